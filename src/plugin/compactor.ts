@@ -33,6 +33,8 @@ export class Compactor {
       running: resource.running,
       urgent: resource.urgent,
       holdsData: resource.holdsData,
+      endpoint: resource.endpoint,
+      backends: resource.backends?.map((key) => this.text(key)),
       idle: resource.idle,
       missingMark: this.text(resource.missingMark),
       producer: resource.producer,
@@ -56,8 +58,9 @@ export class Compactor {
     return this.#values.get(json) as Value;
   }
 
-  #rule({ from, evidence, only, unlessShared, outlives }: Inheritance): Inheritance {
-    const rule = { from: from.map((key) => this.text(key)), evidence, only, unlessShared, outlives };
+  #rule({ from: parents, evidence, only, unlessShared, anyMarked, onlySuspects, outlives }: Inheritance): Inheritance {
+    const from = parents.map((key) => this.text(key));
+    const rule = { from, evidence, only, unlessShared, anyMarked, onlySuspects, outlives };
     return rule satisfies Record<keyof Inheritance, unknown>;
   }
 

@@ -17,6 +17,8 @@ export interface CloudErrorDetails {
   code?: string;
   /** For a conflict that is known to clear by itself: how long to keep trying. */
   patienceMs?: number;
+  /** For a failure that only a person can end: what to do. */
+  remedy?: string;
 }
 
 /** A refusal or fault, classified once, at the provider's client. */
@@ -26,6 +28,7 @@ export class CloudError extends Error {
   readonly status?: number;
   readonly code?: string;
   readonly patienceMs?: number;
+  readonly remedy?: string;
 
   constructor(kind: FailureKind, message: string, details: CloudErrorDetails = {}) {
     super(message);
@@ -33,6 +36,7 @@ export class CloudError extends Error {
     this.status = details.status;
     this.code = details.code;
     this.patienceMs = details.patienceMs;
+    this.remedy = details.remedy;
   }
 }
 

@@ -45,6 +45,10 @@ export interface Resource<Data = unknown> {
   urgent?: boolean;
   /** Holds users' data: listed apart in a plan, and spared by `--keep-data`. Root disks do not count. */
   holdsData?: boolean;
+  /** Clients reach the cluster through it: a load balancer or a DNS record. It stays while a gap holds back machines. */
+  endpoint?: boolean;
+  /** For a load balancer: the keys of the machines behind it, or of their ports. */
+  backends?: string[];
   /** Why nothing seems to use it, if so. An audit lists idle resources that no cluster claims. */
   idle?: string;
   /** The mark that its producer should have set and did not. An audit lists it as a leak if a cluster owns it. */
@@ -56,6 +60,16 @@ export interface Resource<Data = unknown> {
   data: Data;
 }
 
+/**
+ * - `id`: names one cluster, as an installer's infra id or our own stamp does.
+ * - `namespaced`: Cluster API's `<namespace>-<name>`, which is an id too. On a resource that is also marked with an id
+ *   in which it ends, it is a second name for that cluster.
+ * - `local`: a cluster's bare name, which others may share, as on a Cluster API port. It means the cluster whose id ends
+ *   in it and that owns something which the resource `uses`.
+ * - `controller`: a local name from a controller's own setting, as on a CSI volume or a Service's load balancer.
+ */
+export type NameKind = 'id' | 'namespaced' | 'local' | 'controller';
+
 export interface Claim {
   /** The cluster's name exactly as the mark gives it. `kubernetes` and the empty string name nobody. */
   cluster: string;
@@ -66,9 +80,13 @@ export interface Claim {
    */
   strength: 'mark' | 'name' | 'hint';
   evidence: string;
+  /** Without it, the name counts as an id, except that `--alias` can take it. */
+  nameKind?: NameKind;
+  /** For a hint on a machine: a producer that we do not tear down marked it. Its cluster runs, and is not destroyed. */
+  probable?: boolean;
   /** The pattern fits ordinary names too, so it counts only for an id that was asked for or is seen elsewhere. */
   onlyIfKnown?: boolean;
-  /** The name comes from a controller's own setting, so a block that it causes suggests `--alias`. */
+  /** The same as `nameKind: 'controller'`. */
   controllerName?: boolean;
   /** A cluster has one such resource. Two of the same kind mean that two clusters share the id, which is refused. */
   unique?: boolean;
@@ -83,6 +101,10 @@ export interface Inheritance {
   only?: string;
   /** If an occupant or another cluster's resource also holds the first parent, it passes on suspicion, not ownership. */
   unlessShared?: boolean;
+  /** Only the parents that bear a cluster's mark count. There must be one, and they must agree. */
+  anyMarked?: boolean;
+  /** It passes on suspicion, not ownership, so the resource is named in the result and stays. */
+  onlySuspects?: boolean;
   /** The parents have to go first, so the resource is stamped before they do. Otherwise it goes before them. */
   outlives?: boolean;
 }
@@ -143,6 +165,10 @@ export interface Inventory {
   gaps: Gap[];
   /** The scopes that were read in full. */
   scanned: string[];
+  /** The scopes that show machines, or whose they are. A gap in one holds back every cluster's data and endpoints. */
+  machineScopes?: string[];
+  /** What a reader should know about this scan, although it holds nothing back. */
+  warnings?: string[];
 }
 
 export function resourceKey(kind: string, id: string): string {

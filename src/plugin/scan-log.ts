@@ -7,6 +7,7 @@ export class ScanLog {
   readonly #request: ScanRequest;
   readonly #gaps: Gap[] = [];
   readonly #scanned = new Set<string>();
+  readonly #warnings = new Set<string>();
 
   constructor(request: ScanRequest) {
     this.#request = request;
@@ -30,9 +31,15 @@ export class ScanLog {
     if (!this.#gaps.some(({ scope, message }) => scope === gap.scope && message === gap.message)) this.#gaps.push(gap);
   }
 
-  inventory(resources: Resource[]): Inventory {
+  /** For a failed read that the cloud itself makes harmless. Anything else is a gap. */
+  warn(message: string): void {
+    this.#warnings.add(message);
+  }
+
+  inventory(resources: Resource[], machineScopes?: string[]): Inventory {
     const failed = new Set(this.#gaps.map(({ scope }) => scope));
     const scanned = [...this.#scanned].filter((scope) => !failed.has(scope)).sort();
-    return { resources, gaps: this.#gaps.toSorted((a, b) => a.scope.localeCompare(b.scope)), scanned };
+    const gaps = this.#gaps.toSorted((a, b) => a.scope.localeCompare(b.scope));
+    return { resources, gaps, scanned, machineScopes, warnings: [...this.#warnings].sort() };
   }
 }
