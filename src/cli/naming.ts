@@ -1,4 +1,5 @@
-import type { Naming } from '../core/claims.ts';
+import { plainId } from '../core/cluster-id.ts';
+import type { Naming } from '../core/names.ts';
 import { checkRequest } from '../engine/cluster-plan.ts';
 import { UsageError } from '../plugin/index.ts';
 
@@ -6,5 +7,5 @@ import { UsageError } from '../plugin/index.ts';
 export function namingFrom({ clusterId: cluster, alias: aliases }: { clusterId?: string; alias?: string[] }): Naming {
   if (cluster !== undefined) checkRequest({ cluster, aliases });
   else if (aliases) throw new UsageError('--alias is another name for one cluster; pass --cluster-id too');
-  return { cluster, aliases };
+  return { cluster: cluster && plainId(cluster), aliases };
 }

@@ -53,7 +53,6 @@ function cautionAbout(ownership: Ownership, { id, state, maybeInstalling }: Subj
     return 'a suspected machine is still there, so the cluster may be alive';
   }
   if (maybeInstalling) return 'part of it is new, so its machines may be yet to come';
-  const claims = ownership.membersOf(id).flatMap((member) => ownership.titleOf(member)?.claims ?? []);
-  if (!claims.length || !claims.every(({ controllerName }) => controllerName)) return undefined;
+  if (!ownership.hasOnlyControllersMarks(id)) return undefined;
   return "only controllers use this name, so check that it is not a live cluster's alias";
 }

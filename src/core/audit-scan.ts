@@ -1,4 +1,5 @@
 import type { Resource } from '../plugin/index.ts';
+import { bearsId } from './claims.ts';
 import type { Estate } from './estate.ts';
 import type { KeepRule } from './keep.ts';
 import { nearMissNotes } from './near-miss.ts';
@@ -60,7 +61,7 @@ class ScanAudit {
     const seen = { scanned: [...estate.scanned], skipped: [...facts.skipped], resources: estate.size };
     const target = { key, provider, name, id, label, reached: true, ...seen };
     const gaps = estate.gaps.map((gap) => ({ target: key, ...gap }));
-    this.#part = { target, gaps, notes: [], clusters: [], leaks: [], unowned: [] };
+    this.#part = { target, gaps, notes: estate.warningNotes(), clusters: [], leaks: [], unowned: [] };
   }
 
   run(): AuditPart {
@@ -69,12 +70,15 @@ class ScanAudit {
     const idle: Resource[] = [];
     for (const resource of ownership.estate.resources()) {
       if (ownership.titleOf(resource)) continue;
-      const suspicion = ownership.suspicionOf(resource);
-      if (suspicion) ids.add(suspicion.cluster);
-      else if (resource.idle !== undefined && standsAlone(resource)) idle.push(resource);
+      const suspicions = ownership.suspicionsOf(resource);
+      for (const suspicion of suspicions) ids.add(suspicion.cluster);
+      if (!suspicions.length && resource.idle !== undefined && standsAlone(resource)) idle.push(resource);
     }
     for (const id of ids) if (cluster === undefined || id === cluster) this.#addCluster(id);
-    if (cluster !== undefined && !part.clusters.length) part.notes.push(...nearMissNotes(ownership, cluster));
+    if (cluster !== undefined && !part.clusters.length) {
+      const { refusal } = planCluster(ownership, cluster);
+      part.notes = [...new Set([...part.notes, ...(refusal ? [refusal] : nearMissNotes(ownership, cluster))])];
+    }
     part.unowned = idle.filter(({ key }) => !this.#inUse.has(key)).map((resource) => this.#describeIdle(resource));
     return part;
   }
@@ -98,7 +102,7 @@ class ScanAudit {
     }
     if (plan.refusal) part.notes.push(plan.refusal);
     // Suspicion alone makes a leak, but no cluster.
-    if (!ownership.membersOf(id).length) return;
+    if (!ownership.membersOf(id).length && !summary.machines) return;
     part.clusters.push({
       target: part.target.key,
       ...summary,
@@ -110,15 +114,24 @@ class ScanAudit {
     });
   }
 
-  #leakType({ id, state }: ClusterSummary, resource: Resource, entry: ResourceReport): LeakType | undefined {
-    const ownership = this.#ownership;
+  #leakType(cluster: ClusterSummary, resource: Resource, entry: ResourceReport): LeakType | undefined {
+    const [ownership, { id, state }] = [this.#ownership, cluster];
     if (resource.automatic || ownership.keepOf(resource)?.type === 'wish') return undefined;
-    if (!ownership.owns(id, resource)) return entry.verdict === 'suspected' ? 'suspected' : undefined;
+    if (!ownership.owns(id, resource)) return this.#isSuspectedLeak(cluster, resource, entry) ? 'suspected' : undefined;
     const host = resource.host === undefined ? undefined : ownership.estate.get(resource.host);
     // An entry in the cluster's own resource goes with it. One that is left in a borrowed resource is a leak.
     if (host && ownership.owns(id, host)) return undefined;
     if (resource.missingMark !== undefined) return 'missing-mark';
     return state === 'remains' ? 'remains' : undefined;
+  }
+
+  /** What a cluster with machines has under another name, or runs on without proof, is in use and no leak. */
+  #isSuspectedLeak({ id, state }: ClusterSummary, resource: Resource, { verdict }: ResourceReport): boolean {
+    const ownership = this.#ownership;
+    if (verdict !== 'suspected' || ownership.titleOf(resource)) return false;
+    if (state === 'remains') return true;
+    const hasLocalName = resource.claims.some((claim) => !bearsId(claim));
+    return !hasLocalName && !ownership.probableMachinesOf(id).length;
   }
 
   #describeLeak(cluster: ClusterSummary, resource: Resource, entry: ResourceReport, type: LeakType): Leak {

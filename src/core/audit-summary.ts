@@ -55,7 +55,8 @@ export function tally(names: Iterable<string>): Record<string, number> {
 export function summariseCluster(ownership: Ownership, cluster: string, options: SummaryOptions): ClusterSummary {
   const members = ownership.membersOf(cluster);
   const counted = members.filter(standsAlone);
-  const machines = members.filter(isMachine);
+  const probable = ownership.probableMachinesOf(cluster).map(({ machine }) => machine);
+  const machines = [...members.filter(isMachine), ...probable];
   const dates = counted.map(({ createdAt }) => Date.parse(createdAt ?? '')).filter((date) => !Number.isNaN(date));
   dates.sort((a, b) => a - b);
   const [createdAt, newestAt] = [dates[0], dates.at(-1)].map((date) =>

@@ -1,45 +1,42 @@
-import type { Claim, Resource } from '../plugin/index.ts';
-import { namesNobody } from './cluster-id.ts';
+import type { Claim, NameKind, Resource } from '../plugin/index.ts';
+import { namesNobody, plainId } from './cluster-id.ts';
 import type { Estate } from './estate.ts';
 
-export interface Naming {
-  /** The cluster that a command names. It counts as seen. */
-  cluster?: string;
-  aliases?: readonly string[];
+export function kindOf({ cluster, nameKind, controllerName }: Claim): NameKind {
+  if (plainId(cluster) !== cluster) return 'id';
+  return nameKind ?? (controllerName ? 'controller' : 'id');
 }
 
-/** Weighs the marks and names on single resources, knowing which clusters the whole scan shows. */
-export class ClaimReader {
-  readonly #naming: Naming;
-  readonly #known = new Set<string>();
+/** Whether the name is one that a single cluster has, as opposed to a local name. */
+export function bearsId(claim: Claim): boolean {
+  const kind = kindOf(claim);
+  return kind === 'id' || kind === 'namespaced';
+}
 
-  constructor(estate: Estate, naming: Naming) {
-    this.#naming = naming;
-    if (naming.cluster !== undefined)
-      for (const name of [naming.cluster, ...(naming.aliases ?? [])]) this.#known.add(name);
+/** Weighs the marks and name patterns on single resources, knowing which names the whole scan shows. */
+export class ClaimReader {
+  readonly #known: Set<string>;
+
+  /** `asked` are the names that a command gives. They count as seen. */
+  constructor(estate: Estate, asked: readonly string[]) {
+    this.#known = new Set(asked);
     for (const { claims } of estate.resources()) {
       for (const { cluster, strength } of claims) {
-        if (strength === 'mark' && !namesNobody(cluster)) this.#known.add(cluster);
+        if (strength === 'mark' && !namesNobody(cluster)) this.#known.add(plainId(cluster));
       }
     }
     const byName = [...estate.resources()].flatMap((resource) => this.decisive(resource));
-    for (const { cluster } of byName) this.#known.add(cluster);
+    for (const { cluster } of byName) this.#known.add(plainId(cluster));
   }
 
-  /** The cluster that a name stands for. */
-  resolve(name: string): string {
-    const { cluster, aliases } = this.#naming;
-    return cluster !== undefined && aliases?.includes(name) ? cluster : name;
-  }
-
-  /** Its marks or, where it has none, the name pattern with the longest id. */
-  decisive({ claims }: Resource): Claim[] {
-    if (!claims.length) return claims;
+  /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */
+  decisive({ claims, automatic }: Resource): Claim[] {
+    if (!claims.length || automatic) return [];
     const marks = claims.filter((claim) => claim.strength === 'mark' && this.#counts(claim));
     return marks.length ? marks : longest(claims.filter((claim) => claim.strength === 'name' && this.#counts(claim)));
   }
 
-  /** The known cluster that it looks like, by a provider's hint or by the start of its name. */
+  /** The known name that it looks like, by a provider's hint or by the start of its own name. */
   hint({ claims, name, host }: Resource): Claim | undefined {
     const [hint] = longest(claims.filter((claim) => claim.strength === 'hint' && this.#counts(claim)));
     if (hint || host) return hint;
@@ -51,7 +48,7 @@ export class ClaimReader {
   }
 
   #counts({ cluster, onlyIfKnown }: Claim): boolean {
-    return !namesNobody(cluster) && (!onlyIfKnown || this.#known.has(cluster));
+    return !namesNobody(plainId(cluster)) && (!onlyIfKnown || this.#known.has(cluster));
   }
 }
 

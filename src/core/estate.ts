@@ -13,13 +13,17 @@ const NO_EDGES: readonly Edge[] = [];
 export class Estate {
   readonly gaps: readonly Gap[];
   readonly scanned: readonly string[];
+  readonly machineScopes: readonly string[];
+  readonly #warnings: readonly string[];
   readonly #byKey = new Map<string, Resource>();
   readonly #outgoing = new Map<Resource, Edge[]>();
   readonly #incoming = new Map<Resource, Edge[]>();
 
-  constructor({ resources, gaps, scanned }: Inventory) {
+  constructor({ resources, gaps, scanned, machineScopes = [], warnings = [] }: Inventory) {
     this.gaps = gaps;
     this.scanned = scanned;
+    this.machineScopes = machineScopes;
+    this.#warnings = warnings;
     for (const resource of resources) this.#byKey.set(resource.key, resource);
     for (const resource of this.#byKey.values()) {
       for (const link of resource.links) {
@@ -34,6 +38,10 @@ export class Estate {
     // A list that grew has room for many more.
     for (const lists of [this.#outgoing, this.#incoming])
       for (const [resource, edges] of lists) if (edges.length > 1) lists.set(resource, edges.slice());
+  }
+
+  warningNotes(): string[] {
+    return this.#warnings.map((warning) => `warning: ${warning}`);
   }
 
   get size(): number {
@@ -59,6 +67,26 @@ export class Estate {
   /** What it dies with. */
   carriers(resource: Resource): Resource[] {
     return this.outgoing(resource).flatMap(({ to, link }) => (link.relation === 'dies-with' ? [to] : []));
+  }
+
+  /** What stays as long as it does, as a machine's ports do. */
+  keptBy(resource: Resource): Resource[] {
+    return this.outgoing(resource).flatMap(({ to, link }) => (link.relation === 'keeps' ? [to] : []));
+  }
+
+  /** What it needs, is needed by, or sends traffic to. A tie stands for its host, and mere order does not count. */
+  neighbours(resource: Resource): Resource[] {
+    const edges = [...this.incoming(resource), ...this.outgoing(resource)];
+    const ends = edges.flatMap(({ from, to, link }) =>
+      link.relation === 'precedes' || link.sameCluster ? [] : [from === resource ? to : from],
+    );
+    const keys = [...ends.map(({ host, key }) => host ?? key), ...(resource.backends ?? [])];
+    return [...new Set(keys)].flatMap((key) => (key === resource.key ? [] : (this.get(key) ?? [])));
+  }
+
+  /** The machines that it is attached to. */
+  machinesHolding(resource: Resource): Resource[] {
+    return this.neighbours(resource).filter(({ role }) => role === 'machine');
   }
 
   /** Resources with this key or id, or else with this name. */

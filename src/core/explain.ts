@@ -91,7 +91,7 @@ export class Explainer {
     return (
       ownership.policy.cluster ??
       ownership.titleOf(resource)?.owners[0] ??
-      ownership.suspicionOf(resource)?.cluster ??
+      ownership.suspicionsOf(resource)[0]?.cluster ??
       ownership.clusters().find((id) => this.#view(id).held.has(resource)) ??
       ownership.clusters().find((id) => this.#view(id).borrowed.has(resource))
     );

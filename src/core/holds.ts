@@ -1,6 +1,8 @@
-import type { Resource } from '../plugin/index.ts';
+import type { Gap, Resource } from '../plugin/index.ts';
+import { bearsId } from './claims.ts';
 import { type Edge, nameOf } from './estate.ts';
 import type { Ownership } from './ownership.ts';
+import { flagsToTake } from './verdict.ts';
 
 /** The first cause of a chain of things that stay. */
 export interface Cause {
@@ -48,6 +50,9 @@ export function findHolds(ownership: Ownership, cluster: string, options: HoldOp
 
   spread(seedsFrom((resource) => ownBlock(ownership, resource) ?? outsideBlock(ownership, cluster, resource, options)));
   spread(seedsFrom((resource) => doubt(ownership, resource, options)));
+  // Machines that have to run on are not left without their data and their way in.
+  const delay = gapOverMachines(ownership, holds);
+  if (delay) spread(seedsFrom(({ holdsData, endpoint }) => (holdsData || endpoint ? itself(delay) : undefined)));
   const unfinished = [...holds].find(([resource, { state }]) => state !== 'kept' && !resource.last);
   if (unfinished) {
     const [holder, { state, cause }] = unfinished;
@@ -92,10 +97,10 @@ function outsideBlock(
   // People know a machine by its name, and its ports and ties hardly at all.
   const rank = (holder: Resource): number => (holder.role === 'machine' ? 0 : holder.automatic || holder.host ? 2 : 1);
   const sorted = [...holders].sort((a, b) => rank(a) - rank(b));
-  return { state: 'blocked', holders: sorted, cause: outsiderCause(ownership, sorted[0] as Resource) };
+  return { state: 'blocked', holders: sorted, cause: outsiderCause(ownership, cluster, sorted[0] as Resource) };
 }
 
-function outsiderCause(ownership: Ownership, holder: Resource): Cause {
+function outsiderCause(ownership: Ownership, cluster: string, holder: Resource): Cause {
   const resource = principalOf(ownership, holder);
   const cause = (reason: string, remedy: string): Cause => ({
     state: 'blocked',
@@ -107,8 +112,8 @@ function outsiderCause(ownership: Ownership, holder: Resource): Cause {
   if (owners) return cause(`belongs to cluster ${owners}`, `move or remove it first${aliasHint(ownership, resource)}`);
   const keep = ownership.keepOf(resource);
   if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
-  const remedy = `move or remove it, or pass --include ${resource.id}`;
-  const suspicion = ownership.suspicionOf(resource);
+  const suspicion = ownership.suspicionOf(resource, cluster);
+  const remedy = `move or remove it, or pass ${flagsToTake(resource, suspicion)}`;
   return cause(suspicion ? `is only suspected: ${suspicion.evidence}` : "is not the cluster's", remedy);
 }
 
@@ -128,9 +133,14 @@ function principalOf(ownership: Ownership, holder: Resource): Resource {
 }
 
 function aliasHint(ownership: Ownership, resource: Resource): string {
-  const { claims, parents } = ownership.titleOf(resource) ?? {};
-  const name = claims?.find((claim) => claim.controllerName && claim.cluster !== ownership.policy.cluster)?.cluster;
-  if (name !== undefined) return `; if this cluster's controllers use the name ${name}, pass --alias ${name}`;
+  const { claims, parents, owners } = ownership.titleOf(resource) ?? {};
+  const { names, policy } = ownership;
+  const name = claims?.find(
+    (claim) => !bearsId(claim) && names.resolve(claim.cluster) !== policy.cluster && !names.proofAgainst(claim.cluster),
+  )?.cluster;
+  // A local name that the scan gives to another cluster is out of an alias's reach.
+  if (name !== undefined && owners?.includes(name))
+    return `; if this cluster's controllers use the name ${name}, pass --alias ${name}`;
   return parents?.[0] ? aliasHint(ownership, parents[0]) : '';
 }
 
@@ -138,10 +148,7 @@ function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: H
   const cycle = cycles?.get(resource);
   if (cycle) return itself({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
   const gap = ownership.estate.gaps.find(({ scope }) => resource.last || resource.needs?.includes(scope));
-  if (gap) {
-    const remedy = `run again when it can be read, or accept the gap with --skip ${gap.service}`;
-    return itself({ state: 'held', reason: `${gap.scope} could not be read`, remedy, isGap: true });
-  }
+  if (gap) return itself(gapCause(gap));
   if (!approved || approved.has(resource.key) || resource.automatic) return undefined;
   return itself({
     state: 'held',
@@ -149,6 +156,18 @@ function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: H
     remedy: 'make a new plan',
     resource,
   });
+}
+
+function gapCause({ service, scope }: Gap): Cause {
+  const remedy = `run again when it can be read, or accept the gap with --skip ${service}`;
+  return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
+}
+
+/** A gap that hides machines, or that holds back one of those that were seen. */
+function gapOverMachines({ estate }: Ownership, holds: ReadonlyMap<Resource, Hold>): Cause | undefined {
+  const hiding = estate.gaps.find(({ scope }) => estate.machineScopes.includes(scope));
+  if (hiding) return gapCause(hiding);
+  return [...holds].find(([{ role }, { cause }]) => role === 'machine' && cause.isGap)?.[1].cause;
 }
 
 function spreadHolds(
@@ -180,7 +199,7 @@ function spreadHolds(
       if (link.relation === 'dies-with' && from.automatic) hold(from, passed);
     }
     // What waits for a later run keeps one parent, so that the later run still knows whose it is.
-    const parents = ownership.titleOf(holder)?.parents ?? [];
+    const { witness, parents = witness ? [witness] : [] } = ownership.titleOf(holder) ?? {};
     if (state !== 'kept' && parents[0] && !parents.some((parent) => holds.has(parent))) hold(parents[0], passed);
   }
 }

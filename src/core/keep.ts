@@ -48,6 +48,15 @@ export function bearsKeepMark(labels: readonly string[] | undefined): boolean {
   return labelValues(labels, KEEP_KEY).some((value) => value !== 'false');
 }
 
+/** Backup tools copy our marks onto what they make, which exists to outlive the cluster. */
+const BACKUP_MARK = /^(velero\.io[/-][^=]+|janitor:keep)(?==|$)/i;
+
+/** Our keep mark or a backup tool's, if the labels hold one. */
+export function keepMarkIn(labels: readonly string[] | undefined): string | undefined {
+  if (bearsKeepMark(labels)) return KEEP_KEY;
+  return labels?.map((label) => BACKUP_MARK.exec(label)?.[0]).find(Boolean);
+}
+
 function matchesTag(pattern: string, labels: readonly string[] = []): boolean {
   const wanted = pattern.toLowerCase();
   return labels.some((label) => {
@@ -70,7 +79,8 @@ export function matchesRule(rule: KeepRule, resource: Resource, owners: readonly
 const wish = (reason: string, remedy: string): Keep => ({ type: 'wish', reason, remedy });
 
 export function keepOf(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {
-  if (bearsKeepMark(resource.labels)) return wish(`bears ${KEEP_KEY}`, `remove its ${KEEP_KEY} mark`);
+  const mark = keepMarkIn(resource.labels);
+  if (mark) return wish(`bears ${mark}`, `remove its ${mark} mark`);
   if (resource.keepMark) return wish(`bears ${resource.keepMark}`, 'remove that mark');
   const rule = policy.keep?.find((candidate) => matchesRule(candidate, resource, owners));
   if (rule) return wish(`matches the keep rule ${JSON.stringify(rule)}`, 'remove that rule from the config');

@@ -1,7 +1,9 @@
 import { append, type Claim, type Inheritance, type Resource } from '../plugin/index.ts';
-import { ClaimReader, type Naming } from './claims.ts';
+import { kindOf } from './claims.ts';
 import { type Estate, listNames, nameOf } from './estate.ts';
 import { type Keep, type KeepPolicy, keepOf } from './keep.ts';
+import { type Meaning, Names, type Naming, type Suspicion } from './names.ts';
+import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
 
 export interface OwnershipPolicy extends Naming, KeepPolicy {
   /** Keys of resources that a person has named as the cluster's. */
@@ -18,38 +20,45 @@ export interface Title {
   claims?: readonly Claim[];
   rule?: Inheritance;
   parents?: readonly Resource[];
-}
-
-export interface Suspicion {
-  cluster: string;
-  evidence: string;
+  /** What shows which cluster its mark means, if the mark alone does not. */
+  witness?: Resource;
 }
 
 /** Whose everything in one scan is. Building it costs time linear in the resources and links. */
 export class Ownership {
   readonly estate: Estate;
   readonly policy: OwnershipPolicy;
-  readonly #claims: ClaimReader;
+  readonly names: Names;
   readonly #titles = new Map<Resource, Title | undefined>();
-  readonly #suspicions = new Map<Resource, Suspicion>();
+  readonly #suspicions = new Map<Resource, Suspicion[]>();
   readonly #members = new Map<string, Resource[]>();
   readonly #suspects = new Map<string, Resource[]>();
+  readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
   /** Who shares each parent. Undefined during the first pass, which finds that out. */
   #sharers: Map<Resource, Resource> | undefined;
 
   constructor(estate: Estate, policy: OwnershipPolicy = {}) {
     this.estate = estate;
     this.policy = policy;
-    this.#claims = new ClaimReader(estate, policy);
+    this.names = new Names(estate, policy);
     this.#sharers = this.#findSharers();
     for (const [resource, title] of this.#titles) {
       if (title?.basis !== 'marked') this.#titles.delete(resource);
     }
+    this.#suspicions.clear();
     for (const resource of estate.resources()) {
-      const title = this.titleOf(resource);
-      for (const owner of title?.owners ?? []) append(this.#members, owner, resource);
-      const suspicion = title ? undefined : this.suspicionOf(resource);
-      if (suspicion) append(this.#suspects, suspicion.cluster, resource);
+      for (const owner of this.titleOf(resource)?.owners ?? []) append(this.#members, owner, resource);
+    }
+    this.#strays = findStrayMachines(this);
+    for (const cluster of this.#strays.keys()) {
+      for (const { machine, evidence, alias } of this.probableMachinesOf(cluster)) {
+        append(this.#suspicions, machine, { cluster, evidence, alias });
+      }
+    }
+    for (const resource of estate.resources()) {
+      for (const cluster of new Set(this.suspicionsOf(resource).map((suspicion) => suspicion.cluster))) {
+        append(this.#suspects, cluster, resource);
+      }
     }
   }
 
@@ -79,11 +88,36 @@ export class Ownership {
     return title;
   }
 
-  /** The cluster that it looks like, leaving aside whether anything proves it. */
-  suspicionOf(resource: Resource): Suspicion | undefined {
-    const shared = this.#suspicions.get(resource);
-    const hint = shared || resource.automatic ? undefined : this.#claims.hint(resource);
-    return shared ?? (hint && { cluster: this.#claims.resolve(hint.cluster), evidence: hint.evidence });
+  /** The clusters that it looks like, and that nothing proves it to belong to. */
+  suspicionsOf(resource: Resource): Suspicion[] {
+    const title = this.titleOf(resource);
+    const isProven = title !== undefined && title.basis !== 'included';
+    const all = [
+      ...(isProven ? [] : (this.#suspicions.get(resource) ?? [])),
+      ...this.names.suspicions(resource, isProven),
+    ];
+    return all.filter(({ cluster }) => !isProven || !title.owners.includes(cluster));
+  }
+
+  suspicionOf(resource: Resource, cluster: string): Suspicion | undefined {
+    return this.suspicionsOf(resource).find((suspicion) => suspicion.cluster === cluster);
+  }
+
+  /** Machines that no cluster owns, with some sign that they are this one's. */
+  strayMachinesOf(cluster: string): readonly StrayMachine[] {
+    return this.#strays.get(cluster) ?? [];
+  }
+
+  /** Those of them that make a destroy a half teardown. An installer marks its machines, so there weak signs do not. */
+  probableMachinesOf(cluster: string): StrayMachine[] {
+    const strays = this.strayMachinesOf(cluster);
+    const weakSignsCount = strays.length > 0 && this.hasOnlyControllersMarks(cluster);
+    return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
+  }
+
+  hasOnlyControllersMarks(cluster: string): boolean {
+    const claims = this.membersOf(cluster).flatMap((member) => this.titleOf(member)?.claims ?? []);
+    return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => kindOf(claim) === 'local');
   }
 
   /** What is inherited from something that the user wants kept is kept with it. */
@@ -103,7 +137,10 @@ export class Ownership {
     const title = this.titleOf(resource);
     if (!title) return [];
     if (title.basis === 'included') return ['named with --include'];
-    if (title.claims) return [...new Set(title.claims.map(({ evidence }) => evidence))];
+    if (title.claims) {
+      const shown = title.witness ? [`${nameOf(title.witness)} shows which cluster that name means`] : [];
+      return [...new Set(title.claims.map(({ evidence }) => evidence)), ...shown];
+    }
     return [`${title.rule?.evidence ?? 'made by the cloud for'} ${listNames(title.parents ?? [])}`];
   }
 
@@ -116,31 +153,38 @@ export class Ownership {
   }
 
   #prove(resource: Resource): Title | undefined {
-    const claims = resource.automatic ? [] : this.#claims.decisive(resource);
-    const owners = [...new Set(claims.map((claim) => this.#claims.resolve(claim.cluster)))];
-    if (owners.length) return { owners, basis: 'marked', claims };
     if (resource.automatic) {
       const parents = this.estate.carriers(resource);
       const owner = this.#commonOwner(parents);
       return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
     }
+    const meanings = this.names.read(resource);
+    if (meanings.some(({ owners }) => owners.length)) return markedBy(resource, meanings);
     for (const rule of resource.inherits ?? []) {
-      const title = this.#inherit(resource, rule);
+      const title = this.#inherit(resource, rule, meanings);
       if (title) return title;
     }
     return undefined;
   }
 
-  #inherit(resource: Resource, rule: Inheritance): Title | undefined {
+  #inherit(resource: Resource, rule: Inheritance, meanings: readonly Meaning[]): Title | undefined {
     if (rule.unlessShared && !this.#sharers) return undefined;
-    const parents = rule.from.flatMap((key) => this.estate.get(key) ?? []);
-    const owner = parents.length === rule.from.length ? this.#commonOwner(parents) : undefined;
-    if (owner === undefined || (rule.only !== undefined && this.#claims.resolve(rule.only) !== owner)) return undefined;
+    const seen = rule.from.flatMap((key) => this.estate.get(key) ?? []);
+    const parents = rule.anyMarked ? seen.filter((parent) => this.#isNamed(parent)) : seen;
+    const owner = seen.length === rule.from.length ? this.#commonOwner(parents) : undefined;
+    if (owner === undefined || (rule.only !== undefined && this.names.resolve(rule.only) !== owner)) return undefined;
+    // A name that may be somebody else's outweighs the place where it is found.
+    if (!meanings.every((meaning) => this.names.allows(meaning, owner))) return undefined;
     const doubt = rule.unlessShared ? this.#doubtAbout(parents) : undefined;
-    if (doubt === undefined) return { owners: [owner], basis: 'inherited', rule, parents };
-    const evidence = `${rule.evidence} ${listNames(parents)}, ${doubt}`;
-    this.#suspicions.set(resource, { cluster: owner, evidence });
+    if (doubt === undefined && !rule.onlySuspects) return { owners: [owner], basis: 'inherited', rule, parents };
+    const evidence = `${rule.evidence} ${listNames(parents)}${doubt === undefined ? '' : `, ${doubt}`}`;
+    append(this.#suspicions, resource, { cluster: owner, evidence });
     return undefined;
+  }
+
+  /** Whether a mark or a person says whose it is. It asks about no other resource's title, so it cannot loop. */
+  #isNamed(resource: Resource): boolean {
+    return this.policy.include?.has(resource.key) || this.names.read(resource).some(({ owners }) => owners.length);
   }
 
   #doubtAbout([container]: readonly Resource[]): string | undefined {
@@ -174,10 +218,19 @@ export class Ownership {
       const sharer = this.estate.incoming(container).find(({ from, link }) => {
         if (link.relation === 'precedes' || link.sameCluster) return false;
         const owners = this.titleOf(from)?.owners;
-        return owners ? owners.some((other) => other !== owner) : from.occupant;
+        if (owners) return owners.some((other) => other !== owner);
+        return from.occupant || this.names.read(from).length > 0;
       });
       if (sharer) sharers.set(container, sharer.from);
     }
     return sharers;
   }
+}
+
+/** A name that the scan gives to nobody still contests the other marks. */
+function markedBy(resource: Resource, meanings: readonly Meaning[]): Title {
+  const owners = [...new Set(meanings.flatMap(({ owners, claim }) => (owners.length ? owners : [claim.cluster])))];
+  const speaksForItself = meanings.some(({ witness = resource }) => witness === resource);
+  const witness = speaksForItself ? undefined : meanings[0]?.witness;
+  return { owners, basis: 'marked', claims: meanings.map(({ claim }) => claim), witness };
 }

@@ -1,9 +1,10 @@
-import { groupBy, type Resource } from '../plugin/index.ts';
+import type { Resource } from '../plugin/index.ts';
 import { nameOf } from './estate.ts';
 import { findCycles, sortTopologically } from './graph.ts';
 import { findHolds, type Hold, type HoldOptions } from './holds.ts';
 import type { Ownership } from './ownership.ts';
-import { buildSteps, type Step } from './steps.ts';
+import { refusalOf, restsOnItsId } from './refusal.ts';
+import { buildSteps, keepIdToTheEnd, type Step } from './steps.ts';
 
 /** What is to be done about one cluster, as of one scan. It is data: only the executor acts on it. */
 export interface Plan {
@@ -21,18 +22,18 @@ export interface Plan {
 
 export function planCluster(ownership: Ownership, cluster: string, options: HoldOptions = {}): Plan {
   const members = ownership.membersOf(cluster);
-  const refusal = ambiguity(ownership, cluster);
+  const refusal = refusalOf(ownership, cluster);
   if (refusal) {
-    const remedy = 'rename or remove the one that is not meant';
-    const hold: Hold = { state: 'blocked', holders: [], cause: { state: 'blocked', reason: refusal, remedy } };
+    const hold: Hold = { state: 'blocked', holders: [], cause: { state: 'blocked', ...refusal } };
     const holds = new Map(members.map((resource) => [resource, hold]));
-    return { cluster, ownership, steps: [], going: new Map(), holds, refusal };
+    return { cluster, ownership, steps: [], going: new Map(), holds, refusal: `${refusal.reason}; ${refusal.remedy}` };
   }
 
   // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
   for (const cycles = new Map<Resource, string>(); ; ) {
     const holds = findHolds(ownership, cluster, { ...options, cycles });
     const all = buildSteps(ownership, new Set(members.filter((resource) => !holds.has(resource))), options.quirks);
+    if (restsOnItsId(ownership, cluster)) keepIdToTheEnd(ownership, all);
     const steps = sortTopologically(all);
     if (steps.length === all.length) return { cluster, ownership, steps, going: takenBy(steps), holds };
     const sorted = new Set(steps);
@@ -49,13 +50,4 @@ function takenBy(steps: readonly Step[]): Map<Resource, Step> {
     if (step.action === 'remove') for (const resource of [step.resource, ...step.carries]) going.set(resource, step);
   }
   return going;
-}
-
-function ambiguity(ownership: Ownership, cluster: string): string | undefined {
-  const bearers = ownership
-    .membersOf(cluster)
-    .filter((resource) => resource.claims.some((claim) => claim.unique && claim.cluster === cluster));
-  const twins = [...groupBy(bearers, ({ kind }) => kind).values()].find((group) => group.length > 1);
-  const names = twins?.map((resource) => `${nameOf(resource)} (${resource.id})`).join(' and ');
-  return names && `the id ${cluster} is ambiguous: ${names} each bear it, so it may name two clusters`;
 }

@@ -1,7 +1,7 @@
 import type { Gap, Place, Resource } from '../plugin/index.ts';
 import { nameOf } from './estate.ts';
 import type { Plan } from './plan.ts';
-import { borrowedBy, judge, type Verdict } from './verdict.ts';
+import { borrowedBy, flagsToTake, judge, type Verdict } from './verdict.ts';
 
 /**
  * - `planned`: a dry run would remove it. `deleted`, `detached`: seen to be gone.
@@ -94,10 +94,7 @@ export function describeResource(
   }
   const hold = plan.holds.get(resource);
   if (!hold) {
-    // Keeping outranks --include, so a reader must not be promised that the flag is enough.
-    const keep = verdict === 'suspected' ? plan.ownership.keepOf(resource) : undefined;
-    const why = keep && { reason: `${nameOf(resource)} ${keep.reason}`, remedy: keep.remedy };
-    return { ...facts, state: 'stays', action: 'none', ...why };
+    return { ...facts, state: 'stays', action: 'none', ...(verdict === 'suspected' && wayToTake(plan, resource)) };
   }
   const { holders, cause, state } = hold;
   const heldBy = holders.length ? holders.map((holder) => holder.key) : undefined;
@@ -111,17 +108,25 @@ export function describeResource(
   };
 }
 
+/** Keeping outranks the flags, so a reader must not be promised that they are enough. */
+function wayToTake({ ownership, cluster }: Plan, resource: Resource): Pick<ResourceReport, 'reason' | 'remedy'> {
+  const keep = ownership.keepOf(resource);
+  if (keep) return { reason: `${nameOf(resource)} ${keep.reason}`, remedy: keep.remedy };
+  return { remedy: `${flagsToTake(resource, ownership.suspicionOf(resource, cluster))} deletes it` };
+}
+
 /** `unfinished` stands for whatever else makes a run incomplete, such as a signal. Exit 1 outranks exit 3. */
 export function concludeFrom(
   type: ClusterReport['type'],
   resources: readonly ResourceReport[],
   unfinished: boolean,
+  refused = false,
 ): Pick<ClusterReport, 'outcome' | 'exitCode'> {
   const states = new Set(resources.map(({ state }) => state));
   if (unfinished || states.has('held') || states.has('failed') || states.has('left')) {
     return { outcome: 'incomplete', exitCode: 1 };
   }
-  if (states.has('blocked')) return { outcome: 'blocked', exitCode: 3 };
+  if (refused || states.has('blocked')) return { outcome: 'blocked', exitCode: 3 };
   const found = resources.some(({ action, verdict }) => action !== 'none' || verdict === 'kept');
   if (!found) return { outcome: 'nothing-found', exitCode: 0 };
   return { outcome: type === 'plan' ? 'planned' : 'destroyed', exitCode: 0 };

@@ -1,4 +1,6 @@
 import type { Resource } from '../plugin/index.ts';
+import { bearsId } from './claims.ts';
+import type { Edge, Estate } from './estate.ts';
 import { linkApplies } from './holds.ts';
 import type { Ownership } from './ownership.ts';
 
@@ -48,16 +50,34 @@ export function buildSteps(ownership: Ownership, going: ReadonlySet<Resource>, q
         order(step, stepOf.get(edge.to));
       }
     }
-    const { rule, parents = [] } = ownership.titleOf(resource) ?? {};
-    const others = parents.flatMap((parent) => stepOf.get(parent) ?? []).filter((other) => other !== step);
-    if (!rule || !others.length) continue;
+    const { rule, witness, parents = [] } = ownership.titleOf(resource) ?? {};
+    const evidence = witness ? [witness] : rule ? parents : [];
+    const others = evidence.flatMap((parent) => stepOf.get(parent) ?? []).filter((other) => other !== step);
+    if (!others.length) continue;
     // Evidence is never destroyed: the heir goes before its parents, or is stamped before they go.
-    const proof = rule.outlives ? stepFor('stamp', resource) : step;
+    const outlives = witness ? !goesBefore(estate, resource, witness, quirks) : rule?.outlives;
+    const proof = outlives ? stepFor('stamp', resource) : step;
     for (const other of [...others, step]) order(proof, other);
   }
 
   for (const step of steps.values()) step.after = [...new Set(step.after)];
   return [...steps.values()];
+}
+
+function goesBefore(estate: Estate, resource: Resource, other: Resource, quirks?: ReadonlySet<string>): boolean {
+  const leadsTo = (edge: Edge): boolean =>
+    edge.to === other && edge.link.relation !== 'keeps' && linkApplies(edge, quirks);
+  return estate.outgoing(resource).some(leadsTo) || (resource.backends?.includes(other.key) ?? false);
+}
+
+/** Has one resource with the id on it wait for all that bear only a local name. Nothing waits for it, so no cycle forms. */
+export function keepIdToTheEnd(ownership: Ownership, steps: readonly Step[]): void {
+  const showsId = ({ resource }: Step): boolean => ownership.titleOf(resource)?.claims?.some(bearsId) ?? false;
+  const removals = steps.filter(({ action, resource }) => action === 'remove' && !resource.last);
+  const awaited = new Set(steps.flatMap(({ after }) => after));
+  const final = removals.find((step) => showsId(step) && !awaited.has(step.id));
+  if (final)
+    final.after = [...new Set([...final.after, ...removals.flatMap((step) => (showsId(step) ? [] : step.id))])];
 }
 
 /** What the cloud made for several carriers says nothing about the order among them. */

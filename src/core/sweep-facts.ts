@@ -69,17 +69,3 @@ function expiryOf(own: readonly Resource[]): Pick<ClusterFacts, 'expiresAt' | 'o
   }
   return { expiresAt };
 }
-
-/**
- * Upstream controllers mark volumes and balancers with a name of their own, which looks like a cluster that has no
- * server. This finds the cluster whose resources such a name's are tied to.
- */
-export function aliasOf(ownership: Ownership, cluster: string): string | undefined {
-  const members = ownership.membersOf(cluster);
-  const claims = members.flatMap((resource) => ownership.titleOf(resource)?.claims ?? []);
-  if (looksGenerated(cluster) || !claims.every(({ controllerName }) => controllerName)) return undefined;
-  const { estate } = ownership;
-  const edges = members.flatMap((resource) => [...estate.incoming(resource), ...estate.outgoing(resource)]);
-  const owners = edges.flatMap(({ from, to }) => [from, to].flatMap((end) => ownership.titleOf(end)?.owners ?? []));
-  return owners.find((owner) => owner !== cluster);
-}

@@ -5,7 +5,7 @@ import { nameOf } from './estate.ts';
 import { matchesGlob } from './keep.ts';
 import type { Ownership } from './ownership.ts';
 import { type Plan, planCluster } from './plan.ts';
-import { aliasOf, CLOCK_SLACK_MS, type ClusterFacts, factsOf } from './sweep-facts.ts';
+import { CLOCK_SLACK_MS, type ClusterFacts, factsOf } from './sweep-facts.ts';
 import { markFits, withRemembered, witnessesOf } from './sweep-marks.ts';
 import type { DueRule, Liveness, Mark, SweepLimits, SweepPolicy } from './sweep-types.ts';
 
@@ -51,7 +51,9 @@ export const isoTime = (ms: number): string => new Date(ms).toISOString();
 
 /** What one pass does about each cluster in a scan. */
 export function decideSweep(situation: Situation): Decision[] {
-  return situation.ownership.clusters().map((cluster) => decide(situation, cluster));
+  const { ownership } = situation;
+  const names = new Set([...ownership.clusters(), ...ownership.names.borrowedNames()]);
+  return [...names].sort().map((cluster) => decide(situation, cluster));
 }
 
 function decide(situation: Situation, cluster: string): Decision {
@@ -114,8 +116,13 @@ function whyKept(ownership: Ownership, cluster: string): string | undefined {
 function doubtAbout({ ownership, liveness }: Situation, cluster: string): Sparing | undefined {
   if (ownership.estate.gaps.length) return { state: 'unknown', reason: 'the scan has a gap', keepsMark: true };
   if (!liveness.complete) return { state: 'unknown', reason: 'a live source could not be read', keepsMark: true };
-  const other = aliasOf(ownership, cluster);
+  const [other] = ownership.names.isId(cluster) ? [] : ownership.names.bearersOf(cluster);
   if (other) return { state: 'unknown', reason: `it may be the name that the controllers of ${other} use` };
+  const [stray] = ownership.probableMachinesOf(cluster);
+  if (stray) return { state: 'unknown', reason: `${nameOf(stray.machine)} is probably its own, but nothing proves it` };
+  if (!ownership.names.isId(cluster) && !ownership.hasOnlyControllersMarks(cluster)) {
+    return { state: 'unknown', reason: 'it is known only by a name that several clusters can share' };
+  }
   try {
     checkClusterId(cluster);
     return undefined;

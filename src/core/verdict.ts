@@ -1,5 +1,6 @@
 import type { Resource } from '../plugin/index.ts';
 import { nameOf } from './estate.ts';
+import type { Suspicion } from './names.ts';
 import type { Ownership } from './ownership.ts';
 
 export type Verdict = 'marked' | 'inherited' | 'borrowed' | 'suspected' | 'kept' | 'foreign';
@@ -34,8 +35,8 @@ export function judge(
   borrowed: ReadonlyMap<Resource, Resource>,
 ): Judgement {
   const title = ownership.titleOf(resource);
-  const suspicion = ownership.suspicionOf(resource);
-  const suspected = suspicion?.cluster === cluster ? [suspicion.evidence] : [];
+  const suspicion = ownership.suspicionOf(resource, cluster);
+  const suspected = suspicion ? [suspicion.evidence] : [];
   const evidence = ownership.evidenceOf(resource);
   if (title?.owners.includes(cluster)) {
     const keep = ownership.keepOf(resource);
@@ -43,9 +44,14 @@ export function judge(
     if (title.basis !== 'included') return { verdict: title.basis, evidence };
     return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
   }
-  if (!title && suspected.length) return { verdict: 'suspected', evidence: suspected };
+  if (suspected.length) return { verdict: 'suspected', evidence: suspected };
   const others = title ? [`belongs to cluster ${title.owners.join(' and ')}`] : [];
   const user = borrowed.get(resource);
   if (user) return { verdict: 'borrowed', evidence: [`used by ${nameOf(user)}`, ...others] };
   return { verdict: 'foreign', evidence: title ? [...others, ...evidence] : ['no cluster claims it'] };
+}
+
+/** What a person passes to make a resource the cluster's. */
+export function flagsToTake({ id }: Resource, suspicion: Suspicion | undefined): string {
+  return suspicion?.alias === undefined ? `--include ${id}` : `--alias ${suspicion.alias} or --include ${id}`;
 }

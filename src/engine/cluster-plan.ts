@@ -1,15 +1,15 @@
-import { checkClusterId } from '../core/cluster-id.ts';
+import { checkClusterId, plainId } from '../core/cluster-id.ts';
 import { type Estate, nameOf } from '../core/estate.ts';
 import type { KeepPolicy } from '../core/keep.ts';
+import type { Naming } from '../core/names.ts';
 import { Ownership } from '../core/ownership.ts';
 import { type Plan, planCluster } from '../core/plan.ts';
 import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/result.ts';
 import { UsageError } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
-export interface ClusterRequest extends KeepPolicy {
+export interface ClusterRequest extends KeepPolicy, Naming {
   cluster: string;
-  aliases?: readonly string[];
   /** Ids, keys or names of resources that a person declares to be the cluster's. */
   include?: readonly string[];
   /** The keys that a saved plan lists. Nothing else is removed. */
@@ -25,8 +25,9 @@ export function checkRequest({ cluster, aliases = [] }: ClusterRequest): void {
 export function planFrom(target: Target, estate: Estate, request: ClusterRequest): Plan {
   checkRequest(request);
   const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(estate, reference)));
-  const { cluster, aliases, keep, keepData, approved } = request;
-  const ownership = new Ownership(estate, { cluster, aliases, include, keep, keepData });
+  const { aliases, isId, keep, keepData, approved } = request;
+  const cluster = plainId(request.cluster);
+  const ownership = new Ownership(estate, { cluster, aliases, isId, include, keep, keepData });
   return planCluster(ownership, cluster, { quirks: target.quirks, approved });
 }
 
@@ -38,9 +39,9 @@ function findIncluded(estate: Estate, reference: string): string[] {
 }
 
 /** A name that fits nothing is no error, since a run that was killed may have removed it already. */
-export function notesFor({ ownership, refusal }: Plan, { include = [] }: ClusterRequest): string[] {
+export function notesFor({ ownership }: Plan, { include = [] }: ClusterRequest): string[] {
   const unmatched = include.filter((reference) => !ownership.estate.find(reference).length);
-  return [...(refusal ? [refusal] : []), ...unmatched.map((reference) => `--include ${reference} matches nothing`)];
+  return unmatched.map((reference) => `--include ${reference} matches nothing`);
 }
 
 /** The report of a dry run. */
@@ -51,7 +52,7 @@ export function reportPlan(target: Target, plan: Plan, request: ClusterRequest):
 export function assembleReport(
   type: ClusterReport['type'],
   target: Target,
-  { cluster, ownership: { estate } }: Plan,
+  { cluster, refusal, ownership: { estate } }: Plan,
   resources: ResourceReport[],
   notes: string[],
   stopped: boolean,
@@ -61,11 +62,11 @@ export function assembleReport(
     type,
     cluster,
     target: target.description,
-    ...concludeFrom(type, resources, stopped || estate.gaps.length > 0),
+    ...concludeFrom(type, resources, stopped || estate.gaps.length > 0, refusal !== undefined),
     scanned: [...estate.scanned],
     skipped: [...target.skipped],
     gaps: [...estate.gaps],
-    notes,
+    notes: [...(refusal ? [refusal] : []), ...notes, ...estate.warningNotes()],
     resources,
   };
 }

@@ -63,7 +63,8 @@ class Teardown {
   constructor(target: Target, request: ClusterRequest, plan: Plan, signal: AbortSignal, options: DestroyOptions) {
     this.#target = target;
     // A name stands for what bore it when the person looked, not for whatever takes it later.
-    this.#request = { ...request, include: [...(plan.ownership.policy.include ?? [])] };
+    const include = [...(plan.ownership.policy.include ?? [])];
+    this.#request = { ...request, include, isId: plan.ownership.names.isId(plan.cluster) };
     this.#notes = notesFor(plan, request);
     this.#plan = plan;
     this.#signal = signal;

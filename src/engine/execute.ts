@@ -1,5 +1,5 @@
 import { dependentsOf, sortTopologically } from '../core/graph.ts';
-import { bearsKeepMark, keepOf } from '../core/keep.ts';
+import { keepMarkIn, keepOf } from '../core/keep.ts';
 import type { Plan } from '../core/plan.ts';
 import type { Step } from '../core/steps.ts';
 import type { StepContext } from '../plugin/index.ts';
@@ -92,7 +92,7 @@ function contextFor(
     },
     isKept(labels, key = step.resource.key): boolean {
       const resource = ownership.estate.get(key);
-      if (!resource) return bearsKeepMark(labels);
+      if (!resource) return keepMarkIn(labels) !== undefined;
       return keepOf({ ...resource, labels: [...labels] }, [cluster], ownership.policy)?.type === 'wish';
     },
   };

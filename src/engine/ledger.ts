@@ -19,6 +19,7 @@ export class Ledger {
   readonly #planned = new Map<string, ResourceReport>();
   readonly #cloudMade = new Set<string>();
   readonly #borrowed = new Map<string, ResourceReport>();
+  readonly #suspected = new Map<string, ResourceReport>();
 
   remember(plan: Plan): void {
     for (const { key, automatic } of plan.going.keys()) if (automatic) this.#cloudMade.add(key);
@@ -26,6 +27,7 @@ export class Ledger {
       // The first evidence says why it is the cluster's; a later scan may show only our own stamp.
       if (entry.state === 'planned' && !this.#planned.has(entry.key)) this.#planned.set(entry.key, entry);
       if (entry.verdict === 'borrowed') this.#borrowed.set(entry.key, entry);
+      if (entry.verdict === 'suspected' && entry.state === 'stays') this.#suspected.set(entry.key, entry);
     }
   }
 
@@ -75,6 +77,11 @@ export class Ledger {
       } else entries.set(key, seen ?? released(entry));
     }
     for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
+    // What made it suspected, such as the machine that carried it, may have gone with the cluster.
+    for (const [key, entry] of this.#suspected) {
+      const mayExist = estate.get(key) !== undefined || estate.gaps.length > 0;
+      if (mayExist && !this.#planned.has(key) && !now.has(key)) entries.set(key, entry);
+    }
     return [...entries.values()];
   }
 
@@ -108,7 +115,7 @@ export class Ledger {
     if (stop !== undefined && last?.type === 'done') return gone(first);
     if (last && !entry.goesWith) {
       const reason = last.type === 'failed' ? last.message : 'it is still listed after its removal';
-      return { ...entry, state: 'failed', reason };
+      return { ...entry, state: 'failed', reason, remedy: last.type === 'failed' ? last.remedy : undefined };
     }
     const failure = failures.get(stepId);
     const ending = failure && this.#attempts.get(failure.id)?.last;

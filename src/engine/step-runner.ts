@@ -1,15 +1,28 @@
 import type { Step } from '../core/steps.ts';
-import { backoffMs, CloudError, type Kind, messageOf, QuirkFound, type StepContext, sleep } from '../plugin/index.ts';
+import {
+  backoffMs,
+  CloudError,
+  type FailureKind,
+  type Kind,
+  messageOf,
+  QuirkFound,
+  type StepContext,
+  sleep,
+} from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 const CONFLICT_TRIES = 3;
 const FIRST_CONFLICT_BACKOFF_MS = 500;
+const REMEDIES: Partial<Record<FailureKind, string>> = {
+  denied: "ask the cloud's admin for the right to remove it, or to remove it for you",
+};
 
 export type StepEnd =
   | { type: 'done' }
   /** Not started, because the run stopped or the order changed. */
   | { type: 'dropped' }
-  | { type: 'failed'; message: string; final: boolean };
+  /** A `remedy` means that only a person can end the failure. */
+  | { type: 'failed'; message: string; final: boolean; remedy?: string };
 
 export interface StepRun {
   target: Target;
@@ -34,11 +47,17 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
         target.quirks.add(error.quirk);
         return { type: 'dropped' };
       }
-      const { kind = 'fatal', patienceMs } = error instanceof CloudError ? error : {};
+      const failure: Partial<CloudError> = error instanceof CloudError ? error : {};
+      const { kind = 'fatal', patienceMs, remedy = REMEDIES[kind] } = failure;
       const isPatient = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
       if (kind !== 'conflict' || !isPatient) {
         const final = kind === 'denied' || kind === 'fatal' || patienceMs !== undefined;
-        return { type: 'failed', message: target.redact(messageOf(error)), final };
+        return {
+          type: 'failed',
+          message: target.redact(messageOf(error)),
+          final,
+          remedy: remedy && target.redact(remedy),
+        };
       }
       await sleep(backoffMs(tries - 1, FIRST_CONFLICT_BACKOFF_MS, 5000), context.signal).catch(() => {});
     }

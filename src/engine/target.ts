@@ -101,7 +101,7 @@ export class Target {
   async #scan(): Promise<Estate> {
     const inventory = await this.#options.session.scan({ skip: new Set(this.skipped), signal: this.#life.signal });
     const gaps = inventory.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));
-    return new Estate({ ...inventory, gaps });
+    return new Estate({ ...inventory, gaps, warnings: inventory.warnings?.map((warning) => this.redact(warning)) });
   }
 }
 

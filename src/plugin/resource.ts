@@ -90,6 +90,8 @@ export interface Claim {
   controllerName?: boolean;
   /** A cluster has one such resource. Two of the same kind mean that two clusters share the id, which is refused. */
   unique?: boolean;
+  /** With `unique`: how a person picks one of the two. */
+  ifAmbiguous?: string;
 }
 
 export interface Inheritance {

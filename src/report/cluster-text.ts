@@ -70,7 +70,7 @@ function staying(entries: readonly ResourceReport[]): string[] {
   const rows = entries
     .toSorted((a, b) => rank(a) - rank(b))
     .map((entry) => {
-      const hint = entry.verdict === 'suspected' && !entry.reason ? ` (--include ${entry.id} deletes it)` : '';
+      const hint = entry.verdict === 'suspected' && !entry.reason ? ` (${entry.remedy})` : '';
       const why = entry.verdict === 'kept' ? entry.evidence.at(-1) : (entry.reason ?? entry.evidence[0]);
       return [nameOf(entry), `${entry.verdict}: ${why}${hint}`];
     });

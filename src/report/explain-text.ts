@@ -51,7 +51,7 @@ function explanationLines(entry: Explanation): string[] {
 function fateOf(entry: Explanation): string {
   if (entry.action === 'detach') return 'removes this entry, and deletes nothing by it';
   if (entry.action === 'delete') return entry.holdsData ? 'deletes it, with the data in it' : 'deletes it';
-  if (entry.verdict === 'suspected' && !entry.reason) return `leaves it, unless named with --include ${entry.id}`;
+  if (entry.verdict === 'suspected' && !entry.reason) return `leaves it; ${entry.remedy}`;
   const hold = holdText(entry);
   return `leaves it${entry.state === 'stays' ? '' : `, ${entry.state}`}${hold ? `: ${hold}` : ''}`;
 }

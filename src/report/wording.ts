@@ -49,7 +49,7 @@ export function gapText({ service, message }: Gap): string {
 
 /** Why something stays, and what would let it go. */
 export function holdText({ reason, remedy }: Pick<ResourceReport, 'reason' | 'remedy'>): string | undefined {
-  return reason && (remedy ? `${reason}; to lift it, ${remedy}` : reason);
+  return reason && remedy ? `${reason}; to lift it, ${remedy}` : (reason ?? remedy);
 }
 
 export function auditTitle({ cluster, targets }: AuditReport): string {
@@ -88,7 +88,18 @@ export function fatesOf(report: ClusterReport): Record<'deleted' | 'detached' | 
   return { deleted, detached, remaining: inState(report, 'blocked', 'held', 'failed', 'left') };
 }
 
+/** What is probably the cluster's, and stays for want of proof. */
+export function suspectsIn(report: ClusterReport): ResourceReport[] {
+  return inState(report, 'stays').filter(({ verdict }) => verdict === 'suspected');
+}
+
 export function clusterSummary(report: ClusterReport): string {
+  const suspects = suspectsIn(report).length;
+  const staying = suspects ? ` ${plural(suspects, 'suspected resource')} ${suspects > 1 ? 'stay' : 'stays'}.` : '';
+  return outcomeText(report) + staying;
+}
+
+function outcomeText(report: ClusterReport): string {
   const { type, outcome, cluster, scanned, gaps } = report;
   if (outcome === 'nothing-found') return `Nothing of ${cluster} was found. Looked at: ${scannedText(scanned)}.`;
   const { deleted, detached, remaining } = fatesOf(report);
@@ -100,5 +111,8 @@ export function clusterSummary(report: ClusterReport): string {
   if (outcome === 'destroyed') return `Destroyed: ${counts}. A fresh scan finds nothing more to remove.`;
   const rest = `${counts}, ${remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
   if (outcome === 'blocked') return `Blocked: ${rest}. A person has to decide.`;
-  return `Incomplete: ${rest}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. Running again may help.`;
+  const failed = inState(report, 'failed');
+  const needsPerson = !gaps.length && failed.length > 0 && failed.every(({ remedy }) => remedy !== undefined);
+  const advice = needsPerson ? 'A person has to act on what failed.' : 'Running again may help.';
+  return `Incomplete: ${rest}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. ${advice}`;
 }

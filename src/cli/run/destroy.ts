@@ -65,8 +65,8 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
       await context.emit(toJson(toSavedPlan(plan, result, connection, Date.now())), savePlan);
       context.say(`Saved the plan; cloudreap apply ${savePlan} carries it out`);
     }
-    if (plan.ownership.membersOf(cluster).length) return result;
-    return { ...result, notes: [...result.notes, ...nearMissNotes(plan.ownership, cluster)] };
+    if (plan.refusal || plan.ownership.membersOf(plan.cluster).length) return result;
+    return { ...result, notes: [...result.notes, ...nearMissNotes(plan.ownership, plan.cluster)] };
   });
   await context.emit(await render(report, flags.format), flags.out);
   return report.exitCode;

@@ -44,7 +44,7 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
       scanned: [...estate.scanned],
       skipped: [...target.skipped],
       gaps,
-      notes: resources.length ? [] : missingResourceNotes(ownership, query),
+      notes: [...(resources.length ? [] : missingResourceNotes(ownership, query)), ...estate.warningNotes()],
       resources,
     };
   });
