@@ -3,6 +3,7 @@ import {
   type Claim,
   CloudError,
   isRecord,
+  type NameKind,
   type Resource,
   STAMP_KEY,
   type StepContext,
@@ -30,8 +31,8 @@ export interface Guard {
   boundTo?: string | null;
 }
 
-export function neutronClaims(record: Basic): Claim[] {
-  return [...tagClaims(record.tags), ...descriptionClaims(record)];
+export function neutronClaims(record: Basic, clusterApiKind?: NameKind): Claim[] {
+  return [...tagClaims(record.tags), ...descriptionClaims(record, clusterApiKind)];
 }
 
 export function listAll<Item extends Basic>(
@@ -139,18 +140,27 @@ export function neutronActions<Item extends Basic>(
       }
       return 'gone';
     },
-    async stamp(resource, { cluster, signal }): Promise<void> {
-      const { id } = resource;
+    stamp(resource, context): Promise<void> {
       stamped.add(resource);
-      const tag = `${STAMP_KEY}=${cluster}`;
-      try {
-        await api.call({ method: 'PUT', path: path`/${collection.path}/${id}/tags/${tag}` }, signal);
-      } catch (error) {
-        // A 404 may also mean that the cloud has no tags, and then nothing was stamped.
-        if (!hasStatus(error, 404) || (await show(api, collection, id, signal))) throw error;
-      }
+      return stamp(api, collection, resource.id, context);
     },
   };
+}
+
+export async function stamp(
+  api: Api,
+  collection: Collection,
+  id: string,
+  { cluster, signal }: StepContext,
+): Promise<void> {
+  const tag = `${STAMP_KEY}=${cluster}`;
+  try {
+    await api.call({ method: 'PUT', path: path`/${collection.path}/${id}/tags/${tag}` }, signal);
+  } catch (error) {
+    // A cloud may limit the length or number of tags, forbid them or have none. It still takes a description.
+    if (!hasStatus(error, 400, 403, 404, 409)) throw error;
+    await update(api, collection, { id }, { description: tag }, signal);
+  }
 }
 
 export function checkBinding(now: string | null | undefined, { data }: Resource<Guard>): void {

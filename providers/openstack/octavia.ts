@@ -3,9 +3,24 @@ import { CloudError, type Progress } from '../../src/plugin/index.ts';
 import { type Api, type Call, path } from './client/api.ts';
 import { hasStatus, unlessMissing } from './client/errors.ts';
 import { BUSY_PATIENCE_MS } from './polling.ts';
-import type { Basic, LoadBalancer } from './records.ts';
+import type { Basic, LoadBalancer, Port } from './records.ts';
 
 const SERVICE_PREFIX = 'kube_service_';
+/** The port from which the OVN provider checks the members on one subnet. */
+export const MONITOR_PORT = /^ovn-lb-hm-(.+)$/;
+const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0-9a-f-]{27})$/;
+
+/** The id of the balancer for which Octavia made this VIP port. */
+export function balancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
+  const byDevice = owner === 'Octavia' || owner === 'ovn-lb:vip' ? /^lb-(.+)$/.exec(device ?? '')?.[1] : undefined;
+  return VIP_PORT.exec(name ?? '')?.[1] ?? byDevice;
+}
+
+export function isForAService({ name, description }: Basic): boolean {
+  return (
+    /^kube_(service|ingress)_/.test(name ?? '') || /^Kubernetes (external service|[Ii]ngress) /.test(description ?? '')
+  );
+}
 
 export function serviceTags({ tags }: Basic): string[] {
   return (tags ?? []).filter((tag) => tag.startsWith(SERVICE_PREFIX));

@@ -71,5 +71,7 @@ async function scanProject(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   );
   const project = new Project(cloud.projectId, listings);
   const compactor = new Compactor();
-  return log.inventory(kinds.flatMap((kind) => Array.from(kind.describe(project), (one) => compactor.resource(one))));
+  const resources = kinds.flatMap((kind) => Array.from(kind.describe(project), (one) => compactor.resource(one)));
+  // Upstream servers are known only by their ports.
+  return log.inventory(resources, ['server', 'port']);
 }

@@ -101,6 +101,15 @@ export interface LoadBalancer extends Basic {
   vip_port_id?: Text;
   vip_subnet_id?: Text;
   vip_network_id?: Text;
+  provider?: Text;
+  pools?: { id: string }[];
+}
+
+export interface Member extends Basic {
+  /** Added by us: the reply names neither its pool nor its load balancer. */
+  balancerId: string;
+  address?: string;
+  subnet_id?: Text;
 }
 
 export interface Listener extends Basic {
@@ -164,6 +173,7 @@ export interface Records {
   'security-group': SecurityGroup;
   'load-balancer': LoadBalancer;
   listener: Listener;
+  member: Member;
   volume: Volume;
   snapshot: Snapshot;
   backup: Backup;

@@ -45,14 +45,14 @@ function progressOf({ status }: Basic): Progress {
   if (status === 'deleted') return 'gone';
   if (status === 'deleting') return 'pending';
   return status === 'error_deleting'
-    ? { stuck: "its status is error_deleting; the cloud's admin has to reset its state" }
+    ? { stuck: 'its status is error_deleting', remedy: "ask the cloud's admin to reset its state" }
     : 'back';
 }
 
 /** Undefined if it can be deleted now. */
 function standing(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
   const progress = fresh ? progressOf(fresh) : 'gone';
-  if (typeof progress === 'object') throw new CloudError('fatal', progress.stuck);
+  if (typeof progress === 'object') throw new CloudError('fatal', progress.stuck, { remedy: progress.remedy });
   if (progress !== 'back') return progress === 'gone' ? 'gone' : 'accepted';
   const status = fresh?.status ?? 'unknown';
   if (DELETABLE.test(status) || status.endsWith('_error')) return undefined;
@@ -62,16 +62,20 @@ function standing(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
   });
 }
 
-export function storedActions(api: Api, cloud: Cloud, store: Store): Actions<unknown> {
+/** Ends a state in which it cannot be deleted, if that is safe. True if it changed something. */
+type Release<Data> = (fresh: Volume, data: Data, signal: AbortSignal) => Promise<boolean>;
+
+export function storedActions<Data>(api: Api, cloud: Cloud, store: Store, release?: Release<Data>): Actions<Data> {
   const show = (id: string, signal: AbortSignal): Promise<Volume | undefined> =>
     api.show<Volume>(path`/${store.plural}/${id}`, store.singular, signal);
 
-  async function remove({ id, status }: Resource, context: StepContext): Promise<'gone' | 'accepted'> {
+  async function remove({ id, status, data }: Resource<Data>, context: StepContext): Promise<'gone' | 'accepted'> {
     const { signal } = context;
     if (!DELETABLE.test(status ?? '')) {
       const fresh = await show(id, signal);
       if (fresh) checkNotKept(fresh, context);
-      const answer = standing(fresh);
+      const isReleased = fresh && (await release?.(fresh, data, signal));
+      const answer = standing(isReleased ? await show(id, signal) : fresh);
       if (answer) return answer;
     }
     try {

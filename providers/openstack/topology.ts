@@ -2,8 +2,9 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { lendingTags } from './marks/claims.ts';
 import { neutronClaims } from './neutron.ts';
+import { balancerOfVip } from './octavia.ts';
 import { indexBy, type Project } from './project.ts';
-import { type Basic, type Port, projectOf, type Server } from './records.ts';
+import { type Basic, type LoadBalancer, type Port, projectOf, type Server } from './records.ts';
 
 /** Neutron's Open vSwitch driver will not delete a trunk while its parent port is bound. */
 export const TRUNK_IN_USE = 'trunk-in-use';
@@ -15,6 +16,11 @@ export const portsOfDevice = indexBy('port', (port) => [port.device_id]);
 export const portsInGroup = indexBy('port', (port) => port.security_groups ?? []);
 export const trunksOnParent = indexBy('trunk', (trunk) => [trunk.port_id]);
 export const trunksWithSubport = indexBy('trunk', (trunk) => (trunk.sub_ports ?? []).map(({ port_id }) => port_id));
+/** A subport bears no sign of its own until it is bound, but its parent names it even when trunks cannot be listed. */
+export const parentsOfSubport = indexBy(
+  'port',
+  (record) => record.trunk_details?.sub_ports?.map(({ port_id }) => port_id) ?? [],
+);
 export const balancersWithVip = indexBy('load-balancer', (balancer) => [balancer.vip_port_id]);
 const interfacesOnSubnet = indexBy('port', (port) => (isRouterInterface(port) ? subnetsOf(port) : []));
 
@@ -36,6 +42,16 @@ export function isOwnInterface(project: Project, port: Port): boolean {
 
 export function isServerPort({ device_owner: owner, device_id: device }: Port): boolean {
   return Boolean(device) && (owner ?? '').startsWith('compute:');
+}
+
+/** The server for which OpenShift reserved an egress address with this port. */
+export function egressServerOf({ device_id: device }: Port): string | undefined {
+  return /^OpenShiftEgressIP_(.+)$/.exec(device ?? '')?.[1];
+}
+
+/** A VIP port that somebody made beforehand and lent to these balancers. */
+export function borrowersOfPort(project: Project, port: Port | undefined): readonly LoadBalancer[] {
+  return port && balancerOfVip(port) === undefined ? balancersWithVip(project, port.id) : [];
 }
 
 export function serverOf(project: Project, port: Port | undefined): Server | undefined {

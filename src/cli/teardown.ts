@@ -5,6 +5,7 @@ import { destroyCluster } from '../engine/destroy.ts';
 import type { Target } from '../engine/target.ts';
 import { UsageError } from '../plugin/index.ts';
 import { clusterText } from '../report/cluster-text.ts';
+import { suspectsIn, suspectText } from '../report/wording.ts';
 import type { Context } from './context.ts';
 import { showProgress } from './progress.ts';
 
@@ -35,6 +36,11 @@ export async function tearDown(
     context.io.stderr.write(`${clusterText(reportPlan(target, plan, request))}\n`);
     const answer = await context.ask(`Type the cluster id (${request.cluster}) to go ahead: `);
     if (answer.trim() !== request.cluster) throw new UsageError('that is not the cluster id; nothing was changed');
+  }
+  if (!asks && plan.steps.length) {
+    // The ties that make them suspected are about to go, and a run that is killed prints no result.
+    for (const suspect of suspectsIn(reportPlan(target, plan, request)))
+      context.say(`staying: ${suspectText(suspect)}`);
   }
   const progress = showProgress(context);
   try {

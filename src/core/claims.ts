@@ -16,17 +16,17 @@ export function bearsId(claim: Claim): boolean {
 /** Weighs the marks and name patterns on single resources, knowing which names the whole scan shows. */
 export class ClaimReader {
   readonly #known: Set<string>;
+  /** The same without local names. */
+  readonly #knownIds: Set<string>;
 
-  /** `asked` are the names that a command gives. They count as seen. */
-  constructor(estate: Estate, asked: readonly string[]) {
-    this.#known = new Set(asked);
+  /** The names that a command gives count as seen. */
+  constructor(estate: Estate, cluster: string | undefined, aliases: readonly string[] = []) {
+    this.#knownIds = new Set(cluster === undefined ? [] : [cluster]);
+    this.#known = new Set([...this.#knownIds, ...aliases]);
     for (const { claims } of estate.resources()) {
-      for (const { cluster, strength } of claims) {
-        if (strength === 'mark' && !namesNobody(cluster)) this.#known.add(plainId(cluster));
-      }
+      for (const claim of claims) if (claim.strength === 'mark' || claim.probable) this.#learn(claim);
     }
-    const byName = [...estate.resources()].flatMap((resource) => this.decisive(resource));
-    for (const { cluster } of byName) this.#known.add(plainId(cluster));
+    for (const claim of [...estate.resources()].flatMap((resource) => this.decisive(resource))) this.#learn(claim);
   }
 
   /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */
@@ -47,8 +47,16 @@ export class ClaimReader {
     return undefined;
   }
 
-  #counts({ cluster, onlyIfKnown }: Claim): boolean {
-    return !namesNobody(plainId(cluster)) && (!onlyIfKnown || this.#known.has(cluster));
+  #learn(claim: Claim): void {
+    const name = plainId(claim.cluster);
+    if (namesNobody(name)) return;
+    this.#known.add(name);
+    if (bearsId(claim)) this.#knownIds.add(name);
+  }
+
+  #counts({ cluster, onlyIfKnown, nameKind }: Claim): boolean {
+    if (onlyIfKnown) return (nameKind === 'id' ? this.#knownIds : this.#known).has(cluster);
+    return !namesNobody(plainId(cluster));
   }
 }
 

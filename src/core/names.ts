@@ -46,7 +46,7 @@ export class Names {
     const asked = naming.cluster === undefined ? [] : [naming.cluster];
     this.#estate = estate;
     this.#naming = naming;
-    this.#claims = new ClaimReader(estate, asked.length ? [...asked, ...(naming.aliases ?? [])] : []);
+    this.#claims = new ClaimReader(estate, naming.cluster, naming.aliases);
     this.#ids = new Ids(estate, this.#claims);
     const names = new Set(asked);
     const locals: [Resource, string, 'local' | 'controller'][] = [];

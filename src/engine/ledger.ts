@@ -89,7 +89,7 @@ export class Ledger {
   #outlivedCarrier({ key, goesWith, host }: ResourceReport, { cluster, ownership }: Plan): boolean {
     const resource = ownership.estate.get(key);
     if (!resource || goesWith === undefined || host !== undefined || ownership.estate.get(goesWith)) return false;
-    const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic;
+    const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
     return !wasOnlyLent && !ownership.owns(cluster, resource) && ownership.keepOf(resource) === undefined;
   }
 

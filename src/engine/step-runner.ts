@@ -72,7 +72,7 @@ async function attempt(run: StepRun): Promise<StepEnd> {
   const ending = await target.poller(kind).watch(step.resource, context.signal);
   if (ending === 'gone') return { type: 'done' };
   if (ending === 'back') return { type: 'failed', message: 'the delete was accepted, but it came back', final: false };
-  throw new CloudError('fatal', ending.stuck);
+  throw new CloudError('fatal', ending.stuck, { remedy: ending.remedy });
 }
 
 async function send(kind: Kind, { step, context, isCurrent }: StepRun): Promise<'done' | 'accepted' | 'dropped'> {

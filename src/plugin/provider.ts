@@ -78,9 +78,9 @@ export interface ScanRequest {
 /**
  * - `pending`: still being deleted.
  * - `back`: it exists and is not being deleted, so the delete is sent again, a bounded number of times.
- * - `{ stuck }`: in a state that only a person can end.
+ * - `{ stuck }`: in a state that only a person can end. `remedy` says how.
  */
-export type Progress = 'gone' | 'pending' | 'back' | { stuck: string };
+export type Progress = 'gone' | 'pending' | 'back' | { stuck: string; remedy?: string };
 
 export interface Kind<Data = unknown> {
   name: string;

@@ -1,6 +1,7 @@
 // The sentences and figures that every format shares. They are raw text: each format makes them safe in its own way.
 import type { AuditReport, Leak } from '../core/audit-types.ts';
 import { formatDuration } from '../core/duration.ts';
+import { nameOf } from '../core/estate.ts';
 import type { ClusterReport, ResourceReport, State } from '../core/result.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import { plural } from './plain.ts';
@@ -91,6 +92,10 @@ export function fatesOf(report: ClusterReport): Record<'deleted' | 'detached' | 
 /** What is probably the cluster's, and stays for want of proof. */
 export function suspectsIn(report: ClusterReport): ResourceReport[] {
   return inState(report, 'stays').filter(({ verdict }) => verdict === 'suspected');
+}
+
+export function suspectText(entry: ResourceReport): string {
+  return `${nameOf(entry)} is suspected: ${entry.evidence[0]} (${holdText(entry)})`;
 }
 
 export function clusterSummary(report: ClusterReport): string {

@@ -4,7 +4,7 @@ import { tieFacts } from '../marks/facts.ts';
 import { FLOATING_IPS, show, update } from '../neutron.ts';
 import type { Project } from '../project.ts';
 import type { FloatingIp } from '../records.ts';
-import { borrowingTags, interfacesBetween, VIP_TAG_SUFFIX } from '../topology.ts';
+import { borrowersOfPort, borrowingTags, interfacesBetween, VIP_TAG_SUFFIX } from '../topology.ts';
 
 interface Data {
   addressId: string;
@@ -39,16 +39,26 @@ function describe(project: Project, address: FloatingIp, portId: string): Resour
   const vipTags = port
     ? borrowingTags(port, VIP_TAG_SUFFIX).map(({ tag }) => resourceKey('tag', `${portId}:${tag}`))
     : [];
+  const borrowers = borrowersOfPort(project, port).map(({ id }) => id);
+  const withAddress = borrowers.map((id) => [facts.host ?? '', resourceKey('load-balancer', id)]);
   return {
     ...facts,
     inherits: [
       { from: [resourceKey('port', portId)], evidence: 'binds an address to' },
       { from: vipTags, evidence: 'binds an address to the port with' },
+      ...withAddress.map((from) => ({ from, evidence: 'joins, through a lent VIP port,' })),
     ],
     links: [
       ...linksTo('dies-with', 'floating-ip', [address.id]),
       ...linksTo('dies-with', 'port', [portId]),
-      ...linksFrom('port', [portId], 'keeps', facts.key, vipTags.length ? { sameCluster: true } : undefined),
+      ...linksFrom(
+        'port',
+        [portId],
+        'keeps',
+        facts.key,
+        vipTags.length || borrowers.length ? { sameCluster: true } : undefined,
+      ),
+      ...linksFrom('load-balancer', borrowers, 'keeps', facts.key),
       ...linksTo('uses', 'router', [address.router_id]),
       ...linksTo(
         'uses',

@@ -35,7 +35,7 @@ function describe(project: Project, record: Backup): Resource {
   const base = earlier.sort((a, b) => time(a).localeCompare(time(b))).at(-1);
   return {
     ...factsOf('backup', record),
-    claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, true),
+    claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
     links: linksTo('uses', 'backup', [base?.id]),
     holdsData: true,
     data: undefined,

@@ -1,7 +1,9 @@
-import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { linksFrom, needs, type OpenStackKind } from '../kind.ts';
+import { CloudError, type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
+import type { Api } from '../client/api.ts';
+import { hasStatus } from '../client/errors.ts';
+import { type Actions, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { mark } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { checkNotKept, factsOf } from '../marks/facts.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import {
   checkBinding,
@@ -11,10 +13,13 @@ import {
   listExtension,
   neutronActions,
   neutronClaims,
+  show,
+  stamp,
+  update,
 } from '../neutron.ts';
 import type { Project } from '../project.ts';
 import type { FloatingIp } from '../records.ts';
-import { balancersWithVip, borrowingTags, VIP_TAG_SUFFIX } from '../topology.ts';
+import { balancersWithVip, borrowersOfPort, borrowingTags, VIP_TAG_SUFFIX } from '../topology.ts';
 
 const BOOTSTRAP = /^(\S+)-bootstrap-fip$/;
 const CONTROLLER_MADE = /^Floating IP for Kubernetes (external service|ingress) /;
@@ -27,9 +32,39 @@ export const floatingIp: OpenStackKind<Guard> = {
     'floating-ip': (scan) => listExtension<FloatingIp>(scan, FLOATING_IPS, () => lacksExtension(scan, 'router')),
   },
   describe: (project) => project.all('floating-ip').map((record) => describe(project, record)),
-  actions: (api) =>
-    neutronActions<FloatingIp>(api, FLOATING_IPS, (fresh, resource) => checkBinding(fresh.port_id, resource)),
+  actions,
 };
+
+function actions(api: Api): Actions<Guard> {
+  const plain = neutronActions<FloatingIp>(api, FLOATING_IPS, (fresh, resource) =>
+    checkBinding(fresh.port_id, resource),
+  );
+  return {
+    ...plain,
+    async remove(resource, context): Promise<'gone' | 'accepted'> {
+      try {
+        return await plain.remove(resource, context);
+      } catch (error) {
+        if (!hasStatus(error, 403)) throw error;
+        await unbind(api, resource, context);
+        const remedy = `ask the cloud's admin to release it with \`openstack floating ip delete ${resource.id}\``;
+        throw new CloudError('denied', error.message, { remedy });
+      }
+    },
+  };
+}
+
+/** Where policy forbids releasing an address, unbinding it lets its port, router and network go. */
+async function unbind(api: Api, resource: Resource<Guard>, context: StepContext): Promise<void> {
+  const { id, claims, data } = resource;
+  if (!data.boundTo) return;
+  // Its binding may be all that shows whose it is.
+  if (!claims.some(({ cluster }) => cluster === context.cluster)) await stamp(api, FLOATING_IPS, id, context);
+  const fresh = await show<FloatingIp>(api, FLOATING_IPS, id, context.signal);
+  if (fresh?.port_id !== data.boundTo) return;
+  checkNotKept(fresh, context);
+  await update(api, FLOATING_IPS, fresh, { port_id: null }, context.signal);
+}
 
 function describe(project: Project, record: FloatingIp): Resource<Guard> {
   const facts = factsOf('floating-ip', record);
@@ -37,6 +72,7 @@ function describe(project: Project, record: FloatingIp): Resource<Guard> {
   const port = project.get('port', record.port_id);
   const balancers = CONTROLLER_MADE.test(description) ? balancersWithVip(project, record.port_id) : [];
   const isOnBorrowedPort = port !== undefined && borrowingTags(port, VIP_TAG_SUFFIX).length > 0;
+  const borrowers = borrowersOfPort(project, port).map(({ id }) => id);
   const forwards = Boolean(record.router_id) && !record.port_id;
   const isUsed = record.port_id || record.router_id || record.tags?.some((tag) => tag.startsWith(POOL_TAG));
   return {
@@ -47,8 +83,18 @@ function describe(project: Project, record: FloatingIp): Resource<Guard> {
       from: [resourceKey('load-balancer', id)],
       evidence: 'made by the controller for',
     })),
-    // An address that another cluster took over still names the old one.
-    links: isOnBorrowedPort ? [] : linksFrom('port', [record.port_id], 'keeps', facts.key),
+    // An address that another cluster took over still names the old one. On a lent VIP port, the balancer uses it.
+    links: [
+      ...linksFrom(
+        'port',
+        isOnBorrowedPort ? [] : [record.port_id],
+        'keeps',
+        facts.key,
+        borrowers.length ? { sameCluster: true } : undefined,
+      ),
+      ...linksFrom('load-balancer', borrowers, 'keeps', facts.key),
+      ...linksTo('precedes', 'load-balancer', borrowers),
+    ],
     needs: needs({ port: record.port_id, 'port-forwarding': forwards }),
     // The machine API tags none of its addresses.
     missingMark: facts.producer === 'machine-api' ? undefined : missingClusterTag(record),

@@ -1,14 +1,32 @@
-import { type Claim, type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
+import {
+  type Claim,
+  type Inheritance,
+  type Resource,
+  resourceKey,
+  STAMP_KEY,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { changed } from '../client/errors.ts';
+import { changed, hasStatus } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import { type Cloud, linksTo, needs, type OpenStackKind } from '../kind.ts';
+import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { checkFresh, factsOf } from '../marks/facts.ts';
 import { clusterApiNames } from '../marks/names.ts';
+import { listMembers, membersOf, portOfMember } from '../members.ts';
 import { neutronClaims } from '../neutron.ts';
-import { change, checkSettled, isControllerMade, progressOf, serviceTags, showBalancer } from '../octavia.ts';
+import {
+  balancerOfVip,
+  change,
+  checkSettled,
+  isControllerMade,
+  isForAService,
+  progressOf,
+  serviceTags,
+  showBalancer,
+} from '../octavia.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from '../polling.ts';
+import type { Project } from '../project.ts';
 import { type LoadBalancer, projectOf } from '../records.ts';
 
 const CLUSTER_API_NAME = /^k8s-clusterapi-cluster-(.+)-kubeapi$/;
@@ -16,10 +34,11 @@ const CLUSTER_API_NAME = /^k8s-clusterapi-cluster-(.+)-kubeapi$/;
 export const loadBalancer: OpenStackKind = {
   name: 'load-balancer',
   service: 'load-balancer',
-  lists: { 'load-balancer': ({ api, cloud, signal }) => list(api, cloud, signal) },
-  describe: (project) => project.all('load-balancer').map(describe),
+  lists: { 'load-balancer': listWithLate, member: listMembers },
+  describe: (project) => project.all('load-balancer').map((record) => describe(project, record)),
   actions: (api, cloud) => ({
     remove: (resource, context) => remove(api, resource, context),
+    stamp: ({ id }, context) => stamp(api, id, context),
     poll: (resources, signal) =>
       pollMany(resources, {
         size: cloud.sizeOf('load-balancer'),
@@ -46,35 +65,71 @@ async function list(api: Api, cloud: Cloud, signal: AbortSignal): Promise<LoadBa
   );
 }
 
+/** A VIP port may name a balancer that is newer than the listing, so only a 404 shows that one has gone. */
+async function listWithLate({ api, cloud, signal, listed }: Scan): Promise<LoadBalancer[]> {
+  const balancers = await list(api, cloud, signal);
+  const seen = new Set(balancers.flatMap(({ id, vip_port_id }) => [id, vip_port_id]));
+  const ports = (await listed('port')).filter((port) => projectOf(port) === cloud.projectId && !seen.has(port.id));
+  const unseen = new Set(ports.flatMap((port) => balancerOfVip(port) ?? []).filter((id) => !seen.has(id)));
+  const late = await Promise.all(
+    [...unseen].map(async (id): Promise<LoadBalancer[]> => {
+      const found = await showBalancer(api, id, signal).catch((error: unknown) =>
+        hasStatus(error, 403) ? ({ id } as LoadBalancer) : Promise.reject(error),
+      );
+      if (!found || progressOf(found) === 'gone') return [];
+      // Of another project's balancer it only matters that it exists.
+      return [projectOf(found) === cloud.projectId ? found : { id }];
+    }),
+  );
+  return [...balancers, ...late.flat()];
+}
+
 /** A rename rewrites the name and tags but not the description, so all three are read. */
 function claimsOn(record: LoadBalancer): Claim[] {
   return [
     ...controllerClaims(record.name, 'name'),
     ...(isControllerMade(record) ? serviceTags(record) : []).flatMap((tag) => controllerClaims(tag, 'tag')),
     ...neutronClaims(record),
-    ...clusterApiNames(record, CLUSTER_API_NAME),
+    ...clusterApiNames(record, CLUSTER_API_NAME, true),
   ];
 }
 
-function describe(record: LoadBalancer): Resource {
-  const isForAService =
-    /^kube_(service|ingress)_/.test(record.name ?? '') ||
-    /^Kubernetes (external service|[Ii]ngress) /.test(record.description ?? '');
-  const from = isForAService && record.vip_network_id ? [resourceKey('network', record.vip_network_id)] : [];
+function describe(project: Project, record: LoadBalancer): Resource {
+  const ports = membersOf(project, record.id).map((member) => portOfMember(project, record, member));
+  const backends = [...new Set(ports.flatMap((port) => (port ? resourceKey('port', port.id) : [])))];
+  const byNetwork: Inheritance = {
+    from: record.vip_network_id ? [resourceKey('network', record.vip_network_id)] : [],
+    evidence: "a Service's balancer with its VIP on",
+    unlessShared: true,
+  };
+  const byMembers: Inheritance = {
+    from: ports.every(Boolean) ? backends : [],
+    evidence: "a Service's balancer whose members are",
+  };
+  // Members say more than the network does, but the ports that prove it have to wait for the balancer to go.
+  const isBesideMembers = ports.every((port) => !port || port.network_id === record.vip_network_id);
   const claims = claimsOn(record);
   const isNamed = claims.some(({ cluster }) => cluster !== 'kubernetes' && cluster !== '');
   return {
     ...factsOf('load-balancer', record),
     status: record.provisioning_status,
     claims,
-    inherits: [{ from, evidence: "a Service's balancer with its VIP on", unlessShared: true }],
+    inherits: !isForAService(record) ? [] : isBesideMembers ? [byNetwork, byMembers] : [byMembers, byNetwork],
+    endpoint: true,
+    backends,
     links: [
       ...linksTo('uses', 'network', [record.vip_network_id]),
       ...linksTo('uses', 'subnet', [record.vip_subnet_id]),
       ...linksTo('uses', 'port', [record.vip_port_id]),
     ],
     // Its address may be known only by it; and if it has no name, all depends on who else is on its network.
-    needs: needs({ 'floating-ip': true, server: !isNamed, port: !isNamed }),
+    needs: needs({
+      'floating-ip': true,
+      server: !isNamed,
+      port: !isNamed,
+      network: isForAService(record),
+      member: isForAService(record),
+    }),
     usage: { loadBalancers: 1 },
     data: undefined,
   };
@@ -91,4 +146,16 @@ async function remove(api: Api, resource: Resource, context: StepContext): Promi
   checkSettled(fresh);
   const call = { method: 'DELETE', path: path`/lbaas/loadbalancers/${resource.id}`, query: { cascade: 'true' } };
   return (await change(api, call, context.signal)) ? 'accepted' : 'gone';
+}
+
+async function stamp(api: Api, id: string, { cluster, signal }: StepContext): Promise<void> {
+  const fresh = await showBalancer(api, id, signal);
+  if (!fresh || progressOf(fresh) !== 'back') return;
+  checkSettled(fresh);
+  const tags = [...new Set([...(fresh.tags ?? []), `${STAMP_KEY}=${cluster}`])];
+  await change(
+    api,
+    { method: 'PUT', path: path`/lbaas/loadbalancers/${id}`, body: { loadbalancer: { tags } } },
+    signal,
+  );
 }

@@ -1,8 +1,9 @@
-import { type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
+import { type Claim, type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
 import { changed } from '../client/errors.ts';
 import { linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
+import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { type Guard, listOwn, NETWORKS, neutronActions, neutronClaims } from '../neutron.ts';
 import type { Network } from '../records.ts';
@@ -15,15 +16,19 @@ export const network: OpenStackKind<Guard> = {
   actions: (api) => ({ ...neutronActions(api, NETWORKS, checkSubnets), role: 'network' }),
 };
 
+export function networkClaims(record: Network): Claim[] {
+  return [
+    ...neutronClaims(record),
+    ...installerNames(record, /^(openshift|network)$/),
+    ...namesLike(record, /^kuryr-service-network$/),
+    ...clusterApiNames(record, CLUSTER_API_NETWORK, true),
+  ];
+}
+
 function describe(record: Network): Resource<Guard> {
   return {
     ...factsOf('network', record),
-    claims: [
-      ...neutronClaims(record),
-      ...installerNames(record, /^(openshift|network)$/),
-      ...namesLike(record, /^kuryr-service-network$/),
-      ...clusterApiNames(record, CLUSTER_API_NETWORK, true),
-    ],
+    claims: [...networkClaims(record), ...otherInstallersHints(record)],
     links: linksTo('keeps', 'subnet', record.subnets, { sameCluster: true }),
     needs: needs({ subnet: true, port: true }),
     missingMark: missingClusterTag(record),

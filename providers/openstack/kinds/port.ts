@@ -1,19 +1,24 @@
 import { type Inheritance, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { carriersOf, isPlumbing } from '../cloud-made.ts';
+import { carriersOf, isPlumbing, vanishedCarrier } from '../cloud-made.ts';
 import { linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { isLocal } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
+import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { checkBinding, type Guard, listAll, neutronActions, neutronClaims, PORTS } from '../neutron.ts';
-import { indexBy, type Project } from '../project.ts';
+import { balancerOfVip } from '../octavia.ts';
+import { type Derivation, indexBy, type Project } from '../project.ts';
 import { type Port, projectOf } from '../records.ts';
 import {
   balancersWithVip,
   borrowingTags,
   contains,
+  egressServerOf,
   gatewaysOf,
   isOwnInterface,
   isServerPort,
+  parentsOfSubport,
   serverOf,
   subnetsOf,
   TRUNK_IN_USE,
@@ -21,24 +26,25 @@ import {
   trunksWithSubport,
   VIP_TAG_SUFFIX,
 } from '../topology.ts';
+import { networkClaims } from './network.ts';
 
 const FIELDS = `id name description status tags created_at project_id tenant_id revision_number network_id device_id
   device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
 const NETWORKS_IN_A_QUERY = 50;
 const INSTALLER_NAME = /^(api-port|ingress-port|bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
-const EGRESS_DEVICE = /^OpenShiftEgressIP_(.+)$/;
 
 const pairsOf = (record: Port): string[] =>
   (record.allowed_address_pairs ?? []).map(({ ip_address }) => ip_address.replace(/\/(32|128)$/, ''));
 const portsReserving = indexBy('port', (record) =>
   pairsOf(record).map((pair) => `${record.network_id} ${pair.includes('/') ? 'range' : pair}`),
 );
-/** A subport bears no sign of its own until it is bound, but its parent names it even when trunks cannot be listed. */
-const parentsOfSubport = indexBy(
-  'port',
-  (record) => record.trunk_details?.sub_ports?.map(({ port_id }) => port_id) ?? [],
-);
 const addressesOnPort = indexBy('floating-ip', (address) => [address.port_id]);
+/** A balancer on the user's network may be known only by the ports behind it. Its VIP shows even if Octavia is down. */
+const hasBalancerOnBorrowedNetwork: Derivation<boolean> = (project) =>
+  project.all('port').some((record) => {
+    const network = project.get('network', record.network_id);
+    return balancerOfVip(record) !== undefined && !(network && networkClaims(network).length);
+  });
 
 export const port: OpenStackKind<Guard> = {
   name: 'port',
@@ -72,13 +78,15 @@ function describe(project: Project, record: Port): Resource<Guard> {
     parentsOfSubport(project, record.id).length > 0 ||
     trunksAround(project, record).length > 0;
   const isOrdinary = !carriers && projectOf(record) === project.id && !record.device_owner?.startsWith('network:');
-  const claims = isOrdinary ? [...neutronClaims(record), ...installerNames(record, INSTALLER_NAME)] : [];
+  const claims = isOrdinary ? [...neutronClaims(record, 'local'), ...installerNames(record, INSTALLER_NAME)] : [];
   const isBorrowed = borrowingTags(record, VIP_TAG_SUFFIX).length > 0;
-  const isEgress = EGRESS_DEVICE.test(record.device_id ?? '');
+  const isEgress = egressServerOf(record) !== undefined;
+  const vanished = vanishedCarrier(project, record);
   const hasUnseenServer = isServerPort(record) && !server;
+  const hasLocalName = isLocal(claims);
   return {
     ...facts,
-    claims,
+    claims: isOrdinary ? [...claims, ...otherInstallersHints(record)] : [],
     inherits: isOrdinary && !isBorrowed ? inheritance(project, record) : undefined,
     links: [
       ...links(project, record, facts.key, isBorrowed),
@@ -86,22 +94,37 @@ function describe(project: Project, record: Port): Resource<Guard> {
     ],
     automatic: carriers !== undefined,
     // It stands for a server or balancer that we cannot see.
-    occupant: carriers ? !carriers.some((key) => isSeen(project, key)) : hasUnseenServer,
+    occupant: carriers
+      ? !carriers.some((key) => isSeen(project, key))
+      : hasUnseenServer && !(vanished && !mayBeInUse(record)),
     needs: needs({
       server: hasUnseenServer || (!claims.length && !server),
-      trunk: inTrunk,
+      trunk: inTrunk || vanished === 'trunk',
       // A Service's group may be known only by the ports that use it.
       'security-group': record.security_groups?.length,
+      network: hasLocalName,
+      subnet: hasLocalName,
+      'load-balancer': vanished === 'load-balancer' || (isOrdinary && project.derive(hasBalancerOnBorrowedNetwork)),
+      member: isOrdinary,
     }),
     missingMark:
       isOrdinary && !isEgress
         ? missingClusterTag(record, server ?? trunksWithSubport(project, record.id)[0])
         : undefined,
-    idle: isOrdinary && !inTrunk && isIdle(project, record) ? 'is bound to nothing' : undefined,
+    idle: vanished
+      ? `its ${vanished} does not exist`
+      : isOrdinary && !inTrunk && isIdle(project, record)
+        ? 'is bound to nothing'
+        : undefined,
     urgent: isControlPlane(server?.name),
     // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
     data: { revision: inTrunk ? undefined : record.revision_number, boundTo: record.device_id },
   };
+}
+
+/** Nova answers 404 for another project's server too, and services such as Trove plug theirs into ports that they name. */
+function mayBeInUse(record: Port): boolean {
+  return isServerPort(record) && record.status === 'ACTIVE' && Boolean(record.name);
 }
 
 function isSeen(project: Project, key: string): boolean {
@@ -117,7 +140,12 @@ function inheritance(project: Project, record: Port): Inheritance[] {
   const network = resourceKey('network', record.network_id);
   const [trunk] = trunksWithSubport(project, record.id);
   if (trunk) return [{ from: [resourceKey('trunk', trunk.id)], evidence: 'subport of', outlives: true }];
-  const egressFor = EGRESS_DEVICE.exec(record.device_id ?? '')?.[1];
+  const vanished = vanishedCarrier(project, record);
+  if (vanished) {
+    const evidence = `its ${vanished} does not exist, and it is on`;
+    return [{ from: [network], evidence, unlessShared: true, onlySuspects: mayBeInUse(record) }];
+  }
+  const egressFor = egressServerOf(record);
   if (egressFor) return [{ from: [resourceKey('server', egressFor)], evidence: 'reserves an egress address for' }];
   const server = serverOf(project, record);
   if (server) {
@@ -147,7 +175,7 @@ function links(project: Project, record: Port, key: string, isBorrowed: boolean)
       ? linksTo('keeps', 'router-interface', gatewaysOf(project, record))
       : []),
     ...linksTo('precedes', 'server', [record.device_id], isTrunkParent ? { unless: TRUNK_IN_USE } : undefined),
-    ...linksFrom('server', [EGRESS_DEVICE.exec(record.device_id ?? '')?.[1]], 'keeps', key),
+    ...linksFrom('server', [egressServerOf(record)], 'keeps', key),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames } from '../marks/names.ts';
+import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { type Guard, lacksExtension, listExtension, neutronActions, neutronClaims, ROUTERS } from '../neutron.ts';
 import type { Router } from '../records.ts';
@@ -16,6 +17,7 @@ export const router: OpenStackKind<Guard> = {
         ...neutronClaims(record),
         ...installerNames(record, /^external-router$/),
         ...clusterApiNames(record, CLUSTER_API_NETWORK),
+        ...otherInstallersHints(record),
       ],
       links: linksTo('uses', 'network', [record.external_gateway_info?.network_id]),
       needs: needs({ port: true }),

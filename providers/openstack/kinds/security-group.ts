@@ -5,6 +5,7 @@ import { type Actions, linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
+import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import {
   type Collection,
@@ -42,6 +43,7 @@ function claimsOn(record: SecurityGroup): Claim[] {
     ...installerNames(record, /^(master|worker|bootstrap)$/),
     ...namesLike(record, /^kuryr-pods-security-group$/),
     ...clusterApiNames(record, CLUSTER_API_NAME),
+    ...otherInstallersHints(record),
   ];
 }
 

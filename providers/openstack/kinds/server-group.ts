@@ -50,7 +50,7 @@ function describe(project: Project, record: ServerGroup): Resource {
   return {
     ...facts,
     producer: possible.length ? 'installer' : undefined,
-    claims: claimsByName(facts.name, isCertain),
+    claims: claimsByName(facts.name, isCertain).map((claim) => ({ ...claim, nameKind: 'id' })),
     inherits: possible.map(({ cluster }) => ({
       from,
       only: cluster,

@@ -10,15 +10,17 @@ import {
 import { type Api, path } from '../client/api.ts';
 import { changed, hasStatus, unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
-import { type Actions, type Cloud, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
-import { CLUSTER_TAG, clusterApiName, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../machines.ts';
+import { CLUSTER_TAG, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';
 import { checkFresh, checkNotKept, factsOf, timeOf } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/names.ts';
+import { otherInstallersMachine } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from '../polling.ts';
 import type { Project } from '../project.ts';
 import { projectOf, type Server, type Volume } from '../records.ts';
-import { isServerPort, portsOfDevice } from '../topology.ts';
+import { egressServerOf, isServerPort, portsOfDevice } from '../topology.ts';
 
 interface Data {
   deleting: boolean;
@@ -38,8 +40,10 @@ const POLLS_PER_DETAILED = 5;
 /** Nova hides soft-deleted servers from a member, but for a listing of changes. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
-const SOFT_DELETED =
-  'it is SOFT_DELETED: the cloud keeps it until it is reclaimed, or until `openstack server delete --force`';
+const SOFT_DELETED = {
+  stuck: 'it is SOFT_DELETED, so the cloud keeps it until it is reclaimed',
+  remedy: 'run `openstack server delete --force` on it',
+};
 
 export const server: OpenStackKind<Data> = {
   name: 'server',
@@ -89,8 +93,9 @@ async function list({ api, cloud, signal, listed, gap }: Scan): Promise<Server[]
     [...usual, ...hidden.filter(({ status }) => status === 'SOFT_DELETED')].map((item) => [item.id, item]),
   );
   // A port may name a server that is newer than the listing, or that the listing left out.
-  const ports = (await listed('port')).filter((port) => isServerPort(port) && projectOf(port) === cloud.projectId);
-  const unseen = new Set(ports.map((port) => port.device_id ?? '').filter((id) => !servers.has(id)));
+  const ports = (await listed('port')).filter((port) => projectOf(port) === cloud.projectId);
+  const named = ports.flatMap((port) => (isServerPort(port) ? port.device_id : egressServerOf(port)) ?? []);
+  const unseen = new Set(named.filter((id) => !servers.has(id)));
   const late = await Promise.all([...unseen].map((id) => show(api, id, signal)));
   const all = [...servers.values(), ...late.flatMap((item) => item ?? [])];
   const partial = all.filter(isPartial).length;
@@ -111,22 +116,26 @@ function dyingVolumes(record: Server): string[] {
 function describe(project: Project, record: Server): Resource<Data> {
   const { id, name, status, flavor, image, locked, locked_reason: lockReason } = record;
   const ports = portsOfDevice(project, id);
-  const namedPorts = ports.filter(
-    (port) => clusterApiName(port) !== undefined && `${port.name}-`.startsWith(`${name}-`),
-  );
+  const [bound, unbound] = [namedPorts(project, record), unboundPorts(project, record)];
   const volumes = dyingVolumes(record);
   const isOurs = (projectOf(record) ?? project.id) === project.id;
-  const evidence = 'its name and the Cluster API description are on';
+  const claims = isOurs ? claimsOn(record) : [];
+  const isInDoubt = hasNamesake(project, record);
+  const waiting = isInDoubt || !isOurs ? [] : unbound.map((port) => port.id);
+  const inherits = [
+    vouchedForBy(bound, 'its name and the Cluster API description are on'),
+    { ...vouchedForBy(unbound, 'it has no port, and its name is on the unbound'), onlySuspects: isInDoubt },
+  ];
   const facts = factsOf('server', record);
   return {
     ...facts,
     createdAt: timeOf(record.created),
-    producer: facts.producer ?? (namedPorts.length ? 'cluster-api' : undefined),
-    claims: isOurs ? claimsOn(record) : [],
-    inherits: isOurs
-      ? [{ from: namedPorts.map((port) => resourceKey('port', port.id)), evidence, outlives: true }]
-      : [],
+    producer: facts.producer ?? (bound.length || waiting.length ? 'cluster-api' : undefined),
+    claims: isOurs ? [...claims, ...otherInstallersMachine(record)] : [],
+    inherits: isOurs ? inherits.filter(({ from }) => from.length) : [],
     links: [
+      ...linksTo('keeps', 'port', waiting),
+      ...linksFrom('port', waiting, 'precedes', facts.key),
       ...linksTo(
         'keeps',
         'port',
@@ -163,7 +172,7 @@ function describe(project: Project, record: Server): Resource<Data> {
 
 function progressOf(record: Server): Progress {
   if (record.status === 'DELETED') return 'gone';
-  if (record.status === 'SOFT_DELETED') return { stuck: SOFT_DELETED };
+  if (record.status === 'SOFT_DELETED') return SOFT_DELETED;
   const task = record['OS-EXT-STS:task_state'];
   return isPartial(record) || task === 'deleting' || task === 'soft-deleting' ? 'pending' : 'back';
 }
@@ -178,7 +187,8 @@ async function remove(
   const fresh = await show(api, resource.id, signal);
   if (!fresh || fresh.status === 'DELETED') return 'gone';
   if (isPartial(fresh)) throw changed('its cell is down');
-  if (fresh.status === 'SOFT_DELETED') throw new CloudError('fatal', SOFT_DELETED);
+  if (fresh.status === 'SOFT_DELETED')
+    throw new CloudError('fatal', SOFT_DELETED.stuck, { remedy: SOFT_DELETED.remedy });
   // Nova would let an admin delete a locked server.
   if (fresh.locked) throw changed('it is now locked');
   checkFresh(resource, fresh, claimsOn(fresh), context);

@@ -40,7 +40,7 @@ function describe(record: Share): Resource {
   return {
     ...facts,
     producer: record.metadata?.[CLUSTER_KEY] ? 'manila-csi' : facts.producer,
-    claims: metadataClaims(record.metadata, CLUSTER_KEY, true),
+    claims: metadataClaims(record.metadata, CLUSTER_KEY, 'controller'),
     links: linksTo('precedes', 'share-snapshot', [record.snapshot_id]),
     needs: needs({ 'share-snapshot': true }),
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,

@@ -23,7 +23,7 @@ function describe(record: Snapshot): Resource {
   return {
     ...facts,
     producer: isCsi ? 'cinder-csi' : facts.producer,
-    claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, true),
+    claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
     inherits: isCsi ? [{ from: [resourceKey('volume', record.volume_id)], evidence: 'CSI snapshot of' }] : [],
     links: linksTo('uses', 'volume', [record.volume_id]),
     missingMark: isCsi && !hasKey ? `metadata ${CINDER_CLUSTER_KEY}` : undefined,

@@ -2,10 +2,11 @@ import { QuirkFound, type Resource, resourceKey, type StepContext } from '../../
 import { type Api, path } from '../client/api.ts';
 import { hasCode, unlessMissing } from '../client/errors.ts';
 import { type Actions, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { isLocal } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { missingClusterTag, producerOf } from '../marks/producers.ts';
-import { type Collection, listExtension, neutronClaims } from '../neutron.ts';
+import { type Collection, listExtension, neutronClaims, stamp } from '../neutron.ts';
 import type { Project } from '../project.ts';
 import type { Trunk } from '../records.ts';
 import { isServerPort, serverOf, TRUNK_IN_USE } from '../topology.ts';
@@ -37,10 +38,12 @@ function describe(project: Project, record: Trunk): Resource<Data> {
   const parent = project.get('port', record.port_id);
   const server = serverOf(project, parent);
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
+  const claims = [...neutronClaims(record, 'local'), ...installerNames(record, /^(master|worker)-trunk-\d+$/)];
+  const hasLocalName = isLocal(claims);
   return {
     ...facts,
     producer: facts.producer ?? (parent && producerOf(parent)),
-    claims: [...neutronClaims(record), ...installerNames(record, /^(master|worker)-trunk-\d+$/)],
+    claims,
     inherits: [{ from: [resourceKey('port', record.port_id)], evidence: 'trunk of' }],
     links: [
       ...linksTo('uses', 'port', [record.port_id, ...subports]),
@@ -49,7 +52,14 @@ function describe(project: Project, record: Trunk): Resource<Data> {
       ...linksFrom('server', [server?.id], 'keeps', facts.key),
       ...linksFrom('server', [server?.id], 'precedes', facts.key, { when: TRUNK_IN_USE }),
     ],
-    needs: needs({ port: true, server: parent && isServerPort(parent) && !server }),
+    needs: needs({
+      port: true,
+      server: parent && isServerPort(parent) && !server,
+      // These say which cluster a bare name means.
+      network: hasLocalName,
+      subnet: hasLocalName,
+      'security-group': hasLocalName,
+    }),
     missingMark: missingClusterTag(record, parent),
     urgent: isControlPlane(server?.name),
     data: { enabled: record.admin_state_up !== false, serverKey: server && resourceKey('server', server.id) },
@@ -86,5 +96,5 @@ function actions(api: Api): Actions<Data> {
     throw new QuirkFound(TRUNK_IN_USE);
   }
 
-  return { remove };
+  return { remove, stamp: ({ id }, context) => stamp(api, TRUNKS, id, context) };
 }

@@ -1,11 +1,10 @@
-import { type Claim, STAMP_KEY } from '../../../src/plugin/index.ts';
+import { type Claim, type NameKind, STAMP_KEY } from '../../../src/plugin/index.ts';
 import type { Basic, Metadata } from '../records.ts';
 
 export const CLUSTER_TAG = 'openshiftClusterID';
 export const INSTALLER_DESCRIPTION = 'Created By OpenShift Installer';
 
-/** OpenShift's controllers put their namespace before the id. */
-const NAMESPACED_ID = /^openshift-(?:machine-api|cluster-api-guests)-(.+)$/s;
+const CONTROLLER_TAG = /^openshift-(?:machine-api|cluster-api-guests)-(.+)$/s;
 const CLUSTER_API_DESCRIPTION = /^Created by cluster-api-provider-openstack cluster (\S+)$/;
 const KEYED_TAG = new RegExp(`^(?:${CLUSTER_TAG}|${STAMP_KEY})=(.+)$`, 's');
 
@@ -18,41 +17,41 @@ const CONTROLLER_DESCRIPTIONS = [
 /** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
 const CONTROLLER_NAME = /^kube_(?:service|ingress)_(.*)_[^_]+_[^_]+$/s;
 
-export function mark(cluster: string | undefined, evidence: string, controllerName?: true): Claim[] {
-  return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, controllerName }];
+export function mark(cluster: string | undefined, evidence: string, nameKind: NameKind = 'id'): Claim[] {
+  return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, nameKind }];
 }
 
-export function withoutNamespace(name: string): string {
-  return NAMESPACED_ID.exec(name)?.[1] ?? name;
+/** Whether a bare name is all that says whose the resource is. */
+export function isLocal(claims: readonly Claim[]): boolean {
+  return claims.length > 0 && claims.every(({ nameKind }) => nameKind === 'local');
 }
 
 export function tagClaims(tags: readonly string[] | null | undefined): Claim[] {
-  return (tags ?? []).flatMap((tag) => mark((KEYED_TAG.exec(tag) ?? NAMESPACED_ID.exec(tag))?.[1], `tag ${tag}`));
+  return (tags ?? []).flatMap((tag) => mark((KEYED_TAG.exec(tag) ?? CONTROLLER_TAG.exec(tag))?.[1], `tag ${tag}`));
 }
 
 /** Our stamp, and the key that this kind's producer writes. */
-export function metadataClaims(metadata: Metadata | null | undefined, key: string, controllerName?: true): Claim[] {
+export function metadataClaims(metadata: Metadata | null | undefined, key: string, nameKind?: NameKind): Claim[] {
   return [key, STAMP_KEY].flatMap((name) => {
     const value = metadata?.[name];
-    return typeof value === 'string'
-      ? mark(value, `metadata ${name}=${value}`, name === key ? controllerName : undefined)
-      : [];
+    return typeof value === 'string' ? mark(value, `metadata ${name}=${value}`, name === key ? nameKind : 'id') : [];
   });
 }
 
-/** The name in the Cluster API description, with its namespace. */
+/** The name in the Cluster API description. */
 export function clusterApiName({ description }: Basic): string | undefined {
   return CLUSTER_API_DESCRIPTION.exec(description ?? '')?.[1];
 }
 
-export function descriptionClaims(record: Basic): Claim[] {
+/** On a machine's ports and trunks, every release of Cluster API but 0.10 leaves the namespace out. */
+export function descriptionClaims(record: Basic, clusterApiKind: NameKind = 'namespaced'): Claim[] {
   const { description } = record;
   if (!description) return [];
   const evidence = `description "${description}"`;
   const upstream = clusterApiName(record);
-  if (upstream !== undefined) return mark(withoutNamespace(upstream), evidence);
+  if (upstream !== undefined) return mark(upstream, evidence, CONTROLLER_TAG.test(upstream) ? 'id' : clusterApiKind);
   const byController = CONTROLLER_DESCRIPTIONS.flatMap((pattern) =>
-    mark(pattern.exec(description)?.[1], evidence, true),
+    mark(pattern.exec(description)?.[1], evidence, 'controller'),
   );
   // Kuryr writes its tags into the description too, and so do we where a tag is refused.
   const asTags = /\s/.test(description) ? [] : description.split(',');
@@ -61,7 +60,7 @@ export function descriptionClaims(record: Basic): Claim[] {
 
 /** The cluster in a `kube_service_` or `kube_ingress_` name or tag. */
 export function controllerClaims(text: string | null | undefined, what: 'name' | 'tag'): Claim[] {
-  return mark(CONTROLLER_NAME.exec(text ?? '')?.[1], `${what} ${text}`, true);
+  return mark(CONTROLLER_NAME.exec(text ?? '')?.[1], `${what} ${text}`, 'controller');
 }
 
 /** The clusters in tags that end in `suffix`. Such tags sit on borrowed things, and prove no ownership of them. */

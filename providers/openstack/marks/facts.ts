@@ -4,17 +4,20 @@ import type { Basic } from '../records.ts';
 import { producerOf } from './producers.ts';
 
 const OTHER_KEEP_MARKS = ['shiftstack-prune=keep', 'janitor.capi.azimuth-cloud.com/keep=true'];
+/** Velero puts no metadata on a share's snapshot. */
+const VELEROS_COPY = /^Velero (snapshot|volume clone|volume backup|share clone)$/;
 
 type Facts = Pick<
   Resource,
   'key' | 'kind' | 'id' | 'name' | 'status' | 'createdAt' | 'labels' | 'keepMark' | 'producer'
 >;
 
-function labelsOn({ tags, metadata }: Basic): string[] {
+export function labelsOn({ tags, metadata }: Basic): string[] {
   return [...(tags ?? []), ...labelsOf(metadata)];
 }
 
-function otherKeepMark(labels: readonly string[]): string | undefined {
+function otherKeepMark({ description }: Basic, labels: readonly string[]): string | undefined {
+  if (VELEROS_COPY.test(description ?? '')) return `the description "${description}"`;
   return labels.find((label) => OTHER_KEEP_MARKS.includes(label.toLowerCase()));
 }
 
@@ -35,7 +38,7 @@ export function factsOf(kind: string, record: Basic): Facts {
     status: record.status ?? undefined,
     createdAt: timeOf(record.created_at),
     labels,
-    keepMark: otherKeepMark(labels),
+    keepMark: otherKeepMark(record, labels),
     producer: producerOf(record),
   };
 }
@@ -60,6 +63,6 @@ export function checkFresh(scanned: Resource, fresh: Basic, claims: readonly Cla
 
 export function checkNotKept(fresh: Basic, context: StepContext, key?: string): void {
   const labels = labelsOn(fresh);
-  if (context.isKept(labels, key) || otherKeepMark(labels))
+  if (context.isKept(labels, key) || otherKeepMark(fresh, labels))
     throw changed(`${fresh.name || fresh.id} now bears a keep mark`);
 }

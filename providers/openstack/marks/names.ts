@@ -1,12 +1,12 @@
-import { type Claim, claimsByName } from '../../../src/plugin/index.ts';
+import { type Claim, claimsByName, type NameKind } from '../../../src/plugin/index.ts';
 import type { Basic } from '../records.ts';
-import { INSTALLER_DESCRIPTION, withoutNamespace } from './claims.ts';
+import { INSTALLER_DESCRIPTION } from './claims.ts';
 
 /** What follows `<id>-` in the name of one of OpenShift's machines. */
 const MACHINE = /^(bootstrap|master-(\w{5}-)?\d+|worker-.+)$/;
 
-export function namesLike({ name }: Basic, rest: RegExp): Claim[] {
-  return claimsByName(name ?? '', (text) => rest.test(text));
+export function namesLike({ name }: Basic, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
+  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ ...claim, nameKind }));
 }
 
 /** The installer's names are ones that a person might choose too, so they count only with its description. */
@@ -17,17 +17,16 @@ export function installerNames(record: Basic, rest: RegExp): Claim[] {
 }
 
 export function machineNames(machine: string, evidence: string): Claim[] {
-  return claimsByName(machine, (rest) => MACHINE.test(rest), evidence);
+  return namesLike({ id: '', name: machine }, MACHINE).map((claim) => ({ ...claim, evidence }));
 }
 
 export const CLUSTER_API_NETWORK = /^k8s-clusterapi-cluster-(.+)$/;
 
-/** `unique` applies to upstream ids only: namespace and name run together there, so two clusters can share one. */
 export function clusterApiNames({ name }: Basic, pattern: RegExp, unique = false): Claim[] {
-  const upstream = pattern.exec(name ?? '')?.[1];
-  if (upstream === undefined) return [];
-  const cluster = withoutNamespace(upstream);
-  return [{ cluster, strength: 'name', evidence: `name ${name}`, unique: unique && cluster === upstream }];
+  const cluster = pattern.exec(name ?? '')?.[1];
+  return cluster === undefined
+    ? []
+    : [{ cluster, strength: 'name', evidence: `name ${name}`, nameKind: 'namespaced', unique }];
 }
 
 export function isControlPlane(name: string | null | undefined): boolean {

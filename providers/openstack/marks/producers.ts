@@ -11,6 +11,7 @@ const SIGNS: readonly [string, RegExp][] = [
   ['cloud-controller', /^kube_service_|^lb-sg-|Kubernetes external service /],
   ['cinder-csi', /Cinder CSI driver$/],
   ['manila-csi', /manila\.csi\.openstack\.org$/],
+  ['octavia', /^(octavia|ovn)-lb-/],
   ['egress-ip', /^egressip-/],
   ['image-registry', /-image-registry-/],
 ];

@@ -1,0 +1,33 @@
+// kOps, Gardener and Kubermatic. We do not tear their clusters down, so their marks prove nothing, but show what runs.
+import type { Claim } from '../../../src/plugin/index.ts';
+import type { Basic } from '../records.ts';
+import { labelsOn } from './facts.ts';
+
+const LABELS: Readonly<Record<string, RegExp>> = {
+  kOps: /^KubernetesCluster=(.+)$/s,
+  Gardener: /^kubernetes\.io-cluster-([^=]+)(?:=1)?$/,
+  Kubermatic: /^kubernetes-cluster=(.+)$/s,
+};
+const KUBERMATIC_NAME = /^kubernetes-(.+)$/s;
+
+function hintsOn(record: Basic): Claim[] {
+  return labelsOn(record).flatMap((label) =>
+    Object.entries(LABELS).flatMap(([installer, pattern]): Claim[] => {
+      const cluster = pattern.exec(label)?.[1];
+      return cluster === undefined ? [] : [{ cluster, strength: 'hint', evidence: `${installer} marked it ${label}` }];
+    }),
+  );
+}
+
+export function otherInstallersMachine(record: Basic): Claim[] {
+  return hintsOn(record).map((hint) => ({ ...hint, probable: true }));
+}
+
+/** kOps shortens a long tag and anybody may choose such a name, so these show no cluster by themselves. */
+export function otherInstallersHints(record: Basic): Claim[] {
+  const cluster = KUBERMATIC_NAME.exec(record.name ?? '')?.[1];
+  const byName: Claim[] = cluster
+    ? [{ cluster, strength: 'hint', evidence: 'it has the name that Kubermatic gives' }]
+    : [];
+  return [...hintsOn(record), ...byName].map((hint) => ({ ...hint, onlyIfKnown: true }));
+}
