@@ -3,7 +3,7 @@ import { path } from './client/api.ts';
 import { unlessMissing } from './client/errors.ts';
 import { listByMarker, PAGE_SIZE } from './client/paging.ts';
 import type { Scan } from './kind.ts';
-import { controllerClaims, tagClaims } from './marks/claims.ts';
+import { clusterApiName, controllerClaims, tagClaims } from './marks/claims.ts';
 import { timeOf } from './marks/facts.ts';
 import { isForAService, MONITOR_PORT } from './octavia.ts';
 import { indexBy, type Project } from './project.ts';
@@ -24,6 +24,7 @@ export async function listMembers({ api, signal, listed }: Scan): Promise<Member
   const hasMonitors = ports.some(({ name }) => MONITOR_PORT.test(name ?? ''));
   const isTelling = (balancer: LoadBalancer): boolean =>
     (hasMonitors && balancer.provider === 'ovn') ||
+    (clusterApiName(balancer) !== undefined && !tagClaims(balancer.tags).length) ||
     (isForAService(balancer) && !controllerClaims(balancer.name, 'name').some(({ cluster }) => tagged.has(cluster)));
   const lists = balancers.filter(isTelling).flatMap(({ id: balancerId, pools = [] }) =>
     pools.map(async ({ id }) => {

@@ -18,6 +18,7 @@ export class Estate {
   readonly #byKey = new Map<string, Resource>();
   readonly #outgoing = new Map<Resource, Edge[]>();
   readonly #incoming = new Map<Resource, Edge[]>();
+  readonly #balancers = new Map<string, Resource[]>();
 
   constructor({ resources, gaps, scanned, machineScopes = [], warnings = [] }: Inventory) {
     this.gaps = gaps;
@@ -26,6 +27,7 @@ export class Estate {
     this.#warnings = warnings;
     for (const resource of resources) this.#byKey.set(resource.key, resource);
     for (const resource of this.#byKey.values()) {
+      for (const key of resource.backends ?? []) append(this.#balancers, key, resource);
       for (const link of resource.links) {
         const from = link.from === undefined ? resource : this.#byKey.get(link.from);
         const to = this.#byKey.get(link.to);
@@ -82,6 +84,11 @@ export class Estate {
     );
     const keys = [...ends.map(({ host, key }) => host ?? key), ...(resource.backends ?? [])];
     return [...new Set(keys)].flatMap((key) => (key === resource.key ? [] : (this.get(key) ?? [])));
+  }
+
+  /** The load balancers that it is a backend of. */
+  balancersOver({ key }: Resource): readonly Resource[] {
+    return this.#balancers.get(key) ?? [];
   }
 
   /** The machines that it is attached to. */

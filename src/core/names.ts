@@ -2,6 +2,7 @@ import { append, type Claim, looksGenerated, type Resource } from '../plugin/ind
 import { ClaimReader, kindOf } from './claims.ts';
 import { endingsOf, endsIn, namesNobody, plainId } from './cluster-id.ts';
 import { type Estate, nameOf } from './estate.ts';
+import { Homes } from './homes.ts';
 import { Ids, type Sighting } from './ids.ts';
 
 export interface Naming {
@@ -38,33 +39,36 @@ export class Names {
   readonly #ids: Ids;
   /** Every name in a mark, by each of its endings. */
   readonly #byEnding = new Map<string, string[]>();
-  /** For each local name, the clusters that the scan shows to use it. */
-  readonly #users = { local: new Map<string, Set<string>>(), controller: new Map<string, Set<string>>() };
-  readonly #homes = new Map<Resource, readonly Sighting[]>();
+  readonly #homes: Homes;
+  /** For each name on ports, and each name from a controller: the other clusters that the scan shows to use it. */
+  readonly #portUsers = new Map<string, Set<string>>();
+  readonly #controllerUsers = new Map<string, Set<string>>();
+  /** For each name on ports: the clusters that seem to have such a port where nothing proves it theirs. */
+  readonly #claimants = new Map<string, Set<string>>();
 
   constructor(estate: Estate, naming: Naming) {
-    const asked = naming.cluster === undefined ? [] : [naming.cluster];
     this.#estate = estate;
     this.#naming = naming;
     this.#claims = new ClaimReader(estate, naming.cluster, naming.aliases);
     this.#ids = new Ids(estate, this.#claims);
-    const names = new Set(asked);
-    const locals: [Resource, string, 'local' | 'controller'][] = [];
+    this.#homes = new Homes(estate, this.#ids);
+    const names = new Set(naming.cluster === undefined ? [] : [naming.cluster]);
+    const fromControllers: [Resource, string][] = [];
     for (const resource of estate.resources()) {
       for (const claim of this.#claims.decisive(resource)) {
-        const kind = kindOf(claim);
-        if (!claim.onlyIfKnown) names.add(this.#ids.resolve(claim.cluster));
-        if (kind === 'local' || kind === 'controller') locals.push([resource, claim.cluster, kind]);
+        const [name, kind] = [claim.cluster, kindOf(claim)];
+        if (!claim.onlyIfKnown) names.add(this.#ids.resolve(name));
+        if (kind === 'controller') fromControllers.push([resource, name]);
+        if (kind !== 'local') continue;
+        const homes = this.#homes.of(resource, name).map(clusterOf);
+        addUsers(this.#portUsers, name, homes);
+        if (!homes.length) addUsers(this.#claimants, name, this.#homes.claimants(resource, name));
       }
     }
     for (const name of names) for (const ending of endingsOf(name)) append(this.#byEnding, ending, name);
-    for (const [resource, name, kind] of locals) {
-      const users = this.#users[kind].get(name) ?? new Set();
-      this.#users[kind].set(name, users);
-      for (const { cluster } of kind === 'local' ? this.#homesOf(resource, name) : this.#tiesOf(resource)) {
-        if (cluster !== name) users.add(cluster);
-      }
-    }
+    // Their ties lead through ports, so they come last.
+    for (const [resource, name] of fromControllers)
+      addUsers(this.#controllerUsers, name, this.#tiesOf(resource).map(clusterOf));
   }
 
   /** What each of its deciding marks means. */
@@ -101,18 +105,23 @@ export class Names {
     return id === this.#naming.cluster ? undefined : this.#ids.proofOf(id);
   }
 
+  /** The name in a mark, if passing it as an alias could change anything. */
+  aliasFor({ cluster: name }: Claim): string | undefined {
+    return namesNobody(name) || this.#naming.aliases?.includes(name) ? undefined : name;
+  }
+
   /** The other clusters that this name stands for, or would if it were no id. */
   bearersOf(name: string): string[] {
     const second = this.#ids.secondName(name);
     if (second) return [second.cluster];
-    const byPorts = this.#users.local.has(name) ? (this.#byEnding.get(name) ?? []) : [];
-    const byControllers = this.#users.controller.has(name) ? this.#controlledBy(name) : [];
+    const byPorts = this.#portUsers.has(name) ? (this.#byEnding.get(name) ?? []) : [];
+    const byControllers = this.#controllerUsers.has(name) ? this.#controlledBy(name) : [];
     return [...new Set([...byPorts, ...byControllers])].sort();
   }
 
   /** The controllers' names that stand for other clusters, and so are none themselves. */
   borrowedNames(): string[] {
-    return [...this.#users.controller.keys()].filter((name) => !this.isId(name) && this.#controlledBy(name).length);
+    return [...this.#controllerUsers.keys()].filter((name) => !this.isId(name) && this.#controlledBy(name).length);
   }
 
   /** The clusters that it looks like by its names, where they prove nothing. */
@@ -132,10 +141,10 @@ export class Names {
   }
 
   #doubts(resource: Resource, isOwned: boolean): Suspicion[] {
-    const suspicion = ({ cluster: name, evidence }: Claim, cluster: string, why: string): Suspicion => ({
+    const suspicion = (claim: Claim, cluster: string, why: string): Suspicion => ({
       cluster,
-      evidence: `${evidence}, ${why}`,
-      alias: namesNobody(name) || this.#aliased(name) ? undefined : name,
+      evidence: `${claim.evidence}, ${why}`,
+      alias: this.aliasFor(claim),
     });
     // A name that no cluster has as its id is probably what the controllers of the cluster beside it were given.
     const unowned = resource.claims.filter(
@@ -162,10 +171,15 @@ export class Names {
 
   #readLocal(resource: Resource, claim: Claim): Meaning {
     const name = claim.cluster;
-    const homes = this.#homesOf(resource, name);
+    const homes = this.#homes.of(resource, name);
     if (homes.length) return sighted(claim, homes);
     const aliased = this.#aliased(name);
-    if (aliased !== undefined) return { claim, owners: [aliased] };
+    if (aliased !== undefined) {
+      const others = [...(this.#claimants.get(name) ?? [])].filter((cluster) => cluster !== aliased);
+      if (!others.length) return { claim, owners: [aliased] };
+      const claimants = this.#homes.claimants(resource, name);
+      return { claim, owners: [], candidates: [...new Set(claimants.length ? claimants : [aliased, ...others])] };
+    }
     // Older releases of Cluster API wrote the whole id here.
     const rivals = this.isId(name) ? this.#ids.namespacing(name) : (this.#byEnding.get(name) ?? []);
     if (!rivals.length) return { claim, owners: [name] };
@@ -179,7 +193,7 @@ export class Names {
     const home = aliased ?? (isOwnName ? name : undefined);
     // An id stays on a volume that another cluster has adopted, so there a tie alone does not make the name shared.
     const others = (
-      home === undefined ? this.#controlledBy(name) : [...(this.#users.controller.get(name) ?? [])]
+      home === undefined ? this.#controlledBy(name) : [...(this.#controllerUsers.get(name) ?? [])]
     ).filter((cluster) => cluster !== home && (!isOwnName || endsIn(cluster, name)));
     if (!others.length) return { claim, owners: [home ?? name] };
     if (home !== undefined && this.#ids.on(resource).includes(home)) return { claim, owners: [home] };
@@ -197,52 +211,12 @@ export class Names {
     const namesakes = this.#ids.namespacing(name);
     if (looksGenerated(name)) return [...namesakes];
     const asked = this.#naming.cluster ?? '';
-    const { local, controller } = this.#users;
     const users = [
-      ...(local.get(name) ?? []),
-      ...(controller.get(name) ?? []),
+      ...(this.#portUsers.get(name) ?? []),
+      ...(this.#controllerUsers.get(name) ?? []),
       ...(endsIn(asked, name) ? [asked] : []),
     ];
     return [...new Set([...namesakes, ...users])];
-  }
-
-  /** The clusters that a resource with a local name is at home in: by what it is on, or else by its port or machine. */
-  #homesOf(resource: Resource, name: string): readonly Sighting[] {
-    const known = this.#homes.get(resource);
-    if (known) return known;
-    // Parts that lead to each other prove nothing.
-    this.#homes.set(resource, []);
-    let homes = this.#anchorsOf(resource, name);
-    if (!homes.length) {
-      homes = this.#used(resource)
-        .filter((part) => bearsLocalName(part, name))
-        .flatMap((witness) => this.#homesOf(witness, name).map(({ cluster }) => ({ cluster, witness })));
-    }
-    if (!homes.length) {
-      homes = this.#estate.machinesHolding(resource).flatMap((witness) => {
-        const siblings = this.#estate.keptBy(witness).filter((part) => bearsLocalName(part, name));
-        const ids = [
-          ...this.#ids.on(witness),
-          ...siblings.flatMap((part) => this.#anchorsOf(part, name).map(clusterOf)),
-        ];
-        return ids.filter((id) => fits(id, name)).map((cluster) => ({ cluster, witness }));
-      });
-    }
-    this.#homes.set(resource, homes);
-    return homes;
-  }
-
-  #anchorsOf(resource: Resource, name: string): Sighting[] {
-    const fitting = (witness: Resource): Sighting[] =>
-      this.#ids.on(witness).flatMap((cluster) => (fits(cluster, name) ? [{ cluster, witness }] : []));
-    const own = fitting(resource);
-    return own.length ? own : this.#used(resource).flatMap(fitting);
-  }
-
-  #used(resource: Resource): Resource[] {
-    return this.#estate
-      .outgoing(resource)
-      .flatMap(({ to, link }) => (link.relation === 'uses' && !link.sameCluster && !to.host ? [to] : []));
   }
 
   /** The clusters of the machines that carry it, of what it is on, and of what is behind it. */
@@ -263,12 +237,10 @@ export class Names {
 
 const clusterOf = ({ cluster }: Sighting): string => cluster;
 
-function fits(id: string, name: string): boolean {
-  return id === name || endsIn(id, name);
-}
-
-function bearsLocalName({ claims }: Resource, name: string): boolean {
-  return claims.some((claim) => claim.cluster === name && kindOf(claim) === 'local');
+function addUsers(users: Map<string, Set<string>>, name: string, clusters: readonly string[]): void {
+  const known = users.get(name) ?? new Set();
+  for (const cluster of clusters) if (cluster !== name) known.add(cluster);
+  users.set(name, known);
 }
 
 function sighted(claim: Claim, sightings: readonly Sighting[]): Meaning {

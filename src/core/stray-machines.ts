@@ -18,15 +18,11 @@ type Owners = Pick<Ownership, 'estate' | 'names' | 'titleOf' | 'membersOf'>;
 /** By cluster, each machine with its strongest sign. */
 export function findStrayMachines(ownership: Owners): Map<string, StrayMachine[]> {
   const { estate } = ownership;
-  const balancersOver = new Map<string, Resource[]>();
-  for (const balancer of estate.resources()) {
-    for (const key of balancer.backends ?? []) append(balancersOver, key, balancer);
-  }
   const strays = new Map<string, StrayMachine[]>();
   for (const machine of estate.resources()) {
     if (machine.role !== 'machine' || ownership.titleOf(machine)) continue;
     const ports = estate.keptBy(machine).filter(({ role }) => !role);
-    const balancers = [machine, ...ports].flatMap(({ key }) => balancersOver.get(key) ?? []);
+    const balancers = [machine, ...ports].flatMap((backend) => estate.balancersOver(backend));
     const signs = [
       ...producersMarks(ownership, machine),
       ...ports.flatMap((port) => localNames(ownership, port)),
@@ -52,7 +48,7 @@ function localNames({ names }: Owners, port: Resource): Sign[] {
     if (kindOf(claim) !== 'local') return [];
     const evidence = `its ${nameOf(port)} has the ${claim.evidence}`;
     return [
-      ...candidates.map((cluster) => ({ cluster, evidence, alias: claim.cluster })),
+      ...candidates.map((cluster) => ({ cluster, evidence, alias: names.aliasFor(claim) })),
       ...owners.flatMap((cluster) => (endsIn(cluster, claim.cluster) ? [{ cluster, evidence }] : [])),
     ];
   });

@@ -7,7 +7,7 @@ export const audit: CommandSpec = {
       .command('audit')
       .description('list clusters, what they have leaked and idle resources; changes nothing')
       .option('--cluster-id <id>', 'only this cluster')
-      .option('--alias <name>', "another name that that cluster's controllers use for it; repeatable", collect)
+      .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
       .option('--fail-on-leaks', 'exit with 4 if there is a leak')
       .option('--min-age <duration>', 'label younger remains as a possible install under way', '1h')
       .option('--compare <file>', 'an earlier audit in JSON: show what is new and what has gone')

@@ -24,7 +24,7 @@ export const destroy: CommandSpec = {
       .option('--save-plan <file>', 'with --dry-run: also store the plan, for apply')
       .option('-y, --yes', 'delete without asking')
       .option('--include <resource>', "take a suspected or foreign resource as the cluster's; repeatable", collect)
-      .option('--alias <name>', "another name that the cluster's controllers use for it; repeatable", collect)
+      .option('--alias <name>', "another name that the cluster's ports or controllers use for it; repeatable", collect)
       .option('--keep-data', 'keep volumes, snapshots, shares, containers and disks, but not root volumes')
       .option('--timeout <duration>', 'stop after this long', '30m');
     addOutputFlags(addTargetFlags(command, io.providers), FORMATS);

@@ -7,7 +7,7 @@ export const explain: CommandSpec = {
       .description('say whose a resource is, why, and what holds it; changes nothing')
       .argument('<resource>', 'its id, name or key')
       .option('--cluster-id <id>', "judge it as this cluster's destroy would; by default, as its owner's")
-      .option('--alias <name>', "another name that that cluster's controllers use for it; repeatable", collect)
+      .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
       .option('--keep-data', 'judge it as a destroy with --keep-data would')
       .option('--timeout <duration>', 'stop after this long', '30m');
     addOutputFlags(addTargetFlags(command, io.providers), ['text', 'json']);
