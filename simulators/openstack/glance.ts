@@ -33,6 +33,12 @@ export function createImage(cloud: Cloud, project: string, input: Input<Image>):
   });
 }
 
+/** As Nova and Cinder look one up. */
+export function activeImage(cloud: Cloud, id: string): Image {
+  const image = cloud.tables.image.get(id) ?? refuse(400, `Image ${id} could not be found.`);
+  return image.status === 'active' ? image : refuse(400, `Image ${id} is not active.`);
+}
+
 function view({ properties, project_id: owner, description: _description, ...image }: Image): Record<string, unknown> {
   const times = { created_at: `${image.created_at}Z`, updated_at: `${image.updated_at}Z` };
   const size = image.status === 'queued' ? null : 2 ** 30;
@@ -107,6 +113,10 @@ const route = router({
     for (const { path, value } of body<{ path: string; value?: unknown }[]>(call))
       setField(image, path.slice(1), value);
     return json(200, view(image));
+  },
+  'PUT /v2/images/*/file': (call, id) => {
+    writable(call, id).status = 'active';
+    return NO_CONTENT;
   },
   'PUT /v2/images/*/tags/*': (call, id, tag) => {
     const image = writable(call, id);

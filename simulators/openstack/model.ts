@@ -132,6 +132,7 @@ export interface LoadBalancer extends Tagged {
   vip_subnet_id: string;
   vip_network_id: string;
   vip_address: string;
+  provider: 'amphora' | 'ovn';
   amphora_id: string;
 }
 
@@ -146,6 +147,7 @@ export interface Pool extends Tagged {
   loadbalancer_id: string;
   protocol: string;
   lb_algorithm: string;
+  healthmonitor_id: string | null;
 }
 
 export interface Member extends Tagged {
@@ -164,7 +166,11 @@ export interface Stored extends Row {
 export interface Volume extends Stored {
   bootable: boolean;
   snapshot_id: string | null;
+  source_volid: string | null;
+  /** The image that it was made from, with the properties that it had. */
+  image: Metadata | null;
   server_id: string | null;
+  attachment_id: string | null;
 }
 
 export interface Snapshot extends Stored {

@@ -1,4 +1,5 @@
 import { attachVolume, createServer, createServerGroup, freeVolume, type ServerInput } from './nova/servers.ts';
+import { reserve } from './cinder/attachments.ts';
 import * as cinder from './cinder/volumes.ts';
 import type { Cloud } from './cloud.ts';
 import { createImage } from './glance.ts';
@@ -128,12 +129,17 @@ export class Seed {
     return server;
   }
 
-  volume(input: M.Input<M.Volume> = {}): M.Volume {
+  volume(input: cinder.VolumeInput = {}): M.Volume {
     return this.#make(cinder.createVolume, input);
   }
 
   attach(volume: Ref, server: M.Server, { deleteOnTermination = false } = {}): void {
-    this.#now((cloud) => attachVolume(server, freeVolume(cloud, volume.id), deleteOnTermination));
+    this.#now((cloud) => attachVolume(cloud, server, freeVolume(cloud, volume.id), deleteOnTermination));
+  }
+
+  /** The server need not exist. */
+  reserve(volume: M.Volume, server: Ref): void {
+    this.#now((cloud) => reserve(cloud, volume, server.id));
   }
 
   snapshot(volume: Ref, input: M.Input<M.Snapshot> = {}): M.Snapshot {
@@ -142,6 +148,10 @@ export class Seed {
 
   backup(volume: Ref, input: Partial<cinder.BackupInput> = {}): M.Backup {
     return this.#make(cinder.createBackup, { ...input, volume_id: volume.id, force: true });
+  }
+
+  restore(backup: M.Backup, volume: M.Volume): M.Volume {
+    return this.#now((cloud) => cinder.restoreBackup(cloud, backup, volume));
   }
 
   image(input: M.Input<M.Image>): M.Image {
@@ -170,6 +180,16 @@ export class Seed {
 
   pool(listener: Ref, input: M.Input<M.Pool> = {}): M.Pool {
     return this.#now((cloud) => octavia.createPool(cloud, { ...input, listener_id: listener.id }));
+  }
+
+  /** OVN checks the members from a port on their subnet. */
+  monitor(pool: Ref): void {
+    this.#now((cloud) => octavia.createMonitor(cloud, pool.id));
+  }
+
+  /** An id that no resource has. */
+  unusedId(): string {
+    return this.#cloud.uuid();
   }
 
   /** A member on another network than the VIP's gets an amphora port there. */

@@ -27,6 +27,10 @@ export interface Settings {
   dhcpPorts: boolean;
   /** Whether an amphora's VRRP port names the VIP as an allowed address, as those of real amphorae do. */
   vrrpAddressPairs: boolean;
+  /** The longest tag that Neutron takes. Older clouds stop at 60. */
+  longestTag: number;
+  /** False where policy lets a member unbind a floating IP, but not release it. */
+  membersReleaseAddresses: boolean;
   /** The longest page of any listing but Swift's. */
   maxPage: number;
   tokenLifetimeMs: number;
@@ -63,6 +67,8 @@ export function defaultSettings(): Settings {
     trunkRule: 'ovs',
     dhcpPorts: true,
     vrrpAddressPairs: true,
+    longestTag: 255,
+    membersReleaseAddresses: true,
     maxPage: 1000,
     tokenLifetimeMs: 3_600_000,
     novaMinor: 93,

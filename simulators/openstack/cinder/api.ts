@@ -21,9 +21,10 @@ import {
   withoutProject,
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
-import type { Stored, Volume } from '../model.ts';
+import type { Stored } from '../model.ts';
 import { inScope, metadataFilter, metadataRoutes, resetStatus, storedView } from '../storage.ts';
 import type { Table } from '../table.ts';
+import { attachmentRoutes, detach, shownOnVolume } from './attachments.ts';
 import * as volumes from './volumes.ts';
 
 interface Collection<T extends Stored, In> {
@@ -113,19 +114,6 @@ function collectionRoutes<T extends Stored, In>(kind: Collection<T, In>): Record
   };
 }
 
-function attachments({ cloud }: Call, volume: Volume): object[] {
-  const { id, server_id: server } = volume;
-  const device = cloud.tables.server.get(server)?.volumes.find((one) => one.id === id)?.device ?? '/dev/vdb';
-  return server ? [{ id, attachment_id: id, volume_id: id, server_id: server, host_name: null, device }] : [];
-}
-
-function detach({ cloud }: Call, volume: Volume): void {
-  if (cloud.tables.server.get(volume.server_id)) {
-    refuse(409, `ConflictNovaUsingAttachment: Detach volume from instance ${volume.server_id} using the Compute API`);
-  }
-  Object.assign(volume, { server_id: null, status: 'available' });
-}
-
 const route = router({
   ...collectionRoutes({
     key: 'volume',
@@ -133,12 +121,13 @@ const route = router({
     filters: ['name', 'status', 'metadata', 'bootable'],
     table: (cloud) => cloud.tables.volume,
     view: (call, row) => ({
-      attachments: attachments(call, row),
+      attachments: shownOnVolume(call, row),
       availability_zone: 'nova',
       bootable: String(row.bootable),
       multiattach: false,
       snapshot_id: row.snapshot_id,
-      source_volid: null,
+      source_volid: row.source_volid,
+      volume_image_metadata: row.image ?? undefined,
       consistencygroup_id: null,
       volume_type: '__DEFAULT__',
       'os-vol-tenant-attr:tenant_id': row.project_id,
@@ -179,12 +168,7 @@ const route = router({
     create: volumes.createBackup,
     remove: (call, row) => volumes.deleteBackup(call.cloud, row),
   }),
-  // A volume has one attachment at most, which bears the volume's own id.
-  'DELETE /v3/attachments/*': (call, id) => {
-    if (call.minor < 27) refuse(404, 'The resource could not be found.');
-    detach(call, found(call, call.cloud.tables.volume.get(id), 'Attachment', id));
-    return json(200, { attachments: [] });
-  },
+  ...attachmentRoutes,
 });
 
 export const cinder: Api = {

@@ -1,5 +1,6 @@
 import { found, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
+import { activeImage } from '../glance.ts';
 import type { Backup, Input, Snapshot, Volume } from '../model.ts';
 import { deleteStored, storedRow } from '../storage.ts';
 
@@ -9,14 +10,21 @@ export function volumeOf(cloud: Cloud, project: string, id: string): Volume {
   return found({ project, admin: false }, cloud.tables.volume.get(id), 'Volume', id);
 }
 
-export function createVolume(cloud: Cloud, project: string, input: Input<Volume>): Volume {
+export type VolumeInput = Input<Volume> & { imageRef?: string };
+
+export function createVolume(cloud: Cloud, project: string, input: VolumeInput): Volume {
   const source = input.snapshot_id ?? null;
   if (source) found({ project, admin: false }, cloud.tables.snapshot.get(source), 'Snapshot', source);
+  const original = input.source_volid ? volumeOf(cloud, project, input.source_volid) : undefined;
+  const image = input.imageRef ? activeImage(cloud, input.imageRef) : undefined;
   const volume = {
     ...storedRow(cloud, project, input),
-    bootable: input.bootable ?? false,
+    bootable: input.bootable ?? Boolean(image),
     snapshot_id: source,
+    source_volid: original?.id ?? null,
+    image: image ? { ...image.properties, image_id: image.id, image_name: image.name } : (original?.image ?? null),
     server_id: null,
+    attachment_id: null,
   };
   return cloud.build(cloud.tables.volume.add(volume), 'available');
 }
@@ -79,6 +87,12 @@ export function createBackup(cloud: Cloud, project: string, input: BackupInput):
     : undefined;
   const backup = { ...storedRow(cloud, project, input), size, volume_id: id, parent_id: parent?.id ?? null };
   return cloud.build(cloud.tables.backup.add(backup), 'available');
+}
+
+/** A restore replaces the volume's metadata with that of the backup's source. */
+export function restoreBackup(cloud: Cloud, backup: Backup, volume: Volume): Volume {
+  const { metadata } = cloud.tables.volume.get(backup.volume_id) ?? backup;
+  return Object.assign(volume, { metadata: { ...metadata, src_backup_id: backup.id } });
 }
 
 export function deleteBackup(cloud: Cloud, backup: Backup): void {

@@ -193,7 +193,11 @@ const route = router({
     }),
     create: addresses.createFloatingIp,
     update: addresses.updateFloatingIp,
-    remove: addresses.deleteFloatingIp,
+    remove(cloud, row, { admin }) {
+      if (!admin && !cloud.settings.membersReleaseAddresses)
+        refuse(403, 'rule:delete_floatingip is disallowed by policy', 'PolicyNotAuthorized');
+      addresses.deleteFloatingIp(cloud, row);
+    },
   }),
   'GET /v2.0/floatingips/*/port_forwardings': (call, id) =>
     json(200, {

@@ -142,8 +142,10 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
     needExtension(call.cloud, 'standard-attr-tag');
     const row = writable(call, id);
     const tags = [...new Set(change(row.tags))];
-    if (tags.some((tag) => tag.length > 255))
-      refuse(400, 'Invalid input: a tag exceeds 255 characters.', 'InvalidInput');
+    const { longestTag } = call.cloud.settings;
+    const long = tags.find((tag) => tag.length > longestTag && !row.tags.includes(tag));
+    if (long)
+      refuse(400, `Invalid input for operation: '${long}' exceeds maximum length of ${longestTag}.`, 'InvalidInput');
     return revise(call.cloud, kind.table(call.cloud), row, { tags } as Partial<T>).tags;
   }
 
@@ -195,6 +197,8 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
     [`PUT ${path}/*`]: (call, id) => {
       const [row, input] = [writable(call, id), body<In & Partial<NeutronRow>>(call, key)];
       if (input.tags) refuse(400, 'Cannot update read-only attribute tags', 'HTTPBadRequest');
+      if ((input.description?.length ?? 0) > 255)
+        refuse(400, 'Invalid input for description. Reason: it exceeds maximum length of 255.', 'HTTPBadRequest');
       kind.update?.(call.cloud, row, input);
       const names = pick(input, 'name', 'description') as Partial<T>;
       if (Object.keys(names).length) revise(call.cloud, kind.table(call.cloud), row, names);

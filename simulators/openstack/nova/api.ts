@@ -125,7 +125,12 @@ const route = router({
   'POST /v2.1/servers/*/os-volume_attachments': (call, id) => {
     const server = settled(unlocked(call, id), 'attach_volume');
     const input = body<{ volumeId?: string; delete_on_termination?: boolean }>(call, 'volumeAttachment');
-    servers.attachVolume(server, servers.freeVolume(call.cloud, input.volumeId), input.delete_on_termination ?? false);
+    servers.attachVolume(
+      call.cloud,
+      server,
+      servers.freeVolume(call.cloud, input.volumeId),
+      input.delete_on_termination ?? false,
+    );
     return json(200, { volumeAttachment: attachmentViews(call, server).at(-1) });
   },
   'PUT /v2.1/servers/*/os-volume_attachments/*': (call, id, volume) => {

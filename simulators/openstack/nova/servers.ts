@@ -1,6 +1,8 @@
 import { Refusal, refuse } from '../api.ts';
+import { release, reserve } from '../cinder/attachments.ts';
 import { createVolume, deleteVolume } from '../cinder/volumes.ts';
 import type { Cloud } from '../cloud.ts';
+import { activeImage } from '../glance.ts';
 import type { Input, Metadata, Port, Server, ServerGroup, Volume } from '../model.ts';
 import { bindPort, createPort, deletePort } from '../neutron/ports.ts';
 
@@ -43,6 +45,11 @@ export function freeVolume(cloud: Cloud, id: string | undefined): Volume {
   return volume.status === 'available' ? volume : refuse(400, `Invalid volume: volume ${id} is ${volume.status}`);
 }
 
+/** No host here has a special trait. */
+const findsHost = (image: Metadata): boolean =>
+  !Object.entries(image).some(([key, value]) => key.startsWith('trait:') && value === 'required');
+
+/** A server that finds no host ends in ERROR, with its ports unbound and its volumes only reserved. */
 export function createServer(cloud: Cloud, project: string, input: ServerInput): Server {
   const zone = input.availability_zone ?? cloud.settings.zones[0] ?? 'nova';
   if (!cloud.settings.zones.includes(zone)) refuse(400, 'The requested availability zone is not available');
@@ -55,8 +62,11 @@ export function createServer(cloud: Cloud, project: string, input: ServerInput):
     ...disk,
     volume: (disk.source_type ?? 'volume') === 'volume' ? freeVolume(cloud, disk.uuid) : undefined,
   }));
+  const root = disks.find((disk) => disk.boot_index === 0);
+  const image = root ? (root.source_type === 'image' ? root.uuid : undefined) : input.imageRef;
+  const hasHost = findsHost(image ? activeImage(cloud, image).properties : (root?.volume?.image ?? {}));
   const made = networks.flatMap(({ port, uuid = '' }) =>
-    port ? [] : createPort(cloud, project, { network_id: uuid }),
+    port || !hasHost ? [] : createPort(cloud, project, { network_id: uuid }),
   );
   const server = cloud.tables.server.add({
     ...cloud.row(project, input),
@@ -66,30 +76,33 @@ export function createServer(cloud: Cloud, project: string, input: ServerInput):
     metadata: { ...input.metadata },
     locked_by: null,
     locked_reason: null,
-    image_id: disks.some((disk) => disk.boot_index === 0) ? '' : (input.imageRef ?? ''),
+    image_id: root ? '' : (input.imageRef ?? ''),
     zone,
     group_id: input.group ?? null,
     made_ports: made.map(({ id }) => id),
     volumes: [],
     cell_down: false,
   });
-  for (const port of [...given, ...made]) bindPort(cloud, port, server);
+  if (hasHost) for (const port of [...given, ...made]) bindPort(cloud, port, server);
   for (const { volume, boot_index: index, delete_on_termination: dies = false } of disks) {
-    attachVolume(server, volume ?? createVolume(cloud, project, { bootable: true }), dies, index === 0);
+    if (!volume && !hasHost) continue;
+    const disk = volume ?? createVolume(cloud, project, { bootable: true, imageRef: index === 0 ? image : undefined });
+    attachVolume(cloud, server, Object.assign(disk, { status: 'available' }), dies, index === 0);
+    if (!hasHost) disk.status = 'reserved';
   }
-  return cloud.build(server, 'ACTIVE');
+  return cloud.build(server, hasHost ? 'ACTIVE' : 'ERROR');
 }
 
-export function attachVolume(server: Server, volume: Volume, deleteOnTermination: boolean, root = false): void {
+export function attachVolume(cloud: Cloud, server: Server, volume: Volume, dies: boolean, root = false): void {
   const others = server.volumes.filter(({ device }) => device !== ROOT_DEVICE).length;
   const device = root ? ROOT_DEVICE : `/dev/vd${(11 + others).toString(36)}`;
-  server.volumes.push({ id: volume.id, delete_on_termination: deleteOnTermination, device });
-  Object.assign(volume, { status: 'in-use', server_id: server.id });
+  reserve(cloud, volume, server.id).status = 'in-use';
+  server.volumes.push({ id: volume.id, delete_on_termination: dies, device });
 }
 
-function release(cloud: Cloud, volumeId: string): Volume | undefined {
+function letGo(cloud: Cloud, volumeId: string): Volume | undefined {
   const volume = cloud.tables.volume.get(volumeId);
-  return volume && Object.assign(volume, { status: 'available', server_id: null });
+  return volume && release(volume);
 }
 
 export function detachVolume(cloud: Cloud, server: Server, volumeId: string): void {
@@ -97,7 +110,7 @@ export function detachVolume(cloud: Cloud, server: Server, volumeId: string): vo
     server.volumes.find(({ id }) => id === volumeId) ?? refuse(404, `Volume ${volumeId} is not attached.`);
   if (attachment.device === ROOT_DEVICE) refuse(400, 'Cannot detach a root device volume');
   server.volumes = server.volumes.filter((one) => one !== attachment);
-  release(cloud, volumeId);
+  letGo(cloud, volumeId);
 }
 
 /** Nova only logs what Neutron or Cinder refuses during a delete. */
@@ -117,7 +130,7 @@ export function releasePort(cloud: Cloud, server: Server, port: Port): void {
 function reap(cloud: Cloud, server: Server): void {
   for (const port of cloud.tables.port.by('device_id', server.id)) releasePort(cloud, server, port);
   for (const { id, delete_on_termination: dies } of server.volumes) {
-    const volume = release(cloud, id);
+    const volume = letGo(cloud, id);
     if (volume && dies) tolerate(() => deleteVolume(cloud, volume));
   }
   cloud.tables.server.delete(server);

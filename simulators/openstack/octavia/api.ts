@@ -38,6 +38,9 @@ const NOT_FILTERS = ['limit', 'marker', 'fields', 'sort', 'sort_key', 'sort_dir'
 
 const ids = (rows: readonly { id: string }[]): object[] => rows.map(({ id }) => ({ id }));
 
+const pageLimit = ({ cloud, query }: Call): number =>
+  Math.min(wholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
+
 /** Octavia does not hide another project's resource: it answers 403. */
 function allowed<T extends Tagged>(call: Call, row: T | undefined, id: string): T {
   if (!row) refuse(404, `Resource ${id} not found.`);
@@ -77,7 +80,7 @@ function collectionRoutes<T extends Tagged>(kind: Collection<T>): Record<string,
         refuse(500, "Illegal parameter data types varchar and row for operation '='");
       const marker = query.get('marker');
       if (marker && !kind.table(cloud).get(marker)) refuse(400, `Supplied pagination marker '${marker}' is not valid.`);
-      const limit = Math.min(wholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
+      const limit = pageLimit(call);
       const [byField, byTag] = [fieldFilter(query, fields), tagFilter(query)];
       const page = take(
         kind.table(cloud).scan(marker, query),
@@ -111,7 +114,6 @@ const route = router({
     balancerOf: (row) => row.id,
     view: ({ tables }, row) => ({
       amphora_id: undefined,
-      provider: 'amphora',
       listeners: ids(tables.listener.by('loadbalancer_id', row.id)),
       pools: ids(tables.pool.by('loadbalancer_id', row.id)),
     }),
@@ -144,15 +146,26 @@ const route = router({
         tables.listener.by('loadbalancer_id', row.loadbalancer_id).filter((one) => one.default_pool_id === row.id),
       ),
       members: ids(tables.member.by('pool_id', row.id)),
-      healthmonitor_id: null,
     }),
     create: (call) => balancers.createPool(call.cloud, body(call, 'pool')),
     remove: ({ cloud }, row) =>
       balancers.change(cloud, row.loadbalancer_id, (balancer) => balancers.dropPool(cloud, balancer, row)),
   }),
   'GET /lbaas/pools/*/members': (call, id) => {
-    const { pool, member } = call.cloud.tables;
-    return json(200, { members: member.by('pool_id', allowed(call, pool.get(id), id).id), members_links: [] });
+    const { cloud, query } = call;
+    const pool = allowed(call, cloud.tables.pool.get(id), id);
+    const limit = pageLimit(call);
+    const members = cloud.tables.member.scan(query.get('marker'), new URLSearchParams({ pool_id: pool.id }));
+    const page = take(members, () => true, limit);
+    return json(200, {
+      members: page.map((row) => selectFields(query, { ...row, pool_id: undefined })),
+      members_links: nextLinks(call, page, limit),
+    });
+  },
+  'POST /lbaas/healthmonitors': (call) => {
+    const { pool_id: id } = body<{ pool_id: string }>(call, 'healthmonitor');
+    const pool = allowed(call, call.cloud.tables.pool.get(id), id);
+    return json(201, { healthmonitor: { id: balancers.createMonitor(call.cloud, pool.id) } });
   },
   'POST /lbaas/pools/*/members': (call, id) => {
     const pool = allowed(call, call.cloud.tables.pool.get(id), id);

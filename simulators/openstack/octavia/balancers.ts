@@ -1,23 +1,18 @@
 import { refuse } from '../api.ts';
-import { type Cloud, SERVICE_PROJECT } from '../cloud.ts';
-import type { Input, Listener, LoadBalancer, Member, Pool, Port, Tagged } from '../model.ts';
-import { addPort } from '../neutron/port-rows.ts';
+import type { Cloud } from '../cloud.ts';
+import type { Input, Listener, LoadBalancer, Member, Pool, Tagged } from '../model.ts';
 import { deletePort, firstAddress } from '../neutron/ports.ts';
-import { createSecurityGroup, deleteSecurityGroup } from '../neutron/security-groups.ts';
+import { dropPorts, networkOf, plug, syncMonitorPorts, vipPort } from './ports.ts';
 
-export type BalancerInput = Input<LoadBalancer, 'vip_subnet_id'> & { listeners?: Input<Listener>[] };
+type MemberInput = Input<Member, 'address'>;
+type ListenerInput = Input<Listener> & { default_pool?: Input<Pool> & { members?: MemberInput[] } };
+export type BalancerInput = Input<LoadBalancer, 'vip_subnet_id'> & { listeners?: ListenerInput[] };
 export type PoolInput = Input<Pool> & { listener_id?: string };
 
 const taggedRow = (cloud: Cloud, project: string, input: Input<Tagged>): Tagged => ({
   ...cloud.row(project, input),
   tags: [...(input.tags ?? [])],
 });
-
-function networkOf(cloud: Cloud, subnetId: string): string {
-  return (
-    cloud.tables.subnet.get(subnetId)?.network_id ?? refuse(400, `Validation failure: Subnet ${subnetId} not found.`)
-  );
-}
 
 function pend(cloud: Cloud, balancer: LoadBalancer, status: string): void {
   balancer.provisioning_status = status;
@@ -37,45 +32,29 @@ export function change<T>(cloud: Cloud, balancerId: string | undefined, work: (b
   return result;
 }
 
-/** The amphora's port on a network. It belongs to Octavia's project. */
-function plug(cloud: Cloud, amphora: string, subnet: string, role: string, fields: Partial<Port> = {}): void {
-  const network = networkOf(cloud, subnet);
-  if (cloud.tables.port.by('device_id', amphora).some((port) => port.network_id === network)) return;
-  addPort(cloud, SERVICE_PROJECT, {
-    name: `octavia-lb-${role}-${amphora}`,
-    network_id: network,
-    fixed_ips: [{ subnet_id: subnet }],
-    device_id: amphora,
-    device_owner: 'compute:nova',
-    ...fields,
-  });
-}
-
 export function createLoadBalancer(cloud: Cloud, project: string, input: BalancerInput): LoadBalancer {
-  const [subnet, network] = [input.vip_subnet_id, networkOf(cloud, input.vip_subnet_id)];
-  const row = taggedRow(cloud, project, input);
-  const group = createSecurityGroup(cloud, SERVICE_PROJECT, { name: `lb-${row.id}` });
-  const vip = addPort(cloud, project, {
-    name: `octavia-lb-${row.id}`,
-    network_id: network,
-    fixed_ips: [{ subnet_id: subnet }],
-    device_id: `lb-${row.id}`,
-    device_owner: 'Octavia',
-    admin_state_up: false,
-    security_groups: [group.id],
-  });
+  const { vip_subnet_id: subnet, vip_port_id: given, provider = 'amphora' } = input;
+  const reserved = given
+    ? (cloud.tables.port.get(given) ?? refuse(400, `Validation failure: Port ${given} not found.`))
+    : undefined;
+  const row = { ...taggedRow(cloud, project, input), provider, vip_subnet_id: subnet };
+  const vip = vipPort(cloud, row, reserved);
   const balancer = cloud.tables.loadBalancer.add({
     ...row,
     provisioning_status: 'PENDING_CREATE',
     vip_port_id: vip.id,
-    vip_subnet_id: subnet,
-    vip_network_id: network,
+    vip_network_id: networkOf(cloud, subnet),
     vip_address: firstAddress(vip).ip_address,
     amphora_id: cloud.uuid(),
   });
   const pairs = cloud.settings.vrrpAddressPairs ? [{ ip_address: balancer.vip_address }] : [];
-  plug(cloud, balancer.amphora_id, subnet, 'vrrp', { security_groups: [group.id], allowed_address_pairs: pairs });
-  for (const listener of input.listeners ?? []) addListener(cloud, balancer, listener);
+  plug(cloud, balancer, subnet, 'vrrp', { security_groups: vip.security_groups, allowed_address_pairs: pairs });
+  for (const { default_pool: wanted, ...fields } of input.listeners ?? []) {
+    const listener = addListener(cloud, balancer, fields);
+    if (!wanted) continue;
+    const pool = addPool(cloud, balancer, wanted, listener);
+    for (const member of wanted.members ?? []) addMember(cloud, balancer, pool.id, member);
+  }
   pend(cloud, balancer, 'PENDING_CREATE');
   return balancer;
 }
@@ -98,40 +77,64 @@ export function createListener(cloud: Cloud, input: Input<Listener, 'loadbalance
   return change(cloud, input.loadbalancer_id, (balancer) => addListener(cloud, balancer, input));
 }
 
+function addPool(cloud: Cloud, balancer: LoadBalancer, input: Input<Pool>, listener: Listener | undefined): Pool {
+  const pool = cloud.tables.pool.add({
+    ...taggedRow(cloud, balancer.project_id, input),
+    loadbalancer_id: balancer.id,
+    protocol: input.protocol ?? 'TCP',
+    lb_algorithm: input.lb_algorithm ?? 'ROUND_ROBIN',
+    healthmonitor_id: null,
+  });
+  if (listener) listener.default_pool_id = pool.id;
+  return pool;
+}
+
 export function createPool(cloud: Cloud, input: PoolInput): Pool {
   const listener = cloud.tables.listener.get(input.listener_id);
-  return change(cloud, listener?.loadbalancer_id ?? input.loadbalancer_id, (balancer) => {
-    const pool = cloud.tables.pool.add({
-      ...taggedRow(cloud, balancer.project_id, input),
-      loadbalancer_id: balancer.id,
-      protocol: input.protocol ?? 'TCP',
-      lb_algorithm: input.lb_algorithm ?? 'ROUND_ROBIN',
-    });
-    if (listener) listener.default_pool_id = pool.id;
-    return pool;
+  return change(cloud, listener?.loadbalancer_id ?? input.loadbalancer_id, (balancer) =>
+    addPool(cloud, balancer, input, listener),
+  );
+}
+
+function addMember(cloud: Cloud, balancer: LoadBalancer, pool: string, input: MemberInput): Member {
+  if (input.subnet_id) plug(cloud, balancer, input.subnet_id, 'member');
+  const member = cloud.tables.member.add({
+    ...taggedRow(cloud, balancer.project_id, input),
+    pool_id: pool,
+    address: input.address,
+    protocol_port: input.protocol_port ?? 30_443,
+    subnet_id: input.subnet_id ?? null,
   });
+  syncMonitorPorts(cloud, balancer, [member]);
+  return member;
 }
 
 export function createMember(cloud: Cloud, input: Input<Member, 'pool_id' | 'address'>): Member {
-  return change(cloud, cloud.tables.pool.get(input.pool_id)?.loadbalancer_id, (balancer) => {
-    if (input.subnet_id) plug(cloud, balancer.amphora_id, input.subnet_id, 'member');
-    return cloud.tables.member.add({
-      ...taggedRow(cloud, balancer.project_id, input),
-      pool_id: input.pool_id,
-      address: input.address,
-      protocol_port: input.protocol_port ?? 30_443,
-      subnet_id: input.subnet_id ?? null,
-    });
+  return change(cloud, cloud.tables.pool.get(input.pool_id)?.loadbalancer_id, (balancer) =>
+    addMember(cloud, balancer, input.pool_id, input),
+  );
+}
+
+/** A monitor is only an id in its pool. */
+export function createMonitor(cloud: Cloud, poolId: string): string {
+  const pool = cloud.tables.pool.get(poolId) ?? refuse(404, `Pool ${poolId} not found.`);
+  if (pool.healthmonitor_id) refuse(409, 'This pool already has a health monitor');
+  return change(cloud, pool.loadbalancer_id, (balancer) => {
+    pool.healthmonitor_id = cloud.uuid();
+    syncMonitorPorts(cloud, balancer, cloud.tables.member.by('pool_id', pool.id));
+    return pool.healthmonitor_id;
   });
 }
 
 /** Also unplugs the amphora from networks where no member is left. */
 export function dropPool(cloud: Cloud, balancer: LoadBalancer, pool: Pool): void {
   const { listener, member, port } = cloud.tables;
-  for (const one of member.by('pool_id', pool.id)) member.delete(one);
+  const dropped = member.by('pool_id', pool.id);
+  for (const one of dropped) member.delete(one);
   for (const one of listener.by('loadbalancer_id', balancer.id))
     if (one.default_pool_id === pool.id) one.default_pool_id = null;
   cloud.tables.pool.delete(pool);
+  syncMonitorPorts(cloud, balancer, dropped);
   const members = cloud.tables.pool.by('loadbalancer_id', balancer.id).flatMap(({ id }) => member.by('pool_id', id));
   const needed = [balancer.vip_network_id, ...members.map((one) => cloud.tables.subnet.get(one.subnet_id)?.network_id)];
   for (const one of port.by('device_id', balancer.amphora_id))
@@ -139,15 +142,10 @@ export function dropPool(cloud: Cloud, balancer: LoadBalancer, pool: Pool): void
 }
 
 function reap(cloud: Cloud, balancer: LoadBalancer): void {
-  const { listener, pool, port, securityGroup } = cloud.tables;
+  const { listener, pool } = cloud.tables;
   for (const one of pool.by('loadbalancer_id', balancer.id)) dropPool(cloud, balancer, one);
   for (const one of listener.by('loadbalancer_id', balancer.id)) listener.delete(one);
-  const ports = [...port.by('device_id', `lb-${balancer.id}`), ...port.by('device_id', balancer.amphora_id)];
-  for (const one of ports) deletePort(cloud, one);
-  for (const id of ports.flatMap((one) => one.security_groups)) {
-    const group = securityGroup.get(id);
-    if (group?.name === `lb-${balancer.id}`) deleteSecurityGroup(cloud, group);
-  }
+  dropPorts(cloud, balancer);
   cloud.tables.loadBalancer.delete(balancer);
 }
 

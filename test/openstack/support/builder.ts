@@ -14,6 +14,17 @@ export type Fields = Record<string, any>;
 
 let subnets = 0;
 
+/** A balancer's `listeners`, with one pool that has these ports as its members. */
+export function listenersFor(ports: Item[]) {
+  const members = ports.map(({ fixed_ips: [{ subnet_id, ip_address: address }] }) => ({
+    subnet_id,
+    address,
+    protocol_port: 30_443,
+  }));
+  const default_pool = { name: 'pool_0', protocol: 'TCP', lb_algorithm: 'ROUND_ROBIN', members };
+  return [{ protocol: 'TCP', protocol_port: 443, default_pool }];
+}
+
 export class Builder {
   readonly session: Session;
   readonly #fixtures: Fixtures;
@@ -43,7 +54,8 @@ export class Builder {
     return until(`${kind} ${id} to be ${ready}`, async () => {
       const now = await show(this.session, kind, id);
       const status = now.status ?? now.provisioning_status;
-      if (/^error/i.test(status)) throw new Error(`${kind} ${now.name} failed: ${JSON.stringify(now.fault ?? '')}`);
+      if (status !== ready && /^error/i.test(status))
+        throw new Error(`${kind} ${now.name} failed: ${JSON.stringify(now.fault ?? '')}`);
       return status === ready && now;
     });
   }
@@ -143,11 +155,12 @@ export class Builder {
   /**
    * `rootVolume` is a volume, or `'new'` for Nova to make one, and dies with the server unless `keepRoot` is set. On
    * `extraNetworks` Nova makes the ports. What Nova made is returned as `.rootVolume` and `.madePorts`.
+   * `status` is the one that its boot must end in.
    */
   async server(
     name: string,
     ports: Item[],
-    { group, rootVolume, keepRoot, extraNetworks = [], ...fields }: Fields = {},
+    { group, rootVolume, keepRoot, extraNetworks = [], status = 'ACTIVE', ...fields }: Fields = {},
   ) {
     const { image, flavor } = this.#fixtures;
     const source =
@@ -171,7 +184,7 @@ export class Builder {
       const { servers } = await this.session.call('compute', 'GET', '/servers?status=BUILD');
       return !servers.some(({ id }) => id === server.id);
     });
-    const ready = await this.#settled('server', this.claim(server), 'ACTIVE');
+    const ready = await this.#settled('server', this.claim(server), status);
     if (rootVolume === 'new') ready.rootVolume = this.claim(ready['os-extended-volumes:volumes_attached'][0]);
     if (extraNetworks.length) {
       const isMade = (port: Item) => port.device_id === server.id && !ports.some(({ id }) => id === port.id);
@@ -202,6 +215,12 @@ export class Builder {
     return this.#settled('volume', volume, 'in-use');
   }
 
+  /** An attachment that was never completed. The server need not exist. */
+  async reserve(volume: Item, server: Item): Promise<Item> {
+    const attachment = { volume_uuid: volume.id, instance_uuid: server.id };
+    return (await this.session.call('volume', 'POST', '/attachments', { attachment })).attachment;
+  }
+
   snapshot(name: string, volume: Item, fields?: Fields) {
     return this.#stored('snapshot', 'volume', 'snapshot', { name, volume_id: volume.id, force: true, ...fields });
   }
@@ -229,6 +248,18 @@ export class Builder {
     );
   }
 
+  async bootableImage(name: string, fields?: Fields) {
+    const image = await this.image(name, fields);
+    const headers = { 'content-type': 'application/octet-stream' };
+    await this.session.call('image', 'PUT', `/images/${image.id}/file`, 'data', headers);
+    return image;
+  }
+
+  /** A server that boots from it, or from a volume made from it, finds no host. */
+  hostlessImage() {
+    return this.bootableImage('needs-missing-hardware', { 'trait:HW_GPU_API_VULKAN': 'required' });
+  }
+
   async container(name: string, metadata: Record<string, string> = {}, objects = ['data']) {
     const path = `/${encodeURIComponent(name)}`;
     const headers = Object.fromEntries(
@@ -252,8 +283,9 @@ export class Builder {
       },
     });
     const ready = await this.#settled('loadBalancer', this.claim(loadbalancer), 'ACTIVE');
-    this.claim(ready.listeners);
-    ready.vipPort = this.claim({ id: ready.vip_port_id });
+    this.claim([...ready.listeners, ...ready.pools]);
+    ready.vipPort = { id: ready.vip_port_id };
+    if (!fields?.vip_port_id) this.claim(ready.vipPort);
     return ready;
   }
 
@@ -275,6 +307,11 @@ export class Builder {
       protocol: 'TCP',
       lb_algorithm: 'ROUND_ROBIN',
     });
+  }
+
+  monitor(balancer: Item, pool: Item) {
+    const monitor = { pool_id: pool.id, type: 'TCP', delay: 10, timeout: 5, max_retries: 3 };
+    return this.#child(balancer, 'healthmonitors', 'healthmonitor', monitor);
   }
 
   member(balancer: Item, pool: Item, port: Item) {

@@ -61,9 +61,17 @@ export async function purge(session: Session, operator: Session) {
     );
   }
 
+  async function volumes() {
+    await Promise.all([servers, remove('snapshot')]);
+    if (!items.some(({ kind }) => kind === 'volume')) return;
+    const { attachments } = await session.call('volume', 'GET', '/attachments');
+    for (const { id } of attachments) await session.attempt('volume', 'DELETE', `/attachments/${id}`);
+    await remove('volume');
+  }
+
   await Promise.all([
     networking(),
-    Promise.all([servers, remove('snapshot')]).then(() => remove('volume')),
+    volumes(),
     remove('shareSnapshot').then(() => remove('share')),
     remove('serverGroup'),
     each('image', (image) => image.protected && unprotect(session, image)).then(() => remove('image')),

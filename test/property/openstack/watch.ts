@@ -6,7 +6,7 @@ import { carrierOf, type Tie, type Truth } from './truth.ts';
 /** What the cloud changes by itself when a neighbouring row goes. */
 const UNSETTLED = ['updated_at', 'revision_number'];
 const UNSETTLED_BY_KIND = {
-  volume: ['status', 'server_id'],
+  volume: ['status', 'server_id', 'attachment_id'],
   floatingIp: ['fixed_ip_address', 'router_id'],
   loadBalancer: ['provisioning_status'],
 };

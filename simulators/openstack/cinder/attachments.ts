@@ -1,0 +1,89 @@
+// A volume has one attachment at most, which is kept in the volume's own row.
+import { json } from '../../shared/server.ts';
+import { body, type Call, fieldFilter, found, type Handler, refuse, take, wholeNumber } from '../api.ts';
+import type { Cloud } from '../cloud.ts';
+import type { Volume } from '../model.ts';
+import { inScope } from '../storage.ts';
+import { volumeOf } from './volumes.ts';
+
+/** Cinder does not ask Nova whether the server exists. */
+export function reserve(cloud: Cloud, volume: Volume, server: string): Volume {
+  if (volume.status !== 'available')
+    refuse(400, `Invalid volume: Volume ${volume.id} status must be available or downloading to reserve.`);
+  return Object.assign(volume, { status: 'reserved', server_id: server, attachment_id: cloud.uuid() });
+}
+
+export function release(volume: Volume): Volume {
+  return Object.assign(volume, { status: 'available', server_id: null, attachment_id: null });
+}
+
+const isConnected = (volume: Volume): boolean => volume.server_id !== null && volume.status !== 'reserved';
+
+/** A reservation is not protected, even while its server exists. */
+export function detach({ cloud }: Call, volume: Volume): void {
+  if (isConnected(volume) && cloud.tables.server.get(volume.server_id)) {
+    refuse(409, `ConflictNovaUsingAttachment: Detach volume from instance ${volume.server_id} using the Compute API`);
+  }
+  release(volume);
+}
+
+/** A volume's own view leaves a reservation out. */
+export function shownOnVolume({ cloud }: Call, volume: Volume): object[] {
+  const { id, server_id, attachment_id } = volume;
+  const device = cloud.tables.server.get(server_id)?.volumes.find((one) => one.id === id)?.device ?? '/dev/vdb';
+  return isConnected(volume) ? [{ id, attachment_id, volume_id: id, server_id, host_name: null, device }] : [];
+}
+
+const view = (volume: Volume): object => ({
+  id: volume.attachment_id,
+  status: isConnected(volume) ? 'attached' : 'reserved',
+  instance: volume.server_id,
+  volume_id: volume.id,
+});
+
+const withAttachment = ({ cloud }: Call, id: string): Volume | undefined =>
+  cloud.tables.volume.all().find((volume) => volume.attachment_id === id);
+
+const read = (call: Call, id: string): Volume => found(call, withAttachment(call, id), 'Volume attachment', id);
+
+const FILTERS = ['volume_id', 'instance_id', 'status'];
+const NOT_FILTERS = ['limit', 'marker', 'offset', 'sort', 'all_tenants'];
+
+/** Cut at the longest page, with no link to the next. */
+const list: Handler = (call) => {
+  const { cloud, query } = call;
+  const allowed = cloud.settings.cinderFilters ? FILTERS : [];
+  const unknown = [...query.keys()].filter((name) => ![...allowed, ...NOT_FILTERS].includes(name));
+  if (unknown.length && call.minor >= 31)
+    refuse(400, `Invalid filters ${unknown.join(',')} are found in query options.`);
+  const [marker, matches] = [query.get('marker'), fieldFilter(query, allowed)];
+  const page = take(
+    cloud.tables.volume.scan(marker && read(call, marker).id),
+    (row) => row.attachment_id !== null && inScope(call, row) && matches({ ...view(row), instance_id: row.server_id }),
+    Math.min(wholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage),
+    wholeNumber(query, 'offset'),
+  );
+  return json(200, { attachments: page.map(view) });
+};
+
+const routes: Record<string, Handler> = {
+  'GET /v3/attachments': list,
+  'GET /v3/attachments/detail': list,
+  'GET /v3/attachments/*': (call, id) => json(200, { attachment: view(read(call, id)) }),
+  'POST /v3/attachments': (call) => {
+    const input = body<{ volume_uuid: string; instance_uuid: string }>(call, 'attachment');
+    const volume = volumeOf(call.cloud, call.project, input.volume_uuid);
+    return json(200, { attachment: view(reserve(call.cloud, volume, input.instance_uuid)) });
+  },
+  'DELETE /v3/attachments/*': (call, id) => {
+    detach(call, read(call, id));
+    return json(200, { attachments: [] });
+  },
+};
+
+export const attachmentRoutes = Object.fromEntries(
+  Object.entries(routes).map(([key, handler]): [string, Handler] => [
+    key,
+    (call, ...parts) => (call.minor < 27 ? refuse(404, 'The resource could not be found.') : handler(call, ...parts)),
+  ]),
+);
