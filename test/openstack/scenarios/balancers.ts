@@ -1,5 +1,6 @@
 // The cloud controller, its ingress controller, and the balancers and addresses that they share with others.
 import { expect } from 'vitest';
+import { listenersFor } from '../support/builder.ts';
 import { installerMarks } from '../support/cluster-builder.ts';
 import { ANY } from '../support/judge.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
@@ -90,6 +91,51 @@ export const balancers: Scenario[] = [
       });
       await gone.floatingIp(undefined, { description: description('idle') });
       return { says: [balancer.name, reused.floating_ip_address, B] };
+    },
+  },
+  {
+    name: "members: a nameless Service on the user's network goes if every member is the cluster's",
+    async build({ gone, kept }) {
+      const network = await kept.routedNetwork('shared');
+      const node = await gone.port(`${A}-worker-0-b2c4d-0`, network, installerMarks(A));
+      const [ours] = await Promise.all([
+        gone.service('kubernetes', 'front', network, { members: [node] }),
+        kept.service('kubernetes', 'mixed', network, { members: [node, await kept.port('database', network)] }),
+      ]);
+      return { verdicts: { inherited: [ours, ours.floatingIp] } };
+    },
+  },
+  {
+    name: "members: the same address on another subnet, or a balancer that is no Service's, proves nothing",
+    simulatorOnly: 'the lab would only be slower',
+    async build({ gone, kept }) {
+      const network = await kept.network('shared');
+      const twin = await kept.network('twin', { subnet: { cidr: network.subnet.cidr } });
+      const fixed_ips = [{ ip_address: `${network.prefix}.0.50` }];
+      const node = await gone.port(`${A}-worker-0-b2c4d-0`, network, { fixed_ips, ...installerMarks(A) });
+      const members = [await kept.port('another-node', twin, { fixed_ips })];
+      await kept.service('kubernetes', 'twin', twin, { address: false, members });
+      await kept.service('kubernetes', 'empty', network, { address: false, members: [] });
+      await kept.loadBalancer('edge', network, { listeners: listenersFor([node]) });
+    },
+  },
+  {
+    name: "reserved VIP port: it stays, and the Service's balancer and address go",
+    async build({ gone, kept }) {
+      const network = await kept.routedNetwork('shared');
+      const port = kept.claim(await kept.port('reserved-vip', network, { groups: [] }), { security_groups: [] });
+      await gone.service(A, 'front', network, { vip_port_id: port.id });
+      return { verdicts: { borrowed: [port] } };
+    },
+  },
+  {
+    name: "reserved VIP port: the user's own address stays bound to it",
+    simulatorOnly: 'the lab would only be slower',
+    async build({ gone, kept }) {
+      const network = await kept.routedNetwork('shared');
+      const port = kept.claim(await kept.port('reserved-vip', network, { groups: [] }), { security_groups: [] });
+      await gone.service(A, 'front', network, { vip_port_id: port.id, address: false });
+      await kept.floatingIp(port, { description: 'production DNS target' });
     },
   },
   {

@@ -32,6 +32,9 @@ async function oneOfEach({ delayed, kept }: Stage) {
 
 type Parts = Awaited<ReturnType<typeof oneOfEach>>;
 
+/** What a machine that is held back may still be using. */
+const inUse = (p: Parts) => [p.volume, p.share, p.registry, p.balancer, p.balancer.floatingIp];
+
 /** While `fault` lasts, the first list must stay and the second must go. */
 const gap = (what: string, fault: Middleware, fates: (parts: Parts) => [held: Item[], gone: Item[]]): Scenario => ({
   name: `a gap: ${what}`,
@@ -106,26 +109,17 @@ export const faults: Scenario[] = [
       return { fault: failing('block-storage'), says: ['--skip'] };
     },
   },
-  gap('compute', failing('compute'), (p) => [
-    [...p.servers, p.masters[0].port, p.network],
-    [p.registry, p.share],
-  ]),
-  gap('networking', failing('network'), (p) => [
-    [...p.servers, p.network],
-    [p.registry, p.share, p.volume],
-  ]),
-  gap('ports alone', failing('network', 500, /\/ports/), (p) => [
-    [...p.servers, p.network],
-    [p.registry, p.volume],
-  ]),
+  gap('compute', failing('compute'), (p) => [[...p.servers, p.masters[0].port, p.network, ...inUse(p)], []]),
+  gap('networking', failing('network'), (p) => [[...p.servers, p.network, ...inUse(p)], []]),
+  gap('ports alone', failing('network', 500, /\/ports/), (p) => [[...p.servers, p.network, ...inUse(p)], []]),
   gap('load balancers', failing('load-balancer', 503), (p) => [
     [p.balancer, p.network],
     [...p.servers, p.volume],
   ]),
   gap('images', failing('image'), (p) => [[p.image], [...p.servers, p.network, p.volume]]),
   gap('snapshots alone', failing('block-storage', 500, /\/snapshots/), (p) => [
-    [p.volume, p.rooted.server],
-    [...p.servers, p.share],
+    [p.rooted.server, ...inUse(p)],
+    p.servers,
   ]),
   gap('shares', failing('shared-file-system'), (p) => [[p.share], [...p.servers, p.network, p.registry]]),
   gap('Swift denies the account', failing('object-store', 403), (p) => [
@@ -155,9 +149,9 @@ export const faults: Scenario[] = [
     name: 'a gap: a server in a cell that is down keeps its port',
     simulatorOnly: 'the lab has one cell',
     exit: 1,
-    async build({ gone, held, sim }) {
+    async build({ held, sim }) {
       const { port, server } = await held.machine(A, `${A}-master-0`, await held.clusterNetwork(A));
-      await gone.registry(A);
+      await held.registry(A);
       const row = Object.assign(sim.tables.server.get(server.id), { cell_down: true });
       return { untouched: [port], recover: () => (row.cell_down = false) };
     },

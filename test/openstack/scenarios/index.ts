@@ -1,13 +1,21 @@
 import type { Scenario } from '../support/scenario.ts';
 import { balancers } from './balancers.ts';
+import { bareNames } from './bare-names.ts';
 import { clouds } from './clouds.ts';
 import { clusterApi } from './cluster-api.ts';
+import { controllerNames } from './controller-names.ts';
+import { copies } from './copies.ts';
+import { failedBoots } from './failed-boots.ts';
 import { faults } from './faults.ts';
 import { installers } from './installers.ts';
 import { keeping } from './keeping.ts';
+import { leftovers } from './leftovers.ts';
 import { names } from './names.ts';
 import { neighbours } from './neighbours.ts';
 import { networks } from './networks.ts';
+import { ovnBalancers } from './ovn-balancers.ts';
+import { producers } from './producers.ts';
+import { refusals } from './refusals.ts';
 import { storage } from './storage.ts';
 import { stuckStates } from './stuck.ts';
 
@@ -15,12 +23,20 @@ export const scenarios: Scenario[] = [
   installers,
   names,
   clusterApi,
+  bareNames,
+  controllerNames,
+  producers,
+  failedBoots,
+  leftovers,
   balancers,
+  ovnBalancers,
   networks,
   neighbours,
   storage,
+  copies,
   keeping,
   clouds,
+  refusals,
   faults,
   stuckStates,
 ].flat();

@@ -17,7 +17,9 @@ describe('destroy on the simulator', () => {
   for (const scenario of scenarios) it(scenario.name, () => expectToPlay(scenario));
 });
 
-const repeatable = scenarios.filter(({ exit, runsOnce, killEvery }) => exit !== 1 && !runsOnce && !killEvery);
+const repeatable = scenarios.filter(
+  ({ exit, runsOnce, killEvery, swept }) => exit !== 1 && !runsOnce && !killEvery && !swept,
+);
 
 describe.each(['ovs', 'ovn'] as const)('killed after each write, with %s trunks', (trunkRule) => {
   for (const scenario of repeatable) {

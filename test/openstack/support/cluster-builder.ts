@@ -8,7 +8,7 @@ import {
   MANILA_CLUSTER,
   machineApiTags,
 } from '../../../simulators/openstack/producers.ts';
-import { Builder, type Fields } from './builder.ts';
+import { Builder, type Fields, listenersFor } from './builder.ts';
 import type { Item } from './inventory.ts';
 import { times } from './session.ts';
 
@@ -32,15 +32,62 @@ export class ClusterBuilder extends Builder {
   }
 
   /** What upstream Cluster API makes for `<namespace>-<name>`. */
-  upstreamNetwork(cluster: string) {
+  upstreamNetwork(cluster: string, tags?: string[]) {
     const name = `k8s-clusterapi-cluster-${cluster}`;
-    return this.routedNetwork(name, { subnet: { name, description: capoDescription(cluster) } }, name);
+    return this.routedNetwork(name, { tags, subnet: { name, description: capoDescription(cluster) } }, name);
+  }
+
+  upstreamGroup(cluster: string, tags?: string[]) {
+    return this.securityGroup(`k8s-cluster-${cluster}-secgroup-worker`, {
+      description: 'Cluster API managed group',
+      tags,
+    });
+  }
+
+  /** All that is there before the first machine. `.groups` holds the security group. */
+  async upstreamSite(cluster: string, tags?: string[]) {
+    const network = await this.upstreamNetwork(cluster, tags);
+    network.groups = [await this.upstreamGroup(cluster, tags)];
+    return network;
+  }
+
+  /** `describedAs` is `<namespace>-<name>` up to Cluster API for OpenStack 0.10, and the bare name from 0.11 on. */
+  upstreamPort(describedAs: string, name: string, network: Item, fields?: Fields) {
+    return this.port(name, network, { groups: network.groups, description: capoDescription(describedAs), ...fields });
   }
 
   /** A server that only its port's description ties to its cluster. */
-  async upstreamMachine(cluster: string, name: string, network: Item, { groups, ...fields }: Fields = {}) {
-    const port = await this.port(`${name}-0`, network, { groups, description: capoDescription(cluster) });
-    return { port, server: await this.server(name, [port], fields) };
+  async upstreamMachine(describedAs: string, name: string, network: Item, options: Fields = {}) {
+    const { groups = network.groups, trunk, otherPorts = [], ...fields } = options;
+    const { tags } = fields;
+    const port = await this.upstreamPort(describedAs, `${name}-0`, network, { groups, tags });
+    if (trunk) await this.trunk(port.name, port, { description: port.description, tags });
+    return { port, server: await this.server(name, [port, ...otherPorts], fields) };
+  }
+
+  /** With its address, and `members` behind it. */
+  async apiBalancer(cluster: string, network: Item, members: Item[] = [], fields?: Fields) {
+    const description = capoDescription(cluster);
+    const balancer = await this.loadBalancer(`k8s-clusterapi-cluster-${cluster}-kubeapi`, network, {
+      description,
+      listeners: listenersFor(members),
+      ...fields,
+    });
+    await this.floatingIp(balancer.vipPort, { description });
+    return balancer;
+  }
+
+  /** A whole cluster of Cluster API for OpenStack 0.11. Its machines' names do not tell it from a namesake. */
+  async upstreamCluster(namespace: string, name: string) {
+    const id = `${namespace}-${name}`;
+    const network = await this.upstreamSite(id);
+    const machines = await Promise.all(
+      [`${name}-control-plane-x2x4z`, `${name}-md-0-b2c4d`].map(async (machine) =>
+        this.upstreamMachine(name, machine, network, { rootVolume: await this.rootVolume(machine) }),
+      ),
+    );
+    await this.floatingIp(machines[1].port, { description: capoDescription(id) });
+    return { network, machines, balancer: await this.apiBalancer(id, network, [machines[0].port]) };
   }
 
   /** A server with its port, and a trunk if asked. `marks` go on those two. */
@@ -108,14 +155,25 @@ export class ClusterBuilder extends Builder {
     cluster: string,
     service: string,
     network: Item,
-    { address = true, described = cluster, tags = [] }: Fields = {},
+    { address = true, described = cluster, tags = [], members, ...fields }: Fields = {},
   ) {
     const name = `kube_service_${cluster}_web_${service}`;
     const description = `Kubernetes external service web/${service} from cluster ${described}`;
-    const balancer = await this.loadBalancer(name, network, { description, tags: [name, ...tags] });
+    const balancer = await this.loadBalancer(name, network, {
+      description,
+      tags: [name, ...tags],
+      ...(members && { listeners: listenersFor(members) }),
+      ...fields,
+    });
     if (address)
       balancer.floatingIp = await this.floatingIp(balancer.vipPort, { description: `Floating IP for ${description}` });
-    balancer.parts = [balancer, balancer.vipPort, ...balancer.listeners, ...(address ? [balancer.floatingIp] : [])];
+    balancer.parts = [
+      balancer,
+      balancer.vipPort,
+      ...balancer.listeners,
+      ...balancer.pools,
+      ...(address ? [balancer.floatingIp] : []),
+    ];
     return balancer;
   }
 

@@ -1,5 +1,10 @@
 // Plays one scenario: builds it, makes a dry run and a real one, and judges by what the cloud holds afterwards.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Exchange, Middleware } from '../../../simulators/shared/server.ts';
+import type { AuditReport } from '../../../src/core/audit-types.ts';
 import type { ClusterReport } from '../../../src/core/result.ts';
 import { cli } from '../../support/cli.ts';
 import { pause } from '../../support/virtual-clock.ts';
@@ -12,7 +17,7 @@ import type { Session } from './session.ts';
 
 const MOST_KILLS = 400;
 const REAL = ['--yes', '--format', 'json'];
-const CLOUD_MADE = /^(network:|Octavia$)/;
+const UUID = /[0-9a-f-]{36}$/;
 
 const line = ({ status, method, url }: Exchange) => `${status} ${method} ${url.pathname}`;
 const writes = (log: Exchange[]) => log.filter(({ write }) => write);
@@ -21,6 +26,12 @@ const keysIn = ({ resources }: ClusterReport, ...states: string[]) =>
     .filter(({ state }) => states.includes(state))
     .map(({ kind, name, id }) => `${kind} ${name} ${id}`)
     .sort();
+
+/** Neutron's own ports, and the VIP port of a balancer that exists. */
+function isCloudMade({ kind, name = '', device_owner: owner = '' }: Item, before: Map<string, Item>) {
+  const isVip = kind === 'port' && /^(octavia-lb|ovn-lb-vip)-/.test(name) && before.has(UUID.exec(name)?.[0]);
+  return isVip || owner.startsWith('network:');
+}
 
 export function setStage(backend: Backend) {
   const fates: Fates = new Map();
@@ -43,7 +54,7 @@ export function setStage(backend: Backend) {
 }
 
 /** Runs the command line once, with `faults` before the cloud. */
-async function destroy(
+async function command(
   { front, authUrl, provider }: Backend,
   user: Session,
   argv: string[],
@@ -53,15 +64,22 @@ async function destroy(
   const env = user.env(authUrl);
   const [first, started] = [front.log.length, Date.now()];
   front.middleware.unshift(...faults);
-  const result = await cli(['destroy', ...argv], { env, providers: [provider], ...(signal && { signal }) });
+  const result = await cli(argv, { env, providers: [provider], ...(signal && { signal }) });
   front.middleware.splice(0, faults.length);
   const output = result.stdout + result.stderr;
   if (output.includes(env.OS_PASSWORD)) throw new Error('the output holds the password');
   const report: ClusterReport | undefined = result.stdout.startsWith('{') ? result.json() : undefined;
-  return { code: result.code, output, report, log: front.log.slice(first), elapsedMs: Date.now() - started };
+  return {
+    code: result.code,
+    stdout: result.stdout,
+    output,
+    report,
+    log: front.log.slice(first),
+    elapsedMs: Date.now() - started,
+  };
 }
 
-type Outcome = Awaited<ReturnType<typeof destroy>>;
+type Outcome = Awaited<ReturnType<typeof command>>;
 
 /**
  * After `count` writes that the cloud took, the program hears nothing more and nothing more of it arrives. A write
@@ -82,12 +100,16 @@ function killer(count: number, seen: Set<string>) {
   return { fault, signal: death.signal };
 }
 
-function* judgePlan(plan: ClusterReport, fates: Fates, before: Map<string, Item>, { verdicts = {} }: Expectations) {
+function* judgePlan(plan: ClusterReport, fates: Fates, before: Map<string, Item>, expectations: Expectations) {
+  const { verdicts = {}, untouched = [] } = expectations;
   const doomed = plan.resources.filter(({ action }) => action === 'delete');
   for (const entry of doomed) if (!entry.evidence.length) yield `planned without evidence: ${entry.key}`;
   for (const item of before.values()) {
     const [{ fate }, isPlanned] = [fateOf(fates, item), doomed.some(({ id }) => id === item.id)];
-    const needsNoEntry = ['listener', 'pool'].includes(item.kind) || CLOUD_MADE.test(item.device_owner ?? '');
+    const needsNoEntry =
+      ['listener', 'pool'].includes(item.kind) ||
+      isCloudMade(item, before) ||
+      untouched.some(({ id }) => id === item.id);
     if (fate === 'kept' && isPlanned) yield `planned, but must stay: ${label(item)}`;
     if (fate === 'gone' && !isPlanned && !needsNoEntry) yield `must go, but is not planned: ${label(item)}`;
   }
@@ -102,7 +124,7 @@ function* judgePlan(plan: ClusterReport, fates: Fates, before: Map<string, Item>
 function* judgeRequests(log: Exchange[], before: Map<string, Item>, { order = [], untouched = [] }: Expectations) {
   const deletion = ({ id }: Item) =>
     log.findIndex(({ method, url, status }) => method === 'DELETE' && url.pathname.endsWith(id) && status < 300);
-  const cloudMade = [...before.values()].filter((item) => CLOUD_MADE.test(item.device_owner ?? ''));
+  const cloudMade = [...before.values()].filter((item) => isCloudMade(item, before));
   for (const item of [...cloudMade, ...untouched]) if (deletion(item) >= 0) yield `deleted directly: ${label(item)}`;
   for (const [first, second] of order) {
     if (deletion(first) < 0 || deletion(first) > deletion(second))
@@ -125,9 +147,35 @@ function* judgeEnd(what: string, { code, report, output }: Outcome, exit: number
   for (const words of says) if (!output.includes(words)) yield `${what} does not say "${words}"`;
   if (code === exit) return;
   const reasons = report?.resources
-    .filter(({ reason }) => reason)
+    ?.filter(({ reason }) => reason)
     .map(({ kind, name, reason }) => `${kind} ${name}: ${reason}`);
   yield `${what} exits ${code}, not ${exit}: ${reasons ? [...reasons, ...report.notes, JSON.stringify(report.gaps)].join('; ') : output}`;
+}
+
+async function judgeAudit(when: string, backend: Backend, user: Session, wanted?: Record<string, string>) {
+  if (!wanted) return [];
+  const { report, output, log } = await command(backend, user, ['audit', '--format', 'json'], []);
+  const clusters = (report as unknown as AuditReport | undefined)?.clusters;
+  const shown = clusters && Object.fromEntries(clusters.map(({ id, state }) => [id, state]));
+  return [
+    ...writes(log).map((write) => `the audit wrote: ${line(write)}`),
+    ...(isDeepStrictEqual(shown, wanted) ? [] : [`${when}, the audit shows ${JSON.stringify(shown ?? output)}`]),
+  ];
+}
+
+/** The first pass marks and the second destroys. Nothing here is old enough for the time to live. */
+async function sweepTwice(backend: Backend, user: Session) {
+  const dir = mkdtempSync(join(tmpdir(), 'cloudreap-'));
+  const config = join(dir, 'config.json');
+  const sweep = { select: ['*'], ttl: '30d', minAge: '1s', grace: '1s' };
+  writeFileSync(config, JSON.stringify({ targets: [{ name: 'ci', provider: 'openstack', sweep }], state: { dir } }));
+  const wrongs: string[] = [];
+  for (const pass of ['the first sweep', 'the second sweep']) {
+    await pause(2000);
+    wrongs.push(...judgeEnd(pass, await command(backend, user, ['sweep', '--config', config], []), 0));
+  }
+  rmSync(dir, { recursive: true });
+  return wrongs;
 }
 
 /** Gives all that went wrong, in words. */
@@ -135,12 +183,12 @@ export async function play(scenario: Scenario, backend: Backend) {
   const { cluster = A, exit = 0, dryExit = exit, surprises, killEvery } = scenario;
   const { stage, fates, look } = setStage(backend);
   const expectations: Expectations = (await scenario.build(stage)) || {};
-  const { fault, recover, says } = expectations;
+  const { fault, recover, says, tells, audit } = expectations;
   const user = scenario.asAdmin ? await backend.admin() : backend.member;
   const flags = ['--cluster-id', cluster, ...(scenario.flags ?? []), ...(expectations.flags ?? [])];
   const faults = fault ? [fault] : [];
   const run = (argv: string[], through = faults, signal?: AbortSignal) =>
-    destroy(backend, user, [...flags, ...argv], through, signal);
+    command(backend, user, ['destroy', ...flags, ...argv], through, signal);
   const before = await look();
   const wrongs: string[] = [];
 
@@ -157,6 +205,9 @@ export async function play(scenario: Scenario, backend: Backend) {
     return [...wrongs, ...judge(fates, before, await look())];
   }
 
+  wrongs.push(...(await judgeAudit('before the run', backend, user, audit?.before)));
+  if (scenario.swept) return [...wrongs, ...(await sweepTwice(backend, user)), ...judge(fates, before, await look())];
+
   const dry = await run(['--dry-run', '--format', 'json']);
   wrongs.push(
     ...writes(dry.log).map((write) => `the dry run wrote: ${line(write)}`),
@@ -165,13 +216,14 @@ export async function play(scenario: Scenario, backend: Backend) {
   if (dry.report) wrongs.push(...judgePlan(dry.report, fates, before, expectations));
   if (says && dryExit === exit) wrongs.push(...judgeEnd('the plan as text', await run(['--dry-run']), exit, says));
 
-  const real = await run(REAL);
+  const real = await run(tells ? ['--yes'] : REAL);
   wrongs.push(
     ...judge(fates, before, await look()),
-    ...judgeEnd('the run', real, exit),
+    ...judgeEnd('the run', real, exit, tells),
     ...judgeRequests(real.log, before, expectations),
+    ...(await judgeAudit('after the run', backend, user, audit?.after)),
   );
-  if (dry.report && !surprises) wrongs.push(...judgePrediction(dry.report, real));
+  if (dry.report && real.report && !surprises) wrongs.push(...judgePrediction(dry.report, real));
   if (!wrongs.length) await expectations.verify?.(real);
 
   if (fault || recover) {

@@ -1,5 +1,6 @@
 import type { Settings, SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import type { Exchange, Middleware } from '../../../simulators/shared/server.ts';
+import type { ClusterState } from '../../../src/core/audit-summary.ts';
 import type { ClusterReport } from '../../../src/core/result.ts';
 import type { Verdict } from '../../../src/core/verdict.ts';
 import type { ClusterBuilder } from './cluster-builder.ts';
@@ -23,6 +24,9 @@ export interface Stage extends Record<Fate, ClusterBuilder> {
 export interface Run {
   code: number;
   report: ClusterReport;
+  stdout: string;
+  /** Standard output, then standard error. */
+  output: string;
   /** The real run's requests. */
   log: Exchange[];
   elapsedMs: number;
@@ -34,6 +38,10 @@ export interface Expectations {
   verdicts?: Partial<Record<Verdict, Item[]>>;
   /** Words that the plan, as text, must hold. */
   says?: string[];
+  /** Words that the result must hold. The real run then prints text, and has no `report`. */
+  tells?: string[];
+  /** The state of every cluster that an audit shows, before the run and after it. */
+  audit?: Partial<Record<'before' | 'after', Record<string, ClusterState>>>;
   /** Pairs whose first is deleted before the second is asked to go. */
   order?: [Item, Item][];
   /** What the cloud removes by itself, so that no request may. */
@@ -59,6 +67,8 @@ export interface Scenario {
   surprises?: boolean;
   /** Its flags name resources that the first run deletes. */
   runsOnce?: boolean;
+  /** In place of a destroy, two sweeps that take whatever has no server left. */
+  swept?: boolean;
   asAdmin?: boolean;
   /** Kills the program after every so many writes, and starts it again. */
   killEvery?: number;
