@@ -1,6 +1,6 @@
 // A volume has one attachment at most, which is kept in the volume's own row.
 import { json } from '../../shared/server.ts';
-import { body, type Call, fieldFilter, found, type Handler, refuse, take, wholeNumber } from '../api.ts';
+import { body, type Call, fieldFilter, type Handler, owns, refuse, take, wholeNumber } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Volume } from '../model.ts';
 import { inScope } from '../storage.ts';
@@ -44,7 +44,9 @@ const view = (volume: Volume): object => ({
 const withAttachment = ({ cloud }: Call, id: string): Volume | undefined =>
   cloud.tables.volume.all().find((volume) => volume.attachment_id === id);
 
-const read = (call: Call, id: string): Volume => found(call, withAttachment(call, id), 'Volume attachment', id);
+/** Another project's attachment is not hidden. Policy protects it from changes. */
+const read = (call: Call, id: string): Volume =>
+  withAttachment(call, id) ?? refuse(404, `Volume attachment ${id} could not be found.`);
 
 const FILTERS = ['volume_id', 'instance_id', 'status'];
 const NOT_FILTERS = ['limit', 'marker', 'offset', 'sort', 'all_tenants'];
@@ -76,7 +78,9 @@ const routes: Record<string, Handler> = {
     return json(200, { attachment: view(reserve(call.cloud, volume, input.instance_uuid)) });
   },
   'DELETE /v3/attachments/*': (call, id) => {
-    detach(call, read(call, id));
+    const volume = read(call, id);
+    if (!owns(call, volume)) refuse(403, "Policy doesn't allow volume:attachment_delete to be performed.");
+    detach(call, volume);
     return json(200, { attachments: [] });
   },
 };

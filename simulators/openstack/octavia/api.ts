@@ -146,6 +146,7 @@ const route = router({
         tables.listener.by('loadbalancer_id', row.loadbalancer_id).filter((one) => one.default_pool_id === row.id),
       ),
       members: ids(tables.member.by('pool_id', row.id)),
+      healthmonitor_id: row.healthmonitor_id ?? undefined,
     }),
     create: (call) => balancers.createPool(call.cloud, body(call, 'pool')),
     remove: ({ cloud }, row) =>

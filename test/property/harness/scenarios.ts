@@ -30,6 +30,7 @@ export async function withoutFaults(trial: Trial) {
   const plan = await dryRun(trial);
   const run = await trial.destroy('real run');
   requireFinished(trial, run, 'a run without faults removes all that can go');
+  if (trial.world.refused) trial.require('a refused destroy changes nothing', run.writes.map(lineOf));
   const keys = ({ report }: Run, states: string[]) =>
     report?.resources.filter(({ state }) => states.includes(state)).map(({ key }) => key) ?? [];
   const [planned, removed] = [keys(plan, ['planned']), keys(run, ['deleted', 'detached'])];

@@ -35,6 +35,8 @@ export interface World {
   open?: ReadonlySet<string>;
   /** What a run without faults exits with. */
   exitCode: 0 | 3;
+  /** The destroy is refused as a whole, so a run without faults writes nothing, even to what is `open`. */
+  refused?: boolean;
   /** Called just before the cloud gets each write. Says what is wrong with sending it now, if anything. */
   checkOrder(write: Exchange): string | undefined;
   /** Makes every token or session that was handed out invalid. */

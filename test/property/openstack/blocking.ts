@@ -1,6 +1,18 @@
 import type * as M from '../../../simulators/openstack/model.ts';
-import { clusterTag } from '../../../simulators/openstack/producers.ts';
-import { type Features, foreignServer, keep, oldSnapshot, roots, service, share, vipPort, volume } from './scene.ts';
+import { capoDescription, clusterTag } from '../../../simulators/openstack/producers.ts';
+import {
+  type Features,
+  foreignServer,
+  keep,
+  oldSnapshot,
+  ownImage,
+  roots,
+  service,
+  share,
+  veleroCopy,
+  vipPort,
+  volume,
+} from './scene.ts';
 
 /** Things that make a person decide. */
 export const BLOCKING: Features = {
@@ -16,6 +28,42 @@ export const BLOCKING: Features = {
   'foreign snapshot': (scene) => scene.seed.snapshot(volume(scene), { name: 'before-upgrade' }),
   'foreign share snapshot': (scene) => scene.seed.shareSnapshot(share(scene), { name: 'year-end' }),
   'kept snapshot': (scene) => keep(scene, oldSnapshot(scene, volume(scene))),
+  'Velero’s snapshot'(scene) {
+    const source = volume(scene);
+    veleroCopy(scene, source, (input) => scene.seed.snapshot(source, input));
+  },
+  'rival’s server from its image'(scene) {
+    const { seed, truth, rival } = scene;
+    truth.own(
+      seed.server({ name: 'guest', imageRef: ownImage(scene).id, metadata: { openshiftClusterID: rival } }),
+      rival,
+    );
+  },
+  'rival’s root volume from its image'(scene) {
+    const { seed, truth, rival } = scene;
+    const rootVolume = truth.own(seed.volume({ imageRef: ownImage(scene).id }), rival);
+    truth.own(seed.server({ name: 'guest', rootVolume, metadata: { openshiftClusterID: rival } }), rival);
+  },
+  'machine on the user’s network and group'({
+    seed,
+    truth,
+    own,
+    name,
+    id,
+    owner,
+    upstream,
+    userSite,
+    isTarget,
+    alias,
+  }) {
+    // With that alias the user says that every such machine is the target's.
+    if (!upstream || (alias && !isTarget)) return;
+    const machine = `${name}-bastion-${seed.unusedId().slice(0, 5)}`;
+    const port = seed.port(userSite.network, { name: `${machine}-0`, description: capoDescription(name) });
+    const server = seed.server({ name: machine, ports: [port] });
+    if (alias === name) truth.heirs.push({ heir: own(server), parents: [own(port)] });
+    else if (owner === id) truth.unproven.push((cluster) => cluster.endsWith(`-${name}`));
+  },
   'volume in use elsewhere': (scene) =>
     scene.seed.attach(volume(scene), foreignServer(scene, scene.userSite.network).server),
   'address in use elsewhere'(scene) {

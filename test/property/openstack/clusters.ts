@@ -1,4 +1,4 @@
-// The two shapes of cluster, with the marks that their producers leave and the ways in which marks get lost.
+// The shapes of cluster, with the marks that their producers leave and the ways in which marks get lost.
 import fc from 'fast-check';
 import type { Seed, SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import type * as M from '../../../simulators/openstack/model.ts';
@@ -9,6 +9,7 @@ import {
   machineApiTags,
   type Site,
 } from '../../../simulators/openstack/producers.ts';
+import type { Identity } from './identities.ts';
 import type { Ref, Truth } from './truth.ts';
 
 export const machines = fc.record({
@@ -16,6 +17,8 @@ export const machines = fc.record({
   trunk: fc.constantFrom('none', 'none', 'marked', 'bare', 'with subport'),
   root: fc.constantFrom('image', 'image', 'named volume', 'nameless volume'),
   extra: fc.constantFrom('none', 'none', 'second port', 'port by Nova', 'egress port'),
+  /** The release of Cluster API for OpenStack that made it. From 0.11 on, a port bears no namespace. */
+  release: fc.constantFrom('0.11', '0.11', '0.10'),
 });
 
 type MachineSpec = typeof machines extends fc.Arbitrary<infer Spec> ? Spec : never;
@@ -27,13 +30,12 @@ export interface ClusterSpec {
   machines: MachineSpec[];
 }
 
-export interface Ground {
+export interface Ground extends Identity {
   cloud: SimulatedOpenStack;
   seed: Seed;
   truth: Truth;
   /** The user's own network. */
   userSite: Site;
-  id: string;
   /** The owner to record. It differs from `id` for a namesake in another project. */
   owner: string;
 }
@@ -44,18 +46,18 @@ export interface Cluster extends Ground, Site {
   ownsNetwork: boolean;
   /** Fields that mark a Neutron resource as this cluster's. */
   marks: Partial<M.Tagged>;
+  /** What the port of a new worker bears. */
+  portMarks(release?: MachineSpec['release']): Partial<M.Port>;
   group: M.SecurityGroup;
   servers: M.Server[];
   /** Each server's first port. */
   ports: M.Port[];
 }
 
-export const isUpstream = (id: string) => id.startsWith('default-');
-
 export function buildCluster(ground: Ground, spec: ClusterSpec): Cluster {
-  const { seed, truth, id } = ground;
+  const { seed, truth, id, producer } = ground;
   const own = <Row extends Ref>(row: Row) => truth.own(row, ground.owner);
-  const upstream = isUpstream(id);
+  const [upstream, installed] = [producer === 'Cluster API', producer === 'installer'];
   let made = 0;
   const isLost = () => (spec.lostTags >> (made++ % 16)) & 1;
   const installer = (name: string) => ({
@@ -63,30 +65,39 @@ export function buildCluster(ground: Ground, spec: ClusterSpec): Cluster {
     description: INSTALLER,
     tags: isLost() ? [] : [clusterTag(id)],
   });
-  const capo = { name: `k8s-clusterapi-cluster-${id}`, description: capoDescription(id) };
+  const [capoId, tags] = upstream ? [id, []] : [`clusters-demo-${id}`, [clusterTag(id)]];
+  const capo = { name: `k8s-clusterapi-cluster-${capoId}`, description: capoDescription(capoId), tags };
 
   let site = ground.userSite;
   if (!spec.borrowsNetwork) {
-    const network = own(seed.network(upstream ? { name: capo.name } : installer('openshift')));
-    const subnet = own(seed.subnet(network, isLost() ? {} : upstream ? capo : installer('nodes')));
-    const router = own(seed.router(upstream ? capo : installer('external-router')));
+    const network = own(seed.network(installed ? installer('openshift') : { name: capo.name, tags }));
+    const subnet = own(seed.subnet(network, isLost() ? {} : installed ? installer('nodes') : capo));
+    const router = own(seed.router(installed ? installer('external-router') : capo));
     truth.mayNeed.push([subnet.id, own(seed.routerInterface(router, subnet)).id]);
     site = { network, subnet, router };
   }
   const tag = `${id}-primaryClusterNetwork`;
   // Neutron's database cannot hold two tags that differ only in case.
-  if (!upstream && !site.network.tags.some((other) => other.toLowerCase() === tag.toLowerCase())) {
+  if (installed && !site.network.tags.some((other) => other.toLowerCase() === tag.toLowerCase())) {
     site.network.tags.push(tag);
     if (spec.borrowsNetwork) truth.tie(ground.owner, site.network, 'tags', tag);
   }
 
   const [group, workers] = ['master', 'worker'].map((role) => {
-    const name = `k8s-cluster-${id}-secgroup-${role.replace('master', 'controlplane')}`;
-    return own(seed.securityGroup(upstream ? { name, description: 'Cluster API managed group' } : installer(role)));
+    const name = `k8s-cluster-${capoId}-secgroup-${role.replace('master', 'controlplane')}`;
+    return own(
+      seed.securityGroup(installed ? installer(role) : { name, description: 'Cluster API managed group', tags }),
+    );
   });
   seed.securityGroupRule(group, { remote_group_id: workers.id });
   seed.securityGroupRule(workers, { remote_group_id: group.id });
-  const marks = upstream ? { description: capo.description } : { tags: [clusterTag(id)] };
+  const marks = upstream ? { description: capo.description } : { tags };
+  const portMarks: Cluster['portMarks'] = (release = '0.11') => ({
+    ...(installed
+      ? { description: capoDescription(`openshift-machine-api-${id}`), tags: isLost() ? [] : machineApiTags(id) }
+      : { description: capoDescription(release === '0.11' ? ground.name : capoId), tags }),
+    security_groups: [workers.id],
+  });
   const cluster: Cluster = {
     ...ground,
     ...site,
@@ -94,6 +105,7 @@ export function buildCluster(ground: Ground, spec: ClusterSpec): Cluster {
     upstream,
     ownsNetwork: !spec.borrowsNetwork,
     marks,
+    portMarks,
     group,
     servers: [],
     ports: [],
@@ -101,24 +113,30 @@ export function buildCluster(ground: Ground, spec: ClusterSpec): Cluster {
 
   for (const [index, machine] of spec.machines.entries()) {
     const isMaster = index === 0;
-    const name = isMaster ? `${id}-master-0` : `${id}-worker-0-qz7w${index + 4}`;
-    const machineApi = () => ({
-      description: capoDescription(`openshift-machine-api-${id}`),
-      tags: isLost() ? [] : machineApiTags(id),
-    });
-    const portMarks = () => ({
-      ...(upstream ? marks : isMaster ? installer('master-0') : machineApi()),
+    // Namesakes' machines have the same names.
+    const roles = installed
+      ? ['master-0', `worker-0-qz7w${index + 4}`]
+      : ['control-plane-x2x4z', `md-0-qz7w${index + 4}`];
+    const name = `${ground.name}-${roles[isMaster ? 0 : 1]}`;
+    const machineMarks = () => ({
+      ...(installed && isMaster ? installer('master-0') : portMarks(machine.release)),
       security_groups: [(isMaster ? group : workers).id],
     });
     const groupName = `${id}-${['master', 'worker', 'worker-az1'][index]}`;
-    const serverGroup = upstream ? undefined : own(seed.serverGroup({ name: groupName }));
-    addMachine(cluster, machine, name, portMarks, serverGroup);
+    const serverGroup = installed ? own(seed.serverGroup({ name: groupName })) : undefined;
+    addMachine(cluster, machine, name, machineMarks, serverGroup);
   }
   return cluster;
 }
 
+function serverMarks({ id, producer }: Cluster, { marks }: MachineSpec) {
+  if (producer !== 'installer') return { tags: producer === 'HyperShift' ? [clusterTag(id)] : [] };
+  const tags = { all: [clusterTag(id), ...machineApiTags(id)], metadata: [], 'machine-api': machineApiTags(id) };
+  return { tags: tags[marks], metadata: marks === 'machine-api' ? {} : { openshiftClusterID: id } };
+}
+
 function addMachine(cluster: Cluster, spec: MachineSpec, name: string, portMarks: () => Partial<M.Port>, group?: Ref) {
-  const { seed, truth, own, id, upstream, network } = cluster;
+  const { seed, truth, own, upstream, network } = cluster;
   const ports = (spec.extra === 'second port' ? [network, cluster.userSite.network] : [network]).map((on, index) =>
     own(seed.port(on, { ...portMarks(), name: `${name}-${index}` })),
   );
@@ -130,7 +148,6 @@ function addMachine(cluster: Cluster, spec: MachineSpec, name: string, portMarks
     for (const heir of subports) truth.heirs.push({ heir, parents: [trunk] });
   }
   const root = spec.root === 'named volume' ? { name: `${name}-root`, description: `Root volume for ${name}` } : {};
-  const tags = { all: [clusterTag(id), ...machineApiTags(id)], metadata: [], 'machine-api': machineApiTags(id) };
   const server = own(
     seed.server({
       name,
@@ -140,8 +157,7 @@ function addMachine(cluster: Cluster, spec: MachineSpec, name: string, portMarks
         ...(spec.extra === 'port by Nova' ? [{ uuid: cluster.userSite.network.id }] : []),
       ],
       rootVolume: spec.root === 'image' ? undefined : own(seed.volume({ ...root, bootable: true })),
-      tags: upstream ? [] : tags[spec.marks],
-      metadata: upstream || spec.marks === 'machine-api' ? {} : { openshiftClusterID: id },
+      ...serverMarks(cluster, spec),
     }),
   );
   if (upstream) truth.heirs.push({ heir: server, parents: ports });

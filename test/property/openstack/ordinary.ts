@@ -1,4 +1,10 @@
-import { CINDER_CLUSTER, capoDescription, clusterTag, INSTALLER } from '../../../simulators/openstack/producers.ts';
+import {
+  CINDER_CLUSTER,
+  capoDescription,
+  clusterTag,
+  INSTALLER,
+  seedPersistentVolume,
+} from '../../../simulators/openstack/producers.ts';
 import {
   container,
   data,
@@ -7,11 +13,14 @@ import {
   KEEP,
   keep,
   oldSnapshot,
+  ownImage,
+  restoredVolume,
   roots,
   service,
   serviceGroup,
   share,
   stray,
+  veleroCopy,
   vipPort,
   volume,
 } from './scene.ts';
@@ -36,9 +45,10 @@ export const ORDINARY: Features = {
     truth.needs.push([port.id, forwarding.id], [forwarding.id, address.id]);
   },
   'user’s volume attached': ({ seed, servers }) => seed.attach(seed.volume({ name: 'team-data' }), servers[0]),
-  'root volume of a failed boot'({ seed, own, id, upstream }) {
+  'root volume of a failed boot'({ seed, own, id, producer }) {
     const machine = `${id}-worker-0-b9zzk`;
-    if (!upstream) own(seed.volume({ name: `${machine}-root`, description: `Root volume for ${machine}` }));
+    if (producer === 'installer')
+      own(seed.volume({ name: `${machine}-root`, description: `Root volume for ${machine}` }));
   },
   'volume with backups'(scene) {
     const source = volume(scene);
@@ -62,7 +72,7 @@ export const ORDINARY: Features = {
     seed.port(userSite.network, { name: `${id}-api-port`, description: INSTALLER, tags });
   },
   registry: container,
-  image: ({ seed, own, id }) => own(seed.image({ name: `${id}-rhcos`, tags: [clusterTag(id)] })),
+  image: ownImage,
   'hidden image': ({ seed, own, id }) => own(seed.image({ name: 'boot', os_hidden: true, tags: [clusterTag(id)] })),
   'own address'(scene) {
     const description = scene.upstream ? capoDescription(scene.id) : `${scene.id}-bootstrap-fip`;
@@ -103,6 +113,34 @@ export const ORDINARY: Features = {
     const { balancer, address } = service(scene, 'kubernetes');
     stray(scene, balancer, address);
   },
+  'nameless service, known by its members'(scene) {
+    const { seed, truth, own, ports, ownsNetwork } = scene;
+    const { balancer, address, pool } = service(scene, 'kubernetes');
+    seed.member(pool, ports[0].fixed_ips[0]);
+    truth.heirs.push({ heir: own(address), parents: [own(balancer)] });
+    if (!ownsNetwork) truth.heirs.push({ heir: balancer, parents: [ports[0]] });
+  },
+  'nameless service with a foreign member too'(scene) {
+    const { seed, ports, userSite } = scene;
+    const { pool } = service({ ...scene, subnet: userSite.subnet }, 'kubernetes', 'kubernetes', { provider: 'ovn' });
+    for (const port of [ports[0], foreignServer(scene, userSite.network).port]) seed.member(pool, port.fixed_ips[0]);
+  },
+  'monitored service on OVN'(scene) {
+    const { balancer, address, pool } = service(scene, scene.controller, scene.controller, { provider: 'ovn' });
+    scene.seed.member(pool, scene.ports[0].fixed_ips[0]);
+    scene.seed.monitor(pool);
+    for (const row of [balancer, address]) scene.own(row);
+  },
+  'service on the user’s VIP port'(scene) {
+    const { seed, truth, owner, controller, userSite } = scene;
+    const port = seed.port(userSite.network, { name: 'reserved-vip', security_groups: [] });
+    const { balancer, address } = service({ ...scene, subnet: userSite.subnet }, controller, controller, {
+      vip_port_id: port.id,
+    });
+    for (const row of [balancer, address]) scene.own(row);
+    truth.tie(owner, port, 'security_groups', port.security_groups[0]);
+    truth.lapses.push([port.id, address.id]);
+  },
   'nameless service group'(scene) {
     scene.truth.heirs.push({ heir: scene.own(serviceGroup(scene, 'kubernetes', scene.ports)), parents: scene.ports });
   },
@@ -128,6 +166,21 @@ export const ORDINARY: Features = {
     kept.metadata['janitor.capi.azimuth-cloud.com/keep'] = 'true';
     const address = scene.own(scene.seed.floatingIp({ tags: [clusterTag(scene.id), 'shiftstack-prune=keep'] }));
     scene.truth.wished.add(kept.id).add(address.id);
+  },
+  'Velero’s clone and backup'(scene) {
+    const source = volume(scene);
+    veleroCopy(scene, source, (input) => scene.seed.volume({ ...input, source_volid: source.id }));
+    veleroCopy(scene, source, (input) => scene.seed.backup(source, input));
+  },
+  'restored volume, idle': restoredVolume,
+  'restored volume, carried'(scene) {
+    const heir = data(scene, restoredVolume(scene));
+    scene.seed.attach(heir, scene.servers[0]);
+    scene.truth.heirs.push({ heir, parents: [scene.servers[0]] });
+  },
+  'volumes on a node under other names'({ seed, servers }) {
+    for (const name of ['kubernetes', seed.unusedId()])
+      seed.attach(seedPersistentVolume(seed, name, 'pvc-1b9d6bcd'), servers[0]);
   },
   'keep mark set to false': (scene) => Object.assign(volume(scene).metadata, { [KEEP]: 'false' }),
   lookalikes({ seed, id, userSite }) {

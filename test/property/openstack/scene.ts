@@ -1,11 +1,16 @@
 // Pieces that features are made of. Each seeds the cloud and records the truth about what it seeded.
 import type * as M from '../../../simulators/openstack/model.ts';
-import { MANILA_CLUSTER, seedPersistentVolume } from '../../../simulators/openstack/producers.ts';
+import {
+  CINDER_CLUSTER,
+  clusterTag,
+  MANILA_CLUSTER,
+  seedPersistentVolume,
+} from '../../../simulators/openstack/producers.ts';
 import type { Cluster } from './clusters.ts';
 import type { Ref } from './truth.ts';
 
-/** `controller` is the name that its controllers use, and `rival` is another cluster with a similar id. */
-export type Scene = Cluster & { controller: string; rival: string };
+/** `rival` is another cluster with a similar id, and `alias` is what the destroy is given with that flag. */
+export type Scene = Cluster & { rival: string; isTarget: boolean; alias?: string };
 export type Features = Record<string, (scene: Scene) => unknown>;
 
 export const KEEP = 'cloudreap-keep';
@@ -34,14 +39,37 @@ export function share(scene: Scene) {
   return made;
 }
 
-export function service({ seed, subnet }: Scene, writtenName: string, describedName = writtenName) {
+export function service(
+  { seed, subnet }: Scene,
+  writtenName: string,
+  describedName = writtenName,
+  fields: Partial<M.LoadBalancer> = {},
+) {
   const name = `kube_service_${writtenName}_shop_web`;
   const description = `Kubernetes external service shop/web from cluster ${describedName}`;
-  const balancer = seed.loadBalancer(subnet, { name, description, tags: [name] });
+  const balancer = seed.loadBalancer(subnet, { name, description, tags: [name], ...fields });
   const pool = seed.pool(seed.listener(balancer, { name: `listener_0_${name}`, tags: [name] }));
   const address = seed.floatingIp({ port_id: balancer.vip_port_id, description: `Floating IP for ${description}` });
   return { balancer, pool, address };
 }
+
+const VELERO = { 'velero.io/backup': 'nightly-1' };
+
+/** Velero's copy bears the cluster's mark, and is meant to outlive it. */
+export function veleroCopy<Row extends M.Stored>(scene: Scene, of: M.Stored, make: (input: Partial<M.Stored>) => Row) {
+  const copy = data(scene, make({ metadata: { ...of.metadata, ...VELERO } }));
+  scene.truth.wished.add(copy.id);
+  return copy;
+}
+
+/** It has the mark of the volume that was backed up, whoever restored it. */
+export function restoredVolume(scene: Scene) {
+  const { seed, controller } = scene;
+  const backup = data(scene, seed.backup(volume(scene), { metadata: { [CINDER_CLUSTER]: controller } }));
+  return seed.restore(backup, seed.volume({ name: 'restored' }));
+}
+
+export const ownImage = ({ seed, own, id }: Scene) => own(seed.image({ name: `${id}-rhcos`, tags: [clusterTag(id)] }));
 
 export function serviceGroup({ cloud, seed }: Scene, name: string, ports: M.Port[]) {
   const description = `Security Group for shop/web Service LoadBalancer in cluster ${name}`;

@@ -11,7 +11,7 @@ type Tables = SimulatedOpenStack['tables'];
 /** A cluster's entry in a row that stays. */
 export interface Tie extends Ref {
   host: string;
-  field: 'tags' | 'security_groups' | 'routes' | 'port_id';
+  field: 'tags' | 'security_groups' | 'routes' | 'port_id' | 'attachment_id';
   value: unknown;
 }
 
@@ -25,7 +25,16 @@ export function carrierOf(tables: Tables, kind: string, row): string | undefined
   if (row.device_owner === 'network:dhcp') return row.fixed_ips[0].subnet_id;
   if (/^network:(floatingip|router_gateway)/.test(row.device_owner)) return row.device_id;
   if (tables.server.get(row.device_id)?.made_ports.includes(row.id)) return row.device_id;
+  if (row.name.startsWith('ovn-lb-vip-')) return tables.loadBalancer.get(row.name.slice(-36))?.id;
   return tables.loadBalancer.all().find((one) => [`lb-${one.id}`, one.amphora_id].includes(row.device_id))?.id;
+}
+
+/** Pairs of a balancer and the OVN port that checks its members. The port goes with the last of its balancers. */
+export function monitors(tables: Tables): [string, string][] {
+  return tables.member.all().flatMap(({ pool_id, subnet_id }) => {
+    const [pool, port] = [tables.pool.get(pool_id), tables.port.first('device_id', `ovn-lb-hm-${subnet_id}`)];
+    return pool?.healthmonitor_id && port ? [[pool.loadbalancer_id, port.id]] : [];
+  });
 }
 
 /** Pairs of a row and one that must stay if it does. */
@@ -45,8 +54,9 @@ function* needs(tables: Tables): Generator<[string, string | null | undefined]> 
     yield [tables.port.get(port_id)?.device_id ?? '', id];
     for (const port of [port_id, ...sub_ports.map((subport) => subport.port_id)]) yield [id, port];
   }
-  for (const { id, group_id, volumes } of tables.server.all()) {
+  for (const { id, group_id, image_id, volumes } of tables.server.all()) {
     yield [id, group_id];
+    yield [id, image_id];
     for (const volume of volumes) {
       yield [id, volume.id];
       if (volume.delete_on_termination) yield [volume.id, id];
@@ -59,6 +69,8 @@ function* needs(tables: Tables): Generator<[string, string | null | undefined]> 
     yield [port_id, tables.port.by('device_id', router_id ?? '').find((port) => port.network_id === network)?.id];
   }
   for (const rule of tables.securityGroupRule.all()) yield [rule.security_group_id, rule.remote_group_id];
+  for (const { id, image } of tables.volume.all()) yield [id, image?.image_id];
+  yield* monitors(tables);
   for (const { id, volume_id } of tables.snapshot.all()) yield [id, volume_id];
   for (const { id, parent_id } of tables.backup.all()) yield [id, parent_id];
   for (const { id, share_id } of tables.shareSnapshot.all()) yield [id, share_id];
@@ -88,6 +100,10 @@ export class Truth {
   readonly needs: [string, string][] = [];
   /** If the first stays, the second may. */
   readonly mayNeed: [string, string][] = [];
+  /** The first would need the second, but only for the cluster's sake. */
+  readonly lapses: [string, string][] = [];
+  /** For each machine that nothing proves to be anyone's: whether it is probably this cluster's. */
+  readonly unproven: ((cluster: string) => boolean)[] = [];
   /** What a network passes on only while it carries nothing of anyone else's. */
   readonly strays: { network: string; rows: Ref[] }[] = [];
 
@@ -111,14 +127,15 @@ export class Truth {
     });
     this.#disownStrays(tables, cluster, new Map(parts.map(([carrier, part]) => [part, carrier])));
     const owned = [...this.owners].filter(([, owners]) => owners.includes(cluster)).map(([id]) => id);
-    const ours = closure(owned, parts);
+    const ours = closure(owned, [...parts, ...monitors(tables)]);
     const wished = closure([...this.wished, ...(keepData ? this.data : [])], this.keptWith);
     const staying = [...rows.map(({ row }) => row.id), ...this.owners.keys()].filter(
       (id) => !ours.has(id) || wished.has(id) || this.locked.has(id) || (this.owners.get(id)?.length ?? 0) > 1,
     );
     // A tie is undone, so it holds nothing.
     const isTie = (from: string, to: string) =>
-      this.ties.some((tie) => ours.has(tie.id) && tie.host === from && tie.value === to);
+      this.ties.some((tie) => ours.has(tie.id) && tie.host === from && tie.value === to) ||
+      this.lapses.some((pair) => pair[0] === from && pair[1] === to);
     const natural = [...needs(tables)].filter(
       (edge): edge is [string, string] => !!edge[1] && !isTie(edge[0], edge[1]),
     );
@@ -130,11 +147,14 @@ export class Truth {
       ? this.ties.filter(({ id, field }) => field === 'tags' && ours.has(id)).map(({ id }) => id)
       : [];
     const mayStay = closure([...stays, ...tags], [...edges, ...this.mayNeed]);
-    return {
-      goes: new Set([...ours].filter((id) => !mayStay.has(id))),
-      open: new Set([...mayStay].filter((id) => !stays.has(id))),
-      exitCode: blocked ? (3 as const) : (0 as const),
-    };
+    const goes = new Set([...ours].filter((id) => !mayStay.has(id)));
+    const open = new Set([...mayStay].filter((id) => !stays.has(id)));
+    if (!this.unproven.some((isProbably) => isProbably(cluster)))
+      return { goes, open, exitCode: blocked ? (3 as const) : (0 as const) };
+    // A gap can hide the unproven machine. Then machines, data and balancers still stay, and the rest may go.
+    const isVital = (id: string) => this.data.has(id) || tables.server.get(id) || tables.loadBalancer.get(id);
+    const mayGo = [...goes, ...open].filter((id) => !isVital(id));
+    return { goes: new Set<string>(), open: new Set(mayGo), exitCode: 3 as const, refused: true };
   }
 
   #disownStrays(tables: Tables, cluster: string, carriers: ReadonlyMap<string, string>) {

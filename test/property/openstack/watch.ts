@@ -1,7 +1,7 @@
 // What the harness sees of a simulated OpenStack: its state, and whether a write comes too early.
 import type { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import type { Exchange } from '../../../simulators/shared/server.ts';
-import { carrierOf, type Tie, type Truth } from './truth.ts';
+import { carrierOf, monitors, type Tie, type Truth } from './truth.ts';
 
 /** What the cloud changes by itself when a neighbouring row goes. */
 const UNSETTLED = ['updated_at', 'revision_number'];
@@ -18,20 +18,20 @@ export function snapshot(cloud: SimulatedOpenStack, ties: readonly Tie[]) {
   for (const [kind, table] of Object.entries(cloud.tables)) {
     for (const row of table.all()) {
       const view = { kind, ...row, objects: row.objects && [...row.objects] };
-      for (const field of [...UNSETTLED, ...(UNSETTLED_BY_KIND[kind] ?? [])]) view[field] = undefined;
       for (const { id, host, field, value } of ties) {
         if (host !== row.id) continue;
         const entries = [view[field] ?? []].flat();
         if (entries.some((entry) => same(entry, value))) state.set(id, 'tie');
         view[field] = entries.filter((entry) => !same(entry, value));
       }
+      for (const field of [...UNSETTLED, ...(UNSETTLED_BY_KIND[kind] ?? [])]) view[field] = undefined;
       state.set(row.id, JSON.stringify(view));
     }
   }
   return state;
 }
 
-export function checkOrder(cloud: SimulatedOpenStack, { heirs }: Truth, { method, url }: Exchange) {
+export function checkOrder(cloud: SimulatedOpenStack, heirs: Truth['heirs'], { method, url }: Exchange) {
   if (method !== 'DELETE') return undefined;
   const { tables } = cloud;
   const find = (id: string) =>
@@ -42,7 +42,8 @@ export function checkOrder(cloud: SimulatedOpenStack, { heirs }: Truth, { method
   if (!find(id)) return undefined;
 
   const port = tables.port.get(id);
-  if (port && carrierOf(tables, 'port', port)) return 'a port that the cloud made is deleted directly';
+  const isMonitor = monitors(tables).some(([, monitor]) => monitor === id);
+  if (port && (isMonitor || carrierOf(tables, 'port', port))) return 'a port that the cloud made is deleted directly';
   if (tables.trunk.first('port_id', id) ?? tables.trunk.first('subport', id)) return 'a port goes before its trunk';
 
   const server = tables.server.get(id);

@@ -2,18 +2,16 @@ import fc from 'fast-check';
 import { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import { clusterTag, seedSite } from '../../../simulators/openstack/producers.ts';
 import type { World } from '../harness/world.ts';
-import { buildCluster, isUpstream, machines } from './clusters.ts';
+import { buildCluster, machines } from './clusters.ts';
 import { BLOCKING } from './blocking.ts';
+import { FAILURES } from './failures.ts';
+import { FAMILIES, LONG_NAMESPACE } from './identities.ts';
 import { ORDINARY } from './ordinary.ts';
+import { buildStranger, strangers } from './strangers.ts';
 import { Truth } from './truth.ts';
 import { checkOrder, snapshot } from './watch.ts';
 
-/** Ids that a prefix, a substring or a case-blind match would confuse. */
-const FAMILIES = [
-  ['ci-x7k2p', 'ci-x7k2p-b2c4d', 'CI-x7k2p', 'xci-x7k2p', 'ci-x7k2p-worker-b2c4d'],
-  ['default-work', 'default-work-2', 'default-Work', 'default-wor', 'default-default-work'],
-];
-const FEATURES = { ...ORDINARY, ...BLOCKING };
+const FEATURES = { ...ORDINARY, ...FAILURES, ...BLOCKING };
 
 const sometimes = fc.nat(3).map((roll) => roll === 3);
 const some = (features: object, maxLength: number) =>
@@ -24,21 +22,24 @@ const clusters = (mostMachines: number, mostFeatures: number) =>
     borrowsNetwork: sometimes,
     lostTags: fc.nat(0xffff),
     machines: fc.array(machines, { minLength: 1, maxLength: mostMachines }),
-    features: some(ORDINARY, mostFeatures),
+    features: some({ ...ORDINARY, ...FAILURES }, mostFeatures),
     blocks: fc.oneof({ withCrossShrink: true }, fc.constant([]), some(BLOCKING, 3)),
   });
 
 export const specs = fc.noBias(
   fc.record({
-    ids: fc
-      .constantFrom(FAMILIES[0], FAMILIES[0], FAMILIES[1])
+    identities: fc
+      .constantFrom(...FAMILIES)
       .chain((family) => fc.shuffledSubarray(family, { minLength: 3, maxLength: 3 })),
     target: clusters(3, 9),
     neighbours: fc.array(clusters(1, 3), { maxLength: 2 }),
     /** A cluster with the very same id, in a project that an admin's token also shows. */
     namesake: fc.option(clusters(1, 4), { freq: 2 }),
+    stranger: fc.oneof({ withCrossShrink: true }, fc.constant(null), fc.constant(null), strangers),
     admin: fc.boolean(),
-    aliased: sometimes,
+    /** For Cluster API: a name that only its controllers use, or the bare one on its ports. */
+    alias: fc.constantFrom('none', 'none', 'controller', 'bare'),
+    longestTag: fc.constantFrom(255, 60),
     keepData: fc.nat(7).map((roll) => roll === 7),
     trunkRule: fc.constantFrom('ovn', 'ovs'),
     maxPage: fc.constantFrom(1000, 1000, 1000, 7),
@@ -50,26 +51,36 @@ type Spec = typeof specs extends fc.Arbitrary<infer Value> ? Value : never;
 
 export function build(spec: Spec): World {
   const deleteMs = spec.slow ? { server: 3000, loadBalancer: 4000, volume: 1500, snapshot: 900, share: 1200 } : {};
-  const { trunkRule, maxPage, ids } = spec;
+  const { trunkRule, maxPage, longestTag } = spec;
   const cloud = new SimulatedOpenStack({
     trunkRule,
     maxPage,
     deleteMs,
+    longestTag,
     zones: ['nova', 'az1'],
     swiftPage: 3,
     clonesHoldSnapshots: true,
   });
   const truth = new Truth();
-  const [cluster] = ids;
-  const alias = spec.aliased && isUpstream(cluster) ? 'workload' : undefined;
+  const [first, ...others] = spec.identities;
+  const isUpstream = first.producer === 'Cluster API';
+  const target = isUpstream && spec.alias === 'controller' ? { ...first, controller: 'workload' } : first;
+  const identities = [target, ...others];
+  const stranger = spec.stranger && buildStranger(cloud.seed({ ageMs: 86_400_000 }), truth, spec.stranger);
+  const cluster = spec.stranger?.isTarget ? stranger : target.id;
+  const bare = isUpstream && spec.alias === 'bare' && cluster === target.id ? target.name : undefined;
+  const aliases = cluster === target.id ? [bare, target.controller].filter((name) => name && name !== cluster) : [];
 
   function populate(project: string, shapes: Spec['neighbours']) {
     const seed = cloud.seed({ project, ageMs: 86_400_000 });
     const userSite = seedSite(seed, { network: 'team-net', subnet: 'team-subnet', router: 'team-router' });
     for (const [index, shape] of shapes.entries()) {
-      const [id, isHome] = [ids[index], project === 'demo'];
-      const built = buildCluster({ cloud, seed, truth, userSite, id, owner: isHome ? id : 'namesake' }, shape);
-      const scene = { ...built, controller: (index === 0 && alias) || id, rival: ids[index ? 0 : 1] };
+      const [identity, isHome] = [identities[index], project === 'demo'];
+      const built = buildCluster(
+        { cloud, seed, truth, userSite, ...identity, owner: isHome ? identity.id : 'namesake' },
+        shape,
+      );
+      const scene = { ...built, rival: identities[index ? 0 : 1].id, isTarget: index === 0, alias: bare };
       for (const feature of [...shape.features, ...shape.blocks]) FEATURES[feature](scene);
       // Even a member sees these.
       if (!isHome) built.network.shared = true;
@@ -79,18 +90,22 @@ export function build(spec: Spec): World {
   if (spec.namesake) populate('other', [spec.namesake]);
 
   const fate = truth.judge(cloud.tables, cluster, spec.keepData);
+  const heirs = truth.heirs.filter(({ heir }) => fate.goes.has(heir.id));
+  // Only a refusal shows that this cloud wants the other order or a shorter tag, and many may be asked for at once.
+  const trunks = trunkRule === 'ovs' ? spec.target.machines.filter(({ trunk }) => trunk !== 'none').length : 0;
+  const stamps = longestTag === 60 && cluster.startsWith(LONG_NAMESPACE) ? fate.goes.size : 0;
   return {
     simulator: cloud,
     cluster,
     env: cloud.env('http://127.0.0.1:5000', { user: spec.admin ? 'admin' : 'demo', project: 'demo' }),
-    flags: [...(alias ? ['--alias', alias] : []), ...(spec.keepData ? ['--keep-data'] : [])],
+    flags: [...aliases.flatMap((alias) => ['--alias', alias]), ...(spec.keepData ? ['--keep-data'] : [])],
     ...fate,
     snapshot: () => snapshot(cloud, truth.ties),
-    checkOrder: (write) => checkOrder(cloud, truth, write),
+    checkOrder: (write) => checkOrder(cloud, heirs, write),
     expireTokens: () => cloud.keystone.revokeTokens(),
-    recreate: () => void fate.goes.add(cloud.seed().securityGroup({ tags: [clusterTag(cluster)] }).id),
+    recreate: () =>
+      void (fate.refused ? fate.open : fate.goes).add(cloud.seed().securityGroup({ tags: [clusterTag(cluster)] }).id),
     keyOf: ({ kind, id }) => (kind === 'container' ? `${cloud.user().project.id}/${id}` : id),
-    // Only a refusal shows that this cloud wants the other order, and all trunks may be asked for at once.
-    refusals: trunkRule === 'ovs' ? spec.target.machines.filter(({ trunk }) => trunk !== 'none').length : 0,
+    refusals: trunks + stamps,
   };
 }

@@ -21,7 +21,7 @@ export const leftoverCases: Cases = {
     await cinder(`GET /attachments/${id}`, [200, volume.id]);
     await cinder(`DELETE /volumes/${volume.id}`, 400);
     await cinder(`POST /volumes/${volume.id}/metadata`, 200, { metadata: { stamp: 'x' } });
-    await answerer('volume', await backend.neighbour())(`DELETE /attachments/${id}`, 404);
+    await answerer('volume', await backend.neighbour())(`DELETE /attachments/${id}`, 403);
     await cinder(`DELETE /attachments/${id}`, 200, undefined, at('3.27'));
     await cinder(`DELETE /attachments/${id}`, 404);
     check((await now('volume', volume)).status).toBe('available');
@@ -97,10 +97,12 @@ export const leftoverCases: Cases = {
     check(pool).toMatchObject({
       loadbalancers: [{ id: balancer.id }],
       members: [{ id: members[0].id }],
-      healthmonitor_id: null,
     });
-    const monitor = await make.monitor(balancer, pool);
-    check((await pools())[0].healthmonitor_id).toBe(monitor.id);
+    check(pool).not.toHaveProperty('healthmonitor_id');
+    // On the lab, a pool that came with its balancer stays PENDING_CREATE and takes no monitor.
+    const second = await make.pool('second', balancer, await make.listener('second', balancer, 8443));
+    const monitor = await make.monitor(balancer, second);
+    check((await pools()).find(({ id }) => id === second.id).healthmonitor_id).toBe(monitor.id);
 
     const path = `/lbaas/loadbalancers/${balancer.id}`;
     await octavia(`PUT ${path}`, 200, { loadbalancer: { tags: ['stamp'] } });
