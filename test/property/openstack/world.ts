@@ -94,6 +94,8 @@ export function build(spec: Spec): World {
   // Only a refusal shows that this cloud wants the other order or a shorter tag, and many may be asked for at once.
   const trunks = trunkRule === 'ovs' ? spec.target.machines.filter(({ trunk }) => trunk !== 'none').length : 0;
   const stamps = longestTag === 60 && cluster.startsWith(LONG_NAMESPACE) ? fate.goes.size : 0;
+  // A server in ERROR refuses the stamp as metadata, and takes it as a description.
+  const failed = cloud.tables.server.all().filter(({ id, status }) => status === 'ERROR' && fate.goes.has(id)).length;
   return {
     simulator: cloud,
     cluster,
@@ -106,6 +108,6 @@ export function build(spec: Spec): World {
     recreate: () =>
       void (fate.refused ? fate.open : fate.goes).add(cloud.seed().securityGroup({ tags: [clusterTag(cluster)] }).id),
     keyOf: ({ kind, id }) => (kind === 'container' ? `${cloud.user().project.id}/${id}` : id),
-    refusals: trunks + stamps,
+    refusals: trunks + stamps + failed,
   };
 }
