@@ -129,6 +129,18 @@ export const bareNames: Scenario[] = [
     },
   },
   {
+    name: "bare name: one that equals another cluster's id still means the cluster whose network it is on",
+    cluster: ID,
+    simulatorOnly: SLOWER,
+    // Once the id is gone, the name is only the neighbour's, and a destroy is refused.
+    runsOnce: true,
+    async build({ gone, kept }) {
+      await withMachine(gone, ID);
+      await kept.upstreamMachine(ID, `${ID}-md-0-q8r7t`, await kept.upstreamSite(`x-${ID}`));
+      return { audit: { after: { [`x-${ID}`]: 'running' } } };
+    },
+  },
+  {
     name: 'bare name: it must be a whole word at the end of the id',
     cluster: 'team1-mydemo',
     exit: 3,

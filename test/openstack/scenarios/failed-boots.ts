@@ -1,7 +1,7 @@
 // A machine's port and volumes are made before its server. If that never boots, only names join them.
 import type { ClusterBuilder } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
-import type { Scenario, Stage } from '../support/scenario.ts';
+import { A, type Scenario, type Stage } from '../support/scenario.ts';
 
 const [ID, NAMESAKE, MACHINE] = ['team1-demo', 'team2-demo', 'demo-md-0-x2x4z'];
 const SLOWER = 'the lab would only be slower';
@@ -84,6 +84,17 @@ export const failedBoots: Scenario[] = [
       const { either, kept } = stage;
       await unboundPort(either);
       await hostless(stage, kept, [await unboundPort(kept, NAMESAKE)], { fromVolume: true });
+    },
+  },
+  {
+    name: "failed boot: a volume whose name fits the cluster's machines is the neighbour's if its port is",
+    simulatorOnly: SLOWER,
+    async build({ gone, kept }) {
+      const [neighbour, network] = [`${A}-worker-b2c4d`, await kept.network('shared')];
+      await gone.upstreamPort(`openshift-machine-api-${A}`, `${A}-worker-0-q8r7t-0`, network);
+      await gone.rootVolume(`${A}-worker-0-q8r7t`);
+      await kept.upstreamPort(`openshift-machine-api-${neighbour}`, `${neighbour}-gpu-x2x4z-0`, network);
+      await kept.rootVolume(`${neighbour}-gpu-x2x4z`);
     },
   },
   {

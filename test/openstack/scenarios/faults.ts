@@ -156,6 +156,22 @@ export const faults: Scenario[] = [
       return { untouched: [port], recover: () => (row.cell_down = false) };
     },
   },
+  ...(['compute', 'block-storage'] as const).map(
+    (service): Scenario => ({
+      name: `a gap: without ${service}, the unbound port that leads to a failed machine stays`,
+      simulatorOnly: 'one gap is enough for the lab',
+      cluster: 'team1-demo',
+      surprises: true,
+      exit: 1,
+      async build({ held, kept }) {
+        const [machine, imageRef] = ['demo-md-0-x2x4z', (await kept.hostlessImage()).id];
+        const port = await held.upstreamPort('team1-demo', `${machine}-0`, await kept.network('shared'));
+        if (service === 'compute') await held.server(machine, [port], { imageRef, status: 'ERROR' });
+        else await held.rootVolume(machine);
+        return { fault: failing(service) };
+      },
+    }),
+  ),
   {
     name: '--skip accepts a gap, and sends that service nothing',
     simulatorOnly: 'the lab would only be slower',

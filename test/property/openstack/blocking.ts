@@ -90,6 +90,11 @@ export const BLOCKING: Features = {
     seed.floatingIp({ port_id: foreignServer(scene, network).port.id });
   },
   'user’s balancer': ({ seed, subnet }) => seed.loadBalancer(subnet, { name: 'team-proxy' }),
+  'nameless service with a foreign member too'(scene) {
+    const { seed, ports, userSite } = scene;
+    const { pool } = service({ ...scene, subnet: userSite.subnet }, 'kubernetes');
+    for (const port of [ports[0], foreignServer(scene, userSite.network).port]) seed.member(pool, port.fixed_ips[0]);
+  },
   'kept group': (scene) => keep(scene, scene.group),
   'kept server': (scene) => keep(scene, scene.servers[0]),
   'kept root volume': (scene) => roots(scene).map((root) => keep(scene, root)),

@@ -120,11 +120,6 @@ export const ORDINARY: Features = {
     truth.heirs.push({ heir: own(address), parents: [own(balancer)] });
     if (!ownsNetwork) truth.heirs.push({ heir: balancer, parents: [ports[0]] });
   },
-  'nameless service with a foreign member too'(scene) {
-    const { seed, ports, userSite } = scene;
-    const { pool } = service({ ...scene, subnet: userSite.subnet }, 'kubernetes', 'kubernetes', { provider: 'ovn' });
-    for (const port of [ports[0], foreignServer(scene, userSite.network).port]) seed.member(pool, port.fixed_ips[0]);
-  },
   'monitored service on OVN'(scene) {
     const { balancer, address, pool } = service(scene, scene.controller, scene.controller, { provider: 'ovn' });
     scene.seed.member(pool, scene.ports[0].fixed_ips[0]);
