@@ -98,9 +98,10 @@ export const balancers: Scenario[] = [
     async build({ gone, kept }) {
       const network = await kept.routedNetwork('shared');
       const node = await gone.port(`${A}-worker-0-b2c4d-0`, network, installerMarks(A));
+      const database = await kept.port('database', network);
       const [ours] = await Promise.all([
         gone.service('kubernetes', 'front', network, { members: [node] }),
-        kept.service('kubernetes', 'mixed', network, { members: [node, await kept.port('database', network)] }),
+        kept.service('kubernetes', 'mixed', network, { members: [node, database] }),
       ]);
       return { verdicts: { inherited: [ours, ours.floatingIp] } };
     },
