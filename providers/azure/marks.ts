@@ -1,9 +1,12 @@
-import { type Claim, KEEP_KEY, looksGenerated, STAMP_KEY } from '../../src/plugin/index.ts';
+import { type Claim, KEEP_KEY, type Resource, STAMP_KEY } from '../../src/plugin/index.ts';
+import { typeOf } from './ids.ts';
 import { type Item, tagOf } from './item.ts';
 
-const CAPZ_PREFIX = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
-/** The installer's key, and the key of Cluster API's machines, differ only in their last character. */
-const CLUSTER_PREFIXES = ['kubernetes.io_cluster.', 'kubernetes.io_cluster_', CAPZ_PREFIX];
+export const INSTALLER_PREFIX = 'kubernetes.io_cluster.';
+export const CAPZ_PREFIX = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
+export const CAPZ_ROLE = 'sigs.k8s.io_cluster-api-provider-azure_role';
+/** The second is on Cluster API's machines, and the third on the Machine API's up to OpenShift 4.12. */
+const CLUSTER_PREFIXES = [INSTALLER_PREFIX, 'kubernetes.io_cluster_', 'kubernetes.io-cluster-', CAPZ_PREFIX];
 const CLOUD_PROVIDER_KEYS = new Set(['k8s-azure-cluster-name', 'kubernetes-cluster-name']);
 const CCOCTL_PREFIX = 'openshift.io_cloud-credential-operator_';
 
@@ -13,14 +16,9 @@ export interface Marks {
   shared?: Map<string, Record<string, string>>;
 }
 
-export interface MarkOptions {
-  /** The cluster that the command names. */
-  clusterId?: string;
-  /** A cluster has one of these, so two show that an upstream id stands for two clusters. */
-  onePerCluster?: boolean;
-}
-
-export function marksOf({ tags }: Pick<Item, 'tags'>, { clusterId, onePerCluster }: MarkOptions = {}): Marks {
+/** `clusterId` is the cluster that the command names. */
+export function marksOf(item: Pick<Item, 'tags'> & { id?: string }, clusterId?: string): Marks {
+  const { tags } = item;
   const claims: [Claim, string][] = [];
   let shared: Marks['shared'];
   for (const [key, value] of Object.entries(tags)) {
@@ -30,15 +28,15 @@ export function marksOf({ tags }: Pick<Item, 'tags'>, { clusterId, onePerCluster
     if (prefix) {
       // Azure may change the case of a tag's name, and no producer makes an id with capitals.
       const cluster = key.slice(prefix.length) === clusterId ? clusterId : lower.slice(prefix.length);
-      const unique = (onePerCluster && prefix === CAPZ_PREFIX && !looksGenerated(cluster)) || undefined;
-      if (value === 'owned') claims.push([{ cluster, strength: 'mark', evidence, unique }, key]);
+      if (value === 'owned') claims.push([{ cluster, strength: 'mark', evidence, nameKind: 'id' }, key]);
       else if (value !== 'shared') claims.push([{ cluster, strength: 'hint', evidence, onlyIfKnown: true }, key]);
       else if (cluster) shared = (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value });
     } else if (CLOUD_PROVIDER_KEYS.has(lower)) {
-      if (value && value !== 'kubernetes')
-        claims.push([{ cluster: value, strength: 'mark', evidence, controllerName: true }, key]);
+      const strength = cloudProviderStrength(item);
+      if (strength && value && value !== 'kubernetes')
+        claims.push([{ cluster: value, strength, evidence, nameKind: 'controller' }, key]);
     } else if (lower === STAMP_KEY) {
-      claims.push([{ cluster: value, strength: 'mark', evidence }, key]);
+      claims.push([{ cluster: value, strength: 'mark', evidence, nameKind: 'id' }, key]);
     } else if (lower.startsWith(CCOCTL_PREFIX) && value === 'owned') {
       claims.push([{ cluster: lower.slice(CCOCTL_PREFIX.length), strength: 'hint', evidence, onlyIfKnown: true }, key]);
     }
@@ -49,6 +47,24 @@ export function marksOf({ tags }: Pick<Item, 'tags'>, { clusterId, onePerCluster
     if (others) others[key] = tags[key] ?? '';
   }
   return { claims: claims.map(([claim]) => claim).filter(({ cluster }) => !shared?.has(cluster)), shared };
+}
+
+/** The Services that the cloud provider made an address for. It empties the list just before it releases the address. */
+export function servicesOf(item: Pick<Item, 'tags'>): string | undefined {
+  return tagOf(item, 'k8s-azure-service') || (tagOf(item, 'service') ?? tagOf(item, 'k8s-azure-service'));
+}
+
+/** To the cloud provider, an address that names no Service is the user's, whichever cluster it names. */
+function cloudProviderStrength(item: Pick<Item, 'tags'> & { id?: string }): Claim['strength'] | undefined {
+  if (typeOf(item.id ?? '') !== 'microsoft.network/publicipaddresses') return 'mark';
+  const services = servicesOf(item);
+  return services === undefined ? undefined : services ? 'mark' : 'hint';
+}
+
+/** Whether the producer with this prefix tagged it as the cluster's own. */
+export function isTaggedBy(prefix: string, cluster: string, { labels = [] }: Pick<Resource, 'labels'>): boolean {
+  const wanted = `${prefix}${cluster}=owned`.toLowerCase();
+  return labels.some((label) => label.toLowerCase() === wanted);
 }
 
 export function ownersOf({ claims }: Pick<Marks, 'claims'>): string[] {

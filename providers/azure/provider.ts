@@ -24,6 +24,7 @@ import { removeResource, stampResource } from './remove/resources.ts';
 import { detachFromSubnet, removeSharedTag } from './remove/ties.ts';
 import { Tracker } from './remove/tracker.ts';
 import type { Data } from './scan/entry.ts';
+import { newHistory } from './scan/history.ts';
 import { type Subscription, scan } from './scan/scan.ts';
 import { SHARED_TAG, SUBNET_ASSOCIATION } from './scan/ties.ts';
 import { scanOptionsOf, textSetting } from './settings.ts';
@@ -86,7 +87,7 @@ async function connect(request: ConnectRequest, host: Host, wire: Wire, given?: 
         ? undefined
         : new Rest(endpoints.graph, wire, new Tokens(credentials, endpoints.graph, host)),
     options,
-    history: { removed: new Set(), troubled: new Set() },
+    history: newHistory(),
   };
   const where = new URL(endpoints.arm).host;
   return {

@@ -102,7 +102,7 @@ export class AzureCloud implements Simulator {
       return refuse({ status: 404, code: 'SubscriptionNotFound', message: 'The subscription could not be found.' });
     if (path.length === ROOT.length) return json(200, subscription);
     return (
-      this.#throttle.take(request.method) ??
+      this.#throttle.take(request.method, service) ??
       (write ? this.#writes.handle(path, request) : this.#reads.handle(path, request))
     );
   }

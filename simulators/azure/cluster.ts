@@ -2,6 +2,7 @@ import type { AzureCloud } from './cloud.ts';
 import {
   addRoleAssignment,
   CSI_DISK,
+  forService,
   Group,
   type Machine,
   type MachineOptions,
@@ -9,6 +10,7 @@ import {
   ownedByCapz,
   ref,
   shared,
+  type Tags,
 } from './parts.ts';
 
 export interface ClusterOptions {
@@ -24,6 +26,8 @@ export interface ClusterOptions {
   volumes?: number;
   /** The id of somebody's virtual network, in which it gets two subnets. By default it has its own. */
   network?: string;
+  /** The minor version of OpenShift 4 whose tags and API record it has. By default a blend of the recent ones. */
+  release?: number;
   groupName?: string;
   /** Leaves the public records unmarked, as old installers did. */
   unmarkedRecords?: boolean;
@@ -37,6 +41,7 @@ export interface Cluster {
   masters: Machine[];
   workers: Machine[];
   volumes: string[];
+  accounts: string[];
   network: string;
   subnets: string[];
   securityGroup: string;
@@ -60,18 +65,27 @@ function suffixOf(index: number): string {
   return [4, 3, 2, 1, 0].map((place) => SUFFIX_LETTERS[(Math.floor(index / 20 ** place) + place * 7) % 20]).join('');
 }
 
+/** On most things, on the network and private zone, on workers, and on the API's records. */
+function tagsOf(id: string, release = 19): Partial<Record<'tags' | 'capz' | 'workerTags' | 'apiTags', Tags>> {
+  if (release <= 12) return { workerTags: { [`kubernetes.io-cluster-${id}`]: 'owned' } };
+  const tags = owned(id);
+  const apiTags = release === 17 || release === 18 ? undefined : tags;
+  return { tags, capz: release >= 17 ? ownedByCapz(id) : tags, workerTags: tags, apiTags };
+}
+
 /** A three-zone OpenShift cluster as the installer and the cluster's controllers leave it. */
 export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster {
   const { id, name = id.replace(/-[^-]+$/, ''), zone, workers = 3, volumes = 2 } = options;
-  const [tags, capz] = [owned(id), ownedByCapz(id)];
-  const group = new Group(cloud, options.groupName ?? `${id}-rg`, tags, options.createdAt);
+  const { release } = options;
+  const { tags, capz, workerTags, apiTags } = tagsOf(id, release);
+  const group = new Group(cloud, options.groupName ?? `${id}-rg`, owned(id), options.createdAt);
   const flat = id.replaceAll('-', '');
 
   const securityGroup = group.add(`Network/networkSecurityGroups/${id}-nsg`, capz);
   const routeTable = group.add(`Network/routeTables/${id}-node-routetable`, capz);
   const network = options.network ?? group.add(`Network/virtualNetworks/${id}-vnet`, capz);
   const borrowed = options.network && cloud.get(options.network)?.body;
-  if (borrowed) cloud.add(network, { ...borrowed, tags: { ...borrowed.tags, ...shared(id) } });
+  if (borrowed && (release ?? 15) >= 15) cloud.add(network, { ...borrowed, tags: { ...borrowed.tags, ...shared(id) } });
   const subnets = [
     group.child(network, `subnets/${id}-master-subnet`, {
       addressPrefix: '10.0.0.0/17',
@@ -85,26 +99,19 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
   ];
 
   const [api, ingress] = [nextAddress(cloud), nextAddress(cloud)];
+  const fqdn = `${id}.centralus.cloudapp.azure.com`;
   const addresses = [
-    group.add(`Network/publicIPAddresses/${id}-pip-v4`, tags, { ipAddress: api }),
-    group.add(
-      `Network/publicIPAddresses/${id}-a1b2c3`,
-      { 'k8s-azure-cluster-name': id, 'k8s-azure-service': 'openshift-ingress/router-default' },
-      { ipAddress: ingress },
-    ),
+    group.add(`Network/publicIPAddresses/${id}-pip-v4`, tags, { ipAddress: api, dnsSettings: { fqdn } }),
+    group.add(`Network/publicIPAddresses/${id}-a1b2c3`, forService(id, 'openshift-ingress/router-default'), {
+      ipAddress: ingress,
+    }),
   ];
-  const addBalancer = (balancer: string, frontends: object[]): string => {
-    const properties = {
-      frontendIPConfigurations: frontends.map((front) => ({ properties: front })),
-      backendAddressPools: [{ name: id }],
-    };
-    return `${group.add(`Network/loadBalancers/${balancer}`, tags, properties)}/backendAddressPools/${id}`;
-  };
-  const outer = addBalancer(
+  const outer = group.balancer(
     id,
+    tags,
     addresses.map((address) => ({ publicIPAddress: ref(address) })),
   );
-  const inner = addBalancer(`${id}-internal`, [{ subnet: ref(subnets[0]) }]);
+  const inner = group.balancer(`${id}-internal`, tags, [{ subnet: ref(subnets[0]) }], id);
 
   const identity = group.add(`ManagedIdentity/userAssignedIdentities/${id}-identity`, tags, {
     principalId: `principal-${id}`,
@@ -114,8 +121,9 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
   const gallery = group.add(`Compute/galleries/gallery_${id.replaceAll('-', '_')}`, tags);
   for (const image of [id, `${id}-gen2`])
     group.child(group.child(gallery, `images/${image}`, {}, tags), 'versions/418.94.0');
-  group.add(`Storage/storageAccounts/${flat}sa`, tags);
-  group.add(`Storage/storageAccounts/imageregistry${flat}`, tags);
+  const accounts = [(release ?? 17) < 17 ? 'clusterq8z4c' : `${flat}sa`, `imageregistry${flat.slice(0, 6)}4fj9d`].map(
+    (account) => group.add(`Storage/storageAccounts/${account}`, tags),
+  );
 
   const disks = Array.from({ length: volumes }, (_, index) => group.disk(`pvc-${flat}-${index}`, CSI_DISK));
   const machine = { ...options.machines, tags, identity };
@@ -131,17 +139,26 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
   const nodes = Array.from({ length: workers }, (_, index) => {
     const place = { zone: `${(index % 3) + 1}`, subnet: subnets[1], pools: [outer] };
     const dataDisks = disks.slice(0, index === 0 ? 1 : 0).map((disk) => ({ id: disk }));
-    return group.machine(`${id}-worker-centralus${place.zone}-${suffixOf(index)}`, { ...machine, ...place, dataDisks });
+    return group.machine(`${id}-worker-centralus${place.zone}-${suffixOf(index)}`, {
+      ...machine,
+      ...place,
+      tags: workerTags,
+      partTags: tags ? machine.partTags : {},
+      dataDisks,
+    });
   });
 
   const privateZone = group.add(`Network/privateDnsZones/${name}.${zone?.split('/').at(-1) ?? 'example.com'}`, capz);
   group.child(privateZone, 'SOA/@');
   group.child(privateZone, `virtualNetworkLinks/${id}-network-link`, { virtualNetwork: ref(network) }, capz);
   for (const host of ['api', 'api-int', '*.apps'])
-    group.record(privateZone, host, '10.0.0.4', host === 'api-int' ? undefined : tags);
-  const metadata = options.unmarkedRecords ? undefined : tags;
+    group.record(privateZone, host, '10.0.0.4', host === 'api-int' ? undefined : host === 'api' ? apiTags : tags);
+  const metadata = options.unmarkedRecords ? undefined : owned(id);
   const publicRecords = zone
-    ? [group.record(zone, `api.${name}`, api, metadata), group.record(zone, `*.apps.${name}`, ingress, metadata)]
+    ? [
+        release ? group.alias(zone, `api.${name}`, fqdn, apiTags) : group.record(zone, `api.${name}`, api, metadata),
+        group.record(zone, `*.apps.${name}`, ingress, metadata),
+      ]
     : [];
 
   return {
@@ -150,6 +167,7 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
     masters,
     workers: nodes,
     volumes: disks,
+    accounts,
     network,
     subnets,
     securityGroup,

@@ -153,7 +153,7 @@ export class Jobs {
     const store = this.#store;
     const contents = (): Stored[] => store.descendantsOf(group.key).filter(isTracked);
     for (let free = contents(); free.length; ) {
-      free = contents().filter((one) => !holdersOf(store, one).length);
+      free = contents().filter((one) => !inUseFault(store, one));
       for (const one of free) this.erase(one);
     }
     const details = contents().map((one) => ({

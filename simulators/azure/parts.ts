@@ -8,6 +8,10 @@ export const shared = (cluster: string): Tags => ({ [`kubernetes.io_cluster.${cl
 export const ownedByCapz = (cluster: string): Tags => ({
   [`sigs.k8s.io_cluster-api-provider-azure_cluster_${cluster}`]: 'owned',
 });
+export const forService = (cluster: string, service = 'shop/front'): Tags => ({
+  'k8s-azure-cluster-name': cluster,
+  'k8s-azure-service': service,
+});
 export const CSI_DISK: Tags = {
   'k8s-azure-created-by': 'kubernetes-azure-dd',
   'kubernetes.io-created-for-pvc-name': 'data',
@@ -74,6 +78,19 @@ export class Group {
   record(zone: string, name: string, address: string, metadata?: Tags): string {
     const records = zone.includes('/privateDnsZones/') ? 'aRecords' : 'ARecords';
     return this.child(zone, `A/${name}`, { metadata, [records]: [{ ipv4Address: address }] });
+  }
+
+  alias(zone: string, name: string, cname: string, metadata?: Tags): string {
+    return this.child(zone, `CNAME/${name}`, { metadata, CNAMERecord: { cname } });
+  }
+
+  /** Gives the id of its one pool. */
+  balancer(name: string, tags: Tags | undefined, frontends: object[], pool = name): string {
+    const properties = {
+      frontendIPConfigurations: frontends.map((front) => ({ properties: front })),
+      backendAddressPools: [{ name: pool }],
+    };
+    return `${this.add(`Network/loadBalancers/${name}`, tags, properties)}/backendAddressPools/${pool}`;
   }
 
   machine(name: string, options: MachineOptions = {}): Machine {

@@ -22,6 +22,7 @@ const IN_USE: Record<string, { status: number; code: string; by?: RegExp }> = {
   routetables: { status: 400, code: 'InUseRouteTableCannotBeDeleted' },
   natgateways: { status: 400, code: 'InUseNatGatewayCannotBeDeleted' },
   disks: { status: 409, code: 'OperationNotAllowed', by: /^virtualmachine/ },
+  privatelinkservices: { status: 400, code: 'PrivateLinkServiceWithPrivateEndpointConnectionsCannotBeDeleted' },
   availabilitysets: { status: 409, code: 'OperationNotAllowed' },
   loadbalancers: {
     status: 400,
@@ -41,10 +42,20 @@ export function holdersOf(store: Store, stored: Stored): Stored[] {
   ];
 }
 
+/** The ids of holders that are in no listing: services in a subnet, and the consumers of a private link service. */
+export function unlistedHoldersOf(store: Store, { key, noun, body }: Stored): string[] {
+  if (noun === 'virtualnetworks') return store.childrenOf(key).flatMap((child) => unlistedHoldersOf(store, child));
+  const path =
+    noun === 'privatelinkservices'
+      ? 'privateEndpointConnections.properties.privateEndpoint'
+      : 'serviceAssociationLinks';
+  return dig(body.properties, `${path}.id`).map(String);
+}
+
 export function inUseFault(store: Store, stored: Stored): Fault | undefined {
-  const [holder] = holdersOf(store, stored);
+  const holder = holdersOf(store, stored)[0]?.id ?? unlistedHoldersOf(store, stored)[0];
   const { status, code } = IN_USE[stored.noun] ?? { status: 409, code: 'CannotDeleteResource' };
-  return holder && { status, code, message: `${stored.id} is in use by ${holder.id} and cannot be deleted.` };
+  return holder ? { status, code, message: `${stored.id} is in use by ${holder} and cannot be deleted.` } : undefined;
 }
 
 /** A lock at or above it stops a delete, and so does one on anything inside it. Only ReadOnly stops an update. */

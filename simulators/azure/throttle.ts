@@ -6,13 +6,14 @@ export interface Bucket {
   perSecond: number;
 }
 
-export type Buckets = Partial<Record<'reads' | 'writes' | 'deletes', Bucket>>;
+export type Buckets = Partial<Record<'reads' | 'writes' | 'deletes' | 'dnsReads', Bucket>>;
 
 /** What Resource Manager allows one principal in one subscription. */
 export const DOCUMENTED_BUCKETS: Buckets = {
   reads: { size: 250, perSecond: 25 },
   writes: { size: 200, perSecond: 10 },
   deletes: { size: 200, perSecond: 10 },
+  dnsReads: { size: 500, perSecond: 500 / 300 },
 };
 
 export class Throttle {
@@ -24,8 +25,12 @@ export class Throttle {
   }
 
   /** Takes a token, or gives the 429. */
-  take(method: string): SimReply | undefined {
+  take(method: string, service: string): SimReply | undefined {
     const name = method === 'DELETE' ? 'deletes' : method === 'GET' || method === 'HEAD' ? 'reads' : 'writes';
+    return this.#takeFrom(name) ?? (name === 'reads' && service === 'dns' ? this.#takeFrom('dnsReads') : undefined);
+  }
+
+  #takeFrom(name: keyof Buckets): SimReply | undefined {
     const bucket = this.#buckets[name];
     if (!bucket) return undefined;
     const now = Date.now();

@@ -88,6 +88,8 @@ function derived(store: Store, stored: Stored): Json {
     case 'routetables':
     case 'natgateways':
       return { subnets: users('virtualnetworks/subnets'), networkInterfaces: users('networkinterfaces') };
+    case 'privatednszones':
+      return { numberOfVirtualNetworkLinks: children('virtualnetworklinks').length };
     case 'availabilitysets':
       return { virtualMachines: users('virtualmachines') };
     case 'disks':

@@ -176,7 +176,7 @@ describe('public DNS records', () => {
   );
 
   it(
-    'that cannot be read hold back the private zone, so that a later run still finds them',
+    'that cannot be read hold back the private zone and the addresses, so that a later run still finds them',
     timed(async () => {
       const scene = new Scene({ unmarkedRecords: true });
       let denied = true;
@@ -185,7 +185,7 @@ describe('public DNS records', () => {
       expect([code, report.gaps.map(({ service }) => service), scene.leftIn(scene.dead.group)]).toEqual([
         1,
         ['dns'],
-        ['dead.example.com'],
+        [`${ID}-a1b2c3`, `${ID}-pip-v4`, 'dead.example.com'],
       ]);
       denied = false;
       expect((await scene.destroy()).code).toBe(0);

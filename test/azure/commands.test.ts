@@ -46,10 +46,20 @@ describe('an audit', () => {
     timed(async (command) => {
       const scene = new Scene();
       expect((await scene.run([command])).code).toBe(0);
-      scene.refuse(({ service }) => service === 'locks');
+      scene.refuse(({ service }) => service === 'storage');
       const { code, stdout } = await scene.run([command]);
       expect([code, stdout]).toEqual([1, expect.stringContaining('AuthorizationFailed')]);
-      expect((await scene.run([command, '--skip', 'locks'])).code).toBe(0);
+      expect((await scene.run([command, '--skip', 'storage'])).code).toBe(0);
+    }),
+  );
+
+  it(
+    'only warns of locks that it may not read',
+    timed(async () => {
+      const scene = new Scene();
+      scene.refuse(({ service }) => service === 'locks');
+      const { code, stdout } = await scene.run(['audit']);
+      expect([code, stdout]).toEqual([0, expect.stringContaining('may not read locks')]);
     }),
   );
 });

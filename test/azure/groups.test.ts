@@ -3,13 +3,14 @@ import {
   addLock,
   addRoleAssignment,
   CSI_DISK,
+  forService,
   Group,
   owned,
   ownedByCapz,
   ref,
   shared,
 } from '../../simulators/azure/parts.ts';
-import { entryFor, ID, LIVE, pathOf, Scene, timed } from './scene.ts';
+import { entryFor, fault, ID, LIVE, pathOf, Scene, timed } from './scene.ts';
 
 const KEEP = { 'cloudreap-keep': 'true' };
 const nameOf = (id: string) => id.split('/').at(-1);
@@ -39,9 +40,10 @@ describe('an owned group', () => {
     ['the installer', owned(ID)],
     ['Cluster API', ownedByCapz(ID)],
     ["Cluster API's machines", { [`kubernetes.io_cluster_${ID}`]: 'owned' }],
+    ['the Machine API of 4.12', { [`kubernetes.io-cluster-${ID}`]: 'owned' }],
     ['a tool that changes case', { [`Kubernetes.io_Cluster.${ID.toUpperCase()}`]: 'owned' }],
-    ['the cloud provider', { 'k8s-azure-cluster-name': ID }],
-    ['an old cloud provider', { 'kubernetes-cluster-name': ID }],
+    ['the cloud provider', forService(ID)],
+    ['an old cloud provider', { 'kubernetes-cluster-name': ID, service: 'shop/front' }],
   ])(
     'is followed into other groups by the tag of %s',
     timed(async (_who, tags) => {
@@ -124,7 +126,7 @@ describe('an owned group', () => {
         group.add(`Network/loadBalancers/${name}`, undefined, {
           frontendIPConfigurations: fronts.map((properties) => ({ properties })),
         });
-      const service = { 'k8s-azure-cluster-name': ID };
+      const service = forService(ID);
       balancer('kubernetes-internal', { subnet: ref(subnets[1]) });
       balancer('services', address('one', service));
       balancer('theirs', address('two', service), address('three'));
@@ -186,7 +188,7 @@ describe('an owned group', () => {
       expect((await scene.destroy('--keep-data')).code).toBe(3);
       expect(scene.leftIn(scene.dead.group)).toEqual([
         'deadx7k2psa',
-        'imageregistrydeadx7k2p',
+        'imageregistrydeadx74fj9d',
         'pvc-deadx7k2p-0',
         'pvc-deadx7k2p-1',
       ]);
@@ -279,6 +281,28 @@ describe('locks', () => {
         remedy: expect.stringContaining('hands-off'),
       });
       expect(scene.writes.filter(({ status }) => status >= 400)).toEqual([]);
+    }),
+  );
+
+  it(
+    'that the login may not read are learnt from the refusal, and still exit 3',
+    timed(async () => {
+      const scene = new Scene();
+      const { group, volumes } = scene.dead;
+      addLock(scene.cloud, volumes[1]);
+      scene.refuse(({ service }) => service === 'locks');
+      const { code, report } = await scene.destroy();
+      expect([code, report.gaps, scene.leftIn(group)]).toEqual([3, [], [nameOf(volumes[1])]]);
+      expect(entryFor(report, volumes[1]).reason).toContain('lock');
+    }),
+  );
+
+  it(
+    'that fail to be read for another reason are a gap',
+    timed(async () => {
+      const scene = new Scene();
+      scene.refuse(({ service }) => service === 'locks', fault(500, 'InternalServerError'));
+      expect([(await scene.destroy()).code, scene.has(scene.dead.masters[0].id)]).toEqual([1, true]);
     }),
   );
 

@@ -217,7 +217,8 @@ describe('DNS that others use', () => {
     "only suspects an unmarked record whose type is not its twin's",
     timed(async () => {
       const scene = new Scene({ unmarkedRecords: true });
-      const [other, alias] = ['AAAA/api.dead', 'CNAME/api-int.dead'].map((at) => scene.common.child(scene.zone, at));
+      const other = scene.common.child(scene.zone, 'AAAA/api.dead');
+      const alias = scene.common.alias(scene.zone, 'api-int.dead', `${ID}.centralus.cloudapp.azure.com`);
       expect(entryFor((await scene.destroy('--dry-run')).report, other).verdict).toBe('suspected');
       expect([(await scene.destroy()).code, scene.has(other), scene.has(alias)]).toEqual([0, true, false]);
     }),

@@ -12,6 +12,12 @@ const PATIENCE_MS = new Map([
   // A private zone or gallery counts its children for a while after they have gone.
   ['CannotDeleteResource', 60_000],
 ]);
+const REMEDIES = new Map([
+  ['AuthorizationFailed', 'give the login a role that allows this action, or use another login'],
+  ['LinkedAuthorizationFailed', 'give the login a role on the linked resource too'],
+  ['DenyAssignmentAuthorizationFailed', 'have the deny assignment removed by whatever made it'],
+  ['Authorization_RequestDenied', 'give the login Application.ReadWrite.All in Graph, or pass --skip graph'],
+]);
 const GONE = new Set(['ResourceNotFound', 'ResourceGroupNotFound', 'ParentResourceNotFound']);
 const UNREGISTERED =
   /^(MissingSubscriptionRegistration|SubscriptionNotRegistered|NoRegisteredProviderFound|InvalidResource(Type|Namespace))$/;
@@ -52,7 +58,7 @@ export function refusal(label: string, status: number, body: unknown): CloudErro
   // The next scan shows the lock, and the plan then names it.
   if (code === 'ScopeLocked') kind = 'changed';
   const text = `${label}: ${[status, code].filter(Boolean).join(' ')}${message && `: ${message}`}`;
-  return new CloudError(kind, text, { status, code, patienceMs });
+  return new CloudError(kind, text, { status, code, patienceMs, remedy: REMEDIES.get(code ?? '') });
 }
 
 /** Resource Manager itself says that there is no such resource. Nothing less may overrule a listing. */
@@ -64,6 +70,10 @@ export function isProvenAbsent(error: unknown): boolean {
 export function isNotFound(error: unknown): boolean {
   if (!(error instanceof CloudError) || error.status !== 404) return false;
   return (error.code ?? '').endsWith('NotFound') && error.code !== 'SubscriptionNotFound';
+}
+
+export function isForbidden(error: unknown): boolean {
+  return error instanceof CloudError && error.status === 403;
 }
 
 /** Includes the 404 of a later page, which carries no status. */

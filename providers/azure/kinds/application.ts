@@ -2,11 +2,10 @@ import { type Kind, type Resource, resourceKey } from '../../../src/plugin/index
 import { isNotFound, orNothing } from '../client/errors.ts';
 import type { Rest } from '../client/rest.ts';
 import { textAt, textsAt } from '../item.ts';
-import { marksOf, ownersOf } from '../marks.ts';
+import { INSTALLER_PREFIX, marksOf, ownersOf } from '../marks.ts';
 import type { Data, Sighting } from '../scan/entry.ts';
 
 export const APPLICATION = 'app-registration';
-const TAG_PREFIX = 'kubernetes.io_cluster.';
 const service = 'graph';
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
@@ -20,8 +19,8 @@ export async function listApplications(
   const { clusterId } = sighting;
   const $filter =
     clusterId === undefined
-      ? `tags/any(s:startswith(s,${quoted(TAG_PREFIX)}))`
-      : `startswith(displayName,${quoted(clusterId)}) and tags/any(s:s eq ${quoted(`${TAG_PREFIX}${clusterId}=owned`)})`;
+      ? `tags/any(s:startswith(s,${quoted(INSTALLER_PREFIX)}))`
+      : `startswith(displayName,${quoted(clusterId)}) and tags/any(s:s eq ${quoted(`${INSTALLER_PREFIX}${clusterId}=owned`)})`;
   const principals = await graph.list(
     { service, signal, url: graph.url('/v1.0/servicePrincipals', { $filter }) },
     (raw) => raw,
@@ -30,7 +29,7 @@ export async function listApplications(
     const [id, name = ''] = [textAt(principal, 'id'), textAt(principal, 'displayName')];
     const labels = textsAt(principal, 'tags');
     const tags = Object.fromEntries(labels.map((label) => [label.split('=')[0], label.slice(label.indexOf('=') + 1)]));
-    const { claims } = marksOf({ tags }, { clusterId });
+    const { claims } = marksOf({ tags }, clusterId);
     if (id === undefined || !ownersOf({ claims }).some((cluster) => name.startsWith(cluster))) return [];
     const [createdAt, appId] = [textAt(principal, 'createdDateTime'), textAt(principal, 'appId')];
     return {

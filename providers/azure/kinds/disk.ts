@@ -1,5 +1,6 @@
 import { type Item, numberAt, tagOf, textAt, textsAt } from '../item.ts';
-import { DISKS_API, type Facts, isMachinePart, type Spec } from './spec.ts';
+import { isMachinePart } from '../names.ts';
+import { DISKS_API, type Facts, type Spec } from './spec.ts';
 
 /** The driver, and the in-tree plugin before it, name no cluster. */
 function isFromCsi(item: Item): boolean {

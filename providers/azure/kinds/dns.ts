@@ -1,8 +1,12 @@
-import { type Item, idsAt, textsAt } from '../item.ts';
+import { type Item, idsAt, numberAt, textsAt } from '../item.ts';
 import { DNS_API, type Facts, PRIVATE_DNS_API, type Spec } from './spec.ts';
 
 const open = { service: 'dns', apiVersion: DNS_API };
 const closed = { service: 'dns', apiVersion: PRIVATE_DNS_API };
+
+function recordFacts(...targets: string[]): Spec['describe'] {
+  return (item) => ({ traits: { endpoint: true }, addresses: textsAt(item.properties, ...targets) });
+}
 
 export const dnsZone: Spec = { ...open, kind: 'dns-zone', type: 'Microsoft.Network/dnsZones', listing: 'always' };
 
@@ -12,10 +16,7 @@ export const dnsRecord: Spec = {
   type: 'Microsoft.Network/dnsZones/*',
   listing: { under: dnsZone.kind, path: 'recordsets', otherPath: 'all' },
   nesting: 'cascades',
-  describe(item: Item): Facts {
-    const targets = ['ARecords.ipv4Address', 'AAAARecords.ipv6Address', 'CNAMERecord.cname', 'targetResource.id'];
-    return { addresses: textsAt(item.properties, ...targets) };
-  },
+  describe: recordFacts('ARecords.ipv4Address', 'AAAARecords.ipv6Address', 'CNAMERecord.cname', 'targetResource.id'),
 };
 
 export const privateDnsZone: Spec = {
@@ -23,6 +24,7 @@ export const privateDnsZone: Spec = {
   kind: 'private-dns-zone',
   type: 'Microsoft.Network/privateDnsZones',
   listing: 'always',
+  describe: (item) => ({ linkCount: numberAt(item, 'properties.numberOfVirtualNetworkLinks') }),
 };
 
 export const privateDnsRecord: Spec = {
@@ -31,6 +33,7 @@ export const privateDnsRecord: Spec = {
   type: 'Microsoft.Network/privateDnsZones/*',
   listing: { under: privateDnsZone.kind, path: 'ALL', otherPath: 'recordsets' },
   nesting: 'cascades',
+  describe: recordFacts('aRecords.ipv4Address', 'aaaaRecords.ipv6Address', 'cnameRecord.cname'),
 };
 
 export const privateDnsLink: Spec = {

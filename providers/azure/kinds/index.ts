@@ -1,17 +1,19 @@
 import { resourceKey } from '../../../src/plugin/index.ts';
 import { parentIdOf, typeOf } from '../ids.ts';
+import type { Item } from '../item.ts';
 import { availabilitySet } from './availability-set.ts';
 import { disk, snapshot } from './disk.ts';
 import { dnsRecord, dnsZone, privateDnsLink, privateDnsRecord, privateDnsZone } from './dns.ts';
+import { eventTopic } from './event-topic.ts';
 import { gallery, galleryImage, galleryImageVersion, image } from './gallery.ts';
 import { managedIdentity, roleAssignment } from './identity.ts';
 import { loadBalancer } from './load-balancer.ts';
 import { networkInterface } from './network-interface.ts';
-import { privateEndpoint, privateLinkService } from './private-link.ts';
+import { consumersOf, privateEndpoint, privateLinkService } from './private-link.ts';
 import { publicIp } from './public-ip.ts';
 import { resourceGroup } from './resource-group.ts';
 import { scaleSet } from './scale-set.ts';
-import type { ChildListing, Spec } from './spec.ts';
+import type { ChildListing, Facts, Spec } from './spec.ts';
 import { storageAccount } from './storage-account.ts';
 import { natGateway, routeTable, securityGroup } from './subnet-attachments.ts';
 import { machineExtension, virtualMachine } from './virtual-machine.ts';
@@ -58,6 +60,7 @@ export const SPECS: readonly Spec[] = [
   privateDnsRecord,
   privateDnsLink,
   storageAccount,
+  eventTopic,
   managedIdentity,
   roleAssignment,
   otherResource,
@@ -68,6 +71,13 @@ const BY_TYPE = new Map(SPECS.map((spec) => [spec.type.toLowerCase(), spec]));
 export function specOf(id: string): Spec {
   const type = typeOf(id);
   return BY_TYPE.get(type) ?? BY_TYPE.get(type.replace(/\/[^/]+$/, '/*')) ?? otherResource;
+}
+
+export function factsOf(item: Item): Facts {
+  const spec = specOf(item.id);
+  const facts = spec.describe?.(item) ?? {};
+  const consumers = consumersOf(item, spec);
+  return consumers.length ? { ...facts, usedBy: [...(facts.usedBy ?? []), ...consumers] } : facts;
 }
 
 export function keyOf(id: string): string {

@@ -1,4 +1,5 @@
-import { type Item, idsAt, listAt } from '../item.ts';
+import { type Item, idsAt, listAt, tagOf } from '../item.ts';
+import { CAPZ_ROLE } from '../marks.ts';
 import { type Facts, NETWORK_API, type Spec } from './spec.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
@@ -17,9 +18,10 @@ export const loadBalancer: Spec = {
     const usedBy = idsAt(item, `${POOLS}.backendIPConfigurations`);
     const serves = usedBy.length || listAt(item, `${POOLS}.loadBalancerBackendAddresses`).length || !item.properties;
     return {
-      traits: { idle: serves ? undefined : 'has no back end', usage: { loadBalancers: 1 } },
+      traits: { endpoint: true, idle: serves ? undefined : 'has no back end', usage: { loadBalancers: 1 } },
       uses: idsAt(item, `${FRONTENDS}.publicIPAddress`, `${FRONTENDS}.publicIPPrefix`, `${FRONTENDS}.subnet`),
       usedBy,
+      servesApi: tagOf(item, CAPZ_ROLE) === 'apiserver',
       groupEvidence: /^kubernetes(-internal)?$/.test(item.name)
         ? 'Service balancer under the name kubernetes in'
         : undefined,

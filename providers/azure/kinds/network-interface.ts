@@ -1,5 +1,6 @@
 import { type Item, idsAt, listAt, textAt } from '../item.ts';
-import { type Facts, isMachinePart, NETWORK_API, type Spec } from './spec.ts';
+import { isMachinePart } from '../names.ts';
+import { type Facts, NETWORK_API, type Spec } from './spec.ts';
 
 const ADDRESSES = 'properties.ipConfigurations.properties';
 

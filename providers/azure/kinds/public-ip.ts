@@ -1,4 +1,5 @@
 import { type Item, idsAt, tagOf, textAt, textsAt } from '../item.ts';
+import { servicesOf } from '../marks.ts';
 import { type Facts, NETWORK_API, type Spec } from './spec.ts';
 
 export const publicIp: Spec = {
@@ -11,7 +12,7 @@ export const publicIp: Spec = {
   describe(item: Item): Facts {
     const usedBy = idsAt(item, 'properties.ipConfiguration', 'properties.natGateway');
     const diesWithUser = textAt(item, 'properties.deleteOption')?.toLowerCase() === 'delete';
-    const unnamed = tagOf(item, 'k8s-azure-cluster-name') === 'kubernetes' && tagOf(item, 'k8s-azure-service');
+    const unnamed = tagOf(item, 'k8s-azure-cluster-name') === 'kubernetes' && servicesOf(item);
     return {
       traits: { idle: usedBy.length || !item.properties ? undefined : 'bound to nothing', usage: { floatingIps: 1 } },
       usedBy,

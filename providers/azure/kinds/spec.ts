@@ -37,8 +37,8 @@ export interface Spec {
    * unasked (`cascades`), or insists that it goes `first`.
    */
   nesting?: 'automatic' | 'cascades' | 'first';
-  /** A cluster has one, so two with the same upstream id mean two clusters. */
-  onePerCluster?: boolean;
+  /** It has no listing of its own, so it is read singly where its group holds something of a cluster. */
+  readSingly?: boolean;
   deleteQuery?: Record<string, string>;
   /** Works on a body with no `properties` too, as the generic listing gives. */
   describe?(item: Item): Facts;
@@ -46,13 +46,24 @@ export interface Spec {
   isNamedFor?(name: string, cluster: string): boolean;
 }
 
-export type Traits = Pick<Resource, 'running' | 'urgent' | 'holdsData' | 'idle' | 'producer' | 'usage' | 'missingMark'>;
+export type Traits = Pick<
+  Resource,
+  'running' | 'urgent' | 'holdsData' | 'endpoint' | 'idle' | 'producer' | 'usage' | 'missingMark'
+>;
 
 /** Other resources are named by id. An id of something inside a resource stands for that resource. */
 export interface Facts {
   traits?: Traits;
   uses?: string[];
   usedBy?: string[];
+  /** For a subnet: the services that have moved into it. */
+  serviceLinks?: ServiceLink[];
+  /** For an event topic or a private endpoint: the resource that it is there for. */
+  source?: string;
+  /** For a private zone: how many networks are linked to it. */
+  linkCount?: number;
+  /** For a load balancer: Cluster API made it for the API server. */
+  servesApi?: boolean;
   /** What Azure deletes along with it, whoever owns that (`deleteOption: Delete`). */
   takes?: string[];
   /** The same, seen from the other side. */
@@ -78,6 +89,12 @@ export interface Facts {
   keepsContents?: boolean;
 }
 
+export interface ServiceLink {
+  id: string;
+  /** The service's resource, or else its type, as far as the link says. */
+  holder?: string;
+}
+
 /** Something that exists only for the resource, and that may bear no tag. */
 export interface Part {
   id: string;
@@ -85,11 +102,4 @@ export interface Part {
   /** Made with it or named after it. Otherwise it counts only in an owned group that no other cluster uses. */
   certain: boolean;
   isRootDisk?: boolean;
-}
-
-/** `<id>-master-0` and the like, followed by `suffix`. */
-export function isMachinePart(name: string, cluster: string, suffix: string): boolean {
-  const machine =
-    name.startsWith(`${cluster}-`) && name.endsWith(suffix) ? name.slice(cluster.length + 1, -suffix.length) : '';
-  return /^(bootstrap|master(-[a-z0-9]{5})?-\d+|(worker|infra)-[a-z]+\d*-[a-z0-9]{5})$/.test(machine);
 }

@@ -1,7 +1,7 @@
 import { isRecord } from '../../../src/plugin/index.ts';
 import { nameOf } from '../ids.ts';
 import { type Item, idsAt, listAt, tagOf, textAt, textsAt } from '../item.ts';
-import { marksOf, ownersOf, producerOf } from '../marks.ts';
+import { CAPZ_ROLE, marksOf, ownersOf, producerOf } from '../marks.ts';
 import { COMPUTE_API, type Facts, type Part, type Spec } from './spec.ts';
 
 const OS_DISK = 'properties.storageProfile.osDisk';
@@ -69,7 +69,7 @@ function machineApi(item: Item): string | undefined {
 }
 
 function isControlPlane(item: Item): boolean {
-  if (tagOf(item, 'sigs.k8s.io_cluster-api-provider-azure_role') === 'control-plane') return true;
+  if (tagOf(item, CAPZ_ROLE) === 'control-plane') return true;
   const cluster = ownersOf(marksOf(item)).find((id) => item.name.startsWith(`${id}-`)) ?? '';
   return /-(master|control-?plane|bootstrap)(-|\d|$)/.test(item.name.slice(cluster.length));
 }

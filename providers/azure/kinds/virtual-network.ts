@@ -1,5 +1,5 @@
-import { idsAt, listAt } from '../item.ts';
-import { NETWORK_API, type Spec } from './spec.ts';
+import { type Item, idsAt, listAt, textsAt } from '../item.ts';
+import { NETWORK_API, type ServiceLink, type Spec } from './spec.ts';
 
 const shared = { service: 'network', apiVersion: NETWORK_API };
 
@@ -20,11 +20,22 @@ export const virtualNetwork: Spec = {
     'private-dns-zone',
     'private-dns-link',
   ],
-  onePerCluster: true,
   describe: (item) => ({
     embedded: [...listAt(item, 'properties.subnets'), ...listAt(item, 'properties.virtualNetworkPeerings')],
   }),
 };
+
+function serviceLinksOf(item: Item): ServiceLink[] | undefined {
+  const links = ['serviceAssociationLinks', 'resourceNavigationLinks']
+    .flatMap((name) => listAt(item, `properties.${name}`))
+    .flatMap((link) =>
+      textsAt(link, 'id').map((id) => ({
+        id,
+        holder: textsAt(link, 'properties.link', 'properties.linkedResourceType')[0],
+      })),
+    );
+  return links.length ? links : undefined;
+}
 
 export const subnet: Spec = {
   ...shared,
@@ -37,7 +48,9 @@ export const subnet: Spec = {
       'properties.ipConfigurations',
       'properties.privateEndpoints',
       'properties.applicationGatewayIPConfigurations',
+      'properties.ipConfigurationProfiles',
     ),
+    serviceLinks: serviceLinksOf(item),
     attached: idsAt(item, ...ATTACHMENTS.map((name) => `properties.${name}`)),
   }),
 };

@@ -3,7 +3,7 @@ import { type Arm, orUnlisted, RESOURCES_API } from '../client/arm.ts';
 import { groupIdOf, nameOf, sameId } from '../ids.ts';
 import { type Item, textAt, toItem } from '../item.ts';
 import { isZoneApex } from '../kinds/dns.ts';
-import { childSpecsOf, keyOf, resourceIdOf, SPECS, specOf } from '../kinds/index.ts';
+import { childSpecsOf, factsOf, keyOf, resourceIdOf, SPECS, specOf } from '../kinds/index.ts';
 import type { Spec } from '../kinds/spec.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
 import { keepMarkOf, marksOf, signatureOf } from '../marks.ts';
@@ -31,7 +31,7 @@ export class Recheck {
   /** An Azure id is a name, so it may by now stand for somebody else's resource. */
   marks(item: Item): void {
     const { clusterId, signatures } = this.#sighting;
-    const [then, now] = [signatures.get(keyOf(item.id)) ?? '', signatureOf(marksOf(item, { clusterId }))];
+    const [then, now] = [signatures.get(keyOf(item.id)) ?? '', signatureOf(marksOf(item, clusterId))];
     // Our own stamp may have been added since.
     if (now !== then && !(then === '' && now === this.#context.cluster))
       throw changed(item.id, 'bears other marks than in the scan');
@@ -51,7 +51,9 @@ export class Recheck {
     }
     this.marks(item);
     const spec = specOf(item.id);
-    const { usedBy = [], takes = [], embedded = [] } = spec.describe?.(item) ?? {};
+    const { usedBy = [], takes = [], embedded = [], serviceLinks = [] } = factsOf(item);
+    const lodger = serviceLinks.find(({ holder }) => !holder || !this.#context.goes(keyOf(holder)));
+    if (lodger) throw changed(item.id, `is used by ${lodger.holder ?? lodger.id}, which is not in the plan`);
     const children = childSpecsOf(spec).filter(
       (child) => child.spec.nesting === 'cascades' && !this.#sighting.skip.has(child.spec.service),
     );

@@ -12,7 +12,7 @@ import { textAt } from '../item.ts';
 import { keyOf } from '../kinds/index.ts';
 import type { Spec } from '../kinds/spec.ts';
 import type { Data } from '../scan/entry.ts';
-import type { History } from '../scan/scan.ts';
+import type { History } from '../scan/history.ts';
 import type { Operation } from './operations.ts';
 
 const POLL_MS = 250;
@@ -51,6 +51,7 @@ export class Tracker {
           return operation ? 'accepted' : 'gone';
         } catch (error) {
           if (!context.signal.aborted) this.#history.troubled.add(resource.key);
+          if (error instanceof CloudError && error.code === 'ScopeLocked') this.#history.locked.add(resource.key);
           throw error;
         }
       },

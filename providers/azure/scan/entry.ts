@@ -1,7 +1,7 @@
-import { type Link, labelsOf, type Resource } from '../../../src/plugin/index.ts';
-import { groupIdOf, typeOf } from '../ids.ts';
+import { groupBy, type Inheritance, type Link, labelsOf, type Resource } from '../../../src/plugin/index.ts';
+import { groupIdOf, parentIdOf, typeOf } from '../ids.ts';
 import { createdAtOf, type Item, textAt } from '../item.ts';
-import { keyOf, otherResource, resourceIdOf, specOf } from '../kinds/index.ts';
+import { factsOf, keyOf, otherResource, resourceIdOf, specOf } from '../kinds/index.ts';
 import type { Facts, Spec } from '../kinds/spec.ts';
 import { keepMarkOf, type Marks, marksOf, ownersOf, producerOf } from '../marks.ts';
 
@@ -30,6 +30,7 @@ export interface Entry {
   facts: Facts;
   /** The key of its group. A group is in none. */
   group?: string;
+  /** The clusters that its marks name, or the one that the installer named it for. */
   owners: string[];
   shared?: Marks['shared'];
   /** Read from its own provider, not from the generic listing. */
@@ -42,8 +43,8 @@ export function toEntry(item: Item, sighting: Sighting, detailed: boolean): Entr
   const { id } = item;
   const spec = specOf(id);
   const key = keyOf(id);
-  const { traits, ...facts } = spec.describe?.(item) ?? {};
-  const marks = marksOf(item, { clusterId: sighting.clusterId, onePerCluster: spec.onePerCluster });
+  const { traits, ...facts } = factsOf(item);
+  const marks = marksOf(item, sighting.clusterId);
   const groupId = groupIdOf(id);
   const resource: Resource<Data> = {
     key,
@@ -87,6 +88,23 @@ export function referenced(entries: Entries, reference: string | undefined): Ent
 
 export function groupOf(entries: Entries, { group }: Entry): Entry | undefined {
   return group === undefined ? undefined : entries.get(group);
+}
+
+export function parentOf(entries: Entries, { resource }: Entry): Entry | undefined {
+  const id = parentIdOf(resource.id);
+  return id === undefined ? undefined : entries.get(keyOf(id));
+}
+
+/** The entries of these kinds, by the key of what they are nested in. */
+export function childrenByParent(entries: Entries, ...specs: Spec[]): Map<string, Entry[]> {
+  return groupBy(
+    [...entries.values()].filter(({ spec }) => specs.includes(spec)),
+    ({ resource }) => keyOf(parentIdOf(resource.id) ?? ''),
+  );
+}
+
+export function inherit({ resource }: Entry, rule: Inheritance): void {
+  resource.inherits = (resource.inherits ?? []).concat(rule);
 }
 
 /** Both ends often report one link, which is kept once. */

@@ -1,5 +1,5 @@
 import type { Protection } from '../../../src/plugin/index.ts';
-import { isUnsupported, orNothing } from '../client/errors.ts';
+import { isForbidden, isUnsupported, orNothing } from '../client/errors.ts';
 import { scopesOf } from '../ids.ts';
 import { textAt } from '../item.ts';
 import { keyOf, scopeOf } from '../kinds/index.ts';
@@ -13,13 +13,28 @@ interface Lock {
   protection: Protection;
 }
 
+const UNREAD_LOCK: Protection = {
+  reason: 'is under a lock that this login may not read, or holds something that is',
+  remedy: 'have the lock removed',
+};
+
 /** Management locks, which hold for their scope and all below it. We never remove one. */
 export class Locks {
   readonly #byScope = new Map<string, Lock>();
+  #refused: ReadonlySet<string> = new Set();
 
-  /** One listing has the locks of every depth. */
-  static async read({ arm, log, signal }: SurveyRequest): Promise<Locks> {
+  /** One listing has the locks of every depth. A login that may not read it learns of a lock from Azure's refusal. */
+  static async read({ arm, log, history, signal }: SurveyRequest): Promise<Locks> {
     const path = `${arm.root}/providers/Microsoft.Authorization/locks`;
+    const locks = new Locks();
+    const doWithout = (error: unknown): undefined => {
+      if (!isForbidden(error)) throw error;
+      log.warn(
+        'this login may not read locks, so a plan cannot show them; Azure still refuses to delete what is locked',
+      );
+      locks.#refused = history.locked;
+      return undefined;
+    };
     const found = await log.read('locks', scopeOf('lock'), () =>
       arm
         .list('locks', path, { 'api-version': '2020-05-01' }, signal, (item): Lock => {
@@ -34,9 +49,9 @@ export class Locks {
             protection: { reason, remedy: `have the lock ${item.name} on ${scope} removed` },
           };
         })
-        .catch(orNothing(isUnsupported)),
+        .catch(orNothing(isUnsupported))
+        .catch(doWithout),
     );
-    const locks = new Locks();
     for (const lock of found ?? []) if (!locks.#byScope.get(lock.scope)?.readOnly) locks.#byScope.set(lock.scope, lock);
     return locks;
   }
@@ -50,13 +65,18 @@ export class Locks {
     return undefined;
   }
 
+  /** The lock that has stopped the removal of the resource or tie with this key. */
+  met(key: string): Protection | undefined {
+    return this.#refused.has(key) ? UNREAD_LOCK : undefined;
+  }
+
   protect(entries: Entries): void {
     for (const entry of entries.values()) {
       const { manager } = (groupOf(entries, entry) ?? entry).facts;
       const managed = manager
         ? { reason: `belongs to a group that ${manager} manages`, remedy: 'delete it through that service' }
         : undefined;
-      entry.resource.protection = this.against('delete', entry.resource.id) ?? managed;
+      entry.resource.protection = this.against('delete', entry.resource.id) ?? this.met(entry.resource.key) ?? managed;
     }
     // A lock on something that no listing shows, such as a blob container, still stops whatever holds it.
     for (const { scope, protection } of this.#byScope.values()) {

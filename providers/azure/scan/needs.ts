@@ -11,6 +11,9 @@ export const EVERY_LISTING = [
   ...SPECS.filter(({ listing }) => typeof listing === 'string').map(({ kind }) => scopeOf(kind)),
 ];
 
+/** A group's tag is all that says whose the untagged machines of an old installer are. */
+export const MACHINE_LISTINGS = ['virtual-machine', 'scale-set', resourceGroup.kind].map(scopeOf);
+
 const BY_SPEC = new Map<Spec, string[]>(
   SPECS.map((spec) => [
     spec,

@@ -3,8 +3,7 @@ import { isUnsupported, orNothing } from '../client/errors.ts';
 import { nameOf } from '../ids.ts';
 import { managedIdentity, roleAssignment } from '../kinds/identity.ts';
 import { scopeOf } from '../kinds/index.ts';
-import { type Entries, type Entry, groupOf, link, toEntry } from './entry.ts';
-import { inherit } from './relations.ts';
+import { type Entries, type Entry, groupOf, inherit, link, toEntry } from './entry.ts';
 import type { SurveyRequest } from './survey.ts';
 
 export interface Principal {

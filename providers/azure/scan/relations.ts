@@ -1,35 +1,36 @@
-import { type Inheritance, KEEP_KEY, looksGenerated } from '../../../src/plugin/index.ts';
-import { parentIdOf, sameId } from '../ids.ts';
+import { KEEP_KEY, looksGenerated } from '../../../src/plugin/index.ts';
+import { groupIdOf, sameId } from '../ids.ts';
 import { privateDnsLink } from '../kinds/dns.ts';
+import { eventTopic } from '../kinds/event-topic.ts';
 import { keyOf, otherResource } from '../kinds/index.ts';
 import { loadBalancer } from '../kinds/load-balancer.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Part } from '../kinds/spec.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Entries, type Entry, groupOf, link, referenced } from './entry.ts';
+import { relateBalancer } from './balancers.ts';
+import { type Entries, type Entry, groupOf, inherit, link, parentOf, referenced } from './entry.ts';
+import { relateFileDriver } from './file-driver.ts';
+import { inheritByInstallerNames } from './installer-names.ts';
+import { bareName } from './namesakes.ts';
+import { relateTenants } from './tenants.ts';
 
 const CLUSTER_TAG = 'the tag kubernetes.io_cluster.<id>';
-
-export function inherit({ resource }: Entry, rule: Inheritance): void {
-  resource.inherits = (resource.inherits ?? []).concat(rule);
-}
-
-export function parentOf(entries: Entries, { resource }: Entry): Entry | undefined {
-  const id = parentIdOf(resource.id);
-  return id === undefined ? undefined : entries.get(keyOf(id));
-}
 
 /** Turns what each body says about others into links and ways to inherit. */
 export function relate(entries: Entries, options: ScanOptions): void {
   // The group's rules come first: the group outlasts its contents, so they need no stamp.
+  inheritByInstallerNames(entries);
   for (const entry of entries.values()) inheritFromGroup(entries, entry);
+  relateFileDriver(entries);
   for (const entry of entries.values()) {
     linkReferences(entries, entry);
     nest(entries, entry);
     for (const part of entry.facts.parts ?? []) inheritPart(entries, entry, part);
-    if (entry.spec === loadBalancer) inheritFromAddresses(entries, entry);
+    if (entry.spec === loadBalancer) relateBalancer(entries, entry);
+    if (entry.spec === eventTopic) inheritFromSource(entries, entry);
     if (entry.spec === resourceGroup) hintAtGroup(entry, options);
   }
+  relateTenants(entries, options);
   if (options.wholeGroup) inheritWholeGroups(entries, options.clusterId);
 }
 
@@ -95,7 +96,7 @@ function inheritFromGroup(entries: Entries, entry: Entry): void {
   if (!group) return;
   const { resource, spec, facts } = entry;
   const from = [group.resource.key];
-  const only = group.owners.find((cluster) => spec.isNamedFor?.(resource.name, cluster));
+  const only = group.owners.find((cluster) => spec.isNamedFor?.(resource.name, bareName(cluster)));
   const evidence = facts.groupEvidence ?? (only === undefined ? undefined : 'named for the cluster, in');
   if (evidence) inherit(entry, { from, evidence, only, unlessShared: true });
   // The CSI drivers and the cloud provider never tag these, so a healthy cluster has them too.
@@ -104,22 +105,20 @@ function inheritFromGroup(entries: Entries, entry: Entry): void {
   if (group.owners.length && group.facts.keepsContents) {
     resource.keepMark ??= `${group.resource.keepMark ?? KEEP_KEY} through its group ${group.resource.name}`;
   }
-  const user = facts.groupEvidence ? referenced(entries, facts.usedBy?.[0]) : undefined;
-  for (const cluster of user?.owners ?? []) {
-    resource.claims.push({
-      cluster,
-      strength: 'hint',
-      evidence: `names no cluster, and is used by ${user?.resource.name}`,
-    });
-  }
 }
 
-/** The cloud provider tags a Service's address, and not the balancer that it makes for it. */
-function inheritFromAddresses(entries: Entries, balancer: Entry): void {
-  const fronts = (balancer.facts.uses ?? []).map((id) => referenced(entries, id)?.resource);
-  const addresses = fronts.flatMap((front) => (front?.claims.some((claim) => claim.controllerName) ? front.key : []));
-  if (!balancer.group || !addresses.length || addresses.length < fronts.length) return;
-  inherit(balancer, { from: [balancer.group, ...addresses], evidence: 'Service balancer of', unlessShared: true });
+/** A topic goes just before its source, and stays if that does. */
+function inheritFromSource(entries: Entries, topic: Entry): void {
+  const { resource, facts, group } = topic;
+  if (facts.source === undefined) return;
+  const source = entries.get(keyOf(facts.source));
+  if (source) {
+    inherit(topic, { from: [source.resource.key], evidence: 'event topic of' });
+    link(resource, 'uses', source.resource);
+    if (source.spec !== resourceGroup) link(source.resource, 'keeps', resource, true);
+  } else if (group && sameId(groupIdOf(facts.source), groupIdOf(resource.id))) {
+    inherit(topic, { from: [group], evidence: 'event topic of something that has gone from', unlessShared: true });
+  }
 }
 
 function inheritPart(entries: Entries, whole: Entry, { id, evidence, certain, isRootDisk }: Part): void {

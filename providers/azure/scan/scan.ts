@@ -1,4 +1,5 @@
 import {
+  CloudError,
   Compactor,
   groupBy,
   type Inventory,
@@ -14,21 +15,18 @@ import { resourceGroup } from '../kinds/resource-group.ts';
 import { ownersOf } from '../marks.ts';
 import type { ScanOptions } from '../settings.ts';
 import { type Entries, link, type Sighting } from './entry.ts';
+import type { History } from './history.ts';
+import { outsideHolders } from './holders.ts';
 import { Locks } from './locks.ts';
 import { describeMachines } from './machines.ts';
-import { addNeeds } from './needs.ts';
+import { tellNamesakesApart } from './namesakes.ts';
+import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
 import { orderGroups } from './order.ts';
 import { addRoleAssignments, principalsIn } from './principals.ts';
 import { dropUsesOfCargo, relate } from './relations.ts';
+import { relateRecords } from './records.ts';
 import { Survey } from './survey.ts';
 import { findTies } from './ties.ts';
-import { relateRecords } from './twins.ts';
-
-/** What this session's removals have shown, by key. It only saves time and effort: a rerun needs none of it. */
-export interface History {
-  removed: Set<string>;
-  troubled: Set<string>;
-}
 
 export interface Subscription {
   arm: Arm;
@@ -41,16 +39,23 @@ export async function scan({ arm, graph, options, history }: Subscription, reque
   const { signal, skip } = request;
   const log = new ScanLog(request);
   const sighting: Sighting = { signatures: new Map(), skip, clusterId: options.clusterId };
-  const reading = { arm, log, sighting, options, removed: history.removed, signal };
+  const reading = { arm, log, sighting, options, history, signal };
   const compactor = new Compactor();
   const survey = new Survey(reading, compactor);
+  const withoutGraph = (error: unknown): undefined => {
+    if (!(error instanceof CloudError) || error.kind !== 'denied') throw error;
+    log.warn('this login may not read Microsoft Graph, so app registrations were not looked for');
+    return undefined;
+  };
   const [locks, inTenant] = await Promise.all([
     Locks.read(reading),
-    graph && log.read('graph', scopeOf(APPLICATION), () => listApplications(graph, sighting, signal)),
+    graph &&
+      log.read('graph', scopeOf(APPLICATION), () => listApplications(graph, sighting, signal).catch(withoutGraph)),
     survey.run(),
   ]);
   const { entries } = survey;
   const applications = placeApplications(entries, inTenant ?? [], options.clusterId);
+  tellNamesakesApart(entries, options, log);
   relate(entries, options);
   const principals = [
     ...principalsIn(entries, options.wholeGroup),
@@ -62,7 +67,7 @@ export async function scan({ arm, graph, options, history }: Subscription, reque
   dropUsesOfCargo(entries);
   relateRecords(entries, options);
   locks.protect(entries);
-  const others = [...findTies(entries, locks), ...applications];
+  const others = [...findTies(entries, locks), ...applications, ...outsideHolders(entries, arm, sighting)];
   orderGroups(entries, others, history.troubled);
   addNeeds(entries);
   const resources: Resource[] = [];
@@ -71,7 +76,7 @@ export async function scan({ arm, graph, options, history }: Subscription, reque
     resources.push(compactor.resource(resource));
     entries.delete(key);
   }
-  return log.inventory([...resources, ...others]);
+  return log.inventory([...resources, ...others], MACHINE_LISTINGS);
 }
 
 /**

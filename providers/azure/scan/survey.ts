@@ -3,7 +3,7 @@ import { type Arm, orUnlisted, RESOURCES_API } from '../client/arm.ts';
 import { orNothing } from '../client/errors.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../ids.ts';
 import { type Item, textAt, toItem } from '../item.ts';
-import { dnsZone, isZoneApex } from '../kinds/dns.ts';
+import { dnsZone, isZoneApex, privateDnsLink } from '../kinds/dns.ts';
 import { childSpecsOf, keyOf, SPECS, scopeOf } from '../kinds/index.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Spec } from '../kinds/spec.ts';
@@ -11,6 +11,8 @@ import { virtualMachine } from '../kinds/virtual-machine.ts';
 import { signatureOf } from '../marks.ts';
 import type { ScanOptions } from '../settings.ts';
 import { type Entries, type Entry, groupOf, type Sighting, toEntry } from './entry.ts';
+import type { History } from './history.ts';
+import { ZoneChoice } from './private-zones.ts';
 
 export const ALL_RESOURCES = 'resources';
 
@@ -43,8 +45,7 @@ export interface SurveyRequest {
   log: ScanLog;
   sighting: Sighting;
   options: ScanOptions;
-  /** Keys of what this session has seen go. A listing that still shows one is checked. */
-  removed: ReadonlySet<string>;
+  history: History;
   signal: AbortSignal;
 }
 
@@ -55,6 +56,8 @@ export class Survey {
   /** Kinds whose own listing failed or was skipped. */
   readonly #unread = new Set<Spec>();
   readonly #confirmed = new Set<string>();
+  /** The keys of groups that hold something with a cluster's mark. */
+  readonly #markedGroups = new Set<string | undefined>();
   readonly #compactor: Compactor;
 
   constructor(request: SurveyRequest, compactor: Compactor) {
@@ -74,11 +77,14 @@ export class Survey {
     ]);
     await this.#confirmGroups(options.resourceGroup && inGroup(options.resourceGroup));
     await this.#confirmAll((entry) => !parentIdOf(entry.resource.id));
-    await Promise.all(
-      [...this.entries.values()]
-        .filter((entry) => typeof entry.spec.listing === 'string')
+    const zones = new ZoneChoice(this.entries, this.#request);
+    await Promise.all([
+      ...[...this.entries.values()]
+        .filter((entry) => typeof entry.spec.listing === 'string' && zones.isReadWhole(entry))
         .map((entry) => this.#listChildren(entry)),
-    );
+      ...zones.forLinksOnly.map((zone) => this.#listChildren(zone, false, privateDnsLink)),
+    ]);
+    zones.remember();
     await this.#confirmAll(() => true);
     for (const entry of this.entries.values()) this.#addEmbedded(entry);
   }
@@ -90,6 +96,7 @@ export class Survey {
     const [kept, other] = earlier?.detailed && !entry.detailed ? [earlier, entry] : [entry, earlier];
     kept.resource.createdAt ??= other?.resource.createdAt;
     this.entries.set(key, kept);
+    if (kept.owners.length) this.#markedGroups.add(kept.group);
     const signature = signatureOf({ claims: kept.resource.claims, shared: kept.shared });
     const { signatures } = this.#request.sighting;
     if (signature) signatures.set(key, signature);
@@ -150,10 +157,10 @@ export class Survey {
 
   /** Reads the groups that the listing may have missed, or may show after their end. */
   async #confirmGroups(named: string | undefined): Promise<void> {
-    const { arm, log, removed, signal } = this.#request;
+    const { arm, log, history, signal } = this.#request;
     const doubtful = new Map<string, string>(named ? [[keyOf(named), named]] : []);
     for (const { resource, spec, group, owners } of this.entries.values()) {
-      if (spec === resourceGroup && (removed.has(resource.key) || resource.status === 'Deleting'))
+      if (spec === resourceGroup && (history.removed.has(resource.key) || resource.status === 'Deleting'))
         doubtful.set(resource.key, resource.id);
       else if (group && owners.length && !this.entries.has(group)) doubtful.set(group, groupIdOf(resource.id) ?? '');
     }
@@ -180,8 +187,9 @@ export class Survey {
   #isDoubtful(entry: Entry): boolean {
     const { resource, spec, detailed } = entry;
     if (this.#confirmed.has(resource.key)) return false;
-    if (this.#request.removed.has(resource.key)) return true;
+    if (this.#request.history.removed.has(resource.key)) return true;
     if (detailed || this.#unread.has(spec)) return false;
+    if (spec.readSingly && this.#markedGroups.has(entry.group)) return true;
     return typeof spec.listing === 'string' || this.#concernsCluster(entry);
   }
 
@@ -200,14 +208,16 @@ export class Survey {
       else this.entries.delete(key);
     };
     // The body of a type that we do not know would tell us nothing, so one that cannot be read just stays listed.
-    if (typeof spec.listing === 'string') await log.read(spec.service, scopeOf(spec.kind), confirm);
+    if (typeof spec.listing === 'string' || spec.readSingly) await log.read(spec.service, scopeOf(spec.kind), confirm);
     else await confirm().catch(() => signal.throwIfAborted());
   }
 
-  async #listChildren(parent: Entry, owned = this.#concernsCluster(parent)): Promise<void> {
+  async #listChildren(parent: Entry, owned = this.#concernsCluster(parent), only?: Spec): Promise<void> {
     const { arm, log, signal } = this.#request;
     const { id, key } = parent.resource;
-    const listed = childSpecsOf(parent.spec).filter(({ onlyIfOwned }) => owned || !onlyIfOwned);
+    const listed = childSpecsOf(parent.spec).filter(({ spec, onlyIfOwned }) =>
+      only ? spec === only : owned || !onlyIfOwned,
+    );
     const list = async (listing: (typeof listed)[number]): Promise<void> => {
       const { spec } = listing;
       const found = await log.read(spec.service, childScope(spec, id), () =>

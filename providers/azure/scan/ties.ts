@@ -1,10 +1,19 @@
 import { append, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { scopeOf } from '../kinds/index.ts';
 import { peering, subnet } from '../kinds/virtual-network.ts';
-import { type Data, type Entries, type Entry, groupOf, isDnsRecord, link, referenced } from './entry.ts';
+import {
+  type Data,
+  type Entries,
+  type Entry,
+  groupOf,
+  inherit,
+  isDnsRecord,
+  link,
+  parentOf,
+  referenced,
+} from './entry.ts';
 import type { Locks } from './locks.ts';
 import { EVERY_LISTING } from './needs.ts';
-import { inherit, parentOf } from './relations.ts';
 
 export const SHARED_TAG = 'shared-tag';
 export const SUBNET_ASSOCIATION = 'subnet-association';
@@ -23,8 +32,9 @@ const SUBNET_LISTINGS = [
 
 function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, data: Partial<Data>): Tie {
   const id = `${host.id}#${what}`;
+  const key = resourceKey(kind, id.toLowerCase());
   return {
-    key: resourceKey(kind, id.toLowerCase()),
+    key,
     kind,
     id,
     idIgnoresCase: true,
@@ -32,7 +42,7 @@ function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, d
     host: host.key,
     claims: [],
     links: [],
-    protection: locks.against('update', host.id),
+    protection: locks.against('update', host.id) ?? locks.met(key),
     data: { sighting: host.data.sighting, hostId: host.id, ...data },
   };
 }
@@ -112,6 +122,7 @@ function sharedTags(entries: Entries, associations: Tie[], locks: Locks): Tie[] 
       tie.claims = Object.entries(tags).map(([key, value]) => ({
         cluster,
         strength: 'mark',
+        nameKind: 'id',
         evidence: `tag ${key}=${value}`,
       }));
       // It goes last, and any listing may hide something that has to go before it.

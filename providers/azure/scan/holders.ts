@@ -1,0 +1,47 @@
+import { type Protection, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import type { Arm } from '../client/arm.ts';
+import { nameOf } from '../ids.ts';
+import { resourceIdOf } from '../kinds/index.ts';
+import { type Data, type Entries, link, referenced, type Sighting } from './entry.ts';
+
+const HOLDER = 'outside-holder';
+
+/**
+ * Users that no listing shows, and that only the body of what they use names. Each blocks that, and is protected, since
+ * nothing here could remove it.
+ */
+export function outsideHolders(entries: Entries, arm: Arm, sighting: Sighting): Resource<Data>[] {
+  const holders = new Map<string, Resource<Data>>();
+  const holderFor = (id: string, protection: Protection): Resource<Data> => {
+    const key = resourceKey(HOLDER, id.toLowerCase());
+    const holder = holders.get(key) ?? {
+      key,
+      kind: HOLDER,
+      id,
+      idIgnoresCase: true,
+      name: nameOf(id),
+      claims: [],
+      links: [],
+      protection,
+      data: { sighting },
+    };
+    holders.set(key, holder);
+    return holder;
+  };
+  for (const { resource, facts } of entries.values()) {
+    for (const reference of facts.usedBy ?? []) {
+      if (arm.holds(reference)) continue;
+      const id = resourceIdOf(reference);
+      const protection = { reason: `is in another subscription, as ${id}`, remedy: 'have its owner remove it' };
+      link(holderFor(id, protection), 'uses', resource);
+    }
+    for (const { id, holder } of facts.serviceLinks ?? []) {
+      const protection = {
+        reason: `links subnet ${resource.name} to ${holder ?? 'a service'}`,
+        remedy: 'take that service out of the subnet',
+      };
+      link(referenced(entries, holder)?.resource ?? holderFor(id, protection), 'uses', resource);
+    }
+  }
+  return [...holders.values()];
+}

@@ -1,0 +1,89 @@
+import { groupBy } from '../../../src/plugin/index.ts';
+import { privateDnsLink, privateDnsRecord, privateDnsZone } from '../kinds/dns.ts';
+import { managedIdentity } from '../kinds/identity.ts';
+import { storageAccount } from '../kinds/storage-account.ts';
+import { INSTALLER_PREFIX, isTaggedBy } from '../marks.ts';
+import { isDomainOf, isMachinePart, middleOf } from '../names.ts';
+import { childrenByParent, type Entries, type Entry, inherit } from './entry.ts';
+
+const EVIDENCE = 'named by the installer for the cluster, in';
+/** An account's name has room for this much, and for five random characters. */
+const ACCOUNT_STEM = 19;
+
+const endsIn =
+  (pattern: RegExp) =>
+  (name: string, id: string): boolean =>
+    pattern.test(middleOf(name, id));
+
+/** By kind: whether the installer or the Machine API gives this whole name. */
+const NAMES: Record<string, (name: string, id: string) => boolean> = {
+  'virtual-machine': endsIn(/^(bootstrap|master-\d+)$/),
+  'virtual-network': endsIn(/^vnet$/),
+  'network-security-group': endsIn(/^nsg$/),
+  'route-table': endsIn(/^node-routetable$/),
+  'managed-identity': endsIn(/^identity$/),
+  'availability-set': endsIn(/^(worker|infra)-[a-z]+\d*-as$/),
+  'public-ip': (name, id) => endsIn(/^(bootstrap-)?pip-v[46]$/)(name, id) || isMachinePart(middleOf(name, id), id, ''),
+  'load-balancer': (name, id) => name === id || name === `${id}-internal`,
+  image: (name, id) => name === id || name === `${id}-gen2`,
+  gallery: (name, id) => name === `gallery_${id.replaceAll('-', '_')}`,
+  'private-dns-link': endsIn(/^network-link$/),
+};
+
+/** Up to OpenShift 4.12 the installer tagged its group and nothing in it, so what it made there is known by name. */
+export function inheritByInstallerNames(entries: Entries): void {
+  const unmarked = [...entries.values()].filter(({ owners, shared }) => !owners.length && !shared);
+  const inZones = childrenByParent(entries, privateDnsRecord, privateDnsLink);
+  for (const [key = '', contents] of groupBy(unmarked, ({ group }) => group)) {
+    const group = entries.get(key);
+    const [id, other] = group?.owners ?? [];
+    if (!group || id === undefined || other !== undefined || !isTaggedBy(INSTALLER_PREFIX, id, group.resource))
+      continue;
+    for (const entry of contents) {
+      if (!NAMES[entry.spec.kind]?.(entry.resource.name, id)) continue;
+      inherit(entry, { from: [key], evidence: EVIDENCE });
+      entry.owners = [id];
+    }
+    for (const zone of contents.filter(({ spec }) => spec === privateDnsZone))
+      inheritZone(zone, inZones.get(zone.resource.key) ?? [], key, id);
+    inheritAccounts(contents, key, id);
+  }
+}
+
+/** The zone is named after the cluster and not its id, so what is in it has to agree. */
+function inheritZone(zone: Entry, contents: Entry[], group: string, id: string): void {
+  const { name } = zone.resource;
+  const link = contents.find(({ spec, resource }) => spec === privateDnsLink && resource.name === `${id}-network-link`);
+  if (isDomainOf(name, id) && contents.some(({ resource }) => resource.name === `api-int.${name}`))
+    inherit(zone, { from: [group], evidence: EVIDENCE });
+  else if (link) inherit(zone, { from: [link.resource.key], evidence: 'zone of', outlives: true });
+  else return;
+  zone.owners = [id];
+}
+
+function inheritAccounts(contents: Entry[], group: string, id: string): void {
+  const accounts = contents.filter(({ spec }) => spec === storageAccount);
+  const identity = contents.find(({ spec, owners }) => spec === managedIdentity && owners.length);
+  const stem = `imageregistry${id.replaceAll('-', '')}`.slice(0, ACCOUNT_STEM);
+  const registries = accounts.filter(
+    ({ resource: { name } }) => name.startsWith(stem) && name.length >= stem.length + 5,
+  );
+  const installers = accounts.filter(({ resource }) => /^cluster[a-z0-9]{5}$/.test(resource.name));
+  // Neither name holds the whole id, and a person could choose it too. So it counts only where it is the one such name,
+  // and where an untagged identity shows that the installer was one that tagged nothing.
+  for (const candidates of [registries, installers]) {
+    for (const account of candidates) {
+      const isProven = identity !== undefined && candidates.length === 1;
+      inherit(
+        account,
+        isProven
+          ? {
+              from: [group, identity.resource.key],
+              evidence: "named as the installer's accounts are, with",
+              unlessShared: true,
+            }
+          : { from: [group], evidence: "named as the installer's accounts are, in", onlySuspects: true },
+      );
+    }
+  }
+}
