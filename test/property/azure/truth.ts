@@ -33,13 +33,15 @@ export interface Facts {
   /** Keys of what the cluster owns. */
   ours: Set<string>;
   kept: Set<string>;
-  /** Locked, or claimed by another cluster too. */
+  /** Locked, claimed by another cluster too, or held by something that is in no listing. */
   stuck: Set<string>;
   /** The network that it borrows, and its subnets there. */
-  borrowed?: { network: string; subnets: string[] };
+  borrowed?: { network: string; subnets: string[]; isTagged: boolean };
+  /** The second of each pair stays if the first does. */
+  along: [string, string][];
 }
 
-export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed }: Facts) {
+export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed, along }: Facts) {
   const { store } = cloud;
   const all = [...store.all()];
   const isBorrowedSubnet = (key: string) => borrowed?.subnets.includes(key);
@@ -61,6 +63,7 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
     );
     if (identity) need(identity, one);
   }
+  for (const [first, second] of along) needs.get(first)?.push(second);
   const stays = new Set(all.map(({ key }) => key).filter((key) => !ours.has(key) || kept.has(key) || stuck.has(key)));
   const ties = new Map<string, boolean>();
   const spread = () => {
@@ -68,14 +71,16 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
   };
   spread();
   for (const subnet of borrowed?.subnets ?? []) {
-    const inUse = store.referencesTo(store.get(subnet)).some(({ from }) => ours.has(from.key) && stays.has(from.key));
+    // With no tag to say that the cluster only borrowed the network, other people's machines keep what is attached too.
+    const counts = (key: string) => ours.has(key) || !borrowed.isTagged;
+    const inUse = store.referencesTo(store.get(subnet)).some(({ from }) => counts(from.key) && stays.has(from.key));
     for (const id of ATTACHMENTS.flatMap((name) => dig(store.get(subnet).body, `properties.${name}.id`)) as string[]) {
       ties.set(attachmentKey(subnet, id), inUse);
       if (inUse) stays.add(id.toLowerCase());
     }
   }
   spread();
-  if (borrowed) {
+  if (borrowed?.isTagged) {
     const inUse = store
       .referencesTo(store.get(borrowed.network))
       .some(({ from }) => ours.has(from.key) && stays.has(from.key));

@@ -1,9 +1,16 @@
-import { AzureCloud } from '../../../simulators/azure/cloud.ts';
+import {
+  addEventTopic,
+  addPrivateShare,
+  addServiceLink,
+  addVeleroSnapshot,
+  connectPartner,
+} from '../../../simulators/azure/add-ons.ts';
 import { addCluster } from '../../../simulators/azure/cluster.ts';
-import { addLock, addRoleAssignment, Group, owned, ref } from '../../../simulators/azure/parts.ts';
+import { addLock, addRoleAssignment, forService, Group, owned, ref } from '../../../simulators/azure/parts.ts';
 import { holdersOf } from '../../../simulators/azure/rules.ts';
 import { ENV, FLAGS } from '../../azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
+import { cloudFor } from './cloud.ts';
 import type { Spec, Twist } from './spec.ts';
 import { type Facts, fateOf, snapshotOf } from './truth.ts';
 
@@ -13,13 +20,9 @@ const KEEP = { 'cloudreap-keep': 'yes' };
 const lower = (id: string) => id.toLowerCase();
 
 export function build(spec: Spec): World {
-  const cloud = new AzureCloud({
-    deleteMs: { '*': spec.deleteMs },
-    pageSize: spec.smallPages ? 9 : undefined,
-    emptyPages: spec.smallPages,
-    listingLagMs: spec.laggingListing ? 600_000 : undefined,
-    retryAfterSeconds: spec.retryAfter ? 10 : undefined,
-  });
+  const cloud = cloudFor(spec);
+  // Without its group's tag, next to nothing of 4.12 could be proven.
+  const release = spec.release === 12 && spec.group === 'untagged' ? 13 : spec.release;
   const common = new Group(cloud, 'Common');
   const zone = common.zone('example.com');
   const network = spec.borrows ? common.add('Network/virtualNetworks/hub') : undefined;
@@ -30,7 +33,8 @@ export function build(spec: Spec): World {
   } as const;
   const dead = addCluster(cloud, {
     id: ID,
-    name: 'ours',
+    name: 'ci-7',
+    release,
     zone,
     network,
     unmarkedRecords,
@@ -40,7 +44,8 @@ export function build(spec: Spec): World {
   const tookOver = spec.neighbour === 'same name';
   const live = addCluster(cloud, {
     id: NEIGHBOURS[spec.neighbour],
-    name: tookOver ? 'ours' : 'theirs',
+    name: tookOver ? 'ci-7' : 'theirs',
+    release,
     zone,
     network,
     unmarkedRecords,
@@ -56,7 +61,8 @@ export function build(spec: Spec): World {
     ours: new Set([...inGroup, ...records, ...dead.roleAssignments].map(lower)),
     kept: new Set(),
     stuck: new Set(),
-    borrowed: network && { network: lower(network), subnets: subnets.map(lower) },
+    along: [],
+    borrowed: network && { network: lower(network), subnets: subnets.map(lower), isTagged: (release ?? 15) >= 15 },
   };
   const own = (...ids: string[]) => ids.forEach((id) => facts.ours.add(lower(id)));
   const disown = (...ids: string[]) => ids.forEach((id) => facts.ours.delete(lower(id)));
@@ -76,7 +82,11 @@ export function build(spec: Spec): World {
     cloud.add(machine, body);
   };
   // With another cluster in the group, nothing says whose the CSI disks are.
-  const shareGroup = () => disown(...volumes);
+  const unproven = [...volumes, ...(release === 12 ? dead.accounts : [])];
+  let isShared = spec.group === 'untagged';
+  const shareGroup = () => {
+    isShared = true;
+  };
 
   const twists: Record<Twist, () => unknown> = {
     'foreign database in its group': () => group.add('Sql/servers/orders'),
@@ -100,23 +110,51 @@ export function build(spec: Spec): World {
     'stray machine with untagged parts': () =>
       own(...Object.values(common.machine('stray', { tags: owned(ID), partTags: {} }))),
     'stray address and cache': () =>
-      own(
-        common.add('Network/publicIPAddresses/a', { 'k8s-azure-cluster-name': ID }),
-        common.add('Cache/redis/c', owned(ID)),
-      ),
+      own(common.add('Network/publicIPAddresses/a', forService(ID)), common.add('Cache/redis/c', owned(ID))),
     'role outside its group': () => own(addRoleAssignment(cloud, common.id, `principal-${ID}`)),
     'look-alike group': () => new Group(cloud, `${ID}-oidc`).disk(`${ID}-master-0_OSDisk`),
     'marked disk in another subscription': () =>
       cloud.add('/subscriptions/other/resourceGroups/x/providers/Microsoft.Compute/disks/far', { tags: owned(ID) }),
+    'reserved address with no Service tag': () =>
+      common.add('Network/publicIPAddresses/reserved', { 'k8s-azure-cluster-name': ID }),
+    "Velero's snapshot in its group": () => addVeleroSnapshot(cloud, group, volumes[1]),
+    "Velero's snapshot elsewhere": () => addVeleroSnapshot(cloud, common, masters[0].disk),
+    'private file share': () => {
+      if (network || spec.group !== 'owned' || spec.twists.some((twist) => /neighbour|on its subnet/.test(twist)))
+        return;
+      const share = addPrivateShare(group, dead.network, subnets[1]);
+      own(...Object.values(share));
+      facts.along.push([lower(dead.network), lower(share.link)], [lower(share.endpoint), lower(share.nic)]);
+    },
+    'event topics': () => {
+      const topic = addEventTopic(group, dead.accounts[1]);
+      own(topic);
+      if (release === 12) unproven.push(topic);
+      facts.along.push([lower(dead.accounts[1]), lower(topic)]);
+      addEventTopic(common, common.add('Storage/storageAccounts/payroll'));
+    },
+    'service in its subnet': () => {
+      addServiceLink(cloud, subnets[1]);
+      if (!network) facts.stuck.add(lower(subnets[1]));
+    },
+    "partner's endpoint on its account": () => facts.stuck.add(lower(connectPartner(cloud, dead.accounts[1]))),
+    'API record repointed': () => {
+      if (release) disown(common.alias(zone, 'api.ci-7', 'ci-7-9fz4w.westus.cloudapp.azure.com'));
+    },
+    'many private zones': () => {
+      const zones = Array.from({ length: 14 }, (_, index) => common.add(`Network/privateDnsZones/zone${index}.corp`));
+      common.child(zones[3], 'virtualNetworkLinks/live', { virtualNetwork: ref(live.network) });
+    },
   };
   if (spec.group === 'gone') {
     for (const subnet of network ? subnets : []) cloud.add(subnet, {});
     cloud.jobs.erase(cloud.get(group.id));
-    disown(...inGroup, ...dead.roleAssignments, ...(unmarkedRecords ? records : []));
+    disown(...inGroup, ...dead.roleAssignments, ...(unmarkedRecords ? records.slice(release ? 1 : 0) : []));
   }
   for (const twist of spec.twists)
-    if (spec.group !== 'gone' || /stray|two clusters|look-alike group/.test(twist)) twists[twist]();
-  if (spec.group === 'untagged') disown(cloud.add(group.id, {}), ...volumes);
+    if (spec.group !== 'gone' || /stray|two clusters|look-alike group|reserved|repointed/.test(twist)) twists[twist]();
+  if (spec.group === 'untagged') disown(cloud.add(group.id, {}));
+  if (isShared) disown(...unproven);
 
   const { goes, exitCode } = fateOf(cloud, facts);
   let remade = 0;
@@ -144,7 +182,7 @@ export function build(spec: Spec): World {
       const isEvidence = path === lower(group.id) || path === lower(dead.privateZone);
       const before = [
         ...holdersOf(cloud.store, target).map(({ id }) => id),
-        ...left(isEvidence && unmarkedRecords ? records : []),
+        ...left(isEvidence && unmarkedRecords ? records.slice(release ? 1 : 0) : []),
       ];
       if (path === lower(group.id) || path === lower(dead.identity)) before.push(...left(dead.roleAssignments));
       return before.length ? `it goes before ${before[0]}` : undefined;
