@@ -15,6 +15,8 @@ import { locate, readDocument, readText, resolvePath, type Surroundings } from '
 import type { Secrets } from './secrets.ts';
 
 const FALLBACK_LIMITS: ServiceLimits = { rate: 10, concurrency: 4 };
+/** One request in about 17 minutes. No scan would end below that. */
+const LEAST_RATE = 0.001;
 /** In `rate` and `concurrency`, the key that stands for every service. */
 export const EVERY_SERVICE = '*';
 
@@ -65,7 +67,9 @@ export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: Abo
     );
     const redact = (text: string): string => runtime.secrets.redact(text);
     const counts = (): ReturnType<Transport['counts']> => transport.counts();
-    return new Target({ provider: provider.name, name: spec.name, session, limits, skip, redact, counts, onClose });
+    const clockAheadMs = (): number | undefined => transport.clockAheadMs;
+    const { name } = spec;
+    return new Target({ provider: provider.name, name, session, limits, skip, redact, counts, clockAheadMs, onClose });
   } catch (error) {
     await onClose();
     throw error;
@@ -77,7 +81,9 @@ function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[
     env: runtime.env,
     log: runtime.log,
     http(tls = {}): HttpClient {
-      const client = new HttpClient(transport, createDispatcher(runtime.env, tls));
+      const client = new HttpClient(transport, createDispatcher(runtime.env, tls), (text) =>
+        runtime.secrets.redact(text),
+      );
       clients.push(client);
       return client;
     },
@@ -106,6 +112,9 @@ function limitsFor(provider: Provider, spec: TargetSpec): (service: string) => S
       ]),
     );
   const [rate, concurrency] = [byService(spec.rate), byService(spec.concurrency)];
+  if ([...rate.values()].some((value) => !(value >= LEAST_RATE))) {
+    throw new UsageError(`a rate is in requests a second, and must be at least ${LEAST_RATE}`);
+  }
   return (service) => {
     const defaults = provider.services[service] ?? FALLBACK_LIMITS;
     return {

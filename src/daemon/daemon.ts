@@ -2,15 +2,12 @@ import { once } from 'node:events';
 import { Cron } from 'croner';
 import type { Config } from '../config/config.ts';
 import type { Schedule } from '../config/config-schema.ts';
-import { openScope } from '../engine/signals.ts';
+import { LONGEST_TIMER_MS, openScope } from '../engine/signals.ts';
 import type { Log } from '../plugin/index.ts';
 import { Metrics } from './metrics.ts';
 import { routesOf, type Snapshot, type Status } from './routes.ts';
 import { serve } from './server.ts';
 import type { Sweeper, SweptSpec, TargetPass } from './sweeper.ts';
-
-/** Timers cannot count further than this. */
-const LONGEST_DRAIN_MS = 2 ** 31 - 1;
 
 export interface DaemonOptions {
   schedule: Schedule;
@@ -65,7 +62,7 @@ export class Daemon implements Status {
         cutShort = true;
         this.#work.end(new Error('the daemon is stopping, and its drain time is over'));
       },
-      Math.min(settings.drain, LONGEST_DRAIN_MS),
+      Math.min(settings.drain, LONGEST_TIMER_MS),
     );
     await Promise.all([...firstLooks.values(), ...this.#running.values()]);
     clearTimeout(timer);

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { formatDuration } from '../core/duration.ts';
 
 /** Timers cannot count further than this. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Scope {
   signal: AbortSignal;

@@ -16,6 +16,8 @@ export interface TargetOptions {
   redact?(text: string): string;
   /** Requests sent so far, and how many of them were throttled, by service. */
   counts?(): Record<string, { requests: number; throttled: number }>;
+  /** How far this host's clock is ahead of the cloud's, if a reply has shown it. */
+  clockAheadMs?(): number | undefined;
   onClose?(): Promise<void>;
 }
 
@@ -87,6 +89,10 @@ export class Target {
 
   counts(): Record<string, { requests: number; throttled: number }> {
     return this.#options.counts?.() ?? {};
+  }
+
+  get clockAheadMs(): number | undefined {
+    return this.#options.clockAheadMs?.();
   }
 
   async close(): Promise<void> {

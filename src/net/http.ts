@@ -7,8 +7,11 @@ export const LARGEST_REPLY_BYTES = 128 * 1024 * 1024;
 export class HttpClient implements Http {
   readonly #transport: Transport;
   readonly #dispatcher: Dispatcher;
+  readonly #redact: (text: string) => string;
 
-  constructor(transport: Transport, dispatcher: Dispatcher) {
+  /** `redact` blanks secrets in an error's body, which may echo the request and is shortened later. */
+  constructor(transport: Transport, dispatcher: Dispatcher, redact = (text: string): string => text) {
+    this.#redact = redact;
     this.#transport = transport;
     this.#dispatcher = dispatcher;
   }
@@ -26,11 +29,8 @@ export class HttpClient implements Http {
         signal,
         dispatcher: this.#dispatcher,
       });
-      const reply = {
-        status: response.statusCode,
-        headers: flatten(response.headers),
-        body: await readBody(response.body, label),
-      };
+      const [status, text] = [response.statusCode, await readBody(response.body, label)];
+      const reply = { status, headers: flatten(response.headers), body: status > 300 ? this.#redact(text) : text };
       request.validate?.(reply);
       return reply;
     });

@@ -11,6 +11,7 @@ import { isThrottling, Limiter } from './limiter.ts';
 import { explainNetworkError } from './network-error.ts';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
+const LONGEST_TIMEOUT_MS = 24 * 3_600_000;
 const FIRST_BACKOFF_MS = 100;
 /** Each try spends from this budget. A cloud that asks us to wait gets more tries than one that fails or stalls. */
 const BUDGET = 12;
@@ -23,10 +24,16 @@ export class Transport {
   readonly #limits: (service: string) => ServiceLimits;
   readonly #limiters = new Map<string, { service: string; limiter: Limiter }>();
   readonly #log: Log;
+  #clockAheadMs: number | undefined;
 
   constructor(limits: (service: string) => ServiceLimits, log: Log) {
     this.#limits = limits;
     this.#log = log;
+  }
+
+  /** How far this host's clock is ahead of the servers'. A cache repeats an old date, so the closest reply counts. */
+  get clockAheadMs(): number | undefined {
+    return this.#clockAheadMs;
   }
 
   counts(): RequestCounts {
@@ -53,6 +60,8 @@ export class Transport {
       try {
         const reply = await limiter.run(signal, () => withinTime(options, attempt));
         this.#log.debug({ service, request: label, status: reply.status }, 'request');
+        const aheadMs = Date.now() - Date.parse(reply.headers.date ?? '');
+        if (Math.abs(aheadMs) < Math.abs(this.#clockAheadMs ?? Number.POSITIVE_INFINITY)) this.#clockAheadMs = aheadMs;
         const throttling = isThrottling(reply.status);
         const failed = repeatable && (reply.status === 408 || (reply.status >= 500 && reply.status !== 501));
         spent += throttling && reply.status !== 503 ? COST.rateLimited : COST.failed;
@@ -79,7 +88,7 @@ async function withinTime<Reply>(
     own.abort(new CloudError('transient', `${label}: no whole reply within ${timeoutMs / 1000}s`, { code: 'Timeout' }));
   };
   signal.throwIfAborted();
-  const timer = setTimeout(late, timeoutMs);
+  const timer = setTimeout(late, Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
   signal.addEventListener('abort', forward);
   try {
     return await attempt(own.signal);

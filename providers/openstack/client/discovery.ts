@@ -5,6 +5,8 @@ export interface Endpoint {
   base: string;
   headers: Record<string, string>;
   microversion?: string;
+  /** No version document was found, so the lack of a microversion says nothing about the service's age. */
+  versionsUnread?: boolean;
 }
 
 /** Reads a version document. Undefined if there is none at that URL. */
@@ -38,23 +40,27 @@ export async function discover(
 
   // An older version in the catalog usually has the current one beside it.
   const { wanted, needed, headers } = spec.microversions;
-  const highest =
-    highestIn(await read(`${root}/${spec.version}/`), wanted) ?? highestIn(await read(`${root}/`), wanted);
+  const entries = entriesIn(await read(`${root}/${spec.version}/`));
+  if (highestIn(entries, wanted) === undefined) entries.push(...entriesIn(await read(`${root}/`)));
+  const highest = highestIn(entries, wanted);
   if (needed !== undefined && !isAtLeast(highest, needed)) {
     const offered = highest === undefined ? 'shows no microversions' : `goes up to microversion ${highest}`;
     throw new CloudError('fatal', `${root} ${offered}; below ${needed} it hides tags, keep marks among them`);
   }
-  if (highest === undefined) return listed;
+  if (highest === undefined) return entries.length ? listed : { ...listed, versionsUnread: true };
   const microversion = isAtLeast(highest, wanted) ? wanted : highest;
   return { base: `${root}/${spec.version}${project}`, headers: headers(microversion), microversion };
 }
 
-function highestIn(document: unknown, like: string): string | undefined {
-  if (!isRecord(document)) return undefined;
+function entriesIn(document: unknown): Record<string, unknown>[] {
+  if (!isRecord(document)) return [];
   const { version, versions } = document;
   const entries: unknown[] = [version, isRecord(versions) ? versions.values : versions].flat();
+  return entries.filter(isRecord);
+}
+
+function highestIn(entries: readonly Record<string, unknown>[], like: string): string | undefined {
   return entries
-    .filter(isRecord)
     .map((entry) => entry.max_version ?? entry.version)
     .find(
       (value): value is string =>

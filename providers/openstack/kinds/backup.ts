@@ -1,16 +1,29 @@
-import type { Resource } from '../../../src/plugin/index.ts';
+import { CloudError, groupBy, type Resource } from '../../../src/plugin/index.ts';
 import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { linksTo, type OpenStackKind, type Scan } from '../kind.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import { indexBy, type Project } from '../project.ts';
+import type { Derivation, Project } from '../project.ts';
 import type { Backup } from '../records.ts';
 import { CINDER_CLUSTER_KEY, listStored, type Store, storedActions } from '../storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
-const backupsOf = indexBy('backup', (record) => [record.volume_id]);
+/** For each incremental backup, the id of the one before it. */
+const bases: Derivation<Map<Backup, string | undefined>> = (project) => {
+  // Within one second, a full backup came before the increments on it.
+  const time = (item: Backup): string => `${item.created_at} ${Number(item.is_incremental ?? false)}`;
+  const found = new Map<Backup, string | undefined>();
+  for (const chain of groupBy(project.all('backup'), ({ volume_id }) => volume_id).values()) {
+    let before: Backup | undefined;
+    for (const [, together] of [...groupBy(chain, time)].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      for (const record of together) if (record.is_incremental) found.set(record, before?.id);
+      before = together.at(-1);
+    }
+  }
+  return found;
+};
 
 export const backup: OpenStackKind = {
   name: 'backup',
@@ -22,21 +35,16 @@ export const backup: OpenStackKind = {
 
 /** Before 3.43 a backup has no metadata, so no cluster can have marked one. A cloud may also turn backups off. */
 async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined> {
-  const { microversion } = await api.endpoint(signal);
+  const { microversion, versionsUnread } = await api.endpoint(signal);
+  if (versionsUnread) throw new CloudError('fatal', 'its version document cannot be read, and backups need 3.43');
   return isAtLeast(microversion, '3.43') ? unlessMissing(listStored<Backup>(api, cloud, STORE, signal)) : undefined;
 }
 
 function describe(project: Project, record: Backup): Resource {
-  // Within one second, a full backup came before the increments on it.
-  const time = (item: Backup): string => `${item.created_at} ${Number(item.is_incremental ?? false)}`;
-  const earlier = record.is_incremental
-    ? backupsOf(project, record.volume_id).filter((other) => time(other) < time(record))
-    : [];
-  const base = earlier.sort((a, b) => time(a).localeCompare(time(b))).at(-1);
   return {
     ...factsOf('backup', record),
     claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
-    links: linksTo('uses', 'backup', [base?.id]),
+    links: linksTo('uses', 'backup', [project.derive(bases).get(record)]),
     holdsData: true,
     data: undefined,
   };

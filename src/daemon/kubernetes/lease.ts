@@ -1,3 +1,4 @@
+import { LONGEST_TIMER_MS } from '../../engine/signals.ts';
 import { z } from 'zod';
 import { openScope } from '../../engine/signals.ts';
 import { sleep } from '../../plugin/index.ts';
@@ -102,7 +103,7 @@ export class Lease {
     clearTimeout(this.#expiry);
     if (this.signal.aborted) return;
     const leftMs = sentAt + durationMs * USABLE_SHARE - performance.now();
-    this.#expiry = setTimeout(() => this.#lose('it could not be renewed in time'), leftMs);
+    this.#expiry = setTimeout(() => this.#lose('it could not be renewed in time'), Math.min(leftMs, LONGEST_TIMER_MS));
   }
 
   async #keepRenewing(): Promise<void> {
