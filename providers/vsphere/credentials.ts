@@ -2,8 +2,8 @@ import { delimiter } from 'node:path';
 import { type ConnectRequest, type Host, isRecord, type Settings, UsageError } from '../../src/plugin/index.ts';
 import type { Login } from './client/connection.ts';
 
-/** Hive stores metadata.json with this in place of the user and the password. */
-const REDACTED = 'REDACTED';
+/** Hive stores metadata.json with one of these in place of the user and the password. */
+const PLACEHOLDERS: readonly string[] = ['REDACTED', 'SET_BY_DEPROVISION'];
 
 interface Address {
   url: URL;
@@ -51,14 +51,15 @@ export async function resolveLogins({ settings, metadata }: ConnectRequest, host
       at(govc),
     ];
     const first = (field: 'username' | 'password'): string | undefined =>
-      sources.map((source) => source[field]).find((value) => value && value !== REDACTED);
+      sources.map((source) => source[field]).find((value) => value && !PLACEHOLDERS.includes(value));
     const username = first('username');
     const password =
       first('password') ?? (username && (await host.promptSecret?.(`Password for ${username} at ${url.host}: `)));
     if (!username || !password) {
-      const redacted = sources.some((source) => source.username === REDACTED || source.password === REDACTED);
+      const placeholder = PLACEHOLDERS.find((word) => sources.some((source) => Object.values(source).includes(word)));
       const why =
-        (redacted ? ` (${REDACTED} is never sent)` : '') + (govcApplies ? '' : ' (GOVC_URL names another vCenter)');
+        (placeholder ? ` (${placeholder} is never sent)` : '') +
+        (govcApplies ? '' : ' (GOVC_URL names another vCenter)');
       throw new UsageError(
         `there is no ${username ? 'password' : 'user'} for the vCenter ${url.host}${why}; ` +
           'set GOVC_USERNAME and GOVC_PASSWORD, or pass --vcenter-user and --vcenter-password-file',

@@ -24,20 +24,26 @@ export function clusterOf({ name, category }: Tag): string | undefined {
 }
 
 export function tagClaims(tags: readonly Tag[]): Claim[] {
-  return tags
-    .filter(clusterOf)
-    .map(({ name, category }) => ({ cluster: name, strength: 'mark', evidence: `tag ${name} in ${category.name}` }));
+  return tags.filter(clusterOf).map(({ name, category }) => idClaim(name, 'mark', `tag ${name} in ${category.name}`));
+}
+
+export function idClaim(cluster: string, strength: Claim['strength'], evidence: string): Claim {
+  return { cluster, strength, evidence, nameKind: 'id' };
+}
+
+function idsByName(name: string, fits: (rest: string) => boolean): Claim[] {
+  return claimsByName(name, fits).map((claim) => ({ ...claim, nameKind: 'id' }));
 }
 
 /** An interrupted import leaves its image as a VM that is off, not yet as a template. */
 export function machineNameClaims(name: string, { isTemplate, powerState }: Machine): Claim[] {
   const isImage = isTemplate || powerState === 'poweredOff';
-  return claimsByName(name, (rest) => (isImage && TEMPLATE.test(rest)) || (!isTemplate && MACHINE.test(rest)));
+  return idsByName(name, (rest) => (isImage && TEMPLATE.test(rest)) || (!isTemplate && MACHINE.test(rest)));
 }
 
 /** `<id>-<failure domain>` fits any name with a dash, so it counts only for a known id, and never shows a new cluster. */
 export function zoneNameClaims(name: string): Claim[] {
-  const claims = claimsByName(name, (rest) => rest !== '');
+  const claims = idsByName(name, (rest) => rest !== '');
   // The longer id wins even when nothing else is left of its cluster.
   const generated = claims.findLastIndex(({ cluster }) => looksGenerated(cluster));
   return claims.slice(Math.max(0, generated)).map((claim) => ({ ...claim, onlyIfKnown: true }));

@@ -1,5 +1,6 @@
 import { type Claim, UsageError } from '../../src/plugin/index.ts';
-import { type Entity, readInventory } from './read/inventory.ts';
+import { idClaim } from './marks.ts';
+import { type Entity, readInventory, unescapeName } from './read/inventory.ts';
 import type { Tag } from './read/tags.ts';
 import type { VCenter } from './vcenter.ts';
 
@@ -7,26 +8,40 @@ type Tree = ReadonlyMap<string, Entity>;
 
 /** The tags and folders that a person names for a cluster with no mark of its own. They are the person's, and stay. */
 export class NamedMarks {
-  readonly #cluster: string;
+  readonly cluster: string;
   readonly #tags: readonly string[];
   readonly #folders: readonly string[];
 
   constructor(cluster: string, tags: readonly string[], folders: readonly string[]) {
-    this.#cluster = cluster;
+    this.cluster = cluster;
     this.#tags = tags;
     this.#folders = folders.map((path) => `/${path.split('/').filter(Boolean).join('/')}`);
   }
 
-  /** `others` are the VM's own claims. Merely sitting in a folder does not outweigh those. */
-  claimsOn(vm: Entity, tags: readonly Tag[], tree: Tree, others: readonly Claim[]): Claim[] {
-    const cluster = this.#cluster;
+  /** A VM's claims, given those that it has by itself. Merely sitting in a folder does not outweigh those. */
+  claimsOn(vm: Entity, tags: readonly Tag[], tree: Tree, own: readonly Claim[]): Claim[] {
+    const { cluster } = this;
     const tag = this.#tags.find((name) => tags.some((candidate) => isCalled(candidate, name)));
-    if (tag) return [{ cluster, strength: 'mark', evidence: `tag ${tag}, named with --vm-tag` }];
-    const folder = this.#folders.find((path) => pathOf(vm, tree).startsWith(`${path}/`));
-    if (!folder || others.some((claim) => !claim.onlyIfKnown)) return [];
+    if (tag) return [...own, idClaim(cluster, 'mark', `tag ${tag}, named with --vm-tag`)];
+    const folder = this.folderAround(vm, tree);
+    if (!folder) return own.map((claim) => this.#bounded(claim));
+    if (own.some((claim) => !claim.onlyIfKnown)) return [...own];
     // Cluster API clones from templates that it does not own.
     const strength = vm.machine?.isTemplate ? 'hint' : 'mark';
-    return [{ cluster, strength, evidence: `in folder ${folder}, named with --vm-folder` }];
+    return [...own, idClaim(cluster, strength, `in folder ${folder}, named with --vm-folder`)];
+  }
+
+  /** The named folder that it is, or lies below. */
+  folderAround(entity: Entity, tree: Tree): string | undefined {
+    const names = namesDownTo(entity, tree).slice(0, entity.machine ? -1 : undefined);
+    return this.#folders.find((path) => isAtOrBelow(names, path));
+  }
+
+  /** The person has said where the cluster's VMs are, so a name that fits elsewhere proves nothing. */
+  #bounded(claim: Claim): Claim {
+    if (claim.strength !== 'name' || claim.cluster !== this.cluster) return claim;
+    const flag = this.#folders.length ? '--vm-folder' : '--vm-tag';
+    return { ...claim, strength: 'hint', evidence: `${claim.evidence}, but ${flag} does not cover it` };
   }
 
   /** Refuses a name that fits nothing or too much, since a typing error must not look like a cluster that has gone. */
@@ -41,20 +56,20 @@ export class NamedMarks {
       if (!found.size && allAreUp) throw new UsageError(`--vm-tag ${name}: there is no such tag`);
     }
     for (const path of this.#folders) {
-      const found = trees.flatMap(({ entities }) =>
-        [...entities.values()].filter((entity) => !entity.machine && pathOf(entity, entities) === path),
+      const within = trees.flatMap(({ entities }) =>
+        [...entities.values()]
+          .filter(({ machine }) => !machine)
+          .map((entity) => ({ entity, names: namesDownTo(entity, entities) }))
+          .filter(({ names }) => isAtOrBelow(names, path)),
       );
-      const holdsDatacenter = trees.some(({ entities }) =>
-        [...entities.values()].some(
-          (one) => one.ref.type === 'Datacenter' && pathOf(one, entities).startsWith(`${path}/`),
-        ),
-      );
+      const found = within.filter(({ names }) => names.length === namesIn(path).length).map(({ entity }) => entity);
+      const holdsDatacenter = within.some(({ entity }) => entity.ref.type === 'Datacenter');
       if (path === '/' || holdsDatacenter || !found.every(isUsersFolder)) {
         throw new UsageError(`--vm-folder ${path} would take every VM of a datacenter; name the cluster's own folder`);
       }
       if (!found.length && allAreUp) {
         throw new UsageError(
-          `--vm-folder ${path}: there is no such folder; give its whole path, as /datacenter/vm/name`,
+          `--vm-folder ${path}: there is no such folder; give its whole path, as /datacenter/vm/name, with %2f for a slash in a name`,
         );
       }
     }
@@ -74,7 +89,16 @@ function isCalled(tag: Tag, name: string): boolean {
   return [tag.id, tag.name, fullName(tag)].includes(name);
 }
 
-function pathOf(entity: Entity, tree: Tree): string {
+function namesDownTo(entity: Entity, tree: Tree): string[] {
   const parent = entity.parent && tree.get(entity.parent.id);
-  return parent ? `${pathOf(parent, tree)}/${entity.name}` : '';
+  return parent ? [...namesDownTo(parent, tree), entity.name] : [];
+}
+
+function namesIn(path: string): string[] {
+  return path.split('/').filter(Boolean).map(unescapeName);
+}
+
+/** Name by name, since a name may hold a slash. */
+function isAtOrBelow(names: readonly string[], path: string): boolean {
+  return namesIn(path).every((name, depth) => names[depth] === name);
 }

@@ -10,6 +10,7 @@ import {
   type Session,
   UsageError,
 } from '../../src/plugin/index.ts';
+import { CloneWatch } from './clones.ts';
 import { listSetting, resolveLogins } from './credentials.ts';
 import { describeLooseDisks, diskAttachment, sharedDiskLinks } from './kinds/disk-attachment.ts';
 import { drsRule, vmGroup } from './kinds/drs.ts';
@@ -18,10 +19,10 @@ import { describeFixtures, folder } from './kinds/folder.ts';
 import { storagePolicy } from './kinds/storage-policy.ts';
 import { tag, tagAttachment, tagCategory, tieTagsTogether } from './kinds/tag.ts';
 import { template, vm } from './kinds/vm.ts';
-import { volume } from './kinds/volume.ts';
+import { namesakesOf, volume } from './kinds/volume.ts';
 import { volumeSnapshot } from './kinds/volume-snapshot.ts';
 import { NamedMarks } from './named-marks.ts';
-import { type Survey, survey } from './survey.ts';
+import { GROUP_SERVICE, type Survey, survey } from './survey.ts';
 import { VCenter } from './vcenter.ts';
 
 const kinds: readonly VsphereKind<unknown>[] = [
@@ -46,9 +47,17 @@ export const provider: Provider = {
     tags: { rate: 200, concurrency: 16 },
     volumes: { rate: 50, concurrency: 8 },
     policies: { rate: 20, concurrency: 4 },
+    [GROUP_SERVICE]: { rate: 200, concurrency: 16 },
     [TASK_SERVICE]: { rate: 200, concurrency: 512 },
   },
-  serviceAliases: { vim: 'inventory', tagging: 'tags', cns: 'volumes', pbm: 'policies', spbm: 'policies' },
+  serviceAliases: {
+    vim: 'inventory',
+    tagging: 'tags',
+    cns: 'volumes',
+    pbm: 'policies',
+    spbm: 'policies',
+    drs: GROUP_SERVICE,
+  },
   connect,
 };
 
@@ -64,13 +73,20 @@ async function connect(request: ConnectRequest, host: Host): Promise<Session> {
     // By address, since a vCenter that is down cannot say who it is.
     const names = vcenters.map(({ name }) => name).sort();
     const label = (name: string): string => (up.some((one) => one.name === name) ? name : `${name} (not answering)`);
+    const clones = new CloneWatch(request.clusterId, host.log);
     return {
       place: { id: names.join(','), label: `vCenter${names.length > 1 ? 's' : ''} ${names.map(label).join(', ')}` },
       kinds,
       vitalServices: ['inventory', 'tags'],
       async scan(scan) {
-        const log = new ScanLog(scan);
-        const surveys = await Promise.all(vcenters.map((vcenter) => survey(vcenter, log, scan.signal, named)));
+        const { log, surveys } = await clones.around(scan, async () => {
+          const log = new ScanLog(scan);
+          return { log, surveys: await Promise.all(vcenters.map((vcenter) => survey(vcenter, log, scan, named))) };
+        });
+        const { clusterId } = request;
+        for (const name of clusterId === undefined ? [] : surveys.flatMap((found) => namesakesOf(clusterId, found))) {
+          log.warn(`volumes with the CNS cluster id ${name} may be this cluster's; they go only with --alias ${name}`);
+        }
         const resources = surveys.flatMap(describe);
         tieTagsTogether(resources);
         return log.inventory(resources);

@@ -5,7 +5,7 @@ import { Rest } from './client/rest.ts';
 import { Soap } from './client/soap.ts';
 import { Tasks } from './client/tasks.ts';
 import type { Ref } from './client/xml.ts';
-import { type Entity, readEntities } from './read/inventory.ts';
+import { type Disk, type Entity, readEntities } from './read/inventory.ts';
 import { Policies } from './read/policies.ts';
 import { type Tag, TagReader } from './read/tags.ts';
 import { readVolumes, type Volume } from './read/volumes.ts';
@@ -13,7 +13,7 @@ import { readVolumes, type Volume } from './read/volumes.ts';
 const LOGOUT_MS = 5000;
 
 /** What a scan reads, and can fail to read, as a whole. */
-export type Part = 'inventory' | 'tags' | 'volumes' | 'volume snapshots' | 'policies';
+export type Part = 'inventory' | 'new VMs' | 'groups and rules' | 'tags' | 'volumes' | 'volume snapshots' | 'policies';
 
 /** One vCenter's clients. The `reread` methods join the reads of steps that run side by side. */
 export class VCenter {
@@ -23,6 +23,10 @@ export class VCenter {
   readonly tasks: Tasks;
   readonly tags: TagReader;
   readonly policies: Policies;
+  /** The ids of the folders in which this session has set out to destroy something. */
+  readonly workedIn = new Set<string>();
+  /** By file, the disks that this session detaches and CNS does not list. No listing shows them afterwards. */
+  readonly detached = new Map<string, Disk & { goes: boolean }>();
   readonly #life = new AbortController();
   readonly #entities = this.#batcher((refs: Ref[], signal) => readEntities(this.soap, refs, signal));
   readonly #tags = this.#batcher((refs: Ref[], signal) => this.tags.tagsOn(refs, signal));

@@ -1,9 +1,10 @@
 import { element, leaf, type Ref, reference, type Xml } from '../../providers/vsphere/client/xml.ts';
 import { Fault } from './faults.ts';
-import type { SimDisk, SimEntity, VCenterState } from './state.ts';
+import { isCloning, isHidden, type SimDisk, type SimEntity, type VCenterState } from './state.ts';
 import type { TaskList } from './tasks.ts';
 
 const SUPERTYPES: Readonly<Record<string, string>> = { ClusterComputeResource: 'ComputeResource' };
+const NEEDS_READ = new Set(['customValue', 'configurationEx']);
 const DATACENTER_FOLDER = /^(vm|host|datastore|network)Folder$/;
 
 /** Hands out a long retrieval a page at a time. */
@@ -43,7 +44,7 @@ export class Collector {
   }
 
   /** Gives the `objects` elements. Without a session it still succeeds, with every property in `missingSet`. */
-  retrieve(spec: Xml, hasSession: boolean): string[] {
+  retrieve(spec: Xml, hasSession: boolean, soapAction: string): string[] {
     const found = new Map<string, Ref>();
     for (const start of spec.all('objectSet')) {
       const { ref } = start.need('obj');
@@ -56,7 +57,7 @@ export class Collector {
       const missing = (path: string, type: string): string =>
         element('missingSet', leaf('path', path), new Fault(type).embed('fault'));
       const entity = this.#state.entities.get(ref.id);
-      if (!(entity || this.#tasks.infos.has(ref.id) || ref.type === 'CustomFieldsManager')) {
+      if (!((entity && !isHidden(entity)) || this.#tasks.infos.has(ref.id) || ref.type === 'CustomFieldsManager')) {
         if (spec.textAt('reportMissingObjectsInResults') !== 'true') throw new Fault('ManagedObjectNotFound');
         return element('objects', reference('obj', ref), missing('', 'ManagedObjectNotFound'));
       }
@@ -65,7 +66,9 @@ export class Collector {
         .flatMap((set) => set.paths);
       const properties = paths.map(({ text: path }) => {
         if (!hasSession) return missing(path, 'NotAuthenticated');
-        const value = entity ? this.#property(entity, path) : this.#managerProperty(ref, path);
+        if (entity?.viewOnly && NEEDS_READ.has(path)) return missing(path, 'NoPermission');
+        if (entity && isCloning(entity) && path.startsWith('config.')) return '';
+        const value = entity ? this.#property(entity, path) : this.#managerProperty(ref, path, soapAction);
         return value && element('propSet', leaf('name', path), value);
       });
       return element('objects', reference('obj', ref), properties);
@@ -80,15 +83,20 @@ export class Collector {
       const path = step.need('path').text;
       const folder = DATACENTER_FOLDER.exec(path)?.[1];
       for (const child of [...from.children].map((id) => this.#state.entity(id))) {
-        if (path !== 'childEntity' && child.name !== folder) continue;
+        if (isHidden(child) || (path !== 'childEntity' && child.name !== folder)) continue;
         found.set(child.id, child);
         this.#walk(child, step, steps, found);
       }
     }
   }
 
-  #managerProperty({ type, id }: Ref, path: string): string {
-    if (type === 'Task' && path === 'info') return element('val:TaskInfo', this.#tasks.infos.get(id) ?? '');
+  #managerProperty({ type, id }: Ref, path: string, soapAction: string): string {
+    if (type === 'Task' && path === 'info') {
+      const info = this.#tasks.infos.get(id) ?? '';
+      // A type of the vsan namespace cannot be shown to a caller of another.
+      const shown = soapAction.includes('urn:vsan/') ? info : info.replace(/<result xsi:type="Cns.*<\/result>/s, '');
+      return element('val:TaskInfo', shown);
+    }
     if (path !== 'field') throw new Fault('InvalidProperty', path);
     const fields = this.#state.fields.map((name, key) =>
       element('CustomFieldDef', leaf('key', key), leaf('name', name)),
@@ -101,7 +109,7 @@ export class Collector {
     const val = (value: string | number | boolean | undefined): string => leaf('val', value);
     switch (path) {
       case 'name':
-        return val(name);
+        return val(name.replace(/[%/\\]/g, (character) => `%${character.charCodeAt(0).toString(16)}`));
       case 'parent':
         return parent ? reference('val', state.entity(parent)) : '';
       case 'childEntity':
@@ -119,7 +127,7 @@ export class Collector {
       case 'configurationEx':
         return this.#configuration();
       case 'runtime.powerState':
-        return val(vm?.power);
+        return val(isCloning(state.entity(id)) ? 'poweredOff' : vm?.power);
       case 'runtime.connectionState':
         return val('connected');
       case 'config.template':
@@ -129,13 +137,15 @@ export class Collector {
       case 'config.files.vmPathName':
         return val(`[LocalDS_0] ${id}/${name}.${vm?.template ? 'vmtx' : 'vmx'}`);
       case 'config.hardware.device':
-        return element('val', vm?.disks.map(diskXml) ?? []);
+        return element('val', vm?.disks.map((disk) => diskXml(disk, state.entity(state.datastore))) ?? []);
       case 'config.hardware.numCPU':
         return val(4);
       case 'config.hardware.memoryMB':
         return val(16_384);
       case 'snapshot.currentSnapshot':
-        return vm?.hasSnapshot ? reference('val', { type: 'VirtualMachineSnapshot', id: `snapshot-${id}` }) : '';
+        return '';
+      case 'snapshot.rootSnapshotList':
+        return vm?.hasSnapshot ? element('val', element('VirtualMachineSnapshotTree', leaf('name', 'before'))) : '';
       default:
         throw new Fault('InvalidProperty', path);
     }
@@ -159,11 +169,11 @@ function isA(entity: SimEntity, type: string): boolean {
   return type === 'ManagedEntity' || type === entity.type || type === SUPERTYPES[entity.type];
 }
 
-function diskXml({ key, file, volumeId }: SimDisk): string {
+function diskXml({ key, file, volumeId }: SimDisk, datastore: Ref): string {
   return element(
     'VirtualDevice:VirtualDisk',
     leaf('key', key),
-    element('backing:VirtualDiskFlatVer2BackingInfo', leaf('fileName', file)),
+    element('backing:VirtualDiskFlatVer2BackingInfo', leaf('fileName', file), reference('datastore', datastore)),
     [leaf('controllerKey', 1000), leaf('unitNumber', key - 2000), leaf('capacityInKB', 120 * 2 ** 20)],
     volumeId ? element('vDiskId', leaf('id', volumeId)) : '',
   );

@@ -1,6 +1,6 @@
 import { element, leaf, reference, type Xml } from '../../providers/vsphere/client/xml.ts';
 import { Fault } from './faults.ts';
-import type { SimEntity, VCenterState } from './state.ts';
+import { isCloning, isHidden, type SimEntity, type VCenterState } from './state.ts';
 import type { TaskList } from './tasks.ts';
 
 export interface Site {
@@ -14,8 +14,16 @@ export type Method = (call: Xml, site: Site) => string;
 
 function subject(call: Xml, { state }: Site): SimEntity {
   const entity = state.entities.get(call.need('_this').text);
-  if (!entity) throw new Fault('ManagedObjectNotFound', 'The object has already been deleted.');
+  if (!entity || isHidden(entity))
+    throw new Fault('ManagedObjectNotFound', 'It is deleted, or not completely created.');
+  if (isCloning(entity)) throw new Fault('TaskInProgress', 'It is being cloned.');
   return entity;
+}
+
+function firstClassDisk(call: Xml, { state }: Site): string {
+  const id = call.need('id.id').text;
+  if (!state.volumes.has(id) || call.need('datastore').text !== state.datastore) throw new Fault('NotFound');
+  return id;
 }
 
 function isRunning(entity: SimEntity, state: VCenterState): boolean {
@@ -50,6 +58,17 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
       }
     }),
 
+  RetrieveVStorageObject: (call, site) =>
+    element('returnval', element('config', element('id', leaf('id', firstClassDisk(call, site))))),
+
+  DeleteVStorageObject_Task: (call, site) =>
+    site.tasks.start('deleteVolume', call.need('id.id').text, () => {
+      const [id, { state }] = [firstClassDisk(call, site), site];
+      if (state.isAttached(id)) throw new Fault('InvalidState', 'The disk is attached.');
+      state.files.delete(state.volumes.get(id)?.file ?? '');
+      state.volumes.delete(id);
+    }),
+
   ReconfigureComputeResource_Task: (call, site) =>
     site.tasks.start('reconfigure', subject(call, site).id, () => {
       const { groups, rules } = site.state;
@@ -80,18 +99,19 @@ function batchResult(fault?: Fault): string {
 }
 
 function volumeRefusal(state: VCenterState, id: string): Fault | undefined {
-  if (!state.volumes.has(id)) return new Fault('NotFound', 'The volume does not exist.');
+  if (!state.cnsKnows(id)) return new Fault('NotFound', 'The volume does not exist.');
   if ([...state.snapshots.values()].some(({ volume }) => volume === id))
     return new Fault('CnsFault', 'It has snapshots.');
-  const attached = [...state.entities.values()].some(({ vm }) => vm?.disks.some(({ volumeId }) => volumeId === id));
-  return attached ? new Fault('ResourceInUse', 'The volume is attached.') : undefined;
+  return state.isAttached(id) ? new Fault('ResourceInUse', 'The volume is attached.') : undefined;
 }
 
 export const volumeMethods: Readonly<Record<string, Method>> = {
   CnsQueryVolume(call, site) {
     const filter = call.need('filter');
     const ids = filter.all('volumeIds').map((id) => id.textAt('id'));
-    const volumes = [...site.state.volumes].filter(([id]) => !ids.length || ids.includes(id));
+    const volumes = [...site.state.volumes].filter(
+      ([id]) => (!ids.length || ids.includes(id)) && site.state.cnsKnows(id),
+    );
     const render = ([id, { name, policy, clusters, labels = {} }]: (typeof volumes)[number]): string => {
       const pairs = Object.entries(labels).map(([key, value]) =>
         element('labels', leaf('key', key), leaf('value', value)),
@@ -152,8 +172,10 @@ export const policyMethods: Readonly<Record<string, Method>> = {
       .all('profileIds')
       .map((profile) => {
         const id = profile.need('uniqueId').text;
-        if (!state.policies.has(id)) throw new Fault('InvalidArgument', 'profileId');
-        return element('returnval', element('profileId', leaf('uniqueId', id)), leaf('name', state.policies.get(id)));
+        const policy = state.policies.get(id);
+        if (!policy) throw new Fault('InvalidArgument', 'profileId');
+        const fields = [leaf('name', policy.name), leaf('creationTime', policy.createdAt)];
+        return element('returnval', element('profileId', leaf('uniqueId', id)), fields);
       })
       .join(''),
 

@@ -63,7 +63,7 @@ export async function seedCluster(seeder: Seeder, id: string, options: ClusterOp
     vms.push(await seeder.vm(name, { folder, power, createdAt }));
   }
   for (const object of [...(options.folder ? [] : [folder]), template, ...vms]) await seeder.attachTag(tag, object);
-  const policy = await seeder.policy(`openshift-storage-policy-${id}`);
+  const policy = await seeder.policy(`openshift-storage-policy-${id}`, createdAt);
   const volumes: string[] = [];
   for (let n = 0; n < volumeCount; n++) volumes.push(await seeder.volume(`pvc-${id}-${n}`, { clusters: [id], policy }));
   return { tag, category, folder, policy, template, vms, volumes };

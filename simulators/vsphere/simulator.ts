@@ -102,7 +102,9 @@ export class SimulatedVCenter implements Simulator {
     if (call.name === 'RetrieveServiceContent') return answer(this.#content());
     if (call.name === 'Login') return this.#logIn(call);
     if (call.name === 'RetrievePropertiesEx') {
-      return answer(this.#pages.first(this.#collector.retrieve(call.need('specSet'), hasSession)));
+      return answer(
+        this.#pages.first(this.#collector.retrieve(call.need('specSet'), hasSession, headers.soapaction ?? '')),
+      );
     }
     if (!hasSession) throw new Fault('NotAuthenticated', 'The session is not authenticated.');
     if (call.name === 'ContinueRetrievePropertiesEx') return answer(this.#pages.next(call.need('token').text));
@@ -136,6 +138,7 @@ export class SimulatedVCenter implements Simulator {
       reference('propertyCollector', { type: 'PropertyCollector', id: 'propertyCollector' }),
       element('about', leaf('apiType', 'VirtualCenter'), leaf('apiVersion', '8.0.3.0')),
       reference('sessionManager', { type: 'SessionManager', id: 'SessionManager' }),
+      reference('vStorageObjectManager', { type: 'VcenterVStorageObjectManager', id: 'VStorageObjectManager' }),
       reference('customFieldsManager', { type: 'CustomFieldsManager', id: 'CustomFieldsManager' }),
     );
   }

@@ -14,6 +14,10 @@ export interface SimEntity {
   children: Set<string>;
   attributes: Map<string, string>;
   vm?: { power: PowerState; template: boolean; createdAt: string; disks: SimDisk[]; hasSnapshot: boolean };
+  /** For a clone: until when only its folder shows it, and until when it has no configuration and is busy. */
+  cloning?: { hiddenUntil: number; endsAt: number };
+  /** The login may see it, and not read its details. */
+  viewOnly?: boolean;
 }
 
 export interface VmOptions {
@@ -21,6 +25,7 @@ export interface VmOptions {
   power?: PowerState;
   template?: boolean;
   createdAt?: string;
+  /** It has a snapshot, but none that is current. */
   hasSnapshot?: boolean;
 }
 
@@ -28,6 +33,8 @@ export interface VolumeOptions {
   clusters: readonly string[];
   policy?: string;
   labels?: Readonly<Record<string, string>>;
+  /** CNS leaves it out of its listings, and does not find it. */
+  unlisted?: 'while attached' | 'always';
 }
 
 export interface Thing {
@@ -35,6 +42,14 @@ export interface Thing {
   name: string;
   /** Whatever about it a request could change. */
   detail?: string;
+}
+
+export function isHidden({ cloning }: SimEntity): boolean {
+  return cloning !== undefined && Date.now() < cloning.hiddenUntil;
+}
+
+export function isCloning({ cloning }: SimEntity): boolean {
+  return cloning !== undefined && Date.now() < cloning.endsAt;
 }
 
 /** What a simulated vCenter holds. Each method that adds something gives its id. */
@@ -46,7 +61,7 @@ export class VCenterState {
   readonly tags = new Map<string, { name: string; category: string; objects: Map<string, string> }>();
   readonly volumes = new Map<string, VolumeOptions & { name: string; file: string }>();
   readonly snapshots = new Map<string, { name: string; volume: string }>();
-  readonly policies = new Map<string, string>();
+  readonly policies = new Map<string, { name: string; createdAt: string }>();
   readonly groups = new Map<string, string[]>();
   readonly rules = new Map<string, { name: string; group: string }>();
   /** The names of the custom attributes; each one's key is its position. */
@@ -74,6 +89,18 @@ export class VCenterState {
     const id = this.#add('VirtualMachine', 'vm-', name, folder);
     this.entity(id).vm = { power, template, createdAt, hasSnapshot, disks: [] };
     this.attachDisk(id, `[LocalDS_0] ${id}/${name}.vmdk`);
+    return id;
+  }
+
+  /** Makes a VM a clone that starts now. Both times count from then. */
+  startCloning(vm: string, hiddenMs: number, totalMs = hiddenMs): void {
+    this.entity(vm).cloning = { hiddenUntil: Date.now() + hiddenMs, endsAt: Date.now() + totalMs };
+  }
+
+  /** A second host cluster, on which the login has only the right that a right on one of its pools gives. */
+  viewOnlyHostCluster(name: string): string {
+    const id = this.#add('ClusterComputeResource', 'domain-c', name, this.#besideVmFolder('host'));
+    this.entity(id).viewOnly = true;
     return id;
   }
 
@@ -116,8 +143,17 @@ export class VCenterState {
     return this.#put(this.snapshots, this.#uuid(), { name, volume });
   }
 
-  policy(name: string): string {
-    return this.#put(this.policies, this.#uuid(), name);
+  isAttached(volume: string): boolean {
+    return [...this.entities.values()].some(({ vm }) => vm?.disks.some(({ volumeId }) => volumeId === volume));
+  }
+
+  cnsKnows(id: string): boolean {
+    const volume = this.volumes.get(id);
+    return volume !== undefined && (!volume.unlisted || (volume.unlisted === 'while attached' && !this.isAttached(id)));
+  }
+
+  policy(name: string, createdAt = new Date().toISOString()): string {
+    return this.#put(this.policies, this.#uuid(), { name, createdAt });
   }
 
   vmGroup(name: string, members: readonly string[]): string {
@@ -164,7 +200,7 @@ export class VCenterState {
     }
     for (const [id, { name }] of this.volumes) things.set(id, { kind: 'volume', name });
     for (const [id, { name }] of this.snapshots) things.set(id, { kind: 'snapshot', name });
-    for (const [id, name] of this.policies) things.set(id, { kind: 'policy', name });
+    for (const [id, { name }] of this.policies) things.set(id, { kind: 'policy', name });
     for (const name of this.groups.keys()) things.set(name, { kind: 'group', name });
     for (const [id, { name }] of this.rules) things.set(id, { kind: 'rule', name });
     return things;

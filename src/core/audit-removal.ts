@@ -1,5 +1,6 @@
 import { checkClusterId } from './cluster-id.ts';
 import type { Ownership } from './ownership.ts';
+import { whyMaybeElsewhere } from './sweep-age.ts';
 import type { ClusterSummary } from './audit-summary.ts';
 import type { AuditedCluster, Removal } from './audit-types.ts';
 
@@ -52,6 +53,8 @@ function cautionAbout(ownership: Ownership, { id, state, maybeInstalling }: Subj
   if (ownership.suspectsOf(id).some(({ role }) => role === 'machine')) {
     return 'a suspected machine is still there, so the cluster may be alive';
   }
+  const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));
+  if (elsewhere) return elsewhere;
   if (maybeInstalling) return 'part of it is new, so its machines may be yet to come';
   if (!ownership.hasOnlyControllersMarks(id)) return undefined;
   return "only controllers use this name, so check that it is not a live cluster's alias";

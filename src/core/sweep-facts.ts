@@ -30,7 +30,7 @@ export function factsOf(ownership: Ownership, cluster: string): ClusterFacts {
 }
 
 /** Oldest first. */
-function datesOf(resources: readonly Resource[]): number[] {
+export function datesOf(resources: readonly Resource[]): number[] {
   const dates = resources.map(({ createdAt }) => Date.parse(createdAt ?? ''));
   return dates.filter((date) => date >= EARLIEST_MS).sort((a, b) => a - b);
 }

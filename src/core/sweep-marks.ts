@@ -4,7 +4,7 @@ import type { Plan } from './plan.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts } from './sweep-facts.ts';
 import type { Mark } from './sweep-types.ts';
 
-const MOST_WITNESSES = 8;
+export const MOST_WITNESSES = 8;
 
 /** FNV-1a. It keeps the state small enough for a ConfigMap, and guards against accidents only. */
 export function digest(text: string): string {
@@ -14,7 +14,7 @@ export function digest(text: string): string {
 }
 
 /** Some clouds make a key from a name, so the date is part of what a resource is. */
-const witness = ({ key, createdAt }: Resource): string => digest(`${key} ${createdAt}`);
+export const witness = ({ key, createdAt }: Resource): string => digest(`${key} ${createdAt}`);
 
 /** What stays or goes last, so that a teardown that was cut short leaves one of them. */
 export function witnessesOf({ steps, holds }: Plan): string[] {

@@ -5,9 +5,10 @@ import { nameOf } from './estate.ts';
 import { matchesGlob } from './keep.ts';
 import type { Ownership } from './ownership.ts';
 import { type Plan, planCluster } from './plan.ts';
+import { isNewerThan, whyMaybeElsewhere, withLeastAge } from './sweep-age.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts, factsOf } from './sweep-facts.ts';
 import { markFits, withRemembered, witnessesOf } from './sweep-marks.ts';
-import type { DueRule, Liveness, Mark, SweepLimits, SweepPolicy } from './sweep-types.ts';
+import type { DueRule, Liveness, Mark, Sighting, SweepLimits, SweepPolicy } from './sweep-types.ts';
 
 /** All that the policy may know. Times are in milliseconds since 1970. */
 export interface Situation {
@@ -16,6 +17,8 @@ export interface Situation {
   policy: SweepPolicy;
   liveness: Liveness;
   marks: ReadonlyMap<string, Mark>;
+  /** As of this scan. */
+  sightings?: ReadonlyMap<string, Sighting>;
   /** Whether a skipped service could hide a server. */
   machinesHidden: boolean;
   now: number;
@@ -60,12 +63,15 @@ function decide(situation: Situation, cluster: string): Decision {
   const { ownership, policy, now } = situation;
   const seen = factsOf(ownership, cluster);
   const stored = situation.marks.get(cluster);
-  const earlier = stored && markFits(stored, ownership.membersOf(cluster), seen, now) ? stored : undefined;
-  const facts = withRemembered(seen, earlier);
+  const [members, sighting] = [ownership.membersOf(cluster), situation.sightings?.get(cluster)];
+  const earlier = stored && markFits(stored, members, seen, now) && !isNewerThan(stored, sighting) ? stored : undefined;
+  const facts = withRemembered(withLeastAge(seen, members, sighting), earlier);
   const spare = (why: Sparing): Spared => ({ step: 'spare', cluster, facts, ...why });
 
   const exemption = exemptionOf(situation, cluster) ?? doubtAbout(situation, cluster);
   if (exemption) return spare(exemption);
+  const elsewhere = earlier?.startedAt === undefined && whyMaybeElsewhere(members);
+  if (elsewhere) return spare({ state: 'unknown', reason: elsewhere });
   const { createdAt, expiresAt } = facts;
   if (createdAt === undefined) return spare({ state: 'unknown', reason: 'the cloud does not tell its age' });
   if (createdAt > now + CLOCK_SLACK_MS) {

@@ -42,10 +42,21 @@ export interface Mark {
   announced?: string;
 }
 
+/** When sweeps first saw a cluster whose age the cloud does not tell. */
+export interface Sighting {
+  cluster: string;
+  /** ISO 8601. */
+  seenAt: string;
+  /** For an id that can be used again: digests that a later cluster under it does not have. */
+  witnesses: string[];
+  /** Its machines came after others had borne the id, so older remains do not date it. */
+  reused?: boolean;
+}
+
 export type DueRule = 'ttl' | 'expired' | 'no-servers' | 'unknown-to-hive';
 
 /**
- * - `unknown`: a gap, an unread live source or a missing age keeps it from being judged.
+ * - `unknown`: a gap, an unread live source or a missing age, or a cluster that may be elsewhere, keeps it from being judged.
  * - `unannounced`: due, but its notice failed, so the grace period has not begun.
  * - `refused`: past its grace period, in a pass that is over a limit.
  * - `would-mark`, `would-destroy`: only in a dry run.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Mark } from '../core/sweep-types.ts';
+import type { Mark, Sighting } from '../core/sweep-types.ts';
 import { isRecord } from '../plugin/index.ts';
 import type { DocumentName, Documents } from './sweep-ports.ts';
 
@@ -21,6 +21,11 @@ const stateDocument = preservedDocument.extend({
       announced: z.string().optional(),
     }),
   ),
+  sightings: z
+    .array(
+      z.object({ cluster: z.string(), seenAt: time, witnesses: z.array(z.string()), reused: z.boolean().optional() }),
+    )
+    .optional(),
   lastSuccessAt: time.optional(),
   failures: z.int().optional(),
   announced: z.string().optional(),
@@ -47,9 +52,10 @@ async function readStored<Value>(
   return schema.safeParse(value).data ?? 'damaged';
 }
 
-/** What a target remembers between passes. Losing it starts every grace period again, and does no more. */
+/** What a target remembers between passes. Losing it starts every grace period and sighting again, and does no more. */
 export class SweepMemory {
   readonly marks = new Map<string, Mark>();
+  sightings: ReadonlyMap<string, Sighting> = new Map();
   /** Ids, in lower case, that Hive was told to leave in the cloud. */
   readonly preserved = new Set<string>();
   readonly warnings: string[] = [];
@@ -78,6 +84,7 @@ export class SweepMemory {
     } else if (state) {
       for (const mark of state.marks) memory.marks.set(mark.cluster, mark);
       for (const id of state.preserved) memory.preserved.add(id);
+      memory.sightings = new Map(state.sightings?.map((sighting) => [sighting.cluster, sighting]));
       memory.#place = state.place;
       memory.lastSuccessAt = state.lastSuccessAt;
       memory.failures = state.failures;
@@ -92,7 +99,7 @@ export class SweepMemory {
     return memory;
   }
 
-  /** Marks hold only in the project where they were made. */
+  /** Marks and sightings hold only in the project where they were made. */
   arriveAt(place: string): void {
     if (this.#place !== place && this.marks.size) {
       this.warnings.push(
@@ -100,6 +107,7 @@ export class SweepMemory {
       );
       this.marks.clear();
     }
+    if (this.#place !== place) this.sightings = new Map();
     this.#place = place;
   }
 
@@ -127,7 +135,8 @@ export class SweepMemory {
     }
     const { lastSuccessAt, failures, announced } = this;
     const marks = [...this.marks.values()];
-    const state = { place: this.#place, lastSuccessAt, failures, announced, marks, preserved };
+    const sightings = this.sightings.size ? [...this.sightings.values()] : undefined;
+    const state = { place: this.#place, lastSuccessAt, failures, announced, marks, sightings, preserved };
     await this.#documents.write('state', json(state));
   }
 }

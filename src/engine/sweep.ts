@@ -1,5 +1,6 @@
 import type { Estate } from '../core/estate.ts';
 import { Ownership } from '../core/ownership.ts';
+import { sightClusters } from '../core/sweep-age.ts';
 import { type Decision, decideSweep, isoTime, overLimit } from '../core/sweep-policy.ts';
 import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../core/sweep-result.ts';
 import { unmatchedPatterns } from '../core/sweep-rules.ts';
@@ -93,7 +94,9 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const ownership = new Ownership(estate, policy);
   ports.onScan?.(target, estate, ownership);
   const hidden = machinesHidden(target, estate);
-  const decisions = decideSweep({ ownership, policy, liveness, marks: memory.marks, machinesHidden: hidden, now });
+  memory.sightings = sightClusters(ownership, memory.sightings, now);
+  const { marks, sightings } = memory;
+  const decisions = decideSweep({ ownership, policy, liveness, marks, sightings, machinesHidden: hidden, now });
   const due = record(pass, ownership, decisions);
 
   const ripe = due.filter(({ step }) => step === 'destroy');

@@ -12,6 +12,12 @@ export interface Resource<Data = unknown> {
   name: string;
   /** ISO 8601 with a time zone. Leave it out when the cloud does not say. */
   createdAt?: string;
+  /**
+   * What `createdAt` says about its cluster's age, where it cannot be taken as it is.
+   * - `doubtful`: it may be older than the cluster. A sweep goes by a founding resource, or by its own first sighting.
+   * - `founding`: made for the cluster, which is no older than this.
+   */
+  dating?: 'doubtful' | 'founding';
   /** The cloud's own word for its state, for display. */
   status?: string;
   claims: Claim[];
@@ -35,6 +41,8 @@ export interface Resource<Data = unknown> {
   automatic?: boolean;
   /** An index to the cluster. It goes only after a scan without gaps shows that nothing else has to. */
   last?: boolean;
+  /** It also shows in places where its cluster never was. This is the caution for a cluster that has nothing else. */
+  mirrored?: string;
   /** When no cluster owns this, whatever it holds counts as shared (see `Inheritance.unlessShared`). */
   occupant?: boolean;
   /** Machines give a cluster its state in an audit. A keep mark on either role spares the cluster in a sweep. */

@@ -5,6 +5,7 @@ import { A, B, cluster, HOUR, hoursAgo, Site } from './support.ts';
 
 const expires = (hours: number) => `cloudreap-expires=${hoursAgo(-hours)}`;
 const old = { of: A, createdAt: hoursAgo(500) };
+const EPOCH = '1970-01-01T00:00:00Z';
 const NAMED = 'ci-team1';
 const controllers = [{ cluster: NAMED, strength: 'mark' as const, evidence: 'CSI', controllerName: true }];
 
@@ -35,8 +36,8 @@ describe('a cluster', () => {
       [...cluster(A, 2), thing('volume/v', { of: A, holdsData: true, labels: [expires(-1)] })],
       'not-due',
     ],
-    ['of unknown age', [thing('network/n', { of: A, labels: [expires(-1)] })], 'unknown'],
-    ['dated 1970', [thing('network/n', { of: A, createdAt: '1970-01-01T00:00:00Z' })], 'unknown'],
+    ['with no date, past its expiry tag', [thing('network/n', { of: A, labels: [expires(-1)] })], 'expired'],
+    ['dated 1970, and seen for the first time', [thing('network/n', { of: A, createdAt: EPOCH })], 'not-due'],
     ['dated in the future', cluster(A, -5, { labels: [expires(-1)] }), 'unknown'],
     [
       'with undated servers and an old volume',
@@ -99,6 +100,13 @@ describe('a cluster', () => {
   ])('whose id is used again over old remains, by %s, is young', async (_, fresh) => {
     expect(await judge([...cluster(NAMED, 500, { dead: true }), ...fresh], {}, NAMED)).toBe('not-due');
   });
+
+  it.each([{ labels: [expires(-1)] }, { createdAt: EPOCH }])(
+    'under a chosen id with %j is of unknown age',
+    async (facts) => {
+      expect(await judge([thing('network/n', { of: NAMED, ...facts })], {}, NAMED)).toBe('unknown');
+    },
+  );
 
   it("that is only the name used by another cluster's controllers is not taken for dead", async () => {
     const volume = (key: string, links = []) => thing(key, { claims: controllers, createdAt: hoursAgo(9), links });

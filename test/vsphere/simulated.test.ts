@@ -5,6 +5,7 @@ import { latency } from '../support/in-process.ts';
 import { faultScenarios } from './scenarios/faults.ts';
 import { loginScenarios } from './scenarios/login.ts';
 import { ownershipScenarios } from './scenarios/ownership.ts';
+import { producerScenarios } from './scenarios/producers.ts';
 import {
   destroy,
   expectExit,
@@ -20,6 +21,9 @@ import {
 
 describe('whose it is', () => {
   ownershipScenarios(startInMemory);
+});
+describe('other producers', () => {
+  producerScenarios(startInMemory);
 });
 describe('faults and races', () => {
   faultScenarios(startInMemory);

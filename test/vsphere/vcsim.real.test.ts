@@ -8,6 +8,7 @@ import { MAIN } from '../support/cli.ts';
 import { faultScenarios } from './scenarios/faults.ts';
 import { loginScenarios } from './scenarios/login.ts';
 import { ownershipScenarios } from './scenarios/ownership.ts';
+import { producerScenarios } from './scenarios/producers.ts';
 import { destroy, expectExit, ID, intercept, leftSince, OTHER, type Start } from './site.ts';
 
 const start: Start = async (options) => {
@@ -25,6 +26,9 @@ beforeAll(async () => {
 
 describe('whose it is', () => {
   ownershipScenarios(start);
+});
+describe('other producers', () => {
+  producerScenarios(start);
 });
 describe('faults and races', () => {
   faultScenarios(start);

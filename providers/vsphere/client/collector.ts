@@ -1,6 +1,6 @@
 import { CloudError } from '../../../src/plugin/index.ts';
 import { embeddedFault, hasCode } from './faults.ts';
-import type { Soap } from './soap.ts';
+import type { Call, Soap } from './soap.ts';
 import { element, leaf, type Ref, reference, type Xml } from './xml.ts';
 
 const PAGE_SIZE = 500;
@@ -11,9 +11,11 @@ export interface Content {
   properties: Map<string, Xml>;
   /** Set if a property could not be read, so that its absence says nothing. */
   fault?: CloudError;
+  /** The properties that could not be read. */
+  unread: string[];
 }
 
-export interface Query {
+export interface Query extends Pick<Call, 'dialect'> {
   /** By type. */
   properties: Readonly<Record<string, readonly string[]>>;
   /** `objectSet` elements, given the `ServiceContent`. */
@@ -52,7 +54,7 @@ export function retrieve<Item>(
     const seen = new Set<string>();
     for (;;) {
       const seenBefore = seen.size;
-      const page = (await soap.callWith(ticket, { ...call, on, signal })).at('returnval');
+      const page = (await soap.callWith(ticket, { ...call, dialect: query.dialect, on, signal })).at('returnval');
       for (const content of (page?.all('objects') ?? []).map(contentOf)) {
         seen.add(content.ref.id);
         // Without a session a retrieval succeeds, and says so only here.
@@ -76,5 +78,5 @@ function contentOf(object: Xml): Content {
   }
   const missing = object.at('missingSet');
   const fault = missing && embeddedFault(`reading ${missing.textAt('path')} of ${ref.id}`, missing.at('fault'));
-  return { ref, properties, fault };
+  return { ref, properties, fault, unread: object.all('missingSet').map((one) => one.textAt('path') ?? '') };
 }

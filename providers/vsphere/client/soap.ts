@@ -16,6 +16,8 @@ const HELLO_TIMEOUT_MS = 10_000;
 
 export interface Call {
   service?: keyof typeof ENDPOINTS;
+  /** The service whose namespace the reply is to be in, if not its own. */
+  dialect?: keyof typeof ENDPOINTS;
   method: string;
   on: Ref;
   args?: readonly string[];
@@ -89,7 +91,7 @@ export class Soap {
   }
 
   async #post(call: Call, cookie: string, once = false): Promise<{ response: Xml; reply: HttpReply }> {
-    const { service = 'inventory', method, on, args = [], timeoutMs, signal } = call;
+    const { service = 'inventory', dialect = service, method, on, args = [], timeoutMs, signal } = call;
     const { path, namespace } = ENDPOINTS[service];
     const header = service === 'inventory' ? '' : leaf('vcSessionCookie', cookie.replaceAll('"', ''));
     let outcome = undefined as Xml | CloudError | undefined;
@@ -101,7 +103,7 @@ export class Soap {
       method: 'POST',
       headers: {
         'content-type': 'text/xml; charset=utf-8',
-        soapaction: `urn:${namespace}/${this.#versions[service]}`,
+        soapaction: `urn:${ENDPOINTS[dialect].namespace}/${this.#versions[dialect]}`,
         ...(cookie && { cookie: `vmware_soap_session=${cookie}` }),
       },
       body: envelope(

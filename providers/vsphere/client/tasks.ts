@@ -1,4 +1,4 @@
-import { CloudError, sleep } from '../../../src/plugin/index.ts';
+import { CloudError, groupBy, sleep } from '../../../src/plugin/index.ts';
 import { objectSet, retrieve } from './collector.ts';
 import { embeddedFault } from './faults.ts';
 import type { Call, Soap } from './soap.ts';
@@ -18,7 +18,7 @@ interface Watch {
   reject(error: unknown): void;
 }
 
-/** Waits for all of one vCenter's tasks, with one read of the property collector at a time. */
+/** Waits for all of one vCenter's tasks, with one read of the property collector for each namespace. */
 export class Tasks {
   readonly #soap: Soap;
   readonly #signal: AbortSignal;
@@ -46,15 +46,18 @@ export class Tasks {
   async #pollAll(): Promise<void> {
     this.#polling = true;
     for (let first = true; this.#watches.size; first = false) {
-      let watches: Watch[] | undefined;
       try {
         await sleep(0, this.#signal);
         while (!first && !this.#isDue()) await sleep(SHORTEST_POLL_MS / 4, this.#signal);
         this.#lastPoll = performance.now();
-        watches = [...this.#watches];
-        await this.#poll(watches);
+        const groups = groupBy([...this.#watches], ({ call }) => call.service ?? 'inventory');
+        await Promise.all(
+          [...groups].map(([dialect, watches]) =>
+            this.#poll(watches, dialect).catch((error) => this.#fail(watches, error)),
+          ),
+        );
       } catch (error) {
-        for (const watch of watches ?? this.#watches) this.#end(watch).reject(error);
+        this.#fail(this.#watches, error);
       }
     }
     this.#polling = false;
@@ -67,8 +70,13 @@ export class Tasks {
     return now - this.#lastPoll >= Math.max(SHORTEST_POLL_MS, Math.min(LONGEST_POLL_MS, age * POLL_SHARE));
   }
 
-  async #poll(watches: Watch[]): Promise<void> {
-    const query = { properties: { Task: ['info'] }, objects: () => watches.map(({ task }) => objectSet(task)) };
+  /** A task is read in the namespace that started it: vCenter hides a CNS result from a reader of urn:vim25. */
+  async #poll(watches: Watch[], dialect: Call['dialect']): Promise<void> {
+    const query = {
+      dialect,
+      properties: { Task: ['info'] },
+      objects: () => watches.map(({ task }) => objectSet(task)),
+    };
     const found = new Map(await retrieve(this.#soap, query, (task) => [task.ref.id, task] as const, this.#signal));
     for (const watch of watches) {
       const { method, signal } = watch.call;
@@ -84,6 +92,10 @@ export class Tasks {
         this.#end(watch).reject(new CloudError('fatal', `${method}: ${watch.task.id} is still ${state} after 10m`));
       }
     }
+  }
+
+  #fail(watches: Iterable<Watch>, error: unknown): void {
+    for (const watch of watches) this.#end(watch).reject(error);
   }
 
   #end(watch: Watch): Watch {

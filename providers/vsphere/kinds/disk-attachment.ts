@@ -4,15 +4,21 @@ import { element, leaf } from '../client/xml.ts';
 import type { Disk, Entity } from '../read/inventory.ts';
 import type { Survey } from '../survey.ts';
 import { keyOf, type Seen, seenIn, TASK_SERVICE, type VsphereKind } from './entity.ts';
+import { baseName, mountsIn, suspectedBy } from './mounts.ts';
 import { attachedDisks, isOwnDisk, stop } from './vm.ts';
 
 interface Attachment {
   vm: Seen;
   disk: Disk;
+  /** CNS does not list it, so only the VM shows it. */
+  isUnlisted: boolean;
 }
 
-function hostKey({ vcenter, volumes }: Survey, { volumeId, file }: Disk): string {
-  return volumeId && volumes.has(volumeId) ? vcenter.key('volume', volumeId) : vcenter.key('disk', file);
+/** What Kubernetes' in-tree driver calls a volume. */
+const IN_TREE = /dynamic-pvc-[^/]*\.vmdk$/;
+
+function hostKey({ vcenter }: Survey, { volumeId, file }: Disk): string {
+  return volumeId ? vcenter.key('volume', volumeId) : vcenter.key('disk', file);
 }
 
 function describe(survey: Survey, vm: Entity, disk: Disk): Resource<Attachment> {
@@ -33,20 +39,26 @@ function describe(survey: Survey, vm: Entity, disk: Disk): Resource<Attachment> 
       { relation: 'keeps', from: machine, to: key },
       { relation: 'keeps', from: machine, to: host },
     ],
-    data: { vm: seenIn(survey, vm), disk },
+    data: {
+      vm: seenIn(survey, vm),
+      disk,
+      isUnlisted: !survey.volumes.has(disk.volumeId ?? ''),
+    },
   };
 }
 
-/** Disks that are neither a VM's own nor a CNS volume. A scan sees them only while they are attached. */
+/** Disks that are neither a VM's own nor first-class. A later run does not see them once they are detached. */
 export function describeLooseDisks(survey: Survey): Resource[] {
-  const disks = [...survey.entities.values()].flatMap(({ machine }) => (machine ? attachedDisks(machine) : []));
-  const loose = disks.filter(({ volumeId = '' }) => !survey.volumes.has(volumeId));
-  return [...new Map(loose.map((disk) => [disk.file, disk])).values()].map((disk) => ({
-    key: hostKey(survey, disk),
+  const loose = mountsIn(survey).filter(({ disk }) => !disk.volumeId);
+  const byFile = groupBy(loose, ({ disk }) => disk.file);
+  for (const { file, volumeId } of survey.detached) if (!volumeId && !byFile.has(file)) byFile.set(file, []);
+  return [...byFile].map(([file, mounts]) => ({
+    key: survey.vcenter.key('disk', file),
     kind: 'disk',
-    id: disk.file,
-    name: disk.file.replace(/^.*[\]/] ?/, ''),
+    id: file,
+    name: baseName(file),
     claims: [],
+    inherits: IN_TREE.test(file) ? suspectedBy(mounts, 'in-tree Kubernetes volume on') : undefined,
     links: [],
     holdsData: true,
     protection: { reason: 'is a plain disk file, which is never deleted', remedy: 'delete it by hand' },
@@ -86,9 +98,10 @@ export const diskAttachment: VsphereKind<Attachment> = {
     [...survey.entities.values()].flatMap((vm) =>
       vm.machine ? attachedDisks(vm.machine).map((disk) => describe(survey, vm, disk)) : [],
     ),
-  async remove({ data: { vm, disk } }, context) {
+  async remove({ host = '', data: { vm, disk, isUnlisted } }, context) {
     const { vcenter, ref } = vm;
     if (!context.goes(keyOf(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
+    if (isUnlisted) vcenter.detached.set(disk.file, { ...disk, goes: context.goes(host) });
     return vcenter.inTurn(ref.id, async () => {
       // Not every disk can be taken from a running VM, and the VM is about to go.
       const machine = await stop(vm, context, () => {});

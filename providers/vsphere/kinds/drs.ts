@@ -1,11 +1,11 @@
-import type { Claim, Link, Resource, StepContext } from '../../../src/plugin/index.ts';
+import { type Claim, type Link, looksGenerated, type Resource, type StepContext } from '../../../src/plugin/index.ts';
 import { changed, unlessGone } from '../client/faults.ts';
 import { element, escapeXml, leaf, type Ref } from '../client/xml.ts';
 import { zoneNameClaims } from '../marks.ts';
 import type { Entity, Group, Rule } from '../read/inventory.ts';
-import { machineClaims, type Survey } from '../survey.ts';
+import { GROUP_SERVICE, machineClaims, type Survey } from '../survey.ts';
 import type { VCenter } from '../vcenter.ts';
-import { existing, keyOf, TASK_SERVICE, type VsphereKind } from './entity.ts';
+import { existing, keyOf, type VsphereKind } from './entity.ts';
 
 /** A VM group or a rule. Both are entries in a host cluster's configuration, and only a name marks them. */
 interface Entry {
@@ -27,6 +27,20 @@ function ownersOf(survey: Survey, vm: Entity): string[] {
   return (marks.length ? marks : claims.slice(-1)).map(({ cluster }) => cluster);
 }
 
+/**
+ * Only the OpenShift installer makes groups and rules; Cluster API joins the administrator's. So an id that a person
+ * chose needs the installer's tag, and its habit of giving a group and its rule one name.
+ */
+function isInstallers({ named, taggedIds }: Survey, { drs }: Entity, entry: Group | Rule, cluster: string): boolean {
+  if (cluster === named?.cluster) return false;
+  if (looksGenerated(cluster)) return true;
+  const isPaired =
+    'groups' in entry
+      ? entry.groups.includes(entry.name)
+      : (drs?.rules ?? []).every(({ name, groups }) => name === entry.name || !groups.includes(entry.name));
+  return isPaired && taggedIds.has(cluster);
+}
+
 function describe(survey: Survey, hostCluster: Entity, entry: Group | Rule): Resource<Entry> {
   const { vcenter } = survey;
   const { ref } = hostCluster;
@@ -37,6 +51,7 @@ function describe(survey: Survey, hostCluster: Entity, entry: Group | Rule): Res
   const members = membersOf(hostCluster, entry).flatMap((member) => survey.entities.get(member) ?? []);
   const groups = rule?.groups ?? [];
   const isAllOf = ({ cluster }: Claim): boolean =>
+    isInstallers(survey, hostCluster, entry, cluster) &&
     members.every((vm) => ownersOf(survey, vm).includes(cluster)) &&
     groups.every((group) => zoneNameClaims(group).some((claim) => claim.cluster === cluster));
   return {
@@ -57,6 +72,7 @@ function describe(survey: Survey, hostCluster: Entity, entry: Group | Rule): Res
 
 async function remove({ vcenter, hostCluster, name, ruleKey }: Entry, context: StepContext): Promise<'gone'> {
   const fresh = await vcenter.reread(hostCluster);
+  if (fresh?.drsFault) throw fresh.drsFault;
   const { groups = [], rules = [] } = fresh?.drs ?? {};
   const isRule = ruleKey !== undefined;
   const entry = isRule ? rules.find(({ key }) => key === ruleKey) : groups.find((group) => group.name === name);
@@ -80,9 +96,9 @@ async function remove({ vcenter, hostCluster, name, ruleKey }: Entry, context: S
 function entriesKind(name: string, list: 'groups' | 'rules'): VsphereKind<Entry> {
   return {
     name,
-    service: TASK_SERVICE,
+    service: GROUP_SERVICE,
     describe: (survey) =>
-      [...survey.entities.values()].flatMap((host) => host.drs?.[list].map((one) => describe(survey, host, one)) ?? []),
+      survey.hostClusters.flatMap((host) => host.drs?.[list].map((one) => describe(survey, host, one)) ?? []),
     remove: ({ data }, context) => data.vcenter.inTurn(data.hostCluster.id, () => remove(data, context)),
   };
 }

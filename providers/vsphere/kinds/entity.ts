@@ -10,6 +10,9 @@ import type { VCenter } from '../vcenter.ts';
 /** The steps that wait for a task queue here, so that they hold no place among the requests in flight. */
 export const TASK_SERVICE = 'tasks';
 
+/** How long a clone that is under way is waited for. */
+export const CLONE_PATIENCE_MS = 300_000;
+
 export interface VsphereKind<Data> extends Kind<Data> {
   describe(survey: Survey): Iterable<Resource<Data>>;
 }
@@ -62,6 +65,7 @@ export function entityFacts(survey: Survey, entity: Entity): Omit<Resource<Seen>
 /** Reads it again, and throws if whatever decided its fate has changed. Undefined means that it has gone. */
 export async function confirm(seen: Seen, context: StepContext): Promise<Entity | undefined> {
   const { vcenter, ref, name, tagIds } = seen;
+  for (const id of [ref.id, seen.parent]) if (id) vcenter.workedIn.add(id);
   const [entity, tags = []] = await Promise.all([vcenter.reread(ref), tagIds && vcenter.rereadTags(ref)]);
   if (!entity) return undefined;
   if (context.isKept(labelsFor(entity, tags))) throw changed(`${name} has been marked to be kept`);

@@ -36,11 +36,12 @@ export const folder: VsphereKind<Seen> = {
     [...survey.entities.values()].filter(isUsersFolder).map((entity) => {
       const { vcenter } = survey;
       const parent = parentFolder(survey, entity);
+      const awaitsVm = survey.unborn.some(({ folder }) => folder.id === entity.ref.id);
       return {
         ...entityFacts(survey, entity),
         claims: tagClaims(tagsOf(survey, entity)),
         inherits: parent && [{ from: [keyOf(vcenter, parent.ref)], evidence: 'subfolder of' }],
-        needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
+        needs: [vcenter.scope('inventory'), vcenter.scope('tags'), ...(awaitsVm ? [vcenter.scope('new VMs')] : [])],
         idle: entity.children?.length === 0 ? 'empty' : undefined,
       };
     }),

@@ -1,6 +1,6 @@
 import { embeddedFault } from '../client/faults.ts';
 import { element, leaf } from '../client/xml.ts';
-import { clusterOf, POLICY_PREFIX } from '../marks.ts';
+import { clusterOf, idClaim, POLICY_PREFIX } from '../marks.ts';
 import type { VCenter } from '../vcenter.ts';
 import type { VsphereKind } from './entity.ts';
 
@@ -20,7 +20,8 @@ export const storagePolicy: VsphereKind<VCenter> = {
           id,
           name,
           createdAt,
-          claims: [{ cluster, strength: 'name', evidence: `name ${name}` }],
+          dating: 'founding',
+          claims: [idClaim(cluster, 'name', `name ${name}`)],
           // It places volumes by the cluster's tag.
           links: tagId ? [{ relation: 'uses', to: vcenter.key('tag', tagId) }] : [],
           needs: [vcenter.scope('volumes')],

@@ -1,15 +1,17 @@
 import { groupBy, looksGenerated, type Resource } from '../../../src/plugin/index.ts';
 import { changed, unlessGone } from '../client/faults.ts';
 import type { Ref } from '../client/xml.ts';
-import { clusterOf, tagClaims } from '../marks.ts';
+import { clusterOf, idClaim, tagClaims } from '../marks.ts';
 import { isUsersFolder } from '../named-marks.ts';
 import { CATEGORY_PREFIX } from '../read/tags.ts';
 import { tagsOf } from '../survey.ts';
 import type { VCenter } from '../vcenter.ts';
 import { existing, keyOf, type VsphereKind } from './entity.ts';
 
+const MIRRORED = 'only its tag is here, and linked vCenters share their tags, so it may be running in another vCenter';
+
 function facts(vcenter: VCenter, kind: string, id: string, name: string): Omit<Resource<VCenter>, 'claims'> {
-  return { key: vcenter.key(kind, id), kind, id, name, links: [], last: true, data: vcenter };
+  return { key: vcenter.key(kind, id), kind, id, name, links: [], last: true, mirrored: MIRRORED, data: vcenter };
 }
 
 export const tag: VsphereKind<VCenter> = {
@@ -52,7 +54,7 @@ export const tagCategory: VsphereKind<VCenter> = {
         const onlyIfKnown = !looksGenerated(cluster);
         return {
           ...facts(vcenter, 'tag-category', id, name),
-          claims: [{ cluster, strength: 'name', evidence: `name ${name}`, onlyIfKnown }],
+          claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
         };
       }),
   async remove({ id, name, data: vcenter }, { signal }) {

@@ -2,7 +2,15 @@ import { CloudError, type Protection, type Resource, type StepContext } from '..
 import { changed, hasCode } from '../client/faults.ts';
 import type { Disk, Entity, Machine } from '../read/inventory.ts';
 import { machineClaims, type Survey } from '../survey.ts';
-import { confirm, destroy, entityFacts, type Seen, TASK_SERVICE, type VsphereKind } from './entity.ts';
+import {
+  CLONE_PATIENCE_MS,
+  confirm,
+  destroy,
+  entityFacts,
+  type Seen,
+  TASK_SERVICE,
+  type VsphereKind,
+} from './entity.ts';
 
 function split(path: string): { folder: string; file: string } {
   const inner = path.slice(path.indexOf(']') + 1).trim();
@@ -55,6 +63,8 @@ function describe(survey: Survey, entity: Entity, machine: Machine): Resource<Se
     needs: [survey.vcenter.scope('tags')],
     protection: protectionOf(machine),
     createdAt: machine.createdAt,
+    // A clone can report its template's date.
+    dating: 'doubtful',
     status: isTemplate ? undefined : powerState,
     role: isImage && powerState === 'poweredOff' ? undefined : 'machine',
     running: powerState === 'poweredOn',
@@ -75,9 +85,12 @@ export async function stop(
   for (let stopped = false; ; stopped = true) {
     const machine = (await confirm(seen, context))?.machine;
     if (!machine) return undefined;
-    if (!machine.disks) throw new CloudError('conflict', `the disks of ${seen.name} cannot be read yet`);
     const protection = protectionOf(machine);
     if (protection) throw new CloudError('changed', `${seen.name} ${protection.reason}`);
+    if (!machine.disks) {
+      const message = `the disks of ${seen.name} cannot be read yet; it may be a clone that is under way`;
+      throw new CloudError('conflict', message, { patienceMs: CLONE_PATIENCE_MS });
+    }
     check(machine);
     if (machine.powerState === 'poweredOff') return machine;
     if (stopped && machine.powerState === 'suspended') return machine;

@@ -18,12 +18,15 @@ export const volumeSnapshot: VsphereKind<SeenVolume> = {
         id,
         name,
         createdAt,
+        // Its volume may have served an earlier cluster.
+        dating: 'doubtful',
         claims: [],
         inherits: [{ from: [parent], evidence: 'snapshot of' }],
         links: [
           { relation: 'uses', to: parent },
           { relation: 'keeps', from: parent, to: key },
         ],
+        needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
         holdsData: true,
         producer: 'vsphere-csi',
         data: { vcenter, volume },

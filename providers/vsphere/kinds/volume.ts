@@ -1,14 +1,20 @@
-import type { Link, StepContext } from '../../../src/plugin/index.ts';
-import { changed, unlessGone } from '../client/faults.ts';
+import { groupBy, type Link, type Resource, type StepContext } from '../../../src/plugin/index.ts';
+import { changed, unlessGone, unlessUnsupported } from '../client/faults.ts';
 import { leaf } from '../client/xml.ts';
 import { POLICY_PREFIX } from '../marks.ts';
+import { deleteDisk } from '../read/first-class-disks.ts';
+import type { Disk } from '../read/inventory.ts';
 import { cnsCall, idElement, type Volume } from '../read/volumes.ts';
+import type { Survey } from '../survey.ts';
 import type { VCenter } from '../vcenter.ts';
 import { TASK_SERVICE, type VsphereKind } from './entity.ts';
+import { baseName, type Mount, mountsIn, suspectedBy } from './mounts.ts';
 
 export interface SeenVolume {
   vcenter: VCenter;
   volume: Volume;
+  /** Set if CNS does not list it, so that only a VM shows it. */
+  unlisted?: Disk;
 }
 
 /** Reads it again. False means that it has gone. */
@@ -20,43 +26,90 @@ export async function confirmVolume({ vcenter, volume }: SeenVolume, context: St
   return true;
 }
 
+/** CNS can leave out an attached volume for a while. It has the key that it will have once CNS lists it. */
+function describeUnlisted({ vcenter }: Survey, id: string, disk: Disk, mounts: readonly Mount[]): Resource<SeenVolume> {
+  const name = baseName(disk.file);
+  return {
+    key: vcenter.key('volume', id),
+    kind: 'volume',
+    id,
+    name,
+    claims: [],
+    inherits: suspectedBy(mounts, 'first-class disk that CNS does not list, on'),
+    links: [],
+    needs: [...needsOf(vcenter), vcenter.scope('volumes')],
+    holdsData: true,
+    usage: { diskGb: Math.round(disk.capacityKb / 2 ** 20) },
+    data: {
+      vcenter,
+      volume: { id, name, clusters: [], labels: [], capacityMb: disk.capacityKb / 1024 },
+      unlisted: disk,
+    },
+  };
+}
+
+/** Only this vCenter's VMs can use its volumes, so a gap in another holds back none of them. */
+function needsOf(vcenter: VCenter): string[] {
+  return [vcenter.scope('inventory'), vcenter.scope('tags'), vcenter.scope('volume snapshots')];
+}
+
+/** Cluster API's older templates give the CSI driver `<namespace>/<name>`, and nothing says which namespace is meant. */
+export function namesakesOf(cluster: string, { volumes }: Survey): string[] {
+  const names = new Set([...volumes.values()].flatMap(({ clusters }) => clusters));
+  return [...names].filter((name) => name.endsWith(`/${cluster}`));
+}
+
 export const volume: VsphereKind<SeenVolume> = {
   name: 'volume',
   service: TASK_SERVICE,
-  describe({ vcenter, volumes, entities, policies }) {
-    const disks = [...entities.values()].flatMap(({ machine }) => machine?.disks ?? []);
-    const attached = new Set(disks.map(({ volumeId }) => volumeId));
+  describe(survey) {
+    const { vcenter, volumes, entities, policies, detached } = survey;
+    const mounts = mountsIn(survey);
+    const attached = groupBy(mounts, ({ disk }) => disk.volumeId ?? '');
+    const disks = new Map([...detached, ...mounts.map(({ disk }) => disk)].map((disk) => [disk.volumeId, disk]));
+    const unlisted = [...disks].flatMap(([id, disk]) =>
+      id && !volumes.has(id) ? describeUnlisted(survey, id, disk, attached.get(id) ?? []) : [],
+    );
     const policyIds = new Map(policies.map(({ name, id }) => [name, id]));
     const link = (relation: Link['relation'], id: string | undefined): Link[] =>
       id ? [{ relation, to: vcenter.key('storage-policy', id) }] : [];
-    const needs = [vcenter.scope('inventory'), vcenter.scope('volume snapshots')];
-    return [...volumes.values()].map((one) => ({
-      key: vcenter.key('volume', one.id),
-      kind: 'volume',
-      id: one.id,
-      name: one.name,
-      claims: one.clusters.map((cluster) => ({
-        cluster,
-        strength: 'mark',
-        evidence: `CNS cluster id ${cluster}`,
-        controllerName: true,
-      })),
-      links: [
-        ...link('uses', one.policyId),
-        ...one.clusters.flatMap((cluster) => link('precedes', policyIds.get(POLICY_PREFIX + cluster))),
-      ],
-      labels: one.labels,
-      needs,
-      holdsData: true,
-      idle: entities.size && !attached.has(one.id) ? 'attached to no VM' : undefined,
-      producer: 'vsphere-csi',
-      usage: { diskGb: Math.round(one.capacityMb / 1024) },
-      data: { vcenter, volume: one },
-    }));
+    const needs = needsOf(vcenter);
+    const listed = [...volumes.values()].map(
+      (one): Resource<SeenVolume> => ({
+        key: vcenter.key('volume', one.id),
+        kind: 'volume',
+        id: one.id,
+        name: one.name,
+        claims: one.clusters.map((cluster) => ({
+          cluster,
+          strength: 'mark',
+          evidence: `CNS cluster id ${cluster}`,
+          nameKind: 'controller',
+        })),
+        inherits: suspectedBy(attached.get(one.id) ?? [], 'volume that names no cluster, on'),
+        links: [
+          ...link('uses', one.policyId),
+          ...one.clusters.flatMap((cluster) => link('precedes', policyIds.get(POLICY_PREFIX + cluster))),
+        ],
+        labels: one.labels,
+        needs,
+        holdsData: true,
+        idle: entities.size && !attached.has(one.id) ? 'attached to no VM' : undefined,
+        producer: 'vsphere-csi',
+        usage: { diskGb: Math.round(one.capacityMb / 1024) },
+        data: { vcenter, volume: one },
+      }),
+    );
+    return [...listed, ...unlisted];
   },
   async remove({ id, data }, context) {
-    if (!(await confirmVolume(data, context))) return 'gone';
+    const { vcenter, unlisted } = data;
+    const { signal } = context;
     const args = [idElement('volumeIds', id), leaf('deleteDisk', true)];
-    return unlessGone(data.vcenter.tasks.run(cnsCall('CnsDeleteVolume', args, context.signal)));
+    const throughCns = (): Promise<'gone'> => unlessGone(vcenter.tasks.run(cnsCall('CnsDeleteVolume', args, signal)));
+    if (!unlisted) return (await confirmVolume(data, context)) ? throughCns() : 'gone';
+    // CNS may know a disk that it does not list. Its "not found" says nothing about the disk itself.
+    await unlessUnsupported(confirmVolume(data, context).then(throughCns));
+    return unlessGone(deleteDisk(vcenter, unlisted, signal));
   },
 };

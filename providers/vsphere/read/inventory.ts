@@ -12,6 +12,7 @@ export interface Disk {
   parents: string[];
   /** Set for a first-class disk, which is what a CNS volume is. */
   volumeId?: string;
+  datastore?: Ref;
   capacityKb: number;
   controllerKey?: string;
   unitNumber?: string;
@@ -43,6 +44,7 @@ export interface Rule extends Group {
 /** Anything in the inventory tree. */
 export interface Entity {
   ref: Ref;
+  /** As people see it, without vCenter's escapes. */
   name: string;
   parent?: Ref;
   /** Custom attributes, as `name=value`. */
@@ -51,12 +53,24 @@ export interface Entity {
   children?: Ref[];
   machine?: Machine;
   drs?: { groups: Group[]; rules: Rule[] };
+  /** Why a host cluster's groups and rules could not be read. */
+  drsFault?: CloudError;
 }
 
 /** By id. What could be read only in part is in `faults` and not in `entities`. */
 export interface Entities {
   entities: Map<string, Entity>;
   faults: Map<string, CloudError>;
+}
+
+/** A VM that its folder lists, and that cannot be read because it is not completely created. */
+export interface Unborn {
+  ref: Ref;
+  folder: Ref;
+}
+
+export interface Tree extends Entities {
+  unborn: Unborn[];
 }
 
 type Field = [key: string | undefined, value: string | undefined];
@@ -75,9 +89,12 @@ const PROPERTIES = {
     'config.hardware.device',
     'config.hardware.numCPU',
     'config.hardware.memoryMB',
-    'snapshot.currentSnapshot',
+    'snapshot.rootSnapshotList',
   ],
 };
+
+/** These need more than the right to see an object, which is all that a right on something below it gives. */
+const DETAILS: readonly string[] = ['customValue', 'configurationEx'];
 
 /** Each step by name: the type, the property to follow, and the steps to take from there. */
 const BELOW_FOLDER = ['children', 'vms', 'hosts', 'datastores', 'networks', 'rootPool', 'appVms'];
@@ -100,17 +117,45 @@ const TRAVERSAL = Object.entries(WALK).map(([name, [type, path, next]]) =>
 );
 
 /** The whole tree. It needs no view, so it leaves nothing behind on the server. */
-export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Entities> {
+export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Tree> {
   for (let tries = 1; ; tries++) {
     const tree = await read(soap, (content) => [objectSet(content.need('rootFolder').ref, TRAVERSAL)], signal);
-    const named = [...tree.entities.values()].flatMap(({ children = [] }) => children);
-    const absent = named.filter(({ id }) => !tree.entities.has(id) && !tree.faults.has(id));
-    // A child that is absent has gone in the meantime, or the listing was cut short.
-    const extra = await Promise.all(chunks(absent).map((refs) => readEntities(soap, refs, signal)));
-    const size = ({ entities, faults }: Entities): number => entities.size + faults.size;
-    if (size(tree) && !extra.some(size)) return tree;
+    const absent = [...tree.entities.values()].flatMap(({ ref: folder, children = [] }) =>
+      children.filter((ref) => !holds(tree, ref)).map((ref) => ({ ref, folder })),
+    );
+    // A child that is absent has gone in the meantime, is yet to be made, or was cut from the listing.
+    const { exist, unborn } = await lookAgain(soap, absent, signal);
+    if (tree.entities.size + tree.faults.size && !exist) return { ...tree, unborn };
     if (tries === 3) throw new CloudError('transient', 'the listing leaves out objects that exist');
   }
+}
+
+/** Whether any of these children can be read by now, and which VMs of the rest their folders still list. */
+export async function lookAgain(
+  soap: Soap,
+  children: readonly Unborn[],
+  signal: AbortSignal,
+): Promise<{ exist: boolean; unborn: Unborn[] }> {
+  const found = { exist: false, unborn: [] as Unborn[] };
+  for (const chunk of chunks(children)) {
+    const now = await readEntities(
+      soap,
+      chunk.flatMap(({ ref, folder }) => [ref, folder]),
+      signal,
+    );
+    for (const child of chunk) {
+      const { ref, folder } = child;
+      const isListed =
+        now.faults.has(folder.id) || now.entities.get(folder.id)?.children?.some(({ id }) => id === ref.id);
+      if (holds(now, ref)) found.exist = true;
+      else if (isListed && ref.type === 'VirtualMachine') found.unborn.push(child);
+    }
+  }
+  return found;
+}
+
+function holds({ entities, faults }: Entities, { id }: Ref): boolean {
+  return entities.has(id) || faults.has(id);
 }
 
 export function readEntities(soap: Soap, refs: readonly Ref[], signal: AbortSignal): Promise<Entities> {
@@ -128,7 +173,7 @@ async function read(soap: Soap, from: (content: Xml) => string[], signal: AbortS
     const values = (name: string): Xml[] => content.properties.get(name)?.children ?? [];
     if (content.ref.type !== 'CustomFieldsManager') {
       const custom = values('customValue').map((one): Field => [one.textAt('key'), one.textAt('value')]);
-      return [[entityOf(content), custom, content.fault]];
+      return [[entityOf(content), custom, lacksOnlyDetails(content) ? undefined : content.fault]];
     }
     if (content.fault) throw content.fault;
     for (const field of values('field')) fieldNames.set(field.textAt('key'), field.textAt('name'));
@@ -145,16 +190,27 @@ async function read(soap: Soap, from: (content: Xml) => string[], signal: AbortS
   return found;
 }
 
-function entityOf({ ref, properties }: Content): Entity {
+/** Only VMs and folders are ever destroyed, so no other object's attributes decide anything. */
+function lacksOnlyDetails({ ref, unread }: Content): boolean {
+  return ref.type !== 'VirtualMachine' && ref.type !== 'Folder' && unread.every((path) => DETAILS.includes(path));
+}
+
+/** vCenter writes `%`, `/` and `\` in a name as `%25`, `%2f` and `%5c`. */
+export function unescapeName(name: string): string {
+  return name.replace(/%(25|2f|5c)/gi, (escape) => decodeURIComponent(escape));
+}
+
+function entityOf({ ref, properties, unread, fault }: Content): Entity {
   const configuration = properties.get('configurationEx');
   return {
     ref,
-    name: properties.get('name')?.text ?? '',
+    name: unescapeName(properties.get('name')?.text ?? ''),
     parent: properties.get('parent')?.ref,
     attributes: [],
     children: properties.get('childEntity')?.children.map((child) => child.ref),
     machine: ref.type === 'VirtualMachine' ? machineOf(properties) : undefined,
     drs: configuration && drsOf(configuration),
+    drsFault: unread.includes('configurationEx') ? fault : undefined,
   };
 }
 
@@ -167,7 +223,7 @@ function machineOf(properties: Content['properties']): Machine {
     isTemplate: text('config.template') === 'true',
     disks: devices?.filter(({ type }) => type === 'VirtualDisk').map(diskOf),
     vmx: text('config.files.vmPathName'),
-    hasSnapshots: properties.has('snapshot.currentSnapshot'),
+    hasSnapshots: Boolean(properties.get('snapshot.rootSnapshotList')?.children.length),
     createdAt: timeOf(text('config.createDate')),
     cores: Number(text('config.hardware.numCPU')),
     ramMb: Number(text('config.hardware.memoryMB')),
@@ -184,6 +240,7 @@ function diskOf(device: Xml): Disk {
     file: device.textAt('backing.fileName') ?? '',
     parents,
     volumeId: device.textAt('vDiskId.id') || undefined,
+    datastore: device.at('backing.datastore')?.ref,
     capacityKb: Number(device.textAt('capacityInKB') ?? 0),
     controllerKey: device.textAt('controllerKey'),
     unitNumber: device.textAt('unitNumber'),

@@ -43,7 +43,8 @@ export async function readVolumes(soap: Soap, signal: AbortSignal, ids: readonly
 export function readSnapshots(tasks: Tasks, signal: AbortSignal): Promise<Snapshot[]> {
   return readPages('entries', snapshotOf, async (cursor) => {
     const result = await tasks.run(cnsCall('CnsQuerySnapshots', [element('snapshotQueryFilter', cursor)], signal));
-    if (!result) throw new CloudError('transient', 'CnsQuerySnapshots: its task has no result');
+    // A result that vCenter hides is absent or empty, and must not pass for a list with no snapshots.
+    if (!result?.children.length) throw new CloudError('transient', 'CnsQuerySnapshots: its task has no result');
     return result;
   });
 }

@@ -2,8 +2,19 @@ import { generatedSuffix } from '../../../simulators/vsphere/seed.ts';
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
 import { GOING, HELD, type VCenterSpec } from './specs.ts';
 
+export const CLONE_MS = 40_000;
+
+/** A VM takes its root disk along, and what is on something that goes, goes. */
+export function addParts(state: VCenterState, goes: Set<string>) {
+  for (const id of goes) {
+    const root = state.entities.get(id)?.vm?.disks[0];
+    if (root) goes.add(root.file);
+  }
+  for (const key of state.snapshot().keys()) if (goes.has(key.split(' on ')[1])) goes.add(key);
+}
+
 /** Fills one vCenter, and says what a destroy must do there. `index` goes only if no vCenter has a block. */
-export function populate(state: VCenterState, cluster: string, spec: VCenterSpec) {
+export function populate(state: VCenterState, cluster: string, spec: VCenterSpec, skipsGroups: boolean) {
   const [neighbour, longer] = ['demo-9qzvt', `${cluster}-2-bcdfg`];
   const goes = new Set<string>();
   let blocked = false;
@@ -25,12 +36,19 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
   const policy = state.policy(`openshift-storage-policy-${cluster}`);
   state.policy(`openshift-storage-policy-${longer}`);
   const volumes = spec.volumes.map(({ who, usesPolicy, snapshots }, n) => {
-    const clusters = { "a neighbour's": [neighbour], "a longer id's": [longer], shared: [cluster, neighbour] }[who];
+    const clusters = {
+      "a neighbour's": [neighbour],
+      "a longer id's": [longer],
+      "a generated id's": ['5d1f3c1e-8a52-4c7e-9f0b-2b6f4e7a9c10'],
+      shared: [cluster, neighbour],
+    }[who];
+    const unlisted = who === 'left out by CNS' ? 'always' : undefined;
     const labels = who === 'kept' ? { 'cloudreap-keep': 'true' } : {};
-    const onPolicy = usesPolicy && (spec.blocks || who === 'ours');
+    const onPolicy = usesPolicy && !unlisted && (spec.blocks || who === 'ours');
     const id = state.volume(`pvc-${n}`, {
       clusters: clusters ?? [cluster],
       labels,
+      unlisted,
       policy: onPolicy ? policy : undefined,
     });
     const parts = [
@@ -41,8 +59,12 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
   });
 
   const vms = spec.vms.map(({ who, power, ...wish }, n) => {
-    const going = GOING.some((one) => one === who);
-    const ours = going || HELD.some((one) => one === who);
+    const isFree = GOING.some((one) => one === who);
+    const ours = isFree || HELD.some((one) => one === who);
+    const pinned = wish.hasSnapshot && wish.foreignDisk && spec.blocks;
+    const going = isFree && !pinned;
+    const volume = volumes[wish.volume];
+    const isBare = !wish.foreignDisk && !volume;
     const worker = `worker-0-${generatedSuffix(n)}`;
     const [name, ...tags] = {
       tagged: [`${cluster}-master-${n}`, tag],
@@ -62,11 +84,13 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
     }[who];
     const mayBlock = going || spec.blocks;
     const place = mayBlock || spec.usersFolder ? wish.place : 'elsewhere';
-    const id = state.vm(name, { folder: places[place], power });
+    const id = state.vm(name, { folder: places[place], power, hasSnapshot: pinned || (wish.hasSnapshot && isBare) });
+    // A stranger's clone cannot be read at first. The cluster's has its name, so that a dry run can foresee it.
+    if (wish.cloning && isBare && going) state.startCloning(id, 0, CLONE_MS);
+    if (wish.cloning && isBare && !ours && place === 'elsewhere' && !wish.inGroup) state.startCloning(id, CLONE_MS);
     for (const one of tags) state.attachTag(one, id);
     if (who === 'kept by an attribute') state.setAttribute(id, 'cloudreap-keep', 'yes');
     if (wish.foreignDisk) state.attachDisk(id, `[LocalDS_0] finance/ledger-${n}.vmdk`);
-    const volume = volumes[wish.volume];
     if (volume && !volume.attached && (mayBlock || volume.who !== 'ours')) {
       state.attachVolume(id, volume.id);
       Object.assign(volume, { attached: true, stays: volume.stays || !going });
@@ -95,20 +119,17 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
     members.map(({ id }) => id),
   );
   const rule = state.rule(group, group);
-  if (members.every(({ ours }) => ours))
+  if (skipsGroups) state.viewOnlyHostCluster('finance');
+  else if (members.every(({ ours }) => ours))
     for (const id of [group, rule])
       owned(
         id,
         members.some(({ going }) => !going),
       );
   for (const name of [`my${cluster}-zone1`, `${longer}-zone1`]) state.rule(name, state.vmGroup(name, []));
+  if (cluster === 'prod') state.rule('prod-licensed', state.vmGroup('prod-databases', []));
 
-  // A VM takes its root disk along, and what is on something that goes, goes.
-  for (const id of goes) {
-    const root = state.entities.get(id)?.vm?.disks[0];
-    if (root) goes.add(root.file);
-  }
-  for (const key of state.snapshot().keys()) if (goes.has(key.split(' on ')[1])) goes.add(key);
+  addParts(state, goes);
   const index = [
     tag,
     ...(spec.strangersTag ? [] : [category]),

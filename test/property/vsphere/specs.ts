@@ -15,6 +15,8 @@ const FOREIGN = [
   "a longer id's, never tagged",
 ] as const;
 
+const STAYING_VOLUMES = ["a neighbour's", "a longer id's", 'kept', "a generated id's", 'left out by CNS'] as const;
+
 const vm = (blocks: boolean) =>
   fc.record({
     who: oneOf(...GOING, ...GOING, ...FOREIGN, ...(blocks ? HELD : [])),
@@ -24,11 +26,14 @@ const vm = (blocks: boolean) =>
     /** The position of a volume to attach, if there is one there. */
     volume: fc.nat(5),
     inGroup: fc.boolean(),
+    /** Snapshots, none of them current. With a disk that is not its own, they block it. */
+    hasSnapshot: oneOf(false, false, false, true),
+    cloning: oneOf(false, false, false, true),
   });
 
 const volume = (blocks: boolean) =>
   fc.record({
-    who: oneOf('ours', 'ours', "a neighbour's", "a longer id's", 'kept', ...(blocks ? ['shared' as const] : [])),
+    who: oneOf('ours', 'ours', 'ours', ...STAYING_VOLUMES, ...(blocks ? ['shared' as const] : [])),
     snapshots: fc.nat(2),
     usesPolicy: fc.boolean(),
   });
@@ -46,13 +51,42 @@ const vcenter = (blocks: boolean) =>
     volumes: fc.array(volume(blocks), { maxLength: 3 }),
   });
 
+/** A Cluster API cluster, and one of the same name in each further namespace. */
+const namespace = fc.record({
+  vms: fc.array(
+    fc.record({
+      shape: oneOf('md-0-b2c4', 'worker-', 'master-', 'control-plane-'),
+      inSubfolder: fc.boolean(),
+      inGroup: fc.boolean(),
+      cloning: oneOf(false, false, true),
+      volume: oneOf('none', 'listed', 'left out by CNS'),
+    }),
+    { maxLength: 3 },
+  ),
+  idleVolumes: fc.nat(1),
+  cnsId: oneOf('generated', 'namespaced'),
+});
+
+const clusterApi = fc.record({
+  cluster: oneOf('prod', 'demo-x7k2p'),
+  namedBy: oneOf('--vm-folder', '--vm-tag'),
+  folder: oneOf('k8s', '100% k8s', 'a/b', 'a\\b'),
+  withAlias: fc.boolean(),
+  namespaces: fc.array(namespace, { minLength: 1, maxLength: 3 }),
+});
+
 /** Left to chance nearly every world would be blocked, so half of them are made without the causes. */
-export const specs = oneOf(false, true).chain((blocks) =>
+const openShift = oneOf(false, true).chain((blocks) =>
   fc.record({
     cluster: oneOf('demo-x7k2p', 'prod'),
+    skipsGroups: oneOf(false, false, false, true),
     vcenters: fc.array(vcenter(blocks), { minLength: 1, maxLength: 2 }),
   }),
 );
 
-export type Spec = typeof specs extends fc.Arbitrary<infer Value> ? Value : never;
-export type VCenterSpec = Spec['vcenters'][number];
+export const specs = fc.oneof({ arbitrary: openShift, weight: 3 }, { arbitrary: clusterApi, weight: 1 });
+
+type ValueOf<Made> = Made extends fc.Arbitrary<infer Value> ? Value : never;
+export type Spec = ValueOf<typeof specs>;
+export type ClusterApiSpec = ValueOf<typeof clusterApi>;
+export type VCenterSpec = ValueOf<typeof openShift>['vcenters'][number];

@@ -3,6 +3,7 @@ import type { Exchange } from '../../../simulators/shared/server.ts';
 import { classify, LOGIN, methodOf, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
 import type { World } from '../harness/world.ts';
+import { populateClusterApi } from './cluster-api.ts';
 import { populate } from './populate.ts';
 import type { Spec } from './specs.ts';
 
@@ -15,11 +16,27 @@ const SLOW = {
   deleteSnapshot: 400,
 };
 
-export function build({ cluster, vcenters }: Spec): World {
-  const sites = vcenters.map((spec, n) => {
-    const simulator = new SimulatedVCenter({ ...spec, taskMs: spec.slow ? SLOW : {} });
-    return { host: `vc${n}.test`, simulator, ...populate(simulator.state, cluster, spec) };
+function sitesOf(spec: Spec) {
+  if ('namespaces' in spec) {
+    const simulator = new SimulatedVCenter({ taskMs: SLOW });
+    return [{ host: 'vc0.test', simulator, index: [], blocked: false, ...populateClusterApi(simulator.state, spec) }];
+  }
+  const { cluster, vcenters, skipsGroups } = spec;
+  return vcenters.map((one, n) => {
+    const simulator = new SimulatedVCenter({ ...one, taskMs: one.slow ? SLOW : {} });
+    return {
+      host: `vc${n}.test`,
+      simulator,
+      flags: skipsGroups ? ['--skip', 'groups'] : [],
+      addMachine: () => simulator.state.vm(`${cluster}-worker-1-zzzzz`),
+      ...populate(simulator.state, cluster, one, skipsGroups),
+    };
   });
+}
+
+export function build(spec: Spec): World {
+  const { cluster } = spec;
+  const sites: ReturnType<typeof sitesOf>[number][] = sitesOf(spec);
   const siteOf = ({ url }: Pick<Exchange, 'url'>) => sites.find(({ host }) => host === url.host);
   const keys = (part: 'goes' | 'index') => sites.flatMap((site) => [...site[part]].map((id) => `${site.host}/${id}`));
   const blocked = sites.some((site) => site.blocked);
@@ -35,14 +52,14 @@ export function build({ cluster, vcenters }: Spec): World {
     simulator: { classify, handle: (request) => siteOf(request).simulator.handle(request) },
     cluster,
     env: { GOVC_USERNAME: LOGIN.username, GOVC_PASSWORD: LOGIN.password },
-    flags: sites.flatMap(({ host }) => ['--vcenter', host]),
+    flags: [...sites.flatMap(({ host }) => ['--vcenter', host]), ...sites[0].flags],
     snapshot,
     goes,
     recreate() {
-      const { host, simulator } = sites[sites.length - 1];
-      goes.add(`${host}/${simulator.state.vm(`${cluster}-worker-1-zzzzz`)}`);
+      const { host, addMachine } = sites[sites.length - 1];
+      goes.add(`${host}/${addMachine()}`);
     },
-    exitCode: blocked || vcenters.some(({ strangersTag }) => strangersTag) ? 3 : 0,
+    exitCode: blocked || ('vcenters' in spec && spec.vcenters.some(({ strangersTag }) => strangersTag)) ? 3 : 0,
     checkOrder(write) {
       const now = snapshot();
       if (write.service !== 'tags') return misordered(write, siteOf(write).simulator.state);

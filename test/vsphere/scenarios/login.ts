@@ -36,17 +36,20 @@ export function loginScenarios(start: Start) {
     expect(sites[0].sessions.size).toBe(0);
   });
 
-  it("reads the legacy metadata.json, and never sends Hive's REDACTED", async () => {
-    const site = await start();
-    const vCenter = new URL(site.url).host;
-    const legacy = installDir([site], { vCenter, ...LOGIN, VCenters: [] });
-    const hive = installDir([site], { vCenter, username: 'REDACTED', password: 'REDACTED' });
-    expectExit(await run(hive, 'destroy', '--dir', hive.dir, '--yes'), 2);
-    expect(site.front.log).toEqual([]);
-    expectExit(await run(site, 'destroy', '--dir', hive.dir, '--yes'), 0);
-    expectExit(await run(legacy, 'destroy', '--dir', legacy.dir, '--yes'), 0);
-    expect(site.front.log.filter(({ body }) => body.includes('REDACTED'))).toEqual([]);
-  });
+  it.each(['REDACTED', 'SET_BY_DEPROVISION'])(
+    "reads the legacy metadata.json, and never sends Hive's %s",
+    async (word) => {
+      const site = await start();
+      const vCenter = new URL(site.url).host;
+      const legacy = installDir([site], { vCenter, ...LOGIN, VCenters: [] });
+      const hive = installDir([site], { vCenter, username: word, password: word });
+      expectExit(await run(hive, 'destroy', '--dir', hive.dir, '--yes'), 2);
+      expect(site.front.log).toEqual([]);
+      expectExit(await run(site, 'destroy', '--dir', hive.dir, '--yes'), 0);
+      expectExit(await run(legacy, 'destroy', '--dir', legacy.dir, '--yes'), 0);
+      expect(site.front.log.filter(({ body }) => body.includes(word))).toEqual([]);
+    },
+  );
 
   it('logs in from a config file that names the password file', async () => {
     const site = await start();
