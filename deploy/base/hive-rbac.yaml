@@ -1,4 +1,4 @@
-# For the hive live source, which has to see every namespace. Without Hive it grants nothing.
+# For the hive live source, which has to see every namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,6 +7,11 @@ rules:
   - apiGroups: [hive.openshift.io]
     resources: [clusterdeployments, clusterprovisions, clusterdeprovisions]
     verbs: [list]
+  # Its uid tells this hub from any other.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

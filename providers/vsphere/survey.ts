@@ -46,7 +46,7 @@ export async function survey(vcenter: VCenter, log: ScanLog, scan: ScanRequest, 
     read('volumes', 'volumes', () => unlessUnsupported(readVolumes(soap, signal))),
     read('volumes', 'volume snapshots', () => unlessUnsupported(readSnapshots(vcenter.tasks, signal))),
     read('policies', 'policies', () => unlessUnsupported(vcenter.policies.readAll(signal))),
-    doomed.length ? read('inventory', 'volumes', () => stillExisting(soap, doomed, signal)) : [],
+    doomed.length ? read('inventory', 'volumes', () => stillExisting(soap, doomed, signal)) : undefined,
   ]);
   const [fault, ...more] = tree?.faults.values() ?? [];
   if (fault) {

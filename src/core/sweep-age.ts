@@ -3,7 +3,7 @@ import { looksGenerated, type Resource } from '../plugin/index.ts';
 import { standsAlone } from './audit-summary.ts';
 import type { Ownership } from './ownership.ts';
 import { type ClusterFacts, datesOf } from './sweep-facts.ts';
-import { digest, MOST_WITNESSES, witness } from './sweep-marks.ts';
+import { digest, firstNewcomer, MOST_WITNESSES, witness } from './sweep-marks.ts';
 import type { Mark, Sighting } from './sweep-types.ts';
 
 const isDoubtful = ({ dating }: Resource): boolean => dating === 'doubtful';
@@ -22,6 +22,7 @@ export function sightClusters(
   ownership: Ownership,
   earlier: ReadonlyMap<string, Sighting>,
   now: number,
+  marks: ReadonlyMap<string, Mark>,
 ): ReadonlyMap<string, Sighting> {
   if (ownership.estate.gaps.length) return earlier;
   const sightings = new Map<string, Sighting>();
@@ -30,7 +31,13 @@ export function sightClusters(
     const stored = earlier.get(cluster);
     const known = stored && Date.parse(stored.seenAt) <= now ? stored : undefined;
     const first: Sighting = { cluster, seenAt: new Date(now).toISOString(), witnesses: [] };
-    if (looksGenerated(cluster)) {
+    const mark = marks.get(cluster);
+    const rebornAt = mark && firstNewcomer(mark, own);
+    if (rebornAt !== undefined) {
+      // What the old cluster left stuck must not date the new one, in this pass or in any later.
+      const seenAt = new Date(Math.min(rebornAt, now)).toISOString();
+      sightings.set(cluster, { ...underChosenId(own, first, undefined), seenAt, reused: true });
+    } else if (looksGenerated(cluster)) {
       if (lacksDate(own)) sightings.set(cluster, known ?? first);
     } else if (own.some(isDoubtful) || (known && own.length)) {
       sightings.set(cluster, underChosenId(own, first, known));

@@ -14,6 +14,8 @@ const TIMESTAMP = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+
 export interface ClusterFacts {
   createdAt?: number;
   expiresAt?: number;
+  /** The latest expiry tag on any of its resources. No rule makes it due before then. */
+  postponedTo?: number;
   /** An expiry tag that could not be read. */
   oddExpiry?: string;
   /** Its own, and those only suspected to be. */
@@ -26,7 +28,17 @@ export function factsOf(ownership: Ownership, cluster: string): ClusterFacts {
   // A tie's date and labels are those of the borrowed resource that holds it.
   const own = ownership.membersOf(cluster).filter(standsAlone);
   const machines = [...own, ...ownership.suspectsOf(cluster)].filter(({ role }) => role === 'machine');
-  return { createdAt: birthOf(cluster, own), ...expiryOf(own), machines, machinesSince: datesOf(machines)[0] };
+  const expiries = own.flatMap(({ labels }) =>
+    labelValues(labels, EXPIRES_KEY).flatMap((value) => parseExpiry(value) ?? []),
+  );
+  const postponedTo = expiries.sort((a, b) => a - b).at(-1);
+  return {
+    createdAt: birthOf(cluster, own),
+    ...expiryOf(own),
+    postponedTo,
+    machines,
+    machinesSince: datesOf(machines)[0],
+  };
 }
 
 /** Oldest first. */
@@ -57,7 +69,7 @@ export function parseExpiry(text: string): number | undefined {
   return isRealDay ? moment : undefined;
 }
 
-/** The latest tag counts. One on a volume or snapshot speaks for that data alone. */
+/** The latest tag counts. One on a volume or snapshot does not make the whole cluster due. */
 function expiryOf(own: readonly Resource[]): Pick<ClusterFacts, 'expiresAt' | 'oddExpiry'> {
   let expiresAt: number | undefined;
   for (const resource of own.filter(({ holdsData }) => !holdsData)) {

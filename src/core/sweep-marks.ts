@@ -1,7 +1,7 @@
-import type { Resource } from '../plugin/index.ts';
+import { looksGenerated, type Resource } from '../plugin/index.ts';
 import { standsAlone } from './audit-summary.ts';
 import type { Plan } from './plan.ts';
-import { CLOCK_SLACK_MS, type ClusterFacts } from './sweep-facts.ts';
+import { CLOCK_SLACK_MS, type ClusterFacts, datesOf } from './sweep-facts.ts';
 import type { Mark } from './sweep-types.ts';
 
 export const MOST_WITNESSES = 8;
@@ -27,11 +27,23 @@ export function witnessesOf({ steps, holds }: Plan): string[] {
 export function markFits(mark: Mark, members: readonly Resource[], facts: ClusterFacts, now: number): boolean {
   const markedAt = Date.parse(mark.markedAt);
   const bornLater = [facts.createdAt, facts.machinesSince].some((date) => date !== undefined && date > markedAt);
-  return (
-    markedAt <= now + CLOCK_SLACK_MS &&
-    !bornLater &&
-    members.some((resource) => mark.witnesses.includes(witness(resource)))
-  );
+  if (markedAt > now + CLOCK_SLACK_MS) return false;
+  if (mark.startedAt !== undefined) {
+    // The witnesses may all have gone by now. An infra id is never used again, and undated remains are no new cluster.
+    if (looksGenerated(mark.cluster)) return true;
+    if (firstNewcomer(mark, members) !== undefined) return false;
+    if (!members.some((resource) => resource.role || (standsAlone(resource) && datesOf([resource]).length)))
+      return true;
+  }
+  return !bornLater && members.some((resource) => mark.witnesses.includes(witness(resource)));
+}
+
+/** When the first machine or network was made after the teardown began, under an id that can be used again. */
+export function firstNewcomer({ cluster, startedAt }: Mark, members: readonly Resource[]): number | undefined {
+  if (startedAt === undefined || looksGenerated(cluster)) return undefined;
+  // Clouds round their dates down to a second.
+  const start = Math.floor(Date.parse(startedAt) / 1000) * 1000;
+  return datesOf(members.filter(({ role }) => role)).find((date) => date >= start);
 }
 
 /** A teardown destroys the dates and tags that made the cluster due, so the mark stands in for them. */

@@ -7,8 +7,9 @@ import type { Ownership } from './ownership.ts';
 import { type Plan, planCluster } from './plan.ts';
 import { isNewerThan, whyMaybeElsewhere, withLeastAge } from './sweep-age.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts, factsOf } from './sweep-facts.ts';
+import { machineAround } from './sweep-machines.ts';
 import { markFits, withRemembered, witnessesOf } from './sweep-marks.ts';
-import type { DueRule, Liveness, Mark, Sighting, SweepLimits, SweepPolicy } from './sweep-types.ts';
+import type { DueRule, Elsewhere, Liveness, Mark, Sighting, SweepLimits, SweepPolicy } from './sweep-types.ts';
 
 /** All that the policy may know. Times are in milliseconds since 1970. */
 export interface Situation {
@@ -21,6 +22,9 @@ export interface Situation {
   sightings?: ReadonlyMap<string, Sighting>;
   /** Whether a skipped service could hide a server. */
   machinesHidden: boolean;
+  elsewhere?: ReadonlyMap<string, Elsewhere>;
+  /** How this host's clock differs from the cloud's, if by too much. */
+  clockFault?: string;
   now: number;
 }
 
@@ -81,10 +85,20 @@ function decide(situation: Situation, cluster: string): Decision {
   if (!plan.steps.length && [...plan.holds.values()].every(({ state }) => state === 'kept')) {
     return spare({ state: 'kept', reason: 'all that is left of it is kept' });
   }
-  const [first] = deadlinesOf(situation, facts, createdAt);
-  if (!first) return spare({ state: 'not-due', reason: 'no rule applies to it' });
+  const other = situation.elsewhere?.get(cluster);
+  const machine = facts.machines.length ? undefined : machineAround(ownership, cluster);
+  const serverLeft = other?.reason ?? (machine && `${nameOf(machine)} still uses it`);
+  const [first] = deadlinesOf(situation, facts, createdAt, serverLeft === undefined);
+  if (!first || first.dueAt >= now) {
+    if (other?.unread) return spare({ state: 'unknown', reason: other.reason, keepsMark: true });
+    const reason = first ? `not yet ${first.reason}` : 'no rule applies to it';
+    return spare({
+      state: 'not-due',
+      reason: serverLeft ? `${reason}, and ${serverLeft}` : reason,
+      dueAt: first?.dueAt,
+    });
+  }
   const { rule, dueAt, reason } = first;
-  if (dueAt >= now) return spare({ state: 'not-due', reason: `not yet ${reason}`, dueAt });
 
   const mark: Mark = {
     cluster,
@@ -119,7 +133,8 @@ function whyKept(ownership: Ownership, cluster: string): string | undefined {
   return undefined;
 }
 
-function doubtAbout({ ownership, liveness }: Situation, cluster: string): Sparing | undefined {
+function doubtAbout({ ownership, liveness, clockFault }: Situation, cluster: string): Sparing | undefined {
+  if (clockFault) return { state: 'unknown', reason: clockFault, keepsMark: true };
   if (ownership.estate.gaps.length) return { state: 'unknown', reason: 'the scan has a gap', keepsMark: true };
   if (!liveness.complete) return { state: 'unknown', reason: 'a live source could not be read', keepsMark: true };
   const [other] = ownership.names.isId(cluster) ? [] : ownership.names.bearersOf(cluster);
@@ -139,9 +154,10 @@ function doubtAbout({ ownership, liveness }: Situation, cluster: string): Sparin
 
 /** When each rule that applies makes it due, earliest first. */
 function deadlinesOf(
-  { policy: { ttlMs, minAgeMs, dueIfUnknownToHive }, machinesHidden }: Situation,
-  { expiresAt, machines }: ClusterFacts,
+  { policy: { ttlMs, minAgeMs, dueIfUnknownToHive }, machinesHidden, now }: Situation,
+  { expiresAt, postponedTo = 0, machines }: ClusterFacts,
   createdAt: number,
+  isUnused: boolean,
 ): Pick<Due, 'rule' | 'dueAt' | 'reason'>[] {
   const deadlines: Pick<Due, 'rule' | 'dueAt' | 'reason'>[] = [];
   const afterAge = (rule: DueRule, ms: number, words: string): void => {
@@ -149,16 +165,22 @@ function deadlinesOf(
   };
   if (ttlMs !== undefined) afterAge('ttl', ttlMs, ' (ttl)');
   if (expiresAt !== undefined) deadlines.push({ rule: 'expired', dueAt: expiresAt, reason: 'past its expiry tag' });
-  if (!machines.length && !machinesHidden) afterAge('no-servers', minAgeMs, ' (minAge), with no server left');
+  if (!machines.length && !machinesHidden && isUnused)
+    afterAge('no-servers', minAgeMs, ' (minAge), with no server left');
   if (dueIfUnknownToHive) afterAge('unknown-to-hive', minAgeMs, ' (minAge), and unknown to Hive');
-  return deadlines.sort((a, b) => a.dueAt - b.dueAt);
+  return deadlines
+    .sort((a, b) => a.dueAt - b.dueAt)
+    .map((one) =>
+      postponedTo > Math.max(now, one.dueAt) ? { ...one, dueAt: postponedTo, reason: 'past its expiry tag' } : one,
+    );
 }
 
 /**
  * Why a teardown must not go on with a later scan's plan, if so. What appears under a generated id is the dying
  * cluster's own work. Under a chosen id it may be a new cluster, which nobody has announced.
  */
-export function whyCallOff(first: Plan, { ownership, cluster }: Plan): string | undefined {
+export function whyCallOff(first: Plan, { ownership, cluster }: Plan, now: number): string | undefined {
+  if ((factsOf(ownership, cluster).postponedTo ?? 0) > now) return 'an expiry tag has put it off';
   const kept = whyKept(ownership, cluster);
   if (kept !== undefined || looksGenerated(cluster)) return kept;
   const newcomer = ownership.membersOf(cluster).find(({ role, key, createdAt }) => {
@@ -174,8 +196,9 @@ export function sizeOf({ going }: Plan): number {
   return [...going.keys()].filter(({ host }) => host === undefined || !keys.has(host)).length;
 }
 
-/** Why these clusters may not go in one pass, if so. One that is wholly blocked removes nothing, and does not count. */
-export function overLimit(due: readonly Due[], limits: SweepLimits): string | undefined {
+/** Why these clusters may not go in one pass, if so. One that is wholly blocked, or has begun to go, does not count. */
+export function overLimit(all: readonly Due[], limits: SweepLimits): string | undefined {
+  const due = all.filter(({ mark }) => mark.startedAt === undefined);
   const clusters = due.filter(({ plan }) => plan.steps.length).length;
   const resources = due.reduce((sum, { plan }) => sum + sizeOf(plan), 0);
   if (clusters > limits.clusters) return `${clusters} clusters would go, and limits.clusters is ${limits.clusters}`;

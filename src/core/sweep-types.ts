@@ -26,6 +26,21 @@ export interface Liveness {
   complete: boolean;
 }
 
+/** Why another target keeps a cluster from counting as having no server. */
+export interface Elsewhere {
+  reason: string;
+  /** That target could not be read, so nothing is known. */
+  unread?: boolean;
+}
+
+/** The Kubernetes cluster that answered for a Hive source. */
+export interface Hub {
+  /** The source, as the config writes it. */
+  source: string;
+  server: string;
+  uid?: string;
+}
+
 /** A due cluster that has been announced. Times are ISO 8601. */
 export interface Mark {
   cluster: string;

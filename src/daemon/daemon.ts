@@ -3,6 +3,7 @@ import { Cron } from 'croner';
 import type { Config } from '../config/config.ts';
 import type { Schedule } from '../config/config-schema.ts';
 import { LONGEST_TIMER_MS, openScope } from '../engine/signals.ts';
+import { unsweptTarget } from '../engine/sweep.ts';
 import type { Log } from '../plugin/index.ts';
 import { Metrics } from './metrics.ts';
 import { routesOf, type Snapshot, type Status } from './routes.ts';
@@ -14,6 +15,8 @@ export interface DaemonOptions {
   settings: Config['daemon'];
   dryRun: boolean;
   log: Log;
+  /** Hands the sweeper the config as it now is. If that is invalid, it says why. */
+  reload(): Promise<string | undefined>;
   /** Starts the drain. */
   signal: AbortSignal;
 }
@@ -47,9 +50,15 @@ export class Daemon implements Status {
     const { schedule, settings, dryRun, log, signal } = this.#options;
     const server = await serve(settings, routesOf(this), log);
     // The first tick may be hours away. A dry run fills the report and shows a bad login now.
-    const firstLooks = new Map(this.#sweeper.specs.map((spec) => [spec, this.#pass(spec, true)]));
-    const cron = new Cron(schedule.cron, { timezone: schedule.timezone }, () => {
-      for (const [spec, look] of firstLooks) this.#start(spec.name, () => look.then(() => this.#pass(spec, dryRun)));
+    const firstLooks = new Map(this.#sweeper.specs.map((spec) => [spec.name, this.#pass(spec, true)]));
+    const cron = new Cron(schedule.cron, { timezone: schedule.timezone }, async () => {
+      const fault = await this.#options.reload();
+      for (const spec of signal.aborted ? [] : this.#sweeper.specs) {
+        this.#start(spec.name, async () => {
+          await firstLooks.get(spec.name);
+          await this.#pass(spec, dryRun, fault);
+        });
+      }
     });
     log.info({ url: server.url, next: cron.nextRun() }, 'listening');
     if (!signal.aborted) await once(signal, 'abort');
@@ -78,11 +87,14 @@ export class Daemon implements Status {
     );
   }
 
-  async #pass(spec: SweptSpec, dryRun: boolean): Promise<void> {
+  async #pass(spec: SweptSpec, dryRun: boolean, configFault?: string): Promise<void> {
     const { log, signal: draining } = this.#options;
     if (draining.aborted) return;
     const started = performance.now();
-    const pass = await this.#sweeper.sweep(spec, { dryRun, signal: dryRun ? draining : this.#work.signal, draining });
+    const pass: TargetPass =
+      configFault === undefined
+        ? await this.#sweeper.sweep(spec, { dryRun, signal: dryRun ? draining : this.#work.signal, draining })
+        : { ...unsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configFault}`]), requests: {} };
     this.metrics.observe(pass, dryRun);
     this.#latest.set(spec.name, pass);
     const passes = this.#sweeper.specs.flatMap(({ name }) => this.#latest.get(name) ?? []);

@@ -1,3 +1,4 @@
+import { digest } from '../core/sweep-marks.ts';
 import type { Notice } from '../engine/sweep-ports.ts';
 import { plain, plural } from '../report/plain.ts';
 import { callEndpoint, type Setting } from './endpoint.ts';
@@ -38,16 +39,24 @@ function bodyOf(type: 'webhook' | 'slack', notice: Notice): object {
 }
 
 /** Every webhook is tried, whether or not another fails. */
-export async function sendNotice(notice: Notice, setting: Setting, signal: AbortSignal): Promise<void> {
+export async function sendNotice(
+  notice: Notice,
+  setting: Setting,
+  signal: AbortSignal,
+  told: Set<string>,
+): Promise<void> {
   const webhooks = setting.config.notify.filter(({ events }) => events.includes(notice.event));
-  const sendings = webhooks.map((webhook) =>
-    callEndpoint(webhook, setting, {
+  const sendings = webhooks.map(async (webhook) => {
+    const name = digest(JSON.stringify(webhook.url));
+    if (told.has(name)) return;
+    await callEndpoint(webhook, setting, {
       service: 'webhook',
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(bodyOf(webhook.type, notice)),
       signal,
-    }),
-  );
+    });
+    told.add(name);
+  });
   for (const end of await Promise.allSettled(sendings)) if (end.status === 'rejected') throw end.reason;
 }

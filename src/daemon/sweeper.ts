@@ -1,4 +1,4 @@
-import type { TargetConfig } from '../config/config.ts';
+import type { Config, TargetConfig } from '../config/config.ts';
 import type { TargetSpec } from '../config/open-target.ts';
 import type { AuditPart } from '../core/audit-types.ts';
 import type { KeepRule } from '../core/keep.ts';
@@ -13,6 +13,7 @@ import { messageOf, UsageError } from '../plugin/index.ts';
 import { resolveEndpoint, type Setting } from './endpoint.ts';
 import { readLive } from './live/sources.ts';
 import { sendNotice } from './notify.ts';
+import { OtherTargets } from './other-targets.ts';
 import { appendToJournal, journalLine } from './state/journal.ts';
 import { journalPath, openStore } from './state/open-store.ts';
 import type { StateStore } from './state/store.ts';
@@ -45,19 +46,18 @@ type Learnt = Omit<TargetPass, keyof TargetSweep>;
 
 /** Joins the sweep engine to the config's live sources, webhooks and state. */
 export class Sweeper {
-  readonly #setup: SweeperSetup;
+  #setup: SweeperSetup;
   readonly #store: StateStore;
+  readonly #others = new OtherTargets((spec, signal, work) => this.#setup.connect(spec, signal, work));
+  #passes = 0;
 
   private constructor(setup: SweeperSetup, store: StateStore) {
     this.#setup = setup;
     this.#store = store;
   }
 
-  /** Refuses a missing secret now, not when the first cluster is due. */
   static async open(setup: SweeperSetup): Promise<Sweeper> {
-    const { notify, live } = setup.config;
-    const lists = live.flatMap(({ url, ...rest }) => (url === undefined ? [] : [{ url, ...rest }]));
-    for (const endpoint of [...notify, ...lists]) await resolveEndpoint(endpoint, setup);
+    await checkSecrets(setup);
     const names = setup.resident ? setup.specs.map(({ name }) => name) : undefined;
     return new Sweeper(setup, await openStore(setup, names));
   }
@@ -66,12 +66,21 @@ export class Sweeper {
     return this.#setup.specs;
   }
 
+  /** Later passes follow this config. The state stays where it is, since its locks and leases are held. */
+  async reconfigure(config: Config, specs: readonly SweptSpec[]): Promise<void> {
+    const setup = { ...this.#setup, config: { ...config, state: this.#setup.config.state }, specs };
+    await checkSecrets(setup);
+    this.#setup = setup;
+  }
+
   /** Sweeps one target under its lock. It never rejects. */
   async sweep(spec: SweptSpec, options: SweepOptions): Promise<TargetPass> {
     const learnt: Learnt = { requests: {} };
+    this.#passes++;
     const result = await this.#underLock(spec, options, (documents, signal) =>
       sweepTarget(spec, this.#ports(spec, documents, learnt), { ...options, signal }),
     );
+    if (--this.#passes === 0) this.#others.forget();
     const { outcome, errors } = result.target;
     if (!this.#setup.audits) return { ...result, ...learnt };
     const audit = learnt.audit ?? (outcome === 'busy' ? undefined : unreachedTarget(spec, errors.join('; ')));
@@ -132,7 +141,11 @@ export class Sweeper {
           }),
         ),
       readLive: (signal) => readLive(setup, signal),
-      notify: (notice, signal) => sendNotice(notice, setup, signal),
+      readOthers: (signal) => {
+        const others = setup.config.targets.filter(({ name }) => name !== spec.name);
+        return this.#others.read(others, signal);
+      },
+      notify: (notice, signal, told) => sendNotice(notice, setup, signal, told),
       journal: (entry) => this.#journal(entry),
       onScan(target, estate, ownership): void {
         if (!estate.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
@@ -148,6 +161,13 @@ export class Sweeper {
     if (path === undefined) this.#setup.writeToStderr(journalLine(entry));
     else appendToJournal(path, entry);
   }
+}
+
+/** Refuses a missing secret now, not when the first cluster is due. */
+async function checkSecrets(setting: Setting): Promise<void> {
+  const { notify, live } = setting.config;
+  const lists = live.flatMap(({ url, ...rest }) => (url === undefined ? [] : [{ url, ...rest }]));
+  for (const endpoint of [...notify, ...lists]) await resolveEndpoint(endpoint, setting);
 }
 
 function withoutDestroyed(audit: AuditPart, { clusters }: TargetSweep): AuditPart {

@@ -29,14 +29,18 @@ export interface Pass {
 export type Candidate = Due & { entry: SweptCluster };
 
 /** Gives the reason if the notice did not arrive. */
-export async function tell(pass: Pass, notice: Omit<Notice, 'target'>): Promise<string | undefined> {
+export async function tell(
+  pass: Pass,
+  notice: Omit<Notice, 'target'>,
+  told = new Set<string>(),
+): Promise<string | undefined> {
   const { ports, options, result } = pass;
   const { name, provider, id, label } = result.target;
   const scope = options.signal.aborted
     ? openScope(undefined, LAST_NOTICE_TIMEOUT_MS)
     : openScope(options.signal, NOTICE_TIMEOUT_MS);
   try {
-    await ports.notify({ ...notice, target: { name, provider, id, label } }, scope.signal);
+    await ports.notify({ ...notice, target: { name, provider, id, label } }, scope.signal, told);
     return undefined;
   } catch (error) {
     const failure = `the "${notice.event}" notice failed: ${ports.redact(messageOf(error))}`;
@@ -65,14 +69,19 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
     options.signal.throwIfAborted();
     const batch = candidates.slice(start, start + CLUSTERS_IN_A_NOTICE);
     const clusters = batch.map(({ entry }): SweptCluster => ({ ...entry, state: 'marked', ...timesFromNow() }));
-    const failure = await tell(pass, { event: 'marked', clusters });
+    // While one webhook is dead, the others are told of each cluster once, not on every pass.
+    const earlier = batch.map(({ cluster }) => memory.told.get(cluster) ?? []);
+    const told = new Set(earlier[0]?.filter((webhook) => earlier.every((webhooks) => webhooks.includes(webhook))));
+    const failure = await tell(pass, { event: 'marked', clusters }, told);
     if (failure) {
+      for (const { cluster } of batch) memory.told.set(cluster, [...told]);
       for (const { entry } of candidates.slice(start)) entry.obstacle = failure;
       return;
     }
     const times = timesFromNow();
     for (const { cluster, mark, rule, reason, entry } of batch) {
       ports.journal({ event: 'marked', target: target.description, cluster, rule, reason, ...times });
+      memory.told.delete(cluster);
       memory.marks.set(cluster, { ...mark, markedAt: times.markedAt });
       Object.assign(entry, { state: 'marked', ...times });
       ports.log.info({ target: entry.target, cluster, reason, destroyAfter: times.destroyAfter }, 'marked');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Mark, Sighting } from '../core/sweep-types.ts';
+import type { Hub, Mark, Sighting } from '../core/sweep-types.ts';
 import { isRecord } from '../plugin/index.ts';
 import type { DocumentName, Documents } from './sweep-ports.ts';
 
@@ -26,6 +26,8 @@ const stateDocument = preservedDocument.extend({
       z.object({ cluster: z.string(), seenAt: time, witnesses: z.array(z.string()), reused: z.boolean().optional() }),
     )
     .optional(),
+  told: z.array(z.object({ cluster: z.string(), webhooks: z.array(z.string()) })).optional(),
+  hubs: z.array(z.object({ source: z.string(), server: z.string(), uid: z.string().optional() })).optional(),
   lastSuccessAt: time.optional(),
   failures: z.int().optional(),
   announced: z.string().optional(),
@@ -56,6 +58,8 @@ async function readStored<Value>(
 export class SweepMemory {
   readonly marks = new Map<string, Mark>();
   sightings: ReadonlyMap<string, Sighting> = new Map();
+  /** For each cluster whose "marked" notice failed somewhere, the webhooks that have it. */
+  readonly told = new Map<string, string[]>();
   /** Ids, in lower case, that Hive was told to leave in the cloud. */
   readonly preserved = new Set<string>();
   readonly warnings: string[] = [];
@@ -67,6 +71,7 @@ export class SweepMemory {
   /** The limit that was last announced. */
   announced?: string;
   readonly #documents: Documents;
+  readonly #hubs = new Map<string, Hub>();
   #place?: string;
   #storedPreserved = '';
   #writing: Promise<unknown> = Promise.resolve();
@@ -85,6 +90,8 @@ export class SweepMemory {
       for (const mark of state.marks) memory.marks.set(mark.cluster, mark);
       for (const id of state.preserved) memory.preserved.add(id);
       memory.sightings = new Map(state.sightings?.map((sighting) => [sighting.cluster, sighting]));
+      for (const { cluster, webhooks } of state.told ?? []) memory.told.set(cluster, webhooks);
+      for (const hub of state.hubs ?? []) memory.#hubs.set(hub.source, hub);
       memory.#place = state.place;
       memory.lastSuccessAt = state.lastSuccessAt;
       memory.failures = state.failures;
@@ -109,6 +116,19 @@ export class SweepMemory {
     }
     if (this.#place !== place) this.sightings = new Map();
     this.#place = place;
+  }
+
+  /** Ties a Hive source to the hub that first answered. Another hub knows none of its clusters, so this says why not. */
+  refuseHub(hub: Hub): string | undefined {
+    const first = this.#hubs.get(hub.source) ?? hub;
+    const isSame =
+      first.uid !== undefined && hub.uid !== undefined ? first.uid === hub.uid : first.server === hub.server;
+    if (isSame) {
+      this.#hubs.set(hub.source, { ...hub, uid: hub.uid ?? first.uid });
+      return undefined;
+    }
+    const remedy = `if that is meant, remove "hubs" from ${this.#documents.where('state')}`;
+    return `the hub at ${hub.server} is not the one that first answered, at ${first.server}; ${remedy}`;
   }
 
   /** An id is forgotten only when Hive shows it again without the flag. */
@@ -136,7 +156,9 @@ export class SweepMemory {
     const { lastSuccessAt, failures, announced } = this;
     const marks = [...this.marks.values()];
     const sightings = this.sightings.size ? [...this.sightings.values()] : undefined;
-    const state = { place: this.#place, lastSuccessAt, failures, announced, marks, sightings, preserved };
+    const told = this.told.size ? [...this.told].map(([cluster, webhooks]) => ({ cluster, webhooks })) : undefined;
+    const hubs = this.#hubs.size ? [...this.#hubs.values()] : undefined;
+    const state = { place: this.#place, lastSuccessAt, failures, announced, marks, sightings, told, hubs, preserved };
     await this.#documents.write('state', json(state));
   }
 }

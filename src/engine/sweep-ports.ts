@@ -3,7 +3,9 @@ import type { Estate } from '../core/estate.ts';
 import type { Ownership } from '../core/ownership.ts';
 import type { TargetReport } from '../core/result.ts';
 import type { SweptCluster } from '../core/sweep-result.ts';
+import type { Hub } from '../core/sweep-types.ts';
 import type { Log } from '../plugin/index.ts';
+import type { OtherTarget } from './sweep-elsewhere.ts';
 import type { Target } from './target.ts';
 
 /** The ids that must outlive Hive's objects have a document of their own, so that one loss cannot forget them. */
@@ -21,8 +23,11 @@ export interface Documents {
 export interface LiveReading {
   /** Why each cluster is wanted, by its id in lower case. */
   wanted: Map<string, string>;
-  /** `preserveOnDelete` of each id that a ClusterDeployment holds. */
+  /** For each id that a ClusterDeployment holds, whether the cluster is meant to outlive that object. */
   preserve: Map<string, boolean>;
+  /** The lists that have entries, none of which looks like an infra id. */
+  oddLists: { name: string; entries: string[] }[];
+  hubs: Hub[];
   /** One for each source that could not be read. */
   errors: string[];
 }
@@ -50,8 +55,10 @@ export interface SweepPorts {
   connect(signal: AbortSignal, work: (target: Target) => Promise<void>): Promise<void>;
   /** Never rejects. */
   readLive(signal: AbortSignal): Promise<LiveReading>;
-  /** Rejects unless everyone who asked for the event has it. */
-  notify(notice: Notice, signal: AbortSignal): Promise<void>;
+  /** Looks at every other target of the config, swept or not. */
+  readOthers(signal: AbortSignal): Promise<OtherTarget[]>;
+  /** Rejects unless everyone who asked for the event has it. It skips the webhooks in `told`, and adds those it reaches. */
+  notify(notice: Notice, signal: AbortSignal, told: Set<string>): Promise<void>;
   /** Throws if the entry was not written. */
   journal(entry: JournalEntry): void;
   /** Lets an audit share the scan. */
@@ -64,4 +71,8 @@ export interface SweepOptions {
   signal: AbortSignal;
   /** Once it aborts, no teardown starts. */
   draining?: AbortSignal;
+}
+
+export function unreadSource(why: string): string {
+  return `a live source could not be read, so nothing is destroyed: ${why}`;
 }

@@ -44,7 +44,7 @@ export async function journalledTeardown(
         timeoutMs,
         signal: scope.signal,
         beforeRound(later): void {
-          const why = whyCallOff(plan, later);
+          const why = whyCallOff(plan, later, Date.now());
           if (why) throw new Error(`the teardown was called off: ${why}`);
         },
         onEvent(event): void {

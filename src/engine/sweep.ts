@@ -1,7 +1,9 @@
+import { formatDuration } from '../core/duration.ts';
 import type { Estate } from '../core/estate.ts';
 import { Ownership } from '../core/ownership.ts';
 import { sightClusters } from '../core/sweep-age.ts';
-import { type Decision, decideSweep, isoTime, overLimit } from '../core/sweep-policy.ts';
+import { CLOCK_SLACK_MS } from '../core/sweep-facts.ts';
+import { type Decision, decideSweep, isoTime, overLimit, type Situation } from '../core/sweep-policy.ts';
 import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../core/sweep-result.ts';
 import { unmatchedPatterns } from '../core/sweep-rules.ts';
 import type { Liveness, SweepPolicy } from '../core/sweep-types.ts';
@@ -18,8 +20,9 @@ import {
   reapCluster,
   tell,
 } from './sweep-actions.ts';
+import { clustersIn, machinesElsewhere } from './sweep-elsewhere.ts';
 import { SweepMemory } from './sweep-memory.ts';
-import type { SweepOptions, SweepPorts } from './sweep-ports.ts';
+import { type LiveReading, type SweepOptions, type SweepPorts, unreadSource } from './sweep-ports.ts';
 import type { Target } from './target.ts';
 
 export interface SweepRequest {
@@ -71,14 +74,40 @@ export async function sweepTarget(
   return result;
 }
 
-async function readLiveness({ ports, memory, result }: Pass, signal: AbortSignal): Promise<Liveness> {
-  const { wanted, preserve, errors } = await ports.readLive(signal);
+/** Without `ownership` nothing is judged, and only the ids to preserve matter. */
+async function readLiveness(pass: Pass, signal: AbortSignal, ownership?: Ownership): Promise<Liveness> {
+  const { ports, memory, result } = pass;
+  const { wanted, preserve, oddLists, hubs, errors } = await ports.readLive(signal);
+  errors.push(...hubs.flatMap((hub) => memory.refuseHub(hub) ?? []).map(unreadSource));
   // A source that was not read may hold the same id with the flag set.
   memory.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
-  for (const id of memory.preserved) if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete');
+  for (const id of memory.preserved) {
+    if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
+  }
   if (memory.doubt) errors.push(memory.doubt);
+  if (ownership) errors.push(...(await whyNoLists(pass, oddLists, ownership, signal)));
   result.target.errors.push(...errors.map((error) => ports.redact(error)));
   return { wanted, complete: !errors.length };
+}
+
+/** An error message, a heading or names in place of ids would read as a list that holds none of the clusters. */
+async function whyNoLists(
+  { ports }: Pass,
+  lists: LiveReading['oddLists'],
+  ownership: Ownership,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const lacking = (clusters: readonly string[], among: typeof lists): typeof lists => {
+    const known = new Set(clusters.map((cluster) => cluster.toLowerCase()));
+    return among.filter(({ entries }) => !entries.some((entry) => known.has(entry)));
+  };
+  const here = lacking([...ownership.clusters(), ...ownership.names.borrowedNames()], lists);
+  const anywhere = here.length ? lacking(clustersIn(await ports.readOthers(signal)), here) : [];
+  return anywhere.map(({ name }) =>
+    unreadSource(
+      `${name} names no cluster that was found, and holds no infra id; to say that none is live, put [] in it`,
+    ),
+  );
 }
 
 async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal): Promise<void> {
@@ -90,24 +119,23 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   // The time is taken before the scan and the sources are read after it, so that neither can make a cluster due early.
   const now = Date.now();
   const estate = await target.scan(reading);
-  const liveness = await readLiveness(pass, reading);
   const ownership = new Ownership(estate, policy);
+  const liveness = await readLiveness(pass, reading, ownership);
   ports.onScan?.(target, estate, ownership);
-  const hidden = machinesHidden(target, estate);
-  memory.sightings = sightClusters(ownership, memory.sightings, now);
-  const { marks, sightings } = memory;
-  const decisions = decideSweep({ ownership, policy, liveness, marks, sightings, machinesHidden: hidden, now });
+  const decisions = await decide(pass, target, { ownership, liveness, now }, reading);
   const due = record(pass, ownership, decisions);
 
   const ripe = due.filter(({ step }) => step === 'destroy');
   const refusal = overLimit(ripe, policy.limits);
   result.target.refusal = refusal;
-  if (refusal) for (const { entry } of ripe) entry.state = 'refused';
+  // A teardown that has begun was allowed then, and is finished whatever else is due.
+  const refused = refusal ? ripe.filter(({ mark }) => mark.startedAt === undefined) : [];
+  for (const { entry } of refused) entry.state = 'refused';
   const looming = !refusal && overLimit(due, policy.limits);
   if (looming) result.warnings.push(`a later pass may be refused: ${looming}`);
   if (options.dryRun) return preview(target, due);
 
-  const going = refusal ? [] : ripe;
+  const going = ripe.filter((candidate) => !refused.includes(candidate));
   updateMarks(memory, estate, decisions);
   for (const { mark } of going) mark.startedAt ??= isoTime(now);
   try {
@@ -122,10 +150,40 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const fresh = due.filter(({ step }) => step === 'mark');
   const work = await Promise.allSettled([
     markClusters(pass, target, fresh),
-    refusal ? announceRefusal(pass, ripe) : undefined,
+    refusal ? announceRefusal(pass, refused) : undefined,
     ...going.map((candidate) => reapCluster(pass, target, candidate)),
   ]);
   for (const end of work) if (end.status === 'rejected') throw end.reason;
+}
+
+async function decide(
+  { policy, ports, memory, result }: Pass,
+  target: Target,
+  seen: Pick<Situation, 'ownership' | 'liveness' | 'now'>,
+  signal: AbortSignal,
+): Promise<Decision[]> {
+  const { ownership, now } = seen;
+  const clockFault = clockFaultOf(target);
+  if (clockFault) result.target.errors.push(`${clockFault}, so nothing is marked or destroyed`);
+  else memory.sightings = sightClusters(ownership, memory.sightings, now, memory.marks);
+  const { marks, sightings } = memory;
+  const hidden = machinesHidden(target, ownership.estate);
+  const situation = { ...seen, policy, marks, sightings, machinesHidden: hidden, clockFault };
+  const decisions = decideSweep(situation);
+  // Other targets are read only if a decision rests on them.
+  const serverless = decisions.flatMap((one) => (one.step !== 'spare' && one.rule === 'no-servers' ? one.cluster : []));
+  if (!serverless.length) return decisions;
+  const elsewhere = machinesElsewhere(serverless, target.description.provider, await ports.readOthers(signal));
+  for (const found of elsewhere.values()) found.reason = ports.redact(found.reason);
+  const final = elsewhere.size ? decideSweep({ ...situation, elsewhere }) : decisions;
+  const unproven = final.filter(({ step, cluster }) => step === 'spare' && elsewhere.get(cluster)?.unread);
+  result.target.errors.push(...unproven.map(({ cluster, reason }) => `${cluster} is spared, since ${reason}`));
+  return final;
+}
+
+function clockFaultOf({ clockAheadMs = 0 }: Target): string | undefined {
+  if (Math.abs(clockAheadMs) <= CLOCK_SLACK_MS) return undefined;
+  return `this host's clock is ${formatDuration(Math.abs(clockAheadMs))} ${clockAheadMs > 0 ? 'ahead of' : 'behind'} the cloud's`;
 }
 
 /** Unseen servers make a cluster look dead, and an unseen keep mark spares nothing. */
@@ -164,9 +222,11 @@ function preview(target: Target, due: readonly Candidate[]): void {
 }
 
 /** A mark lasts only while its cluster is due, so a cluster that was spared once gets a whole new grace period. */
-function updateMarks({ marks }: SweepMemory, estate: Estate, decisions: readonly Decision[]): void {
+function updateMarks({ marks, told }: SweepMemory, estate: Estate, decisions: readonly Decision[]): void {
   const seen = new Set(decisions.map(({ cluster }) => cluster));
   if (!estate.gaps.length) for (const cluster of marks.keys()) if (!seen.has(cluster)) marks.delete(cluster);
+  const stillDue = decisions.filter((one) => one.step === 'mark' || (one.step === 'spare' && one.keepsMark));
+  for (const cluster of told.keys()) if (!stillDue.some((one) => one.cluster === cluster)) told.delete(cluster);
   for (const decision of decisions) {
     if (decision.step === 'wait' || decision.step === 'destroy') marks.set(decision.cluster, decision.mark);
     else if (decision.step !== 'spare' || !decision.keepsMark) marks.delete(decision.cluster);
@@ -175,7 +235,13 @@ function updateMarks({ marks }: SweepMemory, estate: Estate, decisions: readonly
 
 async function closeBooks(pass: Pass): Promise<void> {
   const { memory, result, options } = pass;
-  const [problem] = [...result.target.errors, ...result.gaps.map(({ scope, message }) => `${scope}: ${message}`)];
+  const [problem] = [
+    ...result.target.errors,
+    ...result.gaps.map(({ scope, message }) => `${scope}: ${message}`),
+    ...result.clusters.flatMap(({ id, state, obstacle }) =>
+      state === 'unannounced' ? `${id} does not go while ${obstacle}` : [],
+    ),
+  ];
   if (!options.signal.aborted) memory.failures = problem === undefined ? undefined : (memory.failures ?? 0) + 1;
   if (!options.signal.aborted && isWorthTelling(memory.failures ?? 0)) {
     await tell(pass, {

@@ -67,6 +67,19 @@ function stall({ cloud }: Site) {
 }
 
 describe('the daemon', () => {
+  it('follows a changed config at its next pass, and deletes nothing while that is invalid', async () => {
+    const site = new Site([...cluster(A, 9), ...cluster(B, 9)], RARELY);
+    const { get, pass } = await start(site);
+    await pass();
+    site.configure({ ...RARELY, kepe: [{ cluster: A }] });
+    await pass();
+    const { targets } = JSON.parse((await get('/sweep.json')).body);
+    expect([targets[0].errors, site.cloud.writes]).toEqual([[expect.stringMatching(/config is invalid.*kepe/)], []]);
+    site.configure({ ...RARELY, keep: [{ cluster: A }] });
+    await pass();
+    expect(site.cloud.keys()).toEqual([`network/${A}`, `server/${A}`]);
+  });
+
   it('only looks until its first tick, and serves what it saw, read-only, on the loopback address', async () => {
     const leak = thing('port/<script>alert(1)', { of: A, missingMark: 'tag', producer: 'machine-api' });
     const site = new Site([...cluster(A, 9), ...cluster('ci-<b>', 1), leak], RARELY);

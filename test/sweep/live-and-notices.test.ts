@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { parseIdList } from '../../src/daemon/live/id-list.ts';
 import { CloudError } from '../../src/plugin/index.ts';
 import { thing, uses } from '../support/memory-cloud.ts';
@@ -17,13 +18,15 @@ describe('a list of ids', () => {
     },
   );
 
-  it.each(['[]', '# none today\n'])('is empty on purpose as %j', async (text) => {
+  it.each(['[]', '# none today\n[]'])('is empty on purpose as %j', async (text) => {
     expect(await parseIdList(text, 'list')).toEqual([]);
   });
 
   it.each([
     '',
     ' \n',
+    '# live clusters, written by cron\n',
+    '""',
     '<html>\n</html>',
     '{"error":"x"}',
     '["a", "b',
@@ -57,6 +60,13 @@ describe('live sources', () => {
     { status: 206, body: B },
     { status: 302, headers: { location: '/login' } },
     { status: 200, body: '' },
+    { status: 200, body: 'null\n' },
+    { status: 200, body: 'Unauthorized' },
+    { status: 200, body: 'NAME\nci-a\n' },
+    { status: 200, body: `clusterdeployment.hive.openshift.io/${A}\n` },
+    { status: 200, body: `["${B}"]\n["${A}"]\n` },
+    { status: 200, body: `- ${B}\n---\n- ${A}\n` },
+    { status: 200, body: `${B} ${A}` },
     { status: 200, headers: { 'content-type': 'text/html' }, body: 'Welcome' },
     { status: 200, headers: { link: '<?page=2>; rel="next"' }, body: B },
   ])('stop all deletion when one answers %j', async (reply) => {
@@ -68,6 +78,28 @@ describe('live sources', () => {
     const { code, states, stdout, stderr } = await site.sweep(['--log-level', 'debug']);
     expect([code, states[A], site.cloud.writes]).toEqual([1, 'unknown', []]);
     expect(stdout + stderr).not.toContain('s3cr3t');
+  });
+
+  it('may list only ids that people chose, if one is a cluster of the pass', async () => {
+    const site = new Site([...cluster(A, 9), ...cluster('ci-shop', 9)], { live: [{ file: 'live.txt' }] });
+    writeFileSync(join(site.dir, 'live.txt'), 'ci-shop\nci-elsewhere\n');
+    expect((await site.sweep()).states).toEqual({ [A]: 'marked', 'ci-shop': 'live' });
+  });
+
+  it('are given up at a signal when a file never answers', async () => {
+    const site = new Site(cluster(A, 9), { ...noGrace, live: [{ file: 'live.txt' }] });
+    execFileSync('mkfifo', [join(site.dir, 'live.txt')]);
+    const stop = new AbortController();
+    const pass = site.sweep([], { signal: stop.signal });
+    await vi.waitUntil(() => site.cloud.scans > 0, { timeout: 20_000 });
+    stop.abort(new Error('interrupted'));
+    expect([(await pass).code, site.cloud.writes]).toEqual([1, []]);
+  });
+
+  it('are given up at the time limit when a file never answers', async () => {
+    const site = new Site(cluster(A, 9), { sweep: { timeout: '1s' }, live: [{ file: 'live.txt' }] });
+    execFileSync('mkfifo', [join(site.dir, 'live.txt')]);
+    expect((await site.sweep()).report.targets[0].errors.join()).toContain('time limit');
   });
 
   it('stop all deletion when a file is missing', async () => {
@@ -112,6 +144,18 @@ describe('notices', () => {
     wait(5);
     hook.reply = { status: 204 };
     expect([(await site.sweep()).states[A], (await site.sweep()).states[A]]).toEqual(['marked', 'waiting']);
+  });
+
+  it('reach a sound webhook once while another is dead, and then say that nothing goes', async () => {
+    const [sound, dead] = [await endpoint(), await endpoint({ status: 404 })];
+    const site = new Site(cluster(A, 9), { ...noGrace, notify: [{ url: { env: 'SOUND' } }, { url: { env: 'DEAD' } }] });
+    Object.assign(site.env, { SOUND: sound.url, DEAD: dead.url });
+    for (let pass = 0; pass < 3; pass++) expect((await site.sweep()).states[A]).toBe('unannounced');
+    expect(sound.bodies().map(({ event }) => event)).toEqual(['marked', 'failing']);
+    expect(sound.bodies()[1].text).toContain(`${A} does not go`);
+    dead.reply = { status: 204 };
+    expect([(await site.sweep()).states[A], (await site.sweep()).states[A]]).toEqual(['marked', 'destroyed']);
+    expect(sound.bodies().map(({ event }) => event)).toEqual(['marked', 'failing', 'destroyed']);
   });
 
   it('tell of a block once', async () => {

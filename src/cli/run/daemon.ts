@@ -1,5 +1,5 @@
 import { Daemon } from '../../daemon/daemon.ts';
-import { UsageError } from '../../plugin/index.ts';
+import { messageOf, UsageError } from '../../plugin/index.ts';
 import type { Context } from '../context.ts';
 import { openSweeper, sweptTargets } from '../sweeping.ts';
 import type { TargetFlags } from '../targets.ts';
@@ -17,7 +17,14 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const settings = { ...daemon, ...addressFrom(flags) };
 
   const sweeper = await openSweeper(context, flags, swept, { resident: !dryRun, audits: true });
-  const options = { schedule, settings, dryRun, log: context.log, signal: context.io.signal };
+  const reload = (): Promise<string | undefined> =>
+    sweptTargets(context, flags)
+      .then(({ config, specs }) => sweeper.reconfigure(config, specs))
+      .then(
+        () => undefined,
+        (error: unknown) => context.secrets.redact(messageOf(error)),
+      );
+  const options = { schedule, settings, dryRun, reload, log: context.log, signal: context.io.signal };
   const drained = await new Daemon(sweeper, options).run().finally(() => sweeper.close());
   return drained ? 0 : 1;
 }

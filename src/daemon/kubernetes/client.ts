@@ -42,6 +42,11 @@ export class KubernetesClient {
     return new KubernetesClient({ ...access, namespace: login.namespace ?? access.namespace }, setting);
   }
 
+  get origin(): string {
+    const { origin, pathname } = new URL(this.#access.server);
+    return origin + pathname.replace(/\/$/, '');
+  }
+
   /** The API server's time, to a second, as of the last reply. Replicas agree on it whatever their own clocks say. */
   now(): number {
     return Date.now() + this.#clockOffsetMs;

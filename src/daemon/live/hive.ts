@@ -7,8 +7,9 @@ const API = '/apis/hive.openshift.io/v1';
 
 const metadata = z.object({ name: z.string(), namespace: z.string() });
 const id = z.string().optional();
+const RELOCATE = 'hive.openshift.io/relocate';
 const deployment = z.object({
-  metadata,
+  metadata: metadata.extend({ annotations: z.record(z.string(), z.string()).optional() }),
   spec: z.object({
     clusterMetadata: z.object({ infraID: id }).optional(),
     installed: z.boolean().optional(),
@@ -49,7 +50,9 @@ export async function readHive(client: KubernetesClient, reading: LiveReading, s
   const byName = new Map(provisions.map((one) => [nameOf(one.metadata), one]));
   const attempts = groupBy(provisions, (one) => nameOf({ ...one.metadata, name: one.spec.clusterDeploymentRef?.name }));
   for (const { metadata: own, spec, status } of deployments) {
-    const preserve = spec.preserveOnDelete === true;
+    // Once it has moved to another hub, Hive drops the object here, and the cluster lives on.
+    const isLeaving = own.annotations?.[RELOCATE]?.endsWith('/incoming') === false;
+    const preserve = spec.preserveOnDelete === true || isLeaving;
     hold(spec.clusterMetadata?.infraID, `ClusterDeployment ${nameOf(own)}`, preserve);
     // The reference is written after the attempt is made, so the latest attempt counts as well.
     const [latest] = (attempts.get(nameOf(own)) ?? []).sort((a, b) => b.spec.attempt - a.spec.attempt);

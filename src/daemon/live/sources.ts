@@ -1,19 +1,21 @@
 import type { LiveSourceConfig } from '../../config/config-schema.ts';
-import { decodeText, readText } from '../../config/files.ts';
-import type { LiveReading } from '../../engine/sweep-ports.ts';
-import { messageOf } from '../../plugin/index.ts';
+import { decodeText } from '../../config/files.ts';
+import { type LiveReading, unreadSource } from '../../engine/sweep-ports.ts';
+import { looksGenerated, messageOf } from '../../plugin/index.ts';
 import { callEndpoint, type Setting } from '../endpoint.ts';
 import { KubernetesClient } from '../kubernetes/client.ts';
 import { readHive } from './hive.ts';
+import { identifyHub } from './hub.ts';
 import { parseIdList } from './id-list.ts';
+import { readLiveFile } from './live-file.ts';
 
 export async function readLive(setting: Setting, signal: AbortSignal): Promise<LiveReading> {
-  const reading: LiveReading = { wanted: new Map(), preserve: new Map(), errors: [] };
+  const reading: LiveReading = { wanted: new Map(), preserve: new Map(), oddLists: [], hubs: [], errors: [] };
   for (const source of setting.config.live) {
     try {
       await readSource(source, setting, reading, signal);
     } catch (error) {
-      reading.errors.push(`a live source could not be read, so nothing is destroyed: ${messageOf(error)}`);
+      reading.errors.push(unreadSource(messageOf(error)));
     }
   }
   return reading;
@@ -26,11 +28,13 @@ async function readSource(
   signal: AbortSignal,
 ): Promise<void> {
   const addList = async (text: string, name: string): Promise<void> => {
-    for (const id of await parseIdList(text, name)) reading.wanted.set(id.toLowerCase(), `${name} lists it`);
+    const entries = (await parseIdList(text, name)).map((id) => id.toLowerCase());
+    for (const id of entries) reading.wanted.set(id, `${name} lists it`);
+    if (entries.length && !entries.some(looksGenerated)) reading.oddLists.push({ name, entries });
   };
   if (file !== undefined) {
     const path = setting.config.resolve(file);
-    await addList(await readText(path), path);
+    await addList(await readLiveFile(path, signal), path);
   }
   if (url !== undefined) {
     const headers = { accept: 'application/json, text/plain, */*', 'cache-control': 'no-cache' };
@@ -43,6 +47,12 @@ async function readSource(
   }
   if (hive) {
     const client = await KubernetesClient.open(hive, setting);
-    await readHive(client, reading, signal).finally(() => client.close());
+    try {
+      const hub = await identifyHub(client, JSON.stringify(hive), signal);
+      await readHive(client, reading, signal);
+      reading.hubs.push(hub);
+    } finally {
+      await client.close();
+    }
   }
 }

@@ -90,7 +90,7 @@ export class Arm extends Producers {
     if (path === low(SUB))
       return [200, { id: SUB, subscriptionId: SUB.split('/')[2], displayName: 'trial', state: 'Enabled' }];
     if (this.forbidden?.test(`${method} ${path}`)) return error(403, 'AuthorizationFailed');
-    const newest = Object.entries(this.newest ?? {}).find(
+    const newest = Object.entries<string>(this.newest ?? {}).find(
       ([namespace]) => path.includes(`/providers/${low(namespace)}/`) && !path.includes('dnszones'),
     )?.[1];
     if (newest && url.searchParams.get('api-version') > newest)
@@ -139,7 +139,7 @@ export class Arm extends Producers {
       return page(
         scope
           .filter(({ type }) => (type.split('/').length === 2 || TRACKED.test(type)) && ![GROUP, ROLE].includes(type))
-          .map(({ properties, ...rest }) => rest),
+          .map(({ properties: _properties, ...rest }) => rest),
       );
     const [, type, tail] = /.*\/providers\/([^/]+\/[^/]+)(.*)/.exec(path) ?? [];
     // A subscription's role assignments include those of the management groups above it.
