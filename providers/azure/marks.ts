@@ -1,4 +1,4 @@
-import { type Claim, KEEP_KEY, type Resource, STAMP_KEY } from '../../src/plugin/index.ts';
+import { type Claim, type Resource, STAMP_KEY } from '../../src/plugin/index.ts';
 import { typeOf } from './ids.ts';
 import { type Item, tagOf } from './item.ts';
 
@@ -71,19 +71,9 @@ export function ownersOf({ claims }: Pick<Marks, 'claims'>): string[] {
   return [...new Set(claims.filter(({ strength }) => strength === 'mark').map(({ cluster }) => cluster))];
 }
 
-/** Equal for two reads of a resource if the same clusters own and borrow it. */
-export function signatureOf(marks: Marks): string {
-  const borrowers = [...(marks.shared?.keys() ?? [])].map((cluster) => `shared:${cluster}`);
-  return [...ownersOf(marks), ...borrowers].sort().join(' ');
-}
-
 /** The mark of Azure's own rg-cleanup. */
 export function keepMarkOf(item: Pick<Item, 'tags'>): string | undefined {
   return tagOf(item, 'do-not-delete') === undefined ? undefined : 'the tag DO-NOT-DELETE';
-}
-
-export function bearsKeepTag(item: Pick<Item, 'tags'>): boolean {
-  return (tagOf(item, KEEP_KEY) ?? 'false') !== 'false';
 }
 
 export function producerOf(item: Item): string | undefined {

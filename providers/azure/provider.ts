@@ -19,11 +19,13 @@ import { Arm } from './client/arm.ts';
 import { Rest } from './client/rest.ts';
 import { trustedCertificates, Wire } from './client/wire.ts';
 import { applicationKind } from './kinds/application.ts';
+import { roleAssignment } from './kinds/identity.ts';
 import { SPECS } from './kinds/index.ts';
-import { removeResource, stampResource } from './remove/resources.ts';
-import { detachFromSubnet, removeSharedTag } from './remove/ties.ts';
+import { rereadResource } from './remove/reread.ts';
+import { isConditional, removeResource, stampResource } from './remove/resources.ts';
+import { detachFromSubnet, removeSharedTag, rereadAssociation } from './remove/ties.ts';
 import { Tracker } from './remove/tracker.ts';
-import type { Data } from './scan/entry.ts';
+import { type Data, isDnsRecord } from './scan/entry.ts';
 import { newHistory } from './scan/history.ts';
 import { type Subscription, scan } from './scan/scan.ts';
 import { SHARED_TAG, SUBNET_ASSOCIATION } from './scan/ties.ts';
@@ -128,11 +130,20 @@ function kindsOf({ arm, graph, history }: Subscription): Kind<Data>[] {
     ...SPECS.map(
       (spec): Kind<Data> => ({
         ...tracker.kind(spec.kind, spec.service, (resource, context) => removeResource(arm, resource, context), spec),
+        reread: (resource, request) => rereadResource(arm, resource, request),
+        isConditional: isDnsRecord(spec) || spec === roleAssignment ? isConditional : undefined,
         stamp: (resource, context) => stampResource(arm, resource, context),
       }),
     ),
-    tracker.kind(SHARED_TAG, 'resources', (tie, context) => removeSharedTag(arm, tie, context)),
-    tracker.kind(SUBNET_ASSOCIATION, 'network', (tie, context) => detachFromSubnet(arm, tie, context)),
+    {
+      ...tracker.kind(SHARED_TAG, 'resources', (tie, context) => removeSharedTag(arm, tie, context)),
+      // The Tags API takes off only a tag with this name and value.
+      isConditional: () => true,
+    },
+    {
+      ...tracker.kind(SUBNET_ASSOCIATION, 'network', (tie, context) => detachFromSubnet(arm, tie, context)),
+      reread: (tie, request) => rereadAssociation(arm, tie, request),
+    },
     ...(graph ? [applicationKind(graph)] : []),
   ];
 }

@@ -3,16 +3,22 @@ import { CloudError } from '../../src/plugin/index.ts';
 import { type Api, path } from './client/api.ts';
 import { isAtLeast } from './client/discovery.ts';
 import { listByMarker } from './client/paging.ts';
-import type { Cloud } from './kind.ts';
-import type { Server } from './records.ts';
-
-interface Attachment {
-  id: string;
-  volume_id?: string;
-  instance?: string | null;
-}
+import type { Cloud, Scan } from './kind.ts';
+import { indexBy } from './project.ts';
+import type { Attachment, Server } from './records.ts';
 
 export const ATTACHED = /^(reserved|attaching|in-use|detaching)$/;
+
+const ATTACHMENTS = { path: '/attachments', key: 'attachments' };
+
+export const reservationsOf = indexBy('attachment', ({ volume_id }) => [volume_id]);
+
+/** A volume's own record leaves out an attachment that was never completed, so only this shows whom it is reserved for. */
+export async function listReservations({ api, signal, listed }: Scan): Promise<Attachment[] | undefined> {
+  const isNeeded = (await listed('volume')).some(({ status }) => status === 'reserved');
+  if (!isNeeded || !isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return undefined;
+  return listByMarker<Attachment>(api, ATTACHMENTS, signal);
+}
 
 /** Deletes a volume's attachments if every one is to a server that Nova does not know. */
 export async function dropDeadAttachments(
@@ -22,8 +28,7 @@ export async function dropDeadAttachments(
   signal: AbortSignal,
 ): Promise<boolean> {
   if (!isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return false;
-  // The volume's own record leaves out an attachment that was never completed.
-  const listing = { path: '/attachments', key: 'attachments', query: { volume_id: id } };
+  const listing = { ...ATTACHMENTS, query: { volume_id: id } };
   const attachments = (await listByMarker<Attachment>(api, listing, signal)).filter((one) => one.volume_id === id);
   if (!attachments.length && status === 'reserved') {
     const remedy = `ask the cloud's admin to run \`openstack volume set --state available ${id}\``;

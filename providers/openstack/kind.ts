@@ -10,6 +10,8 @@ export interface Cloud {
   projectId: string;
   /** An admin's listings hold every project unless they are narrowed. */
   isAdmin: boolean;
+  /** Aborts when the session ends. It is for requests that several steps share. */
+  life: AbortSignal;
   api(service: Service): Api;
   /** How many records the last scan found, which tells what a listing would cost. */
   sizeOf(scope: Scope): number;
@@ -28,7 +30,12 @@ export interface Scan {
 /** Gives undefined where the cloud lacks the feature. */
 export type Listers = { [Name in Scope]?: (scan: Scan) => Promise<Records[Name][] | undefined> };
 
-export type Actions<Data> = Omit<Kind<Data>, 'name' | 'service'>;
+/** Every kind is read again or deleted on condition, so that none falls back on a whole scan. */
+export type Actions<Data> = Omit<Kind<Data>, 'name' | 'service'> &
+  (Required<Pick<Kind<Data>, 'reread'>> | Required<Pick<Kind<Data>, 'isConditional'>>);
+
+/** For an entry in another resource, whose removal names that very entry. */
+export const NAMES_ITS_ENTRY = { isConditional: (): boolean => true };
 
 /** A resource kind is one file: how to list it, what is known about it, and how to remove it. */
 export interface OpenStackKind<Data = unknown> {

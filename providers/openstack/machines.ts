@@ -7,7 +7,7 @@ import { portsOfDevice } from './topology.ts';
 
 const PORT_NAME = /^(.+)-\d+$/s;
 
-function machineOf(port: Port): string | undefined {
+export function machineOf(port: Port): string | undefined {
   return clusterApiName(port) === undefined ? undefined : PORT_NAME.exec(port.name ?? '')?.[1];
 }
 

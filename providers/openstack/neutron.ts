@@ -1,19 +1,22 @@
 // What Neutron's kinds share.
 import {
+  Batcher,
   type Claim,
   CloudError,
+  type FreshFacts,
   isRecord,
+  type Link,
   type NameKind,
-  type Resource,
+  type RereadRequest,
   STAMP_KEY,
   type StepContext,
 } from '../../src/plugin/index.ts';
 import { type Api, path, type Query } from './client/api.ts';
-import { changed, hasStatus, unlessMissing } from './client/errors.ts';
+import { hasStatus, unlessMissing } from './client/errors.ts';
 import { listByMarker, PAGE_SIZE } from './client/paging.ts';
-import type { Actions, Scan } from './kind.ts';
+import type { Actions, Cloud, Scan } from './kind.ts';
 import { descriptionClaims, tagClaims } from './marks/claims.ts';
-import { checkFresh } from './marks/facts.ts';
+import { freshFacts } from './marks/facts.ts';
 import { type Basic, projectOf } from './records.ts';
 
 export interface Collection {
@@ -23,13 +26,12 @@ export interface Collection {
 }
 
 export interface Guard {
-  /** The revision that the scan saw. Without one the delete is not guarded. */
+  /** The revision to delete at. It is left out where an earlier step of ours will raise it, or it covers too little. */
   revision?: number;
-  /** An earlier step of ours raises the revision, so it is read again before it goes. */
-  outdated?: boolean;
-  /** The server or port that the scan saw it bound to. */
-  boundTo?: string | null;
 }
+
+/** More ids would make the URL too long for some proxies. */
+const IDS_IN_A_QUERY = 50;
 
 export function neutronClaims(record: Basic, clusterApiKind?: NameKind): Claim[] {
   return [...tagClaims(record.tags), ...descriptionClaims(record, clusterApiKind)];
@@ -102,48 +104,46 @@ export async function update(
   }
 }
 
-/**
- * Deletes at the revision that the scan saw, which costs nothing. Only if it has changed since is it read again,
- * to see whether the change matters.
- */
-export function neutronActions<Item extends Basic>(
-  api: Api,
+/** Reads one item again. Those that are asked for together share one listing. */
+export function reader<Item extends Basic>(
+  cloud: Cloud,
   collection: Collection,
-  inspect?: (fresh: Item, resource: Resource<Guard>, context: StepContext) => void,
-): Actions<Guard> {
-  const deleteAt = (id: string, revision: number | undefined, signal: AbortSignal): Promise<boolean> =>
-    api.delete({ path: path`/${collection.path}/${id}`, headers: ifRevision(revision) }, signal);
-  const stamped = new WeakSet<Resource>();
+): (id: string) => Promise<Item | undefined> {
+  const [api, signal] = [cloud.api('network'), cloud.life];
+  const read = async (ids: string[]): Promise<Map<string | undefined, Item | undefined>> => {
+    const listed = ids.length > 1 ? await listAll<Item>({ api, signal }, collection, { id: ids }) : [];
+    // Only a 404 shows that one has gone.
+    const unlisted = ids.filter((id) => !listed.some((item) => item.id === id));
+    const shown = await Promise.all(unlisted.map((id) => show<Item>(api, collection, id, signal)));
+    return new Map([...listed, ...shown].map((item) => [item?.id, item]));
+  };
+  const batcher = new Batcher(read, signal, IDS_IN_A_QUERY);
+  return async (id) => (await batcher.ask(id)).get(id);
+}
 
-  async function deleteIfUnchanged(resource: Resource<Guard>, signal: AbortSignal): Promise<boolean> {
-    const { id, data } = resource;
-    // Our own stamp raises the revision too.
-    if (data.revision !== undefined && (data.outdated || stamped.has(resource))) return false;
-    return deleteAt(id, data.revision, signal).then(
-      () => true,
-      (error: unknown) => (hasStatus(error, 412) ? false : Promise.reject(error)),
-    );
-  }
+export function guardedFacts(kind: string, record: Basic, claims: Claim[], links?: Link[]): FreshFacts<Guard> {
+  return { ...freshFacts(kind, record, claims, links), data: { revision: record.revision_number } };
+}
 
+/** Deletes at a known revision, which a change of its tags, description or binding raises. */
+export function neutronActions<Item extends Basic>(
+  cloud: Cloud,
+  collection: Collection,
+  describe: (fresh: Item, request: RereadRequest) => FreshFacts<Guard>[] | Promise<FreshFacts<Guard>[]>,
+): Actions<Guard> & Required<Pick<Actions<Guard>, 'reread'>> {
+  const api = cloud.api('network');
+  const read = reader<Item>(cloud, collection);
   return {
-    async remove(resource, context): Promise<'gone'> {
-      if (await deleteIfUnchanged(resource, context.signal)) return 'gone';
-      const fresh = await show<Item>(api, collection, resource.id, context.signal);
-      if (!fresh) return 'gone';
-      checkFresh(resource, fresh, neutronClaims(fresh), context);
-      inspect?.(fresh, resource, context);
-      try {
-        await deleteAt(resource.id, fresh.revision_number, context.signal);
-      } catch (error) {
-        // A step beside this one may have got in between, which is not worth another scan.
-        throw hasStatus(error, 412) ? new CloudError('conflict', error.message) : error;
-      }
+    isConditional: ({ data }) => data.revision !== undefined,
+    async reread({ id }, request): Promise<FreshFacts<Guard>[]> {
+      const fresh = await read(id);
+      return fresh ? describe(fresh, request) : [];
+    },
+    async remove({ id, data }, { signal }): Promise<'gone'> {
+      await api.delete({ path: path`/${collection.path}/${id}`, headers: ifRevision(data.revision) }, signal);
       return 'gone';
     },
-    stamp(resource, context): Promise<void> {
-      stamped.add(resource);
-      return stamp(api, collection, resource.id, context);
-    },
+    stamp: ({ id }, context) => stamp(api, collection, id, context),
   };
 }
 
@@ -163,12 +163,10 @@ export async function stamp(
   }
 }
 
-export function checkBinding(now: string | null | undefined, { data }: Resource<Guard>): void {
-  if (now && now !== data.boundTo) throw changed(`it is now bound to ${now}`);
-}
-
 export const NETWORKS: Collection = { path: 'networks', key: 'network' };
 export const SUBNETS: Collection = { path: 'subnets', key: 'subnet' };
 export const ROUTERS: Collection = { path: 'routers', key: 'router' };
 export const PORTS: Collection = { path: 'ports', key: 'port' };
+export const PORT_FIELDS = `id name description status tags created_at project_id tenant_id revision_number network_id
+  device_id device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
 export const FLOATING_IPS: Collection = { path: 'floatingips', key: 'floatingip' };

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Compactor, type Inventory, type Provider, type ScanRequest, ScanLog } from '../../src/plugin/index.ts';
 import { logIn } from './auth/login.ts';
 import type { Login } from './auth/types.ts';
@@ -15,7 +16,9 @@ export const provider: Provider = {
   async connect(request, host) {
     const login = await logIn(request, host);
     const sizes = new Map<Scope, number>();
-    const cloud = cloudFor(login, sizes);
+    const life = new AbortController();
+    setMaxListeners(0, life.signal);
+    const cloud = cloudFor(login, sizes, life.signal);
     const region = login.region ? `, region ${login.region}` : '';
     return {
       place: {
@@ -24,15 +27,17 @@ export const provider: Provider = {
       },
       kinds: kinds.map(({ name, service, actions }) => ({ name, service, ...actions(cloud.api(service), cloud) })),
       scan: (scanRequest) => scanProject(cloud, sizes, scanRequest),
+      close: async () => life.abort(new Error('the session has ended')),
     };
   },
 };
 
-function cloudFor(login: Login, sizes: ReadonlyMap<Scope, number>): Cloud {
+function cloudFor(login: Login, sizes: ReadonlyMap<Scope, number>, life: AbortSignal): Cloud {
   const apis = new Map<Service, Api>();
   return {
     projectId: login.projectId,
     isAdmin: login.roles.includes('admin'),
+    life,
     api(service): Api {
       const api = apis.get(service) ?? new Api(login, service);
       apis.set(service, api);

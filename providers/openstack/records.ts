@@ -129,6 +129,11 @@ export interface Volume extends Stored {
   volume_image_metadata?: { image_id?: string } | null;
 }
 
+export interface Attachment extends Basic {
+  volume_id?: string;
+  instance?: Text;
+}
+
 export interface Snapshot extends Stored {
   volume_id: string;
 }
@@ -175,6 +180,7 @@ export interface Records {
   listener: Listener;
   member: Member;
   volume: Volume;
+  attachment: Attachment;
   snapshot: Snapshot;
   backup: Backup;
   image: Image;

@@ -1,10 +1,16 @@
 // What Cinder's and Manila's kinds share: a delete is accepted at once, and refused with one message for every cause.
-import { CloudError, type Progress, type Resource, type StepContext } from '../../src/plugin/index.ts';
+import {
+  CloudError,
+  type FreshFacts,
+  type Progress,
+  type RereadRequest,
+  type Resource,
+  type StepContext,
+} from '../../src/plugin/index.ts';
 import { type Api, path } from './client/api.ts';
 import { hasStatus } from './client/errors.ts';
 import { listByMarker, listByOffset, PAGE_SIZE } from './client/paging.ts';
 import type { Actions, Cloud } from './kind.ts';
-import { checkNotKept } from './marks/facts.ts';
 import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
 import { type Basic, projectOf, type Scope, type Volume } from './records.ts';
 
@@ -62,22 +68,38 @@ function standing(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
   });
 }
 
-/** Ends a state in which it cannot be deleted, if that is safe. True if it changed something. */
-type Release<Data> = (fresh: Volume, data: Data, signal: AbortSignal) => Promise<boolean>;
+export interface LastRead {
+  /** The record as it was last read again. */
+  fresh?: Volume;
+}
 
-export function storedActions<Data>(api: Api, cloud: Cloud, store: Store, release?: Release<Data>): Actions<Data> {
-  const show = (id: string, signal: AbortSignal): Promise<Volume | undefined> =>
-    api.show<Volume>(path`/${store.plural}/${id}`, store.singular, signal);
+interface Particulars<Item, Data> {
+  describe(fresh: Item, signal: AbortSignal): FreshFacts<never> | Promise<FreshFacts<never>>;
+  /** Ends a state in which it cannot be deleted, if that is safe. True if it changed something. */
+  release?(fresh: Volume, data: Data, signal: AbortSignal): Promise<boolean>;
+}
 
-  async function remove({ id, status, data }: Resource<Data>, context: StepContext): Promise<'gone' | 'accepted'> {
-    const { signal } = context;
-    if (!DELETABLE.test(status ?? '')) {
-      const fresh = await show(id, signal);
-      if (fresh) checkNotKept(fresh, context);
-      const isReleased = fresh && (await release?.(fresh, data, signal));
-      const answer = standing(isReleased ? await show(id, signal) : fresh);
-      if (answer) return answer;
-    }
+export function showStored<Item>(api: Api, store: Store, id: string, signal: AbortSignal): Promise<Item | undefined> {
+  return api.show<Item>(path`/${store.plural}/${id}`, store.singular, signal);
+}
+
+export function storedActions<Item extends Basic, Data extends LastRead = LastRead>(
+  api: Api,
+  cloud: Cloud,
+  store: Store,
+  particulars: Particulars<Item, Data>,
+): Actions<Data> {
+  const show = (id: string, signal: AbortSignal): Promise<Item | undefined> => showStored(api, store, id, signal);
+
+  async function reread({ id, data }: Resource<Data>, { signal }: RereadRequest): Promise<FreshFacts<Data>[]> {
+    const fresh = await show(id, signal);
+    return fresh ? [{ ...(await particulars.describe(fresh, signal)), data: { ...data, fresh } }] : [];
+  }
+
+  async function remove({ id, data }: Resource<Data>, { signal }: StepContext): Promise<'gone' | 'accepted'> {
+    const isReleased = data.fresh && (await particulars.release?.(data.fresh, data, signal));
+    const known = standing(isReleased ? await show(id, signal) : data.fresh);
+    if (known) return known;
     try {
       return (await api.delete({ path: path`/${store.plural}/${id}` }, signal)) ? 'accepted' : 'gone';
     } catch (error) {
@@ -91,6 +113,7 @@ export function storedActions<Data>(api: Api, cloud: Cloud, store: Store, releas
   }
 
   return {
+    reread,
     remove,
     pollMs: 1000,
     settleMs: ({ status }) => (status === 'deleting' ? FOUND_DELETING_MS : OWN_DELETION_MS),

@@ -72,12 +72,14 @@ export function interfacesBetween(
 
 /** The interfaces that a port's traffic leaves by. */
 export function gatewaysOf(project: Project, port: Port): string[] {
-  return subnetsOf(port).flatMap((subnetId) => {
-    const interfaces = interfacesOnSubnet(project, subnetId);
-    const address = project.get('subnet', subnetId)?.gateway_ip;
-    const gateways = interfaces.filter(({ fixed_ips }) => fixed_ips?.some(({ ip_address }) => ip_address === address));
-    return (gateways.length ? gateways : interfaces).map(({ id }) => id);
-  });
+  return subnetsOf(port).flatMap((subnetId) => gatewaysOn(project, subnetId));
+}
+
+export function gatewaysOn(project: Project, subnetId: string): string[] {
+  const interfaces = interfacesOnSubnet(project, subnetId);
+  const address = project.get('subnet', subnetId)?.gateway_ip;
+  const gateways = interfaces.filter(({ fixed_ips }) => fixed_ips?.some(({ ip_address }) => ip_address === address));
+  return (gateways.length ? gateways : interfaces).map(({ id }) => id);
 }
 
 /** The tags by which clusters have borrowed a resource. A cluster that owns it deletes it, tags and all. */

@@ -39,6 +39,7 @@ export async function survey(vcenter: VCenter, log: ScanLog, scan: ScanRequest, 
   login.catch(() => {});
   const read = <Value>(service: string, what: Part, run: () => Promise<Value>): Promise<Value | undefined> =>
     log.read(service, vcenter.scope(what), () => login.then(run));
+  for (const part of ['new VMs', 'groups and rules'] as const) log.declare(vcenter.scope(part));
   const doomed = [...vcenter.detached.values()].filter(({ goes, volumeId }) => goes && volumeId);
   const [tree, tagging, volumes, snapshots, policies, survivors] = await Promise.all([
     read('inventory', 'inventory', () => readInventory(soap, signal)),

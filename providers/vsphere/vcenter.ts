@@ -1,5 +1,4 @@
-import { type Host, resourceKey } from '../../src/plugin/index.ts';
-import { Batcher } from './client/batcher.ts';
+import { Batcher, type Host, resourceKey } from '../../src/plugin/index.ts';
 import { Connection, type Login } from './client/connection.ts';
 import { Rest } from './client/rest.ts';
 import { Soap } from './client/soap.ts';

@@ -118,6 +118,14 @@ const route = router({
     writable(call, id).status = 'active';
     return NO_CONTENT;
   },
+  'POST /v2/images/*/actions/*': (call, id, action) => {
+    const image = writable(call, id);
+    if (action !== 'deactivate' && action !== 'reactivate') refuse(404, 'The resource could not be found.');
+    if (image.status !== 'active' && image.status !== 'deactivated')
+      refuse(403, `Not allowed to ${action} image in status '${image.status}'`);
+    image.status = action === 'deactivate' ? 'deactivated' : 'active';
+    return NO_CONTENT;
+  },
   'PUT /v2/images/*/tags/*': (call, id, tag) => {
     const image = writable(call, id);
     image.tags = [...new Set([...image.tags, tag])];

@@ -45,9 +45,8 @@ export async function tearDown(
   const progress = showProgress(context);
   try {
     // A person may take long to answer, so the scan and the time limit start afresh after one has.
-    const start = asks ? { signal: context.io.signal } : { signal, plan };
-    const include = asks ? [...(plan.ownership.policy.include ?? [])] : request.include;
-    return await destroyCluster(target, { ...request, include }, { ...start, timeoutMs, onEvent: progress.onEvent });
+    const start = asks ? { signal: context.io.signal, shown: plan } : { signal, plan };
+    return await destroyCluster(target, request, { ...start, timeoutMs, onEvent: progress.onEvent });
   } finally {
     progress.end();
   }

@@ -120,13 +120,22 @@ export class Ownership {
     return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => kindOf(claim) === 'local');
   }
 
-  /** What is inherited from something that the user wants kept is kept with it. */
+  /** What it lies in, if that is a cluster's. A mark on anybody else's is about that container alone. */
+  containerOf({ container: key }: Resource): Resource | undefined {
+    const container = key === undefined ? undefined : this.estate.get(key);
+    return container && this.titleOf(container) ? container : undefined;
+  }
+
+  /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
   keepOf(resource: Resource): Keep | undefined {
     const title = this.titleOf(resource);
     const own = keepOf(resource, [...(title?.owners ?? []), ...(title?.overruled ?? [])], this.policy);
     if (own?.type === 'wish') return own;
-    for (const parent of title?.parents ?? []) {
-      const keep = this.keepOf(parent);
+    const container = this.containerOf(resource);
+    for (const parent of [...(container ? [container] : []), ...(title?.parents ?? [])]) {
+      // A container may inherit from its contents, so only its own marks and rules count.
+      const keep =
+        parent === container ? keepOf(parent, this.titleOf(parent)?.owners ?? [], this.policy) : this.keepOf(parent);
       if (keep?.type === 'wish') return { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
     }
     return own;

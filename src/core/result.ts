@@ -33,6 +33,8 @@ export interface ResourceReport {
   waitsFor?: string[];
   /** Keys of what holds it directly. */
   heldBy?: string[];
+  /** It was planned, and stays since it has ceased to be the cluster's during the run. */
+  spared?: boolean;
   /** Why it has not gone. */
   reason?: string;
   /** What would let it go. */
@@ -127,7 +129,7 @@ export function concludeFrom(
     return { outcome: 'incomplete', exitCode: 1 };
   }
   if (refused || states.has('blocked')) return { outcome: 'blocked', exitCode: 3 };
-  const found = resources.some(({ action, verdict }) => action !== 'none' || verdict === 'kept');
+  const found = resources.some(({ action, verdict, spared }) => action !== 'none' || verdict === 'kept' || spared);
   if (!found) return { outcome: 'nothing-found', exitCode: 0 };
   return { outcome: type === 'plan' ? 'planned' : 'destroyed', exitCode: 0 };
 }

@@ -1,11 +1,12 @@
 import { checkClusterId, plainId } from '../core/cluster-id.ts';
 import { type Estate, nameOf } from '../core/estate.ts';
+import { gainedMark } from '../core/fresh.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import type { Naming } from '../core/names.ts';
 import { Ownership } from '../core/ownership.ts';
 import { type Plan, planCluster } from '../core/plan.ts';
 import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/result.ts';
-import { UsageError } from '../plugin/index.ts';
+import { type Resource, UsageError } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 export interface ClusterRequest extends KeepPolicy, Naming {
@@ -29,6 +30,18 @@ export function planFrom(target: Target, estate: Estate, request: ClusterRequest
   const cluster = plainId(request.cluster);
   const ownership = new Ownership(estate, { cluster, aliases, isId, include, keep, keepData });
   return planCluster(ownership, cluster, { quirks: target.quirks, approved });
+}
+
+/**
+ * The request for a later scan. A name stands for what bore it when the person looked: not for whatever takes it later,
+ * nor for the same resource once another cluster has marked it.
+ */
+export function asSeenIn({ cluster, ownership }: Plan, request: ClusterRequest, later: Estate): ClusterRequest {
+  const include = [...(ownership.policy.include ?? [])].filter((key) => {
+    const now = later.get(key);
+    return !now || !gainedMark(ownership.estate.get(key) as Resource, now.claims, cluster);
+  });
+  return { ...request, include, isId: ownership.names.isId(cluster) };
 }
 
 function findIncluded(estate: Estate, reference: string): string[] {

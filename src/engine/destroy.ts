@@ -2,7 +2,7 @@ import { type Plan, planCluster } from '../core/plan.ts';
 import type { ClusterReport, ResourceReport } from '../core/result.ts';
 import type { Step } from '../core/steps.ts';
 import { messageOf, sleep } from '../plugin/index.ts';
-import { assembleReport, type ClusterRequest, notesFor, planFrom } from './cluster-plan.ts';
+import { assembleReport, asSeenIn, type ClusterRequest, notesFor, planFrom } from './cluster-plan.ts';
 import { execute } from './execute.ts';
 import { gone, Ledger } from './ledger.ts';
 import { openScope } from './signals.ts';
@@ -28,6 +28,8 @@ export interface DestroyOptions {
   timeoutMs?: number;
   /** A plan for the same request that was made just now, to save the first scan. */
   plan?: Plan;
+  /** A plan that a person was shown, and may have taken long to approve. */
+  shown?: Plan;
   /** Sees each plan before its round, and throws to end the teardown there. */
   beforeRound?(plan: Plan): void;
   onEvent?(event: DestroyEvent): void;
@@ -44,11 +46,21 @@ export async function destroyCluster(
 ): Promise<ClusterReport> {
   const scope = openScope(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {
-    const first = options.plan ?? planFrom(target, await target.scan(scope.signal), request);
+    const first = options.plan ?? (await planAfresh(target, request, options.shown, scope.signal));
     return await new Teardown(target, request, first, scope.signal, options).run();
   } finally {
     scope.end();
   }
+}
+
+async function planAfresh(
+  target: Target,
+  request: ClusterRequest,
+  shown: Plan | undefined,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const estate = await target.scan(signal);
+  return planFrom(target, estate, shown ? asSeenIn(shown, request, estate) : request);
 }
 
 class Teardown {
@@ -58,17 +70,18 @@ class Teardown {
   readonly #options: DestroyOptions;
   readonly #notes: string[];
   readonly #ledger = new Ledger();
+  readonly #first: Plan;
   #plan: Plan;
 
   constructor(target: Target, request: ClusterRequest, plan: Plan, signal: AbortSignal, options: DestroyOptions) {
     this.#target = target;
-    // A name stands for what bore it when the person looked, not for whatever takes it later.
-    const include = [...(plan.ownership.policy.include ?? [])];
-    this.#request = { ...request, include, isId: plan.ownership.names.isId(plan.cluster) };
-    this.#notes = notesFor(plan, request);
+    this.#request = request;
+    this.#first = options.shown ?? plan;
+    this.#notes = notesFor(this.#first, request);
     this.#plan = plan;
     this.#signal = signal;
     this.#options = options;
+    if (options.shown) this.#ledger.remember(options.shown);
     this.#ledger.remember(plan);
   }
 
@@ -104,7 +117,7 @@ class Teardown {
         return;
       }
       this.#options.onEvent?.({ type: 'verifying' });
-      this.#plan = planFrom(this.#target, await this.#target.scan(signal), this.#request);
+      this.#plan = await planAfresh(this.#target, this.#request, this.#first, signal);
       this.#ledger.remember(this.#plan);
     }
   }
@@ -129,7 +142,7 @@ class Teardown {
     const removed = end.type === 'done' && step.action === 'remove';
     for (const { key } of removed ? [step.resource, ...step.carries] : [step.resource]) {
       const resource = this.#ledger.planned(key);
-      if (!resource || end.type === 'dropped') continue;
+      if (!resource || end.type === 'dropped' || end.type === 'spared') continue;
       if (end.type === 'failed') this.#options.onEvent?.({ type: 'failed', resource, message: end.message });
       else
         this.#options.onEvent?.(

@@ -3,6 +3,7 @@ import { keepMarkIn, keepOf } from '../core/keep.ts';
 import type { Plan } from '../core/plan.ts';
 import type { Step } from '../core/steps.ts';
 import type { StepContext } from '../plugin/index.ts';
+import { FreshCheck } from './fresh-check.ts';
 import { prioritiesOf } from './priority.ts';
 import { untilAborted } from './signals.ts';
 import { runStep, type StepEnd } from './step-runner.ts';
@@ -26,31 +27,36 @@ export async function execute(execution: Execution): Promise<void> {
   const { target, signal } = execution;
   // A graph is never edited while it is walked. A new walk takes over, and joins the steps that are under way.
   const started = new Map<string, Promise<StepEnd>>();
+  let check: FreshCheck | undefined;
   for (let quirks = -1; quirks !== target.quirks.size; ) {
     quirks = target.quirks.size;
-    await untilAborted(walk(execution, started), signal);
+    const plan = execution.plan();
+    check ??= new FreshCheck(target, plan, signal);
+    await untilAborted(walk(execution, plan, check, started), signal);
   }
   await untilAborted(Promise.all(started.values()), signal);
 }
 
 function walk(
-  { target, plan: makePlan, select, signal, onStepEnd }: Execution,
+  { target, select, signal, onStepEnd }: Execution,
+  plan: Plan,
+  check: FreshCheck,
   started: Map<string, Promise<StepEnd>>,
 ): Promise<void> {
   const quirks = target.quirks.size;
   const isCurrent = (): boolean => target.quirks.size === quirks;
-  const plan = makePlan();
   const steps = sortTopologically(select(plan));
   const plannedQuirks = new Set(target.quirks);
   const dependents = dependentsOf(steps);
   const priorityOf = prioritiesOf(steps, dependents, target.kinds);
   const waiting = new Map(steps.map((step) => [step, step.after.length]));
+  const sending = new Set<Promise<unknown>>();
 
   async function run(step: Step): Promise<StepEnd> {
     const earlier = await started.get(step.id);
     if (earlier && earlier.type !== 'dropped') return earlier;
-    const context = contextFor(plan, step, plannedQuirks, signal);
-    const end = await runStep({ target, step, context, priority: priorityOf(step), isCurrent });
+    const context = contextFor(plan, step, check, plannedQuirks, signal);
+    const end = await runStep({ target, step, context, check, sending, priority: priorityOf(step), isCurrent });
     onStepEnd(step, end);
     return end;
   }
@@ -79,6 +85,7 @@ function walk(
 function contextFor(
   { cluster, going, ownership }: Plan,
   step: Step,
+  check: FreshCheck,
   quirks: ReadonlySet<string>,
   signal: AbortSignal,
 ): StepContext {
@@ -90,6 +97,7 @@ function contextFor(
       const resource = ownership.estate.get(key);
       return resource !== undefined && going.has(resource);
     },
+    judge: (read) => check.judge(step.resource, read),
     isKept(labels, key = step.resource.key): boolean {
       const resource = ownership.estate.get(key);
       if (!resource) return keepMarkIn(labels) !== undefined;

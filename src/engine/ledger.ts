@@ -1,8 +1,9 @@
 import { nameOf } from '../core/estate.ts';
 import { sortTopologically } from '../core/graph.ts';
 import type { Plan } from '../core/plan.ts';
-import { describePlan, type ResourceReport } from '../core/result.ts';
+import { describePlan, describeResource, type ResourceReport } from '../core/result.ts';
 import type { Step } from '../core/steps.ts';
+import type { Resource } from '../plugin/index.ts';
 import type { StepEnd } from './step-runner.ts';
 
 /** A step is tried in this many rounds at most, whether it fails or seems to succeed. */
@@ -16,6 +17,8 @@ interface Attempts {
 /** What one run has planned and tried so far. It lives in memory only: the cloud holds all that a rerun needs. */
 export class Ledger {
   readonly #attempts = new Map<string, Attempts>();
+  /** The steps that were not merely spared, so that the cloud may have been asked. */
+  readonly #asked = new Set<string>();
   readonly #planned = new Map<string, ResourceReport>();
   readonly #cloudMade = new Set<string>();
   readonly #borrowed = new Map<string, ResourceReport>();
@@ -33,6 +36,7 @@ export class Ledger {
 
   record(step: Step, end: StepEnd): void {
     if (end.type === 'dropped') return;
+    if (end.type !== 'spared') this.#asked.add(step.id);
     this.#attempts.set(step.id, { tries: (this.#attempts.get(step.id)?.tries ?? 0) + 1, last: end });
   }
 
@@ -72,9 +76,9 @@ export class Ledger {
       if (seen?.state === 'planned') entries.set(key, this.#unfinished(entry, seen, failures, stop));
       else if (!estate.get(key)) entries.set(key, this.#vanished(entry, plan));
       else if (this.#outlivedCarrier(entry, plan)) entries.set(key, this.#disowned(entry));
-      else if (this.#attempts.has(key) && (seen?.state ?? 'stays') === 'stays' && seen?.verdict !== 'kept') {
-        entries.set(key, this.#disowned(entry));
-      } else entries.set(key, seen ?? released(entry));
+      else if (seen && (seen.state !== 'stays' || seen.verdict === 'kept')) entries.set(key, seen);
+      else if (this.#asked.has(key)) entries.set(key, this.#disowned(entry));
+      else entries.set(key, this.#released(entry, plan, seen));
     }
     for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
     // What made it suspected, such as the machine that carried it, may have gone with the cluster.
@@ -114,7 +118,7 @@ export class Ledger {
     const last = this.#attempts.get(stepId)?.last;
     if (stop !== undefined && last?.type === 'done') return gone(first);
     if (last && !entry.goesWith) {
-      const reason = last.type === 'failed' ? last.message : 'it is still listed after its removal';
+      const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
       return { ...entry, state: 'failed', reason, remedy: last.type === 'failed' ? last.remedy : undefined };
     }
     const failure = failures.get(stepId);
@@ -122,7 +126,8 @@ export class Ledger {
     if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
       return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
     }
-    const stamping = failure.action === 'stamp' && ending?.type === 'failed' ? ` to be stamped: ${ending.message}` : '';
+    const stamping =
+      failure.action === 'stamp' && ending && ending.type !== 'done' ? ` to be stamped: ${ending.message}` : '';
     return { ...entry, state: 'left', reason: `waits for ${nameOf(failure.resource)}${stamping}` };
   }
 
@@ -131,6 +136,14 @@ export class Ledger {
     const sawItGo = this.#attempts.get(entry.goesWith ?? entry.key)?.last.type === 'done';
     if (sawItGo || !ownership.estate.gaps.length) return gone(entry);
     return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
+  }
+
+  /** It was planned, and is no longer the cluster's. Nothing was sent for it. */
+  #released({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
+    const now = seen ?? describeResource(plan, plan.ownership.estate.get(key) as Resource, new Map());
+    const last = this.#attempts.get(key)?.last;
+    const reason = last?.type === 'spared' ? last.message : "a later scan no longer shows it to be the cluster's";
+    return { ...now, spared: true, reason };
   }
 
   /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
@@ -144,17 +157,4 @@ export class Ledger {
 
 export function gone(entry: ResourceReport): ResourceReport {
   return { ...entry, state: entry.action === 'detach' ? 'detached' : 'deleted' };
-}
-
-function released(entry: ResourceReport): ResourceReport {
-  const evidence = ["a later scan no longer shows it to be the cluster's"];
-  return {
-    ...entry,
-    verdict: 'foreign',
-    evidence,
-    state: 'stays',
-    action: 'none',
-    waitsFor: undefined,
-    goesWith: undefined,
-  };
 }

@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import { Estate } from '../core/estate.ts';
+import { checkScopes } from '../core/scopes.ts';
 import type { TargetReport } from '../core/result.ts';
 import { CloudError, type Kind, type ServiceLimits, type Session } from '../plugin/index.ts';
 import { Poller } from './poller.ts';
@@ -106,6 +107,7 @@ export class Target {
 
   async #scan(): Promise<Estate> {
     const inventory = await this.#options.session.scan({ skip: new Set(this.skipped), signal: this.#life.signal });
+    checkScopes(this.description.provider, inventory, this.skipped.length > 0);
     const gaps = inventory.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));
     return new Estate({ ...inventory, gaps, warnings: inventory.warnings?.map((warning) => this.redact(warning)) });
   }

@@ -24,6 +24,7 @@ export class Compactor {
       links: resource.links.map((link) => this.#link(link)),
       labels: this.shared(resource.labels),
       keepMark: resource.keepMark,
+      container: this.text(resource.container),
       protection: resource.protection,
       needs: this.shared(resource.needs),
       host: this.text(resource.host),

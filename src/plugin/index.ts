@@ -1,4 +1,5 @@
 export * from './backoff.ts';
+export * from './batcher.ts';
 export * from './collections.ts';
 export * from './compactor.ts';
 export * from './errors.ts';

@@ -1,5 +1,5 @@
 import type { Host } from './host.ts';
-import type { Inventory, Resource } from './resource.ts';
+import type { FreshFacts, Inventory, Resource } from './resource.ts';
 
 /** What is known about a provider before its code is loaded. */
 export interface ProviderEntry {
@@ -88,8 +88,20 @@ export interface Kind<Data = unknown> {
   /** The role that its resources have. It tells which gap or `--skip` hides machines and networks. */
   role?: Resource['role'];
   /**
-   * Asks for the deletion, and does not wait for it. `gone` means that the cloud has finished, or never had it.
-   * Whatever cascades must be read again first, and checked with `context.goes`. It has to be safe to repeat.
+   * Reads it again for the core to judge, just before its step or a step that rests on it. An answer that lacks the
+   * resource means that it has gone. Without this, a whole scan is made instead.
+   */
+  reread?(resource: Resource<Data>, request: RereadRequest): Promise<FreshFacts<Data>[]>;
+  /**
+   * Whether `remove` needs no fresh read: the cloud answers 412 if the resource differs from its `data`, or the request
+   * names the very entry that it takes off. After a 412, it is read and judged again.
+   */
+  isConditional?(resource: Resource<Data>): boolean;
+  /** Nothing stops its deletion while it is in use, so its step gives way to those that are ready beside it. */
+  unguarded?: boolean;
+  /**
+   * Asks for the deletion, and does not wait for it. `gone` means that the cloud has finished, or never had it. The
+   * resource has the `data` of its latest read. It has to be safe to repeat.
    */
   remove(resource: Resource<Data>, context: StepContext): Promise<'gone' | 'accepted'>;
   /** Looks at many accepted deletions at once, and answers by key. Needed if `remove` can return `accepted`. */
@@ -104,6 +116,14 @@ export interface Kind<Data = unknown> {
   settleMs?(resource: Resource<Data>): number;
 }
 
+export interface RereadRequest {
+  signal: AbortSignal;
+  /** It is about to be removed, so the answer also has to hold all that the cloud would delete with it. */
+  cascade: boolean;
+  /** Whether the plan removes the resource with this key. A link to one that goes needs no closer look. */
+  goes(key: string): boolean;
+}
+
 export interface StepContext {
   cluster: string;
   signal: AbortSignal;
@@ -111,6 +131,8 @@ export interface StepContext {
   quirks: ReadonlySet<string>;
   /** Whether the plan removes the resource with this key. */
   goes(key: string): boolean;
+  /** For a removal that takes several writes: has the core judge a read made between them, and throws to end the step. */
+  judge(read: readonly FreshFacts[]): void;
   /** Whether labels from a fresh read keep the step's resource, or the one with this key. */
   isKept(labels: readonly string[], key?: string): boolean;
 }

@@ -28,9 +28,11 @@ export interface Resource<Data = unknown> {
   labels?: string[];
   /** Another cleaner's keep mark, in words. */
   keepMark?: string;
+  /** The key of what it lies in, such as a resource group. If that is a cluster's and is kept, so is this. */
+  container?: string;
   /** A lock or a protected flag. */
   protection?: Protection;
-  /** Scopes that must have been read for its removal to be safe. A gap in one holds the removal back. */
+  /** Scopes that must have been read for its removal to be safe. A gap in one holds it back, and an unknown one is an error. */
   needs?: string[];
   /**
    * Makes this a *tie*: an entry in the resource with this key, such as a tag, a route or a binding. Removing a tie
@@ -67,6 +69,18 @@ export interface Resource<Data = unknown> {
   /** Whatever the provider needs to remove it. It never reaches a report or a saved plan. Keep it small. */
   data: Data;
 }
+
+/**
+ * What a fresh read shows of one resource. Its `links` have to show whatever needs it or would die with it, where the
+ * cloud would not refuse; one that the scan did not report, to something outside the plan, spares it. Its `claims` have
+ * to hold its marks and, for the resource that was asked about, its name patterns. `name`, `inherits` and `data` count
+ * as unchanged when left out.
+ */
+export type FreshFacts<Data = unknown> = Pick<
+  Resource,
+  'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits'
+> &
+  Partial<Pick<Resource<Data>, 'name' | 'data'>>;
 
 /**
  * - `id`: names one cluster, as an installer's infra id or our own stamp does.
@@ -175,6 +189,8 @@ export interface Inventory {
   gaps: Gap[];
   /** The scopes that were read in full. */
   scanned: string[];
+  /** The other scopes that are no gap: skipped, not in this cloud, or not worth reading this time. */
+  unread?: string[];
   /** The scopes that show machines, or whose they are. A gap in one holds back every cluster's data and endpoints. */
   machineScopes?: string[];
   /** What a reader should know about this scan, although it holds nothing back. */

@@ -7,6 +7,7 @@ export class ScanLog {
   readonly #request: ScanRequest;
   readonly #gaps: Gap[] = [];
   readonly #scanned = new Set<string>();
+  readonly #declared = new Set<string>();
   readonly #warnings = new Set<string>();
 
   constructor(request: ScanRequest) {
@@ -15,6 +16,7 @@ export class ScanLog {
 
   /** Gives undefined if the service is skipped or the read fails. `read` gives undefined for what the cloud lacks. */
   async read<Value>(service: string, scope: string, read: () => Promise<Value>): Promise<Value | undefined> {
+    this.declare(scope);
     if (this.#request.skip.has(service)) return undefined;
     try {
       const value = await read();
@@ -25,6 +27,11 @@ export class ScanLog {
       this.addGap({ service, scope, message: messageOf(error) });
       return undefined;
     }
+  }
+
+  /** Makes a scope known that resources may need, although this scan may have no cause to read it. */
+  declare(scope: string): void {
+    this.#declared.add(scope);
   }
 
   addGap(gap: Gap): void {
@@ -40,6 +47,7 @@ export class ScanLog {
     const failed = new Set(this.#gaps.map(({ scope }) => scope));
     const scanned = [...this.#scanned].filter((scope) => !failed.has(scope)).sort();
     const gaps = this.#gaps.toSorted((a, b) => a.scope.localeCompare(b.scope));
-    return { resources, gaps, scanned, machineScopes, warnings: [...this.#warnings].sort() };
+    const unread = [...this.#declared].filter((scope) => !failed.has(scope) && !this.#scanned.has(scope));
+    return { resources, gaps, scanned, unread, machineScopes, warnings: [...this.#warnings].sort() };
   }
 }

@@ -99,9 +99,17 @@ export function suspectText(entry: ResourceReport): string {
 }
 
 export function clusterSummary(report: ClusterReport): string {
-  const suspects = suspectsIn(report).length;
-  const staying = suspects ? ` ${plural(suspects, 'suspected resource')} ${suspects > 1 ? 'stay' : 'stays'}.` : '';
-  return outcomeText(report) + staying;
+  const staying = inState(report, 'stays');
+  const sentence = (noun: string, { length }: readonly ResourceReport[], why = ''): string =>
+    length ? ` ${plural(length, noun)} ${length > 1 ? 'stay' : 'stays'}${why}.` : '';
+  const kept = staying.filter(({ verdict }) => verdict === 'kept');
+  const spared = staying.filter(({ spared, verdict }) => spared && verdict !== 'suspected');
+  return (
+    outcomeText(report) +
+    sentence('kept resource', kept) +
+    sentence('planned resource', spared, ", as no longer the cluster's") +
+    sentence('suspected resource', suspectsIn(report))
+  );
 }
 
 function outcomeText(report: ClusterReport): string {

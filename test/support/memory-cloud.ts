@@ -26,6 +26,8 @@ export class MemoryCloud {
   unreadable = new Set<string>();
   /** Replaces parts of a kind's behaviour. */
   behaviour: Record<string, Partial<Kind>> = {};
+  /** False makes it a plugin that has only scans, as those for 0.1.0 do. */
+  rereads = true;
   placeId = 'memory-1';
   readonly #kindNames: Set<string>;
 
@@ -51,11 +53,18 @@ export class MemoryCloud {
     for (const resource of carried) this.remove(resource.key);
   }
 
+  /** A resource, and whatever names it in a link. */
+  #around(key: string) {
+    const isAround = (one: Resource) => one.key === key || one.links.some(({ from, to }) => key === to || key === from);
+    return this.resources.has(key) ? [...this.resources.values()].filter(isAround) : [];
+  }
+
   #kind(name: string): Kind {
     return {
       name,
       service: 'main',
       pollMs: 1,
+      reread: this.rereads ? async ({ key }) => this.#around(key) : undefined,
       remove: async ({ key }) => {
         this.writes.push(`remove ${key}`);
         this.remove(key);

@@ -1,4 +1,4 @@
-import { type Kind, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type FreshFacts, type Kind, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { isNotFound, orNothing } from '../client/errors.ts';
 import type { Rest } from '../client/rest.ts';
 import { textAt, textsAt } from '../item.ts';
@@ -25,32 +25,41 @@ export async function listApplications(
     { service, signal, url: graph.url('/v1.0/servicePrincipals', { $filter }) },
     (raw) => raw,
   );
-  return principals.flatMap((principal) => {
-    const [id, name = ''] = [textAt(principal, 'id'), textAt(principal, 'displayName')];
-    const labels = textsAt(principal, 'tags');
-    const tags = Object.fromEntries(labels.map((label) => [label.split('=')[0], label.slice(label.indexOf('=') + 1)]));
-    const { claims } = marksOf({ tags }, clusterId);
-    if (id === undefined || !ownersOf({ claims }).some((cluster) => name.startsWith(cluster))) return [];
-    const [createdAt, appId] = [textAt(principal, 'createdDateTime'), textAt(principal, 'appId')];
-    return {
-      key: resourceKey(APPLICATION, id),
-      kind: APPLICATION,
-      id,
-      name,
-      createdAt,
-      claims,
-      labels,
-      links: [],
-      producer: 'installer',
-      data: { sighting, appId },
-    };
-  });
+  return principals
+    .flatMap((principal) => describe(principal, sighting) ?? [])
+    .filter((application) => ownersOf(application).some((cluster) => application.name.startsWith(cluster)));
+}
+
+function describe(principal: unknown, sighting: Sighting): Resource<Data> | undefined {
+  const [id, name = ''] = [textAt(principal, 'id'), textAt(principal, 'displayName')];
+  const labels = textsAt(principal, 'tags');
+  const tags = Object.fromEntries(labels.map((label) => [label.split('=')[0], label.slice(label.indexOf('=') + 1)]));
+  const { claims } = marksOf({ tags }, sighting.clusterId);
+  if (id === undefined) return undefined;
+  const [createdAt, appId] = [textAt(principal, 'createdDateTime'), textAt(principal, 'appId')];
+  return {
+    key: resourceKey(APPLICATION, id),
+    kind: APPLICATION,
+    id,
+    name,
+    createdAt,
+    claims,
+    labels,
+    links: [],
+    producer: 'installer',
+    data: { sighting, appId },
+  };
 }
 
 export function applicationKind(graph: Rest): Kind<Data> {
   return {
     name: APPLICATION,
     service,
+    async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
+      const url = graph.url('/v1.0/servicePrincipals', { $filter: `appId eq ${quoted(data.appId ?? '')}` });
+      const principals = await graph.list({ service, signal, url }, (raw) => describe(raw, data.sighting));
+      return principals.flatMap((fresh) => (fresh?.id === id ? fresh : []));
+    },
     async remove({ id, data: { appId = '' } }, { signal }): Promise<'gone'> {
       const url = graph.url('/v1.0/applications', { $filter: `appId eq ${quoted(appId)}` });
       const applications = (await graph.list({ service, signal, url }, (raw) => raw)).filter(

@@ -1,5 +1,4 @@
 import { textAt } from '../item.ts';
-import { bearsKeepTag, keepMarkOf } from '../marks.ts';
 import type { Spec } from './spec.ts';
 
 export const resourceGroup: Spec = {
@@ -10,8 +9,5 @@ export const resourceGroup: Spec = {
   role: 'network',
   apiVersion: '2021-04-01',
   deleteQuery: { forceDeletionTypes: 'Microsoft.Compute/virtualMachines,Microsoft.Compute/virtualMachineScaleSets' },
-  describe: (item) => ({
-    manager: textAt(item, 'managedBy'),
-    keepsContents: bearsKeepTag(item) || keepMarkOf(item) !== undefined,
-  }),
+  describe: (item) => ({ manager: textAt(item, 'managedBy') }),
 };

@@ -86,7 +86,6 @@ export interface Facts {
   size?: { location: string; name: string; count: number };
   /** The service resource that runs a group. */
   manager?: string;
-  keepsContents?: boolean;
 }
 
 export interface ServiceLink {

@@ -1,14 +1,14 @@
 import { CloudError, type Progress, type Resource, STAMP_KEY, type StepContext } from '../../../src/plugin/index.ts';
 import type { Arm } from '../client/arm.ts';
-import { isFatal, isNotFound } from '../client/errors.ts';
+import { isNotFound } from '../client/errors.ts';
 import type { Reply } from '../client/wire.ts';
 import { type Item, textAt } from '../item.ts';
+import { roleAssignment } from '../kinds/identity.ts';
 import { specOf } from '../kinds/index.ts';
 import { networkInterface } from '../kinds/network-interface.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
-import { type Data, isDnsRecord } from '../scan/entry.ts';
+import type { Data } from '../scan/entry.ts';
 import { Operation, type Probe } from './operations.ts';
-import { Recheck } from './recheck.ts';
 import { patchTags } from './ties.ts';
 
 /** An accepted delete may take a moment to show in the resource's state. */
@@ -43,32 +43,21 @@ async function mendIfFailed(arm: Arm, item: Item, signal: AbortSignal): Promise<
   }
 }
 
-/** Reads it again with all that it would take along, and asks for its deletion. */
+/** A record's ETag lets Azure itself refuse if it has changed since the scan. A role assignment cannot change hands. */
+export function isConditional({ kind, data }: Resource<Data>): boolean {
+  return data.etag !== undefined || kind === roleAssignment.kind;
+}
+
 export async function removeResource(
   arm: Arm,
   { id, data }: Resource<Data>,
-  context: StepContext,
+  { signal }: StepContext,
 ): Promise<Operation | undefined> {
-  const { signal } = context;
+  const { item } = data;
   const spec = specOf(id);
   const follow = (reply?: Reply): Operation => new Operation(arm.rest, spec.service, probeFor(arm, id), reply);
-  let item: Item | undefined;
-  // A record's ETag lets Azure itself refuse if it has changed since the scan. A role assignment cannot change hands.
-  if (!(isDnsRecord(spec) && data.etag) && spec.service !== 'authorization') {
-    item = await arm.read(id, signal);
-    if (!item) return undefined;
-    if (spec === resourceGroup && isDeleting(item)) return follow();
-    const recheck = new Recheck(arm, data.sighting, context);
-    await recheck.whole(item);
-    try {
-      if (spec === resourceGroup) await recheck.contentsOf(item);
-    } catch (error) {
-      // Another run may have got there first.
-      if (isFatal(error) && !(await arm.read(id, signal))) return undefined;
-      throw error;
-    }
-    if (spec === networkInterface) await mendIfFailed(arm, item, signal);
-  }
+  if (spec === resourceGroup && isDeleting(item)) return follow();
+  if (spec === networkInterface && item) await mendIfFailed(arm, item, signal);
   try {
     const reply = await arm.rest.send({
       ...(await arm.call(id, signal, spec.deleteQuery)),
@@ -88,10 +77,7 @@ export async function removeResource(
   }
 }
 
-export async function stampResource(arm: Arm, { id, data }: Resource<Data>, context: StepContext): Promise<void> {
-  const item = await arm.read(id, context.signal);
-  if (!item) return;
-  new Recheck(arm, data.sighting, context).marks(item);
+export async function stampResource(arm: Arm, { id }: Resource<Data>, context: StepContext): Promise<void> {
   const operation = await patchTags(arm, id, 'Merge', { [STAMP_KEY]: context.cluster }, context.signal);
   await operation?.finish(context.signal);
 }

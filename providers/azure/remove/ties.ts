@@ -1,11 +1,21 @@
-import { CloudError, isRecord, type Resource, type StepContext } from '../../../src/plugin/index.ts';
+import {
+  CloudError,
+  type FreshFacts,
+  isRecord,
+  type Link,
+  type RereadRequest,
+  type Resource,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
 import { type Arm, RESOURCES_API } from '../client/arm.ts';
 import { isNotFound } from '../client/errors.ts';
 import { sameId } from '../ids.ts';
 import { tagOf, textAt } from '../item.ts';
+import { factsOf } from '../kinds/index.ts';
 import { ATTACHMENTS } from '../kinds/virtual-network.ts';
 import type { Data } from '../scan/entry.ts';
 import { Operation, type Probe } from './operations.ts';
+import { usersAmong } from './reread.ts';
 
 const PATIENCE_MS = 60_000;
 
@@ -47,16 +57,30 @@ export function removeSharedTag(
   return patchTags(arm, hostId, 'Delete', tags, signal);
 }
 
-/** Writes the subnet back as it is now, less the one attachment. Its ETag guards against anybody else's change. */
+/** An attachment protects whoever is on its subnet, so somebody who has moved in since keeps it. */
+export async function rereadAssociation(
+  arm: Arm,
+  { key, data }: Resource<Data>,
+  request: RereadRequest,
+): Promise<FreshFacts<Data>[]> {
+  const item = await arm.read(data.hostId ?? '', request.signal);
+  if (!item || !propertyWith(item, data.attachmentId)) return [];
+  const users = data.isBorrowed ? [] : await usersAmong(arm, factsOf(item).usedBy ?? [], request);
+  const links = users.map((from): Link => ({ relation: 'keeps', from, to: key }));
+  return [{ key, claims: [], links, data: { ...data, item } }];
+}
+
+function propertyWith(subnet: unknown, attachmentId: string | undefined): string | undefined {
+  return ATTACHMENTS.find((name) => sameId(textAt(subnet, `properties.${name}.id`), attachmentId));
+}
+
+/** Writes the subnet back as it was just read, less the one attachment. Its ETag guards against anybody else's change. */
 export async function detachFromSubnet(
   arm: Arm,
-  { data: { hostId = '', attachmentId } }: Resource<Data>,
+  { data: { hostId = '', attachmentId, item: subnet } }: Resource<Data>,
   { signal }: StepContext,
 ): Promise<Operation | undefined> {
-  const holdsIt = (subnet: unknown): string | undefined =>
-    ATTACHMENTS.find((name) => sameId(textAt(subnet, `properties.${name}.id`), attachmentId));
-  const subnet = await arm.read(hostId, signal);
-  const property = holdsIt(subnet);
+  const property = propertyWith(subnet, attachmentId);
   if (!subnet || !property || !isRecord(subnet.properties)) return undefined;
   const { [property]: _attachment, ...properties } = subnet.properties;
   const call = await arm.call(hostId, signal);
@@ -70,7 +94,8 @@ export async function detachFromSubnet(
     });
   const probe: Probe = async (later) => {
     const now = await arm.read(hostId, later);
-    return textAt(now, 'properties.provisioningState') === 'Updating' ? 'pending' : holdsIt(now) ? 'back' : 'gone';
+    if (textAt(now, 'properties.provisioningState') === 'Updating') return 'pending';
+    return propertyWith(now, attachmentId) ? 'back' : 'gone';
   };
   return Operation.isUnderWay(reply) ? new Operation(arm.rest, call.service, probe, reply) : undefined;
 }

@@ -5,21 +5,25 @@ import { factsOf, keyOf, otherResource, resourceIdOf, specOf } from '../kinds/in
 import type { Facts, Spec } from '../kinds/spec.ts';
 import { keepMarkOf, type Marks, marksOf, ownersOf, producerOf } from '../marks.ts';
 
-/** What one scan saw, for comparing with a fresh read. All of the scan's resources share it. */
+/** How one scan looked, so that a fresh read can look in the same way. All of the scan's resources share it. */
 export interface Sighting {
-  /** By key, for resources that bear any mark. */
-  signatures: Map<string, string>;
   skip: ReadonlySet<string>;
   clusterId?: string;
 }
 
 export interface Data {
   sighting: Sighting;
+  /** The body of a fresh read. */
+  item?: Item;
+  /** For a DNS record. */
   etag?: string;
+  pointsAt?: string;
   /** For a tie: the resource that it is an entry in, and the tags or attachment to take off. */
   hostId?: string;
   tags?: Record<string, string>;
   attachmentId?: string;
+  /** For an attachment: a `shared` tag says that the cluster only borrowed the network. */
+  isBorrowed?: boolean;
   appId?: string;
 }
 
@@ -60,7 +64,9 @@ export function toEntry(item: Item, sighting: Sighting, detailed: boolean): Entr
     labels: labelsOf(item.tags),
     keepMark: keepMarkOf(item),
     producer: producerOf(item),
-    data: { sighting, etag: isDnsRecord(spec) ? textAt(item, 'etag') : undefined },
+    data: isDnsRecord(spec)
+      ? { sighting, etag: textAt(item, 'etag'), pointsAt: facts.addresses?.join() }
+      : { sighting },
   };
   for (const [name, value] of Object.entries(traits ?? {}))
     if (value !== undefined) Object.assign(resource, { [name]: value });

@@ -1,9 +1,10 @@
+import type { ScanLog } from '../../../src/plugin/index.ts';
 import { groupIdOf } from '../ids.ts';
 import { childSpecsOf, SPECS, scopeOf } from '../kinds/index.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Spec } from '../kinds/spec.ts';
 import { type Entries, groupOf } from './entry.ts';
-import { ALL_RESOURCES, childScope, groupScope } from './survey.ts';
+import { ALL_RESOURCES, childScope, groupScope, isNarrowScope } from './survey.ts';
 
 /** To say that no other cluster is in a group, or that all in it is ours, takes every listing. */
 export const EVERY_LISTING = [
@@ -22,7 +23,8 @@ const BY_SPEC = new Map<Spec, string[]>(
 );
 
 /** Names the listings whose failure holds each resource back. */
-export function addNeeds(entries: Entries): void {
+export function addNeeds(entries: Entries, log: ScanLog): void {
+  for (const { kind } of SPECS) log.declare(scopeOf(kind));
   for (const entry of entries.values()) {
     const { resource, spec, owners, group } = entry;
     const own = [...(resource.needs ?? []), ...childSpecsOf(spec).map((child) => childScope(child.spec, resource.id))];
@@ -30,6 +32,8 @@ export function addNeeds(entries: Entries): void {
     // Its group's tags and manager decide its fate too.
     if (spec === resourceGroup || (group && !groupOf(entries, entry)))
       own.push(groupScope(groupIdOf(resource.id) ?? ''));
+    // What is listed under one parent, or about one group, is read only where it matters.
+    for (const scope of own) if (isNarrowScope(scope)) log.declare(scope);
     const common = BY_SPEC.get(spec) ?? [];
     resource.needs = own.length ? common.concat(own) : common;
   }

@@ -1,4 +1,4 @@
-import { KEEP_KEY, looksGenerated } from '../../../src/plugin/index.ts';
+import { looksGenerated } from '../../../src/plugin/index.ts';
 import { groupIdOf, sameId } from '../ids.ts';
 import { privateDnsLink } from '../kinds/dns.ts';
 import { eventTopic } from '../kinds/event-topic.ts';
@@ -101,10 +101,7 @@ function inheritFromGroup(entries: Entries, entry: Entry): void {
   if (evidence) inherit(entry, { from, evidence, only, unlessShared: true });
   // The CSI drivers and the cloud provider never tag these, so a healthy cluster has them too.
   if (only !== undefined && spec !== loadBalancer && !entry.owners.length) resource.missingMark = CLUSTER_TAG;
-  // A mark on somebody else's group is about that group, not about the cluster's records in it.
-  if (group.owners.length && group.facts.keepsContents) {
-    resource.keepMark ??= `${group.resource.keepMark ?? KEEP_KEY} through its group ${group.resource.name}`;
-  }
+  resource.container = group.resource.key;
 }
 
 /** A topic goes just before its source, and stays if that does. */

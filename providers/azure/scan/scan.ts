@@ -38,7 +38,7 @@ export interface Subscription {
 export async function scan({ arm, graph, options, history }: Subscription, request: ScanRequest): Promise<Inventory> {
   const { signal, skip } = request;
   const log = new ScanLog(request);
-  const sighting: Sighting = { signatures: new Map(), skip, clusterId: options.clusterId };
+  const sighting: Sighting = { skip, clusterId: options.clusterId };
   const reading = { arm, log, sighting, options, history, signal };
   const compactor = new Compactor();
   const survey = new Survey(reading, compactor);
@@ -69,7 +69,7 @@ export async function scan({ arm, graph, options, history }: Subscription, reque
   locks.protect(entries);
   const others = [...findTies(entries, locks), ...applications, ...outsideHolders(entries, arm, sighting)];
   orderGroups(entries, others, history.troubled);
-  addNeeds(entries);
+  addNeeds(entries, log);
   const resources: Resource[] = [];
   // Each entry is let go as soon as it is copied.
   for (const [key, { resource }] of entries) {

@@ -8,7 +8,6 @@ import { childSpecsOf, keyOf, SPECS, scopeOf } from '../kinds/index.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Spec } from '../kinds/spec.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
-import { signatureOf } from '../marks.ts';
 import type { ScanOptions } from '../settings.ts';
 import { type Entries, type Entry, groupOf, type Sighting, toEntry } from './entry.ts';
 import type { History } from './history.ts';
@@ -23,6 +22,10 @@ export function childScope(spec: Spec, parentId: string): string {
 
 export function groupScope(groupId: string): string {
   return `resource-group ${nameOf(groupId).toLowerCase()}`;
+}
+
+export function isNarrowScope(scope: string): boolean {
+  return /^resource-group | of /.test(scope);
 }
 
 export function machineItem({
@@ -97,10 +100,6 @@ export class Survey {
     kept.resource.createdAt ??= other?.resource.createdAt;
     this.entries.set(key, kept);
     if (kept.owners.length) this.#markedGroups.add(kept.group);
-    const signature = signatureOf({ claims: kept.resource.claims, shared: kept.shared });
-    const { signatures } = this.#request.sighting;
-    if (signature) signatures.set(key, signature);
-    else signatures.delete(key);
   }
 
   #detailed = (item: Item): Entry => this.#toEntry(item, true);

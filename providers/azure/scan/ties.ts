@@ -30,9 +30,13 @@ const SUBNET_LISTINGS = [
   'private-endpoint',
 ].map(scopeOf);
 
+export function tieKey(kind: string, hostId: string, what: string): string {
+  return resourceKey(kind, `${hostId}#${what}`.toLowerCase());
+}
+
 function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, data: Partial<Data>): Tie {
   const id = `${host.id}#${what}`;
-  const key = resourceKey(kind, id.toLowerCase());
+  const key = tieKey(kind, host.id, what);
   return {
     key,
     kind,
@@ -56,7 +60,7 @@ export function findTies(entries: Entries, locks: Locks): Tie[] {
 
 function attachToSubnets(entries: Entries, locks: Locks): Tie[] {
   const ties: Tie[] = [];
-  const bySubnet = new Map<string, { tie: Tie; isBorrowed: boolean }[]>();
+  const bySubnet = new Map<string, Tie[]>();
   const latest = new Map<string, Tie>();
   for (const entry of entries.values()) {
     const network = entry.spec === subnet ? parentOf(entries, entry) : undefined;
@@ -70,8 +74,10 @@ function attachToSubnets(entries: Entries, locks: Locks): Tie[] {
         continue;
       }
       const { key, id, name } = attachment.resource;
+      const isBorrowed = attachment.owners.some((owner) => network.shared?.has(owner));
       const tie = tieIn(entry.resource, SUBNET_ASSOCIATION, `${attachment.spec.kind}/${name}`, locks, {
         attachmentId: id,
+        isBorrowed,
       });
       tie.inherits = [{ from: [key], evidence: 'attaches' }];
       tie.needs = SUBNET_LISTINGS;
@@ -82,18 +88,17 @@ function attachToSubnets(entries: Entries, locks: Locks): Tie[] {
       if (earlier) link(earlier, 'precedes', tie, true);
       latest.set(lane, tie);
       ties.push(tie);
-      append(bySubnet, entry.resource.key, {
-        tie,
-        isBorrowed: attachment.owners.some((owner) => network.shared?.has(owner)),
-      });
+      append(bySubnet, entry.resource.key, tie);
     }
   }
   // The cluster's own machines keep an attachment while they stay. So do other people's, unless a `shared` tag says
   // that the cluster only borrowed their network.
   for (const { resource, owners } of bySubnet.size ? entries.values() : []) {
     const used = resource.links.flatMap(({ relation, to }) => (relation === 'uses' ? (bySubnet.get(to) ?? []) : []));
-    for (const { tie, isBorrowed } of used)
+    for (const tie of used) {
+      const { isBorrowed } = tie.data;
       if (owners.length || resource.inherits || !isBorrowed) link(resource, 'keeps', tie, isBorrowed);
+    }
   }
   return ties;
 }

@@ -45,7 +45,3 @@ export async function unlessMissing<Value>(request: Promise<Value>): Promise<Val
     throw error;
   }
 }
-
-export function changed(how: string): CloudError {
-  return new CloudError('changed', `it changed since the scan: ${how}`);
-}

@@ -1,5 +1,5 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { linksFrom, linksTo, type OpenStackKind } from '../kind.ts';
+import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
 import { tieFacts } from '../marks/facts.ts';
 import { FLOATING_IPS, show, update } from '../neutron.ts';
 import type { Project } from '../project.ts';
@@ -20,6 +20,7 @@ export const addressBinding: OpenStackKind<Data> = {
       .all('floating-ip')
       .flatMap((address) => (address.port_id ? [describe(project, address, address.port_id)] : [])),
   actions: (api) => ({
+    ...NAMES_ITS_ENTRY,
     async remove({ data }, { signal }): Promise<'gone'> {
       const fresh = await show<FloatingIp>(api, FLOATING_IPS, data.addressId, signal);
       if (fresh?.port_id === data.portId) await update(api, FLOATING_IPS, fresh, { port_id: null }, signal);

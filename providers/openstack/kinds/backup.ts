@@ -3,10 +3,10 @@ import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { linksTo, type OpenStackKind, type Scan } from '../kind.ts';
 import { metadataClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { Derivation, Project } from '../project.ts';
 import type { Backup } from '../records.ts';
-import { CINDER_CLUSTER_KEY, listStored, type Store, storedActions } from '../storage.ts';
+import { CINDER_CLUSTER_KEY, type LastRead, listStored, type Store, storedActions } from '../storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
@@ -25,12 +25,16 @@ const bases: Derivation<Map<Backup, string | undefined>> = (project) => {
   return found;
 };
 
-export const backup: OpenStackKind = {
+export const backup: OpenStackKind<LastRead> = {
   name: 'backup',
   service: 'block-storage',
   lists: { backup: list },
   describe: (project) => project.all('backup').map((record) => describe(project, record)),
-  actions: (api, cloud) => storedActions(api, cloud, STORE),
+  actions: (api, cloud) =>
+    storedActions<Backup>(api, cloud, STORE, {
+      describe: (fresh) =>
+        freshFacts('backup', fresh, metadataClaims(fresh.metadata, CINDER_CLUSTER_KEY, 'controller')),
+    }),
 };
 
 /** Before 3.43 a backup has no metadata, so no cluster can have marked one. A cloud may also turn backups off. */
@@ -40,12 +44,12 @@ async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined>
   return isAtLeast(microversion, '3.43') ? unlessMissing(listStored<Backup>(api, cloud, STORE, signal)) : undefined;
 }
 
-function describe(project: Project, record: Backup): Resource {
+function describe(project: Project, record: Backup): Resource<LastRead> {
   return {
     ...factsOf('backup', record),
     claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
     links: linksTo('uses', 'backup', [project.derive(bases).get(record)]),
     holdsData: true,
-    data: undefined,
+    data: {},
   };
 }

@@ -1,9 +1,17 @@
-import { type Claim, CloudError, messageOf, type Resource, type StepContext } from '../../../src/plugin/index.ts';
+import {
+  type Claim,
+  CloudError,
+  type FreshFacts,
+  type HttpReply,
+  messageOf,
+  type Resource,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { hasStatus, unlessMissing } from '../client/errors.ts';
 import type { OpenStackKind, Scan } from '../kind.ts';
 import { CLUSTER_TAG, metadataClaims } from '../marks/claims.ts';
-import { checkFresh, factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { namesLike } from '../marks/names.ts';
 import type { Container } from '../records.ts';
 import { metadataIn, namePages, ObjectRemover } from '../swift.ts';
@@ -26,7 +34,13 @@ export const container: OpenStackKind = {
     })),
   actions(api) {
     const remover = new ObjectRemover(api);
-    return { remove: (resource, context) => remove(api, remover, resource, context) };
+    return {
+      async reread({ id }, { signal }): Promise<FreshFacts[]> {
+        const fresh = await show(api, id, signal);
+        return fresh ? freshly(fresh) : [];
+      },
+      remove: (resource, context) => remove(api, remover, resource, context),
+    };
   },
 };
 
@@ -35,23 +49,30 @@ function claimsOn(record: Container): Claim[] {
   return [...metadataClaims(record.metadata, CLUSTER_TAG.toLowerCase()), ...namesLike(record, /^ignition$/)];
 }
 
+function freshly(record: Container): FreshFacts[] {
+  return [freshFacts('container', record, claimsOn(record))];
+}
+
+function recordFrom(name: string, headers: HttpReply['headers']): Container {
+  const created = new Date(Number(headers['x-timestamp']) * 1000);
+  const createdAt = created.getTime() > 0 ? created.toISOString() : undefined;
+  return { id: name, name, metadata: metadataIn(headers), created_at: createdAt };
+}
+
+async function show(api: Api, name: string, signal: AbortSignal): Promise<Container | undefined> {
+  const expect = (_json: unknown, { headers }: HttpReply): boolean => 'x-container-object-count' in headers;
+  const answer = await unlessMissing(api.call({ method: 'HEAD', path: path`/${name}`, expect }, signal));
+  return answer && recordFrom(name, answer.headers);
+}
+
 async function list({ api, signal, gap }: Scan): Promise<Container[]> {
   const containers: Container[] = [];
   let failures = 0;
   // The listing has no metadata, so each container is asked for its own.
   const read = async (name: string): Promise<void> => {
     try {
-      const expect = (_json: unknown, { headers }: { headers: object }): boolean =>
-        'x-container-object-count' in headers;
-      const answer = await unlessMissing(api.call({ method: 'HEAD', path: path`/${name}`, expect }, signal));
-      if (!answer) return;
-      const created = new Date(Number(answer.headers['x-timestamp']) * 1000);
-      containers.push({
-        id: name,
-        name,
-        metadata: metadataIn(answer.headers),
-        created_at: created.getTime() > 0 ? created.toISOString() : undefined,
-      });
+      const record = await show(api, name, signal);
+      if (record) containers.push(record);
     } catch (error) {
       signal.throwIfAborted();
       if (++failures <= MOST_FAILED_READS) gap(messageOf(error));
@@ -68,8 +89,8 @@ async function remove(api: Api, remover: ObjectRemover, resource: Resource, cont
     for (let again = true; again; ) {
       let [deleted, missed] = [0, 0];
       for await (const { names, headers } of namePages(api, target, signal)) {
-        const fresh = { id: resource.id, metadata: metadataIn(headers) };
-        checkFresh(resource, fresh, claimsOn(fresh), context);
+        // Emptying can take long, and each page brings the container's marks.
+        context.judge(freshly(recordFrom(resource.id, headers)));
         const result = await remover.remove(resource.id, names, signal);
         [deleted, missed] = [deleted + result.deleted, missed + result.missed];
       }

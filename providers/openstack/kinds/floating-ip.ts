@@ -1,14 +1,21 @@
-import { CloudError, type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
+import {
+  type Claim,
+  CloudError,
+  type FreshFacts,
+  type Resource,
+  resourceKey,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
 import { hasStatus } from '../client/errors.ts';
-import { type Actions, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { mark } from '../marks/claims.ts';
-import { checkNotKept, factsOf } from '../marks/facts.ts';
+import { factsOf } from '../marks/facts.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import {
-  checkBinding,
   FLOATING_IPS,
   type Guard,
+  guardedFacts,
   lacksExtension,
   listExtension,
   neutronActions,
@@ -35,10 +42,20 @@ export const floatingIp: OpenStackKind<Guard> = {
   actions,
 };
 
-function actions(api: Api): Actions<Guard> {
-  const plain = neutronActions<FloatingIp>(api, FLOATING_IPS, (fresh, resource) =>
-    checkBinding(fresh.port_id, resource),
-  );
+function claimsOn(record: FloatingIp): Claim[] {
+  const description = record.description ?? '';
+  return [...neutronClaims(record), ...mark(BOOTSTRAP.exec(description)?.[1], `description "${description}"`)];
+}
+
+/** Its binding dies with it, so one that is new spares it. */
+function freshly(record: FloatingIp): FreshFacts<Guard>[] {
+  const { id, port_id: port, floating_ip_address: name = '' } = record;
+  const links = linksFrom('address-binding', [port && `${id}:${port}`], 'dies-with', resourceKey('floating-ip', id));
+  return [{ ...guardedFacts('floating-ip', record, claimsOn(record), links), name }];
+}
+
+function actions(api: Api, cloud: Cloud): Actions<Guard> {
+  const plain = neutronActions(cloud, FLOATING_IPS, freshly);
   return {
     ...plain,
     async remove(resource, context): Promise<'gone' | 'accepted'> {
@@ -56,14 +73,19 @@ function actions(api: Api): Actions<Guard> {
 
 /** Where policy forbids releasing an address, unbinding it lets its port, router and network go. */
 async function unbind(api: Api, resource: Resource<Guard>, context: StepContext): Promise<void> {
-  const { id, claims, data } = resource;
-  if (!data.boundTo) return;
+  const { id, claims } = resource;
+  const read = async (): Promise<FloatingIp | undefined> => {
+    const fresh = await show<FloatingIp>(api, FLOATING_IPS, id, context.signal);
+    if (fresh) context.judge(freshly(fresh));
+    return fresh?.port_id ? fresh : undefined;
+  };
+  let bound = await read();
   // Its binding may be all that shows whose it is.
-  if (!claims.some(({ cluster }) => cluster === context.cluster)) await stamp(api, FLOATING_IPS, id, context);
-  const fresh = await show<FloatingIp>(api, FLOATING_IPS, id, context.signal);
-  if (fresh?.port_id !== data.boundTo) return;
-  checkNotKept(fresh, context);
-  await update(api, FLOATING_IPS, fresh, { port_id: null }, context.signal);
+  if (bound && !claims.some(({ cluster }) => cluster === context.cluster)) {
+    await stamp(api, FLOATING_IPS, id, context);
+    bound = await read();
+  }
+  if (bound) await update(api, FLOATING_IPS, bound, { port_id: null }, context.signal);
 }
 
 function describe(project: Project, record: FloatingIp): Resource<Guard> {
@@ -78,7 +100,7 @@ function describe(project: Project, record: FloatingIp): Resource<Guard> {
   return {
     ...facts,
     name: record.floating_ip_address ?? '',
-    claims: [...neutronClaims(record), ...mark(BOOTSTRAP.exec(description)?.[1], `description "${description}"`)],
+    claims: claimsOn(record),
     inherits: balancers.map(({ id }) => ({
       from: [resourceKey('load-balancer', id)],
       evidence: 'made by the controller for',
@@ -100,6 +122,6 @@ function describe(project: Project, record: FloatingIp): Resource<Guard> {
     missingMark: facts.producer === 'machine-api' ? undefined : missingClusterTag(record),
     idle: isUsed ? undefined : 'is bound to nothing',
     usage: { floatingIps: 1 },
-    data: { revision: record.revision_number, boundTo: record.port_id, outdated: forwards },
+    data: { revision: forwards ? undefined : record.revision_number },
   };
 }

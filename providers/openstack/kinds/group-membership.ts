@@ -1,5 +1,5 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { linksTo, type OpenStackKind } from '../kind.ts';
+import { linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
 import { tieFacts } from '../marks/facts.ts';
 import { PORTS, show, update } from '../neutron.ts';
 import type { Project } from '../project.ts';
@@ -17,6 +17,7 @@ export const groupMembership: OpenStackKind<Data> = {
   service: 'network',
   describe: (project) => project.all('port').flatMap((port) => describe(project, port)),
   actions: (api) => ({
+    ...NAMES_ITS_ENTRY,
     async remove({ data: { portId, groupId } }, { signal }): Promise<'gone'> {
       const fresh = await show<Port>(api, PORTS, portId, signal);
       if (fresh?.security_groups?.includes(groupId)) {

@@ -1,27 +1,43 @@
-import type { Resource } from '../../../src/plugin/index.ts';
-import { path } from '../client/api.ts';
+import { type FreshFacts, isRecord, type Link, type Resource, type StepContext } from '../../../src/plugin/index.ts';
+import { type Api, path } from '../client/api.ts';
+import { hasStatus, unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import type { OpenStackKind, Scan } from '../kind.ts';
+import { type Cloud, linksFrom, type OpenStackKind, type Scan } from '../kind.ts';
 import { tagClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import type { Image } from '../records.ts';
+import type { Project } from '../project.ts';
+import type { Image, Server, Volume } from '../records.ts';
+import { SERVERS } from './server.ts';
+
+interface Data {
+  isActive: boolean;
+  /** Which of its users the scan could see. */
+  serversReadable: boolean;
+  volumesReadable: boolean;
+}
 
 /** Glance puts a user's properties beside its own fields. */
 const OWN_FIELD =
   /^(id|name|status|visibility|owner|checksum|self|file|schema|direct_url|stores|os_.*|.*_format|.*_at)$/;
 
-export const image: OpenStackKind = {
+export const image: OpenStackKind<Data> = {
   name: 'image',
   service: 'image',
   lists: { image: list },
-  describe: (project) => project.all('image').map(describe),
-  actions: (api) => ({
-    async remove({ id }, { signal }): Promise<'gone'> {
-      await api.delete({ path: path`/images/${id}` }, signal);
-      return 'gone';
+  describe: (project) => project.all('image').map((record) => describe(project, record)),
+  actions: (api, cloud) => ({
+    async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
+      const fresh = await show(api, id, signal);
+      return fresh ? [{ ...ownFacts(fresh), data: { ...data, isActive: fresh.status === 'active' } }] : [];
     },
+    remove: (resource, context) => remove(api, cloud, resource, context),
   }),
 };
+
+async function show(api: Api, id: string, signal: AbortSignal): Promise<Image | undefined> {
+  const expect = (json: unknown): boolean => isRecord(json) && json.id === id;
+  return (await unlessMissing(api.call({ path: path`/images/${id}`, expect }, signal)))?.json as Image | undefined;
+}
 
 async function list({ api, cloud, signal }: Scan): Promise<Image[]> {
   const listings = [undefined, 'true'].map((hidden) =>
@@ -36,7 +52,7 @@ async function list({ api, cloud, signal }: Scan): Promise<Image[]> {
 }
 
 /** The installer tags an image as it creates it, so an untagged `<id>-rhcos` is the user's. */
-function describe(record: Image): Resource {
+function ownFacts(record: Image): Omit<Resource, 'data'> {
   const properties = Object.entries(record).filter(
     ([field, value]) => typeof value === 'string' && !OWN_FIELD.test(field),
   );
@@ -46,6 +62,52 @@ function describe(record: Image): Resource {
     claims: tagClaims(record.tags),
     links: [],
     protection: record.protected ? { reason: 'is protected', remedy } : undefined,
-    data: undefined,
   };
+}
+
+function describe(project: Project, record: Image): Resource<Data> {
+  const readable = { serversReadable: project.has('server'), volumesReadable: project.has('volume') };
+  return { ...ownFacts(record), data: { isActive: record.status === 'active', ...readable } };
+}
+
+/** Glance deletes an image that servers were made from. Nothing can be made from it while it is deactivated. */
+async function remove(api: Api, cloud: Cloud, resource: Resource<Data>, context: StepContext): Promise<'gone'> {
+  const { id, data } = resource;
+  const { signal } = context;
+  const act = (action: string): Promise<unknown> =>
+    api.call({ method: 'POST', path: path`/images/${id}/actions/${action}` }, signal).catch((error: unknown) => {
+      // Policy may keep this for admins.
+      if (!hasStatus(error, 403, 404)) throw error;
+    });
+  try {
+    if (data.isActive) await act('deactivate');
+    const links = await usersOf(cloud, resource, signal);
+    const fresh = await show(api, id, signal);
+    if (!fresh) return 'gone';
+    context.judge([{ ...ownFacts(fresh), links }]);
+    await api.delete({ path: path`/images/${id}` }, signal);
+    return 'gone';
+  } catch (error) {
+    if (data.isActive) await act('reactivate');
+    throw error;
+  }
+}
+
+async function usersOf(cloud: Cloud, { id, key, data }: Resource<Data>, signal: AbortSignal): Promise<Link[]> {
+  const listVolumes = (bootable?: string): Promise<Volume[]> => {
+    const listing = { path: '/volumes/detail', key: 'volumes', query: { bootable, limit: PAGE_SIZE } };
+    return listByMarker<Volume>(cloud.api('block-storage'), listing, signal);
+  };
+  const [servers, volumes] = await Promise.all([
+    data.serversReadable
+      ? listByMarker<Server>(cloud.api('compute'), { ...SERVERS, query: { image: id } }, signal)
+      : [],
+    // A cloud chooses which filters it allows.
+    data.volumesReadable
+      ? listVolumes('true').catch((error: unknown) => (hasStatus(error, 400) ? listVolumes() : Promise.reject(error)))
+      : [],
+  ]);
+  const booted = servers.flatMap((server) => (server.image && server.image.id === id ? server.id : []));
+  const copies = volumes.flatMap((volume) => (volume.volume_image_metadata?.image_id === id ? volume.id : []));
+  return [...linksFrom('server', booted, 'uses', key), ...linksFrom('volume', copies, 'precedes', key)];
 }

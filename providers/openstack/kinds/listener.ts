@@ -1,9 +1,9 @@
-import { type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
+import { type Claim, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import { linksTo, type OpenStackKind, type Scan } from '../kind.ts';
 import { controllerClaims } from '../marks/claims.ts';
-import { checkNotKept, factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { busy, change, checkSettled, guestTags, progressOf, serviceTags, showBalancer } from '../octavia.ts';
 import { pollMany } from '../polling.ts';
 import type { Project } from '../project.ts';
@@ -11,6 +11,8 @@ import type { Basic, Listener } from '../records.ts';
 
 interface Data {
   balancerId: string;
+  /** The record as it was last read. */
+  record: Listener;
 }
 
 interface Pool extends Basic {
@@ -24,7 +26,12 @@ export const listener: OpenStackKind<Data> = {
   lists: { listener: list },
   describe: (project) => project.all('listener').flatMap((record) => describe(project, record)),
   actions: (api, cloud) => ({
-    remove: (resource, context) => remove(api, resource, context),
+    async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
+      const record = await show(api, id, signal);
+      if (!record || progressOf(record) === 'gone') return [];
+      return [{ ...freshFacts('listener', record, claimsOn(record)), data: { ...data, record } }];
+    },
+    remove: (resource, { signal }) => remove(api, resource, signal),
     poll: (resources, signal) =>
       pollMany(resources, {
         size: cloud.sizeOf('listener'),
@@ -53,9 +60,13 @@ async function list({ api, cloud, signal, listed }: Scan): Promise<Listener[] | 
   return isNeeded ? listAll(api, cloud.projectId, signal) : undefined;
 }
 
+function claimsOn(record: Listener): Claim[] {
+  return serviceTags(record).flatMap((tag) => controllerClaims(tag, 'tag'));
+}
+
 function describe(project: Project, record: Listener): Resource<Data>[] {
   const balancer = project.get('load-balancer', record.loadbalancers?.[0]?.id);
-  const claims = serviceTags(record).flatMap((tag) => controllerClaims(tag, 'tag'));
+  const claims = claimsOn(record);
   if (!balancer || !guestTags(balancer).length || !claims.length || progressOf(record) === 'gone') return [];
   const facts = factsOf('listener', record);
   const host = resourceKey('load-balancer', balancer.id);
@@ -76,17 +87,15 @@ function describe(project: Project, record: Listener): Resource<Data>[] {
       claims,
       inherits: [{ from: [host], evidence: 'listener of' }],
       links,
-      data: { balancerId: balancer.id },
+      data: { balancerId: balancer.id, record },
     },
   ];
 }
 
-async function remove(api: Api, { id, data }: Resource<Data>, context: StepContext): Promise<'gone' | 'accepted'> {
-  const { signal } = context;
-  const [fresh, balancer] = await Promise.all([show(api, id, signal), showBalancer(api, data.balancerId, signal)]);
-  const progress = fresh ? progressOf(fresh) : 'gone';
-  if (!fresh || progress !== 'back') return progress === 'gone' ? 'gone' : 'accepted';
-  checkNotKept(fresh, context);
+async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSignal): Promise<'gone' | 'accepted'> {
+  const { balancerId, record: fresh } = data;
+  if (progressOf(fresh) === 'pending') return 'accepted';
+  const balancer = await showBalancer(api, balancerId, signal);
   if (balancer) checkSettled(balancer);
   const pool = fresh.default_pool_id
     ? await api.show<Pool>(path`/lbaas/pools/${fresh.default_pool_id}`, 'pool', signal)

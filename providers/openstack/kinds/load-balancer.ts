@@ -1,5 +1,6 @@
 import {
   type Claim,
+  type FreshFacts,
   type Inheritance,
   type Resource,
   resourceKey,
@@ -7,11 +8,11 @@ import {
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { changed, hasStatus } from '../client/errors.ts';
+import { hasStatus } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { controllerClaims } from '../marks/claims.ts';
-import { checkFresh, factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { clusterApiNames } from '../marks/names.ts';
 import { listMembers, membersOf, portOfMember } from '../members.ts';
 import { neutronClaims } from '../neutron.ts';
@@ -19,6 +20,7 @@ import {
   balancerOfVip,
   change,
   checkSettled,
+  guestTags,
   isControllerMade,
   isForAService,
   progressOf,
@@ -29,16 +31,20 @@ import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from '../polling.ts';
 import type { Project } from '../project.ts';
 import { type LoadBalancer, projectOf } from '../records.ts';
 
+/** The record as it was last read again. */
+type Data = LoadBalancer | undefined;
+
 const CLUSTER_API_NAME = /^k8s-clusterapi-cluster-(.+)-kubeapi$/;
 
-export const loadBalancer: OpenStackKind = {
+export const loadBalancer: OpenStackKind<Data> = {
   name: 'load-balancer',
   service: 'load-balancer',
   lists: { 'load-balancer': listWithLate, member: listMembers },
   describe: (project) => project.all('load-balancer').map((record) => describe(project, record)),
   actions: (api, cloud) => ({
-    remove: (resource, context) => remove(api, resource, context),
-    stamp: ({ id }, context) => stamp(api, id, context),
+    reread: (resource, { signal }) => reread(api, resource, signal),
+    remove: (resource, { signal }) => remove(api, resource, signal),
+    stamp: (resource, context) => stamp(api, resource, context),
     poll: (resources, signal) =>
       pollMany(resources, {
         size: cloud.sizeOf('load-balancer'),
@@ -94,7 +100,7 @@ function claimsOn(record: LoadBalancer): Claim[] {
   ];
 }
 
-function describe(project: Project, record: LoadBalancer): Resource {
+function describe(project: Project, record: LoadBalancer): Resource<Data> {
   const ports = membersOf(project, record.id).map((member) => portOfMember(project, record, member));
   const backends = [...new Set(ports.flatMap((port) => (port ? resourceKey('port', port.id) : [])))];
   const byNetwork: Inheritance = {
@@ -135,21 +141,32 @@ function describe(project: Project, record: LoadBalancer): Resource {
   };
 }
 
-async function remove(api: Api, resource: Resource, context: StepContext): Promise<'gone' | 'accepted'> {
-  const fresh = await showBalancer(api, resource.id, context.signal);
-  const progress = fresh ? progressOf(fresh) : 'gone';
-  if (!fresh || progress !== 'back') return progress === 'gone' ? 'gone' : 'accepted';
-  // The delete cascades to the listeners of any Service that has joined since the scan.
-  checkFresh(resource, fresh, claimsOn(fresh), context);
-  const joined = serviceTags(fresh).find((tag) => !resource.labels?.includes(tag));
-  if (joined) throw changed(`it now bears the tag ${joined}`);
-  checkSettled(fresh);
-  const call = { method: 'DELETE', path: path`/lbaas/loadbalancers/${resource.id}`, query: { cascade: 'true' } };
-  return (await change(api, call, context.signal)) ? 'accepted' : 'gone';
+/** The delete cascades to the listeners of any Service that has joined since the scan. */
+async function reread(api: Api, { id, key }: Resource, signal: AbortSignal): Promise<FreshFacts<Data>[]> {
+  const fresh = await showBalancer(api, id, signal);
+  if (!fresh || progressOf(fresh) === 'gone') return [];
+  const guests = guestTags(fresh).flatMap((tag) => controllerClaims(tag, 'tag'));
+  const links = linksFrom(
+    'service-tag',
+    guests.map(({ cluster }) => `${id}:${cluster}`),
+    'dies-with',
+    key,
+  );
+  return [{ ...freshFacts('load-balancer', fresh, claimsOn(fresh), links), data: fresh }];
 }
 
-async function stamp(api: Api, id: string, { cluster, signal }: StepContext): Promise<void> {
-  const fresh = await showBalancer(api, id, signal);
+async function remove(
+  api: Api,
+  { id, data: fresh }: Resource<Data>,
+  signal: AbortSignal,
+): Promise<'gone' | 'accepted'> {
+  if (fresh && progressOf(fresh) === 'pending') return 'accepted';
+  if (fresh) checkSettled(fresh);
+  const call = { method: 'DELETE', path: path`/lbaas/loadbalancers/${id}`, query: { cascade: 'true' } };
+  return (await change(api, call, signal)) ? 'accepted' : 'gone';
+}
+
+async function stamp(api: Api, { id, data: fresh }: Resource<Data>, { cluster, signal }: StepContext): Promise<void> {
   if (!fresh || progressOf(fresh) !== 'back') return;
   checkSettled(fresh);
   const tags = [...new Set([...(fresh.tags ?? []), `${STAMP_KEY}=${cluster}`])];

@@ -1,19 +1,29 @@
-import { type Claim, type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
-import { changed } from '../client/errors.ts';
-import { linksTo, needs, type OpenStackKind } from '../kind.ts';
+import { type Claim, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import type { Api } from '../client/api.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { type Guard, listOwn, NETWORKS, neutronActions, neutronClaims } from '../neutron.ts';
-import type { Network } from '../records.ts';
+import {
+  type Guard,
+  guardedFacts,
+  listOwn,
+  NETWORKS,
+  neutronActions,
+  neutronClaims,
+  reader,
+  SUBNETS,
+} from '../neutron.ts';
+import type { Network, Subnet } from '../records.ts';
+import { freshSubnet } from './subnet.ts';
 
 export const network: OpenStackKind<Guard> = {
   name: 'network',
   service: 'network',
   lists: { network: (scan) => listOwn<Network>(scan, NETWORKS) },
   describe: (project) => project.all('network').map(describe),
-  actions: (api) => ({ ...neutronActions(api, NETWORKS, checkSubnets), role: 'network' }),
+  actions,
 };
 
 export function networkClaims(record: Network): Claim[] {
@@ -37,8 +47,17 @@ function describe(record: Network): Resource<Guard> {
   };
 }
 
-/** A network takes its subnets along. A new one raises its revision, so this runs whenever there may be one. */
-function checkSubnets({ subnets = [] }: Network, _resource: Resource, context: StepContext): void {
-  const stranger = subnets.find((id) => !context.goes(resourceKey('subnet', id)));
-  if (stranger) throw changed(`it now has subnet ${stranger}`);
+/** A network takes its subnets along, and its revision does not cover their marks. */
+function actions(_api: Api, cloud: Cloud): Actions<Guard> {
+  const readSubnet = reader<Subnet>(cloud, SUBNETS);
+  const plain = neutronActions<Network>(cloud, NETWORKS, async (fresh, { cascade }) => {
+    const { id, subnets: ids = [] } = fresh;
+    const subnets = cascade ? await Promise.all(ids.map(readSubnet)) : [];
+    const links = linksFrom('subnet', cascade ? ids : [], 'dies-with', resourceKey('network', id));
+    return [
+      guardedFacts('network', fresh, networkClaims(fresh), links),
+      ...subnets.flatMap((subnet) => (subnet ? freshSubnet(cloud, subnet) : [])),
+    ];
+  });
+  return { ...plain, isConditional: undefined, role: 'network' };
 }

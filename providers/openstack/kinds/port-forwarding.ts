@@ -2,7 +2,7 @@ import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
-import { linksFrom, linksTo, type OpenStackKind, type Scan } from '../kind.ts';
+import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind, type Scan } from '../kind.ts';
 import { tieFacts } from '../marks/facts.ts';
 import type { Project } from '../project.ts';
 import type { PortForwarding } from '../records.ts';
@@ -18,6 +18,7 @@ export const portForwarding: OpenStackKind<Data> = {
   lists: { 'port-forwarding': list },
   describe: (project) => project.all('port-forwarding').map((record) => describe(project, record)),
   actions: (api) => ({
+    ...NAMES_ITS_ENTRY,
     async remove({ id, data }, { signal }): Promise<'gone'> {
       await api.delete({ path: path`/floatingips/${data.addressId}/port_forwardings/${id}` }, signal);
       return 'gone';

@@ -1,12 +1,13 @@
-import { type Inheritance, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Claim, type Inheritance, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../cloud-made.ts';
 import { linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { machineOf } from '../machines.ts';
 import { isLocal } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { checkBinding, type Guard, listAll, neutronActions, neutronClaims, PORTS } from '../neutron.ts';
+import { type Guard, guardedFacts, listAll, neutronActions, neutronClaims, PORT_FIELDS, PORTS } from '../neutron.ts';
 import { balancerOfVip } from '../octavia.ts';
 import { type Derivation, indexBy, type Project } from '../project.ts';
 import { type Port, projectOf } from '../records.ts';
@@ -28,8 +29,6 @@ import {
 } from '../topology.ts';
 import { networkClaims } from './network.ts';
 
-const FIELDS = `id name description status tags created_at project_id tenant_id revision_number network_id device_id
-  device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
 const NETWORKS_IN_A_QUERY = 50;
 const INSTALLER_NAME = /^(api-port|ingress-port|bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
 
@@ -55,16 +54,29 @@ export const port: OpenStackKind<Guard> = {
       if (!isPlumbing(record) && !isOwnInterface(project, record)) yield describe(project, record);
   },
   // Neutron deletes a port from under a running server, so a new binding must stop us.
-  actions: (api) => neutronActions<Port>(api, PORTS, (fresh, resource) => checkBinding(fresh.device_id, resource)),
+  actions: (_api, cloud) =>
+    neutronActions<Port>(cloud, PORTS, (fresh) => {
+      const claims = projectOf(fresh) === cloud.projectId ? claimsOn(fresh) : [];
+      const lent = borrowingTags(fresh, VIP_TAG_SUFFIX).map(({ tag }) => `${fresh.id}:${tag}`);
+      const links = [
+        ...linksTo('precedes', 'server', [fresh.device_id]),
+        ...linksFrom('tag', lent, 'dies-with', resourceKey('port', fresh.id)),
+      ];
+      return [guardedFacts('port', fresh, claims, links)];
+    }),
 };
+
+function claimsOn(record: Port): Claim[] {
+  return [...neutronClaims(record, 'local'), ...installerNames(record, INSTALLER_NAME)];
+}
 
 /** Other projects' ports on our networks hold those networks. A member is shown them anyway; an admin has to ask. */
 async function list(scan: Scan): Promise<Port[]> {
-  if (!scan.cloud.isAdmin) return listAll<Port>(scan, PORTS, { fields: FIELDS });
+  if (!scan.cloud.isAdmin) return listAll<Port>(scan, PORTS, { fields: PORT_FIELDS });
   const networks = (await scan.listed('network')).map(({ id }) => id);
-  const listings = [listAll<Port>(scan, PORTS, { fields: FIELDS, project_id: scan.cloud.projectId })];
+  const listings = [listAll<Port>(scan, PORTS, { fields: PORT_FIELDS, project_id: scan.cloud.projectId })];
   while (networks.length)
-    listings.push(listAll(scan, PORTS, { fields: FIELDS, network_id: networks.splice(0, NETWORKS_IN_A_QUERY) }));
+    listings.push(listAll(scan, PORTS, { fields: PORT_FIELDS, network_id: networks.splice(0, NETWORKS_IN_A_QUERY) }));
   return [...new Map((await Promise.all(listings)).flat().map((record) => [record.id, record])).values()];
 }
 
@@ -78,12 +90,14 @@ function describe(project: Project, record: Port): Resource<Guard> {
     parentsOfSubport(project, record.id).length > 0 ||
     trunksAround(project, record).length > 0;
   const isOrdinary = !carriers && projectOf(record) === project.id && !record.device_owner?.startsWith('network:');
-  const claims = isOrdinary ? [...neutronClaims(record, 'local'), ...installerNames(record, INSTALLER_NAME)] : [];
+  const claims = isOrdinary ? claimsOn(record) : [];
   const isBorrowed = borrowingTags(record, VIP_TAG_SUFFIX).length > 0;
   const isEgress = egressServerOf(record) !== undefined;
   const vanished = vanishedCarrier(project, record);
   const hasUnseenServer = isServerPort(record) && !server;
   const hasLocalName = isLocal(claims);
+  // After a failed boot, it is all that shows whose the server and the root volume are.
+  const vouches = !record.device_id && machineOf(record) !== undefined;
   return {
     ...facts,
     claims: isOrdinary ? [...claims, ...otherInstallersHints(record)] : [],
@@ -98,7 +112,8 @@ function describe(project: Project, record: Port): Resource<Guard> {
       ? !carriers.some((key) => isSeen(project, key))
       : hasUnseenServer && !(vanished && !mayBeInUse(record)),
     needs: needs({
-      server: hasUnseenServer || (!claims.length && !server),
+      server: hasUnseenServer || vouches || (!claims.length && !server),
+      volume: vouches,
       trunk: inTrunk || vanished === 'trunk',
       // A Service's group may be known only by the ports that use it.
       'security-group': record.security_groups?.length,
@@ -118,7 +133,7 @@ function describe(project: Project, record: Port): Resource<Guard> {
         : undefined,
     urgent: isControlPlane(server?.name),
     // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
-    data: { revision: inTrunk ? undefined : record.revision_number, boundTo: record.device_id },
+    data: { revision: inTrunk ? undefined : record.revision_number },
   };
 }
 
@@ -174,6 +189,8 @@ function links(project: Project, record: Port, key: string, isBorrowed: boolean)
     ...(isInUse && !record.device_owner?.startsWith('network:')
       ? linksTo('keeps', 'router-interface', gatewaysOf(project, record))
       : []),
+    // Neutron would cut a machine off without a word, so the way out stays until the machine's turn has come.
+    ...(serverOf(project, record) ? linksTo('precedes', 'router-interface', gatewaysOf(project, record)) : []),
     ...linksTo('precedes', 'server', [record.device_id], isTrunkParent ? { unless: TRUNK_IN_USE } : undefined),
     ...linksFrom('server', [egressServerOf(record)], 'keeps', key),
   ];

@@ -1,7 +1,7 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { hasStatus } from '../client/errors.ts';
-import { linksTo, needs, type OpenStackKind } from '../kind.ts';
+import { linksTo, needs, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
 import { tieFacts } from '../marks/facts.ts';
 import { ROUTERS, show, update } from '../neutron.ts';
 import type { Project } from '../project.ts';
@@ -18,7 +18,7 @@ export const route: OpenStackKind<Data> = {
   service: 'network',
   describe: (project) =>
     project.all('router').flatMap((router) => (router.routes ?? []).map((entry) => describe(project, router, entry))),
-  actions: (api) => ({ remove: ({ data }, { signal }) => remove(api, data, signal) }),
+  actions: (api) => ({ ...NAMES_ITS_ENTRY, remove: ({ data }, { signal }) => remove(api, data, signal) }),
 };
 
 /** A route belongs with the interface that its next hop is behind, and holds that interface. */

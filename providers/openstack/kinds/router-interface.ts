@@ -1,15 +1,18 @@
-import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { path } from '../client/api.ts';
+import { type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
-import { factsOf } from '../marks/facts.ts';
-import { neutronClaims } from '../neutron.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
+import { listAll, neutronClaims, PORT_FIELDS, PORTS, show } from '../neutron.ts';
 import type { Project } from '../project.ts';
 import type { Port } from '../records.ts';
-import { isOwnInterface, subnetsOf } from '../topology.ts';
+import { gatewaysOn, isOwnInterface, subnetsOf } from '../topology.ts';
 
 interface Data {
   routerId: string;
+  networkId: string;
+  /** The subnets whose traffic leaves by it. */
+  gatewayOf: string[];
 }
 
 export const routerInterface: OpenStackKind<Data> = {
@@ -18,6 +21,8 @@ export const routerInterface: OpenStackKind<Data> = {
   describe: (project) =>
     project.all('port').flatMap((port) => (isOwnInterface(project, port) ? [describe(project, port)] : [])),
   actions: (api) => ({
+    reread: (resource, { signal }) => reread(api, resource, signal),
+    unguarded: true,
     async remove({ id, data }, { signal }): Promise<'gone'> {
       const call = {
         method: 'PUT',
@@ -29,6 +34,26 @@ export const routerInterface: OpenStackKind<Data> = {
     },
   }),
 };
+
+/** Neutron takes an interface away from under running machines, so everything on its network is read with it. */
+async function reread(api: Api, { id, key, data }: Resource<Data>, signal: AbortSignal): Promise<FreshFacts<Data>[]> {
+  const ports = await listAll<Port>({ api, signal }, PORTS, { network_id: data.networkId, fields: PORT_FIELDS });
+  const fresh = ports.find((port) => port.id === id) ?? (await show<Port>(api, PORTS, id, signal));
+  if (fresh?.device_id !== data.routerId) return [];
+  const users = ports.filter(
+    (port) =>
+      port.device_id &&
+      !port.device_owner?.startsWith('network:') &&
+      subnetsOf(port).some((subnet) => data.gatewayOf.includes(subnet)),
+  );
+  const links = linksFrom(
+    'port',
+    users.map((port) => port.id),
+    'keeps',
+    key,
+  );
+  return [{ ...freshFacts('router-interface', fresh, neutronClaims(fresh), links), name: undefined }];
+}
 
 /** It is the subnet's owner's, or else the router's. So a user's router loses only the cluster's subnets. */
 function describe(project: Project, port: Port): Resource<Data> {
@@ -51,6 +76,10 @@ function describe(project: Project, port: Port): Resource<Data> {
       ...linksFrom('subnet', subnets, 'keeps', facts.key, { sameCluster: true }),
     ],
     needs: needs({ router: true, subnet: true, network: true, 'floating-ip': true, 'port-forwarding': true }),
-    data: { routerId },
+    data: {
+      routerId,
+      networkId: port.network_id,
+      gatewayOf: subnets.filter((id) => gatewaysOn(project, id).includes(port.id)),
+    },
   };
 }

@@ -1,9 +1,18 @@
+import type { Claim } from '../../../src/plugin/index.ts';
 import { linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { type Guard, lacksExtension, listExtension, neutronActions, neutronClaims, ROUTERS } from '../neutron.ts';
+import {
+  type Guard,
+  guardedFacts,
+  lacksExtension,
+  listExtension,
+  neutronActions,
+  neutronClaims,
+  ROUTERS,
+} from '../neutron.ts';
 import type { Router } from '../records.ts';
 
 export const router: OpenStackKind<Guard> = {
@@ -13,17 +22,22 @@ export const router: OpenStackKind<Guard> = {
   describe: (project) =>
     project.all('router').map((record) => ({
       ...factsOf('router', record),
-      claims: [
-        ...neutronClaims(record),
-        ...installerNames(record, /^external-router$/),
-        ...clusterApiNames(record, CLUSTER_API_NETWORK),
-        ...otherInstallersHints(record),
-      ],
+      claims: claimsOn(record),
       links: linksTo('uses', 'network', [record.external_gateway_info?.network_id]),
       needs: needs({ port: true }),
       missingMark: missingClusterTag(record),
-      // Our own steps raise its revision, and Neutron refuses a router that anything still uses.
+      // Our own steps raise its revision.
       data: {},
     })),
-  actions: (api) => neutronActions(api, ROUTERS),
+  actions: (_api, cloud) =>
+    neutronActions<Router>(cloud, ROUTERS, (fresh) => [guardedFacts('router', fresh, claimsOn(fresh))]),
 };
+
+function claimsOn(record: Router): Claim[] {
+  return [
+    ...neutronClaims(record),
+    ...installerNames(record, /^external-router$/),
+    ...clusterApiNames(record, CLUSTER_API_NETWORK),
+    ...otherInstallersHints(record),
+  ];
+}

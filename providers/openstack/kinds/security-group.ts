@@ -1,7 +1,6 @@
-import { type Claim, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Claim, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
-import { changed } from '../client/errors.ts';
-import { type Actions, linksTo, needs, type OpenStackKind } from '../kind.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
@@ -10,15 +9,18 @@ import { missingClusterTag } from '../marks/producers.ts';
 import {
   type Collection,
   type Guard,
+  guardedFacts,
   lacksExtension,
   listAll,
   listExtension,
   neutronActions,
   neutronClaims,
+  PORT_FIELDS,
+  PORTS,
 } from '../neutron.ts';
 import type { Project } from '../project.ts';
-import type { SecurityGroup, SecurityGroupRule } from '../records.ts';
-import { portsInGroup } from '../topology.ts';
+import type { Port, SecurityGroup, SecurityGroupRule } from '../records.ts';
+import { borrowingTags, portsInGroup, VIP_TAG_SUFFIX } from '../topology.ts';
 
 const GROUPS: Collection = { path: 'security-groups', key: 'security_group' };
 const RULES: Collection = { path: 'security-group-rules', key: 'security_group_rule' };
@@ -67,20 +69,26 @@ function describe(project: Project, record: SecurityGroup): Resource<Guard> {
   };
 }
 
-function actions(api: Api): Actions<Guard> {
-  const plain = neutronActions(api, GROUPS);
-  return {
-    ...plain,
-    async remove(resource, context): Promise<'gone' | 'accepted'> {
-      const rules = await listAll<SecurityGroupRule>({ api, signal: context.signal }, RULES, {
-        remote_group_id: resource.id,
-      });
-      const foreign = rules.find(
-        (rule) =>
-          rule.remote_group_id === resource.id && !context.goes(resourceKey('security-group', rule.security_group_id)),
-      );
-      if (foreign) throw changed(`a rule of security group ${foreign.security_group_id} names it`);
-      return plain.remove(resource, context);
-    },
-  };
+/** Its revision covers neither the rules of other groups that name it, nor the ports that come to use it. */
+function actions(api: Api, cloud: Cloud): Actions<Guard> {
+  const plain = neutronActions<SecurityGroup>(cloud, GROUPS, async (fresh, { signal, cascade }) => {
+    const scan = { api, signal };
+    const links = (await Promise.all([users(scan, fresh.id), cascade ? namingRules(scan, fresh.id) : []])).flat();
+    return [guardedFacts('security-group', fresh, fresh.name === 'default' ? [] : claimsOn(fresh), links)];
+  });
+  return { ...plain, isConditional: undefined };
+}
+
+async function namingRules(scan: Pick<Scan, 'api' | 'signal'>, id: string): Promise<Link[]> {
+  const rules = await listAll<SecurityGroupRule>(scan, RULES, { remote_group_id: id });
+  const groups = rules.flatMap((rule) => (rule.remote_group_id === id ? rule.security_group_id : []));
+  return linksFrom('security-group', groups, 'keeps', resourceKey('security-group', id));
+}
+
+async function users(scan: Pick<Scan, 'api' | 'signal'>, id: string): Promise<Link[]> {
+  const ports = await listAll<Port>(scan, PORTS, { security_groups: id, fields: PORT_FIELDS });
+  const ids = ports.flatMap((port) =>
+    port.security_groups?.includes(id) && !borrowingTags(port, VIP_TAG_SUFFIX).length ? port.id : [],
+  );
+  return linksFrom('port', ids, 'uses', resourceKey('security-group', id));
 }

@@ -1,4 +1,4 @@
-import { claimsByName, isRecord, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
 import { listByOffset } from '../client/paging.ts';
 import { linksFrom, needs, type OpenStackKind, type Scan } from '../kind.ts';
@@ -20,6 +20,12 @@ export const serverGroup: OpenStackKind = {
   },
   describe: (project) => project.all('server-group').map((record) => describe(project, record)),
   actions: (api) => ({
+    // A group has no marks, and its name cannot change.
+    async reread({ id, key, claims }, { signal }): Promise<FreshFacts[]> {
+      const fresh = await api.show<ServerGroup>(path`/os-server-groups/${id}`, 'server_group', signal);
+      return fresh ? [{ key, claims, links: linksFrom('server', fresh.members ?? [], 'keeps', key) }] : [];
+    },
+    unguarded: true,
     async remove({ id }, { signal }): Promise<'gone'> {
       await api.delete({ path: path`/os-server-groups/${id}` }, signal);
       return 'gone';

@@ -1,36 +1,38 @@
 import {
   type Claim,
   CloudError,
+  type FreshFacts,
+  type Link,
   type Progress,
+  type Protection,
   type Resource,
-  resourceKey,
   STAMP_KEY,
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { changed, hasStatus, unlessMissing } from '../client/errors.ts';
+import { hasStatus, unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
 import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../machines.ts';
 import { CLUSTER_TAG, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';
-import { checkFresh, checkNotKept, factsOf, timeOf } from '../marks/facts.ts';
+import { factsOf, freshFacts, timeOf } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/names.ts';
 import { otherInstallersMachine } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from '../polling.ts';
 import type { Project } from '../project.ts';
-import { projectOf, type Server, type Volume } from '../records.ts';
+import { projectOf, type Server } from '../records.ts';
 import { egressServerOf, isServerPort, portsOfDevice } from '../topology.ts';
+import { rereadVolume } from './volume.ts';
 
 interface Data {
   deleting: boolean;
-  /** The volumes that die with it, as the scan saw them. */
-  volumes: string[];
+  isSoftDeleted: boolean;
   /** False where block storage is absent or skipped. */
   volumesReadable: boolean;
 }
 
-const SERVERS = {
+export const SERVERS = {
   path: '/servers/detail',
   key: 'servers',
   unread: ['addresses', 'security_groups', 'hostId', 'user_id', 'OS-SRV-USG:launched_at'],
@@ -53,7 +55,8 @@ export const server: OpenStackKind<Data> = {
     for (const record of project.all('server')) yield describe(project, record);
   },
   actions: (api, cloud) => ({
-    remove: (resource, context) => remove(api, cloud, resource, context),
+    reread: (resource, { signal }) => reread(api, cloud, resource, signal),
+    remove: (resource, { signal }) => remove(api, resource, signal),
     poll: poller(api, cloud),
     stamp: ({ id }, context) => stamp(api, id, context),
     role: 'machine',
@@ -113,8 +116,32 @@ function dyingVolumes(record: Server): string[] {
     .map(({ id }) => id);
 }
 
+function diskLinks(record: Server, key: string): Link[] {
+  const { image, 'os-extended-volumes:volumes_attached': attached = [] } = record;
+  return [
+    ...linksTo(
+      'uses',
+      'volume',
+      attached.map(({ id }) => id),
+    ),
+    ...linksFrom('volume', dyingVolumes(record), 'keeps', key),
+    ...linksTo('uses', 'image', [image ? image.id : undefined]),
+  ];
+}
+
+/** Nova would let an admin delete a locked server. */
+function lockOn({ id, locked, locked_reason: reason }: Server): Protection | undefined {
+  const remedy = `unlock it with \`openstack server unlock ${id}\``;
+  return locked ? { reason: `is locked${reason ? ` (${reason})` : ''}`, remedy } : undefined;
+}
+
+function dataOf(record: Server, volumesReadable: boolean): Data {
+  const progress = progressOf(record);
+  return { deleting: progress === 'pending', isSoftDeleted: progress === SOFT_DELETED, volumesReadable };
+}
+
 function describe(project: Project, record: Server): Resource<Data> {
-  const { id, name, status, flavor, image, locked, locked_reason: lockReason } = record;
+  const { id, name, status, flavor } = record;
   const ports = portsOfDevice(project, id);
   const [bound, unbound] = [namedPorts(project, record), unboundPorts(project, record)];
   const volumes = dyingVolumes(record);
@@ -146,27 +173,17 @@ function describe(project: Project, record: Server): Resource<Data> {
         'network',
         ports.map((port) => port.network_id),
       ),
-      ...linksTo(
-        'uses',
-        'volume',
-        record['os-extended-volumes:volumes_attached']?.map((volume) => volume.id),
-      ),
-      ...linksTo('uses', 'image', [image ? image.id : undefined]),
+      ...diskLinks(record, facts.key),
     ],
     needs: needs({ port: true, volume: volumes.length, snapshot: volumes.length }),
-    protection: locked
-      ? {
-          reason: `is locked${lockReason ? ` (${lockReason})` : ''}`,
-          remedy: `unlock it with \`openstack server unlock ${id}\``,
-        }
-      : undefined,
+    protection: lockOn(record),
     missingMark: record.metadata?.[CLUSTER_TAG] ? undefined : missingClusterTag(record),
     role: 'machine',
     occupant: true,
     running: !STOPPED.test(status ?? ''),
     urgent: isControlPlane(name),
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
-    data: { deleting: progressOf(record) === 'pending', volumes, volumesReadable: project.has('volume') },
+    data: dataOf(record, project.has('volume')),
   };
 }
 
@@ -177,32 +194,28 @@ function progressOf(record: Server): Progress {
   return isPartial(record) || task === 'deleting' || task === 'soft-deleting' ? 'pending' : 'back';
 }
 
-async function remove(
+/** The volumes that die with it are read too, so that they are judged before its first port goes. */
+async function reread(
   api: Api,
   cloud: Cloud,
-  resource: Resource<Data>,
-  context: StepContext,
-): Promise<'gone' | 'accepted'> {
-  const { signal } = context;
-  const fresh = await show(api, resource.id, signal);
-  if (!fresh || fresh.status === 'DELETED') return 'gone';
-  if (isPartial(fresh)) throw changed('its cell is down');
-  if (fresh.status === 'SOFT_DELETED')
-    throw new CloudError('fatal', SOFT_DELETED.stuck, { remedy: SOFT_DELETED.remedy });
-  // Nova would let an admin delete a locked server.
-  if (fresh.locked) throw changed('it is now locked');
-  checkFresh(resource, fresh, claimsOn(fresh), context);
-  await Promise.all(dyingVolumes(fresh).map((id) => checkDyingVolume(cloud, id, resource.data, context)));
-  return (await api.delete({ path: path`/servers/${resource.id}` }, signal)) ? 'accepted' : 'gone';
+  { id, key, data: { volumesReadable } }: Resource<Data>,
+  signal: AbortSignal,
+): Promise<FreshFacts<Data>[]> {
+  const fresh = await show(api, id, signal);
+  if (!fresh || fresh.status === 'DELETED') return [];
+  if (isPartial(fresh)) throw new CloudError('changed', 'its cell is down, so its marks cannot be read');
+  const claims = (projectOf(fresh) ?? cloud.projectId) === cloud.projectId ? claimsOn(fresh) : [];
+  const facts = freshFacts('server', fresh, claims, diskLinks(fresh, key));
+  const volumes = (volumesReadable ? dyingVolumes(fresh) : []).map((volume) => rereadVolume(cloud, volume, signal));
+  return [
+    { ...facts, protection: lockOn(fresh), data: dataOf(fresh, volumesReadable) },
+    ...(await Promise.all(volumes)).flat(),
+  ];
 }
 
-async function checkDyingVolume(cloud: Cloud, id: string, data: Data, context: StepContext): Promise<void> {
-  if (!data.volumes.includes(id)) throw changed(`volume ${id} would now die with it`);
-  if (!data.volumesReadable) return;
-  const volume = await cloud.api('block-storage').show<Volume>(path`/volumes/${id}`, 'volume', context.signal);
-  if (!volume) return;
-  if (!context.goes(resourceKey('volume', id))) throw changed(`volume ${id} would die with it, and is not in the plan`);
-  checkNotKept(volume, context, resourceKey('volume', id));
+async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSignal): Promise<'gone' | 'accepted'> {
+  if (data.isSoftDeleted) throw new CloudError('fatal', SOFT_DELETED.stuck, { remedy: SOFT_DELETED.remedy });
+  return (await api.delete({ path: path`/servers/${id}` }, signal)) ? 'accepted' : 'gone';
 }
 
 async function stamp(api: Api, id: string, { cluster, signal }: StepContext): Promise<void> {

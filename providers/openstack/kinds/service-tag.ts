@@ -1,6 +1,6 @@
 import { groupBy, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
-import { needs, type OpenStackKind } from '../kind.ts';
+import { needs, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { tieFacts } from '../marks/facts.ts';
 import { change, checkSettled, guestTags, showBalancer } from '../octavia.ts';
@@ -17,6 +17,7 @@ export const serviceTag: OpenStackKind<Data> = {
   service: 'load-balancer',
   describe: (project) => project.all('load-balancer').flatMap(describe),
   actions: (api) => ({
+    ...NAMES_ITS_ENTRY,
     async remove({ data: { balancerId, tags } }, { signal }): Promise<'gone'> {
       const fresh = await showBalancer(api, balancerId, signal);
       if (!fresh?.tags?.some((tag) => tags.includes(tag))) return 'gone';

@@ -1,14 +1,14 @@
 import { resourceKey } from '../../../src/plugin/index.ts';
 import { linksTo, type OpenStackKind } from '../kind.ts';
-import { factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { ShareSnapshot } from '../records.ts';
-import { listStored, type Store, storedActions } from '../storage.ts';
+import { type LastRead, listStored, type Store, storedActions } from '../storage.ts';
 
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
 const CSI_DESCRIPTION = 'snapshotted-by=manila.csi.openstack.org';
 
 /** The CSI driver puts no cluster on a snapshot, so only its share tells whose it is. */
-export const shareSnapshot: OpenStackKind = {
+export const shareSnapshot: OpenStackKind<LastRead> = {
   name: 'share-snapshot',
   service: 'shared-file-system',
   lists: { 'share-snapshot': ({ api, cloud, signal }) => listStored<ShareSnapshot>(api, cloud, STORE, signal) },
@@ -23,7 +23,8 @@ export const shareSnapshot: OpenStackKind = {
       links: linksTo('uses', 'share', [record.share_id]),
       holdsData: true,
       usage: { diskGb: record.size },
-      data: undefined,
+      data: {},
     })),
-  actions: (api, cloud) => storedActions(api, cloud, STORE),
+  actions: (api, cloud) =>
+    storedActions<ShareSnapshot>(api, cloud, STORE, { describe: (fresh) => freshFacts('share-snapshot', fresh, []) }),
 };

@@ -3,9 +3,9 @@ import { isAtLeast } from '../client/discovery.ts';
 import { listByOffset } from '../client/paging.ts';
 import { linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { metadataClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { Share } from '../records.ts';
-import { listStored, type Store, storedActions } from '../storage.ts';
+import { type LastRead, listStored, type Store, storedActions } from '../storage.ts';
 
 interface Lock {
   id: string;
@@ -16,12 +16,16 @@ interface Lock {
 const STORE: Store = { scope: 'share', plural: 'shares', singular: 'share' };
 const CLUSTER_KEY = 'manila.csi.openstack.org/cluster';
 
-export const share: OpenStackKind = {
+export const share: OpenStackKind<LastRead> = {
   name: 'share',
   service: 'shared-file-system',
   lists: { share: list },
   describe: (project) => project.all('share').map(describe),
-  actions: (api, cloud) => storedActions(api, cloud, STORE),
+  // Manila itself refuses to delete a share that has been locked since.
+  actions: (api, cloud) =>
+    storedActions<Share>(api, cloud, STORE, {
+      describe: (fresh) => freshFacts('share', fresh, metadataClaims(fresh.metadata, CLUSTER_KEY, 'controller')),
+    }),
 };
 
 async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
@@ -34,7 +38,7 @@ async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
   return shares.map((record) => ({ ...record, lockId: lockIds.get(record.id) }));
 }
 
-function describe(record: Share): Resource {
+function describe(record: Share): Resource<LastRead> {
   const facts = factsOf('share', record);
   const remedy = `remove the lock with \`openstack share lock delete ${record.lockId}\``;
   return {
@@ -46,6 +50,6 @@ function describe(record: Share): Resource {
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,
     holdsData: true,
     usage: { diskGb: record.size },
-    data: undefined,
+    data: {},
   };
 }

@@ -1,22 +1,33 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { linksTo, type OpenStackKind } from '../kind.ts';
 import { metadataClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { Snapshot } from '../records.ts';
-import { CINDER_CLUSTER_KEY, CINDER_CSI_DESCRIPTION, listStored, type Store, storedActions } from '../storage.ts';
+import {
+  CINDER_CLUSTER_KEY,
+  CINDER_CSI_DESCRIPTION,
+  type LastRead,
+  listStored,
+  type Store,
+  storedActions,
+} from '../storage.ts';
 
 const STORE: Store = { scope: 'snapshot', plural: 'snapshots', singular: 'snapshot' };
 const CSI_NAME = /^snapshot-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
-export const snapshot: OpenStackKind = {
+export const snapshot: OpenStackKind<LastRead> = {
   name: 'snapshot',
   service: 'block-storage',
   lists: { snapshot: ({ api, cloud, signal }) => listStored<Snapshot>(api, cloud, STORE, signal) },
   describe: (project) => project.all('snapshot').map(describe),
-  actions: (api, cloud) => storedActions(api, cloud, STORE),
+  actions: (api, cloud) =>
+    storedActions<Snapshot>(api, cloud, STORE, {
+      describe: (fresh) =>
+        freshFacts('snapshot', fresh, metadataClaims(fresh.metadata, CINDER_CLUSTER_KEY, 'controller')),
+    }),
 };
 
-function describe(record: Snapshot): Resource {
+function describe(record: Snapshot): Resource<LastRead> {
   const facts = factsOf('snapshot', record);
   const hasKey = record.metadata?.[CINDER_CLUSTER_KEY] !== undefined;
   const isCsi = hasKey || record.description === CINDER_CSI_DESCRIPTION || CSI_NAME.test(facts.name);
@@ -29,6 +40,6 @@ function describe(record: Snapshot): Resource {
     missingMark: isCsi && !hasKey ? `metadata ${CINDER_CLUSTER_KEY}` : undefined,
     holdsData: true,
     usage: { diskGb: record.size },
-    data: undefined,
+    data: {},
   };
 }

@@ -1,3 +1,4 @@
+import type { Claim } from '../../../src/plugin/index.ts';
 import { needs, type OpenStackKind } from '../kind.ts';
 import { factsOf } from '../marks/facts.ts';
 import { namesLike } from '../marks/names.ts';
@@ -5,11 +6,13 @@ import { missingClusterTag } from '../marks/producers.ts';
 import {
   type Collection,
   type Guard,
+  guardedFacts,
   lacksExtension,
   listExtension,
   neutronActions,
   neutronClaims,
 } from '../neutron.ts';
+import type { Basic } from '../records.ts';
 
 const SUBNET_POOLS: Collection = { path: 'subnetpools', key: 'subnetpool' };
 
@@ -22,11 +25,16 @@ export const subnetPool: OpenStackKind<Guard> = {
   describe: (project) =>
     project.all('subnet-pool').map((record) => ({
       ...factsOf('subnet-pool', record),
-      claims: [...neutronClaims(record), ...namesLike(record, /^kuryr-pod-subnetpool$/)],
+      claims: claimsOn(record),
       links: [],
       needs: needs({ subnet: true }),
       missingMark: missingClusterTag(record),
       data: { revision: record.revision_number },
     })),
-  actions: (api) => neutronActions(api, SUBNET_POOLS),
+  actions: (_api, cloud) =>
+    neutronActions(cloud, SUBNET_POOLS, (fresh) => [guardedFacts('subnet-pool', fresh, claimsOn(fresh))]),
 };
+
+function claimsOn(record: Basic): Claim[] {
+  return [...neutronClaims(record), ...namesLike(record, /^kuryr-pod-subnetpool$/)];
+}

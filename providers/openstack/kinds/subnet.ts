@@ -1,9 +1,9 @@
-import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { type Claim, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { type Guard, listOwn, neutronActions, neutronClaims, SUBNETS, show } from '../neutron.ts';
+import { type Guard, guardedFacts, listOwn, neutronActions, neutronClaims, SUBNETS, show } from '../neutron.ts';
 import type { Project } from '../project.ts';
 import { projectOf, type Subnet } from '../records.ts';
 
@@ -12,8 +12,21 @@ export const subnet: OpenStackKind<Guard> = {
   service: 'network',
   lists: { subnet: list },
   describe: (project) => project.all('subnet').map((record) => describe(project, record)),
-  actions: (api) => neutronActions(api, SUBNETS),
+  actions: (_api, cloud) => neutronActions<Subnet>(cloud, SUBNETS, (fresh) => [freshSubnet(cloud, fresh)]),
 };
+
+export function freshSubnet({ projectId }: Cloud, record: Subnet): FreshFacts<Guard> {
+  return guardedFacts('subnet', record, projectOf(record) === projectId ? claimsOn(record) : []);
+}
+
+function claimsOn(record: Subnet): Claim[] {
+  return [
+    ...neutronClaims(record),
+    ...installerNames(record, /^nodes$/),
+    ...namesLike(record, /^kuryr-service-subnet$/),
+    ...clusterApiNames(record, CLUSTER_API_NETWORK),
+  ];
+}
 
 /** Another project's subnet on one of our networks would die with it, so it has to be seen too. */
 async function list(scan: Scan): Promise<Subnet[]> {
@@ -25,16 +38,10 @@ async function list(scan: Scan): Promise<Subnet[]> {
 }
 
 function describe(project: Project, record: Subnet): Resource<Guard> {
-  const claims = [
-    ...neutronClaims(record),
-    ...installerNames(record, /^nodes$/),
-    ...namesLike(record, /^kuryr-service-subnet$/),
-    ...clusterApiNames(record, CLUSTER_API_NETWORK),
-  ];
   const inherits = [{ from: [resourceKey('network', record.network_id)], evidence: 'subnet of' }];
   return {
     ...factsOf('subnet', record),
-    ...(projectOf(record) === project.id ? { claims, inherits } : { claims: [] }),
+    ...(projectOf(record) === project.id ? { claims: claimsOn(record), inherits } : { claims: [] }),
     links: [
       ...linksTo('dies-with', 'network', [record.network_id]),
       ...linksTo('uses', 'subnet-pool', [record.subnetpool_id]),

@@ -1,6 +1,6 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
-import { linksFrom, needs, type OpenStackKind } from '../kind.ts';
+import { linksFrom, needs, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
 import { mark } from '../marks/claims.ts';
 import { tieFacts } from '../marks/facts.ts';
 import { indexBy, type Project } from '../project.ts';
@@ -26,6 +26,7 @@ export const tag: OpenStackKind<Data> = {
       .flatMap((port) => (projectOf(port) === project.id ? describe(project, 'port', port, VIP_TAG_SUFFIX) : [])),
   ],
   actions: (api) => ({
+    ...NAMES_ITS_ENTRY,
     async remove({ data }, { signal }): Promise<'gone'> {
       await api.delete({ path: data.path }, signal);
       return 'gone';

@@ -1,12 +1,20 @@
-import { QuirkFound, type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
+import {
+  type Claim,
+  type FreshFacts,
+  type Link,
+  QuirkFound,
+  type Resource,
+  resourceKey,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { hasCode, unlessMissing } from '../client/errors.ts';
-import { type Actions, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { isLocal } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { missingClusterTag, producerOf } from '../marks/producers.ts';
-import { type Collection, listExtension, neutronClaims, stamp } from '../neutron.ts';
+import { type Collection, listExtension, neutronClaims, reader, stamp } from '../neutron.ts';
 import type { Project } from '../project.ts';
 import type { Trunk } from '../records.ts';
 import { isServerPort, serverOf, TRUNK_IN_USE } from '../topology.ts';
@@ -33,12 +41,25 @@ async function noPortShowsATrunk({ listed }: Scan): Promise<boolean> {
   return !(await listed('port')).some((port) => port.trunk_details);
 }
 
+function claimsOn(record: Trunk): Claim[] {
+  return [...neutronClaims(record, 'local'), ...installerNames(record, /^(master|worker)-trunk-\d+$/)];
+}
+
+function subportLinks({ id, sub_ports: subports = [] }: Trunk): Link[] {
+  return linksFrom(
+    'port',
+    subports.map(({ port_id }) => port_id),
+    'keeps',
+    resourceKey('trunk', id),
+  );
+}
+
 function describe(project: Project, record: Trunk): Resource<Data> {
   const facts = factsOf('trunk', record);
   const parent = project.get('port', record.port_id);
   const server = serverOf(project, parent);
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
-  const claims = [...neutronClaims(record, 'local'), ...installerNames(record, /^(master|worker)-trunk-\d+$/)];
+  const claims = claimsOn(record);
   const hasLocalName = isLocal(claims);
   return {
     ...facts,
@@ -47,7 +68,7 @@ function describe(project: Project, record: Trunk): Resource<Data> {
     inherits: [{ from: [resourceKey('port', record.port_id)], evidence: 'trunk of' }],
     links: [
       ...linksTo('uses', 'port', [record.port_id, ...subports]),
-      ...linksFrom('port', subports, 'keeps', facts.key),
+      ...subportLinks(record),
       ...linksFrom('port', [record.port_id], 'keeps', facts.key, { sameCluster: true }),
       ...linksFrom('server', [server?.id], 'keeps', facts.key),
       ...linksFrom('server', [server?.id], 'precedes', facts.key, { when: TRUNK_IN_USE }),
@@ -66,7 +87,8 @@ function describe(project: Project, record: Trunk): Resource<Data> {
   };
 }
 
-function actions(api: Api): Actions<Data> {
+function actions(api: Api, cloud: Cloud): Actions<Data> {
+  const read = reader<Trunk>(cloud, TRUNKS);
   /** Whether this cloud deletes a trunk under a server. Only one is tried until that is known. */
   let deletesBound: Promise<boolean | undefined> = Promise.resolve(undefined);
 
@@ -96,5 +118,12 @@ function actions(api: Api): Actions<Data> {
     throw new QuirkFound(TRUNK_IN_USE);
   }
 
-  return { remove, stamp: ({ id }, context) => stamp(api, TRUNKS, id, context) };
+  async function reread({ id, data }: Resource<Data>): Promise<FreshFacts<Data>[]> {
+    const fresh = await read(id);
+    if (!fresh) return [];
+    const facts = freshFacts('trunk', fresh, claimsOn(fresh), subportLinks(fresh));
+    return [{ ...facts, data: { ...data, enabled: fresh.admin_state_up !== false } }];
+  }
+
+  return { reread, remove, stamp: ({ id }, context) => stamp(api, TRUNKS, id, context) };
 }

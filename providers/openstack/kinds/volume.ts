@@ -1,26 +1,42 @@
-import { type Claim, type Inheritance, type Resource, resourceKey, STAMP_KEY } from '../../../src/plugin/index.ts';
-import { ATTACHED, dropDeadAttachments } from '../attachments.ts';
+import {
+  type Claim,
+  type FreshFacts,
+  type Inheritance,
+  type Resource,
+  resourceKey,
+  STAMP_KEY,
+} from '../../../src/plugin/index.ts';
+import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from '../attachments.ts';
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
 import { portsOfMachine, vouchedForBy } from '../machines.ts';
-import { isLocal, metadataClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { CLUSTER_TAG, isLocal, metadataClaims, tagClaims } from '../marks/claims.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { installerNames, machineNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { neutronClaims } from '../neutron.ts';
 import { indexBy, type Project } from '../project.ts';
 import type { Server, Volume } from '../records.ts';
-import { CINDER_CLUSTER_KEY, CINDER_CSI_DESCRIPTION, listStored, type Store, storedActions } from '../storage.ts';
+import {
+  CINDER_CLUSTER_KEY,
+  CINDER_CSI_DESCRIPTION,
+  type LastRead,
+  listStored,
+  showStored,
+  type Store,
+  storedActions,
+} from '../storage.ts';
 
-interface Data {
+interface Data extends LastRead {
   /** False where compute is absent or skipped. */
   serversReadable: boolean;
 }
 
-const STORE: Store = { scope: 'volume', plural: 'volumes', singular: 'volume' };
+const VOLUMES: Store = { scope: 'volume', plural: 'volumes', singular: 'volume' };
 const MACHINE_DISK = /^(?<use>Root volume|Additional block device) for (?<machine>\S+)$/;
 const IN_TREE_NAME = /^dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+const INSTALLER_ROOT = /^(master-\d+|bootstrap)$/;
 const FIRST_DISK = /^\/dev\/(vd|sd|xvd|hd)a$/;
 
 const attachmentsOf = (server: Server): NonNullable<Server['os-extended-volumes:volumes_attached']> =>
@@ -30,12 +46,17 @@ const serversWith = indexBy('server', (server) => attachmentsOf(server).map(({ i
 export const volume: OpenStackKind<Data> = {
   name: 'volume',
   service: 'block-storage',
-  lists: { volume: ({ api, cloud, signal }) => listStored<Volume>(api, cloud, STORE, signal) },
+  lists: {
+    volume: ({ api, cloud, signal }) => listStored<Volume>(api, cloud, VOLUMES, signal),
+    attachment: listReservations,
+  },
   describe: (project) => project.all('volume').map((record) => describe(project, record)),
   actions: (api, cloud) => ({
-    ...storedActions<Data>(api, cloud, STORE, async (fresh, { serversReadable }, signal) =>
-      serversReadable && ATTACHED.test(fresh.status ?? '') ? dropDeadAttachments(api, cloud, fresh, signal) : false,
-    ),
+    ...storedActions<Volume, Data>(api, cloud, VOLUMES, {
+      describe: freshly,
+      release: async (fresh, { serversReadable }, signal) =>
+        serversReadable && ATTACHED.test(fresh.status ?? '') && dropDeadAttachments(api, cloud, fresh, signal),
+    }),
     async stamp({ id }, { cluster, signal }): Promise<void> {
       const call = {
         method: 'POST',
@@ -47,33 +68,79 @@ export const volume: OpenStackKind<Data> = {
   }),
 };
 
+export async function rereadVolume(cloud: Cloud, id: string, signal: AbortSignal): Promise<FreshFacts<never>[]> {
+  const fresh = await showStored<Volume>(cloud.api('block-storage'), VOLUMES, id, signal);
+  return fresh ? [freshly(fresh)] : [];
+}
+
+function freshly(record: Volume): FreshFacts<never> {
+  const claims = [...claimsOn(record), ...claimsByMachine(record)];
+  const servers = (record.attachments ?? []).map(({ server_id }) => server_id);
+  return freshFacts('volume', record, claims, linksFrom('server', servers, 'uses', resourceKey('volume', record.id)));
+}
+
+/** The machine that Cluster API or the machine API made it for, and to what end. */
+function diskOf({ name, description }: Volume): { machine?: string; use?: string } {
+  const disk = MACHINE_DISK.exec(description ?? '')?.groups;
+  return disk && name?.startsWith(`${disk.machine}-`) ? disk : {};
+}
+
+/** A restore brings the metadata of whichever volume was backed up. */
+function copiedMarks({ metadata }: Volume): Claim[] {
+  const marks = metadata?.src_backup_id ? metadataClaims(metadata, CINDER_CLUSTER_KEY, 'controller') : [];
+  return marks.filter(({ nameKind }) => nameKind === 'controller');
+}
+
+function claimsOn(record: Volume): Claim[] {
+  const marks = metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller');
+  const isRestored = copiedMarks(record).length > 0;
+  return [
+    ...marks.map((claim) => (isRestored && claim.nameKind === 'controller' ? restored(claim) : claim)),
+    ...installerNames(record, INSTALLER_ROOT),
+    ...namesLike(record, IN_TREE_NAME, 'controller'),
+  ];
+}
+
+function claimsByMachine(record: Volume): Claim[] {
+  const { machine } = diskOf(record);
+  return machine === undefined ? [] : machineNames(machine, `description "${record.description}"`);
+}
+
 function describe(project: Project, record: Volume): Resource<Data> {
   const facts = factsOf('volume', record);
   const servers = serversWith(project, record.id);
-  const attachedTo = (record.attachments ?? []).map(({ server_id }) => server_id);
+  const attachedTo = [
+    ...(record.attachments ?? []).map(({ server_id }) => server_id),
+    ...reservationsOf(project, record.id).map(({ instance }) => instance),
+  ];
   const diesWith = servers.filter((server) =>
     attachmentsOf(server).some((disk) => disk.id === record.id && disk.delete_on_termination),
   );
-  const disk = MACHINE_DISK.exec(record.description ?? '')?.groups;
-  const machine = disk?.machine !== undefined && facts.name.startsWith(`${disk.machine}-`) ? disk.machine : undefined;
-  const installerRoot = installerNames(record, /^(master-\d+|bootstrap)$/);
+  const { machine, use } = diskOf(record);
   // Once its server has gone, only our stamp shows that a nameless volume was its root.
   const wasRoot = machine === undefined && record.bootable === 'true' && record.metadata?.[STAMP_KEY] !== undefined;
   const isRoot =
     wasRoot ||
     servers.some((server) => bootsFrom(server, record)) ||
-    installerRoot.length > 0 ||
-    (machine !== undefined && disk?.use === 'Root volume');
+    installerNames(record, INSTALLER_ROOT).length > 0 ||
+    use === 'Root volume';
   const heir = (server: Server, evidence: string): Inheritance => ({
     from: [resourceKey('server', server.id)],
     evidence,
     outlives: true,
   });
-  const marks = metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller');
-  // A restore brings the metadata of whichever volume was backed up.
-  const copied = record.metadata?.src_backup_id ? marks.filter(({ nameKind }) => nameKind === 'controller') : [];
+  const copied = copiedMarks(record);
   const ports = portsOfMachine(project, machine);
   const isUpstream = ports.some((port) => isLocal(neutronClaims(port, 'local')));
+  // Several ids can fit a machine's name. The marks on the machine and its ports say which is meant.
+  const marked = [
+    ...ports.flatMap((port) => neutronClaims(port, 'local')),
+    ...servers
+      .filter(({ name }) => name === machine)
+      .flatMap(({ tags, metadata }) => [...tagClaims(tags), ...metadataClaims(metadata, CLUSTER_TAG)]),
+  ];
+  const isMeant = ({ cluster }: Claim): boolean =>
+    !marked.length || marked.some((mark) => mark.nameKind !== 'local' && `-${mark.cluster}`.endsWith(`-${cluster}`));
   const isCsi = record.description === CINDER_CSI_DESCRIPTION || record.metadata?.[CINDER_CLUSTER_KEY] !== undefined;
   return {
     ...facts,
@@ -86,13 +153,7 @@ function describe(project: Project, record: Volume): Resource<Data> {
         : record.metadata?.[CINDER_CLUSTER_KEY]
           ? 'cinder-csi'
           : undefined),
-    claims: [
-      ...marks.map((claim) => (copied.includes(claim) ? restored(claim) : claim)),
-      ...installerRoot,
-      ...namesLike(record, IN_TREE_NAME, 'controller'),
-      ...(machine && !isUpstream ? machineNames(machine, `description "${record.description}"`) : []),
-      ...otherInstallersHints(record),
-    ],
+    claims: [...claimsOn(record), ...claimsByMachine(record).filter(isMeant), ...otherInstallersHints(record)],
     // Nova leaves such a volume behind without a word if it cannot delete it, so it is stamped first.
     inherits: [
       ...diesWith
@@ -109,16 +170,13 @@ function describe(project: Project, record: Volume): Resource<Data> {
     ],
     links: [
       ...linksFrom('server', attachedTo, 'uses', facts.key),
-      ...linksTo(
-        'keeps',
-        'server',
-        diesWith.map(({ id }) => id),
-      ),
       ...linksTo('precedes', 'snapshot', [record.snapshot_id]),
       ...linksTo(isRoot ? 'uses' : 'precedes', 'image', [record.volume_image_metadata?.image_id]),
     ],
     needs: needs({
       snapshot: true,
+      attachment: record.status === 'reserved',
+      port: machine !== undefined && !servers.length,
       server: record.status === 'reserved' || attachedTo.some((id) => !project.get('server', id)),
     }),
     holdsData: !isRoot,

@@ -1,5 +1,11 @@
-import { type Claim, labelsOf, type Resource, resourceKey, type StepContext } from '../../../src/plugin/index.ts';
-import { changed } from '../client/errors.ts';
+import {
+  type Claim,
+  type FreshFacts,
+  labelsOf,
+  type Link,
+  type Resource,
+  resourceKey,
+} from '../../../src/plugin/index.ts';
 import type { Basic } from '../records.ts';
 import { producerOf } from './producers.ts';
 
@@ -53,16 +59,8 @@ export function tieFacts(
   return { key: resourceKey(kind, id), kind, id, name, host, claims: [] };
 }
 
-/** Refuses to go on if a fresh read shows a keep mark, or a cluster that the scan did not show. */
-export function checkFresh(scanned: Resource, fresh: Basic, claims: readonly Claim[], context: StepContext): void {
-  checkNotKept(fresh, context);
-  const known = new Set([context.cluster, 'kubernetes', '', ...scanned.claims.map(({ cluster }) => cluster)]);
-  const stranger = claims.find(({ cluster, strength }) => strength === 'mark' && !known.has(cluster));
-  if (stranger) throw changed(`it now bears ${stranger.evidence}`);
-}
-
-export function checkNotKept(fresh: Basic, context: StepContext, key?: string): void {
-  const labels = labelsOn(fresh);
-  if (context.isKept(labels, key) || otherKeepMark(fresh, labels))
-    throw changed(`${fresh.name || fresh.id} now bears a keep mark`);
+/** What the core needs to judge a record that was read again. */
+export function freshFacts(kind: string, record: Basic, claims: Claim[], links: Link[] = []): FreshFacts<never> {
+  const { key, name, labels, keepMark } = factsOf(kind, record);
+  return { key, name, labels, keepMark, claims, links };
 }

@@ -60,7 +60,3 @@ export async function unlessGone(removal: Promise<unknown>): Promise<'gone'> {
   }
   return 'gone';
 }
-
-export function changed(what: string): CloudError {
-  return new CloudError('changed', `${what} since the scan`);
-}

@@ -1,11 +1,11 @@
 import { append, CloudError, groupBy, type Link, type Resource } from '../../../src/plugin/index.ts';
-import { changed, unlessGone } from '../client/faults.ts';
+import { unlessGone } from '../client/faults.ts';
 import { element, leaf } from '../client/xml.ts';
 import type { Disk, Entity } from '../read/inventory.ts';
 import type { Survey } from '../survey.ts';
 import { keyOf, type Seen, seenIn, TASK_SERVICE, type VsphereKind } from './entity.ts';
 import { baseName, mountsIn, suspectedBy } from './mounts.ts';
-import { attachedDisks, isOwnDisk, stop } from './vm.ts';
+import { attachedDisks, diskKey, isOwnDisk, stop } from './vm.ts';
 
 interface Attachment {
   vm: Seen;
@@ -17,13 +17,9 @@ interface Attachment {
 /** What Kubernetes' in-tree driver calls a volume. */
 const IN_TREE = /dynamic-pvc-[^/]*\.vmdk$/;
 
-function hostKey({ vcenter }: Survey, { volumeId, file }: Disk): string {
-  return volumeId ? vcenter.key('volume', volumeId) : vcenter.key('disk', file);
-}
-
 function describe(survey: Survey, vm: Entity, disk: Disk): Resource<Attachment> {
   const { vcenter } = survey;
-  const [id, machine, host] = [`${vm.ref.id}:${disk.key}`, keyOf(vcenter, vm.ref), hostKey(survey, disk)];
+  const [id, machine, host] = [`${vm.ref.id}:${disk.key}`, keyOf(vcenter, vm.ref), diskKey(vcenter, disk)];
   const key = vcenter.key('disk-attachment', id);
   return {
     key,
@@ -98,16 +94,17 @@ export const diskAttachment: VsphereKind<Attachment> = {
     [...survey.entities.values()].flatMap((vm) =>
       vm.machine ? attachedDisks(vm.machine).map((disk) => describe(survey, vm, disk)) : [],
     ),
+  // It has no marks of its own, and its VM is judged before it.
+  isConditional: () => true,
   async remove({ host = '', data: { vm, disk, isUnlisted } }, context) {
     const { vcenter, ref } = vm;
     if (!context.goes(keyOf(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
     if (isUnlisted) vcenter.detached.set(disk.file, { ...disk, goes: context.goes(host) });
     return vcenter.inTurn(ref.id, async () => {
       // Not every disk can be taken from a running VM, and the VM is about to go.
-      const machine = await stop(vm, context, () => {});
-      const fresh = machine?.disks?.find(({ key }) => key === disk.key);
+      const machine = await stop(vm, context, false);
+      const fresh = machine?.disks?.find(({ key, file }) => key === disk.key && file === disk.file);
       if (!fresh) return 'gone';
-      if (fresh.file !== disk.file) throw changed(`the disks of ${vm.name} have changed`);
       const { key, controllerKey, unitNumber, capacityKb: capacityInKB } = fresh;
       const fields = Object.entries({ key, controllerKey, unitNumber, capacityInKB });
       const device = element('device:VirtualDisk', ...fields.map(([name, value]) => leaf(name, value)));

@@ -1,5 +1,13 @@
-import { type Claim, type Link, looksGenerated, type Resource, type StepContext } from '../../../src/plugin/index.ts';
-import { changed, unlessGone } from '../client/faults.ts';
+import {
+  type Claim,
+  type FreshFacts,
+  type Link,
+  looksGenerated,
+  type RereadRequest,
+  type Resource,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
+import { unlessGone } from '../client/faults.ts';
 import { element, escapeXml, leaf, type Ref } from '../client/xml.ts';
 import { zoneNameClaims } from '../marks.ts';
 import type { Entity, Group, Rule } from '../read/inventory.ts';
@@ -70,21 +78,31 @@ function describe(survey: Survey, hostCluster: Entity, entry: Group | Rule): Res
   };
 }
 
-async function remove({ vcenter, hostCluster, name, ruleKey }: Entry, context: StepContext): Promise<'gone'> {
+async function reread({ key, claims, data }: Resource<Entry>, { goes }: RereadRequest): Promise<FreshFacts<Entry>[]> {
+  const { vcenter, hostCluster, name, ruleKey } = data;
   const fresh = await vcenter.reread(hostCluster);
   if (fresh?.drsFault) throw fresh.drsFault;
   const { groups = [], rules = [] } = fresh?.drs ?? {};
   const isRule = ruleKey !== undefined;
-  const entry = isRule ? rules.find(({ key }) => key === ruleKey) : groups.find((group) => group.name === name);
-  if (!fresh || !entry) return 'gone';
-  if (entry.name !== name) throw changed(`${name} has been renamed`);
+  const entry = isRule ? rules.find((rule) => rule.key === ruleKey) : groups.find((group) => group.name === name);
+  if (!fresh || !entry) return [];
   const members = membersOf(fresh, entry).map((id) => ({ type: 'VirtualMachine', id }));
-  const others = members.filter((ref) => !context.goes(keyOf(vcenter, ref)));
-  const [stranger] = await existing(vcenter, others);
-  if (stranger) throw changed(`${stranger.name}, which stays, is in ${name}, or has joined it`);
-  const user = isRule ? undefined : rules.find((rule) => rule.groups.includes(name));
-  if (user) throw changed(`the rule ${user.name} has come to use ${name}`);
+  const others = await existing(
+    vcenter,
+    members.filter((ref) => !goes(keyOf(vcenter, ref))),
+  );
+  const users = isRule ? [] : rules.filter((rule) => rule.groups.includes(name));
+  const links = [
+    ...others.map(({ ref }): Link => ({ relation: 'keeps', from: keyOf(vcenter, ref), to: key })),
+    ...users.map(
+      (rule): Link => ({ relation: 'uses', from: vcenter.key('drs-rule', `${hostCluster.id}:${rule.key}`), to: key }),
+    ),
+  ];
+  return [{ key, name: entry.name, claims, links }];
+}
 
+function remove({ vcenter, hostCluster, name, ruleKey }: Entry, context: StepContext): Promise<'gone'> {
+  const isRule = ruleKey !== undefined;
   const removeKey = `<removeKey xsi:type="xsd:${isRule ? 'int' : 'string'}">${escapeXml(ruleKey ?? name)}</removeKey>`;
   const change = element(isRule ? 'rulesSpec' : 'groupSpec', leaf('operation', 'remove'), removeKey);
   // Without `modify`, the spec would replace the host cluster's whole configuration.
@@ -99,6 +117,7 @@ function entriesKind(name: string, list: 'groups' | 'rules'): VsphereKind<Entry>
     service: GROUP_SERVICE,
     describe: (survey) =>
       survey.hostClusters.flatMap((host) => host.drs?.[list].map((one) => describe(survey, host, one)) ?? []),
+    reread,
     remove: ({ data }, context) => data.vcenter.inTurn(data.hostCluster.id, () => remove(data, context)),
   };
 }

@@ -1,10 +1,10 @@
-import type { Kind, Link, Resource, StepContext } from '../../../src/plugin/index.ts';
-import { changed, unlessGone } from '../client/faults.ts';
+import type { Claim, FreshFacts, Kind, Link, Resource } from '../../../src/plugin/index.ts';
+import { unlessGone } from '../client/faults.ts';
 import type { Ref } from '../client/xml.ts';
-import { clusterOf, labelsFor } from '../marks.ts';
+import { clusterOf, labelsFor, machineNameClaims, tagClaims } from '../marks.ts';
 import { isUsersFolder } from '../named-marks.ts';
-import type { Entity } from '../read/inventory.ts';
-import { type Survey, tagsOf } from '../survey.ts';
+import type { Entity, Machine } from '../read/inventory.ts';
+import { machineClaims, type Survey, tagsOf } from '../survey.ts';
 import type { VCenter } from '../vcenter.ts';
 
 /** The steps that wait for a task queue here, so that they hold no place among the requests in flight. */
@@ -17,7 +17,7 @@ export interface VsphereKind<Data> extends Kind<Data> {
   describe(survey: Survey): Iterable<Resource<Data>>;
 }
 
-/** What the scan saw of a VM or folder, to compare with a fresh read. */
+/** What the scan saw of a VM or folder. */
 export interface Seen {
   vcenter: VCenter;
   ref: Ref;
@@ -25,6 +25,10 @@ export interface Seen {
   parent?: string;
   /** Undefined if the tags were skipped. */
   tagIds?: string[];
+  /** Its claims, where `--vm-tag` or `--vm-folder` may be behind them. They last while it keeps its tags and folder. */
+  namedClaims?: Claim[];
+  /** The VM as it was last read again. */
+  machine?: Machine;
 }
 
 const KINDS: Readonly<Record<string, string>> = { VirtualMachine: 'vm', ClusterComputeResource: 'host-cluster' };
@@ -40,7 +44,8 @@ export function keyOf(vcenter: VCenter, ref: Ref): string {
 export function seenIn(survey: Survey, entity: Entity): Seen {
   const { ref, name, parent } = entity;
   const tagIds = survey.tagging && tagsOf(survey, entity).map(({ id }) => id);
-  return { vcenter: survey.vcenter, ref, name, parent: parent?.id, tagIds };
+  const namedClaims = survey.named && entity.machine && machineClaims(survey, entity);
+  return { vcenter: survey.vcenter, ref, name, parent: parent?.id, tagIds, namedClaims };
 }
 
 export function parentFolder({ entities }: Survey, { parent }: Entity): Entity | undefined {
@@ -62,18 +67,28 @@ export function entityFacts(survey: Survey, entity: Entity): Omit<Resource<Seen>
   return { key: keyOf(vcenter, ref), kind: kindOf(ref), id: ref.id, name, links, labels, data: seenIn(survey, entity) };
 }
 
-/** Reads it again, and throws if whatever decided its fate has changed. Undefined means that it has gone. */
-export async function confirm(seen: Seen, context: StepContext): Promise<Entity | undefined> {
-  const { vcenter, ref, name, tagIds } = seen;
+/** Reads it again with its tags. Undefined means that it has gone. */
+export async function rereadEntity(seen: Seen): Promise<{ entity: Entity; facts: FreshFacts<Seen> } | undefined> {
+  const { vcenter, ref, tagIds, namedClaims } = seen;
   for (const id of [ref.id, seen.parent]) if (id) vcenter.workedIn.add(id);
   const [entity, tags = []] = await Promise.all([vcenter.reread(ref), tagIds && vcenter.rereadTags(ref)]);
   if (!entity) return undefined;
-  if (context.isKept(labelsFor(entity, tags))) throw changed(`${name} has been marked to be kept`);
-  if (entity.name !== name || entity.parent?.id !== seen.parent) throw changed(`${name} has been renamed or moved`);
-  const gained = tags.some((tag) => !tagIds?.includes(tag.id) && clusterOf(tag) !== context.cluster);
-  const lost = tagIds?.some((id) => !tags.some((tag) => tag.id === id));
-  if (gained || lost) throw changed(`the tags of ${name} have changed`);
-  return entity;
+  const { name, parent, machine } = entity;
+  const hasMoved = parent?.id !== seen.parent;
+  const hasLostTag = tagIds?.some((id) => !tags.some((tag) => tag.id === id));
+  const facts: FreshFacts<Seen> = {
+    key: keyOf(vcenter, ref),
+    name,
+    labels: labelsFor(entity, tags),
+    claims: [
+      ...tagClaims(tags),
+      ...(machine ? machineNameClaims(name, machine) : []),
+      ...(hasMoved || hasLostTag ? [] : (namedClaims ?? [])),
+    ],
+    inherits: hasMoved ? [] : undefined,
+    links: hasMoved && parent ? [{ relation: 'uses', to: keyOf(vcenter, parent) }] : [],
+  };
+  return { entity, facts };
 }
 
 export function destroy({ vcenter, ref }: Seen, signal: AbortSignal): Promise<'gone'> {

@@ -1,14 +1,13 @@
-import { CloudError, type Resource } from '../../../src/plugin/index.ts';
-import { changed } from '../client/faults.ts';
+import { CloudError, type Link, type Resource } from '../../../src/plugin/index.ts';
 import { clusterOf, tagClaims } from '../marks.ts';
 import { isUsersFolder } from '../named-marks.ts';
 import { type Survey, tagsOf } from '../survey.ts';
 import {
-  confirm,
   destroy,
   entityFacts,
   keyOf,
   parentFolder,
+  rereadEntity,
   type Seen,
   TASK_SERVICE,
   type VsphereKind,
@@ -45,13 +44,16 @@ export const folder: VsphereKind<Seen> = {
         idle: entity.children?.length === 0 ? 'empty' : undefined,
       };
     }),
-  async remove({ data }, context) {
-    const fresh = await confirm(data, context);
-    if (!fresh) return 'gone';
-    // Destroying a folder destroys all below it.
-    if (!fresh.children) throw new CloudError('transient', `the vCenter does not say what ${data.name} holds`);
-    const [child] = fresh.children;
-    if (child) throw changed(`${child.type} ${child.id} has appeared in ${data.name}`);
-    return destroy(data, context.signal);
+  async reread({ data }, { cascade }) {
+    const { entity, facts } = (await rereadEntity(data)) ?? {};
+    if (!entity || !facts) return [];
+    if (!cascade) return [facts];
+    // Destroying a folder destroys all below it, so by now it has to be empty.
+    if (!entity.children) throw new CloudError('transient', `the vCenter does not say what ${data.name} holds`);
+    const children = entity.children.map(
+      ({ type, id }): Link => ({ relation: 'dies-with', from: `${type} ${id}`, to: facts.key }),
+    );
+    return [{ ...facts, links: [...facts.links, ...children] }];
   },
+  remove: ({ data }, { signal }) => destroy(data, signal),
 };

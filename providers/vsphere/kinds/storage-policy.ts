@@ -30,6 +30,8 @@ export const storagePolicy: VsphereKind<VCenter> = {
         };
       });
   },
+  // It has no marks, and vCenter refuses to delete one that is in use.
+  isConditional: () => true,
   async remove({ id, data: { policies } }, { signal }) {
     try {
       const outcomes = await policies.call('PbmDelete', [element('profileId', leaf('uniqueId', id))], signal);

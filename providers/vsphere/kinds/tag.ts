@@ -1,5 +1,5 @@
 import { groupBy, looksGenerated, type Resource } from '../../../src/plugin/index.ts';
-import { changed, unlessGone } from '../client/faults.ts';
+import { unlessGone } from '../client/faults.ts';
 import type { Ref } from '../client/xml.ts';
 import { clusterOf, idClaim, tagClaims } from '../marks.ts';
 import { isUsersFolder } from '../named-marks.ts';
@@ -25,13 +25,16 @@ export const tag: VsphereKind<VCenter> = {
         claims: tagClaims([one]),
         links: [{ relation: 'uses', to: vcenter.key('tag-category', one.category.id) }],
       })),
-  async remove({ id, name, data: vcenter }, { signal }) {
+  async reread({ key, id, claims, data: vcenter }, { signal }) {
     const objects = (await vcenter.tags.objectsWith([id], signal)).get(id) ?? [];
     const provable = objects.filter(({ type }) => type === 'VirtualMachine' || type === 'Folder');
-    const [bearer] = await existing(vcenter, provable);
-    if (bearer) throw changed(`${bearer.name} has been found to bear the tag ${name}`);
-    return unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'tag', id, signal }));
+    const bearers = await existing(vcenter, provable);
+    return [
+      { key, claims, links: bearers.map(({ ref }) => ({ relation: 'keeps', from: keyOf(vcenter, ref), to: key })) },
+    ];
   },
+  remove: ({ id, data: vcenter }, { signal }) =>
+    unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'tag', id, signal })),
 };
 
 /** Linked vCenters share their tags, so a cluster's tag that has to stay in one vCenter stays in all. */
@@ -57,11 +60,13 @@ export const tagCategory: VsphereKind<VCenter> = {
           claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
         };
       }),
-  async remove({ id, name, data: vcenter }, { signal }) {
-    // Deleting a category deletes its tags.
-    if ((await vcenter.tags.tagsIn(id, signal)).length) throw changed(`a tag has appeared in ${name}`);
-    return unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'category', id, signal }));
+  // Deleting a category deletes its tags.
+  async reread({ key, id, claims, data: vcenter }, { signal }) {
+    const tags = await vcenter.tags.tagsIn(id, signal);
+    return [{ key, claims, links: tags.map((one) => ({ relation: 'uses', from: vcenter.key('tag', one), to: key })) }];
   },
+  remove: ({ id, data: vcenter }, { signal }) =>
+    unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'category', id, signal })),
 };
 
 /** The cluster's tag on something that it only borrows, such as a datastore. */
@@ -90,6 +95,7 @@ export const tagAttachment: VsphereKind<{ vcenter: VCenter; tagId: string; objec
         })),
     );
   },
+  isConditional: () => true,
   remove({ data: { vcenter, tagId: id, object } }, { signal }) {
     const body = { object_id: object };
     return unlessGone(

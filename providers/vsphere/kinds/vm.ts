@@ -1,12 +1,20 @@
-import { CloudError, type Protection, type Resource, type StepContext } from '../../../src/plugin/index.ts';
-import { changed, hasCode } from '../client/faults.ts';
+import {
+  CloudError,
+  type FreshFacts,
+  type Link,
+  type Protection,
+  type Resource,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
+import { hasCode } from '../client/faults.ts';
 import type { Disk, Entity, Machine } from '../read/inventory.ts';
 import { machineClaims, type Survey } from '../survey.ts';
+import type { VCenter } from '../vcenter.ts';
 import {
   CLONE_PATIENCE_MS,
-  confirm,
   destroy,
   entityFacts,
+  rereadEntity,
   type Seen,
   TASK_SERVICE,
   type VsphereKind,
@@ -76,22 +84,38 @@ function describe(survey: Survey, entity: Entity, machine: Machine): Resource<Se
   };
 }
 
-/** Powers it off if `check` passes, and resolves to a read made after that. Undefined means that it has gone. */
-export async function stop(
-  seen: Seen,
-  context: StepContext,
-  check: (machine: Machine) => void,
-): Promise<Machine | undefined> {
+export function diskKey(vcenter: VCenter, { volumeId, file }: Disk): string {
+  return volumeId ? vcenter.key('volume', volumeId) : vcenter.key('disk', file);
+}
+
+/** Whatever disk is attached when a VM is destroyed dies with it, so by then none may be, whoever owns it. */
+async function reread(seen: Seen, cascade: boolean): Promise<FreshFacts<Seen>[]> {
+  const { entity: { machine } = {}, facts } = (await rereadEntity(seen)) ?? {};
+  if (!machine || !facts) return [];
+  const disks = attachedDisks(machine).map(
+    (disk): Link =>
+      cascade
+        ? { relation: 'dies-with', from: seen.vcenter.key('disk', disk.file), to: facts.key }
+        : { relation: 'keeps', to: diskKey(seen.vcenter, disk) },
+  );
+  const links = [...facts.links, ...disks];
+  return [{ ...facts, links, protection: protectionOf(machine), data: { ...seen, machine } }];
+}
+
+/** Powers it off, and resolves to a read that was made and judged after that. Undefined means that it has gone. */
+export async function stop(seen: Seen, context: StepContext, cascade: boolean): Promise<Machine | undefined> {
+  const judged = async (): Promise<Machine | undefined> => {
+    const read = await reread(seen, cascade);
+    context.judge(read);
+    return read[0]?.data?.machine;
+  };
   for (let stopped = false; ; stopped = true) {
-    const machine = (await confirm(seen, context))?.machine;
+    const machine = (stopped ? undefined : seen.machine) ?? (await judged());
     if (!machine) return undefined;
-    const protection = protectionOf(machine);
-    if (protection) throw new CloudError('changed', `${seen.name} ${protection.reason}`);
     if (!machine.disks) {
       const message = `the disks of ${seen.name} cannot be read yet; it may be a clone that is under way`;
       throw new CloudError('conflict', message, { patienceMs: CLONE_PATIENCE_MS });
     }
-    check(machine);
     if (machine.powerState === 'poweredOff') return machine;
     if (stopped && machine.powerState === 'suspended') return machine;
     if (stopped) throw new CloudError('conflict', `${seen.name} is on again after it was powered off`);
@@ -111,14 +135,11 @@ export const vm: VsphereKind<Seen> = {
   *describe(survey) {
     for (const entity of survey.entities.values()) if (entity.machine) yield describe(survey, entity, entity.machine);
   },
+  reread: ({ data }, { cascade }) => reread(data, cascade),
   remove: ({ data }, context) =>
-    data.vcenter.inTurn(data.ref.id, async () => {
-      const machine = await stop(data, context, (fresh) => {
-        const [disk] = attachedDisks(fresh);
-        if (disk) throw changed(`${disk.file} has been attached to ${data.name}`);
-      });
-      return machine ? destroy(data, context.signal) : 'gone';
-    }),
+    data.vcenter.inTurn(data.ref.id, async () =>
+      (await stop(data, context, true)) ? destroy(data, context.signal) : 'gone',
+    ),
 };
 
 export const template: VsphereKind<Seen> = { ...vm, name: 'template', describe: () => [] };

@@ -2,7 +2,7 @@ import { unlessGone } from '../client/faults.ts';
 import { element } from '../client/xml.ts';
 import { cnsCall, idElement } from '../read/volumes.ts';
 import { TASK_SERVICE, type VsphereKind } from './entity.ts';
-import { confirmVolume, type SeenVolume } from './volume.ts';
+import type { SeenVolume } from './volume.ts';
 
 export const volumeSnapshot: VsphereKind<SeenVolume> = {
   name: 'volume-snapshot',
@@ -32,9 +32,10 @@ export const volumeSnapshot: VsphereKind<SeenVolume> = {
         data: { vcenter, volume },
       };
     }),
+  // It has no marks of its own, and its volume is judged before it.
+  isConditional: () => true,
   remove: ({ id, data }, context) =>
-    data.vcenter.inTurn(data.volume.id, async () => {
-      if (!(await confirmVolume(data, context))) return 'gone';
+    data.vcenter.inTurn(data.volume.id, () => {
       const spec = element('snapshotDeleteSpecs', idElement('volumeId', data.volume.id), idElement('snapshotId', id));
       return unlessGone(data.vcenter.tasks.run(cnsCall('CnsDeleteSnapshots', [spec], context.signal)));
     }),

@@ -1,5 +1,5 @@
-import { groupBy, type Link, type Resource, type StepContext } from '../../../src/plugin/index.ts';
-import { changed, unlessGone, unlessUnsupported } from '../client/faults.ts';
+import { type Claim, groupBy, type Link, type Resource } from '../../../src/plugin/index.ts';
+import { unlessGone, unlessUnsupported } from '../client/faults.ts';
 import { leaf } from '../client/xml.ts';
 import { POLICY_PREFIX } from '../marks.ts';
 import { deleteDisk } from '../read/first-class-disks.ts';
@@ -17,13 +17,13 @@ export interface SeenVolume {
   unlisted?: Disk;
 }
 
-/** Reads it again. False means that it has gone. */
-export async function confirmVolume({ vcenter, volume }: SeenVolume, context: StepContext): Promise<boolean> {
-  const fresh = await vcenter.rereadVolume(volume.id);
-  if (!fresh) return false;
-  if (context.isKept(fresh.labels)) throw changed(`${volume.name} has been marked to be kept`);
-  if (String(fresh.clusters) !== String(volume.clusters)) throw changed(`the clusters of ${volume.name} have changed`);
-  return true;
+function claimsOn({ clusters }: Volume): Claim[] {
+  return clusters.map((cluster) => ({
+    cluster,
+    strength: 'mark',
+    evidence: `CNS cluster id ${cluster}`,
+    nameKind: 'controller',
+  }));
 }
 
 /** CNS can leave out an attached volume for a while. It has the key that it will have once CNS lists it. */
@@ -80,12 +80,7 @@ export const volume: VsphereKind<SeenVolume> = {
         kind: 'volume',
         id: one.id,
         name: one.name,
-        claims: one.clusters.map((cluster) => ({
-          cluster,
-          strength: 'mark',
-          evidence: `CNS cluster id ${cluster}`,
-          nameKind: 'controller',
-        })),
+        claims: claimsOn(one),
         inherits: suspectedBy(attached.get(one.id) ?? [], 'volume that names no cluster, on'),
         links: [
           ...link('uses', one.policyId),
@@ -102,14 +97,18 @@ export const volume: VsphereKind<SeenVolume> = {
     );
     return [...listed, ...unlisted];
   },
-  async remove({ id, data }, context) {
-    const { vcenter, unlisted } = data;
-    const { signal } = context;
+  // CNS itself refuses to delete a volume that has been attached since.
+  async reread({ key, id, data: { vcenter, volume: seen, unlisted } }) {
+    const read = vcenter.rereadVolume(id);
+    const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
+    return fresh ? [{ key, claims: claimsOn(fresh), labels: fresh.labels, links: [] }] : [];
+  },
+  async remove({ id, data: { vcenter, unlisted } }, { signal }) {
     const args = [idElement('volumeIds', id), leaf('deleteDisk', true)];
     const throughCns = (): Promise<'gone'> => unlessGone(vcenter.tasks.run(cnsCall('CnsDeleteVolume', args, signal)));
-    if (!unlisted) return (await confirmVolume(data, context)) ? throughCns() : 'gone';
+    if (!unlisted) return throughCns();
     // CNS may know a disk that it does not list. Its "not found" says nothing about the disk itself.
-    await unlessUnsupported(confirmVolume(data, context).then(throughCns));
+    await unlessUnsupported(throughCns());
     return unlessGone(deleteDisk(vcenter, unlisted, signal));
   },
 };

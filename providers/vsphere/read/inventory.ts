@@ -1,5 +1,4 @@
-import { CloudError } from '../../../src/plugin/index.ts';
-import { chunks } from '../client/batcher.ts';
+import { chunks, CloudError } from '../../../src/plugin/index.ts';
 import { type Content, objectSet, retrieve } from '../client/collector.ts';
 import type { Soap } from '../client/soap.ts';
 import { element, leaf, type Ref, timeOf, type Xml } from '../client/xml.ts';

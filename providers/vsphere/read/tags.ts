@@ -1,5 +1,4 @@
-import { append, CloudError, isRecord } from '../../../src/plugin/index.ts';
-import { chunks } from '../client/batcher.ts';
+import { chunks, append, CloudError, isRecord } from '../../../src/plugin/index.ts';
 import { hasCode } from '../client/faults.ts';
 import type { Rest } from '../client/rest.ts';
 import type { Ref } from '../client/xml.ts';

@@ -45,6 +45,7 @@ export function listServers(call: Call, view: (server: Server) => object): SimRe
     (!server.cell_down || showsDownCells) &&
     (server.status !== 'SOFT_DELETED' || query.has('changes-since')) &&
     server.status === (status ?? server.status) &&
+    server.image_id === (query.get('image') ?? server.image_id) &&
     (name?.test(server.name) ?? true) &&
     byTag(server.tags);
   const limit = Math.min(wholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage);

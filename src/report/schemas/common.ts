@@ -35,6 +35,7 @@ export const holdFacts = {
   host: z.string().optional().describe('For a tie, such as a tag or route: the key of the resource that it is in'),
   reason: z.string().optional().describe('Why it stays'),
   remedy: z.string().optional().describe('What would let it go'),
+  spared: z.boolean().optional().describe("It was planned, and has ceased to be the cluster's during the run"),
 };
 
 export const resource = z.object({

@@ -1,4 +1,4 @@
-import { sleep } from '../../../src/plugin/index.ts';
+import { sleep } from './sleep.ts';
 
 const LARGEST_BATCH = 500;
 
@@ -10,17 +10,19 @@ export function chunks<Item>(items: readonly Item[], size = LARGEST_BATCH): Item
 export class Batcher<Item, Answer> {
   readonly #read: (items: Item[]) => Promise<Answer>;
   readonly #signal: AbortSignal;
+  readonly #size: number;
   #last: Promise<unknown> = Promise.resolve();
   #open: { items: Item[]; answer: Promise<Answer> } | undefined;
 
-  constructor(read: (items: Item[]) => Promise<Answer>, signal: AbortSignal) {
+  constructor(read: (items: Item[]) => Promise<Answer>, signal: AbortSignal, size = LARGEST_BATCH) {
+    this.#size = size;
     this.#read = read;
     this.#signal = signal;
   }
 
   /** The answer for the whole batch that `item` joins. */
   ask(item: Item): Promise<Answer> {
-    if (!this.#open || this.#open.items.length === LARGEST_BATCH) {
+    if (!this.#open || this.#open.items.length === this.#size) {
       const items: Item[] = [];
       const answer = this.#last.then(async () => {
         await sleep(0, this.#signal);

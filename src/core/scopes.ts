@@ -1,0 +1,20 @@
+import { type Inventory, UsageError } from '../plugin/index.ts';
+import { nameOf } from './estate.ts';
+
+/** A scope that no read of the scan has could never be a gap, so the check that it stands for would be off. */
+export function checkScopes(provider: string, inventory: Inventory, skipsAny: boolean): void {
+  const { resources, gaps, scanned, unread, machineScopes = [] } = inventory;
+  // An inventory that was made without ScanLog does not say which scopes a skipped service has.
+  if (skipsAny && !unread) return;
+  const known = new Set([...scanned, ...(unread ?? []), ...gaps.map(({ scope }) => scope)]);
+  const refuse = (where: string, scope: string): never => {
+    const some = [...known].slice(0, 30).join(', ');
+    throw new UsageError(
+      `the provider ${provider} has a bug: ${where} "${scope}", which is none of its scopes (${some})`,
+    );
+  };
+  for (const scope of machineScopes) if (!known.has(scope)) refuse('machineScopes names', scope);
+  for (const resource of resources) {
+    for (const scope of resource.needs ?? []) if (!known.has(scope)) refuse(`${nameOf(resource)} needs`, scope);
+  }
+}
