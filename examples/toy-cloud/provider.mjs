@@ -36,9 +36,13 @@ const provider = {
       if (status < 300 || (method === 'DELETE' && status === 404)) return body;
       throw new CloudError(failureKindOf(status), `${method} ${path} answered ${status}`, { status });
     };
+    const list = async (kind, signal) =>
+      JSON.parse(await call('GET', `/${kind}s`, signal)).map((item) => describe(kind, item));
     const kinds = ['machine', 'network'].map((name) => ({
       name,
       service: SERVICE,
+      // The toy cloud refuses to delete a network that is in use, so a fresh read need not show who uses it.
+      reread: async ({ key }, { signal }) => (await list(name, signal)).filter((resource) => resource.key === key),
       async remove({ id }, { signal }) {
         await call('DELETE', `/${name}s/${encodeURIComponent(id)}`, signal);
         return 'gone';
@@ -50,11 +54,8 @@ const provider = {
       async scan(request) {
         // A listing that fails becomes a gap, never an empty list.
         const log = new ScanLog(request);
-        const list = ({ name }) =>
-          log.read(SERVICE, `${name}s`, async () =>
-            JSON.parse(await call('GET', `/${name}s`, request.signal)).map((item) => describe(name, item)),
-          );
-        const lists = await Promise.all(kinds.map(list));
+        const read = ({ name }) => log.read(SERVICE, `${name}s`, () => list(name, request.signal));
+        const lists = await Promise.all(kinds.map(read));
         return log.inventory(lists.flatMap((resources) => resources ?? []));
       },
     };

@@ -1,0 +1,67 @@
+// What a provider's reads must be like.
+import assert from 'node:assert/strict';
+import { describePlan } from '../core/result.ts';
+import { FreshCheck } from '../engine/fresh-check.ts';
+import type { Check } from './rig.ts';
+
+const ZONED_TIME = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/;
+
+export const FACT_CHECKS: Record<string, Check> = {
+  'a scan has no gap, gives well-formed facts, and gives the same again': (withRig) =>
+    withRig(async (rig) => {
+      const plan = await rig.plan();
+      const { estate } = plan.ownership;
+      assert.deepEqual(estate.gaps, [], 'a healthy cloud has no gap');
+      assert.ok(plan.steps.length, `nothing of the cluster ${plan.cluster} is found`);
+      for (const { key, createdAt, claims } of estate.resources()) {
+        const isTime = createdAt === undefined || (ZONED_TIME.test(createdAt) && !Number.isNaN(Date.parse(createdAt)));
+        assert.ok(isTime, `${key}: createdAt is no ISO 8601 time with a zone`);
+        assert.ok(
+          claims.every(({ evidence }) => evidence),
+          `${key}: a claim has no evidence`,
+        );
+      }
+      for (const { action, resource } of plan.steps) {
+        const kind = rig.target.kind(resource.kind);
+        assert.ok(
+          action === 'remove' || kind.stamp,
+          `${resource.key} outlives its evidence, and its kind has no stamp`,
+        );
+      }
+      assert.deepEqual(describePlan(await rig.plan()), describePlan(plan), 'a second scan gives another plan');
+    }),
+
+  'a fresh read agrees with the scan, and neither changes anything': (withRig) =>
+    withRig(async (rig) => {
+      const before = await rig.cloud.snapshot();
+      const plan = await rig.plan();
+      const check = new FreshCheck(rig.target, plan, rig.signal);
+      const ready = check.begin();
+      await Promise.all(
+        plan.steps.map(async (step) => {
+          await check.grounds(step, ready);
+          assert.ok(await check.own(step, ready), `${step.resource.key} exists, and a fresh read does not show it`);
+        }),
+      );
+      assert.deepEqual(await rig.cloud.snapshot(), before, 'reading changed the cloud');
+    }),
+
+  'a service that fails is a gap, and never adds to the plan': (withRig) =>
+    withRig(async (rig) => {
+      rig.outage.called.clear();
+      const healthy = await rig.plan();
+      const services = [...rig.outage.called];
+      assert.ok(services.length, 'no request passes host.http or host.send');
+      const planned = new Set([...healthy.going.keys()].map(({ key }) => key));
+      for (const service of services) {
+        rig.outage.service = service;
+        const { going, ownership } = await rig.plan();
+        const { estate } = ownership;
+        const hides = [...healthy.ownership.estate.resources()].some(({ key }) => !estate.get(key));
+        const isTold = estate.gaps.length > 0 || (!hides && estate.warningNotes().length > 0);
+        assert.ok(isTold, `${service} is down, and the scan has no gap`);
+        const added = [...going.keys()].map(({ key }) => key).filter((key) => !planned.has(key));
+        assert.deepEqual(added, [], `more is planned while ${service} is down`);
+      }
+    }),
+};

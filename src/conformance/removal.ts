@@ -1,0 +1,69 @@
+// What a provider's removals must be like.
+import assert from 'node:assert/strict';
+import { describePlan, type ResourceReport } from '../core/result.ts';
+import type { Plan } from '../core/plan.ts';
+import type { Check } from './rig.ts';
+
+function deletions(plan: Plan): ResourceReport[] {
+  return describePlan(plan).filter(({ state, host }) => state === 'planned' && host === undefined);
+}
+
+export const REMOVAL_CHECKS: Record<string, Check> = {
+  "a destroy removes what is the cluster's, and changes nothing else": (withRig) =>
+    withRig(async (rig) => {
+      const goes = new Set(rig.cloud.goes);
+      const others = new Map([...(await rig.cloud.snapshot())].filter(([key]) => !goes.has(key)));
+      assert.ok(goes.size && others.size, "the simulated cloud needs both the cluster's things and other people's");
+      const { exitCode, resources } = await rig.destroy(await rig.plan());
+      assert.deepEqual(new Map(await rig.cloud.snapshot()), others);
+      assert.equal(exitCode, 0, JSON.stringify(resources.filter(({ reason }) => reason)));
+    }),
+
+  'removing what has already gone is no failure': (withRig) =>
+    withRig(async (rig) => {
+      const plan = await rig.plan();
+      await rig.destroy(plan);
+      const before = await rig.cloud.snapshot();
+      const { signal, target } = rig;
+      const context = {
+        cluster: plan.cluster,
+        signal,
+        quirks: target.quirks,
+        goes: () => true,
+        isKept: () => false,
+        judge() {},
+      };
+      for (const { resource } of plan.steps) {
+        const kind = target.kind(resource.kind);
+        const fresh = (await kind.reread?.(resource, { signal, cascade: true, goes: context.goes })) ?? [];
+        assert.ok(
+          !fresh.some(({ key }) => key === resource.key),
+          `${resource.key} has gone, and a fresh read shows it`,
+        );
+        if ((await kind.remove(resource, context)) === 'gone') continue;
+        assert.equal(
+          await target.poller(kind).watch(resource, signal),
+          'gone',
+          `${resource.key} is not seen to be gone`,
+        );
+      }
+      assert.deepEqual(await rig.cloud.snapshot(), before, 'a repeated removal changed the cloud');
+    }),
+
+  async 'a keep mark that comes after the scan spares a resource of any kind'(withRig) {
+    const kinds = await withRig(async (rig) => new Set(deletions(await rig.plan()).map(({ kind }) => kind)));
+    let marked = 0;
+    for (const kind of kinds) {
+      await withRig(async (rig) => {
+        const plan = await rig.plan();
+        const resource = deletions(plan).find((entry) => entry.kind === kind && entry.goesWith === undefined);
+        const key = resource && (await rig.cloud.keep(resource));
+        if (key === undefined) return;
+        marked++;
+        await rig.destroy(plan);
+        assert.ok((await rig.cloud.snapshot()).has(key), `the ${kind} ${key} was deleted although it bore a keep mark`);
+      });
+    }
+    assert.ok(marked, 'nothing could be given a keep mark');
+  },
+};

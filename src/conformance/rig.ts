@@ -1,0 +1,103 @@
+import { openTarget } from '../config/open-target.ts';
+import { Secrets } from '../config/secrets.ts';
+import type { Plan } from '../core/plan.ts';
+import type { ClusterReport, ResourceReport } from '../core/result.ts';
+import { planFrom } from '../engine/cluster-plan.ts';
+import { destroyCluster } from '../engine/destroy.ts';
+import type { Target } from '../engine/target.ts';
+import { CloudError, type Host, type ProviderEntry, type Settings } from '../plugin/index.ts';
+
+/** A simulator that holds a cluster which can be removed whole, beside things that are not the cluster's. */
+export interface SimulatedCloud {
+  provider: ProviderEntry;
+  settings?: Settings;
+  /** The whole environment. By default it is empty, so that no real login is found. */
+  env?: Host['env'];
+  cluster: string;
+  /** A copy of all that exists now, read from the simulator and not through the provider. The keys are yours to choose. */
+  snapshot(): ReadonlyMap<string, unknown> | Promise<ReadonlyMap<string, unknown>>;
+  /** The snapshot's keys of what is the cluster's. All else must stay as it is. */
+  goes: Iterable<string>;
+  /** Puts `cloudreap-keep` on a resource, and gives its key in the snapshot, or undefined if it can bear no mark. */
+  keep(resource: ResourceReport): string | undefined | Promise<string | undefined>;
+  close?(): void | Promise<void>;
+}
+
+/** A check gets as many fresh clouds as it asks for. */
+export type Check = (withRig: <Result>(work: (rig: Rig) => Promise<Result>) => Promise<Result>) => Promise<void>;
+
+/** Stands between a provider and its host, to see which services it calls and to make one fail. */
+class Outage {
+  readonly called = new Set<string>();
+  service: string | undefined;
+
+  around(entry: ProviderEntry): ProviderEntry {
+    return {
+      ...entry,
+      load: async () => {
+        const provider = await entry.load();
+        return { ...provider, connect: (request, host) => provider.connect(request, this.#guarded(host)) };
+      },
+    };
+  }
+
+  #guarded(host: Host): Host {
+    const pass = async <Reply>(service: string, send: () => Promise<Reply>): Promise<Reply> => {
+      this.called.add(service);
+      if (service === this.service) throw new CloudError('transient', `${service} is down`);
+      return send();
+    };
+    return {
+      ...host,
+      send: (options, attempt) => pass(options.service, () => host.send(options, attempt)),
+      http(tls) {
+        const http = host.http(tls);
+        return { request: (request) => pass(request.service, () => http.request(request)) };
+      },
+    };
+  }
+}
+
+const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
+
+/** The real core and engine, logged in to one simulated cloud. */
+export class Rig {
+  readonly signal = new AbortController().signal;
+  readonly cloud: SimulatedCloud;
+  readonly target: Target;
+  readonly outage: Outage;
+
+  private constructor(cloud: SimulatedCloud, target: Target, outage: Outage) {
+    this.cloud = cloud;
+    this.target = target;
+    this.outage = outage;
+  }
+
+  static async use<Result>(cloud: SimulatedCloud, work: (rig: Rig) => Promise<Result>): Promise<Result> {
+    const { provider, settings = {}, env = {}, cluster } = cloud;
+    const outage = new Outage();
+    const runtime = {
+      env,
+      cwd: process.cwd(),
+      providers: [outage.around(provider)],
+      secrets: new Secrets(),
+      log: SILENT,
+    };
+    const spec = { provider: provider.name, settings, clusterId: cluster, rate: { '*': 1000 } };
+    try {
+      const target = await openTarget(spec, runtime, new AbortController().signal);
+      return await work(new Rig(cloud, target, outage)).finally(() => target.close());
+    } finally {
+      await cloud.close?.();
+    }
+  }
+
+  async plan(): Promise<Plan> {
+    return planFrom(this.target, await this.target.scan(this.signal), { cluster: this.cloud.cluster });
+  }
+
+  /** Starts from this plan, however old it is. */
+  destroy(plan: Plan): Promise<ClusterReport> {
+    return destroyCluster(this.target, { cluster: this.cloud.cluster }, { plan });
+  }
+}
