@@ -4,6 +4,7 @@ import { holdersOf } from '../../../simulators/azure/rules.ts';
 import { addUpstreamCluster } from '../../../simulators/azure/upstream.ts';
 import { ENV, FLAGS } from '../../azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
+import { changerOf } from './changes.ts';
 import { cloudFor } from './cloud.ts';
 import type { UpstreamSpec } from './spec.ts';
 import { fateOf, snapshotOf } from './truth.ts';
@@ -47,6 +48,7 @@ export function buildUpstream(spec: UpstreamSpec): World {
     goes,
     exitCode,
     expireTokens: () => cloud.directory.expireTokens(),
+    changer: changerOf(cloud),
     keyOf: ({ id }) => lower(id),
     checkOrder({ method, url }) {
       const target = method === 'DELETE' ? cloud.get(decodeURIComponent(url.pathname)) : undefined;

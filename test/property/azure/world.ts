@@ -10,6 +10,7 @@ import { addLock, addRoleAssignment, forService, Group, owned, ref } from '../..
 import { holdersOf } from '../../../simulators/azure/rules.ts';
 import { ENV, FLAGS } from '../../azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
+import { changerOf } from './changes.ts';
 import { cloudFor } from './cloud.ts';
 import type { Spec, Twist } from './spec.ts';
 import { type Facts, fateOf, snapshotOf } from './truth.ts';
@@ -168,6 +169,7 @@ export function build(spec: Spec): World {
     exitCode,
     expireTokens: () => cloud.directory.expireTokens(),
     recreate: () => void goes.add(lower(common.disk(`remade-${remade++}`, owned(ID)))),
+    changer: changerOf(cloud),
     keyOf: ({ id }) => lower(id).replace(/#.*\//, '#'),
     checkOrder({ method, url, body }) {
       const path = lower(decodeURIComponent(url.pathname));

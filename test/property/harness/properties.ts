@@ -2,8 +2,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { onVirtualClock } from '../../support/virtual-clock.ts';
+import { changes } from './changes.ts';
 import { FAULT_TYPES, faults } from './faults.ts';
-import { twoAtOnce, withFaults, withoutFaults } from './scenarios.ts';
+import { twoAtOnce, withChanges, withFaults, withoutFaults } from './scenarios.ts';
 import { Trial } from './trial.ts';
 import type { Subject } from './world.ts';
 
@@ -44,8 +45,9 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
         giveUpAt = Math.min(giveUpAt, Date.now() + SHRINK_MS);
         throw error;
       });
-      for (const { code, struck } of runs) {
-        for (const name of new Set([`exit ${code}`, ...struck.values()])) tally[name] = (tally[name] ?? 0) + 1;
+      for (const { code, struck, changes: made } of runs) {
+        for (const name of new Set([`exit ${code}`, ...struck.values(), ...made.map(({ type }) => type)]))
+          tally[name] = (tally[name] ?? 0) + 1;
       }
     });
     const numRuns = Math.ceil(cases * share);
@@ -56,20 +58,25 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
 
   describe(`a destroy on ${subject.entry.name}`, { timeout }, () => {
     it('removes exactly what is the cluster’s, in order, as its dry run said', async () => {
-      expect(await check(0.25, fc.constant(undefined), withoutFaults)).toHaveProperty(['exit 0']);
+      expect(await check(0.2, fc.constant(undefined), withoutFaults)).toHaveProperty(['exit 0']);
     });
 
     it('harms nothing and claims no false success under faults, and a rerun converges', async () => {
       const dry = fc.noBias(fc.nat(9)).map((tenth) => tenth === 9);
       const attempt = fc.record({ schedule: schedules, dry, settles: fc.boolean() });
-      const tally = await check(0.65, fc.array(attempt, { minLength: 1, maxLength: 2 }), withFaults);
+      const tally = await check(0.55, fc.array(attempt, { minLength: 1, maxLength: 2 }), withFaults);
       // A schedule that never strikes would prove nothing.
       const wanted = cases >= 200 ? FAULT_TYPES.filter((type) => type !== 'stale listing') : [];
       expect(Object.keys(tally)).toEqual(expect.arrayContaining([...wanted, 'exit 1']));
     });
 
+    it('spares what gains a mark, a lock or a foreign user, or is made again, while it runs', async () => {
+      const tally = await check(0.2, fc.array(changes, { minLength: 1, maxLength: 4 }), withChanges);
+      expect(Object.keys(tally)).toEqual(expect.arrayContaining(['keep mark', 'foreign user']));
+    });
+
     it('ends well twice when two run at once', async () => {
-      expect(await check(0.1, fc.noBias(fc.nat(8000)), twoAtOnce)).toHaveProperty(['exit 0']);
+      expect(await check(0.05, fc.noBias(fc.nat(8000)), twoAtOnce)).toHaveProperty(['exit 0']);
     });
   });
 }

@@ -1,5 +1,6 @@
 // The stories that a generated cloud is put through. What must hold for every single run is in trial.ts.
 import { pause } from '../../support/virtual-clock.ts';
+import { type Change, Meddler } from './changes.ts';
 import type { Fault } from './faults.ts';
 import { lineOf, type Run, type Trial } from './trial.ts';
 
@@ -54,6 +55,18 @@ export async function withFaults(trial: Trial, attempts: { schedule: Fault[]; dr
     if (settles) await trial.settle();
   }
   requireFinished(trial, await trial.destroy('rerun'), 'a rerun converges');
+}
+
+export async function withChanges(trial: Trial, schedule: Change[]) {
+  const planned = (await dryRun(trial)).report?.resources.filter(({ state }) => state === 'planned') ?? [];
+  const run = await trial.destroy('run with changes', { meddler: new Meddler(trial.world.changer, planned, schedule) });
+  await trial.settle();
+  const now = trial.world.snapshot();
+  const lost = run.changes.flatMap(({ stays }) => stays).filter((key) => !now.has(key));
+  trial.require('what changes after the scan is spared', lost);
+  if (run.code === 1) trial.require('a change is no failure', [run.title]);
+  const again = await trial.destroy('dry run afterwards', { dry: true });
+  trial.require('a run with changes removes all that can still go', trial.keysIn(again, 'planned'));
 }
 
 export async function twoAtOnce(trial: Trial, delayMs: number) {

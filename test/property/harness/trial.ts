@@ -3,6 +3,7 @@ import type { ClusterReport } from '../../../src/core/result.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import { inProcess, latency, runCommand } from '../../support/in-process.ts';
 import { pause } from '../../support/virtual-clock.ts';
+import type { Meddler } from './changes.ts';
 import { type Fault, type FaultType, inject } from './faults.ts';
 import type { World } from './world.ts';
 
@@ -20,8 +21,15 @@ export interface Run {
   log: Exchange[];
   writes: Exchange[];
   struck: Map<Exchange, FaultType>;
+  changes: Meddler['made'];
   /** What existed at the moment it ended. */
   after: ReadonlyMap<string, string>;
+}
+
+interface RunOptions {
+  dry?: boolean;
+  schedule?: readonly Fault[];
+  meddler?: Meddler;
 }
 
 /** Runs commands against one world, and checks what must hold for every run, whatever goes wrong in it. */
@@ -47,7 +55,7 @@ export class Trial {
     throw new Error([`broken: ${promise}`, ...shown, ...this.runs.map(story)].join('\n'));
   }
 
-  async destroy(title: string, { dry = false, schedule = [] as readonly Fault[] } = {}): Promise<Run> {
+  async destroy(title: string, { dry = false, schedule = [], meddler }: RunOptions = {}): Promise<Run> {
     const { world } = this;
     const front = new Front(world.simulator);
     const life = new AbortController();
@@ -70,19 +78,31 @@ export class Trial {
     );
     const started = Date.now();
     const argv = ['destroy', '--provider', this.#entry.name, '--cluster-id', world.cluster, '--format', 'json'];
+    const provider = inProcess(this.#entry, front);
     const { code, stdout, stderr } = await runCommand([...argv, dry ? '--dry-run' : '--yes', ...(world.flags ?? [])], {
       env: world.env,
-      providers: [inProcess(this.#entry, front)],
+      providers: [meddler?.around(provider) ?? provider],
       signal: life.signal,
     });
     const { log } = front;
     const writes = log.filter(({ write }) => write);
     const report = stdout ? JSON.parse(stdout) : undefined;
-    const run = { title, code, report, stderr, log, writes, struck, after: world.snapshot() };
+    const run = {
+      title,
+      code,
+      report,
+      stderr,
+      log,
+      writes,
+      struck,
+      changes: meddler?.made ?? [],
+      after: world.snapshot(),
+    };
     this.runs.push(run);
 
     this.checkUntouched(run.after);
-    this.require('order holds', misordered);
+    // The generator's order and fates are those of the world as it was made.
+    if (!run.changes.length) this.require('order holds', misordered);
     if (dry) this.require('a dry run writes nothing', writes.map(lineOf));
     else this.#checkHonest(run);
     if (code === 2) this.require('exit 2 means that nothing was changed', writes.map(lineOf));
@@ -121,10 +141,11 @@ export class Trial {
 
   #checkHonest(run: Run) {
     if (run.code !== 0) return;
-    this.require('exit 0 means gone', this.leftBy(run));
-    if (this.world.exitCode !== 0) this.require('exit 0 means that nothing is blocked', [run.title]);
     const stillThere = this.keysIn(run, 'deleted', 'detached').filter((key) => run.after.has(key));
     this.require('what is reported as deleted is gone', stillThere);
+    if (run.changes.length) return;
+    this.require('exit 0 means gone', this.leftBy(run));
+    if (this.world.exitCode !== 0) this.require('exit 0 means that nothing is blocked', [run.title]);
   }
 }
 
@@ -132,7 +153,7 @@ export function lineOf({ method, url, status }: Exchange) {
   return `${method} ${url.pathname}${url.search.slice(0, 60)} ${status ?? 'no reply'}`;
 }
 
-function story({ title, code, report, stderr, log, struck }: Run) {
+function story({ title, code, report, stderr, log, struck, changes }: Run) {
   const requests = log
     .filter((exchange) => exchange.write || struck.has(exchange))
     .map((exchange) => `${lineOf(exchange)}${struck.has(exchange) ? ` [${struck.get(exchange)}]` : ''}`);
@@ -141,5 +162,6 @@ function story({ title, code, report, stderr, log, struck }: Run) {
     .map(({ kind, name, id, state, reason }) => `${state}: ${kind} ${name} (${id}): ${reason}`);
   const gaps = (report?.gaps ?? []).map(({ scope, message }) => `gap: ${scope}: ${message}`);
   const lines = [...new Set(requests)].slice(0, 60).concat(gaps, report?.notes ?? [stderr], unfinished.slice(0, 20));
-  return [`${title}: exit ${code}, ${log.length} requests`, ...lines].join('\n    ');
+  const changed = changes.map(({ type, resource }) => `${type}: ${resource.key} (${resource.name})`);
+  return [`${title}: exit ${code}, ${log.length} requests`, ...changed, ...lines].join('\n    ');
 }

@@ -2,6 +2,7 @@ import type { Arbitrary } from 'fast-check';
 import type { Exchange, Simulator } from '../../../simulators/shared/server.ts';
 import type { ResourceReport } from '../../../src/core/result.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
+import type { Changer } from './changes.ts';
 
 /** What a provider supplies to have its promises checked. */
 export interface Subject<Spec> {
@@ -43,6 +44,8 @@ export interface World {
   expireTokens(): void;
   /** Makes one more marked resource, as a dying cluster's controller might, and adds its key to `goes`. */
   recreate?(): void;
+  /** What other people can do to the cluster's resources. */
+  changer: Changer;
   /** The snapshot's key for an entry of a report. By default its id; an entry that fits no key is not compared. */
   keyOf?(entry: ResourceReport): string | undefined;
   /** Whether a cache could answer this read with its earlier reply. By default every GET. */

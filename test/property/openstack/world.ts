@@ -4,6 +4,7 @@ import { clusterTag, seedSite } from '../../../simulators/openstack/producers.ts
 import type { World } from '../harness/world.ts';
 import { buildCluster, machines } from './clusters.ts';
 import { BLOCKING } from './blocking.ts';
+import { changerOf } from './changes.ts';
 import { FAILURES } from './failures.ts';
 import { FAMILIES, LONG_NAMESPACE } from './identities.ts';
 import { ORDINARY } from './ordinary.ts';
@@ -107,6 +108,7 @@ export function build(spec: Spec): World {
     expireTokens: () => cloud.keystone.revokeTokens(),
     recreate: () =>
       void (fate.refused ? fate.open : fate.goes).add(cloud.seed().securityGroup({ tags: [clusterTag(cluster)] }).id),
+    changer: changerOf(cloud),
     keyOf: ({ kind, id }) => (kind === 'container' ? `${cloud.user().project.id}/${id}` : id),
     refusals: trunks + stamps + failed,
   };

@@ -3,6 +3,7 @@ import type { Exchange } from '../../../simulators/shared/server.ts';
 import { classify, LOGIN, methodOf, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
 import type { World } from '../harness/world.ts';
+import { changerOf } from './changes.ts';
 import { populateClusterApi } from './cluster-api.ts';
 import { populate } from './populate.ts';
 import type { Spec } from './specs.ts';
@@ -67,6 +68,7 @@ export function build(spec: Spec): World {
       return left && `the index goes while ${left} exists`;
     },
     expireTokens: () => sites.forEach(({ simulator }) => simulator.sessions.clear()),
+    changer: changerOf((host) => sites.find((site) => site.host === host).simulator.state),
     keyOf: ({ key, id, kind, host }) =>
       host ? undefined : `${key.split('/')[1]}/${/^(drs|vm)-/.test(kind) ? id.split(':')[1] : id}`,
     canBeStale: ({ method, body }) => method === 'GET' || /TraversalSpec|CnsQueryVolume|PbmQueryProfile/.test(body),
