@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import {
   addLock,
@@ -10,6 +12,7 @@ import {
   ref,
   shared,
 } from '../../simulators/azure/parts.ts';
+import { scratchDir } from '../support/cli.ts';
 import { entryFor, fault, ID, LIVE, pathOf, Scene, timed } from './scene.ts';
 
 const KEEP = { 'cloudreap-keep': 'true' };
@@ -177,6 +180,19 @@ describe('an owned group', () => {
       scene.tag(scene.dead.group.id, tags);
       scene.tag(scene.common.id, tags);
       expect((await scene.destroy()).code).toBe(0);
+      expect(scene.writes.map(pathOf).sort()).toEqual(scene.dead.publicRecords.map((id) => id.toLowerCase()).sort());
+    }),
+  );
+
+  it.each([{ tag: 'hold' }, { kind: 'resource-group', name: '*-rg' }])(
+    'keeps all that is in it when it matches the keep rule %o',
+    timed(async (rule) => {
+      const scene = new Scene();
+      scene.tag(scene.dead.group.id, { hold: 'true' });
+      const config = join(scratchDir(), 'config.json');
+      writeFileSync(config, JSON.stringify({ targets: [{ name: 'az', provider: 'azure' }], keep: [rule] }));
+      const { code, report } = await scene.destroy('--config', config);
+      expect([code, entryFor(report, scene.dead.volumes[0]).verdict]).toEqual([0, 'kept']);
       expect(scene.writes.map(pathOf).sort()).toEqual(scene.dead.publicRecords.map((id) => id.toLowerCase()).sort());
     }),
   );

@@ -1,0 +1,17 @@
+import type { Kind, ProviderEntry } from '../../src/plugin/index.ts';
+
+/** The same provider, but `act` runs at the end of each scan, before the engine has seen it. */
+export function afterScans(entry: ProviderEntry, act: () => void, wrap = (kind: Kind) => kind): ProviderEntry {
+  return {
+    ...entry,
+    async load() {
+      const provider = await entry.load();
+      const connect = async (request, host) => {
+        const session = await provider.connect(request, host);
+        const scan = (scanRequest) => session.scan(scanRequest).finally(act);
+        return { ...session, scan, kinds: session.kinds.map(wrap) };
+      };
+      return { ...provider, connect };
+    },
+  };
+}
