@@ -16,6 +16,9 @@ export function nearMissNotes(ownership: Ownership, wanted: string): string[] {
     if (owners.length) return [`${wanted} is ${nameOf(resource)}, of cluster ${listIds(owners)}`];
   }
   const close = ids.filter((id) => isClose(id.toLowerCase(), wanted.toLowerCase()));
+  // A provider that has named one of them knows more than a likeness of names does.
+  const named = new Set(ownership.estate.warningNotes().flatMap((note) => note.split(' ')));
+  if (close.some((id) => named.has(id))) return [];
   if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listIds(close)}`];
   if (!ids.length || !UUID.test(wanted)) return [];
   return [
