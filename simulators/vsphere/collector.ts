@@ -109,7 +109,7 @@ export class Collector {
     const val = (value: string | number | boolean | undefined): string => leaf('val', value);
     switch (path) {
       case 'name':
-        return val(name.replace(/[%/\\]/g, (character) => `%${character.charCodeAt(0).toString(16)}`));
+        return val(escapeName(name));
       case 'parent':
         return parent ? reference('val', state.entity(parent)) : '';
       case 'childEntity':
@@ -163,6 +163,10 @@ export class Collector {
       [...groups].map(([name, ids]) => element('group:ClusterVmGroup', leaf('name', name), members(ids))),
     );
   }
+}
+
+export function escapeName(name: string): string {
+  return name.replace(/[%/\\]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
 }
 
 function isA(entity: SimEntity, type: string): boolean {

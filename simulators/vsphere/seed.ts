@@ -4,6 +4,8 @@ type Adders =
   | 'datacenter'
   | 'folder'
   | 'vm'
+  | 'startCloning'
+  | 'viewOnlyHostCluster'
   | 'attachDisk'
   | 'attachVolume'
   | 'setAttribute'
@@ -11,6 +13,7 @@ type Adders =
   | 'tag'
   | 'attachTag'
   | 'volume'
+  | 'volumeSnapshot'
   | 'policy'
   | 'vmGroup'
   | 'rule';

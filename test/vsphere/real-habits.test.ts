@@ -1,4 +1,4 @@
-// What a real vCenter does and VMware's simulator does not.
+// What a real vCenter does, where it takes the virtual clock or our simulator's own state.
 import { describe, expect, it } from 'vitest';
 import { Fault } from '../../simulators/vsphere/faults.ts';
 import { seedCluster } from '../../simulators/vsphere/seed.ts';
@@ -13,7 +13,6 @@ import {
   intercept,
   leftSince,
   OTHER,
-  run,
   startInMemory,
   writes,
 } from './site.ts';
@@ -50,21 +49,6 @@ describe('the result of a CNS task', () => {
   });
 });
 
-it('holds back only the tag for a host cluster that cannot be read, and nothing once that is skipped', async () => {
-  const site = await startInMemory();
-  site.seeder.viewOnlyHostCluster('finance');
-  const empty = await site.snapshot();
-  const { vms } = await seedCluster(site.seeder, ID);
-  site.seeder.rule(`${ID}-zone1`, site.seeder.vmGroup(`${ID}-zone1`, vms));
-  const result = await destroy(site);
-  expectExit(result, 1);
-  expect(result.json().gaps).toMatchObject([{ service: 'groups', message: expect.stringContaining('finance') }]);
-  expect(result.entry(ID, 'tag').remedy).toContain('--skip groups');
-  expect(await leftSince(site, empty)).toEqual(INDEX);
-  expectExit(await destroy(site, '--skip', 'groups'), 0);
-  expect(await site.snapshot()).toEqual(empty);
-});
-
 it('does not take a group for gone when its host cluster becomes unreadable', async () => {
   const { site, state } = await seeded();
   state.vmGroup(`${ID}-zone1`, []);
@@ -73,25 +57,6 @@ it('does not take a group for gone when its host cluster becomes unreadable', as
   const result = await destroy(site);
   expectExit(result, 1);
   expect(result.entry(`${ID}-zone1`).state).not.toBe('deleted');
-});
-
-it.each([
-  ['100% test', '100% test'],
-  ['100% test', '100%25 test'],
-  ['a\\b', 'a\\b'],
-  ['a/b', 'a%2Fb'],
-  ['%2f', '%252f'],
-])('finds the folder %s as %s, and no other', async (name, spelling) => {
-  const site = await startInMemory();
-  const state = site.seeder;
-  const folder = state.folder(name);
-  state.vm('bystander', { folder: state.folder('b', state.folder('a')) });
-  const empty = await site.snapshot();
-  state.vm('node 1/2', { folder });
-  const result = await run(site, 'destroy', '--cluster-id', 'capi', '--vm-folder', `/DC0/vm/${spelling}`, '--yes');
-  expectExit(result, 0);
-  expect(result.entry('node 1/2').state).toBe('deleted');
-  expect(await site.snapshot()).toEqual(empty);
 });
 
 describe('a clone that is under way', () => {

@@ -3,9 +3,11 @@ import { seedCluster } from '../../simulators/vsphere/seed.ts';
 import { cli } from '../support/cli.ts';
 import { latency } from '../support/in-process.ts';
 import { faultScenarios } from './scenarios/faults.ts';
+import { habitScenarios } from './scenarios/habits.ts';
 import { loginScenarios } from './scenarios/login.ts';
 import { ownershipScenarios } from './scenarios/ownership.ts';
 import { producerScenarios } from './scenarios/producers.ts';
+import { sweepScenarios } from './scenarios/sweeps.ts';
 import {
   destroy,
   expectExit,
@@ -24,6 +26,12 @@ describe('whose it is', () => {
 });
 describe('other producers', () => {
   producerScenarios(startInMemory);
+});
+describe("a real vCenter's habits", () => {
+  habitScenarios(startInMemory);
+});
+describe('sweeps', () => {
+  sweepScenarios(startSimulated);
 });
 describe('faults and races', () => {
   faultScenarios(startInMemory);

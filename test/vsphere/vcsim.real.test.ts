@@ -6,9 +6,11 @@ import { seedCluster } from '../../simulators/vsphere/seed.ts';
 import { buildVcsim, startVcsim } from '../lab/vsphere/vcsim.ts';
 import { MAIN } from '../support/cli.ts';
 import { faultScenarios } from './scenarios/faults.ts';
+import { habitScenarios } from './scenarios/habits.ts';
 import { loginScenarios } from './scenarios/login.ts';
 import { ownershipScenarios } from './scenarios/ownership.ts';
 import { producerScenarios } from './scenarios/producers.ts';
+import { sweepScenarios } from './scenarios/sweeps.ts';
 import { destroy, expectExit, ID, intercept, leftSince, OTHER, type Start } from './site.ts';
 
 const start: Start = async (options) => {
@@ -29,6 +31,12 @@ describe('whose it is', () => {
 });
 describe('other producers', () => {
   producerScenarios(start);
+});
+describe("a real vCenter's habits", () => {
+  habitScenarios(start);
+});
+describe('sweeps', () => {
+  sweepScenarios(start);
 });
 describe('faults and races', () => {
   faultScenarios(start);

@@ -4,12 +4,13 @@ import { Pages } from '../../../simulators/vsphere/collector.ts';
 import { Fault, soapReply } from '../../../simulators/vsphere/faults.ts';
 import { classify, methodOf, type VCenterOptions } from '../../../simulators/vsphere/simulator.ts';
 import type { Admin } from './admin.ts';
+import type { Habits } from './habits.ts';
 
 export type ProxyOptions = Pick<VCenterOptions, 'pageSize' | 'withoutRest'>;
 
 const FORWARDED = ['authorization', 'content-type', 'cookie', 'soapaction', 'vmware-api-session-id'];
 
-/** Adds what VMware's simulator lacks: paging, `/api`, expiry, and a guard on folders. Faults go in `front.middleware`. */
+/** Adds what VMware's simulator lacks: paging, `/api`, expiry, `Habits`, and a guard on folders. */
 export class Proxy {
   readonly front = new Front({
     classify,
@@ -22,11 +23,13 @@ export class Proxy {
   /** Folders that had contents when they were to be destroyed. A real vCenter would have destroyed the contents. */
   readonly fullFolders: string[] = [];
   readonly #admin: Admin;
+  readonly #habits: Habits;
   readonly #options: ProxyOptions;
   readonly #pages: Pages;
 
-  constructor(admin: Admin, options: ProxyOptions) {
+  constructor(admin: Admin, habits: Habits, options: ProxyOptions) {
     this.#admin = admin;
+    this.#habits = habits;
     this.#options = options;
     this.#pages = new Pages(options.pageSize ?? 500);
     this.front.middleware.push((exchange) =>
@@ -41,6 +44,8 @@ export class Proxy {
       if (!this.sessions.has(exchange.headers.cookie ?? '')) return new Fault('NotAuthenticated').reply();
       return soapReply(method, this.#pages.next(call?.textAt('token') ?? ''));
     }
+    const own = call && this.sessions.has(exchange.headers.cookie ?? '') && this.#habits.answer(method, call);
+    if (own) return own;
     const subject = call?.at('_this')?.ref;
     if (method === 'Destroy_Task' && subject?.type === 'Folder') {
       const contents = await this.#admin.property(subject, 'childEntity').catch(() => undefined);
@@ -54,7 +59,9 @@ export class Proxy {
     if (method === 'Login') this.sessions.add(reply.headers['set-cookie'].split(';')[0]);
     if (method === 'Logout') this.sessions.delete(exchange.headers.cookie ?? '');
     if (method === 'RetrievePropertiesEx') {
-      return soapReply(method, this.#pages.first(reply.body.match(/<objects>.*?<\/objects>/gs) ?? []));
+      const objects: string[] = reply.body.match(/<objects>.*?<\/objects>/gs) ?? [];
+      const shown = objects.flatMap((object) => this.#habits.show(object, exchange.headers.soapaction ?? ''));
+      return soapReply(method, this.#pages.first(shown));
     }
     if (method !== 'CnsQueryVolume') return reply;
     const volumes = (reply.body.match(/<volumes>.*?<\/volumes>/gs) ?? []).sort();

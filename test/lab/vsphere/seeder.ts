@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { element, leaf, type Ref, reference } from '../../../providers/vsphere/client/xml.ts';
+import { escapeName } from '../../../simulators/vsphere/collector.ts';
 import type { Seeder } from '../../../simulators/vsphere/seed.ts';
 import type { Thing, VmOptions, VolumeOptions } from '../../../simulators/vsphere/state.ts';
 import type { Admin } from './admin.ts';
+import { Habits } from './habits.ts';
 
 const CNS = { type: 'CnsVolumeManager', id: 'cns-volume-manager' };
 const PBM = { type: 'PbmProfileProfileManager', id: 'ProfileManager' };
@@ -43,6 +45,7 @@ function addDisk(unit: number, file: string, volumeId?: string, create = true) {
 export class VcsimSeeder implements Seeder {
   datastore = '';
   vmFolder = '';
+  readonly habits = new Habits();
   readonly #admin: Admin;
   #hostCluster!: Ref;
   #pool!: Ref;
@@ -89,15 +92,17 @@ export class VcsimSeeder implements Seeder {
   }
 
   async folder(name: string, parent = this.vmFolder) {
-    const id = (await this.#admin.soap('CreateFolder', refOf(parent), [leaf('name', name)])).need('returnval').text;
+    const id = (await this.#admin.soap('CreateFolder', refOf(parent), [leaf('name', escapeName(name))])).need(
+      'returnval',
+    ).text;
     this.#pools.set(id, this.#pools.get(parent));
     return id;
   }
 
-  async vm(
-    name: string,
-    { folder = this.vmFolder, template, power = template ? 'poweredOff' : 'poweredOn', hasSnapshot }: VmOptions = {},
-  ) {
+  async vm(plainName: string, options: VmOptions = {}) {
+    const { folder = this.vmFolder, template, hasSnapshot, createdAt } = options;
+    const { power = template ? 'poweredOff' : 'poweredOn' } = options;
+    const name = escapeName(plainName);
     const home = `[LocalDS_0] home-${++this.#serial}`;
     const controller = element(
       'device:ParaVirtualSCSIController',
@@ -116,7 +121,20 @@ export class VcsimSeeder implements Seeder {
     if (power === 'suspended') await this.#admin.task('SuspendVM_Task', ref);
     if (hasSnapshot) await this.#admin.task('CreateSnapshot_Task', ref, [leaf('name', 'before')]);
     if (template) await this.#admin.soap('MarkAsTemplate', ref);
+    if (createdAt) this.habits.dates.set(ref.id, createdAt);
     return ref.id;
+  }
+
+  startCloning(vm: string, hiddenMs: number) {
+    this.habits.hiddenUntil.set(vm, Date.now() + hiddenMs);
+  }
+
+  async viewOnlyHostCluster(name: string) {
+    const { ref } = await this.#admin.property(this.#hostCluster, 'parent');
+    const made = await this.#admin.soap('CreateClusterEx', ref, [leaf('name', name), element('spec')]);
+    const id = made.need('returnval').text;
+    this.habits.viewOnly.add(id);
+    return id;
   }
 
   async attachDisk(vm: string, file: string, volumeId?: string) {
@@ -170,6 +188,12 @@ export class VcsimSeeder implements Seeder {
       policy ? element('profile:VirtualMachineDefinedProfileSpec', leaf('profileId', policy)) : '',
     );
     return (await this.#admin.task('CnsCreateVolume', CNS, [spec], 'vsan')).need('volumeResults.volumeId.id').text;
+  }
+
+  volumeSnapshot(name: string, volume: string) {
+    const id = `snapshot-${++this.#serial}`;
+    this.habits.snapshots.set(id, { name, volume });
+    return id;
   }
 
   async policy(name: string) {
@@ -230,6 +254,7 @@ export class VcsimSeeder implements Seeder {
       .all('volumes')) {
       add(volume.need('volumeId.id').text, 'volume', volume.textAt('name'));
     }
+    for (const [id, { name }] of this.habits.snapshots) add(id, 'snapshot', name);
     const policies = (await admin.soap('PbmQueryProfile', PBM, [STORAGE], 'pbm')).all('returnval');
     const ids = policies.map((policy) => element('profileIds', leaf('uniqueId', policy.textAt('uniqueId'))));
     for (const policy of (await admin.soap('PbmRetrieveContent', PBM, ids, 'pbm')).all('returnval')) {

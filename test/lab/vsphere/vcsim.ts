@@ -76,7 +76,7 @@ export async function startVcsim(options: ProxyOptions = {}) {
   const admin = new Admin(new URL(line).origin, certificate.ca);
   await admin.logIn();
   const seeder = await VcsimSeeder.open(admin, dir);
-  const proxy = new Proxy(admin, options);
+  const proxy = new Proxy(admin, seeder.habits, options);
   const server = await listen(proxy.front, certificate);
   return {
     url: server.url,
