@@ -9,6 +9,11 @@ export interface Problem {
 }
 
 const MOST_SHOWN = 10;
+/** A file with more is no config, and is not searched for the rest. */
+export const MOST_PROBLEMS = 100;
+const LONG_FILE_VALUES = 10_000;
+/** Zod would otherwise hold a record of every fault. */
+export const FIRST_FAULT_ONLY: object = { abortEarly: true };
 const LONGEST_KEY = 60;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'text',
@@ -44,6 +49,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'unrecognized_keys') {
     const valid = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
     return issue.keys
+      .slice(0, MOST_PROBLEMS)
       .map((key) => `is an unknown key; did you mean "${nearest(key, valid)}"? The keys here are ${valid.join(', ')}`)
       .join('\n');
   }
@@ -60,7 +66,7 @@ function problemsOf(issue: z.core.$ZodIssue, under: KeyPath): Problem[] {
   const path = [...under, ...issue.path];
   if (issue.code === 'unrecognized_keys') {
     const messages = issue.message.split('\n');
-    return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? 'is an unknown key' }));
+    return messages.map((message, index) => ({ path: [...path, issue.keys[index] ?? ''], message }));
   }
   if (issue.code !== 'invalid_union') return [{ path, message: issue.message }];
   const meant = issue.errors.find((issues) => issues.some((one) => one.code !== 'invalid_type' || one.path.length));
@@ -74,9 +80,19 @@ export function check<Value>(
   path: KeyPath,
   problems: Problem[],
 ): Value | undefined {
-  const result = schema.safeParse(value, { error: wording });
-  if (!result.success) problems.push(...result.error.issues.flatMap((issue) => problemsOf(issue, path)));
+  if (problems.length >= MOST_PROBLEMS) return undefined;
+  const result = schema.safeParse(value, { error: wording, ...(isLong(value) && FIRST_FAULT_ONLY) });
+  for (const issue of result.error?.issues.slice(0, MOST_PROBLEMS) ?? []) problems.push(...problemsOf(issue, path));
   return result.data;
+}
+
+function isLong(value: unknown): boolean {
+  const open = [value];
+  for (const one of open) {
+    if (open.length > LONG_FILE_VALUES) return true;
+    if (typeof one === 'object' && one !== null) for (const inner of Object.values(one)) open.push(inner);
+  }
+  return false;
 }
 
 function spell(path: KeyPath): string {
@@ -85,8 +101,11 @@ function spell(path: KeyPath): string {
 }
 
 export function configError(problems: readonly Problem[], where: Document['where']): UsageError {
-  const sentences = problems.map(({ path, message }) => `${where(path)}: ${spell(path)} ${message}`);
+  const sentences = problems
+    .slice(0, MOST_PROBLEMS)
+    .map(({ path, message }) => `${where(path)}: ${spell(path)} ${message}`);
   sentences.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  const more = sentences.length > MOST_SHOWN ? [`and ${sentences.length - MOST_SHOWN} more`] : [];
+  const rest = sentences.length >= MOST_PROBLEMS ? 'many' : sentences.length - MOST_SHOWN;
+  const more = sentences.length > MOST_SHOWN ? [`and ${rest} more`] : [];
   return new UsageError([...sentences.slice(0, MOST_SHOWN), ...more].join(' | '));
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { KeepRule } from '../core/keep.ts';
 import { DEFAULT_LIMITS, type SweepPolicy } from '../core/sweep-types.ts';
 import { isRecord, messageOf, type ProviderEntry, type Settings, type SettingSpec } from '../plugin/index.ts';
-import { check, configError, nearest, type Problem } from './config-problems.ts';
+import { check, configError, MOST_PROBLEMS, nearest, type Problem } from './config-problems.ts';
 import {
   type ConfigFile,
   commonTarget,
@@ -62,7 +62,8 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
   if (problems.length) throw refuse();
   const top = check(configFile, document, [], problems);
   const sections = (Array.isArray(listed) ? listed : []).flatMap(
-    (target, index) => checkTarget(target, ['targets', index], providers, problems) ?? [],
+    (target, index) =>
+      (problems.length < MOST_PROBLEMS && checkTarget(target, ['targets', index], providers, problems)) || [],
   );
   if (!top || problems.length) throw refuse();
   const schedule = typeof top.schedule === 'string' ? { cron: top.schedule, timezone: 'UTC' } : top.schedule;
@@ -102,6 +103,7 @@ async function withProviders(
 ): Promise<ProviderEntry[]> {
   const providers = [...setup.providers];
   for (const [index, specifier] of specifiers.entries()) {
+    if (problems.length >= MOST_PROBLEMS) break;
     try {
       const entry = await loadProvider(specifier, path, setup);
       if (providers.includes(entry)) continue;

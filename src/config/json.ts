@@ -8,8 +8,14 @@ const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const PLAIN_CHARACTERS = /[ !#-[\]-\uffff]*/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 
+/**
+ * Sees the text of each value in the top two levels as soon as it is read, the whole file's last. It throws to refuse
+ * the file before all of it is held as values.
+ */
+export type Screen = (keys: readonly PropertyKey[], json: string) => void;
+
 export interface JsonFile {
-  value: unknown;
+  parse(screen?: Screen): unknown;
   /** An error with the line of the value at these keys or, if it is absent, of the nearest one above it. */
   fault(keys: readonly PropertyKey[], cause: string): UsageError;
 }
@@ -18,13 +24,13 @@ export interface JsonFile {
 export async function readJson(path: string): Promise<JsonFile> {
   const text = await readText(path, LARGEST_JSON_BYTES);
   return {
-    value: parseJson(text, path),
+    parse: (screen) => parseJson(text, path, screen),
     fault: (keys, cause) => faultAt(path, text, checkJson(text, path, keys), cause),
   };
 }
 
-export function parseJson(text: string, name: string): unknown {
-  checkJson(text, name);
+export function parseJson(text: string, name: string, screen?: Screen): unknown {
+  checkJson(text, name, [], screen);
   return JSON.parse(text);
 }
 
@@ -32,10 +38,11 @@ export function parseJson(text: string, name: string): unknown {
  * `JSON.parse` gives no line, quotes the text around a fault, has no depth limit and hides a repeated key. Returns the
  * offset of the deepest value on the way to `wanted`.
  */
-export function checkJson(text: string, name: string, wanted: readonly PropertyKey[] = []): number {
+export function checkJson(text: string, name: string, wanted: readonly PropertyKey[] = [], screen?: Screen): number {
   if (!text.trim()) throw new UsageError(`${name} is empty`);
   let at = 0;
   let nearest = 0;
+  const keys: PropertyKey[] = [];
   const take = (pattern: RegExp): boolean => {
     pattern.lastIndex = at;
     const found = pattern.test(text);
@@ -82,16 +89,20 @@ export function checkJson(text: string, name: string, wanted: readonly PropertyK
       take(SPACE);
       if (text[at] === close) fail(`remove the comma before "${close}"`);
       const member = close === '}' ? key(seen) : index++;
+      keys.push(member);
       value(depth, onTheWay && member === wanted[depth - 1]);
+      keys.pop();
     } while (skip(','));
     if (!skip(close)) fail(`expected "," or "${close}"`);
   };
   const value = (depth: number, onTheWay: boolean): void => {
     if (onTheWay && take(SPACE)) nearest = at;
+    const start = at;
     if (skip('"')) restOfString();
     else if (skip('{')) members('}', depth + 1, onTheWay);
     else if (skip('[')) members(']', depth + 1, onTheWay);
     else if (!take(LITERAL)) fail('expected a value; text needs double quotes');
+    if (depth <= 2) screen?.(keys, text.slice(start, at));
   };
   value(0, true);
   take(SPACE);

@@ -30,7 +30,7 @@ export async function readText(path: string, mostBytes = LARGEST_TEXT_BYTES): Pr
     const code = isRecord(error) ? String(error.code) : '';
     throw new UsageError(`cannot read ${path}: ${CAUSES[code] ?? messageOf(error)}`);
   }
-  return decodeText(Buffer.concat(chunks), path);
+  return decodeText(Buffer.concat(chunks.splice(0)), path);
 }
 
 /** The same for bytes from elsewhere, such as a command's output. `name` stands for them in errors. */

@@ -4,6 +4,8 @@ import { DEEPEST_NESTING } from './text.ts';
 
 /** Counted with aliases written out, since a few lines of them can stand for billions of values. */
 export const MOST_VALUES = 1_000_000;
+/** Values, punctuation, spaces and line ends. The syntax tree takes up to half a kilobyte for each. */
+const MOST_TOKENS = 750_000;
 
 const TOO_DEEP = `it is nested deeper than the limit of ${DEEPEST_NESTING}`;
 const QUOTE_IT = 'put the value in single quotes';
@@ -39,7 +41,9 @@ export function parseYaml(text: string, name: string, sink: LineSink): unknown {
 
   function* tokens(): Generator<CST.Token> {
     const parser = new Parser(counter.addNewLine);
+    let count = 0;
     for (const lexeme of new Lexer().lex(text)) {
+      if (++count > MOST_TOKENS) throw fault(parser.offset, `it has more than the limit of ${MOST_TOKENS} tokens`);
       yield* parser.next(lexeme);
       // The stack also holds the document and the current scalar.
       if (parser.stack.length > DEEPEST_NESTING + 2) throw fault(parser.offset, TOO_DEEP);
@@ -49,17 +53,31 @@ export function parseYaml(text: string, name: string, sink: LineSink): unknown {
 
   let root: ParsedNode | undefined;
   // The library's check for repeated keys takes quadratic time, so `Reader` has its own.
-  for (const { errors, contents } of new Composer({ schema: 'failsafe', uniqueKeys: false }).compose(tokens(), true)) {
-    const [error] = errors;
-    if (error) {
-      const cause = CAUSES[error.code] ?? `check the indentation, and if a value has punctuation, ${QUOTE_IT}`;
-      throw fault(Math.min(error.pos[0], text.trimEnd().length), `not valid YAML: ${cause}`);
+  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
+  withoutStackTraces(() => {
+    for (const { errors, contents } of composer.compose(tokens(), true)) {
+      const [error] = errors;
+      if (error) {
+        const cause = CAUSES[error.code] ?? `check the indentation, and if a value has punctuation, ${QUOTE_IT}`;
+        throw fault(Math.min(error.pos[0], text.trimEnd().length), `not valid YAML: ${cause}`);
+      }
+      if (!contents || (isScalar(contents) && contents.value === '')) continue;
+      if (root) throw fault(contents.range[0], 'a second YAML document starts here; keep one');
+      root = contents;
     }
-    if (!contents || (isScalar(contents) && contents.value === '')) continue;
-    if (root) throw fault(contents.range[0], 'a second YAML document starts here; keep one');
-    root = contents;
-  }
+  });
   return new Reader(fault, lineAt, sink).read(root).value;
+}
+
+/** The library cannot stop at the first fault, and makes an `Error` for each. */
+function withoutStackTraces(work: () => void): void {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** Turns the syntax tree into values, with anchors and merge keys, within the limits. */

@@ -62,7 +62,7 @@ const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** The real core and engine, logged in to one simulated cloud. */
 export class Rig {
-  readonly signal = new AbortController().signal;
+  readonly signal: AbortSignal = new AbortController().signal;
   readonly cloud: SimulatedCloud;
   readonly target: Target;
   readonly outage: Outage;

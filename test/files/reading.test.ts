@@ -169,7 +169,7 @@ describe('a document', () => {
 
 describe('JSON', () => {
   test('keeps its types', async () => {
-    expect((await readJson(saved(utf16('\ufeff{"a": [1, true, null, "1"]}')))).value).toEqual({
+    expect((await readJson(saved(utf16('\ufeff{"a": [1, true, null, "1"]}')))).parse()).toEqual({
       a: [1, true, null, '1'],
     });
   });

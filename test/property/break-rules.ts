@@ -12,6 +12,10 @@ interface Breakage {
   edits: [from: string | RegExp, to: string][];
 }
 
+const READ_MARK = 'return this.#claims.decisive(resource).map((claim) => {';
+const WANTED = 'this.#naming.cluster';
+const AS_WANTED = `{ ...claim, cluster: ${WANTED} }`;
+
 const BREAKAGES: Breakage[] = [
   {
     rule: 'stamping',
@@ -28,13 +32,13 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'whole-id matching',
-    file: 'src/core/claims.ts',
-    edits: [['aliases?.includes(name)', '(name.startsWith(cluster) || aliases?.includes(name))']],
+    file: 'src/core/names.ts',
+    edits: [[READ_MARK, `$&claim = claim.cluster.startsWith(${WANTED}) ? ${AS_WANTED} : claim;`]],
   },
   {
     rule: 'letter case in ids',
-    file: 'src/core/claims.ts',
-    edits: [['aliases?.includes(name)', '(name.toLowerCase() === cluster.toLowerCase() || aliases?.includes(name))']],
+    file: 'src/core/names.ts',
+    edits: [[READ_MARK, `$&claim = claim.cluster.toLowerCase() === ${WANTED}?.toLowerCase() ? ${AS_WANTED} : claim;`]],
   },
   {
     rule: 'gap handling: a gap is recorded',
@@ -51,10 +55,20 @@ const BREAKAGES: Breakage[] = [
     file: 'src/engine/destroy.ts',
     edits: [
       [
-        'await this.#target.scan(signal), this.#request',
-        'new this.#plan.ownership.estate.constructor({ resources: [], gaps: this.#plan.ownership.estate.gaps, scanned: [] }), this.#request',
+        'planAfresh(this.#target,',
+        'planAfresh({ scan: () => new this.#plan.ownership.estate.constructor({ resources: [], gaps: this.#plan.ownership.estate.gaps, scanned: [] }) },',
       ],
     ],
+  },
+  {
+    rule: 'the fresh judgement',
+    file: 'src/engine/fresh-check.ts',
+    edits: [['if (!change) return;', 'return;']],
+  },
+  {
+    rule: "a sweep's grace period",
+    file: 'src/core/sweep-policy.ts',
+    edits: [["now < destroyAfter ? 'wait' : 'destroy'", "'destroy'"]],
   },
   {
     rule: 'keep marks',

@@ -11,7 +11,7 @@ import { renderPieces } from '../../report/formats.ts';
 import { type Context, checkWritable } from '../context.ts';
 import { namingFrom } from '../naming.ts';
 import { flagsToReach } from '../reach.ts';
-import { checkDistinct, readStored } from '../report-files.ts';
+import { checkDistinct } from '../report-files.ts';
 import { resolveTargets, type TargetFlags } from '../targets.ts';
 import { parseTimeout, withTargetInTime } from '../time-limit.ts';
 
@@ -65,5 +65,6 @@ export async function run(context: Context, flags: Flags): Promise<number> {
 
 async function readEarlier(context: Context, file: string): Promise<Comparable> {
   const { comparableSchema: schema } = await import('../../report/schemas/audit.ts');
+  const { readStored } = await import('../read-stored.ts');
   return readStored(context, file, { type: 'audit', noun: 'an audit', madeBy: 'audit --format json', schema });
 }

@@ -48,6 +48,7 @@ export function buildUpstream(spec: UpstreamSpec): World {
     goes,
     exitCode,
     expireTokens: () => cloud.directory.expireTokens(),
+    startAgain: () => lower(common.machine('again', { tags: ownedByCapz(NAME) }).id),
     changer: changerOf(cloud),
     keyOf: ({ id }) => lower(id),
     checkOrder({ method, url }) {

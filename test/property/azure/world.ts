@@ -169,6 +169,7 @@ export function build(spec: Spec): World {
     exitCode,
     expireTokens: () => cloud.directory.expireTokens(),
     recreate: () => void goes.add(lower(common.disk(`remade-${remade++}`, owned(ID)))),
+    startAgain: () => lower(new Group(cloud, 'Again').machine('again', { tags: owned(ID) }).id),
     changer: changerOf(cloud),
     keyOf: ({ id }) => lower(id).replace(/#.*\//, '#'),
     checkOrder({ method, url, body }) {

@@ -45,7 +45,7 @@ export class Meddler {
   around(entry: ProviderEntry): ProviderEntry {
     return afterScans(
       entry,
-      () => this.#act(),
+      () => this.act(),
       (kind) => this.#watched(kind),
     );
   }
@@ -58,13 +58,14 @@ export class Meddler {
     const remove: Kind['remove'] = (resource, context) => {
       this.#tooLate.add(resource.key);
       this.#removals++;
-      this.#act();
+      this.act();
       return kind.remove(resource, context);
     };
     return { ...kind, reread: kind.reread && reread, remove };
   }
 
-  #act() {
+  /** Makes the changes that are due. */
+  act() {
     const isDue = ({ at }: Change) => at <= (100 * this.#removals) / this.#planned.length;
     const due = this.#waiting.filter(isDue);
     this.#waiting = this.#waiting.filter((change) => !isDue(change));

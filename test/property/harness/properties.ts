@@ -5,6 +5,7 @@ import { onVirtualClock } from '../../support/virtual-clock.ts';
 import { changes } from './changes.ts';
 import { FAULT_TYPES, faults } from './faults.ts';
 import { twoAtOnce, withChanges, withFaults, withoutFaults } from './scenarios.ts';
+import { betweenPasses, interludes } from './sweeps.ts';
 import { Trial } from './trial.ts';
 import type { Subject } from './world.ts';
 
@@ -30,7 +31,11 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
   ) {
     // Loaded ahead, since the virtual clock would take a slow import for a hang.
     await subject.entry.load();
-    await Promise.all([import('../../../src/cli/context.ts'), import('../../../src/cli/run/destroy.ts')]);
+    await Promise.all([
+      import('../../../src/cli/context.ts'),
+      import('../../../src/cli/run/destroy.ts'),
+      import('../../../src/cli/run/sweep.ts'),
+    ]);
     const tally: Record<string, number> = {};
     let giveUpAt = Number.POSITIVE_INFINITY;
     const property = fc.asyncProperty(subject.specs, extras, fc.noShrink(fc.nat()), async (spec, extra, seed) => {
@@ -45,8 +50,8 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
         giveUpAt = Math.min(giveUpAt, Date.now() + SHRINK_MS);
         throw error;
       });
-      for (const { code, struck, changes: made } of runs) {
-        for (const name of new Set([`exit ${code}`, ...struck.values(), ...made.map(({ type }) => type)]))
+      for (const { code, state, struck, changes: made } of runs) {
+        for (const name of new Set([state ?? `exit ${code}`, ...struck.values(), ...made.map(({ type }) => type)]))
           tally[name] = (tally[name] ?? 0) + 1;
       }
     });
@@ -64,19 +69,24 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
     it('harms nothing and claims no false success under faults, and a rerun converges', async () => {
       const dry = fc.noBias(fc.nat(9)).map((tenth) => tenth === 9);
       const attempt = fc.record({ schedule: schedules, dry, settles: fc.boolean() });
-      const tally = await check(0.55, fc.array(attempt, { minLength: 1, maxLength: 2 }), withFaults);
+      const tally = await check(0.5, fc.array(attempt, { minLength: 1, maxLength: 2 }), withFaults);
       // A schedule that never strikes would prove nothing.
       const wanted = cases >= 200 ? FAULT_TYPES.filter((type) => type !== 'stale listing') : [];
       expect(Object.keys(tally)).toEqual(expect.arrayContaining([...wanted, 'exit 1']));
     });
 
     it('spares what gains a mark, a lock or a foreign user, or is made again, while it runs', async () => {
-      const tally = await check(0.2, fc.array(changes, { minLength: 1, maxLength: 4 }), withChanges);
+      const tally = await check(0.15, fc.array(changes, { minLength: 1, maxLength: 4 }), withChanges);
       expect(Object.keys(tally)).toEqual(expect.arrayContaining(['keep mark', 'foreign user']));
     });
 
     it('ends well twice when two run at once', async () => {
       expect(await check(0.05, fc.noBias(fc.nat(8000)), twoAtOnce)).toHaveProperty(['exit 0']);
+    });
+
+    it('as a sweep, spares what changes between passes, and a new cluster under the same id', async () => {
+      const tally = await check(0.1, interludes, betweenPasses);
+      expect(Object.keys(tally)).toEqual(expect.arrayContaining(['marked', 'destroyed', 'keep mark']));
     });
   });
 }

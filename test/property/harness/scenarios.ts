@@ -5,7 +5,7 @@ import type { Fault } from './faults.ts';
 import { lineOf, type Run, type Trial } from './trial.ts';
 
 /** The dry run comes first in every case. It also tells how long a real run is, so that faults land inside one. */
-async function dryRun(trial: Trial) {
+export async function dryRun(trial: Trial) {
   const run = await trial.destroy('dry run', { dry: true });
   const planned = trial.keysIn(run, 'planned');
   trial.require(

@@ -17,6 +17,8 @@ export interface Run {
   title: string;
   code: number;
   report?: ClusterReport;
+  /** What a sweep's pass made of the cluster. */
+  state?: string;
   stderr: string;
   log: Exchange[];
   writes: Exchange[];
@@ -30,6 +32,8 @@ interface RunOptions {
   dry?: boolean;
   schedule?: readonly Fault[];
   meddler?: Meddler;
+  /** The config of a sweep, whose pass runs in place of a destroy. */
+  config?: string;
 }
 
 /** Runs commands against one world, and checks what must hold for every run, whatever goes wrong in it. */
@@ -38,10 +42,10 @@ export class Trial {
   readonly before: ReadonlyMap<string, string>;
   readonly runs: Run[] = [];
   expected = { reads: 1, writes: 1 };
-  readonly #entry: ProviderEntry;
+  readonly entry: ProviderEntry;
 
   constructor(entry: ProviderEntry, world: World) {
-    this.#entry = entry;
+    this.entry = entry;
     this.world = world;
     this.before = world.snapshot();
     const unknown = [...world.goes].filter((key) => !this.before.has(key));
@@ -55,7 +59,7 @@ export class Trial {
     throw new Error([`broken: ${promise}`, ...shown, ...this.runs.map(story)].join('\n'));
   }
 
-  async destroy(title: string, { dry = false, schedule = [], meddler }: RunOptions = {}): Promise<Run> {
+  async destroy(title: string, { dry = false, schedule = [], meddler, config }: RunOptions = {}): Promise<Run> {
     const { world } = this;
     const front = new Front(world.simulator);
     const life = new AbortController();
@@ -77,20 +81,26 @@ export class Trial {
       },
     );
     const started = Date.now();
-    const argv = ['destroy', '--provider', this.#entry.name, '--cluster-id', world.cluster, '--format', 'json'];
-    const provider = inProcess(this.#entry, front);
-    const { code, stdout, stderr } = await runCommand([...argv, dry ? '--dry-run' : '--yes', ...(world.flags ?? [])], {
+    const argv = config
+      ? ['sweep', '--config', config]
+      : ['destroy', '--provider', this.entry.name, '--cluster-id', world.cluster, dry ? '--dry-run' : '--yes'];
+    const provider = inProcess(this.entry, front);
+    const { code, stdout, stderr } = await runCommand([...argv, '--format', 'json', ...(world.flags ?? [])], {
       env: world.env,
       providers: [meddler?.around(provider) ?? provider],
       signal: life.signal,
     });
     const { log } = front;
     const writes = log.filter(({ write }) => write);
-    const report = stdout ? JSON.parse(stdout) : undefined;
+    const printed = stdout ? JSON.parse(stdout) : undefined;
+    const { state, report } = config
+      ? (printed?.clusters.find(({ id }) => id === world.cluster) ?? { state: 'absent' })
+      : { state: undefined, report: printed };
     const run = {
       title,
       code,
       report,
+      state,
       stderr,
       log,
       writes,
@@ -102,9 +112,9 @@ export class Trial {
 
     this.checkUntouched(run.after);
     // The generator's order and fates are those of the world as it was made.
-    if (!run.changes.length) this.require('order holds', misordered);
+    if (!run.changes.length && !config) this.require('order holds', misordered);
     if (dry) this.require('a dry run writes nothing', writes.map(lineOf));
-    else this.#checkHonest(run);
+    else if (!config) this.#checkHonest(run);
     if (code === 2) this.require('exit 2 means that nothing was changed', writes.map(lineOf));
     if (Date.now() - started > TIMEOUT_MS + OVERTIME_MS) this.require('a run ends at its time limit', [title]);
     return run;
@@ -153,7 +163,7 @@ export function lineOf({ method, url, status }: Exchange) {
   return `${method} ${url.pathname}${url.search.slice(0, 60)} ${status ?? 'no reply'}`;
 }
 
-function story({ title, code, report, stderr, log, struck, changes }: Run) {
+function story({ title, code, state = '', report, stderr, log, struck, changes }: Run) {
   const requests = log
     .filter((exchange) => exchange.write || struck.has(exchange))
     .map((exchange) => `${lineOf(exchange)}${struck.has(exchange) ? ` [${struck.get(exchange)}]` : ''}`);
@@ -163,5 +173,5 @@ function story({ title, code, report, stderr, log, struck, changes }: Run) {
   const gaps = (report?.gaps ?? []).map(({ scope, message }) => `gap: ${scope}: ${message}`);
   const lines = [...new Set(requests)].slice(0, 60).concat(gaps, report?.notes ?? [stderr], unfinished.slice(0, 20));
   const changed = changes.map(({ type, resource }) => `${type}: ${resource.key} (${resource.name})`);
-  return [`${title}: exit ${code}, ${log.length} requests`, ...changed, ...lines].join('\n    ');
+  return [`${title}: exit ${code} ${state}, ${log.length} requests`, ...changed, ...lines].join('\n    ');
 }

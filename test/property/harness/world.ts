@@ -44,6 +44,8 @@ export interface World {
   expireTokens(): void;
   /** Makes one more marked resource, as a dying cluster's controller might, and adds its key to `goes`. */
   recreate?(): void;
+  /** Starts a new cluster under the same id: one marked machine, made now. Gives the machine's key. */
+  startAgain(): string;
   /** What other people can do to the cluster's resources. */
   changer: Changer;
   /** The snapshot's key for an entry of a report. By default its id; an entry that fits no key is not compared. */

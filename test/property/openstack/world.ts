@@ -108,6 +108,11 @@ export function build(spec: Spec): World {
     expireTokens: () => cloud.keystone.revokeTokens(),
     recreate: () =>
       void (fate.refused ? fate.open : fate.goes).add(cloud.seed().securityGroup({ tags: [clusterTag(cluster)] }).id),
+    startAgain() {
+      const seed = cloud.seed();
+      const { network } = seedSite(seed, { network: 'again', subnet: 'again', router: 'again' });
+      return seed.server({ name: 'again', ports: [seed.port(network)], metadata: { openshiftClusterID: cluster } }).id;
+    },
     changer: changerOf(cloud),
     keyOf: ({ kind, id }) => (kind === 'container' ? `${cloud.user().project.id}/${id}` : id),
     refusals: trunks + stamps + failed,

@@ -4,9 +4,12 @@ import { type Changer, NEWCOMER } from '../harness/changes.ts';
 
 type Change = (state: VCenterState, resource: ResourceReport) => string[] | undefined;
 
-function newcomersTag(state: VCenterState) {
-  const [known] = [...state.tags].find(([, { name }]) => name === NEWCOMER) ?? [];
-  return known ?? state.tag(NEWCOMER, state.category(`openshift-${NEWCOMER}`));
+/** The installer's tag for a cluster, made if it is not there. */
+export function tagOf(state: VCenterState, cluster: string) {
+  const name = `openshift-${cluster}`;
+  const [category = state.category(name)] = [...state.categories].find(([, one]) => one === name) ?? [];
+  const [known] = [...state.tags].find(([, tag]) => tag.name === cluster && tag.category === category) ?? [];
+  return known ?? state.tag(cluster, category);
 }
 
 const CHANGES: Record<string, Change> = {
@@ -20,7 +23,7 @@ const CHANGES: Record<string, Change> = {
   "another cluster's mark"(state, { id }) {
     const volume = state.volumes.get(id);
     if (volume) volume.clusters = [...volume.clusters, NEWCOMER];
-    else if (state.entities.has(id)) state.attachTag(newcomersTag(state), id);
+    else if (state.entities.has(id)) state.attachTag(tagOf(state, NEWCOMER), id);
     else return undefined;
     return [id];
   },
@@ -41,7 +44,7 @@ const CHANGES: Record<string, Change> = {
     if (state.entities.get(id)?.vm?.disks.length !== 1) return undefined;
     state.destroy(id);
     const vm = state.vm(name);
-    state.attachTag(newcomersTag(state), vm);
+    state.attachTag(tagOf(state, NEWCOMER), vm);
     return [vm];
   },
 };

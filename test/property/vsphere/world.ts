@@ -3,7 +3,7 @@ import type { Exchange } from '../../../simulators/shared/server.ts';
 import { classify, LOGIN, methodOf, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
 import type { World } from '../harness/world.ts';
-import { changerOf } from './changes.ts';
+import { changerOf, tagOf } from './changes.ts';
 import { populateClusterApi } from './cluster-api.ts';
 import { populate } from './populate.ts';
 import type { Spec } from './specs.ts';
@@ -68,6 +68,12 @@ export function build(spec: Spec): World {
       return left && `the index goes while ${left} exists`;
     },
     expireTokens: () => sites.forEach(({ simulator }) => simulator.sessions.clear()),
+    startAgain() {
+      const [{ host, simulator }] = sites;
+      const vm = simulator.state.vm('again', { createdAt: new Date().toISOString() });
+      simulator.state.attachTag(tagOf(simulator.state, cluster), vm);
+      return `${host}/${vm}`;
+    },
     changer: changerOf((host) => sites.find((site) => site.host === host).simulator.state),
     keyOf: ({ key, id, kind, host }) =>
       host ? undefined : `${key.split('/')[1]}/${/^(drs|vm)-/.test(kind) ? id.split(':')[1] : id}`,
