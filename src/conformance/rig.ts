@@ -4,6 +4,7 @@ import type { Plan } from '../core/plan.ts';
 import type { ClusterReport, ResourceReport } from '../core/result.ts';
 import { planFrom } from '../engine/cluster-plan.ts';
 import { destroyCluster } from '../engine/destroy.ts';
+import { openScope } from '../engine/signals.ts';
 import type { Target } from '../engine/target.ts';
 import { CloudError, type Host, type ProviderEntry, type Settings } from '../plugin/index.ts';
 
@@ -62,7 +63,7 @@ const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** The real core and engine, logged in to one simulated cloud. */
 export class Rig {
-  readonly signal: AbortSignal = new AbortController().signal;
+  readonly signal: AbortSignal = openScope().signal;
   readonly cloud: SimulatedCloud;
   readonly target: Target;
   readonly outage: Outage;

@@ -8,6 +8,7 @@ import { MemoryCloud } from '../support/memory-cloud.ts';
 
 const CONFIG = ['audit', '--config'];
 const PLAN = ['apply', '--dry-run'];
+const TARGET = 'targets: [{name: a, provider: openstack}]\n';
 const HEAD = '{"schemaVersion":1,"type":"saved-plan",';
 const numbered = (count: number, line: (n: number) => string) =>
   Array.from({ length: count }, (_, n) => line(n)).join('');
@@ -19,10 +20,10 @@ function saved(text: string) {
 }
 
 it.each([
-  ['words for rules', CONFIG, () => `keep: [${'a,'.repeat(240_000)}]`, 'keep[0] must be a map'],
-  ['empty rules', CONFIG, () => `keep: [${'{},'.repeat(240_000)}]`, 'keep[0]'],
+  ['words for rules', CONFIG, () => `keep: [${'a,'.repeat(240_000)}]`, 'targets is missing'],
+  ['empty rules', CONFIG, () => `${TARGET}keep: [${'{},'.repeat(240_000)}]`, 'keep[0]'],
   ['empty targets', CONFIG, () => `targets: [${'{},'.repeat(240_000)}]`, 'and many more'],
-  ['unknown keys', CONFIG, () => numbered(100_000, (n) => `k${n}: v\n`), 'is an unknown key'],
+  ['unknown keys', CONFIG, () => TARGET + numbered(90_000, (n) => `k${n}: v\n`), 'is an unknown key'],
   ['stray commas', CONFIG, () => `keep: [${','.repeat(700_000)}]`, 'not valid YAML'],
   ['too many tokens', CONFIG, () => `keep: [${'a,'.repeat(1_900_000)}]`, 'limit of 750000 tokens'],
   ['empty rows', PLAN, () => `${HEAD}"resources":[${'{},'.repeat(10_000_000)}{}]}`, 'damaged at resources.0.key'],

@@ -56,10 +56,11 @@ describe('after the scan', () => {
       expect([(await project.destroy()).code, project.lostOf(rows)]).toEqual([0, Object.keys(rows)]);
     }));
 
+  // Beside the 18, the server and the balancer have three ports.
   it.each([
-    ['a keep mark', keep, /18 kept resources stay/],
-    ["another cluster's mark", giveAway, /18 planned resources/],
-    ['the loss of its mark', unmark, /18 planned resources/],
+    ['a keep mark', keep, /21 kept resources stay/],
+    ["another cluster's mark", giveAway, /21 planned resources/],
+    ['the loss of its mark', unmark, /21 planned resources/],
   ])('%s spares every kind, and the last line counts them', (_what, change, counted) =>
     onVirtualClock(async () => {
       const project = new Project();

@@ -16,6 +16,7 @@ export const galleryImageVersion: Spec = {
   ...shared,
   kind: 'gallery-image-version',
   type: 'Microsoft.Compute/galleries/images/versions',
+  hidesUsers: true,
   listing: { under: galleryImage.kind, path: 'versions', onlyIfOwned: true },
   nesting: 'first',
 };
@@ -25,5 +26,6 @@ export const image: Spec = {
   kind: 'image',
   type: 'Microsoft.Compute/images',
   apiVersion: COMPUTE_API,
+  hidesUsers: true,
   listing: 'if-offered',
 };

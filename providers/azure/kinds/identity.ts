@@ -8,6 +8,7 @@ export const managedIdentity: Spec = {
   apiVersion: '2023-01-31',
   listing: 'if-offered',
   needs: ['virtual-machine', 'scale-set'],
+  hidesUsers: true,
   describe: (item) => ({ principalId: textAt(item, 'properties.principalId') }),
 };
 

@@ -32,6 +32,8 @@ export interface Spec {
   listing?: 'always' | 'if-offered' | ChildListing;
   /** Kinds that must have been read for its removal to be safe. */
   needs?: string[];
+  /** Azure deletes it while it is in use, and only the bodies of the kinds in `needs` name its users. */
+  hidesUsers?: boolean;
   /**
    * How it goes when the resource that it is nested in does: the cloud makes and removes it (`automatic`), removes it
    * unasked (`cascades`), or insists that it goes `first`.

@@ -1,4 +1,11 @@
-import { type FreshFacts, labelsOf, type Link, type RereadRequest, type Resource } from '../../../src/plugin/index.ts';
+import {
+  type FreshFacts,
+  labelsOf,
+  type Link,
+  type Protection,
+  type RereadRequest,
+  type Resource,
+} from '../../../src/plugin/index.ts';
 import { type Arm, orUnlisted, RESOURCES_API } from '../client/arm.ts';
 import { isFatal } from '../client/errors.ts';
 import { groupIdOf, sameId } from '../ids.ts';
@@ -10,6 +17,7 @@ import type { Spec } from '../kinds/spec.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
 import { keepMarkOf, marksOf } from '../marks.ts';
 import { type Data, isDnsRecord, type Sighting } from '../scan/entry.ts';
+import { Locks } from '../scan/locks.ts';
 import { SHARED_TAG, tieKey } from '../scan/ties.ts';
 
 /** An Azure id is a name, so it may by now stand for somebody else's resource. */
@@ -24,16 +32,16 @@ export async function rereadResource(
   const etag = isDnsRecord(specOf(id)) ? textAt(item, 'etag') : undefined;
   const own = { ...ownFacts(item, data.sighting), ...recordFacts(resource, item), data: { ...data, etag, item } };
   const isGoing = specOf(id) === resourceGroup && textAt(item, 'properties.provisioningState') === 'Deleting';
-  if (!request.cascade || isGoing) return [own];
+  if (isGoing) return [own];
   const cascade = new Cascade(arm, data.sighting, request);
   try {
-    await cascade.follow(item, own);
+    await (request.cascade ? cascade.follow(item, own) : cascade.addHiddenUsers(item, own));
   } catch (error) {
     // Another run may have got there first.
     if (isFatal(error) && !(await arm.read(id, request.signal))) return [];
     throw error;
   }
-  return [own, ...cascade.found];
+  return [own, ...cascade.found.map((facts) => ({ ...facts, protection: cascade.protections.get(facts.key) }))];
 }
 
 function ownFacts(item: Item, { clusterId }: Sighting): FreshFacts<Data> {
@@ -64,10 +72,12 @@ export async function usersAmong(arm: Arm, references: string[], { goes, signal 
 /** Reads what uses a resource, since Azure does not always refuse to delete that, and all that Azure would delete with it. */
 class Cascade {
   readonly found: FreshFacts<Data>[] = [];
+  readonly protections = new Map<string, Protection | undefined>();
   readonly #arm: Arm;
   readonly #sighting: Sighting;
   readonly #request: RereadRequest;
   readonly #seen = new Set<string>();
+  #locks: Promise<Locks> | undefined;
 
   constructor(arm: Arm, sighting: Sighting, request: RereadRequest) {
     this.#arm = arm;
@@ -75,7 +85,8 @@ class Cascade {
     this.#request = request;
   }
 
-  async follow(item: Item, { key, links }: FreshFacts): Promise<void> {
+  async follow(item: Item, facts: FreshFacts): Promise<void> {
+    const { key, links } = facts;
     this.#seen.add(key);
     const spec = specOf(item.id);
     const { usedBy = [], takes = [], embedded = [], serviceLinks = [] } = factsOf(item);
@@ -85,6 +96,8 @@ class Cascade {
     const { signal } = this.#request;
     const [users] = await Promise.all([
       usersAmong(this.#arm, usedBy, this.#request),
+      this.addHiddenUsers(item, facts),
+      this.#addLocks(takes),
       ...takes.map((id) => this.#takeById(id, key)),
       ...embedded.filter((raw) => textAt(raw, 'id')).map((raw) => this.#take(toItem(raw as Item), key)),
       ...children.map(async (listing) =>
@@ -94,6 +107,24 @@ class Cascade {
     ]);
     const lodgers = serviceLinks.map(({ id, holder = id }) => keyOf(holder));
     for (const from of [...users, ...lodgers]) links.push({ relation: 'uses', from, to: key });
+  }
+
+  async addHiddenUsers({ id }: Item, { key, links }: FreshFacts): Promise<void> {
+    const { hidesUsers, needs = [] } = specOf(id);
+    if (!hidesUsers) return;
+    const specs = SPECS.filter(({ kind, service }) => needs.includes(kind) && !this.#sighting.skip.has(service));
+    const listed = (await Promise.all(specs.map((spec) => this.#listIn(this.#arm.root, spec)))).flat();
+    const users = listed.filter((one) => factsOf(one).uses?.some((used) => sameId(used, id))).map((one) => one.id);
+    for (const from of await usersAmong(this.#arm, users, this.#request))
+      links.push({ relation: 'uses', from, to: key });
+  }
+
+  /** Azure checks the locks of what is asked for, and not of what a machine takes along. */
+  async #addLocks(taken: readonly string[]): Promise<void> {
+    if (!taken.length || this.#sighting.skip.has('locks')) return;
+    this.#locks ??= Locks.reread(this.#arm, this.#request.signal);
+    const locks = await this.#locks;
+    for (const id of taken) this.protections.set(keyOf(id), locks.against('delete', id));
   }
 
   async #take(item: Item, carrier: string): Promise<void> {
@@ -140,8 +171,8 @@ class Cascade {
     );
   }
 
-  async #listIn(groupId: string, spec: Spec): Promise<Item[]> {
-    const [path, query] = [`${groupId}/providers/${spec.type}`, { 'api-version': spec.apiVersion ?? '' }];
+  async #listIn(scope: string, spec: Spec): Promise<Item[]> {
+    const [path, query] = [`${scope}/providers/${spec.type}`, { 'api-version': spec.apiVersion ?? '' }];
     const list = this.#arm.list(spec.service, path, query, this.#request.signal, (item) => item);
     return (await list.catch(orUnlisted(spec))) ?? [];
   }

@@ -1,4 +1,5 @@
 import type { Protection } from '../../../src/plugin/index.ts';
+import type { Arm } from '../client/arm.ts';
 import { isForbidden, isUnsupported, orNothing } from '../client/errors.ts';
 import { scopesOf } from '../ids.ts';
 import { textAt } from '../item.ts';
@@ -18,6 +19,22 @@ const UNREAD_LOCK: Protection = {
   remedy: 'have the lock removed',
 };
 
+function listLocks(arm: Arm, signal: AbortSignal): Promise<Lock[] | undefined> {
+  const path = `${arm.root}/providers/Microsoft.Authorization/locks`;
+  return arm
+    .list('locks', path, { 'api-version': '2020-05-01' }, signal, (item): Lock => {
+      const scope = item.id.replace(/\/+/g, '/').replace(/\/providers\/Microsoft\.Authorization\/locks\/[^/]+$/i, '');
+      const level = textAt(item, 'properties.level') ?? 'management';
+      const reason = `is under the ${level} lock ${item.name}`;
+      return {
+        scope: scope.toLowerCase(),
+        readOnly: level === 'ReadOnly',
+        protection: { reason, remedy: `have the lock ${item.name} on ${scope} removed` },
+      };
+    })
+    .catch(orNothing(isUnsupported));
+}
+
 /** Management locks, which hold for their scope and all below it. We never remove one. */
 export class Locks {
   readonly #byScope = new Map<string, Lock>();
@@ -25,7 +42,6 @@ export class Locks {
 
   /** One listing has the locks of every depth. A login that may not read it learns of a lock from Azure's refusal. */
   static async read({ arm, log, history, signal }: SurveyRequest): Promise<Locks> {
-    const path = `${arm.root}/providers/Microsoft.Authorization/locks`;
     const locks = new Locks();
     const doWithout = (error: unknown): undefined => {
       if (!isForbidden(error)) throw error;
@@ -35,25 +51,18 @@ export class Locks {
       locks.#refused = history.locked;
       return undefined;
     };
-    const found = await log.read('locks', scopeOf('lock'), () =>
-      arm
-        .list('locks', path, { 'api-version': '2020-05-01' }, signal, (item): Lock => {
-          const scope = item.id
-            .replace(/\/+/g, '/')
-            .replace(/\/providers\/Microsoft\.Authorization\/locks\/[^/]+$/i, '');
-          const level = textAt(item, 'properties.level') ?? 'management';
-          const reason = `is under the ${level} lock ${item.name}`;
-          return {
-            scope: scope.toLowerCase(),
-            readOnly: level === 'ReadOnly',
-            protection: { reason, remedy: `have the lock ${item.name} on ${scope} removed` },
-          };
-        })
-        .catch(orNothing(isUnsupported))
-        .catch(doWithout),
-    );
-    for (const lock of found ?? []) if (!locks.#byScope.get(lock.scope)?.readOnly) locks.#byScope.set(lock.scope, lock);
+    locks.#add(await log.read('locks', scopeOf('lock'), () => listLocks(arm, signal).catch(doWithout)));
     return locks;
+  }
+
+  static async reread(arm: Arm, signal: AbortSignal): Promise<Locks> {
+    const locks = new Locks();
+    locks.#add(await listLocks(arm, signal).catch(orNothing(isForbidden)));
+    return locks;
+  }
+
+  #add(found: readonly Lock[] = []): void {
+    for (const lock of found) if (!this.#byScope.get(lock.scope)?.readOnly) this.#byScope.set(lock.scope, lock);
   }
 
   /** Only a ReadOnly lock stops an update. */

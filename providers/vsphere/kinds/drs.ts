@@ -7,7 +7,7 @@ import {
   type Resource,
   type StepContext,
 } from '../../../src/plugin/index.ts';
-import { unlessGone } from '../client/faults.ts';
+import { hasCode, unlessGone } from '../client/faults.ts';
 import { element, escapeXml, leaf, type Ref } from '../client/xml.ts';
 import { zoneNameClaims } from '../marks.ts';
 import type { Entity, Group, Rule } from '../read/inventory.ts';
@@ -101,14 +101,22 @@ async function reread({ key, claims, data }: Resource<Entry>, { goes }: RereadRe
   return [{ key, name: entry.name, claims, links }];
 }
 
-function remove({ vcenter, hostCluster, name, ruleKey }: Entry, context: StepContext): Promise<'gone'> {
+async function remove(resource: Resource<Entry>, context: StepContext): Promise<'gone'> {
+  const { vcenter, hostCluster, name, ruleKey } = resource.data;
   const isRule = ruleKey !== undefined;
   const removeKey = `<removeKey xsi:type="xsd:${isRule ? 'int' : 'string'}">${escapeXml(ruleKey ?? name)}</removeKey>`;
   const change = element(isRule ? 'rulesSpec' : 'groupSpec', leaf('operation', 'remove'), removeKey);
   // Without `modify`, the spec would replace the host cluster's whole configuration.
   const args = [element('spec:ClusterConfigSpecEx', change), leaf('modify', true)];
   const call = { method: 'ReconfigureComputeResource_Task', on: hostCluster, args, signal: context.signal };
-  return unlessGone(vcenter.tasks.run(call));
+  try {
+    return await unlessGone(vcenter.tasks.run(call));
+  } catch (error) {
+    // vCenter takes an entry that has gone for a bad argument.
+    if (hasCode(error, 'InvalidArgument') && !(await reread(resource, { ...context, cascade: false })).length)
+      return 'gone';
+    throw error;
+  }
 }
 
 function entriesKind(name: string, list: 'groups' | 'rules'): VsphereKind<Entry> {
@@ -118,7 +126,7 @@ function entriesKind(name: string, list: 'groups' | 'rules'): VsphereKind<Entry>
     describe: (survey) =>
       survey.hostClusters.flatMap((host) => host.drs?.[list].map((one) => describe(survey, host, one)) ?? []),
     reread,
-    remove: ({ data }, context) => data.vcenter.inTurn(data.hostCluster.id, () => remove(data, context)),
+    remove: (entry, context) => entry.data.vcenter.inTurn(entry.data.hostCluster.id, () => remove(entry, context)),
   };
 }
 

@@ -26,11 +26,21 @@ export const tag: VsphereKind<VCenter> = {
         links: [{ relation: 'uses', to: vcenter.key('tag-category', one.category.id) }],
       })),
   async reread({ key, id, claims, data: vcenter }, { signal }) {
-    const objects = (await vcenter.tags.objectsWith([id], signal)).get(id) ?? [];
+    const [name, attached] = await Promise.all([
+      vcenter.tags.rereadName('tag', id, signal),
+      vcenter.tags.objectsWith([id], signal),
+    ]);
+    if (name === undefined) return [];
+    const objects = attached.get(id) ?? [];
     const provable = objects.filter(({ type }) => type === 'VirtualMachine' || type === 'Folder');
     const bearers = await existing(vcenter, provable);
     return [
-      { key, claims, links: bearers.map(({ ref }) => ({ relation: 'keeps', from: keyOf(vcenter, ref), to: key })) },
+      {
+        key,
+        name,
+        claims,
+        links: bearers.map(({ ref }) => ({ relation: 'keeps', from: keyOf(vcenter, ref), to: key })),
+      },
     ];
   },
   remove: ({ id, data: vcenter }, { signal }) =>
@@ -62,8 +72,14 @@ export const tagCategory: VsphereKind<VCenter> = {
       }),
   // Deleting a category deletes its tags.
   async reread({ key, id, claims, data: vcenter }, { signal }) {
-    const tags = await vcenter.tags.tagsIn(id, signal);
-    return [{ key, claims, links: tags.map((one) => ({ relation: 'uses', from: vcenter.key('tag', one), to: key })) }];
+    const [name, tags] = await Promise.all([
+      vcenter.tags.rereadName('category', id, signal),
+      vcenter.tags.tagsIn(id, signal),
+    ]);
+    if (name === undefined) return [];
+    return [
+      { key, name, claims, links: tags.map((one) => ({ relation: 'uses', from: vcenter.key('tag', one), to: key })) },
+    ];
   },
   remove: ({ id, data: vcenter }, { signal }) =>
     unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'category', id, signal })),

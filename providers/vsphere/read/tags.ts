@@ -69,6 +69,12 @@ export class TagReader {
     return new Map(rows.map((row) => [refOf(row.object_id).id, idsOf(row).flatMap((id) => tags.get(id) ?? [])]));
   }
 
+  /** Its name as it is now. Undefined means that it has gone. */
+  async rereadName(collection: Collection, id: string, signal: AbortSignal): Promise<string | undefined> {
+    await this.#read(collection, [id], signal);
+    return this.#definitions.get(id)?.name;
+  }
+
   async tagsIn(id: string, signal: AbortSignal): Promise<string[]> {
     try {
       const action = 'list-tags-for-category';
@@ -107,8 +113,16 @@ export class TagReader {
     });
   }
 
-  /** A 404 means that somebody has just deleted it only if a new listing agrees. */
   async #learn(collection: Collection, ids: readonly string[], signal: AbortSignal): Promise<void> {
+    await this.#read(
+      collection,
+      ids.filter((id) => !this.#definitions.has(id)),
+      signal,
+    );
+  }
+
+  /** A 404 means that somebody has just deleted it only if a new listing agrees. */
+  async #read(collection: Collection, ids: readonly string[], signal: AbortSignal): Promise<void> {
     const missed = new Map<string, unknown>();
     const learn = async (id: string): Promise<void> => {
       try {
@@ -120,10 +134,10 @@ export class TagReader {
         missed.set(id, error);
       }
     };
-    const unknown = ids.filter((id) => !this.#definitions.has(id));
-    for (const chunk of chunks(unknown)) await Promise.all(chunk.map(learn));
+    for (const chunk of chunks(ids)) await Promise.all(chunk.map(learn));
     const stillListed = missed.size ? (await this.#list(collection, signal)).find((id) => missed.has(id)) : undefined;
     if (stillListed) throw unreadable(missed.get(stillListed));
+    for (const id of missed.keys()) this.#definitions.delete(id);
   }
 }
 

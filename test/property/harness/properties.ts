@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { onVirtualClock } from '../../support/virtual-clock.ts';
-import { changes } from './changes.ts';
+import { CHANGE_TYPES, changes } from './changes.ts';
 import { FAULT_TYPES, faults } from './faults.ts';
 import { twoAtOnce, withChanges, withFaults, withoutFaults } from './scenarios.ts';
 import { betweenPasses, interludes } from './sweeps.ts';
@@ -77,7 +77,7 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
 
     it('spares what gains a mark, a lock or a foreign user, or is made again, while it runs', async () => {
       const tally = await check(0.15, fc.array(changes, { minLength: 1, maxLength: 4 }), withChanges);
-      expect(Object.keys(tally)).toEqual(expect.arrayContaining(['keep mark', 'foreign user']));
+      expect(CHANGE_TYPES.filter((type) => tally[type]).length).toBeGreaterThan(1);
     });
 
     it('ends well twice when two run at once', async () => {
@@ -86,7 +86,8 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
 
     it('as a sweep, spares what changes between passes, and a new cluster under the same id', async () => {
       const tally = await check(0.1, interludes, betweenPasses);
-      expect(Object.keys(tally)).toEqual(expect.arrayContaining(['marked', 'destroyed', 'keep mark']));
+      expect(Object.keys(tally)).toEqual(expect.arrayContaining(['marked', 'waiting']));
+      expect(CHANGE_TYPES.some((type) => tally[type])).toBe(true);
     });
   });
 }

@@ -14,7 +14,7 @@ export function changerOf(cloud: SimulatedOpenStack): Changer {
   function rowOf({ kind, id }: ResourceReport) {
     const table = kind.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
     const row = cloud.tables[table]?.get(kind === 'container' ? `${cloud.user().project.id}/${id}` : id);
-    return row && !carrierOf(cloud.tables, table, row) ? row : undefined;
+    return row && !carrierOf(cloud.tables, table, row) && !row.device_id?.startsWith('ovn-lb-hm-') ? row : undefined;
   }
 
   const mark = (key: string, value: string) => (resource: ResourceReport) => {
