@@ -93,6 +93,8 @@ export class Ledger {
   #outlivedCarrier({ key, goesWith, host }: ResourceReport, { cluster, ownership }: Plan): boolean {
     const resource = ownership.estate.get(key);
     if (!resource || goesWith === undefined || host !== undefined || ownership.estate.get(goesWith)) return false;
+    // It served several carriers, and one of them stays.
+    if (resource.automatic && ownership.estate.carriers(resource).length) return false;
     const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
     return !wasOnlyLent && !ownership.owns(cluster, resource) && ownership.keepOf(resource) === undefined;
   }

@@ -34,6 +34,8 @@ test('the public names are exactly those that the manual lists', () => {
   expect(JSON.parse(exportsOf('cloudreap').stdout)).toEqual(sorted(values, listed('`cloudreap`, values')));
   expect(sorted(typesIn('src/plugin/index.ts'))).toEqual(sorted(types));
   expect(sorted(typesIn('src/index.ts'))).toEqual(sorted(types, listed('`cloudreap`, types')));
+  expect(JSON.parse(exportsOf('cloudreap/conformance').stdout)).toEqual(listed('`cloudreap/conformance`, values'));
+  expect(sorted(typesIn('src/conformance/index.ts'))).toEqual(listed('`cloudreap/conformance`, types'));
   expect(exportsOf('cloudreap/dist/src/core/plan.js').stderr).toContain('ERR_PACKAGE_PATH_NOT_EXPORTED');
 });
 

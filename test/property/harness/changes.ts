@@ -51,9 +51,16 @@ export class Meddler {
   }
 
   #watched(kind: Kind): Kind {
-    const reread: Kind['reread'] = (resource, request) => {
-      if (request.cascade) this.#tooLate.add(resource.key);
-      return kind.reread(resource, request);
+    const reread: Kind['reread'] = async (resource, request) => {
+      if (!request.cascade) return kind.reread(resource, request);
+      this.#tooLate.add(resource.key);
+      const before = this.made.length;
+      const read = await kind.reread(resource, request);
+      // This was also the last read of what dies with it.
+      for (const { key } of read) this.#tooLate.add(key);
+      for (const change of this.made.slice(before))
+        if (read.some(({ key }) => key === change.resource.key)) change.stays = [];
+      return read;
     };
     const remove: Kind['remove'] = (resource, context) => {
       this.#tooLate.add(resource.key);

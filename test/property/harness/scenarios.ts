@@ -1,4 +1,5 @@
 // The stories that a generated cloud is put through. What must hold for every single run is in trial.ts.
+import type { ResourceReport } from '../../../src/core/result.ts';
 import { pause } from '../../support/virtual-clock.ts';
 import { type Change, Meddler } from './changes.ts';
 import type { Fault } from './faults.ts';
@@ -64,9 +65,19 @@ export async function withChanges(trial: Trial, schedule: Change[]) {
   const now = trial.world.snapshot();
   const lost = run.changes.flatMap(({ stays }) => stays).filter((key) => !now.has(key));
   trial.require('what changes after the scan is spared', lost);
-  if (run.code === 1) trial.require('a change is no failure', [run.title]);
-  const again = await trial.destroy('dry run afterwards', { dry: true });
-  trial.require('a run with changes removes all that can still go', trial.keysIn(again, 'planned'));
+  // A delete that the cloud refuses for a new lock is a failure, if nothing shows any more whose the resource is.
+  const locked = run.changes.flatMap(({ type, resource }) => (type === 'lock' ? resource.key : []));
+  const isRefused = (entry: ResourceReport) =>
+    (locked.includes(entry.key) && /--include/.test(entry.remedy)) || trial.world.isPinned?.(entry);
+  const failed = run.report?.resources.filter(({ state }) => state === 'failed') ?? [];
+  if (run.code === 1 && !(failed.length && failed.every(isRefused)))
+    trial.require('a change is no failure', [run.title]);
+  const named = trial.keysIn(run, 'blocked', 'failed', 'left');
+  const canStillGo = trial.keysIn(await trial.destroy('dry run afterwards', { dry: true }), 'planned');
+  trial.require(
+    'a run with changes names all that it leaves',
+    canStillGo.filter((key) => !named.includes(key)),
+  );
 }
 
 export async function twoAtOnce(trial: Trial, delayMs: number) {

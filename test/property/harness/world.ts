@@ -48,6 +48,8 @@ export interface World {
   startAgain(): string;
   /** What other people can do to the cluster's resources. */
   changer: Changer;
+  /** Whether the cloud now refuses to delete it, for a reason that no listing gives. */
+  isPinned?(entry: ResourceReport): boolean;
   /** The snapshot's key for an entry of a report. By default its id; an entry that fits no key is not compared. */
   keyOf?(entry: ResourceReport): string | undefined;
   /** Whether a cache could answer this read with its earlier reply. By default every GET. */

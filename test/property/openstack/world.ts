@@ -114,6 +114,7 @@ export function build(spec: Spec): World {
       return seed.server({ name: 'again', ports: [seed.port(network)], metadata: { openshiftClusterID: cluster } }).id;
     },
     changer: changerOf(cloud),
+    isPinned: ({ id }) => cloud.tables.volume.all().some((clone) => clone.snapshot_id === id),
     keyOf: ({ kind, id }) => (kind === 'container' ? `${cloud.user().project.id}/${id}` : id),
     refusals: trunks + stamps + failed,
   };
