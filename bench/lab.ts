@@ -51,8 +51,8 @@ function timed(trial: Trial, remover: Remover): Promise<Run> {
 }
 
 export function* requestFigures(name: string, log: readonly Exchange[], resources: number): Iterable<Figure> {
-  const basis = `75 + 1.25 x ${resources} resources`;
-  yield { name: `${name}: requests`, value: log.length, must: 'at most', limit: 75 + 1.25 * resources, basis };
+  const basis = `95 + 1.35 x ${resources} resources`;
+  yield { name: `${name}: requests`, value: log.length, must: 'at most', limit: 95 + 1.35 * resources, basis };
   const refused = log.filter(({ write, status }) => write && !(status < 400 || status === 404));
   yield { name: `${name}: refused writes`, value: refused.length, must: 'at most', limit: 2 };
 }

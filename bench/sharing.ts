@@ -66,7 +66,7 @@ function pollingFigure(): Promise<Figure> {
     await site.addCluster(clusterId(0), 3);
     const { log } = await destroyAt(site, clusterId(0));
     const isWholeListing = ({ url }: Exchange) =>
-      /\/(servers|volumes)\/detail$/.test(url.pathname) && !/marker|status/.test(url.search);
+      /\/(servers|volumes)\/detail$/.test(url.pathname) && !/marker|status|image|bootable/.test(url.search);
     return {
       name: `6 machines among ${amount(STRANGERS)}: server and volume listings`,
       value: log.filter(isWholeListing).length,

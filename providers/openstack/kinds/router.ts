@@ -1,18 +1,10 @@
 import type { Claim } from '../../../src/plugin/index.ts';
 import { linksTo, needs, type OpenStackKind } from '../kind.ts';
-import { factsOf } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import {
-  type Guard,
-  guardedFacts,
-  lacksExtension,
-  listExtension,
-  neutronActions,
-  neutronClaims,
-  ROUTERS,
-} from '../neutron.ts';
+import { type Guard, lacksExtension, listExtension, neutronActions, neutronClaims, ROUTERS } from '../neutron.ts';
 import type { Router } from '../records.ts';
 
 export const router: OpenStackKind<Guard> = {
@@ -26,11 +18,11 @@ export const router: OpenStackKind<Guard> = {
       links: linksTo('uses', 'network', [record.external_gateway_info?.network_id]),
       needs: needs({ port: true }),
       missingMark: missingClusterTag(record),
-      // Our own steps raise its revision.
+      // Our own steps raise its revision, and Neutron goes on raising it for a while after them.
       data: {},
     })),
   actions: (_api, cloud) =>
-    neutronActions<Router>(cloud, ROUTERS, (fresh) => [guardedFacts('router', fresh, claimsOn(fresh))]),
+    neutronActions<Router>(cloud, ROUTERS, (fresh) => [freshFacts('router', fresh, claimsOn(fresh))]),
 };
 
 function claimsOn(record: Router): Claim[] {

@@ -1,4 +1,5 @@
 import {
+  Batcher,
   type Claim,
   CloudError,
   type FreshFacts,
@@ -39,6 +40,8 @@ export const SERVERS = {
 };
 const BRIEF_SERVERS = { path: '/servers', key: 'servers' };
 const POLLS_PER_DETAILED = 5;
+/** A long listing would leave more time between a server's read and its delete. */
+const LISTED_PER_WANTED = 5;
 /** Nova hides soft-deleted servers from a member, but for a listing of changes. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
@@ -55,7 +58,7 @@ export const server: OpenStackKind<Data> = {
     for (const record of project.all('server')) yield describe(project, record);
   },
   actions: (api, cloud) => ({
-    reread: (resource, { signal }) => reread(api, cloud, resource, signal),
+    reread: rereader(api, cloud),
     remove: (resource, { signal }) => remove(api, resource, signal),
     poll: poller(api, cloud),
     stamp: ({ id }, context) => stamp(api, id, context),
@@ -194,14 +197,26 @@ function progressOf(record: Server): Progress {
   return isPartial(record) || task === 'deleting' || task === 'soft-deleting' ? 'pending' : 'back';
 }
 
+/** Servers that are asked for together share one listing, if they are much of the project. */
+function rereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['reread']> {
+  const batcher = new Batcher(async (ids: string[]) => {
+    const listingPays = ids.length > 1 && cloud.sizeOf('server') <= ids.length * LISTED_PER_WANTED;
+    return listingPays ? listByMarker<Server>(api, SERVERS, cloud.life) : [];
+  }, cloud.life);
+  return async (resource, { signal }) => {
+    const listed = (await batcher.ask(resource.id)).find(({ id }) => id === resource.id);
+    // Only a 404 shows that one has gone.
+    return factsNow(cloud, resource, listed ?? (await show(api, resource.id, signal)), signal);
+  };
+}
+
 /** The volumes that die with it are read too, so that they are judged before its first port goes. */
-async function reread(
-  api: Api,
+async function factsNow(
   cloud: Cloud,
-  { id, key, data: { volumesReadable } }: Resource<Data>,
+  { key, data: { volumesReadable } }: Resource<Data>,
+  fresh: Server | undefined,
   signal: AbortSignal,
 ): Promise<FreshFacts<Data>[]> {
-  const fresh = await show(api, id, signal);
   if (!fresh || fresh.status === 'DELETED') return [];
   if (isPartial(fresh)) throw new CloudError('changed', 'its cell is down, so its marks cannot be read');
   const claims = (projectOf(fresh) ?? cloud.projectId) === cloud.projectId ? claimsOn(fresh) : [];
