@@ -89,7 +89,7 @@ export function openstackSite(): Site & { cloud: SimulatedOpenStack } {
     },
     deleteMs: ({ kind }) => OPENSTACK_DELETE_MS[camelCase(kind)] ?? 0,
     serviceOf: ({ kind }) => OPENSTACK_SERVICES[kind] ?? 'network',
-    startsScan: ({ url }) => url.pathname.endsWith('/routers'),
+    startsScan: ({ url }) => url.pathname.endsWith('/routers') && !url.searchParams.has('id'),
     mentions: (id) => JSON.stringify([...cloud.snapshot().values()]).includes(id),
   };
 }

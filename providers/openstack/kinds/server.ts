@@ -41,7 +41,7 @@ export const SERVERS = {
 const BRIEF_SERVERS = { path: '/servers', key: 'servers' };
 const POLLS_PER_DETAILED = 5;
 /** A long listing would leave more time between a server's read and its delete. */
-const LISTED_PER_WANTED = 5;
+const LISTED_PER_WANTED = 20;
 /** Nova hides soft-deleted servers from a member, but for a listing of changes. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
@@ -200,7 +200,7 @@ function progressOf(record: Server): Progress {
 /** Servers that are asked for together share one listing, if they are much of the project. */
 function rereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['reread']> {
   const batcher = new Batcher(async (ids: string[]) => {
-    const listingPays = ids.length > 1 && cloud.sizeOf('server') <= ids.length * LISTED_PER_WANTED;
+    const listingPays = ids.length > 2 && cloud.sizeOf('server') <= ids.length * LISTED_PER_WANTED;
     return listingPays ? listByMarker<Server>(api, SERVERS, cloud.life) : [];
   }, cloud.life);
   return async (resource, { signal }) => {
