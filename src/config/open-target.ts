@@ -77,13 +77,12 @@ export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: Abo
 }
 
 function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[]): Host {
+  const redact = (text: string): string => runtime.secrets.redact(text);
   return {
     env: runtime.env,
     log: runtime.log,
     http(tls = {}): HttpClient {
-      const client = new HttpClient(transport, createDispatcher(runtime.env, tls), (text) =>
-        runtime.secrets.redact(text),
-      );
+      const client = new HttpClient(transport, createDispatcher(runtime.env, tls), redact);
       clients.push(client);
       return client;
     },
@@ -93,6 +92,7 @@ function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[
     readDocument: (path) => readDocument(resolvePath(path, runtime)),
     locate,
     hide: (secret) => runtime.secrets.hide(secret),
+    redact,
     promptSecret: runtime.promptSecret,
   };
 }

@@ -119,6 +119,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   // The time is taken before the scan and the sources are read after it, so that neither can make a cluster due early.
   const now = Date.now();
   const estate = await target.scan(reading);
+  result.warnings.push(...estate.warningNotes());
   const ownership = new Ownership(estate, policy);
   const liveness = await readLiveness(pass, reading, ownership);
   ports.onScan?.(target, estate, ownership);

@@ -22,6 +22,8 @@ export interface Host {
   locate(container: unknown, keys: readonly PropertyKey[]): string | undefined;
   /** Registers a secret, so that it is blanked wherever it would be printed. */
   hide(secret: string | undefined): void;
+  /** Blanks the secrets in a text that is about to be shortened. `http` does so for an error's body. Absent in 0.1.0. */
+  redact?: (text: string) => string;
   /** Asks for a secret without echo. Absent when there is no terminal. */
   promptSecret?: (question: string) => Promise<string>;
 }

@@ -2,13 +2,14 @@ import { formatDuration } from '../core/duration.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../core/sweep-result.ts';
 import { SWEEP_STATES } from '../core/sweep-types.ts';
 import { plural } from './plain.ts';
-import { gapText } from './wording.ts';
+import { names } from './text-layout.ts';
+import { gapText, suspectsIn } from './wording.ts';
 
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
 
 const moment = (time: string | undefined): string => time?.replace(/\.\d+Z$/, 'Z') ?? '';
 
-function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle }: SweptCluster): string[] {
+function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle, report }: SweptCluster): string[] {
   const size = plural(resourceCount, 'resource');
   const next: Partial<Record<SweptCluster['state'], string>> = {
     'not-due': dueAt && `due at ${moment(dueAt)}, and could go after ${moment(destroyAfter)}`,
@@ -19,7 +20,11 @@ function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle }: Sw
     refused: `${size} held back by the limit`,
     destroyed: `${size} seen to be gone`,
   };
-  return [next[state], obstacle].filter((words) => words !== undefined);
+  const suspects = report ? suspectsIn(report) : [];
+  const left = suspects.length
+    ? `${plural(suspects.length, 'suspected resource')} left: ${names(suspects, 3)}`
+    : undefined;
+  return [next[state], obstacle, left].filter((words) => words !== undefined);
 }
 
 /** What needs attention comes first. */

@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startOpenStack } from '../../simulators/openstack/index.ts';
 import { CINDER_CLUSTER } from '../../simulators/openstack/producers.ts';
+import { json } from '../../simulators/shared/server.ts';
 import { sleep } from '../../src/plugin/index.ts';
+import { Scene, timed } from '../azure/scene.ts';
 import { cli } from '../support/cli.ts';
 
 const ID = 'ci-a-x7k2p';
@@ -32,6 +34,23 @@ it('an error page that echoes the token shows no part of it, although the messag
   expect(stdout).toContain('X-Auth-Token: [hidden]');
   expect(stdout + stderr).not.toContain(token.slice(0, 12));
 });
+
+it(
+  'an error of Azure that echoes the token shows no part of it either',
+  timed(async () => {
+    const scene = new Scene();
+    let token = '';
+    scene.front.middleware.push((exchange, next) => {
+      if (!exchange.url.pathname.endsWith('/disks')) return next();
+      token = exchange.headers.authorization.replace('Bearer ', '');
+      // The cut falls inside the token, however long that is.
+      return Promise.resolve(json(400, { error: { code: 'BadRequest', message: `${'.'.repeat(585)} ${token}` } }));
+    });
+    const { stdout, stderr } = await scene.run(['destroy', '--cluster-id', ID, '--dry-run']);
+    expect(stdout).toContain('. [hidden]');
+    expect(stdout + stderr).not.toContain(token.slice(0, 12));
+  }),
+);
 
 describe('a number that becomes a delay', () => {
   it('is refused as a rate that would never end', async () => {

@@ -158,6 +158,13 @@ it.each([
   expect([json().clusters[0].state, code]).toEqual([state, state === 'unknown' ? 1 : 0]);
 });
 
+it('a pass names what is only suspected, and so outlasts the cluster', async () => {
+  const suspect = thing('volume/pvc-1', { claims: [{ cluster: A, strength: 'hint', evidence: 'its name' }] });
+  const site = new Site([...cluster(A, 20), suspect], { sweep: { grace: 0 } });
+  await site.sweep();
+  expect((await site.run(['sweep'])).stdout).toMatch(/destroyed .*; 1 suspected resource left: pvc-1/);
+});
+
 describe('a Hive source', () => {
   async function hive() {
     const hub = { uid: 'hub-1' as string | undefined, deployments: [] as object[] };

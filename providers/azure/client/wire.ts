@@ -86,7 +86,8 @@ export class Wire {
     return this.#host.send({ service, signal, label }, async (trySignal) => {
       const response = await this.#try(request, trySignal);
       const text = response.bodyAsText?.trim() ?? '';
-      const body = parseJson(text);
+      // An error may echo the request, and its message is shortened later.
+      const body = parseJson(response.status < 300 ? text : (this.#host.redact?.(text) ?? text));
       if (response.status < 300 && text !== '' && body === undefined) {
         throw new CloudError('transient', `${label}: the reply is not JSON; is a proxy in the way?`);
       }
