@@ -3,6 +3,7 @@ import type { TokenCredential } from '@azure/identity';
 import {
   CloudError,
   type ConnectRequest,
+  type FreshFacts,
   type Host,
   type Kind,
   messageOf,
@@ -130,7 +131,12 @@ function kindsOf({ arm, graph, history }: Subscription): Kind<Data>[] {
     ...SPECS.map(
       (spec): Kind<Data> => ({
         ...tracker.kind(spec.kind, spec.service, (resource, context) => removeResource(arm, resource, context), spec),
-        reread: (resource, request) => rereadResource(arm, resource, request),
+        async reread(resource, request): Promise<FreshFacts<Data>[]> {
+          const read = await rereadResource(arm, resource, request);
+          // A listing that goes on showing it is then checked.
+          if (!read.length) history.removed.add(resource.key);
+          return read;
+        },
         isConditional: isDnsRecord(spec) || spec === roleAssignment ? isConditional : undefined,
         stamp: (resource, context) => stampResource(arm, resource, context),
       }),

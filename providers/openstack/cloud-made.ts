@@ -90,7 +90,12 @@ function balancersOf(project: Project, port: Port): string[] | undefined {
   const vipOf = balancerOfVip(port);
   if (vipOf !== undefined) return [balancersWithVip(project, port.id)[0]?.id ?? vipOf];
   const monitored = MONITOR_PORT.exec(port.name ?? '')?.[1];
-  if (monitored !== undefined) return [...(project.derive(balancersBySubnet).get(monitored) ?? [])];
+  if (monitored !== undefined) {
+    // A cloud can give the OVN provider another name, so the others count only where none has this one.
+    const onSubnet = [...(project.derive(balancersBySubnet).get(monitored) ?? [])];
+    const ofOvn = onSubnet.filter((id) => project.get('load-balancer', id)?.provider === 'ovn');
+    return ofOvn.length ? ofOvn : onSubnet;
+  }
   const isAmphoras = isServerPort(port) && project.derive(octaviaProjects).has(projectOf(port));
   const isOctavias = hasOctaviasOwner || isAmphoras || AMPHORA_PORT.test(port.name ?? '');
   return isOctavias ? amphoraBalancers(project, port).map(({ id }) => id) : undefined;

@@ -187,7 +187,9 @@ function spreadHolds(
   for (const [resource, value] of seeds) hold(resource, value);
   for (const [holder, { state, cause, holders }] of queue) {
     const passed: Hold = { state: state === 'held' ? 'held' : 'blocked', holders: [holder], cause };
-    const staysWithACarrier = holder.automatic && estate.carriers(holder).some((carrier) => carrier === holders[0]);
+    const staysWithACarrier =
+      holder.automatic &&
+      estate.carriers(holder).some((carrier) => carrier === holders[0] || ownership.keepOf(carrier));
     for (const edge of estate.outgoing(holder)) {
       const { relation } = edge.link;
       if (relation === 'precedes' && !cause.isGap) continue;

@@ -111,7 +111,9 @@ export class Ownership {
   /** Those of them that make a destroy a half teardown. An installer marks its machines, so there weak signs do not. */
   probableMachinesOf(cluster: string): StrayMachine[] {
     const strays = this.strayMachinesOf(cluster);
-    const weakSignsCount = strays.length > 0 && this.hasOnlyControllersMarks(cluster);
+    // An index is what a teardown removes last, so with nothing else there is no half left to take.
+    const weakSignsCount =
+      strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.membersOf(cluster).some(({ last }) => !last);
     return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
   }
 

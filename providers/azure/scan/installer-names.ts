@@ -4,7 +4,7 @@ import { managedIdentity } from '../kinds/identity.ts';
 import { storageAccount } from '../kinds/storage-account.ts';
 import { INSTALLER_PREFIX, isTaggedBy } from '../marks.ts';
 import { isDomainOf, isMachinePart, middleOf } from '../names.ts';
-import { childrenByParent, type Entries, type Entry, inherit } from './entry.ts';
+import { childrenByParent, type Entries, type Entry, inherit, link } from './entry.ts';
 
 const EVIDENCE = 'named by the installer for the cluster, in';
 /** An account's name has room for this much, and for five random characters. */
@@ -53,10 +53,12 @@ export function inheritByInstallerNames(entries: Entries): void {
 /** The zone is named after the cluster and not its id, so what is in it has to agree. */
 function inheritZone(zone: Entry, contents: Entry[], group: string, id: string): void {
   const { name } = zone.resource;
-  const link = contents.find(({ spec, resource }) => spec === privateDnsLink && resource.name === `${id}-network-link`);
+  const network = contents.find(
+    ({ spec, resource }) => spec === privateDnsLink && resource.name === `${id}-network-link`,
+  );
   if (isDomainOf(name, id) && contents.some(({ resource }) => resource.name === `api-int.${name}`))
     inherit(zone, { from: [group], evidence: EVIDENCE });
-  else if (link) inherit(zone, { from: [link.resource.key], evidence: 'zone of', outlives: true });
+  else if (network) inherit(zone, { from: [network.resource.key], evidence: 'zone of', outlives: true });
   else return;
   zone.owners = [id];
 }
@@ -74,6 +76,8 @@ function inheritAccounts(contents: Entry[], group: string, id: string): void {
   for (const candidates of [registries, installers]) {
     for (const account of candidates) {
       const isProven = identity !== undefined && candidates.length === 1;
+      // While a gap holds an account back, its evidence has to stay too.
+      if (isProven) link(account.resource, 'precedes', identity.resource);
       inherit(
         account,
         isProven

@@ -2,10 +2,10 @@ import { type FreshFacts, isRecord, type Link, type Resource, type StepContext }
 import { type Api, path } from '../client/api.ts';
 import { hasStatus, unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import { type Cloud, linksFrom, type OpenStackKind, type Scan } from '../kind.ts';
+import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from '../kind.ts';
 import { tagClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import type { Project } from '../project.ts';
+import type { Derivation, Project } from '../project.ts';
 import type { Image, Server, Volume } from '../records.ts';
 import { SERVERS } from './server.ts';
 
@@ -67,7 +67,22 @@ function ownFacts(record: Image): Omit<Resource, 'data'> {
 
 function describe(project: Project, record: Image): Resource<Data> {
   const readable = { serversReadable: project.has('server'), volumesReadable: project.has('volume') };
-  return { ...ownFacts(record), data: { isActive: record.status === 'active', ...readable } };
+  const facts = ownFacts(record);
+  return {
+    ...facts,
+    needs: needs({ server: true, volume: facts.claims.some(({ cluster }) => othersBootFromVolumes(project, cluster)) }),
+    data: { isActive: record.status === 'active', ...readable },
+  };
+}
+
+/** For each server that boots from a volume: the cluster whose tag it bears, if any. */
+const volumeBooters: Derivation<Set<string | undefined>> = (project) =>
+  new Set(project.all('server').flatMap(({ image, tags }) => (image ? [] : [tagClaims(tags)[0]?.cluster])));
+
+/** Only the volume says which image such a server was made from. */
+function othersBootFromVolumes(project: Project, cluster: string): boolean {
+  const owners = project.derive(volumeBooters);
+  return owners.size > (owners.has(cluster) ? 1 : 0);
 }
 
 /** Glance deletes an image that servers were made from. Nothing can be made from it while it is deactivated. */

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { clusterTag } from '../../../simulators/openstack/producers.ts';
 import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
+import { failing } from './faults.ts';
 
 const SLOWER = 'the lab would only be slower';
 const VELERO = { 'velero.io/backup': 'nightly-1', 'velero.io/pv': 'pvc-1' };
@@ -69,6 +70,16 @@ export const copies: Scenario[] = [
       const rootVolume = await kept.rootVolume(`${B}-master-0`, { imageRef: (await rhcos(kept)).id });
       await kept.server(`${B}-master-0`, [], { tags: [clusterTag(B)], rootVolume });
       return { says: [`${B}-master-0`] };
+    },
+  },
+  {
+    name: 'copies: the image stays while the root volume of a neighbour cannot be read',
+    simulatorOnly: 'one gap is enough for the lab',
+    exit: 1,
+    async build({ held, kept }) {
+      await rhcos(held);
+      await kept.server(`${B}-master-0`, [], { tags: [clusterTag(B)], rootVolume: 'new' });
+      return { fault: failing('block-storage'), says: ['--skip'] };
     },
   },
   {

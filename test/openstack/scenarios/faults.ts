@@ -9,7 +9,7 @@ import { A, B, type Scenario, type Stage } from '../support/scenario.ts';
 
 const tags = [clusterTag(A)];
 
-const failing =
+export const failing =
   (service: Service, status = 500, path = /./): Middleware =>
   async (exchange, next) =>
     exchange.service === service && path.test(exchange.url.pathname) ? { status, body: '{}' } : next();
@@ -109,7 +109,7 @@ export const faults: Scenario[] = [
       return { fault: failing('block-storage'), says: ['--skip'] };
     },
   },
-  gap('compute', failing('compute'), (p) => [[...p.servers, p.masters[0].port, p.network, ...inUse(p)], []]),
+  gap('compute', failing('compute'), (p) => [[...p.servers, p.masters[0].port, p.image, p.network, ...inUse(p)], []]),
   gap('networking', failing('network'), (p) => [[...p.servers, p.network, ...inUse(p)], []]),
   gap('ports alone', failing('network', 500, /\/ports/), (p) => [[...p.servers, p.network, ...inUse(p)], []]),
   gap('load balancers', failing('load-balancer', 503), (p) => [

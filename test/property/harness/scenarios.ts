@@ -19,7 +19,11 @@ export async function dryRun(trial: Trial) {
   return run;
 }
 
-function requireExit(trial: Trial, { code, title }: Run, promise: string) {
+function requireExit(trial: Trial, run: Run, promise: string) {
+  const { code, title, report } = run;
+  // Once only kept volumes bear the id, it can read as the name that a neighbour's controllers use.
+  const isSpent = trial.runs.length > 2 && !trial.leftBy(run).length;
+  if (isSpent && code === 3 && report?.notes.some((note) => note.includes('it is another name for'))) return;
   if (code !== trial.world.exitCode) trial.require(promise, [`${title}: exit ${code}, not ${trial.world.exitCode}`]);
 }
 

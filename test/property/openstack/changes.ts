@@ -1,8 +1,18 @@
 import type { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
-import { clusterTag, seedSite } from '../../../simulators/openstack/producers.ts';
+import { CINDER_CLUSTER, clusterTag, MANILA_CLUSTER, seedSite } from '../../../simulators/openstack/producers.ts';
 import type { ResourceReport } from '../../../src/core/result.ts';
 import { type Changer, NEWCOMER } from '../harness/changes.ts';
 import { carrierOf } from './truth.ts';
+
+/** Not our stamp's key, since a stamp that is under way would overwrite it. */
+const CLUSTER_KEYS = {
+  volume: CINDER_CLUSTER,
+  snapshot: CINDER_CLUSTER,
+  backup: CINDER_CLUSTER,
+  share: MANILA_CLUSTER,
+  'share-snapshot': MANILA_CLUSTER,
+  container: 'Openshiftclusterid',
+};
 
 export function changerOf(cloud: SimulatedOpenStack): Changer {
   const seed = cloud.seed();
@@ -50,7 +60,8 @@ export function changerOf(cloud: SimulatedOpenStack): Changer {
 
   return {
     'keep mark': mark('cloudreap-keep', 'true'),
-    "another cluster's mark": mark('cloudreap-cluster', NEWCOMER),
+    "another cluster's mark": (resource) =>
+      mark(CLUSTER_KEYS[resource.kind] ?? 'openshiftClusterID', NEWCOMER)(resource),
     lock(resource) {
       const [row, lock] = [
         rowOf(resource),

@@ -118,7 +118,10 @@ export const ORDINARY: Features = {
     const { balancer, address, pool } = service(scene, 'kubernetes');
     seed.member(pool, ports[0].fixed_ips[0]);
     truth.heirs.push({ heir: own(address), parents: [own(balancer)] });
-    if (!ownsNetwork) truth.heirs.push({ heir: balancer, parents: [ports[0]] });
+    if (ownsNetwork) return;
+    truth.heirs.push({ heir: balancer, parents: [ports[0]] });
+    // What is known only by a kept machine is kept with it.
+    truth.mayNeed.push([ports[0].id, balancer.id]);
   },
   'monitored service on OVN'(scene) {
     const { balancer, address, pool } = service(scene, scene.controller, scene.controller, { provider: 'ovn' });
@@ -171,7 +174,8 @@ export const ORDINARY: Features = {
   'restored volume, carried'(scene) {
     const heir = data(scene, restoredVolume(scene));
     scene.seed.attach(heir, scene.servers[0]);
-    scene.truth.heirs.push({ heir, parents: [scene.servers[0]] });
+    // Unreadable block storage does not hold back this server, and without it the volume is only suspected.
+    scene.truth.mayNeed.push([scene.userSite.network.id, heir.id]);
   },
   'volumes on a node under other names'({ seed, servers }) {
     for (const name of ['kubernetes', seed.unusedId()])
