@@ -60,6 +60,10 @@ function newOwner(
   const { claims: proof = [], rule } = ownership.titleOf(resource) ?? {};
   const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !bears(claims, claim));
   if (lost) return `no longer has its ${lost.evidence}`;
+  // Some rules only confirm a name that the resource itself bears.
+  const isConfirmed = (claim: Claim): boolean => claim.nameKind === 'controller' && claim.cluster === rule?.only;
+  const confirmed = resource.claims.find(isConfirmed);
+  if (confirmed && !claims.some(isConfirmed)) return `no longer has its ${confirmed.evidence}`;
   const stillInherits = inherits?.some(
     ({ evidence, from }) => evidence === rule?.evidence && from.every((key) => rule.from.includes(key)),
   );

@@ -98,6 +98,19 @@ describe('after the scan', () => {
   );
 });
 
+it("a restored volume on the cluster's server stays if its copied mark changes", () =>
+  onVirtualClock(async () => {
+    const project = new Project();
+    const { seed, site } = project;
+    const server = seed.server({ name: 'node', ports: [seed.port(site.network)], tags: [clusterTag(A)] });
+    const restored = () => seed.volume({ metadata: { [CINDER_CLUSTER]: A, src_backup_id: seed.unusedId() } });
+    const [moved, plain] = [restored(), restored()];
+    for (const volume of [moved, plain]) seed.attach(volume, server);
+    project.afterTheScan(() => Object.assign(moved.metadata, { [CINDER_CLUSTER]: OTHER }));
+    await project.destroy();
+    expect(project.lostOf({ server, moved, plain })).toEqual(['server', 'plain']);
+  }));
+
 it('what is marked while the prompt waits stays, even if it was named with --include', () =>
   onVirtualClock(async () => {
     const project = new Project();

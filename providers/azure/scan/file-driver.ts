@@ -24,7 +24,10 @@ export function relateFileDriver(entries: Entries): void {
     // A record that no endpoint of the driver's accounts for is somebody else's, and the empty key is nobody's parent.
     const served = (records.get(key) ?? []).map(({ resource }) => {
       const account = resource.name.toLowerCase().split('.')[0];
-      return endpoints.find((endpoint) => accountNameOf(endpoint) === account)?.resource.key ?? '';
+      const endpoint = endpoints.find((one) => accountNameOf(one) === account)?.resource;
+      // Without its endpoint, the record would look like somebody else's.
+      if (endpoint) resource.links.push({ relation: 'precedes', to: endpoint.key });
+      return endpoint?.key ?? '';
     });
     inheritZone(entries, zone, links.get(key) ?? [], served);
     // Beside the user's network, other clusters may come to use it.

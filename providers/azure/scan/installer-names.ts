@@ -56,9 +56,11 @@ function inheritZone(zone: Entry, contents: Entry[], group: string, id: string):
   const network = contents.find(
     ({ spec, resource }) => spec === privateDnsLink && resource.name === `${id}-network-link`,
   );
-  if (isDomainOf(name, id) && contents.some(({ resource }) => resource.name === `api-int.${name}`))
+  const api = contents.find(({ resource }) => resource.name === `api-int.${name}`);
+  if (api && isDomainOf(name, id)) {
     inherit(zone, { from: [group], evidence: EVIDENCE });
-  else if (network) inherit(zone, { from: [network.resource.key], evidence: 'zone of', outlives: true });
+    link(zone.resource, 'keeps', api.resource);
+  } else if (network) inherit(zone, { from: [network.resource.key], evidence: 'zone of', outlives: true });
   else return;
   zone.owners = [id];
 }

@@ -45,7 +45,11 @@ export function relateRecords(entries: Entries, { baseDomainResourceGroup }: Sca
   // A private zone and the cluster's addresses are the evidence for those records, so they stay while that is unread.
   const listingsAbove = (entry: Entry): string[] => {
     const zones = domainsOf(nameIn(entry)).flatMap((domain) => publicZones.get(domain) ?? []);
-    return [scopeOf(dnsZone.kind), ...zones.map(({ resource }) => childScope(dnsRecord, resource.id))];
+    return [
+      scopeOf(dnsZone.kind),
+      scopeOf(publicIp.kind),
+      ...zones.map(({ resource }) => childScope(dnsRecord, resource.id)),
+    ];
   };
   const addressesByOwner = groupBy(bySpec.get(publicIp) ?? [], ({ owners }) => owners[0] ?? '');
   for (const record of privateRecords) addNeeds(record, listingsAbove(record));

@@ -161,7 +161,9 @@ function addMachine(cluster: Cluster, spec: MachineSpec, name: string, portMarks
     }),
   );
   if (upstream) truth.heirs.push({ heir: server, parents: ports });
-  if (spec.root === 'nameless volume') truth.keptWith.push([server.id, server.volumes[0].id]);
+  // Only an installer's id is in the name of a root volume. Any other is known by its server alone.
+  const isServersAlone = spec.root === 'nameless volume' || (spec.root === 'named volume' && upstream);
+  if (isServersAlone) truth.keptWith.push([server.id, server.volumes[0].id]);
   if (spec.extra === 'egress port') {
     const device = { device_owner: 'OpenShiftEgressIP', device_id: `OpenShiftEgressIP_${server.id}` };
     truth.heirs.push({ heir: own(seed.port(network, { name: 'egressip-10.0.0.9', ...device })), parents: [server] });

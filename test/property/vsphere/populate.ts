@@ -25,6 +25,8 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
   const neighboursTag = state.tag(neighbour, state.category(`openshift-${neighbour}`));
   const billing = state.category('billing');
   const [sameName, keep] = [state.tag(cluster, billing), state.tag('cloudreap-keep', billing)];
+  // With a chosen id on it, a machine is probably the cluster's once only volumes are left.
+  const neighboursName = state.tag(neighbour, billing);
   if (spec.strangersTag) state.tag('theirs', category);
   const folder = state.folder(cluster);
   const places = { folder, subfolder: state.folder('sub', folder), elsewhere: state.folder('team') };
@@ -77,7 +79,7 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
       'similar name': [
         [`${cluster}-master-${n}-backup`, `my${cluster}-master-${n}`, `${cluster}-worker-${n}-clone`][n % 3],
       ],
-      'same tag in another category': [`billed-${n}`, sameName],
+      'same tag in another category': [`billed-${n}`, cluster === 'prod' ? neighboursName : sameName],
       "a neighbour's, with the cluster's name": [`${cluster}-${worker}`, neighboursTag],
       "a neighbour's, never tagged": [`${neighbour}-${worker}`],
       "a longer id's, never tagged": [`${longer}-${worker}`],
