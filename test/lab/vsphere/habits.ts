@@ -2,6 +2,8 @@ import { element, leaf, reference, type Xml } from '../../../providers/vsphere/c
 import type { SimReply } from '../../../simulators/shared/server.ts';
 import { Fault, soapReply } from '../../../simulators/vsphere/faults.ts';
 
+const property = (name: string, value: string) => element('propSet', leaf('name', name), value);
+
 /** What a real vCenter shows and VMware's simulator cannot hold. The seeder fills it, and the proxy applies it. */
 export class Habits {
   /** By VM, the date that it reports. */
@@ -24,13 +26,23 @@ export class Habits {
     return soapReply(method, reference('returnval', { type: 'Task', id }));
   }
 
+  /** The simulator has never heard of a task that was answered here, and leaves it out of a retrieval. */
+  tasksIn(retrieval: Xml): string[] {
+    const asked = retrieval.need('specSet').all('objectSet');
+    return asked.flatMap((objectSet) => {
+      const task = objectSet.need('obj').ref;
+      const result = this.#results.get(task.id);
+      if (!result) return [];
+      const info = property('info', element('val', leaf('state', 'success'), result));
+      return element('objects', reference('obj', task), info);
+    });
+  }
+
   /** One `objects` element of a retrieval, as a real vCenter would give it. */
   show(object: string, soapAction: string): string[] {
     const [, head = '', id = ''] = /^<objects>(<obj [^>]*>([^<]*)<\/obj>)/.exec(object) ?? [];
-    const property = (name: string, value: string) => element('propSet', leaf('name', name), value);
-    const [date, result] = [this.dates.get(id), this.#results.get(id)];
+    const date = this.dates.get(id);
     let shown = object;
-    if (result) shown = element('objects', head, property('info', element('val', leaf('state', 'success'), result)));
     if (date) shown = shown.replace(head, head + property('config.createDate', leaf('val', date)));
     if (this.viewOnly.has(id)) {
       const refusal = element('missingSet', leaf('path', 'configurationEx'), new Fault('NoPermission').embed('fault'));

@@ -58,8 +58,8 @@ export class Proxy {
     if (reply.status !== 200) return reply;
     if (method === 'Login') this.sessions.add(reply.headers['set-cookie'].split(';')[0]);
     if (method === 'Logout') this.sessions.delete(exchange.headers.cookie ?? '');
-    if (method === 'RetrievePropertiesEx') {
-      const objects: string[] = reply.body.match(/<objects>.*?<\/objects>/gs) ?? [];
+    if (call && method === 'RetrievePropertiesEx') {
+      const objects = [...(reply.body.match(/<objects>.*?<\/objects>/gs) ?? []), ...this.#habits.tasksIn(call)];
       const shown = objects.flatMap((object) => this.#habits.show(object, exchange.headers.soapaction ?? ''));
       return soapReply(method, this.#pages.first(shown));
     }
