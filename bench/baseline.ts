@@ -1,6 +1,6 @@
 // What a good script does: it is told what to delete, and goes kind by kind. It discovers and verifies nothing.
-import { type Item, KINDS, type Kind, list } from '../test/openstack/support/inventory.ts';
-import { type Session, times } from '../test/openstack/support/session.ts';
+import { type Item, type Kind, KINDS, list } from '../test/providers/openstack/support/inventory.ts';
+import { type Session, times } from '../test/providers/openstack/support/session.ts';
 import { pause } from '../test/support/virtual-clock.ts';
 
 const WORKERS = 8;

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Exchange } from '../simulators/shared/server.ts';
 import { onVirtualClock } from '../test/support/virtual-clock.ts';
-import { clusterId, destroyAt, openstackSite, runAt, SITES, type Site } from './clouds.ts';
+import { clusterId, destroyAt, openstackSite, runAt, type Site, SITES } from './clouds.ts';
 import { amount, type Figure, type Part } from './part.ts';
 import { inScratchDir } from './program.ts';
 

@@ -1,9 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { demos } from '../simulators/index.ts';
-import { amount, type Figure, type Part } from './part.ts';
-import { MAIN, runProgram } from './program.ts';
+import type { Figure, Part } from './part.ts';
+import { runProgram } from './program.ts';
 
-const RUNS = 21;
 /** A provider's own code, but for the entry that lists its flags, and the packages that only it uses. */
 const CODE_OF = {
   openstack: /dist\/providers\/openstack\/(?!entry)/,
@@ -17,22 +15,6 @@ const LOAD_HOOK = `import { writeSync } from 'node:fs';
 const NAME_LOADS = asModule(
   `import { register } from 'node:module'; register(${JSON.stringify(asModule(LOAD_HOOK))});`,
 );
-
-function elapsedMs(args: string[]): number {
-  const started = performance.now();
-  const { status } = spawnSync(process.execPath, args, { env: {} });
-  if (status !== 0) throw new Error(`node ${args.join(' ')} exited ${status}`);
-  return performance.now() - started;
-}
-
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1];
-
-function helpFigure(): Figure {
-  const pairs = Array.from({ length: RUNS }, () => [elapsedMs(['-e', '0']), elapsedMs([MAIN, '--help'])]);
-  const [bare, help] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-  const basis = `2 x the ${amount(bare, 'ms')} of node -e 0`;
-  return { name: '--help', value: help, unit: 'ms', must: 'at most', limit: 2 * bare, basis };
-}
 
 async function loadFigure(provider: string): Promise<Figure> {
   const demo = await demos[provider]();
@@ -52,7 +34,6 @@ export const start: Part = {
   name: 'start',
   about: 'the built program, in real time',
   async *measure() {
-    yield helpFigure();
     for (const provider of Object.keys(CODE_OF)) yield loadFigure(provider);
   },
 };

@@ -1,8 +1,8 @@
 import { seedCluster } from '../simulators/openstack/producers.ts';
-import type { ClusterReport } from '../src/core/result.ts';
+import type { ClusterReport } from '../src/core/plan/result.ts';
 import { groupBy } from '../src/plugin/index.ts';
 import { onVirtualClock } from '../test/support/virtual-clock.ts';
-import { clusterId, destroyAt, openstackSite, ROUND_TRIP_MS, runAt, SITES, type Site } from './clouds.ts';
+import { clusterId, destroyAt, openstackSite, ROUND_TRIP_MS, runAt, type Site, SITES } from './clouds.ts';
 import { amount, type Figure, type Part } from './part.ts';
 
 const [DEAD, LIVE] = [clusterId(0), clusterId(1)];

@@ -1,6 +1,6 @@
-import { tokenBucket, fixedWindow, runThrottled, slidingWindow, type Throttle } from '../test/net/throttled-cloud.ts';
+import { fixedWindow, runThrottled, slidingWindow, type Throttle, tokenBucket } from '../test/net/throttled-cloud.ts';
 import { onVirtualClock } from '../test/support/virtual-clock.ts';
-import { clusterId, destroyAt, SITES, type Site } from './clouds.ts';
+import { clusterId, destroyAt, type Site, SITES } from './clouds.ts';
 import type { Figure, Part } from './part.ts';
 
 const RATES = [1, 5, 20, 100];

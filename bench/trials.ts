@@ -1,11 +1,11 @@
 // Two OpenStack clusters to destroy, each beside a live one. They are built through the API, on the lab or the simulator.
 import { CINDER_CLUSTER, clusterTag } from '../simulators/openstack/producers.ts';
-import type { Backend } from '../test/openstack/support/backend.ts';
-import { ClusterBuilder } from '../test/openstack/support/cluster-builder.ts';
-import { type Item, inventory } from '../test/openstack/support/inventory.ts';
-import { type Fates, fateOf, judge } from '../test/openstack/support/judge.ts';
-import { A, B } from '../test/openstack/support/scenario.ts';
-import { times } from '../test/openstack/support/session.ts';
+import type { Backend } from '../test/providers/openstack/support/backend.ts';
+import { ClusterBuilder } from '../test/providers/openstack/support/cluster-builder.ts';
+import { inventory, type Item } from '../test/providers/openstack/support/inventory.ts';
+import { fateOf, type Fates, judge } from '../test/providers/openstack/support/judge.ts';
+import { A, B } from '../test/providers/openstack/support/scenario.ts';
+import { times } from '../test/providers/openstack/support/session.ts';
 
 export interface Trial {
   name: string;

@@ -1,15 +1,15 @@
 import { providers as builtIn } from '../providers/index.ts';
-import { openTarget } from './config/open-target.ts';
-import { Secrets } from './config/secrets.ts';
-import { assembleAudit } from './core/audit-report.ts';
-import type { AuditReport } from './core/audit-types.ts';
+import { assembleAudit } from './core/audit/report.ts';
+import type { AuditReport } from './core/audit/types.ts';
 import type { KeepRule } from './core/keep.ts';
-import type { ClusterReport, TargetReport } from './core/result.ts';
+import type { ClusterReport, TargetReport } from './core/plan/result.ts';
 import { auditScan } from './engine/audit.ts';
-import { checkRequest, planFrom, reportPlan } from './engine/cluster-plan.ts';
-import { DEFAULT_TIMEOUT_MS, type DestroyEvent, destroyCluster } from './engine/destroy.ts';
+import { DEFAULT_TIMEOUT_MS, destroyCluster, type DestroyEvent } from './engine/destroy/destroy.ts';
+import { checkRequest, planFrom, reportPlan } from './engine/plan.ts';
 import { openScope } from './engine/signals.ts';
 import { type Host, type Log, type ProviderEntry, type Settings, UsageError } from './plugin/index.ts';
+import { openTarget } from './targets/open.ts';
+import { Secrets } from './targets/secrets.ts';
 
 export interface Limit {
   signal?: AbortSignal;

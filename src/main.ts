@@ -1,12 +1,47 @@
 #!/usr/bin/env node
+// Runs the command line in this process: signals, streams and the exit code.
+import { setFlagsFromString } from 'node:v8';
+import { providers } from '../providers/index.ts';
+import { demos } from '../simulators/index.ts';
+import type { Io } from './cli/io.ts';
+import { type FailureReporter, runCli } from './cli/program.ts';
+import { messageOf } from './plugin/errors.ts';
 
-// Loading the commands takes twice as long as starting Node, so scripts/build.mjs renders their help ahead of time and
-// puts it here, by command line. From source this is empty, and the same text is rendered when it is asked for.
-const RENDERED: { width: number; help: [line: string, text: string][] } = { width: 0, help: [] };
+// On a large machine V8 lets the heap grow fourfold between collections, which a large scan turns into a gigabyte.
+setFlagsFromString('--heap-growing-percent=15');
 
-const text = new Map(RENDERED.help).get(JSON.stringify(process.argv.slice(2)).replace('"-h"', '"--help"'));
-if (text !== undefined && (process.stdout.columns || RENDERED.width) >= RENDERED.width) {
-  process.stdout.on('error', () => {}).write(text);
-} else {
-  await import('./start.ts');
+const stop = new AbortController();
+for (const name of ['SIGINT', 'SIGTERM'] as const) {
+  process.on(name, () => {
+    // A second signal means now. That is safe: the next run finishes the job.
+    if (stop.signal.aborted) process.exit(1);
+    stop.abort(new Error(`interrupted by ${name}`));
+  });
 }
+
+const { env, stdout, stderr } = process;
+// A reader that leaves must not stop a teardown half way. `emit` reports a result that was lost.
+for (const stream of [stdout, stderr]) stream.on('error', () => {});
+
+let report: FailureReporter = (error) => stderr.write(`cloudreap: ${messageOf(error)}\n`);
+process.on('uncaughtException', (error) => {
+  report(error);
+  process.exit(1);
+});
+
+const io: Io = {
+  env,
+  cwd: process.cwd(),
+  // Opening standard input costs time, and few commands read it.
+  get stdin(): NodeJS.ReadStream {
+    return process.stdin;
+  },
+  stdout,
+  stderr,
+  signal: stop.signal,
+  providers,
+  demos,
+};
+process.exitCode = await runCli(process.argv.slice(2), io, (reporter) => {
+  report = reporter;
+});

@@ -22,13 +22,13 @@ import { trustedCertificates, Wire } from './client/wire.ts';
 import { applicationKind } from './kinds/application.ts';
 import { roleAssignment } from './kinds/identity.ts';
 import { SPECS } from './kinds/index.ts';
-import { rereadResource } from './remove/reread.ts';
-import { isConditional, removeResource, stampResource } from './remove/resources.ts';
+import { isConditional, removeResource, stampResource } from './kinds/shared/actions.ts';
+import { rereadResource } from './kinds/shared/reread.ts';
 import { detachFromSubnet, removeSharedTag, rereadAssociation } from './remove/ties.ts';
 import { Tracker } from './remove/tracker.ts';
-import { type Data, isDnsRecord } from './scan/entry.ts';
+import { type Data, isDnsRecord } from './scan/drafts.ts';
 import { newHistory } from './scan/history.ts';
-import { type Subscription, scan } from './scan/scan.ts';
+import { scan, type Subscription } from './scan/scan.ts';
 import { SHARED_TAG, SUBNET_ASSOCIATION } from './scan/ties.ts';
 import { scanOptionsOf, textSetting } from './settings.ts';
 

@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import { Compactor, type Inventory, type Provider, type ScanRequest, ScanLog } from '../../src/plugin/index.ts';
+import { Compactor, type Inventory, type Provider, ScanLog, type ScanRequest } from '../../src/plugin/index.ts';
 import { logIn } from './auth/login.ts';
 import type { Login } from './auth/types.ts';
 import { Api } from './client/api.ts';
-import { LIMITS, SERVICE_ALIASES, type Service } from './client/services.ts';
-import type { Cloud, Scan } from './kind.ts';
+import type { Basic, Scope } from './client/records.ts';
+import { LIMITS, type Service, SERVICE_ALIASES } from './client/services.ts';
 import { kinds } from './kinds/index.ts';
-import { Project } from './project.ts';
-import type { Basic, Scope } from './records.ts';
+import type { Cloud, Scan } from './kinds/shared/kind.ts';
+import { Project } from './scan/listings.ts';
 
 export const provider: Provider = {
   name: 'openstack',

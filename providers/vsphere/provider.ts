@@ -10,20 +10,20 @@ import {
   type Session,
   UsageError,
 } from '../../src/plugin/index.ts';
-import { CloneWatch } from './clones.ts';
-import { listSetting, resolveLogins } from './credentials.ts';
+import { listSetting, resolveLogins } from './auth/credentials.ts';
+import { VCenter } from './client/vcenter.ts';
 import { describeLooseDisks, diskAttachment, sharedDiskLinks } from './kinds/disk-attachment.ts';
 import { drsRule, vmGroup } from './kinds/drs.ts';
-import { TASK_SERVICE, type VsphereKind } from './kinds/entity.ts';
 import { describeFixtures, folder } from './kinds/folder.ts';
+import { TASK_SERVICE, type VsphereKind } from './kinds/shared/entity.ts';
 import { storagePolicy } from './kinds/storage-policy.ts';
 import { tag, tagAttachment, tagCategory, tieTagsTogether } from './kinds/tag.ts';
 import { template, vm } from './kinds/vm.ts';
 import { namesakesOf, volume } from './kinds/volume.ts';
 import { volumeSnapshot } from './kinds/volume-snapshot.ts';
-import { NamedMarks } from './named-marks.ts';
-import { GROUP_SERVICE, type Survey, survey } from './survey.ts';
-import { VCenter } from './vcenter.ts';
+import { NamedMarks } from './marks/named.ts';
+import { CloneWatch } from './scan/clones.ts';
+import { GROUP_SERVICE, type Survey, survey } from './scan/listings.ts';
 
 const kinds: readonly VsphereKind<unknown>[] = [
   vm,

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { makeCertificate } from '../shared/certificate.ts';
-import { Front, type Listening, listen } from '../shared/server.ts';
+import { Front, listen, type Listening } from '../shared/server.ts';
 import { AzureCloud } from './cloud.ts';
 
 export interface ServedAzure extends Listening {

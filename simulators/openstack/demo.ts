@@ -3,12 +3,12 @@ import { type SimulatedOpenStack, startOpenStack } from './index.ts';
 import {
   CINDER_CLUSTER,
   MANILA_CLUSTER,
-  type Site,
   seedCluster,
   seedPersistentVolume,
   seedRegistry,
   seedService,
   seedSite,
+  type Site,
 } from './producers.ts';
 
 const DEAD = 'ci-nightly-x7k2p';

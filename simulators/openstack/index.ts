@@ -1,4 +1,4 @@
-import { Front, type Listening, listen, type SimReply, type SimRequest, type Simulator } from '../shared/server.ts';
+import { Front, listen, type Listening, type SimReply, type SimRequest, type Simulator } from '../shared/server.ts';
 import { type Api, Refusal } from './api.ts';
 import { cinder } from './cinder/api.ts';
 import { Cloud, type Kind, type Stuck } from './cloud.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
-import { body, type Caller, refuse, type Refusal } from './api.ts';
+import { body, type Caller, type Refusal, refuse } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Service } from './settings.ts';
 

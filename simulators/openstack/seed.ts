@@ -1,4 +1,3 @@
-import { attachVolume, createServer, createServerGroup, freeVolume, type ServerInput } from './nova/servers.ts';
 import { reserve } from './cinder/attachments.ts';
 import * as cinder from './cinder/volumes.ts';
 import type { Cloud } from './cloud.ts';
@@ -12,6 +11,7 @@ import { createPort } from './neutron/ports.ts';
 import { addInterface, createRouter, type RouterInput, updateRouter } from './neutron/routers.ts';
 import { createRule, createSecurityGroup } from './neutron/security-groups.ts';
 import { createTrunk } from './neutron/trunks.ts';
+import { attachVolume, createServer, createServerGroup, freeVolume, type ServerInput } from './nova/servers.ts';
 import * as octavia from './octavia/balancers.ts';
 import { type ContainerInput, putContainer } from './swift.ts';
 

@@ -6,10 +6,10 @@ import type { Io } from './io.ts';
 /** A command's code loads only when it runs, so that `--help` stays quick. It resolves to the exit code. */
 export type Handler<Flags> = (context: Context, flags: Flags, args: string[], command: Command) => Promise<number>;
 
-export interface CommandSpec {
+export interface CommandSpec<Flags> {
   /** Adds the command with its arguments, flags and examples. */
   define(program: Command, io: Io): Command;
-  load(): Promise<{ run: Handler<never> }>;
+  load(): Promise<{ run: Handler<Flags> }>;
 }
 
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -18,6 +18,16 @@ export function collect(value: string, earlier: string[] = []): string[] {
 
 export function flagOf({ key }: SettingSpec): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+/** What `addTargetFlags` defines, with the providers' own settings beside them. */
+export interface TargetFlags {
+  provider?: string;
+  config?: string;
+  target?: string[];
+  skip?: string[];
+  rate?: string[];
+  concurrency?: string[];
 }
 
 /** The flags that say where to connect. `resolveTargets` reads them. */

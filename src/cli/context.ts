@@ -1,13 +1,11 @@
-import { access, constants, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { writeFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { pino } from 'pino';
-import { resolvePath } from '../config/files.ts';
-import type { Runtime } from '../config/open-target.ts';
-import { Secrets } from '../config/secrets.ts';
-import { messageOf, UsageError } from '../plugin/index.ts';
+import { resolvePath } from '../files/paths.ts';
 import { plain, plainLines } from '../report/plain.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import { Secrets } from '../targets/secrets.ts';
 import type { Io } from './io.ts';
 
 const READER_LEFT = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
@@ -16,6 +14,8 @@ const CHUNK_LENGTH = 65_536;
 /** What every command gets. */
 export interface Context extends Runtime {
   io: Io;
+  /** Runs another command line in this process, as the demo does. */
+  runCli(argv: readonly string[], io: Io): Promise<number>;
   /** Whether a person can be asked. */
   interactive: boolean;
   /** Writes a line for a person to stderr. */
@@ -25,7 +25,7 @@ export interface Context extends Runtime {
   emit(text: string | Iterable<string>, file?: string): Promise<void>;
 }
 
-export function createContext(io: Io, logLevel: string): Context {
+export function createContext(io: Io, logLevel: string, runCli: Context['runCli']): Context {
   const secrets = new Secrets();
   const interactive = io.stderr.isTTY === true && io.stdin.isTTY === true;
   const write = (line: string): void => void io.stderr.write(plainLines(secrets.redact(line)));
@@ -40,6 +40,7 @@ export function createContext(io: Io, logLevel: string): Context {
   );
   return {
     io,
+    runCli,
     env: io.env,
     cwd: io.cwd,
     providers: io.providers,
@@ -55,20 +56,6 @@ export function createContext(io: Io, logLevel: string): Context {
       for (const chunk of chunks) await print(io, chunk);
     },
   };
-}
-
-/** Finds out before any change whether a result can be written, without touching what the file holds. */
-export async function checkWritable(file: string | undefined, io: Io): Promise<void> {
-  if (file === undefined || file === '-') return;
-  const path = resolvePath(file, io);
-  try {
-    const existing = await stat(path).catch(() => undefined);
-    if (existing?.isDirectory()) throw new Error('it is a folder');
-    if (!existing && !(await stat(dirname(path))).isDirectory()) throw new Error(`${dirname(path)} is not a folder`);
-    await access(existing ? path : dirname(path), constants.W_OK);
-  } catch (error) {
-    throw new UsageError(`cannot write ${path}: ${messageOf(error)}`);
-  }
 }
 
 function* joinSmall(pieces: Iterable<string>): Iterable<string> {

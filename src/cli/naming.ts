@@ -1,6 +1,6 @@
-import { plainId } from '../core/cluster-id.ts';
-import type { Naming } from '../core/names.ts';
-import { checkRequest } from '../engine/cluster-plan.ts';
+import { plainId } from '../core/names/cluster-id.ts';
+import type { Naming } from '../core/names/names.ts';
+import { checkRequest } from '../engine/plan.ts';
 import { UsageError } from '../plugin/index.ts';
 
 /** For commands that may name a cluster, and need not. */

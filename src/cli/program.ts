@@ -6,7 +6,7 @@ import { commands } from './commands/index.ts';
 import type { Io } from './io.ts';
 
 /** Help is wrapped to this, or to a narrower terminal. */
-export const HELP_WIDTH = 100;
+const HELP_WIDTH = 100;
 const LOG_LEVELS = ['silent', 'error', 'warn', 'info', 'debug'];
 /** These name what is deleted, so the last of two must not quietly win. */
 const NAMES_A_CLUSTER = ['cluster-id', 'dir', 'metadata'];
@@ -103,14 +103,14 @@ function inheritFlags(program: Command, command: Command): void {
 }
 
 async function runCommand(
-  spec: CommandSpec,
+  spec: CommandSpec<never>,
   command: Command,
   io: Io,
   onReporter?: (report: FailureReporter) => void,
 ): Promise<number> {
   const flags = command.opts<{ logLevel: string }>();
   const [{ createContext }, { run }] = await Promise.all([import('./context.ts'), spec.load()]);
-  const context = createContext(io, flags.logLevel);
+  const context = createContext(io, flags.logLevel, runCli);
   const report: FailureReporter = (error) => {
     context.say(`cloudreap: ${messageOf(error)}`);
     if (error instanceof Error) context.log.debug({ stack: error.stack }, 'the command failed');

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { FIRST_FAULT_ONLY } from '../config/config-problems.ts';
-import { readJson, resolvePath } from '../config/files.ts';
+import { FIRST_FAULT_ONLY } from '../config/problems.ts';
+import { readJson } from '../files/json.ts';
+import { resolvePath } from '../files/paths.ts';
 import { UsageError } from '../plugin/index.ts';
 import type { Context } from './context.ts';
 

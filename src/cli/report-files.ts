@@ -1,7 +1,23 @@
-import { realpath } from 'node:fs/promises';
-import { resolvePath } from '../config/files.ts';
-import { UsageError } from '../plugin/index.ts';
+import { access, constants, realpath, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { resolvePath } from '../files/paths.ts';
+import { messageOf, UsageError } from '../plugin/index.ts';
 import type { Context } from './context.ts';
+import type { Io } from './io.ts';
+
+/** Finds out before any change whether a result can be written, without touching what the file holds. */
+export async function checkWritable(file: string | undefined, io: Io): Promise<void> {
+  if (file === undefined || file === '-') return;
+  const path = resolvePath(file, io);
+  try {
+    const existing = await stat(path).catch(() => undefined);
+    if (existing?.isDirectory()) throw new Error('it is a folder');
+    if (!existing && !(await stat(dirname(path))).isDirectory()) throw new Error(`${dirname(path)} is not a folder`);
+    await access(existing ? path : dirname(path), constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`cannot write ${path}: ${messageOf(error)}`);
+  }
+}
 
 /** Refuses to write a result over an input or over another result. Keys name the files in the message. */
 export async function checkDistinct(context: Context, files: Record<string, string | undefined>): Promise<void> {

@@ -1,21 +1,11 @@
 import type { Config, TargetConfig } from '../config/config.ts';
-import type { ClusterMetadata } from '../config/metadata.ts';
-import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../config/open-target.ts';
 import type { KeepRule } from '../core/keep.ts';
 import type { Target } from '../engine/target.ts';
 import { messageOf, type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';
-import { flagOf } from './command.ts';
+import type { ClusterMetadata } from '../targets/metadata.ts';
+import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../targets/open.ts';
+import { flagOf, type TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
-
-/** What `addTargetFlags` defines, with the providers' own settings beside them. */
-export interface TargetFlags {
-  provider?: string;
-  config?: string;
-  target?: string[];
-  skip?: string[];
-  rate?: string[];
-  concurrency?: string[];
-}
 
 export interface Selection {
   /** With a config and no `--target`, every target in it. */

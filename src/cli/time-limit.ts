@@ -1,8 +1,8 @@
 import { parseDuration } from '../core/duration.ts';
-import type { TargetSpec } from '../config/open-target.ts';
 import { openScope } from '../engine/signals.ts';
 import type { Target } from '../engine/target.ts';
 import { UsageError } from '../plugin/index.ts';
+import type { TargetSpec } from '../targets/open.ts';
 import type { Context } from './context.ts';
 import { withTarget } from './targets.ts';
 

@@ -1,25 +1,25 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import type { KeepRule } from '../core/keep.ts';
-import { DEFAULT_LIMITS, type SweepPolicy } from '../core/sweep-types.ts';
+import { DEFAULT_LIMITS, type SweepPolicy } from '../core/sweep/types.ts';
+import { type KeyPath, loadDocument } from '../files/document.ts';
+import { resolvePath, type Surroundings } from '../files/paths.ts';
 import { isRecord, messageOf, type ProviderEntry, type Settings, type SettingSpec } from '../plugin/index.ts';
-import { check, configError, MOST_PROBLEMS, nearest, type Problem } from './config-problems.ts';
+import { EVERY_SERVICE, type TargetSpec } from '../targets/open.ts';
+import { loadProvider } from './load-provider.ts';
+import { check, configError, MOST_PROBLEMS, nearest, type Problem } from './problems.ts';
 import {
-  type ConfigFile,
   commonTarget,
+  type ConfigFile,
   configFile,
   type LiveSourceConfig,
   providerList,
   type Schedule,
   type StateConfig,
-  type TargetSection,
   targetOf,
+  type TargetSection,
   type WebhookConfig,
-} from './config-schema.ts';
-import type { KeyPath } from './document.ts';
-import { loadDocument, resolvePath, type Surroundings } from './files.ts';
-import { loadProvider } from './load-provider.ts';
-import { EVERY_SERVICE, type TargetSpec } from './open-target.ts';
+} from './schema.ts';
 
 export interface TargetConfig extends TargetSpec {
   name: string;

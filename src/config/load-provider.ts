@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
+import { resolvePath, type Surroundings } from '../files/paths.ts';
 import type { ProviderEntry } from '../plugin/index.ts';
-import { commonTarget } from './config-schema.ts';
-import { resolvePath, type Surroundings } from './files.ts';
+import { commonTarget } from './schema.ts';
 
 const callable = z.custom((value) => typeof value === 'function');
 const entryShape = z.object({

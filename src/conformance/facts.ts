@@ -1,7 +1,7 @@
 // What a provider's reads must be like.
 import assert from 'node:assert/strict';
-import { describePlan } from '../core/result.ts';
-import { FreshCheck } from '../engine/fresh-check.ts';
+import { describePlan } from '../core/plan/result.ts';
+import { FreshCheck } from '../engine/execute/fresh-check.ts';
 import type { Check } from './rig.ts';
 
 const ZONED_TIME = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/;

@@ -1,7 +1,7 @@
 // What a provider's removals must be like.
 import assert from 'node:assert/strict';
-import { describePlan, type ResourceReport } from '../core/result.ts';
-import type { Plan } from '../core/plan.ts';
+import type { Plan } from '../core/plan/plan.ts';
+import { describePlan, type ResourceReport } from '../core/plan/result.ts';
 import type { Check } from './rig.ts';
 
 function deletions(plan: Plan): ResourceReport[] {

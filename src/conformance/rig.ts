@@ -1,12 +1,12 @@
-import { openTarget } from '../config/open-target.ts';
-import { Secrets } from '../config/secrets.ts';
-import type { Plan } from '../core/plan.ts';
-import type { ClusterReport, ResourceReport } from '../core/result.ts';
-import { planFrom } from '../engine/cluster-plan.ts';
-import { destroyCluster } from '../engine/destroy.ts';
+import type { Plan } from '../core/plan/plan.ts';
+import type { ClusterReport, ResourceReport } from '../core/plan/result.ts';
+import { destroyCluster } from '../engine/destroy/destroy.ts';
+import { planFrom } from '../engine/plan.ts';
 import { openScope } from '../engine/signals.ts';
 import type { Target } from '../engine/target.ts';
 import { CloudError, type Host, type ProviderEntry, type Settings } from '../plugin/index.ts';
+import { openTarget } from '../targets/open.ts';
+import { Secrets } from '../targets/secrets.ts';
 
 /** A simulator that holds a cluster which can be removed whole, beside things that are not the cluster's. */
 export interface SimulatedCloud {

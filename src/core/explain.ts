@@ -1,8 +1,8 @@
 import { append, type Gap, type Resource } from '../plugin/index.ts';
-import type { Ownership } from './ownership.ts';
-import { type Plan, planCluster } from './plan.ts';
-import { describeResource, type ResourceReport, type TargetReport } from './result.ts';
-import { borrowedBy } from './verdict.ts';
+import type { Ownership } from './ownership/ownership.ts';
+import { borrowedBy } from './ownership/verdict.ts';
+import { type Plan, planCluster } from './plan/plan.ts';
+import { describeResource, type ResourceReport, type TargetReport } from './plan/result.ts';
 
 export type Reference = Pick<Resource, 'key' | 'kind' | 'id' | 'name'>;
 

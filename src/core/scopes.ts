@@ -1,5 +1,5 @@
 import { type Inventory, UsageError } from '../plugin/index.ts';
-import { nameOf } from './estate.ts';
+import { nameOf } from './inventory.ts';
 
 /** A scope that no read of the scan has could never be a gap, so the check that it stands for would be off. */
 export function checkScopes(provider: string, inventory: Inventory, skipsAny: boolean): void {

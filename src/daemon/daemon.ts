@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { Cron } from 'croner';
 import type { Config } from '../config/config.ts';
-import type { Schedule } from '../config/config-schema.ts';
+import type { Schedule } from '../config/schema.ts';
 import { LONGEST_TIMER_MS, openScope } from '../engine/signals.ts';
-import { unsweptTarget } from '../engine/sweep.ts';
+import { unsweptTarget } from '../engine/sweep/pass.ts';
 import type { Log } from '../plugin/index.ts';
-import { Metrics } from './metrics.ts';
+import { Metrics } from '../sweeper/metrics.ts';
+import type { Sweeper, SweptSpec, TargetPass } from '../sweeper/sweeper.ts';
 import { routesOf, type Snapshot, type Status } from './routes.ts';
 import { serve } from './server.ts';
-import type { Sweeper, SweptSpec, TargetPass } from './sweeper.ts';
 
 export interface DaemonOptions {
   schedule: Schedule;

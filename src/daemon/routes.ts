@@ -1,11 +1,11 @@
-import { assembleAudit } from '../core/audit-report.ts';
-import type { SweepReport } from '../core/sweep-result.ts';
-import { auditHtml } from '../report/html/audit.ts';
+import { assembleAudit } from '../core/audit/report.ts';
+import type { SweepReport } from '../core/sweep/result.ts';
+import { auditHtml } from '../report/audit/html.ts';
 import { toJson } from '../report/plain.ts';
-import { sweepHtml } from '../report/sweep-html.ts';
-import type { Metrics } from './metrics.ts';
+import { sweepHtml } from '../report/sweep/html.ts';
+import type { Metrics } from '../sweeper/metrics.ts';
+import type { TargetPass } from '../sweeper/sweeper.ts';
 import type { Answer, Routes } from './server.ts';
-import type { TargetPass } from './sweeper.ts';
 
 /** Each target's latest pass. A new one replaces it whenever a target is done. */
 export interface Snapshot {

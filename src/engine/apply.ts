@@ -1,11 +1,11 @@
-import { type Estate, nameOf } from '../core/estate.ts';
+import { type Estate, nameOf } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
-import { Ownership } from '../core/ownership.ts';
-import type { Plan } from '../core/plan.ts';
-import { type ClusterReport, describeResource } from '../core/result.ts';
-import type { Connection, Inclusion, SavedPlan } from '../core/saved-plan.ts';
+import { Ownership } from '../core/ownership/ownership.ts';
+import type { Plan } from '../core/plan/plan.ts';
+import { type ClusterReport, describeResource } from '../core/plan/result.ts';
+import type { Connection, Inclusion, SavedPlan } from '../core/plan/saved-plan.ts';
 import { UsageError } from '../plugin/index.ts';
-import type { ClusterRequest } from './cluster-plan.ts';
+import type { ClusterRequest } from './plan.ts';
 import type { Target } from './target.ts';
 
 export function toSavedPlan(plan: Plan, report: ClusterReport, connection: Connection, now: number): SavedPlan {

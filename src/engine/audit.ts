@@ -1,6 +1,6 @@
-import { type AuditRequest, auditEstate } from '../core/audit-scan.ts';
-import type { AuditPart } from '../core/audit-types.ts';
-import type { Estate } from '../core/estate.ts';
+import { auditEstate, type AuditRequest } from '../core/audit/scan.ts';
+import type { AuditPart } from '../core/audit/types.ts';
+import type { Estate } from '../core/inventory.ts';
 import type { Target } from './target.ts';
 
 /** Audits a scan that the caller has made, so that a sweep can share its own. */

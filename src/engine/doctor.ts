@@ -1,5 +1,5 @@
-import type { Check } from '../core/checks.ts';
-import type { Estate } from '../core/estate.ts';
+import type { Check } from '../core/doctor.ts';
+import type { Estate } from '../core/inventory.ts';
 import type { Gap } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 

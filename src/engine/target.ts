@@ -1,9 +1,9 @@
 import PQueue from 'p-queue';
-import { Estate } from '../core/estate.ts';
+import { Estate } from '../core/inventory.ts';
+import type { TargetReport } from '../core/plan/result.ts';
 import { checkScopes } from '../core/scopes.ts';
-import type { TargetReport } from '../core/result.ts';
 import { CloudError, type Kind, type ServiceLimits, type Session } from '../plugin/index.ts';
-import { Poller } from './poller.ts';
+import { Poller } from './execute/poller.ts';
 import { openScope, untilAborted } from './signals.ts';
 
 export interface TargetOptions {

@@ -1,6 +1,14 @@
 import { type Dispatcher, request as sendRequest } from 'undici';
-import { CloudError, type Http, type HttpReply, type HttpRequest } from '../plugin/index.ts';
-import type { Transport } from './transport.ts';
+import {
+  CloudError,
+  type Host,
+  type Http,
+  type HttpReply,
+  type HttpRequest,
+  type TlsOptions,
+} from '../plugin/index.ts';
+import { createDispatcher } from './dispatcher.ts';
+import { Transport } from './transport.ts';
 
 export const LARGEST_REPLY_BYTES = 128 * 1024 * 1024;
 
@@ -14,6 +22,11 @@ export class HttpClient implements Http {
     this.#redact = redact;
     this.#transport = transport;
     this.#dispatcher = dispatcher;
+  }
+
+  /** For a server that is no cloud, such as a webhook, and so shares its limits with nothing. */
+  static alone({ env, log }: Pick<Host, 'env' | 'log'>, tls: TlsOptions): HttpClient {
+    return new HttpClient(new Transport(() => ({ rate: 50, concurrency: 8 }), log), createDispatcher(env, tls));
   }
 
   request(request: HttpRequest): Promise<HttpReply> {

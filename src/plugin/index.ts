@@ -1,11 +1,11 @@
-export * from './backoff.ts';
-export * from './batcher.ts';
-export * from './collections.ts';
-export * from './compactor.ts';
+export * from './kit/backoff.ts';
+export * from './kit/batcher.ts';
+export * from './kit/collections.ts';
+export * from './kit/compactor.ts';
 export * from './errors.ts';
 export type * from './host.ts';
-export * from './marks.ts';
+export * from './kit/marks.ts';
 export type * from './provider.ts';
 export * from './resource.ts';
-export * from './scan-log.ts';
-export * from './sleep.ts';
+export * from './kit/scan-log.ts';
+export * from './kit/sleep.ts';

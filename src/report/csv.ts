@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import type { AuditReport } from '../core/audit-types.ts';
-import type { ClusterReport } from '../core/result.ts';
+import type { AuditReport } from '../core/audit/types.ts';
+import type { ClusterReport } from '../core/plan/result.ts';
 import type { Gap } from '../plugin/index.ts';
 import { plain } from './plain.ts';
 import { changeRows, clusterRows, leakRow, type Row, unownedRow } from './rows.ts';

@@ -1,9 +1,9 @@
-import type { AuditReport } from '../core/audit-types.ts';
-import type { ClusterReport } from '../core/result.ts';
-import { auditText } from './audit-text.ts';
-import { clusterText } from './cluster-text.ts';
+import type { AuditReport } from '../core/audit/types.ts';
+import type { ClusterReport } from '../core/plan/result.ts';
+import { auditText } from './audit/text.ts';
 import type { Format } from './format-names.ts';
 import { jsonPieces, toJson } from './plain.ts';
+import { clusterText } from './plan/text.ts';
 
 type Renderers<Report> = Readonly<Record<Format, (report: Report) => string | Promise<string>>>;
 
@@ -12,7 +12,7 @@ const AUDIT: Renderers<AuditReport> = {
   json: toJson,
   csv: async (report) => (await import('./csv.ts')).auditCsv(report),
   markdown: async (report) => (await import('./markdown.ts')).auditMarkdown(report),
-  html: async (report) => (await import('./html/audit.ts')).auditHtml(report),
+  html: async (report) => (await import('./audit/html.ts')).auditHtml(report),
 };
 
 const CLUSTER: Renderers<ClusterReport> = {
@@ -20,7 +20,7 @@ const CLUSTER: Renderers<ClusterReport> = {
   json: toJson,
   csv: async (report) => (await import('./csv.ts')).clusterCsv(report),
   markdown: async (report) => (await import('./markdown.ts')).clusterMarkdown(report),
-  html: async (report) => (await import('./html/cluster.ts')).clusterHtml(report),
+  html: async (report) => (await import('./plan/html.ts')).clusterHtml(report),
 };
 
 /** The same as `render`, in pieces where the format allows it: an audit's JSON can be larger than its scan. */

@@ -1,5 +1,5 @@
-import type { AuditReport, Leak } from '../core/audit-types.ts';
-import type { ClusterReport } from '../core/result.ts';
+import type { AuditReport, Leak } from '../core/audit/types.ts';
+import type { ClusterReport } from '../core/plan/result.ts';
 import { groupBy } from '../plugin/index.ts';
 import { plain } from './plain.ts';
 import { auditTables, clusterRows, gapTable, leakRow, type Row, scannedTable, type Table, unownedRow } from './rows.ts';

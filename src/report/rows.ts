@@ -1,7 +1,7 @@
 // A report as flat rows and small tables, which CSV, Markdown and HTML lay out each in its own way.
-import { ageSeconds } from '../core/audit-summary.ts';
-import type { AuditedResource, AuditReport, Comparison, Leak } from '../core/audit-types.ts';
-import type { ClusterReport, ResourceReport } from '../core/result.ts';
+import { ageSeconds } from '../core/audit/summary.ts';
+import type { AuditedResource, AuditReport, Comparison, Leak } from '../core/audit/types.ts';
+import type { ClusterReport, ResourceReport } from '../core/plan/result.ts';
 import type { Gap, Usage } from '../plugin/index.ts';
 import {
   ageText,

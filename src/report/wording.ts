@@ -1,8 +1,8 @@
 // The sentences and figures that every format shares. They are raw text: each format makes them safe in its own way.
-import type { AuditReport, Leak } from '../core/audit-types.ts';
+import type { AuditReport, Leak } from '../core/audit/types.ts';
 import { formatDuration } from '../core/duration.ts';
-import { nameOf } from '../core/estate.ts';
-import type { ClusterReport, ResourceReport, State } from '../core/result.ts';
+import { nameOf } from '../core/inventory.ts';
+import type { ClusterReport, ResourceReport, State } from '../core/plan/result.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import { plural } from './plain.ts';
 

@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { providers } from '../../providers/index.ts';
 import { loadConfig } from '../../src/config/config.ts';
-import { configJsonSchema } from '../../src/config/config-schema.ts';
+import { configJsonSchema } from '../../src/config/schema.ts';
 import { sweepSchema } from '../../src/report/schemas/sweep.ts';
 import { scratchDir } from '../support/cli.ts';
 

@@ -6,13 +6,13 @@ import { openstack } from '../../providers/openstack/entry.ts';
 import { vsphere } from '../../providers/vsphere/entry.ts';
 import { Front } from '../../simulators/shared/server.ts';
 import { conformanceChecks, type SimulatedCloud } from '../../src/conformance/index.ts';
-import { azureOverHost, ORIGIN } from '../azure/in-memory.ts';
 import { specs as azureSpecs } from '../property/azure/spec.ts';
 import { build as buildAzure } from '../property/azure/world.ts';
 import type { World } from '../property/harness/world.ts';
 import { build as buildOpenStack, specs as openstackSpecs } from '../property/openstack/world.ts';
 import { specs as vsphereSpecs } from '../property/vsphere/specs.ts';
 import { build as buildVSphere } from '../property/vsphere/world.ts';
+import { azureOverHost, ORIGIN } from '../providers/azure/in-memory.ts';
 import { inProcess } from '../support/in-process.ts';
 import { onVirtualClock } from '../support/virtual-clock.ts';
 

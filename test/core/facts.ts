@@ -1,9 +1,9 @@
 // Shorthand for the facts that the core decides on.
-import { Estate } from '../../src/core/estate.ts';
-import type { HoldOptions } from '../../src/core/holds.ts';
-import { Ownership, type OwnershipPolicy } from '../../src/core/ownership.ts';
-import { planCluster } from '../../src/core/plan.ts';
-import { concludeFrom, describePlan } from '../../src/core/result.ts';
+import { Estate } from '../../src/core/inventory.ts';
+import { Ownership, type OwnershipPolicy } from '../../src/core/ownership/ownership.ts';
+import type { HoldOptions } from '../../src/core/plan/holds.ts';
+import { planCluster } from '../../src/core/plan/plan.ts';
+import { concludeFrom, describePlan } from '../../src/core/plan/result.ts';
 import type { Claim, Inheritance, Link, Relation, Resource } from '../../src/plugin/index.ts';
 
 export const A = 'ci-a-x7k2p';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { findCycles, sortTopologically } from '../../src/core/graph.ts';
+import { findCycles, sortTopologically } from '../../src/core/plan/graph.ts';
 
 const graphs = fc
   .array(fc.uniqueArray(fc.nat(11), { maxLength: 2 }), { minLength: 1, maxLength: 12 })

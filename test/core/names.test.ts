@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { summariseCluster } from '../../src/core/audit-summary.ts';
-import { Estate } from '../../src/core/estate.ts';
-import { Ownership } from '../../src/core/ownership.ts';
-import { planCluster } from '../../src/core/plan.ts';
+import { summariseCluster } from '../../src/core/audit/summary.ts';
+import { Estate } from '../../src/core/inventory.ts';
+import { Ownership } from '../../src/core/ownership/ownership.ts';
+import { planCluster } from '../../src/core/plan/plan.ts';
 import type { NameKind, Resource } from '../../src/plugin/index.ts';
 import { thing, uses } from '../support/memory-cloud.ts';
 import { A, B, claim, decide, heirOf, KEEP, link } from './facts.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { checkClusterId } from '../../src/core/cluster-id.ts';
 import { formatDuration, parseDuration } from '../../src/core/duration.ts';
+import { checkClusterId } from '../../src/core/names/cluster-id.ts';
 import { claimsByName, looksGenerated, UsageError } from '../../src/plugin/index.ts';
 
 const options = { seed: 1, numRuns: 2000 };

@@ -6,7 +6,7 @@ import { seedCluster } from '../../simulators/openstack/producers.ts';
 import type { Io } from '../../src/cli/io.ts';
 import { sleep } from '../../src/plugin/index.ts';
 import { MemoryCloud, thing } from '../support/memory-cloud.ts';
-import { A, B, cluster, endpoint, HOUR, Site } from '../sweep/support.ts';
+import { A, B, cluster, endpoint, HOUR, Site } from '../sweeper/support.ts';
 import { spawnDaemon, until } from './process.ts';
 
 const RARELY = { schedule: { cron: '30 4 29 2 *', timezone: 'Asia/Tokyo' }, sweep: { grace: 0 } };

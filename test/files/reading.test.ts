@@ -3,15 +3,10 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  loadDocument,
-  parseDocument,
-  parseJson,
-  readDocument,
-  readJson,
-  readText,
-  resolvePath,
-} from '../../src/config/files.ts';
+import { loadDocument, parseDocument, readDocument } from '../../src/files/document.ts';
+import { parseJson, readJson } from '../../src/files/json.ts';
+import { resolvePath } from '../../src/files/paths.ts';
+import { readText } from '../../src/files/text.ts';
 import { UsageError } from '../../src/plugin/index.ts';
 import { scratchDir } from '../support/cli.ts';
 

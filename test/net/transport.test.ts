@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { retryAfterMs } from '../../src/net/limiter.ts';
 import { Transport } from '../../src/net/transport.ts';
 import { CloudError, type ReplyHead, type SendOptions, sleep } from '../../src/plugin/index.ts';
-import { fixedWindow, runThrottled, slidingWindow, tokenBucket } from './throttled-cloud.ts';
 import { EPOCH, onVirtualClock, pause } from '../support/virtual-clock.ts';
+import { fixedWindow, runThrottled, slidingWindow, tokenBucket } from './throttled-cloud.ts';
 
 const silent = { debug() {}, info() {}, warn() {}, error() {} };
 const reply = (status: number, headers = {}): ReplyHead => ({ status, headers });

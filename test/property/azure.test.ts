@@ -1,4 +1,4 @@
-import { azureOverHost } from '../azure/in-memory.ts';
+import { azureOverHost } from '../providers/azure/in-memory.ts';
 import { specs } from './azure/spec.ts';
 import { buildUpstream } from './azure/upstream.ts';
 import { build } from './azure/world.ts';

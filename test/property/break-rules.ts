@@ -19,12 +19,12 @@ const AS_WANTED = `{ ...claim, cluster: ${WANTED} }`;
 const BREAKAGES: Breakage[] = [
   {
     rule: 'stamping',
-    file: 'src/engine/step-runner.ts',
+    file: 'src/engine/execute/step-runner.ts',
     edits: [[/await kind\.stamp\(.*\);/, '']],
   },
   {
     rule: 'the project check',
-    file: 'providers/openstack/neutron.ts',
+    file: 'providers/openstack/kinds/shared/neutron.ts',
     edits: [
       ['{ project_id: projectId }', '{}'],
       ['projectOf(item) === projectId', 'true'],
@@ -32,27 +32,27 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'whole-id matching',
-    file: 'src/core/names.ts',
+    file: 'src/core/names/names.ts',
     edits: [[READ_MARK, `$&claim = claim.cluster.startsWith(${WANTED}) ? ${AS_WANTED} : claim;`]],
   },
   {
     rule: 'letter case in ids',
-    file: 'src/core/names.ts',
+    file: 'src/core/names/names.ts',
     edits: [[READ_MARK, `$&claim = claim.cluster.toLowerCase() === ${WANTED}?.toLowerCase() ? ${AS_WANTED} : claim;`]],
   },
   {
     rule: 'gap handling: a gap is recorded',
-    file: 'src/plugin/scan-log.ts',
+    file: 'src/plugin/kit/scan-log.ts',
     edits: [[/this\.addGap\(.*\);/, '']],
   },
   {
     rule: 'gap handling: a gap holds steps back',
-    file: 'src/core/holds.ts',
+    file: 'src/core/plan/holds.ts',
     edits: [['resource.needs?.includes(scope)', 'false']],
   },
   {
     rule: 'the verifying scan',
-    file: 'src/engine/destroy.ts',
+    file: 'src/engine/destroy/destroy.ts',
     edits: [
       [
         'planAfresh(this.#target,',
@@ -62,12 +62,12 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'the fresh judgement',
-    file: 'src/engine/fresh-check.ts',
+    file: 'src/engine/execute/fresh-check.ts',
     edits: [['if (!change) return;', 'return;']],
   },
   {
     rule: "a sweep's grace period",
-    file: 'src/core/sweep-policy.ts',
+    file: 'src/core/sweep/policy.ts',
     edits: [["now < destroyAfter ? 'wait' : 'destroy'", "'destroy'"]],
   },
   {
@@ -77,7 +77,7 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'transitive blocks',
-    file: 'src/core/holds.ts',
+    file: 'src/core/plan/holds.ts',
     edits: [['queue.push([resource, value]);', '']],
   },
 ];

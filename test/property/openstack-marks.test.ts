@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { controllerClaims, descriptionClaims, tagClaims } from '../../providers/openstack/marks/claims.ts';
 import { timeOf } from '../../providers/openstack/marks/facts.ts';
-import { plainId } from '../../src/core/cluster-id.ts';
+import { plainId } from '../../src/core/names/cluster-id.ts';
 import type { Claim } from '../../src/plugin/index.ts';
 
 const options = { seed: 1, numRuns: 300 };

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { graphOf } from '../../src/report/html/graph-model.ts';
 import { scannedText } from '../../src/report/wording.ts';
-import { DEAD, json, put, tenant, text } from '../commands/scenes.ts';
+import { DEAD, json, put, tenant, text } from '../cli/commands/scenes.ts';
 import { MemoryCloud, thing, uses } from '../support/memory-cloud.ts';
 import { CLUSTER, hostileCloud, NAMES } from './hostile.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { change, DEAD, hoursAgo, LIVE, put, tenant, text } from '../commands/scenes.ts';
+import { change, DEAD, hoursAgo, LIVE, put, tenant, text } from '../cli/commands/scenes.ts';
 import { scratchDir } from '../support/cli.ts';
 import { MemoryCloud, thing, uses } from '../support/memory-cloud.ts';
 import { launchChromium } from './browser.ts';

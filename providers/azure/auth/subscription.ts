@@ -1,6 +1,6 @@
 import { CloudError, messageOf, UsageError } from '../../../src/plugin/index.ts';
+import { textAt } from '../client/records.ts';
 import type { Call, Rest } from '../client/rest.ts';
-import { textAt } from '../item.ts';
 
 const HOW_TO_NAME = 'pass --subscription or set AZURE_SUBSCRIPTION_ID';
 

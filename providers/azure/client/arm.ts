@@ -1,10 +1,10 @@
 import { CloudError } from '../../../src/plugin/index.ts';
-import { groupIdOf, typeOf } from '../ids.ts';
-import { type Item, listAt, textAt, toItem } from '../item.ts';
 import { specOf } from '../kinds/index.ts';
+import type { ChildListing, Spec } from '../kinds/shared/kind.ts';
 import { Compute } from './compute.ts';
 import { isFatal, isNotFound, isProvenAbsent, isRejected, isUnsupported, orNothing } from './errors.ts';
-import type { ChildListing, Spec } from '../kinds/spec.ts';
+import { groupIdOf, typeOf } from './ids.ts';
+import { type Item, listAt, textAt, toItem } from './records.ts';
 import type { Call, Rest } from './rest.ts';
 import { nearestVersion } from './versions.ts';
 

@@ -1,9 +1,9 @@
 import { type FreshFacts, type Kind, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { isNotFound, orNothing } from '../client/errors.ts';
+import { textAt, textsAt } from '../client/records.ts';
 import type { Rest } from '../client/rest.ts';
-import { textAt, textsAt } from '../item.ts';
-import { INSTALLER_PREFIX, marksOf, ownersOf } from '../marks.ts';
-import type { Data, Sighting } from '../scan/entry.ts';
+import { INSTALLER_PREFIX, marksOf, ownersOf } from '../marks/claims.ts';
+import type { Data, Sighting } from '../scan/drafts.ts';
 
 export const APPLICATION = 'app-registration';
 const service = 'graph';

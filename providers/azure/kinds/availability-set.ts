@@ -1,5 +1,5 @@
-import { idsAt } from '../item.ts';
-import { COMPUTE_API, type Spec } from './spec.ts';
+import { idsAt } from '../client/records.ts';
+import { COMPUTE_API, type Spec } from './shared/kind.ts';
 
 export const availabilitySet: Spec = {
   kind: 'availability-set',

@@ -1,6 +1,6 @@
-import { type Item, numberAt, tagOf, textAt, textsAt } from '../item.ts';
-import { isMachinePart } from '../names.ts';
-import { DISKS_API, type Facts, type Spec } from './spec.ts';
+import { type Item, numberAt, tagOf, textAt, textsAt } from '../client/records.ts';
+import { isMachinePart } from '../marks/names.ts';
+import { DISKS_API, type Facts, type Spec } from './shared/kind.ts';
 
 /** The driver, and the in-tree plugin before it, name no cluster. */
 function isFromCsi(item: Item): boolean {

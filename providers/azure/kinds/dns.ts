@@ -1,5 +1,5 @@
-import { type Item, idsAt, numberAt, textsAt } from '../item.ts';
-import { DNS_API, type Facts, PRIVATE_DNS_API, type Spec } from './spec.ts';
+import { idsAt, type Item, numberAt, textsAt } from '../client/records.ts';
+import { DNS_API, type Facts, PRIVATE_DNS_API, type Spec } from './shared/kind.ts';
 
 const open = { service: 'dns', apiVersion: DNS_API };
 const closed = { service: 'dns', apiVersion: PRIVATE_DNS_API };

@@ -1,4 +1,4 @@
-import { COMPUTE_API, GALLERIES_API, type Spec } from './spec.ts';
+import { COMPUTE_API, GALLERIES_API, type Spec } from './shared/kind.ts';
 
 const shared = { service: 'compute', apiVersion: GALLERIES_API, needs: ['scale-set'] };
 

@@ -1,6 +1,6 @@
 import { resourceKey } from '../../../src/plugin/index.ts';
-import { parentIdOf, typeOf } from '../ids.ts';
-import type { Item } from '../item.ts';
+import { parentIdOf, typeOf } from '../client/ids.ts';
+import type { Item } from '../client/records.ts';
 import { availabilitySet } from './availability-set.ts';
 import { disk, snapshot } from './disk.ts';
 import { dnsRecord, dnsZone, privateDnsLink, privateDnsRecord, privateDnsZone } from './dns.ts';
@@ -13,7 +13,7 @@ import { consumersOf, privateEndpoint, privateLinkService } from './private-link
 import { publicIp } from './public-ip.ts';
 import { resourceGroup } from './resource-group.ts';
 import { scaleSet } from './scale-set.ts';
-import type { ChildListing, Facts, Spec } from './spec.ts';
+import type { ChildListing, Facts, Spec } from './shared/kind.ts';
 import { storageAccount } from './storage-account.ts';
 import { natGateway, routeTable, securityGroup } from './subnet-attachments.ts';
 import { machineExtension, virtualMachine } from './virtual-machine.ts';

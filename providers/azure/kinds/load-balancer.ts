@@ -1,6 +1,6 @@
-import { type Item, idsAt, listAt, tagOf } from '../item.ts';
-import { CAPZ_ROLE } from '../marks.ts';
-import { type Facts, NETWORK_API, type Spec } from './spec.ts';
+import { idsAt, type Item, listAt, tagOf } from '../client/records.ts';
+import { CAPZ_ROLE } from '../marks/claims.ts';
+import { type Facts, NETWORK_API, type Spec } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
 const POOLS = 'properties.backendAddressPools.properties';

@@ -1,6 +1,6 @@
-import { type Item, idsAt, listAt, textAt } from '../item.ts';
-import { isMachinePart } from '../names.ts';
-import { type Facts, NETWORK_API, type Spec } from './spec.ts';
+import { idsAt, type Item, listAt, textAt } from '../client/records.ts';
+import { isMachinePart } from '../marks/names.ts';
+import { type Facts, NETWORK_API, type Spec } from './shared/kind.ts';
 
 const ADDRESSES = 'properties.ipConfigurations.properties';
 

@@ -1,6 +1,6 @@
-import { type Item, idsAt, tagOf, textAt, textsAt } from '../item.ts';
-import { servicesOf } from '../marks.ts';
-import { type Facts, NETWORK_API, type Spec } from './spec.ts';
+import { idsAt, type Item, tagOf, textAt, textsAt } from '../client/records.ts';
+import { servicesOf } from '../marks/claims.ts';
+import { type Facts, NETWORK_API, type Spec } from './shared/kind.ts';
 
 export const publicIp: Spec = {
   kind: 'public-ip',

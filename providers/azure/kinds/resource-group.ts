@@ -1,5 +1,5 @@
-import { textAt } from '../item.ts';
-import type { Spec } from './spec.ts';
+import { textAt } from '../client/records.ts';
+import type { Spec } from './shared/kind.ts';
 
 export const resourceGroup: Spec = {
   kind: 'resource-group',

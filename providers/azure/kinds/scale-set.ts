@@ -1,5 +1,5 @@
-import { type Item, idsAt, listAt, numberAt, textAt } from '../item.ts';
-import { COMPUTE_API, type Facts, type Spec } from './spec.ts';
+import { idsAt, type Item, listAt, numberAt, textAt } from '../client/records.ts';
+import { COMPUTE_API, type Facts, type Spec } from './shared/kind.ts';
 import { identitiesOf } from './virtual-machine.ts';
 
 const PROFILE = 'properties.virtualMachineProfile';

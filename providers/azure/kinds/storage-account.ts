@@ -1,5 +1,5 @@
-import { type Item, tagOf } from '../item.ts';
-import type { Facts, Spec } from './spec.ts';
+import { type Item, tagOf } from '../client/records.ts';
+import type { Facts, Spec } from './shared/kind.ts';
 
 /** The older tag could be anybody's, so the name has to be one that the driver generates too. */
 function isFromDriver(item: Item): boolean {

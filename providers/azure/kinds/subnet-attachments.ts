@@ -1,5 +1,5 @@
-import { type Item, idsAt } from '../item.ts';
-import { type Facts, NETWORK_API, type Spec } from './spec.ts';
+import { idsAt, type Item } from '../client/records.ts';
+import { type Facts, NETWORK_API, type Spec } from './shared/kind.ts';
 
 const shared = { service: 'network', apiVersion: NETWORK_API, needs: ['virtual-network', 'network-interface'] };
 

@@ -1,8 +1,8 @@
 import { isRecord } from '../../../src/plugin/index.ts';
-import { nameOf } from '../ids.ts';
-import { type Item, idsAt, listAt, tagOf, textAt, textsAt } from '../item.ts';
-import { CAPZ_ROLE, marksOf, ownersOf, producerOf } from '../marks.ts';
-import { COMPUTE_API, type Facts, type Part, type Spec } from './spec.ts';
+import { nameOf } from '../client/ids.ts';
+import { idsAt, type Item, listAt, tagOf, textAt, textsAt } from '../client/records.ts';
+import { CAPZ_ROLE, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
+import { COMPUTE_API, type Facts, type Part, type Spec } from './shared/kind.ts';
 
 const OS_DISK = 'properties.storageProfile.osDisk';
 const DATA_DISKS = 'properties.storageProfile.dataDisks';

@@ -1,5 +1,5 @@
-import { type Item, idsAt, listAt, textsAt } from '../item.ts';
-import { NETWORK_API, type ServiceLink, type Spec } from './spec.ts';
+import { idsAt, type Item, listAt, textsAt } from '../client/records.ts';
+import { NETWORK_API, type ServiceLink, type Spec } from './shared/kind.ts';
 
 const shared = { service: 'network', apiVersion: NETWORK_API };
 

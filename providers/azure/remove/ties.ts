@@ -9,13 +9,13 @@ import {
 } from '../../../src/plugin/index.ts';
 import { type Arm, RESOURCES_API } from '../client/arm.ts';
 import { isNotFound } from '../client/errors.ts';
-import { sameId } from '../ids.ts';
-import { tagOf, textAt } from '../item.ts';
+import { sameId } from '../client/ids.ts';
+import { Operation, type Probe } from '../client/operation.ts';
+import { tagOf, textAt } from '../client/records.ts';
 import { factsOf } from '../kinds/index.ts';
+import { usersAmong } from '../kinds/shared/reread.ts';
 import { ATTACHMENTS } from '../kinds/virtual-network.ts';
-import type { Data } from '../scan/entry.ts';
-import { Operation, type Probe } from './operations.ts';
-import { usersAmong } from './reread.ts';
+import type { Data } from '../scan/drafts.ts';
 
 const PATIENCE_MS = 60_000;
 

@@ -7,13 +7,13 @@ import {
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import type { Arm } from '../client/arm.ts';
-import { groupIdOf } from '../ids.ts';
-import { textAt } from '../item.ts';
+import { groupIdOf } from '../client/ids.ts';
+import type { Operation } from '../client/operation.ts';
+import { textAt } from '../client/records.ts';
 import { keyOf } from '../kinds/index.ts';
-import type { Spec } from '../kinds/spec.ts';
-import type { Data } from '../scan/entry.ts';
+import type { Spec } from '../kinds/shared/kind.ts';
+import type { Data } from '../scan/drafts.ts';
 import type { History } from '../scan/history.ts';
-import type { Operation } from './operations.ts';
 
 const POLL_MS = 250;
 /** Azure itself gives up on a group after about an hour. */

@@ -1,9 +1,9 @@
-import { nameOf } from '../ids.ts';
+import { nameOf } from '../client/ids.ts';
 import { privateDnsLink, privateDnsRecord, privateDnsZone } from '../kinds/dns.ts';
 import { specOf } from '../kinds/index.ts';
 import { privateEndpoint } from '../kinds/private-link.ts';
 import { storageAccount } from '../kinds/storage-account.ts';
-import { childrenByParent, type Entries, type Entry, inherit, referenced } from './entry.ts';
+import { childrenByParent, type Entries, type Entry, inherit, referenced } from './drafts.ts';
 
 const ZONE = /^privatelink\.(file|blob)\.core\./i;
 

@@ -1,8 +1,8 @@
 import { type Protection, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Arm } from '../client/arm.ts';
-import { nameOf } from '../ids.ts';
+import { nameOf } from '../client/ids.ts';
 import { resourceIdOf } from '../kinds/index.ts';
-import { type Data, type Entries, link, referenced, type Sighting } from './entry.ts';
+import { type Data, type Entries, link, referenced, type Sighting } from './drafts.ts';
 
 const HOLDER = 'outside-holder';
 

@@ -2,9 +2,9 @@ import { groupBy } from '../../../src/plugin/index.ts';
 import { privateDnsLink, privateDnsRecord, privateDnsZone } from '../kinds/dns.ts';
 import { managedIdentity } from '../kinds/identity.ts';
 import { storageAccount } from '../kinds/storage-account.ts';
-import { INSTALLER_PREFIX, isTaggedBy } from '../marks.ts';
-import { isDomainOf, isMachinePart, middleOf } from '../names.ts';
-import { childrenByParent, type Entries, type Entry, inherit, link } from './entry.ts';
+import { INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
+import { isDomainOf, isMachinePart, middleOf } from '../marks/names.ts';
+import { childrenByParent, type Entries, type Entry, inherit, link } from './drafts.ts';
 
 const EVIDENCE = 'named by the installer for the cluster, in';
 /** An account's name has room for this much, and for five random characters. */

@@ -1,11 +1,11 @@
 import type { Protection } from '../../../src/plugin/index.ts';
 import type { Arm } from '../client/arm.ts';
 import { isForbidden, isUnsupported, orNothing } from '../client/errors.ts';
-import { scopesOf } from '../ids.ts';
-import { textAt } from '../item.ts';
+import { scopesOf } from '../client/ids.ts';
+import { textAt } from '../client/records.ts';
 import { keyOf, scopeOf } from '../kinds/index.ts';
-import { type Entries, groupOf } from './entry.ts';
-import type { SurveyRequest } from './survey.ts';
+import { type Entries, groupOf } from './drafts.ts';
+import type { SurveyRequest } from './listings.ts';
 
 interface Lock {
   /** In lower case. */

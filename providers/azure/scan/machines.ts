@@ -2,8 +2,8 @@ import type { Usage } from '../../../src/plugin/index.ts';
 import { isRejected, orNothing } from '../client/errors.ts';
 import { keyOf } from '../kinds/index.ts';
 import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
-import type { Entries } from './entry.ts';
-import { machineItem, type SurveyRequest } from './survey.ts';
+import type { Entries } from './drafts.ts';
+import { machineItem, type SurveyRequest } from './listings.ts';
 
 /** Adds power states and sizes. A machine whose state is unknown counts as running. */
 export async function describeMachines(entries: Entries, { arm, log, sighting, signal }: SurveyRequest): Promise<void> {

@@ -1,11 +1,11 @@
-import { append, type Claim, groupBy, STAMP_KEY, type ScanLog } from '../../../src/plugin/index.ts';
-import { groupIdOf, nameOf, typeOf } from '../ids.ts';
+import { append, type Claim, groupBy, type ScanLog, STAMP_KEY } from '../../../src/plugin/index.ts';
+import { groupIdOf, nameOf, typeOf } from '../client/ids.ts';
 import { privateDnsLink } from '../kinds/dns.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { subnet, virtualNetwork } from '../kinds/virtual-network.ts';
-import { CAPZ_PREFIX, INSTALLER_PREFIX, isTaggedBy } from '../marks.ts';
+import { CAPZ_PREFIX, INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
 import type { ScanOptions } from '../settings.ts';
-import { childrenByParent, type Entries, type Entry, groupOf, inherit, parentOf, referenced } from './entry.ts';
+import { childrenByParent, type Entries, type Entry, groupOf, inherit, parentOf, referenced } from './drafts.ts';
 
 const HOW_TO_PICK = 'pass --resource-group with the group that holds the machines of the one that is meant';
 

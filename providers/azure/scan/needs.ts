@@ -1,10 +1,10 @@
 import type { ScanLog } from '../../../src/plugin/index.ts';
-import { groupIdOf } from '../ids.ts';
-import { childSpecsOf, SPECS, scopeOf } from '../kinds/index.ts';
+import { groupIdOf } from '../client/ids.ts';
+import { childSpecsOf, scopeOf, SPECS } from '../kinds/index.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
-import type { Spec } from '../kinds/spec.ts';
-import { type Entries, groupOf } from './entry.ts';
-import { ALL_RESOURCES, childScope, groupScope, isNarrowScope } from './survey.ts';
+import type { Spec } from '../kinds/shared/kind.ts';
+import { type Entries, groupOf } from './drafts.ts';
+import { ALL_RESOURCES, childScope, groupScope, isNarrowScope } from './listings.ts';
 
 /** To say that no other cluster is in a group, or that all in it is ours, takes every listing. */
 export const EVERY_LISTING = [

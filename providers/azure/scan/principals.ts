@@ -1,10 +1,10 @@
 import { groupBy, type Resource } from '../../../src/plugin/index.ts';
 import { isUnsupported, orNothing } from '../client/errors.ts';
-import { nameOf } from '../ids.ts';
+import { nameOf } from '../client/ids.ts';
 import { managedIdentity, roleAssignment } from '../kinds/identity.ts';
 import { scopeOf } from '../kinds/index.ts';
-import { type Entries, type Entry, groupOf, inherit, link, toEntry } from './entry.ts';
-import type { SurveyRequest } from './survey.ts';
+import { type Entries, type Entry, groupOf, inherit, link, toEntry } from './drafts.ts';
+import type { SurveyRequest } from './listings.ts';
 
 export interface Principal {
   resource: Resource;

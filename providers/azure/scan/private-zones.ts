@@ -1,9 +1,9 @@
+import { groupIdOf, nameOf, sameId } from '../client/ids.ts';
 import { dnsZone, privateDnsLink, privateDnsZone } from '../kinds/dns.ts';
-import { groupIdOf, nameOf, sameId } from '../ids.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
-import { domainsOf, isDomainOf } from '../names.ts';
-import { childrenByParent, type Entries, type Entry, groupOf, referenced } from './entry.ts';
-import type { SurveyRequest } from './survey.ts';
+import { domainsOf, isDomainOf } from '../marks/names.ts';
+import { childrenByParent, type Entries, type Entry, groupOf, referenced } from './drafts.ts';
+import type { SurveyRequest } from './listings.ts';
 
 /** Up to this many zones that seem to be nobody's cost so little that they are read all the same. */
 const FEW = 12;

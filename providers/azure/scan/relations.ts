@@ -1,16 +1,16 @@
 import { looksGenerated } from '../../../src/plugin/index.ts';
-import { groupIdOf, sameId } from '../ids.ts';
+import { groupIdOf, sameId } from '../client/ids.ts';
 import { privateDnsLink } from '../kinds/dns.ts';
 import { eventTopic } from '../kinds/event-topic.ts';
 import { keyOf, otherResource } from '../kinds/index.ts';
 import { loadBalancer } from '../kinds/load-balancer.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
-import type { Part } from '../kinds/spec.ts';
+import type { Part } from '../kinds/shared/kind.ts';
 import type { ScanOptions } from '../settings.ts';
-import { relateBalancer } from './balancers.ts';
-import { type Entries, type Entry, groupOf, inherit, link, parentOf, referenced } from './entry.ts';
+import { type Entries, type Entry, groupOf, inherit, link, parentOf, referenced } from './drafts.ts';
 import { relateFileDriver } from './file-driver.ts';
 import { inheritByInstallerNames } from './installer-names.ts';
+import { relateBalancer } from './load-balancers.ts';
 import { bareName } from './namesakes.ts';
 import { relateTenants } from './tenants.ts';
 

@@ -12,20 +12,20 @@ import type { Rest } from '../client/rest.ts';
 import { APPLICATION, listApplications } from '../kinds/application.ts';
 import { scopeOf } from '../kinds/index.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
-import { ownersOf } from '../marks.ts';
+import { ownersOf } from '../marks/claims.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Entries, link, type Sighting } from './entry.ts';
+import { relateRecords } from './dns-records.ts';
+import { type Entries, link, type Sighting } from './drafts.ts';
+import { orderGroups } from './groups.ts';
 import type { History } from './history.ts';
 import { outsideHolders } from './holders.ts';
+import { Survey } from './listings.ts';
 import { Locks } from './locks.ts';
 import { describeMachines } from './machines.ts';
 import { tellNamesakesApart } from './namesakes.ts';
 import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
-import { orderGroups } from './order.ts';
 import { addRoleAssignments, principalsIn } from './principals.ts';
 import { dropUsesOfCargo, relate } from './relations.ts';
-import { relateRecords } from './records.ts';
-import { Survey } from './survey.ts';
 import { findTies } from './ties.ts';
 
 export interface Subscription {

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../src/plugin/index.ts';
-import { INSTALLER_PREFIX, isTaggedBy } from '../marks.ts';
+import { INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Entries, type Entry, referenced } from './entry.ts';
+import { type Entries, type Entry, referenced } from './drafts.ts';
 
 /** What names no cluster, such as a CSI disk, is judged by who else lives in its group. */
 export function relateTenants(entries: Entries, { clusterId, wholeGroup }: ScanOptions): void {

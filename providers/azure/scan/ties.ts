@@ -11,7 +11,7 @@ import {
   link,
   parentOf,
   referenced,
-} from './entry.ts';
+} from './drafts.ts';
 import type { Locks } from './locks.ts';
 import { EVERY_LISTING } from './needs.ts';
 

@@ -2,7 +2,7 @@ import { CloudError, type HttpReply, isRecord } from '../../../src/plugin/index.
 import type { Login } from '../auth/types.ts';
 import { discover, type Endpoint } from './discovery.ts';
 import { errorFrom, hasStatus, parseJson, unlessMissing } from './errors.ts';
-import { SERVICES, type Service } from './services.ts';
+import { type Service, SERVICES } from './services.ts';
 
 export type Query = Readonly<Record<string, string | number | readonly string[] | undefined>>;
 

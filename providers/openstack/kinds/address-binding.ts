@@ -1,10 +1,10 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
+import type { FloatingIp } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import { FLOATING_IPS, show, update } from '../neutron.ts';
-import type { Project } from '../project.ts';
-import type { FloatingIp } from '../records.ts';
-import { borrowersOfPort, borrowingTags, interfacesBetween, VIP_TAG_SUFFIX } from '../topology.ts';
+import type { Project } from '../scan/listings.ts';
+import { borrowersOfPort, borrowingTags, interfacesBetween, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
+import { FLOATING_IPS, show, update } from './shared/neutron.ts';
 
 interface Data {
   addressId: string;

@@ -1,12 +1,12 @@
 import { CloudError, groupBy, type Resource } from '../../../src/plugin/index.ts';
 import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
-import { linksTo, type OpenStackKind, type Scan } from '../kind.ts';
+import type { Backup } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { Derivation, Project } from '../project.ts';
-import type { Backup } from '../records.ts';
-import { CINDER_CLUSTER_KEY, type LastRead, listStored, type Store, storedActions } from '../storage.ts';
+import type { Derivation, Project } from '../scan/listings.ts';
+import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { CINDER_CLUSTER_KEY, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 

@@ -9,12 +9,12 @@ import {
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { hasStatus, unlessMissing } from '../client/errors.ts';
-import type { OpenStackKind, Scan } from '../kind.ts';
+import type { Container } from '../client/records.ts';
+import { metadataIn, namePages, ObjectRemover } from '../client/swift.ts';
 import { CLUSTER_TAG, metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { namesLike } from '../marks/names.ts';
-import type { Container } from '../records.ts';
-import { metadataIn, namePages, ObjectRemover } from '../swift.ts';
+import type { OpenStackKind, Scan } from './shared/kind.ts';
 
 /** A listing can lag behind its objects for a while. */
 const LAG_PATIENCE_MS = 30_000;

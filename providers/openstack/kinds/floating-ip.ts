@@ -8,10 +8,13 @@ import {
 } from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
 import { hasStatus } from '../client/errors.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
+import type { FloatingIp } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { missingClusterTag } from '../marks/producers.ts';
+import type { Project } from '../scan/listings.ts';
+import { balancersWithVip, borrowersOfPort, borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   FLOATING_IPS,
   type Guard,
@@ -23,10 +26,7 @@ import {
   show,
   stamp,
   update,
-} from '../neutron.ts';
-import type { Project } from '../project.ts';
-import type { FloatingIp } from '../records.ts';
-import { balancersWithVip, borrowersOfPort, borrowingTags, VIP_TAG_SUFFIX } from '../topology.ts';
+} from './shared/neutron.ts';
 
 const BOOTSTRAP = /^(\S+)-bootstrap-fip$/;
 const CONTROLLER_MADE = /^Floating IP for Kubernetes (external service|ingress) /;

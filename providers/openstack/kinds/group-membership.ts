@@ -1,10 +1,10 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
+import type { Port } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import { PORTS, show, update } from '../neutron.ts';
-import type { Project } from '../project.ts';
-import type { Port } from '../records.ts';
-import { borrowingTags, VIP_TAG_SUFFIX } from '../topology.ts';
+import type { Project } from '../scan/listings.ts';
+import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
+import { PORTS, show, update } from './shared/neutron.ts';
 
 interface Data {
   portId: string;

@@ -2,12 +2,12 @@ import { type FreshFacts, isRecord, type Link, type Resource, type StepContext }
 import { type Api, path } from '../client/api.ts';
 import { hasStatus, unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import type { Image, Server, Volume } from '../client/records.ts';
 import { tagClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import type { Derivation, Project } from '../project.ts';
-import type { Image, Server, Volume } from '../records.ts';
+import type { Derivation, Project } from '../scan/listings.ts';
 import { SERVERS } from './server.ts';
+import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 
 interface Data {
   isActive: boolean;

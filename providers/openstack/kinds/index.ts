@@ -1,4 +1,3 @@
-import type { OpenStackKind } from '../kind.ts';
 import { addressBinding } from './address-binding.ts';
 import { backup } from './backup.ts';
 import { container } from './container.ts';
@@ -19,6 +18,7 @@ import { serverGroup } from './server-group.ts';
 import { serviceTag } from './service-tag.ts';
 import { share } from './share.ts';
 import { shareSnapshot } from './share-snapshot.ts';
+import type { OpenStackKind } from './shared/kind.ts';
 import { snapshot } from './snapshot.ts';
 import { subnet } from './subnet.ts';
 import { subnetPool } from './subnet-pool.ts';

@@ -1,13 +1,13 @@
 import { type Claim, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import { linksTo, type OpenStackKind, type Scan } from '../kind.ts';
+import type { Basic, Listener } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { busy, change, checkSettled, guestTags, progressOf, serviceTags, showBalancer } from '../octavia.ts';
-import { pollMany } from '../polling.ts';
-import type { Project } from '../project.ts';
-import type { Basic, Listener } from '../records.ts';
+import type { Project } from '../scan/listings.ts';
+import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { busy, change, checkSettled, guestTags, progressOf, serviceTags, showBalancer } from './shared/octavia.ts';
+import { pollMany } from './shared/polling.ts';
 
 interface Data {
   balancerId: string;

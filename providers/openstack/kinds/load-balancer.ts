@@ -10,12 +10,14 @@ import {
 import { type Api, path } from '../client/api.ts';
 import { hasStatus } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { type LoadBalancer, projectOf } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { clusterApiNames } from '../marks/names.ts';
-import { listMembers, membersOf, portOfMember } from '../members.ts';
-import { neutronClaims } from '../neutron.ts';
+import type { Project } from '../scan/listings.ts';
+import { listMembers, membersOf, portOfMember } from '../scan/members.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { neutronClaims } from './shared/neutron.ts';
 import {
   balancerOfVip,
   change,
@@ -26,10 +28,8 @@ import {
   progressOf,
   serviceTags,
   showBalancer,
-} from '../octavia.ts';
-import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from '../polling.ts';
-import type { Project } from '../project.ts';
-import { type LoadBalancer, projectOf } from '../records.ts';
+} from './shared/octavia.ts';
+import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 
 /** The record as it was last read again. */
 type Data = LoadBalancer | undefined;

@@ -1,10 +1,11 @@
 import { type Claim, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
+import type { Network, Subnet } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   type Guard,
   guardedFacts,
@@ -14,8 +15,7 @@ import {
   neutronClaims,
   reader,
   SUBNETS,
-} from '../neutron.ts';
-import type { Network, Subnet } from '../records.ts';
+} from './shared/neutron.ts';
 import { freshSubnet } from './subnet.ts';
 
 export const network: OpenStackKind<Guard> = {

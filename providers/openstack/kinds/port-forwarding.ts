@@ -2,11 +2,11 @@ import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
-import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind, type Scan } from '../kind.ts';
+import type { PortForwarding } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import type { Project } from '../project.ts';
-import type { PortForwarding } from '../records.ts';
-import { interfacesBetween } from '../topology.ts';
+import type { Project } from '../scan/listings.ts';
+import { interfacesBetween } from '../scan/topology.ts';
+import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind, type Scan } from './shared/kind.ts';
 
 interface Data {
   addressId: string;

@@ -1,16 +1,13 @@
 import { type Claim, type Inheritance, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { carriersOf, isPlumbing, vanishedCarrier } from '../cloud-made.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
-import { machineOf } from '../machines.ts';
+import { type Port, projectOf } from '../client/records.ts';
 import { isLocal } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { type Guard, guardedFacts, listAll, neutronActions, neutronClaims, PORT_FIELDS, PORTS } from '../neutron.ts';
-import { balancerOfVip } from '../octavia.ts';
-import { type Derivation, indexBy, type Project } from '../project.ts';
-import { type Port, projectOf } from '../records.ts';
+import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
+import { type Derivation, indexBy, type Project } from '../scan/listings.ts';
+import { machineOf } from '../scan/machines.ts';
 import {
   balancersWithVip,
   borrowingTags,
@@ -26,8 +23,19 @@ import {
   trunksOnParent,
   trunksWithSubport,
   VIP_TAG_SUFFIX,
-} from '../topology.ts';
+} from '../scan/topology.ts';
 import { networkClaims } from './network.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import {
+  type Guard,
+  guardedFacts,
+  listAll,
+  neutronActions,
+  neutronClaims,
+  PORT_FIELDS,
+  PORTS,
+} from './shared/neutron.ts';
+import { balancerOfVip } from './shared/octavia.ts';
 
 const NETWORKS_IN_A_QUERY = 50;
 const INSTALLER_NAME = /^(api-port|ingress-port|bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;

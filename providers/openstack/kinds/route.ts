@@ -1,12 +1,12 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { hasStatus } from '../client/errors.ts';
-import { linksTo, needs, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
+import type { Route, Router } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import { ROUTERS, show, update } from '../neutron.ts';
-import type { Project } from '../project.ts';
-import type { Route, Router } from '../records.ts';
-import { contains, isRouterInterface, portsOfDevice, subnetsOf } from '../topology.ts';
+import type { Project } from '../scan/listings.ts';
+import { contains, isRouterInterface, portsOfDevice, subnetsOf } from '../scan/topology.ts';
+import { linksTo, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import { ROUTERS, show, update } from './shared/neutron.ts';
 
 interface Data {
   routerId: string;

@@ -1,12 +1,12 @@
 import { type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
+import type { Port } from '../client/records.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { listAll, neutronClaims, PORT_FIELDS, PORTS, show } from '../neutron.ts';
-import type { Project } from '../project.ts';
-import type { Port } from '../records.ts';
-import { gatewaysOn, isOwnInterface, subnetsOf } from '../topology.ts';
+import type { Project } from '../scan/listings.ts';
+import { gatewaysOn, isOwnInterface, subnetsOf } from '../scan/topology.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { listAll, neutronClaims, PORT_FIELDS, PORTS, show } from './shared/neutron.ts';
 
 interface Data {
   routerId: string;

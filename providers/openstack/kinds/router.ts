@@ -1,11 +1,11 @@
 import type { Claim } from '../../../src/plugin/index.ts';
-import { linksTo, needs, type OpenStackKind } from '../kind.ts';
+import type { Router } from '../client/records.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { type Guard, lacksExtension, listExtension, neutronActions, neutronClaims, ROUTERS } from '../neutron.ts';
-import type { Router } from '../records.ts';
+import { linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { type Guard, lacksExtension, listExtension, neutronActions, neutronClaims, ROUTERS } from './shared/neutron.ts';
 
 export const router: OpenStackKind<Guard> = {
   name: 'router',

@@ -1,11 +1,14 @@
 import { type Claim, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import type { Port, SecurityGroup, SecurityGroupRule } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
+import type { Project } from '../scan/listings.ts';
+import { borrowingTags, portsInGroup, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import {
   type Collection,
   type Guard,
@@ -17,10 +20,7 @@ import {
   neutronClaims,
   PORT_FIELDS,
   PORTS,
-} from '../neutron.ts';
-import type { Project } from '../project.ts';
-import type { Port, SecurityGroup, SecurityGroupRule } from '../records.ts';
-import { borrowingTags, portsInGroup, VIP_TAG_SUFFIX } from '../topology.ts';
+} from './shared/neutron.ts';
 
 const GROUPS: Collection = { path: 'security-groups', key: 'security_group' };
 const RULES: Collection = { path: 'security-group-rules', key: 'security_group_rule' };

@@ -1,10 +1,10 @@
 import { claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
 import { listByOffset } from '../client/paging.ts';
-import { linksFrom, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { type Basic, projectOf, type ServerGroup } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
-import type { Project } from '../project.ts';
-import { type Basic, projectOf, type ServerGroup } from '../records.ts';
+import type { Project } from '../scan/listings.ts';
+import { linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 
 const ROLE = /^(?:master|worker)(?:-(?<zone>.+))?$/;
 

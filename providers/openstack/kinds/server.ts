@@ -13,17 +13,17 @@ import {
 import { type Api, path } from '../client/api.ts';
 import { hasStatus, unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
-import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../machines.ts';
+import { projectOf, type Server } from '../client/records.ts';
 import { CLUSTER_TAG, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts, timeOf } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/names.ts';
 import { otherInstallersMachine } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from '../polling.ts';
-import type { Project } from '../project.ts';
-import { projectOf, type Server } from '../records.ts';
-import { egressServerOf, isServerPort, portsOfDevice } from '../topology.ts';
+import type { Project } from '../scan/listings.ts';
+import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../scan/machines.ts';
+import { egressServerOf, isServerPort, portsOfDevice } from '../scan/topology.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 import { rereadVolume } from './volume.ts';
 
 interface Data {

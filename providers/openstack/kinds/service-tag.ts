@@ -1,10 +1,10 @@
 import { groupBy, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
-import { needs, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
+import type { LoadBalancer } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { tieFacts } from '../marks/facts.ts';
-import { change, checkSettled, guestTags, showBalancer } from '../octavia.ts';
-import type { LoadBalancer } from '../records.ts';
+import { NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import { change, checkSettled, guestTags, showBalancer } from './shared/octavia.ts';
 
 interface Data {
   balancerId: string;

@@ -1,8 +1,8 @@
 import { resourceKey } from '../../../src/plugin/index.ts';
-import { linksTo, type OpenStackKind } from '../kind.ts';
+import type { ShareSnapshot } from '../client/records.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { ShareSnapshot } from '../records.ts';
-import { type LastRead, listStored, type Store, storedActions } from '../storage.ts';
+import { linksTo, type OpenStackKind } from './shared/kind.ts';
+import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
 const CSI_DESCRIPTION = 'snapshotted-by=manila.csi.openstack.org';

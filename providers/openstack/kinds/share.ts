@@ -1,11 +1,11 @@
 import type { Resource } from '../../../src/plugin/index.ts';
 import { isAtLeast } from '../client/discovery.ts';
 import { listByOffset } from '../client/paging.ts';
-import { linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import type { Share } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { Share } from '../records.ts';
-import { type LastRead, listStored, type Store, storedActions } from '../storage.ts';
+import { linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 interface Lock {
   id: string;

@@ -1,8 +1,8 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { linksTo, type OpenStackKind } from '../kind.ts';
+import type { Snapshot } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { Snapshot } from '../records.ts';
+import { linksTo, type OpenStackKind } from './shared/kind.ts';
 import {
   CINDER_CLUSTER_KEY,
   CINDER_CSI_DESCRIPTION,
@@ -10,7 +10,7 @@ import {
   listStored,
   type Store,
   storedActions,
-} from '../storage.ts';
+} from './shared/storage.ts';
 
 const STORE: Store = { scope: 'snapshot', plural: 'snapshots', singular: 'snapshot' };
 const CSI_NAME = /^snapshot-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;

@@ -1,8 +1,9 @@
 import type { Claim } from '../../../src/plugin/index.ts';
-import { needs, type OpenStackKind } from '../kind.ts';
+import type { Basic } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { namesLike } from '../marks/names.ts';
 import { missingClusterTag } from '../marks/producers.ts';
+import { needs, type OpenStackKind } from './shared/kind.ts';
 import {
   type Collection,
   type Guard,
@@ -11,8 +12,7 @@ import {
   listExtension,
   neutronActions,
   neutronClaims,
-} from '../neutron.ts';
-import type { Basic } from '../records.ts';
+} from './shared/neutron.ts';
 
 const SUBNET_POOLS: Collection = { path: 'subnetpools', key: 'subnetpool' };
 

@@ -1,11 +1,11 @@
 import { type Claim, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import { projectOf, type Subnet } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { type Guard, guardedFacts, listOwn, neutronActions, neutronClaims, SUBNETS, show } from '../neutron.ts';
-import type { Project } from '../project.ts';
-import { projectOf, type Subnet } from '../records.ts';
+import type { Project } from '../scan/listings.ts';
+import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { type Guard, guardedFacts, listOwn, neutronActions, neutronClaims, show, SUBNETS } from './shared/neutron.ts';
 
 export const subnet: OpenStackKind<Guard> = {
   name: 'subnet',

@@ -1,11 +1,11 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
-import { linksFrom, needs, NAMES_ITS_ENTRY, type OpenStackKind } from '../kind.ts';
+import { type Basic, projectOf } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
 import { tieFacts } from '../marks/facts.ts';
-import { indexBy, type Project } from '../project.ts';
-import { type Basic, projectOf } from '../records.ts';
-import { borrowingTags, VIP_TAG_SUFFIX } from '../topology.ts';
+import { indexBy, type Project } from '../scan/listings.ts';
+import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 
 interface Data {
   path: string;

@@ -9,15 +9,15 @@ import {
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { hasCode, unlessMissing } from '../client/errors.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from '../kind.ts';
+import type { Trunk } from '../client/records.ts';
 import { isLocal } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { missingClusterTag, producerOf } from '../marks/producers.ts';
-import { type Collection, listExtension, neutronClaims, reader, stamp } from '../neutron.ts';
-import type { Project } from '../project.ts';
-import type { Trunk } from '../records.ts';
-import { isServerPort, serverOf, TRUNK_IN_USE } from '../topology.ts';
+import type { Project } from '../scan/listings.ts';
+import { isServerPort, serverOf, TRUNK_IN_USE } from '../scan/topology.ts';
+import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { type Collection, listExtension, neutronClaims, reader, stamp } from './shared/neutron.ts';
 
 interface Data {
   enabled: boolean;

@@ -6,18 +6,18 @@ import {
   resourceKey,
   STAMP_KEY,
 } from '../../../src/plugin/index.ts';
-import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from '../attachments.ts';
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from '../kind.ts';
-import { portsOfMachine, vouchedForBy } from '../machines.ts';
+import type { Server, Volume } from '../client/records.ts';
 import { CLUSTER_TAG, isLocal, metadataClaims, tagClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { installerNames, machineNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
-import { neutronClaims } from '../neutron.ts';
-import { indexBy, type Project } from '../project.ts';
-import type { Server, Volume } from '../records.ts';
+import { indexBy, type Project } from '../scan/listings.ts';
+import { portsOfMachine, vouchedForBy } from '../scan/machines.ts';
+import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from './shared/attachments.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { neutronClaims } from './shared/neutron.ts';
 import {
   CINDER_CLUSTER_KEY,
   CINDER_CSI_DESCRIPTION,
@@ -26,7 +26,7 @@ import {
   showStored,
   type Store,
   storedActions,
-} from '../storage.ts';
+} from './shared/storage.ts';
 
 interface Data extends LastRead {
   /** False where compute is absent or skipped. */

@@ -1,5 +1,5 @@
 import { type Claim, type NameKind, STAMP_KEY } from '../../../src/plugin/index.ts';
-import type { Basic, Metadata } from '../records.ts';
+import type { Basic, Metadata } from '../client/records.ts';
 
 export const CLUSTER_TAG = 'openshiftClusterID';
 export const INSTALLER_DESCRIPTION = 'Created By OpenShift Installer';

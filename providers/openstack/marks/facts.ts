@@ -6,7 +6,7 @@ import {
   type Resource,
   resourceKey,
 } from '../../../src/plugin/index.ts';
-import type { Basic } from '../records.ts';
+import type { Basic } from '../client/records.ts';
 import { producerOf } from './producers.ts';
 
 const OTHER_KEEP_MARKS = ['shiftstack-prune=keep', 'janitor.capi.azimuth-cloud.com/keep=true'];

@@ -1,5 +1,5 @@
 import { type Claim, claimsByName, type NameKind } from '../../../src/plugin/index.ts';
-import type { Basic } from '../records.ts';
+import type { Basic } from '../client/records.ts';
 import { INSTALLER_DESCRIPTION } from './claims.ts';
 
 /** What follows `<id>-` in the name of one of OpenShift's machines. */

@@ -1,6 +1,6 @@
 // kOps, Gardener and Kubermatic. We do not tear their clusters down, so their marks prove nothing, but show what runs.
 import type { Claim } from '../../../src/plugin/index.ts';
-import type { Basic } from '../records.ts';
+import type { Basic } from '../client/records.ts';
 import { labelsOn } from './facts.ts';
 
 const LABELS: Readonly<Record<string, RegExp>> = {

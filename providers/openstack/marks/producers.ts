@@ -1,4 +1,4 @@
-import type { Basic } from '../records.ts';
+import type { Basic } from '../client/records.ts';
 import { CLUSTER_TAG, INSTALLER_DESCRIPTION } from './claims.ts';
 
 /** The first that fits a resource's name, description or a tag names its likely producer. */

@@ -1,7 +1,7 @@
 import { CloudError, failureKindOf, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
+import { Renewable } from '../auth/renewable.ts';
 import type { Connection } from './connection.ts';
 import { hasStatus } from './faults.ts';
-import { Renewable } from './renewable.ts';
 
 /** `/rest` is deprecated, and `/api` is missing before vSphere 7.0 U2. */
 type Flavour = 'rest' | 'api';

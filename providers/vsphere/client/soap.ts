@@ -1,7 +1,7 @@
 import { CloudError, failureKindOf, type HttpReply } from '../../../src/plugin/index.ts';
+import { Renewable } from '../auth/renewable.ts';
 import type { Connection } from './connection.ts';
 import { hasCode, hasStatus, readSoapReply } from './faults.ts';
-import { Renewable } from './renewable.ts';
 import { envelope, leaf, parseXml, type Ref, reference, type Xml } from './xml.ts';
 
 const ENDPOINTS = {

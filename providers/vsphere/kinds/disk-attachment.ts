@@ -1,10 +1,10 @@
 import { append, CloudError, groupBy, type Link, type Resource } from '../../../src/plugin/index.ts';
 import { unlessGone } from '../client/faults.ts';
+import type { Disk, Entity } from '../client/inventory.ts';
 import { element, leaf } from '../client/xml.ts';
-import type { Disk, Entity } from '../read/inventory.ts';
-import type { Survey } from '../survey.ts';
-import { keyOf, type Seen, seenIn, TASK_SERVICE, type VsphereKind } from './entity.ts';
-import { baseName, mountsIn, suspectedBy } from './mounts.ts';
+import type { Survey } from '../scan/listings.ts';
+import { keyOf, type Seen, seenIn, TASK_SERVICE, type VsphereKind } from './shared/entity.ts';
+import { baseName, mountsIn, suspectedBy } from './shared/mounts.ts';
 import { attachedDisks, diskKey, isOwnDisk, stop } from './vm.ts';
 
 interface Attachment {

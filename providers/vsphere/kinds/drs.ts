@@ -8,12 +8,12 @@ import {
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { hasCode, unlessGone } from '../client/faults.ts';
+import type { Entity, Group, Rule } from '../client/inventory.ts';
+import type { VCenter } from '../client/vcenter.ts';
 import { element, escapeXml, leaf, type Ref } from '../client/xml.ts';
-import { zoneNameClaims } from '../marks.ts';
-import type { Entity, Group, Rule } from '../read/inventory.ts';
-import { GROUP_SERVICE, machineClaims, type Survey } from '../survey.ts';
-import type { VCenter } from '../vcenter.ts';
-import { existing, keyOf, type VsphereKind } from './entity.ts';
+import { zoneNameClaims } from '../marks/claims.ts';
+import { GROUP_SERVICE, machineClaims, type Survey } from '../scan/listings.ts';
+import { existing, keyOf, type VsphereKind } from './shared/entity.ts';
 
 /** A VM group or a rule. Both are entries in a host cluster's configuration, and only a name marks them. */
 interface Entry {

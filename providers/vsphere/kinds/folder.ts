@@ -1,7 +1,7 @@
 import { CloudError, type Link, type Resource } from '../../../src/plugin/index.ts';
-import { clusterOf, tagClaims } from '../marks.ts';
-import { isUsersFolder } from '../named-marks.ts';
-import { type Survey, tagsOf } from '../survey.ts';
+import { clusterOf, tagClaims } from '../marks/claims.ts';
+import { isUsersFolder } from '../marks/named.ts';
+import { type Survey, tagsOf } from '../scan/listings.ts';
 import {
   destroy,
   entityFacts,
@@ -11,7 +11,7 @@ import {
   type Seen,
   TASK_SERVICE,
   type VsphereKind,
-} from './entity.ts';
+} from './shared/entity.ts';
 
 /** Datastores, pools, vApps and the like that bear a cluster's tag or sit in a folder. No mark makes them a cluster's. */
 export function describeFixtures(survey: Survey): Resource[] {

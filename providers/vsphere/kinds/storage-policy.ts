@@ -1,8 +1,8 @@
 import { embeddedFault } from '../client/faults.ts';
+import type { VCenter } from '../client/vcenter.ts';
 import { element, leaf } from '../client/xml.ts';
-import { clusterOf, idClaim, POLICY_PREFIX } from '../marks.ts';
-import type { VCenter } from '../vcenter.ts';
-import type { VsphereKind } from './entity.ts';
+import { clusterOf, idClaim, POLICY_PREFIX } from '../marks/claims.ts';
+import type { VsphereKind } from './shared/entity.ts';
 
 export const storagePolicy: VsphereKind<VCenter> = {
   name: 'storage-policy',

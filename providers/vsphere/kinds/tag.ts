@@ -1,12 +1,12 @@
 import { groupBy, looksGenerated, type Resource } from '../../../src/plugin/index.ts';
 import { unlessGone } from '../client/faults.ts';
+import { CATEGORY_PREFIX } from '../client/tags.ts';
+import type { VCenter } from '../client/vcenter.ts';
 import type { Ref } from '../client/xml.ts';
-import { clusterOf, idClaim, tagClaims } from '../marks.ts';
-import { isUsersFolder } from '../named-marks.ts';
-import { CATEGORY_PREFIX } from '../read/tags.ts';
-import { tagsOf } from '../survey.ts';
-import type { VCenter } from '../vcenter.ts';
-import { existing, keyOf, type VsphereKind } from './entity.ts';
+import { clusterOf, idClaim, tagClaims } from '../marks/claims.ts';
+import { isUsersFolder } from '../marks/named.ts';
+import { tagsOf } from '../scan/listings.ts';
+import { existing, keyOf, type VsphereKind } from './shared/entity.ts';
 
 const MIRRORED = 'only its tag is here, and linked vCenters share their tags, so it may be running in another vCenter';
 

@@ -7,9 +7,9 @@ import {
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { hasCode } from '../client/faults.ts';
-import type { Disk, Entity, Machine } from '../read/inventory.ts';
-import { machineClaims, type Survey } from '../survey.ts';
-import type { VCenter } from '../vcenter.ts';
+import type { Disk, Entity, Machine } from '../client/inventory.ts';
+import type { VCenter } from '../client/vcenter.ts';
+import { machineClaims, type Survey } from '../scan/listings.ts';
 import {
   CLONE_PATIENCE_MS,
   destroy,
@@ -18,7 +18,7 @@ import {
   type Seen,
   TASK_SERVICE,
   type VsphereKind,
-} from './entity.ts';
+} from './shared/entity.ts';
 
 function split(path: string): { folder: string; file: string } {
   const inner = path.slice(path.indexOf(']') + 1).trim();

@@ -1,7 +1,7 @@
 import { unlessGone } from '../client/faults.ts';
+import { cnsCall, idElement } from '../client/volumes.ts';
 import { element } from '../client/xml.ts';
-import { cnsCall, idElement } from '../read/volumes.ts';
-import { TASK_SERVICE, type VsphereKind } from './entity.ts';
+import { TASK_SERVICE, type VsphereKind } from './shared/entity.ts';
 import type { SeenVolume } from './volume.ts';
 
 export const volumeSnapshot: VsphereKind<SeenVolume> = {

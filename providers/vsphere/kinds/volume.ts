@@ -1,14 +1,14 @@
 import { type Claim, groupBy, type Link, type Resource } from '../../../src/plugin/index.ts';
 import { unlessGone, unlessUnsupported } from '../client/faults.ts';
+import { deleteDisk } from '../client/first-class-disks.ts';
+import type { Disk } from '../client/inventory.ts';
+import type { VCenter } from '../client/vcenter.ts';
+import { cnsCall, idElement, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
-import { POLICY_PREFIX } from '../marks.ts';
-import { deleteDisk } from '../read/first-class-disks.ts';
-import type { Disk } from '../read/inventory.ts';
-import { cnsCall, idElement, type Volume } from '../read/volumes.ts';
-import type { Survey } from '../survey.ts';
-import type { VCenter } from '../vcenter.ts';
-import { TASK_SERVICE, type VsphereKind } from './entity.ts';
-import { baseName, type Mount, mountsIn, suspectedBy } from './mounts.ts';
+import { POLICY_PREFIX } from '../marks/claims.ts';
+import type { Survey } from '../scan/listings.ts';
+import { TASK_SERVICE, type VsphereKind } from './shared/entity.ts';
+import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
 
 export interface SeenVolume {
   vcenter: VCenter;

@@ -4,12 +4,13 @@ import {
   body,
   type Call,
   type Caller,
+  collates,
   fieldFilter,
   type Handler,
   link,
   listedIn,
-  NO_CONTENT,
   nextLinks,
+  NO_CONTENT,
   owns,
   pick,
   refuse,
@@ -18,7 +19,6 @@ import {
   tagFilter,
   take,
   wholeNumber,
-  collates,
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { NeutronRow } from '../model.ts';

@@ -1,15 +1,15 @@
 import type { CommandSpec } from '../command.ts';
-import { apply } from './apply.ts';
-import { audit } from './audit.ts';
-import { completion } from './completion.ts';
-import { daemon } from './daemon.ts';
-import { demo } from './demo.ts';
-import { destroy } from './destroy.ts';
-import { doctor } from './doctor.ts';
-import { explain } from './explain.ts';
-import { sweep } from './sweep.ts';
+import { apply } from './apply/command.ts';
+import { audit } from './audit/command.ts';
+import { completion } from './completion/command.ts';
+import { daemon } from './daemon/command.ts';
+import { demo } from './demo/command.ts';
+import { destroy } from './destroy/command.ts';
+import { doctor } from './doctor/command.ts';
+import { explain } from './explain/command.ts';
+import { sweep } from './sweep/command.ts';
 
-export const commands: readonly CommandSpec[] = [
+export const commands: readonly CommandSpec<never>[] = [
   destroy,
   apply,
   audit,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Comparable } from '../../core/audit-compare.ts';
-import type { AuditReport } from '../../core/audit-types.ts';
+import type { Comparable } from '../../core/audit/compare.ts';
+import type { AuditReport } from '../../core/audit/types.ts';
 import { count, coverage, gap, holdFacts, reference, resource, target, texts, time, verdict } from './common.ts';
 
 const targetKey = z.string().describe('The key of an entry in targets');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { DoctorReport } from '../../core/checks.ts';
+import type { DoctorReport } from '../../core/doctor.ts';
 import type { ExplainReport } from '../../core/explain.ts';
 import { coverage, gap, reference, resource, target, texts } from './common.ts';
 

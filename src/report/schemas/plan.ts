@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ClusterReport } from '../../core/result.ts';
-import type { SavedPlan } from '../../core/saved-plan.ts';
+import type { ClusterReport } from '../../core/plan/result.ts';
+import type { SavedPlan } from '../../core/plan/saved-plan.ts';
 import { coverage, gap, resource, target, texts, time } from './common.ts';
 
 const shared = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SWEEP_STATES } from '../../core/sweep-types.ts';
+import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { count, gap, texts, time } from './common.ts';
 import { planSchema } from './plan.ts';
 

@@ -2,7 +2,7 @@
 import { CSI_DISK, Group, ownedByCapz } from '../../../simulators/azure/parts.ts';
 import { holdersOf } from '../../../simulators/azure/rules.ts';
 import { addUpstreamCluster } from '../../../simulators/azure/upstream.ts';
-import { ENV, FLAGS } from '../../azure/in-memory.ts';
+import { ENV, FLAGS } from '../../providers/azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
 import { changerOf } from './changes.ts';
 import { cloudFor } from './cloud.ts';

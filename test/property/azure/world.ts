@@ -8,7 +8,7 @@ import {
 import { addCluster } from '../../../simulators/azure/cluster.ts';
 import { addLock, addRoleAssignment, forService, Group, owned, ref } from '../../../simulators/azure/parts.ts';
 import { holdersOf } from '../../../simulators/azure/rules.ts';
-import { ENV, FLAGS } from '../../azure/in-memory.ts';
+import { ENV, FLAGS } from '../../providers/azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
 import { changerOf } from './changes.ts';
 import { cloudFor } from './cloud.ts';

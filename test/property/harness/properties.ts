@@ -33,8 +33,8 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
     await subject.entry.load();
     await Promise.all([
       import('../../../src/cli/context.ts'),
-      import('../../../src/cli/run/destroy.ts'),
-      import('../../../src/cli/run/sweep.ts'),
+      import('../../../src/cli/commands/destroy/run.ts'),
+      import('../../../src/cli/commands/sweep/run.ts'),
     ]);
     const tally: Record<string, number> = {};
     let giveUpAt = Number.POSITIVE_INFINITY;

@@ -1,5 +1,5 @@
 // The stories that a generated cloud is put through. What must hold for every single run is in trial.ts.
-import type { ResourceReport } from '../../../src/core/result.ts';
+import type { ResourceReport } from '../../../src/core/plan/result.ts';
 import { pause } from '../../support/virtual-clock.ts';
 import { type Change, Meddler } from './changes.ts';
 import type { Fault } from './faults.ts';

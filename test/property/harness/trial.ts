@@ -1,5 +1,5 @@
 import { type Exchange, Front } from '../../../simulators/shared/server.ts';
-import type { ClusterReport } from '../../../src/core/result.ts';
+import type { ClusterReport } from '../../../src/core/plan/result.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import { inProcess, latency, runCommand } from '../../support/in-process.ts';
 import { pause } from '../../support/virtual-clock.ts';

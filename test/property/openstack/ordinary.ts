@@ -1,6 +1,6 @@
 import {
-  CINDER_CLUSTER,
   capoDescription,
+  CINDER_CLUSTER,
   clusterTag,
   INSTALLER,
   seedPersistentVolume,

@@ -1,5 +1,5 @@
 import { describe, it, vi } from 'vitest';
-import { onLab } from '../../openstack/support/lab.ts';
+import { onLab } from '../../providers/openstack/support/lab.ts';
 import { cases } from './cases.ts';
 import { probe } from './probe.ts';
 

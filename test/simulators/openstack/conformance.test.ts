@@ -1,5 +1,5 @@
 import { describe, it } from 'vitest';
-import { simulatedBackend } from '../../openstack/support/backend.ts';
+import { simulatedBackend } from '../../providers/openstack/support/backend.ts';
 import { onVirtualClock } from '../../support/virtual-clock.ts';
 import { cases } from './cases.ts';
 import { probe } from './probe.ts';

@@ -1,6 +1,6 @@
 // What failures leave behind, and the links by which it can be traced.
-import { listenersFor } from '../../openstack/support/builder.ts';
-import { until } from '../../openstack/support/session.ts';
+import { listenersFor } from '../../providers/openstack/support/builder.ts';
+import { until } from '../../providers/openstack/support/session.ts';
 import { type Cases, UNKNOWN } from './probe.ts';
 
 const at = (version: string) => ({ 'openstack-api-version': `volume ${version}` });

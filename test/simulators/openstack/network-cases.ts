@@ -1,5 +1,5 @@
-import { list } from '../../openstack/support/inventory.ts';
-import { times } from '../../openstack/support/session.ts';
+import { list } from '../../providers/openstack/support/inventory.ts';
+import { times } from '../../providers/openstack/support/session.ts';
 import { type Cases, hasNext, UNKNOWN } from './probe.ts';
 
 export const networkCases: Cases = {

@@ -1,8 +1,8 @@
 import type { ExpectStatic } from 'vitest';
-import type { Backend } from '../../openstack/support/backend.ts';
-import { ClusterBuilder } from '../../openstack/support/cluster-builder.ts';
-import { type Item, type Kind, show } from '../../openstack/support/inventory.ts';
-import { type Service, type Session, until } from '../../openstack/support/session.ts';
+import type { Backend } from '../../providers/openstack/support/backend.ts';
+import { ClusterBuilder } from '../../providers/openstack/support/cluster-builder.ts';
+import { type Item, type Kind, show } from '../../providers/openstack/support/inventory.ts';
+import { type Service, type Session, until } from '../../providers/openstack/support/session.ts';
 
 /** What a conformance case works with. A mismatch does not end the case, so that one run on the lab shows them all. */
 export function probe(backend: Backend, expect: ExpectStatic) {

@@ -2,8 +2,8 @@
 import { describe, expect, it } from 'vitest';
 import { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import { seedCluster, seedRegistry } from '../../../simulators/openstack/producers.ts';
-import { simulatedBackend } from '../../openstack/support/backend.ts';
-import { inventory, list } from '../../openstack/support/inventory.ts';
+import { simulatedBackend } from '../../providers/openstack/support/backend.ts';
+import { inventory, list } from '../../providers/openstack/support/inventory.ts';
 import { onVirtualClock, pause } from '../../support/virtual-clock.ts';
 
 const domain = { name: 'Default' };

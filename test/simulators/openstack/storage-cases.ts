@@ -1,5 +1,5 @@
-import { unprotect } from '../../openstack/support/purge.ts';
-import { times, until } from '../../openstack/support/session.ts';
+import { unprotect } from '../../providers/openstack/support/purge.ts';
+import { times, until } from '../../providers/openstack/support/session.ts';
 import { type Cases, hasNext, namesOf, UNKNOWN } from './probe.ts';
 
 const at = (version: string) => ({ 'openstack-api-version': `volume ${version}` });

@@ -1,6 +1,6 @@
 // Cases from public bug reports and from the producers' source. Each is [exit, build], and build may give a further check.
 import { randomUUID } from 'node:crypto';
-import { COMPUTE, capz, ELSEWHERE, ID, low, NET, owned, ref } from './inventory.ts';
+import { capz, COMPUTE, ELSEWHERE, ID, low, NET, owned, ref } from './inventory.ts';
 import { type Cases, says, untagged } from './judge.ts';
 
 const POLICY_EXTENSIONS = ['MDE.Linux', 'AzurePolicyforLinux', 'AzureMonitorLinuxAgent'];

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { azureAt, ORIGIN } from '../../azure/in-memory.ts';
+import { azureAt, ORIGIN } from '../../providers/azure/in-memory.ts';
 import { runCommand } from '../../support/in-process.ts';
 import { onVirtualClock } from '../../support/virtual-clock.ts';
 import { Arm } from './arm.ts';

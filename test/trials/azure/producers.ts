@@ -1,7 +1,7 @@
 // Whole clusters, from the producers' source: the installer's release branches 4.12 to 4.19, CAPZ 69ec3a40a and
 // cloud-provider-azure 7b31c76ce.
 import { randomUUID } from 'node:crypto';
-import { COMPUTE, capz, ID, Inventory, NET, owned, ref } from './inventory.ts';
+import { capz, COMPUTE, ID, Inventory, NET, owned, ref } from './inventory.ts';
 
 export class Producers extends Inventory {
   /** A default public install of 4.<minor>, after its bootstrap machine has gone and some use. */

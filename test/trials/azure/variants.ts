@@ -1,5 +1,5 @@
 // The neighbours of each case in cases.ts: above all, the nearest thing that must stay.
-import { COMPUTE, capz, ELSEWHERE, ID, NET, owned, ref } from './inventory.ts';
+import { capz, COMPUTE, ELSEWHERE, ID, NET, owned, ref } from './inventory.ts';
 import { type Case, type Cases, says, untagged } from './judge.ts';
 
 const ACCOUNTS = 'Microsoft.Storage/storageAccounts';

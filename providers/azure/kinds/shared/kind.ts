@@ -1,0 +1,106 @@
+import type { Resource } from '../../../../src/plugin/index.ts';
+import type { Item } from '../../client/records.ts';
+
+export const COMPUTE_API = '2025-04-01';
+export const DISKS_API = '2025-01-02';
+export const GALLERIES_API = '2024-03-03';
+export const NETWORK_API = '2024-05-01';
+export const PRIVATE_DNS_API = '2024-06-01';
+export const DNS_API = '2018-05-01';
+
+export interface ChildListing {
+  under: string;
+  path: string;
+  onlyIfOwned?: boolean;
+  /** Nothing else shows these children, so a cloud that lacks `path` is asked this way, and one that lacks both has a gap. */
+  otherPath?: string;
+}
+
+/** One type of Resource Manager: how to find it, and what its body says. */
+export interface Spec {
+  kind: string;
+  /** As Azure spells it. `*` stands for any DNS record type. */
+  type: string;
+  service: string;
+  role?: Resource['role'];
+  /** Absent for types that we do not know, whose version is looked up. */
+  apiVersion?: string;
+  /**
+   * The generic listing is a cache that lags, so every type that we know is listed from its own provider too. A cloud
+   * may turn down the listing of a rarer type (`if-offered`) in any words, and that is no gap. A child is listed under its parent, at the path given.
+   */
+  listing?: 'always' | 'if-offered' | ChildListing;
+  /** Kinds that must have been read for its removal to be safe. */
+  needs?: string[];
+  /** Azure deletes it while it is in use, and only the bodies of the kinds in `needs` name its users. */
+  hidesUsers?: boolean;
+  /**
+   * How it goes when the resource that it is nested in does: the cloud makes and removes it (`automatic`), removes it
+   * unasked (`cascades`), or insists that it goes `first`.
+   */
+  nesting?: 'automatic' | 'cascades' | 'first';
+  /** It has no listing of its own, so it is read singly where its group holds something of a cluster. */
+  readSingly?: boolean;
+  deleteQuery?: Record<string, string>;
+  /** Works on a body with no `properties` too, as the generic listing gives. */
+  describe?(item: Item): Facts;
+  /** Whether only this cluster's own controllers would give it this name in the cluster's group. */
+  isNamedFor?(name: string, cluster: string): boolean;
+}
+
+export type Traits = Pick<
+  Resource,
+  'running' | 'urgent' | 'holdsData' | 'endpoint' | 'idle' | 'producer' | 'usage' | 'missingMark'
+>;
+
+/** Other resources are named by id. An id of something inside a resource stands for that resource. */
+export interface Facts {
+  traits?: Traits;
+  uses?: string[];
+  usedBy?: string[];
+  /** For a subnet: the services that have moved into it. */
+  serviceLinks?: ServiceLink[];
+  /** For an event topic or a private endpoint: the resource that it is there for. */
+  source?: string;
+  /** For a private zone: how many networks are linked to it. */
+  linkCount?: number;
+  /** For a load balancer: Cluster API made it for the API server. */
+  servesApi?: boolean;
+  /** What Azure deletes along with it, whoever owns that (`deleteOption: Delete`). */
+  takes?: string[];
+  /** The same, seen from the other side. */
+  diesWith?: string;
+  /** What Azure made for it, and what Azure made it for. */
+  makes?: string[];
+  madeFor?: string;
+  parts?: Part[];
+  /** Children that its body holds in full. */
+  embedded?: unknown[];
+  /** For a subnet: its security group, route table and NAT gateway. */
+  attached?: string[];
+  /** For a peering or a DNS link: the network at its other end. */
+  remote?: string;
+  /** Its producer writes no cluster's name on it, so only its group can say whose it is. Reads before the group's name. */
+  groupEvidence?: string;
+  /** Addresses and host names that it has, or that a DNS record points at. */
+  addresses?: string[];
+  principalId?: string;
+  size?: { location: string; name: string; count: number };
+  /** The service resource that runs a group. */
+  manager?: string;
+}
+
+export interface ServiceLink {
+  id: string;
+  /** The service's resource, or else its type, as far as the link says. */
+  holder?: string;
+}
+
+/** Something that exists only for the resource, and that may bear no tag. */
+export interface Part {
+  id: string;
+  evidence: string;
+  /** Made with it or named after it. Otherwise it counts only in an owned group that no other cluster uses. */
+  certain: boolean;
+  isRootDisk?: boolean;
+}

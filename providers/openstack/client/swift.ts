@@ -1,0 +1,127 @@
+// Swift's listings, and emptying a container of any size in constant memory.
+import { CloudError, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
+import { type Api, segment } from './api.ts';
+import { hasStatus, unlessMissing } from './errors.ts';
+
+/** Ceph's gateway takes no more than this in one bulk delete, and drops the rest without a word. */
+const BATCH = 1000;
+/** Far below any cloud's page size, so that a count that lags cannot pass a full page off as the whole. */
+const SHORT_PAGE = 100;
+const BULK_TIMEOUT_MS = 600_000;
+const META_PREFIX = 'x-container-meta-';
+
+export interface NamePage {
+  names: string[];
+  headers: HttpReply['headers'];
+}
+
+export function metadataIn(headers: HttpReply['headers']): Record<string, string> {
+  const pairs = Object.entries(headers).filter(([name]) => name.startsWith(META_PREFIX));
+  return Object.fromEntries(pairs.map(([name, value = '']) => [name.slice(META_PREFIX.length), value]));
+}
+
+/** Pages of an account's containers or a container's objects. They end with an empty one, or a short first that has all. */
+export async function* namePages(api: Api, path: string, signal: AbortSignal): AsyncGenerator<NamePage> {
+  const expect = (json: unknown, { status }: HttpReply): boolean =>
+    status === 204 || (Array.isArray(json) && json.every((item) => isRecord(item) && typeof item.name === 'string'));
+  for (let marker: string | undefined; ; ) {
+    const { json = [], headers } = await api.call({ path, query: { format: 'json', marker }, expect }, signal);
+    const names = (json as { name: string }[]).map(({ name }) => name);
+    if (names.length && names.at(-1) === marker)
+      throw new CloudError('transient', `GET object-store ${path}: the same page came twice`);
+    yield { names, headers };
+    const total = headers[path ? 'x-container-object-count' : 'x-account-container-count'];
+    const isWhole = marker === undefined && names.length < SHORT_PAGE && total === `${names.length}`;
+    if (!names.length || isWhole) return;
+    marker = names.at(-1);
+  }
+}
+
+/** Deletes objects in bulk where the cloud can, and one by one where it cannot. */
+export class ObjectRemover {
+  readonly #api: Api;
+  #batch = BATCH;
+  #hasBulk = true;
+
+  constructor(api: Api) {
+    this.#api = api;
+  }
+
+  /** Gives how many were deleted, and how many are not accounted for. */
+  async remove(
+    container: string,
+    names: readonly string[],
+    signal: AbortSignal,
+  ): Promise<{ deleted: number; missed: number }> {
+    const total = { deleted: 0, missed: 0 };
+    for (let start = 0; start < names.length; ) {
+      const batch = names.slice(start, start + this.#batch);
+      const result = this.#hasBulk
+        ? await this.#inBulk(container, batch, signal)
+        : await this.#singly(container, batch, signal);
+      if (!result) continue;
+      total.deleted += result.deleted;
+      total.missed += batch.length - result.deleted - result.absent;
+      start += batch.length;
+    }
+    return total;
+  }
+
+  /** Undefined means that the batch has to be sent again in another way. */
+  async #inBulk(
+    container: string,
+    names: readonly string[],
+    signal: AbortSignal,
+  ): Promise<{ deleted: number; absent: number } | undefined> {
+    const body = names
+      .map((name) => `/${segment(container)}/${name.split('/').map(encodeURIComponent).join('/')}`)
+      .join('\n');
+    const call = {
+      method: 'POST',
+      path: '',
+      query: { 'bulk-delete': 'true' },
+      body,
+      headers: { 'content-type': 'text/plain' },
+    };
+    const expect = (json: unknown, reply: HttpReply): boolean => isRecord(json) || reply.body === '';
+    const { json: result } = await this.#api
+      .call({ ...call, expect, timeoutMs: BULK_TIMEOUT_MS }, signal)
+      .catch((error: unknown) => {
+        if (hasStatus(error, 413)) return { json: { 'Response Status': '413' } };
+        if (hasStatus(error, 400, 403, 404, 405, 501)) return { json: undefined };
+        throw error;
+      });
+    // The HTTP status is always 200; the real one is in the body.
+    const status = isRecord(result) ? result['Response Status'] : undefined;
+    if (!isRecord(result) || typeof status !== 'string') this.#hasBulk = false;
+    else if (!status.startsWith('413')) return countsIn(result, status);
+    else if (names.length > 1) this.#batch = Math.floor(names.length / 2);
+    else this.#hasBulk = false;
+    return undefined;
+  }
+
+  async #singly(
+    container: string,
+    names: readonly string[],
+    signal: AbortSignal,
+  ): Promise<{ deleted: number; absent: number }> {
+    // A name made of dots would climb out of the container if it were a path segment of its own.
+    const pathOf = (name: string): string =>
+      /^\.\.?$/.test(name) ? `/${segment(`${container}/${name}`)}` : `/${segment(container)}/${segment(name)}`;
+    const answers = await Promise.all(
+      names.map((name) => unlessMissing(this.#api.call({ method: 'DELETE', path: pathOf(name) }, signal))),
+    );
+    const deleted = answers.filter(Boolean).length;
+    return { deleted, absent: names.length - deleted };
+  }
+}
+
+function countsIn(result: Record<string, unknown>, status: string): { deleted: number; absent: number } {
+  const [deleted, absent] = [Number(result['Number Deleted']) || 0, Number(result['Number Not Found']) || 0];
+  if (deleted || absent || status.startsWith('2')) return { deleted, absent };
+  const [first] = Array.isArray(result.Errors) ? (result.Errors as unknown[]) : [];
+  throw new CloudError(
+    'conflict',
+    `the bulk delete failed: ${status}${Array.isArray(first) ? `, first ${first.join(': ')}` : ''}`,
+  );
+}

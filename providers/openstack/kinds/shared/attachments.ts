@@ -1,0 +1,43 @@
+// A volume can stay reserved for a server that has gone. Cinder then refuses to delete it.
+import { CloudError } from '../../../../src/plugin/index.ts';
+import { type Api, path } from '../../client/api.ts';
+import { isAtLeast } from '../../client/discovery.ts';
+import { listByMarker } from '../../client/paging.ts';
+import type { Attachment, Server } from '../../client/records.ts';
+import { indexBy } from '../../scan/listings.ts';
+import type { Cloud, Scan } from './kind.ts';
+
+export const ATTACHED = /^(reserved|attaching|in-use|detaching)$/;
+
+const ATTACHMENTS = { path: '/attachments', key: 'attachments' };
+
+export const reservationsOf = indexBy('attachment', ({ volume_id }) => [volume_id]);
+
+/** A volume's own record leaves out an attachment that was never completed, so only this shows whom it is reserved for. */
+export async function listReservations({ api, signal, listed }: Scan): Promise<Attachment[] | undefined> {
+  const isNeeded = (await listed('volume')).some(({ status }) => status === 'reserved');
+  if (!isNeeded || !isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return undefined;
+  return listByMarker<Attachment>(api, ATTACHMENTS, signal);
+}
+
+/** Deletes a volume's attachments if every one is to a server that Nova does not know. */
+export async function dropDeadAttachments(
+  api: Api,
+  cloud: Cloud,
+  { id, status }: { id: string; status?: string | null },
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (!isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return false;
+  const listing = { ...ATTACHMENTS, query: { volume_id: id } };
+  const attachments = (await listByMarker<Attachment>(api, listing, signal)).filter((one) => one.volume_id === id);
+  if (!attachments.length && status === 'reserved') {
+    const remedy = `ask the cloud's admin to run \`openstack volume set --state available ${id}\``;
+    throw new CloudError('conflict', 'it is reserved, and has no attachment that could be removed', { remedy });
+  }
+  for (const { instance } of attachments) {
+    if (!instance || (await cloud.api('compute').show<Server>(path`/servers/${instance}`, 'server', signal)))
+      return false;
+  }
+  for (const attachment of attachments) await api.delete({ path: path`/attachments/${attachment.id}` }, signal);
+  return attachments.length > 0;
+}

@@ -1,0 +1,172 @@
+// What Neutron's kinds share.
+import {
+  Batcher,
+  type Claim,
+  CloudError,
+  type FreshFacts,
+  isRecord,
+  type Link,
+  type NameKind,
+  type RereadRequest,
+  STAMP_KEY,
+  type StepContext,
+} from '../../../../src/plugin/index.ts';
+import { type Api, path, type Query } from '../../client/api.ts';
+import { hasStatus, unlessMissing } from '../../client/errors.ts';
+import { listByMarker, PAGE_SIZE } from '../../client/paging.ts';
+import { type Basic, projectOf } from '../../client/records.ts';
+import { descriptionClaims, tagClaims } from '../../marks/claims.ts';
+import { freshFacts } from '../../marks/facts.ts';
+import type { Actions, Cloud, Scan } from './kind.ts';
+
+export interface Collection {
+  path: string;
+  /** The field that wraps one item; with an `s` it wraps a list. */
+  key: string;
+}
+
+export interface Guard {
+  /** The revision to delete at. It is left out where an earlier step of ours will raise it, or it covers too little. */
+  revision?: number;
+}
+
+/** More ids would make the URL too long for some proxies. */
+const IDS_IN_A_QUERY = 50;
+
+export function neutronClaims(record: Basic, clusterApiKind?: NameKind): Claim[] {
+  return [...tagClaims(record.tags), ...descriptionClaims(record, clusterApiKind)];
+}
+
+export function listAll<Item extends Basic>(
+  { api, signal }: Pick<Scan, 'api' | 'signal'>,
+  { path, key }: Collection,
+  query?: Query,
+): Promise<Item[]> {
+  return listByMarker<Item>(api, { path: `/${path}`, key: `${key}s`, query: { ...query, limit: PAGE_SIZE } }, signal);
+}
+
+/** The filter only narrows the listing; a cloud may ignore it, so each result is checked. */
+export async function listOwn<Item extends Basic>(scan: Scan, collection: Collection): Promise<Item[]> {
+  const { projectId } = scan.cloud;
+  const items = await listAll<Item>(scan, collection, { project_id: projectId });
+  return items.filter((item) => projectOf(item) === projectId);
+}
+
+/** For what an extension provides. A 404 is a gap unless `isAbsent` finds that the cloud really lacks it. */
+export async function listExtension<Item extends Basic>(
+  scan: Scan,
+  collection: Collection,
+  isAbsent: () => Promise<boolean>,
+): Promise<Item[] | undefined> {
+  try {
+    return await listOwn<Item>(scan, collection);
+  } catch (error) {
+    if (hasStatus(error, 404) && (await isAbsent())) return undefined;
+    throw error;
+  }
+}
+
+export async function lacksExtension({ api, signal }: Scan, alias: string): Promise<boolean> {
+  const extensionsIn = (json: unknown): unknown => isRecord(json) && json.extensions;
+  const { json } = await api.call(
+    { path: '/extensions', expect: (reply) => Array.isArray(extensionsIn(reply)) },
+    signal,
+  );
+  return !(extensionsIn(json) as unknown[]).some((extension) => isRecord(extension) && extension.alias === alias);
+}
+
+export function show<Item>(
+  api: Api,
+  collection: Collection,
+  id: string,
+  signal: AbortSignal,
+): Promise<Item | undefined> {
+  return api.show<Item>(path`/${collection.path}/${id}`, collection.key, signal);
+}
+
+export function ifRevision(revision: number | undefined): Record<string, string> {
+  return revision === undefined ? {} : { 'if-match': `revision_number=${revision}` };
+}
+
+/** Changes fields on the strength of a fresh read. If someone else got in between, the step is tried again. */
+export async function update(
+  api: Api,
+  collection: Collection,
+  fresh: Basic,
+  fields: object,
+  signal: AbortSignal,
+): Promise<void> {
+  const call = { method: 'PUT', path: path`/${collection.path}/${fresh.id}`, body: { [collection.key]: fields } };
+  try {
+    await unlessMissing(api.call({ ...call, headers: ifRevision(fresh.revision_number) }, signal));
+  } catch (error) {
+    throw hasStatus(error, 412) ? new CloudError('conflict', error.message) : error;
+  }
+}
+
+/** Reads one item again. Those that are asked for together share one listing. */
+export function reader<Item extends Basic>(
+  cloud: Cloud,
+  collection: Collection,
+): (id: string) => Promise<Item | undefined> {
+  const [api, signal] = [cloud.api('network'), cloud.life];
+  const read = async (ids: string[]): Promise<Map<string | undefined, Item | undefined>> => {
+    const listed = ids.length > 1 ? await listAll<Item>({ api, signal }, collection, { id: ids }) : [];
+    // Only a 404 shows that one has gone.
+    const unlisted = ids.filter((id) => !listed.some((item) => item.id === id));
+    const shown = await Promise.all(unlisted.map((id) => show<Item>(api, collection, id, signal)));
+    return new Map([...listed, ...shown].map((item) => [item?.id, item]));
+  };
+  const batcher = new Batcher(read, signal, IDS_IN_A_QUERY);
+  return async (id) => (await batcher.ask(id)).get(id);
+}
+
+export function guardedFacts(kind: string, record: Basic, claims: Claim[], links?: Link[]): FreshFacts<Guard> {
+  return { ...freshFacts(kind, record, claims, links), data: { revision: record.revision_number } };
+}
+
+/** Deletes at a known revision, which a change of its tags, description or binding raises. */
+export function neutronActions<Item extends Basic>(
+  cloud: Cloud,
+  collection: Collection,
+  describe: (fresh: Item, request: RereadRequest) => FreshFacts<Guard>[] | Promise<FreshFacts<Guard>[]>,
+): Actions<Guard> & Required<Pick<Actions<Guard>, 'reread'>> {
+  const api = cloud.api('network');
+  const read = reader<Item>(cloud, collection);
+  return {
+    isConditional: ({ data }) => data.revision !== undefined,
+    async reread({ id }, request): Promise<FreshFacts<Guard>[]> {
+      const fresh = await read(id);
+      return fresh ? describe(fresh, request) : [];
+    },
+    async remove({ id, data }, { signal }): Promise<'gone'> {
+      await api.delete({ path: path`/${collection.path}/${id}`, headers: ifRevision(data.revision) }, signal);
+      return 'gone';
+    },
+    stamp: ({ id }, context) => stamp(api, collection, id, context),
+  };
+}
+
+export async function stamp(
+  api: Api,
+  collection: Collection,
+  id: string,
+  { cluster, signal }: StepContext,
+): Promise<void> {
+  const tag = `${STAMP_KEY}=${cluster}`;
+  try {
+    await api.call({ method: 'PUT', path: path`/${collection.path}/${id}/tags/${tag}` }, signal);
+  } catch (error) {
+    // A cloud may limit the length or number of tags, forbid them or have none. It still takes a description.
+    if (!hasStatus(error, 400, 403, 404, 409)) throw error;
+    await update(api, collection, { id }, { description: tag }, signal);
+  }
+}
+
+export const NETWORKS: Collection = { path: 'networks', key: 'network' };
+export const SUBNETS: Collection = { path: 'subnets', key: 'subnet' };
+export const ROUTERS: Collection = { path: 'routers', key: 'router' };
+export const PORTS: Collection = { path: 'ports', key: 'port' };
+export const PORT_FIELDS = `id name description status tags created_at project_id tenant_id revision_number network_id
+  device_id device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
+export const FLOATING_IPS: Collection = { path: 'floatingips', key: 'floatingip' };

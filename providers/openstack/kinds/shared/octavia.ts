@@ -1,0 +1,63 @@
+// What Octavia's kinds share.
+import { CloudError, type Progress } from '../../../../src/plugin/index.ts';
+import { type Api, type Call, path } from '../../client/api.ts';
+import { hasStatus, unlessMissing } from '../../client/errors.ts';
+import type { Basic, LoadBalancer, Port } from '../../client/records.ts';
+import { BUSY_PATIENCE_MS } from './polling.ts';
+
+const SERVICE_PREFIX = 'kube_service_';
+/** The port from which the OVN provider checks the members on one subnet. */
+export const MONITOR_PORT = /^ovn-lb-hm-(.+)$/;
+const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0-9a-f-]{27})$/;
+
+/** The id of the balancer for which Octavia made this VIP port. */
+export function balancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
+  const byDevice = owner === 'Octavia' || owner === 'ovn-lb:vip' ? /^lb-(.+)$/.exec(device ?? '')?.[1] : undefined;
+  return VIP_PORT.exec(name ?? '')?.[1] ?? byDevice;
+}
+
+export function isForAService({ name, description }: Basic): boolean {
+  return (
+    /^kube_(service|ingress)_/.test(name ?? '') || /^Kubernetes (external service|[Ii]ngress) /.test(description ?? '')
+  );
+}
+
+export function serviceTags({ tags }: Basic): string[] {
+  return (tags ?? []).filter((tag) => tag.startsWith(SERVICE_PREFIX));
+}
+
+/** The controller names the balancers that it makes. On any other, its tags only show that a Service is a guest. */
+export function isControllerMade({ name }: Basic): boolean {
+  return name?.startsWith(SERVICE_PREFIX) ?? false;
+}
+
+export function guestTags(balancer: LoadBalancer): string[] {
+  return isControllerMade(balancer) ? [] : serviceTags(balancer);
+}
+
+export function showBalancer(api: Api, id: string, signal: AbortSignal): Promise<LoadBalancer | undefined> {
+  return api.show<LoadBalancer>(path`/lbaas/loadbalancers/${id}`, 'loadbalancer', signal);
+}
+
+export function progressOf({ provisioning_status: status }: LoadBalancer): Progress {
+  return status === 'DELETED' ? 'gone' : status === 'PENDING_DELETE' ? 'pending' : 'back';
+}
+
+export function busy(message: string): CloudError {
+  return new CloudError('conflict', message, { patienceMs: BUSY_PATIENCE_MS });
+}
+
+/** A balancer takes no change, to itself or its parts, while it is in a `PENDING_` state. */
+export function checkSettled({ provisioning_status: status = '' }: LoadBalancer): void {
+  if (status.startsWith('PENDING_'))
+    throw busy(`the load balancer stays in ${status}; if that lasts, the cloud's admin has to reset it`);
+}
+
+/** False if the thing was gone already. */
+export async function change(api: Api, call: Call, signal: AbortSignal): Promise<boolean> {
+  try {
+    return (await unlessMissing(api.call(call, signal))) !== undefined;
+  } catch (error) {
+    throw hasStatus(error, 409) ? busy(error.message) : error;
+  }
+}

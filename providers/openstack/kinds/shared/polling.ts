@@ -1,0 +1,34 @@
+import type { Progress, Resource } from '../../../../src/plugin/index.ts';
+import type { Basic } from '../../client/records.ts';
+
+/** A listing costs the cloud about as much as one read for this many of its items. */
+const ITEMS_PER_READ = 50;
+/** How long to wait for a deletion that somebody started before this run, and that may have hung long ago. */
+export const FOUND_DELETING_MS = 120_000;
+export const OWN_DELETION_MS = 600_000;
+/** How long to wait for something to leave a passing state in which it cannot be deleted. */
+export const BUSY_PATIENCE_MS = 90_000;
+
+export interface Source<Item> {
+  /** How many items a listing would hold. */
+  size: number;
+  list(): Promise<Item[]>;
+  show(id: string): Promise<Item | undefined>;
+  progressOf(item: Item): Progress;
+}
+
+/** One listing polls for many, unless they are few in a large project. */
+export async function pollMany<Item extends Basic>(
+  resources: readonly Resource[],
+  source: Source<Item>,
+): Promise<Map<string, Progress>> {
+  const listingPays = resources.length > 1 && source.size <= resources.length * ITEMS_PER_READ;
+  const items = listingPays ? await source.list() : await Promise.all(resources.map(({ id }) => source.show(id)));
+  const byId = new Map(items.map((item) => [item?.id, item]));
+  return new Map(
+    resources.map(({ key, id }) => {
+      const item = byId.get(id);
+      return [key, item ? source.progressOf(item) : 'gone'];
+    }),
+  );
+}

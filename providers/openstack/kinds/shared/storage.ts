@@ -1,0 +1,128 @@
+// What Cinder's and Manila's kinds share: a delete is accepted at once, and refused with one message for every cause.
+import {
+  CloudError,
+  type FreshFacts,
+  type Progress,
+  type RereadRequest,
+  type Resource,
+  type StepContext,
+} from '../../../../src/plugin/index.ts';
+import { type Api, path } from '../../client/api.ts';
+import { hasStatus } from '../../client/errors.ts';
+import { listByMarker, listByOffset, PAGE_SIZE } from '../../client/paging.ts';
+import { type Basic, projectOf, type Scope, type Volume } from '../../client/records.ts';
+import type { Actions, Cloud } from './kind.ts';
+import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
+
+export const CINDER_CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
+export const CINDER_CSI_DESCRIPTION = 'Created by OpenStack Cinder CSI driver';
+
+const DELETABLE = /^(available|error|error_(restoring|extending|managing)|inactive)$/;
+const PASSING =
+  /^(creating|downloading|uploading|detaching|extending|retyping|backing-up|restoring|restoring-backup|creating_from_snapshot)$/;
+
+export interface Store {
+  scope: Scope;
+  /** The collection's path, and the field that wraps a list. */
+  plural: string;
+  singular: string;
+}
+
+export async function listStored<Item extends Basic>(
+  api: Api,
+  cloud: Cloud,
+  { plural }: Store,
+  signal: AbortSignal,
+): Promise<Item[]> {
+  const listing = { path: `/${plural}/detail`, key: plural };
+  const items =
+    api.service === 'shared-file-system'
+      ? await listByOffset<Item>(api, listing, signal)
+      : await listByMarker<Item>(api, { ...listing, query: { limit: PAGE_SIZE } }, signal);
+  return items.filter((item) => (ownerOf(item) ?? cloud.projectId) === cloud.projectId);
+}
+
+/** Cinder names the project in a field of its own for each kind, and policy may hide it. */
+function ownerOf(item: Basic): unknown {
+  return projectOf(item) ?? Object.entries(item).find(([field]) => /^os-.*:(tenant|project)_id$/.test(field))?.[1];
+}
+
+function progressOf({ status }: Basic): Progress {
+  if (status === 'deleted') return 'gone';
+  if (status === 'deleting') return 'pending';
+  return status === 'error_deleting'
+    ? { stuck: 'its status is error_deleting', remedy: "ask the cloud's admin to reset its state" }
+    : 'back';
+}
+
+/** Undefined if it can be deleted now. */
+function standing(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
+  const progress = fresh ? progressOf(fresh) : 'gone';
+  if (typeof progress === 'object') throw new CloudError('fatal', progress.stuck, { remedy: progress.remedy });
+  if (progress !== 'back') return progress === 'gone' ? 'gone' : 'accepted';
+  const status = fresh?.status ?? 'unknown';
+  if (DELETABLE.test(status) || status.endsWith('_error')) return undefined;
+  const servers = (fresh?.attachments ?? []).map(({ server_id }) => `, attached to server ${server_id}`).join('');
+  throw new CloudError('conflict', `its status is ${status}${servers}`, {
+    patienceMs: PASSING.test(status) ? BUSY_PATIENCE_MS : undefined,
+  });
+}
+
+export interface LastRead {
+  /** The record as it was last read again. */
+  fresh?: Volume;
+}
+
+interface Particulars<Item, Data> {
+  describe(fresh: Item, signal: AbortSignal): FreshFacts<never> | Promise<FreshFacts<never>>;
+  /** Ends a state in which it cannot be deleted, if that is safe. True if it changed something. */
+  release?(fresh: Volume, data: Data, signal: AbortSignal): Promise<boolean>;
+}
+
+export function showStored<Item>(api: Api, store: Store, id: string, signal: AbortSignal): Promise<Item | undefined> {
+  return api.show<Item>(path`/${store.plural}/${id}`, store.singular, signal);
+}
+
+export function storedActions<Item extends Basic, Data extends LastRead = LastRead>(
+  api: Api,
+  cloud: Cloud,
+  store: Store,
+  particulars: Particulars<Item, Data>,
+): Actions<Data> {
+  const show = (id: string, signal: AbortSignal): Promise<Item | undefined> => showStored(api, store, id, signal);
+
+  async function reread({ id, data }: Resource<Data>, { signal }: RereadRequest): Promise<FreshFacts<Data>[]> {
+    const fresh = await show(id, signal);
+    return fresh ? [{ ...(await particulars.describe(fresh, signal)), data: { ...data, fresh } }] : [];
+  }
+
+  async function remove({ id, data }: Resource<Data>, { signal }: StepContext): Promise<'gone' | 'accepted'> {
+    const isReleased = data.fresh && (await particulars.release?.(data.fresh, data, signal));
+    const known = standing(isReleased ? await show(id, signal) : data.fresh);
+    if (known) return known;
+    try {
+      return (await api.delete({ path: path`/${store.plural}/${id}` }, signal)) ? 'accepted' : 'gone';
+    } catch (error) {
+      if (!hasStatus(error, 400, 403)) throw error;
+      const answer = standing(await show(id, signal));
+      if (answer) return answer;
+      // Most likely a snapshot has appeared, which the next scan will show.
+      const isRefusal = error.status === 400 || /Invalid share/.test(error.message);
+      throw isRefusal ? new CloudError('changed', error.message) : error;
+    }
+  }
+
+  return {
+    reread,
+    remove,
+    pollMs: 1000,
+    settleMs: ({ status }) => (status === 'deleting' ? FOUND_DELETING_MS : OWN_DELETION_MS),
+    poll: (resources, signal) =>
+      pollMany(resources, {
+        size: cloud.sizeOf(store.scope),
+        list: () => listStored(api, cloud, store, signal),
+        show: (id) => show(id, signal),
+        progressOf,
+      }),
+  };
+}

@@ -1,0 +1,53 @@
+import { append } from '../../../src/plugin/index.ts';
+import type { Basic, Records, Scope } from '../client/records.ts';
+
+/** Something worked out from a whole project, once, such as an index. */
+export type Derivation<Value> = (project: Project) => Value;
+
+/** One scan's raw listings, from which the kinds describe their resources. */
+export class Project {
+  readonly id: string;
+  readonly #listings: ReadonlyMap<Scope, readonly Basic[]>;
+  readonly #byId = new Map<Scope, Map<string, Basic>>();
+  readonly #derived = new Map<Derivation<unknown>, unknown>();
+
+  constructor(id: string, listings: ReadonlyMap<Scope, readonly Basic[]>) {
+    this.id = id;
+    this.#listings = listings;
+  }
+
+  /** False after a gap, and for what is skipped or absent. */
+  has(scope: Scope): boolean {
+    return this.#listings.has(scope);
+  }
+
+  all<Name extends Scope>(scope: Name): readonly Records[Name][] {
+    return (this.#listings.get(scope) ?? []) as readonly Records[Name][];
+  }
+
+  get<Name extends Scope>(scope: Name, id: string | null | undefined): Records[Name] | undefined {
+    const byId = this.#byId.get(scope) ?? new Map(this.all(scope).map((record) => [record.id, record]));
+    this.#byId.set(scope, byId);
+    return id ? (byId.get(id) as Records[Name] | undefined) : undefined;
+  }
+
+  derive<Value>(derivation: Derivation<Value>): Value {
+    if (!this.#derived.has(derivation)) this.#derived.set(derivation, derivation(this));
+    return this.#derived.get(derivation) as Value;
+  }
+}
+
+/** Makes a look-up of one listing's records by any number of their values. */
+export function indexBy<Name extends Scope>(
+  scope: Name,
+  valuesOf: (record: Records[Name]) => readonly (string | null | undefined)[],
+): (project: Project, value: string | null | undefined) => readonly Records[Name][] {
+  const build: Derivation<Map<string, Records[Name][]>> = (project) => {
+    const index = new Map<string, Records[Name][]>();
+    for (const record of project.all(scope)) {
+      for (const value of new Set(valuesOf(record))) if (value) append(index, value, record);
+    }
+    return index;
+  };
+  return (project, value) => project.derive(build).get(value ?? '') ?? [];
+}

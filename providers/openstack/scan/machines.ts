@@ -1,0 +1,42 @@
+// Cluster API marks a machine's ports and nothing else of it. Until a boot succeeds, only names join its parts.
+import { type Inheritance, resourceKey } from '../../../src/plugin/index.ts';
+import type { Port, Server } from '../client/records.ts';
+import { clusterApiName } from '../marks/claims.ts';
+import { indexBy, type Project } from './listings.ts';
+import { portsOfDevice } from './topology.ts';
+
+const PORT_NAME = /^(.+)-\d+$/s;
+
+export function machineOf(port: Port): string | undefined {
+  return clusterApiName(port) === undefined ? undefined : PORT_NAME.exec(port.name ?? '')?.[1];
+}
+
+const serversNamed = indexBy('server', ({ name }) => [name]);
+/** The Cluster API ports `<machine>-<n>`, bound or not. */
+export const portsOfMachine = indexBy('port', (port) => [machineOf(port)]);
+
+/** The bound ports that Cluster API made for this server. */
+export function namedPorts(project: Project, { id, name }: Server): Port[] {
+  return portsOfDevice(project, id).filter((port) => {
+    const cluster = clusterApiName(port);
+    // Release 0.10 put the namespace before the name of the bastion's port, and not before the bastion's.
+    const isBastions = machineOf(port) === `${cluster}-bastion` && `${cluster}-bastion`.endsWith(`-${name}`);
+    return cluster !== undefined && (`${port.name}-`.startsWith(`${name}-`) || isBastions);
+  });
+}
+
+/** The ports that were made for a server which then failed to boot, and so never bound them. */
+export function unboundPorts(project: Project, { id, name }: Server): Port[] {
+  if (!project.has('port') || portsOfDevice(project, id).length) return [];
+  return portsOfMachine(project, name).filter((port) => !port.device_id);
+}
+
+export function hasNamesake(project: Project, { name }: Server): boolean {
+  return serversNamed(project, name).length > 1;
+}
+
+/** Two ports of one name are two machines', so then all have to agree. */
+export function vouchedForBy(ports: readonly Port[], evidence: string): Inheritance {
+  const anyMarked = new Set(ports.map(({ name }) => name)).size === ports.length;
+  return { from: ports.map(({ id }) => resourceKey('port', id)), evidence, anyMarked, outlives: true };
+}

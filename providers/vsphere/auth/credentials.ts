@@ -1,0 +1,162 @@
+import { delimiter } from 'node:path';
+import { type ConnectRequest, type Host, isRecord, type Settings, UsageError } from '../../../src/plugin/index.ts';
+import type { Login } from '../client/connection.ts';
+
+/** Hive stores metadata.json with one of these in place of the user and the password. */
+const PLACEHOLDERS: readonly string[] = ['REDACTED', 'SET_BY_DEPROVISION'];
+
+interface Address {
+  url: URL;
+  username?: string;
+  password?: string;
+}
+
+export function listSetting(settings: Settings, key: string): string[] {
+  return [settings[key] ?? []].flat().map(String);
+}
+
+/** Which vCenters to reach and how. Settings come first, then metadata.json, then the `GOVC_*` variables. */
+export async function resolveLogins({ settings, metadata }: ConnectRequest, host: Host): Promise<Login[]> {
+  const { env } = host;
+  const named = listSetting(settings, 'vcenter').map((text) => parseAddress(text, '--vcenter'));
+  const recorded = metadata ? fromMetadata(metadata) : [];
+  const govc = env.GOVC_URL ? [parseAddress(env.GOVC_URL, 'GOVC_URL')] : [];
+  for (const { password } of [...named, ...recorded, ...govc]) host.hide(password);
+  if (named.some(({ password }) => password)) {
+    throw new UsageError('--vcenter must not hold a password; use --vcenter-password-env or --vcenter-password-file');
+  }
+  const chosen = [named, recorded, govc].find((addresses) => addresses.length);
+  if (!chosen) throw new UsageError('name a vCenter with GOVC_URL, --vcenter, or --dir for a metadata.json');
+  const urls = new Map(chosen.map(({ url }) => [url.host, url]));
+  const left = recorded.find(({ url }) => !urls.has(url.host));
+  if (left) throw new UsageError(`metadata.json names the vCenter ${left.url.host}, which --vcenter leaves out`);
+
+  // The variables are for the vCenter that GOVC_URL names, and must not be sent to an unrelated one.
+  const govcApplies = govc.every(({ url }) => urls.has(url.host));
+  const ca = await readAuthorities(settings, host);
+  const insecure = isTrue(settings.vcenterInsecure ?? env.GOVC_INSECURE);
+  const knownHosts = await readKnownHosts(host);
+  const filePassword = await readPasswordFile(settings, host);
+  const logins: Login[] = [];
+  for (const url of urls.values()) {
+    const setting = (key: string): string | undefined => settingFor(settings, key, url, [...urls.values()]);
+    const at = (addresses: Address[]): Partial<Address> => addresses.find((one) => one.url.host === url.host) ?? {};
+    const sources = [
+      {
+        username: setting('vcenterUser') ?? at(named).username,
+        password: readVariable(setting('vcenterPasswordEnv'), host) ?? filePassword,
+      },
+      at(recorded),
+      govcApplies ? { username: env.GOVC_USERNAME, password: env.GOVC_PASSWORD } : {},
+      at(govc),
+    ];
+    const first = (field: 'username' | 'password'): string | undefined =>
+      sources.map((source) => source[field]).find((value) => value && !PLACEHOLDERS.includes(value));
+    const username = first('username');
+    const password =
+      first('password') ?? (username && (await host.promptSecret?.(`Password for ${username} at ${url.host}: `)));
+    if (!username || !password) {
+      const placeholder = PLACEHOLDERS.find((word) => sources.some((source) => Object.values(source).includes(word)));
+      const why =
+        (placeholder ? ` (${placeholder} is never sent)` : '') +
+        (govcApplies ? '' : ' (GOVC_URL names another vCenter)');
+      throw new UsageError(
+        `there is no ${username ? 'password' : 'user'} for the vCenter ${url.host}${why}; ` +
+          'set GOVC_USERNAME and GOVC_PASSWORD, or pass --vcenter-user and --vcenter-password-file',
+      );
+    }
+    host.hide(password);
+    const thumbprint = checkThumbprint(setting('vcenterThumbprint') ?? knownHosts.get(url.host));
+    logins.push({ url, username, password, tls: { ca, insecure, thumbprint } });
+  }
+  return logins;
+}
+
+/** As govc reads it: `[scheme://][user[:password]@]host[:port][/sdk]`. The text is never quoted, for the password. */
+function parseAddress(text: string, source: string): Address {
+  const [, scheme = 'https', user, rest = ''] = /^(?:([a-z]+):\/\/)?(?:(.*)@)?(.*)$/is.exec(text.trim()) ?? [];
+  const address = `${scheme}://${rest}`;
+  if (!/^https?$/i.test(scheme) || !URL.canParse(address)) throw new UsageError(`${source} is not a host or a URL`);
+  const [, username, password] = /^([^:]*)(?::(.*))?$/s.exec(user ?? '') ?? [];
+  return { url: new URL(address), username: percentDecode(username), password: percentDecode(password) };
+}
+
+function percentDecode(text: string | undefined): string | undefined {
+  try {
+    return text ? decodeURIComponent(text) : undefined;
+  } catch {
+    return text;
+  }
+}
+
+function fromMetadata(section: Readonly<Record<string, unknown>>): Address[] {
+  const listed: unknown[] = Array.isArray(section.vcenters) ? section.vcenters : [];
+  const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+  return (listed.length ? listed : section.vcenter ? [section] : []).map((entry) => {
+    const { vcenter, username, password } = isRecord(entry) ? entry : {};
+    const { url } = parseAddress(text(vcenter) ?? '', 'a vCenter in metadata.json');
+    return { url, username: text(username), password: text(password) };
+  });
+}
+
+/** A value is for every vCenter or, as `host=value`, for one. */
+function settingFor(settings: Settings, key: string, url: URL, all: readonly URL[]): string | undefined {
+  let general: string | undefined;
+  let own: string | undefined;
+  for (const value of listSetting(settings, key)) {
+    const [, host, rest] = /^([\w.:[\]-]+)=(.*)$/s.exec(value) ?? [];
+    const fits = (candidate: URL): boolean =>
+      [candidate.host, `${candidate.host}:443`].includes(host?.toLowerCase() ?? '');
+    if (host === undefined) general = value;
+    else if (fits(url)) own = rest;
+    else if (!all.some(fits)) throw new UsageError(`${key} is set for a host that is not one of the vCenters`);
+  }
+  return own ?? general;
+}
+
+async function readPasswordFile(settings: Settings, host: Host): Promise<string | undefined> {
+  const [file] = listSetting(settings, 'vcenterPasswordFile');
+  if (file === undefined) return undefined;
+  const password = (await host.readText(file)).replace(/\r?\n$/, '');
+  if (!password) throw new UsageError(`the password file ${file} is empty`);
+  return password;
+}
+
+function readVariable(variable: string | undefined, { env }: Host): string | undefined {
+  if (variable === undefined || env[variable]) return variable && env[variable];
+  // Somebody may have put the password itself here.
+  const shown = /^[A-Z][A-Z\d_]*$/.test(variable) ? variable : 'that --vcenter-password-env names';
+  throw new UsageError(`the variable ${shown} is not set`);
+}
+
+function paths(list = ''): string[] {
+  return list.split(delimiter).filter(Boolean);
+}
+
+function readAuthorities(settings: Settings, host: Host): Promise<string[]> {
+  const named = listSetting(settings, 'vcenterCa');
+  return Promise.all(
+    (named.length ? named : paths(host.env.GOVC_TLS_CA_CERTS)).map(async (path) => {
+      const pem = await host.readText(path);
+      if (!pem.includes('-----BEGIN CERTIFICATE-----')) throw new UsageError(`${path} holds no PEM certificate`);
+      return pem;
+    }),
+  );
+}
+
+/** govc's file of `host thumbprint` lines. */
+async function readKnownHosts(host: Host): Promise<Map<string, string | undefined>> {
+  const files = await Promise.all(paths(host.env.GOVC_TLS_KNOWN_HOSTS).map((path) => host.readText(path)));
+  const lines = files.flatMap((text) => text.split('\n')).map((line) => line.trim().split(/\s+/));
+  return new Map(lines.map(([name = '', thumbprint]) => [name.toLowerCase().replace(/:443$/, ''), thumbprint]));
+}
+
+function checkThumbprint(thumbprint: string | undefined): string | undefined {
+  if (thumbprint === undefined || /^([\da-f]{40}|[\da-f]{64})$/i.test(thumbprint.replaceAll(':', '')))
+    return thumbprint;
+  throw new UsageError(`the thumbprint "${thumbprint}" is neither SHA-256 nor SHA-1 in hex`);
+}
+
+function isTrue(value: Settings[string]): boolean {
+  return /^(1|t|true)$/i.test(String(value));
+}

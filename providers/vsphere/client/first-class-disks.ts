@@ -1,0 +1,40 @@
+// First-class disks by their id, past CNS.
+import { CloudError } from '../../../src/plugin/index.ts';
+import { hasCode } from './faults.ts';
+import type { Disk } from './inventory.ts';
+import type { Call, Soap } from './soap.ts';
+import type { Tasks } from './tasks.ts';
+import { idElement } from './volumes.ts';
+import { reference } from './xml.ts';
+
+async function diskCall(soap: Soap, method: string, disk: Disk, signal: AbortSignal): Promise<Call> {
+  const { volumeId, datastore, file } = disk;
+  if (!volumeId || !datastore) throw new CloudError('fatal', `the vCenter does not say which datastore holds ${file}`);
+  const on = (await soap.session.get(signal)).content.need('vStorageObjectManager').ref;
+  return { method, on, args: [idElement('id', volumeId), reference('datastore', datastore)], signal };
+}
+
+async function exists(soap: Soap, disk: Disk, signal: AbortSignal): Promise<boolean> {
+  try {
+    await soap.call(await diskCall(soap, 'RetrieveVStorageObject', disk, signal));
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'NotFound')) return false;
+    throw error;
+  }
+}
+
+export async function stillExisting(soap: Soap, disks: readonly Disk[], signal: AbortSignal): Promise<Disk[]> {
+  const found = await Promise.all(disks.map((disk) => exists(soap, disk, signal)));
+  return disks.filter((_disk, index) => found[index]);
+}
+
+export async function deleteDisk(
+  { soap, tasks }: { soap: Soap; tasks: Tasks },
+  disk: Disk,
+  signal: AbortSignal,
+): Promise<void> {
+  // No one fault of the delete means "not found".
+  if (await exists(soap, disk, signal))
+    await tasks.run(await diskCall(soap, 'DeleteVStorageObject_Task', disk, signal));
+}

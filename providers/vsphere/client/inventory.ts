@@ -1,0 +1,263 @@
+import { chunks, CloudError } from '../../../src/plugin/index.ts';
+import { type Content, objectSet, retrieve } from './collector.ts';
+import type { Soap } from './soap.ts';
+import { element, leaf, type Ref, timeOf, type Xml } from './xml.ts';
+
+export interface Disk {
+  key: string;
+  /** As `[datastore] folder/name.vmdk`. Empty for a disk that has no file. */
+  file: string;
+  /** The files that it is a delta of. */
+  parents: string[];
+  /** Set for a first-class disk, which is what a CNS volume is. */
+  volumeId?: string;
+  datastore?: Ref;
+  capacityKb: number;
+  controllerKey?: string;
+  unitNumber?: string;
+}
+
+export interface Machine {
+  powerState: string;
+  connectionState: string;
+  isTemplate: boolean;
+  /** Undefined when vCenter cannot read its configuration. */
+  disks?: Disk[];
+  vmx: string;
+  hasSnapshots: boolean;
+  createdAt?: string;
+  cores: number;
+  ramMb: number;
+}
+
+export interface Group {
+  name: string;
+  members: string[];
+}
+
+export interface Rule extends Group {
+  key: string;
+  groups: string[];
+}
+
+/** Anything in the inventory tree. */
+export interface Entity {
+  ref: Ref;
+  /** As people see it, without vCenter's escapes. */
+  name: string;
+  parent?: Ref;
+  /** Custom attributes, as `name=value`. */
+  attributes: string[];
+  /** A folder's. Undefined, which is not empty, if the reply left them out. */
+  children?: Ref[];
+  machine?: Machine;
+  drs?: { groups: Group[]; rules: Rule[] };
+  /** Why a host cluster's groups and rules could not be read. */
+  drsFault?: CloudError;
+}
+
+/** By id. What could be read only in part is in `faults` and not in `entities`. */
+export interface Entities {
+  entities: Map<string, Entity>;
+  faults: Map<string, CloudError>;
+}
+
+/** A VM that its folder lists, and that cannot be read because it is not completely created. */
+export interface Unborn {
+  ref: Ref;
+  folder: Ref;
+}
+
+export interface Tree extends Entities {
+  unborn: Unborn[];
+}
+
+type Field = [key: string | undefined, value: string | undefined];
+
+const PROPERTIES = {
+  CustomFieldsManager: ['field'],
+  ManagedEntity: ['name', 'parent', 'customValue'],
+  Folder: ['childEntity'],
+  ClusterComputeResource: ['configurationEx'],
+  VirtualMachine: [
+    'runtime.powerState',
+    'runtime.connectionState',
+    'config.template',
+    'config.createDate',
+    'config.files.vmPathName',
+    'config.hardware.device',
+    'config.hardware.numCPU',
+    'config.hardware.memoryMB',
+    'snapshot.rootSnapshotList',
+  ],
+};
+
+/** These need more than the right to see an object, which is all that a right on something below it gives. */
+const DETAILS: readonly string[] = ['customValue', 'configurationEx'];
+
+/** Each step by name: the type, the property to follow, and the steps to take from there. */
+const BELOW_FOLDER = ['children', 'vms', 'hosts', 'datastores', 'networks', 'rootPool', 'appVms'];
+const WALK: Readonly<Record<string, [string, string, string[]]>> = {
+  children: ['Folder', 'childEntity', BELOW_FOLDER],
+  vms: ['Datacenter', 'vmFolder', ['children']],
+  hosts: ['Datacenter', 'hostFolder', ['children']],
+  datastores: ['Datacenter', 'datastoreFolder', ['children']],
+  networks: ['Datacenter', 'networkFolder', ['children']],
+  rootPool: ['ComputeResource', 'resourcePool', ['pools']],
+  pools: ['ResourcePool', 'resourcePool', ['pools', 'appVms']],
+  appVms: ['VirtualApp', 'vm', []],
+};
+const TRAVERSAL = Object.entries(WALK).map(([name, [type, path, next]]) =>
+  element(
+    'selectSet:TraversalSpec',
+    [leaf('name', name), leaf('type', type), leaf('path', path), leaf('skip', false)],
+    next.map((step) => element('selectSet', leaf('name', step))),
+  ),
+);
+
+/** The whole tree. It needs no view, so it leaves nothing behind on the server. */
+export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Tree> {
+  for (let tries = 1; ; tries++) {
+    const tree = await read(soap, (content) => [objectSet(content.need('rootFolder').ref, TRAVERSAL)], signal);
+    const absent = [...tree.entities.values()].flatMap(({ ref: folder, children = [] }) =>
+      children.filter((ref) => !holds(tree, ref)).map((ref) => ({ ref, folder })),
+    );
+    // A child that is absent has gone in the meantime, is yet to be made, or was cut from the listing.
+    const { exist, unborn } = await lookAgain(soap, absent, signal);
+    if (tree.entities.size + tree.faults.size && !exist) return { ...tree, unborn };
+    if (tries === 3) throw new CloudError('transient', 'the listing leaves out objects that exist');
+  }
+}
+
+/** Whether any of these children can be read by now, and which VMs of the rest their folders still list. */
+export async function lookAgain(
+  soap: Soap,
+  children: readonly Unborn[],
+  signal: AbortSignal,
+): Promise<{ exist: boolean; unborn: Unborn[] }> {
+  const found = { exist: false, unborn: [] as Unborn[] };
+  for (const chunk of chunks(children)) {
+    const now = await readEntities(
+      soap,
+      chunk.flatMap(({ ref, folder }) => [ref, folder]),
+      signal,
+    );
+    for (const child of chunk) {
+      const { ref, folder } = child;
+      const isListed =
+        now.faults.has(folder.id) || now.entities.get(folder.id)?.children?.some(({ id }) => id === ref.id);
+      if (holds(now, ref)) found.exist = true;
+      else if (isListed && ref.type === 'VirtualMachine') found.unborn.push(child);
+    }
+  }
+  return found;
+}
+
+function holds({ entities, faults }: Entities, { id }: Ref): boolean {
+  return entities.has(id) || faults.has(id);
+}
+
+export function readEntities(soap: Soap, refs: readonly Ref[], signal: AbortSignal): Promise<Entities> {
+  const unique = [...new Map(refs.map((ref) => [ref.id, ref])).values()];
+  return read(soap, () => unique.map((ref) => objectSet(ref)), signal);
+}
+
+async function read(soap: Soap, from: (content: Xml) => string[], signal: AbortSignal): Promise<Entities> {
+  const objects = (content: Xml): string[] => [
+    ...content.all('customFieldsManager').map(({ ref }) => objectSet(ref)),
+    ...from(content),
+  ];
+  const fieldNames = new Map<string | undefined, string | undefined>();
+  const digest = (content: Content): [Entity, Field[], CloudError?][] => {
+    const values = (name: string): Xml[] => content.properties.get(name)?.children ?? [];
+    if (content.ref.type !== 'CustomFieldsManager') {
+      const custom = values('customValue').map((one): Field => [one.textAt('key'), one.textAt('value')]);
+      return [[entityOf(content), custom, lacksOnlyDetails(content) ? undefined : content.fault]];
+    }
+    if (content.fault) throw content.fault;
+    for (const field of values('field')) fieldNames.set(field.textAt('key'), field.textAt('name'));
+    return [];
+  };
+  const found: Entities = { entities: new Map(), faults: new Map() };
+  for (const [entity, custom, fault] of (
+    await retrieve(soap, { properties: PROPERTIES, objects }, digest, signal)
+  ).flat()) {
+    entity.attributes = [...new Map(custom)].map(([key, value = '']) => `${fieldNames.get(key) ?? key}=${value}`);
+    if (fault) found.faults.set(entity.ref.id, fault);
+    else found.entities.set(entity.ref.id, entity);
+  }
+  return found;
+}
+
+/** Only VMs and folders are ever destroyed, so no other object's attributes decide anything. */
+function lacksOnlyDetails({ ref, unread }: Content): boolean {
+  return ref.type !== 'VirtualMachine' && ref.type !== 'Folder' && unread.every((path) => DETAILS.includes(path));
+}
+
+/** vCenter writes `%`, `/` and `\` in a name as `%25`, `%2f` and `%5c`. */
+export function unescapeName(name: string): string {
+  return name.replace(/%(25|2f|5c)/gi, (escape) => decodeURIComponent(escape));
+}
+
+function entityOf({ ref, properties, unread, fault }: Content): Entity {
+  const configuration = properties.get('configurationEx');
+  return {
+    ref,
+    name: unescapeName(properties.get('name')?.text ?? ''),
+    parent: properties.get('parent')?.ref,
+    attributes: [],
+    children: properties.get('childEntity')?.children.map((child) => child.ref),
+    machine: ref.type === 'VirtualMachine' ? machineOf(properties) : undefined,
+    drs: configuration && drsOf(configuration),
+    drsFault: unread.includes('configurationEx') ? fault : undefined,
+  };
+}
+
+function machineOf(properties: Content['properties']): Machine {
+  const text = (name: string): string => properties.get(name)?.text ?? '';
+  const devices = properties.get('config.hardware.device')?.children;
+  return {
+    powerState: text('runtime.powerState'),
+    connectionState: text('runtime.connectionState') || 'connected',
+    isTemplate: text('config.template') === 'true',
+    disks: devices?.filter(({ type }) => type === 'VirtualDisk').map(diskOf),
+    vmx: text('config.files.vmPathName'),
+    hasSnapshots: Boolean(properties.get('snapshot.rootSnapshotList')?.children.length),
+    createdAt: timeOf(text('config.createDate')),
+    cores: Number(text('config.hardware.numCPU')),
+    ramMb: Number(text('config.hardware.memoryMB')),
+  };
+}
+
+function diskOf(device: Xml): Disk {
+  const parents: string[] = [];
+  for (let parent = device.at('backing.parent'); parent; parent = parent.at('parent')) {
+    parents.push(parent.textAt('fileName') ?? '');
+  }
+  return {
+    key: device.need('key').text,
+    file: device.textAt('backing.fileName') ?? '',
+    parents,
+    volumeId: device.textAt('vDiskId.id') || undefined,
+    datastore: device.at('backing.datastore')?.ref,
+    capacityKb: Number(device.textAt('capacityInKB') ?? 0),
+    controllerKey: device.textAt('controllerKey'),
+    unitNumber: device.textAt('unitNumber'),
+  };
+}
+
+function drsOf(configuration: Xml): Entity['drs'] {
+  const groupOf = (node: Xml): Group => ({
+    name: node.textAt('name') ?? '',
+    members: node.all('vm').map(({ text }) => text),
+  });
+  const groups = configuration.all('group').filter(({ type }) => type === 'ClusterVmGroup');
+  return {
+    groups: groups.map(groupOf),
+    rules: configuration.all('rule').map((rule) => ({
+      ...groupOf(rule),
+      key: rule.textAt('key') ?? '',
+      groups: ['vmGroupName', 'vmGroup', 'dependsOnVmGroup'].flatMap((field) => rule.textAt(field) ?? []),
+    })),
+  };
+}

@@ -1,0 +1,50 @@
+import { hasCode } from './faults.ts';
+import type { Soap } from './soap.ts';
+import { element, leaf, type Ref, timeOf, type Xml } from './xml.ts';
+
+export interface Policy {
+  id: string;
+  name: string;
+  createdAt?: string;
+}
+
+/** The storage policies of one vCenter. */
+export class Policies {
+  readonly #soap: Soap;
+  #manager: Ref | undefined;
+
+  constructor(soap: Soap) {
+    this.#soap = soap;
+  }
+
+  async call(method: string, args: string[], signal: AbortSignal): Promise<Xml[]> {
+    const hello = { method: 'PbmRetrieveServiceContent', on: { type: 'PbmServiceInstance', id: 'ServiceInstance' } };
+    const service = 'policies';
+    this.#manager ??= (await this.#soap.call({ ...hello, service, signal })).need('returnval.profileManager').ref;
+    return (await this.#soap.call({ service, method, on: this.#manager, args, signal })).all('returnval');
+  }
+
+  async readIds(signal: AbortSignal): Promise<string[]> {
+    const filter = [element('resourceType', leaf('resourceType', 'STORAGE')), leaf('profileCategory', 'REQUIREMENT')];
+    return (await this.call('PbmQueryProfile', filter, signal)).map((id) => id.need('uniqueId').text);
+  }
+
+  async readAll(signal: AbortSignal, tries = 3): Promise<Policy[]> {
+    const ids = (await this.readIds(signal)).map((id) => element('profileIds', leaf('uniqueId', id)));
+    try {
+      return ids.length ? (await this.call('PbmRetrieveContent', ids, signal)).map(policyOf) : [];
+    } catch (error) {
+      // One policy that was deleted between the two calls fails them all.
+      if (tries > 1 && hasCode(error, 'InvalidArgument')) return this.readAll(signal, tries - 1);
+      throw error;
+    }
+  }
+}
+
+function policyOf(profile: Xml): Policy {
+  return {
+    id: profile.need('profileId.uniqueId').text,
+    name: profile.need('name').text,
+    createdAt: timeOf(profile.textAt('creationTime')),
+  };
+}

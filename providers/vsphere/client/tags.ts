@@ -1,0 +1,163 @@
+import { append, chunks, CloudError, isRecord } from '../../../src/plugin/index.ts';
+import { hasCode } from './faults.ts';
+import type { Rest } from './rest.ts';
+import type { Ref } from './xml.ts';
+
+export const CATEGORY_PREFIX = 'openshift-';
+
+export interface Category {
+  id: string;
+  name: string;
+}
+
+export interface Tag {
+  id: string;
+  name: string;
+  category: Category;
+}
+
+export interface Tagging {
+  categories: Category[];
+  /** Those that are attached to something, or are in a cluster's category. */
+  tags: Tag[];
+  byObject: Map<string, Tag[]>;
+}
+
+type Collection = 'category' | 'tag';
+
+/** Lists give only ids, and each name costs a request, so names are remembered for the length of the session. */
+export class TagReader {
+  readonly #rest: Rest;
+  readonly #definitions = new Map<string, { name: string; categoryId: string }>();
+
+  constructor(rest: Rest) {
+    this.#rest = rest;
+  }
+
+  async readAll(signal: AbortSignal, everyTag = false): Promise<Tagging> {
+    const [categories, [ids, attached]] = await Promise.all([
+      this.#list('category', signal).then((listed) => this.#categories(listed, signal)),
+      this.#list('tag', signal).then(async (listed) => [listed, await this.objectsWith(listed, signal)] as const),
+    ]);
+    const clusters = categories.filter(({ name }) => name.startsWith(CATEGORY_PREFIX));
+    const unused = ids.filter((id) => !attached.get(id)?.length && !this.#definitions.has(id));
+    // Unused tags matter only in a cluster's category. Ask whichever way is cheaper.
+    const skipped = new Set(everyTag || unused.length <= clusters.length ? [] : unused);
+    if (skipped.size) {
+      const inClusters = await Promise.all(clusters.map(({ id }) => this.tagsIn(id, signal)));
+      for (const id of inClusters.flat()) skipped.delete(id);
+    }
+    const wanted = ids.filter((id) => !skipped.has(id));
+    const tags = await this.#tags(wanted, signal);
+    const byObject = new Map<string, Tag[]>();
+    for (const tag of tags) for (const { id } of attached.get(tag.id) ?? []) append(byObject, id, tag);
+    return { categories, tags, byObject };
+  }
+
+  /** By tag id. It may name objects that no longer exist. */
+  async objectsWith(tagIds: readonly string[], signal: AbortSignal): Promise<Map<string, Ref[]>> {
+    const batches = chunks(tagIds).map((ids) => this.#batch('list-attached-objects-on-tags', { tag_ids: ids }, signal));
+    const rows = (await Promise.all(batches)).flat();
+    return new Map(rows.map((row) => [field(row, 'tag_id'), listOf(row.object_ids ?? null).map(refOf)]));
+  }
+
+  /** By object id. */
+  async tagsOn(refs: readonly Ref[], signal: AbortSignal): Promise<Map<string, Tag[]>> {
+    const rows = await this.#batch('list-attached-tags-on-objects', { object_ids: refs }, signal);
+    const idsOf = (row: Record<string, unknown>): string[] => listOf(row.tag_ids ?? null).map(String);
+    const tags = new Map((await this.#tags([...new Set(rows.flatMap(idsOf))], signal)).map((tag) => [tag.id, tag]));
+    return new Map(rows.map((row) => [refOf(row.object_id).id, idsOf(row).flatMap((id) => tags.get(id) ?? [])]));
+  }
+
+  /** Its name as it is now. Undefined means that it has gone. */
+  async rereadName(collection: Collection, id: string, signal: AbortSignal): Promise<string | undefined> {
+    await this.#read(collection, [id], signal);
+    return this.#definitions.get(id)?.name;
+  }
+
+  async tagsIn(id: string, signal: AbortSignal): Promise<string[]> {
+    try {
+      const action = 'list-tags-for-category';
+      return listOf(await this.#rest.call({ method: 'POST', collection: 'tag', id, action, signal })).map(String);
+    } catch (error) {
+      if (hasCode(error, 'NotFound') && !(await this.#list('category', signal)).includes(id)) return [];
+      throw unreadable(error);
+    }
+  }
+
+  async #batch(action: string, body: object, signal: AbortSignal): Promise<Record<string, unknown>[]> {
+    const call = this.#rest.call({ method: 'POST', collection: 'tag-association', action, body, signal });
+    return listOf(await call.catch((error: unknown) => Promise.reject(unreadable(error)))).filter(isRecord);
+  }
+
+  async #list(collection: Collection, signal: AbortSignal): Promise<string[]> {
+    return listOf(await this.#rest.call({ method: 'GET', collection, signal })).map(String);
+  }
+
+  async #categories(ids: readonly string[], signal: AbortSignal): Promise<Category[]> {
+    await this.#learn('category', ids, signal);
+    return ids.flatMap((id) => {
+      const definition = this.#definitions.get(id);
+      return definition ? [{ id, name: definition.name }] : [];
+    });
+  }
+
+  async #tags(ids: readonly string[], signal: AbortSignal): Promise<Tag[]> {
+    await this.#learn('tag', ids, signal);
+    const categoryIds = new Set(ids.flatMap((id) => this.#definitions.get(id)?.categoryId ?? []));
+    const categories = new Map((await this.#categories([...categoryIds], signal)).map((one) => [one.id, one]));
+    return ids.flatMap((id) => {
+      const { name = '', categoryId = '' } = this.#definitions.get(id) ?? {};
+      const category = categories.get(categoryId);
+      return category ? [{ id, name, category }] : [];
+    });
+  }
+
+  async #learn(collection: Collection, ids: readonly string[], signal: AbortSignal): Promise<void> {
+    await this.#read(
+      collection,
+      ids.filter((id) => !this.#definitions.has(id)),
+      signal,
+    );
+  }
+
+  /** A 404 means that somebody has just deleted it only if a new listing agrees. */
+  async #read(collection: Collection, ids: readonly string[], signal: AbortSignal): Promise<void> {
+    const missed = new Map<string, unknown>();
+    const learn = async (id: string): Promise<void> => {
+      try {
+        const value = await this.#rest.call({ method: 'GET', collection, id, signal });
+        const categoryId = collection === 'tag' ? field(value, 'category_id') : '';
+        this.#definitions.set(id, { name: field(value, 'name'), categoryId });
+      } catch (error) {
+        if (!hasCode(error, 'NotFound')) throw error;
+        missed.set(id, error);
+      }
+    };
+    for (const chunk of chunks(ids)) await Promise.all(chunk.map(learn));
+    const stillListed = missed.size ? (await this.#list(collection, signal)).find((id) => missed.has(id)) : undefined;
+    if (stillListed) throw unreadable(missed.get(stillListed));
+    for (const id of missed.keys()) this.#definitions.delete(id);
+  }
+}
+
+/** So that no caller takes the 404 of a read for "gone". */
+function unreadable(error: unknown): unknown {
+  return hasCode(error, 'NotFound') ? new CloudError('transient', (error as Error).message) : error;
+}
+
+function listOf(value: unknown): unknown[] {
+  if (value === null) return [];
+  if (Array.isArray(value)) return value;
+  throw new CloudError('transient', 'the tagging service did not answer with a list');
+}
+
+function field(value: unknown, name: string): string {
+  const text = isRecord(value) ? value[name] : undefined;
+  if (typeof text === 'string') return text;
+  throw new CloudError('transient', `the tagging service answered without ${name}`);
+}
+
+function refOf(value: unknown): Ref {
+  return { type: field(value, 'type'), id: field(value, 'id') };
+}

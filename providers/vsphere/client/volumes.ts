@@ -1,0 +1,103 @@
+import { CloudError } from '../../../src/plugin/index.ts';
+import { embeddedFault, hasCode } from './faults.ts';
+import type { Call, Soap } from './soap.ts';
+import type { Tasks } from './tasks.ts';
+import { element, leaf, timeOf, type Xml } from './xml.ts';
+
+const PAGE_SIZE = 100;
+
+export interface Volume {
+  id: string;
+  name: string;
+  clusters: string[];
+  /** Those of its PersistentVolume and claim. */
+  labels: string[];
+  policyId?: string;
+  capacityMb: number;
+}
+
+export interface Snapshot {
+  id: string;
+  volumeId: string;
+  name: string;
+  createdAt?: string;
+}
+
+export function cnsCall(method: string, args: string[], signal: AbortSignal): Call {
+  return { service: 'volumes', method, on: { type: 'CnsVolumeManager', id: 'cns-volume-manager' }, args, signal };
+}
+
+export function idElement(name: string, id: string): string {
+  return element(name, leaf('id', id));
+}
+
+/** All volumes, or those with these ids. */
+export async function readVolumes(soap: Soap, signal: AbortSignal, ids: readonly string[] = []): Promise<Volume[]> {
+  const filter = ids.map((id) => idElement('volumeIds', id));
+  return readPages('volumes', volumeOf, async (cursor) => {
+    const call = cnsCall('CnsQueryVolume', [element('filter:CnsQueryFilter', filter, cursor)], signal);
+    return (await soap.call(call)).need('returnval');
+  });
+}
+
+export function readSnapshots(tasks: Tasks, signal: AbortSignal): Promise<Snapshot[]> {
+  return readPages('entries', snapshotOf, async (cursor) => {
+    const result = await tasks.run(cnsCall('CnsQuerySnapshots', [element('snapshotQueryFilter', cursor)], signal));
+    // A result that vCenter hides is absent or empty, and must not pass for a list with no snapshots.
+    if (!result?.children.length) throw new CloudError('transient', 'CnsQuerySnapshots: its task has no result');
+    return result;
+  });
+}
+
+/** Pages go by offset, so a deletion between two of them hides an item. A listing whose total moves starts again. */
+async function readPages<Item>(
+  name: string,
+  digest: (item: Xml) => Item[],
+  readPage: (cursor: string) => Promise<Xml>,
+): Promise<Item[]> {
+  let items: Item[] = [];
+  for (let offset = 0, restarts = 0, firstTotal = 0; ; ) {
+    const page = await readPage(element('cursor', leaf('offset', offset), leaf('limit', PAGE_SIZE)));
+    const total = Number(page.textAt('cursor.totalRecords') ?? 0);
+    if (offset && total < firstTotal) {
+      if (++restarts > 3) throw new CloudError('transient', 'the listing keeps changing between its pages');
+      [items, offset] = [[], 0];
+      continue;
+    }
+    const found = page.all(name);
+    items.push(...found.flatMap(digest));
+    [firstTotal, offset] = [total, offset + found.length];
+    if (offset >= total) return items;
+    if (!found.length) throw new CloudError('transient', `the listing ends after ${offset} of ${total} records`);
+  }
+}
+
+function volumeOf(volume: Xml): Volume[] {
+  const metadata = volume.at('metadata');
+  const clusters = ['containerCluster', 'containerClusterArray'].flatMap((name) => metadata?.all(name) ?? []);
+  const labels = metadata?.all('entityMetadata').flatMap((entity) => entity.all('labels')) ?? [];
+  return [
+    {
+      id: volume.need('volumeId.id').text,
+      name: volume.textAt('name') ?? '',
+      clusters: [...new Set(clusters.flatMap((cluster) => cluster.textAt('clusterId') || []))].sort(),
+      labels: labels.map((label) => `${label.textAt('key')}=${label.textAt('value') ?? ''}`),
+      policyId: volume.textAt('storagePolicyId'),
+      capacityMb: Number(volume.textAt('backingObjectDetails.capacityInMb') ?? 0),
+    },
+  ];
+}
+
+function snapshotOf(entry: Xml): Snapshot[] {
+  const fault = entry.at('error') && embeddedFault('CnsQuerySnapshots', entry.at('error'));
+  if (hasCode(fault, 'CnsVolumeNotFoundFault', 'CnsSnapshotNotFoundFault')) return [];
+  if (fault) throw fault;
+  return [
+    {
+      id: entry.need('snapshot.snapshotId.id').text,
+      volumeId: entry.need('snapshot.volumeId.id').text,
+      name: entry.textAt('snapshot.description') ?? '',
+      createdAt: timeOf(entry.textAt('snapshot.createTime')),
+    },
+  ];
+}

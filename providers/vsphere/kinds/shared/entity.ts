@@ -1,0 +1,101 @@
+import type { Claim, FreshFacts, Kind, Link, Resource } from '../../../../src/plugin/index.ts';
+import { unlessGone } from '../../client/faults.ts';
+import type { Entity, Machine } from '../../client/inventory.ts';
+import type { VCenter } from '../../client/vcenter.ts';
+import type { Ref } from '../../client/xml.ts';
+import { clusterOf, labelsFor, machineNameClaims, tagClaims } from '../../marks/claims.ts';
+import { isUsersFolder } from '../../marks/named.ts';
+import { machineClaims, type Survey, tagsOf } from '../../scan/listings.ts';
+
+/** The steps that wait for a task queue here, so that they hold no place among the requests in flight. */
+export const TASK_SERVICE = 'tasks';
+
+/** How long a clone that is under way is waited for. */
+export const CLONE_PATIENCE_MS = 300_000;
+
+export interface VsphereKind<Data> extends Kind<Data> {
+  describe(survey: Survey): Iterable<Resource<Data>>;
+}
+
+/** What the scan saw of a VM or folder. */
+export interface Seen {
+  vcenter: VCenter;
+  ref: Ref;
+  name: string;
+  parent?: string;
+  /** Undefined if the tags were skipped. */
+  tagIds?: string[];
+  /** Its claims, where `--vm-tag` or `--vm-folder` may be behind them. They last while it keeps its tags and folder. */
+  namedClaims?: Claim[];
+  /** The VM as it was last read again. */
+  machine?: Machine;
+}
+
+const KINDS: Readonly<Record<string, string>> = { VirtualMachine: 'vm', ClusterComputeResource: 'host-cluster' };
+
+export function kindOf({ type }: Ref): string {
+  return KINDS[type] ?? type.replace(/(?<=[a-z])(?=[A-Z])/g, '-').toLowerCase();
+}
+
+export function keyOf(vcenter: VCenter, ref: Ref): string {
+  return vcenter.key(kindOf(ref), ref.id);
+}
+
+export function seenIn(survey: Survey, entity: Entity): Seen {
+  const { ref, name, parent } = entity;
+  const tagIds = survey.tagging && tagsOf(survey, entity).map(({ id }) => id);
+  const namedClaims = survey.named && entity.machine && machineClaims(survey, entity);
+  return { vcenter: survey.vcenter, ref, name, parent: parent?.id, tagIds, namedClaims };
+}
+
+export function parentFolder({ entities }: Survey, { parent }: Entity): Entity | undefined {
+  const folder = parent && entities.get(parent.id);
+  return folder && isUsersFolder(folder) ? folder : undefined;
+}
+
+/** The facts that everything in the tree has. It holds its folder, and the cluster tags that prove whose it is. */
+export function entityFacts(survey: Survey, entity: Entity): Omit<Resource<Seen>, 'claims'> {
+  const { vcenter } = survey;
+  const { ref, name } = entity;
+  const tags = tagsOf(survey, entity);
+  const folder = parentFolder(survey, entity);
+  const links: Link[] = folder ? [{ relation: 'uses', to: keyOf(vcenter, folder.ref) }] : [];
+  if (entity.machine || isUsersFolder(entity)) {
+    for (const { id } of tags.filter(clusterOf)) links.push({ relation: 'keeps', to: vcenter.key('tag', id) });
+  }
+  const labels = labelsFor(entity, tags);
+  return { key: keyOf(vcenter, ref), kind: kindOf(ref), id: ref.id, name, links, labels, data: seenIn(survey, entity) };
+}
+
+/** Reads it again with its tags. Undefined means that it has gone. */
+export async function rereadEntity(seen: Seen): Promise<{ entity: Entity; facts: FreshFacts<Seen> } | undefined> {
+  const { vcenter, ref, tagIds, namedClaims } = seen;
+  for (const id of [ref.id, seen.parent]) if (id) vcenter.workedIn.add(id);
+  const [entity, tags = []] = await Promise.all([vcenter.reread(ref), tagIds && vcenter.rereadTags(ref)]);
+  if (!entity) return undefined;
+  const { name, parent, machine } = entity;
+  const hasMoved = parent?.id !== seen.parent;
+  const hasLostTag = tagIds?.some((id) => !tags.some((tag) => tag.id === id));
+  const facts: FreshFacts<Seen> = {
+    key: keyOf(vcenter, ref),
+    name,
+    labels: labelsFor(entity, tags),
+    claims: [
+      ...tagClaims(tags),
+      ...(machine ? machineNameClaims(name, machine) : []),
+      ...(hasMoved || hasLostTag ? [] : (namedClaims ?? [])),
+    ],
+    inherits: hasMoved ? [] : undefined,
+    links: hasMoved && parent ? [{ relation: 'uses', to: keyOf(vcenter, parent) }] : [],
+  };
+  return { entity, facts };
+}
+
+export function destroy({ vcenter, ref }: Seen, signal: AbortSignal): Promise<'gone'> {
+  return unlessGone(vcenter.tasks.run({ method: 'Destroy_Task', on: ref, signal }));
+}
+
+/** Those of `refs` that still exist. Tags and groups may go on naming a VM that has been destroyed. */
+export async function existing(vcenter: VCenter, refs: readonly Ref[]): Promise<Entity[]> {
+  return (await Promise.all(refs.map((ref) => vcenter.reread(ref)))).flatMap((entity) => entity ?? []);
+}

@@ -1,0 +1,27 @@
+import type { Inheritance } from '../../../../src/plugin/index.ts';
+import type { Disk } from '../../client/inventory.ts';
+import type { Survey } from '../../scan/listings.ts';
+import { attachedDisks } from '../vm.ts';
+import { keyOf } from './entity.ts';
+
+/** A disk on a VM that it was not made with. */
+export interface Mount {
+  /** The VM's key. */
+  vm: string;
+  disk: Disk;
+}
+
+export function mountsIn({ vcenter, entities }: Survey): Mount[] {
+  return [...entities.values()].flatMap(({ ref, machine }) =>
+    machine ? attachedDisks(machine).map((disk) => ({ vm: keyOf(vcenter, ref), disk })) : [],
+  );
+}
+
+/** A Kubernetes volume on a cluster's node is probably that cluster's, but anybody can attach one. */
+export function suspectedBy(mounts: readonly Mount[], evidence: string): Inheritance[] | undefined {
+  return mounts.length ? mounts.map(({ vm }) => ({ from: [vm], evidence, onlySuspects: true })) : undefined;
+}
+
+export function baseName(file: string): string {
+  return file.replace(/^.*[\]/] ?/, '');
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import type { SavedPlan } from '../../../core/plan/saved-plan.ts';
+import { checkSamePlace, requestToApply, withDrift } from '../../../engine/apply.ts';
+import { checkRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
+import { resolvePath } from '../../../files/paths.ts';
+import { UsageError } from '../../../plugin/index.ts';
+import { render } from '../../../report/formats.ts';
+import { savedPlanSchema } from '../../../report/schemas/plan.ts';
+import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
+import type { TargetSpec } from '../../../targets/open.ts';
+import type { Context } from '../../context.ts';
+import { readStored } from '../../read-stored.ts';
+import { checkDistinct, checkWritable } from '../../report-files.ts';
+import { onlyTarget, resolveTargets, type Selection } from '../../targets.ts';
+import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
+import { checkConsentPossible, tearDown } from '../destroy/teardown.ts';
+import type { Flags } from './command.ts';
+
+export async function run(context: Context, flags: Flags, [file = '']: string[]): Promise<number> {
+  const timeoutMs = parseTimeout(flags.timeout);
+  const saved = await readStored(context, file, {
+    type: 'saved-plan',
+    noun: 'a saved plan',
+    madeBy: 'destroy --dry-run --save-plan FILE',
+    schema: savedPlanSchema,
+  });
+  checkRequest({ cluster: saved.cluster, aliases: saved.aliases });
+  const { provider } = saved.target;
+  if (flags.provider !== undefined && flags.provider !== provider) {
+    throw new UsageError(`--provider is ${flags.provider}, but the plan is for ${provider}`);
+  }
+  if (!flags.dryRun) checkConsentPossible(context, flags.yes);
+  await checkWritable(flags.out, context.io);
+  const metadataFile = flags.metadata ?? saved.connection.metadataFile;
+  await checkDistinct(context, {
+    'the plan': file,
+    'the config': flags.config,
+    'metadata.json': metadataFile,
+    '--out': flags.out,
+  });
+  const metadata = await metadataFor(context, saved, flags.metadata);
+  const selection = await resolveTargets(context, { ...flags, provider }, metadata);
+
+  const report = await withTargetInTime(
+    context,
+    specFor(saved, selection, flags),
+    timeoutMs,
+    async (target, signal) => {
+      checkSamePlace(target, saved);
+      const estate = await target.scan(signal);
+      const request = requestToApply(saved, estate, { keep: selection.keep, keepData: flags.keepData });
+      const plan = planFrom(target, estate, request);
+      const result = flags.dryRun
+        ? reportPlan(target, plan, request)
+        : await tearDown(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });
+      return withDrift(result, saved, plan);
+    },
+  );
+  await context.emit(await render(report, flags.format), flags.out);
+  return report.exitCode;
+}
+
+/** The file that the plan was made from may have gone, or serve a newer install. The login is checked either way. */
+async function metadataFor(context: Context, saved: SavedPlan, given?: string): Promise<ClusterMetadata | undefined> {
+  const file = given ?? saved.connection.metadataFile;
+  if (file === undefined) return undefined;
+  const path = resolvePath(file, context);
+  const metadata = given !== undefined || existsSync(path) ? await readMetadata(path, context.providers) : undefined;
+  if (metadata?.cluster === saved.cluster) return metadata;
+  const problem = metadata ? `is for ${metadata.cluster}, not for ${saved.cluster}` : 'is gone';
+  if (given !== undefined) throw new UsageError(`${path} ${problem}`);
+  context.say(`The plan was made from ${path}, which ${problem}; going on without it (--metadata names another)`);
+  return undefined;
+}
+
+/** A config that is given now says where to connect. Otherwise the plan does, and flags override it. */
+function specFor({ cluster, target, connection }: SavedPlan, selection: Selection, flags: Flags): TargetSpec {
+  const sameName = flags.target ? undefined : selection.specs.find(({ name }) => name === target.name);
+  const spec = sameName ?? onlyTarget(selection);
+  const skip = [...connection.skip, ...(spec.skip ?? [])];
+  if (flags.config !== undefined) return { ...spec, clusterId: cluster, skip };
+  const limits = (key: 'rate' | 'concurrency'): TargetSpec['rate'] => (flags[key] ? spec[key] : connection[key]);
+  return {
+    ...spec,
+    name: target.name,
+    clusterId: cluster,
+    settings: { ...connection.settings, ...spec.settings },
+    skip,
+    rate: limits('rate'),
+    concurrency: limits('concurrency'),
+  };
+}

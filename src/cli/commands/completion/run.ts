@@ -1,0 +1,129 @@
+import type { Command, Option } from 'commander';
+import type { Context } from '../../context.ts';
+
+/** What may follow: one of some words, a path, or anything. */
+type Values = readonly string[] | 'file' | 'dir';
+
+interface Flag {
+  long: string;
+  description: string;
+  /** Absent for a switch. */
+  values?: Values;
+}
+
+/** A command, or under the empty name the program itself. */
+interface Entry {
+  name: string;
+  description: string;
+  flags: Flag[];
+  operands: Values;
+}
+
+const SHELLS: Readonly<Record<string, (entries: Entry[]) => string[]>> = { bash, zsh, fish };
+
+/** The script is written from the commands' own definitions, so it cannot fall behind them. */
+export async function run(context: Context, _flags: object, [shell = '']: string[], command: Command): Promise<number> {
+  const program = command.parent ?? command;
+  const providers = context.providers.map(({ name }) => name);
+  const valuesOf = (option: Option): Values | undefined => {
+    if (!option.required) return undefined;
+    if (option.long === '--provider') return providers;
+    return (
+      option.argChoices ?? (option.flags.endsWith('<dir>') ? 'dir' : option.flags.endsWith('<file>') ? 'file' : [])
+    );
+  };
+  const entries = [program, ...program.commands].map((one): Entry => {
+    const [operand] = one.registeredArguments;
+    const isFile = /^(plan|file)$/i.test(operand?.name() ?? '');
+    const options = one.createHelp().visibleOptions(one);
+    return {
+      name: one === program ? '' : one.name(),
+      description: one.description(),
+      flags: options.map((option) => ({
+        long: option.long ?? '',
+        description: option.description,
+        values: valuesOf(option),
+      })),
+      operands:
+        one === program ? one.commands.map((sub) => sub.name()) : (operand?.argChoices ?? (isFile ? 'file' : [])),
+    };
+  });
+  await context.emit(`${SHELLS[shell]?.(entries).join('\n')}\n`);
+  return 0;
+}
+
+/** The part that bash and zsh share. It reads `$command`, `$previous` and `$current`. */
+function cases(entries: Entry[], offer: (values: Values) => string): string[] {
+  const afterFlags = entries.flatMap(({ name, flags }) =>
+    flags.flatMap(({ long, values }) => (values ? [`    ${name}:${long}:*) ${offer(values)} ;;`] : [])),
+  );
+  const otherwise = entries.flatMap(({ name, flags, operands }) => [
+    `    ${name}:*:-*) ${offer(flags.map(({ long }) => long))} ;;`,
+    `    ${name}:*) ${offer(operands)} ;;`,
+  ]);
+  return ['  case "$command:$previous:$current" in', ...afterFlags, ...otherwise, '  esac'];
+}
+
+function namesOf(entries: Entry[]): string[] {
+  return entries.map(({ name }) => name).filter(Boolean);
+}
+
+function findCommand(entries: Entry[], words: string): string[] {
+  return [
+    `  for word in ${words}; do`,
+    `    case "$word" in ${namesOf(entries).join('|')}) command=$word; break ;; esac`,
+    '  done',
+  ];
+}
+
+function bash(entries: Entry[]): string[] {
+  const offer = (values: Values): string => {
+    if (typeof values !== 'string') return `offer=(-W '${values.join(' ')}')`;
+    return `offer=(-${values === 'dir' ? 'd' : 'f'}); compopt -o filenames 2>/dev/null`;
+  };
+  return [
+    '_cloudreap() {',
+    '  local word command= offer current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]}',
+    '  if [[ $current == = ]]; then current=; elif [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD-2]}; fi',
+    ...findCommand(entries, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"'),
+    ...cases(entries, offer),
+    '  COMPREPLY=()',
+    '  while IFS= read -r word; do COMPREPLY+=("$word"); done < <(compgen "${offer[@]}" -- "$current")',
+    '}',
+    'complete -F _cloudreap cloudreap',
+  ];
+}
+
+function zsh(entries: Entry[]): string[] {
+  const offer = (values: Values): string =>
+    typeof values === 'string' ? `_files${values === 'dir' ? ' -/' : ''}` : `compadd -- ${values.join(' ')}`;
+  return [
+    '#compdef cloudreap',
+    '_cloudreap() {',
+    '  local word command= current=${words[CURRENT]} previous=${words[CURRENT-1]}',
+    ...findCommand(entries, '${words[2,CURRENT-1]}'),
+    ...cases(entries, offer),
+    '}',
+    // The first branch is for a copy in $fpath, which zsh runs as the function itself.
+    'if [[ $funcstack[1] == _cloudreap ]]; then _cloudreap "$@"; else compdef _cloudreap cloudreap; fi',
+  ];
+}
+
+function fish(entries: Entry[]): string[] {
+  const quote = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
+  const offer = (values: Values): string => {
+    if (values === 'file') return '-F';
+    return `-f -a ${quote(values === 'dir' ? '(__fish_complete_directories)' : values.join(' '))}`;
+  };
+  const when = (name: string): string => {
+    const seen = `__fish_seen_subcommand_from ${name || namesOf(entries).join(' ')}`;
+    return `complete -c cloudreap -n ${quote(name ? seen : `not ${seen}`)}`;
+  };
+  return entries.flatMap(({ name, description, flags, operands }) => [
+    ...(name ? [`${when('')} -f -a ${name} -d ${quote(description)}`, `${when(name)} ${offer(operands)}`] : []),
+    ...flags.map(
+      (flag) =>
+        `${when(name)} -l ${flag.long.slice(2)}${flag.values ? ` -r ${offer(flag.values)}` : ''} -d ${quote(flag.description)}`,
+    ),
+  ]);
+}

@@ -1,0 +1,21 @@
+import { addExamples, addTargetFlags, type CommandSpec, type TargetFlags } from '../../command.ts';
+
+export interface Flags extends TargetFlags {
+  dryRun?: boolean;
+  listen?: string;
+}
+
+export const daemon: CommandSpec<Flags> = {
+  define(program, io) {
+    const command = program
+      .command('daemon')
+      .description("sweep on the config's schedule, and serve health, metrics and the latest report")
+      .option('--dry-run', 'make every pass a dry run')
+      .option('--listen <[host:]port>', 'where to serve; by default as the config says, or 127.0.0.1:9464');
+    return addExamples(addTargetFlags(command, io.providers), [
+      'cloudreap daemon --config config.yaml',
+      'cloudreap daemon --config config.yaml --dry-run --listen 8080',
+    ]);
+  },
+  load: () => import('./run.ts'),
+};

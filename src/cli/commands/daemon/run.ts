@@ -1,0 +1,32 @@
+import { Daemon } from '../../../daemon/daemon.ts';
+import { messageOf, UsageError } from '../../../plugin/index.ts';
+import type { Context } from '../../context.ts';
+import { openSweeper, sweptTargets } from '../sweep/open-sweeper.ts';
+import type { Flags } from './command.ts';
+
+export async function run(context: Context, flags: Flags): Promise<number> {
+  const { dryRun = false } = flags;
+  const swept = await sweptTargets(context, flags);
+  const { schedule, daemon, path } = swept.config;
+  if (!schedule) throw new UsageError(`${path} has no schedule; add one such as schedule: "*/15 * * * *"`);
+  const settings = { ...daemon, ...addressFrom(flags) };
+
+  const sweeper = await openSweeper(context, flags, swept, { resident: !dryRun, audits: true });
+  const reload = (): Promise<string | undefined> =>
+    sweptTargets(context, flags)
+      .then(({ config, specs }) => sweeper.reconfigure(config, specs))
+      .then(
+        () => undefined,
+        (error: unknown) => context.secrets.redact(messageOf(error)),
+      );
+  const options = { schedule, settings, dryRun, reload, log: context.log, signal: context.io.signal };
+  const drained = await new Daemon(sweeper, options).run().finally(() => sweeper.close());
+  return drained ? 0 : 1;
+}
+
+function addressFrom({ listen }: Flags): { host?: string; port?: number } {
+  if (listen === undefined) return {};
+  const [, host, port] = /^(?:\[?([^\s[\]]+?)\]?:)?(\d{1,5})$/.exec(listen) ?? [];
+  if (!(Number(port) <= 65_535)) throw new UsageError(`--listen ${listen}: give PORT or HOST:PORT`);
+  return { ...(host && { host }), port: Number(port) };
+}

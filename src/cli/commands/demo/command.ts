@@ -1,0 +1,19 @@
+import { addExamples, type CommandSpec } from '../../command.ts';
+
+export interface Flags {
+  provider: string;
+  out?: string;
+  logLevel: string;
+}
+
+export const demo: CommandSpec<Flags> = {
+  define(program, io) {
+    const command = program
+      .command('demo')
+      .description('run an audit, a plan and a destroy against a simulated cloud; needs no credentials')
+      .option('--provider <name>', `the cloud to simulate: ${Object.keys(io.demos).join(', ')}`, 'openstack')
+      .option('--out <file>', 'also write the audit as an HTML report');
+    return addExamples(command, ['cloudreap demo', 'cloudreap demo --provider azure --out report.html']);
+  },
+  load: () => import('./run.ts'),
+};

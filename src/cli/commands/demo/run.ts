@@ -1,0 +1,50 @@
+import { shellLine } from '../../../core/audit/removal.ts';
+import { resolvePath } from '../../../files/paths.ts';
+import { UsageError } from '../../../plugin/index.ts';
+import type { Context } from '../../context.ts';
+import type { Io } from '../../io.ts';
+import { checkWritable } from '../../report-files.ts';
+import type { Flags } from './command.ts';
+
+interface Scene {
+  caption: string;
+  words: string[];
+}
+
+/** Runs the real commands, which see the simulator's environment and nothing of the user's. */
+export async function run({ io, runCli }: Context, flags: Flags): Promise<number> {
+  const start = Object.hasOwn(io.demos, flags.provider) ? io.demos[flags.provider] : undefined;
+  if (!start) {
+    throw new UsageError(`there is no demo for "${flags.provider}"; choose from ${Object.keys(io.demos).join(', ')}`);
+  }
+  await checkWritable(flags.out, io);
+  const demo = await start();
+  try {
+    const { stdin, stdout, stderr, cwd, signal, providers } = io;
+    const inner: Io = { env: demo.env, stdin, stdout, stderr, cwd, signal, providers, demos: {} };
+    stdout.write(`${demo.story}\nThe cloud is simulated in this process. The commands are the real ones.\n`);
+    const report = flags.out === undefined ? undefined : resolvePath(flags.out, io);
+    for (const { caption, words } of scenes(demo.cluster, report)) {
+      stdout.write(`\n# ${caption}\n$ ${shellLine(['cloudreap', ...words]) ?? 'cloudreap audit'}\n`);
+      const exitCode = await runCli([...words, ...demo.flags, '--log-level', flags.logLevel], inner);
+      if (exitCode !== 0) return exitCode;
+    }
+    stdout.write(
+      report ? `\nThe HTML report is in ${report}\n` : '\nAdd --out report.html to see the audit as a page.\n',
+    );
+    return 0;
+  } finally {
+    await demo.close();
+  }
+}
+
+function scenes(cluster: string, report: string | undefined): Scene[] {
+  const destroy = ['destroy', '--cluster-id', cluster];
+  return [
+    { caption: 'What is here, and what has leaked?', words: ['audit'] },
+    ...(report ? [{ caption: 'The same as a page.', words: ['audit', '--format', 'html', '--out', report] }] : []),
+    { caption: `What would a destroy of ${cluster} do?`, words: [...destroy, '--dry-run'] },
+    { caption: 'Do it.', words: [...destroy, '--yes'] },
+    { caption: 'What is left?', words: ['audit'] },
+  ];
+}

@@ -1,0 +1,53 @@
+import { formatDuration } from '../../../core/duration.ts';
+import { nameOf } from '../../../core/inventory.ts';
+import type { DestroyEvent } from '../../../engine/destroy/destroy.ts';
+import { plain } from '../../../report/plain.ts';
+import type { Context } from '../../context.ts';
+
+const REDRAW_MS = 100;
+const BAR_WIDTH = 20;
+
+export interface ProgressView {
+  onEvent: (event: DestroyEvent) => void;
+  end(): void;
+}
+
+function sentence(event: DestroyEvent): string {
+  if (event.type === 'round') return `Round ${event.round}: ${event.resources} to remove`;
+  if (event.type === 'verifying') return 'Scanning again to verify';
+  if (event.type === 'failed') return `could not remove ${nameOf(event.resource)}: ${event.message}`;
+  return `${event.type === 'stamped' ? 'stamped' : event.resource.state} ${nameOf(event.resource)}`;
+}
+
+/** A terminal gets one line that is redrawn, with no escape code; a pipe gets a plain line for each event. */
+export function showProgress(context: Context): ProgressView {
+  const { stderr, env } = context.io;
+  if (!stderr.isTTY || env.TERM === 'dumb') return { onEvent: (event) => context.say(sentence(event)), end: () => {} };
+
+  const started = performance.now();
+  let [done, total, latest] = [0, 0, ''];
+  const draw = (line: string): void => {
+    const width = (stderr.columns || 80) - 1;
+    stderr.write(`\r${line.slice(0, width).padEnd(width)}\r`);
+  };
+  const timer = setInterval(() => {
+    const bar = '#'.repeat(Math.round((BAR_WIDTH * done) / Math.max(1, total, done))).padEnd(BAR_WIDTH, '.');
+    draw(plain(`[${bar}] ${done}/${total} ${formatDuration(performance.now() - started)}  ${latest}`));
+  }, REDRAW_MS);
+  return {
+    onEvent(event): void {
+      if (event.type === 'round') total = done + event.resources;
+      if (event.type === 'removed') done++;
+      if (event.type === 'failed') {
+        draw('');
+        context.say(sentence(event));
+      } else {
+        latest = sentence(event);
+      }
+    },
+    end(): void {
+      clearInterval(timer);
+      draw('');
+    },
+  };
+}

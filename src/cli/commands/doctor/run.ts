@@ -1,0 +1,121 @@
+import type { Config } from '../../../config/config.ts';
+import type { Check, DoctorReport } from '../../../core/doctor.ts';
+import type { KeepRule } from '../../../core/keep.ts';
+import { Ownership } from '../../../core/ownership/ownership.ts';
+import { unmatchedRules } from '../../../core/sweep/rules.ts';
+import { adviceFor, checkServices } from '../../../engine/doctor.ts';
+import { messageOf, UsageError } from '../../../plugin/index.ts';
+import { doctorText } from '../../../report/doctor.ts';
+import { plural, toJson } from '../../../report/plain.ts';
+import { findProvider, type TargetSpec } from '../../../targets/open.ts';
+import type { Context } from '../../context.ts';
+import { checkDistinct, checkWritable } from '../../report-files.ts';
+import { resolveTargets, type Selection } from '../../targets.ts';
+import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
+import type { Flags } from './command.ts';
+
+export async function run(context: Context, flags: Flags): Promise<number> {
+  const examination = new Examination(context, parseTimeout(flags.timeout));
+  await checkWritable(flags.out, context.io);
+  await checkDistinct(context, { 'the config': flags.config, '--out': flags.out });
+  const report = await examination.run(flags);
+  await context.emit(flags.format === 'json' ? toJson(report) : doctorText(report), flags.out);
+  return report.exitCode;
+}
+
+/** Goes on after a failure, so that one run names every problem. */
+class Examination {
+  readonly #context: Context;
+  readonly #timeoutMs: number;
+  readonly #checks: Check[] = [];
+  #badSetup = false;
+  /** The keep rules that nothing has matched so far. */
+  #unmatched: KeepRule[] = [];
+
+  constructor(context: Context, timeoutMs: number) {
+    this.#context = context;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  async run(flags: Flags): Promise<DoctorReport> {
+    const selection = await this.#checkConfig(flags);
+    this.#unmatched = selection?.keep ?? [];
+    for (const spec of selection?.specs ?? []) await this.#checkTarget(spec);
+    if (!this.#failed) this.#checks.push(...this.#unmatched.map(unmatchedCheck));
+    if (selection?.config) await this.#checkSweeps(selection.config);
+    const { secrets } = this.#context;
+    return {
+      schemaVersion: 1,
+      type: 'doctor',
+      outcome: this.#failed ? 'problems' : 'healthy',
+      exitCode: this.#badSetup ? 2 : this.#failed ? 1 : 0,
+      checks: this.#checks.map((check) => ({ ...check, detail: secrets.redact(check.detail) })),
+    };
+  }
+
+  get #failed(): boolean {
+    return this.#checks.some(({ status }) => status === 'failed');
+  }
+
+  async #checkConfig(flags: Flags): Promise<Selection | undefined> {
+    try {
+      const selection = await resolveTargets(this.#context, flags);
+      const { config, keep } = selection;
+      const detail = config
+        ? `${config.path}: ${plural(config.targets.length, 'target')}, ${plural(keep.length, 'keep rule')}`
+        : 'no config file; the flags and the environment name the target';
+      this.#checks.push({ name: 'config', status: 'ok', detail });
+      return selection;
+    } catch (error) {
+      const remedy =
+        flags.config === undefined
+          ? "set your cloud's usual credentials, such as OS_CLOUD, or pass --config"
+          : 'correct what the message names, and run doctor again';
+      this.#fail({ name: 'config', remedy }, error);
+      return undefined;
+    }
+  }
+
+  async #checkTarget(spec: TargetSpec): Promise<void> {
+    const name = spec.name ?? spec.provider;
+    let step = 'login';
+    try {
+      await withTargetInTime(this.#context, spec, this.#timeoutMs, async (target, signal) => {
+        this.#checks.push({ target: name, name: step, status: 'ok', detail: target.description.label });
+        step = 'scan';
+        const { services } = await findProvider(this.#context.providers, spec.provider).load();
+        const estate = await target.scan(signal);
+        const ownership = new Ownership(estate);
+        const detail = `${plural(estate.size, 'resource')} seen, and ${plural(ownership.clusters().length, 'cluster')}`;
+        const scan: Check = { name: step, status: estate.gaps.length ? 'warning' : 'ok', detail };
+        const checks = [...checkServices(target, estate, Object.keys(services)), scan];
+        this.#checks.push(...checks.map((check) => ({ target: name, ...check })));
+        this.#unmatched = unmatchedRules(this.#unmatched, ownership);
+      });
+    } catch (error) {
+      const remedy = adviceFor(
+        messageOf(error),
+        'correct what the message names; --log-level debug shows the requests',
+      );
+      this.#fail({ target: name, name: step, remedy }, error);
+    }
+  }
+
+  async #checkSweeps(config: Config): Promise<void> {
+    const { checkSweepSetup } = await import('../../../sweeper/check.ts');
+    for (const { name, ok, detail } of await checkSweepSetup(this.#context, config, this.#context.io.signal)) {
+      const remedy = ok ? undefined : adviceFor(detail, 'correct what the message names; a sweep needs it');
+      this.#checks.push({ name, status: ok ? 'ok' : 'failed', detail, remedy });
+    }
+  }
+
+  #fail(check: Omit<Check, 'status' | 'detail'>, error: unknown): void {
+    this.#badSetup ||= error instanceof UsageError;
+    this.#checks.push({ ...check, status: 'failed', detail: messageOf(error) });
+  }
+}
+
+function unmatchedCheck(rule: KeepRule): Check {
+  const remedy = 'check its spelling, since a rule that matches nothing protects nothing';
+  return { name: 'keep rule', status: 'warning', detail: `${JSON.stringify(rule)} matches nothing`, remedy };
+}

@@ -1,0 +1,43 @@
+import type { Config } from '../../../config/config.ts';
+import { UsageError } from '../../../plugin/index.ts';
+import { Sweeper, type SweeperSetup, type SweptSpec } from '../../../sweeper/sweeper.ts';
+import type { TargetFlags } from '../../command.ts';
+import type { Context } from '../../context.ts';
+import { flagsToReach } from '../../target-flags.ts';
+import { selectFromConfig, withTarget } from '../../targets.ts';
+
+export interface Swept {
+  config: Config;
+  specs: SweptSpec[];
+}
+
+/** The config is the consent, so nothing is swept without a `sweep` block. */
+export async function sweptTargets(context: Context, flags: TargetFlags): Promise<Swept> {
+  if (flags.config === undefined) throw new UsageError('a sweep takes its policy from a config file; pass --config');
+  const { config, specs: chosen } = await selectFromConfig(context, flags.config, flags);
+  const specs = chosen.filter((spec): spec is SweptSpec => spec.sweep !== undefined);
+  const idle = chosen.filter(({ sweep }) => !sweep).map(({ name }) => name);
+  if (!specs.length || (flags.target && idle.length)) {
+    throw new UsageError(`${config.path} has no sweep block for ${idle.join(', ')}`);
+  }
+  return { config, specs };
+}
+
+export function openSweeper(
+  context: Context,
+  flags: TargetFlags,
+  { config, specs }: Swept,
+  manner: Pick<SweeperSetup, 'resident' | 'audits'>,
+): Promise<Sweeper> {
+  // Targets log in side by side and unattended, so nobody is asked for a password.
+  const runtime = { ...context, promptSecret: undefined };
+  return Sweeper.open({
+    ...manner,
+    runtime,
+    config,
+    specs,
+    connect: (spec, signal, work) => withTarget(runtime, spec, signal, work),
+    flagsFor: (spec) => flagsToReach(runtime, spec, config.path, flags),
+    writeToStderr: (text) => void context.io.stderr.write(text),
+  });
+}

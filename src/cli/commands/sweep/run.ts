@@ -1,0 +1,42 @@
+import type { SweepReport } from '../../../core/sweep/result.ts';
+import { resolvePath } from '../../../files/paths.ts';
+import { writeAtomically } from '../../../files/write-atomically.ts';
+import { toJson } from '../../../report/plain.ts';
+import { sweepText } from '../../../report/sweep/text.ts';
+import type { TargetPass } from '../../../sweeper/sweeper.ts';
+import type { Context } from '../../context.ts';
+import { checkWritable } from '../../report-files.ts';
+import type { Flags } from './command.ts';
+import { openSweeper, sweptTargets } from './open-sweeper.ts';
+
+export async function run(context: Context, flags: Flags): Promise<number> {
+  const { dryRun = false } = flags;
+  const metricsFile = flags.metricsFile === undefined ? undefined : resolvePath(flags.metricsFile, context);
+  const swept = await sweptTargets(context, flags);
+  for (const file of [flags.out, metricsFile]) await checkWritable(file, context.io);
+
+  const sweeper = await openSweeper(context, flags, swept, { resident: false, audits: metricsFile !== undefined });
+  const sweeps = swept.specs.map((spec) => sweeper.sweep(spec, { dryRun, signal: context.io.signal }));
+  const passes = await Promise.all(sweeps).finally(() => sweeper.close());
+  const report = sweeper.report(passes, dryRun);
+  await context.emit(await render(report, flags.format), flags.out);
+  const [problem] = report.targets.flatMap(({ errors }) => errors);
+  if (problem) context.say(`cloudreap: ${problem}`);
+  // The sweep that holds every target writes the file.
+  if (metricsFile && passes.some(({ target }) => target.outcome !== 'busy')) {
+    await writeMetrics(metricsFile, passes, dryRun);
+  }
+  return report.exitCode;
+}
+
+async function render(report: SweepReport, format: string): Promise<string> {
+  if (format === 'html') return (await import('../../../report/sweep/html.ts')).sweepHtml(report);
+  return format === 'json' ? toJson(report) : sweepText(report);
+}
+
+async function writeMetrics(path: string, passes: readonly TargetPass[], dryRun: boolean): Promise<void> {
+  const { Metrics } = await import('../../../sweeper/metrics.ts');
+  const metrics = new Metrics();
+  for (const pass of passes) metrics.observe(pass, dryRun);
+  await writeAtomically(path, await metrics.text());
+}

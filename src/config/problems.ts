@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import type { Document, KeyPath } from '../files/document.ts';
+import { UsageError } from '../plugin/index.ts';
+
+/** A fault in the config. The message follows the key's name, and never quotes what could be a secret. */
+export interface Problem {
+  path: KeyPath;
+  message: string;
+}
+
+const MOST_SHOWN = 10;
+/** A file with more is no config, and is not searched for the rest. */
+export const MOST_PROBLEMS = 100;
+const LONG_FILE_VALUES = 10_000;
+/** Zod would otherwise hold a record of every fault. */
+export const FIRST_FAULT_ONLY: object = { abortEarly: true };
+const LONGEST_KEY = 60;
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a map of keys',
+  record: 'a map of keys',
+};
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + Number(a[i] !== b[j])));
+    }
+    row = next;
+  }
+  return row[b.length] ?? 0;
+}
+
+export function nearest(word: string, choices: readonly string[]): string | undefined {
+  const typed = word.slice(0, LONGEST_KEY).toLowerCase();
+  const distance = (choice: string): number =>
+    editDistance(typed, choice.toLowerCase()) / Math.max(typed.length, choice.length);
+  return choices.toSorted((a, b) => distance(a) - distance(b))[0];
+}
+
+/** For unknown keys, one line for each, in order. */
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'unrecognized_keys') {
+    const valid = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
+    return issue.keys
+      .slice(0, MOST_PROBLEMS)
+      .map((key) => `is an unknown key; did you mean "${nearest(key, valid)}"? The keys here are ${valid.join(', ')}`)
+      .join('\n');
+  }
+  if (issue.input === undefined) return 'is missing';
+  if (issue.code === 'invalid_value') return `must be one of ${issue.values.join(', ')}`;
+  if (issue.code !== 'invalid_type') return undefined;
+  const wanted = `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+  return issue.input === null
+    ? `${wanted}, but is empty${issue.expected === 'object' ? '; {} takes the defaults' : ''}`
+    : wanted;
+}
+
+function problemsOf(issue: z.core.$ZodIssue, under: KeyPath): Problem[] {
+  const path = [...under, ...issue.path];
+  if (issue.code === 'unrecognized_keys') {
+    const messages = issue.message.split('\n');
+    return messages.map((message, index) => ({ path: [...path, issue.keys[index] ?? ''], message }));
+  }
+  if (issue.code !== 'invalid_union') return [{ path, message: issue.message }];
+  const meant = issue.errors.find((issues) => issues.some((one) => one.code !== 'invalid_type' || one.path.length));
+  return (meant ?? issue.errors[0] ?? []).flatMap((inner) => problemsOf(inner, path));
+}
+
+/** Gives the checked value, or adds to `problems`. */
+export function check<Value>(
+  schema: z.ZodType<Value>,
+  value: unknown,
+  path: KeyPath,
+  problems: Problem[],
+): Value | undefined {
+  if (problems.length >= MOST_PROBLEMS) return undefined;
+  const result = schema.safeParse(value, { error: wording, ...(isLong(value) && FIRST_FAULT_ONLY) });
+  for (const issue of result.error?.issues.slice(0, MOST_PROBLEMS) ?? []) problems.push(...problemsOf(issue, path));
+  return result.data;
+}
+
+function isLong(value: unknown): boolean {
+  const open = [value];
+  for (const one of open) {
+    if (open.length > LONG_FILE_VALUES) return true;
+    if (typeof one === 'object' && one !== null) for (const inner of Object.values(one)) open.push(inner);
+  }
+  return false;
+}
+
+function spell(path: KeyPath): string {
+  const parts = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key).slice(0, LONGEST_KEY)}`));
+  return parts.join('').replace(/^\./, '') || 'the file';
+}
+
+export function configError(problems: readonly Problem[], where: Document['where']): UsageError {
+  const sentences = problems
+    .slice(0, MOST_PROBLEMS)
+    .map(({ path, message }) => `${where(path)}: ${spell(path)} ${message}`);
+  sentences.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  const rest = sentences.length >= MOST_PROBLEMS ? 'many' : sentences.length - MOST_SHOWN;
+  const more = sentences.length > MOST_SHOWN ? [`and ${rest} more`] : [];
+  return new UsageError([...sentences.slice(0, MOST_SHOWN), ...more].join(' | '));
+}

@@ -1,0 +1,61 @@
+import { checkClusterId } from '../names/cluster-id.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { whyMaybeElsewhere } from '../sweep/age.ts';
+import type { ClusterSummary } from './summary.ts';
+import type { AuditedCluster, Removal } from './types.ts';
+
+const BARE_WORD = /^[\w@%+:,./-][\w@%+=:,./-]*$/;
+/**
+ * What a report would spell out or hide, so that the pasted word would differ, and what ends or escapes a quoted word
+ * in some shell (fish reads a backslash there, and PowerShell takes curly quotes for straight ones).
+ */
+const UNQUOTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2018-\u201b\u2028\u2029\\]/u;
+
+/** One line for a POSIX shell, or undefined if a word cannot be shown as it is. */
+export function shellLine(words: readonly string[]): string | undefined {
+  if (words.some((word) => UNQUOTABLE.test(word))) return undefined;
+  return words.map((word) => (BARE_WORD.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)).join(' ');
+}
+
+type Subject = ClusterSummary & Pick<AuditedCluster, 'maybeInstalling'>;
+
+/** It never holds `--yes`, so whoever pastes it sees the plan and is asked. `flags` say where to connect. */
+export function removalOf(
+  ownership: Ownership,
+  cluster: Subject,
+  flags: readonly string[],
+): (include?: string) => Removal {
+  const aliases = (ownership.policy.aliases ?? []).flatMap((alias) => ['--alias', alias]);
+  const words = ['cloudreap', 'destroy', '--cluster-id', cluster.id, ...aliases, ...flags];
+  const caution = cautionAbout(ownership, cluster);
+  const removal = (line: readonly string[]): Removal => {
+    const command = isAccepted(cluster.id) ? shellLine(line) : undefined;
+    return command === undefined ? { caution: UNNAMEABLE } : { command, caution };
+  };
+  const whole = removal(words);
+  return (include) => (include === undefined ? whole : removal([...words, '--include', include]));
+}
+
+const UNNAMEABLE = "no command line can safely name it; remove it with the cloud's own tools";
+
+function isAccepted(id: string): boolean {
+  try {
+    checkClusterId(id);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function cautionAbout(ownership: Ownership, { id, state, maybeInstalling }: Subject): string | undefined {
+  if (state === 'unknown') return 'this destroys the whole cluster, which may be running: not every machine was seen';
+  if (state !== 'remains') return `this destroys the whole cluster, which is ${state}, not only its leaks`;
+  if (ownership.suspectsOf(id).some(({ role }) => role === 'machine')) {
+    return 'a suspected machine is still there, so the cluster may be alive';
+  }
+  const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));
+  if (elsewhere) return elsewhere;
+  if (maybeInstalling) return 'part of it is new, so its machines may be yet to come';
+  if (!ownership.hasOnlyControllersMarks(id)) return undefined;
+  return "only controllers use this name, so check that it is not a live cluster's alias";
+}

@@ -1,0 +1,56 @@
+import { groupBy } from '../../plugin/index.ts';
+import { tally } from './summary.ts';
+import type { AuditPart, AuditReport, Leak, ProducerLeaks } from './types.ts';
+
+export interface AuditOptions {
+  /** In milliseconds since 1970. */
+  now: number;
+  cluster?: string;
+  failOnLeaks?: boolean;
+}
+
+/** Joins the audits of several targets. A gap outranks whatever was found. */
+export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failOnLeaks }: AuditOptions): AuditReport {
+  const gaps = parts.flatMap((part) => part.gaps);
+  const clusters = parts.flatMap((part) => part.clusters);
+  const leaks = parts.flatMap((part) => part.leaks);
+  const unowned = parts.flatMap((part) => part.unowned);
+  const found = clusters.length > 0 || (cluster === undefined && unowned.length > 0);
+  const notes = parts.flatMap(({ target, notes }) =>
+    notes.map((note) => (parts.length > 1 ? `${target.key}: ${note}` : note)),
+  );
+  return {
+    schemaVersion: 1,
+    type: 'audit',
+    generatedAt: new Date(now).toISOString(),
+    cluster,
+    outcome: gaps.length ? 'incomplete' : leaks.length ? 'leaks-found' : found ? 'clean' : 'nothing-found',
+    exitCode: gaps.length ? 1 : leaks.length && failOnLeaks ? 4 : 0,
+    targets: parts.map(({ target }) => target),
+    gaps,
+    notes,
+    producers: byProducer(leaks),
+    clusters,
+    leaks,
+    unowned,
+  };
+}
+
+/** Leaks by target and cluster, in the order in which they are listed. */
+export function leaksByCluster(leaks: readonly Leak[]): Leak[][] {
+  return [...groupBy(leaks, ({ target, cluster }) => JSON.stringify([target, cluster])).values()];
+}
+
+function byProducer(leaks: readonly Leak[]): ProducerLeaks[] {
+  const groups = [...groupBy(leaks, ({ producer }) => producer)].map(([producer, group]) => ({
+    producer,
+    leaks: group.length,
+    missingMarks: group.filter(({ type }) => type === 'missing-mark').length,
+    clusters: leaksByCluster(group).length,
+    counts: tally(group.map(({ kind }) => kind)),
+  }));
+  // A missing mark is the producer's own fault, so it ranks above what a teardown left.
+  return groups.sort(
+    (a, b) => b.missingMarks - a.missingMarks || b.leaks - a.leaks || (a.producer < b.producer ? -1 : 1),
+  );
+}

@@ -1,0 +1,66 @@
+import type { Claim, NameKind, Resource } from '../../plugin/index.ts';
+import type { Estate } from '../inventory.ts';
+import { namesNobody, plainId } from './cluster-id.ts';
+
+export function kindOf({ cluster, nameKind, controllerName }: Claim): NameKind {
+  if (plainId(cluster) !== cluster) return 'id';
+  return nameKind ?? (controllerName ? 'controller' : 'id');
+}
+
+/** Whether the name is one that a single cluster has, as opposed to a local name. */
+export function bearsId(claim: Claim): boolean {
+  const kind = kindOf(claim);
+  return kind === 'id' || kind === 'namespaced';
+}
+
+/** Weighs the marks and name patterns on single resources, knowing which names the whole scan shows. */
+export class ClaimReader {
+  readonly #known: Set<string>;
+  /** The same without local names. */
+  readonly #knownIds: Set<string>;
+
+  /** The names that a command gives count as seen. */
+  constructor(estate: Estate, cluster: string | undefined, aliases: readonly string[] = []) {
+    this.#knownIds = new Set(cluster === undefined ? [] : [cluster]);
+    this.#known = new Set([...this.#knownIds, ...aliases]);
+    for (const { claims } of estate.resources()) {
+      for (const claim of claims) if (claim.strength === 'mark' || claim.probable) this.#learn(claim);
+    }
+    for (const claim of [...estate.resources()].flatMap((resource) => this.decisive(resource))) this.#learn(claim);
+  }
+
+  /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */
+  decisive({ claims, automatic }: Resource): Claim[] {
+    if (!claims.length || automatic) return [];
+    const marks = claims.filter((claim) => claim.strength === 'mark' && this.#counts(claim));
+    return marks.length ? marks : longest(claims.filter((claim) => claim.strength === 'name' && this.#counts(claim)));
+  }
+
+  /** The known name that it looks like, by a provider's hint or by the start of its own name. */
+  hint({ claims, name, host }: Resource): Claim | undefined {
+    const [hint] = longest(claims.filter((claim) => claim.strength === 'hint' && this.#counts(claim)));
+    if (hint || host) return hint;
+    for (let end = name.length; end > 0; end = name.lastIndexOf('-', end - 1)) {
+      const cluster = name.slice(0, end);
+      if (this.#known.has(cluster)) return { cluster, strength: 'hint', evidence: `its name starts with ${cluster}` };
+    }
+    return undefined;
+  }
+
+  #learn(claim: Claim): void {
+    const name = plainId(claim.cluster);
+    if (namesNobody(name)) return;
+    this.#known.add(name);
+    if (bearsId(claim)) this.#knownIds.add(name);
+  }
+
+  #counts({ cluster, onlyIfKnown, nameKind }: Claim): boolean {
+    if (onlyIfKnown) return (nameKind === 'id' ? this.#knownIds : this.#known).has(cluster);
+    return !namesNobody(plainId(cluster));
+  }
+}
+
+function longest(claims: Claim[]): Claim[] {
+  const length = Math.max(...claims.map(({ cluster }) => cluster.length));
+  return claims.filter(({ cluster }) => cluster.length === length);
+}

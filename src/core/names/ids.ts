@@ -1,0 +1,83 @@
+import { append, type Claim, type Resource } from '../../plugin/index.ts';
+import type { Estate } from '../inventory.ts';
+import { bearsId, type ClaimReader, kindOf } from './claims.ts';
+import { endingsOf, endsIn, plainId } from './cluster-id.ts';
+
+/** A cluster, and the resource that shows a name to mean it. */
+export interface Sighting {
+  cluster: string;
+  witness: Resource;
+}
+
+/** The ids in one scan: the names that each belong to one cluster. */
+export class Ids {
+  readonly #claims: ClaimReader;
+  readonly #secondNames = new Map<string, Sighting | undefined>();
+  /** Each id, with a resource that bears it. */
+  readonly #bearers = new Map<string, Resource>();
+  /** The same for ids that a provider has called so, or that are on a machine or network. */
+  readonly #certain = new Map<string, Resource>();
+  readonly #namespacedByEnding = new Map<string, string[]>();
+
+  constructor(estate: Estate, claims: ClaimReader) {
+    this.#claims = claims;
+    for (const resource of estate.resources()) this.#join(resource);
+    const namespaced = new Set<string>();
+    for (const resource of estate.resources()) {
+      for (const claim of claims.decisive(resource)) {
+        if (claim.onlyIfKnown || !bearsId(claim)) continue;
+        const id = this.resolve(claim.cluster);
+        this.#bearers.set(id, resource);
+        if (resource.role || (claim.nameKind && !this.#certain.has(id))) this.#certain.set(id, resource);
+        if (kindOf(claim) === 'namespaced' && id === claim.cluster) namespaced.add(id);
+      }
+    }
+    for (const id of namespaced) for (const ending of endingsOf(id)) append(this.#namespacedByEnding, ending, id);
+  }
+
+  has(name: string): boolean {
+    return this.#bearers.has(name);
+  }
+
+  /** What shows beyond doubt that this name is a cluster's id. */
+  proofOf(name: string): Resource | undefined {
+    return this.#certain.get(name);
+  }
+
+  /** The Cluster API clusters whose bare name this could be. */
+  namespacing(name: string): readonly string[] {
+    return this.#namespacedByEnding.get(name) ?? [];
+  }
+
+  /** For the Cluster API name of a cluster that an installer has also given an id: that id. */
+  secondName(name: string): Sighting | undefined {
+    return this.#secondNames.get(name);
+  }
+
+  resolve(name: string): string {
+    return this.#secondNames.get(name)?.cluster ?? plainId(name);
+  }
+
+  /** The ids that a resource itself bears. */
+  on(resource: Resource): string[] {
+    return this.#claims.decisive(resource).flatMap((claim) => (bearsId(claim) ? this.resolve(claim.cluster) : []));
+  }
+
+  #join(resource: Resource): void {
+    const { claims, role } = resource;
+    if (claims.length < 2) return;
+    const isClusterApis = (claim: Claim): boolean => ['namespaced', 'local'].includes(kindOf(claim));
+    const marks = this.#claims
+      .decisive(resource)
+      .filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'id');
+    for (const { cluster: name } of claims.filter((claim) => claim.strength !== 'hint' && isClusterApis(claim))) {
+      for (const cluster of marks.map((mark) => plainId(mark.cluster)).filter((id) => endsIn(name, id))) {
+        const earlier = this.#secondNames.get(name);
+        // A name that stands beside two ids is a second name for neither.
+        if (this.#secondNames.has(name) && earlier?.cluster !== cluster) this.#secondNames.set(name, undefined);
+        // Most of a cluster goes before its network anyway.
+        else if (!earlier || role === 'network') this.#secondNames.set(name, { cluster, witness: resource });
+      }
+    }
+  }
+}

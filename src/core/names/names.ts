@@ -1,0 +1,248 @@
+import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
+import { type Estate, nameOf } from '../inventory.ts';
+import { ClaimReader, kindOf } from './claims.ts';
+import { endingsOf, endsIn, namesNobody, plainId } from './cluster-id.ts';
+import { Homes } from './homes.ts';
+import { Ids, type Sighting } from './ids.ts';
+
+export interface Naming {
+  /** The cluster that a command names. It counts as seen. */
+  cluster?: string;
+  aliases?: readonly string[];
+  /** An earlier scan of this run showed `cluster` to be an id, by marks that may have gone since. */
+  isId?: boolean;
+}
+
+/** Which cluster one mark means. */
+export interface Meaning {
+  claim: Claim;
+  /** Empty if the scan does not tell. */
+  owners: readonly string[];
+  /** The resource that tells, if the mark alone does not. */
+  witness?: Resource;
+  /** Where the scan does not tell: the clusters that it may mean. */
+  candidates?: readonly string[];
+}
+
+export interface Suspicion {
+  cluster: string;
+  evidence: string;
+  /** The name that `--alias` would have to add. */
+  alias?: string;
+}
+
+/** Joins the names in one scan into clusters, before any resource is judged. It is the only place that does. */
+export class Names {
+  readonly #estate: Estate;
+  readonly #naming: Naming;
+  readonly #claims: ClaimReader;
+  readonly #ids: Ids;
+  /** Every name in a mark, by each of its endings. */
+  readonly #byEnding = new Map<string, string[]>();
+  readonly #homes: Homes;
+  /** For each name on ports, and each name from a controller: the other clusters that the scan shows to use it. */
+  readonly #portUsers = new Map<string, Set<string>>();
+  readonly #controllerUsers = new Map<string, Set<string>>();
+  /** For each name on ports: the clusters that seem to have such a port where nothing proves it theirs. */
+  readonly #claimants = new Map<string, Set<string>>();
+
+  constructor(estate: Estate, naming: Naming) {
+    this.#estate = estate;
+    this.#naming = naming;
+    this.#claims = new ClaimReader(estate, naming.cluster, naming.aliases);
+    this.#ids = new Ids(estate, this.#claims);
+    this.#homes = new Homes(estate, this.#ids);
+    const names = new Set(naming.cluster === undefined ? [] : [naming.cluster]);
+    const fromControllers: [Resource, string][] = [];
+    for (const resource of estate.resources()) {
+      for (const claim of this.#claims.decisive(resource)) {
+        const [name, kind] = [claim.cluster, kindOf(claim)];
+        if (!claim.onlyIfKnown) names.add(this.#ids.resolve(name));
+        if (kind === 'controller') fromControllers.push([resource, name]);
+        if (kind !== 'local') continue;
+        const homes = this.#homes.of(resource, name).map(clusterOf);
+        addUsers(this.#portUsers, name, homes);
+        if (!homes.length) addUsers(this.#claimants, name, this.#homes.claimants(resource, name));
+      }
+    }
+    for (const name of names) for (const ending of endingsOf(name)) append(this.#byEnding, ending, name);
+    // Their ties lead through ports, so they come last.
+    for (const [resource, name] of fromControllers)
+      addUsers(this.#controllerUsers, name, this.#tiesOf(resource).map(clusterOf));
+  }
+
+  /** What each of its deciding marks means. */
+  read(resource: Resource): Meaning[] {
+    return this.#claims.decisive(resource).map((claim) => {
+      const second = this.#ids.secondName(claim.cluster);
+      if (second) return sighted(claim, [second]);
+      const kind = kindOf(claim);
+      if (kind === 'local') return this.#readLocal(resource, claim);
+      if (kind === 'controller') return this.#readControllers(resource, claim);
+      return { claim, owners: [claim.nameKind ? plainId(claim.cluster) : this.resolve(claim.cluster)] };
+    });
+  }
+
+  /** The cluster that a name stands for where no resource says more. */
+  resolve(name: string): string {
+    return this.#aliased(name) ?? this.#ids.resolve(name);
+  }
+
+  /** Whether a mark that the scan gives to nobody lets its resource be inherited by this cluster. */
+  allows({ claim, candidates = [] }: Meaning, cluster: string): boolean {
+    return candidates.includes(cluster) && (kindOf(claim) === 'local' || this.resolve(claim.cluster) === cluster);
+  }
+
+  /** Whether the name is one cluster's own, and not only a local name. */
+  isId(name: string): boolean {
+    const { cluster, isId, aliases } = this.#naming;
+    return this.#ids.has(name) || (name === cluster && Boolean(isId || aliases?.includes(name)));
+  }
+
+  /** What shows that a name, given as an alias, is another cluster's id. */
+  proofAgainst(alias: string): Resource | undefined {
+    const id = this.#ids.resolve(alias);
+    return id === this.#naming.cluster ? undefined : this.#ids.proofOf(id);
+  }
+
+  /** The name in a mark, if passing it as an alias could change anything. */
+  aliasFor({ cluster: name }: Claim): string | undefined {
+    return namesNobody(name) || this.#naming.aliases?.includes(name) ? undefined : name;
+  }
+
+  /** The other clusters that this name stands for, or would if it were no id. */
+  bearersOf(name: string): string[] {
+    const second = this.#ids.secondName(name);
+    if (second) return [second.cluster];
+    const byPorts = this.#portUsers.has(name) ? (this.#byEnding.get(name) ?? []) : [];
+    const byControllers = this.#controllerUsers.has(name) ? this.#controlledBy(name) : [];
+    return [...new Set([...byPorts, ...byControllers])].sort();
+  }
+
+  /** The controllers' names that stand for other clusters, and so are none themselves. */
+  borrowedNames(): string[] {
+    return [...this.#controllerUsers.keys()].filter((name) => !this.isId(name) && this.#controlledBy(name).length);
+  }
+
+  /** The clusters that it looks like by its names, where they prove nothing. */
+  suspicions(resource: Resource, isOwned: boolean): Suspicion[] {
+    if (resource.automatic) return [];
+    const suspicions = resource.claims.length ? this.#doubts(resource, isOwned) : [];
+    const hint = isOwned ? undefined : this.#claims.hint(resource);
+    if (!hint) return suspicions;
+    const name = this.resolve(hint.cluster);
+    const bearers = this.isId(name) ? [] : this.bearersOf(name);
+    // A bare name starts the names of several clusters' things, so only a provider's own hint is passed on to them.
+    if (bearers.length && !resource.claims.includes(hint)) return suspicions;
+    return [
+      ...suspicions,
+      ...(bearers.length ? bearers : [name]).map((cluster) => ({ cluster, evidence: hint.evidence })),
+    ];
+  }
+
+  #doubts(resource: Resource, isOwned: boolean): Suspicion[] {
+    const suspicion = (claim: Claim, cluster: string, why: string): Suspicion => ({
+      cluster,
+      evidence: `${claim.evidence}, ${why}`,
+      alias: this.aliasFor(claim),
+    });
+    // A name that no cluster has as its id is probably what the controllers of the cluster beside it were given.
+    const unowned = resource.claims.filter(
+      (claim) =>
+        claim.strength === 'mark' &&
+        kindOf(claim) === 'controller' &&
+        (namesNobody(claim.cluster) ? !isOwned : !this.isId(this.resolve(claim.cluster))),
+    );
+    const tied = unowned.flatMap((claim) =>
+      this.#tiesOf(resource).map(({ cluster, witness }) =>
+        suspicion(claim, cluster, `and it is tied to ${nameOf(witness)}`),
+      ),
+    );
+    const open = this.read(resource).flatMap(({ claim, candidates = [] }) =>
+      candidates.map((cluster) => suspicion(claim, cluster, 'a name that other clusters can have too')),
+    );
+    return [...tied, ...open];
+  }
+
+  #aliased(name: string): string | undefined {
+    const { cluster, aliases } = this.#naming;
+    return aliases?.includes(name) && !this.proofAgainst(name) ? cluster : undefined;
+  }
+
+  #readLocal(resource: Resource, claim: Claim): Meaning {
+    const name = claim.cluster;
+    const homes = this.#homes.of(resource, name);
+    if (homes.length) return sighted(claim, homes);
+    const aliased = this.#aliased(name);
+    if (aliased !== undefined) {
+      const others = [...(this.#claimants.get(name) ?? [])].filter((cluster) => cluster !== aliased);
+      if (!others.length) return { claim, owners: [aliased] };
+      const claimants = this.#homes.claimants(resource, name);
+      return { claim, owners: [], candidates: [...new Set(claimants.length ? claimants : [aliased, ...others])] };
+    }
+    // Older releases of Cluster API wrote the whole id here.
+    const rivals = this.isId(name) ? this.#ids.namespacing(name) : (this.#byEnding.get(name) ?? []);
+    if (!rivals.length) return { claim, owners: [name] };
+    return { claim, owners: [], candidates: this.isId(name) ? [name, ...rivals] : rivals };
+  }
+
+  #readControllers(resource: Resource, claim: Claim): Meaning {
+    const name = claim.cluster;
+    const aliased = this.#aliased(name);
+    const isOwnName = aliased === undefined && this.isId(name);
+    const home = aliased ?? (isOwnName ? name : undefined);
+    // An id stays on a volume that another cluster has adopted, so there a tie alone does not make the name shared.
+    const others = (
+      home === undefined ? this.#controlledBy(name) : [...(this.#controllerUsers.get(name) ?? [])]
+    ).filter((cluster) => cluster !== home && (!isOwnName || endsIn(cluster, name)));
+    if (!others.length) return { claim, owners: [home ?? name] };
+    if (home !== undefined && this.#ids.on(resource).includes(home)) return { claim, owners: [home] };
+    const ties = this.#tiesOf(resource);
+    const atHome = ties.filter(({ cluster }) => cluster === home);
+    if (atHome.length) return sighted(claim, atHome);
+    const candidates = ties.length
+      ? ties.map(({ cluster }) => cluster)
+      : [...(home === undefined ? [] : [home]), ...others];
+    return { claim, owners: [], candidates: [...new Set(candidates)] };
+  }
+
+  /** The clusters whose controllers may have been given this name. An infra id is far more likely a dead cluster's. */
+  #controlledBy(name: string): string[] {
+    const namesakes = this.#ids.namespacing(name);
+    if (looksGenerated(name)) return [...namesakes];
+    const asked = this.#naming.cluster ?? '';
+    const users = [
+      ...(this.#portUsers.get(name) ?? []),
+      ...(this.#controllerUsers.get(name) ?? []),
+      ...(endsIn(asked, name) ? [asked] : []),
+    ];
+    return [...new Set([...namesakes, ...users])];
+  }
+
+  /** The clusters of the machines that carry it, of what it is on, and of what is behind it. */
+  #tiesOf(resource: Resource): Sighting[] {
+    return this.#estate.neighbours(resource).flatMap((witness) => {
+      const parts = witness.role === 'machine' ? this.#estate.keptBy(witness) : [witness];
+      const byLocalName = parts.flatMap((part) =>
+        this.#claims
+          .decisive(part)
+          .flatMap((claim) => (kindOf(claim) === 'local' ? this.#readLocal(part, claim).owners : [])),
+      );
+      const ids = this.#ids.on(witness);
+      const clusters = (ids.length ? ids : byLocalName).map((name) => this.resolve(name));
+      return [...new Set(clusters)].map((cluster) => ({ cluster, witness }));
+    });
+  }
+}
+
+const clusterOf = ({ cluster }: Sighting): string => cluster;
+
+function addUsers(users: Map<string, Set<string>>, name: string, clusters: readonly string[]): void {
+  const known = users.get(name) ?? new Set();
+  for (const cluster of clusters) if (cluster !== name) known.add(cluster);
+  users.set(name, known);
+}
+
+function sighted(claim: Claim, sightings: readonly Sighting[]): Meaning {
+  return { claim, owners: [...new Set(sightings.map(clusterOf))], witness: sightings[0]?.witness };
+}

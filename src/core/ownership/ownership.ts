@@ -1,0 +1,247 @@
+import { append, type Claim, type Inheritance, type Resource } from '../../plugin/index.ts';
+import { type Estate, listNames, nameOf } from '../inventory.ts';
+import { type Keep, keepOf, type KeepPolicy } from '../keep.ts';
+import { kindOf } from '../names/claims.ts';
+import { type Meaning, Names, type Naming, type Suspicion } from '../names/names.ts';
+import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
+
+export interface OwnershipPolicy extends Naming, KeepPolicy {
+  /** Keys of resources that a person has named as the cluster's. */
+  include?: ReadonlySet<string>;
+}
+
+/** Why a resource is a cluster's. */
+export interface Title {
+  /** More than one means that it is contested. */
+  owners: readonly string[];
+  basis: 'marked' | 'inherited' | 'included';
+  /** The clusters that `--include` took it from. Their keep rules still hold. */
+  overruled?: readonly string[];
+  claims?: readonly Claim[];
+  rule?: Inheritance;
+  parents?: readonly Resource[];
+  /** What shows which cluster its mark means, if the mark alone does not. */
+  witness?: Resource;
+}
+
+/** Whose everything in one scan is. Building it costs time linear in the resources and links. */
+export class Ownership {
+  readonly estate: Estate;
+  readonly policy: OwnershipPolicy;
+  readonly names: Names;
+  readonly #titles = new Map<Resource, Title | undefined>();
+  readonly #suspicions = new Map<Resource, Suspicion[]>();
+  readonly #members = new Map<string, Resource[]>();
+  readonly #suspects = new Map<string, Resource[]>();
+  readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
+  /** Who shares each parent. Undefined during the first pass, which finds that out. */
+  #sharers: Map<Resource, Resource> | undefined;
+
+  constructor(estate: Estate, policy: OwnershipPolicy = {}) {
+    this.estate = estate;
+    this.policy = policy;
+    this.names = new Names(estate, policy);
+    this.#sharers = this.#findSharers();
+    for (const [resource, title] of this.#titles) {
+      if (title?.basis !== 'marked') this.#titles.delete(resource);
+    }
+    this.#suspicions.clear();
+    for (const resource of estate.resources()) {
+      for (const owner of this.titleOf(resource)?.owners ?? []) append(this.#members, owner, resource);
+    }
+    this.#strays = findStrayMachines(this);
+    for (const cluster of this.#strays.keys()) {
+      for (const { machine, evidence, alias } of this.probableMachinesOf(cluster)) {
+        append(this.#suspicions, machine, { cluster, evidence, alias });
+      }
+    }
+    for (const resource of estate.resources()) {
+      for (const cluster of new Set(this.suspicionsOf(resource).map((suspicion) => suspicion.cluster))) {
+        append(this.#suspects, cluster, resource);
+      }
+    }
+  }
+
+  /** Every cluster that owns something. */
+  clusters(): string[] {
+    return [...this.#members.keys()].sort();
+  }
+
+  membersOf(cluster: string): readonly Resource[] {
+    return this.#members.get(cluster) ?? [];
+  }
+
+  suspectsOf(cluster: string): readonly Resource[] {
+    return this.#suspects.get(cluster) ?? [];
+  }
+
+  owns(cluster: string, resource: Resource): boolean {
+    return this.titleOf(resource)?.owners.includes(cluster) ?? false;
+  }
+
+  titleOf(resource: Resource): Title | undefined {
+    if (this.#titles.has(resource)) return this.#titles.get(resource);
+    // A resource that is asked about while it is being decided has no owner, so no loop can prove itself.
+    this.#titles.set(resource, undefined);
+    const title = this.#decide(resource);
+    this.#titles.set(resource, title);
+    return title;
+  }
+
+  /** The clusters that it looks like, and that nothing proves it to belong to. */
+  suspicionsOf(resource: Resource): Suspicion[] {
+    const title = this.titleOf(resource);
+    const isProven = title !== undefined && title.basis !== 'included';
+    const all = [
+      ...(isProven ? [] : (this.#suspicions.get(resource) ?? [])),
+      ...this.names.suspicions(resource, isProven),
+    ];
+    return all.filter(({ cluster }) => !isProven || !title.owners.includes(cluster));
+  }
+
+  suspicionOf(resource: Resource, cluster: string): Suspicion | undefined {
+    return this.suspicionsOf(resource).find((suspicion) => suspicion.cluster === cluster);
+  }
+
+  /** Machines that no cluster owns, with some sign that they are this one's. */
+  strayMachinesOf(cluster: string): readonly StrayMachine[] {
+    return this.#strays.get(cluster) ?? [];
+  }
+
+  /** Those of them that make a destroy a half teardown. An installer marks its machines, so there weak signs do not. */
+  probableMachinesOf(cluster: string): StrayMachine[] {
+    const strays = this.strayMachinesOf(cluster);
+    // An index is what a teardown removes last, so with nothing else there is no half left to take.
+    const weakSignsCount =
+      strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.membersOf(cluster).some(({ last }) => !last);
+    return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
+  }
+
+  hasOnlyControllersMarks(cluster: string): boolean {
+    const claims = this.membersOf(cluster).flatMap((member) => this.titleOf(member)?.claims ?? []);
+    return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => kindOf(claim) === 'local');
+  }
+
+  /** What it lies in, if that is a cluster's. A mark on anybody else's is about that container alone. */
+  containerOf({ container: key }: Resource): Resource | undefined {
+    const container = key === undefined ? undefined : this.estate.get(key);
+    return container && this.titleOf(container) ? container : undefined;
+  }
+
+  /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
+  keepOf(resource: Resource): Keep | undefined {
+    const title = this.titleOf(resource);
+    const own = keepOf(resource, [...(title?.owners ?? []), ...(title?.overruled ?? [])], this.policy);
+    if (own?.type === 'wish') return own;
+    const container = this.containerOf(resource);
+    for (const parent of [...(container ? [container] : []), ...(title?.parents ?? [])]) {
+      // A container may inherit from its contents, so only its own marks and rules count.
+      const keep =
+        parent === container ? keepOf(parent, this.titleOf(parent)?.owners ?? [], this.policy) : this.keepOf(parent);
+      if (keep?.type === 'wish') return { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
+    }
+    return own;
+  }
+
+  /** Its own evidence, in words. `parents` in its title lead on to the rest of the chain. */
+  evidenceOf(resource: Resource): string[] {
+    const title = this.titleOf(resource);
+    if (!title) return [];
+    if (title.basis === 'included') return ['named with --include'];
+    if (title.claims) {
+      const shown = title.witness ? [`${nameOf(title.witness)} shows which cluster that name means`] : [];
+      return [...new Set(title.claims.map(({ evidence }) => evidence)), ...shown];
+    }
+    return [`${title.rule?.evidence ?? 'made by the cloud for'} ${listNames(title.parents ?? [])}`];
+  }
+
+  #decide(resource: Resource): Title | undefined {
+    const { cluster, include } = this.policy;
+    const title = this.#prove(resource);
+    const isOurs = title?.owners.length === 1 && title.owners[0] === cluster;
+    if (cluster === undefined || isOurs || !include?.has(resource.key)) return title;
+    return { owners: [cluster], basis: 'included', overruled: title?.owners };
+  }
+
+  #prove(resource: Resource): Title | undefined {
+    if (resource.automatic) {
+      const parents = this.estate.carriers(resource);
+      const owner = this.#commonOwner(parents);
+      return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
+    }
+    const meanings = this.names.read(resource);
+    if (meanings.some(({ owners }) => owners.length)) return markedBy(resource, meanings);
+    for (const rule of resource.inherits ?? []) {
+      const title = this.#inherit(resource, rule, meanings);
+      if (title) return title;
+    }
+    return undefined;
+  }
+
+  #inherit(resource: Resource, rule: Inheritance, meanings: readonly Meaning[]): Title | undefined {
+    if (rule.unlessShared && !this.#sharers) return undefined;
+    const seen = rule.from.flatMap((key) => this.estate.get(key) ?? []);
+    const parents = rule.anyMarked ? seen.filter((parent) => this.#isNamed(parent)) : seen;
+    const owner = seen.length === rule.from.length ? this.#commonOwner(parents) : undefined;
+    if (owner === undefined || (rule.only !== undefined && this.names.resolve(rule.only) !== owner)) return undefined;
+    // A name that may be somebody else's outweighs the place where it is found.
+    if (!meanings.every((meaning) => this.names.allows(meaning, owner))) return undefined;
+    const doubt = rule.unlessShared ? this.#doubtAbout(parents) : undefined;
+    if (doubt === undefined && !rule.onlySuspects) return { owners: [owner], basis: 'inherited', rule, parents };
+    const evidence = `${rule.evidence} ${listNames(parents)}${doubt === undefined ? '' : `, ${doubt}`}`;
+    append(this.#suspicions, resource, { cluster: owner, evidence });
+    return undefined;
+  }
+
+  /** Whether a mark or a person says whose it is. It asks about no other resource's title, so it cannot loop. */
+  #isNamed(resource: Resource): boolean {
+    return this.policy.include?.has(resource.key) || this.names.read(resource).some(({ owners }) => owners.length);
+  }
+
+  #doubtAbout([container]: readonly Resource[]): string | undefined {
+    if (!container) return undefined;
+    if (this.titleOf(container)?.basis === 'included') return 'which only --include names';
+    const sharer = this.#sharers?.get(container);
+    return sharer && `but ${nameOf(sharer)} is there too`;
+  }
+
+  #commonOwner(parents: readonly Resource[]): string | undefined {
+    let common: string | undefined;
+    for (const parent of parents) {
+      const owners = this.titleOf(parent)?.owners;
+      if (owners?.length !== 1 || (common !== undefined && common !== owners[0])) return undefined;
+      common = owners[0];
+    }
+    return common;
+  }
+
+  /** For each parent of a conditional rule, something that holds it and is another cluster's or a foreign occupant. */
+  #findSharers(): Map<Resource, Resource> {
+    const containers = new Set<string | undefined>();
+    for (const { inherits = [] } of this.estate.resources()) {
+      for (const rule of inherits) if (rule.unlessShared) containers.add(rule.from[0]);
+    }
+    const sharers = new Map<Resource, Resource>();
+    for (const key of containers) {
+      const container = key === undefined ? undefined : this.estate.get(key);
+      if (!container) continue;
+      const owner = this.titleOf(container)?.owners[0];
+      const sharer = this.estate.incoming(container).find(({ from, link }) => {
+        if (link.relation === 'precedes' || link.sameCluster) return false;
+        const owners = this.titleOf(from)?.owners;
+        if (owners) return owners.some((other) => other !== owner);
+        return from.occupant || this.names.read(from).length > 0;
+      });
+      if (sharer) sharers.set(container, sharer.from);
+    }
+    return sharers;
+  }
+}
+
+/** A name that the scan gives to nobody still contests the other marks. */
+function markedBy(resource: Resource, meanings: readonly Meaning[]): Title {
+  const owners = [...new Set(meanings.flatMap(({ owners, claim }) => (owners.length ? owners : [claim.cluster])))];
+  const speaksForItself = meanings.some(({ witness = resource }) => witness === resource);
+  const witness = speaksForItself ? undefined : meanings[0]?.witness;
+  return { owners, basis: 'marked', claims: meanings.map(({ claim }) => claim), witness };
+}

@@ -1,0 +1,77 @@
+import { append, type Resource } from '../../plugin/index.ts';
+import { nameOf } from '../inventory.ts';
+import { kindOf } from '../names/claims.ts';
+import { endsIn, namesNobody } from '../names/cluster-id.ts';
+import type { Suspicion } from '../names/names.ts';
+import type { Ownership } from './ownership.ts';
+
+/** A machine that no cluster owns, with a sign that it is one's. */
+export interface StrayMachine extends Suspicion {
+  machine: Resource;
+  /** Anybody's machine can show this sign, so it counts only for a cluster that no installer has marked. */
+  isWeak?: boolean;
+}
+
+type Sign = Omit<StrayMachine, 'machine'>;
+type Owners = Pick<Ownership, 'estate' | 'names' | 'titleOf' | 'membersOf'>;
+
+/** By cluster, each machine with its strongest sign. */
+export function findStrayMachines(ownership: Owners): Map<string, StrayMachine[]> {
+  const { estate } = ownership;
+  const strays = new Map<string, StrayMachine[]>();
+  for (const machine of estate.resources()) {
+    if (machine.role !== 'machine' || ownership.titleOf(machine)) continue;
+    const ports = estate.keptBy(machine).filter(({ role }) => !role);
+    const balancers = [machine, ...ports].flatMap((backend) => estate.balancersOver(backend));
+    const signs = [
+      ...producersMarks(ownership, machine),
+      ...ports.flatMap((port) => localNames(ownership, port)),
+      ...dataOn(ownership, machine).flatMap((volume) => tiedTo(ownership, volume, 'it carries')),
+      ...balancers.flatMap((balancer) => tiedTo(ownership, balancer, 'it is a member of')),
+      ...[machine, ...ports].flatMap(({ labels = [] }) => labels.flatMap((label) => namedIn(ownership, label))),
+    ];
+    for (const cluster of new Set(signs.map((sign) => sign.cluster))) {
+      append(strays, cluster, { ...(signs.find((sign) => sign.cluster === cluster) as Sign), machine });
+    }
+  }
+  return strays;
+}
+
+function producersMarks({ names }: Owners, { claims }: Resource): Sign[] {
+  return claims.flatMap(({ cluster, evidence, probable }) =>
+    probable && !namesNobody(cluster) ? [{ cluster: names.resolve(cluster), evidence }] : [],
+  );
+}
+
+function localNames({ names }: Owners, port: Resource): Sign[] {
+  return names.read(port).flatMap(({ claim, owners, candidates = [] }) => {
+    if (kindOf(claim) !== 'local') return [];
+    const evidence = `its ${nameOf(port)} has the ${claim.evidence}`;
+    return [
+      ...candidates.map((cluster) => ({ cluster, evidence, alias: names.aliasFor(claim) })),
+      ...owners.flatMap((cluster) => (endsIn(cluster, claim.cluster) ? [{ cluster, evidence }] : [])),
+    ];
+  });
+}
+
+/** Its volumes, also where a tie in the machine stands for the attachment. */
+function dataOn({ estate }: Owners, machine: Resource): Resource[] {
+  const edges = [...estate.incoming(machine), ...estate.outgoing(machine)];
+  const ties = edges.flatMap(({ from, to }) => [from, to].filter(({ host }) => host === machine.key));
+  return [machine, ...ties].flatMap((end) => estate.neighbours(end)).filter(({ holdsData }) => holdsData);
+}
+
+function tiedTo(ownership: Owners, resource: Resource, how: string): Sign[] {
+  const owners = ownership.titleOf(resource)?.owners ?? [];
+  return owners.map((cluster) => ({ cluster, evidence: `${how} ${nameOf(resource)}`, isWeak: true }));
+}
+
+/** The clusters whose id is the label's value, or the end of its key. */
+function namedIn(ownership: Owners, label: string): Sign[] {
+  const [key = '', ...value] = label.split('=');
+  const ends = [...key.matchAll(/^|[^A-Za-z\d]/g)].map((match) => key.slice(match.index + match[0].length));
+  return [value.join('='), ...ends]
+    .map((name) => ownership.names.resolve(name))
+    .filter((cluster) => ownership.membersOf(cluster).length)
+    .map((cluster) => ({ cluster, evidence: `it bears ${label}`, isWeak: true }));
+}

@@ -1,0 +1,57 @@
+import type { Resource } from '../../plugin/index.ts';
+import { nameOf } from '../inventory.ts';
+import type { Suspicion } from '../names/names.ts';
+import type { Ownership } from './ownership.ts';
+
+export type Verdict = 'marked' | 'inherited' | 'borrowed' | 'suspected' | 'kept' | 'foreign';
+
+export interface Judgement {
+  verdict: Verdict;
+  evidence: string[];
+}
+
+/** What a cluster uses and does not own, each with one of the cluster's resources that shows it. */
+export function borrowedBy(ownership: Ownership, cluster: string): Map<Resource, Resource> {
+  const { estate } = ownership;
+  const borrowed = new Map<Resource, Resource>();
+  for (const member of ownership.membersOf(cluster)) {
+    const used = estate
+      .outgoing(member)
+      .filter(({ link }) => link.relation === 'uses' || link.relation === 'dies-with');
+    const host = member.host === undefined ? undefined : estate.get(member.host);
+    for (const resource of [...(host ? [host] : []), ...used.map(({ to }) => to)]) {
+      const isTie = resource.host !== undefined;
+      if (!isTie && !ownership.owns(cluster, resource) && !borrowed.has(resource)) borrowed.set(resource, member);
+    }
+  }
+  return borrowed;
+}
+
+/** The verdict on a resource as one cluster sees it. `borrowed` comes from `borrowedBy`. */
+export function judge(
+  ownership: Ownership,
+  cluster: string,
+  resource: Resource,
+  borrowed: ReadonlyMap<Resource, Resource>,
+): Judgement {
+  const title = ownership.titleOf(resource);
+  const suspicion = ownership.suspicionOf(resource, cluster);
+  const suspected = suspicion ? [suspicion.evidence] : [];
+  const evidence = ownership.evidenceOf(resource);
+  if (title?.owners.includes(cluster)) {
+    const keep = ownership.keepOf(resource);
+    if (keep) return { verdict: 'kept', evidence: [...evidence, keep.reason] };
+    if (title.basis !== 'included') return { verdict: title.basis, evidence };
+    return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
+  }
+  if (suspected.length) return { verdict: 'suspected', evidence: suspected };
+  const others = title ? [`belongs to cluster ${title.owners.join(' and ')}`] : [];
+  const user = borrowed.get(resource);
+  if (user) return { verdict: 'borrowed', evidence: [`used by ${nameOf(user)}`, ...others] };
+  return { verdict: 'foreign', evidence: title ? [...others, ...evidence] : ['no cluster claims it'] };
+}
+
+/** What a person passes to make a resource the cluster's. */
+export function flagsToTake({ id }: Resource, suspicion: Suspicion | undefined): string {
+  return suspicion?.alias === undefined ? `--include ${id}` : `--alias ${suspicion.alias} or --include ${id}`;
+}

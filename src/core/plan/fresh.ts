@@ -1,0 +1,118 @@
+// Judging a step again, on a read that is newer than the plan. Any doubt leaves the step to the next scan.
+import type { Claim, FreshFacts, Link, Resource } from '../../plugin/index.ts';
+import { nameOf } from '../inventory.ts';
+import { keepOf } from '../keep.ts';
+import type { Plan } from './plan.ts';
+import type { Step } from './steps.ts';
+
+/** How a resource has changed, so that the plan no longer holds for it. */
+export interface Change {
+  resource: Resource;
+  /** A sentence that names the resource. */
+  reason: string;
+}
+
+/** The first change that a fresh read of `subject` shows, in it or in anything else that the plan removes. */
+export function changeIn(plan: Plan, subject: Resource, read: readonly FreshFacts[]): Change | undefined {
+  const { estate } = plan.ownership;
+  for (const fresh of read) {
+    const resource = estate.get(fresh.key);
+    if (resource && (resource === subject || plan.going.has(resource))) {
+      const how = newKeep(plan, resource, fresh) ?? newOwner(plan, resource, fresh, resource === subject);
+      if (how) return { resource, reason: `${nameOf(resource)} ${how}` };
+    }
+    for (const link of fresh.links) {
+      const change = newLink(plan, { ...link, from: link.from ?? fresh.key }, resource === undefined);
+      if (change) return change;
+    }
+  }
+  return undefined;
+}
+
+/** A mark that a resource did not bear before. One for the cluster itself, such as our stamp, is no news. */
+export function gainedMark(before: Resource, claims: readonly Claim[], cluster: string): Claim | undefined {
+  return claims.find((claim) => claim.strength === 'mark' && claim.cluster !== cluster && !bears(before.claims, claim));
+}
+
+function bears(claims: readonly Claim[], { evidence, strength }: Claim): boolean {
+  return claims.some((claim) => claim.evidence === evidence && claim.strength === strength);
+}
+
+function newKeep({ cluster, ownership }: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
+  const { name = resource.name, labels, keepMark, protection } = fresh;
+  const owners = [cluster, ...(ownership.titleOf(resource)?.overruled ?? [])];
+  const keep = keepOf({ ...resource, name, labels, keepMark, protection }, owners, ownership.policy);
+  return keep && keep.type !== keepOf(resource, owners, ownership.policy)?.type ? `now ${keep.reason}` : undefined;
+}
+
+function newOwner(
+  { cluster, ownership }: Plan,
+  resource: Resource,
+  { name = resource.name, claims, inherits }: FreshFacts,
+  hasNamePatterns: boolean,
+): string | undefined {
+  if (resource.automatic) return undefined;
+  if (name !== resource.name) return `has been renamed to ${name}`;
+  const gained = gainedMark(resource, claims, cluster);
+  if (gained) return `now bears ${gained.evidence}`;
+  if (claims.some((claim) => claim.strength === 'mark' && claim.cluster === cluster && !bears(resource.claims, claim)))
+    return undefined;
+  const { claims: proof = [], rule } = ownership.titleOf(resource) ?? {};
+  const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !bears(claims, claim));
+  if (lost) return `no longer has its ${lost.evidence}`;
+  // Some rules only confirm a name that the resource itself bears.
+  const isConfirmed = (claim: Claim): boolean => claim.nameKind === 'controller' && claim.cluster === rule?.only;
+  const confirmed = resource.claims.find(isConfirmed);
+  if (confirmed && !claims.some(isConfirmed)) return `no longer has its ${confirmed.evidence}`;
+  const stillInherits = inherits?.some(
+    ({ evidence, from }) => evidence === rule?.evidence && from.every((key) => rule.from.includes(key)),
+  );
+  return rule && stillInherits === false ? "is no longer part of what showed it to be the cluster's" : undefined;
+}
+
+/** A link between what goes and what does not, which the scan did not show. */
+function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: boolean): Change | undefined {
+  const { estate } = plan.ownership;
+  const [from, to] = [estate.get(link.from), estate.get(link.to)];
+  const going = [from, to].filter((end) => end !== undefined && plan.going.has(end));
+  const [resource] = going;
+  if (!resource || going.length > 1 || link.sameCluster) return undefined;
+  const declares = (end: Resource | undefined): boolean =>
+    end?.links.some(
+      (one) => one.relation === link.relation && one.to === link.to && (one.from ?? end.key) === link.from,
+    ) ?? false;
+  const isEdge = from && estate.outgoing(from).some((edge) => edge.to === to && edge.link.relation === link.relation);
+  if (!isFromNewcomer && (isEdge || declares(from) || declares(to))) return undefined;
+  const [other, key] = resource === to ? [from, link.from] : [to, link.to];
+  const how = resource === from ? 'is now tied to' : link.relation === 'dies-with' ? 'would take' : 'is now needed by';
+  return { resource, reason: `${nameOf(resource)} ${how} ${other ? nameOf(other) : key}, which is not in the plan` };
+}
+
+/**
+ * What a step's right to go rests on, beside its own resources: whatever keeps them without having to go first, such as
+ * a port's machine, and whatever shows whose they are or holds them inside it.
+ */
+export function groundsOf({ ownership, going }: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
+  const { estate } = ownership;
+  const own = new Set([step.resource, ...step.carries]);
+  const found = new Set(own);
+  for (const resource of found) {
+    const { parents = [], witness } = ownership.titleOf(resource) ?? {};
+    const keepers = estate
+      .incoming(resource)
+      .flatMap(({ from, link }) => (link.relation === 'keeps' && going.has(from) && going.has(resource) ? from : []));
+    for (const ground of [...keepers, ...parents, witness, ownership.containerOf(resource)])
+      if (ground && !isPast(ground)) found.add(ground);
+  }
+  return [...found].filter((resource) => !own.has(resource) && !resource.automatic);
+}
+
+/** What has to stay while this does, as far as the plan would remove it. */
+export function heldBy({ ownership, going }: Plan, holder: Resource): Set<Resource> {
+  const held = new Set([holder]);
+  for (const resource of held) {
+    for (const { to, link } of ownership.estate.outgoing(resource))
+      if (link.relation !== 'precedes' && going.has(to)) held.add(to);
+  }
+  return held;
+}

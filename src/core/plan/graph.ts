@@ -1,0 +1,49 @@
+import { append } from '../../plugin/index.ts';
+
+export interface Node {
+  id: string;
+  /** Ids of the nodes that must finish first. */
+  after: readonly string[];
+}
+
+export function dependentsOf<Item extends Node>(nodes: Iterable<Item>): Map<string, Item[]> {
+  const dependents = new Map<string, Item[]>();
+  for (const node of nodes) for (const id of node.after) append(dependents, id, node);
+  return dependents;
+}
+
+/** The nodes in an order that respects every edge. What is in or behind a cycle, or waits for an absent node, is left out. */
+export function sortTopologically<Item extends Node>(nodes: readonly Item[]): Item[] {
+  const dependents = dependentsOf(nodes);
+  const waiting = new Map(nodes.map((node) => [node, node.after.length]));
+  const sorted = nodes.filter((node) => !node.after.length);
+  for (const { id } of sorted) {
+    for (const dependent of dependents.get(id) ?? []) {
+      const left = (waiting.get(dependent) ?? 0) - 1;
+      waiting.set(dependent, left);
+      if (left === 0) sorted.push(dependent);
+    }
+  }
+  return sorted;
+}
+
+/**
+ * Given the nodes that could not be sorted, finds for each the cycle that it is in or waits for. Each of them waits
+ * for another, so walking backwards must come round. No recursion, since a chain may be very long.
+ */
+export function findCycles<Item extends Node>(unsorted: readonly Item[]): Map<Item, Item[]> {
+  const byId = new Map(unsorted.map((node) => [node.id, node]));
+  const cycles = new Map<Item, Item[]>();
+  for (const start of unsorted) {
+    const path = new Set<Item>();
+    let node: Item | undefined = start;
+    while (node && !path.has(node) && !cycles.has(node)) {
+      path.add(node);
+      node = byId.get(node.after.find((id) => byId.has(id)) ?? '');
+    }
+    const walked = [...path];
+    const cycle = node ? (cycles.get(node) ?? walked.slice(walked.indexOf(node))) : [];
+    for (const member of walked) cycles.set(member, cycle);
+  }
+  return cycles;
+}

@@ -1,0 +1,207 @@
+import type { Gap, Resource } from '../../plugin/index.ts';
+import { type Edge, nameOf } from '../inventory.ts';
+import { bearsId } from '../names/claims.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { flagsToTake } from '../ownership/verdict.ts';
+
+/** The first cause of a chain of things that stay. */
+export interface Cause {
+  /** `kept` is the user's wish, `blocked` needs a person's decision, and `held` may clear on another run. */
+  state: 'kept' | 'blocked' | 'held';
+  /** A sentence that names the cause. */
+  reason: string;
+  remedy: string;
+  resource?: Resource;
+  /** It is a gap, so what it holds is only put off, and keeps its place in the order. */
+  isGap?: boolean;
+}
+
+/** Why one of a cluster's resources stays. */
+export interface Hold {
+  state: Cause['state'];
+  /** What holds it directly. Empty when the cause lies in the resource itself. */
+  holders: Resource[];
+  cause: Cause;
+}
+
+export interface HoldOptions {
+  quirks?: ReadonlySet<string>;
+  /** The keys that a saved plan lists. Anything else stays. */
+  approved?: ReadonlySet<string>;
+  /** The members of dependency cycles, each with the sentence that names its cycle. */
+  cycles?: ReadonlyMap<Resource, string>;
+}
+
+export function linkApplies({ link }: Edge, quirks?: ReadonlySet<string>): boolean {
+  if (link.when !== undefined && !quirks?.has(link.when)) return false;
+  return link.unless === undefined || !quirks?.has(link.unless);
+}
+
+/** Works out which of a cluster's resources have to stay, and what holds each. */
+export function findHolds(ownership: Ownership, cluster: string, options: HoldOptions): Map<Resource, Hold> {
+  const members = ownership.membersOf(cluster);
+  const holds = new Map<Resource, Hold>();
+  const spread = (seeds: [Resource, Hold][]): void => spreadHolds(ownership, cluster, holds, seeds, options);
+  const seedsFrom = (holdOf: (resource: Resource) => Hold | undefined): [Resource, Hold][] =>
+    members.flatMap((resource): [Resource, Hold][] => {
+      const hold = holds.has(resource) ? undefined : holdOf(resource);
+      return hold ? [[resource, hold]] : [];
+    });
+
+  spread(seedsFrom((resource) => ownBlock(ownership, resource) ?? outsideBlock(ownership, cluster, resource, options)));
+  spread(seedsFrom((resource) => doubt(ownership, resource, options)));
+  // Machines that have to run on are not left without their data and their way in.
+  const delay = gapOverMachines(ownership, holds);
+  if (delay) spread(seedsFrom(({ holdsData, endpoint }) => (holdsData || endpoint ? itself(delay) : undefined)));
+  const unfinished = [...holds].find(([resource, { state }]) => state !== 'kept' && !resource.last);
+  if (unfinished) {
+    const [holder, { state, cause }] = unfinished;
+    spread(seedsFrom((resource) => (resource.last ? { state, holders: [holder], cause } : undefined)));
+  }
+  return holds;
+}
+
+const itself = (cause: Cause): Hold => ({ state: cause.state, holders: [], cause });
+
+function ownBlock(ownership: Ownership, resource: Resource): Hold | undefined {
+  const keep = ownership.keepOf(resource);
+  if (keep) {
+    const state = keep.type === 'wish' ? 'kept' : 'blocked';
+    return itself({ state, reason: `${nameOf(resource)} ${keep.reason}`, remedy: keep.remedy, resource });
+  }
+  const owners = ownership.titleOf(resource)?.owners ?? [];
+  if (owners.length < 2) return undefined;
+  const remedy = `remove the wrong mark, or pass --include ${resource.id}${aliasHint(ownership, resource)}`;
+  return itself({
+    state: 'blocked',
+    reason: `${nameOf(resource)} is claimed by ${owners.join(' and ')}`,
+    remedy,
+    resource,
+  });
+}
+
+function outsideBlock(
+  ownership: Ownership,
+  cluster: string,
+  resource: Resource,
+  options: HoldOptions,
+): Hold | undefined {
+  const holders = new Set<Resource>();
+  for (const edge of ownership.estate.incoming(resource)) {
+    const { from, link } = edge;
+    if (link.relation === 'precedes' || link.sameCluster || !linkApplies(edge, options.quirks)) continue;
+    if (link.relation === 'dies-with' && from.automatic && !ownership.keepOf(from)) continue;
+    if (!ownership.owns(cluster, from)) holders.add(from);
+  }
+  if (!holders.size) return undefined;
+  // People know a machine by its name, and its ports and ties hardly at all.
+  const rank = (holder: Resource): number => (holder.role === 'machine' ? 0 : holder.automatic || holder.host ? 2 : 1);
+  const sorted = [...holders].sort((a, b) => rank(a) - rank(b));
+  return { state: 'blocked', holders: sorted, cause: outsiderCause(ownership, cluster, sorted[0] as Resource) };
+}
+
+function outsiderCause(ownership: Ownership, cluster: string, holder: Resource): Cause {
+  const resource = principalOf(ownership, holder);
+  const cause = (reason: string, remedy: string): Cause => ({
+    state: 'blocked',
+    reason: `${nameOf(resource)} ${reason}`,
+    remedy,
+    resource,
+  });
+  const owners = ownership.titleOf(resource)?.owners.join(' and ');
+  if (owners) return cause(`belongs to cluster ${owners}`, `move or remove it first${aliasHint(ownership, resource)}`);
+  const keep = ownership.keepOf(resource);
+  if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
+  const suspicion = ownership.suspicionOf(resource, cluster);
+  const remedy = `move or remove it, or pass ${flagsToTake(resource, suspicion)}`;
+  return cause(suspicion ? `is only suspected: ${suspicion.evidence}` : "is not the cluster's", remedy);
+}
+
+/** What a person would have to deal with: the server rather than its port, the balancer rather than its VIP. */
+function principalOf(ownership: Ownership, holder: Resource): Resource {
+  const { estate } = ownership;
+  const owner = (resource: Resource): string | undefined => ownership.titleOf(resource)?.owners[0];
+  const chain = new Set([holder]);
+  for (const part of chain) {
+    const keepers = estate.incoming(part).filter(({ link }) => link.relation === 'keeps' && !link.sameCluster);
+    const whole = part.automatic
+      ? estate.carriers(part)[0]
+      : keepers.find(({ from }) => part.host !== undefined || from.role === 'machine')?.from;
+    if (whole && part.role !== 'machine' && owner(whole) === owner(part)) chain.add(whole);
+  }
+  return [...chain].at(-1) ?? holder;
+}
+
+function aliasHint(ownership: Ownership, resource: Resource): string {
+  const { claims, parents, owners } = ownership.titleOf(resource) ?? {};
+  const { names, policy } = ownership;
+  const name = claims?.find(
+    (claim) => !bearsId(claim) && names.resolve(claim.cluster) !== policy.cluster && !names.proofAgainst(claim.cluster),
+  )?.cluster;
+  // A local name that the scan gives to another cluster is out of an alias's reach.
+  if (name !== undefined && owners?.includes(name))
+    return `; if this cluster's controllers use the name ${name}, pass --alias ${name}`;
+  return parents?.[0] ? aliasHint(ownership, parents[0]) : '';
+}
+
+function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: HoldOptions): Hold | undefined {
+  const cycle = cycles?.get(resource);
+  if (cycle) return itself({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
+  const gap = ownership.estate.gaps.find(({ scope }) => resource.last || resource.needs?.includes(scope));
+  if (gap) return itself(gapCause(gap));
+  if (!approved || approved.has(resource.key) || resource.automatic) return undefined;
+  return itself({
+    state: 'held',
+    reason: `${nameOf(resource)} is not in the saved plan`,
+    remedy: 'make a new plan',
+    resource,
+  });
+}
+
+function gapCause({ service, scope }: Gap): Cause {
+  const remedy = `run again when it can be read, or accept the gap with --skip ${service}`;
+  return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
+}
+
+/** A gap that hides machines, or that holds back one of those that were seen. */
+function gapOverMachines({ estate }: Ownership, holds: ReadonlyMap<Resource, Hold>): Cause | undefined {
+  const hiding = estate.gaps.find(({ scope }) => estate.machineScopes.includes(scope));
+  if (hiding) return gapCause(hiding);
+  return [...holds].find(([{ role }, { cause }]) => role === 'machine' && cause.isGap)?.[1].cause;
+}
+
+function spreadHolds(
+  ownership: Ownership,
+  cluster: string,
+  holds: Map<Resource, Hold>,
+  seeds: [Resource, Hold][],
+  { quirks }: HoldOptions,
+): void {
+  const { estate } = ownership;
+  const queue: [Resource, Hold][] = [];
+  const hold = (resource: Resource, value: Hold): void => {
+    if (holds.has(resource) || !ownership.owns(cluster, resource)) return;
+    holds.set(resource, value);
+    queue.push([resource, value]);
+  };
+  for (const [resource, value] of seeds) hold(resource, value);
+  for (const [holder, { state, cause, holders }] of queue) {
+    const passed: Hold = { state: state === 'held' ? 'held' : 'blocked', holders: [holder], cause };
+    const staysWithACarrier =
+      holder.automatic &&
+      estate.carriers(holder).some((carrier) => carrier === holders[0] || ownership.keepOf(carrier));
+    for (const edge of estate.outgoing(holder)) {
+      const { relation } = edge.link;
+      if (relation === 'precedes' && !cause.isGap) continue;
+      // What the cloud made for one of several carriers does not tie them to each other.
+      if (relation === 'dies-with' && staysWithACarrier) continue;
+      if (linkApplies(edge, quirks)) hold(edge.to, passed);
+    }
+    for (const { from, link } of estate.incoming(holder)) {
+      if (link.relation === 'dies-with' && from.automatic) hold(from, passed);
+    }
+    // What waits for a later run keeps one parent, so that the later run still knows whose it is.
+    const { witness, parents = witness ? [witness] : [] } = ownership.titleOf(holder) ?? {};
+    if (state !== 'kept' && parents[0] && !parents.some((parent) => holds.has(parent))) hold(parents[0], passed);
+  }
+}

@@ -1,0 +1,53 @@
+import type { Resource } from '../../plugin/index.ts';
+import { nameOf } from '../inventory.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { findCycles, sortTopologically } from './graph.ts';
+import { findHolds, type Hold, type HoldOptions } from './holds.ts';
+import { refusalOf, restsOnItsId } from './refusal.ts';
+import { buildSteps, keepIdToTheEnd, type Step } from './steps.ts';
+
+/** What is to be done about one cluster, as of one scan. It is data: only the executor acts on it. */
+export interface Plan {
+  cluster: string;
+  ownership: Ownership;
+  /** In an order that respects every edge. */
+  steps: Step[];
+  /** Each resource that goes, with the step that takes it. */
+  going: Map<Resource, Step>;
+  /** Each of the cluster's resources that stays. */
+  holds: Map<Resource, Hold>;
+  /** Why nothing at all may be done, if so. */
+  refusal?: string;
+}
+
+export function planCluster(ownership: Ownership, cluster: string, options: HoldOptions = {}): Plan {
+  const members = ownership.membersOf(cluster);
+  const refusal = refusalOf(ownership, cluster);
+  if (refusal) {
+    const hold: Hold = { state: 'blocked', holders: [], cause: { state: 'blocked', ...refusal } };
+    const holds = new Map(members.map((resource) => [resource, hold]));
+    return { cluster, ownership, steps: [], going: new Map(), holds, refusal: `${refusal.reason}; ${refusal.remedy}` };
+  }
+
+  // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
+  for (const cycles = new Map<Resource, string>(); ; ) {
+    const holds = findHolds(ownership, cluster, { ...options, cycles });
+    const all = buildSteps(ownership, new Set(members.filter((resource) => !holds.has(resource))), options.quirks);
+    if (restsOnItsId(ownership, cluster)) keepIdToTheEnd(ownership, all);
+    const steps = sortTopologically(all);
+    if (steps.length === all.length) return { cluster, ownership, steps, going: takenBy(steps), holds };
+    const sorted = new Set(steps);
+    for (const cycle of new Set(findCycles(all.filter((step) => !sorted.has(step))).values())) {
+      const reason = `dependency cycle: ${cycle.map(({ resource }) => nameOf(resource)).join(', ')}`;
+      for (const resource of takenBy(cycle).keys()) cycles.set(resource, reason);
+    }
+  }
+}
+
+function takenBy(steps: readonly Step[]): Map<Resource, Step> {
+  const going = new Map<Resource, Step>();
+  for (const step of steps) {
+    if (step.action === 'remove') for (const resource of [step.resource, ...step.carries]) going.set(resource, step);
+  }
+  return going;
+}

@@ -1,0 +1,80 @@
+// When a name does not pick out one whole cluster, nothing at all is done.
+import { groupBy } from '../../plugin/index.ts';
+import { listNames, nameOf } from '../inventory.ts';
+import { plainId } from '../names/cluster-id.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+
+const MOST_MACHINES_NAMED = 10;
+
+export interface Refusal {
+  reason: string;
+  remedy: string;
+}
+
+export function refusalOf(ownership: Ownership, cluster: string): Refusal | undefined {
+  return (
+    foreignAlias(ownership, cluster) ??
+    localName(ownership, cluster) ??
+    twins(ownership, cluster) ??
+    halfTeardown(ownership, cluster)
+  );
+}
+
+/** Whether a later run would be refused if it found nothing with the id on it. */
+export function restsOnItsId(ownership: Ownership, cluster: string): boolean {
+  return ownership.strayMachinesOf(cluster).length > 0 || ownership.names.bearersOf(cluster).length > 0;
+}
+
+function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | undefined {
+  for (const alias of policy.cluster === cluster ? (policy.aliases ?? []) : []) {
+    const proof = names.proofAgainst(alias);
+    if (!proof) continue;
+    const reason = `--alias ${alias} is refused: it is the id of another cluster, which has ${nameOf(proof)}`;
+    return { reason, remedy: `leave the alias out; --cluster-id ${alias} names that cluster` };
+  }
+  return undefined;
+}
+
+function localName({ names }: Ownership, cluster: string): Refusal | undefined {
+  const bearers = names.isId(cluster) ? [] : names.bearersOf(cluster);
+  if (!bearers.length) return undefined;
+  const which = bearers.length > 1 ? 'one of them' : bearers[0];
+  return {
+    reason: `the id ${cluster} is ambiguous: here it is another name for ${bearers.join(' and ')}`,
+    remedy: `pass ${which} as --cluster-id, and add --alias ${cluster} for what bears only that name`,
+  };
+}
+
+/** Namespace and name run together in an upstream id, so two clusters can share one. An infra id is one cluster's. */
+function twins(ownership: Ownership, cluster: string): Refusal | undefined {
+  const bearers = ownership
+    .membersOf(cluster)
+    .filter(({ claims }) =>
+      claims.some(
+        ({ unique, cluster: name }) => unique && plainId(name) === name && ownership.names.resolve(name) === cluster,
+      ),
+    );
+  const group = [...groupBy(bearers, ({ kind }) => kind).values()].find(({ length }) => length > 1);
+  if (!group) return undefined;
+  const names = group.map((resource) => `${nameOf(resource)} (${resource.id})`).join(' and ');
+  return {
+    reason: `the id ${cluster} is ambiguous: ${names} each bear it, so it may name two clusters`,
+    remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? 'rename or remove the one that is not meant',
+  };
+}
+
+function halfTeardown(ownership: Ownership, cluster: string): Refusal | undefined {
+  const strays = ownership.probableMachinesOf(cluster);
+  if (!strays.length) return undefined;
+  const isAllKept = ownership.membersOf(cluster).every((member) => ownership.keepOf(member)?.type === 'wish');
+  if (isAllKept && strays.every(({ isWeak }) => isWeak)) return undefined;
+  const machines = strays.map(({ machine }) => machine);
+  const flags = strays.map(({ alias, machine }) =>
+    alias === undefined ? `--include ${machine.id}` : `--alias ${alias}`,
+  );
+  const [is, it] = strays.length > 1 ? ['are', 'them'] : ['is', 'it'];
+  return {
+    reason: `${listNames(machines, MOST_MACHINES_NAMED)} ${is} probably the cluster's, but nothing proves it, and no cluster is torn down by half`,
+    remedy: `remove ${it} first, or take ${it} too with ${[...new Set(flags)].join(' ')}`,
+  };
+}

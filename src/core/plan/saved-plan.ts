@@ -1,0 +1,38 @@
+import type { Gap, Settings } from '../../plugin/index.ts';
+import type { KeepRule } from '../keep.ts';
+import type { Outcome, ResourceReport, TargetReport } from './result.ts';
+
+/** How a target was reached. It holds no secret: credentials come from the environment again. */
+export interface Connection {
+  settings: Settings;
+  skip: string[];
+  rate?: Readonly<Record<string, number>>;
+  concurrency?: Readonly<Record<string, number>>;
+  /** The path of metadata.json, which may hold a password, and so is read again. */
+  metadataFile?: string;
+}
+
+/** A resource that a person named with `--include`. */
+export interface Inclusion {
+  key: string;
+  /** The other clusters that owned it then. */
+  owners: string[];
+}
+
+/** Version 1 of the stored format. Every later release has to read it. */
+export interface SavedPlan {
+  schemaVersion: 1;
+  type: 'saved-plan';
+  createdAt: string;
+  cluster: string;
+  target: TargetReport;
+  connection: Connection;
+  aliases: string[];
+  include: Inclusion[];
+  keep: KeepRule[];
+  keepData: boolean;
+  outcome: Outcome;
+  gaps: Gap[];
+  /** Those whose state is `planned` are the approved list. */
+  resources: ResourceReport[];
+}

@@ -1,0 +1,134 @@
+import type { Gap } from '../../plugin/index.ts';
+import type { ClusterReport } from '../plan/result.ts';
+import { type Decision, isoTime, sizeOf } from './policy.ts';
+import type { DueRule, SweepState } from './types.ts';
+
+export interface SweptCluster {
+  target: string;
+  id: string;
+  state: SweepState;
+  /** Why it is due, or why it is not. */
+  reason: string;
+  rule?: DueRule;
+  /** What keeps a due cluster from being marked or from being gone. */
+  obstacle?: string;
+  createdAt?: string;
+  dueAt?: string;
+  markedAt?: string;
+  /** The earliest that a pass may destroy it. */
+  destroyAfter?: string;
+  /** How many resources its teardown removes. */
+  resourceCount?: number;
+  /** The result of its teardown, or in a dry run the plan. */
+  report?: ClusterReport;
+}
+
+/** `busy`: another process holds the target. `refused`: it is over a limit. */
+export type SweepOutcome = 'done' | 'nothing-found' | 'busy' | 'incomplete' | 'refused' | 'blocked';
+export type SweepExit = 0 | 1 | 2 | 3;
+
+export interface SweptTarget {
+  name: string;
+  provider: string;
+  /** The project, subscription or vCenter. Absent when it was not reached. */
+  id?: string;
+  label?: string;
+  outcome: SweepOutcome;
+  exitCode: SweepExit;
+  /** What made the pass incomplete, but for gaps and single clusters. */
+  errors: string[];
+  /** The limit that the pass is over. */
+  refusal?: string;
+  /** When a pass last ended with exit 0 or 3. */
+  lastSuccessAt?: string;
+}
+
+export interface TargetSweep {
+  target: SweptTarget;
+  clusters: SweptCluster[];
+  gaps: (Gap & { target: string })[];
+  warnings: string[];
+  failedNotices: number;
+}
+
+/** `--format json` prints it as it is. */
+export interface SweepReport extends Omit<TargetSweep, 'target' | 'failedNotices'> {
+  schemaVersion: 1;
+  type: 'sweep';
+  dryRun: boolean;
+  generatedAt: string;
+  outcome: SweepOutcome;
+  exitCode: SweepExit;
+  targets: SweptTarget[];
+}
+
+const WORST_FIRST: readonly SweepOutcome[] = ['incomplete', 'busy', 'refused', 'blocked', 'done'];
+const EXITS = { incomplete: 1, busy: 1, refused: 3, blocked: 3, done: 0, 'nothing-found': 0 } as const;
+
+/** A decision as a dry run shows it. */
+export function describeDecision(target: string, decision: Decision, graceMs: number): SweptCluster {
+  const time = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
+  const { cluster: id, reason, facts, dueAt } = decision;
+  const times = { createdAt: time(facts.createdAt), dueAt: time(dueAt) };
+  if (decision.step === 'spare') {
+    return { target, id, state: decision.state, reason, ...times, destroyAfter: time(dueAt && dueAt + graceMs) };
+  }
+  const { step, rule, mark, destroyAfter, plan } = decision;
+  return {
+    target,
+    id,
+    state: ({ mark: 'would-mark', wait: 'waiting', destroy: 'would-destroy' } as const)[step],
+    reason,
+    rule,
+    ...times,
+    markedAt: step === 'mark' ? undefined : mark.markedAt,
+    destroyAfter: time(destroyAfter),
+    resourceCount: sizeOf(plan),
+  };
+}
+
+/** The first reason why a teardown leaves something, with what to do about it. */
+export function obstacleIn({ resources, gaps, notes, exitCode }: ClusterReport): string | undefined {
+  if (exitCode === 0) return undefined;
+  const culprit = ['failed', 'held', 'left', 'blocked']
+    .map((wanted) => resources.find(({ state }) => state === wanted))
+    .find(Boolean);
+  const [gap] = gaps;
+  if (gap && culprit?.state !== 'failed') return `${gap.scope} could not be read: ${gap.message}`;
+  if (!culprit || (exitCode === 1 && culprit.state === 'blocked')) return notes.at(-1);
+  const { kind, name, id, reason, remedy } = culprit;
+  return `${kind} ${name || id}: ${reason}${remedy ? `; ${remedy}` : ''}`;
+}
+
+export function concludeTarget({ target, clusters, gaps }: TargetSweep): Pick<SweptTarget, 'outcome' | 'exitCode'> {
+  const outcomes = clusters.map(({ state, report }): SweepOutcome => {
+    if (state === 'failed' || state === 'unannounced' || report?.exitCode === 1) return 'incomplete';
+    return report?.exitCode === 3 ? 'blocked' : 'done';
+  });
+  if (target.errors.length || gaps.length) outcomes.push('incomplete');
+  if (target.refusal) outcomes.push('refused');
+  return worstOf(outcomes);
+}
+
+function worstOf(outcomes: readonly SweepOutcome[]): Pick<SweptTarget, 'outcome' | 'exitCode'> {
+  const outcome = WORST_FIRST.find((candidate) => outcomes.includes(candidate)) ?? 'nothing-found';
+  return { outcome, exitCode: EXITS[outcome] };
+}
+
+/** Exit 2 promises that nothing was changed, so a pass gives it only when every target does. */
+export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, now: number): SweepReport {
+  const targets = parts.map(({ target }) => target);
+  const { outcome, exitCode } = worstOf(targets.map((target) => target.outcome));
+  return {
+    schemaVersion: 1,
+    type: 'sweep',
+    dryRun,
+    generatedAt: isoTime(now),
+    outcome,
+    exitCode: targets.length && targets.every((target) => target.exitCode === 2) ? 2 : exitCode,
+    targets,
+    clusters: parts.flatMap(({ clusters }) => clusters),
+    gaps: parts.flatMap(({ gaps }) => gaps),
+    warnings: parts.flatMap(({ target, warnings }) => warnings.map((warning) => `${target.name}: ${warning}`)),
+  };
+}

@@ -1,0 +1,15 @@
+import { type KeepRule, matchesGlob, matchesRule } from '../keep.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+
+/** The keep rules that match nothing in a scan, which is how a typo in one shows. */
+export function unmatchedRules(keep: readonly KeepRule[], ownership: Ownership): KeepRule[] {
+  const resources = [...ownership.estate.resources()];
+  return keep.filter(
+    (rule) => !resources.some((resource) => matchesRule(rule, resource, ownership.titleOf(resource)?.owners ?? [])),
+  );
+}
+
+export function unmatchedPatterns(select: readonly string[], ownership: Ownership): string[] {
+  const clusters = ownership.clusters();
+  return select.filter((pattern) => !clusters.some((cluster) => matchesGlob(pattern, cluster)));
+}

@@ -1,0 +1,162 @@
+import { nameOf } from '../../core/inventory.ts';
+import { sortTopologically } from '../../core/plan/graph.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
+import type { Step } from '../../core/plan/steps.ts';
+import type { Resource } from '../../plugin/index.ts';
+import type { StepEnd } from '../execute/step-runner.ts';
+
+/** A step is tried in this many rounds at most, whether it fails or seems to succeed. */
+const MOST_TRIES = 3;
+
+interface Attempts {
+  tries: number;
+  last: Exclude<StepEnd, { type: 'dropped' }>;
+}
+
+/** What one run has planned and tried so far. It lives in memory only: the cloud holds all that a rerun needs. */
+export class Ledger {
+  readonly #attempts = new Map<string, Attempts>();
+  /** The steps that were not merely spared, so that the cloud may have been asked. */
+  readonly #asked = new Set<string>();
+  readonly #planned = new Map<string, ResourceReport>();
+  readonly #cloudMade = new Set<string>();
+  readonly #borrowed = new Map<string, ResourceReport>();
+  readonly #suspected = new Map<string, ResourceReport>();
+
+  remember(plan: Plan): void {
+    for (const { key, automatic } of plan.going.keys()) if (automatic) this.#cloudMade.add(key);
+    for (const entry of describePlan(plan)) {
+      // The first evidence says why it is the cluster's; a later scan may show only our own stamp.
+      if (entry.state === 'planned' && !this.#planned.has(entry.key)) this.#planned.set(entry.key, entry);
+      if (entry.verdict === 'borrowed') this.#borrowed.set(entry.key, entry);
+      if (entry.verdict === 'suspected' && entry.state === 'stays') this.#suspected.set(entry.key, entry);
+    }
+  }
+
+  record(step: Step, end: StepEnd): void {
+    if (end.type === 'dropped') return;
+    if (end.type !== 'spared') this.#asked.add(step.id);
+    this.#attempts.set(step.id, { tries: (this.#attempts.get(step.id)?.tries ?? 0) + 1, last: end });
+  }
+
+  planned(key: string): ResourceReport | undefined {
+    return this.#planned.get(key);
+  }
+
+  wasTried({ id }: Step): boolean {
+    return this.#attempts.has(id);
+  }
+
+  /** The steps that can still lead somewhere. An index waits for a plan that has nothing else in it. */
+  runnable({ steps }: Plan): Step[] {
+    const onlyLastRemain = steps.every(({ resource }) => resource.last);
+    return sortTopologically(
+      steps.filter(({ id, resource }) => {
+        const { tries = 0, last } = this.#attempts.get(id) ?? {};
+        const givenUp = tries >= MOST_TRIES || (last?.type === 'failed' && last.final);
+        return !givenUp && (onlyLastRemain || !resource.last);
+      }),
+    );
+  }
+
+  /** Whether something that should have died with its carrier is still listed. It may only be lagging. */
+  hasSurvivors(plan: Plan): boolean {
+    return [...this.#planned.values()].some((entry) => this.#outlivedCarrier(entry, plan));
+  }
+
+  /** Every resource's state. `stop` says why the run ended before a scan could verify it, if it did. */
+  settle(plan: Plan, stop: string | undefined): ResourceReport[] {
+    const { estate } = plan.ownership;
+    const now = new Map(describePlan(plan).map((entry) => [entry.key, entry]));
+    const failures = this.#failuresAhead(plan);
+    const entries = new Map(this.#borrowed);
+    for (const [key, entry] of this.#planned) {
+      const seen = now.get(key);
+      if (seen?.state === 'planned') entries.set(key, this.#unfinished(entry, seen, failures, stop));
+      else if (!estate.get(key)) entries.set(key, this.#vanished(entry, plan));
+      else if (this.#outlivedCarrier(entry, plan)) entries.set(key, this.#disowned(entry));
+      else if (seen && (seen.state !== 'stays' || seen.verdict === 'kept')) entries.set(key, seen);
+      else if (this.#asked.has(key)) entries.set(key, this.#disowned(entry));
+      else entries.set(key, this.#released(entry, plan, seen));
+    }
+    for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
+    // What made it suspected, such as the machine that carried it, may have gone with the cluster.
+    for (const [key, entry] of this.#suspected) {
+      const mayExist = estate.get(key) !== undefined || estate.gaps.length > 0;
+      if (mayExist && !this.#planned.has(key) && !now.has(key)) entries.set(key, entry);
+    }
+    return [...entries.values()];
+  }
+
+  /** What we took for the cloud's work, and turns out to be an ordinary resource, was only lent; so are its ties. */
+  #outlivedCarrier({ key, goesWith, host }: ResourceReport, { cluster, ownership }: Plan): boolean {
+    const resource = ownership.estate.get(key);
+    if (!resource || goesWith === undefined || host !== undefined || ownership.estate.get(goesWith)) return false;
+    // It served several carriers, and one of them stays.
+    if (resource.automatic && ownership.estate.carriers(resource).length) return false;
+    const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
+    return !wasOnlyLent && !ownership.owns(cluster, resource) && ownership.keepOf(resource) === undefined;
+  }
+
+  /** For each step, a failed step that it waits for. */
+  #failuresAhead({ steps }: Plan): Map<string, Step> {
+    const failures = new Map<string, Step>();
+    for (const step of steps) {
+      const ahead = step.after.map((id) => failures.get(id)).find(Boolean);
+      const failure = ahead ?? (this.#attempts.has(step.id) ? step : undefined);
+      if (failure) failures.set(step.id, failure);
+    }
+    return failures;
+  }
+
+  #unfinished(
+    first: ResourceReport,
+    entry: ResourceReport,
+    failures: Map<string, Step>,
+    stop?: string,
+  ): ResourceReport {
+    const stepId = entry.goesWith ?? entry.key;
+    const last = this.#attempts.get(stepId)?.last;
+    if (stop !== undefined && last?.type === 'done') return gone(first);
+    if (last && !entry.goesWith) {
+      const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
+      return { ...entry, state: 'failed', reason, remedy: last.type === 'failed' ? last.remedy : undefined };
+    }
+    const failure = failures.get(stepId);
+    const ending = failure && this.#attempts.get(failure.id)?.last;
+    if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
+      return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
+    }
+    const stamping =
+      failure.action === 'stamp' && ending && ending.type !== 'done' ? ` to be stamped: ${ending.message}` : '';
+    return { ...entry, state: 'left', reason: `waits for ${nameOf(failure.resource)}${stamping}` };
+  }
+
+  /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */
+  #vanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
+    const sawItGo = this.#attempts.get(entry.goesWith ?? entry.key)?.last.type === 'done';
+    if (sawItGo || !ownership.estate.gaps.length) return gone(entry);
+    return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
+  }
+
+  /** It was planned, and is no longer the cluster's. Nothing was sent for it. */
+  #released({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
+    const now = seen ?? describeResource(plan, plan.ownership.estate.get(key) as Resource, new Map());
+    const last = this.#attempts.get(key)?.last;
+    const reason = last?.type === 'spared' ? last.message : "a later scan no longer shows it to be the cluster's";
+    return { ...now, spared: true, reason };
+  }
+
+  /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
+  #disowned(entry: ResourceReport): ResourceReport {
+    const last = this.#attempts.get(entry.key)?.last;
+    const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
+    const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${entry.id}`;
+    return { ...entry, state: 'failed', reason, remedy };
+  }
+}
+
+export function gone(entry: ResourceReport): ResourceReport {
+  return { ...entry, state: entry.action === 'detach' ? 'detached' : 'deleted' };
+}

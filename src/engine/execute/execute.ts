@@ -1,0 +1,107 @@
+import { keepMarkIn, keepOf } from '../../core/keep.ts';
+import { dependentsOf, sortTopologically } from '../../core/plan/graph.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { Step } from '../../core/plan/steps.ts';
+import type { StepContext } from '../../plugin/index.ts';
+import { untilAborted } from '../signals.ts';
+import type { Target } from '../target.ts';
+import { FreshCheck } from './fresh-check.ts';
+import { prioritiesOf } from './priority.ts';
+import { runStep, type StepEnd } from './step-runner.ts';
+
+export interface Execution {
+  target: Target;
+  /** Plans the same scan again, for when the cloud turns out to need another order. */
+  plan(): Plan;
+  /** The steps of a plan that may run now. What waits for any other step does not run either. */
+  select(plan: Plan): Step[];
+  signal: AbortSignal;
+  onStepEnd(step: Step, end: StepEnd): void;
+}
+
+/**
+ * The one place that changes a cloud. Each step starts the moment its own dependencies are seen to be gone, and a
+ * failure stops only what waits for it. It rejects as soon as the signal aborts.
+ */
+export async function execute(execution: Execution): Promise<void> {
+  const { target, signal } = execution;
+  // A graph is never edited while it is walked. A new walk takes over, and joins the steps that are under way.
+  const started = new Map<string, Promise<StepEnd>>();
+  let check: FreshCheck | undefined;
+  for (let quirks = -1; quirks !== target.quirks.size; ) {
+    quirks = target.quirks.size;
+    const plan = execution.plan();
+    check ??= new FreshCheck(target, plan, signal);
+    await untilAborted(walk(execution, plan, check, started), signal);
+  }
+  await untilAborted(Promise.all(started.values()), signal);
+}
+
+function walk(
+  { target, select, signal, onStepEnd }: Execution,
+  plan: Plan,
+  check: FreshCheck,
+  started: Map<string, Promise<StepEnd>>,
+): Promise<void> {
+  const quirks = target.quirks.size;
+  const isCurrent = (): boolean => target.quirks.size === quirks;
+  const steps = sortTopologically(select(plan));
+  const plannedQuirks = new Set(target.quirks);
+  const dependents = dependentsOf(steps);
+  const priorityOf = prioritiesOf(steps, dependents, target.kinds);
+  const waiting = new Map(steps.map((step) => [step, step.after.length]));
+  const sending = new Set<Promise<unknown>>();
+
+  async function run(step: Step): Promise<StepEnd> {
+    const earlier = await started.get(step.id);
+    if (earlier && earlier.type !== 'dropped') return earlier;
+    const context = contextFor(plan, step, check, plannedQuirks, signal);
+    const end = await runStep({ target, step, context, check, sending, priority: priorityOf(step), isCurrent });
+    onStepEnd(step, end);
+    return end;
+  }
+
+  return new Promise((resolve, reject) => {
+    let running = 0;
+    const start = (ready: Step[]): void => {
+      for (const step of ready.sort((a, b) => priorityOf(b) - priorityOf(a))) {
+        running++;
+        const end = run(step);
+        started.set(step.id, end);
+        end.then((result) => finish(step, result), reject);
+      }
+      if (!running || !isCurrent()) resolve();
+    };
+    const finish = (step: Step, end: StepEnd): void => {
+      running--;
+      const freed = end.type === 'done' && isCurrent() ? (dependents.get(step.id) ?? []) : [];
+      for (const next of freed) waiting.set(next, (waiting.get(next) ?? 0) - 1);
+      start(freed.filter((next) => waiting.get(next) === 0));
+    };
+    start(steps.filter((step) => !step.after.length));
+  });
+}
+
+function contextFor(
+  { cluster, going, ownership }: Plan,
+  step: Step,
+  check: FreshCheck,
+  quirks: ReadonlySet<string>,
+  signal: AbortSignal,
+): StepContext {
+  return {
+    cluster,
+    quirks,
+    signal,
+    goes(key: string): boolean {
+      const resource = ownership.estate.get(key);
+      return resource !== undefined && going.has(resource);
+    },
+    judge: (read) => check.judge(step.resource, read),
+    isKept(labels, key = step.resource.key): boolean {
+      const resource = ownership.estate.get(key);
+      if (!resource) return keepMarkIn(labels) !== undefined;
+      return keepOf({ ...resource, labels: [...labels] }, [cluster], ownership.policy)?.type === 'wish';
+    },
+  };
+}

@@ -1,0 +1,136 @@
+import type { Estate } from '../../core/inventory.ts';
+import { changeIn, groundsOf, heldBy } from '../../core/plan/fresh.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { Step } from '../../core/plan/steps.ts';
+import { CloudError, type FreshFacts, type Resource } from '../../plugin/index.ts';
+import type { Target } from '../target.ts';
+
+/** One read serves the steps that were ready before it began, until this long after its end. */
+const SHELF_LIFE_MS = 2000;
+
+/** The step is left to the next scan, and nothing more is sent for it. */
+export class Spared extends CloudError {
+  constructor(reason: string) {
+    super('changed', `since the scan, ${reason}`);
+  }
+}
+
+/** A read that many steps can share. */
+class SharedRead<Value> {
+  #latest: { moment: number; value: Promise<Value>; endedAt?: number } | undefined;
+
+  since(ready: number, now: number, read: () => Promise<Value>): Promise<Value> {
+    const { moment = -1, endedAt = performance.now(), value } = this.#latest ?? {};
+    if (value && moment >= ready && performance.now() - endedAt < SHELF_LIFE_MS) return value;
+    const latest = { moment: now, value: read(), endedAt: undefined as number | undefined };
+    this.#latest = latest;
+    return latest.value.finally(() => {
+      latest.endedAt = performance.now();
+    });
+  }
+}
+
+/** Has the provider read again, and the core judge again, for every step of one round. Each method throws `Spared`. */
+export class FreshCheck {
+  readonly #target: Target;
+  readonly #plan: Plan;
+  readonly #signal: AbortSignal;
+  readonly #grounds = new Map<Resource, SharedRead<unknown>>();
+  readonly #scan = new SharedRead<Estate>();
+  /** What the cloud has been asked to remove. */
+  readonly #sent = new Set<Resource>();
+  readonly #spared = new Map<Resource, string>();
+  #moment = 0;
+
+  constructor(target: Target, plan: Plan, signal: AbortSignal) {
+    this.#target = target;
+    this.#plan = plan;
+    this.#signal = signal;
+  }
+
+  /** The moment at which a step is ready. No earlier read serves it. */
+  begin(): number {
+    return ++this.#moment;
+  }
+
+  /** Judges what the step rests on. */
+  async grounds(step: Step, ready: number): Promise<void> {
+    this.confirm(step);
+    const check = (ground: Resource): Promise<unknown> => {
+      const shared = this.#grounds.get(ground) ?? new SharedRead();
+      this.#grounds.set(ground, shared);
+      return shared.since(ready, this.#moment, () => this.#reread(ground, ready, false));
+    };
+    await Promise.all(this.#groundsOf(step).map(check));
+  }
+
+  /** Judges the step's own resources. Gives its resource with the provider's fresh data, or undefined if it has gone. */
+  own({ resource, action }: Step, ready: number): Promise<Resource | undefined> {
+    return this.#reread(resource, ready, action === 'remove');
+  }
+
+  /** Another step's read may have spared something that this one rests on. */
+  confirm(step: Step): void {
+    for (const resource of this.#spared.size ? [step.resource, ...step.carries, ...this.#groundsOf(step)] : []) {
+      const reason = this.#spared.get(resource);
+      if (reason !== undefined) throw new Spared(reason);
+    }
+  }
+
+  judge(subject: Resource, read: readonly FreshFacts[]): void {
+    const change = changeIn(this.#plan, subject, read);
+    if (!change) return;
+    for (const holder of [subject, change.resource]) {
+      if (this.#spared.has(holder)) continue;
+      for (const resource of heldBy(this.#plan, holder)) this.#spared.set(resource, change.reason);
+    }
+    throw new Spared(change.reason);
+  }
+
+  /** Once its removal is asked for, a resource is no ground for any other step. */
+  async removing<Answer>({ resource, carries }: Step, remove: () => Promise<Answer>): Promise<Answer> {
+    for (const one of [resource, ...carries]) this.#sent.add(one);
+    try {
+      return await remove();
+    } catch (error) {
+      for (const one of [resource, ...carries]) this.#sent.delete(one);
+      throw error;
+    }
+  }
+
+  #groundsOf(step: Step): Resource[] {
+    return groundsOf(this.#plan, step, (resource) => this.#sent.has(resource));
+  }
+
+  async #reread(resource: Resource, ready: number, cascade: boolean): Promise<Resource | undefined> {
+    const kind = this.#target.kinds.find(({ name }) => name === resource.kind);
+    // Such a kind is an entry in something else, with no marks of its own to read.
+    if (kind?.isConditional && !kind.reread) return resource;
+    const { ownership, going } = this.#plan;
+    const goes = (key: string): boolean => going.has(ownership.estate.get(key) as Resource);
+    const read = kind?.reread
+      ? await kind.reread(resource, { signal: this.#signal, cascade, goes })
+      : await this.#fromScan(resource, ready, cascade);
+    const fresh = read.find(({ key }) => key === resource.key);
+    if (!fresh) return undefined;
+    // What is being removed meanwhile may show anything.
+    if (cascade || !this.#sent.has(resource)) this.judge(resource, read);
+    return fresh.data === undefined ? resource : { ...resource, data: fresh.data };
+  }
+
+  /** For a kind that cannot read one resource again, a whole scan does. */
+  async #fromScan(resource: Resource, ready: number, cascade: boolean): Promise<FreshFacts[]> {
+    const estate = await this.#scan.since(ready, this.#moment, () => this.#target.scan(this.#signal));
+    const known = new Set(this.#plan.ownership.estate.gaps.map(({ scope }) => scope));
+    const carries = cascade ? (this.#plan.going.get(resource)?.carries ?? []) : [];
+    return [resource, ...carries].flatMap(({ key, needs }) => {
+      const fresh = estate.get(key);
+      const gap = estate.gaps.find(({ scope }) => !known.has(scope) && (!fresh || needs?.includes(scope)));
+      if (gap) throw new CloudError('transient', `${gap.scope} could not be read again: ${gap.message}`);
+      if (!fresh) return [];
+      const edges = [...estate.incoming(fresh), ...estate.outgoing(fresh)];
+      const links = edges.map(({ from, link }) => ({ ...link, from: from.key }));
+      return { ...fresh, inherits: fresh.inherits ?? [], links };
+    });
+  }
+}

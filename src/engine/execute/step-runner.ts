@@ -1,0 +1,131 @@
+import type { Step } from '../../core/plan/steps.ts';
+import {
+  backoffMs,
+  CloudError,
+  type FailureKind,
+  type Kind,
+  messageOf,
+  QuirkFound,
+  type Resource,
+  sleep,
+  type StepContext,
+} from '../../plugin/index.ts';
+import { openScope } from '../signals.ts';
+import type { Target } from '../target.ts';
+import { type FreshCheck, Spared } from './fresh-check.ts';
+
+const CONFLICT_TRIES = 3;
+const FIRST_CONFLICT_BACKOFF_MS = 500;
+const LONGEST_GIVING_WAY_MS = 2000;
+const REMEDIES: Partial<Record<FailureKind, string>> = {
+  denied: "ask the cloud's admin for the right to remove it, or to remove it for you",
+};
+
+export type StepEnd =
+  | { type: 'done' }
+  /** Not started, because the run stopped or the order changed. */
+  | { type: 'dropped' }
+  /** Not taken, because a fresh read differs from the scan. */
+  | { type: 'spared'; message: string }
+  /** A `remedy` means that only a person can end the failure. */
+  | { type: 'failed'; message: string; final: boolean; remedy?: string };
+
+export interface StepRun {
+  target: Target;
+  step: Step;
+  context: StepContext;
+  check: FreshCheck;
+  /** The steps of this round that have requests to send now. */
+  sending: Set<Promise<unknown>>;
+  /** Among the steps that wait for a worker, the highest goes first. */
+  priority: number;
+  /** Whether the plan that this step belongs to still holds. */
+  isCurrent(): boolean;
+}
+
+type Answer = 'done' | 'accepted' | 'dropped';
+
+/** Takes one step to its end. It holds a worker only while it sends requests, never while it waits. */
+export async function runStep(run: StepRun): Promise<StepEnd> {
+  const { target, step, context } = run;
+  const started = performance.now();
+  // Our own stamp is a change too.
+  let isOutdated = step.action === 'stamp' || step.after.includes(`stamp:${step.id}`);
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt(run, isOutdated);
+    } catch (error) {
+      if (context.signal.aborted) return { type: 'dropped' };
+      if (error instanceof Spared) return { type: 'spared', message: target.redact(error.message) };
+      if (error instanceof QuirkFound && !(run.isCurrent() && target.quirks.has(error.quirk))) {
+        target.quirks.add(error.quirk);
+        return { type: 'dropped' };
+      }
+      const failure: Partial<CloudError> = error instanceof CloudError ? error : {};
+      const { kind = 'fatal', status, patienceMs, remedy = REMEDIES[kind] } = failure;
+      const isPatient = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
+      if ((kind !== 'conflict' && status !== 412) || !isPatient) {
+        const final = kind === 'denied' || kind === 'fatal' || patienceMs !== undefined;
+        return {
+          type: 'failed',
+          message: target.redact(messageOf(error)),
+          final,
+          remedy: remedy && target.redact(remedy),
+        };
+      }
+      if (status !== 412 || isOutdated)
+        await sleep(backoffMs(tries - 1, FIRST_CONFLICT_BACKOFF_MS, 5000), context.signal).catch(() => {});
+      isOutdated ||= status === 412;
+    }
+  }
+}
+
+async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
+  const { target, step, context, sending } = run;
+  const kind = target.kind(step.resource.kind);
+  if (kind.unguarded) await giveWay(run);
+  const sent = readAndSend(kind, run, isOutdated);
+  sending.add(sent);
+  const answer = await sent.finally(() => sending.delete(sent));
+  if (answer !== 'accepted') return { type: answer };
+  const ending = await target.poller(kind).watch(step.resource, context.signal);
+  if (ending === 'gone') return { type: 'done' };
+  if (ending === 'back') return { type: 'failed', message: 'the delete was accepted, but it came back', final: false };
+  throw new CloudError('fatal', ending.stuck, { remedy: ending.remedy });
+}
+
+/** Lets the steps that are ready beside it go first, so that nothing of theirs comes between its read and its delete. */
+async function giveWay({ sending, context }: StepRun): Promise<void> {
+  await sleep(0, context.signal);
+  const { signal, end } = openScope(context.signal);
+  await Promise.race([Promise.allSettled(sending), sleep(LONGEST_GIVING_WAY_MS, signal)]).finally(end);
+}
+
+async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promise<Answer> {
+  const { target, step, context, check, priority, isCurrent } = run;
+  const ready = check.begin();
+  const isConditional = (resource: Resource): boolean => kind.isConditional?.(resource) ?? false;
+  const isLive = (): boolean => !context.signal.aborted && isCurrent();
+  // The read for a conditional delete cannot go stale, so it need not wait for a worker, and joins many others.
+  const readsAhead = step.action === 'remove' && kind.isConditional && (isOutdated || !isConditional(step.resource));
+  const known = readsAhead ? await check.own(step, ready) : step.resource;
+  if (!known) return 'done';
+  const work = async (): Promise<Answer> => {
+    if (!isLive()) return 'dropped';
+    const isGuarded = step.action === 'remove' && isConditional(known);
+    await check.grounds(step, ready);
+    const resource = isGuarded ? known : await check.own(step, ready);
+    if (!resource) return 'done';
+    check.confirm(step);
+    return isLive() ? send(kind, resource, run) : 'dropped';
+  };
+  return target.queue(kind.service).add(work, { priority });
+}
+
+async function send(kind: Kind, resource: Resource, { step, context, check }: StepRun): Promise<Answer> {
+  if (step.action === 'remove')
+    return (await check.removing(step, () => kind.remove(resource, context))) === 'gone' ? 'done' : 'accepted';
+  if (!kind.stamp) throw new CloudError('fatal', `the provider cannot stamp a ${kind.name}`);
+  await kind.stamp(resource, context);
+  return 'done';
+}

@@ -1,0 +1,85 @@
+import { type Estate, nameOf } from '../core/inventory.ts';
+import type { KeepPolicy } from '../core/keep.ts';
+import { checkClusterId, plainId } from '../core/names/cluster-id.ts';
+import type { Naming } from '../core/names/names.ts';
+import { Ownership } from '../core/ownership/ownership.ts';
+import { gainedMark } from '../core/plan/fresh.ts';
+import { type Plan, planCluster } from '../core/plan/plan.ts';
+import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/plan/result.ts';
+import { type Resource, UsageError } from '../plugin/index.ts';
+import type { Target } from './target.ts';
+
+export interface ClusterRequest extends KeepPolicy, Naming {
+  cluster: string;
+  /** Ids, keys or names of resources that a person declares to be the cluster's. */
+  include?: readonly string[];
+  /** The keys that a saved plan lists. Nothing else is removed. */
+  approved?: ReadonlySet<string>;
+}
+
+export function checkRequest({ cluster, aliases = [] }: ClusterRequest): void {
+  checkClusterId(cluster);
+  for (const alias of aliases) checkClusterId(alias, 'cluster alias');
+}
+
+/** Plans from one scan. A dry run, the real run and every verifying scan all come through here. */
+export function planFrom(target: Target, estate: Estate, request: ClusterRequest): Plan {
+  checkRequest(request);
+  const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(estate, reference)));
+  const { aliases, isId, keep, keepData, approved } = request;
+  const cluster = plainId(request.cluster);
+  const ownership = new Ownership(estate, { cluster, aliases, isId, include, keep, keepData });
+  return planCluster(ownership, cluster, { quirks: target.quirks, approved });
+}
+
+/**
+ * The request for a later scan. A name stands for what bore it when the person looked: not for whatever takes it later,
+ * nor for the same resource once another cluster has marked it.
+ */
+export function asSeenIn({ cluster, ownership }: Plan, request: ClusterRequest, later: Estate): ClusterRequest {
+  const include = [...(ownership.policy.include ?? [])].filter((key) => {
+    const now = later.get(key);
+    return !now || !gainedMark(ownership.estate.get(key) as Resource, now.claims, cluster);
+  });
+  return { ...request, include, isId: ownership.names.isId(cluster) };
+}
+
+function findIncluded(estate: Estate, reference: string): string[] {
+  const found = estate.find(reference);
+  if (found.length < 2) return found.map(({ key }) => key);
+  const choices = found.map((resource) => `${nameOf(resource)} (${resource.key})`).join(', ');
+  throw new UsageError(`--include ${reference} fits ${found.length} resources; name one by its key: ${choices}`);
+}
+
+/** A name that fits nothing is no error, since a run that was killed may have removed it already. */
+export function notesFor({ ownership }: Plan, { include = [] }: ClusterRequest): string[] {
+  const unmatched = include.filter((reference) => !ownership.estate.find(reference).length);
+  return unmatched.map((reference) => `--include ${reference} matches nothing`);
+}
+
+/** The report of a dry run. */
+export function reportPlan(target: Target, plan: Plan, request: ClusterRequest): ClusterReport {
+  return assembleReport('plan', target, plan, describePlan(plan), notesFor(plan, request), false);
+}
+
+export function assembleReport(
+  type: ClusterReport['type'],
+  target: Target,
+  { cluster, refusal, ownership: { estate } }: Plan,
+  resources: ResourceReport[],
+  notes: string[],
+  stopped: boolean,
+): ClusterReport {
+  return {
+    schemaVersion: 1,
+    type,
+    cluster,
+    target: target.description,
+    ...concludeFrom(type, resources, stopped || estate.gaps.length > 0, refusal !== undefined),
+    scanned: [...estate.scanned],
+    skipped: [...target.skipped],
+    gaps: [...estate.gaps],
+    notes: [...(refusal ? [refusal] : []), ...notes, ...estate.warningNotes()],
+    resources,
+  };
+}

@@ -1,0 +1,145 @@
+import { digest } from '../../core/sweep/marks.ts';
+import { type Due, isoTime } from '../../core/sweep/policy.ts';
+import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
+import type { SweepPolicy } from '../../core/sweep/types.ts';
+import { messageOf } from '../../plugin/index.ts';
+import { reportPlan } from '../plan.ts';
+import { openScope } from '../signals.ts';
+import type { Target } from '../target.ts';
+import type { Notice, SweepOptions, SweepPorts } from './ports.ts';
+import type { SweepMemory } from './state.ts';
+import { journalledTeardown } from './teardown.ts';
+
+/** A chat message holds about this many lines. */
+const CLUSTERS_IN_A_NOTICE = 25;
+const NOTICE_TIMEOUT_MS = 30_000;
+/** After a signal, the news of what was done is worth a short wait. */
+const LAST_NOTICE_TIMEOUT_MS = 3000;
+
+/** One pass over one target, as its steps share it. */
+export interface Pass {
+  policy: SweepPolicy;
+  ports: SweepPorts;
+  options: SweepOptions;
+  memory: SweepMemory;
+  result: TargetSweep;
+}
+
+/** A due cluster, with its entry in the result. */
+export type Candidate = Due & { entry: SweptCluster };
+
+/** Gives the reason if the notice did not arrive. */
+export async function tell(
+  pass: Pass,
+  notice: Omit<Notice, 'target'>,
+  told = new Set<string>(),
+): Promise<string | undefined> {
+  const { ports, options, result } = pass;
+  const { name, provider, id, label } = result.target;
+  const scope = options.signal.aborted
+    ? openScope(undefined, LAST_NOTICE_TIMEOUT_MS)
+    : openScope(options.signal, NOTICE_TIMEOUT_MS);
+  try {
+    await ports.notify({ ...notice, target: { name, provider, id, label } }, scope.signal, told);
+    return undefined;
+  } catch (error) {
+    const failure = `the "${notice.event}" notice failed: ${ports.redact(messageOf(error))}`;
+    result.failedNotices++;
+    if (notice.event !== 'marked') result.warnings.push(failure);
+    return failure;
+  } finally {
+    scope.end();
+  }
+}
+
+/** The 2nd, 4th, 8th... failure in a row: one may be chance, and a notice each pass would be ignored. */
+export function isWorthTelling(failures: number): boolean {
+  return failures > 1 && Number.isInteger(Math.log2(failures));
+}
+
+/** The grace period starts when the notice is out, so a crash in between can only repeat the notice. */
+export async function markClusters(pass: Pass, target: Target, candidates: readonly Candidate[]): Promise<void> {
+  const { policy, ports, memory, options } = pass;
+  const timesFromNow = (): { markedAt: string; destroyAfter: string } => {
+    const now = Date.now();
+    return { markedAt: isoTime(now), destroyAfter: isoTime(now + policy.graceMs) };
+  };
+  for (const { entry } of candidates) Object.assign(entry, { state: 'unannounced', destroyAfter: undefined });
+  for (let start = 0; start < candidates.length; start += CLUSTERS_IN_A_NOTICE) {
+    options.signal.throwIfAborted();
+    const batch = candidates.slice(start, start + CLUSTERS_IN_A_NOTICE);
+    const clusters = batch.map(({ entry }): SweptCluster => ({ ...entry, state: 'marked', ...timesFromNow() }));
+    // While one webhook is dead, the others are told of each cluster once, not on every pass.
+    const earlier = batch.map(({ cluster }) => memory.told.get(cluster) ?? []);
+    const told = new Set(earlier[0]?.filter((webhook) => earlier.every((webhooks) => webhooks.includes(webhook))));
+    const failure = await tell(pass, { event: 'marked', clusters }, told);
+    if (failure) {
+      for (const { cluster } of batch) memory.told.set(cluster, [...told]);
+      for (const { entry } of candidates.slice(start)) entry.obstacle = failure;
+      return;
+    }
+    const times = timesFromNow();
+    for (const { cluster, mark, rule, reason, entry } of batch) {
+      ports.journal({ event: 'marked', target: target.description, cluster, rule, reason, ...times });
+      memory.told.delete(cluster);
+      memory.marks.set(cluster, { ...mark, markedAt: times.markedAt });
+      Object.assign(entry, { state: 'marked', ...times });
+      ports.log.info({ target: entry.target, cluster, reason, destroyAfter: times.destroyAfter }, 'marked');
+    }
+    await memory.save();
+  }
+}
+
+export async function announceRefusal(pass: Pass, refused: readonly Candidate[]): Promise<void> {
+  const { memory, result } = pass;
+  const { refusal } = result.target;
+  const summary = digest(refused.map(({ cluster }) => cluster).join(' '));
+  if (memory.announced === summary) return;
+  const clusters = refused.slice(0, CLUSTERS_IN_A_NOTICE).map(({ entry }) => entry);
+  const failure = await tell(pass, { event: 'blocked', message: `nothing was destroyed: ${refusal}`, clusters });
+  if (!failure) memory.announced = summary;
+}
+
+/** Never rejects, so that one cluster cannot stop another. */
+export async function reapCluster(pass: Pass, target: Target, candidate: Candidate): Promise<void> {
+  const { ports, memory, options } = pass;
+  const { cluster, mark, entry } = candidate;
+  try {
+    const report = await tearDown(pass, target, candidate);
+    const state = ({ 0: 'destroyed', 1: 'failed', 3: 'blocked' } as const)[report.exitCode];
+    Object.assign(entry, { state, report, obstacle: obstacleIn(report) });
+  } catch (error) {
+    Object.assign(entry, { state: 'failed', obstacle: ports.redact(messageOf(error)) });
+  }
+  const { state, obstacle } = entry;
+  ports.log[obstacle ? 'warn' : 'info']({ target: entry.target, cluster, obstacle }, state);
+
+  // Being told to stop is not the teardown's failure.
+  if (state === 'failed' && (options.signal.aborted || options.draining?.aborted)) return;
+  mark.failures = state === 'failed' ? (mark.failures ?? 0) + 1 : undefined;
+  const clusters = [entry];
+  if (state === 'destroyed') {
+    memory.marks.delete(cluster);
+    await tell(pass, { event: 'destroyed', clusters });
+  } else if (state === 'blocked') {
+    const causes = entry.report?.resources.filter((resource) => resource.state === 'blocked').map(({ key }) => key);
+    const summary = digest(causes?.sort().join(' ') ?? '');
+    if (mark.announced !== summary && !(await tell(pass, { event: 'blocked', clusters }))) mark.announced = summary;
+  } else if (isWorthTelling(mark.failures ?? 0)) {
+    await tell(pass, { event: 'failing', message: `${mark.failures} teardowns in a row were incomplete`, clusters });
+  }
+}
+
+async function tearDown(
+  { policy, ports, options, result }: Pass,
+  target: Target,
+  candidate: Candidate,
+): Promise<NonNullable<SweptCluster['report']>> {
+  const { cluster, plan } = candidate;
+  if (!plan.steps.length) return { ...reportPlan(target, plan, { cluster }), type: 'result' };
+  options.signal.throwIfAborted();
+  options.draining?.throwIfAborted();
+  const { report, journalError } = await journalledTeardown(target, candidate, policy, ports, options.signal);
+  if (journalError) result.target.errors.push(journalError);
+  return report;
+}

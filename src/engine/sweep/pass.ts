@@ -1,0 +1,260 @@
+import { formatDuration } from '../../core/duration.ts';
+import type { Estate } from '../../core/inventory.ts';
+import { Ownership } from '../../core/ownership/ownership.ts';
+import { sightClusters } from '../../core/sweep/age.ts';
+import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
+import { decideSweep, type Decision, isoTime, overLimit, type Situation } from '../../core/sweep/policy.ts';
+import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../../core/sweep/result.ts';
+import { unmatchedPatterns } from '../../core/sweep/rules.ts';
+import type { Liveness, SweepPolicy } from '../../core/sweep/types.ts';
+import { messageOf, UsageError } from '../../plugin/index.ts';
+import { machinesHidden } from '../audit.ts';
+import { reportPlan } from '../plan.ts';
+import { openScope } from '../signals.ts';
+import type { Target } from '../target.ts';
+import {
+  announceRefusal,
+  type Candidate,
+  isWorthTelling,
+  markClusters,
+  type Pass,
+  reapCluster,
+  tell,
+} from './actions.ts';
+import { clustersIn, machinesElsewhere } from './elsewhere.ts';
+import { type LiveReading, type SweepOptions, type SweepPorts, unreadSource } from './ports.ts';
+import { SweepMemory } from './state.ts';
+
+export interface SweepRequest {
+  name: string;
+  provider: string;
+  sweep: SweepPolicy;
+}
+
+/** The result for a target in which nothing could be done. */
+export function unsweptTarget({ name, provider }: SweepRequest, errors: string[]): TargetSweep {
+  return {
+    target: { name, provider, outcome: 'incomplete', exitCode: 1, errors },
+    clusters: [],
+    gaps: [],
+    warnings: [],
+    failedNotices: 0,
+  };
+}
+
+/** One pass over one target, which the caller has locked. It never rejects: what goes wrong is in the result. */
+export async function sweepTarget(
+  request: SweepRequest,
+  ports: SweepPorts,
+  options: SweepOptions,
+): Promise<TargetSweep> {
+  const result = unsweptTarget(request, []);
+  const fail = (error: unknown): void => void result.target.errors.push(ports.redact(messageOf(error)));
+  const memory = await SweepMemory.load(ports.documents).catch(fail);
+  if (!memory) return result;
+  const pass: Pass = { policy: request.sweep, ports, options, memory, result };
+
+  let refusedLogin = false;
+  const reading = openScope(options.signal, request.sweep.timeoutMs);
+  try {
+    await ports.connect(reading.signal, (target) => sweepConnected(pass, target, reading.signal));
+  } catch (error) {
+    fail(error);
+    refusedLogin = error instanceof UsageError && result.target.id === undefined;
+    // Hive may drop a preserved cluster's object while the cloud is out of reach.
+    if (!result.clusters.length && !reading.signal.aborted) await readLiveness(pass, reading.signal);
+  } finally {
+    reading.end();
+  }
+  if (!options.dryRun) await closeBooks(pass).catch(fail);
+  result.warnings.unshift(...memory.warnings);
+  result.target.errors = [...new Set(result.target.errors)];
+  Object.assign(result.target, concludeTarget(result), { lastSuccessAt: memory.lastSuccessAt });
+  if (refusedLogin) result.target.exitCode = 2;
+  return result;
+}
+
+/** Without `ownership` nothing is judged, and only the ids to preserve matter. */
+async function readLiveness(pass: Pass, signal: AbortSignal, ownership?: Ownership): Promise<Liveness> {
+  const { ports, memory, result } = pass;
+  const { wanted, preserve, oddLists, hubs, errors } = await ports.readLive(signal);
+  errors.push(...hubs.flatMap((hub) => memory.refuseHub(hub) ?? []).map(unreadSource));
+  // A source that was not read may hold the same id with the flag set.
+  memory.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
+  for (const id of memory.preserved) {
+    if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
+  }
+  if (memory.doubt) errors.push(memory.doubt);
+  if (ownership) errors.push(...(await whyNoLists(pass, oddLists, ownership, signal)));
+  result.target.errors.push(...errors.map((error) => ports.redact(error)));
+  return { wanted, complete: !errors.length };
+}
+
+/** An error message, a heading or names in place of ids would read as a list that holds none of the clusters. */
+async function whyNoLists(
+  { ports }: Pass,
+  lists: LiveReading['oddLists'],
+  ownership: Ownership,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const lacking = (clusters: readonly string[], among: typeof lists): typeof lists => {
+    const known = new Set(clusters.map((cluster) => cluster.toLowerCase()));
+    return among.filter(({ entries }) => !entries.some((entry) => known.has(entry)));
+  };
+  const here = lacking([...ownership.clusters(), ...ownership.names.borrowedNames()], lists);
+  const anywhere = here.length ? lacking(clustersIn(await ports.readOthers(signal)), here) : [];
+  return anywhere.map(({ name }) =>
+    unreadSource(
+      `${name} names no cluster that was found, and holds no infra id; to say that none is live, put [] in it`,
+    ),
+  );
+}
+
+async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal): Promise<void> {
+  const { policy, ports, options, memory, result } = pass;
+  refuseBlindSkips(target);
+  const { provider, id, label } = target.description;
+  Object.assign(result.target, { id, label });
+  memory.arriveAt(`${provider} ${id}`);
+  // The time is taken before the scan and the sources are read after it, so that neither can make a cluster due early.
+  const now = Date.now();
+  const estate = await target.scan(reading);
+  result.warnings.push(...estate.warningNotes());
+  const ownership = new Ownership(estate, policy);
+  const liveness = await readLiveness(pass, reading, ownership);
+  ports.onScan?.(target, estate, ownership);
+  const decisions = await decide(pass, target, { ownership, liveness, now }, reading);
+  const due = record(pass, ownership, decisions);
+
+  const ripe = due.filter(({ step }) => step === 'destroy');
+  const refusal = overLimit(ripe, policy.limits);
+  result.target.refusal = refusal;
+  // A teardown that has begun was allowed then, and is finished whatever else is due.
+  const refused = refusal ? ripe.filter(({ mark }) => mark.startedAt === undefined) : [];
+  for (const { entry } of refused) entry.state = 'refused';
+  const looming = !refusal && overLimit(due, policy.limits);
+  if (looming) result.warnings.push(`a later pass may be refused: ${looming}`);
+  if (options.dryRun) return preview(target, due);
+
+  const going = ripe.filter((candidate) => !refused.includes(candidate));
+  updateMarks(memory, estate, decisions);
+  for (const { mark } of going) mark.startedAt ??= isoTime(now);
+  try {
+    // This write also proves that the lock is still ours.
+    await memory.save();
+  } catch (error) {
+    for (const { entry } of going) entry.state = 'failed';
+    for (const { entry, step } of due) if (step === 'mark') entry.state = 'unannounced';
+    throw error;
+  }
+  if (!refusal && liveness.complete && !estate.gaps.length) memory.announced = undefined;
+  const fresh = due.filter(({ step }) => step === 'mark');
+  const work = await Promise.allSettled([
+    markClusters(pass, target, fresh),
+    refusal ? announceRefusal(pass, refused) : undefined,
+    ...going.map((candidate) => reapCluster(pass, target, candidate)),
+  ]);
+  for (const end of work) if (end.status === 'rejected') throw end.reason;
+}
+
+async function decide(
+  { policy, ports, memory, result }: Pass,
+  target: Target,
+  seen: Pick<Situation, 'ownership' | 'liveness' | 'now'>,
+  signal: AbortSignal,
+): Promise<Decision[]> {
+  const { ownership, now } = seen;
+  const clockFault = clockFaultOf(target);
+  if (clockFault) result.target.errors.push(`${clockFault}, so nothing is marked or destroyed`);
+  else memory.sightings = sightClusters(ownership, memory.sightings, now, memory.marks);
+  const { marks, sightings } = memory;
+  const hidden = machinesHidden(target, ownership.estate);
+  const situation = { ...seen, policy, marks, sightings, machinesHidden: hidden, clockFault };
+  const decisions = decideSweep(situation);
+  // Other targets are read only if a decision rests on them.
+  const serverless = decisions.flatMap((one) => (one.step !== 'spare' && one.rule === 'no-servers' ? one.cluster : []));
+  if (!serverless.length) return decisions;
+  const elsewhere = machinesElsewhere(serverless, target.description.provider, await ports.readOthers(signal));
+  for (const found of elsewhere.values()) found.reason = ports.redact(found.reason);
+  const final = elsewhere.size ? decideSweep({ ...situation, elsewhere }) : decisions;
+  const unproven = final.filter(({ step, cluster }) => step === 'spare' && elsewhere.get(cluster)?.unread);
+  result.target.errors.push(...unproven.map(({ cluster, reason }) => `${cluster} is spared, since ${reason}`));
+  return final;
+}
+
+function clockFaultOf({ clockAheadMs = 0 }: Target): string | undefined {
+  if (Math.abs(clockAheadMs) <= CLOCK_SLACK_MS) return undefined;
+  return `this host's clock is ${formatDuration(Math.abs(clockAheadMs))} ${clockAheadMs > 0 ? 'ahead of' : 'behind'} the cloud's`;
+}
+
+/** Unseen servers make a cluster look dead, and an unseen keep mark spares nothing. */
+function refuseBlindSkips({ vitalServices, skipped }: Target): void {
+  const vital = skipped.find((service) => vitalServices.includes(service));
+  if (vital) throw new UsageError(`a sweep cannot skip ${vital}: it has to see every server, network and keep mark`);
+}
+
+/** Enters the decisions in the result, and gives the clusters that are due. */
+function record({ policy, result }: Pass, ownership: Ownership, decisions: readonly Decision[]): Candidate[] {
+  const { name } = result.target;
+  const { gaps } = ownership.estate;
+  result.gaps = gaps.map((gap) => ({ target: name, ...gap }));
+  for (const pattern of gaps.length ? [] : unmatchedPatterns(policy.select, ownership)) {
+    result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
+  }
+  return decisions.flatMap((decision) => {
+    const entry = describeDecision(name, decision, policy.graceMs);
+    result.clusters.push(entry);
+    const { oddExpiry } = decision.facts;
+    if (oddExpiry && entry.state !== 'not-selected') {
+      result.warnings.push(`${oddExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`);
+    }
+    return decision.step === 'spare' ? [] : [{ ...decision, entry }];
+  });
+}
+
+function preview(target: Target, due: readonly Candidate[]): void {
+  for (const { cluster, plan, entry } of due) {
+    const report = reportPlan(target, plan, { cluster });
+    entry.obstacle = obstacleIn(report);
+    if (entry.state !== 'would-destroy') continue;
+    entry.report = report;
+    if (!plan.steps.length) entry.state = report.exitCode === 3 ? 'blocked' : 'failed';
+  }
+}
+
+/** A mark lasts only while its cluster is due, so a cluster that was spared once gets a whole new grace period. */
+function updateMarks({ marks, told }: SweepMemory, estate: Estate, decisions: readonly Decision[]): void {
+  const seen = new Set(decisions.map(({ cluster }) => cluster));
+  if (!estate.gaps.length) for (const cluster of marks.keys()) if (!seen.has(cluster)) marks.delete(cluster);
+  const stillDue = decisions.filter((one) => one.step === 'mark' || (one.step === 'spare' && one.keepsMark));
+  for (const cluster of told.keys()) if (!stillDue.some((one) => one.cluster === cluster)) told.delete(cluster);
+  for (const decision of decisions) {
+    if (decision.step === 'wait' || decision.step === 'destroy') marks.set(decision.cluster, decision.mark);
+    else if (decision.step !== 'spare' || !decision.keepsMark) marks.delete(decision.cluster);
+  }
+}
+
+async function closeBooks(pass: Pass): Promise<void> {
+  const { memory, result, options } = pass;
+  const [problem] = [
+    ...result.target.errors,
+    ...result.gaps.map(({ scope, message }) => `${scope}: ${message}`),
+    ...result.clusters.flatMap(({ id, state, obstacle }) =>
+      state === 'unannounced' ? `${id} does not go while ${obstacle}` : [],
+    ),
+  ];
+  if (!options.signal.aborted) memory.failures = problem === undefined ? undefined : (memory.failures ?? 0) + 1;
+  if (!options.signal.aborted && isWorthTelling(memory.failures ?? 0)) {
+    await tell(pass, {
+      event: 'failing',
+      message: `${memory.failures} passes in a row failed: ${problem}`,
+      clusters: [],
+    });
+  }
+  const earlier = memory.lastSuccessAt;
+  if (concludeTarget(result).exitCode !== 1) memory.lastSuccessAt = isoTime(Date.now());
+  await memory.save().catch((error: unknown) => {
+    memory.lastSuccessAt = earlier;
+    throw error;
+  });
+}

@@ -1,0 +1,78 @@
+// What a sweep needs from the world around it. src/daemon supplies each.
+import type { Estate } from '../../core/inventory.ts';
+import type { Ownership } from '../../core/ownership/ownership.ts';
+import type { TargetReport } from '../../core/plan/result.ts';
+import type { SweptCluster } from '../../core/sweep/result.ts';
+import type { Hub } from '../../core/sweep/types.ts';
+import type { Log } from '../../plugin/index.ts';
+import type { Target } from '../target.ts';
+import type { OtherTarget } from './elsewhere.ts';
+
+/** The ids that must outlive Hive's objects have a document of their own, so that one loss cannot forget them. */
+export type DocumentName = 'state' | 'preserved';
+
+/** One target's stored documents. */
+export interface Documents {
+  /** For messages. */
+  where(name: DocumentName): string;
+  /** Undefined if there is none. */
+  read(name: DocumentName): Promise<string | undefined>;
+  write(name: DocumentName, text: string): Promise<void>;
+}
+
+export interface LiveReading {
+  /** Why each cluster is wanted, by its id in lower case. */
+  wanted: Map<string, string>;
+  /** For each id that a ClusterDeployment holds, whether the cluster is meant to outlive that object. */
+  preserve: Map<string, boolean>;
+  /** The lists that have entries, none of which looks like an infra id. */
+  oddLists: { name: string; entries: string[] }[];
+  hubs: Hub[];
+  /** One for each source that could not be read. */
+  errors: string[];
+}
+
+export interface Notice {
+  event: 'marked' | 'destroyed' | 'blocked' | 'failing';
+  target: { name: string } & Partial<TargetReport>;
+  /** What concerns the whole target. */
+  message?: string;
+  clusters: SweptCluster[];
+}
+
+export interface JournalEntry {
+  event: 'marked' | 'teardown-started' | 'deleted' | 'detached' | 'teardown-ended';
+  target: TargetReport;
+  cluster: string;
+  [detail: string]: unknown;
+}
+
+export interface SweepPorts {
+  documents: Documents;
+  log: Log;
+  redact(text: string): string;
+  /** Logs in, and logs out when the work is done. */
+  connect(signal: AbortSignal, work: (target: Target) => Promise<void>): Promise<void>;
+  /** Never rejects. */
+  readLive(signal: AbortSignal): Promise<LiveReading>;
+  /** Looks at every other target of the config, swept or not. */
+  readOthers(signal: AbortSignal): Promise<OtherTarget[]>;
+  /** Rejects unless everyone who asked for the event has it. It skips the webhooks in `told`, and adds those it reaches. */
+  notify(notice: Notice, signal: AbortSignal, told: Set<string>): Promise<void>;
+  /** Throws if the entry was not written. */
+  journal(entry: JournalEntry): void;
+  /** Lets an audit share the scan. */
+  onScan?(target: Target, estate: Estate, ownership: Ownership): void;
+}
+
+export interface SweepOptions {
+  dryRun: boolean;
+  /** Aborts at a signal, and when the lock or lease is lost. */
+  signal: AbortSignal;
+  /** Once it aborts, no teardown starts. */
+  draining?: AbortSignal;
+}
+
+export function unreadSource(why: string): string {
+  return `a live source could not be read, so nothing is destroyed: ${why}`;
+}

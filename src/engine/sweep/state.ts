@@ -1,0 +1,164 @@
+import { z } from 'zod';
+import type { Hub, Mark, Sighting } from '../../core/sweep/types.ts';
+import { isRecord } from '../../plugin/index.ts';
+import type { DocumentName, Documents } from './ports.ts';
+
+const VERSION = 1;
+
+const time = z.iso.datetime({ offset: true });
+const preservedDocument = z.object({ version: z.literal(VERSION), preserved: z.array(z.string()) });
+const stateDocument = preservedDocument.extend({
+  place: z.string().optional(),
+  marks: z.array(
+    z.object({
+      cluster: z.string(),
+      markedAt: time,
+      createdAt: time,
+      expiresAt: time.optional(),
+      witnesses: z.array(z.string()),
+      startedAt: time.optional(),
+      failures: z.int().optional(),
+      announced: z.string().optional(),
+    }),
+  ),
+  sightings: z
+    .array(
+      z.object({ cluster: z.string(), seenAt: time, witnesses: z.array(z.string()), reused: z.boolean().optional() }),
+    )
+    .optional(),
+  told: z.array(z.object({ cluster: z.string(), webhooks: z.array(z.string()) })).optional(),
+  hubs: z.array(z.object({ source: z.string(), server: z.string(), uid: z.string().optional() })).optional(),
+  lastSuccessAt: time.optional(),
+  failures: z.int().optional(),
+  announced: z.string().optional(),
+});
+
+async function readStored<Value>(
+  documents: Documents,
+  name: DocumentName,
+  schema: z.ZodType<Value>,
+): Promise<Value | 'damaged' | undefined> {
+  const text = await documents.read(name);
+  if (text === undefined) return undefined;
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return 'damaged';
+  }
+  if (isRecord(value) && typeof value.version === 'number' && value.version > VERSION) {
+    throw new Error(
+      `${documents.where(name)} has version ${value.version}, from a later cloudreap; it is left as it is`,
+    );
+  }
+  return schema.safeParse(value).data ?? 'damaged';
+}
+
+/** What a target remembers between passes. Losing it starts every grace period and sighting again, and does no more. */
+export class SweepMemory {
+  readonly marks = new Map<string, Mark>();
+  sightings: ReadonlyMap<string, Sighting> = new Map();
+  /** For each cluster whose "marked" notice failed somewhere, the webhooks that have it. */
+  readonly told = new Map<string, string[]>();
+  /** Ids, in lower case, that Hive was told to leave in the cloud. */
+  readonly preserved = new Set<string>();
+  readonly warnings: string[] = [];
+  /** Why `preserved` may lack ids, if so. */
+  doubt?: string;
+  lastSuccessAt?: string;
+  /** Passes in a row that could not judge the target. */
+  failures?: number;
+  /** The limit that was last announced. */
+  announced?: string;
+  readonly #documents: Documents;
+  readonly #hubs = new Map<string, Hub>();
+  #place?: string;
+  #storedPreserved = '';
+  #writing: Promise<unknown> = Promise.resolve();
+
+  private constructor(documents: Documents) {
+    this.#documents = documents;
+  }
+
+  static async load(documents: Documents): Promise<SweepMemory> {
+    const memory = new SweepMemory(documents);
+    const state = await readStored(documents, 'state', stateDocument);
+    const copy = await readStored(documents, 'preserved', preservedDocument);
+    if (state === 'damaged') {
+      memory.warnings.push(`${documents.where('state')} is damaged, so every grace period starts again`);
+    } else if (state) {
+      for (const mark of state.marks) memory.marks.set(mark.cluster, mark);
+      for (const id of state.preserved) memory.preserved.add(id);
+      memory.sightings = new Map(state.sightings?.map((sighting) => [sighting.cluster, sighting]));
+      for (const { cluster, webhooks } of state.told ?? []) memory.told.set(cluster, webhooks);
+      for (const hub of state.hubs ?? []) memory.#hubs.set(hub.source, hub);
+      memory.#place = state.place;
+      memory.lastSuccessAt = state.lastSuccessAt;
+      memory.failures = state.failures;
+      memory.announced = state.announced;
+    }
+    if (copy === 'damaged') {
+      memory.doubt = `${documents.where('preserved')} is damaged; restore it, or give each preserveOnDelete cluster a keep rule and remove it`;
+    } else if (copy) {
+      for (const id of copy.preserved) memory.preserved.add(id);
+      memory.#storedPreserved = copy.preserved.join('\n');
+    }
+    return memory;
+  }
+
+  /** Marks and sightings hold only in the project where they were made. */
+  arriveAt(place: string): void {
+    if (this.#place !== place && this.marks.size) {
+      this.warnings.push(
+        `the marks in ${this.#documents.where('state')} were made in another project, and do not count`,
+      );
+      this.marks.clear();
+    }
+    if (this.#place !== place) this.sightings = new Map();
+    this.#place = place;
+  }
+
+  /** Ties a Hive source to the hub that first answered. Another hub knows none of its clusters, so this says why not. */
+  refuseHub(hub: Hub): string | undefined {
+    const first = this.#hubs.get(hub.source) ?? hub;
+    const isSame =
+      first.uid !== undefined && hub.uid !== undefined ? first.uid === hub.uid : first.server === hub.server;
+    if (isSame) {
+      this.#hubs.set(hub.source, { ...hub, uid: hub.uid ?? first.uid });
+      return undefined;
+    }
+    const remedy = `if that is meant, remove "hubs" from ${this.#documents.where('state')}`;
+    return `the hub at ${hub.server} is not the one that first answered, at ${first.server}; ${remedy}`;
+  }
+
+  /** An id is forgotten only when Hive shows it again without the flag. */
+  notePreserved(seen: ReadonlyMap<string, boolean>): void {
+    for (const [id, preserve] of seen) {
+      if (preserve) this.preserved.add(id);
+      else this.preserved.delete(id);
+    }
+  }
+
+  /** Writes take turns, and each stores what is known by then. */
+  save(): Promise<void> {
+    const write = this.#writing.then(() => this.#write());
+    this.#writing = write.catch(() => {});
+    return write;
+  }
+
+  async #write(): Promise<void> {
+    const json = (fields: object): string => `${JSON.stringify({ version: VERSION, ...fields }, null, 1)}\n`;
+    const preserved = [...this.preserved].sort();
+    if (!this.doubt && preserved.join('\n') !== this.#storedPreserved) {
+      await this.#documents.write('preserved', json({ preserved }));
+      this.#storedPreserved = preserved.join('\n');
+    }
+    const { lastSuccessAt, failures, announced } = this;
+    const marks = [...this.marks.values()];
+    const sightings = this.sightings.size ? [...this.sightings.values()] : undefined;
+    const told = this.told.size ? [...this.told].map(([cluster, webhooks]) => ({ cluster, webhooks })) : undefined;
+    const hubs = this.#hubs.size ? [...this.#hubs.values()] : undefined;
+    const state = { place: this.#place, lastSuccessAt, failures, announced, marks, sightings, told, hubs, preserved };
+    await this.#documents.write('state', json(state));
+  }
+}

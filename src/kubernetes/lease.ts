@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { LONGEST_TIMER_MS, openScope } from '../engine/signals.ts';
+import { sleep } from '../plugin/index.ts';
+import { isConflict, type KubernetesClient, newMeta, objectMeta } from './client.ts';
+
+/** The holder stops this far into the lease without a renewal, which leaves the rest as a margin. */
+const USABLE_SHARE = 0.6;
+const RENEWAL_SHARE = 0.1;
+const RELEASE_TIMEOUT_MS = 3000;
+
+const leaseObject = z.looseObject({
+  metadata: objectMeta,
+  spec: z
+    .looseObject({
+      holderIdentity: z.string().optional(),
+      leaseDurationSeconds: z.number().optional(),
+      renewTime: z.string().optional(),
+      leaseTransitions: z.number().optional(),
+    })
+    .default({}),
+});
+
+type LeaseObject = z.output<typeof leaseObject>;
+
+export interface LeaseTerms {
+  client: KubernetesClient;
+  name: string;
+  identity: string;
+  durationMs: number;
+}
+
+/** Kubernetes wants six digits after the second. */
+const microTime = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
+
+/** A coordination.k8s.io Lease that renews itself while it is held. */
+export class Lease {
+  readonly #terms: LeaseTerms;
+  readonly #collection: string;
+  readonly #life = openScope();
+  #expiry: NodeJS.Timeout | undefined;
+
+  constructor(terms: LeaseTerms) {
+    this.#terms = terms;
+    this.#collection = `/apis/coordination.k8s.io/v1/namespaces/${terms.client.namespace}/leases`;
+  }
+
+  /** Aborts before anyone else can take the lease. */
+  get signal(): AbortSignal {
+    return this.#life.signal;
+  }
+
+  /** Gives the holder's name if it is someone else's. */
+  async acquire(signal: AbortSignal): Promise<string | undefined> {
+    const { client, name, identity } = this.#terms;
+    const seen = (await this.#read(signal)) ?? { metadata: newMeta(name), spec: {} };
+    const { holderIdentity, renewTime = '', leaseDurationSeconds = 0, leaseTransitions = -1 } = seen.spec;
+    const isHeld = Date.parse(renewTime) + leaseDurationSeconds * 1000 > client.now();
+    if (holderIdentity && holderIdentity !== identity && isHeld) return holderIdentity;
+    const spec = { ...seen.spec, acquireTime: microTime(client.now()), leaseTransitions: leaseTransitions + 1 };
+    try {
+      await this.#hold({ ...seen, spec }, signal);
+    } catch (error) {
+      if (isConflict(error)) return 'another replica';
+      throw error;
+    }
+    void this.#keepRenewing();
+    return undefined;
+  }
+
+  /** Nobody can take it for `pauseMs`. If this fails, the lease runs out by itself. */
+  async release(pauseMs = 0): Promise<void> {
+    this.#lose('it was released');
+    const { signal, end } = openScope(undefined, RELEASE_TIMEOUT_MS);
+    const clear = async (): Promise<void> => {
+      const seen = await this.#read(signal);
+      if (seen?.spec.holderIdentity !== this.#terms.identity) return;
+      const pause = { holderIdentity: 'a hand-over', ...this.#period(pauseMs) };
+      const free = { ...seen, spec: { ...seen.spec, ...(pauseMs ? pause : { holderIdentity: '' }) } };
+      await this.#terms.client.store(this.#collection, free, leaseObject, signal);
+    };
+    // A renewal that was on its way can beat the first try.
+    await clear()
+      .catch(clear)
+      .catch(() => {});
+    end();
+  }
+
+  #read(signal: AbortSignal): Promise<LeaseObject | undefined> {
+    return this.#terms.client.get(`${this.#collection}/${this.#terms.name}`, leaseObject, signal);
+  }
+
+  /** The server's time is rounded down, so the others wait one more second. */
+  #period(ms: number): LeaseObject['spec'] {
+    return { leaseDurationSeconds: Math.ceil(ms / 1000) + 1, renewTime: microTime(this.#terms.client.now()) };
+  }
+
+  async #hold(seen: LeaseObject, signal: AbortSignal): Promise<void> {
+    const { client, identity, durationMs } = this.#terms;
+    const sentAt = performance.now();
+    const held = { ...seen, spec: { ...seen.spec, ...this.#period(durationMs), holderIdentity: identity } };
+    await client.store(this.#collection, held, leaseObject, signal);
+    clearTimeout(this.#expiry);
+    if (this.signal.aborted) return;
+    const leftMs = sentAt + durationMs * USABLE_SHARE - performance.now();
+    this.#expiry = setTimeout(() => this.#lose('it could not be renewed in time'), Math.min(leftMs, LONGEST_TIMER_MS));
+  }
+
+  async #keepRenewing(): Promise<void> {
+    const { signal } = this;
+    while (!signal.aborted) {
+      try {
+        await sleep(this.#terms.durationMs * RENEWAL_SHARE, signal);
+        const seen = await this.#read(signal);
+        if (seen?.spec.holderIdentity === this.#terms.identity) await this.#hold(seen, signal);
+        else this.#lose('it was taken or removed');
+      } catch {
+        // It is tried again until the timer ends the lease.
+      }
+    }
+  }
+
+  #lose(why: string): void {
+    clearTimeout(this.#expiry);
+    this.#life.end(new Error(`the lease ${this.#terms.name} is lost: ${why}`));
+  }
+}

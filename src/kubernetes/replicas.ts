@@ -1,0 +1,40 @@
+import { openScope } from '../engine/signals.ts';
+import { sleep } from '../plugin/index.ts';
+import { ConfigMap } from './config-map.ts';
+import type { LeaseTerms } from './lease.ts';
+
+/** Counts the daemons that sweep the same targets, so that each keeps only its share. No safety rests on it. */
+export class Roster {
+  /** This one included. */
+  replicas = 1;
+  readonly #terms: LeaseTerms;
+  readonly #life = openScope();
+
+  constructor(terms: LeaseTerms) {
+    this.#terms = terms;
+    void this.#keepSigningIn();
+  }
+
+  leave(): void {
+    this.#life.end();
+  }
+
+  async #keepSigningIn(): Promise<void> {
+    const { signal } = this.#life;
+    while (!signal.aborted) {
+      await this.#signIn(signal).catch(() => {});
+      // At odd times, so that two replicas do not collide for ever.
+      await sleep((this.#terms.durationMs * (1 + Math.random())) / 6, signal).catch(() => {});
+    }
+  }
+
+  async #signIn(signal: AbortSignal): Promise<void> {
+    const { client, name, identity, durationMs } = this.#terms;
+    const roster = new ConfigMap(client, name);
+    const listed = Object.entries((await roster.read(signal)) ?? {});
+    const others = listed.filter(([who, until]) => who !== identity && Date.parse(until) > client.now());
+    this.replicas = others.length + 1;
+    const until = new Date(client.now() + durationMs).toISOString();
+    await roster.write({ ...Object.fromEntries(others), [identity]: until }, signal);
+  }
+}

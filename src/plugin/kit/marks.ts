@@ -1,0 +1,34 @@
+import type { Claim } from '../resource.ts';
+
+/** The tag or metadata key that we write on a resource whose other evidence has to go first. */
+export const STAMP_KEY = 'cloudreap-cluster';
+export const KEEP_KEY = 'cloudreap-keep';
+export const EXPIRES_KEY = 'cloudreap-expires';
+
+const GENERATED_ID = /^[A-Za-z0-9-]{1,21}-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
+
+/** Whether the OpenShift installer could have made this id. Other ids are valid too. */
+export function looksGenerated(id: string): boolean {
+  return GENERATED_ID.test(id);
+}
+
+/**
+ * One name claim for each way to read `name` as `<id>-<rest>` where `rest` fits. An id that does not look generated
+ * counts only when it is known, since plenty of things are called `something-master`.
+ */
+export function claimsByName(name: string, fits: (rest: string) => boolean, evidence = `name ${name}`): Claim[] {
+  const claims: Claim[] = [];
+  for (let dash = name.indexOf('-', 1); dash !== -1; dash = name.indexOf('-', dash + 1)) {
+    if (!fits(name.slice(dash + 1))) continue;
+    const cluster = name.slice(0, dash);
+    claims.push({ cluster, strength: 'name', evidence, onlyIfKnown: !looksGenerated(cluster) });
+  }
+  return claims;
+}
+
+/** Turns a tag or metadata map into `Resource.labels`. */
+export function labelsOf(pairs: Readonly<Record<string, unknown>> | null | undefined): string[] {
+  return Object.entries(pairs ?? {}).map(
+    ([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+}

@@ -1,0 +1,53 @@
+import { messageOf } from '../errors.ts';
+import type { ScanRequest } from '../provider.ts';
+import type { Gap, Inventory, Resource } from '../resource.ts';
+
+/** Records what one scan read and what it could not, so that a failed read can only ever become a gap. */
+export class ScanLog {
+  readonly #request: ScanRequest;
+  readonly #gaps: Gap[] = [];
+  readonly #scanned = new Set<string>();
+  readonly #declared = new Set<string>();
+  readonly #warnings = new Set<string>();
+
+  constructor(request: ScanRequest) {
+    this.#request = request;
+  }
+
+  /** Gives undefined if the service is skipped or the read fails. `read` gives undefined for what the cloud lacks. */
+  async read<Value>(service: string, scope: string, read: () => Promise<Value>): Promise<Value | undefined> {
+    this.declare(scope);
+    if (this.#request.skip.has(service)) return undefined;
+    try {
+      const value = await read();
+      if (value !== undefined) this.#scanned.add(scope);
+      return value;
+    } catch (error) {
+      this.#request.signal.throwIfAborted();
+      this.addGap({ service, scope, message: messageOf(error) });
+      return undefined;
+    }
+  }
+
+  /** Makes a scope known that resources may need, although this scan may have no cause to read it. */
+  declare(scope: string): void {
+    this.#declared.add(scope);
+  }
+
+  addGap(gap: Gap): void {
+    if (!this.#gaps.some(({ scope, message }) => scope === gap.scope && message === gap.message)) this.#gaps.push(gap);
+  }
+
+  /** For a failed read that the cloud itself makes harmless. Anything else is a gap. */
+  warn(message: string): void {
+    this.#warnings.add(message);
+  }
+
+  inventory(resources: Resource[], machineScopes?: string[]): Inventory {
+    const failed = new Set(this.#gaps.map(({ scope }) => scope));
+    const scanned = [...this.#scanned].filter((scope) => !failed.has(scope)).sort();
+    const gaps = this.#gaps.toSorted((a, b) => a.scope.localeCompare(b.scope));
+    const unread = [...this.#declared].filter((scope) => !failed.has(scope) && !this.#scanned.has(scope));
+    return { resources, gaps, scanned, unread, machineScopes, warnings: [...this.#warnings].sort() };
+  }
+}

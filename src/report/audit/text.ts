@@ -1,0 +1,124 @@
+import { leaksByCluster } from '../../core/audit/report.ts';
+import type { AuditedCluster, AuditedResource, AuditReport, Change, Leak } from '../../core/audit/types.ts';
+import { groupBy } from '../../plugin/index.ts';
+import { columns, plural } from '../plain.ts';
+import { capped, names, noteLines, page, section } from '../text-layout.ts';
+import {
+  ageText,
+  auditSummary,
+  auditTitle,
+  countsText,
+  gapText,
+  holdText,
+  MAYBE_INSTALLING,
+  scannedText,
+  usageText,
+} from '../wording.ts';
+
+/** A cluster with up to this many leaks gets a row for each. */
+const MOST_SINGLE_ROWS = 24;
+
+/** Names an entry's target, where there is more than one. */
+type Where = (entry: { target: string }) => string;
+
+export function auditText(report: AuditReport): string {
+  const { targets, comparison } = report;
+  const where: Where = ({ target }) => (targets.length > 1 ? `${target}: ` : '');
+  const since = comparison?.since;
+  const changes = (list: readonly Change[]): string[] =>
+    capped(columns(list.map((one) => [`${where(one)}${one.kind}`, one.name || one.id, findingOf(one)])));
+  return page([
+    auditTitle(report),
+    ...section('Clusters', report.clusters, (clusters) => clusterLines(clusters, where)),
+    ...section('Leaks', report.leaks, (leaks) => leaksByCluster(leaks).flatMap((group) => leakLines(group, where))),
+    ...section('Leaks by likely producer', report.producers, (producers) =>
+      columns(
+        producers.map(({ producer, leaks, missingMarks, clusters, counts }) => [
+          producer,
+          `${plural(leaks, 'leak')} in ${plural(clusters, 'cluster')}${missingMarks ? `, ${missingMarks} unmarked` : ''}`,
+          countsText(counts),
+        ]),
+      ),
+    ),
+    ...section('Unowned and idle; these are not leaks', report.unowned, (idle) => unownedLines(idle, where)),
+    ...section(`New since ${since}`, comparison?.new ?? [], changes),
+    ...section(`Gone since ${since}`, comparison?.gone ?? [], changes),
+    ...section(`Listed on ${since}, and out of sight now`, comparison?.unseen ?? [], changes),
+    ...section('Could not see', report.gaps, (gaps) =>
+      columns(gaps.map((gap) => [`${where(gap)}${gap.scope}`, gapText(gap)])),
+    ),
+    '',
+    ...targets
+      .filter(({ reached }) => reached)
+      .map(({ key, label, resources, scanned }) => {
+        const place = targets.length > 1 ? ` in ${key} (${label})` : '';
+        return `Scanned ${plural(resources, 'resource')}${place}: ${scannedText(scanned) || 'nothing'}.`;
+      }),
+    ...noteLines(report.notes),
+    ...(comparison ? [`Since ${since}: ${comparison.new.length} new, ${comparison.gone.length} gone.`] : []),
+    auditSummary(report),
+  ]);
+}
+
+function findingOf({ list, cluster }: Change): string {
+  return { clusters: '', leaks: `leak of ${cluster}`, unowned: 'unowned' }[list];
+}
+
+function clusterLines(clusters: readonly AuditedCluster[], where: Where): string[] {
+  const heads = columns(
+    clusters.map((cluster) => [
+      `${where(cluster)}${cluster.id}`,
+      cluster.state,
+      `age ${ageText(cluster.ageSeconds)}`,
+      plural(cluster.total, 'resource'),
+      plural(cluster.leaks, 'leak'),
+      [cluster.blocked && `${cluster.blocked} blocked`, cluster.maybeInstalling && MAYBE_INSTALLING]
+        .filter(Boolean)
+        .join('; '),
+    ]),
+  );
+  return clusters.flatMap(({ counts, usage }, index) => {
+    const held = usageText(usage);
+    const details = [countsText(counts), held && `holds ${held}`].filter(Boolean);
+    return [heads[index] ?? '', ...details.map((detail) => `    ${detail}`)];
+  });
+}
+
+function leakLines(leaks: readonly Leak[], where: Where): string[] {
+  const first = leaks[0] as Leak;
+  const sort = ({ key, name, type, kind, producer, maybeInstalling }: Leak): string =>
+    `${type} ${kind} ${producer} ${maybeInstalling} ${leaks.length <= MOST_SINGLE_ROWS ? name + key : ''}`;
+  const groups = [...groupBy(leaks, sort)].sort(([a], [b]) => a.localeCompare(b));
+  const rows = groups.map(([, group]) => {
+    const { type, kind, producer, ageSeconds, evidence, missingMark, maybeInstalling } = group[0] as Leak;
+    const finding = missingMark ? `lacks ${missingMark}; evidence: ${evidence[0]}` : `${type}: ${evidence[0]}`;
+    const why = [finding, maybeInstalling && MAYBE_INSTALLING];
+    return [kind, names(group, 1), ageText(ageSeconds), producer, why.filter(Boolean).join('; ')];
+  });
+  const holds = new Set(leaks.flatMap((leak) => holdText(leak) ?? []));
+  const commands = [...groupBy(leaks, ({ command }) => command)].flatMap(([command, group]) => {
+    const { type, caution } = group[0] as Leak;
+    const what = type === 'suspected' ? `To remove ${names(group, 1)} with the cluster` : 'To remove';
+    if (command === undefined) return [`    ${names(group, 1)}: ${caution}`];
+    return [`    ${what}${caution ? ` (careful: ${caution})` : ''}:`, `      ${command}`];
+  });
+  return [
+    `  ${where(first)}${first.cluster}`,
+    ...capped(columns(rows, '    '), '    '),
+    ...capped(
+      [...holds].map((hold) => `    Some would stay: ${hold}`),
+      '    ',
+    ),
+    ...capped(commands, '    '),
+  ];
+}
+
+function unownedLines(resources: readonly AuditedResource[], where: Where): string[] {
+  const rows = resources.map((one) => [
+    `${where(one)}${one.kind}`,
+    one.name || one.id,
+    ageText(one.ageSeconds),
+    [...one.evidence, usageText(one.usage)].filter(Boolean).join('; '),
+  ]);
+  return capped(columns(rows));
+}

@@ -1,0 +1,24 @@
+import type { Check, DoctorReport } from '../core/doctor.ts';
+import { groupBy } from '../plugin/index.ts';
+import { columns, plural } from './plain.ts';
+import { page } from './text-layout.ts';
+
+export function doctorText({ checks }: DoctorReport): string {
+  const failed = checks.filter(({ status }) => status === 'failed').length;
+  const groups = [...groupBy(checks, ({ target }) => target)];
+  return page([
+    ...groups.flatMap(([target, group]) => [target === undefined ? 'Setup' : `Target ${target}`, ...lines(group), '']),
+    failed
+      ? `${plural(failed, 'check')} failed.`
+      : 'Nothing failed. The right to delete is not tested, since doctor changes nothing.',
+  ]);
+}
+
+function lines(checks: readonly Check[]): string[] {
+  return columns(
+    checks.flatMap(({ status, name, detail, remedy }) => [
+      ...detail.split('\n').map((line, index) => (index ? ['', '', line] : [status, name, line])),
+      ...(remedy ? [['', '', `To fix it: ${remedy}.`]] : []),
+    ]),
+  );
+}

@@ -1,0 +1,86 @@
+import { nameOf } from '../../core/inventory.ts';
+import type { ClusterReport, ResourceReport } from '../../core/plan/result.ts';
+import { groupBy } from '../../plugin/index.ts';
+import { columns } from '../plain.ts';
+import { capped, names, noteLines, page, section } from '../text-layout.ts';
+import { clusterSummary, clusterTitle, fatesOf, gapText, inState } from '../wording.ts';
+
+/** A list of up to this many gets a row for each entry. */
+const MOST_SINGLE_ROWS = 16;
+
+/** A plan or result for a person: what goes and why, the data apart, what is detached, what stays and what holds it. */
+export function clusterText(report: ClusterReport): string {
+  const { deleted, detached } = fatesOf(report);
+  const [deletes, detaches] = report.type === 'plan' ? ['To delete', 'To detach'] : ['Deleted', 'Detached'];
+  const [withData, others] = [deleted.filter((one) => one.holdsData), deleted.filter((one) => !one.holdsData)];
+  return page([
+    clusterTitle(report),
+    ...section(deletes, others, byEvidence),
+    ...section(`${deletes}, with the data in them`, withData, byEvidence),
+    ...section(`${detaches}; these stay`, detached, (entries) => detachments(entries, report)),
+    ...section('Staying', inState(report, 'stays'), staying),
+    ...section('Failed', inState(report, 'failed'), byReason),
+    ...section('Blocked', inState(report, 'blocked'), byReason),
+    ...section('Held back', inState(report, 'held'), byReason),
+    ...section('Left', inState(report, 'left'), byReason),
+    ...section('Could not see', report.gaps, (gaps) => columns(gaps.map((gap) => [gap.scope, gapText(gap)]))),
+    '',
+    ...noteLines(report.notes),
+    ...(report.skipped.length ? [`Skipped on purpose: ${report.skipped.join(', ')}`] : []),
+    clusterSummary(report),
+  ]);
+}
+
+/** A long list gets one row for each kind and sort of evidence, so that a typical cluster fits on a screen. */
+function byEvidence(entries: readonly ResourceReport[]): string[] {
+  const single = entries.length <= MOST_SINGLE_ROWS;
+  const exactly = ({ kind, evidence }: ResourceReport): string => `${kind} ${evidence[0]}`;
+  const sharers = groupBy(entries, exactly);
+  // A mark that many bear gets its own row. Evidence that names each resource anew is sorted by its first word.
+  const sort = (entry: ResourceReport): string => {
+    const [first = ''] = entry.evidence;
+    const common = entry.verdict === 'marked' && (sharers.get(exactly(entry))?.length ?? 0) > 1;
+    return `${entry.kind} ${entry.verdict} ${single ? entry.name + entry.key : common ? first : first.split(' ', 1).join('')}`;
+  };
+  const groups = [...groupBy(entries, sort)].sort(([a], [b]) => a.localeCompare(b));
+  const rows = groups.map(([, group]) => {
+    const { kind, verdict, evidence } = group[0] as ResourceReport;
+    const alike = group.every((entry) => entry.evidence[0] === evidence[0]) ? '' : ', and the like';
+    const count = single ? [] : [`${group.length}`.padStart(3)];
+    return [...count, kind, names(group, 1), `${verdict}: ${evidence[0] ?? ''}${alike}`];
+  });
+  return capped(columns(rows));
+}
+
+function detachments(entries: readonly ResourceReport[], { resources }: ClusterReport): string[] {
+  const byKey = new Map(resources.map((entry) => [entry.key, entry]));
+  const rows = [...groupBy(entries, ({ host = '' }) => host)].flatMap(([key, ties]) => {
+    const host = byKey.get(key);
+    return [...groupBy(ties, ({ kind }) => kind)].map(([kind, ofKind]) => [
+      host ? nameOf(host) : key,
+      `loses ${kind} ${names(ofKind, 3)}`,
+    ]);
+  });
+  return capped(columns(rows));
+}
+
+/** The list may be cut short, so what a person could want to act on comes first. */
+function staying(entries: readonly ResourceReport[]): string[] {
+  const rank = ({ verdict }: ResourceReport): number => (verdict === 'suspected' ? 0 : verdict === 'borrowed' ? 2 : 1);
+  const rows = entries
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map((entry) => {
+      const hint = entry.verdict === 'suspected' && !entry.reason ? ` (${entry.remedy})` : '';
+      const why = entry.verdict === 'kept' ? entry.evidence.at(-1) : (entry.reason ?? entry.evidence[0]);
+      return [nameOf(entry), `${entry.verdict}: ${why}${hint}`];
+    });
+  return capped(columns(rows));
+}
+
+function byReason(entries: readonly ResourceReport[]): string[] {
+  return [...groupBy(entries, ({ reason }) => reason)].flatMap(([reason = '', group]) => {
+    const remedy = group[0]?.remedy;
+    const rows = [...groupBy(group, ({ kind }) => kind)].map(([kind, ofKind]) => [kind, names(ofKind, 10)]);
+    return [`  ${reason}`, ...columns(rows, '    '), ...(remedy ? [`    To lift it: ${remedy}.`] : [])];
+  });
+}

@@ -1,0 +1,18 @@
+import type { SweepReport } from '../../core/sweep/result.ts';
+import { columns } from '../plain.ts';
+import { page } from '../text-layout.ts';
+import { CLUSTER_COLUMNS, clusterRows, sweepSummary, targetProblems, targetTitle } from './wording.ts';
+
+/** Every cluster gets a line, however many there are: this is the record of why each was taken or spared. */
+export function sweepText(report: SweepReport): string {
+  const targets = report.targets.flatMap((target) => {
+    const rows = clusterRows(report, target.name);
+    return [
+      targetTitle(target),
+      ...(rows.length ? columns([CLUSTER_COLUMNS, ...rows]) : []),
+      ...targetProblems(report, target).map((problem) => `  ${problem}`),
+      '',
+    ];
+  });
+  return page([...targets, ...report.warnings.map((warning) => `Warning: ${warning}`), sweepSummary(report)]);
+}

@@ -1,0 +1,70 @@
+import { formatDuration } from '../../core/duration.ts';
+import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
+import { SWEEP_STATES } from '../../core/sweep/types.ts';
+import { plural } from '../plain.ts';
+import { names } from '../text-layout.ts';
+import { gapText, suspectsIn } from '../wording.ts';
+
+export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
+
+const moment = (time: string | undefined): string => time?.replace(/\.\d+Z$/, 'Z') ?? '';
+
+function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle, report }: SweptCluster): string[] {
+  const size = plural(resourceCount, 'resource');
+  const next: Partial<Record<SweptCluster['state'], string>> = {
+    'not-due': dueAt && `due at ${moment(dueAt)}, and could go after ${moment(destroyAfter)}`,
+    'would-mark': `${size} would go in a later pass, after ${moment(destroyAfter)}`,
+    marked: `${size} will go in a later pass, after ${moment(destroyAfter)}`,
+    waiting: `${size} will go after ${moment(destroyAfter)}`,
+    'would-destroy': `${size} would go now`,
+    refused: `${size} held back by the limit`,
+    destroyed: `${size} seen to be gone`,
+  };
+  const suspects = report ? suspectsIn(report) : [];
+  const left = suspects.length
+    ? `${plural(suspects.length, 'suspected resource')} left: ${names(suspects, 3)}`
+    : undefined;
+  return [next[state], obstacle, left].filter((words) => words !== undefined);
+}
+
+/** What needs attention comes first. */
+export function clusterRows({ clusters, generatedAt }: SweepReport, target: string): string[][] {
+  const rank = ({ state }: SweptCluster): number => SWEEP_STATES.indexOf(state);
+  return clusters
+    .filter((cluster) => cluster.target === target)
+    .sort((a, b) => rank(b) - rank(a))
+    .map((cluster) => {
+      const { id, state, createdAt, reason } = cluster;
+      const age = createdAt ? formatDuration(Date.parse(generatedAt) - Date.parse(createdAt)) : '-';
+      return [id, state, age, [reason, ...outlook(cluster)].join('; ')];
+    });
+}
+
+export function targetTitle({ name, label }: SweptTarget): string {
+  return label ? `Target ${name}: ${label}` : `Target ${name}`;
+}
+
+export function targetProblems({ gaps }: SweepReport, { name, outcome, errors, refusal }: SweptTarget): string[] {
+  return [
+    ...errors.map((error) => `${outcome === 'busy' ? 'Not swept' : 'Error'}: ${error}`),
+    ...gaps.filter(({ target }) => target === name).map((gap) => `Gap in ${gap.scope}: ${gapText(gap)}`),
+    ...(refusal ? [`Over the limit, so nothing is destroyed here: ${refusal}. Check them, then raise it.`] : []),
+  ];
+}
+
+export function sweepSummary({ outcome, dryRun, clusters, targets }: SweepReport): string {
+  const counts = SWEEP_STATES.toReversed().flatMap((wanted) => {
+    const { length } = clusters.filter(({ state }) => state === wanted);
+    return length ? [`${length} ${wanted}`] : [];
+  });
+  const tally = counts.join(', ') || 'no cluster was judged';
+  const sentence = {
+    done: `Done: ${tally}.`,
+    'nothing-found': `No cluster was found in ${targets.map(({ name }) => name).join(', ')}.`,
+    busy: `Another sweep holds a target: ${tally}.`,
+    incomplete: `Incomplete: ${tally}.`,
+    refused: `Refused by a limit: ${tally}. A person has to decide.`,
+    blocked: `Blocked: ${tally}. A person has to decide.`,
+  }[outcome];
+  return dryRun ? `${sentence} This was a dry run: nothing was changed.` : sentence;
+}

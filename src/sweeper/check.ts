@@ -1,0 +1,67 @@
+import { access, constants } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { Config } from '../config/config.ts';
+import { openScope } from '../engine/signals.ts';
+import { SweepMemory } from '../engine/sweep/state.ts';
+import { isRecord, messageOf } from '../plugin/index.ts';
+import { plural } from '../report/plain.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import { resolveEndpoint, type Setting } from './endpoint.ts';
+import { readLive } from './live/sources.ts';
+import { journalPath, openStore } from './state/open-store.ts';
+import { stateDir } from './state/store.ts';
+
+const CHECK_TIMEOUT_MS = 60_000;
+
+export interface SetupCheck {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
+
+/** Looks at what a sweep needs beside the clouds. It writes nothing, and calls no webhook. */
+export async function checkSweepSetup(runtime: Runtime, config: Config, parent?: AbortSignal): Promise<SetupCheck[]> {
+  const setting = { runtime, config };
+  const swept = config.targets.filter(({ sweep }) => sweep).map(({ name }) => name);
+  if (!swept.length) return [];
+  const { signal, end } = openScope(parent, CHECK_TIMEOUT_MS);
+  const check = (name: string, look: () => Promise<string>): Promise<SetupCheck> =>
+    look().then(
+      (detail) => ({ name, ok: true, detail }),
+      (error: unknown) => ({ name, ok: false, detail: runtime.secrets.redact(messageOf(error)) }),
+    );
+  const journal = journalPath(setting);
+  const checks = [
+    ...swept.map((target) => check(`state of ${target}`, () => checkState(setting, target, signal))),
+    check('journal', async () => (journal === undefined ? 'goes to stderr' : writable(journal))),
+    ...config.live.map((source, index) =>
+      check(`live[${index}]`, async () => {
+        const { wanted, errors } = await readLive({ runtime, config: { ...config, live: [source] } }, signal);
+        if (errors.length) throw new Error(errors.join('; '));
+        return plural(wanted.size, 'live cluster');
+      }),
+    ),
+    ...config.notify.map((webhook, index) =>
+      check(`notify[${index}]`, async () => `${(await resolveEndpoint(webhook, setting)).origin}, not called`),
+    ),
+  ];
+  return Promise.all(checks).finally(end);
+}
+
+async function checkState(setting: Setting, target: string, signal: AbortSignal): Promise<string> {
+  if (!setting.config.state.kubernetes) await writable(stateDir(setting));
+  const store = await openStore(setting);
+  const documents = store.peek(target, signal);
+  const { marks, warnings, doubt } = await SweepMemory.load(documents).finally(() => store.close());
+  if (doubt ?? warnings[0]) throw new Error(doubt ?? warnings[0]);
+  return `${plural(marks.size, 'mark')} in ${documents.where('state')}`;
+}
+
+/** A path that does not exist yet can be made if the nearest folder above it can be written. */
+async function writable(path: string): Promise<string> {
+  await access(path, constants.W_OK).catch((error: unknown) => {
+    if (isRecord(error) && error.code === 'ENOENT' && dirname(path) !== path) return writable(dirname(path));
+    throw error;
+  });
+  return path;
+}

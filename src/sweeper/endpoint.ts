@@ -1,0 +1,77 @@
+import type { Config } from '../config/config.ts';
+import type { SecretRef } from '../config/values.ts';
+import { readText } from '../files/text.ts';
+import { KubernetesClient } from '../kubernetes/client.ts';
+import type { KubernetesLogin } from '../kubernetes/login.ts';
+import { HttpClient } from '../net/http.ts';
+import { type HttpReply, type HttpRequest, type TlsOptions, UsageError } from '../plugin/index.ts';
+import type { Runtime } from '../targets/runtime.ts';
+
+/** What live sources, webhooks and state stores are made from. */
+export interface Setting {
+  runtime: Runtime;
+  config: Config;
+}
+
+/** A URL with what it takes to call it. */
+export interface Endpoint {
+  url: string | SecretRef;
+  token?: SecretRef;
+  caFile?: string;
+}
+
+const REQUEST_TIMEOUT_MS = 15_000;
+
+/** Read at each use, so that a rotated secret needs no restart. */
+export async function readSecret({ env, file }: SecretRef, { runtime, config }: Setting): Promise<string> {
+  const value = (file === undefined ? runtime.env[env ?? ''] : await readText(config.resolve(file)))?.trim();
+  const place = file ?? `the variable ${env}`;
+  if (!value) throw new UsageError(`${place}, which the config names, is empty or not set`);
+  runtime.secrets.hide(value);
+  if (/[^\x20-\x7e]/.test(value)) throw new UsageError(`${place} must hold one line of plain ASCII`);
+  return value;
+}
+
+export function openKubernetes(login: KubernetesLogin, { runtime, config }: Setting): Promise<KubernetesClient> {
+  return KubernetesClient.open({ ...login, kubeconfig: login.kubeconfig && config.resolve(login.kubeconfig) }, runtime);
+}
+
+/** Reads and checks an endpoint's secrets and files. `origin` is the only part of the URL that may be shown. */
+export async function resolveEndpoint(
+  { url: given, token, caFile }: Endpoint,
+  setting: Setting,
+): Promise<{ url: string; origin: string; headers: Record<string, string>; tls: TlsOptions }> {
+  const url = typeof given === 'string' ? given : await readSecret(given, setting);
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  const place = typeof given === 'string' ? 'a url in the config' : (given.file ?? `the variable ${given.env}`);
+  if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new UsageError(`${place} is not an http or https URL`);
+  const headers: Record<string, string> = {};
+  if (parsed.username || parsed.password) {
+    if (typeof given === 'string') throw new UsageError(`${place} holds a login; write url: { env: VARIABLE }`);
+    const login = decodeURIComponent(`${parsed.username}:${parsed.password}`);
+    headers.authorization = `Basic ${Buffer.from(login).toString('base64')}`;
+  }
+  if (token) headers.authorization = `Bearer ${await readSecret(token, setting)}`;
+  const { origin, pathname, search } = parsed;
+  const tls = caFile === undefined ? {} : { ca: [await readText(setting.config.resolve(caFile))] };
+  return { url: `${origin}${pathname}${search}`, origin, headers, tls };
+}
+
+/** Gives a reply that says success, and the name by which messages know the endpoint. */
+export async function callEndpoint(
+  endpoint: Endpoint,
+  setting: Setting,
+  request: Pick<HttpRequest, 'service' | 'method' | 'headers' | 'body' | 'signal'>,
+): Promise<HttpReply & { label: string }> {
+  const { url, origin, headers, tls } = await resolveEndpoint(endpoint, setting);
+  const label = `the ${request.service} at ${origin}`;
+  const client = HttpClient.alone(setting.runtime, tls);
+  try {
+    const sent = { ...request, url, label, headers: { ...request.headers, ...headers }, timeoutMs: REQUEST_TIMEOUT_MS };
+    const reply = await client.request(sent);
+    if (reply.status < 200 || reply.status > 299) throw new Error(`${label} answered HTTP ${reply.status}`);
+    return { ...reply, label };
+  } finally {
+    await client.close();
+  }
+}

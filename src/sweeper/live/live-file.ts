@@ -1,0 +1,29 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { untilAborted } from '../../engine/signals.ts';
+import { decodeText, LARGEST_TEXT_BYTES } from '../../files/text.ts';
+import { isRecord, messageOf } from '../../plugin/index.ts';
+
+const PRINT_FILE = `require('node:fs').createReadStream(process.argv[1])
+  .on('error', (error) => { console.error(error.message); process.exit(1); })
+  .pipe(process.stdout)`;
+
+/**
+ * A read of a dead mount or of a pipe with no writer cannot be called off, and keeps Node from exiting. So another
+ * process makes it, which can be killed.
+ */
+export async function readLiveFile(path: string, signal: AbortSignal): Promise<string> {
+  const options = {
+    encoding: 'buffer',
+    maxBuffer: LARGEST_TEXT_BYTES,
+    env: {},
+    signal,
+    killSignal: 'SIGKILL',
+  } as const;
+  const reading = promisify(execFile)(process.execPath, ['--eval', PRINT_FILE, path], options);
+  const { stdout } = await untilAborted(reading, signal).catch((error: unknown) => {
+    const said = isRecord(error) && Buffer.isBuffer(error.stderr) ? error.stderr.toString().trim() : '';
+    throw new Error(`cannot read ${path}: ${said || messageOf(error)}`);
+  });
+  return decodeText(stdout, path);
+}

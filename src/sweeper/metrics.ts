@@ -1,0 +1,89 @@
+import { Counter, Gauge, Registry } from 'prom-client';
+import { SWEEP_STATES } from '../core/sweep/types.ts';
+import type { TargetPass } from './sweeper.ts';
+
+const CLUSTER_STATES = ['running', 'stopped', 'remains', 'unknown'];
+const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown'] as const;
+
+/** Gauges show each target's latest pass, and counters add up every real one. */
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly #gauges: Gauge[] = [];
+  readonly #latest = new Map<string, { pass: TargetPass; lastSuccessAt?: string; endedAt: number }>();
+  readonly #leaks = this.#gauge('leaks', 'Leaked resources in the latest scan.', 'kind', 'producer');
+  readonly #clusters = this.#gauge('clusters', 'Clusters in the latest scan, by the state of their servers.', 'state');
+  readonly #swept = this.#gauge('sweep_clusters', 'Clusters by what the latest pass made of them.', 'state');
+  readonly #gaps = this.#gauge('gaps', 'Reads that failed in the latest scan.');
+  readonly #overLimit = this.#gauge('over_limit', '1 if the latest pass was refused by a limit.');
+  readonly #lastPass = this.#gauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
+  readonly #lastSuccess = this.#gauge(
+    'last_success_timestamp_seconds',
+    'When a pass last ran to its end; 0 if none has.',
+  );
+  readonly #passes = this.#counter('passes', 'Passes, by outcome.', 'outcome');
+  readonly #deletions = this.#counter('deletions', 'Resources seen to be deleted or detached.', 'kind');
+  readonly #destroyed = this.#counter('destroyed_clusters', 'Clusters destroyed and verified.');
+  readonly #failures = this.#counter('failures', 'Failed passes, reads, notices and teardowns.', 'cause');
+  readonly #requests = this.#counter('requests', 'Requests sent to the cloud.', 'service');
+  readonly #throttled = this.#counter('throttled_requests', 'Requests that the cloud throttled.', 'service');
+
+  get contentType(): string {
+    return this.#registry.contentType;
+  }
+
+  observe(pass: TargetPass, dryRun: boolean): void {
+    const { name: target, outcome, errors } = pass.target;
+    const lastSuccessAt = pass.target.lastSuccessAt ?? this.#latest.get(target)?.lastSuccessAt;
+    // Whoever holds the target speaks for it.
+    if (outcome === 'busy') this.#latest.delete(target);
+    else this.#latest.set(target, { pass, lastSuccessAt, endedAt: Date.now() });
+    for (const [service, { requests, throttled }] of Object.entries(pass.requests)) {
+      this.#requests.inc({ target, service }, requests);
+      this.#throttled.inc({ target, service }, throttled);
+    }
+    const counts = !dryRun && outcome !== 'busy';
+    const inState = (wanted: string): number => pass.clusters.filter(({ state }) => state === wanted).length;
+    const failures = {
+      pass: Number(errors.length > 0),
+      gap: pass.gaps.length,
+      notice: pass.failedNotices,
+      teardown: inState('failed'),
+    };
+    for (const cause of FAILURE_CAUSES) this.#failures.inc({ target, cause }, counts ? failures[cause] : 0);
+    this.#destroyed.inc({ target }, inState('destroyed'));
+    if (!dryRun) this.#passes.inc({ target, outcome });
+    for (const { kind, state } of pass.clusters.flatMap(({ report }) => report?.resources ?? [])) {
+      if (state === 'deleted' || state === 'detached') this.#deletions.inc({ target, kind });
+    }
+  }
+
+  text(): Promise<string> {
+    for (const gauge of this.#gauges) gauge.reset();
+    for (const [target, { pass, lastSuccessAt, endedAt }] of this.#latest) {
+      this.#lastPass.set({ target }, endedAt / 1000);
+      this.#lastSuccess.set({ target }, lastSuccessAt ? Date.parse(lastSuccessAt) / 1000 : 0);
+      // A target that was not scanned has no figures, which is not the same as zeros.
+      if (!pass.audit?.target.reached) continue;
+      this.#gaps.set({ target }, pass.gaps.length);
+      this.#overLimit.set({ target }, Number(pass.target.refusal !== undefined));
+      for (const state of CLUSTER_STATES) this.#clusters.set({ target, state }, 0);
+      for (const state of SWEEP_STATES) this.#swept.set({ target, state }, 0);
+      for (const { state } of pass.audit.clusters) this.#clusters.inc({ target, state });
+      for (const { state } of pass.clusters) this.#swept.inc({ target, state });
+      for (const { kind, producer } of pass.audit.leaks) this.#leaks.inc({ target, kind, producer });
+    }
+    return this.#registry.metrics();
+  }
+
+  #gauge(name: string, help: string, ...labels: string[]): Gauge {
+    const labelNames = ['target', ...labels];
+    const gauge = new Gauge({ name: `cloudreap_${name}`, help, labelNames, registers: [this.#registry] });
+    this.#gauges.push(gauge);
+    return gauge;
+  }
+
+  #counter(name: string, help: string, ...labels: string[]): Counter {
+    const labelNames = ['target', ...labels];
+    return new Counter({ name: `cloudreap_${name}_total`, help, labelNames, registers: [this.#registry] });
+  }
+}

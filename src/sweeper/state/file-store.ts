@@ -1,0 +1,70 @@
+import { mkdir, readFile, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { openScope } from '../../engine/signals.ts';
+import type { DocumentName, Documents } from '../../engine/sweep/ports.ts';
+import { writeAtomically } from '../../files/write-atomically.ts';
+import { isRecord, messageOf, sleep, UsageError } from '../../plugin/index.ts';
+import type { Claim, StateStore } from './store.ts';
+
+const STALE_MS = 15_000;
+const REFRESH_MS = 1000;
+const LOOK_AGAIN_MS = 250;
+const FOLDERS = { state: 'targets', preserved: 'preserved' } as const;
+
+const hasCode = (error: unknown, code: string): boolean => isRecord(error) && error.code === code;
+
+/** One JSON file and one lock for each target. */
+export class FileStore implements StateStore {
+  readonly #dir: string;
+
+  constructor(dir: string) {
+    this.#dir = dir;
+  }
+
+  /** A lock that its holder refreshes is busy. One that stands still is a dead run's, and is waited out. */
+  async claim(target: string, signal: AbortSignal): Promise<Claim | string> {
+    const path = this.#path(target, 'state');
+    const held = openScope();
+    const onCompromised = (error: Error): void => held.end(new Error(`the lock on ${path} is lost: ${error.message}`));
+    const refreshes = new Set<number>();
+    const deadline = performance.now() + STALE_MS + 2 * REFRESH_MS;
+    // A new lock is touched once as it is made, so only a third time proves a living holder.
+    while (refreshes.size < 3 && performance.now() < deadline) {
+      try {
+        await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+        const unlock = await lock(path, { realpath: false, stale: STALE_MS, update: REFRESH_MS, onCompromised });
+        const release = async (): Promise<void> => (held.signal.aborted ? undefined : unlock());
+        return { documents: this.peek(target, held.signal), signal: held.signal, release };
+      } catch (error) {
+        if (!hasCode(error, 'ELOCKED')) throw new UsageError(`cannot keep state in ${this.#dir}: ${messageOf(error)}`);
+      }
+      refreshes.add((await stat(`${path}.lock`).catch(() => undefined))?.mtimeMs ?? 0);
+      await sleep(LOOK_AGAIN_MS, signal);
+    }
+    return `another sweep holds ${path}.lock`;
+  }
+
+  peek(target: string, signal: AbortSignal): Documents {
+    const where = (name: DocumentName): string => this.#path(target, name);
+    return {
+      where,
+      read: (name) =>
+        readFile(where(name), 'utf8').catch((error: unknown) => {
+          if (hasCode(error, 'ENOENT')) return undefined;
+          throw new Error(`cannot read ${where(name)}: ${messageOf(error)}`);
+        }),
+      async write(name, text): Promise<void> {
+        signal.throwIfAborted();
+        await mkdir(dirname(where(name)), { recursive: true, mode: 0o700 });
+        await writeAtomically(where(name), text);
+      },
+    };
+  }
+
+  async close(): Promise<void> {}
+
+  #path(target: string, name: DocumentName): string {
+    return join(this.#dir, FOLDERS[name], `${target}.json`);
+  }
+}

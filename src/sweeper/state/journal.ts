@@ -1,0 +1,28 @@
+import { appendFileSync, closeSync, fstatSync, fsyncSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { JournalEntry } from '../../engine/sweep/ports.ts';
+import { messageOf } from '../../plugin/index.ts';
+import { plain } from '../../report/plain.ts';
+
+export function journalLine(entry: JournalEntry): string {
+  return `${plain(JSON.stringify({ version: 1, type: 'journal', time: new Date().toISOString(), ...entry }))}\n`;
+}
+
+/** Opens the file for each line, so that it can be rotated, and returns only when the line is written. */
+export function appendToJournal(path: string, entry: JournalEntry): void {
+  let file: number | undefined;
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    file = openSync(path, 'a+');
+    const stats = fstatSync(file);
+    const last = Buffer.from('\n');
+    if (stats.size) readSync(file, last, 0, 1, stats.size - 1);
+    // A crash may have cut the last line short.
+    appendFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${journalLine(entry)}`);
+    if (stats.isFile() && entry.event.startsWith('teardown-')) fsyncSync(file);
+  } catch (error) {
+    throw new Error(`cannot write the journal ${path}: ${messageOf(error)}`);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}

@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import { digest } from '../../core/sweep/marks.ts';
+import type { Documents } from '../../engine/sweep/ports.ts';
+import type { KubernetesClient } from '../../kubernetes/client.ts';
+import { ConfigMap } from '../../kubernetes/config-map.ts';
+import { Lease, type LeaseTerms } from '../../kubernetes/lease.ts';
+import { Roster } from '../../kubernetes/replicas.ts';
+import { sleep } from '../../plugin/index.ts';
+import type { Claim, StateStore } from './store.ts';
+
+const YIELD_SHARE = 0.05;
+
+/**
+ * A ConfigMap and a Lease for each target. A daemon keeps its leases between passes, so that no other replica sweeps
+ * the same target in the same tick, and gives up those beyond its share.
+ */
+export class KubernetesStore implements StateStore {
+  readonly #terms: Omit<LeaseTerms, 'name'>;
+  readonly #leases = new Map<string, Lease>();
+  readonly #isResident: boolean;
+  readonly #shared?: { roster: Roster; targets: number };
+
+  /** `residentFor` lists a daemon's targets. */
+  constructor(client: KubernetesClient, durationMs: number, residentFor?: readonly string[]) {
+    const identity = `${hostname().replace(/[^\w.-]/g, '-')}_${process.pid}_${randomBytes(4).toString('hex')}`;
+    this.#terms = { client, identity, durationMs };
+    if (residentFor && residentFor.length > 1) {
+      const name = `cloudreap-replicas-${digest(residentFor.toSorted().join(' '))}`;
+      this.#shared = { roster: new Roster({ ...this.#terms, name }), targets: residentFor.length };
+    }
+    this.#isResident = residentFor !== undefined;
+  }
+
+  async claim(target: string, signal: AbortSignal): Promise<Claim | string> {
+    for (const [name, lease] of this.#leases) if (lease.signal.aborted) this.#leases.delete(name);
+    const yieldMs = this.#terms.durationMs * YIELD_SHARE;
+    let lease = this.#leases.get(target);
+    if (!lease) {
+      // A replica that has its share lets the others ask first.
+      if (this.#shared && this.#leases.size >= this.#share()) await sleep(yieldMs, signal);
+      lease = new Lease({ ...this.#terms, name: `cloudreap-${target}` });
+      const holder = await lease.acquire(signal);
+      if (holder !== undefined) return `the lease cloudreap-${target} is held by ${holder}`;
+      this.#leases.set(target, lease);
+    }
+    const release = async (): Promise<void> => {
+      if (!this.#isResident) await this.#release(target);
+      // The pause keeps a replica that is still in this tick from sweeping the target again.
+      else if (this.#leases.size > this.#share()) await this.#release(target, 2 * yieldMs);
+    };
+    return { documents: this.peek(target, lease.signal), signal: lease.signal, release };
+  }
+
+  peek(target: string, signal: AbortSignal): Documents {
+    const { client } = this.#terms;
+    const maps = {
+      state: new ConfigMap(client, `cloudreap-state-${target}`),
+      preserved: new ConfigMap(client, `cloudreap-preserved-${target}`),
+    };
+    return {
+      where: (name) => maps[name].where,
+      async read(name): Promise<string | undefined> {
+        const data = await maps[name].read(signal);
+        return data && (data[`${name}.json`] ?? '');
+      },
+      write: (name, text) => maps[name].write({ [`${name}.json`]: text }, signal),
+    };
+  }
+
+  async close(): Promise<void> {
+    this.#shared?.roster.leave();
+    await Promise.all([...this.#leases.keys()].map((target) => this.#release(target)));
+    await this.#terms.client.close();
+  }
+
+  #share(): number {
+    return this.#shared ? Math.ceil(this.#shared.targets / this.#shared.roster.replicas) : 1;
+  }
+
+  async #release(target: string, pauseMs?: number): Promise<void> {
+    const lease = this.#leases.get(target);
+    this.#leases.delete(target);
+    await lease?.release(pauseMs);
+  }
+}

@@ -1,0 +1,27 @@
+import { isAbsolute, join } from 'node:path';
+import type { Documents } from '../../engine/sweep/ports.ts';
+import { resolvePath } from '../../files/paths.ts';
+import type { Setting } from '../endpoint.ts';
+
+/** The sole right to sweep one target. */
+export interface Claim {
+  documents: Documents;
+  /** Aborts when the right is lost. */
+  signal: AbortSignal;
+  release(): Promise<void>;
+}
+
+export interface StateStore {
+  /** Gives a sentence that names the holder if the target is someone else's. */
+  claim(target: string, signal: AbortSignal): Promise<Claim | string>;
+  /** For a dry run, which takes no lock and writes nothing. */
+  peek(target: string, signal: AbortSignal): Documents;
+  close(): Promise<void>;
+}
+
+export function stateDir({ runtime, config }: Setting): string {
+  if (config.state.dir !== undefined) return config.resolve(config.state.dir);
+  const { XDG_STATE_HOME: home = '' } = runtime.env;
+  // The XDG specification says to ignore a relative path.
+  return join(isAbsolute(home) ? home : resolvePath('~/.local/state', runtime), 'cloudreap');
+}

@@ -1,0 +1,83 @@
+import { type Document, loadDocument } from '../files/document.ts';
+import { isRecord, type ProviderEntry, UsageError } from '../plugin/index.ts';
+
+/** The platform keys that openshift-install writes, to name a cloud that no provider serves. */
+const PLATFORMS = new Map([
+  ['alibabacloud', 'Alibaba Cloud'],
+  ['aws', 'AWS'],
+  ['azure', 'Azure'],
+  ['baremetal', 'bare metal'],
+  ['gcp', 'GCP'],
+  ['ibmcloud', 'IBM Cloud'],
+  ['libvirt', 'libvirt'],
+  ['nutanix', 'Nutanix'],
+  ['openstack', 'OpenStack'],
+  ['ovirt', 'oVirt'],
+  ['powervc', 'PowerVC'],
+  ['powervs', 'Power VS'],
+  ['vsphere', 'vSphere'],
+]);
+
+/** openshift-install's metadata.json. It may hold a password, so it is never logged. */
+export interface ClusterMetadata {
+  cluster: string;
+  provider: string;
+  /** The provider's section, with every key in lower case. */
+  section: Record<string, unknown>;
+}
+
+export async function readMetadata(path: string, providers: readonly ProviderEntry[]): Promise<ClusterMetadata> {
+  const document = await loadDocument(path);
+  const root = lowerKeys(document.value, [], document);
+  if (!isRecord(root)) throw new UsageError(`${path} is not openshift-install's metadata.json: expected a JSON object`);
+  const where = (key: string): string =>
+    document.where(Object.keys(document.value ?? {}).filter((written) => written.toLowerCase() === key));
+  const served = providers.map(({ name }) => name);
+  const present = (key: string): boolean => root[key] !== null && root[key] !== undefined;
+  const [provider, another] = Object.keys(root).filter(
+    (key) => (served.includes(key) || PLATFORMS.has(key)) && present(key),
+  );
+
+  if (provider !== undefined && another !== undefined) {
+    throw new UsageError(`${where(another)}: it names two clouds, ${provider} and ${another}; remove one`);
+  }
+  if (provider !== undefined && !served.includes(provider)) {
+    const cloud = `${PLATFORMS.get(provider)} ("${provider}")`;
+    throw new UsageError(`${where(provider)}: the cluster is on ${cloud}; cloudreap supports ${served.join(', ')}`);
+  }
+  const cluster = root.infraid;
+  if (typeof cluster !== 'string' || !cluster) {
+    const cause = cluster === undefined ? 'it has no infraID' : 'infraID must be text, and not empty';
+    throw new UsageError(`${where('infraid')}: ${cause}; pass the infra id with --cluster-id in place of this file`);
+  }
+  if (provider === undefined) {
+    const others = Object.keys(root).filter((key) => isRecord(root[key]) && key !== 'customfeatureset');
+    const found = others.length ? ` (it has ${others.join(', ')})` : '';
+    throw new UsageError(`${path} names none of the clouds ${served.join(', ')}${found}`);
+  }
+  const section = root[provider];
+  if (!isRecord(section)) throw new UsageError(`${where(provider)}: ${provider} must be a JSON object`);
+  // openshift-install deletes by this tag and by infraID, so a file in which they differ names two clusters.
+  const tagged = isRecord(section.identifier) ? section.identifier.openshiftclusterid : undefined;
+  if (typeof tagged === 'string' && tagged && tagged !== cluster) {
+    throw new UsageError(
+      `${where('infraid')}: infraID is "${cluster}", but openshiftClusterID is "${tagged}"; correct one`,
+    );
+  }
+  return { cluster, provider, section };
+}
+
+/** Go, which writes and reads this file, ignores the case of keys. */
+function lowerKeys(value: unknown, keys: readonly (string | number)[], document: Document): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => lowerKeys(item, [...keys, index], document));
+  if (!isRecord(value)) return value;
+  const lowered = new Map<string, unknown>();
+  for (const [written, inner] of Object.entries(value)) {
+    const [key, read] = [written.toLowerCase(), lowerKeys(inner, [...keys, written], document)];
+    if (lowered.has(key) && JSON.stringify(lowered.get(key)) !== JSON.stringify(read)) {
+      throw new UsageError(`${document.where([...keys, written])}: ${written} is given twice, in two spellings`);
+    }
+    lowered.set(key, read);
+  }
+  return Object.fromEntries(lowered);
+}

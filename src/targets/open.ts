@@ -1,0 +1,118 @@
+import { Target } from '../engine/target.ts';
+import { locate, readDocument } from '../files/document.ts';
+import { resolvePath } from '../files/paths.ts';
+import { readText } from '../files/text.ts';
+import { createDispatcher } from '../net/dispatcher.ts';
+import { HttpClient } from '../net/http.ts';
+import { Transport } from '../net/transport.ts';
+import {
+  type Host,
+  type Provider,
+  type ProviderEntry,
+  type ServiceLimits,
+  type Settings,
+  UsageError,
+} from '../plugin/index.ts';
+import type { Runtime } from './runtime.ts';
+
+const FALLBACK_LIMITS: ServiceLimits = { rate: 10, concurrency: 4 };
+/** One request in about 17 minutes. No scan would end below that. */
+const LEAST_RATE = 0.001;
+/** In `rate` and `concurrency`, the key that stands for every service. */
+export const EVERY_SERVICE = '*';
+
+/** Where to connect and how, from flags or from a target in the config. */
+export interface TargetSpec {
+  name?: string;
+  provider: string;
+  settings: Settings;
+  skip?: readonly string[];
+  /** By service. */
+  rate?: Readonly<Record<string, number>>;
+  concurrency?: Readonly<Record<string, number>>;
+  clusterId?: string;
+  metadata?: Readonly<Record<string, unknown>>;
+}
+
+export function findProvider(providers: readonly ProviderEntry[], name: string): ProviderEntry {
+  const entry = providers.find((candidate) => candidate.name === name);
+  if (entry) return entry;
+  throw new UsageError(
+    `there is no provider "${name}"; choose from ${providers.map((known) => known.name).join(', ')}`,
+  );
+}
+
+/** Loads the provider and logs in. The caller closes the target. */
+export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Target> {
+  const provider = await findProvider(runtime.providers, spec.provider).load();
+  const skip = [...new Set((spec.skip ?? []).map((service) => serviceNamed(provider, service)))];
+  const limits = limitsFor(provider, spec);
+  const transport = new Transport(limits, runtime.log);
+  const clients: HttpClient[] = [];
+  const onClose = async (): Promise<void> => {
+    await Promise.all(clients.map((client) => client.close()));
+  };
+  try {
+    const { settings, clusterId, metadata } = spec;
+    const session = await provider.connect(
+      { settings, clusterId, metadata, signal },
+      createHost(runtime, transport, clients),
+    );
+    const redact = (text: string): string => runtime.secrets.redact(text);
+    const counts = (): ReturnType<Transport['counts']> => transport.counts();
+    const clockAheadMs = (): number | undefined => transport.clockAheadMs;
+    const { name } = spec;
+    return new Target({ provider: provider.name, name, session, limits, skip, redact, counts, clockAheadMs, onClose });
+  } catch (error) {
+    await onClose();
+    throw error;
+  }
+}
+
+function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[]): Host {
+  const redact = (text: string): string => runtime.secrets.redact(text);
+  return {
+    env: runtime.env,
+    log: runtime.log,
+    http(tls = {}): HttpClient {
+      const client = new HttpClient(transport, createDispatcher(runtime.env, tls), redact);
+      clients.push(client);
+      return client;
+    },
+    send: (options, attempt) => transport.send(options, attempt),
+    resolvePath: (path) => resolvePath(path, runtime),
+    readText: (path) => readText(resolvePath(path, runtime)),
+    readDocument: (path) => readDocument(resolvePath(path, runtime)),
+    locate,
+    hide: (secret) => runtime.secrets.hide(secret),
+    redact,
+    promptSecret: runtime.promptSecret,
+  };
+}
+
+function serviceNamed({ name: provider, services, serviceAliases = {} }: Provider, name: string): string {
+  const service = Object.hasOwn(serviceAliases, name) ? serviceAliases[name] : name;
+  if (service !== undefined && Object.hasOwn(services, service)) return service;
+  throw new UsageError(`${provider} has no service "${name}"; it has ${Object.keys(services).join(', ')}`);
+}
+
+function limitsFor(provider: Provider, spec: TargetSpec): (service: string) => ServiceLimits {
+  const byService = (values: TargetSpec['rate'] = {}): Map<string, number> =>
+    new Map(
+      Object.entries(values).map(([name, value]) => [
+        name === EVERY_SERVICE ? name : serviceNamed(provider, name),
+        value,
+      ]),
+    );
+  const [rate, concurrency] = [byService(spec.rate), byService(spec.concurrency)];
+  if ([...rate.values()].some((value) => !(value >= LEAST_RATE))) {
+    throw new UsageError(`a rate is in requests a second, and must be at least ${LEAST_RATE}`);
+  }
+  return (service) => {
+    const defaults = provider.services[service] ?? FALLBACK_LIMITS;
+    return {
+      rate: rate.get(service) ?? rate.get(EVERY_SERVICE) ?? defaults.rate,
+      concurrency: concurrency.get(service) ?? concurrency.get(EVERY_SERVICE) ?? defaults.concurrency,
+    };
+  };
+}

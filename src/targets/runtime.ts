@@ -1,0 +1,11 @@
+import type { Surroundings } from '../files/paths.ts';
+import type { Host, Log, ProviderEntry } from '../plugin/index.ts';
+import type { Secrets } from './secrets.ts';
+
+/** What any connection needs from the program around it. */
+export interface Runtime extends Surroundings {
+  providers: readonly ProviderEntry[];
+  log: Log;
+  secrets: Secrets;
+  promptSecret?: Host['promptSecret'];
+}

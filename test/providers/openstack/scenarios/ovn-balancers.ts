@@ -1,0 +1,100 @@
+// Octavia's OVN provider: a VIP port with no device, and one monitor port for all the balancers of a subnet.
+import type { Middleware } from '../../../../simulators/shared/server.ts';
+import { type ClusterBuilder, installerMarks } from '../support/cluster-builder.ts';
+import { type Item, list } from '../support/inventory.ts';
+import { A, B, type Scenario } from '../support/scenario.ts';
+
+const NO_OVN = 'the lab has no OVN provider';
+const provider = 'ovn';
+
+/** Gives the monitor port, with the builder's fate. */
+async function monitored(builder: ClusterBuilder, balancer: Item, network: Item) {
+  await builder.monitor(balancer, balancer.pools[0]);
+  const ports = await list(builder.session, 'port');
+  return builder.claim(ports.find(({ name }) => name === `ovn-lb-hm-${network.subnet.id}`));
+}
+
+async function service(builder: ClusterBuilder, cluster: string, network: Item, node: Item, vipNetwork = network) {
+  const balancer = await builder.service(cluster, 'front', vipNetwork, { provider, address: false, members: [node] });
+  return monitored(builder, balancer, network);
+}
+
+const nodeOf = (builder: ClusterBuilder, id: string, network: Item) =>
+  builder.port(`${id}-worker-0-b2c4d-0`, network, installerMarks(id));
+
+export const ovnBalancers: Scenario[] = [
+  {
+    name: 'OVN: the monitor port does not make a network shared, and goes with the last balancer',
+    async build({ gone, session }) {
+      const network = await gone.network(`${A}-openshift`, installerMarks(A));
+      const balancer = await gone.service('kubernetes', 'front', network, { address: false });
+      const name = `ovn-lb-hm-${network.subnet.id}`;
+      const port = await gone.port(name, network, {
+        groups: [],
+        device_owner: 'ovn-lb-hm:distributed',
+        device_id: name,
+      });
+      // The lab's balancers are amphorae, so this plays the provider's part.
+      const fault: Middleware = async ({ method, url }, next) => {
+        if (method === 'DELETE' && url.pathname.endsWith(balancer.id))
+          await session.attempt('network', 'DELETE', `/ports/${port.id}`);
+        return next();
+      };
+      return { fault, untouched: [port], verdicts: { inherited: [balancer] } };
+    },
+  },
+  {
+    name: "OVN: Cluster API's balancer and a Service, beside a neighbour's balancer on another subnet",
+    cluster: 'team1-demo',
+    simulatorOnly: NO_OVN,
+    async build({ gone, kept }) {
+      const network = await gone.upstreamSite('team1-demo');
+      const { port } = await gone.upstreamMachine('demo', 'demo-control-plane-x2x4z', network);
+      await monitored(gone, await gone.apiBalancer('team1-demo', network, [port], { provider }), network);
+      const monitor = await service(gone, 'kubernetes', network, port);
+      const theirs = await kept.clusterNetwork(B);
+      await service(kept, B, theirs, await nodeOf(kept, B, theirs));
+      return { untouched: [monitor] };
+    },
+  },
+  {
+    name: "OVN: the cluster's subnet on the user's network goes, though the next subnet has a balancer",
+    simulatorOnly: NO_OVN,
+    async build({ gone, kept }) {
+      const network = await kept.network('shared');
+      await service(kept, B, network, await nodeOf(kept, B, network));
+      const subnet = await gone.subnet(`${A}-nodes`, network, { cidr: '192.168.0.0/24', ...installerMarks(A) });
+      kept.claim(network, { subnets: [network.subnet.id] });
+      const node = await gone.port('node', network, { fixed_ips: [{ subnet_id: subnet.id }], ...installerMarks(A) });
+      return { untouched: [await service(gone, A, { ...network, subnet }, node)] };
+    },
+  },
+  {
+    name: "OVN: the monitor port stays for a neighbour's balancer on the same subnet",
+    simulatorOnly: NO_OVN,
+    async build({ gone, kept }) {
+      const network = await kept.network('shared');
+      await service(gone, A, network, await nodeOf(gone, A, network));
+      await service(kept, B, network, await nodeOf(kept, B, network));
+    },
+  },
+  {
+    name: "OVN: a balancer with its VIP elsewhere takes its monitor port off the cluster's network",
+    simulatorOnly: NO_OVN,
+    async build({ gone, kept }) {
+      const network = await gone.clusterNetwork(A);
+      return {
+        untouched: [await service(gone, A, network, await nodeOf(gone, A, network), await kept.network('dmz'))],
+      };
+    },
+  },
+  {
+    name: "OVN: the monitor port of a neighbour's balancer holds the cluster's network",
+    exit: 3,
+    simulatorOnly: NO_OVN,
+    async build({ gone, kept }) {
+      const network = await kept.network(`${A}-openshift`, installerMarks(A));
+      await service(kept, B, network, await nodeOf(gone, A, network), await kept.network('dmz'));
+    },
+  },
+];

@@ -1,0 +1,62 @@
+import { openstack } from '../../../../providers/openstack/entry.ts';
+import { type Settings, SimulatedOpenStack } from '../../../../simulators/openstack/index.ts';
+import { Front } from '../../../../simulators/shared/server.ts';
+import type { ProviderEntry } from '../../../../src/plugin/index.ts';
+import { inProcess, latency } from '../../../support/in-process.ts';
+import type { Fixtures } from './builder.ts';
+import { Session } from './session.ts';
+
+/** An empty project on the simulator or on the lab. */
+export interface Backend {
+  member: Session;
+  /** An admin, scoped to the member's project. */
+  admin(): Promise<Session>;
+  /** A member of a second project. */
+  neighbour(): Promise<Session>;
+  fixtures: Fixtures;
+  /** What the program's requests pass, and the tests' own do not. */
+  front: Front;
+  /** The program's way to the cloud. */
+  authUrl: string;
+  provider: ProviderEntry;
+  /** Absent on the lab. */
+  sim?: SimulatedOpenStack;
+}
+
+/** Slow enough that whoever does not wait is refused. It needs the virtual clock. */
+const LIFELIKE: Partial<Settings> = {
+  buildMs: 1500,
+  deleteMs: {
+    server: 3000,
+    loadBalancer: 10_000,
+    volume: 1200,
+    snapshot: 1200,
+    backup: 1200,
+    share: 2000,
+    shareSnapshot: 1200,
+  },
+};
+
+export async function simulatedBackend(settings?: Partial<Settings>): Promise<Backend> {
+  const sim = new SimulatedOpenStack({ ...LIFELIKE, ...settings });
+  const front = new Front(sim);
+  front.middleware.push(latency(() => 20));
+  const authUrl = 'http://127.0.0.1:5000/identity/v3';
+  const open = (username: string, project = username) =>
+    Session.open(async (request) => sim.handle(request), {
+      authUrl,
+      username,
+      password: sim.user(username).password,
+      project,
+    });
+  return {
+    member: await open('demo'),
+    admin: () => open('admin', 'demo'),
+    neighbour: () => open('other'),
+    fixtures: { ...sim.fixtures, flavor: '1' },
+    front,
+    authUrl,
+    provider: inProcess(openstack, front),
+    sim,
+  };
+}

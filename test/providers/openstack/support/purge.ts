@@ -1,0 +1,87 @@
+// Empties a throwaway project, kind by kind.
+import { inventory, type Item, type Kind, KINDS, list } from './inventory.ts';
+import { type Session, times, until } from './session.ts';
+
+const ROUTER_PORT = /^network:(router_interface|ha_router)/;
+const SLOW_KINDS: Kind[] = ['server', 'loadBalancer', 'volume', 'snapshot', 'share', 'shareSnapshot'];
+
+/** `operator` is an admin, for what a member may not delete. */
+export async function purge(session: Session, operator: Session) {
+  const items = [...(await inventory(session)).values()];
+  const each = (kind: Kind, work: (item: Item) => unknown) => {
+    const ofKind = items.filter((item) => item.kind === kind);
+    return times(ofKind.length, (index) => work(ofKind[index]));
+  };
+
+  async function removeOne({ kind, id }: Item, by = session, query = '') {
+    const { service, path } = KINDS[kind];
+    const { status, text } = await by.attempt(service, 'DELETE', `${path}/${encodeURIComponent(id)}${query}`);
+    if (status >= 300 && status !== 404) throw new Error(`cleaning up ${kind} ${id}: HTTP ${status} ${text}`);
+  }
+
+  /** Slow kinds are asked again until they are gone, since one may be busy or on its way already. */
+  async function remove(kind: Kind, by = session, query = '') {
+    if (!SLOW_KINDS.includes(kind)) return each(kind, (item) => removeOne(item, by));
+    if (!items.some((item) => item.kind === kind)) return undefined;
+    return until(`each ${kind} to go`, async () => {
+      const left = await list(session, kind);
+      const idle = left.filter(
+        (item) =>
+          !/deleting|PENDING/.test(`${item.status} ${item.provisioning_status} ${item['OS-EXT-STS:task_state']}`),
+      );
+      await times(idle.length, (index) => removeOne(idle[index], by, query));
+      return !left.length;
+    });
+  }
+
+  const servers = remove('server', operator);
+  async function networking() {
+    await Promise.all([servers, remove('loadBalancer', session, '?cascade=true')]);
+    await each('trunk', (trunk) =>
+      session.call('network', 'PUT', `/trunks/${trunk.id}`, { trunk: { admin_state_up: true } }),
+    );
+    await remove('trunk');
+    await each('port', (port) => port.device_owner.startsWith('network:') || removeOne(port));
+    await remove('floatingIp');
+    await each('router', (router) =>
+      session.call('network', 'PUT', `/routers/${router.id}`, { router: { routes: [] } }),
+    );
+    const detach = (port: Item) =>
+      session.call('network', 'PUT', `/routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
+    await each('port', (port) => ROUTER_PORT.test(port.device_owner) && detach(port));
+    await Promise.all([remove('router'), remove('network'), remove('securityGroup', operator)]);
+    await remove('subnetPool');
+  }
+
+  async function emptyContainer({ id }: Item) {
+    const path = `/${encodeURIComponent(id)}`;
+    const objects = await session.call('object', 'GET', `${path}?format=json`);
+    await times(objects.length, (index) =>
+      session.call('object', 'DELETE', `${path}/${encodeURIComponent(objects[index].name)}`),
+    );
+  }
+
+  async function volumes() {
+    await Promise.all([servers, remove('snapshot')]);
+    if (!items.some(({ kind }) => kind === 'volume')) return;
+    const { attachments } = await session.call('volume', 'GET', '/attachments');
+    for (const { id } of attachments) await session.attempt('volume', 'DELETE', `/attachments/${id}`);
+    await remove('volume');
+  }
+
+  await Promise.all([
+    networking(),
+    volumes(),
+    remove('shareSnapshot').then(() => remove('share')),
+    remove('serverGroup'),
+    each('image', (image) => image.protected && unprotect(session, image)).then(() => remove('image')),
+    each('container', emptyContainer).then(() => remove('container')),
+  ]);
+}
+
+export function unprotect(session: Session, image: Item) {
+  const patch = JSON.stringify([{ op: 'replace', path: '/protected', value: false }]);
+  return session.call('image', 'PATCH', `/images/${image.id}`, patch, {
+    'content-type': 'application/openstack-images-v2.1-json-patch',
+  });
+}

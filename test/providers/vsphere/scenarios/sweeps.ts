@@ -1,0 +1,48 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { seedCluster } from '../../../../simulators/vsphere/seed.ts';
+import { scratchDir } from '../../../support/cli.ts';
+import { expectExit, ID, run, type Site, type Start, writes } from '../site.ts';
+
+const NINETY_DAYS = 90 * 24 * 3_600_000;
+
+/** The cluster's state after each of three passes with no grace: enough to sight it, mark it and destroy it. */
+async function threePasses(site: Site, rules: object) {
+  const dir = scratchDir();
+  const target = { name: 'lab', provider: 'vsphere', sweep: { select: ['demo-*'], grace: '0s', ...rules } };
+  writeFileSync(join(dir, 'config.yaml'), JSON.stringify({ targets: [target], state: { dir } }));
+  const states: (string | undefined)[] = [];
+  while (states.length < 3) {
+    const pass = await run(site, 'sweep', '--config', join(dir, 'config.yaml'));
+    expectExit(pass, 0);
+    states.push(pass.json().clusters.find(({ id }) => id === ID)?.state);
+  }
+  return states;
+}
+
+export function sweepScenarios(start: Start) {
+  it("spares a new cluster whose machines report their template's date", async () => {
+    const site = await start();
+    const { tag, folder } = await seedCluster(site.seeder, ID, { vms: 0, volumes: 1 });
+    const createdAt = new Date(Date.now() - NINETY_DAYS).toISOString();
+    await site.seeder.attachTag(tag, await site.seeder.vm(`${ID}-master-0`, { folder, createdAt }));
+    expect(await threePasses(site, { ttl: '8h', minAge: '1h' })).toEqual(['not-due', 'not-due', 'not-due']);
+    expect(writes(site)).toEqual([]);
+  });
+
+  it("takes an installer's volumes that are all that is left, though CNS gives them no date", async () => {
+    const site = await start();
+    const empty = await site.snapshot();
+    await site.seeder.volume('pvc-left', { clusters: [ID] });
+    expect(await threePasses(site, { minAge: '0s' })).toContain('destroyed');
+    expect(await site.snapshot()).toEqual(empty);
+  });
+
+  it('never takes a tag alone, which may be that of a cluster in a linked vCenter', async () => {
+    const site = await start();
+    await site.seeder.tag(ID, await site.seeder.category(`openshift-${ID}`));
+    expect(await threePasses(site, { minAge: '0s' })).toEqual(['unknown', 'unknown', 'unknown']);
+    expect(writes(site)).toEqual([]);
+  });
+}

@@ -1,0 +1,57 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readMetadata } from '../../src/targets/metadata.ts';
+import { cli, scratchDir } from '../support/cli.ts';
+
+const SAMPLES = '../shared/data/user-files';
+const providers = [{ name: 'openstack' }, { name: 'azure' }];
+
+function saved(content: string | Buffer) {
+  const path = join(scratchDir(), 'metadata.json');
+  writeFileSync(path, content);
+  return path;
+}
+
+test('reads keys in any case, numbers as text, and past unknown fields', async () => {
+  const text = '\ufeff{"InfraId": 12345, "aws": null, "extra": {"a": [1]}, "OpenStack": {"Cloud": "CI"}}\r\n';
+  expect(await readMetadata(saved(Buffer.from(text, 'utf16le')), providers)).toEqual({
+    cluster: '12345',
+    provider: 'openstack',
+    section: { cloud: 'CI' },
+  });
+});
+
+test.each([
+  ['{"infraID": "a-1",\n"aws": {"region": "r"}}', /line 2: the cluster is on AWS \("aws"\)/],
+  ['{"infraID": "a-1", "newcloud": {}}', /none of the clouds .*it has newcloud/],
+  ['{"infraID": "a-1", "openstack": {},\n"gcp": {}}', /line 2: it names two clouds, openstack and gcp/],
+  ['{"infraID": "a-1",\n"infraId": "b-1", "openstack": {}}', /line 2: infraId is given twice/],
+  ['{"infraID": "a-1",\n"infraID": "b-1", "openstack": {}}', /line 2: a key is given twice/],
+  ['{"infraID": "a-1", "openstack": {"identifier": {"openshiftClusterID": "b-1"}}}', /"a-1", but .* "b-1"/],
+  ['{"clusterName": "a", "openstack": {}}', /it has no infraID/],
+  ['{\n"infraID": "", "openstack": {}}', /line 2: infraID must be text/],
+  ['{"infraID": "a-1", "openstack": "ci"}', /openstack must be a JSON object/],
+  ['[]', /expected a JSON object/],
+  ['', /is empty/],
+])('destroy exits 2 for %j', async (text, message) => {
+  const path = saved(text);
+  const { code, stderr } = await cli(['destroy', '--metadata', path, '--dry-run']);
+  expect(stderr).toMatch(message);
+  expect(stderr).toContain(path);
+  expect(code).toBe(2);
+});
+
+test('reads the sample files', async ({ skip }) => {
+  skip(!existsSync(SAMPLES), `${SAMPLES} is absent`);
+  expect(await readMetadata(`${SAMPLES}/openstack-minimal.metadata.json`, providers)).toMatchObject({
+    cluster: 'example-x7k2p',
+    provider: 'openstack',
+    section: { cloud: 'openstack' },
+  });
+  expect(await readMetadata(`${SAMPLES}/azure.metadata.json`, providers)).toMatchObject({
+    cluster: 'my-azure-cluster-wsvdn',
+    provider: 'azure',
+    section: { cloudname: 'AzurePublicCloud', resourcegroupname: '' },
+  });
+});
