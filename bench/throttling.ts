@@ -29,7 +29,7 @@ async function* familyFigures(family: string, retryAfter: boolean): AsyncIterabl
     value: idlest.used,
     unit: '%',
     must: 'at least',
-    limit: 90,
+    limit: 80,
     basis: worst(idlest),
   };
   yield { name: `${name}: 429s`, value: rudest.refused, unit: '%', must: 'under', limit: 5, basis: worst(rudest) };

@@ -6,8 +6,7 @@ import type { ClusterReport, TargetReport } from './core/plan/result.ts';
 import { auditScan } from './engine/audit.ts';
 import { DEFAULT_TIMEOUT_MS, destroyCluster, type DestroyEvent } from './engine/destroy/destroy.ts';
 import { checkRequest, planFrom, reportPlan } from './engine/plan.ts';
-import { openScope } from './engine/signals.ts';
-import { type Host, type Log, type ProviderEntry, type Settings, UsageError } from './plugin/index.ts';
+import { type Host, type Log, type ProviderEntry, type Settings, startLifetime, UsageError } from './plugin/index.ts';
 import { openTarget } from './targets/open.ts';
 import { Secrets } from './targets/secrets.ts';
 
@@ -88,7 +87,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   if (known) refuseUnknown(settings, known, `setting of ${name}`);
   const secrets = new Secrets();
   const within = async <Result>(limit: Limit, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> => {
-    const { signal, end } = openScope(limit.signal, limit.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+    const { signal, end } = startLifetime(limit.signal, limit.timeoutMs ?? DEFAULT_TIMEOUT_MS);
     try {
       return await work(signal);
     } catch (error) {
@@ -104,9 +103,9 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
     target: target.description,
     audit: ({ keep = [], ...limit } = {}) =>
       within(limit, async (signal) => {
-        const estate = await target.scan(signal);
+        const inventory = await target.scan(signal);
         const now = Date.now();
-        return assembleAudit([auditScan(target, estate, { now, keep, flags: [] })], { now });
+        return assembleAudit([auditScan(target, inventory, { now, keep, flags: [] })], { now });
       }),
     plan: (request) =>
       within(request, async (signal) => {

@@ -31,5 +31,5 @@ export const azure: ProviderEntry = {
   ],
   detect: (env) =>
     Boolean(env.AZURE_AUTH_LOCATION || env.AZURE_CLIENT_ID || env.AZURE_TENANT_ID || env.AZURE_SUBSCRIPTION_ID),
-  load: async () => (await import('./provider.ts')).createProvider(),
+  load: async () => (await import('./provider.ts')).provider,
 };

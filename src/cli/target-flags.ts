@@ -25,7 +25,7 @@ export function shareableSettings(runtime: Runtime, spec: TargetSpec): Settings 
  * The flags with which another command reaches the same target. For a target of the config at `configPath`,
  * `given` holds the flags that overrode it.
  */
-export function flagsToReach(runtime: Runtime, spec: TargetSpec, configPath?: string, given: object = {}): string[] {
+export function flagsForTarget(runtime: Runtime, spec: TargetSpec, configPath?: string, given: object = {}): string[] {
   const named = configPath !== undefined && spec.name !== undefined;
   const where = named
     ? ['--config', resolvePath(configPath, runtime), '--target', spec.name ?? '']

@@ -1,7 +1,5 @@
-import { parseDuration } from '../core/duration.ts';
-import { openScope } from '../engine/signals.ts';
 import type { Target } from '../engine/target.ts';
-import { UsageError } from '../plugin/index.ts';
+import { parseDuration, startLifetime, UsageError } from '../plugin/index.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import type { Context } from './context.ts';
 import { withTarget } from './targets.ts';
@@ -19,7 +17,7 @@ export async function withTargetInTime<Result>(
   timeoutMs: number,
   work: (target: Target, signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const { signal, end } = openScope(context.io.signal, timeoutMs);
+  const { signal, end } = startLifetime(context.io.signal, timeoutMs);
   try {
     return await withTarget(context, spec, signal, (target) => work(target, signal));
   } finally {

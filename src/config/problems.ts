@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import type { Document, KeyPath } from '../files/document.ts';
 import { UsageError } from '../plugin/index.ts';
@@ -25,23 +26,11 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   record: 'a map of keys',
 };
 
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + Number(a[i] !== b[j])));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
-}
-
 export function nearest(word: string, choices: readonly string[]): string | undefined {
   const typed = word.slice(0, LONGEST_KEY).toLowerCase();
-  const distance = (choice: string): number =>
-    editDistance(typed, choice.toLowerCase()) / Math.max(typed.length, choice.length);
-  return choices.toSorted((a, b) => distance(a) - distance(b))[0];
+  const share = (choice: string): number =>
+    distance(typed, choice.toLowerCase()) / Math.max(typed.length, choice.length);
+  return choices.toSorted((a, b) => share(a) - share(b))[0];
 }
 
 /** For unknown keys, one line for each, in order. */

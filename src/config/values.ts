@@ -1,7 +1,6 @@
 // The scalars of the config file. The reader hands over the text that was written, so that an id such as 012345 survives.
 import { z } from 'zod';
-import { parseDuration } from '../core/duration.ts';
-import { messageOf } from '../plugin/index.ts';
+import { messageOf, parseDuration } from '../plugin/index.ts';
 
 /** Longer than any sensible wait, and short enough that every sum of times is still a date. */
 const LONGEST_DURATION_MS = 100 * 365 * 864e5;

@@ -10,10 +10,10 @@ export const FACT_CHECKS: Record<string, Check> = {
   'a scan has no gap, gives well-formed facts, and gives the same again': (withRig) =>
     withRig(async (rig) => {
       const plan = await rig.plan();
-      const { estate } = plan.ownership;
-      assert.deepEqual(estate.gaps, [], 'a healthy cloud has no gap');
+      const { inventory } = plan.ownership;
+      assert.deepEqual(inventory.gaps, [], 'a healthy cloud has no gap');
       assert.ok(plan.steps.length, `nothing of the cluster ${plan.cluster} is found`);
-      for (const { key, createdAt, claims } of estate.resources()) {
+      for (const { key, createdAt, claims } of inventory.resources()) {
         const isTime = createdAt === undefined || (ZONED_TIME.test(createdAt) && !Number.isNaN(Date.parse(createdAt)));
         assert.ok(isTime, `${key}: createdAt is no ISO 8601 time with a zone`);
         assert.ok(
@@ -58,9 +58,9 @@ export const FACT_CHECKS: Record<string, Check> = {
       for (const service of services) {
         rig.outage.service = service;
         const { going, ownership } = await rig.plan();
-        const { estate } = ownership;
-        const hides = [...healthy.ownership.estate.resources()].some(({ key }) => !estate.get(key));
-        const isTold = estate.gaps.length > 0 || (!hides && estate.warningNotes().length > 0);
+        const { inventory } = ownership;
+        const hides = [...healthy.ownership.inventory.resources()].some(({ key }) => !inventory.get(key));
+        const isTold = inventory.gaps.length > 0 || (!hides && inventory.warningNotes().length > 0);
         assert.ok(isTold, `${service} is down, and the scan has no gap`);
         const added = [...going.keys()].map(({ key }) => key).filter((key) => !planned.has(key));
         assert.deepEqual(added, [], `more is planned while ${service} is down`);

@@ -32,17 +32,20 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
         goes: () => true,
         isKept: () => false,
         judge() {},
+        async wait() {},
       };
       for (const { resource } of plan.steps) {
         const kind = target.kind(resource.kind);
-        const fresh = (await kind.reread?.(resource, { signal, cascade: true, goes: context.goes })) ?? [];
+        const fresh =
+          (await kind.reread?.(resource, { ...target.request(signal), cascade: true, goes: context.goes })) ?? [];
         assert.ok(
           !fresh.some(({ key }) => key === resource.key),
           `${resource.key} has gone, and a fresh read shows it`,
         );
-        if ((await kind.remove(resource, context)) === 'gone') continue;
+        const answer = await kind.remove(resource, context);
+        if (answer === 'gone') continue;
         assert.equal(
-          await target.poller(kind).watch(resource, signal),
+          await target.deletions(kind).watch(resource, signal, answer === 'accepted' ? undefined : answer),
           'gone',
           `${resource.key} is not seen to be gone`,
         );

@@ -2,9 +2,8 @@ import type { Plan } from '../core/plan/plan.ts';
 import type { ClusterReport, ResourceReport } from '../core/plan/result.ts';
 import { destroyCluster } from '../engine/destroy/destroy.ts';
 import { planFrom } from '../engine/plan.ts';
-import { openScope } from '../engine/signals.ts';
 import type { Target } from '../engine/target.ts';
-import { CloudError, type Host, type ProviderEntry, type Settings } from '../plugin/index.ts';
+import { CloudError, type Host, type ProviderEntry, type Settings, startLifetime } from '../plugin/index.ts';
 import { openTarget } from '../targets/open.ts';
 import { Secrets } from '../targets/secrets.ts';
 
@@ -63,7 +62,7 @@ const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** The real core and engine, logged in to one simulated cloud. */
 export class Rig {
-  readonly signal: AbortSignal = openScope().signal;
+  readonly signal: AbortSignal = startLifetime().signal;
   readonly cloud: SimulatedCloud;
   readonly target: Target;
   readonly outage: Outage;

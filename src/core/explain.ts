@@ -76,13 +76,13 @@ export class Explainer {
       ...entry,
       evidence: keep ? [...entry.evidence, keep.reason] : entry.evidence,
       cluster,
-      owners: [...(ownership.titleOf(resource)?.owners ?? [])],
+      owners: [...(ownership.attributionOf(resource)?.owners ?? [])],
       producer: resource.producer,
-      missingMark: ownership.titleOf(resource) && resource.missingMark,
+      missingMark: ownership.attributionOf(resource) && resource.missingMark,
       idle: resource.idle,
       chain: this.#chainOf(resource),
       ...ties,
-      related: [...new Set(keys)].flatMap((key) => ownership.estate.get(key ?? '') ?? []).map(referenceTo),
+      related: [...new Set(keys)].flatMap((key) => ownership.inventory.get(key ?? '') ?? []).map(referenceTo),
     };
   }
 
@@ -90,7 +90,7 @@ export class Explainer {
     const ownership = this.#ownership;
     return (
       ownership.policy.cluster ??
-      ownership.titleOf(resource)?.owners[0] ??
+      ownership.attributionOf(resource)?.owners[0] ??
       ownership.suspicionsOf(resource)[0]?.cluster ??
       ownership.clusters().find((id) => this.#view(id).held.has(resource)) ??
       ownership.clusters().find((id) => this.#view(id).borrowed.has(resource))
@@ -99,9 +99,9 @@ export class Explainer {
 
   #chainOf(resource: Resource): Explanation['chain'] {
     const ownership = this.#ownership;
-    if (!ownership.titleOf(resource)) return [];
+    if (!ownership.attributionOf(resource)) return [];
     const chain = new Set([resource]);
-    for (const link of chain) for (const parent of ownership.titleOf(link)?.parents ?? []) chain.add(parent);
+    for (const link of chain) for (const parent of ownership.attributionOf(link)?.parents ?? []) chain.add(parent);
     return [...chain].map((link) => ({ ...referenceTo(link), evidence: ownership.evidenceOf(link) }));
   }
 

@@ -10,7 +10,7 @@ export interface Edge {
 const NO_EDGES: readonly Edge[] = [];
 
 /** An inventory, indexed so that work on one cluster costs that cluster's size, not the project's. */
-export class Estate {
+export class InventoryIndex {
   readonly gaps: readonly Gap[];
   readonly scanned: readonly string[];
   readonly machineScopes: readonly string[];
@@ -18,7 +18,7 @@ export class Estate {
   readonly #byKey = new Map<string, Resource>();
   readonly #outgoing = new Map<Resource, Edge[]>();
   readonly #incoming = new Map<Resource, Edge[]>();
-  readonly #balancers = new Map<string, Resource[]>();
+  readonly #loadBalancers = new Map<string, Resource[]>();
 
   constructor({ resources, gaps, scanned, machineScopes = [], warnings = [] }: Inventory) {
     this.gaps = gaps;
@@ -27,7 +27,7 @@ export class Estate {
     this.#warnings = warnings;
     for (const resource of resources) this.#byKey.set(resource.key, resource);
     for (const resource of this.#byKey.values()) {
-      for (const key of resource.backends ?? []) append(this.#balancers, key, resource);
+      for (const key of resource.backends ?? []) append(this.#loadBalancers, key, resource);
       for (const link of resource.links) {
         const from = link.from === undefined ? resource : this.#byKey.get(link.from);
         const to = this.#byKey.get(link.to);
@@ -87,8 +87,8 @@ export class Estate {
   }
 
   /** The load balancers that it is a backend of. */
-  balancersOver({ key }: Resource): readonly Resource[] {
-    return this.#balancers.get(key) ?? [];
+  loadBalancersOver({ key }: Resource): readonly Resource[] {
+    return this.#loadBalancers.get(key) ?? [];
   }
 
   /** The machines that it is attached to. */

@@ -1,14 +1,14 @@
-import { type Estate, nameOf } from '../core/inventory.ts';
+import { type InventoryIndex, nameOf } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { type ClusterReport, describeResource } from '../core/plan/result.ts';
-import type { Connection, Inclusion, SavedPlan } from '../core/plan/saved-plan.ts';
+import type { Inclusion, SavedConnection, SavedPlan } from '../core/plan/saved-plan.ts';
 import { UsageError } from '../plugin/index.ts';
 import type { ClusterRequest } from './plan.ts';
 import type { Target } from './target.ts';
 
-export function toSavedPlan(plan: Plan, report: ClusterReport, connection: Connection, now: number): SavedPlan {
+export function toSavedPlan(plan: Plan, report: ClusterReport, connection: SavedConnection, now: number): SavedPlan {
   const { cluster, ownership } = plan;
   const { aliases = [], include = [], keep = [], keepData = false } = ownership.policy;
   return {
@@ -19,7 +19,7 @@ export function toSavedPlan(plan: Plan, report: ClusterReport, connection: Conne
     target: report.target,
     connection,
     aliases: [...aliases],
-    include: inclusionsOf(ownership.estate, { cluster, aliases }, [...include]),
+    include: inclusionsOf(ownership.inventory, { cluster, aliases }, [...include]),
     keep: [...keep],
     keepData,
     outcome: report.outcome,
@@ -29,13 +29,17 @@ export function toSavedPlan(plan: Plan, report: ClusterReport, connection: Conne
 }
 
 /** Whose these are when nobody includes them. What the scan lacks is left out. */
-function inclusionsOf(estate: Estate, { cluster, aliases }: ClusterRequest, keys: readonly string[]): Inclusion[] {
-  const resources = keys.flatMap((key) => estate.get(key) ?? []);
+function inclusionsOf(
+  inventory: InventoryIndex,
+  { cluster, aliases }: ClusterRequest,
+  keys: readonly string[],
+): Inclusion[] {
+  const resources = keys.flatMap((key) => inventory.get(key) ?? []);
   if (!resources.length) return [];
-  const ownership = new Ownership(estate, { cluster, aliases });
+  const ownership = new Ownership(inventory, { cluster, aliases });
   return resources.map((resource) => ({
     key: resource.key,
-    owners: (ownership.titleOf(resource)?.owners ?? []).filter((owner) => owner !== cluster).sort(),
+    owners: (ownership.attributionOf(resource)?.owners ?? []).filter((owner) => owner !== cluster).sort(),
   }));
 }
 
@@ -47,11 +51,11 @@ export function checkSamePlace({ description: reached }: Target, { target: plann
 }
 
 /** What a saved plan still approves as of a fresh scan. Keep rules from then and from now both hold. */
-export function requestToApply(saved: SavedPlan, estate: Estate, now: KeepPolicy = {}): ClusterRequest {
+export function requestToApply(saved: SavedPlan, inventory: InventoryIndex, now: KeepPolicy = {}): ClusterRequest {
   const { cluster, aliases } = saved;
   const ownersThen = new Map(saved.include.map(({ key, owners }) => [key, owners.toSorted().join('\n')]));
   // A person named it for what it was. With another owner it is no longer that.
-  const include = inclusionsOf(estate, { cluster, aliases }, [...ownersThen.keys()]).flatMap(({ key, owners }) =>
+  const include = inclusionsOf(inventory, { cluster, aliases }, [...ownersThen.keys()]).flatMap(({ key, owners }) =>
     ownersThen.get(key) === owners.join('\n') ? [key] : [],
   );
   return {
@@ -70,7 +74,7 @@ export function withDrift(report: ClusterReport, saved: SavedPlan, plan: Plan): 
   const listed = new Set(report.resources.map(({ key }) => key));
   const [resources, notes] = [[...report.resources], [...report.notes]];
   for (const { key, state } of saved.resources) {
-    const resource = state === 'planned' ? ownership.estate.get(key) : undefined;
+    const resource = state === 'planned' ? ownership.inventory.get(key) : undefined;
     if (!resource) continue;
     const change = ownership.owns(cluster, resource)
       ? ownership.keepOf(resource)?.reason
@@ -82,7 +86,7 @@ export function withDrift(report: ClusterReport, saved: SavedPlan, plan: Plan): 
   const known = new Set(saved.resources.map(({ key }) => key));
   const grown = report.resources.filter(
     ({ key, state }) =>
-      !known.has(key) && (state === 'held' || (state === 'blocked' && !ownership.estate.get(key)?.automatic)),
+      !known.has(key) && (state === 'held' || (state === 'blocked' && !ownership.inventory.get(key)?.automatic)),
   ).length;
   if (!grown) return { ...report, notes, resources };
   notes.push(`the cluster has grown by ${grown} since the plan was saved on ${saved.createdAt}; make a new plan`);

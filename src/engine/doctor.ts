@@ -1,5 +1,5 @@
 import type { Check } from '../core/doctor.ts';
-import type { Estate } from '../core/inventory.ts';
+import type { InventoryIndex } from '../core/inventory.ts';
 import type { Gap } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
@@ -27,13 +27,13 @@ export function adviceFor(message: string, otherwise: string): string {
 }
 
 /** A check for each service, from one scan: whatever an audit or destroy reads, this has read. */
-export function checkServices(target: Target, estate: Estate, services: readonly string[]): Check[] {
+export function checkServices(target: Target, inventory: InventoryIndex, services: readonly string[]): Check[] {
   const counts = target.counts();
   const metered = Object.keys(counts).length > 0;
-  const names = new Set([...services, ...estate.gaps.map(({ service }) => service)]);
+  const names = new Set([...services, ...inventory.gaps.map(({ service }) => service)]);
   return [...names].flatMap((name): Check[] => {
     if (target.skipped.includes(name)) return [{ name, status: 'skipped', detail: 'left unread on purpose' }];
-    const gaps = estate.gaps.filter(({ service }) => service === name);
+    const gaps = inventory.gaps.filter(({ service }) => service === name);
     if (gaps.length) return gaps.map(gapCheck);
     const { requests = 0, throttled = 0 } = counts[name] ?? {};
     if (metered && !requests) {

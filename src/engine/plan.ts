@@ -1,4 +1,4 @@
-import { type Estate, nameOf } from '../core/inventory.ts';
+import { type InventoryIndex, nameOf } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import { checkClusterId, plainId } from '../core/names/cluster-id.ts';
 import type { Naming } from '../core/names/names.ts';
@@ -23,29 +23,29 @@ export function checkRequest({ cluster, aliases = [] }: ClusterRequest): void {
 }
 
 /** Plans from one scan. A dry run, the real run and every verifying scan all come through here. */
-export function planFrom(target: Target, estate: Estate, request: ClusterRequest): Plan {
+export function planFrom(target: Target, inventory: InventoryIndex, request: ClusterRequest): Plan {
   checkRequest(request);
-  const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(estate, reference)));
+  const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(inventory, reference)));
   const { aliases, isId, keep, keepData, approved } = request;
   const cluster = plainId(request.cluster);
-  const ownership = new Ownership(estate, { cluster, aliases, isId, include, keep, keepData });
-  return planCluster(ownership, cluster, { quirks: target.quirks, approved });
+  const ownership = new Ownership(inventory, { cluster, aliases, isId, include, keep, keepData });
+  return planCluster(ownership, cluster, { quirks: target.quirks, failed: target.history.failed, approved });
 }
 
 /**
  * The request for a later scan. A name stands for what bore it when the person looked: not for whatever takes it later,
  * nor for the same resource once another cluster has marked it.
  */
-export function asSeenIn({ cluster, ownership }: Plan, request: ClusterRequest, later: Estate): ClusterRequest {
+export function asSeenIn({ cluster, ownership }: Plan, request: ClusterRequest, later: InventoryIndex): ClusterRequest {
   const include = [...(ownership.policy.include ?? [])].filter((key) => {
     const now = later.get(key);
-    return !now || !gainedMark(ownership.estate.get(key) as Resource, now.claims, cluster);
+    return !now || !gainedMark(ownership.inventory.get(key) as Resource, now.claims, cluster);
   });
   return { ...request, include, isId: ownership.names.isId(cluster) };
 }
 
-function findIncluded(estate: Estate, reference: string): string[] {
-  const found = estate.find(reference);
+function findIncluded(inventory: InventoryIndex, reference: string): string[] {
+  const found = inventory.find(reference);
   if (found.length < 2) return found.map(({ key }) => key);
   const choices = found.map((resource) => `${nameOf(resource)} (${resource.key})`).join(', ');
   throw new UsageError(`--include ${reference} fits ${found.length} resources; name one by its key: ${choices}`);
@@ -53,7 +53,7 @@ function findIncluded(estate: Estate, reference: string): string[] {
 
 /** A name that fits nothing is no error, since a run that was killed may have removed it already. */
 export function notesFor({ ownership }: Plan, { include = [] }: ClusterRequest): string[] {
-  const unmatched = include.filter((reference) => !ownership.estate.find(reference).length);
+  const unmatched = include.filter((reference) => !ownership.inventory.find(reference).length);
   return unmatched.map((reference) => `--include ${reference} matches nothing`);
 }
 
@@ -65,7 +65,7 @@ export function reportPlan(target: Target, plan: Plan, request: ClusterRequest):
 export function assembleReport(
   type: ClusterReport['type'],
   target: Target,
-  { cluster, refusal, ownership: { estate } }: Plan,
+  { cluster, refusal, ownership: { inventory } }: Plan,
   resources: ResourceReport[],
   notes: string[],
   stopped: boolean,
@@ -75,11 +75,11 @@ export function assembleReport(
     type,
     cluster,
     target: target.description,
-    ...concludeFrom(type, resources, stopped || estate.gaps.length > 0, refusal !== undefined),
-    scanned: [...estate.scanned],
+    ...concludeFrom(type, resources, stopped || inventory.gaps.length > 0, refusal !== undefined),
+    scanned: [...inventory.scanned],
     skipped: [...target.skipped],
-    gaps: [...estate.gaps],
-    notes: [...(refusal ? [refusal] : []), ...notes, ...estate.warningNotes()],
+    gaps: [...inventory.gaps],
+    notes: [...(refusal ? [refusal] : []), ...notes, ...inventory.warningNotes()],
     resources,
   };
 }

@@ -1,10 +1,17 @@
 import PQueue from 'p-queue';
-import { Estate } from '../core/inventory.ts';
+import { InventoryIndex } from '../core/inventory.ts';
 import type { TargetReport } from '../core/plan/result.ts';
 import { checkScopes } from '../core/scopes.ts';
-import { CloudError, type Kind, type ServiceLimits, type Session } from '../plugin/index.ts';
-import { Poller } from './execute/poller.ts';
-import { openScope, untilAborted } from './signals.ts';
+import {
+  CloudError,
+  type Kind,
+  type ScanRequest,
+  type ServiceLimits,
+  type Session,
+  startLifetime,
+  untilAborted,
+} from '../plugin/index.ts';
+import { Deletions } from './execute/deletions.ts';
 
 export interface TargetOptions {
   provider: string;
@@ -28,13 +35,14 @@ export class Target {
   readonly skipped: readonly string[];
   /** What this cloud has shown about the order that it needs. */
   readonly quirks = new Set<string>();
+  readonly history = { removed: new Set<string>(), failed: new Map<string, string | undefined>() };
   readonly #options: TargetOptions;
-  readonly #life = openScope();
+  readonly #life = startLifetime();
   readonly #kinds: ReadonlyMap<string, Kind>;
   readonly #queues = new Map<string, PQueue>();
-  readonly #pollers = new Map<Kind, Poller>();
+  readonly #deletions = new Map<Kind, Deletions>();
   #lastScan: Promise<unknown> = Promise.resolve();
-  #nextScan: Promise<Estate> | undefined;
+  #nextScan: Promise<InventoryIndex> | undefined;
 
   constructor(options: TargetOptions) {
     const { provider, name, session, skip = [] } = options;
@@ -45,7 +53,7 @@ export class Target {
   }
 
   /** A scan that starts after this call. Callers that wait at the same time share one. */
-  scan(signal: AbortSignal): Promise<Estate> {
+  scan(signal: AbortSignal): Promise<InventoryIndex> {
     if (!this.#nextScan) {
       this.#nextScan = this.#lastScan.then(() => {
         this.#nextScan = undefined;
@@ -54,6 +62,11 @@ export class Target {
       this.#lastScan = this.#nextScan.then(ignore, ignore);
     }
     return untilAborted(this.#nextScan, signal);
+  }
+
+  /** What every read is told. */
+  request(signal: AbortSignal): ScanRequest {
+    return { skip: new Set(this.skipped), signal, history: this.history };
   }
 
   get kinds(): readonly Kind[] {
@@ -78,10 +91,10 @@ export class Target {
     return queue;
   }
 
-  poller(kind: Kind): Poller {
-    const poller = this.#pollers.get(kind) ?? new Poller(kind, this.#life.signal);
-    this.#pollers.set(kind, poller);
-    return poller;
+  deletions(kind: Kind): Deletions {
+    const deletions = this.#deletions.get(kind) ?? new Deletions(kind, this.#life.signal);
+    this.#deletions.set(kind, deletions);
+    return deletions;
   }
 
   redact(text: string): string {
@@ -105,11 +118,11 @@ export class Target {
     }
   }
 
-  async #scan(): Promise<Estate> {
-    const inventory = await this.#options.session.scan({ skip: new Set(this.skipped), signal: this.#life.signal });
-    checkScopes(this.description.provider, inventory, this.skipped.length > 0);
-    const gaps = inventory.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));
-    return new Estate({ ...inventory, gaps, warnings: inventory.warnings?.map((warning) => this.redact(warning)) });
+  async #scan(): Promise<InventoryIndex> {
+    const found = await this.#options.session.scan(this.request(this.#life.signal));
+    checkScopes(this.description.provider, found, this.skipped.length > 0);
+    const gaps = found.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));
+    return new InventoryIndex({ ...found, gaps, warnings: found.warnings?.map((warning) => this.redact(warning)) });
   }
 }
 

@@ -1,5 +1,6 @@
+import { UsageError } from '../plugin/index.ts';
 import { checkJson } from './json.ts';
-import { faultAt, MB, readText } from './text.ts';
+import { DEEPEST_NESTING, faultAt, MB, placeOf, readText, TOO_DEEP } from './text.ts';
 
 export const LARGEST_DOCUMENT_BYTES = 4 * MB;
 
@@ -12,7 +13,8 @@ export interface Document {
   where(keys: KeyPath): string;
 }
 
-const origins = new WeakMap<object, { name: string; lines: ReadonlyMap<string, number> }>();
+/** For each map and list that was read: its document, and the keys that lead to it. */
+const origins = new WeakMap<object, { where: Document['where']; keys: KeyPath }>();
 
 /** YAML or JSON that a person or another tool wrote. */
 export async function loadDocument(path: string): Promise<Document> {
@@ -31,16 +33,25 @@ export async function parseDocument(text: string, name: string): Promise<Documen
   // YAML would take a comment or a missing comma in JSON as a part of the next key, and so lose that key.
   if (/\.json$/i.test(name) || (/^\s*\{\s*["/]/.test(text) && !/\.ya?ml$/i.test(name))) checkJson(text, name);
   const { parseYaml } = await import('./yaml.ts');
-  const value = parseYaml(text, name, (container, lines) => origins.set(container, { name, lines }));
-  return { value, where: (keys) => locate(value, keys) ?? name };
+  const { value, offsetOf } = parseYaml(text, name);
+  const where = (keys: KeyPath): string => {
+    const offset = offsetOf(keys);
+    return offset === undefined ? name : placeOf(name, text, offset);
+  };
+  const note = (container: unknown, keys: KeyPath): void => {
+    if (typeof container !== 'object' || container === null || origins.has(container)) return;
+    if (keys.length >= DEEPEST_NESTING) throw new UsageError(`${where(keys)}: ${TOO_DEEP}`);
+    origins.set(container, { where, keys });
+    for (const [key, inner] of Object.entries(container)) note(inner, [...keys, key]);
+  };
+  note(value, []);
+  return { value, where };
 }
 
 /** Like `Document.where`, from any map or list of a document. */
 export function locate(container: unknown, keys: KeyPath): string | undefined {
-  if (typeof container !== 'object' || container === null) return undefined;
-  const [key, ...rest] = keys;
-  const origin = origins.get(container);
-  const line = key === undefined ? undefined : origin?.lines.get(String(key));
-  if (key === undefined || line === undefined) return undefined;
-  return locate(Reflect.get(container, key), rest) ?? `${origin?.name}, line ${line}`;
+  const origin = origins.get(container as object);
+  return origin && Object.hasOwn(container as object, keys[0] ?? '')
+    ? origin.where([...origin.keys, ...keys])
+    : undefined;
 }

@@ -1,12 +1,18 @@
+import { type JSONPath, type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import { UsageError } from '../plugin/index.ts';
-import { DEEPEST_NESTING, faultAt, MB, readText } from './text.ts';
+import { DEEPEST_NESTING, faultAt, MB, readText, TOO_DEEP } from './text.ts';
 
 export const LARGEST_JSON_BYTES = 256 * MB;
 
-const SPACE = /[ \t\n\r]*/y;
-const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
-const PLAIN_CHARACTERS = /[ !#-[\]-\uffff]*/y;
-const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+const CAUSES: Readonly<Record<string, string>> = {
+  InvalidCommentToken: 'JSON has no comments',
+  InvalidSymbol: 'text needs straight double quotes',
+  InvalidEscapeCharacter: 'write a backslash as \\\\',
+  UnexpectedEndOfString: 'a closing quote is missing',
+  PropertyNameExpected: 'expected a key in double quotes; is there a comma too many?',
+  ValueExpected: 'expected a value; is there a comma too many?',
+  EndOfFileExpected: 'more text follows its end',
+};
 
 /**
  * Sees the text of each value in the top two levels as soon as it is read, the whole file's last. It throws to refuse
@@ -24,88 +30,58 @@ export interface JsonFile {
 export async function readJson(path: string): Promise<JsonFile> {
   const text = await readText(path, LARGEST_JSON_BYTES);
   return {
-    parse: (screen) => parseJson(text, path, screen),
-    fault: (keys, cause) => faultAt(path, text, checkJson(text, path, keys), cause),
+    parse(screen): unknown {
+      checkJson(text, path, screen);
+      return JSON.parse(text);
+    },
+    fault: (keys, cause) => faultAt(path, text, offsetOf(text, keys), cause),
   };
 }
 
-export function parseJson(text: string, name: string, screen?: Screen): unknown {
-  checkJson(text, name, [], screen);
-  return JSON.parse(text);
-}
-
-/**
- * `JSON.parse` gives no line, quotes the text around a fault, has no depth limit and hides a repeated key. Returns the
- * offset of the deepest value on the way to `wanted`.
- */
-export function checkJson(text: string, name: string, wanted: readonly PropertyKey[] = [], screen?: Screen): number {
+/** `JSON.parse` gives no line, quotes the text around a fault, has no depth limit and hides a repeated key. */
+export function checkJson(text: string, name: string, screen?: Screen): void {
   if (!text.trim()) throw new UsageError(`${name} is empty`);
-  let at = 0;
+  const open: { start: number; path?: JSONPath; keys?: Set<string> }[] = [];
+  const begin: JSONVisitor['onObjectBegin'] = (start, _length, _line, _column, path) => {
+    if (open.push({ start, path: open.length <= 2 ? path() : undefined }) > DEEPEST_NESTING)
+      throw faultAt(name, text, start, TOO_DEEP);
+  };
+  const end = (offset: number): void => {
+    const { start, path } = open.pop() ?? {};
+    if (path) screen?.(path, text.slice(start, offset + 1));
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectEnd: end,
+    onArrayEnd: end,
+    onLiteralValue(_value, start, length, _line, _column, path): void {
+      if (open.length <= 2) screen?.(path(), text.slice(start, start + length));
+    },
+    onObjectProperty(key, offset): void {
+      const object = open.at(-1) ?? { keys: undefined };
+      if (object.keys?.has(key)) throw faultAt(name, text, offset, 'a key is given twice; remove one');
+      object.keys = (object.keys ?? new Set<string>()).add(key);
+    },
+    onError(error, offset, length): void {
+      const [code, last] = [printParseErrorCode(error), text.trimEnd().length];
+      const isCut = offset >= last || (code === 'UnexpectedEndOfString' && offset + length >= last);
+      const cause = isCut ? 'it ends too early; was it cut short?' : CAUSES[code];
+      const words = cause ?? code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+      throw faultAt(name, text, Math.min(offset, last), `not valid JSON: ${words}`);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+}
+
+/** Where the deepest value on the way to these keys starts. */
+function offsetOf(text: string, keys: readonly PropertyKey[]): number {
   let nearest = 0;
-  const keys: PropertyKey[] = [];
-  const take = (pattern: RegExp): boolean => {
-    pattern.lastIndex = at;
-    const found = pattern.test(text);
-    if (found) at = pattern.lastIndex;
-    return found;
+  const enter = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath): boolean => {
+    const isOnTheWay = path().every((key, depth) => key === keys[depth]);
+    if (isOnTheWay) nearest = offset;
+    return isOnTheWay;
   };
-  const skip = (character: string): boolean => {
-    take(SPACE);
-    const found = text[at] === character;
-    if (found) at++;
-    return found;
-  };
-  const fail = (cause: string): never => {
-    let reason = cause;
-    if (at >= text.length) reason = 'it ends too early; was it cut short?';
-    else if (/^(#|\/[/*])/.test(text.slice(at, at + 2))) reason = 'JSON has no comments';
-    else if (/['‘’“”]/.test(text.charAt(at))) reason = 'JSON takes straight double quotes only';
-    throw faultAt(name, text, Math.min(at, text.trimEnd().length), `not valid JSON: ${reason}`);
-  };
-  const restOfString = (): void => {
-    do take(PLAIN_CHARACTERS);
-    while (take(ESCAPE));
-    if (text[at] !== '"') fail(text[at] === '\\' ? 'write a backslash as \\\\' : 'a closing quote is missing');
-    at++;
-  };
-  const key = (seen: Set<string>): string => {
-    if (!skip('"')) fail('expected a key in double quotes');
-    const start = at - 1;
-    restOfString();
-    const written = text.slice(start, at);
-    const plain = written.includes('\\') ? `"${String(JSON.parse(written))}"` : written;
-    if (seen.has(plain)) throw faultAt(name, text, start, 'a key is given twice; remove one');
-    seen.add(plain);
-    if (!skip(':')) fail('expected ":" after the key');
-    return plain.slice(1, -1);
-  };
-  const members = (close: '}' | ']', depth: number, onTheWay: boolean): void => {
-    if (depth > DEEPEST_NESTING)
-      throw faultAt(name, text, at, `it is nested deeper than the limit of ${DEEPEST_NESTING}`);
-    if (skip(close)) return;
-    const seen = new Set<string>();
-    let index = 0;
-    do {
-      take(SPACE);
-      if (text[at] === close) fail(`remove the comma before "${close}"`);
-      const member = close === '}' ? key(seen) : index++;
-      keys.push(member);
-      value(depth, onTheWay && member === wanted[depth - 1]);
-      keys.pop();
-    } while (skip(','));
-    if (!skip(close)) fail(`expected "," or "${close}"`);
-  };
-  const value = (depth: number, onTheWay: boolean): void => {
-    if (onTheWay && take(SPACE)) nearest = at;
-    const start = at;
-    if (skip('"')) restOfString();
-    else if (skip('{')) members('}', depth + 1, onTheWay);
-    else if (skip('[')) members(']', depth + 1, onTheWay);
-    else if (!take(LITERAL)) fail('expected a value; text needs double quotes');
-    if (depth <= 2) screen?.(keys, text.slice(start, at));
-  };
-  value(0, true);
-  take(SPACE);
-  if (at < text.length) fail('more text follows its end');
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onLiteralValue: (_value, ...place) => enter(...place) });
   return nearest;
 }

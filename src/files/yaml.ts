@@ -1,13 +1,37 @@
-import { Composer, type CST, isAlias, isMap, isScalar, Lexer, LineCounter, type ParsedNode, Parser } from 'yaml';
-import { isRecord, UsageError } from '../plugin/index.ts';
-import { DEEPEST_NESTING } from './text.ts';
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  type Node,
+  Parser,
+} from 'yaml';
+import type { UsageError } from '../plugin/index.ts';
+import { DEEPEST_NESTING, faultAt, TOO_DEEP } from './text.ts';
 
 /** Counted with aliases written out, since a few lines of them can stand for billions of values. */
-export const MOST_VALUES = 1_000_000;
+const MOST_VALUES = 1_000_000;
 /** Values, punctuation, spaces and line ends. The syntax tree takes up to half a kilobyte for each. */
 const MOST_TOKENS = 750_000;
 
-const TOO_DEEP = `it is nested deeper than the limit of ${DEEPEST_NESTING}`;
+/** The library looks each alias up among all of them. */
+const MOST_ANCHORS_AND_ALIASES = 10_000;
+/** Its check for repeated keys takes quadratic time, so `checkNodes` has one. */
+const OPTIONS = {
+  schema: 'failsafe',
+  customTags: ['null' as const],
+  merge: true,
+  stringKeys: true,
+  uniqueKeys: false,
+  resolveKnownTags: false,
+};
 const QUOTE_IT = 'put the value in single quotes';
 /** The parser's own messages can quote the text, which may be a password. */
 const CAUSES: Readonly<Record<string, string>> = {
@@ -18,168 +42,120 @@ const CAUSES: Readonly<Record<string, string>> = {
   MISSING_CHAR: 'a quote, bracket, comma, colon or space is missing',
   BAD_DQ_ESCAPE: `a backslash in double quotes starts an escape; ${QUOTE_IT}`,
   BAD_SCALAR_START: `a value starts with a reserved character; ${QUOTE_IT}`,
+  NON_STRING_KEY: 'a key must be text; is a {{ template }} left unfilled?',
   TAG_RESOLVE_FAILED: `a value starts with "!"; ${QUOTE_IT}`,
 };
+const NO_ANCHOR = `an alias has no anchor above it; if "*" starts a value, ${QUOTE_IT}`;
+const INVISIBLE = 'a key holds a no-break or invisible space, as from a web page; type it again';
 const KNOWN_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|merge|timestamp)$|^!unsafe$/;
 
-/** Is told the line of each key or item of each map and list. */
-export type LineSink = (container: object, lines: ReadonlyMap<string, number>) => void;
+type Fault = (offset: number, cause: string) => UsageError;
 
-interface Read {
+export interface Yaml {
   value: unknown;
-  size: number;
-  depth: number;
-  lines?: ReadonlyMap<string, number>;
+  /** Where the value at these keys is written or, if it is absent, the nearest one above it. */
+  offsetOf(keys: readonly PropertyKey[]): number | undefined;
 }
 
-export function parseYaml(text: string, name: string, sink: LineSink): unknown {
-  const counter = new LineCounter();
-  counter.addNewLine(0);
-  const lineAt = (offset: number): number => counter.linePos(offset).line;
-  const fault = (offset: number, cause: string): UsageError =>
-    new UsageError(`${name}, line ${lineAt(offset)}: ${cause}`);
-
-  function* tokens(): Generator<CST.Token> {
-    const parser = new Parser(counter.addNewLine);
-    let count = 0;
-    for (const lexeme of new Lexer().lex(text)) {
-      if (++count > MOST_TOKENS) throw fault(parser.offset, `it has more than the limit of ${MOST_TOKENS} tokens`);
-      yield* parser.next(lexeme);
-      // The stack also holds the document and the current scalar.
-      if (parser.stack.length > DEEPEST_NESTING + 2) throw fault(parser.offset, TOO_DEEP);
-    }
-    yield* parser.end();
+export function parseYaml(text: string, name: string): Yaml {
+  const fault: Fault = (offset, cause) => faultAt(name, text, Math.min(offset, text.trimEnd().length), cause);
+  const documents = withoutStackTraces(() => [...new Composer(OPTIONS).compose(tokensOf(text, fault))]);
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) {
+    const cause = CAUSES[error.code] ?? `check the indentation, and if a value has punctuation, ${QUOTE_IT}`;
+    throw fault(error.pos[0], `not valid YAML: ${cause}`);
   }
+  const [document, second] = documents.filter(({ contents }) => !(isScalar(contents) && contents.source === ''));
+  if (second) throw fault(second.contents?.range[0] ?? 0, 'a second YAML document starts here; keep one');
+  if (!document) return { value: null, offsetOf: () => undefined };
+  checkNodes(document, fault);
+  return {
+    value: document.toJS({ maxAliasCount: -1 }),
+    offsetOf: (keys) => offsetIn(document, document.contents, keys),
+  };
+}
 
-  let root: ParsedNode | undefined;
-  // The library's check for repeated keys takes quadratic time, so `Reader` has its own.
-  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
-  withoutStackTraces(() => {
-    for (const { errors, contents } of composer.compose(tokens(), true)) {
-      const [error] = errors;
-      if (error) {
-        const cause = CAUSES[error.code] ?? `check the indentation, and if a value has punctuation, ${QUOTE_IT}`;
-        throw fault(Math.min(error.pos[0], text.trimEnd().length), `not valid YAML: ${cause}`);
-      }
-      if (!contents || (isScalar(contents) && contents.value === '')) continue;
-      if (root) throw fault(contents.range[0], 'a second YAML document starts here; keep one');
-      root = contents;
-    }
-  });
-  return new Reader(fault, lineAt, sink).read(root).value;
+/** The library has no limits of its own, and deep nesting crashes it. */
+function* tokensOf(text: string, fault: Fault): Generator<CST.Token> {
+  const parser = new Parser();
+  let [tokens, references] = [0, 0];
+  for (const lexeme of new Lexer().lex(text)) {
+    if (++tokens > MOST_TOKENS) throw fault(parser.offset, `it has more than the limit of ${MOST_TOKENS} tokens`);
+    if (/^[&*]/.test(lexeme) && ++references > MOST_ANCHORS_AND_ALIASES)
+      throw fault(parser.offset, `it has more than the limit of ${MOST_ANCHORS_AND_ALIASES} anchors and aliases`);
+    yield* parser.next(lexeme);
+    // The stack also holds the document and the current scalar.
+    if (parser.stack.length > DEEPEST_NESTING + 2) throw fault(parser.offset, TOO_DEEP);
+  }
+  yield* parser.end();
 }
 
 /** The library cannot stop at the first fault, and makes an `Error` for each. */
-function withoutStackTraces(work: () => void): void {
+function withoutStackTraces<Result>(work: () => Result): Result {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   try {
-    work();
+    return work();
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
-/** Turns the syntax tree into values, with anchors and merge keys, within the limits. */
-class Reader {
-  readonly #anchors = new Map<string, Read>();
-  readonly #fault: (offset: number, cause: string) => UsageError;
-  readonly #lineAt: (offset: number) => number;
-  readonly #sink: LineSink;
+/** Refuses what YAML allows and nobody means, such as a password that starts with "&", and what expands too far. */
+function checkNodes(document: Document, fault: Fault): void {
+  const sizes = new Map<string, number>();
+  const sizeOf = (node: unknown): number => {
+    if (isPair(node)) return sizeOf(node.value);
+    if (!isNode(node)) return 1;
+    // An alias inside its own anchor would never end.
+    if (node.anchor) sizes.delete(node.anchor);
+    const mistake = isAlias(node) && !sizes.has(node.source) ? NO_ANCHOR : mistakeIn(node);
+    if (mistake) throw fault(startOf(node), mistake);
+    const items: unknown[] = isCollection(node) ? node.items : [];
+    const size = items.reduce(
+      (sum: number, item) => sum + sizeOf(item),
+      (isAlias(node) && sizes.get(node.source)) || 1,
+    );
+    const keys = new Set<unknown>();
+    for (const { key, value } of isMap(node) ? node.items : []) {
+      if (!isScalar(key)) continue;
+      const merged = key.source === '<<' ? mergedBy(document, value) : undefined;
+      if (merged && !merged.every(isMap)) throw fault(startOf(key), '"<<" must merge a map, or a list of maps');
+      if (!merged && keys.has(key.source)) throw fault(startOf(key), 'a key is given twice; remove one');
+      if (/^[^\S ]|[^\S ]$|[\u200b-\u200d\u2060]/.test(key.source ?? '')) throw fault(startOf(key), INVISIBLE);
+      keys.add(key.source);
+    }
+    if (size > MOST_VALUES) throw fault(startOf(node), `it expands to more than the limit of ${MOST_VALUES} values`);
+    if (node.anchor) sizes.set(node.anchor, size);
+    return size;
+  };
+  sizeOf(document.contents);
+}
 
-  constructor(
-    fault: (offset: number, cause: string) => UsageError,
-    lineAt: (offset: number) => number,
-    sink: LineSink,
-  ) {
-    this.#fault = fault;
-    this.#lineAt = lineAt;
-    this.#sink = sink;
-  }
+function mistakeIn(node: Node): string | undefined {
+  if (node.tag && !KNOWN_TAG.test(node.tag)) return `YAML tags are not supported; if "!" starts a value, ${QUOTE_IT}`;
+  const isBare = node.anchor && isScalar(node) && node.value === null && node.source === '';
+  return isBare ? `an anchor has no value; if "&" starts a value, ${QUOTE_IT}` : undefined;
+}
 
-  read(node: ParsedNode | null | undefined): Read {
-    if (!node) return { value: null, size: 1, depth: 0 };
-    const [offset] = node.range;
-    if (isAlias(node)) {
-      const read = this.#anchors.get(node.source);
-      if (read) return read;
-      throw this.#fault(offset, `an alias has no anchor above it; if "*" starts a value, ${QUOTE_IT}`);
-    }
-    if (node.tag && !KNOWN_TAG.test(node.tag)) {
-      throw this.#fault(offset, `YAML tags are not supported; if "!" starts a value, ${QUOTE_IT}`);
-    }
-    let read: Read;
-    if (isScalar(node)) {
-      const isNull = node.type === 'PLAIN' && !node.tag?.endsWith(':str') && /^(~|null|Null|NULL|)$/.test(node.source);
-      if (node.anchor && node.source === '' && isNull) {
-        throw this.#fault(offset, `an anchor has no value; if "&" starts a value, ${QUOTE_IT}`);
-      }
-      read = { value: isNull ? null : node.source, size: 1, depth: 0 };
-    } else {
-      const lines = new Map<string, number>();
-      const children: Read[] = [];
-      const child = (inner: ParsedNode | null): Read => {
-        const one = this.read(inner);
-        children.push(one);
-        return one;
-      };
-      const value = isMap(node)
-        ? this.#readMap(node.items, child, lines)
-        : node.items.map((item, index) => {
-            lines.set(String(index), this.#lineAt(item.range[0]));
-            return child(item).value;
-          });
-      this.#sink(value, lines);
-      const size = children.reduce((sum, one) => sum + one.size, 1);
-      read = { value, lines, size, depth: 1 + children.reduce((most, one) => Math.max(most, one.depth), 0) };
-    }
-    if (read.size > MOST_VALUES)
-      throw this.#fault(offset, `it expands to more than the limit of ${MOST_VALUES} values`);
-    if (read.depth > DEEPEST_NESTING) throw this.#fault(offset, TOO_DEEP);
-    if (node.anchor) this.#anchors.set(node.anchor, read);
-    return read;
-  }
+const startOf = (node: Node): number => node.range?.[0] ?? 0;
+const resolved = (document: Document, node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
 
-  #readMap(
-    pairs: readonly { key: ParsedNode; value: ParsedNode | null }[],
-    child: (node: ParsedNode | null) => Read,
-    lines: Map<string, number>,
-  ): object {
-    const values = new Map<string, unknown>();
-    const own = new Map<string, number>();
-    let mergedSize = 0;
-    for (const pair of pairs) {
-      const [offset] = pair.key.range;
-      const [key, line] = [this.#readKey(pair.key), this.#lineAt(offset)];
-      const read = child(pair.value);
-      if (key !== '<<') {
-        if (own.has(key)) throw this.#fault(offset, `this key is also on line ${own.get(key)}; remove one`);
-        own.set(key, line);
-        lines.set(key, line);
-        values.set(key, read.value);
-        continue;
-      }
-      mergedSize += read.size;
-      if (mergedSize > MOST_VALUES) break;
-      for (const merged of [read.value].flat()) {
-        if (!isRecord(merged)) throw this.#fault(offset, '"<<" must merge a map, or a list of maps');
-        for (const [inner, value] of Object.entries(merged).filter(([one]) => !values.has(one))) {
-          lines.set(inner, (merged === read.value ? read.lines?.get(inner) : undefined) ?? line);
-          values.set(inner, value);
-        }
-      }
-    }
-    return Object.fromEntries(values);
-  }
+function mergedBy(document: Document, value: unknown): unknown[] {
+  const source = resolved(document, value);
+  return isSeq(source) ? source.items.map((item) => resolved(document, item)) : [source];
+}
 
-  #readKey(node: ParsedNode): string {
-    const key = this.read(node).value ?? (isScalar(node) ? node.source : null);
-    if (typeof key !== 'string') {
-      throw this.#fault(node.range[0], 'a key must be text; is a {{ template }} left unfilled?');
-    }
-    if (/^[^\S ]|[^\S ]$|[\u200b-\u200d\u2060]/.test(key)) {
-      throw this.#fault(node.range[0], 'a key holds a no-break or invisible space, as from a web page; type it again');
-    }
-    return key;
+function offsetIn(document: Document, node: unknown, [key, ...rest]: readonly PropertyKey[]): number | undefined {
+  const container = key === undefined ? undefined : resolved(document, node);
+  if (isSeq(container)) {
+    const item = container.items[Number(key)];
+    return isNode(item) ? (offsetIn(document, item, rest) ?? startOf(item)) : undefined;
   }
+  const pairs = isMap(container) ? container.items : [];
+  const named = (name: unknown): typeof pairs => pairs.filter((pair) => isScalar(pair.key) && pair.key.source === name);
+  const [own] = named(key);
+  if (own) return offsetIn(document, own.value, rest) ?? startOf(own.key as Node);
+  const merged = named('<<').flatMap(({ value }) => mergedBy(document, value));
+  return merged.map((map) => offsetIn(document, map, [key ?? '', ...rest])).find(Boolean);
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HttpClient } from '../net/http.ts';
-import { CloudError, failureKindOf, isRecord } from '../plugin/index.ts';
+import { CloudError, failureKindOf, isRecord, parseJson } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { findAccess, type KubernetesAccess, type KubernetesLogin } from './login.ts';
 
@@ -111,7 +111,7 @@ export class KubernetesClient {
     });
     const serverTime = Date.parse(reply.headers.date ?? '');
     if (!Number.isNaN(serverTime)) this.#clockOffsetMs = serverTime - Date.now();
-    const value = parseOrNothing(reply.body);
+    const value = parseJson(reply.body);
     if (reply.status > 299) {
       const { message, reason } = isRecord(value) ? value : ({} as Record<string, unknown>);
       const words = `${label}: HTTP ${reply.status}${typeof message === 'string' ? `, ${message}` : ''}`;
@@ -120,13 +120,5 @@ export class KubernetesClient {
     const { data, error } = schema.safeParse(value);
     if (error) throw new Error(`${label}: the reply is not what was asked for (${error.issues[0]?.path.join('.')})`);
     return data;
-  }
-}
-
-function parseOrNothing(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
   }
 }

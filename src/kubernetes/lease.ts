@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { LONGEST_TIMER_MS, openScope } from '../engine/signals.ts';
-import { sleep } from '../plugin/index.ts';
+import { LONGEST_TIMER_MS, sleep, startLifetime } from '../plugin/index.ts';
 import { isConflict, type KubernetesClient, newMeta, objectMeta } from './client.ts';
 
 /** The holder stops this far into the lease without a renewal, which leaves the rest as a margin. */
@@ -36,7 +35,7 @@ const microTime = (ms: number): string => new Date(ms).toISOString().replace('Z'
 export class Lease {
   readonly #terms: LeaseTerms;
   readonly #collection: string;
-  readonly #life = openScope();
+  readonly #life = startLifetime();
   #expiry: NodeJS.Timeout | undefined;
 
   constructor(terms: LeaseTerms) {
@@ -70,7 +69,7 @@ export class Lease {
   /** Nobody can take it for `pauseMs`. If this fails, the lease runs out by itself. */
   async release(pauseMs = 0): Promise<void> {
     this.#lose('it was released');
-    const { signal, end } = openScope(undefined, RELEASE_TIMEOUT_MS);
+    const { signal, end } = startLifetime(undefined, RELEASE_TIMEOUT_MS);
     const clear = async (): Promise<void> => {
       const seen = await this.#read(signal);
       if (seen?.spec.holderIdentity !== this.#terms.identity) return;

@@ -1,14 +1,13 @@
-import { openScope } from '../engine/signals.ts';
-import { sleep } from '../plugin/index.ts';
+import { sleep, startLifetime } from '../plugin/index.ts';
 import { ConfigMap } from './config-map.ts';
 import type { LeaseTerms } from './lease.ts';
 
 /** Counts the daemons that sweep the same targets, so that each keeps only its share. No safety rests on it. */
-export class Roster {
+export class Replicas {
   /** This one included. */
-  replicas = 1;
+  count = 1;
   readonly #terms: LeaseTerms;
-  readonly #life = openScope();
+  readonly #life = startLifetime();
 
   constructor(terms: LeaseTerms) {
     this.#terms = terms;
@@ -30,11 +29,11 @@ export class Roster {
 
   async #signIn(signal: AbortSignal): Promise<void> {
     const { client, name, identity, durationMs } = this.#terms;
-    const roster = new ConfigMap(client, name);
-    const listed = Object.entries((await roster.read(signal)) ?? {});
+    const replicas = new ConfigMap(client, name);
+    const listed = Object.entries((await replicas.read(signal)) ?? {});
     const others = listed.filter(([who, until]) => who !== identity && Date.parse(until) > client.now());
-    this.replicas = others.length + 1;
+    this.count = others.length + 1;
     const until = new Date(client.now() + durationMs).toISOString();
-    await roster.write({ ...Object.fromEntries(others), [identity]: until }, signal);
+    await replicas.write({ ...Object.fromEntries(others), [identity]: until }, signal);
   }
 }

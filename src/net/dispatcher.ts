@@ -1,6 +1,6 @@
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
-import { CloudError, type Host, type TlsOptions } from '../plugin/index.ts';
+import { CloudError, type Host, type HttpOptions } from '../plugin/index.ts';
 import { proxyFor } from './proxy.ts';
 import { trustedCertificates } from './trust.ts';
 
@@ -9,7 +9,7 @@ type Connector = buildConnector.connector;
 /** The transport has its own limit for a whole request. */
 const NO_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
-export function createDispatcher(env: Host['env'], tls: TlsOptions): Dispatcher {
+export function createDispatcher(env: Host['env'], { proxyVariables, ...tls }: HttpOptions): Dispatcher {
   const verify = !tls.insecure && !tls.thumbprint;
   // Built once, and only if TLS is used: it parses every trusted certificate.
   let secureContext: SecureContext | undefined;
@@ -29,7 +29,7 @@ export function createDispatcher(env: Host['env'], tls: TlsOptions): Dispatcher 
   return new Agent({
     factory(origin): Dispatcher {
       const target = new URL(origin);
-      const proxy = proxyFor(target, env);
+      const proxy = proxyFor(target, env, proxyVariables);
       if (!proxy) return pool(origin, buildConnector(tlsTo(target)));
       return new ProxyAgent({
         uri: proxy.href,

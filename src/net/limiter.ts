@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { type ReplyHead, type ServiceLimits, sleep } from '../plugin/index.ts';
+import { type ReplyHead, type SendOptions, type ServiceLimits, sleep } from '../plugin/index.ts';
 import { Pacer } from './pacer.ts';
 import { RateWindow } from './rate-window.ts';
 
@@ -23,7 +23,7 @@ export class Limiter {
   readonly counts = { requests: 0, throttled: 0 };
   readonly #inFlight: PQueue;
   readonly #window: RateWindow;
-  readonly #pacer = new Pacer();
+  readonly #pacer: Pacer;
   /** Only the first in line watches the clock, so that none is overtaken for ever. */
   readonly #line = new PQueue({ concurrency: 1 });
   #connections = 0;
@@ -32,9 +32,14 @@ export class Limiter {
   constructor({ rate, concurrency }: ServiceLimits) {
     this.#inFlight = new PQueue({ concurrency });
     this.#window = new RateWindow(rate);
+    this.#pacer = new Pacer(rate);
   }
 
-  run<Reply extends ReplyHead>(signal: AbortSignal, request: () => Promise<Reply>): Promise<Reply> {
+  run<Reply extends ReplyHead>(
+    signal: AbortSignal,
+    request: () => Promise<Reply>,
+    isFinal?: SendOptions['isFinal'],
+  ): Promise<Reply> {
     return this.#inFlight.add(async () => {
       const send = await this.#line.add(() => this.#takeTurn(signal), { signal });
       const sentAt = send.at;
@@ -43,7 +48,8 @@ export class Limiter {
       this.counts.requests++;
       try {
         const reply = await request();
-        this.#note(reply, sentAt);
+        if (isThrottling(reply.status) && !isFinal?.(reply)) this.#throttled(reply, sentAt);
+        else this.#pacer.accepted(sentAt);
         return reply;
       } finally {
         this.#busy--;
@@ -66,8 +72,7 @@ export class Limiter {
     }
   }
 
-  #note(reply: ReplyHead, sentAt: number): void {
-    if (!isThrottling(reply.status)) return this.#pacer.accepted(sentAt);
+  #throttled(reply: ReplyHead, sentAt: number): void {
     this.counts.throttled++;
     this.#pacer.throttled(sentAt, performance.now(), retryAfterMs(reply), reply.status === 503);
   }

@@ -2,9 +2,13 @@ import { BlockList, isIP } from 'node:net';
 import { CloudError, type Host } from '../plugin/index.ts';
 
 /** The proxy that the variables choose for a URL, by the rules that curl, Go and Python share. */
-export function proxyFor(target: URL, env: Host['env']): URL | undefined {
+export function proxyFor(
+  target: URL,
+  env: Host['env'],
+  variables: readonly string[] = [target.protocol.replace(':', '_proxy')],
+): URL | undefined {
   const setName = (name: string): string => (env[name] ? name : name.toUpperCase());
-  const variable = setName(target.protocol === 'https:' ? 'https_proxy' : 'http_proxy');
+  const variable = variables.map(setName).find((name) => env[name]) ?? '';
   const value = env[variable]?.trim();
   const exempt = (env[setName('no_proxy')] ?? '').toLowerCase().split(/[\s,]+/);
   if (!value || exempt.some((entry) => covers(entry, target))) return undefined;

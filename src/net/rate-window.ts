@@ -1,7 +1,12 @@
-import { nextTurn } from './pacer.ts';
-
 /** Requests bunch up on their way, so the window is a little longer than the second that the cloud counts. */
 const WINDOW_MS = 1040;
+/** Timers fire late, and the next request may make up for this much of it. */
+const LATENESS_MS = 10;
+
+/** When the next of evenly spaced requests is due, given that one that was due at `due` is sent now. */
+export function nextTurn(due: number, now: number, intervalMs: number): number {
+  return Math.max(due, now - Math.min(LATENESS_MS, intervalMs / 2)) + intervalMs;
+}
 
 /** A strict rate. A whole one lets a second's requests go at once; a fractional one has to space them evenly. */
 export class RateWindow {

@@ -58,7 +58,7 @@ export class Transport {
     this.#limiters.set(bucket, { service, limiter });
     for (let tries = 0, spent = 0; ; tries++) {
       try {
-        const reply = await limiter.run(signal, () => withinTime(options, attempt));
+        const reply = await limiter.run(signal, () => withinTime(options, attempt), options.isFinal);
         this.#log.debug({ service, request: label, status: reply.status }, 'request');
         const aheadMs = Date.now() - Date.parse(reply.headers.date ?? '');
         if (Math.abs(aheadMs) < Math.abs(this.#clockAheadMs ?? Number.POSITIVE_INFINITY)) this.#clockAheadMs = aheadMs;

@@ -3,7 +3,7 @@ export interface Host {
   env: Readonly<Record<string, string | undefined>>;
   log: Log;
   /** An HTTP client whose every request passes `send`. It follows no redirect and honours the proxy variables. */
-  http(tls?: TlsOptions): Http;
+  http(options?: HttpOptions): Http;
   /**
    * The limiter and retries, for a provider that brings its own transport. `attempt` is called once for each try.
    * Throttling replies, server errors and cut connections are retried; the last reply is returned whatever its status.
@@ -45,6 +45,11 @@ export interface TlsOptions {
   thumbprint?: string;
 }
 
+export interface HttpOptions extends TlsOptions {
+  /** The variables that may name the proxy, in lower case, where they are not the one for the URL's scheme. */
+  proxyVariables?: readonly string[];
+}
+
 export interface ReplyHead {
   status: number;
   /** Names are in lower case. */
@@ -61,7 +66,7 @@ export interface SendOptions {
   label?: string;
   /** The limit for one try, reply included. */
   timeoutMs?: number;
-  /** A reply that is an answer although its status asks for a retry, such as a SOAP fault. */
+  /** A reply that is an answer although its status asks for a retry, such as a SOAP fault. It slows nothing down. */
   isFinal?(reply: ReplyHead): boolean;
   /** False for a request that must not be repeated once the server may have acted on it. */
   repeatable?: boolean;

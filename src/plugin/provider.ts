@@ -73,6 +73,15 @@ export interface ScanRequest {
   /** Services to leave unread. They are no gap. */
   skip: ReadonlySet<string>;
   signal: AbortSignal;
+  history?: History;
+}
+
+/** How this session's removals have ended, by key. It only saves time and effort: a rerun needs none of it. */
+export interface History {
+  /** Seen to be gone, so a listing that still shows one may be stale. */
+  removed: ReadonlySet<string>;
+  /** With the cloud's own error code, if it gave one. */
+  failed: ReadonlyMap<string, string | undefined>;
 }
 
 /**
@@ -81,6 +90,14 @@ export interface ScanRequest {
  * - `{ stuck }`: in a state that only a person can end. `remedy` says how.
  */
 export type Progress = 'gone' | 'pending' | 'back' | { stuck: string; remedy?: string };
+
+/** A change that the cloud has accepted, and reports on. The engine decides when to ask. */
+export interface Operation {
+  /** `gone` means that it has succeeded. After `failed`, the step is tried again in a later round. */
+  poll(signal: AbortSignal): Promise<Progress | { failed: string }>;
+  /** How long the cloud has last asked to be left alone. */
+  readonly retryAfterMs?: number;
+}
 
 export interface Kind<Data = unknown> {
   name: string;
@@ -103,8 +120,11 @@ export interface Kind<Data = unknown> {
    * Asks for the deletion, and does not wait for it. `gone` means that the cloud has finished, or never had it. The
    * resource has the `data` of its latest read. It has to be safe to repeat.
    */
-  remove(resource: Resource<Data>, context: StepContext): Promise<'gone' | 'accepted'>;
-  /** Looks at many accepted deletions at once, and answers by key. Needed if `remove` can return `accepted`. */
+  remove(resource: Resource<Data>, context: StepContext): Promise<'gone' | 'accepted' | Operation>;
+  /**
+   * Looks at many accepted deletions at once, and answers by key. Needed if `remove` can return `accepted`. What it
+   * leaves out is asked of its `Operation`, or else is pending.
+   */
   poll?(resources: readonly Resource<Data>[], signal: AbortSignal): Promise<ReadonlyMap<string, Progress>>;
   /** Writes `cloudreap-cluster=<cluster>` on it. Needed if it can inherit with `outlives`. */
   stamp?(resource: Resource<Data>, context: StepContext): Promise<void>;
@@ -116,8 +136,11 @@ export interface Kind<Data = unknown> {
   settleMs?(resource: Resource<Data>): number;
 }
 
-export interface RereadRequest {
-  signal: AbortSignal;
+/** What a kind's own file says about removing it. It is read again or deleted on condition, never by a whole scan. */
+export type Actions<Data = unknown> = Omit<Kind<Data>, 'name' | 'service'> &
+  (Required<Pick<Kind<Data>, 'reread'>> | Required<Pick<Kind<Data>, 'isConditional'>>);
+
+export interface RereadRequest extends ScanRequest {
   /** It is about to be removed, so the answer also has to hold all that the cloud would delete with it. */
   cascade: boolean;
   /** Whether the plan removes the resource with this key. A link to one that goes needs no closer look. */
@@ -133,6 +156,8 @@ export interface StepContext {
   goes(key: string): boolean;
   /** For a removal that takes several writes: has the core judge a read made between them, and throws to end the step. */
   judge(read: readonly FreshFacts[]): void;
+  /** For a write that has to end before the next is sent. It throws unless the operation succeeds. */
+  wait(operation: Operation): Promise<void>;
   /** Whether labels from a fresh read keep the step's resource, or the one with this key. */
   isKept(labels: readonly string[], key?: string): boolean;
 }

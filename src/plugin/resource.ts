@@ -154,6 +154,11 @@ export interface Link {
   to: string;
   /** Counts only when one cluster owns both ends. */
   sameCluster?: boolean;
+  /**
+   * The quickest order while all goes well. What `dies-with` a container this way is removed by itself, beforehand, if
+   * the container's step would close a cycle, has failed or waits for a failure. What has failed `precedes` nothing.
+   */
+  optional?: boolean;
   /** Counts only after, or only until, the cloud has shown this quirk (see `QuirkFound`). */
   when?: string;
   unless?: string;

@@ -1,9 +1,8 @@
 // The sentences and figures that every format shares. They are raw text: each format makes them safe in its own way.
 import type { AuditReport, Leak } from '../core/audit/types.ts';
-import { formatDuration } from '../core/duration.ts';
 import { nameOf } from '../core/inventory.ts';
 import type { ClusterReport, ResourceReport, State } from '../core/plan/result.ts';
-import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
+import { formatDuration, type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import { plural } from './plain.ts';
 
 export const MAYBE_INSTALLING = 'may be an install under way';

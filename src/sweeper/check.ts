@@ -1,12 +1,11 @@
 import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Config } from '../config/config.ts';
-import { openScope } from '../engine/signals.ts';
-import { SweepMemory } from '../engine/sweep/state.ts';
-import { isRecord, messageOf } from '../plugin/index.ts';
+import { SweepState } from '../engine/sweep/state.ts';
+import { isRecord, messageOf, startLifetime } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
-import { resolveEndpoint, type Setting } from './endpoint.ts';
+import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { readLive } from './live/sources.ts';
 import { journalPath, openStore } from './state/open-store.ts';
 import { stateDir } from './state/store.ts';
@@ -21,18 +20,18 @@ export interface SetupCheck {
 
 /** Looks at what a sweep needs beside the clouds. It writes nothing, and calls no webhook. */
 export async function checkSweepSetup(runtime: Runtime, config: Config, parent?: AbortSignal): Promise<SetupCheck[]> {
-  const setting = { runtime, config };
+  const setup = { runtime, config };
   const swept = config.targets.filter(({ sweep }) => sweep).map(({ name }) => name);
   if (!swept.length) return [];
-  const { signal, end } = openScope(parent, CHECK_TIMEOUT_MS);
+  const { signal, end } = startLifetime(parent, CHECK_TIMEOUT_MS);
   const check = (name: string, look: () => Promise<string>): Promise<SetupCheck> =>
     look().then(
       (detail) => ({ name, ok: true, detail }),
       (error: unknown) => ({ name, ok: false, detail: runtime.secrets.redact(messageOf(error)) }),
     );
-  const journal = journalPath(setting);
+  const journal = journalPath(setup);
   const checks = [
-    ...swept.map((target) => check(`state of ${target}`, () => checkState(setting, target, signal))),
+    ...swept.map((target) => check(`state of ${target}`, () => checkState(setup, target, signal))),
     check('journal', async () => (journal === undefined ? 'goes to stderr' : writable(journal))),
     ...config.live.map((source, index) =>
       check(`live[${index}]`, async () => {
@@ -42,17 +41,17 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
       }),
     ),
     ...config.notify.map((webhook, index) =>
-      check(`notify[${index}]`, async () => `${(await resolveEndpoint(webhook, setting)).origin}, not called`),
+      check(`notify[${index}]`, async () => `${(await resolveEndpoint(webhook, setup)).origin}, not called`),
     ),
   ];
   return Promise.all(checks).finally(end);
 }
 
-async function checkState(setting: Setting, target: string, signal: AbortSignal): Promise<string> {
-  if (!setting.config.state.kubernetes) await writable(stateDir(setting));
-  const store = await openStore(setting);
+async function checkState(setup: Setup, target: string, signal: AbortSignal): Promise<string> {
+  if (!setup.config.state.kubernetes) await writable(stateDir(setup));
+  const store = await openStore(setup);
   const documents = store.peek(target, signal);
-  const { marks, warnings, doubt } = await SweepMemory.load(documents).finally(() => store.close());
+  const { marks, warnings, doubt } = await SweepState.load(documents).finally(() => store.close());
   if (doubt ?? warnings[0]) throw new Error(doubt ?? warnings[0]);
   return `${plural(marks.size, 'mark')} in ${documents.where('state')}`;
 }

@@ -8,7 +8,7 @@ import { type HttpReply, type HttpRequest, type TlsOptions, UsageError } from '.
 import type { Runtime } from '../targets/runtime.ts';
 
 /** What live sources, webhooks and state stores are made from. */
-export interface Setting {
+export interface Setup {
   runtime: Runtime;
   config: Config;
 }
@@ -23,7 +23,7 @@ export interface Endpoint {
 const REQUEST_TIMEOUT_MS = 15_000;
 
 /** Read at each use, so that a rotated secret needs no restart. */
-export async function readSecret({ env, file }: SecretRef, { runtime, config }: Setting): Promise<string> {
+export async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup): Promise<string> {
   const value = (file === undefined ? runtime.env[env ?? ''] : await readText(config.resolve(file)))?.trim();
   const place = file ?? `the variable ${env}`;
   if (!value) throw new UsageError(`${place}, which the config names, is empty or not set`);
@@ -32,16 +32,16 @@ export async function readSecret({ env, file }: SecretRef, { runtime, config }: 
   return value;
 }
 
-export function openKubernetes(login: KubernetesLogin, { runtime, config }: Setting): Promise<KubernetesClient> {
+export function openKubernetes(login: KubernetesLogin, { runtime, config }: Setup): Promise<KubernetesClient> {
   return KubernetesClient.open({ ...login, kubeconfig: login.kubeconfig && config.resolve(login.kubeconfig) }, runtime);
 }
 
 /** Reads and checks an endpoint's secrets and files. `origin` is the only part of the URL that may be shown. */
 export async function resolveEndpoint(
   { url: given, token, caFile }: Endpoint,
-  setting: Setting,
+  setup: Setup,
 ): Promise<{ url: string; origin: string; headers: Record<string, string>; tls: TlsOptions }> {
-  const url = typeof given === 'string' ? given : await readSecret(given, setting);
+  const url = typeof given === 'string' ? given : await readSecret(given, setup);
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   const place = typeof given === 'string' ? 'a url in the config' : (given.file ?? `the variable ${given.env}`);
   if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new UsageError(`${place} is not an http or https URL`);
@@ -51,21 +51,21 @@ export async function resolveEndpoint(
     const login = decodeURIComponent(`${parsed.username}:${parsed.password}`);
     headers.authorization = `Basic ${Buffer.from(login).toString('base64')}`;
   }
-  if (token) headers.authorization = `Bearer ${await readSecret(token, setting)}`;
+  if (token) headers.authorization = `Bearer ${await readSecret(token, setup)}`;
   const { origin, pathname, search } = parsed;
-  const tls = caFile === undefined ? {} : { ca: [await readText(setting.config.resolve(caFile))] };
+  const tls = caFile === undefined ? {} : { ca: [await readText(setup.config.resolve(caFile))] };
   return { url: `${origin}${pathname}${search}`, origin, headers, tls };
 }
 
 /** Gives a reply that says success, and the name by which messages know the endpoint. */
 export async function callEndpoint(
   endpoint: Endpoint,
-  setting: Setting,
+  setup: Setup,
   request: Pick<HttpRequest, 'service' | 'method' | 'headers' | 'body' | 'signal'>,
 ): Promise<HttpReply & { label: string }> {
-  const { url, origin, headers, tls } = await resolveEndpoint(endpoint, setting);
+  const { url, origin, headers, tls } = await resolveEndpoint(endpoint, setup);
   const label = `the ${request.service} at ${origin}`;
-  const client = HttpClient.alone(setting.runtime, tls);
+  const client = HttpClient.alone(setup.runtime, tls);
   try {
     const sent = { ...request, url, label, headers: { ...request.headers, ...headers }, timeoutMs: REQUEST_TIMEOUT_MS };
     const reply = await client.request(sent);

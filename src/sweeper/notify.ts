@@ -1,7 +1,7 @@
 import { digest } from '../core/sweep/marks.ts';
 import type { Notice } from '../engine/sweep/ports.ts';
 import { plain, plural } from '../report/plain.ts';
-import { callEndpoint, type Setting } from './endpoint.ts';
+import { callEndpoint, type Setup } from './endpoint.ts';
 
 const LONGEST_LINE = 600;
 const HEADLINES = {
@@ -39,17 +39,12 @@ function bodyOf(type: 'webhook' | 'slack', notice: Notice): object {
 }
 
 /** Every webhook is tried, whether or not another fails. */
-export async function sendNotice(
-  notice: Notice,
-  setting: Setting,
-  signal: AbortSignal,
-  told: Set<string>,
-): Promise<void> {
-  const webhooks = setting.config.notify.filter(({ events }) => events.includes(notice.event));
+export async function sendNotice(notice: Notice, setup: Setup, signal: AbortSignal, told: Set<string>): Promise<void> {
+  const webhooks = setup.config.notify.filter(({ events }) => events.includes(notice.event));
   const sendings = webhooks.map(async (webhook) => {
     const name = digest(JSON.stringify(webhook.url));
     if (told.has(name)) return;
-    await callEndpoint(webhook, setting, {
+    await callEndpoint(webhook, setup, {
       service: 'webhook',
       method: 'POST',
       headers: { 'content-type': 'application/json' },

@@ -1,9 +1,8 @@
 import type { TargetConfig } from '../config/config.ts';
 import { machinesHidden } from '../engine/audit.ts';
-import { untilAborted } from '../engine/signals.ts';
 import type { OtherTarget } from '../engine/sweep/elsewhere.ts';
 import type { Target } from '../engine/target.ts';
-import { messageOf } from '../plugin/index.ts';
+import { messageOf, untilAborted } from '../plugin/index.ts';
 
 const SHARED_FOR_MS = 60_000;
 
@@ -37,8 +36,8 @@ export class OtherTargets {
     const seen: OtherTarget = { name: spec.name, provider: spec.provider };
     try {
       await this.#connect(spec, signal, async (target) => {
-        seen.estate = await target.scan(signal);
-        if (machinesHidden(target, seen.estate)) seen.doubt = 'a gap or a skipped service could hide them';
+        seen.inventory = await target.scan(signal);
+        if (machinesHidden(target, seen.inventory)) seen.doubt = 'a gap or a skipped service could hide them';
       });
     } catch (error) {
       seen.doubt = messageOf(error);

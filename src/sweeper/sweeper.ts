@@ -4,13 +4,12 @@ import type { KeepRule } from '../core/keep.ts';
 import { assembleSweep, type SweepReport, type TargetSweep } from '../core/sweep/result.ts';
 import { unmatchedRules } from '../core/sweep/rules.ts';
 import { auditScan, unreachedTarget } from '../engine/audit.ts';
-import { openScope } from '../engine/signals.ts';
 import { type SweepRequest, sweepTarget, unsweptTarget } from '../engine/sweep/pass.ts';
 import type { Documents, JournalEntry, SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
 import type { Target } from '../engine/target.ts';
-import { messageOf, UsageError } from '../plugin/index.ts';
+import { messageOf, startLifetime, UsageError } from '../plugin/index.ts';
 import type { TargetSpec } from '../targets/open.ts';
-import { resolveEndpoint, type Setting } from './endpoint.ts';
+import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { readLive } from './live/sources.ts';
 import { sendNotice } from './notify.ts';
 import { OtherTargets } from './other-targets.ts';
@@ -20,7 +19,7 @@ import type { StateStore } from './state/store.ts';
 
 export type SweptSpec = TargetConfig & SweepRequest;
 
-export interface SweeperSetup extends Setting {
+export interface SweeperSetup extends Setup {
   specs: readonly SweptSpec[];
   /** A daemon keeps its leases between passes. */
   resident: boolean;
@@ -107,23 +106,23 @@ export class Sweeper {
     { dryRun, signal }: SweepOptions,
     work: (documents: Documents, signal: AbortSignal) => Promise<TargetSweep>,
   ): Promise<TargetSweep> {
-    const scope = openScope(signal);
+    const life = startLifetime(signal);
     try {
       if (dryRun) return await work(this.#store.peek(spec.name, signal), signal);
-      const claim = await this.#store.claim(spec.name, signal);
-      if (typeof claim === 'string') {
-        const busy = unsweptTarget(spec, [claim]);
+      const lock = await this.#store.take(spec.name, signal);
+      if (typeof lock === 'string') {
+        const busy = unsweptTarget(spec, [lock]);
         return { ...busy, target: { ...busy.target, outcome: 'busy' } };
       }
-      const lost = (): void => scope.end(claim.signal.reason as Error);
-      if (claim.signal.aborted) lost();
-      claim.signal.addEventListener('abort', lost, { signal: scope.signal });
-      return await work(claim.documents, scope.signal).finally(() => claim.release().catch(() => {}));
+      const lost = (): void => life.end(lock.signal.reason as Error);
+      if (lock.signal.aborted) lost();
+      lock.signal.addEventListener('abort', lost, { signal: life.signal });
+      return await work(lock.documents, life.signal).finally(() => lock.release().catch(() => {}));
     } catch (error) {
       const failed = unsweptTarget(spec, [this.#setup.runtime.secrets.redact(messageOf(error))]);
       return { ...failed, target: { ...failed.target, exitCode: error instanceof UsageError ? 2 : 1 } };
     } finally {
-      scope.end();
+      life.end();
     }
   }
 
@@ -147,11 +146,11 @@ export class Sweeper {
       },
       notify: (notice, signal, told) => sendNotice(notice, setup, signal, told),
       journal: (entry) => this.#journal(entry),
-      onScan(target, estate, ownership): void {
-        if (!estate.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
+      onScan(target, inventory, ownership): void {
+        if (!inventory.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
         if (!setup.audits) return;
         const request = { now: Date.now(), keep, minAgeMs: spec.sweep.minAgeMs, flags: setup.flagsFor(spec) };
-        learnt.audit = auditScan(target, estate, request);
+        learnt.audit = auditScan(target, inventory, request);
       },
     };
   }
@@ -164,10 +163,10 @@ export class Sweeper {
 }
 
 /** Refuses a missing secret now, not when the first cluster is due. */
-async function checkSecrets(setting: Setting): Promise<void> {
-  const { notify, live } = setting.config;
+async function checkSecrets(setup: Setup): Promise<void> {
+  const { notify, live } = setup.config;
   const lists = live.flatMap(({ url, ...rest }) => (url === undefined ? [] : [{ url, ...rest }]));
-  for (const endpoint of [...notify, ...lists]) await resolveEndpoint(endpoint, setting);
+  for (const endpoint of [...notify, ...lists]) await resolveEndpoint(endpoint, setup);
 }
 
 function withoutDestroyed(audit: AuditPart, { clusters }: TargetSweep): AuditPart {

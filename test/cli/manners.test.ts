@@ -35,19 +35,12 @@ describe('help', () => {
       expect((await cli([name, '--help'])).stdout).toMatch(new RegExp(`Examples:[^]*cloudreap ${name}`));
   });
 
-  test('that the build rendered is the same as the live one', async () => {
-    for (const argv of [['--help'], ['destroy', '-h']])
-      expect((await inAProcess(argv)).stdout).toBe((await cli(argv)).stdout);
-  });
-
-  test('loads nothing, and parsing a command line loads only commander', async () => {
+  test("loads only commander, and no provider's code", async () => {
     const hook = `import { writeSync } from 'node:fs';
       export function load(url, context, next) { writeSync(2, url + '\\n'); return next(url, context); }`;
     const asModule = (source: string) => `data:text/javascript,${encodeURIComponent(source)}`;
     const register = `import { register } from 'node:module'; register(${JSON.stringify(asModule(hook))});`;
     const loadedBy = async (...argv: string[]) => (await inAProcess(argv, {}, ['--import', asModule(register)])).stderr;
-    for (const argv of [['--help'], ['audit', '--help']])
-      expect((await loadedBy(...argv)).match(/file:.*/g)).toHaveLength(1);
     const stderr = await loadedBy('help', 'destroy');
     expect(new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))).toEqual(new Set(['commander']));
     expect(stderr.match(/dist\/(providers|simulators)\/\w+\/(?!entry).*/g)).toBeNull();

@@ -1,4 +1,5 @@
 // The clouds on which the files in test/fixtures/0.1.0 were written. Their ids and dates must not change.
+import { azure } from '../../providers/azure/entry.ts';
 import { openstack } from '../../providers/openstack/entry.ts';
 import { vsphere } from '../../providers/vsphere/entry.ts';
 import { AzureCloud } from '../../simulators/azure/cloud.ts';
@@ -9,7 +10,7 @@ import { seedCluster, seedPersistentVolume } from '../../simulators/openstack/pr
 import { seedCluster as seedVms } from '../../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
 import { snapshotOf } from '../property/azure/truth.ts';
-import { azureOverHost, ENV, FLAGS } from '../providers/azure/in-memory.ts';
+import { ENV, FLAGS } from '../providers/azure/in-memory.ts';
 
 export const DEAD = 'ci-a-x7k2p';
 const LIVE = 'prod-9fz4w';
@@ -41,7 +42,7 @@ export const CLOUDS = {
     addCluster(simulator, { id: LIVE, zone, createdAt, workers: 1 });
     const others = keys();
     addCluster(simulator, { id: DEAD, zone, createdAt, workers: 1 });
-    return { entry: azureOverHost, simulator, env: ENV, flags: FLAGS, keys, others };
+    return { entry: azure, simulator, env: ENV, flags: FLAGS, keys, others };
   },
   async vsphere() {
     const simulator = new SimulatedVCenter();

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { azure } from '../../providers/azure/entry.ts';
 import { openstack } from '../../providers/openstack/entry.ts';
 import { vsphere } from '../../providers/vsphere/entry.ts';
 import { Front } from '../../simulators/shared/server.ts';
@@ -12,14 +13,14 @@ import type { World } from '../property/harness/world.ts';
 import { build as buildOpenStack, specs as openstackSpecs } from '../property/openstack/world.ts';
 import { specs as vsphereSpecs } from '../property/vsphere/specs.ts';
 import { build as buildVSphere } from '../property/vsphere/world.ts';
-import { azureOverHost, ORIGIN } from '../providers/azure/in-memory.ts';
+import { ORIGIN } from '../providers/azure/in-memory.ts';
 import { inProcess } from '../support/in-process.ts';
 import { onVirtualClock } from '../support/virtual-clock.ts';
 
 const SUBJECTS = [
   { entry: openstack, specs: openstackSpecs, build: buildOpenStack, flags: [], settings: {} },
   {
-    entry: azureOverHost,
+    entry: azure,
     specs: azureSpecs.filter(({ producer }) => producer === 'openshift'),
     build: buildAzure,
     flags: ['--arm-endpoint', ORIGIN],

@@ -1,5 +1,5 @@
 // Shorthand for the facts that the core decides on.
-import { Estate } from '../../src/core/inventory.ts';
+import { InventoryIndex } from '../../src/core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../src/core/ownership/ownership.ts';
 import type { HoldOptions } from '../../src/core/plan/holds.ts';
 import { planCluster } from '../../src/core/plan/plan.ts';
@@ -26,8 +26,8 @@ export type Conditions = OwnershipPolicy & HoldOptions & { gaps?: string[] };
 /** Plans the destroy of cluster A, unless another is named. */
 export function planOf(resources: Resource[], { gaps = [], cluster = A, ...options }: Conditions = {}) {
   const unread = gaps.map((scope) => ({ service: 'storage', scope, message: 'HTTP 500' }));
-  const estate = new Estate({ resources, gaps: unread, scanned: [] });
-  return planCluster(new Ownership(estate, { ...options, cluster }), cluster, options);
+  const inventory = new InventoryIndex({ resources, gaps: unread, scanned: [] });
+  return planCluster(new Ownership(inventory, { ...options, cluster }), cluster, options);
 }
 
 export function decide(resources: Resource[], conditions: Conditions = {}) {

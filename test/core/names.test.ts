@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { summariseCluster } from '../../src/core/audit/summary.ts';
-import { Estate } from '../../src/core/inventory.ts';
+import { InventoryIndex } from '../../src/core/inventory.ts';
 import { Ownership } from '../../src/core/ownership/ownership.ts';
 import { planCluster } from '../../src/core/plan/plan.ts';
 import type { NameKind, Resource } from '../../src/plugin/index.ts';
@@ -32,7 +32,7 @@ function machine(key: string, on: string[][], { name = 'demo', carries = [] as s
   ];
 }
 
-const scan = (resources: Resource[]) => new Ownership(new Estate({ resources, gaps: [], scanned: [] }));
+const scan = (resources: Resource[]) => new Ownership(new InventoryIndex({ resources, gaps: [], scanned: [] }));
 const lent = thing('network/lent');
 const twoTeams = [
   network(ONE),
@@ -288,7 +288,9 @@ describe('a gap', () => {
 
   it('that hides machines does the same', () => {
     const gaps = [{ service: 'compute', scope: 'server', message: 'HTTP 500' }];
-    const ownership = new Ownership(new Estate({ resources: rest, gaps, scanned: [], machineScopes: ['server'] }));
+    const ownership = new Ownership(
+      new InventoryIndex({ resources: rest, gaps, scanned: [], machineScopes: ['server'] }),
+    );
     expect([...planCluster(ownership, A).going.keys()].map(({ key }) => key)).toEqual(['image/i']);
   });
 });

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { formatDuration, parseDuration } from '../../src/core/duration.ts';
 import { checkClusterId } from '../../src/core/names/cluster-id.ts';
-import { claimsByName, looksGenerated, UsageError } from '../../src/plugin/index.ts';
+import { claimsByName, formatDuration, looksGenerated, parseDuration, UsageError } from '../../src/plugin/index.ts';
 
 const options = { seed: 1, numRuns: 2000 };
 const madeOf = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units) });

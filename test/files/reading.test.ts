@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { loadDocument, parseDocument, readDocument } from '../../src/files/document.ts';
-import { parseJson, readJson } from '../../src/files/json.ts';
+import { checkJson, readJson } from '../../src/files/json.ts';
 import { resolvePath } from '../../src/files/paths.ts';
 import { readText } from '../../src/files/text.ts';
 import { UsageError } from '../../src/plugin/index.ts';
@@ -25,6 +25,11 @@ async function refusal(reading: Promise<unknown>) {
   return error.message;
 }
 
+function parseJson(text: string, name: string) {
+  checkJson(text, name);
+  return JSON.parse(text);
+}
+
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 const utf32 = (text: string) => Buffer.from(Uint32Array.from(text, (one) => one.codePointAt(0)!).buffer);
 
@@ -32,27 +37,28 @@ describe('text', () => {
   const clean = 'name: Zoë 🔑\nid: 1\n';
   test.each([
     ['a BOM', `\ufeff${clean}`],
-    ['two BOMs', `\ufeff\ufeff${clean}`],
     ['CRLF', clean.replaceAll('\n', '\r\n')],
     ['CR', clean.replaceAll('\n', '\r')],
-    ['a closing Ctrl-Z', `${clean}\x1a`],
     ['UTF-16 from PowerShell', utf16(`\ufeff${clean.replaceAll('\n', '\r\n')}`)],
-    ['UTF-16 without a BOM', utf16(clean)],
     ['big-endian UTF-16', utf16(`\ufeff${clean}`).swap16()],
-    ['big-endian UTF-16 without a BOM', utf16(clean).swap16()],
-    ['UTF-32', utf32(`\ufeff${clean}`)],
-    ['big-endian UTF-32', utf32(`\ufeff${clean}`).swap32()],
   ])('with %s is the clean text', async (_name, content) => {
     expect(await readText(saved(content))).toBe(clean);
   });
 
   test.each([
     [Buffer.from('a: 1\nb: Zoë\n', 'latin1'), /my file.yaml, line 2: .*save the file as UTF-8/],
-    [utf16('\ufeffa: 1').subarray(0, -1), /cut short/],
-    [Buffer.concat([Buffer.from('a: 1\n'), utf16('b: 2')]), /line 2: .*mixes encodings/],
+    [utf16('\ufeffa: 1').subarray(0, -1), /not UTF-8 or UTF-16/],
+    [utf16(clean), /line 1: .*save the file as UTF-8/],
+    [utf32(`\ufeff${clean}`), /line 1: .*save the file as UTF-8/],
+    [`${clean}\x1a`, /line 3: .*save the file as UTF-8/],
+    [Buffer.concat([Buffer.from('a: 1\n'), utf16('b: 2')]), /line 2: .*not UTF-8 or UTF-16/],
     [gzipSync('a: 1'), /compressed/],
   ])('that cannot be decoded for certain is refused (%#)', async (content, message) => {
     expect(await refusal(readText(saved(content)))).toMatch(message);
+  });
+
+  test('may hold the replacement character itself, as a name from a cloud can', async () => {
+    expect(await readText(saved('a: \ufffd'))).toBe('a: \ufffd');
   });
 
   test('may have a comment in a code page', async () => {
@@ -122,7 +128,7 @@ describe('a document', () => {
 
   test.each([
     ['a:\n\tb: hunter2', /line 2: .*tab/],
-    ['a: 1\nb: 2\na: hunter2', /line 3: this key is also on line 1/],
+    ['a: 1\nb: 2\na: hunter2', /line 3: a key is given twice/],
     ['a: 1\nb: *hunter2', /line 2: .*quotes/],
     ['a: 1\nb: &hunter2\n', /line 2: .*quotes/],
     ['a: 1\nb: !hunter2\n', /line 2: .*quotes/],
@@ -152,6 +158,9 @@ describe('a document', () => {
     }
     const levels = Array.from({ length: 12 }, (_, n) => `k${n + 1}: &k${n + 1} [${`*k${n},`.repeat(10)}]`);
     expect(await refusal(parseDocument(`k0: &k0 x\n${levels.join('\n')}`, 'f'))).toMatch(/line 7: .*1000000 values/);
+    expect(await refusal(parseDocument(`- &a x\n${'- *a\n'.repeat(10_000)}`, 'f'))).toContain(
+      '10000 anchors and aliases',
+    );
     const shared = Array.from({ length: 2000 }, (_, n) => `c${n}: {<<: *base}`);
     const { value } = await parseDocument(`base: &base {a: 1}\n${shared.join('\n')}`, 'f');
     expect(value.c1999).toEqual({ a: '1' });
@@ -171,9 +180,9 @@ describe('JSON', () => {
 
   test.each([
     ['', /f is empty/],
-    ['{\n"a": "hunter2",\n}', /line 3: .*remove the comma/],
+    ['{\n"a": "hunter2",\n}', /line 3: .*a comma too many/],
     ['{\n"a": hunter2}', /line 2: .*double quotes/],
-    ['{\n"a": "hunter2"\n"b": 1}', /line 3: .*expected ","/],
+    ['{\n"a": "hunter2"\n"b": 1}', /line 3: .*comma expected/],
     ['{\n"a": "hunter2', /line 2: .*cut short/],
     ['{\n"a": "C:\\hunter2"}', /line 2: .*backslash/],
     ['{"a": 1,\n"\\u0061": "hunter2"}', /line 2: a key is given twice/],

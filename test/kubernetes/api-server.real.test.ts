@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
@@ -8,13 +8,12 @@ import { loadConfig } from '../../src/config/config.ts';
 import { sleep } from '../../src/plugin/index.ts';
 import { spawnDaemon, until } from '../daemon/process.ts';
 import { type ApiServer, runTool, startApiServer } from '../lab/kubernetes/api-server.ts';
-import { BARE_DEFINITIONS, deployment, deprovision, provision } from '../lab/kubernetes/hive.ts';
+import { deployment, deprovision, HIVE_DEFINITIONS, provision } from '../lab/kubernetes/hive.ts';
 import { relayTo } from '../lab/kubernetes/relay.ts';
 import { scratchDir } from '../support/cli.ts';
 import { A, B, cluster, Site } from '../sweeper/support.ts';
 
 const fromRoot = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const REAL_DEFINITIONS = fromRoot('../shared/data/hive-crds');
 const HIVE_KINDS = 'clusterdeployments,clusterprovisions,clusterdeprovisions';
 const list = (items: object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
 
@@ -83,12 +82,10 @@ it('destroys nothing where Hive is not installed', async () => {
   expect(await site.sweep()).toMatchObject({ code: 1, states: { [A]: 'unknown' } });
 });
 
-describe.for(['bare', 'real'])("Hive's objects, under %s definitions", (definitions) => {
-  const isAbsent = definitions === 'real' && !existsSync(REAL_DEFINITIONS);
+describe("Hive's objects", () => {
   const hive = { live: [{ hive: {} }], sweep: { grace: 0, dueIfUnknownToHive: true } };
   beforeAll(async () => {
-    const source = definitions === 'real' && !isAbsent ? REAL_DEFINITIONS : '-';
-    await api.kubectl(['apply', '--server-side', '--force-conflicts', '-f', source], list(BARE_DEFINITIONS));
+    await api.kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], list(HIVE_DEFINITIONS));
     await until(
       () =>
         api.kubectl(['get', HIVE_KINDS]).then(
@@ -98,8 +95,7 @@ describe.for(['bare', 'real'])("Hive's objects, under %s definitions", (definiti
       500,
     );
   });
-  beforeEach(async ({ skip }) => {
-    skip(isAbsent, `${REAL_DEFINITIONS} is absent`);
+  beforeEach(async () => {
     await api.kubectl(['delete', HIVE_KINDS, '--all', '-n', 'default']);
   });
 
@@ -155,7 +151,7 @@ describe('an API server out of reach', () => {
     ['Hive', { live: [{ hive: {} }], state: {} }],
     ['the state', {}],
   ])('stops all deletion when it holds %s', async (_, config) => {
-    await api.kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], list(BARE_DEFINITIONS));
+    await api.kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], list(HIVE_DEFINITIONS));
     const [relay, site] = [await relayTo(api.port), siteWith(cluster('ci-due', 9), config)];
     site.env.KUBECONFIG = api.kubeconfig(token, relay.port);
     await until(async () => (await site.sweep()).states['ci-due'] === 'marked', 500);

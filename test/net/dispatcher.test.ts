@@ -1,4 +1,4 @@
-import { X509Certificate } from 'node:crypto';
+import { generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import http from 'node:http';
@@ -85,7 +85,8 @@ describe('TLS', () => {
     expect(await get(url, { ca })).not.toContain('reply');
     expect(await get(url, { ca, cert: theirs.cert, key: theirs.key })).toBe('reply 1');
     expect(await get(url, { ca, cert: theirs.cert + theirs.key })).toBe('reply 2');
-    expect(await get(url, { ca, cert: theirs.cert, key: ours.key })).toMatch(/^fatal: .*belong together/);
+    const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs8', format: 'pem' });
+    expect(await get(url, { ca, cert: theirs.cert, key })).toMatch(/^fatal: .*belong together/);
   });
 
   test('sends nothing to a server that does not match the pin', async () => {

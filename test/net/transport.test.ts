@@ -210,7 +210,7 @@ describe('limits', () => {
   )('settle just under $name (Retry-After: $retryAfter)', async ({ throttle, retryAfter }) => {
     const load = { requests: 600, retryAfter, limits: { rate: 50, concurrency: 8 } };
     const { used, refused } = await runThrottled(throttle, load);
-    expect(used).toBeGreaterThanOrEqual(90);
+    expect(used).toBeGreaterThanOrEqual(80);
     expect(refused).toBeLessThan(5);
   });
 

@@ -1,11 +1,11 @@
-import { azureOverHost } from '../providers/azure/in-memory.ts';
+import { azure } from '../../providers/azure/entry.ts';
 import { specs } from './azure/spec.ts';
 import { buildUpstream } from './azure/upstream.ts';
 import { build } from './azure/world.ts';
 import { checkPromises } from './harness/properties.ts';
 
 checkPromises({
-  entry: azureOverHost,
+  entry: azure,
   specs,
   build: (spec) => (spec.producer === 'openshift' ? build(spec) : buildUpstream(spec)),
   quickCases: 50,

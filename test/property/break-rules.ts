@@ -56,7 +56,7 @@ const BREAKAGES: Breakage[] = [
     edits: [
       [
         'planAfresh(this.#target,',
-        'planAfresh({ scan: () => new this.#plan.ownership.estate.constructor({ resources: [], gaps: this.#plan.ownership.estate.gaps, scanned: [] }) },',
+        'planAfresh({ scan: () => new this.#plan.ownership.inventory.constructor({ resources: [], gaps: this.#plan.ownership.inventory.gaps, scanned: [] }) },',
       ],
     ],
   },

@@ -4,8 +4,7 @@ import { Readable, Writable } from 'node:stream';
 import type { Front, Middleware } from '../../simulators/shared/server.ts';
 import type { Io } from '../../src/cli/io.ts';
 import { runCli } from '../../src/cli/program.ts';
-import { untilAborted } from '../../src/engine/signals.ts';
-import type { Host, Http, HttpReply, ProviderEntry } from '../../src/plugin/index.ts';
+import { type Host, type Http, type HttpReply, type ProviderEntry, untilAborted } from '../../src/plugin/index.ts';
 import { pause } from './virtual-clock.ts';
 
 type Answerer = Pick<Front, 'answer'>;
@@ -29,7 +28,7 @@ function httpTo(front: Answerer, host: Host): Http {
         const reply = {
           status: answer.status,
           headers: lowerCased(answer.headers),
-          body: hasBody ? (answer.body ?? '') : '',
+          body: !hasBody ? '' : answer.status > 300 ? host.redact(answer.body ?? '') : (answer.body ?? ''),
         };
         request.validate?.(reply);
         return reply;

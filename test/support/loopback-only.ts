@@ -1,4 +1,4 @@
-// nock does not see undici's own agents, so the guard sits below both, at the socket.
+// The guard sits at the socket, below every HTTP client.
 import net from 'node:net';
 
 const connect = net.Socket.prototype.connect;

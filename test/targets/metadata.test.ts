@@ -1,10 +1,9 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readMetadata } from '../../src/targets/metadata.ts';
 import { cli, scratchDir } from '../support/cli.ts';
 
-const SAMPLES = '../shared/data/user-files';
 const providers = [{ name: 'openstack' }, { name: 'azure' }];
 
 function saved(content: string | Buffer) {
@@ -42,16 +41,15 @@ test.each([
   expect(code).toBe(2);
 });
 
-test('reads the sample files', async ({ skip }) => {
-  skip(!existsSync(SAMPLES), `${SAMPLES} is absent`);
-  expect(await readMetadata(`${SAMPLES}/openstack-minimal.metadata.json`, providers)).toMatchObject({
-    cluster: 'example-x7k2p',
-    provider: 'openstack',
-    section: { cloud: 'openstack' },
-  });
-  expect(await readMetadata(`${SAMPLES}/azure.metadata.json`, providers)).toMatchObject({
-    cluster: 'my-azure-cluster-wsvdn',
-    provider: 'azure',
-    section: { cloudname: 'AzurePublicCloud', resourcegroupname: '' },
-  });
+test.each([
+  ['openstack', { cloud: 'ci', identifier: { openshiftClusterID: 'shop-x7k2p' } }, { cloud: 'ci' }],
+  [
+    'azure',
+    { armEndpoint: '', cloudName: 'AzurePublicCloud', region: 'westeurope', resourceGroupName: '' },
+    { cloudname: 'AzurePublicCloud', resourcegroupname: '' },
+  ],
+])("reads the installer's one-line file for %s", async (provider, written, section) => {
+  const common = { clusterName: 'shop', clusterID: '0b1c2d3e-0000-4000-8000-000000000001', infraID: 'shop-x7k2p' };
+  const text = JSON.stringify({ ...common, [provider]: written, featureSet: '', customFeatureSet: null });
+  expect(await readMetadata(saved(text), providers)).toMatchObject({ cluster: 'shop-x7k2p', provider, section });
 });

@@ -1,131 +1,60 @@
-import { existsSync } from 'node:fs';
-import { type ConnectRequest, groupBy, type Host, isRecord, UsageError } from '../../../src/plugin/index.ts';
+import {
+  CloudError,
+  type ConnectRequest,
+  type Host,
+  messageOf,
+  readCertificates,
+  UsageError,
+} from '../../../src/plugin/index.ts';
+import { Rest, sendJson } from '../client/rest.ts';
+import { sdkClient } from '../client/sdk.ts';
 import { textSetting } from '../settings.ts';
+import { endpointsOf } from './clouds.ts';
+import { credentialFor } from './credential.ts';
+import { findLogin } from './methods.ts';
+import { Tokens } from './tokens.ts';
 
-type Principal = { tenantId: string; clientId: string };
+const CLI_HINT = '. No other credentials were found: set AZURE_AUTH_LOCATION or the AZURE_* variables, or run az login';
 
-export type Proof =
-  | ({ type: 'secret'; secret: string } & Principal)
-  | ({ type: 'certificate'; path: string; password?: string } & Principal)
-  | ({ type: 'federated'; tokenFile: string } & Principal)
-  | { type: 'cli'; tenantId?: string }
-  | { type: 'managed-identity'; clientId?: string };
-
-export interface Login {
-  proof: Proof;
-  /** Where it came from, for messages. */
-  source: string;
-  subscription?: string;
-}
-
-const DEFAULT_FILE = '~/.azure/osServicePrincipal.json';
-const METHODS = ['file', 'environment', 'workload-identity', 'cli', 'managed-identity'];
-
-/** Decides how to log in, and sends nothing. A managed identity is used only when it is asked for by name. */
-export async function findLogin(request: ConnectRequest, host: Host): Promise<Login> {
-  const { env } = host;
-  const namedFile = textSetting(request, 'azureAuthFile') ?? (env.AZURE_AUTH_LOCATION || undefined);
-  const method = textSetting(request, 'azureLogin') ?? (namedFile ? 'file' : methodOf(host));
-  const subscription = env.AZURE_SUBSCRIPTION_ID?.trim() || undefined;
-  switch (method) {
-    case 'file': {
-      const file = await readAuthFile(namedFile ?? DEFAULT_FILE, host);
-      return { proof: fileProof(file), source: file.path, subscription: file.get('subscriptionId') ?? subscription };
-    }
-    case 'environment':
-      return { proof: environmentProof(env), source: 'the AZURE_* variables', subscription };
-    case 'workload-identity': {
-      const tokenFile = variable(env, 'AZURE_FEDERATED_TOKEN_FILE');
-      return {
-        proof: { type: 'federated', ...principalOf(env), tokenFile },
-        source: 'workload identity',
-        subscription,
-      };
-    }
-    case 'cli':
-      return {
-        proof: { type: 'cli', tenantId: env.AZURE_TENANT_ID || undefined },
-        source: 'the Azure CLI',
-        subscription,
-      };
-    case 'managed-identity': {
-      const file = namedFile ? await readAuthFile(namedFile, host) : undefined;
-      return {
-        proof: { type: 'managed-identity', clientId: file?.get('clientId') ?? (env.AZURE_CLIENT_ID || undefined) },
-        source: 'the managed identity',
-        subscription: file?.get('subscriptionId') ?? subscription,
-      };
-    }
-    default:
-      throw new UsageError(`there is no Azure login method "${method}"; choose from ${METHODS.join(', ')}`);
-  }
-}
-
-function methodOf(host: Host): string {
-  const { env } = host;
-  if (env.AZURE_CLIENT_SECRET || env.AZURE_CLIENT_CERTIFICATE_PATH) return 'environment';
-  if (env.AZURE_FEDERATED_TOKEN_FILE) return 'workload-identity';
-  // Half a login is a mistake, and must not end in somebody else's.
-  if (env.AZURE_CLIENT_ID) return 'environment';
-  return existsSync(host.resolvePath(DEFAULT_FILE)) ? 'file' : 'cli';
-}
-
-function variable(env: Host['env'], name: string): string {
-  const value = env[name]?.trim();
-  if (!value) throw new UsageError(`the Azure login needs ${name}, which is not set`);
-  return value;
-}
-
-function principalOf(env: Host['env']): Principal {
-  return { tenantId: variable(env, 'AZURE_TENANT_ID'), clientId: variable(env, 'AZURE_CLIENT_ID') };
-}
-
-function environmentProof(env: Host['env']): Proof {
-  const { AZURE_CLIENT_SECRET: secret, AZURE_CLIENT_CERTIFICATE_PATH: path } = env;
-  if (secret) return { type: 'secret', ...principalOf(env), secret };
-  if (path) return { type: 'certificate', ...principalOf(env), path, password: env.AZURE_CLIENT_CERTIFICATE_PASSWORD };
-  throw new UsageError(
-    'the Azure login needs AZURE_CLIENT_SECRET, AZURE_CLIENT_CERTIFICATE_PATH or AZURE_FEDERATED_TOKEN_FILE; ' +
-      'for a managed identity, pass --azure-login managed-identity',
-  );
-}
-
-interface AuthFile {
-  path: string;
-  get(key: string): string | undefined;
-}
-
-/** The installer reads this file with Go, which ignores the case of keys. */
-async function readAuthFile(name: string, host: Host): Promise<AuthFile> {
-  const path = host.resolvePath(name);
-  const document = await host.readDocument(path);
-  if (!isRecord(document)) throw new UsageError(`${path} is not an osServicePrincipal.json: it holds no object`);
-  const spellings = groupBy(Object.keys(document), (key) => key.trim().toLowerCase());
+/** Gives the clients for Resource Manager and Graph. Tokens are renewed until `life` aborts. */
+export async function logIn(
+  request: ConnectRequest,
+  host: Host,
+  life: AbortSignal,
+): Promise<{ rest: Rest; graph?: Rest; subscription?: string }> {
+  const endpoints = endpointsOf(request, host.env);
+  const { method, source, subscription } = await findLogin(request, host);
+  // Microsoft's libraries use HTTP_PROXY for https too.
+  const http = host.http({ ca: await readAuthorities(request, host), proxyVariables: ['https_proxy', 'http_proxy'] });
+  // A managed identity is asked at an address that no proxy can reach.
+  const direct = host.http({ proxyVariables: [] });
+  // The login library hides why a request failed.
+  let networkError: CloudError | undefined;
+  const client = sdkClient(({ method: verb, url, headers, body }) => {
+    const sent = { method: verb, url, headers: headers.toJSON(), body: body as string | undefined };
+    networkError = undefined;
+    return sendJson(url.startsWith('https:') ? http : direct, { ...sent, service: 'login', signal: life }).catch(
+      (error: unknown) => {
+        if (error instanceof CloudError) networkError = error;
+        throw error;
+      },
+    );
+  });
+  const credentials = await credentialFor(method, endpoints, client, host);
+  const tokens = new Tokens(credentials, endpoints.arm, host);
+  await tokens.get(request.signal).catch((error: unknown) => {
+    const why = messageOf(networkError ?? error) + (method.type === 'cli' ? CLI_HINT : '');
+    throw new UsageError(`cannot log in to ${endpoints.login} with ${source}: ${why}`);
+  });
+  const { graph } = endpoints;
   return {
-    path,
-    get(key: string): string | undefined {
-      const [spelt = key, twin] = spellings.get(key.toLowerCase()) ?? [];
-      const where = host.locate(document, [twin ?? spelt]) ?? path;
-      if (twin !== undefined) throw new UsageError(`${where}: ${key} is given twice`);
-      const value = document[spelt] ?? '';
-      if (typeof value !== 'string') throw new UsageError(`${where}: ${key} must be text`);
-      return (/secret|password/i.test(key) ? value : value.trim()) || undefined;
-    },
+    rest: new Rest(endpoints.arm, http, tokens),
+    graph: graph === undefined ? undefined : new Rest(graph, http, new Tokens(credentials, graph, host)),
+    subscription: textSetting(request, 'subscription') ?? subscription,
   };
 }
 
-function fileProof(file: AuthFile): Proof {
-  const required = (key: string): string => {
-    const value = file.get(key);
-    if (value === undefined) throw new UsageError(`${file.path} has no ${key}`);
-    return value;
-  };
-  const [path, secret] = [file.get('clientCertificate'), file.get('clientSecret')];
-  const principal = (): Principal => ({ tenantId: required('tenantId'), clientId: required('clientId') });
-  if (path) return { type: 'certificate', ...principal(), path, password: file.get('clientCertificatePassword') };
-  if (secret) return { type: 'secret', ...principal(), secret };
-  throw new UsageError(
-    `${file.path} has neither clientSecret nor clientCertificate; check how its keys are spelt. ` +
-      'For a managed identity, pass --azure-login managed-identity',
-  );
+async function readAuthorities(request: ConnectRequest, host: Host): Promise<string[] | undefined> {
+  const file = textSetting(request, 'armCaFile');
+  return file === undefined ? undefined : [await readCertificates(file, host)];
 }

@@ -1,5 +1,5 @@
 import type { AccessToken, TokenCredential } from '@azure/identity';
-import { CloudError, type Host, messageOf } from '../../../src/plugin/index.ts';
+import { CloudError, type Host, messageOf, untilAborted } from '../../../src/plugin/index.ts';
 import type { CredentialFactory } from './credential.ts';
 
 const RENEW_BEFORE_MS = 120_000;
@@ -25,13 +25,8 @@ export class Tokens {
     this.#login ??= this.#logIn().finally(() => {
       this.#login = undefined;
     });
-    const login = this.#login;
     // The login goes on for whoever else waits for it.
-    return new Promise((resolve, reject) => {
-      const abort = (): void => reject(signal.reason);
-      signal.addEventListener('abort', abort);
-      void login.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-    });
+    return untilAborted(this.#login, signal);
   }
 
   /** The cloud has refused this token. The credential goes too, since it would hand out the same one again. */

@@ -1,17 +1,17 @@
-import { CloudError } from '../../../src/plugin/index.ts';
-import { specOf } from '../kinds/index.ts';
-import type { ChildListing, Spec } from '../kinds/shared/kind.ts';
+import { CloudError, type RereadRequest } from '../../../src/plugin/index.ts';
+import type { AzureKind, ChildListing } from '../kinds/shared/kind.ts';
+import { keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { Compute } from './compute.ts';
 import { isFatal, isNotFound, isProvenAbsent, isRejected, isUnsupported, orNothing } from './errors.ts';
 import { groupIdOf, typeOf } from './ids.ts';
-import { type Item, listAt, textAt, toItem } from './records.ts';
+import { type ArmRecord, listAt, textAt, toRecord } from './records.ts';
 import type { Call, Rest } from './rest.ts';
 import { nearestVersion } from './versions.ts';
 
 export const RESOURCES_API = '2021-04-01';
 
 /** For `catch` on the listing of a type: undefined if this cloud has none, so that the generic listing must do. */
-export function orUnlisted({ listing }: Spec): (error: unknown) => undefined {
+export function orUnlisted({ listing }: AzureKind): (error: unknown) => undefined {
   return orNothing(listing === 'if-offered' ? isRejected : isUnsupported);
 }
 
@@ -36,19 +36,28 @@ export class Arm {
   /** The service and URL for a request about this resource. */
   async call(id: string, signal: AbortSignal, query: Record<string, string> = {}): Promise<Call> {
     if (!this.holds(id)) throw new CloudError('fatal', `${id} is in another subscription`);
-    const { service, apiVersion } = specOf(id);
+    const { service, apiVersion } = kindOf(id);
     const version = apiVersion ?? (await this.#newestVersion(typeOf(id), id, signal));
     return { service, signal, url: this.rest.url(id, { 'api-version': version, ...query }) };
   }
 
   /** Undefined if it is not there. */
-  async read(id: string, signal: AbortSignal): Promise<Item | undefined> {
+  async read(id: string, signal: AbortSignal): Promise<ArmRecord | undefined> {
     return this.#get(id, signal).catch(orNothing(isNotFound));
   }
 
   /** Like `read`, for something that a listing has just shown. */
-  async confirm(id: string, signal: AbortSignal): Promise<Item | undefined> {
-    return this.#get(id, signal).catch(orNothing(specOf(id).apiVersion ? isNotFound : isProvenAbsent));
+  async confirm(id: string, signal: AbortSignal): Promise<ArmRecord | undefined> {
+    return this.#get(id, signal).catch(orNothing(kindOf(id).apiVersion ? isNotFound : isProvenAbsent));
+  }
+
+  /** The keys of the users that a body names. It may go on naming one that has gone. */
+  async usersAmong(references: string[], { goes, signal }: RereadRequest): Promise<string[]> {
+    const users = [...new Set(references.map(resourceIdOf))].map(async (id) => {
+      const hasGone = !goes(keyOf(id)) && this.holds(id) && !(await this.confirm(id, signal));
+      return hasGone ? [] : keyOf(id);
+    });
+    return (await Promise.all(users)).flat();
   }
 
   async isGroupBeingDeleted(id: string, signal: AbortSignal): Promise<boolean> {
@@ -61,20 +70,30 @@ export class Arm {
     path: string,
     query: Record<string, string>,
     signal: AbortSignal,
-    map: (item: Item) => Value,
+    map: (record: ArmRecord) => Value,
   ): Promise<Value[]> {
-    return this.rest.list({ service, signal, url: this.rest.url(path, query) }, (raw) => map(toItem(raw)));
+    return this.rest.list({ service, signal, url: this.rest.url(path, query) }, (raw) => map(toRecord(raw)));
+  }
+
+  /** All of a kind in the subscription or in a group, from the kind's own provider. */
+  listType<Value>(
+    within: string,
+    { service, type, apiVersion = '' }: AzureKind,
+    signal: AbortSignal,
+    map: (record: ArmRecord) => Value,
+  ): Promise<Value[]> {
+    return this.list(service, `${within}/providers/${type}`, { 'api-version': apiVersion }, signal, map);
   }
 
   /** Undefined if this cloud has no such listing, and null if the parent has gone. */
   async listChildren<Value>(
     parentId: string,
-    { spec, path, otherPath }: { spec: Spec } & ChildListing,
+    { kind, path, otherPath }: { kind: AzureKind } & ChildListing,
     signal: AbortSignal,
-    map: (item: Item) => Value,
+    map: (record: ArmRecord) => Value,
   ): Promise<Value[] | null | undefined> {
     const list = (at: string): Promise<Value[]> =>
-      this.list(spec.service, `${parentId}/${at}`, { 'api-version': spec.apiVersion ?? '' }, signal, map);
+      this.list(kind.service, `${parentId}/${at}`, { 'api-version': kind.apiVersion ?? '' }, signal, map);
     try {
       return await list(path);
     } catch (error) {
@@ -85,8 +104,8 @@ export class Arm {
     }
   }
 
-  async #get(id: string, signal: AbortSignal): Promise<Item> {
-    return toItem({ id, ...(await this.rest.get(await this.call(id, signal))) });
+  async #get(id: string, signal: AbortSignal): Promise<ArmRecord> {
+    return toRecord({ id, ...(await this.rest.get(await this.call(id, signal))) });
   }
 
   async #newestVersion(type: string, id: string, signal: AbortSignal): Promise<string> {
@@ -101,10 +120,10 @@ export class Arm {
       this.#namespaces.delete(namespace);
       throw error;
     });
-    const entry = listAt(answer, 'resourceTypes').find(
+    const draft = listAt(answer, 'resourceTypes').find(
       (one) => textAt(one, 'resourceType')?.toLowerCase() === rest.join('/'),
     );
     // A wrong guess is refused with a list of the right ones.
-    return nearestVersion(listAt(entry, 'apiVersions').map(String)) ?? RESOURCES_API;
+    return nearestVersion(listAt(draft, 'apiVersions').map(String)) ?? RESOURCES_API;
   }
 }

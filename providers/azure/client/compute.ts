@@ -1,6 +1,7 @@
 import { ComputeManagementClient, type VirtualMachine } from '@azure/arm-compute';
 import type { Usage } from '../../../src/plugin/index.ts';
 import { laterPage, PageGuard, type Rest } from './rest.ts';
+import { sdkClient } from './sdk.ts';
 
 /** Typed reads of virtual machines through Microsoft's client. Tokens, retries and origins stay with `Rest`. */
 export class Compute {
@@ -47,12 +48,10 @@ export class Compute {
     let pages = 0;
     const client = new ComputeManagementClient({ getToken: () => Promise.resolve(null) }, this.#subscription, {
       endpoint: this.#rest.endpoint,
-      httpClient: {
-        sendRequest: async ({ url }) => {
-          guard.follow(url);
-          return (await this.#rest.send({ service: 'compute', signal, url }).catch(laterPage(pages++ === 0))).response;
-        },
-      },
+      httpClient: sdkClient(({ url }) => {
+        guard.follow(url);
+        return this.#rest.send({ service: 'compute', signal, url }).catch(laterPage(pages++ === 0));
+      }),
     });
     for (const { name } of client.pipeline.getOrderedPolicies()) client.pipeline.removePolicy({ name });
     return client;

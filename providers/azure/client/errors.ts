@@ -1,4 +1,4 @@
-import { CloudError, type FailureKind, failureKindOf, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, type FailureKind, failureKindOf, isRecord, parseJson } from '../../../src/plugin/index.ts';
 
 /** Most "in use" refusals are a 400, so the code decides. */
 const IN_USE = /InUse|CannotBeDeleted|^CannotDelete|^OperationNotAllowed$|^ResourceGroupDeletionBlocked$/;
@@ -22,14 +22,6 @@ const GONE = new Set(['ResourceNotFound', 'ResourceGroupNotFound', 'ParentResour
 const UNREGISTERED =
   /^(MissingSubscriptionRegistration|SubscriptionNotRegistered|NoRegisteredProviderFound|InvalidResource(Type|Namespace))$/;
 const LONGEST_MESSAGE = 600;
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ''));
-  } catch {
-    return undefined;
-  }
-}
 
 /** Reads `{error: {code}}`, a bare `{code}` and `{Error: {Code}}`. The details of a group's failure name the blockers. */
 export function faultOf(body: unknown): { code?: string; message: string } {

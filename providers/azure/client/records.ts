@@ -2,14 +2,14 @@ import { CloudError, isRecord } from '../../../src/plugin/index.ts';
 import { nameOf } from './ids.ts';
 
 /** A resource as Resource Manager sends it. Only the id is relied on; all else is read with the helpers below. */
-export interface Item extends Record<string, unknown> {
+export interface ArmRecord extends Record<string, unknown> {
   id: string;
   name: string;
   /** A DNS record's metadata stands in for them. */
   tags: Record<string, string>;
 }
 
-export function toItem(raw: Record<string, unknown>): Item {
+export function toRecord(raw: Record<string, unknown>): ArmRecord {
   const { id } = raw;
   if (typeof id !== 'string' || !id.startsWith('/')) throw new CloudError('transient', 'a listed resource has no id');
   const isDnsRecord = /\/(private)?dnszones\/[^/]+\/[a-z]{1,5}\/[^/]+$/i.test(id);
@@ -50,11 +50,11 @@ export function idsAt(value: unknown, ...paths: string[]): string[] {
 }
 
 /** Tag names ignore case. */
-export function tagOf({ tags }: Pick<Item, 'tags'>, name: string): string | undefined {
+export function tagOf({ tags }: Pick<ArmRecord, 'tags'>, name: string): string | undefined {
   return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 
-export function createdAtOf(item: Item): string | undefined {
+export function createdAtOf(record: ArmRecord): string | undefined {
   const paths = [
     'createdTime',
     'properties.timeCreated',
@@ -62,7 +62,7 @@ export function createdAtOf(item: Item): string | undefined {
     'properties.createdOn',
     'systemData.createdAt',
   ];
-  const [value] = paths.flatMap((path) => listAt(item, path));
+  const [value] = paths.flatMap((path) => listAt(record, path));
   // Azure leaves the zone out of some times, and means UTC.
   const time =
     value instanceof Date

@@ -1,9 +1,14 @@
-import { createHttpHeaders, createPipelineRequest, type HttpMethods } from '@azure/core-rest-pipeline';
-import { CloudError, isRecord } from '../../../src/plugin/index.ts';
+import {
+  CloudError,
+  type Http,
+  type HttpReply,
+  type HttpRequest,
+  isRecord,
+  parseJson,
+} from '../../../src/plugin/index.ts';
 import type { Tokens } from '../auth/tokens.ts';
-import { refusal } from './errors.ts';
+import { faultOf, refusal } from './errors.ts';
 import { Versions } from './versions.ts';
-import { labelOf, type Reply, type Wire } from './wire.ts';
 
 const MOST_PAGES = 20_000;
 /** With a new token or another API version. */
@@ -14,9 +19,37 @@ export interface Call {
   signal: AbortSignal;
   /** From `Rest.url`, or a link that the cloud gave. */
   url: string;
-  method?: HttpMethods;
+  method?: string;
   body?: unknown;
   etag?: string;
+}
+
+export interface Reply extends HttpReply {
+  /** The body, parsed. */
+  json: unknown;
+}
+
+/** Never the query: a poll link's is signed. */
+function labelOf({ method, url }: Pick<HttpRequest, 'method' | 'url'>): string {
+  return `${method} ${new URL(url).pathname}`;
+}
+
+export async function sendJson(http: Http, request: HttpRequest): Promise<Reply> {
+  const label = labelOf(request);
+  let json: unknown;
+  // The network provider says "busy" with a 429, which must not slow everything else down.
+  const isBusy = (): boolean => faultOf(json).code === 'RetryableErrorDueToAnotherOperation';
+  const reply = await http.request({
+    ...request,
+    label,
+    validate({ status, body }): void {
+      json = parseJson(body);
+      if (status < 300 && json === undefined && body.trim())
+        throw new CloudError('transient', `${label}: the reply is not JSON; is a proxy in the way?`);
+    },
+    isFinal: ({ status }) => status === 429 && isBusy(),
+  });
+  return { ...reply, json, status: reply.status === 429 && isBusy() ? 409 : reply.status };
 }
 
 /** Notices a listing that would never end. */
@@ -34,14 +67,14 @@ export class PageGuard {
 export class Rest {
   readonly endpoint: string;
   readonly #origin: string;
-  readonly #wire: Wire;
+  readonly #http: Http;
   readonly #tokens: Tokens;
   readonly #versions = new Versions();
 
-  constructor(endpoint: string, wire: Wire, tokens: Tokens) {
+  constructor(endpoint: string, http: Http, tokens: Tokens) {
     this.endpoint = endpoint;
     this.#origin = new URL(endpoint).origin;
-    this.#wire = wire;
+    this.#http = http;
     this.#tokens = tokens;
   }
 
@@ -67,32 +100,35 @@ export class Rest {
     let url = this.#versions.apply(wanted);
     for (let tries = 1; ; tries++) {
       const token = await this.#tokens.get(signal);
-      const headers = createHttpHeaders({ Authorization: `Bearer ${token}`, Accept: 'application/json' });
-      if (body !== undefined) headers.set('Content-Type', 'application/json');
-      if (etag !== undefined) headers.set('If-Match', etag);
-      const request = createPipelineRequest({
-        url,
+      const reply = await sendJson(this.#http, {
+        service,
+        signal,
         method,
-        headers,
-        body: body === undefined ? undefined : JSON.stringify(body),
+        url,
+        headers: {
+          authorization: `Bearer ${token}`,
+          accept: 'application/json',
+          ...(body !== undefined && { 'content-type': 'application/json' }),
+          ...(etag !== undefined && { 'if-match': etag }),
+        },
+        body: JSON.stringify(body),
       });
-      const reply = await this.#wire.send(service, request, signal);
       if (reply.status < 300) return reply;
       const next = reply.status === 401 ? url : this.#versions.learn(wanted, url, reply);
-      if (next === undefined || tries === MOST_TRIES) throw refusal(labelOf(request), reply.status, reply.body);
+      if (next === undefined || tries === MOST_TRIES) throw refusal(labelOf({ method, url }), reply.status, reply.json);
       if (reply.status === 401) this.#tokens.discard(token);
       url = next;
     }
   }
 
   async get(call: Call): Promise<Record<string, unknown>> {
-    const { body } = await this.send(call);
-    if (isRecord(body)) return body;
+    const { json } = await this.send(call);
+    if (isRecord(json)) return json;
     throw new CloudError('transient', `${labelOf({ method: 'GET', url: call.url })}: the reply holds no object`);
   }
 
   /** Maps page by page, so that no raw listing is ever held whole. A page may be empty and still have a successor. */
-  async list<Value>(call: Call, map: (item: Record<string, unknown>) => Value): Promise<Value[]> {
+  async list<Value>(call: Call, map: (record: Record<string, unknown>) => Value): Promise<Value[]> {
     const values: Value[] = [];
     const guard = new PageGuard();
     for (let url = call.url, first = true; ; first = false) {
@@ -100,7 +136,7 @@ export class Rest {
       if (!Array.isArray(page.value) || !page.value.every(isRecord)) {
         throw new CloudError('transient', `${labelOf({ method: 'GET', url: call.url })}: the reply holds no list`);
       }
-      for (const item of page.value) values.push(map(item));
+      for (const record of page.value) values.push(map(record));
       const next = page.nextLink ?? page['@odata.nextLink'];
       if (!next) return values;
       if (typeof next !== 'string') throw new CloudError('transient', 'the link to the next page is not a URL');

@@ -1,5 +1,5 @@
+import type { HttpReply } from '../../../src/plugin/index.ts';
 import { offeredVersions } from './errors.ts';
-import type { Reply } from './wire.ts';
 
 const VERSION = /(?<=[?&]api-version=)[^&]*/;
 
@@ -20,10 +20,10 @@ export class Versions {
   }
 
   /** The URL to try next, if this is a refusal of the version in the one that was sent. */
-  learn(url: string, sent: string, { status, body }: Reply): string | undefined {
+  learn(url: string, sent: string, { status, body }: HttpReply): string | undefined {
     if (status !== 400 && status !== 404) return undefined;
     const [wanted = '', refused = ''] = [VERSION.exec(url)?.[0], VERSION.exec(sent)?.[0]];
-    const offered = offeredVersions(JSON.stringify(body) ?? '');
+    const offered = offeredVersions(body);
     const version = wanted && !offered.includes(refused) ? nearestVersion(offered, wanted) : undefined;
     if (version === undefined) return undefined;
     this.#substitutes.set(keyOf(url, wanted), version);

@@ -1,12 +1,12 @@
 import { idsAt } from '../client/records.ts';
-import { COMPUTE_API, type Spec } from './shared/kind.ts';
+import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
 
-export const availabilitySet: Spec = {
-  kind: 'availability-set',
+export const availabilitySet: AzureKind = {
+  name: 'availability-set',
   type: 'Microsoft.Compute/availabilitySets',
   service: 'compute',
   apiVersion: COMPUTE_API,
   listing: 'if-offered',
   needs: ['virtual-machine'],
-  describe: (item) => ({ usedBy: idsAt(item, 'properties.virtualMachines') }),
+  describe: (record) => ({ usedBy: idsAt(record, 'properties.virtualMachines') }),
 };

@@ -1,21 +1,24 @@
-import { idsAt, type Item, listAt, textAt } from '../client/records.ts';
+import { CloudError, type StepContext } from '../../../src/plugin/index.ts';
+import type { Arm } from '../client/arm.ts';
+import { ArmOperation, isUnderWay } from '../client/operation.ts';
+import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
 import { isMachinePart } from '../marks/names.ts';
-import { type Facts, NETWORK_API, type Spec } from './shared/kind.ts';
+import { type AzureKind, type Facts, NETWORK_API } from './shared/kind.ts';
 
 const ADDRESSES = 'properties.ipConfigurations.properties';
 
-export const networkInterface: Spec = {
-  kind: 'network-interface',
+export const networkInterface: AzureKind = {
+  name: 'network-interface',
   type: 'Microsoft.Network/networkInterfaces',
   service: 'network',
   apiVersion: NETWORK_API,
   listing: 'always',
   needs: ['virtual-machine', 'public-ip'],
   isNamedFor: (name, cluster) => isMachinePart(name, cluster, '-nic'),
-  describe(item: Item): Facts {
-    const usedBy = idsAt(item, 'properties.virtualMachine');
-    const [madeFor] = idsAt(item, 'properties.privateEndpoint', 'properties.privateLinkService');
-    const takes = listAt(item, `${ADDRESSES}.publicIPAddress`)
+  describe(record: ArmRecord): Facts {
+    const usedBy = idsAt(record, 'properties.virtualMachine');
+    const [madeFor] = idsAt(record, 'properties.privateEndpoint', 'properties.privateLinkService');
+    const takes = listAt(record, `${ADDRESSES}.publicIPAddress`)
       .filter((address) => textAt(address, 'properties.deleteOption')?.toLowerCase() === 'delete')
       .flatMap((address) => textAt(address, 'id') ?? []);
     const used = [
@@ -26,11 +29,33 @@ export const networkInterface: Spec = {
       'applicationSecurityGroups',
     ];
     return {
-      traits: { idle: usedBy.length || madeFor || !item.properties ? undefined : 'attached to no machine' },
-      uses: idsAt(item, 'properties.networkSecurityGroup', ...used.map((name) => `${ADDRESSES}.${name}`)),
+      traits: { idle: usedBy.length || madeFor || !record.properties ? undefined : 'attached to no machine' },
+      uses: idsAt(record, 'properties.networkSecurityGroup', ...used.map((name) => `${ADDRESSES}.${name}`)),
       usedBy,
       takes,
       madeFor,
     };
   },
+  actions: ({ arm }, usual) => ({
+    ...usual,
+    async remove(resource, context) {
+      if (resource.data.record) await mendIfFailed(arm, resource.data.record, context);
+      return usual.remove(resource, context);
+    },
+  }),
 };
+
+/** An interface in the state Failed may refuse to go until it has been written back unchanged. */
+async function mendIfFailed(arm: Arm, record: ArmRecord, { signal, wait }: StepContext): Promise<void> {
+  const etag = textAt(record, 'etag');
+  // Without an ETag, the write could bring back what another run has just deleted.
+  if (textAt(record, 'properties.provisioningState') !== 'Failed' || etag === undefined) return;
+  try {
+    const call = await arm.call(record.id, signal);
+    const reply = await arm.rest.send({ ...call, method: 'PUT', body: record, etag });
+    if (isUnderWay(reply)) await wait(new ArmOperation(arm.rest, call.service, async () => 'gone', reply));
+  } catch (error) {
+    // The delete is tried all the same, and its answer is the one to report.
+    if (!(error instanceof CloudError) || error.kind === 'changed') throw error;
+  }
+}

@@ -1,24 +1,24 @@
-import { idsAt, type Item, tagOf, textAt, textsAt } from '../client/records.ts';
+import { type ArmRecord, idsAt, tagOf, textAt, textsAt } from '../client/records.ts';
 import { servicesOf } from '../marks/claims.ts';
-import { type Facts, NETWORK_API, type Spec } from './shared/kind.ts';
+import { type AzureKind, type Facts, NETWORK_API } from './shared/kind.ts';
 
-export const publicIp: Spec = {
-  kind: 'public-ip',
+export const publicIp: AzureKind = {
+  name: 'public-ip',
   type: 'Microsoft.Network/publicIPAddresses',
   service: 'network',
   apiVersion: NETWORK_API,
   listing: 'always',
   needs: ['network-interface', 'load-balancer', 'nat-gateway'],
-  describe(item: Item): Facts {
-    const usedBy = idsAt(item, 'properties.ipConfiguration', 'properties.natGateway');
-    const diesWithUser = textAt(item, 'properties.deleteOption')?.toLowerCase() === 'delete';
-    const unnamed = tagOf(item, 'k8s-azure-cluster-name') === 'kubernetes' && servicesOf(item);
+  describe(record: ArmRecord): Facts {
+    const usedBy = idsAt(record, 'properties.ipConfiguration', 'properties.natGateway');
+    const diesWithUser = textAt(record, 'properties.deleteOption')?.toLowerCase() === 'delete';
+    const unnamed = tagOf(record, 'k8s-azure-cluster-name') === 'kubernetes' && servicesOf(record);
     return {
-      traits: { idle: usedBy.length || !item.properties ? undefined : 'bound to nothing', usage: { floatingIps: 1 } },
+      traits: { idle: usedBy.length || !record.properties ? undefined : 'bound to nothing', usage: { floatingIps: 1 } },
       usedBy,
       diesWith: diesWithUser ? usedBy.find((id) => /\/networkInterfaces\//i.test(id)) : undefined,
-      uses: idsAt(item, 'properties.publicIPPrefix'),
-      addresses: textsAt(item, 'properties.ipAddress', 'properties.dnsSettings.fqdn', 'id'),
+      uses: idsAt(record, 'properties.publicIPPrefix'),
+      addresses: textsAt(record, 'properties.ipAddress', 'properties.dnsSettings.fqdn', 'id'),
       groupEvidence: unnamed ? 'Service address under the name kubernetes in' : undefined,
     };
   },

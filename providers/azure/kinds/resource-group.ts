@@ -1,13 +1,13 @@
 import { textAt } from '../client/records.ts';
-import type { Spec } from './shared/kind.ts';
+import type { AzureKind } from './shared/kind.ts';
 
-export const resourceGroup: Spec = {
-  kind: 'resource-group',
+export const resourceGroup: AzureKind = {
+  name: 'resource-group',
   type: 'Microsoft.Resources/resourceGroups',
   service: 'resources',
   // The group is where people put a keep mark, so it spares its cluster in a sweep as a network does.
   role: 'network',
   apiVersion: '2021-04-01',
   deleteQuery: { forceDeletionTypes: 'Microsoft.Compute/virtualMachines,Microsoft.Compute/virtualMachineScaleSets' },
-  describe: (item) => ({ manager: textAt(item, 'managedBy') }),
+  describe: (record) => ({ manager: textAt(record, 'managedBy') }),
 };

@@ -1,11 +1,11 @@
-import { idsAt, type Item, listAt, numberAt, textAt } from '../client/records.ts';
-import { COMPUTE_API, type Facts, type Spec } from './shared/kind.ts';
+import { type ArmRecord, idsAt, listAt, numberAt, textAt } from '../client/records.ts';
+import { type AzureKind, COMPUTE_API, type Facts } from './shared/kind.ts';
 import { identitiesOf } from './virtual-machine.ts';
 
 const PROFILE = 'properties.virtualMachineProfile';
 
-export const scaleSet: Spec = {
-  kind: 'scale-set',
+export const scaleSet: AzureKind = {
+  name: 'scale-set',
   type: 'Microsoft.Compute/virtualMachineScaleSets',
   service: 'compute',
   apiVersion: COMPUTE_API,
@@ -13,13 +13,13 @@ export const scaleSet: Spec = {
   listing: 'if-offered',
   needs: ['virtual-machine', 'lock'],
   deleteQuery: { forceDeletion: 'true' },
-  describe(item: Item): Facts {
-    const nics = listAt(item, `${PROFILE}.networkProfile.networkInterfaceConfigurations.properties`);
+  describe(record: ArmRecord): Facts {
+    const nics = listAt(record, `${PROFILE}.networkProfile.networkInterfaceConfigurations.properties`);
     const addresses = nics.flatMap((nic) => listAt(nic, 'ipConfigurations.properties'));
     const [location, name, count] = [
-      textAt(item, 'location'),
-      textAt(item, 'sku.name'),
-      numberAt(item, 'sku.capacity'),
+      textAt(record, 'location'),
+      textAt(record, 'sku.name'),
+      numberAt(record, 'sku.capacity'),
     ];
     return {
       traits: { running: count !== 0 },
@@ -28,10 +28,10 @@ export const scaleSet: Spec = {
         ...addresses.flatMap((one) =>
           idsAt(one, 'subnet', 'loadBalancerBackendAddressPools', 'loadBalancerInboundNatPools'),
         ),
-        ...idsAt(item, `${PROFILE}.storageProfile.imageReference`),
-        ...identitiesOf(item),
+        ...idsAt(record, `${PROFILE}.storageProfile.imageReference`),
+        ...identitiesOf(record),
       ],
-      principalId: textAt(item, 'identity.principalId'),
+      principalId: textAt(record, 'identity.principalId'),
       size: location && name && count ? { location, name, count } : undefined,
     };
   },

@@ -1,6 +1,6 @@
 import { type Claim, type Resource, STAMP_KEY } from '../../../src/plugin/index.ts';
 import { typeOf } from '../client/ids.ts';
-import { type Item, tagOf } from '../client/records.ts';
+import { type ArmRecord, tagOf } from '../client/records.ts';
 
 export const INSTALLER_PREFIX = 'kubernetes.io_cluster.';
 export const CAPZ_PREFIX = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
@@ -17,8 +17,8 @@ export interface Marks {
 }
 
 /** `clusterId` is the cluster that the command names. */
-export function marksOf(item: Pick<Item, 'tags'> & { id?: string }, clusterId?: string): Marks {
-  const { tags } = item;
+export function marksOf(record: Pick<ArmRecord, 'tags'> & { id?: string }, clusterId?: string): Marks {
+  const { tags } = record;
   const claims: [Claim, string][] = [];
   let shared: Marks['shared'];
   for (const [key, value] of Object.entries(tags)) {
@@ -32,7 +32,7 @@ export function marksOf(item: Pick<Item, 'tags'> & { id?: string }, clusterId?: 
       else if (value !== 'shared') claims.push([{ cluster, strength: 'hint', evidence, onlyIfKnown: true }, key]);
       else if (cluster) shared = (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value });
     } else if (CLOUD_PROVIDER_KEYS.has(lower)) {
-      const strength = cloudProviderStrength(item);
+      const strength = cloudProviderStrength(record);
       if (strength && value && value !== 'kubernetes')
         claims.push([{ cluster: value, strength, evidence, nameKind: 'controller' }, key]);
     } else if (lower === STAMP_KEY) {
@@ -50,14 +50,14 @@ export function marksOf(item: Pick<Item, 'tags'> & { id?: string }, clusterId?: 
 }
 
 /** The Services that the cloud provider made an address for. It empties the list just before it releases the address. */
-export function servicesOf(item: Pick<Item, 'tags'>): string | undefined {
-  return tagOf(item, 'k8s-azure-service') || (tagOf(item, 'service') ?? tagOf(item, 'k8s-azure-service'));
+export function servicesOf(record: Pick<ArmRecord, 'tags'>): string | undefined {
+  return tagOf(record, 'k8s-azure-service') || (tagOf(record, 'service') ?? tagOf(record, 'k8s-azure-service'));
 }
 
 /** To the cloud provider, an address that names no Service is the user's, whichever cluster it names. */
-function cloudProviderStrength(item: Pick<Item, 'tags'> & { id?: string }): Claim['strength'] | undefined {
-  if (typeOf(item.id ?? '') !== 'microsoft.network/publicipaddresses') return 'mark';
-  const services = servicesOf(item);
+function cloudProviderStrength(record: Pick<ArmRecord, 'tags'> & { id?: string }): Claim['strength'] | undefined {
+  if (typeOf(record.id ?? '') !== 'microsoft.network/publicipaddresses') return 'mark';
+  const services = servicesOf(record);
   return services === undefined ? undefined : services ? 'mark' : 'hint';
 }
 
@@ -72,12 +72,12 @@ export function ownersOf({ claims }: Pick<Marks, 'claims'>): string[] {
 }
 
 /** The mark of Azure's own rg-cleanup. */
-export function keepMarkOf(item: Pick<Item, 'tags'>): string | undefined {
-  return tagOf(item, 'do-not-delete') === undefined ? undefined : 'the tag DO-NOT-DELETE';
+export function keepMarkOf(record: Pick<ArmRecord, 'tags'>): string | undefined {
+  return tagOf(record, 'do-not-delete') === undefined ? undefined : 'the tag DO-NOT-DELETE';
 }
 
-export function producerOf(item: Item): string | undefined {
-  const keys = Object.keys(item.tags).map((key) => key.toLowerCase());
+export function producerOf(record: ArmRecord): string | undefined {
+  const keys = Object.keys(record.tags).map((key) => key.toLowerCase());
   if (keys.some((key) => key.startsWith(CAPZ_PREFIX))) return 'cluster-api';
   if (keys.some((key) => CLOUD_PROVIDER_KEYS.has(key))) return 'cloud-provider';
   return keys.some((key) => key.startsWith(CCOCTL_PREFIX)) ? 'ccoctl' : undefined;

@@ -1,36 +1,15 @@
 import { groupBy, type Inheritance, labelsOf, type Link, type Resource } from '../../../src/plugin/index.ts';
 import { groupIdOf, parentIdOf, typeOf } from '../client/ids.ts';
-import { createdAtOf, type Item, textAt } from '../client/records.ts';
-import { factsOf, keyOf, otherResource, resourceIdOf, specOf } from '../kinds/index.ts';
-import type { Facts, Spec } from '../kinds/shared/kind.ts';
+import { type ArmRecord, createdAtOf, textAt } from '../client/records.ts';
+import { otherResource } from '../kinds/index.ts';
+import { type AzureKind, type Data, type Facts, isDnsRecord } from '../kinds/shared/kind.ts';
+import { factsOf, keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { keepMarkOf, type Marks, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
 
-/** How one scan looked, so that a fresh read can look in the same way. All of the scan's resources share it. */
-export interface Sighting {
-  skip: ReadonlySet<string>;
-  clusterId?: string;
-}
-
-export interface Data {
-  sighting: Sighting;
-  /** The body of a fresh read. */
-  item?: Item;
-  /** For a DNS record. */
-  etag?: string;
-  pointsAt?: string;
-  /** For a tie: the resource that it is an entry in, and the tags or attachment to take off. */
-  hostId?: string;
-  tags?: Record<string, string>;
-  attachmentId?: string;
-  /** For an attachment: a `shared` tag says that the cluster only borrowed the network. */
-  isBorrowed?: boolean;
-  appId?: string;
-}
-
 /** A resource while its scan is being put together. */
-export interface Entry {
+export interface Draft {
   resource: Resource<Data>;
-  spec: Spec;
+  kind: AzureKind;
   facts: Facts;
   /** The key of its group. A group is in none. */
   group?: string;
@@ -41,80 +20,76 @@ export interface Entry {
   detailed: boolean;
 }
 
-export type Entries = Map<string, Entry>;
+const NO_DATA = {};
 
-export function toEntry(item: Item, sighting: Sighting, detailed: boolean): Entry {
-  const { id } = item;
-  const spec = specOf(id);
+export type Drafts = Map<string, Draft>;
+
+export function toDraft(record: ArmRecord, clusterId: string | undefined, detailed: boolean): Draft {
+  const { id } = record;
+  const kind = kindOf(id);
   const key = keyOf(id);
-  const { traits, ...facts } = factsOf(item);
-  const marks = marksOf(item, sighting.clusterId);
+  const { traits, ...facts } = factsOf(record);
+  const marks = marksOf(record, clusterId);
   const groupId = groupIdOf(id);
   const resource: Resource<Data> = {
     key,
-    kind: spec.kind,
+    kind: kind.name,
     id,
     idIgnoresCase: true,
-    name: displayName(item, spec),
-    createdAt: createdAtOf(item),
-    status: textAt(item, 'properties.provisioningState') ?? (spec === otherResource ? typeOf(id) : undefined),
+    name: displayName(record, kind),
+    createdAt: createdAtOf(record),
+    status: textAt(record, 'properties.provisioningState') ?? (kind === otherResource ? typeOf(id) : undefined),
     claims: marks.claims,
     links: [],
-    role: spec.role,
-    labels: labelsOf(item.tags),
-    keepMark: keepMarkOf(item),
-    producer: producerOf(item),
-    data: isDnsRecord(spec)
-      ? { sighting, etag: textAt(item, 'etag'), pointsAt: facts.addresses?.join() }
-      : { sighting },
+    role: kind.role,
+    labels: labelsOf(record.tags),
+    keepMark: keepMarkOf(record),
+    producer: producerOf(record),
+    data: isDnsRecord(kind) ? { etag: textAt(record, 'etag'), pointsAt: facts.addresses?.join() } : NO_DATA,
   };
   for (const [name, value] of Object.entries(traits ?? {}))
     if (value !== undefined) Object.assign(resource, { [name]: value });
   const group = groupId && groupId !== id ? keyOf(groupId) : undefined;
-  return { resource, spec, facts, group, owners: ownersOf(marks), shared: marks.shared, detailed };
-}
-
-export function isDnsRecord({ type }: Spec): boolean {
-  return type.endsWith('/*');
+  return { resource, kind, facts, group, owners: ownersOf(marks), shared: marks.shared, detailed };
 }
 
 /** A record goes by its full name. */
-function displayName({ id, name }: Item, spec: Spec): string {
-  if (!isDnsRecord(spec)) return name;
+function displayName({ id, name }: ArmRecord, kind: AzureKind): string {
+  if (!isDnsRecord(kind)) return name;
   const zone = id.split('/').at(-3) ?? '';
   return name === '@' ? zone : `${name}.${zone}`;
 }
 
-/** The entry that a reference in a body stands for. */
-export function referenced(entries: Entries, reference: string | undefined): Entry | undefined {
+/** The draft that a reference in a body stands for. */
+export function referenced(drafts: Drafts, reference: string | undefined): Draft | undefined {
   return reference === undefined
     ? undefined
-    : (entries.get(keyOf(reference)) ?? entries.get(keyOf(resourceIdOf(reference))));
+    : (drafts.get(keyOf(reference)) ?? drafts.get(keyOf(resourceIdOf(reference))));
 }
 
-export function groupOf(entries: Entries, { group }: Entry): Entry | undefined {
-  return group === undefined ? undefined : entries.get(group);
+export function groupOf(drafts: Drafts, { group }: Draft): Draft | undefined {
+  return group === undefined ? undefined : drafts.get(group);
 }
 
-export function parentOf(entries: Entries, { resource }: Entry): Entry | undefined {
+export function parentOf(drafts: Drafts, { resource }: Draft): Draft | undefined {
   const id = parentIdOf(resource.id);
-  return id === undefined ? undefined : entries.get(keyOf(id));
+  return id === undefined ? undefined : drafts.get(keyOf(id));
 }
 
-/** The entries of these kinds, by the key of what they are nested in. */
-export function childrenByParent(entries: Entries, ...specs: Spec[]): Map<string, Entry[]> {
+/** The drafts of these kinds, by the key of what they are nested in. */
+export function childrenByParent(drafts: Drafts, ...wanted: AzureKind[]): Map<string, Draft[]> {
   return groupBy(
-    [...entries.values()].filter(({ spec }) => specs.includes(spec)),
+    [...drafts.values()].filter(({ kind }) => wanted.includes(kind)),
     ({ resource }) => keyOf(parentIdOf(resource.id) ?? ''),
   );
 }
 
-export function inherit({ resource }: Entry, rule: Inheritance): void {
+export function inherit({ resource }: Draft, rule: Inheritance): void {
   resource.inherits = (resource.inherits ?? []).concat(rule);
 }
 
 /** Both ends often report one link, which is kept once. */
-export function link(from: Resource, relation: Link['relation'], to: Resource, sameCluster?: boolean): void {
+export function link(from: Resource, relation: Link['relation'], to: Resource, more?: Partial<Link>): void {
   if (from === to || from.links.some((other) => other.to === to.key && other.relation === relation)) return;
-  from.links.push(sameCluster ? { relation, to: to.key, sameCluster } : { relation, to: to.key });
+  from.links.push({ relation, to: to.key, ...more });
 }

@@ -1,8 +1,9 @@
 import { type Protection, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Arm } from '../client/arm.ts';
 import { nameOf } from '../client/ids.ts';
-import { resourceIdOf } from '../kinds/index.ts';
-import { type Data, type Entries, link, referenced, type Sighting } from './drafts.ts';
+import type { Data } from '../kinds/shared/kind.ts';
+import { resourceIdOf } from '../kinds/shared/lookup.ts';
+import { type Drafts, link, referenced } from './drafts.ts';
 
 const HOLDER = 'outside-holder';
 
@@ -10,7 +11,7 @@ const HOLDER = 'outside-holder';
  * Users that no listing shows, and that only the body of what they use names. Each blocks that, and is protected, since
  * nothing here could remove it.
  */
-export function outsideHolders(entries: Entries, arm: Arm, sighting: Sighting): Resource<Data>[] {
+export function outsideHolders(drafts: Drafts, arm: Arm): Resource<Data>[] {
   const holders = new Map<string, Resource<Data>>();
   const holderFor = (id: string, protection: Protection): Resource<Data> => {
     const key = resourceKey(HOLDER, id.toLowerCase());
@@ -23,12 +24,12 @@ export function outsideHolders(entries: Entries, arm: Arm, sighting: Sighting): 
       claims: [],
       links: [],
       protection,
-      data: { sighting },
+      data: {},
     };
     holders.set(key, holder);
     return holder;
   };
-  for (const { resource, facts } of entries.values()) {
+  for (const { resource, facts } of drafts.values()) {
     for (const reference of facts.usedBy ?? []) {
       if (arm.holds(reference)) continue;
       const id = resourceIdOf(reference);
@@ -40,7 +41,7 @@ export function outsideHolders(entries: Entries, arm: Arm, sighting: Sighting): 
         reason: `links subnet ${resource.name} to ${holder ?? 'a service'}`,
         remedy: 'take that service out of the subnet',
       };
-      link(referenced(entries, holder)?.resource ?? holderFor(id, protection), 'uses', resource);
+      link(referenced(drafts, holder)?.resource ?? holderFor(id, protection), 'uses', resource);
     }
   }
   return [...holders.values()];

@@ -1,10 +1,12 @@
 import { groupBy } from '../../../src/plugin/index.ts';
-import { privateDnsLink, privateDnsRecord, privateDnsZone } from '../kinds/dns.ts';
-import { managedIdentity } from '../kinds/identity.ts';
+import { managedIdentity } from '../kinds/managed-identity.ts';
+import { privateDnsLink } from '../kinds/private-dns-link.ts';
+import { privateDnsRecord } from '../kinds/private-dns-record.ts';
+import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { storageAccount } from '../kinds/storage-account.ts';
 import { INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
 import { isDomainOf, isMachinePart, middleOf } from '../marks/names.ts';
-import { childrenByParent, type Entries, type Entry, inherit, link } from './drafts.ts';
+import { childrenByParent, type Draft, type Drafts, inherit, link } from './drafts.ts';
 
 const EVIDENCE = 'named by the installer for the cluster, in';
 /** An account's name has room for this much, and for five random characters. */
@@ -31,30 +33,30 @@ const NAMES: Record<string, (name: string, id: string) => boolean> = {
 };
 
 /** Up to OpenShift 4.12 the installer tagged its group and nothing in it, so what it made there is known by name. */
-export function inheritByInstallerNames(entries: Entries): void {
-  const unmarked = [...entries.values()].filter(({ owners, shared }) => !owners.length && !shared);
-  const inZones = childrenByParent(entries, privateDnsRecord, privateDnsLink);
+export function inheritByInstallerNames(drafts: Drafts): void {
+  const unmarked = [...drafts.values()].filter(({ owners, shared }) => !owners.length && !shared);
+  const inZones = childrenByParent(drafts, privateDnsRecord, privateDnsLink);
   for (const [key = '', contents] of groupBy(unmarked, ({ group }) => group)) {
-    const group = entries.get(key);
+    const group = drafts.get(key);
     const [id, other] = group?.owners ?? [];
     if (!group || id === undefined || other !== undefined || !isTaggedBy(INSTALLER_PREFIX, id, group.resource))
       continue;
-    for (const entry of contents) {
-      if (!NAMES[entry.spec.kind]?.(entry.resource.name, id)) continue;
-      inherit(entry, { from: [key], evidence: EVIDENCE });
-      entry.owners = [id];
+    for (const draft of contents) {
+      if (!NAMES[draft.kind.name]?.(draft.resource.name, id)) continue;
+      inherit(draft, { from: [key], evidence: EVIDENCE });
+      draft.owners = [id];
     }
-    for (const zone of contents.filter(({ spec }) => spec === privateDnsZone))
+    for (const zone of contents.filter(({ kind }) => kind === privateDnsZone))
       inheritZone(zone, inZones.get(zone.resource.key) ?? [], key, id);
     inheritAccounts(contents, key, id);
   }
 }
 
 /** The zone is named after the cluster and not its id, so what is in it has to agree. */
-function inheritZone(zone: Entry, contents: Entry[], group: string, id: string): void {
+function inheritZone(zone: Draft, contents: Draft[], group: string, id: string): void {
   const { name } = zone.resource;
   const network = contents.find(
-    ({ spec, resource }) => spec === privateDnsLink && resource.name === `${id}-network-link`,
+    ({ kind, resource }) => kind === privateDnsLink && resource.name === `${id}-network-link`,
   );
   const api = contents.find(({ resource }) => resource.name === `api-int.${name}`);
   if (api && isDomainOf(name, id)) {
@@ -65,9 +67,9 @@ function inheritZone(zone: Entry, contents: Entry[], group: string, id: string):
   zone.owners = [id];
 }
 
-function inheritAccounts(contents: Entry[], group: string, id: string): void {
-  const accounts = contents.filter(({ spec }) => spec === storageAccount);
-  const identity = contents.find(({ spec, owners }) => spec === managedIdentity && owners.length);
+function inheritAccounts(contents: Draft[], group: string, id: string): void {
+  const accounts = contents.filter(({ kind }) => kind === storageAccount);
+  const identity = contents.find(({ kind, owners }) => kind === managedIdentity && owners.length);
   const stem = `imageregistry${id.replaceAll('-', '')}`.slice(0, ACCOUNT_STEM);
   const registries = accounts.filter(
     ({ resource: { name } }) => name.startsWith(stem) && name.length >= stem.length + 5,

@@ -1,23 +1,23 @@
-import { CloudError, type Compactor, type ScanLog } from '../../../src/plugin/index.ts';
-import { type Arm, orUnlisted, RESOURCES_API } from '../client/arm.ts';
+import { CloudError, type Compactor, type ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
+import { orUnlisted, RESOURCES_API } from '../client/arm.ts';
 import { orNothing } from '../client/errors.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
-import { type Item, textAt, toItem } from '../client/records.ts';
-import { dnsZone, isZoneApex, privateDnsLink } from '../kinds/dns.ts';
-import { childSpecsOf, keyOf, scopeOf, SPECS } from '../kinds/index.ts';
+import { type ArmRecord, textAt, toRecord } from '../client/records.ts';
+import { dnsZone } from '../kinds/dns-zone.ts';
+import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
-import type { Spec } from '../kinds/shared/kind.ts';
+import { isZoneApex } from '../kinds/shared/dns.ts';
+import type { AzureKind, Cloud } from '../kinds/shared/kind.ts';
+import { childKindsOf, keyOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
-import type { ScanOptions } from '../settings.ts';
-import { type Entries, type Entry, groupOf, type Sighting, toEntry } from './drafts.ts';
-import type { History } from './history.ts';
+import { type Draft, type Drafts, groupOf, toDraft } from './drafts.ts';
 import { ZoneChoice } from './private-zones.ts';
 
 export const ALL_RESOURCES = 'resources';
 
 /** What a gap calls the listing of one resource's children. */
-export function childScope(spec: Spec, parentId: string): string {
-  return `${scopeOf(spec.kind)} of ${nameOf(groupIdOf(parentId) ?? '')}/${nameOf(parentId)}`.toLowerCase();
+export function childScope(kind: AzureKind, parentId: string): string {
+  return `${scopeOf(kind.name)} of ${nameOf(groupIdOf(parentId) ?? '')}/${nameOf(parentId)}`.toLowerCase();
 }
 
 export function groupScope(groupId: string): string {
@@ -28,7 +28,7 @@ export function isNarrowScope(scope: string): boolean {
   return /^resource-group | of /.test(scope);
 }
 
-export function machineItem({
+export function machineRecord({
   id,
   tags,
   location,
@@ -39,31 +39,27 @@ export function machineItem({
   tags?: unknown;
   location?: string;
   identity?: unknown;
-}): Item {
-  return toItem({ id, tags, location, identity, properties });
+}): ArmRecord {
+  return toRecord({ id, tags, location, identity, properties });
 }
 
-export interface SurveyRequest {
-  arm: Arm;
+/** One scan, as its reads share it. */
+export interface Scan extends Cloud, Required<ScanRequest> {
   log: ScanLog;
-  sighting: Sighting;
-  options: ScanOptions;
-  history: History;
-  signal: AbortSignal;
 }
 
 /** Finds what exists in a subscription. The generic listing shows every type; each type's own provider has the last word. */
-export class Survey {
-  readonly entries: Entries = new Map();
-  readonly #request: SurveyRequest;
+export class Listings {
+  readonly drafts: Drafts = new Map();
+  readonly #request: Scan;
   /** Kinds whose own listing failed or was skipped. */
-  readonly #unread = new Set<Spec>();
+  readonly #unread = new Set<AzureKind>();
   readonly #confirmed = new Set<string>();
   /** The keys of groups that hold something with a cluster's mark. */
   readonly #markedGroups = new Set<string | undefined>();
   readonly #compactor: Compactor;
 
-  constructor(request: SurveyRequest, compactor: Compactor) {
+  constructor(request: Scan, compactor: Compactor) {
     this.#compactor = compactor;
     this.#request = request;
   }
@@ -73,56 +69,56 @@ export class Survey {
     const inGroup = (name: string): string => `${arm.root}/resourceGroups/${name}`;
     await Promise.all([
       this.#listGeneric(ALL_RESOURCES, `${arm.root}/resources`, false),
-      this.#listGeneric(scopeOf(resourceGroup.kind), `${arm.root}/resourcegroups`, true),
-      ...SPECS.filter(({ listing }) => typeof listing === 'string').map((spec) => this.#listType(spec)),
+      this.#listGeneric(scopeOf(resourceGroup.name), `${arm.root}/resourcegroups`, true),
+      ...kinds.filter(({ listing }) => typeof listing === 'string').map((kind) => this.#listType(kind)),
       // A subscription's listing silently omits what may not be read. Asking for the group itself shows the refusal.
       options.baseDomainResourceGroup && this.#listType(dnsZone, inGroup(options.baseDomainResourceGroup)),
     ]);
     await this.#confirmGroups(options.resourceGroup && inGroup(options.resourceGroup));
-    await this.#confirmAll((entry) => !parentIdOf(entry.resource.id));
-    const zones = new ZoneChoice(this.entries, this.#request);
+    await this.#confirmAll((draft) => !parentIdOf(draft.resource.id));
+    const zones = new ZoneChoice(this.drafts, this.#request);
     await Promise.all([
-      ...[...this.entries.values()]
-        .filter((entry) => typeof entry.spec.listing === 'string' && zones.isReadWhole(entry))
-        .map((entry) => this.#listChildren(entry)),
+      ...[...this.drafts.values()]
+        .filter((draft) => typeof draft.kind.listing === 'string' && zones.isReadWhole(draft))
+        .map((draft) => this.#listChildren(draft)),
       ...zones.forLinksOnly.map((zone) => this.#listChildren(zone, false, privateDnsLink)),
     ]);
     zones.remember();
     await this.#confirmAll(() => true);
-    for (const entry of this.entries.values()) this.#addEmbedded(entry);
+    for (const draft of this.drafts.values()) this.#addEmbedded(draft);
   }
 
-  add(entry: Entry): void {
-    const { key, id } = entry.resource;
+  add(draft: Draft): void {
+    const { key, id } = draft.resource;
     if (!this.#request.arm.holds(id) || isZoneApex(id)) return;
-    const earlier = this.entries.get(key);
-    const [kept, other] = earlier?.detailed && !entry.detailed ? [earlier, entry] : [entry, earlier];
+    const earlier = this.drafts.get(key);
+    const [kept, other] = earlier?.detailed && !draft.detailed ? [earlier, draft] : [draft, earlier];
     kept.resource.createdAt ??= other?.resource.createdAt;
-    this.entries.set(key, kept);
+    this.drafts.set(key, kept);
     if (kept.owners.length) this.#markedGroups.add(kept.group);
   }
 
-  #detailed = (item: Item): Entry => this.#toEntry(item, true);
+  #detailed = (record: ArmRecord): Draft => this.#toDraft(record, true);
 
   /** Most resources are listed twice, and most of a cluster's bear the same marks, so what repeats is stored once. */
-  #toEntry(item: Item, detailed: boolean): Entry {
+  #toDraft(record: ArmRecord, detailed: boolean): Draft {
     const compactor = this.#compactor;
-    const entry = toEntry(item, this.#request.sighting, detailed);
-    const { resource } = entry;
+    const draft = toDraft(record, this.#request.options.clusterId, detailed);
+    const { resource } = draft;
     resource.key = compactor.text(resource.key);
     resource.labels = compactor.shared(resource.labels);
     resource.claims = resource.claims.map((claim) => compactor.shared(claim));
-    entry.group = compactor.text(entry.group);
-    entry.owners = compactor.shared(entry.owners);
-    return entry;
+    draft.group = compactor.text(draft.group);
+    draft.owners = compactor.shared(draft.owners);
+    return draft;
   }
 
   /** Unfiltered, since a tag filter drops the tags from the answer. */
   async #listGeneric(scope: string, path: string, detailed: boolean): Promise<void> {
     const { arm, log, signal } = this.#request;
-    const list = (query: object): Promise<Entry[]> =>
-      arm.list('resources', path, { 'api-version': RESOURCES_API, ...query }, signal, (item) =>
-        this.#toEntry(item, detailed),
+    const list = (query: object): Promise<Draft[]> =>
+      arm.list('resources', path, { 'api-version': RESOURCES_API, ...query }, signal, (record) =>
+        this.#toDraft(record, detailed),
       );
     const isBadRequest = (error: unknown): boolean => error instanceof CloudError && error.status === 400;
     const found = await log.read(
@@ -130,107 +126,99 @@ export class Survey {
       scope,
       async () => (await list({ $expand: 'createdTime' }).catch(orNothing(isBadRequest))) ?? list({}),
     );
-    for (const entry of found ?? []) this.add(entry);
+    for (const draft of found ?? []) this.add(draft);
   }
 
-  async #listType(spec: Spec, within = this.#request.arm.root): Promise<void> {
+  async #listType(kind: AzureKind, within = this.#request.arm.root): Promise<void> {
     const { arm, log, signal } = this.#request;
-    const list = (): Promise<Entry[]> =>
-      spec === virtualMachine
-        ? arm.compute.listMachines(signal, (machine) => this.#detailed(machineItem(machine)))
-        : arm.list(
-            spec.service,
-            `${within}/providers/${spec.type}`,
-            { 'api-version': spec.apiVersion ?? '' },
-            signal,
-            this.#detailed,
-          );
+    const list = (): Promise<Draft[]> =>
+      kind === virtualMachine
+        ? arm.compute.listMachines(signal, (machine) => this.#detailed(machineRecord(machine)))
+        : arm.listType(within, kind, signal, this.#detailed);
     const found = await log.read(
-      spec.service,
-      scopeOf(spec.kind),
-      async () => (await list().catch(orUnlisted(spec))) ?? [],
+      kind.service,
+      scopeOf(kind.name),
+      async () => (await list().catch(orUnlisted(kind))) ?? [],
     );
-    if (!found) this.#unread.add(spec);
-    for (const entry of found ?? []) this.add(entry);
+    if (!found) this.#unread.add(kind);
+    for (const draft of found ?? []) this.add(draft);
   }
 
   /** Reads the groups that the listing may have missed, or may show after their end. */
   async #confirmGroups(named: string | undefined): Promise<void> {
     const { arm, log, history, signal } = this.#request;
     const doubtful = new Map<string, string>(named ? [[keyOf(named), named]] : []);
-    for (const { resource, spec, group, owners } of this.entries.values()) {
-      if (spec === resourceGroup && (history.removed.has(resource.key) || resource.status === 'Deleting'))
+    for (const { resource, kind, group, owners } of this.drafts.values()) {
+      if (kind === resourceGroup && (history.removed.has(resource.key) || resource.status === 'Deleting'))
         doubtful.set(resource.key, resource.id);
-      else if (group && owners.length && !this.entries.has(group)) doubtful.set(group, groupIdOf(resource.id) ?? '');
+      else if (group && owners.length && !this.drafts.has(group)) doubtful.set(group, groupIdOf(resource.id) ?? '');
     }
     const gone = new Set<string | undefined>();
     const confirm = async ([key, id]: [string, string]): Promise<void> => {
-      const item = await arm.confirm(id, signal);
+      const record = await arm.confirm(id, signal);
       this.#confirmed.add(key);
-      if (item) this.add(this.#detailed(item));
+      if (record) this.add(this.#detailed(record));
       else gone.add(key);
     };
     await Promise.all([...doubtful].map((pair) => log.read('resources', groupScope(pair[1]), () => confirm(pair))));
     if (!gone.size) return;
-    for (const [key, { group }] of this.entries) if (gone.has(key) || gone.has(group)) this.entries.delete(key);
+    for (const [key, { group }] of this.drafts) if (gone.has(key) || gone.has(group)) this.drafts.delete(key);
   }
 
-  async #confirmAll(fits: (entry: Entry) => boolean): Promise<void> {
+  async #confirmAll(fits: (draft: Draft) => boolean): Promise<void> {
     await Promise.all(
-      [...this.entries.values()]
-        .filter((entry) => this.#isDoubtful(entry) && fits(entry))
-        .map((entry) => this.#confirm(entry)),
+      [...this.drafts.values()]
+        .filter((draft) => this.#isDoubtful(draft) && fits(draft))
+        .map((draft) => this.#confirm(draft)),
     );
   }
 
-  #isDoubtful(entry: Entry): boolean {
-    const { resource, spec, detailed } = entry;
+  #isDoubtful(draft: Draft): boolean {
+    const { resource, kind, detailed } = draft;
     if (this.#confirmed.has(resource.key)) return false;
     if (this.#request.history.removed.has(resource.key)) return true;
-    if (detailed || this.#unread.has(spec)) return false;
-    if (spec.readSingly && this.#markedGroups.has(entry.group)) return true;
-    return typeof spec.listing === 'string' || this.#concernsCluster(entry);
+    if (detailed || this.#unread.has(kind)) return false;
+    if (kind.readSingly && this.#markedGroups.has(draft.group)) return true;
+    return typeof kind.listing === 'string' || this.#concernsCluster(draft);
   }
 
-  #concernsCluster(entry: Entry): boolean {
-    return (
-      entry.owners.length > 0 || entry.shared !== undefined || Boolean(groupOf(this.entries, entry)?.owners.length)
-    );
+  #concernsCluster(draft: Draft): boolean {
+    return draft.owners.length > 0 || draft.shared !== undefined || Boolean(groupOf(this.drafts, draft)?.owners.length);
   }
 
-  async #confirm({ resource: { key, id }, spec }: Entry): Promise<void> {
+  async #confirm({ resource: { key, id }, kind }: Draft): Promise<void> {
     const { arm, log, signal } = this.#request;
     this.#confirmed.add(key);
     const confirm = async (): Promise<void> => {
-      const item = await arm.confirm(id, signal);
-      if (item) this.add(this.#detailed({ ...item, id }));
-      else this.entries.delete(key);
+      const record = await arm.confirm(id, signal);
+      if (record) this.add(this.#detailed({ ...record, id }));
+      else this.drafts.delete(key);
     };
     // The body of a type that we do not know would tell us nothing, so one that cannot be read just stays listed.
-    if (typeof spec.listing === 'string' || spec.readSingly) await log.read(spec.service, scopeOf(spec.kind), confirm);
+    if (typeof kind.listing === 'string' || kind.readSingly) await log.read(kind.service, scopeOf(kind.name), confirm);
     else await confirm().catch(() => signal.throwIfAborted());
   }
 
-  async #listChildren(parent: Entry, owned = this.#concernsCluster(parent), only?: Spec): Promise<void> {
+  async #listChildren(parent: Draft, owned = this.#concernsCluster(parent), only?: AzureKind): Promise<void> {
     const { arm, log, signal } = this.#request;
     const { id, key } = parent.resource;
-    const listed = childSpecsOf(parent.spec).filter(({ spec, onlyIfOwned }) =>
-      only ? spec === only : owned || !onlyIfOwned,
+    const listed = childKindsOf(parent.kind).filter(({ kind, onlyIfOwned }) =>
+      only ? kind === only : owned || !onlyIfOwned,
     );
     const list = async (listing: (typeof listed)[number]): Promise<void> => {
-      const { spec } = listing;
-      const found = await log.read(spec.service, childScope(spec, id), () =>
+      const { kind } = listing;
+      const found = await log.read(kind.service, childScope(kind, id), () =>
         arm.listChildren(id, listing, signal, this.#detailed),
       );
-      if (found === null) this.entries.delete(key);
+      if (found === null) this.drafts.delete(key);
       for (const child of found ?? []) this.add(child);
       await Promise.all((found ?? []).map((child) => this.#listChildren(child, owned)));
     };
     await Promise.all(listed.map(list));
   }
 
-  #addEmbedded({ facts }: Entry): void {
-    for (const raw of facts.embedded ?? []) if (textAt(raw, 'id')) this.add(this.#detailed(toItem(raw as Item)));
+  #addEmbedded({ facts }: Draft): void {
+    for (const raw of facts.embedded ?? []) if (textAt(raw, 'id')) this.add(this.#detailed(toRecord(raw as ArmRecord)));
     facts.embedded = undefined;
   }
 }

@@ -1,11 +1,11 @@
-import type { Protection } from '../../../src/plugin/index.ts';
+import type { History, Protection } from '../../../src/plugin/index.ts';
 import type { Arm } from '../client/arm.ts';
 import { isForbidden, isUnsupported, orNothing } from '../client/errors.ts';
 import { scopesOf } from '../client/ids.ts';
 import { textAt } from '../client/records.ts';
-import { keyOf, scopeOf } from '../kinds/index.ts';
-import { type Entries, groupOf } from './drafts.ts';
-import type { SurveyRequest } from './listings.ts';
+import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
+import { type Drafts, groupOf } from './drafts.ts';
+import type { Scan } from './listings.ts';
 
 interface Lock {
   /** In lower case. */
@@ -22,14 +22,14 @@ const UNREAD_LOCK: Protection = {
 function listLocks(arm: Arm, signal: AbortSignal): Promise<Lock[] | undefined> {
   const path = `${arm.root}/providers/Microsoft.Authorization/locks`;
   return arm
-    .list('locks', path, { 'api-version': '2020-05-01' }, signal, (item): Lock => {
-      const scope = item.id.replace(/\/+/g, '/').replace(/\/providers\/Microsoft\.Authorization\/locks\/[^/]+$/i, '');
-      const level = textAt(item, 'properties.level') ?? 'management';
-      const reason = `is under the ${level} lock ${item.name}`;
+    .list('locks', path, { 'api-version': '2020-05-01' }, signal, (record): Lock => {
+      const scope = record.id.replace(/\/+/g, '/').replace(/\/providers\/Microsoft\.Authorization\/locks\/[^/]+$/i, '');
+      const level = textAt(record, 'properties.level') ?? 'management';
+      const reason = `is under the ${level} lock ${record.name}`;
       return {
         scope: scope.toLowerCase(),
         readOnly: level === 'ReadOnly',
-        protection: { reason, remedy: `have the lock ${item.name} on ${scope} removed` },
+        protection: { reason, remedy: `have the lock ${record.name} on ${scope} removed` },
       };
     })
     .catch(orNothing(isUnsupported));
@@ -38,17 +38,17 @@ function listLocks(arm: Arm, signal: AbortSignal): Promise<Lock[] | undefined> {
 /** Management locks, which hold for their scope and all below it. We never remove one. */
 export class Locks {
   readonly #byScope = new Map<string, Lock>();
-  #refused: ReadonlySet<string> = new Set();
+  #failed?: History['failed'];
 
   /** One listing has the locks of every depth. A login that may not read it learns of a lock from Azure's refusal. */
-  static async read({ arm, log, history, signal }: SurveyRequest): Promise<Locks> {
+  static async read({ arm, log, history, signal }: Scan): Promise<Locks> {
     const locks = new Locks();
     const doWithout = (error: unknown): undefined => {
       if (!isForbidden(error)) throw error;
       log.warn(
         'this login may not read locks, so a plan cannot show them; Azure still refuses to delete what is locked',
       );
-      locks.#refused = history.locked;
+      locks.#failed = history.failed;
       return undefined;
     };
     locks.#add(await log.read('locks', scopeOf('lock'), () => listLocks(arm, signal).catch(doWithout)));
@@ -76,20 +76,20 @@ export class Locks {
 
   /** The lock that has stopped the removal of the resource or tie with this key. */
   met(key: string): Protection | undefined {
-    return this.#refused.has(key) ? UNREAD_LOCK : undefined;
+    return this.#failed?.get(key) === 'ScopeLocked' ? UNREAD_LOCK : undefined;
   }
 
-  protect(entries: Entries): void {
-    for (const entry of entries.values()) {
-      const { manager } = (groupOf(entries, entry) ?? entry).facts;
+  protect(drafts: Drafts): void {
+    for (const draft of drafts.values()) {
+      const { manager } = (groupOf(drafts, draft) ?? draft).facts;
       const managed = manager
         ? { reason: `belongs to a group that ${manager} manages`, remedy: 'delete it through that service' }
         : undefined;
-      entry.resource.protection = this.against('delete', entry.resource.id) ?? this.met(entry.resource.key) ?? managed;
+      draft.resource.protection = this.against('delete', draft.resource.id) ?? this.met(draft.resource.key) ?? managed;
     }
     // A lock on something that no listing shows, such as a blob container, still stops whatever holds it.
     for (const { scope, protection } of this.#byScope.values()) {
-      const holder = [...scopesOf(scope)].map((id) => entries.get(keyOf(id))).find(Boolean);
+      const holder = [...scopesOf(scope)].map((id) => drafts.get(keyOf(id))).find(Boolean);
       if (holder) holder.resource.protection ??= { ...protection, reason: `holds something that ${protection.reason}` };
     }
   }

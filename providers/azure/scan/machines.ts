@@ -1,23 +1,23 @@
 import type { Usage } from '../../../src/plugin/index.ts';
 import { isRejected, orNothing } from '../client/errors.ts';
-import { keyOf } from '../kinds/index.ts';
+import { keyOf } from '../kinds/shared/lookup.ts';
 import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
-import type { Entries } from './drafts.ts';
-import { machineItem, type SurveyRequest } from './listings.ts';
+import type { Drafts } from './drafts.ts';
+import { machineRecord, type Scan } from './listings.ts';
 
 /** Adds power states and sizes. A machine whose state is unknown counts as running. */
-export async function describeMachines(entries: Entries, { arm, log, sighting, signal }: SurveyRequest): Promise<void> {
-  const machines = [...entries.values()].filter(({ facts, owners }) => facts.size && owners.length);
-  if (!machines.length || sighting.skip.has('compute')) return;
+export async function describeMachines(drafts: Drafts, { arm, log, skip, signal }: Scan): Promise<void> {
+  const machines = [...drafts.values()].filter(({ facts, owners }) => facts.size && owners.length);
+  if (!machines.length || skip.has('compute')) return;
   const readStates = async (): Promise<void> => {
-    if (!machines.some(({ spec }) => spec === virtualMachine)) return;
+    if (!machines.some(({ kind }) => kind === virtualMachine)) return;
     const states = await log.read('compute', 'power states', () =>
       arm.compute
-        .listMachines(signal, (machine) => [keyOf(machine.id ?? ''), isRunning(machineItem(machine))] as const, true)
+        .listMachines(signal, (machine) => [keyOf(machine.id ?? ''), isRunning(machineRecord(machine))] as const, true)
         .catch(orNothing(isRejected)),
     );
     for (const [key, running] of states ?? []) {
-      const resource = entries.get(key)?.resource;
+      const resource = drafts.get(key)?.resource;
       if (resource && running !== undefined)
         Object.assign(resource, { running, status: running ? 'running' : 'stopped' });
     }

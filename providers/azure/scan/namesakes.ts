@@ -1,11 +1,12 @@
 import { append, type Claim, groupBy, type ScanLog, STAMP_KEY } from '../../../src/plugin/index.ts';
 import { groupIdOf, nameOf, typeOf } from '../client/ids.ts';
-import { privateDnsLink } from '../kinds/dns.ts';
+import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
-import { subnet, virtualNetwork } from '../kinds/virtual-network.ts';
+import { subnet } from '../kinds/subnet.ts';
+import { virtualNetwork } from '../kinds/virtual-network.ts';
 import { CAPZ_PREFIX, INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
 import type { ScanOptions } from '../settings.ts';
-import { childrenByParent, type Entries, type Entry, groupOf, inherit, parentOf, referenced } from './drafts.ts';
+import { childrenByParent, type Draft, type Drafts, groupOf, inherit, parentOf, referenced } from './drafts.ts';
 
 const HOW_TO_PICK = 'pass --resource-group with the group that holds the machines of the one that is meant';
 
@@ -15,58 +16,58 @@ export function bareName(cluster: string): string {
 }
 
 /** Cluster API's tags hold a cluster's name and not its namespace, so two clusters can bear the same ones. */
-export function tellNamesakesApart(entries: Entries, options: ScanOptions, log: ScanLog): void {
-  const byName = new Map<string, Entry[]>();
-  for (const entry of entries.values()) for (const owner of entry.owners) append(byName, owner, entry);
+export function tellNamesakesApart(drafts: Drafts, options: ScanOptions, log: ScanLog): void {
+  const byName = new Map<string, Draft[]>();
+  for (const draft of drafts.values()) for (const owner of draft.owners) append(byName, owner, draft);
   let places: Places | undefined;
   for (const [name, bearers] of byName) {
     const isFrom = (prefix: string): boolean => bearers.some(({ resource }) => isTaggedBy(prefix, name, resource));
     if (!isFrom(CAPZ_PREFIX) || isFrom(INSTALLER_PREFIX)) continue;
-    places ??= new Places(entries);
+    places ??= new Places(drafts);
     const { clusterId, resourceGroup: group } = options;
     if (name === clusterId && group !== undefined) pick(places, name, bearers, group.toLowerCase(), log);
     else showHomes(places, name, bearers);
-    for (const entry of bearers) if (entry.spec === virtualNetwork || entry.facts.servesApi) setUnique(entry, name);
+    for (const draft of bearers) if (draft.kind === virtualNetwork || draft.facts.servesApi) setUnique(draft, name);
   }
 }
 
 /** Where things are, and what they reach from there. A place is a group's name in lower case. */
 class Places {
-  readonly #entries: Entries;
-  readonly #contents: Map<string, Entry[]>;
-  readonly #subnets: Map<string, Entry[]>;
-  readonly #links: Map<string, Entry[]>;
+  readonly #drafts: Drafts;
+  readonly #contents: Map<string, Draft[]>;
+  readonly #subnets: Map<string, Draft[]>;
+  readonly #links: Map<string, Draft[]>;
 
-  constructor(entries: Entries) {
-    this.#entries = entries;
-    this.#contents = groupBy(entries.values(), (entry) => this.of(entry));
-    this.#subnets = childrenByParent(entries, subnet);
-    this.#links = childrenByParent(entries, privateDnsLink);
+  constructor(drafts: Drafts) {
+    this.#drafts = drafts;
+    this.#contents = groupBy(drafts.values(), (draft) => this.of(draft));
+    this.#subnets = childrenByParent(drafts, subnet);
+    this.#links = childrenByParent(drafts, privateDnsLink);
   }
 
   /** A group that a service manages counts as the place of that service. */
-  of(entry: Entry): string {
-    const { manager = '' } = (groupOf(this.#entries, entry) ?? entry).facts;
-    return nameOf(groupIdOf(manager) ?? groupIdOf(entry.resource.id) ?? '').toLowerCase();
+  of(draft: Draft): string {
+    const { manager = '' } = (groupOf(this.#drafts, draft) ?? draft).facts;
+    return nameOf(groupIdOf(manager) ?? groupIdOf(draft.resource.id) ?? '').toLowerCase();
   }
 
   /** Cluster API keeps a cluster's machines and API in one group, so each such place is one cluster. */
-  homesOf(bearers: Entry[]): Set<string> {
-    const isCore = ({ resource, facts }: Entry): boolean =>
+  homesOf(bearers: Draft[]): Set<string> {
+    const isCore = ({ resource, facts }: Draft): boolean =>
       resource.role === 'machine' ||
       Boolean(facts.servesApi) ||
       typeOf(resource.id) === 'microsoft.containerservice/managedclusters';
-    return new Set(bearers.filter(isCore).map((entry) => this.of(entry)));
+    return new Set(bearers.filter(isCore).map((draft) => this.of(draft)));
   }
 
   /** All that the things in a place use, each with the thing there that leads to it. Marked ones lead first. */
-  reachedFrom(place: string): Map<Entry, Entry> {
-    const reached = new Map<Entry, Entry>();
+  reachedFrom(place: string): Map<Draft, Draft> {
+    const reached = new Map<Draft, Draft>();
     const starts = (this.#contents.get(place) ?? []).toSorted((a, b) => b.owners.length - a.owners.length);
     for (const start of starts) {
       const queue = [start];
-      for (const entry of queue) {
-        for (const next of this.#usedBy(entry)) {
+      for (const draft of queue) {
+        for (const next of this.#usedBy(draft)) {
           if (reached.has(next)) continue;
           reached.set(next, start);
           queue.push(next);
@@ -77,102 +78,100 @@ class Places {
   }
 
   /** For a private zone, or one of its links: the networks that the zone serves. */
-  networksLinkedTo(entry: Entry): Entry[] {
-    const zone = entry.spec === privateDnsLink ? parentOf(this.#entries, entry) : entry;
+  networksLinkedTo(draft: Draft): Draft[] {
+    const zone = draft.kind === privateDnsLink ? parentOf(this.#drafts, draft) : draft;
     const links = this.#links.get(zone?.resource.key ?? '') ?? [];
-    return links.flatMap(({ facts }) => referenced(this.#entries, facts.remote) ?? []);
+    return links.flatMap(({ facts }) => referenced(this.#drafts, facts.remote) ?? []);
   }
 
-  #usedBy(entry: Entry): Entry[] {
-    const { uses = [], attached = [] } = entry.facts;
+  #usedBy(draft: Draft): Draft[] {
+    const { uses = [], attached = [] } = draft.facts;
     return [
-      ...[...uses, ...attached].flatMap((id) => referenced(this.#entries, id) ?? []),
-      ...[entry.spec === subnet ? parentOf(this.#entries, entry) : undefined].filter(
-        (network) => network !== undefined,
-      ),
-      ...(entry.owners.length ? (this.#subnets.get(entry.resource.key) ?? []) : []),
+      ...[...uses, ...attached].flatMap((id) => referenced(this.#drafts, id) ?? []),
+      ...[draft.kind === subnet ? parentOf(this.#drafts, draft) : undefined].filter((network) => network !== undefined),
+      ...(draft.owners.length ? (this.#subnets.get(draft.resource.key) ?? []) : []),
     ];
   }
 }
 
-function rewrite({ resource }: Entry, name: string, change: (claim: Claim) => Partial<Claim>): void {
+function rewrite({ resource }: Draft, name: string, change: (claim: Claim) => Partial<Claim>): void {
   // Equal claims are one shared object.
   resource.claims = resource.claims.map((claim) => (claim.cluster === name ? { ...claim, ...change(claim) } : claim));
 }
 
-function setUnique(entry: Entry, name: string): void {
-  rewrite(entry, name, ({ strength }) => ({ unique: strength === 'mark', ifAmbiguous: HOW_TO_PICK }));
+function setUnique(draft: Draft, name: string): void {
+  rewrite(draft, name, ({ strength }) => ({ unique: strength === 'mark', ifAmbiguous: HOW_TO_PICK }));
 }
 
 /** A cluster that is half built or half gone may lack its network and its API, and still shows by its group or machines. */
-function showHomes(places: Places, name: string, bearers: Entry[]): void {
+function showHomes(places: Places, name: string, bearers: Draft[]): void {
   const homes = places.homesOf(bearers);
   const networks = [...homes]
     .flatMap((home) => [...places.reachedFrom(home).keys()])
-    .filter(({ spec }) => spec === virtualNetwork);
+    .filter(({ kind }) => kind === virtualNetwork);
   // The only other group that Cluster API makes is its network's. With no network in use, that cannot be told.
   const isApart = (place: string): boolean =>
     homes.has(place) || (networks.length > 0 && !networks.some((network) => places.of(network) === place));
-  for (const [place, here] of groupBy(bearers, (entry) => places.of(entry))) {
+  for (const [place, here] of groupBy(bearers, (draft) => places.of(draft))) {
     if (!isApart(place)) continue;
     const signs = here.filter(
-      ({ resource, spec, facts }) => resource.role === 'machine' || (spec === resourceGroup && !facts.manager),
+      ({ resource, kind, facts }) => resource.role === 'machine' || (kind === resourceGroup && !facts.manager),
     );
-    for (const [first] of groupBy(signs, ({ spec }) => spec).values()) if (first) setUnique(first, name);
+    for (const [first] of groupBy(signs, ({ kind }) => kind).values()) if (first) setUnique(first, name);
   }
 }
 
 /** Leaves the name only on what is in the picked group or tied to it. That must still hold when the group has gone. */
-function pick(places: Places, name: string, bearers: Entry[], picked: string, log: ScanLog): void {
+function pick(places: Places, name: string, bearers: Draft[], picked: string, log: ScanLog): void {
   const rivals = [...places.homesOf(bearers)].filter((home) => home !== picked);
-  const theirs = new Map(rivals.flatMap((home) => [...places.reachedFrom(home).keys()].map((entry) => [entry, home])));
+  const theirs = new Map(rivals.flatMap((home) => [...places.reachedFrom(home).keys()].map((draft) => [draft, home])));
   const ours = places.reachedFrom(picked);
-  const theirPlaces = new Set([...theirs.keys()].map((entry) => places.of(entry)));
-  const viaLinks = (zone: Entry): Entry | undefined => {
+  const theirPlaces = new Set([...theirs.keys()].map((draft) => places.of(draft)));
+  const viaLinks = (zone: Draft): Draft | undefined => {
     const linked = places.networksLinkedTo(zone);
     return linked.some((network) => theirs.has(network))
       ? undefined
       : linked.map((network) => ours.get(network)).find(Boolean);
   };
   for (const home of rivals) log.warn(`another cluster named ${name} lives in the group ${home}, and is left alone`);
-  for (const [place, here] of groupBy(bearers, (entry) => places.of(entry))) {
+  for (const [place, here] of groupBy(bearers, (draft) => places.of(draft))) {
     if (place === picked) continue;
-    const networks = here.filter(({ spec }) => spec === virtualNetwork);
+    const networks = here.filter(({ kind }) => kind === virtualNetwork);
     const [network] = networks;
     const viaNetwork = network && networks.length === 1 && !theirPlaces.has(place) ? ours.get(network) : undefined;
     // An annotation can put a Service's address in any group, so with no namesake in sight the name is enough for that.
     const mayBeAnother = rivals.length > 0 || here.some(({ resource }) => isTaggedBy(CAPZ_PREFIX, name, resource));
-    for (const entry of here) {
-      const rival = rivals.includes(place) ? place : theirs.get(entry);
-      if (rival !== undefined) handOver(entry, name, `${name}@${rival}`);
-      else if (mayBeAnother && !entry.resource.labels?.includes(`${STAMP_KEY}=${name}`))
-        doubt(entry, name, picked, ours.get(entry) ?? viaNetwork ?? viaLinks(entry));
+    for (const draft of here) {
+      const rival = rivals.includes(place) ? place : theirs.get(draft);
+      if (rival !== undefined) handOver(draft, name, `${name}@${rival}`);
+      else if (mayBeAnother && !draft.resource.labels?.includes(`${STAMP_KEY}=${name}`))
+        doubt(draft, name, picked, ours.get(draft) ?? viaNetwork ?? viaLinks(draft));
     }
   }
   // One `shared` tag speaks for every cluster of the name.
-  for (const [entry, home] of theirs) {
-    const tags = entry.shared?.get(name);
-    if (tags && entry.shared?.delete(name)) entry.shared.set(`${name}@${home}`, tags);
+  for (const [draft, home] of theirs) {
+    const tags = draft.shared?.get(name);
+    if (tags && draft.shared?.delete(name)) draft.shared.set(`${name}@${home}`, tags);
   }
 }
 
-function handOver(entry: Entry, name: string, rival: string): void {
-  rewrite(entry, name, () => ({ cluster: rival }));
-  entry.owners = entry.owners.map((owner) => (owner === name ? rival : owner));
+function handOver(draft: Draft, name: string, rival: string): void {
+  rewrite(draft, name, () => ({ cluster: rival }));
+  draft.owners = draft.owners.map((owner) => (owner === name ? rival : owner));
 }
 
 /** Its tag proves nothing now. If something in the picked group leads to it, it is stamped before that goes. */
-function doubt(entry: Entry, name: string, picked: string, anchor: Entry | undefined): void {
-  rewrite(entry, name, ({ evidence }) => ({
+function doubt(draft: Draft, name: string, picked: string, anchor: Draft | undefined): void {
+  rewrite(draft, name, ({ evidence }) => ({
     strength: 'hint',
     evidence: `${evidence}, but it is outside the group ${picked}, and another cluster may have that name`,
   }));
   if (anchor)
-    inherit(entry, {
+    inherit(draft, {
       from: [anchor.resource.key],
       evidence: "bears the cluster's name, and serves",
       only: name,
       outlives: true,
     });
-  else entry.owners = entry.owners.filter((owner) => owner !== name);
+  else draft.owners = draft.owners.filter((owner) => owner !== name);
 }

@@ -1,125 +1,127 @@
 import { looksGenerated } from '../../../src/plugin/index.ts';
 import { groupIdOf, sameId } from '../client/ids.ts';
-import { privateDnsLink } from '../kinds/dns.ts';
 import { eventTopic } from '../kinds/event-topic.ts';
-import { keyOf, otherResource } from '../kinds/index.ts';
+import { otherResource } from '../kinds/index.ts';
 import { loadBalancer } from '../kinds/load-balancer.ts';
+import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Part } from '../kinds/shared/kind.ts';
+import { keyOf } from '../kinds/shared/lookup.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Entries, type Entry, groupOf, inherit, link, parentOf, referenced } from './drafts.ts';
+import { type Draft, type Drafts, groupOf, inherit, link, parentOf, referenced } from './drafts.ts';
 import { relateFileDriver } from './file-driver.ts';
 import { inheritByInstallerNames } from './installer-names.ts';
-import { relateBalancer } from './load-balancers.ts';
+import { relateLoadBalancer } from './load-balancers.ts';
 import { bareName } from './namesakes.ts';
-import { relateTenants } from './tenants.ts';
+import { relateResidents } from './residents.ts';
 
 const CLUSTER_TAG = 'the tag kubernetes.io_cluster.<id>';
 
 /** Turns what each body says about others into links and ways to inherit. */
-export function relate(entries: Entries, options: ScanOptions): void {
+export function relate(drafts: Drafts, options: ScanOptions): void {
   // The group's rules come first: the group outlasts its contents, so they need no stamp.
-  inheritByInstallerNames(entries);
-  for (const entry of entries.values()) inheritFromGroup(entries, entry);
-  relateFileDriver(entries);
-  for (const entry of entries.values()) {
-    linkReferences(entries, entry);
-    nest(entries, entry);
-    for (const part of entry.facts.parts ?? []) inheritPart(entries, entry, part);
-    if (entry.spec === loadBalancer) relateBalancer(entries, entry);
-    if (entry.spec === eventTopic) inheritFromSource(entries, entry);
-    if (entry.spec === resourceGroup) hintAtGroup(entry, options);
+  inheritByInstallerNames(drafts);
+  for (const draft of drafts.values()) inheritFromGroup(drafts, draft);
+  relateFileDriver(drafts);
+  for (const draft of drafts.values()) {
+    linkReferences(drafts, draft);
+    nest(drafts, draft);
+    for (const part of draft.facts.parts ?? []) inheritPart(drafts, draft, part);
+    if (draft.kind === loadBalancer) relateLoadBalancer(drafts, draft);
+    if (draft.kind === eventTopic) inheritFromSource(drafts, draft);
+    if (draft.kind === resourceGroup) hintAtGroup(draft, options);
   }
-  relateTenants(entries, options);
-  if (options.wholeGroup) inheritWholeGroups(entries, options.clusterId);
+  relateResidents(drafts, options);
+  if (options.wholeGroup) inheritWholeGroups(drafts, options.clusterId);
 }
 
-function linkReferences(entries: Entries, entry: Entry): void {
-  const { resource, facts } = entry;
-  const all = (...ids: (string | undefined)[]): Entry[] => ids.flatMap((id) => referenced(entries, id) ?? []);
-  const take = (carrier: Entry, cargo: Entry): void => {
+function linkReferences(drafts: Drafts, draft: Draft): void {
+  const { resource, facts } = draft;
+  const all = (...ids: (string | undefined)[]): Draft[] => ids.flatMap((id) => referenced(drafts, id) ?? []);
+  const take = (carrier: Draft, cargo: Draft): void => {
     link(cargo.resource, 'dies-with', carrier.resource);
     link(carrier.resource, 'keeps', cargo.resource);
   };
-  const make = (maker: Entry, made: Entry): void => {
+  const make = (maker: Draft, made: Draft): void => {
     made.resource.automatic = true;
     link(made.resource, 'dies-with', maker.resource);
   };
   for (const used of all(...(facts.uses ?? []))) link(resource, 'uses', used.resource);
   for (const user of all(...(facts.usedBy ?? []))) link(user.resource, 'uses', resource);
-  for (const cargo of all(...(facts.takes ?? []))) take(entry, cargo);
-  for (const carrier of all(facts.diesWith)) take(carrier, entry);
-  for (const made of all(...(facts.makes ?? []))) make(entry, made);
-  for (const maker of all(facts.madeFor)) make(maker, entry);
+  for (const cargo of all(...(facts.takes ?? []))) take(draft, cargo);
+  for (const carrier of all(facts.diesWith)) take(carrier, draft);
+  for (const made of all(...(facts.makes ?? []))) make(draft, made);
+  for (const maker of all(facts.madeFor)) make(maker, draft);
 }
 
 /** What a carrier takes along is not also used by it: that would have each go before the other. */
-export function dropUsesOfCargo(entries: Entries): void {
-  for (const { resource } of entries.values()) {
+export function dropUsesOfCargo(drafts: Drafts): void {
+  for (const { resource } of drafts.values()) {
     const isCargo = (key: string): boolean =>
-      entries.get(key)?.resource.links.some(({ relation, to }) => relation === 'dies-with' && to === resource.key) ??
+      drafts.get(key)?.resource.links.some(({ relation, to }) => relation === 'dies-with' && to === resource.key) ??
       false;
     // The copy has no room to grow, which counts in a large subscription.
     resource.links = resource.links.filter(({ relation, to }) => relation !== 'uses' || !isCargo(to)).slice();
   }
 }
 
-function nest(entries: Entries, entry: Entry): void {
-  const { resource, spec, facts } = entry;
-  const parent = spec.nesting && parentOf(entries, entry);
+function nest(drafts: Drafts, draft: Draft): void {
+  const { resource, kind, facts } = draft;
+  const parent = kind.nesting && parentOf(drafts, draft);
   if (!parent) return;
-  link(resource, spec.nesting === 'first' ? 'uses' : 'dies-with', parent.resource);
+  link(resource, kind.nesting === 'first' ? 'uses' : 'dies-with', parent.resource);
   const from = [parent.resource.key];
-  if (spec.nesting === 'automatic') resource.automatic = true;
-  else if (spec === otherResource)
-    inherit(entry, { from: [entry.group ?? '', ...from], evidence: 'part of', unlessShared: true });
-  else if (spec === privateDnsLink) inheritDnsLink(entry, parent, referenced(entries, facts.remote));
+  if (kind.nesting === 'automatic') resource.automatic = true;
+  else if (kind === otherResource)
+    inherit(draft, { from: [draft.group ?? '', ...from], evidence: 'part of', unlessShared: true });
+  else if (kind === privateDnsLink) inheritDnsLink(draft, parent, referenced(drafts, facts.remote));
   // A public zone is where other people's records live, so none is ours for being in one.
-  else if (spec.kind !== 'dns-record') inherit(entry, { from, evidence: 'part of' });
+  else if (kind.name !== 'dns-record') inherit(draft, { from, evidence: 'part of' });
 }
 
 /** An unmarked link is its zone's, or else its network's. One between two clusters is neither's, and holds both ends. */
-function inheritDnsLink(entry: Entry, zone: Entry, network: Entry | undefined): void {
+function inheritDnsLink(draft: Draft, zone: Draft, network: Draft | undefined): void {
   if (zone.owners.length && network?.owners.length) {
-    inherit(entry, { from: [zone.resource.key, network.resource.key], evidence: 'links' });
+    inherit(draft, { from: [zone.resource.key, network.resource.key], evidence: 'links' });
     return;
   }
-  inherit(entry, { from: [zone.resource.key], evidence: 'part of' });
+  inherit(draft, { from: [zone.resource.key], evidence: 'part of' });
   if (!network) return;
-  inherit(entry, { from: [network.resource.key], evidence: 'DNS link to' });
+  inherit(draft, { from: [network.resource.key], evidence: 'DNS link to' });
   // Whatever holds the network may still need somebody's zone.
-  if (!zone.owners.length && !entry.owners.length) link(network.resource, 'keeps', entry.resource, true);
+  if (!zone.owners.length && !draft.owners.length)
+    link(network.resource, 'keeps', draft.resource, { sameCluster: true });
 }
 
-function inheritFromGroup(entries: Entries, entry: Entry): void {
-  const group = groupOf(entries, entry);
+function inheritFromGroup(drafts: Drafts, draft: Draft): void {
+  const group = groupOf(drafts, draft);
   if (!group) return;
-  const { resource, spec, facts } = entry;
+  const { resource, kind, facts } = draft;
   const from = [group.resource.key];
-  const only = group.owners.find((cluster) => spec.isNamedFor?.(resource.name, bareName(cluster)));
+  const only = group.owners.find((cluster) => kind.isNamedFor?.(resource.name, bareName(cluster)));
   const evidence = facts.groupEvidence ?? (only === undefined ? undefined : 'named for the cluster, in');
-  if (evidence) inherit(entry, { from, evidence, only, unlessShared: true });
+  if (evidence) inherit(draft, { from, evidence, only, unlessShared: true });
   // The CSI drivers and the cloud provider never tag these, so a healthy cluster has them too.
-  if (only !== undefined && spec !== loadBalancer && !entry.owners.length) resource.missingMark = CLUSTER_TAG;
+  if (only !== undefined && kind !== loadBalancer && !draft.owners.length) resource.missingMark = CLUSTER_TAG;
   resource.container = group.resource.key;
 }
 
 /** A topic goes just before its source, and stays if that does. */
-function inheritFromSource(entries: Entries, topic: Entry): void {
+function inheritFromSource(drafts: Drafts, topic: Draft): void {
   const { resource, facts, group } = topic;
   if (facts.source === undefined) return;
-  const source = entries.get(keyOf(facts.source));
+  const source = drafts.get(keyOf(facts.source));
   if (source) {
     inherit(topic, { from: [source.resource.key], evidence: 'event topic of' });
     link(resource, 'uses', source.resource);
-    if (source.spec !== resourceGroup) link(source.resource, 'keeps', resource, true);
+    if (source.kind !== resourceGroup) link(source.resource, 'keeps', resource, { sameCluster: true });
   } else if (group && sameId(groupIdOf(facts.source), groupIdOf(resource.id))) {
     inherit(topic, { from: [group], evidence: 'event topic of something that has gone from', unlessShared: true });
   }
 }
 
-function inheritPart(entries: Entries, whole: Entry, { id, evidence, certain, isRootDisk }: Part): void {
-  const part = entries.get(keyOf(id));
+function inheritPart(drafts: Drafts, whole: Draft, { id, evidence, certain, isRootDisk }: Part): void {
+  const part = drafts.get(keyOf(id));
   if (!part || part.group === undefined || part.group !== whole.group) return;
   if (isRootDisk) part.resource.holdsData = false;
   if (part.facts.groupEvidence) return;
@@ -130,7 +132,7 @@ function inheritPart(entries: Entries, whole: Entry, { id, evidence, certain, is
 }
 
 /** A name, even one that the user gave, proves nothing about a group. */
-function hintAtGroup({ resource }: Entry, { clusterId, resourceGroup: named }: ScanOptions): void {
+function hintAtGroup({ resource }: Draft, { clusterId, resourceGroup: named }: ScanOptions): void {
   if (clusterId !== undefined && sameId(resource.name, named)) {
     resource.claims.push({
       cluster: clusterId,
@@ -145,18 +147,18 @@ function hintAtGroup({ resource }: Entry, { clusterId, resourceGroup: named }: S
 }
 
 /** An untagged group can only be owned through `--include`, and then passes that on unless another cluster is in it. */
-function inheritWholeGroups(entries: Entries, clusterId: string | undefined): void {
+function inheritWholeGroups(drafts: Drafts, clusterId: string | undefined): void {
   const hostsOthers = new Set<string | undefined>();
-  for (const { group, owners, shared } of entries.values()) {
+  for (const { group, owners, shared } of drafts.values()) {
     if ([...owners, ...(shared?.keys() ?? [])].some((cluster) => cluster !== clusterId)) hostsOthers.add(group);
   }
-  for (const entry of entries.values()) {
-    const group = groupOf(entries, entry)?.resource.key;
+  for (const draft of drafts.values()) {
+    const group = groupOf(drafts, draft)?.resource.key;
     if (group)
-      inherit(entry, {
+      inherit(draft, {
         from: [group],
         evidence: 'with --whole-group, all that is in',
-        unlessShared: hostsOthers.has(group) || Boolean(entries.get(group)?.owners.length),
+        unlessShared: hostsOthers.has(group) || Boolean(drafts.get(group)?.owners.length),
       });
   }
 }

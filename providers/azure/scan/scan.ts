@@ -2,24 +2,22 @@ import {
   CloudError,
   Compactor,
   groupBy,
+  type History,
   type Inventory,
   type Resource,
   ScanLog,
   type ScanRequest,
 } from '../../../src/plugin/index.ts';
-import type { Arm } from '../client/arm.ts';
-import type { Rest } from '../client/rest.ts';
-import { APPLICATION, listApplications } from '../kinds/application.ts';
-import { scopeOf } from '../kinds/index.ts';
+import { appRegistration, listApplications } from '../kinds/app-registration.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
+import type { Cloud } from '../kinds/shared/kind.ts';
+import { scopeOf } from '../kinds/shared/lookup.ts';
 import { ownersOf } from '../marks/claims.ts';
-import type { ScanOptions } from '../settings.ts';
 import { relateRecords } from './dns-records.ts';
-import { type Entries, link, type Sighting } from './drafts.ts';
-import { orderGroups } from './groups.ts';
-import type { History } from './history.ts';
+import { type Drafts, link } from './drafts.ts';
+import { placeInGroups } from './groups.ts';
 import { outsideHolders } from './holders.ts';
-import { Survey } from './listings.ts';
+import { Listings } from './listings.ts';
 import { Locks } from './locks.ts';
 import { describeMachines } from './machines.ts';
 import { tellNamesakesApart } from './namesakes.ts';
@@ -28,53 +26,49 @@ import { addRoleAssignments, principalsIn } from './principals.ts';
 import { dropUsesOfCargo, relate } from './relations.ts';
 import { findTies } from './ties.ts';
 
-export interface Subscription {
-  arm: Arm;
-  graph?: Rest;
-  options: ScanOptions;
-  history: History;
-}
+const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 
-export async function scan({ arm, graph, options, history }: Subscription, request: ScanRequest): Promise<Inventory> {
-  const { signal, skip } = request;
+export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventory> {
+  const [{ arm, graph, options }, { signal }] = [cloud, request];
   const log = new ScanLog(request);
-  const sighting: Sighting = { skip, clusterId: options.clusterId };
-  const reading = { arm, log, sighting, options, history, signal };
+  const shared = { ...cloud, history: NO_HISTORY, ...request, log };
   const compactor = new Compactor();
-  const survey = new Survey(reading, compactor);
+  const listings = new Listings(shared, compactor);
   const withoutGraph = (error: unknown): undefined => {
     if (!(error instanceof CloudError) || error.kind !== 'denied') throw error;
     log.warn('this login may not read Microsoft Graph, so app registrations were not looked for');
     return undefined;
   };
   const [locks, inTenant] = await Promise.all([
-    Locks.read(reading),
+    Locks.read(shared),
     graph &&
-      log.read('graph', scopeOf(APPLICATION), () => listApplications(graph, sighting, signal).catch(withoutGraph)),
-    survey.run(),
+      log.read('graph', scopeOf(appRegistration.name), () =>
+        listApplications(graph, options.clusterId, signal).catch(withoutGraph),
+      ),
+    listings.run(),
   ]);
-  const { entries } = survey;
-  const applications = placeApplications(entries, inTenant ?? [], options.clusterId);
-  tellNamesakesApart(entries, options, log);
-  relate(entries, options);
+  const { drafts } = listings;
+  const applications = placeApplications(drafts, inTenant ?? [], options.clusterId);
+  tellNamesakesApart(drafts, options, log);
+  relate(drafts, options);
   const principals = [
-    ...principalsIn(entries, options.wholeGroup),
+    ...principalsIn(drafts, options.wholeGroup),
     ...applications.map((resource) => ({ resource, principalId: resource.id })),
   ];
-  await Promise.all([addRoleAssignments(entries, principals, reading), describeMachines(entries, reading)]);
+  await Promise.all([addRoleAssignments(drafts, principals, shared), describeMachines(drafts, shared)]);
   signal.throwIfAborted();
 
-  dropUsesOfCargo(entries);
-  relateRecords(entries, options);
-  locks.protect(entries);
-  const others = [...findTies(entries, locks), ...applications, ...outsideHolders(entries, arm, sighting)];
-  orderGroups(entries, others, history.troubled);
-  addNeeds(entries, log);
+  dropUsesOfCargo(drafts);
+  relateRecords(drafts, options);
+  locks.protect(drafts);
+  const others = [...findTies(drafts, locks), ...applications, ...outsideHolders(drafts, arm)];
+  placeInGroups(drafts);
+  addNeeds(drafts, log);
   const resources: Resource[] = [];
-  // Each entry is let go as soon as it is copied.
-  for (const [key, { resource }] of entries) {
+  // Each draft is let go as soon as it is copied.
+  for (const [key, { resource }] of drafts) {
     resources.push(compactor.resource(resource));
-    entries.delete(key);
+    drafts.delete(key);
   }
   return log.inventory([...resources, ...others], MACHINE_LISTINGS);
 }
@@ -83,10 +77,10 @@ export async function scan({ arm, graph, options, history }: Subscription, reque
  * A tenant spans subscriptions, and a cluster that lives in another would look dead from here. So a registration counts
  * only for the cluster that was named, or for one with a group here, and it goes before that group.
  */
-function placeApplications(entries: Entries, applications: Resource[], clusterId: string | undefined): Resource[] {
+function placeApplications(drafts: Drafts, applications: Resource[], clusterId: string | undefined): Resource[] {
   if (!applications.length) return [];
   const groups = groupBy(
-    [...entries.values()].filter(({ spec }) => spec === resourceGroup),
+    [...drafts.values()].filter(({ kind }) => kind === resourceGroup),
     ({ owners }) => owners[0],
   );
   return applications.filter((application) => {

@@ -1,22 +1,13 @@
-import { append, type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { scopeOf } from '../kinds/index.ts';
-import { peering, subnet } from '../kinds/virtual-network.ts';
-import {
-  type Data,
-  type Entries,
-  type Entry,
-  groupOf,
-  inherit,
-  isDnsRecord,
-  link,
-  parentOf,
-  referenced,
-} from './drafts.ts';
+import { append, type Resource } from '../../../src/plugin/index.ts';
+import { peering } from '../kinds/peering.ts';
+import { sharedTag } from '../kinds/shared-tag.ts';
+import { type Data, isDnsRecord, tieKey } from '../kinds/shared/kind.ts';
+import { scopeOf } from '../kinds/shared/lookup.ts';
+import { subnet } from '../kinds/subnet.ts';
+import { subnetAssociation } from '../kinds/subnet-association.ts';
+import { type Draft, type Drafts, groupOf, inherit, link, parentOf, referenced } from './drafts.ts';
 import type { Locks } from './locks.ts';
 import { EVERY_LISTING } from './needs.ts';
-
-export const SHARED_TAG = 'shared-tag';
-export const SUBNET_ASSOCIATION = 'subnet-association';
 
 type Tie = Resource<Data>;
 
@@ -29,10 +20,6 @@ const SUBNET_LISTINGS = [
   'load-balancer',
   'private-endpoint',
 ].map(scopeOf);
-
-export function tieKey(kind: string, hostId: string, what: string): string {
-  return resourceKey(kind, `${hostId}#${what}`.toLowerCase());
-}
 
 function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, data: Partial<Data>): Tie {
   const id = `${host.id}#${what}`;
@@ -47,35 +34,35 @@ function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, d
     claims: [],
     links: [],
     protection: locks.against('update', host.id) ?? locks.met(key),
-    data: { sighting: host.data.sighting, hostId: host.id, ...data },
+    data: { hostId: host.id, ...data },
   };
 }
 
 /** A cluster's entries in what it borrows: its attachments on subnets, the far ends of its peerings, and its `shared` tags. */
-export function findTies(entries: Entries, locks: Locks): Tie[] {
-  const associations = attachToSubnets(entries, locks);
-  for (const entry of entries.values()) if (entry.spec === peering) tiePeering(entries, entry);
-  return [...associations, ...sharedTags(entries, associations, locks)];
+export function findTies(drafts: Drafts, locks: Locks): Tie[] {
+  const associations = attachToSubnets(drafts, locks);
+  for (const draft of drafts.values()) if (draft.kind === peering) tiePeering(drafts, draft);
+  return [...associations, ...sharedTags(drafts, associations, locks)];
 }
 
-function attachToSubnets(entries: Entries, locks: Locks): Tie[] {
+function attachToSubnets(drafts: Drafts, locks: Locks): Tie[] {
   const ties: Tie[] = [];
   const bySubnet = new Map<string, Tie[]>();
   const latest = new Map<string, Tie>();
-  for (const entry of entries.values()) {
-    const network = entry.spec === subnet ? parentOf(entries, entry) : undefined;
+  for (const draft of drafts.values()) {
+    const network = draft.kind === subnet ? parentOf(drafts, draft) : undefined;
     if (!network) continue;
-    for (const attachment of (entry.facts.attached ?? []).flatMap((id) => referenced(entries, id) ?? [])) {
+    for (const attachment of (draft.facts.attached ?? []).flatMap((id) => referenced(drafts, id) ?? [])) {
       if (
         network.owners.length ||
         (network.group === attachment.group && network.resource.inherits && !network.shared)
       ) {
-        link(entry.resource, 'uses', attachment.resource);
+        link(draft.resource, 'uses', attachment.resource);
         continue;
       }
       const { key, id, name } = attachment.resource;
       const isBorrowed = attachment.owners.some((owner) => network.shared?.has(owner));
-      const tie = tieIn(entry.resource, SUBNET_ASSOCIATION, `${attachment.spec.kind}/${name}`, locks, {
+      const tie = tieIn(draft.resource, subnetAssociation.name, `${attachment.kind.name}/${name}`, locks, {
         attachmentId: id,
         isBorrowed,
       });
@@ -85,45 +72,45 @@ function attachToSubnets(entries: Entries, locks: Locks): Tie[] {
       // Azure takes one change to a network at a time.
       const lane = `${network.resource.key} ${attachment.owners.join(' ')}`;
       const earlier = latest.get(lane);
-      if (earlier) link(earlier, 'precedes', tie, true);
+      if (earlier) link(earlier, 'precedes', tie, { sameCluster: true });
       latest.set(lane, tie);
       ties.push(tie);
-      append(bySubnet, entry.resource.key, tie);
+      append(bySubnet, draft.resource.key, tie);
     }
   }
   // The cluster's own machines keep an attachment while they stay. So do other people's, unless a `shared` tag says
   // that the cluster only borrowed their network.
-  for (const { resource, owners } of bySubnet.size ? entries.values() : []) {
+  for (const { resource, owners } of bySubnet.size ? drafts.values() : []) {
     const used = resource.links.flatMap(({ relation, to }) => (relation === 'uses' ? (bySubnet.get(to) ?? []) : []));
     for (const tie of used) {
       const { isBorrowed } = tie.data;
-      if (owners.length || resource.inherits || !isBorrowed) link(resource, 'keeps', tie, isBorrowed);
+      if (owners.length || resource.inherits || !isBorrowed) link(resource, 'keeps', tie, { sameCluster: isBorrowed });
     }
   }
   return ties;
 }
 
 /** Azure would leave the far end of a peering behind, disconnected. */
-function tiePeering(entries: Entries, entry: Entry): void {
-  const [network, remote] = [parentOf(entries, entry), referenced(entries, entry.facts.remote)];
+function tiePeering(drafts: Drafts, draft: Draft): void {
+  const [network, remote] = [parentOf(drafts, draft), referenced(drafts, draft.facts.remote)];
   if (!network || !remote?.owners.length || network.owners.length) return;
-  const { resource } = entry;
+  const { resource } = draft;
   Object.assign(resource, { automatic: undefined, host: network.resource.key, links: [], inherits: undefined });
-  inherit(entry, { from: [remote.resource.key], evidence: 'peering with' });
+  inherit(draft, { from: [remote.resource.key], evidence: 'peering with' });
   link(resource, 'precedes', remote.resource);
-  link(remote.resource, 'keeps', resource, true);
+  link(remote.resource, 'keeps', resource, { sameCluster: true });
 }
 
-function sharedTags(entries: Entries, associations: Tie[], locks: Locks): Tie[] {
+function sharedTags(drafts: Drafts, associations: Tie[], locks: Locks): Tie[] {
   const byHost = new Map<string, Tie[]>();
-  for (const entry of entries.values()) {
-    if (!entry.shared) continue;
-    const { resource } = entry;
-    const group = groupOf(entries, entry);
+  for (const draft of drafts.values()) {
+    if (!draft.shared) continue;
+    const { resource } = draft;
+    const group = groupOf(drafts, draft);
     const wouldInherit = resource.inherits !== undefined;
     resource.inherits = undefined;
-    for (const [cluster, tags] of isDnsRecord(entry.spec) ? [] : entry.shared) {
-      const tie = tieIn(resource, SHARED_TAG, cluster, locks, { tags });
+    for (const [cluster, tags] of isDnsRecord(draft.kind) ? [] : draft.shared) {
+      const tie = tieIn(resource, sharedTag.name, cluster, locks, { tags });
       tie.claims = Object.entries(tags).map(([key, value]) => ({
         cluster,
         strength: 'mark',
@@ -135,7 +122,7 @@ function sharedTags(entries: Entries, associations: Tie[], locks: Locks): Tie[] 
       link(tie, 'keeps', resource);
       if (group?.owners.length) link(tie, 'keeps', group.resource);
       // Without the tag it would look like a part of the cluster, so the tag stays as long as the cluster's group.
-      if (group && wouldInherit) link(group.resource, 'keeps', tie, true);
+      if (group && wouldInherit) link(group.resource, 'keeps', tie, { sameCluster: true });
       append(byHost, resource.key, tie);
     }
   }
@@ -143,17 +130,18 @@ function sharedTags(entries: Entries, associations: Tie[], locks: Locks): Tie[] 
 
   // A borrowed resource loses the cluster's tag last.
   const tiesAround = (key: string | undefined): Tie[] => {
-    const entry = key === undefined ? undefined : entries.get(key);
-    const parent = entry?.spec === subnet ? parentOf(entries, entry) : undefined;
-    return byHost.get((parent ?? entry)?.resource.key ?? '') ?? [];
+    const draft = key === undefined ? undefined : drafts.get(key);
+    const parent = draft?.kind === subnet ? parentOf(drafts, draft) : undefined;
+    return byHost.get((parent ?? draft)?.resource.key ?? '') ?? [];
   };
   const follow = (user: Resource, keys: (string | undefined)[], owners: string[]): void => {
     for (const tie of keys.flatMap(tiesAround)) {
-      if (!owners.length || owners.includes(tie.claims[0]?.cluster ?? '')) link(user, 'uses', tie, true);
+      if (!owners.length || owners.includes(tie.claims[0]?.cluster ?? ''))
+        link(user, 'uses', tie, { sameCluster: true });
     }
   };
-  for (const tie of associations) follow(tie, [tie.host], referenced(entries, tie.data.attachmentId)?.owners ?? []);
-  for (const { resource, owners, group } of entries.values()) {
+  for (const tie of associations) follow(tie, [tie.host], referenced(drafts, tie.data.attachmentId)?.owners ?? []);
+  for (const { resource, owners, group } of drafts.values()) {
     if (!owners.length && !resource.inherits) continue;
     follow(
       resource,

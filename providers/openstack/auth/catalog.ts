@@ -1,5 +1,5 @@
 import { CloudError, isRecord, type Log, UsageError } from '../../../src/plugin/index.ts';
-import type { Cloud } from './cloud.ts';
+import type { LoginSettings } from './cloud.ts';
 import { normalKey, type Options } from './options.ts';
 
 export interface Endpoint {
@@ -51,7 +51,7 @@ export class Catalog {
   readonly #options: Options;
   readonly #log: Log;
 
-  constructor(endpoints: readonly Endpoint[], { options, source }: Cloud, log: Log) {
+  constructor(endpoints: readonly Endpoint[], { options, source }: LoginSettings, log: Log) {
     this.#options = options;
     this.#log = log;
     const chosen = options.text('region_name');

@@ -64,8 +64,8 @@ async function readCloudFile(path: string, section: string, host: Host): Promise
   const document = (await host.readDocument(path)) ?? {};
   const locate: Locate = (keys) => host.locate(document, keys) ?? path;
   if (!isRecord(document)) throw new UsageError(`${path}: expected a "${section}:" section`);
-  const [key = section, twin] = Object.keys(document).filter((written) => normalKey(written) === section);
-  if (twin !== undefined) throw new UsageError(`${locate([twin])}: ${section} is given twice, in two spellings`);
+  const [key = section, second] = Object.keys(document).filter((written) => normalKey(written) === section);
+  if (second !== undefined) throw new UsageError(`${locate([second])}: ${section} is given twice, in two spellings`);
   const entries = document[key] ?? {};
   if (!isRecord(entries)) throw new UsageError(`${locate([key])}: ${key} must map each cloud's name to its settings`);
   return {

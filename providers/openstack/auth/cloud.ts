@@ -7,7 +7,7 @@ const VARIABLES = 'envvars';
 const SELECTED_BY_ENV = ['region_name', 'interface'];
 
 /** One login's settings, merged from every place that has a say. */
-export interface Cloud {
+export interface LoginSettings {
   /** For messages, such as `cloud "ci" in /etc/openstack/clouds.yaml`. */
   source: string;
   fromEnv: boolean;
@@ -15,12 +15,12 @@ export interface Cloud {
 }
 
 /** The cloud is the first of: `--cloud`, metadata.json's, `OS_CLOUD`, the `OS_*` variables, the only one in the file. */
-export async function resolveCloud({ settings, metadata }: ConnectRequest, host: Host): Promise<Cloud> {
+export async function resolveCloud({ settings, metadata }: ConnectRequest, host: Host): Promise<LoginSettings> {
   const env = Options.ofEnv(host.env);
   const [flagged, region, installed] = [settings.cloud, settings.region, metadata?.cloud || undefined].map(nameOf);
   const name = flagged ?? installed ?? env.text('cloud');
   const hasVariables = env.raw('auth_url') !== undefined;
-  const ofVariables = (): Cloud => ({
+  const ofVariables = (): LoginSettings => ({
     source: 'the OS_* variables',
     fromEnv: true,
     options: region === undefined ? env : env.with('region_name', region, '--region'),

@@ -1,9 +1,9 @@
 import { type Host, UsageError } from '../../../src/plugin/index.ts';
-import type { Cloud } from './cloud.ts';
+import type { LoginSettings } from './cloud.ts';
 import type { Options } from './options.ts';
 
 type Named = { id: string } | { name: string };
-export type Scope =
+export type TokenScope =
   { project: { id: string } | { name: string; domain: Named } } | { 'OS-TRUST:trust': { id: string } };
 
 /** How to get a token from an OpenID Connect provider. */
@@ -17,7 +17,7 @@ export interface Grant {
   tokenField: string;
 }
 
-export type Credentials = { authUrl: string; scope?: Scope } & (
+export type Credentials = { authUrl: string; scope?: TokenScope } & (
   | { method: 'password' | 'application_credential'; identity: object }
   | { method: 'token'; token: string }
   | { method: 'oidc'; identityProvider: string; protocol: string; access: string | Grant }
@@ -35,7 +35,7 @@ const SECRETS = ['password', 'token', 'application_credential_secret', 'client_s
 const NO_V2 = 'asks for Identity v2, which is not supported; use the v3 auth_url, with a user domain';
 
 /** Turns the settings into a login, asking at a terminal for a secret that is missing. It sends nothing. */
-export async function credentialsOf(cloud: Cloud, host: Host): Promise<Credentials> {
+export async function credentialsOf(cloud: LoginSettings, host: Host): Promise<Credentials> {
   const { options } = cloud;
   for (const value of SECRETS.map((key) => options.raw(key))) if (typeof value === 'string') host.hide(value.trim());
   const type = typeOf(options);
@@ -84,7 +84,7 @@ export async function credentialsOf(cloud: Cloud, host: Host): Promise<Credentia
   return { ...oidc, access: { discoveryUrl, tokenUrl, clientId, clientSecret, form, tokenField } };
 }
 
-function lacks({ source, fromEnv }: Cloud, key: string): never {
+function lacks({ source, fromEnv }: LoginSettings, key: string): never {
   if (fromEnv) throw new UsageError(`${source} lack OS_${key.toUpperCase()}`);
   const advice = SECRETS.includes(key) ? '; add it there or in secure.yaml, or run at a terminal to be asked' : '';
   throw new UsageError(`${source} has no auth.${key}${advice}`);
@@ -106,7 +106,7 @@ function typeOf(options: Options): string {
 }
 
 /** Keystone has served v3 at `/v3` in every release, so no discovery request is spent on it. */
-function identityUrl(cloud: Cloud): string {
+function identityUrl(cloud: LoginSettings): string {
   const { options } = cloud;
   const url = new URL(options.url('auth_url') ?? lacks(cloud, 'auth_url'));
   const root = url.origin + url.pathname.replace(/\/+$/, '').replace(/\/auth\/tokens$/, '');
@@ -130,7 +130,7 @@ function domainOf(options: Options, of: 'user' | 'project'): Named {
   return named(`${of}_domain`) ?? named('domain') ?? fallback();
 }
 
-function scopeOf(options: Options): Scope | undefined {
+function scopeOf(options: Options): TokenScope | undefined {
   const [trust, id, name] = ['trust_id', 'project_id', 'project_name'].map((key) => options.text(key));
   if (trust !== undefined) return { 'OS-TRUST:trust': { id: trust } };
   if (id !== undefined) return { project: { id } };

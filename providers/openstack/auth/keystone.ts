@@ -1,6 +1,6 @@
 import { CloudError, isRecord } from '../../../src/plugin/index.ts';
 import { type Endpoint, endpointsIn } from './catalog.ts';
-import type { Credentials, Scope } from './credentials.ts';
+import type { Credentials, TokenScope } from './credentials.ts';
 import { type Channel, type Exchange, exchange } from './exchange.ts';
 import { accessTokenFor } from './oidc.ts';
 
@@ -45,7 +45,7 @@ async function fromToken(id: string, credentials: Credentials, channel: Channel)
   }
 }
 
-function isFor({ project }: Token, scope: Scope): boolean {
+function isFor({ project }: Token, scope: TokenScope): boolean {
   if (!('project' in scope)) return false;
   return 'id' in scope.project ? scope.project.id === project?.id : scope.project.name === project?.name;
 }

@@ -1,6 +1,6 @@
 import { CloudError, type ConnectRequest, type Host, UsageError } from '../../../src/plugin/index.ts';
 import { Catalog, interfacesOf } from './catalog.ts';
-import { type Cloud, resolveCloud } from './cloud.ts';
+import { type LoginSettings, resolveCloud } from './cloud.ts';
 import { type Credentials, credentialsOf } from './credentials.ts';
 import { issueToken, type Token } from './keystone.ts';
 import type { Options } from './options.ts';
@@ -60,7 +60,7 @@ function timeoutOf(options: Options): number | undefined {
   return Math.min(Number(text), LONGEST_TIMEOUT_S) * 1000;
 }
 
-function explain(error: CloudError, { source, fromEnv }: Cloud, { method }: Credentials): UsageError {
+function explain(error: CloudError, { source, fromEnv }: LoginSettings, { method }: Credentials): UsageError {
   const advice = adviceFor(error, method, (key) => (fromEnv ? `OS_${key.toUpperCase()}` : key));
   return new UsageError(`cannot log in to OpenStack with ${source}: ${error.message}${advice ? `; ${advice}` : ''}`);
 }

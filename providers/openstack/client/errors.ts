@@ -1,14 +1,6 @@
-import { CloudError, failureKindOf, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, failureKindOf, type HttpReply, isRecord, parseJson } from '../../../src/plugin/index.ts';
 
 const LONGEST_MESSAGE = 300;
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Each service wraps its errors in its own way; Glance and Swift send HTML. */
 export function errorFrom(request: string, { status, body }: HttpReply): CloudError {

@@ -3,7 +3,7 @@
 type Text = string | null;
 export type Metadata = Readonly<Record<string, unknown>>;
 
-export interface Basic {
+export interface BaseRecord {
   id: string;
   name?: Text;
   description?: Text;
@@ -16,7 +16,7 @@ export interface Basic {
   revision_number?: number;
 }
 
-export interface Server extends Basic {
+export interface Server extends BaseRecord {
   created?: string;
   locked?: boolean;
   locked_reason?: Text;
@@ -28,15 +28,15 @@ export interface Server extends Basic {
   'os-extended-volumes:volumes_attached'?: { id: string; delete_on_termination?: boolean }[];
 }
 
-export interface ServerGroup extends Basic {
+export interface ServerGroup extends BaseRecord {
   members?: string[];
 }
 
-export interface Network extends Basic {
+export interface Network extends BaseRecord {
   subnets?: string[];
 }
 
-export interface Subnet extends Basic {
+export interface Subnet extends BaseRecord {
   network_id: string;
   cidr?: string;
   gateway_ip?: Text;
@@ -48,12 +48,12 @@ export interface Route {
   nexthop: string;
 }
 
-export interface Router extends Basic {
+export interface Router extends BaseRecord {
   routes?: Route[];
   external_gateway_info?: { network_id?: string } | null;
 }
 
-export interface Port extends Basic {
+export interface Port extends BaseRecord {
   network_id: string;
   device_id?: Text;
   device_owner?: Text;
@@ -63,20 +63,20 @@ export interface Port extends Basic {
   trunk_details?: { trunk_id?: string; sub_ports?: { port_id: string }[] } | null;
 }
 
-export interface Trunk extends Basic {
+export interface Trunk extends BaseRecord {
   port_id: string;
   admin_state_up?: boolean;
   sub_ports?: { port_id: string }[];
 }
 
-export interface FloatingIp extends Basic {
+export interface FloatingIp extends BaseRecord {
   floating_ip_address?: string;
   fixed_ip_address?: Text;
   port_id?: Text;
   router_id?: Text;
 }
 
-export interface PortForwarding extends Basic {
+export interface PortForwarding extends BaseRecord {
   /** Added by us: the reply does not name its floating IP. */
   floatingIpId: string;
   internal_port_id: string;
@@ -86,16 +86,16 @@ export interface PortForwarding extends Basic {
   protocol?: string;
 }
 
-export interface SecurityGroupRule extends Basic {
+export interface SecurityGroupRule extends BaseRecord {
   security_group_id: string;
   remote_group_id?: Text;
 }
 
-export interface SecurityGroup extends Basic {
+export interface SecurityGroup extends BaseRecord {
   security_group_rules?: SecurityGroupRule[];
 }
 
-export interface LoadBalancer extends Basic {
+export interface LoadBalancer extends BaseRecord {
   provisioning_status?: string;
   vip_address?: Text;
   vip_port_id?: Text;
@@ -105,20 +105,20 @@ export interface LoadBalancer extends Basic {
   pools?: { id: string }[];
 }
 
-export interface Member extends Basic {
+export interface Member extends BaseRecord {
   /** Added by us: the reply names neither its pool nor its load balancer. */
-  balancerId: string;
+  loadBalancerId: string;
   address?: string;
   subnet_id?: Text;
 }
 
-export interface Listener extends Basic {
+export interface Listener extends BaseRecord {
   provisioning_status?: string;
   loadbalancers?: { id: string }[];
   default_pool_id?: Text;
 }
 
-export interface Stored extends Basic {
+export interface Stored extends BaseRecord {
   size?: number;
 }
 
@@ -129,7 +129,7 @@ export interface Volume extends Stored {
   volume_image_metadata?: { image_id?: string } | null;
 }
 
-export interface Attachment extends Basic {
+export interface Attachment extends BaseRecord {
   volume_id?: string;
   instance?: Text;
 }
@@ -142,12 +142,12 @@ export interface Backup extends Snapshot {
   is_incremental?: boolean;
 }
 
-export interface Image extends Basic {
+export interface Image extends BaseRecord {
   owner?: Text;
   protected?: boolean;
 }
 
-export interface Container extends Basic {
+export interface Container extends BaseRecord {
   /** Keys are in lower case. */
   metadata: Record<string, string>;
 }
@@ -166,10 +166,10 @@ export interface ShareSnapshot extends Stored {
 export interface Records {
   server: Server;
   'server-group': ServerGroup;
-  'availability-zone': Basic;
+  'availability-zone': BaseRecord;
   network: Network;
   subnet: Subnet;
-  'subnet-pool': Basic;
+  'subnet-pool': BaseRecord;
   router: Router;
   port: Port;
   trunk: Trunk;
@@ -191,6 +191,6 @@ export interface Records {
 
 export type Scope = keyof Records;
 
-export function projectOf(record: Basic): string | undefined {
+export function projectOf(record: BaseRecord): string | undefined {
   return record.project_id ?? record.tenant_id ?? undefined;
 }

@@ -1,7 +1,7 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { FloatingIp } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { borrowersOfPort, borrowingTags, interfacesBetween, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
 import { FLOATING_IPS, show, update } from './shared/neutron.ts';
@@ -15,10 +15,10 @@ interface Data {
 export const addressBinding: OpenStackKind<Data> = {
   name: 'address-binding',
   service: 'network',
-  describe: (project) =>
-    project
+  describe: (listings) =>
+    listings
       .all('floating-ip')
-      .flatMap((address) => (address.port_id ? [describe(project, address, address.port_id)] : [])),
+      .flatMap((address) => (address.port_id ? [describe(listings, address, address.port_id)] : [])),
   actions: (api) => ({
     ...NAMES_ITS_ENTRY,
     async remove({ data }, { signal }): Promise<'gone'> {
@@ -29,8 +29,8 @@ export const addressBinding: OpenStackKind<Data> = {
   }),
 };
 
-function describe(project: Project, address: FloatingIp, portId: string): Resource<Data> {
-  const port = project.get('port', portId);
+function describe(listings: Listings, address: FloatingIp, portId: string): Resource<Data> {
+  const port = listings.get('port', portId);
   const facts = tieFacts(
     'address-binding',
     `${address.id}:${portId}`,
@@ -40,7 +40,7 @@ function describe(project: Project, address: FloatingIp, portId: string): Resour
   const vipTags = port
     ? borrowingTags(port, VIP_TAG_SUFFIX).map(({ tag }) => resourceKey('tag', `${portId}:${tag}`))
     : [];
-  const borrowers = borrowersOfPort(project, port).map(({ id }) => id);
+  const borrowers = borrowersOfPort(listings, port).map(({ id }) => id);
   const withAddress = borrowers.map((id) => [facts.host ?? '', resourceKey('load-balancer', id)]);
   return {
     ...facts,
@@ -64,7 +64,7 @@ function describe(project: Project, address: FloatingIp, portId: string): Resour
       ...linksTo(
         'uses',
         'router-interface',
-        interfacesBetween(project, address.router_id, port, address.fixed_ip_address),
+        interfacesBetween(listings, address.router_id, port, address.fixed_ip_address),
       ),
     ],
     data: { addressId: address.id, portId },

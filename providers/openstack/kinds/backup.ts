@@ -4,18 +4,18 @@ import { unlessMissing } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { Derivation, Project } from '../scan/listings.ts';
+import type { Derivation, Listings } from '../scan/listings.ts';
 import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { CINDER_CLUSTER_KEY, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
 /** For each incremental backup, the id of the one before it. */
-const bases: Derivation<Map<Backup, string | undefined>> = (project) => {
+const bases: Derivation<Map<Backup, string | undefined>> = (listings) => {
   // Within one second, a full backup came before the increments on it.
   const time = (item: Backup): string => `${item.created_at} ${Number(item.is_incremental ?? false)}`;
   const found = new Map<Backup, string | undefined>();
-  for (const chain of groupBy(project.all('backup'), ({ volume_id }) => volume_id).values()) {
+  for (const chain of groupBy(listings.all('backup'), ({ volume_id }) => volume_id).values()) {
     let before: Backup | undefined;
     for (const [, together] of [...groupBy(chain, time)].sort(([a], [b]) => (a < b ? -1 : 1))) {
       for (const record of together) if (record.is_incremental) found.set(record, before?.id);
@@ -29,7 +29,7 @@ export const backup: OpenStackKind<LastRead> = {
   name: 'backup',
   service: 'block-storage',
   lists: { backup: list },
-  describe: (project) => project.all('backup').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('backup').map((record) => describe(listings, record)),
   actions: (api, cloud) =>
     storedActions<Backup>(api, cloud, STORE, {
       describe: (fresh) =>
@@ -44,11 +44,11 @@ async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined>
   return isAtLeast(microversion, '3.43') ? unlessMissing(listStored<Backup>(api, cloud, STORE, signal)) : undefined;
 }
 
-function describe(project: Project, record: Backup): Resource<LastRead> {
+function describe(listings: Listings, record: Backup): Resource<LastRead> {
   return {
     ...factsOf('backup', record),
     claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
-    links: linksTo('uses', 'backup', [project.derive(bases).get(record)]),
+    links: linksTo('uses', 'backup', [listings.derive(bases).get(record)]),
     holdsData: true,
     data: {},
   };

@@ -24,8 +24,8 @@ export const container: OpenStackKind = {
   name: 'container',
   service: 'object-store',
   lists: { container: list },
-  describe: (project) =>
-    project.all('container').map((record) => ({
+  describe: (listings) =>
+    listings.all('container').map((record) => ({
       ...factsOf('container', record),
       claims: claimsOn(record),
       links: [],

@@ -1,4 +1,5 @@
 import {
+  type Actions,
   type Claim,
   CloudError,
   type FreshFacts,
@@ -12,9 +13,9 @@ import type { FloatingIp } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { balancersWithVip, borrowersOfPort, borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   FLOATING_IPS,
   type Guard,
@@ -38,7 +39,7 @@ export const floatingIp: OpenStackKind<Guard> = {
   lists: {
     'floating-ip': (scan) => listExtension<FloatingIp>(scan, FLOATING_IPS, () => lacksExtension(scan, 'router')),
   },
-  describe: (project) => project.all('floating-ip').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('floating-ip').map((record) => describe(listings, record)),
   actions,
 };
 
@@ -58,7 +59,7 @@ function actions(api: Api, cloud: Cloud): Actions<Guard> {
   const plain = neutronActions(cloud, FLOATING_IPS, freshly);
   return {
     ...plain,
-    async remove(resource, context): Promise<'gone' | 'accepted'> {
+    async remove(resource, context) {
       try {
         return await plain.remove(resource, context);
       } catch (error) {
@@ -88,20 +89,20 @@ async function unbind(api: Api, resource: Resource<Guard>, context: StepContext)
   if (bound) await update(api, FLOATING_IPS, bound, { port_id: null }, context.signal);
 }
 
-function describe(project: Project, record: FloatingIp): Resource<Guard> {
+function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
   const facts = factsOf('floating-ip', record);
   const description = record.description ?? '';
-  const port = project.get('port', record.port_id);
-  const balancers = CONTROLLER_MADE.test(description) ? balancersWithVip(project, record.port_id) : [];
+  const port = listings.get('port', record.port_id);
+  const loadBalancers = CONTROLLER_MADE.test(description) ? balancersWithVip(listings, record.port_id) : [];
   const isOnBorrowedPort = port !== undefined && borrowingTags(port, VIP_TAG_SUFFIX).length > 0;
-  const borrowers = borrowersOfPort(project, port).map(({ id }) => id);
+  const borrowers = borrowersOfPort(listings, port).map(({ id }) => id);
   const forwards = Boolean(record.router_id) && !record.port_id;
   const isUsed = record.port_id || record.router_id || record.tags?.some((tag) => tag.startsWith(POOL_TAG));
   return {
     ...facts,
     name: record.floating_ip_address ?? '',
     claims: claimsOn(record),
-    inherits: balancers.map(({ id }) => ({
+    inherits: loadBalancers.map(({ id }) => ({
       from: [resourceKey('load-balancer', id)],
       evidence: 'made by the controller for',
     })),

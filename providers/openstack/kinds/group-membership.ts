@@ -1,7 +1,7 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Port } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
 import { PORTS, show, update } from './shared/neutron.ts';
@@ -15,7 +15,7 @@ interface Data {
 export const groupMembership: OpenStackKind<Data> = {
   name: 'group-membership',
   service: 'network',
-  describe: (project) => project.all('port').flatMap((port) => describe(project, port)),
+  describe: (listings) => listings.all('port').flatMap((port) => describe(listings, port)),
   actions: (api) => ({
     ...NAMES_ITS_ENTRY,
     async remove({ data: { portId, groupId } }, { signal }): Promise<'gone'> {
@@ -34,10 +34,10 @@ export const groupMembership: OpenStackKind<Data> = {
   }),
 };
 
-function describe(project: Project, port: Port): Resource<Data>[] {
+function describe(listings: Listings, port: Port): Resource<Data>[] {
   const tags = borrowingTags(port, VIP_TAG_SUFFIX);
   return (tags.length ? (port.security_groups ?? []) : []).map((groupId) => {
-    const name = `in ${project.get('security-group', groupId)?.name || groupId}`;
+    const name = `in ${listings.get('security-group', groupId)?.name || groupId}`;
     const from = [resourceKey('security-group', groupId)];
     return {
       ...tieFacts('group-membership', `${port.id}:${groupId}`, name, resourceKey('port', port.id)),

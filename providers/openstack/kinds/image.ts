@@ -5,7 +5,7 @@ import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { Image, Server, Volume } from '../client/records.ts';
 import { tagClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import type { Derivation, Project } from '../scan/listings.ts';
+import type { Derivation, Listings } from '../scan/listings.ts';
 import { SERVERS } from './server.ts';
 import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 
@@ -24,7 +24,7 @@ export const image: OpenStackKind<Data> = {
   name: 'image',
   service: 'image',
   lists: { image: list },
-  describe: (project) => project.all('image').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('image').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
       const fresh = await show(api, id, signal);
@@ -65,23 +65,26 @@ function ownFacts(record: Image): Omit<Resource, 'data'> {
   };
 }
 
-function describe(project: Project, record: Image): Resource<Data> {
-  const readable = { serversReadable: project.has('server'), volumesReadable: project.has('volume') };
+function describe(listings: Listings, record: Image): Resource<Data> {
+  const readable = { serversReadable: listings.has('server'), volumesReadable: listings.has('volume') };
   const facts = ownFacts(record);
   return {
     ...facts,
-    needs: needs({ server: true, volume: facts.claims.some(({ cluster }) => othersBootFromVolumes(project, cluster)) }),
+    needs: needs({
+      server: true,
+      volume: facts.claims.some(({ cluster }) => othersBootFromVolumes(listings, cluster)),
+    }),
     data: { isActive: record.status === 'active', ...readable },
   };
 }
 
 /** For each server that boots from a volume: the cluster whose tag it bears, if any. */
-const volumeBooters: Derivation<Set<string | undefined>> = (project) =>
-  new Set(project.all('server').flatMap(({ image, tags }) => (image ? [] : [tagClaims(tags)[0]?.cluster])));
+const volumeBooters: Derivation<Set<string | undefined>> = (listings) =>
+  new Set(listings.all('server').flatMap(({ image, tags }) => (image ? [] : [tagClaims(tags)[0]?.cluster])));
 
 /** Only the volume says which image such a server was made from. */
-function othersBootFromVolumes(project: Project, cluster: string): boolean {
-  const owners = project.derive(volumeBooters);
+function othersBootFromVolumes(listings: Listings, cluster: string): boolean {
+  const owners = listings.derive(volumeBooters);
   return owners.size > (owners.has(cluster) ? 1 : 0);
 }
 

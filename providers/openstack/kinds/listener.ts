@@ -1,21 +1,21 @@
 import { type Claim, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import type { Basic, Listener } from '../client/records.ts';
+import type { BaseRecord, Listener } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { busy, change, checkSettled, guestTags, progressOf, serviceTags, showBalancer } from './shared/octavia.ts';
+import { busy, change, checkSettled, guestTags, progressOf, serviceTags, showLoadBalancer } from './shared/octavia.ts';
 import { pollMany } from './shared/polling.ts';
 
 interface Data {
-  balancerId: string;
+  loadBalancerId: string;
   /** The record as it was last read. */
   record: Listener;
 }
 
-interface Pool extends Basic {
+interface Pool extends BaseRecord {
   listeners?: { id: string }[];
 }
 
@@ -24,7 +24,7 @@ export const listener: OpenStackKind<Data> = {
   name: 'listener',
   service: 'load-balancer',
   lists: { listener: list },
-  describe: (project) => project.all('listener').flatMap((record) => describe(project, record)),
+  describe: (listings) => listings.all('listener').flatMap((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
       const record = await show(api, id, signal);
@@ -56,7 +56,7 @@ function show(api: Api, id: string, signal: AbortSignal): Promise<Listener | und
 }
 
 async function list({ api, cloud, signal, listed }: Scan): Promise<Listener[] | undefined> {
-  const isNeeded = (await listed('load-balancer')).some((balancer) => guestTags(balancer).length);
+  const isNeeded = (await listed('load-balancer')).some((loadBalancer) => guestTags(loadBalancer).length);
   return isNeeded ? listAll(api, cloud.projectId, signal) : undefined;
 }
 
@@ -64,19 +64,19 @@ function claimsOn(record: Listener): Claim[] {
   return serviceTags(record).flatMap((tag) => controllerClaims(tag, 'tag'));
 }
 
-function describe(project: Project, record: Listener): Resource<Data>[] {
-  const balancer = project.get('load-balancer', record.loadbalancers?.[0]?.id);
+function describe(listings: Listings, record: Listener): Resource<Data>[] {
+  const loadBalancer = listings.get('load-balancer', record.loadbalancers?.[0]?.id);
   const claims = claimsOn(record);
-  if (!balancer || !guestTags(balancer).length || !claims.length || progressOf(record) === 'gone') return [];
+  if (!loadBalancer || !guestTags(loadBalancer).length || !claims.length || progressOf(record) === 'gone') return [];
   const facts = factsOf('listener', record);
-  const host = resourceKey('load-balancer', balancer.id);
+  const host = resourceKey('load-balancer', loadBalancer.id);
   const links: Resource['links'] = [
     { relation: 'dies-with', to: host },
     { relation: 'keeps', from: host, to: facts.key, sameCluster: true },
     ...linksTo(
       'uses',
       'service-tag',
-      claims.map(({ cluster }) => `${balancer.id}:${cluster}`),
+      claims.map(({ cluster }) => `${loadBalancer.id}:${cluster}`),
       { sameCluster: true },
     ),
   ];
@@ -87,16 +87,16 @@ function describe(project: Project, record: Listener): Resource<Data>[] {
       claims,
       inherits: [{ from: [host], evidence: 'listener of' }],
       links,
-      data: { balancerId: balancer.id, record },
+      data: { loadBalancerId: loadBalancer.id, record },
     },
   ];
 }
 
 async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSignal): Promise<'gone' | 'accepted'> {
-  const { balancerId, record: fresh } = data;
+  const { loadBalancerId, record: fresh } = data;
   if (progressOf(fresh) === 'pending') return 'accepted';
-  const balancer = await showBalancer(api, balancerId, signal);
-  if (balancer) checkSettled(balancer);
+  const loadBalancer = await showLoadBalancer(api, loadBalancerId, signal);
+  if (loadBalancer) checkSettled(loadBalancer);
   const pool = fresh.default_pool_id
     ? await api.show<Pool>(path`/lbaas/pools/${fresh.default_pool_id}`, 'pool', signal)
     : undefined;

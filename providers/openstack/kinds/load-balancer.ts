@@ -14,20 +14,20 @@ import { type LoadBalancer, projectOf } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { clusterApiNames } from '../marks/names.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { listMembers, membersOf, portOfMember } from '../scan/members.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { neutronClaims } from './shared/neutron.ts';
 import {
-  balancerOfVip,
   change,
   checkSettled,
   guestTags,
   isControllerMade,
   isForAService,
+  loadBalancerOfVip,
   progressOf,
   serviceTags,
-  showBalancer,
+  showLoadBalancer,
 } from './shared/octavia.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 
@@ -40,7 +40,7 @@ export const loadBalancer: OpenStackKind<Data> = {
   name: 'load-balancer',
   service: 'load-balancer',
   lists: { 'load-balancer': listWithLate, member: listMembers },
-  describe: (project) => project.all('load-balancer').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('load-balancer').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     reread: (resource, { signal }) => reread(api, resource, signal),
     remove: (resource, { signal }) => remove(api, resource, signal),
@@ -49,7 +49,7 @@ export const loadBalancer: OpenStackKind<Data> = {
       pollMany(resources, {
         size: cloud.sizeOf('load-balancer'),
         list: () => list(api, cloud, signal),
-        show: (id) => showBalancer(api, id, signal),
+        show: (id) => showLoadBalancer(api, id, signal),
         progressOf,
       }),
     pollMs: 2000,
@@ -61,25 +61,25 @@ export const loadBalancer: OpenStackKind<Data> = {
 
 async function list(api: Api, cloud: Cloud, signal: AbortSignal): Promise<LoadBalancer[]> {
   const query = { project_id: cloud.projectId, limit: PAGE_SIZE };
-  const balancers = await listByMarker<LoadBalancer>(
+  const loadBalancers = await listByMarker<LoadBalancer>(
     api,
     { path: '/lbaas/loadbalancers', key: 'loadbalancers', query },
     signal,
   );
-  return balancers.filter(
-    (balancer) => projectOf(balancer) === cloud.projectId && balancer.provisioning_status !== 'DELETED',
+  return loadBalancers.filter(
+    (loadBalancer) => projectOf(loadBalancer) === cloud.projectId && loadBalancer.provisioning_status !== 'DELETED',
   );
 }
 
 /** A VIP port may name a balancer that is newer than the listing, so only a 404 shows that one has gone. */
 async function listWithLate({ api, cloud, signal, listed }: Scan): Promise<LoadBalancer[]> {
-  const balancers = await list(api, cloud, signal);
-  const seen = new Set(balancers.flatMap(({ id, vip_port_id }) => [id, vip_port_id]));
+  const loadBalancers = await list(api, cloud, signal);
+  const seen = new Set(loadBalancers.flatMap(({ id, vip_port_id }) => [id, vip_port_id]));
   const ports = (await listed('port')).filter((port) => projectOf(port) === cloud.projectId && !seen.has(port.id));
-  const unseen = new Set(ports.flatMap((port) => balancerOfVip(port) ?? []).filter((id) => !seen.has(id)));
+  const unseen = new Set(ports.flatMap((port) => loadBalancerOfVip(port) ?? []).filter((id) => !seen.has(id)));
   const late = await Promise.all(
     [...unseen].map(async (id): Promise<LoadBalancer[]> => {
-      const found = await showBalancer(api, id, signal).catch((error: unknown) =>
+      const found = await showLoadBalancer(api, id, signal).catch((error: unknown) =>
         hasStatus(error, 403) ? ({ id } as LoadBalancer) : Promise.reject(error),
       );
       if (!found || progressOf(found) === 'gone') return [];
@@ -87,7 +87,7 @@ async function listWithLate({ api, cloud, signal, listed }: Scan): Promise<LoadB
       return [projectOf(found) === cloud.projectId ? found : { id }];
     }),
   );
-  return [...balancers, ...late.flat()];
+  return [...loadBalancers, ...late.flat()];
 }
 
 /** A rename rewrites the name and tags but not the description, so all three are read. */
@@ -100,8 +100,8 @@ function claimsOn(record: LoadBalancer): Claim[] {
   ];
 }
 
-function describe(project: Project, record: LoadBalancer): Resource<Data> {
-  const ports = membersOf(project, record.id).map((member) => portOfMember(project, record, member));
+function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
+  const ports = membersOf(listings, record.id).map((member) => portOfMember(listings, record, member));
   const backends = [...new Set(ports.flatMap((port) => (port ? resourceKey('port', port.id) : [])))];
   const byNetwork: Inheritance = {
     from: record.vip_network_id ? [resourceKey('network', record.vip_network_id)] : [],
@@ -143,7 +143,7 @@ function describe(project: Project, record: LoadBalancer): Resource<Data> {
 
 /** The delete cascades to the listeners of any Service that has joined since the scan. */
 async function reread(api: Api, { id, key }: Resource, signal: AbortSignal): Promise<FreshFacts<Data>[]> {
-  const fresh = await showBalancer(api, id, signal);
+  const fresh = await showLoadBalancer(api, id, signal);
   if (!fresh || progressOf(fresh) === 'gone') return [];
   const guests = guestTags(fresh).flatMap((tag) => controllerClaims(tag, 'tag'));
   const links = linksFrom(

@@ -1,11 +1,11 @@
-import { type Claim, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Actions, type Claim, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
 import type { Network, Subnet } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   type Guard,
   guardedFacts,
@@ -22,7 +22,7 @@ export const network: OpenStackKind<Guard> = {
   name: 'network',
   service: 'network',
   lists: { network: (scan) => listOwn<Network>(scan, NETWORKS) },
-  describe: (project) => project.all('network').map(describe),
+  describe: (listings) => listings.all('network').map(describe),
   actions,
 };
 

@@ -4,7 +4,7 @@ import { unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
 import type { PortForwarding } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { interfacesBetween } from '../scan/topology.ts';
 import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind, type Scan } from './shared/kind.ts';
 
@@ -16,7 +16,7 @@ export const portForwarding: OpenStackKind<Data> = {
   name: 'port-forwarding',
   service: 'network',
   lists: { 'port-forwarding': list },
-  describe: (project) => project.all('port-forwarding').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('port-forwarding').map((record) => describe(listings, record)),
   actions: (api) => ({
     ...NAMES_ITS_ENTRY,
     async remove({ id, data }, { signal }): Promise<'gone'> {
@@ -38,11 +38,11 @@ async function list({ api, signal, listed }: Scan): Promise<PortForwarding[] | u
   return (await Promise.all(lists)).flat();
 }
 
-function describe(project: Project, record: PortForwarding): Resource<Data> {
+function describe(listings: Listings, record: PortForwarding): Resource<Data> {
   const { floatingIpId: addressId, internal_port_id: portId, internal_ip_address: inside } = record;
   const name = `${record.protocol} ${record.external_port ?? record.external_port_range} to ${inside}`;
   const facts = tieFacts('port-forwarding', record.id, name, resourceKey('floating-ip', addressId));
-  const routerId = project.get('floating-ip', addressId)?.router_id;
+  const routerId = listings.get('floating-ip', addressId)?.router_id;
   return {
     ...facts,
     inherits: [{ from: [resourceKey('port', portId)], evidence: 'forwards to' }],
@@ -50,7 +50,11 @@ function describe(project: Project, record: PortForwarding): Resource<Data> {
       ...linksTo('uses', 'floating-ip', [addressId]),
       ...linksFrom('port', [portId], 'keeps', facts.key),
       ...linksTo('uses', 'router', [routerId]),
-      ...linksTo('uses', 'router-interface', interfacesBetween(project, routerId, project.get('port', portId), inside)),
+      ...linksTo(
+        'uses',
+        'router-interface',
+        interfacesBetween(listings, routerId, listings.get('port', portId), inside),
+      ),
     ],
     data: { addressId },
   };

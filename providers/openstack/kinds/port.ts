@@ -6,7 +6,7 @@ import { installerNames, isControlPlane } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
-import { type Derivation, indexBy, type Project } from '../scan/listings.ts';
+import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
 import { machineOf } from '../scan/machines.ts';
 import {
   balancersWithVip,
@@ -35,7 +35,7 @@ import {
   PORT_FIELDS,
   PORTS,
 } from './shared/neutron.ts';
-import { balancerOfVip } from './shared/octavia.ts';
+import { loadBalancerOfVip } from './shared/octavia.ts';
 
 const NETWORKS_IN_A_QUERY = 50;
 const INSTALLER_NAME = /^(api-port|ingress-port|bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
@@ -47,19 +47,19 @@ const portsReserving = indexBy('port', (record) =>
 );
 const addressesOnPort = indexBy('floating-ip', (address) => [address.port_id]);
 /** A balancer on the user's network may be known only by the ports behind it. Its VIP shows even if Octavia is down. */
-const hasBalancerOnBorrowedNetwork: Derivation<boolean> = (project) =>
-  project.all('port').some((record) => {
-    const network = project.get('network', record.network_id);
-    return balancerOfVip(record) !== undefined && !(network && networkClaims(network).length);
+const hasLoadBalancerOnBorrowedNetwork: Derivation<boolean> = (listings) =>
+  listings.all('port').some((record) => {
+    const network = listings.get('network', record.network_id);
+    return loadBalancerOfVip(record) !== undefined && !(network && networkClaims(network).length);
   });
 
 export const port: OpenStackKind<Guard> = {
   name: 'port',
   service: 'network',
   lists: { port: list },
-  *describe(project) {
-    for (const record of project.all('port'))
-      if (!isPlumbing(record) && !isOwnInterface(project, record)) yield describe(project, record);
+  *describe(listings) {
+    for (const record of listings.all('port'))
+      if (!isPlumbing(record) && !isOwnInterface(listings, record)) yield describe(listings, record);
   },
   // Neutron deletes a port from under a running server, so a new binding must stop us.
   actions: (_api, cloud) =>
@@ -88,20 +88,21 @@ async function list(scan: Scan): Promise<Port[]> {
   return [...new Map((await Promise.all(listings)).flat().map((record) => [record.id, record])).values()];
 }
 
-function describe(project: Project, record: Port): Resource<Guard> {
+function describe(listings: Listings, record: Port): Resource<Guard> {
   const facts = factsOf('port', record);
-  const carriers = carriersOf(project, record);
-  const server = serverOf(project, record);
+  const carriers = carriersOf(listings, record);
+  const server = serverOf(listings, record);
   const inTrunk =
     Boolean(record.trunk_details) ||
     record.device_owner === 'trunk:subport' ||
-    parentsOfSubport(project, record.id).length > 0 ||
-    trunksAround(project, record).length > 0;
-  const isOrdinary = !carriers && projectOf(record) === project.id && !record.device_owner?.startsWith('network:');
+    parentsOfSubport(listings, record.id).length > 0 ||
+    trunksAround(listings, record).length > 0;
+  const isOrdinary =
+    !carriers && projectOf(record) === listings.projectId && !record.device_owner?.startsWith('network:');
   const claims = isOrdinary ? claimsOn(record) : [];
   const isBorrowed = borrowingTags(record, VIP_TAG_SUFFIX).length > 0;
   const isEgress = egressServerOf(record) !== undefined;
-  const vanished = vanishedCarrier(project, record);
+  const vanished = vanishedCarrier(listings, record);
   const hasUnseenServer = isServerPort(record) && !server;
   const hasLocalName = isLocal(claims);
   // After a failed boot, it is all that shows whose the server and the root volume are.
@@ -109,15 +110,15 @@ function describe(project: Project, record: Port): Resource<Guard> {
   return {
     ...facts,
     claims: isOrdinary ? [...claims, ...otherInstallersHints(record)] : [],
-    inherits: isOrdinary && !isBorrowed ? inheritance(project, record) : undefined,
+    inherits: isOrdinary && !isBorrowed ? inheritance(listings, record) : undefined,
     links: [
-      ...links(project, record, facts.key, isBorrowed),
+      ...links(listings, record, facts.key, isBorrowed),
       ...(carriers ?? []).map((to): Link => ({ relation: 'dies-with', to })),
     ],
     automatic: carriers !== undefined,
     // It stands for a server or balancer that we cannot see.
     occupant: carriers
-      ? !carriers.some((key) => isSeen(project, key))
+      ? !carriers.some((key) => isSeen(listings, key))
       : hasUnseenServer && !(vanished && !mayBeInUse(record)),
     needs: needs({
       server: hasUnseenServer || vouches || (!claims.length && !server),
@@ -127,16 +128,17 @@ function describe(project: Project, record: Port): Resource<Guard> {
       'security-group': record.security_groups?.length,
       network: hasLocalName,
       subnet: hasLocalName,
-      'load-balancer': vanished === 'load-balancer' || (isOrdinary && project.derive(hasBalancerOnBorrowedNetwork)),
+      'load-balancer':
+        vanished === 'load-balancer' || (isOrdinary && listings.derive(hasLoadBalancerOnBorrowedNetwork)),
       member: isOrdinary,
     }),
     missingMark:
       isOrdinary && !isEgress
-        ? missingClusterTag(record, server ?? trunksWithSubport(project, record.id)[0])
+        ? missingClusterTag(record, server ?? trunksWithSubport(listings, record.id)[0])
         : undefined,
     idle: vanished
       ? `its ${vanished} does not exist`
-      : isOrdinary && !inTrunk && isIdle(project, record)
+      : isOrdinary && !inTrunk && isIdle(listings, record)
         ? 'is bound to nothing'
         : undefined,
     urgent: isControlPlane(server?.name),
@@ -150,30 +152,30 @@ function mayBeInUse(record: Port): boolean {
   return isServerPort(record) && record.status === 'ACTIVE' && Boolean(record.name);
 }
 
-function isSeen(project: Project, key: string): boolean {
+function isSeen(listings: Listings, key: string): boolean {
   const id = key.slice(key.indexOf('/') + 1);
-  return Boolean(project.get('server', id) ?? project.get('load-balancer', id));
+  return Boolean(listings.get('server', id) ?? listings.get('load-balancer', id));
 }
 
-function trunksAround(project: Project, { id }: Port): readonly unknown[] {
-  return [...trunksOnParent(project, id), ...trunksWithSubport(project, id)];
+function trunksAround(listings: Listings, { id }: Port): readonly unknown[] {
+  return [...trunksOnParent(listings, id), ...trunksWithSubport(listings, id)];
 }
 
-function inheritance(project: Project, record: Port): Inheritance[] {
+function inheritance(listings: Listings, record: Port): Inheritance[] {
   const network = resourceKey('network', record.network_id);
-  const [trunk] = trunksWithSubport(project, record.id);
+  const [trunk] = trunksWithSubport(listings, record.id);
   if (trunk) return [{ from: [resourceKey('trunk', trunk.id)], evidence: 'subport of', outlives: true }];
-  const vanished = vanishedCarrier(project, record);
+  const vanished = vanishedCarrier(listings, record);
   if (vanished) {
     const evidence = `its ${vanished} does not exist, and it is on`;
     return [{ from: [network], evidence, unlessShared: true, onlySuspects: mayBeInUse(record) }];
   }
   const egressFor = egressServerOf(record);
   if (egressFor) return [{ from: [resourceKey('server', egressFor)], evidence: 'reserves an egress address for' }];
-  const server = serverOf(project, record);
+  const server = serverOf(listings, record);
   if (server) {
     // With a trunk on it, the cloud may make the server go first.
-    const outlives = trunksOnParent(project, record.id).length > 0;
+    const outlives = trunksOnParent(listings, record.id).length > 0;
     const from = resourceKey('server', server.id);
     const isNamedAfter = Boolean(server.name) && record.name?.replace(/-\d+$/, '') === server.name;
     // The second would be unbound on the cluster's network once its server had gone.
@@ -186,38 +188,38 @@ function inheritance(project: Project, record: Port): Inheritance[] {
     : [{ from: [network], evidence: 'unbound on', unlessShared: true }];
 }
 
-function links(project: Project, record: Port, key: string, isBorrowed: boolean): Link[] {
-  const isInUse = Boolean(record.device_id) || balancersWithVip(project, record.id).length > 0;
-  const isTrunkParent = trunksOnParent(project, record.id).length > 0;
+function links(listings: Listings, record: Port, key: string, isBorrowed: boolean): Link[] {
+  const isInUse = Boolean(record.device_id) || balancersWithVip(listings, record.id).length > 0;
+  const isTrunkParent = trunksOnParent(listings, record.id).length > 0;
   return [
     ...linksTo('uses', 'network', [record.network_id]),
     ...linksTo('uses', 'subnet', subnetsOf(record)),
     // A borrowed port's groups are ties of their own.
     ...(isBorrowed ? [] : linksTo('uses', 'security-group', record.security_groups)),
     ...(isInUse && !record.device_owner?.startsWith('network:')
-      ? linksTo('keeps', 'router-interface', gatewaysOf(project, record))
+      ? linksTo('keeps', 'router-interface', gatewaysOf(listings, record))
       : []),
     // Neutron would cut a machine off without a word, so the way out stays until the machine's turn has come.
-    ...(serverOf(project, record) ? linksTo('precedes', 'router-interface', gatewaysOf(project, record)) : []),
+    ...(serverOf(listings, record) ? linksTo('precedes', 'router-interface', gatewaysOf(listings, record)) : []),
     ...linksTo('precedes', 'server', [record.device_id], isTrunkParent ? { unless: TRUNK_IN_USE } : undefined),
     ...linksFrom('server', [egressServerOf(record)], 'keeps', key),
   ];
 }
 
-function isIdle(project: Project, record: Port): boolean {
+function isIdle(listings: Listings, record: Port): boolean {
   const { id, network_id: network, fixed_ips: addresses = [] } = record;
   if (
     record.device_id ||
     record.device_owner ||
-    addressesOnPort(project, id).length ||
-    balancersWithVip(project, id).length
+    addressesOnPort(listings, id).length ||
+    balancersWithVip(listings, id).length
   )
     return false;
-  const ranges = portsReserving(project, `${network} range`)
+  const ranges = portsReserving(listings, `${network} range`)
     .flatMap(pairsOf)
     .filter((pair) => !pair.endsWith('/0'));
   return !addresses.some(
     ({ ip_address: address }) =>
-      portsReserving(project, `${network} ${address}`).length > 0 || ranges.some((range) => contains(range, address)),
+      portsReserving(listings, `${network} ${address}`).length > 0 || ranges.some((range) => contains(range, address)),
   );
 }

@@ -3,7 +3,7 @@ import { type Api, path } from '../client/api.ts';
 import { hasStatus } from '../client/errors.ts';
 import type { Route, Router } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { contains, isRouterInterface, portsOfDevice, subnetsOf } from '../scan/topology.ts';
 import { linksTo, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 import { ROUTERS, show, update } from './shared/neutron.ts';
@@ -16,18 +16,18 @@ interface Data {
 export const route: OpenStackKind<Data> = {
   name: 'route',
   service: 'network',
-  describe: (project) =>
-    project.all('router').flatMap((router) => (router.routes ?? []).map((entry) => describe(project, router, entry))),
+  describe: (listings) =>
+    listings.all('router').flatMap((router) => (router.routes ?? []).map((entry) => describe(listings, router, entry))),
   actions: (api) => ({ ...NAMES_ITS_ENTRY, remove: ({ data }, { signal }) => remove(api, data, signal) }),
 };
 
 /** A route belongs with the interface that its next hop is behind, and holds that interface. */
-function describe(project: Project, router: Router, { destination, nexthop }: Route): Resource<Data> {
+function describe(listings: Listings, router: Router, { destination, nexthop }: Route): Resource<Data> {
   const host = resourceKey('router', router.id);
   const facts = tieFacts('route', `${router.id}:${destination}:${nexthop}`, `${destination} via ${nexthop}`, host);
-  const interfaces = portsOfDevice(project, router.id).filter(isRouterInterface);
+  const interfaces = portsOfDevice(listings, router.id).filter(isRouterInterface);
   const behind = interfaces.find((port) =>
-    subnetsOf(port).some((id) => contains(project.get('subnet', id)?.cidr, nexthop)),
+    subnetsOf(port).some((id) => contains(listings.get('subnet', id)?.cidr, nexthop)),
   );
   const parent = behind ? resourceKey('router-interface', behind.id) : host;
   return {

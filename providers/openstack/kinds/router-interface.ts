@@ -3,7 +3,7 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Port } from '../client/records.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { gatewaysOn, isOwnInterface, subnetsOf } from '../scan/topology.ts';
 import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { listAll, neutronClaims, PORT_FIELDS, PORTS, show } from './shared/neutron.ts';
@@ -18,8 +18,8 @@ interface Data {
 export const routerInterface: OpenStackKind<Data> = {
   name: 'router-interface',
   service: 'network',
-  describe: (project) =>
-    project.all('port').flatMap((port) => (isOwnInterface(project, port) ? [describe(project, port)] : [])),
+  describe: (listings) =>
+    listings.all('port').flatMap((port) => (isOwnInterface(listings, port) ? [describe(listings, port)] : [])),
   actions: (api) => ({
     reread: (resource, { signal }) => reread(api, resource, signal),
     unguarded: true,
@@ -56,13 +56,13 @@ async function reread(api: Api, { id, key, data }: Resource<Data>, signal: Abort
 }
 
 /** It is the subnet's owner's, or else the router's. So a user's router loses only the cluster's subnets. */
-function describe(project: Project, port: Port): Resource<Data> {
+function describe(listings: Listings, port: Port): Resource<Data> {
   const facts = factsOf('router-interface', port);
   const routerId = port.device_id ?? '';
   const subnets = subnetsOf(port);
   return {
     ...facts,
-    name: `to ${subnets.map((id) => project.get('subnet', id)?.name || id).join(', ')}`,
+    name: `to ${subnets.map((id) => listings.get('subnet', id)?.name || id).join(', ')}`,
     host: resourceKey('router', routerId),
     claims: neutronClaims(port),
     inherits: [
@@ -79,7 +79,7 @@ function describe(project: Project, port: Port): Resource<Data> {
     data: {
       routerId,
       networkId: port.network_id,
-      gatewayOf: subnets.filter((id) => gatewaysOn(project, id).includes(port.id)),
+      gatewayOf: subnets.filter((id) => gatewaysOn(listings, id).includes(port.id)),
     },
   };
 }

@@ -11,8 +11,8 @@ export const router: OpenStackKind<Guard> = {
   name: 'router',
   service: 'network',
   lists: { router: (scan) => listExtension<Router>(scan, ROUTERS, () => lacksExtension(scan, 'router')) },
-  describe: (project) =>
-    project.all('router').map((record) => ({
+  describe: (listings) =>
+    listings.all('router').map((record) => ({
       ...factsOf('router', record),
       claims: claimsOn(record),
       links: linksTo('uses', 'network', [record.external_gateway_info?.network_id]),

@@ -1,4 +1,4 @@
-import { type Claim, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Actions, type Claim, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
 import type { Port, SecurityGroup, SecurityGroupRule } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
@@ -6,9 +6,9 @@ import { factsOf } from '../marks/facts.ts';
 import { clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { borrowingTags, portsInGroup, VIP_TAG_SUFFIX } from '../scan/topology.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import {
   type Collection,
   type Guard,
@@ -34,7 +34,7 @@ export const securityGroup: OpenStackKind<Guard> = {
     'security-group': (scan) =>
       listExtension<SecurityGroup>(scan, GROUPS, () => lacksExtension(scan, 'security-group')),
   },
-  describe: (project) => project.all('security-group').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('security-group').map((record) => describe(listings, record)),
   actions,
 };
 
@@ -49,8 +49,8 @@ function claimsOn(record: SecurityGroup): Claim[] {
   ];
 }
 
-function describe(project: Project, record: SecurityGroup): Resource<Guard> {
-  const ports = portsInGroup(project, record.id);
+function describe(listings: Listings, record: SecurityGroup): Resource<Guard> {
+  const ports = portsInGroup(listings, record.id);
   const from = SERVICE_NAME.test(record.name ?? '') ? ports.map(({ id }) => resourceKey('port', id)) : [];
   const isDefault = record.name === 'default';
   return {
@@ -64,7 +64,7 @@ function describe(project: Project, record: SecurityGroup): Resource<Guard> {
     ]),
     needs: needs({ port: true }),
     missingMark: missingClusterTag(record),
-    idle: ports.length || isDefault || !project.has('port') ? undefined : 'is on no port',
+    idle: ports.length || isDefault || !listings.has('port') ? undefined : 'is on no port',
     data: { revision: record.revision_number },
   };
 }

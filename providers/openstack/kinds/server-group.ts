@@ -1,9 +1,9 @@
 import { claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
 import { listByOffset } from '../client/paging.ts';
-import { type Basic, projectOf, type ServerGroup } from '../client/records.ts';
+import { type BaseRecord, projectOf, type ServerGroup } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 
 const ROLE = /^(?:master|worker)(?:-(?<zone>.+))?$/;
@@ -18,7 +18,7 @@ export const serverGroup: OpenStackKind = {
     },
     'availability-zone': listZones,
   },
-  describe: (project) => project.all('server-group').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('server-group').map((record) => describe(listings, record)),
   actions: (api) => ({
     // A group has no marks, and its name cannot change.
     async reread({ id, key, claims }, { signal }): Promise<FreshFacts[]> {
@@ -33,7 +33,7 @@ export const serverGroup: OpenStackKind = {
   }),
 };
 
-async function listZones({ api, signal, listed }: Scan): Promise<Basic[] | undefined> {
+async function listZones({ api, signal, listed }: Scan): Promise<BaseRecord[] | undefined> {
   if (!(await listed('server-group')).some(({ name }) => /-(master|worker)-./.test(name ?? ''))) return undefined;
   const zonesIn = (json: unknown): unknown => isRecord(json) && json.availabilityZoneInfo;
   const { json } = await api.call(
@@ -44,12 +44,14 @@ async function listZones({ api, signal, listed }: Scan): Promise<Basic[] | undef
 }
 
 /** A group has nothing but its name. Whatever follows the role must be a zone, or it may be another cluster's id. */
-function describe(project: Project, record: ServerGroup): Resource {
+function describe(listings: Listings, record: ServerGroup): Resource {
   const facts = factsOf('server-group', record);
   const members = record.members ?? [];
   const isCertain = (rest: string): boolean => {
     const match = ROLE.exec(rest);
-    return match !== null && (!match.groups?.zone || project.get('availability-zone', match.groups.zone) !== undefined);
+    return (
+      match !== null && (!match.groups?.zone || listings.get('availability-zone', match.groups.zone) !== undefined)
+    );
   };
   const from = members.map((id) => resourceKey('server', id));
   const possible = claimsByName(facts.name, (rest) => ROLE.test(rest));
@@ -63,7 +65,7 @@ function describe(project: Project, record: ServerGroup): Resource {
       evidence: 'named after the cluster, and holds only',
     })),
     links: linksFrom('server', members, 'keeps', facts.key),
-    needs: needs({ server: members.some((id) => !project.get('server', id)) }),
+    needs: needs({ server: members.some((id) => !listings.get('server', id)) }),
     idle: members.length ? undefined : 'has no members',
     data: undefined,
   };

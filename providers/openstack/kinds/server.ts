@@ -1,4 +1,5 @@
 import {
+  type Actions,
   Batcher,
   type Claim,
   CloudError,
@@ -19,10 +20,10 @@ import { factsOf, freshFacts, timeOf } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/names.ts';
 import { otherInstallersMachine } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../scan/machines.ts';
 import { egressServerOf, isServerPort, portsOfDevice } from '../scan/topology.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 import { rereadVolume } from './volume.ts';
 
@@ -54,8 +55,8 @@ export const server: OpenStackKind<Data> = {
   name: 'server',
   service: 'compute',
   lists: { server: list },
-  *describe(project) {
-    for (const record of project.all('server')) yield describe(project, record);
+  *describe(listings) {
+    for (const record of listings.all('server')) yield describe(listings, record);
   },
   actions: (api, cloud) => ({
     reread: rereader(api, cloud),
@@ -143,14 +144,14 @@ function dataOf(record: Server, volumesReadable: boolean): Data {
   return { deleting: progress === 'pending', isSoftDeleted: progress === SOFT_DELETED, volumesReadable };
 }
 
-function describe(project: Project, record: Server): Resource<Data> {
+function describe(listings: Listings, record: Server): Resource<Data> {
   const { id, name, status, flavor } = record;
-  const ports = portsOfDevice(project, id);
-  const [bound, unbound] = [namedPorts(project, record), unboundPorts(project, record)];
+  const ports = portsOfDevice(listings, id);
+  const [bound, unbound] = [namedPorts(listings, record), unboundPorts(listings, record)];
   const volumes = dyingVolumes(record);
-  const isOurs = (projectOf(record) ?? project.id) === project.id;
+  const isOurs = (projectOf(record) ?? listings.projectId) === listings.projectId;
   const claims = isOurs ? claimsOn(record) : [];
-  const isInDoubt = hasNamesake(project, record);
+  const isInDoubt = hasNamesake(listings, record);
   const waiting = isInDoubt || !isOurs ? [] : unbound.map((port) => port.id);
   const inherits = [
     vouchedForBy(bound, 'its name and the Cluster API description are on'),
@@ -186,7 +187,7 @@ function describe(project: Project, record: Server): Resource<Data> {
     running: !STOPPED.test(status ?? ''),
     urgent: isControlPlane(name),
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
-    data: dataOf(record, project.has('volume')),
+    data: dataOf(record, listings.has('volume')),
   };
 }
 

@@ -4,10 +4,10 @@ import type { LoadBalancer } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { tieFacts } from '../marks/facts.ts';
 import { NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
-import { change, checkSettled, guestTags, showBalancer } from './shared/octavia.ts';
+import { change, checkSettled, guestTags, showLoadBalancer } from './shared/octavia.ts';
 
 interface Data {
-  balancerId: string;
+  loadBalancerId: string;
   tags: string[];
 }
 
@@ -15,25 +15,25 @@ interface Data {
 export const serviceTag: OpenStackKind<Data> = {
   name: 'service-tag',
   service: 'load-balancer',
-  describe: (project) => project.all('load-balancer').flatMap(describe),
+  describe: (listings) => listings.all('load-balancer').flatMap(describe),
   actions: (api) => ({
     ...NAMES_ITS_ENTRY,
-    async remove({ data: { balancerId, tags } }, { signal }): Promise<'gone'> {
-      const fresh = await showBalancer(api, balancerId, signal);
+    async remove({ data: { loadBalancerId, tags } }, { signal }): Promise<'gone'> {
+      const fresh = await showLoadBalancer(api, loadBalancerId, signal);
       if (!fresh?.tags?.some((tag) => tags.includes(tag))) return 'gone';
       checkSettled(fresh);
       const body = { loadbalancer: { tags: fresh.tags.filter((tag) => !tags.includes(tag)) } };
-      await change(api, { method: 'PUT', path: path`/lbaas/loadbalancers/${balancerId}`, body }, signal);
+      await change(api, { method: 'PUT', path: path`/lbaas/loadbalancers/${loadBalancerId}`, body }, signal);
       return 'gone';
     },
   }),
 };
 
-function describe(balancer: LoadBalancer): Resource<Data>[] {
-  const host = resourceKey('load-balancer', balancer.id);
-  const byCluster = groupBy(guestTags(balancer), (tag) => controllerClaims(tag, 'tag')[0]?.cluster ?? '');
+function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
+  const host = resourceKey('load-balancer', loadBalancer.id);
+  const byCluster = groupBy(guestTags(loadBalancer), (tag) => controllerClaims(tag, 'tag')[0]?.cluster ?? '');
   return [...byCluster].map(([cluster, tags]) => {
-    const facts = tieFacts('service-tag', `${balancer.id}:${cluster}`, tags.join(', '), host);
+    const facts = tieFacts('service-tag', `${loadBalancer.id}:${cluster}`, tags.join(', '), host);
     return {
       ...facts,
       producer: 'cloud-controller',
@@ -44,7 +44,7 @@ function describe(balancer: LoadBalancer): Resource<Data>[] {
         { relation: 'keeps', from: host, to: facts.key, sameCluster: true },
       ],
       needs: needs({ listener: true }),
-      data: { balancerId: balancer.id, tags },
+      data: { loadBalancerId: loadBalancer.id, tags },
     };
   });
 }

@@ -12,8 +12,8 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
   name: 'share-snapshot',
   service: 'shared-file-system',
   lists: { 'share-snapshot': ({ api, cloud, signal }) => listStored<ShareSnapshot>(api, cloud, STORE, signal) },
-  describe: (project) =>
-    project.all('share-snapshot').map((record) => ({
+  describe: (listings) =>
+    listings.all('share-snapshot').map((record) => ({
       ...factsOf('share-snapshot', record),
       claims: [],
       inherits:

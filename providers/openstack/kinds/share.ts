@@ -20,7 +20,7 @@ export const share: OpenStackKind<LastRead> = {
   name: 'share',
   service: 'shared-file-system',
   lists: { share: list },
-  describe: (project) => project.all('share').map(describe),
+  describe: (listings) => listings.all('share').map(describe),
   // Manila itself refuses to delete a share that has been locked since.
   actions: (api, cloud) =>
     storedActions<Share>(api, cloud, STORE, {

@@ -19,7 +19,7 @@ export const snapshot: OpenStackKind<LastRead> = {
   name: 'snapshot',
   service: 'block-storage',
   lists: { snapshot: ({ api, cloud, signal }) => listStored<Snapshot>(api, cloud, STORE, signal) },
-  describe: (project) => project.all('snapshot').map(describe),
+  describe: (listings) => listings.all('snapshot').map(describe),
   actions: (api, cloud) =>
     storedActions<Snapshot>(api, cloud, STORE, {
       describe: (fresh) =>

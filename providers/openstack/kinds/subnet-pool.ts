@@ -1,5 +1,5 @@
 import type { Claim } from '../../../src/plugin/index.ts';
-import type { Basic } from '../client/records.ts';
+import type { BaseRecord } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { namesLike } from '../marks/names.ts';
 import { missingClusterTag } from '../marks/producers.ts';
@@ -22,8 +22,8 @@ export const subnetPool: OpenStackKind<Guard> = {
   lists: {
     'subnet-pool': (scan) => listExtension(scan, SUBNET_POOLS, () => lacksExtension(scan, 'subnet_allocation')),
   },
-  describe: (project) =>
-    project.all('subnet-pool').map((record) => ({
+  describe: (listings) =>
+    listings.all('subnet-pool').map((record) => ({
       ...factsOf('subnet-pool', record),
       claims: claimsOn(record),
       links: [],
@@ -35,6 +35,6 @@ export const subnetPool: OpenStackKind<Guard> = {
     neutronActions(cloud, SUBNET_POOLS, (fresh) => [guardedFacts('subnet-pool', fresh, claimsOn(fresh))]),
 };
 
-function claimsOn(record: Basic): Claim[] {
+function claimsOn(record: BaseRecord): Claim[] {
   return [...neutronClaims(record), ...namesLike(record, /^kuryr-pod-subnetpool$/)];
 }

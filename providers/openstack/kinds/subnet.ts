@@ -3,7 +3,7 @@ import { projectOf, type Subnet } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { missingClusterTag } from '../marks/producers.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { type Guard, guardedFacts, listOwn, neutronActions, neutronClaims, show, SUBNETS } from './shared/neutron.ts';
 
@@ -11,7 +11,7 @@ export const subnet: OpenStackKind<Guard> = {
   name: 'subnet',
   service: 'network',
   lists: { subnet: list },
-  describe: (project) => project.all('subnet').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('subnet').map((record) => describe(listings, record)),
   actions: (_api, cloud) => neutronActions<Subnet>(cloud, SUBNETS, (fresh) => [freshSubnet(cloud, fresh)]),
 };
 
@@ -37,17 +37,17 @@ async function list(scan: Scan): Promise<Subnet[]> {
   return [...own, ...others.flatMap((item) => item ?? [])];
 }
 
-function describe(project: Project, record: Subnet): Resource<Guard> {
+function describe(listings: Listings, record: Subnet): Resource<Guard> {
   const inherits = [{ from: [resourceKey('network', record.network_id)], evidence: 'subnet of' }];
   return {
     ...factsOf('subnet', record),
-    ...(projectOf(record) === project.id ? { claims: claimsOn(record), inherits } : { claims: [] }),
+    ...(projectOf(record) === listings.projectId ? { claims: claimsOn(record), inherits } : { claims: [] }),
     links: [
       ...linksTo('dies-with', 'network', [record.network_id]),
       ...linksTo('uses', 'subnet-pool', [record.subnetpool_id]),
     ],
     needs: needs({ network: true, port: true }),
-    missingMark: missingClusterTag(record, project.get('network', record.network_id)),
+    missingMark: missingClusterTag(record, listings.get('network', record.network_id)),
     data: { revision: record.revision_number },
   };
 }

@@ -1,9 +1,9 @@
 import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { path } from '../client/api.ts';
-import { type Basic, projectOf } from '../client/records.ts';
+import { type BaseRecord, projectOf } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
 import { tieFacts } from '../marks/facts.ts';
-import { indexBy, type Project } from '../scan/listings.ts';
+import { indexBy, type Listings } from '../scan/listings.ts';
 import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 
@@ -19,11 +19,13 @@ const portsOnNetwork = indexBy('port', (port) => [port.network_id]);
 export const tag: OpenStackKind<Data> = {
   name: 'tag',
   service: 'network',
-  describe: (project) => [
-    ...project.all('network').flatMap((network) => describe(project, 'network', network, NETWORK_TAG_SUFFIX)),
-    ...project
+  describe: (listings) => [
+    ...listings.all('network').flatMap((network) => describe(listings, 'network', network, NETWORK_TAG_SUFFIX)),
+    ...listings
       .all('port')
-      .flatMap((port) => (projectOf(port) === project.id ? describe(project, 'port', port, VIP_TAG_SUFFIX) : [])),
+      .flatMap((port) =>
+        projectOf(port) === listings.projectId ? describe(listings, 'port', port, VIP_TAG_SUFFIX) : [],
+      ),
   ],
   actions: (api) => ({
     ...NAMES_ITS_ENTRY,
@@ -34,11 +36,11 @@ export const tag: OpenStackKind<Data> = {
   }),
 };
 
-function describe(project: Project, kind: 'network' | 'port', record: Basic, suffix: string): Resource<Data>[] {
+function describe(listings: Listings, kind: 'network' | 'port', record: BaseRecord, suffix: string): Resource<Data>[] {
   return borrowingTags(record, suffix).map(({ tag: text, cluster }) => {
     const host = resourceKey(kind, record.id);
     const facts = tieFacts('tag', `${record.id}:${text}`, text, host);
-    const ports = portsOnNetwork(project, record.id).map(({ id }) => id);
+    const ports = portsOnNetwork(listings, record.id).map(({ id }) => id);
     return {
       ...facts,
       producer: 'installer',

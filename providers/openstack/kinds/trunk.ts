@@ -1,4 +1,5 @@
 import {
+  type Actions,
   type Claim,
   type FreshFacts,
   type Link,
@@ -14,9 +15,9 @@ import { isLocal } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { missingClusterTag, producerOf } from '../marks/producers.ts';
-import type { Project } from '../scan/listings.ts';
+import type { Listings } from '../scan/listings.ts';
 import { isServerPort, serverOf, TRUNK_IN_USE } from '../scan/topology.ts';
-import { type Actions, type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { type Collection, listExtension, neutronClaims, reader, stamp } from './shared/neutron.ts';
 
 interface Data {
@@ -31,8 +32,8 @@ export const trunk: OpenStackKind<Data> = {
   name: 'trunk',
   service: 'network',
   lists: { trunk: (scan) => listExtension<Trunk>(scan, TRUNKS, () => noPortShowsATrunk(scan)) },
-  *describe(project) {
-    for (const record of project.all('trunk')) yield describe(project, record);
+  *describe(listings) {
+    for (const record of listings.all('trunk')) yield describe(listings, record);
   },
   actions,
 };
@@ -54,10 +55,10 @@ function subportLinks({ id, sub_ports: subports = [] }: Trunk): Link[] {
   );
 }
 
-function describe(project: Project, record: Trunk): Resource<Data> {
+function describe(listings: Listings, record: Trunk): Resource<Data> {
   const facts = factsOf('trunk', record);
-  const parent = project.get('port', record.port_id);
-  const server = serverOf(project, parent);
+  const parent = listings.get('port', record.port_id);
+  const server = serverOf(listings, parent);
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
   const claims = claimsOn(record);
   const hasLocalName = isLocal(claims);

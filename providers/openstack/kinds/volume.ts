@@ -13,7 +13,7 @@ import { CLUSTER_TAG, isLocal, metadataClaims, tagClaims } from '../marks/claims
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { installerNames, machineNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
-import { indexBy, type Project } from '../scan/listings.ts';
+import { indexBy, type Listings } from '../scan/listings.ts';
 import { portsOfMachine, vouchedForBy } from '../scan/machines.ts';
 import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from './shared/attachments.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
@@ -50,7 +50,7 @@ export const volume: OpenStackKind<Data> = {
     volume: ({ api, cloud, signal }) => listStored<Volume>(api, cloud, VOLUMES, signal),
     attachment: listReservations,
   },
-  describe: (project) => project.all('volume').map((record) => describe(project, record)),
+  describe: (listings) => listings.all('volume').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     ...storedActions<Volume, Data>(api, cloud, VOLUMES, {
       describe: freshly,
@@ -106,12 +106,12 @@ function claimsByMachine(record: Volume): Claim[] {
   return machine === undefined ? [] : machineNames(machine, `description "${record.description}"`);
 }
 
-function describe(project: Project, record: Volume): Resource<Data> {
+function describe(listings: Listings, record: Volume): Resource<Data> {
   const facts = factsOf('volume', record);
-  const servers = serversWith(project, record.id);
+  const servers = serversWith(listings, record.id);
   const attachedTo = [
     ...(record.attachments ?? []).map(({ server_id }) => server_id),
-    ...reservationsOf(project, record.id).map(({ instance }) => instance),
+    ...reservationsOf(listings, record.id).map(({ instance }) => instance),
   ];
   const diesWith = servers.filter((server) =>
     attachmentsOf(server).some((disk) => disk.id === record.id && disk.delete_on_termination),
@@ -130,7 +130,7 @@ function describe(project: Project, record: Volume): Resource<Data> {
     outlives: true,
   });
   const copied = copiedMarks(record);
-  const ports = portsOfMachine(project, machine);
+  const ports = portsOfMachine(listings, machine);
   const isUpstream = ports.some((port) => isLocal(neutronClaims(port, 'local')));
   // Several ids can fit a machine's name. The marks on the machine and its ports say which is meant.
   const marked = [
@@ -177,12 +177,12 @@ function describe(project: Project, record: Volume): Resource<Data> {
       snapshot: true,
       attachment: record.status === 'reserved',
       port: machine !== undefined && !servers.length,
-      server: record.status === 'reserved' || attachedTo.some((id) => !project.get('server', id)),
+      server: record.status === 'reserved' || attachedTo.some((id) => !listings.get('server', id)),
     }),
     holdsData: !isRoot,
     idle: record.status === 'available' ? 'is attached to nothing' : undefined,
     usage: { diskGb: record.size },
-    data: { serversReadable: project.has('server') },
+    data: { serversReadable: listings.has('server') },
   };
 }
 

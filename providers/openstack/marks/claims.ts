@@ -1,5 +1,5 @@
 import { type Claim, type NameKind, STAMP_KEY } from '../../../src/plugin/index.ts';
-import type { Basic, Metadata } from '../client/records.ts';
+import type { BaseRecord, Metadata } from '../client/records.ts';
 
 export const CLUSTER_TAG = 'openshiftClusterID';
 export const INSTALLER_DESCRIPTION = 'Created By OpenShift Installer';
@@ -39,12 +39,12 @@ export function metadataClaims(metadata: Metadata | null | undefined, key: strin
 }
 
 /** The name in the Cluster API description. */
-export function clusterApiName({ description }: Basic): string | undefined {
+export function clusterApiName({ description }: BaseRecord): string | undefined {
   return CLUSTER_API_DESCRIPTION.exec(description ?? '')?.[1];
 }
 
 /** On a machine's ports and trunks, every release of Cluster API but 0.10 leaves the namespace out. */
-export function descriptionClaims(record: Basic, clusterApiKind: NameKind = 'namespaced'): Claim[] {
+export function descriptionClaims(record: BaseRecord, clusterApiKind: NameKind = 'namespaced'): Claim[] {
   const { description } = record;
   if (!description) return [];
   const evidence = `description "${description}"`;
@@ -64,6 +64,6 @@ export function controllerClaims(text: string | null | undefined, what: 'name' |
 }
 
 /** The clusters in tags that end in `suffix`. Such tags sit on borrowed things, and prove no ownership of them. */
-export function lendingTags({ tags }: Basic, suffix: string): { tag: string; cluster: string }[] {
+export function lendingTags({ tags }: BaseRecord, suffix: string): { tag: string; cluster: string }[] {
   return (tags ?? []).flatMap((tag) => (tag.endsWith(suffix) ? [{ tag, cluster: tag.slice(0, -suffix.length) }] : []));
 }

@@ -6,7 +6,7 @@ import {
   type Resource,
   resourceKey,
 } from '../../../src/plugin/index.ts';
-import type { Basic } from '../client/records.ts';
+import type { BaseRecord } from '../client/records.ts';
 import { producerOf } from './producers.ts';
 
 const OTHER_KEEP_MARKS = ['shiftstack-prune=keep', 'janitor.capi.azimuth-cloud.com/keep=true'];
@@ -18,11 +18,11 @@ type Facts = Pick<
   'key' | 'kind' | 'id' | 'name' | 'status' | 'createdAt' | 'labels' | 'keepMark' | 'producer'
 >;
 
-export function labelsOn({ tags, metadata }: Basic): string[] {
+export function labelsOn({ tags, metadata }: BaseRecord): string[] {
   return [...(tags ?? []), ...labelsOf(metadata)];
 }
 
-function otherKeepMark({ description }: Basic, labels: readonly string[]): string | undefined {
+function otherKeepMark({ description }: BaseRecord, labels: readonly string[]): string | undefined {
   if (VELEROS_COPY.test(description ?? '')) return `the description "${description}"`;
   return labels.find((label) => OTHER_KEEP_MARKS.includes(label.toLowerCase()));
 }
@@ -34,7 +34,7 @@ export function timeOf(text: string | null | undefined): string | undefined {
 }
 
 /** What every kind reads in the same way. */
-export function factsOf(kind: string, record: Basic): Facts {
+export function factsOf(kind: string, record: BaseRecord): Facts {
   const labels = labelsOn(record);
   return {
     key: resourceKey(kind, record.id),
@@ -60,7 +60,7 @@ export function tieFacts(
 }
 
 /** What the core needs to judge a record that was read again. */
-export function freshFacts(kind: string, record: Basic, claims: Claim[], links: Link[] = []): FreshFacts<never> {
+export function freshFacts(kind: string, record: BaseRecord, claims: Claim[], links: Link[] = []): FreshFacts<never> {
   const { key, name, labels, keepMark } = factsOf(kind, record);
   return { key, name, labels, keepMark, claims, links };
 }

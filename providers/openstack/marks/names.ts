@@ -1,16 +1,16 @@
 import { type Claim, claimsByName, type NameKind } from '../../../src/plugin/index.ts';
-import type { Basic } from '../client/records.ts';
+import type { BaseRecord } from '../client/records.ts';
 import { INSTALLER_DESCRIPTION } from './claims.ts';
 
 /** What follows `<id>-` in the name of one of OpenShift's machines. */
 const MACHINE = /^(bootstrap|master-(\w{5}-)?\d+|worker-.+)$/;
 
-export function namesLike({ name }: Basic, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
+export function namesLike({ name }: BaseRecord, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
   return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ ...claim, nameKind }));
 }
 
 /** The installer's names are ones that a person might choose too, so they count only with its description. */
-export function installerNames(record: Basic, rest: RegExp): Claim[] {
+export function installerNames(record: BaseRecord, rest: RegExp): Claim[] {
   if (record.description !== INSTALLER_DESCRIPTION) return [];
   const evidence = `name ${record.name} with the installer's description`;
   return namesLike(record, rest).map((claim) => ({ ...claim, evidence, onlyIfKnown: false }));
@@ -22,7 +22,7 @@ export function machineNames(machine: string, evidence: string): Claim[] {
 
 export const CLUSTER_API_NETWORK = /^k8s-clusterapi-cluster-(.+)$/;
 
-export function clusterApiNames({ name }: Basic, pattern: RegExp, unique = false): Claim[] {
+export function clusterApiNames({ name }: BaseRecord, pattern: RegExp, unique = false): Claim[] {
   const cluster = pattern.exec(name ?? '')?.[1];
   return cluster === undefined
     ? []

@@ -1,6 +1,6 @@
 // kOps, Gardener and Kubermatic. We do not tear their clusters down, so their marks prove nothing, but show what runs.
 import type { Claim } from '../../../src/plugin/index.ts';
-import type { Basic } from '../client/records.ts';
+import type { BaseRecord } from '../client/records.ts';
 import { labelsOn } from './facts.ts';
 
 const LABELS: Readonly<Record<string, RegExp>> = {
@@ -10,7 +10,7 @@ const LABELS: Readonly<Record<string, RegExp>> = {
 };
 const KUBERMATIC_NAME = /^kubernetes-(.+)$/s;
 
-function hintsOn(record: Basic): Claim[] {
+function hintsOn(record: BaseRecord): Claim[] {
   return labelsOn(record).flatMap((label) =>
     Object.entries(LABELS).flatMap(([installer, pattern]): Claim[] => {
       const cluster = pattern.exec(label)?.[1];
@@ -19,12 +19,12 @@ function hintsOn(record: Basic): Claim[] {
   );
 }
 
-export function otherInstallersMachine(record: Basic): Claim[] {
+export function otherInstallersMachine(record: BaseRecord): Claim[] {
   return hintsOn(record).map((hint) => ({ ...hint, probable: true }));
 }
 
 /** kOps shortens a long tag and anybody may choose such a name, so these show no cluster by themselves. */
-export function otherInstallersHints(record: Basic): Claim[] {
+export function otherInstallersHints(record: BaseRecord): Claim[] {
   const cluster = KUBERMATIC_NAME.exec(record.name ?? '')?.[1];
   const byName: Claim[] = cluster
     ? [{ cluster, strength: 'hint', evidence: 'it has the name that Kubermatic gives' }]

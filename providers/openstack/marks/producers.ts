@@ -1,4 +1,4 @@
-import type { Basic } from '../client/records.ts';
+import type { BaseRecord } from '../client/records.ts';
 import { CLUSTER_TAG, INSTALLER_DESCRIPTION } from './claims.ts';
 
 /** The first that fits a resource's name, description or a tag names its likely producer. */
@@ -18,11 +18,11 @@ const SIGNS: readonly [string, RegExp][] = [
 
 const TAGGING_PRODUCERS = new Set(['machine-api', 'kuryr', 'installer']);
 
-export function hasClusterTag({ tags }: Basic): boolean {
+export function hasClusterTag({ tags }: BaseRecord): boolean {
   return tags?.some((tag) => tag.startsWith(`${CLUSTER_TAG}=`)) ?? false;
 }
 
-export function producerOf(record: Basic): string | undefined {
+export function producerOf(record: BaseRecord): string | undefined {
   const texts = [record.name ?? '', record.description ?? '', ...(record.tags ?? [])];
   const producer = SIGNS.find(([, sign]) => texts.some((text) => sign.test(text)))?.[0];
   if (producer) return producer;
@@ -31,7 +31,7 @@ export function producerOf(record: Basic): string | undefined {
 }
 
 /** OpenShift's producers tag all their Neutron resources; upstream ones tag none. `parent` speaks for a bare resource. */
-export function missingClusterTag(record: Basic, parent?: Basic): string | undefined {
+export function missingClusterTag(record: BaseRecord, parent?: BaseRecord): string | undefined {
   const producer = producerOf(record) ?? (parent && producerOf(parent));
   return TAGGING_PRODUCERS.has(producer ?? '') && !hasClusterTag(record) ? `tag ${CLUSTER_TAG}` : undefined;
 }

@@ -2,8 +2,8 @@
 import { resourceKey } from '../../../src/plugin/index.ts';
 import { type LoadBalancer, type Port, projectOf } from '../client/records.ts';
 import { neutronClaims } from '../kinds/shared/neutron.ts';
-import { balancerOfVip, MONITOR_PORT } from '../kinds/shared/octavia.ts';
-import { type Derivation, indexBy, type Project } from './listings.ts';
+import { loadBalancerOfVip, MONITOR_PORT } from '../kinds/shared/octavia.ts';
+import { type Derivation, indexBy, type Listings } from './listings.ts';
 import { membersOf, subnetOfMember } from './members.ts';
 import {
   balancersWithVip,
@@ -24,24 +24,24 @@ const DEVICE_KINDS: Readonly<Record<string, string>> = {
   'network:router_gateway': 'router',
 };
 
-const balancersOnNetwork = indexBy('load-balancer', (balancer) => [balancer.vip_network_id]);
+const balancersOnNetwork = indexBy('load-balancer', (loadBalancer) => [loadBalancer.vip_network_id]);
 
 /** For each subnet, the ids of the balancers with a VIP or a member on it. */
-const balancersBySubnet: Derivation<Map<string, Set<string>>> = (project) => {
+const balancersBySubnet: Derivation<Map<string, Set<string>>> = (listings) => {
   const index = new Map<string, Set<string>>();
-  for (const balancer of project.all('load-balancer')) {
-    const ofMembers = membersOf(project, balancer.id).map((member) => subnetOfMember(balancer, member));
-    for (const subnet of [balancer.vip_subnet_id, ...ofMembers]) {
-      if (subnet) index.set(subnet, (index.get(subnet) ?? new Set()).add(balancer.id));
+  for (const loadBalancer of listings.all('load-balancer')) {
+    const ofMembers = membersOf(listings, loadBalancer.id).map((member) => subnetOfMember(loadBalancer, member));
+    for (const subnet of [loadBalancer.vip_subnet_id, ...ofMembers]) {
+      if (subnet) index.set(subnet, (index.get(subnet) ?? new Set()).add(loadBalancer.id));
     }
   }
   return index;
 };
 
 /** Octavia runs its amphorae in a project of its own, which their VRRP ports give away. */
-const octaviaProjects: Derivation<Set<string | undefined>> = (project) => {
-  const owners = project.all('port').flatMap((port) => (AMPHORA_PORT.test(port.name ?? '') ? [projectOf(port)] : []));
-  return new Set(owners.filter((owner) => owner !== project.id));
+const octaviaProjects: Derivation<Set<string | undefined>> = (listings) => {
+  const owners = listings.all('port').flatMap((port) => (AMPHORA_PORT.test(port.name ?? '') ? [projectOf(port)] : []));
+  return new Set(owners.filter((owner) => owner !== listings.projectId));
 };
 
 /** DHCP, metadata and similar ports, which Neutron removes with their network and which hold nothing. */
@@ -55,65 +55,67 @@ export function isPlumbing({ device_owner: owner }: Port): boolean {
  * If what a port of this project was made for is seen not to exist: the scope that shows it. The listings of servers
  * and balancers ask about each one that a port names and they lack.
  */
-export function vanishedCarrier(project: Project, port: Port): Carrier | undefined {
-  if (projectOf(port) !== project.id) return undefined;
+export function vanishedCarrier(listings: Listings, port: Port): Carrier | undefined {
+  if (projectOf(port) !== listings.projectId) return undefined;
   const lacks = (scope: Carrier, ids: readonly (string | null | undefined)[]): Carrier | undefined =>
-    project.has(scope) && !ids.some((id) => project.get(scope, id)) ? scope : undefined;
-  const balancers = balancersOf(project, port);
-  if (balancers) return lacks('load-balancer', balancers);
-  if (parentsOfSubport(project, port.id).length || trunksWithSubport(project, port.id).length) return undefined;
+    listings.has(scope) && !ids.some((id) => listings.get(scope, id)) ? scope : undefined;
+  const loadBalancers = balancersOf(listings, port);
+  if (loadBalancers) return lacks('load-balancer', loadBalancers);
+  if (parentsOfSubport(listings, port.id).length || trunksWithSubport(listings, port.id).length) return undefined;
   // Kuryr's pods have subports, and their owner only looks like a zone of Nova's.
   const isSubport = port.device_owner === 'trunk:subport' || port.device_owner === KURYR_OWNER;
-  if (isSubport && !project.get('server', port.device_id)) return lacks('trunk', [port.device_id]);
+  if (isSubport && !listings.get('server', port.device_id)) return lacks('trunk', [port.device_id]);
   const server = isServerPort(port) ? port.device_id : egressServerOf(port);
   return server ? lacks('server', [server]) : undefined;
 }
 
 /** The keys of what the cloud made a port for. Undefined for an ordinary port, and for one that has outlived it. */
-export function carriersOf(project: Project, port: Port): string[] | undefined {
+export function carriersOf(listings: Listings, port: Port): string[] | undefined {
   const deviceKind = DEVICE_KINDS[port.device_owner ?? ''];
   if (deviceKind) return [resourceKey(deviceKind, port.device_id ?? '')];
-  if (vanishedCarrier(project, port)) return undefined;
-  const balancers = balancersOf(project, port);
-  if (balancers) return balancers.map((id) => resourceKey('load-balancer', id));
-  return isNovaMade(project, port) ? [resourceKey('server', port.device_id ?? '')] : undefined;
+  if (vanishedCarrier(listings, port)) return undefined;
+  const loadBalancers = balancersOf(listings, port);
+  if (loadBalancers) return loadBalancers.map((id) => resourceKey('load-balancer', id));
+  return isNovaMade(listings, port) ? [resourceKey('server', port.device_id ?? '')] : undefined;
 }
 
 /** Nova leaves no sign on its own ports but that they are bare. If a bare one outlives its server, the next scan sees it. */
-function isNovaMade(project: Project, port: Port): boolean {
+function isNovaMade(listings: Listings, port: Port): boolean {
   const isBare = !port.name && !port.description && !neutronClaims(port).length;
-  return isServerPort(port) && isBare && projectOf(port) === project.id && !trunksOnParent(project, port.id).length;
+  return (
+    isServerPort(port) && isBare && projectOf(port) === listings.projectId && !trunksOnParent(listings, port.id).length
+  );
 }
 
-function balancersOf(project: Project, port: Port): string[] | undefined {
+function balancersOf(listings: Listings, port: Port): string[] | undefined {
   const hasOctaviasOwner = port.device_owner === 'Octavia';
-  const vipOf = balancerOfVip(port);
-  if (vipOf !== undefined) return [balancersWithVip(project, port.id)[0]?.id ?? vipOf];
+  const vipOf = loadBalancerOfVip(port);
+  if (vipOf !== undefined) return [balancersWithVip(listings, port.id)[0]?.id ?? vipOf];
   const monitored = MONITOR_PORT.exec(port.name ?? '')?.[1];
   if (monitored !== undefined) {
     // A cloud can give the OVN provider another name, so the others count only where none has this one.
-    const onSubnet = [...(project.derive(balancersBySubnet).get(monitored) ?? [])];
-    const ofOvn = onSubnet.filter((id) => project.get('load-balancer', id)?.provider === 'ovn');
+    const onSubnet = [...(listings.derive(balancersBySubnet).get(monitored) ?? [])];
+    const ofOvn = onSubnet.filter((id) => listings.get('load-balancer', id)?.provider === 'ovn');
     return ofOvn.length ? ofOvn : onSubnet;
   }
-  const isAmphoras = isServerPort(port) && project.derive(octaviaProjects).has(projectOf(port));
+  const isAmphoras = isServerPort(port) && listings.derive(octaviaProjects).has(projectOf(port));
   const isOctavias = hasOctaviasOwner || isAmphoras || AMPHORA_PORT.test(port.name ?? '');
-  return isOctavias ? amphoraBalancers(project, port).map(({ id }) => id) : undefined;
+  return isOctavias ? amphoraLoadBalancers(listings, port).map(({ id }) => id) : undefined;
 }
 
 /** A member cannot list amphorae, so this goes from the surest sign to the weakest. */
-function amphoraBalancers(project: Project, port: Port): readonly LoadBalancer[] {
-  const siblings = port.device_id ? portsOfDevice(project, port.device_id) : [port];
+function amphoraLoadBalancers(listings: Listings, port: Port): readonly LoadBalancer[] {
+  const siblings = port.device_id ? portsOfDevice(listings, port.device_id) : [port];
   const byVip = siblings.flatMap(({ network_id, allowed_address_pairs: pairs }) =>
-    balancersOnNetwork(project, network_id).filter(({ vip_address }) =>
+    balancersOnNetwork(listings, network_id).filter(({ vip_address }) =>
       pairs?.some(({ ip_address }) => ip_address === vip_address),
     ),
   );
   if (byVip.length) return byVip;
   const vrrp = siblings.find(({ name }) => name?.startsWith('octavia-lb-vrrp-'));
-  if (vrrp) return balancersOnNetwork(project, vrrp.network_id);
+  if (vrrp) return balancersOnNetwork(listings, vrrp.network_id);
   // An amphora needs no second port on the network of its own VIP.
-  return project
+  return listings
     .all('load-balancer')
     .filter(({ vip_network_id: network }) => !port.device_id || network !== port.network_id);
 }

@@ -1,18 +1,18 @@
 import { append } from '../../../src/plugin/index.ts';
-import type { Basic, Records, Scope } from '../client/records.ts';
+import type { BaseRecord, Records, Scope } from '../client/records.ts';
 
 /** Something worked out from a whole project, once, such as an index. */
-export type Derivation<Value> = (project: Project) => Value;
+export type Derivation<Value> = (listings: Listings) => Value;
 
 /** One scan's raw listings, from which the kinds describe their resources. */
-export class Project {
-  readonly id: string;
-  readonly #listings: ReadonlyMap<Scope, readonly Basic[]>;
-  readonly #byId = new Map<Scope, Map<string, Basic>>();
+export class Listings {
+  readonly projectId: string;
+  readonly #listings: ReadonlyMap<Scope, readonly BaseRecord[]>;
+  readonly #byId = new Map<Scope, Map<string, BaseRecord>>();
   readonly #derived = new Map<Derivation<unknown>, unknown>();
 
-  constructor(id: string, listings: ReadonlyMap<Scope, readonly Basic[]>) {
-    this.id = id;
+  constructor(id: string, listings: ReadonlyMap<Scope, readonly BaseRecord[]>) {
+    this.projectId = id;
     this.#listings = listings;
   }
 
@@ -41,13 +41,13 @@ export class Project {
 export function indexBy<Name extends Scope>(
   scope: Name,
   valuesOf: (record: Records[Name]) => readonly (string | null | undefined)[],
-): (project: Project, value: string | null | undefined) => readonly Records[Name][] {
-  const build: Derivation<Map<string, Records[Name][]>> = (project) => {
+): (listings: Listings, value: string | null | undefined) => readonly Records[Name][] {
+  const build: Derivation<Map<string, Records[Name][]>> = (listings) => {
     const index = new Map<string, Records[Name][]>();
-    for (const record of project.all(scope)) {
+    for (const record of listings.all(scope)) {
       for (const value of new Set(valuesOf(record))) if (value) append(index, value, record);
     }
     return index;
   };
-  return (project, value) => project.derive(build).get(value ?? '') ?? [];
+  return (listings, value) => listings.derive(build).get(value ?? '') ?? [];
 }

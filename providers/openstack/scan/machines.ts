@@ -2,7 +2,7 @@
 import { type Inheritance, resourceKey } from '../../../src/plugin/index.ts';
 import type { Port, Server } from '../client/records.ts';
 import { clusterApiName } from '../marks/claims.ts';
-import { indexBy, type Project } from './listings.ts';
+import { indexBy, type Listings } from './listings.ts';
 import { portsOfDevice } from './topology.ts';
 
 const PORT_NAME = /^(.+)-\d+$/s;
@@ -16,8 +16,8 @@ const serversNamed = indexBy('server', ({ name }) => [name]);
 export const portsOfMachine = indexBy('port', (port) => [machineOf(port)]);
 
 /** The bound ports that Cluster API made for this server. */
-export function namedPorts(project: Project, { id, name }: Server): Port[] {
-  return portsOfDevice(project, id).filter((port) => {
+export function namedPorts(listings: Listings, { id, name }: Server): Port[] {
+  return portsOfDevice(listings, id).filter((port) => {
     const cluster = clusterApiName(port);
     // Release 0.10 put the namespace before the name of the bastion's port, and not before the bastion's.
     const isBastions = machineOf(port) === `${cluster}-bastion` && `${cluster}-bastion`.endsWith(`-${name}`);
@@ -26,13 +26,13 @@ export function namedPorts(project: Project, { id, name }: Server): Port[] {
 }
 
 /** The ports that were made for a server which then failed to boot, and so never bound them. */
-export function unboundPorts(project: Project, { id, name }: Server): Port[] {
-  if (!project.has('port') || portsOfDevice(project, id).length) return [];
-  return portsOfMachine(project, name).filter((port) => !port.device_id);
+export function unboundPorts(listings: Listings, { id, name }: Server): Port[] {
+  if (!listings.has('port') || portsOfDevice(listings, id).length) return [];
+  return portsOfMachine(listings, name).filter((port) => !port.device_id);
 }
 
-export function hasNamesake(project: Project, { name }: Server): boolean {
-  return serversNamed(project, name).length > 1;
+export function hasNamesake(listings: Listings, { name }: Server): boolean {
+  return serversNamed(listings, name).length > 1;
 }
 
 /** Two ports of one name are two machines', so then all have to agree. */

@@ -7,54 +7,55 @@ import type { Scan } from '../kinds/shared/kind.ts';
 import { isForAService, MONITOR_PORT } from '../kinds/shared/octavia.ts';
 import { clusterApiName, controllerClaims, tagClaims } from '../marks/claims.ts';
 import { timeOf } from '../marks/facts.ts';
-import { indexBy, type Project } from './listings.ts';
+import { indexBy, type Listings } from './listings.ts';
 import { contains, serverOf } from './topology.ts';
 
 /** Octavia and Neutron each round their times to a second. */
 const CLOCK_SLACK_MS = 2000;
 
-export const membersOf = indexBy('member', (member) => [member.balancerId]);
+export const membersOf = indexBy('member', (member) => [member.loadBalancerId]);
 const portsWithAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(({ ip_address }) => ip_address));
 
 /** Each pool costs a request, so only those are read whose members could tell something. */
 export async function listMembers({ api, signal, listed }: Scan): Promise<Member[] | undefined> {
-  const [balancers, ports] = await Promise.all([listed('load-balancer'), listed('port')]);
-  if (!balancers.length) return undefined;
+  const [loadBalancers, ports] = await Promise.all([listed('load-balancer'), listed('port')]);
+  if (!loadBalancers.length) return undefined;
   const tagged = new Set(ports.flatMap(({ tags }) => tagClaims(tags).map(({ cluster }) => cluster)));
   const hasMonitors = ports.some(({ name }) => MONITOR_PORT.test(name ?? ''));
-  const isTelling = (balancer: LoadBalancer): boolean =>
-    (hasMonitors && balancer.provider === 'ovn') ||
-    (clusterApiName(balancer) !== undefined && !tagClaims(balancer.tags).length) ||
-    (isForAService(balancer) && !controllerClaims(balancer.name, 'name').some(({ cluster }) => tagged.has(cluster)));
-  const lists = balancers.filter(isTelling).flatMap(({ id: balancerId, pools = [] }) =>
+  const isTelling = (loadBalancer: LoadBalancer): boolean =>
+    (hasMonitors && loadBalancer.provider === 'ovn') ||
+    (clusterApiName(loadBalancer) !== undefined && !tagClaims(loadBalancer.tags).length) ||
+    (isForAService(loadBalancer) &&
+      !controllerClaims(loadBalancer.name, 'name').some(({ cluster }) => tagged.has(cluster)));
+  const lists = loadBalancers.filter(isTelling).flatMap(({ id: loadBalancerId, pools = [] }) =>
     pools.map(async ({ id }) => {
       const listing = { path: path`/lbaas/pools/${id}/members`, key: 'members', query: { limit: PAGE_SIZE } };
       const members = (await unlessMissing(listByMarker<Member>(api, listing, signal))) ?? [];
-      return members.map((member) => ({ ...member, balancerId }));
+      return members.map((member) => ({ ...member, loadBalancerId }));
     }),
   );
   return lists.length ? (await Promise.all(lists)).flat() : undefined;
 }
 
-export function subnetOfMember(balancer: LoadBalancer, member: Member): string | null | undefined {
-  return member.subnet_id ?? balancer.vip_subnet_id;
+export function subnetOfMember(loadBalancer: LoadBalancer, member: Member): string | null | undefined {
+  return member.subnet_id ?? loadBalancer.vip_subnet_id;
 }
 
 /** Many private networks use one range, and a dead node's address is given out again, so the address is not enough. */
-export function portOfMember(project: Project, balancer: LoadBalancer, member: Member): Port | undefined {
+export function portOfMember(listings: Listings, loadBalancer: LoadBalancer, member: Member): Port | undefined {
   const { address = '' } = member;
-  const subnetId = subnetOfMember(balancer, member);
-  const ports = portsWithAddress(project, address);
+  const subnetId = subnetOfMember(loadBalancer, member);
+  const ports = portsWithAddress(listings, address);
   const onSubnet = ports.find(({ fixed_ips }) =>
     fixed_ips?.some(({ subnet_id, ip_address }) => subnet_id === subnetId && ip_address === address),
   );
   const isNamed = (port: Port): boolean => {
     const node = member.name?.split('.')[0]?.toLowerCase();
-    return Boolean(node) && serverOf(project, port)?.name?.split('.')[0]?.toLowerCase() === node;
+    return Boolean(node) && serverOf(listings, port)?.name?.split('.')[0]?.toLowerCase() === node;
   };
   if (onSubnet) return isNewer(onSubnet, member) && !isNamed(onSubnet) ? undefined : onSubnet;
   // The subnet may only be the one from which the balancer reaches it.
-  const named = contains(project.get('subnet', subnetId)?.cidr, address) ? [] : ports.filter(isNamed);
+  const named = contains(listings.get('subnet', subnetId)?.cidr, address) ? [] : ports.filter(isNamed);
   return named.length === 1 ? named[0] : undefined;
 }
 

@@ -1,10 +1,10 @@
 // How ports tie the project together. Several kinds need the same answers.
 import { BlockList, isIPv6 } from 'node:net';
-import { type Basic, type LoadBalancer, type Port, projectOf, type Server } from '../client/records.ts';
+import { type BaseRecord, type LoadBalancer, type Port, projectOf, type Server } from '../client/records.ts';
 import { neutronClaims } from '../kinds/shared/neutron.ts';
-import { balancerOfVip } from '../kinds/shared/octavia.ts';
+import { loadBalancerOfVip } from '../kinds/shared/octavia.ts';
 import { lendingTags } from '../marks/claims.ts';
-import { indexBy, type Project } from './listings.ts';
+import { indexBy, type Listings } from './listings.ts';
 
 /** Neutron's Open vSwitch driver will not delete a trunk while its parent port is bound. */
 export const TRUNK_IN_USE = 'trunk-in-use';
@@ -21,7 +21,7 @@ export const parentsOfSubport = indexBy(
   'port',
   (record) => record.trunk_details?.sub_ports?.map(({ port_id }) => port_id) ?? [],
 );
-export const balancersWithVip = indexBy('load-balancer', (balancer) => [balancer.vip_port_id]);
+export const balancersWithVip = indexBy('load-balancer', (loadBalancer) => [loadBalancer.vip_port_id]);
 const interfacesOnSubnet = indexBy('port', (port) => (isRouterInterface(port) ? subnetsOf(port) : []));
 
 export function subnetsOf({ fixed_ips: addresses = [] }: Port): string[] {
@@ -33,10 +33,11 @@ export function isRouterInterface({ device_owner: owner }: Port): boolean {
 }
 
 /** An interface that this project can take off its router. Any other is just somebody's port. */
-export function isOwnInterface(project: Project, port: Port): boolean {
-  const router = project.get('router', port.device_id);
+export function isOwnInterface(listings: Listings, port: Port): boolean {
+  const router = listings.get('router', port.device_id);
   return (
-    isRouterInterface(port) && (router !== undefined || (!project.has('router') && projectOf(port) === project.id))
+    isRouterInterface(port) &&
+    (router !== undefined || (!listings.has('router') && projectOf(port) === listings.projectId))
   );
 }
 
@@ -50,40 +51,40 @@ export function egressServerOf({ device_id: device }: Port): string | undefined 
 }
 
 /** A VIP port that somebody made beforehand and lent to these balancers. */
-export function borrowersOfPort(project: Project, port: Port | undefined): readonly LoadBalancer[] {
-  return port && balancerOfVip(port) === undefined ? balancersWithVip(project, port.id) : [];
+export function borrowersOfPort(listings: Listings, port: Port | undefined): readonly LoadBalancer[] {
+  return port && loadBalancerOfVip(port) === undefined ? balancersWithVip(listings, port.id) : [];
 }
 
-export function serverOf(project: Project, port: Port | undefined): Server | undefined {
-  return port && project.get('server', port.device_id);
+export function serverOf(listings: Listings, port: Port | undefined): Server | undefined {
+  return port && listings.get('server', port.device_id);
 }
 
 /** The interfaces through which a router reaches one of a port's addresses. */
 export function interfacesBetween(
-  project: Project,
+  listings: Listings,
   routerId: string | null | undefined,
   port: Port | undefined,
   address?: string | null,
 ): string[] {
   const addresses = (port?.fixed_ips ?? []).filter(({ ip_address }) => !address || ip_address === address);
-  const interfaces = addresses.flatMap(({ subnet_id }) => interfacesOnSubnet(project, subnet_id));
+  const interfaces = addresses.flatMap(({ subnet_id }) => interfacesOnSubnet(listings, subnet_id));
   return interfaces.filter(({ device_id }) => device_id === routerId).map(({ id }) => id);
 }
 
 /** The interfaces that a port's traffic leaves by. */
-export function gatewaysOf(project: Project, port: Port): string[] {
-  return subnetsOf(port).flatMap((subnetId) => gatewaysOn(project, subnetId));
+export function gatewaysOf(listings: Listings, port: Port): string[] {
+  return subnetsOf(port).flatMap((subnetId) => gatewaysOn(listings, subnetId));
 }
 
-export function gatewaysOn(project: Project, subnetId: string): string[] {
-  const interfaces = interfacesOnSubnet(project, subnetId);
-  const address = project.get('subnet', subnetId)?.gateway_ip;
+export function gatewaysOn(listings: Listings, subnetId: string): string[] {
+  const interfaces = interfacesOnSubnet(listings, subnetId);
+  const address = listings.get('subnet', subnetId)?.gateway_ip;
   const gateways = interfaces.filter(({ fixed_ips }) => fixed_ips?.some(({ ip_address }) => ip_address === address));
   return (gateways.length ? gateways : interfaces).map(({ id }) => id);
 }
 
 /** The tags by which clusters have borrowed a resource. A cluster that owns it deletes it, tags and all. */
-export function borrowingTags(record: Basic, suffix: string): { tag: string; cluster: string }[] {
+export function borrowingTags(record: BaseRecord, suffix: string): { tag: string; cluster: string }[] {
   const tags = lendingTags(record, suffix);
   const owners = tags.length ? neutronClaims(record).map(({ cluster }) => cluster) : [];
   return tags.filter(({ cluster }) => !owners.includes(cluster));

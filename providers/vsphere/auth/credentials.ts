@@ -1,6 +1,13 @@
 import { delimiter } from 'node:path';
-import { type ConnectRequest, type Host, isRecord, type Settings, UsageError } from '../../../src/plugin/index.ts';
-import type { Login } from '../client/connection.ts';
+import {
+  type ConnectRequest,
+  type Host,
+  isRecord,
+  readCertificates,
+  type Settings,
+  UsageError,
+} from '../../../src/plugin/index.ts';
+import type { Login } from '../client/endpoint.ts';
 
 /** Hive stores metadata.json with one of these in place of the user and the password. */
 const PLACEHOLDERS: readonly string[] = ['REDACTED', 'SET_BY_DEPROVISION'];
@@ -136,11 +143,7 @@ function paths(list = ''): string[] {
 function readAuthorities(settings: Settings, host: Host): Promise<string[]> {
   const named = listSetting(settings, 'vcenterCa');
   return Promise.all(
-    (named.length ? named : paths(host.env.GOVC_TLS_CA_CERTS)).map(async (path) => {
-      const pem = await host.readText(path);
-      if (!pem.includes('-----BEGIN CERTIFICATE-----')) throw new UsageError(`${path} holds no PEM certificate`);
-      return pem;
-    }),
+    (named.length ? named : paths(host.env.GOVC_TLS_CA_CERTS)).map((path) => readCertificates(path, host)),
   );
 }
 

@@ -63,13 +63,13 @@ export interface Entities {
 }
 
 /** A VM that its folder lists, and that cannot be read because it is not completely created. */
-export interface Unborn {
+export interface PendingVm {
   ref: Ref;
   folder: Ref;
 }
 
 export interface Tree extends Entities {
-  unborn: Unborn[];
+  pendingVms: PendingVm[];
 }
 
 type Field = [key: string | undefined, value: string | undefined];
@@ -123,8 +123,8 @@ export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Tr
       children.filter((ref) => !holds(tree, ref)).map((ref) => ({ ref, folder })),
     );
     // A child that is absent has gone in the meantime, is yet to be made, or was cut from the listing.
-    const { exist, unborn } = await lookAgain(soap, absent, signal);
-    if (tree.entities.size + tree.faults.size && !exist) return { ...tree, unborn };
+    const { exist, pendingVms } = await lookAgain(soap, absent, signal);
+    if (tree.entities.size + tree.faults.size && !exist) return { ...tree, pendingVms };
     if (tries === 3) throw new CloudError('transient', 'the listing leaves out objects that exist');
   }
 }
@@ -132,10 +132,10 @@ export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Tr
 /** Whether any of these children can be read by now, and which VMs of the rest their folders still list. */
 export async function lookAgain(
   soap: Soap,
-  children: readonly Unborn[],
+  children: readonly PendingVm[],
   signal: AbortSignal,
-): Promise<{ exist: boolean; unborn: Unborn[] }> {
-  const found = { exist: false, unborn: [] as Unborn[] };
+): Promise<{ exist: boolean; pendingVms: PendingVm[] }> {
+  const found = { exist: false, pendingVms: [] as PendingVm[] };
   for (const chunk of chunks(children)) {
     const now = await readEntities(
       soap,
@@ -147,7 +147,7 @@ export async function lookAgain(
       const isListed =
         now.faults.has(folder.id) || now.entities.get(folder.id)?.children?.some(({ id }) => id === ref.id);
       if (holds(now, ref)) found.exist = true;
-      else if (isListed && ref.type === 'VirtualMachine') found.unborn.push(child);
+      else if (isListed && ref.type === 'VirtualMachine') found.pendingVms.push(child);
     }
   }
   return found;

@@ -1,6 +1,6 @@
-import { CloudError, failureKindOf, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, failureKindOf, type HttpReply, isRecord, parseJson } from '../../../src/plugin/index.ts';
 import { Renewable } from '../auth/renewable.ts';
-import type { Connection } from './connection.ts';
+import type { Endpoint } from './endpoint.ts';
 import { hasStatus } from './faults.ts';
 
 /** `/rest` is deprecated, and `/api` is missing before vSphere 7.0 U2. */
@@ -23,14 +23,14 @@ interface RestTicket {
 
 /** The tagging service of one vCenter, which has no SOAP form. */
 export class Rest {
-  readonly #connection: Connection;
+  readonly #endpoint: Endpoint;
   readonly #session = new Renewable(
     (signal) => this.#logIn(signal),
     (error) => hasStatus(error, 401),
   );
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(endpoint: Endpoint) {
+    this.#endpoint = endpoint;
   }
 
   call(call: TaggingCall): Promise<unknown> {
@@ -46,19 +46,19 @@ export class Rest {
   }
 
   async #logIn(signal: AbortSignal, flavour: Flavour = 'rest'): Promise<RestTicket> {
-    const { username, password } = this.#connection.login;
+    const { username, password } = this.#endpoint.login;
     const basic = Buffer.from(`${username}:${password}`).toString('base64');
-    this.#connection.hide(basic);
+    this.#endpoint.hide(basic);
     const headers = { authorization: `Basic ${basic}` };
     try {
       const id = await this.#send({ flavour, headers }, SESSION_PATHS[flavour], { method: 'POST', signal });
       if (typeof id !== 'string') throw new CloudError('transient', 'the tagging login gave no session');
-      this.#connection.hide(id);
+      this.#endpoint.hide(id);
       return { flavour, headers: { 'vmware-api-session-id': id } };
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       if (flavour === 'rest') return this.#logIn(signal, 'api');
-      throw new CloudError('fatal', `${this.#connection.name} serves tags at neither /rest nor /api`);
+      throw new CloudError('fatal', `${this.#endpoint.name} serves tags at neither /rest nor /api`);
     }
   }
 
@@ -67,10 +67,10 @@ export class Rest {
     path: string,
     { method, action, body, signal }: Omit<TaggingCall, 'collection'>,
   ): Promise<unknown> {
-    const label = `${method} ${path} at ${this.#connection.name}`;
+    const label = `${method} ${path} at ${this.#endpoint.name}`;
     const hasAnswer = method !== 'DELETE' && action !== 'detach';
     let value: unknown;
-    const reply = await this.#connection.request(path, {
+    const reply = await this.#endpoint.request(path, {
       service: 'tags',
       method,
       label,
@@ -100,14 +100,6 @@ function route(flavour: Flavour, { collection, id, action, body }: TaggingCall):
   const [base, query] = [`/api/cis/tagging/${collection}`, action ? `?action=${action}` : ''];
   if (action === 'list-tags-for-category') return { path: base + query, body: { category_id: id } };
   return { path: `${base}${safeId ? `/${safeId}` : ''}${query}`, body };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function reasonIn({ body }: HttpReply): string {

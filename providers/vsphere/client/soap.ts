@@ -1,6 +1,6 @@
 import { CloudError, failureKindOf, type HttpReply } from '../../../src/plugin/index.ts';
 import { Renewable } from '../auth/renewable.ts';
-import type { Connection } from './connection.ts';
+import type { Endpoint } from './endpoint.ts';
 import { hasCode, hasStatus, readSoapReply } from './faults.ts';
 import { envelope, leaf, parseXml, type Ref, reference, type Xml } from './xml.ts';
 
@@ -37,12 +37,12 @@ export class Soap {
     (signal) => this.#logIn(signal),
     (error) => hasCode(error, 'NotAuthenticated', 'SecurityError') || hasStatus(error, 401),
   );
-  readonly #connection: Connection;
+  readonly #endpoint: Endpoint;
   readonly #versions = { inventory: OLDEST_API, policies: PBM_API, volumes: '' };
   #wasDown = false;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(endpoint: Endpoint) {
+    this.#endpoint = endpoint;
   }
 
   call(call: Call): Promise<Xml> {
@@ -62,7 +62,7 @@ export class Soap {
   }
 
   async #logIn(signal: AbortSignal): Promise<SoapTicket> {
-    const { username, password } = this.#connection.login;
+    const { username, password } = this.#endpoint.login;
     const on = { type: 'ServiceInstance', id: 'ServiceInstance' };
     const hello = { method: 'RetrieveServiceContent', on, timeoutMs: HELLO_TIMEOUT_MS, signal };
     // A vCenter that has used up its retries once gets a single try in each later scan.
@@ -75,7 +75,7 @@ export class Soap {
     const { reply } = await this.#post({ method: 'Login', on: content.need('sessionManager').ref, args, signal }, '');
     const cookie = /vmware_soap_session=("[^"]*"|[^;,\s]+)/.exec(reply.headers['set-cookie'] ?? '')?.[1];
     if (!cookie) throw new CloudError('transient', 'Login: the reply has no session cookie');
-    this.#connection.hide(cookie.replaceAll('"', ''));
+    this.#endpoint.hide(cookie.replaceAll('"', ''));
     return { content, cookie };
   }
 
@@ -85,7 +85,7 @@ export class Soap {
       if (status === 200) version = parseXml(body).textAt('namespace.version');
     };
     const path = '/sdk/vsanServiceVersions.xml';
-    const { status } = await this.#connection.request(path, { service: 'volumes', method: 'GET', signal, validate });
+    const { status } = await this.#endpoint.request(path, { service: 'volumes', method: 'GET', signal, validate });
     if (status === 200 || status === 404) return version ?? this.#versions.inventory;
     throw new CloudError(failureKindOf(status), `GET ${path}: HTTP ${status}`);
   }
@@ -95,11 +95,11 @@ export class Soap {
     const { path, namespace } = ENDPOINTS[service];
     const header = service === 'inventory' ? '' : leaf('vcSessionCookie', cookie.replaceAll('"', ''));
     let outcome = undefined as Xml | CloudError | undefined;
-    const reply = await this.#connection.request(path, {
+    const reply = await this.#endpoint.request(path, {
       service,
       signal,
       timeoutMs,
-      label: `${method} at ${this.#connection.name}`,
+      label: `${method} at ${this.#endpoint.name}`,
       method: 'POST',
       headers: {
         'content-type': 'text/xml; charset=utf-8',
@@ -120,6 +120,6 @@ export class Soap {
     if (outcome instanceof CloudError) throw outcome;
     if (outcome && reply.status === 200) return { response: outcome, reply };
     const { status } = reply;
-    throw new CloudError(failureKindOf(status), `${method} at ${this.#connection.name}: HTTP ${status}`, { status });
+    throw new CloudError(failureKindOf(status), `${method} at ${this.#endpoint.name}: HTTP ${status}`, { status });
   }
 }

@@ -1,5 +1,5 @@
-import { Batcher, type Host, resourceKey } from '../../../src/plugin/index.ts';
-import { Connection, type Login } from './connection.ts';
+import { Batcher, type Host, resourceKey, startLifetime } from '../../../src/plugin/index.ts';
+import { Endpoint, type Login } from './endpoint.ts';
 import { type Disk, type Entity, readEntities } from './inventory.ts';
 import { Policies } from './policies.ts';
 import { Rest } from './rest.ts';
@@ -10,9 +10,6 @@ import { readVolumes, type Volume } from './volumes.ts';
 import type { Ref } from './xml.ts';
 
 const LOGOUT_MS = 5000;
-
-/** What a scan reads, and can fail to read, as a whole. */
-export type Part = 'inventory' | 'new VMs' | 'groups and rules' | 'tags' | 'volumes' | 'volume snapshots' | 'policies';
 
 /** One vCenter's clients. The `reread` methods join the reads of steps that run side by side. */
 export class VCenter {
@@ -26,17 +23,17 @@ export class VCenter {
   readonly workedIn = new Set<string>();
   /** By file, the disks that this session detaches and CNS does not list. No listing shows them afterwards. */
   readonly detached = new Map<string, Disk & { goes: boolean }>();
-  readonly #life = new AbortController();
+  readonly #life = startLifetime();
   readonly #entities = this.#batcher((refs: Ref[], signal) => readEntities(this.soap, refs, signal));
   readonly #tags = this.#batcher((refs: Ref[], signal) => this.tags.tagsOn(refs, signal));
   readonly #volumes = this.#batcher((ids: string[], signal) => readVolumes(this.soap, signal, [...new Set(ids)]));
   readonly #turns = new Map<string, Promise<unknown>>();
 
   constructor(login: Login, host: Host) {
-    const connection = new Connection(login, host);
-    this.name = connection.name;
-    this.soap = new Soap(connection);
-    this.rest = new Rest(connection);
+    const endpoint = new Endpoint(login, host);
+    this.name = endpoint.name;
+    this.soap = new Soap(endpoint);
+    this.rest = new Rest(endpoint);
     this.tasks = new Tasks(this.soap, this.#life.signal);
     this.tags = new TagReader(this.rest);
     this.policies = new Policies(this.soap);
@@ -47,7 +44,7 @@ export class VCenter {
     return resourceKey(kind, `${this.name}/${id}`);
   }
 
-  scope(what: Part): string {
+  scope(what: string): string {
     return `${what} of ${this.name}`;
   }
 
@@ -76,11 +73,9 @@ export class VCenter {
 
   /** An abandoned session holds a slot for up to two hours, but a failed logout must not fail the run. */
   async close(): Promise<void> {
-    this.#life.abort(new Error('the session is closed'));
-    const limit = new AbortController();
-    const timer = setTimeout(() => limit.abort(new Error('the logout took too long')), LOGOUT_MS);
-    await Promise.allSettled([this.soap.logOut(limit.signal), this.rest.logOut(limit.signal)]);
-    clearTimeout(timer);
+    this.#life.end();
+    const { signal, end } = startLifetime(undefined, LOGOUT_MS);
+    await Promise.allSettled([this.soap.logOut(signal), this.rest.logOut(signal)]).finally(end);
   }
 
   #batcher<Item, Answer>(read: (items: Item[], signal: AbortSignal) => Promise<Answer>): Batcher<Item, Answer> {

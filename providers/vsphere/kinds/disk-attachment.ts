@@ -2,8 +2,9 @@ import { append, CloudError, groupBy, type Link, type Resource } from '../../../
 import { unlessGone } from '../client/faults.ts';
 import type { Disk, Entity } from '../client/inventory.ts';
 import { element, leaf } from '../client/xml.ts';
-import type { Survey } from '../scan/listings.ts';
-import { keyOf, type Seen, seenIn, TASK_SERVICE, type VsphereKind } from './shared/entity.ts';
+import type { Listings } from '../scan/listings.ts';
+import { keyOf, type Seen, seenIn } from './shared/entity.ts';
+import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 import { baseName, mountsIn, suspectedBy } from './shared/mounts.ts';
 import { attachedDisks, diskKey, isOwnDisk, stop } from './vm.ts';
 
@@ -17,15 +18,15 @@ interface Attachment {
 /** What Kubernetes' in-tree driver calls a volume. */
 const IN_TREE = /dynamic-pvc-[^/]*\.vmdk$/;
 
-function describe(survey: Survey, vm: Entity, disk: Disk): Resource<Attachment> {
-  const { vcenter } = survey;
+function describe(listings: Listings, vm: Entity, disk: Disk): Resource<Attachment> {
+  const { vcenter } = listings;
   const [id, machine, host] = [`${vm.ref.id}:${disk.key}`, keyOf(vcenter, vm.ref), diskKey(vcenter, disk)];
   const key = vcenter.key('disk-attachment', id);
   return {
     key,
     kind: 'disk-attachment',
     id,
-    name: `${survey.volumes.get(disk.volumeId ?? '')?.name ?? disk.file} on ${vm.name}`,
+    name: `${listings.volumes.get(disk.volumeId ?? '')?.name ?? disk.file} on ${vm.name}`,
     host,
     claims: [],
     inherits: [{ from: [machine], evidence: 'attaches a disk to' }],
@@ -36,20 +37,20 @@ function describe(survey: Survey, vm: Entity, disk: Disk): Resource<Attachment> 
       { relation: 'keeps', from: machine, to: host },
     ],
     data: {
-      vm: seenIn(survey, vm),
+      vm: seenIn(listings, vm),
       disk,
-      isUnlisted: !survey.volumes.has(disk.volumeId ?? ''),
+      isUnlisted: !listings.volumes.has(disk.volumeId ?? ''),
     },
   };
 }
 
 /** Disks that are neither a VM's own nor first-class. A later run does not see them once they are detached. */
-export function describeLooseDisks(survey: Survey): Resource[] {
-  const loose = mountsIn(survey).filter(({ disk }) => !disk.volumeId);
+export function describeLooseDisks(listings: Listings): Resource[] {
+  const loose = mountsIn(listings).filter(({ disk }) => !disk.volumeId);
   const byFile = groupBy(loose, ({ disk }) => disk.file);
-  for (const { file, volumeId } of survey.detached) if (!volumeId && !byFile.has(file)) byFile.set(file, []);
+  for (const { file, volumeId } of listings.detached) if (!volumeId && !byFile.has(file)) byFile.set(file, []);
   return [...byFile].map(([file, mounts]) => ({
-    key: survey.vcenter.key('disk', file),
+    key: listings.vcenter.key('disk', file),
     kind: 'disk',
     id: file,
     name: baseName(file),
@@ -63,7 +64,7 @@ export function describeLooseDisks(survey: Survey): Resource[] {
 }
 
 /** A VM holds another whose own disk it has attached, or is a linked clone of. */
-export function sharedDiskLinks({ vcenter, entities }: Survey): Map<string, Link[]> {
+export function sharedDiskLinks({ vcenter, entities }: Listings): Map<string, Link[]> {
   const uses = [...entities.values()].flatMap(({ ref, machine }) =>
     (machine?.disks ?? []).flatMap((disk) =>
       [disk.file, ...disk.parents].map((file) => ({
@@ -90,27 +91,29 @@ export function sharedDiskLinks({ vcenter, entities }: Survey): Map<string, Link
 export const diskAttachment: VsphereKind<Attachment> = {
   name: 'disk-attachment',
   service: TASK_SERVICE,
-  describe: (survey) =>
-    [...survey.entities.values()].flatMap((vm) =>
-      vm.machine ? attachedDisks(vm.machine).map((disk) => describe(survey, vm, disk)) : [],
+  describe: (listings) =>
+    [...listings.entities.values()].flatMap((vm) =>
+      vm.machine ? attachedDisks(vm.machine).map((disk) => describe(listings, vm, disk)) : [],
     ),
-  // It has no marks of its own, and its VM is judged before it.
-  isConditional: () => true,
-  async remove({ host = '', data: { vm, disk, isUnlisted } }, context) {
-    const { vcenter, ref } = vm;
-    if (!context.goes(keyOf(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
-    if (isUnlisted) vcenter.detached.set(disk.file, { ...disk, goes: context.goes(host) });
-    return vcenter.inTurn(ref.id, async () => {
-      // Not every disk can be taken from a running VM, and the VM is about to go.
-      const machine = await stop(vm, context, false);
-      const fresh = machine?.disks?.find(({ key, file }) => key === disk.key && file === disk.file);
-      if (!fresh) return 'gone';
-      const { key, controllerKey, unitNumber, capacityKb: capacityInKB } = fresh;
-      const fields = Object.entries({ key, controllerKey, unitNumber, capacityInKB });
-      const device = element('device:VirtualDisk', ...fields.map(([name, value]) => leaf(name, value)));
-      // With no fileOperation, the file stays.
-      const args = [element('spec', element('deviceChange', leaf('operation', 'remove'), device))];
-      return unlessGone(vcenter.tasks.run({ method: 'ReconfigVM_Task', on: ref, args, signal: context.signal }));
-    });
+  actions: {
+    // It has no marks of its own, and its VM is judged before it.
+    isConditional: () => true,
+    async remove({ host = '', data: { vm, disk, isUnlisted } }, context) {
+      const { vcenter, ref } = vm;
+      if (!context.goes(keyOf(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
+      if (isUnlisted) vcenter.detached.set(disk.file, { ...disk, goes: context.goes(host) });
+      return vcenter.inTurn(ref.id, async () => {
+        // Not every disk can be taken from a running VM, and the VM is about to go.
+        const machine = await stop(vm, context, false);
+        const fresh = machine?.disks?.find(({ key, file }) => key === disk.key && file === disk.file);
+        if (!fresh) return 'gone';
+        const { key, controllerKey, unitNumber, capacityKb: capacityInKB } = fresh;
+        const fields = Object.entries({ key, controllerKey, unitNumber, capacityInKB });
+        const device = element('device:VirtualDisk', ...fields.map(([name, value]) => leaf(name, value)));
+        // With no fileOperation, the file stays.
+        const args = [element('spec', element('deviceChange', leaf('operation', 'remove'), device))];
+        return unlessGone(vcenter.tasks.run({ method: 'ReconfigVM_Task', on: ref, args, signal: context.signal }));
+      });
+    },
   },
 };

@@ -1,25 +1,17 @@
 import { CloudError, type Link, type Resource } from '../../../src/plugin/index.ts';
 import { clusterOf, tagClaims } from '../marks/claims.ts';
 import { isUsersFolder } from '../marks/named.ts';
-import { type Survey, tagsOf } from '../scan/listings.ts';
-import {
-  destroy,
-  entityFacts,
-  keyOf,
-  parentFolder,
-  rereadEntity,
-  type Seen,
-  TASK_SERVICE,
-  type VsphereKind,
-} from './shared/entity.ts';
+import { type Listings, tagsOf } from '../scan/listings.ts';
+import { destroy, entityFacts, keyOf, parentFolder, rereadEntity, type Seen } from './shared/entity.ts';
+import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 
 /** Datastores, pools, vApps and the like that bear a cluster's tag or sit in a folder. No mark makes them a cluster's. */
-export function describeFixtures(survey: Survey): Resource[] {
-  return [...survey.entities.values()]
+export function describeFixtures(listings: Listings): Resource[] {
+  return [...listings.entities.values()]
     .filter((entity) => !entity.machine && !isUsersFolder(entity))
-    .filter((entity) => parentFolder(survey, entity) ?? tagsOf(survey, entity).some(clusterOf))
+    .filter((entity) => parentFolder(listings, entity) ?? tagsOf(listings, entity).some(clusterOf))
     .map((entity) => ({
-      ...entityFacts(survey, entity),
+      ...entityFacts(listings, entity),
       claims: [],
       protection: {
         reason: 'is part of the vCenter itself, and is never deleted',
@@ -31,29 +23,31 @@ export function describeFixtures(survey: Survey): Resource[] {
 export const folder: VsphereKind<Seen> = {
   name: 'folder',
   service: TASK_SERVICE,
-  describe: (survey) =>
-    [...survey.entities.values()].filter(isUsersFolder).map((entity) => {
-      const { vcenter } = survey;
-      const parent = parentFolder(survey, entity);
-      const awaitsVm = survey.unborn.some(({ folder }) => folder.id === entity.ref.id);
+  describe: (listings) =>
+    [...listings.entities.values()].filter(isUsersFolder).map((entity) => {
+      const { vcenter } = listings;
+      const parent = parentFolder(listings, entity);
+      const awaitsVm = listings.pendingVms.some(({ folder }) => folder.id === entity.ref.id);
       return {
-        ...entityFacts(survey, entity),
-        claims: tagClaims(tagsOf(survey, entity)),
+        ...entityFacts(listings, entity),
+        claims: tagClaims(tagsOf(listings, entity)),
         inherits: parent && [{ from: [keyOf(vcenter, parent.ref)], evidence: 'subfolder of' }],
         needs: [vcenter.scope('inventory'), vcenter.scope('tags'), ...(awaitsVm ? [vcenter.scope('new VMs')] : [])],
         idle: entity.children?.length === 0 ? 'empty' : undefined,
       };
     }),
-  async reread({ data }, { cascade }) {
-    const { entity, facts } = (await rereadEntity(data)) ?? {};
-    if (!entity || !facts) return [];
-    if (!cascade) return [facts];
-    // Destroying a folder destroys all below it, so by now it has to be empty.
-    if (!entity.children) throw new CloudError('transient', `the vCenter does not say what ${data.name} holds`);
-    const children = entity.children.map(
-      ({ type, id }): Link => ({ relation: 'dies-with', from: `${type} ${id}`, to: facts.key }),
-    );
-    return [{ ...facts, links: [...facts.links, ...children] }];
+  actions: {
+    async reread({ data }, { cascade }) {
+      const { entity, facts } = (await rereadEntity(data)) ?? {};
+      if (!entity || !facts) return [];
+      if (!cascade) return [facts];
+      // Destroying a folder destroys all below it, so by now it has to be empty.
+      if (!entity.children) throw new CloudError('transient', `the vCenter does not say what ${data.name} holds`);
+      const children = entity.children.map(
+        ({ type, id }): Link => ({ relation: 'dies-with', from: `${type} ${id}`, to: facts.key }),
+      );
+      return [{ ...facts, links: [...facts.links, ...children] }];
+    },
+    remove: ({ data }, { signal }) => destroy(data, signal),
   },
-  remove: ({ data }, { signal }) => destroy(data, signal),
 };

@@ -1,15 +1,23 @@
 import { embeddedFault } from '../client/faults.ts';
+import type { Policy } from '../client/policies.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { element, leaf } from '../client/xml.ts';
 import { clusterOf, idClaim, POLICY_PREFIX } from '../marks/claims.ts';
-import type { VsphereKind } from './shared/entity.ts';
+import type { Listing, VsphereKind } from './shared/kind.ts';
+
+export const POLICIES: Listing<Policy> = {
+  service: 'policies',
+  scope: 'policies',
+  read: ({ policies }, signal) => policies.readAll(signal),
+};
 
 export const storagePolicy: VsphereKind<VCenter> = {
   name: 'storage-policy',
   service: 'policies',
-  describe({ vcenter, policies, tagging }) {
+  lists: [POLICIES],
+  describe({ vcenter, all, tagging }) {
     const tagIds = new Map(tagging?.tags.map((tag) => [clusterOf(tag), tag.id]));
-    return policies
+    return all(POLICIES)
       .filter(({ name }) => name.startsWith(POLICY_PREFIX))
       .map(({ id, name, createdAt }) => {
         const cluster = name.slice(POLICY_PREFIX.length);
@@ -30,17 +38,19 @@ export const storagePolicy: VsphereKind<VCenter> = {
         };
       });
   },
-  // It has no marks, and vCenter refuses to delete one that is in use.
-  isConditional: () => true,
-  async remove({ id, data: { policies } }, { signal }) {
-    try {
-      const outcomes = await policies.call('PbmDelete', [element('profileId', leaf('uniqueId', id))], signal);
-      const [fault] = outcomes.flatMap((outcome) => outcome.all('fault'));
-      if (fault) throw embeddedFault('PbmDelete', fault);
-    } catch (error) {
-      // No one fault means "not found".
-      if ((await policies.readIds(signal)).includes(id)) throw error;
-    }
-    return 'gone';
+  actions: {
+    // It has no marks, and vCenter refuses to delete one that is in use.
+    isConditional: () => true,
+    async remove({ id, data: { policies } }, { signal }) {
+      try {
+        const outcomes = await policies.call('PbmDelete', [element('profileId', leaf('uniqueId', id))], signal);
+        const [fault] = outcomes.flatMap((outcome) => outcome.all('fault'));
+        if (fault) throw embeddedFault('PbmDelete', fault);
+      } catch (error) {
+        // No one fault means "not found".
+        if ((await policies.readIds(signal)).includes(id)) throw error;
+      }
+      return 'gone';
+    },
   },
 };

@@ -9,16 +9,9 @@ import {
 import { hasCode } from '../client/faults.ts';
 import type { Disk, Entity, Machine } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
-import { machineClaims, type Survey } from '../scan/listings.ts';
-import {
-  CLONE_PATIENCE_MS,
-  destroy,
-  entityFacts,
-  rereadEntity,
-  type Seen,
-  TASK_SERVICE,
-  type VsphereKind,
-} from './shared/entity.ts';
+import { type Listings, machineClaims } from '../scan/listings.ts';
+import { CLONE_PATIENCE_MS, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
+import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 
 function split(path: string): { folder: string; file: string } {
   const inner = path.slice(path.indexOf(']') + 1).trim();
@@ -54,8 +47,8 @@ function protectionOf(machine: Machine): Protection | undefined {
     : { reason: `has snapshots that would take ${disk.file} with them`, remedy: 'delete its snapshots' };
 }
 
-function describe(survey: Survey, entity: Entity, machine: Machine): Resource<Seen> {
-  const claims = machineClaims(survey, entity);
+function describe(listings: Listings, entity: Entity, machine: Machine): Resource<Seen> {
+  const claims = machineClaims(listings, entity);
   const { isTemplate, powerState, cores, ramMb, disks = [] } = machine;
   const isImage = isTemplate || /-rhcos(-|$)/.test(entity.name);
   const isControlPlane = /-(master|bootstrap|control-plane)(-|$)/.test(entity.name);
@@ -65,10 +58,10 @@ function describe(survey: Survey, entity: Entity, machine: Machine): Resource<Se
   const diskGb = Math.round(diskKb / 2 ** 20);
   const maker = isImage || isControlPlane ? 'installer' : 'machine-api';
   return {
-    ...entityFacts(survey, entity),
+    ...entityFacts(listings, entity),
     kind: isTemplate ? 'template' : 'vm',
     claims,
-    needs: [survey.vcenter.scope('tags')],
+    needs: [listings.vcenter.scope('tags')],
     protection: protectionOf(machine),
     createdAt: machine.createdAt,
     // A clone can report its template's date.
@@ -78,7 +71,7 @@ function describe(survey: Survey, entity: Entity, machine: Machine): Resource<Se
     running: powerState === 'poweredOn',
     urgent: isControlPlane,
     idle: !isTemplate && powerState === 'poweredOff' ? 'powered off' : undefined,
-    missingMark: onlyByName && survey.tagging ? "the cluster's tag" : undefined,
+    missingMark: onlyByName && listings.tagging ? "the cluster's tag" : undefined,
     producer: claims.some(({ strength }) => strength === 'name') ? maker : undefined,
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
   };
@@ -131,15 +124,16 @@ export async function stop(seen: Seen, context: StepContext, cascade: boolean): 
 export const vm: VsphereKind<Seen> = {
   name: 'vm',
   service: TASK_SERVICE,
-  role: 'machine',
-  *describe(survey) {
-    for (const entity of survey.entities.values()) if (entity.machine) yield describe(survey, entity, entity.machine);
+  *describe(listings) {
+    for (const entity of listings.entities.values())
+      if (entity.machine) yield describe(listings, entity, entity.machine);
   },
-  reread: ({ data }, { cascade }) => reread(data, cascade),
-  remove: ({ data }, context) =>
-    data.vcenter.inTurn(data.ref.id, async () =>
-      (await stop(data, context, true)) ? destroy(data, context.signal) : 'gone',
-    ),
+  actions: {
+    role: 'machine',
+    reread: ({ data }, { cascade }) => reread(data, cascade),
+    remove: ({ data }, context) =>
+      data.vcenter.inTurn(data.ref.id, async () =>
+        (await stop(data, context, true)) ? destroy(data, context.signal) : 'gone',
+      ),
+  },
 };
-
-export const template: VsphereKind<Seen> = { ...vm, name: 'template', describe: () => [] };

@@ -1,14 +1,21 @@
 import { unlessGone } from '../client/faults.ts';
-import { cnsCall, idElement } from '../client/volumes.ts';
+import { cnsCall, idElement, readSnapshots, type Snapshot } from '../client/volumes.ts';
 import { element } from '../client/xml.ts';
-import { TASK_SERVICE, type VsphereKind } from './shared/entity.ts';
+import { type Listing, TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 import type { SeenVolume } from './volume.ts';
+
+const SNAPSHOTS: Listing<Snapshot> = {
+  service: 'volumes',
+  scope: 'volume snapshots',
+  read: ({ tasks }, signal) => readSnapshots(tasks, signal),
+};
 
 export const volumeSnapshot: VsphereKind<SeenVolume> = {
   name: 'volume-snapshot',
   service: TASK_SERVICE,
-  describe: ({ vcenter, snapshots, volumes }) =>
-    snapshots.flatMap(({ id, volumeId, name, createdAt }) => {
+  lists: [SNAPSHOTS],
+  describe: ({ vcenter, all, volumes }) =>
+    all(SNAPSHOTS).flatMap(({ id, volumeId, name, createdAt }) => {
       const volume = volumes.get(volumeId);
       if (!volume) return [];
       const [key, parent] = [vcenter.key('volume-snapshot', `${volumeId}+${id}`), vcenter.key('volume', volumeId)];
@@ -32,11 +39,13 @@ export const volumeSnapshot: VsphereKind<SeenVolume> = {
         data: { vcenter, volume },
       };
     }),
-  // It has no marks of its own, and its volume is judged before it.
-  isConditional: () => true,
-  remove: ({ id, data }, context) =>
-    data.vcenter.inTurn(data.volume.id, () => {
-      const spec = element('snapshotDeleteSpecs', idElement('volumeId', data.volume.id), idElement('snapshotId', id));
-      return unlessGone(data.vcenter.tasks.run(cnsCall('CnsDeleteSnapshots', [spec], context.signal)));
-    }),
+  actions: {
+    // It has no marks of its own, and its volume is judged before it.
+    isConditional: () => true,
+    remove: ({ id, data }, context) =>
+      data.vcenter.inTurn(data.volume.id, () => {
+        const spec = element('snapshotDeleteSpecs', idElement('volumeId', data.volume.id), idElement('snapshotId', id));
+        return unlessGone(data.vcenter.tasks.run(cnsCall('CnsDeleteSnapshots', [spec], context.signal)));
+      }),
+  },
 };

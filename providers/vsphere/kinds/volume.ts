@@ -6,9 +6,10 @@ import type { VCenter } from '../client/vcenter.ts';
 import { cnsCall, idElement, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
 import { POLICY_PREFIX } from '../marks/claims.ts';
-import type { Survey } from '../scan/listings.ts';
-import { TASK_SERVICE, type VsphereKind } from './shared/entity.ts';
+import type { Listings } from '../scan/listings.ts';
+import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
+import { POLICIES } from './storage-policy.ts';
 
 export interface SeenVolume {
   vcenter: VCenter;
@@ -27,7 +28,12 @@ function claimsOn({ clusters }: Volume): Claim[] {
 }
 
 /** CNS can leave out an attached volume for a while. It has the key that it will have once CNS lists it. */
-function describeUnlisted({ vcenter }: Survey, id: string, disk: Disk, mounts: readonly Mount[]): Resource<SeenVolume> {
+function describeUnlisted(
+  { vcenter }: Listings,
+  id: string,
+  disk: Disk,
+  mounts: readonly Mount[],
+): Resource<SeenVolume> {
   const name = baseName(disk.file);
   return {
     key: vcenter.key('volume', id),
@@ -54,7 +60,7 @@ function needsOf(vcenter: VCenter): string[] {
 }
 
 /** Cluster API's older templates give the CSI driver `<namespace>/<name>`, and nothing says which namespace is meant. */
-export function namesakesOf(cluster: string, { volumes }: Survey): string[] {
+export function namesakesOf(cluster: string, { volumes }: Listings): string[] {
   const names = new Set([...volumes.values()].flatMap(({ clusters }) => clusters));
   return [...names].filter((name) => name.endsWith(`/${cluster}`));
 }
@@ -62,15 +68,15 @@ export function namesakesOf(cluster: string, { volumes }: Survey): string[] {
 export const volume: VsphereKind<SeenVolume> = {
   name: 'volume',
   service: TASK_SERVICE,
-  describe(survey) {
-    const { vcenter, volumes, entities, policies, detached } = survey;
-    const mounts = mountsIn(survey);
+  describe(listings) {
+    const { vcenter, volumes, entities, all, detached } = listings;
+    const mounts = mountsIn(listings);
     const attached = groupBy(mounts, ({ disk }) => disk.volumeId ?? '');
     const disks = new Map([...detached, ...mounts.map(({ disk }) => disk)].map((disk) => [disk.volumeId, disk]));
     const unlisted = [...disks].flatMap(([id, disk]) =>
-      id && !volumes.has(id) ? describeUnlisted(survey, id, disk, attached.get(id) ?? []) : [],
+      id && !volumes.has(id) ? describeUnlisted(listings, id, disk, attached.get(id) ?? []) : [],
     );
-    const policyIds = new Map(policies.map(({ name, id }) => [name, id]));
+    const policyIds = new Map(all(POLICIES).map(({ name, id }) => [name, id]));
     const link = (relation: Link['relation'], id: string | undefined): Link[] =>
       id ? [{ relation, to: vcenter.key('storage-policy', id) }] : [];
     const needs = needsOf(vcenter);
@@ -97,18 +103,20 @@ export const volume: VsphereKind<SeenVolume> = {
     );
     return [...listed, ...unlisted];
   },
-  // CNS itself refuses to delete a volume that has been attached since.
-  async reread({ key, id, data: { vcenter, volume: seen, unlisted } }) {
-    const read = vcenter.rereadVolume(id);
-    const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
-    return fresh ? [{ key, claims: claimsOn(fresh), labels: fresh.labels, links: [] }] : [];
-  },
-  async remove({ id, data: { vcenter, unlisted } }, { signal }) {
-    const args = [idElement('volumeIds', id), leaf('deleteDisk', true)];
-    const throughCns = (): Promise<'gone'> => unlessGone(vcenter.tasks.run(cnsCall('CnsDeleteVolume', args, signal)));
-    if (!unlisted) return throughCns();
-    // CNS may know a disk that it does not list. Its "not found" says nothing about the disk itself.
-    await unlessUnsupported(throughCns());
-    return unlessGone(deleteDisk(vcenter, unlisted, signal));
+  actions: {
+    // CNS itself refuses to delete a volume that has been attached since.
+    async reread({ key, id, data: { vcenter, volume: seen, unlisted } }) {
+      const read = vcenter.rereadVolume(id);
+      const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
+      return fresh ? [{ key, claims: claimsOn(fresh), labels: fresh.labels, links: [] }] : [];
+    },
+    async remove({ id, data: { vcenter, unlisted } }, { signal }) {
+      const args = [idElement('volumeIds', id), leaf('deleteDisk', true)];
+      const throughCns = (): Promise<'gone'> => unlessGone(vcenter.tasks.run(cnsCall('CnsDeleteVolume', args, signal)));
+      if (!unlisted) return throughCns();
+      // CNS may know a disk that it does not list. Its "not found" says nothing about the disk itself.
+      await unlessUnsupported(throughCns());
+      return unlessGone(deleteDisk(vcenter, unlisted, signal));
+    },
   },
 };

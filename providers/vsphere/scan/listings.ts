@@ -1,22 +1,19 @@
 import type { Claim, ScanLog, ScanRequest } from '../../../src/plugin/index.ts';
 import { unlessUnsupported } from '../client/faults.ts';
 import { stillExisting } from '../client/first-class-disks.ts';
-import { type Disk, type Entity, readInventory, type Unborn } from '../client/inventory.ts';
-import type { Policy } from '../client/policies.ts';
+import { type Disk, type Entity, type PendingVm, readInventory } from '../client/inventory.ts';
 import type { Tag, Tagging } from '../client/tags.ts';
-import type { Part, VCenter } from '../client/vcenter.ts';
-import { readSnapshots, readVolumes, type Snapshot, type Volume } from '../client/volumes.ts';
+import type { VCenter } from '../client/vcenter.ts';
+import { readVolumes, type Volume } from '../client/volumes.ts';
+import { GROUP_SERVICE, type Listing } from '../kinds/shared/kind.ts';
 import { clusterOf, machineNameClaims, tagClaims } from '../marks/claims.ts';
 import type { NamedMarks } from '../marks/named.ts';
 
-/** VM groups and rules come with the inventory, but have a service of their own so that they can be skipped. */
-export const GROUP_SERVICE = 'groups';
-
 /** What one scan read in one vCenter. Each kind turns its part into resources. */
-export interface Survey {
+export interface Listings {
   vcenter: VCenter;
   entities: ReadonlyMap<string, Entity>;
-  unborn: Unborn[];
+  pendingVms: PendingVm[];
   /** Those whose groups and rules were read. */
   hostClusters: Entity[];
   /** The ids that have an installer's tag here. */
@@ -26,27 +23,32 @@ export interface Survey {
   volumes: ReadonlyMap<string, Volume>;
   /** What is left of `VCenter.detached`. */
   detached: Disk[];
-  snapshots: Snapshot[];
-  policies: Policy[];
+  /** What a kind's own listing gave. It is empty after a gap. */
+  all<Item>(listing: Listing<Item>): Item[];
   named?: NamedMarks;
 }
 
-export async function survey(vcenter: VCenter, log: ScanLog, scan: ScanRequest, named?: NamedMarks): Promise<Survey> {
+export async function readListings(
+  vcenter: VCenter,
+  lists: readonly Listing<unknown>[],
+  log: ScanLog,
+  scan: ScanRequest,
+  named?: NamedMarks,
+): Promise<Listings> {
   const { signal, skip } = scan;
   const { soap } = vcenter;
   // One login serves every read, so that a vCenter that is down is asked only once.
   const login = soap.session.get(signal);
   login.catch(() => {});
-  const read = <Value>(service: string, what: Part, run: () => Promise<Value>): Promise<Value | undefined> =>
+  const read = <Value>(service: string, what: string, run: () => Promise<Value>): Promise<Value | undefined> =>
     log.read(service, vcenter.scope(what), () => login.then(run));
-  for (const part of ['new VMs', 'groups and rules'] as const) log.declare(vcenter.scope(part));
+  for (const part of ['new VMs', 'groups and rules']) log.declare(vcenter.scope(part));
   const doomed = [...vcenter.detached.values()].filter(({ goes, volumeId }) => goes && volumeId);
-  const [tree, tagging, volumes, snapshots, policies, survivors] = await Promise.all([
+  const [tree, tagging, volumes, own, survivors] = await Promise.all([
     read('inventory', 'inventory', () => readInventory(soap, signal)),
     read('tags', 'tags', () => vcenter.tags.readAll(signal)),
     read('volumes', 'volumes', () => unlessUnsupported(readVolumes(soap, signal))),
-    read('volumes', 'volume snapshots', () => unlessUnsupported(readSnapshots(vcenter.tasks, signal))),
-    read('policies', 'policies', () => unlessUnsupported(vcenter.policies.readAll(signal))),
+    Promise.all(lists.map((one) => read(one.service, one.scope, () => unlessUnsupported(one.read(vcenter, signal))))),
     doomed.length ? read('inventory', 'volumes', () => stillExisting(soap, doomed, signal)) : undefined,
   ]);
   const [fault, ...more] = tree?.faults.values() ?? [];
@@ -66,23 +68,22 @@ export async function survey(vcenter: VCenter, log: ScanLog, scan: ScanRequest, 
   return {
     vcenter,
     entities,
-    unborn: tree?.unborn ?? [],
+    pendingVms: tree?.pendingVms ?? [],
     hostClusters,
     taggedIds: new Set(tagging?.tags.flatMap((tag) => clusterOf(tag) ?? [])),
     tagging,
     volumes: listed,
     detached: [...vcenter.detached.values()].filter((disk) => !doomed.includes(disk) || survivors?.includes(disk)),
-    snapshots: snapshots ?? [],
-    policies: policies ?? [],
+    all: <Item>(listing: Listing<Item>) => (own[lists.indexOf(listing)] ?? []) as Item[],
     named,
   };
 }
 
-export function tagsOf({ tagging }: Survey, { ref }: Entity): Tag[] {
+export function tagsOf({ tagging }: Listings, { ref }: Entity): Tag[] {
   return tagging?.byObject.get(ref.id) ?? [];
 }
 
-export function machineClaims(found: Survey, vm: Entity): Claim[] {
+export function machineClaims(found: Listings, vm: Entity): Claim[] {
   const tags = tagsOf(found, vm);
   const names = (vm.machine ? machineNameClaims(vm.name, vm.machine) : []).map((claim) =>
     found.taggedIds.has(claim.cluster) ? { ...claim, onlyIfKnown: false } : claim,

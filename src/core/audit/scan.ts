@@ -1,5 +1,5 @@
 import type { Resource } from '../../plugin/index.ts';
-import type { Estate } from '../inventory.ts';
+import type { InventoryIndex } from '../inventory.ts';
 import type { KeepRule } from '../keep.ts';
 import { bearsId } from '../names/claims.ts';
 import { nearMissNotes } from '../names/near-miss.ts';
@@ -31,8 +31,8 @@ export interface ScanFacts extends Pick<SummaryOptions, 'machinesHidden'> {
 }
 
 /** Audits one scan with the verdicts and plans of a destroy, in time linear in its size. */
-export function auditEstate(estate: Estate, facts: ScanFacts, request: AuditRequest): AuditPart {
-  return new ScanAudit(estate, facts, request).run();
+export function auditInventory(inventory: InventoryIndex, facts: ScanFacts, request: AuditRequest): AuditPart {
+  return new ScanAudit(inventory, facts, request).run();
 }
 
 class ScanAudit {
@@ -45,25 +45,25 @@ class ScanAudit {
   /** Keys of what a cluster with machines borrows, which is not idle. */
   readonly #inUse = new Set<string>();
 
-  constructor(estate: Estate, facts: ScanFacts, request: AuditRequest) {
+  constructor(inventory: InventoryIndex, facts: ScanFacts, request: AuditRequest) {
     const { cluster, aliases, keep } = request;
-    this.#ownership = new Ownership(estate, { cluster, aliases, keep });
+    this.#ownership = new Ownership(inventory, { cluster, aliases, keep });
     this.#facts = facts;
     this.#request = request;
     const { provider, name, id, label } = facts.target;
     const key = name ?? id;
-    const seen = { scanned: [...estate.scanned], skipped: [...facts.skipped], resources: estate.size };
+    const seen = { scanned: [...inventory.scanned], skipped: [...facts.skipped], resources: inventory.size };
     const target = { key, provider, name, id, label, reached: true, ...seen };
-    const gaps = estate.gaps.map((gap) => ({ target: key, ...gap }));
-    this.#part = { target, gaps, notes: estate.warningNotes(), clusters: [], leaks: [], unowned: [] };
+    const gaps = inventory.gaps.map((gap) => ({ target: key, ...gap }));
+    this.#part = { target, gaps, notes: inventory.warningNotes(), clusters: [], leaks: [], unowned: [] };
   }
 
   run(): AuditPart {
     const [ownership, part, { cluster }] = [this.#ownership, this.#part, this.#request];
     const ids = new Set(ownership.clusters());
     const idle: Resource[] = [];
-    for (const resource of ownership.estate.resources()) {
-      if (ownership.titleOf(resource)) continue;
+    for (const resource of ownership.inventory.resources()) {
+      if (ownership.attributionOf(resource)) continue;
       const suspicions = ownership.suspicionsOf(resource);
       for (const suspicion of suspicions) ids.add(suspicion.cluster);
       if (!suspicions.length && resource.idle !== undefined && standsAlone(resource)) idle.push(resource);
@@ -87,7 +87,7 @@ class ScanAudit {
     const leaksBefore = part.leaks.length;
     for (const entry of resources) {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
-      const resource = ownership.estate.get(entry.key);
+      const resource = ownership.inventory.get(entry.key);
       const type = resource && !this.#leaked.has(resource) && this.#leakType(summary, resource, entry);
       if (!resource || !type) continue;
       this.#leaked.add(resource);
@@ -112,7 +112,7 @@ class ScanAudit {
     const [ownership, { id, state }] = [this.#ownership, cluster];
     if (resource.automatic || ownership.keepOf(resource)?.type === 'wish') return undefined;
     if (!ownership.owns(id, resource)) return this.#isSuspectedLeak(cluster, resource, entry) ? 'suspected' : undefined;
-    const host = resource.host === undefined ? undefined : ownership.estate.get(resource.host);
+    const host = resource.host === undefined ? undefined : ownership.inventory.get(resource.host);
     // An entry in the cluster's own resource goes with it. One that is left in a borrowed resource is a leak.
     if (host && ownership.owns(id, host)) return undefined;
     if (resource.missingMark !== undefined) return 'missing-mark';
@@ -122,7 +122,7 @@ class ScanAudit {
   /** What a cluster with machines has under another name, or runs on without proof, is in use and no leak. */
   #isSuspectedLeak({ id, state }: ClusterSummary, resource: Resource, { verdict }: ResourceReport): boolean {
     const ownership = this.#ownership;
-    if (verdict !== 'suspected' || ownership.titleOf(resource)) return false;
+    if (verdict !== 'suspected' || ownership.attributionOf(resource)) return false;
     if (state === 'remains') return true;
     const hasLocalName = resource.claims.some((claim) => !bearsId(claim));
     return !hasLocalName && !ownership.probableMachinesOf(id).length;

@@ -63,7 +63,7 @@ export function summariseCluster(ownership: Ownership, cluster: string, options:
     date === undefined ? undefined : new Date(date).toISOString(),
   );
   // The proof that a suspected machine is the cluster's may lie in what could not be read.
-  const unproven = ownership.estate.gaps.length > 0 && ownership.suspectsOf(cluster).some(isMachine);
+  const unproven = ownership.inventory.gaps.length > 0 && ownership.suspectsOf(cluster).some(isMachine);
   return {
     id: cluster,
     state: stateOf(machines, options.machinesHidden || unproven),

@@ -1,5 +1,5 @@
 import type { Claim, NameKind, Resource } from '../../plugin/index.ts';
-import type { Estate } from '../inventory.ts';
+import type { InventoryIndex } from '../inventory.ts';
 import { namesNobody, plainId } from './cluster-id.ts';
 
 export function kindOf({ cluster, nameKind, controllerName }: Claim): NameKind {
@@ -20,13 +20,13 @@ export class ClaimReader {
   readonly #knownIds: Set<string>;
 
   /** The names that a command gives count as seen. */
-  constructor(estate: Estate, cluster: string | undefined, aliases: readonly string[] = []) {
+  constructor(inventory: InventoryIndex, cluster: string | undefined, aliases: readonly string[] = []) {
     this.#knownIds = new Set(cluster === undefined ? [] : [cluster]);
     this.#known = new Set([...this.#knownIds, ...aliases]);
-    for (const { claims } of estate.resources()) {
+    for (const { claims } of inventory.resources()) {
       for (const claim of claims) if (claim.strength === 'mark' || claim.probable) this.#learn(claim);
     }
-    for (const claim of [...estate.resources()].flatMap((resource) => this.decisive(resource))) this.#learn(claim);
+    for (const claim of [...inventory.resources()].flatMap((resource) => this.decisive(resource))) this.#learn(claim);
   }
 
   /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */

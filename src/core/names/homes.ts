@@ -1,22 +1,22 @@
 import type { Resource } from '../../plugin/index.ts';
-import type { Estate } from '../inventory.ts';
+import type { InventoryIndex } from '../inventory.ts';
 import { kindOf } from './claims.ts';
 import { endsIn } from './cluster-id.ts';
-import type { Ids, Sighting } from './ids.ts';
+import type { Ids, Resolution } from './ids.ts';
 
 /** Which cluster the bare name on a port or trunk means, as far as the things around it show. */
 export class Homes {
-  readonly #estate: Estate;
+  readonly #inventory: InventoryIndex;
   readonly #ids: Ids;
-  readonly #found = new Map<Resource, readonly Sighting[]>();
+  readonly #found = new Map<Resource, readonly Resolution[]>();
 
-  constructor(estate: Estate, ids: Ids) {
-    this.#estate = estate;
+  constructor(inventory: InventoryIndex, ids: Ids) {
+    this.#inventory = inventory;
     this.#ids = ids;
   }
 
   /** By its own id, or else by what it is on, by its port or by its machine. */
-  of(resource: Resource, name: string): readonly Sighting[] {
+  of(resource: Resource, name: string): readonly Resolution[] {
     const known = this.#found.get(resource);
     if (known) return known;
     // Parts that lead to each other prove nothing.
@@ -30,41 +30,41 @@ export class Homes {
 
   /** The clusters whose address or load balancer leads to it or its machine. That proves nothing, but is a warning. */
   claimants(resource: Resource, name: string): string[] {
-    const estate = this.#estate;
-    const ports = [resource, ...estate.machinesHolding(resource).flatMap((machine) => estate.keptBy(machine))];
+    const inventory = this.#inventory;
+    const ports = [resource, ...inventory.machinesHolding(resource).flatMap((machine) => inventory.keptBy(machine))];
     const leading = ports.flatMap((port) =>
-      bearsLocalName(port, name) ? [...estate.keptBy(port), ...estate.balancersOver(port)] : [],
+      bearsLocalName(port, name) ? [...inventory.keptBy(port), ...inventory.loadBalancersOver(port)] : [],
     );
-    return leading.flatMap((witness) => this.#fitting(witness, name)).map(({ cluster }) => cluster);
+    return leading.flatMap((shownBy) => this.#fitting(shownBy, name)).map(({ cluster }) => cluster);
   }
 
-  #anchors(resource: Resource, name: string): Sighting[] {
+  #anchors(resource: Resource, name: string): Resolution[] {
     const own = this.#fitting(resource, name);
     return own.length ? own : this.#used(resource).flatMap((used) => this.#fitting(used, name));
   }
 
-  #throughPort(resource: Resource, name: string): Sighting[] {
+  #throughPort(resource: Resource, name: string): Resolution[] {
     return this.#used(resource)
       .filter((port) => bearsLocalName(port, name))
-      .flatMap((witness) => this.of(witness, name).map(({ cluster }) => ({ cluster, witness })));
+      .flatMap((shownBy) => this.of(shownBy, name).map(({ cluster }) => ({ cluster, shownBy })));
   }
 
-  #throughMachine(resource: Resource, name: string): Sighting[] {
-    return this.#estate.machinesHolding(resource).flatMap((witness) => {
-      const siblings = this.#estate.keptBy(witness).filter((port) => bearsLocalName(port, name));
-      const homes = [...this.#fitting(witness, name), ...siblings.flatMap((port) => this.#anchors(port, name))];
-      return homes.map(({ cluster }) => ({ cluster, witness }));
+  #throughMachine(resource: Resource, name: string): Resolution[] {
+    return this.#inventory.machinesHolding(resource).flatMap((shownBy) => {
+      const siblings = this.#inventory.keptBy(shownBy).filter((port) => bearsLocalName(port, name));
+      const homes = [...this.#fitting(shownBy, name), ...siblings.flatMap((port) => this.#anchors(port, name))];
+      return homes.map(({ cluster }) => ({ cluster, shownBy }));
     });
   }
 
-  #fitting(witness: Resource, name: string): Sighting[] {
+  #fitting(shownBy: Resource, name: string): Resolution[] {
     return this.#ids
-      .on(witness)
-      .flatMap((cluster) => (cluster === name || endsIn(cluster, name) ? [{ cluster, witness }] : []));
+      .on(shownBy)
+      .flatMap((cluster) => (cluster === name || endsIn(cluster, name) ? [{ cluster, shownBy }] : []));
   }
 
   #used(resource: Resource): Resource[] {
-    return this.#estate
+    return this.#inventory
       .outgoing(resource)
       .flatMap(({ to, link }) => (link.relation === 'uses' && !link.sameCluster && !to.host ? [to] : []));
   }

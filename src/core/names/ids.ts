@@ -1,29 +1,29 @@
 import { append, type Claim, type Resource } from '../../plugin/index.ts';
-import type { Estate } from '../inventory.ts';
+import type { InventoryIndex } from '../inventory.ts';
 import { bearsId, type ClaimReader, kindOf } from './claims.ts';
 import { endingsOf, endsIn, plainId } from './cluster-id.ts';
 
 /** A cluster, and the resource that shows a name to mean it. */
-export interface Sighting {
+export interface Resolution {
   cluster: string;
-  witness: Resource;
+  shownBy: Resource;
 }
 
 /** The ids in one scan: the names that each belong to one cluster. */
 export class Ids {
   readonly #claims: ClaimReader;
-  readonly #secondNames = new Map<string, Sighting | undefined>();
+  readonly #secondNames = new Map<string, Resolution | undefined>();
   /** Each id, with a resource that bears it. */
   readonly #bearers = new Map<string, Resource>();
   /** The same for ids that a provider has called so, or that are on a machine or network. */
   readonly #certain = new Map<string, Resource>();
   readonly #namespacedByEnding = new Map<string, string[]>();
 
-  constructor(estate: Estate, claims: ClaimReader) {
+  constructor(inventory: InventoryIndex, claims: ClaimReader) {
     this.#claims = claims;
-    for (const resource of estate.resources()) this.#join(resource);
+    for (const resource of inventory.resources()) this.#join(resource);
     const namespaced = new Set<string>();
-    for (const resource of estate.resources()) {
+    for (const resource of inventory.resources()) {
       for (const claim of claims.decisive(resource)) {
         if (claim.onlyIfKnown || !bearsId(claim)) continue;
         const id = this.resolve(claim.cluster);
@@ -50,7 +50,7 @@ export class Ids {
   }
 
   /** For the Cluster API name of a cluster that an installer has also given an id: that id. */
-  secondName(name: string): Sighting | undefined {
+  secondName(name: string): Resolution | undefined {
     return this.#secondNames.get(name);
   }
 
@@ -76,7 +76,7 @@ export class Ids {
         // A name that stands beside two ids is a second name for neither.
         if (this.#secondNames.has(name) && earlier?.cluster !== cluster) this.#secondNames.set(name, undefined);
         // Most of a cluster goes before its network anyway.
-        else if (!earlier || role === 'network') this.#secondNames.set(name, { cluster, witness: resource });
+        else if (!earlier || role === 'network') this.#secondNames.set(name, { cluster, shownBy: resource });
       }
     }
   }

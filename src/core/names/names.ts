@@ -1,9 +1,9 @@
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
-import { type Estate, nameOf } from '../inventory.ts';
+import { type InventoryIndex, nameOf } from '../inventory.ts';
 import { ClaimReader, kindOf } from './claims.ts';
 import { endingsOf, endsIn, namesNobody, plainId } from './cluster-id.ts';
 import { Homes } from './homes.ts';
-import { Ids, type Sighting } from './ids.ts';
+import { Ids, type Resolution } from './ids.ts';
 
 export interface Naming {
   /** The cluster that a command names. It counts as seen. */
@@ -19,7 +19,7 @@ export interface Meaning {
   /** Empty if the scan does not tell. */
   owners: readonly string[];
   /** The resource that tells, if the mark alone does not. */
-  witness?: Resource;
+  shownBy?: Resource;
   /** Where the scan does not tell: the clusters that it may mean. */
   candidates?: readonly string[];
 }
@@ -33,7 +33,7 @@ export interface Suspicion {
 
 /** Joins the names in one scan into clusters, before any resource is judged. It is the only place that does. */
 export class Names {
-  readonly #estate: Estate;
+  readonly #inventory: InventoryIndex;
   readonly #naming: Naming;
   readonly #claims: ClaimReader;
   readonly #ids: Ids;
@@ -46,15 +46,15 @@ export class Names {
   /** For each name on ports: the clusters that seem to have such a port where nothing proves it theirs. */
   readonly #claimants = new Map<string, Set<string>>();
 
-  constructor(estate: Estate, naming: Naming) {
-    this.#estate = estate;
+  constructor(inventory: InventoryIndex, naming: Naming) {
+    this.#inventory = inventory;
     this.#naming = naming;
-    this.#claims = new ClaimReader(estate, naming.cluster, naming.aliases);
-    this.#ids = new Ids(estate, this.#claims);
-    this.#homes = new Homes(estate, this.#ids);
+    this.#claims = new ClaimReader(inventory, naming.cluster, naming.aliases);
+    this.#ids = new Ids(inventory, this.#claims);
+    this.#homes = new Homes(inventory, this.#ids);
     const names = new Set(naming.cluster === undefined ? [] : [naming.cluster]);
     const fromControllers: [Resource, string][] = [];
-    for (const resource of estate.resources()) {
+    for (const resource of inventory.resources()) {
       for (const claim of this.#claims.decisive(resource)) {
         const [name, kind] = [claim.cluster, kindOf(claim)];
         if (!claim.onlyIfKnown) names.add(this.#ids.resolve(name));
@@ -75,7 +75,7 @@ export class Names {
   read(resource: Resource): Meaning[] {
     return this.#claims.decisive(resource).map((claim) => {
       const second = this.#ids.secondName(claim.cluster);
-      if (second) return sighted(claim, [second]);
+      if (second) return resolvedBy(claim, [second]);
       const kind = kindOf(claim);
       if (kind === 'local') return this.#readLocal(resource, claim);
       if (kind === 'controller') return this.#readControllers(resource, claim);
@@ -154,8 +154,8 @@ export class Names {
         (namesNobody(claim.cluster) ? !isOwned : !this.isId(this.resolve(claim.cluster))),
     );
     const tied = unowned.flatMap((claim) =>
-      this.#tiesOf(resource).map(({ cluster, witness }) =>
-        suspicion(claim, cluster, `and it is tied to ${nameOf(witness)}`),
+      this.#tiesOf(resource).map(({ cluster, shownBy }) =>
+        suspicion(claim, cluster, `and it is tied to ${nameOf(shownBy)}`),
       ),
     );
     const open = this.read(resource).flatMap(({ claim, candidates = [] }) =>
@@ -172,7 +172,7 @@ export class Names {
   #readLocal(resource: Resource, claim: Claim): Meaning {
     const name = claim.cluster;
     const homes = this.#homes.of(resource, name);
-    if (homes.length) return sighted(claim, homes);
+    if (homes.length) return resolvedBy(claim, homes);
     const aliased = this.#aliased(name);
     if (aliased !== undefined) {
       const others = [...(this.#claimants.get(name) ?? [])].filter((cluster) => cluster !== aliased);
@@ -199,7 +199,7 @@ export class Names {
     if (home !== undefined && this.#ids.on(resource).includes(home)) return { claim, owners: [home] };
     const ties = this.#tiesOf(resource);
     const atHome = ties.filter(({ cluster }) => cluster === home);
-    if (atHome.length) return sighted(claim, atHome);
+    if (atHome.length) return resolvedBy(claim, atHome);
     const candidates = ties.length
       ? ties.map(({ cluster }) => cluster)
       : [...(home === undefined ? [] : [home]), ...others];
@@ -220,22 +220,22 @@ export class Names {
   }
 
   /** The clusters of the machines that carry it, of what it is on, and of what is behind it. */
-  #tiesOf(resource: Resource): Sighting[] {
-    return this.#estate.neighbours(resource).flatMap((witness) => {
-      const parts = witness.role === 'machine' ? this.#estate.keptBy(witness) : [witness];
+  #tiesOf(resource: Resource): Resolution[] {
+    return this.#inventory.neighbours(resource).flatMap((shownBy) => {
+      const parts = shownBy.role === 'machine' ? this.#inventory.keptBy(shownBy) : [shownBy];
       const byLocalName = parts.flatMap((part) =>
         this.#claims
           .decisive(part)
           .flatMap((claim) => (kindOf(claim) === 'local' ? this.#readLocal(part, claim).owners : [])),
       );
-      const ids = this.#ids.on(witness);
+      const ids = this.#ids.on(shownBy);
       const clusters = (ids.length ? ids : byLocalName).map((name) => this.resolve(name));
-      return [...new Set(clusters)].map((cluster) => ({ cluster, witness }));
+      return [...new Set(clusters)].map((cluster) => ({ cluster, shownBy }));
     });
   }
 }
 
-const clusterOf = ({ cluster }: Sighting): string => cluster;
+const clusterOf = ({ cluster }: Resolution): string => cluster;
 
 function addUsers(users: Map<string, Set<string>>, name: string, clusters: readonly string[]): void {
   const known = users.get(name) ?? new Set();
@@ -243,6 +243,6 @@ function addUsers(users: Map<string, Set<string>>, name: string, clusters: reado
   users.set(name, known);
 }
 
-function sighted(claim: Claim, sightings: readonly Sighting[]): Meaning {
-  return { claim, owners: [...new Set(sightings.map(clusterOf))], witness: sightings[0]?.witness };
+function resolvedBy(claim: Claim, resolutions: readonly Resolution[]): Meaning {
+  return { claim, owners: [...new Set(resolutions.map(clusterOf))], shownBy: resolutions[0]?.shownBy };
 }

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { listNames, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
@@ -11,13 +12,13 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** For an id that owns nothing: the ids in the scan that a person may have meant. They are never acted on. */
 export function nearMissNotes(ownership: Ownership, wanted: string): string[] {
   const ids = ownership.clusters().filter((id) => id !== wanted);
-  for (const resource of ownership.estate.find(wanted)) {
-    const owners = ownership.titleOf(resource)?.owners.filter((owner) => owner !== wanted) ?? [];
+  for (const resource of ownership.inventory.find(wanted)) {
+    const owners = ownership.attributionOf(resource)?.owners.filter((owner) => owner !== wanted) ?? [];
     if (owners.length) return [`${wanted} is ${nameOf(resource)}, of cluster ${listIds(owners)}`];
   }
   const close = ids.filter((id) => isClose(id.toLowerCase(), wanted.toLowerCase()));
   // A provider that has named one of them knows more than a likeness of names does.
-  const named = new Set(ownership.estate.warningNotes().flatMap((note) => note.split(' ')));
+  const named = new Set(ownership.inventory.warningNotes().flatMap((note) => note.split(' ')));
   if (close.some((id) => named.has(id))) return [];
   if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listIds(close)}`];
   if (!ids.length || !UUID.test(wanted)) return [];
@@ -33,7 +34,7 @@ export function missingResourceNotes(ownership: Ownership, wanted: string): stri
   }
   const part = wanted.trim().toLowerCase();
   if (part.length < SHORTEST_PART) return [];
-  const close = [...ownership.estate.resources()].filter(
+  const close = [...ownership.inventory.resources()].filter(
     ({ id, name, host }) => !host && (name.toLowerCase().includes(part) || id.toLowerCase().startsWith(part)),
   );
   return close.length ? [`close to it: ${listNames(close, MOST_IDS)}`] : [];
@@ -50,15 +51,5 @@ function isClose(id: string, wanted: string): boolean {
   // The name itself, cut short or with a domain after it; or the id of another install under that name.
   if (name === dashed.slice(0, NAME_IN_ID).replace(/-$/, '') || wanted.startsWith(`${name}.`)) return true;
   if (name === wanted.replace(/-[^-]*$/, '') || wanted.startsWith(`${id}-`)) return true;
-  return wanted.length > 2 * SHORTEST_PART && withinEdits(id, wanted, MOST_TYPOS);
-}
-
-function withinEdits(a: string, b: string, edits: number): boolean {
-  let same = 0;
-  while (same < a.length && a[same] === b[same]) same++;
-  if (same === a.length || same === b.length) return Math.abs(a.length - b.length) <= edits;
-  if (edits === 0) return false;
-  const skipping = (ofA: number, ofB: number): boolean =>
-    withinEdits(a.slice(same + ofA), b.slice(same + ofB), edits - 1);
-  return skipping(1, 1) || skipping(1, 0) || skipping(0, 1);
+  return wanted.length > 2 * SHORTEST_PART && distance(id, wanted) <= MOST_TYPOS;
 }

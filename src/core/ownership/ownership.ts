@@ -1,5 +1,5 @@
 import { append, type Claim, type Inheritance, type Resource } from '../../plugin/index.ts';
-import { type Estate, listNames, nameOf } from '../inventory.ts';
+import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
 import { type Keep, keepOf, type KeepPolicy } from '../keep.ts';
 import { kindOf } from '../names/claims.ts';
 import { type Meaning, Names, type Naming, type Suspicion } from '../names/names.ts';
@@ -11,7 +11,7 @@ export interface OwnershipPolicy extends Naming, KeepPolicy {
 }
 
 /** Why a resource is a cluster's. */
-export interface Title {
+export interface Attribution {
   /** More than one means that it is contested. */
   owners: readonly string[];
   basis: 'marked' | 'inherited' | 'included';
@@ -21,15 +21,15 @@ export interface Title {
   rule?: Inheritance;
   parents?: readonly Resource[];
   /** What shows which cluster its mark means, if the mark alone does not. */
-  witness?: Resource;
+  shownBy?: Resource;
 }
 
 /** Whose everything in one scan is. Building it costs time linear in the resources and links. */
 export class Ownership {
-  readonly estate: Estate;
+  readonly inventory: InventoryIndex;
   readonly policy: OwnershipPolicy;
   readonly names: Names;
-  readonly #titles = new Map<Resource, Title | undefined>();
+  readonly #attributions = new Map<Resource, Attribution | undefined>();
   readonly #suspicions = new Map<Resource, Suspicion[]>();
   readonly #members = new Map<string, Resource[]>();
   readonly #suspects = new Map<string, Resource[]>();
@@ -37,17 +37,17 @@ export class Ownership {
   /** Who shares each parent. Undefined during the first pass, which finds that out. */
   #sharers: Map<Resource, Resource> | undefined;
 
-  constructor(estate: Estate, policy: OwnershipPolicy = {}) {
-    this.estate = estate;
+  constructor(inventory: InventoryIndex, policy: OwnershipPolicy = {}) {
+    this.inventory = inventory;
     this.policy = policy;
-    this.names = new Names(estate, policy);
+    this.names = new Names(inventory, policy);
     this.#sharers = this.#findSharers();
-    for (const [resource, title] of this.#titles) {
-      if (title?.basis !== 'marked') this.#titles.delete(resource);
+    for (const [resource, attribution] of this.#attributions) {
+      if (attribution?.basis !== 'marked') this.#attributions.delete(resource);
     }
     this.#suspicions.clear();
-    for (const resource of estate.resources()) {
-      for (const owner of this.titleOf(resource)?.owners ?? []) append(this.#members, owner, resource);
+    for (const resource of inventory.resources()) {
+      for (const owner of this.attributionOf(resource)?.owners ?? []) append(this.#members, owner, resource);
     }
     this.#strays = findStrayMachines(this);
     for (const cluster of this.#strays.keys()) {
@@ -55,7 +55,7 @@ export class Ownership {
         append(this.#suspicions, machine, { cluster, evidence, alias });
       }
     }
-    for (const resource of estate.resources()) {
+    for (const resource of inventory.resources()) {
       for (const cluster of new Set(this.suspicionsOf(resource).map((suspicion) => suspicion.cluster))) {
         append(this.#suspects, cluster, resource);
       }
@@ -76,27 +76,27 @@ export class Ownership {
   }
 
   owns(cluster: string, resource: Resource): boolean {
-    return this.titleOf(resource)?.owners.includes(cluster) ?? false;
+    return this.attributionOf(resource)?.owners.includes(cluster) ?? false;
   }
 
-  titleOf(resource: Resource): Title | undefined {
-    if (this.#titles.has(resource)) return this.#titles.get(resource);
+  attributionOf(resource: Resource): Attribution | undefined {
+    if (this.#attributions.has(resource)) return this.#attributions.get(resource);
     // A resource that is asked about while it is being decided has no owner, so no loop can prove itself.
-    this.#titles.set(resource, undefined);
-    const title = this.#decide(resource);
-    this.#titles.set(resource, title);
-    return title;
+    this.#attributions.set(resource, undefined);
+    const attribution = this.#decide(resource);
+    this.#attributions.set(resource, attribution);
+    return attribution;
   }
 
   /** The clusters that it looks like, and that nothing proves it to belong to. */
   suspicionsOf(resource: Resource): Suspicion[] {
-    const title = this.titleOf(resource);
-    const isProven = title !== undefined && title.basis !== 'included';
+    const attribution = this.attributionOf(resource);
+    const isProven = attribution !== undefined && attribution.basis !== 'included';
     const all = [
       ...(isProven ? [] : (this.#suspicions.get(resource) ?? [])),
       ...this.names.suspicions(resource, isProven),
     ];
-    return all.filter(({ cluster }) => !isProven || !title.owners.includes(cluster));
+    return all.filter(({ cluster }) => !isProven || !attribution.owners.includes(cluster));
   }
 
   suspicionOf(resource: Resource, cluster: string): Suspicion | undefined {
@@ -118,69 +118,71 @@ export class Ownership {
   }
 
   hasOnlyControllersMarks(cluster: string): boolean {
-    const claims = this.membersOf(cluster).flatMap((member) => this.titleOf(member)?.claims ?? []);
+    const claims = this.membersOf(cluster).flatMap((member) => this.attributionOf(member)?.claims ?? []);
     return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => kindOf(claim) === 'local');
   }
 
   /** What it lies in, if that is a cluster's. A mark on anybody else's is about that container alone. */
   containerOf({ container: key }: Resource): Resource | undefined {
-    const container = key === undefined ? undefined : this.estate.get(key);
-    return container && this.titleOf(container) ? container : undefined;
+    const container = key === undefined ? undefined : this.inventory.get(key);
+    return container && this.attributionOf(container) ? container : undefined;
   }
 
   /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
   keepOf(resource: Resource): Keep | undefined {
-    const title = this.titleOf(resource);
-    const own = keepOf(resource, [...(title?.owners ?? []), ...(title?.overruled ?? [])], this.policy);
+    const attribution = this.attributionOf(resource);
+    const own = keepOf(resource, [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])], this.policy);
     if (own?.type === 'wish') return own;
     const container = this.containerOf(resource);
-    for (const parent of [...(container ? [container] : []), ...(title?.parents ?? [])]) {
+    for (const parent of [...(container ? [container] : []), ...(attribution?.parents ?? [])]) {
       // A container may inherit from its contents, so only its own marks and rules count.
       const keep =
-        parent === container ? keepOf(parent, this.titleOf(parent)?.owners ?? [], this.policy) : this.keepOf(parent);
+        parent === container
+          ? keepOf(parent, this.attributionOf(parent)?.owners ?? [], this.policy)
+          : this.keepOf(parent);
       if (keep?.type === 'wish') return { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
     }
     return own;
   }
 
-  /** Its own evidence, in words. `parents` in its title lead on to the rest of the chain. */
+  /** Its own evidence, in words. `parents` in its attribution lead on to the rest of the chain. */
   evidenceOf(resource: Resource): string[] {
-    const title = this.titleOf(resource);
-    if (!title) return [];
-    if (title.basis === 'included') return ['named with --include'];
-    if (title.claims) {
-      const shown = title.witness ? [`${nameOf(title.witness)} shows which cluster that name means`] : [];
-      return [...new Set(title.claims.map(({ evidence }) => evidence)), ...shown];
+    const attribution = this.attributionOf(resource);
+    if (!attribution) return [];
+    if (attribution.basis === 'included') return ['named with --include'];
+    if (attribution.claims) {
+      const shown = attribution.shownBy ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`] : [];
+      return [...new Set(attribution.claims.map(({ evidence }) => evidence)), ...shown];
     }
-    return [`${title.rule?.evidence ?? 'made by the cloud for'} ${listNames(title.parents ?? [])}`];
+    return [`${attribution.rule?.evidence ?? 'made by the cloud for'} ${listNames(attribution.parents ?? [])}`];
   }
 
-  #decide(resource: Resource): Title | undefined {
+  #decide(resource: Resource): Attribution | undefined {
     const { cluster, include } = this.policy;
-    const title = this.#prove(resource);
-    const isOurs = title?.owners.length === 1 && title.owners[0] === cluster;
-    if (cluster === undefined || isOurs || !include?.has(resource.key)) return title;
-    return { owners: [cluster], basis: 'included', overruled: title?.owners };
+    const attribution = this.#prove(resource);
+    const isOurs = attribution?.owners.length === 1 && attribution.owners[0] === cluster;
+    if (cluster === undefined || isOurs || !include?.has(resource.key)) return attribution;
+    return { owners: [cluster], basis: 'included', overruled: attribution?.owners };
   }
 
-  #prove(resource: Resource): Title | undefined {
+  #prove(resource: Resource): Attribution | undefined {
     if (resource.automatic) {
-      const parents = this.estate.carriers(resource);
+      const parents = this.inventory.carriers(resource);
       const owner = this.#commonOwner(parents);
       return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
     }
     const meanings = this.names.read(resource);
     if (meanings.some(({ owners }) => owners.length)) return markedBy(resource, meanings);
     for (const rule of resource.inherits ?? []) {
-      const title = this.#inherit(resource, rule, meanings);
-      if (title) return title;
+      const attribution = this.#inherit(resource, rule, meanings);
+      if (attribution) return attribution;
     }
     return undefined;
   }
 
-  #inherit(resource: Resource, rule: Inheritance, meanings: readonly Meaning[]): Title | undefined {
+  #inherit(resource: Resource, rule: Inheritance, meanings: readonly Meaning[]): Attribution | undefined {
     if (rule.unlessShared && !this.#sharers) return undefined;
-    const seen = rule.from.flatMap((key) => this.estate.get(key) ?? []);
+    const seen = rule.from.flatMap((key) => this.inventory.get(key) ?? []);
     const parents = rule.anyMarked ? seen.filter((parent) => this.#isNamed(parent)) : seen;
     const owner = seen.length === rule.from.length ? this.#commonOwner(parents) : undefined;
     if (owner === undefined || (rule.only !== undefined && this.names.resolve(rule.only) !== owner)) return undefined;
@@ -193,14 +195,14 @@ export class Ownership {
     return undefined;
   }
 
-  /** Whether a mark or a person says whose it is. It asks about no other resource's title, so it cannot loop. */
+  /** Whether a mark or a person says whose it is. It asks about no other resource's owner, so it cannot loop. */
   #isNamed(resource: Resource): boolean {
     return this.policy.include?.has(resource.key) || this.names.read(resource).some(({ owners }) => owners.length);
   }
 
   #doubtAbout([container]: readonly Resource[]): string | undefined {
     if (!container) return undefined;
-    if (this.titleOf(container)?.basis === 'included') return 'which only --include names';
+    if (this.attributionOf(container)?.basis === 'included') return 'which only --include names';
     const sharer = this.#sharers?.get(container);
     return sharer && `but ${nameOf(sharer)} is there too`;
   }
@@ -208,7 +210,7 @@ export class Ownership {
   #commonOwner(parents: readonly Resource[]): string | undefined {
     let common: string | undefined;
     for (const parent of parents) {
-      const owners = this.titleOf(parent)?.owners;
+      const owners = this.attributionOf(parent)?.owners;
       if (owners?.length !== 1 || (common !== undefined && common !== owners[0])) return undefined;
       common = owners[0];
     }
@@ -218,17 +220,17 @@ export class Ownership {
   /** For each parent of a conditional rule, something that holds it and is another cluster's or a foreign occupant. */
   #findSharers(): Map<Resource, Resource> {
     const containers = new Set<string | undefined>();
-    for (const { inherits = [] } of this.estate.resources()) {
+    for (const { inherits = [] } of this.inventory.resources()) {
       for (const rule of inherits) if (rule.unlessShared) containers.add(rule.from[0]);
     }
     const sharers = new Map<Resource, Resource>();
     for (const key of containers) {
-      const container = key === undefined ? undefined : this.estate.get(key);
+      const container = key === undefined ? undefined : this.inventory.get(key);
       if (!container) continue;
-      const owner = this.titleOf(container)?.owners[0];
-      const sharer = this.estate.incoming(container).find(({ from, link }) => {
+      const owner = this.attributionOf(container)?.owners[0];
+      const sharer = this.inventory.incoming(container).find(({ from, link }) => {
         if (link.relation === 'precedes' || link.sameCluster) return false;
-        const owners = this.titleOf(from)?.owners;
+        const owners = this.attributionOf(from)?.owners;
         if (owners) return owners.some((other) => other !== owner);
         return from.occupant || this.names.read(from).length > 0;
       });
@@ -239,9 +241,9 @@ export class Ownership {
 }
 
 /** A name that the scan gives to nobody still contests the other marks. */
-function markedBy(resource: Resource, meanings: readonly Meaning[]): Title {
+function markedBy(resource: Resource, meanings: readonly Meaning[]): Attribution {
   const owners = [...new Set(meanings.flatMap(({ owners, claim }) => (owners.length ? owners : [claim.cluster])))];
-  const speaksForItself = meanings.some(({ witness = resource }) => witness === resource);
-  const witness = speaksForItself ? undefined : meanings[0]?.witness;
-  return { owners, basis: 'marked', claims: meanings.map(({ claim }) => claim), witness };
+  const speaksForItself = meanings.some(({ shownBy = resource }) => shownBy === resource);
+  const shownBy = speaksForItself ? undefined : meanings[0]?.shownBy;
+  return { owners, basis: 'marked', claims: meanings.map(({ claim }) => claim), shownBy };
 }

@@ -13,21 +13,21 @@ export interface StrayMachine extends Suspicion {
 }
 
 type Sign = Omit<StrayMachine, 'machine'>;
-type Owners = Pick<Ownership, 'estate' | 'names' | 'titleOf' | 'membersOf'>;
+type Owners = Pick<Ownership, 'inventory' | 'names' | 'attributionOf' | 'membersOf'>;
 
 /** By cluster, each machine with its strongest sign. */
 export function findStrayMachines(ownership: Owners): Map<string, StrayMachine[]> {
-  const { estate } = ownership;
+  const { inventory } = ownership;
   const strays = new Map<string, StrayMachine[]>();
-  for (const machine of estate.resources()) {
-    if (machine.role !== 'machine' || ownership.titleOf(machine)) continue;
-    const ports = estate.keptBy(machine).filter(({ role }) => !role);
-    const balancers = [machine, ...ports].flatMap((backend) => estate.balancersOver(backend));
+  for (const machine of inventory.resources()) {
+    if (machine.role !== 'machine' || ownership.attributionOf(machine)) continue;
+    const ports = inventory.keptBy(machine).filter(({ role }) => !role);
+    const loadBalancers = [machine, ...ports].flatMap((backend) => inventory.loadBalancersOver(backend));
     const signs = [
       ...producersMarks(ownership, machine),
       ...ports.flatMap((port) => localNames(ownership, port)),
       ...dataOn(ownership, machine).flatMap((volume) => tiedTo(ownership, volume, 'it carries')),
-      ...balancers.flatMap((balancer) => tiedTo(ownership, balancer, 'it is a member of')),
+      ...loadBalancers.flatMap((loadBalancer) => tiedTo(ownership, loadBalancer, 'it is a member of')),
       ...[machine, ...ports].flatMap(({ labels = [] }) => labels.flatMap((label) => namedIn(ownership, label))),
     ];
     for (const cluster of new Set(signs.map((sign) => sign.cluster))) {
@@ -55,14 +55,14 @@ function localNames({ names }: Owners, port: Resource): Sign[] {
 }
 
 /** Its volumes, also where a tie in the machine stands for the attachment. */
-function dataOn({ estate }: Owners, machine: Resource): Resource[] {
-  const edges = [...estate.incoming(machine), ...estate.outgoing(machine)];
+function dataOn({ inventory }: Owners, machine: Resource): Resource[] {
+  const edges = [...inventory.incoming(machine), ...inventory.outgoing(machine)];
   const ties = edges.flatMap(({ from, to }) => [from, to].filter(({ host }) => host === machine.key));
-  return [machine, ...ties].flatMap((end) => estate.neighbours(end)).filter(({ holdsData }) => holdsData);
+  return [machine, ...ties].flatMap((end) => inventory.neighbours(end)).filter(({ holdsData }) => holdsData);
 }
 
 function tiedTo(ownership: Owners, resource: Resource, how: string): Sign[] {
-  const owners = ownership.titleOf(resource)?.owners ?? [];
+  const owners = ownership.attributionOf(resource)?.owners ?? [];
   return owners.map((cluster) => ({ cluster, evidence: `${how} ${nameOf(resource)}`, isWeak: true }));
 }
 

@@ -12,13 +12,13 @@ export interface Judgement {
 
 /** What a cluster uses and does not own, each with one of the cluster's resources that shows it. */
 export function borrowedBy(ownership: Ownership, cluster: string): Map<Resource, Resource> {
-  const { estate } = ownership;
+  const { inventory } = ownership;
   const borrowed = new Map<Resource, Resource>();
   for (const member of ownership.membersOf(cluster)) {
-    const used = estate
+    const used = inventory
       .outgoing(member)
       .filter(({ link }) => link.relation === 'uses' || link.relation === 'dies-with');
-    const host = member.host === undefined ? undefined : estate.get(member.host);
+    const host = member.host === undefined ? undefined : inventory.get(member.host);
     for (const resource of [...(host ? [host] : []), ...used.map(({ to }) => to)]) {
       const isTie = resource.host !== undefined;
       if (!isTie && !ownership.owns(cluster, resource) && !borrowed.has(resource)) borrowed.set(resource, member);
@@ -34,21 +34,21 @@ export function judge(
   resource: Resource,
   borrowed: ReadonlyMap<Resource, Resource>,
 ): Judgement {
-  const title = ownership.titleOf(resource);
+  const attribution = ownership.attributionOf(resource);
   const suspicion = ownership.suspicionOf(resource, cluster);
   const suspected = suspicion ? [suspicion.evidence] : [];
   const evidence = ownership.evidenceOf(resource);
-  if (title?.owners.includes(cluster)) {
+  if (attribution?.owners.includes(cluster)) {
     const keep = ownership.keepOf(resource);
     if (keep) return { verdict: 'kept', evidence: [...evidence, keep.reason] };
-    if (title.basis !== 'included') return { verdict: title.basis, evidence };
+    if (attribution.basis !== 'included') return { verdict: attribution.basis, evidence };
     return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
   }
   if (suspected.length) return { verdict: 'suspected', evidence: suspected };
-  const others = title ? [`belongs to cluster ${title.owners.join(' and ')}`] : [];
+  const others = attribution ? [`belongs to cluster ${attribution.owners.join(' and ')}`] : [];
   const user = borrowed.get(resource);
   if (user) return { verdict: 'borrowed', evidence: [`used by ${nameOf(user)}`, ...others] };
-  return { verdict: 'foreign', evidence: title ? [...others, ...evidence] : ['no cluster claims it'] };
+  return { verdict: 'foreign', evidence: attribution ? [...others, ...evidence] : ['no cluster claims it'] };
 }
 
 /** What a person passes to make a resource the cluster's. */

@@ -14,9 +14,9 @@ export interface Change {
 
 /** The first change that a fresh read of `subject` shows, in it or in anything else that the plan removes. */
 export function changeIn(plan: Plan, subject: Resource, read: readonly FreshFacts[]): Change | undefined {
-  const { estate } = plan.ownership;
+  const { inventory } = plan.ownership;
   for (const fresh of read) {
-    const resource = estate.get(fresh.key);
+    const resource = inventory.get(fresh.key);
     if (resource && (resource === subject || plan.going.has(resource))) {
       const how = newKeep(plan, resource, fresh) ?? newOwner(plan, resource, fresh, resource === subject);
       if (how) return { resource, reason: `${nameOf(resource)} ${how}` };
@@ -40,7 +40,7 @@ function bears(claims: readonly Claim[], { evidence, strength }: Claim): boolean
 
 function newKeep({ cluster, ownership }: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
   const { name = resource.name, labels, keepMark, protection } = fresh;
-  const owners = [cluster, ...(ownership.titleOf(resource)?.overruled ?? [])];
+  const owners = [cluster, ...(ownership.attributionOf(resource)?.overruled ?? [])];
   const keep = keepOf({ ...resource, name, labels, keepMark, protection }, owners, ownership.policy);
   return keep && keep.type !== keepOf(resource, owners, ownership.policy)?.type ? `now ${keep.reason}` : undefined;
 }
@@ -57,7 +57,7 @@ function newOwner(
   if (gained) return `now bears ${gained.evidence}`;
   if (claims.some((claim) => claim.strength === 'mark' && claim.cluster === cluster && !bears(resource.claims, claim)))
     return undefined;
-  const { claims: proof = [], rule } = ownership.titleOf(resource) ?? {};
+  const { claims: proof = [], rule } = ownership.attributionOf(resource) ?? {};
   const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !bears(claims, claim));
   if (lost) return `no longer has its ${lost.evidence}`;
   // Some rules only confirm a name that the resource itself bears.
@@ -72,8 +72,8 @@ function newOwner(
 
 /** A link between what goes and what does not, which the scan did not show. */
 function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: boolean): Change | undefined {
-  const { estate } = plan.ownership;
-  const [from, to] = [estate.get(link.from), estate.get(link.to)];
+  const { inventory } = plan.ownership;
+  const [from, to] = [inventory.get(link.from), inventory.get(link.to)];
   const going = [from, to].filter((end) => end !== undefined && plan.going.has(end));
   const [resource] = going;
   if (!resource || going.length > 1 || link.sameCluster) return undefined;
@@ -81,7 +81,8 @@ function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: bool
     end?.links.some(
       (one) => one.relation === link.relation && one.to === link.to && (one.from ?? end.key) === link.from,
     ) ?? false;
-  const isEdge = from && estate.outgoing(from).some((edge) => edge.to === to && edge.link.relation === link.relation);
+  const isEdge =
+    from && inventory.outgoing(from).some((edge) => edge.to === to && edge.link.relation === link.relation);
   if (!isFromNewcomer && (isEdge || declares(from) || declares(to))) return undefined;
   const [other, key] = resource === to ? [from, link.from] : [to, link.to];
   const how = resource === from ? 'is now tied to' : link.relation === 'dies-with' ? 'would take' : 'is now needed by';
@@ -93,15 +94,15 @@ function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: bool
  * a port's machine, and whatever shows whose they are or holds them inside it.
  */
 export function groundsOf({ ownership, going }: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
-  const { estate } = ownership;
+  const { inventory } = ownership;
   const own = new Set([step.resource, ...step.carries]);
   const found = new Set(own);
   for (const resource of found) {
-    const { parents = [], witness } = ownership.titleOf(resource) ?? {};
-    const keepers = estate
+    const { parents = [], shownBy } = ownership.attributionOf(resource) ?? {};
+    const keepers = inventory
       .incoming(resource)
       .flatMap(({ from, link }) => (link.relation === 'keeps' && going.has(from) && going.has(resource) ? from : []));
-    for (const ground of [...keepers, ...parents, witness, ownership.containerOf(resource)])
+    for (const ground of [...keepers, ...parents, shownBy, ownership.containerOf(resource)])
       if (ground && !isPast(ground)) found.add(ground);
   }
   return [...found].filter((resource) => !own.has(resource) && !resource.automatic);
@@ -111,7 +112,7 @@ export function groundsOf({ ownership, going }: Plan, step: Step, isPast: (resou
 export function heldBy({ ownership, going }: Plan, holder: Resource): Set<Resource> {
   const held = new Set([holder]);
   for (const resource of held) {
-    for (const { to, link } of ownership.estate.outgoing(resource))
+    for (const { to, link } of ownership.inventory.outgoing(resource))
       if (link.relation !== 'precedes' && going.has(to)) held.add(to);
   }
   return held;

@@ -69,7 +69,7 @@ function ownBlock(ownership: Ownership, resource: Resource): Hold | undefined {
     const state = keep.type === 'wish' ? 'kept' : 'blocked';
     return itself({ state, reason: `${nameOf(resource)} ${keep.reason}`, remedy: keep.remedy, resource });
   }
-  const owners = ownership.titleOf(resource)?.owners ?? [];
+  const owners = ownership.attributionOf(resource)?.owners ?? [];
   if (owners.length < 2) return undefined;
   const remedy = `remove the wrong mark, or pass --include ${resource.id}${aliasHint(ownership, resource)}`;
   return itself({
@@ -87,7 +87,7 @@ function outsideBlock(
   options: HoldOptions,
 ): Hold | undefined {
   const holders = new Set<Resource>();
-  for (const edge of ownership.estate.incoming(resource)) {
+  for (const edge of ownership.inventory.incoming(resource)) {
     const { from, link } = edge;
     if (link.relation === 'precedes' || link.sameCluster || !linkApplies(edge, options.quirks)) continue;
     if (link.relation === 'dies-with' && from.automatic && !ownership.keepOf(from)) continue;
@@ -108,7 +108,7 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
     remedy,
     resource,
   });
-  const owners = ownership.titleOf(resource)?.owners.join(' and ');
+  const owners = ownership.attributionOf(resource)?.owners.join(' and ');
   if (owners) return cause(`belongs to cluster ${owners}`, `move or remove it first${aliasHint(ownership, resource)}`);
   const keep = ownership.keepOf(resource);
   if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
@@ -119,13 +119,13 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
 
 /** What a person would have to deal with: the server rather than its port, the balancer rather than its VIP. */
 function principalOf(ownership: Ownership, holder: Resource): Resource {
-  const { estate } = ownership;
-  const owner = (resource: Resource): string | undefined => ownership.titleOf(resource)?.owners[0];
+  const { inventory } = ownership;
+  const owner = (resource: Resource): string | undefined => ownership.attributionOf(resource)?.owners[0];
   const chain = new Set([holder]);
   for (const part of chain) {
-    const keepers = estate.incoming(part).filter(({ link }) => link.relation === 'keeps' && !link.sameCluster);
+    const keepers = inventory.incoming(part).filter(({ link }) => link.relation === 'keeps' && !link.sameCluster);
     const whole = part.automatic
-      ? estate.carriers(part)[0]
+      ? inventory.carriers(part)[0]
       : keepers.find(({ from }) => part.host !== undefined || from.role === 'machine')?.from;
     if (whole && part.role !== 'machine' && owner(whole) === owner(part)) chain.add(whole);
   }
@@ -133,7 +133,7 @@ function principalOf(ownership: Ownership, holder: Resource): Resource {
 }
 
 function aliasHint(ownership: Ownership, resource: Resource): string {
-  const { claims, parents, owners } = ownership.titleOf(resource) ?? {};
+  const { claims, parents, owners } = ownership.attributionOf(resource) ?? {};
   const { names, policy } = ownership;
   const name = claims?.find(
     (claim) => !bearsId(claim) && names.resolve(claim.cluster) !== policy.cluster && !names.proofAgainst(claim.cluster),
@@ -147,7 +147,7 @@ function aliasHint(ownership: Ownership, resource: Resource): string {
 function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: HoldOptions): Hold | undefined {
   const cycle = cycles?.get(resource);
   if (cycle) return itself({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
-  const gap = ownership.estate.gaps.find(({ scope }) => resource.last || resource.needs?.includes(scope));
+  const gap = ownership.inventory.gaps.find(({ scope }) => resource.last || resource.needs?.includes(scope));
   if (gap) return itself(gapCause(gap));
   if (!approved || approved.has(resource.key) || resource.automatic) return undefined;
   return itself({
@@ -164,8 +164,8 @@ function gapCause({ service, scope }: Gap): Cause {
 }
 
 /** A gap that hides machines, or that holds back one of those that were seen. */
-function gapOverMachines({ estate }: Ownership, holds: ReadonlyMap<Resource, Hold>): Cause | undefined {
-  const hiding = estate.gaps.find(({ scope }) => estate.machineScopes.includes(scope));
+function gapOverMachines({ inventory }: Ownership, holds: ReadonlyMap<Resource, Hold>): Cause | undefined {
+  const hiding = inventory.gaps.find(({ scope }) => inventory.machineScopes.includes(scope));
   if (hiding) return gapCause(hiding);
   return [...holds].find(([{ role }, { cause }]) => role === 'machine' && cause.isGap)?.[1].cause;
 }
@@ -177,7 +177,7 @@ function spreadHolds(
   seeds: [Resource, Hold][],
   { quirks }: HoldOptions,
 ): void {
-  const { estate } = ownership;
+  const { inventory } = ownership;
   const queue: [Resource, Hold][] = [];
   const hold = (resource: Resource, value: Hold): void => {
     if (holds.has(resource) || !ownership.owns(cluster, resource)) return;
@@ -189,19 +189,19 @@ function spreadHolds(
     const passed: Hold = { state: state === 'held' ? 'held' : 'blocked', holders: [holder], cause };
     const staysWithACarrier =
       holder.automatic &&
-      estate.carriers(holder).some((carrier) => carrier === holders[0] || ownership.keepOf(carrier));
-    for (const edge of estate.outgoing(holder)) {
+      inventory.carriers(holder).some((carrier) => carrier === holders[0] || ownership.keepOf(carrier));
+    for (const edge of inventory.outgoing(holder)) {
       const { relation } = edge.link;
       if (relation === 'precedes' && !cause.isGap) continue;
       // What the cloud made for one of several carriers does not tie them to each other.
       if (relation === 'dies-with' && staysWithACarrier) continue;
       if (linkApplies(edge, quirks)) hold(edge.to, passed);
     }
-    for (const { from, link } of estate.incoming(holder)) {
+    for (const { from, link } of inventory.incoming(holder)) {
       if (link.relation === 'dies-with' && from.automatic) hold(from, passed);
     }
     // What waits for a later run keeps one parent, so that the later run still knows whose it is.
-    const { witness, parents = witness ? [witness] : [] } = ownership.titleOf(holder) ?? {};
+    const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.attributionOf(holder) ?? {};
     if (state !== 'kept' && parents[0] && !parents.some((parent) => holds.has(parent))) hold(parents[0], passed);
   }
 }

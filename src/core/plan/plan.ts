@@ -1,10 +1,11 @@
 import type { Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { findSeparate } from './containers.ts';
 import { findCycles, sortTopologically } from './graph.ts';
 import { findHolds, type Hold, type HoldOptions } from './holds.ts';
 import { refusalOf, restsOnItsId } from './refusal.ts';
-import { buildSteps, keepIdToTheEnd, type Step } from './steps.ts';
+import { buildSteps, keepIdToTheEnd, type Step, type StepOptions, takenBy } from './steps.ts';
 
 /** What is to be done about one cluster, as of one scan. It is data: only the executor acts on it. */
 export interface Plan {
@@ -20,7 +21,11 @@ export interface Plan {
   refusal?: string;
 }
 
-export function planCluster(ownership: Ownership, cluster: string, options: HoldOptions = {}): Plan {
+export function planCluster(
+  ownership: Ownership,
+  cluster: string,
+  options: HoldOptions & Pick<StepOptions, 'failed'> = {},
+): Plan {
   const members = ownership.membersOf(cluster);
   const refusal = refusalOf(ownership, cluster);
   if (refusal) {
@@ -32,7 +37,10 @@ export function planCluster(ownership: Ownership, cluster: string, options: Hold
   // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
   for (const cycles = new Map<Resource, string>(); ; ) {
     const holds = findHolds(ownership, cluster, { ...options, cycles });
-    const all = buildSteps(ownership, new Set(members.filter((resource) => !holds.has(resource))), options.quirks);
+    const going = new Set(members.filter((resource) => !holds.has(resource)));
+    const quickest = buildSteps(ownership, going, options);
+    const separate = findSeparate(ownership.inventory, quickest, options.failed);
+    const all = separate.size ? buildSteps(ownership, going, { ...options, separate }) : quickest;
     if (restsOnItsId(ownership, cluster)) keepIdToTheEnd(ownership, all);
     const steps = sortTopologically(all);
     if (steps.length === all.length) return { cluster, ownership, steps, going: takenBy(steps), holds };
@@ -42,12 +50,4 @@ export function planCluster(ownership: Ownership, cluster: string, options: Hold
       for (const resource of takenBy(cycle).keys()) cycles.set(resource, reason);
     }
   }
-}
-
-function takenBy(steps: readonly Step[]): Map<Resource, Step> {
-  const going = new Map<Resource, Step>();
-  for (const step of steps) {
-    if (step.action === 'remove') for (const resource of [step.resource, ...step.carries]) going.set(resource, step);
-  }
-  return going;
 }

@@ -15,7 +15,7 @@ export function refusalOf(ownership: Ownership, cluster: string): Refusal | unde
   return (
     foreignAlias(ownership, cluster) ??
     localName(ownership, cluster) ??
-    twins(ownership, cluster) ??
+    sharedId(ownership, cluster) ??
     halfTeardown(ownership, cluster)
   );
 }
@@ -46,7 +46,7 @@ function localName({ names }: Ownership, cluster: string): Refusal | undefined {
 }
 
 /** Namespace and name run together in an upstream id, so two clusters can share one. An infra id is one cluster's. */
-function twins(ownership: Ownership, cluster: string): Refusal | undefined {
+function sharedId(ownership: Ownership, cluster: string): Refusal | undefined {
   const bearers = ownership
     .membersOf(cluster)
     .filter(({ claims }) =>

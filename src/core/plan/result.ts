@@ -90,7 +90,7 @@ export function describeResource(
     // An audit holds one of these for nearly every resource, and a spread or a filtered list would double its size.
     const order =
       step.resource === resource
-        ? { waitsFor: step.after.filter((other) => plan.ownership.estate.get(other)).slice() }
+        ? { waitsFor: step.after.filter((other) => plan.ownership.inventory.get(other)).slice() }
         : { goesWith: step.id };
     return Object.assign(facts, { state: 'planned', action: host ? 'detach' : 'delete' } as const, order);
   }

@@ -3,7 +3,7 @@ import type { KeepRule } from '../keep.ts';
 import type { Outcome, ResourceReport, TargetReport } from './result.ts';
 
 /** How a target was reached. It holds no secret: credentials come from the environment again. */
-export interface Connection {
+export interface SavedConnection {
   settings: Settings;
   skip: string[];
   rate?: Readonly<Record<string, number>>;
@@ -26,7 +26,7 @@ export interface SavedPlan {
   createdAt: string;
   cluster: string;
   target: TargetReport;
-  connection: Connection;
+  connection: SavedConnection;
   aliases: string[];
   include: Inclusion[];
   keep: KeepRule[];

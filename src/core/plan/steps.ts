@@ -1,5 +1,5 @@
-import type { Resource } from '../../plugin/index.ts';
-import type { Edge, Estate } from '../inventory.ts';
+import type { History, Resource } from '../../plugin/index.ts';
+import type { Edge, InventoryIndex } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { linkApplies } from './holds.ts';
@@ -14,9 +14,20 @@ export interface Step {
   carries: Resource[];
 }
 
+export interface StepOptions {
+  quirks?: ReadonlySet<string>;
+  failed?: History['failed'];
+  /** What goes by itself, although a container could take it along. */
+  separate?: ReadonlySet<Resource>;
+}
+
 /** Orders the removal of the resources that go. Edges join single resources; there are no phases. */
-export function buildSteps(ownership: Ownership, going: ReadonlySet<Resource>, quirks?: ReadonlySet<string>): Step[] {
-  const { estate } = ownership;
+export function buildSteps(
+  ownership: Ownership,
+  going: ReadonlySet<Resource>,
+  { quirks, failed, separate }: StepOptions,
+): Step[] {
+  const { inventory } = ownership;
   const steps = new Map<string, Step>();
   const stepOf = new Map<Resource, Step>();
   const stepFor = (action: Step['action'], resource: Resource): Step => {
@@ -29,11 +40,20 @@ export function buildSteps(ownership: Ownership, going: ReadonlySet<Resource>, q
     if (first && second && first !== second) second.after.push(first.id);
   };
 
+  const carries = ({ from, to, link }: Edge): boolean =>
+    link.relation === 'dies-with' && going.has(to) && !(link.optional && separate?.has(from));
+  const orders = (edge: Edge): boolean => {
+    const { relation, optional } = edge.link;
+    // What the cloud made for several carriers says nothing about the order among them.
+    if (relation === 'keeps' || (relation === 'dies-with' && edge.from.automatic)) return false;
+    return linkApplies(edge, quirks) && !(relation === 'precedes' && optional && failed?.has(edge.from.key));
+  };
+
   for (const resource of going) {
     const chain = new Set([resource]);
     for (const link of chain) {
-      const carrier = estate.carriers(link).find((candidate) => going.has(candidate));
-      if (carrier) chain.add(carrier);
+      const carrier = inventory.outgoing(link).find(carries);
+      if (carrier) chain.add(carrier.to);
     }
     const step = stepFor('remove', [...chain].at(-1) ?? resource);
     if (step.resource !== resource) step.carries.push(resource);
@@ -41,21 +61,13 @@ export function buildSteps(ownership: Ownership, going: ReadonlySet<Resource>, q
   }
 
   for (const [resource, step] of stepOf) {
-    for (const edge of estate.outgoing(resource)) {
-      if (
-        edge.link.relation !== 'keeps' &&
-        linkApplies(edge, quirks) &&
-        !sharesCarriers(resource, edge.link.relation)
-      ) {
-        order(step, stepOf.get(edge.to));
-      }
-    }
-    const { rule, witness, parents = [] } = ownership.titleOf(resource) ?? {};
-    const evidence = witness ? [witness] : rule ? parents : [];
+    for (const edge of inventory.outgoing(resource)) if (orders(edge)) order(step, stepOf.get(edge.to));
+    const { rule, shownBy, parents = [] } = ownership.attributionOf(resource) ?? {};
+    const evidence = shownBy ? [shownBy] : rule ? parents : [];
     const others = evidence.flatMap((parent) => stepOf.get(parent) ?? []).filter((other) => other !== step);
     if (!others.length) continue;
     // Evidence is never destroyed: the heir goes before its parents, or is stamped before they go.
-    const outlives = witness ? !goesBefore(estate, resource, witness, quirks) : rule?.outlives;
+    const outlives = shownBy ? !goesBefore(inventory, resource, shownBy, quirks) : rule?.outlives;
     const proof = outlives ? stepFor('stamp', resource) : step;
     for (const other of [...others, step]) order(proof, other);
   }
@@ -64,15 +76,20 @@ export function buildSteps(ownership: Ownership, going: ReadonlySet<Resource>, q
   return [...steps.values()];
 }
 
-function goesBefore(estate: Estate, resource: Resource, other: Resource, quirks?: ReadonlySet<string>): boolean {
+function goesBefore(
+  inventory: InventoryIndex,
+  resource: Resource,
+  other: Resource,
+  quirks?: ReadonlySet<string>,
+): boolean {
   const leadsTo = (edge: Edge): boolean =>
     edge.to === other && edge.link.relation !== 'keeps' && linkApplies(edge, quirks);
-  return estate.outgoing(resource).some(leadsTo) || (resource.backends?.includes(other.key) ?? false);
+  return inventory.outgoing(resource).some(leadsTo) || (resource.backends?.includes(other.key) ?? false);
 }
 
 /** Has one resource with the id on it wait for all that bear only a local name. Nothing waits for it, so no cycle forms. */
 export function keepIdToTheEnd(ownership: Ownership, steps: readonly Step[]): void {
-  const showsId = ({ resource }: Step): boolean => ownership.titleOf(resource)?.claims?.some(bearsId) ?? false;
+  const showsId = ({ resource }: Step): boolean => ownership.attributionOf(resource)?.claims?.some(bearsId) ?? false;
   const removals = steps.filter(({ action, resource }) => action === 'remove' && !resource.last);
   const awaited = new Set(steps.flatMap(({ after }) => after));
   const final = removals.find((step) => showsId(step) && !awaited.has(step.id));
@@ -80,7 +97,10 @@ export function keepIdToTheEnd(ownership: Ownership, steps: readonly Step[]): vo
     final.after = [...new Set([...final.after, ...removals.flatMap((step) => (showsId(step) ? [] : step.id))])];
 }
 
-/** What the cloud made for several carriers says nothing about the order among them. */
-function sharesCarriers(resource: Resource, relation: string): boolean {
-  return relation === 'dies-with' && resource.automatic === true;
+export function takenBy(steps: readonly Step[]): Map<Resource, Step> {
+  const going = new Map<Resource, Step>();
+  for (const step of steps) {
+    if (step.action === 'remove') for (const resource of [step.resource, ...step.carries]) going.set(resource, step);
+  }
+  return going;
 }

@@ -4,7 +4,7 @@ import { standsAlone } from '../audit/summary.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { type ClusterFacts, datesOf } from './facts.ts';
 import { digest, firstNewcomer, MOST_WITNESSES, witness } from './marks.ts';
-import type { Mark, Sighting } from './types.ts';
+import type { Sighting, SweepMark } from './types.ts';
 
 const isDoubtful = ({ dating }: Resource): boolean => dating === 'doubtful';
 
@@ -22,9 +22,9 @@ export function sightClusters(
   ownership: Ownership,
   earlier: ReadonlyMap<string, Sighting>,
   now: number,
-  marks: ReadonlyMap<string, Mark>,
+  marks: ReadonlyMap<string, SweepMark>,
 ): ReadonlyMap<string, Sighting> {
-  if (ownership.estate.gaps.length) return earlier;
+  if (ownership.inventory.gaps.length) return earlier;
   const sightings = new Map<string, Sighting>();
   for (const cluster of ownership.clusters()) {
     const own = ownership.membersOf(cluster).filter((one) => standsAlone(one) && one.mirrored === undefined);
@@ -61,7 +61,7 @@ function underChosenId(own: readonly Resource[], first: Sighting, known: Sightin
 }
 
 /** Whether the id has been taken by new machines since the mark was made. */
-export function isNewerThan({ markedAt }: Mark, sighting: Sighting | undefined): boolean {
+export function isNewerThan({ markedAt }: SweepMark, sighting: Sighting | undefined): boolean {
   return sighting?.reused === true && Date.parse(sighting.seenAt) > Date.parse(markedAt);
 }
 

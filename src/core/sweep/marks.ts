@@ -2,7 +2,7 @@ import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import type { Plan } from '../plan/plan.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts, datesOf } from './facts.ts';
-import type { Mark } from './types.ts';
+import type { SweepMark } from './types.ts';
 
 export const MOST_WITNESSES = 8;
 
@@ -24,7 +24,7 @@ export function witnessesOf({ steps, holds }: Plan): string[] {
 }
 
 /** Whether the mark was made for this very cluster, and not for an earlier one with its id or by a wrong clock. */
-export function markFits(mark: Mark, members: readonly Resource[], facts: ClusterFacts, now: number): boolean {
+export function markFits(mark: SweepMark, members: readonly Resource[], facts: ClusterFacts, now: number): boolean {
   const markedAt = Date.parse(mark.markedAt);
   const bornLater = [facts.createdAt, facts.machinesSince].some((date) => date !== undefined && date > markedAt);
   if (markedAt > now + CLOCK_SLACK_MS) return false;
@@ -39,7 +39,7 @@ export function markFits(mark: Mark, members: readonly Resource[], facts: Cluste
 }
 
 /** When the first machine or network was made after the teardown began, under an id that can be used again. */
-export function firstNewcomer({ cluster, startedAt }: Mark, members: readonly Resource[]): number | undefined {
+export function firstNewcomer({ cluster, startedAt }: SweepMark, members: readonly Resource[]): number | undefined {
   if (startedAt === undefined || looksGenerated(cluster)) return undefined;
   // Clouds round their dates down to a second.
   const start = Math.floor(Date.parse(startedAt) / 1000) * 1000;
@@ -47,7 +47,7 @@ export function firstNewcomer({ cluster, startedAt }: Mark, members: readonly Re
 }
 
 /** A teardown destroys the dates and tags that made the cluster due, so the mark stands in for them. */
-export function withRemembered(facts: ClusterFacts, mark: Mark | undefined): ClusterFacts {
+export function withRemembered(facts: ClusterFacts, mark: SweepMark | undefined): ClusterFacts {
   // A server with no date may be newer than the mark.
   if (mark?.startedAt === undefined || (facts.machines.length && facts.machinesSince === undefined)) return facts;
   const expiresAt = mark.expiresAt === undefined || facts.oddExpiry ? undefined : Date.parse(mark.expiresAt);

@@ -1,5 +1,4 @@
-import { looksGenerated, messageOf } from '../../plugin/index.ts';
-import { formatDuration } from '../duration.ts';
+import { formatDuration, looksGenerated, messageOf } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { matchesGlob } from '../keep.ts';
 import { checkClusterId } from '../names/cluster-id.ts';
@@ -9,7 +8,7 @@ import { isNewerThan, whyMaybeElsewhere, withLeastAge } from './age.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts, factsOf } from './facts.ts';
 import { machineAround } from './machines.ts';
 import { markFits, withRemembered, witnessesOf } from './marks.ts';
-import type { DueRule, Elsewhere, Liveness, Mark, Sighting, SweepLimits, SweepPolicy } from './types.ts';
+import type { DueRule, Elsewhere, Liveness, Sighting, SweepLimits, SweepMark, SweepPolicy } from './types.ts';
 
 /** All that the policy may know. Times are in milliseconds since 1970. */
 export interface Situation {
@@ -17,7 +16,7 @@ export interface Situation {
   ownership: Ownership;
   policy: SweepPolicy;
   liveness: Liveness;
-  marks: ReadonlyMap<string, Mark>;
+  marks: ReadonlyMap<string, SweepMark>;
   /** As of this scan. */
   sightings?: ReadonlyMap<string, Sighting>;
   /** Whether a skipped service could hide a server. */
@@ -49,7 +48,7 @@ export interface Due extends Judged {
   destroyAfter: number;
   plan: Plan;
   /** For the step `mark`, it is recorded only once the notice is out. */
-  mark: Mark;
+  mark: SweepMark;
 }
 
 export type Decision = Spared | Due;
@@ -100,7 +99,7 @@ function decide(situation: Situation, cluster: string): Decision {
   }
   const { rule, dueAt, reason } = first;
 
-  const mark: Mark = {
+  const mark: SweepMark = {
     cluster,
     markedAt: isoTime(now),
     ...earlier,
@@ -135,7 +134,7 @@ function whyKept(ownership: Ownership, cluster: string): string | undefined {
 
 function doubtAbout({ ownership, liveness, clockFault }: Situation, cluster: string): Sparing | undefined {
   if (clockFault) return { state: 'unknown', reason: clockFault, keepsMark: true };
-  if (ownership.estate.gaps.length) return { state: 'unknown', reason: 'the scan has a gap', keepsMark: true };
+  if (ownership.inventory.gaps.length) return { state: 'unknown', reason: 'the scan has a gap', keepsMark: true };
   if (!liveness.complete) return { state: 'unknown', reason: 'a live source could not be read', keepsMark: true };
   const [other] = ownership.names.isId(cluster) ? [] : ownership.names.bearersOf(cluster);
   if (other) return { state: 'unknown', reason: `it may be the name that the controllers of ${other} use` };
@@ -184,7 +183,7 @@ export function whyCallOff(first: Plan, { ownership, cluster }: Plan, now: numbe
   const kept = whyKept(ownership, cluster);
   if (kept !== undefined || looksGenerated(cluster)) return kept;
   const newcomer = ownership.membersOf(cluster).find(({ role, key, createdAt }) => {
-    const earlier = first.ownership.estate.get(key);
+    const earlier = first.ownership.inventory.get(key);
     return role && (!earlier || Date.parse(createdAt ?? '') > Date.parse(earlier.createdAt ?? ''));
   });
   return newcomer && `${nameOf(newcomer)} is new, so the id may be in use again`;

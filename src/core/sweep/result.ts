@@ -1,12 +1,12 @@
 import type { Gap } from '../../plugin/index.ts';
 import type { ClusterReport } from '../plan/result.ts';
 import { type Decision, isoTime, sizeOf } from './policy.ts';
-import type { DueRule, SweepState } from './types.ts';
+import type { DueRule, SweptState } from './types.ts';
 
 export interface SweptCluster {
   target: string;
   id: string;
-  state: SweepState;
+  state: SweptState;
   /** Why it is due, or why it is not. */
   reason: string;
   rule?: DueRule;

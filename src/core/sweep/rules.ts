@@ -3,9 +3,10 @@ import type { Ownership } from '../ownership/ownership.ts';
 
 /** The keep rules that match nothing in a scan, which is how a typo in one shows. */
 export function unmatchedRules(keep: readonly KeepRule[], ownership: Ownership): KeepRule[] {
-  const resources = [...ownership.estate.resources()];
+  const resources = [...ownership.inventory.resources()];
   return keep.filter(
-    (rule) => !resources.some((resource) => matchesRule(rule, resource, ownership.titleOf(resource)?.owners ?? [])),
+    (rule) =>
+      !resources.some((resource) => matchesRule(rule, resource, ownership.attributionOf(resource)?.owners ?? [])),
   );
 }
 

@@ -42,7 +42,7 @@ export interface Hub {
 }
 
 /** A due cluster that has been announced. Times are ISO 8601. */
-export interface Mark {
+export interface SweepMark {
   cluster: string;
   markedAt: string;
   createdAt: string;
@@ -93,4 +93,4 @@ export const SWEEP_STATES = [
   'failed',
 ] as const;
 
-export type SweepState = (typeof SWEEP_STATES)[number];
+export type SweptState = (typeof SWEEP_STATES)[number];

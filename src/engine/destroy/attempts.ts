@@ -9,14 +9,14 @@ import type { StepEnd } from '../execute/step-runner.ts';
 /** A step is tried in this many rounds at most, whether it fails or seems to succeed. */
 const MOST_TRIES = 3;
 
-interface Attempts {
+interface Tries {
   tries: number;
   last: Exclude<StepEnd, { type: 'dropped' }>;
 }
 
 /** What one run has planned and tried so far. It lives in memory only: the cloud holds all that a rerun needs. */
-export class Ledger {
-  readonly #attempts = new Map<string, Attempts>();
+export class Attempts {
+  readonly #tries = new Map<string, Tries>();
   /** The steps that were not merely spared, so that the cloud may have been asked. */
   readonly #asked = new Set<string>();
   readonly #planned = new Map<string, ResourceReport>();
@@ -37,7 +37,7 @@ export class Ledger {
   record(step: Step, end: StepEnd): void {
     if (end.type === 'dropped') return;
     if (end.type !== 'spared') this.#asked.add(step.id);
-    this.#attempts.set(step.id, { tries: (this.#attempts.get(step.id)?.tries ?? 0) + 1, last: end });
+    this.#tries.set(step.id, { tries: (this.#tries.get(step.id)?.tries ?? 0) + 1, last: end });
   }
 
   planned(key: string): ResourceReport | undefined {
@@ -45,7 +45,7 @@ export class Ledger {
   }
 
   wasTried({ id }: Step): boolean {
-    return this.#attempts.has(id);
+    return this.#tries.has(id);
   }
 
   /** The steps that can still lead somewhere. An index waits for a plan that has nothing else in it. */
@@ -53,7 +53,7 @@ export class Ledger {
     const onlyLastRemain = steps.every(({ resource }) => resource.last);
     return sortTopologically(
       steps.filter(({ id, resource }) => {
-        const { tries = 0, last } = this.#attempts.get(id) ?? {};
+        const { tries = 0, last } = this.#tries.get(id) ?? {};
         const givenUp = tries >= MOST_TRIES || (last?.type === 'failed' && last.final);
         return !givenUp && (onlyLastRemain || !resource.last);
       }),
@@ -67,14 +67,14 @@ export class Ledger {
 
   /** Every resource's state. `stop` says why the run ended before a scan could verify it, if it did. */
   settle(plan: Plan, stop: string | undefined): ResourceReport[] {
-    const { estate } = plan.ownership;
+    const { inventory } = plan.ownership;
     const now = new Map(describePlan(plan).map((entry) => [entry.key, entry]));
     const failures = this.#failuresAhead(plan);
     const entries = new Map(this.#borrowed);
     for (const [key, entry] of this.#planned) {
       const seen = now.get(key);
       if (seen?.state === 'planned') entries.set(key, this.#unfinished(entry, seen, failures, stop));
-      else if (!estate.get(key)) entries.set(key, this.#vanished(entry, plan));
+      else if (!inventory.get(key)) entries.set(key, this.#vanished(entry, plan));
       else if (this.#outlivedCarrier(entry, plan)) entries.set(key, this.#disowned(entry));
       else if (seen && (seen.state !== 'stays' || seen.verdict === 'kept')) entries.set(key, seen);
       else if (this.#asked.has(key)) entries.set(key, this.#disowned(entry));
@@ -83,7 +83,7 @@ export class Ledger {
     for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
     // What made it suspected, such as the machine that carried it, may have gone with the cluster.
     for (const [key, entry] of this.#suspected) {
-      const mayExist = estate.get(key) !== undefined || estate.gaps.length > 0;
+      const mayExist = inventory.get(key) !== undefined || inventory.gaps.length > 0;
       if (mayExist && !this.#planned.has(key) && !now.has(key)) entries.set(key, entry);
     }
     return [...entries.values()];
@@ -91,10 +91,10 @@ export class Ledger {
 
   /** What we took for the cloud's work, and turns out to be an ordinary resource, was only lent; so are its ties. */
   #outlivedCarrier({ key, goesWith, host }: ResourceReport, { cluster, ownership }: Plan): boolean {
-    const resource = ownership.estate.get(key);
-    if (!resource || goesWith === undefined || host !== undefined || ownership.estate.get(goesWith)) return false;
+    const resource = ownership.inventory.get(key);
+    if (!resource || goesWith === undefined || host !== undefined || ownership.inventory.get(goesWith)) return false;
     // It served several carriers, and one of them stays.
-    if (resource.automatic && ownership.estate.carriers(resource).length) return false;
+    if (resource.automatic && ownership.inventory.carriers(resource).length) return false;
     const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
     return !wasOnlyLent && !ownership.owns(cluster, resource) && ownership.keepOf(resource) === undefined;
   }
@@ -104,7 +104,7 @@ export class Ledger {
     const failures = new Map<string, Step>();
     for (const step of steps) {
       const ahead = step.after.map((id) => failures.get(id)).find(Boolean);
-      const failure = ahead ?? (this.#attempts.has(step.id) ? step : undefined);
+      const failure = ahead ?? (this.#tries.has(step.id) ? step : undefined);
       if (failure) failures.set(step.id, failure);
     }
     return failures;
@@ -117,14 +117,14 @@ export class Ledger {
     stop?: string,
   ): ResourceReport {
     const stepId = entry.goesWith ?? entry.key;
-    const last = this.#attempts.get(stepId)?.last;
+    const last = this.#tries.get(stepId)?.last;
     if (stop !== undefined && last?.type === 'done') return gone(first);
     if (last && !entry.goesWith) {
       const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
       return { ...entry, state: 'failed', reason, remedy: last.type === 'failed' ? last.remedy : undefined };
     }
     const failure = failures.get(stepId);
-    const ending = failure && this.#attempts.get(failure.id)?.last;
+    const ending = failure && this.#tries.get(failure.id)?.last;
     if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
       return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
     }
@@ -135,22 +135,22 @@ export class Ledger {
 
   /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */
   #vanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
-    const sawItGo = this.#attempts.get(entry.goesWith ?? entry.key)?.last.type === 'done';
-    if (sawItGo || !ownership.estate.gaps.length) return gone(entry);
+    const sawItGo = this.#tries.get(entry.goesWith ?? entry.key)?.last.type === 'done';
+    if (sawItGo || !ownership.inventory.gaps.length) return gone(entry);
     return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
   }
 
   /** It was planned, and is no longer the cluster's. Nothing was sent for it. */
   #released({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
-    const now = seen ?? describeResource(plan, plan.ownership.estate.get(key) as Resource, new Map());
-    const last = this.#attempts.get(key)?.last;
+    const now = seen ?? describeResource(plan, plan.ownership.inventory.get(key) as Resource, new Map());
+    const last = this.#tries.get(key)?.last;
     const reason = last?.type === 'spared' ? last.message : "a later scan no longer shows it to be the cluster's";
     return { ...now, spared: true, reason };
   }
 
   /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
   #disowned(entry: ResourceReport): ResourceReport {
-    const last = this.#attempts.get(entry.key)?.last;
+    const last = this.#tries.get(entry.key)?.last;
     const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
     const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${entry.id}`;
     return { ...entry, state: 'failed', reason, remedy };

@@ -1,13 +1,12 @@
 import { type Plan, planCluster } from '../../core/plan/plan.ts';
 import type { ClusterReport, ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
-import { messageOf, sleep } from '../../plugin/index.ts';
+import { messageOf, sleep, startLifetime } from '../../plugin/index.ts';
 import { execute } from '../execute/execute.ts';
 import type { StepEnd } from '../execute/step-runner.ts';
 import { asSeenIn, assembleReport, type ClusterRequest, notesFor, planFrom } from '../plan.ts';
-import { openScope } from '../signals.ts';
 import type { Target } from '../target.ts';
-import { gone, Ledger } from './attempts.ts';
+import { Attempts, gone } from './attempts.ts';
 
 export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 const MOST_ROUNDS = 20;
@@ -44,12 +43,12 @@ export async function destroyCluster(
   request: ClusterRequest,
   options: DestroyOptions = {},
 ): Promise<ClusterReport> {
-  const scope = openScope(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const life = startLifetime(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {
-    const first = options.plan ?? (await planAfresh(target, request, options.shown, scope.signal));
-    return await new Teardown(target, request, first, scope.signal, options).run();
+    const first = options.plan ?? (await planAfresh(target, request, options.shown, life.signal));
+    return await new Teardown(target, request, first, life.signal, options).run();
   } finally {
-    scope.end();
+    life.end();
   }
 }
 
@@ -59,8 +58,8 @@ async function planAfresh(
   shown: Plan | undefined,
   signal: AbortSignal,
 ): Promise<Plan> {
-  const estate = await target.scan(signal);
-  return planFrom(target, estate, shown ? asSeenIn(shown, request, estate) : request);
+  const inventory = await target.scan(signal);
+  return planFrom(target, inventory, shown ? asSeenIn(shown, request, inventory) : request);
 }
 
 class Teardown {
@@ -69,7 +68,7 @@ class Teardown {
   readonly #signal: AbortSignal;
   readonly #options: DestroyOptions;
   readonly #notes: string[];
-  readonly #ledger = new Ledger();
+  readonly #attempts = new Attempts();
   readonly #first: Plan;
   #plan: Plan;
 
@@ -81,8 +80,8 @@ class Teardown {
     this.#plan = plan;
     this.#signal = signal;
     this.#options = options;
-    if (options.shown) this.#ledger.remember(options.shown);
-    this.#ledger.remember(plan);
+    if (options.shown) this.#attempts.remember(options.shown);
+    this.#attempts.remember(plan);
   }
 
   async run(): Promise<ClusterReport> {
@@ -93,23 +92,23 @@ class Teardown {
       stop = this.#target.redact(messageOf(this.#signal.aborted ? this.#signal.reason : error));
     }
     const notes = stop === undefined ? this.#notes : [...this.#notes, `stopped before it was verified: ${stop}`];
-    const resources = this.#ledger.settle(this.#plan, stop);
+    const resources = this.#attempts.settle(this.#plan, stop);
     return assembleReport('result', this.#target, this.#plan, resources, notes, stop !== undefined);
   }
 
   async #goRound(): Promise<void> {
     const signal = this.#signal;
     for (let round = 1, lingerScans = 0; ; round++) {
-      const steps = this.#ledger.runnable(this.#plan);
+      const steps = this.#attempts.runnable(this.#plan);
       if (steps.length) {
         if (round > MOST_ROUNDS)
           throw new Error(`resources still appear after ${MOST_ROUNDS} rounds; is the cluster alive?`);
         this.#options.beforeRound?.(this.#plan);
-        const onlyRepeats = steps.every((step) => this.#ledger.wasTried(step));
+        const onlyRepeats = steps.every((step) => this.#attempts.wasTried(step));
         await this.#execute(round, steps);
         if (onlyRepeats) await sleep(REPEAT_PAUSE_MS, signal);
       } else if (
-        (heldByLingerer(this.#plan) || this.#ledger.hasSurvivors(this.#plan)) &&
+        (heldByLingerer(this.#plan) || this.#attempts.hasSurvivors(this.#plan)) &&
         lingerScans++ < MOST_LINGER_SCANS
       ) {
         await sleep(LINGER_PAUSE_MS, signal);
@@ -118,7 +117,7 @@ class Teardown {
       }
       this.#options.onEvent?.({ type: 'verifying' });
       this.#plan = await planAfresh(this.#target, this.#request, this.#first, signal);
-      this.#ledger.remember(this.#plan);
+      this.#attempts.remember(this.#plan);
     }
   }
 
@@ -127,21 +126,24 @@ class Teardown {
     const removals = steps.filter(({ action }) => action === 'remove');
     const resources = removals.reduce((sum, { carries }) => sum + 1 + carries.length, 0);
     this.#options.onEvent?.({ type: 'round', round, resources });
+    // As of this round's plan, whatever fails during it.
+    const failed = new Map(this.#target.history.failed);
     const ids = new Set(steps.map(({ id }) => id));
     return execute({
       target: this.#target,
       signal: this.#signal,
-      plan: () => planCluster(ownership, cluster, { quirks: this.#target.quirks, approved: this.#request.approved }),
+      plan: () =>
+        planCluster(ownership, cluster, { quirks: this.#target.quirks, failed, approved: this.#request.approved }),
       select: (plan) => plan.steps.filter(({ id }) => ids.has(id)),
       onStepEnd: (step, end) => this.#onStepEnd(step, end),
     });
   }
 
   #onStepEnd(step: Step, end: StepEnd): void {
-    this.#ledger.record(step, end);
+    this.#attempts.record(step, end);
     const removed = end.type === 'done' && step.action === 'remove';
     for (const { key } of removed ? [step.resource, ...step.carries] : [step.resource]) {
-      const resource = this.#ledger.planned(key);
+      const resource = this.#attempts.planned(key);
       if (!resource || end.type === 'dropped' || end.type === 'spared') continue;
       if (end.type === 'failed') this.#options.onEvent?.({ type: 'failed', resource, message: end.message });
       else
@@ -155,6 +157,6 @@ class Teardown {
 /** What the cloud made for a carrier that has just gone may outlast it by a moment. */
 function heldByLingerer({ holds, ownership }: Plan): boolean {
   return [...holds.values()].some(
-    ({ cause: { resource } }) => resource?.automatic && !ownership.estate.carriers(resource).length,
+    ({ cause: { resource } }) => resource?.automatic && !ownership.inventory.carriers(resource).length,
   );
 }

@@ -2,8 +2,7 @@ import { keepMarkIn, keepOf } from '../../core/keep.ts';
 import { dependentsOf, sortTopologically } from '../../core/plan/graph.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
-import type { StepContext } from '../../plugin/index.ts';
-import { untilAborted } from '../signals.ts';
+import { CloudError, type StepContext, untilAborted } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
 import { FreshCheck } from './fresh-check.ts';
 import { prioritiesOf } from './priority.ts';
@@ -55,7 +54,7 @@ function walk(
   async function run(step: Step): Promise<StepEnd> {
     const earlier = await started.get(step.id);
     if (earlier && earlier.type !== 'dropped') return earlier;
-    const context = contextFor(plan, step, check, plannedQuirks, signal);
+    const context = contextFor(target, plan, step, check, plannedQuirks, signal);
     const end = await runStep({ target, step, context, check, sending, priority: priorityOf(step), isCurrent });
     onStepEnd(step, end);
     return end;
@@ -83,6 +82,7 @@ function walk(
 }
 
 function contextFor(
+  target: Target,
   { cluster, going, ownership }: Plan,
   step: Step,
   check: FreshCheck,
@@ -94,12 +94,16 @@ function contextFor(
     quirks,
     signal,
     goes(key: string): boolean {
-      const resource = ownership.estate.get(key);
+      const resource = ownership.inventory.get(key);
       return resource !== undefined && going.has(resource);
     },
     judge: (read) => check.judge(step.resource, read),
+    async wait(operation): Promise<void> {
+      const ending = await target.deletions(target.kind(step.resource.kind)).watch(step.resource, signal, operation);
+      if (ending !== 'gone') throw new CloudError('transient', `the change did not succeed: ${JSON.stringify(ending)}`);
+    },
     isKept(labels, key = step.resource.key): boolean {
-      const resource = ownership.estate.get(key);
+      const resource = ownership.inventory.get(key);
       if (!resource) return keepMarkIn(labels) !== undefined;
       return keepOf({ ...resource, labels: [...labels] }, [cluster], ownership.policy)?.type === 'wish';
     },

@@ -1,4 +1,4 @@
-import type { Estate } from '../../core/inventory.ts';
+import type { InventoryIndex } from '../../core/inventory.ts';
 import { changeIn, groundsOf, heldBy } from '../../core/plan/fresh.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
@@ -36,7 +36,7 @@ export class FreshCheck {
   readonly #plan: Plan;
   readonly #signal: AbortSignal;
   readonly #grounds = new Map<Resource, SharedRead<unknown>>();
-  readonly #scan = new SharedRead<Estate>();
+  readonly #scan = new SharedRead<InventoryIndex>();
   /** What the cloud has been asked to remove. */
   readonly #sent = new Set<Resource>();
   readonly #spared = new Map<Resource, string>();
@@ -107,12 +107,15 @@ export class FreshCheck {
     // Such a kind is an entry in something else, with no marks of its own to read.
     if (kind?.isConditional && !kind.reread) return resource;
     const { ownership, going } = this.#plan;
-    const goes = (key: string): boolean => going.has(ownership.estate.get(key) as Resource);
+    const goes = (key: string): boolean => going.has(ownership.inventory.get(key) as Resource);
     const read = kind?.reread
-      ? await kind.reread(resource, { signal: this.#signal, cascade, goes })
+      ? await kind.reread(resource, { ...this.#target.request(this.#signal), cascade, goes })
       : await this.#fromScan(resource, ready, cascade);
     const fresh = read.find(({ key }) => key === resource.key);
-    if (!fresh) return undefined;
+    if (!fresh) {
+      this.#target.history.removed.add(resource.key);
+      return undefined;
+    }
     // What is being removed meanwhile may show anything.
     if (cascade || !this.#sent.has(resource)) this.judge(resource, read);
     return fresh.data === undefined ? resource : { ...resource, data: fresh.data };
@@ -120,15 +123,15 @@ export class FreshCheck {
 
   /** For a kind that cannot read one resource again, a whole scan does. */
   async #fromScan(resource: Resource, ready: number, cascade: boolean): Promise<FreshFacts[]> {
-    const estate = await this.#scan.since(ready, this.#moment, () => this.#target.scan(this.#signal));
-    const known = new Set(this.#plan.ownership.estate.gaps.map(({ scope }) => scope));
+    const inventory = await this.#scan.since(ready, this.#moment, () => this.#target.scan(this.#signal));
+    const known = new Set(this.#plan.ownership.inventory.gaps.map(({ scope }) => scope));
     const carries = cascade ? (this.#plan.going.get(resource)?.carries ?? []) : [];
     return [resource, ...carries].flatMap(({ key, needs }) => {
-      const fresh = estate.get(key);
-      const gap = estate.gaps.find(({ scope }) => !known.has(scope) && (!fresh || needs?.includes(scope)));
+      const fresh = inventory.get(key);
+      const gap = inventory.gaps.find(({ scope }) => !known.has(scope) && (!fresh || needs?.includes(scope)));
       if (gap) throw new CloudError('transient', `${gap.scope} could not be read again: ${gap.message}`);
       if (!fresh) return [];
-      const edges = [...estate.incoming(fresh), ...estate.outgoing(fresh)];
+      const edges = [...inventory.incoming(fresh), ...inventory.outgoing(fresh)];
       const links = edges.map(({ from, link }) => ({ ...link, from: from.key }));
       return { ...fresh, inherits: fresh.inherits ?? [], links };
     });

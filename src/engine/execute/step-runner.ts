@@ -5,12 +5,13 @@ import {
   type FailureKind,
   type Kind,
   messageOf,
+  type Operation,
   QuirkFound,
   type Resource,
   sleep,
+  startLifetime,
   type StepContext,
 } from '../../plugin/index.ts';
-import { openScope } from '../signals.ts';
 import type { Target } from '../target.ts';
 import { type FreshCheck, Spared } from './fresh-check.ts';
 
@@ -43,17 +44,21 @@ export interface StepRun {
   isCurrent(): boolean;
 }
 
-type Answer = 'done' | 'accepted' | 'dropped';
+type Answer = 'done' | 'accepted' | 'dropped' | Operation;
 
 /** Takes one step to its end. It holds a worker only while it sends requests, never while it waits. */
 export async function runStep(run: StepRun): Promise<StepEnd> {
   const { target, step, context } = run;
+  const [{ key }, { removed, failed }, isRemoval] = [step.resource, target.history, step.action === 'remove'];
   const started = performance.now();
   // Our own stamp is a change too.
   let isOutdated = step.action === 'stamp' || step.after.includes(`stamp:${step.id}`);
   for (let tries = 1; ; tries++) {
     try {
-      return await attempt(run, isOutdated);
+      const end = await attempt(run, isOutdated);
+      if (end.type === 'done' && isRemoval) removed.add(key);
+      if (end.type === 'failed' && isRemoval) failed.set(key, undefined);
+      return end;
     } catch (error) {
       if (context.signal.aborted) return { type: 'dropped' };
       if (error instanceof Spared) return { type: 'spared', message: target.redact(error.message) };
@@ -62,9 +67,10 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
         return { type: 'dropped' };
       }
       const failure: Partial<CloudError> = error instanceof CloudError ? error : {};
-      const { kind = 'fatal', status, patienceMs, remedy = REMEDIES[kind] } = failure;
+      const { kind = 'fatal', status, code, patienceMs, remedy = REMEDIES[kind] } = failure;
       const isPatient = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
       if ((kind !== 'conflict' && status !== 412) || !isPatient) {
+        if (isRemoval) failed.set(key, code);
         const final = kind === 'denied' || kind === 'fatal' || patienceMs !== undefined;
         return {
           type: 'failed',
@@ -87,17 +93,20 @@ async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
   const sent = readAndSend(kind, run, isOutdated);
   sending.add(sent);
   const answer = await sent.finally(() => sending.delete(sent));
-  if (answer !== 'accepted') return { type: answer };
-  const ending = await target.poller(kind).watch(step.resource, context.signal);
+  if (answer === 'done' || answer === 'dropped') return { type: answer };
+  const ending = await target
+    .deletions(kind)
+    .watch(step.resource, context.signal, answer === 'accepted' ? undefined : answer);
   if (ending === 'gone') return { type: 'done' };
   if (ending === 'back') return { type: 'failed', message: 'the delete was accepted, but it came back', final: false };
+  if ('failed' in ending) throw new CloudError('transient', ending.failed);
   throw new CloudError('fatal', ending.stuck, { remedy: ending.remedy });
 }
 
 /** Lets the steps that are ready beside it go first, so that nothing of theirs comes between its read and its delete. */
 async function giveWay({ sending, context }: StepRun): Promise<void> {
   await sleep(0, context.signal);
-  const { signal, end } = openScope(context.signal);
+  const { signal, end } = startLifetime(context.signal);
   await Promise.race([Promise.allSettled(sending), sleep(LONGEST_GIVING_WAY_MS, signal)]).finally(end);
 }
 
@@ -123,8 +132,10 @@ async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promi
 }
 
 async function send(kind: Kind, resource: Resource, { step, context, check }: StepRun): Promise<Answer> {
-  if (step.action === 'remove')
-    return (await check.removing(step, () => kind.remove(resource, context))) === 'gone' ? 'done' : 'accepted';
+  if (step.action === 'remove') {
+    const answer = await check.removing(step, () => kind.remove(resource, context));
+    return answer === 'gone' ? 'done' : answer;
+  }
   if (!kind.stamp) throw new CloudError('fatal', `the provider cannot stamp a ${kind.name}`);
   await kind.stamp(resource, context);
   return 'done';

@@ -2,12 +2,11 @@ import { digest } from '../../core/sweep/marks.ts';
 import { type Due, isoTime } from '../../core/sweep/policy.ts';
 import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
-import { messageOf } from '../../plugin/index.ts';
+import { messageOf, startLifetime } from '../../plugin/index.ts';
 import { reportPlan } from '../plan.ts';
-import { openScope } from '../signals.ts';
 import type { Target } from '../target.ts';
 import type { Notice, SweepOptions, SweepPorts } from './ports.ts';
-import type { SweepMemory } from './state.ts';
+import type { SweepState } from './state.ts';
 import { journalledTeardown } from './teardown.ts';
 
 /** A chat message holds about this many lines. */
@@ -21,7 +20,7 @@ export interface Pass {
   policy: SweepPolicy;
   ports: SweepPorts;
   options: SweepOptions;
-  memory: SweepMemory;
+  sweepState: SweepState;
   result: TargetSweep;
 }
 
@@ -36,11 +35,11 @@ export async function tell(
 ): Promise<string | undefined> {
   const { ports, options, result } = pass;
   const { name, provider, id, label } = result.target;
-  const scope = options.signal.aborted
-    ? openScope(undefined, LAST_NOTICE_TIMEOUT_MS)
-    : openScope(options.signal, NOTICE_TIMEOUT_MS);
+  const life = options.signal.aborted
+    ? startLifetime(undefined, LAST_NOTICE_TIMEOUT_MS)
+    : startLifetime(options.signal, NOTICE_TIMEOUT_MS);
   try {
-    await ports.notify({ ...notice, target: { name, provider, id, label } }, scope.signal, told);
+    await ports.notify({ ...notice, target: { name, provider, id, label } }, life.signal, told);
     return undefined;
   } catch (error) {
     const failure = `the "${notice.event}" notice failed: ${ports.redact(messageOf(error))}`;
@@ -48,7 +47,7 @@ export async function tell(
     if (notice.event !== 'marked') result.warnings.push(failure);
     return failure;
   } finally {
-    scope.end();
+    life.end();
   }
 }
 
@@ -59,7 +58,7 @@ export function isWorthTelling(failures: number): boolean {
 
 /** The grace period starts when the notice is out, so a crash in between can only repeat the notice. */
 export async function markClusters(pass: Pass, target: Target, candidates: readonly Candidate[]): Promise<void> {
-  const { policy, ports, memory, options } = pass;
+  const { policy, ports, sweepState, options } = pass;
   const timesFromNow = (): { markedAt: string; destroyAfter: string } => {
     const now = Date.now();
     return { markedAt: isoTime(now), destroyAfter: isoTime(now + policy.graceMs) };
@@ -70,39 +69,39 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
     const batch = candidates.slice(start, start + CLUSTERS_IN_A_NOTICE);
     const clusters = batch.map(({ entry }): SweptCluster => ({ ...entry, state: 'marked', ...timesFromNow() }));
     // While one webhook is dead, the others are told of each cluster once, not on every pass.
-    const earlier = batch.map(({ cluster }) => memory.told.get(cluster) ?? []);
+    const earlier = batch.map(({ cluster }) => sweepState.told.get(cluster) ?? []);
     const told = new Set(earlier[0]?.filter((webhook) => earlier.every((webhooks) => webhooks.includes(webhook))));
     const failure = await tell(pass, { event: 'marked', clusters }, told);
     if (failure) {
-      for (const { cluster } of batch) memory.told.set(cluster, [...told]);
+      for (const { cluster } of batch) sweepState.told.set(cluster, [...told]);
       for (const { entry } of candidates.slice(start)) entry.obstacle = failure;
       return;
     }
     const times = timesFromNow();
     for (const { cluster, mark, rule, reason, entry } of batch) {
       ports.journal({ event: 'marked', target: target.description, cluster, rule, reason, ...times });
-      memory.told.delete(cluster);
-      memory.marks.set(cluster, { ...mark, markedAt: times.markedAt });
+      sweepState.told.delete(cluster);
+      sweepState.marks.set(cluster, { ...mark, markedAt: times.markedAt });
       Object.assign(entry, { state: 'marked', ...times });
       ports.log.info({ target: entry.target, cluster, reason, destroyAfter: times.destroyAfter }, 'marked');
     }
-    await memory.save();
+    await sweepState.save();
   }
 }
 
 export async function announceRefusal(pass: Pass, refused: readonly Candidate[]): Promise<void> {
-  const { memory, result } = pass;
+  const { sweepState, result } = pass;
   const { refusal } = result.target;
   const summary = digest(refused.map(({ cluster }) => cluster).join(' '));
-  if (memory.announced === summary) return;
+  if (sweepState.announced === summary) return;
   const clusters = refused.slice(0, CLUSTERS_IN_A_NOTICE).map(({ entry }) => entry);
   const failure = await tell(pass, { event: 'blocked', message: `nothing was destroyed: ${refusal}`, clusters });
-  if (!failure) memory.announced = summary;
+  if (!failure) sweepState.announced = summary;
 }
 
 /** Never rejects, so that one cluster cannot stop another. */
-export async function reapCluster(pass: Pass, target: Target, candidate: Candidate): Promise<void> {
-  const { ports, memory, options } = pass;
+export async function destroyDue(pass: Pass, target: Target, candidate: Candidate): Promise<void> {
+  const { ports, sweepState, options } = pass;
   const { cluster, mark, entry } = candidate;
   try {
     const report = await tearDown(pass, target, candidate);
@@ -119,7 +118,7 @@ export async function reapCluster(pass: Pass, target: Target, candidate: Candida
   mark.failures = state === 'failed' ? (mark.failures ?? 0) + 1 : undefined;
   const clusters = [entry];
   if (state === 'destroyed') {
-    memory.marks.delete(cluster);
+    sweepState.marks.delete(cluster);
     await tell(pass, { event: 'destroyed', clusters });
   } else if (state === 'blocked') {
     const causes = entry.report?.resources.filter((resource) => resource.state === 'blocked').map(({ key }) => key);

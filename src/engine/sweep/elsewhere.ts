@@ -1,4 +1,4 @@
-import { type Estate, nameOf } from '../../core/inventory.ts';
+import { type InventoryIndex, nameOf } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { machineAround } from '../../core/sweep/machines.ts';
 import type { Elsewhere } from '../../core/sweep/types.ts';
@@ -8,7 +8,7 @@ export interface OtherTarget {
   name: string;
   provider: string;
   /** Absent if it was not reached. */
-  estate?: Estate;
+  inventory?: InventoryIndex;
   /** Why it may have machines that the look did not show. */
   doubt?: string;
 }
@@ -22,8 +22,8 @@ export function machinesElsewhere(
   const unread = others.find((other) => other.doubt !== undefined && other.provider === provider);
   const found = new Map<string, Elsewhere>();
   for (const cluster of clusters) {
-    const [seen] = others.flatMap(({ name, estate }) => {
-      const machine = estate && machineAround(new Ownership(estate, { cluster }), cluster);
+    const [seen] = others.flatMap(({ name, inventory }) => {
+      const machine = inventory && machineAround(new Ownership(inventory, { cluster }), cluster);
       return machine ? [`${nameOf(machine)} is in the target ${name}`] : [];
     });
     if (seen) found.set(cluster, { reason: seen });
@@ -35,5 +35,5 @@ export function machinesElsewhere(
 }
 
 export function clustersIn(others: readonly OtherTarget[]): string[] {
-  return others.flatMap(({ estate }) => (estate ? new Ownership(estate).clusters() : []));
+  return others.flatMap(({ inventory }) => (inventory ? new Ownership(inventory).clusters() : []));
 }

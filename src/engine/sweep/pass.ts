@@ -1,5 +1,4 @@
-import { formatDuration } from '../../core/duration.ts';
-import type { Estate } from '../../core/inventory.ts';
+import type { InventoryIndex } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { sightClusters } from '../../core/sweep/age.ts';
 import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
@@ -7,23 +6,22 @@ import { decideSweep, type Decision, isoTime, overLimit, type Situation } from '
 import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../../core/sweep/result.ts';
 import { unmatchedPatterns } from '../../core/sweep/rules.ts';
 import type { Liveness, SweepPolicy } from '../../core/sweep/types.ts';
-import { messageOf, UsageError } from '../../plugin/index.ts';
+import { formatDuration, messageOf, startLifetime, UsageError } from '../../plugin/index.ts';
 import { machinesHidden } from '../audit.ts';
 import { reportPlan } from '../plan.ts';
-import { openScope } from '../signals.ts';
 import type { Target } from '../target.ts';
 import {
   announceRefusal,
   type Candidate,
+  destroyDue,
   isWorthTelling,
   markClusters,
   type Pass,
-  reapCluster,
   tell,
 } from './actions.ts';
 import { clustersIn, machinesElsewhere } from './elsewhere.ts';
 import { type LiveReading, type SweepOptions, type SweepPorts, unreadSource } from './ports.ts';
-import { SweepMemory } from './state.ts';
+import { SweepState } from './state.ts';
 
 export interface SweepRequest {
   name: string;
@@ -50,12 +48,12 @@ export async function sweepTarget(
 ): Promise<TargetSweep> {
   const result = unsweptTarget(request, []);
   const fail = (error: unknown): void => void result.target.errors.push(ports.redact(messageOf(error)));
-  const memory = await SweepMemory.load(ports.documents).catch(fail);
-  if (!memory) return result;
-  const pass: Pass = { policy: request.sweep, ports, options, memory, result };
+  const sweepState = await SweepState.load(ports.documents).catch(fail);
+  if (!sweepState) return result;
+  const pass: Pass = { policy: request.sweep, ports, options, sweepState, result };
 
   let refusedLogin = false;
-  const reading = openScope(options.signal, request.sweep.timeoutMs);
+  const reading = startLifetime(options.signal, request.sweep.timeoutMs);
   try {
     await ports.connect(reading.signal, (target) => sweepConnected(pass, target, reading.signal));
   } catch (error) {
@@ -66,25 +64,25 @@ export async function sweepTarget(
   } finally {
     reading.end();
   }
-  if (!options.dryRun) await closeBooks(pass).catch(fail);
-  result.warnings.unshift(...memory.warnings);
+  if (!options.dryRun) await finishPass(pass).catch(fail);
+  result.warnings.unshift(...sweepState.warnings);
   result.target.errors = [...new Set(result.target.errors)];
-  Object.assign(result.target, concludeTarget(result), { lastSuccessAt: memory.lastSuccessAt });
+  Object.assign(result.target, concludeTarget(result), { lastSuccessAt: sweepState.lastSuccessAt });
   if (refusedLogin) result.target.exitCode = 2;
   return result;
 }
 
 /** Without `ownership` nothing is judged, and only the ids to preserve matter. */
 async function readLiveness(pass: Pass, signal: AbortSignal, ownership?: Ownership): Promise<Liveness> {
-  const { ports, memory, result } = pass;
+  const { ports, sweepState, result } = pass;
   const { wanted, preserve, oddLists, hubs, errors } = await ports.readLive(signal);
-  errors.push(...hubs.flatMap((hub) => memory.refuseHub(hub) ?? []).map(unreadSource));
+  errors.push(...hubs.flatMap((hub) => sweepState.refuseHub(hub) ?? []).map(unreadSource));
   // A source that was not read may hold the same id with the flag set.
-  memory.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
-  for (const id of memory.preserved) {
+  sweepState.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
+  for (const id of sweepState.preserved) {
     if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
   }
-  if (memory.doubt) errors.push(memory.doubt);
+  if (sweepState.doubt) errors.push(sweepState.doubt);
   if (ownership) errors.push(...(await whyNoLists(pass, oddLists, ownership, signal)));
   result.target.errors.push(...errors.map((error) => ports.redact(error)));
   return { wanted, complete: !errors.length };
@@ -111,18 +109,18 @@ async function whyNoLists(
 }
 
 async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal): Promise<void> {
-  const { policy, ports, options, memory, result } = pass;
+  const { policy, ports, options, sweepState, result } = pass;
   refuseBlindSkips(target);
   const { provider, id, label } = target.description;
   Object.assign(result.target, { id, label });
-  memory.arriveAt(`${provider} ${id}`);
+  sweepState.arriveAt(`${provider} ${id}`);
   // The time is taken before the scan and the sources are read after it, so that neither can make a cluster due early.
   const now = Date.now();
-  const estate = await target.scan(reading);
-  result.warnings.push(...estate.warningNotes());
-  const ownership = new Ownership(estate, policy);
+  const inventory = await target.scan(reading);
+  result.warnings.push(...inventory.warningNotes());
+  const ownership = new Ownership(inventory, policy);
   const liveness = await readLiveness(pass, reading, ownership);
-  ports.onScan?.(target, estate, ownership);
+  ports.onScan?.(target, inventory, ownership);
   const decisions = await decide(pass, target, { ownership, liveness, now }, reading);
   const due = record(pass, ownership, decisions);
 
@@ -137,28 +135,28 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   if (options.dryRun) return preview(target, due);
 
   const going = ripe.filter((candidate) => !refused.includes(candidate));
-  updateMarks(memory, estate, decisions);
+  updateMarks(sweepState, inventory, decisions);
   for (const { mark } of going) mark.startedAt ??= isoTime(now);
   try {
     // This write also proves that the lock is still ours.
-    await memory.save();
+    await sweepState.save();
   } catch (error) {
     for (const { entry } of going) entry.state = 'failed';
     for (const { entry, step } of due) if (step === 'mark') entry.state = 'unannounced';
     throw error;
   }
-  if (!refusal && liveness.complete && !estate.gaps.length) memory.announced = undefined;
+  if (!refusal && liveness.complete && !inventory.gaps.length) sweepState.announced = undefined;
   const fresh = due.filter(({ step }) => step === 'mark');
   const work = await Promise.allSettled([
     markClusters(pass, target, fresh),
     refusal ? announceRefusal(pass, refused) : undefined,
-    ...going.map((candidate) => reapCluster(pass, target, candidate)),
+    ...going.map((candidate) => destroyDue(pass, target, candidate)),
   ]);
   for (const end of work) if (end.status === 'rejected') throw end.reason;
 }
 
 async function decide(
-  { policy, ports, memory, result }: Pass,
+  { policy, ports, sweepState, result }: Pass,
   target: Target,
   seen: Pick<Situation, 'ownership' | 'liveness' | 'now'>,
   signal: AbortSignal,
@@ -166,9 +164,9 @@ async function decide(
   const { ownership, now } = seen;
   const clockFault = clockFaultOf(target);
   if (clockFault) result.target.errors.push(`${clockFault}, so nothing is marked or destroyed`);
-  else memory.sightings = sightClusters(ownership, memory.sightings, now, memory.marks);
-  const { marks, sightings } = memory;
-  const hidden = machinesHidden(target, ownership.estate);
+  else sweepState.sightings = sightClusters(ownership, sweepState.sightings, now, sweepState.marks);
+  const { marks, sightings } = sweepState;
+  const hidden = machinesHidden(target, ownership.inventory);
   const situation = { ...seen, policy, marks, sightings, machinesHidden: hidden, clockFault };
   const decisions = decideSweep(situation);
   // Other targets are read only if a decision rests on them.
@@ -196,7 +194,7 @@ function refuseBlindSkips({ vitalServices, skipped }: Target): void {
 /** Enters the decisions in the result, and gives the clusters that are due. */
 function record({ policy, result }: Pass, ownership: Ownership, decisions: readonly Decision[]): Candidate[] {
   const { name } = result.target;
-  const { gaps } = ownership.estate;
+  const { gaps } = ownership.inventory;
   result.gaps = gaps.map((gap) => ({ target: name, ...gap }));
   for (const pattern of gaps.length ? [] : unmatchedPatterns(policy.select, ownership)) {
     result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
@@ -223,9 +221,9 @@ function preview(target: Target, due: readonly Candidate[]): void {
 }
 
 /** A mark lasts only while its cluster is due, so a cluster that was spared once gets a whole new grace period. */
-function updateMarks({ marks, told }: SweepMemory, estate: Estate, decisions: readonly Decision[]): void {
+function updateMarks({ marks, told }: SweepState, inventory: InventoryIndex, decisions: readonly Decision[]): void {
   const seen = new Set(decisions.map(({ cluster }) => cluster));
-  if (!estate.gaps.length) for (const cluster of marks.keys()) if (!seen.has(cluster)) marks.delete(cluster);
+  if (!inventory.gaps.length) for (const cluster of marks.keys()) if (!seen.has(cluster)) marks.delete(cluster);
   const stillDue = decisions.filter((one) => one.step === 'mark' || (one.step === 'spare' && one.keepsMark));
   for (const cluster of told.keys()) if (!stillDue.some((one) => one.cluster === cluster)) told.delete(cluster);
   for (const decision of decisions) {
@@ -234,8 +232,8 @@ function updateMarks({ marks, told }: SweepMemory, estate: Estate, decisions: re
   }
 }
 
-async function closeBooks(pass: Pass): Promise<void> {
-  const { memory, result, options } = pass;
+async function finishPass(pass: Pass): Promise<void> {
+  const { sweepState, result, options } = pass;
   const [problem] = [
     ...result.target.errors,
     ...result.gaps.map(({ scope, message }) => `${scope}: ${message}`),
@@ -243,18 +241,18 @@ async function closeBooks(pass: Pass): Promise<void> {
       state === 'unannounced' ? `${id} does not go while ${obstacle}` : [],
     ),
   ];
-  if (!options.signal.aborted) memory.failures = problem === undefined ? undefined : (memory.failures ?? 0) + 1;
-  if (!options.signal.aborted && isWorthTelling(memory.failures ?? 0)) {
+  if (!options.signal.aborted) sweepState.failures = problem === undefined ? undefined : (sweepState.failures ?? 0) + 1;
+  if (!options.signal.aborted && isWorthTelling(sweepState.failures ?? 0)) {
     await tell(pass, {
       event: 'failing',
-      message: `${memory.failures} passes in a row failed: ${problem}`,
+      message: `${sweepState.failures} passes in a row failed: ${problem}`,
       clusters: [],
     });
   }
-  const earlier = memory.lastSuccessAt;
-  if (concludeTarget(result).exitCode !== 1) memory.lastSuccessAt = isoTime(Date.now());
-  await memory.save().catch((error: unknown) => {
-    memory.lastSuccessAt = earlier;
+  const earlier = sweepState.lastSuccessAt;
+  if (concludeTarget(result).exitCode !== 1) sweepState.lastSuccessAt = isoTime(Date.now());
+  await sweepState.save().catch((error: unknown) => {
+    sweepState.lastSuccessAt = earlier;
     throw error;
   });
 }

@@ -1,5 +1,5 @@
 // What a sweep needs from the world around it. src/daemon supplies each.
-import type { Estate } from '../../core/inventory.ts';
+import type { InventoryIndex } from '../../core/inventory.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { TargetReport } from '../../core/plan/result.ts';
 import type { SweptCluster } from '../../core/sweep/result.ts';
@@ -62,7 +62,7 @@ export interface SweepPorts {
   /** Throws if the entry was not written. */
   journal(entry: JournalEntry): void;
   /** Lets an audit share the scan. */
-  onScan?(target: Target, estate: Estate, ownership: Ownership): void;
+  onScan?(target: Target, inventory: InventoryIndex, ownership: Ownership): void;
 }
 
 export interface SweepOptions {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Hub, Mark, Sighting } from '../../core/sweep/types.ts';
-import { isRecord } from '../../plugin/index.ts';
+import type { Hub, Sighting, SweepMark } from '../../core/sweep/types.ts';
+import { isRecord, parseJson } from '../../plugin/index.ts';
 import type { DocumentName, Documents } from './ports.ts';
 
 const VERSION = 1;
@@ -40,12 +40,7 @@ async function readStored<Value>(
 ): Promise<Value | 'damaged' | undefined> {
   const text = await documents.read(name);
   if (text === undefined) return undefined;
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return 'damaged';
-  }
+  const value = parseJson(text);
   if (isRecord(value) && typeof value.version === 'number' && value.version > VERSION) {
     throw new Error(
       `${documents.where(name)} has version ${value.version}, from a later cloudreap; it is left as it is`,
@@ -55,8 +50,8 @@ async function readStored<Value>(
 }
 
 /** What a target remembers between passes. Losing it starts every grace period and sighting again, and does no more. */
-export class SweepMemory {
-  readonly marks = new Map<string, Mark>();
+export class SweepState {
+  readonly marks = new Map<string, SweepMark>();
   sightings: ReadonlyMap<string, Sighting> = new Map();
   /** For each cluster whose "marked" notice failed somewhere, the webhooks that have it. */
   readonly told = new Map<string, string[]>();
@@ -80,30 +75,30 @@ export class SweepMemory {
     this.#documents = documents;
   }
 
-  static async load(documents: Documents): Promise<SweepMemory> {
-    const memory = new SweepMemory(documents);
+  static async load(documents: Documents): Promise<SweepState> {
+    const sweepState = new SweepState(documents);
     const state = await readStored(documents, 'state', stateDocument);
     const copy = await readStored(documents, 'preserved', preservedDocument);
     if (state === 'damaged') {
-      memory.warnings.push(`${documents.where('state')} is damaged, so every grace period starts again`);
+      sweepState.warnings.push(`${documents.where('state')} is damaged, so every grace period starts again`);
     } else if (state) {
-      for (const mark of state.marks) memory.marks.set(mark.cluster, mark);
-      for (const id of state.preserved) memory.preserved.add(id);
-      memory.sightings = new Map(state.sightings?.map((sighting) => [sighting.cluster, sighting]));
-      for (const { cluster, webhooks } of state.told ?? []) memory.told.set(cluster, webhooks);
-      for (const hub of state.hubs ?? []) memory.#hubs.set(hub.source, hub);
-      memory.#place = state.place;
-      memory.lastSuccessAt = state.lastSuccessAt;
-      memory.failures = state.failures;
-      memory.announced = state.announced;
+      for (const mark of state.marks) sweepState.marks.set(mark.cluster, mark);
+      for (const id of state.preserved) sweepState.preserved.add(id);
+      sweepState.sightings = new Map(state.sightings?.map((sighting) => [sighting.cluster, sighting]));
+      for (const { cluster, webhooks } of state.told ?? []) sweepState.told.set(cluster, webhooks);
+      for (const hub of state.hubs ?? []) sweepState.#hubs.set(hub.source, hub);
+      sweepState.#place = state.place;
+      sweepState.lastSuccessAt = state.lastSuccessAt;
+      sweepState.failures = state.failures;
+      sweepState.announced = state.announced;
     }
     if (copy === 'damaged') {
-      memory.doubt = `${documents.where('preserved')} is damaged; restore it, or give each preserveOnDelete cluster a keep rule and remove it`;
+      sweepState.doubt = `${documents.where('preserved')} is damaged; restore it, or give each preserveOnDelete cluster a keep rule and remove it`;
     } else if (copy) {
-      for (const id of copy.preserved) memory.preserved.add(id);
-      memory.#storedPreserved = copy.preserved.join('\n');
+      for (const id of copy.preserved) sweepState.preserved.add(id);
+      sweepState.#storedPreserved = copy.preserved.join('\n');
     }
-    return memory;
+    return sweepState;
   }
 
   /** Marks and sightings hold only in the project where they were made. */

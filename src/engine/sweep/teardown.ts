@@ -1,9 +1,8 @@
 import type { ClusterReport, ResourceReport } from '../../core/plan/result.ts';
 import { type Due, whyCallOff } from '../../core/sweep/policy.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
-import { messageOf } from '../../plugin/index.ts';
+import { messageOf, startLifetime } from '../../plugin/index.ts';
 import { destroyCluster } from '../destroy/destroy.ts';
-import { openScope } from '../signals.ts';
 import type { Target } from '../target.ts';
 import type { SweepPorts } from './ports.ts';
 
@@ -19,7 +18,7 @@ export async function journalledTeardown(
   const planned = [...plan.going.keys()].map(({ key }) => key);
   ports.journal({ event: 'teardown-started', ...about, rule, reason, markedAt: mark.markedAt, planned });
 
-  const scope = openScope(signal);
+  const life = startLifetime(signal);
   const recorded = new Set<string>();
   let journalError: string | undefined;
   const record = (event: 'deleted' | 'detached' | 'teardown-ended', details: object): void => {
@@ -27,7 +26,7 @@ export async function journalledTeardown(
       ports.journal({ event, ...about, ...details });
     } catch (error) {
       journalError = messageOf(error);
-      scope.end(new Error(journalError));
+      life.end(new Error(journalError));
     }
   };
   const recordGone = ({ key, kind, id, name, verdict, evidence, state }: ResourceReport): void => {
@@ -42,7 +41,7 @@ export async function journalledTeardown(
       {
         plan,
         timeoutMs,
-        signal: scope.signal,
+        signal: life.signal,
         beforeRound(later): void {
           const why = whyCallOff(plan, later, Date.now());
           if (why) throw new Error(`the teardown was called off: ${why}`);
@@ -59,6 +58,6 @@ export async function journalledTeardown(
     record('teardown-ended', { outcome: report.outcome });
     return { report, journalError };
   } finally {
-    scope.end();
+    life.end();
   }
 }

@@ -1,4 +1,4 @@
-import { sleep } from './sleep.ts';
+import { sleep } from './signals.ts';
 
 const LARGEST_BATCH = 500;
 

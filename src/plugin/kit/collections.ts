@@ -9,7 +9,3 @@ export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Valu
   for (const value of values) append(groups, keyOf(value), value);
   return groups;
 }
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

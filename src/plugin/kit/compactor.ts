@@ -67,9 +67,9 @@ export class Compactor {
     return rule satisfies Record<keyof Inheritance, unknown>;
   }
 
-  #link({ relation, from, to, sameCluster, when, unless }: Link): Link {
-    if ((from ?? sameCluster ?? when ?? unless) === undefined) return { relation, to: this.text(to) };
-    const link = { relation, from: this.text(from), to: this.text(to), sameCluster, when, unless };
+  #link({ relation, from, to, sameCluster, optional, when, unless }: Link): Link {
+    if ((from ?? sameCluster ?? optional ?? when ?? unless) === undefined) return { relation, to: this.text(to) };
+    const link = { relation, from: this.text(from), to: this.text(to), sameCluster, optional, when, unless };
     return link satisfies Record<keyof Link, unknown>;
   }
 }

@@ -98,7 +98,7 @@ function isImplied({ from, to }: GraphEdge, forward: ReadonlyMap<GraphNode, Grap
 /** Each box goes near what leads to it. An edge that skips columns keeps a row free in them, and runs along it. */
 function placeInRows(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): void {
   const [incoming, outgoing] = [groupBy(edges, ({ to }) => to), groupBy(edges, ({ from }) => from)];
-  const reach = (node: GraphNode): number =>
+  const lastColumn = (node: GraphNode): number =>
     Math.max(node.column, ...(outgoing.get(node) ?? []).map(({ to }) => to.column));
   const wish = (node: GraphNode): number => {
     const rows = (incoming.get(node) ?? []).flatMap(({ from }) => (from.column < node.column ? [from.row] : []));
@@ -109,10 +109,10 @@ function placeInRows(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): 
   const linked = nodes.filter((node) => !loose(node));
   const columns = [...groupBy(linked, ({ column }) => column)].sort(([a], [b]) => a - b);
   for (const [column, members] of columns) {
-    for (const node of members.sort((a, b) => wish(a) - wish(b) || reach(a) - reach(b))) {
+    for (const node of members.sort((a, b) => wish(a) - wish(b) || lastColumn(a) - lastColumn(b))) {
       for (node.row = wish(node); taken.has(`${column} ${node.row}`); ) node.row++;
       taken.add(`${column} ${node.row}`);
-      for (let lane = column + 1; lane < reach(node); lane++) taken.add(`${lane} ${node.row}`);
+      for (let lane = column + 1; lane < lastColumn(node); lane++) taken.add(`${lane} ${node.row}`);
     }
   }
   // What waits for nothing and holds nothing fills rows of its own below.

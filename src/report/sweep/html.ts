@@ -1,5 +1,5 @@
 import type { SweepReport } from '../../core/sweep/result.ts';
-import type { SweepState } from '../../core/sweep/types.ts';
+import type { SweptState } from '../../core/sweep/types.ts';
 import { markup } from '../html/markup.ts';
 import { pageHtml, tableSection } from '../html/page.ts';
 import { CLUSTER_COLUMNS, clusterRows, sweepSummary, targetProblems, targetTitle } from './wording.ts';
@@ -7,7 +7,7 @@ import { CLUSTER_COLUMNS, clusterRows, sweepSummary, targetProblems, targetTitle
 /** What a pass made of each cluster. `auditLink` leads to the audit of the same scans. */
 export function sweepHtml(report: SweepReport, auditLink?: string): string {
   const { targets, clusters, exitCode } = report;
-  const count = (...states: SweepState[]): number => clusters.filter(({ state }) => states.includes(state)).length;
+  const count = (...states: SweptState[]): number => clusters.filter(({ state }) => states.includes(state)).length;
   const problems = targets.flatMap((target) => targetProblems(report, target).map((text) => [target.name, text]));
   const tables = targets.map((target, index) => {
     const table = { title: targetTitle(target), head: CLUSTER_COLUMNS, rows: clusterRows(report, target.name) };

@@ -1,6 +1,6 @@
-import { formatDuration } from '../../core/duration.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
+import { formatDuration } from '../../plugin/index.ts';
 import { plural } from '../plain.ts';
 import { names } from '../text-layout.ts';
 import { gapText, suspectsIn } from '../wording.ts';

@@ -1,8 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { untilAborted } from '../../engine/signals.ts';
 import { decodeText, LARGEST_TEXT_BYTES } from '../../files/text.ts';
-import { isRecord, messageOf } from '../../plugin/index.ts';
+import { isRecord, messageOf, untilAborted } from '../../plugin/index.ts';
 
 const PRINT_FILE = `require('node:fs').createReadStream(process.argv[1])
   .on('error', (error) => { console.error(error.message); process.exit(1); })

@@ -2,17 +2,17 @@ import type { LiveSourceConfig } from '../../config/schema.ts';
 import { type LiveReading, unreadSource } from '../../engine/sweep/ports.ts';
 import { decodeText } from '../../files/text.ts';
 import { looksGenerated, messageOf } from '../../plugin/index.ts';
-import { callEndpoint, openKubernetes, type Setting } from '../endpoint.ts';
+import { callEndpoint, openKubernetes, type Setup } from '../endpoint.ts';
 import { readHive } from './hive.ts';
 import { identifyHub } from './hub.ts';
 import { parseIdList } from './id-list.ts';
 import { readLiveFile } from './live-file.ts';
 
-export async function readLive(setting: Setting, signal: AbortSignal): Promise<LiveReading> {
+export async function readLive(setup: Setup, signal: AbortSignal): Promise<LiveReading> {
   const reading: LiveReading = { wanted: new Map(), preserve: new Map(), oddLists: [], hubs: [], errors: [] };
-  for (const source of setting.config.live) {
+  for (const source of setup.config.live) {
     try {
-      await readSource(source, setting, reading, signal);
+      await readSource(source, setup, reading, signal);
     } catch (error) {
       reading.errors.push(unreadSource(messageOf(error)));
     }
@@ -22,7 +22,7 @@ export async function readLive(setting: Setting, signal: AbortSignal): Promise<L
 
 async function readSource(
   { file, url, token, caFile, hive }: LiveSourceConfig,
-  setting: Setting,
+  setup: Setup,
   reading: LiveReading,
   signal: AbortSignal,
 ): Promise<void> {
@@ -32,20 +32,20 @@ async function readSource(
     if (entries.length && !entries.some(looksGenerated)) reading.oddLists.push({ name, entries });
   };
   if (file !== undefined) {
-    const path = setting.config.resolve(file);
+    const path = setup.config.resolve(file);
     await addList(await readLiveFile(path, signal), path);
   }
   if (url !== undefined) {
     const headers = { accept: 'application/json, text/plain, */*', 'cache-control': 'no-cache' };
     const request = { service: 'live list', method: 'GET', headers, signal };
-    const { status, headers: got, body, label } = await callEndpoint({ url, token, caFile }, setting, request);
+    const { status, headers: got, body, label } = await callEndpoint({ url, token, caFile }, setup, request);
     if (status !== 200) throw new Error(`${label} answered HTTP ${status}`);
     if (/html/i.test(got['content-type'] ?? '')) throw new Error(`${label} answered with a web page`);
     if (/rel="?next/i.test(got.link ?? '')) throw new Error(`${label} answered with one page of several`);
     await addList(decodeText(Buffer.from(body), label), label);
   }
   if (hive) {
-    const client = await openKubernetes(hive, setting);
+    const client = await openKubernetes(hive, setup);
     try {
       const hub = await identifyHub(client, JSON.stringify(hive), signal);
       await readHive(client, reading, signal);

@@ -1,11 +1,10 @@
 import { mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { openScope } from '../../engine/signals.ts';
 import type { DocumentName, Documents } from '../../engine/sweep/ports.ts';
 import { writeAtomically } from '../../files/write-atomically.ts';
-import { isRecord, messageOf, sleep, UsageError } from '../../plugin/index.ts';
-import type { Claim, StateStore } from './store.ts';
+import { isRecord, messageOf, sleep, startLifetime, UsageError } from '../../plugin/index.ts';
+import type { StateStore, TargetLock } from './store.ts';
 
 const STALE_MS = 15_000;
 const REFRESH_MS = 1000;
@@ -23,9 +22,9 @@ export class FileStore implements StateStore {
   }
 
   /** A lock that its holder refreshes is busy. One that stands still is a dead run's, and is waited out. */
-  async claim(target: string, signal: AbortSignal): Promise<Claim | string> {
+  async take(target: string, signal: AbortSignal): Promise<TargetLock | string> {
     const path = this.#path(target, 'state');
-    const held = openScope();
+    const held = startLifetime();
     const onCompromised = (error: Error): void => held.end(new Error(`the lock on ${path} is lost: ${error.message}`));
     const refreshes = new Set<number>();
     const deadline = performance.now() + STALE_MS + 2 * REFRESH_MS;

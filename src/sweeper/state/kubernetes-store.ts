@@ -5,9 +5,9 @@ import type { Documents } from '../../engine/sweep/ports.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
 import { ConfigMap } from '../../kubernetes/config-map.ts';
 import { Lease, type LeaseTerms } from '../../kubernetes/lease.ts';
-import { Roster } from '../../kubernetes/replicas.ts';
+import { Replicas } from '../../kubernetes/replicas.ts';
 import { sleep } from '../../plugin/index.ts';
-import type { Claim, StateStore } from './store.ts';
+import type { StateStore, TargetLock } from './store.ts';
 
 const YIELD_SHARE = 0.05;
 
@@ -19,7 +19,7 @@ export class KubernetesStore implements StateStore {
   readonly #terms: Omit<LeaseTerms, 'name'>;
   readonly #leases = new Map<string, Lease>();
   readonly #isResident: boolean;
-  readonly #shared?: { roster: Roster; targets: number };
+  readonly #shared?: { replicas: Replicas; targets: number };
 
   /** `residentFor` lists a daemon's targets. */
   constructor(client: KubernetesClient, durationMs: number, residentFor?: readonly string[]) {
@@ -27,12 +27,12 @@ export class KubernetesStore implements StateStore {
     this.#terms = { client, identity, durationMs };
     if (residentFor && residentFor.length > 1) {
       const name = `cloudreap-replicas-${digest(residentFor.toSorted().join(' '))}`;
-      this.#shared = { roster: new Roster({ ...this.#terms, name }), targets: residentFor.length };
+      this.#shared = { replicas: new Replicas({ ...this.#terms, name }), targets: residentFor.length };
     }
     this.#isResident = residentFor !== undefined;
   }
 
-  async claim(target: string, signal: AbortSignal): Promise<Claim | string> {
+  async take(target: string, signal: AbortSignal): Promise<TargetLock | string> {
     for (const [name, lease] of this.#leases) if (lease.signal.aborted) this.#leases.delete(name);
     const yieldMs = this.#terms.durationMs * YIELD_SHARE;
     let lease = this.#leases.get(target);
@@ -69,13 +69,13 @@ export class KubernetesStore implements StateStore {
   }
 
   async close(): Promise<void> {
-    this.#shared?.roster.leave();
+    this.#shared?.replicas.leave();
     await Promise.all([...this.#leases.keys()].map((target) => this.#release(target)));
     await this.#terms.client.close();
   }
 
   #share(): number {
-    return this.#shared ? Math.ceil(this.#shared.targets / this.#shared.roster.replicas) : 1;
+    return this.#shared ? Math.ceil(this.#shared.targets / this.#shared.replicas.count) : 1;
   }
 
   async #release(target: string, pauseMs?: number): Promise<void> {

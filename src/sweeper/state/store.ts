@@ -1,10 +1,10 @@
 import { isAbsolute, join } from 'node:path';
 import type { Documents } from '../../engine/sweep/ports.ts';
 import { resolvePath } from '../../files/paths.ts';
-import type { Setting } from '../endpoint.ts';
+import type { Setup } from '../endpoint.ts';
 
 /** The sole right to sweep one target. */
-export interface Claim {
+export interface TargetLock {
   documents: Documents;
   /** Aborts when the right is lost. */
   signal: AbortSignal;
@@ -13,13 +13,13 @@ export interface Claim {
 
 export interface StateStore {
   /** Gives a sentence that names the holder if the target is someone else's. */
-  claim(target: string, signal: AbortSignal): Promise<Claim | string>;
+  take(target: string, signal: AbortSignal): Promise<TargetLock | string>;
   /** For a dry run, which takes no lock and writes nothing. */
   peek(target: string, signal: AbortSignal): Documents;
   close(): Promise<void>;
 }
 
-export function stateDir({ runtime, config }: Setting): string {
+export function stateDir({ runtime, config }: Setup): string {
   if (config.state.dir !== undefined) return config.resolve(config.state.dir);
   const { XDG_STATE_HOME: home = '' } = runtime.env;
   // The XDG specification says to ignore a relative path.

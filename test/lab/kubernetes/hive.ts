@@ -1,9 +1,41 @@
-// Hive's objects with the fields that its own definitions require, and bare definitions that accept them.
+// Hive's objects, and definitions of the fields that we read or that Hive requires. The server refuses any other.
 const GROUP = 'hive.openshift.io';
 
-export const BARE_DEFINITIONS = ['ClusterDeployment', 'ClusterProvision', 'ClusterDeprovision'].map((kind) => {
+const [text, flag] = [{ type: 'string' }, { type: 'boolean' }];
+const anything = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+const fields = (required: object, optional = {}) => ({
+  type: 'object',
+  required: Object.keys(required),
+  properties: { ...required, ...optional },
+});
+const reference = fields({}, { name: text });
+
+const SHAPES = {
+  ClusterDeployment: {
+    spec: fields(
+      { baseDomain: text, clusterName: text, platform: anything },
+      {
+        clusterMetadata: fields({ infraID: text, clusterID: text, adminKubeconfigSecretRef: reference }),
+        clusterPoolRef: anything,
+        installed: flag,
+        powerState: text,
+        preserveOnDelete: flag,
+      },
+    ),
+    status: fields({}, { provisionRef: reference }),
+  },
+  ClusterProvision: {
+    spec: fields(
+      { attempt: { type: 'integer' }, clusterDeploymentRef: reference, podSpec: anything, stage: text },
+      { infraID: text, prevInfraID: text },
+    ),
+  },
+  ClusterDeprovision: { spec: fields({ infraID: text }), status: fields({}, { completed: flag }) },
+};
+
+export const HIVE_DEFINITIONS = Object.entries(SHAPES).map(([kind, shape]) => {
   const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const schema = { openAPIV3Schema: fields({}, shape) };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',

@@ -1,10 +1,9 @@
 import { constants, createPrivateKey, verify, X509Certificate } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { endpointsOf } from '../../../providers/azure/auth/clouds.ts';
-import { findLogin } from '../../../providers/azure/auth/login.ts';
+import { findLogin } from '../../../providers/azure/auth/methods.ts';
 import { azure } from '../../../providers/azure/entry.ts';
 import { scanOptionsOf } from '../../../providers/azure/settings.ts';
 import { AzureCloud, SUBSCRIPTION } from '../../../simulators/azure/cloud.ts';
@@ -17,7 +16,6 @@ import { azureAt, ENV, ORIGIN } from './in-memory.ts';
 import { fileWith, logIn, PRINCIPAL } from './login-support.ts';
 import { ID, Scene } from './scene.ts';
 
-const SAMPLE = fileURLToPath(new URL('../../../../shared/data/user-files/azure.metadata.json', import.meta.url));
 const { AZURE_CLIENT_SECRET: _secret, ...NO_SECRET } = ENV;
 const requestOf = (settings = {}, metadata?: object) => ({ settings, metadata }) as ConnectRequest;
 
@@ -43,7 +41,7 @@ describe('osServicePrincipal.json', () => {
   });
 
   it('prefers a certificate to a secret, signs with its key, and sends it along', async () => {
-    const { cert, key } = makeCertificate('rsa');
+    const { cert, key } = makeCertificate();
     const clientCertificate = fileWith((key + cert).replaceAll('\n', '\r\n'), 'login.pem');
     const file = fileWith({ ...PRINCIPAL, clientCertificate, clientSecret: 'unused' });
     const { code, form } = await logIn({}, ['--azure-auth-file', file]);
@@ -83,7 +81,7 @@ describe('the AZURE_* variables', () => {
   });
 
   it('log in with a certificate whose key has a password', async () => {
-    const { cert, key } = makeCertificate('rsa');
+    const { cert, key } = makeCertificate();
     const locked = createPrivateKey(key).export({
       type: 'pkcs8',
       format: 'pem',
@@ -163,8 +161,8 @@ describe('the Azure CLI', () => {
 it('a managed identity is chosen only by name', async () => {
   const host = { env: { AZURE_CLIENT_ID: CLIENT_ID } } as unknown as Host;
   await expect(findLogin(requestOf(), host)).rejects.toThrow('pass --azure-login managed-identity');
-  const { proof } = await findLogin(requestOf({ azureLogin: 'managed-identity' }), host);
-  expect(proof).toEqual({ type: 'managed-identity', clientId: CLIENT_ID });
+  const { method } = await findLogin(requestOf({ azureLogin: 'managed-identity' }), host);
+  expect(method).toEqual({ type: 'managed-identity', clientId: CLIENT_ID });
 });
 
 describe('the cloud', () => {
@@ -205,9 +203,13 @@ describe('metadata.json', () => {
     expect(paths).toContainEqual(expect.stringMatching(/\/common\/providers\/Microsoft.Network\/dnsZones$/));
   });
 
-  it.skipIf(!existsSync(SAMPLE))("is read as Hive's manual prints it, with prose for a group's name", async () => {
-    const { cluster, provider, section } = await readMetadata(SAMPLE, [azure]);
-    expect([cluster, provider]).toEqual(['my-azure-cluster-wsvdn', 'azure']);
+  it("is read with prose in place of a group's name, as copied from a manual", async () => {
+    const written = {
+      cloudName: 'AzurePublicCloud',
+      resourceGroupName: '',
+      baseDomainResourceGroupName: 'put the group of your zone here!',
+    };
+    const { section } = await readMetadata(fileWith({ infraID: ID, azure: written }, 'metadata.json'), [azure]);
     expect(endpointsOf(requestOf({}, section), {}).arm).toBe('https://management.azure.com');
     expect(scanOptionsOf(requestOf({}, section))).toEqual({ wholeGroup: false });
   });

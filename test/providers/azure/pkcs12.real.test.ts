@@ -5,7 +5,7 @@ import { makeCertificate } from '../../../simulators/shared/certificate.ts';
 import { fileWith, logIn, PRINCIPAL } from './login-support.ts';
 
 function logInWith(password: string, given: string, options: string[] = []) {
-  const { ca, cert, key } = makeCertificate('rsa');
+  const { ca, cert, key } = makeCertificate();
   const pem = fileWith(key + cert + ca, 'login.pem');
   const clientCertificate = pem.replace(/pem$/, 'bin');
   const files = ['-in', pem, '-out', clientCertificate];
@@ -17,6 +17,8 @@ function logInWith(password: string, given: string, options: string[] = []) {
 describe('a PKCS#12 certificate', () => {
   it.each([
     ['a password', 'hunter2', []],
+    ['a password that is not ASCII', 'hünter€2', []],
+    ['RC2, as old tools write it', 'hunter2', ['-legacy']],
     ['no password', '', []],
     ['triple DES, as Windows writes it', 'hunter2', ['-keypbe', 'PBE-SHA1-3DES', '-certpbe', 'PBE-SHA1-3DES']],
   ])('logs in with %s', async (_what, password, options) => {

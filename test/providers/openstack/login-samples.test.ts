@@ -1,138 +1,112 @@
-// Other projects' sample files. They are only parsed: `tryLogin` records each request and opens no socket.
-import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { beforeEach, expect, test } from 'vitest';
+// Logins as people and other tools write them. `tryLogin` records each request and opens no socket.
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
 import { makeCertificate } from '../../../simulators/shared/certificate.ts';
 import { json } from '../../../simulators/shared/server.ts';
 import { catalogOf, tokenReply, tryLogin } from './login-support.ts';
 
-const SAMPLES = resolve('../shared/data/user-files');
-const SET = 'three-file-set/clouds.yaml';
-const REGIONS = [
-  'HNL',
-  'MIA',
-  'SAN',
-  'PHX',
-  'SAF',
-  'LAS',
-  'AUS',
-  'PHL',
-  'PHL1',
-  'PHL2',
-  'VA',
-  'SOMEWHERE',
-  'NOWHERE',
-  'RegionOne',
-];
+const CLOUDS = fileURLToPath(new URL('samples/clouds.yaml', import.meta.url));
+const answer = () => tokenReply('t', { catalog: catalogOf(['North', 'South']) });
 
-beforeEach(({ skip }) => skip(!existsSync(SAMPLES), `${SAMPLES} is absent`));
-
-function logInTo(file: string, cloud: string, region?: string) {
-  const answer = () => tokenReply('t', { catalog: catalogOf(REGIONS) });
-  return tryLogin({ env: { OS_CLIENT_CONFIG_FILE: `${SAMPLES}/${file}` }, settings: { cloud, region }, answer });
-}
-
-/** The variables that an openrc exports, read without running it. */
-function exported(file: string, fill: (name: string, value: string) => string) {
-  const lines = readFileSync(`${SAMPLES}/${file}`, 'utf8').matchAll(/^export (\w+)="?(.*?)"?$/gm);
-  return Object.fromEntries([...lines].map(([, name, value]) => [name, fill(name, value)]));
+function logInTo(cloud: string, region?: string) {
+  return tryLogin({ env: { OS_CLIENT_CONFIG_FILE: CLOUDS }, settings: { cloud, region }, answer });
 }
 
 const byPassword = (user) => ({ methods: ['password'], password: { user: { ...user, password: 'password' } } });
-const jdoe = (domain) => byPassword({ name: 'jdoe', domain });
-const project = (domain, name = 'Some Project') => ({ project: { name, domain } });
+const ci = (domain) => byPassword({ name: 'ci', domain });
+const project = (domain) => ({ project: { name: 'Build farm', domain } });
+const at = (host: string) => `https://${host}.example.com:5000`;
 const [BY_NAME, BY_ID] = [{ name: 'default' }, { id: 'default' }];
 
 test.each([
-  ['hawaii', 'hi', 'HNL/public', jdoe(BY_NAME), project(BY_NAME)],
-  ['florida', 'fl', 'MIA/admin', jdoe({ id: 'abcde' }), { project: { id: '12345' } }],
-  ['florida_insecure', 'fl', 'MIA/public', jdoe({ id: 'abcde' }), { project: { id: '12345' } }],
-  ['california', 'ca', 'SAN/internal', jdoe(BY_NAME), project(BY_NAME)],
-  ['arizona', 'az', 'PHX/public', { methods: ['token'], token: { id: '12345' } }, project(BY_NAME)],
-  ['newmexico', 'nm', 'SAF/admin', jdoe({ name: 'Other Domain' }), project({ name: 'Some Domain' })],
-  ['nevada', 'nv', 'LAS/internal', byPassword({ id: '12345' }), project({ name: 'Some Domain' })],
-  ['texas', 'tx', 'AUS/public', jdoe({ name: 'Some Domain' }), project(BY_ID)],
-  ['philadelphia', 'phl', 'PHL/public', byPassword({ name: 'admin', domain: BY_ID }), project(BY_ID)],
-  ['philadelphia_complex', 'phl1', 'PHL1/public', jdoe(BY_ID), project(BY_ID)],
-  ['philadelphia_complex PHL2', 'phl', 'PHL2/public', jdoe(BY_ID), project(BY_ID)],
-  ['disconnected_clouds', 'somewhere', 'SOMEWHERE/public', jdoe(BY_ID), project(BY_ID)],
-  ['disconnected_clouds NOWHERE', 'nowhere', 'NOWHERE/public', jdoe(BY_ID), project(BY_ID)],
+  ['plain', at('plain'), 'North/public', ci(BY_NAME), project(BY_NAME)],
+  ['by-ids', at('by-ids'), 'South/admin', ci({ id: 'd1' }), { project: { id: '40417' } }],
+  ['unverified', at('usual'), 'North/public', ci(BY_ID), project(BY_ID)],
+  ['internal', at('usual'), 'South/internal', ci(BY_ID), project(BY_ID)],
+  ['token', at('token'), 'North/public', { methods: ['token'], token: { id: '00731' } }, project(BY_NAME)],
+  ['two-domains', at('usual'), 'North/admin', ci({ name: 'People' }), project({ name: 'Projects' })],
+  ['user-id', at('user-id'), 'North/public', byPassword({ id: '8812' }), project({ name: 'Projects' })],
+  ['default-domain', at('usual'), 'North/public', ci({ name: 'People' }), project(BY_ID)],
+  ['split', at('split'), 'North/public', ci(BY_ID), project(BY_ID)],
+  ['regions', at('north'), 'North/public', ci(BY_ID), project(BY_ID)],
+  ['regions South', at('usual'), 'South/public', ci(BY_ID), project(BY_ID)],
+  ['devstack-style', 'http://192.0.2.7/identity', 'North/public', ci(BY_ID), project(BY_ID)],
   [
-    'virginia',
-    'va',
-    'VA/public',
-    { methods: ['application_credential'], application_credential: { id: 'app-cred-id', secret: 'secret' } },
+    'application-credential',
+    at('app'),
+    'South/public',
+    { methods: ['application_credential'], application_credential: { id: 'app-1', secret: 'password' } },
     undefined,
   ],
-])("gophercloud's %s", async (choice, host, endpoint, identity, scope) => {
-  const { url, auth, login, tls } = await logInTo(SET, ...choice.split(' '));
-  expect(url).toBe(`https://${host}.example.com:5000/v3/auth/tokens`);
-  expect(auth).toEqual({ identity, scope });
+])('the cloud %s logs in', async (choice, root, endpoint, identity, scope) => {
+  const { url, auth, login, tls } = await logInTo(...choice.split(' '));
+  expect([url, auth]).toEqual([`${root}/v3/auth/tokens`, { identity, scope }]);
   expect(login.endpointOf(['compute'])).toBe(`https://compute.test/${endpoint}`);
-  expect(tls.insecure).toBe(choice === 'florida_insecure');
+  expect(tls.insecure).toBe(choice === 'unverified');
 });
 
 test.each([
-  [SET, 'alberta', /Identity v2/],
-  [SET, 'yukon', /Identity v2/],
-  [SET, 'chicago', /clouds-public.yaml.*Identity v2/],
-  [SET, 'chicago_legacy', /clouds-public.yaml.*Identity v2/],
-  [SET, 'chicago_useprofile', /clouds-public.yaml.*Identity v2/],
-  [SET, 'florida_secure', /cacert is unusable: cannot read \/home\/myhome\/ca.crt/],
-  ['sdk-fixture.clouds.yaml', '_test_cloud_v2_', /Identity v2/],
-  ['sdk-fixture.clouds.yaml', '_bogus_test_', /auth_type "bogus" is not supported/],
-  ['devstack.clouds.yaml', 'example', /choose one with --cloud: devstack, devstack-admin, devstack-alt$/],
-])('%s: %s is refused', async (file, cloud, message) => {
-  expect(await logInTo(file, cloud)).toMatchObject({ error: expect.stringMatching(message), requests: [] });
+  ['v2', /Identity v2/],
+  ['v2-by-profile', /clouds-public.yaml.*Identity v2/],
+  ['v2-by-cloud-key', /clouds-public.yaml.*Identity v2/],
+  ['client-certificate', /cacert is unusable: cannot read .*ca.crt/],
+  ['kerberos', /auth_type "v3kerberos" is not supported/],
+  ['absent', /choose one with --cloud: .*by-ids/],
+])('the cloud %s is refused', async (cloud, message) => {
+  expect(await logInTo(cloud)).toMatchObject({ error: expect.stringMatching(message), requests: [] });
 });
 
-test("gophercloud's florida_secure, once its files exist", async () => {
+test('a client certificate is used once its files exist', async () => {
   const { ca, cert, key } = makeCertificate();
-  const clouds = readFileSync(`${SAMPLES}/${SET}`, 'utf8').replaceAll('/home/myhome/', '');
-  const files = { 'clouds.yaml': clouds, 'ca.crt': ca, 'client-cert.crt': cert, 'client-cert.key': key };
-  expect((await tryLogin({ files, settings: { cloud: 'florida_secure' } })).tls).toEqual({
-    ca: [ca],
-    cert,
-    key,
-    insecure: false,
-  });
+  const files = { 'clouds.yaml': readFileSync(CLOUDS), 'ca.crt': ca, 'client.crt': cert, 'client.key': key };
+  const { tls } = await tryLogin({ files, settings: { cloud: 'client-certificate' }, answer });
+  expect(tls).toEqual({ ca: [ca], cert, key, insecure: false });
 });
 
-test.each([
-  ['sdk-fixture', '_test_cloud_', 'https://identity.example.com', 'admin', BY_NAME],
-  ['devstack', 'devstack', 'http://xxx.xxx.xxx.xxx/identity', 'demo', BY_ID],
-  ['devstack', 'devstack-admin', 'http://xxx.xxx.xxx.xxx/identity', 'admin', BY_ID],
-  ['devstack', 'devstack-alt', 'http://xxx.xxx.xxx.xxx/identity', 'alt_demo', BY_ID],
-])('%s: %s', async (file, cloud, root, name, domain) => {
-  const { url, auth } = await logInTo(`${file}.clouds.yaml`, cloud);
-  expect([url, auth]).toEqual([
-    `${root}/v3/auth/tokens`,
-    { identity: byPassword({ name, domain }), scope: project(domain, name) },
-  ]);
-});
-
-test("Horizon's openrc", async () => {
-  const env = exported('horizon-password.openrc.txt', (name, value) => (name === 'OS_PASSWORD' ? 'password' : value));
+test("the variables of Horizon's openrc name the project by its id", async () => {
+  const env = {
+    OS_AUTH_URL: at('keystone'),
+    OS_PROJECT_ID: 'p1',
+    OS_PROJECT_NAME: 'Build farm',
+    OS_USER_DOMAIN_NAME: 'Default',
+    OS_PROJECT_DOMAIN_ID: 'default',
+    OS_USERNAME: 'ci',
+    OS_PASSWORD: 'password',
+    OS_REGION_NAME: 'One',
+    OS_INTERFACE: 'public',
+    OS_IDENTITY_API_VERSION: '3',
+  };
   const { url, auth } = await tryLogin({ env });
-  expect(url).toBe('https://keystone.example.com:5000/v3/auth/tokens');
-  expect(auth).toEqual({
-    identity: byPassword({ name: 'ci-user', domain: { name: 'Default' } }),
-    scope: { project: { id: 'PROJECT_ID_PLACEHOLDER' } },
-  });
+  expect(url).toBe(`${at('keystone')}/v3/auth/tokens`);
+  expect(auth).toEqual({ identity: ci({ name: 'Default' }), scope: { project: { id: 'p1' } } });
 });
 
-test('the OIDC openrc, as it is and filled in', async () => {
-  const asItIs = await tryLogin({ env: exported('oidc.openrc.txt', (_name, value) => value) });
-  expect(asItIs.error).toMatch(/^OS_AUTH_URL: auth_url must be a URL/);
-  const env = exported('oidc.openrc.txt', (name, value) =>
-    /_(URL|ENDPOINT)$/.test(name) ? `https://a.test/${name}` : value.replace(/<.*>/, name),
-  );
-  const answer = (_request, count) => (count === 1 ? json(200, { OS_ACCESS_TOKEN_TYPE: 'a' }) : tokenReply());
-  const { requests, auth } = await tryLogin({ env, answer });
+test('an OIDC openrc logs in, but not while it holds a placeholder', async () => {
+  const env = {
+    OS_AUTH_TYPE: 'v3oidcpassword',
+    OS_AUTH_URL: 'https://keystone.test',
+    OS_IDENTITY_PROVIDER: 'corp',
+    OS_PROTOCOL: 'openid',
+    OS_ACCESS_TOKEN_ENDPOINT: 'https://idp.test/token',
+    OS_ACCESS_TOKEN_TYPE: 'id_token',
+    OS_CLIENT_ID: 'cli',
+    OS_CLIENT_SECRET: 'secret',
+    OS_USERNAME: 'ci',
+    OS_PASSWORD: 'password',
+    OS_PROJECT_NAME: 'Build farm',
+    OS_PROJECT_DOMAIN_NAME: 'Projects',
+  };
+  const unfilled = await tryLogin({ env: { ...env, OS_AUTH_URL: '<your Keystone>' } });
+  expect(unfilled.error).toMatch(/^OS_AUTH_URL: auth_url must be a URL/);
+  const { requests, auth } = await tryLogin({
+    env,
+    answer: (_request, count) => (count === 1 ? json(200, { id_token: 'a' }) : tokenReply()),
+  });
   expect(requests.map(({ url }) => url)).toEqual([
-    'https://a.test/OS_ACCESS_TOKEN_ENDPOINT',
-    'https://a.test/OS_AUTH_URL/v3/OS-FEDERATION/identity_providers/OS_IDENTITY_PROVIDER/protocols/OS_PROTOCOL/auth',
-    'https://a.test/OS_AUTH_URL/v3/auth/tokens',
+    'https://idp.test/token',
+    'https://keystone.test/v3/OS-FEDERATION/identity_providers/corp/protocols/openid/auth',
+    'https://keystone.test/v3/auth/tokens',
   ]);
-  expect(auth.scope).toEqual(project({ name: 'OS_PROJECT_DOMAIN_NAME' }, 'OS_PROJECT_NAME'));
+  expect(auth.scope).toEqual(project({ name: 'Projects' }));
 });

@@ -1,83 +1,94 @@
-import { CloudError, type Progress, type Resource, STAMP_KEY, type StepContext } from '../../../../src/plugin/index.ts';
+import {
+  type Actions,
+  CloudError,
+  groupBy,
+  type Operation,
+  type Progress,
+  type Resource,
+  STAMP_KEY,
+} from '../../../../src/plugin/index.ts';
 import type { Arm } from '../../client/arm.ts';
 import { isNotFound } from '../../client/errors.ts';
-import { Operation, type Probe } from '../../client/operation.ts';
-import { type Item, textAt } from '../../client/records.ts';
-import type { Reply } from '../../client/wire.ts';
-import { patchTags } from '../../remove/ties.ts';
-import type { Data } from '../../scan/drafts.ts';
-import { roleAssignment } from '../identity.ts';
-import { specOf } from '../index.ts';
-import { networkInterface } from '../network-interface.ts';
+import { groupIdOf } from '../../client/ids.ts';
+import { ArmOperation, isUnderWay, type Probe } from '../../client/operation.ts';
+import { type ArmRecord, textAt } from '../../client/records.ts';
+import type { Reply } from '../../client/rest.ts';
+import { patchTags } from '../../client/tags.ts';
 import { resourceGroup } from '../resource-group.ts';
+import { type AzureKind, type Cloud, type Data, PATIENCE } from './kind.ts';
+import { keyOf } from './lookup.ts';
+import { rereadResource } from './reread.ts';
 
 /** An accepted delete may take a moment to show in the resource's state. */
 const GRACE_MS = 30_000;
+/** From this many deletions of one kind in one group, a listing is cheaper than asking about each. */
+const LIST_FROM = 6;
 
-const isDeleting = (item: Item | undefined): boolean => textAt(item, 'properties.provisioningState') === 'Deleting';
+const isDeleting = (record: ArmRecord | undefined): boolean =>
+  textAt(record, 'properties.provisioningState') === 'Deleting';
 
 function probeFor(arm: Arm, id: string): Probe {
   const since = performance.now();
   return async (signal): Promise<Progress> => {
-    const item = await arm.read(id, signal);
-    if (!item) return 'gone';
+    const record = await arm.read(id, signal);
+    if (!record) return 'gone';
     const isGoing =
-      isDeleting(item) || performance.now() - since < GRACE_MS || (await arm.isGroupBeingDeleted(id, signal));
+      isDeleting(record) || performance.now() - since < GRACE_MS || (await arm.isGroupBeingDeleted(id, signal));
     return isGoing ? 'pending' : 'back';
   };
 }
 
-/** An interface in the state Failed may refuse to go until it has been written back unchanged. */
-async function mendIfFailed(arm: Arm, item: Item, signal: AbortSignal): Promise<void> {
-  const etag = textAt(item, 'etag');
-  // Without an ETag, the write could bring back what another run has just deleted.
-  if (textAt(item, 'properties.provisioningState') !== 'Failed' || etag === undefined) return;
-  try {
-    const call = await arm.call(item.id, signal);
-    const reply = await arm.rest.send({ ...call, method: 'PUT', body: item, etag });
-    if (Operation.isUnderWay(reply))
-      await new Operation(arm.rest, call.service, () => Promise.resolve('gone'), reply).finish(signal);
-  } catch (error) {
-    // The delete is tried all the same, and its answer is the one to report.
-    if (!(error instanceof CloudError) || error.kind === 'changed') throw error;
-  }
+/** What serves any type of Resource Manager. */
+export function usualActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
+  const { arm } = cloud;
+  return {
+    ...PATIENCE,
+    role: kind.role,
+    reread: (resource, request) => rereadResource(cloud, resource, request),
+    remove: (resource, { signal }) => remove(arm, kind, resource, signal),
+    poll: (resources, signal) => pollByListing(arm, kind, resources, signal),
+    async stamp({ id }, context): Promise<void> {
+      const operation = await patchTags(arm, id, 'Merge', { [STAMP_KEY]: context.cluster }, context.signal);
+      if (operation) await context.wait(operation);
+    },
+  };
 }
 
-/** A record's ETag lets Azure itself refuse if it has changed since the scan. A role assignment cannot change hands. */
-export function isConditional({ kind, data }: Resource<Data>): boolean {
-  return data.etag !== undefined || kind === roleAssignment.kind;
-}
-
-export async function removeResource(
+async function remove(
   arm: Arm,
-  { id, data }: Resource<Data>,
-  { signal }: StepContext,
-): Promise<Operation | undefined> {
-  const { item } = data;
-  const spec = specOf(id);
-  const follow = (reply?: Reply): Operation => new Operation(arm.rest, spec.service, probeFor(arm, id), reply);
-  if (spec === resourceGroup && isDeleting(item)) return follow();
-  if (spec === networkInterface && item) await mendIfFailed(arm, item, signal);
+  kind: AzureKind,
+  { id, data: { record, etag } }: Resource<Data>,
+  signal: AbortSignal,
+): Promise<Operation | 'gone'> {
+  const follow = (reply?: Reply): Operation => new ArmOperation(arm.rest, kind.service, probeFor(arm, id), reply);
+  if (kind === resourceGroup && isDeleting(record)) return follow();
   try {
-    const reply = await arm.rest.send({
-      ...(await arm.call(id, signal, spec.deleteQuery)),
-      method: 'DELETE',
-      etag: data.etag,
-    });
-    return Operation.isUnderWay(reply) ? follow(reply) : undefined;
+    const reply = await arm.rest.send({ ...(await arm.call(id, signal, kind.deleteQuery)), method: 'DELETE', etag });
+    return isUnderWay(reply) ? follow(reply) : 'gone';
   } catch (error) {
-    if (isNotFound(error)) return undefined;
-    if (
-      error instanceof CloudError &&
-      error.kind === 'conflict' &&
-      (error.code === 'ResourceGroupBeingDeleted' || isDeleting(item))
-    )
-      return follow();
+    if (isNotFound(error)) return 'gone';
+    const isConflict = error instanceof CloudError && error.kind === 'conflict';
+    if (isConflict && (error.code === 'ResourceGroupBeingDeleted' || isDeleting(record))) return follow();
     throw error;
   }
 }
 
-export async function stampResource(arm: Arm, { id }: Resource<Data>, context: StepContext): Promise<void> {
-  const operation = await patchTags(arm, id, 'Merge', { [STAMP_KEY]: context.cluster }, context.signal);
-  await operation?.finish(context.signal);
+/** What a listing does not settle, or cannot be had for, is left to each deletion's own operation. */
+async function pollByListing(
+  arm: Arm,
+  kind: AzureKind,
+  resources: readonly Resource[],
+  signal: AbortSignal,
+): Promise<Map<string, Progress>> {
+  const answers = new Map<string, Progress>();
+  const pollGroup = async ([group, members]: [string | undefined, Resource[]]): Promise<void> => {
+    if (!group || members.length < LIST_FROM || typeof kind.listing !== 'string') return;
+    const states = new Map(
+      await arm.listType(group, kind, signal, (record) => [keyOf(record.id), isDeleting(record)] as const),
+    );
+    for (const { key } of members)
+      if (states.get(key) !== false) answers.set(key, states.has(key) ? 'pending' : 'gone');
+  };
+  await Promise.allSettled([...groupBy(resources, ({ id }) => groupIdOf(id)?.toLowerCase())].map(pollGroup));
+  return answers;
 }

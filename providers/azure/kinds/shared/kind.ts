@@ -1,5 +1,8 @@
-import type { Resource } from '../../../../src/plugin/index.ts';
-import type { Item } from '../../client/records.ts';
+import { type Actions, type Resource, resourceKey } from '../../../../src/plugin/index.ts';
+import type { Arm } from '../../client/arm.ts';
+import type { ArmRecord } from '../../client/records.ts';
+import type { Rest } from '../../client/rest.ts';
+import type { ScanOptions } from '../../settings.ts';
 
 export const COMPUTE_API = '2025-04-01';
 export const DISKS_API = '2025-01-02';
@@ -16,11 +19,38 @@ export interface ChildListing {
   otherPath?: string;
 }
 
-/** One type of Resource Manager: how to find it, and what its body says. */
-export interface Spec {
-  kind: string;
-  /** As Azure spells it. `*` stands for any DNS record type. */
-  type: string;
+/** A logged-in subscription. */
+export interface Cloud {
+  arm: Arm;
+  graph?: Rest;
+  options: ScanOptions;
+  /** Private zones with no link to a cluster's network, each with the links that it had then. */
+  unrelatedZones: Map<string, string>;
+}
+
+export interface Data {
+  /** The body of a fresh read. */
+  record?: ArmRecord;
+  /** For a DNS record. */
+  etag?: string;
+  pointsAt?: string;
+  /** For a tie: the resource that it is an entry in, and the tags or attachment to take off. */
+  hostId?: string;
+  tags?: Record<string, string>;
+  attachmentId?: string;
+  /** For an attachment: a `shared` tag says that the cluster only borrowed the network. */
+  isBorrowed?: boolean;
+  appId?: string;
+}
+
+/** Azure itself gives up on a group after about an hour. */
+export const PATIENCE = { pollMs: 250, settleMs: (): number => 3_600_000 };
+
+/** A resource kind is one file: how to list it, what its body says, and how to remove it. */
+export interface AzureKind {
+  name: string;
+  /** As Azure spells it. `*` stands for any DNS record type. A tie has none. */
+  type?: string;
   service: string;
   role?: Resource['role'];
   /** Absent for types that we do not know, whose version is looked up. */
@@ -43,7 +73,9 @@ export interface Spec {
   readSingly?: boolean;
   deleteQuery?: Record<string, string>;
   /** Works on a body with no `properties` too, as the generic listing gives. */
-  describe?(item: Item): Facts;
+  describe?(record: ArmRecord): Facts;
+  /** Where a plain read and delete by its id will not do. */
+  actions?(cloud: Cloud, usual: Actions<Data>): Actions<Data>;
   /** Whether only this cluster's own controllers would give it this name in the cluster's group. */
   isNamedFor?(name: string, cluster: string): boolean;
 }
@@ -103,4 +135,12 @@ export interface Part {
   /** Made with it or named after it. Otherwise it counts only in an owned group that no other cluster uses. */
   certain: boolean;
   isRootDisk?: boolean;
+}
+
+export function isDnsRecord({ type }: AzureKind): boolean {
+  return type?.endsWith('/*') ?? false;
+}
+
+export function tieKey(kind: string, hostId: string, what: string): string {
+  return resourceKey(kind, `${hostId}#${what}`.toLowerCase());
 }

@@ -9,33 +9,36 @@ import {
 import { type Arm, orUnlisted, RESOURCES_API } from '../../client/arm.ts';
 import { isFatal } from '../../client/errors.ts';
 import { groupIdOf, sameId } from '../../client/ids.ts';
-import { type Item, textAt, toItem } from '../../client/records.ts';
+import { type ArmRecord, textAt, toRecord } from '../../client/records.ts';
 import { keepMarkOf, marksOf } from '../../marks/claims.ts';
-import { type Data, isDnsRecord, type Sighting } from '../../scan/drafts.ts';
 import { Locks } from '../../scan/locks.ts';
-import { SHARED_TAG, tieKey } from '../../scan/ties.ts';
-import { isZoneApex } from '../dns.ts';
-import { childSpecsOf, factsOf, keyOf, resourceIdOf, specOf, SPECS } from '../index.ts';
 import { resourceGroup } from '../resource-group.ts';
+import { sharedTag } from '../shared-tag.ts';
 import { virtualMachine } from '../virtual-machine.ts';
-import type { Spec } from './kind.ts';
+import { isZoneApex } from './dns.ts';
+import { type AzureKind, type Cloud, type Data, isDnsRecord, tieKey } from './kind.ts';
+import { childKindsOf, factsOf, keyOf, kindOf, kinds } from './lookup.ts';
 
 /** An Azure id is a name, so it may by now stand for somebody else's resource. */
 export async function rereadResource(
-  arm: Arm,
+  { arm, options: { clusterId } }: Cloud,
   resource: Resource<Data>,
   request: RereadRequest,
 ): Promise<FreshFacts<Data>[]> {
   const { id, data } = resource;
-  const item = await arm.read(id, request.signal);
-  if (!item) return [];
-  const etag = isDnsRecord(specOf(id)) ? textAt(item, 'etag') : undefined;
-  const own = { ...ownFacts(item, data.sighting), ...recordFacts(resource, item), data: { ...data, etag, item } };
-  const isGoing = specOf(id) === resourceGroup && textAt(item, 'properties.provisioningState') === 'Deleting';
+  const record = await arm.read(id, request.signal);
+  if (!record) return [];
+  const etag = isDnsRecord(kindOf(id)) ? textAt(record, 'etag') : undefined;
+  const own = {
+    ...ownFacts(record, clusterId),
+    ...recordFacts(resource, record, clusterId),
+    data: { ...data, etag, record },
+  };
+  const isGoing = kindOf(id) === resourceGroup && textAt(record, 'properties.provisioningState') === 'Deleting';
   if (isGoing) return [own];
-  const cascade = new Cascade(arm, data.sighting, request);
+  const cascade = new Cascade(arm, clusterId, request);
   try {
-    await (request.cascade ? cascade.follow(item, own) : cascade.addHiddenUsers(item, own));
+    await (request.cascade ? cascade.follow(record, own) : cascade.addHiddenUsers(record, own));
   } catch (error) {
     // Another run may have got there first.
     if (isFatal(error) && !(await arm.read(id, request.signal))) return [];
@@ -44,29 +47,24 @@ export async function rereadResource(
   return [own, ...cascade.found.map((facts) => ({ ...facts, protection: cascade.protections.get(facts.key) }))];
 }
 
-function ownFacts(item: Item, { clusterId }: Sighting): FreshFacts<Data> {
-  const key = keyOf(item.id);
-  const { claims, shared } = marksOf(item, clusterId);
-  const borrowers = [...(shared?.keys() ?? [])].map((cluster) => tieKey(SHARED_TAG, item.id, cluster));
+function ownFacts(record: ArmRecord, clusterId?: string): FreshFacts<Data> {
+  const key = keyOf(record.id);
+  const { claims, shared } = marksOf(record, clusterId);
+  const borrowers = [...(shared?.keys() ?? [])].map((cluster) => tieKey(sharedTag.name, record.id, cluster));
   const links = borrowers.map((from): Link => ({ relation: 'keeps', from, to: key }));
-  return { key, claims, links, labels: labelsOf(item.tags), keepMark: keepMarkOf(item) };
+  return { key, claims, links, labels: labelsOf(record.tags), keepMark: keepMarkOf(record) };
 }
 
 /** A record with no mark is the cluster's only while it points where it did. */
-function recordFacts({ id, claims, data }: Resource<Data>, item: Item): Partial<FreshFacts<Data>> {
-  if (!isDnsRecord(specOf(id))) return {};
-  if (factsOf(item).addresses?.join() !== data.pointsAt) return { inherits: [] };
+function recordFacts(
+  { id, claims, data }: Resource<Data>,
+  record: ArmRecord,
+  clusterId?: string,
+): Partial<FreshFacts<Data>> {
+  if (!isDnsRecord(kindOf(id))) return {};
+  if (factsOf(record).addresses?.join() !== data.pointsAt) return { inherits: [] };
   const byTarget = claims.filter(({ strength }) => strength === 'name');
-  return { claims: [...marksOf(item, data.sighting.clusterId).claims, ...byTarget] };
-}
-
-/** The keys of the users that a body names. It may go on naming one that has gone. */
-export async function usersAmong(arm: Arm, references: string[], { goes, signal }: RereadRequest): Promise<string[]> {
-  const users = [...new Set(references.map(resourceIdOf))].map(async (id) => {
-    const hasGone = !goes(keyOf(id)) && arm.holds(id) && !(await arm.confirm(id, signal));
-    return hasGone ? [] : keyOf(id);
-  });
-  return (await Promise.all(users)).flat();
+  return { claims: [...marksOf(record, clusterId).claims, ...byTarget] };
 }
 
 /** Reads what uses a resource, since Azure does not always refuse to delete that, and all that Azure would delete with it. */
@@ -74,106 +72,107 @@ class Cascade {
   readonly found: FreshFacts<Data>[] = [];
   readonly protections = new Map<string, Protection | undefined>();
   readonly #arm: Arm;
-  readonly #sighting: Sighting;
+  readonly #clusterId?: string;
   readonly #request: RereadRequest;
   readonly #seen = new Set<string>();
   #locks: Promise<Locks> | undefined;
 
-  constructor(arm: Arm, sighting: Sighting, request: RereadRequest) {
+  constructor(arm: Arm, clusterId: string | undefined, request: RereadRequest) {
     this.#arm = arm;
-    this.#sighting = sighting;
+    this.#clusterId = clusterId;
     this.#request = request;
   }
 
-  async follow(item: Item, facts: FreshFacts): Promise<void> {
+  async follow(record: ArmRecord, facts: FreshFacts): Promise<void> {
     const { key, links } = facts;
     this.#seen.add(key);
-    const spec = specOf(item.id);
-    const { usedBy = [], takes = [], embedded = [], serviceLinks = [] } = factsOf(item);
-    const children = childSpecsOf(spec).filter(
-      (child) => child.spec.nesting === 'cascades' && !this.#sighting.skip.has(child.spec.service),
+    const kind = kindOf(record.id);
+    const { usedBy = [], takes = [], embedded = [], serviceLinks = [] } = factsOf(record);
+    const children = childKindsOf(kind).filter(
+      (child) => child.kind.nesting === 'cascades' && !this.#request.skip.has(child.kind.service),
     );
     const { signal } = this.#request;
     const [users] = await Promise.all([
-      usersAmong(this.#arm, usedBy, this.#request),
-      this.addHiddenUsers(item, facts),
+      this.#arm.usersAmong(usedBy, this.#request),
+      this.addHiddenUsers(record, facts),
       this.#addLocks(takes),
       ...takes.map((id) => this.#takeById(id, key)),
-      ...embedded.filter((raw) => textAt(raw, 'id')).map((raw) => this.#take(toItem(raw as Item), key)),
+      ...embedded.filter((raw) => textAt(raw, 'id')).map((raw) => this.#take(toRecord(raw as ArmRecord), key)),
       ...children.map(async (listing) =>
-        this.#takeAll((await this.#arm.listChildren(item.id, listing, signal, (child) => child)) ?? [], key),
+        this.#takeAll((await this.#arm.listChildren(record.id, listing, signal, (child) => child)) ?? [], key),
       ),
-      spec === resourceGroup && this.#takeContents(item.id, key),
+      kind === resourceGroup && this.#takeContents(record.id, key),
     ]);
-    const lodgers = serviceLinks.map(({ id, holder = id }) => keyOf(holder));
-    for (const from of [...users, ...lodgers]) links.push({ relation: 'uses', from, to: key });
+    const services = serviceLinks.map(({ id, holder = id }) => keyOf(holder));
+    for (const from of [...users, ...services]) links.push({ relation: 'uses', from, to: key });
   }
 
-  async addHiddenUsers({ id }: Item, { key, links }: FreshFacts): Promise<void> {
-    const { hidesUsers, needs = [] } = specOf(id);
+  async addHiddenUsers({ id }: ArmRecord, { key, links }: FreshFacts): Promise<void> {
+    const { hidesUsers, needs = [] } = kindOf(id);
     if (!hidesUsers) return;
-    const specs = SPECS.filter(({ kind, service }) => needs.includes(kind) && !this.#sighting.skip.has(service));
-    const listed = (await Promise.all(specs.map((spec) => this.#listIn(this.#arm.root, spec)))).flat();
+    const wanted = kinds.filter(({ name, service }) => needs.includes(name) && !this.#request.skip.has(service));
+    const listed = (await Promise.all(wanted.map((kind) => this.#listIn(this.#arm.root, kind)))).flat();
     const users = listed.filter((one) => factsOf(one).uses?.some((used) => sameId(used, id))).map((one) => one.id);
-    for (const from of await usersAmong(this.#arm, users, this.#request))
+    for (const from of await this.#arm.usersAmong(users, this.#request))
       links.push({ relation: 'uses', from, to: key });
   }
 
   /** Azure checks the locks of what is asked for, and not of what a machine takes along. */
   async #addLocks(taken: readonly string[]): Promise<void> {
-    if (!taken.length || this.#sighting.skip.has('locks')) return;
+    if (!taken.length || this.#request.skip.has('locks')) return;
     this.#locks ??= Locks.reread(this.#arm, this.#request.signal);
     const locks = await this.#locks;
     for (const id of taken) this.protections.set(keyOf(id), locks.against('delete', id));
   }
 
-  async #take(item: Item, carrier: string): Promise<void> {
-    const facts = ownFacts(item, this.#sighting);
-    if (this.#seen.has(facts.key) || isZoneApex(item.id)) return;
+  async #take(record: ArmRecord, carrier: string): Promise<void> {
+    const facts = ownFacts(record, this.#clusterId);
+    if (this.#seen.has(facts.key) || isZoneApex(record.id)) return;
     this.#seen.add(facts.key);
     const goes = this.#request.goes(facts.key);
     // A listing may go on showing what has gone.
-    if (!goes && !(await this.#arm.confirm(item.id, this.#request.signal))) return;
+    if (!goes && !(await this.#arm.confirm(record.id, this.#request.signal))) return;
     facts.links.push({ relation: 'dies-with', to: carrier });
     this.found.push(facts);
-    if (goes) await this.follow(item, facts);
+    if (goes) await this.follow(record, facts);
   }
 
-  async #takeAll(items: Item[], carrier: string): Promise<void> {
-    await Promise.all(items.map((item) => this.#take(item, carrier)));
+  async #takeAll(records: ArmRecord[], carrier: string): Promise<void> {
+    await Promise.all(records.map((record) => this.#take(record, carrier)));
   }
 
   async #takeById(id: string, carrier: string): Promise<void> {
     // Lets the rest of a listing be taken first, so that what is in hand is not read again.
     await Promise.resolve();
     if (this.#seen.has(keyOf(id))) return;
-    const item = await this.#arm.confirm(id, this.#request.signal);
-    if (item) await this.#take(item, carrier);
+    const record = await this.#arm.confirm(id, this.#request.signal);
+    if (record) await this.#take(record, carrier);
   }
 
   /** The generic listing may miss something new for minutes, so the types that we know are asked for as well. */
   async #takeContents(id: string, group: string): Promise<void> {
     // Only a machine's own body says what it takes along, so no --skip spares that read.
-    const typed = SPECS.filter(
-      (spec) => typeof spec.listing === 'string' && (spec === virtualMachine || !this.#sighting.skip.has(spec.service)),
+    const typed = kinds.filter(
+      (kind) => typeof kind.listing === 'string' && (kind === virtualMachine || !this.#request.skip.has(kind.service)),
     );
     const query = { 'api-version': RESOURCES_API };
     const [generic, ...detailed] = await Promise.all([
-      this.#arm.list('resources', `${id}/resources`, query, this.#request.signal, (item) => item),
-      ...typed.map((spec) => this.#listIn(id, spec)),
+      this.#arm.list('resources', `${id}/resources`, query, this.#request.signal, (record) => record),
+      ...typed.map((kind) => this.#listIn(id, kind)),
     ]);
-    const inGroup = (item: Item): boolean => sameId(groupIdOf(item.id), id);
+    const inGroup = (record: ArmRecord): boolean => sameId(groupIdOf(record.id), id);
     await this.#takeAll(detailed.flat().filter(inGroup), group);
     await Promise.all(
       generic
         .filter(inGroup)
-        .map((item) => (typed.includes(specOf(item.id)) ? this.#takeById(item.id, group) : this.#take(item, group))),
+        .map((record) =>
+          typed.includes(kindOf(record.id)) ? this.#takeById(record.id, group) : this.#take(record, group),
+        ),
     );
   }
 
-  async #listIn(scope: string, spec: Spec): Promise<Item[]> {
-    const [path, query] = [`${scope}/providers/${spec.type}`, { 'api-version': spec.apiVersion ?? '' }];
-    const list = this.#arm.list(spec.service, path, query, this.#request.signal, (item) => item);
-    return (await list.catch(orUnlisted(spec))) ?? [];
+  async #listIn(scope: string, kind: AzureKind): Promise<ArmRecord[]> {
+    const list = this.#arm.listType(scope, kind, this.#request.signal, (record) => record);
+    return (await list.catch(orUnlisted(kind))) ?? [];
   }
 }

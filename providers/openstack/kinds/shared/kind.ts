@@ -1,8 +1,8 @@
-import { type Kind, type Link, type Relation, type Resource, resourceKey } from '../../../../src/plugin/index.ts';
+import { type Actions, type Link, type Relation, type Resource, resourceKey } from '../../../../src/plugin/index.ts';
 import type { Api } from '../../client/api.ts';
 import type { Records, Scope } from '../../client/records.ts';
 import type { Service } from '../../client/services.ts';
-import type { Project } from '../../scan/listings.ts';
+import type { Listings } from '../../scan/listings.ts';
 
 /** A logged-in project. */
 export interface Cloud {
@@ -29,10 +29,6 @@ export interface Scan {
 /** Gives undefined where the cloud lacks the feature. */
 export type Listers = { [Name in Scope]?: (scan: Scan) => Promise<Records[Name][] | undefined> };
 
-/** Every kind is read again or deleted on condition, so that none falls back on a whole scan. */
-export type Actions<Data> = Omit<Kind<Data>, 'name' | 'service'> &
-  (Required<Pick<Kind<Data>, 'reread'>> | Required<Pick<Kind<Data>, 'isConditional'>>);
-
 /** For an entry in another resource, whose removal names that very entry. */
 export const NAMES_ITS_ENTRY = { isConditional: (): boolean => true };
 
@@ -42,7 +38,7 @@ export interface OpenStackKind<Data = unknown> {
   service: Service;
   lists?: Listers;
   /** A numerous kind gives them one at a time, so that they need not all be held before they are compacted. */
-  describe(project: Project): Iterable<Resource<Data>>;
+  describe(listings: Listings): Iterable<Resource<Data>>;
   actions(api: Api, cloud: Cloud): Actions<Data>;
 }
 

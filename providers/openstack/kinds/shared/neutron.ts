@@ -1,5 +1,6 @@
 // What Neutron's kinds share.
 import {
+  type Actions,
   Batcher,
   type Claim,
   CloudError,
@@ -14,10 +15,10 @@ import {
 import { type Api, path, type Query } from '../../client/api.ts';
 import { hasStatus, unlessMissing } from '../../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../../client/paging.ts';
-import { type Basic, projectOf } from '../../client/records.ts';
+import { type BaseRecord, projectOf } from '../../client/records.ts';
 import { descriptionClaims, tagClaims } from '../../marks/claims.ts';
 import { freshFacts } from '../../marks/facts.ts';
-import type { Actions, Cloud, Scan } from './kind.ts';
+import type { Cloud, Scan } from './kind.ts';
 
 export interface Collection {
   path: string;
@@ -33,11 +34,11 @@ export interface Guard {
 /** More ids would make the URL too long for some proxies. */
 const IDS_IN_A_QUERY = 50;
 
-export function neutronClaims(record: Basic, clusterApiKind?: NameKind): Claim[] {
+export function neutronClaims(record: BaseRecord, clusterApiKind?: NameKind): Claim[] {
   return [...tagClaims(record.tags), ...descriptionClaims(record, clusterApiKind)];
 }
 
-export function listAll<Item extends Basic>(
+export function listAll<Item extends BaseRecord>(
   { api, signal }: Pick<Scan, 'api' | 'signal'>,
   { path, key }: Collection,
   query?: Query,
@@ -46,14 +47,14 @@ export function listAll<Item extends Basic>(
 }
 
 /** The filter only narrows the listing; a cloud may ignore it, so each result is checked. */
-export async function listOwn<Item extends Basic>(scan: Scan, collection: Collection): Promise<Item[]> {
+export async function listOwn<Item extends BaseRecord>(scan: Scan, collection: Collection): Promise<Item[]> {
   const { projectId } = scan.cloud;
   const items = await listAll<Item>(scan, collection, { project_id: projectId });
   return items.filter((item) => projectOf(item) === projectId);
 }
 
 /** For what an extension provides. A 404 is a gap unless `isAbsent` finds that the cloud really lacks it. */
-export async function listExtension<Item extends Basic>(
+export async function listExtension<Item extends BaseRecord>(
   scan: Scan,
   collection: Collection,
   isAbsent: () => Promise<boolean>,
@@ -92,7 +93,7 @@ export function ifRevision(revision: number | undefined): Record<string, string>
 export async function update(
   api: Api,
   collection: Collection,
-  fresh: Basic,
+  fresh: BaseRecord,
   fields: object,
   signal: AbortSignal,
 ): Promise<void> {
@@ -105,7 +106,7 @@ export async function update(
 }
 
 /** Reads one item again. Those that are asked for together share one listing. */
-export function reader<Item extends Basic>(
+export function reader<Item extends BaseRecord>(
   cloud: Cloud,
   collection: Collection,
 ): (id: string) => Promise<Item | undefined> {
@@ -121,12 +122,12 @@ export function reader<Item extends Basic>(
   return async (id) => (await batcher.ask(id)).get(id);
 }
 
-export function guardedFacts(kind: string, record: Basic, claims: Claim[], links?: Link[]): FreshFacts<Guard> {
+export function guardedFacts(kind: string, record: BaseRecord, claims: Claim[], links?: Link[]): FreshFacts<Guard> {
   return { ...freshFacts(kind, record, claims, links), data: { revision: record.revision_number } };
 }
 
 /** Deletes at a known revision, which a change of its tags, description or binding raises. */
-export function neutronActions<Item extends Basic>(
+export function neutronActions<Item extends BaseRecord>(
   cloud: Cloud,
   collection: Collection,
   describe: (fresh: Item, request: RereadRequest) => FreshFacts<Guard>[] | Promise<FreshFacts<Guard>[]>,

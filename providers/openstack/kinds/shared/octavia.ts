@@ -2,7 +2,7 @@
 import { CloudError, type Progress } from '../../../../src/plugin/index.ts';
 import { type Api, type Call, path } from '../../client/api.ts';
 import { hasStatus, unlessMissing } from '../../client/errors.ts';
-import type { Basic, LoadBalancer, Port } from '../../client/records.ts';
+import type { BaseRecord, LoadBalancer, Port } from '../../client/records.ts';
 import { BUSY_PATIENCE_MS } from './polling.ts';
 
 const SERVICE_PREFIX = 'kube_service_';
@@ -11,31 +11,31 @@ export const MONITOR_PORT = /^ovn-lb-hm-(.+)$/;
 const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0-9a-f-]{27})$/;
 
 /** The id of the balancer for which Octavia made this VIP port. */
-export function balancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
+export function loadBalancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
   const byDevice = owner === 'Octavia' || owner === 'ovn-lb:vip' ? /^lb-(.+)$/.exec(device ?? '')?.[1] : undefined;
   return VIP_PORT.exec(name ?? '')?.[1] ?? byDevice;
 }
 
-export function isForAService({ name, description }: Basic): boolean {
+export function isForAService({ name, description }: BaseRecord): boolean {
   return (
     /^kube_(service|ingress)_/.test(name ?? '') || /^Kubernetes (external service|[Ii]ngress) /.test(description ?? '')
   );
 }
 
-export function serviceTags({ tags }: Basic): string[] {
+export function serviceTags({ tags }: BaseRecord): string[] {
   return (tags ?? []).filter((tag) => tag.startsWith(SERVICE_PREFIX));
 }
 
 /** The controller names the balancers that it makes. On any other, its tags only show that a Service is a guest. */
-export function isControllerMade({ name }: Basic): boolean {
+export function isControllerMade({ name }: BaseRecord): boolean {
   return name?.startsWith(SERVICE_PREFIX) ?? false;
 }
 
-export function guestTags(balancer: LoadBalancer): string[] {
-  return isControllerMade(balancer) ? [] : serviceTags(balancer);
+export function guestTags(loadBalancer: LoadBalancer): string[] {
+  return isControllerMade(loadBalancer) ? [] : serviceTags(loadBalancer);
 }
 
-export function showBalancer(api: Api, id: string, signal: AbortSignal): Promise<LoadBalancer | undefined> {
+export function showLoadBalancer(api: Api, id: string, signal: AbortSignal): Promise<LoadBalancer | undefined> {
   return api.show<LoadBalancer>(path`/lbaas/loadbalancers/${id}`, 'loadbalancer', signal);
 }
 

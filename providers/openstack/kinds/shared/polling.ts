@@ -1,5 +1,5 @@
 import type { Progress, Resource } from '../../../../src/plugin/index.ts';
-import type { Basic } from '../../client/records.ts';
+import type { BaseRecord } from '../../client/records.ts';
 
 /** A listing costs the cloud about as much as one read for this many of its items. */
 const ITEMS_PER_READ = 50;
@@ -18,7 +18,7 @@ export interface Source<Item> {
 }
 
 /** One listing polls for many, unless they are few in a large project. */
-export async function pollMany<Item extends Basic>(
+export async function pollMany<Item extends BaseRecord>(
   resources: readonly Resource[],
   source: Source<Item>,
 ): Promise<Map<string, Progress>> {

@@ -1,5 +1,6 @@
 // What Cinder's and Manila's kinds share: a delete is accepted at once, and refused with one message for every cause.
 import {
+  type Actions,
   CloudError,
   type FreshFacts,
   type Progress,
@@ -10,8 +11,8 @@ import {
 import { type Api, path } from '../../client/api.ts';
 import { hasStatus } from '../../client/errors.ts';
 import { listByMarker, listByOffset, PAGE_SIZE } from '../../client/paging.ts';
-import { type Basic, projectOf, type Scope, type Volume } from '../../client/records.ts';
-import type { Actions, Cloud } from './kind.ts';
+import { type BaseRecord, projectOf, type Scope, type Volume } from '../../client/records.ts';
+import type { Cloud } from './kind.ts';
 import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
 
 export const CINDER_CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
@@ -28,7 +29,7 @@ export interface Store {
   singular: string;
 }
 
-export async function listStored<Item extends Basic>(
+export async function listStored<Item extends BaseRecord>(
   api: Api,
   cloud: Cloud,
   { plural }: Store,
@@ -43,11 +44,11 @@ export async function listStored<Item extends Basic>(
 }
 
 /** Cinder names the project in a field of its own for each kind, and policy may hide it. */
-function ownerOf(item: Basic): unknown {
+function ownerOf(item: BaseRecord): unknown {
   return projectOf(item) ?? Object.entries(item).find(([field]) => /^os-.*:(tenant|project)_id$/.test(field))?.[1];
 }
 
-function progressOf({ status }: Basic): Progress {
+function progressOf({ status }: BaseRecord): Progress {
   if (status === 'deleted') return 'gone';
   if (status === 'deleting') return 'pending';
   return status === 'error_deleting'
@@ -83,7 +84,7 @@ export function showStored<Item>(api: Api, store: Store, id: string, signal: Abo
   return api.show<Item>(path`/${store.plural}/${id}`, store.singular, signal);
 }
 
-export function storedActions<Item extends Basic, Data extends LastRead = LastRead>(
+export function storedActions<Item extends BaseRecord, Data extends LastRead = LastRead>(
   api: Api,
   cloud: Cloud,
   store: Store,

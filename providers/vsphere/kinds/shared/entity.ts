@@ -1,21 +1,14 @@
-import type { Claim, FreshFacts, Kind, Link, Resource } from '../../../../src/plugin/index.ts';
+import type { Claim, FreshFacts, Link, Resource } from '../../../../src/plugin/index.ts';
 import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Machine } from '../../client/inventory.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import type { Ref } from '../../client/xml.ts';
 import { clusterOf, labelsFor, machineNameClaims, tagClaims } from '../../marks/claims.ts';
 import { isUsersFolder } from '../../marks/named.ts';
-import { machineClaims, type Survey, tagsOf } from '../../scan/listings.ts';
-
-/** The steps that wait for a task queue here, so that they hold no place among the requests in flight. */
-export const TASK_SERVICE = 'tasks';
+import { type Listings, machineClaims, tagsOf } from '../../scan/listings.ts';
 
 /** How long a clone that is under way is waited for. */
 export const CLONE_PATIENCE_MS = 300_000;
-
-export interface VsphereKind<Data> extends Kind<Data> {
-  describe(survey: Survey): Iterable<Resource<Data>>;
-}
 
 /** What the scan saw of a VM or folder. */
 export interface Seen {
@@ -41,30 +34,38 @@ export function keyOf(vcenter: VCenter, ref: Ref): string {
   return vcenter.key(kindOf(ref), ref.id);
 }
 
-export function seenIn(survey: Survey, entity: Entity): Seen {
+export function seenIn(listings: Listings, entity: Entity): Seen {
   const { ref, name, parent } = entity;
-  const tagIds = survey.tagging && tagsOf(survey, entity).map(({ id }) => id);
-  const namedClaims = survey.named && entity.machine && machineClaims(survey, entity);
-  return { vcenter: survey.vcenter, ref, name, parent: parent?.id, tagIds, namedClaims };
+  const tagIds = listings.tagging && tagsOf(listings, entity).map(({ id }) => id);
+  const namedClaims = listings.named && entity.machine && machineClaims(listings, entity);
+  return { vcenter: listings.vcenter, ref, name, parent: parent?.id, tagIds, namedClaims };
 }
 
-export function parentFolder({ entities }: Survey, { parent }: Entity): Entity | undefined {
+export function parentFolder({ entities }: Listings, { parent }: Entity): Entity | undefined {
   const folder = parent && entities.get(parent.id);
   return folder && isUsersFolder(folder) ? folder : undefined;
 }
 
 /** The facts that everything in the tree has. It holds its folder, and the cluster tags that prove whose it is. */
-export function entityFacts(survey: Survey, entity: Entity): Omit<Resource<Seen>, 'claims'> {
-  const { vcenter } = survey;
+export function entityFacts(listings: Listings, entity: Entity): Omit<Resource<Seen>, 'claims'> {
+  const { vcenter } = listings;
   const { ref, name } = entity;
-  const tags = tagsOf(survey, entity);
-  const folder = parentFolder(survey, entity);
+  const tags = tagsOf(listings, entity);
+  const folder = parentFolder(listings, entity);
   const links: Link[] = folder ? [{ relation: 'uses', to: keyOf(vcenter, folder.ref) }] : [];
   if (entity.machine || isUsersFolder(entity)) {
     for (const { id } of tags.filter(clusterOf)) links.push({ relation: 'keeps', to: vcenter.key('tag', id) });
   }
   const labels = labelsFor(entity, tags);
-  return { key: keyOf(vcenter, ref), kind: kindOf(ref), id: ref.id, name, links, labels, data: seenIn(survey, entity) };
+  return {
+    key: keyOf(vcenter, ref),
+    kind: kindOf(ref),
+    id: ref.id,
+    name,
+    links,
+    labels,
+    data: seenIn(listings, entity),
+  };
 }
 
 /** Reads it again with its tags. Undefined means that it has gone. */

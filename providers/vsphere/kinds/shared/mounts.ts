@@ -1,6 +1,6 @@
 import type { Inheritance } from '../../../../src/plugin/index.ts';
 import type { Disk } from '../../client/inventory.ts';
-import type { Survey } from '../../scan/listings.ts';
+import type { Listings } from '../../scan/listings.ts';
 import { attachedDisks } from '../vm.ts';
 import { keyOf } from './entity.ts';
 
@@ -11,7 +11,7 @@ export interface Mount {
   disk: Disk;
 }
 
-export function mountsIn({ vcenter, entities }: Survey): Mount[] {
+export function mountsIn({ vcenter, entities }: Listings): Mount[] {
   return [...entities.values()].flatMap(({ ref, machine }) =>
     machine ? attachedDisks(machine).map((disk) => ({ vm: keyOf(vcenter, ref), disk })) : [],
   );

@@ -47,9 +47,9 @@ export async function run(context: Context, flags: Flags, [file = '']: string[])
     timeoutMs,
     async (target, signal) => {
       checkSamePlace(target, saved);
-      const estate = await target.scan(signal);
-      const request = requestToApply(saved, estate, { keep: selection.keep, keepData: flags.keepData });
-      const plan = planFrom(target, estate, request);
+      const inventory = await target.scan(signal);
+      const request = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
+      const plan = planFrom(target, inventory, request);
       const result = flags.dryRun
         ? reportPlan(target, plan, request)
         : await tearDown(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });

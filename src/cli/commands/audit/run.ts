@@ -2,15 +2,14 @@ import PQueue from 'p-queue';
 import { type Comparable, compareAudits } from '../../../core/audit/compare.ts';
 import { assembleAudit } from '../../../core/audit/report.ts';
 import type { AuditPart } from '../../../core/audit/types.ts';
-import { parseDuration } from '../../../core/duration.ts';
 import { auditScan, unreachedTarget } from '../../../engine/audit.ts';
-import { messageOf } from '../../../plugin/index.ts';
+import { messageOf, parseDuration } from '../../../plugin/index.ts';
 import { renderPieces } from '../../../report/formats.ts';
 import type { TargetSpec } from '../../../targets/open.ts';
 import type { Context } from '../../context.ts';
 import { namingFrom } from '../../naming.ts';
 import { checkDistinct, checkWritable } from '../../report-files.ts';
-import { flagsToReach } from '../../target-flags.ts';
+import { flagsForTarget } from '../../target-flags.ts';
 import { resolveTargets } from '../../targets.ts';
 import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
 import type { Flags } from './command.ts';
@@ -33,9 +32,9 @@ export async function run(context: Context, flags: Flags): Promise<number> {
         { ...spec, clusterId: naming.cluster },
         timeoutMs,
         async (target, signal) => {
-          const estate = await target.scan(signal);
-          const reach = flagsToReach(context, spec, flags.config, flags);
-          return auditScan(target, estate, { ...naming, keep, minAgeMs, now: Date.now(), flags: reach });
+          const inventory = await target.scan(signal);
+          const targetFlags = flagsForTarget(context, spec, flags.config, flags);
+          return auditScan(target, inventory, { ...naming, keep, minAgeMs, now: Date.now(), flags: targetFlags });
         },
       );
     } catch (error) {

@@ -1,6 +1,6 @@
-import { formatDuration } from '../../../core/duration.ts';
 import { nameOf } from '../../../core/inventory.ts';
 import type { DestroyEvent } from '../../../engine/destroy/destroy.ts';
+import { formatDuration } from '../../../plugin/index.ts';
 import { plain } from '../../../report/plain.ts';
 import type { Context } from '../../context.ts';
 

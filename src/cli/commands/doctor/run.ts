@@ -84,11 +84,11 @@ class Examination {
         this.#checks.push({ target: name, name: step, status: 'ok', detail: target.description.label });
         step = 'scan';
         const { services } = await findProvider(this.#context.providers, spec.provider).load();
-        const estate = await target.scan(signal);
-        const ownership = new Ownership(estate);
-        const detail = `${plural(estate.size, 'resource')} seen, and ${plural(ownership.clusters().length, 'cluster')}`;
-        const scan: Check = { name: step, status: estate.gaps.length ? 'warning' : 'ok', detail };
-        const checks = [...checkServices(target, estate, Object.keys(services)), scan];
+        const inventory = await target.scan(signal);
+        const ownership = new Ownership(inventory);
+        const detail = `${plural(inventory.size, 'resource')} seen, and ${plural(ownership.clusters().length, 'cluster')}`;
+        const scan: Check = { name: step, status: inventory.gaps.length ? 'warning' : 'ok', detail };
+        const checks = [...checkServices(target, inventory, Object.keys(services)), scan];
         this.#checks.push(...checks.map((check) => ({ target: name, ...check })));
         this.#unmatched = unmatchedRules(this.#unmatched, ownership);
       });

@@ -21,11 +21,11 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
   const spec = { ...onlyTarget(selection), clusterId: naming.cluster };
 
   const report = await withTargetInTime(context, spec, timeoutMs, async (target, signal): Promise<ExplainReport> => {
-    const estate = await target.scan(signal);
-    const ownership = new Ownership(estate, { ...naming, keep: selection.keep, keepData: flags.keepData });
+    const inventory = await target.scan(signal);
+    const ownership = new Ownership(inventory, { ...naming, keep: selection.keep, keepData: flags.keepData });
     const explainer = new Explainer(ownership);
-    const resources = estate.find(query).map((resource) => explainer.explain(resource));
-    const gaps = [...estate.gaps];
+    const resources = inventory.find(query).map((resource) => explainer.explain(resource));
+    const gaps = [...inventory.gaps];
     return {
       schemaVersion: 1,
       type: 'explanation',
@@ -33,10 +33,10 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
       target: target.description,
       outcome: gaps.length ? 'incomplete' : resources.length ? 'found' : 'nothing-found',
       exitCode: gaps.length ? 1 : 0,
-      scanned: [...estate.scanned],
+      scanned: [...inventory.scanned],
       skipped: [...target.skipped],
       gaps,
-      notes: [...(resources.length ? [] : missingResourceNotes(ownership, query)), ...estate.warningNotes()],
+      notes: [...(resources.length ? [] : missingResourceNotes(ownership, query)), ...inventory.warningNotes()],
       resources,
     };
   });

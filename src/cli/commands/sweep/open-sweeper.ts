@@ -3,7 +3,7 @@ import { UsageError } from '../../../plugin/index.ts';
 import { Sweeper, type SweeperSetup, type SweptSpec } from '../../../sweeper/sweeper.ts';
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { flagsToReach } from '../../target-flags.ts';
+import { flagsForTarget } from '../../target-flags.ts';
 import { selectFromConfig, withTarget } from '../../targets.ts';
 
 export interface Swept {
@@ -37,7 +37,7 @@ export function openSweeper(
     config,
     specs,
     connect: (spec, signal, work) => withTarget(runtime, spec, signal, work),
-    flagsFor: (spec) => flagsToReach(runtime, spec, config.path, flags),
+    flagsFor: (spec) => flagsForTarget(runtime, spec, config.path, flags),
     writeToStderr: (text) => void context.io.stderr.write(text),
   });
 }

@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs';
+import { type ConnectRequest, groupBy, type Host, isRecord, UsageError } from '../../../src/plugin/index.ts';
+import { textSetting } from '../settings.ts';
+
+type Principal = { tenantId: string; clientId: string };
+
+export type Method =
+  | ({ type: 'secret'; secret: string } & Principal)
+  | ({ type: 'certificate'; path: string; password?: string } & Principal)
+  | ({ type: 'federated'; tokenFile: string } & Principal)
+  | { type: 'cli'; tenantId?: string }
+  | { type: 'managed-identity'; clientId?: string };
+
+export interface Login {
+  method: Method;
+  /** Where it came from, for messages. */
+  source: string;
+  subscription?: string;
+}
+
+const DEFAULT_FILE = '~/.azure/osServicePrincipal.json';
+const METHODS = ['file', 'environment', 'workload-identity', 'cli', 'managed-identity'];
+
+/** Decides how to log in, and sends nothing. A managed identity is used only when it is asked for by name. */
+export async function findLogin(request: ConnectRequest, host: Host): Promise<Login> {
+  const { env } = host;
+  const namedFile = textSetting(request, 'azureAuthFile') ?? (env.AZURE_AUTH_LOCATION || undefined);
+  const chosen = textSetting(request, 'azureLogin') ?? (namedFile ? 'file' : usualMethod(host));
+  const subscription = env.AZURE_SUBSCRIPTION_ID?.trim() || undefined;
+  switch (chosen) {
+    case 'file': {
+      const file = await readAuthFile(namedFile ?? DEFAULT_FILE, host);
+      return { method: fileMethod(file), source: file.path, subscription: file.get('subscriptionId') ?? subscription };
+    }
+    case 'environment':
+      return { method: environmentMethod(env), source: 'the AZURE_* variables', subscription };
+    case 'workload-identity': {
+      const tokenFile = variable(env, 'AZURE_FEDERATED_TOKEN_FILE');
+      return {
+        method: { type: 'federated', ...principalOf(env), tokenFile },
+        source: 'workload identity',
+        subscription,
+      };
+    }
+    case 'cli':
+      return {
+        method: { type: 'cli', tenantId: env.AZURE_TENANT_ID || undefined },
+        source: 'the Azure CLI',
+        subscription,
+      };
+    case 'managed-identity': {
+      const file = namedFile ? await readAuthFile(namedFile, host) : undefined;
+      return {
+        method: { type: 'managed-identity', clientId: file?.get('clientId') ?? (env.AZURE_CLIENT_ID || undefined) },
+        source: 'the managed identity',
+        subscription: file?.get('subscriptionId') ?? subscription,
+      };
+    }
+    default:
+      throw new UsageError(`there is no Azure login method "${chosen}"; choose from ${METHODS.join(', ')}`);
+  }
+}
+
+function usualMethod(host: Host): string {
+  const { env } = host;
+  if (env.AZURE_CLIENT_SECRET || env.AZURE_CLIENT_CERTIFICATE_PATH) return 'environment';
+  if (env.AZURE_FEDERATED_TOKEN_FILE) return 'workload-identity';
+  // Half a login is a mistake, and must not end in somebody else's.
+  if (env.AZURE_CLIENT_ID) return 'environment';
+  return existsSync(host.resolvePath(DEFAULT_FILE)) ? 'file' : 'cli';
+}
+
+function variable(env: Host['env'], name: string): string {
+  const value = env[name]?.trim();
+  if (!value) throw new UsageError(`the Azure login needs ${name}, which is not set`);
+  return value;
+}
+
+function principalOf(env: Host['env']): Principal {
+  return { tenantId: variable(env, 'AZURE_TENANT_ID'), clientId: variable(env, 'AZURE_CLIENT_ID') };
+}
+
+function environmentMethod(env: Host['env']): Method {
+  const { AZURE_CLIENT_SECRET: secret, AZURE_CLIENT_CERTIFICATE_PATH: path } = env;
+  if (secret) return { type: 'secret', ...principalOf(env), secret };
+  if (path) return { type: 'certificate', ...principalOf(env), path, password: env.AZURE_CLIENT_CERTIFICATE_PASSWORD };
+  throw new UsageError(
+    'the Azure login needs AZURE_CLIENT_SECRET, AZURE_CLIENT_CERTIFICATE_PATH or AZURE_FEDERATED_TOKEN_FILE; ' +
+      'for a managed identity, pass --azure-login managed-identity',
+  );
+}
+
+interface AuthFile {
+  path: string;
+  get(key: string): string | undefined;
+}
+
+/** The installer reads this file with Go, which ignores the case of keys. */
+async function readAuthFile(name: string, host: Host): Promise<AuthFile> {
+  const path = host.resolvePath(name);
+  const document = await host.readDocument(path);
+  if (!isRecord(document)) throw new UsageError(`${path} is not an osServicePrincipal.json: it holds no object`);
+  const spellings = groupBy(Object.keys(document), (key) => key.trim().toLowerCase());
+  return {
+    path,
+    get(key: string): string | undefined {
+      const [spelt = key, second] = spellings.get(key.toLowerCase()) ?? [];
+      const where = host.locate(document, [second ?? spelt]) ?? path;
+      if (second !== undefined) throw new UsageError(`${where}: ${key} is given twice`);
+      const value = document[spelt] ?? '';
+      if (typeof value !== 'string') throw new UsageError(`${where}: ${key} must be text`);
+      return (/secret|password/i.test(key) ? value : value.trim()) || undefined;
+    },
+  };
+}
+
+function fileMethod(file: AuthFile): Method {
+  const required = (key: string): string => {
+    const value = file.get(key);
+    if (value === undefined) throw new UsageError(`${file.path} has no ${key}`);
+    return value;
+  };
+  const [path, secret] = [file.get('clientCertificate'), file.get('clientSecret')];
+  const principal = (): Principal => ({ tenantId: required('tenantId'), clientId: required('clientId') });
+  if (path) return { type: 'certificate', ...principal(), path, password: file.get('clientCertificatePassword') };
+  if (secret) return { type: 'secret', ...principal(), secret };
+  throw new UsageError(
+    `${file.path} has neither clientSecret nor clientCertificate; check how its keys are spelt. ` +
+      'For a managed identity, pass --azure-login managed-identity',
+  );
+}

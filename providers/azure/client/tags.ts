@@ -1,0 +1,37 @@
+import type { Operation } from '../../../src/plugin/index.ts';
+import { type Arm, RESOURCES_API } from './arm.ts';
+import { isNotFound } from './errors.ts';
+import { ArmOperation, type Probe } from './operation.ts';
+import { tagOf } from './records.ts';
+
+const PATIENCE_MS = 60_000;
+
+/** The Tags API changes the named tags and no others, so nobody's edit is overwritten. */
+export async function patchTags(
+  arm: Arm,
+  id: string,
+  operation: 'Merge' | 'Delete',
+  tags: Record<string, string>,
+  signal: AbortSignal,
+): Promise<Operation | undefined> {
+  const url = arm.rest.url(`${id}/providers/Microsoft.Resources/tags/default`, { 'api-version': RESOURCES_API });
+  const reply = await arm.rest
+    .send({ service: 'resources', signal, method: 'PATCH', url, body: { operation, properties: { tags } } })
+    .catch(async (error: unknown) => {
+      // A 404 may be about the Tags API, and a stamp that was never written must not pass for one.
+      if (!isNotFound(error) || (await arm.read(id, signal))) throw error;
+      return undefined;
+    });
+  if (reply?.status !== 202) return undefined;
+  const since = performance.now();
+  const probe: Probe = async (later) => {
+    const record = await arm.read(id, later);
+    const isDone =
+      !record ||
+      Object.entries(tags).every(
+        ([key, value]) => (tagOf(record, key.toLowerCase()) === value) === (operation === 'Merge'),
+      );
+    return isDone ? 'gone' : performance.now() - since < PATIENCE_MS ? 'pending' : 'back';
+  };
+  return new ArmOperation(arm.rest, 'resources', probe, reply);
+}

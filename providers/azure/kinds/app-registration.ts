@@ -1,0 +1,83 @@
+import { type Actions, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { isNotFound, orNothing } from '../client/errors.ts';
+import { textAt, textsAt } from '../client/records.ts';
+import type { Rest } from '../client/rest.ts';
+import { INSTALLER_PREFIX, marksOf, ownersOf } from '../marks/claims.ts';
+import type { AzureKind, Data } from './shared/kind.ts';
+
+const service = 'graph';
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+/** The installer tagged the service principal of each app registration that it made. The id is the principal's. */
+export async function listApplications(
+  graph: Rest,
+  clusterId: string | undefined,
+  signal: AbortSignal,
+): Promise<Resource<Data>[]> {
+  const $filter =
+    clusterId === undefined
+      ? `tags/any(s:startswith(s,${quoted(INSTALLER_PREFIX)}))`
+      : `startswith(displayName,${quoted(clusterId)}) and tags/any(s:s eq ${quoted(`${INSTALLER_PREFIX}${clusterId}=owned`)})`;
+  const principals = await graph.list(
+    { service, signal, url: graph.url('/v1.0/servicePrincipals', { $filter }) },
+    (raw) => raw,
+  );
+  return principals
+    .flatMap((principal) => describe(principal, clusterId) ?? [])
+    .filter((application) => ownersOf(application).some((cluster) => application.name.startsWith(cluster)));
+}
+
+function describe(principal: unknown, clusterId: string | undefined): Resource<Data> | undefined {
+  const [id, name = ''] = [textAt(principal, 'id'), textAt(principal, 'displayName')];
+  const labels = textsAt(principal, 'tags');
+  const tags = Object.fromEntries(labels.map((label) => [label.split('=')[0], label.slice(label.indexOf('=') + 1)]));
+  const { claims } = marksOf({ tags }, clusterId);
+  if (id === undefined) return undefined;
+  const [createdAt, appId] = [textAt(principal, 'createdDateTime'), textAt(principal, 'appId')];
+  return {
+    key: resourceKey(appRegistration.name, id),
+    kind: appRegistration.name,
+    id,
+    name,
+    createdAt,
+    claims,
+    labels,
+    links: [],
+    producer: 'installer',
+    data: { appId },
+  };
+}
+
+export const appRegistration: AzureKind = {
+  name: 'app-registration',
+  service,
+  // Without Graph, no scan shows one.
+  actions: ({ graph, options }, usual) => (graph ? actions(graph, options.clusterId) : usual),
+};
+
+function actions(graph: Rest, clusterId: string | undefined): Actions<Data> {
+  return {
+    async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
+      const url = graph.url('/v1.0/servicePrincipals', { $filter: `appId eq ${quoted(data.appId ?? '')}` });
+      const principals = await graph.list({ service, signal, url }, (raw) => describe(raw, clusterId));
+      return principals.flatMap((fresh) => (fresh?.id === id ? fresh : []));
+    },
+    async remove({ id, data: { appId = '' } }, { signal }): Promise<'gone'> {
+      const url = graph.url('/v1.0/applications', { $filter: `appId eq ${quoted(appId)}` });
+      const applications = (await graph.list({ service, signal, url }, (raw) => raw)).filter(
+        (raw) => raw.appId === appId,
+      );
+      // The principal bears the mark, so it goes last. Deleting the application usually takes it along.
+      for (const path of [
+        ...textsAt({ applications }, 'applications.id').map((one) => `applications/${one}`),
+        `servicePrincipals/${id}`,
+      ]) {
+        await graph
+          .send({ service, signal, method: 'DELETE', url: graph.url(`/v1.0/${path}`) })
+          .catch(orNothing(isNotFound));
+      }
+      return 'gone';
+    },
+  };
+}

@@ -1,0 +1,14 @@
+import { dnsZone } from './dns-zone.ts';
+import { describeRecord, recordActions } from './shared/dns.ts';
+import { type AzureKind, DNS_API } from './shared/kind.ts';
+
+export const dnsRecord: AzureKind = {
+  service: 'dns',
+  apiVersion: DNS_API,
+  name: 'dns-record',
+  type: 'Microsoft.Network/dnsZones/*',
+  listing: { under: dnsZone.name, path: 'recordsets', otherPath: 'all' },
+  nesting: 'cascades',
+  actions: recordActions,
+  describe: describeRecord('ARecords.ipv4Address', 'AAAARecords.ipv6Address', 'CNAMERecord.cname', 'targetResource.id'),
+};

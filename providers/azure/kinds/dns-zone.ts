@@ -1,0 +1,9 @@
+import { type AzureKind, DNS_API } from './shared/kind.ts';
+
+export const dnsZone: AzureKind = {
+  service: 'dns',
+  apiVersion: DNS_API,
+  name: 'dns-zone',
+  type: 'Microsoft.Network/dnsZones',
+  listing: 'always',
+};

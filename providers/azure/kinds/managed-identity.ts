@@ -1,0 +1,13 @@
+import { textAt } from '../client/records.ts';
+import type { AzureKind } from './shared/kind.ts';
+
+export const managedIdentity: AzureKind = {
+  name: 'managed-identity',
+  type: 'Microsoft.ManagedIdentity/userAssignedIdentities',
+  service: 'identity',
+  apiVersion: '2023-01-31',
+  listing: 'if-offered',
+  needs: ['virtual-machine', 'scale-set'],
+  hidesUsers: true,
+  describe: (record) => ({ principalId: textAt(record, 'properties.principalId') }),
+};

@@ -1,0 +1,13 @@
+import { typeOf } from '../client/ids.ts';
+import type { AzureKind } from './shared/kind.ts';
+
+const DATA_SERVICES =
+  /^microsoft\.(sql|dbfor\w+|documentdb|cache|keyvault|netapp|containerregistry|recoveryservices)\//;
+
+/** Any other type, which goes by the generic delete. */
+export const otherResource: AzureKind = {
+  name: 'resource',
+  service: 'resources',
+  nesting: 'cascades',
+  describe: ({ id }) => ({ traits: { holdsData: DATA_SERVICES.test(typeOf(id)) } }),
+};

@@ -1,0 +1,11 @@
+import { idsAt } from '../client/records.ts';
+import { type AzureKind, NETWORK_API } from './shared/kind.ts';
+
+export const peering: AzureKind = {
+  service: 'network',
+  apiVersion: NETWORK_API,
+  name: 'peering',
+  type: 'Microsoft.Network/virtualNetworks/virtualNetworkPeerings',
+  nesting: 'automatic',
+  describe: (record) => ({ remote: idsAt(record, 'properties.remoteVirtualNetwork')[0] }),
+};

@@ -1,0 +1,22 @@
+import { type ArmRecord, idsAt, textsAt } from '../client/records.ts';
+import { type AzureKind, type Facts, NETWORK_API } from './shared/kind.ts';
+
+export const privateEndpoint: AzureKind = {
+  service: 'network',
+  apiVersion: NETWORK_API,
+  listing: 'if-offered',
+  name: 'private-endpoint',
+  type: 'Microsoft.Network/privateEndpoints',
+  describe(record: ArmRecord): Facts {
+    const targets = textsAt(
+      record,
+      'properties.privateLinkServiceConnections.properties.privateLinkServiceId',
+      'properties.manualPrivateLinkServiceConnections.properties.privateLinkServiceId',
+    );
+    return {
+      uses: [...idsAt(record, 'properties.subnet'), ...targets],
+      source: targets[0],
+      makes: idsAt(record, 'properties.networkInterfaces'),
+    };
+  },
+};

@@ -1,0 +1,12 @@
+import { textAt } from '../client/records.ts';
+import type { AzureKind } from './shared/kind.ts';
+
+export const roleAssignment: AzureKind = {
+  name: 'role-assignment',
+  type: 'Microsoft.Authorization/roleAssignments',
+  service: 'authorization',
+  apiVersion: '2022-04-01',
+  // It cannot change hands.
+  actions: (_cloud, usual) => ({ ...usual, isConditional: () => true }),
+  describe: (record) => ({ principalId: textAt(record, 'properties.principalId') }),
+};

@@ -1,0 +1,17 @@
+import type { Actions } from '../../../../src/plugin/index.ts';
+import { textsAt } from '../../client/records.ts';
+import type { AzureKind, Cloud, Data } from './kind.ts';
+
+export function describeRecord(...targets: string[]): AzureKind['describe'] {
+  return (record) => ({ traits: { endpoint: true }, addresses: textsAt(record.properties, ...targets) });
+}
+
+/** A zone's own SOA and NS records cannot be deleted, and say nothing about anybody. */
+export function isZoneApex(id: string): boolean {
+  return /dnszones\/[^/]+\/(soa|ns)\/@$/i.test(id);
+}
+
+/** A record's ETag lets Azure itself refuse if it has changed since the scan. */
+export function recordActions(_cloud: Cloud, usual: Actions<Data>): Actions<Data> {
+  return { ...usual, isConditional: ({ data }) => data.etag !== undefined };
+}

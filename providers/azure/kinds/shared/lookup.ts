@@ -1,0 +1,44 @@
+import { resourceKey } from '../../../../src/plugin/index.ts';
+import { parentIdOf, typeOf } from '../../client/ids.ts';
+import type { ArmRecord } from '../../client/records.ts';
+import * as all from '../index.ts';
+import { otherResource } from '../other-resource.ts';
+import { consumersOf } from '../private-link-service.ts';
+import type { AzureKind, ChildListing, Facts } from './kind.ts';
+
+export const kinds: readonly AzureKind[] = Object.values(all);
+const BY_TYPE = new Map(kinds.map((kind) => [kind.type?.toLowerCase(), kind]));
+
+export function kindOf(id: string): AzureKind {
+  const type = typeOf(id);
+  return BY_TYPE.get(type) ?? BY_TYPE.get(type.replace(/\/[^/]+$/, '/*')) ?? otherResource;
+}
+
+export function factsOf(record: ArmRecord): Facts {
+  const kind = kindOf(record.id);
+  const facts = kind.describe?.(record) ?? {};
+  const consumers = consumersOf(record, kind);
+  return consumers.length ? { ...facts, usedBy: [...(facts.usedBy ?? []), ...consumers] } : facts;
+}
+
+export function keyOf(id: string): string {
+  return resourceKey(kindOf(id).name, id.toLowerCase());
+}
+
+/** The resource that a reference stands for: an interface's for its IP configuration, a scale set's for its machine. */
+export function resourceIdOf(reference: string): string {
+  let id = reference;
+  for (let parent = parentIdOf(id); parent && kindOf(id) === otherResource; parent = parentIdOf(id)) id = parent;
+  return id;
+}
+
+export function childKindsOf(parent: AzureKind): ({ kind: AzureKind } & ChildListing)[] {
+  return kinds.flatMap((kind) =>
+    typeof kind.listing === 'object' && kind.listing.under === parent.name ? [{ kind, ...kind.listing }] : [],
+  );
+}
+
+/** What a gap calls the listing of a kind. */
+export function scopeOf(kind: string): string {
+  return `${kind.replace(/y$/, (y) => (kind.endsWith('way') ? y : 'ie'))}s`;
+}

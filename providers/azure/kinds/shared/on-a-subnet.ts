@@ -1,0 +1,20 @@
+import { type ArmRecord, idsAt } from '../../client/records.ts';
+import { type Facts, NETWORK_API } from './kind.ts';
+
+/** What the kinds that are attached to subnets share. */
+export const ON_A_SUBNET = {
+  service: 'network',
+  apiVersion: NETWORK_API,
+  needs: ['virtual-network', 'network-interface'],
+  describe,
+};
+
+function describe(record: ArmRecord): Facts {
+  const usedBy = idsAt(record, 'properties.networkInterfaces');
+  const unused = record.properties && !usedBy.length && !idsAt(record, 'properties.subnets').length;
+  return {
+    traits: { idle: unused ? 'attached to nothing' : undefined },
+    usedBy,
+    uses: idsAt(record, 'properties.publicIpAddresses', 'properties.publicIpPrefixes'),
+  };
+}

@@ -1,0 +1,36 @@
+import { type ArmRecord, idsAt, listAt, textsAt } from '../client/records.ts';
+import { type AzureKind, NETWORK_API, type ServiceLink } from './shared/kind.ts';
+
+/** The properties by which a subnet names what is attached to it. */
+export const ATTACHMENTS = ['networkSecurityGroup', 'routeTable', 'natGateway'];
+
+function serviceLinksOf(record: ArmRecord): ServiceLink[] | undefined {
+  const links = ['serviceAssociationLinks', 'resourceNavigationLinks']
+    .flatMap((name) => listAt(record, `properties.${name}`))
+    .flatMap((link) =>
+      textsAt(link, 'id').map((id) => ({
+        id,
+        holder: textsAt(link, 'properties.link', 'properties.linkedResourceType')[0],
+      })),
+    );
+  return links.length ? links : undefined;
+}
+
+export const subnet: AzureKind = {
+  service: 'network',
+  apiVersion: NETWORK_API,
+  name: 'subnet',
+  type: 'Microsoft.Network/virtualNetworks/subnets',
+  nesting: 'automatic',
+  describe: (record) => ({
+    usedBy: idsAt(
+      record,
+      'properties.ipConfigurations',
+      'properties.privateEndpoints',
+      'properties.applicationGatewayIPConfigurations',
+      'properties.ipConfigurationProfiles',
+    ),
+    serviceLinks: serviceLinksOf(record),
+    attached: idsAt(record, ...ATTACHMENTS.map((name) => `properties.${name}`)),
+  }),
+};

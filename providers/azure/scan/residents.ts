@@ -1,0 +1,32 @@
+import { groupBy } from '../../../src/plugin/index.ts';
+import { INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
+import type { ScanOptions } from '../settings.ts';
+import { type Draft, type Drafts, referenced } from './drafts.ts';
+
+/** What names no cluster, such as a CSI disk, is judged by who else lives in its group. */
+export function relateResidents(drafts: Drafts, { clusterId, wholeGroup }: ScanOptions): void {
+  for (const [key = '', contents] of groupBy(drafts.values(), ({ group }) => group)) {
+    const group = drafts.get(key);
+    const machines = contents.filter(({ resource }) => resource.role === 'machine');
+    const residents = contents.filter(({ resource, facts }) => resource.role || facts.servesApi);
+    const clusters = [...new Set(residents.flatMap(({ owners }) => owners))];
+    const likely = clusters.length === 1 ? clusters : clusters.filter((cluster) => cluster === clusterId);
+    for (const draft of contents) if (draft.facts.groupEvidence) suspect(drafts, draft, likely);
+    if (!group?.owners.length || wholeGroup) continue;
+    // The installer insists on an empty group. Cluster API has put its tag on groups where others already lived.
+    const wasEmpty = group.owners.some((owner) => isTaggedBy(INSTALLER_PREFIX, owner, group.resource));
+    for (const machine of machines) if (!wasEmpty || carriesVolume(drafts, machine)) machine.resource.occupant = true;
+  }
+}
+
+function carriesVolume(drafts: Drafts, { facts: { uses = [], takes = [] } }: Draft): boolean {
+  return [...uses, ...takes].some((id) => referenced(drafts, id)?.facts.groupEvidence);
+}
+
+function suspect(drafts: Drafts, { resource, facts }: Draft, clusters: string[]): void {
+  const user = referenced(drafts, facts.usedBy?.[0]);
+  const evidence = user
+    ? `names no cluster, and is used by ${user.resource.name}`
+    : "names no cluster, and lies in the group of the cluster's machines";
+  for (const cluster of user?.owners ?? clusters) resource.claims.push({ cluster, strength: 'hint', evidence });
+}

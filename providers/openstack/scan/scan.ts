@@ -1,0 +1,41 @@
+import { Compactor, type Inventory, ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
+import type { BaseRecord, Scope } from '../client/records.ts';
+import * as all from '../kinds/index.ts';
+import type { Cloud, OpenStackKind, Scan } from '../kinds/shared/kind.ts';
+import { Listings } from './listings.ts';
+
+export const kinds: readonly OpenStackKind[] = Object.values(all);
+
+/** Lists everything unfiltered and side by side. A filter cannot be trusted, and what is not ours matters too. */
+export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: ScanRequest): Promise<Inventory> {
+  const log = new ScanLog(request);
+  const reads = new Map<Scope, Promise<readonly BaseRecord[] | undefined>>();
+  const listed = (async (scope: Scope) => (await reads.get(scope)) ?? []) as Scan['listed'];
+  for (const { service, lists = {} } of kinds) {
+    const api = cloud.api(service);
+    for (const [scope, list] of Object.entries(lists)) {
+      const gap = (message: string): void => log.addGap({ service, scope, message });
+      const read = async (): Promise<BaseRecord[] | undefined> =>
+        api.exists() ? list({ cloud, api, listed, gap, signal: request.signal }) : undefined;
+      // It starts once this loop is done, so that it finds any listing that it waits for.
+      reads.set(
+        scope as Scope,
+        Promise.resolve().then(() => log.read(service, scope, read)),
+      );
+    }
+  }
+  const found = new Map<Scope, readonly BaseRecord[]>();
+  await Promise.all(
+    [...reads].map(async ([scope, read]) => {
+      const records = await read;
+      if (!records) return;
+      found.set(scope, records);
+      sizes.set(scope, records.length);
+    }),
+  );
+  const listings = new Listings(cloud.projectId, found);
+  const compactor = new Compactor();
+  const resources = kinds.flatMap((kind) => Array.from(kind.describe(listings), (one) => compactor.resource(one)));
+  // Upstream servers are known only by their ports.
+  return log.inventory(resources, ['server', 'port']);
+}

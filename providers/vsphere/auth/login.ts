@@ -1,0 +1,22 @@
+import { CloudError, messageOf, UsageError } from '../../../src/plugin/index.ts';
+import type { VCenter } from '../client/vcenter.ts';
+
+/** Resolves to those that are up. One that is down becomes a gap in each scan; a refusal is the user's to mend. */
+export async function logIn(vcenters: readonly VCenter[], signal: AbortSignal): Promise<VCenter[]> {
+  const results = await Promise.allSettled(vcenters.map(({ soap }) => soap.session.get(signal)));
+  signal.throwIfAborted();
+  return vcenters.filter(({ name }, index) => {
+    const result = results[index];
+    if (result?.status !== 'rejected') return true;
+    const error: unknown = result.reason;
+    if (!(error instanceof CloudError)) throw error;
+    const isRetired = error.code === 'ENOTFOUND' && vcenters.length > 1;
+    if (error.kind === 'transient' || error.kind === 'throttled' || isRetired) return false;
+    throw new UsageError(`cannot log in to the vCenter ${name}: ${messageOf(error)}${adviceFor(error)}`);
+  });
+}
+
+function adviceFor({ kind, message }: CloudError): string {
+  if (kind === 'denied') return '; check the user and the password';
+  return message.includes('not trusted') ? '; set GOVC_TLS_CA_CERTS, or pass --vcenter-ca or --vcenter-thumbprint' : '';
+}

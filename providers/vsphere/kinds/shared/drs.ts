@@ -1,0 +1,136 @@
+import {
+  type Claim,
+  type FreshFacts,
+  type Link,
+  looksGenerated,
+  type RereadRequest,
+  type Resource,
+  type StepContext,
+} from '../../../../src/plugin/index.ts';
+import { hasCode, unlessGone } from '../../client/faults.ts';
+import type { Entity, Group, Rule } from '../../client/inventory.ts';
+import type { VCenter } from '../../client/vcenter.ts';
+import { element, escapeXml, leaf, type Ref } from '../../client/xml.ts';
+import { zoneNameClaims } from '../../marks/claims.ts';
+import { type Listings, machineClaims } from '../../scan/listings.ts';
+import { existing, keyOf } from './entity.ts';
+import { GROUP_SERVICE, type VsphereKind } from './kind.ts';
+
+/** A VM group or a rule. Both are entries in a host cluster's configuration, and only a name marks them. */
+interface DrsEntry {
+  vcenter: VCenter;
+  hostCluster: Ref;
+  name: string;
+  /** Set for a rule. */
+  ruleKey?: string;
+}
+
+function membersOf({ drs }: Entity, entry: Group | Rule): string[] {
+  const groups = 'groups' in entry ? (drs?.groups.filter(({ name }) => entry.groups.includes(name)) ?? []) : [];
+  return [entry, ...groups].flatMap(({ members }) => members);
+}
+
+function ownersOf(listings: Listings, vm: Entity): string[] {
+  const claims = machineClaims(listings, vm).filter(({ strength }) => strength !== 'hint');
+  const marks = claims.filter(({ strength }) => strength === 'mark');
+  return (marks.length ? marks : claims.slice(-1)).map(({ cluster }) => cluster);
+}
+
+/**
+ * Only the OpenShift installer makes groups and rules; Cluster API joins the administrator's. So an id that a person
+ * chose needs the installer's tag, and its habit of giving a group and its rule one name.
+ */
+function isInstallers({ named, taggedIds }: Listings, { drs }: Entity, entry: Group | Rule, cluster: string): boolean {
+  if (cluster === named?.cluster) return false;
+  if (looksGenerated(cluster)) return true;
+  const isPaired =
+    'groups' in entry
+      ? entry.groups.includes(entry.name)
+      : (drs?.rules ?? []).every(({ name, groups }) => name === entry.name || !groups.includes(entry.name));
+  return isPaired && taggedIds.has(cluster);
+}
+
+function describe(listings: Listings, hostCluster: Entity, entry: Group | Rule): Resource<DrsEntry> {
+  const { vcenter } = listings;
+  const { ref } = hostCluster;
+  const { name } = entry;
+  const rule = 'key' in entry ? entry : undefined;
+  const [kind, id] = rule ? ['drs-rule', `${ref.id}:${rule.key}`] : ['vm-group', `${ref.id}:${name}`];
+  const key = vcenter.key(kind, id);
+  const members = membersOf(hostCluster, entry).flatMap((member) => listings.entities.get(member) ?? []);
+  const groups = rule?.groups ?? [];
+  const isAllOf = ({ cluster }: Claim): boolean =>
+    isInstallers(listings, hostCluster, entry, cluster) &&
+    members.every((vm) => ownersOf(listings, vm).includes(cluster)) &&
+    groups.every((group) => zoneNameClaims(group).some((claim) => claim.cluster === cluster));
+  return {
+    key,
+    kind,
+    id,
+    name,
+    claims: zoneNameClaims(name).filter(isAllOf),
+    links: [
+      ...members.map((vm): Link => ({ relation: 'keeps', from: keyOf(vcenter, vm.ref), to: key })),
+      ...groups.map((group): Link => ({ relation: 'uses', to: vcenter.key('vm-group', `${ref.id}:${group}`) })),
+    ],
+    needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
+    idle: members.length ? undefined : 'covers no VM',
+    data: { vcenter, hostCluster: ref, name, ruleKey: rule?.key },
+  };
+}
+
+async function reread(
+  { key, claims, data }: Resource<DrsEntry>,
+  { goes }: Pick<RereadRequest, 'goes'>,
+): Promise<FreshFacts<DrsEntry>[]> {
+  const { vcenter, hostCluster, name, ruleKey } = data;
+  const fresh = await vcenter.reread(hostCluster);
+  if (fresh?.drsFault) throw fresh.drsFault;
+  const { groups = [], rules = [] } = fresh?.drs ?? {};
+  const isRule = ruleKey !== undefined;
+  const entry = isRule ? rules.find((rule) => rule.key === ruleKey) : groups.find((group) => group.name === name);
+  if (!fresh || !entry) return [];
+  const members = membersOf(fresh, entry).map((id) => ({ type: 'VirtualMachine', id }));
+  const others = await existing(
+    vcenter,
+    members.filter((ref) => !goes(keyOf(vcenter, ref))),
+  );
+  const users = isRule ? [] : rules.filter((rule) => rule.groups.includes(name));
+  const links = [
+    ...others.map(({ ref }): Link => ({ relation: 'keeps', from: keyOf(vcenter, ref), to: key })),
+    ...users.map(
+      (rule): Link => ({ relation: 'uses', from: vcenter.key('drs-rule', `${hostCluster.id}:${rule.key}`), to: key }),
+    ),
+  ];
+  return [{ key, name: entry.name, claims, links }];
+}
+
+async function remove(resource: Resource<DrsEntry>, context: StepContext): Promise<'gone'> {
+  const { vcenter, hostCluster, name, ruleKey } = resource.data;
+  const isRule = ruleKey !== undefined;
+  const removeKey = `<removeKey xsi:type="xsd:${isRule ? 'int' : 'string'}">${escapeXml(ruleKey ?? name)}</removeKey>`;
+  const change = element(isRule ? 'rulesSpec' : 'groupSpec', leaf('operation', 'remove'), removeKey);
+  // Without `modify`, the spec would replace the host cluster's whole configuration.
+  const args = [element('spec:ClusterConfigSpecEx', change), leaf('modify', true)];
+  const call = { method: 'ReconfigureComputeResource_Task', on: hostCluster, args, signal: context.signal };
+  try {
+    return await unlessGone(vcenter.tasks.run(call));
+  } catch (error) {
+    // vCenter takes an entry that has gone for a bad argument.
+    if (hasCode(error, 'InvalidArgument') && !(await reread(resource, context)).length) return 'gone';
+    throw error;
+  }
+}
+
+export function drsKind(name: string, list: 'groups' | 'rules'): VsphereKind<DrsEntry> {
+  return {
+    name,
+    service: GROUP_SERVICE,
+    describe: (listings) =>
+      listings.hostClusters.flatMap((host) => host.drs?.[list].map((one) => describe(listings, host, one)) ?? []),
+    actions: {
+      reread,
+      remove: (entry, context) => entry.data.vcenter.inTurn(entry.data.hostCluster.id, () => remove(entry, context)),
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import { looksGenerated } from '../../../src/plugin/index.ts';
+import { unlessGone } from '../client/faults.ts';
+import { CATEGORY_PREFIX } from '../client/tags.ts';
+import type { VCenter } from '../client/vcenter.ts';
+import { idClaim } from '../marks/claims.ts';
+import type { VsphereKind } from './shared/kind.ts';
+import { tagFacts } from './tag.ts';
+
+export const tagCategory: VsphereKind<VCenter> = {
+  name: 'tag-category',
+  service: 'tags',
+  describe: ({ vcenter, tagging }) =>
+    (tagging?.categories ?? [])
+      .filter(({ name }) => name.startsWith(CATEGORY_PREFIX))
+      .map(({ id, name }) => {
+        const cluster = name.slice(CATEGORY_PREFIX.length);
+        // `openshift-region` and `openshift-zone` fit the pattern too.
+        const onlyIfKnown = !looksGenerated(cluster);
+        return {
+          ...tagFacts(vcenter, 'tag-category', id, name),
+          claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
+        };
+      }),
+  actions: {
+    // Deleting a category deletes its tags.
+    async reread({ key, id, claims, data: vcenter }, { signal }) {
+      const [name, tags] = await Promise.all([
+        vcenter.tags.rereadName('category', id, signal),
+        vcenter.tags.tagsIn(id, signal),
+      ]);
+      if (name === undefined) return [];
+      return [
+        { key, name, claims, links: tags.map((one) => ({ relation: 'uses', from: vcenter.key('tag', one), to: key })) },
+      ];
+    },
+    remove: ({ id, data: vcenter }, { signal }) =>
+      unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'category', id, signal })),
+  },
+};

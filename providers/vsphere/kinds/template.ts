@@ -1,0 +1,6 @@
+import type { Seen } from './shared/entity.ts';
+import type { VsphereKind } from './shared/kind.ts';
+import { vm } from './vm.ts';
+
+/** A VM that has been marked as one. The VM's file describes both. */
+export const template: VsphereKind<Seen> = { ...vm, name: 'template', describe: () => [] };

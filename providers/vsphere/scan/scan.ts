@@ -1,0 +1,46 @@
+import { Compactor, type Inventory, type Resource, ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
+import type { VCenter } from '../client/vcenter.ts';
+import { describeLooseDisks, sharedDiskLinks } from '../kinds/disk-attachment.ts';
+import { describeFixtures } from '../kinds/folder.ts';
+import * as all from '../kinds/index.ts';
+import type { VsphereKind } from '../kinds/shared/kind.ts';
+import { tieTagsTogether } from '../kinds/tag.ts';
+import { namesakesOf } from '../kinds/volume.ts';
+import type { NamedMarks } from '../marks/named.ts';
+import type { CloneWatch } from './clones.ts';
+import { type Listings, readListings } from './listings.ts';
+
+export const kinds: readonly VsphereKind[] = Object.values(all);
+
+/** The logged-in vCenters, and what the command says about its cluster. */
+export interface Cloud {
+  vcenters: readonly VCenter[];
+  clusterId?: string;
+  named?: NamedMarks;
+  clones: CloneWatch;
+}
+
+export async function scan({ vcenters, clusterId, named, clones }: Cloud, request: ScanRequest): Promise<Inventory> {
+  const lists = kinds.flatMap((kind) => kind.lists ?? []);
+  const { log, perVCenter } = await clones.around(request, async () => {
+    const log = new ScanLog(request);
+    return {
+      log,
+      perVCenter: await Promise.all(vcenters.map((vcenter) => readListings(vcenter, lists, log, request, named))),
+    };
+  });
+  for (const name of clusterId === undefined ? [] : perVCenter.flatMap((found) => namesakesOf(clusterId, found))) {
+    log.warn(`volumes with the CNS cluster id ${name} may be this cluster's; they go only with --alias ${name}`);
+  }
+  const resources = perVCenter.flatMap(describe);
+  tieTagsTogether(resources);
+  return log.inventory(resources);
+}
+
+function describe(found: Listings): Resource[] {
+  const compactor = new Compactor();
+  const resources = kinds.flatMap((kind) => Array.from(kind.describe(found), (one) => compactor.resource(one)));
+  const shared = sharedDiskLinks(found);
+  for (const { key, links } of resources) links.push(...(shared.get(key) ?? []));
+  return [...resources, ...describeLooseDisks(found), ...describeFixtures(found)];
+}

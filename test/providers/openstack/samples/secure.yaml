@@ -1,0 +1,6 @@
+clouds:
+  split:
+    auth_type: password
+    auth:
+      username: ci
+      password: password
