@@ -6,7 +6,7 @@ import type { ClusterReport, TargetReport } from './core/plan/result.ts';
 import { auditScan } from './engine/audit.ts';
 import { DEFAULT_TIMEOUT_MS, destroyCluster, type DestroyEvent } from './engine/destroy/destroy.ts';
 import { checkRequest, planFrom, reportPlan } from './engine/plan.ts';
-import { type Host, type Log, type ProviderEntry, type Settings, startLifetime, UsageError } from './plugin/index.ts';
+import { type Host, type Log, type ProviderEntry, type Settings, UsageError, withLifetime } from './plugin/index.ts';
 import { openTarget } from './targets/open.ts';
 import { Secrets } from './targets/secrets.ts';
 
@@ -86,16 +86,10 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   // A misspelt `cloud` would otherwise reach whichever project the environment names.
   if (known) refuseUnknown(settings, known, `setting of ${name}`);
   const secrets = new Secrets();
-  const within = async <Result>(limit: Limit, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> => {
-    const { signal, end } = startLifetime(limit.signal, limit.timeoutMs ?? DEFAULT_TIMEOUT_MS);
-    try {
-      return await work(signal);
-    } catch (error) {
+  const within = <Result>(limit: Limit, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> =>
+    withLifetime(limit.signal, limit.timeoutMs ?? DEFAULT_TIMEOUT_MS, work).catch((error: unknown) => {
       throw blanked(error, secrets);
-    } finally {
-      end();
-    }
-  };
+    });
   const runtime = { env, cwd, providers, secrets, log: blankedLog(options.log, secrets) };
   const spec = { provider: name, settings, clusterId, skip, rate, concurrency };
   const target = await within(options, (signal) => openTarget(spec, runtime, signal));
@@ -112,13 +106,11 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
         check(request);
         return reportPlan(target, planFrom(target, await target.scan(signal), request), request);
       }),
-    async destroy(request): Promise<ClusterReport> {
-      check(request);
-      const { signal, timeoutMs, onEvent } = request;
-      return destroyCluster(target, request, { signal, timeoutMs, onEvent }).catch((error: unknown) => {
-        throw blanked(error, secrets);
-      });
-    },
+    destroy: (request) =>
+      within(request, (signal) => {
+        check(request);
+        return destroyCluster(target, request, { signal, timeoutMs: request.timeoutMs, onEvent: request.onEvent });
+      }),
     close: () => target.close(),
   };
 }

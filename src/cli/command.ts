@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
+import type { Format } from '../report/format-names.ts';
 import type { Context } from './context.ts';
 import type { Io } from './io.ts';
 
@@ -7,8 +8,15 @@ import type { Io } from './io.ts';
 export type Handler<Flags> = (context: Context, flags: Flags, args: string[], command: Command) => Promise<number>;
 
 export interface CommandSpec<Flags> {
-  /** Adds the command with its arguments, flags and examples. */
-  define(program: Command, io: Io): Command;
+  name: string;
+  description: string;
+  /** Adds its own arguments and flags. */
+  define(command: Command, io: Io): Command;
+  /** Whether it takes `TargetFlags`. */
+  connects?: boolean;
+  /** With these, it takes `OutputFlags`. */
+  formats?: readonly string[];
+  examples: readonly string[];
   load(): Promise<{ run: Handler<Flags> }>;
 }
 
@@ -54,6 +62,11 @@ export function addTargetFlags(command: Command, providers: readonly ProviderEnt
     }
   }
   return command;
+}
+
+export interface OutputFlags<Name = Format> {
+  format: Name;
+  out?: string;
 }
 
 export function addOutputFlags(command: Command, formats: readonly string[]): Command {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf, UsageError } from '../plugin/errors.ts';
-import { addExamples, type CommandSpec } from './command.ts';
+import { addExamples, addOutputFlags, addTargetFlags, type CommandSpec } from './command.ts';
 import { commands } from './commands/index.ts';
 import type { Io } from './io.ts';
 
@@ -41,7 +41,10 @@ export async function runCli(
   try {
     const program = defineProgram(io);
     for (const spec of commands) {
-      const command = spec.define(program, io).addOption(logLevelOption());
+      const command = spec.define(program.command(spec.name).description(spec.description), io);
+      if (spec.connects) addTargetFlags(command, io.providers);
+      if (spec.formats) addOutputFlags(command, spec.formats);
+      addExamples(command, spec.examples).addOption(logLevelOption());
       command.showHelpAfterError(`(see cloudreap ${command.name()} --help)`);
       refuseSecondCluster(command);
       command.action(async () => {

@@ -19,8 +19,17 @@ export async function checkWritable(file: string | undefined, io: Io): Promise<v
   }
 }
 
-/** Refuses to write a result over an input or over another result. Keys name the files in the message. */
-export async function checkDistinct(context: Context, files: Record<string, string | undefined>): Promise<void> {
+type Files = Record<string, string | undefined>;
+
+/** Refuses a result that cannot be written, or that would overwrite an input or another result. Keys name the files. */
+export async function checkResultFiles(
+  context: Context,
+  flags: { config?: string; out?: string },
+  inputs: Files = {},
+  results: Files = {},
+): Promise<void> {
+  for (const file of [...Object.values(results), flags.out]) await checkWritable(file, context.io);
+  const files = { ...inputs, 'the config': flags.config, ...results, '--out': flags.out };
   const seen = new Map<string, string>();
   for (const [role, file] of Object.entries(files)) {
     if (file === undefined || file === '-') continue;

@@ -1,7 +1,17 @@
 import type { Config, TargetConfig } from '../config/config.ts';
 import type { KeepRule } from '../core/keep.ts';
+import { plainId } from '../core/names/cluster-id.ts';
+import type { Naming } from '../core/names/names.ts';
+import { checkRequest } from '../engine/plan.ts';
 import type { Target } from '../engine/target.ts';
-import { messageOf, type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';
+import {
+  messageOf,
+  parseDuration,
+  type ProviderEntry,
+  type Settings,
+  UsageError,
+  withLifetime,
+} from '../plugin/index.ts';
 import type { ClusterMetadata } from '../targets/metadata.ts';
 import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../targets/open.ts';
 import { flagOf, type TargetFlags } from './command.ts';
@@ -141,4 +151,29 @@ function parseLimits(flag: '--rate' | '--concurrency', values: readonly string[]
     return [equals === -1 ? EVERY_SERVICE : value.slice(0, equals), Number(amount)];
   });
   return Object.fromEntries(pairs);
+}
+
+export function parseTimeout(text: string): number {
+  const timeoutMs = parseDuration(text, '--timeout');
+  if (timeoutMs === 0) throw new UsageError('--timeout must be above 0');
+  return timeoutMs;
+}
+
+/** Like `withTarget`, with one time limit for the login and the work. */
+export function withTargetInTime<Result>(
+  context: Context,
+  spec: TargetSpec,
+  timeoutMs: number,
+  work: (target: Target, signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  return withLifetime(context.io.signal, timeoutMs, (signal) =>
+    withTarget(context, spec, signal, (target) => work(target, signal)),
+  );
+}
+
+/** For commands that may name a cluster, and need not. */
+export function namingFrom({ clusterId: cluster, alias: aliases }: { clusterId?: string; alias?: string[] }): Naming {
+  if (cluster !== undefined) checkRequest({ cluster, aliases });
+  else if (aliases) throw new UsageError('--alias is another name for one cluster; pass --cluster-id too');
+  return { cluster: cluster && plainId(cluster), aliases };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
 import { amount, duration, flag, oneOf, secret, text, whole } from './values.ts';
 
-export const NOTICE_EVENTS = ['marked', 'destroyed', 'blocked', 'failing'] as const;
+const NOTICE_EVENTS = ['marked', 'destroyed', 'blocked', 'failing'] as const;
 
 const limits = z.strictObject({
   clusters: whole(0).optional().describe('Clusters that one pass may destroy in a target. The default is 10.'),

@@ -113,7 +113,14 @@ export function nameOf({ kind, name, id }: Pick<Resource, 'kind' | 'name' | 'id'
 }
 
 /** For messages: the first few of many. */
+export function listSome(words: readonly string[], most: number): string {
+  return `${words.slice(0, most).join(', ')}${words.length > most ? ` and ${words.length - most} more` : ''}`;
+}
+
 export function listNames(resources: readonly Pick<Resource, 'kind' | 'name' | 'id'>[], most = 3): string {
-  const more = resources.length > most ? ` and ${resources.length - most} more` : '';
-  return `${resources.slice(0, most).map(nameOf).join(', ')}${more}`;
+  return listSome(resources.map(nameOf), most);
+}
+
+export function isMachine({ role }: Resource): boolean {
+  return role === 'machine';
 }

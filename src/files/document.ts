@@ -2,7 +2,7 @@ import { UsageError } from '../plugin/index.ts';
 import { checkJson } from './json.ts';
 import { DEEPEST_NESTING, faultAt, MB, placeOf, readText, TOO_DEEP } from './text.ts';
 
-export const LARGEST_DOCUMENT_BYTES = 4 * MB;
+const LARGEST_DOCUMENT_BYTES = 4 * MB;
 
 export type KeyPath = readonly PropertyKey[];
 

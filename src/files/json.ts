@@ -2,7 +2,7 @@ import { type JSONPath, type JSONVisitor, printParseErrorCode, visit } from 'jso
 import { UsageError } from '../plugin/index.ts';
 import { DEEPEST_NESTING, faultAt, MB, readText, TOO_DEEP } from './text.ts';
 
-export const LARGEST_JSON_BYTES = 256 * MB;
+const LARGEST_JSON_BYTES = 256 * MB;
 
 const CAUSES: Readonly<Record<string, string>> = {
   InvalidCommentToken: 'JSON has no comments',

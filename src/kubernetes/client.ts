@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HttpClient } from '../net/http.ts';
-import { CloudError, failureKindOf, isRecord, parseJson } from '../plugin/index.ts';
+import { CloudError, failureKindOf, hasStatus, isRecord, orNothing, parseJson } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { findAccess, type KubernetesAccess, type KubernetesLogin } from './login.ts';
 
@@ -18,8 +18,6 @@ export interface KubernetesObject {
 export function newMeta(name: string): KubernetesObject['metadata'] {
   return { name, labels: { 'app.kubernetes.io/managed-by': 'cloudreap' } };
 }
-
-export const isConflict = (error: unknown): boolean => error instanceof CloudError && error.status === 409;
 
 /** The four verbs that Hive, the state and the leases need, on this program's own retries and proxy settings. */
 export class KubernetesClient {
@@ -53,10 +51,9 @@ export class KubernetesClient {
 
   /** Undefined if there is no such object. */
   get<Item>(path: string, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item | undefined> {
-    return this.#send('GET', path, undefined, schema, signal).catch((error: unknown) => {
-      if (error instanceof CloudError && error.status === 404 && error.code === 'NotFound') return undefined;
-      throw error;
-    });
+    return this.#send('GET', path, undefined, schema, signal).catch(
+      orNothing((error) => hasStatus(error, 404) && error.code === 'NotFound'),
+    );
   }
 
   async list<Item>(path: string, item: z.ZodType<Item>, signal: AbortSignal): Promise<Item[]> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { LONGEST_TIMER_MS, sleep, startLifetime } from '../plugin/index.ts';
-import { isConflict, type KubernetesClient, newMeta, objectMeta } from './client.ts';
+import { hasStatus, LONGEST_TIMER_MS, sleep, startLifetime } from '../plugin/index.ts';
+import { type KubernetesClient, newMeta, objectMeta } from './client.ts';
 
 /** The holder stops this far into the lease without a renewal, which leaves the rest as a margin. */
 const USABLE_SHARE = 0.6;
@@ -59,7 +59,7 @@ export class Lease {
     try {
       await this.#hold({ ...seen, spec }, signal);
     } catch (error) {
-      if (isConflict(error)) return 'another replica';
+      if (hasStatus(error, 409)) return 'another replica';
       throw error;
     }
     void this.#keepRenewing();

@@ -10,7 +10,7 @@ import {
 import { createDispatcher } from './dispatcher.ts';
 import { Transport } from './transport.ts';
 
-export const LARGEST_REPLY_BYTES = 128 * 1024 * 1024;
+const LARGEST_REPLY_BYTES = 128 * 1024 * 1024;
 
 export class HttpClient implements Http {
   readonly #transport: Transport;

@@ -8,7 +8,7 @@ const DOUBLING_S = 40;
 const HELPS_FOR = 30;
 /** ...and after a few such, the cloud is taken to refuse by chance, and for a while is not paced. */
 const FUTILE = { meansChance: 6, forgottenAt: 50 };
-const PAUSE_MS = { first: 500, longest: 15_000, longestIfDown: 1000, longestAskedFor: 300_000 };
+const PAUSE_MS = { first: 350, longest: 15_000, longestIfDown: 1000, longestAskedFor: 300_000 };
 
 /** Slows one service down at a refusal, pauses it while the refusals go on, and speeds it up again when they stop. */
 export class Pacer {
@@ -16,7 +16,7 @@ export class Pacer {
   /** Requests a second, as of the last slowdown. It does nothing until the cloud throttles. */
   #rate = Number.POSITIVE_INFINITY;
   #nextSend = 0;
-  #refusedAt = Number.NEGATIVE_INFINITY;
+  #lastRefusal = { sentAt: -1, heardAt: -1 };
   #slowedAt: number | undefined;
   /** Since the last slowdown. */
   #accepted = 0;
@@ -39,15 +39,15 @@ export class Pacer {
 
   accepted(sentAt: number): void {
     this.#accepted++;
-    if (sentAt > this.#refusedAt) this.#refusalsInARow = 0;
+    if (sentAt > this.#lastRefusal.sentAt) this.#refusalsInARow = 0;
   }
 
   /** `mayBeDown` is for a status that an outage gives too, which is not worth long pauses. */
   throttled(sentAt: number, now: number, retryAfterMs: number | undefined, mayBeDown: boolean): void {
     if (retryAfterMs) this.#pause(now, Math.min(retryAfterMs, PAUSE_MS.longestAskedFor));
     // Requests that were already in flight tell of the same overload.
-    if (sentAt <= this.#refusedAt) return;
-    this.#refusedAt = now;
+    if (sentAt <= this.#lastRefusal.heardAt) return;
+    this.#lastRefusal = { sentAt, heardAt: now };
     const earlier = this.#refusalsInARow++;
     if (!earlier) return this.#slowDown(now);
     this.#pause(

@@ -75,3 +75,20 @@ export function failureKindOf(status: number): FailureKind {
   if (status === 409) return 'conflict';
   return status === 412 ? 'changed' : 'fatal';
 }
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is CloudError {
+  return error instanceof CloudError && statuses.includes(error.status ?? 0);
+}
+
+/** For a `CloudError`, and for an error of Node's. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(error.code as string);
+}
+
+/** For `catch`: turns the errors that fit into undefined. */
+export function orNothing(fits: (error: unknown) => boolean): (error: unknown) => undefined {
+  return (error) => {
+    if (!fits(error)) throw error;
+    return undefined;
+  };
+}

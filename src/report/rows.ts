@@ -40,7 +40,7 @@ export interface Table {
   rows: string[][];
 }
 
-export function joinNotes(...notes: (string | false | undefined)[]): string {
+function joinNotes(...notes: (string | false | undefined)[]): string {
   return notes.filter(Boolean).join('; ');
 }
 

@@ -1,3 +1,4 @@
+import { listSome } from '../core/inventory.ts';
 import { plain } from './plain.ts';
 
 const MOST_ROWS = 40;
@@ -17,8 +18,10 @@ export function capped(lines: string[], indent = '  '): string[] {
 }
 
 export function names(entries: readonly { name: string; id: string }[], most: number): string {
-  const shown = entries.slice(0, most).map(({ name, id }) => name || id);
-  return `${shown.join(', ')}${entries.length > most ? ` and ${entries.length - most} more` : ''}`;
+  return listSome(
+    entries.map(({ name, id }) => name || id),
+    most,
+  );
 }
 
 export function noteLines(notes: readonly string[]): string[] {

@@ -2,13 +2,12 @@ import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { SweepState } from '../engine/sweep/state.ts';
-import { isRecord, messageOf, startLifetime } from '../plugin/index.ts';
+import { hasCode, messageOf, startLifetime } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { readLive } from './live/sources.ts';
-import { journalPath, openStore } from './state/open-store.ts';
-import { stateDir } from './state/store.ts';
+import { journalPath, openStore, stateDir } from './state/store.ts';
 
 const CHECK_TIMEOUT_MS = 60_000;
 
@@ -59,7 +58,7 @@ async function checkState(setup: Setup, target: string, signal: AbortSignal): Pr
 /** A path that does not exist yet can be made if the nearest folder above it can be written. */
 async function writable(path: string): Promise<string> {
   await access(path, constants.W_OK).catch((error: unknown) => {
-    if (isRecord(error) && error.code === 'ENOENT' && dirname(path) !== path) return writable(dirname(path));
+    if (hasCode(error, 'ENOENT') && dirname(path) !== path) return writable(dirname(path));
     throw error;
   });
   return path;

@@ -23,7 +23,7 @@ export interface Endpoint {
 const REQUEST_TIMEOUT_MS = 15_000;
 
 /** Read at each use, so that a rotated secret needs no restart. */
-export async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup): Promise<string> {
+async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup): Promise<string> {
   const value = (file === undefined ? runtime.env[env ?? ''] : await readText(config.resolve(file)))?.trim();
   const place = file ?? `the variable ${env}`;
   if (!value) throw new UsageError(`${place}, which the config names, is empty or not set`);

@@ -14,8 +14,7 @@ import { readLive } from './live/sources.ts';
 import { sendNotice } from './notify.ts';
 import { OtherTargets } from './other-targets.ts';
 import { appendToJournal, journalLine } from './state/journal.ts';
-import { journalPath, openStore } from './state/open-store.ts';
-import type { StateStore } from './state/store.ts';
+import { journalPath, openStore, type StateStore } from './state/store.ts';
 
 export type SweptSpec = TargetConfig & SweepRequest;
 

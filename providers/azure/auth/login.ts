@@ -12,7 +12,7 @@ import { textSetting } from '../settings.ts';
 import { endpointsOf } from './clouds.ts';
 import { credentialFor } from './credential.ts';
 import { findLogin } from './methods.ts';
-import { Tokens } from './tokens.ts';
+import { currentToken, tokensFor } from './tokens.ts';
 
 const CLI_HINT = '. No other credentials were found: set AZURE_AUTH_LOCATION or the AZURE_* variables, or run az login';
 
@@ -41,15 +41,15 @@ export async function logIn(
     );
   });
   const credentials = await credentialFor(method, endpoints, client, host);
-  const tokens = new Tokens(credentials, endpoints.arm, host);
-  await tokens.get(request.signal).catch((error: unknown) => {
+  const tokens = tokensFor(credentials, endpoints.arm, host);
+  await currentToken(tokens, request.signal).catch((error: unknown) => {
     const why = messageOf(networkError ?? error) + (method.type === 'cli' ? CLI_HINT : '');
     throw new UsageError(`cannot log in to ${endpoints.login} with ${source}: ${why}`);
   });
   const { graph } = endpoints;
   return {
     rest: new Rest(endpoints.arm, http, tokens),
-    graph: graph === undefined ? undefined : new Rest(graph, http, new Tokens(credentials, graph, host)),
+    graph: graph === undefined ? undefined : new Rest(graph, http, tokensFor(credentials, graph, host)),
     subscription: textSetting(request, 'subscription') ?? subscription,
   };
 }

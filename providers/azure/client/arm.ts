@@ -1,14 +1,12 @@
-import { CloudError, type RereadRequest } from '../../../src/plugin/index.ts';
+import { CloudError, orNothing, type RereadRequest } from '../../../src/plugin/index.ts';
 import type { AzureKind, ChildListing } from '../kinds/shared/kind.ts';
 import { keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { Compute } from './compute.ts';
-import { isFatal, isNotFound, isProvenAbsent, isRejected, isUnsupported, orNothing } from './errors.ts';
+import { isFatal, isNotFound, isProvenAbsent, isRejected, isUnsupported } from './errors.ts';
 import { groupIdOf, typeOf } from './ids.ts';
 import { type ArmRecord, listAt, textAt, toRecord } from './records.ts';
 import type { Call, Rest } from './rest.ts';
-import { nearestVersion } from './versions.ts';
-
-export const RESOURCES_API = '2021-04-01';
+import { nearestVersion, RESOURCES_API } from './versions.ts';
 
 /** For `catch` on the listing of a type: undefined if this cloud has none, so that the generic listing must do. */
 export function orUnlisted({ listing }: AzureKind): (error: unknown) => undefined {

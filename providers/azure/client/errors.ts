@@ -1,4 +1,11 @@
-import { CloudError, type FailureKind, failureKindOf, isRecord, parseJson } from '../../../src/plugin/index.ts';
+import {
+  CloudError,
+  type FailureKind,
+  failureKindOf,
+  hasStatus,
+  isRecord,
+  parseJson,
+} from '../../../src/plugin/index.ts';
 
 /** Most "in use" refusals are a 400, so the code decides. */
 const IN_USE = /InUse|CannotBeDeleted|^CannotDelete|^OperationNotAllowed$|^ResourceGroupDeletionBlocked$/;
@@ -55,17 +62,17 @@ export function refusal(label: string, status: number, body: unknown): CloudErro
 
 /** Resource Manager itself says that there is no such resource. Nothing less may overrule a listing. */
 export function isProvenAbsent(error: unknown): boolean {
-  return error instanceof CloudError && error.status === 404 && GONE.has(error.code ?? '');
+  return hasStatus(error, 404) && GONE.has(error.code ?? '');
 }
 
 /** Not every 404 is about the resource: it may be about the subscription or the type, or come from a proxy. */
 export function isNotFound(error: unknown): boolean {
-  if (!(error instanceof CloudError) || error.status !== 404) return false;
+  if (!hasStatus(error, 404)) return false;
   return (error.code ?? '').endsWith('NotFound') && error.code !== 'SubscriptionNotFound';
 }
 
 export function isForbidden(error: unknown): boolean {
-  return error instanceof CloudError && error.status === 403;
+  return hasStatus(error, 403);
 }
 
 /** Includes the 404 of a later page, which carries no status. */
@@ -90,12 +97,4 @@ export function isUnsupported(error: unknown): boolean {
 export function isRejected(error: unknown): boolean {
   if (!(error instanceof CloudError) || error.code === 'SubscriptionNotFound') return false;
   return isUnsupported(error) || [400, 404, 405, 501].includes(error.status ?? 0);
-}
-
-/** For `catch`: turns the errors that fit into undefined. */
-export function orNothing(fits: (error: unknown) => boolean): (error: unknown) => undefined {
-  return (error) => {
-    if (!fits(error)) throw error;
-    return undefined;
-  };
 }

@@ -1,6 +1,6 @@
 /** Resource ids. Azure ignores their letter case, and does not keep to one spelling. */
 
-export const GROUP_TYPE = 'microsoft.resources/resourcegroups';
+const GROUP_TYPE = 'microsoft.resources/resourcegroups';
 
 /** Where the id's last `providers` segment stands, or -1. A resource may itself be named "providers". */
 function providerIndex(segments: readonly string[]): number {

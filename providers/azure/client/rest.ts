@@ -6,7 +6,7 @@ import {
   isRecord,
   parseJson,
 } from '../../../src/plugin/index.ts';
-import type { Tokens } from '../auth/tokens.ts';
+import { currentToken, type Tokens } from '../auth/tokens.ts';
 import { faultOf, refusal } from './errors.ts';
 import { Versions } from './versions.ts';
 
@@ -99,14 +99,14 @@ export class Rest {
     const wanted = new URL(link, this.endpoint).href;
     let url = this.#versions.apply(wanted);
     for (let tries = 1; ; tries++) {
-      const token = await this.#tokens.get(signal);
+      const token = await currentToken(this.#tokens, signal);
       const reply = await sendJson(this.#http, {
         service,
         signal,
         method,
         url,
         headers: {
-          authorization: `Bearer ${token}`,
+          authorization: `Bearer ${token.token}`,
           accept: 'application/json',
           ...(body !== undefined && { 'content-type': 'application/json' }),
           ...(etag !== undefined && { 'if-match': etag }),

@@ -1,8 +1,9 @@
 import type { Operation } from '../../../src/plugin/index.ts';
-import { type Arm, RESOURCES_API } from './arm.ts';
+import type { Arm } from './arm.ts';
 import { isNotFound } from './errors.ts';
 import { ArmOperation, type Probe } from './operation.ts';
 import { tagOf } from './records.ts';
+import { RESOURCES_API } from './versions.ts';
 
 const PATIENCE_MS = 60_000;
 

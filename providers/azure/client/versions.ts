@@ -1,6 +1,7 @@
 import type { HttpReply } from '../../../src/plugin/index.ts';
 import { offeredVersions } from './errors.ts';
 
+export const RESOURCES_API = '2021-04-01';
 const VERSION = /(?<=[?&]api-version=)[^&]*/;
 
 /** The newest stable version that is no newer than the one we know, or else the nearest that there is. */

@@ -1,5 +1,5 @@
-import { type Actions, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
-import { isNotFound, orNothing } from '../client/errors.ts';
+import { type Actions, type FreshFacts, orNothing, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { isNotFound } from '../client/errors.ts';
 import { textAt, textsAt } from '../client/records.ts';
 import type { Rest } from '../client/rest.ts';
 import { INSTALLER_PREFIX, marksOf, ownersOf } from '../marks/claims.ts';

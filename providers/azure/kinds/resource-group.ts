@@ -1,4 +1,5 @@
 import { textAt } from '../client/records.ts';
+import { RESOURCES_API } from '../client/versions.ts';
 import type { AzureKind } from './shared/kind.ts';
 
 export const resourceGroup: AzureKind = {
@@ -7,7 +8,7 @@ export const resourceGroup: AzureKind = {
   service: 'resources',
   // The group is where people put a keep mark, so it spares its cluster in a sweep as a network does.
   role: 'network',
-  apiVersion: '2021-04-01',
+  apiVersion: RESOURCES_API,
   deleteQuery: { forceDeletionTypes: 'Microsoft.Compute/virtualMachines,Microsoft.Compute/virtualMachineScaleSets' },
   describe: (record) => ({ manager: textAt(record, 'managedBy') }),
 };

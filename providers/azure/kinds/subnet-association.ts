@@ -1,6 +1,7 @@
 import {
   CloudError,
   type FreshFacts,
+  hasStatus,
   isRecord,
   type Link,
   type Operation,
@@ -53,7 +54,7 @@ async function detach(
   const reply = await arm.rest
     .send({ ...call, method: 'PUT', body, etag: textAt(record, 'etag') })
     .catch((error: unknown) => {
-      if (!(error instanceof CloudError) || error.status !== 412) throw error;
+      if (!hasStatus(error, 412)) throw error;
       // Every interface that leaves the subnet changes its ETag, so reading again is enough.
       throw new CloudError('conflict', error.message, { patienceMs: 60_000 });
     });

@@ -1,8 +1,8 @@
-import { CloudError, type Compactor, type ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
-import { orUnlisted, RESOURCES_API } from '../client/arm.ts';
-import { orNothing } from '../client/errors.ts';
+import { type Compactor, hasStatus, orNothing, type ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
+import { orUnlisted } from '../client/arm.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
 import { type ArmRecord, textAt, toRecord } from '../client/records.ts';
+import { RESOURCES_API } from '../client/versions.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
@@ -120,7 +120,7 @@ export class Listings {
       arm.list('resources', path, { 'api-version': RESOURCES_API, ...query }, signal, (record) =>
         this.#toDraft(record, detailed),
       );
-    const isBadRequest = (error: unknown): boolean => error instanceof CloudError && error.status === 400;
+    const isBadRequest = (error: unknown): boolean => hasStatus(error, 400);
     const found = await log.read(
       'resources',
       scope,

@@ -1,6 +1,6 @@
-import type { History, Protection } from '../../../src/plugin/index.ts';
+import { type History, orNothing, type Protection } from '../../../src/plugin/index.ts';
 import type { Arm } from '../client/arm.ts';
-import { isForbidden, isUnsupported, orNothing } from '../client/errors.ts';
+import { isForbidden, isUnsupported } from '../client/errors.ts';
 import { scopesOf } from '../client/ids.ts';
 import { textAt } from '../client/records.ts';
 import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';

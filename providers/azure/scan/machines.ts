@@ -1,5 +1,5 @@
-import type { Usage } from '../../../src/plugin/index.ts';
-import { isRejected, orNothing } from '../client/errors.ts';
+import { orNothing, type Usage } from '../../../src/plugin/index.ts';
+import { isRejected } from '../client/errors.ts';
 import { keyOf } from '../kinds/shared/lookup.ts';
 import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
 import type { Drafts } from './drafts.ts';

@@ -1,5 +1,5 @@
-import { groupBy, type Resource } from '../../../src/plugin/index.ts';
-import { isUnsupported, orNothing } from '../client/errors.ts';
+import { groupBy, orNothing, type Resource } from '../../../src/plugin/index.ts';
+import { isUnsupported } from '../client/errors.ts';
 import { nameOf } from '../client/ids.ts';
 import { managedIdentity } from '../kinds/managed-identity.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';

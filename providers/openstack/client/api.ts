@@ -1,7 +1,7 @@
-import { CloudError, type HttpReply, isRecord, parseJson } from '../../../src/plugin/index.ts';
+import { CloudError, hasStatus, type HttpReply, isRecord, parseJson } from '../../../src/plugin/index.ts';
 import type { Login } from '../auth/types.ts';
 import { discover, type Endpoint } from './discovery.ts';
-import { errorFrom, hasStatus, unlessMissing } from './errors.ts';
+import { errorFrom, unlessMissing } from './errors.ts';
 import { type Service, SERVICES } from './services.ts';
 
 export type Query = Readonly<Record<string, string | number | readonly string[] | undefined>>;

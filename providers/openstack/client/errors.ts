@@ -1,4 +1,12 @@
-import { CloudError, failureKindOf, type HttpReply, isRecord, parseJson } from '../../../src/plugin/index.ts';
+import {
+  CloudError,
+  failureKindOf,
+  hasStatus,
+  type HttpReply,
+  isRecord,
+  orNothing,
+  parseJson,
+} from '../../../src/plugin/index.ts';
 
 const LONGEST_MESSAGE = 300;
 
@@ -20,20 +28,7 @@ export function errorFrom(request: string, { status, body }: HttpReply): CloudEr
   return new CloudError(failureKindOf(status), message, { status, code });
 }
 
-export function hasStatus(error: unknown, ...statuses: number[]): error is CloudError {
-  return error instanceof CloudError && statuses.includes(error.status ?? 0);
-}
-
-export function hasCode(error: unknown, code: string): boolean {
-  return error instanceof CloudError && error.code === code;
-}
-
 /** Gives undefined for a 404. Only for a single resource: a listing that answers 404 has not shown that it is empty. */
-export async function unlessMissing<Value>(request: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (hasStatus(error, 404)) return undefined;
-    throw error;
-  }
+export function unlessMissing<Value>(request: Promise<Value>): Promise<Value | undefined> {
+  return request.catch(orNothing((error) => hasStatus(error, 404)));
 }

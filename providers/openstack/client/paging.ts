@@ -1,6 +1,5 @@
-import { CloudError, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, hasStatus, isRecord } from '../../../src/plugin/index.ts';
 import type { Api, Query } from './api.ts';
-import { hasStatus } from './errors.ts';
 
 export const PAGE_SIZE = 1000;
 const MOST_RESTARTS = 3;

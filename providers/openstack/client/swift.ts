@@ -1,7 +1,7 @@
 // Swift's listings, and emptying a container of any size in constant memory.
-import { CloudError, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, hasStatus, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
 import { type Api, segment } from './api.ts';
-import { hasStatus, unlessMissing } from './errors.ts';
+import { unlessMissing } from './errors.ts';
 
 /** Ceph's gateway takes no more than this in one bulk delete, and drops the rest without a word. */
 const BATCH = 1000;

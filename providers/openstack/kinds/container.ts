@@ -2,13 +2,14 @@ import {
   type Claim,
   CloudError,
   type FreshFacts,
+  hasStatus,
   type HttpReply,
   messageOf,
   type Resource,
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { hasStatus, unlessMissing } from '../client/errors.ts';
+import { unlessMissing } from '../client/errors.ts';
 import type { Container } from '../client/records.ts';
 import { metadataIn, namePages, ObjectRemover } from '../client/swift.ts';
 import { CLUSTER_TAG, metadataClaims } from '../marks/claims.ts';

@@ -3,12 +3,12 @@ import {
   type Claim,
   CloudError,
   type FreshFacts,
+  hasStatus,
   type Resource,
   resourceKey,
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import type { Api } from '../client/api.ts';
-import { hasStatus } from '../client/errors.ts';
 import type { FloatingIp } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';

@@ -1,6 +1,13 @@
-import { type FreshFacts, isRecord, type Link, type Resource, type StepContext } from '../../../src/plugin/index.ts';
+import {
+  type FreshFacts,
+  hasStatus,
+  isRecord,
+  type Link,
+  type Resource,
+  type StepContext,
+} from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { hasStatus, unlessMissing } from '../client/errors.ts';
+import { unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { Image, Server, Volume } from '../client/records.ts';
 import { tagClaims } from '../marks/claims.ts';

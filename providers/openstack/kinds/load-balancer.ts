@@ -1,6 +1,7 @@
 import {
   type Claim,
   type FreshFacts,
+  hasStatus,
   type Inheritance,
   type Resource,
   resourceKey,
@@ -8,7 +9,6 @@ import {
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { hasStatus } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import { type LoadBalancer, projectOf } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';

@@ -1,6 +1,5 @@
-import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { hasStatus, type Resource, resourceKey } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { hasStatus } from '../client/errors.ts';
 import type { Route, Router } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';

@@ -4,6 +4,7 @@ import {
   type Claim,
   CloudError,
   type FreshFacts,
+  hasStatus,
   type Link,
   type Progress,
   type Protection,
@@ -12,7 +13,7 @@ import {
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { hasStatus, unlessMissing } from '../client/errors.ts';
+import { unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
 import { projectOf, type Server } from '../client/records.ts';
 import { CLUSTER_TAG, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';

@@ -2,6 +2,7 @@ import {
   type Actions,
   type Claim,
   type FreshFacts,
+  hasCode,
   type Link,
   QuirkFound,
   type Resource,
@@ -9,7 +10,7 @@ import {
   type StepContext,
 } from '../../../src/plugin/index.ts';
 import { type Api, path } from '../client/api.ts';
-import { hasCode, unlessMissing } from '../client/errors.ts';
+import { unlessMissing } from '../client/errors.ts';
 import type { Trunk } from '../client/records.ts';
 import { isLocal } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';

@@ -18,7 +18,7 @@ const SIGNS: readonly [string, RegExp][] = [
 
 const TAGGING_PRODUCERS = new Set(['machine-api', 'kuryr', 'installer']);
 
-export function hasClusterTag({ tags }: BaseRecord): boolean {
+function hasClusterTag({ tags }: BaseRecord): boolean {
   return tags?.some((tag) => tag.startsWith(`${CLUSTER_TAG}=`)) ?? false;
 }
 

@@ -1,5 +1,5 @@
-import { CloudError } from '../../../src/plugin/index.ts';
-import { embeddedFault, hasCode } from './faults.ts';
+import { CloudError, hasCode } from '../../../src/plugin/index.ts';
+import { embeddedFault } from './faults.ts';
 import type { Call, Soap } from './soap.ts';
 import { element, leaf, type Ref, reference, type Xml } from './xml.ts';
 

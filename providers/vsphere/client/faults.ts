@@ -1,4 +1,4 @@
-import { CloudError, type FailureKind } from '../../../src/plugin/index.ts';
+import { CloudError, type FailureKind, hasCode, hasStatus, orNothing } from '../../../src/plugin/index.ts';
 import { parseXml, type Xml } from './xml.ts';
 
 const KINDS: readonly [RegExp, FailureKind][] = [
@@ -31,32 +31,18 @@ export function readSoapReply(method: string, text: string): Xml | CloudError {
   return faultError(method, fault.at('detail')?.children[0], fault.textAt('faultstring'));
 }
 
-export function hasCode(error: unknown, ...codes: string[]): boolean {
-  return error instanceof CloudError && codes.includes(error.code ?? '');
-}
-
-export function hasStatus(error: unknown, status: number): boolean {
-  return error instanceof CloudError && error.status === status;
-}
-
 /** Gives undefined where the vCenter has no such endpoint or method, which is no gap. */
-export async function unlessUnsupported<Value>(read: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await read;
-  } catch (error) {
-    const unknownMethod = hasCode(error, 'InvalidRequest') && /resolve WSDL method|no vmomi type/.test(String(error));
-    if (unknownMethod || hasCode(error, 'MethodNotFound') || hasStatus(error, 404)) return undefined;
-    throw error;
-  }
+export function unlessUnsupported<Value>(read: Promise<Value>): Promise<Value | undefined> {
+  const isUnknown = (error: unknown): boolean =>
+    hasCode(error, 'InvalidRequest') && /resolve WSDL method|no vmomi type/.test(String(error));
+  return read.catch(
+    orNothing((error) => isUnknown(error) || hasCode(error, 'MethodNotFound') || hasStatus(error, 404)),
+  );
 }
 
 /** What is not found has gone already. */
 export async function unlessGone(removal: Promise<unknown>): Promise<'gone'> {
-  try {
-    await removal;
-  } catch (error) {
-    const codes = ['ManagedObjectNotFound', 'NotFound', 'CnsVolumeNotFoundFault', 'CnsSnapshotNotFoundFault'];
-    if (!hasCode(error, ...codes)) throw error;
-  }
+  const codes = ['ManagedObjectNotFound', 'NotFound', 'CnsVolumeNotFoundFault', 'CnsSnapshotNotFoundFault'];
+  await removal.catch(orNothing((error) => hasCode(error, ...codes)));
   return 'gone';
 }

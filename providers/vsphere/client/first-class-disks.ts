@@ -1,6 +1,5 @@
 // First-class disks by their id, past CNS.
-import { CloudError } from '../../../src/plugin/index.ts';
-import { hasCode } from './faults.ts';
+import { CloudError, hasCode } from '../../../src/plugin/index.ts';
 import type { Disk } from './inventory.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Tasks } from './tasks.ts';

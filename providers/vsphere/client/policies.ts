@@ -1,4 +1,4 @@
-import { hasCode } from './faults.ts';
+import { hasCode } from '../../../src/plugin/index.ts';
 import type { Soap } from './soap.ts';
 import { element, leaf, type Ref, timeOf, type Xml } from './xml.ts';
 

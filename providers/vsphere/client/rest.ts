@@ -1,7 +1,13 @@
-import { CloudError, failureKindOf, type HttpReply, isRecord, parseJson } from '../../../src/plugin/index.ts';
-import { Renewable } from '../auth/renewable.ts';
+import {
+  CloudError,
+  failureKindOf,
+  hasStatus,
+  type HttpReply,
+  isRecord,
+  parseJson,
+  Renewable,
+} from '../../../src/plugin/index.ts';
 import type { Endpoint } from './endpoint.ts';
-import { hasStatus } from './faults.ts';
 
 /** `/rest` is deprecated, and `/api` is missing before vSphere 7.0 U2. */
 type Flavour = 'rest' | 'api';

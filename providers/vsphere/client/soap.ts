@@ -1,7 +1,6 @@
-import { CloudError, failureKindOf, type HttpReply } from '../../../src/plugin/index.ts';
-import { Renewable } from '../auth/renewable.ts';
+import { CloudError, failureKindOf, hasCode, hasStatus, type HttpReply, Renewable } from '../../../src/plugin/index.ts';
 import type { Endpoint } from './endpoint.ts';
-import { hasCode, hasStatus, readSoapReply } from './faults.ts';
+import { readSoapReply } from './faults.ts';
 import { envelope, leaf, parseXml, type Ref, reference, type Xml } from './xml.ts';
 
 const ENDPOINTS = {

@@ -1,5 +1,4 @@
-import { append, chunks, CloudError, isRecord } from '../../../src/plugin/index.ts';
-import { hasCode } from './faults.ts';
+import { append, chunks, CloudError, hasCode, isRecord } from '../../../src/plugin/index.ts';
 import type { Rest } from './rest.ts';
 import type { Ref } from './xml.ts';
 

@@ -1,4 +1,4 @@
-import { Batcher, type Host, resourceKey, startLifetime } from '../../../src/plugin/index.ts';
+import { Batcher, type Host, resourceKey, startLifetime, withLifetime } from '../../../src/plugin/index.ts';
 import { Endpoint, type Login } from './endpoint.ts';
 import { type Disk, type Entity, readEntities } from './inventory.ts';
 import { Policies } from './policies.ts';
@@ -74,8 +74,9 @@ export class VCenter {
   /** An abandoned session holds a slot for up to two hours, but a failed logout must not fail the run. */
   async close(): Promise<void> {
     this.#life.end();
-    const { signal, end } = startLifetime(undefined, LOGOUT_MS);
-    await Promise.allSettled([this.soap.logOut(signal), this.rest.logOut(signal)]).finally(end);
+    await withLifetime(undefined, LOGOUT_MS, (signal) =>
+      Promise.allSettled([this.soap.logOut(signal), this.rest.logOut(signal)]),
+    );
   }
 
   #batcher<Item, Answer>(read: (items: Item[], signal: AbortSignal) => Promise<Answer>): Batcher<Item, Answer> {

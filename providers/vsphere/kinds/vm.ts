@@ -1,12 +1,12 @@
 import {
   CloudError,
   type FreshFacts,
+  hasCode,
   type Link,
   type Protection,
   type Resource,
   type StepContext,
 } from '../../../src/plugin/index.ts';
-import { hasCode } from '../client/faults.ts';
 import type { Disk, Entity, Machine } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { type Listings, machineClaims } from '../scan/listings.ts';

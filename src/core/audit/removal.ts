@@ -1,3 +1,4 @@
+import { isMachine } from '../inventory.ts';
 import { checkClusterId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { whyMaybeElsewhere } from '../sweep/age.ts';
@@ -50,7 +51,7 @@ function isAccepted(id: string): boolean {
 function cautionAbout(ownership: Ownership, { id, state, maybeInstalling }: Subject): string | undefined {
   if (state === 'unknown') return 'this destroys the whole cluster, which may be running: not every machine was seen';
   if (state !== 'remains') return `this destroys the whole cluster, which is ${state}, not only its leaks`;
-  if (ownership.suspectsOf(id).some(({ role }) => role === 'machine')) {
+  if (ownership.suspectsOf(id).some(isMachine)) {
     return 'a suspected machine is still there, so the cluster may be alive';
   }
   const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));

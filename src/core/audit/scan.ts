@@ -10,7 +10,7 @@ import { removalOf } from './removal.ts';
 import { ageSeconds, type ClusterSummary, standsAlone, summariseCluster, type SummaryOptions } from './summary.ts';
 import type { AuditedResource, AuditPart, Leak, LeakType } from './types.ts';
 
-export const DEFAULT_MIN_AGE_MS = 60 * 60_000;
+const DEFAULT_MIN_AGE_MS = 60 * 60_000;
 
 export interface AuditRequest {
   /** In milliseconds since 1970. */

@@ -1,4 +1,5 @@
 import type { Resource, Usage } from '../../plugin/index.ts';
+import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
 /** `remains` has no machine left. `unknown` shows no running machine, in a scan that could have missed one. */
@@ -75,10 +76,6 @@ export function summariseCluster(ownership: Ownership, cluster: string, options:
     counts: tally(counted.map(({ kind }) => kind)),
     usage: sumUsage(members),
   };
-}
-
-function isMachine({ role }: Resource): boolean {
-  return role === 'machine';
 }
 
 function stateOf(machines: readonly Resource[], mayHaveMore: boolean): ClusterState {

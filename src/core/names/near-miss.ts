@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { listNames, nameOf } from '../inventory.ts';
+import { listNames, listSome, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
 const MOST_IDS = 5;
@@ -14,16 +14,16 @@ export function nearMissNotes(ownership: Ownership, wanted: string): string[] {
   const ids = ownership.clusters().filter((id) => id !== wanted);
   for (const resource of ownership.inventory.find(wanted)) {
     const owners = ownership.attributionOf(resource)?.owners.filter((owner) => owner !== wanted) ?? [];
-    if (owners.length) return [`${wanted} is ${nameOf(resource)}, of cluster ${listIds(owners)}`];
+    if (owners.length) return [`${wanted} is ${nameOf(resource)}, of cluster ${listSome(owners, MOST_IDS)}`];
   }
   const close = ids.filter((id) => isClose(id.toLowerCase(), wanted.toLowerCase()));
   // A provider that has named one of them knows more than a likeness of names does.
   const named = new Set(ownership.inventory.warningNotes().flatMap((note) => note.split(' ')));
   if (close.some((id) => named.has(id))) return [];
-  if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listIds(close)}`];
+  if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listSome(close, MOST_IDS)}`];
   if (!ids.length || !UUID.test(wanted)) return [];
   return [
-    `${wanted} is a UUID, but clouds know a cluster by its infraID in metadata.json; found here: ${listIds(ids)}`,
+    `${wanted} is a UUID, but clouds know a cluster by its infraID in metadata.json; found here: ${listSome(ids, MOST_IDS)}`,
   ];
 }
 
@@ -38,10 +38,6 @@ export function missingResourceNotes(ownership: Ownership, wanted: string): stri
     ({ id, name, host }) => !host && (name.toLowerCase().includes(part) || id.toLowerCase().startsWith(part)),
   );
   return close.length ? [`close to it: ${listNames(close, MOST_IDS)}`] : [];
-}
-
-function listIds(ids: readonly string[]): string {
-  return `${ids.slice(0, MOST_IDS).join(', ')}${ids.length > MOST_IDS ? ` and ${ids.length - MOST_IDS} more` : ''}`;
 }
 
 function isClose(id: string, wanted: string): boolean {

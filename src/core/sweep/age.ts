@@ -1,6 +1,7 @@
 // A cluster's age where the cloud's dates are missing or cannot be trusted.
 import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
+import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { type ClusterFacts, datesOf } from './facts.ts';
 import { digest, firstNewcomer, MOST_WITNESSES, witness } from './marks.ts';
@@ -48,12 +49,12 @@ export function sightClusters(
 
 function lacksDate(own: readonly Resource[]): boolean {
   if (own.some(isDoubtful)) return foundingDateOf(own) === undefined;
-  return own.length > 0 && !datesOf(own).length && !own.some(({ role }) => role === 'machine');
+  return own.length > 0 && !datesOf(own).length && !own.some(isMachine);
 }
 
 /** It is the same cluster while one of its machines lasts or, with none, while nothing about it changes. */
 function underChosenId(own: readonly Resource[], first: Sighting, known: Sighting | undefined): Sighting {
-  const machines = own.filter(({ role }) => role === 'machine');
+  const machines = own.filter(isMachine);
   const all = machines.length ? machines.map(witness).sort() : [digest(own.map(witness).sort().join())];
   const witnesses = all.slice(0, MOST_WITNESSES);
   if (known?.witnesses.some((one) => all.includes(one))) return { ...known, witnesses };

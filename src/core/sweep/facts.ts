@@ -1,6 +1,6 @@
 import { EXPIRES_KEY, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
-import { nameOf } from '../inventory.ts';
+import { isMachine, nameOf } from '../inventory.ts';
 import { labelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
@@ -27,7 +27,7 @@ export interface ClusterFacts {
 export function factsOf(ownership: Ownership, cluster: string): ClusterFacts {
   // A tie's date and labels are those of the borrowed resource that holds it.
   const own = ownership.membersOf(cluster).filter(standsAlone);
-  const machines = [...own, ...ownership.suspectsOf(cluster)].filter(({ role }) => role === 'machine');
+  const machines = [...own, ...ownership.suspectsOf(cluster)].filter(isMachine);
   const expiries = own.flatMap(({ labels }) =>
     labelValues(labels, EXPIRES_KEY).flatMap((value) => parseExpiry(value) ?? []),
   );

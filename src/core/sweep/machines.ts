@@ -1,7 +1,7 @@
 // "No server left" has to hold for any machine that the cluster's things may still serve, whoever owns it.
 import type { Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
-import type { InventoryIndex } from '../inventory.ts';
+import { type InventoryIndex, isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
 /** A machine that is or may be the cluster's, is on its network or in its groups, carries its data or is behind it. */
@@ -29,8 +29,4 @@ function machinesOn(inventory: InventoryIndex, member: Resource): Resource[] {
       isMachine(port) || port.holdsData ? [] : inventory.machinesHolding(port),
     ),
   ];
-}
-
-function isMachine({ role }: Resource): boolean {
-  return role === 'machine';
 }

@@ -1,7 +1,7 @@
 import { type Plan, planCluster } from '../../core/plan/plan.ts';
 import type { ClusterReport, ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
-import { messageOf, sleep, startLifetime } from '../../plugin/index.ts';
+import { messageOf, sleep, withLifetime } from '../../plugin/index.ts';
 import { execute } from '../execute/execute.ts';
 import type { StepEnd } from '../execute/step-runner.ts';
 import { asSeenIn, assembleReport, type ClusterRequest, notesFor, planFrom } from '../plan.ts';
@@ -38,18 +38,15 @@ export interface DestroyOptions {
  * Removes a cluster, and goes round again while a fresh scan finds something that can be removed. It rejects only
  * before the first change; after that, whatever goes wrong is in the report.
  */
-export async function destroyCluster(
+export function destroyCluster(
   target: Target,
   request: ClusterRequest,
   options: DestroyOptions = {},
 ): Promise<ClusterReport> {
-  const life = startLifetime(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
-  try {
-    const first = options.plan ?? (await planAfresh(target, request, options.shown, life.signal));
-    return await new Teardown(target, request, first, life.signal, options).run();
-  } finally {
-    life.end();
-  }
+  return withLifetime(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, async (signal) => {
+    const first = options.plan ?? (await planAfresh(target, request, options.shown, signal));
+    return new Teardown(target, request, first, signal, options).run();
+  });
 }
 
 async function planAfresh(

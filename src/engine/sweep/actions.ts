@@ -2,7 +2,7 @@ import { digest } from '../../core/sweep/marks.ts';
 import { type Due, isoTime } from '../../core/sweep/policy.ts';
 import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
-import { messageOf, startLifetime } from '../../plugin/index.ts';
+import { messageOf, withLifetime } from '../../plugin/index.ts';
 import { reportPlan } from '../plan.ts';
 import type { Target } from '../target.ts';
 import type { Notice, SweepOptions, SweepPorts } from './ports.ts';
@@ -35,19 +35,19 @@ export async function tell(
 ): Promise<string | undefined> {
   const { ports, options, result } = pass;
   const { name, provider, id, label } = result.target;
-  const life = options.signal.aborted
-    ? startLifetime(undefined, LAST_NOTICE_TIMEOUT_MS)
-    : startLifetime(options.signal, NOTICE_TIMEOUT_MS);
+  const [parent, timeoutMs] = options.signal.aborted
+    ? [undefined, LAST_NOTICE_TIMEOUT_MS]
+    : [options.signal, NOTICE_TIMEOUT_MS];
   try {
-    await ports.notify({ ...notice, target: { name, provider, id, label } }, life.signal, told);
+    await withLifetime(parent, timeoutMs, (signal) =>
+      ports.notify({ ...notice, target: { name, provider, id, label } }, signal, told),
+    );
     return undefined;
   } catch (error) {
     const failure = `the "${notice.event}" notice failed: ${ports.redact(messageOf(error))}`;
     result.failedNotices++;
     if (notice.event !== 'marked') result.warnings.push(failure);
     return failure;
-  } finally {
-    life.end();
   }
 }
 

@@ -32,6 +32,20 @@ export function startLifetime(parent?: AbortSignal, timeoutMs?: number): Lifetim
   return { signal: controller.signal, end };
 }
 
+/** Ends the signal once the work has ended. */
+export async function withLifetime<Result>(
+  parent: AbortSignal | undefined,
+  timeoutMs: number,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const { signal, end } = startLifetime(parent, timeoutMs);
+  try {
+    return await work(signal);
+  } finally {
+    end();
+  }
+}
+
 /** Stops waiting when the signal aborts. The work itself goes on, as others may share it. */
 export function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {

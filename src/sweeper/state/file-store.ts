@@ -3,15 +3,13 @@ import { dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import type { DocumentName, Documents } from '../../engine/sweep/ports.ts';
 import { writeAtomically } from '../../files/write-atomically.ts';
-import { isRecord, messageOf, sleep, startLifetime, UsageError } from '../../plugin/index.ts';
+import { hasCode, messageOf, sleep, startLifetime, UsageError } from '../../plugin/index.ts';
 import type { StateStore, TargetLock } from './store.ts';
 
 const STALE_MS = 15_000;
 const REFRESH_MS = 1000;
 const LOOK_AGAIN_MS = 250;
 const FOLDERS = { state: 'targets', preserved: 'preserved' } as const;
-
-const hasCode = (error: unknown, code: string): boolean => isRecord(error) && error.code === code;
 
 /** One JSON file and one lock for each target. */
 export class FileStore implements StateStore {

@@ -1,7 +1,7 @@
 // Replies with the habits of the real Resource Manager, written apart from the simulator so that a shared mistake shows.
 import { setMaxListeners } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { Tokens } from '../../../providers/azure/auth/tokens.ts';
+import { tokensFor } from '../../../providers/azure/auth/tokens.ts';
 import { Arm } from '../../../providers/azure/client/arm.ts';
 import { toRecord } from '../../../providers/azure/client/records.ts';
 import { Rest } from '../../../providers/azure/client/rest.ts';
@@ -107,7 +107,14 @@ function play(script: ReturnType<typeof reply>[]) {
     return answer;
   };
   const credential = { getToken: async () => ({ token: 't', expiresOnTimestamp: Number.MAX_SAFE_INTEGER }) };
-  const arm = new Arm(new Rest(ORIGIN, { request }, new Tokens(() => credential, ORIGIN, { hide() {} })), 's');
+  const arm = new Arm(
+    new Rest(
+      ORIGIN,
+      { request },
+      tokensFor(() => credential, ORIGIN, { hide() {} }),
+    ),
+    's',
+  );
   const cloud = { arm, options: { wholeGroup: false }, unrelatedZones: new Map() };
   const remove = (body) =>
     usualActions(cloud, kindOf(body.id)).remove(toDraft(toRecord(body), undefined, true).resource, { signal });

@@ -6,10 +6,11 @@ import {
   type RereadRequest,
   type Resource,
 } from '../../../../src/plugin/index.ts';
-import { type Arm, orUnlisted, RESOURCES_API } from '../../client/arm.ts';
+import { type Arm, orUnlisted } from '../../client/arm.ts';
 import { isFatal } from '../../client/errors.ts';
 import { groupIdOf, sameId } from '../../client/ids.ts';
 import { type ArmRecord, textAt, toRecord } from '../../client/records.ts';
+import { RESOURCES_API } from '../../client/versions.ts';
 import { keepMarkOf, marksOf } from '../../marks/claims.ts';
 import { Locks } from '../../scan/locks.ts';
 import { resourceGroup } from '../resource-group.ts';

@@ -5,6 +5,7 @@ import {
   type Claim,
   CloudError,
   type FreshFacts,
+  hasStatus,
   isRecord,
   type Link,
   type NameKind,
@@ -13,7 +14,7 @@ import {
   type StepContext,
 } from '../../../../src/plugin/index.ts';
 import { type Api, path, type Query } from '../../client/api.ts';
-import { hasStatus, unlessMissing } from '../../client/errors.ts';
+import { unlessMissing } from '../../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../../client/paging.ts';
 import { type BaseRecord, projectOf } from '../../client/records.ts';
 import { descriptionClaims, tagClaims } from '../../marks/claims.ts';
@@ -85,7 +86,7 @@ export function show<Item>(
   return api.show<Item>(path`/${collection.path}/${id}`, collection.key, signal);
 }
 
-export function ifRevision(revision: number | undefined): Record<string, string> {
+function ifRevision(revision: number | undefined): Record<string, string> {
   return revision === undefined ? {} : { 'if-match': `revision_number=${revision}` };
 }
 

@@ -1,7 +1,7 @@
 // What Octavia's kinds share.
-import { CloudError, type Progress } from '../../../../src/plugin/index.ts';
+import { CloudError, hasStatus, type Progress } from '../../../../src/plugin/index.ts';
 import { type Api, type Call, path } from '../../client/api.ts';
-import { hasStatus, unlessMissing } from '../../client/errors.ts';
+import { unlessMissing } from '../../client/errors.ts';
 import type { BaseRecord, LoadBalancer, Port } from '../../client/records.ts';
 import { BUSY_PATIENCE_MS } from './polling.ts';
 

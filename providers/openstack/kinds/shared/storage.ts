@@ -3,13 +3,13 @@ import {
   type Actions,
   CloudError,
   type FreshFacts,
+  hasStatus,
   type Progress,
   type RereadRequest,
   type Resource,
   type StepContext,
 } from '../../../../src/plugin/index.ts';
 import { type Api, path } from '../../client/api.ts';
-import { hasStatus } from '../../client/errors.ts';
 import { listByMarker, listByOffset, PAGE_SIZE } from '../../client/paging.ts';
 import { type BaseRecord, projectOf, type Scope, type Volume } from '../../client/records.ts';
 import type { Cloud } from './kind.ts';

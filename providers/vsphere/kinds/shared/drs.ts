@@ -1,13 +1,14 @@
 import {
   type Claim,
   type FreshFacts,
+  hasCode,
   type Link,
   looksGenerated,
   type RereadRequest,
   type Resource,
   type StepContext,
 } from '../../../../src/plugin/index.ts';
-import { hasCode, unlessGone } from '../../client/faults.ts';
+import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Group, Rule } from '../../client/inventory.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import { element, escapeXml, leaf, type Ref } from '../../client/xml.ts';

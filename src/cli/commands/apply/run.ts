@@ -10,9 +10,8 @@ import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts
 import type { TargetSpec } from '../../../targets/open.ts';
 import type { Context } from '../../context.ts';
 import { readStored } from '../../read-stored.ts';
-import { checkDistinct, checkWritable } from '../../report-files.ts';
-import { onlyTarget, resolveTargets, type Selection } from '../../targets.ts';
-import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
+import { checkResultFiles } from '../../report-files.ts';
+import { onlyTarget, parseTimeout, resolveTargets, type Selection, withTargetInTime } from '../../targets.ts';
 import { checkConsentPossible, tearDown } from '../destroy/teardown.ts';
 import type { Flags } from './command.ts';
 
@@ -30,14 +29,8 @@ export async function run(context: Context, flags: Flags, [file = '']: string[])
     throw new UsageError(`--provider is ${flags.provider}, but the plan is for ${provider}`);
   }
   if (!flags.dryRun) checkConsentPossible(context, flags.yes);
-  await checkWritable(flags.out, context.io);
   const metadataFile = flags.metadata ?? saved.connection.metadataFile;
-  await checkDistinct(context, {
-    'the plan': file,
-    'the config': flags.config,
-    'metadata.json': metadataFile,
-    '--out': flags.out,
-  });
+  await checkResultFiles(context, flags, { 'the plan': file, 'metadata.json': metadataFile });
   const metadata = await metadataFor(context, saved, flags.metadata);
   const selection = await resolveTargets(context, { ...flags, provider }, metadata);
 

@@ -7,11 +7,9 @@ import { messageOf, parseDuration } from '../../../plugin/index.ts';
 import { renderPieces } from '../../../report/formats.ts';
 import type { TargetSpec } from '../../../targets/open.ts';
 import type { Context } from '../../context.ts';
-import { namingFrom } from '../../naming.ts';
-import { checkDistinct, checkWritable } from '../../report-files.ts';
+import { checkResultFiles } from '../../report-files.ts';
 import { flagsForTarget } from '../../target-flags.ts';
-import { resolveTargets } from '../../targets.ts';
-import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
+import { namingFrom, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
 
 /** Each holds a whole scan in memory. */
@@ -20,8 +18,7 @@ const TARGETS_AT_ONCE = 4;
 export async function run(context: Context, flags: Flags): Promise<number> {
   const naming = namingFrom(flags);
   const [minAgeMs, timeoutMs] = [parseDuration(flags.minAge, '--min-age'), parseTimeout(flags.timeout)];
-  await checkWritable(flags.out, context.io);
-  await checkDistinct(context, { 'the config': flags.config, '--out': flags.out });
+  await checkResultFiles(context, flags);
   const earlier = flags.compare === undefined ? undefined : await readEarlier(context, flags.compare);
   const { specs, keep } = await resolveTargets(context, flags);
 

@@ -1,4 +1,4 @@
-import { addExamples, addTargetFlags, type CommandSpec, type TargetFlags } from '../../command.ts';
+import type { CommandSpec, TargetFlags } from '../../command.ts';
 
 export interface Flags extends TargetFlags {
   dryRun?: boolean;
@@ -6,16 +6,13 @@ export interface Flags extends TargetFlags {
 }
 
 export const daemon: CommandSpec<Flags> = {
-  define(program, io) {
-    const command = program
-      .command('daemon')
-      .description("sweep on the config's schedule, and serve health, metrics and the latest report")
+  name: 'daemon',
+  description: "sweep on the config's schedule, and serve health, metrics and the latest report",
+  define: (command) =>
+    command
       .option('--dry-run', 'make every pass a dry run')
-      .option('--listen <[host:]port>', 'where to serve; by default as the config says, or 127.0.0.1:9464');
-    return addExamples(addTargetFlags(command, io.providers), [
-      'cloudreap daemon --config config.yaml',
-      'cloudreap daemon --config config.yaml --dry-run --listen 8080',
-    ]);
-  },
+      .option('--listen <[host:]port>', 'where to serve; by default as the config says, or 127.0.0.1:9464'),
+  connects: true,
+  examples: ['cloudreap daemon --config config.yaml', 'cloudreap daemon --config config.yaml --dry-run --listen 8080'],
   load: () => import('./run.ts'),
 };

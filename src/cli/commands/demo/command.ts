@@ -1,4 +1,4 @@
-import { addExamples, type CommandSpec } from '../../command.ts';
+import type { CommandSpec } from '../../command.ts';
 
 export interface Flags {
   provider: string;
@@ -7,13 +7,12 @@ export interface Flags {
 }
 
 export const demo: CommandSpec<Flags> = {
-  define(program, io) {
-    const command = program
-      .command('demo')
-      .description('run an audit, a plan and a destroy against a simulated cloud; needs no credentials')
+  name: 'demo',
+  description: 'run an audit, a plan and a destroy against a simulated cloud; needs no credentials',
+  define: (command, io) =>
+    command
       .option('--provider <name>', `the cloud to simulate: ${Object.keys(io.demos).join(', ')}`, 'openstack')
-      .option('--out <file>', 'also write the audit as an HTML report');
-    return addExamples(command, ['cloudreap demo', 'cloudreap demo --provider azure --out report.html']);
-  },
+      .option('--out <file>', 'also write the audit as an HTML report'),
+  examples: ['cloudreap demo', 'cloudreap demo --provider azure --out report.html'],
   load: () => import('./run.ts'),
 };

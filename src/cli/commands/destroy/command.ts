@@ -1,20 +1,13 @@
 import { Argument, InvalidArgumentError } from 'commander';
-import { type Format, FORMATS } from '../../../report/format-names.ts';
-import {
-  addExamples,
-  addOutputFlags,
-  addTargetFlags,
-  collect,
-  type CommandSpec,
-  type TargetFlags,
-} from '../../command.ts';
+import { FORMATS } from '../../../report/format-names.ts';
+import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
 
 function onlyTheWord(word: string): string {
   if (word === 'cluster') return word;
   throw new InvalidArgumentError('Only the word "cluster" can stand there; name a cluster with --cluster-id ID.');
 }
 
-export interface Flags extends TargetFlags {
+export interface Flags extends TargetFlags, OutputFlags {
   clusterId?: string;
   dir?: string;
   metadata?: string;
@@ -25,15 +18,13 @@ export interface Flags extends TargetFlags {
   alias?: string[];
   keepData?: boolean;
   timeout: string;
-  format: Format;
-  out?: string;
 }
 
 export const destroy: CommandSpec<Flags> = {
-  define(program, io) {
-    const command = program
-      .command('destroy')
-      .description('remove everything that a cluster left, and verify that it is gone')
+  name: 'destroy',
+  description: 'remove everything that a cluster left, and verify that it is gone',
+  define: (command) =>
+    command
       .addArgument(
         new Argument('[cluster]', 'the word "cluster", as openshift-install takes it')
           .choices(['cluster'])
@@ -48,12 +39,12 @@ export const destroy: CommandSpec<Flags> = {
       .option('--include <resource>', "take a suspected or foreign resource as the cluster's; repeatable", collect)
       .option('--alias <name>', "another name that the cluster's ports or controllers use for it; repeatable", collect)
       .option('--keep-data', 'keep volumes, snapshots, shares, containers and disks, but not root volumes')
-      .option('--timeout <duration>', 'stop after this long', '30m');
-    addOutputFlags(addTargetFlags(command, io.providers), FORMATS);
-    return addExamples(command, [
-      'cloudreap destroy --cluster-id ci-a-x7k2p --cloud ci --dry-run',
-      'cloudreap destroy cluster --dir ./install --yes',
-    ]);
-  },
+      .option('--timeout <duration>', 'stop after this long', '30m'),
+  connects: true,
+  formats: FORMATS,
+  examples: [
+    'cloudreap destroy --cluster-id ci-a-x7k2p --cloud ci --dry-run',
+    'cloudreap destroy cluster --dir ./install --yes',
+  ],
   load: () => import('./run.ts'),
 };

@@ -8,10 +8,9 @@ import { render } from '../../../report/formats.ts';
 import { toJson } from '../../../report/plain.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
 import type { Context } from '../../context.ts';
-import { checkDistinct, checkWritable } from '../../report-files.ts';
+import { checkResultFiles } from '../../report-files.ts';
 import { shareableSettings } from '../../target-flags.ts';
-import { onlyTarget, resolveTargets } from '../../targets.ts';
-import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
+import { onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
 import { checkConsentPossible, tearDown } from './teardown.ts';
 
@@ -27,13 +26,7 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
   }
   if (savePlan === '-') throw new UsageError('--save-plan needs a file');
   if (!flags.dryRun) checkConsentPossible(context, yes);
-  for (const file of [savePlan, flags.out]) await checkWritable(file, context.io);
-  await checkDistinct(context, {
-    'metadata.json': metadataFile,
-    'the config': flags.config,
-    '--save-plan': savePlan,
-    '--out': flags.out,
-  });
+  await checkResultFiles(context, flags, { 'metadata.json': metadataFile }, { '--save-plan': savePlan });
   const selection = await resolveTargets(context, flags, metadata);
   const spec = { ...onlyTarget(selection), clusterId: cluster };
   const request: ClusterRequest = { cluster, aliases, include, keepData, keep: selection.keep };

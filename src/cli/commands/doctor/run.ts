@@ -9,15 +9,13 @@ import { doctorText } from '../../../report/doctor.ts';
 import { plural, toJson } from '../../../report/plain.ts';
 import { findProvider, type TargetSpec } from '../../../targets/open.ts';
 import type { Context } from '../../context.ts';
-import { checkDistinct, checkWritable } from '../../report-files.ts';
-import { resolveTargets, type Selection } from '../../targets.ts';
-import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
+import { checkResultFiles } from '../../report-files.ts';
+import { parseTimeout, resolveTargets, type Selection, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const examination = new Examination(context, parseTimeout(flags.timeout));
-  await checkWritable(flags.out, context.io);
-  await checkDistinct(context, { 'the config': flags.config, '--out': flags.out });
+  await checkResultFiles(context, flags);
   const report = await examination.run(flags);
   await context.emit(flags.format === 'json' ? toJson(report) : doctorText(report), flags.out);
   return report.exitCode;

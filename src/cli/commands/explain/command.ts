@@ -1,36 +1,27 @@
-import {
-  addExamples,
-  addOutputFlags,
-  addTargetFlags,
-  collect,
-  type CommandSpec,
-  type TargetFlags,
-} from '../../command.ts';
+import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
 
-export interface Flags extends TargetFlags {
+export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'> {
   clusterId?: string;
   alias?: string[];
   keepData?: boolean;
   timeout: string;
-  format: 'text' | 'json';
-  out?: string;
 }
 
 export const explain: CommandSpec<Flags> = {
-  define(program, io) {
-    const command = program
-      .command('explain')
-      .description('say whose a resource is, why, and what holds it; changes nothing')
+  name: 'explain',
+  description: 'say whose a resource is, why, and what holds it; changes nothing',
+  define: (command) =>
+    command
       .argument('<resource>', 'its id, name or key')
       .option('--cluster-id <id>', "judge it as this cluster's destroy would; by default, as its owner's")
       .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
       .option('--keep-data', 'judge it as a destroy with --keep-data would')
-      .option('--timeout <duration>', 'stop after this long', '30m');
-    addOutputFlags(addTargetFlags(command, io.providers), ['text', 'json']);
-    return addExamples(command, [
-      'cloudreap explain ci-a-x7k2p-worker-0-abcde-0 --cloud ci',
-      'cloudreap explain shared-net --cluster-id ci-a-x7k2p --format json',
-    ]);
-  },
+      .option('--timeout <duration>', 'stop after this long', '30m'),
+  connects: true,
+  formats: ['text', 'json'],
+  examples: [
+    'cloudreap explain ci-a-x7k2p-worker-0-abcde-0 --cloud ci',
+    'cloudreap explain shared-net --cluster-id ci-a-x7k2p --format json',
+  ],
   load: () => import('./run.ts'),
 };

@@ -5,18 +5,15 @@ import { UsageError } from '../../../plugin/index.ts';
 import { explainText } from '../../../report/explain.ts';
 import { toJson } from '../../../report/plain.ts';
 import type { Context } from '../../context.ts';
-import { namingFrom } from '../../naming.ts';
-import { checkDistinct, checkWritable } from '../../report-files.ts';
-import { onlyTarget, resolveTargets } from '../../targets.ts';
-import { parseTimeout, withTargetInTime } from '../../time-limit.ts';
+import { checkResultFiles } from '../../report-files.ts';
+import { namingFrom, onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
 
 export async function run(context: Context, flags: Flags, [query = '']: string[]): Promise<number> {
   if (query.trim() === '') throw new UsageError('the resource is empty; give its id or name');
   const naming = namingFrom(flags);
   const timeoutMs = parseTimeout(flags.timeout);
-  await checkWritable(flags.out, context.io);
-  await checkDistinct(context, { 'the config': flags.config, '--out': flags.out });
+  await checkResultFiles(context, flags);
   const selection = await resolveTargets(context, flags);
   const spec = { ...onlyTarget(selection), clusterId: naming.cluster };
 

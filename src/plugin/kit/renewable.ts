@@ -1,4 +1,4 @@
-import { CloudError } from '../../../src/plugin/index.ts';
+import { CloudError } from '../errors.ts';
 
 const MOST_RENEWALS = 3;
 
@@ -7,10 +7,10 @@ export class Renewable<Ticket> {
   readonly #logIn: (signal: AbortSignal) => Promise<Ticket>;
   readonly #hasExpired: (error: unknown) => boolean;
   #pending: Promise<Ticket> | undefined;
-  /** For logging out. */
+  /** The one in use, if any. */
   latest: Ticket | undefined;
 
-  constructor(logIn: (signal: AbortSignal) => Promise<Ticket>, hasExpired: (error: unknown) => boolean) {
+  constructor(logIn: (signal: AbortSignal) => Promise<Ticket>, hasExpired: (error: unknown) => boolean = () => false) {
     this.#logIn = logIn;
     this.#hasExpired = hasExpired;
   }
@@ -27,15 +27,19 @@ export class Renewable<Ticket> {
     return this.#pending;
   }
 
+  /** The next caller logs in again, unless another has done so already. */
+  discard(ticket: Ticket): void {
+    if (this.latest === ticket) this.latest = this.#pending = undefined;
+  }
+
   async use<Result>(signal: AbortSignal, work: (ticket: Ticket) => Promise<Result>): Promise<Result> {
     for (let renewals = 0; ; renewals++) {
-      const pending = this.get(signal);
-      const ticket = await pending;
+      const ticket = await this.get(signal);
       try {
         return await work(ticket);
       } catch (error) {
         if (!this.#hasExpired(error) || renewals === MOST_RENEWALS) throw error;
-        if (this.#pending === pending) this.#pending = undefined;
+        this.discard(ticket);
       }
     }
   }
