@@ -43,6 +43,17 @@ it('the README leads to every page', () => {
   expect(docs.filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
 });
 
+it("every kind's file is in its provider's list, and every kind on its page", async () => {
+  for (const entry of providers) {
+    const kinds = readdirSync(join(root, 'providers', entry.name, 'kinds')).filter((file) => /^(?!index).*\.ts$/.test(file));
+    const modules = await Promise.all(kinds.map((file) => import(join(root, 'providers', entry.name, 'kinds', file))));
+    const listed = await import(join(root, 'providers', entry.name, 'kinds/index.ts'));
+    const names = Object.values(listed).map(({ name }) => name);
+    expect(modules.filter((module) => !Object.values(module).some((value) => Object.values(listed).includes(value)))).toEqual([]);
+    expect(names.filter((name) => !read(`docs/${entry.name}.md`).includes(`\`${name}\``))).toEqual([]);
+  }
+});
+
 it('the reference has every command and flag', async () => {
   const commands = (await help()).match(/(?<=^ {2})\w+(?= \[options\])/gm) ?? [];
   expect(anchorsIn('docs/cli.md')).toEqual(expect.arrayContaining(['destroy', ...commands]));
