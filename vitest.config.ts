@@ -1,6 +1,9 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-const shared = { setupFiles: ['test/support/loopback-only.ts'] };
+// Providers import the kit by its public name, which would otherwise lead to the last build.
+const alias = { 'cloudreap/plugin': fileURLToPath(new URL('src/plugin/index.ts', import.meta.url)) };
+const shared = { alias, setupFiles: ['test/support/loopback-only.ts'] };
 
 export default defineConfig({
   test: {

@@ -1,4 +1,4 @@
-import type { ProviderEntry } from '../src/plugin/index.ts';
+import type { ProviderEntry } from 'cloudreap/plugin';
 import { azure } from './azure/entry.ts';
 import { openstack } from './openstack/entry.ts';
 import { vsphere } from './vsphere/entry.ts';

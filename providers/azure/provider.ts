@@ -1,4 +1,4 @@
-import { type Provider, startLifetime } from '../../src/plugin/index.ts';
+import { type Provider, startLifetime } from 'cloudreap/plugin';
 import { logIn } from './auth/login.ts';
 import { findSubscription } from './auth/subscription.ts';
 import { Arm } from './client/arm.ts';

@@ -1,4 +1,4 @@
-import { type ConnectRequest, UsageError } from '../../src/plugin/index.ts';
+import { type ConnectRequest, UsageError } from 'cloudreap/plugin';
 
 /** What the user has said about the cluster, as opposed to the login. */
 export interface ScanOptions {

@@ -1,4 +1,4 @@
-import type { ProviderEntry } from '../../src/plugin/index.ts';
+import type { ProviderEntry } from 'cloudreap/plugin';
 
 export const openstack: ProviderEntry = {
   name: 'openstack',

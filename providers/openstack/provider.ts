@@ -1,4 +1,4 @@
-import { type Provider, startLifetime } from '../../src/plugin/index.ts';
+import { type Provider, startLifetime } from 'cloudreap/plugin';
 import { logIn } from './auth/login.ts';
 import type { Login } from './auth/types.ts';
 import { Api } from './client/api.ts';

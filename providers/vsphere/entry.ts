@@ -1,4 +1,4 @@
-import type { ProviderEntry, SettingSpec } from '../../src/plugin/index.ts';
+import type { ProviderEntry, SettingSpec } from 'cloudreap/plugin';
 
 const list = (key: string, placeholder: string, description: string): SettingSpec => ({
   key,

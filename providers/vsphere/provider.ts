@@ -1,4 +1,4 @@
-import type { ConnectRequest, Host, Provider, Session } from '../../src/plugin/index.ts';
+import type { ConnectRequest, Host, Provider, Session } from 'cloudreap/plugin';
 import { listSetting, resolveLogins } from './auth/credentials.ts';
 import { logIn } from './auth/login.ts';
 import { VCenter } from './client/vcenter.ts';

@@ -45,11 +45,15 @@ it('the README leads to every page', () => {
 
 it("every kind's file is in its provider's list, and every kind on its page", async () => {
   for (const entry of providers) {
-    const kinds = readdirSync(join(root, 'providers', entry.name, 'kinds')).filter((file) => /^(?!index).*\.ts$/.test(file));
+    const kinds = readdirSync(join(root, 'providers', entry.name, 'kinds')).filter((file) =>
+      /^(?!index).*\.ts$/.test(file),
+    );
     const modules = await Promise.all(kinds.map((file) => import(join(root, 'providers', entry.name, 'kinds', file))));
     const listed = await import(join(root, 'providers', entry.name, 'kinds/index.ts'));
     const names = Object.values(listed).map(({ name }) => name);
-    expect(modules.filter((module) => !Object.values(module).some((value) => Object.values(listed).includes(value)))).toEqual([]);
+    expect(
+      modules.filter((module) => !Object.values(module).some((value) => Object.values(listed).includes(value))),
+    ).toEqual([]);
     expect(names.filter((name) => !read(`docs/${entry.name}.md`).includes(`\`${name}\``))).toEqual([]);
   }
 });

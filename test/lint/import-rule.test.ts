@@ -33,6 +33,7 @@ const FORBIDDEN = [
   ['providers/openstack/kinds', '../../../src/net/http.ts'],
   ['providers/openstack', '../azure/provider.ts'],
   ['providers/vsphere', 'undici'],
+  ['providers/vsphere', 'cloudreap'],
 ];
 const ALLOWED = [
   ['src/core', '../plugin/index.ts'],
@@ -42,7 +43,7 @@ const ALLOWED = [
   ['src/plugin/kit', '../errors.ts'],
   ['src/daemon', '../sweeper/sweeper.ts'],
   ['src/cli', '../engine/target.ts'],
-  ['providers/openstack/kinds', '../../../src/plugin/index.ts'],
+  ['providers/openstack/kinds', 'cloudreap/plugin'],
 ];
 
 it('the linter refuses exactly the imports that cross a layer', () => {

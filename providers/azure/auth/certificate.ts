@@ -1,7 +1,7 @@
 import { createPrivateKey } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import { type Host, UsageError } from 'cloudreap/plugin';
 import type forge from 'node-forge';
-import { type Host, UsageError } from '../../../src/plugin/index.ts';
 
 /** A PKCS#12 file opens a DER sequence, whose first member is its version, 3. */
 const PKCS12_START = /^30(80|81..|82....|83......)020103/;

@@ -1,4 +1,4 @@
-import { type ConnectRequest, type Host, UsageError } from '../../../src/plugin/index.ts';
+import { type ConnectRequest, type Host, UsageError } from 'cloudreap/plugin';
 import { textSetting } from '../settings.ts';
 
 /** URLs with no slash at their end. */

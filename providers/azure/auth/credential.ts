@@ -1,6 +1,6 @@
 import type { HttpClient } from '@azure/core-rest-pipeline';
 import * as identity from '@azure/identity';
-import { type Host, UsageError } from '../../../src/plugin/index.ts';
+import { type Host, UsageError } from 'cloudreap/plugin';
 import { readCertificate } from './certificate.ts';
 import type { Endpoints } from './clouds.ts';
 import type { Method } from './methods.ts';

@@ -1,11 +1,4 @@
-import {
-  CloudError,
-  type ConnectRequest,
-  type Host,
-  messageOf,
-  readCertificates,
-  UsageError,
-} from '../../../src/plugin/index.ts';
+import { CloudError, type ConnectRequest, type Host, messageOf, readCertificates, UsageError } from 'cloudreap/plugin';
 import { Rest, sendJson } from '../client/rest.ts';
 import { sdkClient } from '../client/sdk.ts';
 import { textSetting } from '../settings.ts';

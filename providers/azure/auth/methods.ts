@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type ConnectRequest, groupBy, type Host, isRecord, UsageError } from '../../../src/plugin/index.ts';
+import { type ConnectRequest, groupBy, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { textSetting } from '../settings.ts';
 
 type Principal = { tenantId: string; clientId: string };

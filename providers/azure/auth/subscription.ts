@@ -1,4 +1,4 @@
-import { CloudError, messageOf, UsageError } from '../../../src/plugin/index.ts';
+import { CloudError, messageOf, UsageError } from 'cloudreap/plugin';
 import { textAt } from '../client/records.ts';
 import type { Call, Rest } from '../client/rest.ts';
 

@@ -1,5 +1,5 @@
 import type { AccessToken } from '@azure/identity';
-import { CloudError, type Host, messageOf, Renewable, untilAborted } from '../../../src/plugin/index.ts';
+import { CloudError, type Host, messageOf, Renewable, untilAborted } from 'cloudreap/plugin';
 import type { CredentialFactory } from './credential.ts';
 
 const RENEW_BEFORE_MS = 120_000;

@@ -1,4 +1,4 @@
-import { CloudError, orNothing, type RereadRequest } from '../../../src/plugin/index.ts';
+import { CloudError, orNothing, type RereadRequest } from 'cloudreap/plugin';
 import type { AzureKind, ChildListing } from '../kinds/shared/kind.ts';
 import { keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { Compute } from './compute.ts';

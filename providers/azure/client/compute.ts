@@ -1,5 +1,5 @@
 import { ComputeManagementClient, type VirtualMachine } from '@azure/arm-compute';
-import type { Usage } from '../../../src/plugin/index.ts';
+import type { Usage } from 'cloudreap/plugin';
 import { laterPage, PageGuard, type Rest } from './rest.ts';
 import { sdkClient } from './sdk.ts';
 

@@ -1,11 +1,4 @@
-import {
-  CloudError,
-  type FailureKind,
-  failureKindOf,
-  hasStatus,
-  isRecord,
-  parseJson,
-} from '../../../src/plugin/index.ts';
+import { CloudError, type FailureKind, failureKindOf, hasStatus, isRecord, parseJson } from 'cloudreap/plugin';
 
 /** Most "in use" refusals are a 400, so the code decides. */
 const IN_USE = /InUse|CannotBeDeleted|^CannotDelete|^OperationNotAllowed$|^ResourceGroupDeletionBlocked$/;

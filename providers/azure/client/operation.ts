@@ -1,4 +1,4 @@
-import { CloudError, messageOf, type Operation, type Progress } from '../../../src/plugin/index.ts';
+import { CloudError, messageOf, type Operation, type Progress } from 'cloudreap/plugin';
 import { faultOf } from './errors.ts';
 import { textAt } from './records.ts';
 import type { Reply, Rest } from './rest.ts';

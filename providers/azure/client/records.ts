@@ -1,4 +1,4 @@
-import { CloudError, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, isRecord } from 'cloudreap/plugin';
 import { nameOf } from './ids.ts';
 
 /** A resource as Resource Manager sends it. Only the id is relied on; all else is read with the helpers below. */

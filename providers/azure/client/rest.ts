@@ -1,11 +1,4 @@
-import {
-  CloudError,
-  type Http,
-  type HttpReply,
-  type HttpRequest,
-  isRecord,
-  parseJson,
-} from '../../../src/plugin/index.ts';
+import { CloudError, type Http, type HttpReply, type HttpRequest, isRecord, parseJson } from 'cloudreap/plugin';
 import { currentToken, type Tokens } from '../auth/tokens.ts';
 import { faultOf, refusal } from './errors.ts';
 import { Versions } from './versions.ts';

@@ -1,5 +1,5 @@
 import { createHttpHeaders, type HttpClient, type PipelineRequest } from '@azure/core-rest-pipeline';
-import type { HttpReply } from '../../../src/plugin/index.ts';
+import type { HttpReply } from 'cloudreap/plugin';
 
 /** Hands Microsoft's libraries our own way to send, in the form that they take. */
 export function sdkClient(send: (request: PipelineRequest) => Promise<HttpReply>): HttpClient {

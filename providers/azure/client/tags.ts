@@ -1,4 +1,4 @@
-import type { Operation } from '../../../src/plugin/index.ts';
+import type { Operation } from 'cloudreap/plugin';
 import type { Arm } from './arm.ts';
 import { isNotFound } from './errors.ts';
 import { ArmOperation, type Probe } from './operation.ts';

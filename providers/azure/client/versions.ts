@@ -1,4 +1,4 @@
-import type { HttpReply } from '../../../src/plugin/index.ts';
+import type { HttpReply } from 'cloudreap/plugin';
 import { offeredVersions } from './errors.ts';
 
 export const RESOURCES_API = '2021-04-01';

@@ -1,4 +1,4 @@
-import { type Actions, type FreshFacts, orNothing, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Actions, type FreshFacts, orNothing, type Resource, resourceKey } from 'cloudreap/plugin';
 import { isNotFound } from '../client/errors.ts';
 import { textAt, textsAt } from '../client/records.ts';
 import type { Rest } from '../client/rest.ts';

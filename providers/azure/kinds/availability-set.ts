@@ -4,8 +4,7 @@ import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
 export const availabilitySet: AzureKind = {
   name: 'availability-set',
   type: 'Microsoft.Compute/availabilitySets',
-  service: 'compute',
-  apiVersion: COMPUTE_API,
+  ...COMPUTE_API,
   listing: 'if-offered',
   needs: ['virtual-machine'],
   describe: (record) => ({ usedBy: idsAt(record, 'properties.virtualMachines') }),

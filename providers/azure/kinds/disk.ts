@@ -1,6 +1,6 @@
 import { type ArmRecord, numberAt, tagOf, textAt, textsAt } from '../client/records.ts';
 import { isMachinePart } from '../marks/names.ts';
-import { type AzureKind, DISKS_API, type Facts } from './shared/kind.ts';
+import { type AzureKind, DISKS_API } from './shared/kind.ts';
 
 /** The driver, and the in-tree plugin before it, name no cluster. */
 export function isFromCsi(record: ArmRecord): boolean {
@@ -11,12 +11,11 @@ export function isFromCsi(record: ArmRecord): boolean {
 export const disk: AzureKind = {
   name: 'disk',
   type: 'Microsoft.Compute/disks',
-  service: 'compute',
-  apiVersion: DISKS_API,
+  ...DISKS_API,
   listing: 'always',
   needs: ['virtual-machine'],
   isNamedFor: (name, cluster) => isMachinePart(name, cluster, '_OSDisk'),
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const usedBy = textsAt(record, 'managedBy', 'managedByExtended');
     const csi = isFromCsi(record);
     return {

@@ -3,8 +3,7 @@ import { describeRecord, recordActions } from './shared/dns.ts';
 import { type AzureKind, DNS_API } from './shared/kind.ts';
 
 export const dnsRecord: AzureKind = {
-  service: 'dns',
-  apiVersion: DNS_API,
+  ...DNS_API,
   name: 'dns-record',
   type: 'Microsoft.Network/dnsZones/*',
   listing: { under: dnsZone.name, path: 'recordsets', otherPath: 'all' },

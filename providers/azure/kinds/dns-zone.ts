@@ -1,8 +1,7 @@
 import { type AzureKind, DNS_API } from './shared/kind.ts';
 
 export const dnsZone: AzureKind = {
-  service: 'dns',
-  apiVersion: DNS_API,
+  ...DNS_API,
   name: 'dns-zone',
   type: 'Microsoft.Network/dnsZones',
   listing: 'always',

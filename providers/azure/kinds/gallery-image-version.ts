@@ -2,8 +2,7 @@ import { galleryImage } from './gallery-image.ts';
 import { type AzureKind, GALLERIES_API } from './shared/kind.ts';
 
 export const galleryImageVersion: AzureKind = {
-  service: 'compute',
-  apiVersion: GALLERIES_API,
+  ...GALLERIES_API,
   needs: ['scale-set'],
   name: 'gallery-image-version',
   type: 'Microsoft.Compute/galleries/images/versions',

@@ -2,8 +2,7 @@ import { gallery } from './gallery.ts';
 import { type AzureKind, GALLERIES_API } from './shared/kind.ts';
 
 export const galleryImage: AzureKind = {
-  service: 'compute',
-  apiVersion: GALLERIES_API,
+  ...GALLERIES_API,
   needs: ['scale-set'],
   name: 'gallery-image',
   type: 'Microsoft.Compute/galleries/images',

@@ -1,8 +1,7 @@
 import { type AzureKind, GALLERIES_API } from './shared/kind.ts';
 
 export const gallery: AzureKind = {
-  service: 'compute',
-  apiVersion: GALLERIES_API,
+  ...GALLERIES_API,
   needs: ['scale-set'],
   name: 'gallery',
   type: 'Microsoft.Compute/galleries',

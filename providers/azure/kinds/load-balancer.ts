@@ -1,6 +1,6 @@
-import { type ArmRecord, idsAt, listAt, tagOf } from '../client/records.ts';
+import { idsAt, listAt, tagOf } from '../client/records.ts';
 import { CAPZ_ROLE } from '../marks/claims.ts';
-import { type AzureKind, type Facts, NETWORK_API } from './shared/kind.ts';
+import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
 const POOLS = 'properties.backendAddressPools.properties';
@@ -8,13 +8,12 @@ const POOLS = 'properties.backendAddressPools.properties';
 export const loadBalancer: AzureKind = {
   name: 'load-balancer',
   type: 'Microsoft.Network/loadBalancers',
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   listing: 'always',
   needs: ['network-interface', 'scale-set'],
-  // The cloud provider names its balancers after the cluster, and does not tag them.
+  // The cloud provider names its load balancers after the cluster, and does not tag them.
   isNamedFor: (name, cluster) => name === cluster || name === `${cluster}-internal`,
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const usedBy = idsAt(record, `${POOLS}.backendIPConfigurations`);
     const serves =
       usedBy.length || listAt(record, `${POOLS}.loadBalancerBackendAddresses`).length || !record.properties;

@@ -3,7 +3,6 @@ import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
 export const machineExtension: AzureKind = {
   name: 'machine-extension',
   type: 'Microsoft.Compute/virtualMachines/extensions',
-  service: 'compute',
-  apiVersion: COMPUTE_API,
+  ...COMPUTE_API,
   nesting: 'automatic',
 };

@@ -1,21 +1,20 @@
-import { CloudError, type StepContext } from '../../../src/plugin/index.ts';
+import { CloudError, type StepContext } from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
 import { ArmOperation, isUnderWay } from '../client/operation.ts';
 import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
 import { isMachinePart } from '../marks/names.ts';
-import { type AzureKind, type Facts, NETWORK_API } from './shared/kind.ts';
+import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 const ADDRESSES = 'properties.ipConfigurations.properties';
 
 export const networkInterface: AzureKind = {
   name: 'network-interface',
   type: 'Microsoft.Network/networkInterfaces',
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   listing: 'always',
   needs: ['virtual-machine', 'public-ip'],
   isNamedFor: (name, cluster) => isMachinePart(name, cluster, '-nic'),
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const usedBy = idsAt(record, 'properties.virtualMachine');
     const [madeFor] = idsAt(record, 'properties.privateEndpoint', 'properties.privateLinkService');
     const takes = listAt(record, `${ADDRESSES}.publicIPAddress`)

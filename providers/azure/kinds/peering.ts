@@ -2,8 +2,7 @@ import { idsAt } from '../client/records.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const peering: AzureKind = {
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   name: 'peering',
   type: 'Microsoft.Network/virtualNetworks/virtualNetworkPeerings',
   nesting: 'automatic',

@@ -1,15 +1,14 @@
-import { type ArmRecord, idsAt } from '../client/records.ts';
+import { idsAt } from '../client/records.ts';
 import { privateDnsZone } from './private-dns-zone.ts';
-import { type AzureKind, type Facts, PRIVATE_DNS_API } from './shared/kind.ts';
+import { type AzureKind, PRIVATE_DNS_API } from './shared/kind.ts';
 
 export const privateDnsLink: AzureKind = {
-  service: 'dns',
-  apiVersion: PRIVATE_DNS_API,
+  ...PRIVATE_DNS_API,
   name: 'private-dns-link',
   type: 'Microsoft.Network/privateDnsZones/virtualNetworkLinks',
   listing: { under: privateDnsZone.name, path: 'virtualNetworkLinks' },
   nesting: 'first',
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const uses = idsAt(record, 'properties.virtualNetwork');
     return { uses, remote: uses[0] };
   },

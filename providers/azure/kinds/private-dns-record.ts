@@ -3,8 +3,7 @@ import { describeRecord, recordActions } from './shared/dns.ts';
 import { type AzureKind, PRIVATE_DNS_API } from './shared/kind.ts';
 
 export const privateDnsRecord: AzureKind = {
-  service: 'dns',
-  apiVersion: PRIVATE_DNS_API,
+  ...PRIVATE_DNS_API,
   name: 'private-dns-record',
   type: 'Microsoft.Network/privateDnsZones/*',
   listing: { under: privateDnsZone.name, path: 'ALL', otherPath: 'recordsets' },

@@ -2,8 +2,7 @@ import { numberAt } from '../client/records.ts';
 import { type AzureKind, PRIVATE_DNS_API } from './shared/kind.ts';
 
 export const privateDnsZone: AzureKind = {
-  service: 'dns',
-  apiVersion: PRIVATE_DNS_API,
+  ...PRIVATE_DNS_API,
   name: 'private-dns-zone',
   type: 'Microsoft.Network/privateDnsZones',
   listing: 'always',

@@ -1,13 +1,12 @@
-import { type ArmRecord, idsAt, textsAt } from '../client/records.ts';
-import { type AzureKind, type Facts, NETWORK_API } from './shared/kind.ts';
+import { idsAt, textsAt } from '../client/records.ts';
+import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const privateEndpoint: AzureKind = {
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   listing: 'if-offered',
   name: 'private-endpoint',
   type: 'Microsoft.Network/privateEndpoints',
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const targets = textsAt(
       record,
       'properties.privateLinkServiceConnections.properties.privateLinkServiceId',

@@ -2,8 +2,7 @@ import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const privateLinkService: AzureKind = {
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   listing: 'if-offered',
   name: 'private-link-service',
   type: 'Microsoft.Network/privateLinkServices',

@@ -1,15 +1,14 @@
-import { type ArmRecord, idsAt, tagOf, textAt, textsAt } from '../client/records.ts';
+import { idsAt, tagOf, textAt, textsAt } from '../client/records.ts';
 import { servicesOf } from '../marks/claims.ts';
-import { type AzureKind, type Facts, NETWORK_API } from './shared/kind.ts';
+import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const publicIp: AzureKind = {
   name: 'public-ip',
   type: 'Microsoft.Network/publicIPAddresses',
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   listing: 'always',
   needs: ['network-interface', 'load-balancer', 'nat-gateway'],
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const usedBy = idsAt(record, 'properties.ipConfiguration', 'properties.natGateway');
     const diesWithUser = textAt(record, 'properties.deleteOption')?.toLowerCase() === 'delete';
     const unnamed = tagOf(record, 'k8s-azure-cluster-name') === 'kubernetes' && servicesOf(record);

@@ -1,5 +1,5 @@
-import { type ArmRecord, idsAt, listAt, numberAt, textAt } from '../client/records.ts';
-import { type AzureKind, COMPUTE_API, type Facts } from './shared/kind.ts';
+import { idsAt, listAt, numberAt, textAt } from '../client/records.ts';
+import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
 import { identitiesOf } from './virtual-machine.ts';
 
 const PROFILE = 'properties.virtualMachineProfile';
@@ -7,13 +7,12 @@ const PROFILE = 'properties.virtualMachineProfile';
 export const scaleSet: AzureKind = {
   name: 'scale-set',
   type: 'Microsoft.Compute/virtualMachineScaleSets',
-  service: 'compute',
-  apiVersion: COMPUTE_API,
+  ...COMPUTE_API,
   role: 'machine',
   listing: 'if-offered',
   needs: ['virtual-machine', 'lock'],
   deleteQuery: { forceDeletion: 'true' },
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const nics = listAt(record, `${PROFILE}.networkProfile.networkInterfaceConfigurations.properties`);
     const addresses = nics.flatMap((nic) => listAt(nic, 'ipConfigurations.properties'));
     const [location, name, count] = [

@@ -1,5 +1,5 @@
 import { type ArmRecord, tagOf } from '../client/records.ts';
-import type { AzureKind, Facts } from './shared/kind.ts';
+import type { AzureKind } from './shared/kind.ts';
 
 /** The older tag could be anybody's, so the name has to be one that the driver generates too. */
 function isFromDriver(record: ArmRecord): boolean {
@@ -14,7 +14,7 @@ export const storageAccount: AzureKind = {
   apiVersion: '2023-05-01',
   listing: 'always',
   needs: ['private-endpoint', 'event-topic'],
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     if (isFromDriver(record)) {
       return { traits: { holdsData: true, producer: 'file-csi' }, groupEvidence: 'CSI file account in' };
     }

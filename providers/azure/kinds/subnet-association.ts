@@ -8,7 +8,7 @@ import {
   type RereadRequest,
   type Resource,
   type StepContext,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
 import { sameId } from '../client/ids.ts';
 import { ArmOperation, isUnderWay, type Probe } from '../client/operation.ts';

@@ -17,8 +17,7 @@ function serviceLinksOf(record: ArmRecord): ServiceLink[] | undefined {
 }
 
 export const subnet: AzureKind = {
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   name: 'subnet',
   type: 'Microsoft.Network/virtualNetworks/subnets',
   nesting: 'automatic',

@@ -1,8 +1,8 @@
-import { isRecord } from '../../../src/plugin/index.ts';
+import { isRecord } from 'cloudreap/plugin';
 import { nameOf } from '../client/ids.ts';
 import { type ArmRecord, idsAt, listAt, tagOf, textAt, textsAt } from '../client/records.ts';
 import { CAPZ_ROLE, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
-import { type AzureKind, COMPUTE_API, type Facts, type Part } from './shared/kind.ts';
+import { type AzureKind, COMPUTE_API, type Part } from './shared/kind.ts';
 
 const OS_DISK = 'properties.storageProfile.osDisk';
 const DATA_DISKS = 'properties.storageProfile.dataDisks';
@@ -11,13 +11,12 @@ const NICS = 'properties.networkProfile.networkInterfaces';
 export const virtualMachine: AzureKind = {
   name: 'virtual-machine',
   type: 'Microsoft.Compute/virtualMachines',
-  service: 'compute',
-  apiVersion: COMPUTE_API,
+  ...COMPUTE_API,
   role: 'machine',
   listing: 'always',
   needs: ['disk', 'network-interface', 'public-ip', 'lock'],
   deleteQuery: { forceDeletion: 'true' },
-  describe(record: ArmRecord): Facts {
+  describe(record) {
     const disks = [...listAt(record, OS_DISK), ...listAt(record, DATA_DISKS)];
     const attached = [
       ...disks.map((disk) => ({ ids: idsAt(disk, 'managedDisk'), option: textAt(disk, 'deleteOption') })),

@@ -2,8 +2,7 @@ import { listAt } from '../client/records.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const virtualNetwork: AzureKind = {
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   name: 'virtual-network',
   type: 'Microsoft.Network/virtualNetworks',
   role: 'network',

@@ -1,4 +1,4 @@
-import { type Claim, type Resource, STAMP_KEY } from '../../../src/plugin/index.ts';
+import { type Claim, type Resource, STAMP_KEY } from 'cloudreap/plugin';
 import { typeOf } from '../client/ids.ts';
 import { type ArmRecord, tagOf } from '../client/records.ts';
 

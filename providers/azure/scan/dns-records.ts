@@ -1,4 +1,4 @@
-import { append, groupBy } from '../../../src/plugin/index.ts';
+import { append, groupBy } from 'cloudreap/plugin';
 import { groupIdOf, nameOf, sameId } from '../client/ids.ts';
 import { dnsRecord } from '../kinds/dns-record.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';

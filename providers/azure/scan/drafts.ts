@@ -1,4 +1,4 @@
-import { groupBy, type Inheritance, labelsOf, type Link, type Resource } from '../../../src/plugin/index.ts';
+import { groupBy, type Inheritance, labelsOf, type Link, type Resource } from 'cloudreap/plugin';
 import { groupIdOf, parentIdOf, typeOf } from '../client/ids.ts';
 import { type ArmRecord, createdAtOf, textAt } from '../client/records.ts';
 import { otherResource } from '../kinds/index.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../src/plugin/index.ts';
+import { groupBy } from 'cloudreap/plugin';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';

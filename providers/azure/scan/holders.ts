@@ -1,4 +1,4 @@
-import { type Protection, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Protection, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
 import { nameOf } from '../client/ids.ts';
 import type { Data } from '../kinds/shared/kind.ts';

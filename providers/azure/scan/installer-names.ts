@@ -1,4 +1,4 @@
-import { groupBy } from '../../../src/plugin/index.ts';
+import { groupBy } from 'cloudreap/plugin';
 import { managedIdentity } from '../kinds/managed-identity.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { privateDnsRecord } from '../kinds/private-dns-record.ts';

@@ -1,4 +1,4 @@
-import { type Compactor, hasStatus, orNothing, type ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
+import { type Compactor, hasStatus, orNothing, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import { orUnlisted } from '../client/arm.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
 import { type ArmRecord, textAt, toRecord } from '../client/records.ts';

@@ -4,7 +4,7 @@ import { keyOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { type Draft, type Drafts, inherit, parentOf, referenced } from './drafts.ts';
 import { bareName } from './namesakes.ts';
 
-/** The cloud provider tags no balancer, so one is known by its name together with its members or its front ends. */
+/** The cloud provider tags no load balancer, so one is known by its name together with its members or its front ends. */
 export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
   const { resource, kind, facts, group } = loadBalancer;
   const members = [...new Set((facts.usedBy ?? []).map((reference) => keyOf(resourceIdOf(reference))))];

@@ -1,4 +1,4 @@
-import { type History, orNothing, type Protection } from '../../../src/plugin/index.ts';
+import { type History, orNothing, type Protection } from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
 import { isForbidden, isUnsupported } from '../client/errors.ts';
 import { scopesOf } from '../client/ids.ts';

@@ -1,4 +1,4 @@
-import { orNothing, type Usage } from '../../../src/plugin/index.ts';
+import { orNothing, type Usage } from 'cloudreap/plugin';
 import { isRejected } from '../client/errors.ts';
 import { keyOf } from '../kinds/shared/lookup.ts';
 import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';

@@ -1,4 +1,4 @@
-import { append, type Claim, groupBy, type ScanLog, STAMP_KEY } from '../../../src/plugin/index.ts';
+import { append, type Claim, groupBy, type ScanLog, STAMP_KEY } from 'cloudreap/plugin';
 import { groupIdOf, nameOf, typeOf } from '../client/ids.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';

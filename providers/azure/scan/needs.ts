@@ -1,4 +1,4 @@
-import type { ScanLog } from '../../../src/plugin/index.ts';
+import type { ScanLog } from 'cloudreap/plugin';
 import { groupIdOf } from '../client/ids.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { AzureKind } from '../kinds/shared/kind.ts';

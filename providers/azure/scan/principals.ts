@@ -1,4 +1,4 @@
-import { groupBy, orNothing, type Resource } from '../../../src/plugin/index.ts';
+import { groupBy, orNothing, type Resource } from 'cloudreap/plugin';
 import { isUnsupported } from '../client/errors.ts';
 import { nameOf } from '../client/ids.ts';
 import { managedIdentity } from '../kinds/managed-identity.ts';

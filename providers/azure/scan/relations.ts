@@ -1,4 +1,4 @@
-import { looksGenerated } from '../../../src/plugin/index.ts';
+import { looksGenerated } from 'cloudreap/plugin';
 import { groupIdOf, sameId } from '../client/ids.ts';
 import { eventTopic } from '../kinds/event-topic.ts';
 import { otherResource } from '../kinds/index.ts';

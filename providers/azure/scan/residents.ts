@@ -1,4 +1,4 @@
-import { groupBy } from '../../../src/plugin/index.ts';
+import { groupBy } from 'cloudreap/plugin';
 import { INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
 import type { ScanOptions } from '../settings.ts';
 import { type Draft, type Drafts, referenced } from './drafts.ts';

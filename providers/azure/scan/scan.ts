@@ -7,7 +7,7 @@ import {
   type Resource,
   ScanLog,
   type ScanRequest,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { appRegistration, listApplications } from '../kinds/app-registration.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Cloud } from '../kinds/shared/kind.ts';

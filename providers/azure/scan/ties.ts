@@ -1,4 +1,4 @@
-import { append, type Resource } from '../../../src/plugin/index.ts';
+import { append, type Resource } from 'cloudreap/plugin';
 import { peering } from '../kinds/peering.ts';
 import { sharedTag } from '../kinds/shared-tag.ts';
 import { type Data, isDnsRecord, tieKey } from '../kinds/shared/kind.ts';

@@ -1,4 +1,4 @@
-import { CloudError, isRecord, type Log, UsageError } from '../../../src/plugin/index.ts';
+import { CloudError, isRecord, type Log, UsageError } from 'cloudreap/plugin';
 import type { LoginSettings } from './cloud.ts';
 import { normalKey, type Options } from './options.ts';
 

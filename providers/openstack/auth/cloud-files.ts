@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Host, isRecord, UsageError } from '../../../src/plugin/index.ts';
+import { type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { type Locate, normalKey, Options } from './options.ts';
 
 const SUFFIXES = ['yaml', 'yml', 'json'];

@@ -1,4 +1,4 @@
-import { type ConnectRequest, type Host, UsageError } from '../../../src/plugin/index.ts';
+import { type ConnectRequest, type Host, UsageError } from 'cloudreap/plugin';
 import { type CloudEntry, type CloudFiles, findCloudFiles } from './cloud-files.ts';
 import { Options } from './options.ts';
 

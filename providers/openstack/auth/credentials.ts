@@ -1,4 +1,4 @@
-import { type Host, UsageError } from '../../../src/plugin/index.ts';
+import { type Host, UsageError } from 'cloudreap/plugin';
 import type { LoginSettings } from './cloud.ts';
 import type { Options } from './options.ts';
 

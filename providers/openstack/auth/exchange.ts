@@ -1,4 +1,4 @@
-import { CloudError, failureKindOf, type Http, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, failureKindOf, type Http, type HttpReply, isRecord } from 'cloudreap/plugin';
 
 const LONGEST_REASON = 200;
 

@@ -1,4 +1,4 @@
-import { CloudError, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, isRecord } from 'cloudreap/plugin';
 import { type Endpoint, endpointsIn } from './catalog.ts';
 import type { Credentials, TokenScope } from './credentials.ts';
 import { type Channel, type Exchange, exchange } from './exchange.ts';

@@ -1,4 +1,4 @@
-import { CloudError, type ConnectRequest, type Host, UsageError } from '../../../src/plugin/index.ts';
+import { CloudError, type ConnectRequest, type Host, UsageError } from 'cloudreap/plugin';
 import { Catalog, interfacesOf } from './catalog.ts';
 import { type LoginSettings, resolveCloud } from './cloud.ts';
 import { type Credentials, credentialsOf } from './credentials.ts';

@@ -1,4 +1,4 @@
-import { CloudError } from '../../../src/plugin/index.ts';
+import { CloudError } from 'cloudreap/plugin';
 import type { Grant } from './credentials.ts';
 import { type Channel, exchange } from './exchange.ts';
 

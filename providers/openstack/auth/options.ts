@@ -1,4 +1,4 @@
-import { isRecord, UsageError } from '../../../src/plugin/index.ts';
+import { isRecord, UsageError } from 'cloudreap/plugin';
 
 /** One setting, and a way to say where it was written. */
 interface Option {

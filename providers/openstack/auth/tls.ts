@@ -1,4 +1,4 @@
-import { type Host, messageOf, type TlsOptions } from '../../../src/plugin/index.ts';
+import { type Host, messageOf, type TlsOptions } from 'cloudreap/plugin';
 import type { Options } from './options.ts';
 
 export async function tlsOf(options: Options, host: Host): Promise<TlsOptions> {

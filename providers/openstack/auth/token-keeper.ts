@@ -1,4 +1,4 @@
-import { CloudError } from '../../../src/plugin/index.ts';
+import { CloudError } from 'cloudreap/plugin';
 import type { Token } from './keystone.ts';
 
 const RENEW_EARLY_MS = 120_000;

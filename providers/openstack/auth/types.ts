@@ -1,4 +1,4 @@
-import type { Http } from '../../../src/plugin/index.ts';
+import type { Http } from 'cloudreap/plugin';
 
 /** A login to one project in one region. */
 export interface Login {

@@ -1,4 +1,4 @@
-import { CloudError, hasStatus, type HttpReply, isRecord, parseJson } from '../../../src/plugin/index.ts';
+import { CloudError, hasStatus, type HttpReply, isRecord, parseJson } from 'cloudreap/plugin';
 import type { Login } from '../auth/types.ts';
 import { discover, type Endpoint } from './discovery.ts';
 import { errorFrom, unlessMissing } from './errors.ts';

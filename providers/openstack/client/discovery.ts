@@ -1,4 +1,4 @@
-import { CloudError, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, isRecord } from 'cloudreap/plugin';
 import type { ServiceSpec } from './services.ts';
 
 export interface Endpoint {

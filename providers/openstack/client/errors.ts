@@ -1,12 +1,4 @@
-import {
-  CloudError,
-  failureKindOf,
-  hasStatus,
-  type HttpReply,
-  isRecord,
-  orNothing,
-  parseJson,
-} from '../../../src/plugin/index.ts';
+import { CloudError, failureKindOf, hasStatus, type HttpReply, isRecord, orNothing, parseJson } from 'cloudreap/plugin';
 
 const LONGEST_MESSAGE = 300;
 

@@ -1,4 +1,4 @@
-import { CloudError, hasStatus, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, hasStatus, isRecord } from 'cloudreap/plugin';
 import type { Api, Query } from './api.ts';
 
 export const PAGE_SIZE = 1000;

@@ -1,4 +1,4 @@
-import type { ServiceLimits } from '../../../src/plugin/index.ts';
+import type { ServiceLimits } from 'cloudreap/plugin';
 
 export interface Microversions {
   /** The newest one that we know how to read. */

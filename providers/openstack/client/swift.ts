@@ -1,5 +1,5 @@
 // Swift's listings, and emptying a container of any size in constant memory.
-import { CloudError, hasStatus, type HttpReply, isRecord } from '../../../src/plugin/index.ts';
+import { CloudError, hasStatus, type HttpReply, isRecord } from 'cloudreap/plugin';
 import { type Api, segment } from './api.ts';
 import { unlessMissing } from './errors.ts';
 

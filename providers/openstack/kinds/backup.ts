@@ -1,4 +1,4 @@
-import { CloudError, groupBy, type Resource } from '../../../src/plugin/index.ts';
+import { CloudError, groupBy, type Resource } from 'cloudreap/plugin';
 import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';

@@ -7,7 +7,7 @@ import {
   messageOf,
   type Resource,
   type StepContext,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Container } from '../client/records.ts';

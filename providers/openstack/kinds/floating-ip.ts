@@ -7,7 +7,7 @@ import {
   type Resource,
   resourceKey,
   type StepContext,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { FloatingIp } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
@@ -106,7 +106,7 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
       from: [resourceKey('load-balancer', id)],
       evidence: 'made by the controller for',
     })),
-    // An address that another cluster took over still names the old one. On a lent VIP port, the balancer uses it.
+    // An address that another cluster took over still names the old one. On a lent VIP port, the load balancer uses it.
     links: [
       ...linksFrom(
         'port',

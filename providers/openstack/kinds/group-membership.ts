@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Port } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';

@@ -1,11 +1,4 @@
-import {
-  type FreshFacts,
-  hasStatus,
-  isRecord,
-  type Link,
-  type Resource,
-  type StepContext,
-} from '../../../src/plugin/index.ts';
+import { type FreshFacts, hasStatus, isRecord, type Link, type Resource, type StepContext } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';

@@ -1,4 +1,4 @@
-import { type Claim, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Claim, type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { BaseRecord, Listener } from '../client/records.ts';
@@ -19,7 +19,7 @@ interface Pool extends BaseRecord {
   listeners?: { id: string }[];
 }
 
-/** A Service's listener on a balancer that it shares. Any other listener goes with its balancer. */
+/** A Service's listener on a load balancer that it shares. Any other listener goes with its load balancer. */
 export const listener: OpenStackKind<Data> = {
   name: 'listener',
   service: 'load-balancer',

@@ -7,7 +7,7 @@ import {
   resourceKey,
   STAMP_KEY,
   type StepContext,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import { type LoadBalancer, projectOf } from '../client/records.ts';
@@ -71,7 +71,7 @@ async function list(api: Api, cloud: Cloud, signal: AbortSignal): Promise<LoadBa
   );
 }
 
-/** A VIP port may name a balancer that is newer than the listing, so only a 404 shows that one has gone. */
+/** A VIP port may name a load balancer that is newer than the listing, so only a 404 shows that one has gone. */
 async function listWithLate({ api, cloud, signal, listed }: Scan): Promise<LoadBalancer[]> {
   const loadBalancers = await list(api, cloud, signal);
   const seen = new Set(loadBalancers.flatMap(({ id, vip_port_id }) => [id, vip_port_id]));
@@ -83,7 +83,7 @@ async function listWithLate({ api, cloud, signal, listed }: Scan): Promise<LoadB
         hasStatus(error, 403) ? ({ id } as LoadBalancer) : Promise.reject(error),
       );
       if (!found || progressOf(found) === 'gone') return [];
-      // Of another project's balancer it only matters that it exists.
+      // Of another project's load balancer it only matters that it exists.
       return [projectOf(found) === cloud.projectId ? found : { id }];
     }),
   );
@@ -112,7 +112,7 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
     from: ports.every(Boolean) ? backends : [],
     evidence: "a Service's balancer whose members are",
   };
-  // Members say more than the network does, but the ports that prove it have to wait for the balancer to go.
+  // Members say more than the network does, but the ports that prove it have to wait for the load balancer to go.
   const isBesideMembers = ports.every((port) => !port || port.network_id === record.vip_network_id);
   const claims = claimsOn(record);
   const isNamed = claims.some(({ cluster }) => cluster !== 'kubernetes' && cluster !== '');

@@ -1,4 +1,4 @@
-import { type Actions, type Claim, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Actions, type Claim, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Network, Subnet } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';

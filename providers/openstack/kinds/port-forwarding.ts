@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';

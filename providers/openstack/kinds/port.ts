@@ -1,4 +1,4 @@
-import { type Claim, type Inheritance, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Claim, type Inheritance, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Port, projectOf } from '../client/records.ts';
 import { isLocal } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
@@ -46,7 +46,7 @@ const portsReserving = indexBy('port', (record) =>
   pairsOf(record).map((pair) => `${record.network_id} ${pair.includes('/') ? 'range' : pair}`),
 );
 const addressesOnPort = indexBy('floating-ip', (address) => [address.port_id]);
-/** A balancer on the user's network may be known only by the ports behind it. Its VIP shows even if Octavia is down. */
+/** A load balancer on the user's network may be known only by the ports behind it. Its VIP shows even if Octavia is down. */
 const hasLoadBalancerOnBorrowedNetwork: Derivation<boolean> = (listings) =>
   listings.all('port').some((record) => {
     const network = listings.get('network', record.network_id);
@@ -116,7 +116,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
       ...(carriers ?? []).map((to): Link => ({ relation: 'dies-with', to })),
     ],
     automatic: carriers !== undefined,
-    // It stands for a server or balancer that we cannot see.
+    // It stands for a server or load balancer that we cannot see.
     occupant: carriers
       ? !carriers.some((key) => isSeen(listings, key))
       : hasUnseenServer && !(vanished && !mayBeInUse(record)),

@@ -1,4 +1,4 @@
-import { hasStatus, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { hasStatus, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import type { Route, Router } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';

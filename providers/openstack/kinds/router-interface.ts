@@ -1,4 +1,4 @@
-import { type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Port } from '../client/records.ts';

@@ -1,4 +1,4 @@
-import type { Claim } from '../../../src/plugin/index.ts';
+import type { Claim } from 'cloudreap/plugin';
 import type { Router } from '../client/records.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames } from '../marks/names.ts';

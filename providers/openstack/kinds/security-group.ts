@@ -1,4 +1,4 @@
-import { type Actions, type Claim, type Link, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Actions, type Claim, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Port, SecurityGroup, SecurityGroupRule } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';

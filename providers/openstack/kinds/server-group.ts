@@ -1,4 +1,4 @@
-import { claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { listByOffset } from '../client/paging.ts';
 import { type BaseRecord, projectOf, type ServerGroup } from '../client/records.ts';

@@ -11,7 +11,7 @@ import {
   type Resource,
   STAMP_KEY,
   type StepContext,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';

@@ -1,4 +1,4 @@
-import { groupBy, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import type { LoadBalancer } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
@@ -11,7 +11,7 @@ interface Data {
   tags: string[];
 }
 
-/** One cluster's `kube_service_` tags on a balancer that it shares. They are one tie, since tags are written as a whole. */
+/** One cluster's `kube_service_` tags on a load balancer that it shares. They are one tie, since tags are written as a whole. */
 export const serviceTag: OpenStackKind<Data> = {
   name: 'service-tag',
   service: 'load-balancer',

@@ -1,4 +1,4 @@
-import { resourceKey } from '../../../src/plugin/index.ts';
+import { resourceKey } from 'cloudreap/plugin';
 import type { ShareSnapshot } from '../client/records.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { linksTo, type OpenStackKind } from './shared/kind.ts';

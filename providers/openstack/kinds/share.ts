@@ -1,4 +1,4 @@
-import type { Resource } from '../../../src/plugin/index.ts';
+import type { Resource } from 'cloudreap/plugin';
 import { isAtLeast } from '../client/discovery.ts';
 import { listByOffset } from '../client/paging.ts';
 import type { Share } from '../client/records.ts';

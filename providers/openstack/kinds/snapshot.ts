@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Snapshot } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';

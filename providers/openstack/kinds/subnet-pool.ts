@@ -1,4 +1,4 @@
-import type { Claim } from '../../../src/plugin/index.ts';
+import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { namesLike } from '../marks/names.ts';

@@ -1,4 +1,4 @@
-import { type Claim, type FreshFacts, type Resource, resourceKey } from '../../../src/plugin/index.ts';
+import { type Claim, type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { projectOf, type Subnet } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';

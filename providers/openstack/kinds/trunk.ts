@@ -8,7 +8,7 @@ import {
   type Resource,
   resourceKey,
   type StepContext,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Trunk } from '../client/records.ts';

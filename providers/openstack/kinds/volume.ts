@@ -1,11 +1,4 @@
-import {
-  type Claim,
-  type FreshFacts,
-  type Inheritance,
-  type Resource,
-  resourceKey,
-  STAMP_KEY,
-} from '../../../src/plugin/index.ts';
+import { type Claim, type FreshFacts, type Inheritance, type Resource, resourceKey, STAMP_KEY } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Server, Volume } from '../client/records.ts';

@@ -1,4 +1,4 @@
-import { type Claim, type NameKind, STAMP_KEY } from '../../../src/plugin/index.ts';
+import { type Claim, type NameKind, STAMP_KEY } from 'cloudreap/plugin';
 import type { BaseRecord, Metadata } from '../client/records.ts';
 
 export const CLUSTER_TAG = 'openshiftClusterID';

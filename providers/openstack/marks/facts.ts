@@ -1,11 +1,4 @@
-import {
-  type Claim,
-  type FreshFacts,
-  labelsOf,
-  type Link,
-  type Resource,
-  resourceKey,
-} from '../../../src/plugin/index.ts';
+import { type Claim, type FreshFacts, labelsOf, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { producerOf } from './producers.ts';
 

@@ -1,4 +1,4 @@
-import { type Claim, claimsByName, type NameKind } from '../../../src/plugin/index.ts';
+import { type Claim, claimsByName, type NameKind } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { INSTALLER_DESCRIPTION } from './claims.ts';
 

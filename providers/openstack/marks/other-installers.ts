@@ -1,5 +1,5 @@
 // kOps, Gardener and Kubermatic. We do not tear their clusters down, so their marks prove nothing, but show what runs.
-import type { Claim } from '../../../src/plugin/index.ts';
+import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { labelsOn } from './facts.ts';
 

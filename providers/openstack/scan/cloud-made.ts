@@ -1,5 +1,5 @@
 // Ports that the cloud makes for something else. They are not deleted directly while that is there.
-import { resourceKey } from '../../../src/plugin/index.ts';
+import { resourceKey } from 'cloudreap/plugin';
 import { type LoadBalancer, type Port, projectOf } from '../client/records.ts';
 import { neutronClaims } from '../kinds/shared/neutron.ts';
 import { loadBalancerOfVip, MONITOR_PORT } from '../kinds/shared/octavia.ts';
@@ -26,7 +26,7 @@ const DEVICE_KINDS: Readonly<Record<string, string>> = {
 
 const balancersOnNetwork = indexBy('load-balancer', (loadBalancer) => [loadBalancer.vip_network_id]);
 
-/** For each subnet, the ids of the balancers with a VIP or a member on it. */
+/** For each subnet, the ids of the load balancers with a VIP or a member on it. */
 const balancersBySubnet: Derivation<Map<string, Set<string>>> = (listings) => {
   const index = new Map<string, Set<string>>();
   for (const loadBalancer of listings.all('load-balancer')) {
@@ -53,7 +53,7 @@ export function isPlumbing({ device_owner: owner }: Port): boolean {
 
 /**
  * If what a port of this project was made for is seen not to exist: the scope that shows it. The listings of servers
- * and balancers ask about each one that a port names and they lack.
+ * and load balancers ask about each one that a port names and they lack.
  */
 export function vanishedCarrier(listings: Listings, port: Port): Carrier | undefined {
   if (projectOf(port) !== listings.projectId) return undefined;

@@ -1,4 +1,4 @@
-import { append } from '../../../src/plugin/index.ts';
+import { append } from 'cloudreap/plugin';
 import type { BaseRecord, Records, Scope } from '../client/records.ts';
 
 /** Something worked out from a whole project, once, such as an index. */

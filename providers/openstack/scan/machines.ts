@@ -1,5 +1,5 @@
 // Cluster API marks a machine's ports and nothing else of it. Until a boot succeeds, only names join its parts.
-import { type Inheritance, resourceKey } from '../../../src/plugin/index.ts';
+import { type Inheritance, resourceKey } from 'cloudreap/plugin';
 import type { Port, Server } from '../client/records.ts';
 import { clusterApiName } from '../marks/claims.ts';
 import { indexBy, type Listings } from './listings.ts';

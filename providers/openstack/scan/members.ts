@@ -54,7 +54,7 @@ export function portOfMember(listings: Listings, loadBalancer: LoadBalancer, mem
     return Boolean(node) && serverOf(listings, port)?.name?.split('.')[0]?.toLowerCase() === node;
   };
   if (onSubnet) return isNewer(onSubnet, member) && !isNamed(onSubnet) ? undefined : onSubnet;
-  // The subnet may only be the one from which the balancer reaches it.
+  // The subnet may only be the one from which the load balancer reaches it.
   const named = contains(listings.get('subnet', subnetId)?.cidr, address) ? [] : ports.filter(isNamed);
   return named.length === 1 ? named[0] : undefined;
 }

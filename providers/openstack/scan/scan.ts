@@ -1,4 +1,4 @@
-import { Compactor, type Inventory, ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
+import { Compactor, type Inventory, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { BaseRecord, Scope } from '../client/records.ts';
 import * as all from '../kinds/index.ts';
 import type { Cloud, OpenStackKind, Scan } from '../kinds/shared/kind.ts';

@@ -50,7 +50,7 @@ export function egressServerOf({ device_id: device }: Port): string | undefined 
   return /^OpenShiftEgressIP_(.+)$/.exec(device ?? '')?.[1];
 }
 
-/** A VIP port that somebody made beforehand and lent to these balancers. */
+/** A VIP port that somebody made beforehand and lent to these load balancers. */
 export function borrowersOfPort(listings: Listings, port: Port | undefined): readonly LoadBalancer[] {
   return port && loadBalancerOfVip(port) === undefined ? balancersWithVip(listings, port.id) : [];
 }

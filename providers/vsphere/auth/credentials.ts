@@ -6,7 +6,7 @@ import {
   readCertificates,
   type Settings,
   UsageError,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import type { Login } from '../client/endpoint.ts';
 
 /** Hive stores metadata.json with one of these in place of the user and the password. */

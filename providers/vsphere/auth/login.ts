@@ -1,4 +1,4 @@
-import { CloudError, messageOf, UsageError } from '../../../src/plugin/index.ts';
+import { CloudError, messageOf, UsageError } from 'cloudreap/plugin';
 import type { VCenter } from '../client/vcenter.ts';
 
 /** Resolves to those that are up. One that is down becomes a gap in each scan; a refusal is the user's to mend. */

@@ -1,4 +1,4 @@
-import type { Host, Http, HttpReply, HttpRequest, TlsOptions } from '../../../src/plugin/index.ts';
+import type { Host, Http, HttpReply, HttpRequest, TlsOptions } from 'cloudreap/plugin';
 
 export interface Login {
   url: URL;

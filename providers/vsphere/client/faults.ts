@@ -1,4 +1,4 @@
-import { CloudError, type FailureKind, hasCode, hasStatus, orNothing } from '../../../src/plugin/index.ts';
+import { CloudError, type FailureKind, hasCode, hasStatus, orNothing } from 'cloudreap/plugin';
 import { parseXml, type Xml } from './xml.ts';
 
 const KINDS: readonly [RegExp, FailureKind][] = [

@@ -1,5 +1,5 @@
 // First-class disks by their id, past CNS.
-import { CloudError, hasCode } from '../../../src/plugin/index.ts';
+import { CloudError, hasCode } from 'cloudreap/plugin';
 import type { Disk } from './inventory.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Tasks } from './tasks.ts';

@@ -1,4 +1,4 @@
-import { chunks, CloudError } from '../../../src/plugin/index.ts';
+import { chunks, CloudError } from 'cloudreap/plugin';
 import { type Content, objectSet, retrieve } from './collector.ts';
 import type { Soap } from './soap.ts';
 import { element, leaf, type Ref, timeOf, type Xml } from './xml.ts';

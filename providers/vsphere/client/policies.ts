@@ -1,4 +1,4 @@
-import { hasCode } from '../../../src/plugin/index.ts';
+import { hasCode } from 'cloudreap/plugin';
 import type { Soap } from './soap.ts';
 import { element, leaf, type Ref, timeOf, type Xml } from './xml.ts';
 

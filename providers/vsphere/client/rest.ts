@@ -1,12 +1,4 @@
-import {
-  CloudError,
-  failureKindOf,
-  hasStatus,
-  type HttpReply,
-  isRecord,
-  parseJson,
-  Renewable,
-} from '../../../src/plugin/index.ts';
+import { CloudError, failureKindOf, hasStatus, type HttpReply, isRecord, parseJson, Renewable } from 'cloudreap/plugin';
 import type { Endpoint } from './endpoint.ts';
 
 /** `/rest` is deprecated, and `/api` is missing before vSphere 7.0 U2. */

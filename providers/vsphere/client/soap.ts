@@ -1,4 +1,4 @@
-import { CloudError, failureKindOf, hasCode, hasStatus, type HttpReply, Renewable } from '../../../src/plugin/index.ts';
+import { CloudError, failureKindOf, hasCode, hasStatus, type HttpReply, Renewable } from 'cloudreap/plugin';
 import type { Endpoint } from './endpoint.ts';
 import { readSoapReply } from './faults.ts';
 import { envelope, leaf, parseXml, type Ref, reference, type Xml } from './xml.ts';

@@ -1,4 +1,4 @@
-import { append, chunks, CloudError, hasCode, isRecord } from '../../../src/plugin/index.ts';
+import { append, chunks, CloudError, hasCode, isRecord } from 'cloudreap/plugin';
 import type { Rest } from './rest.ts';
 import type { Ref } from './xml.ts';
 

@@ -1,4 +1,4 @@
-import { CloudError, Poller } from '../../../src/plugin/index.ts';
+import { CloudError, Poller } from 'cloudreap/plugin';
 import { objectSet, retrieve } from './collector.ts';
 import { embeddedFault } from './faults.ts';
 import type { Call, Soap } from './soap.ts';

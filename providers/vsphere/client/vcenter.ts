@@ -1,4 +1,4 @@
-import { Batcher, type Host, resourceKey, startLifetime, withLifetime } from '../../../src/plugin/index.ts';
+import { Batcher, type Host, resourceKey, startLifetime, withLifetime } from 'cloudreap/plugin';
 import { Endpoint, type Login } from './endpoint.ts';
 import { type Disk, type Entity, readEntities } from './inventory.ts';
 import { Policies } from './policies.ts';

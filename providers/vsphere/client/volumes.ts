@@ -1,4 +1,4 @@
-import { CloudError, hasCode } from '../../../src/plugin/index.ts';
+import { CloudError, hasCode } from 'cloudreap/plugin';
 import { embeddedFault } from './faults.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Tasks } from './tasks.ts';

@@ -1,5 +1,5 @@
+import { CloudError } from 'cloudreap/plugin';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
-import { CloudError } from '../../../src/plugin/index.ts';
 
 /** A reference to a managed object, such as the `VirtualMachine` `vm-42`. */
 export interface Ref {

@@ -1,4 +1,4 @@
-import { append, CloudError, groupBy, type Link, type Resource } from '../../../src/plugin/index.ts';
+import { append, CloudError, groupBy, type Link, type Resource } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
 import type { Disk, Entity } from '../client/inventory.ts';
 import { element, leaf } from '../client/xml.ts';

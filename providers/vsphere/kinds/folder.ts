@@ -1,4 +1,4 @@
-import { CloudError, type Link, type Resource } from '../../../src/plugin/index.ts';
+import { CloudError, type Link, type Resource } from 'cloudreap/plugin';
 import { clusterOf, tagClaims } from '../marks/claims.ts';
 import { isUsersFolder } from '../marks/named.ts';
 import { type Listings, tagsOf } from '../scan/listings.ts';

@@ -1,4 +1,4 @@
-import { groupBy, type Resource } from '../../../src/plugin/index.ts';
+import { groupBy, type Resource } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
 import { CATEGORY_PREFIX } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';

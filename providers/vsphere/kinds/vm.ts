@@ -6,7 +6,7 @@ import {
   type Protection,
   type Resource,
   type StepContext,
-} from '../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import type { Disk, Entity, Machine } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { type Listings, machineClaims } from '../scan/listings.ts';

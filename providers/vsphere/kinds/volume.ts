@@ -1,4 +1,4 @@
-import { type Claim, groupBy, type Link, type Resource } from '../../../src/plugin/index.ts';
+import { type Claim, groupBy, type Link, type Resource } from 'cloudreap/plugin';
 import { unlessGone, unlessUnsupported } from '../client/faults.ts';
 import { deleteDisk } from '../client/first-class-disks.ts';
 import type { Disk } from '../client/inventory.ts';

@@ -1,4 +1,4 @@
-import { type Claim, claimsByName, looksGenerated } from '../../../src/plugin/index.ts';
+import { type Claim, claimsByName, looksGenerated } from 'cloudreap/plugin';
 import type { Entity, Machine } from '../client/inventory.ts';
 import { CATEGORY_PREFIX, type Tag } from '../client/tags.ts';
 

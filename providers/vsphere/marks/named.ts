@@ -1,4 +1,4 @@
-import { type Claim, UsageError } from '../../../src/plugin/index.ts';
+import { type Claim, UsageError } from 'cloudreap/plugin';
 import { type Entity, readInventory, unescapeName } from '../client/inventory.ts';
 import type { Tag } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';

@@ -1,4 +1,4 @@
-import { type Log, type ScanLog, type ScanRequest, sleep } from '../../../src/plugin/index.ts';
+import { type Log, type ScanLog, type ScanRequest, sleep } from 'cloudreap/plugin';
 import { type Entity, lookAgain, type PendingVm } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { CLONE_PATIENCE_MS } from '../kinds/shared/entity.ts';

@@ -1,4 +1,4 @@
-import type { Claim, ScanLog, ScanRequest } from '../../../src/plugin/index.ts';
+import type { Claim, ScanLog, ScanRequest } from 'cloudreap/plugin';
 import { unlessUnsupported } from '../client/faults.ts';
 import { stillExisting } from '../client/first-class-disks.ts';
 import { type Disk, type Entity, type PendingVm, readInventory } from '../client/inventory.ts';

@@ -1,4 +1,4 @@
-import { Compactor, type Inventory, type Resource, ScanLog, type ScanRequest } from '../../../src/plugin/index.ts';
+import { Compactor, type Inventory, type Resource, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { VCenter } from '../client/vcenter.ts';
 import { describeLooseDisks, sharedDiskLinks } from '../kinds/disk-attachment.ts';
 import { describeFixtures } from '../kinds/folder.ts';

@@ -117,7 +117,7 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
   return cause(suspicion ? `is only suspected: ${suspicion.evidence}` : "is not the cluster's", remedy);
 }
 
-/** What a person would have to deal with: the server rather than its port, the balancer rather than its VIP. */
+/** What a person would have to deal with: the server rather than its port, the load balancer rather than its VIP. */
 function principalOf(ownership: Ownership, holder: Resource): Resource {
   const { inventory } = ownership;
   const owner = (resource: Resource): string | undefined => ownership.attributionOf(resource)?.owners[0];

@@ -6,7 +6,7 @@ import {
   type Progress,
   type Resource,
   STAMP_KEY,
-} from '../../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import type { Arm } from '../../client/arm.ts';
 import { isNotFound } from '../../client/errors.ts';
 import { groupIdOf } from '../../client/ids.ts';

@@ -1,4 +1,4 @@
-import type { Actions } from '../../../../src/plugin/index.ts';
+import type { Actions } from 'cloudreap/plugin';
 import { textsAt } from '../../client/records.ts';
 import type { AzureKind, Cloud, Data } from './kind.ts';
 

@@ -1,15 +1,15 @@
-import { type Actions, type Resource, resourceKey } from '../../../../src/plugin/index.ts';
+import { type Actions, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Arm } from '../../client/arm.ts';
 import type { ArmRecord } from '../../client/records.ts';
 import type { Rest } from '../../client/rest.ts';
 import type { ScanOptions } from '../../settings.ts';
 
-export const COMPUTE_API = '2025-04-01';
-export const DISKS_API = '2025-01-02';
-export const GALLERIES_API = '2024-03-03';
-export const NETWORK_API = '2024-05-01';
-export const PRIVATE_DNS_API = '2024-06-01';
-export const DNS_API = '2018-05-01';
+export const COMPUTE_API = { service: 'compute', apiVersion: '2025-04-01' };
+export const DISKS_API = { service: 'compute', apiVersion: '2025-01-02' };
+export const GALLERIES_API = { service: 'compute', apiVersion: '2024-03-03' };
+export const NETWORK_API = { service: 'network', apiVersion: '2024-05-01' };
+export const PRIVATE_DNS_API = { service: 'dns', apiVersion: '2024-06-01' };
+export const DNS_API = { service: 'dns', apiVersion: '2018-05-01' };
 
 export interface ChildListing {
   under: string;

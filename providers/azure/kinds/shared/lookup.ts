@@ -1,4 +1,4 @@
-import { resourceKey } from '../../../../src/plugin/index.ts';
+import { resourceKey } from 'cloudreap/plugin';
 import { parentIdOf, typeOf } from '../../client/ids.ts';
 import type { ArmRecord } from '../../client/records.ts';
 import * as all from '../index.ts';

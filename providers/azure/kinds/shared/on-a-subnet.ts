@@ -3,8 +3,7 @@ import { type Facts, NETWORK_API } from './kind.ts';
 
 /** What the kinds that are attached to subnets share. */
 export const ON_A_SUBNET = {
-  service: 'network',
-  apiVersion: NETWORK_API,
+  ...NETWORK_API,
   needs: ['virtual-network', 'network-interface'],
   describe,
 };

@@ -5,7 +5,7 @@ import {
   type Protection,
   type RereadRequest,
   type Resource,
-} from '../../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { type Arm, orUnlisted } from '../../client/arm.ts';
 import { isFatal } from '../../client/errors.ts';
 import { groupIdOf, sameId } from '../../client/ids.ts';

@@ -1,5 +1,5 @@
 // A volume can stay reserved for a server that has gone. Cinder then refuses to delete it.
-import { CloudError } from '../../../../src/plugin/index.ts';
+import { CloudError } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 import { isAtLeast } from '../../client/discovery.ts';
 import { listByMarker } from '../../client/paging.ts';

@@ -1,4 +1,4 @@
-import { type Actions, type Link, type Relation, type Resource, resourceKey } from '../../../../src/plugin/index.ts';
+import { type Actions, type Link, type Relation, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
 import type { Records, Scope } from '../../client/records.ts';
 import type { Service } from '../../client/services.ts';

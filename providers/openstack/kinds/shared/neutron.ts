@@ -12,7 +12,7 @@ import {
   type RereadRequest,
   STAMP_KEY,
   type StepContext,
-} from '../../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { type Api, path, type Query } from '../../client/api.ts';
 import { unlessMissing } from '../../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../../client/paging.ts';

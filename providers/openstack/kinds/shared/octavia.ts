@@ -1,5 +1,5 @@
 // What Octavia's kinds share.
-import { CloudError, hasStatus, type Progress } from '../../../../src/plugin/index.ts';
+import { CloudError, hasStatus, type Progress } from 'cloudreap/plugin';
 import { type Api, type Call, path } from '../../client/api.ts';
 import { unlessMissing } from '../../client/errors.ts';
 import type { BaseRecord, LoadBalancer, Port } from '../../client/records.ts';
@@ -10,7 +10,7 @@ const SERVICE_PREFIX = 'kube_service_';
 export const MONITOR_PORT = /^ovn-lb-hm-(.+)$/;
 const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0-9a-f-]{27})$/;
 
-/** The id of the balancer for which Octavia made this VIP port. */
+/** The id of the load balancer for which Octavia made this VIP port. */
 export function loadBalancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
   const byDevice = owner === 'Octavia' || owner === 'ovn-lb:vip' ? /^lb-(.+)$/.exec(device ?? '')?.[1] : undefined;
   return VIP_PORT.exec(name ?? '')?.[1] ?? byDevice;
@@ -26,7 +26,7 @@ export function serviceTags({ tags }: BaseRecord): string[] {
   return (tags ?? []).filter((tag) => tag.startsWith(SERVICE_PREFIX));
 }
 
-/** The controller names the balancers that it makes. On any other, its tags only show that a Service is a guest. */
+/** The controller names the load balancers that it makes. On any other, its tags only show that a Service is a guest. */
 export function isControllerMade({ name }: BaseRecord): boolean {
   return name?.startsWith(SERVICE_PREFIX) ?? false;
 }
@@ -47,7 +47,7 @@ export function busy(message: string): CloudError {
   return new CloudError('conflict', message, { patienceMs: BUSY_PATIENCE_MS });
 }
 
-/** A balancer takes no change, to itself or its parts, while it is in a `PENDING_` state. */
+/** A load balancer takes no change, to itself or its parts, while it is in a `PENDING_` state. */
 export function checkSettled({ provisioning_status: status = '' }: LoadBalancer): void {
   if (status.startsWith('PENDING_'))
     throw busy(`the load balancer stays in ${status}; if that lasts, the cloud's admin has to reset it`);

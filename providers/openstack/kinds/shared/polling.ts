@@ -1,4 +1,4 @@
-import type { Progress, Resource } from '../../../../src/plugin/index.ts';
+import type { Progress, Resource } from 'cloudreap/plugin';
 import type { BaseRecord } from '../../client/records.ts';
 
 /** A listing costs the cloud about as much as one read for this many of its items. */

@@ -8,7 +8,7 @@ import {
   type RereadRequest,
   type Resource,
   type StepContext,
-} from '../../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 import { listByMarker, listByOffset, PAGE_SIZE } from '../../client/paging.ts';
 import { type BaseRecord, projectOf, type Scope, type Volume } from '../../client/records.ts';

@@ -7,7 +7,7 @@ import {
   type RereadRequest,
   type Resource,
   type StepContext,
-} from '../../../../src/plugin/index.ts';
+} from 'cloudreap/plugin';
 import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Group, Rule } from '../../client/inventory.ts';
 import type { VCenter } from '../../client/vcenter.ts';

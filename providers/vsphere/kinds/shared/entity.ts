@@ -1,4 +1,4 @@
-import type { Claim, FreshFacts, Link, Resource } from '../../../../src/plugin/index.ts';
+import type { Claim, FreshFacts, Link, Resource } from 'cloudreap/plugin';
 import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Machine } from '../../client/inventory.ts';
 import type { VCenter } from '../../client/vcenter.ts';

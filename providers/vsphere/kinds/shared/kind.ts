@@ -1,4 +1,4 @@
-import type { Actions, Resource } from '../../../../src/plugin/index.ts';
+import type { Actions, Resource } from 'cloudreap/plugin';
 import type { VCenter } from '../../client/vcenter.ts';
 import type { Listings } from '../../scan/listings.ts';
 

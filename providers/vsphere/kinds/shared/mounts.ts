@@ -1,4 +1,4 @@
-import type { Inheritance } from '../../../../src/plugin/index.ts';
+import type { Inheritance } from 'cloudreap/plugin';
 import type { Disk } from '../../client/inventory.ts';
 import type { Listings } from '../../scan/listings.ts';
 import { attachedDisks } from '../vm.ts';
