@@ -113,7 +113,7 @@ async function served(root: string) {
     const left = JSON.parse(await textAt(`${cloud}/machines`)).map(({ id }) => id);
     return [...lines, `plugin ${outcome}, leaving ${left.join(' ')}`];
   } finally {
-    await Promise.all(children.map((child) => child.kill('SIGKILL') && once(child, 'close')));
+    await Promise.all(children.filter((child) => child.kill('SIGKILL')).map((child) => once(child, 'close')));
     rmSync(dir, { recursive: true, force: true });
   }
 }

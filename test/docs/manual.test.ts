@@ -50,7 +50,7 @@ it("every kind's file is in its provider's list, and every kind on its page", as
     );
     const modules = await Promise.all(kinds.map((file) => import(join(root, 'providers', entry.name, 'kinds', file))));
     const listed = await import(join(root, 'providers', entry.name, 'kinds/index.ts'));
-    const names = Object.values(listed).map(({ name }) => name);
+    const names = Object.values<{ name: string }>(listed).map(({ name }) => name);
     expect(
       modules.filter((module) => !Object.values(module).some((value) => Object.values(listed).includes(value))),
     ).toEqual([]);

@@ -143,7 +143,7 @@ describe('a scan', () => {
     const resources = await scanned();
     const kinds = new Map(resources.map(({ key, kind }) => [key, kind]));
     const links = resources.flatMap(({ kind, links }) =>
-      links.map(({ relation, to }) => `${kind} ${relation} ${kinds.get(to)}`),
+      links.map(({ relation, to }) => `${kind} ${relation} ${String(kinds.get(to))}`),
     );
     expect(links).toContain(wanted);
   });
