@@ -77,10 +77,8 @@ export function checkJson(text: string, name: string, screen?: Screen): void {
 /** Where the deepest value on the way to these keys starts. */
 function offsetOf(text: string, keys: readonly PropertyKey[]): number {
   let nearest = 0;
-  const enter = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath): boolean => {
-    const isOnTheWay = path().every((key, depth) => key === keys[depth]);
-    if (isOnTheWay) nearest = offset;
-    return isOnTheWay;
+  const enter = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath): void => {
+    if (path().every((key, depth) => key === keys[depth])) nearest = offset;
   };
   visit(text, { onObjectBegin: enter, onArrayBegin: enter, onLiteralValue: (_value, ...place) => enter(...place) });
   return nearest;
