@@ -5,6 +5,8 @@ import type forge from 'node-forge';
 
 /** A PKCS#12 file opens a DER sequence, whose first member is its version, 3. */
 const PKCS12_START = /^30(80|81..|82....|83......)020103/;
+/** The identifier of today's password-based encryption (RFC 8018, A.4). */
+const PBES2 = Buffer.from('06092a864886f70d01050d', 'hex');
 
 /** A certificate and its unencrypted private key as PEM, from a PEM or PKCS#12 file. */
 export async function readCertificate(name: string, passphrase: string, host: Host): Promise<string> {
@@ -24,9 +26,13 @@ export async function readCertificate(name: string, passphrase: string, host: Ho
 }
 
 async function fromPkcs12(path: string, bytes: Buffer, passphrase: string): Promise<string> {
-  const { asn1, pkcs12, pki } = (await import('node-forge')).default;
+  const { asn1, pkcs12, pki, util } = (await import('node-forge')).default;
   try {
-    const { safeContents } = pkcs12.pkcs12FromAsn1(asn1.fromDer(bytes.toString('binary')), passphrase);
+    const pfx = asn1.fromDer(bytes.toString('binary'));
+    // PBES2 takes the password as UTF-8 and the file's MAC as UTF-16. Forge has one form for both, so the MAC is left out.
+    const { safeContents } = bytes.includes(PBES2)
+      ? pkcs12.pkcs12FromAsn1({ ...pfx, value: pfx.value.slice(0, 2) }, util.encodeUtf8(passphrase))
+      : pkcs12.pkcs12FromAsn1(pfx, passphrase);
     const bags = safeContents.flatMap(({ safeBags }) => safeBags);
     const key = bags.find((bag) => bag.key)?.key as forge.pki.rsa.PrivateKey;
     const own = bags.find(({ cert }) => (cert?.publicKey as forge.pki.rsa.PublicKey | undefined)?.n.equals(key.n));

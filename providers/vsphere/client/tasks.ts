@@ -4,7 +4,7 @@ import { embeddedFault } from './faults.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Ref, Xml } from './xml.ts';
 
-const PACE = { shortestMs: 100, longestMs: 5000, share: 0.04, looksAtOnce: true };
+const PACE = { shortestMs: 100, longestMs: 5000, share: 0.03, looksAtOnce: true };
 const SETTLE_MS = 600_000;
 
 interface Task {

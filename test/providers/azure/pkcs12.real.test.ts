@@ -19,6 +19,7 @@ describe('a PKCS#12 certificate', () => {
     ['a password', 'hunter2', []],
     ['a password that is not ASCII', 'hünter€2', []],
     ['RC2, as old tools write it', 'hunter2', ['-legacy']],
+    ['RC2 and a password that is not ASCII', 'hünter€2', ['-legacy']],
     ['no password', '', []],
     ['triple DES, as Windows writes it', 'hunter2', ['-keypbe', 'PBE-SHA1-3DES', '-certpbe', 'PBE-SHA1-3DES']],
   ])('logs in with %s', async (_what, password, options) => {
