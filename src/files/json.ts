@@ -6,7 +6,7 @@ const LARGEST_JSON_BYTES = 256 * MB;
 
 const CAUSES: Readonly<Record<string, string>> = {
   InvalidCommentToken: 'JSON has no comments',
-  InvalidSymbol: 'text needs straight double quotes',
+  InvalidSymbol: 'this is no value; text needs straight double quotes',
   InvalidEscapeCharacter: 'write a backslash as \\\\',
   UnexpectedEndOfString: 'a closing quote is missing',
   PropertyNameExpected: 'expected a key in double quotes; is there a comma too many?',
