@@ -4,5 +4,5 @@ export type { AuditReport } from './core/audit/types.ts';
 export type { KeepRule } from './core/keep.ts';
 export type { ClusterReport, Outcome, ResourceReport, State, TargetReport } from './core/plan/result.ts';
 export type { Verdict } from './core/ownership/verdict.ts';
-export type { DestroyEvent } from './engine/destroy/destroy.ts';
+export type { DestroyEvent } from './engine/execute/rounds.ts';
 export * from './plugin/index.ts';

@@ -45,3 +45,5 @@ const io: Io = {
 process.exitCode = await runCli(process.argv.slice(2), io, (reporter) => {
   report = reporter;
 });
+// A kubeconfig's login plugin that never ends would keep the process alive.
+setTimeout(() => process.exit(), 5000).unref();

@@ -177,3 +177,30 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
     roleAssignments,
   };
 }
+
+/** What is left of a worker whose VM was deleted by hand. */
+export function addLeakedParts({ id, group, subnets }: Cluster, machine: string): Omit<Machine, 'id'> {
+  const ipConfigurations = [{ name: 'primary', properties: { subnet: ref(subnets[1]) } }];
+  return {
+    nic: group.add(`Network/networkInterfaces/${machine}-nic`, owned(id), { ipConfigurations }),
+    disk: group.disk(`${machine}_OSDisk`, undefined, { osType: 'Linux' }),
+  };
+}
+
+/** Gives a Service a front end, a rule and a probe on a load balancer. `uid` is the Service's. */
+export function addFrontend(cloud: AzureCloud, loadBalancer: string, uid: string, front: object): string {
+  const { body = {}, createdAt } = cloud.get(loadBalancer) ?? {};
+  const name = `a${uid.replaceAll('-', '')}`.slice(0, 32);
+  const [id, rule] = [`${loadBalancer}/frontendIPConfigurations/${name}`, `${name}-TCP-443`];
+  const more = {
+    frontendIPConfigurations: { name, properties: front },
+    probes: { name: rule },
+    loadBalancingRules: {
+      name: rule,
+      properties: { frontendIPConfiguration: ref(id), probe: ref(`${loadBalancer}/probes/${rule}`) },
+    },
+  };
+  const lists = Object.entries(more).map(([list, part]) => [list, [body.properties?.[list] ?? [], part].flat()]);
+  cloud.add(loadBalancer, { ...body, properties: { ...body.properties, ...Object.fromEntries(lists) } }, createdAt);
+  return name;
+}

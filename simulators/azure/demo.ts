@@ -1,11 +1,11 @@
 import type { Demo } from '../../src/cli/io.ts';
 import { AzureCloud } from './cloud.ts';
-import { addCluster } from './cluster.ts';
+import { addCluster, addLeakedParts } from './cluster.ts';
 import { addRoleAssignment, Group } from './parts.ts';
 import { serveAzure } from './serve.ts';
 
 const HOUR_MS = 3_600_000;
-const DEAD = 'ci-4127-x7k2p';
+const [DEAD, LIVE] = ['ci-4127-x7k2p', 'prod-9fz4w'];
 
 export async function startDemo(): Promise<Demo> {
   const cloud = new AzureCloud({ deleteMs: { virtualmachines: 600, resourcegroups: 300, '*': 100 }, pageSize: 50 });
@@ -13,14 +13,16 @@ export async function startDemo(): Promise<Demo> {
   const zone = common.zone('example.com');
   common.record(zone, 'www', '192.0.2.80');
   common.disk('old-backup');
-  addCluster(cloud, { id: 'prod-9fz4w', zone, createdAt: Date.now() - 2000 * HOUR_MS });
+  const live = addCluster(cloud, { id: LIVE, zone, createdAt: Date.now() - 2000 * HOUR_MS });
+  addLeakedParts(live, `${LIVE}-worker-centralus1-b7x2k`);
   const dead = addCluster(cloud, { id: DEAD, zone, createdAt: Date.now() - 75 * HOUR_MS });
   addRoleAssignment(cloud, common.id, `principal-${DEAD}`);
   for (const { id } of [...dead.masters, ...dead.workers]) Object.assign(cloud.get(id) ?? {}, { stopped: true });
   const served = await serveAzure(cloud);
   return {
-    story: `A CI job left the three-zone cluster ${DEAD} in a simulated Azure subscription, where it shares a DNS zone with the live cluster prod-9fz4w.`,
+    story: `A CI job left the three-zone cluster ${DEAD} in a simulated Azure subscription, where it shares a DNS zone with the live cluster ${LIVE}.`,
     cluster: DEAD,
+    running: { cluster: LIVE },
     env: served.env,
     flags: served.flags,
     close: () => served.close(),

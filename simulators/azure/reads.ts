@@ -3,7 +3,7 @@ import type { Jobs } from './jobs.ts';
 import type { Pages } from './pages.ts';
 import { refuse } from './rules.ts';
 import { groupKeyOf, isWithin, type Json, type Store, type Stored, typeOf } from './store.ts';
-import { isRecordSet, isTracked, powerStateOf, summaryOf, viewOf } from './views.ts';
+import { isRecordSet, isTracked, powerStateOf, summaryOf, viewOf, withPowerState } from './views.ts';
 
 const SIZES = [
   { name: 'Standard_D4s_v3', numberOfCores: 4, memoryInMB: 16_384 },
@@ -45,6 +45,7 @@ export class Reads {
     if (key.endsWith('/vmsizes')) return json(200, { value: SIZES });
     if (third === 'providers' && segments.length === 5) return this.#provider(fourth);
     const stored = store.get(key);
+    if (stored && url.searchParams.get('$expand') === 'instanceView') return json(200, withPowerState(store, stored));
     if (stored) return method === 'HEAD' ? { status: 204 } : json(200, viewOf(store, stored));
     const noGroup = missingGroup(store, key);
     if (noGroup) return noGroup;

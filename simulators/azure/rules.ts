@@ -1,5 +1,5 @@
 import { json, type SimReply } from '../shared/server.ts';
-import { dig, isWithin, type Store, type Stored } from './store.ts';
+import { dig, isWithin, type Json, type Store, type Stored } from './store.ts';
 
 export interface Fault {
   status: number;
@@ -88,4 +88,21 @@ export function cargoOf(store: Store, { noun, body }: Stored): Stored[] {
     ...(noun === 'privateendpoints' ? dig(body.properties, 'networkInterfaces.id') : []),
   ];
   return ids.flatMap((id) => store.get(String(id)) ?? []);
+}
+
+/** A load balancer keeps a front end, and every one that its rules name, and their probes. */
+export function loadBalancerFault(properties: Json): Fault | undefined {
+  const lacks = (list: string, reference: string): boolean =>
+    dig(properties, `loadBalancingRules.properties.${reference}.id`).some(
+      (id) =>
+        !dig(properties, `${list}.name`).some((name) =>
+          String(id)
+            .toLowerCase()
+            .endsWith(`/${String(name).toLowerCase()}`),
+        ),
+    );
+  if (!dig(properties, 'frontendIPConfigurations').length)
+    return { status: 400, code: 'LoadBalancerMustHaveFrontendIPConfiguration', message: 'It needs a front end.' };
+  if (!lacks('frontendIPConfigurations', 'frontendIPConfiguration') && !lacks('probes', 'probe')) return undefined;
+  return { status: 400, code: 'InvalidResourceReference', message: 'A rule names something that was not found.' };
 }

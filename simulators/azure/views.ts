@@ -50,6 +50,11 @@ export function powerStateOf(stored: Stored): Json {
   return { ...head(stored), tags: undefined, properties: { instanceView: { statuses } } };
 }
 
+export function withPowerState(store: Store, stored: Stored): Json {
+  const [whole, power] = [viewOf(store, stored), powerStateOf(stored)];
+  return { ...whole, properties: { ...(whole.properties as Json), ...(power.properties as Json) } };
+}
+
 /** The whole body, as its own provider sends it. */
 export function viewOf(store: Store, stored: Stored): Json {
   const properties = { ...stored.body.properties, ...derived(store, stored), provisioningState: stored.state };

@@ -1,8 +1,8 @@
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
 import type { Jobs } from './jobs.ts';
 import { missingGroup, notFound } from './reads.ts';
-import { type Fault, inUseFault, lockFault, refuse } from './rules.ts';
-import { type Body, groupKeyOf, type Store, type Stored } from './store.ts';
+import { type Fault, inUseFault, loadBalancerFault, lockFault, refuse } from './rules.ts';
+import { type Body, dig, groupKeyOf, type Store, type Stored } from './store.ts';
 import { etagOf, isRecordSet, viewOf } from './views.ts';
 
 const TAGS_SUFFIX = /\/providers\/Microsoft\.Resources\/tags\/default$/i;
@@ -96,6 +96,12 @@ export class Writes {
   #put(id: string, stored: Stored | undefined, { body: text, url }: SimRequest): SimReply {
     const { id: _id, name: _name, properties: sent = {}, ...rest } = JSON.parse(text) as Body;
     const { provisioningState: _state, ...properties } = sent;
+    if (stored?.noun === 'loadbalancers') {
+      const fault = loadBalancerFault(properties);
+      if (fault) return refuse(fault);
+      // A pool's members are the interfaces' to name.
+      properties.backendAddressPools = dig(properties, 'backendAddressPools.name').map((name) => ({ name }));
+    }
     if (stored?.noun !== 'virtualnetworks/subnets')
       return json(stored ? 200 : 201, viewOf(this.#store, this.#store.put(id, { ...rest, properties })));
     delete properties.ipConfigurations;

@@ -1,9 +1,13 @@
 import type { Demo } from '../../src/cli/io.ts';
+import { csi, openshift, persistentVolume, service } from '../kubernetes/objects.ts';
+import { startKubernetes } from '../kubernetes/server.ts';
 import { type SimulatedOpenStack, startOpenStack } from './index.ts';
 import {
   CINDER_CLUSTER,
   MANILA_CLUSTER,
+  providerIds,
   seedCluster,
+  seedLeakedPort,
   seedPersistentVolume,
   seedRegistry,
   seedService,
@@ -50,13 +54,22 @@ export async function demo(): Promise<Demo> {
   const volume = seedPersistentVolume(neighbour, LIVE, 'pvc-3d5a8e12-0b7c-4f69-8d24-b1c6e9f0a573', 100);
   for (const { server } of live.workers.slice(0, 1)) neighbour.attach(volume, server);
   seedRegistry(neighbour, LIVE, 40);
+  seedLeakedPort(neighbour, LIVE, live.network, `${LIVE}-worker-0-b7x2k`);
+  seedService(neighbour, LIVE, live.subnet, 'shop', 'summer-sale');
+  const claimed = persistentVolume(volume.name, csi('cinder.csi.openstack.org', volume.id), 'Bound');
+  const kubernetes = await startKubernetes([
+    ...openshift(LIVE, providerIds(live)),
+    service('shop/storefront'),
+    claimed,
+  ]);
 
   seedDeadCluster(cloud, site);
   return {
     story: `${DEAD} ran on the team's own network, its worker ports and trunks lack the cluster's tag, and ${LIVE} is live beside it.`,
     cluster: DEAD,
+    running: { cluster: LIVE, kubeconfig: kubernetes.kubeconfig },
     env,
     flags: ['--provider', 'openstack'],
-    close,
+    close: async () => void (await Promise.all([close(), kubernetes.close()])),
   };
 }

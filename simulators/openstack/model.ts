@@ -155,6 +155,8 @@ export interface Member extends Tagged {
   address: string;
   protocol_port: number;
   subnet_id: string | null;
+  /** What a health monitor has found. */
+  operating_status?: 'ONLINE' | 'ERROR';
 }
 
 export interface Stored extends Row {

@@ -97,6 +97,22 @@ export function seedCluster(seed: Seed, id: string, shape: ClusterShape = {}): S
   return { ...site, id, apiPort, ingressPort, masters: controlPlane, workers: compute };
 }
 
+/** What the machine API leaves of a worker that it has replaced. */
+export function seedLeakedPort(seed: Seed, id: string, network: M.Network, machine: string): Omit<Machine, 'server'> {
+  const marks = {
+    name: `${machine}-0`,
+    tags: machineApiTags(id),
+    description: capoDescription(`openshift-machine-api-${id}`),
+  };
+  const port = seed.port(network, marks);
+  return { port, trunk: seed.trunk(port, marks) };
+}
+
+/** Each machine's name, with its `providerID`. */
+export function providerIds({ masters, workers }: SeededCluster): [string, string][] {
+  return [...masters, ...workers].map(({ server }) => [server.name, `openstack:///${server.id}`]);
+}
+
 /** The load balancer and the address that the cloud controller makes for a Service. */
 export function seedService(
   seed: Seed,

@@ -1,9 +1,12 @@
 import { X509Certificate } from 'node:crypto';
 import type { Demo } from '../../src/cli/io.ts';
+import { openshift } from '../kubernetes/objects.ts';
+import { startKubernetes } from '../kubernetes/server.ts';
 import { makeCertificate } from '../shared/certificate.ts';
 import { Front, listen } from '../shared/server.ts';
 import { seedCluster } from './seed.ts';
 import { govcEnv, SimulatedVCenter } from './simulator.ts';
+import { biosUuid } from './state.ts';
 
 const [DEAD, LIVE] = ['ci-4711-x7k2p', 'prod-9qzvt'];
 const daysAgo = (days: number): string => new Date(Date.now() - days * 86_400_000).toISOString();
@@ -14,6 +17,12 @@ export async function startDemo(): Promise<Demo> {
   const { state } = simulator;
   const live = await seedCluster(state, LIVE, { vms: 5, volumes: 1, createdAt: daysAgo(140) });
   state.attachVolume(live.vms[3] as string, live.volumes[0] as string);
+  const machines = live.vms.map((vm) => [state.entity(vm).name, `vsphere://${biosUuid(vm)}`] as const);
+  const kubernetes = await startKubernetes(openshift(LIVE, machines));
+  state.attachTag(
+    live.tag,
+    state.vm(`${LIVE}-worker-0-b7x2k`, { folder: live.folder, power: 'poweredOff', createdAt: daysAgo(60) }),
+  );
 
   const createdAt = daysAgo(9);
   const dead = await seedCluster(state, DEAD, { vms: 4, volumes: 2, power: 'poweredOff', createdAt });
@@ -33,8 +42,9 @@ export async function startDemo(): Promise<Demo> {
       `A vCenter holds the live cluster ${LIVE} and the dead ${DEAD}, ` +
       "which has a worker that was never tagged and a node with somebody else's disk attached.",
     cluster: DEAD,
+    running: { cluster: LIVE, kubeconfig: kubernetes.kubeconfig },
     env: govcEnv(server.url),
     flags: ['--provider', 'vsphere', '--vcenter-thumbprint', new X509Certificate(certificate.cert).fingerprint256],
-    close: () => server.close(),
+    close: async () => void (await Promise.all([server.close(), kubernetes.close()])),
   };
 }

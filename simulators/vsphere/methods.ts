@@ -131,6 +131,14 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
     return element('returnval', page(volumes, render, filter.at('cursor'), site));
   },
 
+  CnsQueryVolumeInfo: (call, { tasks, state }) =>
+    tasks.start('query', undefined, () => {
+      const id = call.need('volumes.id').text;
+      if (!state.cnsKnows(id)) return batchResult(new Fault('NotFound', 'The volume does not exist.'));
+      const disk = element('vStorageObject', element('config', leaf('createTime', state.volumes.get(id)?.createdAt)));
+      return element('result:CnsVolumeOperationBatchResult', element('volumeResults', element('volumeInfo', disk)));
+    }),
+
   CnsQuerySnapshots: (call, site) =>
     site.tasks.start('query', undefined, () => {
       const items = [...site.state.snapshots].map(([id, { name, volume }]) => {

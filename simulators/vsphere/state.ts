@@ -32,6 +32,7 @@ export interface VmOptions {
 export interface VolumeOptions {
   clusters: readonly string[];
   policy?: string;
+  createdAt?: string;
   labels?: Readonly<Record<string, string>>;
   /** CNS leaves it out of its listings, and does not find it. */
   unlisted?: 'while attached' | 'always';
@@ -42,6 +43,10 @@ export interface Thing {
   name: string;
   /** Whatever about it a request could change. */
   detail?: string;
+}
+
+export function biosUuid(vm: string): string {
+  return `42${vm.replace(/\D/g, '').padStart(6, '0')}-b105-4c0d-9e57-0123456789ab`;
 }
 
 export function isHidden({ cloning }: SimEntity): boolean {
@@ -136,7 +141,7 @@ export class VCenterState {
     const id = this.#uuid();
     const file = `[LocalDS_0] fcd/${id}.vmdk`;
     this.files.add(file);
-    return this.#put(this.volumes, id, { ...options, name, file });
+    return this.#put(this.volumes, id, { createdAt: new Date().toISOString(), ...options, name, file });
   }
 
   volumeSnapshot(name: string, volume: string): string {

@@ -58,7 +58,8 @@ function onAll(operation: string, body: Body, state: VCenterState): unknown {
   }
 }
 
-function onOne(operation: string, id: string, body: Body, { tags, categories }: VCenterState): unknown {
+function onOne(operation: string, id: string, body: Body, state: VCenterState): unknown {
+  const { tags, categories, entities } = state;
   const [tag, category] = [tags.get(id), categories.get(id)];
   const members = (): string[] => [...tags].filter(([, one]) => one.category === id).map(([key]) => key);
   if (!(operation.endsWith('category') || operation.startsWith('list-tags') ? category : tag)) return NOT_FOUND;
@@ -74,6 +75,8 @@ function onOne(operation: string, id: string, body: Body, { tags, categories }: 
       return void categories.delete(id);
     case 'DELETE tag':
       return void tags.delete(id);
+    case 'attach tag-association':
+      return entities.has(body.object_id?.id ?? '') ? void state.attachTag(id, body.object_id?.id ?? '') : NOT_FOUND;
     case 'detach tag-association':
       return void tag?.objects.delete(body.object_id?.id ?? '');
     default:

@@ -64,6 +64,21 @@ export function addTargetFlags(command: Command, providers: readonly ProviderEnt
   return command;
 }
 
+export interface OrphanFlags {
+  kubeconfig?: string[];
+  olderThan: string;
+}
+
+export function addOrphanFlags(command: Command): Command {
+  return command
+    .option(
+      '--kubeconfig <file>',
+      "a cluster's or its management cluster's, to learn what it refers to; repeatable",
+      collect,
+    )
+    .option('--older-than <duration>', 'an orphan must have been unchanged for this long', '24h');
+}
+
 export interface OutputFlags<Name = Format> {
   format: Name;
   out?: string;

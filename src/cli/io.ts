@@ -21,6 +21,8 @@ export interface Demo {
   /** One sentence that sets the scene. */
   story: string;
   cluster: string;
+  /** The live one, which has orphans. */
+  running?: { cluster: string; kubeconfig?: string };
   /** The whole environment, and the flags, that point a command at it. */
   env: Record<string, string>;
   flags: string[];

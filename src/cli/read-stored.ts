@@ -6,13 +6,12 @@ import { UsageError } from '../plugin/index.ts';
 import type { Context } from './context.ts';
 
 export interface StoredKind<Value> {
-  /** Its `type` field. */
-  type: string;
   /** As in "FILE is not a saved plan". */
   noun: string;
   /** The command that writes one. */
   madeBy: string;
-  schema: z.ZodType<Value> & Pick<z.ZodObject, 'shape'>;
+  /** By the value of its `type` field. */
+  schemas: Readonly<Record<string, z.ZodType<Value> & Pick<z.ZodObject, 'shape'>>>;
 }
 
 /** Reads a file that an earlier run wrote. The error names the cause, and quotes nothing of the file. */
@@ -20,7 +19,7 @@ export async function readStored<Value>(context: Context, file: string, kind: St
   const path = resolvePath(file, context);
   const { parse, fault } = await readJson(path);
   const notOne = new UsageError(`${path} is not ${kind.noun}; make one with ${kind.madeBy}`);
-  let isTyped = false;
+  let stored: StoredKind<Value>['schemas'][string] | undefined;
 
   function checked<Part>(schema: z.ZodType<Part>, value: unknown, under: readonly PropertyKey[]): Part {
     const { data, error } = schema.safeParse(value, FIRST_FAULT_ONLY);
@@ -33,19 +32,21 @@ export async function readStored<Value>(context: Context, file: string, kind: St
   function screen(keys: readonly PropertyKey[], json: string): void {
     const [field, row] = keys;
     if (field === undefined) {
-      if (!isTyped) throw notOne;
+      if (!stored) throw notOne;
     } else if (typeof field !== 'string') {
       throw notOne;
     } else if (row === undefined) {
-      if (field === 'type') isTyped = json.trim() === `"${kind.type}"`;
-      if (field === 'type' && !isTyped) throw notOne;
+      if (field === 'type') stored = Object.entries(kind.schemas).find(([type]) => json.trim() === `"${type}"`)?.[1];
+      if (field === 'type' && !stored) throw notOne;
       if (field === 'schemaVersion' && Number(json) > 1)
         throw new UsageError(`${path} has version ${Number(json)}, and this release of cloudreap reads version 1`);
-    } else if (isTyped && typeof row === 'number') {
-      const list: unknown = kind.schema.shape[field];
+    } else if (stored && typeof row === 'number') {
+      const list: unknown = stored.shape[field];
       if (list instanceof z.ZodArray) checked(list.element as z.ZodType, JSON.parse(json), keys);
     }
   }
 
-  return checked(kind.schema, parse(screen), []);
+  const value = parse(screen);
+  if (!stored) throw notOne;
+  return checked(stored, value, []);
 }

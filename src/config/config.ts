@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import type { KeepRule } from '../core/keep.ts';
+import type { PruneRules } from '../core/sweep/prune.ts';
 import { DEFAULT_LIMITS, type SweepPolicy } from '../core/sweep/types.ts';
 import { type KeyPath, loadDocument } from '../files/document.ts';
 import { resolvePath, type Surroundings } from '../files/paths.ts';
@@ -151,6 +152,9 @@ function contradictions({ live, state }: ConfigFile, targets: readonly TargetSec
     if (sweep?.dueIfUnknownToHive && !live?.some(({ hive }) => hive)) {
       add('needs a hive source under live', 'sweep', 'dueIfUnknownToHive');
     }
+    if (sweep?.prune?.hiveKubeconfigs && !live?.some(({ hive }) => hive)) {
+      add('needs a hive source under live', 'sweep', 'prune', 'hiveKubeconfigs');
+    }
   }
   return problems;
 }
@@ -197,5 +201,13 @@ function policyOf(sweep: NonNullable<TargetSection['sweep']>, { keep, limits }: 
     keepData: sweep.keepData,
     keep: keep ?? [],
     limits: { ...DEFAULT_LIMITS, ...limits, ...sweep.limits },
+    prune: sweep.prune && rulesOf(sweep.prune, sweep.select),
   };
+}
+
+function rulesOf(
+  { olderThan, select, ...rest }: NonNullable<NonNullable<TargetSection['sweep']>['prune']>,
+  swept: string[],
+): PruneRules {
+  return { ...rest, select: select ?? swept, olderThanMs: olderThan };
 }

@@ -2,11 +2,41 @@ import { z } from 'zod';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
 import { amount, duration, flag, oneOf, secret, text, whole } from './values.ts';
 
-const NOTICE_EVENTS = ['marked', 'destroyed', 'blocked', 'failing'] as const;
+const NOTICE_EVENTS = ['marked', 'destroyed', 'blocked', 'failing', 'orphaned', 'pruned'] as const;
 
 const limits = z.strictObject({
   clusters: whole(0).optional().describe('Clusters that one pass may destroy in a target. The default is 10.'),
   resources: whole(0).optional().describe('Resources that one pass may remove in a target. The default is 5000.'),
+});
+
+const prune = z.strictObject({
+  select: z
+    .array(text)
+    .min(1, 'must name at least one cluster or pattern')
+    .optional()
+    .describe("The cluster ids that may be pruned. By default the sweep's."),
+  olderThan: duration().prefault('24h').describe('An orphan must have been unchanged for this long.'),
+  kinds: z
+    .array(text)
+    .min(1, 'must name at least one kind')
+    .optional()
+    .describe('Only these kinds. By default all but data.'),
+  kubeconfigs: z
+    .array(
+      z.union([
+        text.transform((kubeconfig) => ({ kubeconfig })),
+        z.strictObject({ kubeconfig: text, context: text.optional() }),
+      ]),
+    )
+    .default([])
+    .describe('Of the clusters, and of their management clusters.'),
+  hiveKubeconfigs: flag.default(false).describe("Read each cluster's admin kubeconfig from the Hive sources."),
+  limits: z
+    .strictObject({
+      resources: whole(0).default(100).describe('With more orphans than this, a cluster loses none.'),
+      percent: whole(0, 100).default(25).describe('The same, as a share of its resources.'),
+    })
+    .prefault({}),
 });
 
 const sweep = z.strictObject({
@@ -23,6 +53,7 @@ const sweep = z.strictObject({
     .default(false)
     .describe('Keep volumes, snapshots, shares, containers and disks, but not root volumes.'),
   limits: limits.optional().describe('Replaces the top-level limits for this target.'),
+  prune: prune.optional().describe('Also remove the orphans of running clusters.'),
 });
 
 const byService = (value: z.ZodType<number>): z.ZodType<number | Record<string, number>> =>

@@ -36,9 +36,9 @@ export const FACT_CHECKS: Record<string, Check> = {
       const before = await rig.cloud.snapshot();
       const plan = await rig.plan();
       const check = new FreshCheck(rig.target, plan, rig.signal);
-      const ready = check.begin();
       await Promise.all(
         plan.steps.map(async (step) => {
+          const ready = check.begin(step);
           await check.grounds(step, ready);
           // A later step may count on what the earlier ones have taken away.
           if (step.after.length) return;

@@ -1,6 +1,6 @@
 import type { Plan } from '../core/plan/plan.ts';
 import type { ClusterReport, ResourceReport } from '../core/plan/result.ts';
-import { destroyCluster } from '../engine/destroy/destroy.ts';
+import { destroyCluster } from '../engine/destroy.ts';
 import { planFrom } from '../engine/plan.ts';
 import type { Target } from '../engine/target.ts';
 import { CloudError, type Host, type ProviderEntry, type Settings, startLifetime } from '../plugin/index.ts';

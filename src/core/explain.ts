@@ -13,6 +13,8 @@ export interface Explanation extends ResourceReport {
   producer?: string;
   missingMark?: string;
   idle?: string;
+  /** What a prune makes of it, if it seems an orphan. */
+  orphan?: Pick<ResourceReport, 'evidence' | 'state' | 'reason' | 'remedy'>;
   /** From the resource up to the mark that proves whose it is. Empty when no cluster owns it. */
   chain: (Reference & { evidence: string[] })[];
   /** Keys of what goes only once it is gone. */
@@ -51,9 +53,12 @@ interface View {
 /** Explains resources by the plans that a destroy would follow. Each cluster is planned once at most. */
 export class Explainer {
   readonly #ownership: Ownership;
+  readonly #prune: Plan | undefined;
   readonly #views = new Map<string, View>();
 
-  constructor(ownership: Ownership) {
+  /** `prune` is the plan of a prune, on the same scan. */
+  constructor(ownership: Ownership, prune?: Plan) {
+    this.#prune = prune;
     this.#ownership = ownership;
   }
 
@@ -80,10 +85,18 @@ export class Explainer {
       producer: resource.producer,
       missingMark: ownership.attributionOf(resource) && resource.missingMark,
       idle: resource.idle,
+      orphan: this.#asOrphan(resource),
       chain: this.#chainOf(resource),
       ...ties,
       related: [...new Set(keys)].flatMap((key) => ownership.inventory.get(key ?? '') ?? []).map(referenceTo),
     };
+  }
+
+  #asOrphan(resource: Resource): Explanation['orphan'] {
+    const evidence = this.#prune?.orphans?.get(resource);
+    if (!this.#prune || !evidence) return undefined;
+    const { state, reason, remedy } = describeResource(this.#prune, resource, new Map());
+    return { evidence: [...evidence], state, reason, remedy };
   }
 
   #clusterFor(resource: Resource): string | undefined {

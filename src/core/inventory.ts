@@ -14,13 +14,15 @@ export class InventoryIndex {
   readonly gaps: readonly Gap[];
   readonly scanned: readonly string[];
   readonly machineScopes: readonly string[];
-  readonly #warnings: readonly string[];
+  readonly #warnings: string[];
+  readonly #shares: readonly Resource[];
   readonly #byKey = new Map<string, Resource>();
   readonly #outgoing = new Map<Resource, Edge[]>();
   readonly #incoming = new Map<Resource, Edge[]>();
   readonly #loadBalancers = new Map<string, Resource[]>();
 
-  constructor({ resources, gaps, scanned, machineScopes = [], warnings = [] }: Inventory) {
+  constructor({ resources, shares = [], gaps, scanned, machineScopes = [], warnings = [] }: Inventory) {
+    this.#shares = shares;
     this.gaps = gaps;
     this.scanned = scanned;
     this.machineScopes = machineScopes;
@@ -40,6 +42,18 @@ export class InventoryIndex {
     // A list that grew has room for many more.
     for (const lists of [this.#outgoing, this.#incoming])
       for (const [resource, edges] of lists) if (edges.length > 1) lists.set(resource, edges.slice());
+  }
+
+  /** The same scan as a prune sees it. */
+  withShares(): InventoryIndex {
+    if (!this.#shares.length) return this;
+    return new InventoryIndex({
+      resources: [...this.resources(), ...this.#shares],
+      gaps: [...this.gaps],
+      scanned: [...this.scanned],
+      machineScopes: [...this.machineScopes],
+      warnings: this.#warnings,
+    });
   }
 
   warningNotes(): string[] {

@@ -43,7 +43,7 @@ function inclusionsOf(
   }));
 }
 
-export function checkSamePlace({ description: reached }: Target, { target: planned }: SavedPlan): void {
+export function checkSamePlace({ description: reached }: Target, { target: planned }: Pick<SavedPlan, 'target'>): void {
   if (reached.provider === planned.provider && reached.id === planned.id) return;
   throw new UsageError(
     `the plan is for ${planned.label} (${planned.id}), but this login reached ${reached.label} (${reached.id}); nothing was changed`,

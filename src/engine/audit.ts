@@ -5,8 +5,8 @@ import type { Target } from './target.ts';
 
 /** Audits a scan that the caller has made, so that a sweep can share its own. */
 export function auditScan(target: Target, inventory: InventoryIndex, request: AuditRequest): AuditPart {
-  const { description, skipped, quirks } = target;
-  const facts = { target: description, skipped, quirks, machinesHidden: machinesHidden(target, inventory) };
+  const { description, skipped, quirks, kinds } = target;
+  const facts = { target: description, skipped, quirks, kinds, machinesHidden: machinesHidden(target, inventory) };
   return auditInventory(inventory, facts, request);
 }
 
@@ -20,6 +20,7 @@ export function unreachedTarget({ name, provider }: { name?: string; provider: s
     notes: [],
     clusters: [],
     leaks: [],
+    orphans: [],
     unowned: [],
   };
 }

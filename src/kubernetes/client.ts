@@ -2,14 +2,22 @@ import { z } from 'zod';
 import { HttpClient } from '../net/http.ts';
 import { CloudError, failureKindOf, hasStatus, isRecord, orNothing, parseJson } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
-import { findAccess, type KubernetesAccess, type KubernetesLogin } from './login.ts';
+import type { KubernetesAccess } from './kubeconfig.ts';
+import { findAccess, type KubernetesLogin } from './login.ts';
 
-const PAGE_SIZE = 250;
+const PAGE_SIZE = 500;
 const MOST_PAGES = 2000;
+const MOST_RESTARTS = 2;
 const REQUEST_TIMEOUT_MS = 15_000;
 
 /** Loose, so that a write keeps the labels and fields that others have added. */
 export const objectMeta = z.looseObject({ name: z.string(), resourceVersion: z.string().optional() });
+
+const listMeta = z.object({
+  continue: z.string().optional(),
+  remainingItemCount: z.number().optional(),
+  resourceVersion: z.string().optional(),
+});
 
 export interface KubernetesObject {
   metadata: z.output<typeof objectMeta>;
@@ -19,23 +27,30 @@ export function newMeta(name: string): KubernetesObject['metadata'] {
   return { name, labels: { 'app.kubernetes.io/managed-by': 'cloudreap' } };
 }
 
-/** The four verbs that Hive, the state and the leases need, on this program's own retries and proxy settings. */
+type ClosableHttp = Pick<HttpClient, 'request' | 'close'>;
+
+function httpFor({ proxyUrl: proxy, tls }: KubernetesAccess, runtime: Runtime): HttpClient {
+  const proxies = proxy && { http_proxy: proxy, https_proxy: proxy, no_proxy: '', NO_PROXY: '' };
+  return HttpClient.alone({ log: runtime.log, env: { ...runtime.env, ...proxies } }, tls);
+}
+
+/** The four verbs that we need, on this program's own retries and proxy settings. */
 export class KubernetesClient {
   readonly namespace: string;
   readonly #access: KubernetesAccess;
   readonly #runtime: Runtime;
-  readonly #http: HttpClient;
+  readonly #http: ClosableHttp;
   #clockOffsetMs = 0;
 
-  constructor(access: KubernetesAccess, runtime: Runtime) {
+  constructor(access: KubernetesAccess, runtime: Runtime, http: ClosableHttp = httpFor(access, runtime)) {
     this.namespace = access.namespace;
     this.#access = access;
     this.#runtime = runtime;
-    this.#http = HttpClient.alone(runtime, access.tls);
+    this.#http = http;
   }
 
-  static async open(login: KubernetesLogin, runtime: Runtime): Promise<KubernetesClient> {
-    const access = await findAccess(login, runtime);
+  static async open(login: KubernetesLogin, runtime: Runtime, signal?: AbortSignal): Promise<KubernetesClient> {
+    const access = await findAccess(login, runtime, signal);
     return new KubernetesClient({ ...access, namespace: login.namespace ?? access.namespace }, runtime);
   }
 
@@ -49,22 +64,54 @@ export class KubernetesClient {
     return Date.now() + this.#clockOffsetMs;
   }
 
+  need<Item>(path: string, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item> {
+    return this.#send('GET', path, undefined, schema, signal);
+  }
+
   /** Undefined if there is no such object. */
   get<Item>(path: string, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item | undefined> {
-    return this.#send('GET', path, undefined, schema, signal).catch(
+    return this.need(path, schema, signal).catch(
       orNothing((error) => hasStatus(error, 404) && error.code === 'NotFound'),
     );
   }
 
   async list<Item>(path: string, item: z.ZodType<Item>, signal: AbortSignal): Promise<Item[]> {
-    const page = z.object({ metadata: z.object({ continue: z.string().optional() }), items: z.array(item) });
-    const all: Item[] = [];
+    return (
+      await this.fold(
+        path,
+        item,
+        (): Item[] => [],
+        (all, one) => all.push(one),
+        signal,
+      )
+    ).result;
+  }
+
+  /** Takes in a list page by page, so that it is never held whole. One that expires on the way starts again. */
+  async fold<Item, Result>(
+    path: string,
+    item: z.ZodType<Item>,
+    start: () => Result,
+    add: (result: Result, item: Item) => unknown,
+    signal: AbortSignal,
+  ): Promise<{ result: Result; resourceVersion?: string }> {
+    const page = z.object({ metadata: listMeta, items: z.array(item) });
     const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
-    for (let pages = 0; pages < MOST_PAGES; pages++) {
-      const { metadata, items } = await this.#send('GET', `${path}?${query.toString()}`, undefined, page, signal);
-      for (const one of items) all.push(one);
-      if (!metadata.continue) return all;
-      query.set('continue', metadata.continue);
+    let result = start();
+    for (let pages = 0, restarts = 0; pages < MOST_PAGES; pages++) {
+      const reply = await this.#send('GET', `${path}?${query.toString()}`, undefined, page, signal).catch(
+        orNothing((error) => hasStatus(error, 410) && restarts++ < MOST_RESTARTS),
+      );
+      if (!reply) {
+        query.delete('continue');
+        result = start();
+        continue;
+      }
+      const { continue: next, remainingItemCount, resourceVersion } = reply.metadata;
+      for (const one of reply.items) add(result, one);
+      if (!next && remainingItemCount) throw new Error(`Kubernetes: ${path} ends ${remainingItemCount} items early`);
+      if (!next) return { result, resourceVersion };
+      query.set('continue', next);
     }
     throw new Error(`Kubernetes: ${path} has more than ${MOST_PAGES} pages`);
   }
@@ -92,15 +139,15 @@ export class KubernetesClient {
     schema: z.ZodType<Value>,
     signal: AbortSignal,
   ): Promise<Value> {
-    const token = await this.#access.token();
-    this.#runtime.secrets.hide(token);
+    const login = await this.#access.headers(signal);
+    this.#runtime.secrets.hide(login.authorization?.replace(/^\w+ /, ''));
     const label = `Kubernetes at ${new URL(this.#access.server).host}: ${method} ${path.replace(/\?.*/, '')}`;
     const json = { accept: 'application/json', 'content-type': 'application/json' };
     const reply = await this.#http.request({
       service: 'kubernetes',
       method,
       url: this.#access.server + path,
-      headers: token ? { ...json, authorization: `Bearer ${token}` } : json,
+      headers: { ...json, ...login },
       body: body && JSON.stringify(body),
       timeoutMs: REQUEST_TIMEOUT_MS,
       label,
@@ -111,7 +158,7 @@ export class KubernetesClient {
     const value = parseJson(reply.body);
     if (reply.status > 299) {
       const { message, reason } = isRecord(value) ? value : ({} as Record<string, unknown>);
-      const words = `${label}: HTTP ${reply.status}${typeof message === 'string' ? `, ${message}` : ''}`;
+      const words = `${label}: HTTP ${reply.status}${typeof message === 'string' ? `, ${this.#runtime.secrets.redact(message)}` : ''}`;
       throw new CloudError(failureKindOf(reply.status), words, { status: reply.status, code: String(reason) });
     }
     const { data, error } = schema.safeParse(value);

@@ -21,7 +21,8 @@ export function createDispatcher(env: Host['env'], { proxyVariables, ...tls }: H
       key: tls.key ?? tls.cert,
     });
     // A resumed session shows no certificate to check a pin against.
-    return { secureContext, rejectUnauthorized: verify, maxCachedSessions: tls.thumbprint ? 0 : undefined };
+    const maxCachedSessions = tls.thumbprint ? 0 : undefined;
+    return { secureContext, rejectUnauthorized: verify, maxCachedSessions, servername: tls.serverName };
   };
   const pool = (origin: string | URL, connect: Connector): Pool =>
     new Pool(origin, { ...NO_LIMITS, connect: tls.thumbprint ? pinned(connect, tls.thumbprint) : connect });

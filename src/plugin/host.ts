@@ -41,6 +41,8 @@ export interface TlsOptions {
   cert?: string;
   key?: string;
   insecure?: boolean;
+  /** The name to expect in the server's certificate, where it is not the URL's. */
+  serverName?: string;
   /** A SHA-1 or SHA-256 fingerprint in hex. The server's certificate must match it, and then needs no CA. */
   thumbprint?: string;
 }

@@ -128,12 +128,29 @@ export interface Kind<Data = unknown> {
   poll?(resources: readonly Resource<Data>[], signal: AbortSignal): Promise<ReadonlyMap<string, Progress>>;
   /** Writes `cloudreap-cluster=<cluster>` on it. Needed if it can inherit with `outlives`. */
   stamp?(resource: Resource<Data>, context: StepContext): Promise<void>;
+  /** A closer look than every scan can afford. It is taken when the resource seems an orphan, and before its step. */
+  inspect?(resource: Resource<Data>, signal: AbortSignal): Promise<Inspection>;
+  /** Lets a repair put its `missingMark` back. */
+  mark?: Marker<Data>;
   /** The shortest time between polls. */
   pollMs?: number;
   /** Roughly how long a deletion takes. It only decides what starts first when workers are scarce. */
   usualMs?: number;
   /** How long an accepted deletion may take before it counts as stuck. */
   settleMs?(resource: Resource<Data>): number;
+}
+
+export interface Inspection {
+  /** As in `Purpose`. */
+  inUse?: string;
+  /** Where the scan gave no date. */
+  changedAt?: string;
+}
+
+export interface Marker<Data = unknown> {
+  /** The mark as `Resource.labels` shows it. It is written only if something of the cluster bears it already. */
+  label(cluster: string): string;
+  write(resource: Resource<Data>, context: StepContext): Promise<void>;
 }
 
 /** What a kind's own file says about removing it. It is read again or deleted on condition, never by a whole scan. */

@@ -12,6 +12,8 @@ export interface Resource<Data = unknown> {
   name: string;
   /** ISO 8601 with a time zone. Leave it out when the cloud does not say. */
   createdAt?: string;
+  /** The same for its last change. An orphan's age counts from then. */
+  changedAt?: string;
   /**
    * What `createdAt` says about its cluster's age, where it cannot be taken as it is.
    * - `doubtful`: it may be older than the cluster. A sweep goes by a founding resource, or by its own first sighting.
@@ -66,6 +68,8 @@ export interface Resource<Data = unknown> {
   /** What probably made it, such as `machine-api`. */
   producer?: string;
   usage?: Usage;
+  /** What a cluster's controllers made it for. Without this it is never an orphan. */
+  purpose?: Purpose;
   /** Whatever the provider needs to remove it. It never reaches a report or a saved plan. Keep it small. */
   data: Data;
 }
@@ -80,7 +84,34 @@ export type FreshFacts<Data = unknown> = Pick<
   Resource,
   'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits'
 > &
-  Partial<Pick<Resource<Data>, 'name' | 'data'>>;
+  Partial<Pick<Resource<Data>, 'name' | 'running' | 'data'>>;
+
+/** How to tell whether a running cluster still needs a resource. Its id and name count as references anyway. */
+export interface Purpose {
+  /**
+   * - `machine-part`: a port, trunk, interface or root disk.
+   * - `service`: made for a Service or an Ingress.
+   * - `data`: made for a claim.
+   * - `copy`: a snapshot or backup, which is only ever reported.
+   */
+  type: 'machine' | 'machine-part' | 'service' | 'data' | 'copy';
+  /** The key of what it is bound to. It is an orphan only if that is, and whatever spares one spares both. */
+  partOf?: string;
+  /** With `partOf`: once that has gone, it would no longer show that it is an orphan. */
+  goesFirst?: boolean;
+  /** The key of the resource that it is a snapshot or backup of. */
+  copyOf?: string;
+  /** Every name that the machine which it was made for may have. */
+  machines?: string[];
+  /** Further ids, names and addresses by which any cluster's objects may refer to it. */
+  names?: string[];
+  /** The objects that it was made for, such as `Service shop/front`. Only its own cluster's count. */
+  objects?: string[];
+  /** What shows that it is in use, whatever Kubernetes says. It reads after "it". */
+  inUse?: string;
+  /** Why it is reported and stays even if nothing refers to it. */
+  doubt?: string;
+}
 
 /**
  * - `id`: names one cluster, as an installer's infra id or our own stamp does.
@@ -191,6 +222,8 @@ export interface Gap {
 /** One scan of a target: every resource, marked or not. */
 export interface Inventory {
   resources: Resource[];
+  /** Ties that only a prune removes singly, such as one Service's share of a load balancer. No destroy sees them. */
+  shares?: Resource[];
   gaps: Gap[];
   /** The scopes that were read in full. */
   scanned: string[];

@@ -1,9 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
 import type { AuditReport } from '../core/audit/types.ts';
-import type { ClusterReport } from '../core/plan/result.ts';
+import type { RemovalReport } from '../core/prune/report.ts';
 import type { Gap } from '../plugin/index.ts';
 import { plain } from './plain.ts';
-import { changeRows, clusterRows, leakRow, type Row, unownedRow } from './rows.ts';
+import { changeRows, clusterRows, leakRow, orphanRow, type Row, unownedRow } from './rows.ts';
 import { auditSummary, clusterSummary, countsText, gapText, MAYBE_INSTALLING } from './wording.ts';
 
 const FACTS = [
@@ -38,18 +38,19 @@ export function auditCsv(report: AuditReport): string {
       }),
     ),
     ...report.leaks.map(leakRow),
+    ...report.orphans.map(orphanRow),
     ...report.unowned.map(unownedRow),
     ...changeRows(report.comparison),
     ...closingRows(report, auditSummary(report)),
   ]);
 }
 
-export function clusterCsv(report: ClusterReport): string {
+export function clusterCsv(report: RemovalReport): string {
   return csv([...clusterRows(report), ...closingRows(report, clusterSummary(report))]);
 }
 
 /** Gaps and the outcome are rows too, so that a partial list never passes for a whole one. */
-function closingRows(report: AuditReport | ClusterReport, summary: string): Row[] {
+function closingRows(report: AuditReport | RemovalReport, summary: string): Row[] {
   const gaps: readonly (Gap & { target?: string })[] = report.gaps;
   return [
     ...gaps.map((gap): Row => ({ record: 'gap', target: gap.target, name: gap.scope, note: gapText(gap) })),

@@ -37,6 +37,7 @@ function explanationLines(entry: Explanation): string[] {
     ['Idle', entry.idle],
     ['Entry in', named(entry.host)],
     ['A destroy', fateOf(entry)],
+    ['A prune', entry.orphan && pruneFateOf(entry.orphan)],
     ['Goes with', named(entry.goesWith)],
     ['Waits for', named(entry.waitsFor)],
     ['Waiting for it', named(entry.waitedForBy)],
@@ -54,4 +55,8 @@ function fateOf(entry: Explanation): string {
   if (entry.verdict === 'suspected' && !entry.reason) return `leaves it; ${entry.remedy}`;
   const hold = holdText(entry);
   return `leaves it${entry.state === 'stays' ? '' : `, ${entry.state}`}${hold ? `: ${hold}` : ''}`;
+}
+
+function pruneFateOf({ state, evidence, ...hold }: NonNullable<Explanation['orphan']>): string {
+  return state === 'planned' ? `removes it: ${evidence[0]}` : `leaves it: ${holdText(hold)}`;
 }

@@ -1,5 +1,5 @@
 import type { AuditReport } from '../core/audit/types.ts';
-import type { ClusterReport } from '../core/plan/result.ts';
+import type { RemovalReport } from '../core/prune/report.ts';
 import { auditText } from './audit/text.ts';
 import type { Format } from './format-names.ts';
 import { jsonPieces, toJson } from './plain.ts';
@@ -15,7 +15,7 @@ const AUDIT: Renderers<AuditReport> = {
   html: async (report) => (await import('./audit/html.ts')).auditHtml(report),
 };
 
-const CLUSTER: Renderers<ClusterReport> = {
+const CLUSTER: Renderers<RemovalReport> = {
   text: clusterText,
   json: toJson,
   csv: async (report) => (await import('./csv.ts')).clusterCsv(report),
@@ -29,6 +29,6 @@ export async function renderPieces(report: AuditReport, format: Format): Promise
 }
 
 /** An audit, plan or result in any format. */
-export async function render(report: AuditReport | ClusterReport, format: Format): Promise<string> {
+export async function render(report: AuditReport | RemovalReport, format: Format): Promise<string> {
   return report.type === 'audit' ? AUDIT[format](report) : CLUSTER[format](report);
 }

@@ -1,8 +1,18 @@
-import type { AuditReport, Leak } from '../core/audit/types.ts';
-import type { ClusterReport } from '../core/plan/result.ts';
+import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
+import type { RemovalReport } from '../core/prune/report.ts';
 import { groupBy } from '../plugin/index.ts';
 import { plain } from './plain.ts';
-import { auditTables, clusterRows, gapTable, leakRow, type Row, scannedTable, type Table, unownedRow } from './rows.ts';
+import {
+  auditTables,
+  clusterRows,
+  gapTable,
+  leakRow,
+  orphanRow,
+  type Row,
+  scannedTable,
+  type Table,
+  unownedRow,
+} from './rows.ts';
 import { ageText, auditSummary, auditTitle, clusterSummary, clusterTitle } from './wording.ts';
 
 /** A pull request or ticket has a size limit, and nobody reads more. */
@@ -40,13 +50,15 @@ export function auditMarkdown(report: AuditReport): string {
     table(tables.producers),
     table(pick('Leaks', leaks, [...target, 'Cluster', ...named, 'Leak', 'Producer', 'Age', 'Evidence', 'Note'])),
     removals(report.leaks.slice(0, MOST_ROWS)),
+    table(pick('Orphans', report.orphans.map(orphanRow), [...target, 'Cluster', ...named, 'Age', 'Evidence', 'Note'])),
+    prunes(report.orphans.slice(0, MOST_ROWS)),
     table(pick('Unowned and idle', report.unowned.map(unownedRow), [...target, ...named, 'Age', 'Evidence', 'Note'])),
     table(tables.changes),
     table(tables.targets),
   ]);
 }
 
-export function clusterMarkdown(report: ClusterReport): string {
+export function clusterMarkdown(report: RemovalReport): string {
   const going = ({ state = '' }: Row): boolean => ['planned', 'deleted', 'detached'].includes(state);
   const rows = clusterRows(report);
   const [goes, stays] = [rows.filter(going), rows.filter((row) => !going(row))];
@@ -96,4 +108,9 @@ function removals(leaks: readonly Leak[]): string[] {
     return command === undefined ? [intro] : [`${intro}:`, `\`\`\`sh\n${plain(command)}\n\`\`\``];
   });
   return blocks.length ? ['## To remove the leaks', ...blocks] : [];
+}
+
+function prunes(orphans: readonly Orphan[]): string[] {
+  const commands = [...new Set(orphans.flatMap(({ command }) => command ?? []))].map(plain);
+  return commands.length ? ['## To remove the orphans', `\`\`\`sh\n${commands.join('\n')}\n\`\`\``] : [];
 }

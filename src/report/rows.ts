@@ -1,7 +1,8 @@
 // A report as flat rows and small tables, which CSV, Markdown and HTML lay out each in its own way.
 import { ageSeconds } from '../core/audit/summary.ts';
-import type { AuditedResource, AuditReport, Comparison, Leak } from '../core/audit/types.ts';
-import type { ClusterReport, ResourceReport } from '../core/plan/result.ts';
+import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
+import type { ResourceReport } from '../core/plan/result.ts';
+import type { RemovalReport } from '../core/prune/report.ts';
 import type { Gap, Usage } from '../plugin/index.ts';
 import {
   ageText,
@@ -15,7 +16,18 @@ import {
 } from './wording.ts';
 
 export interface Row {
-  record: 'summary' | 'note' | 'gap' | 'cluster' | 'leak' | 'unowned' | 'resource' | 'new' | 'gone' | 'unseen';
+  record:
+    | 'summary'
+    | 'note'
+    | 'gap'
+    | 'cluster'
+    | 'leak'
+    | 'orphan'
+    | 'unowned'
+    | 'resource'
+    | 'new'
+    | 'gone'
+    | 'unseen';
   target?: string;
   cluster?: string;
   kind?: string;
@@ -50,18 +62,23 @@ export function leakRow(leak: Leak): Row {
   return { ...leak, record: 'leak', state: LEAK_WORDS[leak.type], note };
 }
 
+export function orphanRow(orphan: Orphan): Row {
+  const note = joinNotes(usageText(orphan.usage), orphan.holdsData && 'holds data', orphan.reason);
+  return { ...orphan, record: 'orphan', state: 'orphan', note };
+}
+
 export function unownedRow(resource: AuditedResource): Row {
   return { ...resource, record: 'unowned', state: 'idle', note: usageText(resource.usage) };
 }
 
-export function resourceRow(entry: ResourceReport, target: string, cluster: string, now?: number): Row {
+export function resourceRow(entry: ResourceReport, target: string, cluster: string | undefined, now?: number): Row {
   const note = joinNotes(entry.holdsData && 'holds data', entry.host && `an entry in ${entry.host}`, holdText(entry));
   const age = now === undefined ? undefined : ageSeconds(entry.createdAt, now);
   return { ...entry, record: 'resource', target, cluster, ageSeconds: age, note };
 }
 
-export function clusterRows({ resources, target, cluster }: ClusterReport): Row[] {
-  return resources.map((entry) => resourceRow(entry, target.name ?? target.id, cluster));
+export function clusterRows({ resources, target, cluster }: RemovalReport): Row[] {
+  return resources.map((entry) => resourceRow(entry, target.name ?? target.id, entry.cluster ?? cluster));
 }
 
 export function changeRows(comparison: Comparison | undefined): Row[] {
@@ -85,16 +102,19 @@ export function auditTables(
     gaps: gapTable(report.gaps, several),
     clusters: {
       title: 'Clusters',
-      head: ['Cluster', ...onlyIfSeveral('Target'), 'State', 'Age', 'Leaks', 'Resources', 'Quota held'],
-      rows: report.clusters.map(({ id, target, state, maybeInstalling, ageSeconds: age, leaks, counts, usage }) => [
-        id,
-        ...onlyIfSeveral(target),
-        joinNotes(state, maybeInstalling && MAYBE_INSTALLING),
-        ageText(age),
-        `${leaks}`,
-        countsText(counts),
-        usageText(usage),
-      ]),
+      head: ['Cluster', ...onlyIfSeveral('Target'), 'State', 'Age', 'Leaks', 'Orphans', 'Resources', 'Quota held'],
+      rows: report.clusters.map(
+        ({ id, target, state, maybeInstalling, ageSeconds: age, leaks, orphans, counts, usage }) => [
+          id,
+          ...onlyIfSeveral(target),
+          joinNotes(state, maybeInstalling && MAYBE_INSTALLING),
+          ageText(age),
+          `${leaks}`,
+          `${orphans}`,
+          countsText(counts),
+          usageText(usage),
+        ],
+      ),
     },
     producers: {
       title: 'Leaks by likely producer',

@@ -1,7 +1,10 @@
 // The sentences and figures that every format shares. They are raw text: each format makes them safe in its own way.
+import { sumUsage } from '../core/audit/summary.ts';
 import type { AuditReport, Leak } from '../core/audit/types.ts';
 import { nameOf } from '../core/inventory.ts';
-import type { ClusterReport, ResourceReport, State } from '../core/plan/result.ts';
+import type { ResourceReport, State } from '../core/plan/result.ts';
+import { isPrune, type RemovalReport } from '../core/prune/report.ts';
+import { KUBERNETES } from '../core/prune/roots.ts';
 import { formatDuration, type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import { plural } from './plain.ts';
 
@@ -29,6 +32,11 @@ export function usageText({ cores, ramMb, diskGb, floatingIps, loadBalancers }: 
   return parts.filter(Boolean).join(', ');
 }
 
+export function sizeText(holders: readonly { usage?: Usage }[]): string {
+  const { diskGb } = sumUsage(holders);
+  return diskGb ? ` (${usageText({ diskGb })})` : '';
+}
+
 export function countsText(counts: Readonly<Record<string, number>>): string {
   return Object.entries(counts)
     .map(([kind, count]) => `${count} ${kind}`)
@@ -44,7 +52,7 @@ export function scannedText(scanned: readonly string[]): string {
 }
 
 export function gapText({ service, message }: Gap): string {
-  return service === '*' ? message : `${message} (--skip ${service} accepts this)`;
+  return service === '*' || service === KUBERNETES ? message : `${message} (--skip ${service} accepts this)`;
 }
 
 /** Why something stays, and what would let it go. */
@@ -58,28 +66,40 @@ export function auditTitle({ cluster, targets }: AuditReport): string {
   return cluster === undefined ? `Audit of ${where}` : `Audit of cluster ${cluster} in ${where}`;
 }
 
-export function auditSummary({ outcome, cluster, clusters, leaks, unowned, gaps, targets }: AuditReport): string {
-  const found = `${plural(clusters.length, 'cluster')}, ${plural(leaks.length, 'leak')}, ${plural(unowned.length, 'unowned resource')}`;
+export function auditSummary({
+  outcome,
+  cluster,
+  clusters,
+  leaks,
+  orphans,
+  unowned,
+  gaps,
+  targets,
+}: AuditReport): string {
+  const orphaned = orphans.length ? `${plural(orphans.length, 'orphan')}${sizeText(orphans)}, ` : '';
+  const found = `${plural(clusters.length, 'cluster')}, ${plural(leaks.length, 'leak')}, ${orphaned}${plural(unowned.length, 'unowned resource')}`;
   const skipped = [...new Set(targets.flatMap((target) => target.skipped))].join(', ');
   const unread = skipped && ` Skipped on purpose: ${skipped}.`;
   if (outcome === 'incomplete') {
     return `Incomplete: ${found} in what could be read. With ${plural(gaps.length, 'gap')}, there may be more.${unread}`;
   }
-  if (outcome === 'leaks-found') return `Leaks found: ${found}.${unread}`;
+  if (outcome === 'leaks-found') return `${leaks.length ? 'Leaks' : 'Orphans'} found: ${found}.${unread}`;
   if (outcome === 'nothing-found') return `Nothing of ${cluster ?? 'any cluster'} was found.${unread}`;
   return `${skipped ? 'No leaks in what was read' : 'Clean'}: ${found}.${unread}`;
 }
 
-export function clusterTitle({ cluster, target }: ClusterReport): string {
-  return `Cluster ${cluster} in ${target.label}`;
+export function clusterTitle(report: RemovalReport): string {
+  const { cluster, target } = report;
+  if (!isPrune(report)) return `Cluster ${cluster} in ${target.label}`;
+  return `Orphans ${cluster === undefined ? '' : `of cluster ${cluster} `}in ${target.label}`;
 }
 
-export function inState({ resources }: ClusterReport, ...states: State[]): ResourceReport[] {
+export function inState({ resources }: RemovalReport, ...states: State[]): ResourceReport[] {
   return resources.filter(({ state }) => states.includes(state));
 }
 
 /** A plan's or result's entries by what becomes of them. */
-export function fatesOf(report: ClusterReport): Record<'deleted' | 'detached' | 'remaining', ResourceReport[]> {
+export function fatesOf(report: RemovalReport): Record<'deleted' | 'detached' | 'remaining', ResourceReport[]> {
   const going = inState(report, 'planned', 'deleted', 'detached');
   const deleted = going.filter(({ action }) => action === 'delete');
   const keys = new Set(deleted.map(({ key }) => key));
@@ -89,7 +109,7 @@ export function fatesOf(report: ClusterReport): Record<'deleted' | 'detached' | 
 }
 
 /** What is probably the cluster's, and stays for want of proof. */
-export function suspectsIn(report: ClusterReport): ResourceReport[] {
+export function suspectsIn(report: RemovalReport): ResourceReport[] {
   return inState(report, 'stays').filter(({ verdict }) => verdict === 'suspected');
 }
 
@@ -97,12 +117,18 @@ export function suspectText(entry: ResourceReport): string {
   return `${nameOf(entry)} is suspected: ${entry.evidence[0]} (${holdText(entry)})`;
 }
 
-export function clusterSummary(report: ClusterReport): string {
+export function clusterSummary(report: RemovalReport): string {
   const staying = inState(report, 'stays');
   const sentence = (noun: string, { length }: readonly ResourceReport[], why = ''): string =>
     length ? ` ${plural(length, noun)} ${length > 1 ? 'stay' : 'stays'}${why}.` : '';
   const kept = staying.filter(({ verdict }) => verdict === 'kept');
   const spared = staying.filter(({ spared, verdict }) => spared && verdict !== 'suspected');
+  if (isPrune(report)) {
+    const nearMisses = staying.length
+      ? ` ${staying.length} ${staying.length > 1 ? 'near misses stay' : 'near miss stays'}.`
+      : '';
+    return outcomeText(report) + nearMisses;
+  }
   return (
     outcomeText(report) +
     sentence('kept resource', kept) +
@@ -111,9 +137,10 @@ export function clusterSummary(report: ClusterReport): string {
   );
 }
 
-function outcomeText(report: ClusterReport): string {
+function outcomeText(report: RemovalReport): string {
   const { type, outcome, cluster, scanned, gaps } = report;
-  if (outcome === 'nothing-found') return `Nothing of ${cluster} was found. Looked at: ${scannedText(scanned)}.`;
+  const nothing = isPrune(report) ? 'Nothing to prune' : `Nothing of ${cluster}`;
+  if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${scannedText(scanned)}.`;
   const { deleted, detached, remaining } = fatesOf(report);
   const counts =
     type === 'plan'
@@ -121,6 +148,7 @@ function outcomeText(report: ClusterReport): string {
       : `${deleted.length} deleted, ${detached.length} detached`;
   if (outcome === 'planned') return `Plan: ${counts}. Nothing has been changed.`;
   if (outcome === 'destroyed') return `Destroyed: ${counts}. A fresh scan finds nothing more to remove.`;
+  if (outcome === 'pruned') return `Pruned: ${counts}. A fresh scan shows that they are gone.`;
   const rest = `${counts}, ${remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
   if (outcome === 'blocked') return `Blocked: ${rest}. A person has to decide.`;
   const failed = inState(report, 'failed');

@@ -32,8 +32,16 @@ async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup):
   return value;
 }
 
-export function openKubernetes(login: KubernetesLogin, { runtime, config }: Setup): Promise<KubernetesClient> {
-  return KubernetesClient.open({ ...login, kubeconfig: login.kubeconfig && config.resolve(login.kubeconfig) }, runtime);
+export function openKubernetes(
+  login: KubernetesLogin,
+  { runtime, config }: Setup,
+  signal?: AbortSignal,
+): Promise<KubernetesClient> {
+  return KubernetesClient.open(
+    { ...login, kubeconfig: login.kubeconfig && config.resolve(login.kubeconfig) },
+    runtime,
+    signal,
+  );
 }
 
 /** Reads and checks an endpoint's secrets and files. `origin` is the only part of the URL that may be shown. */

@@ -3,7 +3,7 @@ import { SWEEP_STATES } from '../core/sweep/types.ts';
 import type { TargetPass } from './sweeper.ts';
 
 const CLUSTER_STATES = ['running', 'stopped', 'remains', 'unknown'];
-const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown'] as const;
+const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune'] as const;
 
 /** Gauges show each target's latest pass, and counters add up every real one. */
 export class Metrics {
@@ -13,6 +13,11 @@ export class Metrics {
   readonly #leaks = this.#gauge('leaks', 'Leaked resources in the latest scan.', 'kind', 'producer');
   readonly #clusters = this.#gauge('clusters', 'Clusters in the latest scan, by the state of their servers.', 'state');
   readonly #swept = this.#gauge('sweep_clusters', 'Clusters by what the latest pass made of them.', 'state');
+  readonly #orphans = this.#gauge(
+    'orphans',
+    'Orphans of running clusters that are left after the latest pass.',
+    'kind',
+  );
   readonly #gaps = this.#gauge('gaps', 'Reads that failed in the latest scan.');
   readonly #overLimit = this.#gauge('over_limit', '1 if the latest pass was refused by a limit.');
   readonly #lastPass = this.#gauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
@@ -23,7 +28,8 @@ export class Metrics {
   readonly #passes = this.#counter('passes', 'Passes, by outcome.', 'outcome');
   readonly #deletions = this.#counter('deletions', 'Resources seen to be deleted or detached.', 'kind');
   readonly #destroyed = this.#counter('destroyed_clusters', 'Clusters destroyed and verified.');
-  readonly #failures = this.#counter('failures', 'Failed passes, reads, notices and teardowns.', 'cause');
+  readonly #pruned = this.#counter('pruned_orphans', 'Orphans removed and verified.', 'kind');
+  readonly #failures = this.#counter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
   readonly #requests = this.#counter('requests', 'Requests sent to the cloud.', 'service');
   readonly #throttled = this.#counter('throttled_requests', 'Requests that the cloud throttled.', 'service');
 
@@ -48,10 +54,13 @@ export class Metrics {
       gap: pass.gaps.length,
       notice: pass.failedNotices,
       teardown: inState('failed'),
+      prune: pass.orphans.filter(({ state }) => state === 'failed').length,
     };
     for (const cause of FAILURE_CAUSES) this.#failures.inc({ target, cause }, counts ? failures[cause] : 0);
     this.#destroyed.inc({ target }, inState('destroyed'));
     if (!dryRun) this.#passes.inc({ target, outcome });
+    for (const { kind } of pass.orphans.filter(({ state }) => state === 'pruned'))
+      for (const counter of [this.#pruned, this.#deletions]) counter.inc({ target, kind });
     for (const { kind, state } of pass.clusters.flatMap(({ report }) => report?.resources ?? [])) {
       if (state === 'deleted' || state === 'detached') this.#deletions.inc({ target, kind });
     }
@@ -65,12 +74,19 @@ export class Metrics {
       // A target that was not scanned has no figures, which is not the same as zeros.
       if (!pass.audit?.target.reached) continue;
       this.#gaps.set({ target }, pass.gaps.length);
-      this.#overLimit.set({ target }, Number(pass.target.refusal !== undefined));
+      this.#overLimit.set({ target }, Number((pass.target.refusal ?? pass.target.pruneRefusal) !== undefined));
       for (const state of CLUSTER_STATES) this.#clusters.set({ target, state }, 0);
       for (const state of SWEEP_STATES) this.#swept.set({ target, state }, 0);
       for (const { state } of pass.audit.clusters) this.#clusters.inc({ target, state });
       for (const { state } of pass.clusters) this.#swept.inc({ target, state });
       for (const { kind, producer } of pass.audit.leaks) this.#leaks.inc({ target, kind, producer });
+      // The audit has not asked Kubernetes, and the prune may have.
+      const left = [
+        ...pass.audit.orphans,
+        ...pass.orphans.filter(({ state }) => state !== 'pruned' && state !== 'spared'),
+      ];
+      for (const kind of new Map(left.map((orphan) => [orphan.key, orphan.kind])).values())
+        this.#orphans.inc({ target, kind });
     }
     return this.#registry.metrics();
   }

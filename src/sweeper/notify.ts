@@ -9,18 +9,28 @@ const HEADLINES = {
   destroyed: 'destroyed',
   blocked: 'blocked; a person has to decide',
   failing: 'failing again',
+  orphaned: 'found in running clusters, to be removed',
+  pruned: 'removed from running clusters',
 } as const;
 
-function noticeLines({ event, target, message, clusters }: Notice): string[] {
-  const subject = clusters.length ? plural(clusters.length, 'cluster') : 'the sweep is';
+const ADVICE: Partial<Record<Notice['event'], string[]>> = {
+  marked: ['To spare a cluster, put cloudreap-keep on one of its servers or networks.'],
+  orphaned: ['To spare one, put cloudreap-keep on it.'],
+};
+
+function noticeLines({ event, target, message, clusters, orphans }: Notice): string[] {
+  const subject = orphans ? 'orphans' : clusters.length ? plural(clusters.length, 'cluster') : 'the sweep is';
   const place = target.label ? `${target.name} (${target.label})` : target.name;
   const lines = clusters.map(({ id, reason, obstacle, destroyAfter }) => {
     return `- ${id}: ${obstacle ?? reason}${event === 'marked' ? `; it goes after ${destroyAfter}` : ''}`;
   });
-  const advice =
-    event === 'marked' ? ['To spare a cluster, put cloudreap-keep on one of its servers or networks.'] : [];
+  const orphanLines = (orphans ?? []).map(({ cluster, kind, name, id, evidence, pruneAfter }) => {
+    return `- ${cluster}: ${kind} ${name || id}: ${evidence[0]}${event === 'orphaned' ? `; it goes after ${pruneAfter}` : ''}`;
+  });
+  const advice = ADVICE[event] ?? [];
   return [
     `cloudreap, ${place}: ${subject} ${HEADLINES[event]}`,
+    ...orphanLines,
     ...(message ? [message] : []),
     ...lines,
     ...advice,

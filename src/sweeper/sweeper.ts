@@ -10,6 +10,7 @@ import type { Target } from '../engine/target.ts';
 import { messageOf, startLifetime, UsageError } from '../plugin/index.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
+import { withRoots } from './kubeconfigs.ts';
 import { readLive } from './live/sources.ts';
 import { sendNotice } from './notify.ts';
 import { OtherTargets } from './other-targets.ts';
@@ -139,6 +140,8 @@ export class Sweeper {
           }),
         ),
       readLive: (signal) => readLive(setup, signal),
+      withRoots: (clusters, signal, work) =>
+        spec.sweep.prune ? withRoots(setup, spec.sweep.prune, clusters, signal, work) : work(),
       readOthers: (signal) => {
         const others = setup.config.targets.filter(({ name }) => name !== spec.name);
         return this.#others.read(others, signal);
@@ -148,7 +151,13 @@ export class Sweeper {
       onScan(target, inventory, ownership): void {
         if (!inventory.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
         if (!setup.audits) return;
-        const request = { now: Date.now(), keep, minAgeMs: spec.sweep.minAgeMs, flags: setup.flagsFor(spec) };
+        const request = {
+          now: Date.now(),
+          keep,
+          minAgeMs: spec.sweep.minAgeMs,
+          olderThanMs: spec.sweep.prune?.olderThanMs,
+          flags: setup.flagsFor(spec),
+        };
         learnt.audit = auditScan(target, inventory, request);
       },
     };
@@ -168,11 +177,13 @@ async function checkSecrets(setup: Setup): Promise<void> {
   for (const endpoint of [...notify, ...lists]) await resolveEndpoint(endpoint, setup);
 }
 
-function withoutDestroyed(audit: AuditPart, { clusters }: TargetSweep): AuditPart {
+function withoutDestroyed(audit: AuditPart, { clusters, orphans }: TargetSweep): AuditPart {
+  const pruned = new Set(orphans.filter(({ state }) => state === 'pruned').map(({ key }) => key));
   const gone = new Set(clusters.filter(({ state }) => state === 'destroyed').map(({ id }) => id));
   return {
     ...audit,
     clusters: audit.clusters.filter(({ id }) => !gone.has(id)),
-    leaks: audit.leaks.filter(({ cluster }) => !gone.has(cluster)),
+    leaks: audit.leaks.filter(({ cluster, key }) => !gone.has(cluster) && !pruned.has(key)),
+    orphans: audit.orphans.filter(({ cluster, key }) => !gone.has(cluster) && !pruned.has(key)),
   };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { destroyCluster } from '../../src/engine/destroy/destroy.ts';
+import { destroyCluster } from '../../src/engine/destroy.ts';
 import { Target } from '../../src/engine/target.ts';
 import { CloudError, QuirkFound } from '../../src/plugin/index.ts';
 import { cli } from '../support/cli.ts';

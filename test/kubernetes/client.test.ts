@@ -11,7 +11,7 @@ import { A, B, cluster, Site } from '../sweeper/support.ts';
 
 const page = (items: object[], next?: string) => json(200, { metadata: { continue: next }, items });
 
-async function hub(deployments: (request: SimRequest) => SimReply, user = 'tokenFile: token') {
+async function hub(deployments: (request: SimRequest) => SimReply) {
   const certificate = makeCertificate();
   const answer = async (request: SimRequest) => {
     if (request.headers.authorization !== 'Bearer sesame') return json(401, { message: 'Unauthorized' });
@@ -25,7 +25,7 @@ async function hub(deployments: (request: SimRequest) => SimReply, user = 'token
   const kubeconfig = `current-context: other
 contexts: [{ name: hub, context: { cluster: c, user: u } }]
 clusters: [{ name: c, cluster: { server: "${server.url}/", certificate-authority: ca.crt } }]
-users: [{ name: u, user: { ${user} } }]`;
+users: [{ name: u, user: { tokenFile: token } }]`;
   for (const [name, text] of Object.entries({ hub: kubeconfig, token: 'sesame\n', 'ca.crt': certificate.ca })) {
     writeFileSync(join(site.dir, name), text);
   }
@@ -50,11 +50,6 @@ describe("Hive's listing", () => {
   ])('makes nothing due if a page is $status $body', async (reply) => {
     expect(await (await hub(paged(reply))).sweep()).toMatchObject({ code: 1, states: { [B]: 'unknown' } });
   });
-
-  it('is not asked for with a login that would run a program', async () => {
-    const { code, stderr } = await (await hub(() => page([]), 'exec: { command: login }')).sweep();
-    expect([code, stderr]).toEqual([1, expect.stringContaining('"exec" is not supported')]);
-  });
 });
 
 it('a preserved id outlives damaged state, and damage to its own record stops the sweep', async () => {
@@ -75,5 +70,9 @@ it("a pod's login follows its token as the kubelet replaces it", async () => {
   for (const name of ['ca.crt', 'namespace', 'token']) writeFileSync(join(dir, name), `my ${name}\n`);
   const access = await inCluster('::1', '443', dir);
   writeFileSync(join(dir, 'token'), 'new');
-  expect([access.server, access.namespace, await access.token()]).toEqual(['https://[::1]:443', 'my namespace', 'new']);
+  expect([access.server, access.namespace, await access.headers(undefined)]).toEqual([
+    'https://[::1]:443',
+    'my namespace',
+    { authorization: 'Bearer new' },
+  ]);
 });

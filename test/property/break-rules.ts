@@ -52,7 +52,7 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'the verifying scan',
-    file: 'src/engine/destroy/destroy.ts',
+    file: 'src/engine/destroy.ts',
     edits: [
       [
         'planAfresh(this.#target,',

@@ -3,12 +3,16 @@ import { z } from 'zod';
 import { auditSchema } from '../../src/report/schemas/audit.ts';
 import { doctorSchema, explainSchema } from '../../src/report/schemas/inspection.ts';
 import { planSchema, savedPlanSchema } from '../../src/report/schemas/plan.ts';
+import { pruneSchema, repairSchema, savedPruneSchema } from '../../src/report/schemas/prune.ts';
 import { expectSchema } from './schemas.ts';
 
 const SHAPES = {
   audit: auditSchema,
   plan: planSchema,
   'saved-plan': savedPlanSchema,
+  prune: pruneSchema,
+  'saved-prune': savedPruneSchema,
+  repair: repairSchema,
   explain: explainSchema,
   doctor: doctorSchema,
 };

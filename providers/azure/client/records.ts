@@ -62,7 +62,23 @@ export function createdAtOf(record: ArmRecord): string | undefined {
     'properties.createdOn',
     'systemData.createdAt',
   ];
-  const [value] = paths.flatMap((path) => listAt(record, path));
+  return timeOf(paths.flatMap((path) => listAt(record, path))[0]);
+}
+
+/** A disk records when it was last attached or detached, which its `changedTime` may miss. */
+export function changedAtOf(record: ArmRecord): string | undefined {
+  const paths = ['changedTime', 'properties.LastOwnershipUpdateTime', 'systemData.lastModifiedAt'];
+  return latestOf(paths.flatMap((path) => listAt(record, path)).map(timeOf));
+}
+
+export function latestOf(times: readonly (string | undefined)[]): string | undefined {
+  return times
+    .filter((time) => time !== undefined)
+    .sort()
+    .at(-1);
+}
+
+function timeOf(value: unknown): string | undefined {
   // Azure leaves the zone out of some times, and means UTC.
   const time =
     value instanceof Date

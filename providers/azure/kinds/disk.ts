@@ -1,3 +1,4 @@
+import type { Purpose } from 'cloudreap/plugin';
 import { type ArmRecord, numberAt, tagOf, textAt, textsAt } from '../client/records.ts';
 import { isMachinePart } from '../marks/names.ts';
 import { type AzureKind, DISKS_API } from './shared/kind.ts';
@@ -24,9 +25,25 @@ export const disk: AzureKind = {
         idle: usedBy.length ? undefined : 'attached to no machine',
         producer: csi ? 'disk-csi' : undefined,
         usage: { diskGb: numberAt(record, 'properties.diskSizeGB') },
+        purpose: purposeOf(record, usedBy.length > 0),
       },
       usedBy,
       groupEvidence: csi ? 'CSI disk in' : undefined,
     };
   },
 };
+
+/** A machine's data disk has none: it may be meant to outlive the machine. */
+function purposeOf(record: ArmRecord, isAttached: boolean): Purpose | undefined {
+  const state = textAt(record, 'properties.diskState') ?? 'Unattached';
+  const inUse = isAttached ? 'is attached' : state === 'Unattached' ? undefined : `has the state ${state}`;
+  if (!isFromCsi(record)) {
+    const machine = /^(.+)_OSDisk$/i.exec(record.name)?.[1];
+    return machine === undefined ? undefined : { type: 'machine-part', machines: [machine], inUse };
+  }
+  const [volume, namespace, claim] = ['pv-name', 'pvc-namespace', 'pvc-name'].map((key) =>
+    tagOf(record, `kubernetes.io-created-for-${key}`),
+  );
+  const objects = namespace && claim ? [`persistentvolumeclaim ${namespace}/${claim}`] : undefined;
+  return { type: 'data', names: volume ? [volume] : undefined, objects, inUse };
+}

@@ -5,6 +5,7 @@ export { disk } from './disk.ts';
 export { dnsRecord } from './dns-record.ts';
 export { dnsZone } from './dns-zone.ts';
 export { eventTopic } from './event-topic.ts';
+export { frontend } from './frontend.ts';
 export { galleryImageVersion } from './gallery-image-version.ts';
 export { galleryImage } from './gallery-image.ts';
 export { gallery } from './gallery.ts';

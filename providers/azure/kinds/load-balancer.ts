@@ -1,5 +1,6 @@
 import { idsAt, listAt, tagOf } from '../client/records.ts';
 import { CAPZ_ROLE } from '../marks/claims.ts';
+import { frontendsOf } from './frontend.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
@@ -21,6 +22,7 @@ export const loadBalancer: AzureKind = {
       traits: { endpoint: true, idle: serves ? undefined : 'has no back end', usage: { loadBalancers: 1 } },
       uses: idsAt(record, `${FRONTENDS}.publicIPAddress`, `${FRONTENDS}.publicIPPrefix`, `${FRONTENDS}.subnet`),
       usedBy,
+      frontends: frontendsOf(record),
       servesApi: tagOf(record, CAPZ_ROLE) === 'apiserver',
       groupEvidence: /^kubernetes(-internal)?$/.test(record.name)
         ? 'Service balancer under the name kubernetes in'

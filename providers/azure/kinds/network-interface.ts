@@ -27,8 +27,10 @@ export const networkInterface: AzureKind = {
       'loadBalancerInboundNatRules',
       'applicationSecurityGroups',
     ];
+    const idle = usedBy.length || madeFor || !record.properties ? undefined : 'attached to no machine';
+    const machine = /^(.+)-nic(?:-\d+)?$/.exec(record.name)?.[1];
     return {
-      traits: { idle: usedBy.length || madeFor || !record.properties ? undefined : 'attached to no machine' },
+      traits: { idle, purpose: idle && machine ? { type: 'machine-part', machines: [machine] } : undefined },
       uses: idsAt(record, 'properties.networkSecurityGroup', ...used.map((name) => `${ADDRESSES}.${name}`)),
       usedBy,
       takes,

@@ -1,6 +1,11 @@
-import { idsAt, tagOf, textAt, textsAt } from '../client/records.ts';
+import type { Purpose } from 'cloudreap/plugin';
+import { type ArmRecord, idsAt, tagOf, textAt, textsAt } from '../client/records.ts';
 import { servicesOf } from '../marks/claims.ts';
+import { SERVICE_NAME } from './frontend.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
+
+export const BOUND = "is bound to something that is no Service's front end";
+export const UNDER_NO_NAME = 'is under the name kubernetes, which other clusters can have too';
 
 export const publicIp: AzureKind = {
   name: 'public-ip',
@@ -13,7 +18,11 @@ export const publicIp: AzureKind = {
     const diesWithUser = textAt(record, 'properties.deleteOption')?.toLowerCase() === 'delete';
     const unnamed = tagOf(record, 'k8s-azure-cluster-name') === 'kubernetes' && servicesOf(record);
     return {
-      traits: { idle: usedBy.length || !record.properties ? undefined : 'bound to nothing', usage: { floatingIps: 1 } },
+      traits: {
+        idle: usedBy.length || !record.properties ? undefined : 'bound to nothing',
+        usage: { floatingIps: 1 },
+        purpose: purposeOf(record, unnamed ? UNDER_NO_NAME : usedBy.length ? BOUND : undefined),
+      },
       usedBy,
       diesWith: diesWithUser ? usedBy.find((id) => /\/networkInterfaces\//i.test(id)) : undefined,
       uses: idsAt(record, 'properties.publicIPPrefix'),
@@ -22,3 +31,12 @@ export const publicIp: AzureKind = {
     };
   },
 };
+
+function purposeOf(record: ArmRecord, inUse: string | undefined): Purpose | undefined {
+  const services = servicesOf(record)
+    ?.split(',')
+    .flatMap((service) => service.trim() || []);
+  if (!services?.length) return undefined;
+  const names = [...textsAt(record, 'properties.ipAddress'), ...(SERVICE_NAME.exec(record.name.toLowerCase()) ?? [])];
+  return { type: 'service', names, objects: services.map((service) => `service ${service}`), inUse };
+}

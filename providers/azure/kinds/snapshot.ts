@@ -1,4 +1,4 @@
-import { numberAt } from '../client/records.ts';
+import { numberAt, textAt } from '../client/records.ts';
 import { isFromCsi } from './disk.ts';
 import { type AzureKind, DISKS_API } from './shared/kind.ts';
 
@@ -8,9 +8,12 @@ export const snapshot: AzureKind = {
   ...DISKS_API,
   listing: 'if-offered',
   describe(record) {
-    const traits = { holdsData: true, usage: { diskGb: numberAt(record, 'properties.diskSizeGB') } };
-    return isFromCsi(record)
-      ? { traits: { ...traits, producer: 'disk-csi' }, groupEvidence: 'CSI snapshot in' }
-      : { traits };
+    const usage = { diskGb: numberAt(record, 'properties.diskSizeGB') };
+    const csi = isFromCsi(record);
+    return {
+      traits: { holdsData: true, usage, producer: csi ? 'disk-csi' : undefined, purpose: { type: 'copy' } },
+      copyOf: textAt(record, 'properties.creationData.sourceResourceId'),
+      groupEvidence: csi ? 'CSI snapshot in' : undefined,
+    };
   },
 };

@@ -1,4 +1,5 @@
-import { isRecord } from 'cloudreap/plugin';
+import { type Inspection, isRecord, orNothing } from 'cloudreap/plugin';
+import { isNotFound } from '../client/errors.ts';
 import { nameOf } from '../client/ids.ts';
 import { type ArmRecord, idsAt, listAt, tagOf, textAt, textsAt } from '../client/records.ts';
 import { CAPZ_ROLE, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
@@ -7,6 +8,7 @@ import { type AzureKind, COMPUTE_API, type Part } from './shared/kind.ts';
 const OS_DISK = 'properties.storageProfile.osDisk';
 const DATA_DISKS = 'properties.storageProfile.dataDisks';
 const NICS = 'properties.networkProfile.networkInterfaces';
+const MACHINE = { type: 'machine' } as const;
 
 export const virtualMachine: AzureKind = {
   name: 'virtual-machine',
@@ -31,7 +33,12 @@ export const virtualMachine: AzureKind = {
     const [location, size] = [textAt(record, 'location'), textAt(record, 'properties.hardwareProfile.vmSize')];
     const urgent = isControlPlane(record);
     return {
-      traits: { running: isRunning(record) ?? true, urgent, producer: producerOf(record) ?? machineApi(record) },
+      traits: {
+        running: isRunning(record) ?? true,
+        urgent,
+        producer: producerOf(record) ?? machineApi(record),
+        purpose: MACHINE,
+      },
       takes: where(true),
       uses: [
         ...where(false),
@@ -43,16 +50,27 @@ export const virtualMachine: AzureKind = {
       size: location && size ? { location, name: size, count: 1 } : undefined,
     };
   },
+  actions: ({ arm }, usual) => ({
+    ...usual,
+    // A machine's own body has no power state.
+    async inspect({ id }, signal): Promise<Inspection> {
+      const call = await arm.call(id, signal, { $expand: 'instanceView' });
+      const body = await arm.rest.get(call).catch(orNothing(isNotFound));
+      return body && isRunning(body) ? { inUse: 'is running' } : {};
+    },
+  }),
 };
 
 export function identitiesOf(record: ArmRecord): string[] {
   return listAt(record, 'identity.userAssignedIdentities').filter(isRecord).flatMap(Object.keys);
 }
 
-/** Undefined where the body has no power state. */
-export function isRunning(record: ArmRecord): boolean | undefined {
-  const state = textsAt(record, 'properties.instanceView.statuses.code').find((code) => code.startsWith('PowerState/'));
-  return state === undefined ? undefined : !/stopped|deallocated/.test(state);
+/** Undefined where the body has no power state. A machine that failed before it had one is not running. */
+export function isRunning(body: unknown): boolean | undefined {
+  const codes = textsAt(body, 'properties.instanceView.statuses.code');
+  const state = codes.find((code) => code.startsWith('PowerState/'));
+  if (state !== undefined) return !/stopped|deallocated/.test(state);
+  return codes.some((code) => code.startsWith('ProvisioningState/failed')) ? false : undefined;
 }
 
 function machineApi(record: ArmRecord): string | undefined {

@@ -1,6 +1,6 @@
 import { groupBy, type Inheritance, labelsOf, type Link, type Resource } from 'cloudreap/plugin';
 import { groupIdOf, parentIdOf, typeOf } from '../client/ids.ts';
-import { type ArmRecord, createdAtOf, textAt } from '../client/records.ts';
+import { type ArmRecord, changedAtOf, createdAtOf, textAt } from '../client/records.ts';
 import { otherResource } from '../kinds/index.ts';
 import { type AzureKind, type Data, type Facts, isDnsRecord } from '../kinds/shared/kind.ts';
 import { factsOf, keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
@@ -38,6 +38,7 @@ export function toDraft(record: ArmRecord, clusterId: string | undefined, detail
     idIgnoresCase: true,
     name: displayName(record, kind),
     createdAt: createdAtOf(record),
+    changedAt: changedAtOf(record),
     status: textAt(record, 'properties.provisioningState') ?? (kind === otherResource ? typeOf(id) : undefined),
     claims: marks.claims,
     links: [],

@@ -1,7 +1,7 @@
 import { type Compactor, hasStatus, orNothing, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import { orUnlisted } from '../client/arm.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
-import { type ArmRecord, textAt, toRecord } from '../client/records.ts';
+import { type ArmRecord, latestOf, textAt, toRecord } from '../client/records.ts';
 import { RESOURCES_API } from '../client/versions.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
@@ -94,6 +94,7 @@ export class Listings {
     const earlier = this.drafts.get(key);
     const [kept, other] = earlier?.detailed && !draft.detailed ? [earlier, draft] : [draft, earlier];
     kept.resource.createdAt ??= other?.resource.createdAt;
+    kept.resource.changedAt = latestOf([kept.resource.changedAt, other?.resource.changedAt]);
     this.drafts.set(key, kept);
     if (kept.owners.length) this.#markedGroups.add(kept.group);
   }
@@ -124,7 +125,7 @@ export class Listings {
     const found = await log.read(
       'resources',
       scope,
-      async () => (await list({ $expand: 'createdTime' }).catch(orNothing(isBadRequest))) ?? list({}),
+      async () => (await list({ $expand: 'createdTime,changedTime' }).catch(orNothing(isBadRequest))) ?? list({}),
     );
     for (const draft of found ?? []) this.add(draft);
   }

@@ -46,6 +46,7 @@ function linkReferences(drafts: Drafts, draft: Draft): void {
     made.resource.automatic = true;
     link(made.resource, 'dies-with', maker.resource);
   };
+  if (resource.purpose && facts.copyOf) resource.purpose.copyOf = keyOf(facts.copyOf);
   for (const used of all(...(facts.uses ?? []))) link(resource, 'uses', used.resource);
   for (const user of all(...(facts.usedBy ?? []))) link(user.resource, 'uses', resource);
   for (const cargo of all(...(facts.takes ?? []))) take(draft, cargo);
@@ -125,6 +126,7 @@ function inheritPart(drafts: Drafts, whole: Draft, { id, evidence, certain, isRo
   if (!part || part.group === undefined || part.group !== whole.group) return;
   if (isRootDisk) part.resource.holdsData = false;
   if (part.facts.groupEvidence) return;
+  if (!part.resource.holdsData) part.resource.purpose = { type: 'machine-part', partOf: whole.resource.key };
   const { key, producer } = whole.resource;
   inherit(part, { from: certain ? [key] : [part.group, key], evidence, unlessShared: !certain, outlives: true });
   part.resource.producer ??= producer;

@@ -15,6 +15,7 @@ import { scopeOf } from '../kinds/shared/lookup.ts';
 import { ownersOf } from '../marks/claims.ts';
 import { relateRecords } from './dns-records.ts';
 import { type Drafts, link } from './drafts.ts';
+import { findFrontends } from './frontends.ts';
 import { placeInGroups } from './groups.ts';
 import { outsideHolders } from './holders.ts';
 import { Listings } from './listings.ts';
@@ -62,6 +63,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   relateRecords(drafts, options);
   locks.protect(drafts);
   const others = [...findTies(drafts, locks), ...applications, ...outsideHolders(drafts, arm)];
+  const shares = findFrontends(drafts, locks);
   placeInGroups(drafts);
   addNeeds(drafts, log);
   const resources: Resource[] = [];
@@ -70,7 +72,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
     resources.push(compactor.resource(resource));
     drafts.delete(key);
   }
-  return log.inventory([...resources, ...others], MACHINE_LISTINGS);
+  return { ...log.inventory([...resources, ...others], MACHINE_LISTINGS), shares };
 }
 
 /**

@@ -21,7 +21,7 @@ const SUBNET_LISTINGS = [
   'private-endpoint',
 ].map(scopeOf);
 
-function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, data: Partial<Data>): Tie {
+export function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, data: Partial<Data>): Tie {
   const id = `${host.id}#${what}`;
   const key = tieKey(kind, host.id, what);
   return {

@@ -11,6 +11,7 @@ export interface BaseRecord {
   tags?: string[] | null;
   metadata?: Metadata | null;
   created_at?: Text;
+  updated_at?: Text;
   project_id?: Text;
   tenant_id?: Text;
   revision_number?: number;
@@ -18,6 +19,7 @@ export interface BaseRecord {
 
 export interface Server extends BaseRecord {
   created?: string;
+  updated?: string;
   locked?: boolean;
   locked_reason?: Text;
   /** Empty when it boots from a volume. */
@@ -109,6 +111,7 @@ export interface Member extends BaseRecord {
   /** Added by us: the reply names neither its pool nor its load balancer. */
   loadBalancerId: string;
   address?: string;
+  operating_status?: string;
   subnet_id?: Text;
 }
 

@@ -1,4 +1,4 @@
-import { CloudError, groupBy, type Resource } from 'cloudreap/plugin';
+import { CloudError, groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
 import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
@@ -50,6 +50,7 @@ function describe(listings: Listings, record: Backup): Resource<LastRead> {
     claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
     links: linksTo('uses', 'backup', [listings.derive(bases).get(record)]),
     holdsData: true,
+    purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },
     data: {},
   };
 }

@@ -4,15 +4,17 @@ import {
   CloudError,
   type FreshFacts,
   hasStatus,
+  type Purpose,
   type Resource,
   resourceKey,
   type StepContext,
 } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
-import type { FloatingIp } from '../client/records.ts';
+import type { FloatingIp, LoadBalancer } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { missingClusterTag } from '../marks/producers.ts';
+import { servicePurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { balancersWithVip, borrowersOfPort, borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
@@ -123,6 +125,14 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
     missingMark: facts.producer === 'machine-api' ? undefined : missingClusterTag(record),
     idle: isUsed ? undefined : 'is bound to nothing',
     usage: { floatingIps: 1 },
+    purpose: servicePurpose([description], standingOf(record, loadBalancers[0])),
     data: { revision: forwards ? undefined : record.revision_number },
   };
+}
+
+/** `keep-floatingip` leaves an address unbound on purpose, and nothing tells that from a leak. */
+function standingOf(record: FloatingIp, loadBalancer: LoadBalancer | undefined): Partial<Purpose> {
+  if (loadBalancer) return { partOf: resourceKey('load-balancer', loadBalancer.id), goesFirst: true };
+  if (record.port_id || record.router_id) return { inUse: 'is bound to something that is no load balancer' };
+  return { doubt: 'an unbound address may have been kept on purpose, so it is only reported' };
 }

@@ -1,12 +1,23 @@
-import { type Claim, type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Claim, type FreshFacts, type Inspection, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
-import type { BaseRecord, Listener } from '../client/records.ts';
+import type { BaseRecord, Listener, LoadBalancer } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
+import { servicePurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
+import { inspectPools } from '../scan/members.ts';
 import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { busy, change, checkSettled, guestTags, progressOf, serviceTags, showLoadBalancer } from './shared/octavia.ts';
+import {
+  busy,
+  change,
+  checkSettled,
+  guestTags,
+  isSharedByServices,
+  progressOf,
+  serviceTags,
+  showLoadBalancer,
+} from './shared/octavia.ts';
 import { pollMany } from './shared/polling.ts';
 
 interface Data {
@@ -24,7 +35,9 @@ export const listener: OpenStackKind<Data> = {
   name: 'listener',
   service: 'load-balancer',
   lists: { listener: list },
-  describe: (listings) => listings.all('listener').flatMap((record) => describe(listings, record)),
+  describe: (listings) => listings.all('listener').flatMap((record) => describe(listings, record, hasGuests)),
+  describeShares: (listings) =>
+    listings.all('listener').flatMap((record) => describe(listings, record, isSharedByServices)),
   actions: (api, cloud) => ({
     async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
       const record = await show(api, id, signal);
@@ -32,6 +45,10 @@ export const listener: OpenStackKind<Data> = {
       return [{ ...freshFacts('listener', record, claimsOn(record)), data: { ...data, record } }];
     },
     remove: (resource, { signal }) => remove(api, resource, signal),
+    async inspect({ id }, signal): Promise<Inspection> {
+      const pool = (await show(api, id, signal))?.default_pool_id;
+      return inspectPools(api, pool ? [pool] : [], signal);
+    },
     poll: (resources, signal) =>
       pollMany(resources, {
         size: cloud.sizeOf('listener'),
@@ -56,18 +73,22 @@ function show(api: Api, id: string, signal: AbortSignal): Promise<Listener | und
 }
 
 async function list({ api, cloud, signal, listed }: Scan): Promise<Listener[] | undefined> {
-  const isNeeded = (await listed('load-balancer')).some((loadBalancer) => guestTags(loadBalancer).length);
+  const isNeeded = (await listed('load-balancer')).some((one) => hasGuests(one) || isSharedByServices(one));
   return isNeeded ? listAll(api, cloud.projectId, signal) : undefined;
+}
+
+function hasGuests(loadBalancer: LoadBalancer): boolean {
+  return guestTags(loadBalancer).length > 0;
 }
 
 function claimsOn(record: Listener): Claim[] {
   return serviceTags(record).flatMap((tag) => controllerClaims(tag, 'tag'));
 }
 
-function describe(listings: Listings, record: Listener): Resource<Data>[] {
+function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer) => boolean): Resource<Data>[] {
   const loadBalancer = listings.get('load-balancer', record.loadbalancers?.[0]?.id);
   const claims = claimsOn(record);
-  if (!loadBalancer || !guestTags(loadBalancer).length || !claims.length || progressOf(record) === 'gone') return [];
+  if (!loadBalancer || !isOn(loadBalancer) || !claims.length || progressOf(record) === 'gone') return [];
   const facts = factsOf('listener', record);
   const host = resourceKey('load-balancer', loadBalancer.id);
   const links: Resource['links'] = [
@@ -87,6 +108,7 @@ function describe(listings: Listings, record: Listener): Resource<Data>[] {
       claims,
       inherits: [{ from: [host], evidence: 'listener of' }],
       links,
+      purpose: servicePurpose(serviceTags(record)),
       data: { loadBalancerId: loadBalancer.id, record },
     },
   ];

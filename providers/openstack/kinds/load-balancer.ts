@@ -3,6 +3,8 @@ import {
   type FreshFacts,
   hasStatus,
   type Inheritance,
+  type Inspection,
+  type Purpose,
   type Resource,
   resourceKey,
   STAMP_KEY,
@@ -14,8 +16,10 @@ import { type LoadBalancer, projectOf } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { clusterApiNames } from '../marks/names.ts';
+import { servicePurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
-import { listMembers, membersOf, portOfMember } from '../scan/members.ts';
+import { inspectPools, listMembers, membersOf, portOfMember } from '../scan/members.ts';
+import { addressesOnPort } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { neutronClaims } from './shared/neutron.ts';
 import {
@@ -45,6 +49,14 @@ export const loadBalancer: OpenStackKind<Data> = {
     reread: (resource, { signal }) => reread(api, resource, signal),
     remove: (resource, { signal }) => remove(api, resource, signal),
     stamp: (resource, context) => stamp(api, resource, context),
+    async inspect({ id }, signal): Promise<Inspection> {
+      const { pools = [] } = (await showLoadBalancer(api, id, signal)) ?? {};
+      return inspectPools(
+        api,
+        pools.map((pool) => pool.id),
+        signal,
+      );
+    },
     poll: (resources, signal) =>
       pollMany(resources, {
         size: cloud.sizeOf('load-balancer'),
@@ -137,8 +149,15 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
       member: isForAService(record),
     }),
     usage: { loadBalancers: 1 },
+    purpose: isForAService(record) ? purposeOf(listings, record) : undefined,
     data: undefined,
   };
+}
+
+function purposeOf(listings: Listings, record: LoadBalancer): Purpose | undefined {
+  const floating = addressesOnPort(listings, record.vip_port_id).map((address) => address.floating_ip_address);
+  const names = [record.vip_address, ...floating].flatMap((address) => address || []);
+  return servicePurpose([record.name, record.description, ...serviceTags(record)], { names });
 }
 
 /** The delete cascades to the listeners of any Service that has joined since the scan. */

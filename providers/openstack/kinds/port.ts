@@ -1,4 +1,4 @@
-import { type Claim, type Inheritance, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Claim, type Inheritance, type Link, type Purpose, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Port, projectOf } from '../client/records.ts';
 import { isLocal } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
@@ -7,8 +7,9 @@ import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
 import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
-import { machineOf } from '../scan/machines.ts';
+import { machineOf, machinesFor } from '../scan/machines.ts';
 import {
+  addressesOnPort,
   balancersWithVip,
   borrowingTags,
   contains,
@@ -45,7 +46,6 @@ const pairsOf = (record: Port): string[] =>
 const portsReserving = indexBy('port', (record) =>
   pairsOf(record).map((pair) => `${record.network_id} ${pair.includes('/') ? 'range' : pair}`),
 );
-const addressesOnPort = indexBy('floating-ip', (address) => [address.port_id]);
 /** A load balancer on the user's network may be known only by the ports behind it. Its VIP shows even if Octavia is down. */
 const hasLoadBalancerOnBorrowedNetwork: Derivation<boolean> = (listings) =>
   listings.all('port').some((record) => {
@@ -142,9 +142,24 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
         ? 'is bound to nothing'
         : undefined,
     urgent: isControlPlane(server?.name),
+    purpose:
+      isOrdinary && !isBorrowed && !isEgress && facts.producer !== 'kuryr' ? purposeOf(listings, record) : undefined,
     // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
     data: { revision: inTrunk ? undefined : record.revision_number },
   };
+}
+
+function purposeOf(listings: Listings, record: Port): Purpose | undefined {
+  if (parentsOfSubport(listings, record.id).length || trunksWithSubport(listings, record.id).length) return undefined;
+  const server = serverOf(listings, record);
+  if (server && isServerPort(record)) return { type: 'machine-part', partOf: resourceKey('server', server.id) };
+  const machines = machinesFor(record);
+  if (!machines.length) return undefined;
+  const hasLostServer = vanishedCarrier(listings, record) === 'server' && !mayBeInUse(record);
+  if (!hasLostServer && (record.device_id || record.device_owner))
+    return { type: 'machine-part', machines, inUse: 'is bound to something that this project does not show' };
+  const inUse = isReached(listings, record) ? 'has a floating IP, or an address that something else uses' : undefined;
+  return { type: 'machine-part', machines, inUse };
 }
 
 /** Nova answers 404 for another project's server too, and services such as Trove plug theirs into ports that they name. */
@@ -207,18 +222,17 @@ function links(listings: Listings, record: Port, key: string, isBorrowed: boolea
 }
 
 function isIdle(listings: Listings, record: Port): boolean {
+  return !record.device_id && !record.device_owner && !isReached(listings, record);
+}
+
+/** Whether traffic can come to it although it is unbound, as it does to a VIP. */
+function isReached(listings: Listings, record: Port): boolean {
   const { id, network_id: network, fixed_ips: addresses = [] } = record;
-  if (
-    record.device_id ||
-    record.device_owner ||
-    addressesOnPort(listings, id).length ||
-    balancersWithVip(listings, id).length
-  )
-    return false;
+  if (addressesOnPort(listings, id).length || balancersWithVip(listings, id).length) return true;
   const ranges = portsReserving(listings, `${network} range`)
     .flatMap(pairsOf)
     .filter((pair) => !pair.endsWith('/0'));
-  return !addresses.some(
+  return addresses.some(
     ({ ip_address: address }) =>
       portsReserving(listings, `${network} ${address}`).length > 0 || ranges.some((range) => contains(range, address)),
   );

@@ -6,6 +6,7 @@ import { factsOf } from '../marks/facts.ts';
 import { clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
+import { groupPurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { borrowingTags, portsInGroup, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
@@ -65,6 +66,7 @@ function describe(listings: Listings, record: SecurityGroup): Resource<Guard> {
     needs: needs({ port: true }),
     missingMark: missingClusterTag(record),
     idle: ports.length || isDefault || !listings.has('port') ? undefined : 'is on no port',
+    purpose: groupPurpose(record),
     data: { revision: record.revision_number },
   };
 }

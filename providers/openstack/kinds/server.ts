@@ -25,6 +25,7 @@ import type { Listings } from '../scan/listings.ts';
 import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../scan/machines.ts';
 import { egressServerOf, isServerPort, portsOfDevice } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { metadataMarker } from './shared/metadata.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 import { rereadVolume } from './volume.ts';
 
@@ -47,6 +48,7 @@ const LISTED_PER_WANTED = 20;
 /** Nova hides soft-deleted servers from a member, but for a listing of changes. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
+const MACHINE = { type: 'machine' } as const;
 const SOFT_DELETED = {
   stuck: 'it is SOFT_DELETED, so the cloud keeps it until it is reclaimed',
   remedy: 'run `openstack server delete --force` on it',
@@ -64,6 +66,7 @@ export const server: OpenStackKind<Data> = {
     remove: (resource, { signal }) => remove(api, resource, signal),
     poll: poller(api, cloud),
     stamp: ({ id }, context) => stamp(api, id, context),
+    mark: metadataMarker(api, 'servers', CLUSTER_TAG),
     role: 'machine',
     pollMs: 1000,
     settleMs: ({ data }) => (data.deleting ? FOUND_DELETING_MS : OWN_DELETION_MS),
@@ -140,13 +143,17 @@ function lockOn({ id, locked, locked_reason: reason }: Server): Protection | und
   return locked ? { reason: `is locked${reason ? ` (${reason})` : ''}`, remedy } : undefined;
 }
 
+function isRunning({ status }: Server): boolean {
+  return !STOPPED.test(status ?? '');
+}
+
 function dataOf(record: Server, volumesReadable: boolean): Data {
   const progress = progressOf(record);
   return { deleting: progress === 'pending', isSoftDeleted: progress === SOFT_DELETED, volumesReadable };
 }
 
 function describe(listings: Listings, record: Server): Resource<Data> {
-  const { id, name, status, flavor } = record;
+  const { id, name, flavor } = record;
   const ports = portsOfDevice(listings, id);
   const [bound, unbound] = [namedPorts(listings, record), unboundPorts(listings, record)];
   const volumes = dyingVolumes(record);
@@ -162,6 +169,7 @@ function describe(listings: Listings, record: Server): Resource<Data> {
   return {
     ...facts,
     createdAt: timeOf(record.created),
+    changedAt: timeOf(record.updated),
     producer: facts.producer ?? (bound.length || waiting.length ? 'cluster-api' : undefined),
     claims: isOurs ? [...claims, ...otherInstallersMachine(record)] : [],
     inherits: isOurs ? inherits.filter(({ from }) => from.length) : [],
@@ -185,7 +193,8 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     missingMark: record.metadata?.[CLUSTER_TAG] ? undefined : missingClusterTag(record),
     role: 'machine',
     occupant: true,
-    running: !STOPPED.test(status ?? ''),
+    running: isRunning(record),
+    purpose: MACHINE,
     urgent: isControlPlane(name),
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
     data: dataOf(record, listings.has('volume')),
@@ -225,7 +234,7 @@ async function factsNow(
   const facts = freshFacts('server', fresh, claims, diskLinks(fresh, key));
   const volumes = (volumesReadable ? dyingVolumes(fresh) : []).map((volume) => rereadVolume(cloud, volume, signal));
   return [
-    { ...facts, protection: lockOn(fresh), data: dataOf(fresh, volumesReadable) },
+    { ...facts, running: isRunning(fresh), protection: lockOn(fresh), data: dataOf(fresh, volumesReadable) },
     ...(await Promise.all(volumes)).flat(),
   ];
 }

@@ -2,20 +2,34 @@ import { groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import type { LoadBalancer } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
-import { tieFacts } from '../marks/facts.ts';
-import { NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
-import { change, checkSettled, guestTags, showLoadBalancer } from './shared/octavia.ts';
+import { factsOf, tieFacts } from '../marks/facts.ts';
+import { servicePurpose } from '../marks/services.ts';
+import { indexBy, type Listings } from '../scan/listings.ts';
+import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import {
+  change,
+  checkSettled,
+  guestTags,
+  isSharedByServices,
+  serviceTags,
+  showLoadBalancer,
+} from './shared/octavia.ts';
 
 interface Data {
   loadBalancerId: string;
   tags: string[];
 }
 
-/** One cluster's `kube_service_` tags on a load balancer that it shares. They are one tie, since tags are written as a whole. */
+const listenersWith = indexBy('listener', (one) =>
+  serviceTags(one).map((tag) => `${one.loadbalancers?.[0]?.id} ${tag}`),
+);
+
+/** One cluster's `kube_service_` tags on a load balancer that it shares. They are one tie, since tags are written as a whole; only a prune takes one Service's. */
 export const serviceTag: OpenStackKind<Data> = {
   name: 'service-tag',
   service: 'load-balancer',
   describe: (listings) => listings.all('load-balancer').flatMap(describe),
+  describeShares: (listings) => listings.all('load-balancer').flatMap((one) => describeSingly(listings, one)),
   actions: (api) => ({
     ...NAMES_ITS_ENTRY,
     async remove({ data: { loadBalancerId, tags } }, { signal }): Promise<'gone'> {
@@ -45,6 +59,36 @@ function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
       ],
       needs: needs({ listener: true }),
       data: { loadBalancerId: loadBalancer.id, tags },
+    };
+  });
+}
+
+/** A Service's tag goes after its listeners, since it is why they are listed. */
+function describeSingly(listings: Listings, loadBalancer: LoadBalancer): Resource<Data>[] {
+  const { key: host, id, createdAt, changedAt } = factsOf('load-balancer', loadBalancer);
+  const tags = isSharedByServices(loadBalancer) ? serviceTags(loadBalancer) : guestTags(loadBalancer);
+  return tags.map((tag, index) => {
+    const facts = tieFacts('service-tag', `${id}:${tag}`, tag, host);
+    const listeners = listenersWith(listings, `${id} ${tag}`).map((listener) => listener.id);
+    const [partOf] = listeners.map((listener) => resourceKey('listener', listener));
+    return {
+      ...facts,
+      ...(partOf === undefined && { createdAt, changedAt }),
+      claims: controllerClaims(tag, 'tag'),
+      links: [
+        { relation: 'dies-with', to: host },
+        ...linksFrom('listener', listeners, 'uses', facts.key),
+        // Each write replaces all tags, so they take turns.
+        ...linksFrom(
+          'service-tag',
+          tags.slice(0, index).map((other) => `${id}:${other}`),
+          'precedes',
+          facts.key,
+        ),
+      ],
+      needs: needs({ listener: true }),
+      purpose: servicePurpose([tag], { partOf }),
+      data: { loadBalancerId: id, tags: [tag] },
     };
   });
 }

@@ -23,6 +23,7 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
       links: linksTo('uses', 'share', [record.share_id]),
       holdsData: true,
       usage: { diskGb: record.size },
+      purpose: { type: 'copy', copyOf: resourceKey('share', record.share_id) },
       data: {},
     })),
   actions: (api, cloud) =>

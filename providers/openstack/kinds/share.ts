@@ -5,7 +5,7 @@ import type { Share } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
+import { claimPurpose, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 interface Lock {
   id: string;
@@ -50,6 +50,7 @@ function describe(record: Share): Resource<LastRead> {
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,
     holdsData: true,
     usage: { diskGb: record.size },
+    purpose: claimPurpose(record),
     data: {},
   };
 }

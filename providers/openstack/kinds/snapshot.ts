@@ -3,6 +3,7 @@ import type { Snapshot } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { linksTo, type OpenStackKind } from './shared/kind.ts';
+import { metadataMarker } from './shared/metadata.ts';
 import {
   CINDER_CLUSTER_KEY,
   CINDER_CSI_DESCRIPTION,
@@ -20,11 +21,13 @@ export const snapshot: OpenStackKind<LastRead> = {
   service: 'block-storage',
   lists: { snapshot: ({ api, cloud, signal }) => listStored<Snapshot>(api, cloud, STORE, signal) },
   describe: (listings) => listings.all('snapshot').map(describe),
-  actions: (api, cloud) =>
-    storedActions<Snapshot>(api, cloud, STORE, {
+  actions: (api, cloud) => ({
+    ...storedActions<Snapshot>(api, cloud, STORE, {
       describe: (fresh) =>
         freshFacts('snapshot', fresh, metadataClaims(fresh.metadata, CINDER_CLUSTER_KEY, 'controller')),
     }),
+    mark: metadataMarker(api, STORE.plural, CINDER_CLUSTER_KEY),
+  }),
 };
 
 function describe(record: Snapshot): Resource<LastRead> {
@@ -40,6 +43,7 @@ function describe(record: Snapshot): Resource<LastRead> {
     missingMark: isCsi && !hasKey ? `metadata ${CINDER_CLUSTER_KEY}` : undefined,
     holdsData: true,
     usage: { diskGb: record.size },
+    purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },
     data: {},
   };
 }

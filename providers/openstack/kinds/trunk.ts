@@ -19,7 +19,7 @@ import { missingClusterTag, producerOf } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
 import { isServerPort, serverOf, TRUNK_IN_USE } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { type Collection, listExtension, neutronClaims, reader, stamp } from './shared/neutron.ts';
+import { clusterTagMarker, type Collection, listExtension, neutronClaims, reader, stamp } from './shared/neutron.ts';
 
 interface Data {
   enabled: boolean;
@@ -85,6 +85,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
     }),
     missingMark: missingClusterTag(record, parent),
     urgent: isControlPlane(server?.name),
+    purpose: { type: 'machine-part', partOf: resourceKey('port', record.port_id) },
     data: { enabled: record.admin_state_up !== false, serverKey: server && resourceKey('server', server.id) },
   };
 }
@@ -127,5 +128,10 @@ function actions(api: Api, cloud: Cloud): Actions<Data> {
     return [{ ...facts, data: { ...data, enabled: fresh.admin_state_up !== false } }];
   }
 
-  return { reread, remove, stamp: ({ id }, context) => stamp(api, TRUNKS, id, context) };
+  return {
+    reread,
+    remove,
+    stamp: ({ id }, context) => stamp(api, TRUNKS, id, context),
+    mark: clusterTagMarker(api, TRUNKS),
+  };
 }

@@ -1,4 +1,12 @@
-import { type Claim, type FreshFacts, type Inheritance, type Resource, resourceKey, STAMP_KEY } from 'cloudreap/plugin';
+import {
+  type Claim,
+  type FreshFacts,
+  type Inheritance,
+  type Purpose,
+  type Resource,
+  resourceKey,
+  STAMP_KEY,
+} from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Server, Volume } from '../client/records.ts';
@@ -14,11 +22,13 @@ import { neutronClaims } from './shared/neutron.ts';
 import {
   CINDER_CLUSTER_KEY,
   CINDER_CSI_DESCRIPTION,
+  claimPurpose,
   type LastRead,
   listStored,
   showStored,
   type Store,
   storedActions,
+  useOf,
 } from './shared/storage.ts';
 
 interface Data extends LastRead {
@@ -175,8 +185,17 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     holdsData: !isRoot,
     idle: record.status === 'available' ? 'is attached to nothing' : undefined,
     usage: { diskGb: record.size },
+    purpose: purposeOf(record, servers, isCsi, isRoot),
     data: { serversReadable: listings.has('server') },
   };
+}
+
+function purposeOf(record: Volume, [server]: readonly Server[], isCsi: boolean, isRoot: boolean): Purpose | undefined {
+  const { machine } = diskOf(record);
+  if (isCsi || namesLike(record, IN_TREE_NAME).length) return claimPurpose(record);
+  if (isRoot && server) return { type: 'machine-part', partOf: resourceKey('server', server.id) };
+  if (!isRoot && machine === undefined) return undefined;
+  return { type: isRoot ? 'machine-part' : 'data', machines: [machine ?? record.name ?? ''], inUse: useOf(record) };
 }
 
 function restored(claim: Claim): Claim {

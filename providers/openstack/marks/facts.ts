@@ -8,7 +8,7 @@ const VELEROS_COPY = /^Velero (snapshot|volume clone|volume backup|share clone)$
 
 type Facts = Pick<
   Resource,
-  'key' | 'kind' | 'id' | 'name' | 'status' | 'createdAt' | 'labels' | 'keepMark' | 'producer'
+  'key' | 'kind' | 'id' | 'name' | 'status' | 'createdAt' | 'changedAt' | 'labels' | 'keepMark' | 'producer'
 >;
 
 export function labelsOn({ tags, metadata }: BaseRecord): string[] {
@@ -36,6 +36,7 @@ export function factsOf(kind: string, record: BaseRecord): Facts {
     name: record.name ?? '',
     status: record.status ?? undefined,
     createdAt: timeOf(record.created_at),
+    changedAt: timeOf(record.updated_at),
     labels,
     keepMark: otherKeepMark(record, labels),
     producer: producerOf(record),

@@ -2,13 +2,28 @@
 import { type Inheritance, resourceKey } from 'cloudreap/plugin';
 import type { Port, Server } from '../client/records.ts';
 import { clusterApiName } from '../marks/claims.ts';
+import { installerNames } from '../marks/names.ts';
+import { producerOf } from '../marks/producers.ts';
 import { indexBy, type Listings } from './listings.ts';
 import { portsOfDevice } from './topology.ts';
 
 const PORT_NAME = /^(.+)-\d+$/s;
+const INSTALLERS_MACHINE = /^(bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
 
 export function machineOf(port: Port): string | undefined {
   return clusterApiName(port) === undefined ? undefined : PORT_NAME.exec(port.name ?? '')?.[1];
+}
+
+/**
+ * The names of the machines that a port may have been made for. A user's suffix can hold dashes, and old releases added
+ * none. Empty for any other port, such as a VIP's, which is unbound for life.
+ */
+export function machinesFor(port: Port): string[] {
+  const name = port.name ?? '';
+  const isInstallers = installerNames(port, INSTALLERS_MACHINE).length > 0;
+  if (!name || !(isInstallers || clusterApiName(port) !== undefined || producerOf(port) === 'machine-api')) return [];
+  const starts = [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index));
+  return [name, name.replace(/-port(?=-\d+$)/, ''), ...starts];
 }
 
 const serversNamed = indexBy('server', ({ name }) => [name]);

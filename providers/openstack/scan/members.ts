@@ -1,5 +1,6 @@
 // A load balancer's members are addresses. This finds the ports that have them.
-import { path } from '../client/api.ts';
+import type { Inspection } from 'cloudreap/plugin';
+import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { LoadBalancer, Member, Port } from '../client/records.ts';
@@ -27,14 +28,23 @@ export async function listMembers({ api, signal, listed }: Scan): Promise<Member
     (clusterApiName(loadBalancer) !== undefined && !tagClaims(loadBalancer.tags).length) ||
     (isForAService(loadBalancer) &&
       !controllerClaims(loadBalancer.name, 'name').some(({ cluster }) => tagged.has(cluster)));
-  const lists = loadBalancers.filter(isTelling).flatMap(({ id: loadBalancerId, pools = [] }) =>
-    pools.map(async ({ id }) => {
-      const listing = { path: path`/lbaas/pools/${id}/members`, key: 'members', query: { limit: PAGE_SIZE } };
-      const members = (await unlessMissing(listByMarker<Member>(api, listing, signal))) ?? [];
-      return members.map((member) => ({ ...member, loadBalancerId }));
-    }),
-  );
+  const lists = loadBalancers
+    .filter(isTelling)
+    .flatMap(({ id: loadBalancerId, pools = [] }) =>
+      pools.map(async ({ id }) => (await membersIn(api, id, signal)).map((member) => ({ ...member, loadBalancerId }))),
+    );
   return lists.length ? (await Promise.all(lists)).flat() : undefined;
+}
+
+async function membersIn(api: Api, poolId: string, signal: AbortSignal): Promise<Member[]> {
+  const listing = { path: path`/lbaas/pools/${poolId}/members`, key: 'members', query: { limit: PAGE_SIZE } };
+  return (await unlessMissing(listByMarker<Member>(api, listing, signal))) ?? [];
+}
+
+/** A node's port closes with its Service, so a member that passes its health check serves one that Kubernetes has lost. */
+export async function inspectPools(api: Api, poolIds: readonly string[], signal: AbortSignal): Promise<Inspection> {
+  const members = (await Promise.all(poolIds.map((id) => membersIn(api, id, signal)))).flat();
+  return members.some((member) => member.operating_status === 'ONLINE') ? { inUse: 'has a healthy member' } : {};
 }
 
 export function subnetOfMember(loadBalancer: LoadBalancer, member: Member): string | null | undefined {

@@ -36,6 +36,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   const listings = new Listings(cloud.projectId, found);
   const compactor = new Compactor();
   const resources = kinds.flatMap((kind) => Array.from(kind.describe(listings), (one) => compactor.resource(one)));
+  const shares = kinds.flatMap((kind) => kind.describeShares?.(listings) ?? []);
   // Upstream servers are known only by their ports.
-  return log.inventory(resources, ['server', 'port']);
+  return { ...log.inventory(resources, ['server', 'port']), shares };
 }

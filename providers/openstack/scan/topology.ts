@@ -13,6 +13,7 @@ export const VIP_TAG_SUFFIX = '-dual-stack-vips-port';
 const ROUTER_INTERFACE = /^network:(router_interface(_distributed)?|ha_router_replicated_interface)$/;
 
 export const portsOfDevice = indexBy('port', (port) => [port.device_id]);
+export const addressesOnPort = indexBy('floating-ip', (address) => [address.port_id]);
 export const portsInGroup = indexBy('port', (port) => port.security_groups ?? []);
 export const trunksOnParent = indexBy('trunk', (trunk) => [trunk.port_id]);
 export const trunksWithSubport = indexBy('trunk', (trunk) => (trunk.sub_ports ?? []).map(({ port_id }) => port_id));

@@ -40,9 +40,12 @@ export function unlessUnsupported<Value>(read: Promise<Value>): Promise<Value | 
   );
 }
 
+export function isGone(error: unknown): boolean {
+  return hasCode(error, 'ManagedObjectNotFound', 'NotFound', 'CnsVolumeNotFoundFault', 'CnsSnapshotNotFoundFault');
+}
+
 /** What is not found has gone already. */
 export async function unlessGone(removal: Promise<unknown>): Promise<'gone'> {
-  const codes = ['ManagedObjectNotFound', 'NotFound', 'CnsVolumeNotFoundFault', 'CnsSnapshotNotFoundFault'];
-  await removal.catch(orNothing((error) => hasCode(error, ...codes)));
+  await removal.catch(orNothing(isGone));
   return 'gone';
 }

@@ -24,6 +24,8 @@ export interface Machine {
   /** Undefined when vCenter cannot read its configuration. */
   disks?: Disk[];
   vmx: string;
+  /** Its BIOS UUID, which is in a `providerID`, and its instance UUID, which is its Machine's uid. */
+  uuids: string[];
   hasSnapshots: boolean;
   createdAt?: string;
   cores: number;
@@ -83,6 +85,8 @@ const PROPERTIES = {
     'runtime.powerState',
     'runtime.connectionState',
     'config.template',
+    'config.uuid',
+    'config.instanceUuid',
     'config.createDate',
     'config.files.vmPathName',
     'config.hardware.device',
@@ -222,6 +226,7 @@ function machineOf(properties: Content['properties']): Machine {
     isTemplate: text('config.template') === 'true',
     disks: devices?.filter(({ type }) => type === 'VirtualDisk').map(diskOf),
     vmx: text('config.files.vmPathName'),
+    uuids: [text('config.uuid'), text('config.instanceUuid')].filter(Boolean),
     hasSnapshots: Boolean(properties.get('snapshot.rootSnapshotList')?.children.length),
     createdAt: timeOf(text('config.createDate')),
     cores: Number(text('config.hardware.numCPU')),

@@ -66,7 +66,7 @@ export class Rest {
     { method, action, body, signal }: Omit<TaggingCall, 'collection'>,
   ): Promise<unknown> {
     const label = `${method} ${path} at ${this.#endpoint.name}`;
-    const hasAnswer = method !== 'DELETE' && action !== 'detach';
+    const hasAnswer = method !== 'DELETE' && action !== 'detach' && action !== 'attach';
     let value: unknown;
     const reply = await this.#endpoint.request(path, {
       service: 'tags',

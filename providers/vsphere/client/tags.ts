@@ -68,6 +68,14 @@ export class TagReader {
     return new Map(rows.map((row) => [refOf(row.object_id).id, idsOf(row).flatMap((id) => tags.get(id) ?? [])]));
   }
 
+  /** Of the tags that a scan has read. */
+  idOf(category: string, tag: string): string | undefined {
+    const definitions = this.#definitions;
+    return [...definitions].find(
+      ([, { name, categoryId }]) => name === tag && definitions.get(categoryId)?.name === category,
+    )?.[0];
+  }
+
   /** Its name as it is now. Undefined means that it has gone. */
   async rereadName(collection: Collection, id: string, signal: AbortSignal): Promise<string | undefined> {
     await this.#read(collection, [id], signal);

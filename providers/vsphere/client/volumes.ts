@@ -12,6 +12,8 @@ export interface Volume {
   clusters: string[];
   /** Those of its PersistentVolume and claim. */
   labels: string[];
+  /** The names of its PersistentVolumes. */
+  volumeNames?: string[];
   policyId?: string;
   capacityMb: number;
 }
@@ -38,6 +40,12 @@ export async function readVolumes(soap: Soap, signal: AbortSignal, ids: readonly
     const call = cnsCall('CnsQueryVolume', [element('filter:CnsQueryFilter', filter, cursor)], signal);
     return (await soap.call(call)).need('returnval');
   });
+}
+
+/** A listing gives no date. Undefined for a file volume, which has no disk to ask. */
+export async function readCreationTime(tasks: Tasks, id: string, signal: AbortSignal): Promise<string | undefined> {
+  const result = await tasks.run(cnsCall('CnsQueryVolumeInfo', [idElement('volumes', id)], signal));
+  return timeOf(result?.textAt('volumeResults.volumeInfo.vStorageObject.config.createTime'));
 }
 
 export function readSnapshots(tasks: Tasks, signal: AbortSignal): Promise<Snapshot[]> {
@@ -75,13 +83,16 @@ async function readPages<Item>(
 function volumeOf(volume: Xml): Volume[] {
   const metadata = volume.at('metadata');
   const clusters = ['containerCluster', 'containerClusterArray'].flatMap((name) => metadata?.all(name) ?? []);
-  const labels = metadata?.all('entityMetadata').flatMap((entity) => entity.all('labels')) ?? [];
+  const entities = metadata?.all('entityMetadata') ?? [];
+  const labels = entities.flatMap((entity) => entity.all('labels'));
+  const named = entities.filter((entity) => entity.textAt('entityType') === 'PERSISTENT_VOLUME');
   return [
     {
       id: volume.need('volumeId.id').text,
       name: volume.textAt('name') ?? '',
       clusters: [...new Set(clusters.flatMap((cluster) => cluster.textAt('clusterId') || []))].sort(),
       labels: labels.map((label) => `${label.textAt('key')}=${label.textAt('value') ?? ''}`),
+      volumeNames: named.flatMap((entity) => entity.textAt('entityName') ?? []),
       policyId: volume.textAt('storagePolicyId'),
       capacityMb: Number(volume.textAt('backingObjectDetails.capacityInMb') ?? 0),
     },

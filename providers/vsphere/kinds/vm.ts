@@ -10,7 +10,7 @@ import {
 import type { Disk, Entity, Machine } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { type Listings, machineClaims } from '../scan/listings.ts';
-import { CLONE_PATIENCE_MS, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
+import { CLONE_PATIENCE_MS, CLUSTER_TAG, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
 import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 
 function split(path: string): { folder: string; file: string } {
@@ -73,6 +73,7 @@ function describe(listings: Listings, entity: Entity, machine: Machine): Resourc
     idle: !isTemplate && powerState === 'poweredOff' ? 'powered off' : undefined,
     missingMark: onlyByName && listings.tagging ? "the cluster's tag" : undefined,
     producer: claims.some(({ strength }) => strength === 'name') ? maker : undefined,
+    purpose: isImage ? undefined : { type: 'machine', names: machine.uuids },
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
   };
 }
@@ -92,7 +93,8 @@ async function reread(seen: Seen, cascade: boolean): Promise<FreshFacts<Seen>[]>
         : { relation: 'keeps', to: diskKey(seen.vcenter, disk) },
   );
   const links = [...facts.links, ...disks];
-  return [{ ...facts, links, protection: protectionOf(machine), data: { ...seen, machine } }];
+  const running = machine.powerState === 'poweredOn';
+  return [{ ...facts, links, running, protection: protectionOf(machine), data: { ...seen, machine } }];
 }
 
 /** Powers it off, and resolves to a read that was made and judged after that. Undefined means that it has gone. */
@@ -131,6 +133,7 @@ export const vm: VsphereKind<Seen> = {
   actions: {
     role: 'machine',
     reread: ({ data }, { cascade }) => reread(data, cascade),
+    mark: CLUSTER_TAG,
     remove: ({ data }, context) =>
       data.vcenter.inTurn(data.ref.id, async () =>
         (await stop(data, context, true)) ? destroy(data, context.signal) : 'gone',

@@ -36,6 +36,7 @@ export const volumeSnapshot: VsphereKind<SeenVolume> = {
         needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
         holdsData: true,
         producer: 'vsphere-csi',
+        purpose: { type: 'copy', copyOf: parent },
         data: { vcenter, volume },
       };
     }),

@@ -1,9 +1,9 @@
-import { type Claim, groupBy, type Link, type Resource } from 'cloudreap/plugin';
-import { unlessGone, unlessUnsupported } from '../client/faults.ts';
+import { type Claim, groupBy, type Link, orNothing, type Resource } from 'cloudreap/plugin';
+import { isGone, unlessGone, unlessUnsupported } from '../client/faults.ts';
 import { deleteDisk } from '../client/first-class-disks.ts';
 import type { Disk } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
-import { cnsCall, idElement, type Volume } from '../client/volumes.ts';
+import { cnsCall, idElement, readCreationTime, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
 import { POLICY_PREFIX } from '../marks/claims.ts';
 import type { Listings } from '../scan/listings.ts';
@@ -98,6 +98,7 @@ export const volume: VsphereKind<SeenVolume> = {
         idle: entities.size && !attached.has(one.id) ? 'attached to no VM' : undefined,
         producer: 'vsphere-csi',
         usage: { diskGb: Math.round(one.capacityMb / 1024) },
+        purpose: { type: 'data', names: one.volumeNames, inUse: attached.has(one.id) ? 'is attached' : undefined },
         data: { vcenter, volume: one },
       }),
     );
@@ -109,6 +110,11 @@ export const volume: VsphereKind<SeenVolume> = {
       const read = vcenter.rereadVolume(id);
       const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
       return fresh ? [{ key, claims: claimsOn(fresh), labels: fresh.labels, links: [] }] : [];
+    },
+    async inspect({ id, data: { vcenter } }, signal) {
+      // Whether it has gone is for the read that follows to say.
+      const read = readCreationTime(vcenter.tasks, id, signal).catch(orNothing(isGone));
+      return { changedAt: await unlessUnsupported(read) };
     },
     async remove({ id, data: { vcenter, unlisted } }, { signal }) {
       const args = [idElement('volumeIds', id), leaf('deleteDisk', true)];

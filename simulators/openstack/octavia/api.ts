@@ -159,7 +159,7 @@ const route = router({
     const members = cloud.tables.member.scan(query.get('marker'), new URLSearchParams({ pool_id: pool.id }));
     const page = take(members, () => true, limit);
     return json(200, {
-      members: page.map((row) => selectFields(query, { ...row, pool_id: undefined })),
+      members: page.map((row) => selectFields(query, { operating_status: 'NO_MONITOR', ...row, pool_id: undefined })),
       members_links: nextLinks(call, page, limit),
     });
   },

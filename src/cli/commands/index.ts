@@ -7,11 +7,15 @@ import { demo } from './demo/command.ts';
 import { destroy } from './destroy/command.ts';
 import { doctor } from './doctor/command.ts';
 import { explain } from './explain/command.ts';
+import { prune } from './prune/command.ts';
+import { repair } from './repair/command.ts';
 import { sweep } from './sweep/command.ts';
 
 export const commands: readonly CommandSpec<never>[] = [
   destroy,
+  prune,
   apply,
+  repair,
   audit,
   explain,
   sweep,

@@ -26,15 +26,25 @@ export function removalOf(
   cluster: Subject,
   flags: readonly string[],
 ): (include?: string) => Removal {
-  const aliases = (ownership.policy.aliases ?? []).flatMap((alias) => ['--alias', alias]);
-  const words = ['cloudreap', 'destroy', '--cluster-id', cluster.id, ...aliases, ...flags];
   const caution = cautionAbout(ownership, cluster);
-  const removal = (line: readonly string[]): Removal => {
-    const command = isAccepted(cluster.id) ? shellLine(line) : undefined;
+  const removal = (more: readonly string[]): Removal => {
+    const command = commandFor(ownership, 'destroy', cluster.id, [...flags, ...more]);
     return command === undefined ? { caution: UNNAMEABLE } : { command, caution };
   };
-  const whole = removal(words);
-  return (include) => (include === undefined ? whole : removal([...words, '--include', include]));
+  const whole = removal([]);
+  return (include) => (include === undefined ? whole : removal(['--include', include]));
+}
+
+export function commandFor(
+  { policy }: Ownership,
+  name: string,
+  cluster: string,
+  flags: readonly string[],
+): string | undefined {
+  const aliases = (policy.aliases ?? []).flatMap((alias) => ['--alias', alias]);
+  return isAccepted(cluster)
+    ? shellLine(['cloudreap', name, '--cluster-id', cluster, ...aliases, ...flags])
+    : undefined;
 }
 
 const UNNAMEABLE = "no command line can safely name it; remove it with the cloud's own tools";

@@ -6,14 +6,18 @@ export interface AuditOptions {
   /** In milliseconds since 1970. */
   now: number;
   cluster?: string;
-  failOnLeaks?: boolean;
+  /** The lists that make the audit exit 4 unless they are empty. */
+  failOn?: readonly Finding[];
 }
 
+export type Finding = 'leaks' | 'orphans' | 'unowned';
+
 /** Joins the audits of several targets. A gap outranks whatever was found. */
-export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failOnLeaks }: AuditOptions): AuditReport {
+export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failOn = [] }: AuditOptions): AuditReport {
   const gaps = parts.flatMap((part) => part.gaps);
   const clusters = parts.flatMap((part) => part.clusters);
   const leaks = parts.flatMap((part) => part.leaks);
+  const orphans = parts.flatMap((part) => part.orphans);
   const unowned = parts.flatMap((part) => part.unowned);
   const found = clusters.length > 0 || (cluster === undefined && unowned.length > 0);
   const notes = parts.flatMap(({ target, notes }) =>
@@ -24,21 +28,28 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
     type: 'audit',
     generatedAt: new Date(now).toISOString(),
     cluster,
-    outcome: gaps.length ? 'incomplete' : leaks.length ? 'leaks-found' : found ? 'clean' : 'nothing-found',
-    exitCode: gaps.length ? 1 : leaks.length && failOnLeaks ? 4 : 0,
+    outcome: gaps.length
+      ? 'incomplete'
+      : leaks.length || orphans.length
+        ? 'leaks-found'
+        : found
+          ? 'clean'
+          : 'nothing-found',
+    exitCode: gaps.length ? 1 : failOn.some((list) => ({ leaks, orphans, unowned })[list].length) ? 4 : 0,
     targets: parts.map(({ target }) => target),
     gaps,
     notes,
     producers: byProducer(leaks),
     clusters,
     leaks,
+    orphans,
     unowned,
   };
 }
 
-/** Leaks by target and cluster, in the order in which they are listed. */
-export function leaksByCluster(leaks: readonly Leak[]): Leak[][] {
-  return [...groupBy(leaks, ({ target, cluster }) => JSON.stringify([target, cluster])).values()];
+/** By target and cluster, in the order in which they are listed. */
+export function byCluster<Entry extends Pick<Leak, 'target' | 'cluster'>>(entries: readonly Entry[]): Entry[][] {
+  return [...groupBy(entries, ({ target, cluster }) => JSON.stringify([target, cluster])).values()];
 }
 
 function byProducer(leaks: readonly Leak[]): ProducerLeaks[] {
@@ -46,7 +57,7 @@ function byProducer(leaks: readonly Leak[]): ProducerLeaks[] {
     producer,
     leaks: group.length,
     missingMarks: group.filter(({ type }) => type === 'missing-mark').length,
-    clusters: leaksByCluster(group).length,
+    clusters: byCluster(group).length,
     counts: tally(group.map(({ kind }) => kind)),
   }));
   // A missing mark is the producer's own fault, so it ranks above what a teardown left.

@@ -1,4 +1,4 @@
-import type { Resource } from '../../plugin/index.ts';
+import { groupBy, type Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import type { KeepRule } from '../keep.ts';
 import { bearsId } from '../names/claims.ts';
@@ -6,9 +6,13 @@ import { nearMissNotes } from '../names/near-miss.ts';
 import { Ownership } from '../ownership/ownership.ts';
 import { planCluster } from '../plan/plan.ts';
 import { describePlan, type ResourceReport, type TargetReport } from '../plan/result.ts';
-import { removalOf } from './removal.ts';
-import { ageSeconds, type ClusterSummary, standsAlone, summariseCluster, type SummaryOptions } from './summary.ts';
-import type { AuditedResource, AuditPart, Leak, LeakType } from './types.ts';
+import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
+import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.ts';
+import { References } from '../prune/references.ts';
+import { type Markers, marksFor } from '../repair/plan.ts';
+import { commandFor, removalOf } from './removal.ts';
+import { ageSeconds, type ClusterSummary, summariseCluster, type SummaryOptions } from './summary.ts';
+import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types.ts';
 
 const DEFAULT_MIN_AGE_MS = 60 * 60_000;
 
@@ -22,12 +26,18 @@ export interface AuditRequest {
   minAgeMs?: number;
   /** The flags with which a printed command reaches the same target. */
   flags?: readonly string[];
+  olderThanMs?: number;
+  /** The plan of a prune that has asked Kubernetes. Without it, only what the cloud shows counts as an orphan. */
+  orphans?: PrunePlan;
+  /** The further flags with which a printed prune finds the same orphans. */
+  pruneFlags?: readonly string[];
 }
 
 export interface ScanFacts extends Pick<SummaryOptions, 'machinesHidden'> {
   target: TargetReport;
   skipped: readonly string[];
   quirks?: ReadonlySet<string>;
+  kinds?: Markers;
 }
 
 /** Audits one scan with the verdicts and plans of a destroy, in time linear in its size. */
@@ -54,8 +64,8 @@ class ScanAudit {
     const key = name ?? id;
     const seen = { scanned: [...inventory.scanned], skipped: [...facts.skipped], resources: inventory.size };
     const target = { key, provider, name, id, label, reached: true, ...seen };
-    const gaps = inventory.gaps.map((gap) => ({ target: key, ...gap }));
-    this.#part = { target, gaps, notes: inventory.warningNotes(), clusters: [], leaks: [], unowned: [] };
+    const gaps = (request.orphans ?? inventory).gaps.map((gap) => ({ target: key, ...gap }));
+    this.#part = { target, gaps, notes: inventory.warningNotes(), clusters: [], leaks: [], orphans: [], unowned: [] };
   }
 
   run(): AuditPart {
@@ -64,11 +74,13 @@ class ScanAudit {
     const idle: Resource[] = [];
     for (const resource of ownership.inventory.resources()) {
       if (ownership.attributionOf(resource)) continue;
-      const suspicions = ownership.suspicionsOf(resource);
-      for (const suspicion of suspicions) ids.add(suspicion.cluster);
-      if (!suspicions.length && resource.idle !== undefined && standsAlone(resource)) idle.push(resource);
+      for (const suspicion of ownership.suspicionsOf(resource)) ids.add(suspicion.cluster);
+      if (isIdleUnowned(ownership, resource)) idle.push(resource);
     }
-    for (const id of ids) if (cluster === undefined || id === cluster) this.#addCluster(id);
+    part.orphans = this.#describeOrphans(this.#request.orphans ?? this.#orphansByCloud());
+    const orphans = groupBy(part.orphans, (orphan) => orphan.cluster);
+    for (const id of ids)
+      if (cluster === undefined || id === cluster) this.#addCluster(id, orphans.get(id)?.length ?? 0);
     if (cluster !== undefined && !part.clusters.length) {
       const { refusal } = planCluster(ownership, cluster);
       part.notes = [...new Set([...part.notes, ...(refusal ? [refusal] : nearMissNotes(ownership, cluster))])];
@@ -77,13 +89,39 @@ class ScanAudit {
     return part;
   }
 
-  #addCluster(id: string): void {
+  #orphansByCloud(): PrunePlan {
+    const { cluster, now, olderThanMs = DEFAULT_OLDER_THAN_MS } = this.#request;
+    const references = new References(this.#ownership);
+    const findings = new Orphans(this.#ownership).find(references, {
+      clusters: cluster === undefined ? undefined : [cluster],
+    });
+    return planPrune(this.#ownership, { olderThanMs }, { ...this.#facts, now, references, findings });
+  }
+
+  #describeOrphans({ ownership, orphans, findings, going, reported }: PrunePlan): Orphan[] {
+    const { flags = [], pruneFlags = [] } = this.#request;
+    return [...orphans].flatMap(([resource, evidence]): Orphan[] => {
+      const finding = findings.get(resource);
+      if (!finding || !resource.purpose || resource.automatic || !(going.has(resource) || reported.has(resource)))
+        return [];
+      const { cluster, type, cause } = finding;
+      const words = [...pruneFlags, ...(type === 'data' ? ['--data'] : []), ...flags];
+      const fate = cause ? { reason: cause.reason } : { command: commandFor(ownership, 'prune', cluster, words) };
+      const facts = this.#describe(resource, [...evidence, ...ownership.evidenceOf(resource)]);
+      return [{ ...facts, cluster, type: resource.purpose.type, ...fate }];
+    });
+  }
+
+  #addCluster(id: string, orphans: number): void {
     const [ownership, part, { now, flags = [] }] = [this.#ownership, this.#part, this.#request];
     const summary = summariseCluster(ownership, id, { now, machinesHidden: this.#facts.machinesHidden });
     const plan = planCluster(ownership, id, { quirks: this.#facts.quirks });
     const resources = describePlan(plan);
     const maybeInstalling = this.#maybeInstalling(summary, summary.newestAt);
     const removal = removalOf(ownership, { ...summary, maybeInstalling }, flags);
+    // A cluster that lives needs its marks back, not a destroy.
+    const marks = summary.state === 'remains' ? undefined : marksFor(plan, this.#facts.kinds ?? []);
+    const repair = { command: marks?.size ? commandFor(ownership, 'repair', id, flags) : undefined };
     const leaksBefore = part.leaks.length;
     for (const entry of resources) {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
@@ -92,7 +130,8 @@ class ScanAudit {
       if (!resource || !type) continue;
       this.#leaked.add(resource);
       const include = type === 'suspected' ? resource.key : undefined;
-      part.leaks.push(Object.assign(this.#describeLeak(summary, resource, entry, type), removal(include)));
+      const remedy = typeof marks?.get(resource) === 'string' ? repair : removal(include);
+      part.leaks.push(Object.assign(this.#describeLeak(summary, resource, entry, type), remedy));
     }
     if (plan.refusal) part.notes.push(plan.refusal);
     // Suspicion alone makes a leak, but no cluster.
@@ -101,6 +140,7 @@ class ScanAudit {
       target: part.target.key,
       ...summary,
       leaks: part.leaks.length - leaksBefore,
+      orphans,
       blocked: resources.filter(({ state, host }) => state === 'blocked' && host === undefined).length,
       maybeInstalling,
       ...removal(),

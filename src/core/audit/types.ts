@@ -1,4 +1,4 @@
-import type { Gap, Usage } from '../../plugin/index.ts';
+import type { Gap, Purpose, Usage } from '../../plugin/index.ts';
 import type { Verdict } from '../ownership/verdict.ts';
 import type { ResourceReport } from '../plan/result.ts';
 import type { ClusterSummary } from './summary.ts';
@@ -32,6 +32,7 @@ export interface Removal {
 export interface AuditedCluster extends ClusterSummary, Removal {
   target: string;
   leaks: number;
+  orphans: number;
   /** How many of its resources a destroy would have to leave for a person to decide. */
   blocked: number;
   /** It has no machine, and something of it is younger than the minimum age. */
@@ -70,6 +71,16 @@ export interface Leak extends AuditedResource, Removal {
   remedy?: string;
 }
 
+/** A running cluster's resource that the cluster no longer refers to. */
+export interface Orphan extends AuditedResource {
+  cluster: string;
+  type: Purpose['type'];
+  /** Why it is only reported. */
+  reason?: string;
+  /** The prune that takes it. */
+  command?: string;
+}
+
 export interface ProducerLeaks {
   producer: string;
   leaks: number;
@@ -103,6 +114,7 @@ export interface AuditPart {
   notes: string[];
   clusters: AuditedCluster[];
   leaks: Leak[];
+  orphans: Orphan[];
   unowned: AuditedResource[];
 }
 
@@ -113,6 +125,7 @@ export interface AuditReport extends Omit<AuditPart, 'target'> {
   generatedAt: string;
   /** The cluster that it was narrowed to. */
   cluster?: string;
+  /** Orphans count as leaks here. */
   outcome: 'clean' | 'nothing-found' | 'leaks-found' | 'incomplete';
   exitCode: 0 | 1 | 4;
   targets: AuditedTarget[];

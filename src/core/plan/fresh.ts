@@ -2,7 +2,7 @@
 import type { Claim, FreshFacts, Link, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { keepOf } from '../keep.ts';
-import type { Plan } from './plan.ts';
+import { clusterFor, type Plan } from './plan.ts';
 import type { Step } from './steps.ts';
 
 /** How a resource has changed, so that the plan no longer holds for it. */
@@ -18,7 +18,8 @@ export function changeIn(plan: Plan, subject: Resource, read: readonly FreshFact
   for (const fresh of read) {
     const resource = inventory.get(fresh.key);
     if (resource && (resource === subject || plan.going.has(resource))) {
-      const how = newKeep(plan, resource, fresh) ?? newOwner(plan, resource, fresh, resource === subject);
+      const started = plan.orphans && fresh.running && !resource.running ? 'has been started' : undefined;
+      const how = started ?? newKeep(plan, resource, fresh) ?? newOwner(plan, resource, fresh, resource === subject);
       if (how) return { resource, reason: `${nameOf(resource)} ${how}` };
     }
     for (const link of fresh.links) {
@@ -38,7 +39,8 @@ function bears(claims: readonly Claim[], { evidence, strength }: Claim): boolean
   return claims.some((claim) => claim.evidence === evidence && claim.strength === strength);
 }
 
-function newKeep({ cluster, ownership }: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
+function newKeep(plan: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
+  const [{ ownership }, cluster] = [plan, clusterFor(plan, resource)];
   const { name = resource.name, labels, keepMark, protection } = fresh;
   const owners = [cluster, ...(ownership.attributionOf(resource)?.overruled ?? [])];
   const keep = keepOf({ ...resource, name, labels, keepMark, protection }, owners, ownership.policy);
@@ -46,11 +48,12 @@ function newKeep({ cluster, ownership }: Plan, resource: Resource, fresh: FreshF
 }
 
 function newOwner(
-  { cluster, ownership }: Plan,
+  plan: Plan,
   resource: Resource,
   { name = resource.name, claims, inherits }: FreshFacts,
   hasNamePatterns: boolean,
 ): string | undefined {
+  const [{ ownership }, cluster] = [plan, clusterFor(plan, resource)];
   if (resource.automatic) return undefined;
   if (name !== resource.name) return `has been renamed to ${name}`;
   const gained = gainedMark(resource, claims, cluster);
@@ -93,7 +96,8 @@ function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: bool
  * What a step's right to go rests on, beside its own resources: whatever keeps them without having to go first, such as
  * a port's machine, and whatever shows whose they are or holds them inside it.
  */
-export function groundsOf({ ownership, going }: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
+export function groundsOf(plan: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
+  const { ownership, going, orphans } = plan;
   const { inventory } = ownership;
   const own = new Set([step.resource, ...step.carries]);
   const found = new Set(own);
@@ -102,7 +106,8 @@ export function groundsOf({ ownership, going }: Plan, step: Step, isPast: (resou
     const keepers = inventory
       .incoming(resource)
       .flatMap(({ from, link }) => (link.relation === 'keeps' && going.has(from) && going.has(resource) ? from : []));
-    for (const ground of [...keepers, ...parents, shownBy, ownership.containerOf(resource)])
+    const whole = orphans && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
+    for (const ground of [...keepers, ...parents, shownBy, whole, ownership.containerOf(resource)])
       if (ground && !isPast(ground)) found.add(ground);
   }
   return [...found].filter((resource) => !own.has(resource) && !resource.automatic);

@@ -10,7 +10,7 @@ export interface Cause {
   state: 'kept' | 'blocked' | 'held';
   /** A sentence that names the cause. */
   reason: string;
-  remedy: string;
+  remedy?: string;
   resource?: Resource;
   /** It is a gap, so what it holds is only put off, and keeps its place in the order. */
   isGap?: boolean;
@@ -158,7 +158,7 @@ function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: H
   });
 }
 
-function gapCause({ service, scope }: Gap): Cause {
+export function gapCause({ service, scope }: Gap): Cause {
   const remedy = `run again when it can be read, or accept the gap with --skip ${service}`;
   return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
 }

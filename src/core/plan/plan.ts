@@ -7,8 +7,9 @@ import { findHolds, type Hold, type HoldOptions } from './holds.ts';
 import { refusalOf, restsOnItsId } from './refusal.ts';
 import { buildSteps, keepIdToTheEnd, type Step, type StepOptions, takenBy } from './steps.ts';
 
-/** What is to be done about one cluster, as of one scan. It is data: only the executor acts on it. */
+/** What is to be done, as of one scan. It is data: only the executor acts on it. */
 export interface Plan {
+  /** Empty in a prune or repair that names none. */
   cluster: string;
   ownership: Ownership;
   /** In an order that respects every edge. */
@@ -19,6 +20,13 @@ export interface Plan {
   holds: Map<Resource, Hold>;
   /** Why nothing at all may be done, if so. */
   refusal?: string;
+  /** Only in a prune: why each of its resources seems an orphan. */
+  orphans?: ReadonlyMap<Resource, readonly string[]>;
+}
+
+/** The cluster as whose a resource is judged. */
+export function clusterFor({ cluster, ownership }: Plan, resource: Resource): string {
+  return cluster || (ownership.attributionOf(resource)?.owners[0] ?? '');
 }
 
 export function planCluster(

@@ -12,12 +12,11 @@ export interface Refusal {
 }
 
 export function refusalOf(ownership: Ownership, cluster: string): Refusal | undefined {
-  return (
-    foreignAlias(ownership, cluster) ??
-    localName(ownership, cluster) ??
-    sharedId(ownership, cluster) ??
-    halfTeardown(ownership, cluster)
-  );
+  return ambiguityOf(ownership, cluster) ?? halfTeardown(ownership, cluster);
+}
+
+export function ambiguityOf(ownership: Ownership, cluster: string): Refusal | undefined {
+  return foreignAlias(ownership, cluster) ?? localName(ownership, cluster) ?? sharedId(ownership, cluster);
 }
 
 /** Whether a later run would be refused if it found nothing with the id on it. */

@@ -1,7 +1,7 @@
 import type { Gap, Place, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { borrowedBy, flagsToTake, judge, type Verdict } from '../ownership/verdict.ts';
-import type { Plan } from './plan.ts';
+import { clusterFor, type Plan } from './plan.ts';
 
 /**
  * - `planned`: a dry run would remove it. `deleted`, `detached`: seen to be gone.
@@ -18,6 +18,8 @@ export interface ResourceReport {
   kind: string;
   id: string;
   name: string;
+  /** In a prune or repair, which may concern several clusters: whose it is. */
+  cluster?: string;
   verdict: Verdict;
   evidence: string[];
   state: State;
@@ -66,6 +68,7 @@ export interface ClusterReport {
 /** The cluster's resources, then what it borrows, what is suspected, and whatever else holds it. */
 export function describePlan(plan: Plan): ResourceReport[] {
   const { ownership, cluster, holds } = plan;
+  if (plan.orphans) return [...plan.orphans.keys()].map((resource) => describeResource(plan, resource, new Map()));
   const borrowed = borrowedBy(ownership, cluster);
   const listed = new Set([
     ...plan.going.keys(),
@@ -83,8 +86,11 @@ export function describeResource(
   borrowed: ReadonlyMap<Resource, Resource>,
 ): ResourceReport {
   const { key, kind, id, name, createdAt, holdsData, host } = resource;
-  const { verdict, evidence } = judge(plan.ownership, plan.cluster, resource, borrowed);
+  const cluster = clusterFor(plan, resource);
+  const { verdict, evidence } = judge(plan.ownership, cluster, resource, borrowed);
   const facts = { key, kind, id, name, verdict, evidence, createdAt, holdsData: holdsData || undefined, host };
+  const orphaned = plan.orphans?.get(resource);
+  if (orphaned) Object.assign(facts, { cluster: cluster || undefined, evidence: [...orphaned, ...evidence] });
   const step = plan.going.get(resource);
   if (step) {
     // An audit holds one of these for nearly every resource, and a spread or a filtered list would double its size.

@@ -7,7 +7,8 @@ import { linkApplies } from './holds.ts';
 export interface Step {
   /** A removal's id is its resource's key. */
   id: string;
-  action: 'remove' | 'stamp';
+  /** `mark` is a repair's. */
+  action: 'remove' | 'stamp' | 'mark';
   resource: Resource;
   after: string[];
   /** What goes with it and has no step of its own. */

@@ -1,6 +1,7 @@
 import type { Gap } from '../../plugin/index.ts';
 import type { ClusterReport } from '../plan/result.ts';
 import { type Decision, isoTime, sizeOf } from './policy.ts';
+import type { SweptOrphan } from './prune.ts';
 import type { DueRule, SweptState } from './types.ts';
 
 export interface SweptCluster {
@@ -39,6 +40,8 @@ export interface SweptTarget {
   errors: string[];
   /** The limit that the pass is over. */
   refusal?: string;
+  /** The limits that some clusters' orphans are over. */
+  pruneRefusal?: string;
   /** When a pass last ended with exit 0 or 3. */
   lastSuccessAt?: string;
 }
@@ -46,6 +49,7 @@ export interface SweptTarget {
 export interface TargetSweep {
   target: SweptTarget;
   clusters: SweptCluster[];
+  orphans: SweptOrphan[];
   gaps: (Gap & { target: string })[];
   warnings: string[];
   failedNotices: number;
@@ -100,13 +104,19 @@ export function obstacleIn({ resources, gaps, notes, exitCode }: ClusterReport):
   return `${kind} ${name || id}: ${reason}${remedy ? `; ${remedy}` : ''}`;
 }
 
-export function concludeTarget({ target, clusters, gaps }: TargetSweep): Pick<SweptTarget, 'outcome' | 'exitCode'> {
+export function concludeTarget({
+  target,
+  clusters,
+  orphans,
+  gaps,
+}: TargetSweep): Pick<SweptTarget, 'outcome' | 'exitCode'> {
   const outcomes = clusters.map(({ state, report }): SweepOutcome => {
     if (state === 'failed' || state === 'unannounced' || report?.exitCode === 1) return 'incomplete';
     return report?.exitCode === 3 ? 'blocked' : 'done';
   });
   if (target.errors.length || gaps.length) outcomes.push('incomplete');
-  if (target.refusal) outcomes.push('refused');
+  if (orphans.some(({ state }) => state === 'failed' || state === 'unannounced')) outcomes.push('incomplete');
+  if (target.refusal ?? target.pruneRefusal) outcomes.push('refused');
   return worstOf(outcomes);
 }
 
@@ -128,6 +138,7 @@ export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, no
     exitCode: targets.length && targets.every((target) => target.exitCode === 2) ? 2 : exitCode,
     targets,
     clusters: parts.flatMap(({ clusters }) => clusters),
+    orphans: parts.flatMap(({ orphans }) => orphans),
     gaps: parts.flatMap(({ gaps }) => gaps),
     warnings: parts.flatMap(({ target, warnings }) => warnings.map((warning) => `${target.name}: ${warning}`)),
   };

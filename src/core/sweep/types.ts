@@ -1,4 +1,5 @@
 import type { KeepPolicy } from '../keep.ts';
+import type { PruneRules } from './prune.ts';
 
 export interface SweepLimits {
   clusters: number;
@@ -16,6 +17,7 @@ export interface SweepPolicy extends KeepPolicy {
   timeoutMs: number;
   dueIfUnknownToHive: boolean;
   limits: SweepLimits;
+  prune?: PruneRules;
 }
 
 /** What the live sources say. */

@@ -1,10 +1,10 @@
 import { keepMarkIn, keepOf } from '../../core/keep.ts';
 import { dependentsOf, sortTopologically } from '../../core/plan/graph.ts';
-import type { Plan } from '../../core/plan/plan.ts';
+import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { CloudError, type StepContext, untilAborted } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
-import { FreshCheck } from './fresh-check.ts';
+import { FreshCheck, type Recheck } from './fresh-check.ts';
 import { prioritiesOf } from './priority.ts';
 import { runStep, type StepEnd } from './step-runner.ts';
 
@@ -14,6 +14,7 @@ export interface Execution {
   plan(): Plan;
   /** The steps of a plan that may run now. What waits for any other step does not run either. */
   select(plan: Plan): Step[];
+  recheck?: Recheck;
   signal: AbortSignal;
   onStepEnd(step: Step, end: StepEnd): void;
 }
@@ -30,7 +31,7 @@ export async function execute(execution: Execution): Promise<void> {
   for (let quirks = -1; quirks !== target.quirks.size; ) {
     quirks = target.quirks.size;
     const plan = execution.plan();
-    check ??= new FreshCheck(target, plan, signal);
+    check ??= new FreshCheck(target, plan, signal, execution.recheck);
     await untilAborted(walk(execution, plan, check, started), signal);
   }
   await untilAborted(Promise.all(started.values()), signal);
@@ -83,12 +84,13 @@ function walk(
 
 function contextFor(
   target: Target,
-  { cluster, going, ownership }: Plan,
+  plan: Plan,
   step: Step,
   check: FreshCheck,
   quirks: ReadonlySet<string>,
   signal: AbortSignal,
 ): StepContext {
+  const [{ going, ownership }, cluster] = [plan, clusterFor(plan, step.resource)];
   return {
     cluster,
     quirks,

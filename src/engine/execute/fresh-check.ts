@@ -6,13 +6,20 @@ import { CloudError, type FreshFacts, type Resource } from '../../plugin/index.t
 import type { Target } from '../target.ts';
 
 /** One read serves the steps that were ready before it began, until this long after its end. */
-const SHELF_LIFE_MS = 2000;
+export const SHELF_LIFE_MS = 2000;
 
 /** The step is left to the next scan, and nothing more is sent for it. */
 export class Spared extends CloudError {
   constructor(reason: string) {
     super('changed', `since the scan, ${reason}`);
   }
+}
+
+/** A further test before each step. It gives the reason why the step is no longer right, if there is one. */
+export interface Recheck {
+  /** Tells it that a step is ready. No read that began earlier should serve that step. */
+  ready(step: Step): void;
+  judge(step: Step): Promise<string | undefined>;
 }
 
 /** A read that many steps can share. */
@@ -40,22 +47,27 @@ export class FreshCheck {
   /** What the cloud has been asked to remove. */
   readonly #sent = new Set<Resource>();
   readonly #spared = new Map<Resource, string>();
+  readonly #recheck: Recheck | undefined;
   #moment = 0;
 
-  constructor(target: Target, plan: Plan, signal: AbortSignal) {
+  constructor(target: Target, plan: Plan, signal: AbortSignal, recheck?: Recheck) {
+    this.#recheck = recheck;
     this.#target = target;
     this.#plan = plan;
     this.#signal = signal;
   }
 
   /** The moment at which a step is ready. No earlier read serves it. */
-  begin(): number {
+  begin(step: Step): number {
+    this.#recheck?.ready(step);
     return ++this.#moment;
   }
 
   /** Judges what the step rests on. */
   async grounds(step: Step, ready: number): Promise<void> {
     this.confirm(step);
+    const reason = this.#recheck && (await this.#recheck.judge(step));
+    if (reason !== undefined) throw new Spared(reason);
     const check = (ground: Resource): Promise<unknown> => {
       const shared = this.#grounds.get(ground) ?? new SharedRead();
       this.#grounds.set(ground, shared);

@@ -52,7 +52,7 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
   const [{ key }, { removed, failed }, isRemoval] = [step.resource, target.history, step.action === 'remove'];
   const started = performance.now();
   // Our own stamp is a change too.
-  let isOutdated = step.action === 'stamp' || step.after.includes(`stamp:${step.id}`);
+  let isOutdated = !isRemoval || step.after.includes(`stamp:${step.id}`);
   for (let tries = 1; ; tries++) {
     try {
       const end = await attempt(run, isOutdated);
@@ -112,7 +112,7 @@ async function giveWay({ sending, context }: StepRun): Promise<void> {
 
 async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promise<Answer> {
   const { target, step, context, check, priority, isCurrent } = run;
-  const ready = check.begin();
+  const ready = check.begin(step);
   const isConditional = (resource: Resource): boolean => kind.isConditional?.(resource) ?? false;
   const isLive = (): boolean => !context.signal.aborted && isCurrent();
   // The read for a conditional delete cannot go stale, so it need not wait for a worker, and joins many others.
@@ -136,7 +136,8 @@ async function send(kind: Kind, resource: Resource, { step, context, check }: St
     const answer = await check.removing(step, () => kind.remove(resource, context));
     return answer === 'gone' ? 'done' : answer;
   }
-  if (!kind.stamp) throw new CloudError('fatal', `the provider cannot stamp a ${kind.name}`);
-  await kind.stamp(resource, context);
+  const written = step.action === 'mark' ? kind.mark?.write(resource, context) : kind.stamp?.(resource, context);
+  if (!written) throw new CloudError('fatal', `the provider cannot ${step.action} a ${kind.name}`);
+  await written;
   return 'done';
 }

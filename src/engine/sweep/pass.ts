@@ -21,6 +21,7 @@ import {
 } from './actions.ts';
 import { clustersIn, machinesElsewhere } from './elsewhere.ts';
 import { type LiveReading, type SweepOptions, type SweepPorts, unreadSource } from './ports.ts';
+import { pruneInPass } from './prune.ts';
 import { SweepState } from './state.ts';
 
 export interface SweepRequest {
@@ -34,6 +35,7 @@ export function unsweptTarget({ name, provider }: SweepRequest, errors: string[]
   return {
     target: { name, provider, outcome: 'incomplete', exitCode: 1, errors },
     clusters: [],
+    orphans: [],
     gaps: [],
     warnings: [],
     failedNotices: 0,
@@ -132,9 +134,32 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   for (const { entry } of refused) entry.state = 'refused';
   const looming = !refusal && overLimit(due, policy.limits);
   if (looming) result.warnings.push(`a later pass may be refused: ${looming}`);
-  if (options.dryRun) return preview(target, due);
+  if (options.dryRun) preview(target, due);
+  else await act(pass, target, { inventory, decisions, due, refused, now, isWhole: liveness.complete });
+  // A sweep that may destroy nothing prunes nothing either.
+  if (policy.prune && liveness.complete && !clockFaultOf(target))
+    await pruneInPass(pass, target, policy.prune, ownership, now);
+  else sweepState.orphans.clear();
+}
 
-  const going = ripe.filter((candidate) => !refused.includes(candidate));
+interface Judged {
+  inventory: InventoryIndex;
+  decisions: readonly Decision[];
+  due: readonly Candidate[];
+  refused: readonly Candidate[];
+  now: number;
+  /** Whether every live source was read. */
+  isWhole: boolean;
+}
+
+async function act(
+  pass: Pass,
+  target: Target,
+  { inventory, decisions, due, refused, now, isWhole }: Judged,
+): Promise<void> {
+  const { sweepState, result } = pass;
+  const { refusal } = result.target;
+  const going = due.filter((candidate) => candidate.step === 'destroy' && !refused.includes(candidate));
   updateMarks(sweepState, inventory, decisions);
   for (const { mark } of going) mark.startedAt ??= isoTime(now);
   try {
@@ -145,7 +170,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
     for (const { entry, step } of due) if (step === 'mark') entry.state = 'unannounced';
     throw error;
   }
-  if (!refusal && liveness.complete && !inventory.gaps.length) sweepState.announced = undefined;
+  if (!refusal && isWhole && !inventory.gaps.length) sweepState.announced = undefined;
   const fresh = due.filter(({ step }) => step === 'mark');
   const work = await Promise.allSettled([
     markClusters(pass, target, fresh),
@@ -239,6 +264,9 @@ async function finishPass(pass: Pass): Promise<void> {
     ...result.gaps.map(({ scope, message }) => `${scope}: ${message}`),
     ...result.clusters.flatMap(({ id, state, obstacle }) =>
       state === 'unannounced' ? `${id} does not go while ${obstacle}` : [],
+    ),
+    ...result.orphans.flatMap(({ kind, name, state, reason }) =>
+      state === 'failed' || state === 'unannounced' ? `${kind} ${name}: ${reason}` : [],
     ),
   ];
   if (!options.signal.aborted) sweepState.failures = problem === undefined ? undefined : (sweepState.failures ?? 0) + 1;

@@ -1,10 +1,12 @@
-// What a sweep needs from the world around it. src/daemon supplies each.
+// What a sweep needs from the world around it. src/sweeper supplies each.
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { TargetReport } from '../../core/plan/result.ts';
+import type { SweptOrphan } from '../../core/sweep/prune.ts';
 import type { SweptCluster } from '../../core/sweep/result.ts';
 import type { Hub } from '../../core/sweep/types.ts';
 import type { Log } from '../../plugin/index.ts';
+import type { ReadRoots } from '../prune/plan.ts';
 import type { Target } from '../target.ts';
 import type { OtherTarget } from './elsewhere.ts';
 
@@ -33,15 +35,16 @@ export interface LiveReading {
 }
 
 export interface Notice {
-  event: 'marked' | 'destroyed' | 'blocked' | 'failing';
+  event: 'marked' | 'destroyed' | 'blocked' | 'failing' | 'orphaned' | 'pruned';
   target: { name: string } & Partial<TargetReport>;
   /** What concerns the whole target. */
   message?: string;
   clusters: SweptCluster[];
+  orphans?: SweptOrphan[];
 }
 
 export interface JournalEntry {
-  event: 'marked' | 'teardown-started' | 'deleted' | 'detached' | 'teardown-ended';
+  event: 'marked' | 'teardown-started' | 'deleted' | 'detached' | 'teardown-ended' | 'prune-started' | 'prune-ended';
   target: TargetReport;
   cluster: string;
   [detail: string]: unknown;
@@ -55,6 +58,12 @@ export interface SweepPorts {
   connect(signal: AbortSignal, work: (target: Target) => Promise<void>): Promise<void>;
   /** Never rejects. */
   readLive(signal: AbortSignal): Promise<LiveReading>;
+  /** Logs in to the Kubernetes clusters that the `prune` block names, among them Hive's of these ids, for the work. */
+  withRoots(
+    clusters: readonly string[],
+    signal: AbortSignal,
+    work: (readRoots?: ReadRoots) => Promise<void>,
+  ): Promise<void>;
   /** Looks at every other target of the config, swept or not. */
   readOthers(signal: AbortSignal): Promise<OtherTarget[]>;
   /** Rejects unless everyone who asked for the event has it. It skips the webhooks in `told`, and adds those it reaches. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ApiServer } from '../../core/sweep/prune.ts';
 import type { Hub, Sighting, SweepMark } from '../../core/sweep/types.ts';
 import { isRecord, parseJson } from '../../plugin/index.ts';
 import type { DocumentName, Documents } from './ports.ts';
@@ -28,6 +29,11 @@ const stateDocument = preservedDocument.extend({
     .optional(),
   told: z.array(z.object({ cluster: z.string(), webhooks: z.array(z.string()) })).optional(),
   hubs: z.array(z.object({ source: z.string(), server: z.string(), uid: z.string().optional() })).optional(),
+  orphans: z.array(z.object({ orphan: z.string(), seenAt: time })).optional(),
+  apiServers: z
+    .array(z.object({ cluster: z.string(), uid: z.string().optional(), resourceVersion: z.string().optional() }))
+    .optional(),
+  pruneAnnounced: z.string().optional(),
   lastSuccessAt: time.optional(),
   failures: z.int().optional(),
   announced: z.string().optional(),
@@ -57,6 +63,11 @@ export class SweepState {
   readonly told = new Map<string, string[]>();
   /** Ids, in lower case, that Hive was told to leave in the cloud. */
   readonly preserved = new Set<string>();
+  /** When each orphan was announced, by a digest of what it is. */
+  orphans = new Map<string, string>();
+  readonly apiServers = new Map<string, ApiServer>();
+  /** A digest of the clusters that were last announced as over a prune's limit. */
+  pruneAnnounced?: string;
   readonly warnings: string[] = [];
   /** Why `preserved` may lack ids, if so. */
   doubt?: string;
@@ -87,6 +98,9 @@ export class SweepState {
       sweepState.sightings = new Map(state.sightings?.map((sighting) => [sighting.cluster, sighting]));
       for (const { cluster, webhooks } of state.told ?? []) sweepState.told.set(cluster, webhooks);
       for (const hub of state.hubs ?? []) sweepState.#hubs.set(hub.source, hub);
+      sweepState.orphans = new Map(state.orphans?.map(({ orphan, seenAt }) => [orphan, seenAt]));
+      for (const server of state.apiServers ?? []) sweepState.apiServers.set(server.cluster, server);
+      sweepState.pruneAnnounced = state.pruneAnnounced;
       sweepState.#place = state.place;
       sweepState.lastSuccessAt = state.lastSuccessAt;
       sweepState.failures = state.failures;
@@ -109,7 +123,7 @@ export class SweepState {
       );
       this.marks.clear();
     }
-    if (this.#place !== place) this.sightings = new Map();
+    if (this.#place !== place) [this.sightings, this.orphans] = [new Map(), new Map()];
     this.#place = place;
   }
 
@@ -154,6 +168,8 @@ export class SweepState {
     const told = this.told.size ? [...this.told].map(([cluster, webhooks]) => ({ cluster, webhooks })) : undefined;
     const hubs = this.#hubs.size ? [...this.#hubs.values()] : undefined;
     const state = { place: this.#place, lastSuccessAt, failures, announced, marks, sightings, told, hubs, preserved };
-    await this.#documents.write('state', json(state));
+    const orphans = this.orphans.size ? [...this.orphans].map(([orphan, seenAt]) => ({ orphan, seenAt })) : undefined;
+    const apiServers = this.apiServers.size ? [...this.apiServers.values()] : undefined;
+    await this.#documents.write('state', json({ ...state, orphans, apiServers, pruneAnnounced: this.pruneAnnounced }));
   }
 }

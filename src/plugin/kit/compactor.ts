@@ -1,4 +1,4 @@
-import type { Inheritance, Link, Resource } from '../resource.ts';
+import type { Inheritance, Link, Purpose, Resource } from '../resource.ts';
 
 /**
  * Copies finished resources into a form that takes a third of the memory: all have one shape, lists have no room to
@@ -17,6 +17,7 @@ export class Compactor {
       idIgnoresCase: resource.idIgnoresCase,
       name: resource.name,
       createdAt: this.text(resource.createdAt),
+      changedAt: this.text(resource.changedAt),
       dating: resource.dating,
       status: this.text(resource.status),
       claims: this.shared(resource.claims),
@@ -42,6 +43,7 @@ export class Compactor {
       missingMark: this.text(resource.missingMark),
       producer: resource.producer,
       usage: this.shared(resource.usage),
+      purpose: resource.purpose && this.#purpose(resource.purpose),
       data: resource.data,
     } satisfies Record<keyof Resource, unknown>;
   }
@@ -59,6 +61,12 @@ export class Compactor {
     const json = JSON.stringify(value);
     if (!this.#values.has(json)) this.#values.set(json, Object.freeze(JSON.parse(json)));
     return this.#values.get(json) as Value;
+  }
+
+  /** Most resources are bound to a machine, and need no more than that. */
+  #purpose(purpose: Purpose): Purpose {
+    const { type, partOf } = purpose;
+    return type === 'machine-part' && partOf !== undefined ? { type, partOf: this.text(partOf) } : purpose;
   }
 
   #rule({ from: parents, evidence, only, unlessShared, anyMarked, onlySuspects, outlives }: Inheritance): Inheritance {

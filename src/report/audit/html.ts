@@ -6,7 +6,7 @@ import { type Content, markup } from '../html/markup.ts';
 import { pageHtml, tableSection, type Total } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
 import { plural } from '../plain.ts';
-import { auditTables, leakRow, resourceRow, type Row, unownedRow } from '../rows.ts';
+import { auditTables, leakRow, orphanRow, resourceRow, type Row, unownedRow } from '../rows.ts';
 import { auditSummary, auditTitle, MAYBE_INSTALLING } from '../wording.ts';
 
 /** More graphs than this would push the table out of reach, so they go below it. */
@@ -28,7 +28,7 @@ export function auditHtml(report: AuditReport): string {
       anchor: `graph-${index}`,
       cluster: cluster.id,
       caption: markup`${several && `in ${cluster.target} `}${stateBadge(cluster)} <span class="hint">${sizeOf(cluster)}</span>`,
-      footer: cluster.leaks > 0 && removal(cluster),
+      footer: cluster.leaks > 0 && cluster.state === 'remains' && removal(cluster),
       resources: cluster.resources,
       leaks: leaks.get(cluster.target),
       open: cluster === worst,
@@ -87,11 +87,12 @@ function removal({ command, caution }: AuditedCluster): Content {
   return [caution && markup`<p class="careful">Careful: ${caution}.</p>`, command && markup`<code>${command}</code>`];
 }
 
-function totalsOf({ clusters, leaks, unowned, gaps }: AuditReport): Total[] {
+function totalsOf({ clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
   const held = sumUsage(clusters);
   return [
     { label: 'Clusters', value: clusters.length },
     { label: 'Leaks', value: leaks.length, alarming: true },
+    { label: 'Orphans', value: orphans.length, alarming: true },
     { label: 'Unowned', value: unowned.length },
     { label: 'Gaps', value: gaps.length, alarming: true },
     { label: 'Cores', value: held.cores },
@@ -105,10 +106,12 @@ function totalsOf({ clusters, leaks, unowned, gaps }: AuditReport): Total[] {
 function* rowsOf(report: AuditReport, leaks: LeakKeys): Generator<Row> {
   const now = Date.parse(report.generatedAt);
   for (const leak of report.leaks) yield leakRow(leak);
+  for (const orphan of report.orphans) yield orphanRow(orphan);
+  const orphans = new Set(report.orphans.map(({ target, key }) => `${target} ${key}`));
   for (const resource of report.unowned) yield unownedRow(resource);
   for (const { id, target, resources } of report.clusters) {
     for (const entry of resources) {
-      if (leaks.get(target)?.has(entry.key)) continue;
+      if (leaks.get(target)?.has(entry.key) || orphans.has(`${target} ${entry.key}`)) continue;
       const row = resourceRow(entry, target, id, now);
       // An audit plans nothing, and the word would alarm the owner of a live cluster.
       yield entry.state === 'planned' ? { ...row, state: 'owned' } : row;

@@ -1,5 +1,5 @@
-import { leaksByCluster } from '../../core/audit/report.ts';
-import type { AuditedCluster, AuditedResource, AuditReport, Change, Leak } from '../../core/audit/types.ts';
+import { byCluster } from '../../core/audit/report.ts';
+import type { AuditedCluster, AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns, plural } from '../plain.ts';
 import { capped, names, noteLines, page, section } from '../text-layout.ts';
@@ -12,6 +12,7 @@ import {
   holdText,
   MAYBE_INSTALLING,
   scannedText,
+  sizeText,
   usageText,
 } from '../wording.ts';
 
@@ -30,7 +31,7 @@ export function auditText(report: AuditReport): string {
   return page([
     auditTitle(report),
     ...section('Clusters', report.clusters, (clusters) => clusterLines(clusters, where)),
-    ...section('Leaks', report.leaks, (leaks) => leaksByCluster(leaks).flatMap((group) => leakLines(group, where))),
+    ...section('Leaks', report.leaks, (leaks) => byCluster(leaks).flatMap((group) => leakLines(group, where))),
     ...section('Leaks by likely producer', report.producers, (producers) =>
       columns(
         producers.map(({ producer, leaks, missingMarks, clusters, counts }) => [
@@ -39,6 +40,9 @@ export function auditText(report: AuditReport): string {
           countsText(counts),
         ]),
       ),
+    ),
+    ...section('Orphans of running clusters', report.orphans, (orphans) =>
+      byCluster(orphans).flatMap((group) => orphanLines(group, where)),
     ),
     ...section('Unowned and idle; these are not leaks', report.unowned, (idle) => unownedLines(idle, where)),
     ...section(`New since ${since}`, comparison?.new ?? [], changes),
@@ -72,7 +76,11 @@ function clusterLines(clusters: readonly AuditedCluster[], where: Where): string
       `age ${ageText(cluster.ageSeconds)}`,
       plural(cluster.total, 'resource'),
       plural(cluster.leaks, 'leak'),
-      [cluster.blocked && `${cluster.blocked} blocked`, cluster.maybeInstalling && MAYBE_INSTALLING]
+      [
+        cluster.orphans && plural(cluster.orphans, 'orphan'),
+        cluster.blocked && `${cluster.blocked} blocked`,
+        cluster.maybeInstalling && MAYBE_INSTALLING,
+      ]
         .filter(Boolean)
         .join('; '),
     ]),
@@ -98,7 +106,8 @@ function leakLines(leaks: readonly Leak[], where: Where): string[] {
   const holds = new Set(leaks.flatMap((leak) => holdText(leak) ?? []));
   const commands = [...groupBy(leaks, ({ command }) => command)].flatMap(([command, group]) => {
     const { type, caution } = group[0] as Leak;
-    const what = type === 'suspected' ? `To remove ${names(group, 1)} with the cluster` : 'To remove';
+    const removal = type === 'suspected' ? `To remove ${names(group, 1)} with the cluster` : 'To remove';
+    const what = command?.startsWith('cloudreap repair') ? 'To put the marks back' : removal;
     if (command === undefined) return [`    ${names(group, 1)}: ${caution}`];
     return [`    ${what}${caution ? ` (careful: ${caution})` : ''}:`, `      ${command}`];
   });
@@ -110,6 +119,31 @@ function leakLines(leaks: readonly Leak[], where: Where): string[] {
       '    ',
     ),
     ...capped(commands, '    '),
+  ];
+}
+
+function orphanLines(orphans: readonly Orphan[], where: Where): string[] {
+  const first = orphans[0] as Orphan;
+  const sort = ({ key, name, kind, reason }: Orphan): string =>
+    `${kind} ${reason} ${orphans.length <= MOST_SINGLE_ROWS ? name + key : ''}`;
+  const rows = [...groupBy(orphans, sort)]
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([, group]) => {
+      const { kind, ageSeconds, evidence, reason } = group[0] as Orphan;
+      return [
+        kind,
+        names(group, 1) + sizeText(group),
+        ageText(ageSeconds),
+        [evidence[0], reason].filter(Boolean).join('; '),
+      ];
+    });
+  const commands = [...new Set(orphans.flatMap(({ command }) => command ?? []))];
+  return [
+    `  ${where(first)}${first.cluster}`,
+    ...capped(columns(rows, '    '), '    '),
+    ...(commands.length
+      ? ['    To remove them, and leave the cluster:', ...commands.map((command) => `      ${command}`)]
+      : []),
   ];
 }
 

@@ -27,7 +27,7 @@ code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; ba
 .summary, .note { padding: 9px 14px; border-radius: 8px; background: var(--blue-fill); overflow-wrap: anywhere; }
 .summary { font-weight: 600; }
 .good, .badge.running, .badge.deleted, .badge.detached { background: var(--green-fill); color: var(--green); }
-.warn, .badge.leak, .badge.remains { background: var(--amber-fill); color: var(--amber); }
+.warn, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
 .bad, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unknown { background: var(--red-fill); color: var(--red); }
 #totals { display: flex; flex-wrap: wrap; gap: 10px; margin: 12px 0 0; }
 #totals div { flex: 1 1 100px; white-space: nowrap; }

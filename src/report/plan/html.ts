@@ -1,4 +1,4 @@
-import type { ClusterReport } from '../../core/plan/result.ts';
+import { isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { graphSection } from '../html/graph.ts';
 import { pageHtml, tableSection } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
@@ -6,13 +6,13 @@ import { clusterRows, gapTable, scannedTable } from '../rows.ts';
 import { clusterSummary, clusterTitle, fatesOf, inState } from '../wording.ts';
 
 /** A plan or result as one file that needs nothing else. */
-export function clusterHtml(report: ClusterReport): string {
-  const { type, cluster, resources, gaps, exitCode } = report;
+export function clusterHtml(report: RemovalReport): string {
+  const { type, cluster = 'every cluster', resources, gaps, exitCode } = report;
   const { deleted, detached, remaining } = fatesOf(report);
   const picture = { anchor: 'graph-0', cluster, caption: undefined, resources, open: true };
   return pageHtml({
     title: clusterTitle(report),
-    heading: `cloudreap ${type} for ${cluster}`,
+    heading: `cloudreap ${isPrune(report) ? 'prune ' : ''}${type} for ${cluster}`,
     byline: report.target.label,
     summary: clusterSummary(report),
     mood: exitCode === 0 ? 'good' : 'bad',

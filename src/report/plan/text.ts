@@ -1,24 +1,26 @@
 import { nameOf } from '../../core/inventory.ts';
-import type { ClusterReport, ResourceReport } from '../../core/plan/result.ts';
+import type { ResourceReport } from '../../core/plan/result.ts';
+import { isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns } from '../plain.ts';
 import { capped, names, noteLines, page, section } from '../text-layout.ts';
-import { clusterSummary, clusterTitle, fatesOf, gapText, inState } from '../wording.ts';
+import { clusterSummary, clusterTitle, fatesOf, gapText, holdText, inState } from '../wording.ts';
 
 /** A list of up to this many gets a row for each entry. */
 const MOST_SINGLE_ROWS = 16;
 
 /** A plan or result for a person: what goes and why, the data apart, what is detached, what stays and what holds it. */
-export function clusterText(report: ClusterReport): string {
+export function clusterText(report: RemovalReport): string {
   const { deleted, detached } = fatesOf(report);
   const [deletes, detaches] = report.type === 'plan' ? ['To delete', 'To detach'] : ['Deleted', 'Detached'];
   const [withData, others] = [deleted.filter((one) => one.holdsData), deleted.filter((one) => !one.holdsData)];
   return page([
     clusterTitle(report),
     ...section(deletes, others, byEvidence),
-    ...section(`${deletes}, with the data in them`, withData, byEvidence),
+    // A prune's data is approved piece by piece.
+    ...section(`${deletes}, with the data in them`, withData, (entries) => byEvidence(entries, isPrune(report))),
     ...section(`${detaches}; these stay`, detached, (entries) => detachments(entries, report)),
-    ...section('Staying', inState(report, 'stays'), staying),
+    ...section('Staying', inState(report, 'stays'), isPrune(report) ? nearMisses : staying),
     ...section('Failed', inState(report, 'failed'), byReason),
     ...section('Blocked', inState(report, 'blocked'), byReason),
     ...section('Held back', inState(report, 'held'), byReason),
@@ -32,8 +34,8 @@ export function clusterText(report: ClusterReport): string {
 }
 
 /** A long list gets one row for each kind and sort of evidence, so that a typical cluster fits on a screen. */
-function byEvidence(entries: readonly ResourceReport[]): string[] {
-  const single = entries.length <= MOST_SINGLE_ROWS;
+function byEvidence(entries: readonly ResourceReport[], listsAll = false): string[] {
+  const single = entries.length <= MOST_SINGLE_ROWS || listsAll;
   const exactly = ({ kind, evidence }: ResourceReport): string => `${kind} ${evidence[0]}`;
   const sharers = groupBy(entries, exactly);
   // A mark that many bear gets its own row. Evidence that names each resource anew is sorted by its first word.
@@ -49,10 +51,10 @@ function byEvidence(entries: readonly ResourceReport[]): string[] {
     const count = single ? [] : [`${group.length}`.padStart(3)];
     return [...count, kind, names(group, 1), `${verdict}: ${evidence[0] ?? ''}${alike}`];
   });
-  return capped(columns(rows));
+  return listsAll ? columns(rows) : capped(columns(rows));
 }
 
-function detachments(entries: readonly ResourceReport[], { resources }: ClusterReport): string[] {
+function detachments(entries: readonly ResourceReport[], { resources }: RemovalReport): string[] {
   const byKey = new Map(resources.map((entry) => [entry.key, entry]));
   const rows = [...groupBy(entries, ({ host = '' }) => host)].flatMap(([key, ties]) => {
     const host = byKey.get(key);
@@ -74,6 +76,14 @@ function staying(entries: readonly ResourceReport[]): string[] {
       const why = entry.verdict === 'kept' ? entry.evidence.at(-1) : (entry.reason ?? entry.evidence[0]);
       return [nameOf(entry), `${entry.verdict}: ${why}${hint}`];
     });
+  return capped(columns(rows));
+}
+
+function nearMisses(entries: readonly ResourceReport[]): string[] {
+  const rows = [...groupBy(entries, (entry) => `${entry.kind} ${holdText(entry)}`).values()].map((group) => {
+    const first = group[0] as ResourceReport;
+    return [first.kind, names(group, 1), holdText(first) ?? ''];
+  });
   return capped(columns(rows));
 }
 

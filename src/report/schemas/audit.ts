@@ -11,7 +11,7 @@ const amount = z.number();
 const usage = z.object({ cores: amount, ramMb: amount, diskGb: amount, floatingIps: amount, loadBalancers: amount });
 
 const removal = {
-  command: z.string().optional().describe('For a POSIX shell. It destroys the whole cluster, and asks first'),
+  command: z.string().optional().describe('For a POSIX shell. At a terminal it asks first'),
   caution: z.string().optional().describe('What to know before running the command'),
 };
 
@@ -26,6 +26,7 @@ const cluster = z.object({
   counts,
   usage,
   leaks: count,
+  orphans: count,
   blocked: count,
   maybeInstalling,
   ...removal,
@@ -52,6 +53,13 @@ const leak = audited.extend({
   ...removal,
 });
 
+const orphan = audited.extend({
+  cluster: z.string(),
+  type: z.enum(['machine', 'machine-part', 'service', 'data', 'copy']),
+  reason: z.string().optional().describe('Why it is only reported'),
+  command: removal.command,
+});
+
 const named = audited.pick({ target: true, kind: true, id: true, name: true });
 const changes = z.array(
   named.extend({ list: z.enum(['clusters', 'leaks', 'unowned']), cluster: z.string().optional() }),
@@ -63,7 +71,7 @@ export const auditSchema = z
     type: z.literal('audit'),
     generatedAt: time,
     cluster: z.string().optional().describe('The cluster that the audit was narrowed to'),
-    outcome: z.enum(['clean', 'nothing-found', 'leaks-found', 'incomplete']),
+    outcome: z.enum(['clean', 'nothing-found', 'leaks-found', 'incomplete']).describe('Orphans count as leaks here'),
     exitCode: z.literal([0, 1, 4]),
     targets: z.array(
       target.partial({ id: true }).extend({ key: z.string(), reached: z.boolean(), ...coverage, resources: count }),
@@ -73,6 +81,7 @@ export const auditSchema = z
     producers: z.array(z.object({ producer: z.string(), leaks: count, missingMarks: count, clusters: count, counts })),
     clusters: z.array(cluster),
     leaks: z.array(leak),
+    orphans: z.array(orphan),
     unowned: z.array(audited),
     comparison: z
       .object({

@@ -14,7 +14,7 @@ export const reference = {
 };
 
 export const gap = z.object({
-  service: z.string().describe('What --skip takes, or * for a whole target'),
+  service: z.string().describe('What --skip takes, or kubernetes, or * for a whole target'),
   scope: z.string().describe('What could not be read'),
   message: z.string(),
 });
@@ -40,6 +40,7 @@ export const holdFacts = {
 
 export const resource = z.object({
   ...reference,
+  cluster: z.string().optional().describe('In a prune: whose it is'),
   verdict,
   evidence: texts,
   state: z.enum(['planned', 'deleted', 'detached', 'stays', 'blocked', 'held', 'failed', 'left']),

@@ -9,6 +9,10 @@ const explanation = resource.extend({
   producer: z.string().optional(),
   missingMark: z.string().optional(),
   idle: z.string().optional(),
+  orphan: resource
+    .pick({ evidence: true, state: true, reason: true, remedy: true })
+    .optional()
+    .describe('What a prune makes of it, if it seems an orphan'),
   chain: z.array(z.object({ ...reference, evidence: texts })).describe('From the resource up to the mark'),
   waitedForBy: texts.describe('Keys of what goes only once it is gone'),
   carries: texts.describe('Keys of what its removal takes along'),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { ORPHAN_STATES } from '../../core/sweep/prune.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
-import { count, gap, texts, time } from './common.ts';
+import { count, gap, reference, texts, time } from './common.ts';
 import { planSchema } from './plan.ts';
 
 const conclusion = {
@@ -16,6 +17,7 @@ const target = z.object({
   ...conclusion,
   errors: texts.describe('What made the pass incomplete, but for gaps and single clusters'),
   refusal: z.string().optional().describe('The limit that the pass is over'),
+  pruneRefusal: z.string().optional().describe("The limits that some clusters' orphans are over"),
   lastSuccessAt: time.optional(),
 });
 
@@ -34,6 +36,16 @@ const cluster = z.object({
   report: planSchema.optional().describe('The result of its teardown, or in a dry run the plan'),
 });
 
+const orphan = z.object({
+  target: z.string(),
+  cluster: z.string(),
+  ...reference,
+  evidence: texts,
+  state: z.enum(ORPHAN_STATES),
+  reason: z.string().optional().describe('Why it has not gone'),
+  pruneAfter: time.optional().describe('The earliest that a pass may remove it'),
+});
+
 export const sweepSchema = z
   .object({
     schemaVersion: z.literal(1),
@@ -43,6 +55,7 @@ export const sweepSchema = z
     ...conclusion,
     targets: z.array(target),
     clusters: z.array(cluster),
+    orphans: z.array(orphan),
     gaps: z.array(gap.extend({ target: z.string() })),
     warnings: texts,
   })

@@ -2,7 +2,15 @@ import type { SweepReport } from '../../core/sweep/result.ts';
 import type { SweptState } from '../../core/sweep/types.ts';
 import { markup } from '../html/markup.ts';
 import { pageHtml, tableSection } from '../html/page.ts';
-import { CLUSTER_COLUMNS, clusterRows, sweepSummary, targetProblems, targetTitle } from './wording.ts';
+import {
+  CLUSTER_COLUMNS,
+  clusterRows,
+  ORPHAN_COLUMNS,
+  orphanRows,
+  sweepSummary,
+  targetProblems,
+  targetTitle,
+} from './wording.ts';
 
 /** What a pass made of each cluster. `auditLink` leads to the audit of the same scans. */
 export function sweepHtml(report: SweepReport, auditLink?: string): string {
@@ -11,7 +19,8 @@ export function sweepHtml(report: SweepReport, auditLink?: string): string {
   const problems = targets.flatMap((target) => targetProblems(report, target).map((text) => [target.name, text]));
   const tables = targets.map((target, index) => {
     const table = { title: targetTitle(target), head: CLUSTER_COLUMNS, rows: clusterRows(report, target.name) };
-    return tableSection(`target-${index}`, table);
+    const orphans = { title: `Orphans in ${target.name}`, head: ORPHAN_COLUMNS, rows: orphanRows(report, target.name) };
+    return [tableSection(`target-${index}`, table), tableSection(`orphans-${index}`, orphans)];
   });
   const heading = report.dryRun ? 'Sweep, as a dry run' : 'Sweep';
   return pageHtml({

@@ -1,9 +1,10 @@
+import { tally as countStates } from '../../core/audit/summary.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { plural } from '../plain.ts';
 import { names } from '../text-layout.ts';
-import { gapText, suspectsIn } from '../wording.ts';
+import { countsText, gapText, suspectsIn } from '../wording.ts';
 
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
 
@@ -40,24 +41,40 @@ export function clusterRows({ clusters, generatedAt }: SweepReport, target: stri
     });
 }
 
+export const ORPHAN_COLUMNS = ['Orphan of', 'State', 'Kind', 'Name', 'Why, and what next'];
+
+export function orphanRows({ orphans }: SweepReport, target: string): string[][] {
+  return orphans
+    .filter((orphan) => orphan.target === target)
+    .map(({ cluster, state, kind, name, id, evidence, reason, pruneAfter }) => {
+      const next = state === 'seen' ? `it will go after ${moment(pruneAfter)}` : reason;
+      return [cluster, state, kind, name || id, [evidence[0], next].filter(Boolean).join('; ')];
+    });
+}
+
 export function targetTitle({ name, label }: SweptTarget): string {
   return label ? `Target ${name}: ${label}` : `Target ${name}`;
 }
 
-export function targetProblems({ gaps }: SweepReport, { name, outcome, errors, refusal }: SweptTarget): string[] {
+export function targetProblems(
+  { gaps }: SweepReport,
+  { name, outcome, errors, refusal, pruneRefusal }: SweptTarget,
+): string[] {
   return [
     ...errors.map((error) => `${outcome === 'busy' ? 'Not swept' : 'Error'}: ${error}`),
     ...gaps.filter(({ target }) => target === name).map((gap) => `Gap in ${gap.scope}: ${gapText(gap)}`),
     ...(refusal ? [`Over the limit, so nothing is destroyed here: ${refusal}. Check them, then raise it.`] : []),
+    ...(pruneRefusal ? [`Over the limit, so not pruned: ${pruneRefusal}. Prune by hand, or raise it.`] : []),
   ];
 }
 
-export function sweepSummary({ outcome, dryRun, clusters, targets }: SweepReport): string {
+export function sweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport): string {
   const counts = SWEEP_STATES.toReversed().flatMap((wanted) => {
     const { length } = clusters.filter(({ state }) => state === wanted);
     return length ? [`${length} ${wanted}`] : [];
   });
-  const tally = counts.join(', ') || 'no cluster was judged';
+  const orphaned = orphans.length ? `; orphans: ${countsText(countStates(orphans.map(({ state }) => state)))}` : '';
+  const tally = (counts.join(', ') || 'no cluster was judged') + orphaned;
   const sentence = {
     done: `Done: ${tally}.`,
     'nothing-found': `No cluster was found in ${targets.map(({ name }) => name).join(', ')}.`,

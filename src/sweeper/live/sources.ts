@@ -45,7 +45,7 @@ async function readSource(
     await addList(decodeText(Buffer.from(body), label), label);
   }
   if (hive) {
-    const client = await openKubernetes(hive, setup);
+    const client = await openKubernetes(hive, setup, signal);
     try {
       const hub = await identifyHub(client, JSON.stringify(hive), signal);
       await readHive(client, reading, signal);

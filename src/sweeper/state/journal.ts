@@ -19,7 +19,7 @@ export function appendToJournal(path: string, entry: JournalEntry): void {
     if (stats.size) readSync(file, last, 0, 1, stats.size - 1);
     // A crash may have cut the last line short.
     appendFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${journalLine(entry)}`);
-    if (stats.isFile() && entry.event.startsWith('teardown-')) fsyncSync(file);
+    if (stats.isFile() && /-(started|ended)$/.test(entry.event)) fsyncSync(file);
   } catch (error) {
     throw new Error(`cannot write the journal ${path}: ${messageOf(error)}`);
   } finally {

@@ -6,6 +6,7 @@ import {
   type Progress,
   type Resource,
   STAMP_KEY,
+  type StepContext,
 } from 'cloudreap/plugin';
 import type { Arm } from '../../client/arm.ts';
 import { isNotFound } from '../../client/errors.ts';
@@ -14,8 +15,9 @@ import { ArmOperation, isUnderWay, type Probe } from '../../client/operation.ts'
 import { type ArmRecord, textAt } from '../../client/records.ts';
 import type { Reply } from '../../client/rest.ts';
 import { patchTags } from '../../client/tags.ts';
+import { INSTALLER_PREFIX } from '../../marks/claims.ts';
 import { resourceGroup } from '../resource-group.ts';
-import { type AzureKind, type Cloud, type Data, PATIENCE } from './kind.ts';
+import { type AzureKind, type Cloud, type Data, isDnsRecord, PATIENCE } from './kind.ts';
 import { keyOf } from './lookup.ts';
 import { rereadResource } from './reread.ts';
 
@@ -41,16 +43,24 @@ function probeFor(arm: Arm, id: string): Probe {
 /** What serves any type of Resource Manager. */
 export function usualActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
   const { arm } = cloud;
+  const addTag = async (id: string, name: string, value: string, { signal, wait }: StepContext): Promise<void> => {
+    const operation = await patchTags(arm, id, 'Merge', { [name]: value }, signal);
+    if (operation) await wait(operation);
+  };
   return {
     ...PATIENCE,
     role: kind.role,
     reread: (resource, request) => rereadResource(cloud, resource, request),
     remove: (resource, { signal }) => remove(arm, kind, resource, signal),
     poll: (resources, signal) => pollByListing(arm, kind, resources, signal),
-    async stamp({ id }, context): Promise<void> {
-      const operation = await patchTags(arm, id, 'Merge', { [STAMP_KEY]: context.cluster }, context.signal);
-      if (operation) await context.wait(operation);
-    },
+    stamp: ({ id }, context) => addTag(id, STAMP_KEY, context.cluster, context),
+    // A DNS record has metadata in place of tags.
+    mark: isDnsRecord(kind)
+      ? undefined
+      : {
+          label: (cluster) => `${INSTALLER_PREFIX}${cluster}=owned`,
+          write: ({ id }, context) => addTag(id, INSTALLER_PREFIX + context.cluster, 'owned', context),
+        },
   };
 }
 

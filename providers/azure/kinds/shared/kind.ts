@@ -40,6 +40,8 @@ export interface Data {
   attachmentId?: string;
   /** For an attachment: a `shared` tag says that the cluster only borrowed the network. */
   isBorrowed?: boolean;
+  /** For a front end: what the scan saw. */
+  frontend?: Frontend;
   appId?: string;
 }
 
@@ -82,7 +84,7 @@ export interface AzureKind {
 
 export type Traits = Pick<
   Resource,
-  'running' | 'urgent' | 'holdsData' | 'endpoint' | 'idle' | 'producer' | 'usage' | 'missingMark'
+  'running' | 'urgent' | 'holdsData' | 'endpoint' | 'idle' | 'producer' | 'usage' | 'missingMark' | 'purpose'
 >;
 
 /** Other resources are named by id. An id of something inside a resource stands for that resource. */
@@ -98,6 +100,10 @@ export interface Facts {
   linkCount?: number;
   /** For a load balancer: Cluster API made it for the API server. */
   servesApi?: boolean;
+  /** For a load balancer: the front ends that the cloud provider made. */
+  frontends?: Frontend[];
+  /** For a snapshot: the disk that it was made from. */
+  copyOf?: string;
   /** What Azure deletes along with it, whoever owns that (`deleteOption: Delete`). */
   takes?: string[];
   /** The same, seen from the other side. */
@@ -120,6 +126,16 @@ export interface Facts {
   size?: { location: string; name: string; count: number };
   /** The service resource that runs a group. */
   manager?: string;
+}
+
+export interface Frontend {
+  name: string;
+  /** The starts of its own name and of its rules', each of which is a Service's uid. */
+  services: string[];
+  publicIp?: string;
+  privateAddress?: string;
+  /** Why it is no Service's alone. */
+  inUse?: string;
 }
 
 export interface ServiceLink {

@@ -39,6 +39,8 @@ export interface OpenStackKind<Data = unknown> {
   lists?: Listers;
   /** A numerous kind gives them one at a time, so that they need not all be held before they are compacted. */
   describe(listings: Listings): Iterable<Resource<Data>>;
+  /** See `Inventory.shares`. */
+  describeShares?(listings: Listings): Resource<Data>[];
   actions(api: Api, cloud: Cloud): Actions<Data>;
 }
 

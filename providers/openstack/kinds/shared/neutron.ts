@@ -8,6 +8,7 @@ import {
   hasStatus,
   isRecord,
   type Link,
+  type Marker,
   type NameKind,
   type RereadRequest,
   STAMP_KEY,
@@ -17,7 +18,7 @@ import { type Api, path, type Query } from '../../client/api.ts';
 import { unlessMissing } from '../../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../../client/paging.ts';
 import { type BaseRecord, projectOf } from '../../client/records.ts';
-import { descriptionClaims, tagClaims } from '../../marks/claims.ts';
+import { CLUSTER_TAG, descriptionClaims, tagClaims } from '../../marks/claims.ts';
 import { freshFacts } from '../../marks/facts.ts';
 import type { Cloud, Scan } from './kind.ts';
 
@@ -146,6 +147,17 @@ export function neutronActions<Item extends BaseRecord>(
       return 'gone';
     },
     stamp: ({ id }, context) => stamp(api, collection, id, context),
+    mark: clusterTagMarker(api, collection),
+  };
+}
+
+export function clusterTagMarker(api: Api, collection: Collection): Marker {
+  const label = (cluster: string): string => `${CLUSTER_TAG}=${cluster}`;
+  return {
+    label,
+    async write({ id }, { cluster, signal }): Promise<void> {
+      await api.call({ method: 'PUT', path: path`/${collection.path}/${id}/tags/${label(cluster)}` }, signal);
+    },
   };
 }
 
@@ -169,6 +181,6 @@ export const NETWORKS: Collection = { path: 'networks', key: 'network' };
 export const SUBNETS: Collection = { path: 'subnets', key: 'subnet' };
 export const ROUTERS: Collection = { path: 'routers', key: 'router' };
 export const PORTS: Collection = { path: 'ports', key: 'port' };
-export const PORT_FIELDS = `id name description status tags created_at project_id tenant_id revision_number network_id
-  device_id device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
+export const PORT_FIELDS = `id name description status tags created_at updated_at project_id tenant_id revision_number
+  network_id device_id device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
 export const FLOATING_IPS: Collection = { path: 'floatingips', key: 'floatingip' };

@@ -35,6 +35,11 @@ export function guestTags(loadBalancer: LoadBalancer): string[] {
   return isControllerMade(loadBalancer) ? [] : serviceTags(loadBalancer);
 }
 
+/** Several Services use one that the controller made. It keeps the first one's name, even after that has gone. */
+export function isSharedByServices(loadBalancer: LoadBalancer): boolean {
+  return isControllerMade(loadBalancer) && serviceTags(loadBalancer).length > 1;
+}
+
 export function showLoadBalancer(api: Api, id: string, signal: AbortSignal): Promise<LoadBalancer | undefined> {
   return api.show<LoadBalancer>(path`/lbaas/loadbalancers/${id}`, 'loadbalancer', signal);
 }

@@ -5,6 +5,7 @@ import {
   type FreshFacts,
   hasStatus,
   type Progress,
+  type Purpose,
   type RereadRequest,
   type Resource,
   type StepContext,
@@ -46,6 +47,20 @@ export async function listStored<Item extends BaseRecord>(
 /** Cinder names the project in a field of its own for each kind, and policy may hide it. */
 function ownerOf(item: BaseRecord): unknown {
   return projectOf(item) ?? Object.entries(item).find(([field]) => /^os-.*:(tenant|project)_id$/.test(field))?.[1];
+}
+
+export function useOf({ status }: BaseRecord): string | undefined {
+  return DELETABLE.test(status ?? '') ? undefined : `has the status ${status}`;
+}
+
+/** With `--extra-create-metadata`, the provisioner names the PersistentVolume and the claim. */
+export function claimPurpose(record: BaseRecord): Purpose {
+  const [volume, namespace, claim] = ['pv/name', 'pvc/namespace', 'pvc/name'].map((key) => {
+    const value = record.metadata?.[`csi.storage.k8s.io/${key}`];
+    return typeof value === 'string' ? value : undefined;
+  });
+  const objects = namespace && claim ? [`persistentvolumeclaim ${namespace}/${claim}`] : undefined;
+  return { type: 'data', names: volume ? [volume] : undefined, objects, inUse: useOf(record) };
 }
 
 function progressOf({ status }: BaseRecord): Progress {

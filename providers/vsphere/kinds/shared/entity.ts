@@ -1,6 +1,7 @@
-import type { Claim, FreshFacts, Link, Resource } from 'cloudreap/plugin';
+import { type Claim, CloudError, type FreshFacts, type Link, type Marker, type Resource } from 'cloudreap/plugin';
 import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Machine } from '../../client/inventory.ts';
+import { CATEGORY_PREFIX } from '../../client/tags.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import type { Ref } from '../../client/xml.ts';
 import { clusterOf, labelsFor, machineNameClaims, tagClaims } from '../../marks/claims.ts';
@@ -91,6 +92,17 @@ export async function rereadEntity(seen: Seen): Promise<{ entity: Entity; facts:
   };
   return { entity, facts };
 }
+
+/** Attaches the installer's tag, and never makes one. */
+export const CLUSTER_TAG: Marker<Seen> = {
+  label: (cluster) => `${CATEGORY_PREFIX}${cluster}=${cluster}`,
+  async write({ data: { vcenter, ref } }, { cluster, signal }): Promise<void> {
+    const id = vcenter.tags.idOf(CATEGORY_PREFIX + cluster, cluster);
+    if (id === undefined) throw new CloudError('fatal', `${vcenter.name} has no tag ${cluster}`);
+    const body = { object_id: ref };
+    await vcenter.rest.call({ method: 'POST', collection: 'tag-association', id, action: 'attach', body, signal });
+  },
+};
 
 export function destroy({ vcenter, ref }: Seen, signal: AbortSignal): Promise<'gone'> {
   return unlessGone(vcenter.tasks.run({ method: 'Destroy_Task', on: ref, signal }));

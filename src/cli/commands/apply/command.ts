@@ -1,11 +1,12 @@
 import { FORMATS } from '../../../report/format-names.ts';
-import type { CommandSpec, OutputFlags, TargetFlags } from '../../command.ts';
+import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
 
 export interface Flags extends TargetFlags, OutputFlags {
   dryRun?: boolean;
   yes?: boolean;
   keepData?: boolean;
   metadata?: string;
+  kubeconfig?: string[];
   timeout: string;
 }
 
@@ -14,11 +15,12 @@ export const apply: CommandSpec<Flags> = {
   description: "remove what a saved plan lists and a fresh scan still shows to be the cluster's",
   define: (command) =>
     command
-      .argument('<plan>', 'a file from destroy --dry-run --save-plan')
+      .argument('<plan>', 'a file from the --save-plan of destroy or prune')
       .option('--dry-run', 'print what is left of the plan and change nothing')
       .option('-y, --yes', 'delete without asking')
       .option('--keep-data', 'keep volumes, snapshots, shares, containers and disks, but not root volumes')
       .option('--metadata <file>', 'where the metadata.json that the plan was made from is now')
+      .option('--kubeconfig <file>', "in place of those that a prune's plan was made with; repeatable", collect)
       .option('--timeout <duration>', 'stop after this long', '30m'),
   connects: true,
   formats: FORMATS,

@@ -1,56 +1,104 @@
 import { existsSync } from 'node:fs';
+import type { ClusterReport } from '../../../core/plan/result.ts';
 import type { SavedPlan } from '../../../core/plan/saved-plan.ts';
+import type { PruneReport, SavedPrune } from '../../../core/prune/report.ts';
 import { checkSamePlace, requestToApply, withDrift } from '../../../engine/apply.ts';
-import { checkRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
+import { planFrom, reportPlan } from '../../../engine/plan.ts';
+import { pruneToApply, withLapses } from '../../../engine/prune/apply.ts';
+import { checkKubeconfigs, planOrphans, reportPrune } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
 import { savedPlanSchema } from '../../../report/schemas/plan.ts';
+import { savedPruneSchema } from '../../../report/schemas/prune.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
 import type { TargetSpec } from '../../../targets/open.ts';
+import { checkConsentPossible } from '../../consent.ts';
 import type { Context } from '../../context.ts';
+import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
 import { readStored } from '../../read-stored.ts';
 import { checkResultFiles } from '../../report-files.ts';
-import { onlyTarget, parseTimeout, resolveTargets, type Selection, withTargetInTime } from '../../targets.ts';
-import { checkConsentPossible, tearDown } from '../destroy/teardown.ts';
+import {
+  namingFrom,
+  onlyTarget,
+  parseTimeout,
+  resolveTargets,
+  type Selection,
+  withTargetInTime,
+} from '../../targets.ts';
+import { tearDown } from '../destroy/teardown.ts';
+import { collectGarbage } from '../prune/collect.ts';
 import type { Flags } from './command.ts';
 
 export async function run(context: Context, flags: Flags, [file = '']: string[]): Promise<number> {
   const timeoutMs = parseTimeout(flags.timeout);
-  const saved = await readStored(context, file, {
-    type: 'saved-plan',
+  const saved = await readStored<SavedPlan | SavedPrune>(context, file, {
     noun: 'a saved plan',
     madeBy: 'destroy --dry-run --save-plan FILE',
-    schema: savedPlanSchema,
+    schemas: { 'saved-plan': savedPlanSchema, 'saved-prune': savedPruneSchema },
   });
-  checkRequest({ cluster: saved.cluster, aliases: saved.aliases });
+  namingFrom({ clusterId: saved.cluster, alias: saved.aliases.length ? saved.aliases : undefined });
   const { provider } = saved.target;
   if (flags.provider !== undefined && flags.provider !== provider) {
     throw new UsageError(`--provider is ${flags.provider}, but the plan is for ${provider}`);
   }
   if (!flags.dryRun) checkConsentPossible(context, flags.yes);
+  const report = await (saved.type === 'saved-prune'
+    ? applyPrune(context, flags, file, saved, timeoutMs)
+    : applyDestroy(context, flags, file, saved, timeoutMs));
+  await context.emit(await render(report, flags.format), flags.out);
+  return report.exitCode;
+}
+
+async function applyDestroy(
+  context: Context,
+  flags: Flags,
+  file: string,
+  saved: SavedPlan,
+  timeoutMs: number,
+): Promise<ClusterReport> {
+  if (flags.kubeconfig)
+    throw new UsageError(`--kubeconfig is for a prune's plan, but ${file} destroys ${saved.cluster}`);
   const metadataFile = flags.metadata ?? saved.connection.metadataFile;
   await checkResultFiles(context, flags, { 'the plan': file, 'metadata.json': metadataFile });
   const metadata = await metadataFor(context, saved, flags.metadata);
-  const selection = await resolveTargets(context, { ...flags, provider }, metadata);
+  const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider }, metadata);
+  return withTargetInTime(context, specFor(saved, selection, flags), timeoutMs, async (target, signal) => {
+    checkSamePlace(target, saved);
+    const inventory = await target.scan(signal);
+    const request = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
+    const plan = planFrom(target, inventory, request);
+    const result = flags.dryRun
+      ? reportPlan(target, plan, request)
+      : await tearDown(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });
+    return withDrift(result, saved, plan);
+  });
+}
 
-  const report = await withTargetInTime(
-    context,
-    specFor(saved, selection, flags),
-    timeoutMs,
-    async (target, signal) => {
+async function applyPrune(
+  context: Context,
+  flags: Flags,
+  file: string,
+  saved: SavedPrune,
+  timeoutMs: number,
+): Promise<PruneReport> {
+  if (flags.metadata !== undefined)
+    throw new UsageError(`--metadata is for a destroy's plan, but ${file} is a prune's`);
+  const files = flags.kubeconfig ?? saved.kubeconfigs;
+  await checkResultFiles(context, flags, { 'the plan': file, ...kubeconfigFiles(files) });
+  const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider });
+  return withKubeconfigs(context, files, (readRoots) =>
+    withTargetInTime(context, specFor(saved, selection, flags), timeoutMs, async (target, signal) => {
       checkSamePlace(target, saved);
-      const inventory = await target.scan(signal);
-      const request = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
-      const plan = planFrom(target, inventory, request);
+      const request = { ...pruneToApply(saved, { keep: selection.keep, keepData: flags.keepData }), readRoots };
+      const plan = await planOrphans(target, await target.scan(signal), request, signal);
+      checkKubeconfigs(target, plan);
       const result = flags.dryRun
-        ? reportPlan(target, plan, request)
-        : await tearDown(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });
-      return withDrift(result, saved, plan);
-    },
+        ? reportPrune('plan', target, plan)
+        : await collectGarbage(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });
+      return withLapses(result, saved, (key) => plan.ownership.inventory.get(key) !== undefined);
+    }),
   );
-  await context.emit(await render(report, flags.format), flags.out);
-  return report.exitCode;
 }
 
 /** The file that the plan was made from may have gone, or serve a newer install. The login is checked either way. */
@@ -67,7 +115,11 @@ async function metadataFor(context: Context, saved: SavedPlan, given?: string): 
 }
 
 /** A config that is given now says where to connect. Otherwise the plan does, and flags override it. */
-function specFor({ cluster, target, connection }: SavedPlan, selection: Selection, flags: Flags): TargetSpec {
+function specFor(
+  { cluster, target, connection }: SavedPlan | SavedPrune,
+  selection: Selection,
+  flags: Flags,
+): TargetSpec {
   const sameName = flags.target ? undefined : selection.specs.find(({ name }) => name === target.name);
   const spec = sameName ?? onlyTarget(selection);
   const skip = [...connection.skip, ...(spec.skip ?? [])];

@@ -1,10 +1,29 @@
+import { InvalidArgumentError } from 'commander';
+import type { Finding } from '../../../core/audit/report.ts';
 import { FORMATS } from '../../../report/format-names.ts';
-import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
+import {
+  addOrphanFlags,
+  collect,
+  type CommandSpec,
+  type OrphanFlags,
+  type OutputFlags,
+  type TargetFlags,
+} from '../../command.ts';
 
-export interface Flags extends TargetFlags, OutputFlags {
+const FINDINGS: readonly Finding[] = ['leaks', 'orphans', 'unowned'];
+
+function findings(list: string, earlier: Finding[] = []): Finding[] {
+  const named = list.split(',').map((word) => FINDINGS.find((finding) => finding === word.trim()));
+  if (!named.every((finding) => finding !== undefined))
+    throw new InvalidArgumentError(`Choose from ${FINDINGS.join(', ')}.`);
+  return [...earlier, ...named];
+}
+
+export interface Flags extends TargetFlags, OutputFlags, OrphanFlags {
   clusterId?: string;
   alias?: string[];
   failOnLeaks?: boolean;
+  failOn?: Finding[];
   minAge: string;
   compare?: string;
   timeout: string;
@@ -12,12 +31,12 @@ export interface Flags extends TargetFlags, OutputFlags {
 
 export const audit: CommandSpec<Flags> = {
   name: 'audit',
-  description: 'list clusters, what they have leaked and idle resources; changes nothing',
+  description: 'list clusters, their leaks and orphans, and idle resources; changes nothing',
   define: (command) =>
-    command
-      .option('--cluster-id <id>', 'only this cluster')
+    addOrphanFlags(command.option('--cluster-id <id>', 'only this cluster'))
       .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
       .option('--fail-on-leaks', 'exit with 4 if there is a leak')
+      .option('--fail-on <lists>', 'exit with 4 if there are any of these: leaks,orphans,unowned', findings)
       .option('--min-age <duration>', 'label younger remains as a possible install under way', '1h')
       .option('--compare <file>', 'an earlier audit in JSON: show what is new and what has gone')
       .option('--timeout <duration>', 'give up on a target after this long', '30m'),

@@ -8,7 +8,7 @@ export interface Flags {
 
 export const demo: CommandSpec<Flags> = {
   name: 'demo',
-  description: 'run an audit, a plan and a destroy against a simulated cloud; needs no credentials',
+  description: 'run an audit, a destroy and a prune against a simulated cloud; needs no credentials',
   define: (command, io) =>
     command
       .option('--provider <name>', `the cloud to simulate: ${Object.keys(io.demos).join(', ')}`, 'openstack')

@@ -2,7 +2,7 @@ import { shellLine } from '../../../core/audit/removal.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import type { Context } from '../../context.ts';
-import type { Io } from '../../io.ts';
+import type { Demo, Io } from '../../io.ts';
 import { checkWritable } from '../../report-files.ts';
 import type { Flags } from './command.ts';
 
@@ -24,7 +24,7 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
     const inner: Io = { env: demo.env, stdin, stdout, stderr, cwd, signal, providers, demos: {} };
     stdout.write(`${demo.story}\nThe cloud is simulated in this process. The commands are the real ones.\n`);
     const report = flags.out === undefined ? undefined : resolvePath(flags.out, io);
-    for (const { caption, words } of scenes(demo.cluster, report)) {
+    for (const { caption, words } of scenes(demo, report)) {
       stdout.write(`\n# ${caption}\n$ ${shellLine(['cloudreap', ...words]) ?? 'cloudreap audit'}\n`);
       const exitCode = await runCli([...words, ...demo.flags, '--log-level', flags.logLevel], inner);
       if (exitCode !== 0) return exitCode;
@@ -38,13 +38,19 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
   }
 }
 
-function scenes(cluster: string, report: string | undefined): Scene[] {
+function scenes({ cluster, running }: Demo, report: string | undefined): Scene[] {
   const destroy = ['destroy', '--cluster-id', cluster];
+  const asking = running?.kubeconfig === undefined ? [] : ['--kubeconfig', running.kubeconfig];
+  const prunes = (running ? [running.cluster] : []).map((id) => ({
+    caption: `${id} runs on. Remove only what it no longer refers to.`,
+    words: ['prune', '--cluster-id', id, ...asking, '--yes'],
+  }));
   return [
     { caption: 'What is here, and what has leaked?', words: ['audit'] },
     ...(report ? [{ caption: 'The same as a page.', words: ['audit', '--format', 'html', '--out', report] }] : []),
     { caption: `What would a destroy of ${cluster} do?`, words: [...destroy, '--dry-run'] },
     { caption: 'Do it.', words: [...destroy, '--yes'] },
+    ...prunes,
     { caption: 'What is left?', words: ['audit'] },
   ];
 }

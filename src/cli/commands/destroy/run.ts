@@ -5,28 +5,25 @@ import { checkRequest, type ClusterRequest, planFrom, reportPlan } from '../../.
 import { resolvePath } from '../../../files/paths.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
-import { toJson } from '../../../report/plain.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
+import { checkConsentPossible } from '../../consent.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
-import { shareableSettings } from '../../target-flags.ts';
+import { checkSavePlan, connectionOf, savePlan } from '../../saved-plans.ts';
 import { onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
-import { checkConsentPossible, tearDown } from './teardown.ts';
+import { tearDown } from './teardown.ts';
 
 export async function run(context: Context, flags: Flags, args: string[]): Promise<number> {
   const metadataFile = metadataPath(context, flags, args.length > 0);
   const metadata = metadataFile === undefined ? undefined : await readMetadata(metadataFile, context.providers);
   const cluster = clusterFrom(flags, metadata);
-  const { alias: aliases, include, keepData, yes, savePlan } = flags;
+  const { alias: aliases, include, keepData, yes } = flags;
   checkRequest({ cluster, aliases });
   const timeoutMs = parseTimeout(flags.timeout);
-  if (savePlan !== undefined && !flags.dryRun) {
-    throw new UsageError('--save-plan stores a plan for apply to carry out later; pass --dry-run too');
-  }
-  if (savePlan === '-') throw new UsageError('--save-plan needs a file');
+  checkSavePlan(flags);
   if (!flags.dryRun) checkConsentPossible(context, yes);
-  await checkResultFiles(context, flags, { 'metadata.json': metadataFile }, { '--save-plan': savePlan });
+  await checkResultFiles(context, flags, { 'metadata.json': metadataFile }, { '--save-plan': flags.savePlan });
   const selection = await resolveTargets(context, flags, metadata);
   const spec = { ...onlyTarget(selection), clusterId: cluster };
   const request: ClusterRequest = { cluster, aliases, include, keepData, keep: selection.keep };
@@ -36,12 +33,9 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
     const result = flags.dryRun
       ? reportPlan(target, plan, request)
       : await tearDown(context, target, request, plan, { yes, timeoutMs, signal });
-    if (savePlan !== undefined) {
-      const { rate, concurrency } = spec;
-      const settings = shareableSettings(context, spec);
-      const connection = { settings, skip: result.skipped, rate, concurrency, metadataFile };
-      await context.emit(toJson(toSavedPlan(plan, result, connection, Date.now())), savePlan);
-      context.say(`Saved the plan; cloudreap apply ${savePlan} carries it out`);
+    if (flags.savePlan !== undefined) {
+      const connection = { ...connectionOf(context, spec, target), metadataFile };
+      await savePlan(context, toSavedPlan(plan, result, connection, Date.now()), flags.savePlan);
     }
     if (plan.refusal || plan.ownership.membersOf(plan.cluster).length) return result;
     return { ...result, notes: [...result.notes, ...nearMissNotes(plan.ownership, plan.cluster)] };

@@ -1,6 +1,13 @@
-import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
+import {
+  addOrphanFlags,
+  collect,
+  type CommandSpec,
+  type OrphanFlags,
+  type OutputFlags,
+  type TargetFlags,
+} from '../../command.ts';
 
-export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'> {
+export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'>, OrphanFlags {
   clusterId?: string;
   alias?: string[];
   keepData?: boolean;
@@ -11,7 +18,7 @@ export const explain: CommandSpec<Flags> = {
   name: 'explain',
   description: 'say whose a resource is, why, and what holds it; changes nothing',
   define: (command) =>
-    command
+    addOrphanFlags(command)
       .argument('<resource>', 'its id, name or key')
       .option('--cluster-id <id>', "judge it as this cluster's destroy would; by default, as its owner's")
       .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)

@@ -1,10 +1,13 @@
 import { Explainer, type ExplainReport } from '../../../core/explain.ts';
 import { missingResourceNotes } from '../../../core/names/near-miss.ts';
 import { Ownership } from '../../../core/ownership/ownership.ts';
-import { UsageError } from '../../../plugin/index.ts';
+import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../engine/prune/plan.ts';
+import type { Target } from '../../../engine/target.ts';
+import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { explainText } from '../../../report/explain.ts';
 import { toJson } from '../../../report/plain.ts';
 import type { Context } from '../../context.ts';
+import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { namingFrom, onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
@@ -13,16 +16,26 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
   if (query.trim() === '') throw new UsageError('the resource is empty; give its id or name');
   const naming = namingFrom(flags);
   const timeoutMs = parseTimeout(flags.timeout);
-  await checkResultFiles(context, flags);
+  const [olderThanMs, files] = [parseDuration(flags.olderThan, '--older-than'), flags.kubeconfig ?? []];
+  await checkResultFiles(context, flags, kubeconfigFiles(files));
   const selection = await resolveTargets(context, flags);
   const spec = { ...onlyTarget(selection), clusterId: naming.cluster };
 
-  const report = await withTargetInTime(context, spec, timeoutMs, async (target, signal): Promise<ExplainReport> => {
+  const explain = async (
+    target: Target,
+    readRoots: ReadRoots | undefined,
+    signal: AbortSignal,
+  ): Promise<ExplainReport> => {
     const inventory = await target.scan(signal);
-    const ownership = new Ownership(inventory, { ...naming, keep: selection.keep, keepData: flags.keepData });
-    const explainer = new Explainer(ownership);
-    const resources = inventory.find(query).map((resource) => explainer.explain(resource));
-    const gaps = [...inventory.gaps];
+    const policy = { ...naming, keep: selection.keep, keepData: flags.keepData };
+    const prune = await planOrphans(target, inventory, { ...policy, olderThanMs, data: true, readRoots }, signal);
+    checkKubeconfigs(target, prune);
+    const ownership = prune.ownership.inventory === inventory ? prune.ownership : new Ownership(inventory, policy);
+    const found = prune.ownership.inventory.find(query);
+    // Only a prune sees a Service's share of a load balancer.
+    const explainer = new Explainer(found.every(({ key }) => inventory.get(key)) ? ownership : prune.ownership, prune);
+    const resources = found.map((resource) => explainer.explain(resource));
+    const { gaps } = prune;
     return {
       schemaVersion: 1,
       type: 'explanation',
@@ -36,7 +49,10 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
       notes: [...(resources.length ? [] : missingResourceNotes(ownership, query)), ...inventory.warningNotes()],
       resources,
     };
-  });
+  };
+  const report = await withKubeconfigs(context, files, (readRoots) =>
+    withTargetInTime(context, spec, timeoutMs, (target, signal) => explain(target, readRoots, signal)),
+  );
   await context.emit(flags.format === 'json' ? toJson(report) : explainText(report), flags.out);
   return report.exitCode;
 }

@@ -1,12 +1,12 @@
-import { type Plan, planCluster } from '../../core/plan/plan.ts';
-import type { ClusterReport, ResourceReport } from '../../core/plan/result.ts';
-import type { Step } from '../../core/plan/steps.ts';
-import { messageOf, sleep, withLifetime } from '../../plugin/index.ts';
-import { execute } from '../execute/execute.ts';
-import type { StepEnd } from '../execute/step-runner.ts';
-import { asSeenIn, assembleReport, type ClusterRequest, notesFor, planFrom } from '../plan.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { ResourceReport } from '../../core/plan/result.ts';
+import type { Step, StepOptions } from '../../core/plan/steps.ts';
+import { messageOf, sleep } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
 import { Attempts, gone } from './attempts.ts';
+import { execute } from './execute.ts';
+import type { Recheck } from './fresh-check.ts';
+import type { StepEnd } from './step-runner.ts';
 
 export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 const MOST_ROUNDS = 20;
@@ -22,75 +22,63 @@ export type DestroyEvent =
   | { type: 'failed'; resource: ResourceReport; message: string }
   | { type: 'verifying' };
 
-export interface DestroyOptions {
+export interface RoundOptions<Current extends Plan = Plan> {
   signal?: AbortSignal;
   timeoutMs?: number;
   /** A plan for the same request that was made just now, to save the first scan. */
-  plan?: Plan;
+  plan?: Current;
   /** A plan that a person was shown, and may have taken long to approve. */
-  shown?: Plan;
-  /** Sees each plan before its round, and throws to end the teardown there. */
-  beforeRound?(plan: Plan): void;
+  shown?: Current;
+  /** Sees each plan before its round, and throws to end the run there. */
+  beforeRound?(plan: Current): void;
   onEvent?(event: DestroyEvent): void;
 }
 
-/**
- * Removes a cluster, and goes round again while a fresh scan finds something that can be removed. It rejects only
- * before the first change; after that, whatever goes wrong is in the report.
- */
-export function destroyCluster(
-  target: Target,
-  request: ClusterRequest,
-  options: DestroyOptions = {},
-): Promise<ClusterReport> {
-  return withLifetime(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, async (signal) => {
-    const first = options.plan ?? (await planAfresh(target, request, options.shown, signal));
-    return new Teardown(target, request, first, signal, options).run();
-  });
+/** What a destroy and a prune do differently. */
+export interface Work<Current extends Plan> {
+  first: Current;
+  planAfresh(): Promise<Current>;
+  /** Plans the same scan again. */
+  reorder(plan: Current, options: StepOptions): Plan;
+  recheck?(plan: Current): Recheck;
 }
 
-async function planAfresh(
-  target: Target,
-  request: ClusterRequest,
-  shown: Plan | undefined,
-  signal: AbortSignal,
-): Promise<Plan> {
-  const inventory = await target.scan(signal);
-  return planFrom(target, inventory, shown ? asSeenIn(shown, request, inventory) : request);
+export interface Ending<Current> {
+  /** The last that was made. */
+  plan: Current;
+  resources: ResourceReport[];
+  /** A note on why the run ended before a scan could verify it, if it did. */
+  stopped?: string;
 }
 
-class Teardown {
+/** Carries a plan out, and goes round again while a fresh scan finds something that can be removed. It never rejects. */
+export class Rounds<Current extends Plan> {
   readonly #target: Target;
-  readonly #request: ClusterRequest;
+  readonly #work: Work<Current>;
   readonly #signal: AbortSignal;
-  readonly #options: DestroyOptions;
-  readonly #notes: string[];
+  readonly #options: RoundOptions<Current>;
   readonly #attempts = new Attempts();
-  readonly #first: Plan;
-  #plan: Plan;
+  #plan: Current;
 
-  constructor(target: Target, request: ClusterRequest, plan: Plan, signal: AbortSignal, options: DestroyOptions) {
+  constructor(target: Target, work: Work<Current>, signal: AbortSignal, options: RoundOptions<Current>) {
     this.#target = target;
-    this.#request = request;
-    this.#first = options.shown ?? plan;
-    this.#notes = notesFor(this.#first, request);
-    this.#plan = plan;
+    this.#work = work;
+    this.#plan = work.first;
     this.#signal = signal;
     this.#options = options;
     if (options.shown) this.#attempts.remember(options.shown);
-    this.#attempts.remember(plan);
+    this.#attempts.remember(work.first);
   }
 
-  async run(): Promise<ClusterReport> {
+  async run(): Promise<Ending<Current>> {
     let stop: string | undefined;
     try {
       await this.#goRound();
     } catch (error) {
       stop = this.#target.redact(messageOf(this.#signal.aborted ? this.#signal.reason : error));
     }
-    const notes = stop === undefined ? this.#notes : [...this.#notes, `stopped before it was verified: ${stop}`];
-    const resources = this.#attempts.settle(this.#plan, stop);
-    return assembleReport('result', this.#target, this.#plan, resources, notes, stop !== undefined);
+    const stopped = stop === undefined ? undefined : `stopped before it was verified: ${stop}`;
+    return { plan: this.#plan, resources: this.#attempts.settle(this.#plan, stop), stopped };
   }
 
   async #goRound(): Promise<void> {
@@ -113,13 +101,13 @@ class Teardown {
         return;
       }
       this.#options.onEvent?.({ type: 'verifying' });
-      this.#plan = await planAfresh(this.#target, this.#request, this.#first, signal);
+      this.#plan = await this.#work.planAfresh();
       this.#attempts.remember(this.#plan);
     }
   }
 
   #execute(round: number, steps: readonly Step[]): Promise<void> {
-    const { ownership, cluster } = this.#plan;
+    const current = this.#plan;
     const removals = steps.filter(({ action }) => action === 'remove');
     const resources = removals.reduce((sum, { carries }) => sum + 1 + carries.length, 0);
     this.#options.onEvent?.({ type: 'round', round, resources });
@@ -129,8 +117,8 @@ class Teardown {
     return execute({
       target: this.#target,
       signal: this.#signal,
-      plan: () =>
-        planCluster(ownership, cluster, { quirks: this.#target.quirks, failed, approved: this.#request.approved }),
+      plan: () => this.#work.reorder(current, { quirks: this.#target.quirks, failed }),
+      recheck: this.#work.recheck?.(current),
       select: (plan) => plan.steps.filter(({ id }) => ids.has(id)),
       onStepEnd: (step, end) => this.#onStepEnd(step, end),
     });

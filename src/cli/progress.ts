@@ -1,8 +1,8 @@
-import { nameOf } from '../../../core/inventory.ts';
-import type { DestroyEvent } from '../../../engine/destroy/destroy.ts';
-import { formatDuration } from '../../../plugin/index.ts';
-import { plain } from '../../../report/plain.ts';
-import type { Context } from '../../context.ts';
+import { nameOf } from '../core/inventory.ts';
+import type { DestroyEvent } from '../engine/execute/rounds.ts';
+import { formatDuration } from '../plugin/index.ts';
+import { plain } from '../report/plain.ts';
+import type { Context } from './context.ts';
 
 const REDRAW_MS = 100;
 const BAR_WIDTH = 20;

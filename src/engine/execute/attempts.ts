@@ -1,10 +1,10 @@
 import { nameOf } from '../../core/inventory.ts';
 import { sortTopologically } from '../../core/plan/graph.ts';
-import type { Plan } from '../../core/plan/plan.ts';
+import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import type { Resource } from '../../plugin/index.ts';
-import type { StepEnd } from '../execute/step-runner.ts';
+import type { StepEnd } from './step-runner.ts';
 
 /** A step is tried in this many rounds at most, whether it fails or seems to succeed. */
 const MOST_TRIES = 3;
@@ -75,9 +75,9 @@ export class Attempts {
       const seen = now.get(key);
       if (seen?.state === 'planned') entries.set(key, this.#unfinished(entry, seen, failures, stop));
       else if (!inventory.get(key)) entries.set(key, this.#vanished(entry, plan));
-      else if (this.#outlivedCarrier(entry, plan)) entries.set(key, this.#disowned(entry));
+      else if (this.#outlivedCarrier(entry, plan)) entries.set(key, this.#disowned(entry, plan));
       else if (seen && (seen.state !== 'stays' || seen.verdict === 'kept')) entries.set(key, seen);
-      else if (this.#asked.has(key)) entries.set(key, this.#disowned(entry));
+      else if (this.#asked.has(key)) entries.set(key, this.#disowned(entry, plan));
       else entries.set(key, this.#released(entry, plan, seen));
     }
     for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
@@ -90,13 +90,16 @@ export class Attempts {
   }
 
   /** What we took for the cloud's work, and turns out to be an ordinary resource, was only lent; so are its ties. */
-  #outlivedCarrier({ key, goesWith, host }: ResourceReport, { cluster, ownership }: Plan): boolean {
+  #outlivedCarrier({ key, goesWith, host }: ResourceReport, plan: Plan): boolean {
+    const { ownership } = plan;
     const resource = ownership.inventory.get(key);
     if (!resource || goesWith === undefined || host !== undefined || ownership.inventory.get(goesWith)) return false;
     // It served several carriers, and one of them stays.
     if (resource.automatic && ownership.inventory.carriers(resource).length) return false;
     const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
-    return !wasOnlyLent && !ownership.owns(cluster, resource) && ownership.keepOf(resource) === undefined;
+    return (
+      !wasOnlyLent && !ownership.owns(clusterFor(plan, resource), resource) && ownership.keepOf(resource) === undefined
+    );
   }
 
   /** For each step, a failed step that it waits for. */
@@ -144,16 +147,17 @@ export class Attempts {
   #released({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
     const now = seen ?? describeResource(plan, plan.ownership.inventory.get(key) as Resource, new Map());
     const last = this.#tries.get(key)?.last;
-    const reason = last?.type === 'spared' ? last.message : "a later scan no longer shows it to be the cluster's";
+    const lapse = `a later scan no longer shows it to be ${plan.orphans ? 'an orphan' : "the cluster's"}`;
+    const reason = last?.type === 'spared' ? last.message : ((plan.orphans && now.reason) ?? lapse);
     return { ...now, spared: true, reason };
   }
 
   /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
-  #disowned(entry: ResourceReport): ResourceReport {
+  #disowned(entry: ResourceReport, { orphans }: Plan): ResourceReport {
     const last = this.#tries.get(entry.key)?.last;
     const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
     const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${entry.id}`;
-    return { ...entry, state: 'failed', reason, remedy };
+    return { ...entry, state: 'failed', reason, remedy: orphans ? undefined : remedy };
   }
 }
 

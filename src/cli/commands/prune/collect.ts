@@ -1,0 +1,18 @@
+import type { PrunePlan } from '../../../core/prune/plan.ts';
+import type { PruneReport } from '../../../core/prune/report.ts';
+import { type PruneRequest, reportPrune } from '../../../engine/prune/plan.ts';
+import { pruneOrphans } from '../../../engine/prune/prune.ts';
+import type { Target } from '../../../engine/target.ts';
+import { type Consent, withConsent } from '../../consent.ts';
+import type { Context } from '../../context.ts';
+
+export function collectGarbage(
+  context: Context,
+  target: Target,
+  request: PruneRequest,
+  plan: PrunePlan,
+  consent: Consent,
+): Promise<PruneReport> {
+  const preview = (): PruneReport => reportPrune('plan', target, plan);
+  return withConsent(context, plan, preview, consent, (options) => pruneOrphans(target, request, options));
+}

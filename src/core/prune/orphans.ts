@@ -1,0 +1,176 @@
+// Finds what seems an orphan, by the cloud's links and Kubernetes' references. plan.ts decides what goes.
+import { append, type Purpose, type Resource } from '../../plugin/index.ts';
+import { standsAlone } from '../audit/summary.ts';
+import { isMachine, nameOf } from '../inventory.ts';
+import { kindOf } from '../names/claims.ts';
+import { namesNobody } from '../names/cluster-id.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { borrowedBy } from '../ownership/verdict.ts';
+import type { Cause } from '../plan/holds.ts';
+import { ambiguityOf } from '../plan/refusal.ts';
+import { type Obstacle, type References, stays } from './references.ts';
+
+export interface Selection {
+  /** The clusters to look at. By default every one that has a machine. */
+  clusters?: readonly string[];
+  /** Looks at what is idle and no cluster claims, in their place. */
+  unowned?: boolean;
+  /** Whether data may go. */
+  data?: boolean;
+}
+
+/** An orphan or a near miss, with the parts that share its fate. */
+export interface Finding {
+  resource: Resource;
+  /** Empty if no cluster claims it. */
+  cluster: string;
+  type: Purpose['type'];
+  parts: Resource[];
+  evidence: string;
+  /** Why it stays, if it does. */
+  cause?: Obstacle;
+  /** Nothing refers to it, so an audit lists it although it stays. */
+  isReported?: boolean;
+}
+
+const SILENCE: Readonly<Record<Purpose['type'], string>> = {
+  machine: 'no Machine or Node refers to it',
+  'machine-part': 'it is unbound, and its machine is neither in the cloud nor in Kubernetes',
+  service: 'no Service or Ingress refers to it',
+  data: 'no PersistentVolume, claim or pod refers to it',
+  copy: 'no VolumeSnapshotContent refers to it',
+};
+
+export class Orphans {
+  readonly #ownership: Ownership;
+  readonly #machinesByName = new Map<string, Resource>();
+  readonly #parts = new Map<string, Resource[]>();
+  readonly #copies = new Map<string, Resource>();
+
+  constructor(ownership: Ownership) {
+    this.#ownership = ownership;
+    for (const resource of ownership.inventory.resources()) {
+      const { partOf, copyOf } = resource.purpose ?? {};
+      if (isMachine(resource)) this.#machinesByName.set(resource.name.toLowerCase(), resource);
+      if (partOf !== undefined) append(this.#parts, partOf, resource);
+      if (copyOf !== undefined) this.#copies.set(copyOf, resource);
+    }
+  }
+
+  /** What has no machine left is for a destroy, and may be an install that has only begun. */
+  liveClusters(): string[] {
+    const ownership = this.#ownership;
+    return ownership.clusters().filter((id) => ownership.membersOf(id).some(isMachine) && !ambiguityOf(ownership, id));
+  }
+
+  find(references: References, selection: Selection): Finding[] {
+    const live = this.liveClusters();
+    const judged = (resources: readonly Resource[], cluster: string): Finding[] =>
+      resources.flatMap((resource) => this.judge(resource, cluster, references, selection) ?? []);
+    if (selection.unowned) return judged(this.#idleUnowned(), '');
+    const wanted = new Set(selection.clusters ?? live);
+    const isHead = ({ purpose, automatic }: Resource): boolean => !!purpose && !purpose.partOf && !automatic;
+    return live.flatMap((id) => (wanted.has(id) ? judged(this.#ownership.membersOf(id).filter(isHead), id) : []));
+  }
+
+  /** Undefined for what is plainly in use. */
+  judge(resource: Resource, cluster: string, references: References, { data }: Selection): Finding | undefined {
+    const { purpose, idle, running } = resource;
+    const type = (cluster ? purpose?.type : undefined) ?? typeOfUnowned(resource);
+    const looksIdle = type === 'machine' ? !running : type === 'machine-part' || idle !== undefined;
+    if (!looksIdle && !references.proofs.length) return undefined;
+    const parts = this.#partsOf(resource, cluster);
+    const nearMiss = (cause: Obstacle, isListed = looksIdle): Finding | undefined =>
+      isListed ? { resource, cluster, type, parts, evidence: looksOf(resource), cause } : undefined;
+
+    const user = this.#userOf(resource, parts, cluster, references);
+    if (user !== undefined) return nearMiss(stays(user));
+    const mayGo = type !== 'copy' && !(type === 'machine' && running) && purpose?.inUse === undefined;
+    const obstacle = references.obstacleTo(type, cluster);
+    if (obstacle) return nearMiss(obstacle, mayGo && (looksIdle || obstacle.state === 'held'));
+    if (type === 'data' && !data) return nearMiss(stays('it holds data', 'pass --data'));
+    if (purpose?.inUse !== undefined) return nearMiss(stays(`it ${purpose.inUse}`), true);
+    const nameDoubt = this.#doubtAboutName(resource, cluster);
+    if (nameDoubt) return nearMiss(nameDoubt, true);
+
+    const isCloudOnly = type === 'machine-part' && !references.isAsked(cluster);
+    const silence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : SILENCE[type];
+    const cause = this.#whyOnlyReported(resource, type, parts, references);
+    const evidence = cluster ? silence : looksOf(resource);
+    return { resource, cluster, type, parts, evidence, cause, isReported: cause !== undefined };
+  }
+
+  /** A part that is not the cluster's is no part of this, and may hold it. */
+  #partsOf(whole: Resource, cluster: string): Resource[] {
+    const found = new Set([whole]);
+    for (const { key } of cluster ? found : [])
+      for (const part of this.#parts.get(key) ?? []) if (this.#ownership.owns(cluster, part)) found.add(part);
+    return [...found].slice(1);
+  }
+
+  #userOf(whole: Resource, parts: readonly Resource[], cluster: string, references: References): string | undefined {
+    const [machine] = (whole.purpose?.machines ?? []).flatMap(
+      (name) => this.#machinesByName.get(name.toLowerCase()) ?? [],
+    );
+    if (machine) return `it may be for ${nameOf(machine)}, which exists`;
+    for (const resource of [whole, ...parts]) {
+      const referrer = references.referrerOf(resource, cluster);
+      if (referrer !== undefined) return `${referrer} refers to ${resource === whole ? 'it' : nameOf(resource)}`;
+    }
+    return undefined;
+  }
+
+  /** Under a name that another cluster's controllers may use too, this cluster's silence says nothing. */
+  #doubtAboutName(resource: Resource, cluster: string): Cause | undefined {
+    const ownership = this.#ownership;
+    const owners = ownership.attributionOf(resource)?.owners ?? [];
+    if (owners.length > 1) return stays(`it is claimed by ${owners.join(' and ')}`);
+    const isShared = (name: string): boolean =>
+      namesNobody(name) || ownership.names.bearersOf(name).some((other) => other !== cluster);
+    const claim = resource.claims.find((one) => kindOf(one) === 'controller' && isShared(one.cluster));
+    return claim && stays(`its ${claim.evidence} holds a name that other clusters can have too`);
+  }
+
+  #whyOnlyReported(
+    whole: Resource,
+    type: Purpose['type'],
+    parts: Resource[],
+    references: References,
+  ): Cause | undefined {
+    if (type === 'copy') return stays('a backup tool may need it, so snapshots and backups are only reported');
+    if (type === 'machine' && whole.running) return stays('it is running, and such a machine is only reported');
+    for (const resource of [whole, ...parts]) {
+      const [doubt, copy] = [resource.purpose?.doubt, this.#copies.get(resource.key)];
+      if (doubt !== undefined) return stays(doubt, 'if it is not needed, remove it by hand');
+      if (copy) return stays(`${nameOf(copy)} was made from ${resource === whole ? 'it' : nameOf(resource)}`);
+    }
+    return type === 'data' ? references.doubtAboutData() : undefined;
+  }
+
+  #idleUnowned(): Resource[] {
+    const ownership = this.#ownership;
+    const borrowed = new Set(ownership.clusters().flatMap((id) => [...borrowedBy(ownership, id).keys()]));
+    // An occupant that is no machine stands for one that we cannot see.
+    return [...ownership.inventory.resources()].filter(
+      (resource) =>
+        isIdleUnowned(ownership, resource) && !borrowed.has(resource) && (isMachine(resource) || !resource.occupant),
+    );
+  }
+}
+
+export function isIdleUnowned(ownership: Ownership, resource: Resource): boolean {
+  if (resource.idle === undefined || !standsAlone(resource)) return false;
+  return !ownership.attributionOf(resource) && !ownership.suspicionsOf(resource).length;
+}
+
+/** Whatever is on a disk that no cluster claims is somebody's data, even on a root disk. */
+function typeOfUnowned(resource: Resource): Purpose['type'] {
+  if (isMachine(resource)) return 'machine';
+  return resource.holdsData || resource.usage?.diskGb ? 'data' : 'service';
+}
+
+function looksOf({ idle, purpose, role }: Resource): string {
+  if (role === 'machine') return 'it is off or has failed';
+  if (idle !== undefined) return `idle: ${idle}`;
+  return purpose?.type === 'machine-part' ? 'it is unbound' : "a cluster's controller made it";
+}

@@ -1,0 +1,241 @@
+// Decides which findings go: by their age, their keep marks and whatever still needs them.
+import { append, formatDuration, type Gap, groupBy, type Inspection, type Resource } from '../../plugin/index.ts';
+import { type Edge, isMachine, nameOf } from '../inventory.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { sortTopologically } from '../plan/graph.ts';
+import { type Cause, gapCause, type Hold } from '../plan/holds.ts';
+import type { Plan } from '../plan/plan.ts';
+import { buildSteps, type Step, type StepOptions, takenBy } from '../plan/steps.ts';
+import type { Finding, Selection } from './orphans.ts';
+import { type References, stays } from './references.ts';
+
+export const DEFAULT_OLDER_THAN_MS = 24 * 3_600_000;
+
+export interface PrunePolicy extends Selection {
+  cluster?: string;
+  olderThanMs: number;
+  /** Only these kinds are deleted. */
+  kinds?: readonly string[];
+  /** The keys that a person or an earlier pass has seen. Nothing else goes. */
+  approved?: ReadonlySet<string>;
+  /** The keys that were old enough when this run began. Our own steps have changed some since. */
+  aged?: ReadonlySet<string>;
+}
+
+export interface PruneFacts extends StepOptions {
+  /** In milliseconds since 1970. */
+  now: number;
+  references: References;
+  findings: readonly Finding[];
+  /** What a closer look showed, or the gap that it left. */
+  inspections?: ReadonlyMap<Resource, Inspection | Gap>;
+  /** Whether a gap or a skipped service could hide a machine. */
+  machinesHidden: boolean;
+}
+
+export interface PrunePlan extends Plan {
+  orphans: ReadonlyMap<Resource, readonly string[]>;
+  /** For each resource in the plan, the finding that it belongs to. */
+  findings: ReadonlyMap<Resource, Finding>;
+  /** Those that stay, although they are orphans by every test. */
+  reported: ReadonlySet<Resource>;
+  references: References;
+  /** The cloud's and Kubernetes'. */
+  gaps: Gap[];
+}
+
+export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: PruneFacts): PrunePlan {
+  const isWanted = ({ kind }: Resource): boolean => policy.kinds?.includes(kind) ?? true;
+  const [orphans, findings] = [new Map<Resource, string[]>(), new Map<Resource, Finding>()];
+  const [holds, going, reported] = [new Map<Resource, Hold>(), new Set<Resource>(), new Set<Resource>()];
+  const gaps = new Set([...ownership.inventory.gaps, ...facts.references.gaps]);
+  for (const finding of facts.findings) {
+    const { resource: whole, parts, evidence } = finding;
+    const wanted = [whole, ...parts].filter(isWanted);
+    if (!wanted.length) continue;
+    const inspection = facts.inspections?.get(whole);
+    for (const gap of [finding.cause?.gap, isGap(inspection) ? inspection : undefined]) if (gap) gaps.add(gap);
+    const guard = finding.cause && !finding.isReported ? undefined : guardOver(ownership, finding, policy, facts);
+    const cause = finding.cause ?? guard;
+    if (finding.isReported && !guard) reported.add(whole);
+    for (const resource of wanted) {
+      orphans.set(resource, [resource === whole ? evidence : `it is part of ${nameOf(whole)}: ${evidence}`]);
+      findings.set(resource, finding);
+      if (cause) holds.set(resource, { state: cause.state, holders: [], cause });
+      else going.add(resource);
+    }
+  }
+  const cargo = addCargo(ownership, going, findings);
+  holdWhatIsNeeded(ownership, going, holds, findings, isWanted);
+  for (const [resource, carrier] of cargo) {
+    holds.delete(resource);
+    if (going.has(resource)) orphans.set(resource, [`it goes with ${nameOf(carrier)}`]);
+  }
+  const plan = { cluster: policy.cluster ?? '', ownership, holds, orphans, findings, reported };
+  return { ...plan, ...order(ownership, going, facts), references: facts.references, gaps: [...gaps] };
+}
+
+/** The same removals, in the order that the cloud turns out to need. */
+export function order(
+  ownership: Ownership,
+  going: ReadonlySet<Resource>,
+  options: StepOptions,
+): Pick<Plan, 'steps' | 'going'> {
+  const all = buildSteps(ownership, going, options);
+  const byId = new Map(all.map((step): [string, Step] => [step.id, step]));
+  for (const { id, action, resource } of all) {
+    const whole = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
+    if (whole && !whole.after.includes(id)) whole.after.push(id);
+  }
+  // A step in a cycle stays in the list, so that it is reported as left.
+  const steps = [...new Set([...sortTopologically(all), ...all])];
+  return { steps, going: takenBy(steps) };
+}
+
+function isGap(inspection: Inspection | Gap | undefined): inspection is Gap {
+  return inspection !== undefined && 'scope' in inspection;
+}
+
+function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, facts: PruneFacts): Cause | undefined {
+  const { inventory } = ownership;
+  const { resource: whole, parts, type } = finding;
+  const inspection = facts.inspections?.get(whole);
+  if (isGap(inspection)) return gapCause(inspection);
+  if (inspection?.inUse !== undefined) return stays(`it ${inspection.inUse}`);
+  const members = [whole, ...parts];
+  for (const resource of members) {
+    const host = inventory.get(resource.host ?? '');
+    for (const one of host ? [resource, host] : [resource]) {
+      const keep = ownership.keepOf(one);
+      if (keep?.type === 'wish') return stays(`${nameOf(one)} ${keep.reason}`, keep.remedy);
+    }
+    const youth = policy.aged?.has(resource.key) ? undefined : youthOf(resource, inspection, policy, facts.now);
+    if (youth !== undefined)
+      return stays(`${resource === whole ? 'it' : nameOf(resource)} ${youth}`, 'wait, or lower --older-than');
+  }
+  // Any listing may hide a disk's snapshot or its user.
+  const isOnDisk = type === 'data' || members.some(({ usage }) => usage?.diskGb);
+  const gap = inventory.gaps.find(({ scope }) => isOnDisk || members.some(({ needs }) => needs?.includes(scope)));
+  if (gap) return gapCause(gap);
+  if (facts.machinesHidden)
+    return {
+      state: 'held',
+      reason: 'not every machine was seen',
+      remedy: 'run again with no gap and no --skip',
+      isGap: true,
+    };
+  const locked = members.find(({ protection }) => protection);
+  if (locked?.protection)
+    return { state: 'blocked', ...locked.protection, reason: `${nameOf(locked)} ${locked.protection.reason}` };
+  const isApproved = members.every(
+    ({ key, kind }) => (policy.approved?.has(key) ?? true) || policy.kinds?.includes(kind) === false,
+  );
+  return isApproved ? undefined : stays('it is not among the orphans that were approved', 'make a new plan');
+}
+
+function youthOf(
+  resource: Resource,
+  inspection: Inspection | undefined,
+  { olderThanMs }: PrunePolicy,
+  now: number,
+): string | undefined {
+  if (olderThanMs === 0) return undefined;
+  const times = [resource.createdAt, resource.changedAt, inspection?.changedAt].flatMap((time) =>
+    time ? Date.parse(time) : [],
+  );
+  // A part goes by the age of its whole.
+  if (!times.length) return resource.purpose?.partOf ? undefined : 'has no date, so its age is unknown';
+  const ageMs = Math.max(0, now - Math.max(...times));
+  return ageMs >= olderThanMs
+    ? undefined
+    : `was last changed ${formatDuration(ageMs)} ago, which is less than ${formatDuration(olderThanMs)}`;
+}
+
+/** Adds what the cloud removes with an orphan and is nothing by itself. Gives each with its carrier. */
+function addCargo(
+  ownership: Ownership,
+  going: Set<Resource>,
+  findings: Map<Resource, Finding>,
+): Map<Resource, Resource> {
+  const { inventory } = ownership;
+  const cargo = new Map<Resource, Resource>();
+  for (const carrier of going) {
+    for (const { from, link } of inventory.incoming(carrier)) {
+      if (link.relation !== 'dies-with' || findings.has(from) || ownership.keepOf(from)) continue;
+      const isHeir = ownership.attributionOf(from)?.parents?.includes(carrier) && !from.holdsData && !from.purpose;
+      const isOwnTie = from.host !== undefined && ownership.owns(findings.get(carrier)?.cluster ?? '', from);
+      if (!(from.automatic ? inventory.carriers(from).every((one) => going.has(one)) : isHeir || isOwnTie)) continue;
+      going.add(from);
+      cargo.set(from, carrier);
+      findings.set(from, findings.get(carrier) as Finding);
+    }
+  }
+  return cargo;
+}
+
+/** Takes out of `going` whatever something that stays needs, with all that shares its fate. */
+function holdWhatIsNeeded(
+  ownership: Ownership,
+  going: Set<Resource>,
+  holds: Map<Resource, Hold>,
+  findings: ReadonlyMap<Resource, Finding>,
+  isWanted: (resource: Resource) => boolean,
+): void {
+  const heirs = heirsOf(ownership, going);
+  const groups = groupBy([...going], (resource) => findings.get(resource));
+  for (let size = -1; size !== going.size; ) {
+    size = going.size;
+    for (const resource of going) {
+      const need = needFor(ownership, resource, going, heirs);
+      if (!need) continue;
+      const [holder, how] = need;
+      const earlier = holds.get(holder)?.cause;
+      const remedy =
+        isWanted(holder) || !holder.purpose ? undefined : `if that is an orphan too, add --kind ${holder.kind}`;
+      const cause = earlier?.isGap ? earlier : stays(`${nameOf(holder)} ${how} ${nameOf(resource)}, and stays`, remedy);
+      for (const member of groups.get(findings.get(resource)) ?? []) {
+        going.delete(member);
+        holds.set(member, { state: cause.state, holders: [holder], cause });
+      }
+    }
+  }
+}
+
+/** For each resource that goes, those whose owner it shows. */
+function heirsOf(ownership: Ownership, going: ReadonlySet<Resource>): Map<Resource, Resource[]> {
+  const heirs = new Map<Resource, Resource[]>();
+  for (const resource of going.size ? ownership.inventory.resources() : [])
+    for (const parent of evidenceFor(ownership, resource)) if (going.has(parent)) append(heirs, parent, resource);
+  return heirs;
+}
+
+function evidenceFor(ownership: Ownership, resource: Resource): readonly Resource[] {
+  const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.attributionOf(resource) ?? {};
+  return parents;
+}
+
+function needFor(
+  ownership: Ownership,
+  resource: Resource,
+  going: ReadonlySet<Resource>,
+  heirs: ReadonlyMap<Resource, Resource[]>,
+): [holder: Resource, how: string] | undefined {
+  const { inventory } = ownership;
+  const edges = inventory.incoming(resource);
+  const holds = ({ from, link }: Edge): boolean => {
+    if (going.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
+    // What the cloud made for several carriers stays with the others.
+    if (link.relation === 'dies-with' && from.automatic && !ownership.keepOf(from))
+      return inventory.carriers(from).length === 1;
+    // A tie that goes was its host's only use of it.
+    return !edges.some((other) => other.from.host === from.key && going.has(other.from));
+  };
+  const user = edges.find(holds)?.from;
+  if (user) return [user, 'needs'];
+  const disk = isMachine(resource) && inventory.neighbours(resource).find((one) => one.holdsData && !going.has(one));
+  if (disk) return [disk, 'is attached to'];
+  const heir = heirs
+    .get(resource)
+    ?.find((one) => !going.has(one) && evidenceFor(ownership, one).every((parent) => going.has(parent)));
+  return heir && [heir, "is known as the cluster's only by"];
+}

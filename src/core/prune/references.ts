@@ -1,0 +1,134 @@
+// Whether Kubernetes refers to a resource, and whether its silence counts.
+import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
+import { isMachine, listSome } from '../inventory.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import type { Cause } from '../plan/holds.ts';
+import { isNamed, type Proof, prove } from './proof.ts';
+import { gapsIn, KUBERNETES, type Roots, type Subject, wordsFor } from './roots.ts';
+
+/** Why no verdict can be given. */
+export interface Obstacle extends Cause {
+  /** A gap that only shows because something depends on it. */
+  gap?: Gap;
+}
+
+export const stays = (reason: string, remedy?: string): Cause => ({ state: 'kept', reason, remedy });
+
+export class References {
+  readonly proofs: readonly Proof[];
+  readonly #ownership: Ownership;
+  readonly #obstacles = new Map<string, Obstacle | undefined>();
+  #withoutKubeconfig: string[] | undefined;
+
+  constructor(ownership: Ownership, readings: readonly Roots[] = []) {
+    this.#ownership = ownership;
+    this.proofs = prove(ownership, readings);
+  }
+
+  get gaps(): Gap[] {
+    return this.proofs.flatMap(({ roots }) => gapsIn(roots));
+  }
+
+  isAsked(cluster: string): boolean {
+    return this.proofs.some((proof) => proof.cluster === cluster);
+  }
+
+  /** An object that refers to it. Ids count in every cluster, since a volume or an address can move. */
+  referrerOf(resource: Resource, cluster: string): string | undefined {
+    const words = this.proofs.length ? wordsFor(resource) : [];
+    const objects = (resource.purpose?.objects ?? []).map((object) => object.toLowerCase());
+    for (const { roots, cluster: owner, name = roots.source } of this.proofs) {
+      const wanted = owner === cluster ? [...words, ...objects] : words;
+      const [object] = wanted.flatMap((word) => roots.references.get(word) ?? []);
+      if (object !== undefined) return owner === cluster ? object : `${object} of ${name}`;
+    }
+    return undefined;
+  }
+
+  /** An empty `cluster` stands for what no cluster claims. */
+  obstacleTo(type: Purpose['type'], cluster: string): Obstacle | undefined {
+    const key = `${type} ${cluster}`;
+    if (!this.#obstacles.has(key))
+      this.#obstacles.set(key, cluster ? this.#findObstacle(type, cluster) : this.#unreadAnywhere(type));
+    return this.#obstacles.get(key);
+  }
+
+  /** A volume can be restored or moved to another cluster and keep its mark, so every cluster here has a say. */
+  doubtAboutData(): Cause | undefined {
+    const ownership = this.#ownership;
+    this.#withoutKubeconfig ??= [
+      ...new Set(
+        [...ownership.inventory.resources()]
+          .filter(isMachine)
+          .flatMap(
+            (one) => ownership.attributionOf(one)?.owners ?? ownership.suspicionsOf(one).map(({ cluster }) => cluster),
+          ),
+      ),
+    ].filter((cluster) => !this.isAsked(cluster));
+    if (!this.#withoutKubeconfig.length) return undefined;
+    const reason = `${listSome(this.#withoutKubeconfig, 3)} may use it, and no kubeconfig tells`;
+    return stays(reason, 'pass --kubeconfig for every cluster here');
+  }
+
+  #findObstacle(type: Purpose['type'], cluster: string): Obstacle | undefined {
+    const own = this.proofs.filter((proof) => proof.cluster === cluster);
+    const managers = this.proofs.filter(({ manages, refusal }) => manages.has(cluster) && !refusal);
+    const isOfMachines = type === 'machine' || type === 'machine-part';
+    const unread =
+      failureIn(own.length ? own : this.#mayBeFor(cluster), 'identity', 'services') ??
+      (isOfMachines ? failureIn([...own, ...managers], 'machines') : undefined) ??
+      (type === 'copy' ? failureIn(own, 'copies') : undefined);
+    if (unread) return unread;
+    if (!own.length && type !== 'machine-part')
+      return stays('only Kubernetes can tell whether it is needed', `pass --kubeconfig for ${cluster}`);
+    const objects = this.proofs.flatMap(({ roots, manages }) => {
+      const { namespace, name } = manages.get(cluster) ?? {};
+      return roots.clusters.filter(
+        (one) => isNamed(cluster, one) || (one.namespace === namespace && one.name === name),
+      );
+    });
+    if (objects.some(({ paused }) => paused)) return stays('its Cluster is paused, and may be on the move');
+    if (type === 'data') return this.#unreadAnywhere(type);
+    if (type === 'copy' && !own.some(({ roots }) => roots.read.has('copies')))
+      return stays('the cluster has no VolumeSnapshotContent definition to judge it by');
+    if (!isOfMachines) return undefined;
+    if (objects.some(({ installing }) => installing) || this.#isInstalling(cluster, own))
+      return stays('the install of its cluster is under way');
+    return own.length && !managers.length ? noMachines(cluster) : undefined;
+  }
+
+  /** The kubeconfigs that could not show whose they are. */
+  #mayBeFor(cluster: string): Proof[] {
+    return this.proofs.filter(
+      ({ cluster: owner, roots: { expected = cluster } }) =>
+        owner === undefined && expected.toLowerCase() === cluster.toLowerCase(),
+    );
+  }
+
+  #unreadAnywhere(type: Purpose['type']): Obstacle | undefined {
+    return failureIn(this.proofs, 'identity', 'services', type === 'data' ? 'data' : 'machines');
+  }
+
+  #isInstalling(cluster: string, own: readonly Proof[]): boolean {
+    const said = own.map(({ roots }) => roots.installing).find((installing) => installing !== undefined);
+    const isBootstrap = (one: Resource): boolean => isMachine(one) && !!one.running && one.name.endsWith('-bootstrap');
+    return said ?? this.#ownership.membersOf(cluster).some(isBootstrap);
+  }
+}
+
+function failureIn(proofs: readonly Proof[], ...subjects: Subject[]): Obstacle | undefined {
+  for (const { roots, refusal } of proofs) {
+    const subject = subjects.find((one) => roots.failures.has(one));
+    const reason = subject ? `${subject} of ${roots.source} could not be read` : refusal;
+    if (reason !== undefined) return { state: 'held', reason, remedy: 'run again when it can be read', isGap: true };
+  }
+  return undefined;
+}
+
+/** A Machine has no Node until it joins, so Nodes alone are not enough. */
+function noMachines(cluster: string): Obstacle {
+  const message = `no kubeconfig lists a Machine of ${cluster}`;
+  const remedy = "pass its management cluster's --kubeconfig too, or leave machines and their parts out with --kind";
+  const gap = { service: KUBERNETES, scope: `Machines of ${cluster}`, message };
+  return { state: 'held', reason: message, remedy, isGap: true, gap };
+}

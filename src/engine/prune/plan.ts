@@ -1,0 +1,121 @@
+import type { InventoryIndex } from '../../core/inventory.ts';
+import type { KeepPolicy } from '../../core/keep.ts';
+import type { Naming } from '../../core/names/names.ts';
+import { nearMissNotes } from '../../core/names/near-miss.ts';
+import { Ownership } from '../../core/ownership/ownership.ts';
+import { ambiguityOf } from '../../core/plan/refusal.ts';
+import { concludeFrom, describePlan, type ResourceReport } from '../../core/plan/result.ts';
+import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
+import { planPrune, type PrunePlan, type PrunePolicy } from '../../core/prune/plan.ts';
+import { refusalAmong } from '../../core/prune/proof.ts';
+import { References } from '../../core/prune/references.ts';
+import type { PruneReport } from '../../core/prune/report.ts';
+import type { Roots } from '../../core/prune/roots.ts';
+import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
+import { type Gap, type Inspection, messageOf, type Resource, UsageError } from '../../plugin/index.ts';
+import { machinesHidden } from '../audit.ts';
+import type { Target } from '../target.ts';
+
+/**
+ * Reads the kubeconfigs' clusters, but for those that are known to be none of `clusters`. `data` adds the lists that
+ * only data needs. What fails is in the readings.
+ */
+export type ReadRoots = (wanted: Selection, signal: AbortSignal) => Promise<Roots[]>;
+
+export interface PruneRequest extends PrunePolicy, KeepPolicy, Naming {
+  readRoots?: ReadRoots;
+}
+
+/** Plans from one scan. Kubernetes is read after it, since a resource is made before its reference is written. */
+export async function planOrphans(
+  target: Target,
+  scan: InventoryIndex,
+  request: PruneRequest,
+  signal: AbortSignal,
+): Promise<PrunePlan> {
+  const { cluster, aliases, keep, keepData, readRoots } = request;
+  const ownership = new Ownership(readRoots ? scan.withShares() : scan, { cluster, aliases, keep, keepData });
+  const references = new References(ownership, await readRoots?.(request, signal));
+  const selection = { ...request, clusters: cluster === undefined ? request.clusters : [cluster] };
+  const findings = new Orphans(ownership).find(references, selection);
+  const mayGo = findings.filter(({ cause }) => !cause);
+  const inspections = new Map(await Promise.all(mayGo.map((finding) => inspect(target, finding, signal))));
+  const facts = { references, findings, inspections, now: cloudTime(target), quirks: target.quirks };
+  const plan = planPrune(ownership, request, { ...facts, machinesHidden: machinesHidden(target, scan) });
+  const ambiguity = cluster === undefined ? undefined : ambiguityOf(ownership, cluster);
+  return ambiguity ? { ...plan, refusal: `${ambiguity.reason}; ${ambiguity.remedy}` } : plan;
+}
+
+async function inspect(
+  target: Target,
+  { resource }: Finding,
+  signal: AbortSignal,
+): Promise<[Resource, Inspection | Gap]> {
+  const kind = target.kinds.find(({ name }) => name === resource.kind);
+  try {
+    return [resource, (await kind?.inspect?.(resource, signal)) ?? {}];
+  } catch (error) {
+    signal.throwIfAborted();
+    const scope = `the state of ${resource.kind} ${resource.id}`;
+    return [resource, { service: kind?.service ?? '*', scope, message: target.redact(messageOf(error)) }];
+  }
+}
+
+/** A clock that runs ahead would make everything old. */
+export function cloudTime({ clockAheadMs = 0 }: Target): number {
+  return Date.now() - (clockAheadMs > CLOCK_SLACK_MS ? clockAheadMs : 0);
+}
+
+export function checkKinds({ kinds }: Target, wanted: readonly string[] = []): void {
+  const names = kinds.map(({ name }) => name);
+  const unknown = wanted.find((kind) => !names.includes(kind));
+  if (unknown !== undefined)
+    throw new UsageError(`this cloud has no kind "${unknown}"; it has ${names.sort().join(', ')}`);
+}
+
+/** Refuses a kubeconfig that is another cluster's. With machines unseen, none can prove anything, which is a gap. */
+export function checkKubeconfigs(target: Target, { references, ownership, cluster, refusal }: PrunePlan): void {
+  if (refusal !== undefined || machinesHidden(target, ownership.inventory)) return;
+  const reason = refusalAmong(references.proofs, cluster || undefined);
+  if (reason !== undefined) throw new UsageError(`${reason}; nothing was changed`);
+}
+
+export function reportPrune(
+  type: PruneReport['type'],
+  target: Target,
+  plan: PrunePlan,
+  resources: ResourceReport[] = describePlan(plan),
+  stopped?: string,
+): PruneReport {
+  const { cluster, refusal, gaps, ownership } = plan;
+  const { outcome, exitCode } = concludeFrom(type, resources, stopped !== undefined || gaps.length > 0, !!refusal);
+  return {
+    schemaVersion: 1,
+    type,
+    command: 'prune',
+    cluster: cluster || undefined,
+    target: target.description,
+    outcome: outcome === 'destroyed' ? 'pruned' : outcome,
+    exitCode,
+    scanned: [...ownership.inventory.scanned],
+    skipped: [...target.skipped],
+    gaps,
+    notes: [
+      ...[refusal, stopped].flatMap((note) => note ?? []),
+      ...notesOn(plan),
+      ...ownership.inventory.warningNotes(),
+    ],
+    resources,
+  };
+}
+
+function notesOn({ cluster, ownership, refusal, references }: PrunePlan): string[] {
+  if (refusal !== undefined) return [];
+  const members = ownership.membersOf(cluster);
+  if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...nearMissNotes(ownership, cluster)];
+  if (cluster && !members.some(({ role }) => role === 'machine'))
+    return [`${cluster} has no machine, so it has no orphans; cloudreap destroy removes its remains`];
+  return references.proofs.length
+    ? []
+    : ["without --kubeconfig, no Service's load balancer, machine or volume is judged"];
+}

@@ -1,0 +1,166 @@
+import { isMachine } from '../../core/inventory.ts';
+import { matchesGlob } from '../../core/keep.ts';
+import type { Ownership } from '../../core/ownership/ownership.ts';
+import { describeResource } from '../../core/plan/result.ts';
+import type { PrunePlan } from '../../core/prune/plan.ts';
+import { digest } from '../../core/sweep/marks.ts';
+import { isoTime } from '../../core/sweep/policy.ts';
+import {
+  findRestored,
+  orphansByCluster,
+  overPruneLimit,
+  type PruneRules,
+  type SweptOrphan,
+} from '../../core/sweep/prune.ts';
+import { messageOf, withLifetime } from '../../plugin/index.ts';
+import { checkKinds, planOrphans, type PruneRequest } from '../prune/plan.ts';
+import { pruneOrphans } from '../prune/prune.ts';
+import type { Target } from '../target.ts';
+import { type Pass, tell } from './actions.ts';
+import { journalled } from './journal.ts';
+
+/** A chat message holds about this many lines. */
+const ORPHANS_IN_A_NOTICE = 25;
+
+interface Sighted {
+  /** A resource that was used in between has changed, and so counts as another. */
+  digest: string;
+  entry: SweptOrphan;
+}
+
+/**
+ * Announces the orphans of the selected clusters, and removes those that every pass since their notice has seen.
+ * `scannedAt` is from before the scan. No request here allows data.
+ */
+export async function pruneInPass(
+  pass: Pass,
+  target: Target,
+  rules: PruneRules,
+  ownership: Ownership,
+  scannedAt: number,
+): Promise<void> {
+  const { policy, ports, options, sweepState, result } = pass;
+  const earlier = sweepState.orphans;
+  // Whatever this pass does not see again has to be announced again.
+  sweepState.orphans = new Map();
+  checkKinds(target, rules.kinds);
+  const isDue = (cluster: string): boolean =>
+    result.clusters.some(({ id, rule }) => id === cluster && rule !== undefined);
+  const isRunning = (cluster: string): boolean =>
+    ownership.membersOf(cluster).some((one) => isMachine(one) && one.running !== false);
+  const isSelected = (cluster: string): boolean => rules.select.some((pattern) => matchesGlob(pattern, cluster));
+  const clusters = ownership.clusters().filter((id) => isSelected(id) && isRunning(id) && !isDue(id));
+  if (!clusters.length) return;
+
+  await ports.withRoots(clusters, options.signal, async (readRoots) => {
+    const request = { olderThanMs: rules.olderThanMs, kinds: rules.kinds, keep: policy.keep, clusters, readRoots };
+    const plan = await withLifetime(options.signal, policy.timeoutMs, (signal) =>
+      planOrphans(target, ownership.inventory, request, signal),
+    );
+    const sighted = sight(pass, plan, rules, earlier, scannedAt);
+    if (options.dryRun) return;
+    await announce(pass, sighted);
+    await sweepState.save();
+    const ripe = sighted.map(({ entry }) => entry).filter(({ state }) => state === 'would-prune');
+    for (const cluster of new Set(ripe.map((entry) => entry.cluster))) {
+      if (options.signal.aborted || options.draining?.aborted) break;
+      await remove(
+        pass,
+        target,
+        { ...request, clusters: [cluster] },
+        ripe.filter((entry) => entry.cluster === cluster),
+      );
+    }
+    for (const { digest: gone, entry } of sighted) {
+      if (entry.state === 'would-prune') entry.state = 'seen';
+      if (entry.state === 'pruned' || entry.state === 'spared') sweepState.orphans.delete(gone);
+    }
+    const pruned = ripe.filter(({ state }) => state === 'pruned');
+    if (pruned.length) await tell(pass, noticeOf('pruned', pruned));
+  });
+}
+
+function sight(
+  { policy, sweepState, result }: Pass,
+  plan: PrunePlan,
+  rules: PruneRules,
+  earlier: ReadonlyMap<string, string>,
+  now: number,
+): Sighted[] {
+  const { name: target, errors } = result.target;
+  const { proofs } = plan.references;
+  result.gaps = plan.gaps.map((gap) => ({ target, ...gap }));
+  errors.push(...proofs.flatMap(({ refusal }) => refusal ?? []));
+  const restored = findRestored(proofs, sweepState.apiServers);
+  errors.push(...[...restored].map(([cluster, why]) => `${cluster} is not pruned, since ${why}`));
+  const refusals: string[] = [];
+  const sighted = [...orphansByCluster(plan)].flatMap(([cluster, orphans]) => {
+    if (restored.has(cluster)) return [];
+    const refusal = overPruneLimit(plan, cluster, orphans.length, rules);
+    if (refusal) refusals.push(refusal);
+    return orphans.map((resource): Sighted => {
+      const { key, kind, id, name, evidence } = describeResource(plan, resource, new Map());
+      const facts = { target, cluster, key, kind, id, name, evidence };
+      const mark = digest(`${key} ${resource.changedAt ?? resource.createdAt}`);
+      const seenAt = refusal ? undefined : earlier.get(mark);
+      if (seenAt === undefined)
+        return { digest: mark, entry: { ...facts, state: refusal ? 'refused' : 'would-mark', reason: refusal } };
+      sweepState.orphans.set(mark, seenAt);
+      const after = Date.parse(seenAt) + policy.graceMs;
+      return {
+        digest: mark,
+        entry: { ...facts, state: after <= now ? 'would-prune' : 'seen', pruneAfter: isoTime(after) },
+      };
+    });
+  });
+  result.target.pruneRefusal = refusals.join('; ') || undefined;
+  result.orphans = sighted.map(({ entry }) => entry);
+  return sighted;
+}
+
+function noticeOf(event: 'orphaned' | 'pruned', orphans: readonly SweptOrphan[]): Parameters<typeof tell>[1] {
+  const more = orphans.length - ORPHANS_IN_A_NOTICE;
+  const message = more > 0 ? `and ${more} more, which the sweep's report lists` : undefined;
+  return { event, message, clusters: [], orphans: orphans.slice(0, ORPHANS_IN_A_NOTICE) };
+}
+
+/** The wait starts when the notice is out. */
+async function announce(pass: Pass, sighted: readonly Sighted[]): Promise<void> {
+  const { policy, sweepState, result } = pass;
+  const refused = new Set(result.orphans.flatMap(({ state, cluster }) => (state === 'refused' ? cluster : [])));
+  const summary = refused.size ? digest([...refused].join(' ')) : undefined;
+  const message = `nothing of theirs was pruned: ${result.target.pruneRefusal}`;
+  const isNews = summary !== undefined && summary !== sweepState.pruneAnnounced;
+  if (!isNews || !(await tell(pass, { event: 'blocked', message, clusters: [] }))) sweepState.pruneAnnounced = summary;
+
+  const fresh = sighted.filter(({ entry }) => entry.state === 'would-mark');
+  if (!fresh.length) return;
+  const pruneAfter = isoTime(Date.now() + policy.graceMs);
+  const entries = fresh.map(({ entry }) => Object.assign(entry, { state: 'seen', pruneAfter }));
+  const failure = await tell(pass, noticeOf('orphaned', entries));
+  for (const { digest: mark, entry } of fresh) {
+    if (failure) Object.assign(entry, { state: 'unannounced', pruneAfter: undefined, reason: failure });
+    else sweepState.orphans.set(mark, isoTime(Date.now()));
+  }
+}
+
+/** Never rejects, so that one cluster cannot stop another. */
+async function remove(pass: Pass, target: Target, base: PruneRequest, entries: readonly SweptOrphan[]): Promise<void> {
+  const { policy, ports, options, result } = pass;
+  const request = { ...base, approved: new Set(entries.map(({ key }) => key)) };
+  const start = { target: target.description, cluster: entries[0]?.cluster ?? '', planned: [...request.approved] };
+  try {
+    const { report, journalError } = await journalled('prune', start, ports, options.signal, (more) =>
+      pruneOrphans(target, request, { ...more, timeoutMs: policy.timeoutMs }),
+    );
+    if (journalError) result.target.errors.push(journalError);
+    const ends = new Map(report.resources.map((one) => [one.key, one]));
+    for (const entry of entries) {
+      const { state = 'stays', reason } = ends.get(entry.key) ?? {};
+      const isGone = state === 'deleted' || state === 'detached';
+      Object.assign(entry, { state: isGone ? 'pruned' : state === 'stays' ? 'spared' : 'failed', reason });
+    }
+  } catch (error) {
+    for (const entry of entries) Object.assign(entry, { state: 'failed', reason: ports.redact(messageOf(error)) });
+  }
+}

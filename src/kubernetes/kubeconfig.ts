@@ -1,0 +1,178 @@
+import type { RequestOptions } from 'node:https';
+import { dirname, resolve } from 'node:path';
+import type { Cluster, KubeConfig, User } from '@kubernetes/client-node';
+import { z } from 'zod';
+import type { Document } from '../files/document.ts';
+import { readText } from '../files/text.ts';
+import { messageOf, type TlsOptions, untilAborted, UsageError, withLifetime } from '../plugin/index.ts';
+
+export interface KubernetesAccess {
+  server: string;
+  tls: TlsOptions;
+  /** It takes the place of the proxy variables. */
+  proxyUrl?: string;
+  namespace: string;
+  /** Asked for each request, since a token can be replaced. */
+  headers(signal: AbortSignal): Promise<Record<string, string>>;
+}
+
+export interface KubeconfigOptions {
+  context?: string;
+  /** It came from a Secret, so it may neither run a program nor name a file of ours. */
+  isUntrusted?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Long enough for a person to log in through a browser. */
+const LOGIN_TIMEOUT_MS = 120_000;
+/** KubeConfig would run a plugin for every request, if its credential has no expiry. */
+const PLUGIN_REUSE_MS = 30_000;
+const LOCAL_KEYS = ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key', 'certificate-authority'];
+
+const fields = z.record(z.string(), z.unknown()).nullish();
+const entries = z.array(z.object({ name: z.string(), cluster: fields, user: fields, context: fields })).nullish();
+const kubeconfig = z.object({
+  'current-context': z.string().nullish(),
+  clusters: entries,
+  users: entries,
+  contexts: entries,
+});
+const plugin = z.object({
+  command: z.string(),
+  apiVersion: z.string().optional(),
+  args: z.array(z.string()).nullish(),
+  env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
+});
+
+/** One cluster, user or context, whose paths are relative to its own file. */
+interface Section {
+  values: Record<string, unknown>;
+  dir: string;
+  text(key: string): string | undefined;
+  path(key: string): string | undefined;
+}
+
+/** Merges the files as kubectl does, which KubeConfig does not, and has KubeConfig log in. */
+export async function fromKubeconfig(
+  documents: readonly (Document & { path: string })[],
+  { context: wanted, isUntrusted, signal }: KubeconfigOptions,
+): Promise<KubernetesAccess> {
+  const files = documents.map(({ path, value, where }) => {
+    const { data, error } = kubeconfig.safeParse(value);
+    if (error) throw new UsageError(`${where(error.issues[0]?.path ?? [])}: this is not a kubeconfig`);
+    return { path, ...data };
+  });
+  const fault = (words: string): UsageError => new UsageError(`${files.map(({ path }) => path).join(', ')}: ${words}`);
+  // The first file that has a name wins.
+  const section = (kind: 'cluster' | 'user' | 'context', name: string | null | undefined): Section => {
+    for (const file of files) {
+      const entry = file[`${kind}s`]?.find((candidate) => candidate.name === name);
+      if (entry) return sectionOf(entry[kind] ?? {}, dirname(file.path));
+    }
+    throw fault(name ? `there is no ${kind} "${name}"` : `no ${kind} is chosen`);
+  };
+  const context = section('context', wanted ?? files.map((file) => file['current-context']).find(Boolean));
+  const [cluster, user] = [section('cluster', context.text('cluster')), section('user', context.text('user'))];
+  const local = isUntrusted ? LOCAL_KEYS.find((key) => user.values[key] ?? cluster.values[key]) : undefined;
+  if (local) throw fault(`"${local}" is refused in a kubeconfig from a Secret`);
+  const [server, proxyUrl] = [cluster.text('server')?.replace(/\/+$/, ''), cluster.text('proxy-url')];
+  if (!server || !isHttpUrl(server)) throw fault('the cluster has no server URL');
+  if (proxyUrl && !isHttpUrl(proxyUrl)) throw fault('proxy-url must be the URL of an HTTP proxy');
+  const exec = user.values.exec ? plugin.safeParse(user.values.exec) : undefined;
+  if (exec?.error) throw fault(`the user's exec is wrong at ${exec.error.issues[0]?.path.join('.')}`);
+
+  const { KubeConfig } = await import('@kubernetes/client-node');
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(await clusterOf(cluster, server), await userOf(user, exec?.data));
+  const logIn = (parent?: AbortSignal): Promise<RequestOptions> =>
+    optionsFrom(config, parent).catch((error: unknown) => {
+      parent?.throwIfAborted();
+      // A plugin's output may be a token, and JSON.parse quotes it.
+      throw fault(
+        `the login failed: ${error instanceof SyntaxError ? 'its plugin printed no JSON' : messageOf(error).trim()}`,
+      );
+    });
+  let latest = { at: performance.now(), options: await logIn(signal) };
+  const tokenFile = user.path('tokenFile');
+  return {
+    server,
+    proxyUrl,
+    tls: tlsIn(latest.options),
+    namespace: context.text('namespace') ?? 'default',
+    async headers(later): Promise<Record<string, string>> {
+      if (performance.now() - latest.at > PLUGIN_REUSE_MS)
+        latest = { at: performance.now(), options: await logIn(later) };
+      const headers = headersIn(latest.options);
+      return tokenFile ? { ...headers, authorization: `Bearer ${(await readText(tokenFile)).trim()}` } : headers;
+    },
+  };
+}
+
+function isHttpUrl(text: string): boolean {
+  return /^https?:\/\//.test(text) && URL.canParse(text);
+}
+
+function sectionOf(values: Record<string, unknown>, dir: string): Section {
+  const text = (key: string): string | undefined => (typeof values[key] === 'string' && values[key]) || undefined;
+  return { values, dir, text, path: (key) => text(key) && resolve(dir, text(key) ?? '') };
+}
+
+/** In base64, as KubeConfig takes it. A file is read here, so that it may be saved in any of the usual ways. */
+async function pem(section: Section, key: string): Promise<string | undefined> {
+  const path = section.path(key);
+  return section.text(`${key}-data`) ?? (path && Buffer.from(await readText(path)).toString('base64'));
+}
+
+async function clusterOf(cluster: Section, server: string): Promise<Cluster> {
+  return {
+    name: 'cluster',
+    server,
+    caData: await pem(cluster, 'certificate-authority'),
+    tlsServerName: cluster.text('tls-server-name'),
+    // KubeConfig refuses plain HTTP without it, which kubectl proxy serves.
+    skipTLSVerify: cluster.text('insecure-skip-tls-verify') === 'true' || server.startsWith('http:'),
+  };
+}
+
+async function userOf(user: Section, exec: z.output<typeof plugin> | undefined): Promise<User> {
+  const info = JSON.stringify({ apiVersion: exec?.apiVersion, kind: 'ExecCredential', spec: { interactive: false } });
+  return {
+    name: 'user',
+    token: user.text('token'),
+    username: user.text('username'),
+    password: user.text('password'),
+    impersonateUser: user.text('as'),
+    certData: await pem(user, 'client-certificate'),
+    keyData: await pem(user, 'client-key'),
+    authProvider: user.values['auth-provider'],
+    exec: exec && {
+      command: exec.command.includes('/') ? resolve(user.dir, exec.command) : exec.command,
+      args: exec.args ?? [],
+      env: [...(exec.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: info }],
+    },
+  };
+}
+
+function optionsFrom(config: KubeConfig, parent: AbortSignal | undefined): Promise<RequestOptions> {
+  return withLifetime(parent, LOGIN_TIMEOUT_MS, async (signal) => {
+    const options: RequestOptions = { headers: {} };
+    await untilAborted(config.applyToHTTPSOptions(options), signal);
+    return options;
+  });
+}
+
+function tlsIn({ ca, cert, key, rejectUnauthorized, servername }: RequestOptions): TlsOptions {
+  const [authority, certificate, secret] = ([ca, cert, key] as (string | Buffer | undefined)[]).map((one) =>
+    one?.toString(),
+  );
+  const insecure = rejectUnauthorized === false;
+  return { ca: authority ? [authority] : undefined, cert: certificate, key: secret, insecure, serverName: servername };
+}
+
+function headersIn({ headers = {}, auth }: RequestOptions): Record<string, string> {
+  const given = Object.entries(headers as Record<string, string>).map(([name, value]) => [name.toLowerCase(), value]);
+  return {
+    ...(auth && { authorization: `Basic ${Buffer.from(auth).toString('base64')}` }),
+    ...Object.fromEntries(given),
+  };
+}

@@ -1,0 +1,52 @@
+import PQueue from 'p-queue';
+import type { Subject } from '../../core/prune/roots.ts';
+import type { ReadRoots } from '../../engine/prune/plan.ts';
+import type { Runtime } from '../../targets/runtime.ts';
+import type { KubernetesClient } from '../client.ts';
+import { readRoots, type RootSource } from './read.ts';
+
+const SERVERS_AT_ONCE = 8;
+const ALWAYS: readonly Subject[] = ['identity', 'machines', 'services'];
+
+/** The API servers that one run asks. Each is logged in to once. */
+export class Kubeconfigs {
+  readonly #sources: readonly RootSource[];
+  readonly #runtime: Runtime;
+  readonly #clients = new Map<RootSource, Promise<KubernetesClient>>();
+
+  constructor(sources: readonly RootSource[], runtime: Runtime) {
+    this.#sources = sources;
+    this.#runtime = runtime;
+  }
+
+  /** Rejects for a file or a login that is wrong. It sends no request. */
+  async logIn(signal: AbortSignal): Promise<void> {
+    for (const source of this.#sources) await this.#open(source, signal);
+  }
+
+  /** Undefined if there is none to ask. */
+  get readRoots(): ReadRoots | undefined {
+    if (!this.#sources.length) return undefined;
+    const redact = (text: string): string => this.#runtime.secrets.redact(text);
+    return ({ data, clusters }, signal) => {
+      const ids = clusters?.map((id) => id.toLowerCase());
+      const sources = this.#sources.filter(
+        ({ expected }) => !expected || (ids?.includes(expected.toLowerCase()) ?? true),
+      );
+      const subjects: readonly Subject[] = data ? [...ALWAYS, 'data', 'copies'] : ALWAYS;
+      const read = (source: RootSource): ReturnType<typeof readRoots> =>
+        readRoots({ ...source, open: () => this.#open(source, signal) }, subjects, redact, signal);
+      return new PQueue({ concurrency: SERVERS_AT_ONCE }).addAll(sources.map((source) => () => read(source)));
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#clients.values()].map(async (client) => (await client).close()));
+  }
+
+  #open(source: RootSource, signal: AbortSignal): Promise<KubernetesClient> {
+    const client = this.#clients.get(source) ?? source.open(signal);
+    this.#clients.set(source, client);
+    return client;
+  }
+}

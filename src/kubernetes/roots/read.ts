@@ -1,0 +1,118 @@
+import { z } from 'zod';
+import type { Roots, Subject } from '../../core/prune/roots.ts';
+import { hasStatus, messageOf, orNothing } from '../../plugin/index.ts';
+import type { KubernetesClient } from '../client.ts';
+import { IN_TREE_VSPHERE, ROOT_LISTS, type RootList } from './lists.ts';
+
+const object = z.looseObject({
+  metadata: z.looseObject({ name: z.string(), namespace: z.string().optional(), uid: z.string().optional() }),
+});
+const groupList = z.object({
+  groups: z.array(z.object({ name: z.string(), versions: z.array(z.object({ groupVersion: z.string() })) })),
+});
+const resourceList = z.object({ resources: z.array(z.object({ name: z.string() })) });
+
+/** An API server to read. `open` may fail, which is a gap like any other. */
+export interface RootSource {
+  name: string;
+  expected?: string;
+  open(signal: AbortSignal): Promise<KubernetesClient>;
+}
+
+/** Lists everything at cluster scope, with no selector and no resourceVersion, so that nothing is filtered or stale. */
+export async function readRoots(
+  source: RootSource,
+  subjects: readonly Subject[],
+  redact: (text: string) => string,
+  signal: AbortSignal,
+): Promise<Roots> {
+  const { name, expected } = source;
+  const empty = { nodes: [], machines: [], clusters: [], references: new Map(), failures: new Map() };
+  const roots: Roots = { source: name, expected, ...empty, read: new Set(subjects) };
+  const fail = (subject: Subject, error: unknown): void => {
+    signal.throwIfAborted();
+    roots.read.delete(subject);
+    roots.failures.set(subject, redact(messageOf(error)));
+  };
+  try {
+    const client = await source.open(signal);
+    const lists = ROOT_LISTS.filter(({ subject }) => subjects.includes(subject));
+    const paths = await discover(client, lists, signal);
+    roots.uid = await readClusterUid(client, signal);
+    for (const list of lists) {
+      const path = paths.get(list);
+      if (path === undefined && list.isEssential) lack(roots, list);
+      if (path !== undefined && roots.read.has(list.subject))
+        await readList(client, path, list, roots, signal).catch((error: unknown) => fail(list.subject, error));
+    }
+    if (roots.read.has('services') && !roots.references.has('service default/kubernetes'))
+      fail('services', new Error('the list lacks default/kubernetes, so something filters it'));
+    const canMap = lists.some((list) => list.kind === 'CnsVSphereVolumeMigration' && paths.has(list));
+    if (roots.references.has(IN_TREE_VSPHERE) && !canMap)
+      fail('data', new Error('it has in-tree vSphere volumes, and no definition of CnsVSphereVolumeMigration'));
+  } catch (error) {
+    roots.read.clear();
+    fail('identity', error);
+  }
+  return roots;
+}
+
+/** Copies are never deleted, so a cluster without snapshots' definitions has no gap. */
+function lack(roots: Roots, { subject, kind }: RootList): void {
+  roots.read.delete(subject);
+  if (subject !== 'copies') roots.failures.set(subject, `the API server has no definition of ${kind}`);
+}
+
+/** A cluster has no id of its own, but its kube-system namespace does. Undefined if the login may not read it. */
+export async function readClusterUid(client: KubernetesClient, signal: AbortSignal): Promise<string | undefined> {
+  const namespace = z.object({ metadata: z.object({ uid: z.string().optional() }).optional() });
+  const found = await client
+    .get('/api/v1/namespaces/kube-system', namespace, signal)
+    .catch(orNothing((error) => hasStatus(error, 403, 404)));
+  return found?.metadata?.uid;
+}
+
+/** The path of each list that the server has. A 403 or 404 of the list itself would not tell a missing definition. */
+async function discover(
+  client: KubernetesClient,
+  lists: readonly RootList[],
+  signal: AbortSignal,
+): Promise<Map<RootList, string>> {
+  const paths = new Map<RootList, string>(
+    lists.flatMap((list) => (list.group ? [] : [[list, `/api/v1/${list.plural}`] as const])),
+  );
+  const { groups } = await client.need('/apis', groupList, signal);
+  const wanted = groups.filter(({ name }) => lists.some(({ group }) => group === name));
+  await Promise.all(
+    wanted.map(async ({ name, versions }) => {
+      for (const { groupVersion } of versions) {
+        const missing = lists.filter((list) => list.group === name && !paths.has(list));
+        const { resources } = missing.length
+          ? await client.need(`/apis/${groupVersion}`, resourceList, signal)
+          : { resources: [] };
+        for (const list of missing)
+          if (resources.some((one) => one.name === list.plural))
+            paths.set(list, `/apis/${groupVersion}/${list.plural}`);
+      }
+    }),
+  );
+  return paths;
+}
+
+/** A list that starts again keeps what it had: a reference too many is harmless. */
+async function readList(
+  client: KubernetesClient,
+  path: string,
+  list: RootList,
+  roots: Roots,
+  signal: AbortSignal,
+): Promise<void> {
+  const add = ({ references }: Roots, item: z.output<typeof object>): void => {
+    const { namespace, name } = item.metadata;
+    const label = `${list.kind} ${namespace ? `${namespace}/` : ''}${name}`;
+    for (const word of list.words?.(item) ?? []) if (!references.has(word)) references.set(word, label);
+    list.note?.(item, roots);
+  };
+  const { resourceVersion } = await client.fold(path, object, () => roots, add, signal);
+  if (list.kind === 'Service') roots.resourceVersion = resourceVersion;
+}

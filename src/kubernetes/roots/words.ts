@@ -1,0 +1,32 @@
+// The words by which objects refer to a cloud's resources. Drivers and versions differ, so every string counts.
+import { UUID } from '../../core/prune/roots.ts';
+import { isRecord } from '../../plugin/index.ts';
+
+/** Longer texts are documents, such as cloud-init data, in which only ids are looked for. */
+const LONGEST_NAME = 1024;
+
+export function at(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
+}
+
+export function textAt(value: unknown, ...keys: string[]): string | undefined {
+  const found = at(value, ...keys);
+  return typeof found === 'string' && found !== '' ? found : undefined;
+}
+
+export function listAt(value: unknown, ...keys: string[]): unknown[] {
+  const found = at(value, ...keys);
+  return Array.isArray(found) ? found : [];
+}
+
+/** Of every string in it: the whole, the parts of a list or a handle, the last part of a path, and each UUID. */
+export function wordsIn(value: unknown): string[] {
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(wordsIn);
+  if (typeof value !== 'string' || value === '') return [];
+  const text = value.toLowerCase();
+  const parts = text.length > LONGEST_NAME ? [] : [text, ...text.split(/[\s,#+]+/)];
+  const ends = parts.map((part) =>
+    part.slice(Math.max(part.lastIndexOf('/'), part.lastIndexOf(':')) + 1).replace(/\.vmdk$/, ''),
+  );
+  return [...new Set([...parts, ...ends, ...(text.match(UUID) ?? [])])];
+}

@@ -1,0 +1,90 @@
+// The API servers that a sweep's prune asks: those that its config names, and Hive's admin kubeconfigs.
+import { z } from 'zod';
+import type { PruneRules } from '../core/sweep/prune.ts';
+import type { ReadRoots } from '../engine/prune/plan.ts';
+import { parseDocument } from '../files/document.ts';
+import { KubernetesClient } from '../kubernetes/client.ts';
+import { fromKubeconfig, type KubernetesAccess } from '../kubernetes/kubeconfig.ts';
+import { Kubeconfigs } from '../kubernetes/roots/kubeconfigs.ts';
+import type { RootSource } from '../kubernetes/roots/read.ts';
+import { openKubernetes, type Setup } from './endpoint.ts';
+
+const text = z.string().optional();
+const deployment = z.object({
+  metadata: z.object({ name: z.string(), namespace: z.string() }),
+  spec: z.object({
+    clusterMetadata: z
+      .object({ infraID: text, adminKubeconfigSecretRef: z.object({ name: text }).optional() })
+      .optional(),
+    controlPlaneConfig: z.object({ apiURLOverride: text, apiServerIPOverride: text }).optional(),
+  }),
+});
+const secret = z.object({ data: z.object({ kubeconfig: z.string() }) });
+
+export async function withRoots(
+  setup: Setup,
+  { kubeconfigs: files, hiveKubeconfigs }: PruneRules,
+  clusters: readonly string[],
+  signal: AbortSignal,
+  work: (readRoots?: ReadRoots) => Promise<void>,
+): Promise<void> {
+  const sources = files.map(
+    (login): RootSource => ({
+      name: login.context === undefined ? login.kubeconfig : `${login.kubeconfig} (${login.context})`,
+      open: (later) => openKubernetes(login, setup, later),
+    }),
+  );
+  const hubs: KubernetesClient[] = [];
+  const kubeconfigs = new Kubeconfigs(sources, setup.runtime);
+  try {
+    for (const { hive } of hiveKubeconfigs ? setup.config.live : []) {
+      if (!hive) continue;
+      const hub = await openKubernetes(hive, setup, signal);
+      hubs.push(hub);
+      sources.push(...(await hiveSources(hub, clusters, setup, signal)));
+    }
+    await work(kubeconfigs.readRoots);
+  } finally {
+    await Promise.all([kubeconfigs.close(), ...hubs.map((hub) => hub.close())]);
+  }
+}
+
+async function hiveSources(
+  hub: KubernetesClient,
+  clusters: readonly string[],
+  { runtime }: Setup,
+  signal: AbortSignal,
+): Promise<RootSource[]> {
+  const wanted = new Set(clusters.map((id) => id.toLowerCase()));
+  const deployments = await hub.list('/apis/hive.openshift.io/v1/clusterdeployments', deployment, signal);
+  return deployments.flatMap(
+    ({ metadata: { namespace }, spec: { clusterMetadata, controlPlaneConfig } }): RootSource[] => {
+      const { infraID: expected = '', adminKubeconfigSecretRef: { name: secretName = '' } = {} } =
+        clusterMetadata ?? {};
+      if (!wanted.has(expected.toLowerCase())) return [];
+      const name = `the Secret ${namespace}/${secretName}`;
+      const open = async (later: AbortSignal): Promise<KubernetesClient> => {
+        const { data } = await hub.need(
+          `/api/v1/namespaces/${namespace}/secrets/${encodeURIComponent(secretName)}`,
+          secret,
+          later,
+        );
+        const document = await parseDocument(Buffer.from(data.kubeconfig, 'base64').toString(), name);
+        const access = await fromKubeconfig([{ ...document, path: name }], { isUntrusted: true, signal: later });
+        return new KubernetesClient(overridden(access, controlPlaneConfig), runtime);
+      };
+      return [{ name, expected, open }];
+    },
+  );
+}
+
+function overridden(
+  access: KubernetesAccess,
+  overrides: z.output<typeof deployment>['spec']['controlPlaneConfig'],
+): KubernetesAccess {
+  const { apiURLOverride: given, apiServerIPOverride: address } = overrides ?? {};
+  const url = new URL(!given ? access.server : given.includes('://') ? given : `https://${given}`);
+  const serverName = address ? (access.tls.serverName ?? url.hostname) : access.tls.serverName;
+  if (address) url.hostname = address.includes(':') ? `[${address}]` : address;
+  return { ...access, server: url.href.replace(/\/$/, ''), tls: { ...access.tls, serverName } };
+}

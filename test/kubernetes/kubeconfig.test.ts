@@ -1,0 +1,77 @@
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { kubeconfigFor, TOKEN } from '../../simulators/kubernetes/server.ts';
+import { makeCertificate } from '../../simulators/shared/certificate.ts';
+import { json, listen } from '../../simulators/shared/server.ts';
+import { runningCluster } from '../prune/support.ts';
+
+async function loggedIn() {
+  const site = await runningCluster();
+  site.leakService();
+  const planWith = (text: string | Buffer) => {
+    writeFileSync(site.file('kubeconfig'), text);
+    return site.run(['prune', '--dry-run', '--kubeconfig', 'kubeconfig', '--log-level', 'debug']);
+  };
+  const plugin = (script: string) => {
+    writeFileSync(site.file('plugin'), `#!/bin/sh\n${script}\n`);
+    chmodSync(site.file('plugin'), 0o755);
+    return kubeconfigFor(
+      { server: site.kube.url },
+      { exec: { command: './plugin', env: [{ name: 'CALLS', value: site.file('calls') }] } },
+    );
+  };
+  return { ...site, planWith, plugin };
+}
+
+describe('a kubeconfig', () => {
+  it('logs in through a plugin beside it, which runs once', async () => {
+    const site = await loggedIn();
+    const { report } = await site.planWith(
+      site.plugin(`echo "$KUBERNETES_EXEC_INFO" >> "$CALLS"; echo '{"status": {"token": "${TOKEN}"}}'`),
+    );
+    expect([report.outcome, JSON.parse(readFileSync(site.file('calls'), 'utf8')).kind]).toEqual([
+      'planned',
+      'ExecCredential',
+    ]);
+  });
+
+  it.each([
+    ['echo please log in >&2; exit 1', 'please log in'],
+    ['echo hunter2', 'printed no JSON'],
+  ])('is refused before the cloud is asked if its plugin does `%s`', async (script, words) => {
+    const site = await loggedIn();
+    const { code, stderr } = await site.planWith(site.plugin(script));
+    expect([code, stderr.includes(words), stderr.includes('hunter2'), site.front.log]).toEqual([2, true, false, []]);
+  });
+
+  it('goes through its proxy-url', async () => {
+    const site = await loggedIn();
+    const proxy = await listen({
+      answer: (request) =>
+        site.kube.front.answer({ ...request, url: new URL(request.url.href.replace(/.*(?=http:)/, '')) }),
+    });
+    onTestFinished(() => proxy.close());
+    const { report } = await site.planWith(kubeconfigFor({ server: 'http://127.0.0.1:1', 'proxy-url': proxy.url }));
+    expect(report.outcome).toBe('planned');
+  });
+
+  it('checks the certificate against tls-server-name', async () => {
+    const [site, certificate] = [await loggedIn(), makeCertificate()];
+    const server = await listen(site.kube.front, certificate);
+    onTestFinished(() => server.close());
+    const cluster = { server: server.url, 'certificate-authority-data': btoa(certificate.ca) };
+    expect((await site.planWith(kubeconfigFor(cluster))).code).toBe(0);
+    expect(
+      (await site.planWith(kubeconfigFor({ ...cluster, 'tls-server-name': 'api.example.com' }))).report.gaps[0].message,
+    ).toContain('api.example.com');
+  });
+
+  it('reads as Windows saves it, and its token reaches no report or log', async () => {
+    const site = await loggedIn();
+    site.kube.answer('services', ({ headers }) => json(403, { message: `denied: ${headers.authorization}` }));
+    const { stdout, stderr } = await site.planWith(
+      Buffer.from(`\ufeff${kubeconfigFor({ server: site.kube.url })}\r\n`, 'utf16le'),
+    );
+    expect([stdout.includes('denied'), (stdout + stderr).includes(TOKEN)]).toEqual([true, false]);
+  });
+});

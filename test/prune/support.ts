@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { openstack } from '../../providers/openstack/entry.ts';
+import { type KubeObject, openshift } from '../../simulators/kubernetes/objects.ts';
+import { startKubernetes } from '../../simulators/kubernetes/server.ts';
+import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
+import {
+  providerIds,
+  seedCluster,
+  seedLeakedPort,
+  seedPersistentVolume,
+  seedService,
+} from '../../simulators/openstack/producers.ts';
+import { type Exchange, Front, type SimReply } from '../../simulators/shared/server.ts';
+import { expectSchema } from '../report/schemas.ts';
+import { cli, scratchDir } from '../support/cli.ts';
+import { inProcess } from '../support/in-process.ts';
+
+export const [ID, OTHER] = ['prod-9fz4w', 'stage-m4n5q'];
+export const DAY = 86_400_000;
+
+/** An API server, simulated or real. */
+export interface Kube {
+  kubeconfig: string;
+  /** Gives the objects with their uids. */
+  put(objects: KubeObject[]): KubeObject[] | Promise<KubeObject[]>;
+}
+
+export async function simulatedKube(objects: KubeObject[] = []) {
+  const running = await startKubernetes(objects);
+  onTestFinished(() => running.close());
+  return {
+    ...running,
+    put: (more: KubeObject[]) => running.cluster.put(more),
+    /** Answers the requests for a list in the server's place. */
+    answer(plural: string, reply: (exchange: Exchange) => SimReply | 'cut' | undefined) {
+      running.front.middleware.push(
+        async (exchange, next) => (exchange.url.pathname.endsWith(`/${plural}`) && reply(exchange)) || next(),
+      );
+    },
+  };
+}
+
+/** Runs a command for JSON, which has to fit its schema. */
+export async function command(argv: string[], io: Parameters<typeof cli>[1]) {
+  const result = await cli([...argv, '--format', 'json'], io);
+  const report = result.stdout ? result.json() : undefined;
+  if (report) expectSchema(report.command ?? report.type.replace('explanation', 'explain'), report);
+  const entry = ({ id }: { id: string }) => report.resources.find((one) => one.id.toLowerCase() === id.toLowerCase());
+  return { ...result, report, entry };
+}
+
+export function expectExit(result: { code: number; stdout: string; stderr: string }, code: number) {
+  expect(result.code, result.stderr + result.stdout.slice(0, 6000)).toBe(code);
+}
+
+/** A simulated project with a running OpenShift cluster, three days old, and its API server. */
+export async function runningCluster(settings = {}) {
+  const cloud = new SimulatedOpenStack(settings);
+  const front = new Front(cloud);
+  const seed = cloud.seed({ ageMs: 3 * DAY });
+  const cluster = seedCluster(seed, ID, { masters: 1, workers: 2 });
+  const kube = await simulatedKube(openshift(ID, providerIds(cluster)));
+  const dir = scratchDir();
+  const io = {
+    env: { ...cloud.env('http://127.0.0.1:5000'), XDG_STATE_HOME: dir },
+    providers: [inProcess(openstack, front)],
+    cwd: dir,
+  };
+  const run = (argv: string[], more = {}) => command(argv, { ...io, ...more });
+  const asking = ['--kubeconfig', kube.kubeconfig];
+  const plan = (...flags: string[]) => run(['prune', '--dry-run', ...asking, ...flags]);
+  return {
+    cloud,
+    front,
+    seed,
+    cluster,
+    kube,
+    io,
+    asking,
+    run,
+    plan,
+    file: (name: string) => join(dir, name),
+    prune: (...flags: string[]) => run(['prune', '--yes', ...asking, ...flags]),
+    exists: ({ id }: { id: string }) => cloud.snapshot().has(id),
+    writes: () => front.log.filter(({ write }) => write).map(({ method, url }) => `${method} ${url.pathname}`),
+    leakPort: (suffix = 'b7x2k', by = seed) => seedLeakedPort(by, ID, cluster.network, `${ID}-worker-0-${suffix}`),
+    leakService: (name = 'gone', under = ID) => seedService(seed, under, cluster.subnet, 'shop', name),
+    leakVolume: (name = `pvc-${seed.unusedId()}`) => seedPersistentVolume(seed, ID, name, 10),
+    leakServer(suffix = 'd4c8z', status = 'SHUTOFF') {
+      const name = `${ID}-worker-0-${suffix}`;
+      const { port, trunk } = seedLeakedPort(seed, ID, cluster.network, name);
+      const server = seed.server({ name, ports: [port], metadata: { openshiftClusterID: ID } });
+      return { port, trunk, server: Object.assign(server, { status }) };
+    },
+    async neighbour() {
+      const other = seedCluster(seed, OTHER, { masters: 1, workers: 0 });
+      return { ...other, kube: await simulatedKube(openshift(OTHER, providerIds(other))) };
+    },
+    /** Checks what a dry run makes of a resource: `goes`, or part of the reason why it stays. */
+    async expectFate(resource: { id: string }, fate: string, ...flags: string[]) {
+      const { entry, stderr, report } = await plan(...flags);
+      expect(report, stderr).toBeDefined();
+      const { state = 'unlisted', reason = '' } = entry(resource) ?? {};
+      expect(state === 'planned' ? 'goes' : `${state}: ${reason}`).toContain(fate);
+      return report;
+    },
+  };
+}
