@@ -25,6 +25,11 @@ targets:
       grace: 30m
       ## Also due after minAge if Hive does not know it. Needs a hive source under live.
       # dueIfUnknownToHive: true
+      ## Also remove what running clusters no longer refer to. Without kubeconfigs, only the parts of machines.
+      # prune:
+      #   select: ["ci-*", "prod-*"]
+      #   olderThan: 24h
+      #   kubeconfigs: [secrets/prod.kubeconfig]
 
   ## With no sweep block, a target serves audit, explain and destroy.
   # - name: azure-dev

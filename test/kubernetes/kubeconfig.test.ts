@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer, get } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { kubeconfigFor, TOKEN } from '../../simulators/kubernetes/server.ts';
 import { makeCertificate } from '../../simulators/shared/certificate.ts';
@@ -46,12 +49,16 @@ describe('a kubeconfig', () => {
 
   it('goes through its proxy-url', async () => {
     const site = await loggedIn();
-    const proxy = await listen({
-      answer: (request) =>
-        site.kube.front.answer({ ...request, url: new URL(request.url.href.replace(/.*(?=http:)/, '')) }),
+    const proxy = createServer((incoming, outgoing) => {
+      const { pathname, search } = new URL(incoming.url);
+      get(site.kube.url + pathname + search, { headers: incoming.headers }, (reply) =>
+        reply.pipe(outgoing.writeHead(reply.statusCode)),
+      );
     });
-    onTestFinished(() => proxy.close());
-    const { report } = await site.planWith(kubeconfigFor({ server: 'http://127.0.0.1:1', 'proxy-url': proxy.url }));
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    const proxyUrl = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+    const { report } = await site.planWith(kubeconfigFor({ server: 'http://127.0.0.1:1', 'proxy-url': proxyUrl }));
     expect(report.outcome).toBe('planned');
   });
 
@@ -63,7 +70,7 @@ describe('a kubeconfig', () => {
     expect((await site.planWith(kubeconfigFor(cluster))).code).toBe(0);
     expect(
       (await site.planWith(kubeconfigFor({ ...cluster, 'tls-server-name': 'api.example.com' }))).report.gaps[0].message,
-    ).toContain('api.example.com');
+    ).toContain('is for another name');
   });
 
   it('reads as Windows saves it, and its token reaches no report or log', async () => {

@@ -20,7 +20,7 @@ const BREAKAGES: Breakage[] = [
   {
     rule: 'stamping',
     file: 'src/engine/execute/step-runner.ts',
-    edits: [[/await kind\.stamp\(.*\);/, '']],
+    edits: [['kind.stamp?.(resource, context)', 'Promise.resolve()']],
   },
   {
     rule: 'the project check',
@@ -52,18 +52,20 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'the verifying scan',
-    file: 'src/engine/destroy.ts',
+    file: 'src/engine/execute/rounds.ts',
     edits: [
-      [
-        'planAfresh(this.#target,',
-        'planAfresh({ scan: () => new this.#plan.ownership.inventory.constructor({ resources: [], gaps: this.#plan.ownership.inventory.gaps, scanned: [] }) },',
-      ],
+      ['this.#plan = await this.#work.planAfresh();', 'this.#plan = { ...this.#plan, steps: [], going: new Map() };'],
     ],
   },
   {
     rule: 'the fresh judgement',
     file: 'src/engine/execute/fresh-check.ts',
     edits: [['if (!change) return;', 'return;']],
+  },
+  {
+    rule: 'asking Kubernetes again',
+    file: 'src/engine/prune/recheck.ts',
+    edits: [['if (!readRoots) return undefined;', 'return undefined;']],
   },
   {
     rule: "a sweep's grace period",
@@ -85,7 +87,7 @@ const BREAKAGES: Breakage[] = [
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const COPIED = ['src', 'providers', 'simulators', 'test', 'package.json', 'tsconfig.json', 'vitest.config.ts'];
 const SUITES = [
-  ['test/property/openstack.test.ts'],
+  ['test/property/openstack.test.ts', 'test/property/prune.test.ts'],
   ['test/core/ownership', 'test/core/plan', 'test/core/keep', 'test/engine/destroy', 'test/engine/verification'],
 ];
 

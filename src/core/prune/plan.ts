@@ -48,13 +48,15 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
   const isWanted = ({ kind }: Resource): boolean => policy.kinds?.includes(kind) ?? true;
   const [orphans, findings] = [new Map<Resource, string[]>(), new Map<Resource, Finding>()];
   const [holds, going, reported] = [new Map<Resource, Hold>(), new Set<Resource>(), new Set<Resource>()];
-  const gaps = new Set([...ownership.inventory.gaps, ...facts.references.gaps]);
+  const entryOf = (gap: Gap): [string, Gap] => [`${gap.scope} ${gap.message}`, gap];
+  const gaps = new Map([...ownership.inventory.gaps, ...facts.references.gaps].map(entryOf));
   for (const finding of facts.findings) {
     const { resource: whole, parts, evidence } = finding;
     const wanted = [whole, ...parts].filter(isWanted);
     if (!wanted.length) continue;
     const inspection = facts.inspections?.get(whole);
-    for (const gap of [finding.cause?.gap, isGap(inspection) ? inspection : undefined]) if (gap) gaps.add(gap);
+    for (const gap of [finding.cause?.gap, isGap(inspection) ? inspection : undefined])
+      if (gap) gaps.set(...entryOf(gap));
     const guard = finding.cause && !finding.isReported ? undefined : guardOver(ownership, finding, policy, facts);
     const cause = finding.cause ?? guard;
     if (finding.isReported && !guard) reported.add(whole);
@@ -72,7 +74,7 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
     if (going.has(resource)) orphans.set(resource, [`it goes with ${nameOf(carrier)}`]);
   }
   const plan = { cluster: policy.cluster ?? '', ownership, holds, orphans, findings, reported };
-  return { ...plan, ...order(ownership, going, facts), references: facts.references, gaps: [...gaps] };
+  return { ...plan, ...order(ownership, going, facts), references: facts.references, gaps: [...gaps.values()] };
 }
 
 /** The same removals, in the order that the cloud turns out to need. */
@@ -224,6 +226,8 @@ function needFor(
   const edges = inventory.incoming(resource);
   const holds = ({ from, link }: Edge): boolean => {
     if (going.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
+    // Its whole is an orphan too, and stays only for --kind.
+    if (link.sameCluster && from.key === resource.purpose?.partOf) return false;
     // What the cloud made for several carriers stays with the others.
     if (link.relation === 'dies-with' && from.automatic && !ownership.keepOf(from))
       return inventory.carriers(from).length === 1;

@@ -95,7 +95,12 @@ export function reportPrune(
     command: 'prune',
     cluster: cluster || undefined,
     target: target.description,
-    outcome: outcome === 'destroyed' ? 'pruned' : outcome,
+    outcome:
+      exitCode === 0 && resources.every(({ action }) => action === 'none')
+        ? 'nothing-found'
+        : outcome === 'destroyed'
+          ? 'pruned'
+          : outcome,
     exitCode,
     scanned: [...ownership.inventory.scanned],
     skipped: [...target.skipped],
