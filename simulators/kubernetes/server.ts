@@ -129,7 +129,6 @@ export async function startKubernetes(objects: readonly KubeObject[]): Promise<R
   const dir = await mkdtemp(join(tmpdir(), 'cloudreap-'));
   const kubeconfig = join(dir, 'kubeconfig');
   await writeFile(kubeconfig, kubeconfigFor({ server: server.url }));
-  const close = async (): Promise<void> =>
-    void (await Promise.all([server.close(), rm(dir, { recursive: true, force: true })]));
+  const close = (): Promise<void> => server.close().then(() => rm(dir, { recursive: true, force: true }));
   return { url: server.url, cluster, front, kubeconfig, close };
 }

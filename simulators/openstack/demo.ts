@@ -70,6 +70,6 @@ export async function demo(): Promise<Demo> {
     running: { cluster: LIVE, kubeconfig: kubernetes.kubeconfig },
     env,
     flags: ['--provider', 'openstack'],
-    close: async () => void (await Promise.all([close(), kubernetes.close()])),
+    close: () => close().then(kubernetes.close),
   };
 }

@@ -45,6 +45,6 @@ export async function startDemo(): Promise<Demo> {
     running: { cluster: LIVE, kubeconfig: kubernetes.kubeconfig },
     env: govcEnv(server.url),
     flags: ['--provider', 'vsphere', '--vcenter-thumbprint', new X509Certificate(certificate.cert).fingerprint256],
-    close: async () => void (await Promise.all([server.close(), kubernetes.close()])),
+    close: () => server.close().then(kubernetes.close),
   };
 }

@@ -76,7 +76,7 @@ function onOne(operation: string, id: string, body: Body, state: VCenterState): 
     case 'DELETE tag':
       return void tags.delete(id);
     case 'attach tag-association':
-      return entities.has(body.object_id?.id ?? '') ? void state.attachTag(id, body.object_id?.id ?? '') : NOT_FOUND;
+      return entities.has(body.object_id?.id ?? '') ? state.attachTag(id, body.object_id?.id ?? '') : NOT_FOUND;
     case 'detach tag-association':
       return void tag?.objects.delete(body.object_id?.id ?? '');
     default:

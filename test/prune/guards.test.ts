@@ -80,7 +80,7 @@ describe('a resource that is made before its reference', () => {
     let readings = 0;
     site.kube.answer(
       'apis',
-      () => void (++readings === 2 && site.kube.put([k8s.machine(`${ID}-worker-0-b7x2k`), k8s.service('shop/gone')])),
+      () => void site.kube.put(++readings === 2 ? [k8s.machine(`${ID}-worker-0-b7x2k`), k8s.service('shop/gone')] : []),
     );
     const result = await site.prune();
     expectExit(result, 0);
@@ -291,12 +291,14 @@ describe('with Cluster API', () => {
   }
 
   it('no machine is judged without the management cluster, or while the Cluster is paused', async () => {
-    const { own, management, plan, managed } = await upstream();
+    const { site, own, management, plan, managed } = await upstream();
     const port = own.portOf('demo-md-0-b7x2k');
     expect((await plan()).entry(port).state).toBe('held');
     expect((await plan(...managed)).entry(port).state).toBe('planned');
     management.answer('machines', () => json(403, {}));
     expect((await plan(...managed)).entry(port).state).toBe('held');
+    const alone = await site.run(['prune', '--dry-run', ...managed]);
+    expect(alone.entry(port).state).toBe('held');
     management.front.middleware.length = 0;
     management.put([k8s.upstreamCluster('team1/demo', { paused: true })]);
     expect((await plan(...managed)).entry(port).reason).toContain('paused');

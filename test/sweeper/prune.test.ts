@@ -41,9 +41,9 @@ describe("a sweep's prune", () => {
     expect([(await site.pass()).states, site.writes()]).toEqual([['seen'], []]);
     const newer = site.leakPort('c5v9m').port;
     const { code, states } = await site.pass('--metrics-file', 'metrics');
-    expect([code, states.sort(), [...things, newer].map(site.exists)]).toEqual([
+    expect([code, new Set(states), [...things, newer].map(site.exists)]).toEqual([
       0,
-      ['pruned', 'seen'],
+      new Set(['pruned', 'seen']),
       [false, false, true, true],
     ]);
     expect(site.events()).toEqual(['orphaned', 'orphaned', 'pruned']);

@@ -36,7 +36,7 @@ function purposeOf(record: ArmRecord, inUse: string | undefined): Purpose | unde
   const services = servicesOf(record)
     ?.split(',')
     .flatMap((service) => service.trim() || []);
-  if (!services?.length) return undefined;
+  if (!services?.length || !record.properties) return undefined;
   const names = [...textsAt(record, 'properties.ipAddress'), ...(SERVICE_NAME.exec(record.name.toLowerCase()) ?? [])];
   return { type: 'service', names, objects: services.map((service) => `service ${service}`), inUse };
 }

@@ -152,7 +152,8 @@ export class Listings {
     for (const { resource, kind, group, owners } of this.drafts.values()) {
       if (kind === resourceGroup && (history.removed.has(resource.key) || resource.status === 'Deleting'))
         doubtful.set(resource.key, resource.id);
-      else if (group && owners.length && !this.drafts.has(group)) doubtful.set(group, groupIdOf(resource.id) ?? '');
+      else if (group && (owners.length || history.removed.has(group)) && !this.drafts.has(group))
+        doubtful.set(group, groupIdOf(resource.id) ?? '');
     }
     const gone = new Set<string | undefined>();
     const confirm = async ([key, id]: [string, string]): Promise<void> => {

@@ -61,7 +61,7 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
     const cause = finding.cause ?? guard;
     if (finding.isReported && !guard) reported.add(whole);
     for (const resource of wanted) {
-      orphans.set(resource, [resource === whole ? evidence : `it is part of ${nameOf(whole)}: ${evidence}`]);
+      orphans.set(resource, [resource === whole ? evidence : `it is part of ${nameOf(whole)}`]);
       findings.set(resource, finding);
       if (cause) holds.set(resource, { state: cause.state, holders: [], cause });
       else going.add(resource);

@@ -74,9 +74,10 @@ export class References {
     const own = this.proofs.filter((proof) => proof.cluster === cluster);
     const managers = this.proofs.filter(({ manages, refusal }) => manages.has(cluster) && !refusal);
     const isOfMachines = type === 'machine' || type === 'machine-part';
+    const asked = own.length ? own : this.#mayBeFor(cluster);
     const unread =
-      failureIn(own.length ? own : this.#mayBeFor(cluster), 'identity', 'services') ??
-      (isOfMachines ? failureIn([...own, ...managers], 'machines') : undefined) ??
+      failureIn(asked, 'identity', 'services') ??
+      (isOfMachines ? failureIn([...asked, ...managers], 'machines') : undefined) ??
       (type === 'copy' ? failureIn(own, 'copies') : undefined);
     if (unread) return unread;
     if (!own.length && type !== 'machine-part')

@@ -34,9 +34,7 @@ export interface World {
   env: Record<string, string>;
   settings: Settings;
   /** Gives its machines' names and `providerID`s, and a maker of pieces. A cloud may lack a kind of piece. */
-  addCluster(
-    id: string,
-  ): Promise<{
+  addCluster(id: string): Promise<{
     machines: (readonly [string, string])[];
     add(type: (typeof PIECES)[number], n: number, isYoung: boolean): Piece | undefined;
   }>;

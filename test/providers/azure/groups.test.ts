@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { addEventTopic } from '../../../simulators/azure/add-ons.ts';
 import {
   addLock,
   addRoleAssignment,
@@ -244,6 +245,17 @@ describe('an owned group', () => {
       expect((await scene.destroy()).code).toBe(0);
       scene.expectGone();
       expect((await scene.destroy()).report.outcome).toBe('nothing-found');
+    }),
+  );
+
+  it(
+    'is seen to have taken its contents along, although only unmarked ones are still listed',
+    timed(async () => {
+      const scene = new Scene({}, { listingLagMs: 3_600_000 });
+      const group = new Group(scene.cloud, 'late-b2c4d-rg', owned('late-b2c4d'));
+      addEventTopic(group, `${group.id}/providers/Microsoft.Storage/storageAccounts/gone`);
+      const { code } = await scene.run(['destroy', '--cluster-id', 'late-b2c4d', '--yes']);
+      expect([code, scene.has(group.id)]).toEqual([0, false]);
     }),
   );
 });
