@@ -34,7 +34,10 @@ const blocked = () => put(tenant(), thing('server/debug', { links: uses('network
 describe('the HTML report in Chromium', () => {
   it('shows totals and evidence, and searches', async () => {
     const { page, troubles, names } = await open(tenant());
-    expect((await page.locator('#totals dd').allTextContents()).slice(0, 7).join()).toBe('2,5,1,0,4,8,100');
+    const totals = { Clusters: 2, Leaks: 5, Orphans: 0, Unowned: 1, Gaps: 0, Cores: 4, 'RAM, GB': 8, 'Disk, GB': 100 };
+    for (const [label, value] of Object.entries(totals)) {
+      expect(await page.locator(`#totals dt:text-is("${label}") + dd`).textContent(), label).toBe(`${value}`);
+    }
     await page.getByRole('searchbox').fill('MACHINE-api lacks');
     expect(await names()).toEqual(['worker-0']);
     expect(await page.locator('#rows .evidence').innerText()).toContain('part of server worker; lacks the cluster tag');
