@@ -7,6 +7,8 @@ const shared = { alias, setupFiles: ['test/support/loopback-only.ts'] };
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which is half of a small machine.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
