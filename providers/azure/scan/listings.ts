@@ -51,6 +51,8 @@ export interface Scan extends Cloud, Required<ScanRequest> {
 /** Finds what exists in a subscription. The generic listing shows every type; each type's own provider has the last word. */
 export class Listings {
   readonly drafts: Drafts = new Map();
+  /** The names of the kinds that only the generic listing shows. */
+  readonly unlisted = new Set(kinds.filter(({ readSingly }) => readSingly).map(({ name }) => name));
   readonly #request: Scan;
   /** Kinds whose own listing failed or was skipped. */
   readonly #unread = new Set<AzureKind>();
@@ -136,11 +138,11 @@ export class Listings {
       kind === virtualMachine
         ? arm.compute.listMachines(signal, (machine) => this.#detailed(machineRecord(machine)))
         : arm.listType(within, kind, signal, this.#detailed);
-    const found = await log.read(
-      kind.service,
-      scopeOf(kind.name),
-      async () => (await list().catch(orUnlisted(kind))) ?? [],
-    );
+    const found = await log.read(kind.service, scopeOf(kind.name), async () => {
+      const listed = await list().catch(orUnlisted(kind));
+      if (!listed) this.unlisted.add(kind.name);
+      return listed ?? [];
+    });
     if (!found) this.#unread.add(kind);
     for (const draft of found ?? []) this.add(draft);
   }

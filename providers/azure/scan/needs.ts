@@ -3,8 +3,8 @@ import { groupIdOf } from '../client/ids.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { AzureKind } from '../kinds/shared/kind.ts';
 import { childKindsOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
-import { type Drafts, groupOf } from './drafts.ts';
-import { ALL_RESOURCES, childScope, groupScope, isNarrowScope } from './listings.ts';
+import { groupOf } from './drafts.ts';
+import { ALL_RESOURCES, childScope, groupScope, isNarrowScope, type Listings } from './listings.ts';
 
 /** To say that no other cluster is in a group, or that all in it is ours, takes every listing. */
 export const EVERY_LISTING = [
@@ -15,15 +15,15 @@ export const EVERY_LISTING = [
 /** A group's tag is all that says whose the untagged machines of an old installer are. */
 export const MACHINE_LISTINGS = ['virtual-machine', 'scale-set', resourceGroup.name].map(scopeOf);
 
-const BY_KIND = new Map<AzureKind, string[]>(
-  kinds.map((kind) => [
-    kind,
-    kind === resourceGroup ? [...EVERY_LISTING, scopeOf('lock')] : [kind.name, ...(kind.needs ?? [])].map(scopeOf),
-  ]),
-);
+function listingsFor(kind: AzureKind, unlisted: ReadonlySet<string>): string[] {
+  if (kind === resourceGroup) return [...EVERY_LISTING, scopeOf('lock')];
+  const needed = [kind.name, ...(kind.needs ?? [])];
+  return [...needed.map(scopeOf), ...(needed.some((name) => unlisted.has(name)) ? [ALL_RESOURCES] : [])];
+}
 
 /** Names the listings whose failure holds each resource back. */
-export function addNeeds(drafts: Drafts, log: ScanLog): void {
+export function addNeeds({ drafts, unlisted }: Listings, log: ScanLog): void {
+  const byKind = new Map(kinds.map((kind) => [kind, listingsFor(kind, unlisted)]));
   for (const { name } of kinds) log.declare(scopeOf(name));
   for (const draft of drafts.values()) {
     const { resource, kind, owners, group } = draft;
@@ -34,7 +34,7 @@ export function addNeeds(drafts: Drafts, log: ScanLog): void {
       own.push(groupScope(groupIdOf(resource.id) ?? ''));
     // What is listed under one parent, or about one group, is read only where it matters.
     for (const scope of own) if (isNarrowScope(scope)) log.declare(scope);
-    const common = BY_KIND.get(kind) ?? [];
+    const common = byKind.get(kind) ?? [];
     resource.needs = own.length ? common.concat(own) : common;
   }
 }

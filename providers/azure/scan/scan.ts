@@ -65,7 +65,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   const others = [...findTies(drafts, locks), ...applications, ...outsideHolders(drafts, arm)];
   const shares = findFrontends(drafts, locks);
   placeInGroups(drafts);
-  addNeeds(drafts, log);
+  addNeeds(listings, log);
   const resources: Resource[] = [];
   // Each draft is let go as soon as it is copied.
   for (const [key, { resource }] of drafts) {

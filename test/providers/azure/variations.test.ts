@@ -1,5 +1,6 @@
 // Resource Managers differ in what they offer and in how they word a refusal.
 import { describe, expect, it } from 'vitest';
+import { addEventTopic } from '../../../simulators/azure/add-ons.ts';
 import { owned, ref } from '../../../simulators/azure/parts.ts';
 import { json } from '../../../simulators/shared/server.ts';
 import { entryFor, fault, ID, pathOf, Scene, timed } from './scene.ts';
@@ -58,6 +59,33 @@ describe('a listing that the cloud does not offer', () => {
       scene.refuse((exchange) => /\/(snapshots|privatelinkservices|galleries)$/.test(pathOf(exchange)), reply);
       expect([(await scene.destroy()).code, scene.has(ours), scene.has(theirs)]).toEqual([0, false, true]);
       scene.expectGone();
+    }),
+  );
+
+  it(
+    'makes an account wait for the generic listing, which alone shows its event topic',
+    timed(async () => {
+      const scene = new Scene();
+      const { group, accounts } = scene.dead;
+      const made = [accounts[1], addEventTopic(group, accounts[1])];
+      scene.refuse((exchange) => pathOf(exchange).endsWith('/resources'));
+      const { code, report } = await scene.destroy();
+      expect([code, entryFor(report, made[0]).state, made.map(scene.has)]).toEqual([1, 'held', [true, true]]);
+      scene.front.middleware.pop();
+      expect([(await scene.destroy()).code, made.map(scene.has)]).toEqual([0, [false, false]]);
+    }),
+  );
+
+  it(
+    'makes a network wait for the generic listing, but not where its users are listed by type',
+    timed(async () => {
+      const scene = new Scene();
+      const network = scene.common.add('Network/virtualNetworks/ours', owned(ID));
+      const stateOf = async () => entryFor((await scene.destroy('--dry-run')).report, network).state;
+      scene.refuse((exchange) => pathOf(exchange).endsWith('/resources'));
+      expect(await stateOf()).toBe('planned');
+      scene.refuse((exchange) => pathOf(exchange).endsWith('/privateendpoints'), fault(400, 'BadRequest'));
+      expect(await stateOf()).toBe('held');
     }),
   );
 
