@@ -2,6 +2,7 @@ import { providers as builtIn } from '../providers/index.ts';
 import { assembleAudit } from './core/audit/report.ts';
 import type { AuditReport } from './core/audit/types.ts';
 import type { KeepRule } from './core/keep.ts';
+import { checkSingleId } from './core/names/cluster-id.ts';
 import type { ClusterReport, TargetReport } from './core/plan/result.ts';
 import { auditScan } from './engine/audit.ts';
 import { destroyCluster } from './engine/destroy.ts';
@@ -123,6 +124,7 @@ function check(request: ClusterOptions): void {
     if (!Array.isArray(request[list] ?? [])) throw new UsageError(`the option "${list}" must be a list`);
   }
   if (typeof request.cluster !== 'string') throw new UsageError('name the cluster with the option "cluster"');
+  checkSingleId(request.cluster);
   checkRequest(request);
 }
 

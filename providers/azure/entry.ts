@@ -11,11 +11,14 @@ export const azure: ProviderEntry = {
   name: 'azure',
   settings: [
     { ...text('subscription', 'id', 'the subscription; by default that of the login'), env: 'AZURE_SUBSCRIPTION_ID' },
-    text(
-      'resourceGroup',
-      'name',
-      "the cluster's group, if it was given one; it picks one of two clusters of the same name",
-    ),
+    {
+      ...text(
+        'resourceGroup',
+        'name',
+        "the cluster's group, if it was given one; it picks one of two clusters of the same name",
+      ),
+      describesCluster: true,
+    },
     text('baseDomainResourceGroup', 'name', "the group of the cluster's public DNS zone"),
     {
       key: 'wholeGroup',

@@ -1,8 +1,7 @@
 import { type ConnectRequest, UsageError } from 'cloudreap/plugin';
 
 /** What the user has said about the cluster, as opposed to the login. */
-export interface ScanOptions {
-  clusterId?: string;
+export interface ScanOptions extends Pick<ConnectRequest, 'clusterId' | 'userClaims'> {
   resourceGroup?: string;
   baseDomainResourceGroup?: string;
   wholeGroup: boolean;
@@ -30,6 +29,7 @@ function groupSetting(request: ConnectRequest, key: string, metadataKey: string)
 export function scanOptionsOf(request: ConnectRequest): ScanOptions {
   return {
     clusterId: request.clusterId,
+    userClaims: request.userClaims,
     resourceGroup: groupSetting(request, 'resourceGroup', 'resourcegroupname'),
     baseDomainResourceGroup: groupSetting(request, 'baseDomainResourceGroup', 'basedomainresourcegroupname'),
     wholeGroup: request.settings.wholeGroup === true,

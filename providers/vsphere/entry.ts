@@ -22,8 +22,14 @@ export const vsphere: ProviderEntry = {
     list('vcenterCa', 'file', 'CA certificates to trust; by default GOVC_TLS_CA_CERTS'),
     list('vcenterThumbprint', '[host=]hex', "pin the certificate's SHA-256 or SHA-1 thumbprint"),
     { key: 'vcenterInsecure', type: 'boolean', description: 'accept any certificate; by default GOVC_INSECURE' },
-    list('vmTag', '[category/]name', "for a cluster with no mark: the VMs with this tag are the cluster's"),
-    list('vmFolder', 'path', "for a cluster with no mark: the VMs below this folder are the cluster's"),
+    {
+      ...list('vmTag', '[category/]name', "for a cluster with no mark: the VMs with this tag are the cluster's"),
+      describesCluster: true,
+    },
+    {
+      ...list('vmFolder', 'path', "for a cluster with no mark: the VMs below this folder are the cluster's"),
+      describesCluster: true,
+    },
   ],
   detect: (env) => Boolean(env.GOVC_URL),
   load: async () => (await import('./provider.ts')).provider,

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
 import type { Format } from '../report/format-names.ts';
 import type { Context } from './context.ts';
@@ -22,6 +22,15 @@ export interface CommandSpec<Flags> {
 
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** For a flag that takes words from a list, separated by commas or one at a time. */
+export function someOf<Word extends string>(words: readonly Word[]): (list: string, earlier?: Word[]) => Word[] {
+  return (list, earlier = []) => {
+    const named = list.split(',').map((given) => words.find((word) => word === given.trim()));
+    if (!named.every((word) => word !== undefined)) throw new InvalidArgumentError(`Choose from ${words.join(', ')}.`);
+    return [...earlier, ...named];
+  };
 }
 
 export function flagOf({ key }: SettingSpec): string {

@@ -1,8 +1,8 @@
 import type { Plan } from '../core/plan/plan.ts';
 import type { RemovalReport } from '../core/prune/report.ts';
-import type { RoundOptions } from '../engine/execute/rounds.ts';
+import type { Start } from '../engine/execute/rounds.ts';
 import { UsageError } from '../plugin/index.ts';
-import { clusterText } from '../report/plan/text.ts';
+import { removalText } from '../report/plan/text.ts';
 import { suspectsIn, suspectText } from '../report/wording.ts';
 import type { Context } from './context.ts';
 import { showProgress } from './progress.ts';
@@ -12,8 +12,12 @@ export interface Consent {
   timeoutMs: number;
   /** Runs out at the time limit, counted from the start of the command. */
   signal: AbortSignal;
-  /** What a person has to type. By default the plan's cluster id. */
-  word?: string;
+}
+
+/** What a person has to type, and what that is. */
+export interface Answer {
+  what: string;
+  wanted: string;
 }
 
 /** Fails early, before any login, where nobody could be asked. */
@@ -24,17 +28,16 @@ export function checkConsentPossible(context: Context, yes: boolean | undefined)
 }
 
 /** Gets consent for a plan that was just made, and has it carried out with progress on stderr. */
-export async function withConsent<Current extends Plan, Report>(
+export async function withConsent<Current extends Pick<Plan, 'steps'>, Report>(
   context: Context,
   plan: Current,
   preview: () => RemovalReport,
-  { yes, timeoutMs, signal, word = plan.cluster }: Consent,
-  carryOut: (options: RoundOptions<Current>) => Promise<Report>,
+  { yes, timeoutMs, signal, what, wanted }: Consent & Answer,
+  carryOut: (options: Start<Current>) => Promise<Report>,
 ): Promise<Report> {
   const asks = !yes && plan.steps.length > 0;
   if (asks) {
-    context.io.stderr.write(`${clusterText(preview())}\n`);
-    const [what, wanted] = word ? ['the cluster id', word] : ['the word', 'prune'];
+    context.io.stderr.write(`${removalText(preview())}\n`);
     const answer = await context.ask(`Type ${what} (${wanted}) to go ahead: `);
     if (answer.trim() !== wanted) throw new UsageError(`that is not ${what}; nothing was changed`);
   }

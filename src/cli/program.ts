@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf, UsageError } from '../plugin/errors.ts';
-import { addExamples, addOutputFlags, addTargetFlags, type CommandSpec } from './command.ts';
+import { addExamples, addOutputFlags, addTargetFlags, collect, type CommandSpec } from './command.ts';
 import { commands } from './commands/index.ts';
 import type { Io } from './io.ts';
 
@@ -88,6 +88,7 @@ function logLevelOption(): Option {
 
 function refuseSecondCluster(command: Command): void {
   for (const name of NAMES_A_CLUSTER) {
+    if (command.options.some((option) => option.name() === name && option.parseArg === collect)) continue;
     let first: unknown;
     command.on(`option:${name}`, (value: unknown) => {
       first ??= value;

@@ -13,6 +13,7 @@ export interface ProgressView {
 }
 
 function sentence(event: DestroyEvent): string {
+  if (event.cluster !== undefined) return `${event.cluster}: ${sentence({ ...event, cluster: undefined })}`;
   if (event.type === 'round') return `Round ${event.round}: ${event.resources} to remove`;
   if (event.type === 'verifying') return 'Scanning again to verify';
   if (event.type === 'failed') return `could not remove ${nameOf(event.resource)}: ${event.message}`;
@@ -25,19 +26,25 @@ export function showProgress(context: Context): ProgressView {
   if (!stderr.isTTY || env.TERM === 'dumb') return { onEvent: (event) => context.say(sentence(event)), end: () => {} };
 
   const started = performance.now();
-  let [done, total, latest] = [0, 0, ''];
+  let [done, latest] = [0, ''];
+  /** By cluster, what its round has yet to remove. */
+  const ahead = new Map<string | undefined, number>();
   const draw = (line: string): void => {
     const width = (stderr.columns || 80) - 1;
     stderr.write(`\r${line.slice(0, width).padEnd(width)}\r`);
   };
   const timer = setInterval(() => {
-    const bar = '#'.repeat(Math.round((BAR_WIDTH * done) / Math.max(1, total, done))).padEnd(BAR_WIDTH, '.');
+    const total = [...ahead.values()].reduce((sum, left) => sum + left, done);
+    const bar = '#'.repeat(Math.round((BAR_WIDTH * done) / Math.max(1, total))).padEnd(BAR_WIDTH, '.');
     draw(plain(`[${bar}] ${done}/${total} ${formatDuration(performance.now() - started)}  ${latest}`));
   }, REDRAW_MS);
   return {
     onEvent(event): void {
-      if (event.type === 'round') total = done + event.resources;
-      if (event.type === 'removed') done++;
+      if (event.type === 'round') ahead.set(event.cluster, event.resources);
+      if (event.type === 'removed') {
+        done++;
+        ahead.set(event.cluster, Math.max(0, (ahead.get(event.cluster) ?? 0) - 1));
+      }
       if (event.type === 'failed') {
         draw('');
         context.say(sentence(event));

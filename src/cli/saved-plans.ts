@@ -1,3 +1,4 @@
+import type { SavedBatch } from '../core/batch/report.ts';
 import type { SavedConnection, SavedPlan } from '../core/plan/saved-plan.ts';
 import type { SavedPrune } from '../core/prune/report.ts';
 import type { Target } from '../engine/target.ts';
@@ -18,12 +19,17 @@ export function connectionOf(context: Context, spec: TargetSpec, { skipped }: Ta
   return {
     settings: shareableSettings(context, spec),
     skip: [...skipped],
+    marks: spec.marks?.slice(),
     rate: spec.rate,
     concurrency: spec.concurrency,
   };
 }
 
-export async function savePlan(context: Context, saved: SavedPlan | SavedPrune, file: string): Promise<void> {
+export async function savePlan(
+  context: Context,
+  saved: SavedPlan | SavedBatch | SavedPrune,
+  file: string,
+): Promise<void> {
   await context.emit(toJson(saved), file);
   context.say(`Saved the plan; cloudreap apply ${file} carries it out`);
 }

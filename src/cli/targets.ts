@@ -1,6 +1,6 @@
 import type { Config, TargetConfig } from '../config/config.ts';
 import type { KeepRule } from '../core/keep.ts';
-import { plainId } from '../core/names/cluster-id.ts';
+import { checkSingleId, plainId } from '../core/names/cluster-id.ts';
 import type { Naming } from '../core/names/names.ts';
 import { checkRequest } from '../engine/plan.ts';
 import type { Target } from '../engine/target.ts';
@@ -173,7 +173,7 @@ export function withTargetInTime<Result>(
 
 /** For commands that may name a cluster, and need not. */
 export function namingFrom({ clusterId: cluster, alias: aliases }: { clusterId?: string; alias?: string[] }): Naming {
-  if (cluster !== undefined) checkRequest({ cluster, aliases });
+  if (cluster !== undefined) checkRequest({ cluster: checkSingleId(cluster), aliases });
   else if (aliases) throw new UsageError('--alias is another name for one cluster; pass --cluster-id too');
   return { cluster: cluster && plainId(cluster), aliases };
 }

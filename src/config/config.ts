@@ -82,6 +82,7 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
       name: section.name,
       provider: section.provider,
       settings: pickSettings(section, settingsOf(section), resolve),
+      marks: top.marks ?? undefined,
       skip: section.skip,
       rate: byService(section.rate),
       concurrency: byService(section.concurrency),

@@ -81,6 +81,10 @@ export function targetOf({ name, settings }: ProviderEntry): z.ZodType<TargetSec
   return z.strictObject({ ...own, ...commonTarget.shape, provider: z.literal(name) });
 }
 
+const markKey = text
+  .regex(/^[^=*]*$/, "must be a tag's whole key, with no value and no pattern")
+  .regex(/^(?!cloudreap-)/, 'is a key that cloudreap reads by itself');
+
 const keepRule = z
   .strictObject({
     cluster: text.optional().describe('A cluster id. * and ? are wildcards.'),
@@ -154,6 +158,7 @@ export const configFile = z.strictObject({
   version: whole(1, 1).optional().describe('The version of this format.'),
   providers: providerList,
   targets: z.array(z.unknown()).min(1, 'must hold at least one target'),
+  marks: z.array(markKey).nullish().describe('Further tag keys whose value is a cluster id.'),
   keep: z.array(keepRule).nullish().describe('What no command deletes. Every key of a rule must match.'),
   limits: limits.optional().describe('Over a limit, a pass destroys nothing in that target.'),
   live: z.array(liveSource).nullish().describe('Where to learn which clusters are in use. Those are never due.'),

@@ -46,9 +46,13 @@ export class InventoryIndex {
 
   /** The same scan as a prune sees it. */
   withShares(): InventoryIndex {
-    if (!this.#shares.length) return this;
+    return this.#shares.length ? this.with([...this.resources(), ...this.#shares]) : this;
+  }
+
+  /** The same scan with other resources. */
+  with(resources: Resource[]): InventoryIndex {
     return new InventoryIndex({
-      resources: [...this.resources(), ...this.#shares],
+      resources,
       gaps: [...this.gaps],
       scanned: [...this.scanned],
       machineScopes: [...this.machineScopes],

@@ -16,6 +16,7 @@ export function toSavedPlan(plan: Plan, report: ClusterReport, connection: Saved
     type: 'saved-plan',
     createdAt: new Date(now).toISOString(),
     cluster,
+    tags: report.tags,
     target: report.target,
     connection,
     aliases: [...aliases],

@@ -36,7 +36,11 @@ export function planFrom(target: Target, inventory: InventoryIndex, request: Clu
  * The request for a later scan. A name stands for what bore it when the person looked: not for whatever takes it later,
  * nor for the same resource once another cluster has marked it.
  */
-export function asSeenIn({ cluster, ownership }: Plan, request: ClusterRequest, later: InventoryIndex): ClusterRequest {
+export function asSeenIn<Request extends ClusterRequest>(
+  { cluster, ownership }: Plan,
+  request: Request,
+  later: InventoryIndex,
+): Request {
   const include = [...(ownership.policy.include ?? [])].filter((key) => {
     const now = later.get(key);
     return !now || !gainedMark(ownership.inventory.get(key) as Resource, now.claims, cluster);
@@ -74,6 +78,7 @@ export function assembleReport(
     schemaVersion: 1,
     type,
     cluster,
+    tags: target.userMarks.tags?.slice(),
     target: target.description,
     ...concludeFrom(type, resources, stopped || inventory.gaps.length > 0, refusal !== undefined),
     scanned: [...inventory.scanned],

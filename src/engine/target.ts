@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import { InventoryIndex } from '../core/inventory.ts';
+import { type UserMarks, withUserClaims } from '../core/names/user-marks.ts';
 import type { TargetReport } from '../core/plan/result.ts';
 import { checkScopes } from '../core/scopes.ts';
 import {
@@ -20,6 +21,7 @@ export interface TargetOptions {
   session: Session;
   limits(service: string): ServiceLimits;
   skip?: readonly string[];
+  userMarks?: UserMarks;
   /** Blanks secrets in text that came from a cloud. */
   redact?(text: string): string;
   /** Requests sent so far, and how many of them were throttled, by service. */
@@ -36,6 +38,9 @@ export class Target {
   /** What this cloud has shown about the order that it needs. */
   readonly quirks = new Set<string>();
   readonly history = { removed: new Set<string>(), failed: new Map<string, string | undefined>() };
+  readonly userMarks: UserMarks;
+  /** See `ScanRequest.clusters`. */
+  clusters: readonly string[] = [];
   readonly #options: TargetOptions;
   readonly #life = startLifetime();
   readonly #kinds: ReadonlyMap<string, Kind>;
@@ -49,6 +54,7 @@ export class Target {
     this.#options = options;
     this.description = { provider, name, ...session.place };
     this.skipped = skip;
+    this.userMarks = options.userMarks ?? {};
     this.#kinds = new Map(session.kinds.map((kind) => [kind.name, kind]));
   }
 
@@ -66,7 +72,7 @@ export class Target {
 
   /** What every read is told. */
   request(signal: AbortSignal): ScanRequest {
-    return { skip: new Set(this.skipped), signal, history: this.history };
+    return { skip: new Set(this.skipped), signal, history: this.history, clusters: this.clusters };
   }
 
   get kinds(): readonly Kind[] {
@@ -122,7 +128,9 @@ export class Target {
     const found = await this.#options.session.scan(this.request(this.#life.signal));
     checkScopes(this.description.provider, found, this.skipped.length > 0);
     const gaps = found.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));
-    return new InventoryIndex({ ...found, gaps, warnings: found.warnings?.map((warning) => this.redact(warning)) });
+    const warnings = found.warnings?.map((warning) => this.redact(warning));
+    const resources = found.resources.map((one) => withUserClaims(this.userMarks, one, one.userTags));
+    return new InventoryIndex({ ...found, resources, gaps, warnings });
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Host } from './host.ts';
-import type { FreshFacts, Inventory, Resource } from './resource.ts';
+import type { Claim, FreshFacts, Inventory, Resource } from './resource.ts';
 
 /** What is known about a provider before its code is loaded. */
 export interface ProviderEntry {
@@ -20,6 +20,8 @@ export interface SettingSpec {
   description: string;
   /** The variable that stands in for it, so that a printed command can name the same target. */
   env?: string;
+  /** It says something about the one cluster that a command names, so it is refused with several and with tags. */
+  describesCluster?: boolean;
 }
 
 /** Never holds a secret, since a saved plan stores it. Name a file or a variable instead. */
@@ -46,6 +48,8 @@ export interface ConnectRequest {
   settings: Settings;
   /** The cluster that the command names, if any, for settings that give a mark to a cluster that has none. */
   clusterId?: string;
+  /** The claims that the core will add for the user's own tags, for a provider that reads more of what is owned. */
+  userClaims?(resource: Pick<Resource, 'labels' | 'userTags'>): Claim[];
   /** This provider's section of metadata.json, with every key in lower case. It may hold secrets. */
   metadata?: Readonly<Record<string, unknown>>;
   signal: AbortSignal;
@@ -74,6 +78,8 @@ export interface ScanRequest {
   skip: ReadonlySet<string>;
   signal: AbortSignal;
   history?: History;
+  /** The clusters that the command names, if there are several. */
+  clusters?: readonly string[];
 }
 
 /** How this session's removals have ended, by key. It only saves time and effort: a rerun needs none of it. */

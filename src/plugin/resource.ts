@@ -28,6 +28,13 @@ export interface Resource<Data = unknown> {
   links: Link[];
   /** Tags and metadata, as `key` or `key=value`. The core reads keep marks, keep rules and expiry from them. */
   labels?: string[];
+  /**
+   * How the user's own tags (`--tag`, `marks`) are read from `labels`, where it is not letter for letter.
+   * - `caseless`: the cloud ignores the case of a key.
+   * - `copied`: they came with a backup, and give only suspicion.
+   * - `ignored`: it is another project's or the cloud's own, whatever it bears.
+   */
+  userTags?: 'caseless' | 'copied' | 'ignored';
   /** Another cleaner's keep mark, in words. */
   keepMark?: string;
   /** The key of what it lies in, such as a resource group. If that is a cluster's and is kept, so is this. */
@@ -139,6 +146,8 @@ export interface Claim {
   probable?: boolean;
   /** The pattern fits ordinary names too, so it counts only for an id that was asked for or is seen elsewhere. */
   onlyIfKnown?: boolean;
+  /** The core made it from the user's own tags. It never takes a resource from a producer's cluster. */
+  byUser?: boolean;
   /** The same as `nameKind: 'controller'`. */
   controllerName?: boolean;
   /** A cluster has one such resource. Two of the same kind mean that two clusters share the id, which is refused. */

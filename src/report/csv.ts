@@ -3,7 +3,7 @@ import type { AuditReport } from '../core/audit/types.ts';
 import type { RemovalReport } from '../core/prune/report.ts';
 import type { Gap } from '../plugin/index.ts';
 import { plain } from './plain.ts';
-import { changeRows, clusterRows, leakRow, orphanRow, type Row, unownedRow } from './rows.ts';
+import { changeRows, clusterRows, leakRow, orphanRow, type Row, standingRows, unownedRow } from './rows.ts';
 import { auditSummary, clusterSummary, countsText, gapText, MAYBE_INSTALLING } from './wording.ts';
 
 const FACTS = [
@@ -46,7 +46,7 @@ export function auditCsv(report: AuditReport): string {
 }
 
 export function clusterCsv(report: RemovalReport): string {
-  return csv([...clusterRows(report), ...closingRows(report, clusterSummary(report))]);
+  return csv([...standingRows(report), ...clusterRows(report), ...closingRows(report, clusterSummary(report))]);
 }
 
 /** Gaps and the outcome are rows too, so that a partial list never passes for a whole one. */

@@ -3,7 +3,7 @@ import type { RemovalReport } from '../core/prune/report.ts';
 import { auditText } from './audit/text.ts';
 import type { Format } from './format-names.ts';
 import { jsonPieces, toJson } from './plain.ts';
-import { clusterText } from './plan/text.ts';
+import { removalText } from './plan/text.ts';
 
 type Renderers<Report> = Readonly<Record<Format, (report: Report) => string | Promise<string>>>;
 
@@ -16,7 +16,7 @@ const AUDIT: Renderers<AuditReport> = {
 };
 
 const CLUSTER: Renderers<RemovalReport> = {
-  text: clusterText,
+  text: removalText,
   json: toJson,
   csv: async (report) => (await import('./csv.ts')).clusterCsv(report),
   markdown: async (report) => (await import('./markdown.ts')).clusterMarkdown(report),

@@ -1,5 +1,5 @@
 import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
-import type { RemovalReport } from '../core/prune/report.ts';
+import { isBatch, type RemovalReport } from '../core/prune/report.ts';
 import { groupBy } from '../plugin/index.ts';
 import { plain } from './plain.ts';
 import {
@@ -10,6 +10,7 @@ import {
   orphanRow,
   type Row,
   scannedTable,
+  standingTable,
   type Table,
   unownedRow,
 } from './rows.ts';
@@ -62,11 +63,13 @@ export function clusterMarkdown(report: RemovalReport): string {
   const going = ({ state = '' }: Row): boolean => ['planned', 'deleted', 'detached'].includes(state);
   const rows = clusterRows(report);
   const [goes, stays] = [rows.filter(going), rows.filter((row) => !going(row))];
+  const whose = isBatch(report) ? (['Cluster'] as const) : [];
   const title = report.type === 'plan' ? 'To remove' : 'Removed';
   return documentOf(clusterTitle(report), clusterSummary(report), report.notes, [
     table(gapTable(report.gaps)),
-    table(pick('Staying', stays, ['State', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note'])),
-    table(pick(title, goes, ['Action', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note'])),
+    table(standingTable(report)),
+    table(pick('Staying', stays, [...whose, 'State', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note'])),
+    table(pick(title, goes, [...whose, 'Action', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note'])),
     table(scannedTable([{ ...report, ...report.target }])),
   ]);
 }

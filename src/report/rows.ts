@@ -1,12 +1,14 @@
 // A report as flat rows and small tables, which CSV, Markdown and HTML lay out each in its own way.
 import { ageSeconds } from '../core/audit/summary.ts';
 import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
+import type { Standing } from '../core/batch/select.ts';
 import type { ResourceReport } from '../core/plan/result.ts';
-import type { RemovalReport } from '../core/prune/report.ts';
+import { isBatch, type RemovalReport } from '../core/prune/report.ts';
 import type { Gap, Usage } from '../plugin/index.ts';
 import {
   ageText,
   countsText,
+  fateText,
   gapText,
   holdText,
   LEAK_WORDS,
@@ -79,6 +81,39 @@ export function resourceRow(entry: ResourceReport, target: string, cluster: stri
 
 export function clusterRows({ resources, target, cluster }: RemovalReport): Row[] {
   return resources.map((entry) => resourceRow(entry, target.name ?? target.id, entry.cluster ?? cluster));
+}
+
+/** For several clusters: how each stood, and what becomes of it. */
+export function standingRows(report: RemovalReport): Row[] {
+  if (!isBatch(report)) return [];
+  const row = ({ id, state, ageSeconds: age, caution }: Standing, action: string, note: string): Row => ({
+    record: 'cluster',
+    target: report.target.name ?? report.target.id,
+    cluster: id,
+    kind: 'cluster',
+    id,
+    name: id,
+    state,
+    ageSeconds: age,
+    action,
+    note,
+    caution,
+  });
+  return [
+    ...report.clusters.map((part) => row(part, part.outcome, joinNotes(fateText(part), ...part.notes))),
+    ...report.passedOver.map((one) => row({ ...one, caution: undefined }, 'passed over', one.reason)),
+  ];
+}
+
+export function standingTable(report: RemovalReport): Table {
+  const rows = standingRows(report).map(({ id = '', state = '', ageSeconds: age, action = '', note, caution }) => [
+    id,
+    state,
+    ageText(age),
+    action,
+    joinNotes(note, report.type === 'plan' && caution && `careful: ${caution}`),
+  ]);
+  return { title: 'Clusters', head: ['Cluster', 'State', 'Age', 'Outcome', 'Note'], rows };
 }
 
 export function changeRows(comparison: Comparison | undefined): Row[] {

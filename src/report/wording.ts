@@ -3,7 +3,7 @@ import { sumUsage } from '../core/audit/summary.ts';
 import type { AuditReport, Leak } from '../core/audit/types.ts';
 import { nameOf } from '../core/inventory.ts';
 import type { ResourceReport, State } from '../core/plan/result.ts';
-import { isPrune, type RemovalReport } from '../core/prune/report.ts';
+import { isBatch, isPrune, type RemovalReport } from '../core/prune/report.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import { formatDuration, type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import { plural } from './plain.ts';
@@ -88,9 +88,19 @@ export function auditSummary({
   return `${skipped ? 'No leaks in what was read' : 'Clean'}: ${found}.${unread}`;
 }
 
+/** As in "nothing of …". */
+export function subjectText(report: RemovalReport): string {
+  if (isBatch(report)) return report.clusters.length ? 'these clusters' : 'a selected cluster';
+  return !isPrune(report) && report.tags
+    ? `what is tagged ${report.tags.join(' and ')}`
+    : (report.cluster ?? 'every cluster');
+}
+
 export function clusterTitle(report: RemovalReport): string {
   const { cluster, target } = report;
-  if (!isPrune(report)) return `Cluster ${cluster} in ${target.label}`;
+  if (isBatch(report)) return `${plural(report.clusters.length, 'cluster')} in ${target.label}`;
+  if (!isPrune(report))
+    return `${report.tags ? `What is tagged ${report.tags.join(' and ')}` : `Cluster ${cluster}`} in ${target.label}`;
   return `Orphans ${cluster === undefined ? '' : `of cluster ${cluster} `}in ${target.label}`;
 }
 
@@ -137,15 +147,18 @@ export function clusterSummary(report: RemovalReport): string {
   );
 }
 
+export function fateText(report: RemovalReport): string {
+  const { deleted, detached } = fatesOf(report);
+  return report.type === 'plan'
+    ? `${deleted.length} to delete, ${detached.length} to detach`
+    : `${deleted.length} deleted, ${detached.length} detached`;
+}
+
 function outcomeText(report: RemovalReport): string {
-  const { type, outcome, cluster, scanned, gaps } = report;
-  const nothing = isPrune(report) ? 'Nothing to prune' : `Nothing of ${cluster}`;
+  const { type, outcome, scanned, gaps } = report;
+  const nothing = isPrune(report) ? 'Nothing to prune' : `Nothing of ${subjectText(report)}`;
   if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${scannedText(scanned)}.`;
-  const { deleted, detached, remaining } = fatesOf(report);
-  const counts =
-    type === 'plan'
-      ? `${deleted.length} to delete, ${detached.length} to detach`
-      : `${deleted.length} deleted, ${detached.length} detached`;
+  const [counts, { remaining }] = [fateText(report), fatesOf(report)];
   if (outcome === 'planned') return `Plan: ${counts}. Nothing has been changed.`;
   if (outcome === 'destroyed') return `Destroyed: ${counts}. A fresh scan finds nothing more to remove.`;
   if (outcome === 'pruned') return `Pruned: ${counts}. A fresh scan shows that they are gone.`;

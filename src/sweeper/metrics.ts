@@ -1,8 +1,8 @@
 import { Counter, Gauge, Registry } from 'prom-client';
+import { CLUSTER_STATES } from '../core/audit/summary.ts';
 import { SWEEP_STATES } from '../core/sweep/types.ts';
 import type { TargetPass } from './sweeper.ts';
 
-const CLUSTER_STATES = ['running', 'stopped', 'remains', 'unknown'];
 const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune'] as const;
 
 /** Gauges show each target's latest pass, and counters add up every real one. */

@@ -1,4 +1,4 @@
-import { digest } from '../core/sweep/marks.ts';
+import { digest } from '../core/digest.ts';
 import type { Notice } from '../engine/sweep/ports.ts';
 import { plain, plural } from '../report/plain.ts';
 import { callEndpoint, type Setup } from './endpoint.ts';

@@ -1,3 +1,4 @@
+import { userClaims, type UserMarks } from '../core/names/user-marks.ts';
 import { Target } from '../engine/target.ts';
 import { locate, readDocument } from '../files/document.ts';
 import { resolvePath } from '../files/paths.ts';
@@ -22,7 +23,7 @@ const LEAST_RATE = 0.001;
 export const EVERY_SERVICE = '*';
 
 /** Where to connect and how, from flags or from a target in the config. */
-export interface TargetSpec {
+export interface TargetSpec extends UserMarks {
   name?: string;
   provider: string;
   settings: Settings;
@@ -53,16 +54,28 @@ export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: Abo
     await Promise.all(clients.map((client) => client.close()));
   };
   try {
-    const { settings, clusterId, metadata } = spec;
+    const { settings, clusterId, metadata, marks, tags } = spec;
+    const userMarks = { marks, tags };
     const session = await provider.connect(
-      { settings, clusterId, metadata, signal },
+      { settings, clusterId, metadata, signal, userClaims: (resource) => userClaims(userMarks, resource) },
       createHost(runtime, transport, clients),
     );
     const redact = (text: string): string => runtime.secrets.redact(text);
     const counts = (): ReturnType<Transport['counts']> => transport.counts();
     const clockAheadMs = (): number | undefined => transport.clockAheadMs;
     const { name } = spec;
-    return new Target({ provider: provider.name, name, session, limits, skip, redact, counts, clockAheadMs, onClose });
+    return new Target({
+      provider: provider.name,
+      name,
+      session,
+      limits,
+      skip,
+      userMarks,
+      redact,
+      counts,
+      clockAheadMs,
+      onClose,
+    });
   } catch (error) {
     await onClose();
     throw error;

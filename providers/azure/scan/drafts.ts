@@ -5,6 +5,7 @@ import { otherResource } from '../kinds/index.ts';
 import { type AzureKind, type Data, type Facts, isDnsRecord } from '../kinds/shared/kind.ts';
 import { factsOf, keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { keepMarkOf, type Marks, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
+import type { ScanOptions } from '../settings.ts';
 
 /** A resource while its scan is being put together. */
 export interface Draft {
@@ -24,12 +25,14 @@ const NO_DATA = {};
 
 export type Drafts = Map<string, Draft>;
 
-export function toDraft(record: ArmRecord, clusterId: string | undefined, detailed: boolean): Draft {
+export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOptions, detailed: boolean): Draft {
   const { id } = record;
   const kind = kindOf(id);
   const key = keyOf(id);
   const { traits, ...facts } = factsOf(record);
+  const tags = { labels: labelsOf(record.tags), userTags: 'caseless' } as const;
   const marks = marksOf(record, clusterId);
+  marks.claims.push(...(userClaims?.(tags) ?? []));
   const groupId = groupIdOf(id);
   const resource: Resource<Data> = {
     key,
@@ -43,7 +46,7 @@ export function toDraft(record: ArmRecord, clusterId: string | undefined, detail
     claims: marks.claims,
     links: [],
     role: kind.role,
-    labels: labelsOf(record.tags),
+    ...tags,
     keepMark: keepMarkOf(record),
     producer: producerOf(record),
     data: isDnsRecord(kind) ? { etag: textAt(record, 'etag'), pointsAt: facts.addresses?.join() } : NO_DATA,

@@ -106,7 +106,7 @@ export class Listings {
   /** Most resources are listed twice, and most of a cluster's bear the same marks, so what repeats is stored once. */
   #toDraft(record: ArmRecord, detailed: boolean): Draft {
     const compactor = this.#compactor;
-    const draft = toDraft(record, this.#request.options.clusterId, detailed);
+    const draft = toDraft(record, this.#request.options, detailed);
     const { resource } = draft;
     resource.key = compactor.text(resource.key);
     resource.labels = compactor.shared(resource.labels);

@@ -40,7 +40,7 @@ export async function addRoleAssignments(
   const { service, name: kind } = roleAssignment;
   const found = await log.read(service, scopeOf(kind), () =>
     arm
-      .listType(arm.root, roleAssignment, signal, (record) => toDraft(record, options.clusterId, true))
+      .listType(arm.root, roleAssignment, signal, (record) => toDraft(record, options, true))
       .catch(orNothing(isUnsupported)),
   );
   for (const { resource } of principals) resource.needs = [...(resource.needs ?? []), scopeOf(kind)];

@@ -127,10 +127,12 @@ function inheritPart(drafts: Drafts, whole: Draft, { id, evidence, certain, isRo
   if (isRootDisk) part.resource.holdsData = false;
   if (part.facts.groupEvidence) return;
   if (!part.resource.holdsData) part.resource.purpose = { type: 'machine-part', partOf: whole.resource.key };
-  const { key, producer } = whole.resource;
+  const { key, producer, claims } = whole.resource;
   inherit(part, { from: certain ? [key] : [part.group, key], evidence, unlessShared: !certain, outlives: true });
   part.resource.producer ??= producer;
-  if (!part.owners.length) part.resource.missingMark = CLUSTER_TAG;
+  // Only a cluster's producers promise to tag every part.
+  const isUsers = claims.length > 0 && claims.every(({ byUser }) => byUser);
+  if (!part.owners.length && !isUsers) part.resource.missingMark = CLUSTER_TAG;
 }
 
 /** A name, even one that the user gave, proves nothing about a group. */

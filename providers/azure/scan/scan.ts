@@ -32,7 +32,7 @@ const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventory> {
   const [{ arm, graph, options }, { signal }] = [cloud, request];
   const log = new ScanLog(request);
-  const shared = { ...cloud, history: NO_HISTORY, ...request, log };
+  const shared = { ...cloud, history: NO_HISTORY, clusters: [], ...request, log };
   const compactor = new Compactor();
   const listings = new Listings(shared, compactor);
   const withoutGraph = (error: unknown): undefined => {
@@ -49,7 +49,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
     listings.run(),
   ]);
   const { drafts } = listings;
-  const applications = placeApplications(drafts, inTenant ?? [], options.clusterId);
+  const applications = placeApplications(drafts, inTenant ?? [], [options.clusterId, ...(request.clusters ?? [])]);
   tellNamesakesApart(drafts, options, log);
   relate(drafts, options);
   const principals = [
@@ -77,9 +77,9 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
 
 /**
  * A tenant spans subscriptions, and a cluster that lives in another would look dead from here. So a registration counts
- * only for the cluster that was named, or for one with a group here, and it goes before that group.
+ * only for a cluster that was named, or for one with a group here, and it goes before that group.
  */
-function placeApplications(drafts: Drafts, applications: Resource[], clusterId: string | undefined): Resource[] {
+function placeApplications(drafts: Drafts, applications: Resource[], named: (string | undefined)[]): Resource[] {
   if (!applications.length) return [];
   const groups = groupBy(
     [...drafts.values()].filter(({ kind }) => kind === resourceGroup),
@@ -89,6 +89,6 @@ function placeApplications(drafts: Drafts, applications: Resource[], clusterId: 
     const owners = ownersOf(application);
     const homes = owners.flatMap((owner) => groups.get(owner) ?? []);
     for (const { resource } of homes) link(application, 'precedes', resource);
-    return homes.length > 0 || owners.some((owner) => owner === clusterId);
+    return homes.length > 0 || owners.some((owner) => named.includes(owner));
   });
 }

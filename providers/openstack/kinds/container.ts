@@ -29,6 +29,7 @@ export const container: OpenStackKind = {
     listings.all('container').map((record) => ({
       ...factsOf('container', record),
       claims: claimsOn(record),
+      userTags: 'caseless',
       links: [],
       holdsData: true,
       data: undefined,

@@ -72,7 +72,9 @@ function describe(listings: Listings, record: Image): Resource<Data> {
     ...facts,
     needs: needs({
       server: true,
-      volume: facts.claims.some(({ cluster }) => othersBootFromVolumes(listings, cluster)),
+      volume: facts.claims.length
+        ? facts.claims.some(({ cluster }) => othersBootFromVolumes(listings, cluster))
+        : listings.derive(volumeBooters).size,
     }),
     data: { isActive: record.status === 'active', ...readable },
   };

@@ -110,6 +110,8 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
   return {
     ...facts,
     claims: isOrdinary ? [...claims, ...otherInstallersHints(record)] : [],
+    userTags:
+      projectOf(record) === listings.projectId && !record.device_owner?.startsWith('network:') ? undefined : 'ignored',
     inherits: isOrdinary && !isBorrowed ? inheritance(listings, record) : undefined,
     links: [
       ...links(listings, record, facts.key, isBorrowed),

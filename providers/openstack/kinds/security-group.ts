@@ -58,6 +58,7 @@ function describe(listings: Listings, record: SecurityGroup): Resource<Guard> {
     ...factsOf('security-group', record),
     // The default group is the project's, whatever it bears.
     claims: isDefault ? [] : claimsOn(record),
+    userTags: isDefault ? 'ignored' : undefined,
     inherits: [{ from, evidence: "a Service's group, used only by", outlives: true }],
     // Deleting a group silently deletes the rules that name it.
     links: linksTo('keeps', 'security-group', [

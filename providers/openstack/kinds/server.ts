@@ -172,6 +172,7 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     changedAt: timeOf(record.updated),
     producer: facts.producer ?? (bound.length || waiting.length ? 'cluster-api' : undefined),
     claims: isOurs ? [...claims, ...otherInstallersMachine(record)] : [],
+    userTags: isOurs ? undefined : 'ignored',
     inherits: isOurs ? inherits.filter(({ from }) => from.length) : [],
     links: [
       ...linksTo('keeps', 'port', waiting),

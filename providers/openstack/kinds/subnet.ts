@@ -41,7 +41,9 @@ function describe(listings: Listings, record: Subnet): Resource<Guard> {
   const inherits = [{ from: [resourceKey('network', record.network_id)], evidence: 'subnet of' }];
   return {
     ...factsOf('subnet', record),
-    ...(projectOf(record) === listings.projectId ? { claims: claimsOn(record), inherits } : { claims: [] }),
+    ...(projectOf(record) === listings.projectId
+      ? { claims: claimsOn(record), inherits }
+      : { claims: [], userTags: 'ignored' }),
     links: [
       ...linksTo('dies-with', 'network', [record.network_id]),
       ...linksTo('uses', 'subnet-pool', [record.subnetpool_id]),

@@ -157,6 +157,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
           ? 'cinder-csi'
           : undefined),
     claims: [...claimsOn(record), ...claimsByMachine(record).filter(isMeant), ...otherInstallersHints(record)],
+    userTags: record.metadata?.src_backup_id ? 'copied' : undefined,
     // Nova leaves such a volume behind without a word if it cannot delete it, so it is stamped first.
     inherits: [
       ...diesWith

@@ -13,6 +13,7 @@ export function describeFixtures(listings: Listings): Resource[] {
     .map((entity) => ({
       ...entityFacts(listings, entity),
       claims: [],
+      userTags: 'ignored',
       protection: {
         reason: 'is part of the vCenter itself, and is never deleted',
         remedy: 'move or remove it by hand',

@@ -19,18 +19,19 @@ interface Reading {
  * that may be the cluster's, or the teardown would end with a machine on its way.
  */
 export class CloneWatch {
-  readonly #cluster: string | undefined;
+  #clusters: readonly string[];
   readonly #log: Log;
   /** By VM key, when the wait for it ends. */
   readonly #deadlines = new Map<string, number>();
   #scans = 0;
 
   constructor(cluster: string | undefined, log: Log) {
-    this.#cluster = cluster;
+    this.#clusters = cluster === undefined ? [] : [cluster];
     this.#log = log;
   }
 
-  async around({ skip, signal }: ScanRequest, read: () => Promise<Reading>): Promise<Reading> {
+  async around({ skip, signal, clusters }: ScanRequest, read: () => Promise<Reading>): Promise<Reading> {
+    if (clusters?.length) this.#clusters = clusters;
     const isFirst = this.#scans++ === 0;
     let reading = await read();
     if (!reading.perVCenter.some(({ pendingVms }) => pendingVms.length)) return reading;
@@ -75,7 +76,9 @@ export class CloneWatch {
   /** The ids of the folders that hold the cluster's VMs. */
   #homes(listings: Listings): Set<string | undefined> {
     const isOurs = (vm: Entity): boolean =>
-      machineClaims(listings, vm).some(({ cluster, strength }) => cluster === this.#cluster && strength !== 'hint');
+      machineClaims(listings, vm).some(
+        ({ cluster, strength }) => this.#clusters.includes(cluster) && strength !== 'hint',
+      );
     return new Set(
       [...listings.entities.values()].filter((one) => one.machine && isOurs(one)).map((vm) => vm.parent?.id),
     );
@@ -90,15 +93,13 @@ export class CloneWatch {
       const folder = entities.get(id);
       if (!folder || homes.has(id) || vcenter.workedIn.has(id) || named?.folderAround(folder, entities)) return true;
       const owners = tagsOf(listings, folder).flatMap((tag) => clusterOf(tag) ?? []);
-      return owners.length ? owners.some((owner) => owner === this.#cluster) : mayBeAnywhere;
+      return owners.length ? owners.some((owner) => this.#clusters.includes(owner)) : mayBeAnywhere;
     });
   }
 
   #hasRemains({ taggedIds, all }: Listings): boolean {
-    const cluster = this.#cluster;
-    return (
-      cluster !== undefined &&
-      (taggedIds.has(cluster) || all(POLICIES).some(({ name }) => name === POLICY_PREFIX + cluster))
+    return this.#clusters.some(
+      (cluster) => taggedIds.has(cluster) || all(POLICIES).some(({ name }) => name === POLICY_PREFIX + cluster),
     );
   }
 }

@@ -1,5 +1,5 @@
 import { isMachine } from '../inventory.ts';
-import { checkClusterId } from '../names/cluster-id.ts';
+import { checkSingleId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { whyMaybeElsewhere } from '../sweep/age.ts';
 import type { ClusterSummary } from './summary.ts';
@@ -51,16 +51,22 @@ const UNNAMEABLE = "no command line can safely name it; remove it with the cloud
 
 function isAccepted(id: string): boolean {
   try {
-    checkClusterId(id);
+    checkSingleId(id);
     return true;
   } catch {
     return false;
   }
 }
 
-function cautionAbout(ownership: Ownership, { id, state, maybeInstalling }: Subject): string | undefined {
+function cautionAbout(ownership: Ownership, cluster: Subject): string | undefined {
+  const { state } = cluster;
   if (state === 'unknown') return 'this destroys the whole cluster, which may be running: not every machine was seen';
   if (state !== 'remains') return `this destroys the whole cluster, which is ${state}, not only its leaks`;
+  return whyMaybeAlive(ownership, cluster);
+}
+
+/** For a cluster with no machine left. */
+export function whyMaybeAlive(ownership: Ownership, { id, maybeInstalling }: Subject): string | undefined {
   if (ownership.suspectsOf(id).some(isMachine)) {
     return 'a suspected machine is still there, so the cluster may be alive';
   }

@@ -11,10 +11,14 @@ import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.
 import { References } from '../prune/references.ts';
 import { type Markers, marksFor } from '../repair/plan.ts';
 import { commandFor, removalOf } from './removal.ts';
-import { ageSeconds, type ClusterSummary, summariseCluster, type SummaryOptions } from './summary.ts';
+import {
+  ageSeconds,
+  type ClusterSummary,
+  DEFAULT_MIN_AGE_MS,
+  summariseCluster,
+  type SummaryOptions,
+} from './summary.ts';
 import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types.ts';
-
-const DEFAULT_MIN_AGE_MS = 60 * 60_000;
 
 export interface AuditRequest {
   /** In milliseconds since 1970. */

@@ -5,6 +5,11 @@ import type { Ownership } from '../ownership/ownership.ts';
 /** `remains` has no machine left. `unknown` shows no running machine, in a scan that could have missed one. */
 export type ClusterState = 'running' | 'stopped' | 'remains' | 'unknown';
 
+export const CLUSTER_STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
+
+/** An install makes networks before machines. */
+export const DEFAULT_MIN_AGE_MS = 60 * 60_000;
+
 export interface ClusterSummary {
   id: string;
   state: ClusterState;

@@ -22,16 +22,29 @@ export function endingsOf(id: string): string[] {
   return [...id.matchAll(/-(?=.)/gs)].map(({ index }) => id.slice(index + 1));
 }
 
-/** Refuses an id that could match the wrong things, or that is a swallowed flag. */
-export function checkClusterId(id: string, what = 'cluster id'): string {
-  if (id.trim() === '') throw new UsageError(`the ${what} is empty`);
-  if (namesNobody(plainId(id))) {
-    throw new UsageError(`"${id}" is the default name of every cluster's controllers, so it cannot be a ${what}`);
+/** For an id that a person gives. A list or a pattern would find nothing, which a script reads as success. */
+export function checkSingleId(id: string): string {
+  if (/[*?[]/.test(id)) {
+    throw new UsageError(`the cluster id ${JSON.stringify(id)} is a pattern; destroy takes one with --select`);
   }
-  if (id.startsWith('-')) throw new UsageError(`the ${what} "${id}" starts with "-"; is its value missing?`);
-  if (/[\s\p{Cc}]/u.test(id)) {
-    throw new UsageError(`the ${what} ${JSON.stringify(id)} holds a space or a control character`);
+  if (/[,;|]|\S\s+\S/.test(id)) {
+    throw new UsageError(`the cluster id ${JSON.stringify(id)} is a list; destroy takes --cluster-id once for each id`);
   }
-  if (id.length > LONGEST_ID) throw new UsageError(`the ${what} is longer than ${LONGEST_ID} characters`);
+  return checkClusterId(id);
+}
+
+/** For an id that could match the wrong things, or that is a swallowed flag. */
+export function whyNoClusterId(id: string, what = 'cluster id'): string | undefined {
+  if (id.trim() === '') return `the ${what} is empty`;
+  if (namesNobody(plainId(id)))
+    return `"${id}" is the default name of every cluster's controllers, so it cannot be a ${what}`;
+  if (id.startsWith('-')) return `the ${what} "${id}" starts with "-"; is its value missing?`;
+  if (/[\s\p{Cc}]/u.test(id)) return `the ${what} ${JSON.stringify(id)} holds a space or a control character`;
+  return id.length > LONGEST_ID ? `the ${what} is longer than ${LONGEST_ID} characters` : undefined;
+}
+
+export function checkClusterId(id: string, what?: string): string {
+  const fault = whyNoClusterId(id, what);
+  if (fault !== undefined) throw new UsageError(fault);
   return id;
 }

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { listNames, listSome, nameOf } from '../inventory.ts';
+import { type InventoryIndex, listNames, listSome, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
 const MOST_IDS = 5;
@@ -25,6 +25,22 @@ export function nearMissNotes(ownership: Ownership, wanted: string): string[] {
   return [
     `${wanted} is a UUID, but clouds know a cluster by its infraID in metadata.json; found here: ${listSome(ids, MOST_IDS)}`,
   ];
+}
+
+/** For tags that nothing bears: the labels that a person may have meant. */
+export function nearTagNotes(inventory: InventoryIndex, tags: readonly string[]): string[] {
+  const labels = [...new Set([...inventory.resources()].flatMap((resource) => resource.labels ?? []))];
+  return tags.flatMap((tag) => {
+    if (labels.some((label) => label === tag || label.startsWith(`${tag}=`))) return [];
+    const [key = ''] = tag.toLowerCase().split(/[=:]/);
+    const close = labels.filter((label) => label.toLowerCase().startsWith(key)).sort();
+    const hint = tag.includes(',')
+      ? '; repeat --tag for each tag'
+      : close.length
+        ? `; close to it: ${listSome(close, MOST_IDS)}`
+        : '';
+    return `nothing bears ${tag}${hint}`;
+  });
 }
 
 /** For a word that is no resource's id or name: what a person may have meant. */

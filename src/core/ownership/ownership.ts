@@ -24,6 +24,9 @@ export interface Attribution {
   shownBy?: Resource;
 }
 
+/** Each scan as it would be judged if the user's own tags meant nothing. */
+const byProducers = new WeakMap<InventoryIndex, Ownership>();
+
 /** Whose everything in one scan is. Building it costs time linear in the resources and links. */
 export class Ownership {
   readonly inventory: InventoryIndex;
@@ -169,15 +172,38 @@ export class Ownership {
     if (resource.automatic) {
       const parents = this.inventory.carriers(resource);
       const owner = this.#commonOwner(parents);
+      for (const { byUser, cluster, evidence } of resource.claims)
+        if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud made it` });
       return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
     }
     const meanings = this.names.read(resource);
-    if (meanings.some(({ owners }) => owners.length)) return markedBy(resource, meanings);
+    if (meanings.some(({ owners }) => owners.length))
+      return this.#withProducersOwners(resource, markedBy(resource, meanings));
     for (const rule of resource.inherits ?? []) {
       const attribution = this.#inherit(resource, rule, meanings);
       if (attribution) return attribution;
     }
     return undefined;
+  }
+
+  /** A producer's cluster also owns by names and by inheritance, which a user's tag must not outrank. */
+  #withProducersOwners({ key }: Resource, attribution: Attribution): Attribution {
+    if (!attribution.claims?.every(({ byUser }) => byUser)) return attribution;
+    const plain = byProducers.get(this.inventory) ?? new Ownership(withoutUserClaims(this.inventory));
+    byProducers.set(this.inventory, plain);
+    const twin = plain.inventory.get(key) as Resource;
+    const isProbable = (cluster: string): boolean =>
+      plain.strayMachinesOf(cluster).some(({ machine, isWeak }) => machine === twin && !isWeak);
+    const others =
+      plain.attributionOf(twin)?.owners ??
+      plain
+        .suspicionsOf(twin)
+        .map(({ cluster }) => cluster)
+        .filter(isProbable);
+    return {
+      ...attribution,
+      owners: [...new Set([...attribution.owners, ...others.map((one) => this.names.resolve(one))])],
+    };
   }
 
   #inherit(resource: Resource, rule: Inheritance, meanings: readonly Meaning[]): Attribution | undefined {
@@ -238,6 +264,15 @@ export class Ownership {
     }
     return sharers;
   }
+}
+
+function withoutUserClaims(inventory: InventoryIndex): InventoryIndex {
+  return inventory.with(
+    Array.from(inventory.resources(), (resource) => {
+      const claims = resource.claims.filter(({ byUser }) => !byUser);
+      return claims.length === resource.claims.length ? resource : { ...resource, claims };
+    }),
+  );
 }
 
 /** A name that the scan gives to nobody still contests the other marks. */

@@ -1,6 +1,7 @@
 import type { Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import type { Suspicion } from '../names/names.ts';
+import { ownersText } from '../names/user-marks.ts';
 import type { Ownership } from './ownership.ts';
 
 export type Verdict = 'marked' | 'inherited' | 'borrowed' | 'suspected' | 'kept' | 'foreign';
@@ -45,7 +46,7 @@ export function judge(
     return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
   }
   if (suspected.length) return { verdict: 'suspected', evidence: suspected };
-  const others = attribution ? [`belongs to cluster ${attribution.owners.join(' and ')}`] : [];
+  const others = attribution ? [`belongs to ${ownersText(attribution.owners)}`] : [];
   const user = borrowed.get(resource);
   if (user) return { verdict: 'borrowed', evidence: [`used by ${nameOf(user)}`, ...others] };
   return { verdict: 'foreign', evidence: attribution ? [...others, ...evidence] : ['no cluster claims it'] };

@@ -1,6 +1,7 @@
 import type { Gap, Resource } from '../../plugin/index.ts';
 import { type Edge, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
+import { isTaggedId, ownersText } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { flagsToTake } from '../ownership/verdict.ts';
 
@@ -71,6 +72,11 @@ function ownBlock(ownership: Ownership, resource: Resource): Hold | undefined {
   }
   const owners = ownership.attributionOf(resource)?.owners ?? [];
   if (owners.length < 2) return undefined;
+  if (owners.some(isTaggedId)) {
+    const others = ownersText(owners.filter((owner) => !isTaggedId(owner)));
+    const remedy = `destroy that cluster by its id, or pass --include ${resource.id}`;
+    return itself({ state: 'blocked', reason: `${nameOf(resource)} also belongs to ${others}`, remedy, resource });
+  }
   const remedy = `remove the wrong mark, or pass --include ${resource.id}${aliasHint(ownership, resource)}`;
   return itself({
     state: 'blocked',
@@ -108,8 +114,9 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
     remedy,
     resource,
   });
-  const owners = ownership.attributionOf(resource)?.owners.join(' and ');
-  if (owners) return cause(`belongs to cluster ${owners}`, `move or remove it first${aliasHint(ownership, resource)}`);
+  const owners = ownership.attributionOf(resource)?.owners;
+  if (owners)
+    return cause(`belongs to ${ownersText(owners)}`, `move or remove it first${aliasHint(ownership, resource)}`);
   const keep = ownership.keepOf(resource);
   if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
   const suspicion = ownership.suspicionOf(resource, cluster);

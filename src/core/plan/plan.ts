@@ -4,7 +4,7 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { findSeparate } from './containers.ts';
 import { findCycles, sortTopologically } from './graph.ts';
 import { findHolds, type Hold, type HoldOptions } from './holds.ts';
-import { refusalOf, restsOnItsId } from './refusal.ts';
+import { type Refusal, refusalOf, restsOnItsId } from './refusal.ts';
 import { buildSteps, keepIdToTheEnd, type Step, type StepOptions, takenBy } from './steps.ts';
 
 /** What is to be done, as of one scan. It is data: only the executor acts on it. */
@@ -29,6 +29,12 @@ export function clusterFor({ cluster, ownership }: Plan, resource: Resource): st
   return cluster || (ownership.attributionOf(resource)?.owners[0] ?? '');
 }
 
+export function refusedPlan(ownership: Ownership, cluster: string, refusal: Refusal): Plan {
+  const hold: Hold = { state: 'blocked', holders: [], cause: { state: 'blocked', ...refusal } };
+  const holds = new Map(ownership.membersOf(cluster).map((resource) => [resource, hold]));
+  return { cluster, ownership, steps: [], going: new Map(), holds, refusal: `${refusal.reason}; ${refusal.remedy}` };
+}
+
 export function planCluster(
   ownership: Ownership,
   cluster: string,
@@ -36,11 +42,7 @@ export function planCluster(
 ): Plan {
   const members = ownership.membersOf(cluster);
   const refusal = refusalOf(ownership, cluster);
-  if (refusal) {
-    const hold: Hold = { state: 'blocked', holders: [], cause: { state: 'blocked', ...refusal } };
-    const holds = new Map(members.map((resource) => [resource, hold]));
-    return { cluster, ownership, steps: [], going: new Map(), holds, refusal: `${refusal.reason}; ${refusal.remedy}` };
-  }
+  if (refusal) return refusedPlan(ownership, cluster, refusal);
 
   // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
   for (const cycles = new Map<Resource, string>(); ; ) {

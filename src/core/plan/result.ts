@@ -18,7 +18,7 @@ export interface ResourceReport {
   kind: string;
   id: string;
   name: string;
-  /** In a prune or repair, which may concern several clusters: whose it is. */
+  /** In a report on several clusters: which one it concerns. */
   cluster?: string;
   verdict: Verdict;
   evidence: string[];
@@ -54,6 +54,8 @@ export interface ClusterReport {
   schemaVersion: 1;
   type: 'plan' | 'result';
   cluster: string;
+  /** With `--tag`. Then `cluster` is an id that stands for them. */
+  tags?: string[];
   target: TargetReport;
   outcome: Outcome;
   exitCode: 0 | 1 | 3;

@@ -6,6 +6,8 @@ import type { Outcome, ResourceReport, TargetReport } from './result.ts';
 export interface SavedConnection {
   settings: Settings;
   skip: string[];
+  /** The config's, as they were then. */
+  marks?: string[];
   rate?: Readonly<Record<string, number>>;
   concurrency?: Readonly<Record<string, number>>;
   /** The path of metadata.json, which may hold a password, and so is read again. */
@@ -25,6 +27,7 @@ export interface SavedPlan {
   type: 'saved-plan';
   createdAt: string;
   cluster: string;
+  tags?: string[];
   target: TargetReport;
   connection: SavedConnection;
   aliases: string[];

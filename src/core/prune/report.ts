@@ -1,16 +1,21 @@
+import type { BatchReport } from '../batch/report.ts';
 import type { KeepRule } from '../keep.ts';
 import type { ClusterReport, Outcome } from '../plan/result.ts';
 import type { SavedPlan } from '../plan/saved-plan.ts';
 
 /** The plan or result of a prune. `--format json` prints it as it is. */
-export interface PruneReport extends Omit<ClusterReport, 'cluster' | 'outcome'> {
+export interface PruneReport extends Omit<ClusterReport, 'cluster' | 'tags' | 'outcome'> {
   command: 'prune';
   /** The cluster that it was narrowed to. */
   cluster?: string;
   outcome: Exclude<Outcome, 'destroyed'> | 'pruned';
 }
 
-export type RemovalReport = ClusterReport | PruneReport;
+export type RemovalReport = ClusterReport | PruneReport | BatchReport;
+
+export function isBatch(report: RemovalReport): report is BatchReport {
+  return 'clusters' in report;
+}
 
 export function isPrune(report: RemovalReport): report is PruneReport {
   return 'command' in report;

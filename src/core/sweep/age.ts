@@ -1,10 +1,11 @@
 // A cluster's age where the cloud's dates are missing or cannot be trusted.
 import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
+import { digest } from '../digest.ts';
 import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { type ClusterFacts, datesOf } from './facts.ts';
-import { digest, firstNewcomer, MOST_WITNESSES, witness } from './marks.ts';
+import { firstNewcomer, MOST_WITNESSES, witness } from './marks.ts';
 import type { Sighting, SweepMark } from './types.ts';
 
 const isDoubtful = ({ dating }: Resource): boolean => dating === 'doubtful';

@@ -1,17 +1,11 @@
 import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
+import { digest } from '../digest.ts';
 import type { Plan } from '../plan/plan.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts, datesOf } from './facts.ts';
 import type { SweepMark } from './types.ts';
 
 export const MOST_WITNESSES = 8;
-
-/** FNV-1a. It keeps the state small enough for a ConfigMap, and guards against accidents only. */
-export function digest(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, '0');
-}
 
 /** Some clouds make a key from a name, so the date is part of what a resource is. */
 export const witness = ({ key, createdAt }: Resource): string => digest(`${key} ${createdAt}`);

@@ -1,4 +1,5 @@
 import type { InventoryIndex } from '../../core/inventory.ts';
+import { withUserClaims } from '../../core/names/user-marks.ts';
 import { changeIn, groundsOf, heldBy } from '../../core/plan/fresh.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
@@ -90,7 +91,9 @@ export class FreshCheck {
   }
 
   judge(subject: Resource, read: readonly FreshFacts[]): void {
-    const change = changeIn(this.#plan, subject, read);
+    const { inventory } = this.#plan.ownership;
+    const marked = read.map((one) => withUserClaims(this.#target.userMarks, one, inventory.get(one.key)?.userTags));
+    const change = changeIn(this.#plan, subject, marked);
     if (!change) return;
     for (const holder of [subject, change.resource]) {
       if (this.#spared.has(holder)) continue;

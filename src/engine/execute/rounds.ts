@@ -15,23 +15,32 @@ const REPEAT_PAUSE_MS = 1000;
 const LINGER_PAUSE_MS = 2000;
 const MOST_LINGER_SCANS = 2;
 
-export type DestroyEvent =
+export type DestroyEvent = {
+  /** Only where several go side by side. */
+  cluster?: string;
+} & (
   | { type: 'round'; round: number; resources: number }
   | { type: 'removed'; resource: ResourceReport }
   | { type: 'stamped'; resource: ResourceReport }
   | { type: 'failed'; resource: ResourceReport; message: string }
-  | { type: 'verifying' };
+  | { type: 'verifying' }
+);
 
-export interface RoundOptions<Current extends Plan = Plan> {
+export interface Start<Current> {
   signal?: AbortSignal;
   timeoutMs?: number;
   /** A plan for the same request that was made just now, to save the first scan. */
   plan?: Current;
   /** A plan that a person was shown, and may have taken long to approve. */
   shown?: Current;
+  onEvent?(event: DestroyEvent): void;
+}
+
+export interface RoundOptions<Current extends Plan = Plan> extends Start<Current> {
   /** Sees each plan before its round, and throws to end the run there. */
   beforeRound?(plan: Current): void;
-  onEvent?(event: DestroyEvent): void;
+  /** Asked when nothing more can be done. True means that other teardowns have changed something since. */
+  awaitOthers?(plan: Current): Promise<boolean>;
 }
 
 /** What a destroy and a prune do differently. */
@@ -97,7 +106,7 @@ export class Rounds<Current extends Plan> {
         lingerScans++ < MOST_LINGER_SCANS
       ) {
         await sleep(LINGER_PAUSE_MS, signal);
-      } else {
+      } else if (!(await this.#options.awaitOthers?.(this.#plan))) {
         return;
       }
       this.#options.onEvent?.({ type: 'verifying' });

@@ -1,4 +1,4 @@
-import { digest } from '../../core/sweep/marks.ts';
+import { digest } from '../../core/digest.ts';
 import { type Due, isoTime } from '../../core/sweep/policy.ts';
 import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';

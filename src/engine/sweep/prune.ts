@@ -1,9 +1,9 @@
+import { digest } from '../../core/digest.ts';
 import { isMachine } from '../../core/inventory.ts';
 import { matchesGlob } from '../../core/keep.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { describeResource } from '../../core/plan/result.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
-import { digest } from '../../core/sweep/marks.ts';
 import { isoTime } from '../../core/sweep/policy.ts';
 import {
   findRestored,

@@ -24,6 +24,7 @@ export class Compactor {
       inherits: resource.inherits?.map((rule) => this.#rule(rule)),
       links: resource.links.map((link) => this.#link(link)),
       labels: this.shared(resource.labels),
+      userTags: resource.userTags,
       keepMark: resource.keepMark,
       container: this.text(resource.container),
       protection: resource.protection,

@@ -1,18 +1,27 @@
-import { isPrune, type RemovalReport } from '../../core/prune/report.ts';
+import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { graphSection } from '../html/graph.ts';
 import { pageHtml, tableSection } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
-import { clusterRows, gapTable, scannedTable } from '../rows.ts';
-import { clusterSummary, clusterTitle, fatesOf, inState } from '../wording.ts';
+import { clusterRows, gapTable, scannedTable, standingTable } from '../rows.ts';
+import { clusterSummary, clusterTitle, fatesOf, inState, subjectText } from '../wording.ts';
 
 /** A plan or result as one file that needs nothing else. */
 export function clusterHtml(report: RemovalReport): string {
-  const { type, cluster = 'every cluster', resources, gaps, exitCode } = report;
+  const { type, gaps, exitCode } = report;
   const { deleted, detached, remaining } = fatesOf(report);
-  const picture = { anchor: 'graph-0', cluster, caption: undefined, resources, open: true };
+  const parts: readonly RemovalReport[] = isBatch(report) ? report.clusters : [report];
+  const pictures = parts
+    .filter(({ resources }) => resources.length)
+    .map((part, index) => ({
+      anchor: `graph-${index}`,
+      cluster: subjectText(part),
+      caption: undefined,
+      resources: part.resources,
+      open: index === 0,
+    }));
   return pageHtml({
     title: clusterTitle(report),
-    heading: `cloudreap ${isPrune(report) ? 'prune ' : ''}${type} for ${cluster}`,
+    heading: `cloudreap ${isPrune(report) ? 'prune ' : ''}${type} for ${subjectText(report)}`,
     byline: report.target.label,
     summary: clusterSummary(report),
     mood: exitCode === 0 ? 'good' : 'bad',
@@ -27,9 +36,11 @@ export function clusterHtml(report: RemovalReport): string {
     ],
     sections: [
       tableSection('gaps', gapTable(gaps)),
-      graphSection(resources.length ? [picture] : []),
+      tableSection('clusters', standingTable(report)),
+      graphSection(pictures),
       resourceTable(clusterRows(report), {
         state: 'State',
+        ...(isBatch(report) ? { cluster: 'Cluster' } : {}),
         kind: 'Kind',
         name: 'Name',
         verdict: 'Verdict',

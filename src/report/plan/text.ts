@@ -1,8 +1,9 @@
 import { nameOf } from '../../core/inventory.ts';
 import type { ResourceReport } from '../../core/plan/result.ts';
-import { isPrune, type RemovalReport } from '../../core/prune/report.ts';
+import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns } from '../plain.ts';
+import { standingTable } from '../rows.ts';
 import { capped, names, noteLines, page, section } from '../text-layout.ts';
 import { clusterSummary, clusterTitle, fatesOf, gapText, holdText, inState } from '../wording.ts';
 
@@ -10,12 +11,27 @@ import { clusterSummary, clusterTitle, fatesOf, gapText, holdText, inState } fro
 const MOST_SINGLE_ROWS = 16;
 
 /** A plan or result for a person: what goes and why, the data apart, what is detached, what stays and what holds it. */
-export function clusterText(report: RemovalReport): string {
+export function removalText(report: RemovalReport): string {
+  const parts: readonly RemovalReport[] = isBatch(report) ? report.clusters : [];
+  return page([
+    clusterTitle(report),
+    ...(isBatch(report) ? [] : resourceLines(report)),
+    ...parts.flatMap((part) => (part.resources.length ? ['', `== ${part.cluster} ==`, ...resourceLines(part)] : [])),
+    // It comes last and is never cut, since it is what a person approves.
+    ...section('Clusters', standingTable(report).rows, (rows) => columns(rows)),
+    ...section('Could not see', report.gaps, (gaps) => columns(gaps.map((gap) => [gap.scope, gapText(gap)]))),
+    '',
+    ...noteLines(report.notes),
+    ...(report.skipped.length ? [`Skipped on purpose: ${report.skipped.join(', ')}`] : []),
+    clusterSummary(report),
+  ]);
+}
+
+function resourceLines(report: RemovalReport): string[] {
   const { deleted, detached } = fatesOf(report);
   const [deletes, detaches] = report.type === 'plan' ? ['To delete', 'To detach'] : ['Deleted', 'Detached'];
   const [withData, others] = [deleted.filter((one) => one.holdsData), deleted.filter((one) => !one.holdsData)];
-  return page([
-    clusterTitle(report),
+  return [
     ...section(deletes, others, byEvidence),
     // A prune's data is approved piece by piece.
     ...section(`${deletes}, with the data in them`, withData, (entries) => byEvidence(entries, isPrune(report))),
@@ -25,12 +41,7 @@ export function clusterText(report: RemovalReport): string {
     ...section('Blocked', inState(report, 'blocked'), byReason),
     ...section('Held back', inState(report, 'held'), byReason),
     ...section('Left', inState(report, 'left'), byReason),
-    ...section('Could not see', report.gaps, (gaps) => columns(gaps.map((gap) => [gap.scope, gapText(gap)]))),
-    '',
-    ...noteLines(report.notes),
-    ...(report.skipped.length ? [`Skipped on purpose: ${report.skipped.join(', ')}`] : []),
-    clusterSummary(report),
-  ]);
+  ];
 }
 
 /** A long list gets one row for each kind and sort of evidence, so that a typical cluster fits on a screen. */

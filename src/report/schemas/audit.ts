@@ -1,7 +1,19 @@
 import { z } from 'zod';
 import type { Comparable } from '../../core/audit/compare.ts';
 import type { AuditReport } from '../../core/audit/types.ts';
-import { count, coverage, gap, holdFacts, reference, resource, target, texts, time, verdict } from './common.ts';
+import {
+  clusterState,
+  count,
+  coverage,
+  gap,
+  holdFacts,
+  reference,
+  resource,
+  target,
+  texts,
+  time,
+  verdict,
+} from './common.ts';
 
 const targetKey = z.string().describe('The key of an entry in targets');
 const counts = z.record(z.string(), count).describe('By kind');
@@ -18,7 +30,7 @@ const removal = {
 const cluster = z.object({
   target: targetKey,
   id: z.string(),
-  state: z.enum(['running', 'stopped', 'remains', 'unknown']),
+  state: clusterState,
   ...age,
   newestAt: time.optional(),
   machines: count,

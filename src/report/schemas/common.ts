@@ -6,6 +6,8 @@ export const count = z.number().int().min(0);
 export const time = z.string().describe('ISO 8601');
 export const verdict = z.enum(['marked', 'inherited', 'borrowed', 'suspected', 'kept', 'foreign']);
 
+export const clusterState = z.enum(['running', 'stopped', 'remains', 'unknown']);
+
 export const reference = {
   key: z.string().describe('Unique within a target, and the same in every scan'),
   kind: z.string(),
@@ -40,7 +42,7 @@ export const holdFacts = {
 
 export const resource = z.object({
   ...reference,
-  cluster: z.string().optional().describe('In a prune: whose it is'),
+  cluster: z.string().optional().describe('In a report on several clusters: which one it concerns'),
   verdict,
   evidence: texts,
   state: z.enum(['planned', 'deleted', 'detached', 'stays', 'blocked', 'held', 'failed', 'left']),

@@ -6,6 +6,7 @@ import { coverage, gap, resource, target, texts, time } from './common.ts';
 const shared = {
   schemaVersion: z.literal(1),
   cluster: z.string(),
+  tags: texts.optional().describe('With --tag; then cluster is an id that stands for them'),
   target,
   outcome: z.enum(['planned', 'destroyed', 'nothing-found', 'incomplete', 'blocked']),
   gaps: z.array(gap),
@@ -27,6 +28,7 @@ export const savedPlanSchema = z
     connection: z.object({
       settings: z.record(z.string(), z.union([z.string(), z.boolean(), texts])),
       skip: texts,
+      marks: texts.optional(),
       rate: limits,
       concurrency: limits,
       metadataFile: z.string().optional(),

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { digest } from '../../core/sweep/marks.ts';
+import { digest } from '../../core/digest.ts';
 import type { Documents } from '../../engine/sweep/ports.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
 import { ConfigMap } from '../../kubernetes/config-map.ts';

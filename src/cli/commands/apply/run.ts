@@ -1,14 +1,19 @@
 import { existsSync } from 'node:fs';
+import type { BatchReport, SavedBatch } from '../../../core/batch/report.ts';
+import { taggedId } from '../../../core/names/user-marks.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
 import type { SavedPlan } from '../../../core/plan/saved-plan.ts';
 import type { PruneReport, SavedPrune } from '../../../core/prune/report.ts';
 import { checkSamePlace, requestToApply, withDrift } from '../../../engine/apply.ts';
-import { planFrom, reportPlan } from '../../../engine/plan.ts';
+import { planSavedBatch, withBatchDrift } from '../../../engine/batch/apply.ts';
+import { reportBatch } from '../../../engine/batch/plan.ts';
+import { checkRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
 import { pruneToApply, withLapses } from '../../../engine/prune/apply.ts';
 import { checkKubeconfigs, planOrphans, reportPrune } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
+import { savedBatchSchema } from '../../../report/schemas/batch.ts';
 import { savedPlanSchema } from '../../../report/schemas/plan.ts';
 import { savedPruneSchema } from '../../../report/schemas/prune.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
@@ -26,18 +31,18 @@ import {
   type Selection,
   withTargetInTime,
 } from '../../targets.ts';
-import { tearDown } from '../destroy/teardown.ts';
+import { tearDown, tearDownBatch } from '../destroy/teardown.ts';
 import { collectGarbage } from '../prune/collect.ts';
 import type { Flags } from './command.ts';
 
 export async function run(context: Context, flags: Flags, [file = '']: string[]): Promise<number> {
   const timeoutMs = parseTimeout(flags.timeout);
-  const saved = await readStored<SavedPlan | SavedPrune>(context, file, {
+  const saved = await readStored<SavedPlan | SavedBatch | SavedPrune>(context, file, {
     noun: 'a saved plan',
     madeBy: 'destroy --dry-run --save-plan FILE',
-    schemas: { 'saved-plan': savedPlanSchema, 'saved-prune': savedPruneSchema },
+    schemas: { 'saved-plan': savedPlanSchema, 'saved-batch': savedBatchSchema, 'saved-prune': savedPruneSchema },
   });
-  namingFrom({ clusterId: saved.cluster, alias: saved.aliases.length ? saved.aliases : undefined });
+  checkNames(saved);
   const { provider } = saved.target;
   if (flags.provider !== undefined && flags.provider !== provider) {
     throw new UsageError(`--provider is ${flags.provider}, but the plan is for ${provider}`);
@@ -45,9 +50,19 @@ export async function run(context: Context, flags: Flags, [file = '']: string[])
   if (!flags.dryRun) checkConsentPossible(context, flags.yes);
   const report = await (saved.type === 'saved-prune'
     ? applyPrune(context, flags, file, saved, timeoutMs)
-    : applyDestroy(context, flags, file, saved, timeoutMs));
+    : saved.type === 'saved-batch'
+      ? applyBatch(context, flags, file, saved, timeoutMs)
+      : applyDestroy(context, flags, file, saved, timeoutMs));
   await context.emit(await render(report, flags.format), flags.out);
   return report.exitCode;
+}
+
+function checkNames(saved: SavedPlan | SavedBatch | SavedPrune): void {
+  if (saved.type === 'saved-batch') for (const { cluster } of saved.clusters) checkRequest({ cluster });
+  else namingFrom({ clusterId: saved.cluster, alias: saved.aliases.length ? saved.aliases : undefined });
+  if (saved.type === 'saved-plan' && saved.tags && taggedId(saved.tags) !== saved.cluster) {
+    throw new UsageError('the tags in the plan are not those that it was made for');
+  }
 }
 
 async function applyDestroy(
@@ -63,7 +78,8 @@ async function applyDestroy(
   await checkResultFiles(context, flags, { 'the plan': file, 'metadata.json': metadataFile });
   const metadata = await metadataFor(context, saved, flags.metadata);
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider }, metadata);
-  return withTargetInTime(context, specFor(saved, selection, flags), timeoutMs, async (target, signal) => {
+  const spec = { ...specFor(saved, selection, flags), tags: saved.tags };
+  return withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
     checkSamePlace(target, saved);
     const inventory = await target.scan(signal);
     const request = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
@@ -72,6 +88,31 @@ async function applyDestroy(
       ? reportPlan(target, plan, request)
       : await tearDown(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });
     return withDrift(result, saved, plan);
+  });
+}
+
+async function applyBatch(
+  context: Context,
+  flags: Flags,
+  file: string,
+  saved: SavedBatch,
+  timeoutMs: number,
+): Promise<BatchReport> {
+  if (flags.kubeconfig || flags.metadata !== undefined)
+    throw new UsageError(`${file} destroys several clusters, and takes neither --kubeconfig nor --metadata`);
+  await checkResultFiles(context, flags, { 'the plan': file });
+  const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider });
+  return withTargetInTime(context, specFor(saved, selection, flags), timeoutMs, async (target, signal) => {
+    checkSamePlace(target, saved);
+    target.clusters = saved.clusters.flatMap(({ cluster, states }) => (states ? [] : cluster));
+    const batch = planSavedBatch(target, saved, await target.scan(signal), {
+      keep: selection.keep,
+      keepData: flags.keepData,
+    });
+    const result = flags.dryRun
+      ? reportBatch(target, batch)
+      : await tearDownBatch(context, target, batch, { yes: flags.yes, timeoutMs, signal });
+    return withBatchDrift(target, result, saved, batch);
   });
 }
 
@@ -116,14 +157,15 @@ async function metadataFor(context: Context, saved: SavedPlan, given?: string): 
 
 /** A config that is given now says where to connect. Otherwise the plan does, and flags override it. */
 function specFor(
-  { cluster, target, connection }: SavedPlan | SavedPrune,
+  { cluster, target, connection }: Pick<SavedPrune, 'cluster' | 'target' | 'connection'>,
   selection: Selection,
   flags: Flags,
 ): TargetSpec {
   const sameName = flags.target ? undefined : selection.specs.find(({ name }) => name === target.name);
   const spec = sameName ?? onlyTarget(selection);
   const skip = [...connection.skip, ...(spec.skip ?? [])];
-  if (flags.config !== undefined) return { ...spec, clusterId: cluster, skip };
+  const marks = [...new Set([...(connection.marks ?? []), ...(spec.marks ?? [])])];
+  if (flags.config !== undefined) return { ...spec, clusterId: cluster, skip, marks };
   const limits = (key: 'rate' | 'concurrency'): TargetSpec['rate'] => (flags[key] ? spec[key] : connection[key]);
   return {
     ...spec,
@@ -131,6 +173,7 @@ function specFor(
     clusterId: cluster,
     settings: { ...connection.settings, ...spec.settings },
     skip,
+    marks,
     rate: limits('rate'),
     concurrency: limits('concurrency'),
   };

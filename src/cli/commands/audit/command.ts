@@ -1,4 +1,3 @@
-import { InvalidArgumentError } from 'commander';
 import type { Finding } from '../../../core/audit/report.ts';
 import { FORMATS } from '../../../report/format-names.ts';
 import {
@@ -7,17 +6,11 @@ import {
   type CommandSpec,
   type OrphanFlags,
   type OutputFlags,
+  someOf,
   type TargetFlags,
 } from '../../command.ts';
 
 const FINDINGS: readonly Finding[] = ['leaks', 'orphans', 'unowned'];
-
-function findings(list: string, earlier: Finding[] = []): Finding[] {
-  const named = list.split(',').map((word) => FINDINGS.find((finding) => finding === word.trim()));
-  if (!named.every((finding) => finding !== undefined))
-    throw new InvalidArgumentError(`Choose from ${FINDINGS.join(', ')}.`);
-  return [...earlier, ...named];
-}
 
 export interface Flags extends TargetFlags, OutputFlags, OrphanFlags {
   clusterId?: string;
@@ -36,7 +29,7 @@ export const audit: CommandSpec<Flags> = {
     addOrphanFlags(command.option('--cluster-id <id>', 'only this cluster'))
       .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
       .option('--fail-on-leaks', 'exit with 4 if there is a leak')
-      .option('--fail-on <lists>', 'exit with 4 if there are any of these: leaks,orphans,unowned', findings)
+      .option('--fail-on <lists>', 'exit with 4 if there are any of these: leaks,orphans,unowned', someOf(FINDINGS))
       .option('--min-age <duration>', 'label younger remains as a possible install under way', '1h')
       .option('--compare <file>', 'an earlier audit in JSON: show what is new and what has gone')
       .option('--timeout <duration>', 'give up on a target after this long', '30m'),

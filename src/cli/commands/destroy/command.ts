@@ -1,6 +1,9 @@
 import { Argument, InvalidArgumentError } from 'commander';
+import type { ClusterState } from '../../../core/audit/summary.ts';
 import { FORMATS } from '../../../report/format-names.ts';
-import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
+import { collect, type CommandSpec, type OutputFlags, someOf, type TargetFlags } from '../../command.ts';
+
+const STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
 
 function onlyTheWord(word: string): string {
   if (word === 'cluster') return word;
@@ -8,7 +11,12 @@ function onlyTheWord(word: string): string {
 }
 
 export interface Flags extends TargetFlags, OutputFlags {
-  clusterId?: string;
+  clusterId?: string[];
+  select?: string[];
+  state?: ClusterState[];
+  olderThan?: string;
+  tag?: string[];
+  failIfNotFound?: boolean;
   dir?: string;
   metadata?: string;
   dryRun?: boolean;
@@ -30,7 +38,16 @@ export const destroy: CommandSpec<Flags> = {
           .choices(['cluster'])
           .argParser(onlyTheWord),
       )
-      .option('--cluster-id <id>', "the cluster's infra id")
+      .option('--cluster-id <id>', "the cluster's infra id; repeatable", collect)
+      .option('--select <pattern>', 'the clusters whose ids fit it, with * and ? as wildcards; repeatable', collect)
+      .option(
+        '--state <states>',
+        'with --select: any of running,stopped,remains,unknown; by default stopped,remains',
+        someOf(STATES),
+      )
+      .option('--older-than <duration>', 'with --select: only clusters older than this')
+      .option('--tag <key[=value]>', 'in place of a cluster: whatever bears all of these tags; repeatable', collect)
+      .option('--fail-if-not-found', 'exit with 3 if an id, a pattern or the tags find nothing')
       .option('--dir <dir>', "a folder with openshift-install's metadata.json, which is left as it is")
       .option('--metadata <file>', 'a metadata.json')
       .option('--dry-run', 'print the plan and change nothing')
@@ -45,6 +62,8 @@ export const destroy: CommandSpec<Flags> = {
   examples: [
     'cloudreap destroy --cluster-id ci-a-x7k2p --cloud ci --dry-run',
     'cloudreap destroy cluster --dir ./install --yes',
+    "cloudreap destroy --select 'ci-*' --older-than 8h --dry-run",
+    'cloudreap destroy --tag team=payments --tag stack=review-41 --dry-run',
   ],
   load: () => import('./run.ts'),
 };

@@ -1,63 +1,106 @@
-import { join } from 'node:path';
-import { nearMissNotes } from '../../../core/names/near-miss.ts';
+import type { BatchReport } from '../../../core/batch/report.ts';
+import { type KeepPolicy, matchesGlob } from '../../../core/keep.ts';
+import { nearMissNotes, nearTagNotes } from '../../../core/names/near-miss.ts';
+import type { ClusterReport } from '../../../core/plan/result.ts';
 import { toSavedPlan } from '../../../engine/apply.ts';
-import { checkRequest, type ClusterRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
-import { resolvePath } from '../../../files/paths.ts';
+import { toSavedBatch } from '../../../engine/batch/apply.ts';
+import { pickAndPlan, reportBatch } from '../../../engine/batch/plan.ts';
+import { type ClusterRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
+import type { Target } from '../../../engine/target.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
-import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
-import { checkConsentPossible } from '../../consent.ts';
+import { findProvider, type TargetSpec } from '../../../targets/open.ts';
+import { flagOf } from '../../command.ts';
+import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { checkSavePlan, connectionOf, savePlan } from '../../saved-plans.ts';
 import { onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
-import { tearDown } from './teardown.ts';
+import { type One, type Several, subjectOf } from './subject.ts';
+import { tearDown, tearDownBatch } from './teardown.ts';
+
+interface Job {
+  context: Context;
+  flags: Flags;
+  spec: TargetSpec;
+  target: Target;
+  policy: KeepPolicy;
+  consent: Consent;
+}
 
 export async function run(context: Context, flags: Flags, args: string[]): Promise<number> {
-  const metadataFile = metadataPath(context, flags, args.length > 0);
-  const metadata = metadataFile === undefined ? undefined : await readMetadata(metadataFile, context.providers);
-  const cluster = clusterFrom(flags, metadata);
-  const { alias: aliases, include, keepData, yes } = flags;
-  checkRequest({ cluster, aliases });
+  const subject = await subjectOf(context, flags, args.length > 0);
+  const one = subject.type === 'one' ? subject : undefined;
   const timeoutMs = parseTimeout(flags.timeout);
   checkSavePlan(flags);
-  if (!flags.dryRun) checkConsentPossible(context, yes);
-  await checkResultFiles(context, flags, { 'metadata.json': metadataFile }, { '--save-plan': flags.savePlan });
-  const selection = await resolveTargets(context, flags, metadata);
-  const spec = { ...onlyTarget(selection), clusterId: cluster };
-  const request: ClusterRequest = { cluster, aliases, include, keepData, keep: selection.keep };
+  if (!flags.dryRun) checkConsentPossible(context, flags.yes);
+  await checkResultFiles(context, flags, { 'metadata.json': one?.metadataFile }, { '--save-plan': flags.savePlan });
 
-  const report = await withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
-    const plan = planFrom(target, await target.scan(signal), request);
-    const result = flags.dryRun
-      ? reportPlan(target, plan, request)
-      : await tearDown(context, target, request, plan, { yes, timeoutMs, signal });
-    if (flags.savePlan !== undefined) {
-      const connection = { ...connectionOf(context, spec, target), metadataFile };
-      await savePlan(context, toSavedPlan(plan, result, connection, Date.now()), flags.savePlan);
-    }
-    if (plan.refusal || plan.ownership.membersOf(plan.cluster).length) return result;
-    return { ...result, notes: [...result.notes, ...nearMissNotes(plan.ownership, plan.cluster)] };
+  const selection = await resolveTargets(context, flags, one?.metadata);
+  const spec = { ...onlyTarget(selection), clusterId: one?.cluster, tags: one?.tags };
+  if (!one || one.tags) refuseClusterSettings(context, spec);
+  const policy = { keepData: flags.keepData, keep: selection.keep };
+  const report = await withTargetInTime<ClusterReport | BatchReport>(context, spec, timeoutMs, (target, signal) => {
+    const job = { context, flags, spec, target, policy, consent: { yes: flags.yes, timeoutMs, signal } };
+    return subject.type === 'one' ? destroyOne(job, subject) : destroySeveral(job, subject);
   });
   await context.emit(await render(report, flags.format), flags.out);
   return report.exitCode;
 }
 
-/** `destroy cluster` with nothing else means the current folder, as it does to openshift-install. */
-function metadataPath(context: Context, flags: Flags, saidCluster: boolean): string | undefined {
-  if (flags.dir !== undefined && flags.metadata !== undefined)
-    throw new UsageError('pass --dir or --metadata, not both');
-  const dir = flags.dir ?? (saidCluster && flags.clusterId === undefined ? '.' : undefined);
-  const path = flags.metadata ?? (dir === undefined ? undefined : join(dir, 'metadata.json'));
-  return path === undefined ? undefined : resolvePath(path, context);
+/** Whoever passes `--resource-group` here takes it for a filter, which it is not. */
+function refuseClusterSettings({ providers }: Context, { provider, settings }: TargetSpec): void {
+  const given = findProvider(providers, provider).settings.find(
+    ({ key, describesCluster }) => describesCluster && settings[key] !== undefined,
+  );
+  if (given)
+    throw new UsageError(`${flagOf(given)} describes one cluster, and narrows neither tags nor several clusters`);
 }
 
-function clusterFrom({ clusterId }: Flags, metadata: ClusterMetadata | undefined): string {
-  const cluster = clusterId ?? metadata?.cluster;
-  if (cluster === undefined) throw new UsageError('name the cluster with --cluster-id, --dir or --metadata');
-  if (metadata && metadata.cluster !== cluster) {
-    throw new UsageError(`--cluster-id is ${cluster}, but metadata.json is for ${metadata.cluster}`);
+async function destroyOne(job: Job, { cluster, tags, metadataFile }: One): Promise<ClusterReport> {
+  const { context, flags, spec, target, policy, consent } = job;
+  const request: ClusterRequest = { cluster, aliases: flags.alias, include: flags.include, ...policy };
+  const plan = planFrom(target, await target.scan(consent.signal), request);
+  const report = flags.dryRun
+    ? reportPlan(target, plan, request)
+    : await tearDown(context, target, request, plan, consent);
+  if (flags.savePlan !== undefined) {
+    const connection = { ...connectionOf(context, spec, target), metadataFile };
+    await savePlan(context, toSavedPlan(plan, report, connection, Date.now()), flags.savePlan);
   }
-  return cluster;
+  const { ownership } = plan;
+  if (plan.refusal || ownership.membersOf(plan.cluster).length) return report;
+  const hints = tags ? nearTagNotes(ownership.inventory, tags) : nearMissNotes(ownership, plan.cluster);
+  return failIfMissing(flags, { ...report, notes: [...report.notes, ...hints] }, [tags?.join(' and ') ?? cluster]);
+}
+
+async function destroySeveral(job: Job, { ids, selector }: Several): Promise<BatchReport> {
+  const { context, flags, spec, target, policy, consent } = job;
+  target.clusters = ids;
+  const batch = pickAndPlan(target, await target.scan(consent.signal), { ids, selector, ...policy });
+  const report = flags.dryRun ? reportBatch(target, batch) : await tearDownBatch(context, target, batch, consent);
+  if (flags.savePlan !== undefined) {
+    const saved = toSavedBatch(batch, report, policy, connectionOf(context, spec, target), Date.now());
+    await savePlan(context, saved, flags.savePlan);
+  }
+  const { clusters } = report;
+  return failIfMissing(flags, report, [
+    ...clusters.flatMap(({ id, outcome }) => (outcome === 'nothing-found' ? id : [])),
+    ...(selector?.patterns ?? []).filter((pattern) => !clusters.some(({ id }) => matchesGlob(pattern, id))),
+  ]);
+}
+
+/** A gap outranks it, since then nothing is known to be absent. */
+function failIfMissing<Report extends ClusterReport | BatchReport>(
+  flags: Flags,
+  report: Report,
+  missing: string[],
+): Report {
+  if (!flags.failIfNotFound || !missing.length || report.exitCode === 1) return report;
+  return {
+    ...report,
+    exitCode: 3,
+    notes: [...report.notes, `--fail-if-not-found: nothing to remove for ${missing.join(', ')}`],
+  };
 }

@@ -1,5 +1,8 @@
+import type { BatchReport } from '../../../core/batch/report.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
+import { destroyBatch } from '../../../engine/batch/destroy.ts';
+import { type BatchPlan, reportBatch } from '../../../engine/batch/plan.ts';
 import { destroyCluster } from '../../../engine/destroy.ts';
 import { type ClusterRequest, reportPlan } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
@@ -14,7 +17,22 @@ export function tearDown(
   consent: Consent,
 ): Promise<ClusterReport> {
   const preview = (): ClusterReport => reportPlan(target, plan, request);
-  return withConsent(context, plan, preview, { ...consent, word: request.cluster }, (options) =>
-    destroyCluster(target, request, options),
+  const { tags } = target.userMarks;
+  const answer = tags
+    ? { what: tags.length > 1 ? 'the tags' : 'the tag', wanted: tags.join(' ').trim() }
+    : { what: 'the cluster id', wanted: request.cluster };
+  return withConsent(context, plan, preview, { ...consent, ...answer }, (start) =>
+    destroyCluster(target, request, start),
   );
+}
+
+export function tearDownBatch(
+  context: Context,
+  target: Target,
+  batch: BatchPlan,
+  consent: Consent,
+): Promise<BatchReport> {
+  const answer = { what: 'the number of clusters', wanted: `${batch.members.length}` };
+  const preview = (): BatchReport => reportBatch(target, batch);
+  return withConsent(context, batch, preview, { ...consent, ...answer }, (start) => destroyBatch(target, batch, start));
 }

@@ -14,5 +14,10 @@ export function collectGarbage(
   consent: Consent,
 ): Promise<PruneReport> {
   const preview = (): PruneReport => reportPrune('plan', target, plan);
-  return withConsent(context, plan, preview, consent, (options) => pruneOrphans(target, request, options));
+  const answer = plan.cluster
+    ? { what: 'the cluster id', wanted: plan.cluster }
+    : { what: 'the word', wanted: 'prune' };
+  return withConsent(context, plan, preview, { ...consent, ...answer }, (options) =>
+    pruneOrphans(target, request, options),
+  );
 }

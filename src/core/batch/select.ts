@@ -1,0 +1,92 @@
+import { formatDuration } from '../../plugin/index.ts';
+import { whyMaybeAlive } from '../audit/removal.ts';
+import {
+  ageSeconds,
+  type ClusterState,
+  type ClusterSummary,
+  DEFAULT_MIN_AGE_MS,
+  summariseCluster,
+  type SummaryOptions,
+} from '../audit/summary.ts';
+import { matchesGlob } from '../keep.ts';
+import { whyNoClusterId } from '../names/cluster-id.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { whyMaybeElsewhere, withLeastAge } from '../sweep/age.ts';
+import { factsOf } from '../sweep/facts.ts';
+
+export const DEFAULT_STATES: readonly ClusterState[] = ['stopped', 'remains'];
+
+export interface Selector {
+  patterns: readonly string[];
+  states: readonly ClusterState[];
+  olderThanMs?: number;
+}
+
+/** What a person has to know of a cluster before approving its end. */
+export interface Standing extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeconds'> {
+  /** Why it may be alive, although it has no machine. */
+  caution?: string;
+}
+
+export interface PassedOver extends Standing {
+  reason: string;
+}
+
+export function standingOf(ownership: Ownership, id: string, options: SummaryOptions): Standing {
+  const summary = summariseCluster(ownership, id, options);
+  const { state, newestAt } = summary;
+  const maybeInstalling = (ageSeconds(newestAt, options.now) ?? Number.POSITIVE_INFINITY) * 1000 < DEFAULT_MIN_AGE_MS;
+  const isRemains = state === 'remains' && ownership.membersOf(id).length > 0;
+  const caution = isRemains ? whyMaybeAlive(ownership, { ...summary, maybeInstalling }) : undefined;
+  return { id, state, ageSeconds: summary.ageSeconds, caution };
+}
+
+/** Of the clusters that a pattern fits: those that are picked, and why each of the others is not. */
+export function selectClusters(
+  ownership: Ownership,
+  selector: Selector,
+  options: SummaryOptions,
+): { picked: string[]; passedOver: PassedOver[] } {
+  const [picked, passedOver]: [string[], PassedOver[]] = [[], []];
+  for (const id of ownership.clusters()) {
+    if (!selector.patterns.some((pattern) => matchesGlob(pattern, id))) continue;
+    const standing = standingOf(ownership, id, options);
+    const reason =
+      whyNoClusterId(id) ??
+      whyNotInState(ownership, standing, selector) ??
+      whyTooYoung(ownership, standing, selector, options.now);
+    if (reason === undefined) picked.push(id);
+    else passedOver.push({ ...standing, reason });
+  }
+  return { picked, passedOver };
+}
+
+function whyNotInState(ownership: Ownership, { id, state }: Standing, { states }: Selector): string | undefined {
+  if (!states.includes(state))
+    return state === 'unknown' ? 'not every machine was seen, so it may be running' : `only --state ${state} picks it`;
+  const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));
+  return elsewhere && `${elsewhere}; only --cluster-id picks it`;
+}
+
+/** The audit's age is that of the oldest resource, which may be an adopted volume or bear a template's date. */
+function whyTooYoung(
+  ownership: Ownership,
+  standing: Standing,
+  { olderThanMs }: Selector,
+  now: number,
+): string | undefined {
+  if (olderThanMs === undefined) return undefined;
+  const { createdAt } = withLeastAge(factsOf(ownership, standing.id), ownership.membersOf(standing.id));
+  if (createdAt === undefined) return 'nothing shows its age for certain';
+  if (now - createdAt >= olderThanMs) return undefined;
+  const seemsOld = (standing.ageSeconds ?? 0) * 1000 >= olderThanMs;
+  return `it ${seemsOld ? 'may be' : 'is'} only ${formatDuration(Math.max(0, now - createdAt))} old`;
+}
+
+/** A cluster that was picked for its state must not have come to life since. */
+export function whyRevived(ownership: Ownership, id: string, states: readonly ClusterState[]): string | undefined {
+  const { state } = summariseCluster(ownership, id, { now: 0, machinesHidden: false });
+  const isRevived =
+    !states.includes('running') && (state === 'running' || (state === 'stopped' && !states.includes(state)));
+  return isRevived ? `${id} is now ${state}, which it was not when it was picked` : undefined;
+}

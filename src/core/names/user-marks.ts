@@ -1,0 +1,86 @@
+// The user's own tags, read as marks. What bears all the tags of `destroy --tag` is torn down as one cluster.
+import { type Claim, type Resource, UsageError } from '../../plugin/index.ts';
+import { digest } from '../digest.ts';
+
+export interface UserMarks {
+  /** Tag keys whose value is a cluster id. */
+  marks?: readonly string[];
+  /** Each is `key` for any value, or `key=value`. */
+  tags?: readonly string[];
+}
+
+const TAGGED_ID = /^tagged-[\da-f]{8}$/;
+/** The owner of what bears one of the keys with another value. */
+const RIVAL = 'tag:';
+
+export function checkTag(tag: string): void {
+  const { key, value } = split(tag);
+  if (key.trim() === '') throw new UsageError(`--tag ${tag} has no key; is a shell variable unset?`);
+  if (value?.trim() === '') {
+    throw new UsageError(`--tag ${tag} has no value; is a shell variable unset? --tag ${key} takes any value`);
+  }
+  if (tag.includes('*')) throw new UsageError(`--tag ${tag}: a tag is matched whole, and takes no pattern`);
+}
+
+/** It is the same for the same tags in every run, since a stamp holds it. */
+export function taggedId(tags: readonly string[]): string {
+  return `tagged-${digest(JSON.stringify([...new Set(tags)].sort()))}`;
+}
+
+export function isTaggedId(id: string): boolean {
+  return TAGGED_ID.test(id);
+}
+
+/** As in "it belongs to …". */
+export function ownersText(owners: readonly string[]): string {
+  const clusters = owners.filter((owner) => !owner.startsWith(RIVAL));
+  if (clusters.length) return `cluster ${clusters.join(' and ')}`;
+  return `what is tagged ${owners.map((owner) => owner.slice(RIVAL.length)).join(' and ')}`;
+}
+
+function split(label: string): { key: string; value?: string } {
+  const equals = label.indexOf('=');
+  return equals === -1 ? { key: label } : { key: label.slice(0, equals), value: label.slice(equals + 1) };
+}
+
+export function userClaims(
+  { marks = [], tags = [] }: UserMarks,
+  { labels = [], userTags }: Pick<Resource, 'labels' | 'userTags'>,
+): Claim[] {
+  if (userTags === 'ignored' || !labels.length) return [];
+  const fold = (key: string): string => (userTags === 'caseless' ? key.toLowerCase() : key);
+  const under = (key: string): string[] => labels.filter((label) => fold(split(label).key) === fold(key));
+  const claim = (cluster: string, shown: readonly string[]): Claim => {
+    const evidence = `tag ${shown.join(' and ')}`;
+    return userTags === 'copied'
+      ? { cluster, strength: 'hint', evidence: `${evidence}, but it was copied from a backup`, byUser: true }
+      : { cluster, strength: 'mark', evidence, nameKind: 'id', byUser: true };
+  };
+  const claims = marks.flatMap(under).flatMap((label) => {
+    const { value } = split(label);
+    return value ? claim(value, [label]) : [];
+  });
+  if (!tags.length) return claims;
+
+  const wanted = tags.map(split);
+  const borne = wanted.map(({ key, value }) =>
+    under(key).find((label) => value === undefined || split(label).value === value),
+  );
+  if (borne.every((label) => label !== undefined)) return [...claims, claim(taggedId(tags), borne)];
+  // Another value under the same key says that it is somebody else's, wherever it lies.
+  const rival = wanted
+    .flatMap(({ key }, index) => (borne[index] === undefined ? under(key) : []))
+    .find((label) => split(label).value && !borne.includes(label));
+  return rival === undefined ? claims : [...claims, claim(RIVAL + rival, [rival])];
+}
+
+/** `userTags` comes from the scan, since a fresh read does not repeat it. */
+export function withUserClaims<Facts extends Pick<Resource, 'claims' | 'labels'>>(
+  marks: UserMarks,
+  facts: Facts,
+  userTags: Resource['userTags'],
+): Facts {
+  const found = marks.marks?.length || marks.tags?.length ? userClaims(marks, { labels: facts.labels, userTags }) : [];
+  const added = found.filter(({ evidence }) => !facts.claims.some((one) => one.byUser && one.evidence === evidence));
+  return added.length ? { ...facts, claims: [...facts.claims, ...added] } : facts;
+}
