@@ -8,6 +8,7 @@ import { auditScan } from './engine/audit.ts';
 import { destroyCluster } from './engine/destroy.ts';
 import { DEFAULT_TIMEOUT_MS, type DestroyEvent } from './engine/execute/rounds.ts';
 import { checkRequest, planFrom, reportPlan } from './engine/plan.ts';
+import { withQuotas } from './engine/quotas.ts';
 import { type Host, type Log, type ProviderEntry, type Settings, UsageError, withLifetime } from './plugin/index.ts';
 import { openTarget } from './targets/open.ts';
 import { Secrets } from './targets/secrets.ts';
@@ -101,7 +102,8 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
       within(limit, async (signal) => {
         const inventory = await target.scan(signal);
         const now = Date.now();
-        return assembleAudit([auditScan(target, inventory, { now, keep, flags: [] })], { now });
+        const part = auditScan(target, inventory, { now, keep, flags: [] });
+        return assembleAudit([await withQuotas(target, inventory, part, signal)], { now });
       }),
     plan: (request) =>
       within(request, async (signal) => {

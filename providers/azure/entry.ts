@@ -10,7 +10,17 @@ const text = (key: string, placeholder: string, description: string): SettingSpe
 export const azure: ProviderEntry = {
   name: 'azure',
   settings: [
-    { ...text('subscription', 'id', 'the subscription; by default that of the login'), env: 'AZURE_SUBSCRIPTION_ID' },
+    {
+      ...text('subscription', 'id', 'the subscription; by default that of the login'),
+      env: 'AZURE_SUBSCRIPTION_ID',
+      picksPlace: true,
+    },
+    {
+      key: 'allSubscriptions',
+      type: 'boolean',
+      every: 'subscription',
+      description: 'every subscription that the login sees',
+    },
     {
       ...text(
         'resourceGroup',

@@ -12,8 +12,8 @@ export interface CommandSpec<Flags> {
   description: string;
   /** Adds its own arguments and flags. */
   define(command: Command, io: Io): Command;
-  /** Whether it takes `TargetFlags`. */
-  connects?: boolean;
+  /** Whether it takes `TargetFlags`, and whether they may stand for many places. */
+  connects?: boolean | 'many';
   /** With these, it takes `OutputFlags`. */
   formats?: readonly string[];
   examples: readonly string[];
@@ -33,7 +33,7 @@ export function someOf<Word extends string>(words: readonly Word[]): (list: stri
   };
 }
 
-export function flagOf({ key }: SettingSpec): string {
+export function flagOf({ key }: Pick<SettingSpec, 'key'>): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
@@ -48,7 +48,7 @@ export interface TargetFlags {
 }
 
 /** The flags that say where to connect. `resolveTargets` reads them. */
-export function addTargetFlags(command: Command, providers: readonly ProviderEntry[]): Command {
+export function addTargetFlags(command: Command, providers: readonly ProviderEntry[], takesMany: boolean): Command {
   command
     .optionsGroup('Where:')
     .option(
@@ -67,7 +67,8 @@ export function addTargetFlags(command: Command, providers: readonly ProviderEnt
       added.add(setting.key);
       const value = setting.type === 'boolean' ? '' : ` <${setting.placeholder ?? 'value'}>`;
       const option = new Option(`${flagOf(setting)}${value}`, setting.description);
-      command.addOption(setting.type === 'strings' ? option.argParser(collect) : option);
+      option.hideHelp(setting.every !== undefined && !takesMany);
+      command.addOption(setting.type === 'strings' || setting.picksPlace ? option.argParser(collect) : option);
     }
   }
   return command;

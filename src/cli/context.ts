@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { pino } from 'pino';
 import { resolvePath } from '../files/paths.ts';
+import { Endpoints } from '../net/endpoints.ts';
 import { plain, plainLines } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { Secrets } from '../targets/secrets.ts';
@@ -46,6 +47,7 @@ export function createContext(io: Io, logLevel: string, runCli: Context['runCli'
     providers: io.providers,
     log,
     secrets,
+    endpoints: new Endpoints(),
     interactive,
     promptSecret: interactive ? (question) => ask(io, question, true) : undefined,
     say: (line) => void io.stderr.write(`${plain(secrets.redact(line))}\n`),

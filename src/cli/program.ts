@@ -42,7 +42,7 @@ export async function runCli(
     const program = defineProgram(io);
     for (const spec of commands) {
       const command = spec.define(program.command(spec.name).description(spec.description), io);
-      if (spec.connects) addTargetFlags(command, io.providers);
+      if (spec.connects) addTargetFlags(command, io.providers, spec.connects === 'many');
       if (spec.formats) addOutputFlags(command, spec.formats);
       addExamples(command, spec.examples).addOption(logLevelOption());
       command.showHelpAfterError(`(see cloudreap ${command.name()} --help)`);

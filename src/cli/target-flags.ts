@@ -38,7 +38,7 @@ export function flagsForTarget(runtime: Runtime, spec: TargetSpec, configPath?: 
   ]);
   const settings = shareableSettings(runtime, { ...spec, settings: Object.fromEntries(implied) });
   const own = known.flatMap((setting) => {
-    const value = named && !(setting.key in given) ? undefined : settings[setting.key];
+    const value = named && !(setting.key in { ...given, ...spec.site?.settings }) ? undefined : settings[setting.key];
     if (typeof value === 'boolean') return value ? [flagOf(setting)] : [];
     return [value ?? []].flat().flatMap((one) => [flagOf(setting), one]);
   });

@@ -14,8 +14,10 @@ import {
 } from '../plugin/index.ts';
 import type { ClusterMetadata } from '../targets/metadata.ts';
 import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../targets/open.ts';
+import type { Look } from '../targets/survey.ts';
 import { flagOf, type TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
+import { overridden, placesOf, refuseRepeats } from './places.ts';
 
 export interface Selection {
   /** With a config and no `--target`, every target in it. */
@@ -32,7 +34,7 @@ export async function resolveTargets(
   if (flags.config !== undefined) return selectFromConfig(context, flags.config, flags, metadata);
   if (flags.target) throw new UsageError('--target names a target of a config file; pass --config too');
   const { name } = chooseProvider(context, flags, metadata);
-  return { specs: [withFlags({ provider: name, settings: {} }, context, flags, metadata)], keep: [] };
+  return { specs: withFlags<TargetSpec>({ provider: name, settings: {} }, context, flags, metadata), keep: [] };
 }
 
 /** Loads the config, whose own providers join the context's. Flags override what it says of each target. */
@@ -47,7 +49,7 @@ export async function selectFromConfig(
   const config = await loadConfig(file, context);
   context.providers = config.providers;
   const specs = chooseTargets(config, flags.target, namedProvider(flags, metadata));
-  return { specs: specs.map((spec) => withFlags(spec, context, flags, metadata)), keep: config.keep, config };
+  return { specs: specs.flatMap((spec) => withFlags(spec, context, flags, metadata)), keep: config.keep, config };
 }
 
 function chooseTargets({ targets, path }: Config, names: string[] | undefined, provider?: string): TargetConfig[] {
@@ -63,29 +65,34 @@ function chooseTargets({ targets, path }: Config, names: string[] | undefined, p
   return chosen;
 }
 
+/** Gives one for each combination of the flags that pick a place. */
 function withFlags<Spec extends TargetSpec>(
   spec: Spec,
   { providers }: Context,
   flags: TargetFlags,
   metadata?: ClusterMetadata,
-): Spec {
+): Spec[] {
+  const entry = findProvider(providers, spec.provider);
   const limits = (flag: 'rate' | 'concurrency'): Record<string, number> => {
     const given = parseLimits(`--${flag}`, flags[flag]);
     return EVERY_SERVICE in given ? given : { ...spec[flag], ...given };
   };
-  return {
+  const given = settingsFrom(flags, entry, providers);
+  const flagged = {
     ...spec,
-    settings: { ...spec.settings, ...settingsFrom(flags, findProvider(providers, spec.provider), providers) },
+    settings: overridden(spec.settings, given, entry),
     skip: [...(spec.skip ?? []), ...(flags.skip ?? [])],
     rate: limits('rate'),
     concurrency: limits('concurrency'),
     metadata: metadata?.section,
   };
+  return placesOf(flagged, given, entry);
 }
 
 /** For commands that change a cloud, which never guess among targets. */
 export function onlyTarget({ specs }: Selection): TargetSpec {
   const [spec, ...others] = specs;
+  refuseRepeats(specs);
   if (spec && !others.length) return spec;
   throw new UsageError(`name one target with --target: ${specs.map(({ name }) => name).join(', ')}`);
 }
@@ -97,7 +104,14 @@ export async function withTarget<Result>(
   signal: AbortSignal,
   work: (target: Target) => Promise<Result>,
 ): Promise<Result> {
-  const target = await openTarget(spec, context, signal);
+  return using(context, await openTarget(spec, context, signal), work);
+}
+
+export async function using<Result>(
+  context: Context,
+  target: Target,
+  work: (target: Target) => Promise<Result>,
+): Promise<Result> {
   try {
     context.say(`Connected to ${target.description.label}`);
     return await work(target);
@@ -168,6 +182,18 @@ export function withTargetInTime<Result>(
 ): Promise<Result> {
   return withLifetime(context.io.signal, timeoutMs, (signal) =>
     withTarget(context, spec, signal, (target) => work(target, signal)),
+  );
+}
+
+/** The same for one place of a survey. */
+export function withLookInTime<Result>(
+  context: Context,
+  { open }: Look<TargetSpec>,
+  timeoutMs: number,
+  work: (target: Target, signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  return withLifetime(context.io.signal, timeoutMs, async (signal) =>
+    using(context, await open(signal), (target) => work(target, signal)),
   );
 }
 

@@ -6,7 +6,7 @@ import { DEFAULT_LIMITS, type SweepPolicy } from '../core/sweep/types.ts';
 import { type KeyPath, loadDocument } from '../files/document.ts';
 import { resolvePath, type Surroundings } from '../files/paths.ts';
 import { isRecord, messageOf, type ProviderEntry, type Settings, type SettingSpec } from '../plugin/index.ts';
-import { EVERY_SERVICE, type TargetSpec } from '../targets/open.ts';
+import { EVERY_SERVICE, findProvider, type TargetSpec } from '../targets/open.ts';
 import { loadProvider } from './load-provider.ts';
 import { check, configError, MOST_PROBLEMS, nearest, type Problem } from './problems.ts';
 import {
@@ -68,7 +68,7 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
   );
   if (!top || problems.length) throw refuse();
   const schedule = typeof top.schedule === 'string' ? { cron: top.schedule, timezone: 'UTC' } : top.schedule;
-  problems.push(...contradictions(top, sections), ...(schedule ? await scheduleProblems(schedule) : []));
+  problems.push(...contradictions(top, sections, providers), ...(schedule ? await scheduleProblems(schedule) : []));
   if (problems.length) throw refuse();
 
   const resolve = (relative: string): string => resolvePath(relative, { env: setup.env, cwd: dirname(path) });
@@ -138,15 +138,24 @@ function checkTarget(
   return undefined;
 }
 
-function contradictions({ live, state }: ConfigFile, targets: readonly TargetSection[]): Problem[] {
+function contradictions(
+  { live, state }: ConfigFile,
+  targets: readonly TargetSection[],
+  providers: readonly ProviderEntry[],
+): Problem[] {
   const problems: Problem[] = [];
   const names = new Set<string>();
-  for (const [index, { name, sweep }] of targets.entries()) {
+  for (const [index, target] of targets.entries()) {
+    const { name, provider, sweep } = target;
     const add = (message: string, ...keys: string[]): number =>
       problems.push({ path: ['targets', index, ...keys], message });
     // A name becomes a file name, and some file systems ignore case.
     if (names.has(name.toLowerCase())) add(`"${name}" is the name of an earlier target`, 'name');
     names.add(name.toLowerCase());
+    for (const { key, every } of findProvider(providers, provider).settings) {
+      const given: Record<string, unknown> = target;
+      if (every && given[key] && given[every] !== undefined) add(`does not go with ${every}`, key);
+    }
     if (sweep && state?.kubernetes && !KUBERNETES_NAME.test(name)) {
       add('names Kubernetes objects, so it must be lower-case letters, digits and inner dashes', 'name');
     }

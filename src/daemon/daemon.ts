@@ -3,9 +3,10 @@ import { Cron } from 'croner';
 import type { Config } from '../config/config.ts';
 import type { Schedule } from '../config/schema.ts';
 import { unsweptTarget } from '../engine/sweep/pass.ts';
+import type { SweepOptions } from '../engine/sweep/ports.ts';
 import { type Log, LONGEST_TIMER_MS, startLifetime } from '../plugin/index.ts';
 import { Metrics } from '../sweeper/metrics.ts';
-import type { Sweeper, SweptSpec, TargetPass } from '../sweeper/sweeper.ts';
+import { requestOf, type Surveyed, type Sweeper, type SweptSpec, type TargetPass } from '../sweeper/sweeper.ts';
 import { routesOf, type Snapshot, type Status } from './routes.ts';
 import { serve } from './server.ts';
 
@@ -26,7 +27,9 @@ export class Daemon implements Status {
   readonly #sweeper: Sweeper;
   readonly #options: DaemonOptions;
   readonly #work = startLifetime();
-  readonly #running = new Map<string, Promise<void>>();
+  readonly #running = new Map<string, { target: string; done: Promise<void> }>();
+  /** For each target of the config, the names of the places that it stands for. */
+  readonly #places = new Map<string, string[]>();
   readonly #latest = new Map<string, TargetPass>();
   #snapshot: Snapshot | undefined;
 
@@ -49,13 +52,18 @@ export class Daemon implements Status {
     const { schedule, settings, dryRun, log, signal } = this.#options;
     const server = await serve(settings, routesOf(this), log);
     // The first tick may be hours away. A dry run fills the report and shows a bad login now.
-    const firstLooks = new Map(this.#sweeper.specs.map((spec) => [spec.name, this.#pass(spec, true)]));
+    const firstLook = async (spec: SweptSpec): Promise<unknown> =>
+      Promise.all((await this.#survey(spec, true)).map((site) => this.#pass(site, true)));
+    const firstLooks = new Map(this.#sweeper.specs.map((spec) => [spec.name, firstLook(spec)]));
     const cron = new Cron(schedule.cron, { timezone: schedule.timezone }, async () => {
       const fault = await this.#options.reload();
       for (const spec of signal.aborted ? [] : this.#sweeper.specs) {
-        this.#start(spec.name, async () => {
+        void this.#start(`survey ${spec.name}`, spec.name, async () => {
           await firstLooks.get(spec.name);
-          await this.#pass(spec, dryRun, fault);
+          for (const site of await this.#survey(spec, dryRun, fault))
+            void this.#start(`pass ${site.name} ${site.site?.id}`, requestOf(site).name, () =>
+              this.#pass(site, dryRun),
+            );
         });
       }
     });
@@ -63,7 +71,7 @@ export class Daemon implements Status {
     if (!signal.aborted) await once(signal, 'abort');
 
     cron.stop();
-    log.info({ targets: [...this.#running.keys()] }, 'draining');
+    log.info({ targets: [...this.#running.values()].map(({ target }) => target) }, 'draining');
     let cutShort = false;
     const timer = setTimeout(
       () => {
@@ -72,36 +80,66 @@ export class Daemon implements Status {
       },
       Math.min(settings.drain, LONGEST_TIMER_MS),
     );
-    await Promise.all([...firstLooks.values(), ...this.#running.values()]);
+    await Promise.all([...firstLooks.values(), ...Array.from(this.#running.values(), ({ done }) => done)]);
     clearTimeout(timer);
     await server.close();
     return !cutShort;
   }
 
-  #start(target: string, pass: () => Promise<void>): void {
-    if (this.#running.has(target)) return this.#options.log.warn({ target }, 'the last pass is still running');
-    this.#running.set(
-      target,
-      pass().finally(() => this.#running.delete(target)),
-    );
+  /** Runs the work unless the last under that key is still running. */
+  async #start(key: string, target: string, work: () => Promise<void>): Promise<void> {
+    if (this.#running.has(key)) return this.#options.log.warn({ target }, 'the last pass is still running');
+    const done = work().finally(() => this.#running.delete(key));
+    this.#running.set(key, { target, done });
+    await done;
   }
 
-  async #pass(spec: SweptSpec, dryRun: boolean, configFault?: string): Promise<void> {
-    const { log, signal: draining } = this.#options;
-    if (draining.aborted) return;
+  #optionsFor(dryRun: boolean): SweepOptions {
+    const { signal: draining } = this.#options;
+    return { dryRun, signal: dryRun ? draining : this.#work.signal, draining };
+  }
+
+  /** Gives the places that the target stands for now. One that has gone leaves the report. */
+  async #survey(spec: SweptSpec, dryRun: boolean, configFault?: string): Promise<SweptSpec[]> {
+    if (this.#options.signal.aborted) return [];
     const started = performance.now();
-    const pass: TargetPass =
+    const { sites, failure }: Surveyed =
       configFault === undefined
-        ? await this.#sweeper.sweep(spec, { dryRun, signal: dryRun ? draining : this.#work.signal, draining })
-        : { ...unsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configFault}`]), requests: {} };
+        ? await this.#sweeper.survey(spec, this.#optionsFor(dryRun))
+        : {
+            sites: [],
+            failure: {
+              ...unsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configFault}`]),
+              requests: {},
+            },
+          };
+    const names = failure ? [spec.name] : sites.map((site) => requestOf(site).name);
+    for (const name of this.#places.get(spec.name) ?? []) {
+      if (names.includes(name)) continue;
+      this.#latest.delete(name);
+      this.metrics.forget(name);
+    }
+    this.#places.set(spec.name, names);
+    if (failure) this.#record(failure, dryRun, started);
+    return sites;
+  }
+
+  async #pass(site: SweptSpec, dryRun: boolean): Promise<void> {
+    if (this.#options.signal.aborted) return;
+    const started = performance.now();
+    this.#record(await this.#sweeper.sweep(site, this.#optionsFor(dryRun)), dryRun, started);
+  }
+
+  #record(pass: TargetPass, dryRun: boolean, started: number): void {
+    const { log } = this.#options;
+    const { name: target, outcome, exitCode, errors, refusal } = pass.target;
     this.metrics.observe(pass, dryRun);
-    this.#latest.set(spec.name, pass);
-    const passes = this.#sweeper.specs.flatMap(({ name }) => this.#latest.get(name) ?? []);
+    this.#latest.set(target, pass);
+    const places = this.#sweeper.specs.flatMap(({ name }) => this.#places.get(name) ?? []);
+    const passes = places.flatMap((name) => this.#latest.get(name) ?? []);
     const known = new Set(this.#snapshot?.report.warnings);
     this.#snapshot = { passes, report: this.#sweeper.report(passes, dryRun) };
-
     for (const warning of this.#snapshot.report.warnings) if (!known.has(warning)) log.warn({ warning }, 'warning');
-    const { name: target, outcome, exitCode, errors, refusal } = pass.target;
     const seconds = Math.round(performance.now() - started) / 1000;
     const level = exitCode === 0 || outcome === 'busy' ? 'info' : 'warn';
     log[level]({ target, outcome, dryRun, seconds, errors, refusal, gaps: pass.gaps }, 'pass ended');

@@ -22,6 +22,7 @@ export function unreachedTarget({ name, provider }: { name?: string; provider: s
     leaks: [],
     orphans: [],
     unowned: [],
+    quotas: [],
   };
 }
 

@@ -6,6 +6,7 @@ import { checkScopes } from '../core/scopes.ts';
 import {
   CloudError,
   type Kind,
+  type QuotaSource,
   type ScanRequest,
   type ServiceLimits,
   type Session,
@@ -83,6 +84,10 @@ export class Target {
   get vitalServices(): string[] {
     const { kinds, vitalServices = [] } = this.#options.session;
     return [...kinds.flatMap(({ role, service }) => (role ? [service] : [])), ...vitalServices];
+  }
+
+  quotaSources(): QuotaSource[] {
+    return (this.#options.session.quotas?.() ?? []).filter(({ service }) => !this.skipped.includes(service));
   }
 
   kind(name: string): Kind {

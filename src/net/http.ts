@@ -34,7 +34,7 @@ export class HttpClient implements Http {
     // Never the query or the user part: either may hold a secret.
     const { origin, pathname } = new URL(url);
     const label = request.label ?? `${method} ${origin}${pathname}`;
-    return this.#transport.send({ ...request, label }, async (signal) => {
+    return this.#transport.send({ ...request, label, endpoint: origin }, async (signal) => {
       const response = await sendRequest(url, {
         method,
         headers: { 'user-agent': 'cloudreap', ...headers },

@@ -20,7 +20,6 @@ export function retryAfterMs({ headers }: ReplyHead, now = Date.now()): number |
 
 /** One service's concurrency, strict rate and adaptive pace. Every request passes it, retries and polls too. */
 export class Limiter {
-  readonly counts = { requests: 0, throttled: 0 };
   readonly #inFlight: PQueue;
   readonly #window: RateWindow;
   readonly #pacer: Pacer;
@@ -45,10 +44,10 @@ export class Limiter {
       const sentAt = send.at;
       const opensConnection = ++this.#busy > this.#connections;
       if (opensConnection) this.#connections++;
-      this.counts.requests++;
       try {
         const reply = await request();
-        if (isThrottling(reply.status) && !isFinal?.(reply)) this.#throttled(reply, sentAt);
+        if (isThrottling(reply.status) && !isFinal?.(reply))
+          this.#pacer.throttled(sentAt, performance.now(), retryAfterMs(reply), reply.status === 503);
         else this.#pacer.accepted(sentAt);
         return reply;
       } finally {
@@ -70,10 +69,5 @@ export class Limiter {
       }
       await sleep(Math.ceil(wait), signal);
     }
-  }
-
-  #throttled(reply: ReplyHead, sentAt: number): void {
-    this.counts.throttled++;
-    this.#pacer.throttled(sentAt, performance.now(), retryAfterMs(reply), reply.status === 503);
   }
 }

@@ -7,7 +7,8 @@ import {
   type ServiceLimits,
   sleep,
 } from '../plugin/index.ts';
-import { isThrottling, Limiter } from './limiter.ts';
+import { Endpoints } from './endpoints.ts';
+import { isThrottling } from './limiter.ts';
 import { explainNetworkError } from './network-error.ts';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -19,14 +20,18 @@ const COST = { rateLimited: 1, failed: 2, stalled: 6 };
 
 export type RequestCounts = Record<string, { requests: number; throttled: number }>;
 
-/** A target's limiters, and the bounded retries around them. */
+/** A target's way to the limiters, and the bounded retries around them. */
 export class Transport {
   readonly #limits: (service: string) => ServiceLimits;
-  readonly #limiters = new Map<string, { service: string; limiter: Limiter }>();
+  readonly #shared: Endpoints;
+  /** For requests that do not say where they go. */
+  readonly #own = new Endpoints();
+  readonly #counts = new Map<string, RequestCounts[string]>();
   readonly #log: Log;
   #clockAheadMs: number | undefined;
 
-  constructor(limits: (service: string) => ServiceLimits, log: Log) {
+  constructor(limits: (service: string) => ServiceLimits, log: Log, shared = new Endpoints()) {
+    this.#shared = shared;
     this.#limits = limits;
     this.#log = log;
   }
@@ -37,15 +42,7 @@ export class Transport {
   }
 
   counts(): RequestCounts {
-    const totals: RequestCounts = {};
-    for (const { service, limiter } of this.#limiters.values()) {
-      const { requests = 0, throttled = 0 } = totals[service] ?? {};
-      totals[service] = {
-        requests: requests + limiter.counts.requests,
-        throttled: throttled + limiter.counts.throttled,
-      };
-    }
-    return totals;
+    return structuredClone(Object.fromEntries(this.#counts));
   }
 
   async send<Reply extends ReplyHead>(
@@ -53,16 +50,23 @@ export class Transport {
     attempt: (signal: AbortSignal) => Promise<Reply>,
   ): Promise<Reply> {
     const { service, signal, label = service, repeatable = true } = options;
-    const bucket = `${service} ${options.lane ?? ''}`;
-    const limiter = this.#limiters.get(bucket)?.limiter ?? new Limiter(this.#limits(service));
-    this.#limiters.set(bucket, { service, limiter });
+    const { lane, endpoint } = options;
+    const endpoints = endpoint === undefined ? this.#own : this.#shared;
+    const limiter = endpoints.limiterOf(`${service} ${lane} ${endpoint}`, this.#limits(service));
+    const counts = this.#counts.get(service) ?? { requests: 0, throttled: 0 };
+    this.#counts.set(service, counts);
+    const tryOnce = (): Promise<Reply> => {
+      counts.requests++;
+      return withinTime(options, attempt);
+    };
     for (let tries = 0, spent = 0; ; tries++) {
       try {
-        const reply = await limiter.run(signal, () => withinTime(options, attempt), options.isFinal);
+        const reply = await limiter.run(signal, tryOnce, options.isFinal);
         this.#log.debug({ service, request: label, status: reply.status }, 'request');
         const aheadMs = Date.now() - Date.parse(reply.headers.date ?? '');
         if (Math.abs(aheadMs) < Math.abs(this.#clockAheadMs ?? Number.POSITIVE_INFINITY)) this.#clockAheadMs = aheadMs;
         const throttling = isThrottling(reply.status);
+        if (throttling && !options.isFinal?.(reply)) counts.throttled++;
         const failed = repeatable && (reply.status === 408 || (reply.status >= 500 && reply.status !== 501));
         spent += throttling && reply.status !== 503 ? COST.rateLimited : COST.failed;
         if (!(throttling || failed) || spent >= BUDGET || options.isFinal?.(reply)) return reply;

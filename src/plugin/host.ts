@@ -63,6 +63,8 @@ export interface SendOptions {
   service: string;
   /** For a service with several independent servers: each lane has the service's limits to itself. */
   lane?: string;
+  /** The server's origin. Targets that name the same one share its limits. `http` fills it in. */
+  endpoint?: string;
   signal: AbortSignal;
   /** Names the request in logs and errors. It must hold no secret. */
   label?: string;

@@ -22,6 +22,10 @@ export interface SettingSpec {
   env?: string;
   /** It says something about the one cluster that a command names, so it is refused with several and with tags. */
   describesCluster?: boolean;
+  /** For a string that picks the place. An audit takes its flag several times, and other commands once. */
+  picksPlace?: boolean;
+  /** For a boolean that stands for every value of the setting with this key. It needs `Provider.survey`. */
+  every?: string;
 }
 
 /** Never holds a secret, since a saved plan stores it. Name a file or a variable instead. */
@@ -35,6 +39,25 @@ export interface Provider {
   serviceAliases?: Readonly<Record<string, string>>;
   /** Logs in. Throws a `UsageError` that says what to check when it cannot. */
   connect(request: ConnectRequest, host: Host): Promise<Session>;
+  /** Finds the places that a setting with `every` stands for. It throws as `connect` does. */
+  survey?(request: ConnectRequest, host: Host): Promise<Survey>;
+}
+
+export interface Survey {
+  sites: Site[];
+  close?(): Promise<void>;
+}
+
+/** One of many places. */
+export interface Site {
+  /** It lasts as long as the place does, since a sweep files its state under it. */
+  id: string;
+  /** For people. It is unique within the survey. */
+  name: string;
+  /** With these in place of the `every` settings, `connect` reaches this place and no other. */
+  settings: Settings;
+  /** For one scan, which may share its listings with the other sites. Nothing is changed through it. */
+  open(signal: AbortSignal): Promise<Session>;
 }
 
 export interface ServiceLimits {
@@ -62,6 +85,8 @@ export interface Session {
   vitalServices?: readonly string[];
   /** Lists everything, and writes nothing. A failed read becomes a gap (see `ScanLog`); it does not throw. */
   scan(request: ScanRequest): Promise<Inventory>;
+  /** Where to read its quotas, as far as the last scan shows. */
+  quotas?(): QuotaSource[];
   /** Logs out. */
   close?(): Promise<void>;
 }
@@ -71,6 +96,24 @@ export interface Place {
   /** The same for every login to this place and for no other. A saved plan is refused where it differs. */
   id: string;
   label: string;
+}
+
+export interface QuotaSource {
+  service: string;
+  /** Gives none where the cloud reports none. A failure is only a warning. */
+  read(signal: AbortSignal): Promise<Quota[]>;
+}
+
+export interface Quota {
+  /** For people, and in the plural, such as `ports` or `volume GB`. */
+  name: string;
+  /** Where a place has one for each region. */
+  region?: string;
+  used: number;
+  /** Absent if there is none. */
+  limit?: number;
+  /** How much of it a resource of the last scan holds. */
+  heldBy(resource: Resource): number;
 }
 
 export interface ScanRequest {

@@ -4,7 +4,7 @@ import type { RemovalReport } from '../core/prune/report.ts';
 import type { Gap } from '../plugin/index.ts';
 import { plain } from './plain.ts';
 import { changeRows, clusterRows, leakRow, orphanRow, type Row, standingRows, unownedRow } from './rows.ts';
-import { auditSummary, clusterSummary, countsText, gapText, MAYBE_INSTALLING } from './wording.ts';
+import { auditSummary, clusterSummary, countsText, gapText, MAYBE_INSTALLING, quotaText } from './wording.ts';
 
 const FACTS = [
   'record',
@@ -40,6 +40,9 @@ export function auditCsv(report: AuditReport): string {
     ...report.leaks.map(leakRow),
     ...report.orphans.map(orphanRow),
     ...report.unowned.map(unownedRow),
+    ...report.quotas.map(
+      (quota): Row => ({ record: 'quota', target: quota.target, name: quota.name, note: quotaText(quota) }),
+    ),
     ...changeRows(report.comparison),
     ...closingRows(report, auditSummary(report)),
   ]);

@@ -47,6 +47,8 @@ export function auditMarkdown(report: AuditReport): string {
   return documentOf(auditTitle(report), auditSummary(report), report.notes, [
     [`As of ${report.generatedAt}.`],
     table(tables.gaps),
+    table(tables.totals),
+    table(tables.quotas),
     table(tables.clusters),
     table(tables.producers),
     table(pick('Leaks', leaks, [...target, 'Cluster', ...named, 'Leak', 'Producer', 'Age', 'Evidence', 'Note'])),

@@ -2,9 +2,10 @@
 import { ageSeconds } from '../core/audit/summary.ts';
 import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
 import type { Standing } from '../core/batch/select.ts';
+import { listSome } from '../core/inventory.ts';
 import type { ResourceReport } from '../core/plan/result.ts';
 import { isBatch, type RemovalReport } from '../core/prune/report.ts';
-import type { Gap, Usage } from '../plugin/index.ts';
+import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import {
   ageText,
   countsText,
@@ -14,6 +15,7 @@ import {
   LEAK_WORDS,
   MAYBE_INSTALLING,
   scannedText,
+  tellingQuotas,
   usageText,
 } from './wording.ts';
 
@@ -26,6 +28,7 @@ export interface Row {
     | 'leak'
     | 'orphan'
     | 'unowned'
+    | 'quota'
     | 'resource'
     | 'new'
     | 'gone'
@@ -123,18 +126,42 @@ export function changeRows(comparison: Comparison | undefined): Row[] {
 }
 
 export function gapTable(gaps: readonly (Gap & { target?: string })[], several = false): Table {
-  const rows = gaps.map((gap) => [several ? `${gap.target}: ${gap.scope}` : gap.scope, gapText(gap)]);
+  // One refusal may come from hundreds of projects.
+  const rows = [...groupBy(gaps, ({ scope, message }) => `${scope} ${message}`).values()].map((alike) => {
+    const [gap, targets] = [alike[0] as Gap, alike.map(({ target = '' }) => target)];
+    return [several ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, gapText(gap)];
+  });
   return { title: 'Could not see', head: ['What', 'Why'], rows };
 }
 
 /** The tables that sum an audit up. */
 export function auditTables(
   report: AuditReport,
-): Record<'gaps' | 'clusters' | 'producers' | 'changes' | 'targets', Table> {
+): Record<'gaps' | 'totals' | 'quotas' | 'clusters' | 'producers' | 'changes' | 'targets', Table> {
   const several = report.targets.length > 1;
   const onlyIfSeveral = (cell = ''): string[] => (several ? [cell] : []);
   return {
     gaps: gapTable(report.gaps, several),
+    totals: {
+      title: 'Totals',
+      head: ['Target', 'Clusters', 'Leaks', 'Orphans', 'Unowned', 'Gaps'],
+      rows: (several ? [...report.targets, { key: 'all targets', reached: true, totals: report.totals }] : []).map(
+        ({ key, reached, totals: { clusters, leaks, orphans, unowned, gaps } }) => [
+          key,
+          ...[clusters, leaks, orphans, unowned].map((count) => (reached ? `${count}` : '-')),
+          `${gaps}`,
+        ],
+      ),
+    },
+    quotas: {
+      title: 'Quota',
+      head: [...onlyIfSeveral('Target'), 'Quota', 'Used', 'Limit', 'Can be freed'],
+      rows: tellingQuotas(report).map(({ target, name, region, used, limit, freeable }) => [
+        ...onlyIfSeveral(target),
+        region ? `${name} in ${region}` : name,
+        ...[used, limit, freeable].map(String),
+      ]),
+    },
     clusters: {
       title: 'Clusters',
       head: ['Cluster', ...onlyIfSeveral('Target'), 'State', 'Age', 'Leaks', 'Orphans', 'Resources', 'Quota held'],

@@ -1,6 +1,6 @@
 // The sentences and figures that every format shares. They are raw text: each format makes them safe in its own way.
 import { sumUsage } from '../core/audit/summary.ts';
-import type { AuditReport, Leak } from '../core/audit/types.ts';
+import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
 import { nameOf } from '../core/inventory.ts';
 import type { ResourceReport, State } from '../core/plan/result.ts';
 import { isBatch, isPrune, type RemovalReport } from '../core/prune/report.ts';
@@ -49,6 +49,17 @@ export function scannedText(scanned: readonly string[]): string {
   return sorts
     .map(([sort, scopes]) => (scopes.length > 1 ? `${sort} (${scopes.length} listings)` : scopes[0]))
     .join(', ');
+}
+
+export function quotaText({ name, region, used, limit, freeable }: QuotaUse): string {
+  const freed = freeable ? `, of which ${freeable} can be freed` : '';
+  return `${name}${region ? ` in ${region}` : ''}: ${used} of ${limit ?? 'unlimited'}${freed}`;
+}
+
+/** Those that a person could care about, the fullest first. */
+export function tellingQuotas({ quotas }: AuditReport): QuotaUse[] {
+  const share = ({ used, limit }: QuotaUse): number => used / (limit || 1);
+  return quotas.filter(({ used, limit }) => used > 0 && limit !== undefined).sort((a, b) => share(b) - share(a));
 }
 
 export function gapText({ service, message }: Gap): string {

@@ -18,6 +18,13 @@ export class Metrics {
     'Orphans of running clusters that are left after the latest pass.',
     'kind',
   );
+  readonly #quota = {
+    used: this.#gauge('quota_used', 'Use of a quota, as the cloud counts it.', 'quota', 'region'),
+    limit: this.#gauge('quota_limit', 'The limit of a quota that has one.', 'quota', 'region'),
+    leaks: this.#gauge('quota_leaks', 'How much of a quota the leaks hold.', 'quota', 'region'),
+    orphans: this.#gauge('quota_orphans', 'How much of a quota the orphans hold.', 'quota', 'region'),
+    freeable: this.#gauge('quota_freeable', 'How much of a quota can be freed.', 'quota', 'region'),
+  };
   readonly #gaps = this.#gauge('gaps', 'Reads that failed in the latest scan.');
   readonly #overLimit = this.#gauge('over_limit', '1 if the latest pass was refused by a limit.');
   readonly #lastPass = this.#gauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
@@ -66,6 +73,11 @@ export class Metrics {
     }
   }
 
+  /** For a project that has gone. */
+  forget(target: string): void {
+    this.#latest.delete(target);
+  }
+
   text(): Promise<string> {
     for (const gauge of this.#gauges) gauge.reset();
     for (const [target, { pass, lastSuccessAt, endedAt }] of this.#latest) {
@@ -80,6 +92,12 @@ export class Metrics {
       for (const { state } of pass.audit.clusters) this.#clusters.inc({ target, state });
       for (const { state } of pass.clusters) this.#swept.inc({ target, state });
       for (const { kind, producer } of pass.audit.leaks) this.#leaks.inc({ target, kind, producer });
+      for (const { name: quota, region, ...amounts } of pass.audit.quotas) {
+        for (const [key, gauge] of Object.entries(this.#quota)) {
+          const amount = amounts[key as 'used' | 'limit'];
+          if (amount !== undefined) gauge.set({ target, quota, ...(region && { region }) }, amount);
+        }
+      }
       // The audit has not asked Kubernetes, and the prune may have.
       const left = [
         ...pass.audit.orphans,

@@ -1,41 +1,52 @@
+import PQueue from 'p-queue';
 import type { TargetConfig } from '../config/config.ts';
 import { machinesHidden } from '../engine/audit.ts';
 import type { OtherTarget } from '../engine/sweep/elsewhere.ts';
 import type { Target } from '../engine/target.ts';
 import { messageOf, untilAborted } from '../plugin/index.ts';
+import { displayName } from '../targets/open.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import { type Look, withSurvey } from '../targets/survey.ts';
 
 const SHARED_FOR_MS = 60_000;
+const SITES_AT_ONCE = 4;
 
-type Connect = (spec: TargetConfig, signal: AbortSignal, work: (target: Target) => Promise<void>) => Promise<void>;
+export interface Access {
+  runtime: Runtime;
+  /** Logs out when the work is done. */
+  use(target: Target, work: (target: Target) => Promise<void>): Promise<void>;
+}
 
 /** Read-only looks at targets, for the passes over other ones. Passes that run side by side share them. */
 export class OtherTargets {
-  readonly #connect: Connect;
-  readonly #looks = new Map<TargetConfig, { startedAt: number; look: Promise<OtherTarget> }>();
+  readonly #access: Access;
+  readonly #looks = new Map<TargetConfig, { startedAt: number; look: Promise<OtherTarget[]> }>();
 
-  constructor(connect: Connect) {
-    this.#connect = connect;
+  constructor(access: Access) {
+    this.#access = access;
   }
 
-  read(specs: readonly TargetConfig[], signal: AbortSignal): Promise<OtherTarget[]> {
+  async read(specs: readonly TargetConfig[], signal: AbortSignal): Promise<OtherTarget[]> {
     const looks = specs.map((spec) => {
       const earlier = this.#looks.get(spec);
       if (earlier && performance.now() - earlier.startedAt < SHARED_FOR_MS) return earlier.look;
-      const look = this.#look(spec, signal);
+      const look = withSurvey(spec, this.#access.runtime, signal, (sites) =>
+        new PQueue({ concurrency: SITES_AT_ONCE }).addAll(sites.map((site) => () => this.#look(site, signal))),
+      ).catch((error: unknown) => [{ name: spec.name, provider: spec.provider, doubt: messageOf(error) }]);
       this.#looks.set(spec, { startedAt: performance.now(), look });
       return look;
     });
-    return untilAborted(Promise.all(looks), signal);
+    return (await untilAborted(Promise.all(looks), signal)).flat();
   }
 
   forget(): void {
     this.#looks.clear();
   }
 
-  async #look(spec: TargetConfig, signal: AbortSignal): Promise<OtherTarget> {
-    const seen: OtherTarget = { name: spec.name, provider: spec.provider };
+  async #look({ spec, open }: Look<TargetConfig>, signal: AbortSignal): Promise<OtherTarget> {
+    const seen: OtherTarget = { name: displayName(spec) ?? spec.name, provider: spec.provider };
     try {
-      await this.#connect(spec, signal, async (target) => {
+      await this.#access.use(await open(signal), async (target) => {
         seen.inventory = await target.scan(signal);
         if (machinesHidden(target, seen.inventory)) seen.doubt = 'a gap or a skipped service could hide them';
       });

@@ -1,32 +1,44 @@
+import PQueue from 'p-queue';
 import type { Config, TargetConfig } from '../config/config.ts';
 import type { AuditPart } from '../core/audit/types.ts';
+import { digest } from '../core/digest.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { assembleSweep, type SweepReport, type TargetSweep } from '../core/sweep/result.ts';
 import { unmatchedRules } from '../core/sweep/rules.ts';
 import { auditScan, unreachedTarget } from '../engine/audit.ts';
+import { withQuotas } from '../engine/quotas.ts';
 import { type SweepRequest, sweepTarget, unsweptTarget } from '../engine/sweep/pass.ts';
 import type { Documents, JournalEntry, SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
 import type { Target } from '../engine/target.ts';
-import { messageOf, startLifetime, UsageError } from '../plugin/index.ts';
-import type { TargetSpec } from '../targets/open.ts';
+import { messageOf, startLifetime, UsageError, withLifetime } from '../plugin/index.ts';
+import { displayName, openTarget, type TargetSpec, wideSettings } from '../targets/open.ts';
+import { withSurvey } from '../targets/survey.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { withRoots } from './kubeconfigs.ts';
 import { readLive } from './live/sources.ts';
 import { sendNotice } from './notify.ts';
-import { OtherTargets } from './other-targets.ts';
+import { type Access, OtherTargets } from './other-targets.ts';
 import { appendToJournal, journalLine } from './state/journal.ts';
 import { journalPath, openStore, type StateStore } from './state/store.ts';
 
 export type SweptSpec = TargetConfig & SweepRequest;
 
-export interface SweeperSetup extends Setup {
+/** Of the projects of targets that stand for many. Each holds a whole scan in memory. */
+const SITES_AT_ONCE = 8;
+
+/** What a target of the config stands for now. */
+export interface Surveyed {
+  sites: SweptSpec[];
+  /** In their place, if they could not be found. */
+  failure?: TargetPass;
+}
+
+export interface SweeperSetup extends Setup, Access {
   specs: readonly SweptSpec[];
   /** A daemon keeps its leases between passes. */
   resident: boolean;
   /** Whether each scan is audited too, for the metrics and the report. */
   audits: boolean;
-  /** Logs in, and logs out when the work is done. */
-  connect(spec: TargetSpec, signal: AbortSignal, work: (target: Target) => Promise<void>): Promise<void>;
   /** The flags with which a printed command reaches the target. */
   flagsFor(spec: TargetSpec): string[];
   writeToStderr(text: string): void;
@@ -47,12 +59,14 @@ type Learnt = Omit<TargetPass, keyof TargetSweep>;
 export class Sweeper {
   #setup: SweeperSetup;
   readonly #store: StateStore;
-  readonly #others = new OtherTargets((spec, signal, work) => this.#setup.connect(spec, signal, work));
+  readonly #others: OtherTargets;
+  readonly #sites = new PQueue({ concurrency: SITES_AT_ONCE });
   #passes = 0;
 
   private constructor(setup: SweeperSetup, store: StateStore) {
     this.#setup = setup;
     this.#store = store;
+    this.#others = new OtherTargets(setup);
   }
 
   static async open(setup: SweeperSetup): Promise<Sweeper> {
@@ -70,27 +84,51 @@ export class Sweeper {
     const setup = { ...this.#setup, config: { ...config, state: this.#setup.config.state }, specs };
     await checkSecrets(setup);
     this.#setup = setup;
+    if (this.#passes === 0) setup.runtime.endpoints?.forget();
   }
 
-  /** Sweeps one target under its lock. It never rejects. */
-  async sweep(spec: SweptSpec, options: SweepOptions): Promise<TargetPass> {
+  /**
+   * A target that stands for many places has a pass of its own, which finds them and judges nothing. So it tells of a
+   * login that keeps failing, and remembers what Hive preserves while no project can be reached. It never rejects.
+   */
+  async survey(spec: SweptSpec, options: SweepOptions): Promise<Surveyed> {
+    const { runtime } = this.#setup;
+    if (!wideSettings(spec, runtime).length) return { sites: [spec] };
+    const finding = withLifetime(options.signal, spec.sweep.timeoutMs, (signal) =>
+      withSurvey(spec, runtime, signal, async (looks) => looks.map((look) => look.spec)),
+    );
+    const sites = await finding.catch(() => undefined);
+    const own = await this.#sweep(spec, options, async () => void (await finding));
+    return sites ? { sites } : { sites: [], failure: own };
+  }
+
+  /** Sweeps one place under its lock. It never rejects. */
+  sweep(spec: SweptSpec, options: SweepOptions): Promise<TargetPass> {
+    const { runtime, use } = this.#setup;
+    const pass = (): Promise<TargetPass> =>
+      this.#sweep(spec, options, async (signal, work) => use(await openTarget(spec, runtime, signal), work));
+    return spec.site ? this.#sites.add(pass) : pass();
+  }
+
+  async #sweep(spec: SweptSpec, options: SweepOptions, connect: SweepPorts['connect']): Promise<TargetPass> {
     const learnt: Learnt = { requests: {} };
     this.#passes++;
     const result = await this.#underLock(spec, options, (documents, signal) =>
-      sweepTarget(spec, this.#ports(spec, documents, learnt), { ...options, signal }),
+      sweepTarget(requestOf(spec), this.#ports(spec, { documents, connect }, learnt, signal), { ...options, signal }),
     );
     if (--this.#passes === 0) this.#others.forget();
     const { outcome, errors } = result.target;
-    if (!this.#setup.audits) return { ...result, ...learnt };
-    const audit = learnt.audit ?? (outcome === 'busy' ? undefined : unreachedTarget(spec, errors.join('; ')));
-    return { ...result, ...learnt, audit: audit && withoutDestroyed(audit, result) };
+    const isUnreached = this.#setup.audits && !learnt.audit && outcome !== 'busy';
+    return { ...result, ...learnt, ...(isUnreached && { audit: unreachedTarget(requestOf(spec), errors.join('; ')) }) };
   }
 
   report(passes: readonly TargetPass[], dryRun: boolean): SweepReport {
     const report = assembleSweep(passes, dryRun, Date.now());
     // A rule may be meant for a target that this pass did not see.
     const { keep, targets } = this.#setup.config;
-    const unseen = passes.length < targets.length ? ' in the targets swept' : '';
+    const unseen = targets.some(({ name }) => !passes.some(({ target }) => target.name.split('/')[0] === name))
+      ? ' in the targets swept'
+      : '';
     for (const rule of keep.filter((one) => passes.every(({ idleRules }) => idleRules?.includes(one)))) {
       report.warnings.push(`the keep rule ${JSON.stringify(rule)} matches nothing${unseen}`);
     }
@@ -108,10 +146,10 @@ export class Sweeper {
   ): Promise<TargetSweep> {
     const life = startLifetime(signal);
     try {
-      if (dryRun) return await work(this.#store.peek(spec.name, signal), signal);
-      const lock = await this.#store.take(spec.name, signal);
+      if (dryRun) return await work(this.#store.peek(stateName(spec), signal), signal);
+      const lock = await this.#store.take(stateName(spec), signal);
       if (typeof lock === 'string') {
-        const busy = unsweptTarget(spec, [lock]);
+        const busy = unsweptTarget(requestOf(spec), [lock]);
         return { ...busy, target: { ...busy.target, outcome: 'busy' } };
       }
       const lost = (): void => life.end(lock.signal.reason as Error);
@@ -119,22 +157,28 @@ export class Sweeper {
       lock.signal.addEventListener('abort', lost, { signal: life.signal });
       return await work(lock.documents, life.signal).finally(() => lock.release().catch(() => {}));
     } catch (error) {
-      const failed = unsweptTarget(spec, [this.#setup.runtime.secrets.redact(messageOf(error))]);
+      const failed = unsweptTarget(requestOf(spec), [this.#setup.runtime.secrets.redact(messageOf(error))]);
       return { ...failed, target: { ...failed.target, exitCode: error instanceof UsageError ? 2 : 1 } };
     } finally {
       life.end();
     }
   }
 
-  #ports(spec: SweptSpec, documents: Documents, learnt: Learnt): SweepPorts {
+  #ports(
+    spec: SweptSpec,
+    { documents, connect }: Pick<SweepPorts, 'documents' | 'connect'>,
+    learnt: Learnt,
+    life: AbortSignal,
+  ): SweepPorts {
     const setup = this.#setup;
     const { keep } = setup.config;
     return {
       documents,
+      sharedDocuments: spec.site && this.#store.peek(spec.name, life),
       log: setup.runtime.log,
       redact: (text) => setup.runtime.secrets.redact(text),
       connect: (signal, work) =>
-        setup.connect(spec, signal, (target) =>
+        connect(signal, (target) =>
           work(target).finally(() => {
             learnt.requests = target.counts();
           }),
@@ -142,9 +186,14 @@ export class Sweeper {
       readLive: (signal) => readLive(setup, signal),
       withRoots: (clusters, signal, work) =>
         spec.sweep.prune ? withRoots(setup, spec.sweep.prune, clusters, signal, work) : work(),
-      readOthers: (signal) => {
+      readOthers: async (signal) => {
         const others = setup.config.targets.filter(({ name }) => name !== spec.name);
-        return this.#others.read(others, signal);
+        // Its sister projects count, as they are swept now or, under --project, as the config has them.
+        const own = [...setup.specs, ...setup.config.targets].find(
+          (one) => one.name === spec.name && wideSettings(one, setup.runtime).length,
+        );
+        const seen = await this.#others.read(own ? [own, ...others] : others, signal);
+        return seen.filter(({ name }) => name !== displayName(spec));
       },
       notify: (notice, signal, told) => sendNotice(notice, setup, signal, told),
       journal: (entry) => this.#journal(entry),
@@ -160,6 +209,10 @@ export class Sweeper {
         };
         learnt.audit = auditScan(target, inventory, request);
       },
+      async onJudged(target, inventory, result): Promise<void> {
+        if (!learnt.audit) return;
+        learnt.audit = await withQuotas(target, inventory, withoutDestroyed(learnt.audit, result), life);
+      },
     };
   }
 
@@ -168,6 +221,15 @@ export class Sweeper {
     if (path === undefined) this.#setup.writeToStderr(journalLine(entry));
     else appendToJournal(path, entry);
   }
+}
+
+export function requestOf(spec: SweptSpec): SweepRequest {
+  return { ...spec, name: displayName(spec) ?? spec.name };
+}
+
+/** A project keeps its state when it is renamed. */
+function stateName({ name, site }: SweptSpec): string {
+  return site ? `${name}-${digest(site.id)}` : name;
 }
 
 /** Refuses a missing secret now, not when the first cluster is due. */

@@ -1,5 +1,5 @@
 import { userClaims, type UserMarks } from '../core/names/user-marks.ts';
-import { Target } from '../engine/target.ts';
+import { Target, type TargetOptions } from '../engine/target.ts';
 import { locate, readDocument } from '../files/document.ts';
 import { resolvePath } from '../files/paths.ts';
 import { readText } from '../files/text.ts';
@@ -7,11 +7,15 @@ import { createDispatcher } from '../net/dispatcher.ts';
 import { HttpClient } from '../net/http.ts';
 import { Transport } from '../net/transport.ts';
 import {
+  type ConnectRequest,
   type Host,
   type Provider,
   type ProviderEntry,
   type ServiceLimits,
+  type Session,
   type Settings,
+  type SettingSpec,
+  type Site,
   UsageError,
 } from '../plugin/index.ts';
 import type { Runtime } from './runtime.ts';
@@ -25,6 +29,8 @@ export const EVERY_SERVICE = '*';
 /** Where to connect and how, from flags or from a target in the config. */
 export interface TargetSpec extends UserMarks {
   name?: string;
+  /** Which of several places it is. `settings` holds the site's too. */
+  site?: Pick<Site, 'id' | 'name' | 'settings'>;
   provider: string;
   settings: Settings;
   skip?: readonly string[];
@@ -43,43 +49,69 @@ export function findProvider(providers: readonly ProviderEntry[], name: string):
   );
 }
 
-/** Loads the provider and logs in. The caller closes the target. */
-export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Target> {
+/** What reports call it: its name in the config, and which of several places it is. */
+export function displayName({ name, site }: Pick<TargetSpec, 'name' | 'site'>): string | undefined {
+  return [name, site?.name].filter(Boolean).join('/') || undefined;
+}
+
+/** A loaded provider, with all that it needs to log in. */
+export interface Line {
+  provider: Provider;
+  request: ConnectRequest;
+  host: Host;
+  toTarget(session: Session, more: Pick<TargetOptions, 'name' | 'onClose'>): Target;
+  close(): Promise<void>;
+}
+
+export async function openLine(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Line> {
   const provider = await findProvider(runtime.providers, spec.provider).load();
   const skip = [...new Set((spec.skip ?? []).map((service) => serviceNamed(provider, service)))];
   const limits = limitsFor(provider, spec);
-  const transport = new Transport(limits, runtime.log);
+  const transport = new Transport(limits, runtime.log, runtime.endpoints);
   const clients: HttpClient[] = [];
-  const onClose = async (): Promise<void> => {
-    await Promise.all(clients.map((client) => client.close()));
+  const { settings, clusterId, metadata, marks, tags } = spec;
+  const userMarks = { marks, tags };
+  return {
+    provider,
+    request: { settings, clusterId, metadata, signal, userClaims: (resource) => userClaims(userMarks, resource) },
+    host: createHost(runtime, transport, clients),
+    toTarget: (session, more) =>
+      new Target({
+        provider: provider.name,
+        session,
+        limits,
+        skip,
+        userMarks,
+        redact: (text) => runtime.secrets.redact(text),
+        counts: () => transport.counts(),
+        clockAheadMs: () => transport.clockAheadMs,
+        ...more,
+      }),
+    async close(): Promise<void> {
+      await Promise.all(clients.map((client) => client.close()));
+    },
   };
+}
+
+/** Loads the provider and logs in to one place. The caller closes the target. */
+export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Target> {
+  const [wide] = wideSettings(spec, runtime);
+  if (wide) throw new UsageError(`${wide.key} is for audits and sweeps; name one ${wide.every} with --${wide.every}`);
+  const { provider, request, host, toTarget, close } = await openLine(spec, runtime, signal);
   try {
-    const { settings, clusterId, metadata, marks, tags } = spec;
-    const userMarks = { marks, tags };
-    const session = await provider.connect(
-      { settings, clusterId, metadata, signal, userClaims: (resource) => userClaims(userMarks, resource) },
-      createHost(runtime, transport, clients),
-    );
-    const redact = (text: string): string => runtime.secrets.redact(text);
-    const counts = (): ReturnType<Transport['counts']> => transport.counts();
-    const clockAheadMs = (): number | undefined => transport.clockAheadMs;
-    const { name } = spec;
-    return new Target({
-      provider: provider.name,
-      name,
-      session,
-      limits,
-      skip,
-      userMarks,
-      redact,
-      counts,
-      clockAheadMs,
-      onClose,
-    });
+    return toTarget(await provider.connect(request, host), { name: displayName(spec), onClose: close });
   } catch (error) {
-    await onClose();
+    await close();
     throw error;
   }
+}
+
+/** The settings by which it stands for many places. */
+export function wideSettings(
+  { provider, settings }: TargetSpec,
+  { providers }: Pick<Runtime, 'providers'>,
+): SettingSpec[] {
+  return findProvider(providers, provider).settings.filter(({ key, every }) => every && settings[key] === true);
 }
 
 function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[]): Host {

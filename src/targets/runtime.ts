@@ -1,4 +1,5 @@
 import type { Surroundings } from '../files/paths.ts';
+import type { Endpoints } from '../net/endpoints.ts';
 import type { Host, Log, ProviderEntry } from '../plugin/index.ts';
 import type { Secrets } from './secrets.ts';
 
@@ -7,5 +8,7 @@ export interface Runtime extends Surroundings {
   providers: readonly ProviderEntry[];
   log: Log;
   secrets: Secrets;
+  /** Without it, each target has its limits to itself. */
+  endpoints?: Endpoints;
   promptSecret?: Host['promptSecret'];
 }

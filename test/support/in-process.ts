@@ -21,7 +21,7 @@ function httpTo(front: Answerer, host: Host): Http {
       const url = new URL(request.url);
       const label = request.label ?? `${method} ${url.origin}${url.pathname}`;
       const headers = { host: url.host, 'user-agent': 'cloudreap', ...lowerCased(request.headers) };
-      return host.send<HttpReply>({ ...request, label }, async (signal) => {
+      return host.send<HttpReply>({ ...request, label, endpoint: url.origin }, async (signal) => {
         const answer = await untilAborted(front.answer({ method, url, headers, body }), signal);
         if (answer === 'cut') throw Object.assign(new Error('other side closed'), { code: 'UND_ERR_SOCKET' });
         const hasBody = method !== 'HEAD' && answer.status !== 204;
@@ -43,9 +43,11 @@ export function inProcess(entry: ProviderEntry, front: Answerer): ProviderEntry 
     ...entry,
     async load() {
       const provider = await entry.load();
+      const joined = (host: Host) => ({ ...host, http: () => httpTo(front, host) });
       return {
         ...provider,
-        connect: (request, host) => provider.connect(request, { ...host, http: () => httpTo(front, host) }),
+        connect: (request, host) => provider.connect(request, joined(host)),
+        survey: provider.survey && ((request, host) => provider.survey(request, joined(host))),
       };
     },
   };

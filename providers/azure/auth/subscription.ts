@@ -4,33 +4,42 @@ import type { Call, Rest } from '../client/rest.ts';
 
 const HOW_TO_NAME = 'pass --subscription or set AZURE_SUBSCRIPTION_ID';
 
+export interface Subscription {
+  id: string;
+  name?: string;
+}
+
+function call(rest: Rest, path: string, signal: AbortSignal): Call {
+  return { service: 'resources', signal, url: rest.url(path, { 'api-version': '2022-12-01' }) };
+}
+
+/** One that is disabled can still be read, and still holds its resources. */
+export async function listSubscriptions(rest: Rest, signal: AbortSignal): Promise<Subscription[]> {
+  const listed = await rest
+    .list(call(rest, '/subscriptions', signal), (raw) => raw)
+    .catch((error: unknown) => {
+      throw new UsageError(`cannot list the subscriptions (${messageOf(error)}); ${HOW_TO_NAME}`);
+    });
+  return listed
+    .filter(({ state }) => state !== 'Deleted')
+    .map((raw) => ({ id: textAt(raw, 'subscriptionId') ?? '', name: textAt(raw, 'displayName') }));
+}
+
 /** The subscription that was named, or else the only one that the login can see. */
 export async function findSubscription(
   rest: Rest,
   named: string | undefined,
   signal: AbortSignal,
-): Promise<{ id: string; name?: string }> {
-  const call = (path: string): Call => ({
-    service: 'resources',
-    signal,
-    url: rest.url(path, { 'api-version': '2022-12-01' }),
-  });
+): Promise<Subscription> {
   if (named === undefined) {
-    const visible = await rest
-      .list(call('/subscriptions'), (raw) => ({
-        id: textAt(raw, 'subscriptionId') ?? '',
-        name: textAt(raw, 'displayName'),
-      }))
-      .catch((error: unknown) => {
-        throw new UsageError(`cannot list the subscriptions (${messageOf(error)}); ${HOW_TO_NAME}`);
-      });
+    const visible = await listSubscriptions(rest, signal);
     const [only, ...others] = visible;
     if (only && !others.length) return only;
     throw new UsageError(`the login sees ${visible.length} subscriptions; ${HOW_TO_NAME}`);
   }
   if (!/^\w[\w-]*$/.test(named)) throw new UsageError(`${JSON.stringify(named)} is not a subscription id`);
   try {
-    return { id: named, name: textAt(await rest.get(call(`/subscriptions/${named}`)), 'displayName') };
+    return { id: named, name: textAt(await rest.get(call(rest, `/subscriptions/${named}`, signal)), 'displayName') };
   } catch (error) {
     // Only its name is missing then, and the scan says what else cannot be read.
     const { status, code = '' } = error instanceof CloudError ? error : {};

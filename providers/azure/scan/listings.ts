@@ -111,6 +111,11 @@ export class Listings {
     resource.key = compactor.text(resource.key);
     resource.labels = compactor.shared(resource.labels);
     resource.claims = resource.claims.map((claim) => compactor.shared(claim));
+    const region = textAt(record, 'location')?.toLowerCase();
+    if (region && region !== 'global' && ['compute', 'network'].includes(draft.kind.service)) {
+      resource.data = compactor.shared({ region });
+      this.#request.regions.add(region);
+    }
     draft.group = compactor.text(draft.group);
     draft.owners = compactor.shared(draft.owners);
     return draft;

@@ -44,6 +44,11 @@ function distinct(values: readonly (string | undefined)[]): string[] {
   return [...new Set(values)].filter((value) => value !== undefined);
 }
 
+/** Those that can hold a cluster. */
+export function regionsIn(endpoints: readonly Endpoint[]): string[] {
+  return distinct(endpoints.filter(({ type }) => /^(compute|network)$/.test(type)).map(({ region }) => region));
+}
+
 /** Picks each service's URL. A wrong region or interface must be an error, or the cloud would look empty. */
 export class Catalog {
   readonly region?: string;
@@ -58,7 +63,7 @@ export class Catalog {
     const services = endpoints.filter(({ type }) => type !== 'identity');
     this.#endpoints = endpoints.filter(({ region }) => !chosen || !region || region === chosen);
     const local = services.filter((endpoint) => this.#endpoints.includes(endpoint));
-    const regions = distinct(local.filter(({ type }) => /^(compute|network)$/.test(type)).map(({ region }) => region));
+    const regions = regionsIn(local);
     this.region = chosen ?? regions[0];
     if (regions.length > 1) {
       throw new UsageError(`${source}: the cloud has several regions; choose one with --region: ${regions.join(', ')}`);

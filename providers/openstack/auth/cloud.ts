@@ -12,6 +12,8 @@ export interface LoginSettings {
   source: string;
   fromEnv: boolean;
   options: Options;
+  /** Those that the entry lists. */
+  regions?: string[];
 }
 
 /** The cloud is the first of: `--cloud`, metadata.json's, `OS_CLOUD`, the `OS_*` variables, the only one in the file. */
@@ -45,7 +47,12 @@ export async function resolveCloud({ settings, metadata }: ConnectRequest, host:
   const filled = usable.only(fillable(entry.options)).under(entry.options);
   // openshift-install reads no variables, so they do not move its cluster to another region.
   const options = byMetadata ? selected.under(filled) : filled.under(selected);
-  return { source, fromEnv: false, options: inRegion(options, entry, region, source) };
+  return {
+    source,
+    fromEnv: false,
+    options: inRegion(options, entry, region, source),
+    regions: entry.regions && [...entry.regions.keys()],
+  };
 }
 
 /** What the variables may supply when a named cloud lacks it: secrets and TLS settings, never a user or a project. */

@@ -2,11 +2,12 @@ import { CloudError, type ConnectRequest, type Host, UsageError } from 'cloudrea
 import { Catalog, interfacesOf } from './catalog.ts';
 import { type LoginSettings, resolveCloud } from './cloud.ts';
 import { type Credentials, credentialsOf } from './credentials.ts';
+import type { Channel } from './exchange.ts';
 import { issueToken, type Token } from './keystone.ts';
 import type { Options } from './options.ts';
 import { tlsOf } from './tls.ts';
 import { TokenKeeper } from './token-keeper.ts';
-import type { Login } from './types.ts';
+import type { Login, Project } from './types.ts';
 
 const LONGEST_TIMEOUT_S = 86_400;
 const WHEN_REFUSED: Record<Credentials['method'], string> = {
@@ -16,29 +17,64 @@ const WHEN_REFUSED: Record<Credentials['method'], string> = {
   oidc: "check the identity provider's settings and secrets, and that the user has a role in the project",
 };
 
-export async function logIn(request: ConnectRequest, host: Host): Promise<Login> {
+/** A user who has logged in as the configuration says, perhaps to no project. */
+export interface Account {
+  cloud: LoginSettings;
+  credentials: Credentials;
+  token: Token;
+  channel: Omit<Channel, 'signal'>;
+}
+
+export async function signIn(request: ConnectRequest, host: Host): Promise<Account> {
   const cloud = await resolveCloud(request, host);
-  const { options, source } = cloud;
+  const { options } = cloud;
   const timeoutMs = timeoutOf(options);
   // A misspelt interface is refused before a password is asked for or sent.
   interfacesOf(options);
   const http = host.http(await tlsOf(options, host));
   const credentials = await credentialsOf(cloud, host);
-  const issue = (signal: AbortSignal): Promise<Token> =>
-    issueToken(credentials, { http, timeoutMs, signal, hide: (secret) => host.hide(secret) });
+  const channel = { http, timeoutMs, hide: (secret?: string) => host.hide(secret) };
+  return withToken({ cloud, credentials, channel }, request.signal);
+}
 
-  const first = await issue(request.signal).catch((error: unknown) => {
-    request.signal.throwIfAborted();
+/** The same user in another project in which that user has a role. */
+export function scopedTo(account: Account, { id }: Project, signal: AbortSignal): Promise<Account> {
+  if (account.token.project?.id === id) return Promise.resolve(account);
+  return withToken({ ...account, credentials: { ...account.credentials, scope: { project: { id } } } }, signal);
+}
+
+async function withToken(account: Omit<Account, 'token'>, signal: AbortSignal): Promise<Account> {
+  const { cloud, credentials, channel } = account;
+  const token = await issueToken(credentials, { ...channel, signal }).catch((error: unknown) => {
+    signal.throwIfAborted();
     throw error instanceof CloudError ? explain(error, cloud, credentials) : error;
   });
-  const { project } = first;
-  if (!project) throw new UsageError(`the login with ${source} reached no project; give project_id or project_name`);
+  return { ...account, token };
+}
+
+/** Logs in to the project that the configuration names. */
+export async function logIn(request: ConnectRequest, host: Host): Promise<Login> {
+  const account = await signIn(request, host);
+  const [login, { options }] = [loginOf(account, host), account.cloud];
   const wanted = options.text('project_id') ?? options.text('project_name');
-  if (wanted !== undefined && wanted !== project.id && wanted.toLowerCase() !== project.name.toLowerCase()) {
-    host.log.warn({ configured: wanted, reached: project.name }, 'the login is bound to another project');
+  if (wanted !== undefined && !isCalled({ id: login.projectId, name: login.projectName }, wanted)) {
+    host.log.warn({ configured: wanted, reached: login.projectName }, 'the login is bound to another project');
   }
-  const catalog = new Catalog(first.endpoints, cloud, host.log);
+  return login;
+}
+
+export function isCalled({ id, name }: Project, word: string): boolean {
+  return word === id || word.toLowerCase() === name.toLowerCase();
+}
+
+export function loginOf({ cloud, credentials, token: first, channel }: Account, { log }: Host): Login {
+  const { project } = first;
+  if (!project)
+    throw new UsageError(`the login with ${cloud.source} reached no project; give project_id or project_name`);
+  const catalog = new Catalog(first.endpoints, cloud, log);
+  const issue = (signal: AbortSignal): Promise<Token> => issueToken(credentials, { ...channel, signal });
   const keeper = new TokenKeeper(first, issue, credentials.method === 'token');
+  const { http, timeoutMs } = channel;
   return {
     projectId: project.id,
     projectName: project.name,

@@ -1,5 +1,10 @@
 import type { Http } from 'cloudreap/plugin';
 
+export interface Project {
+  id: string;
+  name: string;
+}
+
 /** A login to one project in one region. */
 export interface Login {
   projectId: string;

@@ -1,7 +1,7 @@
 import { type FreshFacts, hasStatus, isRecord, type Link, type Resource, type StepContext } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
-import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
+import { PAGE_SIZE } from '../client/paging.ts';
 import type { Image, Server, Volume } from '../client/records.ts';
 import { tagClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
@@ -41,13 +41,13 @@ async function show(api: Api, id: string, signal: AbortSignal): Promise<Image | 
 
 async function list({ api, cloud, signal }: Scan): Promise<Image[]> {
   const listings = [undefined, 'true'].map((hidden) =>
-    listByMarker<Image>(
+    cloud.reach.own<Image>(
       api,
-      { path: '/images', key: 'images', query: { owner: cloud.projectId, os_hidden: hidden, limit: PAGE_SIZE } },
+      { path: '/images', key: 'images', query: { os_hidden: hidden, limit: PAGE_SIZE } },
       signal,
     ),
   );
-  const images = (await Promise.all(listings)).flat().filter(({ owner }) => owner === cloud.projectId);
+  const images = (await Promise.all(listings)).flat();
   return [...new Map(images.map((record) => [record.id, record])).values()];
 }
 
@@ -116,11 +116,11 @@ async function remove(api: Api, cloud: Cloud, resource: Resource<Data>, context:
 async function usersOf(cloud: Cloud, { id, key, data }: Resource<Data>, signal: AbortSignal): Promise<Link[]> {
   const listVolumes = (bootable?: string): Promise<Volume[]> => {
     const listing = { path: '/volumes/detail', key: 'volumes', query: { bootable, limit: PAGE_SIZE } };
-    return listByMarker<Volume>(cloud.api('block-storage'), listing, signal);
+    return cloud.reach.atLeast<Volume>(cloud.api('block-storage'), listing, signal);
   };
   const [servers, volumes] = await Promise.all([
     data.serversReadable
-      ? listByMarker<Server>(cloud.api('compute'), { ...SERVERS, query: { image: id } }, signal)
+      ? cloud.reach.atLeast<Server>(cloud.api('compute'), { ...SERVERS, query: { image: id } }, signal)
       : [],
     // A cloud chooses which filters it allows.
     data.volumesReadable

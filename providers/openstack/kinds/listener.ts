@@ -1,13 +1,13 @@
 import { type Claim, type FreshFacts, type Inspection, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
+import { PAGE_SIZE } from '../client/paging.ts';
 import type { BaseRecord, Listener, LoadBalancer } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { servicePurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { inspectPools } from '../scan/members.ts';
-import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { type Cloud, linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
 import {
   busy,
   change,
@@ -52,7 +52,7 @@ export const listener: OpenStackKind<Data> = {
     poll: (resources, signal) =>
       pollMany(resources, {
         size: cloud.sizeOf('listener'),
-        list: () => listAll(api, cloud.projectId, signal),
+        list: () => listAll(api, cloud, signal),
         show: (id) => show(api, id, signal),
         progressOf,
       }),
@@ -60,12 +60,8 @@ export const listener: OpenStackKind<Data> = {
   }),
 };
 
-function listAll(api: Api, projectId: string, signal: AbortSignal): Promise<Listener[]> {
-  return listByMarker(
-    api,
-    { path: '/lbaas/listeners', key: 'listeners', query: { project_id: projectId, limit: PAGE_SIZE } },
-    signal,
-  );
+function listAll(api: Api, { reach }: Cloud, signal: AbortSignal): Promise<Listener[]> {
+  return reach.atLeast(api, { path: '/lbaas/listeners', key: 'listeners', query: { limit: PAGE_SIZE } }, signal);
 }
 
 function show(api: Api, id: string, signal: AbortSignal): Promise<Listener | undefined> {
@@ -74,7 +70,7 @@ function show(api: Api, id: string, signal: AbortSignal): Promise<Listener | und
 
 async function list({ api, cloud, signal, listed }: Scan): Promise<Listener[] | undefined> {
   const isNeeded = (await listed('load-balancer')).some((one) => hasGuests(one) || isSharedByServices(one));
-  return isNeeded ? listAll(api, cloud.projectId, signal) : undefined;
+  return isNeeded ? listAll(api, cloud, signal) : undefined;
 }
 
 function hasGuests(loadBalancer: LoadBalancer): boolean {

@@ -11,7 +11,7 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
+import { PAGE_SIZE } from '../client/paging.ts';
 import { type LoadBalancer, projectOf } from '../client/records.ts';
 import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
@@ -72,14 +72,9 @@ export const loadBalancer: OpenStackKind<Data> = {
 };
 
 async function list(api: Api, cloud: Cloud, signal: AbortSignal): Promise<LoadBalancer[]> {
-  const query = { project_id: cloud.projectId, limit: PAGE_SIZE };
-  const loadBalancers = await listByMarker<LoadBalancer>(
-    api,
-    { path: '/lbaas/loadbalancers', key: 'loadbalancers', query },
-    signal,
-  );
-  return loadBalancers.filter(
-    (loadBalancer) => projectOf(loadBalancer) === cloud.projectId && loadBalancer.provisioning_status !== 'DELETED',
+  const listing = { path: '/lbaas/loadbalancers', key: 'loadbalancers', query: { limit: PAGE_SIZE } };
+  return (await cloud.reach.own<LoadBalancer>(api, listing, signal)).filter(
+    (one) => one.provisioning_status !== 'DELETED',
   );
 }
 

@@ -31,6 +31,8 @@ import {
   type Guard,
   guardedFacts,
   listAll,
+  listingOf,
+  listOwn,
   neutronActions,
   neutronClaims,
   PORT_FIELDS,
@@ -82,9 +84,16 @@ function claimsOn(record: Port): Claim[] {
 async function list(scan: Scan): Promise<Port[]> {
   if (!scan.cloud.isAdmin) return listAll<Port>(scan, PORTS, { fields: PORT_FIELDS });
   const networks = (await scan.listed('network')).map(({ id }) => id);
-  const listings = [listAll<Port>(scan, PORTS, { fields: PORT_FIELDS, project_id: scan.cloud.projectId })];
-  while (networks.length)
-    listings.push(listAll(scan, PORTS, { fields: PORT_FIELDS, network_id: networks.splice(0, NETWORKS_IN_A_QUERY) }));
+  const listings = [listOwn<Port>(scan, PORTS, { fields: PORT_FIELDS })];
+  const byNetwork = scan.cloud.reach.census?.by<Port>(
+    scan.api,
+    listingOf(PORTS, { fields: PORT_FIELDS }),
+    'network_id',
+  );
+  if (byNetwork) listings.push(byNetwork.then((ports) => networks.flatMap((id) => ports.get(id) ?? [])));
+  else
+    while (networks.length)
+      listings.push(listAll(scan, PORTS, { fields: PORT_FIELDS, network_id: networks.splice(0, NETWORKS_IN_A_QUERY) }));
   return [...new Map((await Promise.all(listings)).flat().map((record) => [record.id, record])).values()];
 }
 
@@ -97,8 +106,9 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
     record.device_owner === 'trunk:subport' ||
     parentsOfSubport(listings, record.id).length > 0 ||
     trunksAround(listings, record).length > 0;
-  const isOrdinary =
-    !carriers && projectOf(record) === listings.projectId && !record.device_owner?.startsWith('network:');
+  const isOwn = projectOf(record) === listings.projectId;
+  const isUsers = isOwn && !record.device_owner?.startsWith('network:');
+  const isOrdinary = !carriers && isUsers;
   const claims = isOrdinary ? claimsOn(record) : [];
   const isBorrowed = borrowingTags(record, VIP_TAG_SUFFIX).length > 0;
   const isEgress = egressServerOf(record) !== undefined;
@@ -110,8 +120,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
   return {
     ...facts,
     claims: isOrdinary ? [...claims, ...otherInstallersHints(record)] : [],
-    userTags:
-      projectOf(record) === listings.projectId && !record.device_owner?.startsWith('network:') ? undefined : 'ignored',
+    userTags: isUsers ? undefined : 'ignored',
     inherits: isOrdinary && !isBorrowed ? inheritance(listings, record) : undefined,
     links: [
       ...links(listings, record, facts.key, isBorrowed),
@@ -147,7 +156,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
     purpose:
       isOrdinary && !isBorrowed && !isEgress && facts.producer !== 'kuryr' ? purposeOf(listings, record) : undefined,
     // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
-    data: { revision: inTrunk ? undefined : record.revision_number },
+    data: { revision: inTrunk ? undefined : record.revision_number, ...(!isOwn && { isGuest: true }) },
   };
 }
 

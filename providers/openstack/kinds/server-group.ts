@@ -1,21 +1,18 @@
 import { claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from 'cloudreap/plugin';
-import { path } from '../client/api.ts';
-import { listByOffset } from '../client/paging.ts';
-import { type BaseRecord, projectOf, type ServerGroup } from '../client/records.ts';
+import { type Api, path } from '../client/api.ts';
+import type { BaseRecord, ServerGroup } from '../client/records.ts';
 import { factsOf } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';
 import { linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 
+const GROUPS = { path: '/os-server-groups', key: 'server_groups', byOffset: true, across: { all_projects: 1 } };
 const ROLE = /^(?:master|worker)(?:-(?<zone>.+))?$/;
 
 export const serverGroup: OpenStackKind = {
   name: 'server-group',
   service: 'compute',
   lists: {
-    async 'server-group'({ api, cloud, signal }): Promise<ServerGroup[]> {
-      const groups = await listByOffset<ServerGroup>(api, { path: '/os-server-groups', key: 'server_groups' }, signal);
-      return groups.filter((group) => (projectOf(group) ?? cloud.projectId) === cloud.projectId);
-    },
+    'server-group': ({ api, cloud, signal }) => cloud.reach.own<ServerGroup>(api, GROUPS, signal),
     'availability-zone': listZones,
   },
   describe: (listings) => listings.all('server-group').map((record) => describe(listings, record)),
@@ -33,8 +30,13 @@ export const serverGroup: OpenStackKind = {
   }),
 };
 
-async function listZones({ api, signal, listed }: Scan): Promise<BaseRecord[] | undefined> {
+async function listZones({ api, cloud, listed }: Scan): Promise<BaseRecord[] | undefined> {
   if (!(await listed('server-group')).some(({ name }) => /-(master|worker)-./.test(name ?? ''))) return undefined;
+  const read = (): Promise<BaseRecord[]> => readZones(api, cloud.life);
+  return cloud.reach.census?.once('zones', read) ?? read();
+}
+
+async function readZones(api: Api, signal: AbortSignal): Promise<BaseRecord[]> {
   const zonesIn = (json: unknown): unknown => isRecord(json) && json.availabilityZoneInfo;
   const { json } = await api.call(
     { path: '/os-availability-zone', expect: (reply) => Array.isArray(zonesIn(reply)) },

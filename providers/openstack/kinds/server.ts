@@ -5,6 +5,7 @@ import {
   CloudError,
   type FreshFacts,
   hasStatus,
+  isRecord,
   type Link,
   type Progress,
   type Protection,
@@ -14,7 +15,6 @@ import {
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
-import { listByMarker } from '../client/paging.ts';
 import { projectOf, type Server } from '../client/records.ts';
 import { CLUSTER_TAG, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts, timeOf } from '../marks/facts.ts';
@@ -79,7 +79,7 @@ function poller(api: Api, cloud: Cloud): Actions<Data>['poll'] {
   return (resources, signal) =>
     pollMany(resources, {
       size: cloud.sizeOf('server'),
-      list: () => listByMarker<Server>(api, ++listings % POLLS_PER_DETAILED ? BRIEF_SERVERS : SERVERS, signal),
+      list: () => cloud.reach.atLeast<Server>(api, ++listings % POLLS_PER_DETAILED ? BRIEF_SERVERS : SERVERS, signal),
       show: (id) => show(api, id, signal),
       progressOf: (record) => (record.status === undefined ? 'pending' : progressOf(record)),
     });
@@ -97,8 +97,8 @@ function isPartial({ status, name }: Server): boolean {
 async function list({ api, cloud, signal, listed, gap }: Scan): Promise<Server[]> {
   // With a limit, Nova would leave out the servers of a cell that is down, and not say so.
   const [usual, hidden] = await Promise.all([
-    listByMarker<Server>(api, SERVERS, signal),
-    listByMarker<Server>(api, SOFT_DELETED_SERVERS, signal),
+    cloud.reach.own<Server>(api, SERVERS, signal),
+    cloud.reach.own<Server>(api, SOFT_DELETED_SERVERS, signal),
   ]);
   const servers = new Map(
     [...usual, ...hidden.filter(({ status }) => status === 'SOFT_DELETED')].map((item) => [item.id, item]),
@@ -111,7 +111,16 @@ async function list({ api, cloud, signal, listed, gap }: Scan): Promise<Server[]
   const all = [...servers.values(), ...late.flatMap((item) => item ?? [])];
   const partial = all.filter(isPartial).length;
   if (partial) gap(`${partial} of the servers are in a cell that is down, so their marks cannot be read`);
+  if (cloud.reach.isVisit && !cloud.reach.census && (await hasDownCell(api, signal)))
+    gap('a cell is down, and it may hold servers of this project');
   return all.filter((item) => !isPartial(item) && item.status !== 'DELETED');
+}
+
+/** An admin's filter by project hides such a cell too, but its hosts give it away. */
+async function hasDownCell(api: Api, signal: AbortSignal): Promise<boolean> {
+  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.services);
+  const { json } = await api.call({ path: '/os-services', query: { binary: 'nova-compute' }, expect }, signal);
+  return (json as { services: { status?: string }[] }).services.some(({ status }) => status === 'UNKNOWN');
 }
 
 function claimsOn(record: Server): Claim[] {
@@ -213,7 +222,7 @@ function progressOf(record: Server): Progress {
 function rereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['reread']> {
   const batcher = new Batcher(async (ids: string[]) => {
     const listingPays = ids.length > 2 && cloud.sizeOf('server') <= ids.length * LISTED_PER_WANTED;
-    return listingPays ? listByMarker<Server>(api, SERVERS, cloud.life) : [];
+    return listingPays ? cloud.reach.atLeast<Server>(api, SERVERS, cloud.life) : [];
   }, cloud.life);
   return async (resource, { signal }) => {
     const listed = (await batcher.ask(resource.id)).find(({ id }) => id === resource.id);

@@ -1,6 +1,5 @@
 import type { Resource } from 'cloudreap/plugin';
 import { isAtLeast } from '../client/discovery.ts';
-import { listByOffset } from '../client/paging.ts';
 import type { Share } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
@@ -14,6 +13,7 @@ interface Lock {
 }
 
 const STORE: Store = { scope: 'share', plural: 'shares', singular: 'share' };
+const LOCKS = { path: '/resource-locks', key: 'resource_locks', byOffset: true, across: { all_projects: 'true' } };
 const CLUSTER_KEY = 'manila.csi.openstack.org/cluster';
 
 export const share: OpenStackKind<LastRead> = {
@@ -31,7 +31,7 @@ export const share: OpenStackKind<LastRead> = {
 async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
   const shares = await listStored<Share>(api, cloud, STORE, signal);
   if (!shares.length || !isAtLeast((await api.endpoint(signal)).microversion, '2.81')) return shares;
-  const locks = await listByOffset<Lock>(api, { path: '/resource-locks', key: 'resource_locks' }, signal);
+  const locks = await cloud.reach.atLeast<Lock>(api, LOCKS, signal);
   const lockIds = new Map(
     locks.filter((lock) => lock.resource_action.includes('delete')).map((lock) => [lock.resource_id, lock.id]),
   );

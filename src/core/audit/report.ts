@@ -1,6 +1,6 @@
 import { groupBy } from '../../plugin/index.ts';
-import { tally } from './summary.ts';
-import type { AuditPart, AuditReport, Leak, ProducerLeaks } from './types.ts';
+import { sumUsage, tally } from './summary.ts';
+import type { AuditPart, AuditReport, Leak, ProducerLeaks, Totals } from './types.ts';
 
 export interface AuditOptions {
   /** In milliseconds since 1970. */
@@ -36,7 +36,8 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
           ? 'clean'
           : 'nothing-found',
     exitCode: gaps.length ? 1 : failOn.some((list) => ({ leaks, orphans, unowned })[list].length) ? 4 : 0,
-    targets: parts.map(({ target }) => target),
+    totals: { ...totalsOf({ clusters, leaks, orphans, unowned, gaps }), usage: sumUsage(clusters) },
+    targets: parts.map((part) => ({ ...part.target, totals: totalsOf(part) })),
     gaps,
     notes,
     producers: byProducer(leaks),
@@ -44,6 +45,17 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
     leaks,
     orphans,
     unowned,
+    quotas: parts.flatMap((part) => part.quotas),
+  };
+}
+
+function totalsOf({ clusters, leaks, orphans, unowned, gaps }: Pick<AuditPart, keyof Totals>): Totals {
+  return {
+    clusters: clusters.length,
+    leaks: leaks.length,
+    orphans: orphans.length,
+    unowned: unowned.length,
+    gaps: gaps.length,
   };
 }
 

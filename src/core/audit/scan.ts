@@ -69,7 +69,16 @@ class ScanAudit {
     const seen = { scanned: [...inventory.scanned], skipped: [...facts.skipped], resources: inventory.size };
     const target = { key, provider, name, id, label, reached: true, ...seen };
     const gaps = (request.orphans ?? inventory).gaps.map((gap) => ({ target: key, ...gap }));
-    this.#part = { target, gaps, notes: inventory.warningNotes(), clusters: [], leaks: [], orphans: [], unowned: [] };
+    this.#part = {
+      target,
+      gaps,
+      notes: inventory.warningNotes(),
+      clusters: [],
+      leaks: [],
+      orphans: [],
+      unowned: [],
+      quotas: [],
+    };
   }
 
   run(): AuditPart {

@@ -90,6 +90,29 @@ export interface ProducerLeaks {
   counts: Record<string, number>;
 }
 
+/** Use against a quota. The last three are amounts of it too. */
+export interface QuotaUse {
+  target: string;
+  service: string;
+  name: string;
+  region?: string;
+  used: number;
+  /** Absent if there is none. */
+  limit?: number;
+  leaks: number;
+  orphans: number;
+  /** What the printed commands would remove of dead clusters and of orphans. */
+  freeable: number;
+}
+
+export interface Totals {
+  clusters: number;
+  leaks: number;
+  orphans: number;
+  unowned: number;
+  gaps: number;
+}
+
 export interface Change {
   list: 'clusters' | 'leaks' | 'unowned';
   target: string;
@@ -116,6 +139,7 @@ export interface AuditPart {
   leaks: Leak[];
   orphans: Orphan[];
   unowned: AuditedResource[];
+  quotas: QuotaUse[];
 }
 
 /** `--format json` prints it as it is. */
@@ -128,7 +152,9 @@ export interface AuditReport extends Omit<AuditPart, 'target'> {
   /** Orphans count as leaks here. */
   outcome: 'clean' | 'nothing-found' | 'leaks-found' | 'incomplete';
   exitCode: 0 | 1 | 4;
-  targets: AuditedTarget[];
+  /** `usage` is what the clusters hold. */
+  totals: Totals & { usage: Required<Usage> };
+  targets: (AuditedTarget & { totals: Totals })[];
   producers: ProducerLeaks[];
   comparison?: Comparison;
 }

@@ -61,11 +61,11 @@ export async function sweepTarget(
   } catch (error) {
     fail(error);
     refusedLogin = error instanceof UsageError && result.target.id === undefined;
-    // Hive may drop a preserved cluster's object while the cloud is out of reach.
-    if (!result.clusters.length && !reading.signal.aborted) await readLiveness(pass, reading.signal);
-  } finally {
-    reading.end();
   }
+  // Hive may drop a preserved cluster's object while the cloud is out of reach.
+  const isUnjudged = result.target.id === undefined || (result.target.errors.length > 0 && !result.clusters.length);
+  if (isUnjudged && !reading.signal.aborted) await readLiveness(pass, reading.signal);
+  reading.end();
   if (!options.dryRun) await finishPass(pass).catch(fail);
   result.warnings.unshift(...sweepState.warnings);
   result.target.errors = [...new Set(result.target.errors)];
@@ -81,10 +81,16 @@ async function readLiveness(pass: Pass, signal: AbortSignal, ownership?: Ownersh
   errors.push(...hubs.flatMap((hub) => sweepState.refuseHub(hub) ?? []).map(unreadSource));
   // A source that was not read may hold the same id with the flag set.
   sweepState.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
-  for (const id of sweepState.preserved) {
-    if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
+  const shared =
+    ports.sharedDocuments &&
+    (await SweepState.load(ports.sharedDocuments).catch((error: unknown) => void errors.push(messageOf(error))));
+  for (const { preserved, doubt } of shared ? [sweepState, shared] : [sweepState]) {
+    for (const id of preserved)
+      if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
+    if (doubt) errors.push(doubt);
   }
-  if (sweepState.doubt) errors.push(sweepState.doubt);
+  // A project that is new has met no hub yet.
+  if (shared) errors.push(...hubs.flatMap((hub) => shared.refuseHub(hub) ?? []).map(unreadSource));
   if (ownership) errors.push(...(await whyNoLists(pass, oddLists, ownership, signal)));
   result.target.errors.push(...errors.map((error) => ports.redact(error)));
   return { wanted, complete: !errors.length };
@@ -134,12 +140,16 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   for (const { entry } of refused) entry.state = 'refused';
   const looming = !refusal && overLimit(due, policy.limits);
   if (looming) result.warnings.push(`a later pass may be refused: ${looming}`);
-  if (options.dryRun) preview(target, due);
-  else await act(pass, target, { inventory, decisions, due, refused, now, isWhole: liveness.complete });
-  // A sweep that may destroy nothing prunes nothing either.
-  if (policy.prune && liveness.complete && !clockFaultOf(target))
-    await pruneInPass(pass, target, policy.prune, ownership, now);
-  else sweepState.orphans.clear();
+  try {
+    if (options.dryRun) preview(target, due);
+    else await act(pass, target, { inventory, decisions, due, refused, now, isWhole: liveness.complete });
+    // A sweep that may destroy nothing prunes nothing either.
+    if (policy.prune && liveness.complete && !clockFaultOf(target))
+      await pruneInPass(pass, target, policy.prune, ownership, now);
+    else sweepState.orphans.clear();
+  } finally {
+    await ports.onJudged?.(target, inventory, result);
+  }
 }
 
 interface Judged {
@@ -217,11 +227,12 @@ function refuseBlindSkips({ vitalServices, skipped }: Target): void {
 }
 
 /** Enters the decisions in the result, and gives the clusters that are due. */
-function record({ policy, result }: Pass, ownership: Ownership, decisions: readonly Decision[]): Candidate[] {
+function record({ policy, ports, result }: Pass, ownership: Ownership, decisions: readonly Decision[]): Candidate[] {
   const { name } = result.target;
   const { gaps } = ownership.inventory;
   result.gaps = gaps.map((gap) => ({ target: name, ...gap }));
-  for (const pattern of gaps.length ? [] : unmatchedPatterns(policy.select, ownership)) {
+  // Among many projects, most have no such cluster.
+  for (const pattern of gaps.length || ports.sharedDocuments ? [] : unmatchedPatterns(policy.select, ownership)) {
     result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
   }
   return decisions.flatMap((decision) => {

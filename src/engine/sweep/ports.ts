@@ -3,7 +3,7 @@ import type { InventoryIndex } from '../../core/inventory.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { TargetReport } from '../../core/plan/result.ts';
 import type { SweptOrphan } from '../../core/sweep/prune.ts';
-import type { SweptCluster } from '../../core/sweep/result.ts';
+import type { SweptCluster, TargetSweep } from '../../core/sweep/result.ts';
 import type { Hub } from '../../core/sweep/types.ts';
 import type { Log } from '../../plugin/index.ts';
 import type { ReadRoots } from '../prune/plan.ts';
@@ -52,6 +52,8 @@ export interface JournalEntry {
 
 export interface SweepPorts {
   documents: Documents;
+  /** For one project of a target that stands for many: that target's own, which remember Hive for them all. */
+  sharedDocuments?: Documents;
   log: Log;
   redact(text: string): string;
   /** Logs in, and logs out when the work is done. */
@@ -72,6 +74,8 @@ export interface SweepPorts {
   journal(entry: JournalEntry): void;
   /** Lets an audit share the scan. */
   onScan?(target: Target, inventory: InventoryIndex, ownership: Ownership): void;
+  /** Lets it read the quotas as the pass has left them. It never rejects. */
+  onJudged?(target: Target, inventory: InventoryIndex, result: TargetSweep): Promise<void>;
 }
 
 export interface SweepOptions {

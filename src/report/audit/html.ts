@@ -1,5 +1,6 @@
 import { sumUsage } from '../../core/audit/summary.ts';
 import type { AuditedCluster, AuditReport } from '../../core/audit/types.ts';
+import { listSome } from '../../core/inventory.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { graphSection, type Picture } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
@@ -42,13 +43,21 @@ export function auditHtml(report: AuditReport): string {
   return pageHtml({
     title: auditTitle(report),
     heading: report.cluster === undefined ? 'cloudreap audit' : `cloudreap audit of ${report.cluster}`,
-    byline: [...report.targets.map(({ key, label }) => (several ? key : label)), report.generatedAt].join(' · '),
+    byline: [
+      listSome(
+        report.targets.map(({ key, label }) => (several ? key : label)),
+        5,
+      ),
+      report.generatedAt,
+    ].join(' · '),
     summary: auditSummary(report),
     mood: outcome === 'incomplete' ? 'bad' : outcome === 'leaks-found' ? 'warn' : 'good',
     notes: report.notes,
     totals: totalsOf(report),
     sections: [
       tableSection('gaps', tables.gaps),
+      tableSection('by-target', tables.totals),
+      tableSection('quota', tables.quotas),
       tableSection('clusters', tables.clusters, clusterCell),
       tableSection('producers', tables.producers),
       tableSection('changes', tables.changes),

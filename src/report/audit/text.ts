@@ -2,17 +2,19 @@ import { byCluster } from '../../core/audit/report.ts';
 import type { AuditedCluster, AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns, plural } from '../plain.ts';
+import { auditTables } from '../rows.ts';
 import { capped, names, noteLines, page, section } from '../text-layout.ts';
 import {
   ageText,
   auditSummary,
   auditTitle,
   countsText,
-  gapText,
   holdText,
   MAYBE_INSTALLING,
+  quotaText,
   scannedText,
   sizeText,
+  tellingQuotas,
   usageText,
 } from '../wording.ts';
 
@@ -25,6 +27,7 @@ type Where = (entry: { target: string }) => string;
 export function auditText(report: AuditReport): string {
   const { targets, comparison } = report;
   const where: Where = ({ target }) => (targets.length > 1 ? `${target}: ` : '');
+  const { totals, gaps } = auditTables(report);
   const since = comparison?.since;
   const changes = (list: readonly Change[]): string[] =>
     capped(columns(list.map((one) => [`${where(one)}${one.kind}`, one.name || one.id, findingOf(one)])));
@@ -48,16 +51,21 @@ export function auditText(report: AuditReport): string {
     ...section(`New since ${since}`, comparison?.new ?? [], changes),
     ...section(`Gone since ${since}`, comparison?.gone ?? [], changes),
     ...section(`Listed on ${since}, and out of sight now`, comparison?.unseen ?? [], changes),
-    ...section('Could not see', report.gaps, (gaps) =>
-      columns(gaps.map((gap) => [`${where(gap)}${gap.scope}`, gapText(gap)])),
+    ...section('Quota', tellingQuotas(report), (quotas) =>
+      capped(quotas.map((one) => `  ${where(one)}${quotaText(one)}`)),
     ),
+    ...(totals.rows.length ? ['', 'Totals:', ...columns([totals.head, ...totals.rows])] : []),
+    ...section('Could not see', report.gaps, () => columns(gaps.rows)),
     '',
-    ...targets
-      .filter(({ reached }) => reached)
-      .map(({ key, label, resources, scanned }) => {
-        const place = targets.length > 1 ? ` in ${key} (${label})` : '';
-        return `Scanned ${plural(resources, 'resource')}${place}: ${scannedText(scanned) || 'nothing'}.`;
-      }),
+    ...capped(
+      targets
+        .filter(({ reached }) => reached)
+        .map(({ key, label, resources, scanned }) => {
+          const place = targets.length > 1 ? ` in ${key} (${label})` : '';
+          return `Scanned ${plural(resources, 'resource')}${place}: ${scannedText(scanned) || 'nothing'}.`;
+        }),
+      '',
+    ),
     ...noteLines(report.notes),
     ...(comparison ? [`Since ${since}: ${comparison.new.length} new, ${comparison.gone.length} gone.`] : []),
     auditSummary(report),

@@ -72,6 +72,23 @@ const orphan = audited.extend({
   command: removal.command,
 });
 
+const quota = z.object({
+  target: targetKey,
+  service: z.string(),
+  name: z.string(),
+  region: z.string().optional(),
+  used: amount,
+  limit: amount.optional().describe('Absent if there is none'),
+  leaks: amount.describe('How much of it the leaks hold'),
+  orphans: amount.describe('How much of it the orphans hold'),
+  freeable: amount.describe('What the printed commands would remove of dead clusters and of orphans'),
+});
+
+const totals = z.object({ clusters: count, leaks: count, orphans: count, unowned: count, gaps: count });
+const auditedTarget = target
+  .partial({ id: true })
+  .extend({ key: z.string(), reached: z.boolean(), ...coverage, resources: count });
+
 const named = audited.pick({ target: true, kind: true, id: true, name: true });
 const changes = z.array(
   named.extend({ list: z.enum(['clusters', 'leaks', 'unowned']), cluster: z.string().optional() }),
@@ -85,9 +102,8 @@ export const auditSchema = z
     cluster: z.string().optional().describe('The cluster that the audit was narrowed to'),
     outcome: z.enum(['clean', 'nothing-found', 'leaks-found', 'incomplete']).describe('Orphans count as leaks here'),
     exitCode: z.literal([0, 1, 4]),
-    targets: z.array(
-      target.partial({ id: true }).extend({ key: z.string(), reached: z.boolean(), ...coverage, resources: count }),
-    ),
+    totals: totals.extend({ usage: usage.describe('What the clusters hold') }),
+    targets: z.array(auditedTarget.extend({ totals })),
     gaps: z.array(gap.extend({ target: targetKey })),
     notes: texts,
     producers: z.array(z.object({ producer: z.string(), leaks: count, missingMarks: count, clusters: count, counts })),
@@ -95,6 +111,7 @@ export const auditSchema = z
     leaks: z.array(leak),
     orphans: z.array(orphan),
     unowned: z.array(audited),
+    quotas: z.array(quota),
     comparison: z
       .object({
         since: time,
@@ -108,8 +125,9 @@ export const auditSchema = z
 
 /** What `--compare` keeps of an earlier audit, which may be large. */
 export const comparableSchema = auditSchema
-  .pick({ schemaVersion: true, generatedAt: true, cluster: true, targets: true, gaps: true })
+  .pick({ schemaVersion: true, generatedAt: true, cluster: true, gaps: true })
   .extend({
+    targets: z.array(auditedTarget),
     clusters: z.array(cluster.pick({ target: true, id: true })),
     leaks: z.array(named.extend({ cluster: z.string() })),
     unowned: z.array(named),

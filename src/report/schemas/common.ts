@@ -23,7 +23,7 @@ export const gap = z.object({
 
 export const target = z.object({
   provider: z.string(),
-  name: z.string().optional().describe('Its name in the config'),
+  name: z.string().optional().describe('Its name in the config, and which of several places it is'),
   id: z.string().describe('The project, subscription or vCenter'),
   label: z.string(),
 });

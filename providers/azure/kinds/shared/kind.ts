@@ -26,11 +26,15 @@ export interface Cloud {
   options: ScanOptions;
   /** Private zones with no link to a cluster's network, each with the links that it had then. */
   unrelatedZones: Map<string, string>;
+  /** Those in which a scan has seen something that counts against a quota. */
+  regions: Set<string>;
 }
 
 export interface Data {
   /** The body of a fresh read. */
   record?: ArmRecord;
+  /** For a kind of Compute or Network, whose quotas are by region. */
+  region?: string;
   /** For a DNS record. */
   etag?: string;
   pointsAt?: string;

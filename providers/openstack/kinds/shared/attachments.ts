@@ -2,22 +2,21 @@
 import { CloudError } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 import { isAtLeast } from '../../client/discovery.ts';
-import { listByMarker } from '../../client/paging.ts';
 import type { Attachment, Server } from '../../client/records.ts';
 import { indexBy } from '../../scan/listings.ts';
 import type { Cloud, Scan } from './kind.ts';
 
 export const ATTACHED = /^(reserved|attaching|in-use|detaching)$/;
 
-const ATTACHMENTS = { path: '/attachments', key: 'attachments' };
+const ATTACHMENTS = { path: '/attachments', key: 'attachments', across: { all_tenants: 1 } };
 
 export const reservationsOf = indexBy('attachment', ({ volume_id }) => [volume_id]);
 
 /** A volume's own record leaves out an attachment that was never completed, so only this shows whom it is reserved for. */
-export async function listReservations({ api, signal, listed }: Scan): Promise<Attachment[] | undefined> {
+export async function listReservations({ api, cloud, signal, listed }: Scan): Promise<Attachment[] | undefined> {
   const isNeeded = (await listed('volume')).some(({ status }) => status === 'reserved');
   if (!isNeeded || !isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return undefined;
-  return listByMarker<Attachment>(api, ATTACHMENTS, signal);
+  return cloud.reach.atLeast<Attachment>(api, ATTACHMENTS, signal);
 }
 
 /** Deletes a volume's attachments if every one is to a server that Nova does not know. */
@@ -29,7 +28,9 @@ export async function dropDeadAttachments(
 ): Promise<boolean> {
   if (!isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return false;
   const listing = { ...ATTACHMENTS, query: { volume_id: id } };
-  const attachments = (await listByMarker<Attachment>(api, listing, signal)).filter((one) => one.volume_id === id);
+  const attachments = (await cloud.reach.atLeast<Attachment>(api, listing, signal)).filter(
+    (one) => one.volume_id === id,
+  );
   if (!attachments.length && status === 'reserved') {
     const remedy = `ask the cloud's admin to run \`openstack volume set --state available ${id}\``;
     throw new CloudError('conflict', 'it is reserved, and has no attachment that could be removed', { remedy });

@@ -1,5 +1,6 @@
 import { type Actions, type Link, type Relation, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
+import type { Reach } from '../../client/reach.ts';
 import type { Records, Scope } from '../../client/records.ts';
 import type { Service } from '../../client/services.ts';
 import type { Listings } from '../../scan/listings.ts';
@@ -11,6 +12,7 @@ export interface Cloud {
   isAdmin: boolean;
   /** Aborts when the session ends. It is for requests that several steps share. */
   life: AbortSignal;
+  reach: Reach;
   api(service: Service): Api;
   /** How many records the last scan found, which tells what a listing would cost. */
   sizeOf(scope: Scope): number;

@@ -16,8 +16,8 @@ import {
 } from 'cloudreap/plugin';
 import { type Api, path, type Query } from '../../client/api.ts';
 import { unlessMissing } from '../../client/errors.ts';
-import { listByMarker, PAGE_SIZE } from '../../client/paging.ts';
-import { type BaseRecord, projectOf } from '../../client/records.ts';
+import { type Listing, listByMarker, PAGE_SIZE } from '../../client/paging.ts';
+import type { BaseRecord } from '../../client/records.ts';
 import { CLUSTER_TAG, descriptionClaims, tagClaims } from '../../marks/claims.ts';
 import { freshFacts } from '../../marks/facts.ts';
 import type { Cloud, Scan } from './kind.ts';
@@ -31,6 +31,8 @@ export interface Collection {
 export interface Guard {
   /** The revision to delete at. It is left out where an earlier step of ours will raise it, or it covers too little. */
   revision?: number;
+  /** For a port: it counts against another project's quota. */
+  isGuest?: boolean;
 }
 
 /** More ids would make the URL too long for some proxies. */
@@ -42,17 +44,22 @@ export function neutronClaims(record: BaseRecord, clusterApiKind?: NameKind): Cl
 
 export function listAll<Item extends BaseRecord>(
   { api, signal }: Pick<Scan, 'api' | 'signal'>,
-  { path, key }: Collection,
+  collection: Collection,
   query?: Query,
 ): Promise<Item[]> {
-  return listByMarker<Item>(api, { path: `/${path}`, key: `${key}s`, query: { ...query, limit: PAGE_SIZE } }, signal);
+  return listByMarker<Item>(api, listingOf(collection, query), signal);
 }
 
-/** The filter only narrows the listing; a cloud may ignore it, so each result is checked. */
-export async function listOwn<Item extends BaseRecord>(scan: Scan, collection: Collection): Promise<Item[]> {
-  const { projectId } = scan.cloud;
-  const items = await listAll<Item>(scan, collection, { project_id: projectId });
-  return items.filter((item) => projectOf(item) === projectId);
+export function listingOf({ path, key }: Collection, query?: Query): Listing {
+  return { path: `/${path}`, key: `${key}s`, query: { ...query, limit: PAGE_SIZE } };
+}
+
+export function listOwn<Item extends BaseRecord>(
+  { api, cloud, signal }: Scan,
+  collection: Collection,
+  query?: Query,
+): Promise<Item[]> {
+  return cloud.reach.own(api, listingOf(collection, query), signal);
 }
 
 /** For what an extension provides. A 404 is a gap unless `isAbsent` finds that the cloud really lacks it. */

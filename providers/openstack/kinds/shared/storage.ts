@@ -11,8 +11,8 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
-import { listByMarker, listByOffset, PAGE_SIZE } from '../../client/paging.ts';
-import { type BaseRecord, projectOf, type Scope, type Volume } from '../../client/records.ts';
+import { PAGE_SIZE } from '../../client/paging.ts';
+import type { BaseRecord, Scope, Volume } from '../../client/records.ts';
 import type { Cloud } from './kind.ts';
 import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
 
@@ -30,23 +30,14 @@ export interface Store {
   singular: string;
 }
 
-export async function listStored<Item extends BaseRecord>(
+export function listStored<Item extends BaseRecord>(
   api: Api,
   cloud: Cloud,
   { plural }: Store,
   signal: AbortSignal,
 ): Promise<Item[]> {
-  const listing = { path: `/${plural}/detail`, key: plural };
-  const items =
-    api.service === 'shared-file-system'
-      ? await listByOffset<Item>(api, listing, signal)
-      : await listByMarker<Item>(api, { ...listing, query: { limit: PAGE_SIZE } }, signal);
-  return items.filter((item) => (ownerOf(item) ?? cloud.projectId) === cloud.projectId);
-}
-
-/** Cinder names the project in a field of its own for each kind, and policy may hide it. */
-function ownerOf(item: BaseRecord): unknown {
-  return projectOf(item) ?? Object.entries(item).find(([field]) => /^os-.*:(tenant|project)_id$/.test(field))?.[1];
+  const paging = api.service === 'shared-file-system' ? { byOffset: true } : { query: { limit: PAGE_SIZE } };
+  return cloud.reach.own(api, { path: `/${plural}/detail`, key: plural, ...paging }, signal);
 }
 
 export function useOf({ status }: BaseRecord): string | undefined {

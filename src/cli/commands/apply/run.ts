@@ -17,7 +17,7 @@ import { savedBatchSchema } from '../../../report/schemas/batch.ts';
 import { savedPlanSchema } from '../../../report/schemas/plan.ts';
 import { savedPruneSchema } from '../../../report/schemas/prune.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
-import type { TargetSpec } from '../../../targets/open.ts';
+import { type TargetSpec, wideSettings } from '../../../targets/open.ts';
 import { checkConsentPossible } from '../../consent.ts';
 import type { Context } from '../../context.ts';
 import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
@@ -78,7 +78,7 @@ async function applyDestroy(
   await checkResultFiles(context, flags, { 'the plan': file, 'metadata.json': metadataFile });
   const metadata = await metadataFor(context, saved, flags.metadata);
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider }, metadata);
-  const spec = { ...specFor(saved, selection, flags), tags: saved.tags };
+  const spec = { ...specFor(context, saved, selection, flags), tags: saved.tags };
   return withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
     checkSamePlace(target, saved);
     const inventory = await target.scan(signal);
@@ -102,7 +102,7 @@ async function applyBatch(
     throw new UsageError(`${file} destroys several clusters, and takes neither --kubeconfig nor --metadata`);
   await checkResultFiles(context, flags, { 'the plan': file });
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider });
-  return withTargetInTime(context, specFor(saved, selection, flags), timeoutMs, async (target, signal) => {
+  return withTargetInTime(context, specFor(context, saved, selection, flags), timeoutMs, async (target, signal) => {
     checkSamePlace(target, saved);
     target.clusters = saved.clusters.flatMap(({ cluster, states }) => (states ? [] : cluster));
     const batch = planSavedBatch(target, saved, await target.scan(signal), {
@@ -129,7 +129,7 @@ async function applyPrune(
   await checkResultFiles(context, flags, { 'the plan': file, ...kubeconfigFiles(files) });
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider });
   return withKubeconfigs(context, files, (readRoots) =>
-    withTargetInTime(context, specFor(saved, selection, flags), timeoutMs, async (target, signal) => {
+    withTargetInTime(context, specFor(context, saved, selection, flags), timeoutMs, async (target, signal) => {
       checkSamePlace(target, saved);
       const request = { ...pruneToApply(saved, { keep: selection.keep, keepData: flags.keepData }), readRoots };
       const plan = await planOrphans(target, await target.scan(signal), request, signal);
@@ -157,6 +157,7 @@ async function metadataFor(context: Context, saved: SavedPlan, given?: string): 
 
 /** A config that is given now says where to connect. Otherwise the plan does, and flags override it. */
 function specFor(
+  context: Context,
   { cluster, target, connection }: Pick<SavedPrune, 'cluster' | 'target' | 'connection'>,
   selection: Selection,
   flags: Flags,
@@ -165,7 +166,18 @@ function specFor(
   const spec = sameName ?? onlyTarget(selection);
   const skip = [...connection.skip, ...(spec.skip ?? [])];
   const marks = [...new Set([...(connection.marks ?? []), ...(spec.marks ?? [])])];
-  if (flags.config !== undefined) return { ...spec, clusterId: cluster, skip, marks };
+  if (flags.config !== undefined) {
+    // Where the target stands for many places, the plan says which one.
+    const picks = wideSettings(spec, context).flatMap(({ key, every = '' }) =>
+      connection.settings[every] === undefined
+        ? []
+        : [
+            [key, false],
+            [every, connection.settings[every]],
+          ],
+    );
+    return { ...spec, settings: { ...spec.settings, ...Object.fromEntries(picks) }, clusterId: cluster, skip, marks };
+  }
   const limits = (key: 'rate' | 'concurrency'): TargetSpec['rate'] => (flags[key] ? spec[key] : connection[key]);
   return {
     ...spec,

@@ -33,11 +33,12 @@ export const audit: CommandSpec<Flags> = {
       .option('--min-age <duration>', 'label younger remains as a possible install under way', '1h')
       .option('--compare <file>', 'an earlier audit in JSON: show what is new and what has gone')
       .option('--timeout <duration>', 'give up on a target after this long', '30m'),
-  connects: true,
+  connects: 'many',
   formats: FORMATS,
   examples: [
     'cloudreap audit --cloud ci --fail-on-leaks',
     'cloudreap audit --config cloudreap.yaml --format html --out audit.html',
+    'cloudreap audit --cloud admin --all-projects --all-regions',
     'cloudreap audit --compare yesterday.json',
   ],
   load: () => import('./run.ts'),

@@ -12,7 +12,7 @@ export const daemon: CommandSpec<Flags> = {
     command
       .option('--dry-run', 'make every pass a dry run')
       .option('--listen <[host:]port>', 'where to serve; by default as the config says, or 127.0.0.1:9464'),
-  connects: true,
+  connects: 'many',
   examples: ['cloudreap daemon --config config.yaml', 'cloudreap daemon --config config.yaml --dry-run --listen 8080'],
   load: () => import('./run.ts'),
 };

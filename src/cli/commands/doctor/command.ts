@@ -8,7 +8,7 @@ export const doctor: CommandSpec<Flags> = {
   name: 'doctor',
   description: 'check the config, the logins, each service and the read permissions; changes nothing',
   define: (command) => command.option('--timeout <duration>', 'give up on a target after this long', '5m'),
-  connects: true,
+  connects: 'many',
   formats: ['text', 'json'],
   examples: ['cloudreap doctor --cloud ci', 'cloudreap doctor --config cloudreap.yaml'],
   load: () => import('./run.ts'),

@@ -4,13 +4,14 @@ import type { KeepRule } from '../../../core/keep.ts';
 import { Ownership } from '../../../core/ownership/ownership.ts';
 import { unmatchedRules } from '../../../core/sweep/rules.ts';
 import { adviceFor, checkServices } from '../../../engine/doctor.ts';
-import { messageOf, UsageError } from '../../../plugin/index.ts';
+import { messageOf, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { doctorText } from '../../../report/doctor.ts';
 import { plural, toJson } from '../../../report/plain.ts';
-import { findProvider, type TargetSpec } from '../../../targets/open.ts';
+import { displayName, findProvider, type TargetSpec } from '../../../targets/open.ts';
+import { type Look, withSurvey } from '../../../targets/survey.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
-import { parseTimeout, resolveTargets, type Selection, withTargetInTime } from '../../targets.ts';
+import { parseTimeout, resolveTargets, type Selection, withLookInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
 
 export async function run(context: Context, flags: Flags): Promise<number> {
@@ -38,7 +39,7 @@ class Examination {
   async run(flags: Flags): Promise<DoctorReport> {
     const selection = await this.#checkConfig(flags);
     this.#unmatched = selection?.keep ?? [];
-    for (const spec of selection?.specs ?? []) await this.#checkTarget(spec);
+    for (const spec of selection?.specs ?? []) await this.#checkSurvey(spec);
     if (!this.#failed) this.#checks.push(...this.#unmatched.map(unmatchedCheck));
     if (selection?.config) await this.#checkSweeps(selection.config);
     const { secrets } = this.#context;
@@ -74,11 +75,21 @@ class Examination {
     }
   }
 
-  async #checkTarget(spec: TargetSpec): Promise<void> {
-    const name = spec.name ?? spec.provider;
+  async #checkSurvey(spec: TargetSpec): Promise<void> {
+    const context = this.#context;
+    await withLifetime(context.io.signal, this.#timeoutMs, (signal) =>
+      withSurvey(spec, context, signal, async (looks) => {
+        for (const look of looks) await this.#checkTarget(look);
+      }),
+    ).catch((error: unknown) => this.#failAt(spec, 'login', error));
+  }
+
+  async #checkTarget(look: Look<TargetSpec>): Promise<void> {
+    const { spec } = look;
+    const name = displayName(spec) ?? spec.provider;
     let step = 'login';
     try {
-      await withTargetInTime(this.#context, spec, this.#timeoutMs, async (target, signal) => {
+      await withLookInTime(this.#context, look, this.#timeoutMs, async (target, signal) => {
         this.#checks.push({ target: name, name: step, status: 'ok', detail: target.description.label });
         step = 'scan';
         const { services } = await findProvider(this.#context.providers, spec.provider).load();
@@ -91,12 +102,13 @@ class Examination {
         this.#unmatched = unmatchedRules(this.#unmatched, ownership);
       });
     } catch (error) {
-      const remedy = adviceFor(
-        messageOf(error),
-        'correct what the message names; --log-level debug shows the requests',
-      );
-      this.#fail({ target: name, name: step, remedy }, error);
+      this.#failAt(spec, step, error);
     }
+  }
+
+  #failAt(spec: TargetSpec, step: string, error: unknown): void {
+    const remedy = adviceFor(messageOf(error), 'correct what the message names; --log-level debug shows the requests');
+    this.#fail({ target: displayName(spec) ?? spec.provider, name: step, remedy }, error);
   }
 
   async #checkSweeps(config: Config): Promise<void> {

@@ -12,7 +12,7 @@ export const sweep: CommandSpec<Flags> = {
     command
       .option('--dry-run', 'say what would happen to each cluster, and when; change nothing and tell nobody')
       .option('--metrics-file <file>', "write Prometheus metrics, as for node_exporter's textfile collector"),
-  connects: true,
+  connects: 'many',
   formats: ['text', 'json', 'html'],
   examples: [
     'cloudreap sweep --config config.yaml --dry-run',

@@ -3,8 +3,9 @@ import { UsageError } from '../../../plugin/index.ts';
 import { Sweeper, type SweeperSetup, type SweptSpec } from '../../../sweeper/sweeper.ts';
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
+import { refuseRepeats } from '../../places.ts';
 import { flagsForTarget } from '../../target-flags.ts';
-import { selectFromConfig, withTarget } from '../../targets.ts';
+import { selectFromConfig, using } from '../../targets.ts';
 
 export interface Swept {
   config: Config;
@@ -15,6 +16,7 @@ export interface Swept {
 export async function sweptTargets(context: Context, flags: TargetFlags): Promise<Swept> {
   if (flags.config === undefined) throw new UsageError('a sweep takes its policy from a config file; pass --config');
   const { config, specs: chosen } = await selectFromConfig(context, flags.config, flags);
+  refuseRepeats(chosen);
   const specs = chosen.filter((spec): spec is SweptSpec => spec.sweep !== undefined);
   const idle = chosen.filter(({ sweep }) => !sweep).map(({ name }) => name);
   if (!specs.length || (flags.target && idle.length)) {
@@ -36,7 +38,7 @@ export function openSweeper(
     runtime,
     config,
     specs,
-    connect: (spec, signal, work) => withTarget(runtime, spec, signal, work),
+    use: (target, work) => using(runtime, target, work),
     flagsFor: (spec) => flagsForTarget(runtime, spec, config.path, flags),
     writeToStderr: (text) => void context.io.stderr.write(text),
   });

@@ -16,8 +16,12 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   for (const file of [flags.out, metricsFile]) await checkWritable(file, context.io);
 
   const sweeper = await openSweeper(context, flags, swept, { resident: false, audits: metricsFile !== undefined });
-  const sweeps = swept.specs.map((spec) => sweeper.sweep(spec, { dryRun, signal: context.io.signal }));
-  const passes = await Promise.all(sweeps).finally(() => sweeper.close());
+  const options = { dryRun, signal: context.io.signal };
+  const sweeps = swept.specs.map(async (spec) => {
+    const { sites, failure } = await sweeper.survey(spec, options);
+    return failure ?? Promise.all(sites.map((site) => sweeper.sweep(site, options)));
+  });
+  const passes = (await Promise.all(sweeps).finally(() => sweeper.close())).flat();
   const report = sweeper.report(passes, dryRun);
   await context.emit(await render(report, flags.format), flags.out);
   const [problem] = report.targets.flatMap(({ errors }) => errors);

@@ -1,0 +1,61 @@
+import { orNothing, type Quota, type QuotaSource } from 'cloudreap/plugin';
+import { isNotFound } from '../client/errors.ts';
+import { numberAt, textAt } from '../client/records.ts';
+import { type Cloud, COMPUTE_API, type Data, NETWORK_API } from '../kinds/shared/kind.ts';
+
+type Measure = Quota['heldBy'];
+
+const each =
+  (wanted: string): Measure =>
+  ({ kind }) =>
+    Number(kind === wanted);
+
+/** Each has its quotas by Azure's own name for them, in lower case. */
+const NAMESPACES: {
+  name: string;
+  service: string;
+  apiVersion: string;
+  quotas: Record<string, [name: string, Measure]>;
+}[] = [
+  {
+    name: 'Microsoft.Compute',
+    ...COMPUTE_API,
+    quotas: {
+      cores: ['cores', ({ usage }) => usage?.cores ?? 0],
+      virtualmachines: ['virtual machines', each('virtual-machine')],
+      availabilitysets: ['availability sets', each('availability-set')],
+    },
+  },
+  {
+    name: 'Microsoft.Network',
+    ...NETWORK_API,
+    quotas: {
+      virtualnetworks: ['virtual networks', each('virtual-network')],
+      networkinterfaces: ['network interfaces', each('network-interface')],
+      networksecuritygroups: ['network security groups', each('network-security-group')],
+      publicipaddresses: ['public IPs', each('public-ip')],
+      loadbalancers: ['load balancers', each('load-balancer')],
+    },
+  },
+];
+
+export function quotaSources({ arm, regions }: Cloud): QuotaSource[] {
+  return [...regions].sort().flatMap((region) =>
+    NAMESPACES.map(({ name: namespace, service, apiVersion, quotas }) => ({
+      service,
+      async read(signal): Promise<Quota[]> {
+        const url = arm.rest.url(`${arm.root}/providers/${namespace}/locations/${region}/usages`, {
+          'api-version': apiVersion,
+        });
+        const usages = await arm.rest.list({ service, signal, url }, (raw) => raw).catch(orNothing(isNotFound));
+        return Object.entries(quotas).flatMap(([word, [name, measure]]) => {
+          const usage = usages?.find((one) => textAt(one, 'name.value')?.toLowerCase() === word);
+          const [used, limit] = [numberAt(usage, 'currentValue'), numberAt(usage, 'limit')];
+          const heldBy: Measure = (resource) =>
+            (resource.data as Data | undefined)?.region === region ? measure(resource) : 0;
+          return used === undefined ? [] : { name, region, used, limit, heldBy };
+        });
+      },
+    })),
+  );
+}

@@ -1,0 +1,117 @@
+import PQueue from 'p-queue';
+import type { AuditRequest } from '../../../core/audit/scan.ts';
+import type { AuditPart } from '../../../core/audit/types.ts';
+import type { InventoryIndex } from '../../../core/inventory.ts';
+import { Ownership } from '../../../core/ownership/ownership.ts';
+import { DEFAULT_OLDER_THAN_MS, type PrunePlan } from '../../../core/prune/plan.ts';
+import { prove } from '../../../core/prune/proof.ts';
+import { auditScan, unreachedTarget } from '../../../engine/audit.ts';
+import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../engine/prune/plan.ts';
+import { withQuotas } from '../../../engine/quotas.ts';
+import type { Target } from '../../../engine/target.ts';
+import { resolvePath } from '../../../files/paths.ts';
+import { messageOf, withLifetime } from '../../../plugin/index.ts';
+import { displayName, type TargetSpec, wideSettings } from '../../../targets/open.ts';
+import { type Look, withSurvey } from '../../../targets/survey.ts';
+import type { Context } from '../../context.ts';
+import { flagsForTarget } from '../../target-flags.ts';
+import { withLookInTime } from '../../targets.ts';
+import type { Flags } from './command.ts';
+
+/** Each holds a whole scan in memory. */
+const TARGETS_AT_ONCE = 4;
+/** A quota costs a request for each project and service, so a larger survey asks only where there is something to free. */
+const MOST_SITES_WITH_EVERY_QUOTA = 20;
+
+interface Job {
+  context: Context;
+  flags: Flags;
+  specs: readonly TargetSpec[];
+  request: Omit<AuditRequest, 'now'> & { olderThanMs: number };
+  timeoutMs: number;
+  readRoots?: ReadRoots;
+}
+
+/** Audits every place that the targets stand for. Among several, one that cannot be read is a gap. */
+export class Auditor {
+  /** The kubeconfigs that have been used. */
+  readonly served = new Set<string>();
+  readonly #job: Job;
+  readonly #isAlone: boolean;
+  /** The places that flags have led to, which two clouds of clouds.yaml may share. */
+  readonly #reached = new Set<string>();
+
+  constructor(job: Job) {
+    this.#job = job;
+    this.#isAlone = job.specs.length === 1 && job.specs.every((spec) => !wideSettings(spec, job.context).length);
+  }
+
+  async run(): Promise<AuditPart[]> {
+    const { context, specs, request, timeoutMs } = this.#job;
+    // Two password prompts cannot share a terminal.
+    const [surveys, scans] = [context.interactive ? 1 : TARGETS_AT_ONCE, TARGETS_AT_ONCE].map(
+      (concurrency) => new PQueue({ concurrency }),
+    ) as [PQueue, PQueue];
+    const auditAll = (spec: TargetSpec): Promise<AuditPart[][]> =>
+      withLifetime(context.io.signal, timeoutMs, (signal) =>
+        withSurvey({ ...spec, clusterId: request.cluster }, context, signal, (looks) =>
+          scans.addAll(looks.map((look) => () => this.#audit(look, looks.length))),
+        ),
+      ).catch((error: unknown) => {
+        if (specs.length === 1) throw error;
+        return [[this.#unreached(spec, error)]];
+      });
+    return (await surveys.addAll(specs.map((spec) => () => auditAll(spec)))).flat(2);
+  }
+
+  async #audit(look: Look<TargetSpec>, among: number): Promise<AuditPart[]> {
+    const { context, flags, request, timeoutMs } = this.#job;
+    try {
+      return await withLookInTime(context, look, timeoutMs, async (target, signal) => {
+        const place = JSON.stringify([look.spec.name, target.description.id]);
+        if (this.#reached.has(place)) return [];
+        this.#reached.add(place);
+        const inventory = await target.scan(signal);
+        const orphans = await this.#askKubernetes(target, inventory, signal);
+        const kubeconfigs = orphans?.references.proofs.flatMap(({ roots }) => [
+          '--kubeconfig',
+          resolvePath(roots.source, context),
+        ]);
+        const pruneFlags = [
+          ...(kubeconfigs ?? []),
+          ...(request.olderThanMs === DEFAULT_OLDER_THAN_MS ? [] : ['--older-than', flags.olderThan]),
+        ];
+        const targetFlags = flagsForTarget(context, look.spec, flags.config, flags);
+        const part = auditScan(target, inventory, {
+          ...request,
+          now: Date.now(),
+          flags: targetFlags,
+          orphans,
+          pruneFlags,
+        });
+        return [await withQuotas(target, inventory, part, signal, among > MOST_SITES_WITH_EVERY_QUOTA)];
+      });
+    } catch (error) {
+      if (this.#isAlone) throw error;
+      return [this.#unreached(look.spec, error)];
+    }
+  }
+
+  /** Among several targets, a kubeconfig serves those whose machines it shows. */
+  async #askKubernetes(target: Target, inventory: InventoryIndex, signal: AbortSignal): Promise<PrunePlan | undefined> {
+    const { request, readRoots } = this.#job;
+    if (!readRoots) return undefined;
+    const all = await readRoots({ data: true }, signal);
+    const proofs = prove(new Ownership(inventory, request), all);
+    const roots = this.#isAlone ? all : proofs.flatMap((proof) => (proof.refusal ? [] : proof.roots));
+    for (const { source } of roots) this.served.add(source);
+    const plan = await planOrphans(target, inventory, { ...request, data: true, readRoots: async () => roots }, signal);
+    if (this.#isAlone) checkKubeconfigs(target, plan);
+    return plan;
+  }
+
+  #unreached(spec: TargetSpec, error: unknown): AuditPart {
+    const message = this.#job.context.secrets.redact(messageOf(error));
+    return unreachedTarget({ name: displayName(spec), provider: spec.provider }, message);
+  }
+}

@@ -1,0 +1,32 @@
+import { describeQuotas } from '../core/audit/quota.ts';
+import type { AuditPart } from '../core/audit/types.ts';
+import type { InventoryIndex } from '../core/inventory.ts';
+import { messageOf, withLifetime } from '../plugin/index.ts';
+import type { Target } from './target.ts';
+
+/** The audit is whole without them, so it does not wait long. */
+const PATIENCE_MS = 30_000;
+
+/** It never rejects. With `onlyIfLeaking`, a service is asked only if a leak or an orphan is of one of its kinds. */
+export async function withQuotas(
+  target: Target,
+  inventory: InventoryIndex,
+  part: AuditPart,
+  signal: AbortSignal,
+  onlyIfLeaking = false,
+): Promise<AuditPart> {
+  const kinds = new Set([...part.leaks, ...part.orphans].map(({ kind }) => kind));
+  const leaking = new Set(target.kinds.flatMap(({ name, service }) => (kinds.has(name) ? service : [])));
+  const sources = target.quotaSources().filter(({ service }) => !onlyIfLeaking || leaking.has(service));
+  const warnings = new Set<string>();
+  const reads = sources.map(async ({ service, read }) => {
+    try {
+      return (await withLifetime(signal, PATIENCE_MS, read)).map((quota) => ({ ...quota, service }));
+    } catch (error) {
+      warnings.add(`warning: the ${service} quota could not be read: ${target.redact(messageOf(error))}`);
+      return [];
+    }
+  });
+  const quotas = describeQuotas(part, inventory, (await Promise.all(reads)).flat());
+  return { ...part, quotas, notes: [...part.notes, ...[...warnings].sort()] };
+}

@@ -1,0 +1,62 @@
+import type { Target } from '../engine/target.ts';
+import { CloudError, type Session, type Site, UsageError } from '../plugin/index.ts';
+import { displayName, openLine, openTarget, type TargetSpec, wideSettings } from './open.ts';
+import type { Runtime } from './runtime.ts';
+
+/** One place, ready to be looked at. */
+export interface Look<Spec extends TargetSpec> {
+  /** It reaches this place and no other, so it also serves to delete. */
+  spec: Spec;
+  /** For one scan. The caller closes the target. */
+  open(signal: AbortSignal): Promise<Target>;
+}
+
+/** Hands `work` each place that the spec stands for. Most stand for one, and then nothing is asked beforehand. */
+export async function withSurvey<Spec extends TargetSpec, Result>(
+  spec: Spec,
+  runtime: Runtime,
+  signal: AbortSignal,
+  work: (looks: Look<Spec>[]) => Promise<Result>,
+): Promise<Result> {
+  const wide = wideSettings(spec, runtime).map(({ key }) => key);
+  if (!wide.length) return work([{ spec, open: (later) => openTarget(spec, runtime, later) }]);
+  const { provider, request, host, toTarget, close } = await openLine(spec, runtime, signal);
+  const narrow = {
+    ...spec,
+    settings: Object.fromEntries(Object.entries(spec.settings).filter(([key]) => !wide.includes(key))),
+  };
+  const lookAt = (site: Site): Look<Spec> => {
+    const one = atSite(narrow, site);
+    return { spec: one, open: async (later) => toTarget(readOnly(await site.open(later)), { name: displayName(one) }) };
+  };
+  try {
+    if (!provider.survey) throw new UsageError(`the provider ${provider.name} has a bug: ${wide[0]} needs a survey`);
+    const survey = await provider.survey(request, host);
+    try {
+      if (!survey.sites.length)
+        throw new UsageError(`the login sees nothing that ${wide.join(' and ')} could stand for`);
+      return await work(survey.sites.map(lookAt));
+    } finally {
+      await survey.close?.();
+    }
+  } finally {
+    await close();
+  }
+}
+
+export function atSite<Spec extends TargetSpec>(
+  spec: Spec,
+  { id, name, settings }: NonNullable<TargetSpec['site']>,
+): Spec {
+  const outer = spec.site;
+  const site = outer
+    ? { id: `${outer.id}/${id}`, name: `${outer.name}/${name}`, settings: { ...outer.settings, ...settings } }
+    : { id, name, settings };
+  return { ...spec, site, settings: { ...spec.settings, ...settings } };
+}
+
+/** A wide view is never a way to delete. */
+function readOnly(session: Session): Session {
+  const remove = (): Promise<never> => Promise.reject(new CloudError('fatal', 'a survey changes nothing'));
+  return { ...session, kinds: session.kinds.map((kind) => ({ ...kind, remove })) };
+}
