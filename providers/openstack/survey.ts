@@ -16,36 +16,30 @@ import { placeId, sessionOf } from './session.ts';
 
 /** Every project, every region, or both. */
 export async function survey(request: ConnectRequest, given: Host): Promise<Survey> {
+  const { settings, signal } = request;
   const host = askingOnce(given);
   const life = startLifetime();
+  const close = async (): Promise<void> => life.end();
   const account = await signIn(request, host);
-  const regions = request.settings.allRegions ? await regionsOf(account, request.signal) : [];
+  const regions = settings.allRegions ? await regionsOf(account, signal) : [];
   const sitesIn = (signedIn: Account): Promise<Site[]> =>
-    request.settings.allProjects
-      ? projectsOf(signedIn, request.signal, life.signal, host)
-      : oneProject(signedIn, request, host);
-  if (!regions.length) return { sites: await sitesIn(account), close: async () => life.end() };
+    settings.allProjects ? projectsOf(signedIn, signal, life.signal, host) : oneProject(signedIn, request, host);
+  if (!regions.length) return { sites: await sitesIn(account), close };
 
-  const sites: Site[] = [];
+  const found: Required<Survey> = { sites: [], unreached: [], close };
   for (const region of regions) {
-    // A region of clouds.yaml may have a login of its own.
-    const found = await signIn({ ...request, settings: { ...request.settings, region } }, host)
-      .then(sitesIn)
-      .catch((error: unknown): Site[] => [
-        {
-          id: region,
-          name: '',
-          settings: request.settings.allProjects ? { allProjects: true } : {},
-          open: () => Promise.reject(error),
-        },
-      ]);
-    request.signal.throwIfAborted();
-    for (const site of found) {
-      const name = request.settings.allProjects && site.name ? `${site.name}/${region}` : region;
-      sites.push({ ...site, name, settings: { ...site.settings, region } });
+    try {
+      // A region of clouds.yaml may have a login of its own.
+      for (const site of await sitesIn(await signIn({ ...request, settings: { ...settings, region } }, host))) {
+        const name = settings.allProjects ? `${site.name}/${region}` : region;
+        found.sites.push({ ...site, name, settings: { ...site.settings, region } });
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      found.unreached.push({ name: region, error });
     }
   }
-  return { sites, close: async () => life.end() };
+  return found;
 }
 
 function askingOnce(host: Host): Host {

@@ -2,13 +2,25 @@ import { json, type SimReply, type SimRequest } from '../shared/server.ts';
 import type { Jobs } from './jobs.ts';
 import type { Pages } from './pages.ts';
 import { refuse } from './rules.ts';
-import { groupKeyOf, isWithin, type Json, type Store, type Stored, typeOf } from './store.ts';
+import { dig, groupKeyOf, isWithin, type Json, type Store, type Stored, typeOf } from './store.ts';
 import { isRecordSet, isTracked, powerStateOf, summaryOf, viewOf, withPowerState } from './views.ts';
 
 const SIZES = [
   { name: 'Standard_D4s_v3', numberOfCores: 4, memoryInMB: 16_384 },
   { name: 'Standard_D8s_v3', numberOfCores: 8, memoryInMB: 32_768 },
 ];
+
+/** The subscription's limits, by namespace and by the name of the usage. */
+const LIMITS: Record<string, Record<string, number>> = {
+  'microsoft.compute': { cores: 350, virtualMachines: 25_000, availabilitySets: 2500 },
+  'microsoft.network': {
+    VirtualNetworks: 1000,
+    NetworkInterfaces: 65_536,
+    NetworkSecurityGroups: 5000,
+    PublicIPAddresses: 1000,
+    LoadBalancers: 1000,
+  },
+};
 
 /** The 404 for something in a group that is not there. */
 export function missingGroup(store: Store, path: string): SimReply | undefined {
@@ -43,6 +55,7 @@ export class Reads {
     const [, , , third = '', fourth = ''] = segments;
     if (third.startsWith('operation')) return this.#jobs.poll(third, fourth);
     if (key.endsWith('/vmsizes')) return json(200, { value: SIZES });
+    if (key.endsWith('/usages')) return this.#usages(fourth, segments.at(-2) ?? '');
     if (third === 'providers' && segments.length === 5) return this.#provider(fourth);
     const stored = store.get(key);
     if (stored && url.searchParams.get('$expand') === 'instanceView') return json(200, withPowerState(store, stored));
@@ -83,6 +96,24 @@ export class Reads {
     const find = (): Stored[] =>
       within(where, () => store.ofType(type)).filter((stored) => stored.type.toLowerCase() === type);
     return this.#pages.reply(url, find, url.searchParams.get('statusOnly') === 'true' ? powerStateOf : whole);
+  }
+
+  #usages(namespace: string, region: string): SimReply {
+    const views = (noun: string): Json[] =>
+      this.#store
+        .ofType(`${namespace}/${noun}`)
+        .map((stored) => viewOf(this.#store, stored))
+        .filter(({ location }) => location === region);
+    const coresOf = (machine: Json): number =>
+      SIZES.find(({ name }) => dig(machine, 'properties.hardwareProfile.vmSize').includes(name))?.numberOfCores ?? 0;
+    const value = Object.entries(LIMITS[namespace] ?? {}).map(([name, limit]) => ({
+      name: { value: name, localizedValue: name },
+      unit: 'Count',
+      currentValue:
+        name === 'cores' ? views('virtualMachines').reduce((sum, one) => sum + coresOf(one), 0) : views(name).length,
+      limit,
+    }));
+    return json(200, { value });
   }
 
   /** A namespace knows the types that it has ever held. */

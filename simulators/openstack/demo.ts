@@ -37,7 +37,8 @@ function seedDeadCluster(cloud: SimulatedOpenStack, site: Site): void {
 export async function demo(): Promise<Demo> {
   const deleteMs = { server: 400, loadBalancer: 600, volume: 100, snapshot: 100, share: 200 };
   const flavor = { name: 'm1.xlarge', vcpus: 4, ram: 16_384, disk: 100 };
-  const { cloud, env, close } = await startOpenStack({ deleteMs, flavor });
+  const quotas = { instances: 20, cores: 64, ram: 262_144, port: 50, floatingip: 6, volumes: 10, gigabytes: 1000 };
+  const { cloud, env, close } = await startOpenStack({ deleteMs, flavor, quotas });
 
   const user = cloud.seed({ ageMs: 90 * DAY });
   const site = seedSite(user, { network: 'team-net', subnet: 'team-subnet', router: 'team-router' });

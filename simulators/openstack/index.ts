@@ -34,7 +34,8 @@ function locate({ url }: SimRequest): { service: Service | undefined; root: stri
 
 /**
  * An OpenStack on one origin, each service under a path prefix. It starts with the projects `demo`, `other` and
- * `admin`, each with a user of the same name, the external network `public`, and the flavor and image `tiny`.
+ * `admin`, each with a user of the same name, the external network `public`, and the flavor and image `tiny`. The admin
+ * has a role in `demo` too.
  */
 export class SimulatedOpenStack implements Simulator {
   readonly settings: Settings;
@@ -47,6 +48,7 @@ export class SimulatedOpenStack implements Simulator {
     this.#cloud = new Cloud(this.settings);
     this.keystone = new Keystone(this.#cloud);
     for (const name of ['demo', 'other', 'admin']) this.keystone.addProject(name, name === 'admin');
+    this.user('admin').guestIn.push(this.user('demo').project);
     const operator = this.seed({ project: 'admin', ageMs: 365 * 86_400_000 });
     const external = operator.network({ name: 'public', 'router:external': true });
     operator.subnet(external, { name: 'public', cidr: '198.18.0.0/15', enable_dhcp: false });

@@ -14,8 +14,9 @@ export interface User {
   name: string;
   password: string;
   admin: boolean;
-  /** Its own project. An admin may scope to any. */
   project: Project;
+  /** The further projects in which it has a role. Not even an admin can scope to any other. */
+  guestIn: Project[];
   credential: { id: string; name: string; secret: string };
 }
 
@@ -82,7 +83,15 @@ export class Keystone {
   addProject(name: string, admin = false): User {
     const id = (): string => this.#cloud.uuid().replaceAll('-', '');
     const credential = { id: id(), name: `${name}-credential`, secret: `secret-${id()}` };
-    const user = { id: id(), name, password: `password-${id()}`, admin, project: { id: id(), name }, credential };
+    const user: User = {
+      id: id(),
+      name,
+      password: `password-${id()}`,
+      admin,
+      project: { id: id(), name },
+      guestIn: [],
+      credential,
+    };
     this.users.set(name, user);
     return user;
   }
@@ -125,6 +134,10 @@ export class Keystone {
         return json(200, { catalog: this.#catalog(origin, this.caller(request).project) });
       case 'GET /v3/auth/projects':
         return json(200, { projects: this.#projectsOf(this.#valid(request.headers['x-auth-token']).user) });
+      case 'GET /v3/projects':
+        if (!this.caller(request).admin)
+          refuse(403, 'You are not authorized to perform the requested action: identity:list_projects.');
+        return json(200, { projects: [...this.users.values()].map(({ project }) => project), links: { next: null } });
       default:
         return refuse(404, 'The resource could not be found.');
     }
@@ -136,7 +149,7 @@ export class Keystone {
   }
 
   #projectsOf(user: User): Project[] {
-    return user.admin ? [...this.users.values()].map(({ project }) => project) : [user.project];
+    return [user.project, ...user.guestIn];
   }
 
   #login({ identity = {}, scope }: Login): string {

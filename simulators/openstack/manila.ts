@@ -20,6 +20,7 @@ import {
 } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Input, Share, ShareSnapshot, Stored } from './model.ts';
+import { manilaQuota } from './quotas.ts';
 import {
   deleteStored,
   inScope,
@@ -116,6 +117,7 @@ function collectionRoutes<T extends Stored, In>(
 const route = router({
   ...collectionRoutes('share', (cloud) => cloud.tables.share, createShare, deleteShare),
   ...collectionRoutes('snapshot', (cloud) => cloud.tables.shareSnapshot, createShareSnapshot, deleteShareSnapshot),
+  'GET /v2/quota-sets/*/detail': manilaQuota,
 });
 
 export const manila: Api = {

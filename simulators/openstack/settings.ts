@@ -46,6 +46,10 @@ export interface Settings {
   backups: boolean;
   /** As on Ceph: a snapshot that a volume was made from returns to `available` when deleted. */
   clonesHoldSnapshots: boolean;
+  /** Every project's limits, by each service's own word. There is none on what is not named. */
+  quotas: Record<string, number>;
+  /** Whether an admin may enter every Swift account. */
+  resellerAdmin: boolean;
   swiftPage: number;
   /** 0 for a Swift with no bulk delete. */
   bulkDeleteLimit: number;
@@ -78,6 +82,8 @@ export function defaultSettings(): Settings {
     cinderFilters: true,
     backups: true,
     clonesHoldSnapshots: false,
+    quotas: {},
+    resellerAdmin: false,
     swiftPage: 10_000,
     bulkDeleteLimit: 10_000,
     bulkDeleteDropsExcess: false,

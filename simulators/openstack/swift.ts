@@ -196,9 +196,11 @@ export const swift: Api = {
     });
   },
   route(call, path) {
-    const [, account, rest] = /^\/v1\/AUTH_([^/]+)(.*)$/.exec(path) ?? refuse(412, 'Bad URL');
-    // An admin has no reseller role, and so no way into other accounts.
-    return account === call.project ? route(call, rest || '/') : refuse(403, 'Access was denied to this resource.');
+    const [, account = '', rest] = /^\/v1\/AUTH_([^/]+)(.*)$/.exec(path) ?? refuse(412, 'Bad URL');
+    const mayEnter = account === call.project || (call.admin && call.cloud.settings.resellerAdmin);
+    return mayEnter
+      ? route({ ...call, project: account }, rest || '/')
+      : refuse(403, 'Access was denied to this resource.');
   },
   fault: ({ status, message }) => ({
     status,

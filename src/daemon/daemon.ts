@@ -113,7 +113,7 @@ export class Daemon implements Status {
               requests: {},
             },
           };
-    const names = failure ? [spec.name] : sites.map((site) => requestOf(site).name);
+    const names = [...(failure ? [spec.name] : []), ...sites.map((site) => requestOf(site).name)];
     for (const name of this.#places.get(spec.name) ?? []) {
       if (names.includes(name)) continue;
       this.#latest.delete(name);

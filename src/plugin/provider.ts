@@ -45,6 +45,8 @@ export interface Provider {
 
 export interface Survey {
   sites: Site[];
+  /** Parts of the cloud, such as a region, whose sites could not be found. */
+  unreached?: { name: string; error: unknown }[];
   close?(): Promise<void>;
 }
 

@@ -29,7 +29,7 @@ const SITES_AT_ONCE = 8;
 /** What a target of the config stands for now. */
 export interface Surveyed {
   sites: SweptSpec[];
-  /** In their place, if they could not be found. */
+  /** Says why, if some or all could not be found. */
   failure?: TargetPass;
 }
 
@@ -95,11 +95,17 @@ export class Sweeper {
     const { runtime } = this.#setup;
     if (!wideSettings(spec, runtime).length) return { sites: [spec] };
     const finding = withLifetime(options.signal, spec.sweep.timeoutMs, (signal) =>
-      withSurvey(spec, runtime, signal, async (looks) => looks.map((look) => look.spec)),
+      withSurvey(spec, runtime, signal, async (looks) => looks),
     );
-    const sites = await finding.catch(() => undefined);
-    const own = await this.#sweep(spec, options, async () => void (await finding));
-    return sites ? { sites } : { sites: [], failure: own };
+    const looks = await finding.catch(() => []);
+    const own = await this.#sweep(spec, options, async (signal) => {
+      const lost = (await finding).find(({ isUnreached }) => isUnreached);
+      await lost?.open(signal).catch((error: unknown) => {
+        throw new Error(`${lost.spec.site?.name}: ${messageOf(error)}`);
+      });
+    });
+    const sites = looks.flatMap((look) => (look.isUnreached ? [] : look.spec));
+    return { sites, failure: sites.length && sites.length === looks.length ? undefined : own };
   }
 
   /** Sweeps one place under its lock. It never rejects. */

@@ -9,6 +9,8 @@ export interface Look<Spec extends TargetSpec> {
   spec: Spec;
   /** For one scan. The caller closes the target. */
   open(signal: AbortSignal): Promise<Target>;
+  /** It stands for places that could not be found, so `spec` only names it and `open` says why. */
+  isUnreached?: boolean;
 }
 
 /** Hands `work` each place that the spec stands for. Most stand for one, and then nothing is asked beforehand. */
@@ -33,9 +35,14 @@ export async function withSurvey<Spec extends TargetSpec, Result>(
     if (!provider.survey) throw new UsageError(`the provider ${provider.name} has a bug: ${wide[0]} needs a survey`);
     const survey = await provider.survey(request, host);
     try {
-      if (!survey.sites.length)
-        throw new UsageError(`the login sees nothing that ${wide.join(' and ')} could stand for`);
-      return await work(survey.sites.map(lookAt));
+      const unreached = (survey.unreached ?? []).map(({ name, error }) => ({
+        spec: atSite(spec, { id: name, name, settings: {} }),
+        open: () => Promise.reject(error),
+        isUnreached: true,
+      }));
+      const looks = [...survey.sites.map(lookAt), ...unreached];
+      if (!looks.length) throw new UsageError(`the login sees nothing that ${wide.join(' and ')} could stand for`);
+      return await work(looks);
     } finally {
       await survey.close?.();
     }

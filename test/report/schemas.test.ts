@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { auditSchema } from '../../src/report/schemas/audit.ts';
+import { batchSchema, savedBatchSchema } from '../../src/report/schemas/batch.ts';
 import { doctorSchema, explainSchema } from '../../src/report/schemas/inspection.ts';
 import { planSchema, savedPlanSchema } from '../../src/report/schemas/plan.ts';
 import { pruneSchema, repairSchema, savedPruneSchema } from '../../src/report/schemas/prune.ts';
@@ -10,6 +11,8 @@ const SHAPES = {
   audit: auditSchema,
   plan: planSchema,
   'saved-plan': savedPlanSchema,
+  batch: batchSchema,
+  'saved-batch': savedBatchSchema,
   prune: pruneSchema,
   'saved-prune': savedPruneSchema,
   repair: repairSchema,

@@ -22,6 +22,7 @@ import {
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Stored } from '../model.ts';
+import { cinderQuota } from '../quotas.ts';
 import { inScope, metadataFilter, metadataRoutes, resetStatus, storedView } from '../storage.ts';
 import type { Table } from '../table.ts';
 import { attachmentRoutes, detach, shownOnVolume } from './attachments.ts';
@@ -169,6 +170,7 @@ const route = router({
     remove: (call, row) => volumes.deleteBackup(call.cloud, row),
   }),
   ...attachmentRoutes,
+  'GET /v3/os-quota-sets/*': cinderQuota,
 });
 
 export const cinder: Api = {

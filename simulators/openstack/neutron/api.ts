@@ -12,6 +12,7 @@ import {
   versionEntry,
 } from '../api.ts';
 import type * as M from '../model.ts';
+import { neutronQuota } from '../quotas.ts';
 import { collectionRoutes, hasExtension, needExtension } from './collection.ts';
 import * as addresses from './floating-ips.ts';
 import * as networks from './networks.ts';
@@ -71,6 +72,7 @@ function changeRoutes(call: Call, row: M.Router, view: () => object, add: boolea
 
 const route = router({
   'GET /v2.0': () => json(200, { resources: [] }),
+  'GET /v2.0/quotas/*/details': neutronQuota,
   'GET /v2.0/extensions': (call) => json(200, { extensions: extensionsOf(call) }),
   'GET /v2.0/extensions/*': (call, alias) =>
     json(200, {

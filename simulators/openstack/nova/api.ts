@@ -15,6 +15,7 @@ import {
   versionEntry,
 } from '../api.ts';
 import type { Server, ServerGroup } from '../model.ts';
+import { novaQuota } from '../quotas.ts';
 import { metadataRoutes } from '../storage.ts';
 import { listServerGroups, listServers } from './listing.ts';
 import * as servers from './servers.ts';
@@ -170,6 +171,13 @@ const route = router({
   'DELETE /v2.1/os-server-groups/*': (call, id) => {
     call.cloud.tables.serverGroup.delete(readGroup(call, id));
     return NO_CONTENT;
+  },
+  'GET /v2.1/os-quota-sets/*/detail': novaQuota,
+  'GET /v2.1/os-services': ({ admin, cloud, minor }) => {
+    if (!admin) refuse(403, "Policy doesn't allow os_compute_api:os-services:list to be performed.");
+    const showsDownCell = minor >= 69 && cloud.tables.server.all().some((server) => server.cell_down);
+    const hosts = [['compute-1', 'enabled'], ...(showsDownCell ? [['compute-2', 'UNKNOWN']] : [])];
+    return json(200, { services: hosts.map(([host, status]) => ({ binary: 'nova-compute', host, status })) });
   },
   'GET /v2.1/flavors': ({ cloud }) => json(200, { flavors: [{ id: '1', name: cloud.settings.flavor.name }] }),
   'GET /v2.1/flavors/detail': ({ cloud }) => json(200, { flavors: [{ id: '1', ...cloud.settings.flavor }] }),

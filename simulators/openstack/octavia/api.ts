@@ -21,6 +21,7 @@ import {
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Member, Tagged } from '../model.ts';
+import { octaviaQuota } from '../quotas.ts';
 import type { Table } from '../table.ts';
 import * as balancers from './balancers.ts';
 
@@ -152,6 +153,7 @@ const route = router({
     remove: ({ cloud }, row) =>
       balancers.change(cloud, row.loadbalancer_id, (balancer) => balancers.dropPool(cloud, balancer, row)),
   }),
+  'GET /lbaas/quotas/*': octaviaQuota,
   'GET /lbaas/pools/*/members': (call, id) => {
     const { cloud, query } = call;
     const pool = allowed(call, cloud.tables.pool.get(id), id);

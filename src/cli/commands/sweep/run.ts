@@ -19,7 +19,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const options = { dryRun, signal: context.io.signal };
   const sweeps = swept.specs.map(async (spec) => {
     const { sites, failure } = await sweeper.survey(spec, options);
-    return failure ?? Promise.all(sites.map((site) => sweeper.sweep(site, options)));
+    return [...(failure ? [failure] : []), ...(await Promise.all(sites.map((site) => sweeper.sweep(site, options))))];
   });
   const passes = (await Promise.all(sweeps).finally(() => sweeper.close())).flat();
   const report = sweeper.report(passes, dryRun);

@@ -1,0 +1,72 @@
+// Use against quota, as each service reports it. Nothing enforces the limits.
+import { json } from '../shared/server.ts';
+import { type Call, type Handler, isTrue, refuse } from './api.ts';
+import type { Kind } from './cloud.ts';
+import type { Stored } from './model.ts';
+
+interface Meter {
+  count: (kind: Kind) => number;
+  gigabytes: (kind: 'volume' | 'snapshot' | 'share') => number;
+}
+
+function meter({ cloud, admin, project: own }: Call, project: string): Meter {
+  if (!admin && project !== own) refuse(403, "Policy doesn't allow this quota to be shown.", 'AdminRequired');
+  const rows = (kind: Kind): unknown[] => cloud.tables[kind].all().filter((row) => row.project_id === project);
+  return {
+    count: (kind) => rows(kind).length,
+    gigabytes: (kind) => (rows(kind) as Stored[]).reduce((sum, { size }) => sum + size, 0),
+  };
+}
+
+function figures({ cloud }: Call, field: 'in_use' | 'used' | undefined, used: Record<string, number>): object {
+  return Object.fromEntries(
+    Object.entries(used).map(([word, amount]) => {
+      const limit = cloud.settings.quotas[word] ?? -1;
+      return [word, field ? { limit, [field]: amount, reserved: 0 } : limit];
+    }),
+  );
+}
+
+export const novaQuota: Handler = (call, project) => {
+  const { count } = meter(call, project);
+  const [instances, { vcpus, ram }] = [count('server'), call.cloud.settings.flavor];
+  const used = { instances, cores: instances * vcpus, ram: instances * ram, server_groups: count('serverGroup') };
+  return json(200, { quota_set: { id: project, ...figures(call, 'in_use', used) } });
+};
+
+export const neutronQuota: Handler = (call, project) => {
+  const { count } = meter(call, project);
+  const used = {
+    port: count('port'),
+    trunk: count('trunk'),
+    network: count('network'),
+    subnet: count('subnet'),
+    router: count('router'),
+    floatingip: count('floatingIp'),
+    security_group: count('securityGroup'),
+  };
+  return json(200, { quota: figures(call, 'used', used) });
+};
+
+/** It gives only the limit. */
+export const octaviaQuota: Handler = (call, project) =>
+  json(200, { quota: figures(call, undefined, { load_balancer: meter(call, project).count('loadBalancer') }) });
+
+export const cinderQuota: Handler = (call, project) => {
+  const { count, gigabytes } = meter(call, project);
+  const used = {
+    volumes: count('volume'),
+    snapshots: count('snapshot'),
+    backups: count('backup'),
+    gigabytes: gigabytes('volume') + gigabytes('snapshot'),
+  };
+  const field = isTrue(call.query.get('usage')) ? 'in_use' : undefined;
+  return json(200, { quota_set: { id: project, ...figures(call, field, used) } });
+};
+
+export const manilaQuota: Handler = (call, project) => {
+  if (call.minor < 25) refuse(404, 'The resource could not be found.');
+  const { count, gigabytes } = meter(call, project);
+  const used = { shares: count('share'), gigabytes: gigabytes('share') };
+  return json(200, { quota_set: { id: project, ...figures(call, 'in_use', used) } });
+};
