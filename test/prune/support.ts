@@ -41,11 +41,16 @@ export async function simulatedKube(objects: KubeObject[] = []) {
   };
 }
 
+function schemaOf({ command: name, type, passedOver }) {
+  if (passedOver) return 'batch';
+  return name ?? { explanation: 'explain', result: 'plan' }[type] ?? type;
+}
+
 /** Runs a command for JSON, which has to fit its schema. */
 export async function command(argv: string[], io: Parameters<typeof cli>[1]) {
   const result = await cli([...argv, '--format', 'json'], io);
   const report = result.stdout ? result.json() : undefined;
-  if (report) expectSchema(report.command ?? report.type.replace('explanation', 'explain'), report);
+  if (report) expectSchema(schemaOf(report), report);
   const entry = ({ id }: { id: string }) => report.resources.find((one) => one.id.toLowerCase() === id.toLowerCase());
   return { ...result, report, entry };
 }

@@ -13,6 +13,8 @@ export interface Backend {
   admin(): Promise<Session>;
   /** A member of a second project. */
   neighbour(): Promise<Session>;
+  /** Gives the member a role in the neighbour's project too. */
+  joinProject(neighbour: Session): Promise<void>;
   fixtures: Fixtures;
   /** What the program's requests pass, and the tests' own do not. */
   front: Front;
@@ -53,6 +55,7 @@ export async function simulatedBackend(settings?: Partial<Settings>): Promise<Ba
     member: await open('demo'),
     admin: () => open('admin', 'demo'),
     neighbour: () => open('other'),
+    joinProject: async () => void sim.user('demo').guestIn.push(sim.user('other').project),
     fixtures: { ...sim.fixtures, flavor: '1' },
     front,
     authUrl,

@@ -116,6 +116,7 @@ export async function onLab<T>(work: (backend: Backend) => Promise<T>): Promise<
       member,
       admin: () => (adminSession ??= admin()),
       neighbour: newProject,
+      joinProject: ({ projectId }) => grant(projectId, member.userId, MEMBER_ROLES),
       fixtures,
       provider: openstack,
       ...way,
