@@ -2,6 +2,7 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { labParts } from './lab.ts';
 import { amount, type Figure, holds, type Part } from './part.ts';
+import { projects } from './projects.ts';
 import { pruning } from './prune.ts';
 import { sharing } from './sharing.ts';
 import { size } from './size.ts';
@@ -10,7 +11,7 @@ import { teardown } from './teardown.ts';
 import { throttling } from './throttling.ts';
 import { vsphere } from './vsphere.ts';
 
-const PARTS: Part[] = [start, teardown, throttling, sharing, size, pruning, vsphere, ...labParts];
+const PARTS: Part[] = [start, teardown, throttling, sharing, projects, size, pruning, vsphere, ...labParts];
 
 function line(figure: Figure): string {
   const { name, value, unit, must, limit, basis } = figure;

@@ -24,10 +24,10 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'the project check',
-    file: 'providers/openstack/kinds/shared/neutron.ts',
+    file: 'providers/openstack/client/reach.ts',
     edits: [
-      ['{ project_id: projectId }', '{}'],
-      ['projectOf(item) === projectId', 'true'],
+      ['{ [filter]: this.#projectId }', '{}'],
+      ['(ownerOf(item) ?? unsaid) === this.#projectId', 'true'],
     ],
   },
   {
@@ -78,6 +78,16 @@ const BREAKAGES: Breakage[] = [
     edits: [["value !== 'false'", "value === 'true'"]],
   },
   {
+    rule: 'whole tag values',
+    file: 'src/core/names/user-marks.ts',
+    edits: [['split(label).value === value', 'split(label).value?.startsWith(value)']],
+  },
+  {
+    rule: "a selection's states",
+    file: 'src/core/batch/select.ts',
+    edits: [['if (!states.includes(state))\n', 'if (false)\n']],
+  },
+  {
     rule: 'transitive blocks',
     file: 'src/core/plan/holds.ts',
     edits: [['queue.push([resource, value]);', '']],
@@ -87,7 +97,7 @@ const BREAKAGES: Breakage[] = [
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const COPIED = ['src', 'providers', 'simulators', 'test', 'package.json', 'tsconfig.json', 'vitest.config.ts'];
 const SUITES = [
-  ['test/property/openstack.test.ts', 'test/property/prune.test.ts'],
+  ['test/property/openstack.test.ts', 'test/property/prune.test.ts', 'test/property/tenant.test.ts'],
   ['test/core/ownership', 'test/core/plan', 'test/core/keep', 'test/engine/destroy', 'test/engine/verification'],
 ];
 

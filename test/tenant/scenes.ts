@@ -181,13 +181,16 @@ export const ON_AZURE = {
   },
   async 'one command audits two subscriptions, and a destroy stays in one'() {
     const { all, io, flags } = subscriptions('ci', 'staging');
-    for (const { cloud } of all) new Group(cloud, `${DEAD}-rg`, owned(DEAD)).add('Network/publicIPAddresses/api', owned(DEAD));
+    for (const { cloud } of all)
+      new Group(cloud, `${DEAD}-rg`, owned(DEAD)).add('Network/publicIPAddresses/api', owned(DEAD));
     for (const which of [['--all-subscriptions'], all.flatMap(({ id }) => ['--subscription', id])]) {
       const result = await command(['audit', ...flags, ...which], io);
       expectExit(result, 0);
       const { totals, clusters, quotas } = result.report;
       expect(totals).toMatchObject({ clusters: 2, leaks: 4 });
-      expect(clusters.map(({ command: line }) => /--subscription (\S+)/.exec(line)[1])).toEqual(all.map(({ id }) => id));
+      expect(clusters.map(({ command: line }) => /--subscription (\S+)/.exec(line)[1])).toEqual(
+        all.map(({ id }) => id),
+      );
       expect(quotas.filter(({ name }) => name === 'public IPs')).toMatchObject(
         all.map(() => ({ region: 'centralus', used: 1, leaks: 1, freeable: 1 })),
       );

@@ -22,7 +22,11 @@ export function subscriptions(...names: string[]) {
       const one = all.find(({ id }) => request.url.pathname.includes(id));
       if (!one) return first.handle(request);
       const inward = (text: string) => text.replaceAll(one.id, SUBSCRIPTION);
-      const reply = one.cloud.handle({ ...request, url: new URL(inward(request.url.href)), body: inward(request.body) });
+      const reply = one.cloud.handle({
+        ...request,
+        url: new URL(inward(request.url.href)),
+        body: inward(request.body),
+      });
       return JSON.parse(JSON.stringify(reply).replaceAll(SUBSCRIPTION, one.id));
     },
   });

@@ -53,7 +53,7 @@ export function selectClusters(
     const standing = standingOf(ownership, id, options);
     const reason =
       whyNoClusterId(id) ??
-      whyNotInState(ownership, standing, selector) ??
+      whyNotInState(ownership, standing, selector, options) ??
       whyTooYoung(ownership, standing, selector, options.now);
     if (reason === undefined) picked.push(id);
     else passedOver.push({ ...standing, reason });
@@ -61,9 +61,17 @@ export function selectClusters(
   return { picked, passedOver };
 }
 
-function whyNotInState(ownership: Ownership, { id, state }: Standing, { states }: Selector): string | undefined {
+function whyNotInState(
+  ownership: Ownership,
+  { id, state }: Standing,
+  { states }: Selector,
+  { machinesHidden }: SummaryOptions,
+): string | undefined {
   if (!states.includes(state))
     return state === 'unknown' ? 'not every machine was seen, so it may be running' : `only --state ${state} picks it`;
+  // A machine whose power state could not be read counts as running.
+  if (state === 'running' && machinesHidden && !states.includes('stopped'))
+    return 'not everything about its machines was read, so it may be stopped';
   const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));
   return elsewhere && `${elsewhere}; only --cluster-id picks it`;
 }

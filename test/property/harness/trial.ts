@@ -81,9 +81,10 @@ export class Trial {
       },
     );
     const started = Date.now();
+    const { picks = ['--cluster-id', world.cluster] } = world;
     const argv = config
       ? ['sweep', '--config', config]
-      : ['destroy', '--provider', this.entry.name, '--cluster-id', world.cluster, dry ? '--dry-run' : '--yes'];
+      : ['destroy', '--provider', this.entry.name, ...picks, dry ? '--dry-run' : '--yes'];
     const provider = inProcess(this.entry, front);
     const { code, stdout, stderr } = await runCommand([...argv, '--format', 'json', ...(world.flags ?? [])], {
       env: world.env,

@@ -20,6 +20,8 @@ export interface World {
   simulator: Simulator;
   /** The cluster to destroy. */
   cluster: string;
+  /** Flags that say what is to go, in place of `--cluster-id`. */
+  picks?: string[];
   /** The whole environment. Its URLs can be anything, since no socket is opened. */
   env: Record<string, string>;
   /** Flags for `destroy`, besides `--provider`, `--cluster-id`, `--yes` and `--format`. */
