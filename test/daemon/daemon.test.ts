@@ -7,6 +7,7 @@ import type { Io } from '../../src/cli/io.ts';
 import { sleep } from '../../src/plugin/index.ts';
 import { MemoryCloud, thing } from '../support/memory-cloud.ts';
 import { A, B, cluster, endpoint, HOUR, Site } from '../sweeper/support.ts';
+import { tenant } from '../tenant/support.ts';
 import { spawnDaemon, until } from './process.ts';
 
 const RARELY = { schedule: { cron: '30 4 29 2 *', timezone: 'Asia/Tokyo' }, sweep: { grace: 0 } };
@@ -67,6 +68,23 @@ function stall({ cloud }: Site) {
 }
 
 describe('the daemon', () => {
+  it('finds a new project at its next pass, and drops one that has gone', async () => {
+    const { cloud, as, dead, seedIn, exist } = tenant({ quotas: { port: 9 } });
+    const site = new Site([], { ...RARELY, target: { provider: 'openstack', allProjects: true } });
+    const { get, tick } = await start(site, [], as('demo'));
+    const metrics = async () => (await get('/metrics')).body;
+    expect(await metrics()).toContain('cloudreap_quota_limit{target="ci/demo",quota="ports"} 9');
+
+    cloud.user().guestIn.push(cloud.user('other').project);
+    const { network } = dead(A, seedIn('other'));
+    const ticking = (check: () => unknown) => vi.waitFor(() => tick().then(check), { timeout: 30_000, interval: 200 });
+    await ticking(async () =>
+      expect([exist(network), await metrics()]).toEqual([[false], expect.stringContaining('ci/other')]),
+    );
+    cloud.user().guestIn.pop();
+    await ticking(async () => expect(await metrics()).not.toContain('cloudreap_quota_limit{target="ci/other"'));
+  });
+
   it('follows a changed config at its next pass, and deletes nothing while that is invalid', async () => {
     const site = new Site([...cluster(A, 9), ...cluster(B, 9)], RARELY);
     const { get, pass } = await start(site);
