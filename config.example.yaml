@@ -1,6 +1,8 @@
 # yaml-language-server: $schema=schemas/config.schema.json
 #
 # Try it with: cloudreap sweep --config config.example.yaml --dry-run
+# By hand:     cloudreap destroy --config config.example.yaml --select 'ci-*' --older-than 8h --dry-run
+#              cloudreap destroy --config config.example.yaml --tag stack=review-41 --dry-run
 # docs/config.md is the reference. Paths are relative to this file, and no secret is written here.
 # A line that starts with "##" explains; one with a single "#" below this point is a setting to uncomment.
 
@@ -9,6 +11,9 @@ targets:
     provider: openstack
     ## An entry of clouds.yaml. A target takes its provider's flags as keys, in camel case.
     cloud: ci
+    ## Every project and region that the login reaches, each swept with its own state and limits.
+    # allProjects: true
+    # allRegions: true
     ## Services to leave unread, and requests a second: one number, or one for each service.
     # skip: [object-store]
     # rate: { network: 20, compute: 10 }
@@ -35,11 +40,15 @@ targets:
   # - name: azure-dev
   #   provider: azure
   #   azureAuthFile: secrets/osServicePrincipal.json
+  #   allSubscriptions: true
   # - name: lab
   #   provider: vsphere
   #   vcenter: vcenter.example.com
   #   vcenterUser: reaper@vsphere.local
   #   vcenterPasswordEnv: LAB_PASSWORD
+
+## Your own tag keys whose value is a cluster id. What bears ci-job=e2e-41 is then the cluster e2e-41.
+# marks: [ci-job]
 
 ## What no command deletes. Every key of a rule must match.
 keep:
