@@ -62,7 +62,7 @@ describe('a mistake', () => {
     [['destroy', '--dir', '', '--yes'], /--dir is empty/],
     [['destroy', '--cluster-id', 'a', '--include', '--dry-run', '--yes'], /is its value missing/],
     [['destroy', '--cluster-id', '--version'], /is its value missing/],
-    [['destroy', '--cluster-id', 'a', '--cluster-id', 'b', '--yes'], /--cluster-id is given twice/],
+    [['prune', '--cluster-id', 'a', '--cluster-id', 'b', '--yes'], /--cluster-id is given twice/],
     [['--dir', 'a', 'destroy', 'cluster', '--dir', 'b'], /--dir is given twice/],
     [['--dir', 'a', 'completion', 'bash'], /unknown option '--dir'/],
     [['--log-level', 'loud', 'destroy'], /Allowed choices/],

@@ -142,6 +142,8 @@ describe("the config's marks", () => {
     server.tags = [...server.tags, 'ci-job=e2e-41'];
     expectExit(await run(['destroy', '--cluster-id', 'e2e-41', ...config, '--yes']), 3);
     expect(exist(server)).toEqual([true]);
+    const blocked = await run(['destroy', '--cluster-id', A, ...config, '--dry-run']);
+    expect(blocked.entry(server)).toMatchObject({ state: 'blocked', reason: expect.stringContaining('e2e-41') });
   });
 
   it.each(['ci-job=1', 'ci-*', 'cloudreap-keep'])('refuse the key %s', async (key) => {

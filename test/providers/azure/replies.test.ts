@@ -117,7 +117,7 @@ function play(script: ReturnType<typeof reply>[]) {
   );
   const cloud = { arm, options: { wholeGroup: false }, unrelatedZones: new Map() };
   const remove = (body) =>
-    usualActions(cloud, kindOf(body.id)).remove(toDraft(toRecord(body), undefined, true).resource, { signal });
+    usualActions(cloud, kindOf(body.id)).remove(toDraft(toRecord(body), cloud.options, true).resource, { signal });
   return { cloud, left, sent, remove };
 }
 

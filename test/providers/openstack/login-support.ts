@@ -82,7 +82,11 @@ export async function tryLogin({
     promptSecret,
     log: { debug() {}, info() {}, error() {}, warn: (_fields, message) => seen.warnings.push(message) },
     providers: [
-      { name: 'openstack', load: async () => ({ services: { identity: { rate: 999, concurrency: 4 } }, connect }) },
+      {
+        name: 'openstack',
+        settings: [],
+        load: async () => ({ services: { identity: { rate: 999, concurrency: 4 } }, connect }),
+      },
     ],
   };
   try {

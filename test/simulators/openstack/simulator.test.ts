@@ -29,9 +29,14 @@ describe('Keystone', () => {
     expect(catalog.map(({ type }) => type)).not.toContain('object-store');
   });
 
-  it("refuses a wrong password and another's project, which an admin may enter", () => {
-    const statuses = [byPassword('demo', 'demo', 'wrong'), byPassword('demo', 'other'), byPassword('admin', 'other')];
-    expect(statuses.map(({ status }) => status)).toEqual([401, 401, 201]);
+  it('refuses a wrong password and a project without a role, even to an admin', () => {
+    const statuses = [
+      byPassword('demo', 'demo', 'wrong'),
+      byPassword('demo', 'other'),
+      byPassword('admin', 'other'),
+      byPassword('admin', 'demo'),
+    ];
+    expect(statuses.map(({ status }) => status)).toEqual([401, 401, 401, 201]);
   });
 
   it('scopes a token, and refuses a scope with an application credential', () => {
