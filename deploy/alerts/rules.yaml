@@ -28,9 +28,9 @@ groups:
           summary: "Due clusters in {{ $labels.target }} stay {{ $labels.state }}."
       - alert: CloudreapThrottled
         expr: >-
-          sum by (target, service) (increase(cloudreap_throttled_requests_total[1h]))
-          / sum by (target, service) (increase(cloudreap_requests_total[1h])) > 0.2
+          sum by (target, cloud_service) (increase(cloudreap_throttled_requests_total[1h]))
+          / sum by (target, cloud_service) (increase(cloudreap_requests_total[1h])) > 0.2
         for: 1h
         labels: { severity: info }
         annotations:
-          summary: "{{ $labels.service }} in {{ $labels.target }} throttles over a fifth of the requests; lower its rate."
+          summary: "{{ $labels.cloud_service }} in {{ $labels.target }} throttles over a fifth of the requests; lower its rate."

@@ -30,7 +30,9 @@ export const provider: Provider = {
   connect: (request, host) =>
     withLogin(request, host, async (login, options, close) => {
       const subscription = await findSubscription(login.rest, login.subscription, request.signal);
-      return { ...sessionOf(login, subscription, options), close };
+      const { azureCloud, armEndpoint } = request.settings;
+      const address = { subscription: subscription.id, azureCloud, armEndpoint };
+      return { ...sessionOf(login, subscription, options), address, close };
     }),
   survey: (request, host) =>
     withLogin(request, host, async (login, options, close) => {

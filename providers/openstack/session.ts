@@ -48,6 +48,7 @@ export function sessionOf(
       id: placeId(project, login.region),
       label: `OpenStack project ${project.name} (${project.id})${region} at ${new URL(login.authUrl).host}`,
     },
+    address: { project: project.id, region: login.region },
     kinds: kinds.map(({ name, service, actions }) => ({ name, service, ...actions(cloud.api(service), cloud) })),
     scan: (request) => scan(cloud, sizes, request),
     quotas: () => quotaSources(cloud),

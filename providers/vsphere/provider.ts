@@ -44,6 +44,7 @@ async function connect(request: ConnectRequest, host: Host): Promise<Session> {
     const cloud = { vcenters, clusterId, named, clones: new CloneWatch(clusterId, host.log) };
     return {
       place: { id: names.join(','), label: `vCenter${names.length > 1 ? 's' : ''} ${names.map(label).join(', ')}` },
+      address: { vcenter: names },
       kinds: kinds.map(({ name, service, actions }) => ({ name, service, ...actions })),
       vitalServices: ['inventory', 'tags'],
       scan: (scanRequest) => scan(cloud, scanRequest),

@@ -131,6 +131,12 @@ const route = router({
     image.tags = [...new Set([...image.tags, tag])];
     return NO_CONTENT;
   },
+  'DELETE /v2/images/*/tags/*': (call, id, tag) => {
+    const image = writable(call, id);
+    if (!image.tags.includes(tag)) refuse(404, 'The resource could not be found.');
+    image.tags = image.tags.filter((one) => one !== tag);
+    return NO_CONTENT;
+  },
   'DELETE /v2/images/*': (call, id) => {
     const image = writable(call, id);
     if (image.protected) refuse(403, `Image ${id} is protected and cannot be deleted.`);

@@ -58,6 +58,20 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
       }
     }),
 
+  AddCustomFieldDef(call, { state: { fields } }) {
+    const name = call.need('name').text;
+    if (fields.includes(name)) throw new Fault('DuplicateName', name);
+    return element('returnval', leaf('key', fields.push(name) - 1), leaf('name', name));
+  },
+
+  SetField(call, { state }) {
+    const [id, name] = [call.need('entity').text, state.fields[Number(call.need('key').text)]];
+    if (!state.entities.has(id)) throw new Fault('ManagedObjectNotFound');
+    if (name === undefined) throw new Fault('InvalidArgument', 'key');
+    state.setAttribute(id, name, call.need('value').text);
+    return '';
+  },
+
   RetrieveVStorageObject: (call, site) =>
     element('returnval', element('config', element('id', leaf('id', firstClassDisk(call, site))))),
 
@@ -122,7 +136,7 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
         element(
           'metadata',
           element('containerCluster', leaf('clusterId', clusters[0])),
-          element('entityMetadata', pairs),
+          element('entityMetadata', leaf('entityName', name), pairs, leaf('entityType', 'PERSISTENT_VOLUME')),
           clusters.map((cluster) => element('containerClusterArray', leaf('clusterId', cluster))),
         ),
         element('backingObjectDetails', leaf('capacityInMb', 10_240)),
@@ -137,6 +151,17 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
       if (!state.cnsKnows(id)) return batchResult(new Fault('NotFound', 'The volume does not exist.'));
       const disk = element('vStorageObject', element('config', leaf('createTime', state.volumes.get(id)?.createdAt)));
       return element('result:CnsVolumeOperationBatchResult', element('volumeResults', element('volumeInfo', disk)));
+    }),
+
+  CnsUpdateVolumeMetadata: (call, { tasks, state }) =>
+    tasks.start('query', undefined, () => {
+      const [id, metadata] = [call.need('updateSpecs.volumeId.id').text, call.need('updateSpecs.metadata')];
+      const volume = state.volumes.get(id);
+      if (!volume || !state.cnsKnows(id)) return batchResult(new Fault('NotFound', 'The volume does not exist.'));
+      if (!metadata.textAt('containerCluster.clusterId')) throw new Fault('InvalidArgument', 'containerCluster');
+      const labels = metadata.need('entityMetadata').all('labels');
+      volume.labels = Object.fromEntries(labels.map((label) => [label.need('key').text, label.need('value').text]));
+      return batchResult();
     }),
 
   CnsQuerySnapshots: (call, site) =>

@@ -1,10 +1,11 @@
 import type { Plan } from '../core/plan/plan.ts';
 import type { RemovalReport } from '../core/prune/report.ts';
-import type { Start } from '../engine/execute/rounds.ts';
+import type { DestroyEvent, Start } from '../engine/execute/rounds.ts';
 import { UsageError } from '../plugin/index.ts';
-import { removalText } from '../report/plan/text.ts';
+import { promptText } from '../report/plan/text.ts';
 import { suspectsIn, suspectText } from '../report/wording.ts';
 import type { Context } from './context.ts';
+import { type Journal, startJournal } from './journal.ts';
 import { showProgress } from './progress.ts';
 
 export interface Consent {
@@ -12,6 +13,7 @@ export interface Consent {
   timeoutMs: number;
   /** Runs out at the time limit, counted from the start of the command. */
   signal: AbortSignal;
+  journal: Journal;
 }
 
 /** What a person has to type, and what that is. */
@@ -27,29 +29,36 @@ export function checkConsentPossible(context: Context, yes: boolean | undefined)
   }
 }
 
-/** Gets consent for a plan that was just made, and has it carried out with progress on stderr. */
-export async function withConsent<Current extends Pick<Plan, 'steps'>, Report>(
+/** Gets consent for a plan that was just made, and has it carried out with progress on stderr and a record in the journal. */
+export async function withConsent<Current extends Pick<Plan, 'steps'>, Report extends RemovalReport>(
   context: Context,
   plan: Current,
   preview: () => RemovalReport,
-  { yes, timeoutMs, signal, what, wanted }: Consent & Answer,
+  { yes, timeoutMs, signal, journal, what, wanted }: Consent & Answer,
   carryOut: (options: Start<Current>) => Promise<Report>,
 ): Promise<Report> {
-  const asks = !yes && plan.steps.length > 0;
+  const shown = plan.steps.length ? preview() : undefined;
+  const asks = shown && !yes;
   if (asks) {
-    context.io.stderr.write(`${removalText(preview())}\n`);
+    context.io.stderr.write(`${promptText(shown)}\n`);
     const answer = await context.ask(`Type ${what} (${wanted}) to go ahead: `);
     if (answer.trim() !== wanted) throw new UsageError(`that is not ${what}; nothing was changed`);
-  }
-  if (!asks && plan.steps.length) {
+  } else if (shown) {
     // The ties that make them suspected are about to go, and a run that is killed prints no result.
-    for (const suspect of suspectsIn(preview())) context.say(`staying: ${suspectText(suspect)}`);
+    for (const suspect of suspectsIn(shown)) context.say(`staying: ${suspectText(suspect)}`);
   }
+  const record = shown && startJournal(context, journal, shown);
   const progress = showProgress(context);
+  const onEvent = (event: DestroyEvent): void => {
+    record?.onEvent(event);
+    progress.onEvent(event);
+  };
   try {
     // A person may take long to answer, so the scan and the time limit start afresh after one has.
     const start = asks ? { signal: context.io.signal, shown: plan } : { signal, plan };
-    return await carryOut({ ...start, timeoutMs, onEvent: progress.onEvent });
+    const result = await carryOut({ ...start, timeoutMs, onEvent });
+    record?.end(result);
+    return result;
   } finally {
     progress.end();
   }

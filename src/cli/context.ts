@@ -4,10 +4,11 @@ import { Writable } from 'node:stream';
 import { pino } from 'pino';
 import { resolvePath } from '../files/paths.ts';
 import { Endpoints } from '../net/endpoints.ts';
-import { plain, plainLines } from '../report/plain.ts';
+import { plain } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { Secrets } from '../targets/secrets.ts';
 import type { Io } from './io.ts';
+import { asLogLine, type LogFormat, logLineAsText } from './log-format.ts';
 
 const READER_LEFT = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 const CHUNK_LENGTH = 65_536;
@@ -20,16 +21,27 @@ export interface Context extends Runtime {
   /** Whether a person can be asked. */
   interactive: boolean;
   /** Writes a line for a person to stderr. */
-  say(line: string): void;
+  say(line: string, level?: 'info' | 'error'): void;
+  logFormat?: LogFormat;
+  /** Whether a result, or a part of one, has gone to stdout. */
+  hasPrinted(): boolean;
   ask(question: string): Promise<string>;
   /** Writes a result to the file, or to stdout if none is named or the name is `-`. */
-  emit(text: string | Iterable<string>, file?: string): Promise<void>;
+  emit(text: string | Iterable<string> | AsyncIterable<string>, file?: string): Promise<void>;
 }
 
-export function createContext(io: Io, logLevel: string, runCli: Context['runCli']): Context {
+export interface LogFlags {
+  logLevel: string;
+  logFormat?: LogFormat;
+}
+
+export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli: Context['runCli']): Context {
   const secrets = new Secrets();
   const interactive = io.stderr.isTTY === true && io.stdin.isTTY === true;
-  const write = (line: string): void => void io.stderr.write(plainLines(secrets.redact(line)));
+  const writeLine = (line: string): void => void io.stderr.write(`${plain(line)}\n`);
+  const write = (line: string): void =>
+    writeLine(logFormat === 'text' ? secrets.redact(logLineAsText(line)) : secrets.redact(line).trimEnd());
+  let hasPrinted = false;
   const log = pino(
     {
       level: logLevel,
@@ -50,19 +62,25 @@ export function createContext(io: Io, logLevel: string, runCli: Context['runCli'
     endpoints: new Endpoints(),
     interactive,
     promptSecret: interactive ? (question) => ask(io, question, true) : undefined,
-    say: (line) => void io.stderr.write(`${plain(secrets.redact(line))}\n`),
+    logFormat,
+    say: (line, level = 'info') =>
+      writeLine(logFormat === 'json' ? asLogLine(level, secrets.redact(line)) : secrets.redact(line)),
+    hasPrinted: () => hasPrinted,
     ask: (question) => ask(io, question, false),
     async emit(text, file): Promise<void> {
       const chunks = typeof text === 'string' ? [text] : joinSmall(text);
       if (file !== undefined && file !== '-') return writeFile(resolvePath(file, io), chunks);
-      for (const chunk of chunks) await print(io, chunk);
+      for await (const chunk of chunks) {
+        hasPrinted = true;
+        if (!(await print(io, chunk))) return;
+      }
     },
   };
 }
 
-function* joinSmall(pieces: Iterable<string>): Iterable<string> {
+async function* joinSmall(pieces: Iterable<string> | AsyncIterable<string>): AsyncIterable<string> {
   let chunk = '';
-  for (const piece of pieces) {
+  for await (const piece of pieces) {
     chunk += piece;
     if (chunk.length < CHUNK_LENGTH) continue;
     yield chunk;
@@ -71,11 +89,11 @@ function* joinSmall(pieces: Iterable<string>): Iterable<string> {
   if (chunk) yield chunk;
 }
 
-/** A reader that has left, as `head` does, wanted no more. Any other failure loses the result. */
-function print({ stdout }: Io, text: string): Promise<void> {
+/** False if the reader has left, as `head` does, and wanted no more. Any other failure loses the result. */
+function print({ stdout }: Io, text: string): Promise<boolean> {
   return new Promise((resolve, reject) => {
     stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
-      if (!error || READER_LEFT.includes(error.code ?? '')) resolve();
+      if (!error || READER_LEFT.includes(error.code ?? '')) resolve(!error);
       else reject(new Error(`cannot write the result: ${error.message}`));
     });
   });

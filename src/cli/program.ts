@@ -1,9 +1,12 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf, UsageError } from '../plugin/errors.ts';
+import { plain, toJson } from '../report/plain.ts';
 import { addExamples, addOutputFlags, addTargetFlags, collect, type CommandSpec } from './command.ts';
 import { commands } from './commands/index.ts';
+import type { LogFlags } from './context.ts';
 import type { Io } from './io.ts';
+import { asLogLine, errorJson, LOG_FORMATS } from './log-format.ts';
 
 /** Help is wrapped to this, or to a narrower terminal. */
 const HELP_WIDTH = 100;
@@ -39,12 +42,13 @@ export async function runCli(
 ): Promise<number> {
   let exitCode = 0;
   try {
-    const program = defineProgram(io);
+    const program = defineProgram(io, valueIn(argv, '--log-format') === 'json');
     for (const spec of commands) {
       const command = spec.define(program.command(spec.name).description(spec.description), io);
       if (spec.connects) addTargetFlags(command, io.providers, spec.connects === 'many');
       if (spec.formats) addOutputFlags(command, spec.formats);
-      addExamples(command, spec.examples).addOption(logLevelOption());
+      addExamples(command, spec.examples);
+      addLogFlags(command);
       command.showHelpAfterError(`(see cloudreap ${command.name()} --help)`);
       refuseSecondCluster(command);
       command.action(async () => {
@@ -55,22 +59,34 @@ export async function runCli(
     await program.parseAsync(argv, { from: 'user' });
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    io.stderr.write(`cloudreap: ${messageOf(error)}\n`);
-    return 1;
+    if (!(error instanceof CommanderError)) {
+      io.stderr.write(`cloudreap: ${messageOf(error)}\n`);
+      return 1;
+    }
+    if (error.exitCode === 0) return 0;
+    if (valueIn(argv, '--format') === 'json')
+      io.stdout.write(toJson(errorJson(2, error.message.replace(/^error: /, ''))));
+    return 2;
   }
 }
 
-function defineProgram(io: Io): Command {
+/** For a command line that cannot be parsed, and still says how it wants to hear of that. */
+function valueIn(argv: readonly string[], flag: string): string | undefined {
+  const words = argv.flatMap((word) => (word.startsWith(`${flag}=`) ? [flag, word.slice(flag.length + 1)] : word));
+  return words.includes(flag) ? words[words.lastIndexOf(flag) + 1] : undefined;
+}
+
+function defineProgram(io: Io, logsJson: boolean): Command {
+  const writeErr = (text: string): void =>
+    void io.stderr.write(logsJson ? `${plain(asLogLine('error', text.trim()))}\n` : text);
   const program = new Command('cloudreap')
     .description('Removes everything that a cluster left in OpenStack, Azure or vSphere, and nothing else.')
     .exitOverride()
     .configureHelp({ helpWidth: Math.min(io.stdout.columns || HELP_WIDTH, HELP_WIDTH) })
     .enablePositionalOptions()
     .showHelpAfterError('(see cloudreap --help)')
-    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) })
+    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr })
     .option('-V, --version', 'print the version')
-    .addOption(logLevelOption())
     // openshift-install takes it before the command too.
     .addOption(new Option('--dir <dir>').hideHelp())
     .on('option:version', () => {
@@ -78,12 +94,15 @@ function defineProgram(io: Io): Command {
       io.stdout.write(`${version}\n`);
       throw new CommanderError(0, 'commander.version', version);
     });
+  addLogFlags(program);
   refuseSecondCluster(program);
   return addExamples(program, EXAMPLES).addHelpText('after', EXIT_CODES);
 }
 
-function logLevelOption(): Option {
-  return new Option('--log-level <level>', 'what to log to stderr').choices(LOG_LEVELS).default('info');
+function addLogFlags(command: Command): void {
+  command
+    .addOption(new Option('--log-level <level>', 'what to log to stderr').choices(LOG_LEVELS).default('info'))
+    .addOption(new Option('--log-format <format>', 'one format for logs, progress and errors').choices(LOG_FORMATS));
 }
 
 function refuseSecondCluster(command: Command): void {
@@ -99,8 +118,9 @@ function refuseSecondCluster(command: Command): void {
 
 /** Hands the command what was written before its name. */
 function inheritFlags(program: Command, command: Command): void {
-  const { logLevel, dir } = program.opts<{ logLevel: string; dir?: string }>();
-  if (command.getOptionValueSource('logLevel') !== 'cli') command.setOptionValue('logLevel', logLevel);
+  const { dir } = program.opts<{ dir?: string }>();
+  for (const name of ['logLevel', 'logFormat'])
+    if (command.getOptionValueSource(name) !== 'cli') command.setOptionValue(name, program.getOptionValue(name));
   if (dir === undefined) return;
   if (!command.options.some(({ long }) => long === '--dir')) command.error("error: unknown option '--dir'");
   command.parseOptions([`--dir=${dir}`]);
@@ -112,11 +132,11 @@ async function runCommand(
   io: Io,
   onReporter?: (report: FailureReporter) => void,
 ): Promise<number> {
-  const flags = command.opts<{ logLevel: string }>();
+  const flags = command.opts<LogFlags & { format?: string }>();
   const [{ createContext }, { run }] = await Promise.all([import('./context.ts'), spec.load()]);
-  const context = createContext(io, flags.logLevel, runCli);
+  const context = createContext(io, flags, runCli);
   const report: FailureReporter = (error) => {
-    context.say(`cloudreap: ${messageOf(error)}`);
+    context.say(`cloudreap: ${messageOf(error)}`, 'error');
     if (error instanceof Error) context.log.debug({ stack: error.stack }, 'the command failed');
   };
   onReporter?.(report);
@@ -125,7 +145,10 @@ async function runCommand(
     return await run(context, flags as never, command.args, command);
   } catch (error) {
     report(error);
-    return error instanceof UsageError ? 2 : 1;
+    const exitCode = error instanceof UsageError ? 2 : 1;
+    if (flags.format === 'json' && !context.hasPrinted())
+      io.stdout.write(toJson(errorJson(exitCode, context.secrets.redact(messageOf(error)))));
+    return exitCode;
   }
 }
 

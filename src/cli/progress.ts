@@ -23,7 +23,8 @@ function sentence(event: DestroyEvent): string {
 /** A terminal gets one line that is redrawn, with no escape code; a pipe gets a plain line for each event. */
 export function showProgress(context: Context): ProgressView {
   const { stderr, env } = context.io;
-  if (!stderr.isTTY || env.TERM === 'dumb') return { onEvent: (event) => context.say(sentence(event)), end: () => {} };
+  if (!stderr.isTTY || env.TERM === 'dumb' || context.logFormat === 'json')
+    return { onEvent: (event) => context.say(sentence(event)), end: () => {} };
 
   const started = performance.now();
   let [done, latest] = [0, ''];

@@ -40,6 +40,7 @@ export interface Config {
   notify: WebhookConfig[];
   schedule?: Schedule;
   daemon: ConfigFile['daemon'];
+  owners: ConfigFile['owners'];
 }
 
 type Setup = Surroundings & { providers: readonly ProviderEntry[] };
@@ -94,6 +95,7 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
     notify: top.notify ?? [],
     schedule,
     daemon: top.daemon,
+    owners: top.owners,
   };
 }
 
@@ -200,7 +202,10 @@ function byService(value: TargetSection['rate']): TargetSpec['rate'] {
   return typeof value === 'number' ? { [EVERY_SERVICE]: value } : value;
 }
 
-function policyOf(sweep: NonNullable<TargetSection['sweep']>, { keep, limits }: ConfigFile): SweepPolicy {
+function policyOf(
+  sweep: NonNullable<TargetSection['sweep']>,
+  { keep, limits, marks, owners }: ConfigFile,
+): SweepPolicy {
   return {
     select: sweep.select,
     ttlMs: sweep.ttl,
@@ -211,6 +216,8 @@ function policyOf(sweep: NonNullable<TargetSection['sweep']>, { keep, limits }: 
     keepData: sweep.keepData,
     keep: keep ?? [],
     limits: { ...DEFAULT_LIMITS, ...limits, ...sweep.limits },
+    marks: marks ?? undefined,
+    ownerTags: owners.tags,
     prune: sweep.prune && rulesOf(sweep.prune, sweep.select),
   };
 }

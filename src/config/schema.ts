@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
 import { amount, duration, flag, oneOf, secret, text, whole } from './values.ts';
 
-const NOTICE_EVENTS = ['marked', 'destroyed', 'blocked', 'failing', 'orphaned', 'pruned'] as const;
+const NOTICE_EVENTS = ['marked', 'spared', 'destroyed', 'blocked', 'failing', 'orphaned', 'pruned'] as const;
 
 const limits = z.strictObject({
   clusters: whole(0).optional().describe('Clusters that one pass may destroy in a target. The default is 10.'),
@@ -81,9 +81,8 @@ export function targetOf({ name, settings }: ProviderEntry): z.ZodType<TargetSec
   return z.strictObject({ ...own, ...commonTarget.shape, provider: z.literal(name) });
 }
 
-const markKey = text
-  .regex(/^[^=*]*$/, "must be a tag's whole key, with no value and no pattern")
-  .regex(/^(?!cloudreap-)/, 'is a key that cloudreap reads by itself');
+const tagKey = text.regex(/^[^=*]*$/, "must be a tag's whole key, with no value and no pattern");
+const markKey = tagKey.regex(/^(?!cloudreap-)/, 'is a key that cloudreap reads by itself');
 
 const keepRule = z
   .strictObject({
@@ -142,7 +141,19 @@ const schedule = z.strictObject({
   timezone: text.default('UTC').describe('An IANA name, such as Europe/Prague.'),
 });
 
+/** It is sent to everyone who gets a notice. */
+const publicUrl = text.regex(
+  /^https?:\/\/[^\s@/<>|]+(\/[^\s<>|]*)?$/,
+  'must be an http or https URL, with no login in it',
+);
+
+const owners = z.strictObject({
+  tags: z.array(tagKey).optional().describe("Tag keys whose value is a cluster's owner."),
+  helpUrl: publicUrl.optional().describe('A page that tells an owner what to do, for notices to link to.'),
+});
+
 const daemon = z.strictObject({
+  url: publicUrl.optional().describe('Where people reach its page, for notices to link to.'),
   host: text.default('127.0.0.1').describe('The address that serves health, metrics and the report.'),
   port: whole(0, 65_535).default(9464).describe('0 picks a free one.'),
   drain: duration().prefault('25s').describe('How long teardowns under way may go on after SIGTERM.'),
@@ -164,6 +175,7 @@ export const configFile = z.strictObject({
   live: z.array(liveSource).nullish().describe('Where to learn which clusters are in use. Those are never due.'),
   state: state.optional(),
   notify: z.array(webhook).nullish(),
+  owners: owners.prefault({}),
   schedule: z.union([text, schedule]).optional().describe('When the daemon sweeps. A bare cron pattern is in UTC.'),
   daemon: daemon.prefault({}),
 });

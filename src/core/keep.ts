@@ -1,4 +1,4 @@
-import { KEEP_KEY, type Resource } from '../plugin/index.ts';
+import { KEEP_KEY, labelsUnder, type Resource } from '../plugin/index.ts';
 
 /** Every field that is given must match. All but `id` may use `*` and `?`. */
 export interface KeepRule {
@@ -35,13 +35,15 @@ export function matchesGlob(pattern: string, text: string): boolean {
   return at === pattern.length;
 }
 
-/** The values of a label. Keys ignore case, since Swift and Azure do not preserve it. */
 export function labelValues(labels: readonly string[] | undefined, key: string): string[] {
-  return (labels ?? []).flatMap((label) => {
-    const equals = label.indexOf('=');
-    const name = equals === -1 ? label : label.slice(0, equals);
-    return name.trim().toLowerCase() === key ? [equals === -1 ? '' : label.slice(equals + 1)] : [];
-  });
+  return labelsUnder(labels, key).map(({ value }) => value);
+}
+
+/** The keep mark with this value, on any of a cluster's resources, keeps them all. */
+export const WHOLE_CLUSTER = 'whole-cluster';
+
+export function keepsWholeCluster({ labels }: Resource): boolean {
+  return labelValues(labels, KEEP_KEY).includes(WHOLE_CLUSTER);
 }
 
 export function bearsKeepMark(labels: readonly string[] | undefined): boolean {

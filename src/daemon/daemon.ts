@@ -2,11 +2,13 @@ import { once } from 'node:events';
 import { Cron } from 'croner';
 import type { Config } from '../config/config.ts';
 import type { Schedule } from '../config/schema.ts';
+import type { TargetStatus } from '../core/sweep/status.ts';
 import { unsweptTarget } from '../engine/sweep/pass.ts';
 import type { SweepOptions } from '../engine/sweep/ports.ts';
 import { type Log, LONGEST_TIMER_MS, startLifetime } from '../plugin/index.ts';
 import { Metrics } from '../sweeper/metrics.ts';
 import { requestOf, type Surveyed, type Sweeper, type SweptSpec, type TargetPass } from '../sweeper/sweeper.ts';
+import { Board } from './board.ts';
 import { routesOf, type Snapshot, type Status } from './routes.ts';
 import { serve } from './server.ts';
 
@@ -28,9 +30,7 @@ export class Daemon implements Status {
   readonly #options: DaemonOptions;
   readonly #work = startLifetime();
   readonly #running = new Map<string, { target: string; done: Promise<void> }>();
-  /** For each target of the config, the names of the places that it stands for. */
-  readonly #places = new Map<string, string[]>();
-  readonly #latest = new Map<string, TargetPass>();
+  readonly #board = new Board();
   #snapshot: Snapshot | undefined;
 
   constructor(sweeper: Sweeper, options: DaemonOptions) {
@@ -42,6 +42,10 @@ export class Daemon implements Status {
     return this.#snapshot;
   }
 
+  targets(): TargetStatus[] {
+    return this.#board.statusOf(this.#sweeper.config.targets, this.#sweeper.specs);
+  }
+
   unready(): string | undefined {
     if (this.#options.signal.aborted) return 'draining';
     return this.#snapshot ? undefined : 'the first scan has not ended';
@@ -50,6 +54,7 @@ export class Daemon implements Status {
   /** Resolves to whether the drain let every pass end. */
   async run(): Promise<boolean> {
     const { schedule, settings, dryRun, log, signal } = this.#options;
+    for (const { name } of this.#sweeper.specs) this.#board.place(name, [name]);
     const server = await serve(settings, routesOf(this), log);
     // The first tick may be hours away. A dry run fills the report and shows a bad login now.
     const firstLook = async (spec: SweptSpec): Promise<unknown> =>
@@ -114,12 +119,7 @@ export class Daemon implements Status {
             },
           };
     const names = [...(failure ? [spec.name] : []), ...sites.map((site) => requestOf(site).name)];
-    for (const name of this.#places.get(spec.name) ?? []) {
-      if (names.includes(name)) continue;
-      this.#latest.delete(name);
-      this.metrics.forget(name);
-    }
-    this.#places.set(spec.name, names);
+    for (const name of this.#board.place(spec.name, names)) this.metrics.forget(name);
     if (failure) this.#record(failure, dryRun, started);
     return sites;
   }
@@ -127,6 +127,7 @@ export class Daemon implements Status {
   async #pass(site: SweptSpec, dryRun: boolean): Promise<void> {
     if (this.#options.signal.aborted) return;
     const started = performance.now();
+    this.#board.begin(requestOf(site).name);
     this.#record(await this.#sweeper.sweep(site, this.#optionsFor(dryRun)), dryRun, started);
   }
 
@@ -134,9 +135,8 @@ export class Daemon implements Status {
     const { log } = this.#options;
     const { name: target, outcome, exitCode, errors, refusal } = pass.target;
     this.metrics.observe(pass, dryRun);
-    this.#latest.set(target, pass);
-    const places = this.#sweeper.specs.flatMap(({ name }) => this.#places.get(name) ?? []);
-    const passes = places.flatMap((name) => this.#latest.get(name) ?? []);
+    this.#board.end(pass);
+    const passes = this.#board.passesOf(this.#sweeper.specs);
     const known = new Set(this.#snapshot?.report.warnings);
     this.#snapshot = { passes, report: this.#sweeper.report(passes, dryRun) };
     for (const warning of this.#snapshot.report.warnings) if (!known.has(warning)) log.warn({ warning }, 'warning');

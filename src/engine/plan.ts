@@ -3,10 +3,13 @@ import type { KeepPolicy } from '../core/keep.ts';
 import { checkClusterId, plainId } from '../core/names/cluster-id.ts';
 import type { Naming } from '../core/names/names.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
+import { includeNotes } from '../core/ownership/verdict.ts';
 import { gainedMark } from '../core/plan/fresh.ts';
 import { type Plan, planCluster } from '../core/plan/plan.ts';
 import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/plan/result.ts';
+import { standingOf } from '../core/plan/standing.ts';
 import { type Resource, UsageError } from '../plugin/index.ts';
+import { machinesHidden } from './audit.ts';
 import type { Target } from './target.ts';
 
 export interface ClusterRequest extends KeepPolicy, Naming {
@@ -56,14 +59,23 @@ function findIncluded(inventory: InventoryIndex, reference: string): string[] {
 }
 
 /** A name that fits nothing is no error, since a run that was killed may have removed it already. */
-export function notesFor({ ownership }: Plan, { include = [] }: ClusterRequest): string[] {
+export function notesFor({ ownership, cluster }: Plan, { include = [] }: ClusterRequest): string[] {
   const unmatched = include.filter((reference) => !ownership.inventory.find(reference).length);
-  return unmatched.map((reference) => `--include ${reference} matches nothing`);
+  return [
+    ...includeNotes(ownership, cluster),
+    ...unmatched.map((reference) => `--include ${reference} matches nothing`),
+  ];
 }
 
 /** The report of a dry run. */
 export function reportPlan(target: Target, plan: Plan, request: ClusterRequest): ClusterReport {
-  return assembleReport('plan', target, plan, describePlan(plan), notesFor(plan, request), false);
+  const { ownership, cluster } = plan;
+  const report = assembleReport('plan', target, plan, describePlan(plan), notesFor(plan, request), false);
+  if (!ownership.membersOf(cluster).length) return report;
+  const options = { now: Date.now(), machinesHidden: machinesHidden(target, ownership.inventory) };
+  const { id: _id, ...standing } = standingOf(ownership, cluster, options);
+  const { resources, ...head } = report;
+  return { ...head, ...standing, resources };
 }
 
 export function assembleReport(

@@ -80,6 +80,10 @@ export class Target {
     return this.#options.session.kinds;
   }
 
+  get address(): Session['address'] {
+    return this.#options.session.address;
+  }
+
   /** The services without which a machine, a network or a mark on one could go unseen. */
   get vitalServices(): string[] {
     const { kinds, vitalServices = [] } = this.#options.session;

@@ -33,13 +33,17 @@ export async function readText(path: string, mostBytes = LARGEST_TEXT_BYTES): Pr
       chunks.push(chunk);
     }
   } catch (error) {
-    const code = isRecord(error) ? String(error.code) : '';
-    throw new UsageError(`cannot read ${path}: ${CAUSES[code] ?? messageOf(error)}`);
+    throw cannotRead(path, error);
   }
   return decodeText(Buffer.concat(chunks.splice(0)), path);
 }
 
-/** The same for bytes from elsewhere, such as a command's output. `name` stands for them in errors. */
+export function cannotRead(path: string, error: unknown): UsageError {
+  const code = isRecord(error) ? String(error.code) : '';
+  return new UsageError(`cannot read ${path}: ${CAUSES[code] ?? messageOf(error)}`);
+}
+
+/** As `readText`, for bytes from elsewhere, such as a command's output. `name` stands for them in errors. */
 export function decodeText(bytes: Buffer, name: string): string {
   const text = legacyHookDecode(bytes).replace(/\r\r?\n|\r/g, '\n');
   const damage = text.search(isUtf8(bytes) ? NOT_TEXT : UNDECODED);

@@ -82,6 +82,8 @@ export interface ConnectRequest {
 
 export interface Session {
   place: Place;
+  /** The settings with which anybody's own login reaches this place. Notices print them, so none names a file or a user. */
+  address?: Settings;
   kinds: readonly Kind[];
   /** Services that show machines, networks or their marks, beside those of the kinds with a role. A sweep needs them. */
   vitalServices?: readonly string[];
@@ -183,6 +185,8 @@ export interface Kind<Data = unknown> {
   inspect?(resource: Resource<Data>, signal: AbortSignal): Promise<Inspection>;
   /** Lets a repair put its `missingMark` back. */
   mark?: Marker<Data>;
+  /** Lets `extend`, `keep` and `unkeep` put their marks on it. */
+  labeller?: Labeller<Data>;
   /** The shortest time between polls. */
   pollMs?: number;
   /** Roughly how long a deletion takes. It only decides what starts first when workers are scarce. */
@@ -203,6 +207,16 @@ export interface Marker<Data = unknown> {
   label(cluster: string): string;
   write(resource: Resource<Data>, context: StepContext): Promise<void>;
 }
+
+/** Changes one key of `Resource.labels`, and no other. `key` is in lower case. */
+export interface Labeller<Data = unknown> {
+  /** Gives the key this one value. */
+  write(resource: Resource<Data>, key: string, value: string, context: LabelContext): Promise<void>;
+  /** Takes the key off or, where the cloud cannot, gives it the value `false`. */
+  erase(resource: Resource<Data>, key: string, context: LabelContext): Promise<void>;
+}
+
+export type LabelContext = Pick<StepContext, 'signal' | 'wait'>;
 
 /** What a kind's own file says about removing it. It is read again or deleted on condition, never by a whole scan. */
 export type Actions<Data = unknown> = Omit<Kind<Data>, 'name' | 'service'> &

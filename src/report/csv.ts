@@ -71,10 +71,14 @@ function csv(rows: readonly Row[]): string {
     row.caution,
     row.command,
   ]);
-  const text = stringify([[...FACTS, ...QUOTAS, 'evidence', 'note', 'caution', 'command'], ...records], {
-    quoted_match: /;/,
-    cast: { string: (cell) => plain(cell).replace(FORMULA, "$1'") },
-  });
-  // Excel reads UTF-8 only after a byte order mark. Plain ASCII needs none, and some scripts trip over it.
+  return withMarkIfNeeded(csvLines([[...FACTS, ...QUOTAS, 'evidence', 'note', 'caution', 'command'], ...records]));
+}
+
+export function csvLines(records: unknown[][]): string {
+  return stringify(records, { quoted_match: /;/, cast: { string: (cell) => plain(cell).replace(FORMULA, "$1'") } });
+}
+
+/** Excel reads UTF-8 only after a byte order mark. Plain ASCII needs none, and some scripts trip over it. */
+export function withMarkIfNeeded(text: string): string {
   return /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text;
 }

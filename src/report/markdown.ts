@@ -2,6 +2,7 @@ import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
 import { isBatch, type RemovalReport } from '../core/prune/report.ts';
 import { groupBy } from '../plugin/index.ts';
 import { plain } from './plain.ts';
+import { stakesOf } from './plan/stakes.ts';
 import {
   auditTables,
   clusterRows,
@@ -67,7 +68,7 @@ export function clusterMarkdown(report: RemovalReport): string {
   const [goes, stays] = [rows.filter(going), rows.filter((row) => !going(row))];
   const whose = isBatch(report) ? (['Cluster'] as const) : [];
   const title = report.type === 'plan' ? 'To remove' : 'Removed';
-  return documentOf(clusterTitle(report), clusterSummary(report), report.notes, [
+  return documentOf(clusterTitle(report), [...stakesOf(report), clusterSummary(report)].join(' '), report.notes, [
     table(gapTable(report.gaps)),
     table(standingTable(report)),
     table(pick('Staying', stays, [...whose, 'State', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note'])),

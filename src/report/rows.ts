@@ -1,9 +1,9 @@
 // A report as flat rows and small tables, which CSV, Markdown and HTML lay out each in its own way.
 import { ageSeconds } from '../core/audit/summary.ts';
 import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
-import type { Standing } from '../core/batch/select.ts';
 import { listSome } from '../core/inventory.ts';
 import type { ResourceReport } from '../core/plan/result.ts';
+import type { Standing } from '../core/plan/standing.ts';
 import { isBatch, type RemovalReport } from '../core/prune/report.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import {

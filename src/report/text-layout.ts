@@ -2,6 +2,7 @@ import { listSome } from '../core/inventory.ts';
 import { plain } from './plain.ts';
 
 const MOST_ROWS = 40;
+const LONGEST_LIST_LINE = 96;
 
 export function section<Item>(
   title: string,
@@ -22,6 +23,17 @@ export function names(entries: readonly { name: string; id: string }[], most: nu
     entries.map(({ name, id }) => name || id),
     most,
   );
+}
+
+/** As many to a line as fit. */
+export function allNames(entries: readonly { name: string; id: string }[], indent: string): string[] {
+  const lines: string[] = [];
+  for (const [index, { name, id }] of entries.entries()) {
+    const word = `${name || id}${index < entries.length - 1 ? ',' : ''}`;
+    const fits = lines.length > 0 && `${lines.at(-1)} ${word}`.length <= LONGEST_LIST_LINE;
+    lines.push(fits ? `${lines.pop()} ${word}` : indent + word);
+  }
+  return lines;
 }
 
 export function noteLines(notes: readonly string[]): string[] {

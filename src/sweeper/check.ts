@@ -2,12 +2,13 @@ import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { SweepState } from '../engine/sweep/state.ts';
+import { stateDir, sweepJournalFile } from '../journal/location.ts';
 import { hasCode, messageOf, startLifetime } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { readLive } from './live/sources.ts';
-import { journalPath, openStore, stateDir } from './state/store.ts';
+import { openStore } from './state/store.ts';
 
 const CHECK_TIMEOUT_MS = 60_000;
 
@@ -28,7 +29,7 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
       (detail) => ({ name, ok: true, detail }),
       (error: unknown) => ({ name, ok: false, detail: runtime.secrets.redact(messageOf(error)) }),
     );
-  const journal = journalPath(setup);
+  const journal = sweepJournalFile(setup.runtime, setup.config);
   const checks = [
     ...swept.map((target) => check(`state of ${target}`, () => checkState(setup, target, signal))),
     check('journal', async () => (journal === undefined ? 'goes to stderr' : writable(journal))),
@@ -47,7 +48,7 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
 }
 
 async function checkState(setup: Setup, target: string, signal: AbortSignal): Promise<string> {
-  if (!setup.config.state.kubernetes) await writable(stateDir(setup));
+  if (!setup.config.state.kubernetes) await writable(stateDir(setup.runtime, setup.config));
   const store = await openStore(setup);
   const documents = store.peek(target, signal);
   const { marks, warnings, doubt } = await SweepState.load(documents).finally(() => store.close());

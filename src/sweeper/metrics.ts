@@ -3,6 +3,8 @@ import { CLUSTER_STATES } from '../core/audit/summary.ts';
 import { SWEEP_STATES } from '../core/sweep/types.ts';
 import type { TargetPass } from './sweeper.ts';
 
+/** A ServiceMonitor sets its own `service`, and renames ours. */
+const SERVICE_LABELS = ['service', 'cloud_service'];
 const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune'] as const;
 
 /** Gauges show each target's latest pass, and counters add up every real one. */
@@ -37,8 +39,8 @@ export class Metrics {
   readonly #destroyed = this.#counter('destroyed_clusters', 'Clusters destroyed and verified.');
   readonly #pruned = this.#counter('pruned_orphans', 'Orphans removed and verified.', 'kind');
   readonly #failures = this.#counter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
-  readonly #requests = this.#counter('requests', 'Requests sent to the cloud.', 'service');
-  readonly #throttled = this.#counter('throttled_requests', 'Requests that the cloud throttled.', 'service');
+  readonly #requests = this.#counter('requests', 'Requests sent to the cloud.', ...SERVICE_LABELS);
+  readonly #throttled = this.#counter('throttled_requests', 'Requests that the cloud throttled.', ...SERVICE_LABELS);
 
   get contentType(): string {
     return this.#registry.contentType;
@@ -51,8 +53,8 @@ export class Metrics {
     if (outcome === 'busy') this.#latest.delete(target);
     else this.#latest.set(target, { pass, lastSuccessAt, endedAt: Date.now() });
     for (const [service, { requests, throttled }] of Object.entries(pass.requests)) {
-      this.#requests.inc({ target, service }, requests);
-      this.#throttled.inc({ target, service }, throttled);
+      this.#requests.inc({ target, service, cloud_service: service }, requests);
+      this.#throttled.inc({ target, service, cloud_service: service }, throttled);
     }
     const counts = !dryRun && outcome !== 'busy';
     const inState = (wanted: string): number => pass.clusters.filter(({ state }) => state === wanted).length;

@@ -6,10 +6,13 @@ import type { KeepRule } from '../core/keep.ts';
 import { assembleSweep, type SweepReport, type TargetSweep } from '../core/sweep/result.ts';
 import { unmatchedRules } from '../core/sweep/rules.ts';
 import { auditScan, unreachedTarget } from '../engine/audit.ts';
+import type { JournalEntry } from '../engine/journal.ts';
 import { withQuotas } from '../engine/quotas.ts';
 import { type SweepRequest, sweepTarget, unsweptTarget } from '../engine/sweep/pass.ts';
-import type { Documents, JournalEntry, SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
+import type { Documents, SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
 import type { Target } from '../engine/target.ts';
+import { appendToJournal, journalLine } from '../journal/append.ts';
+import { sweepJournalFile } from '../journal/location.ts';
 import { messageOf, startLifetime, UsageError, withLifetime } from '../plugin/index.ts';
 import { displayName, openTarget, type TargetSpec, wideSettings } from '../targets/open.ts';
 import { withSurvey } from '../targets/survey.ts';
@@ -18,8 +21,7 @@ import { withRoots } from './kubeconfigs.ts';
 import { readLive } from './live/sources.ts';
 import { sendNotice } from './notify.ts';
 import { type Access, OtherTargets } from './other-targets.ts';
-import { appendToJournal, journalLine } from './state/journal.ts';
-import { journalPath, openStore, type StateStore } from './state/store.ts';
+import { openStore, type StateStore } from './state/store.ts';
 
 export type SweptSpec = TargetConfig & SweepRequest;
 
@@ -77,6 +79,10 @@ export class Sweeper {
 
   get specs(): readonly SweptSpec[] {
     return this.#setup.specs;
+  }
+
+  get config(): Config {
+    return this.#setup.config;
   }
 
   /** Later passes follow this config. The state stays where it is, since its locks and leases are held. */
@@ -215,15 +221,17 @@ export class Sweeper {
         };
         learnt.audit = auditScan(target, inventory, request);
       },
-      async onJudged(target, inventory, result): Promise<void> {
-        if (!learnt.audit) return;
-        learnt.audit = await withQuotas(target, inventory, withoutDestroyed(learnt.audit, result), life);
+      async onJudged(target, inventory, result): Promise<AuditPart | undefined> {
+        learnt.audit &&= await withQuotas(target, inventory, withoutDestroyed(learnt.audit, result), life);
+        return learnt.audit;
       },
+      ownerFlags: ({ address }) =>
+        setup.flagsFor(address ? { provider: spec.provider, settings: address, skip: spec.skip } : spec),
     };
   }
 
   #journal(entry: JournalEntry): void {
-    const path = journalPath(this.#setup);
+    const path = sweepJournalFile(this.#setup.runtime, this.#setup.config);
     if (path === undefined) this.#setup.writeToStderr(journalLine(entry));
     else appendToJournal(path, entry);
   }

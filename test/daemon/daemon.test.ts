@@ -68,6 +68,24 @@ function stall({ cloud }: Site) {
 }
 
 describe('the daemon', () => {
+  it('keeps the leaks over time across a restart, without the passes that had a gap', async () => {
+    const site = new Site(cluster(A, 9, { dead: true }), { ...RARELY, sweep: { select: ['none'] } });
+    const leaksOf = async ({ get }) =>
+      JSON.parse((await get('/status.json')).body).targets[0].trend.map(({ leaks }) => leaks);
+    const first = await start(site);
+    await first.pass();
+    site.put(...cluster(B, 9, { dead: true }));
+    await first.pass();
+    site.cloud.unreadable.add('network');
+    await first.pass();
+    expect(await leaksOf(first)).toEqual([1, 2]);
+    await first.stop();
+    site.cloud.unreadable.clear();
+    const second = await start(site);
+    expect(await leaksOf(second)).toEqual([1, 2, 2]);
+    expect((await second.get('/')).body).toContain('2 leaks and 0 orphans now; 1 and 0 at the start');
+  });
+
   it('finds a new project at its next pass, and drops one that has gone', async () => {
     const { cloud, as, dead, seedIn, exist } = tenant({ quotas: { port: 9 } });
     const site = new Site([], { ...RARELY, target: { provider: 'openstack', allProjects: true } });

@@ -43,7 +43,7 @@ export async function simulatedKube(objects: KubeObject[] = []) {
 
 function schemaOf({ command: name, type, passedOver }) {
   if (passedOver) return 'batch';
-  return name ?? { explanation: 'explain', result: 'plan' }[type] ?? type;
+  return (name === 'prune' && name) || ({ explanation: 'explain', result: 'plan' }[type] ?? type);
 }
 
 /** Runs a command for JSON, which has to fit its schema. */

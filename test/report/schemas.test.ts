@@ -5,6 +5,7 @@ import { batchSchema, savedBatchSchema } from '../../src/report/schemas/batch.ts
 import { doctorSchema, explainSchema } from '../../src/report/schemas/inspection.ts';
 import { planSchema, savedPlanSchema } from '../../src/report/schemas/plan.ts';
 import { pruneSchema, repairSchema, savedPruneSchema } from '../../src/report/schemas/prune.ts';
+import { errorSchema, historySchema, reprieveSchema } from '../../src/report/schemas/records.ts';
 import { expectSchema } from './schemas.ts';
 
 const SHAPES = {
@@ -18,6 +19,9 @@ const SHAPES = {
   repair: repairSchema,
   explain: explainSchema,
   doctor: doctorSchema,
+  reprieve: reprieveSchema,
+  history: historySchema,
+  error: errorSchema,
 };
 
 // After a change of shape: npx vitest run --project unit test/report/schemas --update

@@ -36,6 +36,7 @@ export async function cli(argv: string[], { answer, ...io }: Partial<Io> & { ans
   const [stdout, stderr] = [capture(isTTY), capture(isTTY)];
   const stdin = Object.assign(new PassThrough(), { isTTY });
   if (isTTY) stdin.write(`${answer}\n`);
+  const home = mkdtempSync(join(tmpdir(), 'cloudreap-home-'));
   const code = await runCli(argv, {
     cwd: tmpdir(),
     signal: new AbortController().signal,
@@ -45,7 +46,8 @@ export async function cli(argv: string[], { answer, ...io }: Partial<Io> & { ans
     stdout: stdout.stream,
     stderr: stderr.stream,
     ...io,
-    env: { HOME: '/nonexistent', ...io.env },
+    env: { HOME: home, ...io.env },
   });
+  rmSync(home, { recursive: true, force: true });
   return { code, stdout: stdout.text(), stderr: stderr.text(), json: () => JSON.parse(stdout.text()) };
 }

@@ -83,7 +83,8 @@ export async function runCommand(argv: readonly string[], io: Partial<Io> & Pick
     stdout: into('stdout'),
     stderr: into('stderr'),
     ...io,
-    env: { HOME: '/nonexistent', ...io.env },
+    // Thousands of runs would fill a journal, so it has nowhere to go.
+    env: { HOME: '/nonexistent', XDG_STATE_HOME: '/dev/null', ...io.env },
   });
   return { code, ...printed };
 }

@@ -75,6 +75,9 @@ export async function reachProject(
   signal: AbortSignal,
   host: Host,
 ): Promise<{ login: Login; project: Project }> {
+  const { project: own } = account.token;
+  // Some clouds forbid the listings.
+  if (own?.id === word) return { login: loginOf(account, host), project: own };
   const [usable, every] = await Promise.all([usableProjects(account, signal), everyProject(account, signal)]);
   const known = every ?? usable;
   const byId = known.filter(({ id }) => id === word);

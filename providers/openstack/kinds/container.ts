@@ -4,6 +4,7 @@ import {
   type FreshFacts,
   hasStatus,
   type HttpReply,
+  type Labeller,
   messageOf,
   type Resource,
   type StepContext,
@@ -42,9 +43,18 @@ export const container: OpenStackKind = {
         return fresh ? freshly(fresh) : [];
       },
       remove: (resource, context) => remove(api, remover, resource, context),
+      labeller: labeller(api),
     };
   },
 };
+
+/** Swift merges the headers with the metadata that is there, and drops a key whose value is empty. */
+function labeller(api: Api): Labeller {
+  const write: Labeller['write'] = async ({ id }, key, value, { signal }) => {
+    await api.call({ method: 'POST', path: path`/${id}`, headers: { [`x-container-meta-${key}`]: value } }, signal);
+  };
+  return { write, erase: (resource, key, context) => write(resource, key, '', context) };
+}
 
 /** A registry container with no metadata was there before the cluster, so its name proves nothing. */
 function claimsOn(record: Container): Claim[] {

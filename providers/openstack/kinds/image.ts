@@ -8,6 +8,7 @@ import { factsOf } from '../marks/facts.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
 import { SERVERS } from './server.ts';
 import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { tagLabeller } from './shared/labellers.ts';
 
 interface Data {
   isActive: boolean;
@@ -31,6 +32,7 @@ export const image: OpenStackKind<Data> = {
       return fresh ? [{ ...ownFacts(fresh), data: { ...data, isActive: fresh.status === 'active' } }] : [];
     },
     remove: (resource, context) => remove(api, cloud, resource, context),
+    labeller: tagLabeller(api, 'images'),
   }),
 };
 

@@ -4,6 +4,8 @@ import {
   hasStatus,
   type Inheritance,
   type Inspection,
+  type Labeller,
+  labelsUnder,
   type Purpose,
   type Resource,
   resourceKey,
@@ -49,6 +51,7 @@ export const loadBalancer: OpenStackKind<Data> = {
     reread: (resource, { signal }) => reread(api, resource, signal),
     remove: (resource, { signal }) => remove(api, resource, signal),
     stamp: (resource, context) => stamp(api, resource, context),
+    labeller: labeller(api),
     async inspect({ id }, signal): Promise<Inspection> {
       const { pools = [] } = (await showLoadBalancer(api, id, signal)) ?? {};
       return inspectPools(
@@ -178,6 +181,19 @@ async function remove(
   if (fresh) checkSettled(fresh);
   const call = { method: 'DELETE', path: path`/lbaas/loadbalancers/${id}`, query: { cascade: 'true' } };
   return (await change(api, call, signal)) ? 'accepted' : 'gone';
+}
+
+/** Octavia replaces the whole list of tags, so that is read just before. */
+function labeller(api: Api): Labeller {
+  async function retag(id: string, key: string, added: string[], signal: AbortSignal): Promise<void> {
+    const old = (await showLoadBalancer(api, id, signal))?.tags ?? [];
+    const tags = [...old.filter((tag) => !labelsUnder([tag], key).length), ...added];
+    await api.call({ method: 'PUT', path: path`/lbaas/loadbalancers/${id}`, body: { loadbalancer: { tags } } }, signal);
+  }
+  return {
+    write: ({ id }, key, value, { signal }) => retag(id, key, [`${key}=${value}`], signal),
+    erase: ({ id }, key, { signal }) => retag(id, key, [], signal),
+  };
 }
 
 async function stamp(api: Api, { id, data: fresh }: Resource<Data>, { cluster, signal }: StepContext): Promise<void> {

@@ -25,6 +25,7 @@ import type { Listings } from '../scan/listings.ts';
 import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../scan/machines.ts';
 import { egressServerOf, isServerPort, portsOfDevice } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { serverLabeller } from './shared/labellers.ts';
 import { metadataMarker } from './shared/metadata.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 import { rereadVolume } from './volume.ts';
@@ -67,6 +68,7 @@ export const server: OpenStackKind<Data> = {
     poll: poller(api, cloud),
     stamp: ({ id }, context) => stamp(api, id, context),
     mark: metadataMarker(api, 'servers', CLUSTER_TAG),
+    labeller: serverLabeller(api),
     role: 'machine',
     pollMs: 1000,
     settleMs: ({ data }) => (data.deleting ? FOUND_DELETING_MS : OWN_DELETION_MS),

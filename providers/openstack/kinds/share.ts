@@ -4,6 +4,7 @@ import type { Share } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { metadataLabeller } from './shared/labellers.ts';
 import { claimPurpose, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 interface Lock {
@@ -22,10 +23,12 @@ export const share: OpenStackKind<LastRead> = {
   lists: { share: list },
   describe: (listings) => listings.all('share').map(describe),
   // Manila itself refuses to delete a share that has been locked since.
-  actions: (api, cloud) =>
-    storedActions<Share>(api, cloud, STORE, {
+  actions: (api, cloud) => ({
+    ...storedActions<Share>(api, cloud, STORE, {
       describe: (fresh) => freshFacts('share', fresh, metadataClaims(fresh.metadata, CLUSTER_KEY, 'controller')),
     }),
+    labeller: metadataLabeller(api, STORE.plural),
+  }),
 };
 
 async function list({ api, cloud, signal }: Scan): Promise<Share[]> {

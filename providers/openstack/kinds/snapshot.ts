@@ -3,6 +3,7 @@ import type { Snapshot } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { linksTo, type OpenStackKind } from './shared/kind.ts';
+import { metadataLabeller } from './shared/labellers.ts';
 import { metadataMarker } from './shared/metadata.ts';
 import {
   CINDER_CLUSTER_KEY,
@@ -26,6 +27,7 @@ export const snapshot: OpenStackKind<LastRead> = {
       describe: (fresh) =>
         freshFacts('snapshot', fresh, metadataClaims(fresh.metadata, CINDER_CLUSTER_KEY, 'controller')),
     }),
+    labeller: metadataLabeller(api, STORE.plural),
     mark: metadataMarker(api, STORE.plural, CINDER_CLUSTER_KEY),
   }),
 };

@@ -18,6 +18,7 @@ import { indexBy, type Listings } from '../scan/listings.ts';
 import { portsOfMachine, vouchedForBy } from '../scan/machines.ts';
 import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from './shared/attachments.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { metadataLabeller } from './shared/labellers.ts';
 import { neutronClaims } from './shared/neutron.ts';
 import {
   CINDER_CLUSTER_KEY,
@@ -60,6 +61,7 @@ export const volume: OpenStackKind<Data> = {
       release: async (fresh, { serversReadable }, signal) =>
         serversReadable && ATTACHED.test(fresh.status ?? '') && dropDeadAttachments(api, cloud, fresh, signal),
     }),
+    labeller: metadataLabeller(api, VOLUMES.plural),
     async stamp({ id }, { cluster, signal }): Promise<void> {
       const call = {
         method: 'POST',

@@ -166,6 +166,21 @@ export function readEntities(soap: Soap, refs: readonly Ref[], signal: AbortSign
   return read(soap, () => unique.map((ref) => objectSet(ref)), signal);
 }
 
+/** The key of the custom attribute of this name, if one is defined for the type or for all. */
+export async function readFieldKey(
+  soap: Soap,
+  name: string,
+  type: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const objects = (content: Xml): string[] => [objectSet(content.need('customFieldsManager').ref)];
+  const fieldsIn = ({ properties }: Content): Xml[] => properties.get('field')?.children ?? [];
+  const fields = (await retrieve(soap, { properties: PROPERTIES, objects }, fieldsIn, signal)).flat();
+  return fields
+    .find((field) => field.textAt('name') === name && (field.textAt('managedObjectType') || type) === type)
+    ?.textAt('key');
+}
+
 async function read(soap: Soap, from: (content: Xml) => string[], signal: AbortSignal): Promise<Entities> {
   const objects = (content: Xml): string[] => [
     ...content.all('customFieldsManager').map(({ ref }) => objectSet(ref)),

@@ -42,6 +42,47 @@ export async function readVolumes(soap: Soap, signal: AbortSignal, ids: readonly
   });
 }
 
+/**
+ * Sets one label of its PersistentVolume, or with no value takes it off. CNS replaces all labels of each entity that it
+ * is sent, so the others are sent back as they are.
+ */
+export async function labelVolume(
+  { soap, tasks }: { soap: Soap; tasks: Tasks },
+  id: string,
+  key: string,
+  value: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const query = cnsCall('CnsQueryVolume', [element('filter:CnsQueryFilter', idElement('volumeIds', id))], signal);
+  const volume = (await soap.call(query)).at('returnval.volumes');
+  if (!volume) throw new CloudError('fatal', 'CNS does not list it');
+  const metadata = volume.need('metadata');
+  const entities = metadata.all('entityMetadata');
+  const added = value === undefined ? '' : element('labels', leaf('key', key), leaf('value', value));
+  const persistent = entities.find((entity) => entity.textAt('entityType') === 'PERSISTENT_VOLUME');
+  const isOurs = (field: Xml): boolean => field.name === 'labels' && field.textAt('key')?.toLowerCase() === key;
+  const fieldsOf = (entity: Xml): string[] =>
+    entity.children
+      .filter((field) => !isOurs(field))
+      .map((field) => toText(field) + (entity === persistent && field.name === 'entityName' ? added : ''));
+  const [name, cluster] = [volume.textAt('name'), metadata.textAt('containerCluster.clusterId')];
+  const made = [leaf('entityName', name), added, leaf('clusterId', cluster), leaf('entityType', 'PERSISTENT_VOLUME')];
+  const sent = [...entities.map(fieldsOf), ...(persistent || !added ? [] : [made])];
+  const update = element(
+    'metadata',
+    metadata.all('containerCluster').map(toText),
+    sent.map((fields) => element('entityMetadata:CnsKubernetesEntityMetadata', fields)),
+    metadata.all('containerClusterArray').map(toText),
+  );
+  await tasks.run(
+    cnsCall('CnsUpdateVolumeMetadata', [element('updateSpecs', idElement('volumeId', id), update)], signal),
+  );
+}
+
+function toText({ name, text, children }: Xml): string {
+  return children.length ? element(name, children.map(toText)) : leaf(name, text);
+}
+
 /** A listing gives no date. Undefined for a file volume, which has no disk to ask. */
 export async function readCreationTime(tasks: Tasks, id: string, signal: AbortSignal): Promise<string | undefined> {
   const result = await tasks.run(cnsCall('CnsQueryVolumeInfo', [idElement('volumes', id)], signal));

@@ -4,6 +4,7 @@ import { isUsersFolder } from '../marks/named.ts';
 import { type Listings, tagsOf } from '../scan/listings.ts';
 import { destroy, entityFacts, keyOf, parentFolder, rereadEntity, type Seen } from './shared/entity.ts';
 import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import { ATTRIBUTES } from './shared/labellers.ts';
 
 /** Datastores, pools, vApps and the like that bear a cluster's tag or sit in a folder. No mark makes them a cluster's. */
 export function describeFixtures(listings: Listings): Resource[] {
@@ -50,5 +51,6 @@ export const folder: VsphereKind<Seen> = {
       return [{ ...facts, links: [...facts.links, ...children] }];
     },
     remove: ({ data }, { signal }) => destroy(data, signal),
+    labeller: ATTRIBUTES,
   },
 };

@@ -12,6 +12,7 @@ import type { VCenter } from '../client/vcenter.ts';
 import { type Listings, machineClaims } from '../scan/listings.ts';
 import { CLONE_PATIENCE_MS, CLUSTER_TAG, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
 import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import { ATTRIBUTES } from './shared/labellers.ts';
 
 function split(path: string): { folder: string; file: string } {
   const inner = path.slice(path.indexOf(']') + 1).trim();
@@ -134,6 +135,7 @@ export const vm: VsphereKind<Seen> = {
     role: 'machine',
     reread: ({ data }, { cascade }) => reread(data, cascade),
     mark: CLUSTER_TAG,
+    labeller: ATTRIBUTES,
     remove: ({ data }, context) =>
       data.vcenter.inTurn(data.ref.id, async () =>
         (await stop(data, context, true)) ? destroy(data, context.signal) : 'gone',

@@ -8,6 +8,7 @@ import { leaf } from '../client/xml.ts';
 import { POLICY_PREFIX } from '../marks/claims.ts';
 import type { Listings } from '../scan/listings.ts';
 import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import { VOLUME_LABELS } from './shared/labellers.ts';
 import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
 import { POLICIES } from './storage-policy.ts';
 
@@ -111,6 +112,7 @@ export const volume: VsphereKind<SeenVolume> = {
       const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
       return fresh ? [{ key, claims: claimsOn(fresh), labels: fresh.labels, links: [] }] : [];
     },
+    labeller: VOLUME_LABELS,
     async inspect({ id, data: { vcenter } }, signal) {
       // Whether it has gone is for the read that follows to say.
       const read = readCreationTime(vcenter.tasks, id, signal).catch(orNothing(isGone));

@@ -7,8 +7,10 @@ import { demo } from './demo/command.ts';
 import { destroy } from './destroy/command.ts';
 import { doctor } from './doctor/command.ts';
 import { explain } from './explain/command.ts';
+import { history } from './history/command.ts';
 import { prune } from './prune/command.ts';
 import { repair } from './repair/command.ts';
+import { extend, keep, unkeep } from './reprieve/command.ts';
 import { sweep } from './sweep/command.ts';
 
 export const commands: readonly CommandSpec<never>[] = [
@@ -20,6 +22,10 @@ export const commands: readonly CommandSpec<never>[] = [
   explain,
   sweep,
   daemon,
+  extend,
+  keep,
+  unkeep,
+  history,
   doctor,
   demo,
   completion,

@@ -49,7 +49,7 @@ export function commandFor(
 
 const UNNAMEABLE = "no command line can safely name it; remove it with the cloud's own tools";
 
-function isAccepted(id: string): boolean {
+export function isAccepted(id: string): boolean {
   try {
     checkSingleId(id);
     return true;

@@ -1,13 +1,14 @@
 import type { ClusterState } from '../audit/summary.ts';
 import type { ClusterReport, Outcome, ResourceReport } from '../plan/result.ts';
 import type { SavedPlan } from '../plan/saved-plan.ts';
-import type { PassedOver, Standing } from './select.ts';
+import type { Standing } from '../plan/standing.ts';
+import type { PassedOver } from './select.ts';
 
 /** One cluster's own plan or result, and how it stood before. */
 export type BatchPart = ClusterReport & Standing;
 
 /** The plan or result of a destroy of several clusters. `--format json` prints it as it is. */
-export interface BatchReport extends Omit<ClusterReport, 'cluster' | 'tags'> {
+export interface BatchReport extends Omit<ClusterReport, 'cluster' | 'tags' | keyof Standing> {
   cluster?: never;
   clusters: BatchPart[];
   passedOver: PassedOver[];

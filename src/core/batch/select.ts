@@ -1,16 +1,9 @@
 import { formatDuration } from '../../plugin/index.ts';
-import { whyMaybeAlive } from '../audit/removal.ts';
-import {
-  ageSeconds,
-  type ClusterState,
-  type ClusterSummary,
-  DEFAULT_MIN_AGE_MS,
-  summariseCluster,
-  type SummaryOptions,
-} from '../audit/summary.ts';
+import { type ClusterState, summariseCluster, type SummaryOptions } from '../audit/summary.ts';
 import { matchesGlob } from '../keep.ts';
 import { whyNoClusterId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { type Standing, standingOf } from '../plan/standing.ts';
 import { whyMaybeElsewhere, withLeastAge } from '../sweep/age.ts';
 import { factsOf } from '../sweep/facts.ts';
 
@@ -22,23 +15,8 @@ export interface Selector {
   olderThanMs?: number;
 }
 
-/** What a person has to know of a cluster before approving its end. */
-export interface Standing extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeconds'> {
-  /** Why it may be alive, although it has no machine. */
-  caution?: string;
-}
-
 export interface PassedOver extends Standing {
   reason: string;
-}
-
-export function standingOf(ownership: Ownership, id: string, options: SummaryOptions): Standing {
-  const summary = summariseCluster(ownership, id, options);
-  const { state, newestAt } = summary;
-  const maybeInstalling = (ageSeconds(newestAt, options.now) ?? Number.POSITIVE_INFINITY) * 1000 < DEFAULT_MIN_AGE_MS;
-  const isRemains = state === 'remains' && ownership.membersOf(id).length > 0;
-  const caution = isRemains ? whyMaybeAlive(ownership, { ...summary, maybeInstalling }) : undefined;
-  return { id, state, ageSeconds: summary.ageSeconds, caution };
 }
 
 /** Of the clusters that a pattern fits: those that are picked, and why each of the others is not. */
@@ -54,7 +32,8 @@ export function selectClusters(
     const reason =
       whyNoClusterId(id) ??
       whyNotInState(ownership, standing, selector, options) ??
-      whyTooYoung(ownership, standing, selector, options.now);
+      whyTooYoung(ownership, standing, selector, options.now) ??
+      (standing.extendedUntil && `it is extended until ${standing.extendedUntil}; only --cluster-id picks it`);
     if (reason === undefined) picked.push(id);
     else passedOver.push({ ...standing, reason });
   }

@@ -1,6 +1,6 @@
 import { append, type Claim, type Inheritance, type Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
-import { type Keep, keepOf, type KeepPolicy } from '../keep.ts';
+import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster } from '../keep.ts';
 import { kindOf } from '../names/claims.ts';
 import { type Meaning, Names, type Naming, type Suspicion } from '../names/names.ts';
 import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
@@ -36,6 +36,7 @@ export class Ownership {
   readonly #suspicions = new Map<Resource, Suspicion[]>();
   readonly #members = new Map<string, Resource[]>();
   readonly #suspects = new Map<string, Resource[]>();
+  readonly #keepers = new Map<string, Resource | undefined>();
   readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
   /** Who shares each parent. Undefined during the first pass, which finds that out. */
   #sharers: Map<Resource, Resource> | undefined;
@@ -136,6 +137,11 @@ export class Ownership {
     const attribution = this.attributionOf(resource);
     const own = keepOf(resource, [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])], this.policy);
     if (own?.type === 'wish') return own;
+    const kept = attribution?.owners.find((owner) => this.#keeperOf(owner));
+    if (kept !== undefined) {
+      const reason = `is kept with all of ${kept}, by the mark on ${nameOf(this.#keeperOf(kept) as Resource)}`;
+      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${kept}` };
+    }
     const container = this.containerOf(resource);
     for (const parent of [...(container ? [container] : []), ...(attribution?.parents ?? [])]) {
       // A container may inherit from its contents, so only its own marks and rules count.
@@ -146,6 +152,15 @@ export class Ownership {
       if (keep?.type === 'wish') return { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
     }
     return own;
+  }
+
+  #keeperOf(cluster: string): Resource | undefined {
+    if (!this.#keepers.has(cluster)) {
+      // A tie's labels are those of the borrowed resource that holds it.
+      const isKeeper = (one: Resource): boolean => one.host === undefined && keepsWholeCluster(one);
+      this.#keepers.set(cluster, this.membersOf(cluster).find(isKeeper));
+    }
+    return this.#keepers.get(cluster);
   }
 
   /** Its own evidence, in words. `parents` in its attribution lead on to the rest of the chain. */

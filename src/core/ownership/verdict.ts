@@ -2,7 +2,7 @@ import type { Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import type { Suspicion } from '../names/names.ts';
 import { ownersText } from '../names/user-marks.ts';
-import type { Ownership } from './ownership.ts';
+import { Ownership } from './ownership.ts';
 
 export type Verdict = 'marked' | 'inherited' | 'borrowed' | 'suspected' | 'kept' | 'foreign';
 
@@ -55,4 +55,21 @@ export function judge(
 /** What a person passes to make a resource the cluster's. */
 export function flagsToTake({ id }: Resource, suspicion: Suspicion | undefined): string {
   return suspicion?.alias === undefined ? `--include ${id}` : `--alias ${suspicion.alias} or --include ${id}`;
+}
+
+/** Whose each resource that `--include` names would be without it. */
+export function includeNotes({ inventory, policy }: Ownership, cluster: string): string[] {
+  const included = [...(policy.include ?? [])].flatMap((key) => inventory.get(key) ?? []);
+  if (!included.length) return [];
+  const unaided = new Ownership(inventory, { ...policy, include: undefined });
+  return included.map((resource) => {
+    const owners = unaided.attributionOf(resource)?.owners;
+    const suspected = [...new Set(unaided.suspicionsOf(resource).map((suspicion) => suspicion.cluster))];
+    const whose = owners
+      ? `belongs to ${owners.join() === cluster ? 'this cluster anyway' : ownersText(owners)}`
+      : suspected.length
+        ? `is only suspected to belong to ${ownersText(suspected)}`
+        : 'no cluster claims';
+    return `--include names ${nameOf(resource)}, which ${whose}`;
+  });
 }

@@ -2,6 +2,7 @@ import type { Gap, Place, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { borrowedBy, flagsToTake, judge, type Verdict } from '../ownership/verdict.ts';
 import { clusterFor, type Plan } from './plan.ts';
+import type { Standing } from './standing.ts';
 
 /**
  * - `planned`: a dry run would remove it. `deleted`, `detached`: seen to be gone.
@@ -27,6 +28,8 @@ export interface ResourceReport {
   action: 'delete' | 'detach' | 'none';
   createdAt?: string;
   holdsData?: boolean;
+  /** The size of that data, if the cloud tells it. */
+  dataGb?: number;
   /** For a tie: the key of the resource that it is an entry in. */
   host?: string;
   /** The key of the resource whose removal takes it along. */
@@ -49,8 +52,8 @@ export interface TargetReport extends Place {
   name?: string;
 }
 
-/** A plan or the result of a run. `--format json` prints it as it is. */
-export interface ClusterReport {
+/** A plan or the result of a run. `--format json` prints it as it is. Only a plan says how the cluster stands. */
+export interface ClusterReport extends Partial<Omit<Standing, 'id'>> {
   schemaVersion: 1;
   type: 'plan' | 'result';
   cluster: string;
@@ -91,6 +94,7 @@ export function describeResource(
   const cluster = clusterFor(plan, resource);
   const { verdict, evidence } = judge(plan.ownership, cluster, resource, borrowed);
   const facts = { key, kind, id, name, verdict, evidence, createdAt, holdsData: holdsData || undefined, host };
+  if (holdsData) Object.assign(facts, { dataGb: resource.usage?.diskGb });
   const orphaned = plan.orphans?.get(resource);
   if (orphaned) Object.assign(facts, { cluster: cluster || undefined, evidence: [...orphaned, ...evidence] });
   const step = plan.going.get(resource);

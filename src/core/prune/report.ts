@@ -2,9 +2,10 @@ import type { BatchReport } from '../batch/report.ts';
 import type { KeepRule } from '../keep.ts';
 import type { ClusterReport, Outcome } from '../plan/result.ts';
 import type { SavedPlan } from '../plan/saved-plan.ts';
+import type { Standing } from '../plan/standing.ts';
 
 /** The plan or result of a prune. `--format json` prints it as it is. */
-export interface PruneReport extends Omit<ClusterReport, 'cluster' | 'tags' | 'outcome'> {
+export interface PruneReport extends Omit<ClusterReport, 'cluster' | 'tags' | 'outcome' | keyof Standing> {
   command: 'prune';
   /** The cluster that it was narrowed to. */
   cluster?: string;

@@ -1,4 +1,4 @@
-import { EXPIRES_KEY, looksGenerated, type Resource } from '../../plugin/index.ts';
+import { EXPIRES_KEY, looksGenerated, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import { labelValues } from '../keep.ts';
@@ -14,8 +14,11 @@ const TIMESTAMP = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+
 export interface ClusterFacts {
   createdAt?: number;
   expiresAt?: number;
-  /** The latest expiry tag on any of its resources. No rule makes it due before then. */
+  /** The latest expiry tag or extension on any of its resources. No rule makes it due before then. */
   postponedTo?: number;
+  extendedTo?: number;
+  /** An extension that could not be read. */
+  oddExtension?: string;
   /** An expiry tag that could not be read. */
   oddExpiry?: string;
   /** Its own, and those only suspected to be. */
@@ -28,17 +31,24 @@ export function factsOf(ownership: Ownership, cluster: string): ClusterFacts {
   // A tie's date and labels are those of the borrowed resource that holds it.
   const own = ownership.membersOf(cluster).filter(standsAlone);
   const machines = [...own, ...ownership.suspectsOf(cluster)].filter(isMachine);
-  const expiries = own.flatMap(({ labels }) =>
-    labelValues(labels, EXPIRES_KEY).flatMap((value) => parseExpiry(value) ?? []),
-  );
-  const postponedTo = expiries.sort((a, b) => a - b).at(-1);
+  const extensions = own.flatMap(({ labels }) => labelValues(labels, NOT_BEFORE_KEY));
+  const expiries = own.flatMap(({ labels }) => labelValues(labels, EXPIRES_KEY));
   return {
     createdAt: birthOf(cluster, own),
     ...expiryOf(own),
-    postponedTo,
+    postponedTo: latestOf([...expiries, ...extensions]),
+    extendedTo: latestOf(extensions),
+    oddExtension: extensions.find((value) => parseExpiry(value) === undefined),
     machines,
     machinesSince: datesOf(machines)[0],
   };
+}
+
+function latestOf(values: readonly string[]): number | undefined {
+  return values
+    .flatMap((value) => parseExpiry(value) ?? [])
+    .sort((a, b) => a - b)
+    .at(-1);
 }
 
 /** Oldest first. */

@@ -1,4 +1,4 @@
-import { formatDuration, looksGenerated, messageOf } from '../../plugin/index.ts';
+import { formatDuration, looksGenerated, messageOf, NOT_BEFORE_KEY } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { matchesGlob } from '../keep.ts';
 import { checkClusterId } from '../names/cluster-id.ts';
@@ -54,6 +54,7 @@ export interface Due extends Judged {
 export type Decision = Spared | Due;
 
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
+export const isoSeconds = (ms: number): string => isoTime(ms).replace(/\.\d+Z$/, 'Z');
 
 /** What one pass does about each cluster in a scan. */
 export function decideSweep(situation: Situation): Decision[] {
@@ -75,7 +76,9 @@ function decide(situation: Situation, cluster: string): Decision {
   if (exemption) return spare(exemption);
   const elsewhere = earlier?.startedAt === undefined && whyMaybeElsewhere(members);
   if (elsewhere) return spare({ state: 'unknown', reason: elsewhere });
-  const { createdAt, expiresAt } = facts;
+  const { createdAt, expiresAt, extendedTo, oddExtension } = facts;
+  if (oddExtension !== undefined)
+    return spare({ state: 'unknown', reason: `it bears ${NOT_BEFORE_KEY}=${oddExtension}, which is not a time` });
   if (createdAt === undefined) return spare({ state: 'unknown', reason: 'the cloud does not tell its age' });
   if (createdAt > now + CLOCK_SLACK_MS) {
     return spare({ state: 'unknown', reason: 'it is dated in the future, so a clock is wrong' });
@@ -90,7 +93,8 @@ function decide(situation: Situation, cluster: string): Decision {
   const [first] = deadlinesOf(situation, facts, createdAt, serverLeft === undefined);
   if (!first || first.dueAt >= now) {
     if (other?.unread) return spare({ state: 'unknown', reason: other.reason, keepsMark: true });
-    const reason = first ? `not yet ${first.reason}` : 'no rule applies to it';
+    const byRules = first ? `not yet ${first.reason}` : 'no rule applies to it';
+    const reason = first && first.dueAt === extendedTo ? `extended until ${isoSeconds(extendedTo)}` : byRules;
     return spare({
       state: 'not-due',
       reason: serverLeft ? `${reason}, and ${serverLeft}` : reason,
@@ -124,7 +128,7 @@ function exemptionOf({ ownership, policy, liveness }: Situation, cluster: string
   return reason === undefined ? undefined : { state: 'kept', reason };
 }
 
-function whyKept(ownership: Ownership, cluster: string): string | undefined {
+export function whyKept(ownership: Ownership, cluster: string): string | undefined {
   for (const resource of [...ownership.membersOf(cluster), ...ownership.suspectsOf(cluster)]) {
     const keep = resource.role && ownership.keepOf(resource);
     if (keep?.type === 'wish') return `${nameOf(resource)} ${keep.reason}`;
@@ -179,7 +183,7 @@ function deadlinesOf(
  * cluster's own work. Under a chosen id it may be a new cluster, which nobody has announced.
  */
 export function whyCallOff(first: Plan, { ownership, cluster }: Plan, now: number): string | undefined {
-  if ((factsOf(ownership, cluster).postponedTo ?? 0) > now) return 'an expiry tag has put it off';
+  if ((factsOf(ownership, cluster).postponedTo ?? 0) > now) return 'an extension or an expiry tag has put it off';
   const kept = whyKept(ownership, cluster);
   if (kept !== undefined || looksGenerated(cluster)) return kept;
   const newcomer = ownership.membersOf(cluster).find(({ role, key, createdAt }) => {

@@ -1,10 +1,13 @@
 import type { Gap } from '../../plugin/index.ts';
 import type { ClusterReport } from '../plan/result.ts';
+import type { OwnersView } from './owner.ts';
 import { type Decision, isoTime, sizeOf } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
+import type { TrendPoint } from './trend.ts';
 import type { DueRule, SweptState } from './types.ts';
 
-export interface SweptCluster {
+/** Only one that is due has the owner's view. */
+export interface SweptCluster extends OwnersView {
   target: string;
   id: string;
   state: SweptState;
@@ -53,10 +56,11 @@ export interface TargetSweep {
   gaps: (Gap & { target: string })[];
   warnings: string[];
   failedNotices: number;
+  trend?: readonly TrendPoint[];
 }
 
 /** `--format json` prints it as it is. */
-export interface SweepReport extends Omit<TargetSweep, 'target' | 'failedNotices'> {
+export interface SweepReport extends Omit<TargetSweep, 'target' | 'failedNotices' | 'trend'> {
   schemaVersion: 1;
   type: 'sweep';
   dryRun: boolean;

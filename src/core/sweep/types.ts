@@ -18,6 +18,9 @@ export interface SweepPolicy extends KeepPolicy {
   dueIfUnknownToHive: boolean;
   limits: SweepLimits;
   prune?: PruneRules;
+  /** The config's tag keys whose value is a cluster id, and those whose value is its owner. */
+  marks?: readonly string[];
+  ownerTags?: readonly string[];
 }
 
 /** What the live sources say. */

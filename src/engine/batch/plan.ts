@@ -1,13 +1,6 @@
 import type { ClusterState } from '../../core/audit/summary.ts';
 import { assembleBatch, type BatchReport } from '../../core/batch/report.ts';
-import {
-  type PassedOver,
-  selectClusters,
-  type Selector,
-  type Standing,
-  standingOf,
-  whyRevived,
-} from '../../core/batch/select.ts';
+import { type PassedOver, selectClusters, type Selector, whyRevived } from '../../core/batch/select.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
 import { plainId } from '../../core/names/cluster-id.ts';
@@ -15,6 +8,7 @@ import { nearMissNotes } from '../../core/names/near-miss.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { type Plan, refusedPlan } from '../../core/plan/plan.ts';
 import type { ClusterReport } from '../../core/plan/result.ts';
+import { type Standing, standingOf } from '../../core/plan/standing.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { unmatchedPatterns } from '../../core/sweep/rules.ts';
 import type { Gap } from '../../plugin/index.ts';
@@ -122,7 +116,7 @@ export function reportBatch(
   const parts = members.map(({ standing, plan }, index) => {
     const report = reports[index] as ClusterReport;
     const hints = report.outcome === 'nothing-found' ? nearMissNotes(plan.ownership, plan.cluster) : [];
-    return { ...standing, ...report, notes: [...new Set([...report.notes, ...hints])] };
+    return { ...report, ...standing, notes: [...new Set([...report.notes, ...hints])] };
   });
   const seen = { scanned: [...inventory.scanned], skipped: [...target.skipped], gaps };
   return assembleBatch(

@@ -2,7 +2,7 @@ import { digest } from '../../core/digest.ts';
 import { type Due, isoTime } from '../../core/sweep/policy.ts';
 import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
-import { messageOf, withLifetime } from '../../plugin/index.ts';
+import { chunks, messageOf, withLifetime } from '../../plugin/index.ts';
 import { reportPlan } from '../plan.ts';
 import type { Target } from '../target.ts';
 import type { Notice, SweepOptions, SweepPorts } from './ports.ts';
@@ -79,7 +79,7 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
     }
     const times = timesFromNow();
     for (const { cluster, mark, rule, reason, entry } of batch) {
-      ports.journal({ event: 'marked', target: target.description, cluster, rule, reason, ...times });
+      ports.journal({ event: 'marked', target: target.description, cluster, command: 'sweep', rule, reason, ...times });
       sweepState.told.delete(cluster);
       sweepState.marks.set(cluster, { ...mark, markedAt: times.markedAt });
       Object.assign(entry, { state: 'marked', ...times });
@@ -87,6 +87,11 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
     }
     await sweepState.save();
   }
+}
+
+/** Whoever was told that a cluster will go is told when it will not. */
+export async function announceSpared(pass: Pass, clusters: readonly SweptCluster[]): Promise<void> {
+  for (const batch of chunks(clusters, CLUSTERS_IN_A_NOTICE)) await tell(pass, { event: 'spared', clusters: batch });
 }
 
 export async function announceRefusal(pass: Pass, refused: readonly Candidate[]): Promise<void> {

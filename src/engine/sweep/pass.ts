@@ -2,9 +2,11 @@ import type { InventoryIndex } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { sightClusters } from '../../core/sweep/age.ts';
 import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
+import { describeForOwner } from '../../core/sweep/owner.ts';
 import { decideSweep, type Decision, isoTime, overLimit, type Situation } from '../../core/sweep/policy.ts';
 import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../../core/sweep/result.ts';
 import { unmatchedPatterns } from '../../core/sweep/rules.ts';
+import { withPoint } from '../../core/sweep/trend.ts';
 import type { Liveness, SweepPolicy } from '../../core/sweep/types.ts';
 import { formatDuration, messageOf, startLifetime, UsageError } from '../../plugin/index.ts';
 import { machinesHidden } from '../audit.ts';
@@ -12,6 +14,7 @@ import { reportPlan } from '../plan.ts';
 import type { Target } from '../target.ts';
 import {
   announceRefusal,
+  announceSpared,
   type Candidate,
   destroyDue,
   isWorthTelling,
@@ -67,6 +70,7 @@ export async function sweepTarget(
   if (isUnjudged && !reading.signal.aborted) await readLiveness(pass, reading.signal);
   reading.end();
   if (!options.dryRun) await finishPass(pass).catch(fail);
+  result.trend = sweepState.trend;
   result.warnings.unshift(...sweepState.warnings);
   result.target.errors = [...new Set(result.target.errors)];
   Object.assign(result.target, concludeTarget(result), { lastSuccessAt: sweepState.lastSuccessAt });
@@ -130,7 +134,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const liveness = await readLiveness(pass, reading, ownership);
   ports.onScan?.(target, inventory, ownership);
   const decisions = await decide(pass, target, { ownership, liveness, now }, reading);
-  const due = record(pass, ownership, decisions);
+  const due = record(pass, target, ownership, decisions);
 
   const ripe = due.filter(({ step }) => step === 'destroy');
   const refusal = overLimit(ripe, policy.limits);
@@ -148,7 +152,9 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
       await pruneInPass(pass, target, policy.prune, ownership, now);
     else sweepState.orphans.clear();
   } finally {
-    await ports.onJudged?.(target, inventory, result);
+    const audit = await ports.onJudged?.(target, inventory, result);
+    // A gap would show as a fall.
+    if (audit && !inventory.gaps.length) sweepState.trend = withPoint(sweepState.trend, audit, Date.now());
   }
 }
 
@@ -170,6 +176,8 @@ async function act(
   const { sweepState, result } = pass;
   const { refusal } = result.target;
   const going = due.filter((candidate) => candidate.step === 'destroy' && !refused.includes(candidate));
+  const announced = new Set(sweepState.marks.keys());
+  const lifted = new Set(decisions.flatMap((one) => (one.step === 'spare' && !one.keepsMark ? one.cluster : [])));
   updateMarks(sweepState, inventory, decisions);
   for (const { mark } of going) mark.startedAt ??= isoTime(now);
   try {
@@ -184,6 +192,10 @@ async function act(
   const fresh = due.filter(({ step }) => step === 'mark');
   const work = await Promise.allSettled([
     markClusters(pass, target, fresh),
+    announceSpared(
+      pass,
+      result.clusters.filter(({ id }) => announced.has(id) && lifted.has(id)),
+    ),
     refusal ? announceRefusal(pass, refused) : undefined,
     ...going.map((candidate) => destroyDue(pass, target, candidate)),
   ]);
@@ -227,7 +239,12 @@ function refuseBlindSkips({ vitalServices, skipped }: Target): void {
 }
 
 /** Enters the decisions in the result, and gives the clusters that are due. */
-function record({ policy, ports, result }: Pass, ownership: Ownership, decisions: readonly Decision[]): Candidate[] {
+function record(
+  { policy, ports, result }: Pass,
+  target: Target,
+  ownership: Ownership,
+  decisions: readonly Decision[],
+): Candidate[] {
   const { name } = result.target;
   const { gaps } = ownership.inventory;
   result.gaps = gaps.map((gap) => ({ target: name, ...gap }));
@@ -242,7 +259,9 @@ function record({ policy, ports, result }: Pass, ownership: Ownership, decisions
     if (oddExpiry && entry.state !== 'not-selected') {
       result.warnings.push(`${oddExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`);
     }
-    return decision.step === 'spare' ? [] : [{ ...decision, entry }];
+    if (decision.step === 'spare') return [];
+    Object.assign(entry, describeForOwner(decision.plan, policy, ports.ownerFlags(target)));
+    return [{ ...decision, entry }];
   });
 }
 

@@ -1,4 +1,5 @@
 // What a sweep needs from the world around it. src/sweeper supplies each.
+import type { AuditPart } from '../../core/audit/types.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { TargetReport } from '../../core/plan/result.ts';
@@ -6,6 +7,7 @@ import type { SweptOrphan } from '../../core/sweep/prune.ts';
 import type { SweptCluster, TargetSweep } from '../../core/sweep/result.ts';
 import type { Hub } from '../../core/sweep/types.ts';
 import type { Log } from '../../plugin/index.ts';
+import type { JournalEntry } from '../journal.ts';
 import type { ReadRoots } from '../prune/plan.ts';
 import type { Target } from '../target.ts';
 import type { OtherTarget } from './elsewhere.ts';
@@ -35,19 +37,12 @@ export interface LiveReading {
 }
 
 export interface Notice {
-  event: 'marked' | 'destroyed' | 'blocked' | 'failing' | 'orphaned' | 'pruned';
+  event: 'marked' | 'spared' | 'destroyed' | 'blocked' | 'failing' | 'orphaned' | 'pruned';
   target: { name: string } & Partial<TargetReport>;
   /** What concerns the whole target. */
   message?: string;
   clusters: SweptCluster[];
   orphans?: SweptOrphan[];
-}
-
-export interface JournalEntry {
-  event: 'marked' | 'teardown-started' | 'deleted' | 'detached' | 'teardown-ended' | 'prune-started' | 'prune-ended';
-  target: TargetReport;
-  cluster: string;
-  [detail: string]: unknown;
 }
 
 export interface SweepPorts {
@@ -74,8 +69,10 @@ export interface SweepPorts {
   journal(entry: JournalEntry): void;
   /** Lets an audit share the scan. */
   onScan?(target: Target, inventory: InventoryIndex, ownership: Ownership): void;
-  /** Lets it read the quotas as the pass has left them. It never rejects. */
-  onJudged?(target: Target, inventory: InventoryIndex, result: TargetSweep): Promise<void>;
+  /** Lets it read the quotas as the pass has left them, and gives the audit then, if there is one. It never rejects. */
+  onJudged?(target: Target, inventory: InventoryIndex, result: TargetSweep): Promise<AuditPart | undefined>;
+  /** The flags with which a cluster's owner reaches the target. */
+  ownerFlags(target: Target): string[];
 }
 
 export interface SweepOptions {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ApiServer } from '../../core/sweep/prune.ts';
+import type { TrendPoint } from '../../core/sweep/trend.ts';
 import type { Hub, Sighting, SweepMark } from '../../core/sweep/types.ts';
 import { isRecord, parseJson } from '../../plugin/index.ts';
 import type { DocumentName, Documents } from './ports.ts';
@@ -34,6 +35,7 @@ const stateDocument = preservedDocument.extend({
     .array(z.object({ cluster: z.string(), uid: z.string().optional(), resourceVersion: z.string().optional() }))
     .optional(),
   pruneAnnounced: z.string().optional(),
+  trend: z.array(z.object({ time, leaks: z.int(), orphans: z.int() })).optional(),
   lastSuccessAt: time.optional(),
   failures: z.int().optional(),
   announced: z.string().optional(),
@@ -68,6 +70,7 @@ export class SweepState {
   readonly apiServers = new Map<string, ApiServer>();
   /** A digest of the clusters that were last announced as over a prune's limit. */
   pruneAnnounced?: string;
+  trend: readonly TrendPoint[] = [];
   readonly warnings: string[] = [];
   /** Why `preserved` may lack ids, if so. */
   doubt?: string;
@@ -101,6 +104,7 @@ export class SweepState {
       sweepState.orphans = new Map(state.orphans?.map(({ orphan, seenAt }) => [orphan, seenAt]));
       for (const server of state.apiServers ?? []) sweepState.apiServers.set(server.cluster, server);
       sweepState.pruneAnnounced = state.pruneAnnounced;
+      sweepState.trend = state.trend ?? [];
       sweepState.#place = state.place;
       sweepState.lastSuccessAt = state.lastSuccessAt;
       sweepState.failures = state.failures;
@@ -123,7 +127,7 @@ export class SweepState {
       );
       this.marks.clear();
     }
-    if (this.#place !== place) [this.sightings, this.orphans] = [new Map(), new Map()];
+    if (this.#place !== place) [this.sightings, this.orphans, this.trend] = [new Map(), new Map(), []];
     this.#place = place;
   }
 
@@ -170,6 +174,7 @@ export class SweepState {
     const state = { place: this.#place, lastSuccessAt, failures, announced, marks, sightings, told, hubs, preserved };
     const orphans = this.orphans.size ? [...this.orphans].map(([orphan, seenAt]) => ({ orphan, seenAt })) : undefined;
     const apiServers = this.apiServers.size ? [...this.apiServers.values()] : undefined;
-    await this.#documents.write('state', json({ ...state, orphans, apiServers, pruneAnnounced: this.pruneAnnounced }));
+    const [{ pruneAnnounced }, trend] = [this, this.trend.length ? this.trend : undefined];
+    await this.#documents.write('state', json({ ...state, orphans, apiServers, pruneAnnounced, trend }));
   }
 }

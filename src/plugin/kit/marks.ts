@@ -4,6 +4,8 @@ import type { Claim } from '../resource.ts';
 export const STAMP_KEY = 'cloudreap-cluster';
 export const KEEP_KEY = 'cloudreap-keep';
 export const EXPIRES_KEY = 'cloudreap-expires';
+/** Unlike an expiry, it only ever postpones. */
+export const NOT_BEFORE_KEY = 'cloudreap-not-before';
 
 const GENERATED_ID = /^[A-Za-z0-9-]{1,21}-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
 
@@ -24,6 +26,18 @@ export function claimsByName(name: string, fits: (rest: string) => boolean, evid
     claims.push({ cluster, strength: 'name', evidence, onlyIfKnown: !looksGenerated(cluster) });
   }
   return claims;
+}
+
+/** The labels with this key, each as its key and value. Keys ignore case, since Swift and Azure do not preserve it. */
+export function labelsUnder(
+  labels: readonly string[] | undefined,
+  key: string,
+): { label: string; name: string; value: string }[] {
+  return (labels ?? []).flatMap((label) => {
+    const equals = label.indexOf('=');
+    const name = equals === -1 ? label : label.slice(0, equals);
+    return name.trim().toLowerCase() === key ? { label, name, value: label.slice(name.length + 1) } : [];
+  });
 }
 
 /** Turns a tag or metadata map into `Resource.labels`. */

@@ -1,4 +1,3 @@
-import { sumUsage } from '../../core/audit/summary.ts';
 import type { AuditedCluster, AuditReport } from '../../core/audit/types.ts';
 import { listSome } from '../../core/inventory.ts';
 import { groupBy } from '../../plugin/index.ts';
@@ -9,6 +8,7 @@ import { resourceTable } from '../html/resource-table.ts';
 import { plural } from '../plain.ts';
 import { auditTables, leakRow, orphanRow, resourceRow, type Row, unownedRow } from '../rows.ts';
 import { auditSummary, auditTitle, MAYBE_INSTALLING } from '../wording.ts';
+import { toDoSection } from './to-do.ts';
 
 /** More graphs than this would push the table out of reach, so they go below it. */
 const MOST_GRAPHS_FIRST = 8;
@@ -16,8 +16,8 @@ const MOST_GRAPHS_FIRST = 8;
 /** The keys of each target's leaks. */
 type LeakKeys = ReadonlyMap<string, ReadonlySet<string>>;
 
-/** One file that needs nothing else: totals, clusters and their graphs, and every resource with its evidence. */
-export function auditHtml(report: AuditReport): string {
+/** One file that needs nothing else: what to do, totals, clusters, and every resource with its evidence. */
+export function auditHtml(report: AuditReport, status?: Content): string {
   const { clusters, outcome } = report;
   const tables = auditTables(report);
   const several = report.targets.length > 1;
@@ -53,9 +53,11 @@ export function auditHtml(report: AuditReport): string {
     summary: auditSummary(report),
     mood: outcome === 'incomplete' ? 'bad' : outcome === 'leaks-found' ? 'warn' : 'good',
     notes: report.notes,
+    lead: toDoSection(report),
     totals: totalsOf(report),
     sections: [
       tableSection('gaps', tables.gaps),
+      status,
       tableSection('by-target', tables.totals),
       tableSection('quota', tables.quotas),
       tableSection('clusters', tables.clusters, clusterCell),
@@ -96,8 +98,7 @@ function removal({ command, caution }: AuditedCluster): Content {
   return [caution && markup`<p class="careful">Careful: ${caution}.</p>`, command && markup`<code>${command}</code>`];
 }
 
-function totalsOf({ clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
-  const held = sumUsage(clusters);
+function totalsOf({ totals: { usage: held }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
   return [
     { label: 'Clusters', value: clusters.length },
     { label: 'Leaks', value: leaks.length, alarming: true },

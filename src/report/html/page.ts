@@ -31,11 +31,26 @@ export interface Page {
   summary: string;
   mood: 'good' | 'warn' | 'bad';
   notes: readonly string[];
+  /** What comes before the totals. */
+  lead?: Content;
   totals: readonly Total[];
+  /** It has no table of resources, and so no script. */
+  isStatic?: boolean;
   sections: Content;
 }
 
-export function pageHtml({ title, heading, byline, summary, mood, notes, totals, sections }: Page): string {
+export function pageHtml({
+  title,
+  heading,
+  byline,
+  summary,
+  mood,
+  notes,
+  lead,
+  totals,
+  isStatic,
+  sections,
+}: Page): string {
   const tiles = totals.map(
     ({ label, value, alarming }) =>
       markup`<div class="${alarming && value ? 'alarm' : 'total'}"><dt>${label}</dt><dd>${value.toLocaleString('en-US')}</dd></div>`,
@@ -54,11 +69,11 @@ export function pageHtml({ title, heading, byline, summary, mood, notes, totals,
 <a class="skip" href="#resources">Skip to the resources</a>
 <main>
 <header><h1>${heading}</h1><p class="hint">${byline}</p>
-<p class="summary ${mood}">${summary}</p>${notes.map((note) => markup`<p class="note">Note: ${note}</p>`)}
-<dl id="totals">${tiles}</dl></header>
+<p class="summary ${mood}">${summary}</p>${notes.map((note) => markup`<p class="note">Note: ${note}</p>`)}</header>
+${lead}<dl id="totals">${tiles}</dl>
 ${sections}
 </main>
-<script>${new Markup(SCRIPT)}</script>
+${!isStatic && markup`<script>${new Markup(SCRIPT)}</script>`}
 </body>
 </html>
 `.text;
@@ -73,7 +88,7 @@ export function tableSection(
   if (!rows.length) return undefined;
   const lines = rows.map(
     (cells, row) =>
-      markup`<tr>${cells.map((text, index) => markup`<td>${cell(text, head[index] ?? '', row)}</td>`)}</tr>\n`,
+      markup`<tr>${cells.map((text, index) => markup`<td data-label="${head[index]}">${cell(text, head[index] ?? '', row)}</td>`)}</tr>\n`,
   );
   return markup`<section id="${id}"><h2>${title}</h2><div class="scroll short" tabindex="0" role="group" aria-label="${title}"><table><thead><tr>${head.map((name) => markup`<th scope="col">${name}</th>`)}</tr></thead><tbody>${lines}</tbody></table></div></section>\n`;
 }

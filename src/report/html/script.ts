@@ -48,8 +48,9 @@ function draw() {
   byId('rows').replaceChildren();
   for (const row of shown) {
     const line = add(byId('rows'), 'tr', '');
-    for (const { dataset: { field } } of headings) {
+    for (const { dataset: { field }, textContent } of headings) {
       const cell = add(line, 'td', CELLS[field] ? '' : row[field], field);
+      cell.dataset.label = textContent;
       CELLS[field]?.(cell, row);
     }
   }

@@ -26,28 +26,46 @@ code, .id { font-family: ui-monospace, monospace; font-size: 12px; overflow-wrap
 code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; background: var(--page); white-space: pre-wrap; user-select: all; }
 .summary, .note { padding: 9px 14px; border-radius: 8px; background: var(--blue-fill); overflow-wrap: anywhere; }
 .summary { font-weight: 600; }
-.good, .badge.running, .badge.deleted, .badge.detached { background: var(--green-fill); color: var(--green); }
-.warn, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
-.bad, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unknown { background: var(--red-fill); color: var(--red); }
+.good, .badge.ok, .badge.running, .badge.deleted, .badge.detached { background: var(--green-fill); color: var(--green); }
+.warn, .badge.waiting, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
+.bad, .badge.failing, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unknown { background: var(--red-fill); color: var(--red); }
 #totals { display: flex; flex-wrap: wrap; gap: 10px; margin: 12px 0 0; }
 #totals div { flex: 1 1 100px; white-space: nowrap; }
 #totals div, section { padding: 10px 14px; border: 1px solid var(--line); border-radius: 8px; background: var(--card); }
 dd { margin: 0; font-size: 22px; font-weight: 650; }
 .alarm dd, .careful { color: var(--amber); }
 section { margin-top: 12px; padding: 14px 16px; }
+nav { margin-top: 12px; }
+li, summary, figcaption, h2, .hint { overflow-wrap: anywhere; }
+#to-do ol { margin: 0; padding-left: 3.5ch; }
+#to-do li { padding: 8px 0; }
+#to-do li p { margin: 2px 0 0; }
+#to-do > :last-child { margin: 6px 0 0; }
+#to-do summary { color: var(--blue); }
+.quota { display: inline-block; margin: 0 4px 4px 0; padding: 3px 10px; border-radius: 6px; background: var(--blue-fill); }
+.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 12px 28px; }
+figure { margin: 0; }
+.chart { width: 100%; height: 90px; margin-top: 8px; border-bottom: 1px solid var(--line); overflow: visible; }
+.chart polyline { fill: none; stroke: var(--amber); stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
+.chart .orphans { stroke: var(--blue); stroke-dasharray: 5 4; }
+.axis { display: flex; justify-content: space-between; gap: 8px; font-size: 11px; }
 #gaps { border-color: var(--red); }
 .scroll { overflow: auto; }
 .short { max-height: 420px; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 6px 16px 6px 0; text-align: left; vertical-align: top; }
 th { position: sticky; top: 0; background: var(--card); white-space: nowrap; }
-td { border-top: 1px solid var(--line); }
+td { border-top: 1px solid var(--line); overflow-wrap: anywhere; }
+.short td { min-width: 9ch; }
+.short td:first-child { min-width: 22ch; }
+td > code { margin: 0; }
 #rows { font-size: 12.5px; }
 #rows td { padding-right: 12px; }
 td.name, td.evidence { min-width: 262px; overflow-wrap: anywhere; }
 td.evidence { width: 45%; }
 .id { font-size: 11px; }
-td.cluster, td.kind, td.producer, .to-graph, .item, .badge { white-space: nowrap; }
+td.target, td.cluster { min-width: 150px; }
+td.kind, td.producer, td.verdict, td.age, .item, .badge { white-space: nowrap; }
 :where(.badge) { padding: 2px 8px; border-radius: 10px; background: var(--page); color: var(--soft); font-size: 12px; font-weight: 600; }
 button, input, select { padding: 6px 10px; border: 1px solid var(--edge); border-radius: 6px; background: var(--card); color: inherit; font: inherit; }
 button, summary { cursor: pointer; }
@@ -75,4 +93,25 @@ td summary { color: var(--blue); font-size: 12.5px; }
 .node text { fill: var(--text); }
 .node .kind { font-weight: 650; }
 .node .tone { fill: var(--ink); font-size: 9px; text-transform: uppercase; }
+@media (max-width: 900px) {
+  main { padding: 12px 10px 32px; }
+  section { padding: 12px; }
+  #totals { gap: 6px; }
+  #totals div { padding: 6px 10px; }
+  dd { font-size: 18px; }
+  .short { max-height: 75vh; }
+  table, tbody { display: block; }
+  thead { display: none; }
+  #resources thead { display: block; }
+  tr { display: flex; flex-wrap: wrap; gap: 2px 14px; padding: 8px 0; }
+  tbody tr { border-top: 1px solid var(--line); }
+  th { position: static; padding: 2px 0; }
+  td, #rows td, .short td, .short td:first-child { width: auto; min-width: 0; max-width: 100%; padding: 0; border: 0; }
+  td:empty { display: none; }
+  td::before { content: attr(data-label) " "; color: var(--soft); font-size: 12px; }
+  .short td:first-child, #rows td.name, #rows td.evidence { flex-basis: 100%; }
+  .short td:first-child, td.name { font-weight: 600; }
+  .short td:first-child::before, td.state::before, td.name::before, td.evidence::before { content: none; }
+  td.name .id { font-weight: 400; }
+}
 `;

@@ -4,6 +4,7 @@ import { pageHtml, tableSection } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
 import { clusterRows, gapTable, scannedTable, standingTable } from '../rows.ts';
 import { clusterSummary, clusterTitle, fatesOf, inState, subjectText } from '../wording.ts';
+import { stakesOf } from './stakes.ts';
 
 /** A plan or result as one file that needs nothing else. */
 export function clusterHtml(report: RemovalReport): string {
@@ -23,7 +24,7 @@ export function clusterHtml(report: RemovalReport): string {
     title: clusterTitle(report),
     heading: `cloudreap ${isPrune(report) ? 'prune ' : ''}${type} for ${subjectText(report)}`,
     byline: report.target.label,
-    summary: clusterSummary(report),
+    summary: [...stakesOf(report), clusterSummary(report)].join(' '),
     mood: exitCode === 0 ? 'good' : 'bad',
     notes: report.notes,
     totals: [

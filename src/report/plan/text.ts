@@ -1,20 +1,24 @@
 import { nameOf } from '../../core/inventory.ts';
+import { dataIn } from '../../core/plan/data.ts';
 import type { ResourceReport } from '../../core/plan/result.ts';
 import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns } from '../plain.ts';
 import { standingTable } from '../rows.ts';
-import { capped, names, noteLines, page, section } from '../text-layout.ts';
+import { allNames, capped, names, noteLines, page, section } from '../text-layout.ts';
 import { clusterSummary, clusterTitle, fatesOf, gapText, holdText, inState } from '../wording.ts';
+import { dataText, stakesOf } from './stakes.ts';
 
 /** A list of up to this many gets a row for each entry. */
 const MOST_SINGLE_ROWS = 16;
+const SCREEN_LINES = 24;
 
 /** A plan or result for a person: what goes and why, the data apart, what is detached, what stays and what holds it. */
 export function removalText(report: RemovalReport): string {
   const parts: readonly RemovalReport[] = isBatch(report) ? report.clusters : [];
   return page([
     clusterTitle(report),
+    ...stakesOf(report),
     ...(isBatch(report) ? [] : resourceLines(report)),
     ...parts.flatMap((part) => (part.resources.length ? ['', `== ${part.cluster} ==`, ...resourceLines(part)] : [])),
     // It comes last and is never cut, since it is what a person approves.
@@ -27,6 +31,12 @@ export function removalText(report: RemovalReport): string {
   ]);
 }
 
+/** The same, and if its start may have left the screen, that again. */
+export function promptText(report: RemovalReport): string {
+  const text = removalText(report);
+  return text.split('\n').length > SCREEN_LINES ? text + page(stakesOf(report)) : text;
+}
+
 function resourceLines(report: RemovalReport): string[] {
   const { deleted, detached } = fatesOf(report);
   const [deletes, detaches] = report.type === 'plan' ? ['To delete', 'To detach'] : ['Deleted', 'Detached'];
@@ -34,7 +44,7 @@ function resourceLines(report: RemovalReport): string[] {
   return [
     ...section(deletes, others, byEvidence),
     // A prune's data is approved piece by piece.
-    ...section(`${deletes}, with the data in them`, withData, (entries) => byEvidence(entries, isPrune(report))),
+    ...section(`${deletes}, with the data in them`, withData, (entries) => dataLines(entries, isPrune(report))),
     ...section(`${detaches}; these stay`, detached, (entries) => detachments(entries, report)),
     ...section('Staying', inState(report, 'stays'), isPrune(report) ? nearMisses : staying),
     ...section('Failed', inState(report, 'failed'), byReason),
@@ -45,8 +55,8 @@ function resourceLines(report: RemovalReport): string[] {
 }
 
 /** A long list gets one row for each kind and sort of evidence, so that a typical cluster fits on a screen. */
-function byEvidence(entries: readonly ResourceReport[], listsAll = false): string[] {
-  const single = entries.length <= MOST_SINGLE_ROWS || listsAll;
+function byEvidence(entries: readonly ResourceReport[]): string[] {
+  const single = entries.length <= MOST_SINGLE_ROWS;
   const exactly = ({ kind, evidence }: ResourceReport): string => `${kind} ${evidence[0]}`;
   const sharers = groupBy(entries, exactly);
   // A mark that many bear gets its own row. Evidence that names each resource anew is sorted by its first word.
@@ -62,7 +72,21 @@ function byEvidence(entries: readonly ResourceReport[], listsAll = false): strin
     const count = single ? [] : [`${group.length}`.padStart(3)];
     return [...count, kind, names(group, 1), `${verdict}: ${evidence[0] ?? ''}${alike}`];
   });
-  return listsAll ? columns(rows) : capped(columns(rows));
+  return capped(columns(rows));
+}
+
+/** However long the list, each is named. */
+function dataLines(entries: readonly ResourceReport[], singly: boolean): string[] {
+  const why = ({ verdict, evidence }: ResourceReport): string => `${verdict}: ${evidence[0] ?? ''}`;
+  const sorted = entries.toSorted((a, b) => a.kind.localeCompare(b.kind) || a.name.localeCompare(b.name));
+  if (singly || entries.length <= MOST_SINGLE_ROWS) {
+    const size = ({ dataGb }: ResourceReport): string => (dataGb === undefined ? 'size unknown' : `${dataGb} GB`);
+    return columns(sorted.map((entry) => [entry.kind, entry.name || entry.id, size(entry), why(entry)]));
+  }
+  return [...groupBy(sorted, (entry) => `${entry.kind}, ${why(entry)}`)].flatMap(([sort, group]) => [
+    `  ${sort}; ${dataText(dataIn(group))}`,
+    ...allNames(group, '    '),
+  ]);
 }
 
 function detachments(entries: readonly ResourceReport[], { resources }: RemovalReport): string[] {
@@ -101,7 +125,9 @@ function nearMisses(entries: readonly ResourceReport[]): string[] {
 function byReason(entries: readonly ResourceReport[]): string[] {
   return [...groupBy(entries, ({ reason }) => reason)].flatMap(([reason = '', group]) => {
     const remedy = group[0]?.remedy;
-    const rows = [...groupBy(group, ({ kind }) => kind)].map(([kind, ofKind]) => [kind, names(ofKind, 10)]);
+    const rows = [...groupBy(group, ({ kind }) => kind)].flatMap(([kind, ofKind]) =>
+      allNames(ofKind, '').map((line, index) => [index ? '' : kind, line]),
+    );
     return [`  ${reason}`, ...columns(rows, '    '), ...(remedy ? [`    To lift it: ${remedy}.`] : [])];
   });
 }

@@ -1,22 +1,15 @@
 import { z } from 'zod';
 import type { BatchReport, SavedBatch } from '../../core/batch/report.ts';
-import { clusterState, count } from './common.ts';
+import { clusterState, standing } from './common.ts';
 import { planSchema, savedPlanSchema } from './plan.ts';
 
-const standing = z.object({
-  id: z.string(),
-  state: clusterState.describe('Before the run'),
-  ageSeconds: count.optional(),
-  caution: z.string().optional().describe('Why it may be alive, although it has no machine'),
-});
+const named = standing.extend({ id: z.string() });
 
 export const batchSchema = planSchema
-  .omit({ cluster: true, tags: true })
+  .omit({ cluster: true, tags: true, state: true, ageSeconds: true, caution: true, extendedUntil: true })
   .extend({
-    clusters: z.array(standing.extend(planSchema.shape)).describe("Each cluster's own plan or result"),
-    passedOver: z
-      .array(standing.extend({ reason: z.string() }))
-      .describe('A pattern fits them, and they were not picked'),
+    clusters: z.array(planSchema.extend(named.shape)).describe("Each cluster's own plan or result"),
+    passedOver: z.array(named.extend({ reason: z.string() })).describe('A pattern fits them, and they were not picked'),
   })
   .meta({ title: 'cloudreap plan or result for several clusters' }) satisfies z.ZodType<BatchReport>;
 

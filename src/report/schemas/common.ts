@@ -8,6 +8,13 @@ export const verdict = z.enum(['marked', 'inherited', 'borrowed', 'suspected', '
 
 export const clusterState = z.enum(['running', 'stopped', 'remains', 'unknown']);
 
+export const standing = z.object({
+  state: clusterState.describe('Before the run'),
+  ageSeconds: count.optional(),
+  caution: z.string().optional().describe('Why it may be alive, although it has no machine'),
+  extendedUntil: time.optional().describe('Its owner has put sweeps off until then'),
+});
+
 export const reference = {
   key: z.string().describe('Unique within a target, and the same in every scan'),
   kind: z.string(),
@@ -49,6 +56,7 @@ export const resource = z.object({
   action: z.enum(['delete', 'detach', 'none']),
   createdAt: time.optional(),
   holdsData: z.boolean().optional(),
+  dataGb: z.number().optional().describe('The size of that data, if the cloud tells it'),
   goesWith: z.string().optional().describe('The key of the resource whose removal takes it along'),
   waitsFor: texts.optional().describe('Keys of what must be gone first'),
   heldBy: texts.optional().describe('Keys of what holds it directly'),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ClusterReport } from '../../core/plan/result.ts';
 import type { SavedPlan } from '../../core/plan/saved-plan.ts';
-import { coverage, gap, resource, target, texts, time } from './common.ts';
+import { coverage, gap, resource, standing, target, texts, time } from './common.ts';
 
 const shared = {
   schemaVersion: z.literal(1),
@@ -14,7 +14,14 @@ const shared = {
 };
 
 export const planSchema = z
-  .object({ type: z.enum(['plan', 'result']), ...shared, exitCode: z.literal([0, 1, 3]), ...coverage, notes: texts })
+  .object({
+    type: z.enum(['plan', 'result']),
+    ...shared,
+    exitCode: z.literal([0, 1, 3]),
+    ...coverage,
+    notes: texts,
+    ...standing.partial().shape,
+  })
   .meta({ title: 'cloudreap plan or result' }) satisfies z.ZodType<ClusterReport>;
 
 const limits = z.record(z.string(), z.number().positive()).optional();

@@ -8,6 +8,7 @@ const cluster = z.string().optional().describe('The cluster that it was narrowed
 const outcome = z.enum(['planned', 'pruned', 'nothing-found', 'incomplete', 'blocked']);
 
 export const pruneSchema = planSchema
+  .omit({ state: true, ageSeconds: true, caution: true, extendedUntil: true })
   .extend({ command: z.literal('prune'), cluster, outcome })
   .meta({ title: 'cloudreap plan or result of a prune' }) satisfies z.ZodType<PruneReport>;
 

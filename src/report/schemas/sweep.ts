@@ -33,6 +33,12 @@ const cluster = z.object({
   markedAt: time.optional(),
   destroyAfter: time.optional().describe('The earliest that a pass may destroy it'),
   resourceCount: count.optional().describe('How many resources its teardown removes'),
+  owner: z.string().optional().describe("The values of the config's owners.tags"),
+  data: z
+    .object({ count, gb: z.number(), unsized: count.describe('How many have no known size') })
+    .optional()
+    .describe('The volumes, shares and the like that its teardown removes'),
+  command: z.string().optional().describe('The command line that postpones it'),
   report: planSchema.optional().describe('The result of its teardown, or in a dry run the plan'),
 });
 

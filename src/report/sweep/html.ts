@@ -1,10 +1,14 @@
+import { listSome } from '../../core/inventory.ts';
 import type { SweepReport } from '../../core/sweep/result.ts';
+import type { TargetStatus } from '../../core/sweep/status.ts';
 import type { SweptState } from '../../core/sweep/types.ts';
 import { markup } from '../html/markup.ts';
 import { pageHtml, tableSection } from '../html/page.ts';
+import { statusSections } from './status.ts';
 import {
   CLUSTER_COLUMNS,
   clusterRows,
+  dueTable,
   ORPHAN_COLUMNS,
   orphanRows,
   sweepSummary,
@@ -12,8 +16,8 @@ import {
   targetTitle,
 } from './wording.ts';
 
-/** What a pass made of each cluster. `auditLink` leads to the audit of the same scans. */
-export function sweepHtml(report: SweepReport, auditLink?: string): string {
+/** What a pass made of each cluster. A daemon also gives the `status` of its targets. */
+export function sweepHtml(report: SweepReport, status?: readonly TargetStatus[]): string {
   const { targets, clusters, exitCode } = report;
   const count = (...states: SweptState[]): number => clusters.filter(({ state }) => states.includes(state)).length;
   const problems = targets.flatMap((target) => targetProblems(report, target).map((text) => [target.name, text]));
@@ -22,14 +26,25 @@ export function sweepHtml(report: SweepReport, auditLink?: string): string {
     const orphans = { title: `Orphans in ${target.name}`, head: ORPHAN_COLUMNS, rows: orphanRows(report, target.name) };
     return [tableSection(`target-${index}`, table), tableSection(`orphans-${index}`, orphans)];
   });
-  const heading = report.dryRun ? 'Sweep, as a dry run' : 'Sweep';
+  const heading = report.dryRun && targets.length ? 'Sweep, as a dry run' : 'Sweep';
+  const waiting = status?.flatMap(({ name, state }) => (state === 'waiting' ? name : [])) ?? [];
+  const summary = [
+    waiting.length && `No pass has ended yet in ${listSome(waiting, 5)}.`,
+    targets.length && sweepSummary(report),
+  ];
   return pageHtml({
-    title: `${heading}: ${targets.map(({ name }) => name).join(', ')}`,
+    title: `${heading}: ${(status ?? targets).map(({ name }) => name).join(', ')}`,
     heading,
     byline: report.generatedAt,
-    summary: sweepSummary(report),
-    mood: exitCode === 0 ? 'good' : exitCode === 3 || report.outcome === 'busy' ? 'warn' : 'bad',
+    summary: summary.filter(Boolean).join(' '),
+    mood:
+      exitCode === 0 && !waiting.length
+        ? 'good'
+        : [0, 3].includes(exitCode) || report.outcome === 'busy'
+          ? 'warn'
+          : 'bad',
     notes: report.warnings,
+    isStatic: true,
     totals: [
       { label: 'Clusters', value: clusters.length },
       { label: 'Due', value: count('would-mark', 'marked', 'waiting', 'would-destroy') },
@@ -38,7 +53,11 @@ export function sweepHtml(report: SweepReport, auditLink?: string): string {
       { label: 'Failed', value: count('failed', 'unannounced'), alarming: true },
     ],
     sections: [
-      auditLink && markup`<p><a href="${auditLink}">The audit: leaks, evidence and graphs</a></p>`,
+      status && markup`<nav><a href="report">The audit: leaks, evidence and graphs</a></nav>`,
+      tableSection('due', dueTable(report), (text, column) =>
+        column === 'To postpone it' ? markup`<code>${text}</code>` : text,
+      ),
+      status && statusSections(status),
       tableSection('problems', { title: 'Problems', head: ['Target', 'Problem'], rows: problems }),
       markup`<div id="resources">${tables}</div>`,
     ],

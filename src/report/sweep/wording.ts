@@ -3,12 +3,14 @@ import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/re
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { plural } from '../plain.ts';
+import { dataText } from '../plan/stakes.ts';
+import type { Table } from '../rows.ts';
 import { names } from '../text-layout.ts';
 import { countsText, gapText, suspectsIn } from '../wording.ts';
 
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
 
-const moment = (time: string | undefined): string => time?.replace(/\.\d+Z$/, 'Z') ?? '';
+export const moment = (time: string | undefined): string => time?.replace(/\.\d+Z$/, 'Z') ?? '';
 
 function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle, report }: SweptCluster): string[] {
   const size = plural(resourceCount, 'resource');
@@ -39,6 +41,20 @@ export function clusterRows({ clusters, generatedAt }: SweepReport, target: stri
       const age = createdAt ? formatDuration(Date.parse(generatedAt) - Date.parse(createdAt)) : '-';
       return [id, state, age, [reason, ...outlook(cluster)].join('; ')];
     });
+}
+
+/** For the owners whom a notice has led here. */
+export function dueTable({ clusters }: SweepReport): Table {
+  const rows = clusters
+    .filter(({ state }) => ['marked', 'waiting', 'would-destroy', 'refused'].includes(state))
+    .map(({ id, owner = '', destroyAfter, data, command = '' }) => [
+      id,
+      owner,
+      moment(destroyAfter),
+      data ? dataText(data) : '',
+      command,
+    ]);
+  return { title: 'About to go', head: ['Cluster', 'Owner', 'Goes after', 'Data', 'To postpone it'], rows };
 }
 
 export const ORPHAN_COLUMNS = ['Orphan of', 'State', 'Kind', 'Name', 'Why, and what next'];

@@ -2,11 +2,13 @@ import {
   type Actions,
   CloudError,
   groupBy,
+  type LabelContext,
+  type Labeller,
+  labelsUnder,
   type Operation,
   type Progress,
   type Resource,
   STAMP_KEY,
-  type StepContext,
 } from 'cloudreap/plugin';
 import type { Arm } from '../../client/arm.ts';
 import { isNotFound } from '../../client/errors.ts';
@@ -43,9 +45,21 @@ function probeFor(arm: Arm, id: string): Probe {
 /** What serves any type of Resource Manager. */
 export function usualActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
   const { arm } = cloud;
-  const addTag = async (id: string, name: string, value: string, { signal, wait }: StepContext): Promise<void> => {
-    const operation = await patchTags(arm, id, 'Merge', { [name]: value }, signal);
+  const patch = async (
+    id: string,
+    how: 'Merge' | 'Delete',
+    name: string,
+    value: string,
+    { signal, wait }: LabelContext,
+  ): Promise<void> => {
+    const operation = await patchTags(arm, id, how, { [name]: value }, signal);
     if (operation) await wait(operation);
+  };
+  const labeller: Labeller = {
+    write: ({ id }, key, value, context) => patch(id, 'Merge', key, value, context),
+    async erase({ id, labels }, key, context): Promise<void> {
+      for (const { name, value } of labelsUnder(labels, key)) await patch(id, 'Delete', name, value, context);
+    },
   };
   return {
     ...PATIENCE,
@@ -53,13 +67,14 @@ export function usualActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
     reread: (resource, request) => rereadResource(cloud, resource, request),
     remove: (resource, { signal }) => remove(arm, kind, resource, signal),
     poll: (resources, signal) => pollByListing(arm, kind, resources, signal),
-    stamp: ({ id }, context) => addTag(id, STAMP_KEY, context.cluster, context),
+    stamp: ({ id }, context) => patch(id, 'Merge', STAMP_KEY, context.cluster, context),
     // A DNS record has metadata in place of tags.
+    labeller: isDnsRecord(kind) ? undefined : labeller,
     mark: isDnsRecord(kind)
       ? undefined
       : {
           label: (cluster) => `${INSTALLER_PREFIX}${cluster}=owned`,
-          write: ({ id }, context) => addTag(id, INSTALLER_PREFIX + context.cluster, 'owned', context),
+          write: ({ id }, context) => patch(id, 'Merge', INSTALLER_PREFIX + context.cluster, 'owned', context),
         },
   };
 }

@@ -21,6 +21,7 @@ import type { BaseRecord } from '../../client/records.ts';
 import { CLUSTER_TAG, descriptionClaims, tagClaims } from '../../marks/claims.ts';
 import { freshFacts } from '../../marks/facts.ts';
 import type { Cloud, Scan } from './kind.ts';
+import { tagLabeller } from './labellers.ts';
 
 export interface Collection {
   path: string;
@@ -155,6 +156,7 @@ export function neutronActions<Item extends BaseRecord>(
     },
     stamp: ({ id }, context) => stamp(api, collection, id, context),
     mark: clusterTagMarker(api, collection),
+    labeller: tagLabeller(api, collection.path),
   };
 }
 

@@ -11,6 +11,7 @@ import { checkRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
 import { pruneToApply, withLapses } from '../../../engine/prune/apply.ts';
 import { checkKubeconfigs, planOrphans, reportPrune } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
+import { journalFile } from '../../../journal/location.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
 import { savedBatchSchema } from '../../../report/schemas/batch.ts';
@@ -20,6 +21,7 @@ import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts
 import { type TargetSpec, wideSettings } from '../../../targets/open.ts';
 import { checkConsentPossible } from '../../consent.ts';
 import type { Context } from '../../context.ts';
+import type { Journal } from '../../journal.ts';
 import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
 import { readStored } from '../../read-stored.ts';
 import { checkResultFiles } from '../../report-files.ts';
@@ -57,6 +59,10 @@ export async function run(context: Context, flags: Flags, [file = '']: string[])
   return report.exitCode;
 }
 
+function journalOf(context: Context, { config }: Selection): Journal {
+  return { command: 'apply', file: journalFile(context, config) };
+}
+
 function checkNames(saved: SavedPlan | SavedBatch | SavedPrune): void {
   if (saved.type === 'saved-batch') for (const { cluster } of saved.clusters) checkRequest({ cluster });
   else namingFrom({ clusterId: saved.cluster, alias: saved.aliases.length ? saved.aliases : undefined });
@@ -86,7 +92,12 @@ async function applyDestroy(
     const plan = planFrom(target, inventory, request);
     const result = flags.dryRun
       ? reportPlan(target, plan, request)
-      : await tearDown(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });
+      : await tearDown(context, target, request, plan, {
+          yes: flags.yes,
+          timeoutMs,
+          signal,
+          journal: journalOf(context, selection),
+        });
     return withDrift(result, saved, plan);
   });
 }
@@ -111,7 +122,12 @@ async function applyBatch(
     });
     const result = flags.dryRun
       ? reportBatch(target, batch)
-      : await tearDownBatch(context, target, batch, { yes: flags.yes, timeoutMs, signal });
+      : await tearDownBatch(context, target, batch, {
+          yes: flags.yes,
+          timeoutMs,
+          signal,
+          journal: journalOf(context, selection),
+        });
     return withBatchDrift(target, result, saved, batch);
   });
 }
@@ -136,7 +152,12 @@ async function applyPrune(
       checkKubeconfigs(target, plan);
       const result = flags.dryRun
         ? reportPrune('plan', target, plan)
-        : await collectGarbage(context, target, request, plan, { yes: flags.yes, timeoutMs, signal });
+        : await collectGarbage(context, target, request, plan, {
+            yes: flags.yes,
+            timeoutMs,
+            signal,
+            journal: journalOf(context, selection),
+          });
       return withLapses(result, saved, (key) => plan.ownership.inventory.get(key) !== undefined);
     }),
   );

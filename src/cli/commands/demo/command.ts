@@ -4,6 +4,7 @@ export interface Flags {
   provider: string;
   out?: string;
   logLevel: string;
+  logFormat?: string;
 }
 
 export const demo: CommandSpec<Flags> = {

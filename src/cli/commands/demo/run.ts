@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { shellLine } from '../../../core/audit/removal.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { UsageError } from '../../../plugin/index.ts';
@@ -19,14 +22,34 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
   }
   await checkWritable(flags.out, io);
   const demo = await start();
+  // What goes here must not enter the user's own history.
+  const state = await mkdtemp(join(tmpdir(), 'cloudreap-demo-'));
   try {
     const { stdin, stdout, stderr, cwd, signal, providers } = io;
-    const inner: Io = { env: demo.env, stdin, stdout, stderr, cwd, signal, providers, demos: {} };
+    const inner: Io = {
+      env: { ...demo.env, XDG_STATE_HOME: state },
+      stdin,
+      stdout,
+      stderr,
+      cwd,
+      signal,
+      providers,
+      demos: {},
+    };
     stdout.write(`${demo.story}\nThe cloud is simulated in this process. The commands are the real ones.\n`);
     const report = flags.out === undefined ? undefined : resolvePath(flags.out, io);
     for (const { caption, words } of scenes(demo, report)) {
       stdout.write(`\n# ${caption}\n$ ${shellLine(['cloudreap', ...words]) ?? 'cloudreap audit'}\n`);
-      const exitCode = await runCli([...words, ...demo.flags, '--log-level', flags.logLevel], inner);
+      const exitCode = await runCli(
+        [
+          ...words,
+          ...demo.flags,
+          '--log-level',
+          flags.logLevel,
+          ...(flags.logFormat ? ['--log-format', flags.logFormat] : []),
+        ],
+        inner,
+      );
       if (exitCode !== 0) return exitCode;
     }
     stdout.write(
@@ -35,6 +58,7 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
     return 0;
   } finally {
     await demo.close();
+    await rm(state, { recursive: true, force: true });
   }
 }
 

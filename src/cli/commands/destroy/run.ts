@@ -7,6 +7,7 @@ import { toSavedBatch } from '../../../engine/batch/apply.ts';
 import { pickAndPlan, reportBatch } from '../../../engine/batch/plan.ts';
 import { type ClusterRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
+import { journalFile } from '../../../journal/location.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
 import { findProvider, type TargetSpec } from '../../../targets/open.ts';
@@ -41,8 +42,9 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
   const spec = { ...onlyTarget(selection), clusterId: one?.cluster, tags: one?.tags };
   if (!one || one.tags) refuseClusterSettings(context, spec);
   const policy = { keepData: flags.keepData, keep: selection.keep };
+  const journal = { command: 'destroy', file: journalFile(context, selection.config) } as const;
   const report = await withTargetInTime<ClusterReport | BatchReport>(context, spec, timeoutMs, (target, signal) => {
-    const job = { context, flags, spec, target, policy, consent: { yes: flags.yes, timeoutMs, signal } };
+    const job = { context, flags, spec, target, policy, consent: { yes: flags.yes, timeoutMs, signal, journal } };
     return subject.type === 'one' ? destroyOne(job, subject) : destroySeveral(job, subject);
   });
   await context.emit(await render(report, flags.format), flags.out);

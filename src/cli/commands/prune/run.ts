@@ -7,6 +7,7 @@ import {
   reportPrune,
 } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
+import { journalFile } from '../../../journal/location.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
 import { checkConsentPossible } from '../../consent.ts';
@@ -29,6 +30,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   await checkResultFiles(context, flags, kubeconfigFiles(files), { '--save-plan': flags.savePlan });
   const selection = await resolveTargets(context, flags);
   const spec = { ...onlyTarget(selection), clusterId: naming.cluster };
+  const journal = { command: 'prune', file: journalFile(context, selection.config) } as const;
 
   const report = await withKubeconfigs(context, files, (readRoots) =>
     withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
@@ -36,7 +38,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
       const request: PruneRequest = { ...naming, olderThanMs, kinds, data, unowned, keep: selection.keep, readRoots };
       const plan = await planOrphans(target, await target.scan(signal), request, signal);
       checkKubeconfigs(target, plan);
-      if (!dryRun) return collectGarbage(context, target, request, plan, { yes, timeoutMs, signal });
+      if (!dryRun) return collectGarbage(context, target, request, plan, { yes, timeoutMs, signal, journal });
       const result = reportPrune('plan', target, plan);
       const ways = {
         connection: connectionOf(context, spec, target),

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { seedCluster } from '../../../../simulators/vsphere/seed.ts';
+import { expectExtensionSpares, expectKeepHolds, MINE, NEIGHBOUR } from '../../../reprieve/scenes.ts';
 import { scratchDir } from '../../../support/cli.ts';
 import { expectExit, ID, run, type Site, type Start, writes } from '../site.ts';
 
@@ -22,6 +23,35 @@ async function threePasses(site: Site, rules: object) {
 }
 
 export function sweepScenarios(start: Start) {
+  describe.each(['a whole cluster', 'only a volume'])("an owner's marks, for %s", (what) => {
+    async function vcenter(...ids: string[]) {
+      const site = await start();
+      for (const id of ids) {
+        if (what === 'only a volume')
+          await site.seeder.volume(`pvc-${id}`, { clusters: [id], labels: { app: 'shop' } });
+        else await seedCluster(site.seeder, id, { vms: 3, volumes: 1 });
+      }
+      return { site, io: { env: site.env }, target: { provider: 'vsphere' }, flags: [] };
+    }
+
+    it('extend it, and change no other label', async () => {
+      const cloud = await vcenter(MINE, NEIGHBOUR);
+      await expectExtensionSpares(cloud);
+      const tagged = await run(cloud.site, 'destroy', '--tag', 'app=shop', '--dry-run');
+      expect(tagged.json().resources).toHaveLength(what === 'only a volume' ? 1 : 0);
+    });
+
+    it('keep it until unkeep', async () => expectKeepHolds(await vcenter(MINE)));
+  });
+
+  it('unkeep lifts a tag that was put on a VM by hand', async () => {
+    const site = await start();
+    const { vms } = await seedCluster(site.seeder, ID);
+    await site.seeder.attachTag(await site.seeder.tag('cloudreap-keep', await site.seeder.category('ops')), vms[0]);
+    expect((await run(site, 'unkeep', ID)).json()).toMatchObject({ outcome: 'done', resources: [{ id: vms[0] }] });
+    expect(await threePasses(site, { ttl: '1ms' })).toContain('destroyed');
+  });
+
   it("spares a new cluster whose machines report their template's date", async () => {
     const site = await start();
     const { tag, folder } = await seedCluster(site.seeder, ID, { vms: 0, volumes: 1 });

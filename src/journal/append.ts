@@ -1,8 +1,8 @@
 import { appendFileSync, closeSync, fstatSync, fsyncSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { JournalEntry } from '../../engine/sweep/ports.ts';
-import { messageOf } from '../../plugin/index.ts';
-import { plain } from '../../report/plain.ts';
+import type { JournalEntry } from '../engine/journal.ts';
+import { messageOf } from '../plugin/index.ts';
+import { plain } from '../report/plain.ts';
 
 export function journalLine(entry: JournalEntry): string {
   return `${plain(JSON.stringify({ version: 1, type: 'journal', time: new Date().toISOString(), ...entry }))}\n`;

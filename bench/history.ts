@@ -1,0 +1,52 @@
+import { createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { journalLine } from '../src/journal/append.ts';
+import { amount, type Part } from './part.ts';
+import { inScratchDir, runProgram, type Usage } from './program.ts';
+
+const [LINES, RUN] = [1_000_000, 50];
+const target = { provider: 'openstack', name: 'ci', id: 'project/RegionOne', label: 'OpenStack project ci' };
+
+/** One run in ten was killed, and so never ends. */
+function* lines(count: number): Iterable<string> {
+  for (let run = 0; run < count / RUN; run++) {
+    const origin = { target, cluster: `ci-${run}-x7k2p`, command: 'sweep', rule: 'ttl' };
+    const ids = Array.from({ length: RUN - 2 }, (_, index) => `${run}-${index}`);
+    const facts = { kind: 'port', verdict: 'marked', evidence: [`tag openshiftClusterID=${origin.cluster}`] };
+    yield [
+      journalLine({ event: 'teardown-started', ...origin, planned: ids.map((id) => `port/${id}`) }),
+      ...ids.map((id) => journalLine({ event: 'deleted', ...origin, key: `port/${id}`, id, name: id, ...facts })),
+      journalLine({ event: run % 10 ? 'teardown-ended' : 'marked', ...origin }),
+    ].join('');
+  }
+}
+
+export const history: Part = {
+  name: 'history',
+  about: 'every removal of a long journal, written to a file',
+  async *measure() {
+    const usages = await inScratchDir(async (dir) => {
+      const found: Record<string, Usage[]> = { text: [], json: [], csv: [] };
+      for (const count of [LINES / 10, LINES]) {
+        const journal = join(dir, 'journal.jsonl');
+        await pipeline(lines(count), createWriteStream(journal));
+        for (const format of Object.keys(found))
+          found[format].push(
+            await runProgram(['history', '--journal', journal, '--format', format, '--out', join(dir, 'out')], {}),
+          );
+      }
+      return found;
+    });
+    for (const [format, [small, large]] of Object.entries(usages)) {
+      yield {
+        name: `${amount(LINES)} lines as ${format}, in ${amount(large.cpuSeconds, 's')} of CPU: memory`,
+        value: large.peakMb,
+        unit: 'MB',
+        must: 'at most',
+        limit: 1.25 * small.peakMb,
+        basis: `1.25 x the ${amount(small.peakMb, 'MB')} for a tenth`,
+      };
+    }
+  },
+};

@@ -1,0 +1,48 @@
+import { type Labeller, labelsUnder } from 'cloudreap/plugin';
+import { type Api, path } from '../../client/api.ts';
+
+/** For Neutron and Glance, which add and remove single tags. */
+export function tagLabeller(api: Api, plural: string): Labeller {
+  const pathOf = (id: string, tag: string): string => path`/${plural}/${id}/tags/${tag}`;
+  const erase: Labeller['erase'] = async ({ id, labels }, key, { signal }) => {
+    for (const { label } of labelsUnder(labels, key)) await api.delete({ path: pathOf(id, label) }, signal);
+  };
+  return {
+    erase,
+    // The old tag stays until the new one is there.
+    async write(resource, key, value, context): Promise<void> {
+      await api.call({ method: 'PUT', path: pathOf(resource.id, `${key}=${value}`) }, context.signal);
+      await erase(
+        { ...resource, labels: resource.labels?.filter((label) => label !== `${key}=${value}`) },
+        key,
+        context,
+      );
+    },
+  };
+}
+
+/** Nova, Cinder and Manila merge what is posted with the keys that are there. */
+export function metadataLabeller(api: Api, plural: string): Labeller {
+  return {
+    async write({ id }, key, value, { signal }): Promise<void> {
+      const body = { metadata: { [key]: value } };
+      await api.call({ method: 'POST', path: path`/${plural}/${id}/metadata`, body }, signal);
+    },
+    async erase({ id, labels }, key, { signal }): Promise<void> {
+      for (const { name } of labelsUnder(labels, key))
+        await api.delete({ path: path`/${plural}/${id}/metadata/${name}` }, signal);
+    },
+  };
+}
+
+/** A person may have put the mark in its tags or in its metadata. */
+export function serverLabeller(api: Api): Labeller {
+  const [tags, metadata] = [tagLabeller(api, 'servers'), metadataLabeller(api, 'servers')];
+  return {
+    ...metadata,
+    async erase(resource, key, context): Promise<void> {
+      await tags.erase(resource, key, context);
+      await metadata.erase(resource, key, context);
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { CloudError, hasCode, type Labeller, labelsUnder, orNothing } from 'cloudreap/plugin';
+import { readFieldKey } from '../../client/inventory.ts';
+import { labelVolume } from '../../client/volumes.ts';
+import { leaf, reference } from '../../client/xml.ts';
+import type { VCenter } from '../../client/vcenter.ts';
+import type { Seen } from './entity.ts';
+
+async function setAttribute(
+  { vcenter: { soap }, ref }: Seen,
+  name: string,
+  value: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const on = await soap.session.use(signal, async ({ content }) => content.need('customFieldsManager').ref);
+  const known = (): Promise<string | undefined> => readFieldKey(soap, name, ref.type, signal);
+  // With no type, one definition serves VMs and folders. It is refused if the name is defined for any type.
+  const define = (type?: string): Promise<string | undefined> =>
+    soap
+      .call({ method: 'AddCustomFieldDef', on, args: [leaf('name', name), leaf('moType', type)], signal })
+      .then((reply) => reply.need('returnval.key').text)
+      .catch(orNothing((error) => hasCode(error, 'DuplicateName')));
+  const key = (await known()) ?? (await define()) ?? (await define(ref.type)) ?? (await known());
+  if (key === undefined) throw new CloudError('fatal', `the custom attribute ${name} cannot be defined`);
+  await soap.call({
+    method: 'SetField',
+    on,
+    args: [reference('entity', ref), leaf('key', key), leaf('value', value)],
+    signal,
+  });
+}
+
+/** A tag has no value, so each time would need a new one. A custom attribute has. */
+export const ATTRIBUTES: Labeller<Seen> = {
+  write: ({ data }, key, value, { signal }) => setAttribute(data, key, value, signal),
+  async erase({ data }, key, { signal }): Promise<void> {
+    const { vcenter, ref, tagIds } = data;
+    const [entity, tags = []] = await Promise.all([vcenter.reread(ref), tagIds && vcenter.rereadTags(ref)]);
+    for (const { name } of labelsUnder(entity?.attributes, key)) await setAttribute(data, name, 'false', signal);
+    for (const { id } of tags.filter(({ name, category }) => labelsUnder([name, category.name], key).length)) {
+      const body = { object_id: ref };
+      await vcenter.rest.call({ method: 'POST', collection: 'tag-association', id, action: 'detach', body, signal });
+    }
+  },
+};
+
+export const VOLUME_LABELS: Labeller<{ vcenter: VCenter }> = {
+  write: ({ id, data: { vcenter } }, key, value, { signal }) => labelVolume(vcenter, id, key, value, signal),
+  erase: ({ id, data: { vcenter } }, key, { signal }) => labelVolume(vcenter, id, key, undefined, signal),
+};

@@ -1,0 +1,27 @@
+import { collect, type CommandSpec, type OutputFlags } from '../../command.ts';
+
+export interface Flags extends OutputFlags<'text' | 'json' | 'csv'> {
+  since?: string;
+  clusterId?: string;
+  config?: string;
+  journal?: string[];
+}
+
+export const history: CommandSpec<Flags> = {
+  name: 'history',
+  description: 'say what was removed, when, by which command or rule, and on what evidence',
+  define: (command) =>
+    command
+      .argument('[resource]', "a resource's id, key or name")
+      .option('--since <duration>', 'only this far back, or since a date')
+      .option('--cluster-id <id>', 'only this cluster')
+      .option('--config <file>', "read this config's journal too")
+      .option('--journal <file>', 'read this in place of the usual journal, or - for stdin; repeatable', collect),
+  formats: ['text', 'json', 'csv'],
+  examples: [
+    'cloudreap history --since 7d',
+    'cloudreap history pvc-3f1c9a2e --config config.yaml',
+    'kubectl logs deploy/cloudreap | cloudreap history --journal - --format csv',
+  ],
+  load: () => import('./run.ts'),
+};

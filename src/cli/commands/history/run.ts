@@ -1,0 +1,85 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
+import { History, type HistoryEnding, type Removal } from '../../../core/history.ts';
+import { checkSingleId, plainId } from '../../../core/names/cluster-id.ts';
+import { resolvePath } from '../../../files/paths.ts';
+import { cannotRead } from '../../../files/text.ts';
+import { journalFile, sweepJournalFile } from '../../../journal/location.ts';
+import { JournalReader, type Source } from '../../../journal/read.ts';
+import { hasCode, parseDuration, UsageError } from '../../../plugin/index.ts';
+import { HISTORY_FORMATS } from '../../../report/history.ts';
+import type { Context } from '../../context.ts';
+import { checkResultFiles } from '../../report-files.ts';
+import type { Flags } from './command.ts';
+
+export async function run(context: Context, flags: Flags, [resource]: string[]): Promise<number> {
+  if (resource === '' || flags.clusterId === '') throw new UsageError('an id is empty; is a shell variable unset?');
+  const cluster = flags.clusterId && plainId(checkSingleId(flags.clusterId));
+  const history = new History({
+    cluster,
+    resource,
+    since: flags.since === undefined ? undefined : startOf(flags.since),
+  });
+  const reader = new JournalReader();
+  const journals = await findJournals(context, flags, reader.notes);
+  await checkResultFiles(context, flags, Object.fromEntries(journals.map((path) => [`the journal ${path}`, path])));
+  const sources = journals.flatMap((name): Source[] => {
+    if (name === '-') return [{ name: 'stdin', bytes: context.io.stdin }];
+    return existsSync(name) ? [{ name, bytes: createReadStream(name) }] : [];
+  });
+
+  async function* removals(): AsyncIterable<Removal> {
+    for await (const line of reader.merge(sources)) {
+      context.io.signal.throwIfAborted();
+      const removal = history.read(line);
+      if (removal) yield removal;
+    }
+  }
+  const ending = (): HistoryEnding => ({
+    outcome: reader.isIncomplete ? 'incomplete' : history.found ? 'found' : 'nothing-found',
+    exitCode: reader.isIncomplete ? 1 : 0,
+    journals,
+    notes: [...reader.notes, ...history.unfinishedNotes()],
+  });
+  await context.emit(HISTORY_FORMATS[flags.format](removals(), ending), flags.out);
+  const { notes, exitCode } = ending();
+  if (flags.format === 'csv') for (const note of notes) context.say(`Note: ${note}`);
+  return exitCode;
+}
+
+function startOf(since: string): number {
+  if (!/^\d{4}-\d\d-\d\d/.test(since)) return Date.now() - parseDuration(since, '--since');
+  const start = Date.parse(since);
+  if (Number.isNaN(start)) throw new UsageError(`--since ${since} is neither a duration nor a date`);
+  return start;
+}
+
+/** Commands that were run without the config wrote to the usual journal, so that is read beside the config's. */
+async function findJournals(
+  context: Context,
+  { journal: named, config: file }: Flags,
+  notes: string[],
+): Promise<string[]> {
+  const config =
+    file === undefined ? undefined : await (await import('../../../config/config.ts')).loadConfig(file, context);
+  if (config && sweepJournalFile(context, config) === undefined && !named)
+    notes.push("the sweeps of this config write their journal to the pod's log; pass that with --journal");
+  const usual = [...(config ? [journalFile(context, config)] : []), ...(named ? [] : [journalFile(context)])];
+  const paths = [
+    ...(named ?? []).map((path) => (path === '-' ? Promise.resolve(path) : checked(resolvePath(path, context), false))),
+    ...usual.map((path) => checked(path, true)),
+  ];
+  return [...new Set(await Promise.all(paths))];
+}
+
+/** Two names of one file would list everything twice. */
+async function checked(path: string, mayBeAbsent: boolean): Promise<string> {
+  try {
+    const stats = await stat(path);
+    if (stats.isDirectory()) throw new Error('it is a folder, not a file');
+    return stats.isFile() ? await realpath(path) : path;
+  } catch (error) {
+    if (mayBeAbsent && hasCode(error, 'ENOENT')) return path;
+    throw cannotRead(path, error);
+  }
+}

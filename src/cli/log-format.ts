@@ -1,0 +1,22 @@
+export const LOG_FORMATS = ['json', 'text'] as const;
+
+/** Without one, logs are JSON and progress is text. */
+export type LogFormat = (typeof LOG_FORMATS)[number];
+
+/** A sentence for a person, in the shape of a log line. */
+export function asLogLine(level: 'info' | 'error', msg: string): string {
+  return JSON.stringify({ level, time: new Date().toISOString(), msg });
+}
+
+export function logLineAsText(line: string): string {
+  const { level, time, msg, ...fields } = JSON.parse(line) as Record<string, unknown>;
+  const pairs = Object.entries(fields).map(([name, value]) => {
+    return `${name}=${typeof value === 'string' && /^[^\s"]+$/.test(value) ? value : JSON.stringify(value)}`;
+  });
+  return [time, level, msg, ...pairs].join(' ');
+}
+
+/** What `--format json` prints for a command that has no result. */
+export function errorJson(exitCode: number, message: string): object {
+  return { schemaVersion: 1, type: 'error', outcome: 'error', exitCode, message };
+}

@@ -1,0 +1,40 @@
+// What a cluster's owner needs to know when it is due.
+import { isAccepted, shellLine } from '../audit/removal.ts';
+import { standsAlone } from '../audit/summary.ts';
+import { listSome } from '../inventory.ts';
+import { labelValues } from '../keep.ts';
+import { type DataAtStake, dataIn } from '../plan/data.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { SweepPolicy } from './types.ts';
+
+const DAY_MS = 86_400_000;
+const MOST_OWNERS = 3;
+
+export interface OwnersView {
+  /** The values of the owner's tags. */
+  owner?: string;
+  data?: DataAtStake;
+  /** The command line that postpones it. Absent if none can safely name it. */
+  command?: string;
+}
+
+/** `flags` say where to connect. */
+export function describeForOwner(
+  { ownership, cluster, going }: Plan,
+  policy: SweepPolicy,
+  flags: readonly string[],
+): OwnersView {
+  const own = ownership.membersOf(cluster).filter(standsAlone);
+  const valuesOf = (key: string): string[] => own.flatMap(({ labels }) => labelValues(labels, key.toLowerCase()));
+  const owners = [...new Set(policy.ownerTags?.flatMap(valuesOf))].filter(Boolean);
+  // The owner has no config, so the command has to say which key makes this a cluster.
+  const marks = policy.marks?.filter((key) => valuesOf(key).includes(cluster)).flatMap((key) => ['--mark', key]) ?? [];
+  const days = Math.ceil(policy.graceMs / DAY_MS) + 1;
+  return {
+    owner: owners.length ? listSome(owners, MOST_OWNERS) : undefined,
+    data: dataIn([...going.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
+    command: isAccepted(cluster)
+      ? shellLine(['cloudreap', 'extend', cluster, '--for', `${days}d`, ...marks, ...flags])
+      : undefined,
+  };
+}

@@ -1,0 +1,21 @@
+import { isAbsolute, join } from 'node:path';
+import type { Config } from '../config/config.ts';
+import { resolvePath, type Surroundings } from '../files/paths.ts';
+
+export function stateDir(surroundings: Surroundings, config?: Config): string {
+  if (config?.state.dir !== undefined) return config.resolve(config.state.dir);
+  const { XDG_STATE_HOME: home = '' } = surroundings.env;
+  // The XDG specification says to ignore a relative path.
+  return join(isAbsolute(home) ? home : resolvePath('~/.local/state', surroundings), 'cloudreap');
+}
+
+export function journalFile(surroundings: Surroundings, config?: Config): string {
+  if (config?.state.journal !== undefined) return config.resolve(config.state.journal);
+  return join(stateDir(surroundings, config), 'journal.jsonl');
+}
+
+/** Undefined for stderr: a pod's files die with it, and its log does not. */
+export function sweepJournalFile(surroundings: Surroundings, config: Config): string | undefined {
+  const { journal, kubernetes } = config.state;
+  return kubernetes && journal === undefined ? undefined : journalFile(surroundings, config);
+}

@@ -1,0 +1,96 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { z } from 'zod';
+import type { JournalLine } from '../core/history.ts';
+import { MB } from '../files/text.ts';
+import { isRecord, messageOf, parseJson } from '../plugin/index.ts';
+import { plural } from '../report/plain.ts';
+import { target, texts } from '../report/schemas/common.ts';
+
+/** The longest lines list a teardown's planned keys. */
+const LONGEST_LINE_MB = 64;
+
+const optional = z.string().optional();
+const journalLine = z.object({
+  time: z.iso.datetime({ offset: true }),
+  event: z.string(),
+  target,
+  cluster: z.string(),
+  command: optional,
+  rule: optional,
+  reason: optional,
+  user: optional,
+  tags: texts.optional(),
+  key: optional,
+  kind: optional,
+  id: optional,
+  name: optional,
+  verdict: optional,
+  evidence: texts.optional(),
+}) satisfies z.ZodType<JournalLine>;
+
+export interface Source {
+  name: string;
+  bytes: AsyncIterable<Buffer>;
+}
+
+/** Reads journals line by line. A pod's log will do, since other lines are passed over. */
+export class JournalReader {
+  readonly notes: string[] = [];
+  /** Whether something that may tell of removals could not be read. A line that a crash cut short does not count. */
+  isIncomplete = false;
+
+  /** Oldest first, as far as each source is. */
+  async *merge(sources: readonly Source[]): AsyncIterable<JournalLine> {
+    const readers = sources.map((source) => this.#read(source));
+    const heads = await Promise.all(readers.map(async (reader) => (await reader.next()).value));
+    for (;;) {
+      let [index, oldest]: [number, JournalLine?] = [0];
+      for (const [at, head] of heads.entries())
+        if (head && !(oldest && oldest.time <= head.time)) [index, oldest] = [at, head];
+      if (!oldest) return;
+      yield oldest;
+      heads[index] = (await readers[index]?.next())?.value;
+    }
+  }
+
+  async *#read({ name, bytes }: Source): AsyncGenerator<JournalLine, undefined> {
+    const seen = { ours: 0, others: 0, damaged: 0, later: 0 };
+    try {
+      for await (const texts of linesOf(bytes)) {
+        for (const text of texts) {
+          const line = parseLine(text);
+          seen[typeof line === 'string' ? line : 'ours']++;
+          if (typeof line !== 'string') yield line;
+        }
+      }
+      if (seen.later) throw new Error(`it has ${plural(seen.later, 'line')} from a later cloudreap`);
+      if (seen.others && !seen.ours) throw new Error('it holds no journal line; unpack it if it is compressed');
+    } catch (error) {
+      this.isIncomplete = true;
+      this.notes.push(`cannot read all of ${name}: ${messageOf(error)}`);
+    }
+    if (seen.damaged) this.notes.push(`${name} has ${plural(seen.damaged, 'damaged line')}`);
+  }
+}
+
+function parseLine(text: string): JournalLine | 'others' | 'damaged' | 'later' {
+  // `kubectl logs` can put a time or a pod's name in front.
+  const value = parseJson(text.slice(Math.max(0, text.indexOf('{'))));
+  if (!isRecord(value)) return text.includes('{"version"') ? 'damaged' : 'others';
+  if (value.type !== 'journal') return 'others';
+  return value.version === 1 ? (journalLine.safeParse(value).data ?? 'damaged') : 'later';
+}
+
+/** The lines that are not blank, as many at a time as a chunk holds. */
+async function* linesOf(bytes: AsyncIterable<Buffer>): AsyncIterable<string[]> {
+  let [decoder, rest]: [InstanceType<typeof TextDecoder> | undefined, string] = [undefined, ''];
+  for await (const chunk of bytes) {
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
+    const lines = decoder.decode(chunk, { stream: true }).split(/[\r\n]/);
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    if (rest.length > LONGEST_LINE_MB * MB) throw new Error(`a line is longer than the limit of ${LONGEST_LINE_MB} MB`);
+    yield lines.filter((line) => line.trim());
+  }
+  if (rest.trim()) yield [rest];
+}

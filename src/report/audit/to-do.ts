@@ -1,0 +1,98 @@
+// An audit's findings as jobs, one for each command, the largest first.
+import { sumUsage, tally } from '../../core/audit/summary.ts';
+import type { AuditReport, Leak, Orphan } from '../../core/audit/types.ts';
+import { groupBy } from '../../plugin/index.ts';
+import { type Content, markup } from '../html/markup.ts';
+import { plural } from '../plain.ts';
+import { names } from '../text-layout.ts';
+import { countsText, quotaText, tellingQuotas, usageText } from '../wording.ts';
+
+const [JOBS_SHOWN, MOST_JOBS, MOST_QUOTAS] = [5, 200, 4];
+
+type Finding = Leak | Orphan;
+
+/** In this order. The first two free quota. */
+const SORTS = {
+  remains: 'Destroy the remains of',
+  orphans: 'Prune the orphans of',
+  repair: 'Put the missing marks back on',
+  review: 'Look at what may have leaked from',
+} as const;
+
+export interface Job {
+  sort: keyof typeof SORTS;
+  target: string;
+  cluster: string;
+  findings: Finding[];
+  command?: string;
+  caution?: string;
+}
+
+export function jobsOf({ clusters, leaks, orphans }: AuditReport): Job[] {
+  const dead = new Map(
+    clusters.filter(({ state }) => state === 'remains').map((one) => [`${one.target} ${one.id}`, one]),
+  );
+  const pruned = orphans.filter(({ command }) => command);
+  const prunedKeys = new Set(pruned.map(({ target, key }) => `${target} ${key}`));
+  const jobFor = (leak: Leak): Pick<Job, 'sort' | 'command' | 'caution'> => {
+    const { command, caution } = dead.get(`${leak.target} ${leak.cluster}`) ?? {};
+    if (command && leak.type !== 'suspected') return { sort: 'remains', command, caution };
+    // Any other command of a leak destroys a cluster that may be alive, or takes what is only suspected.
+    return leak.command?.startsWith('cloudreap repair ')
+      ? { sort: 'repair', command: leak.command }
+      : { sort: 'review' };
+  };
+  const entries = [
+    ...pruned.map((finding) => ({ finding, sort: 'orphans' as const, command: finding.command })),
+    ...leaks
+      .filter(({ target, key }) => !prunedKeys.has(`${target} ${key}`))
+      .map((finding) => ({ finding, ...jobFor(finding) })),
+  ];
+  const jobs = [
+    ...groupBy(
+      entries,
+      ({ finding, sort, command }) => `${finding.target} ${finding.cluster} ${sort} ${command}`,
+    ).values(),
+  ].map((group) => {
+    const { finding, ...job } = group[0] as (typeof entries)[number];
+    const findings = group.map((entry) => entry.finding);
+    return { ...job, target: finding.target, cluster: finding.cluster, findings, size: sizeOf(findings) };
+  });
+  const rank = ({ sort }: Job): number => Math.max(1, Object.keys(SORTS).indexOf(sort));
+  return jobs.sort((a, b) => rank(a) - rank(b) || b.size - a.size);
+}
+
+/** Roughly what it costs to keep, in gigabytes of disk. */
+function sizeOf(findings: readonly Finding[]): number {
+  const { cores, diskGb, floatingIps, loadBalancers } = sumUsage(findings);
+  return findings.length + diskGb + 50 * floatingIps + 200 * (cores + loadBalancers);
+}
+
+export function toDoSection(report: AuditReport): Content {
+  const jobs = jobsOf(report);
+  if (!jobs.length) return undefined;
+  const several = report.targets.length > 1;
+  const item = ({ sort, target, cluster, findings, command, caution }: Job): Content => {
+    const held = [usageText(sumUsage(findings)), countsText(tally(findings.map(({ kind }) => kind)))].filter(Boolean);
+    const data = findings.filter(({ holdsData }) => holdsData).length;
+    return markup`<li><b>${SORTS[sort]} ${cluster}</b>${several && ` in ${target}`}
+<p>${sort === 'remains' || sort === 'orphans' ? 'Holds ' : ''}${held.join('; ')}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
+${caution && markup`<p class="careful">Careful: ${caution}.</p>`}${
+  command
+    ? markup`<code>${command}</code>`
+    : markup`<p class="hint">No command is safe without a look at <a href="#resources">the evidence</a>: ${names(findings, 3)}.</p>`
+}</li>\n`;
+  };
+  const [shown, rest] = [jobs.slice(0, JOBS_SHOWN), jobs.slice(JOBS_SHOWN, MOST_JOBS)];
+  const quotas = tellingQuotas(report)
+    .filter(({ freeable }) => freeable)
+    .slice(0, MOST_QUOTAS);
+  const freed = quotas.map(
+    (quota) => markup`<span class="quota">${several && `${quota.target}, `}${quotaText(quota)}</span> `,
+  );
+  const more = `${plural(rest.length, 'smaller job')}${jobs.length > MOST_JOBS ? `, of ${jobs.length - JOBS_SHOWN}` : ''}`;
+  return markup`<section id="to-do"><h2>What to do</h2>${freed.length > 0 && markup`<p>${freed}</p>`}<ol>${shown.map(item)}</ol>${
+    rest.length > 0 &&
+    markup`<details><summary>${more}</summary><ol start="${JOBS_SHOWN + 1}">${rest.map(item)}</ol></details>`
+  }<p class="hint">Each command shows its plan, and asks before it changes anything.</p></section>\n`;
+}

@@ -1,0 +1,49 @@
+// What a person has to know before anything else in a plan.
+import { type ClusterState, tally } from '../../core/audit/summary.ts';
+import { type DataAtStake, dataIn } from '../../core/plan/data.ts';
+import type { ClusterReport } from '../../core/plan/result.ts';
+import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
+import { plural } from '../plain.ts';
+import { ageText, countsText, fatesOf } from '../wording.ts';
+
+const STATES: Readonly<Record<ClusterState, string>> = {
+  running: 'is running',
+  stopped: 'is stopped',
+  remains: 'has no machine left',
+  unknown: 'may be running (not every machine was seen)',
+};
+
+export function dataText({ count, gb, unsized }: DataAtStake): string {
+  if (!count) return 'no data';
+  const parts = [
+    count > unsized && `${Math.round(gb * 10) / 10} GB in ${plural(count - unsized, 'resource')}`,
+    unsized && `${plural(unsized, 'resource')} of unknown size`,
+  ];
+  return parts.filter(Boolean).join(', and ');
+}
+
+function standingLines({ state, ageSeconds, caution, extendedUntil }: ClusterReport): string[] {
+  if (state === undefined) return [];
+  return [
+    `It ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is not known' : `is ${ageText(ageSeconds)} old`}.`,
+    ...(caution ? [`Careful: ${caution}.`] : []),
+    ...(extendedUntil ? [`Careful: it has been extended until ${extendedUntil}.`] : []),
+  ];
+}
+
+function batchLines(clusters: readonly ClusterReport[]): string[] {
+  const ages = clusters.flatMap(({ ageSeconds }) => ageSeconds ?? []);
+  const states = countsText(tally(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])));
+  return states
+    ? [`By state: ${states}.${ages.length ? ` The youngest is ${ageText(Math.min(...ages))} old.` : ''}`]
+    : [];
+}
+
+export function stakesOf(report: RemovalReport): string[] {
+  if (report.type !== 'plan' || report.outcome === 'nothing-found') return [];
+  const data = dataIn(fatesOf(report).deleted);
+  return [
+    ...(isBatch(report) ? batchLines(report.clusters) : isPrune(report) ? [] : standingLines(report)),
+    data.count ? `Data that would be lost: ${dataText(data)}.` : 'No data would be lost, beyond what is on root disks.',
+  ];
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import type { ReprieveReport } from '../../core/reprieve.ts';
+import { gap, reference, target, texts, time } from './common.ts';
+
+export const reprieveSchema = z
+  .object({
+    schemaVersion: z.literal(1),
+    type: z.literal('reprieve'),
+    command: z.enum(['extend', 'keep', 'unkeep']),
+    cluster: z.string(),
+    target,
+    outcome: z.enum(['done', 'unchanged', 'incomplete', 'blocked']),
+    exitCode: z.literal([0, 1, 3]),
+    kept: z.string().optional().describe('Why no sweep takes it at all'),
+    notBefore: time.optional().describe('No sweep takes it before then'),
+    gaps: z.array(gap),
+    notes: texts,
+    resources: z.array(z.object({ ...reference, state: z.enum(['written', 'failed']), reason: z.string().optional() })),
+  })
+  .meta({ title: 'cloudreap extend, keep or unkeep' }) satisfies z.ZodType<ReprieveReport>;
+
+const removal = z.object({
+  time,
+  state: z.enum(['deleted', 'detached']),
+  target,
+  cluster: z.string(),
+  ...reference,
+  command: z.string().describe('destroy, apply, prune or sweep'),
+  rule: z.string().optional().describe('For a sweep: why the cluster was due, or orphan'),
+  reason: z.string().optional(),
+  user: z.string().optional().describe('The value of USER, for a command run by hand'),
+  tags: texts.optional(),
+  verdict: z.string(),
+  evidence: texts,
+});
+
+export const historySchema = z
+  .object({
+    schemaVersion: z.literal(1),
+    type: z.literal('history'),
+    resources: z.array(removal),
+    outcome: z.enum(['found', 'nothing-found', 'incomplete']),
+    exitCode: z.literal([0, 1]),
+    journals: texts.describe('Where it looked'),
+    notes: texts,
+  })
+  .meta({ title: 'cloudreap history' });
+
+export const errorSchema = z
+  .object({
+    schemaVersion: z.literal(1),
+    type: z.literal('error'),
+    outcome: z.literal('error'),
+    exitCode: z.literal([1, 2]),
+    message: z.string(),
+  })
+  .meta({ title: 'cloudreap error, for a command that has no result' });

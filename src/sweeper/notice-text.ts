@@ -1,0 +1,75 @@
+import type { SweptCluster } from '../core/sweep/result.ts';
+import type { Notice } from '../engine/sweep/ports.ts';
+import { plain, plural } from '../report/plain.ts';
+import { dataText } from '../report/plan/stakes.ts';
+import { moment } from '../report/sweep/wording.ts';
+
+const LONGEST_LINE = 600;
+const HEADLINES = {
+  marked: 'marked for deletion',
+  spared: 'spared after all',
+  destroyed: 'destroyed',
+  blocked: 'blocked; a person has to decide',
+  failing: 'failing again',
+  orphaned: 'found in running clusters, to be removed',
+  pruned: 'removed from running clusters',
+} as const;
+
+/** Slack reads `<!channel>` and `<url|words>` in any text. */
+const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/**
+ * A webhook cannot turn off Slack's links to whatever looks like a URL or a host, and its look-alikes read a bare
+ * `@channel`. A space of no width breaks those up. An email address stays whole, since it is how an owner is named.
+ */
+function inert(text: string): string {
+  const brokenUp = (word: string): string => word.replace(/:(?=\/\/)|\.(?=\p{L})|[@#](?=\w)/gu, '$&\u200b');
+  return text.replace(/\S+/g, (word) =>
+    /^[\w.+-]+@[\w.-]+[,;]?$/.test(word) && /^\w/.test(word) ? word : brokenUp(word),
+  );
+}
+
+function clusterLine(event: Notice['event'], cluster: SweptCluster): string {
+  const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data } = cluster;
+  const stakes = `${plural(resourceCount, 'resource')}${data?.count ? `; data: ${dataText(data)}` : ' and no data'}`;
+  const fate = event === 'marked' ? `; it goes after ${moment(destroyAfter)}, with ${stakes}` : '';
+  return `- ${id}: ${obstacle ?? reason}${fate}${owner ? `; owner: ${owner}` : ''}`;
+}
+
+/** All of it may hold text from the cloud. */
+function newsLines({ event, target, message, clusters, orphans }: Notice): string[] {
+  const subject = orphans ? 'orphans' : clusters.length ? plural(clusters.length, 'cluster') : 'the sweep is';
+  const place = target.label ? `${target.name} (${target.label})` : target.name;
+  const orphanLines = (orphans ?? []).map(({ cluster, kind, name, id, evidence, pruneAfter }) => {
+    return `- ${cluster}: ${kind} ${name || id}: ${evidence[0]}${event === 'orphaned' ? `; it goes after ${pruneAfter}` : ''}`;
+  });
+  return [
+    `cloudreap, ${place}: ${subject} ${HEADLINES[event]}`,
+    ...orphanLines,
+    ...(message ? [message] : []),
+    ...clusters.map((cluster) => clusterLine(event, cluster)),
+    ...(event === 'orphaned' ? ['To spare one, put cloudreap-keep on it.'] : []),
+  ].map((line) => plain(line).slice(0, LONGEST_LINE));
+}
+
+export function noticeText(
+  notice: Notice,
+  { helpUrl, daemonUrl }: { helpUrl?: string; daemonUrl?: string },
+  type: 'webhook' | 'slack',
+): string {
+  const isSlack = type === 'slack';
+  const marked = notice.event === 'marked' ? notice.clusters : [];
+  // A command must not be broken up, so there is none for an id that would have to be.
+  const commands = marked.flatMap(({ id, command }) => (command && (!isSlack || inert(id) === id) ? command : []));
+  const advice = commands.length
+    ? ['To postpone it, run this with your own cloud login:', ...commands]
+    : marked.slice(0, 1).map(() => 'To postpone it, run cloudreap extend with its id.');
+  const link = (words: string, url?: string): string[] =>
+    url ? [`${words}: ${isSlack ? `<${escaped(url)}>` : url}`] : [];
+  const news = newsLines(notice);
+  return [
+    ...(isSlack ? [...news.map(inert), ...advice].map(escaped) : [...news, ...advice]),
+    ...link('Help', marked.length ? helpUrl : undefined),
+    ...link('Latest pass', daemonUrl),
+  ].join('\n');
+}
