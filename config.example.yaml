@@ -81,8 +81,13 @@ limits:
 #   - url: { file: secrets/pager-url }
 #     events: [blocked, failing]
 
-## For "cloudreap daemon".
+## Notices show the value of these tags, and link to this page.
+# owners:
+#   tags: [owner]
+#   helpUrl: https://wiki.example.com/cloudreap/owner
+
+## For "cloudreap daemon". Notices link to its url.
 schedule:
   cron: "*/15 * * * *"
   timezone: UTC
-# daemon: { host: 127.0.0.1, port: 9464, drain: 25s }
+# daemon: { host: 127.0.0.1, port: 9464, drain: 25s, url: "https://cloudreap.example.com/" }

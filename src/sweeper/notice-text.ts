@@ -5,6 +5,7 @@ import { dataText } from '../report/plan/stakes.ts';
 import { moment } from '../report/sweep/wording.ts';
 
 const LONGEST_LINE = 600;
+const EMAIL = /^\w+([.+-]\w+)*@[\w-]+(\.[\w-]+)+[,;]?$/;
 const HEADLINES = {
   marked: 'marked for deletion',
   spared: 'spared after all',
@@ -24,9 +25,7 @@ const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceA
  */
 function inert(text: string): string {
   const brokenUp = (word: string): string => word.replace(/:(?=\/\/)|\.(?=\p{L})|[@#](?=\w)/gu, '$&\u200b');
-  return text.replace(/\S+/g, (word) =>
-    /^[\w.+-]+@[\w.-]+[,;]?$/.test(word) && /^\w/.test(word) ? word : brokenUp(word),
-  );
+  return text.replace(/\S+/g, (word) => (EMAIL.test(word) ? word : brokenUp(word)));
 }
 
 function clusterLine(event: Notice['event'], cluster: SweptCluster): string {

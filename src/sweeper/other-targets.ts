@@ -3,7 +3,7 @@ import type { TargetConfig } from '../config/config.ts';
 import { machinesHidden } from '../engine/audit.ts';
 import type { OtherTarget } from '../engine/sweep/elsewhere.ts';
 import type { Target } from '../engine/target.ts';
-import { messageOf, untilAborted } from '../plugin/index.ts';
+import { messageOf, untilAborted, withLifetime } from '../plugin/index.ts';
 import { displayName } from '../targets/open.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { type Look, withSurvey } from '../targets/survey.ts';
@@ -26,12 +26,15 @@ export class OtherTargets {
     this.#access = access;
   }
 
-  async read(specs: readonly TargetConfig[], signal: AbortSignal): Promise<OtherTarget[]> {
+  /** One that has not answered within `patienceMs` is unread, so that it cannot use up the time of the pass. */
+  async read(specs: readonly TargetConfig[], signal: AbortSignal, patienceMs: number): Promise<OtherTarget[]> {
     const looks = specs.map((spec) => {
       const earlier = this.#looks.get(spec);
       if (earlier && performance.now() - earlier.startedAt < SHARED_FOR_MS) return earlier.look;
-      const look = withSurvey(spec, this.#access.runtime, signal, (sites) =>
-        new PQueue({ concurrency: SITES_AT_ONCE }).addAll(sites.map((site) => () => this.#look(site, signal))),
+      const look = withLifetime(signal, patienceMs, (life) =>
+        withSurvey(spec, this.#access.runtime, life, (sites) =>
+          new PQueue({ concurrency: SITES_AT_ONCE }).addAll(sites.map((site) => () => this.#look(site, life))),
+        ),
       ).catch((error: unknown) => [{ name: spec.name, provider: spec.provider, doubt: messageOf(error) }]);
       this.#looks.set(spec, { startedAt: performance.now(), look });
       return look;

@@ -204,7 +204,7 @@ export class Sweeper {
         const own = [...setup.specs, ...setup.config.targets].find(
           (one) => one.name === spec.name && wideSettings(one, setup.runtime).length,
         );
-        const seen = await this.#others.read(own ? [own, ...others] : others, signal);
+        const seen = await this.#others.read(own ? [own, ...others] : others, signal, spec.sweep.timeoutMs / 2);
         return seen.filter(({ name }) => name !== displayName(spec));
       },
       notify: (notice, signal, told) => sendNotice(notice, setup, signal, told),

@@ -94,7 +94,7 @@ describe.each([1280, 390])('at %i px', (width) => {
     const hanging = (request, host) =>
       request.settings.site === 'hangs' ? sleep(600_000, request.signal) : connect(request, host);
     const providers = [{ ...entry, load: async () => ({ ...provider, connect: hanging }) }];
-    const sweep = { select: ['ci-due-*', LONG], ttl: '8h', grace: '1h' };
+    const sweep = { select: ['ci-due-*', LONG], ttl: '8h', minAge: '99d', grace: '1h' };
     const targets = ['busy', 'hangs', 'refuses', 'idle'].map((site) => ({
       name: site,
       provider: 'memory',

@@ -4,6 +4,11 @@ import { type Content, Markup, markup } from './markup.ts';
 import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
 
+/** A cell of up to this many characters, such as a time, stays on one line. */
+const LONGEST_UNBROKEN = 22;
+/** More rows than this scroll, so the heading says how many there are. */
+const ROWS_IN_VIEW = 8;
+
 const digest = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
 /** The page may run its own script and style, and load nothing. A server can send this as a header too. */
@@ -88,7 +93,7 @@ export function tableSection(
   if (!rows.length) return undefined;
   const lines = rows.map(
     (cells, row) =>
-      markup`<tr>${cells.map((text, index) => markup`<td data-label="${head[index]}">${cell(text, head[index] ?? '', row)}</td>`)}</tr>\n`,
+      markup`<tr>${cells.map((text, index) => markup`<td data-label="${head[index]}"${text.length <= LONGEST_UNBROKEN && markup` class="brief"`}>${cell(text, head[index] ?? '', row)}</td>`)}</tr>\n`,
   );
-  return markup`<section id="${id}"><h2>${title}</h2><div class="scroll short" tabindex="0" role="group" aria-label="${title}"><table><thead><tr>${head.map((name) => markup`<th scope="col">${name}</th>`)}</tr></thead><tbody>${lines}</tbody></table></div></section>\n`;
+  return markup`<section id="${id}"><h2>${title}${rows.length > ROWS_IN_VIEW && markup` <span class="hint">${rows.length} rows</span>`}</h2><div class="scroll short" tabindex="0" role="group" aria-label="${title}"><table><thead><tr>${head.map((name) => markup`<th scope="col">${name}</th>`)}</tr></thead><tbody>${lines}</tbody></table></div></section>\n`;
 }

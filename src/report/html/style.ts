@@ -56,16 +56,16 @@ table { width: 100%; border-collapse: collapse; }
 th, td { padding: 6px 16px 6px 0; text-align: left; vertical-align: top; }
 th { position: sticky; top: 0; background: var(--card); white-space: nowrap; }
 td { border-top: 1px solid var(--line); overflow-wrap: anywhere; }
-.short td { min-width: 9ch; }
-.short td:first-child { min-width: 22ch; }
+.short td:not(.brief) { min-width: 20ch; }
 td > code { margin: 0; }
 #rows { font-size: 12.5px; }
 #rows td { padding-right: 12px; }
-td.name, td.evidence { min-width: 262px; overflow-wrap: anywhere; }
-td.evidence { width: 45%; }
+td.name { width: 24%; }
+td.evidence { width: 32%; }
 .id { font-size: 11px; }
-td.target, td.cluster { min-width: 150px; }
-td.kind, td.producer, td.verdict, td.age, .item, .badge { white-space: nowrap; }
+td.cluster { min-width: 18ch; }
+td.target, td.kind, td.producer { min-width: 13ch; }
+td.verdict, td.age, td.brief, .item, .badge { white-space: nowrap; }
 :where(.badge) { padding: 2px 8px; border-radius: 10px; background: var(--page); color: var(--soft); font-size: 12px; font-weight: 600; }
 button, input, select { padding: 6px 10px; border: 1px solid var(--edge); border-radius: 6px; background: var(--card); color: inherit; font: inherit; }
 button, summary { cursor: pointer; }
@@ -93,7 +93,7 @@ td summary { color: var(--blue); font-size: 12.5px; }
 .node text { fill: var(--text); }
 .node .kind { font-weight: 650; }
 .node .tone { fill: var(--ink); font-size: 9px; text-transform: uppercase; }
-@media (max-width: 900px) {
+@media (max-width: 1000px) {
   main { padding: 12px 10px 32px; }
   section { padding: 12px; }
   #totals { gap: 6px; }
@@ -106,7 +106,7 @@ td summary { color: var(--blue); font-size: 12.5px; }
   tr { display: flex; flex-wrap: wrap; gap: 2px 14px; padding: 8px 0; }
   tbody tr { border-top: 1px solid var(--line); }
   th { position: static; padding: 2px 0; }
-  td, #rows td, .short td, .short td:first-child { width: auto; min-width: 0; max-width: 100%; padding: 0; border: 0; }
+  td, #rows td, .short td:not(.brief) { width: auto; min-width: 0; max-width: 100%; padding: 0; border: 0; }
   td:empty { display: none; }
   td::before { content: attr(data-label) " "; color: var(--soft); font-size: 12px; }
   .short td:first-child, #rows td.name, #rows td.evidence { flex-basis: 100%; }
