@@ -43,6 +43,8 @@ export interface SweeperSetup extends Setup, Access {
   audits: boolean;
   /** The flags with which a printed command reaches the target. */
   flagsFor(spec: TargetSpec): string[];
+  /** The same for somebody who has neither the config nor this environment. */
+  publicFlagsFor(spec: TargetSpec): string[];
   writeToStderr(text: string): void;
 }
 
@@ -226,7 +228,9 @@ export class Sweeper {
         return learnt.audit;
       },
       ownerFlags: ({ address }) =>
-        setup.flagsFor(address ? { provider: spec.provider, settings: address, skip: spec.skip } : spec),
+        address
+          ? setup.publicFlagsFor({ provider: spec.provider, settings: address, skip: spec.skip })
+          : setup.flagsFor(spec),
     };
   }
 

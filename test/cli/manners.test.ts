@@ -13,7 +13,11 @@ const STACK = /\bat .*\.[jt]s:\d+/;
 async function runningDemo() {
   const demo = await demos.openstack();
   onTestFinished(() => demo.close());
-  return { ...demo, destroy: ['destroy', '--cluster-id', demo.cluster, '--rate', '1000', ...demo.flags] };
+  return {
+    ...demo,
+    env: { ...demo.env, HOME: scratchDir() },
+    destroy: ['destroy', '--cluster-id', demo.cluster, '--rate', '1000', ...demo.flags],
+  };
 }
 
 async function inAProcess(argv: string[], env = {}, nodeFlags: string[] = []) {

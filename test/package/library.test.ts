@@ -80,7 +80,10 @@ test('the example provider removes a cluster through the command line', async ()
   writeFileSync(config, example.replace('./', `${resolve('examples/toy-cloud')}/`).replace(/http:.*/, url));
   const destroy = (cluster: string, flag: string) => {
     const argv = [MAIN, 'destroy', '--config', config, '--cluster-id', cluster, flag, '--format', 'json'];
-    const { status, stdout, stderr } = spawnSync(process.execPath, argv, { encoding: 'utf8', env: {} });
+    const { status, stdout, stderr } = spawnSync(process.execPath, argv, {
+      encoding: 'utf8',
+      env: { HOME: scratchDir() },
+    });
     expect(stdout, stderr).not.toBe('');
     return [status, JSON.parse(stdout).outcome];
   };

@@ -43,6 +43,17 @@ describe('extend', () => {
     expect(result.stdout).toContain(`Nothing that was seen keeps a sweep from taking ${A}`);
   });
 
+  it("is in the sweep's report with the place, and with nothing of the operator's login", async () => {
+    const { run, as, seedIn, config, cloud } = tenant({ resellerAdmin: true });
+    seedIn('other').securityGroup({ tags: ['ci-job=ci-41'] });
+    const flags = config({ marks: ['ci-job'], target: { ...SWEEP.target, allProjects: true } });
+    const { report } = await run(['sweep', ...flags], { env: { ...as('admin').env, OS_CLOUD: 'envvars' } });
+    const [{ command }] = report.clusters;
+    const place = `--provider openstack --region RegionOne --project ${cloud.user('other').project.id}`;
+    expect(command).toBe(`cloudreap extend ci-41 --for 1d --mark ci-job ${place}`);
+    expectExit(await run(command.split(' ').slice(1), as('other')), 0);
+  });
+
   it('holds although a service cannot be read', async () => {
     const { run, running, front } = tenant();
     running(A);

@@ -26,7 +26,10 @@ describe('the demo', () => {
     const { code, stdout } = await cli(['demo', '--provider', 'memory', '--out', 'report.html'], { ...io, cwd });
     expect([code, stdout]).toEqual([0, expect.stringMatching(/Leaks found: 2.*Plan: .*Destroyed: .*Leaks found: 1/s)]);
     expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('dead-net');
-    expect(seen).toEqual({ closed: true, envs: Array(5).fill({ OWN: '1' }) });
+    expect(seen).toEqual({
+      closed: true,
+      envs: Array(5).fill({ OWN: '1', XDG_STATE_HOME: expect.stringContaining('cloudreap-demo-') }),
+    });
   });
 
   it('stops at a command that fails, and fails with it', async () => {

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { seedCluster } from '../../../simulators/vsphere/seed.ts';
 import { buildVcsim, startVcsim } from '../../lab/vsphere/vcsim.ts';
-import { MAIN } from '../../support/cli.ts';
+import { MAIN, scratchDir } from '../../support/cli.ts';
 import { faultScenarios } from './scenarios/faults.ts';
 import { habitScenarios } from './scenarios/habits.ts';
 import { loginScenarios } from './scenarios/login.ts';
@@ -72,7 +72,7 @@ it('finishes the job after a kill at each write', async () => {
     await seeder.attachTag(tag, seeder.datastore);
 
     const child = spawn(process.execPath, [MAIN, 'destroy', '--cluster-id', ID, '--yes'], {
-      env: site.env,
+      env: { ...site.env, HOME: scratchDir() },
     });
     const output = Promise.all([text(child.stderr), text(child.stdout)]);
     let seen = 0;

@@ -40,6 +40,7 @@ export function openSweeper(
     specs,
     use: (target, work) => using(runtime, target, work),
     flagsFor: (spec) => flagsForTarget(runtime, spec, config.path, flags),
+    publicFlagsFor: (spec) => flagsForTarget({ ...runtime, env: {} }, spec),
     writeToStderr: (text) => void context.io.stderr.write(text),
   });
 }
