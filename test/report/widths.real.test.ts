@@ -106,7 +106,10 @@ describe.each([1280, 390])('at %i px', (width) => {
     let log = '';
     const stderr = new PassThrough().on('data', (chunk) => (log += chunk));
     const running = site.run(['daemon', '--listen', '0'], { providers, stderr, signal: stopper.signal });
-    onTestFinished(async () => void (stopper.abort(new Error('interrupted')), await running));
+    onTestFinished(async () => {
+      stopper.abort(new Error('interrupted'));
+      await running;
+    });
     const { url } = JSON.parse(await until(() => /^.*"listening".*$/m.exec(log)?.[0]));
     for (const n of [3, 6, 9]) {
       const passes = () => log.split('"target":"busy","outcome"').length;

@@ -12,7 +12,7 @@ import { A, B, C, tenant } from '../../tenant/support.ts';
 
 const OLD = fileURLToPath(new URL('../../fixtures/0.1.0/journal.jsonl', import.meta.url));
 const causes = ({ resources }) => [
-  ...new Set(resources.map(({ cluster, command, rule }) => `${cluster} ${command} ${rule}`)),
+  ...new Set<string>(resources.map(({ cluster, command, rule }) => `${cluster} ${command} ${rule}`)),
 ];
 
 describe('history', () => {
