@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { seedLeakedPort } from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
 import { expectExit } from '../prune/support.ts';
+import { onVirtualClock } from '../support/virtual-clock.ts';
 import { A, B, tenant } from './support.ts';
 
 /** A dead cluster's three ports, and a running one's four, of which one lacks its tag, with two orphans beside them. */
@@ -35,8 +36,10 @@ it('says how much of a quota can be freed, and that much then is', async () => {
 
 it.each([json(403, {}), { status: 200, body: '<html>' }])('only warns of a quota that answers %j', async (reply) => {
   const { run, front } = crowded();
+  // It also loads the modules, which the virtual clock would take for a hang.
+  expect((await run(['audit'])).report.notes).toEqual([]);
   front.middleware.push(async ({ url }, next) => (url.pathname.endsWith('/details') ? reply : next()));
-  const result = await run(['audit', '--timeout', '3s']);
+  const result = await onVirtualClock(() => run(['audit']));
   expectExit(result, 0);
   expect(result.report.notes.join()).toContain('the network quota could not be read');
   expect(result.report.quotas.map(({ name }) => name)).toContain('cores');

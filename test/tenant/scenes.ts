@@ -124,10 +124,12 @@ async function twoProjects(backend: Backend) {
   for (const place of [asMember, asAdmin]) {
     for (const flags of [['--all-projects'], named]) {
       const result = await place.run('audit', ...flags, ...(place === asAdmin ? noSwift : []));
-      expectExit(result, 0);
+      // The lab's other projects come and go meanwhile, so only these two have to be whole.
+      expect(result.report.type, result.stderr).toBe('audit');
       const { targets, clusters, quotas } = result.report;
       const seen = projects.map(({ projectId }) => {
-        const { key } = targets.find(({ id }) => id.startsWith(projectId));
+        const { key, totals } = targets.find(({ id }) => id?.startsWith(projectId));
+        expect(totals.gaps).toBe(0);
         const [cluster, ...others] = clusters.filter(({ target }) => target === key);
         const ids = cluster.resources.flatMap(({ id, state }) => (state === 'stays' ? [] : id)).sort();
         const { used, freeable } = quotas.find(({ target, name }) => target === key && name === 'networks') ?? {};
