@@ -100,7 +100,7 @@ test('a password, a token and an application credential each destroy a cluster',
       });
       for (const secret of [password, token, boundToken, credential.secret])
         expect(run.stdout + run.stderr).not.toContain(secret);
-      return run.stdout ? [run.code, run.json().outcome] : [run.code, /^cloudreap: .*/m.exec(run.stderr)[0]];
+      return [run.code, run.json().message ?? run.json().outcome];
     };
 
     expect(await destroy(IDS[0], { OS_CLOUD: 'mistyped' })).toEqual([
