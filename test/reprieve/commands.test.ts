@@ -43,6 +43,18 @@ describe('extend', () => {
     expect(result.stdout).toContain(`Nothing that was seen keeps a sweep from taking ${A}`);
   });
 
+  it("leaves a load balancer's tags alone when it cannot read them", async () => {
+    const { text, seed, front } = tenant();
+    const subnet = seed.subnet(seed.network());
+    const balancer = seed.loadBalancer(subnet, { tags: [`openshiftClusterID=${A}`] });
+    front.middleware.push((exchange, next) =>
+      !exchange.write && exchange.url.pathname.endsWith(`/loadbalancers/${balancer.id}`) ? json(404, {}) : next(),
+    );
+    const result = await text(['extend', A, '--for', '2d']);
+    expect(balancer.tags).toEqual([`openshiftClusterID=${A}`]);
+    expectExit(result, 1);
+  });
+
   it("is in the sweep's report with the place, and with nothing of the operator's login", async () => {
     const { run, as, seedIn, config, cloud } = tenant({ resellerAdmin: true });
     seedIn('other').securityGroup({ tags: ['ci-job=ci-41'] });

@@ -1,5 +1,6 @@
 import {
   type Claim,
+  CloudError,
   type FreshFacts,
   hasStatus,
   type Inheritance,
@@ -186,8 +187,9 @@ async function remove(
 /** Octavia replaces the whole list of tags, so that is read just before. */
 function labeller(api: Api): Labeller {
   async function retag(id: string, key: string, added: string[], signal: AbortSignal): Promise<void> {
-    const old = (await showLoadBalancer(api, id, signal))?.tags ?? [];
-    const tags = [...old.filter((tag) => !labelsUnder([tag], key).length), ...added];
+    const fresh = await showLoadBalancer(api, id, signal);
+    if (!fresh) throw new CloudError('changed', 'its tags could not be read, so they were not replaced');
+    const tags = [...(fresh.tags ?? []).filter((tag) => !labelsUnder([tag], key).length), ...added];
     await api.call({ method: 'PUT', path: path`/lbaas/loadbalancers/${id}`, body: { loadbalancer: { tags } } }, signal);
   }
   return {
