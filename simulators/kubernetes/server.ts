@@ -31,7 +31,7 @@ function pathOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): 
 }
 
 const keyOf = ({ metadata: { namespace = '', name } }: KubeObject): string => `${namespace}/${name}`;
-const refusal = (code: number, reason: string): SimReply =>
+export const refusal = (code: number, reason: string): SimReply =>
   json(code, { kind: 'Status', reason, message: reason, code });
 
 /** An API server's discovery and paged lists. A kind is defined by its first object. */

@@ -16,6 +16,9 @@ export interface CommandSpec<Flags> {
   connects?: boolean | 'many';
   /** With these, it takes `OutputFlags`. */
   formats?: readonly string[];
+  /** Whether an empty value is as good as none, and so no sign of an unset shell variable. */
+  takesEmptyValues?: boolean;
+  hidden?: boolean;
   examples: readonly string[];
   load(): Promise<{ run: Handler<Flags> }>;
 }

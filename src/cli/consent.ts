@@ -13,7 +13,8 @@ export interface Consent {
   timeoutMs: number;
   /** Runs out at the time limit, counted from the start of the command. */
   signal: AbortSignal;
-  journal: Journal;
+  /** Absent where no file would outlive the run. */
+  journal?: Journal;
 }
 
 /** What a person has to type, and what that is. */
@@ -47,7 +48,7 @@ export async function withConsent<Current extends Pick<Plan, 'steps'>, Report ex
     // The ties that make them suspected are about to go, and a run that is killed prints no result.
     for (const suspect of suspectsIn(shown)) context.say(`staying: ${suspectText(suspect)}`);
   }
-  const record = shown && startJournal(context, journal, shown);
+  const record = shown && journal && startJournal(context, journal, shown);
   const progress = showProgress(context);
   const onEvent = (event: DestroyEvent): void => {
     record?.onEvent(event);

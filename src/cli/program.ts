@@ -44,7 +44,10 @@ export async function runCli(
   try {
     const program = defineProgram(io, valueIn(argv, '--log-format') === 'json');
     for (const spec of commands) {
-      const command = spec.define(program.command(spec.name).description(spec.description), io);
+      const command = spec.define(
+        program.command(spec.name, { hidden: spec.hidden }).description(spec.description),
+        io,
+      );
       if (spec.connects) addTargetFlags(command, io.providers, spec.connects === 'many');
       if (spec.formats) addOutputFlags(command, spec.formats);
       addExamples(command, spec.examples);
@@ -141,7 +144,7 @@ async function runCommand(
   };
   onReporter?.(report);
   try {
-    refuseMissingValues(command);
+    refuseMissingValues(command, spec);
     return await run(context, flags as never, command.args, command);
   } catch (error) {
     report(error);
@@ -156,14 +159,14 @@ async function runCommand(
  * An unset shell variable leaves one of two traces. Commander reads `--include --dry-run` as a value, which would turn
  * a dry run into a real one, and `--dir ""` would mean whichever cluster the current folder holds.
  */
-function refuseMissingValues(command: Command): void {
+function refuseMissingValues(command: Command, { takesEmptyValues }: CommandSpec<never>): void {
   for (const option of command.options) {
     const values: unknown[] = [command.getOptionValue(option.attributeName())].flat();
     const swallowed = values.find((value) => typeof value === 'string' && /^-./.test(value));
     if (typeof swallowed === 'string') {
       throw new UsageError(`the value "${swallowed}" of ${option.long} starts with "-"; is its value missing?`);
     }
-    if (values.includes('') && !CHECKED_LATER.includes(option.name())) {
+    if (values.includes('') && !takesEmptyValues && !CHECKED_LATER.includes(option.name())) {
       throw new UsageError(`the value of ${option.long} is empty; is a shell variable unset?`);
     }
   }

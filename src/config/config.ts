@@ -198,7 +198,7 @@ function pickSettings(section: object, specs: readonly SettingSpec[], resolve: C
   return Object.fromEntries(pairs);
 }
 
-function byService(value: TargetSection['rate']): TargetSpec['rate'] {
+export function byService(value: TargetSection['rate']): TargetSpec['rate'] {
   return typeof value === 'number' ? { [EVERY_SERVICE]: value } : value;
 }
 

@@ -76,15 +76,18 @@ function setting({ type, description }: SettingSpec): z.ZodType {
   return { string: text, boolean: flag, strings }[type].optional().describe(description);
 }
 
+export function settingKeys(specs: readonly SettingSpec[]): Record<string, z.ZodType> {
+  return Object.fromEntries(specs.map((spec) => [spec.key, setting(spec)]));
+}
+
 export function targetOf({ name, settings }: ProviderEntry): z.ZodType<TargetSection> {
-  const own = Object.fromEntries(settings.map((spec) => [spec.key, setting(spec)]));
-  return z.strictObject({ ...own, ...commonTarget.shape, provider: z.literal(name) });
+  return z.strictObject({ ...settingKeys(settings), ...commonTarget.shape, provider: z.literal(name) });
 }
 
 const tagKey = text.regex(/^[^=*]*$/, "must be a tag's whole key, with no value and no pattern");
 const markKey = tagKey.regex(/^(?!cloudreap-)/, 'is a key that cloudreap reads by itself');
 
-const keepRule = z
+export const keepRule = z
   .strictObject({
     cluster: text.optional().describe('A cluster id. * and ? are wildcards.'),
     id: text.optional().describe("A resource's id."),

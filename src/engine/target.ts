@@ -84,10 +84,11 @@ export class Target {
     return this.#options.session.address;
   }
 
-  /** The services without which a machine, a network or a mark on one could go unseen. */
-  get vitalServices(): string[] {
+  /** A skipped service without which a machine, a network or a mark on one could go unseen. */
+  get skippedVitalService(): string | undefined {
     const { kinds, vitalServices = [] } = this.#options.session;
-    return [...kinds.flatMap(({ role, service }) => (role ? [service] : [])), ...vitalServices];
+    const vital = [...kinds.flatMap(({ role, service }) => (role ? [service] : [])), ...vitalServices];
+    return this.skipped.find((service) => vital.includes(service));
   }
 
   quotaSources(): QuotaSource[] {

@@ -1,6 +1,6 @@
 import { UsageError } from '../plugin/index.ts';
 import { checkJson } from './json.ts';
-import { DEEPEST_NESTING, faultAt, MB, placeOf, readText, TOO_DEEP } from './text.ts';
+import { DEEPEST_NESTING, decodeText, faultAt, MB, placeOf, readText, TOO_DEEP } from './text.ts';
 
 const LARGEST_DOCUMENT_BYTES = 4 * MB;
 
@@ -23,6 +23,11 @@ export async function loadDocument(path: string): Promise<Document> {
 
 export async function readDocument(path: string): Promise<unknown> {
   return (await loadDocument(path)).value;
+}
+
+/** As `loadDocument`, for bytes from elsewhere, such as a Secret. `name` stands for them in errors. */
+export async function documentIn(bytes: Buffer, name: string): Promise<Document> {
+  return parseDocument(decodeText(bytes, name), name);
 }
 
 export async function parseDocument(text: string, name: string): Promise<Document> {

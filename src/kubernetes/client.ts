@@ -23,8 +23,8 @@ export interface KubernetesObject {
   metadata: z.output<typeof objectMeta>;
 }
 
-export function newMeta(name: string): KubernetesObject['metadata'] {
-  return { name, labels: { 'app.kubernetes.io/managed-by': 'cloudreap' } };
+export function newMeta(name: string, labels: Record<string, string> = {}): KubernetesObject['metadata'] {
+  return { name, labels: { 'app.kubernetes.io/managed-by': 'cloudreap', ...labels } };
 }
 
 type ClosableHttp = Pick<HttpClient, 'request' | 'close'>;

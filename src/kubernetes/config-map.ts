@@ -25,8 +25,9 @@ export class ConfigMap {
     return this.#seen && (this.#seen.data ?? {});
   }
 
-  async write(data: Record<string, string>, signal: AbortSignal): Promise<void> {
-    const next = { metadata: newMeta(this.#name), ...this.#seen, data };
+  /** The labels are for one that is new. */
+  async write(data: Record<string, string>, signal: AbortSignal, labels?: Record<string, string>): Promise<void> {
+    const next = { metadata: newMeta(this.#name, labels), ...this.#seen, data };
     this.#seen = await this.#client.store(this.#collection, next, configMap, signal);
   }
 }

@@ -20,16 +20,21 @@ function contentOf(path: string): string | undefined {
   }
 }
 
+/** Without what else a bundle holds, such as revocation lists. */
+export function certificatesIn(pem: string | undefined): string[] {
+  return pem?.match(CERTIFICATE) ?? [];
+}
+
 /**
  * The given CAs, beside all that the user's other tools trust. Node by itself ignores the system's store, and drops
  * NODE_EXTRA_CA_CERTS as soon as it is given any CA.
  */
 export function trustedCertificates(env: Host['env'], own: readonly string[] = []): string[] {
-  if (own.some((pem) => !pem.match(CERTIFICATE)))
+  if (own.some((pem) => !certificatesIn(pem).length))
     throw new CloudError('fatal', 'a CA file holds no whole PEM certificate');
   const named = BUNDLE_VARIABLES.flatMap((variable) => env[variable] || []).map(contentOf);
   const system = SYSTEM_BUNDLES.reduce<string | undefined>((found, path) => found ?? contentOf(path), undefined);
-  const all = [...own, ...named, system, ...rootCertificates].flatMap((pem) => pem?.match(CERTIFICATE) ?? []);
+  const all = [...own, ...named, system, ...rootCertificates].flatMap(certificatesIn);
   // Parsing is the cost, and the system's store repeats most of Node's.
   return [...new Map(all.map((pem) => [pem.replace(/\s/g, ''), pem])).values()];
 }

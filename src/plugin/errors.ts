@@ -3,6 +3,9 @@ export class UsageError extends Error {
   override name = 'UsageError';
 }
 
+/** The cloud has seen the credentials and turned them down. Sending them again and again can lock the account. */
+export class LoginRefused extends UsageError {}
+
 /**
  * - `throttled`, `transient`: the transport has already retried; the step is tried again after the next scan.
  * - `conflict`: in use or busy. The step is retried with a back-off.

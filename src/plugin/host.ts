@@ -11,6 +11,8 @@ export interface Host {
   send<Reply extends ReplyHead>(options: SendOptions, attempt: (signal: AbortSignal) => Promise<Reply>): Promise<Reply>;
   /** Makes a path absolute, expanding `~`. */
   resolvePath(path: string): string;
+  /** By path, a login's files that are on no disk, such as a Secret's. `readText` and `readDocument` read them too. */
+  files?: ReadonlyMap<string, Buffer>;
   /** Reads text in any encoding that people save. Throws a `UsageError` that names the file. */
   readText(path: string): Promise<string>;
   /**

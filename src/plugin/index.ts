@@ -6,6 +6,7 @@ export * from './kit/certificates.ts';
 export * from './kit/collections.ts';
 export * from './kit/compactor.ts';
 export * from './kit/duration.ts';
+export * from './kit/files.ts';
 export * from './kit/json.ts';
 export * from './kit/marks.ts';
 export * from './kit/poller.ts';

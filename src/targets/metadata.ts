@@ -27,7 +27,10 @@ export interface ClusterMetadata {
 }
 
 export async function readMetadata(path: string, providers: readonly ProviderEntry[]): Promise<ClusterMetadata> {
-  const document = await loadDocument(path);
+  return metadataIn(await loadDocument(path), path, providers);
+}
+
+export function metadataIn(document: Document, path: string, providers: readonly ProviderEntry[]): ClusterMetadata {
   const root = lowerKeys(document.value, [], document);
   if (!isRecord(root)) throw new UsageError(`${path} is not openshift-install's metadata.json: expected a JSON object`);
   const where = (key: string): string =>
@@ -42,8 +45,7 @@ export async function readMetadata(path: string, providers: readonly ProviderEnt
     throw new UsageError(`${where(another)}: it names two clouds, ${provider} and ${another}; remove one`);
   }
   if (provider !== undefined && !served.includes(provider)) {
-    const cloud = `${PLATFORMS.get(provider)} ("${provider}")`;
-    throw new UsageError(`${where(provider)}: the cluster is on ${cloud}; cloudreap supports ${served.join(', ')}`);
+    throw new UsageError(`${where(provider)}: ${otherCloudText(provider, served)}`);
   }
   const cluster = root.infraid;
   if (typeof cluster !== 'string' || !cluster) {
@@ -67,8 +69,13 @@ export async function readMetadata(path: string, providers: readonly ProviderEnt
   return { cluster, provider, section };
 }
 
+export function otherCloudText(platform: string, served: readonly string[]): string {
+  const cloud = PLATFORMS.has(platform) ? `${PLATFORMS.get(platform)} ("${platform}")` : JSON.stringify(platform);
+  return `the cluster is on ${cloud}; cloudreap supports ${served.join(', ')}`;
+}
+
 /** Go, which writes and reads this file, ignores the case of keys. */
-function lowerKeys(value: unknown, keys: readonly (string | number)[], document: Document): unknown {
+export function lowerKeys(value: unknown, keys: readonly (string | number)[], document: Document): unknown {
   if (Array.isArray(value)) return value.map((item, index) => lowerKeys(item, [...keys, index], document));
   if (!isRecord(value)) return value;
   const lowered = new Map<string, unknown>();

@@ -1,8 +1,8 @@
 import { userClaims, type UserMarks } from '../core/names/user-marks.ts';
 import { Target, type TargetOptions } from '../engine/target.ts';
-import { locate, readDocument } from '../files/document.ts';
+import { documentIn, loadDocument, locate } from '../files/document.ts';
 import { resolvePath } from '../files/paths.ts';
-import { readText } from '../files/text.ts';
+import { decodeText, readText } from '../files/text.ts';
 import { createDispatcher } from '../net/dispatcher.ts';
 import { HttpClient } from '../net/http.ts';
 import { Transport } from '../net/transport.ts';
@@ -116,18 +116,29 @@ export function wideSettings(
 
 function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[]): Host {
   const redact = (text: string): string => runtime.secrets.redact(text);
+  async function read<Content>(
+    name: string,
+    fromDisk: (path: string) => Promise<Content>,
+    fromBytes: (bytes: Buffer, path: string) => Content | Promise<Content>,
+  ): Promise<Content> {
+    const path = resolvePath(name, runtime);
+    const bytes = runtime.files?.get(path);
+    return bytes ? fromBytes(bytes, path) : fromDisk(path);
+  }
   return {
     env: runtime.env,
     log: runtime.log,
     http(tls = {}): HttpClient {
-      const client = new HttpClient(transport, createDispatcher(runtime.env, tls), redact);
+      const ca = [...(tls.ca ?? []), ...(runtime.authorities ?? [])];
+      const client = new HttpClient(transport, createDispatcher(runtime.env, { ...tls, ca }), redact);
       clients.push(client);
       return client;
     },
     send: (options, attempt) => transport.send(options, attempt),
     resolvePath: (path) => resolvePath(path, runtime),
-    readText: (path) => readText(resolvePath(path, runtime)),
-    readDocument: (path) => readDocument(resolvePath(path, runtime)),
+    files: runtime.files,
+    readText: (name) => read(name, readText, decodeText),
+    readDocument: async (name) => (await read(name, loadDocument, documentIn)).value,
     locate,
     hide: (secret) => runtime.secrets.hide(secret),
     redact,

@@ -10,5 +10,8 @@ export interface Runtime extends Surroundings {
   secrets: Secrets;
   /** Without it, each target has its limits to itself. */
   endpoints?: Endpoints;
+  files?: Host['files'];
+  /** PEM certificates to trust for every cloud. */
+  authorities?: readonly string[];
   promptSecret?: Host['promptSecret'];
 }

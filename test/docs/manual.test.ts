@@ -64,7 +64,9 @@ it('the reference has every command and flag', async () => {
   const texts = await Promise.all(commands.map((command) => help(command)));
   const flags = new Set(texts.join('\n').match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm));
   expect(flags).toContain('--cluster-id');
-  const reference = ['cli', 'openstack-login', 'azure', 'vsphere'].map((name) => read(`docs/${name}.md`)).join('\n');
+  const reference = ['cli', 'hive', 'openstack-login', 'azure', 'vsphere']
+    .map((name) => read(`docs/${name}.md`))
+    .join('\n');
   const documented = new Set(reference.match(/--[\w-]+/g));
   expect([...flags].filter((flag) => !documented.has(flag))).toEqual([]);
 });

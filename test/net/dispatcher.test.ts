@@ -1,50 +1,25 @@
 import { generateKeyPairSync, X509Certificate } from 'node:crypto';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
-import net from 'node:net';
 import { join } from 'node:path';
 import { request } from 'undici';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { makeCertificate } from '../../simulators/shared/certificate.ts';
 import { createDispatcher } from '../../src/net/dispatcher.ts';
 import { explainNetworkError } from '../../src/net/network-error.ts';
 import { proxyFor } from '../../src/net/proxy.ts';
 import { scratchDir } from '../support/cli.ts';
+import { proxy, started } from './servers.ts';
 
 const [ours, theirs] = [makeCertificate(), makeCertificate()];
 const { fingerprint, fingerprint256 } = new X509Certificate(ours.cert);
-
-async function started(server: http.Server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `127.0.0.1:${server.address().port}`;
-}
 
 async function origin(tls?: https.ServerOptions) {
   const seen: string[] = [];
   const answer = (incoming, reply) => reply.end(`reply ${seen.push(incoming.url)}`);
   const host = await started(tls ? https.createServer(tls, answer) : http.createServer(answer));
   return { host, url: `${tls ? 'https' : 'http'}://${host}/`, seen };
-}
-
-async function proxy({ tls, wants }: { tls?: https.ServerOptions; wants?: string } = {}) {
-  const seen: string[] = [];
-  const forward = (incoming, reply) => reply.end(`forwarded ${seen.push(`${incoming.method} ${incoming.url}`)}`);
-  const server = tls ? https.createServer(tls, forward) : http.createServer(forward);
-  server.on('connect', (incoming, client) => {
-    seen.push(`CONNECT ${incoming.url}`);
-    if (wants && incoming.headers['proxy-authorization'] !== `Basic ${btoa(wants)}`) {
-      return void client.end('HTTP/1.1 407 Who\r\n\r\n');
-    }
-    const upstream = net.connect(Number(incoming.url.split(':')[1]), '127.0.0.1');
-    client.write('HTTP/1.1 200 OK\r\n\r\n');
-    client.pipe(upstream).pipe(client);
-    client.on('error', () => upstream.destroy());
-    upstream.on('error', () => client.destroy());
-  });
-  return { host: await started(server), seen };
 }
 
 /** The body, or the failure as a user would read it. */

@@ -1,4 +1,12 @@
-import { CloudError, type ConnectRequest, type Host, messageOf, readCertificates, UsageError } from 'cloudreap/plugin';
+import {
+  CloudError,
+  type ConnectRequest,
+  type Host,
+  LoginRefused,
+  messageOf,
+  readCertificates,
+  UsageError,
+} from 'cloudreap/plugin';
 import { Rest, sendJson } from '../client/rest.ts';
 import { sdkClient } from '../client/sdk.ts';
 import { textSetting } from '../settings.ts';
@@ -37,7 +45,8 @@ export async function logIn(
   const tokens = tokensFor(credentials, endpoints.arm, host);
   await currentToken(tokens, request.signal).catch((error: unknown) => {
     const why = messageOf(networkError ?? error) + (method.type === 'cli' ? CLI_HINT : '');
-    throw new UsageError(`cannot log in to ${endpoints.login} with ${source}: ${why}`);
+    const Failure = networkError ? UsageError : LoginRefused;
+    throw new Failure(`cannot log in to ${endpoints.login} with ${source}: ${why}`);
   });
   const { graph } = endpoints;
   return {

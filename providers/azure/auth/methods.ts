@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { type ConnectRequest, groupBy, type Host, isRecord, UsageError } from 'cloudreap/plugin';
+import { type ConnectRequest, findsFile, groupBy, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { textSetting } from '../settings.ts';
 
 type Principal = { tenantId: string; clientId: string };
@@ -67,7 +66,7 @@ function usualMethod(host: Host): string {
   if (env.AZURE_FEDERATED_TOKEN_FILE) return 'workload-identity';
   // Half a login is a mistake, and must not end in somebody else's.
   if (env.AZURE_CLIENT_ID) return 'environment';
-  return existsSync(host.resolvePath(DEFAULT_FILE)) ? 'file' : 'cli';
+  return findsFile(DEFAULT_FILE, host) ? 'file' : 'cli';
 }
 
 function variable(env: Host['env'], name: string): string {

@@ -1,6 +1,5 @@
-import { stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Host, isRecord, UsageError } from 'cloudreap/plugin';
+import { findsFile, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { type Locate, normalKey, Options } from './options.ts';
 
 const SUFFIXES = ['yaml', 'yml', 'json'];
@@ -34,8 +33,9 @@ export async function findCloudFiles(host: Host): Promise<CloudFiles> {
   const folders = [...new Set([...(chosen ? [dirname(chosen)] : []), ...usual].map((path) => host.resolvePath(path)))];
   const read = async (stem: string, section: string, variable: string): Promise<CloudFile | undefined> => {
     const named = env[variable] && host.resolvePath(env[variable]);
-    if (named && !(await exists(named))) throw new UsageError(`${variable} names ${named}, which does not exist`);
-    const path = named || (await firstIn(folders, stem));
+    if (named && !findsFile(named, host)) throw new UsageError(`${variable} names ${named}, which does not exist`);
+    const candidates = folders.flatMap((folder) => SUFFIXES.map((suffix) => join(folder, `${stem}.${suffix}`)));
+    const path = named || candidates.find((candidate) => findsFile(candidate, host));
     return path === undefined ? undefined : readCloudFile(path, section, host);
   };
   return {
@@ -44,20 +44,6 @@ export async function findCloudFiles(host: Host): Promise<CloudFiles> {
     secure: await read('secure', 'clouds', 'OS_CLIENT_SECURE_FILE'),
     profiles: () => read('clouds-public', 'public_clouds', 'OS_CLIENT_VENDOR_FILE'),
   };
-}
-
-function exists(path: string): Promise<boolean> {
-  return stat(path).then(
-    () => true,
-    () => false,
-  );
-}
-
-async function firstIn(folders: readonly string[], stem: string): Promise<string | undefined> {
-  for (const path of folders.flatMap((folder) => SUFFIXES.map((suffix) => join(folder, `${stem}.${suffix}`)))) {
-    if (await exists(path)) return path;
-  }
-  return undefined;
 }
 
 async function readCloudFile(path: string, section: string, host: Host): Promise<CloudFile> {

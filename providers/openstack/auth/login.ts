@@ -1,4 +1,4 @@
-import { CloudError, type ConnectRequest, type Host, UsageError } from 'cloudreap/plugin';
+import { CloudError, type ConnectRequest, type Host, LoginRefused, UsageError } from 'cloudreap/plugin';
 import { Catalog, interfacesOf } from './catalog.ts';
 import { type LoginSettings, resolveCloud } from './cloud.ts';
 import { type Credentials, credentialsOf } from './credentials.ts';
@@ -96,14 +96,19 @@ function timeoutOf(options: Options): number | undefined {
   return Math.min(Number(text), LONGEST_TIMEOUT_S) * 1000;
 }
 
+function isRefusal({ kind, status }: CloudError): boolean {
+  return kind === 'denied' || status === 400;
+}
+
 function explain(error: CloudError, { source, fromEnv }: LoginSettings, { method }: Credentials): UsageError {
   const advice = adviceFor(error, method, (key) => (fromEnv ? `OS_${key.toUpperCase()}` : key));
-  return new UsageError(`cannot log in to OpenStack with ${source}: ${error.message}${advice ? `; ${advice}` : ''}`);
+  const Failure = isRefusal(error) ? LoginRefused : UsageError;
+  return new Failure(`cannot log in to OpenStack with ${source}: ${error.message}${advice ? `; ${advice}` : ''}`);
 }
 
 function adviceFor(error: CloudError, method: Credentials['method'], setting: (key: string) => string): string {
   const { kind, status, code = '' } = error;
-  if (kind === 'denied' || status === 400) return WHEN_REFUSED[method];
+  if (isRefusal(error)) return WHEN_REFUSED[method];
   if (/SELF_SIGNED|UNABLE_TO_/.test(code)) return `name its file in ${setting('cacert')}`;
   if (kind === 'throttled' || (status ?? 0) >= 500) return 'the identity service is in trouble, so try again later';
   if (status !== undefined) return `check that ${setting('auth_url')} is the cloud's Identity v3 URL`;

@@ -1,10 +1,14 @@
-import { CloudError, messageOf, UsageError } from 'cloudreap/plugin';
+import { CloudError, LoginRefused, messageOf, UsageError } from 'cloudreap/plugin';
 import type { VCenter } from '../client/vcenter.ts';
 
 /** Resolves to those that are up. One that is down becomes a gap in each scan; a refusal is the user's to mend. */
 export async function logIn(vcenters: readonly VCenter[], signal: AbortSignal): Promise<VCenter[]> {
   const results = await Promise.allSettled(vcenters.map(({ soap }) => soap.session.get(signal)));
   signal.throwIfAborted();
+  const isRefused = results.some(
+    (one) => 'reason' in one && one.reason instanceof CloudError && one.reason.kind === 'denied',
+  );
+  const Failure = isRefused ? LoginRefused : UsageError;
   return vcenters.filter(({ name }, index) => {
     const result = results[index];
     if (result?.status !== 'rejected') return true;
@@ -12,7 +16,7 @@ export async function logIn(vcenters: readonly VCenter[], signal: AbortSignal): 
     if (!(error instanceof CloudError)) throw error;
     const isRetired = error.code === 'ENOTFOUND' && vcenters.length > 1;
     if (error.kind === 'transient' || error.kind === 'throttled' || isRetired) return false;
-    throw new UsageError(`cannot log in to the vCenter ${name}: ${messageOf(error)}${adviceFor(error)}`);
+    throw new Failure(`cannot log in to the vCenter ${name}: ${messageOf(error)}${adviceFor(error)}`);
   });
 }
 

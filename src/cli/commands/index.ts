@@ -4,6 +4,7 @@ import { audit } from './audit/command.ts';
 import { completion } from './completion/command.ts';
 import { daemon } from './daemon/command.ts';
 import { demo } from './demo/command.ts';
+import { awsTagDeprovision, deprovision } from './deprovision/command.ts';
 import { destroy } from './destroy/command.ts';
 import { doctor } from './doctor/command.ts';
 import { explain } from './explain/command.ts';
@@ -26,6 +27,8 @@ export const commands: readonly CommandSpec<never>[] = [
   keep,
   unkeep,
   history,
+  deprovision,
+  awsTagDeprovision,
   doctor,
   demo,
   completion,

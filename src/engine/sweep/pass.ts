@@ -233,8 +233,7 @@ function clockFaultOf({ clockAheadMs = 0 }: Target): string | undefined {
 }
 
 /** Unseen servers make a cluster look dead, and an unseen keep mark spares nothing. */
-function refuseBlindSkips({ vitalServices, skipped }: Target): void {
-  const vital = skipped.find((service) => vitalServices.includes(service));
+function refuseBlindSkips({ skippedVitalService: vital }: Target): void {
   if (vital) throw new UsageError(`a sweep cannot skip ${vital}: it has to see every server, network and keep mark`);
 }
 

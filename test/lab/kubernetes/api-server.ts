@@ -81,6 +81,8 @@ async function startOnce() {
     'tls-private-key-file': save('server.key', key),
     'token-auth-file': save('tokens.csv', `${adminToken},admin,1,system:masters\n`),
     'authorization-mode': 'RBAC',
+    'feature-gates': 'MutatingAdmissionPolicy=true',
+    'runtime-config': 'admissionregistration.k8s.io/v1beta1=true',
     'service-account-key-file': signingKey,
     'service-account-signing-key-file': signingKey,
     'service-account-issuer': 'https://127.0.0.1',

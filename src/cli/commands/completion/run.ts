@@ -32,7 +32,11 @@ export async function run(context: Context, _flags: object, [shell = '']: string
       option.argChoices ?? (option.flags.endsWith('<dir>') ? 'dir' : option.flags.endsWith('<file>') ? 'file' : [])
     );
   };
-  const entries = [program, ...program.commands].map((one): Entry => {
+  const commands = program
+    .createHelp()
+    .visibleCommands(program)
+    .filter((one) => program.commands.includes(one));
+  const entries = [program, ...commands].map((one): Entry => {
     const [operand] = one.registeredArguments;
     const isFile = /^(plan|file)$/i.test(operand?.name() ?? '');
     const options = one.createHelp().visibleOptions(one);
@@ -44,8 +48,7 @@ export async function run(context: Context, _flags: object, [shell = '']: string
         description: option.description,
         values: valuesOf(option),
       })),
-      operands:
-        one === program ? one.commands.map((sub) => sub.name()) : (operand?.argChoices ?? (isFile ? 'file' : [])),
+      operands: one === program ? commands.map((sub) => sub.name()) : (operand?.argChoices ?? (isFile ? 'file' : [])),
     };
   });
   await context.emit(`${SHELLS[shell]?.(entries).join('\n')}\n`);

@@ -1,11 +1,10 @@
 import type { BatchReport } from '../../../core/batch/report.ts';
 import { type KeepPolicy, matchesGlob } from '../../../core/keep.ts';
-import { nearMissNotes, nearTagNotes } from '../../../core/names/near-miss.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
 import { toSavedPlan } from '../../../engine/apply.ts';
 import { toSavedBatch } from '../../../engine/batch/apply.ts';
 import { pickAndPlan, reportBatch } from '../../../engine/batch/plan.ts';
-import { type ClusterRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
+import { type ClusterRequest, planFrom } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { journalFile } from '../../../journal/location.ts';
 import { UsageError } from '../../../plugin/index.ts';
@@ -19,7 +18,7 @@ import { checkSavePlan, connectionOf, savePlan } from '../../saved-plans.ts';
 import { onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
 import { type One, type Several, subjectOf } from './subject.ts';
-import { tearDown, tearDownBatch } from './teardown.ts';
+import { destroyOrPlan, tearDownBatch } from './teardown.ts';
 
 interface Job {
   context: Context;
@@ -64,17 +63,13 @@ async function destroyOne(job: Job, { cluster, tags, metadataFile }: One): Promi
   const { context, flags, spec, target, policy, consent } = job;
   const request: ClusterRequest = { cluster, aliases: flags.alias, include: flags.include, ...policy };
   const plan = planFrom(target, await target.scan(consent.signal), request);
-  const report = flags.dryRun
-    ? reportPlan(target, plan, request)
-    : await tearDown(context, target, request, plan, consent);
+  const report = await destroyOrPlan(context, target, request, plan, flags.dryRun ? undefined : consent);
   if (flags.savePlan !== undefined) {
     const connection = { ...connectionOf(context, spec, target), metadataFile };
     await savePlan(context, toSavedPlan(plan, report, connection, Date.now()), flags.savePlan);
   }
-  const { ownership } = plan;
-  if (plan.refusal || ownership.membersOf(plan.cluster).length) return report;
-  const hints = tags ? nearTagNotes(ownership.inventory, tags) : nearMissNotes(ownership, plan.cluster);
-  return failIfMissing(flags, { ...report, notes: [...report.notes, ...hints] }, [tags?.join(' and ') ?? cluster]);
+  if (plan.refusal || plan.ownership.membersOf(plan.cluster).length) return report;
+  return failIfMissing(flags, report, [tags?.join(' and ') ?? cluster]);
 }
 
 async function destroySeveral(job: Job, { ids, selector }: Several): Promise<BatchReport> {

@@ -1,4 +1,5 @@
 import type { BatchReport } from '../../../core/batch/report.ts';
+import { nearMissNotes, nearTagNotes } from '../../../core/names/near-miss.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
 import { destroyBatch } from '../../../engine/batch/destroy.ts';
@@ -8,6 +9,22 @@ import { type ClusterRequest, reportPlan } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { type Consent, withConsent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
+
+/** Without consent it is a dry run. Where nothing is found, the report says what may have been meant. */
+export async function destroyOrPlan(
+  context: Context,
+  target: Target,
+  request: ClusterRequest,
+  plan: Plan,
+  consent: Consent | undefined,
+): Promise<ClusterReport> {
+  const report = consent ? await tearDown(context, target, request, plan, consent) : reportPlan(target, plan, request);
+  const { ownership, cluster, refusal } = plan;
+  if (refusal || ownership.membersOf(cluster).length) return report;
+  const { tags } = target.userMarks;
+  const hints = tags ? nearTagNotes(ownership.inventory, tags) : nearMissNotes(ownership, cluster);
+  return { ...report, notes: [...report.notes, ...hints] };
+}
 
 export function tearDown(
   context: Context,

@@ -1,0 +1,58 @@
+import { json, type SimReply, type SimRequest, type Simulator } from '../shared/server.ts';
+import { refusal, TOKEN } from './server.ts';
+
+const LARGEST_DATA_BYTES = 2 ** 20;
+
+interface Stored {
+  metadata: { name: string; resourceVersion?: string };
+  data?: Record<string, string>;
+}
+
+/** The Secrets and ConfigMaps of one namespace, which is all that Hive's `cluster-uninstaller` may touch. */
+export class SimulatedNamespace implements Simulator {
+  readonly #name: string;
+  readonly #objects = new Map<string, Stored>();
+  #version = 0;
+
+  constructor(name: string) {
+    this.#name = name;
+  }
+
+  secret(name: string, data: Record<string, string | Buffer>): void {
+    const encoded = Object.entries(data).map(([key, value]) => [key, Buffer.from(value).toString('base64')]);
+    this.#store('secrets', { metadata: { name }, data: Object.fromEntries(encoded) });
+  }
+
+  configMap(name: string, data: Record<string, string>): void {
+    this.#store('configmaps', { metadata: { name }, data });
+  }
+
+  dataOf(configMap: string): Stored['data'] {
+    return this.#objects.get(`configmaps/${configMap}`)?.data;
+  }
+
+  classify({ method }: SimRequest): { service: string; write: boolean } {
+    return { service: 'kubernetes', write: method !== 'GET' };
+  }
+
+  handle({ method, url, headers, body }: SimRequest): SimReply {
+    if (headers.authorization !== `Bearer ${TOKEN}`) return refusal(401, 'Unauthorized');
+    const [, namespace, plural = '', name] =
+      /^\/api\/v1\/namespaces\/([^/]+)\/(secrets|configmaps)(?:\/(.+))?$/.exec(url.pathname) ?? [];
+    if (namespace !== this.#name || !['GET', 'POST', 'PUT'].includes(method)) return refusal(403, 'Forbidden');
+    const given = method === 'GET' ? undefined : (JSON.parse(body) as Stored);
+    const stored = this.#objects.get(`${plural}/${name ?? given?.metadata.name}`);
+    if (!stored && method !== 'POST') return refusal(404, 'NotFound');
+    if (!given) return json(200, stored);
+    if (stored && stored.metadata.resourceVersion !== given.metadata.resourceVersion) return refusal(409, 'Conflict');
+    const size = Buffer.byteLength(Object.values(given.data ?? {}).join(''));
+    if (size > LARGEST_DATA_BYTES || !/^[a-z\d][a-z\d.-]*$/.test(given.metadata.name)) return refusal(422, 'Invalid');
+    return json(stored ? 200 : 201, this.#store(plural, given));
+  }
+
+  #store(plural: string, object: Stored): Stored {
+    const stored = { ...object, metadata: { ...object.metadata, resourceVersion: `${++this.#version}` } };
+    this.#objects.set(`${plural}/${object.metadata.name}`, stored);
+    return stored;
+  }
+}

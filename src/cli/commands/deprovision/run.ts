@@ -1,0 +1,113 @@
+import { blockedIfKept, suspectsToTake } from '../../../core/deprovision.ts';
+import { checkSingleId } from '../../../core/names/cluster-id.ts';
+import type { ClusterReport } from '../../../core/plan/result.ts';
+import { type Arguments, CLOUDS, readArguments } from '../../../deprovision/arguments.ts';
+import { readLogin } from '../../../deprovision/login.ts';
+import { Namespace } from '../../../deprovision/namespace.ts';
+import { JobRecord } from '../../../deprovision/record.ts';
+import { type JobSettings, keyFor, readSettings, SETTINGS_MAP } from '../../../deprovision/settings.ts';
+import { checkRequest, type ClusterRequest, planFrom } from '../../../engine/plan.ts';
+import type { Target } from '../../../engine/target.ts';
+import { formatDuration, LoginRefused, messageOf, sleep, UsageError } from '../../../plugin/index.ts';
+import { removalText } from '../../../report/plan/text.ts';
+import { type ClusterMetadata, metadataIn } from '../../../targets/metadata.ts';
+import type { Context } from '../../context.ts';
+import { withTargetInTime } from '../../targets.ts';
+import { destroyOrPlan } from '../destroy/teardown.ts';
+import type { Flags } from './command.ts';
+
+const METADATA_KEY = 'metadata.json';
+
+interface Job {
+  context: Context;
+  record: JobRecord;
+  metadata: ClusterMetadata;
+  settings: JobSettings;
+}
+
+export async function run(context: Context, flags: Flags, words: string[]): Promise<number> {
+  const { signal } = context.io;
+  const record = new JobRecord(context);
+  let namespace: Namespace | undefined;
+  let settings: JobSettings | undefined;
+  try {
+    const args = readArguments(flags, words);
+    namespace = await Namespace.open(context, signal);
+    record.keepIn(namespace, args);
+    const metadata = await metadataOf(args, namespace, context);
+    settings = await readSettings(namespace, metadata, context, signal);
+    settings.shadow ||= flags.dryRun === true;
+    const report = await destroy({ context, record, metadata, settings }, namespace);
+    // Hive reads nothing but the exit code, and takes 0 to mean that the cluster is gone.
+    const exitCode = settings.shadow ? report.exitCode || 3 : report.exitCode;
+    await record.result(report, exitCode);
+    await context.emit(context.secrets.redact(removalText(report)));
+    return exitCode;
+  } catch (error) {
+    await record.failure(error, error instanceof UsageError ? 2 : 1);
+    if (error instanceof LoginRefused && settings) await waitAfterRefusal(context, error, settings.loginWaitMs);
+    throw error;
+  } finally {
+    await namespace?.close();
+  }
+}
+
+async function metadataOf(args: Arguments, namespace: Namespace, { io, providers }: Context): Promise<ClusterMetadata> {
+  if (args.form === 'legacy') return args.metadata;
+  const secret = await namespace.secret(args.secret, io.signal);
+  const served = providers.filter(({ name }) => CLOUDS.includes(name));
+  const metadata = metadataIn(await secret.document(METADATA_KEY), secret.nameOf(METADATA_KEY), served);
+  checkSingleId(metadata.cluster);
+  return metadata;
+}
+
+async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
+  const { context, metadata, settings } = job;
+  const { provider, cluster } = metadata;
+  const { aliases, include, keep, keepData } = settings;
+  const request = { cluster, aliases, include, keep, keepData };
+  checkRequest(request);
+  const { section, notes, ...login } = await readLogin(namespace, metadata, context, context.io.signal);
+  const spec = { ...settings.target, provider, clusterId: cluster, metadata: section };
+  const asJob = { ...context, ...login, promptSecret: undefined };
+  const report = await withTargetInTime(asJob, spec, settings.timeoutMs, (target, signal) =>
+    destroyIn(target, job, request, signal),
+  );
+  return { ...report, notes: [...report.notes, ...notes, ...notesForHive(report)] };
+}
+
+async function destroyIn(
+  target: Target,
+  { context, record, settings: { shadow, takeSuspected, timeoutMs } }: Job,
+  asked: ClusterRequest,
+  signal: AbortSignal,
+): Promise<ClusterReport> {
+  const vital = target.skippedVitalService;
+  if (vital)
+    throw new UsageError(`a deprovision cannot skip ${vital}: Hive would be told that unseen machines are gone`);
+  const { cluster, include = [] } = asked;
+  const inventory = await target.scan(signal);
+  const unaided = takeSuspected && planFrom(target, inventory, { ...asked, include: [] });
+  const taken = unaided ? suspectsToTake(unaided.ownership, unaided.cluster, await record.taken(cluster, signal)) : [];
+  if (taken.length && !shadow) await record.willTake(cluster, taken);
+  // A gap may hide whose they are, so they wait for the next try.
+  const request = { ...asked, include: [...include, ...(inventory.gaps.length ? [] : taken)] };
+  const plan = planFrom(target, inventory, request);
+  const consent = shadow ? undefined : { yes: true, timeoutMs, signal };
+  return blockedIfKept(await destroyOrPlan(context, target, request, plan, consent), plan.ownership);
+}
+
+function notesForHive({ type, exitCode, cluster }: ClusterReport): string[] {
+  const where = `the ConfigMap ${SETTINGS_MAP}, key ${keyFor(cluster)}`;
+  return [
+    ...(type === 'plan' ? ['a shadow run never exits with 0, so that Hive does not take the cluster for gone'] : []),
+    ...(exitCode ? [`flags such as --include and --skip are settings here: put them in ${where}`] : []),
+  ];
+}
+
+/** The container is restarted at once, with the same password. A signal ends the wait. */
+async function waitAfterRefusal(context: Context, error: LoginRefused, waitMs: number): Promise<void> {
+  if (!waitMs) return;
+  context.say(`Waiting ${formatDuration(waitMs)}, so that the account is not locked: ${messageOf(error)}`, 'error');
+  await sleep(waitMs, context.io.signal).catch(() => {});
+}

@@ -1,0 +1,63 @@
+// hiveutil's arguments. Each legacy form stands for the metadata.json that says the same.
+import { checkSingleId } from '../core/names/cluster-id.ts';
+import { UsageError } from '../plugin/index.ts';
+import { type ClusterMetadata, otherCloudText } from '../targets/metadata.ts';
+
+export interface HiveFlags {
+  metadataJsonSecretName?: string;
+  cloud?: string;
+  azureCloudName?: string;
+  azureResourceGroupName?: string;
+  azureBaseDomainResourceGroupName?: string;
+  vsphereVcenters?: string[];
+  vsphereVcenter?: string;
+}
+
+export type Arguments = { form: 'metadata'; secret: string } | { form: 'legacy'; metadata: ClusterMetadata };
+
+type Section = ClusterMetadata['section'];
+
+/** An empty flag stays empty, which is how the installer writes "none". */
+const LEGACY_FORMS = new Map<string, (flags: HiveFlags) => Section>([
+  ['openstack', ({ cloud }): Section => ({ cloud })],
+  [
+    'azure',
+    (flags): Section => ({
+      cloudname: flags.azureCloudName,
+      resourcegroupname: flags.azureResourceGroupName,
+      basedomainresourcegroupname: flags.azureBaseDomainResourceGroupName,
+    }),
+  ],
+  [
+    'vsphere',
+    ({ vsphereVcenters = [], vsphereVcenter = '' }): Section => {
+      const hosts = [...vsphereVcenters.flatMap((list) => list.split(',')), ...vsphereVcenter.split('::')];
+      return { vcenters: hosts.filter(Boolean).map((vcenter) => ({ vcenter })) };
+    },
+  ],
+]);
+
+export const CLOUDS: readonly string[] = [...LEGACY_FORMS.keys()];
+
+/** `words` are the operands, and from the first unknown flag on, all that is no known flag. */
+export function readArguments(flags: HiveFlags, words: readonly string[]): Arguments {
+  const [provider, cluster, ...rest] = words;
+  if (provider !== undefined && !provider.startsWith('-') && !LEGACY_FORMS.has(provider))
+    throw new UsageError(otherCloudText(provider, CLOUDS));
+  const unknown = words.find((word) => word.startsWith('-'));
+  if (unknown !== undefined) throw new UsageError(`deprovision has no flag ${unknown.replace(/=.*/s, '')}`);
+
+  const secret = flags.metadataJsonSecretName;
+  const [owner] = [...LEGACY_FORMS].find(([name, form]) => name !== provider && isGiven(form(flags))) ?? [];
+  if (owner) throw new UsageError(`the flags for ${owner} go only with "deprovision ${owner} ID"`);
+  if (secret && provider === undefined) return { form: 'metadata', secret };
+  const form = LEGACY_FORMS.get(provider ?? '');
+  if (secret || !form || provider === undefined || cluster === undefined || rest.length) {
+    throw new UsageError(`pass either --metadata-json-secret-name, or one of ${CLOUDS.join(', ')} and one infra id`);
+  }
+  return { form: 'legacy', metadata: { provider, cluster: checkSingleId(cluster), section: form(flags) } };
+}
+
+function isGiven(section: Section): boolean {
+  return Object.values(section).flat().some(Boolean);
+}

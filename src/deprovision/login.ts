@@ -1,0 +1,114 @@
+// Gives a provider what hiveutil would have written to the pod's volumes, and keeps it off the disk.
+import { existsSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { decodeText, readText } from '../files/text.ts';
+import { certificatesIn, trustedCertificates } from '../net/trust.ts';
+import { isRecord, UsageError } from '../plugin/index.ts';
+import { type ClusterMetadata, lowerKeys } from '../targets/metadata.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import { jobVariable, type Namespace, type Secret } from './namespace.ts';
+
+const TRUSTED_BUNDLE = { configMap: 'hive-trusted-cabundle', key: 'ca-bundle.crt' };
+const MOUNTED_BUNDLE = `/${TRUSTED_BUNDLE.configMap}/${TRUSTED_BUNDLE.key}`;
+/** Where hiveutil copies the certificates' Secret and the trusted bundle. */
+const COPIED_CERTIFICATES = '/output/hive-trusted-cabundle';
+/** The system's bundle in Hive's Red Hat image, by each of its names. */
+const IMAGE_BUNDLES = [
+  '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
+  '/etc/pki/ca-trust/extracted/openssl/ca-bundle.trust.crt',
+  '/etc/pki/tls/cert.pem',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/pki/tls/certs/ca-bundle.trust.crt',
+  '/etc/ssl/cert.pem',
+  '/etc/ssl/certs/ca-bundle.crt',
+  '/etc/ssl/certs/ca-bundle.trust.crt',
+  '/etc/ssl/certs/ca-certificates.crt',
+];
+const AZURE_FILE = 'osServicePrincipal.json';
+const VCENTERS_KEY = 'vCenters';
+
+export interface Login extends Pick<Runtime, 'env' | 'files' | 'authorities'> {
+  /** The provider's section of metadata.json. */
+  section: ClusterMetadata['section'];
+  notes: string[];
+}
+
+type File = [path: string, bytes: Buffer];
+
+export async function readLogin(
+  namespace: Namespace,
+  { provider, section }: ClusterMetadata,
+  runtime: Runtime,
+  signal: AbortSignal,
+): Promise<Login> {
+  const { CERTS_SECRET_NAME: certificatesName } = runtime.env;
+  const credentials = await namespace.secret(jobVariable(runtime, 'CREDS_SECRET_NAME'), signal);
+  const certificates = certificatesName ? await namespace.secret(certificatesName, signal) : undefined;
+  const bundle = await readTrustedBundle(namespace, signal);
+  // The usual recipe for a vCenter mixes in revocation lists, and keys that are not even text.
+  const given = [...(certificates?.data.values() ?? [])].map((bytes) => legacyHookDecode(bytes));
+  const authorities = [...given, bundle].flatMap(certificatesIn);
+  const login = { env: runtime.env, section, authorities, notes: [] };
+
+  if (provider === 'vsphere') return { ...login, ...(await vcenterLogins(credentials, section)) };
+  if (provider === 'azure') {
+    credentials.need(AZURE_FILE);
+    const env = { ...runtime.env, AZURE_AUTH_LOCATION: `/.azure/${AZURE_FILE}` };
+    return { ...login, env, files: new Map(filesIn('/.azure', credentials)) };
+  }
+  if (!credentials.data.has('clouds.yml')) credentials.need('clouds.yaml');
+  const trusted = Buffer.from(trustedCertificates(runtime.env, authorities).join('\n'));
+  const bundles = [...IMAGE_BUNDLES, MOUNTED_BUNDLE, `${COPIED_CERTIFICATES}/${TRUSTED_BUNDLE.key}`];
+  const files = new Map([
+    ...bundles.map((path): File => [path, trusted]),
+    ...filesIn(COPIED_CERTIFICATES, certificates),
+    ...filesIn('/etc/openstack-ca', certificates),
+    ...filesIn('/etc/openstack', credentials),
+  ]);
+  // Outside a pod, a person's own variables could lead to another project, where nothing found would mean exit 0.
+  const env = Object.fromEntries(Object.entries(runtime.env).filter(([name]) => !/^OS_(?!CLOUD$)/.test(name)));
+  return { ...login, env, files };
+}
+
+function filesIn(folder: string, secret: Secret | undefined): File[] {
+  return [...(secret?.data ?? [])].map(([key, bytes]) => [`${folder}/${key}`, bytes]);
+}
+
+/** A pod has it mounted, and a run from outside has only the ConfigMap. */
+async function readTrustedBundle(namespace: Namespace, signal: AbortSignal): Promise<string> {
+  const stored = await namespace.configMap(TRUSTED_BUNDLE.configMap).read(signal);
+  const mounted = existsSync(MOUNTED_BUNDLE) ? await readText(MOUNTED_BUNDLE) : '';
+  return `${stored?.[TRUSTED_BUNDLE.key] ?? ''}\n${mounted}`;
+}
+
+/** The logins in metadata.json are placeholders, so only its hosts are used. */
+async function vcenterLogins(secret: Secret, section: Login['section']): Promise<Pick<Login, 'section' | 'notes'>> {
+  const recorded: unknown[] = Array.isArray(section.vcenters) && section.vcenters.length ? section.vcenters : [section];
+  const hosts = recorded.flatMap((entry) => textIn(entry, 'vcenter') ?? []);
+  if (!secret.data.get(VCENTERS_KEY)?.length) {
+    if (!hosts.length) throw new UsageError(`no vCenter is named, and ${secret.where} has no key ${VCENTERS_KEY}`);
+    const [username, password] = ['username', 'password'].map((key) =>
+      decodeText(secret.need(key), secret.nameOf(key)).trim(),
+    );
+    return { section: { vcenters: hosts.map((vcenter) => ({ vcenter, username, password })) }, notes: [] };
+  }
+  const document = await secret.document(VCENTERS_KEY);
+  const listed = lowerKeys(document.value, [], document);
+  if (!Array.isArray(listed) || !listed.length)
+    throw new UsageError(`${secret.nameOf(VCENTERS_KEY)}: expected a list of vCenter, username and password`);
+  for (const [index, entry] of listed.entries()) {
+    const lacking = ['vCenter', 'username', 'password'].find((key) => !textIn(entry, key.toLowerCase()));
+    if (lacking) throw new UsageError(`${document.where([index])}: this entry has no ${lacking}`);
+  }
+  const isListed = (host: string): boolean =>
+    listed.some((entry) => textIn(entry, 'vcenter')?.toLowerCase() === host.toLowerCase());
+  const notes = hosts
+    .filter((host) => !isListed(host))
+    .map((host) => `the cluster's vCenter ${host} was not read, since ${secret.where} does not list it`);
+  return { section: { vcenters: listed }, notes };
+}
+
+function textIn(entry: unknown, key: string): string | undefined {
+  const value = isRecord(entry) ? entry[key] : undefined;
+  return typeof value === 'string' && value ? value : undefined;
+}
