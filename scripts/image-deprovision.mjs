@@ -11,6 +11,9 @@ import { Front, listen } from '/app/dist/simulators/shared/server.js';
 
 const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
+// Only the simulator gets a temporary folder.
+const imageEnv = { ...process.env };
+process.env.TMPDIR = '/run';
 const demo = await demos.openstack();
 const namespace = new SimulatedNamespace('pool');
 const auth = Object.fromEntries(Object.entries(demo.env).map(([name, value]) => [name.slice(3).toLowerCase(), value]));
@@ -22,7 +25,7 @@ for (const [name, text] of Object.entries({ 'ca.crt': ca, token: TOKEN, namespac
   writeFileSync(`${ACCOUNT}/${name}`, text);
 
 const env = {
-  ...process.env,
+  ...imageEnv,
   KUBERNETES_SERVICE_HOST: '127.0.0.1',
   KUBERNETES_SERVICE_PORT: new URL(api.url).port,
   CLUSTERDEPLOYMENT_NAMESPACE: 'pool',
