@@ -1,4 +1,4 @@
-import { formatDuration } from '../../plugin/index.ts';
+import { formatDuration, NOT_BEFORE_KEY } from '../../plugin/index.ts';
 import { type ClusterState, summariseCluster, type SummaryOptions } from '../audit/summary.ts';
 import { matchesGlob } from '../keep.ts';
 import { whyNoClusterId } from '../names/cluster-id.ts';
@@ -6,6 +6,7 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { type Standing, standingOf } from '../plan/standing.ts';
 import { whyMaybeElsewhere, withLeastAge } from '../sweep/age.ts';
 import { factsOf } from '../sweep/facts.ts';
+import { isoSeconds } from '../sweep/policy.ts';
 
 export const DEFAULT_STATES: readonly ClusterState[] = ['stopped', 'remains'];
 
@@ -29,11 +30,12 @@ export function selectClusters(
   for (const id of ownership.clusters()) {
     if (!selector.patterns.some((pattern) => matchesGlob(pattern, id))) continue;
     const standing = standingOf(ownership, id, options);
+    const extension = extensionOf(ownership, id, options.now);
     const reason =
       whyNoClusterId(id) ??
       whyNotInState(ownership, standing, selector, options) ??
       whyTooYoung(ownership, standing, selector, options.now) ??
-      (standing.extendedUntil && `it is extended until ${standing.extendedUntil}; only --cluster-id picks it`);
+      (extension && `it ${extension}; only --cluster-id picks it`);
     if (reason === undefined) picked.push(id);
     else passedOver.push({ ...standing, reason });
   }
@@ -70,10 +72,27 @@ function whyTooYoung(
   return `it ${seemsOld ? 'may be' : 'is'} only ${formatDuration(Math.max(0, now - createdAt))} old`;
 }
 
-/** A cluster that was picked for its state must not have come to life since. */
-export function whyRevived(ownership: Ownership, id: string, states: readonly ClusterState[]): string | undefined {
-  const { state } = summariseCluster(ownership, id, { now: 0, machinesHidden: false });
-  const isRevived =
-    !states.includes('running') && (state === 'running' || (state === 'stopped' && !states.includes(state)));
-  return isRevived ? `${id} is now ${state}, which it was not when it was picked` : undefined;
+/** What its owner's mark says, as the end of a sentence. One that cannot be read may mean any time. */
+function extensionOf(ownership: Ownership, id: string, now: number): string | undefined {
+  const { extendedTo = 0, oddExtension } = factsOf(ownership, id);
+  if (oddExtension !== undefined) return `bears ${NOT_BEFORE_KEY}=${oddExtension}, which is not a time`;
+  return extendedTo > now ? `is extended until ${isoSeconds(extendedTo)}` : undefined;
+}
+
+/** A cluster that a pattern picked is spared if it has been extended or come to life since, or if that could be hidden. */
+export function whyUnpicked(
+  ownership: Ownership,
+  id: string,
+  states: readonly ClusterState[],
+  options: SummaryOptions,
+): string | undefined {
+  const extension = extensionOf(ownership, id, options.now);
+  if (extension) return `${id} ${extension}`;
+  const { state } = summariseCluster(ownership, id, options);
+  if (states.includes(state) || state === 'remains') return undefined;
+  if (state === 'unknown')
+    return options.machinesHidden
+      ? `not every machine and network of ${id} was seen, so it may be running or extended`
+      : undefined;
+  return states.includes('running') ? undefined : `${id} is now ${state}, which it was not when it was picked`;
 }

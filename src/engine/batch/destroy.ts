@@ -1,5 +1,5 @@
 import type { BatchReport } from '../../core/batch/report.ts';
-import { whyRevived } from '../../core/batch/select.ts';
+import { whyUnpicked } from '../../core/batch/select.ts';
 import type { ClusterReport } from '../../core/plan/result.ts';
 import { withLifetime } from '../../plugin/index.ts';
 import { destroyCluster } from '../destroy.ts';
@@ -29,7 +29,8 @@ export function destroyBatch(target: Target, batch: BatchPlan, start: Start<Batc
         signal,
         timeoutMs,
         beforeRound({ ownership }) {
-          const why = states && whyRevived(ownership, cluster, states);
+          // Once it has begun, a gap holds back only what depends on it.
+          const why = states && whyUnpicked(ownership, cluster, states, { now: Date.now(), machinesHidden: false });
           if (why) throw new Error(`the teardown was called off: ${why}`);
         },
         awaitOthers: async (plan) => mayBeFreed(plan) && rendezvous.wait(cluster),

@@ -1,6 +1,6 @@
-import type { ClusterState } from '../../core/audit/summary.ts';
+import type { ClusterState, SummaryOptions } from '../../core/audit/summary.ts';
 import { assembleBatch, type BatchReport } from '../../core/batch/report.ts';
-import { type PassedOver, selectClusters, type Selector, whyRevived } from '../../core/batch/select.ts';
+import { type PassedOver, selectClusters, type Selector, whyUnpicked } from '../../core/batch/select.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
 import { plainId } from '../../core/names/cluster-id.ts';
@@ -45,6 +45,10 @@ export interface BatchRequest extends KeepPolicy {
   selector?: Selector;
 }
 
+function viewOf(target: Target, inventory: InventoryIndex): SummaryOptions {
+  return { now: Date.now(), machinesHidden: machinesHidden(target, inventory) };
+}
+
 export function pickAndPlan(
   target: Target,
   inventory: InventoryIndex,
@@ -54,8 +58,7 @@ export function pickAndPlan(
   const requests: MemberRequest[] = named.map((cluster) => ({ cluster, ...policy }));
   if (!selector) return planBatch(target, inventory, requests);
   const ownership = new Ownership(inventory, policy);
-  const options = { now: Date.now(), machinesHidden: machinesHidden(target, inventory) };
-  const { picked, passedOver } = selectClusters(ownership, selector, options);
+  const { picked, passedOver } = selectClusters(ownership, selector, viewOf(target, inventory));
   for (const cluster of picked)
     if (!named.includes(cluster)) requests.push({ cluster, ...policy, states: selector.states });
   return {
@@ -67,7 +70,7 @@ export function pickAndPlan(
 }
 
 export function planBatch(target: Target, inventory: InventoryIndex, requests: readonly MemberRequest[]): BatchPlan {
-  const options = { now: Date.now(), machinesHidden: machinesHidden(target, inventory) };
+  const options = viewOf(target, inventory);
   const members = requests.map((request): Member => {
     const plan = planMember(target, inventory, request);
     return { request, standing: standingOf(plan.ownership, plan.cluster, options), plan, forecast: plan };
@@ -78,7 +81,7 @@ export function planBatch(target: Target, inventory: InventoryIndex, requests: r
 
 export function planMember(target: Target, inventory: InventoryIndex, request: MemberRequest): Plan {
   const plan = planFrom(target, inventory, request);
-  const reason = request.states && whyRevived(plan.ownership, plan.cluster, request.states);
+  const reason = request.states && whyUnpicked(plan.ownership, plan.cluster, request.states, viewOf(target, inventory));
   if (reason === undefined) return plan;
   return refusedPlan(plan.ownership, plan.cluster, {
     reason,
