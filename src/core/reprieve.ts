@@ -1,11 +1,11 @@
 // An owner's say over a sweep: which resources bear the mark, and what then holds.
-import { KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../plugin/index.ts';
+import { groupBy, KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../plugin/index.ts';
 import { standsAlone } from './audit/summary.ts';
 import { isMachine, nameOf } from './inventory.ts';
 import { bearsKeepMark, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import type { ClusterReport, ResourceReport } from './plan/result.ts';
-import { factsOf } from './sweep/facts.ts';
+import { factsOf, parseExpiry } from './sweep/facts.ts';
 import { isoSeconds, whyKept } from './sweep/policy.ts';
 
 /** `until` is in milliseconds since 1970, and a whole second. */
@@ -25,12 +25,16 @@ export interface ReprieveReport extends Pick<ClusterReport, 'schemaVersion' | 'c
   resources: (Pick<ResourceReport, 'key' | 'kind' | 'id' | 'name' | 'reason'> & { state: 'written' | 'failed' })[];
 }
 
-/** Resources to try in turn, until `wanted` of them have taken the change. */
+/** Resources to try in turn, until `wanted` of them are as wished. */
 export interface Choice {
   candidates: Resource[];
   wanted: number;
-  /** Only if no earlier choice has taken it. */
-  isLastResort?: boolean;
+}
+
+export interface Bearers {
+  usual: Choice[];
+  /** For when one of the usual choices has no bearer. */
+  byKind: Choice[];
 }
 
 /** Without a value, the key comes off. */
@@ -44,32 +48,54 @@ const ownOf = (ownership: Ownership, cluster: string): Resource[] => ownership.m
 /** A mark on one volume is there for the sake of that data, so it is not the cluster's. */
 const sparesCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!!one.role && bearsKeepMark(one.labels));
 
+export function isAsWished(one: Resource, wish: Wish): boolean {
+  if (wish.command !== 'extend') return wish.command === 'keep' ? keepsWholeCluster(one) : !sparesCluster(one);
+  return labelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= wish.until);
+}
+
 export function isGranted(ownership: Ownership, cluster: string, wish: Wish): boolean {
-  if (wish.command === 'extend') return (factsOf(ownership, cluster).extendedTo ?? 0) >= wish.until;
-  const own = ownOf(ownership, cluster);
-  return wish.command === 'keep' ? own.some(keepsWholeCluster) : !own.some(sparesCluster);
+  const [own, shows] = [ownOf(ownership, cluster), (one: Resource): boolean => isAsWished(one, wish)];
+  return wish.command === 'unkeep' ? own.every(shows) : own.some(shows);
 }
 
 /**
- * Machines are replaced, so a network and two of them bear the mark. Backups carry a volume's marks to other clusters,
- * so data bears it only when nothing else can.
+ * No one gap or `--skip` may hide every mark. So two machines bear it, since machines are replaced, and something in
+ * another service. Failing either, one of each kind does, so that a run sees a mark wherever it sees more to remove.
+ * Only then does data bear it: backups carry a volume's marks to other clusters.
  */
-export function chooseBearers(ownership: Ownership, cluster: string, wish: Wish, kinds: readonly Kind[]): Choice[] {
-  const writable = new Set(kinds.flatMap(({ name, labeller }) => (labeller ? name : [])));
-  const own = ownOf(ownership, cluster).filter(({ kind }) => writable.has(kind));
-  if (wish.command === 'unkeep') return [{ candidates: own.filter(sparesCluster), wanted: own.length }];
+export function chooseBearers(ownership: Ownership, cluster: string, wish: Wish, kinds: readonly Kind[]): Bearers {
+  const services = new Map(kinds.filter(({ labeller }) => labeller).map(({ name, service }) => [name, service]));
+  const own = ownOf(ownership, cluster).filter(({ kind }) => services.has(kind));
+  if (wish.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
   // `unkeep` would lift a mark that somebody has put on one resource, if this took its place.
-  const isTaken = (one: Resource): boolean => wish.command === 'keep' && !one.role && bearsKeepMark(one.labels);
-  const bears = (one: Resource): boolean => labelValues(one.labels, labelFor(wish).key).length > 0;
-  const rank = (one: Resource): number => (bears(one) ? 0 : one.urgent || one.holdsData ? 1 : 2);
+  const isTaken = (one: Resource): boolean =>
+    wish.command === 'keep' && bearsKeepMark(one.labels) && !sparesCluster(one);
+  const rank = (one: Resource): number => {
+    if (labelValues(one.labels, labelFor(wish).key).length) return 0;
+    if (one.role === 'network') return 1;
+    // Under a gap that hides its parent, it is nobody's, and its mark with it.
+    if (ownership.attributionOf(one)?.parents?.length) return 4;
+    return one.urgent || one.holdsData ? 2 : 3;
+  };
   const free = own
     .filter((one) => ownership.attributionOf(one)?.owners.length === 1 && !isTaken(one))
     .sort((a, b) => rank(a) - rank(b));
-  return [
-    { candidates: free.filter(({ role }) => role === 'network'), wanted: 1 },
-    { candidates: free.filter(isMachine), wanted: 2 },
-    { candidates: free.filter(({ role }) => !role), wanted: 3, isLastResort: true },
-  ];
+  const machines = free.filter(isMachine);
+  const theirs = new Set(machines.map(({ kind }) => services.get(kind)));
+  const apart = free.filter(({ kind, holdsData }) => !holdsData && !theirs.has(services.get(kind)));
+  return {
+    usual: [
+      { candidates: apart, wanted: 1 },
+      { candidates: machines, wanted: 2 },
+    ],
+    byKind: [...groupBy(free, ({ kind }) => kind).values()].map((candidates) => ({ candidates, wanted: 1 })),
+  };
+}
+
+/** The kinds that still need a bearer. */
+export function bareKinds({ usual, byKind }: Bearers, bears: (one: Resource) => boolean): Choice[] {
+  const isBare = ({ candidates }: Choice): boolean => !candidates.some(bears);
+  return usual.some(isBare) ? byKind.filter(isBare) : [];
 }
 
 /** What a sweep would make of the cluster's marks. */

@@ -2,7 +2,17 @@ import { listNames } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import { nearMissNotes } from '../core/names/near-miss.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
-import { chooseBearers, isGranted, labelFor, reprieveOf, type ReprieveReport, type Wish } from '../core/reprieve.ts';
+import {
+  bareKinds,
+  type Choice,
+  chooseBearers,
+  isAsWished,
+  isGranted,
+  labelFor,
+  reprieveOf,
+  type ReprieveReport,
+  type Wish,
+} from '../core/reprieve.ts';
 import { type Labeller, messageOf, type Operation, type Resource, sleep, UsageError } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
@@ -27,15 +37,18 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     const lines = [`nothing of ${cluster} is in ${target.description.label}`, ...nearMissNotes(ownership, cluster)];
     throw new UsageError(lines.join('; '));
   }
-  const resources = isGranted(ownership, cluster, wish) ? [] : await writeMarks(target, ownership, request, signal);
-  const hasWritten = resources.some(({ state }) => state === 'written');
-  for (let looks = 0; resources.length && looks < (hasWritten ? MOST_LOOKS : 1); looks++) {
+  const resources = await writeMarks(target, ownership, request, signal);
+  const wasGranted = isGranted(ownership, cluster, wish);
+  const written = resources.filter(({ state }) => state === 'written');
+  for (let looks = 0; resources.length && looks < (written.length ? MOST_LOOKS : 1); looks++) {
     await sleep(looks && LOOK_AGAIN_MS, signal);
     ownership = await look();
-    if (isGranted(ownership, cluster, wish)) break;
+    const bearers = written.flatMap(({ key }) => ownership.inventory.get(key) ?? []);
+    if (isGranted(ownership, cluster, wish) && bearers.every((one) => isAsWished(one, wish))) break;
   }
   const holding = reprieveOf(ownership, cluster, Date.now());
-  const { notes, ...ending } = conclude(ownership, request, resources.length > 0, holding.kept !== undefined);
+  const hasTried = (wasGranted ? written : resources).length > 0;
+  const { notes, ...ending } = conclude(ownership, request, hasTried, holding.kept !== undefined);
   return {
     schemaVersion: 1,
     type: 'reprieve',
@@ -45,7 +58,11 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     ...ending,
     ...holding,
     gaps: [...ownership.inventory.gaps],
-    notes: [...notes, ...ownership.inventory.warningNotes()],
+    notes: [
+      ...notes,
+      ...(ending.exitCode ? [] : bareNotes(target, ownership, request)),
+      ...ownership.inventory.warningNotes(),
+    ],
     resources,
   };
 }
@@ -56,19 +73,28 @@ async function writeMarks(
   { cluster, wish }: ReprieveRequest,
   signal: AbortSignal,
 ): Promise<ReprieveReport['resources']> {
-  const entries: ReprieveReport['resources'] = [];
-  for (const { candidates, wanted, isLastResort } of chooseBearers(ownership, cluster, wish, target.kinds)) {
-    if (isLastResort && entries.some(({ state }) => state === 'written')) break;
-    const tally = { written: 0, failed: 0 };
-    for (const resource of candidates) {
-      if (tally.written === wanted || tally.failed === MOST_REFUSALS) break;
+  const entries = new Map<Resource, ReprieveReport['resources'][number]>();
+  const bears = (one: Resource): boolean => isAsWished(one, wish) || entries.get(one)?.state === 'written';
+  async function fill({ candidates, wanted }: Choice): Promise<void> {
+    const tally = { written: candidates.filter(bears).length, failed: 0 };
+    for (const resource of candidates.filter((one) => !bears(one) && !entries.has(one))) {
+      if (tally.written >= wanted || tally.failed === MOST_REFUSALS) break;
       const reason = await relabel(target, resource, wish, signal);
       const [{ key, kind, id, name }, state] = [resource, reason === undefined ? 'written' : 'failed'] as const;
       tally[state]++;
-      entries.push({ key, kind, id, name, state, reason });
+      entries.set(resource, { key, kind, id, name, state, reason });
     }
   }
-  return entries;
+  const bearers = chooseBearers(ownership, cluster, wish, target.kinds);
+  for (const choice of bearers.usual) await fill(choice);
+  for (const choice of bareKinds(bearers, bears)) await fill(choice);
+  return [...entries.values()];
+}
+
+function bareNotes({ kinds }: Target, ownership: Ownership, { cluster, wish }: ReprieveRequest): string[] {
+  const bare = bareKinds(chooseBearers(ownership, cluster, wish, kinds), (one) => isAsWished(one, wish));
+  const names = bare.map(({ candidates }) => candidates[0]?.kind).join(' or ');
+  return bare.length ? [`no ${names} bears the mark, so a run that sees none of its bearers can remove those`] : [];
 }
 
 /** Gives the reason if it fails. */

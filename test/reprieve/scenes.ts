@@ -103,7 +103,7 @@ export const ON_OPENSTACK = {
     const { pass, owner } = await sweeping(cloud, '30d');
     const { dueAt } = (await pass())[MINE];
     const { resources } = await owner('extend', MINE, '--for', '1s');
-    expect(resources).toMatchObject([{ kind: 'network', state: 'written' }]);
+    expect(resources[0]).toMatchObject({ kind: 'network', state: 'written' });
     await new Promise((resolve) => setTimeout(resolve, 2000));
     for (let passes = 0; passes < 2; passes++) expect((await pass())[MINE]).toMatchObject({ state: 'not-due', dueAt });
   },

@@ -6,7 +6,7 @@ export const roleAssignment: AzureKind = {
   type: 'Microsoft.Authorization/roleAssignments',
   service: 'authorization',
   apiVersion: '2022-04-01',
-  // It cannot change hands.
-  actions: (_cloud, usual) => ({ ...usual, isConditional: () => true }),
+  // It cannot change hands, and has no tags.
+  actions: (_cloud, usual) => ({ ...usual, isConditional: () => true, labeller: undefined }),
   describe: (record) => ({ principalId: textAt(record, 'properties.principalId') }),
 };

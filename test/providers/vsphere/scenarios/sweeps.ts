@@ -42,6 +42,13 @@ export function sweepScenarios(start: Start) {
     });
 
     it('keep it until unkeep', async () => expectKeepHolds(await vcenter(MINE)));
+
+    it.each(['inventory', 'tags', 'volumes'])('keep it from a destroy that skips %s', async (service) => {
+      const { site } = await vcenter(MINE);
+      expectExit(await run(site, 'keep', MINE), 0);
+      const { resources } = (await run(site, 'destroy', '--cluster-id', MINE, '--skip', service, '--dry-run')).json();
+      expect(resources.filter(({ state }) => state === 'planned')).toEqual([]);
+    });
   });
 
   it('unkeep lifts a tag that was put on a VM by hand', async () => {
