@@ -108,19 +108,19 @@ export class Daemon implements Status {
   async #survey(spec: SweptSpec, dryRun: boolean, configFault?: string): Promise<SweptSpec[]> {
     if (this.#options.signal.aborted) return [];
     const started = performance.now();
-    const { sites, failure }: Surveyed =
+    const { sites, own }: Surveyed =
       configFault === undefined
         ? await this.#sweeper.survey(spec, this.#optionsFor(dryRun))
         : {
             sites: [],
-            failure: {
+            own: {
               ...unsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configFault}`]),
               requests: {},
             },
           };
-    const names = [...(failure ? [spec.name] : []), ...sites.map((site) => requestOf(site).name)];
+    const names = [...(own ? [spec.name] : []), ...sites.map((site) => requestOf(site).name)];
     for (const name of this.#board.place(spec.name, names)) this.metrics.forget(name);
-    if (failure) this.#record(failure, dryRun, started);
+    if (own) this.#record(own, dryRun, started);
     return sites;
   }
 

@@ -31,8 +31,8 @@ const SITES_AT_ONCE = 8;
 /** What a target of the config stands for now. */
 export interface Surveyed {
   sites: SweptSpec[];
-  /** Says why, if some or all could not be found. */
-  failure?: TargetPass;
+  /** The target's own pass, if it has anything to tell: that places could not be found, or of trouble with its state. */
+  own?: TargetPass;
 }
 
 export interface SweeperSetup extends Setup, Access {
@@ -113,7 +113,11 @@ export class Sweeper {
       });
     });
     const sites = looks.flatMap((look) => (look.isUnreached ? [] : look.spec));
-    return { sites, failure: sites.length && sites.length === looks.length ? undefined : own };
+    if (!sites.length || sites.length < looks.length) return { sites, own };
+    // Whoever holds its lock speaks for it.
+    const hasNews = own.target.outcome !== 'busy' && own.target.errors.length + own.warnings.length > 0;
+    // Every place was found, so the audit lacks nothing.
+    return { sites, own: hasNews ? { ...own, audit: undefined } : undefined };
   }
 
   /** Sweeps one place under its lock. It never rejects. */

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
@@ -190,6 +190,31 @@ describe.each(['demo', 'admin'])('a sweep of all projects as %s', (user) => {
     expect(readdirSync(join(dir, 'cloudreap/targets')).filter((name) => name.endsWith('.json')).length).toBeGreaterThan(
       2,
     );
+  });
+
+  it("fails when the whole target's own state cannot be saved, and still sweeps each project", async () => {
+    const { run, as, config, dir } = twoProjects();
+    const state = join(dir, 'cloudreap/targets/ci.json');
+    const sweep = () => run(['sweep', ...config({ target })], as(user));
+    expect((await sweep()).report.targets.map(({ name }) => name)).not.toContain('ci');
+    // It can be read, but the name leaves no room for a temporary file's suffix.
+    const longest = join(dir, 'x'.repeat(255));
+    renameSync(state, longest);
+    symlinkSync(longest, state);
+    const result = await sweep();
+    expectExit(result, 1);
+    expect(result.report.targets.filter(({ exitCode }) => exitCode)).toMatchObject([
+      { name: 'ci', errors: [expect.stringContaining('cannot write')] },
+    ]);
+    expect(result.report.clusters.map(({ state }) => state)).toEqual(['destroyed', 'destroyed']);
+  });
+
+  it("warns when the whole target's own state is damaged", async () => {
+    const { run, as, config, dir } = twoProjects();
+    const sweep = () => run(['sweep', ...config({ target })], as(user));
+    await sweep();
+    writeFileSync(join(dir, 'cloudreap/targets/ci.json'), '{');
+    expect((await sweep()).report).toMatchObject({ exitCode: 0, warnings: [expect.stringContaining('is damaged')] });
   });
 
   it('does not take a cluster for dead while its servers run in a project beside it', async () => {

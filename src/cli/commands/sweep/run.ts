@@ -18,8 +18,8 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const sweeper = await openSweeper(context, flags, swept, { resident: false, audits: metricsFile !== undefined });
   const options = { dryRun, signal: context.io.signal };
   const sweeps = swept.specs.map(async (spec) => {
-    const { sites, failure } = await sweeper.survey(spec, options);
-    return [...(failure ? [failure] : []), ...(await Promise.all(sites.map((site) => sweeper.sweep(site, options))))];
+    const { sites, own } = await sweeper.survey(spec, options);
+    return [...(own ? [own] : []), ...(await Promise.all(sites.map((site) => sweeper.sweep(site, options))))];
   });
   const passes = (await Promise.all(sweeps).finally(() => sweeper.close())).flat();
   const report = sweeper.report(passes, dryRun);
