@@ -48,6 +48,14 @@ describe('history', () => {
     );
   });
 
+  it("is incomplete without the pod's log to which a config's sweeps write", async () => {
+    const { run, config } = tenant();
+    const flags = config({ state: { kubernetes: { namespace: 'ops' } } });
+    const notes = [expect.stringContaining('--journal')];
+    expect((await run(['history', ...flags])).report).toMatchObject({ outcome: 'incomplete', exitCode: 1, notes });
+    expectExit(await run(['history', ...flags, '--journal', OLD]), 0);
+  });
+
   it('shows apply, prune, tags and several clusters, and no dry run', async () => {
     const { run, dead, running, seedIn } = tenant();
     const seed = seedIn('demo', 3 * DAY);

@@ -21,7 +21,7 @@ export async function run(context: Context, flags: Flags, [resource]: string[]):
     since: flags.since === undefined ? undefined : startOf(flags.since),
   });
   const reader = new JournalReader();
-  const journals = await findJournals(context, flags, reader.notes);
+  const journals = await findJournals(context, flags, reader);
   await checkResultFiles(context, flags, Object.fromEntries(journals.map((path) => [`the journal ${path}`, path])));
   const sources = journals.flatMap((name): Source[] => {
     if (name === '-') return [{ name: 'stdin', bytes: context.io.stdin }];
@@ -58,12 +58,14 @@ function startOf(since: string): number {
 async function findJournals(
   context: Context,
   { journal: named, config: file }: Flags,
-  notes: string[],
+  reader: JournalReader,
 ): Promise<string[]> {
   const config =
     file === undefined ? undefined : await (await import('../../../config/config.ts')).loadConfig(file, context);
-  if (config && sweepJournalFile(context, config) === undefined && !named)
-    notes.push("the sweeps of this config write their journal to the pod's log; pass that with --journal");
+  if (config && sweepJournalFile(context, config) === undefined && !named) {
+    reader.notes.push("the sweeps of this config write their journal to the pod's log; pass that with --journal");
+    reader.isIncomplete = true;
+  }
   const usual = [...(config ? [journalFile(context, config)] : []), ...(named ? [] : [journalFile(context)])];
   const paths = [
     ...(named ?? []).map((path) => (path === '-' ? Promise.resolve(path) : checked(resolvePath(path, context), false))),
