@@ -1,5 +1,5 @@
 import type { Target } from '../engine/target.ts';
-import { CloudError, type Session, type Site, UsageError } from '../plugin/index.ts';
+import { CloudError, type Kind, type Session, type Site, UsageError } from '../plugin/index.ts';
 import { displayName, openLine, openTarget, type TargetSpec, wideSettings } from './open.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -62,8 +62,15 @@ export function atSite<Spec extends TargetSpec>(
   return { ...spec, site, settings: { ...spec.settings, ...settings } };
 }
 
-/** A wide view is never a way to delete. */
+/** A wide view is never a way to change anything. An audit still learns from it what each kind could do. */
 function readOnly(session: Session): Session {
-  const remove = (): Promise<never> => Promise.reject(new CloudError('fatal', 'a survey changes nothing'));
-  return { ...session, kinds: session.kinds.map((kind) => ({ ...kind, remove })) };
+  const refuse = (): Promise<never> => Promise.reject(new CloudError('fatal', 'a survey changes nothing'));
+  const disarm = (kind: Kind): Kind => ({
+    ...kind,
+    remove: refuse,
+    stamp: kind.stamp && refuse,
+    mark: kind.mark && { label: kind.mark.label.bind(kind.mark), write: refuse },
+    labeller: kind.labeller && { write: refuse, erase: refuse },
+  });
+  return { ...session, kinds: session.kinds.map(disarm) };
 }
