@@ -1,4 +1,4 @@
-import { isBatch, isPrune, type RemovalReport } from '../core/prune/report.ts';
+import { isPrune, partsOf, type RemovalReport } from '../core/prune/report.ts';
 import type { DestroyEvent } from '../engine/execute/rounds.ts';
 import { type JournalEntry, RunJournal } from '../engine/journal.ts';
 import { appendToJournal } from '../journal/append.ts';
@@ -16,8 +16,6 @@ export interface JournalledRun {
   onEvent(event: DestroyEvent): void;
   end(result: RemovalReport): void;
 }
-
-const partsOf = (report: RemovalReport): readonly RemovalReport[] => (isBatch(report) ? report.clusters : [report]);
 
 /** Unlike a sweep, a person's command goes on when the journal cannot be written, since its result is in front of them. */
 export function startJournal({ log, env }: Context, { command, file }: Journal, plan: RemovalReport): JournalledRun {

@@ -18,6 +18,11 @@ export function isBatch(report: RemovalReport): report is BatchReport {
   return 'clusters' in report;
 }
 
+/** Each cluster's report in a batch, or else the report itself. */
+export function partsOf(report: RemovalReport): readonly RemovalReport[] {
+  return isBatch(report) ? report.clusters : [report];
+}
+
 export function isPrune(report: RemovalReport): report is PruneReport {
   return 'command' in report;
 }

@@ -1,4 +1,4 @@
-import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
+import { isBatch, isPrune, partsOf, type RemovalReport } from '../../core/prune/report.ts';
 import { graphSection } from '../html/graph.ts';
 import { pageHtml, tableSection } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
@@ -10,8 +10,7 @@ import { stakesOf } from './stakes.ts';
 export function clusterHtml(report: RemovalReport): string {
   const { type, gaps, exitCode } = report;
   const { deleted, detached, remaining } = fatesOf(report);
-  const parts: readonly RemovalReport[] = isBatch(report) ? report.clusters : [report];
-  const pictures = parts
+  const pictures = partsOf(report)
     .filter(({ resources }) => resources.length)
     .map((part, index) => ({
       anchor: `graph-${index}`,
