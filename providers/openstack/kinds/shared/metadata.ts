@@ -1,15 +1,11 @@
 import type { Marker } from 'cloudreap/plugin';
-import { type Api, path } from '../../client/api.ts';
+import type { Api } from '../../client/api.ts';
+import { metadataLabeller } from './labellers.ts';
 
-/** Nova and Cinder merge what is posted with the keys that are there. */
 export function metadataMarker(api: Api, plural: string, key: string): Marker {
+  const labeller = metadataLabeller(api, plural);
   return {
     label: (cluster) => `${key}=${cluster}`,
-    async write({ id }, { cluster, signal }): Promise<void> {
-      await api.call(
-        { method: 'POST', path: path`/${plural}/${id}/metadata`, body: { metadata: { [key]: cluster } } },
-        signal,
-      );
-    },
+    write: (resource, context) => labeller.write(resource, key, context.cluster, context),
   };
 }
