@@ -19,9 +19,8 @@ import { savedPlanSchema } from '../../../report/schemas/plan.ts';
 import { savedPruneSchema } from '../../../report/schemas/prune.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
 import { type TargetSpec, wideSettings } from '../../../targets/open.ts';
-import { checkConsentPossible } from '../../consent.ts';
+import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
-import type { Journal } from '../../journal.ts';
 import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
 import { readStored } from '../../read-stored.ts';
 import { checkResultFiles } from '../../report-files.ts';
@@ -59,8 +58,14 @@ export async function run(context: Context, flags: Flags, [file = '']: string[])
   return report.exitCode;
 }
 
-function journalOf(context: Context, { config }: Selection): Journal {
-  return { command: 'apply', file: journalFile(context, config) };
+function consentOf(
+  context: Context,
+  { yes }: Flags,
+  { config }: Selection,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Consent {
+  return { yes, timeoutMs, signal, journal: { command: 'apply', file: journalFile(context, config) } };
 }
 
 function checkNames(saved: SavedPlan | SavedBatch | SavedPrune): void {
@@ -92,12 +97,7 @@ async function applyDestroy(
     const plan = planFrom(target, inventory, request);
     const result = flags.dryRun
       ? reportPlan(target, plan, request)
-      : await tearDown(context, target, request, plan, {
-          yes: flags.yes,
-          timeoutMs,
-          signal,
-          journal: journalOf(context, selection),
-        });
+      : await tearDown(context, target, request, plan, consentOf(context, flags, selection, timeoutMs, signal));
     return withDrift(result, saved, plan);
   });
 }
@@ -122,12 +122,7 @@ async function applyBatch(
     });
     const result = flags.dryRun
       ? reportBatch(target, batch)
-      : await tearDownBatch(context, target, batch, {
-          yes: flags.yes,
-          timeoutMs,
-          signal,
-          journal: journalOf(context, selection),
-        });
+      : await tearDownBatch(context, target, batch, consentOf(context, flags, selection, timeoutMs, signal));
     return withBatchDrift(target, result, saved, batch);
   });
 }
@@ -152,12 +147,7 @@ async function applyPrune(
       checkKubeconfigs(target, plan);
       const result = flags.dryRun
         ? reportPrune('plan', target, plan)
-        : await collectGarbage(context, target, request, plan, {
-            yes: flags.yes,
-            timeoutMs,
-            signal,
-            journal: journalOf(context, selection),
-          });
+        : await collectGarbage(context, target, request, plan, consentOf(context, flags, selection, timeoutMs, signal));
       return withLapses(result, saved, (key) => plan.ownership.inventory.get(key) !== undefined);
     }),
   );
