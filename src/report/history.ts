@@ -1,7 +1,7 @@
 // Each format is written as the removals come, so that a journal of any length fits in memory.
 import type { HistoryEnding, Removal } from '../core/history.ts';
 import { csvLines, withMarkIfNeeded } from './csv.ts';
-import { plain, plainLines, plural } from './plain.ts';
+import { moment, plain, plainLines, plural } from './plain.ts';
 import { noteLines, page } from './text-layout.ts';
 
 type Render = (removals: AsyncIterable<Removal>, ending: () => HistoryEnding) => AsyncIterable<string>;
@@ -24,7 +24,7 @@ const text: Render = async function* (removals, ending) {
     if (next !== heading) yield `${heading && '\n'}${plain(next)}\n`;
     [heading, count] = [next, count + 1];
     const what = `${kind} ${name && name !== id ? `${name} (${id})` : id}`;
-    yield `${plain(`  ${time.replace(/\.\d+Z$/, 'Z')}  ${state} ${what}; ${verdict}: ${evidence.join('; ')}`)}\n`;
+    yield `${plain(`  ${moment(time)}  ${state} ${what}; ${verdict}: ${evidence.join('; ')}`)}\n`;
   }
   const { outcome, journals, notes } = ending();
   const summary = `${count ? plural(count, 'removal') : 'No such removal'} in ${journals.join(' and ')}.`;

@@ -51,3 +51,6 @@ export function columns(rows: readonly (readonly string[])[], indent = '  ', wid
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** An ISO time, to the second. */
+export const moment = (time: string | undefined): string => time?.replace(/\.\d+Z$/, 'Z') ?? '';

@@ -1,8 +1,7 @@
 import type { SweptCluster } from '../core/sweep/result.ts';
 import type { Notice } from '../engine/sweep/ports.ts';
-import { plain, plural } from '../report/plain.ts';
+import { moment, plain, plural } from '../report/plain.ts';
 import { dataText } from '../report/plan/stakes.ts';
-import { moment } from '../report/sweep/wording.ts';
 
 const LONGEST_LINE = 600;
 const EMAIL = /^\w+([.+-]\w+)*@[\w-]+(\.[\w-]+)+[,;]?$/;

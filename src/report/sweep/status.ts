@@ -4,8 +4,7 @@ import type { TrendPoint } from '../../core/sweep/trend.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { type Content, type Markup, markup } from '../html/markup.ts';
 import { tableSection } from '../html/page.ts';
-import { plural } from '../plain.ts';
-import { moment } from './wording.ts';
+import { moment, plural } from '../plain.ts';
 
 const [WIDTH, HEIGHT] = [600, 100];
 /** What needs attention comes first. */

@@ -2,15 +2,13 @@ import { tally as countStates } from '../../core/audit/summary.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
-import { plural } from '../plain.ts';
+import { moment, plural } from '../plain.ts';
 import { dataText } from '../plan/stakes.ts';
 import type { Table } from '../rows.ts';
 import { names } from '../text-layout.ts';
 import { countsText, gapText, suspectsIn } from '../wording.ts';
 
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
-
-export const moment = (time: string | undefined): string => time?.replace(/\.\d+Z$/, 'Z') ?? '';
 
 function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle, report }: SweptCluster): string[] {
   const size = plural(resourceCount, 'resource');
