@@ -251,6 +251,7 @@ function record(
   for (const pattern of gaps.length || ports.sharedDocuments ? [] : unmatchedPatterns(policy.select, ownership)) {
     result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
   }
+  const ownerFlags = ports.ownerFlags(target);
   return decisions.flatMap((decision) => {
     const entry = describeDecision(name, decision, policy.graceMs);
     result.clusters.push(entry);
@@ -259,7 +260,7 @@ function record(
       result.warnings.push(`${oddExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`);
     }
     if (decision.step === 'spare') return [];
-    Object.assign(entry, describeForOwner(decision.plan, policy, ports.ownerFlags(target)));
+    Object.assign(entry, describeForOwner(decision.plan, policy, ownerFlags));
     return [{ ...decision, entry }];
   });
 }
