@@ -1,5 +1,5 @@
 import { CloudError } from 'cloudreap/plugin';
-import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { SaxesParser } from 'saxes';
 
 /** A reference to a managed object, such as the `VirtualMachine` `vm-42`. */
 export interface Ref {
@@ -31,9 +31,9 @@ export class Xml {
 
   /** The first element at a dotted path. */
   at(path: string): Xml | undefined {
-    const [first, ...rest] = path.split('.');
-    const child = this.children.find(({ name }) => name === first);
-    return rest.length ? child?.at(rest.join('.')) : child;
+    const dot = path.indexOf('.');
+    if (dot === -1) return this.children.find(({ name }) => name === path);
+    return this.at(path.slice(0, dot))?.at(path.slice(dot + 1));
   }
 
   textAt(path: string): string | undefined {
@@ -48,62 +48,75 @@ export class Xml {
   }
 }
 
-type Parsed = { ':@'?: Record<string, string>; '#text'?: string } & Record<string, unknown>;
-
-const parser = new XMLParser({
-  preserveOrder: true,
-  ignoreAttributes: false,
-  attributeNamePrefix: '',
-  parseTagValue: false,
-  trimValues: false,
-  processEntities: false,
-  ignoreDeclaration: true,
-  ignorePiTags: true,
-  cdataPropName: '#cdata',
-  jPath: false,
-});
-const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+const DEEPEST = 1000;
+/** XML forbids control characters, but one in a VM's name must not make the whole inventory unreadable. */
+const CONTROL_COMPLAINT = 'disallowed character.';
 
 /** Throws a transient `CloudError` for anything but one whole document, so that a cut reply is never a short list. */
 export function parseXml(text: string): Xml {
   try {
-    if (!/^[^<]*(<\?[^>]*>\s*)?<!DOCTYPE/i.test(text) && XMLValidator.validate(text) === true) {
-      const [root, ...others] = fill(new Xml(''), parser.parse(text) as Parsed[]).children;
-      if (root && !others.length) return root;
-    }
+    return rootOf(text);
   } catch {
     // The parser's own message would quote the reply.
+    throw new CloudError('transient', 'the reply is not whole XML');
   }
-  throw new CloudError('transient', 'the reply is not whole XML');
 }
 
-function fill(element: Xml, content: Parsed[]): Xml {
-  for (const item of content) {
-    const name = Object.keys(item).find((key) => key !== ':@') ?? '';
-    if (name === '#text') element.text += decode(item['#text'] ?? '');
-    else if (name === '#cdata') element.text += (item[name] as Parsed[])[0]?.['#text'] ?? '';
-    else {
-      const child = fill(new Xml(localName(name)), item[name] as Parsed[]);
-      for (const [attribute, value] of Object.entries(item[':@'] ?? {})) {
-        if (attribute === 'type') child.refType = decode(value);
-        else if (attribute.endsWith(':type')) child.type = localName(value);
-      }
-      element.children.push(child);
+function rootOf(text: string): Xml {
+  const parser = new SaxesParser({ position: false });
+  const document = new Xml('');
+  const open = [document];
+  const copyOf = copier();
+  const innermost = (): Xml => open[open.length - 1] as Xml;
+  const addText = (piece: string): void => {
+    innermost().text += copyOf(piece);
+  };
+  parser.on('opentag', ({ name, attributes }) => {
+    const child = new Xml(localName(name));
+    for (const attribute in attributes) {
+      const value = attributes[attribute] as string;
+      // The parser's complaint about this is the same as about a control character.
+      if (value.includes('<')) parser.fail('an attribute runs on');
+      if (attribute === 'type') child.refType = copyOf(value);
+      else if (attribute.endsWith(':type')) child.type = localName(value);
     }
-  }
-  return element;
+    innermost().children.push(child);
+    if (open.push(child) > DEEPEST) parser.fail('nested too deeply');
+  });
+  parser.on('closetag', () => open.pop());
+  parser.on('text', addText);
+  parser.on('cdata', addText);
+  parser.on('doctype', () => parser.fail('SOAP allows no document type'));
+  parser.on('error', (error) => {
+    if (error.message !== CONTROL_COMPLAINT) throw error;
+  });
+  parser.write(withRawControls(text)).close();
+  return document.children[0] as Xml;
+}
+
+/** The parser can pass over a control character, but not over a reference to one. It reads tabs and line ends itself. */
+function withRawControls(text: string): string {
+  return text.replace(/&#(x[\da-fA-F]+|\d+);/g, (reference, digits) => {
+    const code = Number(`0${digits}`);
+    return code < 32 && ![9, 10, 13].includes(code) ? String.fromCharCode(code) : reference;
+  });
+}
+
+/** A slice would keep its whole page of XML alive for as long as the scan is. Equal texts share one copy. */
+function copier(): (text: string) => string {
+  const copies = new Map<string, string>();
+  return (text) => {
+    let copy = copies.get(text);
+    if (copy === undefined) {
+      copy = Buffer.from(text).toString();
+      copies.set(copy, copy);
+    }
+    return copy;
+  };
 }
 
 function localName(name: string): string {
   return name.slice(name.indexOf(':') + 1);
-}
-
-function decode(text: string): string {
-  const decoded = text.replace(/&(?:#x([\da-fA-F]+)|#(\d+)|(amp|lt|gt|quot|apos));/g, (_all, hex, decimal, name) =>
-    name ? (ENTITIES[name] ?? '') : String.fromCodePoint(hex ? Number.parseInt(hex, 16) : Number(decimal)),
-  );
-  // A slice would keep its whole page of XML alive for as long as the scan is.
-  return decoded.length > 12 ? Buffer.from(decoded).toString() : decoded;
 }
 
 /** vCenter gives 1970, or an earlier year, for a time that it does not know. */

@@ -87,9 +87,15 @@ describe('a SOAP reply', () => {
     ['the answer to another call', envelope(element('OtherResponse'))],
     ['two documents', replyOf([]) + element('more')],
     ['entities of its own', `<!DOCTYPE a [<!ENTITY x "y">]>${replyOf(['a']).replace(/^<\?.*?>/, '')}`],
+    ['an attribute that runs on', envelope(element('GetResponse', '<a type="T/><b/><c type=T"/>'))],
+    ['tags that do not match', envelope(element('GetResponse', '<a><b></a></b>'))],
     ['endless nesting', envelope(element('GetResponse', '<a>'.repeat(50_000), '</a>'.repeat(50_000)))],
   ])('is refused when it is %s', (_what, reply) => {
     expect(outcome(reply)).toEqual(refused);
+  });
+
+  it('may hold control characters, as a name that anybody chose can', () => {
+    expect(parseXml('<a>\u001b&#27;&#x7;&#13;&amp;#1;</a>').text).toBe('\u001b\u001b\u0007\r&#1;');
   });
 
   it('may use any prefix, CDATA and every kind of character reference', () => {
