@@ -86,22 +86,29 @@ export class InventoryIndex {
 
   /** What it dies with. */
   carriers(resource: Resource): Resource[] {
-    return this.outgoing(resource).flatMap(({ to, link }) => (link.relation === 'dies-with' ? [to] : []));
+    return this.#linkedTo(resource, 'dies-with');
   }
 
   /** What stays as long as it does, as a machine's ports do. */
   keptBy(resource: Resource): Resource[] {
-    return this.outgoing(resource).flatMap(({ to, link }) => (link.relation === 'keeps' ? [to] : []));
+    return this.#linkedTo(resource, 'keeps');
+  }
+
+  #linkedTo(resource: Resource, relation: Link['relation']): Resource[] {
+    return this.outgoing(resource)
+      .filter(({ link }) => link.relation === relation)
+      .map(({ to }) => to);
   }
 
   /** What it needs, is needed by, or sends traffic to. A tie stands for its host, and mere order does not count. */
   neighbours(resource: Resource): Resource[] {
     const edges = [...this.incoming(resource), ...this.outgoing(resource)];
-    const ends = edges.flatMap(({ from, to, link }) =>
-      link.relation === 'precedes' || link.sameCluster ? [] : [from === resource ? to : from],
-    );
-    const keys = [...ends.map(({ host, key }) => host ?? key), ...(resource.backends ?? [])];
-    return [...new Set(keys)].flatMap((key) => (key === resource.key ? [] : (this.get(key) ?? [])));
+    const ends = edges
+      .filter(({ link }) => link.relation !== 'precedes' && !link.sameCluster)
+      .map(({ from, to }) => (from === resource ? to : from));
+    const keys = new Set([...ends.map(({ host, key }) => host ?? key), ...(resource.backends ?? [])]);
+    keys.delete(resource.key);
+    return [...keys].map((key) => this.get(key)).filter((neighbour) => neighbour !== undefined);
   }
 
   /** The load balancers that it is a backend of. */

@@ -1,6 +1,8 @@
 /** Control characters, line separators and the marks that reorder text. */
 const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-const UNSAFE_IN_LINES = new RegExp(`(?!\\n)${UNSAFE.source}`, 'gu');
+/** The same but for the line feed. Ranges are several times quicker than a look-ahead, and all of a report passes here. */
+// oxlint-disable-next-line no-control-regex
+const UNSAFE_IN_LINES = /[\0-\t\v-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 const spell = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
@@ -20,17 +22,18 @@ export function toJson(value: unknown): string {
 
 /** The text of `toJson`, with each item of a top-level list in a piece of its own, so that it is never held whole. */
 export function* jsonPieces(report: object): Iterable<string> {
-  const nested = (value: unknown, indent: string): string =>
-    plainLines(JSON.stringify(value, null, 2)).replaceAll('\n', `\n${indent}`);
+  // Inside two lists, JSON.stringify indents it, which is cheaper than a pass over its text.
+  const item = (value: unknown): string =>
+    plainLines(JSON.stringify([[value]], null, 2).slice('[\n  ['.length, -'\n  ]\n]'.length));
   let separator = '{';
   for (const [name, value] of Object.entries(report)) {
     if (value === undefined) continue;
     yield `${separator}\n  ${JSON.stringify(name)}: `;
     separator = ',';
     if (Array.isArray(value) && value.length) {
-      for (const [index, item] of value.entries()) yield `${index ? ',' : '['}\n    ${nested(item, '    ')}`;
+      for (const [index, one] of value.entries()) yield `${index ? ',' : '['}${item(one)}`;
       yield '\n  ]';
-    } else yield nested(value, '  ');
+    } else yield plainLines(JSON.stringify(value, null, 2)).replaceAll('\n', '\n  ');
   }
   yield separator === '{' ? '{}\n' : '\n}\n';
 }

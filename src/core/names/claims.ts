@@ -26,13 +26,18 @@ export class ClaimReader {
     for (const { claims } of inventory.resources()) {
       for (const claim of claims) if (claim.strength === 'mark' || claim.probable) this.#learn(claim);
     }
-    for (const claim of [...inventory.resources()].flatMap((resource) => this.decisive(resource))) this.#learn(claim);
+    // What one name pattern shows must not make another count, so all are weighed before any is learnt.
+    const named: Claim[] = [];
+    for (const resource of inventory.resources())
+      for (const claim of this.decisive(resource)) if (claim.strength === 'name') named.push(claim);
+    for (const claim of named) this.#learn(claim);
   }
 
   /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */
-  decisive({ claims, automatic }: Resource): Claim[] {
-    if (!claims.length || automatic) return [];
-    const marks = claims.filter((claim) => claim.strength === 'mark' && this.#counts(claim));
+  decisive({ claims, automatic }: Resource): readonly Claim[] {
+    if (automatic) return [];
+    if (claims.every(this.#isMark)) return claims;
+    const marks = claims.filter(this.#isMark);
     return marks.length ? marks : longest(claims.filter((claim) => claim.strength === 'name' && this.#counts(claim)));
   }
 
@@ -46,6 +51,8 @@ export class ClaimReader {
     }
     return undefined;
   }
+
+  readonly #isMark = (claim: Claim): boolean => claim.strength === 'mark' && this.#counts(claim);
 
   #learn(claim: Claim): void {
     const name = plainId(claim.cluster);
@@ -61,6 +68,7 @@ export class ClaimReader {
 }
 
 function longest(claims: Claim[]): Claim[] {
+  if (claims.length < 2) return claims;
   const length = Math.max(...claims.map(({ cluster }) => cluster.length));
   return claims.filter(({ cluster }) => cluster.length === length);
 }

@@ -9,6 +9,7 @@ export function namesNobody(name: string): boolean {
 
 /** OpenShift's controllers put their namespace before the id. */
 export function plainId(name: string): string {
+  if (!name.startsWith('openshift-')) return name;
   return name.replace(/^openshift-(?:machine-api|cluster-api-guests)-(?=.)/s, '');
 }
 

@@ -60,7 +60,10 @@ export class Ids {
 
   /** The ids that a resource itself bears. */
   on(resource: Resource): string[] {
-    return this.#claims.decisive(resource).flatMap((claim) => (bearsId(claim) ? this.resolve(claim.cluster) : []));
+    return this.#claims
+      .decisive(resource)
+      .filter(bearsId)
+      .map(({ cluster }) => this.resolve(cluster));
   }
 
   #join(resource: Resource): void {

@@ -24,6 +24,8 @@ export interface Attribution {
   shownBy?: Resource;
 }
 
+const MOST_KEEPS_REMEMBERED = 1000;
+
 /** Each scan as it would be judged if the user's own tags meant nothing. */
 const byProducers = new WeakMap<InventoryIndex, Ownership>();
 
@@ -37,6 +39,9 @@ export class Ownership {
   readonly #members = new Map<string, Resource[]>();
   readonly #suspects = new Map<string, Resource[]>();
   readonly #keepers = new Map<string, Resource | undefined>();
+  /** Each cluster as a list of one, which all that it alone owns share. */
+  readonly #soleOwners = new Map<string, readonly string[]>();
+  readonly #keeps = new Map<Resource, Keep | undefined>();
   readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
   /** Who shares each parent. Undefined during the first pass, which finds that out. */
   #sharers: Map<Resource, Resource> | undefined;
@@ -60,8 +65,8 @@ export class Ownership {
       }
     }
     for (const resource of inventory.resources()) {
-      for (const cluster of new Set(this.suspicionsOf(resource).map((suspicion) => suspicion.cluster))) {
-        append(this.#suspects, cluster, resource);
+      for (const { cluster } of this.suspicionsOf(resource)) {
+        if (this.suspectsOf(cluster).at(-1) !== resource) append(this.#suspects, cluster, resource);
       }
     }
   }
@@ -84,10 +89,12 @@ export class Ownership {
   }
 
   attributionOf(resource: Resource): Attribution | undefined {
-    if (this.#attributions.has(resource)) return this.#attributions.get(resource);
+    const known = this.#attributions.get(resource);
+    if (known || this.#attributions.has(resource)) return known;
     // A resource that is asked about while it is being decided has no owner, so no loop can prove itself.
     this.#attributions.set(resource, undefined);
     const attribution = this.#decide(resource);
+    if (attribution) attribution.owners = this.#shared(attribution.owners);
     this.#attributions.set(resource, attribution);
     return attribution;
   }
@@ -134,6 +141,16 @@ export class Ownership {
 
   /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
   keepOf(resource: Resource): Keep | undefined {
+    const known = this.#keeps.get(resource);
+    if (known || this.#keeps.has(resource)) return known;
+    // A plan and its report ask about each resource several times, but one cluster after another.
+    if (this.#keeps.size > MOST_KEEPS_REMEMBERED) this.#keeps.clear();
+    const keep = this.#findKeep(resource);
+    this.#keeps.set(resource, keep);
+    return keep;
+  }
+
+  #findKeep(resource: Resource): Keep | undefined {
     const attribution = this.attributionOf(resource);
     const own = keepOf(resource, [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])], this.policy);
     if (own?.type === 'wish') return own;
@@ -170,9 +187,17 @@ export class Ownership {
     if (attribution.basis === 'included') return ['named with --include'];
     if (attribution.claims) {
       const shown = attribution.shownBy ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`] : [];
-      return [...new Set(attribution.claims.map(({ evidence }) => evidence)), ...shown];
+      // An audit keeps one for nearly every resource, and `concat` leaves it no room to grow.
+      return [...new Set(attribution.claims.map(({ evidence }) => evidence))].concat(shown);
     }
     return [`${attribution.rule?.evidence ?? 'made by the cloud for'} ${listNames(attribution.parents ?? [])}`];
+  }
+
+  #shared(owners: readonly string[]): readonly string[] {
+    const [owner] = owners;
+    if (owner === undefined || owners.length > 1) return owners;
+    if (!this.#soleOwners.has(owner)) this.#soleOwners.set(owner, owners);
+    return this.#soleOwners.get(owner) ?? owners;
   }
 
   #decide(resource: Resource): Attribution | undefined {
@@ -292,8 +317,11 @@ function withoutUserClaims(inventory: InventoryIndex): InventoryIndex {
 
 /** A name that the scan gives to nobody still contests the other marks. */
 function markedBy(resource: Resource, meanings: readonly Meaning[]): Attribution {
-  const owners = [...new Set(meanings.flatMap(({ owners, claim }) => (owners.length ? owners : [claim.cluster])))];
+  const all = new Set<string>();
+  for (const { owners, claim } of meanings)
+    for (const owner of owners.length ? owners : [claim.cluster]) all.add(owner);
   const speaksForItself = meanings.some(({ shownBy = resource }) => shownBy === resource);
   const shownBy = speaksForItself ? undefined : meanings[0]?.shownBy;
-  return { owners, basis: 'marked', claims: meanings.map(({ claim }) => claim), shownBy };
+  const claims = meanings.length === resource.claims.length ? resource.claims : meanings.map(({ claim }) => claim);
+  return { owners: [...all], basis: 'marked', claims, shownBy };
 }

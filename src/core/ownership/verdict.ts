@@ -36,15 +36,14 @@ export function judge(
   borrowed: ReadonlyMap<Resource, Resource>,
 ): Judgement {
   const attribution = ownership.attributionOf(resource);
+  const evidence = ownership.evidenceOf(resource);
+  const basis = attribution?.owners.includes(cluster) ? attribution.basis : undefined;
+  const keep = basis && ownership.keepOf(resource);
+  if (keep) return { verdict: 'kept', evidence: [...evidence, keep.reason] };
+  if (basis && basis !== 'included') return { verdict: basis, evidence };
   const suspicion = ownership.suspicionOf(resource, cluster);
   const suspected = suspicion ? [suspicion.evidence] : [];
-  const evidence = ownership.evidenceOf(resource);
-  if (attribution?.owners.includes(cluster)) {
-    const keep = ownership.keepOf(resource);
-    if (keep) return { verdict: 'kept', evidence: [...evidence, keep.reason] };
-    if (attribution.basis !== 'included') return { verdict: attribution.basis, evidence };
-    return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
-  }
+  if (basis) return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
   if (suspected.length) return { verdict: 'suspected', evidence: suspected };
   const others = attribution ? [`belongs to ${ownersText(attribution.owners)}`] : [];
   const user = borrowed.get(resource);

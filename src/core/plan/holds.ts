@@ -44,10 +44,9 @@ export function findHolds(ownership: Ownership, cluster: string, options: HoldOp
   const holds = new Map<Resource, Hold>();
   const spread = (seeds: [Resource, Hold][]): void => spreadHolds(ownership, cluster, holds, seeds, options);
   const seedsFrom = (holdOf: (resource: Resource) => Hold | undefined): [Resource, Hold][] =>
-    members.flatMap((resource): [Resource, Hold][] => {
-      const hold = holds.has(resource) ? undefined : holdOf(resource);
-      return hold ? [[resource, hold]] : [];
-    });
+    members
+      .map((resource) => [resource, holds.has(resource) ? undefined : holdOf(resource)])
+      .filter((seed): seed is [Resource, Hold] => seed[1] !== undefined);
 
   spread(seedsFrom((resource) => ownBlock(ownership, resource) ?? outsideBlock(ownership, cluster, resource, options)));
   spread(seedsFrom((resource) => doubt(ownership, resource, options)));

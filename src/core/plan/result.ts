@@ -108,18 +108,13 @@ export function describeResource(
   }
   const hold = plan.holds.get(resource);
   if (!hold) {
-    return { ...facts, state: 'stays', action: 'none', ...(verdict === 'suspected' && wayToTake(plan, resource)) };
+    const way = verdict === 'suspected' ? wayToTake(plan, resource) : undefined;
+    return Object.assign(facts, { state: 'stays', action: 'none' } as const, way);
   }
   const { holders, cause, state } = hold;
   const heldBy = holders.length ? holders.map((holder) => holder.key) : undefined;
-  return {
-    ...facts,
-    state: state === 'kept' ? 'stays' : state,
-    action: 'none',
-    heldBy,
-    reason: cause.reason,
-    remedy: cause.remedy,
-  };
+  const why = { heldBy, reason: cause.reason, remedy: cause.remedy };
+  return Object.assign(facts, { state: state === 'kept' ? 'stays' : state, action: 'none' } as const, why);
 }
 
 /** Keeping outranks the flags, so a reader must not be promised that they are enough. */

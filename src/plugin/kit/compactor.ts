@@ -3,11 +3,15 @@ import type { Inheritance, Link, Purpose, Resource } from '../resource.ts';
 /**
  * Copies finished resources into a form that takes a third of the memory: all have one shape, lists have no room to
  * grow, and what is equal is stored once. Since they share their lists, nothing may change a copy's claims, labels or
- * needs. Use one for each scan.
+ * needs, nor a single link or rule. Use one for each scan.
  */
 export class Compactor {
   readonly #texts = new Map<string, string>();
   readonly #values = new Map<string, unknown>();
+  /** The latest link to each key, rule with each first parent, and needs of each kind. Neighbours mostly repeat them. */
+  readonly #links = new Map<string, Link>();
+  readonly #rules = new Map<string | undefined, Inheritance>();
+  readonly #needs = new Map<string, string[] | undefined>();
 
   resource<Data>(resource: Resource<Data>): Resource<Data> {
     return {
@@ -28,7 +32,7 @@ export class Compactor {
       keepMark: resource.keepMark,
       container: this.text(resource.container),
       protection: resource.protection,
-      needs: this.shared(resource.needs),
+      needs: this.#needsOf(resource),
       host: this.text(resource.host),
       automatic: resource.automatic,
       last: resource.last,
@@ -52,16 +56,29 @@ export class Compactor {
   /** The one copy of an equal text. */
   text<Text extends string | undefined>(text: Text): Text {
     if (text === undefined) return text;
-    if (!this.#texts.has(text)) this.#texts.set(text, text);
-    return this.#texts.get(text) as Text;
+    const known = this.#texts.get(text);
+    if (known === undefined) this.#texts.set(text, text);
+    return (known ?? text) as Text;
   }
 
   /** The one copy of an equal JSON value. */
   shared<Value>(value: Value): Value {
-    if (value === undefined) return value;
+    // What is frozen has been here before, or is a constant.
+    if (Object.isFrozen(value)) return value;
     const json = JSON.stringify(value);
-    if (!this.#values.has(json)) this.#values.set(json, Object.freeze(JSON.parse(json)));
-    return this.#values.get(json) as Value;
+    let known = this.#values.get(json);
+    if (known === undefined) {
+      known = Object.freeze(JSON.parse(json));
+      this.#values.set(json, known);
+    }
+    return known as Value;
+  }
+
+  #needsOf({ kind, needs }: Resource): string[] | undefined {
+    const latest = this.#needs.get(kind);
+    if (needs && latest?.length === needs.length && latest.every((scope, at) => scope === needs[at])) return latest;
+    this.#needs.set(kind, this.shared(needs));
+    return this.#needs.get(kind);
   }
 
   /** Most resources are bound to a machine, and need no more than that. */
@@ -70,15 +87,30 @@ export class Compactor {
     return type === 'machine-part' && partOf !== undefined ? { type, partOf: this.text(partOf) } : purpose;
   }
 
-  #rule({ from: parents, evidence, only, unlessShared, anyMarked, onlySuspects, outlives }: Inheritance): Inheritance {
-    const from = parents.map((key) => this.text(key));
+  #rule({ from, evidence, only, unlessShared, anyMarked, onlySuspects, outlives }: Inheritance): Inheritance {
     const rule = { from, evidence, only, unlessShared, anyMarked, onlySuspects, outlives };
-    return rule satisfies Record<keyof Inheritance, unknown>;
+    const latest = this.#rules.get(from[0]);
+    const hasSameParents = from.length === 1 && latest?.from.length === 1;
+    rule.from = hasSameParents ? latest.from : from.map((key) => this.text(key));
+    if (latest && hasFieldsOf<Inheritance>(rule, latest)) return latest;
+    this.#rules.set(rule.from[0], rule satisfies Record<keyof Inheritance, unknown>);
+    return rule;
   }
 
   #link({ relation, from, to, sameCluster, optional, when, unless }: Link): Link {
-    if ((from ?? sameCluster ?? optional ?? when ?? unless) === undefined) return { relation, to: this.text(to) };
-    const link = { relation, from: this.text(from), to: this.text(to), sameCluster, optional, when, unless };
-    return link satisfies Record<keyof Link, unknown>;
+    const link = { relation, from, to, sameCluster, optional, when, unless } satisfies Record<keyof Link, unknown>;
+    const latest = this.#links.get(to);
+    if (latest && hasFieldsOf<Link>(link, latest)) return latest;
+    link.from = this.text(from);
+    link.to = this.text(to);
+    const copy = (from ?? sameCluster ?? optional ?? when ?? unless) === undefined ? { relation, to: link.to } : link;
+    this.#links.set(copy.to, copy);
+    return copy;
   }
+}
+
+/** `whole` has every field of its type, set or not. */
+function hasFieldsOf<Value extends object>(whole: Value, other: Value): boolean {
+  for (const name in whole) if (whole[name] !== other[name]) return false;
+  return true;
 }

@@ -33,11 +33,15 @@ export function labelsUnder(
   labels: readonly string[] | undefined,
   key: string,
 ): { label: string; name: string; value: string }[] {
-  return (labels ?? []).flatMap((label) => {
+  const found = [];
+  for (const label of labels ?? []) {
     const equals = label.indexOf('=');
     const name = equals === -1 ? label : label.slice(0, equals);
-    return name.trim().toLowerCase() === key ? { label, name, value: label.slice(name.length + 1) } : [];
-  });
+    const bare = name.trim();
+    if (bare.length === key.length && bare.toLowerCase() === key)
+      found.push({ label, name, value: label.slice(name.length + 1) });
+  }
+  return found;
 }
 
 /** Turns a tag or metadata map into `Resource.labels`. */
