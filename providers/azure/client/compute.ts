@@ -14,14 +14,9 @@ export class Compute {
     this.#subscription = subscription;
   }
 
-  /** `statusOnly` gives power states in place of the machines' models. */
-  async listMachines<Value>(
-    signal: AbortSignal,
-    map: (machine: VirtualMachine) => Value,
-    statusOnly = false,
-  ): Promise<Value[]> {
+  async listMachines<Value>(signal: AbortSignal, map: (machine: VirtualMachine) => Value): Promise<Value[]> {
     const values: Value[] = [];
-    const machines = this.#client(signal).virtualMachines.listAll(statusOnly ? { statusOnly: 'true' } : {});
+    const machines = this.#client(signal).virtualMachines.listAll();
     for await (const machine of machines) values.push(map(machine));
     return values;
   }

@@ -14,30 +14,57 @@ export function toRecord(raw: Record<string, unknown>): ArmRecord {
   if (typeof id !== 'string' || !id.startsWith('/')) throw new CloudError('transient', 'a listed resource has no id');
   const isDnsRecord = /\/(private)?dnszones\/[^/]+\/[a-z]{1,5}\/[^/]+$/i.test(id);
   const pairs = isDnsRecord && isRecord(raw.properties) ? raw.properties.metadata : raw.tags;
-  const tags = Object.entries(isRecord(pairs) ? pairs : {}).map(([key, value]) => [
-    key,
-    typeof value === 'string' ? value : JSON.stringify(value),
-  ]);
-  return { ...raw, id, name: nameOf(id), tags: Object.fromEntries(tags) };
+  return { id, ...raw, name: nameOf(id), tags: asTexts(isRecord(pairs) ? pairs : {}) };
+}
+
+function asTexts(pairs: Record<string, unknown>): Record<string, string> {
+  if (Object.values(pairs).every((value) => typeof value === 'string')) return pairs as Record<string, string>;
+  return Object.fromEntries(
+    Object.entries(pairs).map(([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value)]),
+  );
+}
+
+/** Every path is written in our code, so there are few. */
+const keysOfPaths = new Map<string, string[]>();
+
+function keysOf(path: string): string[] {
+  const known = keysOfPaths.get(path);
+  if (known) return known;
+  keysOfPaths.set(path, path.split('.'));
+  return keysOf(path);
 }
 
 /** Everything at a dotted path, through any arrays on the way. */
 export function listAt(value: unknown, path: string): unknown[] {
-  let found = [value];
-  for (const key of path.split('.')) found = found.flatMap((one) => (isRecord(one) ? (one[key] ?? []) : []));
+  return collect(value, keysOf(path), 0, []);
+}
+
+function collect(value: unknown, keys: readonly string[], depth: number, found: unknown[]): unknown[] {
+  const key = keys[depth];
+  if (key === undefined) found.push(value);
+  else if (isRecord(value)) {
+    const next = value[key];
+    if (Array.isArray(next)) for (const one of next) collect(one, keys, depth + 1, found);
+    else if (next !== undefined && next !== null) collect(next, keys, depth + 1, found);
+  }
   return found;
 }
 
+function listAtAll(value: unknown, paths: readonly string[]): unknown[] {
+  const found: unknown[] = [];
+  for (const path of paths) collect(value, keysOf(path), 0, found);
+  return found;
+}
+
+const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
+
 export function textsAt(value: unknown, ...paths: string[]): string[] {
   // A scan keeps many of these, and the copy has no room to grow.
-  return paths
-    .flatMap((path) => listAt(value, path))
-    .filter((one): one is string => typeof one === 'string' && one !== '')
-    .slice();
+  return listAtAll(value, paths).filter(isText).slice();
 }
 
 export function textAt(value: unknown, path: string): string | undefined {
-  return textsAt(value, path)[0];
+  return listAt(value, path).find(isText);
 }
 
 export function numberAt(value: unknown, path: string): number | undefined {
@@ -46,12 +73,16 @@ export function numberAt(value: unknown, path: string): number | undefined {
 
 /** The ids of the `{ id }` references at these paths. */
 export function idsAt(value: unknown, ...paths: string[]): string[] {
-  return textsAt(value, ...paths.map((path) => `${path}.id`));
+  return listAtAll(value, paths)
+    .map((reference) => isRecord(reference) && reference.id)
+    .filter(isText)
+    .slice();
 }
 
 /** Tag names ignore case. */
 export function tagOf({ tags }: Pick<ArmRecord, 'tags'>, name: string): string | undefined {
-  return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
+  const key = Object.keys(tags).find((one) => one.toLowerCase() === name);
+  return key === undefined ? undefined : tags[key];
 }
 
 export function createdAtOf(record: ArmRecord): string | undefined {
@@ -62,20 +93,17 @@ export function createdAtOf(record: ArmRecord): string | undefined {
     'properties.createdOn',
     'systemData.createdAt',
   ];
-  return timeOf(paths.flatMap((path) => listAt(record, path))[0]);
+  return timeOf(listAtAll(record, paths)[0]);
 }
 
 /** A disk records when it was last attached or detached, which its `changedTime` may miss. */
 export function changedAtOf(record: ArmRecord): string | undefined {
   const paths = ['changedTime', 'properties.LastOwnershipUpdateTime', 'systemData.lastModifiedAt'];
-  return latestOf(paths.flatMap((path) => listAt(record, path)).map(timeOf));
+  return latestOf(listAtAll(record, paths).map(timeOf));
 }
 
 export function latestOf(times: readonly (string | undefined)[]): string | undefined {
-  return times
-    .filter((time) => time !== undefined)
-    .sort()
-    .at(-1);
+  return times.reduce((latest, time) => ((time ?? '') > (latest ?? '') ? time : latest), undefined);
 }
 
 function timeOf(value: unknown): string | undefined {

@@ -99,11 +99,11 @@ function partsOf(record: ArmRecord): Part[] {
     evidence: 'network interface of',
   }));
   return [
-    ...disksAt(OS_DISK).map((disk) => ({ ...disk, evidence: 'OS disk of', isRootDisk: true })),
+    ...disksAt(OS_DISK).map((disk) => ({ evidence: 'OS disk of', isRootDisk: true, ...disk })),
     // Any other disk or further interface was made apart from the machine, and may be anybody's.
     ...disksAt(DATA_DISKS)
       .filter(({ certain }) => certain)
-      .map((disk) => ({ ...disk, evidence: 'data disk of' })),
+      .map((disk) => ({ evidence: 'data disk of', ...disk })),
     ...nics.filter(({ certain }, index) => certain || index === 0),
   ];
 }

@@ -1,8 +1,8 @@
 import { groupBy, type Inheritance, labelsOf, type Link, type Resource } from 'cloudreap/plugin';
 import { groupIdOf, parentIdOf, typeOf } from '../client/ids.ts';
 import { type ArmRecord, changedAtOf, createdAtOf, textAt } from '../client/records.ts';
-import { otherResource } from '../kinds/index.ts';
-import { type AzureKind, type Data, type Facts, isDnsRecord } from '../kinds/shared/kind.ts';
+import { otherResource, resourceGroup } from '../kinds/index.ts';
+import { type AzureKind, type Data, type Facts, isDnsRecord, type Traits } from '../kinds/shared/kind.ts';
 import { factsOf, keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { keepMarkOf, type Marks, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
 import type { ScanOptions } from '../settings.ts';
@@ -28,13 +28,16 @@ export type Drafts = Map<string, Draft>;
 export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOptions, detailed: boolean): Draft {
   const { id } = record;
   const kind = kindOf(id);
-  const key = keyOf(id);
-  const { traits, ...facts } = factsOf(record);
+  const key = keyOf(id, kind);
+  const facts = factsOf(record, kind);
+  const { traits = {} } = facts;
+  facts.traits = undefined;
   const tags = { labels: labelsOf(record.tags), userTags: 'caseless' } as const;
   const marks = marksOf(record, clusterId);
   marks.claims.push(...(userClaims?.(tags) ?? []));
   const groupId = groupIdOf(id);
-  const resource: Resource<Data> = {
+  // With every field there from the start, all drafts have one shape, which is smaller and quicker to read.
+  const resource = {
     key,
     kind: kind.name,
     id,
@@ -46,14 +49,25 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
     claims: marks.claims,
     links: [],
     role: kind.role,
-    ...tags,
+    labels: tags.labels,
+    userTags: tags.userTags,
     keepMark: keepMarkOf(record),
-    producer: producerOf(record),
+    producer: traits.producer ?? producerOf(record),
+    running: traits.running,
+    urgent: traits.urgent,
+    holdsData: traits.holdsData,
+    endpoint: traits.endpoint,
+    idle: traits.idle,
+    usage: traits.usage,
+    missingMark: traits.missingMark,
+    purpose: traits.purpose,
+    inherits: undefined,
+    container: undefined,
+    protection: undefined,
+    needs: undefined,
     data: isDnsRecord(kind) ? { etag: textAt(record, 'etag'), pointsAt: facts.addresses?.join() } : NO_DATA,
-  };
-  for (const [name, value] of Object.entries(traits ?? {}))
-    if (value !== undefined) Object.assign(resource, { [name]: value });
-  const group = groupId && groupId !== id ? keyOf(groupId) : undefined;
+  } satisfies Resource<Data> & Record<keyof Traits, unknown>;
+  const group = groupId && groupId !== id ? keyOf(groupId, resourceGroup) : undefined;
   return { resource, kind, facts, group, owners: ownersOf(marks), shared: marks.shared, detailed };
 }
 
@@ -95,5 +109,6 @@ export function inherit({ resource }: Draft, rule: Inheritance): void {
 /** Both ends often report one link, which is kept once. */
 export function link(from: Resource, relation: Link['relation'], to: Resource, more?: Partial<Link>): void {
   if (from === to || from.links.some((other) => other.to === to.key && other.relation === relation)) return;
-  from.links.push({ relation, to: to.key, ...more });
+  // Unlike `push`, this leaves the list no room to grow.
+  from.links = from.links.concat(more ? { relation, to: to.key, ...more } : { relation, to: to.key });
 }

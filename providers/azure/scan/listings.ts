@@ -1,7 +1,7 @@
-import { type Compactor, hasStatus, orNothing, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
+import { type Compactor, hasStatus, orNothing, type Resource, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import { orUnlisted } from '../client/arm.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
-import { type ArmRecord, latestOf, textAt, toRecord } from '../client/records.ts';
+import { type ArmRecord, changedAtOf, createdAtOf, latestOf, textAt, toRecord } from '../client/records.ts';
 import { RESOURCES_API } from '../client/versions.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
@@ -28,7 +28,7 @@ export function isNarrowScope(scope: string): boolean {
   return /^resource-group | of /.test(scope);
 }
 
-export function machineRecord({
+function machineRecord({
   id,
   tags,
   location,
@@ -41,6 +41,11 @@ export function machineRecord({
   identity?: unknown;
 }): ArmRecord {
   return toRecord({ id, tags, location, identity, properties });
+}
+
+function addDates({ resource }: Draft, { createdAt, changedAt }: Pick<Resource, 'createdAt' | 'changedAt'>): void {
+  resource.createdAt ??= createdAt;
+  resource.changedAt = latestOf([resource.changedAt, changedAt]);
 }
 
 /** One scan, as its reads share it. */
@@ -69,13 +74,13 @@ export class Listings {
   async run(): Promise<void> {
     const { arm, options } = this.#request;
     const inGroup = (name: string): string => `${arm.root}/resourceGroups/${name}`;
-    await Promise.all([
-      this.#listGeneric(ALL_RESOURCES, `${arm.root}/resources`, false),
+    const types = Promise.all([
       this.#listGeneric(scopeOf(resourceGroup.name), `${arm.root}/resourcegroups`, true),
       ...kinds.filter(({ listing }) => typeof listing === 'string').map((kind) => this.#listType(kind)),
       // A subscription's listing silently omits what may not be read. Asking for the group itself shows the refusal.
       options.baseDomainResourceGroup && this.#listType(dnsZone, inGroup(options.baseDomainResourceGroup)),
     ]);
+    await Promise.all([types, this.#listGeneric(ALL_RESOURCES, `${arm.root}/resources`, false, types)]);
     await this.#confirmGroups(options.resourceGroup && inGroup(options.resourceGroup));
     await this.#confirmAll((draft) => !parentIdOf(draft.resource.id));
     const zones = new ZoneChoice(this.drafts, this.#request);
@@ -95,8 +100,7 @@ export class Listings {
     if (!this.#request.arm.holds(id) || isZoneApex(id)) return;
     const earlier = this.drafts.get(key);
     const [kept, other] = earlier?.detailed && !draft.detailed ? [earlier, draft] : [draft, earlier];
-    kept.resource.createdAt ??= other?.resource.createdAt;
-    kept.resource.changedAt = latestOf([kept.resource.changedAt, other?.resource.changedAt]);
+    if (other) addDates(kept, other.resource);
     this.drafts.set(key, kept);
     if (kept.owners.length) this.#markedGroups.add(kept.group);
   }
@@ -106,9 +110,13 @@ export class Listings {
   /** Most resources are listed twice, and most of a cluster's bear the same marks, so what repeats is stored once. */
   #toDraft(record: ArmRecord, detailed: boolean): Draft {
     const compactor = this.#compactor;
-    const draft = toDraft(record, this.#request.options, detailed);
-    const { resource } = draft;
-    resource.key = compactor.text(resource.key);
+    const draft = toDraft(this.#withSharedId(record), this.#request.options, detailed);
+    const { resource, facts } = draft;
+    resource.status = compactor.text(resource.status);
+    resource.usage = compactor.shared(resource.usage);
+    for (const name of ['uses', 'usedBy', 'takes'] as const)
+      facts[name] &&= facts[name].map((id) => compactor.text(id));
+    for (const part of facts.parts ?? []) part.id = compactor.text(part.id);
     resource.labels = compactor.shared(resource.labels);
     resource.claims = resource.claims.map((claim) => compactor.shared(claim));
     const region = textAt(record, 'location')?.toLowerCase();
@@ -121,20 +129,45 @@ export class Listings {
     return draft;
   }
 
+  #withSharedId(record: ArmRecord): ArmRecord {
+    record.id = this.#compactor.text(record.id);
+    // The old name is a slice of the old id, and would keep it alive.
+    record.name = nameOf(record.id);
+    return record;
+  }
+
   /** Unfiltered, since a tag filter drops the tags from the answer. */
-  async #listGeneric(scope: string, path: string, detailed: boolean): Promise<void> {
+  async #listGeneric(scope: string, path: string, detailed: boolean, others?: Promise<unknown>): Promise<void> {
     const { arm, log, signal } = this.#request;
-    const list = (query: object): Promise<Draft[]> =>
+    const isNews = (record: ArmRecord): boolean => detailed || !this.#datesKnownDraft(record);
+    const list = (query: object): Promise<(ArmRecord | undefined)[]> =>
       arm.list('resources', path, { 'api-version': RESOURCES_API, ...query }, signal, (record) =>
-        this.#toDraft(record, detailed),
+        isNews(record) ? this.#setAside(record) : undefined,
       );
     const isBadRequest = (error: unknown): boolean => hasStatus(error, 400);
-    const found = await log.read(
-      'resources',
-      scope,
-      async () => (await list({ $expand: 'createdTime,changedTime' }).catch(orNothing(isBadRequest))) ?? list({}),
-    );
+    const found = await log.read('resources', scope, async () => {
+      const records =
+        (await list({ $expand: 'createdTime,changedTime' }).catch(orNothing(isBadRequest))) ?? (await list({}));
+      // Nearly all of it is about to come in full, and describing it twice would double the cost of a scan.
+      await others;
+      return records
+        .filter((record): record is ArmRecord => !!record && isNews(record))
+        .map((record) => this.#toDraft(record, detailed));
+    });
     for (const draft of found ?? []) this.add(draft);
+  }
+
+  #setAside(record: ArmRecord): ArmRecord {
+    record.tags = this.#compactor.shared(record.tags);
+    if (typeof record.type === 'string') record.type = this.#compactor.text(record.type);
+    return this.#withSharedId(record);
+  }
+
+  /** Of what its own provider has shown already, the generic listing adds only the dates. */
+  #datesKnownDraft(record: ArmRecord): boolean {
+    const known = this.drafts.get(keyOf(record.id));
+    if (known?.detailed) addDates(known, { createdAt: createdAtOf(record), changedAt: changedAtOf(record) });
+    return known?.detailed ?? false;
   }
 
   async #listType(kind: AzureKind, within = this.#request.arm.root): Promise<void> {

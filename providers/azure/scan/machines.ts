@@ -3,7 +3,9 @@ import { isRejected } from '../client/errors.ts';
 import { keyOf } from '../kinds/shared/lookup.ts';
 import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
 import type { Drafts } from './drafts.ts';
-import { machineRecord, type Scan } from './listings.ts';
+import type { Scan } from './listings.ts';
+
+const STATUS_ONLY = { 'api-version': virtualMachine.apiVersion ?? '', statusOnly: 'true' };
 
 /** Adds power states and sizes. A machine whose state is unknown counts as running. */
 export async function describeMachines(drafts: Drafts, { arm, log, skip, signal }: Scan): Promise<void> {
@@ -12,11 +14,14 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
   const readStates = async (): Promise<void> => {
     if (!machines.some(({ kind }) => kind === virtualMachine)) return;
     const states = await log.read('compute', 'power states', () =>
-      arm.compute
-        .listMachines(signal, (machine) => [keyOf(machine.id ?? ''), isRunning(machineRecord(machine))] as const, true)
+      arm
+        .list('compute', `${arm.root}/providers/${virtualMachine.type}`, STATUS_ONLY, signal, (record) => ({
+          key: keyOf(record.id),
+          running: isRunning(record),
+        }))
         .catch(orNothing(isRejected)),
     );
-    for (const [key, running] of states ?? []) {
+    for (const { key, running } of states ?? []) {
       const resource = drafts.get(key)?.resource;
       if (resource && running !== undefined)
         Object.assign(resource, { running, status: running ? 'running' : 'stopped' });

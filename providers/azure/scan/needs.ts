@@ -24,17 +24,18 @@ function listingsFor(kind: AzureKind, unlisted: ReadonlySet<string>): string[] {
 /** Names the listings whose failure holds each resource back. */
 export function addNeeds({ drafts, unlisted }: Listings, log: ScanLog): void {
   const byKind = new Map(kinds.map((kind) => [kind, listingsFor(kind, unlisted)]));
+  const byKindIfShared = new Map([...byKind].map(([kind, common]) => [kind, common.concat(EVERY_LISTING)]));
   for (const { name } of kinds) log.declare(scopeOf(name));
   for (const draft of drafts.values()) {
     const { resource, kind, owners, group } = draft;
     const own = [...(resource.needs ?? []), ...childKindsOf(kind).map((child) => childScope(child.kind, resource.id))];
-    if (!owners.length && resource.inherits?.some(({ unlessShared }) => unlessShared)) own.push(...EVERY_LISTING);
+    const mayBeShared = !owners.length && resource.inherits?.some(({ unlessShared }) => unlessShared);
     // Its group's tags and manager decide its fate too.
     if (kind === resourceGroup || (group && !groupOf(drafts, draft)))
       own.push(groupScope(groupIdOf(resource.id) ?? ''));
     // What is listed under one parent, or about one group, is read only where it matters.
     for (const scope of own) if (isNarrowScope(scope)) log.declare(scope);
-    const common = byKind.get(kind) ?? [];
+    const common = mayBeShared ? (byKindIfShared.get(kind) ?? EVERY_LISTING) : (byKind.get(kind) ?? []);
     resource.needs = own.length ? common.concat(own) : common;
   }
 }

@@ -1,4 +1,4 @@
-import { looksGenerated } from 'cloudreap/plugin';
+import { type Link, looksGenerated } from 'cloudreap/plugin';
 import { groupIdOf, sameId } from '../client/ids.ts';
 import { eventTopic } from '../kinds/event-topic.ts';
 import { otherResource } from '../kinds/index.ts';
@@ -37,7 +37,8 @@ export function relate(drafts: Drafts, options: ScanOptions): void {
 
 function linkReferences(drafts: Drafts, draft: Draft): void {
   const { resource, facts } = draft;
-  const all = (...ids: (string | undefined)[]): Draft[] => ids.flatMap((id) => referenced(drafts, id) ?? []);
+  const all = (...ids: (string | undefined)[]): Draft[] =>
+    ids.map((id) => referenced(drafts, id)).filter((other) => other !== undefined);
   const take = (carrier: Draft, cargo: Draft): void => {
     link(cargo.resource, 'dies-with', carrier.resource);
     link(carrier.resource, 'keeps', cargo.resource);
@@ -61,8 +62,8 @@ export function dropUsesOfCargo(drafts: Drafts): void {
     const isCargo = (key: string): boolean =>
       drafts.get(key)?.resource.links.some(({ relation, to }) => relation === 'dies-with' && to === resource.key) ??
       false;
-    // The copy has no room to grow, which counts in a large subscription.
-    resource.links = resource.links.filter(({ relation, to }) => relation !== 'uses' || !isCargo(to)).slice();
+    const stays = ({ relation, to }: Link): boolean => relation !== 'uses' || !isCargo(to);
+    if (!resource.links.every(stays)) resource.links = resource.links.filter(stays);
   }
 }
 

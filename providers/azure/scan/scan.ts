@@ -29,6 +29,8 @@ import { findTies } from './ties.ts';
 
 const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 
+const NO_FACTS = {};
+
 export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventory> {
   const [{ arm, graph, options }, { signal }] = [cloud, request];
   const log = new ScanLog(request);
@@ -64,6 +66,8 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   locks.protect(drafts);
   const others = [...findTies(drafts, locks), ...applications, ...outsideHolders(drafts, arm)];
   const shares = findFrontends(drafts, locks);
+  // What the bodies said is in the resources now, and the rest reads none of it.
+  for (const draft of drafts.values()) draft.facts = NO_FACTS;
   placeInGroups(drafts);
   addNeeds(listings, log);
   const resources: Resource[] = [];

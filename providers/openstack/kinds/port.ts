@@ -1,7 +1,7 @@
 import { type Claim, type Inheritance, type Link, type Purpose, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Port, projectOf } from '../client/records.ts';
 import { isLocal } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { factsOf, withFacts } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
@@ -117,8 +117,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
   const hasLocalName = isLocal(claims);
   // After a failed boot, it is all that shows whose the server and the root volume are.
   const vouches = !record.device_id && machineOf(record) !== undefined;
-  return {
-    ...facts,
+  return withFacts(facts, {
     claims: isOrdinary ? [...claims, ...otherInstallersHints(record)] : [],
     userTags: isUsers ? undefined : 'ignored',
     inherits: isOrdinary && !isBorrowed ? inheritance(listings, record) : undefined,
@@ -157,7 +156,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
       isOrdinary && !isBorrowed && !isEgress && facts.producer !== 'kuryr' ? purposeOf(listings, record) : undefined,
     // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
     data: { revision: inTrunk ? undefined : record.revision_number, ...(!isOwn && { isGuest: true }) },
-  };
+  });
 }
 
 function purposeOf(listings: Listings, record: Port): Purpose | undefined {

@@ -17,7 +17,7 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { projectOf, type Server } from '../client/records.ts';
 import { CLUSTER_TAG, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts, timeOf } from '../marks/facts.ts';
+import { factsOf, freshFacts, timeOf, withFacts } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/names.ts';
 import { otherInstallersMachine } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
@@ -174,11 +174,10 @@ function describe(listings: Listings, record: Server): Resource<Data> {
   const waiting = isInDoubt || !isOurs ? [] : unbound.map((port) => port.id);
   const inherits = [
     vouchedForBy(bound, 'its name and the Cluster API description are on'),
-    { ...vouchedForBy(unbound, 'it has no port, and its name is on the unbound'), onlySuspects: isInDoubt },
+    { onlySuspects: isInDoubt, ...vouchedForBy(unbound, 'it has no port, and its name is on the unbound') },
   ];
   const facts = factsOf('server', record);
-  return {
-    ...facts,
+  return withFacts(facts, {
     createdAt: timeOf(record.created),
     changedAt: timeOf(record.updated),
     producer: facts.producer ?? (bound.length || waiting.length ? 'cluster-api' : undefined),
@@ -210,7 +209,7 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     urgent: isControlPlane(name),
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
     data: dataOf(record, listings.has('volume')),
-  };
+  });
 }
 
 function progressOf(record: Server): Progress {

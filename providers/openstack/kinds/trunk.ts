@@ -13,7 +13,7 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Trunk } from '../client/records.ts';
 import { isLocal } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { missingClusterTag, producerOf } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
@@ -63,8 +63,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
   const claims = claimsOn(record);
   const hasLocalName = isLocal(claims);
-  return {
-    ...facts,
+  return withFacts(facts, {
     producer: facts.producer ?? (parent && producerOf(parent)),
     claims,
     inherits: [{ from: [resourceKey('port', record.port_id)], evidence: 'trunk of' }],
@@ -87,7 +86,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
     urgent: isControlPlane(server?.name),
     purpose: { type: 'machine-part', partOf: resourceKey('port', record.port_id) },
     data: { enabled: record.admin_state_up !== false, serverKey: server && resourceKey('server', server.id) },
-  };
+  });
 }
 
 function actions(api: Api, cloud: Cloud): Actions<Data> {

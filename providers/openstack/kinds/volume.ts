@@ -11,7 +11,7 @@ import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Server, Volume } from '../client/records.ts';
 import { CLUSTER_TAG, isLocal, metadataClaims, tagClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
 import { installerNames, machineNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
@@ -54,7 +54,9 @@ export const volume: OpenStackKind<Data> = {
     volume: ({ api, cloud, signal }) => listStored<Volume>(api, cloud, VOLUMES, signal),
     attachment: listReservations,
   },
-  describe: (listings) => listings.all('volume').map((record) => describe(listings, record)),
+  *describe(listings) {
+    for (const record of listings.all('volume')) yield describe(listings, record);
+  },
   actions: (api, cloud) => ({
     ...storedActions<Volume, Data>(api, cloud, VOLUMES, {
       describe: freshly,
@@ -147,8 +149,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
   const isMeant = ({ cluster }: Claim): boolean =>
     !marked.length || marked.some((mark) => mark.nameKind !== 'local' && `-${mark.cluster}`.endsWith(`-${cluster}`));
   const isCsi = record.description === CINDER_CSI_DESCRIPTION || record.metadata?.[CINDER_CLUSTER_KEY] !== undefined;
-  return {
-    ...facts,
+  return withFacts(facts, {
     producer:
       facts.producer ??
       (machine
@@ -171,7 +172,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
       ...(ports.length && !servers.length ? [vouchedForBy(ports, 'made by Cluster API for the machine of')] : []),
       ...servers.flatMap((server) => [
         ...copied.map(({ cluster }) => ({ ...heir(server, 'restored with its mark, and carried by'), only: cluster })),
-        ...(isCsi ? [{ ...heir(server, 'a CSI volume on'), onlySuspects: true }] : []),
+        ...(isCsi ? [{ onlySuspects: true, ...heir(server, 'a CSI volume on') }] : []),
       ]),
     ],
     links: [
@@ -190,7 +191,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     usage: { diskGb: record.size },
     purpose: purposeOf(record, servers, isCsi, isRoot),
     data: { serversReadable: listings.has('server') },
-  };
+  });
 }
 
 function purposeOf(record: Volume, [server]: readonly Server[], isCsi: boolean, isRoot: boolean): Purpose | undefined {

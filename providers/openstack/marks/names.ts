@@ -6,7 +6,7 @@ import { INSTALLER_DESCRIPTION } from './claims.ts';
 const MACHINE = /^(bootstrap|master-(\w{5}-)?\d+|worker-.+)$/;
 
 export function namesLike({ name }: BaseRecord, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
-  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ ...claim, nameKind }));
+  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ nameKind, ...claim }));
 }
 
 /** The installer's names are ones that a person might choose too, so they count only with its description. */

@@ -3,20 +3,22 @@ import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { labelsOn } from './facts.ts';
 
-const LABELS: Readonly<Record<string, RegExp>> = {
-  kOps: /^KubernetesCluster=(.+)$/s,
-  Gardener: /^kubernetes\.io-cluster-([^=]+)(?:=1)?$/,
-  Kubermatic: /^kubernetes-cluster=(.+)$/s,
-};
+const LABELS: readonly [installer: string, pattern: RegExp][] = [
+  ['kOps', /^KubernetesCluster=(.+)$/s],
+  ['Gardener', /^kubernetes\.io-cluster-([^=]+)(?:=1)?$/],
+  ['Kubermatic', /^kubernetes-cluster=(.+)$/s],
+];
 const KUBERMATIC_NAME = /^kubernetes-(.+)$/s;
 
 function hintsOn(record: BaseRecord): Claim[] {
-  return labelsOn(record).flatMap((label) =>
-    Object.entries(LABELS).flatMap(([installer, pattern]): Claim[] => {
+  const hints: Claim[] = [];
+  for (const label of labelsOn(record)) {
+    for (const [installer, pattern] of LABELS) {
       const cluster = pattern.exec(label)?.[1];
-      return cluster === undefined ? [] : [{ cluster, strength: 'hint', evidence: `${installer} marked it ${label}` }];
-    }),
-  );
+      if (cluster !== undefined) hints.push({ cluster, strength: 'hint', evidence: `${installer} marked it ${label}` });
+    }
+  }
+  return hints;
 }
 
 export function otherInstallersMachine(record: BaseRecord): Claim[] {

@@ -26,9 +26,9 @@ export class Listings {
   }
 
   get<Name extends Scope>(scope: Name, id: string | null | undefined): Records[Name] | undefined {
-    const byId = this.#byId.get(scope) ?? new Map(this.all(scope).map((record) => [record.id, record]));
-    this.#byId.set(scope, byId);
-    return id ? (byId.get(id) as Records[Name] | undefined) : undefined;
+    if (!id) return undefined;
+    if (!this.#byId.has(scope)) this.#byId.set(scope, new Map(this.all(scope).map((record) => [record.id, record])));
+    return this.#byId.get(scope)?.get(id) as Records[Name] | undefined;
   }
 
   derive<Value>(derivation: Derivation<Value>): Value {

@@ -70,7 +70,7 @@ export function sharedDiskLinks({ vcenter, entities }: Listings): Map<string, Li
       [disk.file, ...disk.parents].map((file) => ({
         vm: keyOf(vcenter, ref),
         file,
-        isOwn: machine !== undefined && isOwnDisk(machine, { ...disk, file }),
+        isOwn: machine !== undefined && isOwnDisk(machine, { file, volumeId: disk.volumeId }),
       })),
     ),
   );

@@ -24,7 +24,7 @@ function split(path: string): { folder: string; file: string } {
  * Whether a disk was made with the VM: it lies in the VM's own folder or, on another datastore, in a folder and file
  * that vSphere named after the VM. Anything else would be deleted with the VM, and so is detached first.
  */
-export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Disk): boolean {
+export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Pick<Disk, 'file' | 'volumeId'>): boolean {
   const [home, disk] = [split(vmx), split(file)];
   if (volumeId || !home.folder || disk.folder !== home.folder) return false;
   const datastoreOf = (path: string): string => path.slice(0, path.indexOf(']'));
@@ -58,8 +58,7 @@ function describe(listings: Listings, entity: Entity, machine: Machine): Resourc
   const diskKb = disks.reduce((sum, disk) => sum + (isOwnDisk(machine, disk) ? disk.capacityKb : 0), 0);
   const diskGb = Math.round(diskKb / 2 ** 20);
   const maker = isImage || isControlPlane ? 'installer' : 'machine-api';
-  return {
-    ...entityFacts(listings, entity),
+  const facts: Omit<Resource<Seen>, 'key' | 'id' | 'name' | 'links' | 'data'> = {
     kind: isTemplate ? 'template' : 'vm',
     claims,
     needs: [listings.vcenter.scope('tags')],
@@ -77,6 +76,8 @@ function describe(listings: Listings, entity: Entity, machine: Machine): Resourc
     purpose: isImage ? undefined : { type: 'machine', names: machine.uuids },
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
   };
+  // V8 takes fifty times as long over a literal that starts with a spread and then adds fields.
+  return Object.assign(entityFacts(listings, entity), facts);
 }
 
 export function diskKey(vcenter: VCenter, { volumeId, file }: Disk): string {

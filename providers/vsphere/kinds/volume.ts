@@ -69,7 +69,7 @@ export function namesakesOf(cluster: string, { volumes }: Listings): string[] {
 export const volume: VsphereKind<SeenVolume> = {
   name: 'volume',
   service: TASK_SERVICE,
-  describe(listings) {
+  *describe(listings) {
     const { vcenter, volumes, entities, all, detached } = listings;
     const mounts = mountsIn(listings);
     const attached = groupBy(mounts, ({ disk }) => disk.volumeId ?? '');
@@ -81,8 +81,8 @@ export const volume: VsphereKind<SeenVolume> = {
     const link = (relation: Link['relation'], id: string | undefined): Link[] =>
       id ? [{ relation, to: vcenter.key('storage-policy', id) }] : [];
     const needs = needsOf(vcenter);
-    const listed = [...volumes.values()].map(
-      (one): Resource<SeenVolume> => ({
+    for (const one of volumes.values()) {
+      yield {
         key: vcenter.key('volume', one.id),
         kind: 'volume',
         id: one.id,
@@ -101,9 +101,9 @@ export const volume: VsphereKind<SeenVolume> = {
         usage: { diskGb: Math.round(one.capacityMb / 1024) },
         purpose: { type: 'data', names: one.volumeNames, inUse: attached.has(one.id) ? 'is attached' : undefined },
         data: { vcenter, volume: one },
-      }),
-    );
-    return [...listed, ...unlisted];
+      };
+    }
+    yield* unlisted;
   },
   actions: {
     // CNS itself refuses to delete a volume that has been attached since.

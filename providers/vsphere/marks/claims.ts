@@ -32,7 +32,7 @@ export function idClaim(cluster: string, strength: Claim['strength'], evidence: 
 }
 
 function idsByName(name: string, fits: (rest: string) => boolean): Claim[] {
-  return claimsByName(name, fits).map((claim) => ({ ...claim, nameKind: 'id' }));
+  return claimsByName(name, fits).map((claim) => ({ nameKind: 'id', ...claim }));
 }
 
 /** An interrupted import leaves its image as a VM that is off, not yet as a template. */

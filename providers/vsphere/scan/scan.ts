@@ -38,9 +38,10 @@ export async function scan({ vcenters, clusterId, named, clones }: Cloud, reques
 }
 
 function describe(found: Listings): Resource[] {
+  // Each of these needs much memory for a moment, so they come before the resources do.
+  const [shared, loose] = [sharedDiskLinks(found), describeLooseDisks(found)];
   const compactor = new Compactor();
   const resources = kinds.flatMap((kind) => Array.from(kind.describe(found), (one) => compactor.resource(one)));
-  const shared = sharedDiskLinks(found);
   for (const { key, links } of resources) links.push(...(shared.get(key) ?? []));
-  return [...resources, ...describeLooseDisks(found), ...describeFixtures(found)];
+  return [...resources, ...loose, ...describeFixtures(found)];
 }

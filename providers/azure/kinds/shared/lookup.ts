@@ -1,4 +1,4 @@
-import { resourceKey } from 'cloudreap/plugin';
+import { groupBy, resourceKey } from 'cloudreap/plugin';
 import { parentIdOf, typeOf } from '../../client/ids.ts';
 import type { ArmRecord } from '../../client/records.ts';
 import * as all from '../index.ts';
@@ -14,15 +14,14 @@ export function kindOf(id: string): AzureKind {
   return BY_TYPE.get(type) ?? BY_TYPE.get(type.replace(/\/[^/]+$/, '/*')) ?? otherResource;
 }
 
-export function factsOf(record: ArmRecord): Facts {
-  const kind = kindOf(record.id);
+export function factsOf(record: ArmRecord, kind = kindOf(record.id)): Facts {
   const facts = kind.describe?.(record) ?? {};
   const consumers = consumersOf(record, kind);
   return consumers.length ? { ...facts, usedBy: [...(facts.usedBy ?? []), ...consumers] } : facts;
 }
 
-export function keyOf(id: string): string {
-  return resourceKey(kindOf(id).name, id.toLowerCase());
+export function keyOf(id: string, kind = kindOf(id)): string {
+  return resourceKey(kind.name, id.toLowerCase());
 }
 
 /** The resource that a reference stands for: an interface's for its IP configuration, a scale set's for its machine. */
@@ -32,10 +31,13 @@ export function resourceIdOf(reference: string): string {
   return id;
 }
 
-export function childKindsOf(parent: AzureKind): ({ kind: AzureKind } & ChildListing)[] {
-  return kinds.flatMap((kind) =>
-    typeof kind.listing === 'object' && kind.listing.under === parent.name ? [{ kind, ...kind.listing }] : [],
-  );
+const CHILD_KINDS = groupBy(
+  kinds.flatMap((kind) => (typeof kind.listing === 'object' ? [{ kind, ...kind.listing }] : [])),
+  ({ under }) => under,
+);
+
+export function childKindsOf(parent: AzureKind): readonly ({ kind: AzureKind } & ChildListing)[] {
+  return CHILD_KINDS.get(parent.name) ?? [];
 }
 
 /** What a gap calls the listing of a kind. */

@@ -48,6 +48,8 @@ export interface OpenStackKind<Data = unknown> {
 
 type Id = string | null | undefined;
 
+const isSet = (id: Id): id is string => Boolean(id);
+
 /** Links from the resource that is being described to each of these. */
 export function linksTo(
   relation: Relation,
@@ -55,7 +57,7 @@ export function linksTo(
   ids: readonly Id[] | null | undefined,
   more?: Partial<Link>,
 ): Link[] {
-  return (ids ?? []).flatMap((id) => (id ? [{ relation, to: resourceKey(kind, id), ...more }] : []));
+  return (ids ?? []).filter(isSet).map((id) => ({ relation, to: resourceKey(kind, id), ...more }));
 }
 
 /** Links from each of these to the resource with the key `to`. */
@@ -66,9 +68,9 @@ export function linksFrom(
   to: string,
   more?: Partial<Link>,
 ): Link[] {
-  return ids.flatMap((id) => (id ? [{ relation, from: resourceKey(kind, id), to, ...more }] : []));
+  return ids.filter(isSet).map((id) => ({ relation, from: resourceKey(kind, id), to, ...more }));
 }
 
 export function needs(scopes: Partial<Record<Scope, unknown>>): string[] {
-  return Object.entries(scopes).flatMap(([scope, needed]) => (needed ? [scope] : []));
+  return Object.keys(scopes).filter((scope) => scopes[scope as Scope]);
 }
