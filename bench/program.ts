@@ -28,11 +28,19 @@ export async function inScratchDir<Value>(work: (dir: string) => Promise<Value>)
   }
 }
 
-/** In an empty home, with only the environment given. Throws unless it exits 0. */
-export function runProgram(argv: string[], env: Record<string, string>, nodeFlags: string[] = []): Promise<Usage> {
+interface Options {
+  nodeFlags?: string[];
+  /** Another build's entry. */
+  main?: string;
+  exitCodes?: number[];
+}
+
+/** In an empty home, with only the environment given. Throws unless it exits 0, or with one of `exitCodes`. */
+export function runProgram(argv: string[], env: Record<string, string>, options: Options = {}): Promise<Usage> {
+  const { nodeFlags = [], main = MAIN, exitCodes = [0] } = options;
   return inScratchDir(async (home) => {
     const started = performance.now();
-    const child = spawn(process.execPath, ['--import', METER, ...nodeFlags, MAIN, ...argv], {
+    const child = spawn(process.execPath, ['--import', METER, ...nodeFlags, main, ...argv], {
       cwd: home,
       env: { HOME: home, ...env },
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
@@ -40,7 +48,8 @@ export function runProgram(argv: string[], env: Record<string, string>, nodeFlag
     const outputs = [1, 2, 3].map((fd) => text(child.stdio[fd] as Readable));
     const [[code, signal], stdout, stderr, usage] = await Promise.all([once(child, 'exit'), ...outputs]);
     const seconds = (performance.now() - started) / 1000;
-    if (code !== 0) throw new Error(`cloudreap ${argv.join(' ')} ended with ${code ?? signal}: ${stderr.slice(-1000)}`);
+    if (!exitCodes.includes(code))
+      throw new Error(`cloudreap ${argv.join(' ')} ended with ${code ?? signal}: ${stderr.slice(-1000)}`);
     return { ...JSON.parse(usage), seconds, stdout, stderr };
   });
 }

@@ -11,6 +11,7 @@ import { govcEnv, SimulatedVCenter } from '../simulators/vsphere/simulator.ts';
 import { clusterId } from './clouds.ts';
 import { amount, type Figure, type Part } from './part.ts';
 import { runProgram, type Usage } from './program.ts';
+import { lacksRelease, RELEASE, withRelease } from './release.ts';
 
 const CLUSTERS = 1000;
 const RESOURCES_IN_A_CLUSTER = 100;
@@ -52,27 +53,51 @@ export const CROWDS: Record<string, (ids: string[]) => Promise<Served>> = {
   },
 };
 
-async function audit(cloud: string, clusters: number): Promise<Usage & { resources: number }> {
-  const { env, flags, close } = await CROWDS[cloud](Array.from({ length: clusters }, (_, index) => clusterId(index)));
+type Audit = Usage & { resources: number };
+
+async function audit({ env, flags }: Served, clusters: number, release?: string): Promise<Audit> {
+  // The release cannot read vSphere's snapshots as they are sent today, and reports that one gap with exit 1.
+  const options = release ? { main: release, exitCodes: [0, 1] } : {};
+  const usage = await runProgram(['audit', '--format', 'json', ...flags, ...NO_WAITING], env, options);
+  const report = JSON.parse(usage.stdout);
+  const [{ resources }] = report.targets;
+  if (report.clusters.length !== clusters || resources < clusters * RESOURCES_IN_A_CLUSTER)
+    throw new Error(`an audit found ${resources} resources in ${report.clusters.length} clusters`);
+  const gap = report.gaps.find(({ scope }) => !scope.startsWith('volume snapshots of '));
+  if (gap) throw new Error(`an audit could not read ${gap.scope}: ${gap.message}`);
+  return { ...usage, resources };
+}
+
+async function among<Value>(cloud: string, clusters: number, work: (served: Served) => Promise<Value>): Promise<Value> {
+  const served = await CROWDS[cloud](Array.from({ length: clusters }, (_, index) => clusterId(index)));
   try {
-    const usage = await runProgram(['audit', '--format', 'json', ...flags, ...NO_WAITING], env);
-    const report = JSON.parse(usage.stdout);
-    const [{ resources }] = report.targets;
-    if (report.clusters.length !== clusters || resources < clusters * RESOURCES_IN_A_CLUSTER)
-      throw new Error(`the audit of ${cloud} found ${resources} resources in ${report.clusters.length} clusters`);
-    return { ...usage, resources };
+    return await work(served);
   } finally {
-    await close();
+    await served.close();
   }
 }
 
 async function* auditFigures(cloud: string): AsyncIterable<Figure> {
-  const tenth = await audit(cloud, CLUSTERS / 10);
-  const { resources, peakMb, cpuSeconds } = await audit(cloud, CLUSTERS);
+  const tenth = await among(cloud, CLUSTERS / 10, (served) => audit(served, CLUSTERS / 10));
+  const [released, { resources, peakMb, cpuSeconds }] = await withRelease((release) =>
+    among(cloud, CLUSTERS, async (served) => [await audit(served, CLUSTERS, release), await audit(served, CLUSTERS)]),
+  );
   const name = `${cloud}, an audit of ${amount(resources)} in ${amount(CLUSTERS)} clusters`;
-  yield { name: `${name}: memory`, value: peakMb, unit: 'MB', must: 'under', limit: 512 };
-  const basis = `12 x the ${amount(tenth.cpuSeconds, 's')} of a tenth`;
-  yield { name: `${name}: CPU`, value: cpuSeconds, unit: 's', must: 'at most', limit: 12 * tenth.cpuSeconds, basis };
+  const memory = `${RELEASE} took ${amount(released.peakMb, 'MB')}`;
+  yield { name: `${name}: memory`, value: peakMb, unit: 'MB', must: 'at most', limit: 400, basis: memory };
+  const cpu = (factor: number, other: Audit, whose: string): Figure => {
+    const basis = `${factor} x the ${amount(other.cpuSeconds, 's')} of ${whose}`;
+    return {
+      name: `${name}: CPU`,
+      value: cpuSeconds,
+      unit: 's',
+      must: 'at most',
+      limit: factor * other.cpuSeconds,
+      basis,
+    };
+  };
+  yield cpu(0.5, released, RELEASE);
+  yield cpu(12, tenth, 'a tenth');
 }
 
 async function emptyContainer(objects: number): Promise<Usage> {
@@ -98,6 +123,7 @@ async function* containerFigures(): AsyncIterable<Figure> {
 export const size: Part = {
   name: 'size',
   about: 'the built program on the simulated clouds: its peak resident memory and its CPU time',
+  lacks: async () => lacksRelease(),
   async *measure() {
     for (const cloud of Object.keys(CROWDS)) yield* auditFigures(cloud);
     yield* containerFigures();

@@ -6,7 +6,7 @@ import { runProgram } from './program.ts';
 const CODE_OF = {
   openstack: /dist\/providers\/openstack\/(?!entry)/,
   azure: /dist\/providers\/azure\/(?!entry)|node_modules\/@azure\//,
-  vsphere: /dist\/providers\/vsphere\/(?!entry)|node_modules\/fast-xml-parser\//,
+  vsphere: /dist\/providers\/vsphere\/(?!entry)|node_modules\/saxes\//,
 };
 
 const asModule = (source: string): string => `data:text/javascript,${encodeURIComponent(source)}`;
@@ -19,7 +19,7 @@ const NAME_LOADS = asModule(
 async function loadFigure(provider: string): Promise<Figure> {
   const demo = await demos[provider]();
   try {
-    const { stderr } = await runProgram(['audit', ...demo.flags], demo.env, ['--import', NAME_LOADS]);
+    const { stderr } = await runProgram(['audit', ...demo.flags], demo.env, { nodeFlags: ['--import', NAME_LOADS] });
     const owners = stderr.split('\n').flatMap((url) => Object.keys(CODE_OF).filter((name) => CODE_OF[name].test(url)));
     const own = owners.filter((name) => name === provider).length;
     if (!own) throw new Error(`no module of ${provider} was seen to load`);
