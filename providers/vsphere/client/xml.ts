@@ -55,7 +55,7 @@ const CONTROL_COMPLAINT = 'disallowed character.';
 /** Throws a transient `CloudError` for anything but one whole document, so that a cut reply is never a short list. */
 export function parseXml(text: string): Xml {
   try {
-    return rootOf(text);
+    return rootOf(withRawControls(text));
   } catch {
     // The parser's own message would quote the reply.
     throw new CloudError('transient', 'the reply is not whole XML');
@@ -75,8 +75,6 @@ function rootOf(text: string): Xml {
     const child = new Xml(localName(name));
     for (const attribute in attributes) {
       const value = attributes[attribute] as string;
-      // The parser's complaint about this is the same as about a control character.
-      if (value.includes('<')) parser.fail('an attribute runs on');
       if (attribute === 'type') child.refType = copyOf(value);
       else if (attribute.endsWith(':type')) child.type = localName(value);
     }
@@ -88,9 +86,10 @@ function rootOf(text: string): Xml {
   parser.on('cdata', addText);
   parser.on('doctype', () => parser.fail('SOAP allows no document type'));
   parser.on('error', (error) => {
-    if (error.message !== CONTROL_COMPLAINT) throw error;
+    // It says the same of a `<` in an attribute, which is damage.
+    if (error.message !== CONTROL_COMPLAINT || text[parser.position - 1] === '<') throw error;
   });
-  parser.write(withRawControls(text)).close();
+  parser.write(text).close();
   return document.children[0] as Xml;
 }
 
