@@ -24,7 +24,13 @@ export interface Caller {
   admin: boolean;
 }
 
-export interface Call extends Caller {
+/** Barbican also asks who the user is. */
+export interface Bearer extends Caller {
+  user: string;
+  creator: boolean;
+}
+
+export interface Call extends Bearer {
   cloud: Cloud;
   request: SimRequest;
   query: URLSearchParams;

@@ -66,6 +66,8 @@ export class Cloud {
     container: new Table<M.Container>(),
     share: new Table<M.Share>(),
     shareSnapshot: new Table<M.ShareSnapshot, 'share_id'>({ share_id: (row) => row.share_id }),
+    secret: new Table<M.Secret>(),
+    secretContainer: new Table<M.SecretContainer>(),
   };
   readonly settings: Settings;
   readonly stuck = new Map<string, Stuck>();

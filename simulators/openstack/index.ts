@@ -1,5 +1,6 @@
 import { Front, listen, type Listening, type SimReply, type SimRequest, type Simulator } from '../shared/server.ts';
 import { type Api, Refusal } from './api.ts';
+import { barbican } from './barbican.ts';
 import { cinder } from './cinder/api.ts';
 import { Cloud, type Kind, type Stuck } from './cloud.ts';
 import { glance } from './glance.ts';
@@ -23,6 +24,7 @@ const APIS: Record<Exclude<Service, 'identity'>, Api> = {
   image: glance,
   'object-store': swift,
   'shared-file-system': manila,
+  'key-manager': barbican,
 };
 
 const SERVICES = new Map(Object.entries(ENDPOINTS).map(([service, { prefix }]) => [prefix, service as Service]));

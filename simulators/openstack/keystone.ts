@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
-import { body, type Caller, type Refusal, refuse } from './api.ts';
+import { body, type Bearer, type Refusal, refuse } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Service } from './settings.ts';
 
@@ -14,6 +14,8 @@ export interface User {
   name: string;
   password: string;
   admin: boolean;
+  /** Whether it has the role that Barbican asks for. */
+  creator: boolean;
   project: Project;
   /** The further projects in which it has a role. Not even an admin can scope to any other. */
   guestIn: Project[];
@@ -54,6 +56,7 @@ export const ENDPOINTS: Record<Service, { prefix: string; type: string; name: st
   image: { prefix: 'image', type: 'image', name: 'glance', path: '' },
   'object-store': { prefix: 'swift', type: 'object-store', name: 'swift', path: '/v1/AUTH_{project}' },
   'shared-file-system': { prefix: 'share', type: 'sharev2', name: 'manila', path: '/v2/{project}' },
+  'key-manager': { prefix: 'key-manager', type: 'key-manager', name: 'barbican', path: '' },
 };
 
 const DOMAIN = { id: 'default', name: 'Default' };
@@ -88,6 +91,7 @@ export class Keystone {
       name,
       password: `password-${id()}`,
       admin,
+      creator: true,
       project: { id: id(), name },
       guestIn: [],
       credential,
@@ -112,9 +116,9 @@ export class Keystone {
     this.#tokens.clear();
   }
 
-  caller(request: SimRequest): Caller {
+  caller(request: SimRequest): Bearer {
     const { user, project } = this.#valid(request.headers['x-auth-token']);
-    return { project: project?.id ?? unauthorized(), admin: user.admin };
+    return { project: project?.id ?? unauthorized(), admin: user.admin, user: user.id, creator: user.creator };
   }
 
   handle(request: SimRequest, path: string): SimReply {
@@ -187,6 +191,7 @@ export class Keystone {
     const { user, project, methods, issued, expires } = this.#valid(id);
     const time = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
     const roles = [...(user.admin ? ['admin'] : []), 'member', 'reader', 'load-balancer_member', 'swiftoperator'];
+    if (user.creator) roles.push('creator');
     const token = {
       methods,
       user: { id: user.id, name: user.name, domain: DOMAIN },

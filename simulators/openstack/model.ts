@@ -141,6 +141,8 @@ export interface Listener extends Tagged {
   protocol: string;
   protocol_port: number;
   default_pool_id: string | null;
+  default_tls_container_ref: string | null;
+  sni_container_refs: string[];
 }
 
 export interface Pool extends Tagged {
@@ -148,6 +150,7 @@ export interface Pool extends Tagged {
   protocol: string;
   lb_algorithm: string;
   healthmonitor_id: string | null;
+  tls_container_ref: string | null;
 }
 
 export interface Member extends Tagged {
@@ -182,6 +185,10 @@ export interface Snapshot extends Stored {
 export interface Backup extends Snapshot {
   /** The backup that an incremental one builds on. */
   parent_id: string | null;
+  /** The snapshot that it was made from, whose time is that of its data. */
+  snapshot: Pick<Snapshot, 'id' | 'created_at'> | null;
+  /** What a restore brings back. */
+  saved: Pick<Volume, 'name' | 'description' | 'metadata'>;
 }
 
 export interface Image extends Tagged {
@@ -205,6 +212,20 @@ export interface Container extends Row {
   /** Keys are in lower case. */
   metadata: Metadata;
   objects: Set<string>;
+}
+
+export interface Secret extends Row {
+  secret_type: string;
+  payload: string;
+  /** Keys are in lower case. */
+  metadata: Metadata;
+  creator_id: string;
+  /** False if its ACL keeps the project's other users out. */
+  project_access: boolean;
+}
+
+export interface SecretContainer extends Row {
+  secret_refs: { name?: string; secret_ref: string }[];
 }
 
 /** What a request may say about a new resource. */

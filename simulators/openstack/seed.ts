@@ -1,4 +1,6 @@
 import { reserve } from './cinder/attachments.ts';
+import { createSecret } from './barbican.ts';
+import * as backups from './cinder/backups.ts';
 import * as cinder from './cinder/volumes.ts';
 import type { Cloud } from './cloud.ts';
 import { createImage } from './glance.ts';
@@ -146,12 +148,12 @@ export class Seed {
     return this.#make(cinder.createSnapshot, { ...input, volume_id: volume.id, force: true });
   }
 
-  backup(volume: Ref, input: Partial<cinder.BackupInput> = {}): M.Backup {
-    return this.#make(cinder.createBackup, { ...input, volume_id: volume.id, force: true });
+  backup(volume: Ref, input: Partial<backups.BackupInput> = {}): M.Backup {
+    return this.#make(backups.createBackup, { ...input, volume_id: volume.id, force: true });
   }
 
   restore(backup: M.Backup, volume: M.Volume): M.Volume {
-    return this.#now((cloud) => cinder.restoreBackup(cloud, backup, volume));
+    return this.#now((cloud) => backups.restoreBackup(cloud, backup, volume));
   }
 
   image(input: M.Input<M.Image>): M.Image {
@@ -168,6 +170,10 @@ export class Seed {
 
   shareSnapshot(share: Ref, input: M.Input<M.ShareSnapshot> = {}): M.ShareSnapshot {
     return this.#make(createShareSnapshot, { ...input, share_id: share.id });
+  }
+
+  secret(input: M.Input<M.Secret> = {}): M.Secret {
+    return this.#make(createSecret, input);
   }
 
   loadBalancer(subnet: Ref, input: Partial<octavia.BalancerInput> = {}): M.LoadBalancer {

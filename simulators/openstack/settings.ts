@@ -6,7 +6,8 @@ export type Service =
   | 'block-storage'
   | 'image'
   | 'object-store'
-  | 'shared-file-system';
+  | 'shared-file-system'
+  | 'key-manager';
 
 /** The kinds whose delete is accepted first and done later. */
 export type SlowKind = 'server' | 'loadBalancer' | 'volume' | 'snapshot' | 'backup' | 'share' | 'shareSnapshot';
@@ -21,10 +22,12 @@ export interface Settings {
   without: Service[];
   /** Aliases of Neutron extensions that the cloud lacks, such as `trunk`. */
   withoutExtensions: string[];
-  /** Open vSwitch neither makes nor deletes a trunk whose parent is bound. OVN does both. */
+  /** Open vSwitch neither makes nor deletes a trunk whose parent is bound. OVN does both, and ignores empty filters. */
   trunkRule: 'ovs' | 'ovn';
-  /** Whether a subnet with DHCP gets a `network:dhcp` port. */
+  /** Whether a subnet with DHCP gets a `network:dhcp` port or, on OVN, each network a metadata port. */
   dhcpPorts: boolean;
+  /** In Zed, OVN's subports do not name their trunk, and its balancers have no monitor port. */
+  ovnRelease: 'zed' | 'later';
   /** Whether an amphora's VRRP port names the VIP as an allowed address, as those of real amphorae do. */
   vrrpAddressPairs: boolean;
   /** The longest tag that Neutron takes. Older clouds stop at 60. */
@@ -70,6 +73,7 @@ export function defaultSettings(): Settings {
     withoutExtensions: [],
     trunkRule: 'ovs',
     dhcpPorts: true,
+    ovnRelease: 'later',
     vrrpAddressPairs: true,
     longestTag: 255,
     membersReleaseAddresses: true,

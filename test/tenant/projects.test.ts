@@ -45,6 +45,15 @@ describe('an audit of several projects', () => {
     expectExit(await run(['audit', '--project', 'typo']), 2);
   });
 
+  it("takes none of an admin's own secrets for another project's, and says that it cannot see those", async () => {
+    const { run, as, seedIn, exist } = twoProjects();
+    const secrets = ['admin', 'other'].map((project) => seedIn(project).secret({ name: `kube_ingress_${A}_a_b_c` }));
+    const result = await run(['destroy', '--cluster-id', A, '--project', 'other', '--yes'], as('admin'));
+    expectExit(result, 0);
+    expect(exist(...secrets)).toEqual([true, true]);
+    expect(result.report.notes.join()).toContain("Barbican shows no other project's secrets");
+  });
+
   it("lists each kind once for an admin, and shows no project the admin's own containers", async () => {
     const { run, front, as, seedIn, cloud } = twoProjects();
     seedRegistry(seedIn('admin'), B, 1);

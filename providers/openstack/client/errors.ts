@@ -8,7 +8,7 @@ export function errorFrom(request: string, { status, body }: HttpReply): CloudEr
   const fault = isRecord(document) ? [document, ...Object.values(document).filter(isRecord)] : [];
   const text = (field: string): string | undefined =>
     fault.map((part) => part[field]).find((value): value is string => typeof value === 'string');
-  const said = text('message') ?? text('faultstring') ?? (document === undefined ? body : '');
+  const said = text('message') ?? text('faultstring') ?? text('description') ?? (document === undefined ? body : '');
   const words = said
     .slice(0, 10 * LONGEST_MESSAGE)
     .replace(/<[^<>]*>/g, ' ')

@@ -10,6 +10,8 @@ export interface Listing {
   /** The field that holds the list. */
   key: string;
   query?: Query;
+  /** Where items have no id, the field with a URL that ends in it. */
+  ref?: string;
   /** Bulky fields that nothing reads. They are let go page by page, as `links` always is. */
   unread?: readonly string[];
 }
@@ -23,20 +25,27 @@ interface Page<Item> {
   next?: string;
 }
 
+/** Only the id is taken from a URL in a reply, so a request never goes to a host that it names. */
+export function idInRef(ref: string): string {
+  return (ref.split('/').findLast(Boolean) ?? '').toLowerCase();
+}
+
 async function readPage<Item>(
   api: Api,
-  { path, key, query, unread = [] }: Listing,
+  { path, key, query, ref, unread = [] }: Listing,
   paging: Query,
   signal: AbortSignal,
 ): Promise<Page<Item>> {
-  const isItem = (item: unknown): boolean => isRecord(item) && typeof item.id === 'string';
+  const isItem = (item: unknown): boolean => isRecord(item) && typeof item[ref ?? 'id'] === 'string';
   const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json[key]) && json[key].every(isItem);
   const json = (await api.call({ path, query: { ...query, ...paging }, expect }, signal)).json as Record<
     string,
     unknown
   >;
-  for (const item of json[key] as Record<string, unknown>[])
+  for (const item of json[key] as Record<string, unknown>[]) {
     for (const field of ['links', ...unread]) if (field in item) item[field] = undefined;
+    if (ref) item.id = idInRef(item[ref] as string);
+  }
   const links: unknown[] = [json[`${key}_links`]].flat();
   const next = links.filter(isRecord).find((link) => link.rel === 'next')?.href ?? json.next;
   return { items: json[key] as Item[], next: typeof next === 'string' ? next : undefined };

@@ -143,6 +143,10 @@ export interface Snapshot extends Stored {
 
 export interface Backup extends Snapshot {
   is_incremental?: boolean;
+  has_dependent_backups?: boolean;
+  snapshot_id?: Text;
+  /** When its data was taken: for a backup of a snapshot, the snapshot's time. */
+  data_timestamp?: Text;
 }
 
 export interface Image extends BaseRecord {
@@ -163,6 +167,24 @@ export interface Share extends Stored {
 
 export interface ShareSnapshot extends Stored {
   share_id: string;
+}
+
+export interface Secret extends BaseRecord {
+  secret_type?: Text;
+  created?: Text;
+  updated?: Text;
+  /** Added by us: it is listed, but its ACL keeps this login out. */
+  isPrivate?: boolean;
+}
+
+export interface SecretContainer extends BaseRecord {
+  secret_refs?: { secret_ref?: Text }[] | null;
+}
+
+/** A listener or pool that refers to secrets. */
+export interface SecretUser extends Listener {
+  /** Added by us, from all its references. */
+  secretIds: string[];
 }
 
 /** What each listing holds. Its name is also its scope in a gap. */
@@ -190,6 +212,9 @@ export interface Records {
   container: Container;
   share: Share;
   'share-snapshot': ShareSnapshot;
+  secret: Secret;
+  'secret-container': SecretContainer;
+  'secret-user': SecretUser;
 }
 
 export type Scope = keyof Records;

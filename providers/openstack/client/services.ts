@@ -46,6 +46,7 @@ export const SERVICES = {
     projectInPath: true,
     microversions: { wanted: '2.81', headers: (version) => ({ 'x-openstack-manila-api-version': version }) },
   },
+  'key-manager': { types: ['key-manager'], version: 'v1' },
 } as const satisfies Record<string, ServiceSpec>;
 
 export type Service = keyof typeof SERVICES;
@@ -59,6 +60,7 @@ export const LIMITS: Readonly<Record<Service | 'identity', ServiceLimits>> = {
   image: { rate: 10, concurrency: 4 },
   'object-store': { rate: 50, concurrency: 8 },
   'shared-file-system': { rate: 10, concurrency: 4 },
+  'key-manager': { rate: 10, concurrency: 4 },
 };
 
 export const SERVICE_ALIASES: Readonly<Record<string, Service>> = {
@@ -73,4 +75,5 @@ export const SERVICE_ALIASES: Readonly<Record<string, Service>> = {
   manila: 'shared-file-system',
   share: 'shared-file-system',
   sharev2: 'shared-file-system',
+  barbican: 'key-manager',
 };

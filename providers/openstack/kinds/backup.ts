@@ -10,16 +10,33 @@ import { CINDER_CLUSTER_KEY, type LastRead, listStored, type Store, storedAction
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
-/** For each incremental backup, the id of the one before it. */
+/** Within one second, a full backup came before the increments on it, and the last of those has none. */
+function madeAt({ created_at, is_incremental, has_dependent_backups }: Backup): string {
+  return `${created_at} ${is_incremental ? 1 : 0} ${has_dependent_backups ? 0 : 1}`;
+}
+
+function dataTime({ data_timestamp, created_at }: Backup): string {
+  return data_timestamp ?? created_at ?? '';
+}
+
+/** Cinder does not show its choice: the backup with the newest data, which for a snapshot has to be older than that. */
+function baseOf(increment: Backup, earlier: readonly Backup[]): Backup | undefined {
+  const older = increment.snapshot_id ? earlier.filter((one) => dataTime(one) < dataTime(increment)) : earlier;
+  const rank = (one: Backup): string => `${dataTime(one)} ${one.has_dependent_backups ? 1 : 0}`;
+  return (older.length ? older : earlier).reduce<Backup | undefined>(
+    (best, one) => (best && rank(best) > rank(one) ? best : one),
+    undefined,
+  );
+}
+
+/** For each incremental backup, the id of the one that it builds on. */
 const bases: Derivation<Map<Backup, string | undefined>> = (listings) => {
-  // Within one second, a full backup came before the increments on it.
-  const time = (item: Backup): string => `${item.created_at} ${Number(item.is_incremental ?? false)}`;
   const found = new Map<Backup, string | undefined>();
   for (const chain of groupBy(listings.all('backup'), ({ volume_id }) => volume_id).values()) {
-    let before: Backup | undefined;
-    for (const [, together] of [...groupBy(chain, time)].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      for (const record of together) if (record.is_incremental) found.set(record, before?.id);
-      before = together.at(-1);
+    const earlier: Backup[] = [];
+    for (const [, together] of [...groupBy(chain, madeAt)].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      for (const record of together) if (record.is_incremental) found.set(record, baseOf(record, earlier)?.id);
+      earlier.push(...together);
     }
   }
   return found;

@@ -13,6 +13,7 @@ export { port } from './port.ts';
 export { route } from './route.ts';
 export { routerInterface } from './router-interface.ts';
 export { router } from './router.ts';
+export { secret } from './secret.ts';
 export { securityGroup } from './security-group.ts';
 export { serverGroup } from './server-group.ts';
 export { server } from './server.ts';

@@ -77,6 +77,11 @@ function hasGuests(loadBalancer: LoadBalancer): boolean {
   return guestTags(loadBalancer).length > 0;
 }
 
+/** Whether a destroy sees it apart from its load balancer. */
+export function isGuest(record: Listener, loadBalancer: LoadBalancer): boolean {
+  return hasGuests(loadBalancer) && claimsOn(record).length > 0;
+}
+
 function claimsOn(record: Listener): Claim[] {
   return serviceTags(record).flatMap((tag) => controllerClaims(tag, 'tag'));
 }

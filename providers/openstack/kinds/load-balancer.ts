@@ -22,6 +22,7 @@ import { clusterApiNames } from '../marks/names.ts';
 import { servicePurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { inspectPools, listMembers, membersOf, portOfMember } from '../scan/members.ts';
+import { listSecretUsers, unseenSecrets } from '../scan/secret-users.ts';
 import { addressesOnPort } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { neutronClaims } from './shared/neutron.ts';
@@ -30,6 +31,7 @@ import {
   checkSettled,
   guestTags,
   isControllerMade,
+  isForAnIngress,
   isForAService,
   loadBalancerOfVip,
   progressOf,
@@ -46,7 +48,7 @@ const CLUSTER_API_NAME = /^k8s-clusterapi-cluster-(.+)-kubeapi$/;
 export const loadBalancer: OpenStackKind<Data> = {
   name: 'load-balancer',
   service: 'load-balancer',
-  lists: { 'load-balancer': listWithLate, member: listMembers },
+  lists: { 'load-balancer': listWithLate, member: listMembers, 'secret-user': listSecretUsers },
   describe: (listings) => listings.all('load-balancer').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     reread: (resource, { signal }) => reread(api, resource, signal),
@@ -132,6 +134,7 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
     status: record.provisioning_status,
     claims,
     inherits: !isForAService(record) ? [] : isBesideMembers ? [byNetwork, byMembers] : [byMembers, byNetwork],
+    protection: unseenSecrets(listings, record),
     endpoint: true,
     backends,
     links: [
@@ -146,6 +149,9 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
       port: !isNamed,
       network: isForAService(record),
       member: isForAService(record),
+      // An Ingress's balancer may be all that shows whose a secret is, or that there is one.
+      secret: isForAnIngress(record) && !isNamed,
+      'secret-user': isForAnIngress(record),
     }),
     usage: { loadBalancers: 1 },
     purpose: isForAService(record) ? purposeOf(listings, record) : undefined,

@@ -81,7 +81,7 @@ export async function rereadVolume(cloud: Cloud, id: string, signal: AbortSignal
 }
 
 function freshly(record: Volume): FreshFacts<never> {
-  const claims = [...claimsOn(record), ...claimsByMachine(record)];
+  const claims = claimsOn(record, producersClaims(record));
   const servers = (record.attachments ?? []).map(({ server_id }) => server_id);
   return freshFacts('volume', record, claims, linksFrom('server', servers, 'uses', resourceKey('volume', record.id)));
 }
@@ -92,20 +92,24 @@ function diskOf({ name, description }: Volume): { machine?: string; use?: string
   return disk && name?.startsWith(`${disk.machine}-`) ? disk : {};
 }
 
-/** A restore brings the metadata of whichever volume was backed up. */
-function copiedMarks({ metadata }: Volume): Claim[] {
-  const marks = metadata?.src_backup_id ? metadataClaims(metadata, CINDER_CLUSTER_KEY, 'controller') : [];
-  return marks.filter(({ nameKind }) => nameKind === 'controller');
+/** A restore brings the metadata of whichever volume was backed up, and its name and description unless given a name. */
+function isRestored({ metadata }: Volume): boolean {
+  return Boolean(metadata?.src_backup_id);
 }
 
-function claimsOn(record: Volume): Claim[] {
+/** All that it bears but our stamp. */
+function producersClaims(record: Volume, byMachine = claimsByMachine(record)): Claim[] {
   const marks = metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller');
-  const isRestored = copiedMarks(record).length > 0;
   return [
-    ...marks.map((claim) => (isRestored && claim.nameKind === 'controller' ? restored(claim) : claim)),
+    ...marks.filter(({ nameKind }) => nameKind === 'controller'),
     ...installerNames(record, INSTALLER_ROOT),
     ...namesLike(record, IN_TREE_NAME, 'controller'),
+    ...byMachine,
   ];
+}
+
+function claimsOn(record: Volume, byProducers: readonly Claim[]): Claim[] {
+  return [...(isRestored(record) ? byProducers.map(restored) : byProducers), ...metadataClaims(record.metadata)];
 }
 
 function claimsByMachine(record: Volume): Claim[] {
@@ -136,7 +140,6 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     evidence,
     outlives: true,
   });
-  const copied = copiedMarks(record);
   const ports = portsOfMachine(listings, machine);
   const isUpstream = ports.some((port) => isLocal(neutronClaims(port, 'local')));
   // Several ids can fit a machine's name. The marks on the machine and its ports say which is meant.
@@ -148,6 +151,8 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
   ];
   const isMeant = ({ cluster }: Claim): boolean =>
     !marked.length || marked.some((mark) => mark.nameKind !== 'local' && `-${mark.cluster}`.endsWith(`-${cluster}`));
+  const byProducers = producersClaims(record, claimsByMachine(record).filter(isMeant));
+  const copied = isRestored(record) ? byProducers : [];
   const isCsi = record.description === CINDER_CSI_DESCRIPTION || record.metadata?.[CINDER_CLUSTER_KEY] !== undefined;
   return withFacts(facts, {
     producer:
@@ -159,8 +164,8 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
         : record.metadata?.[CINDER_CLUSTER_KEY]
           ? 'cinder-csi'
           : undefined),
-    claims: [...claimsOn(record), ...claimsByMachine(record).filter(isMeant), ...otherInstallersHints(record)],
-    userTags: record.metadata?.src_backup_id ? 'copied' : undefined,
+    claims: [...claimsOn(record, byProducers), ...otherInstallersHints(record)],
+    userTags: isRestored(record) ? 'copied' : undefined,
     // Nova leaves such a volume behind without a word if it cannot delete it, so it is stamped first.
     inherits: [
       ...diesWith
@@ -169,7 +174,9 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
       ...servers
         .filter(({ name }) => name === machine)
         .map((server) => heir(server, 'made by Cluster API as a disk of')),
-      ...(ports.length && !servers.length ? [vouchedForBy(ports, 'made by Cluster API for the machine of')] : []),
+      ...(ports.length && !servers.length
+        ? [{ ...vouchedForBy(ports, 'made by Cluster API for the machine of'), onlySuspects: isRestored(record) }]
+        : []),
       ...servers.flatMap((server) => [
         ...copied.map(({ cluster }) => ({ ...heir(server, 'restored with its mark, and carried by'), only: cluster })),
         ...(isCsi ? [{ onlySuspects: true, ...heir(server, 'a CSI volume on') }] : []),

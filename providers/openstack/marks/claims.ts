@@ -16,6 +16,8 @@ const CONTROLLER_DESCRIPTIONS = [
 ];
 /** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
 const CONTROLLER_NAME = /^kube_(?:service|ingress)_(.*)_[^_]+_[^_]+$/s;
+/** The load balancer's name, then that of the Kubernetes Secret, which holds no underscore either. */
+const INGRESS_SECRET = /^(kube_ingress_(.+)_[a-z0-9-]+_[a-z0-9.-]+)_[a-z0-9.-]+$/s;
 
 export function mark(cluster: string | undefined, evidence: string, nameKind: NameKind = 'id'): Claim[] {
   return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, nameKind }];
@@ -30,9 +32,9 @@ export function tagClaims(tags: readonly string[] | null | undefined): Claim[] {
   return (tags ?? []).flatMap((tag) => mark((KEYED_TAG.exec(tag) ?? CONTROLLER_TAG.exec(tag))?.[1], `tag ${tag}`));
 }
 
-/** Our stamp, and the key that this kind's producer writes. */
-export function metadataClaims(metadata: Metadata | null | undefined, key: string, nameKind?: NameKind): Claim[] {
-  return [key, STAMP_KEY].flatMap((name) => {
+/** Our stamp, and the key that this kind's producer writes, if any. */
+export function metadataClaims(metadata: Metadata | null | undefined, key?: string, nameKind?: NameKind): Claim[] {
+  return (key ? [key, STAMP_KEY] : [STAMP_KEY]).flatMap((name) => {
     const value = metadata?.[name];
     return typeof value === 'string' ? mark(value, `metadata ${name}=${value}`, name === key ? nameKind : 'id') : [];
   });
@@ -61,6 +63,12 @@ export function descriptionClaims(record: BaseRecord, clusterApiKind: NameKind =
 /** The cluster in a `kube_service_` or `kube_ingress_` name or tag. */
 export function controllerClaims(text: string | null | undefined, what: 'name' | 'tag'): Claim[] {
   return mark(CONTROLLER_NAME.exec(text ?? '')?.[1], `${what} ${text}`, 'controller');
+}
+
+/** If a secret has a name that the ingress controller gives, the cluster and the load balancer that it names. */
+export function ingressOf({ name }: BaseRecord): { cluster: string; loadBalancerName: string } | undefined {
+  const [, loadBalancerName, cluster] = INGRESS_SECRET.exec(name ?? '') ?? [];
+  return loadBalancerName && cluster ? { cluster, loadBalancerName } : undefined;
 }
 
 /** The clusters in tags that end in `suffix`. Such tags sit on borrowed things, and prove no ownership of them. */

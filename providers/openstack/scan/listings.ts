@@ -7,12 +7,15 @@ export type Derivation<Value> = (listings: Listings) => Value;
 /** One scan's raw listings, from which the kinds describe their resources. */
 export class Listings {
   readonly projectId: string;
+  /** The listings that this login may not read, where that is no gap. */
+  readonly refused: ReadonlySet<Scope>;
   readonly #listings: ReadonlyMap<Scope, readonly BaseRecord[]>;
   readonly #byId = new Map<Scope, Map<string, BaseRecord>>();
   readonly #derived = new Map<Derivation<unknown>, unknown>();
 
-  constructor(id: string, listings: ReadonlyMap<Scope, readonly BaseRecord[]>) {
+  constructor(id: string, listings: ReadonlyMap<Scope, readonly BaseRecord[]>, refused = new Set<Scope>()) {
     this.projectId = id;
+    this.refused = refused;
     this.#listings = listings;
   }
 

@@ -10,13 +10,18 @@ export const kinds: readonly OpenStackKind[] = Object.values(all);
 export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: ScanRequest): Promise<Inventory> {
   const log = new ScanLog(request);
   const reads = new Map<Scope, Promise<readonly BaseRecord[] | undefined>>();
+  const refusals = new Set<Scope>();
   const listed = (async (scope: Scope) => (await reads.get(scope)) ?? []) as Scan['listed'];
   for (const { service, lists = {} } of kinds) {
     const api = cloud.api(service);
     for (const [scope, list] of Object.entries(lists)) {
       const gap = (message: string): void => log.addGap({ service, scope, message });
+      const refused = (message: string): void => {
+        refusals.add(scope as Scope);
+        log.warn(message);
+      };
       const read = async (): Promise<BaseRecord[] | undefined> =>
-        api.exists() ? list({ cloud, api, listed, gap, signal: request.signal }) : undefined;
+        api.exists() ? list({ cloud, api, listed, gap, refused, signal: request.signal }) : undefined;
       // It starts once this loop is done, so that it finds any listing that it waits for.
       reads.set(
         scope as Scope,
@@ -33,7 +38,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
       sizes.set(scope, records.length);
     }),
   );
-  const listings = new Listings(cloud.projectId, found);
+  const listings = new Listings(cloud.projectId, found, refusals);
   const compactor = new Compactor();
   const resources = kinds.flatMap((kind) => Array.from(kind.describe(listings), (one) => compactor.resource(one)));
   const shares = kinds.flatMap((kind) => kind.describeShares?.(listings) ?? []);

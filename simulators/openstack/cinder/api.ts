@@ -26,6 +26,7 @@ import { cinderQuota } from '../quotas.ts';
 import { inScope, metadataFilter, metadataRoutes, resetStatus, storedView } from '../storage.ts';
 import type { Table } from '../table.ts';
 import { attachmentRoutes, detach, shownOnVolume } from './attachments.ts';
+import * as backups from './backups.ts';
 import * as volumes from './volumes.ts';
 
 interface Collection<T extends Stored, In> {
@@ -133,7 +134,10 @@ const route = router({
       volume_type: '__DEFAULT__',
       'os-vol-tenant-attr:tenant_id': row.project_id,
     }),
-    create: volumes.createVolume,
+    create: (cloud, project, input: volumes.VolumeInput & { backup_id?: string }) =>
+      input.backup_id
+        ? backups.restoreToNew(cloud, project, input.backup_id, input)
+        : volumes.createVolume(cloud, project, input),
     remove(call, row) {
       const force = call.minor >= 23 && isTrue(call.query.get('force'));
       if (force && !call.admin) refuse(403, "Policy doesn't allow volume:force_delete to be performed.");
@@ -160,15 +164,24 @@ const route = router({
     table: (cloud) => cloud.tables.backup,
     view: (call, row) => ({
       volume_id: row.volume_id,
-      snapshot_id: null,
+      snapshot_id: row.snapshot?.id ?? null,
+      data_timestamp: `${backups.dataTime(row)}.000000`,
       metadata: call.minor >= 43 ? row.metadata : undefined,
       is_incremental: row.parent_id !== null,
       has_dependent_backups: Boolean(call.cloud.tables.backup.first('parent_id', row.id)),
       'os-backup-project-attr:project_id': call.admin && call.minor >= 18 ? row.project_id : undefined,
     }),
-    create: volumes.createBackup,
-    remove: (call, row) => volumes.deleteBackup(call.cloud, row),
+    create: backups.createBackup,
+    remove: (call, row) => backups.deleteBackup(call.cloud, row),
   }),
+  'POST /v3/backups/*/restore': (call, id) => {
+    const { cloud, project } = call;
+    const { volume_id: target, name = `restore_backup_${id}` } = body<Record<string, string>>(call, 'restore');
+    const volume = target
+      ? backups.restoreOver(cloud, project, id, target)
+      : backups.restoreToNew(cloud, project, id, { name });
+    return json(202, { restore: { backup_id: id, volume_id: volume.id } });
+  },
   ...attachmentRoutes,
   'GET /v3/os-quota-sets/*': cinderQuota,
 });

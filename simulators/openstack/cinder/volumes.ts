@@ -1,7 +1,7 @@
 import { found, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import { activeImage } from '../glance.ts';
-import type { Backup, Input, Snapshot, Volume } from '../model.ts';
+import type { Input, Snapshot, Volume } from '../model.ts';
 import { deleteStored, storedRow } from '../storage.ts';
 
 const DELETABLE = ['available', 'error', 'error_restoring', 'error_extending', 'error_managing'];
@@ -46,7 +46,7 @@ export function deleteVolume(cloud: Cloud, volume: Volume, { cascade = false, fo
   });
 }
 
-function sourceVolume(cloud: Cloud, project: string, input: { volume_id: string; force?: boolean }): Volume {
+export function sourceVolume(cloud: Cloud, project: string, input: { volume_id: string; force?: boolean }): Volume {
   const volume = volumeOf(cloud, project, input.volume_id);
   if (volume.status === 'available' || (volume.status === 'in-use' && input.force)) return volume;
   return refuse(
@@ -74,31 +74,4 @@ export function deleteSnapshot(cloud: Cloud, snapshot: Snapshot): void {
     if (busy) snapshot.status = 'available';
     else cloud.tables.snapshot.delete(snapshot);
   });
-}
-
-export type BackupInput = SnapshotInput & { incremental?: boolean };
-
-export function createBackup(cloud: Cloud, project: string, input: BackupInput): Backup {
-  if (!cloud.settings.backups) refuse(503, 'Service cinder-backup could not be found.');
-  const { id, size } = sourceVolume(cloud, project, input);
-  const parent = input.incremental
-    ? (cloud.tables.backup.by('volume_id', id).at(-1) ??
-      refuse(400, 'Invalid backup: No backups available to do an incremental backup.'))
-    : undefined;
-  const backup = { ...storedRow(cloud, project, input), size, volume_id: id, parent_id: parent?.id ?? null };
-  return cloud.build(cloud.tables.backup.add(backup), 'available');
-}
-
-/** A restore replaces the volume's metadata with that of the backup's source. */
-export function restoreBackup(cloud: Cloud, backup: Backup, volume: Volume): Volume {
-  const { metadata } = cloud.tables.volume.get(backup.volume_id) ?? backup;
-  return Object.assign(volume, { metadata: { ...metadata, src_backup_id: backup.id } });
-}
-
-export function deleteBackup(cloud: Cloud, backup: Backup): void {
-  if (!['available', 'error'].includes(backup.status))
-    refuse(400, 'Invalid backup: Backup status must be available or error');
-  if (cloud.tables.backup.first('parent_id', backup.id))
-    refuse(400, 'Invalid backup: Incremental backups exist for this backup.');
-  deleteStored(cloud, 'backup', backup, () => cloud.tables.backup.delete(backup));
 }

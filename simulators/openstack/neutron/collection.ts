@@ -112,7 +112,8 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
   function list(call: Call): SimReply {
     const { cloud } = call;
     needExtension(cloud, kind.extension);
-    const query = new URLSearchParams(call.query);
+    const heedsEmpty = cloud.settings.trunkRule !== 'ovn';
+    const query = new URLSearchParams([...call.query].filter(([, value]) => value || heedsEmpty));
     for (const project of query.getAll('tenant_id')) query.append('project_id', project);
     const tagNames = taggable && hasExtension(cloud, 'standard-attr-tag') ? TAG_FILTERS : [];
     const unknown = [...query.keys()].filter(

@@ -5,15 +5,24 @@ import { addPort, isOnSubnet } from './port-rows.ts';
 import { existing, neutronRow, nthAddress, revise } from './rows.ts';
 import { defaultGroup } from './security-groups.ts';
 
-const goesWithItsNetwork = (port: Port): boolean => ['network:dhcp', 'network:distributed'].includes(port.device_owner);
+const METADATA_OWNER = 'network:distributed';
+
+const goesWithItsNetwork = (port: Port): boolean => ['network:dhcp', METADATA_OWNER].includes(port.device_owner);
 
 export function createNetwork(cloud: Cloud, project: string, input: Input<Network>): Network {
   defaultGroup(cloud, project);
-  return cloud.tables.network.add({
+  const network = cloud.tables.network.add({
     ...neutronRow(cloud, project, input),
     shared: input.shared ?? false,
     'router:external': input['router:external'] ?? false,
   });
+  if (cloud.settings.trunkRule === 'ovn' && cloud.settings.dhcpPorts)
+    addPort(cloud, project, {
+      network_id: network.id,
+      device_owner: METADATA_OWNER,
+      device_id: `ovnmeta-${network.id}`,
+    });
+  return network;
 }
 
 export function deleteNetwork(cloud: Cloud, network: Network): void {
@@ -44,15 +53,16 @@ export function createSubnet(cloud: Cloud, project: string, input: Input<Subnet,
     subnetpool_id: input.subnetpool_id ?? null,
   });
   revise(cloud, cloud.tables.network, network);
-  if (subnet.enable_dhcp && cloud.settings.dhcpPorts) {
-    addPort(cloud, network.project_id, {
-      network_id: network.id,
-      device_owner: 'network:dhcp',
-      device_id: `dhcp-${network.id}`,
-      fixed_ips: [{ subnet_id: subnet.id, ip_address: nthAddress(cidr, 2) }],
-    });
-  }
+  if (subnet.enable_dhcp && cloud.settings.dhcpPorts) serveDhcp(cloud, network, subnet);
   return subnet;
+}
+
+/** An agent gets a port on the subnet. OVN's one port on the network gets another address. */
+function serveDhcp(cloud: Cloud, { id, project_id: project }: Network, subnet: Subnet): void {
+  const fixed_ips = [{ subnet_id: subnet.id, ip_address: nthAddress(subnet.cidr, 2) }];
+  const port = cloud.tables.port.first('device_id', `ovnmeta-${id}`);
+  if (port) revise(cloud, cloud.tables.port, port, { fixed_ips: [...port.fixed_ips, ...fixed_ips] });
+  else addPort(cloud, project, { network_id: id, device_owner: 'network:dhcp', device_id: `dhcp-${id}`, fixed_ips });
 }
 
 export function deleteSubnet(cloud: Cloud, subnet: Subnet): void {
@@ -62,7 +72,11 @@ export function deleteSubnet(cloud: Cloud, subnet: Subnet): void {
     const reason = 'One or more ports have an IP allocation from this subnet';
     refuse(409, `Unable to complete operation on subnet ${subnet.id}: ${reason}.`, 'SubnetInUse');
   }
-  for (const one of ports) port.delete(one);
+  for (const one of ports) {
+    const fixed_ips = one.fixed_ips.filter(({ subnet_id }) => subnet_id !== subnet.id);
+    if (one.device_owner === METADATA_OWNER) revise(cloud, port, one, { fixed_ips });
+    else port.delete(one);
+  }
   cloud.tables.subnet.delete(subnet);
   revise(cloud, network, existing(network.get(subnet.network_id), 'Network', subnet.network_id));
 }

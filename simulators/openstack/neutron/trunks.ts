@@ -21,7 +21,8 @@ function checkEnabled(trunk: Trunk): void {
 /** OVN writes the trunk into its subports, and takes it out again when they leave. */
 function markSubports(cloud: Cloud, subports: readonly Pick<Subport, 'port_id'>[], trunk: Trunk | undefined): void {
   if (cloud.settings.trunkRule !== 'ovn') return;
-  const marks = { device_owner: trunk ? 'trunk:subport' : '', device_id: trunk?.id ?? '' };
+  const device_id = trunk && cloud.settings.ovnRelease !== 'zed' ? trunk.id : '';
+  const marks = { device_owner: trunk ? 'trunk:subport' : '', device_id };
   for (const { port_id: id } of subports) {
     revise(cloud, cloud.tables.port, existing(cloud.tables.port.get(id), 'Port', id), marks);
   }

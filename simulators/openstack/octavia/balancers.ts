@@ -1,4 +1,5 @@
 import { refuse } from '../api.ts';
+import { secretAt } from '../barbican.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Input, Listener, LoadBalancer, Member, Pool, Tagged } from '../model.ts';
 import { deletePort, firstAddress } from '../neutron/ports.ts';
@@ -59,7 +60,23 @@ export function createLoadBalancer(cloud: Cloud, project: string, input: Balance
   return balancer;
 }
 
+function missingSecret(cloud: Cloud, refs: readonly (string | null)[]): string | null | undefined {
+  return refs.find((ref) => ref && !secretAt(cloud, ref));
+}
+
+function checkSecrets(cloud: Cloud, refs: readonly (string | null)[]): void {
+  const missing = missingSecret(cloud, refs);
+  if (missing) refuse(400, `Could not retrieve certificate: ['${missing}']`);
+}
+
+function unsupported(what: string): never {
+  return refuse(501, `Provider 'ovn' does not support a requested option: OVN provider does not support ${what}`);
+}
+
 function addListener(cloud: Cloud, balancer: LoadBalancer, input: Input<Listener>): Listener {
+  const { protocol = 'TCP', default_tls_container_ref = null, sni_container_refs = [] } = input;
+  checkSecrets(cloud, [default_tls_container_ref, ...sni_container_refs]);
+  if (balancer.provider === 'ovn' && !['TCP', 'UDP', 'SCTP'].includes(protocol)) unsupported(`${protocol} protocol`);
   const taken = cloud.tables.listener.by('loadbalancer_id', balancer.id).map((listener) => listener.protocol_port);
   const port = input.protocol_port ?? Math.max(442, ...taken) + 1;
   if (taken.includes(port))
@@ -67,8 +84,10 @@ function addListener(cloud: Cloud, balancer: LoadBalancer, input: Input<Listener
   return cloud.tables.listener.add({
     ...taggedRow(cloud, balancer.project_id, input),
     loadbalancer_id: balancer.id,
-    protocol: input.protocol ?? 'TCP',
+    protocol,
     protocol_port: port,
+    default_tls_container_ref,
+    sni_container_refs,
     default_pool_id: input.default_pool_id ?? null,
   });
 }
@@ -78,11 +97,16 @@ export function createListener(cloud: Cloud, input: Input<Listener, 'loadbalance
 }
 
 function addPool(cloud: Cloud, balancer: LoadBalancer, input: Input<Pool>, listener: Listener | undefined): Pool {
+  const isOvn = balancer.provider === 'ovn';
+  const { lb_algorithm = isOvn ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN', tls_container_ref = null } = input;
+  checkSecrets(cloud, [tls_container_ref]);
+  if (isOvn && lb_algorithm !== 'SOURCE_IP_PORT') unsupported(`${lb_algorithm} algorithm`);
   const pool = cloud.tables.pool.add({
     ...taggedRow(cloud, balancer.project_id, input),
     loadbalancer_id: balancer.id,
     protocol: input.protocol ?? 'TCP',
-    lb_algorithm: input.lb_algorithm ?? 'ROUND_ROBIN',
+    lb_algorithm,
+    tls_container_ref,
     healthmonitor_id: null,
   });
   if (listener) listener.default_pool_id = pool.id;
@@ -156,6 +180,15 @@ export function deleteLoadBalancer(cloud: Cloud, balancer: LoadBalancer, cascade
   if (hasChildren && !cascade) refuse(400, `Validation failure: Cannot delete Load Balancer ${id} with children`);
   if (status !== 'ACTIVE' && status !== 'ERROR') refuse(409, `Invalid state ${status} of loadbalancer resource ${id}`);
   balancer.provisioning_status = 'PENDING_DELETE';
+  // Octavia's worker first reads the listeners' certificates, and dies of a missing one.
+  const listeners = cloud.tables.listener.by('loadbalancer_id', id);
+  if (
+    missingSecret(
+      cloud,
+      listeners.flatMap((one) => [one.default_tls_container_ref, ...one.sni_container_refs]),
+    )
+  )
+    return;
   cloud.finishDelete('loadBalancer', id, {
     done: () => reap(cloud, balancer),
     fails: () => (balancer.provisioning_status = 'ERROR'),

@@ -51,7 +51,7 @@ function monitoredMembers({ tables }: Cloud): Member[] {
 
 /** OVN has one port on each subnet with monitored members. Only `members`' subnets are looked at, so a leak stays. */
 export function syncMonitorPorts(cloud: Cloud, balancer: LoadBalancer, members: readonly Member[]): void {
-  if (balancer.provider !== 'ovn') return;
+  if (balancer.provider !== 'ovn' || cloud.settings.ovnRelease === 'zed') return;
   const monitored = new Set(monitoredMembers(cloud).map((member) => member.subnet_id));
   for (const subnet of members.flatMap((member) => member.subnet_id ?? [])) {
     const name = `ovn-lb-hm-${subnet}`;

@@ -23,6 +23,7 @@ export function carrierOf(tables: Tables, kind: string, row): string | undefined
   if (kind === 'member') return row.pool_id;
   if (kind !== 'port') return undefined;
   if (row.device_owner === 'network:dhcp') return row.fixed_ips[0].subnet_id;
+  if (row.device_owner === 'network:distributed') return row.network_id;
   if (/^network:(floatingip|router_gateway)/.test(row.device_owner)) return row.device_id;
   if (tables.server.get(row.device_id)?.made_ports.includes(row.id)) return row.device_id;
   if (row.name.startsWith('ovn-lb-vip-')) return tables.loadBalancer.get(row.name.slice(-36))?.id;

@@ -1,7 +1,19 @@
 // What OpenStack answers. The same cases run on the lab and on the simulator, so that the simulator cannot drift.
+import { backupCases } from './backup-cases.ts';
 import { computeCases } from './compute-cases.ts';
+import { driverCases } from './driver-cases.ts';
 import { leftoverCases } from './leftover-cases.ts';
 import { networkCases } from './network-cases.ts';
+import { secretCases } from './secret-cases.ts';
 import { storageCases } from './storage-cases.ts';
 
-export const cases = Object.entries({ ...networkCases, ...computeCases, ...storageCases, ...leftoverCases });
+const common = { ...networkCases, ...computeCases, ...storageCases, ...leftoverCases, ...backupCases, ...secretCases };
+
+/** A case with no driver holds on either. */
+export const cases = ([undefined, 'ovs', 'ovn'] as const).flatMap((driver) =>
+  Object.entries(driver ? driverCases[driver] : common).map(([name, assertAnswers]) => ({
+    name,
+    driver,
+    assertAnswers,
+  })),
+);

@@ -6,7 +6,7 @@ import { probe } from './probe.ts';
 vi.setConfig({ maxConcurrency: 4, testTimeout: 1_800_000 });
 
 describe.concurrent('the lab answers as the simulator does', () => {
-  for (const [name, assertAnswers] of cases) {
-    it(name, ({ expect }) => onLab((backend) => assertAnswers(probe(backend, expect))));
+  for (const { name, driver, assertAnswers } of cases) {
+    it(name, ({ expect }) => onLab((backend) => assertAnswers(probe(backend, expect)), driver));
   }
 });

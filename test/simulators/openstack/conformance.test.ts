@@ -4,8 +4,12 @@ import { onVirtualClock } from '../../support/virtual-clock.ts';
 import { cases } from './cases.ts';
 import { probe } from './probe.ts';
 
-describe('the simulator answers as OpenStack does', () => {
-  for (const [name, assertAnswers] of cases) {
-    it(name, ({ expect }) => onVirtualClock(async () => assertAnswers(probe(await simulatedBackend(), expect))));
+describe.each(['ovs', 'ovn'] as const)('the simulator answers as OpenStack does, with %s', (trunkRule) => {
+  for (const { name, assertAnswers } of cases.filter(({ driver = trunkRule }) => driver === trunkRule)) {
+    it(name, ({ expect }) =>
+      onVirtualClock(async () =>
+        assertAnswers(probe(await simulatedBackend({ trunkRule, ovnRelease: 'zed' }), expect)),
+      ),
+    );
   }
 });

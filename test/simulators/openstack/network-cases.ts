@@ -9,12 +9,9 @@ export const networkCases: Cases = {
     const trunk = await make.trunk('trunk', parent, { subports: [subport, spare] });
     const server = await make.server('server', [parent, plain]);
     check((await now('port', parent)).trunk_details).toMatchObject({ trunk_id: trunk.id, sub_ports: [{}, {}] });
-    check(await now('port', subport)).toMatchObject({ device_id: '', device_owner: '' });
     await neutron(`DELETE /ports/${parent.id}`, [409, 'PortInUseAsTrunkParent']);
     await neutron(`DELETE /ports/${subport.id}`, [409, 'PortInUseAsSubPort']);
-    await neutron(`DELETE /trunks/${trunk.id}`, [409, 'TrunkInUse']);
     await neutron(`PUT /trunks/${trunk.id}/remove_subports`, 200, { sub_ports: [{ port_id: spare.id }] });
-    await neutron('POST /trunks', [409, 'ParentPortInUse'], { trunk: { port_id: plain.id } });
     await neutron(`DELETE /ports/${plain.id}`, 204);
     await neutron(`DELETE /ports/${plain.id}`, [404, 'PortNotFound']);
     check((await now('server', server)).status).toBe('ACTIVE');
@@ -108,7 +105,7 @@ export const networkCases: Cases = {
     check(await page('tags=pa&limit=4'), 'a full last page has a next link').toEqual([4, true]);
     for (const query of ['tags=PA', 'tags=pa%20', 'tags=pa&tags=pb', 'tags=pa&limit=0'])
       check(await page(query), query).toEqual([4, false]);
-    for (const query of ['tags=p', 'tags=', 'name=', 'name=Group', 'tags=pa&not-tags=pb'])
+    for (const query of ['tags=p', 'name=Group', 'tags=pa&not-tags=pb'])
       check(await page(query), query).toEqual([0, false]);
     for (const query of ['name=group-0&name=group-1', `id=${groups[0].id}&id=${groups[1].id}`])
       check(await page(query), query).toEqual([2, false]);

@@ -110,6 +110,19 @@ describe('seeding', () => {
     expect(before.get(network.id)).toMatchObject({ kind: 'network', tags: [] });
   });
 
+  it('never ends the deletion of a balancer whose secret has gone, which would be stuck on the lab for good', () =>
+    onVirtualClock(async () => {
+      const { sim, member } = await simulatedBackend();
+      const seed = sim.seed();
+      const secret = seed.secret();
+      const listeners = [{ default_tls_container_ref: `/v1/secrets/${secret.id}` }];
+      const { id } = seed.loadBalancer(seed.subnet(seed.network()), { listeners });
+      await member.call('secret', 'DELETE', `/secrets/${secret.id}`);
+      await member.call('balancer', 'DELETE', `/lbaas/loadbalancers/${id}?cascade=true`);
+      await pause(60_000);
+      expect(sim.tables.loadBalancer.get(id).provisioning_status).toBe('PENDING_DELETE');
+    }));
+
   it('pages through thousands of resources, each once', async () => {
     const { sim, member } = await simulatedBackend({ dhcpPorts: false });
     const seed = sim.seed();

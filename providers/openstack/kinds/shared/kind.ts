@@ -26,6 +26,8 @@ export interface Scan {
   listed<Name extends Scope>(scope: Name): Promise<readonly Records[Name][]>;
   /** Reports that this listing is not whole, although it gives what it can. */
   gap(message: string): void;
+  /** Reports a refusal that is usual for a login, and so only a warning. */
+  refused(message: string): void;
 }
 
 /** Gives undefined where the cloud lacks the feature. */

@@ -22,6 +22,10 @@ export function isForAService({ name, description }: BaseRecord): boolean {
   );
 }
 
+export function isForAnIngress({ name }: BaseRecord): boolean {
+  return name?.startsWith('kube_ingress_') ?? false;
+}
+
 export function serviceTags({ tags }: BaseRecord): string[] {
   return (tags ?? []).filter((tag) => tag.startsWith(SERVICE_PREFIX));
 }

@@ -2,6 +2,7 @@
 import { expect } from 'vitest';
 import type { Settings } from '../../../../simulators/openstack/index.ts';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
+import { csiMarks } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
 import { typical } from './installers.ts';
@@ -43,6 +44,8 @@ export const clouds: Scenario[] = [
       const makers = [
         () => gone.persistentShare(A).then((share) => gone.csiShareSnapshot(share)),
         () => gone.persistentVolume(A),
+        (index: number) => gone.ingressSecret(A, `shop-${index}`),
+        async () => gone.backup('snapshot', await gone.persistentVolume(A), csiMarks(A)),
         (index: number) => gone.image(`image-${index}`, { tags }),
         (index: number) => gone.securityGroup(`group-${index}`, { tags }),
         (index: number) => gone.serverGroup(`${A}-${['master', 'worker', 'worker-nova'][index]}`),
@@ -50,7 +53,7 @@ export const clouds: Scenario[] = [
       ];
       await Promise.all(makers.map((make) => times<unknown>(3, make)));
       await kept.shareSnapshot('last', await kept.share('last'));
-      const listing = /\/(detail|images|security-groups|os-server-groups|AUTH_\w+\/?)$/;
+      const listing = /\/(detail|images|secrets|security-groups|os-server-groups|AUTH_\w+\/?)$/;
       return {
         fault({ method, url }, next) {
           if (method === 'GET' && listing.test(url.pathname)) url.searchParams.set('limit', '2');
@@ -62,6 +65,7 @@ export const clouds: Scenario[] = [
             'block-storage',
             'compute',
             'image',
+            'key-manager',
             'network',
             'object-store',
             'shared-file-system',
@@ -79,9 +83,9 @@ export const clouds: Scenario[] = [
     },
   },
   {
-    name: 'no Octavia, Cinder, Swift or Manila, and no trunks or port forwardings',
+    name: 'no Octavia, Cinder, Swift, Manila or Barbican, and no trunks or port forwardings',
     settings: {
-      without: ['load-balancer', 'block-storage', 'object-store', 'shared-file-system'],
+      without: ['load-balancer', 'block-storage', 'object-store', 'shared-file-system', 'key-manager'],
       withoutExtensions: ['trunk', 'floating-ip-port-forwarding', 'expose-port-forwarding-in-fip'],
     },
     async build({ gone, kept }) {

@@ -26,7 +26,6 @@ export const copies: Scenario[] = [
   },
   {
     name: "copies: Velero's backups and shares, and the janitor's mark, block nothing",
-    simulatorOnly: 'the lab has no backups',
     async build({ gone, kept }) {
       const volume = await gone.persistentVolume(A, { metadata: { 'not-velero.io/backup': '1', 'velero.iox': '1' } });
       const spared = [

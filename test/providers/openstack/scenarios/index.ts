@@ -1,10 +1,12 @@
 import type { Scenario } from '../support/scenario.ts';
+import { backups } from './backups.ts';
 import { balancers } from './balancers.ts';
 import { bareNames } from './bare-names.ts';
 import { clouds } from './clouds.ts';
 import { clusterApi } from './cluster-api.ts';
 import { controllerNames } from './controller-names.ts';
 import { copies } from './copies.ts';
+import { drivers } from './drivers.ts';
 import { failedBoots } from './failed-boots.ts';
 import { faults } from './faults.ts';
 import { installers } from './installers.ts';
@@ -16,11 +18,13 @@ import { networks } from './networks.ts';
 import { ovnBalancers } from './ovn-balancers.ts';
 import { producers } from './producers.ts';
 import { refusals } from './refusals.ts';
+import { secrets } from './secrets.ts';
 import { storage } from './storage.ts';
 import { stuckStates } from './stuck.ts';
 
 export const scenarios: Scenario[] = [
   installers,
+  drivers,
   names,
   clusterApi,
   bareNames,
@@ -33,7 +37,9 @@ export const scenarios: Scenario[] = [
   networks,
   neighbours,
   storage,
+  backups,
   copies,
+  secrets,
   keeping,
   clouds,
   refusals,

@@ -37,19 +37,6 @@ export const installers: Scenario[] = [
     },
   },
   {
-    name: 'ports before servers on OVN: trunk, port, server',
-    settings: { trunkRule: 'ovn' },
-    async build({ gone }) {
-      const { masters, workers } = await gone.cluster(A, { trunk: true });
-      return {
-        order: [...masters, ...workers].flatMap(({ trunk, port, server }) => [
-          [trunk, port],
-          [port, server],
-        ]),
-      };
-    },
-  },
-  {
     name: "untagged workers: ports and trunks have only the machine API's marks",
     async build({ gone }) {
       const { workers } = await gone.cluster(A, { masters: 0, workers: 2, trunk: true, workerTags: machineApiTags(A) });

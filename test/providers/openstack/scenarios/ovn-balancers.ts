@@ -4,19 +4,19 @@ import { type ClusterBuilder, installerMarks } from '../support/cluster-builder.
 import { type Item, list } from '../support/inventory.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
-const NO_OVN = 'the lab has no OVN provider';
+const NO_MONITOR_PORT = "Zed's provider makes no monitor port";
 const provider = 'ovn';
 
-/** Gives the monitor port, with the builder's fate. */
-async function monitored(builder: ClusterBuilder, balancer: Item, network: Item) {
-  await builder.monitor(balancer, balancer.pools[0]);
+/** Gives the monitor port, with the builder's fate. Zed checks members from the metadata port, and has none. */
+async function monitored(builder: ClusterBuilder, balancer: Item, network: Item, node: Item) {
+  await builder.monitoredPool(balancer, node);
   const ports = await list(builder.session, 'port');
-  return builder.claim(ports.find(({ name }) => name === `ovn-lb-hm-${network.subnet.id}`));
+  return builder.claim(ports.filter(({ name }) => name === `ovn-lb-hm-${network.subnet.id}`));
 }
 
 async function service(builder: ClusterBuilder, cluster: string, network: Item, node: Item, vipNetwork = network) {
-  const balancer = await builder.service(cluster, 'front', vipNetwork, { provider, address: false, members: [node] });
-  return monitored(builder, balancer, network);
+  const balancer = await builder.service(cluster, 'front', vipNetwork, { provider, address: false });
+  return monitored(builder, balancer, network, node);
 }
 
 const nodeOf = (builder: ClusterBuilder, id: string, network: Item) =>
@@ -34,7 +34,7 @@ export const ovnBalancers: Scenario[] = [
         device_owner: 'ovn-lb-hm:distributed',
         device_id: name,
       });
-      // The lab's balancers are amphorae, so this plays the provider's part.
+      // The lab's release makes no such port, so this plays the provider's part.
       const fault: Middleware = async ({ method, url }, next) => {
         if (method === 'DELETE' && url.pathname.endsWith(balancer.id))
           await session.attempt('network', 'DELETE', `/ports/${port.id}`);
@@ -46,32 +46,44 @@ export const ovnBalancers: Scenario[] = [
   {
     name: "OVN: Cluster API's balancer and a Service, beside a neighbour's balancer on another subnet",
     cluster: 'team1-demo',
-    simulatorOnly: NO_OVN,
+    driver: 'ovn',
     async build({ gone, kept }) {
       const network = await gone.upstreamSite('team1-demo');
       const { port } = await gone.upstreamMachine('demo', 'demo-control-plane-x2x4z', network);
-      await monitored(gone, await gone.apiBalancer('team1-demo', network, [port], { provider }), network);
+      const listeners = [{ protocol: 'TCP', protocol_port: 6443 }];
+      await monitored(gone, await gone.apiBalancer('team1-demo', network, [], { provider, listeners }), network, port);
       const monitor = await service(gone, 'kubernetes', network, port);
       const theirs = await kept.clusterNetwork(B);
       await service(kept, B, theirs, await nodeOf(kept, B, theirs));
-      return { untouched: [monitor] };
+      return { untouched: monitor };
     },
   },
   {
     name: "OVN: the cluster's subnet on the user's network goes, though the next subnet has a balancer",
-    simulatorOnly: NO_OVN,
+    driver: 'ovn',
     async build({ gone, kept }) {
       const network = await kept.network('shared');
       await service(kept, B, network, await nodeOf(kept, B, network));
       const subnet = await gone.subnet(`${A}-nodes`, network, { cidr: '192.168.0.0/24', ...installerMarks(A) });
       kept.claim(network, { subnets: [network.subnet.id] });
       const node = await gone.port('node', network, { fixed_ips: [{ subnet_id: subnet.id }], ...installerMarks(A) });
-      return { untouched: [await service(gone, A, { ...network, subnet }, node)] };
+      return { untouched: await service(gone, A, { ...network, subnet }, node) };
+    },
+  },
+  {
+    name: "OVN: the user's balancer and metadata port stay, on the subnet that a Service's balancer leaves",
+    driver: 'ovn',
+    async build({ gone, kept }) {
+      const network = await kept.network('byo');
+      const { workers } = await gone.cluster(A, { network, masters: 0 });
+      await service(gone, A, network, workers[0].port);
+      const database = await kept.loadBalancer('database', network, { provider });
+      await monitored(kept, database, network, await kept.port('db-0', network));
     },
   },
   {
     name: "OVN: the monitor port stays for a neighbour's balancer on the same subnet",
-    simulatorOnly: NO_OVN,
+    simulatorOnly: NO_MONITOR_PORT,
     async build({ gone, kept }) {
       const network = await kept.network('shared');
       await service(gone, A, network, await nodeOf(gone, A, network));
@@ -80,18 +92,18 @@ export const ovnBalancers: Scenario[] = [
   },
   {
     name: "OVN: a balancer with its VIP elsewhere takes its monitor port off the cluster's network",
-    simulatorOnly: NO_OVN,
+    simulatorOnly: NO_MONITOR_PORT,
     async build({ gone, kept }) {
       const network = await gone.clusterNetwork(A);
       return {
-        untouched: [await service(gone, A, network, await nodeOf(gone, A, network), await kept.network('dmz'))],
+        untouched: await service(gone, A, network, await nodeOf(gone, A, network), await kept.network('dmz')),
       };
     },
   },
   {
     name: "OVN: the monitor port of a neighbour's balancer holds the cluster's network",
     exit: 3,
-    simulatorOnly: NO_OVN,
+    simulatorOnly: NO_MONITOR_PORT,
     async build({ gone, kept }) {
       const network = await kept.network(`${A}-openshift`, installerMarks(A));
       await service(kept, B, network, await nodeOf(gone, A, network), await kept.network('dmz'));

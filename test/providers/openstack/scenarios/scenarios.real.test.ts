@@ -9,7 +9,7 @@ vi.setConfig({ maxConcurrency: 4, testTimeout: 1_800_000 });
 describe.concurrent('destroy on the lab', () => {
   for (const scenario of scenarios.filter(runsOnLab)) {
     it(scenario.name, async ({ expect }) => {
-      const wrongs = await onLab((backend) => play(scenario, backend));
+      const wrongs = await onLab((backend) => play(scenario, backend), scenario.driver);
       expect(wrongs, wrongs.join('\n')).toEqual([]);
     });
   }

@@ -6,7 +6,8 @@ import type { Scenario } from '../support/scenario.ts';
 import { scenarios } from './index.ts';
 
 async function expectToPlay(scenario: Scenario) {
-  const wrongs = await onVirtualClock(async () => play(scenario, await simulatedBackend(scenario.settings)));
+  const settings = { ...(scenario.driver && { trunkRule: scenario.driver }), ...scenario.settings };
+  const wrongs = await onVirtualClock(async () => play(scenario, await simulatedBackend(settings)));
   expect(wrongs, wrongs.join('\n')).toEqual([]);
 }
 
@@ -22,7 +23,7 @@ const repeatable = scenarios.filter(
 );
 
 describe.each(['ovs', 'ovn'] as const)('killed after each write, with %s trunks', (trunkRule) => {
-  for (const scenario of repeatable) {
-    it(scenario.name, () => expectToPlay({ ...scenario, killEvery: 1, settings: { trunkRule, ...scenario.settings } }));
+  for (const scenario of repeatable.filter(({ driver = trunkRule }) => driver === trunkRule)) {
+    it(scenario.name, () => expectToPlay({ ...scenario, killEvery: 1, driver: trunkRule }));
   }
 });

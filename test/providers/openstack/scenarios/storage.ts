@@ -88,18 +88,6 @@ export const storage: Scenario[] = [
     },
   },
   {
-    name: 'backups go newest first, and only with the mark',
-    simulatorOnly: 'the lab has no backup service',
-    async build({ gone, kept }) {
-      const volume = await gone.persistentVolume(A);
-      const full = await gone.backup('snapshot-1', volume, csiMarks(A));
-      const incremental = await gone.backup('snapshot-2', volume, { ...csiMarks(A), incremental: true });
-      await kept.backup('archive', volume);
-      await kept.backup('snapshot-3', await kept.persistentVolume(B), csiMarks(B));
-      return { order: [[incremental, full]] };
-    },
-  },
-  {
     name: 'on Ceph, a volume goes before the snapshot that it was made from',
     settings: { clonesHoldSnapshots: true },
     async build({ gone }) {

@@ -6,6 +6,9 @@ import { inProcess, latency } from '../../../support/in-process.ts';
 import type { Fixtures } from './builder.ts';
 import { Session } from './session.ts';
 
+/** Neutron's driver. The plain lab follows the rules of Open vSwitch. */
+export type Driver = Settings['trunkRule'];
+
 /** An empty project on the simulator or on the lab. */
 export interface Backend {
   member: Session;
@@ -15,6 +18,11 @@ export interface Backend {
   neighbour(): Promise<Session>;
   /** Gives the member a role in the neighbour's project too. */
   joinProject(neighbour: Session): Promise<void>;
+  /** Another member of the same project. */
+  colleague(): Promise<Session>;
+  /** One who lacks the role that Barbican asks for. */
+  withoutCreatorRole(): Promise<Session>;
+  driver: Driver;
   fixtures: Fixtures;
   /** What the program's requests pass, and the tests' own do not. */
   front: Front;
@@ -51,12 +59,19 @@ export async function simulatedBackend(settings?: Partial<Settings>): Promise<Ba
       password: sim.user(username).password,
       project,
     });
+  const guest = (name: string, creator: boolean) => {
+    Object.assign(sim.keystone.addProject(name), { creator, guestIn: [sim.user('demo').project] });
+    return open(name, 'demo');
+  };
   return {
     member: await open('demo'),
     admin: () => open('admin', 'demo'),
     neighbour: () => open('other'),
     joinProject: async () => void sim.user('demo').guestIn.push(sim.user('other').project),
-    fixtures: { ...sim.fixtures, flavor: '1' },
+    colleague: () => guest('colleague', true),
+    withoutCreatorRole: () => guest('plain', false),
+    driver: sim.settings.trunkRule,
+    fixtures: { ...sim.fixtures, flavor: '1', tlsBundle: () => 'bm90IG9wZW5lZA==' },
     front,
     authUrl,
     provider: inProcess(openstack, front),

@@ -1,5 +1,5 @@
 // Creates resources through the real APIs, and records what must become of each one.
-import { type Item, type Kind, list, show } from './inventory.ts';
+import { type Item, type Kind, KINDS, list, show, withId } from './inventory.ts';
 import type { Fate, Fates } from './judge.ts';
 import { type Session, times, until } from './session.ts';
 
@@ -8,6 +8,8 @@ export interface Fixtures {
   publicNetwork: string;
   flavor: string;
   image: string;
+  /** The payload of a TLS secret, in base64. */
+  tlsBundle(): string;
 }
 
 export type Fields = Record<string, any>;
@@ -229,6 +231,47 @@ export class Builder {
     return this.#stored('backup', 'volume', 'backup', { name, volume_id: volume.id, force: true, ...fields });
   }
 
+  /** Over `volume`, or into a new one. */
+  async restore(backup: Item, volume?: Item) {
+    const body = { restore: { volume_id: volume?.id } };
+    const { restore } = await this.session.call('volume', 'POST', `/backups/${backup.id}/restore`, body);
+    await this.#settled('backup', backup);
+    return this.#settled('volume', this.claim({ id: restore.volume_id }));
+  }
+
+  /** Deletes it, and waits until it has gone. */
+  async discard(kind: Kind, { id }: Item) {
+    await this.session.call(KINDS[kind].service, 'DELETE', `${KINDS[kind].path}/${id}`);
+    await until(`${kind} ${id} to go`, async () => !(await show(this.session, kind, id)));
+  }
+
+  /** Made as the ingress controller does. Its URL is `.ref`. */
+  async secret(name: string | undefined, fields?: Fields): Promise<Item> {
+    const isText = fields?.secret_type === 'passphrase';
+    const payload = isText
+      ? { payload: 'words', payload_content_type: 'text/plain' }
+      : {
+          payload: this.#fixtures.tlsBundle(),
+          payload_content_type: 'application/octet-stream',
+          payload_content_encoding: 'base64',
+        };
+    const body = { name, algorithm: 'aes', mode: 'cbc', bit_length: 256, secret_type: 'opaque', ...payload, ...fields };
+    return this.claim({ ...withId(await this.session.call('secret', 'POST', '/secrets', body)), name });
+  }
+
+  markSecret({ id }: Item, key: string, value: string) {
+    return this.session.call('secret', 'POST', `/secrets/${id}/metadata`, { key, value });
+  }
+
+  makePrivate({ id }: Item) {
+    return this.session.call('secret', 'PUT', `/secrets/${id}/acl`, { read: { 'project-access': false } });
+  }
+
+  async secretContainer(name: string, secrets: Item[]) {
+    const body = { name, type: 'generic', secret_refs: secrets.map(({ ref }) => ({ name: 'key', secret_ref: ref })) };
+    return this.claim(withId(await this.session.call('secret', 'POST', '/containers', body)));
+  }
+
   share(name: string, fields?: Fields) {
     return this.#stored('share', 'share', 'share', { name, size: 1, share_proto: 'NFS', ...fields });
   }
@@ -300,12 +343,26 @@ export class Builder {
     return this.#child(balancer, 'listeners', 'listener', listener);
   }
 
-  pool(name: string, balancer: Item, listener: Item) {
+  tlsListener(name: string, balancer: Item, secrets: Item[], fields?: Fields) {
+    const refs = secrets.map(({ ref }) => ref);
+    const tls = { protocol: 'TERMINATED_HTTPS', default_tls_container_ref: refs[0], sni_container_refs: refs };
+    return this.listener(name, balancer, 443, { ...tls, ...fields });
+  }
+
+  /** Puts `port` behind the first listener, with a health monitor, step by step as the controllers do. */
+  async monitoredPool(balancer: Item, port: Item) {
+    const pool = await this.pool('pool_0', balancer, balancer.listeners[0]);
+    await this.member(balancer, pool, port);
+    await this.monitor(balancer, pool);
+  }
+
+  pool(name: string, balancer: Item, listener: Item, fields?: Fields) {
     return this.#child(balancer, 'pools', 'pool', {
       name,
       listener_id: listener.id,
       protocol: 'TCP',
-      lb_algorithm: 'ROUND_ROBIN',
+      lb_algorithm: balancer.provider === 'ovn' ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN',
+      ...fields,
     });
   }
 

@@ -177,6 +177,20 @@ export class ClusterBuilder extends Builder {
     return balancer;
   }
 
+  /** The ingress controller's copy of the Kubernetes Secret `tls`. */
+  ingressSecret(cluster: string, ingress: string, tls = 'shop-tls') {
+    return this.secret(`kube_ingress_${cluster}_web_${ingress}_${tls}`);
+  }
+
+  /** The ingress controller's load balancer, which serves these secrets. */
+  async ingress(cluster: string, ingress: string, network: Item, secrets: Item[]) {
+    const name = `kube_ingress_${cluster}_web_${ingress}`;
+    const description = `Kubernetes ingress ${ingress} in namespace web from cluster ${cluster}`;
+    const balancer = await this.loadBalancer(name, network, { description, listeners: [] });
+    if (secrets.length) await this.tlsListener(name, balancer, secrets);
+    return balancer;
+  }
+
   serviceSecurityGroup(cluster: string, service: string) {
     const description = `Security Group for web/${service} Service LoadBalancer in cluster ${cluster}`;
     return this.securityGroup(`lb-sg-${randomUUID()}-web-${service}`, { description });

@@ -33,9 +33,17 @@ export const KINDS = {
   share: { service: 'share', path: '/shares', listings: DETAIL },
   shareSnapshot: { service: 'share', path: '/snapshots', listings: DETAIL },
   container: { service: 'object', path: '' },
+  secret: { service: 'secret', path: '/secrets' },
+  secretContainer: { service: 'secret', path: '/containers' },
 } satisfies Record<string, KindSpec>;
 
 export type Kind = keyof typeof KINDS;
+
+/** Barbican gives a URL in place of an id. */
+export function withId(item: Record<string, any>): Item {
+  const ref: string | undefined = item.secret_ref ?? item.container_ref;
+  return (ref ? { ...item, id: ref.split('/').at(-1), ref } : item) as Item;
+}
 
 async function pages(session: Session, kind: Kind, path: string) {
   const items: Item[] = [];
@@ -46,11 +54,12 @@ async function pages(session: Session, kind: Kind, path: string) {
     if (status >= 300) throw new Error(`listing ${url}: HTTP ${status} ${text}`);
     const key = Object.keys(json ?? {}).find((name) => Array.isArray(json[name]) && !name.endsWith('_links'));
     const page: Item[] = kind === 'container' ? (json ?? []).map(({ name }) => ({ id: name, name })) : json[key];
-    items.push(...page);
+    items.push(...page.map(withId));
     const hasNoLinks = kind === 'serverGroup' || kind === 'container';
     if (!page.length || !(hasNoLinks || json.next || json[`${key}_links`]?.some((link) => link.rel === 'next')))
       return items;
-    paging = kind === 'serverGroup' ? `offset=${items.length}` : `marker=${encodeURIComponent(page.at(-1).id)}`;
+    const byOffset = kind === 'serverGroup' || KINDS[kind].service === 'secret';
+    paging = byOffset ? `offset=${items.length}` : `marker=${encodeURIComponent(page.at(-1).id)}`;
   }
 }
 
@@ -76,6 +85,7 @@ export async function show(session: Session, kind: Kind, id: string): Promise<It
   );
   if (reply.status === 404) return undefined;
   if (reply.status >= 300) throw new Error(`reading ${kind} ${id}: HTTP ${reply.status} ${reply.text}`);
+  if (service === 'secret') return withId(reply.json);
   if (kind !== 'container') return kind === 'image' ? reply.json : (Object.values(reply.json)[0] as Item);
   const metadata = Object.fromEntries(
     Object.entries(reply.headers).filter(([name]) => name.startsWith('x-container-meta-')),

@@ -24,6 +24,7 @@ const WATCHED = {
   server: ['status', 'locked', 'OS-EXT-STS:task_state'],
   volume: ['status'],
   snapshot: ['status'],
+  backup: ['status'],
   share: ['status'],
   image: ['protected'],
   container: ['objects'],
@@ -38,8 +39,12 @@ const unordered = (value: unknown) =>
 
 const same = (a: unknown, b: unknown) => isDeepStrictEqual(unordered(a), unordered(b));
 
-/** What the builder did not make is the cloud's: a DHCP port goes with its subnet, and all else stays. */
-export function fateOf(fates: Fates, item: Item) {
+/**
+ * What the builder did not make is the cloud's: a DHCP port goes with its subnet, OVN's metadata port with its network,
+ * and all else stays.
+ */
+export function fateOf(fates: Fates, item: Item): { fate: Fate; changes?: Record<string, unknown> } {
+  if (item.device_owner === 'network:distributed') return { fate: fates.get(item.network_id)?.fate ?? 'kept' };
   return fates.get(item.id) ?? { fate: item.device_owner === 'network:dhcp' ? 'either' : 'kept' };
 }
 

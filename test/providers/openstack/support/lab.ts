@@ -5,13 +5,16 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { openstack } from '../../../../providers/openstack/entry.ts';
 import { Front, listen, type SimRequest } from '../../../../simulators/shared/server.ts';
-import type { Backend } from './backend.ts';
+import type { Backend, Driver } from './backend.ts';
+import { tlsBundle } from './certificate.ts';
 import { purge } from './purge.ts';
 import { type Send, Session } from './session.ts';
 
 const LAB_DIR = process.env.LAB_DIR ?? '/var/tmp/openstack-lab';
-const HOW_TO_START = 'run `test/lab/openstack/lab install` once as root, then `test/lab/openstack/lab up`';
-const MEMBER_ROLES = ['member', 'load-balancer_member', 'swiftoperator'];
+const PLAIN_LAB_DIR = process.env.PLAIN_LAB_DIR ?? '/var/tmp/openstack-lab-plain';
+const HOW_TO_START = 'test/lab/openstack/README.md says how to start it';
+const PLAIN_ROLES = ['member', 'load-balancer_member', 'swiftoperator'];
+const MEMBER_ROLES = [...PLAIN_ROLES, 'creator'];
 const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'transfer-encoding', 'content-length', 'accept-encoding'];
 
 const endToEnd = (headers: Iterable<[string, string]>) =>
@@ -29,9 +32,9 @@ const send: Send = async ({ method, url, headers, body }) => {
   return { status: reply.status, headers: endToEnd(reply.headers), body: await reply.text() };
 };
 
-async function operatorSession() {
-  const file = join(LAB_DIR, 'clouds.yaml');
-  if (!existsSync(file)) throw new Error(`there is no OpenStack lab in ${LAB_DIR}; ${HOW_TO_START}`);
+async function operatorSession(dir: string) {
+  const file = join(dir, 'clouds.yaml');
+  if (!existsSync(file)) throw new Error(`there is no OpenStack lab in ${dir}; ${HOW_TO_START}`);
   const { auth } = parse(readFileSync(file, 'utf8')).clouds['lab-admin'];
   const credentials = {
     authUrl: auth.auth_url,
@@ -72,9 +75,15 @@ async function proxy(session: Session) {
   return { front, authUrl: rewrite(session.credentials.authUrl), close: server.close };
 }
 
-/** Runs `work` in a new project, and removes the project with all that is in it. */
-export async function onLab<T>(work: (backend: Backend) => Promise<T>): Promise<T> {
-  const operator = await operatorSession();
+/**
+ * Runs `work` in a new project, and removes the project with all that is in it. Work that needs Open vSwitch's rules
+ * goes to the plain lab, which has no optional service.
+ */
+export async function onLab<T>(work: (backend: Backend) => Promise<T>, needed?: Driver): Promise<T> {
+  const dir = needed === 'ovs' ? PLAIN_LAB_DIR : LAB_DIR;
+  const operator = await operatorSession(dir);
+  const driver = readFileSync(join(dir, 'settings'), 'utf8').includes('SAVED_NETWORK=ovn') ? 'ovn' : 'ovs';
+  if (needed && needed !== driver) throw new Error(`the lab in ${dir} has the wrong LAB_NETWORK; ${HOW_TO_START}`);
   const identity = (method: string, path: string, body?: object) => operator.call('identity', method, path, body);
   const { roles } = await identity('GET', '/roles');
   const projects: Session[] = [];
@@ -95,26 +104,30 @@ export async function onLab<T>(work: (backend: Backend) => Promise<T>): Promise<
   }
 
   const member = await newProject();
-  async function admin() {
-    // A user of its own, since taking a role from the lab's admin would revoke that user's other tokens.
-    const [username, password] = [`${member.credentials.username}-admin`, randomUUID()];
+  /** A user of its own, since taking a role from the lab's admin would revoke that user's other tokens. */
+  async function colleague(suffix: string, held: string[]) {
+    const [username, password] = [`${member.credentials.username}-${suffix}`, randomUUID()];
     const { user } = await identity('POST', '/users', { user: { name: username, password, domain_id: 'default' } });
-    admins.push(user.id);
-    await grant(member.projectId, user.id, ['admin', ...MEMBER_ROLES]);
+    colleagues.push(user.id);
+    await grant(member.projectId, user.id, held);
     return Session.open(send, { ...member.credentials, username, password });
   }
-  const admins: string[] = [];
+  const colleagues: string[] = [];
   const fixtures = {
     publicNetwork: (await member.call('network', 'GET', '/networks?name=public')).networks[0].id,
     flavor: (await member.call('compute', 'GET', '/flavors')).flavors[0].id,
     image: (await member.call('image', 'GET', '/images?visibility=public&status=active')).images[0].id,
+    tlsBundle,
   };
   const { close, ...way } = await proxy(member);
   let adminSession: Promise<Session> | undefined;
   try {
     return await work({
       member,
-      admin: () => (adminSession ??= admin()),
+      admin: () => (adminSession ??= colleague('admin', ['admin', ...MEMBER_ROLES])),
+      colleague: () => colleague('colleague', MEMBER_ROLES),
+      withoutCreatorRole: () => colleague('plain', PLAIN_ROLES),
+      driver,
       neighbour: newProject,
       joinProject: ({ projectId }) => grant(projectId, member.userId, MEMBER_ROLES),
       fixtures,
@@ -128,6 +141,6 @@ export async function onLab<T>(work: (backend: Backend) => Promise<T>): Promise<
       await identity('DELETE', `/users/${session.userId}`);
       await identity('DELETE', `/projects/${session.projectId}`);
     }
-    for (const user of admins) await identity('DELETE', `/users/${user}`);
+    for (const user of colleagues) await identity('DELETE', `/users/${user}`);
   }
 }

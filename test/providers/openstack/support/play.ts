@@ -45,6 +45,7 @@ export function setStage(backend: Backend) {
     delayed: builder('delayed'),
     session: backend.member,
     sim: backend.sim,
+    colleague: async () => builder('kept', await backend.colleague()),
     async elsewhere() {
       sessions.push(await backend.neighbour());
       return builder('kept', sessions.at(-1));
@@ -124,6 +125,10 @@ function* judgePlan(plan: ClusterReport, fates: Fates, before: Map<string, Item>
 function* judgeRequests(log: Exchange[], before: Map<string, Item>, { order = [], untouched = [] }: Expectations) {
   const deletion = ({ id }: Item) =>
     log.findIndex(({ method, url, status }) => method === 'DELETE' && url.pathname.endsWith(id) && status < 300);
+  // Barbican also hands out a payload at the secret's own URL, depending on a header.
+  for (const request of log)
+    if (request.method === 'GET' && /\/secrets\/[^/]+(\/payload)?$/.test(request.url.pathname))
+      yield `could have read a payload: ${line(request)}`;
   const cloudMade = [...before.values()].filter((item) => isCloudMade(item, before));
   for (const item of [...cloudMade, ...untouched]) if (deletion(item) >= 0) yield `deleted directly: ${label(item)}`;
   for (const [first, second] of order) {
@@ -184,9 +189,10 @@ export async function play(scenario: Scenario, backend: Backend) {
   const { stage, fates, look } = setStage(backend);
   const expectations: Expectations = (await scenario.build(stage)) || {};
   const { fault, recover, says, tells, audit } = expectations;
-  const user = scenario.asAdmin ? await backend.admin() : backend.member;
+  const member = scenario.withoutCreatorRole ? await backend.withoutCreatorRole() : backend.member;
+  const user = scenario.asAdmin ? await backend.admin() : member;
   const flags = ['--cluster-id', cluster, ...(scenario.flags ?? []), ...(expectations.flags ?? [])];
-  const faults = fault ? [fault] : [];
+  const faults = [fault, expectations.during].filter(Boolean);
   const run = (argv: string[], through = faults, signal?: AbortSignal) =>
     command(backend, user, ['destroy', ...flags, ...argv], through, signal);
   const before = await look();

@@ -3,7 +3,7 @@ import { inventory, type Item, type Kind, KINDS, list } from './inventory.ts';
 import { type Session, times, until } from './session.ts';
 
 const ROUTER_PORT = /^network:(router_interface|ha_router)/;
-const SLOW_KINDS: Kind[] = ['server', 'loadBalancer', 'volume', 'snapshot', 'share', 'shareSnapshot'];
+const SLOW_KINDS: Kind[] = ['server', 'loadBalancer', 'volume', 'snapshot', 'backup', 'share', 'shareSnapshot'];
 
 /** `operator` is an admin, for what a member may not delete. */
 export async function purge(session: Session, operator: Session) {
@@ -27,6 +27,7 @@ export async function purge(session: Session, operator: Session) {
       const left = await list(session, kind);
       const idle = left.filter(
         (item) =>
+          !item.has_dependent_backups &&
           !/deleting|PENDING/.test(`${item.status} ${item.provisioning_status} ${item['OS-EXT-STS:task_state']}`),
       );
       await times(idle.length, (index) => removeOne(idle[index], by, query));
@@ -50,7 +51,9 @@ export async function purge(session: Session, operator: Session) {
       session.call('network', 'PUT', `/routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
     await each('port', (port) => ROUTER_PORT.test(port.device_owner) && detach(port));
     await Promise.all([remove('router'), remove('network'), remove('securityGroup', operator)]);
-    await remove('subnetPool');
+    await Promise.all([remove('subnetPool'), remove('secretContainer')]);
+    // Only its maker can delete a private one, and it costs the lab nothing.
+    await each('secret', ({ id }) => session.attempt('secret', 'DELETE', `/secrets/${id}`));
   }
 
   async function emptyContainer({ id }: Item) {
@@ -72,6 +75,7 @@ export async function purge(session: Session, operator: Session) {
   await Promise.all([
     networking(),
     volumes(),
+    remove('backup'),
     remove('shareSnapshot').then(() => remove('share')),
     remove('serverGroup'),
     each('image', (image) => image.protected && unprotect(session, image)).then(() => remove('image')),

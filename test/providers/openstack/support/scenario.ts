@@ -3,6 +3,7 @@ import type { Exchange, Middleware } from '../../../../simulators/shared/server.
 import type { ClusterState } from '../../../../src/core/audit/summary.ts';
 import type { Verdict } from '../../../../src/core/ownership/verdict.ts';
 import type { ClusterReport } from '../../../../src/core/plan/result.ts';
+import type { Driver } from './backend.ts';
 import type { ClusterBuilder } from './cluster-builder.ts';
 import type { Item } from './inventory.ts';
 import type { Fate } from './judge.ts';
@@ -17,6 +18,8 @@ export interface Stage extends Record<Fate, ClusterBuilder> {
   session: Session;
   /** Builds in a second project, where all must stay. */
   elsewhere(): Promise<ClusterBuilder>;
+  /** Builds as another member of the project. */
+  colleague(): Promise<ClusterBuilder>;
   /** Absent on the lab. */
   sim?: SimulatedOpenStack;
 }
@@ -48,6 +51,8 @@ export interface Expectations {
   untouched?: Item[];
   /** Stands between the program and the cloud. */
   fault?: Middleware;
+  /** The same, for a change that is no fault, so that no further run follows. */
+  during?: Middleware;
   /** Ends the trouble. Then, or once a `fault` is lifted, another run must finish the job. */
   recover?(): unknown;
   verify?(run: Run): unknown;
@@ -70,6 +75,10 @@ export interface Scenario {
   /** In place of a destroy, two sweeps that take whatever has no server left. */
   swept?: boolean;
   asAdmin?: boolean;
+  /** The program's login lacks the role that Barbican asks for. */
+  withoutCreatorRole?: boolean;
+  /** The Neutron driver that it needs. Any will do unless stated. */
+  driver?: Driver;
   /** Kills the program after every so many writes, and starts it again. */
   killEvery?: number;
   /** Why the lab cannot build it. Settings imply this. */

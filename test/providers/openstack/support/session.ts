@@ -20,6 +20,7 @@ const SERVICES = {
   balancer: { type: 'load-balancer', suffix: '/v2' },
   object: { type: 'object-store' },
   share: { type: 'sharev2', headers: { 'x-openstack-manila-api-version': '2.51' } },
+  secret: { type: 'key-manager', suffix: '/v1' },
 };
 
 export type Service = keyof typeof SERVICES;

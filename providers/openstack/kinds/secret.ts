@@ -1,0 +1,190 @@
+import {
+  type Claim,
+  type FreshFacts,
+  hasStatus,
+  type Inheritance,
+  isRecord,
+  type Link,
+  type Protection,
+  type RereadRequest,
+  type Resource,
+  resourceKey,
+  STAMP_KEY,
+} from 'cloudreap/plugin';
+import { type Api, path } from '../client/api.ts';
+import { unlessMissing } from '../client/errors.ts';
+import { idInRef, listByOffset } from '../client/paging.ts';
+import type { Metadata, Secret, SecretContainer, SecretUser } from '../client/records.ts';
+import { ingressOf, mark, metadataClaims } from '../marks/claims.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
+import { servicePurpose } from '../marks/services.ts';
+import { indexBy, type Listings } from '../scan/listings.ts';
+import { readSecretUsers, usersOfSecret } from '../scan/secret-users.ts';
+import { isGuest } from './listener.ts';
+import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+
+/** What never changes about a secret. */
+type Data = Pick<Secret, 'secret_type'>;
+
+const UNSEEN = "so an Ingress's private keys may be left there; --skip key-manager accepts that";
+
+const containersOf = indexBy('secret-container', secretsIn);
+const loadBalancersNamed = indexBy('load-balancer', ({ name }) => [name]);
+
+/** The ingress controller's copy of a TLS key. A secret's own URL is never read, since it can give the payload. */
+export const secret: OpenStackKind<Data> = {
+  name: 'secret',
+  service: 'key-manager',
+  lists: {
+    secret: list,
+    'secret-container': async ({ api, signal, listed }) =>
+      (await listed('secret')).some(ingressOf) ? listContainers(api, signal) : undefined,
+  },
+  describe: (listings) => listings.all('secret').map((record) => describe(listings, record)),
+  actions: (api, cloud) => ({
+    reread: (resource, request) => reread(api, cloud, resource, request),
+    async remove({ id }, { signal }): Promise<'gone'> {
+      await api.delete({ path: path`/secrets/${id}` }, signal);
+      return 'gone';
+    },
+    async stamp({ id }, { cluster, signal }): Promise<void> {
+      const [metadata, body] = [path`/secrets/${id}/metadata`, { key: STAMP_KEY, value: cluster }];
+      // A key that is there already can only be replaced.
+      await unlessMissing(api.call({ method: 'POST', path: metadata, body }, signal)).catch((error: unknown) =>
+        hasStatus(error, 409)
+          ? api.call({ method: 'PUT', path: `${metadata}/${STAMP_KEY}`, body }, signal)
+          : Promise.reject(error),
+      );
+    },
+    unguarded: true,
+  }),
+};
+
+/** Barbican's older policy refuses a member who lacks its `creator` role. Such a login has made no secret either. */
+async function list({ api, cloud, signal, refused }: Scan): Promise<Secret[] | undefined> {
+  if (cloud.reach.isVisit) {
+    refused(`Barbican shows no other project's secrets to an admin, ${UNSEEN}`);
+    return undefined;
+  }
+  const listing = { path: '/secrets', key: 'secrets', ref: 'secret_ref' };
+  const secrets = await listByOffset<Secret>(api, listing, signal).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error;
+    refused(`Barbican refuses this login, which may lack the creator role, ${UNSEEN}`);
+    return undefined;
+  });
+  return secrets && Promise.all(secrets.map(async (one) => (ingressOf(one) ? withMetadata(api, one, signal) : one)));
+}
+
+/** A listing leaves out the metadata, where a keep mark would be. */
+async function withMetadata(api: Api, record: Secret, signal: AbortSignal): Promise<Secret> {
+  try {
+    return { ...record, metadata: await readMetadata(api, record.id, signal) };
+  } catch (error) {
+    if (hasStatus(error, 403)) return { ...record, isPrivate: true };
+    throw error;
+  }
+}
+
+/** Undefined once the secret has gone. */
+async function readMetadata(api: Api, id: string, signal: AbortSignal): Promise<Metadata | undefined> {
+  const expect = (json: unknown): boolean => isRecord(json) && isRecord(json.metadata);
+  const answer = await unlessMissing(api.call({ path: path`/secrets/${id}/metadata`, expect }, signal));
+  return answer && (answer.json as { metadata: Metadata }).metadata;
+}
+
+function listContainers(api: Api, signal: AbortSignal): Promise<SecretContainer[]> {
+  return listByOffset(api, { path: '/containers', key: 'containers', ref: 'container_ref' }, signal);
+}
+
+function secretsIn({ secret_refs: entries }: SecretContainer): string[] {
+  return (entries ?? []).flatMap(({ secret_ref: ref }) => (ref ? idInRef(ref) : []));
+}
+
+/** The controller makes only opaque secrets, and deletes no other. It uses one that it finds under its name. */
+function isControllerMade(record: Secret): boolean {
+  return ingressOf(record) !== undefined && record.secret_type === 'opaque';
+}
+
+function claimsOn(record: Secret): Claim[] {
+  const byName = mark(ingressOf(record)?.cluster, `name ${record.name}`, 'controller');
+  const doubted = (claim: Claim): Claim => ({
+    ...claim,
+    strength: 'hint',
+    evidence: `${claim.evidence}, but the controller makes no secret of the type ${record.secret_type}`,
+  });
+  return [...(isControllerMade(record) ? byName : byName.map(doubted)), ...metadataClaims(record.metadata)];
+}
+
+/** The controller makes no containers, so somebody else relies on a secret that is in one. */
+function protectionOf(record: Secret, [container]: readonly SecretContainer[]): Protection | undefined {
+  if (record.isPrivate)
+    return { reason: 'is private to another user', remedy: 'have that user delete it, or open its ACL to the project' };
+  return (
+    container && {
+      reason: `is in the Barbican container ${container.name || container.id}`,
+      remedy: 'delete that container',
+    }
+  );
+}
+
+function loadBalancersOf(users: readonly SecretUser[]): string[] {
+  return users.flatMap(({ loadbalancers = [] }) => loadbalancers.map(({ id }) => id));
+}
+
+/** A load balancer that is newer than its listing gets no link, so that the fresh read shows it as news. */
+function linksOf(listings: Listings, { id }: Secret): Link[] {
+  return usersOfSecret(listings, id).flatMap((user) => {
+    const loadBalancer = listings.get('load-balancer', user.loadbalancers?.[0]?.id);
+    if (!loadBalancer) return [];
+    const to = resourceKey('secret', id);
+    return listings.get('listener', user.id) && isGuest(user, loadBalancer)
+      ? linksFrom('listener', [user.id], 'uses', to)
+      : linksFrom('load-balancer', [loadBalancer.id], 'uses', to);
+  });
+}
+
+/** For a controller that is named `kubernetes`. Unless the balancer uses it, an earlier cluster may have made it. */
+function inheritances(listings: Listings, record: Secret): Inheritance[] {
+  const named = loadBalancersNamed(listings, ingressOf(record)?.loadBalancerName).map(({ id }) => id);
+  const using = loadBalancersOf(usersOfSecret(listings, record.id));
+  const keys = (ids: string[]): string[] => ids.map((id) => resourceKey('load-balancer', id));
+  const proven = isControllerMade(record) ? named.filter((id) => using.includes(id)) : [];
+  return [
+    { from: keys(proven), evidence: 'TLS key that the ingress controller made for', outlives: true },
+    { from: keys(named), evidence: 'named after', onlySuspects: true },
+  ].filter(({ from }) => from.length);
+}
+
+function describe(listings: Listings, record: Secret): Resource<Data> {
+  const ingress = ingressOf(record);
+  return {
+    ...factsOf('secret', { ...record, created_at: record.created, updated_at: record.updated }),
+    claims: claimsOn(record),
+    inherits: inheritances(listings, record),
+    links: linksOf(listings, record),
+    protection: protectionOf(record, containersOf(listings, record.id)),
+    needs: needs({ 'load-balancer': true, 'secret-user': true, 'secret-container': true }),
+    purpose: isControllerMade(record) ? servicePurpose([ingress?.loadBalancerName]) : undefined,
+    data: { secret_type: record.secret_type },
+  };
+}
+
+async function reread(
+  api: Api,
+  cloud: Cloud,
+  { id, key, name, data }: Resource<Data>,
+  { signal, skip }: RereadRequest,
+): Promise<FreshFacts<Data>[]> {
+  const octavia = cloud.api('load-balancer');
+  const [metadata, containers, users] = await Promise.all([
+    readMetadata(api, id, signal),
+    listContainers(api, signal),
+    octavia.exists() && !skip.has(octavia.service) ? readSecretUsers(octavia, cloud, signal) : [],
+  ]);
+  if (!metadata) return [];
+  const fresh = { id, name, metadata, ...data };
+  const using = loadBalancersOf(users.filter(({ secretIds }) => secretIds.includes(id)));
+  const holding = containers.filter((container) => secretsIn(container).includes(id));
+  const facts = freshFacts('secret', fresh, claimsOn(fresh), linksFrom('load-balancer', using, 'uses', key));
+  return [{ ...facts, protection: protectionOf(fresh, holding) }];
+}

@@ -1,0 +1,54 @@
+// The order in which a trunked machine goes, which depends on Neutron's driver.
+import { expect } from 'vitest';
+import type { Item } from '../support/inventory.ts';
+import { A, B, type Scenario } from '../support/scenario.ts';
+
+const inTurn = (...parts: Item[]) => parts.slice(1).map((part, index): [Item, Item] => [parts[index], part]);
+
+export const drivers: Scenario[] = [
+  {
+    name: 'ports before servers on OVN: each machine goes trunk, port, server',
+    driver: 'ovn',
+    async build({ gone }) {
+      const network = await gone.clusterNetwork(A);
+      const subports = [await gone.port('pod', network)];
+      const { masters, workers } = await gone.cluster(A, { network, trunk: true, subportsFor: () => subports });
+      return {
+        order: [
+          ...[...masters, ...workers].flatMap(({ trunk, port, server }) => inTurn(trunk, port, server)),
+          [workers[0].trunk, subports[0]],
+        ],
+        verify: ({ log }) => expect(log.filter(({ status }) => status === 409)).toEqual([]),
+      };
+    },
+  },
+  {
+    name: 'TrunkInUse on Open vSwitch: each trunked machine goes server, trunk, port',
+    driver: 'ovs',
+    async build({ gone, kept }) {
+      const network = await gone.clusterNetwork(A);
+      const subports = [await gone.port('pod', network)];
+      const [{ masters, workers }] = await Promise.all([
+        gone.cluster(A, { network, trunk: true, subportsFor: () => subports }),
+        kept.cluster(B, { masters: 0, trunk: true }),
+      ]);
+      return {
+        order: [...masters, ...workers].flatMap(({ trunk, port, server }) => inTurn(server, trunk, port)),
+        verify({ log }) {
+          const refused = log.filter(({ status, url }) => status === 409 && url.pathname.includes('/trunks/'));
+          expect(refused, 'only a refusal shows the driver').not.toEqual([]);
+        },
+      };
+    },
+  },
+  {
+    name: 'TrunkInUse on Open vSwitch: killed after every other write, and started again',
+    driver: 'ovs',
+    cluster: 'team1-demo',
+    killEvery: 2,
+    async build({ gone }) {
+      const network = await gone.upstreamSite('team1-demo');
+      await gone.upstreamMachine('demo', 'demo-md-0-b2c4d', network, { trunk: true });
+    },
+  },
+];
