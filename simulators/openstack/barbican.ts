@@ -48,7 +48,7 @@ function containerView({ root }: Call, row: SecretContainer): object {
   return { ...common(row), secret_refs: row.secret_refs, container_ref: `${root}/v1/containers/${row.id}` };
 }
 
-/** Pages go by offset, and a marker is ignored. */
+/** Pages go by offset, and a marker is ignored. Within a page, the database's join reorders the rows. */
 function list<T extends Row>(call: Call, key: string, table: Table<T>, view: (call: Call, row: T) => object): SimReply {
   if (!call.admin && !call.creator) forbid();
   const limit = Math.min(wholeNumber(call.query, 'limit') || DEFAULT_PAGE, LONGEST_PAGE, call.cloud.settings.maxPage);
@@ -56,7 +56,10 @@ function list<T extends Row>(call: Call, key: string, table: Table<T>, view: (ca
   const rows = take(table.scan(), (row) => row.project_id === call.project, Infinity);
   const next = rows.length > offset + limit ? link(call, 'next', { offset: String(offset + limit) }).href : undefined;
   return json(200, {
-    [key]: rows.slice(offset, offset + limit).map((row) => view(call, row)),
+    [key]: rows
+      .slice(offset, offset + limit)
+      .reverse()
+      .map((row) => view(call, row)),
     total: rows.length,
     next,
   });

@@ -23,6 +23,7 @@ interface Identified {
 interface Page<Item> {
   items: Item[];
   next?: string;
+  total?: unknown;
 }
 
 /** Only the id is taken from a URL in a reply, so a request never goes to a host that it names. */
@@ -48,7 +49,7 @@ async function readPage<Item>(
   }
   const links: unknown[] = [json[`${key}_links`]].flat();
   const next = links.filter(isRecord).find((link) => link.rel === 'next')?.href ?? json.next;
-  return { items: json[key] as Item[], next: typeof next === 'string' ? next : undefined };
+  return { items: json[key] as Item[], next: typeof next === 'string' ? next : undefined, total: json.total };
 }
 
 /** Something deleted between two pages breaks a listing, so it starts again rather than miss anything. */
@@ -108,5 +109,21 @@ export function listByOffset<Item extends Identified>(
       offset += Math.max(1, page.length - 1);
     }
     return undefined;
+  });
+}
+
+/** For Barbican, whose pages are in no order, so that only their `total` shows whether the list shifted. */
+export function listByTotal<Item extends Identified>(api: Api, listing: Listing, signal: AbortSignal): Promise<Item[]> {
+  return wholly(api, listing, async () => {
+    const items = new Map<string, Item>();
+    for (let total: unknown; ; ) {
+      const page = await readPage<Item>(api, listing, { limit: PAGE_SIZE, offset: items.size || undefined }, signal);
+      const before = items.size;
+      for (const item of page.items) items.set(item.id, item);
+      total ??= page.total;
+      if (page.total !== total) return undefined;
+      if (items.size === total) return [...items.values()];
+      if (typeof total !== 'number' || items.size > total || items.size === before) return undefined;
+    }
   });
 }

@@ -13,7 +13,7 @@ import {
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
-import { idInRef, listByOffset } from '../client/paging.ts';
+import { idInRef, listByTotal } from '../client/paging.ts';
 import type { Metadata, Secret, SecretContainer, SecretUser } from '../client/records.ts';
 import { ingressOf, mark, metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
@@ -67,7 +67,7 @@ async function list({ api, cloud, signal, refused }: Scan): Promise<Secret[] | u
     return undefined;
   }
   const listing = { path: '/secrets', key: 'secrets', ref: 'secret_ref' };
-  const secrets = await listByOffset<Secret>(api, listing, signal).catch((error: unknown) => {
+  const secrets = await listByTotal<Secret>(api, listing, signal).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
     refused(`Barbican refuses this login, which may lack the creator role, ${UNSEEN}`);
     return undefined;
@@ -93,7 +93,7 @@ async function readMetadata(api: Api, id: string, signal: AbortSignal): Promise<
 }
 
 function listContainers(api: Api, signal: AbortSignal): Promise<SecretContainer[]> {
-  return listByOffset(api, { path: '/containers', key: 'containers', ref: 'container_ref' }, signal);
+  return listByTotal(api, { path: '/containers', key: 'containers', ref: 'container_ref' }, signal);
 }
 
 function secretsIn({ secret_refs: entries }: SecretContainer): string[] {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { listByMarker, listByOffset } from '../../../../providers/openstack/client/paging.ts';
+import { listByMarker, listByOffset, listByTotal } from '../../../../providers/openstack/client/paging.ts';
 import { scripted, signal } from './service.ts';
 
 const LISTING = { path: '/things', key: 'things' };
@@ -54,5 +54,28 @@ describe('paging by offset', () => {
   it('misses nothing when a deletion shifts the list', async () => {
     let requests = 0;
     expect(await list((offset) => (requests++ ? 'cdefg' : 'abcdefg').slice(offset, offset + 3))).toBe('cdefg');
+  });
+});
+
+describe('paging by total', () => {
+  const list = (size: number, now: () => string, more = {}) => {
+    const { api } = scripted('key-manager', 'https://h', (url) => {
+      const [all, offset] = [now(), Number(url.searchParams.get('offset'))];
+      return { json: { things: things(all.slice(offset, offset + size)).reverse(), total: all.length, ...more } };
+    });
+    return idsOf(listByTotal(api, LISTING, signal)).then((ids) => ids.split('').sort().join(''));
+  };
+
+  it.each([1, 2, 5, 9])('finds everything in unordered pages of %i', async (size) => {
+    expect(await list(size, () => 'abcde')).toBe('abcde');
+  });
+
+  it('misses nothing when a deletion shifts the list', async () => {
+    let requests = 0;
+    expect(await list(3, () => (requests++ ? 'bcdefg' : 'abcdefg'))).toBe('bcdefg');
+  });
+
+  it.each([undefined, 2, 9])('fails when the total is %s and there are five', async (total) => {
+    await expect(list(3, () => 'abcde', { total })).rejects.toThrow('did not join up');
   });
 });

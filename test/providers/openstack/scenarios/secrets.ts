@@ -61,6 +61,12 @@ export const secrets: Scenario[] = [
     },
   },
   {
+    name: "secrets: more than Barbican's longest page holds",
+    async build({ gone, kept }) {
+      await times(110, (index) => (index % 10 ? kept.secret(undefined) : gone.ingressSecret(A, `shop-${index}`)));
+    },
+  },
+  {
     name: "secrets: one stays that the user's listener, pool or container uses",
     exit: 3,
     async build({ gone, kept }) {
