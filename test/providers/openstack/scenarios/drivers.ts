@@ -1,9 +1,12 @@
-// The order in which a trunked machine goes, which depends on Neutron's driver.
+// What depends on Neutron's driver, above all the order in which a trunked machine goes.
 import { expect } from 'vitest';
+import { type Exchange, json } from '../../../../simulators/shared/server.ts';
 import type { Item } from '../support/inventory.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
 const inTurn = (...parts: Item[]) => parts.slice(1).map((part, index): [Item, Item] => [parts[index], part]);
+const refusedTrunks = (log: Exchange[]) =>
+  log.filter(({ status, url }) => status === 409 && url.pathname.includes('/trunks/'));
 
 export const drivers: Scenario[] = [
   {
@@ -18,7 +21,24 @@ export const drivers: Scenario[] = [
           ...[...masters, ...workers].flatMap(({ trunk, port, server }) => inTurn(trunk, port, server)),
           [workers[0].trunk, subports[0]],
         ],
-        verify: ({ log }) => expect(log.filter(({ status }) => status === 409)).toEqual([]),
+        verify: ({ log }) => expect(refusedTrunks(log)).toEqual([]),
+      };
+    },
+  },
+  {
+    name: 'OVN refuses a group while another that names it is being deleted, and takes it the next time',
+    driver: 'ovn',
+    simulatorOnly: 'on the lab it is a rare race',
+    surprises: true,
+    async build({ gone }) {
+      const { masterGroup } = await gone.cluster(A, { masters: 0, workers: 0 });
+      let tries = 0;
+      return {
+        during: async ({ method, url }, next) =>
+          method === 'DELETE' && url.pathname.endsWith(masterGroup.id) && tries++ === 0
+            ? json(409, { NeutronError: { type: 'SecurityGroupInUse', message: 'Cannot find Port_Group' } })
+            : next(),
+        verify: () => expect(tries).toBe(2),
       };
     },
   },
@@ -34,10 +54,7 @@ export const drivers: Scenario[] = [
       ]);
       return {
         order: [...masters, ...workers].flatMap(({ trunk, port, server }) => inTurn(server, trunk, port)),
-        verify({ log }) {
-          const refused = log.filter(({ status, url }) => status === 409 && url.pathname.includes('/trunks/'));
-          expect(refused, 'only a refusal shows the driver').not.toEqual([]);
-        },
+        verify: ({ log }) => expect(refusedTrunks(log), 'only a refusal shows the driver').not.toEqual([]),
       };
     },
   },

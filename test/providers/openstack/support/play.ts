@@ -137,14 +137,17 @@ function* judgeRequests(log: Exchange[], before: Map<string, Item>, { order = []
   }
 }
 
-function* judgePrediction(plan: ClusterReport, real: Outcome) {
+function* judgePrediction(plan: ClusterReport, real: Outcome, { sim, driver }: Backend) {
   const [planned, went] = [keysIn(plan, 'planned'), keysIn(real.report, 'deleted', 'detached')];
   for (const key of planned) if (!went.includes(key)) yield `planned, but did not go: ${key}`;
   for (const key of went) if (!planned.includes(key)) yield `went, but was not planned: ${key}`;
   for (const write of writes(real.log)) {
     // Only a refusal can tell that a cloud keeps the trunk of a bound port.
     const isProbe = write.method === 'DELETE' && write.url.pathname.includes('/trunks/');
-    if (write.status >= 400 && ![404, 412].includes(write.status) && !isProbe) yield `refused: ${line(write)}`;
+    // The real OVN can trip over two groups that name each other and go at once.
+    const isRace = !sim && driver === 'ovn' && /^409 DELETE .*\/security-groups\//.test(line(write));
+    if (write.status >= 400 && ![404, 412].includes(write.status) && !isProbe && !isRace)
+      yield `refused: ${line(write)}`;
   }
 }
 
@@ -229,7 +232,7 @@ export async function play(scenario: Scenario, backend: Backend) {
     ...judgeRequests(real.log, before, expectations),
     ...(await judgeAudit('after the run', backend, user, audit?.after)),
   );
-  if (dry.report && real.report && !surprises) wrongs.push(...judgePrediction(dry.report, real));
+  if (dry.report && real.report && !surprises) wrongs.push(...judgePrediction(dry.report, real, backend));
   if (!wrongs.length) await expectations.verify?.(real);
 
   if (fault || recover) {

@@ -50,7 +50,9 @@ export async function purge(session: Session, operator: Session) {
     const detach = (port: Item) =>
       session.call('network', 'PUT', `/routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
     await each('port', (port) => ROUTER_PORT.test(port.device_owner) && detach(port));
-    await Promise.all([remove('router'), remove('network'), remove('securityGroup', operator)]);
+    await Promise.all([remove('router'), remove('network')]);
+    // One at a time, since OVN can trip over two that name each other.
+    for (const group of items.filter(({ kind }) => kind === 'securityGroup')) await removeOne(group, operator);
     await Promise.all([remove('subnetPool'), remove('secretContainer')]);
     // Only its maker can delete a private one, and it costs the lab nothing.
     await each('secret', ({ id }) => session.attempt('secret', 'DELETE', `/secrets/${id}`));
