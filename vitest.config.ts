@@ -1,14 +1,24 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 // Providers import the kit by its public name, which would otherwise lead to the last build.
 const alias = { 'cloudreap/plugin': fileURLToPath(new URL('src/plugin/index.ts', import.meta.url)) };
 const shared = { alias, setupFiles: ['test/support/loopback-only.ts'] };
 
+/** The lab's scenarios take longer than all other real tests together, which can run beside them if they start first. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (moduleId.endsWith('/scenarios.real.test.ts') ? 0 : 1);
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
     // The default leaves a core idle, which is half of a small machine.
     maxWorkers: '100%',
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {
