@@ -223,7 +223,11 @@ describe.each(['demo', 'admin'])('a sweep of all projects as %s', (user) => {
     const sweep = () => run(['sweep', ...config({ target })], as(user));
     await sweep();
     writeFileSync(join(dir, 'cloudreap/targets/ci.json'), '{');
-    expect((await sweep()).report).toMatchObject({ exitCode: 0, warnings: [expect.stringContaining('is damaged')] });
+    const { exitCode, warnings } = (await sweep()).report;
+    expect([exitCode, warnings.filter((text) => text.startsWith('ci: '))]).toEqual([
+      0,
+      [expect.stringContaining('is damaged')],
+    ]);
   });
 
   it('does not take a cluster for dead while its servers run in a project beside it', async () => {
