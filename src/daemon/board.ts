@@ -33,6 +33,10 @@ export class Board {
     return gone;
   }
 
+  has(name: string): boolean {
+    return this.#rows.has(name);
+  }
+
   begin(name: string): void {
     this.#row(name).passStartedAt = isoTime(Date.now());
   }

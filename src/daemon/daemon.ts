@@ -135,7 +135,9 @@ export class Daemon implements Status {
     const { log } = this.#options;
     const { name: target, outcome, exitCode, errors, refusal } = pass.target;
     this.metrics.observe(pass, dryRun);
-    this.#board.end(pass);
+    // A place can go while its pass runs. Its deletions count, and its figures must not stay for ever.
+    if (this.#board.has(target)) this.#board.end(pass);
+    else this.metrics.forget(target);
     const passes = this.#board.passesOf(this.#sweeper.specs);
     const known = new Set(this.#snapshot?.report.warnings);
     this.#snapshot = { passes, report: this.#sweeper.report(passes, dryRun) };

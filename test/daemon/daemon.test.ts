@@ -103,6 +103,31 @@ describe('the daemon', () => {
     await ticking(async () => expect(await metrics()).not.toContain('cloudreap_quota_limit{target="ci/other"'));
   });
 
+  it('drops a project that goes while its pass runs', async () => {
+    const { cloud, as, front } = tenant({ quotas: { port: 9 } });
+    const other = cloud.user('other').project;
+    cloud.user().guestIn.push(other);
+    const site = new Site([], { ...RARELY, target: { provider: 'openstack', allProjects: true } });
+    const { get, tick, log } = await start(site, [], as('demo'));
+    const passes = () => log().match(/"target":"ci\/other".*"pass ended"/g)?.length ?? 0;
+    await until(() => passes() === 1);
+
+    const gate = { isHolding: false, isOpen: false };
+    front.middleware.push(async ({ service, url }, next) => {
+      const reply = await next();
+      if (service !== 'object-store' || !url.pathname.includes(other.id)) return reply;
+      gate.isHolding = true;
+      await until(() => gate.isOpen);
+      return reply;
+    });
+    await until(() => tick().then(() => gate.isHolding), 200);
+    cloud.user().guestIn.pop();
+    await until(() => tick().then(async () => !(await get('/status.json')).body.includes('ci/other')), 200);
+    gate.isOpen = true;
+    await until(() => passes() === 2);
+    expect((await get('/metrics')).body).not.toContain('timestamp_seconds{target="ci/other"');
+  });
+
   it('follows a changed config at its next pass, and deletes nothing while that is invalid', async () => {
     const site = new Site([...cluster(A, 9), ...cluster(B, 9)], RARELY);
     const { get, pass } = await start(site);
