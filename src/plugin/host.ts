@@ -12,7 +12,7 @@ export interface Host {
   /** Makes a path absolute, expanding `~`. */
   resolvePath(path: string): string;
   /** By path, a login's files that are on no disk, such as a Secret's. `readText` and `readDocument` read them too. */
-  files?: ReadonlyMap<string, Buffer>;
+  files?: ReadonlyMap<string, Uint8Array>;
   /** Reads text in any encoding that people save. Throws a `UsageError` that names the file. */
   readText(path: string): Promise<string>;
   /**

@@ -123,7 +123,7 @@ function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[
   ): Promise<Content> {
     const path = resolvePath(name, runtime);
     const bytes = runtime.files?.get(path);
-    return bytes ? fromBytes(bytes, path) : fromDisk(path);
+    return bytes ? fromBytes(Buffer.from(bytes), path) : fromDisk(path);
   }
   return {
     env: runtime.env,

@@ -12,7 +12,7 @@ const PBES2 = Buffer.from('06092a864886f70d01050d', 'hex');
 export async function readCertificate(name: string, passphrase: string, host: Host): Promise<string> {
   const path = host.resolvePath(name);
   // The host explains a file that cannot be read.
-  const bytes = host.files?.get(path) ?? (await readFile(path).catch(() => Buffer.alloc(0)));
+  const bytes = Buffer.from(host.files?.get(path) ?? (await readFile(path).catch(() => [])));
   if (PKCS12_START.test(bytes.toString('hex', 0, 8))) return fromPkcs12(path, bytes, passphrase);
   const pem = await host.readText(path);
   const certificates = pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
