@@ -10,6 +10,15 @@ export interface Surroundings {
 export function resolvePath(path: string, { env, cwd }: Surroundings): string {
   return resolve(
     cwd,
-    path.replace(/^~(?=$|[/\\])/, () => env.HOME || homedir()),
+    path.replace(/^~(?=$|[/\\])/, () => env.HOME || accountHome()),
   );
+}
+
+/** A pod's user id may have no account. Container runtimes give such a user the root as its home. */
+function accountHome(): string {
+  try {
+    return homedir();
+  } catch {
+    return '/';
+  }
 }
