@@ -40,13 +40,15 @@ export class JobRecord {
 
   /** The suspects that an earlier try set out to remove. */
   async taken(cluster: string, signal: AbortSignal): Promise<string[]> {
-    const data = await this.#configMap?.read(signal);
-    return (data?.cluster === cluster && data.taken?.split('\n')) || [];
+    return takenIn(aboutOnly(cluster, (await this.#configMap?.read(signal)) ?? {}));
   }
 
-  /** Before they are touched, since a try can be killed. */
+  /** Before they are touched, since a try can be killed. Earlier ones stay, since a gap may hide them from this try. */
   willTake(cluster: string, keys: readonly string[]): Promise<void> {
-    return this.#update((earlier) => ({ ...aboutOnly(cluster, earlier), taken: keys.join('\n') }));
+    return this.#update((earlier) => {
+      const own = aboutOnly(cluster, earlier);
+      return { ...own, taken: [...new Set([...takenIn(own), ...keys])].join('\n') };
+    });
   }
 
   result(report: ClusterReport, exitCode: number): Promise<void> {
@@ -102,6 +104,10 @@ export class JobRecord {
     const bytes = Buffer.from(this.#runtime.secrets.redact(text));
     return bytes.length <= mostBytes ? bytes.toString() : `${bytes.toString('utf8', 0, mostBytes)}\n[cut short]\n`;
   }
+}
+
+function takenIn({ taken }: Data): string[] {
+  return taken?.split('\n') ?? [];
 }
 
 /** A ClusterDeployment's name can be used again. */

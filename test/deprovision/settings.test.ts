@@ -144,6 +144,18 @@ describe('what is only suspected', () => {
     expect(exist(carried)).toEqual([false]);
   });
 
+  it('is not forgotten by a try that cannot see it', async () => {
+    const { job, front, seed, exist, spared } = await withSuspects();
+    job.settings({ takeSuspected: true });
+    job.namespace.configMap('cloudreap-deprovision-pool-a', { cluster: ID, taken: `volume/${spared[3].id}` });
+    const group = seed.securityGroup({ name: `${ID}-extra` });
+    front.middleware.push(async ({ service }, next) => (service === 'block-storage' ? { status: 400 } : next()));
+    expectExit(await job.run(), 1);
+    front.middleware.pop();
+    expectExit(await job.run(), 0);
+    expect(exist(spared[3], group)).toEqual([false, false]);
+  });
+
   it("is not remembered for the next cluster of a ClusterDeployment's name", async () => {
     const { job, exist, spared } = await withSuspects();
     job.settings({ takeSuspected: true });
