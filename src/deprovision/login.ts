@@ -2,8 +2,9 @@
 import { existsSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { decodeText, readText } from '../files/text.ts';
+import { textAt } from '../kubernetes/roots/words.ts';
 import { certificatesIn, trustedCertificates } from '../net/trust.ts';
-import { isRecord, UsageError } from '../plugin/index.ts';
+import { UsageError } from '../plugin/index.ts';
 import { type ClusterMetadata, lowerKeys } from '../targets/metadata.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { jobVariable, type Namespace, type Secret } from './namespace.ts';
@@ -84,7 +85,7 @@ async function readTrustedBundle(namespace: Namespace, signal: AbortSignal): Pro
 /** The logins in metadata.json are placeholders, so only its hosts are used. */
 async function vcenterLogins(secret: Secret, section: Login['section']): Promise<Pick<Login, 'section' | 'notes'>> {
   const recorded: unknown[] = Array.isArray(section.vcenters) && section.vcenters.length ? section.vcenters : [section];
-  const hosts = recorded.flatMap((entry) => textIn(entry, 'vcenter') ?? []);
+  const hosts = recorded.flatMap((entry) => textAt(entry, 'vcenter') ?? []);
   if (!secret.data.get(VCENTERS_KEY)?.length) {
     if (!hosts.length) throw new UsageError(`no vCenter is named, and ${secret.where} has no key ${VCENTERS_KEY}`);
     const [username, password] = ['username', 'password'].map((key) =>
@@ -97,18 +98,13 @@ async function vcenterLogins(secret: Secret, section: Login['section']): Promise
   if (!Array.isArray(listed) || !listed.length)
     throw new UsageError(`${secret.nameOf(VCENTERS_KEY)}: expected a list of vCenter, username and password`);
   for (const [index, entry] of listed.entries()) {
-    const lacking = ['vCenter', 'username', 'password'].find((key) => !textIn(entry, key.toLowerCase()));
+    const lacking = ['vCenter', 'username', 'password'].find((key) => !textAt(entry, key.toLowerCase()));
     if (lacking) throw new UsageError(`${document.where([index])}: this entry has no ${lacking}`);
   }
   const isListed = (host: string): boolean =>
-    listed.some((entry) => textIn(entry, 'vcenter')?.toLowerCase() === host.toLowerCase());
+    listed.some((entry) => textAt(entry, 'vcenter')?.toLowerCase() === host.toLowerCase());
   const notes = hosts
     .filter((host) => !isListed(host))
     .map((host) => `the cluster's vCenter ${host} was not read, since ${secret.where} does not list it`);
   return { section: { vcenters: listed }, notes };
-}
-
-function textIn(entry: unknown, key: string): string | undefined {
-  const value = isRecord(entry) ? entry[key] : undefined;
-  return typeof value === 'string' && value ? value : undefined;
 }

@@ -21,10 +21,6 @@ export async function loadDocument(path: string): Promise<Document> {
   return parseDocument(await readText(path, LARGEST_DOCUMENT_BYTES), path);
 }
 
-export async function readDocument(path: string): Promise<unknown> {
-  return (await loadDocument(path)).value;
-}
-
 /** As `loadDocument`, for bytes from elsewhere, such as a Secret. `name` stands for them in errors. */
 export async function documentIn(bytes: Buffer, name: string): Promise<Document> {
   return parseDocument(decodeText(bytes, name), name);

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadDocument, parseDocument, readDocument } from '../../src/files/document.ts';
+import { loadDocument, parseDocument } from '../../src/files/document.ts';
 import { checkJson, readJson } from '../../src/files/json.ts';
 import { resolvePath } from '../../src/files/paths.ts';
 import { readText } from '../../src/files/text.ts';
 import { UsageError } from '../../src/plugin/index.ts';
 import { scratchDir } from '../support/cli.ts';
+
+const readDocument = async (path: string) => (await loadDocument(path)).value;
 
 function saved(content: string | Buffer, name = 'my file.yaml') {
   const path = join(scratchDir(), name);
