@@ -27,7 +27,8 @@ const text: Render = async function* (removals, ending) {
     yield `${plain(`  ${moment(time)}  ${state} ${what}; ${verdict}: ${evidence.join('; ')}`)}\n`;
   }
   const { outcome, journals, notes } = ending();
-  const summary = `${count ? plural(count, 'removal') : 'No such removal'} in ${journals.join(' and ')}.`;
+  const places = journals.map((path) => (path === '-' ? 'stdin' : path));
+  const summary = `${count ? plural(count, 'removal') : 'No such removal'} in ${places.join(' and ')}.`;
   yield page([
     ...(count ? [''] : []),
     ...noteLines(notes),

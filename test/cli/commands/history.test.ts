@@ -126,6 +126,11 @@ describe('a journal that 0.1.0 wrote', () => {
     expect(result.json().resources).toEqual((await read(clean)).resources);
   });
 
+  it('calls stdin by that name', async () => {
+    const { stdout } = await cli(['history', '--journal', '-'], { stdin: Readable.from([Buffer.from(clean)]) });
+    expect(stdout).toMatch(/removals in stdin\.\n$/);
+  });
+
   it('says that a killed run may have removed more', async () => {
     const { notes, resources } = await read(`${lines.slice(0, 4).join('\n')}\n${lines[4].slice(0, 50)}`);
     expect([resources.length, ...notes]).toEqual([
