@@ -22,18 +22,17 @@ export function toJson(value: unknown): string {
 
 /** The text of `toJson`, with each item of a top-level list in a piece of its own, so that it is never held whole. */
 export function* jsonPieces(report: object): Iterable<string> {
-  // Inside two lists, JSON.stringify indents it, which is cheaper than a pass over its text.
-  const item = (value: unknown): string =>
-    plainLines(JSON.stringify([[value]], null, 2).slice('[\n  ['.length, -'\n  ]\n]'.length));
+  const nested = (value: unknown, indent: string): string =>
+    plainLines(JSON.stringify(value, null, 2)).replaceAll('\n', `\n${indent}`);
   let separator = '{';
   for (const [name, value] of Object.entries(report)) {
     if (value === undefined) continue;
     yield `${separator}\n  ${JSON.stringify(name)}: `;
     separator = ',';
     if (Array.isArray(value) && value.length) {
-      for (const [index, one] of value.entries()) yield `${index ? ',' : '['}${item(one)}`;
+      for (const [index, item] of value.entries()) yield `${index ? ',' : '['}\n    ${nested(item, '    ')}`;
       yield '\n  ]';
-    } else yield plainLines(JSON.stringify(value, null, 2)).replaceAll('\n', '\n  ');
+    } else yield nested(value, '  ');
   }
   yield separator === '{' ? '{}\n' : '\n}\n';
 }

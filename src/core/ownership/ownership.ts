@@ -24,8 +24,6 @@ export interface Attribution {
   shownBy?: Resource;
 }
 
-const MOST_KEEPS_REMEMBERED = 1000;
-
 /** Each scan as it would be judged if the user's own tags meant nothing. */
 const byProducers = new WeakMap<InventoryIndex, Ownership>();
 
@@ -41,7 +39,6 @@ export class Ownership {
   readonly #keepers = new Map<string, Resource | undefined>();
   /** Each cluster as a list of one, which all that it alone owns share. */
   readonly #soleOwners = new Map<string, readonly string[]>();
-  readonly #keeps = new Map<Resource, Keep | undefined>();
   readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
   /** Who shares each parent. Undefined during the first pass, which finds that out. */
   #sharers: Map<Resource, Resource> | undefined;
@@ -141,16 +138,6 @@ export class Ownership {
 
   /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
   keepOf(resource: Resource): Keep | undefined {
-    const known = this.#keeps.get(resource);
-    if (known || this.#keeps.has(resource)) return known;
-    // A plan and its report ask about each resource several times, but one cluster after another.
-    if (this.#keeps.size > MOST_KEEPS_REMEMBERED) this.#keeps.clear();
-    const keep = this.#findKeep(resource);
-    this.#keeps.set(resource, keep);
-    return keep;
-  }
-
-  #findKeep(resource: Resource): Keep | undefined {
     const attribution = this.attributionOf(resource);
     const own = keepOf(resource, [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])], this.policy);
     if (own?.type === 'wish') return own;
