@@ -86,7 +86,8 @@ export class Listings {
     const zones = new ZoneChoice(this.drafts, this.#request);
     await Promise.all([
       ...[...this.drafts.values()]
-        .filter((draft) => typeof draft.kind.listing === 'string' && zones.isReadWhole(draft))
+        .filter(({ kind }) => typeof kind.listing === 'string' && childKindsOf(kind).length)
+        .filter((draft) => zones.isReadWhole(draft))
         .map((draft) => this.#listChildren(draft)),
       ...zones.forLinksOnly.map((zone) => this.#listChildren(zone, false, privateDnsLink)),
     ]);

@@ -1,9 +1,12 @@
-import { CloudError, hasStatus, isRecord } from 'cloudreap/plugin';
+import { CloudError, Compactor, hasStatus, isRecord } from 'cloudreap/plugin';
 import type { Api, Query } from './api.ts';
 
 export const PAGE_SIZE = 1000;
 const MOST_RESTARTS = 3;
 const MOST_PAGES = 100_000;
+/** Fields in which a cluster's resources mostly agree. */
+const REPEATED = `project_id tenant_id user_id description tags metadata network_id device_owner security_groups
+  allowed_address_pairs sub_ports image flavor`.split(/\s+/);
 
 export interface Listing {
   path: string;
@@ -43,13 +46,24 @@ async function readPage<Item>(
     string,
     unknown
   >;
-  for (const item of json[key] as Record<string, unknown>[]) {
-    for (const field of ['links', ...unread]) if (field in item) item[field] = undefined;
-    if (ref) item.id = idInRef(item[ref] as string);
-  }
+  const items = json[key] as Record<string, unknown>[];
+  if (ref) for (const item of items) item.id = idInRef(item[ref] as string);
+  slim(items, ['links', ...unread]);
   const links: unknown[] = [json[`${key}_links`]].flat();
   const next = links.filter(isRecord).find((link) => link.rel === 'next')?.href ?? json.next;
-  return { items: json[key] as Item[], next: typeof next === 'string' ? next : undefined, total: json.total };
+  return { items: items as Item[], next: typeof next === 'string' ? next : undefined, total: json.total };
+}
+
+/** A scan holds all of its listings at once, and this halves them. What is shared cannot be changed. */
+function slim(items: Record<string, unknown>[], unread: readonly string[]): void {
+  const compactor = new Compactor();
+  for (const item of items) {
+    for (const field of unread) if (field in item) item[field] = undefined;
+    for (const field of REPEATED) {
+      const value = item[field];
+      if (value) item[field] = typeof value === 'string' ? compactor.text(value) : compactor.shared(value);
+    }
+  }
 }
 
 /** Something deleted between two pages breaks a listing, so it starts again rather than miss anything. */
