@@ -56,8 +56,8 @@ export async function setUp(trial: Trial, { member, fixtures, authUrl }: Backend
   const builder = (fate: 'gone' | 'kept') => new ClusterBuilder(member, fixtures, fates, fate);
   await trial.build(builder('gone'), builder('kept'));
   const before = await inventory(member);
-  // Octavia removes its own ports.
-  const isWork = (item: Item) => item.device_owner !== 'Octavia';
+  // Octavia removes its own ports, and OVN's metadata port goes with its network.
+  const isWork = (item: Item) => !['Octavia', 'network:distributed'].includes(item.device_owner);
   return {
     doomed: [...before.values()].filter((item) => fateOf(fates, item).fate === 'gone' && isWork(item)),
     env: member.env(authUrl),

@@ -158,18 +158,3 @@ export const installers: Scenario[] = [
     },
   },
 ];
-
-/** For the benchmark: it takes minutes to build on the lab. */
-export const large: Scenario = {
-  name: 'large: thirty nodes, 270 subports on ten pod networks, and twenty volumes',
-  async build({ gone, kept }) {
-    const tags = [clusterTag(A)];
-    const pods = await times(10, (index) => gone.network(`ns/team-${index}-net`, { tags }));
-    const subportsFor = (group) =>
-      times(pods.length, (index) => gone.port('', pods[index], { groups: [group], tags }), 1);
-    const cluster = await gone.cluster(A, { masters: 3, workers: 27, trunk: true, subportsFor });
-    for (const network of pods) await gone.routerInterface(cluster.network.router, network);
-    await times(20, () => gone.persistentVolume(A));
-    await kept.cluster(B, { trunk: true });
-  },
-};
