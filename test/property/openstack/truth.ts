@@ -47,6 +47,8 @@ function* needs(tables: Tables): Generator<[string, string | null | undefined]> 
     ] as const;
   }
   for (const { id, fixed_ips, security_groups, device_id, device_owner } of tables.port.all()) {
+    // Neutron takes the metadata port's address away with the subnet.
+    if (device_owner === 'network:distributed') continue;
     if (device_owner === 'network:router_interface') yield [id, device_id];
     else if (device_id) yield [device_id.replace('OpenShiftEgressIP_', ''), id];
     for (const other of [...fixed_ips.map(({ subnet_id }) => subnet_id), ...security_groups]) yield [id, other];

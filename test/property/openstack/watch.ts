@@ -25,6 +25,8 @@ export function snapshot(cloud: SimulatedOpenStack, ties: readonly Tie[]) {
         view[field] = entries.filter((entry) => !same(entry, value));
       }
       for (const field of [...UNSETTLED, ...(UNSETTLED_BY_KIND[kind] ?? [])]) view[field] = undefined;
+      // OVN's metadata port has an address on each subnet of its network, and those are watched.
+      if (row.device_owner === 'network:distributed') view.fixed_ips = undefined;
       state.set(row.id, JSON.stringify(view));
     }
   }
