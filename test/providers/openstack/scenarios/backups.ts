@@ -1,6 +1,8 @@
 // Cinder's backups: chains, backups that outlive their volume, and what a restore copies.
 import { randomUUID } from 'node:crypto';
+import { expect } from 'vitest';
 import { capoDescription, clusterTag, INSTALLER } from '../../../../simulators/openstack/producers.ts';
+import { json } from '../../../../simulators/shared/server.ts';
 import { pause } from '../../../support/virtual-clock.ts';
 import { csiMarks } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
@@ -25,6 +27,25 @@ export const backups: Scenario[] = [
       await kept.backup('snapshot-9', await kept.persistentVolume(B), csiMarks(B));
       const order = [2, 1, 4].map((index): [Item, Item] => [chain[index], chain[index - 1]]);
       return { order, verdicts: { marked: chain } };
+    },
+  },
+  {
+    name: 'backups: a base that Cinder still counts as needed, just after its increment went, goes the next time',
+    simulatorOnly: 'on the lab it is a rare race',
+    surprises: true,
+    async build({ gone }) {
+      const volume = await gone.persistentVolume(A);
+      const base = await gone.backup('base', volume, full);
+      await gone.backup('top', volume, increment);
+      const message = 'Invalid backup: Incremental backups exist for this backup.';
+      let tries = 0;
+      return {
+        during: async ({ method, url }, next) =>
+          method === 'DELETE' && url.pathname.endsWith(base.id) && tries++ === 0
+            ? json(400, { badRequest: { code: 400, message } })
+            : next(),
+        verify: () => expect(tries).toBe(2),
+      };
     },
   },
   {

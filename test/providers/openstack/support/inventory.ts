@@ -45,11 +45,18 @@ export function withId(item: Record<string, any>): Item {
   return (ref ? { ...item, id: ref.split('/').at(-1), ref } : item) as Item;
 }
 
+/** A real service fails now and then, which says nothing about the program. Failing twice does fail the test. */
+async function read(session: Session, kind: Kind, url: string) {
+  const attempt = () => session.attempt(KINDS[kind].service, 'GET', url);
+  const reply = await attempt();
+  return reply.status >= 500 ? attempt() : reply;
+}
+
 async function pages(session: Session, kind: Kind, path: string) {
   const items: Item[] = [];
   for (let paging = ''; ; ) {
     const url = paging ? `${path}${path.includes('?') ? '&' : '?'}${paging}` : path;
-    const { status, json, text } = await session.attempt(KINDS[kind].service, 'GET', url);
+    const { status, json, text } = await read(session, kind, url);
     if (status === 404 && kind === 'trunk') return [];
     if (status >= 300) throw new Error(`listing ${url}: HTTP ${status} ${text}`);
     const key = Object.keys(json ?? {}).find((name) => Array.isArray(json[name]) && !name.endsWith('_links'));

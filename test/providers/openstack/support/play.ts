@@ -145,7 +145,9 @@ function* judgePrediction(plan: ClusterReport, real: Outcome, { sim, driver }: B
     // Only a refusal can tell that a cloud keeps the trunk of a bound port.
     const isProbe = write.method === 'DELETE' && write.url.pathname.includes('/trunks/');
     // The real OVN can trip over two groups that name each other and go at once.
-    const isRace = !sim && driver === 'ovn' && /^409 DELETE .*\/security-groups\//.test(line(write));
+    const groupsRace = driver === 'ovn' && /^409 DELETE .*\/security-groups\//.test(line(write));
+    // The real Cinder shows an increment as gone a moment before it releases the base.
+    const isRace = !sim && (groupsRace || /^400 DELETE .*\/backups\//.test(line(write)));
     if (write.status >= 400 && ![404, 412].includes(write.status) && !isProbe && !isRace)
       yield `refused: ${line(write)}`;
   }
