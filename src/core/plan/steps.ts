@@ -7,9 +7,11 @@ import { linkApplies } from './holds.ts';
 export interface Step {
   /** A removal's id is its resource's key. */
   id: string;
-  /** `mark` is a repair's. */
-  action: 'remove' | 'stamp' | 'mark';
+  /** `mark` is a repair's, and `label` writes one of cloudreap's own tags. */
+  action: 'remove' | 'stamp' | 'mark' | 'label';
   resource: Resource;
+  /** The tag that a `label` step writes. */
+  label?: { key: string; value: string };
   after: string[];
   /** What goes with it and has no step of its own. */
   carries: Resource[];

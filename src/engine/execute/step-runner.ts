@@ -136,8 +136,14 @@ async function send(kind: Kind, resource: Resource, { step, context, check }: St
     const answer = await check.removing(step, () => kind.remove(resource, context));
     return answer === 'gone' ? 'done' : answer;
   }
-  const written = step.action === 'mark' ? kind.mark?.write(resource, context) : kind.stamp?.(resource, context);
+  const written = writeTag(kind, resource, step, context);
   if (!written) throw new CloudError('fatal', `the provider cannot ${step.action} a ${kind.name}`);
   await written;
   return 'done';
+}
+
+/** Gives undefined if the kind cannot write that tag. */
+function writeTag(kind: Kind, resource: Resource, step: Step, context: StepContext): Promise<void> | undefined {
+  if (step.label) return kind.labeller?.write(resource, step.label.key, step.label.value, context);
+  return step.action === 'mark' ? kind.mark?.write(resource, context) : kind.stamp?.(resource, context);
 }
