@@ -64,6 +64,11 @@ export interface Resource<Data = unknown> {
   urgent?: boolean;
   /** Holds users' data: listed apart in a plan, and spared by `--keep-data`. Root disks do not count. */
   holdsData?: boolean;
+  /**
+   * For data: what a PersistentVolume may name it by instead of its id. Each must be as unique as an id, as the name of
+   * an Azure storage account is. `share <name>` matches the `shareName` of a static Manila volume.
+   */
+  handles?: string[];
   /** Clients reach the cluster through it: a load balancer or a DNS record. It stays while a gap holds back machines. */
   endpoint?: boolean;
   /** For a load balancer: the keys of the machines behind it, or of their ports. */

@@ -15,11 +15,16 @@ export const storageAccount: AzureKind = {
   listing: 'always',
   needs: ['private-endpoint', 'event-topic'],
   describe(record) {
+    const handles = [record.name];
     if (isFromDriver(record)) {
-      return { traits: { holdsData: true, producer: 'file-csi' }, groupEvidence: 'CSI file account in' };
+      return { traits: { holdsData: true, handles, producer: 'file-csi' }, groupEvidence: 'CSI file account in' };
     }
     return {
-      traits: { holdsData: true, producer: record.name.startsWith('imageregistry') ? 'image-registry' : undefined },
+      traits: {
+        holdsData: true,
+        handles,
+        producer: record.name.startsWith('imageregistry') ? 'image-registry' : undefined,
+      },
     };
   },
 };

@@ -56,6 +56,7 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
     running: traits.running,
     urgent: traits.urgent,
     holdsData: traits.holdsData,
+    handles: traits.handles,
     endpoint: traits.endpoint,
     idle: traits.idle,
     usage: traits.usage,

@@ -52,6 +52,7 @@ function describe(record: Share): Resource<LastRead> {
     needs: needs({ 'share-snapshot': true }),
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,
     holdsData: true,
+    handles: record.name ? [`share ${record.name}`] : undefined,
     usage: { diskGb: record.size },
     purpose: claimPurpose(record),
     data: {},

@@ -73,6 +73,13 @@ function ofPod(object: KubernetesObject): string[] {
   return [...inlineVolumes(at(object, 'spec')), ...handles.map((handle) => `ephemeral-csi-${handle}`)];
 }
 
+/** A static Manila volume may give its share's name in place of the id. */
+function manilaShareIn(spec: unknown): string[] {
+  const name = textAt(spec, 'csi', 'volumeAttributes', 'shareName');
+  const isManila = textAt(spec, 'csi', 'driver')?.endsWith('manila.csi.openstack.org');
+  return name && isManila ? [`share ${name.toLowerCase()}`] : [];
+}
+
 const list = (
   subject: Subject,
   group: string,
@@ -158,7 +165,11 @@ export const ROOT_LISTS: readonly RootList[] = [
   }),
   list('data', '', 'PersistentVolume', (object) => {
     const { nodeAffinity: _zones, ...source } = at(object, 'spec') as Record<string, unknown>;
-    return [...wordsIn([object.metadata.name, source]), ...('vsphereVolume' in source ? [IN_TREE_VSPHERE] : [])];
+    return [
+      ...wordsIn([object.metadata.name, source]),
+      ...manilaShareIn(source),
+      ...('vsphereVolume' in source ? [IN_TREE_VSPHERE] : []),
+    ];
   }),
   list('data', 'cns.vmware.com', 'CnsVSphereVolumeMigration', everything),
   list('copies', SNAPSHOTS, 'VolumeSnapshot', (object) => wordsIn(object.metadata.uid)),

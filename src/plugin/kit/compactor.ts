@@ -42,6 +42,7 @@ export class Compactor {
       running: resource.running,
       urgent: resource.urgent,
       holdsData: resource.holdsData,
+      handles: resource.handles,
       endpoint: resource.endpoint,
       backends: resource.backends?.map((key) => this.text(key)),
       idle: resource.idle,

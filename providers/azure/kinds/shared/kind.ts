@@ -88,7 +88,16 @@ export interface AzureKind {
 
 export type Traits = Pick<
   Resource,
-  'running' | 'urgent' | 'holdsData' | 'endpoint' | 'idle' | 'producer' | 'usage' | 'missingMark' | 'purpose'
+  | 'running'
+  | 'urgent'
+  | 'holdsData'
+  | 'handles'
+  | 'endpoint'
+  | 'idle'
+  | 'producer'
+  | 'usage'
+  | 'missingMark'
+  | 'purpose'
 >;
 
 /** Other resources are named by id. An id of something inside a resource stands for that resource. */
