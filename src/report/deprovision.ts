@@ -6,7 +6,7 @@ import { clusterSummary, gapText, holdText, inState, suspectsIn, suspectText } f
 
 /** What an operator needs first comes first, since a termination log is cut short. */
 export function verdictText(report: ClusterReport): string {
-  const stuck = inState(report, 'blocked', 'failed', 'held');
+  const stuck = inState(report, 'blocked', 'failed', 'held', 'unconfirmed');
   const causes = [...groupBy(stuck, holdText)].map(([why, group]) => `${namesOf(group)}: ${why}`);
   return page([
     `${report.type === 'plan' ? 'Shadow run of' : 'Cluster'} ${report.cluster}. ${clusterSummary(report)}`,

@@ -65,12 +65,15 @@ export function auditMarkdown(report: AuditReport): string {
 export function clusterMarkdown(report: RemovalReport): string {
   const going = ({ state = '' }: Row): boolean => ['planned', 'deleted', 'detached'].includes(state);
   const rows = clusterRows(report);
-  const [goes, stays] = [rows.filter(going), rows.filter((row) => !going(row))];
+  const goes = rows.filter(going);
+  const unconfirmed = rows.filter(({ state }) => state === 'unconfirmed');
+  const stays = rows.filter((row) => !going(row) && row.state !== 'unconfirmed');
   const whose = isBatch(report) ? (['Cluster'] as const) : [];
   const title = report.type === 'plan' ? 'To remove' : 'Removed';
   return documentOf(clusterTitle(report), [...stakesOf(report), clusterSummary(report)].join(' '), report.notes, [
     table(gapTable(report.gaps)),
     table(standingTable(report)),
+    table(pick('Unconfirmed, and possibly gone', unconfirmed, [...whose, 'Kind', 'Name', 'Id', 'Evidence', 'Note'])),
     table(pick('Staying', stays, [...whose, 'State', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note'])),
     table(pick(title, goes, [...whose, 'Action', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note'])),
     table(scannedTable([{ ...report, ...report.target }])),

@@ -160,9 +160,10 @@ export function clusterSummary(report: RemovalReport): string {
 
 export function fateText(report: RemovalReport): string {
   const { deleted, detached } = fatesOf(report);
+  const unconfirmed = inState(report, 'unconfirmed').length;
   return report.type === 'plan'
     ? `${deleted.length} to delete, ${detached.length} to detach`
-    : `${deleted.length} deleted, ${detached.length} detached`;
+    : `${deleted.length} deleted, ${detached.length} detached${unconfirmed ? `, ${unconfirmed} unconfirmed` : ''}`;
 }
 
 function outcomeText(report: RemovalReport): string {

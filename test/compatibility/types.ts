@@ -4,6 +4,15 @@ import type * as Then from '../fixtures/0.1.0/types/index.js';
 
 type Fits<Given extends Wanted, Wanted> = Given;
 type Public<Instance> = Pick<Instance, keyof Instance>;
+/** The one value that `State` has gained. Code that switches over every state needs a case for it. */
+type NewState = 'unconfirmed';
+type WithoutNewState<Type> = Type extends NewState
+  ? never
+  : Type extends Promise<infer Value>
+    ? Promise<WithoutNewState<Value>>
+    : Type extends (...parameters: infer Parameters) => infer Result
+      ? (...parameters: Parameters) => WithoutNewState<Result>
+      : { [Key in keyof Type]: WithoutNewState<Type[Key]> };
 type Classes = 'CloudError' | 'Compactor' | 'QuirkFound' | 'ScanLog' | 'UsageError';
 
 export type WhatTheyHandUs = [
@@ -37,24 +46,25 @@ export type WhatTheyHandUs = [
 ];
 
 export type WhatWeHandThem = [
-  Fits<Now.AuditReport, Then.AuditReport>,
-  Fits<Now.ClusterReport, Then.ClusterReport>,
+  Fits<WithoutNewState<Now.AuditReport>, Then.AuditReport>,
+  Fits<WithoutNewState<Now.ClusterReport>, Then.ClusterReport>,
   Fits<Now.ConnectRequest, Then.ConnectRequest>,
-  Fits<Now.Connection, Then.Connection>,
-  Fits<Now.DestroyEvent, Then.DestroyEvent>,
+  Fits<WithoutNewState<Now.Connection>, Then.Connection>,
+  Fits<WithoutNewState<Now.DestroyEvent>, Then.DestroyEvent>,
   Fits<Now.FailureKind, Then.FailureKind>,
   Fits<Now.Host, Then.Host>,
   Fits<Now.Http, Then.Http>,
   Fits<Now.HttpReply, Then.HttpReply>,
   Fits<Now.Outcome, Then.Outcome>,
   Fits<Now.ReplyHead, Then.ReplyHead>,
-  Fits<Now.ResourceReport, Then.ResourceReport>,
+  Fits<WithoutNewState<Now.ResourceReport>, Then.ResourceReport>,
   Fits<Now.ScanRequest, Then.ScanRequest>,
-  Fits<Now.State, Then.State>,
+  Fits<WithoutNewState<Now.State>, Then.State>,
   Fits<Now.StepContext, Then.StepContext>,
   Fits<Now.TargetReport, Then.TargetReport>,
   Fits<Now.Verdict, Then.Verdict>,
-  Fits<Omit<typeof Now, Classes>, Omit<typeof Then, Classes>>,
+  Fits<WithoutNewState<typeof Now.connect>, typeof Then.connect>,
+  Fits<Omit<typeof Now, Classes | 'connect'>, Omit<typeof Then, Classes | 'connect'>>,
 ];
 
 export type TheClasses = [

@@ -9,8 +9,10 @@ import type { Standing } from './standing.ts';
  * - `stays`: not the cluster's, or kept by the user's wish.
  * - `blocked`: a person has to decide. `held`: a gap, a cycle or a saved plan holds it back.
  * - `failed`: the cloud would not remove it. `left`: it waits for something that failed, or the run was stopped.
+ * - `unconfirmed`: its delete was sent, and the end was not seen, so it may be gone.
  */
-export type State = 'planned' | 'deleted' | 'detached' | 'stays' | 'blocked' | 'held' | 'failed' | 'left';
+export type State =
+  'planned' | 'deleted' | 'detached' | 'stays' | 'blocked' | 'held' | 'failed' | 'left' | 'unconfirmed';
 
 export type Outcome = 'planned' | 'destroyed' | 'nothing-found' | 'incomplete' | 'blocked';
 
@@ -132,7 +134,7 @@ export function concludeFrom(
   refused = false,
 ): Pick<ClusterReport, 'outcome' | 'exitCode'> {
   const states = new Set(resources.map(({ state }) => state));
-  if (unfinished || states.has('held') || states.has('failed') || states.has('left')) {
+  if (unfinished || states.has('held') || states.has('failed') || states.has('left') || states.has('unconfirmed')) {
     return { outcome: 'incomplete', exitCode: 1 };
   }
   if (refused || states.has('blocked')) return { outcome: 'blocked', exitCode: 3 };

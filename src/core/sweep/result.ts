@@ -98,7 +98,7 @@ export function describeDecision(target: string, decision: Decision, graceMs: nu
 /** The first reason why a teardown leaves something, with what to do about it. */
 export function obstacleIn({ resources, gaps, notes, exitCode }: ClusterReport): string | undefined {
   if (exitCode === 0) return undefined;
-  const culprit = ['failed', 'held', 'left', 'blocked']
+  const culprit = ['failed', 'unconfirmed', 'held', 'left', 'blocked']
     .map((wanted) => resources.find(({ state }) => state === wanted))
     .find(Boolean);
   const [gap] = gaps;

@@ -32,7 +32,7 @@ export function graphOf(resources: readonly ResourceReport[], leaks: ReadonlySet
   const holders = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
   const toneOf = ({ key, state, heldBy }: ResourceReport): Tone => {
     if (state === 'failed' || (!heldBy && (holders.has(key) || state === 'blocked'))) return 'blocker';
-    if (state === 'blocked' || state === 'held' || state === 'left') return 'blocked';
+    if (state === 'blocked' || state === 'held' || state === 'left' || state === 'unconfirmed') return 'blocked';
     return leaks.has(key) ? 'leak' : state === 'stays' ? 'stays' : 'owned';
   };
   const collapsed = resources.length > MOST_SINGLE_NODES;

@@ -28,7 +28,7 @@ code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; ba
 .summary { font-weight: 600; }
 .good, .badge.ok, .badge.running, .badge.deleted, .badge.detached { background: var(--green-fill); color: var(--green); }
 .warn, .badge.waiting, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
-.bad, .badge.failing, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unknown { background: var(--red-fill); color: var(--red); }
+.bad, .badge.failing, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unconfirmed, .badge.unknown { background: var(--red-fill); color: var(--red); }
 #totals { display: flex; flex-wrap: wrap; gap: 10px; margin: 12px 0 0; }
 #totals div { flex: 1 1 100px; white-space: nowrap; }
 #totals div, section { padding: 10px 14px; border: 1px solid var(--line); border-radius: 8px; background: var(--card); }

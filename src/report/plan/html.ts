@@ -10,6 +10,7 @@ import { stakesOf } from './stakes.ts';
 export function clusterHtml(report: RemovalReport): string {
   const { type, gaps, exitCode } = report;
   const { deleted, detached, remaining } = fatesOf(report);
+  const unconfirmed = inState(report, 'unconfirmed').length;
   const pictures = partsOf(report)
     .filter(({ resources }) => resources.length)
     .map((part, index) => ({
@@ -30,6 +31,7 @@ export function clusterHtml(report: RemovalReport): string {
       { label: type === 'plan' ? 'To delete' : 'Deleted', value: deleted.length },
       { label: 'Of those, with data', value: deleted.filter(({ holdsData }) => holdsData).length, alarming: true },
       { label: type === 'plan' ? 'To detach' : 'Detached', value: detached.length },
+      ...(unconfirmed ? [{ label: 'Delete sent, end not seen', value: unconfirmed, alarming: true }] : []),
       { label: 'Staying', value: inState(report, 'stays').length },
       { label: 'Blocked, held or failed', value: remaining.length, alarming: true },
       { label: 'Gaps', value: gaps.length, alarming: true },

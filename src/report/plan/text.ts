@@ -47,6 +47,7 @@ function resourceLines(report: RemovalReport): string[] {
     ...section(`${deletes}, with the data in them`, withData, (entries) => dataLines(entries, isPrune(report))),
     ...section(`${detaches}; these stay`, detached, (entries) => detachments(entries, report)),
     ...section('Staying', inState(report, 'stays'), isPrune(report) ? nearMisses : staying),
+    ...section('Unconfirmed, and possibly gone', inState(report, 'unconfirmed'), byReason),
     ...section('Failed', inState(report, 'failed'), byReason),
     ...section('Blocked', inState(report, 'blocked'), byReason),
     ...section('Held back', inState(report, 'held'), byReason),

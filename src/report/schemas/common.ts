@@ -52,7 +52,7 @@ export const resource = z.object({
   cluster: z.string().optional().describe('In a report on several clusters: which one it concerns'),
   verdict,
   evidence: texts,
-  state: z.enum(['planned', 'deleted', 'detached', 'stays', 'blocked', 'held', 'failed', 'left']),
+  state: z.enum(['planned', 'deleted', 'detached', 'stays', 'blocked', 'held', 'failed', 'left', 'unconfirmed']),
   action: z.enum(['delete', 'detach', 'none']),
   createdAt: time.optional(),
   holdsData: z.boolean().optional(),
