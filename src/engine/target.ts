@@ -29,6 +29,8 @@ export interface TargetOptions {
   counts?(): Record<string, { requests: number; throttled: number }>;
   /** How far this host's clock is ahead of the cloud's, if a reply has shown it. */
   clockAheadMs?(): number | undefined;
+  /** Whether a write that was sent under this signal may have been carried out without a reply that says so. */
+  hasLostReply?(signal: AbortSignal): boolean;
   onClose?(): Promise<void>;
 }
 
@@ -123,6 +125,10 @@ export class Target {
 
   get clockAheadMs(): number | undefined {
     return this.#options.clockAheadMs?.();
+  }
+
+  hasLostReply(signal: AbortSignal): boolean {
+    return this.#options.hasLostReply?.(signal) ?? false;
   }
 
   async close(): Promise<void> {

@@ -28,6 +28,7 @@ export class Transport {
   readonly #own = new Endpoints();
   readonly #counts = new Map<string, RequestCounts[string]>();
   readonly #log: Log;
+  readonly #withLostReply = new WeakSet<AbortSignal>();
   #clockAheadMs: number | undefined;
 
   constructor(limits: (service: string) => ServiceLimits, log: Log, shared = new Endpoints()) {
@@ -45,6 +46,11 @@ export class Transport {
     return structuredClone(Object.fromEntries(this.#counts));
   }
 
+  /** Whether a write under this signal may have been carried out unseen. A retry can then be refused for that very reason. */
+  hasLostReply(signal: AbortSignal): boolean {
+    return this.#withLostReply.has(signal);
+  }
+
   async send<Reply extends ReplyHead>(
     options: SendOptions,
     attempt: (signal: AbortSignal) => Promise<Reply>,
@@ -55,6 +61,7 @@ export class Transport {
     const limiter = endpoints.limiterOf(`${service} ${lane} ${endpoint}`, this.#limits(service));
     const counts = this.#counts.get(service) ?? { requests: 0, throttled: 0 };
     this.#counts.set(service, counts);
+    const mayWrite = !('method' in options && (options.method === 'GET' || options.method === 'HEAD'));
     const tryOnce = (): Promise<Reply> => {
       counts.requests++;
       return withinTime(options, attempt);
@@ -68,12 +75,14 @@ export class Transport {
         const throttling = isThrottling(reply.status);
         if (throttling && !options.isFinal?.(reply)) counts.throttled++;
         const failed = repeatable && (reply.status === 408 || (reply.status >= 500 && reply.status !== 501));
+        if (mayWrite && failed && !throttling && !options.isFinal?.(reply)) this.#withLostReply.add(signal);
         spent += throttling && reply.status !== 503 ? COST.rateLimited : COST.failed;
         if (!(throttling || failed) || spent >= BUDGET || options.isFinal?.(reply)) return reply;
       } catch (cause) {
         signal.throwIfAborted();
         const error = cause instanceof CloudError ? cause : explainNetworkError(cause, label);
         this.#log.debug({ service, request: label, error: error.message }, 'request failed');
+        if (mayWrite && error.kind === 'transient' && error.code !== 'ECONNREFUSED') this.#withLostReply.add(signal);
         spent += error.code === 'Timeout' ? COST.stalled : COST.failed;
         if (error.kind !== 'transient' || !repeatable || spent >= BUDGET) throw error;
       }

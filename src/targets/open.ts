@@ -85,6 +85,7 @@ export async function openLine(spec: TargetSpec, runtime: Runtime, signal: Abort
         redact: (text) => runtime.secrets.redact(text),
         counts: () => transport.counts(),
         clockAheadMs: () => transport.clockAheadMs,
+        hasLostReply: (used) => transport.hasLostReply(used),
         ...more,
       }),
     async close(): Promise<void> {

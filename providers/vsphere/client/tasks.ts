@@ -52,7 +52,8 @@ export class Tasks {
       if (state === 'success') return info;
       if (state === 'error') return embeddedFault(method, info.at('error'));
       const isOverdue = performance.now() - since > SETTLE_MS;
-      return isOverdue ? new CloudError('fatal', `${method}: ${ref.id} is still ${state} after 10m`) : undefined;
+      if (!isOverdue) return undefined;
+      return new CloudError('fatal', `${method}: ${ref.id} is still ${state} after 10m`, { code: 'Timeout' });
     });
   }
 }
