@@ -6,7 +6,8 @@ import { checkSingleId } from './core/names/cluster-id.ts';
 import type { ClusterReport, TargetReport } from './core/plan/result.ts';
 import { auditScan } from './engine/audit.ts';
 import { destroyCluster } from './engine/destroy.ts';
-import { DEFAULT_TIMEOUT_MS, type DestroyEvent } from './engine/execute/rounds.ts';
+import { isDeleteEvent } from './engine/execute/open-deletes.ts';
+import { DEFAULT_TIMEOUT_MS, type DestroyEvent, type RunEvent } from './engine/execute/rounds.ts';
 import { checkRequest, planFrom, reportPlan } from './engine/plan.ts';
 import { withQuotas } from './engine/quotas.ts';
 import { type Host, type Log, type ProviderEntry, type Settings, UsageError, withLifetime } from './plugin/index.ts';
@@ -113,7 +114,10 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
     destroy: (request) =>
       within(request, (signal) => {
         check(request);
-        return destroyCluster(target, request, { signal, timeoutMs: request.timeoutMs, onEvent: request.onEvent });
+        const onEvent = (event: RunEvent): void => {
+          if (!isDeleteEvent(event)) request.onEvent?.(event);
+        };
+        return destroyCluster(target, request, { signal, timeoutMs: request.timeoutMs, onEvent });
       }),
     close: () => target.close(),
   };

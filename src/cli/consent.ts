@@ -1,6 +1,7 @@
 import type { Plan } from '../core/plan/plan.ts';
 import type { RemovalReport } from '../core/prune/report.ts';
-import type { DestroyEvent, Start } from '../engine/execute/rounds.ts';
+import { isDeleteEvent } from '../engine/execute/open-deletes.ts';
+import type { RunEvent, Start } from '../engine/execute/rounds.ts';
 import { UsageError } from '../plugin/index.ts';
 import { promptText } from '../report/plan/text.ts';
 import { suspectsIn, suspectText } from '../report/wording.ts';
@@ -50,9 +51,9 @@ export async function withConsent<Current extends Pick<Plan, 'steps'>, Report ex
   }
   const record = shown && journal && startJournal(context, journal, shown);
   const progress = showProgress(context);
-  const onEvent = (event: DestroyEvent): void => {
+  const onEvent = (event: RunEvent): void => {
     record?.onEvent(event);
-    progress.onEvent(event);
+    if (!isDeleteEvent(event)) progress.onEvent(event);
   };
   try {
     // A person may take long to answer, so the scan and the time limit start afresh after one has.

@@ -1,4 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import type { ResourceReport, TargetReport } from '../core/plan/result.ts';
+import { isDeleteEvent } from './execute/open-deletes.ts';
+import type { RunEvent } from './execute/rounds.ts';
 
 /** Who or what removes things. Every line of a run repeats it, since a journal may be rotated between two. */
 export interface Origin {
@@ -12,32 +15,59 @@ export interface Origin {
 }
 
 export interface JournalEntry extends Origin {
-  event: 'marked' | 'teardown-started' | 'deleted' | 'detached' | 'teardown-ended' | 'prune-started' | 'prune-ended';
+  event:
+    | 'marked'
+    | `${'teardown' | 'prune'}-${'started' | 'ended'}`
+    | 'deleting'
+    | 'deleted'
+    | 'detached'
+    | 'not-deleted'
+    | 'protection-requested'
+    | 'protection-result';
   [detail: string]: unknown;
 }
 
-/** The lines of one teardown or prune after its first: each removal once, and its end. */
+/** Writes the lines of one teardown or prune: its start, each delete before it is sent, how that ended, and its end. */
 export class RunJournal {
   readonly #what: 'teardown' | 'prune';
-  readonly #origin: Origin;
+  /** `run` pairs a delete with its end, also where two runs delete the same resource. */
+  readonly #origin: Origin & { run: string };
   readonly #write: (entry: JournalEntry) => void;
+  /** The keys whose removal has been written since their last delete was sent. */
   readonly #recorded = new Set<string>();
 
   constructor(what: 'teardown' | 'prune', origin: Origin, write: (entry: JournalEntry) => void) {
     this.#what = what;
-    this.#origin = origin;
+    this.#origin = { ...origin, run: randomUUID() };
     this.#write = write;
   }
 
-  removed({ key, kind, id, name, verdict, evidence, state, cluster = this.#origin.cluster }: ResourceReport): void {
-    if (this.#recorded.has(key) || (state !== 'deleted' && state !== 'detached')) return;
-    this.#recorded.add(key);
-    this.#write({ event: state, ...this.#origin, cluster, key, kind, id, name, verdict, evidence });
+  start(details: Record<string, unknown>): void {
+    this.#write({ event: `${this.#what}-started`, ...this.#origin, ...details });
   }
 
-  ended({ resources, outcome }: { resources: ResourceReport[]; outcome: string }): void {
+  record(event: RunEvent): void {
+    if (event.type === 'deleting') this.#recorded.delete(event.resource.key);
+    if (event.type === 'removed') this.#recordRemoval(event.resource);
+    if (isDeleteEvent(event)) this.#writeResource(event.type, event.resource);
+  }
+
+  end({ resources, outcome }: { resources: ResourceReport[]; outcome: string }): void {
     // Some go with another resource, and show as gone only in the verifying scan.
-    for (const resource of resources) this.removed(resource);
+    for (const resource of resources) this.#recordRemoval(resource);
     this.#write({ event: `${this.#what}-ended`, ...this.#origin, outcome });
+  }
+
+  #recordRemoval(resource: ResourceReport): void {
+    const { key, state } = resource;
+    if (this.#recorded.has(key) || (state !== 'deleted' && state !== 'detached')) return;
+    this.#recorded.add(key);
+    this.#writeResource(state, resource);
+  }
+
+  #writeResource(event: JournalEntry['event'], resource: ResourceReport): void {
+    const { key, kind, id, name, verdict, evidence, holdsData, cluster = this.#origin.cluster } = resource;
+    const facts = event === 'not-deleted' ? {} : { verdict, evidence, holdsData };
+    this.#write({ event, ...this.#origin, cluster, key, kind, id, name, ...facts });
   }
 }

@@ -8,6 +8,11 @@ export function journalLine(entry: JournalEntry): string {
   return `${plain(JSON.stringify({ version: 1, type: 'journal', time: new Date().toISOString(), ...entry }))}\n`;
 }
 
+/** Waiting for the disk before every delete would slow a run down. A start without an end shows that lines may be lost. */
+function mustSurvivePowerLoss({ event, holdsData }: JournalEntry): boolean {
+  return event === 'deleting' ? holdsData === true : /-(started|ended)$|^protection-/.test(event);
+}
+
 /** Opens the file for each line, so that it can be rotated, and returns only when the line is written. */
 export function appendToJournal(path: string, entry: JournalEntry): void {
   let file: number | undefined;
@@ -19,7 +24,7 @@ export function appendToJournal(path: string, entry: JournalEntry): void {
     if (stats.size) readSync(file, last, 0, 1, stats.size - 1);
     // A crash may have cut the last line short.
     appendFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${journalLine(entry)}`);
-    if (stats.isFile() && /-(started|ended)$/.test(entry.event)) fsyncSync(file);
+    if (stats.isFile() && mustSurvivePowerLoss(entry)) fsyncSync(file);
   } catch (error) {
     throw new Error(`cannot write the journal ${path}: ${messageOf(error)}`);
   } finally {

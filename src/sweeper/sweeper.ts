@@ -11,8 +11,9 @@ import { withQuotas } from '../engine/quotas.ts';
 import { type SweepRequest, sweepTarget, unsweptTarget } from '../engine/sweep/pass.ts';
 import type { Documents, SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
 import type { Target } from '../engine/target.ts';
-import { appendToJournal, journalLine } from '../journal/append.ts';
+import { appendToJournal } from '../journal/append.ts';
 import { sweepJournalFile } from '../journal/location.ts';
+import type { StderrJournal } from '../journal/stderr.ts';
 import { messageOf, startLifetime, UsageError, withLifetime } from '../plugin/index.ts';
 import { displayName, openTarget, type TargetSpec, wideSettings } from '../targets/open.ts';
 import { withSurvey } from '../targets/survey.ts';
@@ -45,7 +46,7 @@ export interface SweeperSetup extends Setup, Access {
   flagsFor(spec: TargetSpec): string[];
   /** The same for somebody who has neither the config nor this environment. */
   publicFlagsFor(spec: TargetSpec): string[];
-  writeToStderr(text: string): void;
+  stderrJournal: StderrJournal;
 }
 
 /** All that one pass learnt about one target. */
@@ -215,6 +216,7 @@ export class Sweeper {
       },
       notify: (notice, signal, told) => sendNotice(notice, setup, signal, told),
       journal: (entry) => this.#journal(entry),
+      flushJournal: () => this.#setup.stderrJournal.flush(),
       onScan(target, inventory, ownership): void {
         if (!inventory.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
         if (!setup.audits) return;
@@ -240,7 +242,7 @@ export class Sweeper {
 
   #journal(entry: JournalEntry): void {
     const path = sweepJournalFile(this.#setup.runtime, this.#setup.config);
-    if (path === undefined) this.#setup.writeToStderr(journalLine(entry));
+    if (path === undefined) this.#setup.stderrJournal.append(entry);
     else appendToJournal(path, entry);
   }
 }

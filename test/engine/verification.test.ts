@@ -64,7 +64,7 @@ describe('the verifying scan', () => {
       },
     };
     const { code, states } = await destroy(cloud);
-    expect([code, states['volume/v']]).toEqual([1, 'left']);
+    expect([code, states['volume/v']]).toEqual([1, 'unconfirmed']);
   });
 
   it('gives no success when something outlasts its delete and loses its mark', async () => {

@@ -35,7 +35,9 @@ describe('passes', () => {
     expect(site.journal()).toMatchObject([
       { version: 1, event: 'marked', cluster: A, rule: 'ttl', target: { name: 'ci', id: 'memory-1' } },
       { event: 'teardown-started', planned: [`server/${A}`, `network/${A}`] },
+      { event: 'deleting', key: `server/${A}`, verdict: 'marked', evidence: [`tag cluster=${A}`] },
       { event: 'deleted', key: `server/${A}`, verdict: 'marked', evidence: [`tag cluster=${A}`] },
+      { event: 'deleting', key: `network/${A}` },
       { event: 'deleted', key: `network/${A}` },
       { event: 'teardown-ended', outcome: 'destroyed' },
     ]);

@@ -35,7 +35,7 @@ describe.each(providers.map(({ name }) => name))('on the simulated %s', (provide
     expect((await pass()).states[dead]).toBeUndefined();
 
     const gone: string[] = result.resources.filter(({ action }) => action !== 'none').map(({ key }) => key);
-    const journalled = site.journal().filter(({ evidence }) => evidence?.length);
+    const journalled = site.journal().filter(({ event, evidence }) => event !== 'deleting' && evidence?.length);
     const journalledKeys: string[] = journalled.map(({ key }) => key);
     expect(journalledKeys.sort()).toEqual(gone.sort());
     expect(readFileSync(file, 'utf8')).toContain('cloudreap_destroyed_clusters_total{target="ci"} 1');

@@ -52,7 +52,10 @@ describe("a sweep's prune", () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-    expect(journal.find(({ id }) => id === things[1].id)).toMatchObject({ event: 'deleted', cluster: ID });
+    expect(journal.filter(({ id }) => id === things[1].id)).toMatchObject([
+      { event: 'deleting', cluster: ID },
+      { event: 'deleted', cluster: ID },
+    ]);
     expect([journal[0].event, journal.at(-1).event]).toEqual(['prune-started', 'prune-ended']);
     const metrics = readFileSync(site.file('metrics'), 'utf8');
     for (const line of [

@@ -4,6 +4,7 @@ import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import type { Resource } from '../../plugin/index.ts';
+import { type DeleteListener, OpenDeletes } from './open-deletes.ts';
 import type { StepEnd } from './step-runner.ts';
 
 /** A step is tried in this many rounds at most, whether it fails or seems to succeed. */
@@ -16,6 +17,7 @@ interface Tries {
 
 /** What one run has planned and tried so far. It lives in memory only: the cloud holds all that a rerun needs. */
 export class Attempts {
+  readonly openDeletes: OpenDeletes;
   readonly #tries = new Map<string, Tries>();
   /** The steps that were not merely spared, so that the cloud may have been asked. */
   readonly #asked = new Set<string>();
@@ -23,6 +25,10 @@ export class Attempts {
   readonly #cloudMade = new Set<string>();
   readonly #borrowed = new Map<string, ResourceReport>();
   readonly #suspected = new Map<string, ResourceReport>();
+
+  constructor(listener: DeleteListener) {
+    this.openDeletes = new OpenDeletes((key) => this.planned(key), listener);
+  }
 
   remember(plan: Plan): void {
     for (const { key, automatic } of plan.going.keys()) if (automatic) this.#cloudMade.add(key);
@@ -36,6 +42,7 @@ export class Attempts {
 
   record(step: Step, end: StepEnd): void {
     if (end.type === 'dropped') return;
+    if (end.type === 'done' && step.action === 'remove') this.openDeletes.onDeleted(step);
     if (end.type !== 'spared') this.#asked.add(step.id);
     this.#tries.set(step.id, { tries: (this.#tries.get(step.id)?.tries ?? 0) + 1, last: end });
   }
@@ -121,6 +128,9 @@ export class Attempts {
   ): ResourceReport {
     const stepId = entry.goesWith ?? entry.key;
     const last = this.#tries.get(stepId)?.last;
+    // Where only a person can end the failure, that is what the reader needs to know.
+    const needsPerson = last?.type === 'failed' && last.remedy !== undefined && !entry.goesWith;
+    if (stop !== undefined && this.openDeletes.has(entry.key) && !needsPerson) return unconfirmed(first, stop);
     if (stop !== undefined && last?.type === 'done') return gone(first);
     if (last && !entry.goesWith) {
       const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
@@ -140,6 +150,7 @@ export class Attempts {
   #vanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
     const sawItGo = this.#tries.get(entry.goesWith ?? entry.key)?.last.type === 'done';
     if (sawItGo || !ownership.inventory.gaps.length) return gone(entry);
+    if (this.openDeletes.has(entry.key)) return unconfirmed(entry, 'the last scan could not list everything');
     return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
   }
 
@@ -159,6 +170,10 @@ export class Attempts {
     const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${entry.id}`;
     return { ...entry, state: 'failed', reason, remedy: orphans ? undefined : remedy };
   }
+}
+
+function unconfirmed(entry: ResourceReport, why: string): ResourceReport {
+  return { ...entry, state: 'unconfirmed', reason: `the delete was sent, but its end was not seen: ${why}` };
 }
 
 export function gone(entry: ResourceReport): ResourceReport {

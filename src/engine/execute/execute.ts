@@ -6,6 +6,7 @@ import { CloudError, type StepContext, untilAborted } from '../../plugin/index.t
 import type { Target } from '../target.ts';
 import { FreshCheck, type Recheck } from './fresh-check.ts';
 import { prioritiesOf } from './priority.ts';
+import type { DeleteObserver } from './send-delete.ts';
 import { runStep, type StepEnd } from './step-runner.ts';
 
 export interface Execution {
@@ -15,6 +16,7 @@ export interface Execution {
   /** The steps of a plan that may run now. What waits for any other step does not run either. */
   select(plan: Plan): Step[];
   recheck?: Recheck;
+  observer?: DeleteObserver;
   signal: AbortSignal;
   onStepEnd(step: Step, end: StepEnd): void;
 }
@@ -38,7 +40,7 @@ export async function execute(execution: Execution): Promise<void> {
 }
 
 function walk(
-  { target, select, signal, onStepEnd }: Execution,
+  { target, select, observer, signal, onStepEnd }: Execution,
   plan: Plan,
   check: FreshCheck,
   started: Map<string, Promise<StepEnd>>,
@@ -56,7 +58,16 @@ function walk(
     const earlier = await started.get(step.id);
     if (earlier && earlier.type !== 'dropped') return earlier;
     const context = contextFor(target, plan, step, check, plannedQuirks, signal);
-    const end = await runStep({ target, step, context, check, sending, priority: priorityOf(step), isCurrent });
+    const end = await runStep({
+      target,
+      step,
+      context,
+      check,
+      observer,
+      sending,
+      priority: priorityOf(step),
+      isCurrent,
+    });
     onStepEnd(step, end);
     return end;
   }

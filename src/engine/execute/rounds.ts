@@ -6,6 +6,7 @@ import type { Target } from '../target.ts';
 import { Attempts, gone } from './attempts.ts';
 import { execute } from './execute.ts';
 import type { Recheck } from './fresh-check.ts';
+import type { DeleteEvent, DeleteListener } from './open-deletes.ts';
 import type { StepEnd } from './step-runner.ts';
 
 export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
@@ -26,14 +27,16 @@ export type DestroyEvent = {
   | { type: 'verifying' }
 );
 
-export interface Start<Current> {
+export type RunEvent = DestroyEvent | (DeleteEvent & Pick<DestroyEvent, 'cluster'>);
+
+export interface Start<Current> extends DeleteListener {
   signal?: AbortSignal;
   timeoutMs?: number;
   /** A plan for the same request that was made just now, to save the first scan. */
   plan?: Current;
   /** A plan that a person was shown, and may have taken long to approve. */
   shown?: Current;
-  onEvent?(event: DestroyEvent): void;
+  onEvent?(event: RunEvent): void;
 }
 
 export interface RoundOptions<Current extends Plan = Plan> extends Start<Current> {
@@ -66,7 +69,7 @@ export class Rounds<Current extends Plan> {
   readonly #work: Work<Current>;
   readonly #signal: AbortSignal;
   readonly #options: RoundOptions<Current>;
-  readonly #attempts = new Attempts();
+  readonly #attempts: Attempts;
   #plan: Current;
 
   constructor(target: Target, work: Work<Current>, signal: AbortSignal, options: RoundOptions<Current>) {
@@ -75,6 +78,7 @@ export class Rounds<Current extends Plan> {
     this.#plan = work.first;
     this.#signal = signal;
     this.#options = options;
+    this.#attempts = new Attempts(options);
     if (options.shown) this.#attempts.remember(options.shown);
     this.#attempts.remember(work.first);
   }
@@ -129,6 +133,7 @@ export class Rounds<Current extends Plan> {
       plan: () => this.#work.reorder(current, { quirks: this.#target.quirks, failed }),
       recheck: this.#work.recheck?.(current),
       select: (plan) => plan.steps.filter(({ id }) => ids.has(id)),
+      observer: this.#attempts.openDeletes,
       onStepEnd: (step, end) => this.#onStepEnd(step, end),
     });
   }

@@ -12,8 +12,8 @@ import {
   startLifetime,
   type StepContext,
 } from '../../plugin/index.ts';
-import type { Target } from '../target.ts';
 import { type FreshCheck, Spared } from './fresh-check.ts';
+import { type DeleteRun, sendDelete } from './send-delete.ts';
 
 const CONFLICT_TRIES = 3;
 const FIRST_CONFLICT_BACKOFF_MS = 500;
@@ -31,10 +31,7 @@ export type StepEnd =
   /** A `remedy` means that only a person can end the failure. */
   | { type: 'failed'; message: string; final: boolean; remedy?: string };
 
-export interface StepRun {
-  target: Target;
-  step: Step;
-  context: StepContext;
+export interface StepRun extends DeleteRun {
   check: FreshCheck;
   /** The steps of this round that have requests to send now. */
   sending: Set<Promise<unknown>>;
@@ -98,6 +95,8 @@ async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
     .deletions(kind)
     .watch(step.resource, context.signal, answer === 'accepted' ? undefined : answer);
   if (ending === 'gone') return { type: 'done' };
+  // A cascade that failed half way may still have taken some children.
+  if (ending === 'back' || 'failed' in ending) run.observer?.onNotDeleted({ ...step, carries: [] });
   if (ending === 'back') return { type: 'failed', message: 'the delete was accepted, but it came back', final: false };
   if ('failed' in ending) throw new CloudError('transient', ending.failed);
   throw new CloudError('fatal', ending.stuck, { remedy: ending.remedy });
@@ -131,9 +130,10 @@ async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promi
   return target.queue(kind.service).add(work, { priority });
 }
 
-async function send(kind: Kind, resource: Resource, { step, context, check }: StepRun): Promise<Answer> {
+async function send(kind: Kind, resource: Resource, run: StepRun): Promise<Answer> {
+  const { step, context, check } = run;
   if (step.action === 'remove') {
-    const answer = await check.removing(step, () => kind.remove(resource, context));
+    const answer = await check.removing(step, () => sendDelete(kind, resource, run));
     return answer === 'gone' ? 'done' : answer;
   }
   const written = writeTag(kind, resource, step, context);

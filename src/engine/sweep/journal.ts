@@ -1,5 +1,5 @@
 import type { ResourceReport } from '../../core/plan/result.ts';
-import { messageOf, startLifetime } from '../../plugin/index.ts';
+import { messageOf, startLifetime, untilAborted } from '../../plugin/index.ts';
 import type { RoundOptions } from '../execute/rounds.ts';
 import { type Origin, RunJournal } from '../journal.ts';
 import type { SweepPorts } from './ports.ts';
@@ -9,36 +9,40 @@ export interface Journalled<Report> {
   journalError?: string;
 }
 
-/** Journals a teardown or a prune, and each deletion in it. What cannot be journalled is not begun, or is stopped. */
+/** Journals a teardown or a prune, and each delete in it. A line that cannot be written stops the run before its next delete. */
 export async function journalled<Report extends { resources: ResourceReport[]; outcome: string }>(
   what: 'teardown' | 'prune',
   { target, cluster, rule, ...details }: Pick<Origin, 'target' | 'cluster' | 'rule'> & Record<string, unknown>,
-  ports: Pick<SweepPorts, 'journal' | 'log'>,
+  ports: Pick<SweepPorts, 'journal' | 'flushJournal' | 'log'>,
   signal: AbortSignal,
-  run: (options: Pick<RoundOptions, 'signal' | 'onEvent'>) => Promise<Report>,
+  run: (options: Pick<RoundOptions, 'signal' | 'onEvent' | 'awaitJournal'>) => Promise<Report>,
 ): Promise<Journalled<Report>> {
-  const origin = { target, cluster, command: 'sweep', rule };
-  ports.journal({ event: `${what}-started`, ...origin, ...details });
   const life = startLifetime(signal);
   let journalError: string | undefined;
-  const journal = new RunJournal(what, origin, (entry) => {
+  const stop = (error: unknown): void => {
+    journalError ??= messageOf(error);
+    life.end(new Error(journalError));
+  };
+  const journal = new RunJournal(what, { target, cluster, command: 'sweep', rule }, (entry) => {
     try {
       ports.journal(entry);
     } catch (error) {
-      journalError = messageOf(error);
-      life.end(new Error(journalError));
+      stop(error);
     }
   });
   try {
+    journal.start(details);
+    if (journalError !== undefined) throw new Error(journalError);
     const report = await run({
       signal: life.signal,
+      awaitJournal: () => untilAborted(ports.flushJournal().catch(stop), life.signal),
       onEvent(event): void {
-        if (event.type === 'removed') journal.removed(event.resource);
+        journal.record(event);
         if (event.type !== 'failed') return;
         ports.log.warn({ cluster, resource: event.resource.key, error: event.message }, 'could not remove');
       },
     });
-    journal.ended(report);
+    journal.end(report);
     return { report, journalError };
   } finally {
     life.end();

@@ -65,8 +65,10 @@ export interface SweepPorts {
   readOthers(signal: AbortSignal): Promise<OtherTarget[]>;
   /** Rejects unless everyone who asked for the event has it. It skips the webhooks in `told`, and adds those it reaches. */
   notify(notice: Notice, signal: AbortSignal, told: Set<string>): Promise<void>;
-  /** Throws if the entry was not written. */
+  /** Throws if the entry was not written. On stderr, only `flushJournal` can tell. */
   journal(entry: JournalEntry): void;
+  /** Resolves once every entry has left this process, and rejects if the last could not. */
+  flushJournal(): Promise<void>;
   /** Lets an audit share the scan. */
   onScan?(target: Target, inventory: InventoryIndex, ownership: Ownership): void;
   /** Lets it read the quotas as the pass has left them, and gives the audit then, if there is one. It never rejects. */

@@ -11,7 +11,7 @@ export function journalledTeardown(
   target: Target,
   { cluster, plan, rule, reason, mark }: Due,
   { keep, keepData, timeoutMs }: SweepPolicy,
-  ports: Pick<SweepPorts, 'journal' | 'log'>,
+  ports: Pick<SweepPorts, 'journal' | 'flushJournal' | 'log'>,
   signal: AbortSignal,
 ): Promise<Journalled<ClusterReport>> {
   const planned = [...plan.going.keys()].map(({ key }) => key);

@@ -1,4 +1,5 @@
 import type { Config } from '../../../config/config.ts';
+import { StderrJournal } from '../../../journal/stderr.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { Sweeper, type SweeperSetup, type SweptSpec } from '../../../sweeper/sweeper.ts';
 import type { TargetFlags } from '../../command.ts';
@@ -41,6 +42,6 @@ export function openSweeper(
     use: (target, work) => using(runtime, target, work),
     flagsFor: (spec) => flagsForTarget(runtime, spec, config.path, flags),
     publicFlagsFor: (spec) => flagsForTarget({ ...runtime, env: {} }, spec),
-    writeToStderr: (text) => void context.io.stderr.write(text),
+    stderrJournal: new StderrJournal(context.io.stderr),
   });
 }

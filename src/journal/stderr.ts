@@ -1,0 +1,26 @@
+import type { JournalEntry } from '../engine/journal.ts';
+import { messageOf } from '../plugin/index.ts';
+import { journalLine } from './append.ts';
+
+/** A journal on stderr. Node queues what a full pipe cannot take and reports a closed one later, so a write alone proves nothing. */
+export class StderrJournal {
+  readonly #stderr: NodeJS.WritableStream;
+  #lastWrite: Promise<Error | null | undefined> = Promise.resolve(undefined);
+
+  constructor(stderr: NodeJS.WritableStream) {
+    this.#stderr = stderr;
+  }
+
+  append(entry: JournalEntry): void {
+    const line = journalLine(entry);
+    this.#lastWrite = new Promise((resolve) => {
+      this.#stderr.write(line, resolve);
+    });
+  }
+
+  /** A stream writes in order, so the last line stands for them all. */
+  async flush(): Promise<void> {
+    const error = await this.#lastWrite;
+    if (error) throw new Error(`cannot write the journal to stderr: ${messageOf(error)}`);
+  }
+}
