@@ -4,10 +4,12 @@ import type { Wish } from '../../../core/reprieve.ts';
 import { parseExpiry } from '../../../core/sweep/facts.ts';
 import { checkRequest } from '../../../engine/plan.ts';
 import { reprieve } from '../../../engine/reprieve.ts';
+import { journalFile } from '../../../journal/location.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { toJson } from '../../../report/plain.ts';
 import { reprieveText } from '../../../report/reprieve.ts';
 import type { Context } from '../../context.ts';
+import { journalProtection } from '../../journal.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
@@ -24,8 +26,12 @@ export async function run(context: Context, flags: Flags, [id = '']: string[], c
   const selection = await resolveTargets(context, flags);
   const spec = onlyTarget(selection);
   const marks = [...(spec.marks ?? []), ...(flags.mark ?? [])];
+  const cluster = plainId(id);
+  const file = journalFile(context, selection.config);
   const report = await withTargetInTime(context, { ...spec, marks }, timeoutMs, (target, signal) =>
-    reprieve(target, { cluster: plainId(id), wish, keep: selection.keep }, signal),
+    journalProtection(context, { file, target: target.description, cluster, wish }, () =>
+      reprieve(target, { cluster, wish, keep: selection.keep }, signal),
+    ),
   );
   await context.emit(flags.format === 'json' ? toJson(report) : reprieveText(report), flags.out);
   return report.exitCode;
