@@ -6,16 +6,18 @@ import { demos } from '../simulators/index.ts';
 import type { Io } from './cli/io.ts';
 import { type FailureReporter, runCli } from './cli/program.ts';
 import { messageOf } from './plugin/errors.ts';
+import { startLifetime } from './plugin/kit/signals.ts';
 
 // On a large machine V8 lets the heap grow fourfold between collections, which a large scan turns into a gigabyte.
 setFlagsFromString('--heap-growing-percent=15');
 
-const stop = new AbortController();
+// Unlike a plain AbortController's, its signal takes a listener for each of any number of targets without a warning.
+const stop = startLifetime();
 for (const name of ['SIGINT', 'SIGTERM'] as const) {
   process.on(name, () => {
     // A second signal means now. That is safe: the next run finishes the job.
     if (stop.signal.aborted) process.exit(1);
-    stop.abort(new Error(`interrupted by ${name}`));
+    stop.end(new Error(`interrupted by ${name}`));
   });
 }
 
