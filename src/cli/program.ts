@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
+import { resolvePath } from '../files/paths.ts';
 import { messageOf, UsageError } from '../plugin/errors.ts';
+import { isFileContent } from '../plugin/kit/paths.ts';
 import { plain, toJson } from '../report/plain.ts';
 import { addExamples, addOutputFlags, addTargetFlags, collect, type CommandSpec } from './command.ts';
 import { commands } from './commands/index.ts';
@@ -42,7 +44,7 @@ export async function runCli(
 ): Promise<number> {
   let exitCode = 0;
   try {
-    const program = defineProgram(io, valueIn(argv, '--log-format') === 'json');
+    const program = defineProgram(io, argv);
     for (const spec of commands) {
       const command = spec.define(
         program.command(spec.name, { hidden: spec.hidden }).description(spec.description),
@@ -68,7 +70,7 @@ export async function runCli(
     }
     if (error.exitCode === 0) return 0;
     if (valueIn(argv, '--format') === 'json')
-      io.stdout.write(toJson(errorJson(2, error.message.replace(/^error: /, ''))));
+      io.stdout.write(toJson(errorJson(2, hideFileContent(error.message, argv).replace(/^error: /, ''))));
     return 2;
   }
 }
@@ -79,7 +81,14 @@ function valueIn(argv: readonly string[], flag: string): string | undefined {
   return words.includes(flag) ? words[words.lastIndexOf(flag) + 1] : undefined;
 }
 
-function defineProgram(io: Io, logsJson: boolean): Command {
+/** Commander quotes a word that it does not know, such as `--kubeconfig=TEXT` for a command without that flag. */
+function hideFileContent(message: string, argv: readonly string[]): string {
+  const values = argv.map((word) => word.replace(/^--[a-z-]+=/, ''));
+  return values.filter(isFileContent).reduce((text, value) => text.replaceAll(value, '[hidden]'), message);
+}
+
+function defineProgram(io: Io, argv: readonly string[]): Command {
+  const logsJson = valueIn(argv, '--log-format') === 'json';
   const writeErr = (text: string): void =>
     void io.stderr.write(logsJson ? `${plain(asLogLine('error', text.trim()))}\n` : text);
   const program = new Command('cloudreap')
@@ -88,7 +97,11 @@ function defineProgram(io: Io, logsJson: boolean): Command {
     .configureHelp({ helpWidth: Math.min(io.stdout.columns || HELP_WIDTH, HELP_WIDTH) })
     .enablePositionalOptions()
     .showHelpAfterError('(see cloudreap --help)')
-    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr })
+    .configureOutput({
+      writeOut: (text) => io.stdout.write(text),
+      writeErr,
+      outputError: (text, write) => write(hideFileContent(text, argv)),
+    })
     .option('-V, --version', 'print the version')
     // openshift-install takes it before the command too.
     .addOption(new Option('--dir <dir>').hideHelp())
@@ -144,6 +157,7 @@ async function runCommand(
   };
   onReporter?.(report);
   try {
+    refuseFileContent(command, io);
     refuseMissingValues(command, spec);
     return await run(context, flags as never, command.args, command);
   } catch (error) {
@@ -152,6 +166,14 @@ async function runCommand(
     if (flags.format === 'json' && !context.hasPrinted())
       io.stdout.write(toJson(errorJson(exitCode, context.secrets.redact(messageOf(error)))));
     return exitCode;
+  }
+}
+
+/** Comes before every message that quotes a path, and can still say which flag is wrong. */
+function refuseFileContent(command: Command, io: Io): void {
+  for (const option of command.options.filter(({ flags }) => /<(file|dir)>$/.test(flags))) {
+    const values: unknown[] = [command.getOptionValue(option.attributeName())].flat();
+    for (const value of values) if (typeof value === 'string') resolvePath(value, io, `the value of ${option.long}`);
   }
 }
 

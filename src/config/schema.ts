@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
-import { amount, duration, flag, oneOf, secret, text, whole } from './values.ts';
+import { amount, duration, filePath, flag, oneOf, secret, text, whole } from './values.ts';
 
 const NOTICE_EVENTS = ['marked', 'spared', 'destroyed', 'blocked', 'failing', 'orphaned', 'pruned'] as const;
 
@@ -24,8 +24,8 @@ const prune = z.strictObject({
   kubeconfigs: z
     .array(
       z.union([
-        text.transform((kubeconfig) => ({ kubeconfig })),
-        z.strictObject({ kubeconfig: text, context: text.optional() }),
+        filePath.transform((kubeconfig) => ({ kubeconfig })),
+        z.strictObject({ kubeconfig: filePath, context: text.optional() }),
       ]),
     )
     .default([])
@@ -71,9 +71,10 @@ export const commonTarget = z.strictObject({
   sweep: sweep.optional().describe('Only a target with this block is swept.'),
 });
 
-function setting({ type, description }: SettingSpec): z.ZodType {
-  const strings = z.union([z.array(text), text.transform((one) => [one])]);
-  return { string: text, boolean: flag, strings }[type].optional().describe(description);
+function setting({ type, placeholder, description }: SettingSpec): z.ZodType {
+  const string = placeholder === 'file' ? filePath : text;
+  const strings = z.union([z.array(string), string.transform((one) => [one])]);
+  return { string, boolean: flag, strings }[type].optional().describe(description);
 }
 
 export function settingKeys(specs: readonly SettingSpec[]): Record<string, z.ZodType> {
@@ -98,16 +99,18 @@ export const keepRule = z
   .refine((rule) => Object.keys(rule).length > 0, 'needs at least one of cluster, id, name, kind, tag');
 
 const kubernetesLogin = {
-  kubeconfig: text.optional().describe("By default KUBECONFIG, then the pod's service account, then ~/.kube/config."),
+  kubeconfig: filePath
+    .optional()
+    .describe("By default KUBECONFIG, then the pod's service account, then ~/.kube/config."),
   context: text.optional().describe("By default the kubeconfig's current context."),
 };
 
 const liveSource = z
   .strictObject({
-    file: text.optional().describe('A file that lists cluster ids.'),
+    file: filePath.optional().describe('A file that lists cluster ids.'),
     url: z.union([text, secret]).optional().describe('A URL that lists cluster ids.'),
     token: secret.optional().describe('A bearer token for the URL.'),
-    caFile: text.optional().describe('PEM certificates to trust for the URL.'),
+    caFile: filePath.optional().describe('PEM certificates to trust for the URL.'),
     hive: z.strictObject(kubernetesLogin).optional().describe('The Kubernetes cluster that runs Hive.'),
   })
   .refine(...oneOf('file', 'url', 'hive'))
@@ -132,7 +135,7 @@ const webhook = z.strictObject({
   type: z.enum(['webhook', 'slack']).default('webhook').describe('The shape of the message.'),
   url: secret.describe('Where the URL is kept.'),
   token: secret.optional().describe('A bearer token.'),
-  caFile: text.optional().describe('PEM certificates to trust.'),
+  caFile: filePath.optional().describe('PEM certificates to trust.'),
   events: z
     .array(z.enum(NOTICE_EVENTS))
     .min(1, 'must name at least one event')

@@ -1,6 +1,6 @@
 // The scalars of the config file. The reader hands over the text that was written, so that an id such as 012345 survives.
 import { z } from 'zod';
-import { messageOf, parseDuration } from '../plugin/index.ts';
+import { isFileContent, messageOf, parseDuration } from '../plugin/index.ts';
 
 /** Longer than any sensible wait, and short enough that every sum of times is still a date. */
 const LONGEST_DURATION_MS = 100 * 365 * 864e5;
@@ -12,6 +12,10 @@ const asBoolean = (value: unknown): unknown =>
   typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value;
 
 export const text = z.string().regex(/\S/, 'must not be empty');
+export const filePath = text.refine(
+  (value) => !isFileContent(value),
+  "looks like a file's content; save it to a file and give that file's path",
+);
 export const flag = z.preprocess(asBoolean, z.boolean());
 export const amount = z.preprocess(asNumber, z.number().positive('must be above 0'));
 
@@ -53,7 +57,7 @@ export const secret = z
         .regex(/^[A-Za-z_]\w*$/, "must be a variable's name, not its value")
         .optional()
         .describe('The variable that holds it.'),
-      file: text.optional().describe('The file that holds it.'),
+      file: filePath.optional().describe('The file that holds it.'),
     },
     {
       error: ({ code, input }) =>

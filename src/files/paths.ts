@@ -1,17 +1,21 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { Host } from '../plugin/index.ts';
+import { checkPath, type Host } from '../plugin/index.ts';
 
 export interface Surroundings {
   env: Host['env'];
   cwd: string;
 }
 
-export function resolvePath(path: string, { env, cwd }: Surroundings): string {
-  return resolve(
+/** Every path that a user gives passes through here, so that no later message quotes a file's content in its place. */
+export function resolvePath(path: string, { env, cwd }: Surroundings, source = 'a path that was given'): string {
+  const resolved = resolve(
     cwd,
     path.replace(/^~(?=$|[/\\])/, () => env.HOME || accountHome()),
   );
+  if (!existsSync(resolved)) checkPath(path, source);
+  return resolved;
 }
 
 /** A pod's user id may have no account. Container runtimes give such a user the root as its home. */

@@ -4,7 +4,7 @@ import type { Cluster, KubeConfig, User } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { Document } from '../files/document.ts';
 import { readText } from '../files/text.ts';
-import { messageOf, type TlsOptions, untilAborted, UsageError, withLifetime } from '../plugin/index.ts';
+import { checkPath, messageOf, type TlsOptions, untilAborted, UsageError, withLifetime } from '../plugin/index.ts';
 
 export interface KubernetesAccess {
   server: string;
@@ -27,7 +27,6 @@ export interface KubeconfigOptions {
 const LOGIN_TIMEOUT_MS = 120_000;
 /** KubeConfig would run a plugin for every request, if its credential has no expiry. */
 const PLUGIN_REUSE_MS = 30_000;
-const LOCAL_KEYS = ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key', 'certificate-authority'];
 
 const fields = z.record(z.string(), z.unknown()).nullish();
 const entries = z.array(z.object({ name: z.string(), cluster: fields, user: fields, context: fields })).nullish();
@@ -49,6 +48,7 @@ interface Section {
   values: Record<string, unknown>;
   dir: string;
   text(key: string): string | undefined;
+  /** The only way to a local file. It throws if the kubeconfig is untrusted. */
   path(key: string): string | undefined;
 }
 
@@ -63,27 +63,35 @@ export async function fromKubeconfig(
     return { path, ...data };
   });
   const fault = (words: string): UsageError => new UsageError(`${files.map(({ path }) => path).join(', ')}: ${words}`);
+  const refuseIfUntrusted = (key: string): void => {
+    if (isUntrusted) throw fault(`"${key}" is refused in a kubeconfig from a Secret`);
+  };
   // The first file that has a name wins.
   const section = (kind: 'cluster' | 'user' | 'context', name: string | null | undefined): Section => {
     for (const file of files) {
       const entry = file[`${kind}s`]?.find((candidate) => candidate.name === name);
-      if (entry) return sectionOf(entry[kind] ?? {}, dirname(file.path));
+      if (entry) return sectionOf(entry[kind] ?? {}, file.path, refuseIfUntrusted);
     }
     throw fault(name ? `there is no ${kind} "${name}"` : `no ${kind} is chosen`);
   };
   const context = section('context', wanted ?? files.map((file) => file['current-context']).find(Boolean));
   const [cluster, user] = [section('cluster', context.text('cluster')), section('user', context.text('user'))];
-  const local = isUntrusted ? LOCAL_KEYS.find((key) => user.values[key] ?? cluster.values[key]) : undefined;
-  if (local) throw fault(`"${local}" is refused in a kubeconfig from a Secret`);
   const [server, proxyUrl] = [cluster.text('server')?.replace(/\/+$/, ''), cluster.text('proxy-url')];
   if (!server || !isHttpUrl(server)) throw fault('the cluster has no server URL');
   if (proxyUrl && !isHttpUrl(proxyUrl)) throw fault('proxy-url must be the URL of an HTTP proxy');
   const exec = user.values.exec ? plugin.safeParse(user.values.exec) : undefined;
   if (exec?.error) throw fault(`the user's exec is wrong at ${exec.error.issues[0]?.path.join('.')}`);
 
+  const tokenFile = user.path('tokenFile');
+  const parsedCluster = await clusterOf(cluster, server);
+  const parsedUser = await userOf(user, exec?.data);
+  // These are checked as KubeConfig will get them. An auth provider can both run a program and read a file.
+  if (parsedUser.exec) refuseIfUntrusted('exec');
+  if (parsedUser.authProvider) refuseIfUntrusted('auth-provider');
+
   const { KubeConfig } = await import('@kubernetes/client-node');
   const config = new KubeConfig();
-  config.loadFromClusterAndUser(await clusterOf(cluster, server), await userOf(user, exec?.data));
+  config.loadFromClusterAndUser(parsedCluster, parsedUser);
   const logIn = (parent?: AbortSignal): Promise<RequestOptions> =>
     optionsFrom(config, parent).catch((error: unknown) => {
       parent?.throwIfAborted();
@@ -93,7 +101,6 @@ export async function fromKubeconfig(
       );
     });
   let latest = { at: performance.now(), options: await logIn(signal) };
-  const tokenFile = user.path('tokenFile');
   return {
     server,
     proxyUrl,
@@ -112,9 +119,16 @@ function isHttpUrl(text: string): boolean {
   return /^https?:\/\//.test(text) && URL.canParse(text);
 }
 
-function sectionOf(values: Record<string, unknown>, dir: string): Section {
+function sectionOf(values: Record<string, unknown>, file: string, onLocalFile: (key: string) => void): Section {
+  const dir = dirname(file);
   const text = (key: string): string | undefined => (typeof values[key] === 'string' && values[key]) || undefined;
-  return { values, dir, text, path: (key) => text(key) && resolve(dir, text(key) ?? '') };
+  const path = (key: string): string | undefined => {
+    const written = text(key);
+    if (written === undefined) return undefined;
+    onLocalFile(key);
+    return resolve(dir, checkPath(written, `${file}: ${key}`));
+  };
+  return { values, dir, text, path };
 }
 
 /** In base64, as KubeConfig takes it. A file is read here, so that it may be saved in any of the usual ways. */
@@ -144,7 +158,7 @@ async function userOf(user: Section, exec: z.output<typeof plugin> | undefined):
     impersonateUser: user.text('as'),
     certData: await pem(user, 'client-certificate'),
     keyData: await pem(user, 'client-key'),
-    authProvider: user.values['auth-provider'],
+    authProvider: user.values['auth-provider'] || undefined,
     exec: exec && {
       command: exec.command.includes('/') ? resolve(user.dir, exec.command) : exec.command,
       args: exec.args ?? [],

@@ -4,7 +4,7 @@ import { delimiter, resolve } from 'node:path';
 import { loadDocument } from '../files/document.ts';
 import { resolvePath, type Surroundings } from '../files/paths.ts';
 import { readText } from '../files/text.ts';
-import { UsageError } from '../plugin/index.ts';
+import { checkPath, UsageError } from '../plugin/index.ts';
 import { fromKubeconfig, type KubernetesAccess } from './kubeconfig.ts';
 
 const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -24,7 +24,7 @@ export async function findAccess(
   const { KUBECONFIG = '', KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = at.env;
   if (login.kubeconfig !== undefined) return fromFiles([resolvePath(login.kubeconfig, at)], login.context, signal);
   if (!KUBECONFIG && host && login.context === undefined) return inCluster(host, port);
-  const paths = (KUBECONFIG || '~/.kube/config').split(delimiter).filter(Boolean);
+  const paths = (checkPath(KUBECONFIG, 'KUBECONFIG') || '~/.kube/config').split(delimiter).filter(Boolean);
   const found = paths.map((path) => resolvePath(path, at)).filter((path) => existsSync(path));
   if (!found.length) throw new UsageError(`no Kubernetes login: this is no pod, and ${paths.join(', ')} is missing`);
   return fromFiles(found, login.context, signal);

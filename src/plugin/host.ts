@@ -9,7 +9,7 @@ export interface Host {
    * Throttling replies, server errors and cut connections are retried; the last reply is returned whatever its status.
    */
   send<Reply extends ReplyHead>(options: SendOptions, attempt: (signal: AbortSignal) => Promise<Reply>): Promise<Reply>;
-  /** Makes a path absolute, expanding `~`. */
+  /** Makes a path absolute, expanding `~`. Throws a `UsageError` if it is a file's content; see `checkPath`. */
   resolvePath(path: string): string;
   /** By path, a login's files that are on no disk, such as a Secret's. `readText` and `readDocument` read them too. */
   files?: ReadonlyMap<string, Uint8Array>;

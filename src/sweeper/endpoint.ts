@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
 import type { SecretRef } from '../config/values.ts';
 import { readText } from '../files/text.ts';
@@ -21,9 +22,15 @@ export interface Endpoint {
 }
 
 const REQUEST_TIMEOUT_MS = 15_000;
+const CLEARLY_A_PATH = /^(~|\.{0,2})\//;
 
 /** Read at each use, so that a rotated secret needs no restart. */
 async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup): Promise<string> {
+  // Somebody may have put the secret itself here, so a missing file is named only if it clearly is a path.
+  if (file !== undefined && !CLEARLY_A_PATH.test(file) && !existsSync(config.resolve(file)))
+    throw new UsageError(
+      'a { file: PATH } in the config names no file; it is not shown, since it may be the secret itself',
+    );
   const value = (file === undefined ? runtime.env[env ?? ''] : await readText(config.resolve(file)))?.trim();
   const place = file ?? `the variable ${env}`;
   if (!value) throw new UsageError(`${place}, which the config names, is empty or not set`);

@@ -1,4 +1,4 @@
-import { type ConnectRequest, findsFile, groupBy, type Host, isRecord, UsageError } from 'cloudreap/plugin';
+import { checkPath, type ConnectRequest, findsFile, groupBy, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { textSetting } from '../settings.ts';
 
 type Principal = { tenantId: string; clientId: string };
@@ -23,7 +23,7 @@ const METHODS = ['file', 'environment', 'workload-identity', 'cli', 'managed-ide
 /** Decides how to log in, and sends nothing. A managed identity is used only when it is asked for by name. */
 export async function findLogin(request: ConnectRequest, host: Host): Promise<Login> {
   const { env } = host;
-  const namedFile = textSetting(request, 'azureAuthFile') ?? (env.AZURE_AUTH_LOCATION || undefined);
+  const namedFile = textSetting(request, 'azureAuthFile') ?? pathIn(env, 'AZURE_AUTH_LOCATION');
   const chosen = textSetting(request, 'azureLogin') ?? (namedFile ? 'file' : usualMethod(host));
   const subscription = env.AZURE_SUBSCRIPTION_ID?.trim() || undefined;
   switch (chosen) {
@@ -34,7 +34,7 @@ export async function findLogin(request: ConnectRequest, host: Host): Promise<Lo
     case 'environment':
       return { method: environmentMethod(env), source: 'the AZURE_* variables', subscription };
     case 'workload-identity': {
-      const tokenFile = variable(env, 'AZURE_FEDERATED_TOKEN_FILE');
+      const tokenFile = checkPath(variable(env, 'AZURE_FEDERATED_TOKEN_FILE'), 'AZURE_FEDERATED_TOKEN_FILE');
       return {
         method: { type: 'federated', ...principalOf(env), tokenFile },
         source: 'workload identity',
@@ -75,13 +75,18 @@ function variable(env: Host['env'], name: string): string {
   return value;
 }
 
+function pathIn(env: Host['env'], name: string): string | undefined {
+  return env[name] ? checkPath(env[name], name) : undefined;
+}
+
 function principalOf(env: Host['env']): Principal {
   return { tenantId: variable(env, 'AZURE_TENANT_ID'), clientId: variable(env, 'AZURE_CLIENT_ID') };
 }
 
 function environmentMethod(env: Host['env']): Method {
-  const { AZURE_CLIENT_SECRET: secret, AZURE_CLIENT_CERTIFICATE_PATH: path } = env;
+  const secret = env.AZURE_CLIENT_SECRET;
   if (secret) return { type: 'secret', ...principalOf(env), secret };
+  const path = pathIn(env, 'AZURE_CLIENT_CERTIFICATE_PATH');
   if (path) return { type: 'certificate', ...principalOf(env), path, password: env.AZURE_CLIENT_CERTIFICATE_PASSWORD };
   throw new UsageError(
     'the Azure login needs AZURE_CLIENT_SECRET, AZURE_CLIENT_CERTIFICATE_PATH or AZURE_FEDERATED_TOKEN_FILE; ' +

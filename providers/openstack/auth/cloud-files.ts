@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { findsFile, type Host, isRecord, UsageError } from 'cloudreap/plugin';
+import { checkPath, findsFile, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { type Locate, normalKey, Options } from './options.ts';
 
 const SUFFIXES = ['yaml', 'yml', 'json'];
@@ -27,12 +27,14 @@ export interface CloudFiles {
 /** The first file found is used. One that is broken is an error: the next might name another project. */
 export async function findCloudFiles(host: Host): Promise<CloudFiles> {
   const { env } = host;
-  const chosen = env.OS_CLIENT_CONFIG_FILE && host.resolvePath(env.OS_CLIENT_CONFIG_FILE);
+  const pathIn = (variable: string): string | undefined =>
+    env[variable] && host.resolvePath(checkPath(env[variable], variable));
+  const chosen = pathIn('OS_CLIENT_CONFIG_FILE');
   const bases = [env.XDG_CONFIG_HOME, '~/.config', ...(env.XDG_CONFIG_DIRS || '/etc/xdg').split(':'), '/etc'];
   const usual = ['.', ...bases.flatMap((base) => (base ? [join(base, 'openstack')] : []))];
   const folders = [...new Set([...(chosen ? [dirname(chosen)] : []), ...usual].map((path) => host.resolvePath(path)))];
   const read = async (stem: string, section: string, variable: string): Promise<CloudFile | undefined> => {
-    const named = env[variable] && host.resolvePath(env[variable]);
+    const named = pathIn(variable);
     if (named && !findsFile(named, host)) throw new UsageError(`${variable} names ${named}, which does not exist`);
     const candidates = folders.flatMap((folder) => SUFFIXES.map((suffix) => join(folder, `${stem}.${suffix}`)));
     const path = named || candidates.find((candidate) => findsFile(candidate, host));

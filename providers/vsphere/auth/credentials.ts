@@ -1,8 +1,10 @@
 import { delimiter } from 'node:path';
 import {
+  checkPath,
   type ConnectRequest,
   type Host,
   isRecord,
+  messageOf,
   readCertificates,
   type Settings,
   UsageError,
@@ -124,7 +126,12 @@ function settingFor(settings: Settings, key: string, url: URL, all: readonly URL
 async function readPasswordFile(settings: Settings, host: Host): Promise<string | undefined> {
   const [file] = listSetting(settings, 'vcenterPasswordFile');
   if (file === undefined) return undefined;
-  const password = (await host.readText(file)).replace(/\r?\n$/, '');
+  const text = await host.readText(file).catch((error: unknown) => {
+    // Only the cause is shown. Somebody may have put the password itself here, and no rule can tell one from a file's name.
+    const cause = messageOf(error).replace(/^.*: /s, '');
+    throw new UsageError(`cannot read the file that --vcenter-password-file names: ${cause}`);
+  });
+  const password = text.replace(/\r?\n$/, '');
   if (!password) throw new UsageError(`the password file ${file} is empty`);
   return password;
 }
@@ -136,20 +143,22 @@ function readVariable(variable: string | undefined, { env }: Host): string | und
   throw new UsageError(`the variable ${shown} is not set`);
 }
 
-function paths(list = ''): string[] {
-  return list.split(delimiter).filter(Boolean);
+function pathsIn(variable: string, { env }: Host): string[] {
+  return checkPath(env[variable] ?? '', variable)
+    .split(delimiter)
+    .filter(Boolean);
 }
 
 function readAuthorities(settings: Settings, host: Host): Promise<string[]> {
   const named = listSetting(settings, 'vcenterCa');
   return Promise.all(
-    (named.length ? named : paths(host.env.GOVC_TLS_CA_CERTS)).map((path) => readCertificates(path, host)),
+    (named.length ? named : pathsIn('GOVC_TLS_CA_CERTS', host)).map((path) => readCertificates(path, host)),
   );
 }
 
 /** govc's file of `host thumbprint` lines. */
 async function readKnownHosts(host: Host): Promise<Map<string, string | undefined>> {
-  const files = await Promise.all(paths(host.env.GOVC_TLS_KNOWN_HOSTS).map((path) => host.readText(path)));
+  const files = await Promise.all(pathsIn('GOVC_TLS_KNOWN_HOSTS', host).map((path) => host.readText(path)));
   const lines = files.flatMap((text) => text.split('\n')).map((line) => line.trim().split(/\s+/));
   return new Map(lines.map(([name = '', thumbprint]) => [name.toLowerCase().replace(/:443$/, ''), thumbprint]));
 }
