@@ -22,6 +22,7 @@ export const FACT_CHECKS: Record<string, Check> = {
         );
       }
       for (const { action, resource } of plan.steps) {
+        if (action === 'wait' || action === 'label') continue;
         const kind = rig.target.kind(resource.kind);
         assert.ok(
           action === 'remove' || kind.stamp,

@@ -34,7 +34,7 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
         judge() {},
         async wait() {},
       };
-      for (const { resource } of plan.steps) {
+      for (const { resource } of plan.steps.filter(({ action }) => action === 'remove')) {
         const kind = target.kind(resource.kind);
         const fresh =
           (await kind.reread?.(resource, { ...target.request(signal), cascade: true, goes: context.goes })) ?? [];

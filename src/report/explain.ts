@@ -39,7 +39,7 @@ function explanationLines(entry: Explanation): string[] {
     ['A destroy', fateOf(entry)],
     ['A prune', entry.orphan && pruneFateOf(entry.orphan)],
     ['Goes with', named(entry.goesWith)],
-    ['Waits for', named(entry.waitsFor)],
+    ['Waits for', [...named(entry.waitsFor), ...(entry.waitsForMachines ? ['the machines in the plan'] : [])]],
     ['Waiting for it', named(entry.waitedForBy)],
     ['Takes along', named(entry.carries)],
     ['Held by', named(entry.heldBy)],

@@ -1,7 +1,7 @@
 // One delete of a container, such as a resource group, is quickest. This finds what has to go by itself all the same.
 import type { History, Resource } from '../../plugin/index.ts';
 import type { Edge, InventoryIndex } from '../inventory.ts';
-import { dependentsOf, sortTopologically } from './graph.ts';
+import { dependentsOf, findReachable, sortTopologically } from './graph.ts';
 import { type Step, takenBy } from './steps.ts';
 
 /** `steps` are those in which every container takes all that it can. */
@@ -20,9 +20,7 @@ export function findSeparate(
 
 /** These steps, and all that wait for them. */
 function waitingFor(steps: readonly Step[], dependents: ReadonlyMap<string, Step[]>): Set<Step> {
-  const reached = new Set(steps);
-  for (const { id } of reached) for (const next of dependents.get(id) ?? []) reached.add(next);
-  return reached;
+  return findReachable(steps, ({ id }) => dependents.get(id) ?? []);
 }
 
 /** An interface may use a network elsewhere that uses the security group beside it. No one step can go both before and after. */

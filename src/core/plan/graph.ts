@@ -12,6 +12,13 @@ export function dependentsOf<Item extends Node>(nodes: Iterable<Item>): Map<stri
   return dependents;
 }
 
+/** These nodes, and all that `next` leads to from them. */
+export function findReachable<Item>(start: Iterable<Item>, next: (node: Item) => Iterable<Item>): Set<Item> {
+  const reached = new Set(start);
+  for (const node of reached) for (const other of next(node)) reached.add(other);
+  return reached;
+}
+
 /** The nodes in an order that respects every edge. What is in or behind a cycle, or waits for an absent node, is left out. */
 export function sortTopologically<Item extends Node>(nodes: readonly Item[]): Item[] {
   const dependents = dependentsOf(nodes);

@@ -1,5 +1,5 @@
 import type { Gap, Resource } from '../../plugin/index.ts';
-import { type Edge, nameOf } from '../inventory.ts';
+import { type Edge, isMachine, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { isTaggedId, ownersText } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -53,6 +53,11 @@ export function findHolds(ownership: Ownership, cluster: string, options: HoldOp
   // Machines that have to run on are not left without their data and their way in.
   const delay = gapOverMachines(ownership, holds);
   if (delay) spread(seedsFrom(({ holdsData, endpoint }) => (holdsData || endpoint ? itself(delay) : undefined)));
+  const survivor = findSurvivingMachine(ownership, holds);
+  if (survivor) {
+    const [machine, { state, cause }] = survivor;
+    spread(seedsFrom(({ holdsData }) => (holdsData ? { state, holders: [machine], cause } : undefined)));
+  }
   const unfinished = [...holds].find(([resource, { state }]) => state !== 'kept' && !resource.last);
   if (unfinished) {
     const [holder, { state, cause }] = unfinished;
@@ -174,6 +179,18 @@ function gapOverMachines({ inventory }: Ownership, holds: ReadonlyMap<Resource, 
   const hiding = inventory.gaps.find(({ scope }) => inventory.machineScopes.includes(scope));
   if (hiding) return gapCause(hiding);
   return [...holds].find(([{ role }, { cause }]) => role === 'machine' && cause.isGap)?.[1].cause;
+}
+
+/**
+ * A machine that should be deleted, cannot be, and still runs. Its workloads may need any of the cluster's data, so that
+ * waits too. A machine that the user keeps, or that a teardown by tags shares with another owner, is not meant to go.
+ */
+function findSurvivingMachine(ownership: Ownership, holds: ReadonlyMap<Resource, Hold>): [Resource, Hold] | undefined {
+  return [...holds].find(([resource, { state }]) => {
+    if (!isMachine(resource) || resource.running === false || state === 'kept') return false;
+    const owners = ownership.attributionOf(resource)?.owners ?? [];
+    return owners.length < 2 || !owners.some(isTaggedId);
+  });
 }
 
 function spreadHolds(

@@ -1,6 +1,7 @@
 import type { Gap, Place, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { borrowedBy, flagsToTake, judge, type Verdict } from '../ownership/verdict.ts';
+import { waitsForMachines } from './data-last.ts';
 import { clusterFor, type Plan } from './plan.ts';
 import type { Standing } from './standing.ts';
 
@@ -38,6 +39,8 @@ export interface ResourceReport {
   goesWith?: string;
   /** Keys of what must be gone first. */
   waitsFor?: string[];
+  /** It deletes data, so it also waits for the machines in the plan. `waitsFor` does not repeat them. */
+  waitsForMachines?: boolean;
   /** Keys of what holds it directly. */
   heldBy?: string[];
   /** It was planned, and stays since it has ceased to be the cluster's during the run. */
@@ -106,6 +109,7 @@ export function describeResource(
       step.resource === resource
         ? { waitsFor: step.after.filter((other) => plan.ownership.inventory.get(other)).slice() }
         : { goesWith: step.id };
+    if (step.resource === resource && waitsForMachines(step)) Object.assign(order, { waitsForMachines: true });
     return Object.assign(facts, { state: 'planned', action: host ? 'detach' : 'delete' } as const, order);
   }
   const hold = plan.holds.get(resource);

@@ -1,14 +1,18 @@
 import type { History, Resource } from '../../plugin/index.ts';
-import type { Edge, InventoryIndex } from '../inventory.ts';
+import { type Edge, type InventoryIndex, isMachine } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { putDataLast } from './data-last.ts';
 import { linkApplies } from './holds.ts';
 
 export interface Step {
   /** A removal's id is its resource's key. */
   id: string;
-  /** `mark` is a repair's, and `label` writes one of cloudreap's own tags. */
-  action: 'remove' | 'stamp' | 'mark' | 'label';
+  /**
+   * `mark` is a repair's, and `label` writes one of cloudreap's own tags. `wait` sends nothing: it ends when the steps
+   * before it have, and its resource is one of theirs.
+   */
+  action: 'remove' | 'stamp' | 'mark' | 'label' | 'wait';
   resource: Resource;
   /** The tag that a `label` step writes. */
   label?: { key: string; value: string };
@@ -24,7 +28,7 @@ export interface StepOptions {
   separate?: ReadonlySet<Resource>;
 }
 
-/** Orders the removal of the resources that go. Edges join single resources; there are no phases. */
+/** Orders the removal of the resources that go. Edges join single resources, and only data waits for all the machines. */
 export function buildSteps(
   ownership: Ownership,
   going: ReadonlySet<Resource>,
@@ -43,8 +47,13 @@ export function buildSteps(
     if (first && second && first !== second) second.after.push(first.id);
   };
 
-  const carries = ({ from, to, link }: Edge): boolean =>
-    link.relation === 'dies-with' && going.has(to) && !(link.optional && separate?.has(from));
+  const deletesData = [...going].some(({ holdsData }) => holdsData);
+  // A container deletes its contents in any order, so its machines go before it. One that the cloud removes with
+  // something else, such as a managed cluster's node group, is left whole.
+  const leavesContainer = ({ from, to }: Edge): boolean =>
+    separate?.has(from) || (deletesData && isMachine(from) && !inventory.carriers(to).some((one) => going.has(one)));
+  const carries = (edge: Edge): boolean =>
+    edge.link.relation === 'dies-with' && going.has(edge.to) && !(edge.link.optional && leavesContainer(edge));
   const orders = (edge: Edge): boolean => {
     const { relation, optional } = edge.link;
     // What the cloud made for several carriers says nothing about the order among them.
@@ -76,7 +85,8 @@ export function buildSteps(
   }
 
   for (const step of steps.values()) step.after = [...new Set(step.after)];
-  return [...steps.values()];
+  const all = [...steps.values()];
+  return [...all, ...putDataLast(inventory, all)];
 }
 
 function goesBefore(

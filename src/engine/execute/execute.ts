@@ -55,6 +55,7 @@ function walk(
   const sending = new Set<Promise<unknown>>();
 
   async function run(step: Step): Promise<StepEnd> {
+    if (step.action === 'wait') return { type: 'done' };
     const earlier = await started.get(step.id);
     if (earlier && earlier.type !== 'dropped') return earlier;
     const context = contextFor(target, plan, step, check, plannedQuirks, signal);

@@ -59,6 +59,7 @@ export const resource = z.object({
   dataGb: z.number().optional().describe('The size of that data, if the cloud tells it'),
   goesWith: z.string().optional().describe('The key of the resource whose removal takes it along'),
   waitsFor: texts.optional().describe('Keys of what must be gone first'),
+  waitsForMachines: z.boolean().optional().describe('It deletes data, so it also waits for the machines in the plan'),
   heldBy: texts.optional().describe('Keys of what holds it directly'),
   ...holdFacts,
 });

@@ -21,22 +21,22 @@ const nameOf = (id: string) => id.split('/').at(-1);
 
 describe('an owned group', () => {
   it(
-    'goes by one forced delete, after its control plane and its records',
+    'goes by one forced delete, after its machines and its records',
     timed(async () => {
       const scene = new Scene({}, { pageSize: 7, emptyPages: true, retryAfterSeconds: 10 });
       const { code, report } = await scene.destroy();
       expect([code, report.outcome]).toEqual([0, 'destroyed']);
       scene.expectGone();
       scene.expectOthersUntouched();
-      const { masters, publicRecords, group } = scene.dead;
-      const first = [...masters.map(({ id }) => id), ...publicRecords].map((id) => id.toLowerCase());
+      const { masters, workers, publicRecords, group } = scene.dead;
+      const first = [...[...masters, ...workers].map(({ id }) => id), ...publicRecords].map((id) => id.toLowerCase());
       expect(scene.writes.slice(0, -1).map(pathOf).sort()).toEqual(first.sort());
       expect(pathOf(scene.writes.at(-1))).toBe(group.id.toLowerCase());
       expect(scene.writes.at(-1).url.searchParams.get('forceDeletionTypes')).toContain(
         'Microsoft.Compute/virtualMachines',
       );
       const forced = scene.writes.filter(({ url }) => url.searchParams.get('forceDeletion') === 'true');
-      expect(forced).toHaveLength(3);
+      expect(forced).toHaveLength(6);
     }),
   );
 

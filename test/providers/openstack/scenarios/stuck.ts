@@ -85,13 +85,14 @@ export const stuckStates: Scenario[] = [
     return [registry, () => sim.stick(row)];
   }),
   {
-    name: 'a server that hangs ends the run at --timeout',
+    name: 'a server that hangs ends the run at --timeout, with the data still there',
     ...onSimulator,
     flags: ['--timeout', '1m'],
     exit: 1,
     dryExit: 0,
-    async build({ gone, either, sim }) {
-      await gone.registry(A);
+    async build({ gone, either, held, sim }) {
+      await gone.image(`${A}-rhcos`, { tags });
+      await held.registry(A);
       const server = await either.server(`${A}-master-0`, [], { tags });
       sim.stick(server, 'hangs');
       return {
