@@ -36,7 +36,7 @@ export const provider: Provider = {
     }),
   survey: (request, host) =>
     withLogin(request, host, async (login, options, close) => {
-      const subscriptions = await listSubscriptions(login.rest, request.signal);
+      const { subscriptions, error } = await listSubscriptions(login.rest, request.signal);
       const namesakes = groupBy(subscriptions, ({ name }) => name);
       const sites = subscriptions.map(({ id, name }) => ({
         id: id.toLowerCase(),
@@ -44,7 +44,7 @@ export const provider: Provider = {
         settings: { subscription: id },
         open: async () => sessionOf(login, { id, name }, options),
       }));
-      return { sites, close };
+      return { sites, unreached: error && [{ name: 'unlisted subscriptions', error }], close };
     }),
 };
 

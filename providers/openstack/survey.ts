@@ -1,18 +1,34 @@
 import {
+  CloudError,
   type ConnectRequest,
   groupBy,
   type Host,
   type Session,
-  type Site,
+  type Settings,
   startLifetime,
   type Survey,
 } from 'cloudreap/plugin';
 import { regionsIn } from './auth/catalog.ts';
-import { type Account, loginOf, scopedTo, signIn } from './auth/login.ts';
-import { everyProject, reachProject, usableProjects } from './auth/projects.ts';
+import { type Account, isCalled, loginOf, scopedTo, signIn } from './auth/login.ts';
+import {
+  distinctProjects,
+  everyProject,
+  isAdmin,
+  listingFailure,
+  reachProject,
+  usableProjects,
+} from './auth/projects.ts';
 import type { Project } from './auth/types.ts';
 import { Census } from './client/reach.ts';
 import { placeId, sessionOf } from './session.ts';
+
+type Found = Required<Pick<Survey, 'sites' | 'unreached'>>;
+
+interface Region {
+  name: string;
+  /** The ids of the projects whose catalog does not have it. */
+  without: ReadonlySet<string>;
+}
 
 /** Every project, every region, or both. */
 export async function survey(request: ConnectRequest, given: Host): Promise<Survey> {
@@ -21,25 +37,29 @@ export async function survey(request: ConnectRequest, given: Host): Promise<Surv
   const life = startLifetime();
   const close = async (): Promise<void> => life.end();
   const account = await signIn(request, host);
-  const regions = settings.allRegions ? await regionsOf(account, signal) : [];
-  const sitesIn = (signedIn: Account): Promise<Site[]> =>
-    settings.allProjects ? projectsOf(signedIn, signal, life.signal, host) : oneProject(signedIn, request, host);
-  if (!regions.length) return { sites: await sitesIn(account), close };
+  const sitesIn = (signedIn: Account, without: ReadonlySet<string>): Promise<Found> =>
+    settings.allProjects
+      ? projectsOf(signedIn, without, signal, life.signal, host)
+      : oneProject(signedIn, request, host);
+  const regions = settings.allRegions ? await regionsOf(account, request) : [];
+  if (!regions.length) return { ...(await sitesIn(account, new Set())), close };
 
-  const found: Required<Survey> = { sites: [], unreached: [], close };
-  for (const region of regions) {
+  const found: Found = { sites: [], unreached: [] };
+  for (const { name: region, without } of regions) {
+    const inRegion = (name: string): string => (settings.allProjects ? `${name}/${region}` : region);
     try {
       // A region of clouds.yaml may have a login of its own.
-      for (const site of await sitesIn(await signIn({ ...request, settings: { ...settings, region } }, host))) {
-        const name = settings.allProjects ? `${site.name}/${region}` : region;
-        found.sites.push({ ...site, name, settings: { ...site.settings, region } });
-      }
+      const signedIn = await signIn({ ...request, settings: { ...settings, region } }, host);
+      const { sites, unreached } = await sitesIn(signedIn, without);
+      for (const site of sites)
+        found.sites.push({ ...site, name: inRegion(site.name), settings: { ...site.settings, region } });
+      for (const { name, error } of unreached) found.unreached.push({ name: inRegion(name), error });
     } catch (error) {
       signal.throwIfAborted();
       found.unreached.push({ name: region, error });
     }
   }
-  return found;
+  return { ...found, close };
 }
 
 function askingOnce(host: Host): Host {
@@ -52,37 +72,71 @@ function askingOnce(host: Host): Host {
   return { ...host, promptSecret: promptSecret && ask };
 }
 
-async function regionsOf(account: Account, signal: AbortSignal): Promise<string[]> {
-  if (account.cloud.regions) return account.cloud.regions;
-  // Only a token for a project has a catalog.
-  const [project] = account.token.project ? [account.token.project] : await usableProjects(account, signal);
-  return regionsIn((project ? await scopedTo(account, project, signal) : account).token.endpoints).sort();
+/** Keystone can give each project a catalog of its own, so the catalog of each project that will log in is read. */
+async function regionsOf(account: Account, { settings, signal }: ConnectRequest): Promise<Region[]> {
+  if (account.cloud.regions) return account.cloud.regions.map((name) => ({ name, without: new Set() }));
+  const catalogs = new Map<string, string[]>();
+  let failure: unknown;
+  for (const project of await projectsThatLogIn(account, settings, signal)) {
+    try {
+      catalogs.set(project.id, regionsIn((await scopedTo(account, project, signal)).token.endpoints));
+    } catch (error) {
+      // It is tried again in every region, and becomes a gap there.
+      signal.throwIfAborted();
+      failure = error;
+    }
+  }
+  if (failure && !catalogs.size) throw failure;
+  const names = [...new Set([...catalogs.values()].flat())].sort();
+  // A project whose catalog names no region is left out of none, so that it cannot go unreported.
+  const lacking = (name: string): string[] =>
+    [...catalogs].flatMap(([id, regions]) => (regions.length && !regions.includes(name) ? id : []));
+  return names.map((name) => ({ name, without: new Set(isAdmin(account) ? [] : lacking(name)) }));
 }
 
-async function oneProject(account: Account, { settings, signal }: ConnectRequest, host: Host): Promise<Site[]> {
+/** An admin visits other projects with the token, and so the catalog, of the admin's own. */
+async function projectsThatLogIn(account: Account, settings: Settings, signal: AbortSignal): Promise<Project[]> {
+  const { project: own } = account.token;
+  const named = typeof settings.project === 'string' ? settings.project : undefined;
+  if (own && (settings.allProjects ? isAdmin(account) : named === undefined)) return [own];
+  const { projects } = await usableProjects(account, signal);
+  if (settings.allProjects) return projects;
+  const chosen = projects.find((project) => named !== undefined && isCalled(project, named)) ?? own ?? projects[0];
+  return chosen ? [chosen] : [];
+}
+
+async function oneProject(account: Account, { settings, signal }: ConnectRequest, host: Host): Promise<Found> {
   const { login, project } =
     typeof settings.project === 'string'
       ? await reachProject(account, settings.project, signal, host)
       : { login: loginOf(account, host), project: account.token.project as Project };
-  return [
-    {
-      id: placeId(project, login.region),
-      name: project.name,
-      settings: {},
-      open: async () => sessionOf(login, project),
-    },
-  ];
+  const site = {
+    id: placeId(project, login.region),
+    name: project.name,
+    settings: {},
+    open: async (): Promise<Session> => sessionOf(login, project),
+  };
+  return { sites: [site], unreached: [] };
 }
 
-async function projectsOf(account: Account, signal: AbortSignal, life: AbortSignal, host: Host): Promise<Site[]> {
+/** If a listing fails, the projects that are known go ahead, and the rest are one gap. */
+async function projectsOf(
+  account: Account,
+  without: ReadonlySet<string>,
+  signal: AbortSignal,
+  life: AbortSignal,
+  host: Host,
+): Promise<Found> {
   const every = await everyProject(account, signal);
-  const projects = every ?? (await usableProjects(account, signal));
-  const admin = every && loginOf(account, host);
+  const usable = every && !every.error ? undefined : await usableProjects(account, signal);
+  const known = distinctProjects([...(usable?.projects ?? []), ...(every?.projects ?? [])]);
+  const projects = known.filter(({ id }) => !without.has(id));
+  const admin = every?.projects.length ? loginOf(account, host) : undefined;
   const shared = { census: new Census(life), apis: new Map() };
   const open = async (project: Project, later: AbortSignal): Promise<Session> =>
     admin ? sessionOf(admin, project, shared) : sessionOf(loginOf(await scopedTo(account, project, later), host));
-  const namesakes = groupBy(projects, ({ name }) => name);
-  return projects
+  const namesakes = groupBy(known, ({ name }) => name);
+  const sites = projects
     .map((project) => ({
       id: placeId(project, account.cloud.options.text('region_name')),
       name: namesakes.get(project.name)?.length === 1 ? project.name : `${project.name} (${project.id})`,
@@ -90,4 +144,8 @@ async function projectsOf(account: Account, signal: AbortSignal, life: AbortSign
       open: (later: AbortSignal) => open(project, later),
     }))
     .sort((a, b) => a.name.localeCompare(b.name, 'en'));
+  const error = every?.error ?? usable?.error;
+  if (!error) return { sites, unreached: [] };
+  const message = `${listingFailure(account, error)}; to cover only some projects, name each with --project or in a target of its own`;
+  return { sites, unreached: [{ name: 'unlisted projects', error: new CloudError(error.kind, message) }] };
 }

@@ -13,16 +13,28 @@ function call(rest: Rest, path: string, signal: AbortSignal): Call {
   return { service: 'resources', signal, url: rest.url(path, { 'api-version': '2022-12-01' }) };
 }
 
-/** One that is disabled can still be read, and still holds its resources. */
-export async function listSubscriptions(rest: Rest, signal: AbortSignal): Promise<Subscription[]> {
-  const listed = await rest
-    .list(call(rest, '/subscriptions', signal), (raw) => raw)
-    .catch((error: unknown) => {
-      throw new UsageError(`cannot list the subscriptions (${messageOf(error)}); ${HOW_TO_NAME}`);
+/**
+ * One that is disabled can still be read, and still holds its resources.
+ * If the listing breaks off, this gives the pages that were read, and the error.
+ */
+export async function listSubscriptions(
+  rest: Rest,
+  signal: AbortSignal,
+): Promise<{ subscriptions: Subscription[]; error?: UsageError }> {
+  const subscriptions: Subscription[] = [];
+  try {
+    await rest.list(call(rest, '/subscriptions', signal), (raw) => {
+      if (raw.state === 'Deleted') return;
+      subscriptions.push({ id: textAt(raw, 'subscriptionId') ?? '', name: textAt(raw, 'displayName') });
     });
-  return listed
-    .filter(({ state }) => state !== 'Deleted')
-    .map((raw) => ({ id: textAt(raw, 'subscriptionId') ?? '', name: textAt(raw, 'displayName') }));
+    return { subscriptions };
+  } catch (error) {
+    signal.throwIfAborted();
+    return {
+      subscriptions,
+      error: new UsageError(`cannot list the subscriptions (${messageOf(error)}); ${HOW_TO_NAME}`),
+    };
+  }
 }
 
 /** The subscription that was named, or else the only one that the login can see. */
@@ -32,7 +44,8 @@ export async function findSubscription(
   signal: AbortSignal,
 ): Promise<Subscription> {
   if (named === undefined) {
-    const visible = await listSubscriptions(rest, signal);
+    const { subscriptions: visible, error } = await listSubscriptions(rest, signal);
+    if (error) throw error;
     const [only, ...others] = visible;
     if (only && !others.length) return only;
     throw new UsageError(`the login sees ${visible.length} subscriptions; ${HOW_TO_NAME}`);

@@ -7,6 +7,7 @@ import { accessTokenFor } from './oidc.ts';
 export interface Token {
   value: string;
   project?: { id: string; name: string };
+  /** In lower case, since OpenStack's policies ignore the case of a role's name. */
   roles: string[];
   /** By Keystone's clock, so that a wrong clock here does not matter. NaN if it does not say. */
   lifeMs: number;
@@ -72,7 +73,9 @@ async function ask(channel: Channel, request: Omit<Exchange, 'isWhole'>, known?:
   return {
     value,
     project: typeof id === 'string' && id ? { id, name: typeof name === 'string' ? name : id } : undefined,
-    roles: [roles].flat().flatMap((role) => (isRecord(role) && typeof role.name === 'string' ? [role.name] : [])),
+    roles: [roles]
+      .flat()
+      .flatMap((role) => (isRecord(role) && typeof role.name === 'string' ? [role.name.toLowerCase()] : [])),
     lifeMs: timeOf(expires) - (timeOf(issued) || Date.now()),
     endpoints: endpointsIn(catalog),
   };

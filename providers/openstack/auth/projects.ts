@@ -1,71 +1,101 @@
 // Which projects a user can reach, and how.
-import { CloudError, hasStatus, type Host, isRecord, orNothing, UsageError } from 'cloudreap/plugin';
+import { CloudError, hasStatus, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { exchange } from './exchange.ts';
 import { type Account, isCalled, loginOf, scopedTo } from './login.ts';
 import type { Login, Project } from './types.ts';
 
 const MOST_NAMED = 20;
+/**
+ * From 2025.1, Keystone stops at 1,000 projects without any sign, unless the request has a limit. Earlier releases ignore it.
+ * See `build_driver_hints` in https://github.com/openstack/keystone/blob/master/keystone/server/flask/common.py
+ */
+const PAGE_QUERY = { limit: '1000' };
+
+export interface ProjectList {
+  projects: Project[];
+  /** Why some or all are missing. */
+  error?: CloudError;
+}
 
 /** Keystone may page with a marker, or cut a list short and say so. */
-async function list(
+async function* readPages(
   { credentials, token, channel }: Account,
   path: string,
+  firstQuery: Record<string, string>,
   signal: AbortSignal,
-): Promise<Record<string, unknown>[]> {
-  const found: Record<string, unknown>[] = [];
-  const markers = new Set<string>();
-  for (let query = ''; !markers.has(query); ) {
-    markers.add(query);
+): AsyncIterable<Record<string, unknown>[]> {
+  const query = new URLSearchParams(firstQuery);
+  const asked = new Set<string>();
+  while (!asked.has(query.toString())) {
+    asked.add(query.toString());
     const { json } = await exchange(
       { ...channel, signal },
       {
         method: 'GET',
-        url: `${credentials.authUrl}${path}${query}`,
+        url: `${credentials.authUrl}${path}${query.size ? `?${query.toString()}` : ''}`,
         headers: { 'x-auth-token': token.value },
         isWhole: ({ projects }) =>
           Array.isArray(projects) && projects.every((one) => isRecord(one) && typeof one.id === 'string'),
       },
     );
-    found.push(...(json.projects as Record<string, unknown>[]));
+    yield json.projects as Record<string, unknown>[];
     const next = isRecord(json.links) ? json.links.next : undefined;
     const marker = typeof next === 'string' && new URLSearchParams(next.split('?')[1]).get('marker');
-    if (marker) query = `?marker=${encodeURIComponent(marker)}`;
-    else if (!json.truncated) return found;
+    if (marker) query.set('marker', marker);
+    else if (!json.truncated && !next) return;
   }
-  throw new CloudError('fatal', 'Keystone gives only a part of the list of projects');
+  throw new CloudError('fatal', 'Keystone gives only a part of the list of projects; its list_limit may be too low');
+}
+
+async function collect(
+  pages: AsyncIterable<Record<string, unknown>[]>,
+  signal: AbortSignal,
+  isWanted: (record: Record<string, unknown>) => boolean = () => true,
+): Promise<ProjectList> {
+  const projects: Project[] = [];
+  try {
+    for await (const page of pages) for (const record of page.filter(isWanted)) projects.push(toProject(record));
+    return { projects: distinctProjects(projects) };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (!(error instanceof CloudError)) throw error;
+    return { projects: distinctProjects(projects), error };
+  }
 }
 
 function toProject({ id, name }: Record<string, unknown>): Project {
   return { id: id as string, name: typeof name === 'string' ? name : (id as string) };
 }
 
-function asUsageError({ cloud }: Account): (error: unknown) => never {
-  return (error) => {
-    throw error instanceof CloudError
-      ? new UsageError(`cannot list the projects of ${cloud.source}: ${error.message}`)
-      : error;
-  };
+export function distinctProjects(projects: readonly Project[]): Project[] {
+  return [...new Map(projects.map((project) => [project.id, project])).values()];
+}
+
+export function listingFailure({ cloud }: Account, error: CloudError): string {
+  return `cannot list the projects of ${cloud.source}: ${error.message}`;
 }
 
 /** Those that the user can log in to. An application credential or a trust is bound to one. */
-export async function usableProjects(account: Account, signal: AbortSignal): Promise<Project[]> {
+export async function usableProjects(account: Account, signal: AbortSignal): Promise<ProjectList> {
   const {
     credentials: { method, scope },
     token: { project },
   } = account;
+  const own = project ? [project] : [];
   const isBound = method === 'application_credential' || (scope !== undefined && !('project' in scope));
-  if (isBound) return project ? [project] : [];
-  const projects = await list(account, '/auth/projects', signal).catch(asUsageError(account));
-  return projects.filter(({ enabled }) => enabled !== false).map(toProject);
+  if (isBound) return { projects: own };
+  const pages = readPages(account, '/auth/projects', {}, signal);
+  const { projects, error } = await collect(pages, signal, ({ enabled }) => enabled !== false);
+  return error ? { projects: distinctProjects([...own, ...projects]), error } : { projects };
+}
+
+export function isAdmin({ token }: Account): boolean {
+  return token.roles.includes('admin');
 }
 
 /** Undefined unless the login is a cloud's admin. A project that is disabled still holds its resources. */
-export async function everyProject(account: Account, signal: AbortSignal): Promise<Project[] | undefined> {
-  if (!account.token.roles.includes('admin')) return undefined;
-  const projects = await list(account, '/projects', signal)
-    .catch(orNothing((error) => hasStatus(error, 403)))
-    .catch(asUsageError(account));
-  return projects?.map(toProject);
+export async function everyProject(account: Account, signal: AbortSignal): Promise<ProjectList | undefined> {
+  return isAdmin(account) ? collect(readPages(account, '/projects', PAGE_QUERY, signal), signal) : undefined;
 }
 
 /** Logs in to that project or, for an admin with no role there, stays in the admin's own and visits it. */
@@ -79,8 +109,11 @@ export async function reachProject(
   // Some clouds forbid the listings.
   if (own?.id === word) return { login: loginOf(account, host), project: own };
   const [usable, every] = await Promise.all([usableProjects(account, signal), everyProject(account, signal)]);
-  const known = every ?? usable;
+  const known = distinctProjects([...usable.projects, ...(every?.projects ?? [])]);
   const byId = known.filter(({ id }) => id === word);
+  // In a partial list, a name could be missing or have a namesake. An admin who is refused still has a member's list.
+  const error = usable.error ?? (hasStatus(every?.error, 403) ? undefined : every?.error);
+  if (error && !byId.length) throw new UsageError(listingFailure(account, error));
   const [project, ...namesakes] = byId.length ? byId : known.filter((one) => isCalled(one, word));
   if (!project) {
     const names = known.map(({ name }) => name).sort();
@@ -91,6 +124,6 @@ export async function reachProject(
     const ids = [project, ...namesakes].map(({ id }) => id).join(', ');
     throw new UsageError(`several domains have a project "${word}"; pass one of their ids to --project: ${ids}`);
   }
-  const hasRole = usable.some(({ id }) => id === project.id);
+  const hasRole = usable.projects.some(({ id }) => id === project.id);
   return { login: loginOf(hasRole ? await scopedTo(account, project, signal) : account, host), project };
 }
