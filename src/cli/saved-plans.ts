@@ -2,7 +2,7 @@ import type { SavedBatch } from '../core/batch/report.ts';
 import type { SavedConnection, SavedPlan } from '../core/plan/saved-plan.ts';
 import type { SavedPrune } from '../core/prune/report.ts';
 import type { Target } from '../engine/target.ts';
-import { UsageError } from '../plugin/index.ts';
+import { quoteArgument, UsageError } from '../plugin/index.ts';
 import { toJson } from '../report/plain.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import type { Context } from './context.ts';
@@ -31,5 +31,5 @@ export async function savePlan(
   file: string,
 ): Promise<void> {
   await context.emit(toJson(saved), file);
-  context.say(`Saved the plan; cloudreap apply ${file} carries it out`);
+  context.say(`Saved the plan; cloudreap apply ${quoteArgument(file)} carries it out`);
 }

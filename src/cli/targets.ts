@@ -8,6 +8,7 @@ import {
   messageOf,
   parseDuration,
   type ProviderEntry,
+  quoteArgument,
   type Settings,
   UsageError,
   withLifetime,
@@ -94,7 +95,9 @@ export function onlyTarget({ specs }: Selection): TargetSpec {
   const [spec, ...others] = specs;
   refuseRepeats(specs);
   if (spec && !others.length) return spec;
-  throw new UsageError(`name one target with --target: ${specs.map(({ name }) => name).join(', ')}`);
+  throw new UsageError(
+    `name one target with --target: ${specs.map(({ name = '' }) => quoteArgument(name)).join(', ')}`,
+  );
 }
 
 /** Logs in, says which place was reached, and logs out whatever happens. */

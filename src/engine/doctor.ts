@@ -1,6 +1,6 @@
 import type { Check } from '../core/doctor.ts';
 import type { InventoryIndex } from '../core/inventory.ts';
-import type { Gap } from '../plugin/index.ts';
+import { type Gap, quoteArgument } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 /** Gaps and login errors reach us as text, from any provider. The first pattern that fits gives the advice. */
@@ -41,12 +41,12 @@ export function checkServices(target: Target, inventory: InventoryIndex, service
     }
     if (!throttled) return [{ name, status: 'ok', detail: 'readable' }];
     const detail = `readable, but it throttled ${throttled} of ${requests} requests`;
-    return [{ name, status: 'warning', detail, remedy: `lower the request rate with --rate ${name}=N` }];
+    return [{ name, status: 'warning', detail, remedy: `lower the request rate with --rate ${quoteArgument(name)}=N` }];
   });
 }
 
 function gapCheck({ service, scope, message }: Gap): Check {
   const advice = adviceFor(message, 'run again with --log-level debug to see the requests');
-  const remedy = `${advice}; or accept the gap with --skip ${service}`;
+  const remedy = `${advice}; or accept the gap with --skip ${quoteArgument(service)}`;
   return { name: service, status: 'failed', detail: `${scope} could not be read: ${message}`, remedy };
 }

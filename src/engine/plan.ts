@@ -8,7 +8,7 @@ import { gainedMark } from '../core/plan/fresh.ts';
 import { type Plan, planCluster } from '../core/plan/plan.ts';
 import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/plan/result.ts';
 import { standingOf } from '../core/plan/standing.ts';
-import { type Resource, UsageError } from '../plugin/index.ts';
+import { quoteArgument, type Resource, UsageError } from '../plugin/index.ts';
 import { machinesHidden } from './audit.ts';
 import type { Target } from './target.ts';
 
@@ -54,7 +54,7 @@ export function asSeenIn<Request extends ClusterRequest>(
 function findIncluded(inventory: InventoryIndex, reference: string): string[] {
   const found = inventory.find(reference);
   if (found.length < 2) return found.map(({ key }) => key);
-  const choices = found.map((resource) => `${nameOf(resource)} (${resource.key})`).join(', ');
+  const choices = found.map((resource) => `${nameOf(resource)} (${quoteArgument(resource.key)})`).join(', ');
   throw new UsageError(`--include ${reference} fits ${found.length} resources; name one by its key: ${choices}`);
 }
 

@@ -13,6 +13,7 @@ export * from './kit/paths.ts';
 export * from './kit/poller.ts';
 export * from './kit/renewable.ts';
 export * from './kit/scan-log.ts';
+export * from './kit/shell.ts';
 export * from './kit/signals.ts';
 export type * from './provider.ts';
 export * from './resource.ts';

@@ -5,7 +5,7 @@ import { nameOf } from '../core/inventory.ts';
 import type { ResourceReport, State } from '../core/plan/result.ts';
 import { isBatch, isPrune, type RemovalReport } from '../core/prune/report.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
-import { formatDuration, type Gap, groupBy, type Usage } from '../plugin/index.ts';
+import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
 import { plural } from './plain.ts';
 
 export const MAYBE_INSTALLING = 'may be an install under way';
@@ -63,7 +63,9 @@ export function tellingQuotas({ quotas }: AuditReport): QuotaUse[] {
 }
 
 export function gapText({ service, message }: Gap): string {
-  return service === '*' || service === KUBERNETES ? message : `${message} (--skip ${service} accepts this)`;
+  return service === '*' || service === KUBERNETES
+    ? message
+    : `${message} (--skip ${quoteArgument(service)} accepts this)`;
 }
 
 /** Why something stays, and what would let it go. */

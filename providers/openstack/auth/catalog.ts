@@ -1,4 +1,4 @@
-import { CloudError, isRecord, type Log, UsageError } from 'cloudreap/plugin';
+import { CloudError, isRecord, type Log, quoteArgument, UsageError } from 'cloudreap/plugin';
 import type { LoginSettings } from './cloud.ts';
 import { normalKey, type Options } from './options.ts';
 
@@ -66,13 +66,17 @@ export class Catalog {
     const regions = regionsIn(local);
     this.region = chosen ?? regions[0];
     if (regions.length > 1) {
-      throw new UsageError(`${source}: the cloud has several regions; choose one with --region: ${regions.join(', ')}`);
+      throw new UsageError(
+        `${source}: the cloud has several regions; choose one with --region: ${regions.map(quoteArgument).join(', ')}`,
+      );
     }
     const overrides = options.keys().filter((key) => OVERRIDE.test(key) && !OIDC_URLS.includes(key));
     if (!services.length && overrides.length) return;
     if (!services.length) throw new UsageError(`${source}: the login succeeded, but its catalog lists no service`);
     if (!local.length) {
-      const known = distinct(services.map(({ region }) => region)).join(', ');
+      const known = distinct(services.map(({ region }) => region))
+        .map(quoteArgument)
+        .join(', ');
       throw new UsageError(`${source}: the catalog has no region "${chosen}"; choose one with --region: ${known}`);
     }
     const [wanted, offered] = [interfacesOf(options), distinct(local.map((endpoint) => endpoint.interface))];

@@ -1,4 +1,4 @@
-import { type ConnectRequest, type Host, UsageError } from 'cloudreap/plugin';
+import { type ConnectRequest, type Host, quoteArgument, UsageError } from 'cloudreap/plugin';
 import { type CloudEntry, type CloudFiles, findCloudFiles } from './cloud-files.ts';
 import { Options } from './options.ts';
 
@@ -92,7 +92,9 @@ function chooseName(name: string | undefined, { clouds, secure, folders }: Cloud
   if (only === undefined) throw new UsageError(`${clouds.path} lists no cloud under "clouds:"`);
   if (name === undefined && !others.length) return only;
   const problem = name === undefined ? 'has several clouds' : `has no ${wanted}`;
-  throw new UsageError(`${clouds.path} ${problem}; choose one with --cloud: ${clouds.names.join(', ')}`);
+  throw new UsageError(
+    `${clouds.path} ${problem}; choose one with --cloud: ${clouds.names.map(quoteArgument).join(', ')}`,
+  );
 }
 
 async function mergeEntry(name: string, files: CloudFiles, host: Host): Promise<CloudEntry> {

@@ -5,6 +5,7 @@ import {
   type FreshFacts,
   hasStatus,
   type Purpose,
+  quoteArgument,
   type Resource,
   resourceKey,
   type StepContext,
@@ -67,7 +68,7 @@ function actions(api: Api, cloud: Cloud): Actions<Guard> {
       } catch (error) {
         if (!hasStatus(error, 403)) throw error;
         await unbind(api, resource, context);
-        const remedy = `ask the cloud's admin to release it with \`openstack floating ip delete ${resource.id}\``;
+        const remedy = `ask the cloud's admin to release it with \`openstack floating ip delete ${quoteArgument(resource.id)}\``;
         throw new CloudError('denied', error.message, { remedy });
       }
     },

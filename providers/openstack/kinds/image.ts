@@ -1,4 +1,12 @@
-import { type FreshFacts, hasStatus, isRecord, type Link, type Resource, type StepContext } from 'cloudreap/plugin';
+import {
+  type FreshFacts,
+  hasStatus,
+  isRecord,
+  type Link,
+  quoteArgument,
+  type Resource,
+  type StepContext,
+} from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { PAGE_SIZE } from '../client/paging.ts';
@@ -58,7 +66,7 @@ function ownFacts(record: Image): Omit<Resource, 'data'> {
   const properties = Object.entries(record).filter(
     ([field, value]) => typeof value === 'string' && !OWN_FIELD.test(field),
   );
-  const remedy = `unprotect it with \`openstack image set --unprotected ${record.id}\``;
+  const remedy = `unprotect it with \`openstack image set --unprotected ${quoteArgument(record.id)}\``;
   return {
     ...factsOf('image', { ...record, metadata: Object.fromEntries(properties) }),
     claims: tagClaims(record.tags),

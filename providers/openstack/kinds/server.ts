@@ -9,6 +9,7 @@ import {
   type Link,
   type Progress,
   type Protection,
+  quoteArgument,
   type Resource,
   STAMP_KEY,
   type StepContext,
@@ -150,7 +151,7 @@ function diskLinks(record: Server, key: string): Link[] {
 
 /** Nova would let an admin delete a locked server. */
 function lockOn({ id, locked, locked_reason: reason }: Server): Protection | undefined {
-  const remedy = `unlock it with \`openstack server unlock ${id}\``;
+  const remedy = `unlock it with \`openstack server unlock ${quoteArgument(id)}\``;
   return locked ? { reason: `is locked${reason ? ` (${reason})` : ''}`, remedy } : undefined;
 }
 

@@ -1,4 +1,4 @@
-import type { Resource } from 'cloudreap/plugin';
+import { quoteArgument, type Resource } from 'cloudreap/plugin';
 import { isAtLeast } from '../client/discovery.ts';
 import type { Share } from '../client/records.ts';
 import { metadataClaims } from '../marks/claims.ts';
@@ -43,7 +43,7 @@ async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
 
 function describe(record: Share): Resource<LastRead> {
   const facts = factsOf('share', record);
-  const remedy = `remove the lock with \`openstack share lock delete ${record.lockId}\``;
+  const remedy = `remove the lock with \`openstack share lock delete ${quoteArgument(record.lockId ?? '')}\``;
   return {
     ...facts,
     producer: record.metadata?.[CLUSTER_KEY] ? 'manila-csi' : facts.producer,

@@ -1,4 +1,4 @@
-import { Compactor, type Inventory, type Resource, ScanLog, type ScanRequest } from 'cloudreap/plugin';
+import { Compactor, type Inventory, quoteArgument, type Resource, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { VCenter } from '../client/vcenter.ts';
 import { describeLooseDisks, sharedDiskLinks } from '../kinds/disk-attachment.ts';
 import { describeFixtures } from '../kinds/folder.ts';
@@ -30,7 +30,9 @@ export async function scan({ vcenters, clusterId, named, clones }: Cloud, reques
     };
   });
   for (const name of clusterId === undefined ? [] : perVCenter.flatMap((found) => namesakesOf(clusterId, found))) {
-    log.warn(`volumes with the CNS cluster id ${name} may be this cluster's; they go only with --alias ${name}`);
+    log.warn(
+      `volumes with the CNS cluster id ${name} may be this cluster's; they go only with --alias ${quoteArgument(name)}`,
+    );
   }
   const resources = perVCenter.flatMap(describe);
   tieTagsTogether(resources);

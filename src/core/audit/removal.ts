@@ -1,22 +1,10 @@
+import { shellLine } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
 import { checkSingleId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { whyMaybeElsewhere } from '../sweep/age.ts';
 import type { ClusterSummary } from './summary.ts';
 import type { AuditedCluster, Removal } from './types.ts';
-
-const BARE_WORD = /^[\w@%+:,./-][\w@%+=:,./-]*$/;
-/**
- * What a report would spell out or hide, so that the pasted word would differ, and what ends or escapes a quoted word
- * in some shell (fish reads a backslash there, and PowerShell takes curly quotes for straight ones).
- */
-const UNQUOTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2018-\u201b\u2028\u2029\\]/u;
-
-/** One line for a POSIX shell, or undefined if a word cannot be shown as it is. */
-export function shellLine(words: readonly string[]): string | undefined {
-  if (words.some((word) => UNQUOTABLE.test(word))) return undefined;
-  return words.map((word) => (BARE_WORD.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)).join(' ');
-}
 
 type Subject = ClusterSummary & Pick<AuditedCluster, 'maybeInstalling'>;
 

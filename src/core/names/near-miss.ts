@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { quoteArgument } from '../../plugin/index.ts';
 import { type InventoryIndex, listNames, listSome, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
@@ -46,7 +47,9 @@ export function nearTagNotes(inventory: InventoryIndex, tags: readonly string[])
 /** For a word that is no resource's id or name: what a person may have meant. */
 export function missingResourceNotes(ownership: Ownership, wanted: string): string[] {
   if (ownership.clusters().includes(wanted)) {
-    return [`${wanted} is a cluster; destroy --cluster-id ${wanted} --dry-run lists its resources, with the evidence`];
+    return [
+      `${wanted} is a cluster; destroy --cluster-id ${quoteArgument(wanted)} --dry-run lists its resources, with the evidence`,
+    ];
   }
   const part = wanted.trim().toLowerCase();
   if (part.length < SHORTEST_PART) return [];

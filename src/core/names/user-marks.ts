@@ -1,5 +1,5 @@
 // The user's own tags, read as marks. What bears all the tags of `destroy --tag` is torn down as one cluster.
-import { type Claim, type Resource, UsageError } from '../../plugin/index.ts';
+import { type Claim, quoteArgument, type Resource, UsageError } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
 
 export interface UserMarks {
@@ -17,7 +17,9 @@ export function checkTag(tag: string): void {
   const { key, value } = split(tag);
   if (key.trim() === '') throw new UsageError(`--tag ${tag} has no key; is a shell variable unset?`);
   if (value?.trim() === '') {
-    throw new UsageError(`--tag ${tag} has no value; is a shell variable unset? --tag ${key} takes any value`);
+    throw new UsageError(
+      `--tag ${tag} has no value; is a shell variable unset? --tag ${quoteArgument(key)} takes any value`,
+    );
   }
   if (tag.includes('*')) throw new UsageError(`--tag ${tag}: a tag is matched whole, and takes no pattern`);
 }

@@ -1,4 +1,4 @@
-import { append, type Claim, type Inheritance, type Resource } from '../../plugin/index.ts';
+import { append, type Claim, type Inheritance, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
 import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster } from '../keep.ts';
 import { kindOf } from '../names/claims.ts';
@@ -144,7 +144,7 @@ export class Ownership {
     const kept = attribution?.owners.find((owner) => this.#keeperOf(owner));
     if (kept !== undefined) {
       const reason = `is kept with all of ${kept}, by the mark on ${nameOf(this.#keeperOf(kept) as Resource)}`;
-      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${kept}` };
+      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${quoteArgument(kept)}` };
     }
     const container = this.containerOf(resource);
     for (const parent of [...(container ? [container] : []), ...(attribution?.parents ?? [])]) {

@@ -1,4 +1,4 @@
-import type { Resource } from '../../plugin/index.ts';
+import { quoteArgument, type Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import type { Suspicion } from '../names/names.ts';
 import { ownersText } from '../names/user-marks.ts';
@@ -53,7 +53,9 @@ export function judge(
 
 /** What a person passes to make a resource the cluster's. */
 export function flagsToTake({ id }: Resource, suspicion: Suspicion | undefined): string {
-  return suspicion?.alias === undefined ? `--include ${id}` : `--alias ${suspicion.alias} or --include ${id}`;
+  return suspicion?.alias === undefined
+    ? `--include ${quoteArgument(id)}`
+    : `--alias ${quoteArgument(suspicion.alias)} or --include ${quoteArgument(id)}`;
 }
 
 /** Whose each resource that `--include` names would be without it. */

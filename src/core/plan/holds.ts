@@ -1,4 +1,4 @@
-import type { Gap, Resource } from '../../plugin/index.ts';
+import { type Gap, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type Edge, isMachine, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { isTaggedId, ownersText } from '../names/user-marks.ts';
@@ -78,10 +78,10 @@ function ownBlock(ownership: Ownership, resource: Resource): Hold | undefined {
   if (owners.length < 2) return undefined;
   if (owners.some(isTaggedId)) {
     const others = ownersText(owners.filter((owner) => !isTaggedId(owner)));
-    const remedy = `destroy that cluster by its id, or pass --include ${resource.id}`;
+    const remedy = `destroy that cluster by its id, or pass --include ${quoteArgument(resource.id)}`;
     return itself({ state: 'blocked', reason: `${nameOf(resource)} also belongs to ${others}`, remedy, resource });
   }
-  const remedy = `remove the wrong mark, or pass --include ${resource.id}${aliasHint(ownership, resource)}`;
+  const remedy = `remove the wrong mark, or pass --include ${quoteArgument(resource.id)}${aliasHint(ownership, resource)}`;
   return itself({
     state: 'blocked',
     reason: `${nameOf(resource)} is claimed by ${owners.join(' and ')}`,
@@ -151,7 +151,7 @@ function aliasHint(ownership: Ownership, resource: Resource): string {
   )?.cluster;
   // A local name that the scan gives to another cluster is out of an alias's reach.
   if (name !== undefined && owners?.includes(name))
-    return `; if this cluster's controllers use the name ${name}, pass --alias ${name}`;
+    return `; if this cluster's controllers use the name ${name}, pass --alias ${quoteArgument(name)}`;
   return parents?.[0] ? aliasHint(ownership, parents[0]) : '';
 }
 
@@ -170,7 +170,7 @@ function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: H
 }
 
 export function gapCause({ service, scope }: Gap): Cause {
-  const remedy = `run again when it can be read, or accept the gap with --skip ${service}`;
+  const remedy = `run again when it can be read, or accept the gap with --skip ${quoteArgument(service)}`;
   return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
 }
 

@@ -1,5 +1,5 @@
 // When a name does not pick out one whole cluster, nothing at all is done.
-import { groupBy } from '../../plugin/index.ts';
+import { groupBy, quoteArgument } from '../../plugin/index.ts';
 import { listNames, nameOf } from '../inventory.ts';
 import { plainId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -28,8 +28,8 @@ function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | 
   for (const alias of policy.cluster === cluster ? (policy.aliases ?? []) : []) {
     const proof = names.proofAgainst(alias);
     if (!proof) continue;
-    const reason = `--alias ${alias} is refused: it is the id of another cluster, which has ${nameOf(proof)}`;
-    return { reason, remedy: `leave the alias out; --cluster-id ${alias} names that cluster` };
+    const reason = `--alias ${quoteArgument(alias)} is refused: it is the id of another cluster, which has ${nameOf(proof)}`;
+    return { reason, remedy: `leave the alias out; --cluster-id ${quoteArgument(alias)} names that cluster` };
   }
   return undefined;
 }
@@ -37,10 +37,10 @@ function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | 
 function localName({ names }: Ownership, cluster: string): Refusal | undefined {
   const bearers = names.isId(cluster) ? [] : names.bearersOf(cluster);
   if (!bearers.length) return undefined;
-  const which = bearers.length > 1 ? 'one of them' : bearers[0];
+  const which = bearers.length > 1 ? 'one of them' : quoteArgument(bearers[0] as string);
   return {
     reason: `the id ${cluster} is ambiguous: here it is another name for ${bearers.join(' and ')}`,
-    remedy: `pass ${which} as --cluster-id, and add --alias ${cluster} for what bears only that name`,
+    remedy: `pass ${which} as --cluster-id, and add --alias ${quoteArgument(cluster)} for what bears only that name`,
   };
 }
 
@@ -69,7 +69,7 @@ function halfTeardown(ownership: Ownership, cluster: string): Refusal | undefine
   if (isAllKept && strays.every(({ isWeak }) => isWeak)) return undefined;
   const machines = strays.map(({ machine }) => machine);
   const flags = strays.map(({ alias, machine }) =>
-    alias === undefined ? `--include ${machine.id}` : `--alias ${alias}`,
+    alias === undefined ? `--include ${quoteArgument(machine.id)}` : `--alias ${quoteArgument(alias)}`,
   );
   const [is, it] = strays.length > 1 ? ['are', 'them'] : ['is', 'it'];
   return {

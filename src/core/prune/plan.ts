@@ -1,5 +1,13 @@
 // Decides which findings go: by their age, their keep marks and whatever still needs them.
-import { append, formatDuration, type Gap, groupBy, type Inspection, type Resource } from '../../plugin/index.ts';
+import {
+  append,
+  formatDuration,
+  type Gap,
+  groupBy,
+  type Inspection,
+  quoteArgument,
+  type Resource,
+} from '../../plugin/index.ts';
 import { type Edge, isMachine, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { sortTopologically } from '../plan/graph.ts';
@@ -193,7 +201,9 @@ function holdWhatIsNeeded(
       const [holder, how] = need;
       const earlier = holds.get(holder)?.cause;
       const remedy =
-        isWanted(holder) || !holder.purpose ? undefined : `if that is an orphan too, add --kind ${holder.kind}`;
+        isWanted(holder) || !holder.purpose
+          ? undefined
+          : `if that is an orphan too, add --kind ${quoteArgument(holder.kind)}`;
       const cause = earlier?.isGap ? earlier : stays(`${nameOf(holder)} ${how} ${nameOf(resource)}, and stays`, remedy);
       for (const member of groups.get(findings.get(resource)) ?? []) {
         going.delete(member);

@@ -1,5 +1,6 @@
 // What a cluster's owner needs to know when it is due.
-import { isAccepted, shellLine } from '../audit/removal.ts';
+import { shellLine } from '../../plugin/index.ts';
+import { isAccepted } from '../audit/removal.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { listSome } from '../inventory.ts';
 import { labelValues } from '../keep.ts';

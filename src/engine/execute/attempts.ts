@@ -3,7 +3,7 @@ import { sortTopologically } from '../../core/plan/graph.ts';
 import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
-import type { Resource } from '../../plugin/index.ts';
+import { quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type DeleteListener, OpenDeletes } from './open-deletes.ts';
 import type { StepEnd } from './step-runner.ts';
 
@@ -167,7 +167,7 @@ export class Attempts {
   #disowned(entry: ResourceReport, { orphans }: Plan): ResourceReport {
     const last = this.#tries.get(entry.key)?.last;
     const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
-    const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${entry.id}`;
+    const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${quoteArgument(entry.id)}`;
     return { ...entry, state: 'failed', reason, remedy: orphans ? undefined : remedy };
   }
 }

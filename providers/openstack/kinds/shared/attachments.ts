@@ -1,5 +1,5 @@
 // A volume can stay reserved for a server that has gone. Cinder then refuses to delete it.
-import { CloudError } from 'cloudreap/plugin';
+import { CloudError, quoteArgument } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 import { isAtLeast } from '../../client/discovery.ts';
 import type { Attachment, Server } from '../../client/records.ts';
@@ -32,7 +32,7 @@ export async function dropDeadAttachments(
     (one) => one.volume_id === id,
   );
   if (!attachments.length && status === 'reserved') {
-    const remedy = `ask the cloud's admin to run \`openstack volume set --state available ${id}\``;
+    const remedy = `ask the cloud's admin to run \`openstack volume set --state available ${quoteArgument(id)}\``;
     throw new CloudError('conflict', 'it is reserved, and has no attachment that could be removed', { remedy });
   }
   for (const { instance } of attachments) {

@@ -1,9 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { shellLine } from '../../../core/audit/removal.ts';
 import { resolvePath } from '../../../files/paths.ts';
-import { UsageError } from '../../../plugin/index.ts';
+import { shellLine, UsageError } from '../../../plugin/index.ts';
 import type { Context } from '../../context.ts';
 import type { Demo, Io } from '../../io.ts';
 import { checkWritable } from '../../report-files.ts';
