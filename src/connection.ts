@@ -3,6 +3,7 @@ import { assembleAudit } from './core/audit/report.ts';
 import type { AuditReport } from './core/audit/types.ts';
 import type { KeepRule } from './core/keep.ts';
 import { checkSingleId } from './core/names/cluster-id.ts';
+import { Ownership } from './core/ownership/ownership.ts';
 import type { ClusterReport, TargetReport } from './core/plan/result.ts';
 import { auditScan } from './engine/audit.ts';
 import { destroyCluster } from './engine/destroy.ts';
@@ -103,7 +104,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
       within(limit, async (signal) => {
         const inventory = await target.scan(signal);
         const now = Date.now();
-        const part = auditScan(target, inventory, { now, keep, flags: [] });
+        const part = auditScan(target, new Ownership(inventory, { keep }), { now, flags: [] });
         return assembleAudit([await withQuotas(target, inventory, part, signal)], { now });
       }),
     plan: (request) =>

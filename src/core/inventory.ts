@@ -14,6 +14,7 @@ export class InventoryIndex {
   readonly gaps: readonly Gap[];
   readonly scanned: readonly string[];
   readonly machineScopes: readonly string[];
+  readonly installerKinds: readonly string[];
   readonly #warnings: string[];
   readonly #shares: readonly Resource[];
   readonly #byKey = new Map<string, Resource>();
@@ -21,7 +22,9 @@ export class InventoryIndex {
   readonly #incoming = new Map<Resource, Edge[]>();
   readonly #loadBalancers = new Map<string, Resource[]>();
 
-  constructor({ resources, shares = [], gaps, scanned, machineScopes = [], warnings = [] }: Inventory) {
+  constructor(inventory: Inventory) {
+    const { resources, shares = [], gaps, scanned, machineScopes = [], installerKinds = [], warnings = [] } = inventory;
+    this.installerKinds = installerKinds;
     this.#shares = shares;
     this.gaps = gaps;
     this.scanned = scanned;
@@ -56,6 +59,7 @@ export class InventoryIndex {
       gaps: [...this.gaps],
       scanned: [...this.scanned],
       machineScopes: [...this.machineScopes],
+      installerKinds: [...this.installerKinds],
       warnings: this.#warnings,
     });
   }

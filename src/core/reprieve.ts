@@ -1,12 +1,14 @@
 // An owner's say over a sweep: which resources bear the mark, and what then holds.
 import { groupBy, KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../plugin/index.ts';
 import { standsAlone } from './audit/summary.ts';
-import { isMachine, nameOf } from './inventory.ts';
+import { isUnkept } from './guards/memory.ts';
+import { findProtections, findStrongest, isKeep } from './guards/protection.ts';
+import { isMachine } from './inventory.ts';
 import { bearsKeepMark, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import type { ClusterReport, ResourceReport } from './plan/result.ts';
-import { factsOf, parseExpiry } from './sweep/facts.ts';
-import { isoSeconds, whyKept } from './sweep/policy.ts';
+import { parseExpiry } from './sweep/facts.ts';
+import { isoSeconds } from './time.ts';
 
 /** `until` is in milliseconds since 1970, and a whole second. */
 export type Wish = { command: 'extend'; until: number } | { command: 'keep' | 'unkeep' };
@@ -104,10 +106,20 @@ export function reprieveOf(
   cluster: string,
   now: number,
 ): Pick<ReprieveReport, 'kept' | 'notBefore'> {
-  const keeper = ownOf(ownership, cluster).find(keepsWholeCluster);
-  const { postponedTo = 0 } = factsOf(ownership, cluster);
-  return {
-    kept: keeper ? `${nameOf(keeper)} bears ${KEEP_KEY}=${WHOLE_CLUSTER}` : whyKept(ownership, cluster),
-    notBefore: postponedTo > now ? isoSeconds(postponedTo) : undefined,
-  };
+  const protections = findProtections(ownership, cluster, now);
+  const until = findStrongest(protections.filter((protection) => protection.until !== undefined))?.until;
+  return { kept: protections.find(isKeep)?.reason, notBefore: until === undefined ? undefined : isoSeconds(until) };
+}
+
+/**
+ * A sweep remembers a keep tag that has vanished, so `unkeep` leaves `cloudreap-keep=false` on one resource. These are the
+ * candidates for it, best first. There are none if no keep tag is being removed and the cluster has that value already.
+ */
+export function listUnkeepCandidates(ownership: Ownership, cluster: string, kinds: readonly Kind[]): Resource[] {
+  const own = ownOf(ownership, cluster);
+  if (!own.some(sparesCluster) && own.some(isUnkept)) return [];
+  const { usual, byKind } = chooseBearers(ownership, cluster, { command: 'keep' }, kinds);
+  const candidates = new Set([...usual, ...byKind].flatMap((choice) => choice.candidates));
+  // A sweep heeds only a value that is new to it.
+  return [...candidates].filter((one) => !isUnkept(one));
 }

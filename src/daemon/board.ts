@@ -1,6 +1,6 @@
 import type { TargetConfig } from '../config/config.ts';
-import { isoTime } from '../core/sweep/policy.ts';
 import type { TargetStatus } from '../core/sweep/status.ts';
+import { isoTime } from '../core/time.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
 
 interface Row extends Pick<TargetStatus, 'state' | 'since' | 'passStartedAt'> {

@@ -5,7 +5,7 @@ import type { Plan } from '../core/plan/plan.ts';
 import { type ClusterReport, describeResource } from '../core/plan/result.ts';
 import type { Inclusion, SavedConnection, SavedPlan } from '../core/plan/saved-plan.ts';
 import { UsageError } from '../plugin/index.ts';
-import type { ClusterRequest } from './plan.ts';
+import type { ClusterRequest, NamedRequest } from './plan.ts';
 import type { Target } from './target.ts';
 
 export function toSavedPlan(plan: Plan, report: ClusterReport, connection: SavedConnection, now: number): SavedPlan {
@@ -52,7 +52,7 @@ export function checkSamePlace({ description: reached }: Target, { target: plann
 }
 
 /** What a saved plan still approves as of a fresh scan. Keep rules from then and from now both hold. */
-export function requestToApply(saved: SavedPlan, inventory: InventoryIndex, now: KeepPolicy = {}): ClusterRequest {
+export function requestToApply(saved: SavedPlan, inventory: InventoryIndex, now: KeepPolicy = {}): NamedRequest {
   const { cluster, aliases } = saved;
   const ownersThen = new Map(saved.include.map(({ key, owners }) => [key, owners.toSorted().join('\n')]));
   // A person named it for what it was. With another owner it is no longer that.

@@ -1,13 +1,22 @@
 import { auditInventory, type AuditRequest } from '../core/audit/scan.ts';
 import type { AuditPart } from '../core/audit/types.ts';
-import type { InventoryIndex } from '../core/inventory.ts';
+import type { Ownership } from '../core/ownership/ownership.ts';
+import { gatherFacts, type OutsideFacts } from './guards/facts.ts';
 import type { Target } from './target.ts';
 
-/** Audits a scan that the caller has made, so that a sweep can share its own. */
-export function auditScan(target: Target, inventory: InventoryIndex, request: AuditRequest): AuditPart {
+/** Audits a scan that the caller has made and judged, so that a sweep can share its own. */
+export function auditScan(
+  target: Target,
+  ownership: Ownership,
+  request: AuditRequest,
+  outside?: OutsideFacts,
+): AuditPart {
   const { description, skipped, quirks, kinds } = target;
-  const facts = { target: description, skipped, quirks, kinds, machinesHidden: machinesHidden(target, inventory) };
-  return auditInventory(inventory, facts, request);
+  return auditInventory(
+    gatherFacts(target, ownership, outside),
+    { target: description, skipped, quirks, kinds },
+    request,
+  );
 }
 
 /** A target that could not be logged in to, or scanned in time, is one large gap. */
@@ -24,19 +33,4 @@ export function unreachedTarget({ name, provider }: { name?: string; provider: s
     unowned: [],
     quotas: [],
   };
-}
-
-/**
- * Whether a gap or a skipped service could hide a machine, or whose it is. A sweep trusts the answer, so a service is
- * cleared only when it is known to serve something else.
- */
-export function machinesHidden({ kinds, skipped }: Target, inventory: InventoryIndex): boolean {
-  const failed = inventory.gaps.map(({ service }) => service);
-  if (!failed.length && !skipped.length) return false;
-  const seen = new Set([...inventory.resources()].flatMap(({ role, kind }) => (role === 'machine' ? [kind] : [])));
-  if (!seen.size && !kinds.some(({ role }) => role === 'machine')) return true;
-  const vital = new Set(kinds.filter(({ name, role }) => role ?? seen.has(name)).map(({ service }) => service));
-  // A service that removes nothing may be the one that lists everything, as a vCenter's inventory does.
-  const mayList = (name: string): boolean => vital.has(name) || !kinds.some(({ service }) => service === name);
-  return failed.some(mayList) || skipped.some((name) => (seen.size ? vital.has(name) : mayList(name)));
 }

@@ -1,31 +1,54 @@
-import { type Plan, planCluster } from '../core/plan/plan.ts';
+import type { Plan } from '../core/plan/plan.ts';
 import type { ClusterReport } from '../core/plan/result.ts';
+import type { InventoryIndex } from '../core/inventory.ts';
 import { withLifetime } from '../plugin/index.ts';
 import { DEFAULT_TIMEOUT_MS, type RoundOptions, Rounds, type Work } from './execute/rounds.ts';
-import { asSeenIn, assembleReport, type ClusterRequest, notesFor, planFrom } from './plan.ts';
+import { GuardedWork, type GuardOptions } from './guards/guarded-work.ts';
+import { assembleReport, type ClusterRequest, type NamedRequest, notesFor } from './plan.ts';
 import type { Target } from './target.ts';
 
-/** Removes a cluster. It rejects only before the first change; after that, whatever goes wrong is in the report. */
+export interface TeardownOptions extends RoundOptions, GuardOptions {
+  /** With `shown`: a scan that was made after the person answered, which several teardowns share. */
+  inventory?: InventoryIndex;
+}
+
+/** For a cluster that a person has named by its id or its tags. It obeys keep tags and rules, and warns of the other guards. */
 export function destroyCluster(
   target: Target,
-  request: ClusterRequest,
-  options: RoundOptions = {},
+  request: NamedRequest,
+  options: TeardownOptions = {},
 ): Promise<ClusterReport> {
+  return tearDown(target, request, options);
+}
+
+/** For a cluster that cloudreap has chosen, which takes the guards' verdict and checks the guards again as it runs. */
+export function destroyChosenCluster(
+  target: Target,
+  request: ClusterRequest & Required<Pick<ClusterRequest, 'verdict'>>,
+  options: TeardownOptions,
+): Promise<ClusterReport> {
+  return tearDown(target, request, options);
+}
+
+/** It rejects only before the first change. After that, whatever goes wrong is in the report. */
+function tearDown(target: Target, request: ClusterRequest, options: TeardownOptions): Promise<ClusterReport> {
   return withLifetime(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, async (signal) => {
-    const planAfresh = async (seen: Plan | undefined): Promise<Plan> => {
-      const inventory = await target.scan(signal);
-      return planFrom(target, inventory, seen ? asSeenIn(seen, request, inventory) : request);
-    };
-    const first = options.plan ?? (await planAfresh(options.shown));
+    const guarded = new GuardedWork(target, request, options, signal);
+    const first = options.plan
+      ? guarded.adopt(options.plan)
+      : await guarded.planFrom(options.inventory ?? (await target.scan(signal)), options.shown);
     const seen = options.shown ?? first;
     const work: Work<Plan> = {
       first,
-      planAfresh: () => planAfresh(seen),
-      reorder: ({ ownership, cluster }, facts) =>
-        planCluster(ownership, cluster, { ...facts, approved: request.approved }),
+      planAfresh: async () => guarded.planFrom(await target.scan(signal), seen),
+      reorder: (plan, facts) => guarded.reorder(plan, facts),
+      recheck: (plan) => guarded.recheck(plan),
     };
     const { plan, resources, stopped } = await new Rounds(target, work, signal, options).run();
-    const notes = [...notesFor(seen, request), ...(stopped === undefined ? [] : [stopped])];
-    return assembleReport('result', target, plan, resources, notes, stopped !== undefined);
+    const notes = [...notesFor(target, seen, request), ...(stopped === undefined ? [] : [stopped])];
+    const report = assembleReport('result', target, plan, resources, notes, stopped !== undefined);
+    if (report.exitCode !== 0 && guarded.resumeFailure !== undefined)
+      report.notes.unshift(`${guarded.resumeFailure}; if a rerun passes the cluster over, name it by its id`);
+    return report;
   });
 }

@@ -1,3 +1,14 @@
+import { DEFAULT_MIN_AGE_MS } from '../core/audit/summary.ts';
+import { holdDataInUse } from '../core/guards/data-in-use.ts';
+import {
+  type Choice,
+  type Criteria,
+  isChoice,
+  isPassing,
+  KNOWN_STATES,
+  listObjections,
+  type Objection,
+} from '../core/guards/guards.ts';
 import { type InventoryIndex, nameOf } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import { checkClusterId, plainId } from '../core/names/cluster-id.ts';
@@ -5,11 +16,13 @@ import type { Naming } from '../core/names/names.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
 import { includeNotes } from '../core/ownership/verdict.ts';
 import { gainedMark } from '../core/plan/fresh.ts';
-import { type Plan, planCluster } from '../core/plan/plan.ts';
+import type { HoldOptions } from '../core/plan/holds.ts';
+import { type Plan, planCluster, refusedPlan } from '../core/plan/plan.ts';
 import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/plan/result.ts';
 import { standingOf } from '../core/plan/standing.ts';
 import { quoteArgument, type Resource, UsageError } from '../plugin/index.ts';
-import { machinesHidden } from './audit.ts';
+import { gatherFacts, type OutsideFacts } from './guards/facts.ts';
+import type { GuardSources } from './guards/sources.ts';
 import type { Target } from './target.ts';
 
 export interface ClusterRequest extends KeepPolicy, Naming {
@@ -18,7 +31,17 @@ export interface ClusterRequest extends KeepPolicy, Naming {
   include?: readonly string[];
   /** The keys that a saved plan lists. Nothing else is removed. */
   approved?: ReadonlySet<string>;
+  /** What the guards said, if cloudreap chose the cluster and no person named it. */
+  verdict?: Choice | Objection;
+  outside?: OutsideFacts;
 }
+
+export type NamedRequest = ClusterRequest & { verdict?: never };
+
+/** What a destroy that names its cluster warns of, if the guards would spare it. */
+const WARNING_CRITERIA: Criteria = { states: KNOWN_STATES, minAgeMs: DEFAULT_MIN_AGE_MS };
+
+const sharedOwnerships = new WeakMap<InventoryIndex, Ownership>();
 
 export function checkRequest({ cluster, aliases = [] }: ClusterRequest): void {
   checkClusterId(cluster);
@@ -27,12 +50,61 @@ export function checkRequest({ cluster, aliases = [] }: ClusterRequest): void {
 
 /** Plans from one scan. A dry run, the real run and every verifying scan all come through here. */
 export function planFrom(target: Target, inventory: InventoryIndex, request: ClusterRequest): Plan {
+  return planOwned(target, judgeScan(inventory, request), request);
+}
+
+/** Plans for a cluster that a person names. It gives the request too, with what the config's sources have added. */
+export async function planNamed(
+  target: Target,
+  inventory: InventoryIndex,
+  asked: NamedRequest,
+  sources: GuardSources | undefined,
+  signal: AbortSignal,
+): Promise<{ plan: Plan; request: NamedRequest }> {
+  const ownership = judgeScan(inventory, asked);
+  const outside = await sources?.addDataInUse(
+    await sources.read(ownership, signal),
+    ownership,
+    [plainId(asked.cluster)],
+    signal,
+  );
+  const request = { ...asked, outside };
+  return { plan: planOwned(target, ownership, request), request };
+}
+
+/** Works out whose everything is, as this request sees it. */
+export function judgeScan(inventory: InventoryIndex, request: ClusterRequest): Ownership {
   checkRequest(request);
   const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(inventory, reference)));
-  const { aliases, isId, keep, keepData, approved } = request;
+  const { aliases, isId, keep, keepData } = request;
+  return new Ownership(inventory, { cluster: plainId(request.cluster), aliases, isId, include, keep, keepData });
+}
+
+/** The same for the guards alone, which lets teardowns that share a scan and their keep rules share the work too. */
+export function judgeSharedScan(inventory: InventoryIndex, request: ClusterRequest): Ownership {
+  const { cluster, verdict, keep, keepData } = request;
+  if (!verdict) return judgeScan(inventory, request);
+  const shared = sharedOwnerships.get(inventory) ?? new Ownership(inventory, { keep, keepData });
+  sharedOwnerships.set(inventory, shared);
+  return shared.names.isId(cluster) ? shared : judgeScan(inventory, request);
+}
+
+/** `ownership` comes from `judgeScan`, with the same request. */
+export function planOwned(target: Target, ownership: Ownership, request: ClusterRequest): Plan {
+  const { verdict } = request;
   const cluster = plainId(request.cluster);
-  const ownership = new Ownership(inventory, { cluster, aliases, isId, include, keep, keepData });
-  return planCluster(ownership, cluster, { quirks: target.quirks, failed: target.history.failed, approved });
+  if (!verdict || isChoice(verdict) || !ownership.membersOf(cluster).length) {
+    const options = { quirks: target.quirks, failed: target.history.failed, ...holdOptionsFor(ownership, request) };
+    return planCluster(ownership, cluster, options);
+  }
+  const reason = `the teardown of ${cluster} was called off: ${verdict.reason}`;
+  return isPassing(verdict)
+    ? refusedPlan(ownership, cluster, { reason, remedy: 'run again once that is resolved' }, 'held')
+    : refusedPlan(ownership, cluster, { reason, remedy: 'if it is not wanted after all, destroy it by its id' });
+}
+
+export function holdOptionsFor(ownership: Ownership, { cluster, approved, outside }: ClusterRequest): HoldOptions {
+  return { approved, inUse: holdDataInUse(ownership, plainId(cluster), outside?.dataInUse) };
 }
 
 /**
@@ -59,21 +131,36 @@ function findIncluded(inventory: InventoryIndex, reference: string): string[] {
 }
 
 /** A name that fits nothing is no error, since a run that was killed may have removed it already. */
-export function notesFor({ ownership, cluster }: Plan, { include = [] }: ClusterRequest): string[] {
+export function notesFor(target: Target, plan: Plan, request: ClusterRequest): string[] {
+  const { ownership, cluster } = plan;
+  const { include = [] } = request;
   const unmatched = include.filter((reference) => !ownership.inventory.find(reference).length);
   return [
+    ...warnOfGuards(target, plan, request),
     ...includeNotes(ownership, cluster),
     ...unmatched.map((reference) => `--include ${reference} matches nothing`),
   ];
 }
 
+/** A person who names a cluster has decided, so the guards only warn. The rest of the report shows the other doubts. */
+export function warnOfGuards(target: Target, { ownership, cluster, steps }: Plan, request: ClusterRequest): string[] {
+  if (request.verdict || !steps.length) return [];
+  const facts = gatherFacts(target, ownership, request.outside);
+  const objections = listObjections(facts, cluster, WARNING_CRITERIA).filter(
+    ({ guard }) => guard !== 'incomplete' && guard !== 'undated' && guard !== 'ambiguous',
+  );
+  const warnings = objections.map(({ reason }) => `warning: a sweep would spare this, because ${reason}`);
+  return facts.live.errors.length
+    ? [...warnings, 'warning: a live source that may list it could not be read']
+    : warnings;
+}
+
 /** The report of a dry run. */
 export function reportPlan(target: Target, plan: Plan, request: ClusterRequest): ClusterReport {
   const { ownership, cluster } = plan;
-  const report = assembleReport('plan', target, plan, describePlan(plan), notesFor(plan, request), false);
+  const report = assembleReport('plan', target, plan, describePlan(plan), notesFor(target, plan, request), false);
   if (!ownership.membersOf(cluster).length) return report;
-  const options = { now: Date.now(), machinesHidden: machinesHidden(target, ownership.inventory) };
-  const { id: _id, ...standing } = standingOf(ownership, cluster, options);
+  const { id: _id, ...standing } = standingOf(gatherFacts(target, ownership, request.outside), cluster);
   const { resources, ...head } = report;
   return { ...head, ...standing, resources };
 }

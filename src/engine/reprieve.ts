@@ -9,11 +9,13 @@ import {
   isAsWished,
   isGranted,
   labelFor,
+  listUnkeepCandidates,
   reprieveOf,
   type ReprieveReport,
   type Wish,
 } from '../core/reprieve.ts';
-import { type Labeller, messageOf, type Operation, type Resource, sleep, UsageError } from '../plugin/index.ts';
+import { KEEP_KEY, type Resource, sleep, UsageError } from '../plugin/index.ts';
+import { writeLabel } from './labels.ts';
 import type { Target } from './target.ts';
 
 /** For each choice of resources. A login that may not write is refused by them all. */
@@ -38,6 +40,7 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     throw new UsageError(lines.join('; '));
   }
   const resources = await writeMarks(target, ownership, request, signal);
+  const unrecorded = wish.command === 'unkeep' ? await recordUnkeep(target, ownership, cluster, signal) : undefined;
   const wasGranted = isGranted(ownership, cluster, wish);
   const written = resources.filter(({ state }) => state === 'written');
   for (let looks = 0; resources.length && looks < (written.length ? MOST_LOOKS : 1); looks++) {
@@ -46,9 +49,18 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     const bearers = written.flatMap(({ key }) => ownership.inventory.get(key) ?? []);
     if (isGranted(ownership, cluster, wish) && bearers.every((one) => isAsWished(one, wish))) break;
   }
-  const holding = reprieveOf(ownership, cluster, Date.now());
+  const holding = reprieveOf(ownership, cluster, target.cloudTime());
   const hasTried = (wasGranted ? written : resources).length > 0;
-  const { notes, ...ending } = conclude(ownership, request, hasTried, holding.kept !== undefined);
+  const { notes, ...ending } =
+    unrecorded === undefined
+      ? conclude(ownership, request, hasTried, holding.kept !== undefined)
+      : ({
+          outcome: 'incomplete',
+          exitCode: 1,
+          notes: [
+            `a sweep that has seen the keep tag will go on sparing the cluster, because ${KEEP_KEY}=false could not be written: ${unrecorded}`,
+          ],
+        } as const);
   return {
     schemaVersion: 1,
     type: 'reprieve',
@@ -79,7 +91,7 @@ async function writeMarks(
     const tally = { written: candidates.filter(bears).length, failed: 0 };
     for (const resource of candidates.filter((one) => !bears(one) && !entries.has(one))) {
       if (tally.written >= wanted || tally.failed === MOST_REFUSALS) break;
-      const reason = await relabel(target, resource, wish, signal);
+      const reason = await writeLabel(target, resource, labelFor(wish), signal);
       const [{ key, kind, id, name }, state] = [resource, reason === undefined ? 'written' : 'failed'] as const;
       tally[state]++;
       entries.set(resource, { key, kind, id, name, state, reason });
@@ -97,29 +109,20 @@ function bareNotes({ kinds }: Target, ownership: Ownership, { cluster, wish }: R
   return bare.length ? [`no ${names} bears the mark, so a run that sees none of its bearers can remove those`] : [];
 }
 
-/** Gives the reason if it fails. */
-async function relabel(
+/** Gives the reason if no resource took the value. */
+async function recordUnkeep(
   target: Target,
-  resource: Resource,
-  wish: Wish,
+  ownership: Ownership,
+  cluster: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const kind = target.kind(resource.kind);
-  const [labeller, { key, value }] = [kind.labeller as Labeller, labelFor(wish)];
-  // The scan that follows says whether it worked.
-  const wait = async (operation: Operation): Promise<void> => {
-    await target.deletions(kind).watch(resource, signal, operation);
-  };
-  try {
-    const context = { signal, wait };
-    await (value === undefined
-      ? labeller.erase(resource, key, context)
-      : labeller.write(resource, key, value, context));
-    return undefined;
-  } catch (error) {
-    signal.throwIfAborted();
-    return target.redact(messageOf(error));
+  let reason: string | undefined;
+  for (const resource of listUnkeepCandidates(ownership, cluster, target.kinds).slice(0, MOST_REFUSALS)) {
+    // Its old keep tag has been removed by now.
+    reason = await writeLabel(target, { ...resource, labels: [] }, { key: KEEP_KEY, value: 'false' }, signal);
+    if (reason === undefined) return undefined;
   }
+  return reason;
 }
 
 function conclude(

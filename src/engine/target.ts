@@ -14,6 +14,10 @@ import {
   untilAborted,
 } from '../plugin/index.ts';
 import { Deletions } from './execute/deletions.ts';
+import { shareRead } from './shared-read.ts';
+
+/** A `Date` header has whole seconds and takes time to arrive, so a smaller difference means nothing. */
+const CLOCK_NOISE_MS = 5000;
 
 export interface TargetOptions {
   provider: string;
@@ -49,8 +53,7 @@ export class Target {
   readonly #kinds: ReadonlyMap<string, Kind>;
   readonly #queues = new Map<string, PQueue>();
   readonly #deletions = new Map<Kind, Deletions>();
-  #lastScan: Promise<unknown> = Promise.resolve();
-  #nextScan: Promise<InventoryIndex> | undefined;
+  readonly #sharedScan = shareRead(() => this.#scan());
 
   constructor(options: TargetOptions) {
     const { provider, name, session, skip = [] } = options;
@@ -63,14 +66,7 @@ export class Target {
 
   /** A scan that starts after this call. Callers that wait at the same time share one. */
   scan(signal: AbortSignal): Promise<InventoryIndex> {
-    if (!this.#nextScan) {
-      this.#nextScan = this.#lastScan.then(() => {
-        this.#nextScan = undefined;
-        return this.#scan();
-      });
-      this.#lastScan = this.#nextScan.then(ignore, ignore);
-    }
-    return untilAborted(this.#nextScan, signal);
+    return untilAborted(this.#sharedScan(), signal);
   }
 
   /** What every read is told. */
@@ -131,6 +127,12 @@ export class Target {
     return this.#options.hasLostReply?.(signal) ?? false;
   }
 
+  /** The time by the cloud's clock, in milliseconds since 1970, as far as its replies have shown it. */
+  cloudTime(): number {
+    const { clockAheadMs = 0 } = this;
+    return Date.now() - (Math.abs(clockAheadMs) > CLOCK_NOISE_MS ? clockAheadMs : 0);
+  }
+
   async close(): Promise<void> {
     this.#life.end();
     try {
@@ -149,5 +151,3 @@ export class Target {
     return new InventoryIndex({ ...found, resources, gaps, warnings });
   }
 }
-
-function ignore(): void {}

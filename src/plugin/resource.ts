@@ -245,6 +245,11 @@ export interface Inventory {
   unread?: string[];
   /** The scopes that show machines, or whose they are. A gap in one holds back every cluster's data and endpoints. */
   machineScopes?: string[];
+  /**
+   * The kinds that only an installer makes under a cluster's id, and no controller inside a cluster. One of them shows that
+   * the cluster's machines would be recognised, so finding none proves it dead. Networks count anyway, and data never does.
+   */
+  installerKinds?: string[];
   /** What a reader should know about this scan, although it holds nothing back. */
   warnings?: string[];
 }

@@ -23,7 +23,7 @@ const secret = z.object({ data: z.object({ kubeconfig: z.string() }) });
 
 export async function withRoots(
   setup: Setup,
-  { kubeconfigs: files, hiveKubeconfigs }: PruneRules,
+  { kubeconfigs: files, hiveKubeconfigs }: Pick<PruneRules, 'kubeconfigs' | 'hiveKubeconfigs'>,
   clusters: readonly string[],
   signal: AbortSignal,
   work: (readRoots?: ReadRoots) => Promise<void>,

@@ -1,15 +1,17 @@
 import PQueue from 'p-queue';
 import type { Config, TargetConfig } from '../config/config.ts';
+import { guardSuggestions, listSuggested } from '../core/audit/suggestions.ts';
 import type { AuditPart } from '../core/audit/types.ts';
-import { digest } from '../core/digest.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { assembleSweep, type SweepReport, type TargetSweep } from '../core/sweep/result.ts';
 import { unmatchedRules } from '../core/sweep/rules.ts';
 import { auditScan, unreachedTarget } from '../engine/audit.ts';
+import { gatherFacts } from '../engine/guards/facts.ts';
 import type { JournalEntry } from '../engine/journal.ts';
 import { withQuotas } from '../engine/quotas.ts';
 import { type SweepRequest, sweepTarget, unsweptTarget } from '../engine/sweep/pass.ts';
-import type { Documents, SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
+import type { SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
+import type { Documents } from '../engine/sweep/state.ts';
 import type { Target } from '../engine/target.ts';
 import { appendToJournal } from '../journal/append.ts';
 import { sweepJournalFile } from '../journal/location.ts';
@@ -17,11 +19,10 @@ import type { StderrJournal } from '../journal/stderr.ts';
 import { messageOf, startLifetime, UsageError, withLifetime } from '../plugin/index.ts';
 import { displayName, openTarget, type TargetSpec, wideSettings } from '../targets/open.ts';
 import { withSurvey } from '../targets/survey.ts';
+import { ConfigGuards, type GuardSetup, stateName } from './config-guards.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { withRoots } from './kubeconfigs.ts';
-import { readLive } from './live/sources.ts';
 import { sendNotice } from './notify.ts';
-import { type Access, OtherTargets } from './other-targets.ts';
 import { openStore, type StateStore } from './state/store.ts';
 
 export type SweptSpec = TargetConfig & SweepRequest;
@@ -36,7 +37,7 @@ export interface Surveyed {
   own?: TargetPass;
 }
 
-export interface SweeperSetup extends Setup, Access {
+export interface SweeperSetup extends GuardSetup {
   specs: readonly SweptSpec[];
   /** A daemon keeps its leases between passes. */
   resident: boolean;
@@ -64,14 +65,14 @@ type Learnt = Omit<TargetPass, keyof TargetSweep>;
 export class Sweeper {
   #setup: SweeperSetup;
   readonly #store: StateStore;
-  readonly #others: OtherTargets;
+  readonly #guards: ConfigGuards;
   readonly #sites = new PQueue({ concurrency: SITES_AT_ONCE });
   #passes = 0;
 
   private constructor(setup: SweeperSetup, store: StateStore) {
     this.#setup = setup;
     this.#store = store;
-    this.#others = new OtherTargets(setup);
+    this.#guards = new ConfigGuards(setup, store);
   }
 
   static async open(setup: SweeperSetup): Promise<Sweeper> {
@@ -93,6 +94,7 @@ export class Sweeper {
     const setup = { ...this.#setup, config: { ...config, state: this.#setup.config.state }, specs };
     await checkSecrets(setup);
     this.#setup = setup;
+    this.#guards.setup = setup;
     if (this.#passes === 0) setup.runtime.endpoints?.forget();
   }
 
@@ -103,6 +105,7 @@ export class Sweeper {
   async survey(spec: SweptSpec, options: SweepOptions): Promise<Surveyed> {
     const { runtime } = this.#setup;
     if (!wideSettings(spec, runtime).length) return { sites: [spec] };
+    const startedAt = Date.now();
     const finding = withLifetime(options.signal, spec.sweep.timeoutMs, (signal) =>
       withSurvey(spec, runtime, signal, async (looks) => looks),
     );
@@ -113,7 +116,7 @@ export class Sweeper {
         throw new Error(`${lost.spec.site?.name}: ${messageOf(error)}`);
       });
     });
-    const sites = looks.flatMap((look) => (look.isUnreached ? [] : look.spec));
+    const sites = looks.flatMap((look) => (look.isUnreached ? [] : { ...look.spec, startedAt }));
     if (!sites.length || sites.length < looks.length) return { sites, own };
     // Whoever holds its lock speaks for it.
     const hasNews = own.target.outcome !== 'busy' && own.target.errors.length + own.warnings.length > 0;
@@ -135,7 +138,7 @@ export class Sweeper {
     const result = await this.#underLock(spec, options, (documents, signal) =>
       sweepTarget(requestOf(spec), this.#ports(spec, { documents, connect }, learnt, signal), { ...options, signal }),
     );
-    if (--this.#passes === 0) this.#others.forget();
+    if (--this.#passes === 0) this.#guards.forget();
     const { outcome, errors } = result.target;
     const isUnreached = this.#setup.audits && !learnt.audit && outcome !== 'busy';
     return { ...result, ...learnt, ...(isUnreached && { audit: unreachedTarget(requestOf(spec), errors.join('; ')) }) };
@@ -192,45 +195,31 @@ export class Sweeper {
     const setup = this.#setup;
     const { keep } = setup.config;
     return {
+      ...this.#guards.portsFor(spec, life),
       documents,
-      sharedDocuments: spec.site && this.#store.peek(spec.name, life),
       log: setup.runtime.log,
-      redact: (text) => setup.runtime.secrets.redact(text),
       connect: (signal, work) =>
         connect(signal, (target) =>
           work(target).finally(() => {
             learnt.requests = target.counts();
           }),
         ),
-      readLive: (signal) => readLive(setup, signal),
       withRoots: (clusters, signal, work) =>
         spec.sweep.prune ? withRoots(setup, spec.sweep.prune, clusters, signal, work) : work(),
-      readOthers: async (signal) => {
-        const others = setup.config.targets.filter(({ name }) => name !== spec.name);
-        // Its sister projects count, as they are swept now or, under --project, as the config has them.
-        const own = [...setup.specs, ...setup.config.targets].find(
-          (one) => one.name === spec.name && wideSettings(one, setup.runtime).length,
-        );
-        const seen = await this.#others.read(own ? [own, ...others] : others, signal, spec.sweep.timeoutMs / 2);
-        return seen.filter(({ name }) => name !== displayName(spec));
-      },
       notify: (notice, signal, told) => sendNotice(notice, setup, signal, told),
       journal: (entry) => this.#journal(entry),
       flushJournal: () => this.#setup.stderrJournal.flush(),
-      onScan(target, inventory, ownership): void {
-        if (!inventory.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
-        if (!setup.audits) return;
-        const request = {
-          now: Date.now(),
-          keep,
-          minAgeMs: spec.sweep.minAgeMs,
-          olderThanMs: spec.sweep.prune?.olderThanMs,
-          flags: setup.flagsFor(spec),
-        };
-        learnt.audit = auditScan(target, inventory, request);
+      onScan(ownership): void {
+        if (!ownership.inventory.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
       },
-      async onJudged(target, inventory, result): Promise<AuditPart | undefined> {
-        learnt.audit &&= await withQuotas(target, inventory, withoutDestroyed(learnt.audit, result), life);
+      async onJudged({ target, ownership, sources, outside }, result): Promise<AuditPart | undefined> {
+        if (!setup.audits) return undefined;
+        const { minAgeMs, prune } = spec.sweep;
+        const request = { now: Date.now(), minAgeMs, olderThanMs: prune?.olderThanMs, flags: setup.flagsFor(spec) };
+        const audit = withoutDestroyed(auditScan(target, ownership, request, outside), result);
+        const all = await sources.addOthers(outside, ownership, listSuggested(audit), life).catch(() => outside);
+        guardSuggestions(audit, gatherFacts(target, ownership, all), minAgeMs);
+        learnt.audit = await withQuotas(target, ownership.inventory, audit, life);
         return learnt.audit;
       },
       ownerFlags: ({ address }) =>
@@ -249,11 +238,6 @@ export class Sweeper {
 
 export function requestOf(spec: SweptSpec): SweepRequest {
   return { ...spec, name: displayName(spec) ?? spec.name };
-}
-
-/** A project keeps its state when it is renamed. */
-function stateName({ name, site }: SweptSpec): string {
-  return site ? `${name}-${digest(site.id)}` : name;
 }
 
 /** Refuses a missing secret now, not when the first cluster is due. */

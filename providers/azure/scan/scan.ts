@@ -31,6 +31,19 @@ const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 
 const NO_FACTS = {};
 
+/** Operators and the cloud provider can put the cluster's tag on addresses, load balancers, DNS records and endpoints. */
+const INSTALLER_KINDS = [
+  'network-security-group',
+  'image',
+  'gallery',
+  'managed-identity',
+  'availability-set',
+  'nat-gateway',
+  'shared-tag',
+  'network-interface',
+  'disk',
+];
+
 export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventory> {
   const [{ arm, graph, options }, { signal }] = [cloud, request];
   const log = new ScanLog(request);
@@ -76,7 +89,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
     resources.push(compactor.resource(resource));
     drafts.delete(key);
   }
-  return { ...log.inventory([...resources, ...others], MACHINE_LISTINGS), shares };
+  return { ...log.inventory([...resources, ...others], MACHINE_LISTINGS), shares, installerKinds: INSTALLER_KINDS };
 }
 
 /**

@@ -6,6 +6,23 @@ import { Listings } from './listings.ts';
 
 export const kinds: readonly OpenStackKind[] = Object.values(all);
 
+/**
+ * Ports, trunks and root volumes count because the Machine API and Cluster API, which make them, mark every machine too.
+ * What the cloud controller makes has a controller's name, and never an id.
+ */
+const INSTALLER_KINDS = [
+  'subnet',
+  'router',
+  'security-group',
+  'server-group',
+  'image',
+  'floating-ip',
+  'tag',
+  'port',
+  'trunk',
+  'volume',
+];
+
 /** Lists everything unfiltered and side by side. A filter cannot be trusted, and what is not ours matters too. */
 export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: ScanRequest): Promise<Inventory> {
   const log = new ScanLog(request);
@@ -43,5 +60,5 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   const resources = kinds.flatMap((kind) => Array.from(kind.describe(listings), (one) => compactor.resource(one)));
   const shares = kinds.flatMap((kind) => kind.describeShares?.(listings) ?? []);
   // Upstream servers are known only by their ports.
-  return { ...log.inventory(resources, ['server', 'port']), shares };
+  return { ...log.inventory(resources, ['server', 'port']), shares, installerKinds: INSTALLER_KINDS };
 }

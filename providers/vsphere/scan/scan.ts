@@ -12,6 +12,12 @@ import { type Listings, readListings } from './listings.ts';
 
 export const kinds: readonly VsphereKind[] = Object.values(all);
 
+/**
+ * The storage operator makes the tag, its category and the policy in user-provisioned clusters too, so they do not count.
+ * A `vm` that is no machine is an image whose import was interrupted.
+ */
+const INSTALLER_KINDS = ['template', 'vm', 'folder', 'vm-group', 'drs-rule'];
+
 /** The logged-in vCenters, and what the command says about its cluster. */
 export interface Cloud {
   vcenters: readonly VCenter[];
@@ -36,7 +42,7 @@ export async function scan({ vcenters, clusterId, named, clones }: Cloud, reques
   }
   const resources = perVCenter.flatMap(describe);
   tieTagsTogether(resources);
-  return log.inventory(resources);
+  return { ...log.inventory(resources), installerKinds: INSTALLER_KINDS };
 }
 
 function describe(found: Listings): Resource[] {

@@ -1,20 +1,23 @@
 import { shellLine } from '../../plugin/index.ts';
-import { isMachine } from '../inventory.ts';
+import type { GuardFacts } from '../guards/facts.ts';
 import { checkSingleId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { whyMaybeElsewhere } from '../sweep/age.ts';
+import { findCaution } from '../plan/standing.ts';
 import type { ClusterSummary } from './summary.ts';
-import type { AuditedCluster, Removal } from './types.ts';
-
-type Subject = ClusterSummary & Pick<AuditedCluster, 'maybeInstalling'>;
+import type { Removal } from './types.ts';
 
 /** It never holds `--yes`, so whoever pastes it sees the plan and is asked. `flags` say where to connect. */
 export function removalOf(
-  ownership: Ownership,
-  cluster: Subject,
+  facts: GuardFacts,
+  cluster: ClusterSummary,
   flags: readonly string[],
+  minAgeMs?: number,
 ): (include?: string) => Removal {
-  const caution = cautionAbout(ownership, cluster);
+  const { ownership } = facts;
+  const caution =
+    cluster.state === 'remains'
+      ? findCaution(facts, cluster, minAgeMs)
+      : `this destroys the whole cluster, which is ${cluster.state}, not only its leaks`;
   const removal = (more: readonly string[]): Removal => {
     const command = commandFor(ownership, 'destroy', cluster.id, [...flags, ...more]);
     return command === undefined ? { caution: UNNAMEABLE } : { command, caution };
@@ -44,23 +47,4 @@ export function isAccepted(id: string): boolean {
   } catch {
     return false;
   }
-}
-
-function cautionAbout(ownership: Ownership, cluster: Subject): string | undefined {
-  const { state } = cluster;
-  if (state === 'unknown') return 'this destroys the whole cluster, which may be running: not every machine was seen';
-  if (state !== 'remains') return `this destroys the whole cluster, which is ${state}, not only its leaks`;
-  return whyMaybeAlive(ownership, cluster);
-}
-
-/** For a cluster with no machine left. */
-export function whyMaybeAlive(ownership: Ownership, { id, maybeInstalling }: Subject): string | undefined {
-  if (ownership.suspectsOf(id).some(isMachine)) {
-    return 'a suspected machine is still there, so the cluster may be alive';
-  }
-  const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));
-  if (elsewhere) return elsewhere;
-  if (maybeInstalling) return 'part of it is new, so its machines may be yet to come';
-  if (!ownership.hasOnlyControllersMarks(id)) return undefined;
-  return "only controllers use this name, so check that it is not a live cluster's alias";
 }

@@ -1,9 +1,9 @@
 import { groupBy, type Resource } from '../../plugin/index.ts';
-import type { InventoryIndex } from '../inventory.ts';
-import type { KeepRule } from '../keep.ts';
+import type { GuardFacts } from '../guards/facts.ts';
+import { stateOf } from '../guards/guards.ts';
 import { bearsId } from '../names/claims.ts';
 import { nearMissNotes } from '../names/near-miss.ts';
-import { Ownership } from '../ownership/ownership.ts';
+import type { Ownership } from '../ownership/ownership.ts';
 import { planCluster } from '../plan/plan.ts';
 import { describePlan, type ResourceReport, type TargetReport } from '../plan/result.ts';
 import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
@@ -11,13 +11,8 @@ import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.
 import { References } from '../prune/references.ts';
 import { type Markers, marksFor } from '../repair/plan.ts';
 import { commandFor, removalOf } from './removal.ts';
-import {
-  ageSeconds,
-  type ClusterSummary,
-  DEFAULT_MIN_AGE_MS,
-  summariseCluster,
-  type SummaryOptions,
-} from './summary.ts';
+import { guardSuggestions } from './suggestions.ts';
+import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from './summary.ts';
 import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types.ts';
 
 export interface AuditRequest {
@@ -25,8 +20,6 @@ export interface AuditRequest {
   now: number;
   /** Narrows the audit to one cluster. */
   cluster?: string;
-  aliases?: readonly string[];
-  keep?: readonly KeepRule[];
   minAgeMs?: number;
   /** The flags with which a printed command reaches the same target. */
   flags?: readonly string[];
@@ -37,7 +30,7 @@ export interface AuditRequest {
   pruneFlags?: readonly string[];
 }
 
-export interface ScanFacts extends Pick<SummaryOptions, 'machinesHidden'> {
+export interface ScanFacts {
   target: TargetReport;
   skipped: readonly string[];
   quirks?: ReadonlySet<string>;
@@ -45,11 +38,14 @@ export interface ScanFacts extends Pick<SummaryOptions, 'machinesHidden'> {
 }
 
 /** Audits one scan with the verdicts and plans of a destroy, in time linear in its size. */
-export function auditInventory(inventory: InventoryIndex, facts: ScanFacts, request: AuditRequest): AuditPart {
-  return new ScanAudit(inventory, facts, request).run();
+export function auditInventory(guards: GuardFacts, facts: ScanFacts, request: AuditRequest): AuditPart {
+  const part = new ScanAudit(guards, facts, request).run();
+  guardSuggestions(part, guards, request.minAgeMs);
+  return part;
 }
 
 class ScanAudit {
+  readonly #guards: GuardFacts;
   readonly #ownership: Ownership;
   readonly #facts: ScanFacts;
   readonly #request: AuditRequest;
@@ -59,9 +55,10 @@ class ScanAudit {
   /** Keys of what a cluster with machines borrows, which is not idle. */
   readonly #inUse = new Set<string>();
 
-  constructor(inventory: InventoryIndex, facts: ScanFacts, request: AuditRequest) {
-    const { cluster, aliases, keep } = request;
-    this.#ownership = new Ownership(inventory, { cluster, aliases, keep });
+  constructor(guards: GuardFacts, facts: ScanFacts, request: AuditRequest) {
+    const { inventory } = guards.ownership;
+    this.#guards = guards;
+    this.#ownership = guards.ownership;
     this.#facts = facts;
     this.#request = request;
     const { provider, name, id, label } = facts.target;
@@ -72,7 +69,7 @@ class ScanAudit {
     this.#part = {
       target,
       gaps,
-      notes: inventory.warningNotes(),
+      notes: [...inventory.warningNotes(), ...guards.live.errors.map((error) => `warning: ${error}`)],
       clusters: [],
       leaks: [],
       orphans: [],
@@ -108,7 +105,8 @@ class ScanAudit {
     const findings = new Orphans(this.#ownership).find(references, {
       clusters: cluster === undefined ? undefined : [cluster],
     });
-    return planPrune(this.#ownership, { olderThanMs }, { ...this.#facts, now, references, findings });
+    const { machinesHidden } = this.#guards;
+    return planPrune(this.#ownership, { olderThanMs }, { ...this.#facts, machinesHidden, now, references, findings });
   }
 
   #describeOrphans({ ownership, orphans, findings, going, reported }: PrunePlan): Orphan[] {
@@ -127,24 +125,28 @@ class ScanAudit {
 
   #addCluster(id: string, orphans: number): void {
     const [ownership, part, { now, flags = [] }] = [this.#ownership, this.#part, this.#request];
-    const summary = summariseCluster(ownership, id, { now, machinesHidden: this.#facts.machinesHidden });
+    const life = stateOf(this.#guards, id);
+    const summary = summariseCluster(ownership, id, { now, state: life.state });
+    // Whoever names a cluster asks what is left of it, so there a doubt about its death hides no leak.
+    const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden';
+    const isAbandoned = life.state === 'remains' || (life.state === 'unknown' && isNamed);
     const plan = planCluster(ownership, id, { quirks: this.#facts.quirks });
     const resources = describePlan(plan);
     const maybeInstalling = this.#maybeInstalling(summary, summary.newestAt);
-    const removal = removalOf(ownership, { ...summary, maybeInstalling }, flags);
+    const removal = removalOf(this.#guards, summary, flags, this.#request.minAgeMs);
     // A cluster that lives needs its marks back, not a destroy.
-    const marks = summary.state === 'remains' ? undefined : marksFor(plan, this.#facts.kinds ?? []);
+    const marks = isAbandoned ? undefined : marksFor(plan, this.#facts.kinds ?? []);
     const repair = { command: marks?.size ? commandFor(ownership, 'repair', id, flags) : undefined };
     const leaksBefore = part.leaks.length;
     for (const entry of resources) {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
       const resource = ownership.inventory.get(entry.key);
-      const type = resource && !this.#leaked.has(resource) && this.#leakType(summary, resource, entry);
+      const type = resource && !this.#leaked.has(resource) && this.#leakType(id, isAbandoned, resource, entry);
       if (!resource || !type) continue;
       this.#leaked.add(resource);
       const include = type === 'suspected' ? resource.key : undefined;
       const remedy = typeof marks?.get(resource) === 'string' ? repair : removal(include);
-      part.leaks.push(Object.assign(this.#describeLeak(summary, resource, entry, type), remedy));
+      part.leaks.push(Object.assign(this.#describeLeak(summary, isAbandoned, resource, entry, type), remedy));
     }
     if (plan.refusal) part.notes.push(plan.refusal);
     // Suspicion alone makes a leak, but no cluster.
@@ -161,30 +163,37 @@ class ScanAudit {
     });
   }
 
-  #leakType(cluster: ClusterSummary, resource: Resource, entry: ResourceReport): LeakType | undefined {
-    const [ownership, { id, state }] = [this.#ownership, cluster];
+  #leakType(id: string, isAbandoned: boolean, resource: Resource, entry: ResourceReport): LeakType | undefined {
+    const ownership = this.#ownership;
     if (resource.automatic || ownership.keepOf(resource)?.type === 'wish') return undefined;
-    if (!ownership.owns(id, resource)) return this.#isSuspectedLeak(cluster, resource, entry) ? 'suspected' : undefined;
+    if (!ownership.owns(id, resource))
+      return this.#isSuspectedLeak(id, isAbandoned, resource, entry) ? 'suspected' : undefined;
     const host = resource.host === undefined ? undefined : ownership.inventory.get(resource.host);
     // An entry in the cluster's own resource goes with it. One that is left in a borrowed resource is a leak.
     if (host && ownership.owns(id, host)) return undefined;
     if (resource.missingMark !== undefined) return 'missing-mark';
-    return state === 'remains' ? 'remains' : undefined;
+    return isAbandoned ? 'remains' : undefined;
   }
 
   /** What a cluster with machines has under another name, or runs on without proof, is in use and no leak. */
-  #isSuspectedLeak({ id, state }: ClusterSummary, resource: Resource, { verdict }: ResourceReport): boolean {
+  #isSuspectedLeak(id: string, isAbandoned: boolean, resource: Resource, { verdict }: ResourceReport): boolean {
     const ownership = this.#ownership;
     if (verdict !== 'suspected' || ownership.attributionOf(resource)) return false;
-    if (state === 'remains') return true;
+    if (isAbandoned) return true;
     const hasLocalName = resource.claims.some((claim) => !bearsId(claim));
     return !hasLocalName && !ownership.probableMachinesOf(id).length;
   }
 
-  #describeLeak(cluster: ClusterSummary, resource: Resource, entry: ResourceReport, type: LeakType): Leak {
+  #describeLeak(
+    cluster: ClusterSummary,
+    isAbandoned: boolean,
+    resource: Resource,
+    entry: ResourceReport,
+    type: LeakType,
+  ): Leak {
     const { missingMark, producer = 'unknown', host, createdAt = cluster.newestAt } = resource;
     const lack = type === 'missing-mark' ? [`lacks ${missingMark}`] : [];
-    const abandoned = cluster.state === 'remains' && type !== 'suspected' ? ['its cluster has no machine left'] : [];
+    const abandoned = isAbandoned && type !== 'suspected' ? ['its cluster has no machine left'] : [];
     return Object.assign(this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]), {
       cluster: cluster.id,
       type,

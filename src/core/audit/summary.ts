@@ -2,7 +2,7 @@ import type { Resource, Usage } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
-/** `remains` has no machine left. `unknown` shows no running machine, in a scan that could have missed one. */
+/** `remains` has no machine left. `unknown` shows no running machine, but nothing proves that it has none. */
 export type ClusterState = 'running' | 'stopped' | 'remains' | 'unknown';
 
 export const CLUSTER_STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
@@ -29,13 +29,19 @@ export interface ClusterSummary {
 export interface SummaryOptions {
   /** In milliseconds since 1970. */
   now: number;
-  /** Whether a gap or a skipped service could hide a machine. */
-  machinesHidden: boolean;
+  /** As the guards assess it. */
+  state: ClusterState;
 }
 
 /** Ties, and what the cloud makes for a carrier, are parts of other resources. */
 export function standsAlone({ host, automatic }: Resource): boolean {
   return host === undefined && !automatic;
+}
+
+/** Its own machines, and those that are probably its own. */
+export function listMachines(ownership: Ownership, cluster: string): Resource[] {
+  const probable = ownership.probableMachinesOf(cluster).map(({ machine }) => machine);
+  return [...ownership.membersOf(cluster).filter(isMachine), ...probable];
 }
 
 export function ageSeconds(createdAt: string | undefined, now: number): number | undefined {
@@ -61,31 +67,20 @@ export function tally(names: Iterable<string>): Record<string, number> {
 export function summariseCluster(ownership: Ownership, cluster: string, options: SummaryOptions): ClusterSummary {
   const members = ownership.membersOf(cluster);
   const counted = members.filter(standsAlone);
-  const probable = ownership.probableMachinesOf(cluster).map(({ machine }) => machine);
-  const machines = [...members.filter(isMachine), ...probable];
   const dates = counted.map(({ createdAt }) => Date.parse(createdAt ?? '')).filter((date) => !Number.isNaN(date));
   dates.sort((a, b) => a - b);
   const [createdAt, newestAt] = [dates[0], dates.at(-1)].map((date) =>
     date === undefined ? undefined : new Date(date).toISOString(),
   );
-  // The proof that a suspected machine is the cluster's may lie in what could not be read.
-  const unproven = ownership.inventory.gaps.length > 0 && ownership.suspectsOf(cluster).some(isMachine);
   return {
     id: cluster,
-    state: stateOf(machines, options.machinesHidden || unproven),
+    state: options.state,
     createdAt,
     newestAt,
     ageSeconds: ageSeconds(createdAt, options.now),
-    machines: machines.length,
+    machines: listMachines(ownership, cluster).length,
     total: counted.length,
     counts: tally(counted.map(({ kind }) => kind)),
     usage: sumUsage(members),
   };
-}
-
-function stateOf(machines: readonly Resource[], mayHaveMore: boolean): ClusterState {
-  // A machine whose power state is not known counts as running.
-  if (machines.some(({ running }) => running !== false)) return 'running';
-  if (mayHaveMore) return 'unknown';
-  return machines.length ? 'stopped' : 'remains';
 }

@@ -24,7 +24,7 @@ export interface AuditGap extends Gap {
 
 /** A command line that is safe to paste, and what a person has to know before running it. */
 export interface Removal {
-  /** Absent when the command line would refuse the id. */
+  /** Absent when the guards spare the cluster, or the command line would refuse its id. */
   command?: string;
   caution?: string;
 }

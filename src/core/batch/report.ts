@@ -24,7 +24,11 @@ export interface SavedBatch
   clusters: (Pick<SavedPlan, 'cluster' | 'outcome' | 'resources'> & {
     /** For one that a pattern picked: the states that it may be in. */
     states?: ClusterState[];
+    /** For the same: the least age that it must have. */
+    olderThanMs?: number;
   })[];
+  /** The config whose live sources and other targets spared clusters when the plan was made, and the target in it. */
+  config?: { path: string; target: string };
 }
 
 const WORST_FIRST: readonly Outcome[] = ['incomplete', 'blocked', 'destroyed', 'planned'];
@@ -33,12 +37,13 @@ const WORST_FIRST: readonly Outcome[] = ['incomplete', 'blocked', 'destroyed', '
 export function assembleBatch(
   base: Pick<BatchReport, 'type' | 'target' | 'scanned' | 'skipped' | 'gaps' | 'notes' | 'passedOver'>,
   parts: BatchPart[],
+  isIncomplete: boolean,
 ): BatchReport {
   const { type, target, scanned, skipped, notes, passedOver } = base;
   const all = [...base.gaps, ...parts.flatMap((part) => part.gaps)];
   const gaps = [...new Map(all.map((gap) => [`${gap.scope} ${gap.message}`, gap])).values()];
   const worst = WORST_FIRST.find((outcome) => parts.some((part) => part.outcome === outcome));
-  const outcome = gaps.length ? 'incomplete' : (worst ?? 'nothing-found');
+  const outcome = gaps.length || isIncomplete ? 'incomplete' : (worst ?? 'nothing-found');
   return {
     schemaVersion: 1,
     type,

@@ -1,7 +1,7 @@
 // One delete of a container, such as a resource group, is quickest. This finds what has to go by itself all the same.
 import type { History, Resource } from '../../plugin/index.ts';
 import type { Edge, InventoryIndex } from '../inventory.ts';
-import { dependentsOf, findReachable, sortTopologically } from './graph.ts';
+import { dependentsOf, sortTopologically, withDependents } from './graph.ts';
 import { type Step, takenBy } from './steps.ts';
 
 /** `steps` are those in which every container takes all that it can. */
@@ -12,15 +12,10 @@ export function findSeparate(
 ): Set<Resource> {
   const hasFailed = ({ resource, carries }: Step): boolean =>
     [resource, ...carries].some(({ key }) => failed?.has(key));
-  const stuck = failed?.size ? [...waitingFor(steps.filter(hasFailed), dependentsOf(steps))] : [];
+  const stuck = failed?.size ? [...withDependents(steps.filter(hasFailed), dependentsOf(steps))] : [];
   const sorted = new Set(sortTopologically(steps));
   const unsorted = steps.filter((step) => !sorted.has(step));
   return new Set([...stuck.flatMap(({ carries }) => carries), ...closingCycles(inventory, unsorted)]);
-}
-
-/** These steps, and all that wait for them. */
-function waitingFor(steps: readonly Step[], dependents: ReadonlyMap<string, Step[]>): Set<Step> {
-  return findReachable(steps, ({ id }) => dependents.get(id) ?? []);
 }
 
 /** An interface may use a network elsewhere that uses the security group beside it. No one step can go both before and after. */
@@ -29,7 +24,9 @@ function closingCycles(inventory: InventoryIndex, steps: readonly Step[]): Set<R
   const stepOf = takenBy(steps);
   const leadsBack = ({ from, to, link }: Edge): boolean => {
     const [home, next] = [stepOf.get(from), stepOf.get(to)];
-    return link.relation !== 'keeps' && !!home && !!next && next !== home && waitingFor([next], dependents).has(home);
+    return (
+      link.relation !== 'keeps' && !!home && !!next && next !== home && withDependents([next], dependents).has(home)
+    );
   };
   const leavers = new Set(
     steps.flatMap(({ carries }) => carries).filter((one) => inventory.outgoing(one).some(leadsBack)),

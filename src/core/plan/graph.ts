@@ -19,6 +19,14 @@ export function findReachable<Item>(start: Iterable<Item>, next: (node: Item) =>
   return reached;
 }
 
+/** These nodes, and all that wait for them. */
+export function withDependents<Item extends Node>(
+  nodes: readonly Item[],
+  dependents: ReadonlyMap<string, Item[]>,
+): Set<Item> {
+  return findReachable(nodes, ({ id }) => dependents.get(id) ?? []);
+}
+
 /** The nodes in an order that respects every edge. What is in or behind a cycle, or waits for an absent node, is left out. */
 export function sortTopologically<Item extends Node>(nodes: readonly Item[]): Item[] {
   const dependents = dependentsOf(nodes);

@@ -31,6 +31,8 @@ export interface HoldOptions {
   approved?: ReadonlySet<string>;
   /** The members of dependency cycles, each with the sentence that names its cycle. */
   cycles?: ReadonlyMap<Resource, string>;
+  /** By resource key, what Kubernetes shows to need it, which no link in the scan does. */
+  inUse?: ReadonlyMap<string, Cause>;
 }
 
 export function linkApplies({ link }: Edge, quirks?: ReadonlySet<string>): boolean {
@@ -49,6 +51,7 @@ export function findHolds(ownership: Ownership, cluster: string, options: HoldOp
       .filter((seed): seed is [Resource, Hold] => seed[1] !== undefined);
 
   spread(seedsFrom((resource) => ownBlock(ownership, resource) ?? outsideBlock(ownership, cluster, resource, options)));
+  spread(seedsFrom(({ key }) => (options.inUse?.has(key) ? itself(options.inUse.get(key) as Cause) : undefined)));
   spread(seedsFrom((resource) => doubt(ownership, resource, options)));
   // Machines that have to run on are not left without their data and their way in.
   const delay = gapOverMachines(ownership, holds);

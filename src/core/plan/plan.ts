@@ -29,8 +29,14 @@ export function clusterFor({ cluster, ownership }: Plan, resource: Resource): st
   return cluster || (ownership.attributionOf(resource)?.owners[0] ?? '');
 }
 
-export function refusedPlan(ownership: Ownership, cluster: string, refusal: Refusal): Plan {
-  const hold: Hold = { state: 'blocked', holders: [], cause: { state: 'blocked', ...refusal } };
+/** With the state `held`, the refusal may pass by itself. */
+export function refusedPlan(
+  ownership: Ownership,
+  cluster: string,
+  refusal: Refusal,
+  state: 'blocked' | 'held' = 'blocked',
+): Plan {
+  const hold: Hold = { state, holders: [], cause: { state, ...refusal } };
   const holds = new Map(ownership.membersOf(cluster).map((resource) => [resource, hold]));
   return { cluster, ownership, steps: [], going: new Map(), holds, refusal: `${refusal.reason}; ${refusal.remedy}` };
 }

@@ -1,14 +1,9 @@
-import { whyMaybeAlive } from '../audit/removal.ts';
-import {
-  ageSeconds,
-  type ClusterSummary,
-  DEFAULT_MIN_AGE_MS,
-  summariseCluster,
-  type SummaryOptions,
-} from '../audit/summary.ts';
-import type { Ownership } from '../ownership/ownership.ts';
+import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from '../audit/summary.ts';
+import type { GuardFacts } from '../guards/facts.ts';
+import { stateOf } from '../guards/guards.ts';
+import { whyMaybeElsewhere } from '../sweep/age.ts';
 import { factsOf } from '../sweep/facts.ts';
-import { isoSeconds } from '../sweep/policy.ts';
+import { isoSeconds } from '../time.ts';
 
 /** What a person has to know of a cluster before approving its end. */
 export interface Standing extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeconds'> {
@@ -18,13 +13,27 @@ export interface Standing extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeco
   extendedUntil?: string;
 }
 
-export function standingOf(ownership: Ownership, id: string, options: SummaryOptions): Standing {
-  const summary = summariseCluster(ownership, id, options);
-  const { state, newestAt } = summary;
-  const maybeInstalling = (ageSeconds(newestAt, options.now) ?? Number.POSITIVE_INFINITY) * 1000 < DEFAULT_MIN_AGE_MS;
-  const isRemains = state === 'remains' && ownership.membersOf(id).length > 0;
-  const caution = isRemains ? whyMaybeAlive(ownership, { ...summary, maybeInstalling }) : undefined;
+export function standingOf(facts: GuardFacts, id: string): Standing {
+  const { ownership, now } = facts;
+  const { state, doubt } = stateOf(facts, id);
+  const summary = summariseCluster(ownership, id, { now, state });
+  const hasLeftoversOnly = state === 'remains' && ownership.membersOf(id).length > 0;
+  const caution = doubt?.reason ?? (hasLeftoversOnly ? findCaution(facts, summary) : undefined);
   const { extendedTo = 0 } = factsOf(ownership, id);
-  const extendedUntil = extendedTo > options.now ? isoSeconds(extendedTo) : undefined;
+  const extendedUntil = extendedTo > now ? isoSeconds(extendedTo) : undefined;
   return { id, state, ageSeconds: summary.ageSeconds, caution, extendedUntil };
+}
+
+/** For a cluster that is proved dead: what a person should still check. */
+export function findCaution(
+  { ownership, now }: GuardFacts,
+  { id, newestAt }: ClusterSummary,
+  minAgeMs = DEFAULT_MIN_AGE_MS,
+): string | undefined {
+  const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));
+  if (elsewhere) return elsewhere;
+  if ((ageSeconds(newestAt, now) ?? Infinity) * 1000 < minAgeMs)
+    return 'part of it is new, so its machines may be yet to come';
+  if (!ownership.hasOnlyControllersMarks(id)) return undefined;
+  return "only controllers use this name, so check that it is not a live cluster's alias";
 }

@@ -14,11 +14,7 @@ const TIMESTAMP = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+
 export interface ClusterFacts {
   createdAt?: number;
   expiresAt?: number;
-  /** The latest expiry tag or extension on any of its resources. No rule makes it due before then. */
-  postponedTo?: number;
   extendedTo?: number;
-  /** An extension that could not be read. */
-  oddExtension?: string;
   /** An expiry tag that could not be read. */
   oddExpiry?: string;
   /** Its own, and those only suspected to be. */
@@ -32,13 +28,10 @@ export function factsOf(ownership: Ownership, cluster: string): ClusterFacts {
   const own = ownership.membersOf(cluster).filter(standsAlone);
   const machines = [...own, ...ownership.suspectsOf(cluster)].filter(isMachine);
   const extensions = own.flatMap(({ labels }) => labelValues(labels, NOT_BEFORE_KEY));
-  const expiries = own.flatMap(({ labels }) => labelValues(labels, EXPIRES_KEY));
   return {
     createdAt: birthOf(cluster, own),
     ...expiryOf(own),
-    postponedTo: latestOf([...expiries, ...extensions]),
     extendedTo: latestOf(extensions),
-    oddExtension: extensions.find((value) => parseExpiry(value) === undefined),
     machines,
     machinesSince: datesOf(machines)[0],
   };

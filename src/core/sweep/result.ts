@@ -1,7 +1,9 @@
 import type { Gap } from '../../plugin/index.ts';
+import { sizeOf } from '../guards/limits.ts';
 import type { ClusterReport } from '../plan/result.ts';
+import { isoTime } from '../time.ts';
 import type { OwnersView } from './owner.ts';
-import { type Decision, isoTime, sizeOf } from './policy.ts';
+import type { Decision } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
 import type { TrendPoint } from './trend.ts';
 import type { DueRule, SweptState } from './types.ts';

@@ -23,21 +23,6 @@ export interface SweepPolicy extends KeepPolicy {
   ownerTags?: readonly string[];
 }
 
-/** What the live sources say. */
-export interface Liveness {
-  /** Why each cluster is wanted, by its id in lower case. */
-  wanted: ReadonlyMap<string, string>;
-  /** Whether every source was read. */
-  complete: boolean;
-}
-
-/** Why another target keeps a cluster from counting as having no server. */
-export interface Elsewhere {
-  reason: string;
-  /** That target could not be read, so nothing is known. */
-  unread?: boolean;
-}
-
 /** The Kubernetes cluster that answered for a Hive source. */
 export interface Hub {
   /** The source, as the config writes it. */
@@ -76,7 +61,7 @@ export interface Sighting {
 export type DueRule = 'ttl' | 'expired' | 'no-servers' | 'unknown-to-hive';
 
 /**
- * - `unknown`: a gap, an unread live source or a missing age, or a cluster that may be elsewhere, keeps it from being judged.
+ * - `unknown`: it cannot be judged, as with a failed listing, an unread live source, a missing age or no proof of death.
  * - `unannounced`: due, but its notice failed, so the grace period has not begun.
  * - `refused`: past its grace period, in a pass that is over a limit.
  * - `would-mark`, `would-destroy`: only in a dry run.

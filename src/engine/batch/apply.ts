@@ -1,16 +1,17 @@
 import type { BatchReport, SavedBatch } from '../../core/batch/report.ts';
-import type { InventoryIndex } from '../../core/inventory.ts';
+import type { GuardFacts } from '../../core/guards/facts.ts';
+import { type Choice, checkGuards, type Objection } from '../../core/guards/guards.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
-import type { SavedConnection, SavedPlan } from '../../core/plan/saved-plan.ts';
+import type { SavedPlan } from '../../core/plan/saved-plan.ts';
 import { requestToApply, withDrift } from '../apply.ts';
 import type { Target } from '../target.ts';
-import { type BatchPlan, planBatch, reportBatch } from './plan.ts';
+import { type BatchPlan, type BatchScan, judgeBatch, planBatch, reportBatch } from './plan.ts';
 
 export function toSavedBatch(
   { members }: BatchPlan,
   report: BatchReport,
   { keep = [], keepData = false }: KeepPolicy,
-  connection: SavedConnection,
+  { connection, config }: Pick<SavedBatch, 'connection' | 'config'>,
   now: number,
 ): SavedBatch {
   return {
@@ -19,13 +20,15 @@ export function toSavedBatch(
     createdAt: new Date(now).toISOString(),
     target: report.target,
     connection,
+    config,
     keep: [...keep],
     keepData,
     outcome: report.outcome,
     gaps: report.gaps,
     clusters: report.clusters.map(({ cluster, outcome, resources }, index) => ({
       cluster,
-      states: members[index]?.request.states?.slice(),
+      states: members[index]?.request.criteria?.states.slice(),
+      olderThanMs: members[index]?.request.criteria?.minAgeMs,
       outcome,
       resources,
     })),
@@ -43,18 +46,21 @@ function partOf({ clusters, ...shared }: SavedBatch, index: number): SavedPlan {
   };
 }
 
-/** The patterns are not read again: a saved plan approves a list. */
-export function planSavedBatch(
-  target: Target,
-  saved: SavedBatch,
-  inventory: InventoryIndex,
-  now: KeepPolicy,
-): BatchPlan {
-  const requests = saved.clusters.map(({ states }, index) => ({
-    ...requestToApply(partOf(saved, index), inventory, now),
-    states,
-  }));
-  return planBatch(target, inventory, requests);
+/** The patterns are not read again, since a saved plan approves a list. The guards judge each picked cluster again. */
+export async function planSavedBatch(scan: BatchScan, saved: SavedBatch, now: KeepPolicy): Promise<BatchPlan> {
+  const { target, inventory } = scan;
+  const requests = saved.clusters.map((_, index) => requestToApply(partOf(saved, index), inventory, now));
+  const named = saved.clusters.flatMap(({ cluster, states }) => (states ? [] : cluster));
+  const judge = (facts: GuardFacts): Map<string, Choice | Objection> =>
+    new Map(
+      saved.clusters.flatMap(({ cluster, states, olderThanMs = 0 }) =>
+        states ? [[cluster, checkGuards(facts, cluster, { states, minAgeMs: olderThanMs })]] : [],
+      ),
+    );
+  const { keep, keepData } = requests[0] ?? {};
+  const { outside, verdicts } = await judgeBatch(scan, { keep, keepData }, named, judge);
+  const judged = requests.map((request) => ({ ...request, outside, verdict: verdicts.get(request.cluster) }));
+  return planBatch(target, inventory, judged);
 }
 
 export function withBatchDrift(target: Target, report: BatchReport, saved: SavedBatch, batch: BatchPlan): BatchReport {

@@ -1,24 +1,32 @@
-import type { ClusterState, SummaryOptions } from '../../core/audit/summary.ts';
 import { assembleBatch, type BatchReport } from '../../core/batch/report.ts';
-import { type PassedOver, selectClusters, type Selector, whyUnpicked } from '../../core/batch/select.ts';
+import {
+  describePassedOver,
+  listChosen,
+  type PassedOver,
+  type Selector,
+  selectClusters,
+} from '../../core/batch/select.ts';
+import type { GuardFacts } from '../../core/guards/facts.ts';
+import { type Choice, type Criteria, isChoice, isPassing, type Objection } from '../../core/guards/guards.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
 import { plainId } from '../../core/names/cluster-id.ts';
 import { nearMissNotes } from '../../core/names/near-miss.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
-import { type Plan, refusedPlan } from '../../core/plan/plan.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import type { ClusterReport } from '../../core/plan/result.ts';
 import { type Standing, standingOf } from '../../core/plan/standing.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { unmatchedPatterns } from '../../core/sweep/rules.ts';
 import type { Gap } from '../../plugin/index.ts';
-import { machinesHidden } from '../audit.ts';
+import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../guards/facts.ts';
+import type { GuardSources } from '../guards/sources.ts';
 import { asSeenIn, type ClusterRequest, planFrom, reportPlan } from '../plan.ts';
 import type { Target } from '../target.ts';
 
 export interface MemberRequest extends ClusterRequest {
-  /** For a cluster that a pattern picked: the states that it may be in. */
-  states?: readonly ClusterState[];
+  /** For a cluster that a pattern picked: what the command asked of it. */
+  criteria?: Criteria;
 }
 
 export interface Member {
@@ -37,6 +45,8 @@ export interface BatchPlan {
   passedOver: PassedOver[];
   /** Those that may have hidden a whole cluster from a pattern. No later scan makes up for them. */
   gaps: Gap[];
+  /** Whether a guard that may pass by itself, such as an unread live source, kept a cluster from being picked. */
+  isIncomplete: boolean;
   notes: string[];
 }
 
@@ -45,48 +55,78 @@ export interface BatchRequest extends KeepPolicy {
   selector?: Selector;
 }
 
-function viewOf(target: Target, inventory: InventoryIndex): SummaryOptions {
-  return { now: Date.now(), machinesHidden: machinesHidden(target, inventory) };
+/** One scan of a target, with what the command's config tells about it. */
+export interface BatchScan {
+  target: Target;
+  inventory: InventoryIndex;
+  sources?: GuardSources;
+  signal: AbortSignal;
 }
 
-export function pickAndPlan(
-  target: Target,
-  inventory: InventoryIndex,
-  { ids, selector, ...policy }: BatchRequest,
-): BatchPlan {
-  const named = [...new Set(ids.map(plainId))];
-  const requests: MemberRequest[] = named.map((cluster) => ({ cluster, ...policy }));
-  if (!selector) return planBatch(target, inventory, requests);
+interface Judged {
+  facts: GuardFacts;
+  outside: OutsideFacts;
+  verdicts: Map<string, Choice | Objection>;
+}
+
+/** Has the guards judge, and has them judge again once the other places and the kubeconfigs are read for what they allow. */
+export async function judgeBatch(
+  { target, inventory, sources, signal }: BatchScan,
+  policy: KeepPolicy,
+  named: readonly string[],
+  judge: (facts: GuardFacts) => Judged['verdicts'],
+): Promise<Judged> {
   const ownership = new Ownership(inventory, policy);
-  const { picked, passedOver } = selectClusters(ownership, selector, viewOf(target, inventory));
-  for (const cluster of picked)
-    if (!named.includes(cluster)) requests.push({ cluster, ...policy, states: selector.states });
+  const judgeWith = (outside: OutsideFacts): Judged => {
+    const facts = gatherFacts(target, ownership, outside);
+    return { facts, outside, verdicts: judge(facts) };
+  };
+  if (!sources) return judgeWith(NO_OUTSIDE_FACTS);
+  const first = judgeWith(await sources.read(ownership, signal));
+  const chosen = listChosen(first.verdicts);
+  const outside = await sources.addOthers(first.outside, ownership, chosen, signal);
+  return judgeWith(await sources.addDataInUse(outside, ownership, [...named, ...chosen], signal));
+}
+
+export async function pickAndPlan(scan: BatchScan, { ids, selector, ...policy }: BatchRequest): Promise<BatchPlan> {
+  const { target, inventory } = scan;
+  const named = [...new Set(ids.map(plainId))];
+  const { facts, outside, verdicts } = await judgeBatch(scan, policy, named, (known) =>
+    selector ? selectClusters(known, selector) : new Map(),
+  );
+  const requests: MemberRequest[] = named.map((cluster) => ({ cluster, ...policy, outside }));
+  if (!selector) return planBatch(target, inventory, requests);
+  const passedOver: PassedOver[] = [];
+  const troubles = new Set<string>(facts.live.errors);
+  for (const [cluster, verdict] of verdicts) {
+    if (named.includes(cluster)) continue;
+    if (isChoice(verdict)) {
+      requests.push({ cluster, ...policy, outside, verdict, criteria: selector });
+      continue;
+    }
+    passedOver.push(describePassedOver(facts, cluster, verdict));
+    if (isPassing(verdict) && !inventory.gaps.length && !facts.live.errors.length)
+      troubles.add(`a cluster was passed over, because ${verdict.reason}`);
+  }
+  const unmatched = unmatchedPatterns(selector.patterns, facts.ownership);
   return {
     ...planBatch(target, inventory, requests),
     gaps: [...inventory.gaps],
-    passedOver: passedOver.filter(({ id }) => !named.includes(id)),
-    notes: unmatchedPatterns(selector.patterns, ownership).map((pattern) => `--select ${pattern} matches no cluster`),
+    isIncomplete: troubles.size > 0,
+    passedOver,
+    notes: [...troubles, ...unmatched.map((pattern) => `--select ${pattern} matches no cluster`)],
   };
 }
 
 export function planBatch(target: Target, inventory: InventoryIndex, requests: readonly MemberRequest[]): BatchPlan {
-  const options = viewOf(target, inventory);
   const members = requests.map((request): Member => {
-    const plan = planMember(target, inventory, request);
-    return { request, standing: standingOf(plan.ownership, plan.cluster, options), plan, forecast: plan };
+    const plan = planFrom(target, inventory, request);
+    const standing = standingOf(gatherFacts(target, plan.ownership, request.outside), plan.cluster);
+    return { request, standing, plan, forecast: plan };
   });
   forecast(target, inventory, members);
-  return { inventory, members, steps: members.flatMap(({ plan }) => plan.steps), passedOver: [], gaps: [], notes: [] };
-}
-
-export function planMember(target: Target, inventory: InventoryIndex, request: MemberRequest): Plan {
-  const plan = planFrom(target, inventory, request);
-  const reason = request.states && whyUnpicked(plan.ownership, plan.cluster, request.states, viewOf(target, inventory));
-  if (reason === undefined) return plan;
-  return refusedPlan(plan.ownership, plan.cluster, {
-    reason,
-    remedy: 'name it with --cluster-id if it is to go all the same',
-  });
+  const steps = members.flatMap(({ plan }) => plan.steps);
+  return { inventory, members, steps, passedOver: [], gaps: [], isIncomplete: false, notes: [] };
 }
 
 /** Whether another cluster's removal could let more of this one go. */
@@ -112,7 +152,7 @@ function forecast(target: Target, inventory: InventoryIndex, members: readonly M
 /** By default, the report of a dry run. `reports` has one for each member. */
 export function reportBatch(
   target: Target,
-  { inventory, members, passedOver, gaps, notes }: BatchPlan,
+  { inventory, members, passedOver, gaps, isIncomplete, notes }: BatchPlan,
   type: BatchReport['type'] = 'plan',
   reports: readonly ClusterReport[] = members.map((member) => reportPlan(target, member.forecast, member.request)),
 ): BatchReport {
@@ -125,5 +165,6 @@ export function reportBatch(
   return assembleBatch(
     { type, target: target.description, ...seen, notes: [...notes, ...inventory.warningNotes()], passedOver },
     parts,
+    isIncomplete,
   );
 }

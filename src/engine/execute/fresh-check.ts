@@ -21,6 +21,8 @@ export interface Recheck {
   /** Tells it that a step is ready. No read that began earlier should serve that step. */
   ready(step: Step): void;
   judge(step: Step): Promise<string | undefined>;
+  /** Sees each step's own fresh read. */
+  observe?(read: readonly FreshFacts[]): string | undefined;
 }
 
 /** A read that many steps can share. */
@@ -91,6 +93,8 @@ export class FreshCheck {
   }
 
   judge(subject: Resource, read: readonly FreshFacts[]): void {
+    const reason = this.#recheck?.observe?.(read);
+    if (reason !== undefined) throw new Spared(reason);
     const { inventory } = this.#plan.ownership;
     const marked = read.map((one) => withUserClaims(this.#target.userMarks, one, inventory.get(one.key)?.userTags));
     const change = changeIn(this.#plan, subject, marked);

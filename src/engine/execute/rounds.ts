@@ -40,8 +40,6 @@ export interface Start<Current> extends DeleteListener {
 }
 
 export interface RoundOptions<Current extends Plan = Plan> extends Start<Current> {
-  /** Sees each plan before its round, and throws to end the run there. */
-  beforeRound?(plan: Current): void;
   /** Asked when nothing more can be done. True means that other teardowns have changed something since. */
   awaitOthers?(plan: Current): Promise<boolean>;
 }
@@ -101,7 +99,6 @@ export class Rounds<Current extends Plan> {
       if (steps.length) {
         if (round > MOST_ROUNDS)
           throw new Error(`resources still appear after ${MOST_ROUNDS} rounds; is the cluster alive?`);
-        this.#options.beforeRound?.(this.#plan);
         const onlyRepeats = steps.every((step) => this.#attempts.wasTried(step));
         await this.#execute(round, steps);
         if (onlyRepeats) await sleep(REPEAT_PAUSE_MS, signal);

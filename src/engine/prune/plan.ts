@@ -13,7 +13,7 @@ import type { PruneReport } from '../../core/prune/report.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
 import { type Gap, type Inspection, messageOf, type Resource, UsageError } from '../../plugin/index.ts';
-import { machinesHidden } from '../audit.ts';
+import { machinesHidden } from '../guards/facts.ts';
 import type { Target } from '../target.ts';
 
 /**

@@ -1,11 +1,12 @@
 import { digest } from '../../core/digest.ts';
-import { type Due, isoTime } from '../../core/sweep/policy.ts';
+import type { Due } from '../../core/sweep/policy.ts';
 import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
+import { isoTime } from '../../core/time.ts';
 import { chunks, messageOf, withLifetime } from '../../plugin/index.ts';
 import { reportPlan } from '../plan.ts';
 import type { Target } from '../target.ts';
-import type { Notice, SweepOptions, SweepPorts } from './ports.ts';
+import type { JudgedScan, Notice, SweepOptions, SweepPorts } from './ports.ts';
 import type { SweepState } from './state.ts';
 import { journalledTeardown } from './teardown.ts';
 
@@ -22,6 +23,8 @@ export interface Pass {
   options: SweepOptions;
   sweepState: SweepState;
   result: TargetSweep;
+  /** See `SweepRequest`. */
+  startedAt?: number;
 }
 
 /** A due cluster, with its entry in the result. */
@@ -105,11 +108,11 @@ export async function announceRefusal(pass: Pass, refused: readonly Candidate[])
 }
 
 /** Never rejects, so that one cluster cannot stop another. */
-export async function destroyDue(pass: Pass, target: Target, candidate: Candidate): Promise<void> {
+export async function destroyDue(pass: Pass, scan: JudgedScan, candidate: Candidate): Promise<void> {
   const { ports, sweepState, options } = pass;
   const { cluster, mark, entry } = candidate;
   try {
-    const report = await tearDown(pass, target, candidate);
+    const report = await tearDown(pass, scan, candidate);
     const state = ({ 0: 'destroyed', 1: 'failed', 3: 'blocked' } as const)[report.exitCode];
     Object.assign(entry, { state, report, obstacle: obstacleIn(report) });
   } catch (error) {
@@ -136,14 +139,15 @@ export async function destroyDue(pass: Pass, target: Target, candidate: Candidat
 
 async function tearDown(
   { policy, ports, options, result }: Pass,
-  target: Target,
+  scan: JudgedScan,
   candidate: Candidate,
 ): Promise<NonNullable<SweptCluster['report']>> {
-  const { cluster, plan } = candidate;
-  if (!plan.steps.length) return { ...reportPlan(target, plan, { cluster }), type: 'result' };
+  const { cluster, choice, plan } = candidate;
+  if (!plan.steps.length)
+    return { ...reportPlan(scan.target, plan, { cluster, verdict: choice, outside: scan.outside }), type: 'result' };
   options.signal.throwIfAborted();
   options.draining?.throwIfAborted();
-  const { report, journalError } = await journalledTeardown(target, candidate, policy, ports, options.signal);
+  const { report, journalError } = await journalledTeardown(scan, candidate, policy, ports, options.signal);
   if (journalError) result.target.errors.push(journalError);
   return report;
 }

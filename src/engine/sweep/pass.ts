@@ -1,15 +1,21 @@
+import { checkClock } from '../../core/guards/guards.ts';
+import { checkLimits } from '../../core/guards/limits.ts';
+import { rememberClusters } from '../../core/guards/memory.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { sightClusters } from '../../core/sweep/age.ts';
-import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
 import { describeForOwner } from '../../core/sweep/owner.ts';
-import { decideSweep, type Decision, isoTime, overLimit, type Situation } from '../../core/sweep/policy.ts';
+import { type Decision, type Due, decideSweep, type Situation } from '../../core/sweep/policy.ts';
 import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../../core/sweep/result.ts';
 import { unmatchedPatterns } from '../../core/sweep/rules.ts';
 import { withPoint } from '../../core/sweep/trend.ts';
-import type { Liveness, SweepPolicy } from '../../core/sweep/types.ts';
-import { formatDuration, messageOf, startLifetime, UsageError } from '../../plugin/index.ts';
-import { machinesHidden } from '../audit.ts';
+import type { SweepPolicy } from '../../core/sweep/types.ts';
+import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
+import { isoTime } from '../../core/time.ts';
+import { messageOf, startLifetime, UsageError } from '../../plugin/index.ts';
+import { gatherFacts, type OutsideFacts } from '../guards/facts.ts';
+import { readLiveness } from '../guards/live.ts';
+import { GuardSources } from '../guards/sources.ts';
 import { reportPlan } from '../plan.ts';
 import type { Target } from '../target.ts';
 import {
@@ -22,8 +28,7 @@ import {
   type Pass,
   tell,
 } from './actions.ts';
-import { clustersIn, machinesElsewhere } from './elsewhere.ts';
-import { type LiveReading, type SweepOptions, type SweepPorts, unreadSource } from './ports.ts';
+import type { JudgedScan, SweepOptions, SweepPorts } from './ports.ts';
 import { pruneInPass } from './prune.ts';
 import { SweepState } from './state.ts';
 
@@ -31,6 +36,8 @@ export interface SweepRequest {
   name: string;
   provider: string;
   sweep: SweepPolicy;
+  /** For one project of a target that stands for many: when the pass over them all began. */
+  startedAt?: number;
 }
 
 /** The result for a target in which nothing could be done. */
@@ -55,7 +62,7 @@ export async function sweepTarget(
   const fail = (error: unknown): void => void result.target.errors.push(ports.redact(messageOf(error)));
   const sweepState = await SweepState.load(ports.documents).catch(fail);
   if (!sweepState) return result;
-  const pass: Pass = { policy: request.sweep, ports, options, sweepState, result };
+  const pass: Pass = { policy: request.sweep, ports, options, sweepState, result, startedAt: request.startedAt };
 
   let refusedLogin = false;
   const reading = startLifetime(options.signal, request.sweep.timeoutMs);
@@ -67,7 +74,8 @@ export async function sweepTarget(
   }
   // Hive may drop a preserved cluster's object while the cloud is out of reach.
   const isUnjudged = result.target.id === undefined || (result.target.errors.length > 0 && !result.clusters.length);
-  if (isUnjudged && !reading.signal.aborted) await readLiveness(pass, reading.signal);
+  if (isUnjudged && !reading.signal.aborted)
+    result.target.errors.push(...(await readLiveness(ports, sweepState, reading.signal)).errors);
   reading.end();
   if (!options.dryRun) await finishPass(pass).catch(fail);
   result.trend = sweepState.trend;
@@ -76,48 +84,6 @@ export async function sweepTarget(
   Object.assign(result.target, concludeTarget(result), { lastSuccessAt: sweepState.lastSuccessAt });
   if (refusedLogin) result.target.exitCode = 2;
   return result;
-}
-
-/** Without `ownership` nothing is judged, and only the ids to preserve matter. */
-async function readLiveness(pass: Pass, signal: AbortSignal, ownership?: Ownership): Promise<Liveness> {
-  const { ports, sweepState, result } = pass;
-  const { wanted, preserve, oddLists, hubs, errors } = await ports.readLive(signal);
-  errors.push(...hubs.flatMap((hub) => sweepState.refuseHub(hub) ?? []).map(unreadSource));
-  // A source that was not read may hold the same id with the flag set.
-  sweepState.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
-  const shared =
-    ports.sharedDocuments &&
-    (await SweepState.load(ports.sharedDocuments).catch((error: unknown) => void errors.push(messageOf(error))));
-  for (const { preserved, doubt } of shared ? [sweepState, shared] : [sweepState]) {
-    for (const id of preserved)
-      if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
-    if (doubt) errors.push(doubt);
-  }
-  // A project that is new has met no hub yet.
-  if (shared) errors.push(...hubs.flatMap((hub) => shared.refuseHub(hub) ?? []).map(unreadSource));
-  if (ownership) errors.push(...(await whyNoLists(pass, oddLists, ownership, signal)));
-  result.target.errors.push(...errors.map((error) => ports.redact(error)));
-  return { wanted, complete: !errors.length };
-}
-
-/** An error message, a heading or names in place of ids would read as a list that holds none of the clusters. */
-async function whyNoLists(
-  { ports }: Pass,
-  lists: LiveReading['oddLists'],
-  ownership: Ownership,
-  signal: AbortSignal,
-): Promise<string[]> {
-  const lacking = (clusters: readonly string[], among: typeof lists): typeof lists => {
-    const known = new Set(clusters.map((cluster) => cluster.toLowerCase()));
-    return among.filter(({ entries }) => !entries.some((entry) => known.has(entry)));
-  };
-  const here = lacking([...ownership.clusters(), ...ownership.names.borrowedNames()], lists);
-  const anywhere = here.length ? lacking(clustersIn(await ports.readOthers(signal)), here) : [];
-  return anywhere.map(({ name }) =>
-    unreadSource(
-      `${name} names no cluster that was found, and holds no infra id; to say that none is live, put [] in it`,
-    ),
-  );
 }
 
 async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal): Promise<void> {
@@ -131,55 +97,68 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const inventory = await target.scan(reading);
   result.warnings.push(...inventory.warningNotes());
   const ownership = new Ownership(inventory, policy);
-  const liveness = await readLiveness(pass, reading, ownership);
-  ports.onScan?.(target, inventory, ownership);
-  const decisions = await decide(pass, target, { ownership, liveness, now }, reading);
+  ports.onScan?.(ownership);
+  const sources = new GuardSources(target, ports, sweepState);
+  const { situation, decisions, outside } = await decide(pass, { target, ownership, sources }, now, reading);
+  const scan = { target, ownership, sources, outside };
   const due = record(pass, target, ownership, decisions);
-
-  const ripe = due.filter(({ step }) => step === 'destroy');
-  const refusal = overLimit(ripe, policy.limits);
-  result.target.refusal = refusal;
-  // A teardown that has begun was allowed then, and is finished whatever else is due.
-  const refused = refusal ? ripe.filter(({ mark }) => mark.startedAt === undefined) : [];
-  for (const { entry } of refused) entry.state = 'refused';
-  const looming = !refusal && overLimit(due, policy.limits);
-  if (looming) result.warnings.push(`a later pass may be refused: ${looming}`);
+  const refused = applyLimits(pass, situation, due);
+  const isWhole = !outside.live.errors.length;
   try {
-    if (options.dryRun) preview(target, due);
-    else await act(pass, target, { inventory, decisions, due, refused, now, isWhole: liveness.complete });
+    if (options.dryRun) preview(scan, due);
+    else await act(pass, scan, { decisions, due, refused, scannedAt: now, isWhole });
     // A sweep that may destroy nothing prunes nothing either.
-    if (policy.prune && liveness.complete && !clockFaultOf(target))
-      await pruneInPass(pass, target, policy.prune, ownership, now);
+    if (policy.prune && isWhole && !checkClock(target)) await pruneInPass(pass, target, policy.prune, ownership, now);
     else sweepState.orphans.clear();
   } finally {
-    const audit = await ports.onJudged?.(target, inventory, result);
+    const audit = await ports.onJudged?.(scan, result);
     // A gap would show as a fall.
     if (audit && !inventory.gaps.length) sweepState.trend = withPoint(sweepState.trend, audit, Date.now());
   }
 }
 
+/** Gives the clusters that may not start, because the whole target is over a limit. */
+function applyLimits(
+  { policy, result, startedAt }: Pass,
+  situation: Situation,
+  due: readonly Candidate[],
+): Candidate[] {
+  // A pass that is narrowed to one project destroys nothing in the others.
+  const all = [...due, ...(startedAt === undefined ? [] : findMarkedElsewhere(situation))];
+  const isRipe = ({ step }: Due): boolean => step === 'destroy';
+  // A teardown that has begun was allowed then, and is finished whatever else is due.
+  const starting = due.filter((candidate) => isRipe(candidate) && candidate.mark.startedAt === undefined);
+  const refusal = starting.length ? checkLimits(all.filter(isRipe), policy.limits, situation.startedAt) : undefined;
+  const looming = !refusal && checkLimits(all, policy.limits, situation.startedAt);
+  if (looming) result.warnings.push(`a later pass may be refused: ${looming}`);
+  if (!refusal) return [];
+  result.target.refusal = refusal;
+  for (const { entry } of starting) entry.state = 'refused';
+  return starting;
+}
+
 interface Judged {
-  inventory: InventoryIndex;
   decisions: readonly Decision[];
   due: readonly Candidate[];
   refused: readonly Candidate[];
-  now: number;
+  scannedAt: number;
   /** Whether every live source was read. */
   isWhole: boolean;
 }
 
 async function act(
   pass: Pass,
-  target: Target,
-  { inventory, decisions, due, refused, now, isWhole }: Judged,
+  scan: JudgedScan,
+  { decisions, due, refused, scannedAt, isWhole }: Judged,
 ): Promise<void> {
+  const { inventory } = scan.ownership;
   const { sweepState, result } = pass;
   const { refusal } = result.target;
   const going = due.filter((candidate) => candidate.step === 'destroy' && !refused.includes(candidate));
   const announced = new Set(sweepState.marks.keys());
   const lifted = new Set(decisions.flatMap((one) => (one.step === 'spare' && !one.keepsMark ? one.cluster : [])));
   updateMarks(sweepState, inventory, decisions);
-  for (const { mark } of going) mark.startedAt ??= isoTime(now);
+  for (const { mark } of going) mark.startedAt ??= isoTime(scannedAt);
   try {
     // This write also proves that the lock is still ours.
     await sweepState.save();
@@ -191,45 +170,47 @@ async function act(
   if (!refusal && isWhole && !inventory.gaps.length) sweepState.announced = undefined;
   const fresh = due.filter(({ step }) => step === 'mark');
   const work = await Promise.allSettled([
-    markClusters(pass, target, fresh),
+    markClusters(pass, scan.target, fresh),
     announceSpared(
       pass,
       result.clusters.filter(({ id }) => announced.has(id) && lifted.has(id)),
     ),
     refusal ? announceRefusal(pass, refused) : undefined,
-    ...going.map((candidate) => destroyDue(pass, target, candidate)),
+    ...going.map((candidate) => destroyDue(pass, scan, candidate)),
   ]);
   for (const end of work) if (end.status === 'rejected') throw end.reason;
 }
 
 async function decide(
-  { policy, ports, sweepState, result }: Pass,
-  target: Target,
-  seen: Pick<Situation, 'ownership' | 'liveness' | 'now'>,
+  pass: Pass,
+  { target, ownership, sources }: Omit<JudgedScan, 'outside'>,
+  scannedAt: number,
   signal: AbortSignal,
-): Promise<Decision[]> {
-  const { ownership, now } = seen;
-  const clockFault = clockFaultOf(target);
-  if (clockFault) result.target.errors.push(`${clockFault}, so nothing is marked or destroyed`);
-  else sweepState.sightings = sightClusters(ownership, sweepState.sightings, now, sweepState.marks);
-  const { marks, sightings } = sweepState;
-  const hidden = machinesHidden(target, ownership.inventory);
-  const situation = { ...seen, policy, marks, sightings, machinesHidden: hidden, clockFault };
-  const decisions = decideSweep(situation);
-  // Other targets are read only if a decision rests on them.
-  const serverless = decisions.flatMap((one) => (one.step !== 'spare' && one.rule === 'no-servers' ? one.cluster : []));
-  if (!serverless.length) return decisions;
-  const elsewhere = machinesElsewhere(serverless, target.description.provider, await ports.readOthers(signal));
-  for (const found of elsewhere.values()) found.reason = ports.redact(found.reason);
-  const final = elsewhere.size ? decideSweep({ ...situation, elsewhere }) : decisions;
-  const unproven = final.filter(({ step, cluster }) => step === 'spare' && elsewhere.get(cluster)?.unread);
-  result.target.errors.push(...unproven.map(({ cluster, reason }) => `${cluster} is spared, since ${reason}`));
-  return final;
-}
+): Promise<{ situation: Situation; decisions: Decision[]; outside: OutsideFacts }> {
+  const { policy, sweepState, result, startedAt = scannedAt } = pass;
+  const now = Math.min(scannedAt, target.cloudTime());
+  const clock = checkClock(target);
+  if (!clock) sweepState.sightings = sightClusters(ownership, sweepState.sightings, now, sweepState.marks);
+  sweepState.clusters = rememberClusters(ownership, sweepState.clusters, now);
+  const judge = (outside: OutsideFacts): { situation: Situation; decisions: Decision[]; outside: OutsideFacts } => {
+    const guards = { ...gatherFacts(target, ownership, outside), now };
+    const situation = { guards, policy, startedAt, dataInUse: outside.dataInUse };
+    return { situation, decisions: decideSweep(situation), outside };
+  };
+  const first = judge(await sources.read(ownership, signal));
+  result.target.errors.push(...first.outside.live.errors);
+  if (clock) result.target.errors.push(`${clock.reason}, so nothing is marked or destroyed`);
 
-function clockFaultOf({ clockAheadMs = 0 }: Target): string | undefined {
-  if (Math.abs(clockAheadMs) <= CLOCK_SLACK_MS) return undefined;
-  return `this host's clock is ${formatDuration(Math.abs(clockAheadMs))} ${clockAheadMs > 0 ? 'ahead of' : 'behind'} the cloud's`;
+  // Other places and kubeconfigs are read only if a decision rests on them.
+  const due = first.decisions.flatMap(({ step, cluster }) => (step === 'spare' ? [] : cluster));
+  if (!due.length) return first;
+  const withOthers = await sources.addOthers(first.outside, ownership, due, signal);
+  const final = judge(await sources.addDataInUse(withOthers, ownership, due, signal));
+  for (const decision of final.decisions) {
+    if (decision.step === 'spare' && decision.keepsMark)
+      result.target.errors.push(`${decision.cluster} is spared, since ${decision.reason}`);
+  }
+  return final;
 }
 
 /** Unseen servers make a cluster look dead, and an unseen keep mark spares nothing. */
@@ -265,9 +246,9 @@ function record(
   });
 }
 
-function preview(target: Target, due: readonly Candidate[]): void {
-  for (const { cluster, plan, entry } of due) {
-    const report = reportPlan(target, plan, { cluster });
+function preview({ target, outside }: JudgedScan, due: readonly Candidate[]): void {
+  for (const { cluster, choice, plan, entry } of due) {
+    const report = reportPlan(target, plan, { cluster, verdict: choice, outside });
     entry.obstacle = obstacleIn(report);
     if (entry.state !== 'would-destroy') continue;
     entry.report = report;

@@ -4,7 +4,6 @@ import { matchesGlob } from '../../core/keep.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { describeResource } from '../../core/plan/result.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
-import { isoTime } from '../../core/sweep/policy.ts';
 import {
   findRestored,
   orphansByCluster,
@@ -12,6 +11,7 @@ import {
   type PruneRules,
   type SweptOrphan,
 } from '../../core/sweep/prune.ts';
+import { isoTime } from '../../core/time.ts';
 import { messageOf, withLifetime } from '../../plugin/index.ts';
 import { checkKinds, planOrphans, type PruneRequest } from '../prune/plan.ts';
 import { pruneOrphans } from '../prune/prune.ts';

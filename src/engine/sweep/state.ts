@@ -1,9 +1,21 @@
 import { z } from 'zod';
+import type { Memory, RememberedCluster } from '../../core/guards/facts.ts';
 import type { ApiServer } from '../../core/sweep/prune.ts';
 import type { TrendPoint } from '../../core/sweep/trend.ts';
 import type { Hub, Sighting, SweepMark } from '../../core/sweep/types.ts';
 import { isRecord, parseJson } from '../../plugin/index.ts';
-import type { DocumentName, Documents } from './ports.ts';
+
+/** The ids that must outlive Hive's objects have a document of their own, so that one loss cannot forget them. */
+export type DocumentName = 'state' | 'preserved';
+
+/** One target's stored documents. */
+export interface Documents {
+  /** For messages. */
+  where(name: DocumentName): string;
+  /** Undefined if there is none. */
+  read(name: DocumentName): Promise<string | undefined>;
+  write(name: DocumentName, text: string): Promise<void>;
+}
 
 const VERSION = 1;
 
@@ -26,6 +38,24 @@ const stateDocument = preservedDocument.extend({
   sightings: z
     .array(
       z.object({ cluster: z.string(), seenAt: time, witnesses: z.array(z.string()), reused: z.boolean().optional() }),
+    )
+    .optional(),
+  clusters: z
+    .array(
+      z.object({
+        cluster: z.string(),
+        hadMachines: z.boolean().optional(),
+        protections: z
+          .array(
+            z.object({
+              type: z.enum(['whole-cluster', 'keep', 'extension', 'expiry']),
+              until: time.optional(),
+              resources: z.array(z.string()),
+              unkept: z.array(z.string()).optional(),
+            }),
+          )
+          .optional(),
+      }),
     )
     .optional(),
   told: z.array(z.object({ cluster: z.string(), webhooks: z.array(z.string()) })).optional(),
@@ -57,10 +87,11 @@ async function readStored<Value>(
   return schema.safeParse(value).data ?? 'damaged';
 }
 
-/** What a target remembers between passes. Losing it starts every grace period and sighting again, and does no more. */
+/** What a target remembers between passes. Losing it starts every grace period again, and forgets what no scan still shows. */
 export class SweepState {
   readonly marks = new Map<string, SweepMark>();
   sightings: ReadonlyMap<string, Sighting> = new Map();
+  clusters: ReadonlyMap<string, RememberedCluster> = new Map();
   /** For each cluster whose "marked" notice failed somewhere, the webhooks that have it. */
   readonly told = new Map<string, string[]>();
   /** Ids, in lower case, that Hive was told to leave in the cloud. */
@@ -89,6 +120,12 @@ export class SweepState {
     this.#documents = documents;
   }
 
+  /** For a command that has no sweep's state to read. `doubt` says why, if there should have been one. */
+  static unread(doubt?: string): SweepState {
+    const nowhere: Documents = { where: (name) => name, read: async () => undefined, write: async () => {} };
+    return Object.assign(new SweepState(nowhere), { doubt });
+  }
+
   static async load(documents: Documents): Promise<SweepState> {
     const sweepState = new SweepState(documents);
     const state = await readStored(documents, 'state', stateDocument);
@@ -99,6 +136,7 @@ export class SweepState {
       for (const mark of state.marks) sweepState.marks.set(mark.cluster, mark);
       for (const id of state.preserved) sweepState.preserved.add(id);
       sweepState.sightings = new Map(state.sightings?.map((sighting) => [sighting.cluster, sighting]));
+      sweepState.clusters = new Map(state.clusters?.map((remembered) => [remembered.cluster, remembered]));
       for (const { cluster, webhooks } of state.told ?? []) sweepState.told.set(cluster, webhooks);
       for (const hub of state.hubs ?? []) sweepState.#hubs.set(hub.source, hub);
       sweepState.orphans = new Map(state.orphans?.map(({ orphan, seenAt }) => [orphan, seenAt]));
@@ -119,6 +157,10 @@ export class SweepState {
     return sweepState;
   }
 
+  get memory(): Memory {
+    return { marks: this.marks, sightings: this.sightings, clusters: this.clusters };
+  }
+
   /** Marks and sightings hold only in the project where they were made. */
   arriveAt(place: string): void {
     if (this.#place !== place && this.marks.size) {
@@ -127,7 +169,12 @@ export class SweepState {
       );
       this.marks.clear();
     }
-    if (this.#place !== place) [this.sightings, this.orphans, this.trend] = [new Map(), new Map(), []];
+    if (this.#place !== place) {
+      this.sightings = new Map();
+      this.clusters = new Map();
+      this.orphans = new Map();
+      this.trend = [];
+    }
     this.#place = place;
   }
 
@@ -171,7 +218,19 @@ export class SweepState {
     const sightings = this.sightings.size ? [...this.sightings.values()] : undefined;
     const told = this.told.size ? [...this.told].map(([cluster, webhooks]) => ({ cluster, webhooks })) : undefined;
     const hubs = this.#hubs.size ? [...this.#hubs.values()] : undefined;
-    const state = { place: this.#place, lastSuccessAt, failures, announced, marks, sightings, told, hubs, preserved };
+    const clusters = this.clusters.size ? [...this.clusters.values()] : undefined;
+    const state = {
+      place: this.#place,
+      lastSuccessAt,
+      failures,
+      announced,
+      marks,
+      sightings,
+      clusters,
+      told,
+      hubs,
+      preserved,
+    };
     const orphans = this.orphans.size ? [...this.orphans].map(([orphan, seenAt]) => ({ orphan, seenAt })) : undefined;
     const apiServers = this.apiServers.size ? [...this.apiServers.values()] : undefined;
     const [{ pruneAnnounced }, trend] = [this, this.trend.length ? this.trend : undefined];

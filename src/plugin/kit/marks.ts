@@ -6,6 +6,8 @@ export const KEEP_KEY = 'cloudreap-keep';
 export const EXPIRES_KEY = 'cloudreap-expires';
 /** Unlike an expiry, it only ever postpones. */
 export const NOT_BEFORE_KEY = 'cloudreap-not-before';
+/** Shows that a teardown by pattern has begun, so that the same command finishes it. */
+export const DELETING_KEY = 'cloudreap-deleting';
 
 const GENERATED_ID = /^[A-Za-z0-9-]{1,21}-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
 

@@ -10,7 +10,7 @@ const STATES: Readonly<Record<ClusterState, string>> = {
   running: 'is running',
   stopped: 'is stopped',
   remains: 'has no machine left',
-  unknown: 'may be running (not every machine was seen)',
+  unknown: 'may be running',
 };
 
 export function dataText({ count, gb, unsized }: DataAtStake): string {

@@ -23,7 +23,12 @@ export const savedBatchSchema = savedPlanSchema
           .array(clusterState)
           .optional()
           .describe('For one that a pattern picked: the states that it may be in'),
+        olderThanMs: z.number().min(0).optional().describe('For the same: the least age that it must have'),
       }),
     ),
+    config: z
+      .object({ path: z.string(), target: z.string() })
+      .optional()
+      .describe('The config that the guards read when the plan was made'),
   })
   .meta({ title: 'cloudreap saved plan for several clusters' }) satisfies z.ZodType<SavedBatch>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LiveReading } from '../../engine/sweep/ports.ts';
+import type { LiveReading } from '../../engine/guards/ports.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
 import { groupBy } from '../../plugin/index.ts';
 

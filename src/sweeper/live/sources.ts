@@ -1,5 +1,5 @@
 import type { LiveSourceConfig } from '../../config/schema.ts';
-import { type LiveReading, unreadSource } from '../../engine/sweep/ports.ts';
+import { type LiveReading, unreadSource } from '../../engine/guards/ports.ts';
 import { decodeText } from '../../files/text.ts';
 import { looksGenerated, messageOf } from '../../plugin/index.ts';
 import { callEndpoint, openKubernetes, type Setup } from '../endpoint.ts';

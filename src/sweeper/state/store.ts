@@ -1,4 +1,4 @@
-import type { Documents } from '../../engine/sweep/ports.ts';
+import type { Documents } from '../../engine/sweep/state.ts';
 import { stateDir } from '../../journal/location.ts';
 import { openKubernetes, type Setup } from '../endpoint.ts';
 import { FileStore } from './file-store.ts';
@@ -25,4 +25,22 @@ export async function openStore(setup: Setup, residentFor?: readonly string[]): 
   const { kubernetes } = setup.config.state;
   if (!kubernetes) return new FileStore(stateDir(setup.runtime, setup.config));
   return new KubernetesStore(await openKubernetes(kubernetes, setup), kubernetes.leaseDuration, residentFor);
+}
+
+/** For a command that only reads the state, and may never need it. A store that cannot be opened fails each read. */
+export function openStoreLazily(setup: Setup): Pick<StateStore, 'peek' | 'close'> {
+  let opening: Promise<StateStore> | undefined;
+  return {
+    peek: (target, signal) => ({
+      where: (name) => `the ${name} document of ${target}`,
+      async read(name): Promise<string | undefined> {
+        opening ??= openStore(setup);
+        return (await opening).peek(target, signal).read(name);
+      },
+      write: () => Promise.reject(new Error('only a sweep writes its state')),
+    }),
+    async close(): Promise<void> {
+      await (await opening?.catch(() => undefined))?.close();
+    },
+  };
 }

@@ -6,8 +6,8 @@ import type { SavedPlan } from '../../../core/plan/saved-plan.ts';
 import type { PruneReport, SavedPrune } from '../../../core/prune/report.ts';
 import { checkSamePlace, requestToApply, withDrift } from '../../../engine/apply.ts';
 import { planSavedBatch, withBatchDrift } from '../../../engine/batch/apply.ts';
-import { reportBatch } from '../../../engine/batch/plan.ts';
-import { checkRequest, planFrom, reportPlan } from '../../../engine/plan.ts';
+import { type BatchScan, reportBatch } from '../../../engine/batch/plan.ts';
+import { checkRequest, planNamed, reportPlan } from '../../../engine/plan.ts';
 import { pruneToApply, withLapses } from '../../../engine/prune/apply.ts';
 import { checkKubeconfigs, planOrphans, reportPrune } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
@@ -21,6 +21,7 @@ import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts
 import { type TargetSpec, wideSettings } from '../../../targets/open.ts';
 import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
+import { withGuardSources } from '../../guard-sources.ts';
 import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
 import { readStored } from '../../read-stored.ts';
 import { checkResultFiles } from '../../report-files.ts';
@@ -90,41 +91,80 @@ async function applyDestroy(
   const metadata = await metadataFor(context, saved, flags.metadata);
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider }, metadata);
   const spec = { ...specFor(context, saved, selection, flags), tags: saved.tags };
-  return withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
-    checkSamePlace(target, saved);
-    const inventory = await target.scan(signal);
-    const request = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
-    const plan = planFrom(target, inventory, request);
+  return withSavedPlace(context, saved, selection, spec, timeoutMs, async ({ target, inventory, sources, signal }) => {
+    const asked = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
+    const { plan, request } = await planNamed(target, inventory, asked, sources, signal);
     const result = flags.dryRun
       ? reportPlan(target, plan, request)
-      : await tearDown(context, target, request, plan, consentOf(context, flags, selection, timeoutMs, signal));
+      : await tearDown(
+          context,
+          target,
+          request,
+          plan,
+          consentOf(context, flags, selection, timeoutMs, signal),
+          sources,
+        );
     return withDrift(result, saved, plan);
   });
 }
 
+/** Logs in, makes sure that this is the place that the plan was made for, and scans it. */
+function withSavedPlace<Result>(
+  context: Context,
+  saved: SavedPlan | SavedBatch,
+  selection: Selection,
+  spec: TargetSpec,
+  timeoutMs: number,
+  work: (scan: BatchScan) => Promise<Result>,
+): Promise<Result> {
+  return withGuardSources(context, selection, (openSources) =>
+    withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
+      checkSamePlace(target, saved);
+      if (saved.type === 'saved-batch')
+        target.clusters = saved.clusters.flatMap(({ cluster, states }) => (states ? [] : cluster));
+      const sources = await openSources(spec, target, context.io.signal);
+      return work({ target, inventory: await target.scan(signal), sources, signal });
+    }),
+  );
+}
+
 async function applyBatch(
   context: Context,
-  flags: Flags,
+  given: Flags,
   file: string,
   saved: SavedBatch,
   timeoutMs: number,
 ): Promise<BatchReport> {
+  const flags = withSavedConfig(given, saved);
   if (flags.kubeconfig || flags.metadata !== undefined)
     throw new UsageError(`${file} destroys several clusters, and takes neither --kubeconfig nor --metadata`);
   await checkResultFiles(context, flags, { 'the plan': file });
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider });
-  return withTargetInTime(context, specFor(context, saved, selection, flags), timeoutMs, async (target, signal) => {
-    checkSamePlace(target, saved);
-    target.clusters = saved.clusters.flatMap(({ cluster, states }) => (states ? [] : cluster));
-    const batch = planSavedBatch(target, saved, await target.scan(signal), {
-      keep: selection.keep,
-      keepData: flags.keepData,
-    });
-    const result = flags.dryRun
-      ? reportBatch(target, batch)
-      : await tearDownBatch(context, target, batch, consentOf(context, flags, selection, timeoutMs, signal));
-    return withBatchDrift(target, result, saved, batch);
-  });
+  return withSavedPlace(
+    context,
+    saved,
+    selection,
+    specFor(context, saved, selection, flags),
+    timeoutMs,
+    async (scan) => {
+      const { target, sources, signal } = scan;
+      const batch = await planSavedBatch(scan, saved, { keep: selection.keep, keepData: flags.keepData });
+      const result = flags.dryRun
+        ? reportBatch(target, batch)
+        : await tearDownBatch(context, target, batch, consentOf(context, flags, selection, timeoutMs, signal), sources);
+      return withBatchDrift(target, result, saved, batch);
+    },
+  );
+}
+
+/** A cluster may have become wanted since the plan was saved, and only the config's live sources can tell. */
+function withSavedConfig(flags: Flags, { config }: SavedBatch): Flags {
+  if (!config || flags.config !== undefined) return flags;
+  if (!existsSync(config.path))
+    throw new UsageError(
+      `the plan's clusters were picked with the config ${config.path}, which is gone; pass --config`,
+    );
+  return { ...flags, config: config.path, target: [config.target] };
 }
 
 async function applyPrune(

@@ -1,11 +1,14 @@
 import PQueue from 'p-queue';
 import type { AuditRequest } from '../../../core/audit/scan.ts';
+import { guardSuggestions, listSuggested } from '../../../core/audit/suggestions.ts';
 import type { AuditPart } from '../../../core/audit/types.ts';
+import type { GuardFacts, OtherPlace } from '../../../core/guards/facts.ts';
 import type { InventoryIndex } from '../../../core/inventory.ts';
-import { Ownership } from '../../../core/ownership/ownership.ts';
+import { Ownership, type OwnershipPolicy } from '../../../core/ownership/ownership.ts';
 import { DEFAULT_OLDER_THAN_MS, type PrunePlan } from '../../../core/prune/plan.ts';
 import { prove } from '../../../core/prune/proof.ts';
 import { auditScan, unreachedTarget } from '../../../engine/audit.ts';
+import { describePlace, describeUnreached, gatherFacts } from '../../../engine/guards/facts.ts';
 import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../engine/prune/plan.ts';
 import { withQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
@@ -14,11 +17,11 @@ import { messageOf, withLifetime } from '../../../plugin/index.ts';
 import { displayName, type TargetSpec, wideSettings } from '../../../targets/open.ts';
 import { type Look, withSurvey } from '../../../targets/survey.ts';
 import type { Context } from '../../context.ts';
+import type { OpenSources } from '../../guard-sources.ts';
 import { flagsForTarget } from '../../target-flags.ts';
 import { withLookInTime } from '../../targets.ts';
 import type { Flags } from './command.ts';
 
-/** Each holds a whole scan in memory. */
 const TARGETS_AT_ONCE = 4;
 /** A quota costs a request for each project and service, so a larger survey asks only where there is something to free. */
 const MOST_SITES_WITH_EVERY_QUOTA = 20;
@@ -27,9 +30,17 @@ interface Job {
   context: Context;
   flags: Flags;
   specs: readonly TargetSpec[];
-  request: Omit<AuditRequest, 'now'> & { olderThanMs: number };
+  request: Omit<AuditRequest, 'now'> & OwnershipPolicy & { olderThanMs: number };
   timeoutMs: number;
   readRoots?: ReadRoots;
+}
+
+/** What the guards need of one place, once all are scanned. */
+interface AuditedPlace {
+  spec: TargetSpec;
+  place: Omit<OtherPlace, 'isSameTarget'>;
+  /** Absent if it was not reached. */
+  audited?: { part: AuditPart; facts: GuardFacts };
 }
 
 /** Audits every place that the targets stand for. Among several, one that cannot be read is a gap. */
@@ -40,13 +51,14 @@ export class Auditor {
   readonly #isAlone: boolean;
   /** The places that flags have led to, which two clouds of clouds.yaml may share. */
   readonly #reached = new Set<string>();
+  readonly #places: AuditedPlace[] = [];
 
   constructor(job: Job) {
     this.#job = job;
     this.#isAlone = job.specs.length === 1 && job.specs.every((spec) => !wideSettings(spec, job.context).length);
   }
 
-  async run(): Promise<AuditPart[]> {
+  async run(openSources: OpenSources): Promise<AuditPart[]> {
     const { context, specs, request, timeoutMs } = this.#job;
     // Two password prompts cannot share a terminal.
     const [surveys, scans] = [context.interactive ? 1 : TARGETS_AT_ONCE, TARGETS_AT_ONCE].map(
@@ -55,16 +67,29 @@ export class Auditor {
     const auditAll = (spec: TargetSpec): Promise<AuditPart[][]> =>
       withLifetime(context.io.signal, timeoutMs, (signal) =>
         withSurvey({ ...spec, clusterId: request.cluster }, context, signal, (looks) =>
-          scans.addAll(looks.map((look) => () => this.#audit(look, looks.length))),
+          scans.addAll(looks.map((look) => () => this.#audit(look, looks.length, openSources))),
         ),
       ).catch((error: unknown) => {
         if (specs.length === 1) throw error;
         return [[this.#unreached(spec, error)]];
       });
-    return (await surveys.addAll(specs.map((spec) => () => auditAll(spec)))).flat(2);
+    const parts = (await surveys.addAll(specs.map((spec) => () => auditAll(spec)))).flat(2);
+    if (!this.#isAlone) this.#guardAcrossPlaces();
+    return parts;
   }
 
-  async #audit(look: Look<TargetSpec>, among: number): Promise<AuditPart[]> {
+  /** A cluster may have its machines or its protection in another of the audited places. */
+  #guardAcrossPlaces(): void {
+    for (const here of this.#places) {
+      if (!here.audited) continue;
+      const others = this.#places.flatMap((there) =>
+        there === here ? [] : { ...there.place, isSameTarget: there.spec.name === here.spec.name },
+      );
+      guardSuggestions(here.audited.part, { ...here.audited.facts, others }, this.#job.request.minAgeMs);
+    }
+  }
+
+  async #audit(look: Look<TargetSpec>, among: number, openSources: OpenSources): Promise<AuditPart[]> {
     const { context, flags, request, timeoutMs } = this.#job;
     try {
       return await withLookInTime(context, look, timeoutMs, async (target, signal) => {
@@ -82,13 +107,18 @@ export class Auditor {
           ...(request.olderThanMs === DEFAULT_OLDER_THAN_MS ? [] : ['--older-than', flags.olderThan]),
         ];
         const targetFlags = flagsForTarget(context, look.spec, flags.config, flags);
-        const part = auditScan(target, inventory, {
-          ...request,
-          now: Date.now(),
-          flags: targetFlags,
-          orphans,
-          pruneFlags,
-        });
+        const ownership = new Ownership(inventory, request);
+        const sources = await openSources(look.spec, target, signal);
+        let outside = await sources?.read(ownership, signal);
+        const audit = { ...request, now: Date.now(), flags: targetFlags, orphans, pruneFlags };
+        const part = auditScan(target, ownership, audit, outside);
+        if (this.#isAlone && outside) {
+          outside = await sources?.addOthers(outside, ownership, listSuggested(part), signal);
+          guardSuggestions(part, gatherFacts(target, ownership, outside), request.minAgeMs);
+        }
+        const audited = { part, facts: gatherFacts(target, ownership, outside) };
+        if (!this.#isAlone)
+          this.#places.push({ spec: look.spec, place: describePlace(target, ownership, outside?.memory), audited });
         return [await withQuotas(target, inventory, part, signal, among > MOST_SITES_WITH_EVERY_QUOTA)];
       });
     } catch (error) {
@@ -112,6 +142,9 @@ export class Auditor {
 
   #unreached(spec: TargetSpec, error: unknown): AuditPart {
     const message = this.#job.context.secrets.redact(messageOf(error));
-    return unreachedTarget({ name: displayName(spec), provider: spec.provider }, message);
+    const { provider } = spec;
+    const name = displayName(spec);
+    this.#places.push({ spec, place: describeUnreached(name ?? provider, provider, message) });
+    return unreachedTarget({ name, provider }, message);
   }
 }

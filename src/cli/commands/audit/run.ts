@@ -3,6 +3,7 @@ import { assembleAudit } from '../../../core/audit/report.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { renderPieces } from '../../../report/formats.ts';
 import type { Context } from '../../context.ts';
+import { withGuardSources } from '../../guard-sources.ts';
 import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { namingFrom, parseTimeout, resolveTargets } from '../../targets.ts';
@@ -15,12 +16,13 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const [olderThanMs, files] = [parseDuration(flags.olderThan, '--older-than'), flags.kubeconfig ?? []];
   await checkResultFiles(context, flags, kubeconfigFiles(files));
   const earlier = flags.compare === undefined ? undefined : await readEarlier(context, flags.compare);
-  const { specs, keep } = await resolveTargets(context, flags);
+  const selection = await resolveTargets(context, flags);
+  const { specs, keep } = selection;
   const request = { ...naming, keep, minAgeMs, olderThanMs };
 
   const parts = await withKubeconfigs(context, files, async (readRoots) => {
     const auditor = new Auditor({ context, flags, specs, request, timeoutMs, readRoots });
-    const found = await auditor.run();
+    const found = await withGuardSources(context, selection, (openSources) => auditor.run(openSources));
     const stray = found.some(({ gaps }) => gaps.length) ? undefined : files.find((file) => !auditor.served.has(file));
     if (stray !== undefined) throw new UsageError(`${stray} is for no cluster in these targets`);
     return found;

@@ -6,7 +6,7 @@ import { readLogin } from '../../../deprovision/login.ts';
 import { Namespace } from '../../../deprovision/namespace.ts';
 import { JobRecord } from '../../../deprovision/record.ts';
 import { type JobSettings, keyFor, readSettings, SETTINGS_MAP } from '../../../deprovision/settings.ts';
-import { checkRequest, type ClusterRequest, planFrom } from '../../../engine/plan.ts';
+import { checkRequest, type NamedRequest, planFrom } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { formatDuration, LoginRefused, messageOf, sleep, UsageError } from '../../../plugin/index.ts';
 import { removalText } from '../../../report/plan/text.ts';
@@ -79,7 +79,7 @@ async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
 async function destroyIn(
   target: Target,
   { context, record, settings: { shadow, takeSuspected, timeoutMs } }: Job,
-  asked: ClusterRequest,
+  asked: NamedRequest,
   signal: AbortSignal,
 ): Promise<ClusterReport> {
   const vital = target.skippedVitalService;

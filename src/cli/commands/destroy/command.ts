@@ -42,10 +42,10 @@ export const destroy: CommandSpec<Flags> = {
       .option('--select <pattern>', 'the clusters whose ids fit it, with * and ? as wildcards; repeatable', collect)
       .option(
         '--state <states>',
-        'with --select: any of running,stopped,remains,unknown; by default stopped,remains',
+        'with --select: any of running,stopped,remains,unknown; by default remains',
         someOf(STATES),
       )
-      .option('--older-than <duration>', 'with --select: only clusters older than this')
+      .option('--older-than <duration>', 'with --select: only clusters older than this; by default 1h')
       .option('--tag <key[=value]>', 'in place of a cluster: whatever bears all of these tags; repeatable', collect)
       .option('--fail-if-not-found', 'exit with 3 if an id, a pattern or the tags find nothing')
       .option('--dir <dir>', "a folder with openshift-install's metadata.json, which is left as it is")

@@ -1,10 +1,12 @@
+import type { Config } from '../../../config/config.ts';
 import type { BatchReport } from '../../../core/batch/report.ts';
 import { type KeepPolicy, matchesGlob } from '../../../core/keep.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
 import { toSavedPlan } from '../../../engine/apply.ts';
 import { toSavedBatch } from '../../../engine/batch/apply.ts';
 import { pickAndPlan, reportBatch } from '../../../engine/batch/plan.ts';
-import { type ClusterRequest, planFrom } from '../../../engine/plan.ts';
+import type { GuardSources } from '../../../engine/guards/sources.ts';
+import { planNamed } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { journalFile } from '../../../journal/location.ts';
 import { UsageError } from '../../../plugin/index.ts';
@@ -13,6 +15,7 @@ import { findProvider, type TargetSpec } from '../../../targets/open.ts';
 import { flagOf } from '../../command.ts';
 import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
+import { withGuardSources } from '../../guard-sources.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { checkSavePlan, connectionOf, savePlan } from '../../saved-plans.ts';
 import { onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
@@ -27,6 +30,8 @@ interface Job {
   target: Target;
   policy: KeepPolicy;
   consent: Consent;
+  config?: Config;
+  sources?: GuardSources;
 }
 
 export async function run(context: Context, flags: Flags, args: string[]): Promise<number> {
@@ -42,10 +47,15 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
   if (!one || one.tags) refuseClusterSettings(context, spec);
   const policy = { keepData: flags.keepData, keep: selection.keep };
   const journal = { command: 'destroy', file: journalFile(context, selection.config) } as const;
-  const report = await withTargetInTime<ClusterReport | BatchReport>(context, spec, timeoutMs, (target, signal) => {
-    const job = { context, flags, spec, target, policy, consent: { yes: flags.yes, timeoutMs, signal, journal } };
-    return subject.type === 'one' ? destroyOne(job, subject) : destroySeveral(job, subject);
-  });
+  const report = await withGuardSources(context, selection, (openSources) =>
+    withTargetInTime<ClusterReport | BatchReport>(context, spec, timeoutMs, async (target, signal) => {
+      const consent = { yes: flags.yes, timeoutMs, signal, journal };
+      // The time limit starts afresh after a prompt, so the sources have to outlive it.
+      const sources = await openSources(spec, target, context.io.signal);
+      const job = { context, flags, spec, target, policy, consent, config: selection.config, sources };
+      return subject.type === 'one' ? destroyOne(job, subject) : destroySeveral(job, subject);
+    }),
+  );
   await context.emit(await render(report, flags.format), flags.out);
   return report.exitCode;
 }
@@ -60,10 +70,10 @@ function refuseClusterSettings({ providers }: Context, { provider, settings }: T
 }
 
 async function destroyOne(job: Job, { cluster, tags, metadataFile }: One): Promise<ClusterReport> {
-  const { context, flags, spec, target, policy, consent } = job;
-  const request: ClusterRequest = { cluster, aliases: flags.alias, include: flags.include, ...policy };
-  const plan = planFrom(target, await target.scan(consent.signal), request);
-  const report = await destroyOrPlan(context, target, request, plan, flags.dryRun ? undefined : consent);
+  const { context, flags, spec, target, policy, consent, sources } = job;
+  const asked = { cluster, aliases: flags.alias, include: flags.include, ...policy };
+  const { plan, request } = await planNamed(target, await target.scan(consent.signal), asked, sources, consent.signal);
+  const report = await destroyOrPlan(context, target, request, plan, flags.dryRun ? undefined : consent, sources);
   if (flags.savePlan !== undefined) {
     const connection = { ...connectionOf(context, spec, target), metadataFile };
     await savePlan(context, toSavedPlan(plan, report, connection, Date.now()), flags.savePlan);
@@ -73,12 +83,21 @@ async function destroyOne(job: Job, { cluster, tags, metadataFile }: One): Promi
 }
 
 async function destroySeveral(job: Job, { ids, selector }: Several): Promise<BatchReport> {
-  const { context, flags, spec, target, policy, consent } = job;
+  const { context, flags, spec, target, policy, consent, config, sources } = job;
+  const { signal } = consent;
   target.clusters = ids;
-  const batch = pickAndPlan(target, await target.scan(consent.signal), { ids, selector, ...policy });
-  const report = flags.dryRun ? reportBatch(target, batch) : await tearDownBatch(context, target, batch, consent);
+  const batch = await pickAndPlan(
+    { target, inventory: await target.scan(signal), sources, signal },
+    { ids, selector, ...policy },
+  );
+  const report = flags.dryRun
+    ? reportBatch(target, batch)
+    : await tearDownBatch(context, target, batch, consent, sources);
   if (flags.savePlan !== undefined) {
-    const saved = toSavedBatch(batch, report, policy, connectionOf(context, spec, target), Date.now());
+    const guardedBy =
+      selector && config && spec.name !== undefined ? { path: config.path, target: spec.name } : undefined;
+    const origin = { connection: connectionOf(context, spec, target), config: guardedBy };
+    const saved = toSavedBatch(batch, report, policy, origin, Date.now());
     await savePlan(context, saved, flags.savePlan);
   }
   const { clusters } = report;

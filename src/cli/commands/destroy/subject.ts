@@ -1,5 +1,6 @@
 // What the flags of a destroy say is to go.
 import { join } from 'node:path';
+import { DEFAULT_MIN_AGE_MS } from '../../../core/audit/summary.ts';
 import { DEFAULT_STATES, type Selector } from '../../../core/batch/select.ts';
 import { checkSingleId } from '../../../core/names/cluster-id.ts';
 import { checkTag, taggedId } from '../../../core/names/user-marks.ts';
@@ -65,13 +66,10 @@ function selectorOf(patterns: string[], { state: states = [...DEFAULT_STATES], o
       `--select ${JSON.stringify(odd)}: only * and ? are wildcards; repeat --select for each pattern`,
     );
   }
-  if (states.includes('unknown') && !states.includes('running')) {
-    throw new UsageError('a cluster in the state unknown may be running; pass --state running too');
-  }
   return {
     patterns,
     states,
-    olderThanMs: olderThan === undefined ? undefined : parseDuration(olderThan, '--older-than'),
+    minAgeMs: olderThan === undefined ? DEFAULT_MIN_AGE_MS : parseDuration(olderThan, '--older-than'),
   };
 }
 

@@ -5,7 +5,8 @@ import type { ClusterReport } from '../../../core/plan/result.ts';
 import { destroyBatch } from '../../../engine/batch/destroy.ts';
 import { type BatchPlan, reportBatch } from '../../../engine/batch/plan.ts';
 import { destroyCluster } from '../../../engine/destroy.ts';
-import { type ClusterRequest, reportPlan } from '../../../engine/plan.ts';
+import type { GuardSources } from '../../../engine/guards/sources.ts';
+import { type NamedRequest, reportPlan, warnOfGuards } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { type Consent, withConsent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
@@ -14,11 +15,14 @@ import type { Context } from '../../context.ts';
 export async function destroyOrPlan(
   context: Context,
   target: Target,
-  request: ClusterRequest,
+  request: NamedRequest,
   plan: Plan,
   consent: Consent | undefined,
+  sources?: GuardSources,
 ): Promise<ClusterReport> {
-  const report = consent ? await tearDown(context, target, request, plan, consent) : reportPlan(target, plan, request);
+  const report = consent
+    ? await tearDown(context, target, request, plan, consent, sources)
+    : reportPlan(target, plan, request);
   const { ownership, cluster, refusal } = plan;
   if (refusal || ownership.membersOf(cluster).length) return report;
   const { tags } = target.userMarks;
@@ -29,17 +33,20 @@ export async function destroyOrPlan(
 export function tearDown(
   context: Context,
   target: Target,
-  request: ClusterRequest,
+  request: NamedRequest,
   plan: Plan,
   consent: Consent,
+  sources?: GuardSources,
 ): Promise<ClusterReport> {
   const preview = (): ClusterReport => reportPlan(target, plan, request);
+  // With --yes no plan is shown, and the result comes too late to interrupt the run.
+  if (consent.yes) for (const warning of warnOfGuards(target, plan, request)) context.say(warning);
   const { tags } = target.userMarks;
   const answer = tags
     ? { what: tags.length > 1 ? 'the tags' : 'the tag', wanted: tags.join(' ').trim() }
     : { what: 'the cluster id', wanted: request.cluster };
   return withConsent(context, plan, preview, { ...consent, ...answer }, (start) =>
-    destroyCluster(target, request, start),
+    destroyCluster(target, request, { ...start, sources }),
   );
 }
 
@@ -48,8 +55,11 @@ export function tearDownBatch(
   target: Target,
   batch: BatchPlan,
   consent: Consent,
+  sources?: GuardSources,
 ): Promise<BatchReport> {
   const answer = { what: 'the number of clusters', wanted: `${batch.members.length}` };
   const preview = (): BatchReport => reportBatch(target, batch);
-  return withConsent(context, batch, preview, { ...consent, ...answer }, (start) => destroyBatch(target, batch, start));
+  return withConsent(context, batch, preview, { ...consent, ...answer }, (start) =>
+    destroyBatch(target, batch, start, sources),
+  );
 }

@@ -20,7 +20,10 @@ const LONGEST_EXTENSION_YEARS = 10;
 export async function run(context: Context, flags: Flags, [id = '']: string[], command: Command): Promise<number> {
   checkRequest({ cluster: checkSingleId(id) });
   const name = command.name() as Wish['command'];
-  const wish: Wish = name === 'extend' ? { command: name, until: endOf(flags, Date.now()) } : { command: name };
+  const wishAt = (now: number): Wish =>
+    name === 'extend' ? { command: name, until: endOf(flags, now) } : { command: name };
+  // Bad flags are refused before any login.
+  wishAt(Date.now());
   const timeoutMs = parseTimeout(flags.timeout);
   await checkResultFiles(context, flags);
   const selection = await resolveTargets(context, flags);
@@ -28,11 +31,13 @@ export async function run(context: Context, flags: Flags, [id = '']: string[], c
   const marks = [...(spec.marks ?? []), ...(flags.mark ?? [])];
   const cluster = plainId(id);
   const file = journalFile(context, selection.config);
-  const report = await withTargetInTime(context, { ...spec, marks }, timeoutMs, (target, signal) =>
-    journalProtection(context, { file, target: target.description, cluster, wish }, () =>
+  const report = await withTargetInTime(context, { ...spec, marks }, timeoutMs, (target, signal) => {
+    // A sweep goes by the cloud's clock, so an extension that counted from a slow local one could be over already.
+    const wish = wishAt(target.cloudTime());
+    return journalProtection(context, { file, target: target.description, cluster, wish }, () =>
       reprieve(target, { cluster, wish, keep: selection.keep }, signal),
-    ),
-  );
+    );
+  });
   await context.emit(flags.format === 'json' ? toJson(report) : reprieveText(report), flags.out);
   return report.exitCode;
 }

@@ -1,20 +1,19 @@
-// "No server left" has to hold for any machine that the cluster's things may still serve, whoever owns it.
+// A cluster with no machine of its own may still serve machines that cloudreap does not recognise as its.
 import type { Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { type InventoryIndex, isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
-/** A machine that is or may be the cluster's, is on its network or in its groups, carries its data or is behind it. */
-export function machineAround(ownership: Ownership, cluster: string): Resource | undefined {
-  const { inventory } = ownership;
+/** The machines that are or may be the cluster's, are on its network or in its groups, have its data or are behind it. */
+export function findMachinesAround(ownership: Ownership, cluster: string): Resource[] {
   const own = ownership.membersOf(cluster).filter(standsAlone);
-  return (
-    [...own, ...ownership.suspectsOf(cluster)].find(isMachine) ??
-    own.flatMap((member) => machinesOn(inventory, member)).at(0)
-  );
+  return [
+    ...[...own, ...ownership.suspectsOf(cluster)].filter(isMachine),
+    ...own.flatMap((member) => findMachinesUsing(ownership.inventory, member)),
+  ];
 }
 
-function machinesOn(inventory: InventoryIndex, member: Resource): Resource[] {
+function findMachinesUsing(inventory: InventoryIndex, member: Resource): Resource[] {
   const isNetwork = [member, ...inventory.carriers(member)].some(({ role }) => role === 'network');
   const users = inventory
     .incoming(member)

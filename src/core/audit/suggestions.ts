@@ -1,0 +1,33 @@
+import type { GuardFacts } from '../guards/facts.ts';
+import { checkGuards, isChoice, KNOWN_STATES } from '../guards/guards.ts';
+import { DEFAULT_MIN_AGE_MS } from './summary.ts';
+import type { AuditPart, Removal } from './types.ts';
+
+function isDestroy({ command }: Removal): boolean {
+  return command?.startsWith('cloudreap destroy ') ?? false;
+}
+
+/** The clusters that the audit suggests destroying. */
+export function listSuggested({ clusters, leaks }: AuditPart): string[] {
+  return [
+    ...new Set([
+      ...clusters.filter(isDestroy).map(({ id }) => id),
+      ...leaks.filter(isDestroy).map(({ cluster }) => cluster),
+    ]),
+  ];
+}
+
+/** People paste what a report suggests, so this takes back the command for each cluster that the guards spare. */
+export function guardSuggestions(part: AuditPart, facts: GuardFacts, minAgeMs = DEFAULT_MIN_AGE_MS): void {
+  const cautions = new Map<string, string>();
+  for (const cluster of listSuggested(part)) {
+    const verdict = checkGuards(facts, cluster, { states: KNOWN_STATES, minAgeMs });
+    if (!isChoice(verdict)) cautions.set(cluster, `no command is suggested, because ${verdict.reason}`);
+  }
+  const withdraw = (entry: Removal, cluster: string): void => {
+    const caution = cautions.get(cluster);
+    if (caution !== undefined && isDestroy(entry)) Object.assign(entry, { command: undefined, caution });
+  };
+  for (const entry of part.clusters) withdraw(entry, entry.id);
+  for (const entry of part.leaks) withdraw(entry, entry.cluster);
+}

@@ -1,0 +1,22 @@
+import { isNewerThan, withLeastAge } from '../sweep/age.ts';
+import { type ClusterFacts, factsOf } from '../sweep/facts.ts';
+import { markFits, withRemembered } from '../sweep/marks.ts';
+import type { SweepMark } from '../sweep/types.ts';
+import type { GuardFacts } from './facts.ts';
+
+export interface Dates {
+  /** `createdAt` gives the least age that the evidence allows. */
+  facts: ClusterFacts;
+  /** A sweep's deletion notice, if it was given for this very cluster and not for an earlier one with its id. */
+  mark?: SweepMark;
+}
+
+/** Dates a cluster by the scan, and by what sweeps remember where the scan does not tell. */
+export function dateCluster({ ownership, memory, now }: GuardFacts, cluster: string): Dates {
+  const seen = factsOf(ownership, cluster);
+  const members = ownership.membersOf(cluster);
+  const sighting = memory.sightings.get(cluster);
+  const stored = memory.marks.get(cluster);
+  const mark = stored && markFits(stored, members, seen, now) && !isNewerThan(stored, sighting) ? stored : undefined;
+  return { facts: withRemembered(withLeastAge(seen, members, sighting), mark), mark };
+}

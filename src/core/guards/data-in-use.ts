@@ -1,0 +1,37 @@
+// Data that another cluster's Kubernetes objects refer to is never deleted with this one.
+import { nameOf } from '../inventory.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import type { Cause } from '../plan/holds.ts';
+import type { DataUse } from '../prune/data-in-use.ts';
+
+/** One reading of all the kubeconfigs that a command knows. */
+export interface DataInUse {
+  /** By resource key. */
+  uses: ReadonlyMap<string, readonly DataUse[]>;
+  /** The kubeconfigs that could not be read, with the cluster that each has been proved to be, if any. */
+  unread: readonly { source: string; cluster?: string; message: string }[];
+}
+
+/** By resource key, why each piece of the cluster's data has to stay. */
+export function holdDataInUse(ownership: Ownership, cluster: string, inUse: DataInUse | undefined): Map<string, Cause> {
+  const causes = new Map<string, Cause>();
+  if (!inUse) return causes;
+  const unread = inUse.unread.find((one) => one.cluster !== cluster);
+  for (const resource of ownership.membersOf(cluster).filter(({ holdsData }) => holdsData)) {
+    const use = inUse.uses.get(resource.key)?.find((one) => one.cluster !== cluster);
+    if (use) {
+      const reason = `${nameOf(resource)} is used by another cluster: ${use.reason}`;
+      causes.set(resource.key, {
+        state: 'blocked',
+        reason,
+        remedy: 'delete that object, or keep the resource',
+        resource,
+      });
+    } else if (unread) {
+      const reason = `${unread.source} could not be read, and its cluster may use this data: ${unread.message}`;
+      const remedy = 'run again when it can be read, or remove it from the config';
+      causes.set(resource.key, { state: 'held', reason, remedy, isGap: true });
+    }
+  }
+  return causes;
+}

@@ -1,0 +1,99 @@
+// Whether a cluster is alive. Finding no machine proves it dead only if its machines would have been recognised.
+import type { Resource } from '../../plugin/index.ts';
+import { type ClusterState, listMachines } from '../audit/summary.ts';
+import { isMachine, nameOf } from '../inventory.ts';
+import { bearsId } from '../names/claims.ts';
+import { isTaggedId } from '../names/user-marks.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import type { GuardFacts } from './facts.ts';
+import { findMachinesAround } from './machines.ts';
+import { viewIn } from './other-places.ts';
+
+export interface Life {
+  state: ClusterState;
+  /** Why it may be alive although no machine of its own is seen. With the state `remains`, a neighbour uses it. */
+  doubt?: {
+    /**
+     * - `hidden`: a failed listing or a skipped service could hide a machine.
+     * - `in-use`: a machine uses its resources, or is in another project.
+     * - `unproved`: its machines could be among those that no cluster owns.
+     */
+    type: 'hidden' | 'in-use' | 'unproved';
+    reason: string;
+  };
+}
+
+/** For each scan, a running machine of no known cluster, and one that only the user's own tags give to a cluster. */
+const unknownMachines = new WeakMap<Ownership, { unowned?: Resource; userTagged?: Resource }>();
+
+/** `hasBegun` says that a teardown has begun, which may have deleted the proof of death by now. */
+export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false): Life {
+  const { ownership } = facts;
+  const machines = listMachines(ownership, cluster);
+  // A machine whose power state is not known counts as running.
+  if (machines.some(({ running }) => running !== false)) return { state: 'running' };
+  // The proof that a suspected machine is the cluster's may lie in what could not be read.
+  const hidesOwner = ownership.inventory.gaps.length > 0 && ownership.suspectsOf(cluster).some(isMachine);
+  if (facts.machinesHidden || hidesOwner)
+    return { state: 'unknown', doubt: { type: 'hidden', reason: 'not every machine was seen' } };
+  if (machines.length) return { state: 'stopped' };
+
+  const around = findMachinesAround(ownership, cluster);
+  const unowned = around.find((machine) => !ownership.attributionOf(machine));
+  const inUse = unowned ? describeUser(ownership, cluster, unowned) : findMachineElsewhere(facts, cluster);
+  if (inUse !== undefined) return { state: 'unknown', doubt: { type: 'in-use', reason: inUse } };
+  const stranger = hasBegun ? undefined : findPossibleMachine(facts, cluster);
+  if (stranger) {
+    const reason = `cloudreap would not recognise its machines, and the running ${nameOf(stranger)} could be one of them`;
+    return { state: 'unknown', doubt: { type: 'unproved', reason } };
+  }
+  const [neighbour] = around;
+  return { state: 'remains', doubt: neighbour && { type: 'in-use', reason: `${nameOf(neighbour)} still uses it` } };
+}
+
+function describeUser(ownership: Ownership, cluster: string, machine: Resource): string {
+  return `${nameOf(machine)} ${ownership.suspicionOf(machine, cluster) ? 'may be its own' : 'still uses it'}`;
+}
+
+function findMachineElsewhere({ others }: GuardFacts, cluster: string): string | undefined {
+  for (const place of others) {
+    const view = viewIn(place, cluster);
+    const [machine] = view ? findMachinesAround(view, cluster) : [];
+    if (machine) return `${nameOf(machine)} is in the target ${place.name}`;
+  }
+  return undefined;
+}
+
+/** A running machine that could be the cluster's without anything showing it. With none, the cluster is proved dead. */
+function findPossibleMachine({ ownership, memory }: GuardFacts, cluster: string): Resource | undefined {
+  // Tags that a person selects by are no cluster, so there are no machines to look for.
+  if (isTaggedId(cluster) || memory.clusters.get(cluster)?.hadMachines) return undefined;
+  const members = ownership.membersOf(cluster);
+  if (members.some((member) => isMadeByInstaller(ownership, member))) return undefined;
+  const { unowned, userTagged } = findUnknownMachines(ownership);
+  // The user's tag on a machine says nothing about the name that the controllers on it use.
+  return unowned ?? (members.some((member) => isOwnedByUserTags(ownership, member)) ? undefined : userTagged);
+}
+
+/** The installers that cloudreap knows tag or name every machine. A controller inside a cluster shows nothing of the kind. */
+function isMadeByInstaller(ownership: Ownership, resource: Resource): boolean {
+  const isInstallersKind = resource.role === 'network' || ownership.inventory.installerKinds.includes(resource.kind);
+  const claims = ownership.attributionOf(resource)?.claims ?? [];
+  return isInstallersKind && !resource.holdsData && claims.some((claim) => bearsId(claim) && !claim.byUser);
+}
+
+function isOwnedByUserTags(ownership: Ownership, resource: Resource): boolean {
+  return ownership.attributionOf(resource)?.claims?.every(({ byUser }) => byUser) ?? false;
+}
+
+function findUnknownMachines(ownership: Ownership): { unowned?: Resource; userTagged?: Resource } {
+  const known = unknownMachines.get(ownership);
+  if (known) return known;
+  const running = [...ownership.inventory.resources()].filter((one) => isMachine(one) && one.running !== false);
+  const found = {
+    unowned: running.find((one) => !ownership.attributionOf(one) && !one.claims.some(({ probable }) => probable)),
+    userTagged: running.find((one) => isOwnedByUserTags(ownership, one)),
+  };
+  unknownMachines.set(ownership, found);
+  return found;
+}

@@ -1,0 +1,92 @@
+// A tag is lost when its machine is replaced, or when a controller resets the tags. So a sweep remembers what it saw.
+import { groupBy, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
+import { isMachine } from '../inventory.ts';
+import { labelValues } from '../keep.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { MOST_WITNESSES, witness } from '../sweep/marks.ts';
+import { isoSeconds, isoTime } from '../time.ts';
+import type { Memory, RememberedCluster, RememberedProtection } from './facts.ts';
+import { findProtections, findStrongest, type Protection } from './protection.ts';
+
+const REMEMBERED_TYPES = ['whole-cluster', 'keep', 'extension', 'expiry'] as const;
+
+/** `unkeep` leaves this tag, which tells a sweep that a keep tag was removed on purpose. */
+export function isUnkept({ labels }: Resource): boolean {
+  return labelValues(labels, KEEP_KEY).includes('false');
+}
+
+/** The protection that a sweep has seen and that nobody has ended, whether or not this scan still shows its tag. */
+export function recallProtections(ownership: Ownership, memory: Memory, cluster: string, now: number): Protection[] {
+  return listUnended(ownership, memory.clusters.get(cluster), now).map(({ type, until }) => {
+    if (until === undefined)
+      return { type, reason: 'an earlier sweep saw its keep tag, and `cloudreap unkeep` has not ended that' };
+    const end = Date.parse(until);
+    return { type, until: end, reason: `an earlier sweep saw a tag that protects it until ${isoSeconds(end)}` };
+  });
+}
+
+/** The memory after this scan. A failed listing may hide a cluster or a tag, so with one nothing is forgotten. */
+export function rememberClusters(
+  ownership: Ownership,
+  earlier: Memory['clusters'],
+  now: number,
+): Map<string, RememberedCluster> {
+  const isWhole = !ownership.inventory.gaps.length;
+  const remembered = new Map(isWhole ? [] : earlier);
+  for (const cluster of ownership.clusters()) {
+    const before = earlier.get(cluster);
+    const old = isWhole ? listUnended(ownership, before, now) : (before?.protections ?? []);
+    const byType = groupBy([...describeSeen(ownership, cluster, now), ...old], ({ type }) => type);
+    const protections = [...byType.values()].map(findLongest);
+    const hadMachines = before?.hadMachines || ownership.membersOf(cluster).some(isMachine);
+    if (hadMachines || protections.length) {
+      const entry = { cluster, hadMachines: hadMachines || undefined };
+      remembered.set(cluster, protections.length ? { ...entry, protections } : entry);
+    }
+  }
+  return remembered;
+}
+
+/** The first wins a tie, so what this scan shows replaces what was remembered. */
+function findLongest(protections: RememberedProtection[]): RememberedProtection {
+  return protections.reduce((best, one) => ((one.until ?? '') > (best.until ?? '') ? one : best));
+}
+
+function describeSeen(ownership: Ownership, cluster: string, now: number): RememberedProtection[] {
+  const seen = groupBy(findProtections(ownership, cluster, now), ({ type }) => type);
+  return REMEMBERED_TYPES.flatMap((type) => {
+    const protections = seen.get(type);
+    if (!protections) return [];
+    const until = findStrongest(protections)?.until;
+    const resources = protections
+      .flatMap(({ resource }) => (resource ? witness(resource) : []))
+      .slice(0, MOST_WITNESSES);
+    if (until !== undefined) return { type, until: isoTime(until), resources };
+    return { type, resources, unkept: ownership.membersOf(cluster).filter(isUnkept).map(witness) };
+  });
+}
+
+function listUnended(
+  ownership: Ownership,
+  remembered: RememberedCluster | undefined,
+  now: number,
+): RememberedProtection[] {
+  if (!remembered?.protections) return [];
+  const { cluster, protections } = remembered;
+  const present = [...ownership.membersOf(cluster), ...ownership.suspectsOf(cluster)];
+  const byFingerprint = new Map(present.map((resource) => [witness(resource), resource]));
+  return protections.filter((protection) => !hasEnded(protection, byFingerprint, now));
+}
+
+function hasEnded(protection: RememberedProtection, present: ReadonlyMap<string, Resource>, now: number): boolean {
+  const { type, until, resources, unkept = [] } = protection;
+  const isOver =
+    until === undefined
+      ? [...present].some(([fingerprint, resource]) => isUnkept(resource) && !unkept.includes(fingerprint))
+      : Date.parse(until) <= now;
+  if (isOver) return true;
+  const tagged = resources.map((fingerprint) => present.get(fingerprint));
+  // Whoever sets a tag by hand also removes or edits it by hand, and then all the resources that had it are still there.
+  if (type === 'keep' || type === 'expiry') return tagged.every((resource) => resource !== undefined);
+  return type === 'extension' && tagged.every((resource) => labelValues(resource?.labels, NOT_BEFORE_KEY).length > 0);
+}

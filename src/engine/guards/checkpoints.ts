@@ -1,0 +1,67 @@
+import { isMachine } from '../../core/inventory.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { Step } from '../../core/plan/steps.ts';
+import { sleep } from '../../plugin/index.ts';
+
+/** The moments of a teardown at which the guards are checked again. */
+export type Checkpoint = 'start' | 'machines' | 'data';
+
+/** Gives the reason if the teardown must not go on. */
+export type Check = (points: ReadonlySet<Checkpoint>) => Promise<string | undefined>;
+
+/** Makes each step of one round wait for the checks that come before it. Steps that are ready together share one. */
+export class Checkpoints {
+  readonly #plan: Plan;
+  /** The checkpoints that this run has passed, in this round or an earlier one. */
+  readonly #passed: Set<Checkpoint>;
+  readonly #check: Check;
+  readonly #signal: AbortSignal;
+  readonly #results = new Map<Checkpoint, Promise<string | undefined>>();
+  #next: { points: Set<Checkpoint>; result: Promise<string | undefined> } | undefined;
+
+  constructor(plan: Plan, passed: Set<Checkpoint>, check: Check, signal: AbortSignal) {
+    this.#plan = plan;
+    this.#passed = passed;
+    this.#check = check;
+    this.#signal = signal;
+  }
+
+  /** Starts the checks that this step is the first to need. It never rejects. */
+  async reach(step: Step): Promise<string | undefined> {
+    const pending = this.#listPoints(step).filter((point) => !this.#passed.has(point));
+    for (const point of pending) if (!this.#results.has(point)) this.#results.set(point, this.#schedule(point));
+    const reasons = await Promise.all(pending.flatMap((point) => this.#results.get(point) ?? []));
+    return reasons.find((reason) => reason !== undefined);
+  }
+
+  #schedule(point: Checkpoint): Promise<string | undefined> {
+    if (!this.#next) {
+      const points = new Set<Checkpoint>();
+      this.#next = { points, result: this.#run(points) };
+    }
+    this.#next.points.add(point);
+    return this.#next.result;
+  }
+
+  async #run(points: ReadonlySet<Checkpoint>): Promise<string | undefined> {
+    // The pause lets the other steps that are ready now add their checkpoints.
+    await sleep(0, this.#signal).catch(() => {});
+    this.#next = undefined;
+    const reason = await this.#check(points);
+    if (reason === undefined) for (const point of points) this.#passed.add(point);
+    return reason;
+  }
+
+  #listPoints({ action, resource, carries }: Step): Checkpoint[] {
+    if (action !== 'remove') return ['start'];
+    const removed = [resource, ...carries];
+    // Taking a disk off a machine can mean powering that machine off.
+    const host = this.#plan.ownership.inventory.get(resource.host ?? '');
+    const touchesMachine = removed.some(isMachine) || (host !== undefined && isMachine(host));
+    return [
+      'start',
+      ...(touchesMachine ? (['machines'] as const) : []),
+      ...(removed.some(({ holdsData }) => holdsData) ? (['data'] as const) : []),
+    ];
+  }
+}

@@ -1,0 +1,112 @@
+// Joins the guards to a config: its live sources, its other targets, its kubeconfigs and the state of its sweeps.
+import type { TargetConfig } from '../config/config.ts';
+import { digest } from '../core/digest.ts';
+import type { OtherPlace } from '../core/guards/facts.ts';
+import type { Roots } from '../core/prune/roots.ts';
+import { DEFAULT_TIMEOUT_MS } from '../engine/execute/rounds.ts';
+import type { GuardPorts, OtherPlacesRequest } from '../engine/guards/ports.ts';
+import { GuardSources } from '../engine/guards/sources.ts';
+import { SweepState } from '../engine/sweep/state.ts';
+import type { Target } from '../engine/target.ts';
+import { messageOf } from '../plugin/index.ts';
+import { displayName, type TargetSpec, wideSettings } from '../targets/open.ts';
+import type { Setup } from './endpoint.ts';
+import { withRoots } from './kubeconfigs.ts';
+import { readLive } from './live/sources.ts';
+import { type Access, OtherPlaces } from './other-places.ts';
+import type { StateStore } from './state/store.ts';
+
+export interface GuardSetup extends Setup, Access {
+  /** The targets that the command works on, with its flags applied. */
+  specs: readonly TargetConfig[];
+}
+
+/** A project keeps its state when it is renamed. */
+export function stateName({ name, site }: TargetConfig): string {
+  return site ? `${name}-${digest(site.id)}` : name;
+}
+
+export class ConfigGuards {
+  setup: GuardSetup;
+  readonly #store: Pick<StateStore, 'peek'>;
+  readonly #places: OtherPlaces;
+
+  constructor(setup: GuardSetup, store: Pick<StateStore, 'peek'>) {
+    this.setup = setup;
+    this.#store = store;
+    this.#places = new OtherPlaces(setup, async (spec, placeId, signal) => {
+      const state = await this.#peekState(spec, placeId, signal);
+      return state.memory;
+    });
+  }
+
+  /** The sources for a command that reads the sweeps' state and never writes it. */
+  async openSources(spec: TargetConfig, target: Target, signal: AbortSignal): Promise<GuardSources> {
+    const state = await this.#peekState(spec, target.description.id, signal).catch((error: unknown) =>
+      SweepState.unread(`the sweep's state could not be read: ${messageOf(error)}`),
+    );
+    return new GuardSources(target, this.portsFor(spec, signal), state);
+  }
+
+  portsFor(spec: TargetConfig, life: AbortSignal): GuardPorts {
+    const { setup } = this;
+    return {
+      sharedDocuments: spec.site && spec.sweep && this.#store.peek(spec.name, life),
+      redact: (text) => setup.runtime.secrets.redact(text),
+      readLive: (signal) => readLive(setup, signal),
+      readOthers: (request, signal) => this.#readOthers(setup, spec, request, signal),
+      readKubeconfigs: (clusters, signal) => readKubeconfigs(setup, spec, clusters, signal),
+    };
+  }
+
+  /** Lets go of the other places' scans. */
+  forget(): void {
+    this.#places.forget();
+  }
+
+  async #peekState(spec: TargetConfig, placeId: string, signal: AbortSignal): Promise<SweepState> {
+    if (!spec.sweep) return SweepState.unread();
+    const state = await SweepState.load(this.#store.peek(stateName(spec), signal));
+    state.arriveAt(`${spec.provider} ${placeId}`);
+    return state;
+  }
+
+  async #readOthers(
+    { config, specs, runtime }: GuardSetup,
+    spec: TargetConfig,
+    { scope, isFresh }: OtherPlacesRequest,
+    signal: AbortSignal,
+  ): Promise<OtherPlace[]> {
+    // Its sister projects count as they are swept now or, under --project, as the config has them.
+    const own = [...specs, ...config.targets].find(
+      (one) => one.name === spec.name && wideSettings(one, runtime).length,
+    );
+    const rest = scope === 'config' ? config.targets.filter(({ name }) => name !== spec.name) : [];
+    const request = { keep: config.keep, patienceMs: (spec.sweep?.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 2, isFresh };
+    const read = async (target: TargetConfig): Promise<OtherPlace[]> => {
+      const places = await this.#places.read(target, request, signal);
+      return places.map((place) => ({ ...place, isSameTarget: target === own }));
+    };
+    const places = await Promise.all([...(own ? [own] : []), ...rest].map(read));
+    return places.flat().filter(({ name }) => !spec.site || name !== displayName(spec));
+  }
+}
+
+/** A cluster in another target may share this target's project, so the kubeconfigs of all that cloud's targets count. */
+async function readKubeconfigs(
+  setup: Setup,
+  { provider }: TargetSpec,
+  clusters: readonly string[],
+  signal: AbortSignal,
+): Promise<Roots[]> {
+  const rules = setup.config.targets.flatMap((one) => (one.provider === provider && one.sweep?.prune) || []);
+  const logins = new Map(
+    rules.flatMap(({ kubeconfigs }) => kubeconfigs).map((login) => [JSON.stringify(login), login]),
+  );
+  const all = { kubeconfigs: [...logins.values()], hiveKubeconfigs: rules.some((one) => one.hiveKubeconfigs) };
+  let readings: Roots[] = [];
+  await withRoots(setup, all, clusters, signal, async (readRoots) => {
+    readings = (await readRoots?.({ data: true }, signal)) ?? [];
+  });
+  return readings;
+}

@@ -1,0 +1,92 @@
+import PQueue from 'p-queue';
+import type { TargetConfig } from '../config/config.ts';
+import type { Memory, OtherPlace } from '../core/guards/facts.ts';
+import { Ownership } from '../core/ownership/ownership.ts';
+import { describePlace, describeUnreached } from '../engine/guards/facts.ts';
+import { shareRead } from '../engine/shared-read.ts';
+import type { Target } from '../engine/target.ts';
+import { messageOf, untilAborted, withLifetime } from '../plugin/index.ts';
+import { displayName } from '../targets/open.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import { type Look, withSurvey } from '../targets/survey.ts';
+
+const SHARED_FOR_MS = 60_000;
+const SITES_AT_ONCE = 4;
+
+export interface Access {
+  runtime: Runtime;
+  /** Logs out when the work is done. */
+  use(target: Target, work: (target: Target) => Promise<void>): Promise<void>;
+}
+
+export interface PlacesRequest {
+  keep: Ownership['policy']['keep'];
+  /** A target that has not answered by then is unread, so that it cannot use up the time of the run. */
+  patienceMs: number;
+  isFresh?: boolean;
+}
+
+type Places = Omit<OtherPlace, 'isSameTarget'>[];
+
+interface Reader {
+  read(request: PlacesRequest, signal: AbortSignal): Promise<Places>;
+  latest?: { startedAt: number; places: Promise<Places> };
+}
+
+/** Read-only scans of the config's targets, for the guards of a run in another place. Runs side by side share them. */
+export class OtherPlaces {
+  readonly #access: Access;
+  readonly #recall: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>;
+  readonly #readers = new Map<TargetConfig, Reader>();
+
+  /** `recall` gives what sweeps remember of one place. */
+  constructor(access: Access, recall: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>) {
+    this.#access = access;
+    this.#recall = recall;
+  }
+
+  /** Every place that the target stands for. */
+  read(spec: TargetConfig, request: PlacesRequest, signal: AbortSignal): Promise<Places> {
+    const reader: Reader = this.#readers.get(spec) ?? { read: shareRead((...args) => this.#scanAll(spec, ...args)) };
+    this.#readers.set(spec, reader);
+    if (request.isFresh) return untilAborted(reader.read(request, signal), signal);
+    if (!reader.latest || performance.now() - reader.latest.startedAt >= SHARED_FOR_MS)
+      reader.latest = { startedAt: performance.now(), places: reader.read(request, signal) };
+    return untilAborted(reader.latest.places, signal);
+  }
+
+  forget(): void {
+    this.#readers.clear();
+  }
+
+  #scanAll(spec: TargetConfig, request: PlacesRequest, signal: AbortSignal): Promise<Places> {
+    return withLifetime(signal, request.patienceMs, (life) =>
+      withSurvey(spec, this.#access.runtime, life, (sites) =>
+        new PQueue({ concurrency: SITES_AT_ONCE }).addAll(sites.map((site) => () => this.#scan(site, request, life))),
+      ),
+    ).catch((error: unknown) => [this.#describeFailure(spec, error)]);
+  }
+
+  async #scan(
+    { spec, open }: Look<TargetConfig>,
+    { keep }: PlacesRequest,
+    signal: AbortSignal,
+  ): Promise<Places[number]> {
+    try {
+      let place: Places[number] | undefined;
+      await this.#access.use(await open(signal), async (target) => {
+        // Only the projects of one target share their protection and their limits.
+        const memory = spec.site && (await this.#recall(spec, target.description.id, signal));
+        place = describePlace(target, new Ownership(await target.scan(signal), { keep }), memory);
+      });
+      return place as Places[number];
+    } catch (error) {
+      return this.#describeFailure(spec, error);
+    }
+  }
+
+  #describeFailure(spec: TargetConfig, error: unknown): Places[number] {
+    const message = this.#access.runtime.secrets.redact(messageOf(error));
+    return describeUnreached(displayName(spec) ?? spec.name, spec.provider, message);
+  }
+}
