@@ -8,16 +8,18 @@ import { inScratchDir, runProgram, type Usage } from './program.ts';
 const [LINES, RUN] = [1_000_000, 50];
 const target = { provider: 'openstack', name: 'ci', id: 'project/RegionOne', label: 'OpenStack project ci' };
 
-/** One run in ten was killed, and so never ends. */
+/** One run in ten was killed with a delete in flight, and so never ends. */
 function* lines(count: number): Iterable<string> {
   for (let run = 0; run < count / RUN; run++) {
-    const origin = { target, cluster: `ci-${run}-x7k2p`, command: 'sweep', rule: 'ttl' };
-    const ids = Array.from({ length: RUN - 2 }, (_, index) => `${run}-${index}`);
+    const origin = { target, cluster: `ci-${run}-x7k2p`, command: 'sweep', rule: 'ttl', run: `${run}` };
+    const ids = Array.from({ length: (RUN - 2) / 2 }, (_, index) => `${run}-${index}`);
     const facts = { kind: 'port', verdict: 'marked', evidence: [`tag openshiftClusterID=${origin.cluster}`] };
+    const lineFor = (event: 'deleting' | 'deleted', id: string): string =>
+      journalLine({ event, ...origin, key: `port/${id}`, id, name: id, ...facts });
     yield [
       journalLine({ event: 'teardown-started', ...origin, planned: ids.map((id) => `port/${id}`) }),
-      ...ids.map((id) => journalLine({ event: 'deleted', ...origin, key: `port/${id}`, id, name: id, ...facts })),
-      journalLine({ event: run % 10 ? 'teardown-ended' : 'marked', ...origin }),
+      ...ids.flatMap((id) => [lineFor('deleting', id), lineFor('deleted', id)]),
+      run % 10 ? journalLine({ event: 'teardown-ended', ...origin }) : lineFor('deleting', `${run}-last`),
     ].join('');
   }
 }

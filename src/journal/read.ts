@@ -16,6 +16,7 @@ const journalLine = z.object({
   target,
   cluster: z.string(),
   command: optional,
+  run: optional,
   rule: optional,
   reason: optional,
   user: optional,
@@ -26,11 +27,15 @@ const journalLine = z.object({
   name: optional,
   verdict: optional,
   evidence: texts.optional(),
+  until: optional,
+  outcome: optional,
 }) satisfies z.ZodType<JournalLine>;
 
 export interface Source {
   name: string;
   bytes: AsyncIterable<Buffer>;
+  /** An empty pipe usually means that the command before it failed. */
+  isPipe?: boolean;
 }
 
 /** Reads journals line by line. A pod's log will do, since other lines are passed over. */
@@ -53,8 +58,8 @@ export class JournalReader {
     }
   }
 
-  async *#read({ name, bytes }: Source): AsyncGenerator<JournalLine, undefined> {
-    const seen = { ours: 0, others: 0, damaged: 0, later: 0 };
+  async *#read({ name, bytes, isPipe }: Source): AsyncGenerator<JournalLine, undefined> {
+    const seen = { ours: 0, others: 0, cut: 0, corrupt: 0, later: 0 };
     try {
       for await (const texts of linesOf(bytes)) {
         for (const text of texts) {
@@ -64,21 +69,27 @@ export class JournalReader {
         }
       }
       if (seen.later) throw new Error(`it has ${plural(seen.later, 'line')} from a later cloudreap`);
+      if (seen.corrupt) throw new Error(`it has ${plural(seen.corrupt, 'corrupt line')}`);
+      if (isPipe && !Object.values(seen).some(Boolean)) throw new Error('it is empty; did the command before it fail?');
       if (seen.others && !seen.ours) throw new Error('it holds no journal line; unpack it if it is compressed');
     } catch (error) {
       this.isIncomplete = true;
       this.notes.push(`cannot read all of ${name}: ${messageOf(error)}`);
     }
-    if (seen.damaged) this.notes.push(`${name} has ${plural(seen.damaged, 'damaged line')}`);
+    if (seen.cut) this.notes.push(`${name} has ${plural(seen.cut, 'damaged line')}`);
   }
 }
 
-function parseLine(text: string): JournalLine | 'others' | 'damaged' | 'later' {
+function parseLine(text: string): JournalLine | 'others' | 'cut' | 'corrupt' | 'later' {
   // `kubectl logs` can put a time or a pod's name in front.
   const value = parseJson(text.slice(Math.max(0, text.indexOf('{'))));
-  if (!isRecord(value)) return text.includes('{"version"') ? 'damaged' : 'others';
+  if (!isRecord(value)) {
+    if (!text.includes('{"version"')) return 'others';
+    // A crash cuts off the end of a line, and then its delete is not sent. Other damage may hide one that was.
+    return text.trimEnd().endsWith('}') ? 'corrupt' : 'cut';
+  }
   if (value.type !== 'journal') return 'others';
-  return value.version === 1 ? (journalLine.safeParse(value).data ?? 'damaged') : 'later';
+  return value.version === 1 ? (journalLine.safeParse(value).data ?? 'corrupt') : 'later';
 }
 
 /** The lines that are not blank, as many at a time as a chunk holds. */

@@ -21,7 +21,9 @@ export const reprieveSchema = z
 
 const removal = z.object({
   time,
-  state: z.enum(['deleted', 'detached']),
+  state: z
+    .enum(['deleted', 'detached', 'unconfirmed'])
+    .describe('unconfirmed: the delete was sent, and its end was not seen'),
   target,
   cluster: z.string(),
   ...reference,
@@ -34,11 +36,22 @@ const removal = z.object({
   evidence: texts,
 });
 
+const protectionChange = z.object({
+  time,
+  target,
+  cluster: z.string(),
+  command: z.string().describe('keep, unkeep or extend'),
+  user: z.string().optional().describe('The value of USER'),
+  until: time.optional().describe('What extend was asked for'),
+  outcome: z.string().describe('done, unchanged, incomplete, blocked, refused, or unconfirmed if it was stopped'),
+});
+
 export const historySchema = z
   .object({
     schemaVersion: z.literal(1),
     type: z.literal('history'),
     resources: z.array(removal),
+    protectionChanges: z.array(protectionChange).optional(),
     outcome: z.enum(['found', 'nothing-found', 'incomplete']),
     exitCode: z.literal([0, 1]),
     journals: texts.describe('Where it looked'),

@@ -84,6 +84,56 @@ describe('history', () => {
     expect([result.stderr.match(/cannot write the journal/g).length, ...exist(network)]).toEqual([1, false]);
   });
 
+  it('shows who ran keep, unkeep and extend, and how each ended', async () => {
+    const { run, text, as, running } = tenant();
+    running(A);
+    const until = `${new Date().getUTCFullYear() + 2}-01-31T18:00:00.000Z`;
+    const io = { env: { ...as('demo').env, USER: 'ana' } };
+    for (const argv of [
+      ['keep', A],
+      ['keep', A],
+      ['unkeep', A],
+      ['extend', A, '--until', until],
+      ['keep', B],
+    ])
+      await run(argv, io);
+
+    const { report } = await run(['history']);
+    expect([report.resources, report.notes]).toEqual([[], []]);
+    expect(report.protectionChanges).toMatchObject([
+      { command: 'keep', cluster: A, user: 'ana', outcome: 'done' },
+      { command: 'keep', outcome: 'unchanged' },
+      { command: 'unkeep', outcome: 'done' },
+      { command: 'extend', until, outcome: 'done' },
+      { command: 'keep', cluster: B, outcome: 'refused' },
+    ]);
+    expect((await run(['history', '--cluster-id', B])).report.protectionChanges).toHaveLength(1);
+    expect((await run(['history', 'pvc-orders'])).report.protectionChanges).toEqual([]);
+    expect((await text(['history'])).stdout).toMatch(new RegExp(`extend, run by ana\\n.* extend until ${until}: done`));
+    expect((await text(['history', '--format', 'csv'])).stdout).toContain(`,extend,,,ana,,,${until},done`);
+  });
+
+  it('shows an unkeep that was stopped half way', async () => {
+    const { run, running, front } = tenant();
+    running(A);
+    await run(['keep', A]);
+    const stop = new AbortController();
+    front.middleware.push(async ({ write }, next) => {
+      if (write) stop.abort(new Error('interrupted by SIGINT'));
+      return next();
+    });
+    expectExit(await run(['unkeep', A], { signal: stop.signal }), 1);
+    expect((await run(['history'])).report.protectionChanges[1]).toMatchObject({
+      command: 'unkeep',
+      outcome: 'unconfirmed',
+    });
+  });
+
+  it('is incomplete if the command that feeds it printed nothing', async () => {
+    const { code, stdout } = await cli(['history', '--journal', '-'], { stdin: Readable.from([]) });
+    expect([code, stdout]).toEqual([1, expect.stringContaining('it is empty')]);
+  });
+
   it('gets nothing from the demo', async () => {
     const { dir } = tenant();
     expectExit(await cli(['demo'], { env: { HOME: dir, XDG_STATE_HOME: dir } }), 0);
@@ -143,6 +193,8 @@ describe('a journal that 0.1.0 wrote', () => {
   it.each([
     [gzipSync(clean), 'unpack it'],
     [`${clean}${lines[3].replace('"version":1', '"version":2')}`, 'later cloudreap'],
+    [clean.replace('"event":"deleted"', '"event":deleted"'), '1 corrupt line'],
+    [clean.replace('"event":"deleted"', '"event":7'), '1 corrupt line'],
   ])('is incomplete if it cannot all be read (%#)', async (content, why) => {
     expect(await read(content)).toMatchObject({
       outcome: 'incomplete',

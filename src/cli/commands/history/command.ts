@@ -9,7 +9,8 @@ export interface Flags extends OutputFlags<'text' | 'json' | 'csv'> {
 
 export const history: CommandSpec<Flags> = {
   name: 'history',
-  description: 'say what was removed, when, by which command or rule, and on what evidence',
+  description:
+    'say what was removed, when, by which command or rule, and on what evidence; also who ran keep, unkeep or extend',
   define: (command) =>
     command
       .argument('[resource]', "a resource's id, key or name")

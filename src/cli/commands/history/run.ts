@@ -1,13 +1,13 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { History, type HistoryEnding, type Removal } from '../../../core/history.ts';
+import { History, type HistoryEnding, type HistoryEntry, isRemoval } from '../../../core/history.ts';
 import { checkSingleId, plainId } from '../../../core/names/cluster-id.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { cannotRead } from '../../../files/text.ts';
 import { journalFile, sweepJournalFile } from '../../../journal/location.ts';
 import { JournalReader, type Source } from '../../../journal/read.ts';
 import { hasCode, parseDuration, UsageError } from '../../../plugin/index.ts';
-import { HISTORY_FORMATS } from '../../../report/history.ts';
+import { HISTORY_FORMATS, MAX_JSON_PROTECTION_CHANGES } from '../../../report/history.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import type { Flags } from './command.ts';
@@ -24,24 +24,34 @@ export async function run(context: Context, flags: Flags, [resource]: string[]):
   const journals = await findJournals(context, flags, reader);
   await checkResultFiles(context, flags, Object.fromEntries(journals.map((path) => [`the journal ${path}`, path])));
   const sources = journals.flatMap((name): Source[] => {
-    if (name === '-') return [{ name: 'stdin', bytes: context.io.stdin }];
+    if (name === '-') return [{ name: 'stdin', bytes: context.io.stdin, isPipe: true }];
     return existsSync(name) ? [{ name, bytes: createReadStream(name) }] : [];
   });
 
-  async function* removals(): AsyncIterable<Removal> {
+  const counts = { removals: 0, protectionChanges: 0 };
+  const maxChanges = flags.format === 'json' ? MAX_JSON_PROTECTION_CHANGES : Number.POSITIVE_INFINITY;
+  function countAndAdmit(entry: HistoryEntry): boolean {
+    if (isRemoval(entry)) counts.removals++;
+    else counts.protectionChanges++;
+    return isRemoval(entry) || counts.protectionChanges <= maxChanges;
+  }
+  async function* readEntries(): AsyncIterable<HistoryEntry> {
     for await (const line of reader.merge(sources)) {
       context.io.signal.throwIfAborted();
-      const removal = history.read(line);
-      if (removal) yield removal;
+      for (const entry of history.read(line)) if (countAndAdmit(entry)) yield entry;
     }
+    for (const entry of history.finish()) if (countAndAdmit(entry)) yield entry;
+    if (counts.protectionChanges <= maxChanges) return;
+    reader.notes.push(`JSON lists only the first ${maxChanges} changes of protection; pass --since, or --format csv`);
+    reader.isIncomplete = true;
   }
   const ending = (): HistoryEnding => ({
-    outcome: reader.isIncomplete ? 'incomplete' : history.found ? 'found' : 'nothing-found',
+    outcome: reader.isIncomplete ? 'incomplete' : counts.removals ? 'found' : 'nothing-found',
     exitCode: reader.isIncomplete ? 1 : 0,
     journals,
     notes: [...reader.notes, ...history.unfinishedNotes()],
   });
-  await context.emit(HISTORY_FORMATS[flags.format](removals(), ending), flags.out);
+  await context.emit(HISTORY_FORMATS[flags.format](readEntries(), ending), flags.out);
   const { notes, exitCode } = ending();
   if (flags.format === 'csv') for (const note of notes) context.say(`Note: ${note}`);
   return exitCode;
