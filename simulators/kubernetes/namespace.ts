@@ -6,6 +6,7 @@ const LARGEST_DATA_BYTES = 2 ** 20;
 interface Stored {
   metadata: { name: string; resourceVersion?: string };
   data?: Record<string, string>;
+  binaryData?: Record<string, string>;
 }
 
 /** The Secrets and ConfigMaps of one namespace, which is all that Hive's `cluster-uninstaller` may touch. */
@@ -23,8 +24,8 @@ export class SimulatedNamespace implements Simulator {
     this.#store('secrets', { metadata: { name }, data: Object.fromEntries(encoded) });
   }
 
-  configMap(name: string, data: Record<string, string>): void {
-    this.#store('configmaps', { metadata: { name }, data });
+  configMap(name: string, data: Record<string, string>, binaryData?: Record<string, string>): void {
+    this.#store('configmaps', { metadata: { name }, data, binaryData });
   }
 
   dataOf(configMap: string): Stored['data'] {
@@ -40,6 +41,10 @@ export class SimulatedNamespace implements Simulator {
     const [, namespace, plural = '', name] =
       /^\/api\/v1\/namespaces\/([^/]+)\/(secrets|configmaps)(?:\/(.+))?$/.exec(url.pathname) ?? [];
     if (namespace !== this.#name || !['GET', 'POST', 'PUT'].includes(method)) return refusal(403, 'Forbidden');
+    if (method === 'GET' && name === undefined) {
+      const items = [...this.#objects].flatMap(([key, object]) => (key.startsWith(`${plural}/`) ? object : []));
+      return json(200, { metadata: {}, items });
+    }
     const given = method === 'GET' ? undefined : (JSON.parse(body) as Stored);
     const stored = this.#objects.get(`${plural}/${name ?? given?.metadata.name}`);
     if (!stored && method !== 'POST') return refusal(404, 'NotFound');

@@ -1,9 +1,10 @@
 // What a teardown decides differently when Hive, and no person, reads its exit code.
 import type { Resource } from '../plugin/index.ts';
 import { isMachine, listNames } from './inventory.ts';
-import { keepsWholeCluster } from './keep.ts';
+import { keepsWholeCluster, matchesRule } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
-import type { ClusterReport } from './plan/result.ts';
+import type { Plan } from './plan/plan.ts';
+import { type ClusterReport, describeResource, type ResourceReport } from './plan/result.ts';
 
 /**
  * The keys of what only this cluster suspects. `earlier` holds those of an earlier try, since what made them suspected
@@ -18,12 +19,53 @@ export function suspectsToTake(ownership: Ownership, cluster: string, earlier: r
   return [...new Set(suspects)].filter(isNobodyElses).map(({ key }) => key);
 }
 
-/** On exit 0 Hive gives the cluster's name and addresses to the next one, so a wish to keep the cluster itself blocks. */
-export function blockedIfKept(report: ClusterReport, { inventory }: Ownership): ClusterReport {
+/**
+ * The machines that may be the cluster's, and that no rule gives to it or to another. `earlier` holds the keys from earlier tries.
+ * Only a keep rule with a machine's id says that a person has looked at it and found it not to be the cluster's.
+ */
+export function findSuspectedMachines({ ownership, cluster }: Plan, earlier: readonly string[]): Resource[] {
+  const { inventory, policy } = ownership;
+  const clearing = (policy.keep ?? []).filter(({ id }) => id !== undefined);
+  const suspects = [...ownership.suspectsOf(cluster), ...earlier.flatMap((key) => inventory.get(key) ?? [])];
+  return [...new Set(suspects)].filter(
+    (resource) =>
+      isMachine(resource) &&
+      !ownership.attributionOf(resource) &&
+      !clearing.some((rule) => matchesRule(rule, resource, [])),
+  );
+}
+
+/**
+ * On exit 0 Hive gives the cluster's name and addresses to the next one, so the cluster is not gone while it is kept, or while a
+ * machine that may be its own exists. `plan` is from a scan that is at least as new as the report.
+ */
+export function blockUnlessGone(report: ClusterReport, plan: Plan, machines: readonly Resource[]): ClusterReport {
+  const { inventory } = plan.ownership;
   const kept = report.resources
     .flatMap(({ key, verdict }) => (verdict === 'kept' && inventory.get(key)) || [])
     .filter((resource) => isMachine(resource) || keepsWholeCluster(resource));
-  if (report.exitCode !== 0 || !kept.length) return report;
-  const note = `the cluster is not gone while it is kept, as ${listNames(kept)} shows; lift that keep mark or rule`;
-  return { ...report, outcome: 'blocked', exitCode: 3, notes: [...report.notes, note] };
+  const isKept = report.exitCode === 0 && kept.length > 0;
+  if (!isKept && !machines.length) return report;
+  const entries = new Map(report.resources.map((entry) => [entry.key, entry]));
+  for (const machine of machines) entries.set(machine.key, describeSuspectedMachine(plan, machine));
+  const note = `the cluster is not gone while it is kept, as ${listNames(kept)} shows; remove that keep tag or rule`;
+  return {
+    ...report,
+    ...(report.exitCode === 0 && { outcome: 'blocked', exitCode: 3 }),
+    notes: [...report.notes, ...(isKept ? [note] : [])],
+    resources: [...entries.values()],
+  };
+}
+
+function describeSuspectedMachine(plan: Plan, machine: Resource): ResourceReport {
+  const entry = describeResource(plan, machine, new Map());
+  const evidence = entry.verdict === 'suspected' ? entry.evidence : ['an earlier try suspected it'];
+  return {
+    ...entry,
+    verdict: 'suspected',
+    evidence,
+    state: 'blocked',
+    reason: `the cluster is not gone while a machine that may be its own exists (${evidence[0]})`,
+    remedy: `set "include: [${machine.id}]" to delete it, or "keep: [{id: ${machine.id}}]" if it is not the cluster's`,
+  };
 }

@@ -58,6 +58,11 @@ export function readArguments(flags: HiveFlags, words: readonly string[]): Argum
   return { form: 'legacy', metadata: { provider, cluster: checkSingleId(cluster), section: form(flags) } };
 }
 
+/** Hive names the metadata Secret after the ClusterDeployment. In the legacy form, the infra id stands in for its name. */
+export function deploymentNameIn(args: Arguments): string {
+  return args.form === 'legacy' ? args.metadata.cluster : args.secret.replace(/-metadata-json$/, '');
+}
+
 function isGiven(section: Section): boolean {
   return Object.values(section).flat().some(Boolean);
 }

@@ -8,6 +8,7 @@ import { UsageError } from '../plugin/index.ts';
 import { type ClusterMetadata, lowerKeys } from '../targets/metadata.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { jobVariable, type Namespace, type Secret } from './namespace.ts';
+import { SETTINGS_MAP } from './object-names.ts';
 
 const TRUSTED_BUNDLE = { configMap: 'hive-trusted-cabundle', key: 'ca-bundle.crt' };
 const MOUNTED_BUNDLE = `/${TRUSTED_BUNDLE.configMap}/${TRUSTED_BUNDLE.key}`;
@@ -31,7 +32,6 @@ const VCENTERS_KEY = 'vCenters';
 export interface Login extends Pick<Runtime, 'env' | 'files' | 'authorities'> {
   /** The provider's section of metadata.json. */
   section: ClusterMetadata['section'];
-  notes: string[];
 }
 
 type File = [path: string, bytes: Buffer];
@@ -39,6 +39,7 @@ type File = [path: string, bytes: Buffer];
 export async function readLogin(
   namespace: Namespace,
   { provider, section }: ClusterMetadata,
+  retiredVcenters: readonly string[],
   runtime: Runtime,
   signal: AbortSignal,
 ): Promise<Login> {
@@ -49,9 +50,9 @@ export async function readLogin(
   // The usual recipe for a vCenter mixes in revocation lists, and keys that are not even text.
   const given = [...(certificates?.data.values() ?? [])].map((bytes) => legacyHookDecode(bytes));
   const authorities = [...given, bundle].flatMap(certificatesIn);
-  const login = { env: runtime.env, section, authorities, notes: [] };
+  const login = { env: runtime.env, section, authorities };
 
-  if (provider === 'vsphere') return { ...login, ...(await vcenterLogins(credentials, section)) };
+  if (provider === 'vsphere') return { ...login, section: await vcenterLogins(credentials, section, retiredVcenters) };
   if (provider === 'azure') {
     credentials.need(AZURE_FILE);
     const env = { ...runtime.env, AZURE_AUTH_LOCATION: `/.azure/${AZURE_FILE}` };
@@ -83,15 +84,20 @@ async function readTrustedBundle(namespace: Namespace, signal: AbortSignal): Pro
 }
 
 /** The logins in metadata.json are placeholders, so only its hosts are used. */
-async function vcenterLogins(secret: Secret, section: Login['section']): Promise<Pick<Login, 'section' | 'notes'>> {
+async function vcenterLogins(
+  secret: Secret,
+  section: Login['section'],
+  retired: readonly string[],
+): Promise<Login['section']> {
   const recorded: unknown[] = Array.isArray(section.vcenters) && section.vcenters.length ? section.vcenters : [section];
-  const hosts = recorded.flatMap((entry) => textAt(entry, 'vcenter') ?? []);
+  const hosts = hostsIn(recorded).filter((host) => !includesHost(retired, host));
   if (!secret.data.get(VCENTERS_KEY)?.length) {
-    if (!hosts.length) throw new UsageError(`no vCenter is named, and ${secret.where} has no key ${VCENTERS_KEY}`);
+    if (!hosts.length)
+      throw new UsageError(`no vCenter in use is named, and ${secret.where} has no key ${VCENTERS_KEY}`);
     const [username, password] = ['username', 'password'].map((key) =>
       decodeText(secret.need(key), secret.nameOf(key)).trim(),
     );
-    return { section: { vcenters: hosts.map((vcenter) => ({ vcenter, username, password })) }, notes: [] };
+    return { vcenters: hosts.map((vcenter) => ({ vcenter, username, password })) };
   }
   const document = await secret.document(VCENTERS_KEY);
   const listed = lowerKeys(document.value, [], document);
@@ -101,10 +107,26 @@ async function vcenterLogins(secret: Secret, section: Login['section']): Promise
     const lacking = ['vCenter', 'username', 'password'].find((key) => !textAt(entry, key.toLowerCase()));
     if (lacking) throw new UsageError(`${document.where([index])}: this entry has no ${lacking}`);
   }
-  const isListed = (host: string): boolean =>
-    listed.some((entry) => textAt(entry, 'vcenter')?.toLowerCase() === host.toLowerCase());
-  const notes = hosts
-    .filter((host) => !isListed(host))
-    .map((host) => `the cluster's vCenter ${host} was not read, since ${secret.where} does not list it`);
-  return { section: { vcenters: listed }, notes };
+  // Hive's destroyer would pass over it, and report the cluster gone while its machines run there.
+  const unread = hosts.find((host) => !includesHost(hostsIn(listed), host));
+  if (unread === undefined) return { vcenters: listed };
+  throw new UsageError(
+    `the cluster's vCenter ${unread} cannot be read, since ${secret.nameOf(VCENTERS_KEY)} does not list it; add it there or, ` +
+      `if it no longer exists under that name, set "retiredVcenters: [${unread}]" in the ConfigMap ${SETTINGS_MAP}`,
+  );
+}
+
+function hostsIn(entries: readonly unknown[]): string[] {
+  return entries.flatMap((entry) => textAt(entry, 'vcenter') ?? []);
+}
+
+/** A vCenter may be written as a host or as a URL. */
+function includesHost(hosts: readonly string[], wanted: string): boolean {
+  const normalize = (host: string): string =>
+    host
+      .trim()
+      .toLowerCase()
+      .replace(/^https:\/\//, '')
+      .replace(/(:443)?(\/.*)?$/, '');
+  return hosts.some((host) => normalize(host) === normalize(wanted));
 }

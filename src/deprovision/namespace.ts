@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import { type Document, documentIn } from '../files/document.ts';
 import { KubernetesClient } from '../kubernetes/client.ts';
-import { ConfigMap } from '../kubernetes/config-map.ts';
-import { UsageError } from '../plugin/index.ts';
+import { ConfigMap, configMap } from '../kubernetes/config-map.ts';
+import { hasStatus, orNothing, UsageError } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 
 const OBJECT_NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
 const secretObject = z.object({ data: z.record(z.string(), z.base64().nullable()).optional() });
+
+export interface ListedConfigMap {
+  name: string;
+  data: Record<string, string>;
+  /** Those of `binaryData` too. */
+  keys: string[];
+}
 
 export class Secret {
   readonly where: string;
@@ -47,9 +54,8 @@ export class Namespace {
   }
 
   async secret(name: string, signal: AbortSignal): Promise<Secret> {
-    const { namespace } = this.#client;
-    const where = `the Secret ${namespace}/${checkName(name)}`;
-    const found = await this.#client.get(`/api/v1/namespaces/${namespace}/secrets/${name}`, secretObject, signal);
+    const where = `the Secret ${this.#client.namespace}/${checkName(name)}`;
+    const found = await this.#client.get(this.#pathTo(`secrets/${name}`), secretObject, signal);
     if (!found) throw new UsageError(`${where} does not exist`);
     const entries = Object.entries(found.data ?? {});
     return new Secret(where, new Map(entries.map(([key, value]) => [key, Buffer.from(value ?? '', 'base64')])));
@@ -59,9 +65,37 @@ export class Namespace {
     return new ConfigMap(this.#client, name);
   }
 
+  async hasSecret(name: string, signal: AbortSignal): Promise<boolean> {
+    return Boolean(await unlessForbidden(this.#client.get(this.#pathTo(`secrets/${name}`), secretObject, signal)));
+  }
+
+  /** What the Secrets that have this key hold under it. */
+  async listSecretValues(key: string, signal: AbortSignal): Promise<string[]> {
+    const secrets = await unlessForbidden(this.#client.list(this.#pathTo('secrets'), secretObject, signal));
+    return (secrets ?? []).flatMap(({ data }) => (data?.[key] ? Buffer.from(data[key], 'base64').toString() : []));
+  }
+
+  async listConfigMaps(signal: AbortSignal): Promise<ListedConfigMap[]> {
+    const listed = await unlessForbidden(this.#client.list(this.#pathTo('configmaps'), configMap, signal));
+    return (listed ?? []).map(({ metadata: { name }, data = {}, binaryData }) => ({
+      name,
+      data,
+      keys: Object.keys({ ...data, ...binaryData }),
+    }));
+  }
+
   close(): Promise<void> {
     return this.#client.close();
   }
+
+  #pathTo(objects: string): string {
+    return `/api/v1/namespaces/${this.#client.namespace}/${objects}`;
+  }
+}
+
+/** For reads that only check where the settings are. Hive's Job may make them, but a person's own login may not. */
+function unlessForbidden<Value>(reading: Promise<Value>): Promise<Value | undefined> {
+  return reading.catch(orNothing((error) => hasStatus(error, 403) || hasStatus(error, 404)));
 }
 
 export function jobVariable({ env }: Runtime, name: string): string {

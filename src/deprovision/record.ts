@@ -9,8 +9,9 @@ import { verdictText } from '../report/deprovision.ts';
 import { plain } from '../report/plain.ts';
 import { removalText } from '../report/plan/text.ts';
 import type { Runtime } from '../targets/runtime.ts';
-import type { Arguments } from './arguments.ts';
+import { type Arguments, deploymentNameIn } from './arguments.ts';
 import type { Namespace } from './namespace.ts';
+import { RECORD_PREFIX } from './object-names.ts';
 
 const TERMINATION_LOG = '/dev/termination-log';
 /** The kubelet keeps only the last 4096. */
@@ -23,6 +24,14 @@ const LABELS = { 'app.kubernetes.io/component': 'deprovision' };
 
 type Data = Record<string, string>;
 
+/** The keys that later tries need. */
+export interface Suspects {
+  /** What `takeSuspected` has chosen. */
+  taken: string[];
+  /** The machines that were suspected to be the cluster's. */
+  machines: string[];
+}
+
 export class JobRecord {
   readonly #runtime: Runtime;
   #configMap: ConfigMap | undefined;
@@ -33,21 +42,32 @@ export class JobRecord {
 
   /** Named after the arguments, so that a try that cannot even read metadata.json writes where the next one will. */
   keepIn(namespace: Namespace, args: Arguments): void {
-    const subject = args.form === 'legacy' ? args.metadata.cluster : args.secret.replace(/-metadata-json$/, '');
+    const subject = deploymentNameIn(args);
     const isUsable = /^[a-z\d]([a-z\d-]{0,200}[a-z\d])?$/.test(subject);
-    this.#configMap = namespace.configMap(`cloudreap-deprovision-${isUsable ? subject : digest(subject)}`);
+    this.#configMap = namespace.configMap(`${RECORD_PREFIX}${isUsable ? subject : digest(subject)}`);
   }
 
-  /** The suspects that an earlier try set out to remove. */
-  async taken(cluster: string, signal: AbortSignal): Promise<string[]> {
-    return takenIn(aboutOnly(cluster, (await this.#configMap?.read(signal)) ?? {}));
+  async recall(cluster: string, signal: AbortSignal): Promise<Suspects> {
+    return suspectsIn(aboutOnly(cluster, (await this.#configMap?.read(signal)) ?? {}));
   }
 
-  /** Before they are touched, since a try can be killed. Earlier ones stay, since a gap may hide them from this try. */
-  willTake(cluster: string, keys: readonly string[]): Promise<void> {
-    return this.#update((earlier) => {
-      const own = aboutOnly(cluster, earlier);
-      return { ...own, taken: [...new Set([...takenIn(own), ...keys])].join('\n') };
+  /**
+   * Rejects if they cannot be stored, since a teardown removes what made them suspected, and the next try would then exit 0.
+   * Earlier ones stay, since a gap may hide them from this try.
+   */
+  async remember(cluster: string, { taken, machines }: Suspects): Promise<void> {
+    const merge = (earlier: string[], keys: string[]): string => [...new Set([...earlier, ...keys])].join('\n');
+    if (!taken.length && !machines.length) return;
+    await this.#update((data) => {
+      const own = aboutOnly(cluster, data);
+      const earlier = suspectsIn(own);
+      return {
+        ...own,
+        ...(taken.length && { taken: merge(earlier.taken, taken) }),
+        ...(machines.length && { suspectedMachines: merge(earlier.machines, machines) }),
+      };
+    }).catch((error: unknown) => {
+      throw new Error(`cannot record the suspected resources in ${this.#configMap?.where}: ${messageOf(error)}`);
     });
   }
 
@@ -73,7 +93,10 @@ export class JobRecord {
   async #end(outcome: string, exitCode: number, summary: string, rest: (earlier: Data) => Data): Promise<void> {
     await this.#writeTerminationLog(summary);
     const ending = { outcome, exitCode: `${exitCode}`, time: new Date().toISOString() };
-    await this.#update((earlier) => ({ ...rest(earlier), ...ending, summary: this.#fit(summary, TEXT_BYTES) }));
+    // The exit code is true whether or not this is stored.
+    await this.#update((earlier) => ({ ...rest(earlier), ...ending, summary: this.#fit(summary, TEXT_BYTES) })).catch(
+      (error: unknown) => this.#warn(`${this.#configMap?.where}`, error),
+    );
   }
 
   async #writeTerminationLog(summary: string): Promise<void> {
@@ -87,13 +110,13 @@ export class JobRecord {
     );
   }
 
-  /** It has a time limit of its own, since it also follows a signal. A failure changes no exit code. */
+  /** It has a time limit of its own, since it also follows a signal. */
   async #update(change: (earlier: Data) => Data): Promise<void> {
     const configMap = this.#configMap;
     if (!configMap) return;
     await withLifetime(undefined, WRITE_MS, async (signal) =>
       configMap.write(change((await configMap.read(signal)) ?? {}), signal, LABELS),
-    ).catch((error: unknown) => this.#warn(configMap.where, error));
+    );
   }
 
   #warn(what: string, error: unknown): void {
@@ -106,8 +129,8 @@ export class JobRecord {
   }
 }
 
-function takenIn({ taken }: Data): string[] {
-  return taken?.split('\n') ?? [];
+function suspectsIn({ taken, suspectedMachines }: Data): Suspects {
+  return { taken: taken?.split('\n') ?? [], machines: suspectedMachines?.split('\n') ?? [] };
 }
 
 /** A ClusterDeployment's name can be used again. */

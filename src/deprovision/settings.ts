@@ -7,19 +7,29 @@ import { duration, flag, text } from '../config/values.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { DEFAULT_TIMEOUT_MS } from '../engine/execute/rounds.ts';
 import { documentIn } from '../files/document.ts';
+import type { ConfigMap } from '../kubernetes/config-map.ts';
 import { type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';
-import type { ClusterMetadata } from '../targets/metadata.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import type { Runtime } from '../targets/runtime.ts';
+import {
+  findUnknownClusters,
+  refuseMisnamedRules,
+  refuseStrayObjects,
+  refuseStrayVariables,
+  type Subject,
+} from './misplaced-settings.ts';
 import type { Namespace } from './namespace.ts';
+import {
+  clusterKey,
+  clusterOfKey,
+  SETTINGS_MAP,
+  SETTINGS_VARIABLE,
+  SHADOW_VARIABLE,
+  SHARED_KEY,
+} from './object-names.ts';
 
-export const SETTINGS_MAP = 'cloudreap-settings';
-const SHARED_KEY = 'settings.yaml';
-const [SETTINGS_VARIABLE, SHADOW_VARIABLE] = ['CLOUDREAP_SETTINGS', 'CLOUDREAP_SHADOW'];
 /** vCenter locks an account after five failures in three minutes. */
 const LOGIN_WAIT_MS = 5 * 60_000;
-
-export const keyFor = (cluster: string): string => `cluster.${cluster}.yaml`;
 
 export interface JobSettings {
   shadow: boolean;
@@ -28,6 +38,9 @@ export interface JobSettings {
   keepData: boolean;
   include: string[];
   aliases: string[];
+  retiredVcenters: string[];
+  /** The ids in other keys of the ConfigMap. Each must be a cluster in the scan, or its key may be meant for this one. */
+  unknownClusters: string[];
   timeoutMs: number;
   loginWaitMs: number;
   target: Pick<TargetSpec, 'settings' | 'skip' | 'rate' | 'concurrency'>;
@@ -39,6 +52,7 @@ const forAnyCluster = z.strictObject({
   takeSuspected: flag.optional(),
   keep: z.array(keepRule).nullish(),
   keepData: flag.optional(),
+  retiredVcenters: z.array(text).nullish(),
   timeout: duration('1ms').optional(),
   loginWait: duration().optional(),
 });
@@ -50,23 +64,24 @@ type Layer = z.output<typeof forOneCluster> & { cloud?: CloudSection };
 /** Later sources win and lists add up, but no source takes back a shadow run or `keepData`. */
 export async function readSettings(
   namespace: Namespace,
-  { provider, cluster }: ClusterMetadata,
+  provider: string,
+  subject: Subject,
   { env, providers }: Runtime,
   signal: AbortSignal,
 ): Promise<JobSettings> {
-  refuseStrayVariables(env);
+  const { cluster } = subject;
+  refuseStrayVariables(env, [...Object.keys(forOneCluster.shape), ...Object.keys(limits.shape)]);
   const configMap = namespace.configMap(SETTINGS_MAP);
-  const stored = (await configMap.read(signal)) ?? {};
-  // A setting that is quietly passed over could turn a shadow run into a real one.
-  const stray = Object.keys(stored).find((key) => key !== SHARED_KEY && !/^cluster\..+\.yaml$/.test(key));
-  if (stray !== undefined)
-    throw new UsageError(`${configMap.where} has the key ${stray}; settings go in ${SHARED_KEY} or ${keyFor(cluster)}`);
+  const stored = await readStored(configMap, cluster, signal);
+  const configMaps = await namespace.listConfigMaps(signal);
+  await refuseStrayObjects(namespace, configMaps, signal);
+  const unknownClusters = await findUnknownClusters(Object.keys(stored), subject, { namespace, configMaps }, signal);
 
   const layers: Layer[] = [];
   for (const [name, written = '', isOwn] of [
     [SETTINGS_VARIABLE, env[SETTINGS_VARIABLE], false],
     [`${configMap.where}, key ${SHARED_KEY}`, stored[SHARED_KEY], false],
-    [`${configMap.where}, key ${keyFor(cluster)}`, stored[keyFor(cluster)], true],
+    [`${configMap.where}, key ${clusterKey(cluster)}`, stored[clusterKey(cluster)], true],
   ] as const) {
     const { value, where } = await documentIn(Buffer.from(written), name);
     const problems: Problem[] = [];
@@ -82,13 +97,17 @@ export async function readSettings(
     concurrency,
     ...settings
   }: CloudSection = Object.assign({}, ...layers.map(({ cloud }) => cloud));
+  const keep = layers.flatMap((layer) => layer.keep ?? []);
+  refuseMisnamedRules(keep, subject);
   return {
     shadow: isShadowBy(env) || layers.some(({ shadow }) => shadow),
     takeSuspected: last('takeSuspected') ?? false,
-    keep: layers.flatMap(({ keep }) => keep ?? []),
+    keep,
     keepData: layers.some(({ keepData }) => keepData),
     include: last('include') ?? [],
     aliases: last('alias') ?? [],
+    retiredVcenters: layers.flatMap(({ retiredVcenters }) => retiredVcenters ?? []),
+    unknownClusters,
     timeoutMs: last('timeout') ?? DEFAULT_TIMEOUT_MS,
     loginWaitMs: last('loginWait') ?? LOGIN_WAIT_MS,
     target: {
@@ -98,6 +117,21 @@ export async function readSettings(
       concurrency: byService(concurrency),
     },
   };
+}
+
+async function readStored(configMap: ConfigMap, cluster: string, signal: AbortSignal): Promise<Record<string, string>> {
+  const stored = (await configMap.read(signal)) ?? {};
+  const [binary] = configMap.binaryKeys;
+  if (binary !== undefined) {
+    throw new UsageError(
+      `${configMap.where} has ${binary} under binaryData, which is not read; save the file as UTF-8 and create the ConfigMap again`,
+    );
+  }
+  const stray = Object.keys(stored).find((key) => key !== SHARED_KEY && clusterOfKey(key) === undefined);
+  if (stray === undefined) return stored;
+  throw new UsageError(
+    `${configMap.where} has the key ${stray}; settings go in ${SHARED_KEY} or ${clusterKey(cluster)}`,
+  );
 }
 
 /** What names resources is only for one cluster's own key, or the next cluster to go would take them. */
@@ -113,12 +147,4 @@ function isShadowBy(env: Runtime['env']): boolean {
   const { data, error } = flag.safeParse(env[SHADOW_VARIABLE]?.trim() ?? false);
   if (error) throw new UsageError(`${SHADOW_VARIABLE} must be true or false`);
   return data;
-}
-
-/** Such as CLOUDREAP_KEEP_DATA, which somebody expects to spare something. */
-function refuseStrayVariables(env: Runtime['env']): void {
-  const keys = [...Object.keys(forOneCluster.shape), ...Object.keys(limits.shape), 'dryRun'];
-  const guesses = new Set(keys.map((key) => `CLOUDREAP${key.toUpperCase()}`));
-  const stray = Object.keys(env).find((name) => name !== SHADOW_VARIABLE && guesses.has(name.replaceAll('_', '')));
-  if (stray) throw new UsageError(`${stray} is not read; use ${SHADOW_VARIABLE}, or YAML in ${SETTINGS_VARIABLE}`);
 }

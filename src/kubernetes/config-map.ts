@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { type KubernetesClient, newMeta, objectMeta } from './client.ts';
 
-const configMap = z.looseObject({ metadata: objectMeta, data: z.record(z.string(), z.string()).optional() });
+const values = z.record(z.string(), z.string()).optional();
+export const configMap = z.looseObject({ metadata: objectMeta, data: values, binaryData: values });
 
 /** A ConfigMap that is written only over the version last read or written, which fences off a former holder. */
 export class ConfigMap {
@@ -18,6 +19,11 @@ export class ConfigMap {
 
   get where(): string {
     return `the ConfigMap ${this.#client.namespace}/${this.#name}`;
+  }
+
+  /** The keys under `binaryData` at the last read, which `read` leaves out. */
+  get binaryKeys(): string[] {
+    return Object.keys(this.#seen?.binaryData ?? {});
   }
 
   async read(signal: AbortSignal): Promise<Record<string, string> | undefined> {

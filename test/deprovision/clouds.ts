@@ -111,6 +111,7 @@ export async function onAzure() {
     settings: { azure: { armEndpoint: url } },
     ids,
     others,
+    state: cloud,
   };
 }
 
@@ -139,5 +140,6 @@ export async function onVsphere() {
     ids,
     others,
     host,
+    state: sim.state,
   };
 }

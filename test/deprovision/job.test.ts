@@ -152,14 +152,16 @@ describe('the Secrets', () => {
     expect(cloud.ids()).toEqual(cloud.others);
   });
 
-  it("list vCenters in place of metadata.json's, and the result names one that is left out", async () => {
+  it("list vCenters in place of metadata.json's, which may leave out one that is retired", async () => {
     const cloud = await onVsphere();
     const credentials = { vCenters: stringify([{ vCenter: cloud.host, ...LOGIN }]), password: 'outdated' };
     const section = { VCenters: [{ vCenter: cloud.host }, { vCenter: '127.0.0.1:1', password: 'REDACTED' }] };
     const job = await jobFor({ ...cloud, credentials, section });
+    expectExit(await job.run(), 2);
+    expect(job.record().summary).toContain('vCenter 127.0.0.1:1 cannot be read');
+    job.settings({ retiredVcenters: ['127.0.0.1:1'] });
     expectExit(await job.run(), 0);
     expect(cloud.ids()).toEqual(cloud.others);
-    expect(job.record().summary).toContain('vCenter 127.0.0.1:1 was not read');
   });
 
   it.each([

@@ -1,22 +1,23 @@
-import { blockedIfKept, suspectsToTake } from '../../../core/deprovision.ts';
+import { blockUnlessGone, findSuspectedMachines, suspectsToTake } from '../../../core/deprovision.ts';
 import { checkSingleId } from '../../../core/names/cluster-id.ts';
+import type { Plan } from '../../../core/plan/plan.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
-import { type Arguments, CLOUDS, readArguments } from '../../../deprovision/arguments.ts';
+import { type Arguments, CLOUDS, deploymentNameIn, readArguments } from '../../../deprovision/arguments.ts';
 import { readLogin } from '../../../deprovision/login.ts';
+import { wrongKeyError } from '../../../deprovision/misplaced-settings.ts';
 import { Namespace } from '../../../deprovision/namespace.ts';
+import { clusterKey, METADATA_KEY, SETTINGS_MAP } from '../../../deprovision/object-names.ts';
 import { JobRecord } from '../../../deprovision/record.ts';
-import { type JobSettings, keyFor, readSettings, SETTINGS_MAP } from '../../../deprovision/settings.ts';
-import { checkRequest, type NamedRequest, planFrom } from '../../../engine/plan.ts';
+import { type JobSettings, readSettings } from '../../../deprovision/settings.ts';
+import { asSeenIn, checkRequest, type NamedRequest, planFrom } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
-import { formatDuration, LoginRefused, messageOf, sleep, UsageError } from '../../../plugin/index.ts';
+import { formatDuration, LoginRefused, messageOf, sleep, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { removalText } from '../../../report/plan/text.ts';
 import { type ClusterMetadata, metadataIn } from '../../../targets/metadata.ts';
 import type { Context } from '../../context.ts';
 import { withTargetInTime } from '../../targets.ts';
 import { destroyOrPlan } from '../destroy/teardown.ts';
 import type { Flags } from './command.ts';
-
-const METADATA_KEY = 'metadata.json';
 
 interface Job {
   context: Context;
@@ -35,7 +36,8 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
     namespace = await Namespace.open(context, signal);
     record.keepIn(namespace, args);
     const metadata = await metadataOf(args, namespace, context);
-    settings = await readSettings(namespace, metadata, context, signal);
+    const subject = { cluster: metadata.cluster, deployment: deploymentNameIn(args) };
+    settings = await readSettings(namespace, metadata.provider, subject, context, signal);
     settings.shadow ||= flags.dryRun === true;
     const report = await destroy({ context, record, metadata, settings }, namespace);
     // Hive reads nothing but the exit code, and takes 0 to mean that the cluster is gone.
@@ -67,41 +69,79 @@ async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
   const { aliases, include, keep, keepData } = settings;
   const request = { cluster, aliases, include, keep, keepData };
   checkRequest(request);
-  const { section, notes, ...login } = await readLogin(namespace, metadata, context, context.io.signal);
+  const { section, ...login } = await readLogin(
+    namespace,
+    metadata,
+    settings.retiredVcenters,
+    context,
+    context.io.signal,
+  );
   const spec = { ...settings.target, provider, clusterId: cluster, metadata: section };
   const asJob = { ...context, ...login, promptSecret: undefined };
   const report = await withTargetInTime(asJob, spec, settings.timeoutMs, (target, signal) =>
     destroyIn(target, job, request, signal),
   );
-  return { ...report, notes: [...report.notes, ...notes, ...notesForHive(report)] };
+  return { ...report, notes: [...report.notes, ...notesForHive(report)] };
 }
 
-async function destroyIn(
-  target: Target,
-  { context, record, settings: { shadow, takeSuspected, timeoutMs } }: Job,
-  asked: NamedRequest,
-  signal: AbortSignal,
-): Promise<ClusterReport> {
+async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: AbortSignal): Promise<ClusterReport> {
+  const { context, record, settings } = job;
+  const { shadow, takeSuspected, timeoutMs } = settings;
   const vital = target.skippedVitalService;
   if (vital)
     throw new UsageError(`a deprovision cannot skip ${vital}: Hive would be told that unseen machines are gone`);
   const { cluster, include = [] } = asked;
+  const earlier = await record.recall(cluster, signal);
   const inventory = await target.scan(signal);
   const unaided = takeSuspected && planFrom(target, inventory, { ...asked, include: [] });
-  const taken = unaided ? suspectsToTake(unaided.ownership, unaided.cluster, await record.taken(cluster, signal)) : [];
-  if (taken.length && !shadow) await record.willTake(cluster, taken);
+  const taken = unaided ? suspectsToTake(unaided.ownership, unaided.cluster, earlier.taken) : [];
   // A gap may hide whose they are, so they wait for the next try.
   const request = { ...asked, include: [...include, ...(inventory.gaps.length ? [] : taken)] };
   const plan = planFrom(target, inventory, request);
-  const consent = shadow ? undefined : { yes: true, timeoutMs, signal };
-  return blockedIfKept(await destroyOrPlan(context, target, request, plan, consent), plan.ownership);
+  const misnamed = settings.unknownClusters.find((id) => !plan.ownership.membersOf(id).length);
+  if (misnamed !== undefined) throw wrongKeyError(misnamed, cluster);
+  const machines = findSuspectedMachines(plan, earlier.machines);
+  if (shadow) return blockUnlessGone(await destroyOrPlan(context, target, request, plan, undefined), plan, machines);
+
+  await record.remember(cluster, { taken, machines: machines.map(({ key }) => key) });
+  // Hive's Job has no terminal. A person who tries the command by hand is asked, as by destroy.
+  const report = await destroyOrPlan(context, target, request, plan, { yes: !context.interactive, timeoutMs, signal });
+  const suspectedSoFar = [...earlier.machines, ...machines.map(({ key }) => key)];
+  // A machine can appear or be kept during the run, and the report does not say which of its resources are machines.
+  const isUndecided =
+    machines.length > 0 || report.resources.some(({ verdict }) => ['suspected', 'kept'].includes(verdict));
+  if (report.exitCode === 1 || !isUndecided) return blockUnlessGone(report, plan, machines);
+  const latest = await planAgain(target, plan, request, context.io.signal, timeoutMs);
+  const remaining = findSuspectedMachines(latest, suspectedSoFar);
+  await record.remember(cluster, { taken: [], machines: remaining.map(({ key }) => key) });
+  const { gaps } = latest.ownership.inventory;
+  const checked: ClusterReport = gaps.length
+    ? { ...report, outcome: 'incomplete', exitCode: 1, gaps: [...gaps] }
+    : report;
+  return blockUnlessGone(checked, latest, remaining);
+}
+
+/** It has a time limit of its own, since a person may have taken long to consent. */
+async function planAgain(
+  target: Target,
+  first: Plan,
+  request: NamedRequest,
+  signal: AbortSignal,
+  timeoutMs: number,
+): Promise<Plan> {
+  const inventory = await withLifetime(signal, timeoutMs, (life) => target.scan(life));
+  return planFrom(target, inventory, asSeenIn(first, request, inventory));
 }
 
 function notesForHive({ type, exitCode, cluster }: ClusterReport): string[] {
-  const where = `the ConfigMap ${SETTINGS_MAP}, key ${keyFor(cluster)}`;
+  const where = `the ConfigMap ${SETTINGS_MAP}, key ${clusterKey(cluster)}`;
   return [
     ...(type === 'plan' ? ['a shadow run never exits with 0, so that Hive does not take the cluster for gone'] : []),
-    ...(exitCode ? [`flags such as --include and --skip are settings here: put them in ${where}`] : []),
+    ...(exitCode
+      ? [
+          `flags are settings here, such as "include: [ID]", "alias: [NAME]" and "keepData: true" for --include, --alias and --keep-data; put them in ${where}`,
+        ]
+      : []),
   ];
 }
 

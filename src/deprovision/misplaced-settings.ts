@@ -1,0 +1,114 @@
+// A setting that is passed over could turn a shadow run into a real one, so settings in a wrong place fail the try.
+import { distance } from 'fastest-levenshtein';
+import { type KeepRule, matchesGlob } from '../core/keep.ts';
+import { textAt } from '../kubernetes/roots/words.ts';
+import { looksGenerated, parseJson, UsageError } from '../plugin/index.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import type { ListedConfigMap, Namespace } from './namespace.ts';
+import {
+  clusterKey,
+  clusterOfKey,
+  METADATA_KEY,
+  RECORD_PREFIX,
+  SETTINGS_MAP,
+  SETTINGS_VARIABLE,
+  SHADOW_VARIABLE,
+  SHARED_KEY,
+} from './object-names.ts';
+
+/** The kubelet sets these for a Service whose name starts with `cloudreap`. */
+const SERVICE_VARIABLE = /_(SERVICE_HOST|PORT)(_|$)/;
+const MAX_TYPOS = 2;
+
+/** The cluster that is being deleted. */
+export interface Subject {
+  cluster: string;
+  /** The ClusterDeployment's name. */
+  deployment: string;
+}
+
+/** Such as CLOUDREAP_KEEP_DATA or CLOUDREAP_SHADOW_RUN, which somebody expects to spare something. */
+export function refuseStrayVariables(env: Runtime['env'], settingNames: readonly string[]): void {
+  const guesses = [...settingNames, 'dryRun', 'settings', 'config'].map((name) => `CLOUDREAP${name.toUpperCase()}`);
+  const stray = Object.keys(env).find((name) => {
+    if ([SHADOW_VARIABLE, SETTINGS_VARIABLE].includes(name) || SERVICE_VARIABLE.test(name)) return false;
+    const letters = name.toUpperCase().replaceAll(/[_-]/g, '');
+    // A config's own variables, such as CLOUDREAP_KEY, must not count as a misspelt short name.
+    const isMisspelt = (guess: string): boolean => distance(letters, guess) <= (guess.length > 13 ? MAX_TYPOS : 1);
+    return /^CLOUDREAP(SHADOW|KEEP|DRY)/.test(letters) || guesses.some(isMisspelt);
+  });
+  if (stray) throw new UsageError(`${stray} is not read; use ${SHADOW_VARIABLE}, or YAML in ${SETTINGS_VARIABLE}`);
+}
+
+/** Such as a ConfigMap to whose name kustomize has added a hash, or a Secret. */
+export async function refuseStrayObjects(
+  namespace: Namespace,
+  configMaps: readonly ListedConfigMap[],
+  signal: AbortSignal,
+): Promise<void> {
+  const advice = `is not read; settings go in the ConfigMap ${SETTINGS_MAP}, so move them there or delete it`;
+  const stray = configMaps.find(({ name, keys }) => {
+    if (name === SETTINGS_MAP) return false;
+    const hasSettings = keys.some((key) => key === SHARED_KEY || clusterOfKey(key) !== undefined);
+    const isMisnamed = name.startsWith(SETTINGS_MAP) || distance(name, SETTINGS_MAP) <= MAX_TYPOS;
+    return isMisnamed || (name.includes('cloudreap') && hasSettings);
+  });
+  if (stray) throw new UsageError(`the ConfigMap ${stray.name} ${advice}`);
+  if (await namespace.hasSecret(SETTINGS_MAP, signal)) throw new UsageError(`the Secret ${SETTINGS_MAP} ${advice}`);
+}
+
+/** A rule's `cluster` is matched against infra ids, so one that fits only this cluster's other name would keep nothing. */
+export function refuseMisnamedRules(rules: readonly KeepRule[], subject: Subject): void {
+  for (const { cluster: pattern } of rules) {
+    if (pattern === undefined || matchesGlob(pattern, subject.cluster)) continue;
+    if (!namesOf(subject).some((name) => matchesGlob(pattern.toLowerCase(), name))) continue;
+    throw new UsageError(
+      `the keep rule for the cluster "${pattern}" would keep nothing; use the infra id, ${subject.cluster}`,
+    );
+  }
+}
+
+/**
+ * A namespace can hold several clusters, so a key may be for another one, but only if that cluster is known to exist.
+ * Gives the ids that the namespace does not vouch for and that a scan of the cloud still might.
+ */
+export async function findUnknownClusters(
+  keys: readonly string[],
+  subject: Subject,
+  { namespace, configMaps }: { namespace: Namespace; configMaps: readonly ListedConfigMap[] },
+  signal: AbortSignal,
+): Promise<string[]> {
+  const others = keys.flatMap((key) => clusterOfKey(key) ?? []).filter((id) => id !== subject.cluster);
+  if (!others.length) return [];
+  const secrets = await namespace.listSecretValues(METADATA_KEY, signal);
+  const deployed = new Set(secrets.map((text) => textAt(parseJson(text), 'infraID')));
+  const records = configMaps.filter(({ name }) => name.startsWith(RECORD_PREFIX));
+  const deprovisioned = new Set(records.map(({ data }) => data.cluster));
+  const undeployed = others.filter((id) => !deployed.has(id));
+  // These were meant for this cluster, even if an earlier one of the same name has left something behind.
+  const ownNames = namesOf(subject);
+  const misnamed = undeployed.find(
+    (id) => ownNames.includes(id.toLowerCase()) || stemOf(id) === stemOf(subject.cluster),
+  );
+  const unknown = undeployed.filter((id) => !deprovisioned.has(id));
+  const wrong = misnamed ?? unknown.find((id) => !looksGenerated(id));
+  if (wrong !== undefined) throw wrongKeyError(wrong, subject.cluster);
+  return unknown;
+}
+
+export function wrongKeyError(named: string, cluster: string): UsageError {
+  return new UsageError(
+    `the ConfigMap ${SETTINGS_MAP} has the key ${clusterKey(named)}, which names neither this cluster's infra id nor another ` +
+      `known cluster's; rename it to ${clusterKey(cluster)}, or remove it`,
+  );
+}
+
+/** What people call the cluster, in lower case. */
+function namesOf({ cluster, deployment }: Subject): string[] {
+  return [cluster.toLowerCase(), stemOf(cluster), deployment];
+}
+
+/** An infra id is the cluster's name and a random suffix. */
+function stemOf(id: string): string {
+  return id.toLowerCase().replace(/-[a-z\d]{5}$/, '');
+}
