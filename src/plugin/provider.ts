@@ -133,7 +133,7 @@ export interface ScanRequest {
 export interface History {
   /** Seen to be gone, so a listing that still shows one may be stale. */
   removed: ReadonlySet<string>;
-  /** With the cloud's own error code, if it gave one. */
+  /** With the cloud's own error code, if it gave one. A tag that could not be written is under `label:<key>`. */
   failed: ReadonlyMap<string, string | undefined>;
 }
 

@@ -13,7 +13,7 @@ export function verdictText(report: ClusterReport): string {
     ...causes,
     ...report.gaps.map((gap) => `Could not see ${gap.scope}: ${gapText(gap)}`),
     ...noteLines(report.notes),
-    ...suspectsIn(report).map(suspectText),
+    ...suspectsIn(report).flatMap((entry) => (entry.state === 'stays' ? suspectText(entry) : [])),
   ]);
 }
 

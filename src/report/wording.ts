@@ -133,10 +133,11 @@ export function fatesOf(report: RemovalReport): Record<'deleted' | 'detached' | 
 
 /** What is probably the cluster's, and stays for want of proof. */
 export function suspectsIn(report: RemovalReport): ResourceReport[] {
-  return inState(report, 'stays').filter(({ verdict }) => verdict === 'suspected');
+  return inState(report, 'stays', 'blocked').filter(({ verdict }) => verdict === 'suspected');
 }
 
 export function suspectText(entry: ResourceReport): string {
+  if (entry.state === 'blocked') return holdText(entry) ?? nameOf(entry);
   return `${nameOf(entry)} is suspected: ${entry.evidence[0]} (${holdText(entry)})`;
 }
 

@@ -148,7 +148,7 @@ describe('a controller’s name', () => {
     '%s is suspected beside a cluster, and is none itself',
     (name) => {
       const { going, entry, exitCode } = decide(nodes(name), { cluster: ONE });
-      expect([going, exitCode, scan(nodes(name)).clusters()]).toEqual([ofOne, 0, [ONE]]);
+      expect([going, exitCode, scan(nodes(name)).clusters()]).toEqual([ofOne, 3, [ONE]]);
       for (const key of ['volume/attached', 'volume/detached']) {
         expect(entry(key)).toMatchObject({ verdict: 'suspected', remedy: expect.stringContaining(`--alias ${name}`) });
       }
@@ -160,7 +160,7 @@ describe('a controller’s name', () => {
   it('kubernetes is suspected only where it is tied to the cluster, and no alias is offered', () => {
     const { entry } = decide(nodes('kubernetes'), { cluster: ONE });
     expect([entry('volume/attached')?.remedy, entry('volume/detached')]).toEqual([
-      '--include attached deletes it',
+      'pass --include attached to delete it, or keep it with --keep-data or a cloudreap-keep tag',
       undefined,
     ]);
   });

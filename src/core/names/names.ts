@@ -4,6 +4,7 @@ import { ClaimReader, kindOf } from './claims.ts';
 import { endingsOf, endsIn, namesNobody, plainId } from './cluster-id.ts';
 import { Homes } from './homes.ts';
 import { Ids, type Resolution } from './ids.ts';
+import { readSuspectedTag, SUSPECTED_KEY } from './suspected-tag.ts';
 
 export interface Naming {
   /** The cluster that a command names. It counts as seen. */
@@ -78,7 +79,7 @@ export class Names {
       if (second) return resolvedBy(claim, [second]);
       const kind = kindOf(claim);
       if (kind === 'local') return this.#readLocal(resource, claim);
-      if (kind === 'controller') return this.#readControllers(resource, claim);
+      if (kind === 'controller') return this.#withSuspectedTag(resource, this.#readControllers(resource, claim));
       return { claim, owners: [claim.nameKind ? plainId(claim.cluster) : this.resolve(claim.cluster)] };
     });
   }
@@ -128,6 +129,7 @@ export class Names {
   suspicions(resource: Resource, isOwned: boolean): Suspicion[] {
     if (resource.automatic) return [];
     const suspicions = resource.claims.length ? this.#doubts(resource, isOwned) : [];
+    if (!isOwned) suspicions.unshift(...this.#readRecordedSuspicions(resource));
     const hint = isOwned ? undefined : this.#claims.hint(resource);
     if (!hint) return suspicions;
     const name = this.resolve(hint.cluster);
@@ -138,6 +140,28 @@ export class Names {
       ...suspicions,
       ...(bearers.length ? bearers : [name]).map((cluster) => ({ cluster, evidence: hint.evidence })),
     ];
+  }
+
+  #readRecordedSuspicions(resource: Resource): Suspicion[] {
+    return readSuspectedTag(this.#inventory, resource).map((cluster) => {
+      const name = resource.claims.find((claim) => claim.strength !== 'hint' && kindOf(claim) === 'controller');
+      const evidence = `the tag ${SUSPECTED_KEY}=${cluster} says that it was attached to a machine of that cluster`;
+      return { cluster, evidence, alias: name && this.aliasFor(name) };
+    });
+  }
+
+  /**
+   * Once its machine has gone, the controller's name on a suspected volume would pass for a dead cluster of its own,
+   * which a sweep would delete. The tag stands in for the attachment, so the name stays open until `--alias` takes it.
+   */
+  #withSuspectedTag(resource: Resource, meaning: Meaning): Meaning {
+    const { claim, owners } = meaning;
+    const suspects = readSuspectedTag(this.#inventory, resource);
+    if (!suspects.length) return meaning;
+    const aliased = this.#aliased(claim.cluster);
+    if (aliased !== undefined) return suspects.includes(aliased) ? { claim, owners: [aliased] } : meaning;
+    if (!owners.length || this.isId(claim.cluster)) return meaning;
+    return { claim, owners: [], candidates: [...suspects, ...owners] };
   }
 
   #doubts(resource: Resource, isOwned: boolean): Suspicion[] {

@@ -3,9 +3,10 @@ import { nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findSeparate } from './containers.ts';
 import { findCycles, sortTopologically } from './graph.ts';
-import { findHolds, type Hold, type HoldOptions } from './holds.ts';
+import { type Cause, findHolds, type Hold, type HoldOptions } from './holds.ts';
 import { type Refusal, refusalOf, restsOnItsId } from './refusal.ts';
 import { buildSteps, keepIdToTheEnd, type Step, type StepOptions, takenBy } from './steps.ts';
+import { addSuspectedTags, findUndecidedData } from './suspected-data.ts';
 
 /** What is to be done, as of one scan. It is data: only the executor acts on it. */
 export interface Plan {
@@ -18,6 +19,8 @@ export interface Plan {
   going: Map<Resource, Step>;
   /** Each of the cluster's resources that stays. */
   holds: Map<Resource, Hold>;
+  /** Suspected data that was attached to the cluster's machine. It is kept, and counts as blocked. */
+  undecided?: ReadonlyMap<Resource, Cause>;
   /** Why nothing at all may be done, if so. */
   refusal?: string;
   /** Only in a prune: why each of its resources seems an orphan. */
@@ -56,10 +59,12 @@ export function planCluster(
     const going = new Set(members.filter((resource) => !holds.has(resource)));
     const quickest = buildSteps(ownership, going, options);
     const separate = findSeparate(ownership.inventory, quickest, options.failed);
-    const all = separate.size ? buildSteps(ownership, going, { ...options, separate }) : quickest;
-    if (restsOnItsId(ownership, cluster)) keepIdToTheEnd(ownership, all);
+    const removals = separate.size ? buildSteps(ownership, going, { ...options, separate }) : quickest;
+    if (restsOnItsId(ownership, cluster)) keepIdToTheEnd(ownership, removals);
+    const undecided = findUndecidedData(ownership, cluster, going, options.failed);
+    const all = [...addSuspectedTags(ownership, cluster, undecided.keys(), removals, options.failed), ...removals];
     const steps = sortTopologically(all);
-    if (steps.length === all.length) return { cluster, ownership, steps, going: takenBy(steps), holds };
+    if (steps.length === all.length) return { cluster, ownership, steps, going: takenBy(steps), holds, undecided };
     const sorted = new Set(steps);
     for (const cycle of new Set(findCycles(all.filter((step) => !sorted.has(step))).values())) {
       const reason = `dependency cycle: ${cycle.map(({ resource }) => nameOf(resource)).join(', ')}`;

@@ -112,7 +112,8 @@ export function describeResource(
     if (step.resource === resource && waitsForMachines(step)) Object.assign(order, { waitsForMachines: true });
     return Object.assign(facts, { state: 'planned', action: host ? 'detach' : 'delete' } as const, order);
   }
-  const hold = plan.holds.get(resource);
+  const undecided = plan.undecided?.get(resource);
+  const hold = undecided ? { state: undecided.state, holders: [], cause: undecided } : plan.holds.get(resource);
   if (!hold) {
     const way = verdict === 'suspected' ? wayToTake(plan, resource) : undefined;
     return Object.assign(facts, { state: 'stays', action: 'none' } as const, way);

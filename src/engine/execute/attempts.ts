@@ -3,6 +3,7 @@ import { sortTopologically } from '../../core/plan/graph.ts';
 import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
+import { isDecided } from '../../core/plan/suspected-data.ts';
 import { quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type DeleteListener, OpenDeletes } from './open-deletes.ts';
 import type { StepEnd } from './step-runner.ts';
@@ -25,6 +26,7 @@ export class Attempts {
   readonly #cloudMade = new Set<string>();
   readonly #borrowed = new Map<string, ResourceReport>();
   readonly #suspected = new Map<string, ResourceReport>();
+  readonly #undecided = new Map<string, ResourceReport>();
 
   constructor(listener: DeleteListener) {
     this.openDeletes = new OpenDeletes((key) => this.planned(key), listener);
@@ -38,6 +40,8 @@ export class Attempts {
       if (entry.verdict === 'borrowed') this.#borrowed.set(entry.key, entry);
       if (entry.verdict === 'suspected' && entry.state === 'stays') this.#suspected.set(entry.key, entry);
     }
+    for (const resource of plan.undecided?.keys() ?? [])
+      this.#undecided.set(resource.key, describeResource(plan, resource, new Map()));
   }
 
   record(step: Step, end: StepEnd): void {
@@ -93,6 +97,8 @@ export class Attempts {
       const mayExist = inventory.get(key) !== undefined || inventory.gaps.length > 0;
       if (mayExist && !this.#planned.has(key) && !now.has(key)) entries.set(key, entry);
     }
+    // Its tag may have failed, or may not be listed yet.
+    for (const [key, entry] of this.#undecided) if (isStillUndecided(plan, key)) entries.set(key, entry);
     return [...entries.values()];
   }
 
@@ -170,6 +176,13 @@ export class Attempts {
     const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${quoteArgument(entry.id)}`;
     return { ...entry, state: 'failed', reason, remedy: orphans ? undefined : remedy };
   }
+}
+
+function isStillUndecided({ ownership, cluster }: Plan, key: string): boolean {
+  const { inventory } = ownership;
+  const resource = inventory.get(key);
+  if (!resource) return inventory.gaps.length > 0;
+  return !isDecided(ownership, cluster, resource) && !inventory.machinesHolding(resource).length;
 }
 
 function unconfirmed(entry: ResourceReport, why: string): ResourceReport {

@@ -67,7 +67,8 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
       const { kind = 'fatal', status, code, patienceMs, remedy = REMEDIES[kind] } = failure;
       const isPatient = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
       if ((kind !== 'conflict' && status !== 412) || !isPatient) {
-        if (isRemoval) failed.set(key, code);
+        // The next plan goes on without a label that has failed.
+        if (isRemoval || step.action === 'label') failed.set(step.id, code);
         const final = kind === 'denied' || kind === 'fatal' || patienceMs !== undefined;
         return {
           type: 'failed',

@@ -271,7 +271,8 @@ describe('a group with no tag', () => {
       const { group, volumes } = scene.dead;
       scene.tag(group.id, undefined);
       const { code, report } = await scene.destroy(...flags, '--whole-group');
-      expect([code, entryFor(report, group.id).verdict]).toEqual([0, 'suspected']);
+      // One of the volumes was attached to a machine.
+      expect([code, entryFor(report, group.id).verdict]).toEqual([3, 'suspected']);
       expect(scene.leftIn(group)).toEqual(volumes.map(nameOf));
 
       expect((await scene.destroy(...flags, '--include', group.id)).code).toBe(3);

@@ -86,9 +86,10 @@ export const CASES: Cases = {
       cluster.takes = [nodes];
     },
   ],
-  // CAPZ supports a group that the user made. Its detached volumes cannot be attributed.
+  // CAPZ supports a group that the user made. Its detached volumes cannot be attributed, and the attached one is
+  // only suspected.
   capzExistingGroup: [
-    0,
+    3,
     (arm) => {
       const { attached, detached, snapshot, files } = arm.upstream('gone', 'shop', {
         group: arm.group('kept', 'team-web'),

@@ -155,8 +155,8 @@ export const VARIANTS: Cases = {
       arm.empty(namesakes(arm, () => ({}), 'team-a')[0].group);
     },
   ],
-  "volumes in the user's group are named": [
-    0,
+  "volumes in the user's group are named, and the attached one gives exit 3": [
+    3,
     (arm) => {
       const { attached, detached, snapshot, files } = arm.upstream('gone', 'shop', {
         group: arm.group('kept', 'team-web'),

@@ -2,6 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
+import { show } from '../support/inventory.ts';
+import { ANY } from '../support/judge.ts';
 import type { Scenario } from '../support/scenario.ts';
 
 const [ID, NAMESAKE, MACHINE] = ['team1-demo', 'team2-demo', 'demo-md-0-x2x4z'];
@@ -31,22 +33,29 @@ const UNMARKED_MACHINES: Record<string, (kept: ClusterBuilder) => Promise<unknow
 
 export const controllerNames: Scenario[] = [
   {
-    name: "controller's name: volumes on the cluster's node under other names stay, and are named",
+    name: "controller's name: volumes on the cluster's node under other names stay, are named, and give exit 3",
     cluster: ID,
-    async build({ gone, kept }) {
+    exit: 3,
+    async build({ gone, kept, session }) {
       const { server } = await gone.upstreamMachine(ID, MACHINE, await gone.upstreamSite(ID));
       const names = { 'pvc-by-uuid': randomUUID(), 'pvc-by-default': 'kubernetes' };
       const suspected = [];
       for (const [name, cluster] of Object.entries(names)) {
         const volume = await kept.attach(await kept.volume(name, csiMarks(cluster)), server);
-        suspected.push(kept.claim(volume, { status: 'available' }));
+        // Cinder may change keys of its own on a detach, so `verify` checks the metadata.
+        suspected.push(kept.claim(volume, { status: 'available', metadata: ANY }));
       }
       return {
         verdicts: { suspected },
         tells: [...Object.keys(names), `--alias ${names['pvc-by-uuid']}`],
         audit: { before: { [ID]: 'running' } },
-        verify: ({ stdout }) =>
-          expect(stdout.trimEnd().split('\n').at(-1)).toMatch(/\b2\b.*suspected|suspected.*\b2\b/),
+        async verify({ stdout }) {
+          expect(stdout.trimEnd().split('\n').at(-1)).toMatch(/\b2\b.*suspected|suspected.*\b2\b/);
+          for (const { id } of suspected) {
+            const { name, metadata } = await show(session, 'volume', id);
+            expect(metadata).toMatchObject(csiMarks(names[name], { 'cloudreap-suspected': ID }).metadata);
+          }
+        },
       };
     },
   },

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
 import type { Fields } from '../support/builder.ts';
-import type { ClusterBuilder } from '../support/cluster-builder.ts';
+import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
 import type { Scenario } from '../support/scenario.ts';
 
 const SLOWER = 'the lab would only be slower';
@@ -105,7 +105,8 @@ export const producers: Scenario[] = [
     simulatorOnly: SLOWER,
     async build({ gone, kept }) {
       const { attached, idle } = await magnum(gone, MAGNUM, UUID, kept);
-      kept.claim(attached, { status: 'available' });
+      const metadata = csiMarks(UUID, { 'cloudreap-suspected': `magnum-system-${MAGNUM}` }).metadata;
+      kept.claim(attached, { status: 'available', metadata });
       return { verdicts: { suspected: [attached, idle] }, says: [`--alias ${UUID}`] };
     },
   },

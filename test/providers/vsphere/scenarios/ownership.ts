@@ -91,7 +91,8 @@ export function ownershipScenarios(start: Start) {
     await seeder.attachDisk(vms[0], '[LocalDS_0] finance/ledger.vmdk');
     await seeder.attachVolume(vms[0], theirs);
     await seeder.attachVolume(vms[1], volumes[0]);
-    expectExit(await destroy(site), 0);
+    // Nothing else shows that the other cluster exists, so the name may be the one that this cluster's driver used.
+    expectExit(await destroy(site), 3);
     expect(await leftSince(site, before)).toEqual(['file [LocalDS_0] finance/ledger.vmdk']);
     expect((await site.snapshot()).has(`[LocalDS_0] fcd/${theirs}.vmdk`)).toBe(true);
   });

@@ -76,7 +76,8 @@ export function producerScenarios(start: Start) {
       const volume = await seeder.volume('pvc-data', { clusters: [name] });
       await seeder.attachVolume(await seeder.vm('capi-md-0-b2c4d', { folder }), volume);
       const result = await destroyNamed(site, 'capi');
-      expectExit(result, 0);
+      expectExit(result, 3);
+      expectExit(await destroyNamed(site, 'capi'), 3);
       expect(await leftSince(site, before)).toEqual(['volume pvc-data']);
       expect(result.entry('pvc-data')).toMatchObject({
         verdict: 'suspected',
@@ -112,7 +113,8 @@ export function producerScenarios(start: Start) {
     const name = `${prefix}-dynamic-pvc-1f0c.vmdk`;
     await site.seeder.attachDisk(vms[0], `[LocalDS_0] kubevols/${name}`);
     const result = await destroy(site);
-    expectExit(result, 0);
+    expectExit(result, 3);
+    expect(result.entry(name).reason).toContain('could not be tagged');
     expect(await leftSince(site, before)).toEqual([`file [LocalDS_0] kubevols/${name}`]);
     expect(result.entry(name)).toMatchObject({ verdict: 'suspected', remedy: expect.stringContaining('by hand') });
   });

@@ -1,0 +1,70 @@
+// Data that was attached to the cluster's machine and is only suspected is kept, and a person has to decide about it.
+import type { History, Resource } from '../../plugin/index.ts';
+import { nameOf } from '../inventory.ts';
+import { keepOf, labelValues } from '../keep.ts';
+import { readSuspectedTag, SUSPECTED_KEY } from '../names/suspected-tag.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import { flagsToTake } from '../ownership/verdict.ts';
+import type { Cause } from './holds.ts';
+import { type Step, takenBy } from './steps.ts';
+
+const labelStepId = ({ key }: Resource): string => `label:${key}`;
+
+/** The suspected data that loses its last machine in this plan, or whose tag says that it did in an earlier run. */
+export function findUndecidedData(
+  ownership: Ownership,
+  cluster: string,
+  going: ReadonlySet<Resource>,
+  failed?: History['failed'],
+): Map<Resource, Cause> {
+  const { inventory } = ownership;
+  const undecided = ownership.suspectsOf(cluster).filter((resource) => {
+    if (!resource.holdsData || isDecided(ownership, cluster, resource)) return false;
+    const machines = inventory.machinesHolding(resource);
+    if (machines.length) return machines.every((machine) => going.has(machine));
+    return readSuspectedTag(inventory, resource).includes(cluster);
+  });
+  return new Map(undecided.map((resource) => [resource, describeCause(ownership, cluster, resource, failed)]));
+}
+
+/** Whether a person has said that it is the cluster's, or that it is to be kept. */
+export function isDecided(ownership: Ownership, cluster: string, resource: Resource): boolean {
+  const keeps = [ownership.keepOf(resource), keepOf(resource, [cluster], ownership.policy)];
+  return ownership.owns(cluster, resource) || keeps.some((keep) => keep?.type === 'wish');
+}
+
+function describeCause(ownership: Ownership, cluster: string, resource: Resource, failed?: History['failed']): Cause {
+  const suspicion = ownership.suspicionOf(resource, cluster);
+  const untagged = failed?.has(labelStepId(resource)) ? '; it could not be tagged, so a later run may not name it' : '';
+  const toDelete = resource.protection?.remedy ?? `pass ${flagsToTake(resource, suspicion)} to delete it`;
+  return {
+    state: 'blocked',
+    reason: `${nameOf(resource)} holds data and is only suspected: ${suspicion?.evidence}${untagged}`,
+    remedy: `${toDelete}, or keep it with --keep-data or a cloudreap-keep tag`,
+  };
+}
+
+/**
+ * Returns the steps that tag this data, and makes whatever detaches it wait for them. A tag that has failed is not
+ * tried again, so that it cannot hold up the teardown.
+ */
+export function addSuspectedTags(
+  { inventory }: Ownership,
+  cluster: string,
+  undecided: Iterable<Resource>,
+  steps: readonly Step[],
+  failed?: History['failed'],
+): Step[] {
+  const untagged = [...undecided].filter(
+    (resource) => !labelValues(resource.labels, SUSPECTED_KEY).includes(cluster) && !failed?.has(labelStepId(resource)),
+  );
+  if (!untagged.length) return [];
+  const stepOf = takenBy(steps);
+  return untagged.map((resource): Step => {
+    const id = labelStepId(resource);
+    const attachments = inventory.incoming(resource).flatMap(({ from }) => (from.host === resource.key ? from : []));
+    const detaching = [...inventory.machinesHolding(resource), ...attachments].map((one) => stepOf.get(one));
+    for (const step of new Set(detaching)) step?.after.push(id);
+    return { id, action: 'label', resource, label: { key: SUSPECTED_KEY, value: cluster }, after: [], carries: [] };
+  });
+}
