@@ -76,7 +76,12 @@ function sessionOf({ rest, graph }: Login, { id, name }: Subscription, options: 
     },
     kinds: kinds.map((kind) => {
       const usual = usualActions(cloud, kind);
-      return { name: kind.name, service: kind.service, ...(kind.actions?.(cloud, usual) ?? usual) };
+      return {
+        name: kind.name,
+        service: kind.service,
+        reportsIdle: kind.reportsIdle,
+        ...(kind.actions?.(cloud, usual) ?? usual),
+      };
     }),
     scan: (request) => scan(cloud, request),
     quotas: () => quotaSources(cloud),

@@ -49,7 +49,12 @@ export function sessionOf(
       label: `OpenStack project ${project.name} (${project.id})${region} at ${new URL(login.authUrl).host}`,
     },
     address: { project: project.id, region: login.region },
-    kinds: kinds.map(({ name, service, actions }) => ({ name, service, ...actions(cloud.api(service), cloud) })),
+    kinds: kinds.map(({ name, service, reportsIdle, actions }) => ({
+      name,
+      service,
+      reportsIdle,
+      ...actions(cloud.api(service), cloud),
+    })),
     scan: (request) => scan(cloud, sizes, request),
     quotas: () => quotaSources(cloud),
     close: async () => life.end(),

@@ -20,6 +20,8 @@ export interface Stored {
   parent: string;
   body: Body;
   createdAt: number;
+  /** The generic listing shows it as `changedTime`. No write moves it, so a test has to. */
+  changedAt?: number;
   version: number;
   state: 'Succeeded' | 'Updating' | 'Deleting' | 'Failed';
   /** Too new for the generic listing. */

@@ -39,7 +39,8 @@ export function summaryOf(store: Store, stored: Stored, withTimes: boolean): Jso
   const managedBy = stored.noun === 'disks' ? machinesOn(store, stored)[0] : stored.body.managedBy;
   // Azure writes seven digits of a second.
   const createdTime = withTimes ? new Date(stored.createdAt).toISOString().replace('Z', '0000Z') : undefined;
-  return { ...head(stored), managedBy, createdTime };
+  const changedTime = withTimes && stored.changedAt ? new Date(stored.changedAt).toISOString() : undefined;
+  return { ...head(stored), managedBy, createdTime, changedTime };
 }
 
 export function powerStateOf(stored: Stored): Json {
@@ -99,7 +100,7 @@ function derived(store: Store, stored: Stored): Json {
       return { virtualMachines: users('virtualmachines') };
     case 'disks':
       return {
-        diskState: machinesOn(store, stored).length ? 'Attached' : 'Unattached',
+        diskState: machinesOn(store, stored).length ? 'Attached' : (stored.body.properties?.diskState ?? 'Unattached'),
         timeCreated: new Date(stored.createdAt).toISOString(),
       };
     case 'loadbalancers':

@@ -138,8 +138,12 @@ export class Collector {
         return val(biosUuid(id).replace(/^42/, '50'));
       case 'config.createDate':
         return val(vm?.createdAt);
+      case 'config.managedBy':
+        return vm?.managedBy
+          ? element('val:ManagedByInfo', leaf('extensionKey', vm.managedBy), leaf('type', 'vm'))
+          : '';
       case 'config.files.vmPathName':
-        return val(`[LocalDS_0] ${id}/${name}.${vm?.template ? 'vmtx' : 'vmx'}`);
+        return val(`[LocalDS_0] ${id}/${vm?.fileName}.${vm?.template ? 'vmtx' : 'vmx'}`);
       case 'config.hardware.device':
         return element('val', vm?.disks.map((disk) => diskXml(disk, state.entity(state.datastore))) ?? []);
       case 'config.hardware.numCPU':

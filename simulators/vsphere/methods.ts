@@ -36,7 +36,13 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
       const { vm } = subject(call, site);
       if (!vm || vm.power === 'poweredOff') throw new Fault('InvalidPowerState', 'It is powered off.');
       vm.power = 'poweredOff';
+      vm.poweredOffAt = new Date().toISOString();
     }),
+
+  QueryEvents(call, { state }) {
+    const time = state.entities.get(call.need('filter.entity.entity').text)?.vm?.poweredOffAt;
+    return time ? element('returnval:VmPoweredOffEvent', leaf('key', 1), leaf('createdTime', time)) : '';
+  },
 
   Destroy_Task(call, site) {
     const { id, vm } = subject(call, site);

@@ -35,7 +35,7 @@ export function classify(request: SimRequest): { service: string; write: boolean
     const reads = request.method === 'GET' || pathname.endsWith('/session') || actionOf(request)?.startsWith('list-');
     return { service: 'tags', write: !reads };
   }
-  const reads = /^(Log(in|out)$|(Continue|Pbm)?Retrieve|(Cns|Pbm)Query)/.test(methodOf(request) ?? 'Retrieve');
+  const reads = /^(Log(in|out)$|(Continue|Pbm)?Retrieve|(Cns|Pbm)?Query)/.test(methodOf(request) ?? 'Retrieve');
   return { service: ENDPOINTS[pathname]?.service ?? 'volumes', write: !reads };
 }
 
@@ -139,6 +139,7 @@ export class SimulatedVCenter implements Simulator {
       element('about', leaf('apiType', 'VirtualCenter'), leaf('apiVersion', '8.0.3.0')),
       reference('sessionManager', { type: 'SessionManager', id: 'SessionManager' }),
       reference('vStorageObjectManager', { type: 'VcenterVStorageObjectManager', id: 'VStorageObjectManager' }),
+      reference('eventManager', { type: 'EventManager', id: 'EventManager' }),
       reference('customFieldsManager', { type: 'CustomFieldsManager', id: 'CustomFieldsManager' }),
     );
   }

@@ -13,7 +13,15 @@ export interface SimEntity {
   parent?: string;
   children: Set<string>;
   attributes: Map<string, string>;
-  vm?: { power: PowerState; template: boolean; createdAt: string; disks: SimDisk[]; hasSnapshot: boolean };
+  vm?: {
+    power: PowerState;
+    template: boolean;
+    createdAt: string;
+    disks: SimDisk[];
+    hasSnapshot: boolean;
+    /** The name in its files, which a rename leaves as it is. */
+    fileName: string;
+  } & Pick<VmOptions, 'poweredOffAt' | 'managedBy'>;
   /** For a clone: until when only its folder shows it, and until when it has no configuration and is busy. */
   cloning?: { hiddenUntil: number; endsAt: number };
   /** The login may see it, and not read its details. */
@@ -27,6 +35,10 @@ export interface VmOptions {
   createdAt?: string;
   /** It has a snapshot, but none that is current. */
   hasSnapshot?: boolean;
+  /** The time of its last VmPoweredOffEvent, if vCenter still has one. */
+  poweredOffAt?: string;
+  /** The key of the extension that manages it. */
+  managedBy?: string;
 }
 
 export interface VolumeOptions {
@@ -89,10 +101,19 @@ export class VCenterState {
   }
 
   vm(name: string, options: VmOptions = {}): string {
-    const { folder = this.vmFolder, template = false, hasSnapshot = false } = options;
+    const { folder = this.vmFolder, template = false, hasSnapshot = false, poweredOffAt, managedBy } = options;
     const { power = template ? 'poweredOff' : 'poweredOn', createdAt = new Date().toISOString() } = options;
     const id = this.#add('VirtualMachine', 'vm-', name, folder);
-    this.entity(id).vm = { power, template, createdAt, hasSnapshot, disks: [] };
+    this.entity(id).vm = {
+      power,
+      template,
+      createdAt,
+      hasSnapshot,
+      poweredOffAt,
+      managedBy,
+      fileName: name,
+      disks: [],
+    };
     this.attachDisk(id, `[LocalDS_0] ${id}/${name}.vmdk`);
     return id;
   }

@@ -9,6 +9,7 @@ export * from './kit/duration.ts';
 export * from './kit/files.ts';
 export * from './kit/json.ts';
 export * from './kit/marks.ts';
+export * from './kit/prune-tag.ts';
 export * from './kit/paths.ts';
 export * from './kit/poller.ts';
 export * from './kit/renewable.ts';

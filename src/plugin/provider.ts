@@ -183,6 +183,8 @@ export interface Kind<Data = unknown> {
   stamp?(resource: Resource<Data>, context: StepContext): Promise<void>;
   /** A closer look than every scan can afford. It is taken when the resource seems an orphan, and before its step. */
   inspect?(resource: Resource<Data>, signal: AbortSignal): Promise<Inspection>;
+  /** Its resources can have `idle`, so `prune --unowned` can judge the kind. */
+  reportsIdle?: boolean;
   /** Lets a repair put its `missingMark` back. */
   mark?: Marker<Data>;
   /** Lets `extend`, `keep` and `unkeep` put their marks on it. */
@@ -200,6 +202,8 @@ export interface Inspection {
   inUse?: string;
   /** Where the scan gave no date. */
   changedAt?: string;
+  /** For a machine. One that no cluster owns is never deleted without this. */
+  poweredOffAt?: string;
 }
 
 export interface Marker<Data = unknown> {

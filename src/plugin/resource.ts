@@ -121,6 +121,8 @@ export interface Purpose {
   objects?: string[];
   /** What shows that it is in use, whatever Kubernetes says. It reads after "it". */
   inUse?: string;
+  /** It lacks the name that its producer gives, so someone may have set it aside. It is no orphan, nor is its whole. */
+  renamed?: boolean;
   /** Why it is reported and stays even if nothing refers to it. */
   doubt?: string;
 }

@@ -22,7 +22,8 @@ describe('prune', () => {
       OTHER,
       true,
     ]);
-    expect(site.writes()).toHaveLength(4);
+    // Each port is tagged for a rerun, and then loses its trunk and is deleted.
+    expect(site.writes()).toHaveLength(6);
     expect((await site.run(['prune', '--yes', '--cluster-id', dead.id])).report.notes[0]).toContain('has no machine');
   });
 

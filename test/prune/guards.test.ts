@@ -86,7 +86,11 @@ describe('a resource that is made before its reference', () => {
     expectExit(result, 0);
     expect([port, trunk, loadBalancer, other.port].map(site.exists)).toEqual([true, true, true, false]);
     expect(result.entry(loadBalancer)).toMatchObject({ state: 'stays', spared: true });
-    expect(site.writes()).toHaveLength(2);
+    expect(site.writes()).toEqual([
+      expect.stringContaining(`${other.port.id}/tags/cloudreap-prune`),
+      expect.stringContaining(other.trunk.id),
+      expect.stringContaining(other.port.id),
+    ]);
   });
 
   it('is spared by a server that starts, or that binds it, after the plan', async () => {

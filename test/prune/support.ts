@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { openstack } from '../../providers/openstack/entry.ts';
+import { vsphere } from '../../providers/vsphere/entry.ts';
+import { AzureCloud } from '../../simulators/azure/cloud.ts';
+import { addCluster } from '../../simulators/azure/cluster.ts';
 import { type KubeObject, openshift } from '../../simulators/kubernetes/objects.ts';
 import { startKubernetes } from '../../simulators/kubernetes/server.ts';
 import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
@@ -12,6 +15,10 @@ import {
   seedService,
 } from '../../simulators/openstack/producers.ts';
 import { type Exchange, Front, type SimReply } from '../../simulators/shared/server.ts';
+import { seedCluster as seedVsphereCluster } from '../../simulators/vsphere/seed.ts';
+import { govcEnv, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
+import { biosUuid } from '../../simulators/vsphere/state.ts';
+import { azureAt, ENV, FLAGS } from '../providers/azure/in-memory.ts';
 import { expectSchema } from '../report/schemas.ts';
 import { cli, scratchDir } from '../support/cli.ts';
 import { inProcess } from '../support/in-process.ts';
@@ -109,6 +116,57 @@ export async function runningCluster(settings = {}) {
       const { state = 'unlisted', reason = '' } = entry(resource) ?? {};
       expect(state === 'planned' ? 'goes' : `${state}: ${reason}`).toContain(fate);
       return report;
+    },
+  };
+}
+
+export const daysAgo = (days: number) => new Date(Date.now() - days * DAY).toISOString();
+
+/** A simulated subscription with a running OpenShift cluster, three days old, and its API server. */
+export async function runningOnAzure() {
+  const cloud = new AzureCloud();
+  const front = new Front(cloud);
+  const cluster = addCluster(cloud, { id: ID, workers: 1, volumes: 0, createdAt: Date.now() - 3 * DAY });
+  const nodes = [...cluster.masters, ...cluster.workers].map(
+    ({ id }) => [id.split('/').at(-1), `azure://${id}`] as const,
+  );
+  const kube = await simulatedKube(openshift(ID, nodes));
+  const io = { env: ENV, providers: [azureAt(front)] };
+  const run = (argv: string[], more = {}) => command([...argv, '--provider', 'azure', ...FLAGS], { ...io, ...more });
+  return { cloud, front, cluster, kube, asking: ['--kubeconfig', kube.kubeconfig], run };
+}
+
+/** The same in a simulated vCenter. */
+export async function runningOnVsphere() {
+  const simulator = new SimulatedVCenter();
+  const { state } = simulator;
+  const front = new Front(simulator);
+  const cluster = await seedVsphereCluster(state, ID, { volumes: 0, createdAt: daysAgo(3) });
+  const kube = await simulatedKube(
+    openshift(
+      ID,
+      cluster.vms.map((vm) => [state.entity(vm).name, `vsphere://${biosUuid(vm)}`] as const),
+    ),
+  );
+  const io = { env: govcEnv('https://vc.test'), providers: [inProcess(vsphere, front)] };
+  return {
+    state,
+    front,
+    cluster,
+    kube,
+    asking: ['--kubeconfig', kube.kubeconfig],
+    run: (argv: string[], more = {}) => command(argv, { ...io, ...more }),
+    stoppedVm: (name: string, options = {}) =>
+      state.vm(name, { power: 'poweredOff', createdAt: daysAgo(400), ...options }),
+    leakVm(suffix: string, options = {}) {
+      const vm = state.vm(`${ID}-worker-0-${suffix}`, {
+        folder: cluster.folder,
+        power: 'poweredOff',
+        createdAt: daysAgo(3),
+        ...options,
+      });
+      state.attachTag(cluster.tag, vm);
+      return vm;
     },
   };
 }

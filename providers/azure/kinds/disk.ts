@@ -9,37 +9,55 @@ export function isFromCsi(record: ArmRecord): boolean {
   return creator === 'kubernetes-azure-dd' || tagOf(record, 'kubernetes.io-created-for-pv-name') !== undefined;
 }
 
+/** `<machine>_OSDisk` from OpenShift and Cluster API, and the names that Azure itself generates. */
+const OS_DISK_NAME = /_osdisk$|_(osdisk_|disk)\d+_[0-9a-f]{32}$/i;
+
+/** A disk cannot be renamed, so a person who sets an OS disk aside makes a copy, which may have the original's tags. */
+function isSetAside(record: ArmRecord): boolean {
+  const origin = textAt(record, 'properties.creationData.createOption') ?? '';
+  return !OS_DISK_NAME.test(record.name) || /^(Copy|CopyStart|Restore)$/i.test(origin);
+}
+
 export const disk: AzureKind = {
   name: 'disk',
   type: 'Microsoft.Compute/disks',
   ...DISKS_API,
   listing: 'always',
+  reportsIdle: true,
   needs: ['virtual-machine'],
   isNamedFor: (name, cluster) => isMachinePart(name, cluster, '_OSDisk'),
   describe(record) {
     const usedBy = textsAt(record, 'managedBy', 'managedByExtended');
     const csi = isFromCsi(record);
+    const isOsDisk = Boolean(textAt(record, 'properties.osType')) || /_osdisk(_|$)/i.test(record.name);
+    const renamed = !csi && isOsDisk && isSetAside(record);
+    const inUse = usedBy.length ? 'is attached' : useOf(record);
     return {
       traits: {
-        holdsData: csi || !(textAt(record, 'properties.osType') || /_osdisk(_|$)/i.test(record.name)),
-        idle: usedBy.length ? undefined : 'attached to no machine',
+        holdsData: csi || !isOsDisk || (renamed && !usedBy.length),
+        idle: inUse ? undefined : 'attached to no machine',
         producer: csi ? 'disk-csi' : undefined,
         usage: { diskGb: numberAt(record, 'properties.diskSizeGB') },
-        purpose: purposeOf(record, usedBy.length > 0),
+        purpose: purposeOf(record, inUse, renamed),
       },
+      renamed,
       usedBy,
       groupEvidence: csi ? 'CSI disk in' : undefined,
     };
   },
 };
 
-/** A machine's data disk has none: it may be meant to outlive the machine. */
-function purposeOf(record: ArmRecord, isAttached: boolean): Purpose | undefined {
+/** A detached disk can be in use too, as Site Recovery's replicas are. */
+function useOf(record: ArmRecord): string | undefined {
   const state = textAt(record, 'properties.diskState') ?? 'Unattached';
-  const inUse = isAttached ? 'is attached' : state === 'Unattached' ? undefined : `has the state ${state}`;
+  return state === 'Unattached' ? undefined : `has the state ${state}`;
+}
+
+/** A machine's data disk has none: it may be meant to outlive the machine. */
+function purposeOf(record: ArmRecord, inUse: string | undefined, renamed: boolean): Purpose | undefined {
   if (!isFromCsi(record)) {
     const machine = /^(.+)_OSDisk$/i.exec(record.name)?.[1];
-    return machine === undefined ? undefined : { type: 'machine-part', machines: [machine], inUse };
+    return machine === undefined ? undefined : { type: 'machine-part', machines: [machine], inUse, renamed };
   }
   const [volume, namespace, claim] = ['pv-name', 'pvc-namespace', 'pvc-name'].map((key) =>
     tagOf(record, `kubernetes.io-created-for-${key}`),

@@ -1,8 +1,10 @@
 import {
   CloudError,
+  formatPruneTag,
   type FreshFacts,
   isRecord,
   type Operation,
+  PRUNE_KEY,
   type RereadRequest,
   type Resource,
   type StepContext,
@@ -11,7 +13,7 @@ import type { Arm } from '../client/arm.ts';
 import { nameOf } from '../client/ids.ts';
 import { ArmOperation, isUnderWay, type Probe } from '../client/operation.ts';
 import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
-import { type AzureKind, type Data, type Frontend, PATIENCE } from './shared/kind.ts';
+import { type AzureKind, type Data, type Frontend, PATIENCE, tieKey } from './shared/kind.ts';
 
 /** `a` and a Service's uid without its dashes, cut to 32 characters. */
 export const SERVICE_NAME = /a[0-9a-f]{31}/;
@@ -83,16 +85,32 @@ function without(record: ArmRecord, name: string): object {
   };
 }
 
+/**
+ * Each write makes the other front ends look new. So the load balancer has the prune's tag for as long as one that is
+ * dated by it is still to be removed, and the last write takes the tag off again.
+ */
+function tagsAfter(record: ArmRecord, { key, data }: Resource<Data>, context: StepContext): ArmRecord['tags'] {
+  const { [PRUNE_KEY]: earlier, ...tags } = record.tags ?? {};
+  const present = new Set(frontendsOf(record).map(({ name }) => tieKey(frontend.name, record.id, name)));
+  const isUnfinished = data.dating?.siblings.some(
+    (other) => other !== key && present.has(other) && context.goes(other),
+  );
+  const value = isUnfinished && data.dating ? formatPruneTag(data.dating, Date.now()) : undefined;
+  if (value !== undefined) return { ...tags, [PRUNE_KEY]: value };
+  return earlier === undefined ? record.tags : tags;
+}
+
 /** The cloud provider writes the same load balancer, so the write is made only on the ETag that was just read. */
-async function detach(arm: Arm, { data }: Resource<Data>, { signal }: StepContext): Promise<Operation | 'gone'> {
-  const { hostId = '', record, frontend: { name = '' } = {} } = data;
+async function detach(arm: Arm, tie: Resource<Data>, context: StepContext): Promise<Operation | 'gone'> {
+  const { signal } = context;
+  const { hostId = '', record, frontend: { name = '' } = {} } = tie.data;
   const etag = textAt(record, 'etag');
   if (!record || etag === undefined) throw new CloudError('fatal', 'its load balancer has no ETag to guard the write');
   const call = await arm.call(hostId, signal);
   const reply = await arm.rest.send({
     ...call,
     method: 'PUT',
-    body: { ...record, properties: without(record, name) },
+    body: { ...record, tags: tagsAfter(record, tie, context), properties: without(record, name) },
     etag,
   });
   const probe: Probe = async (later) => {

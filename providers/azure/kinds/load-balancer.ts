@@ -11,6 +11,7 @@ export const loadBalancer: AzureKind = {
   type: 'Microsoft.Network/loadBalancers',
   ...NETWORK_API,
   listing: 'always',
+  reportsIdle: true,
   needs: ['network-interface', 'scale-set'],
   // The cloud provider names its load balancers after the cluster, and does not tag them.
   isNamedFor: (name, cluster) => name === cluster || name === `${cluster}-internal`,

@@ -12,6 +12,7 @@ export const networkInterface: AzureKind = {
   type: 'Microsoft.Network/networkInterfaces',
   ...NETWORK_API,
   listing: 'always',
+  reportsIdle: true,
   needs: ['virtual-machine', 'public-ip'],
   isNamedFor: (name, cluster) => isMachinePart(name, cluster, '-nic'),
   describe(record) {
@@ -27,7 +28,9 @@ export const networkInterface: AzureKind = {
       'loadBalancerInboundNatRules',
       'applicationSecurityGroups',
     ];
-    const idle = usedBy.length || madeFor || !record.properties ? undefined : 'attached to no machine';
+    // A service such as NetApp Files uses its interfaces without a machine.
+    const hasWorkload = listAt(record, 'properties.hostedWorkloads').length > 0;
+    const idle = usedBy.length || madeFor || hasWorkload || !record.properties ? undefined : 'attached to no machine';
     const machine = /^(.+)-nic(?:-\d+)?$/.exec(record.name)?.[1];
     return {
       traits: { idle, purpose: idle && machine ? { type: 'machine-part', machines: [machine] } : undefined },

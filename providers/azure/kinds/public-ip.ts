@@ -12,6 +12,7 @@ export const publicIp: AzureKind = {
   type: 'Microsoft.Network/publicIPAddresses',
   ...NETWORK_API,
   listing: 'always',
+  reportsIdle: true,
   needs: ['network-interface', 'load-balancer', 'nat-gateway'],
   describe(record) {
     const usedBy = idsAt(record, 'properties.ipConfiguration', 'properties.natGateway');

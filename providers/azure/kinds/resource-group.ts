@@ -8,6 +8,7 @@ export const resourceGroup: AzureKind = {
   service: 'resources',
   // The group is where people put a keep mark, so it spares its cluster in a sweep as a network does.
   role: 'network',
+  reportsIdle: true,
   apiVersion: RESOURCES_API,
   deleteQuery: { forceDeletionTypes: 'Microsoft.Compute/virtualMachines,Microsoft.Compute/virtualMachineScaleSets' },
   describe: (record) => ({ manager: textAt(record, 'managedBy') }),

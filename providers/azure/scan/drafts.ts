@@ -58,7 +58,7 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
     holdsData: traits.holdsData,
     handles: traits.handles,
     endpoint: traits.endpoint,
-    idle: traits.idle,
+    idle: isManaged(record) ? undefined : traits.idle,
     usage: traits.usage,
     missingMark: traits.missingMark,
     purpose: traits.purpose,
@@ -70,6 +70,13 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
   } satisfies Resource<Data> & Record<keyof Traits, unknown>;
   const group = groupId && groupId !== id ? keyOf(groupId, resourceGroup) : undefined;
   return { resource, kind, facts, group, owners: ownersOf(marks), shared: marks.shared, detailed };
+}
+
+/** Another service decides when it is needed. AKS says so only in tags on what lies outside its own group. */
+function isManaged(record: ArmRecord): boolean {
+  return (
+    Boolean(textAt(record, 'managedBy')) || Object.keys(record.tags ?? {}).some((key) => /^aks-managed-/i.test(key))
+  );
 }
 
 /** A record goes by its full name. */

@@ -127,7 +127,8 @@ function inheritPart(drafts: Drafts, whole: Draft, { id, evidence, certain, isRo
   if (!part || part.group === undefined || part.group !== whole.group) return;
   if (isRootDisk) part.resource.holdsData = false;
   if (part.facts.groupEvidence) return;
-  if (!part.resource.holdsData) part.resource.purpose = { type: 'machine-part', partOf: whole.resource.key };
+  if (!part.resource.holdsData)
+    part.resource.purpose = { type: 'machine-part', partOf: whole.resource.key, renamed: part.facts.renamed };
   const { key, producer, claims } = whole.resource;
   inherit(part, { from: certain ? [key] : [part.group, key], evidence, unlessShared: !certain, outlives: true });
   part.resource.producer ??= producer;

@@ -39,6 +39,7 @@ const POOL_TAG = 'cluster-api-provider-openstack-fip-pool-';
 export const floatingIp: OpenStackKind<Guard> = {
   name: 'floating-ip',
   service: 'network',
+  reportsIdle: true,
   lists: {
     'floating-ip': (scan) => listExtension<FloatingIp>(scan, FLOATING_IPS, () => lacksExtension(scan, 'router')),
   },

@@ -105,6 +105,8 @@ function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer
   return [
     {
       ...facts,
+      // A prune deletes its pool first, which changes it. A rerun must not take that for a sign of use.
+      changedAt: record.default_pool_id ? facts.changedAt : undefined,
       host,
       claims,
       inherits: [{ from: [host], evidence: 'listener of' }],

@@ -8,6 +8,7 @@ import { missingClusterTag } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
 import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
 import { machineOf, machinesFor } from '../scan/machines.ts';
+import { isPortRenamed } from '../scan/part-names.ts';
 import {
   addressesOnPort,
   balancersWithVip,
@@ -58,6 +59,7 @@ const hasLoadBalancerOnBorrowedNetwork: Derivation<boolean> = (listings) =>
 export const port: OpenStackKind<Guard> = {
   name: 'port',
   service: 'network',
+  reportsIdle: true,
   lists: { port: list },
   *describe(listings) {
     for (const record of listings.all('port'))
@@ -162,14 +164,19 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
 function purposeOf(listings: Listings, record: Port): Purpose | undefined {
   if (parentsOfSubport(listings, record.id).length || trunksWithSubport(listings, record.id).length) return undefined;
   const server = serverOf(listings, record);
-  if (server && isServerPort(record)) return { type: 'machine-part', partOf: resourceKey('server', server.id) };
+  if (server && isServerPort(record)) {
+    // A running server is never pruned, so its many ports need no closer look.
+    const renamed =
+      server.status !== 'ACTIVE' && machinesFor(record).length > 0 && isPortRenamed(listings, record, server);
+    return { type: 'machine-part', partOf: resourceKey('server', server.id), renamed };
+  }
   const machines = machinesFor(record);
   if (!machines.length) return undefined;
   const hasLostServer = vanishedCarrier(listings, record) === 'server' && !mayBeInUse(record);
   if (!hasLostServer && (record.device_id || record.device_owner))
     return { type: 'machine-part', machines, inUse: 'is bound to something that this project does not show' };
   const inUse = isReached(listings, record) ? 'has a floating IP, or an address that something else uses' : undefined;
-  return { type: 'machine-part', machines, inUse };
+  return { type: 'machine-part', machines, inUse, renamed: isPortRenamed(listings, record) };
 }
 
 /** Nova answers 404 for another project's server too, and services such as Trove plug theirs into ports that they name. */

@@ -31,6 +31,7 @@ const SERVICE_NAME = /^(lb-sg-|kube_ingress_)/;
 export const securityGroup: OpenStackKind<Guard> = {
   name: 'security-group',
   service: 'network',
+  reportsIdle: true,
   lists: {
     'security-group': (scan) =>
       listExtension<SecurityGroup>(scan, GROUPS, () => lacksExtension(scan, 'security-group')),

@@ -11,6 +11,7 @@ const ROLE = /^(?:master|worker)(?:-(?<zone>.+))?$/;
 export const serverGroup: OpenStackKind = {
   name: 'server-group',
   service: 'compute',
+  reportsIdle: true,
   lists: {
     'server-group': ({ api, cloud, signal }) => cloud.reach.own<ServerGroup>(api, GROUPS, signal),
     'availability-zone': listZones,

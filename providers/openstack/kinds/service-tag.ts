@@ -65,7 +65,7 @@ function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
 
 /** A Service's tag goes after its listeners, since it is why they are listed. */
 function describeSingly(listings: Listings, loadBalancer: LoadBalancer): Resource<Data>[] {
-  const { key: host, id, createdAt, changedAt } = factsOf('load-balancer', loadBalancer);
+  const { key: host, id, createdAt } = factsOf('load-balancer', loadBalancer);
   const tags = isSharedByServices(loadBalancer) ? serviceTags(loadBalancer) : guestTags(loadBalancer);
   return tags.map((tag, index) => {
     const facts = tieFacts('service-tag', `${id}:${tag}`, tag, host);
@@ -73,7 +73,8 @@ function describeSingly(listings: Listings, loadBalancer: LoadBalancer): Resourc
     const [partOf] = listeners.map((listener) => resourceKey('listener', listener));
     return {
       ...facts,
-      ...(partOf === undefined && { createdAt, changedAt }),
+      // The load balancer's last change says nothing about one tag, and may be a prune's removal of the listeners.
+      ...(partOf === undefined && { createdAt }),
       claims: controllerClaims(tag, 'tag'),
       links: [
         { relation: 'dies-with', to: host },

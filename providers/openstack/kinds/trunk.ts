@@ -17,8 +17,10 @@ import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
 import { installerNames, isControlPlane } from '../marks/names.ts';
 import { missingClusterTag, producerOf } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
+import { isTrunkRenamed } from '../scan/part-names.ts';
 import { isServerPort, serverOf, TRUNK_IN_USE } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { tagLabeller } from './shared/labellers.ts';
 import { clusterTagMarker, type Collection, listExtension, neutronClaims, reader, stamp } from './shared/neutron.ts';
 
 interface Data {
@@ -84,7 +86,11 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
     }),
     missingMark: missingClusterTag(record, parent),
     urgent: isControlPlane(server?.name),
-    purpose: { type: 'machine-part', partOf: resourceKey('port', record.port_id) },
+    purpose: {
+      type: 'machine-part',
+      partOf: resourceKey('port', record.port_id),
+      renamed: isTrunkRenamed(record, parent),
+    },
     data: { enabled: record.admin_state_up !== false, serverKey: server && resourceKey('server', server.id) },
   });
 }
@@ -132,5 +138,6 @@ function actions(api: Api, cloud: Cloud): Actions<Data> {
     remove,
     stamp: ({ id }, context) => stamp(api, TRUNKS, id, context),
     mark: clusterTagMarker(api, TRUNKS),
+    labeller: tagLabeller(api, TRUNKS.path),
   };
 }

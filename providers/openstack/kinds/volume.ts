@@ -10,7 +10,7 @@ import {
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Server, Volume } from '../client/records.ts';
-import { CLUSTER_TAG, isLocal, metadataClaims, tagClaims } from '../marks/claims.ts';
+import { CLUSTER_TAG, INSTALLER_DESCRIPTION, isLocal, metadataClaims, tagClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
 import { installerNames, machineNames, namesLike } from '../marks/names.ts';
 import { otherInstallersHints } from '../marks/other-installers.ts';
@@ -38,7 +38,7 @@ interface Data extends LastRead {
 }
 
 const VOLUMES: Store = { scope: 'volume', plural: 'volumes', singular: 'volume' };
-const MACHINE_DISK = /^(?<use>Root volume|Additional block device) for (?<machine>\S+)$/;
+const MACHINE_DISK = /^(?:Root volume|Additional block device) for (?<machine>\S+)$/;
 const IN_TREE_NAME = /^dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const INSTALLER_ROOT = /^(master-\d+|bootstrap)$/;
 const FIRST_DISK = /^\/dev\/(vd|sd|xvd|hd)a$/;
@@ -50,6 +50,7 @@ const serversWith = indexBy('server', (server) => attachmentsOf(server).map(({ i
 export const volume: OpenStackKind<Data> = {
   name: 'volume',
   service: 'block-storage',
+  reportsIdle: true,
   lists: {
     volume: ({ api, cloud, signal }) => listStored<Volume>(api, cloud, VOLUMES, signal),
     attachment: listReservations,
@@ -86,10 +87,25 @@ function freshly(record: Volume): FreshFacts<never> {
   return freshFacts('volume', record, claims, linksFrom('server', servers, 'uses', resourceKey('volume', record.id)));
 }
 
-/** The machine that Cluster API or the machine API made it for, and to what end. */
-function diskOf({ name, description }: Volume): { machine?: string; use?: string } {
+/** The machine that Cluster API or the machine API made it for. */
+function diskOf({ name, description }: Volume): { machine?: string } {
   const disk = MACHINE_DISK.exec(description ?? '')?.groups;
   return disk && name?.startsWith(`${disk.machine}-`) ? disk : {};
+}
+
+/** The machine whose root volume it was made as, whatever its name is now. */
+function rootOf({ description }: Volume): string | undefined {
+  return /^Root volume for (\S+)$/.exec(description ?? '')?.[1];
+}
+
+/** Nova gives a root volume no name, Cluster API `<machine>-root`, and older producers the name of the machine. */
+function isRenamedRoot(record: Volume, server: Server | undefined): boolean {
+  const name = record.name ?? '';
+  const machine = rootOf(record);
+  if (machine !== undefined) return name !== `${machine}-root`;
+  if (record.description === INSTALLER_DESCRIPTION) return !installerNames(record, INSTALLER_ROOT).length;
+  if (name === '' || name === record.id) return false;
+  return server ? name !== server.name && name !== `${server.name}-root` : !machineNames(name, '').length;
 }
 
 /** A restore brings the metadata of whichever volume was backed up, and its name and description unless given a name. */
@@ -127,14 +143,16 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
   const diesWith = servers.filter((server) =>
     attachmentsOf(server).some((disk) => disk.id === record.id && disk.delete_on_termination),
   );
-  const { machine, use } = diskOf(record);
+  const { machine } = diskOf(record);
   // Once its server has gone, only our stamp shows that a nameless volume was its root.
   const wasRoot = machine === undefined && record.bootable === 'true' && record.metadata?.[STAMP_KEY] !== undefined;
+  const booting = servers.find((server) => bootsFrom(server, record));
   const isRoot =
     wasRoot ||
-    servers.some((server) => bootsFrom(server, record)) ||
+    booting !== undefined ||
     installerNames(record, INSTALLER_ROOT).length > 0 ||
-    use === 'Root volume';
+    rootOf(record) !== undefined;
+  const renamed = isRoot && isRenamedRoot(record, booting);
   const heir = (server: Server, evidence: string): Inheritance => ({
     from: [resourceKey('server', server.id)],
     evidence,
@@ -193,20 +211,30 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
       port: machine !== undefined && !servers.length,
       server: record.status === 'reserved' || attachedTo.some((id) => !listings.get('server', id)),
     }),
-    holdsData: !isRoot,
+    // Someone who detaches and renames a root volume wants what is on it.
+    holdsData: !isRoot || (renamed && !booting),
     idle: record.status === 'available' ? 'is attached to nothing' : undefined,
     usage: { diskGb: record.size },
-    purpose: purposeOf(record, servers, isCsi, isRoot),
+    purpose: purposeOf(record, servers, { isCsi, isRoot, renamed }),
     data: { serversReadable: listings.has('server') },
   });
 }
 
-function purposeOf(record: Volume, [server]: readonly Server[], isCsi: boolean, isRoot: boolean): Purpose | undefined {
+function purposeOf(
+  record: Volume,
+  [server]: readonly Server[],
+  { isCsi, isRoot, renamed }: Record<'isCsi' | 'isRoot' | 'renamed', boolean>,
+): Purpose | undefined {
   const { machine } = diskOf(record);
   if (isCsi || namesLike(record, IN_TREE_NAME).length) return claimPurpose(record);
-  if (isRoot && server) return { type: 'machine-part', partOf: resourceKey('server', server.id) };
+  if (isRoot && server) return { type: 'machine-part', partOf: resourceKey('server', server.id), renamed };
   if (!isRoot && machine === undefined) return undefined;
-  return { type: isRoot ? 'machine-part' : 'data', machines: [machine ?? record.name ?? ''], inUse: useOf(record) };
+  return {
+    type: isRoot ? 'machine-part' : 'data',
+    machines: [machine ?? record.name ?? ''],
+    inUse: useOf(record),
+    renamed,
+  };
 }
 
 function restored(claim: Claim): Claim {

@@ -14,14 +14,18 @@ export function machineOf(port: Port): string | undefined {
   return clusterApiName(port) === undefined ? undefined : PORT_NAME.exec(port.name ?? '')?.[1];
 }
 
+export function isInstallersPort(port: Port): boolean {
+  return installerNames(port, INSTALLERS_MACHINE).length > 0;
+}
+
 /**
  * The names of the machines that a port may have been made for. A user's suffix can hold dashes, and old releases added
  * none. Empty for any other port, such as a VIP's, which is unbound for life.
  */
 export function machinesFor(port: Port): string[] {
   const name = port.name ?? '';
-  const isInstallers = installerNames(port, INSTALLERS_MACHINE).length > 0;
-  if (!name || !(isInstallers || clusterApiName(port) !== undefined || producerOf(port) === 'machine-api')) return [];
+  if (!name || !(isInstallersPort(port) || clusterApiName(port) !== undefined || producerOf(port) === 'machine-api'))
+    return [];
   const starts = [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index));
   return [name, name.replace(/-port(?=-\d+$)/, ''), ...starts];
 }

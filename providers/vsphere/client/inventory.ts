@@ -28,6 +28,8 @@ export interface Machine {
   uuids: string[];
   hasSnapshots: boolean;
   createdAt?: string;
+  /** The key of the vCenter extension that runs it, such as Site Recovery Manager or the Supervisor. */
+  managedBy?: string;
   cores: number;
   ramMb: number;
 }
@@ -88,6 +90,7 @@ const PROPERTIES = {
     'config.uuid',
     'config.instanceUuid',
     'config.createDate',
+    'config.managedBy',
     'config.files.vmPathName',
     'config.hardware.device',
     'config.hardware.numCPU',
@@ -244,6 +247,7 @@ function machineOf(properties: Content['properties']): Machine {
     uuids: [text('config.uuid'), text('config.instanceUuid')].filter(Boolean),
     hasSnapshots: Boolean(properties.get('snapshot.rootSnapshotList')?.children.length),
     createdAt: timeOf(text('config.createDate')),
+    managedBy: properties.get('config.managedBy')?.textAt('extensionKey') || undefined,
     cores: Number(text('config.hardware.numCPU')),
     ramMb: Number(text('config.hardware.memoryMB')),
   };

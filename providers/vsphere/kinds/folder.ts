@@ -39,6 +39,7 @@ export const folder: VsphereKind<Seen> = {
       };
     }),
   actions: {
+    reportsIdle: true,
     async reread({ data }, { cascade }) {
       const { entity, facts } = (await rereadEntity(data)) ?? {};
       if (!entity || !facts) return [];

@@ -3,4 +3,9 @@ import type { VsphereKind } from './shared/kind.ts';
 import { vm } from './vm.ts';
 
 /** A VM that has been marked as one. The VM's file describes both. */
-export const template: VsphereKind<Seen> = { ...vm, name: 'template', describe: () => [] };
+export const template: VsphereKind<Seen> = {
+  ...vm,
+  name: 'template',
+  describe: () => [],
+  actions: { ...vm.actions, reportsIdle: false },
+};

@@ -4,9 +4,11 @@ import {
   hasCode,
   type Link,
   type Protection,
+  type Purpose,
   type Resource,
   type StepContext,
 } from 'cloudreap/plugin';
+import { readPowerOffTime } from '../client/events.ts';
 import type { Disk, Entity, Machine } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { type Listings, machineClaims } from '../scan/listings.ts';
@@ -48,6 +50,12 @@ function protectionOf(machine: Machine): Protection | undefined {
     : { reason: `has snapshots that would take ${disk.file} with them`, remedy: 'delete its snapshots' };
 }
 
+function purposeOf({ name }: Entity, { uuids, managedBy, vmx }: Machine): Purpose {
+  // Renaming a VM leaves its files under the old name.
+  const renamed = vmx !== '' && split(vmx).file !== `${name}.vmx`;
+  return { type: 'machine', names: uuids, inUse: managedBy && `is managed by ${managedBy}`, renamed };
+}
+
 function describe(listings: Listings, entity: Entity, machine: Machine): Resource<Seen> {
   const claims = machineClaims(listings, entity);
   const { isTemplate, powerState, cores, ramMb, disks = [] } = machine;
@@ -70,10 +78,10 @@ function describe(listings: Listings, entity: Entity, machine: Machine): Resourc
     role: isImage && powerState === 'poweredOff' ? undefined : 'machine',
     running: powerState === 'poweredOn',
     urgent: isControlPlane,
-    idle: !isTemplate && powerState === 'poweredOff' ? 'powered off' : undefined,
+    idle: !isTemplate && powerState === 'poweredOff' && !machine.managedBy ? 'powered off' : undefined,
     missingMark: onlyByName && listings.tagging ? "the cluster's tag" : undefined,
     producer: claims.some(({ strength }) => strength === 'name') ? maker : undefined,
-    purpose: isImage ? undefined : { type: 'machine', names: machine.uuids },
+    purpose: isImage ? undefined : purposeOf(entity, machine),
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
   };
   // V8 takes fifty times as long over a literal that starts with a spread and then adds fields.
@@ -135,6 +143,10 @@ export const vm: VsphereKind<Seen> = {
   actions: {
     role: 'machine',
     reread: ({ data }, { cascade }) => reread(data, cascade),
+    reportsIdle: true,
+    inspect: async ({ data }, signal) => ({
+      poweredOffAt: await readPowerOffTime(data.vcenter.soap, data.ref, signal),
+    }),
     mark: CLUSTER_TAG,
     labeller: ATTRIBUTES,
     remove: ({ data }, context) =>

@@ -112,6 +112,7 @@ export const volume: VsphereKind<SeenVolume> = {
       const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
       return fresh ? [{ key, claims: claimsOn(fresh), labels: fresh.labels, links: [] }] : [];
     },
+    reportsIdle: true,
     labeller: VOLUME_LABELS,
     async inspect({ id, data: { vcenter } }, signal) {
       // Whether it has gone is for the read that follows to say.

@@ -1,5 +1,5 @@
 // Finds what seems an orphan, by the cloud's links and Kubernetes' references. plan.ts decides what goes.
-import { append, type Purpose, type Resource } from '../../plugin/index.ts';
+import { append, findChangeBeforePrune, type Purpose, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import { kindOf } from '../names/claims.ts';
@@ -8,7 +8,7 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { borrowedBy } from '../ownership/verdict.ts';
 import type { Cause } from '../plan/holds.ts';
 import { ambiguityOf } from '../plan/refusal.ts';
-import { type Obstacle, type References, stays } from './references.ts';
+import { type Obstacle, isMadeForClaim, type References, stays } from './references.ts';
 
 export interface Selection {
   /** The clusters to look at. By default every one that has a machine. */
@@ -32,6 +32,8 @@ export interface Finding {
   /** Nothing refers to it, so an audit lists it although it stays. */
   isReported?: boolean;
 }
+
+const BY_HAND = 'if it is not needed, remove it by hand';
 
 const SILENCE: Readonly<Record<Purpose['type'], string>> = {
   machine: 'no Machine or Node refers to it',
@@ -69,14 +71,15 @@ export class Orphans {
       resources.flatMap((resource) => this.judge(resource, cluster, references, selection) ?? []);
     if (selection.unowned) return judged(this.#idleUnowned(), '');
     const wanted = new Set(selection.clusters ?? live);
-    const isHead = ({ purpose, automatic }: Resource): boolean => !!purpose && !purpose.partOf && !automatic;
+    const isHead = (resource: Resource): boolean =>
+      !resource.automatic && (resource.purpose ? !resource.purpose.partOf : isLeftByPrune(resource));
     return live.flatMap((id) => (wanted.has(id) ? judged(this.#ownership.membersOf(id).filter(isHead), id) : []));
   }
 
   /** Undefined for what is plainly in use. */
   judge(resource: Resource, cluster: string, references: References, { data }: Selection): Finding | undefined {
     const { purpose, idle, running } = resource;
-    const type = (cluster ? purpose?.type : undefined) ?? typeOfUnowned(resource);
+    const type = cluster ? (purpose?.type ?? 'machine-part') : typeOfUnowned(resource);
     const looksIdle = type === 'machine' ? !running : type === 'machine-part' || idle !== undefined;
     if (!looksIdle && !references.proofs.length) return undefined;
     const parts = this.#partsOf(resource, cluster);
@@ -85,17 +88,27 @@ export class Orphans {
 
     const user = this.#userOf(resource, parts, cluster, references);
     if (user !== undefined) return nearMiss(stays(user));
+    const renamed = looksIdle ? [resource, ...parts].find((one) => one.purpose?.renamed) : undefined;
+    if (renamed) {
+      const subject = renamed === resource ? 'it' : nameOf(renamed);
+      return nearMiss(
+        stays(`${subject} does not have the name that its producer gives, so someone may want it`, BY_HAND),
+      );
+    }
     const mayGo = type !== 'copy' && !(type === 'machine' && running) && purpose?.inUse === undefined;
     const obstacle = references.obstacleTo(type, cluster);
     if (obstacle) return nearMiss(obstacle, mayGo && (looksIdle || obstacle.state === 'held'));
-    if (type === 'data' && !data) return nearMiss(stays('it holds data', 'pass --data'));
-    if (purpose?.inUse !== undefined) return nearMiss(stays(`it ${purpose.inUse}`), true);
+    if (isData({ type, cluster }) && !data) return nearMiss(stays('it holds data', 'pass --data'));
+    const used = [resource, ...parts].find((one) => one.purpose?.inUse !== undefined);
+    if (used) return nearMiss(stays(`${used === resource ? 'it' : nameOf(used)} ${used.purpose?.inUse}`), true);
     const nameDoubt = this.#doubtAboutName(resource, cluster);
     if (nameDoubt) return nearMiss(nameDoubt, true);
 
     const isCloudOnly = type === 'machine-part' && !references.isAsked(cluster);
     const silence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : SILENCE[type];
-    const cause = this.#whyOnlyReported(resource, type, parts, references);
+    const cause =
+      this.#whyOnlyReported(resource, type, parts, references) ??
+      (!cluster && isMadeForClaim(resource) ? references.doubtAboutUnownedClaims() : undefined);
     const evidence = cluster ? silence : looksOf(resource);
     return { resource, cluster, type, parts, evidence, cause, isReported: cause !== undefined };
   }
@@ -141,7 +154,7 @@ export class Orphans {
     if (type === 'machine' && whole.running) return stays('it is running, and such a machine is only reported');
     for (const resource of [whole, ...parts]) {
       const [doubt, copy] = [resource.purpose?.doubt, this.#copies.get(resource.key)];
-      if (doubt !== undefined) return stays(doubt, 'if it is not needed, remove it by hand');
+      if (doubt !== undefined) return stays(doubt, BY_HAND);
       if (copy) return stays(`${nameOf(copy)} was made from ${resource === whole ? 'it' : nameOf(resource)}`);
     }
     return type === 'data' ? references.doubtAboutData() : undefined;
@@ -163,9 +176,20 @@ export function isIdleUnowned(ownership: Ownership, resource: Resource): boolean
   return !ownership.attributionOf(resource) && !ownership.suspicionsOf(resource).length;
 }
 
+/** A machine that no cluster owns is someone's data, with its disks. */
+export function isData({ type, cluster }: Pick<Finding, 'type' | 'cluster'>): boolean {
+  return type === 'data' || (type === 'machine' && !cluster);
+}
+
+/** A part whose name does not tell its machine, which an interrupted prune has deleted. */
+function isLeftByPrune(resource: Resource): boolean {
+  return resource.idle !== undefined && !resource.holdsData && findChangeBeforePrune(resource) !== undefined;
+}
+
 /** Whatever is on a disk that no cluster claims is somebody's data, even on a root disk. */
 function typeOfUnowned(resource: Resource): Purpose['type'] {
-  if (isMachine(resource)) return 'machine';
+  // A stopped VM with an image's name has no role, but it has a power state.
+  if (isMachine(resource) || resource.running !== undefined) return 'machine';
   return resource.holdsData || resource.usage?.diskGb ? 'data' : 'service';
 }
 

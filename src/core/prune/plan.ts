@@ -1,6 +1,7 @@
 // Decides which findings go: by their age, their keep marks and whatever still needs them.
 import {
   append,
+  findChangeBeforePrune,
   formatDuration,
   type Gap,
   groupBy,
@@ -14,8 +15,9 @@ import { sortTopologically } from '../plan/graph.ts';
 import { type Cause, gapCause, type Hold } from '../plan/holds.ts';
 import type { Plan } from '../plan/plan.ts';
 import { buildSteps, type Step, type StepOptions, takenBy } from '../plan/steps.ts';
-import type { Finding, Selection } from './orphans.ts';
+import { type Finding, isData, type Selection } from './orphans.ts';
 import { type References, stays } from './references.ts';
+import { addTagSteps, type Tagging } from './resume.ts';
 
 export const DEFAULT_OLDER_THAN_MS = 24 * 3_600_000;
 
@@ -39,6 +41,8 @@ export interface PruneFacts extends StepOptions {
   inspections?: ReadonlyMap<Resource, Inspection | Gap>;
   /** Whether a gap or a skipped service could hide a machine. */
   machinesHidden: boolean;
+  /** Without it, the plan writes no tags for a rerun. */
+  tagging?: Tagging;
 }
 
 export interface PrunePlan extends Plan {
@@ -50,6 +54,7 @@ export interface PrunePlan extends Plan {
   references: References;
   /** The cloud's and Kubernetes'. */
   gaps: Gap[];
+  tagging?: Tagging;
 }
 
 export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: PruneFacts): PrunePlan {
@@ -81,17 +86,18 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
     holds.delete(resource);
     if (going.has(resource)) orphans.set(resource, [`it goes with ${nameOf(carrier)}`]);
   }
-  const plan = { cluster: policy.cluster ?? '', ownership, holds, orphans, findings, reported };
-  return { ...plan, ...order(ownership, going, facts), references: facts.references, gaps: [...gaps.values()] };
+  const plan = { cluster: policy.cluster ?? '', ownership, holds, orphans, findings, reported, tagging: facts.tagging };
+  return { ...plan, ...order(plan, going, facts), references: facts.references, gaps: [...gaps.values()] };
 }
 
 /** The same removals, in the order that the cloud turns out to need. */
 export function order(
-  ownership: Ownership,
+  { ownership, findings, tagging }: Pick<PrunePlan, 'ownership' | 'findings' | 'tagging'>,
   going: ReadonlySet<Resource>,
   options: StepOptions,
 ): Pick<Plan, 'steps' | 'going'> {
-  const all = buildSteps(ownership, going, options);
+  const removals = buildSteps(ownership, going, options);
+  const all = tagging ? addTagSteps(ownership.inventory, removals, findings, tagging) : removals;
   const byId = new Map(all.map((step): [string, Step] => [step.id, step]));
   for (const { id, action, resource } of all) {
     const whole = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
@@ -112,19 +118,20 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   const inspection = facts.inspections?.get(whole);
   if (isGap(inspection)) return gapCause(inspection);
   if (inspection?.inUse !== undefined) return stays(`it ${inspection.inUse}`);
+  if (type === 'machine' && isData(finding) && inspection?.poweredOffAt === undefined)
+    return stays('nothing shows when it was powered off', 'if it is not needed, remove it by hand');
   const members = [whole, ...parts];
+  // A server is not tagged, since a failed one takes no metadata. The tags on its parts speak for it.
+  const labels = members.flatMap((member) => member.labels ?? []);
+  const keep = findKeep(ownership, members);
+  if (keep) return keep;
   for (const resource of members) {
-    const host = inventory.get(resource.host ?? '');
-    for (const one of host ? [resource, host] : [resource]) {
-      const keep = ownership.keepOf(one);
-      if (keep?.type === 'wish') return stays(`${nameOf(one)} ${keep.reason}`, keep.remedy);
-    }
-    const youth = policy.aged?.has(resource.key) ? undefined : youthOf(resource, inspection, policy, facts.now);
+    const youth = policy.aged?.has(resource.key) ? undefined : youthOf(resource, labels, inspection, policy, facts.now);
     if (youth !== undefined)
       return stays(`${resource === whole ? 'it' : nameOf(resource)} ${youth}`, 'wait, or lower --older-than');
   }
   // Any listing may hide a disk's snapshot or its user.
-  const isOnDisk = type === 'data' || members.some(({ usage }) => usage?.diskGb);
+  const isOnDisk = isData(finding) || members.some(({ usage }) => usage?.diskGb);
   const gap = inventory.gaps.find(({ scope }) => isOnDisk || members.some(({ needs }) => needs?.includes(scope)));
   if (gap) return gapCause(gap);
   if (facts.machinesHidden)
@@ -143,14 +150,29 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   return isApproved ? undefined : stays('it is not among the orphans that were approved', 'make a new plan');
 }
 
+/** A keep tag or rule that covers one of these resources in `ownership`, which may be from a later scan. */
+export function findKeep(ownership: Ownership, resources: readonly Resource[]): Cause | undefined {
+  for (const key of resources.flatMap((resource) => [resource.key, resource.host ?? ''])) {
+    const resource = ownership.inventory.get(key);
+    const keep = resource && ownership.keepOf(resource);
+    if (resource && keep?.type === 'wish') return stays(`${nameOf(resource)} ${keep.reason}`, keep.remedy);
+  }
+  return undefined;
+}
+
 function youthOf(
   resource: Resource,
+  labels: string[],
   inspection: Inspection | undefined,
   { olderThanMs }: PrunePolicy,
   now: number,
 ): string | undefined {
   if (olderThanMs === 0) return undefined;
-  const times = [resource.createdAt, resource.changedAt, inspection?.changedAt].flatMap((time) =>
+  const changedAt =
+    findChangeBeforePrune(resource) ??
+    findChangeBeforePrune({ changedAt: resource.changedAt, labels }) ??
+    resource.changedAt;
+  const times = [resource.createdAt, changedAt, inspection?.changedAt, inspection?.poweredOffAt].flatMap((time) =>
     time ? Date.parse(time) : [],
   );
   // A part goes by the age of its whole.

@@ -1,10 +1,10 @@
 // Whether Kubernetes refers to a resource, and whether its silence counts.
 import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
-import { isMachine, listSome } from '../inventory.ts';
+import { isMachine, listSome, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Cause } from '../plan/holds.ts';
 import { isNamed, type Proof, prove } from './proof.ts';
-import { gapsIn, KUBERNETES, type Roots, type Subject, wordsFor } from './roots.ts';
+import { gapsIn, idsIn, KUBERNETES, type Roots, type Subject, wordsFor } from './roots.ts';
 
 /** Why no verdict can be given. */
 export interface Obstacle extends Cause {
@@ -14,11 +14,20 @@ export interface Obstacle extends Cause {
 
 export const stays = (reason: string, remedy?: string): Cause => ({ state: 'kept', reason, remedy });
 
+/** Tags that AKS, Karpenter, Rancher and other installers put on their nodes. */
+const NODE_TAG = /^(aks-managed-|karpenter|kubernetes|k8s|rancher)/i;
+
+/** Whether a CSI driver or an in-tree plugin made it. Other data has no purpose, or names its machine. */
+export function isMadeForClaim({ purpose, holdsData, name }: Resource): boolean {
+  return (purpose?.type === 'data' && !purpose.machines) || (!!holdsData && /(^|-)pvc-[0-9a-f]{8}/.test(name));
+}
+
 export class References {
   readonly proofs: readonly Proof[];
   readonly #ownership: Ownership;
   readonly #obstacles = new Map<string, Obstacle | undefined>();
   #withoutKubeconfig: string[] | undefined;
+  #unknownNodes: string[] | undefined;
 
   constructor(ownership: Ownership, readings: readonly Roots[] = []) {
     this.#ownership = ownership;
@@ -38,7 +47,7 @@ export class References {
     const words = this.proofs.length ? wordsFor(resource) : [];
     const objects = (resource.purpose?.objects ?? []).map((object) => object.toLowerCase());
     for (const { roots, cluster: owner, name = roots.source } of this.proofs) {
-      const wanted = owner === cluster ? [...words, ...objects] : words;
+      const wanted = owner === cluster || !cluster ? [...words, ...objects] : words;
       const [object] = wanted.flatMap((word) => roots.references.get(word) ?? []);
       if (object !== undefined) return owner === cluster ? object : `${object} of ${name}`;
     }
@@ -48,8 +57,11 @@ export class References {
   /** An empty `cluster` stands for what no cluster claims. */
   obstacleTo(type: Purpose['type'], cluster: string): Obstacle | undefined {
     const key = `${type} ${cluster}`;
-    if (!this.#obstacles.has(key))
-      this.#obstacles.set(key, cluster ? this.#findObstacle(type, cluster) : this.#unreadAnywhere(type));
+    if (!this.#obstacles.has(key)) {
+      // What no cluster claims may be any cluster's, so a kubeconfig need not prove whose it is.
+      const unproved = this.proofs.map(({ roots }) => ({ roots }));
+      this.#obstacles.set(key, cluster ? this.#findObstacle(type, cluster) : unreadIn(unproved, type));
+    }
     return this.#obstacles.get(key);
   }
 
@@ -68,6 +80,35 @@ export class References {
     if (!this.#withoutKubeconfig.length) return undefined;
     const reason = `${listSome(this.#withoutKubeconfig, 3)} may use it, and no kubeconfig tells`;
     return stays(reason, 'pass --kubeconfig for every cluster here');
+  }
+
+  /** A detached volume that Kubernetes made may serve a cluster that cloudreap does not recognise. */
+  doubtAboutUnownedClaims(): Cause | undefined {
+    const remedy = 'pass --kubeconfig for every cluster that may use it';
+    if (!this.proofs.some(({ roots }) => roots.read.has('data')))
+      return stays('Kubernetes made it, and no kubeconfig shows that it is unused', remedy);
+    this.#unknownNodes ??= this.#findUnknownNodes().map(nameOf);
+    if (!this.#unknownNodes.length) return undefined;
+    return stays(
+      `it may be used by the cluster of ${listSome(this.#unknownNodes, 3)}, which no kubeconfig lists`,
+      remedy,
+    );
+  }
+
+  /** Machines of no known cluster that look like Kubernetes nodes, and that are in no kubeconfig. */
+  #findUnknownNodes(): Resource[] {
+    const ownership = this.#ownership;
+    const { inventory } = ownership;
+    const listed = new Set(
+      this.proofs.flatMap(({ roots }) =>
+        roots.nodes.flatMap(({ providerId }) => (providerId ? idsIn(providerId) : [])),
+      ),
+    );
+    const looksLikeNode = (machine: Resource): boolean =>
+      machine.labels?.some((label) => NODE_TAG.test(label)) || inventory.neighbours(machine).some(isMadeForClaim);
+    return [...inventory.resources()]
+      .filter((resource) => isMachine(resource) && !ownership.attributionOf(resource) && looksLikeNode(resource))
+      .filter((machine) => !listed.has(machine.id.toLowerCase()) && this.referrerOf(machine, '') === undefined);
   }
 
   #findObstacle(type: Purpose['type'], cluster: string): Obstacle | undefined {
@@ -89,7 +130,7 @@ export class References {
       );
     });
     if (objects.some(({ paused }) => paused)) return stays('its Cluster is paused, and may be on the move');
-    if (type === 'data') return this.#unreadAnywhere(type);
+    if (type === 'data') return unreadIn(this.proofs, type);
     if (type === 'copy' && !own.some(({ roots }) => roots.read.has('copies')))
       return stays('the cluster has no VolumeSnapshotContent definition to judge it by');
     if (!isOfMachines) return undefined;
@@ -106,10 +147,6 @@ export class References {
     );
   }
 
-  #unreadAnywhere(type: Purpose['type']): Obstacle | undefined {
-    return failureIn(this.proofs, 'identity', 'services', type === 'data' ? 'data' : 'machines');
-  }
-
   #isInstalling(cluster: string, own: readonly Proof[]): boolean {
     const said = own.map(({ roots }) => roots.installing).find((installing) => installing !== undefined);
     const isBootstrap = (one: Resource): boolean => isMachine(one) && !!one.running && one.name.endsWith('-bootstrap');
@@ -117,7 +154,13 @@ export class References {
   }
 }
 
-function failureIn(proofs: readonly Proof[], ...subjects: Subject[]): Obstacle | undefined {
+type Reading = Pick<Proof, 'roots' | 'refusal'>;
+
+function unreadIn(proofs: readonly Reading[], type: Purpose['type']): Obstacle | undefined {
+  return failureIn(proofs, 'identity', 'services', type === 'data' ? 'data' : 'machines');
+}
+
+function failureIn(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle | undefined {
   for (const { roots, refusal } of proofs) {
     const subject = subjects.find((one) => roots.failures.has(one));
     const reason = subject ? `${subject} of ${roots.source} could not be read` : refusal;

@@ -40,7 +40,11 @@ export async function planOrphans(
   const findings = new Orphans(ownership).find(references, selection);
   const mayGo = findings.filter(({ cause }) => !cause);
   const inspections = new Map(await Promise.all(mayGo.map((finding) => inspect(target, finding, signal))));
-  const facts = { references, findings, inspections, now: cloudTime(target), quirks: target.quirks };
+  const now = cloudTime(target);
+  const kinds = new Set(target.kinds.flatMap(({ name, labeller }) => (labeller ? name : [])));
+  // Only the first round writes tags, so a cloud that refuses them still lets the second round delete.
+  const tagging = request.olderThanMs > 0 && !request.aged ? { now, kinds } : undefined;
+  const facts = { references, findings, inspections, now, tagging, quirks: target.quirks };
   const plan = planPrune(ownership, request, { ...facts, machinesHidden: machinesHidden(target, scan) });
   const ambiguity = cluster === undefined ? undefined : ambiguityOf(ownership, cluster);
   return ambiguity ? { ...plan, refusal: `${ambiguity.reason}; ${ambiguity.remedy}` } : plan;
@@ -73,9 +77,27 @@ export function checkKinds({ kinds }: Target, wanted: readonly string[] = []): v
     throw new UsageError(`this cloud has no kind "${unknown}"; it has ${names.sort().join(', ')}`);
 }
 
-/** Refuses a kubeconfig that is another cluster's. With machines unseen, none can prove anything, which is a gap. */
-export function checkKubeconfigs(target: Target, { references, ownership, cluster, refusal }: PrunePlan): void {
-  if (refusal !== undefined || machinesHidden(target, ownership.inventory)) return;
+/** Refuses a kind that is never reported as idle, since finding nothing would not mean that nothing is unused. */
+export function checkUnownedKinds({ kinds }: Target, scan: InventoryIndex, wanted: readonly string[] = []): void {
+  const judged = new Set(kinds.flatMap(({ name, reportsIdle }) => (reportsIdle ? name : [])));
+  // A plugin need not declare it.
+  for (const { kind, idle } of scan.resources()) if (idle !== undefined) judged.add(kind);
+  const unjudged = wanted.find((kind) => !judged.has(kind));
+  if (unjudged === undefined) return;
+  const names = [...judged].sort().join(', ') || 'no kind of this cloud';
+  throw new UsageError(`--unowned cannot judge whether the kind "${unjudged}" is in use; it can judge ${names}`);
+}
+
+/**
+ * Refuses a kubeconfig that is another cluster's, except for `--unowned`, which takes references from any cluster. With
+ * machines unseen, none can prove anything, which is a gap.
+ */
+export function checkKubeconfigs(
+  target: Target,
+  { references, ownership, cluster, refusal }: PrunePlan,
+  { unowned }: Selection = {},
+): void {
+  if (unowned || refusal !== undefined || machinesHidden(target, ownership.inventory)) return;
   const reason = refusalAmong(references.proofs, cluster || undefined);
   if (reason !== undefined) throw new UsageError(`${reason}; nothing was changed`);
 }

@@ -25,7 +25,7 @@ export function pruneOrphans(
     const work: Work<PrunePlan> = {
       first,
       planAfresh: () => planAfresh({ approved, aged: approved }),
-      reorder: (plan, facts) => ({ ...plan, ...order(plan.ownership, new Set(plan.going.keys()), facts) }),
+      reorder: (plan, facts) => ({ ...plan, ...order(plan, new Set(plan.going.keys()), facts) }),
       recheck: (plan) => new OrphanCheck(target, plan, request, signal),
     };
     const { plan, resources, stopped } = await new Rounds(target, work, signal, options).run();

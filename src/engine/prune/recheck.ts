@@ -1,26 +1,16 @@
-import { nameOf } from '../../core/inventory.ts';
+import { isMachine, nameOf } from '../../core/inventory.ts';
+import { Ownership } from '../../core/ownership/ownership.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
-import type { PrunePlan } from '../../core/prune/plan.ts';
+import { findKeep, type PrunePlan } from '../../core/prune/plan.ts';
 import { References } from '../../core/prune/references.ts';
 import { CloudError } from '../../plugin/index.ts';
-import { type Recheck, SHELF_LIFE_MS } from '../execute/fresh-check.ts';
+import type { Recheck } from '../execute/fresh-check.ts';
 import type { Target } from '../target.ts';
 import type { ReadRoots } from './plan.ts';
+import { SharedReading } from './shared-reading.ts';
 
-/** Beyond this, a reading serves later steps too, so that listing takes a bounded share of the run. */
-const SLOW_READING_MS = 1000;
-const USES_OF_A_SLOW_READING = 4;
-
-interface Reading {
-  /** The last step that was ready when it began. */
-  moment: number;
-  references: Promise<References>;
-  /** Until when it serves the steps that were ready, and until when any other. Absent while it is under way. */
-  goodUntil?: { ready: number; any: number };
-}
-
-/** Asks Kubernetes again, and takes the closer look again, before each step of a prune. */
+/** Looks for new protection, asks Kubernetes again, and takes the closer look again, before each step of a prune. */
 export class OrphanCheck implements Recheck {
   readonly #target: Target;
   readonly #plan: PrunePlan;
@@ -29,7 +19,12 @@ export class OrphanCheck implements Recheck {
   readonly #orphans: Orphans;
   readonly #readyAt = new Map<string, number>();
   /** By whether it is for data. */
-  readonly #readings = new Map<boolean, Reading>();
+  readonly #readings = new Map<boolean, SharedReading<References>>();
+  readonly #scans = new SharedReading(
+    () => this.#scan(),
+    () => this.#moment,
+  );
+  #latestScan: Promise<Ownership> | undefined;
   #moment = 0;
 
   constructor(target: Target, plan: PrunePlan, request: Selection & { readRoots?: ReadRoots }, signal: AbortSignal) {
@@ -47,10 +42,41 @@ export class OrphanCheck implements Recheck {
   async judge(step: Step): Promise<string | undefined> {
     const findings = new Set([step.resource, ...step.carries].flatMap((one) => this.#plan.findings.get(one) ?? []));
     for (const finding of findings) {
-      const reason = (await this.#activityOf(finding)) ?? (await this.#referenceTo(finding, step));
+      const reason =
+        (await this.#protectionOf(finding, step)) ??
+        (await this.#activityOf(finding)) ??
+        (await this.#referenceTo(finding, step));
       if (reason !== undefined) return `${nameOf(finding.resource)} is no longer an orphan: ${reason}`;
     }
     return undefined;
+  }
+
+  /**
+   * A tag that keeps the whole cluster can be on any of its resources, so only a scan shows it. One is made before the
+   * first step, and again before a machine or a disk is deleted.
+   */
+  async #protectionOf(finding: Finding, { id, action, resource }: Step): Promise<string | undefined> {
+    if (!finding.cluster) return undefined;
+    const isIrreplaceable = isMachine(resource) || resource.holdsData || resource.usage?.diskGb;
+    if (!this.#latestScan || (action === 'remove' && isIrreplaceable))
+      this.#latestScan = this.#scans.get(this.#readyAt.get(id) ?? 0);
+    return findKeep(await this.#latestScan, [finding.resource, ...finding.parts])?.reason;
+  }
+
+  async #scan(): Promise<Ownership> {
+    const { inventory, policy } = this.#plan.ownership;
+    const scan = await this.#target.scan(this.#signal);
+    const gap = scan.gaps.find(({ scope }) => !inventory.gaps.some((known) => known.scope === scope));
+    if (gap) throw new CloudError('transient', `${gap.scope} could not be read again: ${gap.message}`);
+    return new Ownership(scan.withShares(), policy);
+  }
+
+  #getReading(readRoots: ReadRoots, data: boolean): SharedReading<References> {
+    const read = async (): Promise<References> =>
+      new References(this.#plan.ownership, await readRoots({ clusters: this.#request.clusters, data }, this.#signal));
+    const reading = this.#readings.get(data) ?? new SharedReading(read, () => this.#moment);
+    this.#readings.set(data, reading);
+    return reading;
   }
 
   async #activityOf({ resource }: Finding): Promise<string | undefined> {
@@ -61,7 +87,7 @@ export class OrphanCheck implements Recheck {
   async #referenceTo({ resource, cluster, type }: Finding, { id }: Step): Promise<string | undefined> {
     const { readRoots } = this.#request;
     if (!readRoots) return undefined;
-    const references = await this.#read(readRoots, type === 'data', this.#readyAt.get(id) ?? 0);
+    const references = await this.#getReading(readRoots, type === 'data').get(this.#readyAt.get(id) ?? 0);
     if (this.#plan.references.isAsked(cluster) && !references.isAsked(cluster))
       throw new CloudError(
         'transient',
@@ -72,26 +98,5 @@ export class OrphanCheck implements Recheck {
     if (now) return now.cause?.reason;
     const referrer = references.referrerOf(resource, cluster);
     return `${referrer ?? 'Kubernetes'} refers to it`;
-  }
-
-  /** One reading is under way at a time, and serves every step that was ready before it began. */
-  async #read(readRoots: ReadRoots, data: boolean, ready: number): Promise<References> {
-    for (let latest = this.#readings.get(data); latest; latest = this.#readings.get(data)) {
-      const { moment, references, goodUntil } = latest;
-      if (!goodUntil && moment >= ready) return references;
-      if (!goodUntil) await references;
-      else if (performance.now() < (moment >= ready ? goodUntil.ready : goodUntil.any)) return references;
-      else break;
-    }
-    const started = performance.now();
-    const references = readRoots({ clusters: this.#request.clusters, data }, this.#signal).then((roots) => {
-      const ended = performance.now();
-      const any = ended + USES_OF_A_SLOW_READING * (ended - started - SLOW_READING_MS);
-      reading.goodUntil = { ready: Math.max(any, ended + SHELF_LIFE_MS), any };
-      return new References(this.#plan.ownership, roots);
-    });
-    const reading: Reading = { moment: this.#moment, references };
-    this.#readings.set(data, reading);
-    return references;
   }
 }

@@ -12,7 +12,7 @@ import {
   type SweptOrphan,
 } from '../../core/sweep/prune.ts';
 import { isoTime } from '../../core/time.ts';
-import { messageOf, withLifetime } from '../../plugin/index.ts';
+import { findLastChange, messageOf, withLifetime } from '../../plugin/index.ts';
 import { checkKinds, planOrphans, type PruneRequest } from '../prune/plan.ts';
 import { pruneOrphans } from '../prune/prune.ts';
 import type { Target } from '../target.ts';
@@ -101,7 +101,7 @@ function sight(
     return orphans.map((resource): Sighted => {
       const { key, kind, id, name, evidence } = describeResource(plan, resource, new Map());
       const facts = { target, cluster, key, kind, id, name, evidence };
-      const mark = digest(`${key} ${resource.changedAt ?? resource.createdAt}`);
+      const mark = digest(`${key} ${findLastChange(resource)}`);
       const seenAt = refusal ? undefined : earlier.get(mark);
       if (seenAt === undefined)
         return { digest: mark, entry: { ...facts, state: refusal ? 'refused' : 'would-mark', reason: refusal } };

@@ -85,7 +85,8 @@ export class Compactor {
   /** Most resources are bound to a machine, and need no more than that. */
   #purpose(purpose: Purpose): Purpose {
     const { type, partOf } = purpose;
-    return type === 'machine-part' && partOf !== undefined ? { type, partOf: this.text(partOf) } : purpose;
+    const saysMore = Object.values(purpose).filter((value) => value !== undefined && value !== false).length > 2;
+    return partOf === undefined || saysMore ? purpose : { type, partOf: this.text(partOf) };
   }
 
   #rule({ from, evidence, only, unlessShared, anyMarked, onlySuspects, outlives }: Inheritance): Inheritance {

@@ -46,6 +46,8 @@ export interface Data {
   isBorrowed?: boolean;
   /** For a front end: what the scan saw. */
   frontend?: Frontend;
+  /** For a front end: its load balancer's last change and tags, and the keys of the front ends that go by that date. */
+  dating?: Pick<Resource, 'createdAt' | 'changedAt' | 'labels'> & { siblings: string[] };
   appId?: string;
 }
 
@@ -59,6 +61,8 @@ export interface AzureKind {
   type?: string;
   service: string;
   role?: Resource['role'];
+  /** See `Kind.reportsIdle`. */
+  reportsIdle?: boolean;
   /** Absent for types that we do not know, whose version is looked up. */
   apiVersion?: string;
   /**
@@ -115,6 +119,8 @@ export interface Facts {
   servesApi?: boolean;
   /** For a load balancer: the front ends that the cloud provider made. */
   frontends?: Frontend[];
+  /** For an OS disk: see `Purpose.renamed`. */
+  renamed?: boolean;
   /** For a snapshot: the disk that it was made from. */
   copyOf?: string;
   /** What Azure deletes along with it, whoever owns that (`deleteOption: Delete`). */

@@ -5,6 +5,7 @@ import { type Facts, NETWORK_API } from './kind.ts';
 export const ON_A_SUBNET = {
   ...NETWORK_API,
   needs: ['virtual-network', 'network-interface'],
+  reportsIdle: true,
   describe,
 };
 

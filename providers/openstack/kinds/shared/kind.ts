@@ -40,6 +40,8 @@ export const NAMES_ITS_ENTRY = { isConditional: (): boolean => true };
 export interface OpenStackKind<Data = unknown> {
   name: string;
   service: Service;
+  /** See `Kind.reportsIdle`. */
+  reportsIdle?: boolean;
   lists?: Listers;
   /** A numerous kind gives them one at a time, so that they need not all be held before they are compacted. */
   describe(listings: Listings): Iterable<Resource<Data>>;

@@ -130,6 +130,7 @@ export function drsKind(name: string, list: 'groups' | 'rules'): VsphereKind<Drs
     describe: (listings) =>
       listings.hostClusters.flatMap((host) => host.drs?.[list].map((one) => describe(listings, host, one)) ?? []),
     actions: {
+      reportsIdle: true,
       reread,
       remove: (entry, context) => entry.data.vcenter.inTurn(entry.data.hostCluster.id, () => remove(entry, context)),
     },

@@ -184,7 +184,7 @@ async function applyPrune(
       checkSamePlace(target, saved);
       const request = { ...pruneToApply(saved, { keep: selection.keep, keepData: flags.keepData }), readRoots };
       const plan = await planOrphans(target, await target.scan(signal), request, signal);
-      checkKubeconfigs(target, plan);
+      checkKubeconfigs(target, plan, request);
       const result = flags.dryRun
         ? reportPrune('plan', target, plan)
         : await collectGarbage(context, target, request, plan, consentOf(context, flags, selection, timeoutMs, signal));

@@ -27,7 +27,7 @@ export const prune: CommandSpec<Flags> = {
     addOrphanFlags(command.option('--cluster-id <id>', 'only this cluster'))
       .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
       .option('--kind <kind>', 'only this kind, as a plan prints it; repeatable', collect)
-      .option('--data', 'also volumes, shares and disks: at the prompt, or through --save-plan')
+      .option('--data', 'also volumes, shares, disks and unowned VMs: at the prompt, or through --save-plan')
       .option('--unowned', 'with --kind: what is idle and no cluster claims, in place of orphans')
       .option('--dry-run', 'print the plan and change nothing')
       .option('--save-plan <file>', 'with --dry-run: also store the plan, for apply')

@@ -2,6 +2,7 @@ import { toSavedPrune } from '../../../engine/prune/apply.ts';
 import {
   checkKinds,
   checkKubeconfigs,
+  checkUnownedKinds,
   planOrphans,
   type PruneRequest,
   reportPrune,
@@ -36,8 +37,10 @@ export async function run(context: Context, flags: Flags): Promise<number> {
     withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
       checkKinds(target, kinds);
       const request: PruneRequest = { ...naming, olderThanMs, kinds, data, unowned, keep: selection.keep, readRoots };
-      const plan = await planOrphans(target, await target.scan(signal), request, signal);
-      checkKubeconfigs(target, plan);
+      const scan = await target.scan(signal);
+      if (unowned) checkUnownedKinds(target, scan, kinds);
+      const plan = await planOrphans(target, scan, request, signal);
+      checkKubeconfigs(target, plan, request);
       if (!dryRun) return collectGarbage(context, target, request, plan, { yes, timeoutMs, signal, journal });
       const result = reportPrune('plan', target, plan);
       const ways = {

@@ -1,0 +1,30 @@
+import { hasCode, orNothing } from 'cloudreap/plugin';
+import { unlessUnsupported } from './faults.ts';
+import type { Soap } from './soap.ts';
+import { element, leaf, type Ref, reference, timeOf } from './xml.ts';
+
+const POWERED_OFF = 'VmPoweredOffEvent';
+const POWER_EVENTS = [POWERED_OFF, 'VmPoweredOnEvent', 'DrsVmPoweredOnEvent'];
+/** One query returns no more than this, so a full reply may lack the latest event. */
+const MAX_EVENTS = 1000;
+
+/**
+ * When a VM was last powered off. No property records that, so it is undefined once vCenter has discarded the event, and
+ * where events cannot be read.
+ */
+export async function readPowerOffTime(soap: Soap, vm: Ref, signal: AbortSignal): Promise<string | undefined> {
+  const on = await soap.session.use(signal, async ({ content }) => content.at('eventManager')?.ref);
+  if (!on) return undefined;
+  const filter = element(
+    'filter',
+    element('entity', reference('entity', vm), leaf('recursion', 'self')),
+    POWER_EVENTS.map((type) => leaf('eventTypeId', type)),
+  );
+  const reply = await unlessUnsupported(soap.call({ method: 'QueryEvents', on, args: [filter], signal })).catch(
+    orNothing((error) => hasCode(error, 'NoPermission', 'NotImplemented', 'ManagedObjectNotFound')),
+  );
+  const events = reply?.all('returnval') ?? [];
+  if (events.length >= MAX_EVENTS) return undefined;
+  const latest = events.toSorted((a, b) => Number(a.textAt('key')) - Number(b.textAt('key'))).at(-1);
+  return latest?.type === POWERED_OFF ? timeOf(latest.textAt('createdTime')) : undefined;
+}

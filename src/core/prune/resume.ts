@@ -1,0 +1,44 @@
+// The tags that let a second run finish an interrupted prune. See plugin/kit/prune-tag.ts for what they say.
+import { append, formatPruneTag, PRUNE_KEY, type Resource } from '../../plugin/index.ts';
+import type { InventoryIndex } from '../inventory.ts';
+import type { Step } from '../plan/steps.ts';
+import type { Finding } from './orphans.ts';
+
+export interface Tagging {
+  /** In milliseconds since 1970. */
+  now: number;
+  /** The kinds that can be tagged. */
+  kinds: ReadonlySet<string>;
+}
+
+/** Tags each resource that another step will change, before any step of the same orphan. */
+export function addTagSteps(
+  inventory: InventoryIndex,
+  steps: readonly Step[],
+  findings: ReadonlyMap<Resource, Finding>,
+  { now, kinds }: Tagging,
+): Step[] {
+  const removed = new Set(steps.flatMap(({ action, resource }) => (action === 'remove' ? resource : [])));
+  const stamped = new Set(steps.flatMap(({ action, resource }) => (action === 'stamp' ? resource : [])));
+  // A link that depends on a quirk counts too, because the cloud may show the quirk only during the run.
+  const losesUser = (resource: Resource): boolean =>
+    inventory
+      .incoming(resource)
+      .some(({ from, link }) => (link.relation === 'uses' || link.relation === 'precedes') && removed.has(from));
+  const isPart = ({ purpose }: Resource): boolean => purpose?.type === 'machine-part' || purpose?.partOf !== undefined;
+
+  const tagSteps = new Map<Finding | undefined, Step[]>();
+  for (const resource of removed) {
+    const willChange = stamped.has(resource) || (isPart(resource) && losesUser(resource));
+    const value = willChange && kinds.has(resource.kind) ? formatPruneTag(resource, now) : undefined;
+    if (value === undefined) continue;
+    const label = { key: PRUNE_KEY, value };
+    const step: Step = { id: `label:${resource.key}`, action: 'label', resource, label, after: [], carries: [] };
+    append(tagSteps, findings.get(resource), step);
+  }
+  const waiting = steps.map((step) => {
+    const tags = tagSteps.get(findings.get(step.resource)) ?? [];
+    return { ...step, after: [...step.after, ...tags.map(({ id }) => id)] };
+  });
+  return [...[...tagSteps.values()].flat(), ...waiting];
+}
