@@ -48,8 +48,8 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
   const { target, step, context } = run;
   const [{ key }, { removed, failed }, isRemoval] = [step.resource, target.history, step.action === 'remove'];
   const started = performance.now();
-  // Our own stamp is a change too.
-  let isOutdated = !isRemoval || step.after.includes(`stamp:${step.id}`);
+  // A tag that we wrote is a change too.
+  let isOutdated = !isRemoval || step.after.includes(`stamp:${step.id}`) || step.after.includes(`label:${step.id}`);
   for (let tries = 1; ; tries++) {
     try {
       const end = await attempt(run, isOutdated);
