@@ -5,7 +5,9 @@ import { journalLine } from './append.ts';
 /** A journal on stderr. Node queues what a full pipe cannot take and reports a closed one later, so a write alone proves nothing. */
 export class StderrJournal {
   readonly #stderr: NodeJS.WritableStream;
-  #lastWrite: Promise<Error | null | undefined> = Promise.resolve(undefined);
+  #lastWrite: Promise<Error | undefined> = Promise.resolve(undefined);
+  /** The first of the latest failures in a row. It names the cause, and the others only say that the stream is closed. */
+  #failure: Error | undefined;
 
   constructor(stderr: NodeJS.WritableStream) {
     this.#stderr = stderr;
@@ -14,7 +16,10 @@ export class StderrJournal {
   append(entry: JournalEntry): void {
     const line = journalLine(entry);
     this.#lastWrite = new Promise((resolve) => {
-      this.#stderr.write(line, resolve);
+      this.#stderr.write(line, (error) => {
+        this.#failure = error ? (this.#failure ?? error) : undefined;
+        resolve(this.#failure);
+      });
     });
   }
 

@@ -128,7 +128,10 @@ describe.each(Object.keys(CLOUDS))('on %s', (provider) => {
     const mayBeGone = planned.filter((key) => ['deleted', 'detached', 'unconfirmed'].includes(result[key]));
     expect(mayBeGone).not.toEqual([]);
     expect(mayBeGone).toEqual(expect.arrayContaining(planned.filter((key) => !remaining[key])));
-    expect(history).toEqual(Object.fromEntries(mayBeGone.map((key) => [key, result[key]])));
+    expect(Object.keys(history).sort()).toEqual(mayBeGone.sort());
+    // A reply that arrives just after the result was made still reaches the journal, but only for what has really gone.
+    for (const key of mayBeGone.filter((one) => history[one] !== result[one]))
+      expect([key, result[key], remaining[key]]).toEqual([key, 'unconfirmed', undefined]);
   });
 });
 
