@@ -2,7 +2,6 @@ import { describe, expect, it } from 'vitest';
 import { seedCluster, seedPersistentVolume } from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
 import { expectExit } from '../prune/support.ts';
-import { onVirtualClock, pause } from '../support/virtual-clock.ts';
 import { ID, openProject, SMALL } from './openstack-project.ts';
 
 const UUID = '5d1f3c1e-8a52-4c7e-9f0b-2b6f4e7a9c10';
@@ -13,7 +12,7 @@ function withVolumeNamed(name: string) {
   const project = openProject();
   const volume = seedPersistentVolume(project.seed, name, 'pvc-orders', 100);
   project.seed.attach(volume, seedCluster(project.seed, ID, SMALL).workers[0].server);
-  const run = (...argv: string[]) => onVirtualClock(() => project.runJson(argv));
+  const run = (...argv: string[]) => project.runJson(argv);
   return { ...project, volume, run };
 }
 
@@ -47,12 +46,7 @@ describe.each(['kubernetes', UUID, 'ci-old-m4n5q'])('a volume on a node, under t
     const { runJson, volume, cloud, exists, withConfig } = withVolumeNamed(name);
     const config = withConfig({}, { sweep: { select: ['*'], ttl: '8h', grace: '0' } });
     const codes = [];
-    await onVirtualClock(async () => {
-      for (let pass = 0; pass < 5; pass++) {
-        codes.push((await runJson(['sweep', ...config])).code);
-        await pause(60_000);
-      }
-    });
+    for (let pass = 0; pass < 5; pass++) codes.push((await runJson(['sweep', ...config])).code);
     expect([codes, exists(volume), cloud.tables.server.all()]).toEqual([[0, 3, 0, 0, 0], true, []]);
   });
 });
@@ -94,7 +88,7 @@ describe('suspected data', () => {
     const { seed, runJson } = openProject();
     const volume = seed.volume({ name: 'ledger' });
     seed.attach(volume, seedCluster(seed, ID, SMALL).workers[0].server);
-    const { code, entry } = await onVirtualClock(() => runJson(DESTROY));
+    const { code, entry } = await runJson(DESTROY);
     expect([code, entry(volume).verdict, volume.metadata]).toEqual([0, 'borrowed', {}]);
   });
 });
