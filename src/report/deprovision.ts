@@ -4,6 +4,19 @@ import { groupBy } from '../plugin/index.ts';
 import { noteLines, page } from './text-layout.ts';
 import { clusterSummary, gapText, holdText, inState, suspectsIn, suspectText } from './wording.ts';
 
+/** Hive's arguments are fixed, so a remedy has to name the setting where a destroy's names the flag. */
+export function replaceFlagsWithSettings(report: ClusterReport): ClusterReport {
+  const reword = (remedy: string): string =>
+    remedy
+      .replaceAll(/\bpass (?=--(include|alias|keep-data)\b)/g, 'set ')
+      .replaceAll(/--(include|alias) ('[^']*'|[^\s,;]+)/g, '"$1: [$2]"')
+      .replaceAll('--keep-data', '"keepData: true"');
+  const resources = report.resources.map((entry) =>
+    entry.remedy ? { ...entry, remedy: reword(entry.remedy) } : entry,
+  );
+  return { ...report, resources };
+}
+
 /** What an operator needs first comes first, since a termination log is cut short. */
 export function verdictText(report: ClusterReport): string {
   const stuck = inState(report, 'blocked', 'failed', 'held', 'unconfirmed');

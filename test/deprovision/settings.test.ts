@@ -119,11 +119,30 @@ describe('what is only suspected', () => {
     return { ...site, named, carried, spared };
   }
 
-  it('stays by default, and is named', async () => {
-    const { job, exist, named, carried } = await withSuspects();
+  it.each(['include', 'keepData', 'takeSuspected'])(
+    "stays by default, and data from the cluster's machine fails every try until %s settles it",
+    async (setting) => {
+      const { job, exist, named, carried } = await withSuspects();
+      for (let tries = 0; tries < 2; tries++) {
+        expectExit(await job.run(), 3);
+        const { summary } = job.record();
+        expect(summary).toContain('volume pvc-1 holds data and is only suspected');
+        expect(summary).toContain(`"include: [${carried.id}]" to delete it, or keep it with "keepData: true"`);
+        expect(summary).toContain(`cloudreap-settings, key cluster.${ID}.yaml`);
+        expect(exist(named, carried)).toEqual([true, true]);
+      }
+      job.settings(undefined, { [setting]: setting === 'include' ? [carried.id] : true });
+      expectExit(await job.run(), 0);
+      expect(exist(carried)).toEqual([setting === 'keepData']);
+    },
+  );
+
+  it('is named, and does not fail the Job, if only its name points to the cluster', async () => {
+    const { job, seed, exist } = await scene();
+    const named = seed.volume({ name: `${ID}-etcd` });
     expectExit(await job.run(), 0);
-    expect(exist(named, carried)).toEqual([true, true]);
-    expect(job.record().summary).toMatch(/volume pvc-1 is suspected/);
+    expect(exist(named)).toEqual([true]);
+    expect(job.record().summary).toContain(`volume ${ID}-etcd is suspected`);
   });
 
   it("goes with takeSuspected, but not if it is kept or may be a neighbour's", async () => {

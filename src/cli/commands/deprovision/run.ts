@@ -12,6 +12,7 @@ import { type JobSettings, readSettings } from '../../../deprovision/settings.ts
 import { asSeenIn, checkRequest, type NamedRequest, planFrom } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { formatDuration, LoginRefused, messageOf, sleep, UsageError, withLifetime } from '../../../plugin/index.ts';
+import { replaceFlagsWithSettings } from '../../../report/deprovision.ts';
 import { removalText } from '../../../report/plan/text.ts';
 import { type ClusterMetadata, metadataIn } from '../../../targets/metadata.ts';
 import type { Context } from '../../context.ts';
@@ -81,7 +82,7 @@ async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
   const report = await withTargetInTime(asJob, spec, settings.timeoutMs, (target, signal) =>
     destroyIn(target, job, request, signal),
   );
-  return { ...report, notes: [...report.notes, ...notesForHive(report)] };
+  return { ...replaceFlagsWithSettings(report), notes: [...report.notes, ...notesForHive(report)] };
 }
 
 async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: AbortSignal): Promise<ClusterReport> {
@@ -137,11 +138,7 @@ function notesForHive({ type, exitCode, cluster }: ClusterReport): string[] {
   const where = `the ConfigMap ${SETTINGS_MAP}, key ${clusterKey(cluster)}`;
   return [
     ...(type === 'plan' ? ['a shadow run never exits with 0, so that Hive does not take the cluster for gone'] : []),
-    ...(exitCode
-      ? [
-          `flags are settings here, such as "include: [ID]", "alias: [NAME]" and "keepData: true" for --include, --alias and --keep-data; put them in ${where}`,
-        ]
-      : []),
+    ...(exitCode ? [`settings, which also stand in for flags such as --skip, go in ${where}`] : []),
   ];
 }
 
