@@ -74,6 +74,8 @@ export class VCenterState {
   readonly entities = new Map<string, SimEntity>();
   readonly files = new Set<string>();
   readonly categories = new Map<string, string>();
+  /** By the id of a category. */
+  readonly descriptions = new Map<string, string>();
   /** As on VMware's simulator, `objects` goes on naming a VM that has been destroyed. */
   readonly tags = new Map<string, { name: string; category: string; objects: Map<string, string> }>();
   readonly volumes = new Map<string, VolumeOptions & { name: string; file: string }>();

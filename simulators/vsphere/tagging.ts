@@ -3,6 +3,8 @@ import type { VCenterState } from './state.ts';
 
 interface Body {
   category_id?: string;
+  description?: string;
+  update_spec?: Body;
   tag_ids?: string[];
   object_id?: { id: string };
   object_ids?: { id: string; type: string }[];
@@ -28,7 +30,10 @@ export function restError(status: number, type: string): SimReply {
 
 export function answerTagging(request: SimRequest, state: VCenterState): SimReply {
   const [, collection, id] = ROUTE.exec(decodeURIComponent(request.url.pathname)) ?? [];
-  const body = JSON.parse(request.body || '{}') as Body;
+  const sent = JSON.parse(request.body || '{}') as Body;
+  // `/rest` wraps a change, and `/api` does not.
+  const body = request.method === 'PATCH' && request.url.pathname.startsWith('/rest') ? sent.update_spec : sent;
+  if (!body) return restError(400, 'invalid_argument');
   const operation = `${actionOf(request) ?? request.method} ${collection}`;
   const value = id === undefined ? onAll(operation, body, state) : onOne(operation, id, body, state);
   return value === NOT_FOUND ? restError(404, 'not_found') : restReply(request, value);
@@ -65,7 +70,9 @@ function onOne(operation: string, id: string, body: Body, state: VCenterState): 
   if (!(operation.endsWith('category') || operation.startsWith('list-tags') ? category : tag)) return NOT_FOUND;
   switch (operation) {
     case 'GET category':
-      return { id, name: category };
+      return { id, name: category, description: state.descriptions.get(id) ?? '' };
+    case 'PATCH category':
+      return void state.descriptions.set(id, body.description ?? state.descriptions.get(id) ?? '');
     case 'GET tag':
       return { id, name: tag?.name, category_id: tag?.category };
     case 'list-tags-for-category tag':

@@ -67,7 +67,8 @@ export function isGranted(ownership: Ownership, cluster: string, wish: Wish): bo
  */
 export function chooseBearers(ownership: Ownership, cluster: string, wish: Wish, kinds: readonly Kind[]): Bearers {
   const services = new Map(kinds.filter(({ labeller }) => labeller).map(({ name, service }) => [name, service]));
-  const own = ownOf(ownership, cluster).filter(({ kind }) => services.has(kind));
+  // An index, such as vSphere's tag category, only records that a teardown has begun.
+  const own = ownOf(ownership, cluster).filter(({ kind, last }) => services.has(kind) && !last);
   if (wish.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
   // `unkeep` would lift a mark that somebody has put on one resource, if this took its place.
   const isTaken = (one: Resource): boolean =>

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { summariseCluster } from '../../src/core/audit/summary.ts';
+import { NO_MEMORY } from '../../src/core/guards/facts.ts';
+import { assessLife } from '../../src/core/guards/life.ts';
 import { InventoryIndex } from '../../src/core/inventory.ts';
 import { Ownership } from '../../src/core/ownership/ownership.ts';
 import { planCluster } from '../../src/core/plan/plan.ts';
@@ -238,7 +239,7 @@ describe('a machine that no cluster owns', () => {
   it.each(signs)('and %s stops the destroy of an id with only controllers’ marks', (_sign, facts) => {
     const { going, exitCode, plan } = decide(around(facts), { cluster: id });
     expect([going, exitCode, plan.refusal]).toEqual([[], 3, expect.stringContaining('--include s')]);
-    expect(summariseCluster(scan(around(facts)), id, { now: 0, machinesHidden: false }).state).toBe('running');
+    expect(assessLife({ ownership: scan(around(facts)), memory: NO_MEMORY, others: [] }, id).state).toBe('running');
     expect(decide(around(facts), { cluster: id, include: new Set(['server/s']) }).going).toHaveLength(4);
   });
 

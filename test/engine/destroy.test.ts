@@ -26,7 +26,8 @@ describe('a destroy', () => {
   it('deletes in order, and ends with a scan', async () => {
     const cloud = new MemoryCloud(small());
     const { code, report } = await destroy(cloud);
-    expect([code, report.outcome, cloud.scans]).toEqual([0, 'destroyed', 2]);
+    // It scans to plan, before its first deletion and to verify.
+    expect([code, report.outcome, cloud.scans]).toEqual([0, 'destroyed', 3]);
     expect(cloud.keys()).toEqual(['network/theirs']);
     expect(cloud.writes.filter((write) => !write.includes('volume'))).toEqual(['remove port/p', 'remove network/net']);
   });
@@ -132,7 +133,7 @@ describe('a destroy', () => {
         return 'gone';
       },
     };
-    expect([(await destroy(cloud)).code, cloud.keys(), cloud.scans]).toEqual([0, [], 2]);
+    expect([(await destroy(cloud)).code, cloud.keys(), cloud.scans]).toEqual([0, [], 3]);
   });
 
   it('removes an index only after a scan shows nothing else', async () => {
@@ -140,7 +141,7 @@ describe('a destroy', () => {
     expect([(await destroy(cloud)).code, cloud.writes, cloud.scans]).toEqual([
       0,
       ['remove server/s', 'remove tag/t'],
-      3,
+      4,
     ]);
   });
 

@@ -59,7 +59,7 @@ describe.each([
     });
     const result = await run([...SELECT, '--yes']);
     expect(exist(late)).toEqual([true]);
-    expectExit(result, 1);
+    expectExit(result, 3);
   });
 });
 

@@ -91,7 +91,7 @@ export class MemoryCloud {
     const lists = await Promise.all(
       [...this.#kindNames].map((kind) => log.read(kind === 'volume' ? 'storage' : 'main', kind, () => read(kind))),
     );
-    return log.inventory(lists.flatMap((list) => list ?? []));
+    return { ...log.inventory(lists.flatMap((list) => list ?? [])), installerKinds: ['port', 'group', 'image'] };
   }
 
   get entry(): ProviderEntry {

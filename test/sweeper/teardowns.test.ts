@@ -37,7 +37,8 @@ it('a hung or failing cluster stops no other, and all share their scans', async 
   expect([code, site.cloud.keys()]).toEqual([1, ['port/hung', 'volume/denied']]);
   expect(report.clusters.map(({ state }) => state)).toEqual(['failed', 'failed', ...others.map(() => 'destroyed')]);
   expect(report.clusters[0].obstacle).toContain('time limit of 1m');
-  expect(site.cloud.scans).toBeLessThan(1 + 4);
+  // Alone, each of the five would scan to check the guards and again to verify.
+  expect(site.cloud.scans).toBeLessThan(1 + 1 + 4);
 });
 
 describe('what appears during a teardown', () => {
@@ -65,7 +66,7 @@ describe('what appears during a teardown', () => {
     const newcomers = late();
     afterFirstRound(site, () => site.put(...newcomers));
     const { code, report } = await site.sweep();
-    expect([code, report.clusters[0].obstacle]).toEqual([1, expect.stringContaining(words)]);
+    expect([code, report.clusters[0].obstacle]).toEqual([3, expect.stringContaining(words)]);
     expect([(await site.sweep()).states[id], site.cloud.keys().length]).toEqual([nextState, newcomers.length]);
   });
 });

@@ -72,15 +72,15 @@ describe('a destroy of several clusters', () => {
 });
 
 describe('--select', () => {
-  it('picks a running cluster only with --state running', async () => {
+  it('picks a cluster with machines only if --state names its state', async () => {
     const { run, dead, running } = tenant();
     dead(A);
     running(B).masters[0].server.status = 'SHUTOFF';
     running(C);
     const picked = async (...flags: string[]) =>
       Object.keys(outcomes((await run(['destroy', ...SELECT, ...flags, '--dry-run'])).report));
-    expect(await picked()).toEqual([A, B]);
-    expect(await picked('--state', 'remains')).toEqual([A]);
+    expect(await picked()).toEqual([A]);
+    expect(await picked('--state', 'stopped,remains')).toEqual([A, B]);
     expect(await picked('--state', 'running')).toEqual([C]);
     expect(await picked('--state', 'running', '--state', 'stopped')).toEqual([B, C]);
   });
@@ -137,7 +137,6 @@ describe('what a script gets wrong', () => {
     [['--select', 'ci-[ab]*'], 'only * and ?'],
     [['--cluster-id', A, '--older-than', '1d'], 'narrows --select'],
     [[...SELECT, '--state', 'dead'], 'running'],
-    [[...SELECT, '--state', 'unknown'], 'may be running'],
     [[...BOTH, '--include', 'port/1'], 'is for one cluster'],
   ])('%j exits 2 before any request', async (flags, why) => {
     const { run, front } = tenant();

@@ -99,7 +99,7 @@ describe('an audit of several clouds and regions', () => {
       return body ? { ...reply, body: JSON.stringify(body) } : reply;
     });
     site.dead(A);
-    site.dead(B, east.seed());
+    site.dead(B, east.seed({ ageMs: 86_400_000 }));
     return site;
   }
 
@@ -184,18 +184,20 @@ describe('a deletion is tied to one project', () => {
 describe.each(['demo', 'admin'])('a sweep of all projects as %s', (user) => {
   const target = { allProjects: true, sweep: { select: ['ci-*'], grace: 0 } };
 
-  it('finds a new project, and gives each its own state and limits', async () => {
+  it('finds a new project, gives each its own state, and counts the limits for them all', async () => {
     const { run, as, config, cloud, dead, seedIn, exist, networks, dir } = twoProjects();
-    const sweep = () => run(['sweep', ...config({ target, limits: { clusters: 1 } })], as(user));
-    expectExit(await sweep(), 0);
+    const sweep = (clusters: number) => run(['sweep', ...config({ target, limits: { clusters } })], as(user));
+    expectExit(await sweep(2), 0);
     cloud.user('demo').guestIn.push(cloud.keystone.addProject('new').project);
-    const late = [A, B].map((id) => dead(id, seedIn('new')).network);
-    await sweep();
-    expect(exist(...networks, ...late)).toEqual([false, false, true, true]);
-    const last = await sweep();
-    expectExit(last, 3);
-    expect(last.report.targets.filter(({ exitCode }) => exitCode)).toMatchObject([{ name: 'ci/new' }]);
-    expect(exist(...late)).toEqual([true, true]);
+    const late = [B, C].map((id) => dead(id, seedIn('new')).network);
+    const over = await sweep(1);
+    expectExit(over, 3);
+    const refused = over.report.targets.filter(({ exitCode }) => exitCode);
+    expect(refused).toMatchObject(['ci/demo', 'ci/other'].map((name) => ({ name, outcome: 'refused' })));
+    expectExit(await sweep(3), 3);
+    expect(exist(...networks, ...late)).toEqual([true, true, true, true]);
+    expectExit(await sweep(4), 0);
+    expect(exist(...networks, ...late)).toEqual([false, false, false, false]);
     expect(readdirSync(join(dir, 'cloudreap/targets')).filter((name) => name.endsWith('.json')).length).toBeGreaterThan(
       2,
     );

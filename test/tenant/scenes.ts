@@ -55,8 +55,9 @@ async function expectDeadOnesGo(place: Place, cluster: (id: string, isRunning: b
   await cluster(RUNNING, true);
   await cluster(UNRELATED, false);
   const doomed = await madeBy(place, async () => [await cluster(DEAD, false), await cluster(ALSO_DEAD, false)]);
-  expect((await destroy(place, '--select', 'ci-*', '--older-than', '1d', '--yes')).went).toEqual([]);
-  const { went, report } = await destroy(place, '--select', 'ci-*', '--yes');
+  const select = ['--select', 'ci-*', '--state', 'stopped,remains', '--yes'];
+  expect((await destroy(place, ...select)).went).toEqual([]);
+  const { went, report } = await destroy(place, ...select, '--older-than', '0');
   expect(went).toEqual(doomed);
   expect(report.clusters).toMatchObject([DEAD, ALSO_DEAD].map((id) => ({ id, outcome: 'destroyed' })));
   expect(report.passedOver).toMatchObject([{ id: RUNNING, state: 'running' }]);
@@ -142,7 +143,7 @@ async function twoProjects(backend: Backend) {
     }
   }
 
-  expect((await destroy(asAdmin, '--select', 'ci-*', '--state', 'running,remains', '--yes')).went).toEqual(made[0]);
+  expect((await destroy(asAdmin, '--select', 'ci-*', '--state', 'running,remains', '--older-than', '0', '--yes')).went).toEqual(made[0]);
   const there = ['--project', neighbour.credentials.project, ...noSwift];
   expect((await destroy(asAdmin, '--cluster-id', DEAD, ...there, '--yes')).went).toEqual(made[1]);
 }
@@ -184,7 +185,7 @@ export const ON_AZURE = {
   async 'one command audits two subscriptions, and a destroy stays in one'() {
     const { all, io, flags } = subscriptions('ci', 'staging');
     for (const { cloud } of all)
-      new Group(cloud, `${DEAD}-rg`, owned(DEAD)).add('Network/publicIPAddresses/api', owned(DEAD));
+      new Group(cloud, `${DEAD}-rg`, owned(DEAD), Date.now() - 86_400_000).add('Network/publicIPAddresses/api', owned(DEAD));
     for (const which of [['--all-subscriptions'], all.flatMap(({ id }) => ['--subscription', id])]) {
       const result = await command(['audit', ...flags, ...which], io);
       expectExit(result, 0);

@@ -6,7 +6,7 @@ type Flavour = 'rest' | 'api';
 const SESSION_PATHS = { rest: '/rest/com/vmware/cis/session', api: '/api/session' };
 
 export interface TaggingCall {
-  method: 'GET' | 'POST' | 'DELETE';
+  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   collection: 'category' | 'tag' | 'tag-association';
   id?: string;
   action?: string;
@@ -66,7 +66,7 @@ export class Rest {
     { method, action, body, signal }: Omit<TaggingCall, 'collection'>,
   ): Promise<unknown> {
     const label = `${method} ${path} at ${this.#endpoint.name}`;
-    const hasAnswer = method !== 'DELETE' && action !== 'detach' && action !== 'attach';
+    const hasAnswer = method !== 'DELETE' && method !== 'PATCH' && action !== 'detach' && action !== 'attach';
     let value: unknown;
     const reply = await this.#endpoint.request(path, {
       service: 'tags',
@@ -89,11 +89,11 @@ export class Rest {
   }
 }
 
-function route(flavour: Flavour, { collection, id, action, body }: TaggingCall): { path: string; body?: object } {
+function route(flavour: Flavour, { method, collection, id, action, body }: TaggingCall): { path: string; body?: object } {
   const safeId = id === undefined ? undefined : encodeURIComponent(id).replaceAll('%3A', ':');
   if (flavour === 'rest') {
     const path = `/rest/com/vmware/cis/tagging/${collection}${safeId ? `/id:${safeId}` : ''}`;
-    return { path: action ? `${path}?~action=${action}` : path, body };
+    return { path: action ? `${path}?~action=${action}` : path, body: method === 'PATCH' ? { update_spec: body } : body };
   }
   const [base, query] = [`/api/cis/tagging/${collection}`, action ? `?action=${action}` : ''];
   if (action === 'list-tags-for-category') return { path: base + query, body: { category_id: id } };

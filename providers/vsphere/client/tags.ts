@@ -7,6 +7,7 @@ export const CATEGORY_PREFIX = 'openshift-';
 export interface Category {
   id: string;
   name: string;
+  description: string;
 }
 
 export interface Tag {
@@ -27,7 +28,7 @@ type Collection = 'category' | 'tag';
 /** Lists give only ids, and each name costs a request, so names are remembered for the length of the session. */
 export class TagReader {
   readonly #rest: Rest;
-  readonly #definitions = new Map<string, { name: string; categoryId: string }>();
+  readonly #definitions = new Map<string, { name: string; description: string; categoryId: string }>();
 
   constructor(rest: Rest) {
     this.#rest = rest;
@@ -82,6 +83,16 @@ export class TagReader {
     return this.#definitions.get(id)?.name;
   }
 
+  /** Changes a category's description, starting from what it is now. */
+  async editDescription(id: string, edit: (description: string) => string, signal: AbortSignal): Promise<void> {
+    await this.#read('category', [id], signal);
+    const definition = this.#definitions.get(id);
+    if (!definition) return;
+    const description = edit(definition.description);
+    await this.#rest.call({ method: 'PATCH', collection: 'category', id, body: { description }, signal });
+    definition.description = description;
+  }
+
   async tagsIn(id: string, signal: AbortSignal): Promise<string[]> {
     try {
       const action = 'list-tags-for-category';
@@ -105,7 +116,7 @@ export class TagReader {
     await this.#learn('category', ids, signal);
     return ids.flatMap((id) => {
       const definition = this.#definitions.get(id);
-      return definition ? [{ id, name: definition.name }] : [];
+      return definition ? [{ id, name: definition.name, description: definition.description }] : [];
     });
   }
 
@@ -135,7 +146,8 @@ export class TagReader {
       try {
         const value = await this.#rest.call({ method: 'GET', collection, id, signal });
         const categoryId = collection === 'tag' ? field(value, 'category_id') : '';
-        this.#definitions.set(id, { name: field(value, 'name'), categoryId });
+        const description = isRecord(value) && typeof value.description === 'string' ? value.description : '';
+        this.#definitions.set(id, { name: field(value, 'name'), description, categoryId });
       } catch (error) {
         if (!hasCode(error, 'NotFound')) throw error;
         missed.set(id, error);

@@ -1,9 +1,10 @@
-import { looksGenerated } from 'cloudreap/plugin';
+import { DELETING_KEY, labelsUnder, looksGenerated } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
 import { CATEGORY_PREFIX } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { idClaim } from '../marks/claims.ts';
 import type { VsphereKind } from './shared/kind.ts';
+import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
 import { tagFacts } from './tag.ts';
 
 export const tagCategory: VsphereKind<VCenter> = {
@@ -12,12 +13,13 @@ export const tagCategory: VsphereKind<VCenter> = {
   describe: ({ vcenter, tagging }) =>
     (tagging?.categories ?? [])
       .filter(({ name }) => name.startsWith(CATEGORY_PREFIX))
-      .map(({ id, name }) => {
+      .map(({ id, name, description }) => {
         const cluster = name.slice(CATEGORY_PREFIX.length);
         // `openshift-region` and `openshift-zone` fit the pattern too.
         const onlyIfKnown = !looksGenerated(cluster);
         return {
           ...tagFacts(vcenter, 'tag-category', id, name),
+          labels: labelsUnder(description.split(' '), DELETING_KEY).map(({ label }) => label),
           claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
         };
       }),
@@ -33,6 +35,7 @@ export const tagCategory: VsphereKind<VCenter> = {
         { key, name, claims, links: tags.map((one) => ({ relation: 'uses', from: vcenter.key('tag', one), to: key })) },
       ];
     },
+    labeller: CATEGORY_DESCRIPTION,
     remove: ({ id, data: vcenter }, { signal }) =>
       unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'category', id, signal })),
   },

@@ -10,8 +10,8 @@ export function describeQuotas(
 ): QuotaUse[] {
   // A running cluster's port that lacks its tag is a leak, but it is in use.
   const freeable = [
-    ...clusters.flatMap(({ state, command, resources }) =>
-      state === 'remains' && command !== undefined ? resources.filter((one) => one.state === 'planned') : [],
+    ...clusters.flatMap(({ state, resources }) =>
+      state === 'remains' ? resources.filter((one) => one.state === 'planned') : [],
     ),
     ...orphans.filter(({ command }) => command !== undefined),
   ];

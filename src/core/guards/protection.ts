@@ -1,8 +1,8 @@
 // What an owner has done to protect a cluster: a keep tag or rule, an extension, or an expiry in the future.
-import { EXPIRES_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
+import { EXPIRES_KEY, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { nameOf } from '../inventory.ts';
-import { keepMarkIn, keepsWholeCluster, labelValues } from '../keep.ts';
+import { keepOf, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { parseExpiry } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
@@ -42,12 +42,11 @@ export function readProtections(resource: Resource, now: number): Protection[] {
 }
 
 function readKeepTag(resource: Resource): Protection[] {
-  const name = nameOf(resource);
   if (keepsWholeCluster(resource))
-    return [{ type: 'whole-cluster', reason: `${name} has the tag cloudreap-keep=whole-cluster` }];
+    return [{ type: 'whole-cluster', reason: `${nameOf(resource)} has the tag ${KEEP_KEY}=${WHOLE_CLUSTER}` }];
   // A keep tag on anything else, such as a volume, is there for the sake of that resource alone.
-  const tag = resource.role && (keepMarkIn(resource.labels) ?? resource.keepMark);
-  return tag ? [{ type: 'keep', reason: `${name} is kept by ${tag}` }] : [];
+  const keep = resource.role && keepOf(resource, [], {});
+  return keep?.type === 'wish' ? [{ type: 'keep', reason: `${nameOf(resource)} ${keep.reason}` }] : [];
 }
 
 function readExtensions({ labels }: Resource): Protection[] {

@@ -1,7 +1,6 @@
 import { isMachine } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
-import { sleep } from '../../plugin/index.ts';
 
 /** The moments of a teardown at which the guards are checked again. */
 export type Checkpoint = 'start' | 'machines' | 'data';
@@ -15,15 +14,13 @@ export class Checkpoints {
   /** The checkpoints that this run has passed, in this round or an earlier one. */
   readonly #passed: Set<Checkpoint>;
   readonly #check: Check;
-  readonly #signal: AbortSignal;
   readonly #results = new Map<Checkpoint, Promise<string | undefined>>();
   #next: { points: Set<Checkpoint>; result: Promise<string | undefined> } | undefined;
 
-  constructor(plan: Plan, passed: Set<Checkpoint>, check: Check, signal: AbortSignal) {
+  constructor(plan: Plan, passed: Set<Checkpoint>, check: Check) {
     this.#plan = plan;
     this.#passed = passed;
     this.#check = check;
-    this.#signal = signal;
   }
 
   /** Starts the checks that this step is the first to need. It never rejects. */
@@ -45,7 +42,7 @@ export class Checkpoints {
 
   async #run(points: ReadonlySet<Checkpoint>): Promise<string | undefined> {
     // The pause lets the other steps that are ready now add their checkpoints.
-    await sleep(0, this.#signal).catch(() => {});
+    await Promise.resolve();
     this.#next = undefined;
     const reason = await this.#check(points);
     if (reason === undefined) for (const point of points) this.#passed.add(point);

@@ -87,7 +87,7 @@ export class GuardedWork {
     };
     const check = async (points: ReadonlySet<Checkpoint>): Promise<string | undefined> =>
       stop(await this.#check(plan, points));
-    const checkpoints = new Checkpoints(plan, this.#passed, check, this.#signal);
+    const checkpoints = new Checkpoints(plan, this.#passed, check);
     return {
       ready: (step) => void (stopped ?? checkpoints.reach(step)),
       judge: async (step) => {

@@ -47,3 +47,17 @@ export const VOLUME_LABELS: Labeller<{ vcenter: VCenter }> = {
   write: ({ id, data: { vcenter } }, key, value, { signal }) => labelVolume(vcenter, id, key, value, signal),
   erase: ({ id, data: { vcenter } }, key, { signal }) => labelVolume(vcenter, id, key, undefined, signal),
 };
+
+function withoutKey(description: string, key: string): string {
+  return description
+    .split(' ')
+    .filter((word) => !labelsUnder([word], key).length)
+    .join(' ');
+}
+
+/** A category takes no tags, so a `key=value` word at the end of its description stands in for one. */
+export const CATEGORY_DESCRIPTION: Labeller<VCenter> = {
+  write: ({ id, data: { tags } }, key, value, { signal }) =>
+    tags.editDescription(id, (old) => `${withoutKey(old, key)} ${key}=${value}`.trimStart(), signal),
+  erase: ({ id, data: { tags } }, key, { signal }) => tags.editDescription(id, (old) => withoutKey(old, key), signal),
+};
