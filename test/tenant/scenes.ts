@@ -143,7 +143,9 @@ async function twoProjects(backend: Backend) {
     }
   }
 
-  expect((await destroy(asAdmin, '--select', 'ci-*', '--state', 'running,remains', '--older-than', '0', '--yes')).went).toEqual(made[0]);
+  expect(
+    (await destroy(asAdmin, '--select', 'ci-*', '--state', 'running,remains', '--older-than', '0', '--yes')).went,
+  ).toEqual(made[0]);
   const there = ['--project', neighbour.credentials.project, ...noSwift];
   expect((await destroy(asAdmin, '--cluster-id', DEAD, ...there, '--yes')).went).toEqual(made[1]);
 }
@@ -185,7 +187,10 @@ export const ON_AZURE = {
   async 'one command audits two subscriptions, and a destroy stays in one'() {
     const { all, io, flags } = subscriptions('ci', 'staging');
     for (const { cloud } of all)
-      new Group(cloud, `${DEAD}-rg`, owned(DEAD), Date.now() - 86_400_000).add('Network/publicIPAddresses/api', owned(DEAD));
+      new Group(cloud, `${DEAD}-rg`, owned(DEAD), Date.now() - 86_400_000).add(
+        'Network/publicIPAddresses/api',
+        owned(DEAD),
+      );
     for (const which of [['--all-subscriptions'], all.flatMap(({ id }) => ['--subscription', id])]) {
       const result = await command(['audit', ...flags, ...which], io);
       expectExit(result, 0);

@@ -89,11 +89,17 @@ export class Rest {
   }
 }
 
-function route(flavour: Flavour, { method, collection, id, action, body }: TaggingCall): { path: string; body?: object } {
+function route(
+  flavour: Flavour,
+  { method, collection, id, action, body }: TaggingCall,
+): { path: string; body?: object } {
   const safeId = id === undefined ? undefined : encodeURIComponent(id).replaceAll('%3A', ':');
   if (flavour === 'rest') {
     const path = `/rest/com/vmware/cis/tagging/${collection}${safeId ? `/id:${safeId}` : ''}`;
-    return { path: action ? `${path}?~action=${action}` : path, body: method === 'PATCH' ? { update_spec: body } : body };
+    return {
+      path: action ? `${path}?~action=${action}` : path,
+      body: method === 'PATCH' ? { update_spec: body } : body,
+    };
   }
   const [base, query] = [`/api/cis/tagging/${collection}`, action ? `?action=${action}` : ''];
   if (action === 'list-tags-for-category') return { path: base + query, body: { category_id: id } };
