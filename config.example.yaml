@@ -11,7 +11,7 @@ targets:
     provider: openstack
     ## An entry of clouds.yaml. A target takes its provider's flags as keys, in camel case.
     cloud: ci
-    ## Every project and region that the login reaches, each swept with its own state and limits.
+    ## Every project and region that the login reaches, each swept with its own state. The limits count for them all.
     # allProjects: true
     # allRegions: true
     ## Services to leave unread, and requests a second: one number, or one for each service.

@@ -29,7 +29,7 @@ async function help(...argv) {
   return text;
 }
 
-it.each(['README.md', 'CONTRIBUTING.md', ...docs])('every link in %s leads somewhere', (page) => {
+it.each(['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...docs])('every link in %s leads somewhere', (page) => {
   const links = read(page).match(/(?<=\]\()(?!https?:)[^)]+(?=\))/g) ?? [];
   const broken = links.filter((link) => {
     const [path, anchor] = link.split('#');
