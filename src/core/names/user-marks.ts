@@ -33,9 +33,18 @@ export function isTaggedId(id: string): boolean {
   return TAGGED_ID.test(id);
 }
 
+/** Whether `--tag` gave rise to this claim, now or through the ownership tag that an earlier run wrote. */
+export function isFromTagFlag({ cluster, byUser }: Claim): boolean {
+  return isTaggedId(cluster) || (byUser === true && isRivalId(cluster));
+}
+
+export function isRivalId(id: string): boolean {
+  return id.startsWith(RIVAL);
+}
+
 /** As in "it belongs to …". */
 export function ownersText(owners: readonly string[]): string {
-  const clusters = owners.filter((owner) => !owner.startsWith(RIVAL));
+  const clusters = owners.filter((owner) => !isRivalId(owner));
   if (clusters.length) return `cluster ${clusters.join(' and ')}`;
   return `what is tagged ${owners.map((owner) => owner.slice(RIVAL.length)).join(' and ')}`;
 }
@@ -68,10 +77,11 @@ export function userClaims(
   const borne = wanted.map(({ key, value }) =>
     under(key).find((label) => value === undefined || split(label).value === value),
   );
-  if (borne.every((label) => label !== undefined)) return [...claims, claim(taggedId(tags), borne)];
-  // Another value under the same key says that it is somebody else's, wherever it lies.
+  if (borne.every((label) => label !== undefined)) claims.push(claim(taggedId(tags), borne));
+  // Another value under the same key says that it is somebody else's, wherever it lies. Where tags are a list, it can
+  // have both values, and then it has two owners.
   const rival = wanted
-    .flatMap(({ key }, index) => (borne[index] === undefined ? under(key) : []))
+    .flatMap(({ key, value }) => (value === undefined ? [] : under(key)))
     .find((label) => split(label).value && !borne.includes(label));
   return rival === undefined ? claims : [...claims, claim(RIVAL + rival, [rival])];
 }

@@ -1,7 +1,7 @@
 import { type Gap, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type Edge, isMachine, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
-import { isTaggedId, ownersText } from '../names/user-marks.ts';
+import { isRivalId, isTaggedId, ownersText } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { flagsToTake } from '../ownership/verdict.ts';
 
@@ -81,7 +81,8 @@ function ownBlock(ownership: Ownership, resource: Resource): Hold | undefined {
   if (owners.length < 2) return undefined;
   if (owners.some(isTaggedId)) {
     const others = ownersText(owners.filter((owner) => !isTaggedId(owner)));
-    const remedy = `destroy that cluster by its id, or pass --include ${quoteArgument(resource.id)}`;
+    const first = owners.some(isRivalId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
+    const remedy = `${first}, or pass --include ${quoteArgument(resource.id)}`;
     return itself({ state: 'blocked', reason: `${nameOf(resource)} also belongs to ${others}`, remedy, resource });
   }
   const remedy = `remove the wrong mark, or pass --include ${quoteArgument(resource.id)}${aliasHint(ownership, resource)}`;
