@@ -16,8 +16,11 @@ export interface KeepPolicy {
 }
 
 export interface Keep {
-  /** A lock or protected flag stands in the way; a mark or rule is the user's wish. */
-  type: 'wish' | 'protection';
+  /**
+   * A lock or protected flag stands in the way; a mark or rule is the user's wish. With `doubt`, a keep tag elsewhere may
+   * cover it, and a person has to say.
+   */
+  type: 'wish' | 'protection' | 'doubt';
   reason: string;
   remedy: string;
 }
@@ -44,6 +47,18 @@ export const WHOLE_CLUSTER = 'whole-cluster';
 
 export function keepsWholeCluster({ labels }: Resource): boolean {
   return labelValues(labels, KEEP_KEY).includes(WHOLE_CLUSTER);
+}
+
+/** `keep` writes it beside the keep tag of a cluster that the user's own tag names. Its value is that tag's key. */
+export const KEPT_MARK_KEY = 'cloudreap-kept-mark';
+/** Between several keys. Neutron allows no comma in a tag. */
+export const MARK_KEY_SEPARATOR = '+';
+
+/** The whole value counts too, since a key may itself hold the separator. */
+export function readKeptMarkKeys({ labels }: Resource): string[] {
+  return labelValues(labels, KEPT_MARK_KEY).flatMap((value) => [
+    ...new Set([value, ...value.split(MARK_KEY_SEPARATOR)]),
+  ]);
 }
 
 export function bearsKeepMark(labels: readonly string[] | undefined): boolean {

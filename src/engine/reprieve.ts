@@ -15,6 +15,7 @@ import {
   type Wish,
 } from '../core/reprieve.ts';
 import { KEEP_KEY, type Resource, sleep, UsageError } from '../plugin/index.ts';
+import { eraseKeptMark, recordKeptMark } from './kept-mark.ts';
 import { writeLabel } from './labels.ts';
 import type { Target } from './target.ts';
 
@@ -100,6 +101,9 @@ async function writeMarks(
   const bearers = chooseBearers(ownership, cluster, wish, target.kinds);
   for (const choice of bearers.usual) await fill(choice);
   for (const choice of bareKinds(bearers, bears)) await fill(choice);
+  const members = ownership.membersOf(cluster);
+  if (wish.command === 'keep') await recordKeptMark(target, ownership, cluster, members.filter(bears), signal);
+  if (wish.command === 'unkeep') await eraseKeptMark(target, members.filter(bears), signal);
   return [...entries.values()];
 }
 

@@ -1,9 +1,11 @@
 import { append, type Claim, type Inheritance, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
-import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster } from '../keep.ts';
+import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
 import { kindOf } from '../names/claims.ts';
 import { type Meaning, Names, type Naming, type Suspicion } from '../names/names.ts';
+import { isTaggedId } from '../names/user-marks.ts';
 import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
+import { WiderKeeps } from './wider-keeps.ts';
 
 export interface OwnershipPolicy extends Naming, KeepPolicy {
   /** Keys of resources that a person has named as the cluster's. */
@@ -42,6 +44,7 @@ export class Ownership {
   readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
   /** Who shares each parent. Undefined during the first pass, which finds that out. */
   #sharers: Map<Resource, Resource> | undefined;
+  #widerKeeps: WiderKeeps | undefined;
 
   constructor(inventory: InventoryIndex, policy: OwnershipPolicy = {}) {
     this.inventory = inventory;
@@ -139,13 +142,20 @@ export class Ownership {
   /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
   keepOf(resource: Resource): Keep | undefined {
     const attribution = this.attributionOf(resource);
-    const own = keepOf(resource, [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])], this.policy);
+    const owners = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
+    const own = keepOf(resource, owners, this.policy);
     if (own?.type === 'wish') return own;
-    const kept = attribution?.owners.find((owner) => this.#keeperOf(owner));
+    const kept = owners.find((owner) => this.#keeperOf(owner));
     if (kept !== undefined) {
-      const reason = `is kept with all of ${kept}, by the mark on ${nameOf(this.#keeperOf(kept) as Resource)}`;
-      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${quoteArgument(kept)}` };
+      const keeper = this.#keeperOf(kept) as Resource;
+      const reason = `is kept with all of ${kept}, by the mark on ${nameOf(keeper)}`;
+      const marks = readKeptMarkKeys(keeper).map((key) => ` --mark ${quoteArgument(key)}`);
+      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${quoteArgument(kept)}${marks.join('')}` };
     }
+    const wider = owners.some(isTaggedId) ? this.#loadWiderKeeps() : undefined;
+    const widerKeep = wider?.findKeep(resource);
+    if (widerKeep) return widerKeep;
+    let doubt = wider?.findDoubt(resource);
     const container = this.containerOf(resource);
     for (const parent of [...(container ? [container] : []), ...(attribution?.parents ?? [])]) {
       // A container may inherit from its contents, so only its own marks and rules count.
@@ -153,9 +163,18 @@ export class Ownership {
         parent === container
           ? keepOf(parent, this.attributionOf(parent)?.owners ?? [], this.policy)
           : this.keepOf(parent);
-      if (keep?.type === 'wish') return { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
+      if (!keep || keep.type === 'protection') continue;
+      const passed = { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
+      if (keep.type === 'wish') return passed;
+      doubt ??= passed;
     }
-    return own;
+    return own ?? doubt;
+  }
+
+  #loadWiderKeeps(): WiderKeeps {
+    const { keep } = this.policy;
+    this.#widerKeeps ??= new WiderKeeps(this.inventory, (inventory) => new Ownership(inventory, { keep }));
+    return this.#widerKeeps;
   }
 
   #keeperOf(cluster: string): Resource | undefined {

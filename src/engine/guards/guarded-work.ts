@@ -144,7 +144,7 @@ export class GuardedWork {
     for (const { key } of going.keys()) {
       const resource = ownership.inventory.get(key);
       const keep = resource && ownership.keepOf(resource);
-      if (resource && keep?.type === 'wish') return `${nameOf(resource)} now ${keep.reason}`;
+      if (resource && keep && keep.type !== 'protection') return `${nameOf(resource)} now ${keep.reason}`;
       if (inUse.has(key)) return inUse.get(key)?.reason;
     }
     return undefined;

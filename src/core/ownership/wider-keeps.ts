@@ -1,0 +1,55 @@
+// `destroy --tag` can select a part of a kept cluster, where no resource that it selects has the keep tag itself.
+import { KEEP_KEY, quoteArgument, type Resource } from '../../plugin/index.ts';
+import { type InventoryIndex, nameOf } from '../inventory.ts';
+import { type Keep, keepsWholeCluster, readKeptMarkKeys, WHOLE_CLUSTER } from '../keep.ts';
+import { isFromTagFlag, withUserClaims } from '../names/user-marks.ts';
+import type { Ownership } from './ownership.ts';
+
+/** Judges a scan as it looks without `--tag`, to find what protects the clusters that the selected resources are in. */
+export class WiderKeeps {
+  readonly #ownership: Ownership;
+  /** By each of their tags, the resources with a whole-cluster keep tag whose cluster nothing identifies. */
+  readonly #unexplained = new Map<string, Resource>();
+
+  constructor(inventory: InventoryIndex, judge: (inventory: InventoryIndex) => Ownership) {
+    const resources = [...inventory.resources()];
+    const marks = [...new Set(resources.filter(isKeeper).flatMap(readKeptMarkKeys))];
+    const withoutTags = resources.map((resource) => {
+      const claims = resource.claims.filter((claim) => !isFromTagFlag(claim));
+      return withUserClaims({ marks }, { ...resource, claims }, resource.userTags);
+    });
+    this.#ownership = judge(inventory.with(withoutTags));
+    for (const keeper of withoutTags.filter((one) => isKeeper(one) && !this.#ownership.attributionOf(one)))
+      for (const tag of listUserTags(keeper)) this.#unexplained.set(tag, keeper);
+  }
+
+  findKeep({ key }: Resource): Keep | undefined {
+    const resource = this.#ownership.inventory.get(key);
+    const keep = resource && this.#ownership.keepOf(resource);
+    return keep?.type === 'wish' ? keep : undefined;
+  }
+
+  /** A keep tag that was written by hand does not say which key names its cluster, so any tag that it shares may. */
+  findDoubt(resource: Resource): Keep | undefined {
+    const shared = listUserTags(resource).find((tag) => this.#unexplained.has(tag));
+    const keeper = shared === undefined ? undefined : this.#unexplained.get(shared);
+    if (!keeper) return undefined;
+    return {
+      type: 'doubt',
+      reason: `may be part of a kept cluster: it shares the tag ${shared} with ${nameOf(keeper)}, which has ${KEEP_KEY}=${WHOLE_CLUSTER}`,
+      remedy: `run cloudreap keep ID --mark KEY again for the cluster of ${quoteArgument(keeper.id)}, which records the key that names it`,
+    };
+  }
+}
+
+/** A tie's labels are those of the borrowed resource that holds it. */
+function isKeeper(resource: Resource): boolean {
+  return resource.host === undefined && keepsWholeCluster(resource);
+}
+
+/** The tags whose value could be a cluster's id. Keys are in lower case, since Azure does not preserve theirs. */
+function listUserTags({ labels = [] }: Resource): string[] {
+  return labels
+    .map((label) => label.replace(/^[^=]*/, (key) => key.toLowerCase()))
+    .filter((label) => /^[^=]+=./s.test(label) && !label.startsWith('cloudreap-'));
+}
