@@ -186,7 +186,11 @@ function refuseMissingValues(command: Command, { takesEmptyValues }: CommandSpec
     const values: unknown[] = [command.getOptionValue(option.attributeName())].flat();
     const swallowed = values.find((value) => typeof value === 'string' && /^-./.test(value));
     if (typeof swallowed === 'string') {
-      throw new UsageError(`the value "${swallowed}" of ${option.long} starts with "-"; is its value missing?`);
+      // A password that was given in place of its file can start with a dash too.
+      const mayBeSecret = option.name().includes('password') && !/^--[a-z-]+$/.test(swallowed);
+      throw new UsageError(
+        `the value "${mayBeSecret ? '[hidden]' : swallowed}" of ${option.long} starts with "-"; is its value missing?`,
+      );
     }
     if (values.includes('') && !takesEmptyValues && !CHECKED_LATER.includes(option.name())) {
       throw new UsageError(`the value of ${option.long} is empty; is a shell variable unset?`);

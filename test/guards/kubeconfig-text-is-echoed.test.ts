@@ -101,10 +101,11 @@ describe.each(Object.entries(FORMS))('%s in place of a path is not repeated', (_
 it('a password or a token in place of its file is not repeated', async () => {
   const env = { GOVC_URL: '127.0.0.1:1', GOVC_USERNAME: 'me' };
   const vsphere = await cli(['audit', '--vcenter-password-file', SECRET], { env });
+  const dashed = await cli(['audit', '--vcenter-password-file', `-${SECRET}`], { env });
   const site = tenant();
   const live = [{ url: 'http://127.0.0.1:1', token: { file: SECRET } }];
   const sweep = await site.text(['sweep', ...site.config({ target: { sweep: { select: ['ci-*'] } }, live })]);
-  for (const { code, stdout, stderr } of [vsphere, sweep]) {
+  for (const { code, stdout, stderr } of [vsphere, dashed, sweep]) {
     expect(code).toBe(2);
     expect(stdout + stderr).not.toContain(SECRET);
   }
