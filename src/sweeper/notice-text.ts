@@ -29,7 +29,7 @@ function inert(text: string): string {
 
 function clusterLine(event: Notice['event'], cluster: SweptCluster): string {
   const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data } = cluster;
-  const stakes = `${plural(resourceCount, 'resource')}${data?.count ? `; data: ${dataText(data)}` : ' and no data'}`;
+  const stakes = `${plural(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${dataText(data)}` : ' and no data'}`;
   const fate = event === 'marked' ? `; it goes after ${moment(destroyAfter)}, with ${stakes}` : '';
   return `- ${id}: ${obstacle ?? reason}${fate}${owner ? `; owner: ${owner}` : ''}`;
 }

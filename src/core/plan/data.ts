@@ -1,3 +1,4 @@
+import type { Gap } from '../../plugin/index.ts';
 import type { ResourceReport } from './result.ts';
 
 /** The volumes, shares, containers and the like that a removal takes. */
@@ -6,6 +7,14 @@ export interface DataAtStake {
   gb: number;
   /** How many of them the cloud gives no size for. */
   unsized: number;
+  /** The listings that failed and the services that were skipped, if any. There may be more data than was counted. */
+  unlisted?: string[];
+}
+
+/** Each one counts, since a listing of any kind can hide data or what shows whose it is. */
+export function listUnread(gaps: readonly Gap[], skipped: readonly string[]): string[] | undefined {
+  const unread = [...new Set([...gaps.map(({ scope }) => scope), ...skipped])];
+  return unread.length ? unread : undefined;
 }
 
 export function dataIn(entries: readonly Pick<ResourceReport, 'holdsData' | 'dataGb'>[]): DataAtStake {

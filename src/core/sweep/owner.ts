@@ -4,7 +4,7 @@ import { isAccepted } from '../audit/removal.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { listSome } from '../inventory.ts';
 import { labelValues } from '../keep.ts';
-import { type DataAtStake, dataIn } from '../plan/data.ts';
+import { type DataAtStake, dataIn, listUnread } from '../plan/data.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { SweepPolicy } from './types.ts';
 
@@ -19,11 +19,12 @@ export interface OwnersView {
   command?: string;
 }
 
-/** `flags` say where to connect. */
+/** `flags` say where to connect, and `skipped` has the services that the sweep leaves unread. */
 export function describeForOwner(
   { ownership, cluster, going }: Plan,
   policy: SweepPolicy,
   flags: readonly string[],
+  skipped: readonly string[],
 ): OwnersView {
   const own = ownership.membersOf(cluster).filter(standsAlone);
   const valuesOf = (key: string): string[] => own.flatMap(({ labels }) => labelValues(labels, key.toLowerCase()));
@@ -33,7 +34,10 @@ export function describeForOwner(
   const days = Math.ceil(policy.graceMs / DAY_MS) + 1;
   return {
     owner: owners.length ? listSome(owners, MOST_OWNERS) : undefined,
-    data: dataIn([...going.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
+    data: {
+      ...dataIn([...going.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
+      unlisted: listUnread(ownership.inventory.gaps, skipped),
+    },
     command: isAccepted(cluster)
       ? shellLine(['cloudreap', 'extend', cluster, '--for', `${days}d`, ...marks, ...flags])
       : undefined,

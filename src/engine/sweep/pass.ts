@@ -241,7 +241,7 @@ function record(
       result.warnings.push(`${oddExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`);
     }
     if (decision.step === 'spare') return [];
-    Object.assign(entry, describeForOwner(decision.plan, policy, ownerFlags));
+    Object.assign(entry, describeForOwner(decision.plan, policy, ownerFlags, target.skipped));
     return [{ ...decision, entry }];
   });
 }

@@ -1,6 +1,7 @@
 // What a person has to know before anything else in a plan.
 import { type ClusterState, tally } from '../../core/audit/summary.ts';
-import { type DataAtStake, dataIn } from '../../core/plan/data.ts';
+import { listSome } from '../../core/inventory.ts';
+import { type DataAtStake, dataIn, listUnread } from '../../core/plan/data.ts';
 import type { ClusterReport } from '../../core/plan/result.ts';
 import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { plural } from '../plain.ts';
@@ -13,13 +14,16 @@ const STATES: Readonly<Record<ClusterState, string>> = {
   unknown: 'may be running',
 };
 
-export function dataText({ count, gb, unsized }: DataAtStake): string {
-  if (!count) return 'no data';
+const MAX_UNLISTED_NAMED = 3;
+
+export function dataText({ count, gb, unsized, unlisted }: DataAtStake): string {
+  const unread = unlisted && `not listed: ${listSome(unlisted, MAX_UNLISTED_NAMED)}`;
+  if (!count) return unread ? `unknown (${unread})` : 'no data';
   const parts = [
     count > unsized && `${Math.round(gb * 10) / 10} GB in ${plural(count - unsized, 'resource')}`,
     unsized && `${plural(unsized, 'resource')} of unknown size`,
   ];
-  return parts.filter(Boolean).join(', and ');
+  return parts.filter(Boolean).join(', and ') + (unread ? `, and possibly more (${unread})` : '');
 }
 
 function standingLines({ state, ageSeconds, caution, extendedUntil }: ClusterReport): string[] {
@@ -41,9 +45,11 @@ function batchLines(clusters: readonly ClusterReport[]): string[] {
 
 export function stakesOf(report: RemovalReport): string[] {
   if (report.type !== 'plan' || report.outcome === 'nothing-found') return [];
-  const data = dataIn(fatesOf(report).deleted);
+  const data = { ...dataIn(fatesOf(report).deleted), unlisted: listUnread(report.gaps, report.skipped) };
   return [
     ...(isBatch(report) ? batchLines(report.clusters) : isPrune(report) ? [] : standingLines(report)),
-    data.count ? `Data that would be lost: ${dataText(data)}.` : 'No data would be lost, beyond what is on root disks.',
+    data.count || data.unlisted
+      ? `Data that would be lost: ${dataText(data)}.`
+      : 'No data would be lost, beyond what is on root disks.',
   ];
 }

@@ -35,7 +35,12 @@ const cluster = z.object({
   resourceCount: count.optional().describe('How many resources its teardown removes'),
   owner: z.string().optional().describe("The values of the config's owners.tags"),
   data: z
-    .object({ count, gb: z.number(), unsized: count.describe('How many have no known size') })
+    .object({
+      count,
+      gb: z.number(),
+      unsized: count.describe('How many have no known size'),
+      unlisted: z.array(z.string()).optional().describe('Failed listings and skipped services, which may hide more'),
+    })
     .optional()
     .describe('The volumes, shares and the like that its teardown removes'),
   command: z.string().optional().describe('The command line that postpones it'),
