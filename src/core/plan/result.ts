@@ -98,7 +98,8 @@ export function describeResource(
   const { key, kind, id, name, createdAt, host } = resource;
   const cluster = clusterFor(plan, resource);
   // Only `prune --unowned` lists a resource of no cluster, and such a machine or disk is someone's data.
-  const holdsData = resource.holdsData || (!cluster && plan.orphans?.has(resource) && !!resource.usage?.diskGb);
+  const holdsData =
+    resource.holdsData || (!cluster && plan.orphans?.has(resource) && resource.usage?.diskGb !== undefined);
   const { verdict, evidence } = judge(plan.ownership, cluster, resource, borrowed);
   const facts = { key, kind, id, name, verdict, evidence, createdAt, holdsData: holdsData || undefined, host };
   if (holdsData) Object.assign(facts, { dataGb: resource.usage?.diskGb });

@@ -125,6 +125,10 @@ export class VcsimSeeder implements Seeder {
     return ref.id;
   }
 
+  async powerOff(vm: string) {
+    await this.#admin.task('PowerOffVM_Task', refOf(vm));
+  }
+
   startCloning(vm: string, hiddenMs: number) {
     this.habits.hiddenUntil.set(vm, Date.now() + hiddenMs);
   }

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { seedCluster } from '../../../simulators/vsphere/seed.ts';
 import { buildVcsim, startVcsim } from '../../lab/vsphere/vcsim.ts';
-import { MAIN, scratchDir } from '../../support/cli.ts';
+import { cli, MAIN, scratchDir } from '../../support/cli.ts';
 import { faultScenarios } from './scenarios/faults.ts';
 import { habitScenarios } from './scenarios/habits.ts';
 import { loginScenarios } from './scenarios/login.ts';
@@ -96,4 +96,13 @@ it('finishes the job after a kill at each write', async () => {
     expect(await leftSince(site, before), `killed at write ${killAt}`).toEqual([`file ${disk}`]);
   }
   expect(killAt).toBeGreaterThan(16);
+});
+
+it("dates an unowned VM by vCenter's power-off event", async () => {
+  const site = await start();
+  const vm = await site.seeder.vm('finance-db');
+  await site.seeder.powerOff(vm);
+  const argv = ['prune', '--unowned', '--kind', 'vm', '--data', '--dry-run', '--older-than', '0', '--format', 'json'];
+  const { resources } = (await cli(argv, { env: site.env })).json();
+  expect(resources.find(({ name }) => name === 'finance-db')).toMatchObject({ state: 'planned', holdsData: true });
 });
