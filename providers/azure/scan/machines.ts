@@ -9,9 +9,10 @@ const STATUS_ONLY = { 'api-version': virtualMachine.apiVersion ?? '', statusOnly
 
 /** Adds power states and sizes. A machine whose state is unknown counts as running. */
 export async function describeMachines(drafts: Drafts, { arm, log, skip, signal }: Scan): Promise<void> {
-  const machines = [...drafts.values()].filter(({ facts, owners }) => facts.size && owners.length);
-  if (!machines.length || skip.has('compute')) return;
+  if (skip.has('compute')) return;
+  const machines = [...drafts.values()].filter(({ facts }) => facts.size);
   const readStates = async (): Promise<void> => {
+    // An unowned machine matters too: while it runs, it could belong to a cluster that looks dead.
     if (!machines.some(({ kind }) => kind === virtualMachine)) return;
     const states = await log.read('compute', 'power states', () =>
       arm
@@ -28,8 +29,8 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
     }
   };
   const readSizes = async (): Promise<void> => {
-    for (const { resource, facts } of machines) {
-      if (!facts.size) continue;
+    for (const { resource, facts, owners } of machines) {
+      if (!facts.size || !owners.length) continue;
       const { location, name, count } = facts.size;
       const size: Usage | undefined = (await arm.compute.sizes(location.toLowerCase(), signal)).get(name.toLowerCase());
       if (size) resource.usage = { cores: (size.cores ?? 0) * count, ramMb: (size.ramMb ?? 0) * count };
