@@ -31,13 +31,17 @@ describe('on OpenStack', () => {
     },
   );
 
-  it('--keep-data keeps a renamed root volume that is detached', async () => {
-    const site = await runningCluster();
-    const saved = rootVolume(site, `${MACHINE}-root-SAVED`);
-    const leaked = rootVolume(site, `${MACHINE}-root`);
-    const { entry } = await site.run(['destroy', '--cluster-id', ID, '--keep-data', '--dry-run']);
-    expect([entry(saved).verdict, entry(leaked).state]).toEqual(['kept', 'planned']);
-  });
+  it.each([`${MACHINE}-root-SAVED`, 'etcd-backup'])(
+    'a destroy leaves and names a root volume called %s',
+    async (name) => {
+      const site = await runningCluster();
+      const saved = rootVolume(site, name);
+      const leaked = rootVolume(site, `${MACHINE}-root`);
+      const { entry } = await site.run(['destroy', '--cluster-id', ID, '--yes']);
+      expect([saved, leaked].map(site.exists)).toEqual([true, false]);
+      expect(entry(saved)).toMatchObject({ verdict: 'suspected', evidence: [expect.stringContaining('was renamed')] });
+    },
+  );
 
   it.each(['volume', 'port', 'trunk', 'server'])(
     'a stopped machine stays whole if its %s was renamed',

@@ -88,9 +88,9 @@ function freshly(record: Volume): FreshFacts<never> {
 }
 
 /** The machine that Cluster API or the machine API made it for. */
-function diskOf({ name, description }: Volume): { machine?: string } {
-  const disk = MACHINE_DISK.exec(description ?? '')?.groups;
-  return disk && name?.startsWith(`${disk.machine}-`) ? disk : {};
+function diskOf(record: Volume): { machine?: string } {
+  const disk = MACHINE_DISK.exec(record.description ?? '')?.groups;
+  return disk && record.name?.startsWith(`${disk.machine}-`) && findSetAsideRoot(record) === undefined ? disk : {};
 }
 
 /** The machine whose root volume it was made as, whatever its name is now. */
@@ -98,11 +98,16 @@ function rootOf({ description }: Volume): string | undefined {
   return /^Root volume for (\S+)$/.exec(description ?? '')?.[1];
 }
 
+/** The same machine, if the volume no longer has the name that it was made with. */
+function findSetAsideRoot(record: Volume): string | undefined {
+  const machine = rootOf(record);
+  return record.name === `${machine}-root` ? undefined : machine;
+}
+
 /** Nova gives a root volume no name, Cluster API `<machine>-root`, and older producers the name of the machine. */
 function isRenamedRoot(record: Volume, server: Server | undefined): boolean {
   const name = record.name ?? '';
-  const machine = rootOf(record);
-  if (machine !== undefined) return name !== `${machine}-root`;
+  if (rootOf(record) !== undefined) return findSetAsideRoot(record) !== undefined;
   if (record.description === INSTALLER_DESCRIPTION) return !installerNames(record, INSTALLER_ROOT).length;
   if (name === '' || name === record.id) return false;
   return server ? name !== server.name && name !== `${server.name}-root` : !machineNames(name, '').length;
@@ -128,9 +133,14 @@ function claimsOn(record: Volume, byProducers: readonly Claim[]): Claim[] {
   return [...(isRestored(record) ? byProducers.map(restored) : byProducers), ...metadataClaims(record.metadata)];
 }
 
+/** Someone who renames a root volume wants what is on it, so it is then only suspected to be the cluster's. */
 function claimsByMachine(record: Volume): Claim[] {
+  const evidence = `description "${record.description}"`;
+  const setAside = findSetAsideRoot(record);
+  if (setAside !== undefined)
+    return machineNames(setAside, `${evidence}, but it was renamed`).map((claim) => ({ ...claim, strength: 'hint' }));
   const { machine } = diskOf(record);
-  return machine === undefined ? [] : machineNames(machine, `description "${record.description}"`);
+  return machine === undefined ? [] : machineNames(machine, evidence);
 }
 
 function describe(listings: Listings, record: Volume): Resource<Data> {
