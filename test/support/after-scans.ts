@@ -1,7 +1,7 @@
 import type { Kind, ProviderEntry } from '../../src/plugin/index.ts';
 
-/** The same provider, but `act` runs at the end of each scan, before the engine has seen it. */
-export function afterScans(entry: ProviderEntry, act: () => void, wrap = (kind: Kind) => kind): ProviderEntry {
+/** The same provider, but `act` runs at the end of each scan, and is awaited before the engine sees it. */
+export function afterScans(entry: ProviderEntry, act: () => unknown, wrap = (kind: Kind) => kind): ProviderEntry {
   return {
     ...entry,
     async load() {
