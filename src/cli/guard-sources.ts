@@ -12,6 +12,7 @@ export type OpenSources = (spec: TargetSpec, target: Target, signal: AbortSignal
 export async function withGuardSources<Result>(
   context: Context,
   { config, specs }: Pick<Selection, 'config' | 'specs'>,
+  timeoutMs: number,
   work: (openSources: OpenSources) => Promise<Result>,
 ): Promise<Result> {
   if (!config) return work(async () => undefined);
@@ -21,7 +22,7 @@ export async function withGuardSources<Result>(
   const runtime = { ...context, promptSecret: undefined, say: (): void => {} };
   const store = openStoreLazily({ runtime, config });
   const use = (target: Target, look: (target: Target) => Promise<void>): Promise<void> => using(runtime, target, look);
-  const guards = new ConfigGuards({ runtime, config, specs: specs as TargetConfig[], use }, store);
+  const guards = new ConfigGuards({ runtime, config, specs: specs as TargetConfig[], use, timeoutMs }, store);
   try {
     return await work((spec, target, signal) => guards.openSources(spec as TargetConfig, target, signal));
   } finally {

@@ -34,9 +34,7 @@ export function destroyChosenCluster(
 function tearDown(target: Target, request: ClusterRequest, options: TeardownOptions): Promise<ClusterReport> {
   return withLifetime(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, async (signal) => {
     const guarded = new GuardedWork(target, request, options, signal);
-    const first = options.plan
-      ? guarded.adopt(options.plan)
-      : await guarded.planFrom(options.inventory ?? (await target.scan(signal)), options.shown);
+    const first = await makeFirstPlan(target, guarded, options, signal);
     const seen = options.shown ?? first;
     const work: Work<Plan> = {
       first,
@@ -51,4 +49,20 @@ function tearDown(target: Target, request: ClusterRequest, options: TeardownOpti
       report.notes.unshift(`${guarded.resumeFailure}; if a rerun passes the cluster over, name it by its id`);
     return report;
   });
+}
+
+async function makeFirstPlan(
+  target: Target,
+  guarded: GuardedWork,
+  { plan, shown, inventory }: TeardownOptions,
+  signal: AbortSignal,
+): Promise<Plan> {
+  if (plan) return guarded.adopt(plan);
+  try {
+    return await guarded.planFrom(inventory ?? (await target.scan(signal)), shown);
+  } catch (error) {
+    // Other teardowns that share the scan may have begun, so this one must report too. No step starts after the signal.
+    if (shown && inventory && signal.aborted) return shown;
+    throw error;
+  }
 }

@@ -3,6 +3,7 @@ import { holdDataInUse } from '../core/guards/data-in-use.ts';
 import {
   type Choice,
   type Criteria,
+  checkUnseenKeep,
   isChoice,
   isPassing,
   KNOWN_STATES,
@@ -62,12 +63,7 @@ export async function planNamed(
   signal: AbortSignal,
 ): Promise<{ plan: Plan; request: NamedRequest }> {
   const ownership = judgeScan(inventory, asked);
-  const outside = await sources?.addDataInUse(
-    await sources.read(ownership, signal),
-    ownership,
-    [plainId(asked.cluster)],
-    signal,
-  );
+  const outside = await sources?.readForNamed(ownership, [plainId(asked.cluster)], signal);
   const request = { ...asked, outside };
   return { plan: planOwned(target, ownership, request), request };
 }
@@ -91,16 +87,19 @@ export function judgeSharedScan(inventory: InventoryIndex, request: ClusterReque
 
 /** `ownership` comes from `judgeScan`, with the same request. */
 export function planOwned(target: Target, ownership: Ownership, request: ClusterRequest): Plan {
-  const { verdict } = request;
   const cluster = plainId(request.cluster);
+  const verdict =
+    request.verdict ?? (request.outside && checkUnseenKeep(gatherFacts(target, ownership, request.outside), cluster));
   if (!verdict || isChoice(verdict) || !ownership.membersOf(cluster).length) {
     const options = { quirks: target.quirks, failed: target.history.failed, ...holdOptionsFor(ownership, request) };
     return planCluster(ownership, cluster, options);
   }
   const reason = `the teardown of ${cluster} was called off: ${verdict.reason}`;
-  return isPassing(verdict)
-    ? refusedPlan(ownership, cluster, { reason, remedy: 'run again once that is resolved' }, 'held')
-    : refusedPlan(ownership, cluster, { reason, remedy: 'if it is not wanted after all, destroy it by its id' });
+  if (isPassing(verdict))
+    return refusedPlan(ownership, cluster, { reason, remedy: 'run again once that is resolved' }, 'held');
+  const isKept = verdict.guard === 'protected' && verdict.protection.type === 'whole-cluster';
+  const remedy = `if it is not wanted after all, ${isKept ? 'run cloudreap unkeep where it was kept' : 'destroy it by its id'}`;
+  return refusedPlan(ownership, cluster, { reason, remedy });
 }
 
 export function holdOptionsFor(ownership: Ownership, { cluster, approved, outside }: ClusterRequest): HoldOptions {

@@ -1,3 +1,4 @@
+import { isUnkept } from '../core/guards/memory.ts';
 import { listNames } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import { nearMissNotes } from '../core/names/near-miss.ts';
@@ -147,5 +148,7 @@ function conclude(
   }
   const kept = isLifting ? ownership.membersOf(cluster).filter((one) => ownership.keepOf(one)?.type === 'wish') : [];
   const notes = kept.length ? [`these are kept for their own sake, and stay so: ${listNames(kept)}`] : [];
+  if (isLifting && !ownership.membersOf(cluster).some(isUnkept))
+    notes.push(`nothing of it shows ${KEEP_KEY}=false, so a sweep that has seen it kept will go on sparing it`);
   return { outcome: hasTried ? 'done' : 'unchanged', exitCode: 0, notes };
 }

@@ -19,6 +19,8 @@ import type { StateStore } from './state/store.ts';
 export interface GuardSetup extends Setup, Access {
   /** The targets that the command works on, with its flags applied. */
   specs: readonly TargetConfig[];
+  /** The command's time limit. A sweep has one for each target instead. */
+  timeoutMs?: number;
 }
 
 /** A project keeps its state when it is renamed. */
@@ -72,7 +74,7 @@ export class ConfigGuards {
   }
 
   async #readOthers(
-    { config, specs, runtime }: GuardSetup,
+    { config, specs, runtime, timeoutMs }: GuardSetup,
     spec: TargetConfig,
     { scope, isFresh }: OtherPlacesRequest,
     signal: AbortSignal,
@@ -82,7 +84,11 @@ export class ConfigGuards {
       (one) => one.name === spec.name && wideSettings(one, runtime).length,
     );
     const rest = scope === 'config' ? config.targets.filter(({ name }) => name !== spec.name) : [];
-    const request = { keep: config.keep, patienceMs: (spec.sweep?.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 2, isFresh };
+    const request = {
+      keep: config.keep,
+      patienceMs: (timeoutMs ?? spec.sweep?.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 2,
+      isFresh,
+    };
     const read = async (target: TargetConfig): Promise<OtherPlace[]> => {
       const places = await this.#places.read(target, request, signal);
       return places.map((place) => ({ ...place, isSameTarget: target === own }));

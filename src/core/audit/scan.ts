@@ -1,6 +1,7 @@
 import { groupBy, type Resource } from '../../plugin/index.ts';
 import type { GuardFacts } from '../guards/facts.ts';
 import { stateOf } from '../guards/guards.ts';
+import { listSome } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { nearMissNotes } from '../names/near-miss.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -14,6 +15,8 @@ import { commandFor, removalOf } from './removal.ts';
 import { guardSuggestions } from './suggestions.ts';
 import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from './summary.ts';
 import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types.ts';
+
+const MAX_IDS_NAMED = 5;
 
 export interface AuditRequest {
   /** In milliseconds since 1970. */
@@ -94,6 +97,14 @@ class ScanAudit {
     if (cluster !== undefined && !part.clusters.length) {
       const { refusal } = planCluster(ownership, cluster);
       part.notes = [...new Set([...part.notes, ...(refusal ? [refusal] : nearMissNotes(ownership, cluster))])];
+    }
+    const unproved = part.clusters
+      .filter(({ state, machines }) => state === 'unknown' && !machines)
+      .map(({ id }) => id);
+    if (unproved.length && cluster === undefined && !this.#guards.machinesHidden) {
+      part.notes.push(
+        `warning: no machine of ${listSome(unproved, MAX_IDS_NAMED)} was found, but nothing proves that there is none, so its resources do not count as leaks; audit it with --cluster-id if you know that it is dead`,
+      );
     }
     part.unowned = idle.filter(({ key }) => !this.#inUse.has(key)).map((resource) => this.#describeIdle(resource));
     return part;

@@ -17,6 +17,9 @@ export function dateCluster({ ownership, memory, now }: GuardFacts, cluster: str
   const members = ownership.membersOf(cluster);
   const sighting = memory.sightings.get(cluster);
   const stored = memory.marks.get(cluster);
-  const mark = stored && markFits(stored, members, seen, now) && !isNewerThan(stored, sighting) ? stored : undefined;
+  const fits = stored && markFits(stored, members, seen, now) && !isNewerThan(stored, sighting);
+  // An owner who has extended the cluster gets a new notice, even if no pass ran during the extension.
+  const isOvertaken = fits && stored.startedAt === undefined && (seen.extendedTo ?? 0) > Date.parse(stored.markedAt);
+  const mark = fits && !isOvertaken ? stored : undefined;
   return { facts: withRemembered(withLeastAge(seen, members, sighting), mark), mark };
 }

@@ -1,6 +1,6 @@
 // A teardown deletes the very things that showed its cluster to be old and dead. So before the first deletion, it writes
 // a tag on the resource that it will delete last, and the same command run again finds that tag and finishes the job.
-import { DELETING_KEY, type History, type Resource } from '../../plugin/index.ts';
+import { DELETING_KEY, type History, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { CLUSTER_STATES, type ClusterState, standsAlone } from '../audit/summary.ts';
 import { labelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -26,8 +26,9 @@ export function findBegun(ownership: Ownership, cluster: string, states: readonl
   const own = ownership.membersOf(cluster).filter(standsAlone);
   const begun = own.flatMap(readBegun).filter(({ state }) => states.includes(state));
   if (!begun.length) return undefined;
-  // A machine or network that was made since is a new cluster's, or shows that this one has come back to life.
-  const newest = datesOf(own.filter(({ role }) => role)).at(-1) ?? 0;
+  // A machine or network that was made since shows that the cluster has come back to life. Under an id that can be used
+  // again, anything that was made since may be a new cluster's.
+  const newest = datesOf(looksGenerated(cluster) ? own.filter(({ role }) => role) : own).at(-1) ?? 0;
   return begun.find(({ at }) => newest <= at);
 }
 

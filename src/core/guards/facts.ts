@@ -12,7 +12,7 @@ export interface Liveness {
 
 /** A protection tag that a sweep has seen. Times are ISO 8601. */
 export interface RememberedProtection {
-  /** `whole-cluster` and `extension` are written by commands, and the other two by hand. */
+  /** `keep` is a keep tag on a machine or network, and `expiry` is `cloudreap-expires`. */
   type: 'whole-cluster' | 'keep' | 'extension' | 'expiry';
   until?: string;
   /** Fingerprints of some of the resources that had the tag. */
@@ -24,8 +24,8 @@ export interface RememberedProtection {
 /** What earlier passes of a sweep saw of one cluster. */
 export interface RememberedCluster {
   cluster: string;
-  /** Its machines were recognised, so finding none proves that they are gone. */
-  hadMachines?: boolean;
+  /** The latest pass that recognised machines of it, with fingerprints of some. */
+  machines?: { seenAt: string; resources: string[] };
   protections?: RememberedProtection[];
 }
 

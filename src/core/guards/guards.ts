@@ -17,7 +17,7 @@ import { findProtections, findStrongest, isKeep, type Protection } from './prote
 export const KNOWN_STATES: readonly ClusterState[] = ['running', 'stopped', 'remains'];
 
 /** A teardown takes a cluster through these states, from the one in which it was chosen. */
-const DECLINE: readonly ClusterState[] = ['running', 'stopped', 'unknown', 'remains'];
+const DECLINE: readonly ClusterState[] = ['running', 'unknown', 'stopped', 'remains'];
 
 /** What a command or a sweep's rule asks of a cluster. */
 export interface Criteria {
@@ -117,9 +117,9 @@ function inspect(
 function findStartState(facts: GuardFacts, cluster: string, states: readonly ClusterState[]): ClusterState | undefined {
   const tagged = findBegun(facts.ownership, cluster, states);
   if (tagged || facts.memory.marks.get(cluster)?.startedAt === undefined) return tagged?.state;
-  // A sweep's state does not record it, so the command's own states are the limit.
-  const hasStarted = dateCluster(facts, cluster).mark?.startedAt !== undefined;
-  return hasStarted ? DECLINE.find((state) => states.includes(state)) : undefined;
+  const { mark } = dateCluster(facts, cluster);
+  // Without a recorded state, the one that allows least is assumed.
+  return mark?.startedAt === undefined ? undefined : (mark.startedIn ?? 'remains');
 }
 
 function checkWanted({ live }: GuardFacts, cluster: string): Objection | undefined {
@@ -127,7 +127,8 @@ function checkWanted({ live }: GuardFacts, cluster: string): Objection | undefin
   return reason === undefined ? undefined : { guard: 'wanted', reason };
 }
 
-function checkProtection(facts: GuardFacts, cluster: string): (Objection & { guard: 'protected' }) | undefined {
+/** All the cluster's protection: in this scan, in the target's other projects, and in what sweeps remember. */
+function listProtections(facts: GuardFacts, cluster: string): Protection[] {
   const { ownership, memory, now } = facts;
   const protections = [
     ...findProtections(ownership, cluster, now),
@@ -137,10 +138,25 @@ function checkProtection(facts: GuardFacts, cluster: string): (Objection & { gua
     const view = place.isSameTarget && viewIn(place, cluster);
     if (!view) continue;
     const remembered = recallProtections(view, place.memory ?? NO_MEMORY, cluster, now);
-    for (const found of [...findProtections(view, cluster, now), ...remembered])
-      protections.push({ ...found, reason: `in ${place.name}, ${found.reason}` });
+    for (const { type, until, reason } of [...findProtections(view, cluster, now), ...remembered])
+      protections.push({ type, until, reason: `in ${place.name}, ${reason}` });
   }
+  return protections;
+}
+
+function checkProtection(facts: GuardFacts, cluster: string): (Objection & { guard: 'protected' }) | undefined {
+  const protections = listProtections(facts, cluster);
   const protection = protections.find(isKeep) ?? findStrongest(protections);
+  return protection && { guard: 'protected', reason: protection.reason, protection };
+}
+
+/**
+ * `cloudreap keep` binds even a command that names the cluster. This finds one that the scan itself does not show,
+ * because its tag is in another project of the target or is only remembered.
+ */
+export function checkUnseenKeep(facts: GuardFacts, cluster: string): Objection | undefined {
+  const keeps = listProtections(facts, cluster).filter(({ type }) => type === 'whole-cluster');
+  const [protection] = keeps.some(({ resource }) => resource) ? [] : keeps;
   return protection && { guard: 'protected', reason: protection.reason, protection };
 }
 
@@ -186,7 +202,8 @@ function checkIdentity({ ownership }: GuardFacts, cluster: string, hasBegun: boo
 
 function checkState(life: Life, { states }: Criteria, startState: ClusterState | undefined): Objection | undefined {
   const { state, doubt } = life;
-  const hasDeclined = startState !== undefined && DECLINE.indexOf(state) >= DECLINE.indexOf(startState);
+  const hasDeclined =
+    startState !== undefined && states.includes(startState) && DECLINE.indexOf(state) >= DECLINE.indexOf(startState);
   // A command that takes clusters with machines also takes one that a neighbour uses, and that use then blocks its parts.
   const isUsed = state === 'remains' && doubt !== undefined && states.every((one) => one === 'remains');
   if ((states.includes(state) || hasDeclined) && !isUsed) return undefined;
@@ -206,11 +223,13 @@ function checkAge(facts: GuardFacts, cluster: string, { minAgeMs }: Criteria): O
 }
 
 /** What appears under a generated id is the dying cluster's own work. An id that a person chose may be in use again. */
-function checkNewcomers({ ownership }: GuardFacts, { cluster, inventory }: Choice): Objection | undefined {
+function checkNewcomers({ ownership }: GuardFacts, { cluster, state, inventory }: Choice): Objection | undefined {
   if (looksGenerated(cluster)) return undefined;
-  const newcomer = ownership.membersOf(cluster).find(({ role, key, createdAt }) => {
+  const newcomer = ownership.membersOf(cluster).find(({ role, holdsData, key, createdAt }) => {
     const before = inventory.get(key);
-    return role && (!before || Date.parse(createdAt ?? '') > Date.parse(before.createdAt ?? ''));
+    // Only a cluster that was running has controllers that could still be making volumes.
+    const showsLife = role !== undefined || (holdsData && state !== 'running');
+    return showsLife && (!before || Date.parse(createdAt ?? '') > Date.parse(before.createdAt ?? ''));
   });
   return newcomer && { guard: 'too-young', reason: `${nameOf(newcomer)} is new, so the id may be in use again` };
 }

@@ -1,10 +1,12 @@
 // Whether a cluster is alive. Finding no machine proves it dead only if its machines would have been recognised.
-import type { Resource } from '../../plugin/index.ts';
+import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { type ClusterState, listMachines } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { isTaggedId } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { datesOf } from '../sweep/facts.ts';
+import { witness } from '../sweep/marks.ts';
 import type { GuardFacts } from './facts.ts';
 import { findMachinesAround } from './machines.ts';
 import { viewIn } from './other-places.ts';
@@ -23,8 +25,16 @@ export interface Life {
   };
 }
 
-/** For each scan, a running machine of no known cluster, and one that only the user's own tags give to a cluster. */
-const unknownMachines = new WeakMap<Ownership, { unowned?: Resource; userTagged?: Resource }>();
+interface UnknownMachines {
+  /** One that runs and belongs to no known cluster. */
+  unowned?: Resource;
+  /** One that runs, and that only the user's own tags give to a cluster. */
+  userTagged?: Resource;
+  /** Of every machine that no cluster owns. */
+  fingerprints: ReadonlySet<string>;
+}
+
+const unknownMachines = new WeakMap<Ownership, UnknownMachines>();
 
 /** `hasBegun` says that a teardown has begun, which may have deleted the proof of death by now. */
 export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false): Life {
@@ -36,11 +46,13 @@ export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false)
   const hidesOwner = ownership.inventory.gaps.length > 0 && ownership.suspectsOf(cluster).some(isMachine);
   if (facts.machinesHidden || hidesOwner)
     return { state: 'unknown', doubt: { type: 'hidden', reason: 'not every machine was seen' } };
-  if (machines.length) return { state: 'stopped' };
 
   const around = findMachinesAround(ownership, cluster);
-  const unowned = around.find((machine) => !ownership.attributionOf(machine));
-  const inUse = unowned ? describeUser(ownership, cluster, unowned) : findMachineElsewhere(facts, cluster);
+  const unowned = around.filter((machine) => !ownership.attributionOf(machine));
+  // Beside its own stopped machines, only one that runs makes a difference.
+  const user = machines.length ? unowned.find(({ running }) => running !== false) : unowned[0];
+  if (machines.length && !user) return { state: 'stopped' };
+  const inUse = user ? describeUser(ownership, cluster, user) : findMachineElsewhere(facts, cluster);
   if (inUse !== undefined) return { state: 'unknown', doubt: { type: 'in-use', reason: inUse } };
   const stranger = hasBegun ? undefined : findPossibleMachine(facts, cluster);
   if (stranger) {
@@ -65,14 +77,25 @@ function findMachineElsewhere({ others }: GuardFacts, cluster: string): string |
 }
 
 /** A running machine that could be the cluster's without anything showing it. With none, the cluster is proved dead. */
-function findPossibleMachine({ ownership, memory }: GuardFacts, cluster: string): Resource | undefined {
+function findPossibleMachine(facts: GuardFacts, cluster: string): Resource | undefined {
+  const { ownership } = facts;
   // Tags that a person selects by are no cluster, so there are no machines to look for.
-  if (isTaggedId(cluster) || memory.clusters.get(cluster)?.hadMachines) return undefined;
+  if (isTaggedId(cluster) || wereMachinesSeenToGo(facts, cluster)) return undefined;
   const members = ownership.membersOf(cluster);
   if (members.some((member) => isMadeByInstaller(ownership, member))) return undefined;
   const { unowned, userTagged } = findUnknownMachines(ownership);
   // The user's tag on a machine says nothing about the name that the controllers on it use.
   return unowned ?? (members.some((member) => isOwnedByUserTags(ownership, member)) ? undefined : userTagged);
+}
+
+/** Whether an earlier pass recognised this very cluster's machines, and they have gone since and not just lost their tags. */
+function wereMachinesSeenToGo({ ownership, memory }: GuardFacts, cluster: string): boolean {
+  const seen = memory.clusters.get(cluster)?.machines;
+  if (!seen) return false;
+  const { fingerprints } = findUnknownMachines(ownership);
+  if (seen.resources.some((fingerprint) => fingerprints.has(fingerprint))) return false;
+  // Under an id that can be used again, what is newer than that pass may be another producer's cluster.
+  return looksGenerated(cluster) || (datesOf(ownership.membersOf(cluster)).at(-1) ?? 0) <= Date.parse(seen.seenAt);
 }
 
 /** The installers that cloudreap knows tag or name every machine. A controller inside a cluster shows nothing of the kind. */
@@ -86,13 +109,15 @@ function isOwnedByUserTags(ownership: Ownership, resource: Resource): boolean {
   return ownership.attributionOf(resource)?.claims?.every(({ byUser }) => byUser) ?? false;
 }
 
-function findUnknownMachines(ownership: Ownership): { unowned?: Resource; userTagged?: Resource } {
+function findUnknownMachines(ownership: Ownership): UnknownMachines {
   const known = unknownMachines.get(ownership);
   if (known) return known;
-  const running = [...ownership.inventory.resources()].filter((one) => isMachine(one) && one.running !== false);
+  const machines = [...ownership.inventory.resources()].filter(isMachine);
+  const running = machines.filter((one) => one.running !== false);
   const found = {
     unowned: running.find((one) => !ownership.attributionOf(one) && !one.claims.some(({ probable }) => probable)),
     userTagged: running.find((one) => isOwnedByUserTags(ownership, one)),
+    fingerprints: new Set(machines.filter((one) => !ownership.attributionOf(one)).map(witness)),
   };
   unknownMachines.set(ownership, found);
   return found;

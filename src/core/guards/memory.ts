@@ -1,5 +1,5 @@
 // A tag is lost when its machine is replaced, or when a controller resets the tags. So a sweep remembers what it saw.
-import { groupBy, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
+import { EXPIRES_KEY, groupBy, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
 import { labelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -38,11 +38,10 @@ export function rememberClusters(
     const old = isWhole ? listUnended(ownership, before, now) : (before?.protections ?? []);
     const byType = groupBy([...describeSeen(ownership, cluster, now), ...old], ({ type }) => type);
     const protections = [...byType.values()].map(findLongest);
-    const hadMachines = before?.hadMachines || ownership.membersOf(cluster).some(isMachine);
-    if (hadMachines || protections.length) {
-      const entry = { cluster, hadMachines: hadMachines || undefined };
-      remembered.set(cluster, protections.length ? { ...entry, protections } : entry);
-    }
+    const fingerprints = ownership.membersOf(cluster).filter(isMachine).slice(0, MOST_WITNESSES).map(witness);
+    const machines = fingerprints.length ? { seenAt: isoTime(now), resources: fingerprints } : before?.machines;
+    if (machines || protections.length)
+      remembered.set(cluster, { cluster, machines, protections: protections.length ? protections : undefined });
   }
   return remembered;
 }
@@ -80,13 +79,10 @@ function listUnended(
 
 function hasEnded(protection: RememberedProtection, present: ReadonlyMap<string, Resource>, now: number): boolean {
   const { type, until, resources, unkept = [] } = protection;
-  const isOver =
-    until === undefined
-      ? [...present].some(([fingerprint, resource]) => isUnkept(resource) && !unkept.includes(fingerprint))
-      : Date.parse(until) <= now;
-  if (isOver) return true;
-  const tagged = resources.map((fingerprint) => present.get(fingerprint));
-  // Whoever sets a tag by hand also removes or edits it by hand, and then all the resources that had it are still there.
-  if (type === 'keep' || type === 'expiry') return tagged.every((resource) => resource !== undefined);
-  return type === 'extension' && tagged.every((resource) => labelValues(resource?.labels, NOT_BEFORE_KEY).length > 0);
+  if (until === undefined)
+    return [...present].some(([fingerprint, resource]) => isUnkept(resource) && !unkept.includes(fingerprint));
+  // A tag that is still on all its resources, whatever its time is now, has been edited and not lost.
+  const key = type === 'extension' ? NOT_BEFORE_KEY : EXPIRES_KEY;
+  const isStillTagged = resources.every((fingerprint) => labelValues(present.get(fingerprint)?.labels, key).length > 0);
+  return isStillTagged || Date.parse(until) <= now;
 }

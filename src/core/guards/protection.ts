@@ -15,7 +15,7 @@ export interface Protection {
   reason: string;
   /** In milliseconds since 1970. Without it, the protection lasts until somebody ends it. */
   until?: number;
-  /** Where the tag is. It is absent for protection that is only remembered. */
+  /** Where the tag is. It is absent for protection that is only remembered, or is in another project. */
   resource?: Resource;
 }
 

@@ -1,3 +1,4 @@
+import type { ClusterState } from '../audit/summary.ts';
 import type { KeepPolicy } from '../keep.ts';
 import type { PruneRules } from './prune.ts';
 
@@ -41,6 +42,8 @@ export interface SweepMark {
   witnesses: string[];
   /** When its teardown first began. */
   startedAt?: string;
+  /** The state that it was in then. */
+  startedIn?: ClusterState;
   /** Teardowns in a row that ended incomplete. */
   failures?: number;
   /** A digest of the block that was last announced. */

@@ -84,8 +84,11 @@ export async function judgeBatch(
   if (!sources) return judgeWith(NO_OUTSIDE_FACTS);
   const first = judgeWith(await sources.read(ownership, signal));
   const chosen = listChosen(first.verdicts);
-  const outside = await sources.addOthers(first.outside, ownership, chosen, signal);
-  return judgeWith(await sources.addDataInUse(outside, ownership, [...named, ...chosen], signal));
+  const all = [...named, ...chosen];
+  const outside = await (chosen.length
+    ? sources.addOthers(first.outside, ownership, chosen, signal)
+    : sources.addOthers(first.outside, ownership, named, signal, { scope: 'target' }));
+  return judgeWith(await sources.addDataInUse(outside, ownership, all, signal));
 }
 
 export async function pickAndPlan(scan: BatchScan, { ids, selector, ...policy }: BatchRequest): Promise<BatchPlan> {

@@ -2,11 +2,11 @@ import { isMachine } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
 
-/** The moments of a teardown at which the guards are checked again. */
-export type Checkpoint = 'start' | 'machines' | 'data';
+/** The moments of a teardown at which the guards are checked again. The last is for machines that take data along. */
+export type Checkpoint = 'start' | 'machines' | 'data' | 'machines-with-data';
 
 /** Gives the reason if the teardown must not go on. */
-export type Check = (points: ReadonlySet<Checkpoint>) => Promise<string | undefined>;
+export type Check = () => Promise<string | undefined>;
 
 /** Makes each step of one round wait for the checks that come before it. Steps that are ready together share one. */
 export class Checkpoints {
@@ -44,7 +44,7 @@ export class Checkpoints {
     // The pause lets the other steps that are ready now add their checkpoints.
     await Promise.resolve();
     this.#next = undefined;
-    const reason = await this.#check(points);
+    const reason = await this.#check();
     if (reason === undefined) for (const point of points) this.#passed.add(point);
     return reason;
   }
@@ -55,10 +55,8 @@ export class Checkpoints {
     // Taking a disk off a machine can mean powering that machine off.
     const host = this.#plan.ownership.inventory.get(resource.host ?? '');
     const touchesMachine = removed.some(isMachine) || (host !== undefined && isMachine(host));
-    return [
-      'start',
-      ...(touchesMachine ? (['machines'] as const) : []),
-      ...(removed.some(({ holdsData }) => holdsData) ? (['data'] as const) : []),
-    ];
+    const deletesData = removed.some(({ holdsData }) => holdsData);
+    if (touchesMachine) return deletesData ? ['start', 'machines', 'machines-with-data'] : ['start', 'machines'];
+    return deletesData ? ['start', 'data'] : ['start'];
   }
 }

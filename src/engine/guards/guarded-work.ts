@@ -1,8 +1,9 @@
 // A teardown's plans, and the one fresh check that repeats the guards while it runs.
 import { holdDataInUse } from '../../core/guards/data-in-use.ts';
-import { type Choice, checkGuards, isChoice, type Objection } from '../../core/guards/guards.ts';
+import { type Choice, checkGuards, checkUnseenKeep, isChoice, type Objection } from '../../core/guards/guards.ts';
 import { readProtections } from '../../core/guards/protection.ts';
 import { type InventoryIndex, nameOf } from '../../core/inventory.ts';
+import { plainId } from '../../core/names/cluster-id.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { type Plan, planCluster } from '../../core/plan/plan.ts';
 import type { StepOptions } from '../../core/plan/steps.ts';
@@ -60,7 +61,7 @@ export class GuardedWork {
   async planFrom(inventory: InventoryIndex, seen: Plan | undefined): Promise<Plan> {
     const request = seen ? asSeenIn(seen, this.#request, inventory) : this.#request;
     const ownership = judgeScan(inventory, request);
-    const cluster = ownership.policy.cluster as string;
+    const cluster = plainId(request.cluster);
     await this.#readDataInUse(ownership, cluster);
     const current = { ...request, outside: this.#outside };
     const plan = planOwned(this.#target, ownership, current);
@@ -85,8 +86,7 @@ export class GuardedWork {
       this.#wasCalledOff ||= stopped !== undefined;
       return stopped;
     };
-    const check = async (points: ReadonlySet<Checkpoint>): Promise<string | undefined> =>
-      stop(await this.#check(plan, points));
+    const check = async (): Promise<string | undefined> => stop(await this.#check(plan));
     const checkpoints = new Checkpoints(plan, this.#passed, check);
     return {
       ready: (step) => void (stopped ?? checkpoints.reach(step)),
@@ -101,7 +101,7 @@ export class GuardedWork {
   }
 
   /** It never rejects: what cannot be read is a reason to stop. */
-  async #check(plan: Plan, points: ReadonlySet<Checkpoint>): Promise<string | undefined> {
+  async #check(plan: Plan): Promise<string | undefined> {
     try {
       const inventory = await this.#target.scan(this.#signal);
       const known = new Set(plan.ownership.inventory.gaps.map(({ scope }) => scope));
@@ -110,7 +110,7 @@ export class GuardedWork {
       const ownership = judgeSharedScan(inventory, asSeenIn(plan, this.#request, inventory));
       const objection = await this.#findObjection(ownership);
       if (objection) return `the guards spare the cluster: ${objection.reason}`;
-      if (points.has('data')) await this.#readDataInUse(ownership, plan.cluster);
+      await this.#readDataInUse(ownership, plan.cluster);
       return this.#findNewHold(plan, ownership);
     } catch (error) {
       return `the guards could not be checked again: ${messageOf(error)}`;
@@ -119,17 +119,18 @@ export class GuardedWork {
 
   async #findObjection(ownership: Ownership): Promise<Objection | undefined> {
     const choice = this.#choice;
-    if (!choice) return undefined;
-    const { cluster, criteria } = choice;
+    const cluster = plainId(this.#request.cluster);
     const hasBegun = this.#hasBegun;
     let outside = NO_OUTSIDE_FACTS;
     if (this.#sources) {
-      // Once its machines are being deleted, only protection in the target's other projects can still matter.
-      const request = hasBegun ? ({ isFresh: true, scope: 'target' } as const) : { isFresh: true };
+      // Machines in other targets matter only until a chosen teardown begins. Protection in this target always does.
+      const request = choice && !hasBegun ? { isFresh: true } : ({ isFresh: true, scope: 'target' } as const);
       outside = await this.#sources.read(ownership, this.#signal);
       outside = await this.#sources.addOthers(outside, ownership, [cluster], this.#signal, request);
     }
-    const verdict = checkGuards(gatherFacts(this.#target, ownership, outside), cluster, criteria, { choice, hasBegun });
+    const facts = gatherFacts(this.#target, ownership, outside);
+    if (!choice) return checkUnseenKeep(facts, cluster);
+    const verdict = checkGuards(facts, cluster, choice.criteria, { choice, hasBegun });
     return isChoice(verdict) ? undefined : verdict;
   }
 

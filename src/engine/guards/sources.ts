@@ -38,6 +38,14 @@ export class GuardSources {
     return { live: await this.#readLive(signal, ownership), memory: this.#state.memory, others: [] };
   }
 
+  /** All that matters for clusters that a person has named: the keep tags of the whole target, and data in use. */
+  async readForNamed(ownership: Ownership, clusters: readonly string[], signal: AbortSignal): Promise<OutsideFacts> {
+    const outside = await this.addOthers(await this.read(ownership, signal), ownership, clusters, signal, {
+      scope: 'target',
+    });
+    return this.addDataInUse(outside, ownership, clusters, signal);
+  }
+
   /** Adds the other places, as far as a choice of these clusters rests on them. */
   async addOthers(
     outside: OutsideFacts,
@@ -96,10 +104,10 @@ export class GuardSources {
 function mergeMemories(own: Memory, other: Memory | undefined): Memory {
   if (!other) return own;
   const clusters = new Map(own.clusters);
-  for (const [cluster, { hadMachines, protections = [] }] of other.clusters) {
+  for (const [cluster, { machines, protections = [] }] of other.clusters) {
     const known = clusters.get(cluster);
     const all = [...(known?.protections ?? []), ...protections];
-    clusters.set(cluster, { cluster, hadMachines: known?.hadMachines ?? hadMachines, protections: all });
+    clusters.set(cluster, { cluster, machines: machines ?? known?.machines, protections: all });
   }
   return { ...own, sightings: new Map([...other.sightings, ...own.sightings]), clusters };
 }

@@ -3,6 +3,7 @@ import { checkLimits } from '../../core/guards/limits.ts';
 import { rememberClusters } from '../../core/guards/memory.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
+import type { ClusterReport } from '../../core/plan/result.ts';
 import { sightClusters } from '../../core/sweep/age.ts';
 import { describeForOwner } from '../../core/sweep/owner.ts';
 import { type Decision, type Due, decideSweep, type Situation } from '../../core/sweep/policy.ts';
@@ -108,7 +109,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
     if (options.dryRun) preview(scan, due);
     else await act(pass, scan, { decisions, due, refused, scannedAt: now, isWhole });
     // A sweep that may destroy nothing prunes nothing either.
-    if (policy.prune && isWhole && !checkClock(target)) await pruneInPass(pass, target, policy.prune, ownership, now);
+    if (policy.prune && isWhole && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
     else sweepState.orphans.clear();
   } finally {
     const audit = await ports.onJudged?.(scan, result);
@@ -124,7 +125,7 @@ function applyLimits(
   due: readonly Candidate[],
 ): Candidate[] {
   // A pass that is narrowed to one project destroys nothing in the others.
-  const all = [...due, ...(startedAt === undefined ? [] : findMarkedElsewhere(situation))];
+  const all = [...due, ...(startedAt === undefined || !due.length ? [] : findMarkedElsewhere(situation))];
   const isRipe = ({ step }: Due): boolean => step === 'destroy';
   // A teardown that has begun was allowed then, and is finished whatever else is due.
   const starting = due.filter((candidate) => isRipe(candidate) && candidate.mark.startedAt === undefined);
@@ -158,7 +159,9 @@ async function act(
   const announced = new Set(sweepState.marks.keys());
   const lifted = new Set(decisions.flatMap((one) => (one.step === 'spare' && !one.keepsMark ? one.cluster : [])));
   updateMarks(sweepState, inventory, decisions);
-  for (const { mark } of going) mark.startedAt ??= isoTime(scannedAt);
+  const starting = going.filter(({ mark, plan }) => mark.startedAt === undefined && plan.steps.length > 0);
+  for (const { mark, choice } of starting)
+    Object.assign(mark, { startedAt: isoTime(scannedAt), startedIn: choice.state });
   try {
     // This write also proves that the lock is still ours.
     await sweepState.save();
@@ -178,7 +181,15 @@ async function act(
     refusal ? announceRefusal(pass, refused) : undefined,
     ...going.map((candidate) => destroyDue(pass, scan, candidate)),
   ]);
+  // A teardown that has begun is exempt from the limits and from the proof of death, so one that deleted nothing has not.
+  for (const { mark, entry } of starting)
+    if (entry.report && !hasSentDeletes(entry.report))
+      Object.assign(mark, { startedAt: undefined, startedIn: undefined });
   for (const end of work) if (end.status === 'rejected') throw end.reason;
+}
+
+function hasSentDeletes({ resources }: ClusterReport): boolean {
+  return resources.some(({ state }) => ['deleted', 'detached', 'unconfirmed', 'failed'].includes(state));
 }
 
 async function decide(

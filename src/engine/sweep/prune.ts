@@ -1,7 +1,7 @@
 import { digest } from '../../core/digest.ts';
+import { checkUnseenKeep } from '../../core/guards/guards.ts';
 import { isMachine } from '../../core/inventory.ts';
 import { matchesGlob } from '../../core/keep.ts';
-import type { Ownership } from '../../core/ownership/ownership.ts';
 import { describeResource } from '../../core/plan/result.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
 import {
@@ -13,11 +13,13 @@ import {
 } from '../../core/sweep/prune.ts';
 import { isoTime } from '../../core/time.ts';
 import { findLastChange, messageOf, withLifetime } from '../../plugin/index.ts';
+import { gatherFacts } from '../guards/facts.ts';
 import { checkKinds, planOrphans, type PruneRequest } from '../prune/plan.ts';
 import { pruneOrphans } from '../prune/prune.ts';
 import type { Target } from '../target.ts';
 import { type Pass, tell } from './actions.ts';
 import { journalled } from './journal.ts';
+import type { JudgedScan } from './ports.ts';
 
 /** A chat message holds about this many lines. */
 const ORPHANS_IN_A_NOTICE = 25;
@@ -34,9 +36,8 @@ interface Sighted {
  */
 export async function pruneInPass(
   pass: Pass,
-  target: Target,
+  { target, ownership, sources, outside }: JudgedScan,
   rules: PruneRules,
-  ownership: Ownership,
   scannedAt: number,
 ): Promise<void> {
   const { policy, ports, options, sweepState, result } = pass;
@@ -49,7 +50,10 @@ export async function pruneInPass(
   const isRunning = (cluster: string): boolean =>
     ownership.membersOf(cluster).some((one) => isMachine(one) && one.running !== false);
   const isSelected = (cluster: string): boolean => rules.select.some((pattern) => matchesGlob(pattern, cluster));
-  const clusters = ownership.clusters().filter((id) => isSelected(id) && isRunning(id) && !isDue(id));
+  const candidates = ownership.clusters().filter((id) => isSelected(id) && isRunning(id) && !isDue(id));
+  const wholeTarget = await sources.addOthers(outside, ownership, candidates, options.signal, { scope: 'target' });
+  const facts = gatherFacts(target, ownership, wholeTarget);
+  const clusters = candidates.filter((id) => !checkUnseenKeep(facts, id));
   if (!clusters.length) return;
 
   await ports.withRoots(clusters, options.signal, async (readRoots) => {

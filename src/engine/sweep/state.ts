@@ -31,6 +31,7 @@ const stateDocument = preservedDocument.extend({
       expiresAt: time.optional(),
       witnesses: z.array(z.string()),
       startedAt: time.optional(),
+      startedIn: z.enum(['running', 'stopped', 'remains', 'unknown']).optional(),
       failures: z.int().optional(),
       announced: z.string().optional(),
     }),
@@ -44,7 +45,7 @@ const stateDocument = preservedDocument.extend({
     .array(
       z.object({
         cluster: z.string(),
-        hadMachines: z.boolean().optional(),
+        machines: z.object({ seenAt: time, resources: z.array(z.string()) }).optional(),
         protections: z
           .array(
             z.object({

@@ -117,7 +117,7 @@ function withSavedPlace<Result>(
   timeoutMs: number,
   work: (scan: BatchScan) => Promise<Result>,
 ): Promise<Result> {
-  return withGuardSources(context, selection, (openSources) =>
+  return withGuardSources(context, selection, timeoutMs, (openSources) =>
     withTargetInTime(context, spec, timeoutMs, async (target, signal) => {
       checkSamePlace(target, saved);
       if (saved.type === 'saved-batch')

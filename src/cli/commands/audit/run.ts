@@ -22,7 +22,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
 
   const parts = await withKubeconfigs(context, files, async (readRoots) => {
     const auditor = new Auditor({ context, flags, specs, request, timeoutMs, readRoots });
-    const found = await withGuardSources(context, selection, (openSources) => auditor.run(openSources));
+    const found = await withGuardSources(context, selection, timeoutMs, (openSources) => auditor.run(openSources));
     const stray = found.some(({ gaps }) => gaps.length) ? undefined : files.find((file) => !auditor.served.has(file));
     if (stray !== undefined) throw new UsageError(`${stray} is for no cluster in these targets`);
     return found;

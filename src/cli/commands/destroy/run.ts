@@ -45,9 +45,13 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
   const selection = await resolveTargets(context, flags, one?.metadata);
   const spec = { ...onlyTarget(selection), clusterId: one?.cluster, tags: one?.tags };
   if (!one || one.tags) refuseClusterSettings(context, spec);
-  const policy = { keepData: flags.keepData, keep: selection.keep };
+  // A pattern spares what the target's sweep would spare.
+  const sweep = flags.select && selection.config?.targets.find(({ name }) => name === spec.name)?.sweep;
+  if (sweep && subject.type === 'several' && subject.selector && flags.olderThan === undefined)
+    subject.selector.minAgeMs = Math.max(subject.selector.minAgeMs, sweep.minAgeMs);
+  const policy = { keepData: flags.keepData || sweep?.keepData, keep: selection.keep };
   const journal = { command: 'destroy', file: journalFile(context, selection.config) } as const;
-  const report = await withGuardSources(context, selection, (openSources) =>
+  const report = await withGuardSources(context, selection, timeoutMs, (openSources) =>
     withTargetInTime<ClusterReport | BatchReport>(context, spec, timeoutMs, async (target, signal) => {
       const consent = { yes: flags.yes, timeoutMs, signal, journal };
       // The time limit starts afresh after a prompt, so the sources have to outlive it.

@@ -57,6 +57,8 @@ export function tearDownBatch(
   consent: Consent,
   sources?: GuardSources,
 ): Promise<BatchReport> {
+  for (const { plan, request } of consent.yes ? batch.members : [])
+    for (const warning of warnOfGuards(target, plan, request)) context.say(`${plan.cluster}: ${warning}`);
   const answer = { what: 'the number of clusters', wanted: `${batch.members.length}` };
   const preview = (): BatchReport => reportBatch(target, batch);
   return withConsent(context, batch, preview, { ...consent, ...answer }, (start) =>
