@@ -93,6 +93,10 @@ export function matchesRule(rule: KeepRule, resource: Resource, owners: readonly
   );
 }
 
+export function coversWholeCluster({ cluster: pattern, id, name, kind, tag }: KeepRule, cluster: string): boolean {
+  return pattern !== undefined && (id ?? name ?? kind ?? tag) === undefined && matchesGlob(pattern, cluster);
+}
+
 const wish = (reason: string, remedy: string): Keep => ({ type: 'wish', reason, remedy });
 
 export function keepOf(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {

@@ -82,7 +82,8 @@ export const APPLY: Way = {
   choose: ({ site }, { withConfig }, io) =>
     site.run(['apply', 'plan.json', '--yes', ...(withConfig ? site.configFlags : [])], io),
   expectChosen,
-  expectSpared: (stage, result, { unreadable }) => expectUntouched(stage, result, unreadable ? 1 : 3),
+  expectSpared: (stage, result, { guard, unreadable }) =>
+    expectUntouched(stage, result, unreadable || guard === 'clock' ? 1 : 3),
 };
 
 const AUDIT: Way = {

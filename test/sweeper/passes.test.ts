@@ -101,7 +101,7 @@ describe('the grace period starts again', () => {
       const server = site.cloud.resources.get(`server/${A}`)!;
       site.put({ ...server, labels: ['cloudreap-keep'] });
       expect((await site.sweep()).states[A]).toBe('kept');
-      site.put(server);
+      site.put({ ...server, labels: ['cloudreap-keep=false'] });
     },
     'after a pass in which it was live': async (site) => {
       writeFileSync(join(site.dir, 'live'), A);

@@ -6,15 +6,24 @@ import type { Ownership } from '../ownership/ownership.ts';
 
 /** The machines that are or may be the cluster's, are on its network or in its groups, have its data or are behind it. */
 export function findMachinesAround(ownership: Ownership, cluster: string): Resource[] {
-  const own = ownership.membersOf(cluster).filter(standsAlone);
+  const { inventory } = ownership;
+  const members = ownership.membersOf(cluster);
+  // Azure makes and removes a network's subnets with it, and a machine is on the network through one of them.
+  const own = members.filter(
+    (member) => standsAlone(member) || (member.automatic && isPartOfNetwork(inventory, member)),
+  );
   return [
     ...[...own, ...ownership.suspectsOf(cluster)].filter(isMachine),
-    ...own.flatMap((member) => findMachinesUsing(ownership.inventory, member)),
+    ...own.flatMap((member) => findMachinesUsing(inventory, member)),
   ];
 }
 
+function isPartOfNetwork(inventory: InventoryIndex, resource: Resource): boolean {
+  return [resource, ...inventory.carriers(resource)].some(({ role }) => role === 'network');
+}
+
 function findMachinesUsing(inventory: InventoryIndex, member: Resource): Resource[] {
-  const isNetwork = [member, ...inventory.carriers(member)].some(({ role }) => role === 'network');
+  const isNetwork = isPartOfNetwork(inventory, member);
   const users = inventory
     .incoming(member)
     .flatMap(({ from, link }) => (link.relation === 'uses' && !link.sameCluster ? [from] : []));

@@ -2,7 +2,7 @@
 import { EXPIRES_KEY, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { nameOf } from '../inventory.ts';
-import { keepOf, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from '../keep.ts';
+import { coversWholeCluster, keepOf, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { parseExpiry } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
@@ -31,7 +31,9 @@ export function findProtections(ownership: Ownership, cluster: string, now: numb
     if (keep?.type === 'wish')
       return [...tags, { type: 'rule', reason: `${nameOf(resource)} ${keep.reason}`, resource }];
   }
-  return tags;
+  // Leftovers may have no machine or network for a rule to match.
+  const rule = members.length ? ownership.policy.keep?.find((one) => coversWholeCluster(one, cluster)) : undefined;
+  return rule ? [...tags, { type: 'rule', reason: `it matches the keep rule ${JSON.stringify(rule)}` }] : tags;
 }
 
 /** The protection that one resource's own tags give to its whole cluster. */

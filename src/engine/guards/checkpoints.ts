@@ -53,8 +53,9 @@ export class Checkpoints {
     if (action !== 'remove') return ['start'];
     const removed = [resource, ...carries];
     // Taking a disk off a machine can mean powering that machine off.
-    const host = this.#plan.ownership.inventory.get(resource.host ?? '');
-    const touchesMachine = removed.some(isMachine) || (host !== undefined && isMachine(host));
+    const used = resource.host === undefined ? [] : this.#plan.ownership.inventory.outgoing(resource);
+    const touchesMachine =
+      removed.some(isMachine) || used.some(({ to, link }) => link.relation === 'uses' && isMachine(to));
     const deletesData = removed.some(({ holdsData }) => holdsData);
     if (touchesMachine) return deletesData ? ['start', 'machines', 'machines-with-data'] : ['start', 'machines'];
     return deletesData ? ['start', 'data'] : ['start'];
