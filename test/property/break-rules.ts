@@ -70,7 +70,7 @@ const BREAKAGES: Breakage[] = [
   {
     rule: "a sweep's grace period",
     file: 'src/core/sweep/policy.ts',
-    edits: [["now < destroyAfter ? 'wait' : 'destroy'", "'destroy'"]],
+    edits: [["startedAt < destroyAfter ? 'wait' : 'destroy'", "'destroy'"]],
   },
   {
     rule: 'keep marks',
@@ -84,8 +84,33 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: "a selection's states",
+    file: 'src/core/guards/guards.ts',
+    edits: [['(states.includes(state) || hasDeclined)', 'true']],
+  },
+  {
+    rule: 'sparing hibernating clusters',
     file: 'src/core/batch/select.ts',
-    edits: [['if (!states.includes(state))\n', 'if (false)\n']],
+    edits: [["= ['remains'];", "= ['stopped', 'remains'];"]],
+  },
+  {
+    rule: 'proof of death',
+    file: 'src/core/guards/life.ts',
+    edits: [['if (stranger) {', 'if (false) {']],
+  },
+  {
+    rule: 'the guards during a run',
+    file: 'src/engine/guards/checkpoints.ts',
+    edits: [['await this.#check(points)', 'undefined']],
+  },
+  {
+    rule: 'finishing a killed selection',
+    file: 'src/core/guards/begun.ts',
+    edits: [['if (!begun.length) return undefined;', 'return undefined;']],
+  },
+  {
+    rule: 'data goes last',
+    file: 'src/core/plan/data-last.ts',
+    edits: [['if (!dataSteps.length) return [];', 'return [];']],
   },
   {
     rule: 'transitive blocks',
@@ -98,6 +123,7 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const COPIED = ['src', 'providers', 'simulators', 'test', 'package.json', 'tsconfig.json', 'vitest.config.ts'];
 const SUITES = [
   ['test/property/openstack.test.ts', 'test/property/prune.test.ts', 'test/property/tenant.test.ts'],
+  ['test/property/guards.test.ts'],
   ['test/core/ownership', 'test/core/plan', 'test/core/keep', 'test/engine/destroy', 'test/engine/verification'],
 ];
 

@@ -15,20 +15,20 @@ const maybe = <Value>(...values: Value[]) => fc.constantFrom(...values, undefine
 const some = <Value>(values: Value[], maxLength: number, minLength = 0) =>
   fc.shuffledSubarray(values, { minLength, maxLength });
 
-type Truth = Pick<World, 'picks' | 'goes' | 'exitCode'>;
+type Truth = Pick<World, 'picks' | 'goes' | 'plans' | 'exitCode'>;
 
-/** Adds each item, and gives the keys of what came with those that are to go. */
+/** Adds each item, and gives the keys of what came with each of those that are to go. */
 async function fill<Item>(
   place: Place,
   items: Item[],
   add: (item: Item, n: number) => unknown,
   goes: (item: Item) => boolean,
 ) {
-  const keys = new Set<string>();
+  const keys: Set<string>[] = [];
   for (const [n, item] of items.entries()) {
     const before = place.snapshot();
     await add(item, n);
-    for (const key of goes(item) ? place.snapshot().keys() : []) if (!before.has(key)) keys.add(key);
+    if (goes(item)) keys.push(new Set([...place.snapshot().keys()].filter((key) => !before.has(key))));
   }
   await place.nextDoor?.(() => items.map(add));
   return keys;
@@ -58,14 +58,15 @@ const tagged = {
     const fits = ({ tags }) =>
       wanted.map((tag) => tag.split('=')).every(([key, value]) => (value ? tags[key] === value : tags[key]));
     for (const thing of things) place.declare?.(...marksOf(thing));
+    const picked = await fill<any>(
+      place,
+      things,
+      (thing, n) => place.addThing(thing.shape, `thing-${n}`, ...marksOf(thing)),
+      (thing) => fits(thing) && !thing.guard,
+    );
     return {
       picks: wanted.flatMap((tag) => ['--tag', tag]),
-      goes: await fill<any>(
-        place,
-        things,
-        (thing, n) => place.addThing(thing.shape, `thing-${n}`, ...marksOf(thing)),
-        (thing) => fits(thing) && !thing.guard,
-      ),
+      goes: new Set(picked.flatMap((keys) => [...keys])),
       exitCode: things.some((thing) => fits(thing) && thing.guard === 'cluster') ? 3 : 0,
     };
   },
@@ -90,7 +91,7 @@ const selected = {
     states: fc.option(some(STATES, 2, 1), { nil: undefined, freq: 2 }),
     olderThan: maybe(8, undefined),
     ids: some(IDS, 5, 3),
-    standings: fc.array(fc.record({ state: fc.constantFrom(...STATES), hours: fc.constantFrom(2, 30) }), {
+    standings: fc.array(fc.record({ state: fc.constantFrom(...STATES), hours: fc.constantFrom(2, 30, 30, 0.25) }), {
       minLength: 5,
       maxLength: 5,
     }),
@@ -98,8 +99,14 @@ const selected = {
   async build(place: Place, { patterns, named, states, olderThan, ids, standings }): Promise<Truth> {
     const isPicked = ({ id, state, hours }) =>
       patterns.some((pattern) => PATTERNS[pattern].includes(id)) &&
-      (states ?? ['stopped', 'remains']).includes(state) &&
-      hours > (olderThan ?? 0);
+      (states ?? ['remains']).includes(state) &&
+      hours > (olderThan ?? 1);
+    const plans = await fill<any>(
+      place,
+      ids.map((id, n) => ({ id, ...standings[n] })),
+      ({ id, state, hours }) => place.addCluster(id, state, hours * HOUR),
+      (cluster) => named.includes(cluster.id) || isPicked(cluster),
+    );
     return {
       picks: [
         ...patterns.flatMap((pattern) => ['--select', pattern]),
@@ -107,12 +114,8 @@ const selected = {
         ...(states ? ['--state', states.join()] : []),
         ...(olderThan ? ['--older-than', `${olderThan}h`] : []),
       ],
-      goes: await fill<any>(
-        place,
-        ids.map((id, n) => ({ id, ...standings[n] })),
-        ({ id, state, hours }) => place.addCluster(id, state, hours * HOUR),
-        (cluster) => named.includes(cluster.id) || isPicked(cluster),
-      ),
+      goes: new Set(plans.flatMap((keys) => [...keys])),
+      plans,
       exitCode: 0,
     };
   },

@@ -2,6 +2,8 @@
 import type { AzureCloud } from '../../../simulators/azure/cloud.ts';
 import { cargoOf } from '../../../simulators/azure/rules.ts';
 import { dig, type Stored } from '../../../simulators/azure/store.ts';
+import { SUSPECTED_SUFFIX, SUSPECTED_TAG } from '../harness/world.ts';
+import { classify } from './removals.ts';
 
 const ATTACHMENTS = ['networkSecurityGroup', 'routeTable'];
 
@@ -18,6 +20,8 @@ export function snapshotOf(cloud: AzureCloud) {
       snapshot.set(tagKey(key, name.replace('kubernetes.io_cluster.', '')), name);
       delete tags[name];
     }
+    if (tags[SUSPECTED_TAG]) snapshot.set(key + SUSPECTED_SUFFIX, tags[SUSPECTED_TAG]);
+    delete tags[SUSPECTED_TAG];
     for (const name of noun === 'virtualnetworks/subnets' ? ATTACHMENTS : []) {
       for (const id of dig(properties, `${name}.id`) as string[]) snapshot.set(attachmentKey(key, id), id);
       delete properties[name];
@@ -64,6 +68,10 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
     if (identity) need(identity, one);
   }
   for (const [first, second] of along) needs.get(first)?.push(second);
+  // A running machine that should go and cannot may need any of its cluster's data.
+  const listOurs = (type: string) => all.filter((one) => ours.has(one.key) && classify(one) === type);
+  for (const machine of listOurs('machine').filter(({ key }) => !kept.has(key)))
+    for (const data of listOurs('data')) need(machine, data);
   const stays = new Set(all.map(({ key }) => key).filter((key) => !ours.has(key) || kept.has(key) || stuck.has(key)));
   const ties = new Map<string, boolean>();
   const spread = () => {
@@ -92,5 +100,12 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
   ]);
   for (const key of snapshotOf(cloud).keys()) if (goes.has(key.split('#')[0])) goes.add(key);
   const blocked = [...ours].some((key) => stays.has(key) && !kept.has(key));
-  return { goes, exitCode: blocked ? (3 as const) : (0 as const) };
+  // A CSI disk on its machine is probably the cluster's, even where nothing proves it.
+  const isSuspected = (disk: Stored) =>
+    !ours.has(disk.key) &&
+    !kept.has(disk.key) &&
+    disk.body.tags?.['k8s-azure-created-by'] &&
+    store.referencesTo(disk).some(({ from }) => goes.has(from.key));
+  const suspected = new Set(all.filter(isSuspected).map(({ key }) => key));
+  return { goes, suspected, exitCode: blocked ? (3 as const) : (0 as const) };
 }

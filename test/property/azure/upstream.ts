@@ -6,6 +6,7 @@ import { ENV, FLAGS } from '../../providers/azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
 import { changerOf } from './changes.ts';
 import { cloudFor } from './cloud.ts';
+import { watchRemovals } from './removals.ts';
 import type { UpstreamSpec } from './spec.ts';
 import { fateOf, snapshotOf } from './truth.ts';
 
@@ -35,17 +36,19 @@ export function buildUpstream(spec: UpstreamSpec): World {
     ...(second ? [second.id] : []),
     ...(ownsGroup ? [group.id, ...(spec.lodger ? [] : volumes)] : []),
   ];
-  const { goes, exitCode } =
+  const { goes, suspected, exitCode } =
     spec.namesakes.length && !spec.picked
-      ? { goes: new Set<string>(), exitCode: 3 as const }
+      ? { goes: new Set<string>(), suspected: undefined, exitCode: 3 as const }
       : fateOf(cloud, { cluster: NAME, ours: new Set(ours.map(lower)), kept: new Set(), stuck: new Set(), along: [] });
   return {
     simulator: cloud,
     cluster: NAME,
     env: ENV,
     flags: spec.picked ? [...FLAGS, '--resource-group', 'team-0'] : FLAGS,
+    ...watchRemovals(cloud),
     snapshot: () => snapshotOf(cloud),
     goes,
+    suspected,
     exitCode,
     expireTokens: () => cloud.directory.expireTokens(),
     startAgain: () => lower(common.machine('again', { tags: ownedByCapz(NAME) }).id),

@@ -12,6 +12,7 @@ import { ENV, FLAGS } from '../../providers/azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
 import { changerOf } from './changes.ts';
 import { cloudFor } from './cloud.ts';
+import { watchRemovals } from './removals.ts';
 import type { Spec, Twist } from './spec.ts';
 import { type Facts, fateOf, snapshotOf } from './truth.ts';
 
@@ -157,15 +158,17 @@ export function build(spec: Spec): World {
   if (spec.group === 'untagged') disown(cloud.add(group.id, {}));
   if (isShared) disown(...unproven);
 
-  const { goes, exitCode } = fateOf(cloud, facts);
+  const { goes, suspected, exitCode } = fateOf(cloud, facts);
   let remade = 0;
   return {
     simulator: cloud,
     cluster: ID,
     env: ENV,
     flags: FLAGS,
+    ...watchRemovals(cloud),
     snapshot: () => snapshotOf(cloud),
     goes,
+    suspected,
     exitCode,
     expireTokens: () => cloud.directory.expireTokens(),
     recreate: () => void goes.add(lower(common.disk(`remade-${remade++}`, owned(ID)))),

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { onVirtualClock } from '../../support/virtual-clock.ts';
 import { CHANGE_TYPES, changes } from './changes.ts';
 import { FAULT_TYPES, faults } from './faults.ts';
-import { twoAtOnce, withChanges, withFaults, withoutFaults } from './scenarios.ts';
+import { kills, killSelection, twoAtOnce, withChanges, withFaults, withoutFaults } from './scenarios.ts';
 import { betweenPasses, interludes } from './sweeps.ts';
 import { Trial } from './trial.ts';
 import type { Subject } from './world.ts';
@@ -69,7 +69,7 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
     it('harms nothing and claims no false success under faults, and a rerun converges', async () => {
       const dry = fc.noBias(fc.nat(9)).map((tenth) => tenth === 9);
       const attempt = fc.record({ schedule: schedules, dry, settles: fc.boolean() });
-      const tally = await check(0.5, fc.array(attempt, { minLength: 1, maxLength: 2 }), withFaults);
+      const tally = await check(0.45, fc.array(attempt, { minLength: 1, maxLength: 2 }), withFaults);
       // A schedule that never strikes would prove nothing.
       const wanted = cases >= 200 ? FAULT_TYPES.filter((type) => type !== 'stale listing') : [];
       expect(Object.keys(tally)).toEqual(expect.arrayContaining([...wanted, 'exit 1']));
@@ -78,6 +78,10 @@ export function checkPromises<Spec>(subject: Subject<Spec>) {
     it('spares what gains a mark, a lock or a foreign user, or is made again, while it runs', async () => {
       const tally = await check(0.15, fc.array(changes, { minLength: 1, maxLength: 4 }), withChanges);
       expect(CHANGE_TYPES.filter((type) => tally[type]).length).toBeGreaterThan(1);
+    });
+
+    it('by a pattern, is finished by the same command after a kill', async () => {
+      expect(await check(0.05, kills, killSelection)).toHaveProperty(['kill']);
     });
 
     it('ends well twice when two run at once', async () => {

@@ -1,9 +1,11 @@
 // The stories that a generated cloud is put through. What must hold for every single run is in trial.ts.
+import fc from 'fast-check';
 import type { ResourceReport } from '../../../src/core/plan/result.ts';
 import { pause } from '../../support/virtual-clock.ts';
 import { type Change, Meddler } from './changes.ts';
 import type { Fault } from './faults.ts';
 import { lineOf, type Run, type Trial } from './trial.ts';
+import type { World } from './world.ts';
 
 /** The dry run comes first in every case. It also tells how long a real run is, so that faults land inside one. */
 export async function dryRun(trial: Trial) {
@@ -14,9 +16,16 @@ export async function dryRun(trial: Trial) {
     planned.filter((key) => trial.mustStay(key)),
   );
   requireExit(trial, run, 'a dry run exits as the real run will');
-  const steps = run.report?.resources.filter(({ state, goesWith }) => state === 'planned' && !goesWith) ?? [];
-  trial.expected = { reads: 2.2 * run.log.length, writes: Math.max(1, steps.length) };
+  estimateRequests(trial, run);
   return run;
+}
+
+/** A real run scans about this many times as much as its dry run: to plan, for the guards, and to verify. */
+const READS_PER_DRY_READ = 3.2;
+
+function estimateRequests(trial: Trial, { report, log }: Run) {
+  const steps = report?.resources.filter(({ state, goesWith }) => state === 'planned' && !goesWith) ?? [];
+  trial.expected = { reads: READS_PER_DRY_READ * log.length, writes: Math.max(1, steps.length) };
 }
 
 function requireExit(trial: Trial, run: Run, promise: string) {
@@ -24,10 +33,11 @@ function requireExit(trial: Trial, run: Run, promise: string) {
   // Once only kept volumes bear the id, it can read as the name that a neighbour's controllers use.
   const isSpent = trial.runs.length > 2 && !trial.leftBy(run).length;
   if (isSpent && code === 3 && report?.notes.some((note) => note.includes('it is another name for'))) return;
-  if (code !== trial.world.exitCode) trial.require(promise, [`${title}: exit ${code}, not ${trial.world.exitCode}`]);
+  const expected = trial.listExitCodes(run);
+  if (!expected.includes(code)) trial.require(promise, [`${title}: exit ${code}, not ${expected.join(' or ')}`]);
 }
 
-function requireFinished(trial: Trial, run: Run, promise: string) {
+export function requireFinished(trial: Trial, run: Run, promise: string) {
   trial.require(promise, trial.leftBy(run));
   requireExit(trial, run, promise);
 }
@@ -82,6 +92,40 @@ export async function withChanges(trial: Trial, schedule: Change[]) {
     'a run with changes names all that it leaves',
     canStillGo.filter((key) => !named.includes(key)),
   );
+}
+
+export const kills = fc.noBias(
+  fc.array(fc.record({ at: fc.nat(99), settles: fc.boolean() }), { minLength: 1, maxLength: 2 }),
+);
+
+type Kills = typeof kills extends fc.Arbitrary<infer Value> ? Value : never;
+
+/** Each kill follows a write, and leaves the cluster in another state, or with less evidence, than it was chosen in. */
+export async function killAndRepeat(trial: Trial, schedule: Kills, picks?: string[]) {
+  for (const [index, { at, settles }] of schedule.entries()) {
+    const kill: Fault = { type: 'kill', on: 'writes', at, reach: 'all', times: 1 };
+    await trial.destroy(`killed run ${index + 1}`, { picks, schedule: [kill] });
+    if (settles) await trial.settle();
+  }
+  return trial.destroy('the same command again', { picks });
+}
+
+/** Chooses the world's cluster by a pattern. A guard may spare it, but what is begun has to be finished. */
+export async function killSelection(trial: Trial, schedule: Kills) {
+  if (needsNamedDestroy(trial.world)) return;
+  // Past the default minimum age, in steps that the virtual clock does not take for a deadline.
+  for (let quarter = 0; quarter < 5; quarter++) await pause(15 * 60_000);
+  const picks = ['--select', trial.world.cluster, '--state', 'running,stopped,remains'];
+  const plan = await trial.destroy('dry run', { dry: true, picks });
+  if (!trial.keysIn(plan, 'planned').length) return;
+  estimateRequests(trial, plan);
+  const rerun = await killAndRepeat(trial, schedule, picks);
+  trial.require('a killed --select is finished by the same command', trial.leftBy(rerun));
+}
+
+/** These flags say more about the cluster than a sweep or a pattern can be told. */
+export function needsNamedDestroy({ flags = [] }: World) {
+  return flags.some((flag) => /^--(alias|keep-data|resource-group|vm-)/.test(flag));
 }
 
 export async function twoAtOnce(trial: Trial, delayMs: number) {

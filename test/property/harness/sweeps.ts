@@ -6,12 +6,10 @@ import fc from 'fast-check';
 import { pause } from '../../support/virtual-clock.ts';
 import { changes, Meddler } from './changes.ts';
 import { faults } from './faults.ts';
-import { dryRun } from './scenarios.ts';
+import { dryRun, needsNamedDestroy } from './scenarios.ts';
 import { lineOf, type Trial } from './trial.ts';
 
 const GRACE_MINUTES = 10;
-/** These say more about the cluster than a sweep can be told. */
-const ONLY_FOR_DESTROY = /^--(alias|keep-data|resource-group|vm-)/;
 /** The installer never uses an id again, so a late machine under one of its ids is the dying cluster's own work. */
 const INFRA_ID = /-[b-df-hj-np-tv-xz24-9]{5}$/;
 
@@ -25,29 +23,41 @@ export const interludes = fc.record({
 type Interlude = typeof interludes extends fc.Arbitrary<infer Value> ? Value : never;
 
 export async function betweenPasses(trial: Trial, interlude: Interlude) {
-  if (trial.world.flags?.some((flag) => ONLY_FOR_DESTROY.test(flag))) return;
-  const dir = mkdtempSync(join(tmpdir(), 'cloudreap-sweep-'));
-  const config = join(dir, 'config.json');
-  const sweep = { select: [trial.world.cluster], ttl: '1m', minAge: '1m', grace: `${GRACE_MINUTES}m` };
-  const targets = [{ name: 'lab', provider: trial.entry.name, sweep }];
-  writeFileSync(config, JSON.stringify({ targets, state: { dir } }));
-  await play(trial, config, interlude).finally(() => rmSync(dir, { recursive: true }));
+  if (needsNamedDestroy(trial.world)) return;
+  const rules = { select: [trial.world.cluster], ttl: '1m', minAge: '1m' };
+  await withSweepConfig(trial, rules, (config) => play(trial, config, interlude));
 }
 
-async function play(trial: Trial, config: string, { schedule, mishaps }: Interlude) {
-  const { world } = trial;
-  const planned = (await dryRun(trial)).report?.resources.filter(({ state }) => state === 'planned') ?? [];
+/** Gives `work` the path of a config with these rules, and a state of its own. */
+export async function withSweepConfig(trial: Trial, rules: object, work: (config: string) => Promise<void>) {
+  const dir = mkdtempSync(join(tmpdir(), 'cloudreap-sweep-'));
+  const config = join(dir, 'config.json');
+  const targets = [{ name: 'lab', provider: trial.entry.name, sweep: { ...rules, grace: `${GRACE_MINUTES}m` } }];
+  writeFileSync(config, JSON.stringify({ targets, state: { dir } }));
+  await work(config).finally(() => rmSync(dir, { recursive: true }));
+}
+
+/** Runs the passes that announce what is due. They leave the grace period running. */
+export async function announce(trial: Trial, config: string) {
   // A cluster with no date that can be trusted is only sighted by the first pass.
   for (const title of ['first pass', 'second pass']) {
     const { writes } = await trial.destroy(title, { config });
     trial.require('nothing goes before the grace period has ended', writes.map(lineOf));
     await pause(2 * 60_000);
   }
+}
+
+export const waitOutGrace = () => pause(GRACE_MINUTES * 60_000);
+
+async function play(trial: Trial, config: string, { schedule, mishaps }: Interlude) {
+  const { world } = trial;
+  const planned = (await dryRun(trial)).report?.resources.filter(({ state }) => state === 'planned') ?? [];
+  await announce(trial, config);
 
   const atOnce = schedule.map((change) => ({ ...change, at: 0 }));
   const meddler = new Meddler(world.changer, planned, atOnce);
   if (planned.length) meddler.act();
-  await pause(GRACE_MINUTES * 60_000);
+  await waitOutGrace();
   const teardown = await trial.destroy('pass after the grace period', { config, meddler, schedule: mishaps });
   await trial.settle();
   const left = world.snapshot();

@@ -1,11 +1,13 @@
-import { type Exchange, Front } from '../../../simulators/shared/server.ts';
+import { type Exchange, Front, type Middleware } from '../../../simulators/shared/server.ts';
+import type { BatchReport } from '../../../src/core/batch/report.ts';
 import type { ClusterReport } from '../../../src/core/plan/result.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import { inProcess, latency, runCommand } from '../../support/in-process.ts';
 import { pause } from '../../support/virtual-clock.ts';
 import type { Meddler } from './changes.ts';
 import { type Fault, type FaultType, inject } from './faults.ts';
-import type { World } from './world.ts';
+import type { Removal } from './removals.ts';
+import { SUSPECTED_SUFFIX, type World } from './world.ts';
 
 const TIMEOUT_MS = 30 * 60_000;
 /** For logging out after the time limit. */
@@ -22,16 +24,27 @@ export interface Run {
   stderr: string;
   log: Exchange[];
   writes: Exchange[];
+  /** Each with the time at which its request reached the cloud. */
+  removals: (Removal & { at: number })[];
   struck: Map<Exchange, FaultType>;
   changes: Meddler['made'];
   /** What existed at the moment it ended. */
   after: ReadonlyMap<string, string>;
 }
 
-interface RunOptions {
+/** Somebody who acts beside a run, at a moment that depends on what the run does. */
+export interface Bystander {
+  middleware: Middleware;
+  around(entry: ProviderEntry): ProviderEntry;
+}
+
+export interface RunOptions {
   dry?: boolean;
   schedule?: readonly Fault[];
   meddler?: Meddler;
+  bystander?: Bystander;
+  /** Flags that say what is to go, in place of the world's. */
+  picks?: string[];
   /** The config of a sweep, whose pass runs in place of a destroy. */
   config?: string;
 }
@@ -43,6 +56,8 @@ export class Trial {
   readonly runs: Run[] = [];
   expected = { reads: 1, writes: 1 };
   readonly entry: ProviderEntry;
+  /** The titles of the runs that have sent a write, including those that have not ended. */
+  readonly #writers = new Set<string>();
 
   constructor(entry: ProviderEntry, world: World) {
     this.entry = entry;
@@ -59,13 +74,17 @@ export class Trial {
     throw new Error([`broken: ${promise}`, ...shown, ...this.runs.map(story)].join('\n'));
   }
 
-  async destroy(title: string, { dry = false, schedule = [], meddler, config }: RunOptions = {}): Promise<Run> {
+  async destroy(title: string, options: RunOptions = {}): Promise<Run> {
+    const { dry = false, schedule = [], meddler, bystander, config } = options;
     const { world } = this;
     const front = new Front(world.simulator);
     const life = new AbortController();
     const struck = new Map<Exchange, FaultType>();
     const misordered: string[] = [];
+    const removals: Run['removals'] = [];
+    const earlyData: string[] = [];
     front.middleware.push(
+      ...(bystander ? [bystander.middleware] : []),
       inject(schedule, {
         world,
         expected: this.expected,
@@ -75,20 +94,25 @@ export class Trial {
       // Mostly quick and now and then slow, so that requests overtake each other.
       latency(() => 4 + 400 * Math.random() ** 4),
       (exchange, next) => {
+        if (exchange.write) this.#writers.add(title);
         const fault = exchange.write ? world.checkOrder(exchange) : undefined;
         if (fault) misordered.push(`${fault} (${exchange.method} ${exchange.url.pathname})`);
+        for (const removal of exchange.write ? world.listRemovals(exchange) : []) {
+          removals.push({ ...removal, at: Date.now() });
+          if (removal.type === 'data') earlyData.push(...this.#listMachinesBeside(removal.key));
+        }
         return next();
       },
     );
     const started = Date.now();
-    const { picks = ['--cluster-id', world.cluster] } = world;
+    const picks = options.picks ?? world.picks ?? ['--cluster-id', world.cluster];
     const argv = config
       ? ['sweep', '--config', config]
       : ['destroy', '--provider', this.entry.name, ...picks, dry ? '--dry-run' : '--yes'];
     const provider = inProcess(this.entry, front);
     const { code, stdout, stderr } = await runCommand([...argv, '--format', 'json', ...(world.flags ?? [])], {
       env: world.env,
-      providers: [meddler?.around(provider) ?? provider],
+      providers: [(meddler ?? bystander)?.around(provider) ?? provider],
       signal: life.signal,
     });
     const { log } = front;
@@ -105,6 +129,7 @@ export class Trial {
       stderr,
       log,
       writes,
+      removals,
       struck,
       changes: meddler?.made ?? [],
       after: world.snapshot(),
@@ -114,6 +139,7 @@ export class Trial {
     this.checkUntouched(run.after);
     // The generator's order and fates are those of the world as it was made.
     if (!run.changes.length && !config) this.require('order holds', misordered);
+    if (!run.changes.length) this.require('data goes after every machine of its plan', earlyData);
     if (dry) this.require('a dry run writes nothing', writes.map(lineOf));
     else if (!config) this.#checkHonest(run);
     if (code === 2) this.require('exit 2 means that nothing was changed', writes.map(lineOf));
@@ -132,6 +158,11 @@ export class Trial {
       (key) => this.mustStay(key) && now.get(key) !== this.before.get(key),
     );
     this.require('nothing foreign, kept or blocked changes', changed);
+    const tagged = [...now.keys()].filter((key) => key.endsWith(SUSPECTED_SUFFIX));
+    const unexpected = tagged
+      .map((key) => key.replace(SUSPECTED_SUFFIX, ''))
+      .filter((key) => this.before.has(key) && this.mustStay(key) && !this.world.suspected?.has(key));
+    this.require('only suspected data is tagged as such', unexpected);
   }
 
   mustStay(key: string) {
@@ -150,13 +181,35 @@ export class Trial {
       .filter((key): key is string => key !== undefined && this.before.has(key));
   }
 
+  /** What a run that finishes may exit with. Suspected data gives 3 for as long as anything records the suspicion. */
+  listExitCodes({ title, after }: Run): number[] {
+    const { exitCode, suspected = [], untaggable } = this.world;
+    const suspects = [...suspected];
+    if (exitCode !== 0 || !suspects.length) return [exitCode];
+    // A machine does not wait for a tag that the cloud refuses, nor for a failed listing of volumes. A kill is no excuse.
+    const hadFaults = this.runs.some(({ struck }) => [...struck.values()].some((type) => type !== 'kill'));
+    const isUnrecorded = (key: string) => !after.has(key + SUSPECTED_SUFFIX) && (hadFaults || untaggable?.has(key));
+    const isLaterRun = [...this.#writers].some((writer) => writer !== title);
+    return isLaterRun && suspects.every(isUnrecorded) ? [0, 3] : [3];
+  }
+
+  /** The machines that still exist in the plan of this data. One that a controller made since was in no plan. */
+  #listMachinesBeside(data: string) {
+    const { plans = [this.world.goes] } = this.world;
+    const plan = plans.find((keys) => keys.has(data));
+    return this.world
+      .listMachines()
+      .filter((machine) => plan?.has(machine) && this.before.has(machine))
+      .map((machine) => `${data} before ${machine}`);
+  }
+
   #checkHonest(run: Run) {
     if (run.code !== 0) return;
     const stillThere = this.keysIn(run, 'deleted', 'detached').filter((key) => run.after.has(key));
     this.require('what is reported as deleted is gone', stillThere);
     if (run.changes.length) return;
     this.require('exit 0 means gone', this.leftBy(run));
-    if (this.world.exitCode !== 0) this.require('exit 0 means that nothing is blocked', [run.title]);
+    if (!this.listExitCodes(run).includes(0)) this.require('exit 0 means that nothing is blocked', [run.title]);
   }
 }
 
@@ -172,7 +225,12 @@ function story({ title, code, state = '', report, stderr, log, struck, changes }
     .filter(({ reason }) => reason)
     .map(({ kind, name, id, state, reason }) => `${state}: ${kind} ${name} (${id}): ${reason}`);
   const gaps = (report?.gaps ?? []).map(({ scope, message }) => `gap: ${scope}: ${message}`);
-  const lines = [...new Set(requests)].slice(0, 60).concat(gaps, report?.notes ?? [stderr], unfinished.slice(0, 20));
+  const spared = ((report as Partial<BatchReport>)?.passedOver ?? []).map(
+    (one) => `passed over: ${JSON.stringify(one)}`,
+  );
+  const lines = [...new Set(requests)]
+    .slice(0, 60)
+    .concat(gaps, spared, report?.notes ?? [stderr], unfinished.slice(0, 20));
   const changed = changes.map(({ type, resource }) => `${type}: ${resource.key} (${resource.name})`);
   return [`${title}: exit ${code} ${state}, ${log.length} requests`, ...changed, ...lines].join('\n    ');
 }

@@ -3,6 +3,11 @@ import type { Exchange, Simulator } from '../../../simulators/shared/server.ts';
 import type { ResourceReport } from '../../../src/core/plan/result.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import type { Changer } from './changes.ts';
+import type { RemovalWatcher } from './removals.ts';
+
+export const SUSPECTED_TAG = 'cloudreap-suspected';
+/** A snapshot gives that tag a key of its own: its resource's key, and this. */
+export const SUSPECTED_SUFFIX = '#suspected';
 
 /** What a provider supplies to have its promises checked. */
 export interface Subject<Spec> {
@@ -16,7 +21,7 @@ export interface Subject<Spec> {
 }
 
 /** A simulated cloud, and the truth about it. The generator knows the truth by itself: it never asks the product. */
-export interface World {
+export interface World extends RemovalWatcher {
   simulator: Simulator;
   /** The cluster to destroy. */
   cluster: string;
@@ -36,7 +41,13 @@ export interface World {
   goes: ReadonlySet<string>;
   /** Keys that may go, change or stay, where the rules leave it open. */
   open?: ReadonlySet<string>;
-  /** What a run without faults exits with. */
+  /** Data that is attached to a machine of the cluster, and only suspected. It stays, and nothing else may get that tag. */
+  suspected?: ReadonlySet<string>;
+  /** Data on which the cloud lets nobody write a tag. */
+  untaggable?: ReadonlySet<string>;
+  /** The keys of each cluster, where a run can take several. Each cluster's data waits only for its own machines. */
+  plans?: readonly ReadonlySet<string>[];
+  /** What a run without faults exits with, if there is no suspected data. */
   exitCode: 0 | 3;
   /** The destroy is refused as a whole, so a run without faults writes nothing, even to what is `open`. */
   refused?: boolean;

@@ -68,6 +68,8 @@ export const FAILURES: Features = {
     const { seed, truth, owner } = scene;
     const reserved = volume(scene);
     seed.reserve(reserved, { id: seed.unusedId() });
-    truth.keptWith.push([reserved.id, truth.tie(owner, reserved, 'attachment_id', reserved.attachment_id).id]);
+    const attachment = truth.tie(owner, reserved, 'attachment_id', reserved.attachment_id);
+    truth.keptWith.push([reserved.id, attachment.id]);
+    truth.needs.push([reserved.id, attachment.id]);
   },
 };

@@ -25,7 +25,7 @@ import {
   volume,
 } from './scene.ts';
 
-/** Things that block nothing. */
+/** Things that hold nothing else back. */
 export const ORDINARY: Features = {
   'attached volume': (scene) => scene.seed.attach(volume(scene), scene.servers[0]),
   'volume with an old snapshot': (scene) => oldSnapshot(scene, volume(scene)),
@@ -177,9 +177,12 @@ export const ORDINARY: Features = {
     // Unreadable block storage does not hold back this server, and without it the volume is only suspected.
     scene.truth.mayNeed.push([scene.userSite.network.id, heir.id]);
   },
-  'volumes on a node under other names'({ seed, servers }) {
-    for (const name of ['kubernetes', seed.unusedId()])
-      seed.attach(seedPersistentVolume(seed, name, 'pvc-1b9d6bcd'), servers[0]);
+  'volumes on a node under other names'({ seed, truth, servers: [server] }) {
+    for (const name of ['kubernetes', seed.unusedId()]) {
+      const suspect = seedPersistentVolume(seed, name, 'pvc-1b9d6bcd');
+      seed.attach(suspect, server);
+      truth.suspects.set(suspect.id, server.id);
+    }
   },
   'keep mark set to false': (scene) => Object.assign(volume(scene).metadata, { [KEEP]: 'false' }),
   lookalikes({ seed, id, userSite }) {

@@ -97,6 +97,8 @@ export class Truth {
   readonly locked = new Set<string>();
   /** Users' data, which `--keep-data` spares. */
   readonly data = new Set<string>();
+  /** Data that is only suspected, with the server that it is attached to. */
+  readonly suspects = new Map<string, string>();
   /** If the first stays, the second is kept with it. */
   readonly keptWith: [string, string][] = [];
   /** If the first stays, the second has to. */
@@ -143,6 +145,12 @@ export class Truth {
       (edge): edge is [string, string] => !!edge[1] && !isTie(edge[0], edge[1]),
     );
     const edges = [...natural, ...parts, ...parts.map(([carrier, part]) => [part, carrier] as const), ...this.needs];
+    // A running server that should go and cannot may need any of its cluster's data.
+    const survivors = tables.server
+      .all()
+      .filter(({ id, status }) => ours.has(id) && !wished.has(id) && status === 'ACTIVE');
+    const ourData = [...this.data].filter((id) => ours.has(id));
+    for (const { id } of survivors) edges.push(...ourData.map((data) => [id, data] as const));
     const stays = closure(staying, edges);
     const blocked = owned.some((id) => stays.has(id) && !wished.has(id));
     // The cluster's tag is the last thing that a borrowed resource loses.
@@ -152,8 +160,10 @@ export class Truth {
     const mayStay = closure([...stays, ...tags], [...edges, ...this.mayNeed]);
     const goes = new Set([...ours].filter((id) => !mayStay.has(id)));
     const open = new Set([...mayStay].filter((id) => !stays.has(id)));
+    const undecided = [...this.suspects].filter(([, server]) => !keepData && ours.has(server) && !stays.has(server));
+    const suspected = new Set(undecided.map(([id]) => id));
     if (!this.unproven.some((isProbably) => isProbably(cluster)))
-      return { goes, open, exitCode: blocked ? (3 as const) : (0 as const) };
+      return { goes, open, suspected, exitCode: blocked ? (3 as const) : (0 as const) };
     // A gap can hide the unproven machine. Then machines, data and balancers still stay, and the rest may go.
     const isVital = (id: string) => this.data.has(id) || tables.server.get(id) || tables.loadBalancer.get(id);
     const mayGo = [...goes, ...open].filter((id) => !isVital(id));

@@ -1,6 +1,7 @@
 // What the harness sees of a simulated OpenStack: its state, and whether a write comes too early.
 import type { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import type { Exchange } from '../../../simulators/shared/server.ts';
+import { SUSPECTED_SUFFIX, SUSPECTED_TAG } from '../harness/world.ts';
 import { carrierOf, monitors, type Tie, type Truth } from './truth.ts';
 
 /** What the cloud changes by itself when a neighbouring row goes. */
@@ -25,6 +26,10 @@ export function snapshot(cloud: SimulatedOpenStack, ties: readonly Tie[]) {
         view[field] = entries.filter((entry) => !same(entry, value));
       }
       for (const field of [...UNSETTLED, ...(UNSETTLED_BY_KIND[kind] ?? [])]) view[field] = undefined;
+      if (row.metadata?.[SUSPECTED_TAG]) {
+        state.set(row.id + SUSPECTED_SUFFIX, row.metadata[SUSPECTED_TAG]);
+        view.metadata = { ...row.metadata, [SUSPECTED_TAG]: undefined };
+      }
       // OVN's metadata port has an address on each subnet of its network, and those are watched.
       if (row.device_owner === 'network:distributed') view.fixed_ips = undefined;
       state.set(row.id, JSON.stringify(view));

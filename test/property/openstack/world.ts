@@ -8,6 +8,7 @@ import { buildCluster, machines } from './clusters.ts';
 import { FAILURES } from './failures.ts';
 import { FAMILIES, LONG_NAMESPACE } from './identities.ts';
 import { ORDINARY } from './ordinary.ts';
+import { watchRemovals } from './removals.ts';
 import { buildStranger, strangers } from './strangers.ts';
 import { Truth } from './truth.ts';
 import { checkOrder, snapshot } from './watch.ts';
@@ -103,6 +104,7 @@ export function build(spec: Spec): World {
     env: cloud.env('http://127.0.0.1:5000', { user: spec.admin ? 'admin' : 'demo', project: 'demo' }),
     flags: [...aliases.flatMap((alias) => ['--alias', alias]), ...(spec.keepData ? ['--keep-data'] : [])],
     ...fate,
+    ...watchRemovals(cloud),
     snapshot: () => snapshot(cloud, truth.ties),
     checkOrder: (write) => checkOrder(cloud, heirs, write),
     expireTokens: () => cloud.keystone.revokeTokens(),

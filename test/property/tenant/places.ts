@@ -11,14 +11,24 @@ import { seedCluster as seedVsphereCluster } from '../../../simulators/vsphere/s
 import { govcEnv, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import { ENV, FLAGS } from '../../providers/azure/in-memory.ts';
+import { watchRemovals as watchAzure } from '../azure/removals.ts';
 import { snapshotOf } from '../azure/truth.ts';
+import type { RemovalWatcher } from '../harness/removals.ts';
 import type { World } from '../harness/world.ts';
+import { watchRemovals as watchOpenStack } from '../openstack/removals.ts';
 import { snapshot } from '../openstack/watch.ts';
+import { watchRemovals as watchVsphere } from '../vsphere/removals.ts';
 
 export type State = 'running' | 'stopped' | 'remains';
 
-export interface Place extends Pick<World, 'simulator' | 'env' | 'flags' | 'snapshot' | 'expireTokens' | 'keyOf'> {
+/** What it takes to run commands against a cloud, whatever is in it. */
+export interface Access
+  extends RemovalWatcher,
+    Pick<World, 'simulator' | 'env' | 'flags' | 'snapshot' | 'expireTokens' | 'keyOf'> {
   entry: ProviderEntry;
+}
+
+export interface Place extends Access {
   /** Sets up what tagging needs and no destroy takes. */
   declare?(tags: Record<string, string>, cluster?: string): void;
   /** A thing with its parts, which depends on no other that is added. `shape` chooses its kind. */
@@ -28,17 +38,13 @@ export interface Place extends Pick<World, 'simulator' | 'env' | 'flags' | 'snap
   nextDoor?(fill: () => unknown): Promise<void>;
 }
 
-function onOpenStack(isAdmin: boolean): Place {
-  const cloud = new SimulatedOpenStack({
-    maxPage: 7,
-    trunkRule: 'ovn',
-    deleteMs: { server: 3000, volume: 900, loadBalancer: 4000 },
-  });
+export function onOpenStack(cloud: SimulatedOpenStack, isAdmin: boolean): Place {
   const operator = cloud.seed({ project: 'admin' });
   const common = operator.network({ name: 'common', shared: true });
   const subnet = operator.subnet(common);
   let project = 'demo';
   return {
+    ...watchOpenStack(cloud),
     entry: openstack,
     simulator: cloud,
     env: cloud.env('http://127.0.0.1:5000', { user: isAdmin ? 'admin' : 'demo', project }),
@@ -85,11 +91,11 @@ function onOpenStack(isAdmin: boolean): Place {
   };
 }
 
-function onAzure(): Place {
-  const cloud = new AzureCloud();
+export function onAzure(cloud: AzureCloud): Place {
   const common = new Group(cloud, 'common');
   const subnet = common.child(common.add('Network/virtualNetworks/hub'), 'subnets/all');
   return {
+    ...watchAzure(cloud),
     entry: azure,
     simulator: cloud,
     env: ENV,
@@ -118,8 +124,7 @@ function onAzure(): Place {
   };
 }
 
-function onVsphere(): Place {
-  const simulator = new SimulatedVCenter({ taskMs: { powerOff: 900, destroyVm: 2500 } });
+export function onVsphere(simulator: SimulatedVCenter): Place {
   const { state } = simulator;
   const made = new Map<string, string>();
   const once = (key: string, make: () => string) => made.get(key) ?? made.set(key, make()).get(key);
@@ -129,6 +134,7 @@ function onVsphere(): Place {
       return once(`${key}=${value}`, () => state.tag(value, category));
     });
   return {
+    ...watchVsphere(simulator),
     entry: vsphere,
     simulator,
     env: govcEnv('https://vc.test'),
@@ -155,7 +161,10 @@ function onVsphere(): Place {
 }
 
 export const PLACES: Record<string, (isAdmin: boolean) => Place> = {
-  OpenStack: onOpenStack,
-  Azure: onAzure,
-  vSphere: onVsphere,
+  OpenStack(isAdmin) {
+    const deleteMs = { server: 3000, volume: 900, loadBalancer: 4000 };
+    return onOpenStack(new SimulatedOpenStack({ maxPage: 7, trunkRule: 'ovn', deleteMs }), isAdmin);
+  },
+  Azure: () => onAzure(new AzureCloud()),
+  vSphere: () => onVsphere(new SimulatedVCenter({ taskMs: { powerOff: 900, destroyVm: 2500 } })),
 };

@@ -7,6 +7,7 @@ export function populateClusterApi(state: VCenterState, spec: ClusterApiSpec) {
   const { cluster, namedBy, withAlias } = spec;
   const goes = new Set<string>();
   const category = state.category('clusters');
+  const suspected: string[] = [];
   const grouped: string[] = [];
 
   const [ours] = spec.namespaces.map(({ vms, idleVolumes, cnsId: style }, team) => {
@@ -31,8 +32,11 @@ export function populateClusterApi(state: VCenterState, spec: ClusterApiSpec) {
       const id = addMachine(`${cluster}-${shape}${n}`, inSubfolder ? subfolder : folder);
       if (isOurs) goes.add(id);
       if (inGroup) grouped.push(id);
-      if (volume !== 'none') state.attachVolume(id, addVolume(volume === 'listed' ? undefined : 'always'));
-      else if (cloning) state.startCloning(id, isOurs ? 0 : CLONE_MS, CLONE_MS);
+      if (volume !== 'none') {
+        const attached = addVolume(volume === 'listed' ? undefined : 'always');
+        state.attachVolume(id, attached);
+        if (isOurs && !goes.has(attached)) suspected.push(attached);
+      } else if (cloning) state.startCloning(id, isOurs ? 0 : CLONE_MS, CLONE_MS);
     }
     return { cnsId, addMachine: () => addMachine() };
   });
@@ -45,5 +49,10 @@ export function populateClusterApi(state: VCenterState, spec: ClusterApiSpec) {
 
   addParts(state, goes);
   const where = namedBy === '--vm-tag' ? 'clusters/team0' : `/DC0/vm/${spec.folder.replace('/', '%2f')}`;
-  return { goes, flags: [namedBy, where, ...(withAlias ? ['--alias', ours.cnsId] : [])], addMachine: ours.addMachine };
+  return {
+    goes,
+    suspected,
+    flags: [namedBy, where, ...(withAlias ? ['--alias', ours.cnsId] : [])],
+    addMachine: ours.addMachine,
+  };
 }

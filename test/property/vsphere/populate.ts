@@ -3,6 +3,8 @@ import type { VCenterState } from '../../../simulators/vsphere/state.ts';
 import { GOING, HELD, type VCenterSpec } from './specs.ts';
 
 export const CLONE_MS = 40_000;
+/** Nothing else says whose these volumes are. */
+const SUSPECTED_ON_A_NODE = ["a generated id's", 'left out by CNS'];
 
 /** A VM takes its root disk along, and what is on something that goes, goes. */
 export function addParts(state: VCenterState, goes: Set<string>) {
@@ -13,10 +15,24 @@ export function addParts(state: VCenterState, goes: Set<string>) {
   for (const key of state.snapshot().keys()) if (goes.has(key.split(' on ')[1])) goes.add(key);
 }
 
+/** Whether one of the cluster's running VMs should go and cannot. It may need any of the data, in any vCenter. */
+export function hasSurvivingMachine({ vms, blocks }: VCenterSpec) {
+  return vms.some(({ who, power, hasSnapshot, foreignDisk }) => {
+    const isPinned = GOING.some((one) => one === who) && hasSnapshot && foreignDisk && blocks;
+    return power === 'poweredOn' && (isPinned || who === 'tagged by two clusters');
+  });
+}
+
 /** Fills one vCenter, and says what a destroy must do there. `index` goes only if no vCenter has a block. */
-export function populate(state: VCenterState, cluster: string, spec: VCenterSpec, skipsGroups: boolean) {
+export function populate(
+  state: VCenterState,
+  cluster: string,
+  spec: VCenterSpec,
+  { skipsGroups, holdsData }: Record<'skipsGroups' | 'holdsData', boolean>,
+) {
   const [neighbour, longer] = ['demo-9qzvt', `${cluster}-2-bcdfg`];
   const goes = new Set<string>();
+  const suspected: string[] = [];
   let blocked = false;
   const owned = (id: string, stays: boolean) => (stays ? (blocked = true) : goes.add(id));
 
@@ -57,7 +73,7 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
       state.volumes.get(id).file,
       ...Array.from({ length: snapshots }, () => state.volumeSnapshot('s', id)),
     ];
-    return { id, who, onPolicy, parts, attached: false, stays: who !== 'ours' };
+    return { id, who, onPolicy, parts, attached: false, stays: who !== 'ours' || holdsData };
   });
 
   const vms = spec.vms.map(({ who, power, ...wish }, n) => {
@@ -95,6 +111,7 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
     if (wish.foreignDisk) state.attachDisk(id, `[LocalDS_0] finance/ledger-${n}.vmdk`);
     if (volume && !volume.attached && (mayBlock || volume.who !== 'ours')) {
       state.attachVolume(id, volume.id);
+      if (going && SUSPECTED_ON_A_NODE.includes(volume.who)) suspected.push(volume.id);
       Object.assign(volume, { attached: true, stays: volume.stays || !going });
     }
     // One that stays holds the tag that it bears.
@@ -137,5 +154,5 @@ export function populate(state: VCenterState, cluster: string, spec: VCenterSpec
     ...(spec.strangersTag ? [] : [category]),
     ...(spec.taggedDatastore ? [`${tag} on ${state.datastore}`] : []),
   ];
-  return { goes, index, blocked };
+  return { goes, index, suspected, blocked };
 }

@@ -2,10 +2,11 @@ import { parseXml } from '../../../providers/vsphere/client/xml.ts';
 import type { Exchange } from '../../../simulators/shared/server.ts';
 import { classify, LOGIN, methodOf, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
-import type { World } from '../harness/world.ts';
+import { SUSPECTED_SUFFIX, SUSPECTED_TAG, type World } from '../harness/world.ts';
 import { changerOf, tagOf } from './changes.ts';
 import { populateClusterApi } from './cluster-api.ts';
-import { populate } from './populate.ts';
+import { hasSurvivingMachine, populate } from './populate.ts';
+import { watchRemovals } from './removals.ts';
 import type { Spec } from './specs.ts';
 
 const SLOW = {
@@ -23,6 +24,7 @@ function sitesOf(spec: Spec) {
     return [{ host: 'vc0.test', simulator, index: [], blocked: false, ...populateClusterApi(simulator.state, spec) }];
   }
   const { cluster, vcenters, skipsGroups } = spec;
+  const holdsData = vcenters.some(hasSurvivingMachine);
   return vcenters.map((one, n) => {
     const simulator = new SimulatedVCenter({ ...one, taskMs: one.slow ? SLOW : {} });
     return {
@@ -30,7 +32,7 @@ function sitesOf(spec: Spec) {
       simulator,
       flags: skipsGroups ? ['--skip', 'groups'] : [],
       addMachine: () => simulator.state.vm(`${cluster}-worker-1-zzzzz`),
-      ...populate(simulator.state, cluster, one, skipsGroups),
+      ...populate(simulator.state, cluster, one, { skipsGroups, holdsData }),
     };
   });
 }
@@ -39,23 +41,38 @@ export function build(spec: Spec): World {
   const { cluster } = spec;
   const sites: ReturnType<typeof sitesOf>[number][] = sitesOf(spec);
   const siteOf = ({ url }: Pick<Exchange, 'url'>) => sites.find(({ host }) => host === url.host);
-  const keys = (part: 'goes' | 'index') => sites.flatMap((site) => [...site[part]].map((id) => `${site.host}/${id}`));
+  const keys = (part: 'goes' | 'index' | 'suspected') =>
+    sites.flatMap((site) => [...site[part]].map((id) => `${site.host}/${id}`));
   const blocked = sites.some((site) => site.blocked);
   const snapshot = () =>
     new Map(
       sites.flatMap(({ host, simulator }) => {
         simulator.advance();
-        return [...simulator.state.snapshot()].map(([id, thing]) => [`${host}/${id}`, JSON.stringify(thing)] as const);
+        const tags = [...simulator.state.volumes].flatMap(([id, { labels }]) =>
+          labels?.[SUSPECTED_TAG] ? [[id + SUSPECTED_SUFFIX, labels[SUSPECTED_TAG]] as const] : [],
+        );
+        return [...simulator.state.snapshot(), ...tags].map(
+          ([id, thing]) => [`${host}/${id}`, JSON.stringify(thing)] as const,
+        );
       }),
     );
   const goes = new Set([...keys('goes'), ...(blocked ? [] : keys('index'))]);
+  const watchers = new Map(sites.map(({ host, simulator }) => [host, watchRemovals(simulator, `${host}/`)]));
   return {
     simulator: { classify, handle: (request) => siteOf(request).simulator.handle(request) },
     cluster,
     env: { GOVC_USERNAME: LOGIN.username, GOVC_PASSWORD: LOGIN.password },
     flags: [...sites.flatMap(({ host }) => ['--vcenter', host]), ...sites[0].flags],
     snapshot,
+    listRemovals: (write) => watchers.get(write.url.host).listRemovals(write),
+    listMachines: () => [...watchers.values()].flatMap((watcher) => watcher.listMachines()),
     goes,
+    suspected: new Set(keys('suspected')),
+    untaggable: new Set(
+      sites.flatMap(({ host, simulator }) =>
+        [...simulator.state.volumes].flatMap(([id, { unlisted }]) => (unlisted ? `${host}/${id}` : [])),
+      ),
+    ),
     recreate() {
       const { host, addMachine } = sites[sites.length - 1];
       goes.add(`${host}/${addMachine()}`);
@@ -63,6 +80,8 @@ export function build(spec: Spec): World {
     exitCode: blocked || ('vcenters' in spec && spec.vcenters.some(({ strangersTag }) => strangersTag)) ? 3 : 0,
     checkOrder(write) {
       const now = snapshot();
+      // It only records in a description that the teardown has begun.
+      if (write.method === 'PATCH') return undefined;
       if (write.service !== 'tags') return misordered(write, siteOf(write).simulator.state);
       const left = keys('goes').find((key) => now.has(key));
       return left && `the index goes while ${left} exists`;
