@@ -15,11 +15,12 @@ export const tagCategory: VsphereKind<VCenter> = {
       .filter(({ name }) => name.startsWith(CATEGORY_PREFIX))
       .map(({ id, name, description }) => {
         const cluster = name.slice(CATEGORY_PREFIX.length);
-        // `openshift-region` and `openshift-zone` fit the pattern too.
-        const onlyIfKnown = !looksGenerated(cluster);
+        const labels = labelsUnder(description.split(' '), DELETING_KEY).map(({ label }) => label);
+        // `openshift-region` and `openshift-zone` fit the pattern too. A teardown tags only its own cluster's category.
+        const onlyIfKnown = !looksGenerated(cluster) && !labels.length;
         return {
           ...tagFacts(vcenter, 'tag-category', id, name),
-          labels: labelsUnder(description.split(' '), DELETING_KEY).map(({ label }) => label),
+          labels,
           claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
         };
       }),
