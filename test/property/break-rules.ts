@@ -100,7 +100,7 @@ const BREAKAGES: Breakage[] = [
   {
     rule: 'the guards during a run',
     file: 'src/engine/guards/checkpoints.ts',
-    edits: [['await this.#check(points)', 'undefined']],
+    edits: [['await this.#check()', 'undefined']],
   },
   {
     rule: 'finishing a killed selection',

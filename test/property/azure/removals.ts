@@ -2,9 +2,10 @@ import type { AzureCloud } from '../../../simulators/azure/cloud.ts';
 import type { Stored } from '../../../simulators/azure/store.ts';
 import type { Removal, RemovalWatcher } from '../harness/removals.ts';
 
+/** `redis` is a cache, and `servers` are those of Azure SQL. */
 export function classify({ noun, body }: Stored): Removal['type'] {
   if (noun === 'virtualmachines') return 'machine';
-  return /^(disks|snapshots|storageaccounts)$/.test(noun) && !body.properties?.osType ? 'data' : 'other';
+  return /^(disks|snapshots|storageaccounts|redis|servers)$/.test(noun) && !body.properties?.osType ? 'data' : 'other';
 }
 
 export function watchRemovals(cloud: AzureCloud): RemovalWatcher {
