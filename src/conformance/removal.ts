@@ -63,7 +63,9 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
         const key = resource && (await rig.cloud.keep(resource));
         if (key === undefined) return;
         marked++;
-        await rig.destroy(plan);
+        // For a kind that offers neither, a scan is the fresh read.
+        const { reread, isConditional } = rig.target.kind(kind);
+        await (reread || isConditional ? rig.destroyWithStaleScans(plan) : rig.destroy(plan));
         assert.ok((await rig.cloud.snapshot()).has(key), `the ${kind} ${key} was deleted although it bore a keep mark`);
       });
     }

@@ -100,4 +100,19 @@ export class Rig {
   destroy(plan: Plan): Promise<ClusterReport> {
     return destroyCluster(this.target, { cluster: this.cloud.cluster }, { plan });
   }
+
+  /**
+   * Destroys as if every change since the plan had come just after the first round's last scan.
+   * Only the provider's fresh reads and conditional deletes can then notice it.
+   */
+  async destroyWithStaleScans(plan: Plan): Promise<ClusterReport> {
+    const { target } = this;
+    const scan = target.scan.bind(target);
+    let isStale = true;
+    target.scan = async (signal) => (isStale ? plan.ownership.inventory : scan(signal));
+    const onEvent = ({ type }: { type: string }): void => {
+      if (type === 'verifying') isStale = false;
+    };
+    return destroyCluster(target, { cluster: this.cloud.cluster }, { plan, onEvent });
+  }
 }

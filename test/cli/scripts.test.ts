@@ -65,7 +65,9 @@ describe('the plan at the prompt', () => {
     const { text, dead, seed } = tenant();
     const { workers } = dead(A, seed, { workers: 200 });
     const volumes = Array.from({ length: 60 }, (_, n) => seedPersistentVolume(seed, A, `pvc-${n}-x`, 10));
-    const locked = workers.slice(0, 15).map(({ server }) => Object.assign(server, { locked_by: 'owner' }));
+    const locked = workers
+      .slice(0, 15)
+      .map(({ server }) => Object.assign(server, { locked_by: 'owner', status: 'SHUTOFF' }));
     const { stderr } = await text(['destroy', '--cluster-id', A], { answer: 'no' });
     expect([...volumes, ...locked].filter(({ name }) => !stderr.includes(name))).toEqual([]);
     expect(stderr.split('\n').length).toBeLessThan(160);

@@ -3,7 +3,7 @@ import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
 
 /** The moments of a teardown at which the guards are checked again. The last is for machines that take data along. */
-export type Checkpoint = 'start' | 'machines' | 'data' | 'machines-with-data';
+export type Checkpoint = 'start' | 'detaching' | 'machines' | 'data' | 'machines-with-data';
 
 /** Gives the reason if the teardown must not go on. */
 export type Check = () => Promise<string | undefined>;
@@ -52,12 +52,13 @@ export class Checkpoints {
   #listPoints({ action, resource, carries }: Step): Checkpoint[] {
     if (action !== 'remove') return ['start'];
     const removed = [resource, ...carries];
+    const deletesData = removed.some(({ holdsData }) => holdsData);
+    if (removed.some(isMachine))
+      return deletesData ? ['start', 'machines', 'machines-with-data'] : ['start', 'machines'];
+    const points: Checkpoint[] = deletesData ? ['start', 'data'] : ['start'];
     // Taking a disk off a machine can mean powering that machine off.
     const used = resource.host === undefined ? [] : this.#plan.ownership.inventory.outgoing(resource);
-    const touchesMachine =
-      removed.some(isMachine) || used.some(({ to, link }) => link.relation === 'uses' && isMachine(to));
-    const deletesData = removed.some(({ holdsData }) => holdsData);
-    if (touchesMachine) return deletesData ? ['start', 'machines', 'machines-with-data'] : ['start', 'machines'];
-    return deletesData ? ['start', 'data'] : ['start'];
+    if (used.some(({ to, link }) => link.relation === 'uses' && isMachine(to))) points.push('detaching');
+    return points;
   }
 }

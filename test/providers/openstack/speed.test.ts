@@ -27,17 +27,19 @@ it.each([A, 'kubernetes'])('an address goes before its balancer, which would cha
   }),
 );
 
-it('a revision that moves between a fresh read and the delete costs no further scan', () =>
-  onVirtualClock(async () => {
-    const cloud = new SimulatedOpenStack();
-    seedCluster(cloud.seed(), A);
-    const front = new Front(cloud);
-    const [{ id }] = cloud.tables.router.all();
-    let refusals = 2;
-    front.middleware.push(async ({ method, url }, next) =>
-      method === 'DELETE' && url.pathname.endsWith(id) && refusals-- > 0 ? json(412, {}) : next(),
-    );
-    await destroy(cloud, front, '--yes');
-    const scans = front.log.filter(({ url }) => url.pathname.endsWith('/routers')).length;
-    expect([refusals, scans, cloud.tables.router.all()]).toEqual([-1, 2, []]);
-  }));
+it('a revision that moves between a fresh read and the delete costs no further scan', async () => {
+  const countScans = (refusals: number) =>
+    onVirtualClock(async () => {
+      const cloud = new SimulatedOpenStack();
+      seedCluster(cloud.seed(), A);
+      const front = new Front(cloud);
+      const [{ id }] = cloud.tables.router.all();
+      front.middleware.push(async ({ method, url }, next) =>
+        method === 'DELETE' && url.pathname.endsWith(id) && refusals-- > 0 ? json(412, {}) : next(),
+      );
+      await destroy(cloud, front, '--yes');
+      expect([refusals, cloud.tables.router.all()]).toEqual([-1, []]);
+      return front.log.filter(({ url }) => url.pathname.endsWith('/routers')).length;
+    });
+  expect(await countScans(2)).toBe(await countScans(0));
+});

@@ -120,7 +120,7 @@ describe('a clone that is under way', () => {
     const id = clone(site, 'database', state.folder('finance'), HOUR);
     const result = await destroy(site, '--timeout', '1m');
     expectExit(result, 0);
-    expect(result.json().notes).toEqual([expect.stringContaining(id)]);
+    expect(result.json().notes).toContainEqual(expect.stringContaining(`${id} in the folder finance`));
   });
 });
 
@@ -135,7 +135,7 @@ describe('an attached disk that CNS leaves out', () => {
   it('stays, and is named with the flag that takes it', async () => {
     const { site, empty, id, name } = await withUnlisted('always');
     const result = await destroy(site);
-    expectExit(result, 0);
+    expectExit(result, 3);
     expect(await leftSince(site, empty)).toEqual(['volume pvc-hidden']);
     expect(result.entry(name)).toMatchObject({
       verdict: 'suspected',
