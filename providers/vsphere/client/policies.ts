@@ -29,14 +29,21 @@ export class Policies {
     return (await this.call('PbmQueryProfile', filter, signal)).map((id) => id.need('uniqueId').text);
   }
 
-  async readAll(signal: AbortSignal, tries = 3): Promise<Policy[]> {
-    const ids = (await this.readIds(signal)).map((id) => element('profileIds', leaf('uniqueId', id)));
+  async readAll(signal: AbortSignal): Promise<Policy[]> {
+    return this.#readContent(await this.readIds(signal), signal);
+  }
+
+  async #readContent(ids: readonly string[], signal: AbortSignal): Promise<Policy[]> {
+    const args = ids.map((id) => element('profileIds', leaf('uniqueId', id)));
     try {
-      return ids.length ? (await this.call('PbmRetrieveContent', ids, signal)).map(policyOf) : [];
+      return ids.length ? (await this.call('PbmRetrieveContent', args, signal)).map(policyOf) : [];
     } catch (error) {
-      // One policy that was deleted between the two calls fails them all.
-      if (tries > 1 && hasCode(error, 'InvalidArgument')) return this.readAll(signal, tries - 1);
-      throw error;
+      if (!hasCode(error, 'InvalidArgument')) throw error;
+      // One policy that was deleted since the listing fails them all. Each new try has fewer ids, so the tries end.
+      const listed = new Set(await this.readIds(signal));
+      const left = ids.filter((id) => listed.has(id));
+      if (left.length === ids.length) throw error;
+      return this.#readContent(left, signal);
     }
   }
 }

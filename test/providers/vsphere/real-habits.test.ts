@@ -27,6 +27,17 @@ async function seeded({ inUsersFolder = false } = {}) {
   return { site, state: site.seeder, empty, ...(await seedCluster(site.seeder, ID, { vms: 2, volumes: 1, folder })) };
 }
 
+it('lists the storage policies while others are deleted one after another', async () => {
+  const { site, state, empty } = await seeded();
+  const others = Array.from({ length: 6 }, (_, n) => state.policy(`short-lived-${n}`));
+  intercept(site, (exchange, next) => {
+    if (calls('PbmRetrieveContent')(exchange)) state.policies.delete(others.pop());
+    return next();
+  });
+  expectExit(await destroy(site), 0);
+  expect(await site.snapshot()).toEqual(empty);
+});
+
 describe('the result of a CNS task', () => {
   it('is read in the vsan namespace, and other tasks are not', async () => {
     const { site, state, empty, volumes } = await seeded();
