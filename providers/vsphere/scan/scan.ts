@@ -42,7 +42,9 @@ export async function scan({ vcenters, clusterId, named, clones }: Cloud, reques
   }
   const resources = perVCenter.flatMap(describe);
   tieTagsTogether(resources);
-  return { ...log.inventory(resources), installerKinds: INSTALLER_KINDS };
+  // A cluster can span vCenters, so machines that one of them hides may need the volumes in another.
+  const machineScopes = vcenters.flatMap((vcenter) => [vcenter.scope('inventory'), vcenter.scope('tags')]);
+  return { ...log.inventory(resources, machineScopes), installerKinds: INSTALLER_KINDS };
 }
 
 function describe(found: Listings): Resource[] {

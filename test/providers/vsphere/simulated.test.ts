@@ -13,6 +13,7 @@ import {
   expectExit,
   ID,
   INDEX,
+  STORAGE,
   installDir,
   intercept,
   leftSince,
@@ -59,7 +60,7 @@ describe("what VMware's simulator lacks", () => {
     expect(await site.snapshot()).toEqual(before);
   });
 
-  it('empties one vCenter within a minute while the other never answers', async () => {
+  it('deletes one vCenter’s machines within a minute while the other never answers', async () => {
     const [hung, up] = [await startInMemory(), await startInMemory()];
     const before = await up.snapshot();
     await seedCluster(up.seeder, ID);
@@ -68,7 +69,7 @@ describe("what VMware's simulator lacks", () => {
     const result = await run({ env }, 'destroy', '--dir', dir, '--yes', '--timeout', '1m');
     expectExit(result, 1);
     expect(result.json().gaps[0].message).toContain('no whole reply');
-    expect(await leftSince(up, before)).toEqual(INDEX);
+    expect(await leftSince(up, before)).toEqual([...INDEX, ...STORAGE].sort());
   });
 
   it.each([0, 50, 300])('removes 100 running VMs with at most 320 requests of about %i ms', async (ms) => {

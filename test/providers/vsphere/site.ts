@@ -108,6 +108,9 @@ export async function leftSince(site: Site, before: Map<string, Thing>) {
 
 export const INDEX = [`category openshift-${ID}`, `tag ${ID}`];
 
+/** What `seedCluster` makes that waits for every machine: the volumes, and the policy that they use. */
+export const STORAGE = [`policy openshift-storage-policy-${ID}`, ...[0, 1, 2].map((n) => `volume pvc-${ID}-${n}`)];
+
 export function writes({ front }: Site) {
   return front.log.filter(({ write }) => write).map((exchange) => methodOf(exchange) ?? exchange.method);
 }

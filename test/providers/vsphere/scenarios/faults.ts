@@ -10,6 +10,7 @@ import {
   expectExit,
   ID,
   INDEX,
+  STORAGE,
   installDir,
   intercept,
   leftSince,
@@ -234,14 +235,14 @@ export function faultScenarios(start: Start) {
     expect(order.slice(order.indexOf('tags'))).toEqual(['tags', 'tags', 'tags', 'tags']);
   });
 
-  it('empties one vCenter while the other answers 503, keeps the tags, and finishes later', async () => {
+  it('deletes one vCenter’s machines while the other answers 503, keeps the tags and volumes, and finishes later', async () => {
     const [down, up] = [await seeded(), await seeded()];
     const restore = intercept(down.site, async () => ({ status: 503, body: '<html>no healthy upstream' }));
     const { dir, env } = installDir([down.site, up.site]);
     const first = await run({ env }, 'destroy', '--dir', dir, '--yes');
     expectExit(first, 1);
     expect(first.json().gaps[0].scope).toContain(new URL(down.site.url).host);
-    expect(await leftSince(up.site, up.empty)).toEqual(INDEX);
+    expect(await leftSince(up.site, up.empty)).toEqual([...INDEX, ...STORAGE].sort());
     restore();
     const second = await run({ env }, 'destroy', '--dir', dir, '--yes');
     expectExit(second, 0);
