@@ -20,6 +20,8 @@ export interface Row {
   arrange(stage: Stage): unknown;
   /** Something could not be read, so the run exits 1. */
   unreadable?: boolean;
+  /** Nothing uses the cluster, so a sweep asks for a person's decision. */
+  lacksOnlyProof?: boolean;
   /** What a destroy that names the cluster does. Absent where other rules than the guards decide that. */
   named?: 'keeps all' | 'keeps the machine' | 'keeps the network' | 'warns';
   appliesTo?(cloud: Cloud): boolean;
@@ -237,6 +239,7 @@ const ONLY_CONTROLLER_RESOURCES: Scene = {
     {
       guard: 'not proved dead',
       when: 'a machine of no known cluster runs',
+      lacksOnlyProof: true,
       arrange: ({ site }) => site.addUnknownMachine(),
       named: 'warns',
     },

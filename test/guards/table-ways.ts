@@ -30,8 +30,9 @@ function expectUntouched({ cluster }: Stage, result: Result, exitCode: number): 
   expectExit(result, exitCode);
 }
 
-function expectSparedBySweep(stage: Stage, result: Result, { guard, unreadable }: Row): void {
-  expectUntouched(stage, result, unreadable || guard === 'clock' ? 1 : guard === 'limits' ? 3 : 0);
+function expectSparedBySweep(stage: Stage, result: Result, { guard, unreadable, lacksOnlyProof }: Row): void {
+  const needsPerson = guard === 'limits' || lacksOnlyProof;
+  expectUntouched(stage, result, unreadable || guard === 'clock' ? 1 : needsPerson ? 3 : 0);
 }
 
 /** The destroy commands that an audit suggests for the cluster, in any project. */

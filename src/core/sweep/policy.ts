@@ -10,6 +10,7 @@ import {
   isChoice,
   isPassing,
   KNOWN_STATES,
+  listObjections,
   type Objection,
   stateOf,
 } from '../guards/guards.ts';
@@ -44,6 +45,8 @@ export interface Spared extends Judged {
   dueAt?: number;
   /** A pass that is partly blind neither acts on a mark nor drops it. */
   keepsMark?: boolean;
+  /** Nothing uses it, and only the proof of its death is missing. No later pass is likely to know more. */
+  lacksOnlyProof?: boolean;
 }
 
 export interface Due extends Judged {
@@ -59,7 +62,7 @@ export interface Due extends Judged {
 
 export type Decision = Spared | Due;
 
-type Sparing = Pick<Spared, 'state' | 'reason' | 'dueAt' | 'keepsMark'>;
+type Sparing = Pick<Spared, 'state' | 'reason' | 'dueAt' | 'keepsMark' | 'lacksOnlyProof'>;
 type Deadline = Pick<Due, 'rule' | 'dueAt' | 'reason'> & Criteria;
 
 /** What one pass does about each cluster in a scan. */
@@ -82,7 +85,7 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
   const deadline = createdAt === undefined ? undefined : findFirstDeadline(policy, life, createdAt, expiresAt);
   const verdict = checkGuards(guards, cluster, deadline ?? { states: KNOWN_STATES, minAgeMs: 0 });
   const sparing = isChoice(verdict) ? undefined : describeObjection(verdict, deadline, now);
-  if (sparing) return spare(sparing);
+  if (sparing) return spare({ ...sparing, lacksOnlyProof: lacksOnlyProof(situation, cluster, life) });
   if (createdAt === undefined) return spare({ state: 'unknown', reason: 'the cloud does not tell its age' });
   if (createdAt > now + CLOCK_SLACK_MS)
     return spare({ state: 'unknown', reason: 'it is dated in the future, so a clock is wrong' });
@@ -107,6 +110,13 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
   const destroyAfter = Date.parse(mark.markedAt) + policy.graceMs;
   const step = !earlier ? 'mark' : startedAt < destroyAfter ? 'wait' : 'destroy';
   return { step, cluster, facts, reason, choice: verdict, rule, dueAt, destroyAfter, plan, mark };
+}
+
+/** Whether the rule `no-servers` would take the cluster if its death were proved. */
+function lacksOnlyProof({ guards, policy }: Situation, cluster: string, { doubt }: Life): boolean {
+  if (doubt?.type !== 'unproved') return false;
+  const objections = listObjections(guards, cluster, { states: ['unknown'], minAgeMs: policy.minAgeMs });
+  return !objections.length && planCluster(guards.ownership, cluster).steps.length > 0;
 }
 
 /** An objection in a sweep's words. It is undefined where "not due yet" says it better. */

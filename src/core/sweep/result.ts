@@ -75,13 +75,18 @@ export interface SweepReport extends Omit<TargetSweep, 'target' | 'failedNotices
 const WORST_FIRST: readonly SweepOutcome[] = ['incomplete', 'busy', 'refused', 'blocked', 'done'];
 const EXITS = { incomplete: 1, busy: 1, refused: 3, blocked: 3, done: 0, 'nothing-found': 0 } as const;
 
+const NEEDS_DECISION =
+  'a person has to decide: destroy it by its id, or spare it with `cloudreap keep` or a live source';
+
 /** A decision as a dry run shows it. */
 export function describeDecision(target: string, decision: Decision, graceMs: number): SweptCluster {
   const time = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
   const { cluster: id, reason, facts, dueAt } = decision;
   const times = { createdAt: time(facts.createdAt), dueAt: time(dueAt) };
   if (decision.step === 'spare') {
-    return { target, id, state: decision.state, reason, ...times, destroyAfter: time(dueAt && dueAt + graceMs) };
+    const { state, lacksOnlyProof } = decision;
+    const obstacle = lacksOnlyProof ? NEEDS_DECISION : undefined;
+    return { target, id, state, reason, obstacle, ...times, destroyAfter: time(dueAt && dueAt + graceMs) };
   }
   const { step, rule, mark, destroyAfter, plan } = decision;
   return {
@@ -116,9 +121,9 @@ export function concludeTarget({
   orphans,
   gaps,
 }: TargetSweep): Pick<SweptTarget, 'outcome' | 'exitCode'> {
-  const outcomes = clusters.map(({ state, report }): SweepOutcome => {
+  const outcomes = clusters.map(({ state, obstacle, report }): SweepOutcome => {
     if (state === 'failed' || state === 'unannounced' || report?.exitCode === 1) return 'incomplete';
-    return report?.exitCode === 3 ? 'blocked' : 'done';
+    return report?.exitCode === 3 || (state === 'unknown' && obstacle !== undefined) ? 'blocked' : 'done';
   });
   if (target.errors.length || gaps.length) outcomes.push('incomplete');
   if (orphans.some(({ state }) => state === 'failed' || state === 'unannounced')) outcomes.push('incomplete');

@@ -131,6 +131,16 @@ export function judgeChoice({ member }: FleetCluster, fleet: Fleet, states: read
   return fleet.hasUnclaimedMachine === 'no' && isDated ? 'goes' : 'open';
 }
 
+/** A sweep exits 3 for an old cluster that no machine uses and that lacks only the proof of its death. */
+export function listSweepExitCodes({ cloud, clusters, hasUnclaimedMachine }: Fleet): number[] {
+  const unproved = clusters.map(({ member }) => member).filter(({ type, isYoung }) => !INSTALLED[type] && !isYoung);
+  if (hasUnclaimedMachine === 'no' || !unproved.length) return [0];
+  const isCertain = unproved.some(
+    (member) => member.type !== 'unknown producer' && (cloud.datesControllerResources?.(member) ?? true),
+  );
+  return hasUnclaimedMachine === 'yes' && isCertain ? [3] : [0, 3];
+}
+
 export function toWorld({ cloud, clusters }: Fleet, judge: (cluster: FleetCluster) => Fate): World {
   const listKeys = (fate: Fate) => new Set(clusters.flatMap((one) => (judge(one) === fate ? [...one.keys] : [])));
   return {

@@ -5,7 +5,16 @@ import { dryRun, killAndRepeat, kills, requireFinished } from '../harness/scenar
 import { announce, waitOutGrace, withSweepConfig } from '../harness/sweeps.ts';
 import { type Run, type RunOptions, Trial } from '../harness/trial.ts';
 import type { State } from '../tenant/places.ts';
-import { type Fleet, type FleetSpec, generateFleets, judgeChoice, PATTERN, removeHints, toWorld } from './fleet.ts';
+import {
+  type Fleet,
+  type FleetSpec,
+  generateFleets,
+  judgeChoice,
+  listSweepExitCodes,
+  PATTERN,
+  removeHints,
+  toWorld,
+} from './fleet.ts';
 import { MEANS, Owner, protections } from './owner.ts';
 
 const DEFAULT_STATES: State[] = ['remains'];
@@ -75,6 +84,7 @@ const sweepWithoutTtl = defineStory({
     const trial = startSelection(fleet);
     await withSweepConfig(trial, { select: [PATTERN] }, async (config) => {
       if (schedule.length) await dryRun(trial);
+      trial.world.exitCodes = listSweepExitCodes(fleet);
       await announce(trial, config);
       await waitOutGrace();
       const run = await trial.destroy('pass after the grace period', { config, schedule });
@@ -140,6 +150,7 @@ const lateProtection = defineStory({
       if (!owner.granted && !MEANS[protection.means].command) trial.require('an unprotected cluster goes', left);
       // A keep tag is the user's wish for a named destroy, and so is one that a choice saw before it began.
       const exitCodes = !left.length ? [0] : removed.length && !isNamed ? [3] : [0, 3];
+      if (way === 'sweep' && listSweepExitCodes(fleet).includes(3)) exitCodes.push(3);
       if (!exitCodes.includes(run.code)) trial.require(`the run exits ${exitCodes.join(' or ')}`, [run.title]);
       if (!left.length || !owner.granted) return;
       if (!removed.some(({ type }) => type === 'data')) outcome = removed.length ? 'saved its data' : 'saved all of it';

@@ -183,7 +183,8 @@ export class Trial {
 
   /** What a run that finishes may exit with. Suspected data gives 3 for as long as anything records the suspicion. */
   listExitCodes({ title, after }: Run): number[] {
-    const { exitCode, suspected = [], untaggable } = this.world;
+    const { exitCode, exitCodes, suspected = [], untaggable } = this.world;
+    if (exitCodes) return exitCodes;
     const suspects = [...suspected];
     if (exitCode !== 0 || !suspects.length) return [exitCode];
     // A machine does not wait for a tag that the cloud refuses, nor for a failed listing of volumes. A kill is no excuse.

@@ -49,6 +49,8 @@ export interface World extends RemovalWatcher {
   plans?: readonly ReadonlySet<string>[];
   /** What a run without faults exits with, if there is no suspected data. */
   exitCode: 0 | 3;
+  /** In place of `exitCode`, where more than one can be right. */
+  exitCodes?: number[];
   /** The destroy is refused as a whole, so a run without faults writes nothing, even to what is `open`. */
   refused?: boolean;
   /** Called just before the cloud gets each write. Says what is wrong with sending it now, if anything. */
