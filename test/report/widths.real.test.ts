@@ -88,13 +88,18 @@ describe.each([1280, 390])('at %i px', (width) => {
   });
 
   it("the daemon's pages show a target that hangs, one that fails, one that is not swept, and leaks over time", async () => {
-    const busy = put(crowded(), ...cluster('ci-due-m4n5q', 9, { labels: ['owner=ana@example.com'] }));
+    // The due clusters have machines, since one without any is spared while another target cannot be read.
+    const due = [
+      ...cluster('ci-due-m4n5q', 9, { labels: ['owner=ana@example.com'] }),
+      ...cluster(LONG.replace('ci-', 'ci-due-'), 9),
+    ];
+    const busy = put(crowded(), ...due);
     const entry = sites({ busy });
     const { connect, ...provider } = await entry.load();
     const hanging = (request, host) =>
       request.settings.site === 'hangs' ? sleep(600_000, request.signal) : connect(request, host);
     const providers = [{ ...entry, load: async () => ({ ...provider, connect: hanging }) }];
-    const sweep = { select: ['ci-due-*', LONG], ttl: '8h', minAge: '99d', grace: '1h' };
+    const sweep = { select: ['ci-due-*'], ttl: '8h', minAge: '99d', grace: '1h' };
     const targets = ['busy', 'hangs', 'refuses', 'idle'].map((site) => ({
       name: site,
       provider: 'memory',

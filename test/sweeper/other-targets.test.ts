@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { sleep } from '../../src/plugin/index.ts';
 import { A, B, cluster, Site } from './support.ts';
 
-it('a target that hangs leaves no-servers unproven, and stops no other rule', async () => {
+it('a target that hangs spares a cluster with no machine, and none that has one', async () => {
   const sweep = { select: ['ci-*'], ttl: '8h', timeout: '10s' };
   const targets = [
     { name: 'ci', provider: 'memory', sweep },
