@@ -71,8 +71,8 @@ function pollingFigure(): Promise<Figure> {
       name: `6 machines among ${amount(STRANGERS)}: server and volume listings`,
       value: log.filter(isWholeListing).length,
       must: 'at most',
-      limit: 4,
-      basis: 'one of each for the first scan and the last',
+      limit: 10,
+      basis: "one of each for the first scan, the guards' three checks and the last scan",
     };
   });
 }

@@ -6,6 +6,7 @@ import { clusterId, destroyAt, openstackSite, ROUND_TRIP_MS, runAt, type Site, S
 import { amount, type Figure, type Part } from './part.ts';
 
 const [DEAD, LIVE] = [clusterId(0), clusterId(1)];
+const MACHINE_KINDS = ['server', 'virtual-machine', 'vm'];
 
 const stepsOf = ({ resources }: ClusterReport) =>
   resources.filter(({ state, goesWith }) => state === 'planned' && !goesWith);
@@ -14,13 +15,19 @@ const stepsOf = ({ resources }: ClusterReport) =>
 function criticalPathSeconds(site: Site, plan: ClusterReport): number {
   const byKey = new Map(plan.resources.map((resource) => [resource.key, resource]));
   const ends = new Map<string, number>();
+  let machinesEnd = 0;
   const endOf = (key: string): number => {
     const resource = byKey.get(key);
     if (resource.goesWith) return endOf(resource.goesWith);
-    if (!ends.has(key))
-      ends.set(key, Math.max(0, ...(resource.waitsFor ?? []).map(endOf)) + ROUND_TRIP_MS + site.deleteMs(resource));
+    if (!ends.has(key)) {
+      const start = Math.max(resource.waitsForMachines ? machinesEnd : 0, ...(resource.waitsFor ?? []).map(endOf));
+      ends.set(key, start + ROUND_TRIP_MS + site.deleteMs(resource));
+    }
     return ends.get(key);
   };
+  // The machines come first, so that data which one of them has to wait for does not wait for them in turn.
+  const machines = stepsOf(plan).filter(({ kind }) => MACHINE_KINDS.includes(kind));
+  machinesEnd = Math.max(0, ...machines.map(({ key }) => endOf(key)));
   return Math.max(...stepsOf(plan).map(({ key }) => endOf(key))) / 1000;
 }
 
