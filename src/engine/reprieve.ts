@@ -21,7 +21,7 @@ import { writeLabel } from './labels.ts';
 import type { Target } from './target.ts';
 
 /** For each choice of resources. A login that may not write is refused by them all. */
-const MOST_REFUSALS = 5;
+const MAX_REFUSALS = 5;
 /** A listing may lag behind a write. */
 const [MOST_LOOKS, LOOK_AGAIN_MS] = [3, 2000];
 
@@ -92,7 +92,7 @@ async function writeMarks(
   async function fill({ candidates, wanted }: Choice): Promise<void> {
     const tally = { written: candidates.filter(bears).length, failed: 0 };
     for (const resource of candidates.filter((one) => !bears(one) && !entries.has(one))) {
-      if (tally.written >= wanted || tally.failed === MOST_REFUSALS) break;
+      if (tally.written >= wanted || tally.failed === MAX_REFUSALS) break;
       const reason = await writeLabel(target, resource, labelFor(wish), signal);
       const [{ key, kind, id, name }, state] = [resource, reason === undefined ? 'written' : 'failed'] as const;
       tally[state]++;
@@ -122,7 +122,7 @@ async function recordUnkeep(
   signal: AbortSignal,
 ): Promise<string | undefined> {
   let reason: string | undefined;
-  for (const resource of listUnkeepCandidates(ownership, cluster, target.kinds).slice(0, MOST_REFUSALS)) {
+  for (const resource of listUnkeepCandidates(ownership, cluster, target.kinds).slice(0, MAX_REFUSALS)) {
     // Its old keep tag has been removed by now.
     reason = await writeLabel(target, { ...resource, labels: [] }, { key: KEEP_KEY, value: 'false' }, signal);
     if (reason === undefined) return undefined;

@@ -3,7 +3,7 @@ import { EXPIRES_KEY, groupBy, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '.
 import { isMachine } from '../inventory.ts';
 import { labelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { MOST_WITNESSES, witness } from '../sweep/marks.ts';
+import { MAX_WITNESSES, witness } from '../sweep/marks.ts';
 import { isoSeconds, isoTime } from '../time.ts';
 import type { Memory, RememberedCluster, RememberedProtection } from './facts.ts';
 import { findProtections, findStrongest, type Protection } from './protection.ts';
@@ -38,7 +38,7 @@ export function rememberClusters(
     const old = isWhole ? listUnended(ownership, before, now) : (before?.protections ?? []);
     const byType = groupBy([...describeSeen(ownership, cluster, now), ...old], ({ type }) => type);
     const protections = [...byType.values()].map(findLongest);
-    const fingerprints = ownership.membersOf(cluster).filter(isMachine).slice(0, MOST_WITNESSES).map(witness);
+    const fingerprints = ownership.membersOf(cluster).filter(isMachine).slice(0, MAX_WITNESSES).map(witness);
     const machines = fingerprints.length ? { seenAt: isoTime(now), resources: fingerprints } : before?.machines;
     if (machines || protections.length)
       remembered.set(cluster, { cluster, machines, protections: protections.length ? protections : undefined });
@@ -59,7 +59,7 @@ function describeSeen(ownership: Ownership, cluster: string, now: number): Remem
     const until = findStrongest(protections)?.until;
     const resources = protections
       .flatMap(({ resource }) => (resource ? witness(resource) : []))
-      .slice(0, MOST_WITNESSES);
+      .slice(0, MAX_WITNESSES);
     if (until !== undefined) return { type, until: isoTime(until), resources };
     return { type, resources, unkept: ownership.membersOf(cluster).filter(isUnkept).map(witness) };
   });

@@ -40,7 +40,7 @@ function localName({ names }: Ownership, cluster: string): Refusal | undefined {
   const which = bearers.length > 1 ? 'one of them' : quoteArgument(bearers[0] as string);
   return {
     reason: `the id ${cluster} is ambiguous: here it is another name for ${bearers.join(' and ')}`,
-    remedy: `pass ${which} as --cluster-id, and add --alias ${quoteArgument(cluster)} for what bears only that name`,
+    remedy: `pass ${which} as --cluster-id, and add --alias ${quoteArgument(cluster)} for what has only that name`,
   };
 }
 

@@ -5,7 +5,7 @@ import { digest } from '../digest.ts';
 import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { type ClusterFacts, datesOf } from './facts.ts';
-import { firstNewcomer, MOST_WITNESSES, witness } from './marks.ts';
+import { firstNewcomer, MAX_WITNESSES, witness } from './marks.ts';
 import type { Sighting, SweepMark } from './types.ts';
 
 const isDoubtful = ({ dating }: Resource): boolean => dating === 'doubtful';
@@ -57,7 +57,7 @@ function lacksDate(own: readonly Resource[]): boolean {
 function underChosenId(own: readonly Resource[], first: Sighting, known: Sighting | undefined): Sighting {
   const machines = own.filter(isMachine);
   const all = machines.length ? machines.map(witness).sort() : [digest(own.map(witness).sort().join())];
-  const witnesses = all.slice(0, MOST_WITNESSES);
+  const witnesses = all.slice(0, MAX_WITNESSES);
   if (known?.witnesses.some((one) => all.includes(one))) return { ...known, witnesses };
   return { ...first, witnesses, reused: (known && machines.length > 0) || undefined };
 }

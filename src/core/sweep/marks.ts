@@ -5,7 +5,7 @@ import type { Plan } from '../plan/plan.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts, datesOf } from './facts.ts';
 import type { SweepMark } from './types.ts';
 
-export const MOST_WITNESSES = 8;
+export const MAX_WITNESSES = 8;
 
 /** Some clouds make a key from a name, so the date is part of what a resource is. */
 export const witness = ({ key, createdAt }: Resource): string => digest(`${key} ${createdAt}`);
@@ -13,8 +13,8 @@ export const witness = ({ key, createdAt }: Resource): string => digest(`${key} 
 /** What stays or goes last, so that a teardown that was cut short leaves one of them. */
 export function witnessesOf({ steps, holds }: Plan): string[] {
   const lastFirst = [...steps.map(({ resource }) => resource).reverse(), ...holds.keys()];
-  const held = [...holds.keys()].filter(standsAlone).slice(0, MOST_WITNESSES / 2);
-  return [...new Set([...held, ...lastFirst])].slice(0, MOST_WITNESSES).map(witness);
+  const held = [...holds.keys()].filter(standsAlone).slice(0, MAX_WITNESSES / 2);
+  return [...new Set([...held, ...lastFirst])].slice(0, MAX_WITNESSES).map(witness);
 }
 
 /** Whether the mark was made for this very cluster, and not for an earlier one with its id or by a wrong clock. */
