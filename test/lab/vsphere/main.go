@@ -21,6 +21,8 @@ import (
 
 func main() {
 	m := simulator.VPX()
+	// A running VM of no known cluster would leave the death of every cluster without an installer unproved.
+	m.Autostart = false
 	addr := flag.String("l", "127.0.0.1:0", "listen address")
 	cert := flag.String("tlscert", "", "certificate file")
 	key := flag.String("tlskey", "", "key file")
