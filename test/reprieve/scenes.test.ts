@@ -6,12 +6,22 @@ import { Front } from '../../simulators/shared/server.ts';
 import { azureAt, ENV, FLAGS, ORIGIN } from '../providers/azure/in-memory.ts';
 import { simulatedBackend } from '../providers/openstack/support/backend.ts';
 import { DAY } from '../prune/support.ts';
-import { expectExtensionSpares, expectKeepHolds, MINE, NEIGHBOUR, ON_OPENSTACK } from './scenes.ts';
+import {
+  expectExtensionSpares,
+  expectKeepHolds,
+  expectKeepHoldsOnLoadBalancer,
+  MINE,
+  NEIGHBOUR,
+  ON_OPENSTACK,
+} from './scenes.ts';
 
 describe('on OpenStack', () => {
   it.each(Object.entries(ON_OPENSTACK))('%s', async (_title, expectScene) =>
     expectScene(await simulatedBackend({ buildMs: 0, deleteMs: {} })),
   );
+
+  it('unkeep waits for a load balancer to apply one change of tags before it sends the next', async () =>
+    expectKeepHoldsOnLoadBalancer(await simulatedBackend({ buildMs: 300, deleteMs: {} })));
 });
 
 describe.each(['a whole cluster', 'only a disk'])('on Azure, for %s', (what) => {

@@ -40,7 +40,8 @@ export async function sweeping({ io, target, flags }: Cloud, ttl = '1ms') {
 export async function expectExtensionSpares(cloud: Cloud) {
   const { hook, pass, succeed, owner } = await sweeping(cloud);
   // A cluster that the cloud does not date is only sighted at first.
-  while (!hook.requests.length) expect(Object.keys(await pass())).toEqual([MINE, NEIGHBOUR]);
+  for (let passes = 0; passes < 3 && !hook.requests.length; passes++)
+    expect(Object.keys(await pass())).toEqual([MINE, NEIGHBOUR]);
   const line = hook
     .bodies()[0]
     .text.split('\n')
@@ -125,3 +126,10 @@ export const ON_OPENSTACK = {
     }
   },
 };
+
+/** Only a load balancer is left, which takes one change at a time. */
+export async function expectKeepHoldsOnLoadBalancer(backend: Backend) {
+  const { cloud, make } = inProject(backend);
+  await make.service(MINE, 'web', await make.network('lent'), { address: false, listeners: [] });
+  await expectKeepHolds(cloud);
+}

@@ -11,6 +11,7 @@ import {
   type Resource,
   resourceKey,
   STAMP_KEY,
+  sleep,
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
@@ -39,6 +40,9 @@ import {
   showLoadBalancer,
 } from './shared/octavia.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
+
+const UPDATE_POLL_MS = 500;
+const MAX_UPDATE_WAIT_MS = 30_000;
 
 /** The record as it was last read again. */
 type Data = LoadBalancer | undefined;
@@ -193,7 +197,7 @@ async function remove(
 /** Octavia replaces the whole list of tags, so that is read just before. */
 function labeller(api: Api): Labeller {
   async function retag(id: string, key: string, added: string[], signal: AbortSignal): Promise<void> {
-    const fresh = await showLoadBalancer(api, id, signal);
+    const fresh = await showWhenUpdated(api, id, signal);
     if (!fresh) throw new CloudError('changed', 'its tags could not be read, so they were not replaced');
     const tags = [...(fresh.tags ?? []).filter((tag) => !labelsUnder([tag], key).length), ...added];
     await api.call({ method: 'PUT', path: path`/lbaas/loadbalancers/${id}`, body: { loadbalancer: { tags } } }, signal);
@@ -202,6 +206,15 @@ function labeller(api: Api): Labeller {
     write: ({ id }, key, value, { signal }) => retag(id, key, [`${key}=${value}`], signal),
     erase: ({ id }, key, { signal }) => retag(id, key, [], signal),
   };
+}
+
+/** Octavia refuses every change until it has applied the one before, even if that was only a tag. */
+async function showWhenUpdated(api: Api, id: string, signal: AbortSignal): Promise<LoadBalancer | undefined> {
+  for (let waitedMs = 0; ; waitedMs += UPDATE_POLL_MS) {
+    const fresh = await showLoadBalancer(api, id, signal);
+    if (fresh?.provisioning_status !== 'PENDING_UPDATE' || waitedMs >= MAX_UPDATE_WAIT_MS) return fresh;
+    await sleep(UPDATE_POLL_MS, signal);
+  }
 }
 
 async function stamp(api: Api, { id, data: fresh }: Resource<Data>, { cluster, signal }: StepContext): Promise<void> {
