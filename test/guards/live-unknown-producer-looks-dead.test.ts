@@ -28,7 +28,8 @@ describe.each([
       site.seed.server({ name, ports: [site.seed.port(network)] });
       const volume = seedPersistentVolume(site.seed, 'ci-shop', 'pvc-orders', 100);
       volume.updated_at = new Date(Date.now() - 60_000).toISOString().slice(0, 19);
-      expectExit(await choose(site), 0);
+      // Where not even a name ties the machine to the cluster, a sweep asks a person to decide.
+      expectExit(await choose(site), choose === sweepTwice && name === 'k8s-node1' ? 3 : 0);
       expect(site.exist(volume)).toEqual([true]);
     },
   );
