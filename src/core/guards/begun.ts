@@ -63,31 +63,14 @@ export function findAnchor(
 /** The same plan, in which the anchor waits for every step that can come before it and has not failed. */
 export function withAnchorLast(plan: Plan, anchor: Step | undefined, failed: History['failed']): Plan {
   if (!anchor || anchor.resource.last) return plan;
-  // A tag that proves whose the anchor is has to outlive it.
-  const { claims = [], shownBy } = plan.ownership.attributionOf(anchor.resource) ?? {};
-  const needsNoProof = claims.length > 0 && !shownBy;
-  const freed = plan.steps.map((step) => (needsNoProof && isUntagging(step) ? withoutWaitingFor(step, anchor) : step));
-  const later = withDependents([anchor], dependentsOf(freed));
-  const stuck = findStuck(freed, failed);
-  const earlier = freed.filter((step) => !later.has(step) && !stuck.has(step) && !step.resource.last);
+  const later = withDependents([anchor], dependentsOf(plan.steps));
+  const stuck = findStuck(plan.steps, failed);
+  const earlier = plan.steps.filter((step) => !later.has(step) && !stuck.has(step) && !step.resource.last);
   // A step that another of them waits for needs no edge of its own.
   const implied = new Set(earlier.flatMap(({ after }) => after));
   const after = [...new Set([...anchor.after, ...earlier.flatMap(({ id }) => (implied.has(id) ? [] : id))])];
-  const steps = sortTopologically(freed.map((step) => (step === anchor ? { ...step, after } : step)));
+  const steps = sortTopologically(plan.steps.map((step) => (step === anchor ? { ...step, after } : step)));
   return { ...plan, steps, going: takenBy(steps) };
-}
-
-/**
- * Taking the cluster's tag off a borrowed resource is otherwise the very last step, but no cloud needs that order.
- * Such a tag has no date, so a rerun could not tell that a cluster of which only the tag is left had been chosen.
- */
-function isUntagging({ action, resource: { host, claims } }: Step): boolean {
-  return action === 'remove' && host !== undefined && claims.some(({ strength }) => strength === 'mark');
-}
-
-function withoutWaitingFor(step: Step, anchor: Step): Step {
-  if (!step.after.includes(anchor.id)) return step;
-  return { ...step, after: [...new Set([...step.after.filter((id) => id !== anchor.id), ...anchor.after])] };
 }
 
 function findStuck(steps: readonly Step[], failed: History['failed']): Set<Step> {
