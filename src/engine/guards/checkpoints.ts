@@ -2,7 +2,10 @@ import { isMachine } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
 
-/** The moments of a teardown at which the guards are checked again. The last is for machines that take data along. */
+/**
+ * The moments of a teardown at which the guards are checked again. `detaching` comes before the first thing is taken off
+ * a machine, and `machines-with-data` before the first machine that takes data along.
+ */
 export type Checkpoint = 'start' | 'detaching' | 'machines' | 'data' | 'machines-with-data';
 
 /** Gives the reason if the teardown must not go on. */
