@@ -1,4 +1,4 @@
-import { type Labeller, messageOf, type Operation, type Resource } from '../plugin/index.ts';
+import { type LabelContext, type Labeller, messageOf, type Operation, type Resource } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 export function canLabel({ kinds }: Target, resource: Resource): boolean {
@@ -6,23 +6,31 @@ export function canLabel({ kinds }: Target, resource: Resource): boolean {
 }
 
 /** Writes one of cloudreap's own tags or, without a value, removes it. It gives the reason if the cloud refuses. */
-export async function writeLabel(
+export function writeLabel(
   target: Target,
   resource: Resource,
   { key, value }: { key: string; value?: string },
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const kind = target.kind(resource.kind);
-  const labeller = kind.labeller as Labeller;
+  const labeller = target.kind(resource.kind).labeller as Labeller;
+  return tryWrite(target, resource, signal, (context) =>
+    value === undefined ? labeller.erase(resource, key, context) : labeller.write(resource, key, value, context),
+  );
+}
+
+/** Makes one change to a resource's tags, and gives the reason if the cloud refuses. */
+export async function tryWrite(
+  target: Target,
+  resource: Resource,
+  signal: AbortSignal,
+  write: (context: LabelContext) => Promise<void>,
+): Promise<string | undefined> {
   // A later scan says whether it worked.
   const wait = async (operation: Operation): Promise<void> => {
-    await target.deletions(kind).watch(resource, signal, operation);
+    await target.deletions(target.kind(resource.kind)).watch(resource, signal, operation);
   };
   try {
-    const context = { signal, wait };
-    await (value === undefined
-      ? labeller.erase(resource, key, context)
-      : labeller.write(resource, key, value, context));
+    await write({ signal, wait });
     return undefined;
   } catch (error) {
     signal.throwIfAborted();

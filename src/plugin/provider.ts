@@ -189,6 +189,12 @@ export interface Kind<Data = unknown> {
   mark?: Marker<Data>;
   /** Lets `extend`, `keep` and `unkeep` put their marks on it. */
   labeller?: Labeller<Data>;
+  /**
+   * For a cluster's tag on a borrowed resource, which can be all that an interrupted teardown leaves. It writes
+   * `cloudreap-deleting.<cluster>` with this value beside that tag. The tie then has `cloudreap-deleting` in its `labels`,
+   * exists while either tag does, and takes both off.
+   */
+  noteTeardown?(resource: Resource<Data>, value: string, context: LabelContext): Promise<void>;
   /** The shortest time between polls. */
   pollMs?: number;
   /** Roughly how long a deletion takes. It only decides what starts first when workers are scarce. */

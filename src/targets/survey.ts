@@ -70,6 +70,7 @@ function readOnly(session: Session): Session {
     remove: refuse,
     stamp: kind.stamp && refuse,
     mark: kind.mark && { label: kind.mark.label.bind(kind.mark), write: refuse },
+    noteTeardown: kind.noteTeardown && refuse,
     labeller: kind.labeller && { write: refuse, erase: refuse },
   });
   return { ...session, kinds: session.kinds.map(disarm) };

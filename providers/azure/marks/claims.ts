@@ -1,4 +1,4 @@
-import { type Claim, type Resource, STAMP_KEY } from 'cloudreap/plugin';
+import { BORROWED_DELETING_PREFIX, type Claim, type Resource, STAMP_KEY } from 'cloudreap/plugin';
 import { typeOf } from '../client/ids.ts';
 import { type ArmRecord, tagOf } from '../client/records.ts';
 
@@ -21,16 +21,23 @@ export function marksOf(record: Pick<ArmRecord, 'tags'> & { id?: string }, clust
   const { tags } = record;
   const claims: [Claim, string][] = [];
   let shared: Marks['shared'];
+  // Azure may change the case of a tag's name, and no producer makes an id with capitals.
+  const clusterIn = (key: string, prefix: string): string =>
+    key.slice(prefix.length) === clusterId ? clusterId : key.slice(prefix.length).toLowerCase();
+  const lend = (cluster: string, key: string, value: string): void => {
+    if (cluster) shared = (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value });
+  };
   for (const [key, value] of Object.entries(tags)) {
     const lower = key.toLowerCase();
     const evidence = `tag ${key}=${value}`;
     const prefix = CLUSTER_PREFIXES.find((candidate) => lower.startsWith(candidate));
     if (prefix) {
-      // Azure may change the case of a tag's name, and no producer makes an id with capitals.
-      const cluster = key.slice(prefix.length) === clusterId ? clusterId : lower.slice(prefix.length);
+      const cluster = clusterIn(key, prefix);
       if (value === 'owned') claims.push([{ cluster, strength: 'mark', evidence, nameKind: 'id' }, key]);
       else if (value !== 'shared') claims.push([{ cluster, strength: 'hint', evidence, onlyIfKnown: true }, key]);
-      else if (cluster) shared = (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value });
+      else lend(cluster, key, value);
+    } else if (lower.startsWith(BORROWED_DELETING_PREFIX)) {
+      lend(clusterIn(key, BORROWED_DELETING_PREFIX), key, value);
     } else if (CLOUD_PROVIDER_KEYS.has(lower)) {
       const strength = cloudProviderStrength(record);
       if (strength && value && value !== 'kubernetes')

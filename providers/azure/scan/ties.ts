@@ -1,4 +1,4 @@
-import { append, type Resource } from 'cloudreap/plugin';
+import { append, labelsOf, readDeletingTags, type Resource } from 'cloudreap/plugin';
 import { peering } from '../kinds/peering.ts';
 import { sharedTag } from '../kinds/shared-tag.ts';
 import { type Data, isDnsRecord, tieKey } from '../kinds/shared/kind.ts';
@@ -117,6 +117,7 @@ function sharedTags(drafts: Drafts, associations: Tie[], locks: Locks): Tie[] {
         nameKind: 'id',
         evidence: `tag ${key}=${value}`,
       }));
+      tie.labels = readDeletingTags(labelsOf(tags)).map(({ label }) => label);
       // It goes last, and any listing may hide something that has to go before it.
       tie.needs = EVERY_LISTING;
       link(tie, 'keeps', resource);

@@ -1,5 +1,6 @@
 import { resourceKey } from 'cloudreap/plugin';
 import type { ShareSnapshot } from '../client/records.ts';
+import { metadataClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { linksTo, type OpenStackKind } from './shared/kind.ts';
 import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
@@ -7,7 +8,7 @@ import { type LastRead, listStored, type Store, storedActions } from './shared/s
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
 const CSI_DESCRIPTION = 'snapshotted-by=manila.csi.openstack.org';
 
-/** The CSI driver puts no cluster on a snapshot, so only its share tells whose it is. */
+/** The CSI driver puts no cluster on a snapshot, so its share tells whose it is, unless it has our own tag. */
 export const shareSnapshot: OpenStackKind<LastRead> = {
   name: 'share-snapshot',
   service: 'shared-file-system',
@@ -15,7 +16,7 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
   describe: (listings) =>
     listings.all('share-snapshot').map((record) => ({
       ...factsOf('share-snapshot', record),
-      claims: [],
+      claims: metadataClaims(record.metadata),
       inherits:
         record.description === CSI_DESCRIPTION
           ? [{ from: [resourceKey('share', record.share_id)], evidence: 'CSI snapshot of' }]
@@ -27,5 +28,7 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
       data: {},
     })),
   actions: (api, cloud) =>
-    storedActions<ShareSnapshot>(api, cloud, STORE, { describe: (fresh) => freshFacts('share-snapshot', fresh, []) }),
+    storedActions<ShareSnapshot>(api, cloud, STORE, {
+      describe: (fresh) => freshFacts('share-snapshot', fresh, metadataClaims(fresh.metadata)),
+    }),
 };

@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from 'cloudreap/plugin';
+import { BORROWED_DELETING_PREFIX, type Resource, readDeletingTags, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { type BaseRecord, projectOf } from '../client/records.ts';
 import { mark } from '../marks/claims.ts';
@@ -8,7 +8,11 @@ import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 
 interface Data {
+  /** Of the borrowed resource's tags. */
   path: string;
+  cluster: string;
+  /** The installer's, and then any that a teardown has added. */
+  tags: string[];
 }
 
 const NETWORK_TAG_SUFFIX = '-primaryClusterNetwork';
@@ -27,13 +31,23 @@ export const tag: OpenStackKind<Data> = {
         projectOf(port) === listings.projectId ? describe(listings, 'port', port, VIP_TAG_SUFFIX) : [],
       ),
   ],
-  actions: (api) => ({
-    ...NAMES_ITS_ENTRY,
-    async remove({ data }, { signal }): Promise<'gone'> {
-      await api.delete({ path: data.path }, signal);
-      return 'gone';
-    },
-  }),
+  actions(api) {
+    /** By each tie's key, the tag that was written after its scan and has to go with it. */
+    const written = new Map<string, string>();
+    return {
+      ...NAMES_ITS_ENTRY,
+      async remove({ key, data }, { signal }): Promise<'gone'> {
+        for (const text of new Set([...data.tags, written.get(key) ?? []].flat()))
+          await api.delete({ path: data.path + path`/${text}` }, signal);
+        return 'gone';
+      },
+      async noteTeardown({ key, data }, value, { signal }): Promise<void> {
+        const text = `${BORROWED_DELETING_PREFIX}${data.cluster}=${value}`;
+        written.set(key, text);
+        await api.call({ method: 'PUT', path: data.path + path`/${text}` }, signal);
+      },
+    };
+  },
 };
 
 function describe(listings: Listings, kind: 'network' | 'port', record: BaseRecord, suffix: string): Resource<Data>[] {
@@ -41,17 +55,20 @@ function describe(listings: Listings, kind: 'network' | 'port', record: BaseReco
     const host = resourceKey(kind, record.id);
     const facts = tieFacts('tag', `${record.id}:${text}`, text, host);
     const ports = portsOnNetwork(listings, record.id).map(({ id }) => id);
+    const deleting = readDeletingTags(record.tags ?? []).filter((one) => one.cluster === cluster);
+    const tags = [text, ...deleting.map((one) => one.tag)].filter((one) => record.tags?.includes(one));
     return {
       ...facts,
       producer: 'installer',
-      claims: mark(cluster, `tag ${text}`),
+      claims: mark(cluster, `tag ${tags[0]}`),
+      labels: deleting.map(({ label }) => label),
       links: [
         { relation: 'dies-with', to: host },
         { relation: 'keeps', from: host, to: facts.key, sameCluster: true },
         ...linksFrom('port', ports, 'uses', facts.key, { sameCluster: true }),
       ],
       needs: needs({ port: true, 'security-group': kind === 'port', 'floating-ip': kind === 'port' }),
-      data: { path: path`/${kind}s/${record.id}/tags/${text}` },
+      data: { path: path`/${kind}s/${record.id}/tags`, cluster, tags },
     };
   });
 }

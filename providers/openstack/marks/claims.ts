@@ -1,4 +1,4 @@
-import { type Claim, type NameKind, STAMP_KEY } from 'cloudreap/plugin';
+import { type Claim, type NameKind, readDeletingTags, STAMP_KEY } from 'cloudreap/plugin';
 import type { BaseRecord, Metadata } from '../client/records.ts';
 
 export const CLUSTER_TAG = 'openshiftClusterID';
@@ -73,5 +73,8 @@ export function ingressOf({ name }: BaseRecord): { cluster: string; loadBalancer
 
 /** The clusters in tags that end in `suffix`. Such tags sit on borrowed things, and prove no ownership of them. */
 export function lendingTags({ tags }: BaseRecord, suffix: string): { tag: string; cluster: string }[] {
-  return (tags ?? []).flatMap((tag) => (tag.endsWith(suffix) ? [{ tag, cluster: tag.slice(0, -suffix.length) }] : []));
+  const lent = (tags ?? []).flatMap((tag) => (tag.endsWith(suffix) ? tag.slice(0, -suffix.length) : []));
+  // A teardown takes its own tag off after the installer's, and may have been interrupted in between.
+  const leaving = readDeletingTags(tags ?? []).map(({ cluster }) => cluster);
+  return [...new Set([...lent, ...leaving])].map((cluster) => ({ tag: cluster + suffix, cluster }));
 }

@@ -23,8 +23,9 @@ export function formatBegun({ state, at }: Begun): string {
 
 /** The teardown that the cluster's tags tell of, if a command that chooses these states could have begun it. */
 export function findBegun(ownership: Ownership, cluster: string, states: readonly ClusterState[]): Begun | undefined {
-  const own = ownership.membersOf(cluster).filter(standsAlone);
-  const begun = own.flatMap(readBegun).filter(({ state }) => states.includes(state));
+  const members = ownership.membersOf(cluster);
+  const own = members.filter(standsAlone);
+  const begun = members.flatMap(readBegun).filter(({ state }) => states.includes(state));
   if (!begun.length) return undefined;
   // A machine or network that was made since shows that the cluster has come back to life. Under an id that can be used
   // again, anything that was made since may be a new cluster's.
@@ -41,27 +42,69 @@ export function readBegun({ labels }: Resource): Begun[] {
 }
 
 /**
- * The step whose resource gets the tag. It is the last one that can be tagged or, once something has failed, one that
- * has to wait for that failure, since everything else is deleted anyway.
+ * The resources that get the tag, such that one of them is there for as long as anything of the cluster is. Those that
+ * are deleted come in the order in which they have to go.
  */
-export function findAnchor(
-  { steps }: Plan,
+export function findAnchors(
+  plan: Plan,
   canTag: (resource: Resource) => boolean,
   failed: History['failed'],
-): Step | undefined {
+): Resource[] {
+  const { steps } = plan;
+  const blocked = findBlockedAnchor(plan, canTag);
+  // A single deletion cannot be interrupted halfway.
+  if (steps.length === 1 && !steps[0]?.resource.running) return blocked;
   const candidates = steps.filter(({ action, resource }) => action === 'remove' && canTag(resource));
+  const last = findLastStep(
+    steps,
+    candidates.filter(({ resource }) => resource.host === undefined),
+    failed,
+  );
+  // The cluster's tag on a borrowed resource can have to wait even for that step.
+  const later = last ? withDependents([last], dependentsOf(steps)) : new Set(steps);
+  const ties = candidates.filter((step) => step.resource.host !== undefined && later.has(step));
+  const tie = findLastStep(steps, ties, failed);
+  return [...[last, tie].flatMap((step) => step?.resource ?? []), ...blocked];
+}
+
+/** Once something has failed, it picks a step that has to wait for that failure, since everything else is deleted anyway. */
+function findLastStep(
+  steps: readonly Step[],
+  candidates: readonly Step[],
+  failed: History['failed'],
+): Step | undefined {
   const stuck = findStuck(steps, failed);
   const awaited = new Set(steps.flatMap(({ after }) => after));
+  // An earlier run's choice comes first, since the cloud may be about to delete any other by itself.
+  const isTagged = ({ resource }: Step): boolean => readBegun(resource).length > 0;
   return (
     candidates.findLast(({ resource }) => resource.last) ??
     candidates.findLast((step) => stuck.has(step)) ??
+    candidates.findLast((step) => !awaited.has(step.id) && isTagged(step)) ??
     candidates.findLast(({ id, resource }) => !awaited.has(id) && !resource.holdsData) ??
+    candidates.findLast(isTagged) ??
     candidates.at(-1)
   );
 }
 
+/** What is blocked outlasts the run, and the same command has to take it once it is free. */
+function findBlockedAnchor({ holds, ownership }: Plan, canTag: (resource: Resource) => boolean): Resource[] {
+  const isOnlyOurs = (resource: Resource): boolean =>
+    standsAlone(resource) && !ownership.keepOf(resource) && ownership.attributionOf(resource)?.owners.length === 1;
+  const candidates = [...holds]
+    .flatMap(([resource, { state }]) => (state === 'blocked' ? resource : []))
+    .filter((resource) => isOnlyOurs(resource) && canTag(resource));
+  const anchor =
+    candidates.find((resource) => readBegun(resource).length > 0) ??
+    candidates.find(({ last }) => last) ??
+    candidates.find(({ holdsData }) => !holdsData) ??
+    candidates[0];
+  return anchor ? [anchor] : [];
+}
+
 /** The same plan, in which the anchor waits for every step that can come before it and has not failed. */
-export function withAnchorLast(plan: Plan, anchor: Step | undefined, failed: History['failed']): Plan {
+export function withAnchorLast(plan: Plan, resource: Resource, failed: History['failed']): Plan {
+  const anchor = plan.steps.find((step) => step.action === 'remove' && step.resource === resource);
   if (!anchor || anchor.resource.last) return plan;
   const later = withDependents([anchor], dependentsOf(plan.steps));
   const stuck = findStuck(plan.steps, failed);

@@ -8,6 +8,8 @@ export const EXPIRES_KEY = 'cloudreap-expires';
 export const NOT_BEFORE_KEY = 'cloudreap-not-before';
 /** Shows that a teardown by pattern has begun, so that the same command finishes it. */
 export const DELETING_KEY = 'cloudreap-deleting';
+/** On a borrowed resource, which several clusters may share, that tag's key goes on with the cluster's id. */
+export const BORROWED_DELETING_PREFIX = `${DELETING_KEY}.`;
 
 const GENERATED_ID = /^[A-Za-z0-9-]{1,21}-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
 
@@ -44,6 +46,16 @@ export function labelsUnder(
       found.push({ label, name, value: label.slice(name.length + 1) });
   }
   return found;
+}
+
+/** The teardowns that a borrowed resource's tags tell of. Each `label` is what the cluster's tie has to show. */
+export function readDeletingTags(tags: readonly string[]): { tag: string; cluster: string; label: string }[] {
+  return tags.flatMap((tag) => {
+    const equals = tag.indexOf('=');
+    if (equals === -1 || !tag.toLowerCase().startsWith(BORROWED_DELETING_PREFIX)) return [];
+    const cluster = tag.slice(BORROWED_DELETING_PREFIX.length, equals);
+    return { tag, cluster, label: DELETING_KEY + tag.slice(equals) };
+  });
 }
 
 /** Turns a tag or metadata map into `Resource.labels`. */

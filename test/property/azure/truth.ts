@@ -2,7 +2,7 @@
 import type { AzureCloud } from '../../../simulators/azure/cloud.ts';
 import { cargoOf } from '../../../simulators/azure/rules.ts';
 import { dig, type Stored } from '../../../simulators/azure/store.ts';
-import { SUSPECTED_SUFFIX, SUSPECTED_TAG } from '../harness/world.ts';
+import { DELETING_SUFFIX, DELETING_TAG, SUSPECTED_SUFFIX, SUSPECTED_TAG } from '../harness/world.ts';
 import { classify } from './removals.ts';
 
 const ATTACHMENTS = ['networkSecurityGroup', 'routeTable'];
@@ -22,6 +22,10 @@ export function snapshotOf(cloud: AzureCloud) {
     }
     if (tags[SUSPECTED_TAG]) snapshot.set(key + SUSPECTED_SUFFIX, tags[SUSPECTED_TAG]);
     delete tags[SUSPECTED_TAG];
+    for (const name of Object.keys(tags).filter((one) => one.startsWith(DELETING_TAG))) {
+      snapshot.set(key + DELETING_SUFFIX, tags[name]);
+      delete tags[name];
+    }
     for (const name of noun === 'virtualnetworks/subnets' ? ATTACHMENTS : []) {
       for (const id of dig(properties, `${name}.id`) as string[]) snapshot.set(attachmentKey(key, id), id);
       delete properties[name];

@@ -5,7 +5,7 @@ import { pause } from '../../support/virtual-clock.ts';
 import { type Change, Meddler } from './changes.ts';
 import type { Fault } from './faults.ts';
 import { lineOf, type Run, type Trial } from './trial.ts';
-import type { World } from './world.ts';
+import { DELETING_SUFFIX, type World } from './world.ts';
 
 /** The dry run comes first in every case. It also tells how long a real run is, so that faults land inside one. */
 export async function dryRun(trial: Trial) {
@@ -121,6 +121,11 @@ export async function killSelection(trial: Trial, schedule: Kills) {
   estimateRequests(trial, plan);
   const rerun = await killAndRepeat(trial, schedule, picks);
   trial.require('a killed --select is finished by the same command', trial.leftBy(rerun));
+  const blocked = trial.keysIn(rerun, 'blocked').map((key) => key + DELETING_SUFFIX);
+  trial.require(
+    'only what is blocked still says that its teardown has begun',
+    [...rerun.after.keys()].filter((key) => key.endsWith(DELETING_SUFFIX) && !blocked.includes(key)),
+  );
 }
 
 /** These flags say more about the cluster than a sweep or a pattern can be told. */

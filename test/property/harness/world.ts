@@ -8,6 +8,9 @@ import type { RemovalWatcher } from './removals.ts';
 export const SUSPECTED_TAG = 'cloudreap-suspected';
 /** A snapshot gives that tag a key of its own: its resource's key, and this. */
 export const SUSPECTED_SUFFIX = '#suspected';
+/** The same for the tag by which a rerun finishes a teardown. On a borrowed resource, its key goes on with the cluster. */
+export const DELETING_TAG = 'cloudreap-deleting';
+export const DELETING_SUFFIX = '#deleting';
 
 /** What a provider supplies to have its promises checked. */
 export interface Subject<Spec> {

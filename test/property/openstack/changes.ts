@@ -10,7 +10,8 @@ const CLUSTER_KEYS = {
   snapshot: CINDER_CLUSTER,
   backup: CINDER_CLUSTER,
   share: MANILA_CLUSTER,
-  'share-snapshot': MANILA_CLUSTER,
+  // No producer marks one, and none is ever stamped.
+  'share-snapshot': 'cloudreap-cluster',
   container: 'Openshiftclusterid',
 };
 

@@ -176,6 +176,7 @@ export const ORDINARY: Features = {
     scene.seed.attach(heir, scene.servers[0]);
     // Unreadable block storage does not hold back this server, and without it the volume is only suspected.
     scene.truth.mayNeed.push([scene.userSite.network.id, heir.id]);
+    scene.truth.shownBy.push([heir.id, scene.servers[0].id]);
   },
   'volumes on a node under other names'({ seed, truth, servers: [server] }) {
     for (const name of ['kubernetes', seed.unusedId()]) {

@@ -105,6 +105,8 @@ export class Truth {
   readonly needs: [string, string][] = [];
   /** If the first stays, the second may. */
   readonly mayNeed: [string, string][] = [];
+  /** If the first is blocked, the second may stay, since nothing else shows whose the first is. */
+  readonly shownBy: [string, string][] = [];
   /** The first would need the second, but only for the cluster's sake. */
   readonly lapses: [string, string][] = [];
   /** For each machine that nothing proves to be anyone's: whether it is probably this cluster's. */
@@ -157,7 +159,8 @@ export class Truth {
     const tags = blocked
       ? this.ties.filter(({ id, field }) => field === 'tags' && ours.has(id)).map(({ id }) => id)
       : [];
-    const mayStay = closure([...stays, ...tags], [...edges, ...this.mayNeed]);
+    const evidence = this.shownBy.flatMap(([id, parent]) => (stays.has(id) && !wished.has(id) ? parent : []));
+    const mayStay = closure([...stays, ...tags, ...evidence], [...edges, ...this.mayNeed]);
     const goes = new Set([...ours].filter((id) => !mayStay.has(id)));
     const open = new Set([...mayStay].filter((id) => !stays.has(id)));
     const undecided = [...this.suspects].filter(([, server]) => !keepData && ours.has(server) && !stays.has(server));

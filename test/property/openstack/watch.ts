@@ -1,7 +1,7 @@
 // What the harness sees of a simulated OpenStack: its state, and whether a write comes too early.
 import type { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import type { Exchange } from '../../../simulators/shared/server.ts';
-import { SUSPECTED_SUFFIX, SUSPECTED_TAG } from '../harness/world.ts';
+import { DELETING_SUFFIX, DELETING_TAG, SUSPECTED_SUFFIX, SUSPECTED_TAG } from '../harness/world.ts';
 import { carrierOf, monitors, type Tie, type Truth } from './truth.ts';
 
 /** What the cloud changes by itself when a neighbouring row goes. */
@@ -29,6 +29,12 @@ export function snapshot(cloud: SimulatedOpenStack, ties: readonly Tie[]) {
       if (row.metadata?.[SUSPECTED_TAG]) {
         state.set(row.id + SUSPECTED_SUFFIX, row.metadata[SUSPECTED_TAG]);
         view.metadata = { ...row.metadata, [SUSPECTED_TAG]: undefined };
+      }
+      const isDeleting = (text: string) => text.toLowerCase().startsWith(DELETING_TAG);
+      if ([...(view.tags ?? []), ...Object.keys(view.metadata ?? {})].some(isDeleting)) {
+        state.set(row.id + DELETING_SUFFIX, 'tag');
+        view.tags &&= view.tags.filter((tag) => !isDeleting(tag));
+        view.metadata &&= Object.fromEntries(Object.entries(view.metadata).filter(([key]) => !isDeleting(key)));
       }
       // OVN's metadata port has an address on each subnet of its network, and those are watched.
       if (row.device_owner === 'network:distributed') view.fixed_ips = undefined;
