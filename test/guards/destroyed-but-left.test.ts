@@ -52,6 +52,16 @@ describe.each(['kubernetes', UUID, 'ci-old-m4n5q'])('a volume on a node, under t
 });
 
 describe('suspected data', () => {
+  it('is named by a rerun of --select, although nothing else of the cluster is left', async () => {
+    const { run, volume, exists } = withVolumeNamed(UUID);
+    const select = ['destroy', '--select', 'ci-*', '--state', 'running', '--yes'];
+    expectExit(await run(...select), 3);
+    const rerun = await run(...select);
+    expect([rerun.code, rerun.entry(volume).state, rerun.report.notes]).toEqual([3, 'blocked', []]);
+    expectExit(await run(...select, '--keep-data'), 0);
+    expect(exists(volume)).toBe(true);
+  });
+
   it('is deleted by a rerun with --alias', async () => {
     const { run, volume, exists } = withVolumeNamed(UUID);
     await run(...DESTROY);

@@ -55,33 +55,34 @@ export function findAnchors(
   // A single deletion cannot be interrupted halfway.
   if (steps.length === 1 && !steps[0]?.resource.running) return blocked;
   const candidates = steps.filter(({ action, resource }) => action === 'remove' && canTag(resource));
-  const last = findLastStep(
-    steps,
-    candidates.filter(({ resource }) => resource.host === undefined),
-    failed,
-  );
-  // The cluster's tag on a borrowed resource can have to wait even for that step.
-  const later = last ? withDependents([last], dependentsOf(steps)) : new Set(steps);
+  const wholes = candidates.filter(({ resource }) => resource.host === undefined);
+  // An index goes last anyway, and there can be one in each vCenter.
+  const indexes = wholes.filter(({ resource }) => resource.last);
+  const last = indexes.length ? indexes : [findLastStep(plan, wholes, failed) ?? []].flat();
+  // The cluster's tag on a borrowed resource can have to wait even for that.
+  const later = last.length ? withDependents(last, dependentsOf(steps)) : new Set(steps);
   const ties = candidates.filter((step) => step.resource.host !== undefined && later.has(step));
-  const tie = findLastStep(steps, ties, failed);
-  return [...[last, tie].flatMap((step) => step?.resource ?? []), ...blocked];
+  const lastTie = findLastStep(plan, ties, failed) ?? [];
+  return [...[...last, lastTie].flat().map(({ resource }) => resource), ...blocked];
 }
 
 /** Once something has failed, it picks a step that has to wait for that failure, since everything else is deleted anyway. */
 function findLastStep(
-  steps: readonly Step[],
+  { steps, ownership }: Plan,
   candidates: readonly Step[],
   failed: History['failed'],
 ): Step | undefined {
   const stuck = findStuck(steps, failed);
   const awaited = new Set(steps.flatMap(({ after }) => after));
-  // An earlier run's choice comes first, since the cloud may be about to delete any other by itself.
+  const ends = candidates.filter(({ id }) => !awaited.has(id));
+  // The cloud may delete a machine's disk with the machine, and may already be deleting whatever an earlier run left.
   const isTagged = ({ resource }: Step): boolean => readBegun(resource).length > 0;
+  const isLoose = ({ resource }: Step): boolean => !ownership.inventory.machinesHolding(resource).length;
   return (
-    candidates.findLast(({ resource }) => resource.last) ??
     candidates.findLast((step) => stuck.has(step)) ??
-    candidates.findLast((step) => !awaited.has(step.id) && isTagged(step)) ??
-    candidates.findLast(({ id, resource }) => !awaited.has(id) && !resource.holdsData) ??
+    ends.findLast(isTagged) ??
+    ends.findLast((step) => isLoose(step) && !step.resource.holdsData) ??
+    ends.findLast(isLoose) ??
     candidates.findLast(isTagged) ??
     candidates.at(-1)
   );

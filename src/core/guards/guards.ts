@@ -82,7 +82,7 @@ export function listObjections(facts: GuardFacts, cluster: string, criteria: Cri
 
 /** The cluster's state, in which a teardown that an earlier run began stands in for the proof of death. */
 export function stateOf(facts: GuardFacts, cluster: string): Life {
-  return assessLife(facts, cluster, findStartState(facts, cluster, KNOWN_STATES) !== undefined);
+  return assessLife(facts, cluster, findStartState(facts, cluster, KNOWN_STATES));
 }
 
 function inspect(
@@ -93,7 +93,7 @@ function inspect(
 ): { objections: Objection[]; state: ClusterState } {
   const startState = earlier?.hasBegun ? earlier.choice.state : findStartState(facts, cluster, criteria.states);
   const hasBegun = startState !== undefined;
-  const life = hasBegun ? assessLife(facts, cluster, true) : stateOf(facts, cluster);
+  const life = hasBegun ? assessLife(facts, cluster, startState) : stateOf(facts, cluster);
   const protection = checkProtection(facts, cluster);
   // Protection that never ends is a complete answer. One that ends matters only if the cluster can be judged at all.
   const isKept = protection !== undefined && isKeep(protection.protection);

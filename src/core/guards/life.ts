@@ -36,8 +36,8 @@ interface UnknownMachines {
 
 const unknownMachines = new WeakMap<Ownership, UnknownMachines>();
 
-/** `hasBegun` says that a teardown has begun, which may have deleted the proof of death by now. */
-export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false): Life {
+/** `startState` is given once a teardown has begun, which may have deleted the machines and the proof of death by now. */
+export function assessLife(facts: GuardFacts, cluster: string, startState?: ClusterState): Life {
   const { ownership } = facts;
   const machines = listMachines(ownership, cluster);
   // A machine whose power state is not known counts as running.
@@ -49,12 +49,13 @@ export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false)
 
   const around = findMachinesAround(ownership, cluster);
   const unowned = around.filter((machine) => !ownership.attributionOf(machine));
-  // Beside its own stopped machines, only one that runs makes a difference.
-  const user = machines.length ? unowned.find(({ running }) => running !== false) : unowned[0];
+  // Beside its own stopped machines, only one that runs makes a difference, also once the teardown has deleted them.
+  const isStopped = machines.length > 0 || startState === 'stopped';
+  const user = isStopped ? unowned.find(({ running }) => running !== false) : unowned[0];
   if (machines.length && !user) return { state: 'stopped' };
   const inUse = user ? describeUser(ownership, cluster, user) : findMachineElsewhere(facts, cluster);
   if (inUse !== undefined) return { state: 'unknown', doubt: { type: 'in-use', reason: inUse } };
-  const stranger = hasBegun ? undefined : findPossibleMachine(facts, cluster);
+  const stranger = startState ? undefined : findPossibleMachine(facts, cluster);
   if (stranger) {
     const reason = `cloudreap would not recognise its machines, and the running ${nameOf(stranger)} could be one of them`;
     return { state: 'unknown', doubt: { type: 'unproved', reason } };

@@ -10,7 +10,6 @@ export function unmatchedRules(keep: readonly KeepRule[], ownership: Ownership):
   );
 }
 
-export function unmatchedPatterns(select: readonly string[], ownership: Ownership): string[] {
-  const clusters = ownership.clusters();
+export function unmatchedPatterns(select: readonly string[], clusters: readonly string[]): string[] {
   return select.filter((pattern) => !clusters.some((cluster) => matchesGlob(pattern, cluster)));
 }

@@ -2,6 +2,7 @@ import { assembleBatch, type BatchReport } from '../../core/batch/report.ts';
 import {
   describePassedOver,
   listChosen,
+  listUndecided,
   type PassedOver,
   type Selector,
   selectClusters,
@@ -111,7 +112,13 @@ export async function pickAndPlan(scan: BatchScan, { ids, selector, ...policy }:
     if (isPassing(verdict) && !inventory.gaps.length && !facts.live.errors.length)
       troubles.add(`a cluster was passed over, because ${verdict.reason}`);
   }
-  const unmatched = unmatchedPatterns(selector.patterns, facts.ownership);
+  const undecided = listUndecided(facts.ownership, selector.patterns).filter((cluster) => !named.includes(cluster));
+  for (const cluster of undecided) {
+    // Its plan only names that data. The objection spares whatever a later scan may find under the id.
+    const verdict: Objection = { guard: 'too-young', reason: 'nothing of it was left when the run began' };
+    requests.push({ cluster, ...policy, outside, verdict, criteria: selector });
+  }
+  const unmatched = unmatchedPatterns(selector.patterns, [...facts.ownership.clusters(), ...undecided]);
   return {
     ...planBatch(target, inventory, requests),
     gaps: [...inventory.gaps],

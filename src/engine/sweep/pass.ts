@@ -240,7 +240,9 @@ function record(
   const { gaps } = ownership.inventory;
   result.gaps = gaps.map((gap) => ({ target: name, ...gap }));
   // Among many projects, most have no such cluster.
-  for (const pattern of gaps.length || ports.sharedDocuments ? [] : unmatchedPatterns(policy.select, ownership)) {
+  for (const pattern of gaps.length || ports.sharedDocuments
+    ? []
+    : unmatchedPatterns(policy.select, ownership.clusters())) {
     result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
   }
   const ownerFlags = ports.ownerFlags(target);

@@ -1,6 +1,6 @@
 import { type Exchange, Front, type Middleware } from '../../../simulators/shared/server.ts';
 import type { BatchReport } from '../../../src/core/batch/report.ts';
-import type { ClusterReport } from '../../../src/core/plan/result.ts';
+import type { ClusterReport, ResourceReport } from '../../../src/core/plan/result.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import { inProcess, latency, runCommand } from '../../support/in-process.ts';
 import { pause } from '../../support/virtual-clock.ts';
@@ -204,12 +204,25 @@ export class Trial {
       .map((machine) => `${data} before ${machine}`);
   }
 
+  /** If nothing that is blocked can record that the teardown began, a later `--select` judges it afresh, and says so. */
+  #isPassedOverForGood({ report }: Run) {
+    const blocked = this.runs[0].report?.resources.filter(({ state }) => state === 'blocked') ?? [];
+    const isListed = (report as Partial<BatchReport>)?.passedOver?.some(({ id }) => id === this.world.cluster);
+    const takesTag = (entry: ResourceReport) =>
+      /marked|inherited/.test(entry.verdict) &&
+      !entry.host &&
+      !entry.reason?.startsWith(`${entry.kind} ${entry.name || entry.id} is claimed by`) &&
+      !this.world.refusesTags?.(entry);
+    return isListed && !blocked.some(takesTag);
+  }
+
   #checkHonest(run: Run) {
     if (run.code !== 0) return;
     const stillThere = this.keysIn(run, 'deleted', 'detached').filter((key) => run.after.has(key));
     this.require('what is reported as deleted is gone', stillThere);
     if (run.changes.length) return;
     this.require('exit 0 means gone', this.leftBy(run));
+    if (this.#isPassedOverForGood(run)) return;
     if (!this.listExitCodes(run).includes(0)) this.require('exit 0 means that nothing is blocked', [run.title]);
   }
 }

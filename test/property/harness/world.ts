@@ -48,6 +48,8 @@ export interface World extends RemovalWatcher {
   suspected?: ReadonlySet<string>;
   /** Data on which the cloud lets nobody write a tag. */
   untaggable?: ReadonlySet<string>;
+  /** Whether a resource of the cluster is of a kind that has no tags. */
+  refusesTags?(entry: ResourceReport): boolean;
   /** The keys of each cluster, where a run can take several. Each cluster's data waits only for its own machines. */
   plans?: readonly ReadonlySet<string>[];
   /** What a run without faults exits with, if there is no suspected data. */

@@ -102,6 +102,7 @@ export function build(spec: Spec): World {
     simulator: cloud,
     cluster,
     env: cloud.env('http://127.0.0.1:5000', { user: spec.admin ? 'admin' : 'demo', project: 'demo' }),
+    refusesTags: ({ kind }) => kind === 'server-group',
     flags: [...aliases.flatMap((alias) => ['--alias', alias]), ...(spec.keepData ? ['--keep-data'] : [])],
     ...fate,
     ...watchRemovals(cloud),
