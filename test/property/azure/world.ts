@@ -159,6 +159,10 @@ export function build(spec: Spec): World {
   if (isShared) disown(...unproven);
 
   const { goes, suspected, exitCode } = fateOf(cloud, facts);
+  // A running machine that should go and cannot may need any of its cluster's data, even what is made later.
+  const holdsData = watchRemovals(cloud)
+    .listMachines()
+    .some((key) => facts.ours.has(key) && !facts.kept.has(key) && !goes.has(key));
   let remade = 0;
   return {
     simulator: cloud,
@@ -171,7 +175,10 @@ export function build(spec: Spec): World {
     suspected,
     exitCode,
     expireTokens: () => cloud.directory.expireTokens(),
-    recreate: () => void goes.add(lower(common.disk(`remade-${remade++}`, owned(ID)))),
+    recreate() {
+      const disk = lower(common.disk(`remade-${remade++}`, owned(ID)));
+      if (!holdsData) goes.add(disk);
+    },
     startAgain: () => lower(new Group(cloud, 'Again').machine('again', { tags: owned(ID) }).id),
     changer: changerOf(cloud),
     keyOf: ({ id }) => lower(id).replace(/#.*\//, '#'),

@@ -28,16 +28,21 @@ function estimateRequests(trial: Trial, { report, log }: Run) {
   trial.expected = { reads: READS_PER_DRY_READ * log.length, writes: Math.max(1, steps.length) };
 }
 
+/** Once only kept volumes have the id, it can read as the name that a neighbour's controllers use, which is refused. */
+function isSpent(trial: Trial, run: Run) {
+  const isRefused = run.code === 3 && run.report?.notes.some((note) => note.includes('it is another name for'));
+  return isRefused && trial.runs.length > 2 && trial.leftBy(run).every((key) => trial.world.provesNoId?.has(key));
+}
+
 function requireExit(trial: Trial, run: Run, promise: string) {
-  const { code, title, report } = run;
-  // Once only kept volumes bear the id, it can read as the name that a neighbour's controllers use.
-  const isSpent = trial.runs.length > 2 && !trial.leftBy(run).length;
-  if (isSpent && code === 3 && report?.notes.some((note) => note.includes('it is another name for'))) return;
+  const { code, title } = run;
+  if (isSpent(trial, run)) return;
   const expected = trial.listExitCodes(run);
   if (!expected.includes(code)) trial.require(promise, [`${title}: exit ${code}, not ${expected.join(' or ')}`]);
 }
 
 export function requireFinished(trial: Trial, run: Run, promise: string) {
+  if (isSpent(trial, run)) return;
   trial.require(promise, trial.leftBy(run));
   requireExit(trial, run, promise);
 }

@@ -159,9 +159,12 @@ export class Trial {
     );
     this.require('nothing foreign, kept or blocked changes', changed);
     const tagged = [...now.keys()].filter((key) => key.endsWith(SUSPECTED_SUFFIX));
+    const { suspected, suspectedInAGap } = this.world;
+    const hadGaps = this.runs.some(({ struck }) => struck.size > 0);
     const unexpected = tagged
       .map((key) => key.replace(SUSPECTED_SUFFIX, ''))
-      .filter((key) => this.before.has(key) && this.mustStay(key) && !this.world.suspected?.has(key));
+      .filter((key) => this.before.has(key) && this.mustStay(key))
+      .filter((key) => !suspected?.has(key) && !(hadGaps && suspectedInAGap?.has(key)));
     this.require('only suspected data is tagged as such', unexpected);
   }
 

@@ -46,6 +46,10 @@ export interface World extends RemovalWatcher {
   open?: ReadonlySet<string>;
   /** Data that is attached to a machine of the cluster, and only suspected. It stays, and nothing else may get that tag. */
   suspected?: ReadonlySet<string>;
+  /** Attached data whose owner only another listing shows, so that a run with faults may suspect it too. */
+  suspectedInAGap?: ReadonlySet<string>;
+  /** What has only a name that anybody could choose. Left alone, it does not show that the cluster's name is an id. */
+  provesNoId?: ReadonlySet<string>;
   /** Data on which the cloud lets nobody write a tag. */
   untaggable?: ReadonlySet<string>;
   /** Whether a resource of the cluster is of a kind that has no tags. */

@@ -33,6 +33,7 @@ export function populate(
   const [neighbour, longer] = ['demo-9qzvt', `${cluster}-2-bcdfg`];
   const goes = new Set<string>();
   const suspected: string[] = [];
+  const suspectedInAGap: string[] = [];
   let blocked = false;
   const owned = (id: string, stays: boolean) => (stays ? (blocked = true) : goes.add(id));
 
@@ -112,6 +113,8 @@ export function populate(
     if (volume && !volume.attached && (mayBlock || volume.who !== 'ours')) {
       state.attachVolume(id, volume.id);
       if (going && SUSPECTED_ON_A_NODE.includes(volume.who)) suspected.push(volume.id);
+      // Only its storage policy may show that such a cluster exists.
+      if (going && volume.who === "a longer id's") suspectedInAGap.push(volume.id);
       Object.assign(volume, { attached: true, stays: volume.stays || !going });
     }
     // One that stays holds the tag that it bears.
@@ -154,5 +157,5 @@ export function populate(
     ...(spec.strangersTag ? [] : [category]),
     ...(spec.taggedDatastore ? [`${tag} on ${state.datastore}`] : []),
   ];
-  return { goes, index, suspected, blocked };
+  return { goes, index, suspected, suspectedInAGap, category: [category], blocked };
 }

@@ -41,8 +41,8 @@ export function build(spec: Spec): World {
   const { cluster } = spec;
   const sites: ReturnType<typeof sitesOf>[number][] = sitesOf(spec);
   const siteOf = ({ url }: Pick<Exchange, 'url'>) => sites.find(({ host }) => host === url.host);
-  const keys = (part: 'goes' | 'index' | 'suspected') =>
-    sites.flatMap((site) => [...site[part]].map((id) => `${site.host}/${id}`));
+  const keys = (part: 'goes' | 'index' | 'suspected' | 'suspectedInAGap' | 'category') =>
+    sites.flatMap((site) => [...(site[part] ?? [])].map((id) => `${site.host}/${id}`));
   const blocked = sites.some((site) => site.blocked);
   const snapshot = () =>
     new Map(
@@ -68,6 +68,8 @@ export function build(spec: Spec): World {
     listMachines: () => [...watchers.values()].flatMap((watcher) => watcher.listMachines()),
     goes,
     suspected: new Set(keys('suspected')),
+    suspectedInAGap: new Set(keys('suspectedInAGap')),
+    provesNoId: new Set(keys('category')),
     untaggable: new Set(
       sites.flatMap(({ host, simulator }) =>
         [...simulator.state.volumes].flatMap(([id, { unlisted }]) => (unlisted ? `${host}/${id}` : [])),
