@@ -52,6 +52,16 @@ describe.each(['kubernetes', UUID, 'ci-old-m4n5q'])('a volume on a node, under t
 });
 
 describe('suspected data', () => {
+  it('is named and tagged if it could not be listed until its machine was gone', async () => {
+    const { run, volume, front, cloud } = withVolumeNamed(UUID);
+    front.middleware.push(async ({ url }, next) =>
+      url.pathname.endsWith('/volumes/detail') && cloud.tables.server.all().length ? json(403, {}) : next(),
+    );
+    const result = await run(...DESTROY);
+    expect([result.code, result.entry(volume)]).toMatchObject([3, { verdict: 'suspected', state: 'blocked' }]);
+    expect(volume.metadata['cloudreap-suspected']).toBe(ID);
+  });
+
   it('is named by a rerun of --select, although nothing else of the cluster is left', async () => {
     const { run, volume, exists } = withVolumeNamed(UUID);
     const select = ['destroy', '--select', 'ci-*', '--state', 'running', '--yes'];

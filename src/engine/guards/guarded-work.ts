@@ -15,6 +15,7 @@ import { type Checkpoint, Checkpoints } from './checkpoints.ts';
 import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from './facts.ts';
 import { ResumeTag } from './resume.ts';
 import type { GuardSources } from './sources.ts';
+import { UnlistedDisks } from './unlisted-disks.ts';
 
 export interface GuardOptions {
   /** Without them, the guards know only what the cloud shows. */
@@ -30,6 +31,7 @@ export class GuardedWork {
   readonly #choice: Choice | undefined;
   readonly #sources: GuardSources | undefined;
   readonly #resumeTag: ResumeTag | undefined;
+  readonly #unlistedDisks: UnlistedDisks;
   readonly #signal: AbortSignal;
   readonly #passed = new Set<Checkpoint>();
   #outside: OutsideFacts;
@@ -43,6 +45,7 @@ export class GuardedWork {
     this.#choice = verdict && isChoice(verdict) ? verdict : undefined;
     this.#sources = sources;
     this.#resumeTag = this.#choice && !keepsState ? new ResumeTag(target, this.#choice) : undefined;
+    this.#unlistedDisks = new UnlistedDisks(target, plainId(request.cluster));
     this.#signal = signal;
     this.#outside = request.outside ?? NO_OUTSIDE_FACTS;
   }
@@ -54,17 +57,20 @@ export class GuardedWork {
 
   /** Takes over a plan that the caller has just made. */
   adopt(plan: Plan): Plan {
+    this.#unlistedDisks.note(plan);
     return this.#resumeTag?.place(plan) ?? plan;
   }
 
   /** Plans from a later scan than that of `seen`. A cluster that the guards now spare gets no steps. */
-  async planFrom(inventory: InventoryIndex, seen: Plan | undefined): Promise<Plan> {
-    const request = seen ? asSeenIn(seen, this.#request, inventory) : this.#request;
+  async planFrom(scan: InventoryIndex, seen: Plan | undefined): Promise<Plan> {
+    const request = seen ? asSeenIn(seen, this.#request, scan) : this.#request;
+    const inventory = this.#unlistedDisks.restore(scan, () => judgeScan(scan, request));
     const ownership = judgeScan(inventory, request);
     const cluster = plainId(request.cluster);
     await this.#readDataInUse(ownership, cluster);
     const current = { ...request, outside: this.#outside };
     const plan = planOwned(this.#target, ownership, current);
+    await this.#unlistedDisks.tag(plan, this.#signal);
     // With nothing left to delete, the guards matter only to say why the teardown stopped.
     const isOpen = plan.steps.length > 0 || (plan.holds.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
     const objection = isOpen ? await this.#findObjection(ownership) : undefined;
