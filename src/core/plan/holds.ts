@@ -26,6 +26,8 @@ export interface Hold {
 }
 
 export interface HoldOptions {
+  /** It shows a later run that the cluster's name is an id, so any gap holds it back. */
+  proofOfId?: Resource;
   quirks?: ReadonlySet<string>;
   /** The keys that a saved plan lists. Anything else stays. */
   approved?: ReadonlySet<string>;
@@ -159,10 +161,16 @@ function aliasHint(ownership: Ownership, resource: Resource): string {
   return parents?.[0] ? aliasHint(ownership, parents[0]) : '';
 }
 
-function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: HoldOptions): Hold | undefined {
+function doubt(
+  ownership: Ownership,
+  resource: Resource,
+  { approved, cycles, proofOfId }: HoldOptions,
+): Hold | undefined {
   const cycle = cycles?.get(resource);
   if (cycle) return itself({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
-  const gap = ownership.inventory.gaps.find(({ scope }) => resource.last || resource.needs?.includes(scope));
+  const gap = ownership.inventory.gaps.find(
+    ({ scope }) => resource.last || resource === proofOfId || resource.needs?.includes(scope),
+  );
   if (gap) return itself(gapCause(gap));
   if (!approved || approved.has(resource.key) || resource.automatic) return undefined;
   return itself({

@@ -54,13 +54,19 @@ export function planCluster(
   if (refusal) return refusedPlan(ownership, cluster, refusal);
 
   // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
+  let proofOfId: Resource | undefined;
   for (const cycles = new Map<Resource, string>(); ; ) {
-    const holds = findHolds(ownership, cluster, { ...options, cycles });
+    const holds = findHolds(ownership, cluster, { ...options, cycles, proofOfId });
     const going = new Set(members.filter((resource) => !holds.has(resource)));
     const quickest = buildSteps(ownership, going, options);
     const separate = findSeparate(ownership.inventory, quickest, options.failed);
     const removals = separate.size ? buildSteps(ownership, going, { ...options, separate }) : quickest;
-    if (restsOnItsId(ownership, cluster)) keepIdToTheEnd(ownership, removals);
+    const final = restsOnItsId(ownership, cluster) && !proofOfId ? keepIdToTheEnd(ownership, removals) : undefined;
+    // It cannot wait for what a gap hides, so it stays for the later run that will need it.
+    if (final && ownership.inventory.gaps.length) {
+      proofOfId = final.resource;
+      continue;
+    }
     const undecided = findUndecidedData(ownership, cluster, going, options.failed);
     const all = [...addSuspectedTags(ownership, cluster, undecided.keys(), removals, options.failed), ...removals];
     const steps = sortTopologically(all);

@@ -100,14 +100,18 @@ function goesBefore(
   return inventory.outgoing(resource).some(leadsTo) || (resource.backends?.includes(other.key) ?? false);
 }
 
-/** Has one resource with the id on it wait for all that bear only a local name. Nothing waits for it, so no cycle forms. */
-export function keepIdToTheEnd(ownership: Ownership, steps: readonly Step[]): void {
+/**
+ * Has one resource with the id on it wait for all that have only a local name, and gives its step. Nothing waits for it,
+ * so no cycle forms.
+ */
+export function keepIdToTheEnd(ownership: Ownership, steps: readonly Step[]): Step | undefined {
   const showsId = ({ resource }: Step): boolean => ownership.attributionOf(resource)?.claims?.some(bearsId) ?? false;
   const removals = steps.filter(({ action, resource }) => action === 'remove' && !resource.last);
   const awaited = new Set(steps.flatMap(({ after }) => after));
   const final = removals.find((step) => showsId(step) && !awaited.has(step.id));
   if (final)
     final.after = [...new Set([...final.after, ...removals.flatMap((step) => (showsId(step) ? [] : step.id))])];
+  return final;
 }
 
 export function takenBy(steps: readonly Step[]): Map<Resource, Step> {

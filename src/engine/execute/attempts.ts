@@ -138,11 +138,14 @@ export class Attempts {
     const needsPerson = last?.type === 'failed' && last.remedy !== undefined && !entry.goesWith;
     if (stop !== undefined && this.openDeletes.has(entry.key) && !needsPerson) return unconfirmed(first, stop);
     if (stop !== undefined && last?.type === 'done') return gone(first);
-    if (last && !entry.goesWith) {
+    const failure = failures.get(stepId);
+    // A step that was put off once, and has waited for another ever since, did not fail by itself.
+    const onlyWaits =
+      last?.type === 'spared' && failure !== undefined && failure.id !== stepId && this.#asked.has(failure.id);
+    if (last && !entry.goesWith && !onlyWaits) {
       const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
       return { ...entry, state: 'failed', reason, remedy: last.type === 'failed' ? last.remedy : undefined };
     }
-    const failure = failures.get(stepId);
     const ending = failure && this.#tries.get(failure.id)?.last;
     if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
       return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
