@@ -86,8 +86,11 @@ export async function withChanges(trial: Trial, schedule: Change[]) {
   trial.require('what changes after the scan is spared', lost);
   // A delete that the cloud refuses for a new lock or user is a failure, if nothing shows any more whose the resource is.
   const guarded = run.changes.flatMap(({ type, resource }) => (/lock|user/.test(type) ? resource.key : []));
+  const locked = run.changes.flatMap(({ type, resource }) => (type === 'lock' ? `${resource.id}/`.toLowerCase() : []));
+  const isInLockedGroup = ({ id }: ResourceReport) => locked.some((scope) => id.toLowerCase().startsWith(scope));
   const isRefused = (entry: ResourceReport) =>
-    (guarded.includes(entry.key) && /--include/.test(entry.remedy)) || trial.world.isPinned?.(entry);
+    ((guarded.includes(entry.key) || isInLockedGroup(entry)) && /--include/.test(entry.remedy)) ||
+    trial.world.isPinned?.(entry);
   const failed = run.report?.resources.filter(({ state }) => state === 'failed') ?? [];
   if (run.code === 1 && !(failed.length && failed.every(isRefused)))
     trial.require('a change is no failure', [run.title]);

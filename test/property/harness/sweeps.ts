@@ -66,7 +66,8 @@ async function play(trial: Trial, config: string, { schedule, mishaps }: Interlu
   if (teardown.state === 'destroyed' && !meddler.made.length)
     trial.require('destroyed means gone', trial.leftBy(teardown));
 
-  const hasBegun = teardown.writes.length > 0;
+  // While nothing has gone, the old cluster is whole, and a new machine is one more of its own.
+  const hasBegun = teardown.writes.length > 0 && [...trial.before.keys()].some((key) => !left.has(key));
   if (!hasBegun || (teardown.state !== 'destroyed' && INFRA_ID.test(world.cluster))) return;
   const machine = world.startAgain();
   for (const title of ['pass after a new start', 'pass in the new grace period']) {
