@@ -64,4 +64,17 @@ describe('a rerun of --select', () => {
     expectExit(await runJson(argv), 0);
     expect(exists(volume)).toBe(false);
   });
+
+  it('does not take the tag on a resource of two clusters as proof that the other is dead', async () => {
+    const { seed, runJson, exists } = openProject();
+    const { network } = seedSite(seed, { network: 'team', subnet: 'team', router: 'team' });
+    seed.server({ name: 'k8s-node1', ports: [seed.port(network)] });
+    const other = 'ci-b-b2c4d';
+    const [contested, wanted] = ['pvc-imported', 'pvc-orders'].map((name) => seedPersistentVolume(seed, other, name));
+    const begun = `remains-${new Date().toISOString().slice(0, 19)}Z`;
+    Object.assign(contested.metadata, { 'cloudreap-cluster': ID, 'cloudreap-deleting': begun });
+
+    const { report } = await runJson(['destroy', '--select', other, '--yes']);
+    expect([exists(wanted), report.passedOver]).toMatchObject([true, [{ id: other, state: 'unknown' }]]);
+  });
 });

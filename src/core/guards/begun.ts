@@ -25,12 +25,20 @@ export function formatBegun({ state, at }: Begun): string {
 export function findBegun(ownership: Ownership, cluster: string, states: readonly ClusterState[]): Begun | undefined {
   const members = ownership.membersOf(cluster);
   const own = members.filter(standsAlone);
-  const begun = members.flatMap(readBegun).filter(({ state }) => states.includes(state));
+  // The tag names no cluster, so on a resource that two clusters claim it may tell of the other's teardown.
+  const begun = members
+    .filter((member) => hasOneOwner(ownership, member))
+    .flatMap(readBegun)
+    .filter(({ state }) => states.includes(state));
   if (!begun.length) return undefined;
   // A machine or network that was made since shows that the cluster has come back to life. Under an id that can be used
   // again, anything that was made since may be a new cluster's.
   const newest = datesOf(looksGenerated(cluster) ? own.filter(({ role }) => role) : own).at(-1) ?? 0;
   return begun.find(({ at }) => newest <= at);
+}
+
+function hasOneOwner(ownership: Ownership, resource: Resource): boolean {
+  return ownership.attributionOf(resource)?.owners.length === 1;
 }
 
 export function readBegun({ labels }: Resource): Begun[] {
@@ -91,7 +99,7 @@ function findLastStep(
 /** What is blocked outlasts the run, and the same command has to take it once it is free. */
 function findBlockedAnchor({ holds, ownership }: Plan, canTag: (resource: Resource) => boolean): Resource[] {
   const isOnlyOurs = (resource: Resource): boolean =>
-    standsAlone(resource) && !ownership.keepOf(resource) && ownership.attributionOf(resource)?.owners.length === 1;
+    standsAlone(resource) && !ownership.keepOf(resource) && hasOneOwner(ownership, resource);
   const candidates = [...holds]
     .flatMap(([resource, { state }]) => (state === 'blocked' ? resource : []))
     .filter((resource) => isOnlyOurs(resource) && canTag(resource));
