@@ -1,5 +1,6 @@
 import { BORROWED_DELETING_PREFIX } from 'cloudreap/plugin';
 import { patchTags } from '../client/tags.ts';
+import { bareName } from '../marks/names.ts';
 import { type AzureKind, PATIENCE } from './shared/kind.ts';
 
 /** The tags by which a cluster says that it borrows a resource. */
@@ -16,8 +17,7 @@ export const sharedTag: AzureKind = {
       remove: async ({ key, data: { hostId = '', tags = {} } }, { signal }) =>
         (await patchTags(arm, hostId, 'Delete', { ...tags, ...written.get(key) }, signal)) ?? 'gone',
       async noteTeardown({ key, claims, data: { hostId = '' } }, value, { signal, wait }): Promise<void> {
-        // Clusters of one name are told apart by `@` and their group, which their tag does not have.
-        const tag = { [BORROWED_DELETING_PREFIX + claims[0]?.cluster.replace(/@.*/s, '')]: value };
+        const tag = { [BORROWED_DELETING_PREFIX + bareName(claims[0]?.cluster ?? '')]: value };
         written.set(key, tag);
         const operation = await patchTags(arm, hostId, 'Merge', tag, signal);
         if (operation) await wait(operation);

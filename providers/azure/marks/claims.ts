@@ -21,23 +21,17 @@ export function marksOf(record: Pick<ArmRecord, 'tags'> & { id?: string }, clust
   const { tags } = record;
   const claims: [Claim, string][] = [];
   let shared: Marks['shared'];
-  // Azure may change the case of a tag's name, and no producer makes an id with capitals.
-  const clusterIn = (key: string, prefix: string): string =>
-    key.slice(prefix.length) === clusterId ? clusterId : key.slice(prefix.length).toLowerCase();
-  const lend = (cluster: string, key: string, value: string): void => {
-    if (cluster) shared = (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value });
-  };
   for (const [key, value] of Object.entries(tags)) {
     const lower = key.toLowerCase();
     const evidence = `tag ${key}=${value}`;
     const prefix = CLUSTER_PREFIXES.find((candidate) => lower.startsWith(candidate));
     if (prefix) {
-      const cluster = clusterIn(key, prefix);
+      const cluster = readCluster(key, prefix, clusterId);
       if (value === 'owned') claims.push([{ cluster, strength: 'mark', evidence, nameKind: 'id' }, key]);
       else if (value !== 'shared') claims.push([{ cluster, strength: 'hint', evidence, onlyIfKnown: true }, key]);
-      else lend(cluster, key, value);
+      else shared = addSharedTag(shared, cluster, key, value);
     } else if (lower.startsWith(BORROWED_DELETING_PREFIX)) {
-      lend(clusterIn(key, BORROWED_DELETING_PREFIX), key, value);
+      shared = addSharedTag(shared, readCluster(key, BORROWED_DELETING_PREFIX, clusterId), key, value);
     } else if (CLOUD_PROVIDER_KEYS.has(lower)) {
       const strength = cloudProviderStrength(record);
       if (strength && value && value !== 'kubernetes')
@@ -54,6 +48,16 @@ export function marksOf(record: Pick<ArmRecord, 'tags'> & { id?: string }, clust
     if (others) others[key] = tags[key] ?? '';
   }
   return { claims: claims.map(([claim]) => claim).filter(({ cluster }) => !shared?.has(cluster)), shared };
+}
+
+/** Azure may change the case of a tag's name, and no producer makes an id with capitals. */
+function readCluster(key: string, prefix: string, clusterId: string | undefined): string {
+  const cluster = key.slice(prefix.length);
+  return cluster === clusterId ? cluster : cluster.toLowerCase();
+}
+
+function addSharedTag(shared: Marks['shared'], cluster: string, key: string, value: string): Marks['shared'] {
+  return cluster ? (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value }) : shared;
 }
 
 /** The Services that the cloud provider made an address for. It empties the list just before it releases the address. */

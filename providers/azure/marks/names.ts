@@ -4,6 +4,11 @@ const MACHINE = /^(bootstrap|master(-[a-z0-9]{5})?-\d+|(worker|infra)-[a-z]+\d*-
 /** How much of a cluster's name an infra id keeps. */
 const LONGEST_STEM = 21;
 
+/** A cluster that `--resource-group` did not pick goes by `<name>@<its group>`. */
+export function bareName(cluster: string): string {
+  return cluster.replace(/@.*/, '');
+}
+
 /** What stands between `<id>-` and `suffix`, or '' if the name is not of that form. */
 export function middleOf(name: string, cluster: string, suffix = ''): string {
   const fits = name.startsWith(`${cluster}-`) && name.endsWith(suffix);

@@ -2,7 +2,7 @@ import { networkInterface } from '../kinds/network-interface.ts';
 import { publicIp } from '../kinds/public-ip.ts';
 import { keyOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { type Draft, type Drafts, inherit, parentOf, referenced } from './drafts.ts';
-import { bareName } from './namesakes.ts';
+import { bareName } from '../marks/names.ts';
 
 /** The cloud provider tags no load balancer, so one is known by its name together with its members or its front ends. */
 export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {

@@ -10,11 +10,6 @@ import { childrenByParent, type Draft, type Drafts, groupOf, inherit, parentOf, 
 
 const HOW_TO_PICK = 'pass --resource-group with the group that holds the machines of the one that is meant';
 
-/** A cluster that `--resource-group` did not pick goes by `<name>@<its group>`. */
-export function bareName(cluster: string): string {
-  return cluster.replace(/@.*/, '');
-}
-
 /** Cluster API's tags hold a cluster's name and not its namespace, so two clusters can bear the same ones. */
 export function tellNamesakesApart(drafts: Drafts, options: ScanOptions, log: ScanLog): void {
   const byName = new Map<string, Draft[]>();

@@ -12,7 +12,7 @@ import { type Draft, type Drafts, groupOf, inherit, link, parentOf, referenced }
 import { relateFileDriver } from './file-driver.ts';
 import { inheritByInstallerNames } from './installer-names.ts';
 import { relateLoadBalancer } from './load-balancers.ts';
-import { bareName } from './namesakes.ts';
+import { bareName } from '../marks/names.ts';
 import { relateResidents } from './residents.ts';
 
 const CLUSTER_TAG = 'the tag kubernetes.io_cluster.<id>';

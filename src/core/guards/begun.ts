@@ -64,36 +64,35 @@ export function findAnchors(
   if (steps.length === 1 && !steps[0]?.resource.running) return blocked;
   const candidates = steps.filter(({ action, resource }) => action === 'remove' && canTag(resource));
   const wholes = candidates.filter(({ resource }) => resource.host === undefined);
-  // An index goes last anyway, and there can be one in each vCenter.
+  // An index, such as a tag category, goes last anyway. Each vCenter can have one, and any of them may be left.
   const indexes = wholes.filter(({ resource }) => resource.last);
-  const last = indexes.length ? indexes : [findLastStep(plan, wholes, failed) ?? []].flat();
+  const last = indexes.length ? indexes : pickLastStep(plan, wholes, failed);
   // The cluster's tag on a borrowed resource can have to wait even for that.
   const later = last.length ? withDependents(last, dependentsOf(steps)) : new Set(steps);
   const ties = candidates.filter((step) => step.resource.host !== undefined && later.has(step));
-  const lastTie = findLastStep(plan, ties, failed) ?? [];
-  return [...[...last, lastTie].flat().map(({ resource }) => resource), ...blocked];
+  return [...last, ...pickLastStep(plan, ties, failed)].map(({ resource }) => resource).concat(blocked);
 }
 
-/** Once something has failed, it picks a step that has to wait for that failure, since everything else is deleted anyway. */
-function findLastStep(
-  { steps, ownership }: Plan,
-  candidates: readonly Step[],
-  failed: History['failed'],
-): Step | undefined {
+/**
+ * Gives at most one of the candidates. Once something has failed, it is a step that has to wait for that failure, since
+ * everything else is deleted anyway.
+ */
+function pickLastStep({ steps, ownership }: Plan, candidates: readonly Step[], failed: History['failed']): Step[] {
+  if (!candidates.length) return [];
   const stuck = findStuck(steps, failed);
   const awaited = new Set(steps.flatMap(({ after }) => after));
   const ends = candidates.filter(({ id }) => !awaited.has(id));
   // The cloud may delete a machine's disk with the machine, and may already be deleting whatever an earlier run left.
   const isTagged = ({ resource }: Step): boolean => readBegun(resource).length > 0;
   const isLoose = ({ resource }: Step): boolean => !ownership.inventory.machinesHolding(resource).length;
-  return (
+  const last =
     candidates.findLast((step) => stuck.has(step)) ??
     ends.findLast(isTagged) ??
     ends.findLast((step) => isLoose(step) && !step.resource.holdsData) ??
     ends.findLast(isLoose) ??
     candidates.findLast(isTagged) ??
-    candidates.at(-1)
-  );
+    candidates.at(-1);
+  return last ? [last] : [];
 }
 
 /** What is blocked outlasts the run, and the same command has to take it once it is free. */

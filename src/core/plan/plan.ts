@@ -53,8 +53,8 @@ export function planCluster(
   const refusal = refusalOf(ownership, cluster);
   if (refusal) return refusedPlan(ownership, cluster, refusal);
 
-  // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
   let proofOfId: Resource | undefined;
+  // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
   for (const cycles = new Map<Resource, string>(); ; ) {
     const holds = findHolds(ownership, cluster, { ...options, cycles, proofOfId });
     const going = new Set(members.filter((resource) => !holds.has(resource)));
@@ -62,7 +62,7 @@ export function planCluster(
     const separate = findSeparate(ownership.inventory, quickest, options.failed);
     const removals = separate.size ? buildSteps(ownership, going, { ...options, separate }) : quickest;
     const final = restsOnItsId(ownership, cluster) && !proofOfId ? keepIdToTheEnd(ownership, removals) : undefined;
-    // It cannot wait for what a gap hides, so it stays for the later run that will need it.
+    // The last resource with the id cannot wait for what a gap hides, so the plan is made again with it held back.
     if (final && ownership.inventory.gaps.length) {
       proofOfId = final.resource;
       continue;

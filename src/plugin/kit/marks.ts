@@ -8,7 +8,7 @@ export const EXPIRES_KEY = 'cloudreap-expires';
 export const NOT_BEFORE_KEY = 'cloudreap-not-before';
 /** Shows that a teardown by pattern has begun, so that the same command finishes it. */
 export const DELETING_KEY = 'cloudreap-deleting';
-/** On a borrowed resource, which several clusters may share, that tag's key goes on with the cluster's id. */
+/** On a borrowed resource, which several clusters may share, that tag's key is this prefix and the cluster's id. */
 export const BORROWED_DELETING_PREFIX = `${DELETING_KEY}.`;
 
 const GENERATED_ID = /^[A-Za-z0-9-]{1,21}-[bcdfghjklmnpqrstvwxz2456789]{5}$/;

@@ -160,14 +160,14 @@ export class Trial {
     this.require('nothing foreign, kept or blocked changes', changed);
     const tagged = [...now.keys()].filter((key) => key.endsWith(SUSPECTED_SUFFIX));
     const { suspected, suspectedInAGap } = this.world;
-    const hadGaps = this.runs.some(({ struck }) => struck.size > 0);
+    const hadFaults = this.runs.some(({ struck }) => struck.size > 0);
     // A newcomer in the cluster's group leaves mere suspicion on the data that only the group gave to the cluster.
     const hadChanges = this.runs.some(({ changes }) => changes.length > 0);
     const wasOwned = hadChanges ? this.keysIn(this.runs[0], 'blocked') : [];
     const unexpected = tagged
       .map((key) => key.replace(SUSPECTED_SUFFIX, ''))
       .filter((key) => this.before.has(key) && this.mustStay(key))
-      .filter((key) => !suspected?.has(key) && !wasOwned.includes(key) && !(hadGaps && suspectedInAGap?.has(key)));
+      .filter((key) => !suspected?.has(key) && !wasOwned.includes(key) && !(hadFaults && suspectedInAGap?.has(key)));
     this.require('only suspected data is tagged as such', unexpected);
   }
 
