@@ -35,6 +35,8 @@ export interface Resource<Data = unknown> {
    * - `ignored`: it is another project's or the cloud's own, whatever it bears.
    */
   userTags?: 'caseless' | 'copied' | 'ignored';
+  /** Why a tag of ours would upset its producer or be erased by it. `keep` and `extend` then write on something else. */
+  tagHazard?: TagHazard;
   /** Another cleaner's keep mark, in words. */
   keepMark?: string;
   /** The key of what it lies in, such as a resource group. If that is a cluster's and is kept, so is this. */
@@ -209,6 +211,13 @@ export interface Link {
   /** Counts only after, or only until, the cloud has shown this quirk (see `QuirkFound`). */
   when?: string;
   unless?: string;
+}
+
+export interface TagHazard {
+  /** A sentence that names the producer and says what it would do. */
+  reason: string;
+  /** The producer runs inside the cluster, so the hazard ends with the cluster's machines. */
+  endsWithCluster?: boolean;
 }
 
 export interface Protection {
