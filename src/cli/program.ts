@@ -26,7 +26,7 @@ const EXAMPLES = [
 const EXIT_CODES = `
 Exit codes:
   0  done and verified, or nothing found
-  1  incomplete; running again may help
+  1  incomplete; the last line says whether running again may help
   2  bad usage, config, file or login; nothing was changed
   3  blocked; a person has to decide
   4  audit --fail-on-leaks found leaks`;

@@ -4,7 +4,7 @@ import type { RepairPlan } from '../core/repair/plan.ts';
 import { concludeRepair, describeRepair, type RepairEntry, type RepairReport } from '../core/repair/report.ts';
 import { messageOf } from '../plugin/index.ts';
 import { execute } from './execute/execute.ts';
-import type { StepEnd } from './execute/step-runner.ts';
+import { findRemedy, type StepEnd } from './execute/step-runner.ts';
 import type { Target } from './target.ts';
 
 /** Writes the marks, each on a fresh read, and scans again to see them. It never rejects. */
@@ -37,7 +37,8 @@ function settle(entry: RepairEntry, end: StepEnd | undefined, later: InventoryIn
     return { ...entry, state: 'marked' };
   if (end?.type === 'spared') return { ...entry, state: 'stays', reason: end.message };
   if (later && !now && !later.gaps.length) return { ...entry, state: 'stays', reason: 'it has gone meanwhile' };
-  return { ...entry, state: 'failed', reason: end?.type === 'failed' ? end.message : 'no fresh scan shows the mark' };
+  if (end?.type === 'failed') return { ...entry, state: 'failed', reason: end.message, remedy: findRemedy(end) };
+  return { ...entry, state: 'failed', reason: 'no fresh scan shows the mark' };
 }
 
 /** By default, that of a dry run. */

@@ -10,7 +10,8 @@ export class LoginRefused extends UsageError {}
  * - `throttled`, `transient`: the transport has already retried; the step is tried again after the next scan.
  * - `conflict`: in use or busy. The step is retried with a back-off.
  * - `changed`: a fresh read differs from the scan, so the step waits for the next one.
- * - `denied`, `fatal`: asking again cannot help.
+ * - `denied`, `fatal`: asking again cannot help. The exception is a delete that is refused with 400 and has no `remedy`.
+ *   Some clouds answer so while they finish earlier work, so it is tried again after the next scans.
  */
 export type FailureKind = 'throttled' | 'transient' | 'conflict' | 'changed' | 'denied' | 'fatal';
 
@@ -20,7 +21,10 @@ export interface CloudErrorDetails {
   code?: string;
   /** For a conflict that is known to clear by itself: how long to keep trying. */
   patienceMs?: number;
-  /** For a failure that only a person can end: what to do. */
+  /**
+   * For a state that only a person can clear: what to do, such as "answer the question in the vSphere Client". With the
+   * kind `fatal`, the step ends at once. The report prints the remedy, and does not advise running again.
+   */
   remedy?: string;
 }
 
@@ -81,6 +85,12 @@ export function failureKindOf(status: number): FailureKind {
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is CloudError {
   return error instanceof CloudError && statuses.includes(error.status ?? 0);
+}
+
+/** Whether the same request would fail again until a person has changed something. */
+export function isLasting(error: unknown): boolean {
+  if (!(error instanceof CloudError) || error.code === 'Timeout') return false;
+  return error.kind === 'denied' || error.kind === 'fatal';
 }
 
 /** For a `CloudError`, and for an error of Node's. */

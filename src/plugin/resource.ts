@@ -242,6 +242,8 @@ export interface Gap {
   /** What could not be read; `Resource.needs` names these. */
   scope: string;
   message: string;
+  /** The read was refused, and will be again until a person has changed something, such as the login's roles. */
+  lasting?: boolean;
 }
 
 /** One scan of a target: every resource, marked or not. */

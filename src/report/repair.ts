@@ -1,4 +1,5 @@
 import type { RepairEntry, RepairReport } from '../core/repair/report.ts';
+import { adviseOnIncomplete } from './advice.ts';
 import { columns, plural } from './plain.ts';
 import { capped, noteLines, page, section } from './text-layout.ts';
 import { gapText, holdText } from './wording.ts';
@@ -21,7 +22,7 @@ export function repairText(report: RepairReport): string {
     planned: `Plan: ${marks} to put back. Nothing has been changed.`,
     repaired: `Repaired: ${marks} put back, as a fresh scan shows.`,
     'nothing-found': 'No mark can be put back.',
-    incomplete: `Incomplete: ${marks} ${report.dryRun ? 'to ' : ''}put back. Running again may help.`,
+    incomplete: `Incomplete: ${marks} ${report.dryRun ? 'to ' : ''}put back. ${adviseOnIncomplete(report)}`,
     blocked: 'Blocked. A person has to decide.',
   }[outcome];
   return page([

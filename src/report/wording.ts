@@ -6,6 +6,7 @@ import type { ResourceReport, State } from '../core/plan/result.ts';
 import { isBatch, isPrune, type RemovalReport } from '../core/prune/report.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
+import { adviseOnIncomplete } from './advice.ts';
 import { plural } from './plain.ts';
 
 export const MAYBE_INSTALLING = 'may be an install under way';
@@ -179,8 +180,5 @@ function outcomeText(report: RemovalReport): string {
   if (outcome === 'pruned') return `Pruned: ${counts}. A fresh scan shows that they are gone.`;
   const rest = `${counts}, ${remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
   if (outcome === 'blocked') return `Blocked: ${rest}. A person has to decide.`;
-  const failed = inState(report, 'failed');
-  const needsPerson = !gaps.length && failed.length > 0 && failed.every(({ remedy }) => remedy !== undefined);
-  const advice = needsPerson ? 'A person has to act on what failed.' : 'Running again may help.';
-  return `Incomplete: ${rest}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. ${advice}`;
+  return `Incomplete: ${rest}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;
 }

@@ -6,10 +6,12 @@ import type { Step } from '../../core/plan/steps.ts';
 import { isDecided } from '../../core/plan/suspected-data.ts';
 import { quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type DeleteListener, OpenDeletes } from './open-deletes.ts';
-import type { StepEnd } from './step-runner.ts';
+import { findRemedy, type StepEnd } from './step-runner.ts';
 
 /** A step is tried in this many rounds at most, whether it fails or seems to succeed. */
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
+/** The pauses before each further try of a delete that was refused with 400. */
+const BAD_REQUEST_PAUSES_MS = [1000, 2000, 4000, 8000];
 
 interface Tries {
   tries: number;
@@ -64,11 +66,18 @@ export class Attempts {
     const onlyLastRemain = steps.every(({ resource }) => resource.last);
     return sortTopologically(
       steps.filter(({ id, resource }) => {
-        const { tries = 0, last } = this.#tries.get(id) ?? {};
-        const givenUp = tries >= MOST_TRIES || (last?.type === 'failed' && last.final);
-        return !givenUp && (onlyLastRemain || !resource.last);
+        return !isGivenUp(this.#tries.get(id)) && (onlyLastRemain || !resource.last);
       }),
     );
+  }
+
+  /** How long to leave the cloud alone after a round in which it refused some of these deletes with 400. */
+  computePauseMs(steps: readonly Step[]): number {
+    return steps.reduce((longest, { id }) => {
+      const { tries = 0, last } = this.#tries.get(id) ?? {};
+      const isRefused = last?.type === 'failed' && last.isBadRequest;
+      return Math.max(longest, (isRefused ? BAD_REQUEST_PAUSES_MS[tries - 1] : undefined) ?? 0);
+    }, 0);
   }
 
   /** Whether something that should have died with its carrier is still listed. It may only be lagging. */
@@ -140,16 +149,18 @@ export class Attempts {
     if (stop !== undefined && last?.type === 'done') return gone(first);
     if (last && !entry.goesWith) {
       const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
-      return { ...entry, state: 'failed', reason, remedy: last.type === 'failed' ? last.remedy : undefined };
+      return { ...entry, state: 'failed', reason, remedy: findRemedy(last) };
     }
     const failure = failures.get(stepId);
     const ending = failure && this.#tries.get(failure.id)?.last;
     if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
       return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
     }
-    const stamping =
-      failure.action === 'stamp' && ending && ending.type !== 'done' ? ` to be stamped: ${ending.message}` : '';
-    return { ...entry, state: 'left', reason: `waits for ${nameOf(failure.resource)}${stamping}` };
+    const reason = `waits for ${nameOf(failure.resource)}`;
+    if (failure.action !== 'stamp' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
+    // A tag that could not be written has no entry of its own, so this one tells why and what to do.
+    const remedy = findRemedy(ending);
+    return { ...entry, state: 'left', reason: `${reason} to be stamped: ${ending.message}`, remedy };
   }
 
   /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */
@@ -176,6 +187,13 @@ export class Attempts {
     const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${quoteArgument(entry.id)}`;
     return { ...entry, state: 'failed', reason, remedy: orphans ? undefined : remedy };
   }
+}
+
+function isGivenUp(record: Tries | undefined): boolean {
+  if (!record) return false;
+  const { tries, last } = record;
+  if (last.type !== 'failed') return tries >= MAX_TRIES;
+  return last.final || (last.isBadRequest ? tries > BAD_REQUEST_PAUSES_MS.length : tries >= MAX_TRIES);
 }
 
 function isStillUndecided({ ownership, cluster }: Plan, key: string): boolean {

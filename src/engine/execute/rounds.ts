@@ -101,7 +101,8 @@ export class Rounds<Current extends Plan> {
           throw new Error(`resources still appear after ${MOST_ROUNDS} rounds; is the cluster alive?`);
         const onlyRepeats = steps.every((step) => this.#attempts.wasTried(step));
         await this.#execute(round, steps);
-        if (onlyRepeats) await sleep(REPEAT_PAUSE_MS, signal);
+        const pauseMs = Math.max(onlyRepeats ? REPEAT_PAUSE_MS : 0, this.#attempts.computePauseMs(steps));
+        if (pauseMs) await sleep(pauseMs, signal);
       } else if (
         (heldByLingerer(this.#plan) || this.#attempts.hasSurvivors(this.#plan)) &&
         lingerScans++ < MOST_LINGER_SCANS

@@ -3,6 +3,7 @@ import {
   backoffMs,
   CloudError,
   type FailureKind,
+  isLasting,
   type Kind,
   messageOf,
   type Operation,
@@ -28,8 +29,20 @@ export type StepEnd =
   | { type: 'dropped' }
   /** Not taken, because a fresh read differs from the scan. */
   | { type: 'spared'; message: string }
-  /** A `remedy` means that only a person can end the failure. */
-  | { type: 'failed'; message: string; final: boolean; remedy?: string };
+  | Failure;
+
+export interface Failure {
+  type: 'failed';
+  message: string;
+  /** No later round tries the step again. */
+  final: boolean;
+  /** What to do, if only a person can end the failure. */
+  remedy?: string;
+  /** The cloud would give the same answer to another run. */
+  isLasting?: boolean;
+  /** A delete was refused with 400, which some clouds answer for a few seconds while they finish earlier work. */
+  isBadRequest?: boolean;
+}
 
 export interface StepRun extends DeleteRun {
   check: FreshCheck;
@@ -64,24 +77,38 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
         return { type: 'dropped' };
       }
       const failure: Partial<CloudError> = error instanceof CloudError ? error : {};
-      const { kind = 'fatal', status, code, patienceMs, remedy = REMEDIES[kind] } = failure;
+      const { kind = 'fatal', status, code, patienceMs } = failure;
       const isPatient = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
       if ((kind !== 'conflict' && status !== 412) || !isPatient) {
         // The next plan goes on without a label that has failed.
         if (isRemoval || step.action === 'label') failed.set(step.id, code);
-        const final = kind === 'denied' || kind === 'fatal' || patienceMs !== undefined;
-        return {
-          type: 'failed',
-          message: target.redact(messageOf(error)),
-          final,
-          remedy: remedy && target.redact(remedy),
-        };
+        return describeFailure(run, error);
       }
       if (status !== 412 || isOutdated)
         await sleep(backoffMs(tries - 1, FIRST_CONFLICT_BACKOFF_MS, 5000), context.signal).catch(() => {});
       isOutdated ||= status === 412;
     }
   }
+}
+
+/** What a person has to do about the way a step ended, or undefined if another run may succeed as things are. */
+export function findRemedy(end: StepEnd): string | undefined {
+  if (end.type !== 'failed') return undefined;
+  return end.remedy ?? (end.isLasting ? "resolve what the cloud's answer names, or do this step by hand" : undefined);
+}
+
+function describeFailure({ target, step }: StepRun, error: unknown): Failure {
+  const details: Partial<CloudError> = error instanceof CloudError ? error : {};
+  const { kind = 'fatal', status, patienceMs, remedy = REMEDIES[kind] } = details;
+  const failure = { type: 'failed', message: target.redact(messageOf(error)) } as const;
+  if (step.action === 'remove' && kind === 'fatal' && status === 400 && remedy === undefined)
+    return { ...failure, final: false, isBadRequest: true };
+  return {
+    ...failure,
+    final: kind === 'denied' || kind === 'fatal' || patienceMs !== undefined,
+    remedy: remedy && target.redact(remedy),
+    isLasting: isLasting(error),
+  };
 }
 
 async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
@@ -100,7 +127,9 @@ async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
   if (ending === 'back' || 'failed' in ending) run.observer?.onNotDeleted({ ...step, carries: [] });
   if (ending === 'back') return { type: 'failed', message: 'the delete was accepted, but it came back', final: false };
   if ('failed' in ending) throw new CloudError('transient', ending.failed);
-  throw new CloudError('fatal', ending.stuck, { remedy: ending.remedy });
+  // Without a remedy, the deletion is overdue or could not be followed, and it may yet end by itself.
+  const { stuck, remedy } = ending;
+  throw new CloudError('fatal', stuck, remedy === undefined ? { code: 'Timeout' } : { remedy });
 }
 
 /** Lets the steps that are ready beside it go first, so that nothing of theirs comes between its read and its delete. */

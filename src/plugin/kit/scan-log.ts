@@ -1,4 +1,4 @@
-import { messageOf } from '../errors.ts';
+import { isLasting, messageOf } from '../errors.ts';
 import type { ScanRequest } from '../provider.ts';
 import type { Gap, Inventory, Resource } from '../resource.ts';
 
@@ -24,7 +24,7 @@ export class ScanLog {
       return value;
     } catch (error) {
       this.#request.signal.throwIfAborted();
-      this.addGap({ service, scope, message: messageOf(error) });
+      this.addGap({ service, scope, message: messageOf(error), ...(isLasting(error) && { lasting: true }) });
       return undefined;
     }
   }

@@ -26,6 +26,7 @@ export const gap = z.object({
   service: z.string().describe('What --skip takes, or kubernetes, or * for a whole target'),
   scope: z.string().describe('What could not be read'),
   message: z.string(),
+  lasting: z.boolean().optional().describe('The read was refused, so running again does not help'),
 });
 
 export const target = z.object({
