@@ -3,7 +3,7 @@ import { groupBy, KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../
 import { standsAlone } from './audit/summary.ts';
 import { isUnkept } from './guards/memory.ts';
 import { findProtections, findStrongest, isKeep } from './guards/protection.ts';
-import { isMachine } from './inventory.ts';
+import { isMachine, listNames } from './inventory.ts';
 import { bearsKeepMark, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import type { ClusterReport, ResourceReport } from './plan/result.ts';
@@ -25,6 +25,15 @@ export interface ReprieveReport extends Pick<ClusterReport, 'schemaVersion' | 'c
   /** No sweep takes it before then. */
   notBefore?: string;
   resources: (Pick<ResourceReport, 'key' | 'kind' | 'id' | 'name' | 'reason'> & { state: 'written' | 'failed' })[];
+}
+
+/** The cluster that a command names, as one scan shows it. */
+export interface Subject {
+  ownership: Ownership;
+  cluster: string;
+  kinds: readonly Kind[];
+  /** Its death is proved, so no controller runs inside it. A stopped cluster may be started again. */
+  isDead: boolean;
 }
 
 /** Resources to try in turn, until `wanted` of them are as wished. */
@@ -55,20 +64,38 @@ export function isAsWished(one: Resource, wish: Wish): boolean {
   return labelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= wish.until);
 }
 
-export function isGranted(ownership: Ownership, cluster: string, wish: Wish): boolean {
-  const [own, shows] = [ownOf(ownership, cluster), (one: Resource): boolean => isAsWished(one, wish)];
-  return wish.command === 'unkeep' ? own.every(shows) : own.some(shows);
+/** Whether a tag of ours on this resource would last, and would not upset its producer. */
+export function isSafeToTag({ tagHazard }: Resource, { isDead }: Subject): boolean {
+  return !tagHazard || (isDead && tagHazard.endsWithCluster === true);
+}
+
+/** A tag that its producer is going to erase protects nothing, so it does not count. */
+export function isGranted(subject: Subject, wish: Wish): boolean {
+  const own = ownOf(subject.ownership, subject.cluster);
+  if (wish.command === 'unkeep') return own.every((one) => isAsWished(one, wish));
+  return own.some((one) => isAsWished(one, wish) && isSafeToTag(one, subject));
+}
+
+/** A rollout replaces a machine together with its ports and disks, and a Service's resources go with the Service. */
+function isShortLived(one: Resource): boolean {
+  return isMachine(one) || one.purpose?.type === 'machine-part' || one.purpose?.type === 'service';
+}
+
+/** The cluster's resources of the kinds that have tags. */
+function listTaggable({ ownership, cluster, kinds }: Subject): Resource[] {
+  const names = new Set(kinds.filter(({ labeller }) => labeller).map(({ name }) => name));
+  return ownOf(ownership, cluster).filter(({ kind }) => names.has(kind));
 }
 
 /**
- * No one gap or `--skip` may hide every mark. So two machines bear it, since machines are replaced, and something in
- * another service. Failing either, one of each kind does, so that a run sees a mark wherever it sees more to remove.
- * Only then does data bear it: backups carry a volume's marks to other clusters.
+ * No one failed listing or `--skip` may hide every tag. So two machines get it, since machines are replaced, and something
+ * in another service that outlives them. Failing either, one resource of each kind does, so that a run sees a tag wherever
+ * it sees more to remove. Only then does data get it: backups carry a volume's tags to other clusters.
  */
-export function chooseBearers(ownership: Ownership, cluster: string, wish: Wish, kinds: readonly Kind[]): Bearers {
-  const services = new Map(kinds.filter(({ labeller }) => labeller).map(({ name, service }) => [name, service]));
-  // An index, such as vSphere's tag category, only records that a teardown has begun.
-  const own = ownOf(ownership, cluster).filter(({ kind, last }) => services.has(kind) && !last);
+export function chooseBearers(subject: Subject, wish: Wish): Bearers {
+  const { ownership, kinds } = subject;
+  const own = listTaggable(subject);
+  // An earlier release may have written the tag where it is not safe, so `unkeep` looks everywhere.
   if (wish.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
   // `unkeep` would lift a mark that somebody has put on one resource, if this took its place.
   const isTaken = (one: Resource): boolean =>
@@ -81,18 +108,46 @@ export function chooseBearers(ownership: Ownership, cluster: string, wish: Wish,
     return one.urgent || one.holdsData ? 2 : 3;
   };
   const free = own
-    .filter((one) => ownership.attributionOf(one)?.owners.length === 1 && !isTaken(one))
+    .filter((one) => ownership.attributionOf(one)?.owners.length === 1 && !isTaken(one) && isSafeToTag(one, subject))
     .sort((a, b) => rank(a) - rank(b));
+  const services = new Map(kinds.map(({ name, service }) => [name, service]));
   const machines = free.filter(isMachine);
   const theirs = new Set(machines.map(({ kind }) => services.get(kind)));
-  const apart = free.filter(({ kind, holdsData }) => !holdsData && !theirs.has(services.get(kind)));
+  // An index, such as vSphere's tag category, is no substitute for the resources that it points to.
+  const apart = free.filter(
+    (one) => !one.holdsData && !one.last && !isShortLived(one) && !theirs.has(services.get(one.kind)),
+  );
+  const lastingFirst = free.toSorted((a, b) => Number(isShortLived(a)) - Number(isShortLived(b)));
   return {
     usual: [
       { candidates: apart, wanted: 1 },
       { candidates: machines, wanted: 2 },
     ],
-    byKind: [...groupBy(free, ({ kind }) => kind).values()].map((candidates) => ({ candidates, wanted: 1 })),
+    byKind: [...groupBy(lastingFirst, ({ kind }) => kind).values()].map((candidates) => ({ candidates, wanted: 1 })),
   };
+}
+
+/** Why no resource of the cluster can take the tag, and what its owner can do instead. */
+export function explainNoSafeResource(subject: Subject): string[] {
+  const { cluster } = subject;
+  const unsafe = listTaggable(subject).filter((one) => !isSafeToTag(one, subject));
+  const rule = `add the keep rule ${JSON.stringify({ cluster })} to the config of the sweep, or ask its operator to`;
+  if (!unsafe.length) return [`nothing was written, because no resource of ${cluster} can take the tag; ${rule}`];
+  const byReason = groupBy(unsafe, ({ tagHazard }) => tagHazard?.reason ?? '');
+  return [
+    `nothing was written, because the tag is not safe on any resource of ${cluster}`,
+    ...[...byReason].map(([reason, resources]) => `${listNames(resources)}: ${reason}`),
+    `to protect the cluster, ${rule}`,
+    ...new Set(unsafe.flatMap(({ tagHazard }) => tagHazard?.remedy ?? [])),
+  ];
+}
+
+/** Whether every tag that is safe is on a resource that the cluster replaces in the ordinary course of its life. */
+export function isLostInRollout(subject: Subject, wish: Wish): boolean {
+  if (subject.isDead || wish.command === 'unkeep') return false;
+  return ownOf(subject.ownership, subject.cluster)
+    .filter((one) => isAsWished(one, wish) && isSafeToTag(one, subject))
+    .every(isShortLived);
 }
 
 /** The kinds that still need a bearer. */
@@ -116,10 +171,10 @@ export function reprieveOf(
  * A sweep remembers a keep tag that has vanished, so `unkeep` leaves `cloudreap-keep=false` on one resource. These are the
  * candidates for it, best first. There are none if no keep tag is being removed and the cluster has that value already.
  */
-export function listUnkeepCandidates(ownership: Ownership, cluster: string, kinds: readonly Kind[]): Resource[] {
-  const own = ownOf(ownership, cluster);
+export function listUnkeepCandidates(subject: Subject): Resource[] {
+  const own = ownOf(subject.ownership, subject.cluster);
   if (!own.some(sparesCluster) && own.some(isUnkept)) return [];
-  const { usual, byKind } = chooseBearers(ownership, cluster, { command: 'keep' }, kinds);
+  const { usual, byKind } = chooseBearers(subject, { command: 'keep' });
   const candidates = new Set([...usual, ...byKind].flatMap((choice) => choice.candidates));
   // A sweep heeds only a value that is new to it.
   return [...candidates].filter((one) => !isUnkept(one));

@@ -1,3 +1,4 @@
+import { assessLife } from '../core/guards/life.ts';
 import { isUnkept } from '../core/guards/memory.ts';
 import { listNames } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
@@ -7,15 +8,20 @@ import {
   bareKinds,
   type Choice,
   chooseBearers,
+  explainNoSafeResource,
   isAsWished,
   isGranted,
+  isLostInRollout,
+  isSafeToTag,
   labelFor,
   listUnkeepCandidates,
   reprieveOf,
   type ReprieveReport,
+  type Subject,
   type Wish,
 } from '../core/reprieve.ts';
 import { KEEP_KEY, type Resource, sleep, UsageError } from '../plugin/index.ts';
+import { gatherFacts } from './guards/facts.ts';
 import { eraseKeptMark, recordKeptMark } from './kept-mark.ts';
 import { writeLabel } from './labels.ts';
 import type { Target } from './target.ts';
@@ -41,21 +47,24 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     const lines = [`nothing of ${cluster} is in ${target.description.label}`, ...nearMissNotes(ownership, cluster)];
     throw new UsageError(lines.join('; '));
   }
-  const resources = await writeMarks(target, ownership, request, signal);
-  const unrecorded = wish.command === 'unkeep' ? await recordUnkeep(target, ownership, cluster, signal) : undefined;
-  const wasGranted = isGranted(ownership, cluster, wish);
+  const isDead = assessLife(gatherFacts(target, ownership), cluster).state === 'remains';
+  const before: Subject = { ownership, cluster, kinds: target.kinds, isDead };
+  const resources = await writeMarks(target, before, wish, signal);
+  const unrecorded = wish.command === 'unkeep' ? await recordUnkeep(target, before, signal) : undefined;
+  const wasGranted = isGranted(before, wish);
   const written = resources.filter(({ state }) => state === 'written');
   for (let looks = 0; resources.length && looks < (written.length ? MOST_LOOKS : 1); looks++) {
     await sleep(looks && LOOK_AGAIN_MS, signal);
     ownership = await look();
     const bearers = written.flatMap(({ key }) => ownership.inventory.get(key) ?? []);
-    if (isGranted(ownership, cluster, wish) && bearers.every((one) => isAsWished(one, wish))) break;
+    if (isGranted({ ...before, ownership }, wish) && bearers.every((one) => isAsWished(one, wish))) break;
   }
+  const after = { ...before, ownership };
   const holding = reprieveOf(ownership, cluster, target.cloudTime());
   const hasTried = (wasGranted ? written : resources).length > 0;
   const { notes, ...ending } =
     unrecorded === undefined
-      ? conclude(ownership, request, hasTried, holding.kept !== undefined)
+      ? conclude(after, wish, hasTried, holding.kept !== undefined)
       : ({
           outcome: 'incomplete',
           exitCode: 1,
@@ -74,7 +83,7 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     gaps: [...ownership.inventory.gaps],
     notes: [
       ...notes,
-      ...(ending.exitCode ? [] : bareNotes(target, ownership, request)),
+      ...(ending.exitCode ? [] : describeWeakSpots(after, wish)),
       ...ownership.inventory.warningNotes(),
     ],
     resources,
@@ -83,10 +92,11 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
 
 async function writeMarks(
   target: Target,
-  ownership: Ownership,
-  { cluster, wish }: ReprieveRequest,
+  subject: Subject,
+  wish: Wish,
   signal: AbortSignal,
 ): Promise<ReprieveReport['resources']> {
+  const { ownership, cluster } = subject;
   const entries = new Map<Resource, ReprieveReport['resources'][number]>();
   const bears = (one: Resource): boolean => isAsWished(one, wish) || entries.get(one)?.state === 'written';
   async function fill({ candidates, wanted }: Choice): Promise<void> {
@@ -99,30 +109,30 @@ async function writeMarks(
       entries.set(resource, { key, kind, id, name, state, reason });
     }
   }
-  const bearers = chooseBearers(ownership, cluster, wish, target.kinds);
+  const bearers = chooseBearers(subject, wish);
   for (const choice of bearers.usual) await fill(choice);
   for (const choice of bareKinds(bearers, bears)) await fill(choice);
-  const members = ownership.membersOf(cluster);
-  if (wish.command === 'keep') await recordKeptMark(target, ownership, cluster, members.filter(bears), signal);
-  if (wish.command === 'unkeep') await eraseKeptMark(target, members.filter(bears), signal);
+  const settled = ownership.membersOf(cluster).filter(bears);
+  const safe = settled.filter((one) => isSafeToTag(one, subject));
+  if (wish.command === 'keep') await recordKeptMark(target, ownership, cluster, safe, signal);
+  if (wish.command === 'unkeep') await eraseKeptMark(target, settled, signal);
   return [...entries.values()];
 }
 
-function bareNotes({ kinds }: Target, ownership: Ownership, { cluster, wish }: ReprieveRequest): string[] {
-  const bare = bareKinds(chooseBearers(ownership, cluster, wish, kinds), (one) => isAsWished(one, wish));
+function describeWeakSpots(subject: Subject, wish: Wish): string[] {
+  const bare = bareKinds(chooseBearers(subject, wish), (one) => isAsWished(one, wish));
   const names = bare.map(({ candidates }) => candidates[0]?.kind).join(' or ');
-  return bare.length ? [`no ${names} bears the mark, so a run that sees none of its bearers can remove those`] : [];
+  const notes: string[] = [];
+  if (bare.length) notes.push(`no ${names} has the tag, so a run that sees no tagged resource can remove those`);
+  if (isLostInRollout(subject, wish))
+    notes.push('the tag is only on resources that the cluster may replace, so run this command again after a rollout');
+  return notes;
 }
 
 /** Gives the reason if no resource took the value. */
-async function recordUnkeep(
-  target: Target,
-  ownership: Ownership,
-  cluster: string,
-  signal: AbortSignal,
-): Promise<string | undefined> {
+async function recordUnkeep(target: Target, subject: Subject, signal: AbortSignal): Promise<string | undefined> {
   let reason: string | undefined;
-  for (const resource of listUnkeepCandidates(ownership, cluster, target.kinds).slice(0, MAX_REFUSALS)) {
+  for (const resource of listUnkeepCandidates(subject).slice(0, MAX_REFUSALS)) {
     // Its old keep tag has been removed by now.
     reason = await writeLabel(target, { ...resource, labels: [] }, { key: KEEP_KEY, value: 'false' }, signal);
     if (reason === undefined) return undefined;
@@ -131,20 +141,20 @@ async function recordUnkeep(
 }
 
 function conclude(
-  ownership: Ownership,
-  { cluster, wish }: ReprieveRequest,
+  subject: Subject,
+  wish: Wish,
   hasTried: boolean,
   isKept: boolean,
 ): Pick<ReprieveReport, 'outcome' | 'exitCode' | 'notes'> {
-  const [hasGaps, isLifting] = [ownership.inventory.gaps.length > 0, wish.command === 'unkeep'];
-  const granted = isGranted(ownership, cluster, wish);
+  const { ownership, cluster } = subject;
+  const hasGaps = ownership.inventory.gaps.length > 0;
+  const isLifting = wish.command === 'unkeep';
+  const granted = isGranted(subject, wish);
   // One mark that is seen is enough to spare a cluster, and one that a gap hides still does.
   if (granted ? isLifting && hasGaps : hasTried || hasGaps) return { outcome: 'incomplete', exitCode: 1, notes: [] };
   if (!granted || (isLifting && isKept)) {
-    const why = isLifting
-      ? 'what keeps it is not a mark that unkeep can lift'
-      : "nothing that is left of it can bear a mark; ask for a keep rule in the sweep's config";
-    return { outcome: 'blocked', exitCode: 3, notes: [why] };
+    const notes = isLifting ? ['what keeps it is not a mark that unkeep can lift'] : explainNoSafeResource(subject);
+    return { outcome: 'blocked', exitCode: 3, notes };
   }
   const kept = isLifting ? ownership.membersOf(cluster).filter((one) => ownership.keepOf(one)?.type === 'wish') : [];
   const notes = kept.length ? [`these are kept for their own sake, and stay so: ${listNames(kept)}`] : [];

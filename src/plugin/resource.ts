@@ -218,6 +218,8 @@ export interface TagHazard {
   reason: string;
   /** The producer runs inside the cluster, so the hazard ends with the cluster's machines. */
   endsWithCluster?: boolean;
+  /** A sentence that says how a person can make the producer itself write the tag, if there is a way. */
+  remedy?: string;
 }
 
 export interface Protection {

@@ -126,7 +126,7 @@ describe('the bearers', () => {
     front.middleware.push(async ({ write, url }, next) =>
       write && url.pathname.includes('/volumes/') ? json(403, {}) : next(),
     );
-    const notes = [expect.stringContaining('no volume bears the mark')];
+    const notes = [expect.stringContaining('no volume has the tag')];
     for (const outcome of ['done', 'unchanged'])
       expect((await run(['keep', A])).report).toMatchObject({ outcome, exitCode: 0, notes });
   });

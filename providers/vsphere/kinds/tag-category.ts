@@ -7,6 +7,9 @@ import type { VsphereKind } from './shared/kind.ts';
 import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
 import { tagFacts } from './tag.ts';
 
+/** The rest of a description is prose, which no keep rule or `--tag` should match. */
+const OUR_LABEL = /^cloudreap-[\w-]+=/i;
+
 export const tagCategory: VsphereKind<VCenter> = {
   name: 'tag-category',
   service: 'tags',
@@ -15,9 +18,9 @@ export const tagCategory: VsphereKind<VCenter> = {
       .filter(({ name }) => name.startsWith(CATEGORY_PREFIX))
       .map(({ id, name, description }) => {
         const cluster = name.slice(CATEGORY_PREFIX.length);
-        const labels = labelsUnder(description.split(' '), DELETING_KEY).map(({ label }) => label);
+        const labels = description.split(' ').filter((word) => OUR_LABEL.test(word));
         // `openshift-region` and `openshift-zone` fit the pattern too. A teardown tags only its own cluster's category.
-        const onlyIfKnown = !looksGenerated(cluster) && !labels.length;
+        const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
         return {
           ...tagFacts(vcenter, 'tag-category', id, name),
           labels,

@@ -19,6 +19,12 @@ export interface SeenVolume {
   unlisted?: Disk;
 }
 
+const SYNCER_HAZARD: Resource['tagHazard'] = {
+  reason: "The vSphere CSI driver resets a volume's labels to those of its PersistentVolume every 30 minutes.",
+  endsWithCluster: true,
+  remedy: 'Or label a PersistentVolume with cloudreap-keep=whole-cluster, which the driver copies to its volume.',
+};
+
 function claimsOn({ clusters }: Volume): Claim[] {
   return clusters.map((cluster) => ({
     cluster,
@@ -94,6 +100,7 @@ export const volume: VsphereKind<SeenVolume> = {
           ...one.clusters.flatMap((cluster) => link('precedes', policyIds.get(POLICY_PREFIX + cluster))),
         ],
         labels: one.labels,
+        tagHazard: SYNCER_HAZARD,
         needs,
         holdsData: true,
         idle: entities.size && !attached.has(one.id) ? 'attached to no VM' : undefined,
