@@ -173,6 +173,7 @@ export class Keystone {
           ? one.credential.id === credential.id
           : one.credential.name === credential?.name && names(credential.user, one),
       );
+      if (!user && credential?.id) refuse(404, `Could not find Application Credential: ${credential.id}.`);
       return user && user.credential.secret === credential?.secret
         ? this.issue(user, user.project, methods)
         : unauthorized();

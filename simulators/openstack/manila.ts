@@ -7,6 +7,7 @@ import {
   fieldFilter,
   found,
   type Handler,
+  isTrue,
   microversion,
   namedFault,
   nextLinks,
@@ -65,7 +66,7 @@ function deleteShareSnapshot(cloud: Cloud, snapshot: ShareSnapshot): void {
   deleteStored(cloud, 'shareSnapshot', snapshot, () => cloud.tables.shareSnapshot.delete(snapshot));
 }
 
-function collectionRoutes<T extends Stored, In>(
+function collectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>(
   key: 'share' | 'snapshot',
   table: (cloud: Cloud) => Pick<Table<T>, 'get' | 'scan'>,
   create: (cloud: Cloud, project: string, input: In) => T,
@@ -87,7 +88,9 @@ function collectionRoutes<T extends Stored, In>(
     const asked = wholeNumber(query, 'limit');
     const limit = asked ? Math.min(asked, cloud.settings.maxPage) : Infinity;
     const [byField, byMetadata] = [fieldFilter(query, ['name', 'status', 'share_id']), metadataFilter(query)];
-    const wanted = (row: T): boolean => inScope(call, row) && byField(row) && byMetadata(row);
+    const wantsBin = call.minor >= 69 && isTrue(query.get('is_soft_deleted'));
+    const wanted = (row: T): boolean =>
+      inScope(call, row) && Boolean(row.is_soft_deleted) === wantsBin && byField(row) && byMetadata(row);
     const page = take(table(cloud).scan(), wanted, limit, wholeNumber(query, 'offset'));
     const links = nextLinks(call, page, limit);
     const linksKey = key === 'share' ? 'shares_links' : 'share_snapshots_links';
@@ -105,7 +108,10 @@ function collectionRoutes<T extends Stored, In>(
       return ACCEPTED;
     },
     [`POST ${path}/*/action`]: (call, id) => {
-      resetStatus(call, read(call, id), body<{ status: string }>(call, 'reset_status').status);
+      const row = read(call, id);
+      const binAction = /^\{\s*"(soft_delete|restore)"/.exec(call.request.body)?.[1];
+      if (binAction && key === 'share' && call.minor >= 69) row.is_soft_deleted = binAction === 'soft_delete';
+      else resetStatus(call, row, body<{ status: string }>(call, 'reset_status').status);
       return ACCEPTED;
     },
     ...metadataRoutes(path, (call, id) =>

@@ -200,6 +200,8 @@ export interface Image extends Tagged {
 }
 
 export interface Share extends Stored {
+  /** It is in the recycle bin. */
+  is_soft_deleted?: boolean;
   snapshot_id: string | null;
 }
 

@@ -15,6 +15,7 @@ export class InventoryIndex {
   readonly scanned: readonly string[];
   readonly machineScopes: readonly string[];
   readonly installerKinds: readonly string[];
+  readonly multiRegionKinds: readonly string[];
   readonly #warnings: string[];
   readonly #shares: readonly Resource[];
   readonly #byKey = new Map<string, Resource>();
@@ -25,6 +26,7 @@ export class InventoryIndex {
   constructor(inventory: Inventory) {
     const { resources, shares = [], gaps, scanned, machineScopes = [], installerKinds = [], warnings = [] } = inventory;
     this.installerKinds = installerKinds;
+    this.multiRegionKinds = inventory.multiRegionKinds ?? [];
     this.#shares = shares;
     this.gaps = gaps;
     this.scanned = scanned;
@@ -60,6 +62,7 @@ export class InventoryIndex {
       scanned: [...this.scanned],
       machineScopes: [...this.machineScopes],
       installerKinds: [...this.installerKinds],
+      multiRegionKinds: [...this.multiRegionKinds],
       warnings: this.#warnings,
     });
   }

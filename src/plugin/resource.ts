@@ -265,6 +265,8 @@ export interface Inventory {
    * the cluster's machines would be recognised, so finding none proves it dead. Networks count anyway, and data never does.
    */
   installerKinds?: string[];
+  /** The kinds whose listing also holds other regions' resources. A cluster that has only these may be running there. */
+  multiRegionKinds?: string[];
   /** What a reader should know about this scan, although it holds nothing back. */
   warnings?: string[];
 }

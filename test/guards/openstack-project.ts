@@ -19,6 +19,8 @@ export function openProject() {
   return {
     cloud,
     front,
+    /** Later commands see changes to it. */
+    env: io.env,
     seed: cloud.seed({ ageMs: DAY }),
     run: (argv: string[]) => cli(argv, io),
     /** Runs a command for JSON, which has to fit its schema. */

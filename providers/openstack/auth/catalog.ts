@@ -44,6 +44,11 @@ function distinct(values: readonly (string | undefined)[]): string[] {
   return [...new Set(values)].filter((value) => value !== undefined);
 }
 
+/** An endpoint that names no region serves all of them. */
+function filterByRegion(endpoints: readonly Endpoint[], wanted: string | undefined): Endpoint[] {
+  return endpoints.filter(({ region }) => !wanted || !region || region === wanted);
+}
+
 /** Those that can hold a cluster. */
 export function regionsIn(endpoints: readonly Endpoint[]): string[] {
   return distinct(endpoints.filter(({ type }) => /^(compute|network)$/.test(type)).map(({ region }) => region));
@@ -61,8 +66,8 @@ export class Catalog {
     this.#log = log;
     const chosen = options.text('region_name');
     const services = endpoints.filter(({ type }) => type !== 'identity');
-    this.#endpoints = endpoints.filter(({ region }) => !chosen || !region || region === chosen);
-    const local = services.filter((endpoint) => this.#endpoints.includes(endpoint));
+    this.#endpoints = endpoints;
+    const local = filterByRegion(services, chosen);
     const regions = regionsIn(local);
     this.region = chosen ?? regions[0];
     if (regions.length > 1) {
@@ -93,6 +98,12 @@ export class Catalog {
     }
   }
 
+  isMultiRegion(types: readonly string[]): boolean {
+    const ownRegions = types.map((type) => this.#options.raw(`${normalKey(type)}_region_name`));
+    const hasOwnRegion = ownRegions.some((region) => region !== undefined && region !== this.region);
+    return hasOwnRegion && regionsIn(this.#endpoints).length > 1;
+  }
+
   #find(types: readonly string[]): string | undefined {
     const options = this.#options;
     const prefixes = types.map((type) => `${normalKey(type)}_`);
@@ -107,7 +118,15 @@ export class Catalog {
 
     const [ownType, name] = [options.text(keyFor('service_type')), options.text(keyFor('service_name'))];
     const wantedTypes = ownType === undefined ? types : [ownType, ...types];
-    const offered = this.#endpoints.filter(({ type }) => wantedTypes.includes(type));
+    const everywhere = this.#endpoints.filter(({ type }) => wantedTypes.includes(type));
+    // A service can have a region of its own. On OVH, Swift is in GRA while compute is in GRA7.
+    const regionKey = keyFor('region_name');
+    const ownRegion = options.text(regionKey);
+    const offered = filterByRegion(everywhere, ownRegion ?? options.text('region_name'));
+    if (!offered.length && everywhere.length && ownRegion !== undefined) {
+      const known = distinct(everywhere.map(({ region }) => region)).join(', ');
+      throw options.fault(regionKey, `names a region in which the catalog has no ${types[0]}; it has one in ${known}`);
+    }
     if (!offered.length) return undefined;
     const interfaces = interfacesOf(options, prefixes);
     const overrideAdvice = `set ${prefixes[0]}endpoint_override`;
@@ -115,7 +134,7 @@ export class Catalog {
       const fitting = offered.filter(
         (one) => one.type === type && one.interface === wanted && (!name || one.name === name),
       );
-      const nearest = fitting.filter(({ region }) => region === this.region);
+      const nearest = fitting.filter(({ region }) => region === (ownRegion ?? this.region));
       const [url, ...others] = distinct((nearest.length ? nearest : fitting).map((endpoint) => endpoint.url));
       if (others.length) throw new CloudError('fatal', `the catalog has several ${type} endpoints; ${overrideAdvice}`);
       if (url !== undefined) return url;

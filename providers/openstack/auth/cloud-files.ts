@@ -3,6 +3,20 @@ import { checkPath, findsFile, type Host, isRecord, UsageError } from 'cloudreap
 import { type Locate, normalKey, Options } from './options.ts';
 
 const SUFFIXES = ['yaml', 'yml', 'json'];
+/** Other files that hold an OpenStack login, and so are taken for a clouds.yaml. */
+const LOOKALIKES = [
+  {
+    pattern: /^[ \t]*\[[ \t]*global[ \t]*\]/im,
+    message:
+      "is a cloud.conf, the INI file of Kubernetes' OpenStack cloud controller and CSI drivers, and not a clouds.yaml; " +
+      'name the file that its clouds-file setting points to, or copy the login from its [Global] section into a ' +
+      'clouds.yaml or the OS_* variables',
+  },
+  {
+    pattern: /^[ \t]*(export[ \t]+)?OS_AUTH_URL=/m,
+    message: 'is an openrc shell script, and not a clouds.yaml; source it in your shell instead of naming it',
+  },
+];
 
 /** A clouds.yaml, secure.yaml or clouds-public.yaml. */
 export interface CloudFile {
@@ -49,7 +63,7 @@ export async function findCloudFiles(host: Host): Promise<CloudFiles> {
 }
 
 async function readCloudFile(path: string, section: string, host: Host): Promise<CloudFile> {
-  const document = (await host.readDocument(path)) ?? {};
+  const document = await readDocument(path, host);
   const locate: Locate = (keys) => host.locate(document, keys) ?? path;
   if (!isRecord(document)) throw new UsageError(`${path}: expected a "${section}:" section`);
   const [key = section, second] = Object.keys(document).filter((written) => normalKey(written) === section);
@@ -62,6 +76,21 @@ async function readCloudFile(path: string, section: string, host: Host): Promise
     entry: (name) =>
       Object.hasOwn(entries, name) ? parseEntry(entries[name], (keys) => locate([key, name, ...keys])) : undefined,
   };
+}
+
+/** The message for another kind of file is fixed text, since that file holds a password. */
+async function readDocument(path: string, host: Host): Promise<unknown> {
+  const refuseLookalike = async (): Promise<void> => {
+    const text = await host.readText(path).catch(() => '');
+    const lookalike = LOOKALIKES.find(({ pattern }) => pattern.test(text));
+    if (lookalike) throw new UsageError(`${path} ${lookalike.message}`);
+  };
+  const document = await host.readDocument(path).catch(async (error: unknown) => {
+    await refuseLookalike();
+    throw error;
+  });
+  if (!isRecord(document)) await refuseLookalike();
+  return document ?? {};
 }
 
 function parseEntry(entry: unknown, locate: Locate): CloudEntry {

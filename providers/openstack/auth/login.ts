@@ -12,7 +12,8 @@ import type { Login, Project } from './types.ts';
 const LONGEST_TIMEOUT_S = 86_400;
 const WHEN_REFUSED: Record<Credentials['method'], string> = {
   password: 'check the user name, the password, the project and their domains, and that the user has a role there',
-  application_credential: "check the application credential's id and secret, and that it has not expired",
+  application_credential:
+    "check the application credential's id and secret, and that it has not expired or been deleted",
   token: 'check that the token has not expired, and that its user has a role in the project',
   oidc: "check the identity provider's settings and secrets, and that the user has a role in the project",
 };
@@ -86,6 +87,7 @@ export function loginOf({ cloud, credentials, token: first, channel }: Account, 
     token: (signal) => keeper.token(signal),
     renew: (refused, signal) => keeper.renew(refused, signal),
     endpointOf: (types) => catalog.endpointOf(types),
+    isMultiRegion: (types) => catalog.isMultiRegion(types),
   };
 }
 
@@ -96,8 +98,10 @@ function timeoutOf(options: Options): number | undefined {
   return Math.min(Number(text), LONGEST_TIMEOUT_S) * 1000;
 }
 
-function isRefusal({ kind, status }: CloudError): boolean {
-  return kind === 'denied' || status === 400;
+function isRefusal({ kind, status, message }: CloudError): boolean {
+  // Keystone answers 404 for an application credential that has been deleted. Any other 404 points to a wrong URL.
+  const isDeleted = status === 404 && /find application credential/i.test(message);
+  return kind === 'denied' || status === 400 || isDeleted;
 }
 
 function explain(error: CloudError, { source, fromEnv }: LoginSettings, { method }: Credentials): UsageError {

@@ -25,4 +25,6 @@ export interface Login {
    * cloud does not have it. Throws a `CloudError` if it has, but not for the chosen interface, or not unambiguously.
    */
   endpointOf(types: readonly string[]): string | undefined;
+  /** Whether clusters in other regions may use the same endpoint of that service. */
+  isMultiRegion(types: readonly string[]): boolean;
 }

@@ -25,6 +25,7 @@ export interface Answer extends HttpReply {
 
 /** A new token can expire too, but not for ever. */
 const MOST_RENEWALS = 2;
+const TAG_CALL = /^(\/[^/]+\/[^/]+)\/tags(\/|$)/;
 
 /** Escapes each value, so that an id or a name from a cloud stays one path segment. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
@@ -52,6 +53,10 @@ export class Api {
     return this.#catalogUrl() !== undefined;
   }
 
+  isMultiRegion(): boolean {
+    return this.#login.isMultiRegion(SERVICES[this.service].types);
+  }
+
   endpoint(signal: AbortSignal): Promise<Endpoint> {
     this.#endpoint ??= this.#discover(signal).catch((error: unknown) => {
       this.#endpoint = undefined;
@@ -63,11 +68,13 @@ export class Api {
   /** Throws a `CloudError` for anything but success. */
   async call(call: Call, signal: AbortSignal): Promise<Answer> {
     const { base, headers } = await this.endpoint(signal);
-    return this.#send(
-      base + call.path + queryString(call.query),
-      { ...call, headers: { ...headers, ...call.headers } },
-      signal,
-    );
+    const url = base + call.path + queryString(call.query);
+    try {
+      return await this.#send(url, { ...call, headers: { ...headers, ...call.headers } }, signal);
+    } catch (error) {
+      if (hasStatus(error, 500)) await this.#throwIfTaggedIsGone(call, signal);
+      throw error;
+    }
   }
 
   /** One resource, or undefined once it is gone. `key` is the field that wraps it. */
@@ -81,6 +88,18 @@ export class Api {
   /** False if it was gone already. */
   async delete(call: Call, signal: AbortSignal): Promise<boolean> {
     return (await unlessMissing(this.call({ ...call, method: 'DELETE' }, signal))) !== undefined;
+  }
+
+  /**
+   * From 2025.1, Neutron answers 500 to a tag call on a resource that has gone. This throws the resource's own 404.
+   * See `_get_resource_info` in https://github.com/openstack/neutron/blob/master/neutron/extensions/tagging.py
+   */
+  async #throwIfTaggedIsGone(call: Call, signal: AbortSignal): Promise<void> {
+    const tagged = this.service === 'network' ? TAG_CALL.exec(call.path)?.[1] : undefined;
+    if (tagged === undefined) return;
+    await this.call({ path: tagged }, signal).catch((error: unknown) => {
+      if (hasStatus(error, 404)) throw error;
+    });
   }
 
   #catalogUrl(): string | undefined {

@@ -123,6 +123,12 @@ export interface Listener extends BaseRecord {
 
 export interface Stored extends BaseRecord {
   size?: number;
+  /** A volume's. */
+  group_id?: Text;
+  consistencygroup_id?: Text;
+  /** A share's. */
+  share_group_id?: Text;
+  has_replicas?: boolean;
 }
 
 export interface Volume extends Stored {

@@ -19,8 +19,23 @@ function dataTime({ data_timestamp, created_at }: Backup): string {
   return data_timestamp ?? created_at ?? '';
 }
 
+function isComplete({ status }: Backup): boolean {
+  return status !== 'error' && status !== 'creating';
+}
+
+/**
+ * Cinder builds only on a backup that is available at that moment, and flags it once the increment is complete.
+ * See `create` in https://github.com/openstack/cinder/blob/master/cinder/backup/api.py
+ */
+function listPossibleBases(increment: Backup, earlier: readonly Backup[]): readonly Backup[] {
+  const flagged = earlier.filter(({ has_dependent_backups }) => has_dependent_backups);
+  if (isComplete(increment) && flagged.length) return flagged;
+  return earlier.filter((one) => isComplete(one) || one.has_dependent_backups);
+}
+
 /** Cinder does not show its choice: the backup with the newest data, which for a snapshot has to be older than that. */
-function baseOf(increment: Backup, earlier: readonly Backup[]): Backup | undefined {
+function baseOf(increment: Backup, before: readonly Backup[]): Backup | undefined {
+  const earlier = listPossibleBases(increment, before);
   const older = increment.snapshot_id ? earlier.filter((one) => dataTime(one) < dataTime(increment)) : earlier;
   const rank = (one: Backup): string => `${dataTime(one)} ${one.has_dependent_backups ? 1 : 0}`;
   return (older.length ? older : earlier).reduce<Backup | undefined>(

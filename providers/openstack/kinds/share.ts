@@ -13,7 +13,7 @@ interface Lock {
   resource_action: string;
 }
 
-const STORE: Store = { scope: 'share', plural: 'shares', singular: 'share' };
+const STORE: Store = { scope: 'share', plural: 'shares', singular: 'share', recycleBinSince: '2.69' };
 const LOCKS = { path: '/resource-locks', key: 'resource_locks', byOffset: true, across: { all_projects: 'true' } };
 const CLUSTER_KEY = 'manila.csi.openstack.org/cluster';
 

@@ -59,6 +59,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   const compactor = new Compactor();
   const resources = kinds.flatMap((kind) => Array.from(kind.describe(listings), (one) => compactor.resource(one)));
   const shares = kinds.flatMap((kind) => kind.describeShares?.(listings) ?? []);
+  const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
   // Upstream servers are known only by their ports.
-  return { ...log.inventory(resources, ['server', 'port']), shares, installerKinds: INSTALLER_KINDS };
+  return { ...log.inventory(resources, ['server', 'port']), shares, installerKinds: INSTALLER_KINDS, multiRegionKinds };
 }

@@ -16,15 +16,14 @@ function occupy(cloud: Cloud, row: Stored, status: string, after = row.status): 
   cloud.build(row, after);
 }
 
-/** The backup with the newest data, which for a snapshot has to be older than that. */
+/** As from 2023.1: the available backup with the newest data, which for a snapshot has to be older than that. */
 function parentFor(cloud: Cloud, volume: Volume, snapshot: Snapshot | undefined): Backup {
   const rank = (one: Backup): string => (snapshot && dataTime(one) >= snapshot.created_at ? '' : dataTime(one));
-  const [first, ...rest] = cloud.tables.backup.by('volume_id', volume.id);
+  const [first, ...rest] = cloud.tables.backup
+    .by('volume_id', volume.id)
+    .filter(({ status }) => status === 'available');
   if (!first) refuse(400, 'Invalid backup: No backups available to do an incremental backup.');
-  const parent = rest.reduce((best, one) => (rank(one) >= rank(best) ? one : best), first);
-  return parent.status === 'available'
-    ? parent
-    : refuse(400, 'Invalid backup: The parent backup must be available for incremental backup.');
+  return rest.reduce((best, one) => (rank(one) >= rank(best) ? one : best), first);
 }
 
 export function createBackup(cloud: Cloud, project: string, input: BackupInput): Backup {

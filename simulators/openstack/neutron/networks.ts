@@ -74,7 +74,7 @@ export function deleteSubnet(cloud: Cloud, subnet: Subnet): void {
   }
   for (const one of ports) {
     const fixed_ips = one.fixed_ips.filter(({ subnet_id }) => subnet_id !== subnet.id);
-    if (one.device_owner === METADATA_OWNER) revise(cloud, port, one, { fixed_ips });
+    if (fixed_ips.length || one.device_owner === METADATA_OWNER) revise(cloud, port, one, { fixed_ips });
     else port.delete(one);
   }
   cloud.tables.subnet.delete(subnet);

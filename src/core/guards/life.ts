@@ -59,8 +59,19 @@ export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false)
     const reason = `cloudreap would not recognise its machines, and the running ${nameOf(stranger)} could be one of them`;
     return { state: 'unknown', doubt: { type: 'unproved', reason } };
   }
+  if (!hasBegun && mayRunInAnotherRegion(facts, cluster)) {
+    const reason = 'all its resources are in a service that other regions use too, and its machines could be there';
+    return { state: 'unknown', doubt: { type: 'unproved', reason } };
+  }
   const [neighbour] = around;
   return { state: 'remains', doubt: neighbour && { type: 'in-use', reason: `${nameOf(neighbour)} still uses it` } };
+}
+
+function mayRunInAnotherRegion(facts: GuardFacts, cluster: string): boolean {
+  const { multiRegionKinds } = facts.ownership.inventory;
+  const members = facts.ownership.membersOf(cluster);
+  if (!members.length || isTaggedId(cluster)) return false;
+  return members.every(({ kind }) => multiRegionKinds.includes(kind)) && !wereMachinesSeenToGo(facts, cluster);
 }
 
 function describeUser(ownership: Ownership, cluster: string, machine: Resource): string {

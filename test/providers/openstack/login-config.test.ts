@@ -263,6 +263,19 @@ describe('the catalog', () => {
     ]);
   });
 
+  test('gives a service the region of its own, and does not call it absent if that is wrong', async () => {
+    const catalog = [...catalogOf(['GRA7', 'SBG5']), ...catalogOf(['GRA', 'SBG'], ['object-store'])];
+    const loginWith = async (region: string) =>
+      (await withEntry({ region_name: 'GRA7', object_store_region_name: region }, {}, serving(catalog))).login;
+    const login = await loginWith('GRA');
+    expect([login.endpointOf(['object-store']), login.endpointOf(['compute'])]).toEqual([
+      'https://object-store.test/GRA/public',
+      'https://compute.test/GRA7/public',
+    ]);
+    const misspelt = await loginWith('GRA7');
+    expect(() => misspelt.endpointOf(['object-store'])).toThrow(/object_store_region_name .* it has one in GRA, SBG/);
+  });
+
   test('does not call a service absent that lacks the interface, or is listed twice', async () => {
     const endpoint = (name, url) => ({ interface: name, region: 'One', url });
     const odd = [
@@ -282,4 +295,16 @@ describe('the catalog', () => {
   ])('that would make the cloud look empty is refused (%#)', async (entry, catalog, message) => {
     expect((await withEntry(entry, {}, serving(catalog))).error).toMatch(message);
   });
+});
+
+test.each([
+  ['[Global]\nauth-url=https://keystone.test\npassword=hunter2\n\n[LoadBalancer]\nenabled=true\n', /is a cloud\.conf/],
+  ['; a comment\r\n[Global]\r\npassword = "hunter2"\r\n', /is a cloud\.conf/],
+  ['[Global]\n', /is a cloud\.conf/],
+  ['#!/bin/sh\nexport OS_AUTH_URL=https://keystone.test\nexport OS_PASSWORD=hunter2\n', /is an openrc/],
+])('says what %j is, and quotes none of it', async (text, message) => {
+  const { error, requests } = await tryLogin({ files: { login: text }, env: { OS_CLIENT_CONFIG_FILE: 'login' } });
+  expect(error).toMatch(message);
+  expect(error).not.toMatch(/hunter2|keystone\.test/);
+  expect(requests).toEqual([]);
 });

@@ -11,9 +11,11 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
+import { isAtLeast } from '../../client/discovery.ts';
 import { PAGE_SIZE } from '../../client/paging.ts';
 import type { BaseRecord, Scope, Volume } from '../../client/records.ts';
 import type { Cloud } from './kind.ts';
+import { findObstacle } from './obstacles.ts';
 import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
 
 export const CINDER_CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
@@ -28,16 +30,30 @@ export interface Store {
   /** The collection's path, and the field that wraps a list. */
   plural: string;
   singular: string;
+  /** The microversion from which it has a recycle bin, which the usual listing leaves out. */
+  recycleBinSince?: string;
 }
 
-export function listStored<Item extends BaseRecord>(
+export async function listStored<Item extends BaseRecord>(
   api: Api,
   cloud: Cloud,
-  { plural }: Store,
+  { plural, recycleBinSince }: Store,
   signal: AbortSignal,
 ): Promise<Item[]> {
   const paging = api.service === 'shared-file-system' ? { byOffset: true } : { query: { limit: PAGE_SIZE } };
-  return cloud.reach.own(api, { path: `/${plural}/detail`, key: plural, ...paging }, signal);
+  const listing = { path: `/${plural}/detail`, key: plural, ...paging };
+  const hasBin = recycleBinSince && isAtLeast((await api.endpoint(signal)).microversion, recycleBinSince);
+  const listings = hasBin ? [listing, { ...listing, query: { is_soft_deleted: 'true' } }] : [listing];
+  const lists = await Promise.all(listings.map((one) => cloud.reach.own<Item>(api, one, signal)));
+  return [...new Map(lists.flat().map((item) => [item.id, item])).values()].filter((item) => !isDeferred(item));
+}
+
+/**
+ * With deferred deletion, Manila frees the quota at once, hides the share or snapshot from all but admins, and keeps
+ * trying to remove it. See `delete_instance` in https://github.com/openstack/manila/blob/master/manila/share/api.py
+ */
+function isDeferred({ status }: BaseRecord): boolean {
+  return status === 'deferred_deleting' || status === 'error_deferred_deleting';
 }
 
 export function useOf({ status }: BaseRecord): string | undefined {
@@ -70,6 +86,8 @@ function standing(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
   const status = fresh?.status ?? 'unknown';
   if (DELETABLE.test(status) || status.endsWith('_error')) return undefined;
   const servers = (fresh?.attachments ?? []).map(({ server_id }) => `, attached to server ${server_id}`).join('');
+  if (/^awaiting[-_]transfer$/.test(status))
+    throw new CloudError('fatal', 'it is offered to another project', { remedy: 'cancel its transfer request' });
   throw new CloudError('conflict', `its status is ${status}${servers}`, {
     patienceMs: PASSING.test(status) ? BUSY_PATIENCE_MS : undefined,
   });
@@ -86,8 +104,14 @@ interface Particulars<Item, Data> {
   release?(fresh: Volume, data: Data, signal: AbortSignal): Promise<boolean>;
 }
 
-export function showStored<Item>(api: Api, store: Store, id: string, signal: AbortSignal): Promise<Item | undefined> {
-  return api.show<Item>(path`/${store.plural}/${id}`, store.singular, signal);
+export async function showStored<Item extends BaseRecord>(
+  api: Api,
+  store: Store,
+  id: string,
+  signal: AbortSignal,
+): Promise<Item | undefined> {
+  const item = await api.show<Item>(path`/${store.plural}/${id}`, store.singular, signal);
+  return item && isDeferred(item) ? undefined : item;
 }
 
 export function storedActions<Item extends BaseRecord, Data extends LastRead = LastRead>(
@@ -110,9 +134,12 @@ export function storedActions<Item extends BaseRecord, Data extends LastRead = L
     try {
       return (await api.delete({ path: path`/${store.plural}/${id}` }, signal)) ? 'accepted' : 'gone';
     } catch (error) {
-      if (!hasStatus(error, 400, 403)) throw error;
-      const answer = standing(await show(id, signal));
+      if (!hasStatus(error, 400, 403, 409)) throw error;
+      const fresh = await show(id, signal);
+      const answer = standing(fresh);
       if (answer) return answer;
+      const obstacle = fresh && findObstacle(fresh);
+      if (obstacle) throw obstacle;
       // Most likely a snapshot has appeared, which the next scan will show.
       const isRefusal = error.status === 400 || /Invalid share/.test(error.message);
       throw isRefusal ? new CloudError('changed', error.message) : error;

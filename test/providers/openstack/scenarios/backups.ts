@@ -49,6 +49,20 @@ export const backups: Scenario[] = [
     },
   },
   {
+    name: "backups: the user's increment builds on the last available backup, and not on a failed one after it",
+    simulatorOnly: "the lab's Cinder is older than 2023.1, and refuses such an increment",
+    exit: 3,
+    async build({ gone, kept, sim }) {
+      const volume = await gone.persistentVolume(A);
+      await kept.backup('base', volume, full);
+      await nextSecond();
+      sim.tables.backup.get((await gone.backup('failed', volume, full)).id).status = 'error';
+      await nextSecond();
+      await kept.backup('archive', volume, { incremental: true });
+      return { says: ['archive'] };
+    },
+  },
+  {
     name: 'backups: a chain goes although its volume has gone',
     async build({ gone, kept }) {
       const volume = await gone.persistentVolume(A);

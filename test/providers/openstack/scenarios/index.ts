@@ -17,6 +17,7 @@ import { neighbours } from './neighbours.ts';
 import { networks } from './networks.ts';
 import { ovnBalancers } from './ovn-balancers.ts';
 import { producers } from './producers.ts';
+import { publicReports } from './public-reports.ts';
 import { refusals } from './refusals.ts';
 import { secrets } from './secrets.ts';
 import { storage } from './storage.ts';
@@ -43,6 +44,7 @@ export const scenarios: Scenario[] = [
   keeping,
   clouds,
   refusals,
+  publicReports,
   faults,
   stuckStates,
 ].flat();
