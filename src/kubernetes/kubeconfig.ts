@@ -27,6 +27,8 @@ export interface KubeconfigOptions {
 const LOGIN_TIMEOUT_MS = 120_000;
 /** KubeConfig would run a plugin for every request, if its credential has no expiry. */
 const PLUGIN_REUSE_MS = 30_000;
+/** The cluster's extension that holds settings for a login plugin. */
+const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
 
 const fields = z.record(z.string(), z.unknown()).nullish();
 const entries = z.array(z.object({ name: z.string(), cluster: fields, user: fields, context: fields })).nullish();
@@ -36,10 +38,12 @@ const kubeconfig = z.object({
   users: entries,
   contexts: entries,
 });
+const extensions = z.array(z.object({ name: z.string(), extension: z.unknown() }));
 const plugin = z.object({
   command: z.string(),
   apiVersion: z.string().optional(),
   args: z.array(z.string()).nullish(),
+  provideClusterInfo: z.stringbool().nullish(),
   env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
 });
 
@@ -84,7 +88,7 @@ export async function fromKubeconfig(
 
   const tokenFile = user.path('tokenFile');
   const parsedCluster = await clusterOf(cluster, server);
-  const parsedUser = await userOf(user, exec?.data);
+  const parsedUser = await userOf(user, exec?.data, describeForPlugin(cluster, parsedCluster));
   // These are checked as KubeConfig will get them. An auth provider can both run a program and read a file.
   if (parsedUser.exec) refuseIfUntrusted('exec');
   if (parsedUser.authProvider) refuseIfUntrusted('auth-provider');
@@ -148,8 +152,22 @@ async function clusterOf(cluster: Section, server: string): Promise<Cluster> {
   };
 }
 
-async function userOf(user: Section, exec: z.output<typeof plugin> | undefined): Promise<User> {
-  const info = JSON.stringify({ apiVersion: exec?.apiVersion, kind: 'ExecCredential', spec: { interactive: false } });
+/** See `Cluster` in https://kubernetes.io/docs/reference/config-api/client-authentication.v1/ */
+function describeForPlugin(cluster: Section, { server, caData, tlsServerName }: Cluster): object {
+  const own = extensions.safeParse(cluster.values.extensions).data?.find(({ name }) => name === PLUGIN_EXTENSION);
+  return {
+    server,
+    'tls-server-name': tlsServerName,
+    'insecure-skip-tls-verify': cluster.text('insecure-skip-tls-verify') === 'true' || undefined,
+    'certificate-authority-data': caData,
+    'proxy-url': cluster.text('proxy-url'),
+    config: own?.extension,
+  };
+}
+
+async function userOf(user: Section, exec: z.output<typeof plugin> | undefined, cluster: object): Promise<User> {
+  const spec = { interactive: false, cluster: exec?.provideClusterInfo ? cluster : undefined };
+  const info = JSON.stringify({ apiVersion: exec?.apiVersion, kind: 'ExecCredential', spec });
   return {
     name: 'user',
     token: user.text('token'),

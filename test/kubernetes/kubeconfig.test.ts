@@ -38,6 +38,20 @@ describe('a kubeconfig', () => {
     ]);
   });
 
+  it.each([true, false])('tells a plugin the cluster if provideClusterInfo is %s', async (provideClusterInfo) => {
+    const site = await loggedIn();
+    site.plugin(`echo "$KUBERNETES_EXEC_INFO" > '${site.file('calls')}'; echo '{"status": {"token": "${TOKEN}"}}'`);
+    const config = { shootRef: { namespace: 'garden-dev', name: 'shop' } };
+    const extensions = [
+      { name: 'other', extension: { unrelated: 'yes' } },
+      { name: 'client.authentication.k8s.io/exec', extension: config },
+    ];
+    const server = site.kube.url;
+    await site.planWith(kubeconfigFor({ server, extensions }, { exec: { command: './plugin', provideClusterInfo } }));
+    const { spec } = JSON.parse(readFileSync(site.file('calls'), 'utf8'));
+    expect(spec.cluster).toEqual(provideClusterInfo ? { server, config } : undefined);
+  });
+
   it.each([
     ['echo please log in >&2; exit 1', 'please log in'],
     ['echo hunter2', 'printed no JSON'],
