@@ -26,11 +26,21 @@ export interface ClusterMetadata {
   section: Record<string, unknown>;
 }
 
-export async function readMetadata(path: string, providers: readonly ProviderEntry[]): Promise<ClusterMetadata> {
-  return metadataIn(await loadDocument(path), path, providers);
+/** `fallback` is the provider for a file with no platform section, as an install with `platform: none` writes. */
+export async function readMetadata(
+  path: string,
+  providers: readonly ProviderEntry[],
+  fallback?: string,
+): Promise<ClusterMetadata> {
+  return metadataIn(await loadDocument(path), path, providers, fallback);
 }
 
-export function metadataIn(document: Document, path: string, providers: readonly ProviderEntry[]): ClusterMetadata {
+export function metadataIn(
+  document: Document,
+  path: string,
+  providers: readonly ProviderEntry[],
+  fallback?: string,
+): ClusterMetadata {
   const root = lowerKeys(document.value, [], document);
   if (!isRecord(root)) throw new UsageError(`${path} is not openshift-install's metadata.json: expected a JSON object`);
   const where = (key: string): string =>
@@ -54,7 +64,8 @@ export function metadataIn(document: Document, path: string, providers: readonly
   }
   if (provider === undefined) {
     const others = Object.keys(root).filter((key) => isRecord(root[key]) && key !== 'customfeatureset');
-    const found = others.length ? ` (it has ${others.join(', ')})` : '';
+    if (!others.length && fallback !== undefined) return { cluster, provider: fallback, section: {} };
+    const found = others.length ? ` (it has ${others.join(', ')})` : "; name the cluster's cloud with --provider";
     throw new UsageError(`${path} names none of the clouds ${served.join(', ')}${found}`);
   }
   const section = root[provider];

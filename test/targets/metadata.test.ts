@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readMetadata } from '../../src/targets/metadata.ts';
+import { ID, openProject } from '../guards/openstack-project.ts';
 import { cli, scratchDir } from '../support/cli.ts';
 
 const providers = [{ name: 'openstack' }, { name: 'azure' }];
@@ -24,6 +25,7 @@ test('reads keys in any case, numbers as text, and past unknown fields', async (
 test.each([
   ['{"infraID": "a-1",\n"aws": {"region": "r"}}', /line 2: the cluster is on AWS \("aws"\)/],
   ['{"infraID": "a-1", "newcloud": {}}', /none of the clouds .*it has newcloud/],
+  ['{"infraID": "a-1", "customFeatureSet": {}}', /none of the clouds .*name the cluster's cloud with --provider/],
   ['{"infraID": "a-1", "openstack": {},\n"gcp": {}}', /line 2: it names two clouds, openstack and gcp/],
   ['{"infraID": "a-1",\n"infraId": "b-1", "openstack": {}}', /line 2: infraId is given twice/],
   ['{"infraID": "a-1",\n"infraID": "b-1", "openstack": {}}', /line 2: a key is given twice/],
@@ -52,4 +54,28 @@ test.each([
   const common = { clusterName: 'shop', clusterID: '0b1c2d3e-0000-4000-8000-000000000001', infraID: 'shop-x7k2p' };
   const text = JSON.stringify({ ...common, [provider]: written, featureSet: '', customFeatureSet: null });
   expect(await readMetadata(saved(text), providers)).toMatchObject({ cluster: 'shop-x7k2p', provider, section });
+});
+
+test('a file with no platform section works with --provider, also through a saved plan', async () => {
+  const { run, seed, exists } = openProject();
+  const network = seed.network({ tags: [`openshiftClusterID=${ID}`] });
+  const metadata = saved(JSON.stringify({ clusterName: 'ci-a', infraID: ID }));
+  const plan = join(scratchDir(), 'plan.json');
+  const planned = await run([
+    'destroy',
+    '--metadata',
+    metadata,
+    '--provider',
+    'openstack',
+    '--dry-run',
+    '--save-plan',
+    plan,
+  ]);
+  expect([planned.code, (await run(['apply', plan, '--yes'])).code, exists(network)]).toEqual([0, 0, false]);
+});
+
+test('--provider does not overrule the section of an unknown cloud', async () => {
+  await expect(readMetadata(saved('{"infraID": "a-1", "newcloud": {}}'), providers, 'azure')).rejects.toThrow(
+    /it has newcloud/,
+  );
 });

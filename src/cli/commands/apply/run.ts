@@ -198,7 +198,10 @@ async function metadataFor(context: Context, saved: SavedPlan, given?: string): 
   const file = given ?? saved.connection.metadataFile;
   if (file === undefined) return undefined;
   const path = resolvePath(file, context);
-  const metadata = given !== undefined || existsSync(path) ? await readMetadata(path, context.providers) : undefined;
+  const metadata =
+    given !== undefined || existsSync(path)
+      ? await readMetadata(path, context.providers, saved.target.provider)
+      : undefined;
   if (metadata?.cluster === saved.cluster) return metadata;
   const problem = metadata ? `is for ${metadata.cluster}, not for ${saved.cluster}` : 'is gone';
   if (given !== undefined) throw new UsageError(`${path} ${problem}`);

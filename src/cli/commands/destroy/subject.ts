@@ -43,7 +43,8 @@ export async function subjectOf(context: Context, flags: Flags, saidCluster: boo
     return { type: 'several', ids, selector: select && selectorOf(select, flags) };
   }
   const metadataFile = metadataPath(context, flags, saidCluster);
-  const metadata = metadataFile === undefined ? undefined : await readMetadata(metadataFile, context.providers);
+  const metadata =
+    metadataFile === undefined ? undefined : await readMetadata(metadataFile, context.providers, flags.provider);
   const cluster = ids[0] ?? metadata?.cluster;
   if (cluster === undefined)
     throw new UsageError('name the cluster with --cluster-id, --dir or --metadata, or pass --select or --tag');
