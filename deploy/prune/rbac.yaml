@@ -23,6 +23,9 @@ rules:
       - vspheremachines
       - vspherevms
     verbs: [list]
+  - apiGroups: [openstack.k-orc.cloud]
+    resources: [floatingips, ports, securitygroups, servergroups, servers, trunks, volumes]
+    verbs: [list]
   # The rest is for prune --data, audit and explain. A sweep needs none of it.
   - { apiGroups: [""], resources: [persistentvolumes, persistentvolumeclaims, pods], verbs: [list] }
   - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list] }

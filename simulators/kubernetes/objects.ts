@@ -103,3 +103,17 @@ export function snapshotContent(name: string, snapshotHandle: string): KubeObjec
 export function volumeMigration(volumepath: string, volumeid: string): KubeObject {
   return object('cns.vmware.com/v1alpha1', 'CnsVSphereVolumeMigration', volumeid, { volumepath, volumeid });
 }
+
+export function boundClaim(path: string, uid: string, volumeName = `pvc-${uid}`): KubeObject {
+  const pending = claim(path);
+  return { ...pending, metadata: { ...pending.metadata, uid }, spec: { ...pending.spec, volumeName } };
+}
+
+export function openStackCluster(path: string, spec: object = {}, status?: object): KubeObject {
+  return object('infrastructure.cluster.x-k8s.io/v1beta1', 'OpenStackCluster', path, spec, status);
+}
+
+/** An object of the OpenStack Resource Controller. */
+export function orcObject(kind: string, path: string, spec: object = {}, status?: object): KubeObject {
+  return object('openstack.k-orc.cloud/v1alpha1', kind, path, spec, status);
+}

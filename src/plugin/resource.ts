@@ -121,6 +121,16 @@ export interface Purpose {
   names?: string[];
   /** The objects that it was made for, such as `Service shop/front`. Only its own cluster's count. */
   objects?: string[];
+  /**
+   * What a Service records of it, or of its host, once it uses it. A Service that has recorded another no longer protects
+   * it by name. Leave it out for what the controller always looks up by name.
+   */
+  recordedAs?: 'id' | 'address';
+  /**
+   * An object in a management cluster may record it, and its producer cannot replace it. It is deleted only with the
+   * kubeconfig that lists the cluster's Machines, and so are the other parts of its machine.
+   */
+  needsManager?: boolean;
   /** What shows that it is in use, whatever Kubernetes says. It reads after "it". */
   inUse?: string;
   /** It lacks the name that its producer gives, so someone may have set it aside. It is no orphan, nor is its whole. */

@@ -18,13 +18,14 @@ const ownership = new Ownership(new InventoryIndex({ resources, gaps: [], scanne
 
 function listVolume(source: string, csi: object, server = 's1'): Roots {
   const volume = { metadata: { name: 'orders' }, spec: { csi } };
-  const words = ROOT_LISTS.find(({ kind }) => kind === 'PersistentVolume')?.words?.(volume) ?? [];
+  const words = ROOT_LISTS.find(({ kind }) => kind === 'PersistentVolume')?.read?.(volume).words ?? [];
   return {
     source,
     nodes: [{ name: 'node', providerId: `openstack:///${server}` }],
     machines: [],
     clusters: [],
     references: new Map(words.map((word) => [word, 'PersistentVolume orders'])),
+    bindings: new Map(),
     read: new Set(['identity', 'data']),
     failures: new Map(),
   };

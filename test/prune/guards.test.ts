@@ -10,11 +10,10 @@ import {
   providerIds,
   seedPersistentVolume,
   seedService,
-  seedSite,
 } from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
 import { ROOT_LISTS } from '../../src/kubernetes/roots/lists.ts';
-import { expectExit, ID, OTHER, runningCluster, simulatedKube } from './support.ts';
+import { expectExit, ID, OTHER, runningCluster, runningUpstream, simulatedKube } from './support.ts';
 
 describe('a resource that is made before its reference', () => {
   it('stays while it is young, counted from its last change', async () => {
@@ -273,29 +272,8 @@ describe('machines', () => {
 });
 
 describe('with Cluster API', () => {
-  async function upstream() {
-    const site = await runningCluster();
-    const make = (namespace: string) => {
-      const name = `k8s-clusterapi-cluster-${namespace}-demo`;
-      const { network, subnet } = seedSite(site.seed, { network: name, subnet: name, router: name });
-      const portOf = (machine: string) =>
-        site.seed.port(network, { name: `${machine}-0`, description: capoDescription('demo') });
-      const server = site.seed.server({ name: `demo-${namespace}`, ports: [portOf(`demo-${namespace}`)] });
-      return { subnet, portOf, server, providerId: `openstack:///${server.id}` };
-    };
-    const own = make('team1');
-    const workload = await simulatedKube([k8s.upstreamNode(own.server.name, own.providerId, 'team1', 'demo')]);
-    const management = await simulatedKube([
-      k8s.upstreamCluster('team1/demo'),
-      k8s.upstreamMachine('team1/m', 'demo', own.providerId),
-    ]);
-    const plan = (...flags: string[]) =>
-      site.run(['prune', '--dry-run', '--cluster-id', 'team1-demo', '--kubeconfig', workload.kubeconfig, ...flags]);
-    return { site, make, own, management, plan, managed: ['--kubeconfig', management.kubeconfig] };
-  }
-
   it('no machine is judged without the management cluster, or while the Cluster is paused', async () => {
-    const { site, own, management, plan, managed } = await upstream();
+    const { site, own, management, plan, managed } = await runningUpstream();
     const port = own.portOf('demo-md-0-b7x2k');
     expect((await plan()).entry(port).state).toBe('held');
     expect((await plan(...managed)).entry(port).state).toBe('planned');
@@ -309,7 +287,7 @@ describe('with Cluster API', () => {
   });
 
   it("a port stays while it alone shows whose a machine's disk is", async () => {
-    const { site, own, plan, managed } = await upstream();
+    const { site, own, plan, managed } = await runningUpstream();
     const port = own.portOf('demo-md-0-b7x2k');
     const root = site.cloud
       .seed()
@@ -320,7 +298,7 @@ describe('with Cluster API', () => {
   });
 
   it('nothing is judged under a name that two clusters have', async () => {
-    const { site, make, own, plan } = await upstream();
+    const { site, make, own, plan } = await runningUpstream();
     const loadBalancer = seedService(site.seed, 'demo', own.subnet, 'shop', 'gone');
     expect((await plan('--alias', 'demo')).entry(loadBalancer).state).toBe('planned');
     make('team2');

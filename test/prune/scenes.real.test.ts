@@ -73,7 +73,7 @@ it('reads every page, and takes a missing definition and a refused list for gaps
   ]);
   expect(await plan(0)).toEqual(['planned', 'planned', 'stays']);
 
-  const withoutVolumes = [{ op: 'replace', path: '/rules/7/resources', value: ['pods', 'persistentvolumeclaims'] }];
+  const withoutVolumes = [{ op: 'replace', path: '/rules/8/resources', value: ['pods', 'persistentvolumeclaims'] }];
   await kube.api.kubectl([
     'patch',
     'clusterrole',

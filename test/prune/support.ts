@@ -4,15 +4,23 @@ import { openstack } from '../../providers/openstack/entry.ts';
 import { vsphere } from '../../providers/vsphere/entry.ts';
 import { AzureCloud } from '../../simulators/azure/cloud.ts';
 import { addCluster } from '../../simulators/azure/cluster.ts';
-import { type KubeObject, openshift } from '../../simulators/kubernetes/objects.ts';
+import {
+  type KubeObject,
+  openshift,
+  upstreamCluster,
+  upstreamMachine,
+  upstreamNode,
+} from '../../simulators/kubernetes/objects.ts';
 import { startKubernetes } from '../../simulators/kubernetes/server.ts';
 import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
 import {
+  capoDescription,
   providerIds,
   seedCluster,
   seedLeakedPort,
   seedPersistentVolume,
   seedService,
+  seedSite,
 } from '../../simulators/openstack/producers.ts';
 import { type Exchange, Front, type SimReply } from '../../simulators/shared/server.ts';
 import { seedCluster as seedVsphereCluster } from '../../simulators/vsphere/seed.ts';
@@ -118,6 +126,31 @@ export async function runningCluster(settings = {}) {
       return report;
     },
   };
+}
+
+/** The same project with the Cluster API cluster team1-demo, its API server and its management cluster's. */
+export async function runningUpstream() {
+  const site = await runningCluster();
+  const make = (namespace: string, cluster = 'demo') => {
+    const name = `k8s-clusterapi-cluster-${namespace}-${cluster}`;
+    const { network, subnet } = seedSite(site.seed, { network: name, subnet: name, router: name });
+    const portOf = (machine: string) =>
+      site.seed.port(network, { name: `${machine}-0`, description: capoDescription(cluster) });
+    const port = portOf(`${cluster}-${namespace}`);
+    const server = site.seed.server({ name: `${cluster}-${namespace}`, ports: [port] });
+    const providerId = `openstack:///${server.id}`;
+    const startKube = () => simulatedKube([upstreamNode(server.name, providerId, namespace, cluster)]);
+    return { network, subnet, portOf, port, server, providerId, startKube };
+  };
+  const own = make('team1');
+  const workload = await own.startKube();
+  const management = await simulatedKube([
+    upstreamCluster('team1/demo'),
+    upstreamMachine('team1/m', 'demo', own.providerId),
+  ]);
+  const asking = ['--cluster-id', 'team1-demo', '--kubeconfig', workload.kubeconfig];
+  const plan = (...flags: string[]) => site.run(['prune', '--dry-run', ...asking, ...flags]);
+  return { site, make, own, workload, management, asking, plan, managed: ['--kubeconfig', management.kubeconfig] };
 }
 
 export const daysAgo = (days: number) => new Date(Date.now() - days * DAY).toISOString();

@@ -39,5 +39,11 @@ function purposeOf(record: ArmRecord, inUse: string | undefined): Purpose | unde
     .flatMap((service) => service.trim() || []);
   if (!services?.length || !record.properties) return undefined;
   const names = [...textsAt(record, 'properties.ipAddress'), ...(SERVICE_NAME.exec(record.name.toLowerCase()) ?? [])];
-  return { type: 'service', names, objects: services.map((service) => `service ${service}`), inUse };
+  return {
+    type: 'service',
+    names,
+    objects: services.map((service) => `service ${service}`),
+    recordedAs: 'address',
+    inUse,
+  };
 }

@@ -45,6 +45,7 @@ function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: Locks): R
       type: 'service',
       names: names.flatMap((name) => name ?? []),
       objects: own?.objects,
+      recordedAs: 'address',
       inUse: facts.groupEvidence ? UNDER_NO_NAME : (seen.inUse ?? own?.inUse),
     },
   };

@@ -127,7 +127,7 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
     missingMark: facts.producer === 'machine-api' ? undefined : missingClusterTag(record),
     idle: isUsed ? undefined : 'is bound to nothing',
     usage: { floatingIps: 1 },
-    purpose: servicePurpose([description], standingOf(record, loadBalancers[0])),
+    purpose: servicePurpose([description], { recordedAs: 'address', ...standingOf(record, loadBalancers[0]) }),
     data: { revision: forwards ? undefined : record.revision_number },
   };
 }

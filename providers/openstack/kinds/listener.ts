@@ -111,7 +111,7 @@ function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer
       claims,
       inherits: [{ from: [host], evidence: 'listener of' }],
       links,
-      purpose: servicePurpose(serviceTags(record)),
+      purpose: servicePurpose(serviceTags(record), { recordedAs: 'id' }),
       data: { loadBalancerId: loadBalancer.id, record },
     },
   ];

@@ -166,7 +166,7 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
 function purposeOf(listings: Listings, record: LoadBalancer): Purpose | undefined {
   const floating = addressesOnPort(listings, record.vip_port_id).map((address) => address.floating_ip_address);
   const names = [record.vip_address, ...floating].flatMap((address) => address || []);
-  return servicePurpose([record.name, record.description, ...serviceTags(record)], { names });
+  return servicePurpose([record.name, record.description, ...serviceTags(record)], { names, recordedAs: 'id' });
 }
 
 /** The delete cascades to the listeners of any Service that has joined since the scan. */

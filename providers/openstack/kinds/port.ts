@@ -7,7 +7,7 @@ import { otherInstallersHints } from '../marks/other-installers.ts';
 import { missingClusterTag } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
 import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
-import { machineOf, machinesFor } from '../scan/machines.ts';
+import { isRecordedByManager, machineOf, machinesFor } from '../scan/machines.ts';
 import { isPortRenamed } from '../scan/part-names.ts';
 import {
   addressesOnPort,
@@ -176,7 +176,13 @@ function purposeOf(listings: Listings, record: Port): Purpose | undefined {
   if (!hasLostServer && (record.device_id || record.device_owner))
     return { type: 'machine-part', machines, inUse: 'is bound to something that this project does not show' };
   const inUse = isReached(listings, record) ? 'has a floating IP, or an address that something else uses' : undefined;
-  return { type: 'machine-part', machines, inUse, renamed: isPortRenamed(listings, record) };
+  return {
+    type: 'machine-part',
+    machines,
+    inUse,
+    renamed: isPortRenamed(listings, record),
+    needsManager: isRecordedByManager(record),
+  };
 }
 
 /** Nova answers 404 for another project's server too, and services such as Trove plug theirs into ports that they name. */

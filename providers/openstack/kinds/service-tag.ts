@@ -88,7 +88,7 @@ function describeSingly(listings: Listings, loadBalancer: LoadBalancer): Resourc
         ),
       ],
       needs: needs({ listener: true }),
-      purpose: servicePurpose([tag], { partOf }),
+      purpose: servicePurpose([tag], { partOf, recordedAs: 'id' }),
       data: { loadBalancerId: id, tags: [tag] },
     };
   });

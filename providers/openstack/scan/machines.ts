@@ -1,7 +1,7 @@
 // Cluster API marks a machine's ports and nothing else of it. Until a boot succeeds, only names join its parts.
 import { type Inheritance, resourceKey } from 'cloudreap/plugin';
 import type { Port, Server } from '../client/records.ts';
-import { clusterApiName } from '../marks/claims.ts';
+import { clusterApiName, tagClaims } from '../marks/claims.ts';
 import { installerNames } from '../marks/names.ts';
 import { producerOf } from '../marks/producers.ts';
 import { indexBy, type Listings } from './listings.ts';
@@ -9,6 +9,7 @@ import { portsOfDevice } from './topology.ts';
 
 const PORT_NAME = /^(.+)-\d+$/s;
 const INSTALLERS_MACHINE = /^(bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
+const INSTALLERS_CLUSTER_API_PORT = /-(bootstrap|master-\d+)-\d+$/;
 
 export function machineOf(port: Port): string | undefined {
   return clusterApiName(port) === undefined ? undefined : PORT_NAME.exec(port.name ?? '')?.[1];
@@ -28,6 +29,18 @@ export function machinesFor(port: Port): string[] {
     return [];
   const starts = [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index));
   return [name, name.replace(/-port(?=-\d+$)/, ''), ...starts];
+}
+
+/**
+ * Cluster API records a port's id before the server exists, and the machine fails for good if that port is deleted. The
+ * Machine API looks its ports up by name, and the installer's own Cluster API stops when the install ends.
+ */
+export function isRecordedByManager(port: Port): boolean {
+  const producer = producerOf(port);
+  if (clusterApiName(port) === undefined || producer === 'machine-api') return false;
+  return (
+    producer !== 'installer' && !(tagClaims(port.tags).length && INSTALLERS_CLUSTER_API_PORT.test(port.name ?? ''))
+  );
 }
 
 const serversNamed = indexBy('server', ({ name }) => [name]);

@@ -34,6 +34,7 @@ export interface Finding {
 }
 
 const BY_HAND = 'if it is not needed, remove it by hand';
+const MAY_BE_WAITING = 'its machine may be waiting to be created, which only the management cluster can tell';
 
 const SILENCE: Readonly<Record<Purpose['type'], string>> = {
   machine: 'no Machine or Node refers to it',
@@ -47,12 +48,14 @@ export class Orphans {
   readonly #ownership: Ownership;
   readonly #machinesByName = new Map<string, Resource>();
   readonly #parts = new Map<string, Resource[]>();
+  readonly #managedMachines = new Set<string>();
   readonly #copies = new Map<string, Resource>();
 
   constructor(ownership: Ownership) {
     this.#ownership = ownership;
     for (const resource of ownership.inventory.resources()) {
-      const { partOf, copyOf } = resource.purpose ?? {};
+      const { partOf, copyOf, needsManager, machines = [] } = resource.purpose ?? {};
+      if (needsManager) for (const name of machines) this.#managedMachines.add(name);
       if (isMachine(resource)) this.#machinesByName.set(resource.name.toLowerCase(), resource);
       if (partOf !== undefined) append(this.#parts, partOf, resource);
       if (copyOf !== undefined) this.#copies.set(copyOf, resource);
@@ -98,13 +101,15 @@ export class Orphans {
     const mayGo = type !== 'copy' && !(type === 'machine' && running) && purpose?.inUse === undefined;
     const obstacle = references.obstacleTo(type, cluster);
     if (obstacle) return nearMiss(obstacle, mayGo && (looksIdle || obstacle.state === 'held'));
+    if (cluster && this.#needsManager(resource) && !references.isManaged(cluster))
+      return nearMiss(stays(MAY_BE_WAITING, "pass its management cluster's --kubeconfig"));
     if (isData({ type, cluster }) && !data) return nearMiss(stays('it holds data', 'pass --data'));
     const used = [resource, ...parts].find((one) => one.purpose?.inUse !== undefined);
     if (used) return nearMiss(stays(`${used === resource ? 'it' : nameOf(used)} ${used.purpose?.inUse}`), true);
     const nameDoubt = this.#doubtAboutName(resource, cluster);
     if (nameDoubt) return nearMiss(nameDoubt, true);
 
-    const isCloudOnly = type === 'machine-part' && !references.isAsked(cluster);
+    const isCloudOnly = type === 'machine-part' && !references.isAsked(cluster) && !references.isManaged(cluster);
     const silence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : SILENCE[type];
     const cause =
       this.#whyOnlyReported(resource, type, parts, references) ??
@@ -122,15 +127,30 @@ export class Orphans {
   }
 
   #userOf(whole: Resource, parts: readonly Resource[], cluster: string, references: References): string | undefined {
-    const [machine] = (whole.purpose?.machines ?? []).flatMap(
+    const machines = (whole.purpose?.machines ?? []).flatMap(
       (name) => this.#machinesByName.get(name.toLowerCase()) ?? [],
     );
-    if (machine) return `it may be for ${nameOf(machine)}, which exists`;
+    const [machine] = machines;
+    const isReplaced = machines.some(
+      (one) => this.#hasReplacement(one, whole) && references.referrerOf(one, cluster) !== undefined,
+    );
+    if (machine && !isReplaced) return `it may be for ${nameOf(machine)}, which exists`;
     for (const resource of [whole, ...parts]) {
-      const referrer = references.referrerOf(resource, cluster);
+      const referrer = references.referrerOf(resource, cluster, { isReplaced });
       if (referrer !== undefined) return `${referrer} refers to ${resource === whole ? 'it' : nameOf(resource)}`;
     }
     return undefined;
+  }
+
+  /** A controller that retries can make a port twice. A second disk may instead be the original, set aside for a rescue. */
+  #hasReplacement(machine: Resource, part: Resource): boolean {
+    if (part.holdsData || part.usage?.diskGb) return false;
+    return this.#parts.get(machine.key)?.some(({ kind, name }) => kind === part.kind && name === part.name) ?? false;
+  }
+
+  /** A root disk does not show its producer, so the other parts of its machine speak for it. */
+  #needsManager({ purpose }: Resource): boolean {
+    return !!purpose?.needsManager || this.#managedMachines.has(purpose?.machines?.[0] ?? '');
   }
 
   /** Under a name that another cluster's controllers may use too, this cluster's silence says nothing. */
@@ -157,7 +177,7 @@ export class Orphans {
       if (doubt !== undefined) return stays(doubt, BY_HAND);
       if (copy) return stays(`${nameOf(copy)} was made from ${resource === whole ? 'it' : nameOf(resource)}`);
     }
-    return type === 'data' ? references.doubtAboutData() : undefined;
+    return references.doubtAboutRestore(whole) ?? (type === 'data' ? references.doubtAboutData() : undefined);
   }
 
   #idleUnowned(): Resource[] {

@@ -70,7 +70,9 @@ function managesAny(ownership: Ownership, { roots, manages }: Pick<Proof, 'roots
 export function refusalAmong(proofs: readonly Proof[], cluster: string | undefined): string | undefined {
   const refusal = proofs.find((proof) => proof.refusal)?.refusal;
   if (refusal !== undefined || cluster === undefined || !proofs.length) return refusal;
-  if (proofs.some((proof) => proof.cluster === cluster || !proof.roots.read.has('identity'))) return undefined;
+  const mayServe = ({ cluster: owner, manages, roots }: Proof): boolean =>
+    owner === cluster || manages.has(cluster) || !roots.read.has('identity');
+  if (proofs.some(mayServe)) return undefined;
   const whose = proofs.map(({ roots, name = 'a management cluster' }) => `${roots.source} is for ${name}`);
   return `no kubeconfig is for ${cluster}: ${whose.join(', ')}`;
 }

@@ -3,13 +3,19 @@ import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
 import { isMachine, listSome, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Cause } from '../plan/holds.ts';
+import { BindingCheck } from './bindings.ts';
 import { isNamed, type Proof, prove } from './proof.ts';
-import { gapsIn, idsIn, KUBERNETES, type Roots, type Subject, wordsFor } from './roots.ts';
+import { type Binding, gapsIn, idsIn, KUBERNETES, type Roots, type Subject, wordsFor } from './roots.ts';
 
 /** Why no verdict can be given. */
 export interface Obstacle extends Cause {
   /** A gap that only shows because something depends on it. */
   gap?: Gap;
+}
+
+export interface ReferrerOptions {
+  /** Its machine runs on another part of the same name, so only a Machine that is still being created can want it. */
+  isReplaced?: boolean;
 }
 
 export const stays = (reason: string, remedy?: string): Cause => ({ state: 'kept', reason, remedy });
@@ -25,12 +31,14 @@ export function isMadeForClaim({ purpose, holdsData, name }: Resource): boolean 
 export class References {
   readonly proofs: readonly Proof[];
   readonly #ownership: Ownership;
+  readonly #bindings: BindingCheck;
   readonly #obstacles = new Map<string, Obstacle | undefined>();
   #withoutKubeconfig: string[] | undefined;
   #unknownNodes: string[] | undefined;
 
   constructor(ownership: Ownership, readings: readonly Roots[] = []) {
     this.#ownership = ownership;
+    this.#bindings = new BindingCheck(ownership.inventory);
     this.proofs = prove(ownership, readings);
   }
 
@@ -42,16 +50,37 @@ export class References {
     return this.proofs.some((proof) => proof.cluster === cluster);
   }
 
+  /** Whether a kubeconfig lists the cluster's Machines. */
+  isManaged(cluster: string): boolean {
+    return this.#findManagers(cluster).length > 0;
+  }
+
   /** An object that refers to it. Ids count in every cluster, since a volume or an address can move. */
-  referrerOf(resource: Resource, cluster: string): string | undefined {
+  referrerOf(resource: Resource, cluster: string, { isReplaced }: ReferrerOptions = {}): string | undefined {
     const words = this.proofs.length ? wordsFor(resource) : [];
     const objects = (resource.purpose?.objects ?? []).map((object) => object.toLowerCase());
+    const protects = (binding: Binding): boolean => !isReplaced && this.#bindings.protects(binding, resource);
     for (const { roots, cluster: owner, name = roots.source } of this.proofs) {
       const wanted = owner === cluster || !cluster ? [...words, ...objects] : words;
-      const [object] = wanted.flatMap((word) => roots.references.get(word) ?? []);
+      const [object] = wanted.flatMap(
+        (word) => roots.references.get(word) ?? roots.bindings.get(word)?.find(protects)?.object ?? [],
+      );
       if (object !== undefined) return owner === cluster ? object : `${object} of ${name}`;
     }
     return undefined;
+  }
+
+  /** A machine or volume that was restored from a backup has the old name and a new id, which its object has yet to get. */
+  doubtAboutRestore(resource: Resource): Cause | undefined {
+    const words = wordsFor(resource);
+    const binding = this.proofs
+      .flatMap(({ roots }) => words.flatMap((word) => roots.bindings.get(word) ?? []))
+      .find((one) => one.type === resource.purpose?.type && this.#bindings.isDangling(one));
+    if (!binding) return undefined;
+    return stays(
+      `${binding.object} has its name and records an id that was not found, so it may be a restored copy`,
+      'correct or delete that object',
+    );
   }
 
   /** An empty `cluster` stands for what no cluster claims. */
@@ -113,11 +142,12 @@ export class References {
 
   #findObstacle(type: Purpose['type'], cluster: string): Obstacle | undefined {
     const own = this.proofs.filter((proof) => proof.cluster === cluster);
-    const managers = this.proofs.filter(({ manages, refusal }) => manages.has(cluster) && !refusal);
+    const managers = this.#findManagers(cluster);
     const isOfMachines = type === 'machine' || type === 'machine-part';
     const asked = own.length ? own : this.#mayBeFor(cluster);
     const unread =
       failureIn(asked, 'identity', 'services') ??
+      failureIn([...asked, ...managers], 'infrastructure') ??
       (isOfMachines ? failureIn([...asked, ...managers], 'machines') : undefined) ??
       (type === 'copy' ? failureIn(own, 'copies') : undefined);
     if (unread) return unread;
@@ -139,6 +169,10 @@ export class References {
     return own.length && !managers.length ? noMachines(cluster) : undefined;
   }
 
+  #findManagers(cluster: string): Proof[] {
+    return this.proofs.filter(({ manages, refusal }) => manages.has(cluster) && !refusal);
+  }
+
   /** The kubeconfigs that could not show whose they are. */
   #mayBeFor(cluster: string): Proof[] {
     return this.proofs.filter(
@@ -157,7 +191,7 @@ export class References {
 type Reading = Pick<Proof, 'roots' | 'refusal'>;
 
 function unreadIn(proofs: readonly Reading[], type: Purpose['type']): Obstacle | undefined {
-  return failureIn(proofs, 'identity', 'services', type === 'data' ? 'data' : 'machines');
+  return failureIn(proofs, 'identity', 'infrastructure', 'services', type === 'data' ? 'data' : 'machines');
 }
 
 function failureIn(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle | undefined {

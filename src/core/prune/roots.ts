@@ -1,8 +1,8 @@
 // What Kubernetes says, as plain facts. Its objects are the roots of the garbage collection.
-import type { Gap, Resource } from '../../plugin/index.ts';
+import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
 
-/** The lists that are read together. `identity` and `services` are needed for any verdict. */
-export type Subject = 'identity' | 'machines' | 'services' | 'data' | 'copies';
+/** The lists that are read together. `identity`, `infrastructure` and `services` are needed for any verdict. */
+export type Subject = 'identity' | 'machines' | 'infrastructure' | 'services' | 'data' | 'copies';
 
 /** A Cluster API cluster. */
 export interface ClusterName {
@@ -15,6 +15,16 @@ export interface Member {
   name: string;
   providerId?: string;
   cluster?: ClusterName;
+}
+
+/** An object that has recorded the id or the address of the resource that it uses. */
+export interface Binding {
+  object: string;
+  /** The type of that resource. */
+  type: Purpose['type'];
+  /** In lower case. */
+  ids: readonly string[];
+  addresses: readonly string[];
 }
 
 /** One reading of one API server. */
@@ -36,6 +46,8 @@ export interface Roots {
   installing?: boolean;
   /** For each id, name and address in lower case, an object that holds it. */
   references: Map<string, string>;
+  /** By their names in lower case, the objects that have recorded an id. Those names are not in `references`. */
+  bindings: Map<string, Binding[]>;
   /** The subjects that were read in full. */
   read: Set<Subject>;
   /** Why others were not. One that is in neither was not asked for, or the cluster has no such objects. */

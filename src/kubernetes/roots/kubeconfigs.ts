@@ -6,7 +6,7 @@ import type { KubernetesClient } from '../client.ts';
 import { readRoots, type RootSource } from './read.ts';
 
 const SERVERS_AT_ONCE = 8;
-const ALWAYS: readonly Subject[] = ['identity', 'machines', 'services'];
+const ALWAYS: readonly Subject[] = ['identity', 'machines', 'infrastructure', 'services'];
 
 /** The API servers that one run asks. Each is logged in to once. */
 export class Kubeconfigs {

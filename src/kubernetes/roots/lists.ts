@@ -1,11 +1,23 @@
 // The lists that hold references, and what each object adds. deploy/prune/ grants exactly these.
-import { createHash } from 'node:crypto';
-import { claimWord, machineWord, type Member, type Roots, type Subject } from '../../core/prune/roots.ts';
+import type { Member, Roots, Subject } from '../../core/prune/roots.ts';
+import {
+  getAnnotations,
+  type KubernetesObject,
+  type Mentions,
+  readClaim,
+  readEntrance,
+  readMachine,
+  readNode,
+  readOpenStackCluster,
+  readOrcObject,
+  readPersistentVolume,
+  readPod,
+  readPodSpec,
+  readSnapshot,
+  readSnapshotContent,
+  readWhole,
+} from './objects.ts';
 import { at, listAt, textAt, wordsIn } from './words.ts';
-
-export interface KubernetesObject {
-  metadata: { name: string; namespace?: string; uid?: string };
-}
 
 export interface RootList {
   kind: string;
@@ -15,110 +27,68 @@ export interface RootList {
   subject: Subject;
   /** Without its definition, the subject cannot be judged. Others' objects cannot exist without theirs. */
   isEssential?: boolean;
-  words?(object: KubernetesObject): string[];
+  read?(object: KubernetesObject): Mentions;
   note?(object: KubernetesObject, roots: Roots): unknown;
 }
 
 const CLUSTER_API = 'cluster.x-k8s.io';
 const PROVIDERS = `infrastructure.${CLUSTER_API}`;
 const SNAPSHOTS = 'snapshot.storage.k8s.io';
-/** The volumes of a pod that can be a cloud's. */
-const INLINE = ['cinder', 'azureDisk', 'azureFile', 'vsphereVolume', 'csi', 'flexVolume'];
-
-/** Stands for any such volume, whose path only a CnsVSphereVolumeMigration joins to an id. */
-export const IN_TREE_VSPHERE = 'in-tree vsphere volume';
-
-const annotations = (object: unknown): unknown => at(object, 'metadata', 'annotations');
-const everything = (object: KubernetesObject): string[] =>
-  wordsIn([object.metadata.uid, at(object, 'spec'), at(object, 'status')]);
-const byName =
-  (kind: string) =>
-  ({ metadata: { namespace, name } }: KubernetesObject): string =>
-    `${kind} ${namespace}/${name}`.toLowerCase();
-
-/** A Machine has only its name until its server exists. */
-function ofMachine(object: KubernetesObject): string[] {
-  return [machineWord(object.metadata.name), ...everything(object), ...wordsIn(annotations(object))];
-}
+/** The kinds of the OpenStack Resource Controller (ORC) that can stand for something that a prune deletes. */
+const ORC_KINDS = ['FloatingIP', 'Port', 'SecurityGroup', 'Server', 'ServerGroup', 'Trunk', 'Volume'];
 
 function memberOf(object: KubernetesObject, namespace?: string, name?: string): Member {
   const cluster = namespace && name ? { namespace, name } : undefined;
   return { name: object.metadata.name, providerId: textAt(object, 'spec', 'providerID'), cluster };
 }
 
-function ofEntrance(kind: string): RootList['words'] {
-  return (object) => {
-    const { uid = '' } = object.metadata;
-    const addresses = ['loadBalancerIP', 'externalIPs'].map((key) => at(object, 'spec', key));
-    const controllersName = `a${uid.replaceAll('-', '')}`.slice(0, 32);
-    return [
-      byName(kind)(object),
-      ...wordsIn([uid, controllersName, addresses, annotations(object), at(object, 'status', 'loadBalancer')]),
-    ];
-  };
-}
-
-function inlineVolumes(podSpec: unknown): string[] {
-  return listAt(podSpec, 'volumes').flatMap((volume) => INLINE.flatMap((source) => wordsIn(at(volume, source))));
-}
-
-/** Cinder's driver named an inline volume after the handle that the kubelet derives. */
-function ofPod(object: KubernetesObject): string[] {
-  const ephemeral = listAt(object, 'spec', 'volumes').filter((volume) => at(volume, 'csi'));
-  const handles = ephemeral.map((volume) =>
-    createHash('sha256')
-      .update(`${object.metadata.uid}${textAt(volume, 'name')}`)
-      .digest('hex'),
-  );
-  return [...inlineVolumes(at(object, 'spec')), ...handles.map((handle) => `ephemeral-csi-${handle}`)];
-}
-
-/** A static Manila volume may give its share's name in place of the id. */
-function manilaShareIn(spec: unknown): string[] {
-  const name = textAt(spec, 'csi', 'volumeAttributes', 'shareName');
-  const isManila = textAt(spec, 'csi', 'driver')?.endsWith('manila.csi.openstack.org');
-  return name && isManila ? [`share ${name.toLowerCase()}`] : [];
-}
-
 const list = (
   subject: Subject,
   group: string,
   kind: string,
-  words: RootList['words'],
+  read: RootList['read'],
   more?: Partial<RootList>,
 ): RootList => ({
   subject,
   group,
   kind,
   plural: `${kind.toLowerCase()}s`,
-  words,
+  read,
   ...more,
 });
 
 /** In the order in which a reference moves, so that one that moves between two lists is still seen. */
 export const ROOT_LISTS: readonly RootList[] = [
-  list('machines', CLUSTER_API, 'Cluster', undefined, {
-    note: (object, { clusters }) =>
-      clusters.push({
-        namespace: object.metadata.namespace ?? '',
-        name: object.metadata.name,
-        paused: at(object, 'spec', 'paused') === true || at(annotations(object), `${CLUSTER_API}/paused`) !== undefined,
-        installing: /^(Pending|Provisioning)$/.test(textAt(object, 'status', 'phase') ?? ''),
-      }),
-  }),
-  list('machines', 'machine.openshift.io', 'Machine', ofMachine, {
+  list(
+    'machines',
+    CLUSTER_API,
+    'Cluster',
+    (object) => ({ words: wordsIn(at(object, 'spec', 'controlPlaneEndpoint')) }),
+    {
+      note: (object, { clusters }) =>
+        clusters.push({
+          namespace: object.metadata.namespace ?? '',
+          name: object.metadata.name,
+          paused:
+            at(object, 'spec', 'paused') === true || at(getAnnotations(object), `${CLUSTER_API}/paused`) !== undefined,
+          installing: /^(Pending|Provisioning)$/.test(textAt(object, 'status', 'phase') ?? ''),
+        }),
+    },
+  ),
+  list('machines', 'machine.openshift.io', 'Machine', readMachine, {
     note: (object, { machines }) => machines.push(memberOf(object)),
   }),
-  list('machines', CLUSTER_API, 'Machine', ofMachine, {
+  list('machines', CLUSTER_API, 'Machine', readMachine, {
     note: (object, { machines }) =>
       machines.push(memberOf(object, object.metadata.namespace, textAt(object, 'spec', 'clusterName'))),
   }),
   ...['OpenStackMachine', 'OpenStackServer', 'AzureMachine', 'VSphereMachine', 'VSphereVM'].map((kind) =>
-    list('machines', PROVIDERS, kind, ofMachine),
+    list('machines', PROVIDERS, kind, readMachine),
   ),
-  list('machines', CLUSTER_API, 'MachinePool', everything),
-  list('machines', PROVIDERS, 'OpenStackCluster', (object) => wordsIn(at(object, 'status', 'bastion'))),
-  list('machines', PROVIDERS, 'OpenStackFloatingIPPool', everything),
+  list('machines', CLUSTER_API, 'MachinePool', readWhole),
+  list('infrastructure', PROVIDERS, 'OpenStackCluster', readOpenStackCluster),
+  list('infrastructure', PROVIDERS, 'OpenStackFloatingIPPool', readWhole),
+  ...ORC_KINDS.map((kind) => list('infrastructure', 'openstack.k-orc.cloud', kind, readOrcObject)),
   list('machines', 'config.openshift.io', 'ClusterVersion', undefined, {
     note(object, roots): void {
       roots.installing = !listAt(object, 'status', 'history').some((entry) => at(entry, 'state') === 'Completed');
@@ -129,50 +99,30 @@ export const ROOT_LISTS: readonly RootList[] = [
       if (object.metadata.name === 'cluster') roots.infraId = textAt(object, 'status', 'infrastructureName');
     },
   }),
-  list(
-    'identity',
-    '',
-    'Node',
-    (object) => {
-      const { name } = object.metadata;
-      return [name, name.replace(/\..*/, '')].map(machineWord).concat(wordsIn(at(object, 'spec', 'providerID')));
+  list('identity', '', 'Node', readNode, {
+    note(object, { nodes }): void {
+      const [namespace, name] = ['cluster-namespace', 'cluster-name'].map((key) =>
+        textAt(getAnnotations(object), `${CLUSTER_API}/${key}`),
+      );
+      nodes.push(memberOf(object, namespace, name));
     },
-    {
-      note(object, { nodes }): void {
-        const [namespace, name] = ['cluster-namespace', 'cluster-name'].map((key) =>
-          textAt(annotations(object), `${CLUSTER_API}/${key}`),
-        );
-        nodes.push(memberOf(object, namespace, name));
-      },
-    },
-  ),
-  list('services', '', 'Service', ofEntrance('Service')),
-  list('services', 'networking.k8s.io', 'Ingress', ofEntrance('Ingress'), { plural: 'ingresses', isEssential: true }),
+  }),
+  list('services', '', 'Service', (object) => readEntrance('Service', object)),
+  list('services', 'networking.k8s.io', 'Ingress', (object) => readEntrance('Ingress', object), {
+    plural: 'ingresses',
+    isEssential: true,
+  }),
   ...['Deployment', 'StatefulSet', 'DaemonSet'].map((kind) =>
-    list('data', 'apps', kind, (object) => inlineVolumes(at(object, 'spec', 'template', 'spec'))),
+    list('data', 'apps', kind, (object) => readPodSpec(at(object, 'spec', 'template', 'spec'))),
   ),
   list('data', 'batch', 'CronJob', (object) =>
-    inlineVolumes(at(object, 'spec', 'jobTemplate', 'spec', 'template', 'spec')),
+    readPodSpec(at(object, 'spec', 'jobTemplate', 'spec', 'template', 'spec')),
   ),
-  list('data', '', 'Pod', ofPod),
-  list('data', '', 'PersistentVolumeClaim', (object) => {
-    const { uid = '' } = object.metadata;
-    return [
-      byName('PersistentVolumeClaim')(object),
-      claimWord(uid),
-      ...wordsIn([uid, at(object, 'spec', 'volumeName')]),
-    ];
-  }),
-  list('data', '', 'PersistentVolume', (object) => {
-    const { nodeAffinity: _zones, ...source } = at(object, 'spec') as Record<string, unknown>;
-    return [
-      ...wordsIn([object.metadata.name, source]),
-      ...manilaShareIn(source),
-      ...('vsphereVolume' in source ? [IN_TREE_VSPHERE] : []),
-    ];
-  }),
-  list('data', 'cns.vmware.com', 'CnsVSphereVolumeMigration', everything),
-  list('copies', SNAPSHOTS, 'VolumeSnapshot', (object) => wordsIn(object.metadata.uid)),
-  list('copies', SNAPSHOTS, 'VolumeSnapshotContent', everything, { isEssential: true }),
-  list('copies', `groupsnapshot.storage.k8s.io`, 'VolumeGroupSnapshotContent', everything),
+  list('data', '', 'Pod', readPod),
+  list('data', '', 'PersistentVolumeClaim', readClaim),
+  list('data', '', 'PersistentVolume', readPersistentVolume),
+  list('data', 'cns.vmware.com', 'CnsVSphereVolumeMigration', readWhole),
+  list('copies', SNAPSHOTS, 'VolumeSnapshot', readSnapshot),
+  list('copies', SNAPSHOTS, 'VolumeSnapshotContent', readSnapshotContent, { isEssential: true }),
+  list('copies', `groupsnapshot.storage.k8s.io`, 'VolumeGroupSnapshotContent', readWhole),
 ];

@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { Roots, Subject } from '../../core/prune/roots.ts';
 import { hasStatus, messageOf, orNothing } from '../../plugin/index.ts';
 import type { KubernetesClient } from '../client.ts';
-import { IN_TREE_VSPHERE, ROOT_LISTS, type RootList } from './lists.ts';
+import { ROOT_LISTS, type RootList } from './lists.ts';
+import { addNames, type NamedObject } from './names.ts';
+import { IN_TREE_VSPHERE } from './objects.ts';
 
 const object = z.looseObject({
   metadata: z.looseObject({ name: z.string(), namespace: z.string().optional(), uid: z.string().optional() }),
@@ -27,7 +29,14 @@ export async function readRoots(
   signal: AbortSignal,
 ): Promise<Roots> {
   const { name, expected } = source;
-  const empty = { nodes: [], machines: [], clusters: [], references: new Map(), failures: new Map() };
+  const empty = {
+    nodes: [],
+    machines: [],
+    clusters: [],
+    references: new Map(),
+    bindings: new Map(),
+    failures: new Map(),
+  };
   const roots: Roots = { source: name, expected, ...empty, read: new Set(subjects) };
   const fail = (subject: Subject, error: unknown): void => {
     signal.throwIfAborted();
@@ -39,12 +48,16 @@ export async function readRoots(
     const lists = ROOT_LISTS.filter(({ subject }) => subjects.includes(subject));
     const paths = await discover(client, lists, signal);
     roots.uid = await readClusterUid(client, signal);
+    const named: NamedObject[] = [];
     for (const list of lists) {
       const path = paths.get(list);
       if (path === undefined && list.isEssential) lack(roots, list);
       if (path !== undefined && roots.read.has(list.subject))
-        await readList(client, path, list, roots, signal).catch((error: unknown) => fail(list.subject, error));
+        await readList(client, path, list, { roots, named }, signal).catch((error: unknown) =>
+          fail(list.subject, error),
+        );
     }
+    addNames(roots, named);
     if (roots.read.has('services') && !roots.references.has('service default/kubernetes'))
       fail('services', new Error('the list lacks default/kubernetes, so something filters it'));
     const canMap = lists.some((list) => list.kind === 'CnsVSphereVolumeMigration' && paths.has(list));
@@ -104,13 +117,15 @@ async function readList(
   client: KubernetesClient,
   path: string,
   list: RootList,
-  roots: Roots,
+  { roots, named }: { roots: Roots; named: NamedObject[] },
   signal: AbortSignal,
 ): Promise<void> {
   const add = ({ references }: Roots, item: z.output<typeof object>): void => {
     const { namespace, name } = item.metadata;
     const label = `${list.kind} ${namespace ? `${namespace}/` : ''}${name}`;
-    for (const word of list.words?.(item) ?? []) if (!references.has(word)) references.set(word, label);
+    const { words = [], names } = list.read?.(item) ?? {};
+    for (const word of words) if (!references.has(word)) references.set(word, label);
+    if (names) named.push({ ...names, object: label });
     list.note?.(item, roots);
   };
   const { resourceVersion } = await client.fold(path, object, () => roots, add, signal);

@@ -4,6 +4,8 @@ import { isRecord } from '../../plugin/index.ts';
 
 /** Longer texts are documents, such as cloud-init data, in which only ids are looked for. */
 const LONGEST_NAME = 1024;
+/** A UUID, an Azure resource id, a vSphere VM's reference, or an IPv4 or IPv6 address. */
+const ID = new RegExp(`^(${UUID.source}|/subscriptions/.+|vm-\\d+|\\d+(\\.\\d+){3}|[0-9a-f]*(:[0-9a-f]*){2,})$`);
 
 export function at(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
@@ -29,4 +31,9 @@ export function wordsIn(value: unknown): string[] {
     part.slice(Math.max(part.lastIndexOf('/'), part.lastIndexOf(':')) + 1).replace(/\.vmdk$/, ''),
   );
   return [...new Set([...parts, ...ends, ...(text.match(UUID) ?? [])])];
+}
+
+/** Whether a word is an id or an address, which a second resource cannot have as it can have a name. */
+export function isId(word: string): boolean {
+  return ID.test(word);
 }

@@ -1,0 +1,187 @@
+// What each kind of object says about a cloud's resources.
+import { createHash } from 'node:crypto';
+import { claimWord, idsIn, machineWord } from '../../core/prune/roots.ts';
+import type { ObjectNames } from './names.ts';
+import { at, isId, listAt, textAt, wordsIn } from './words.ts';
+
+export interface KubernetesObject {
+  metadata: { name: string; namespace?: string; uid?: string };
+}
+
+export interface Mentions {
+  /** These always protect a resource. */
+  words?: string[];
+  /** These protect one only until the object records another id. */
+  names?: ObjectNames;
+}
+
+/** The volumes of a pod that can be a cloud's. */
+const INLINE = ['cinder', 'azureDisk', 'azureFile', 'vsphereVolume', 'csi', 'flexVolume'];
+/** Others, such as `k3s://<name>`, hold no id of a cloud. */
+const CLOUD_PROVIDER_ID = /^(openstack|azure|vsphere):\/\//i;
+/** A handle in any other form, such as a static Manila volume's, does not show which resource is meant. */
+const VOLUME_ID =
+  /^(?:(?:file:)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\/subscriptions\/[^/]+\/resourcegroups\/[^/]+\/providers\/microsoft\.compute\/disks\/[^/\s]+)$/;
+
+/** Stands for any such volume, whose path only a CnsVSphereVolumeMigration joins to an id. */
+export const IN_TREE_VSPHERE = 'in-tree vsphere volume';
+
+export function getAnnotations(object: unknown): unknown {
+  return at(object, 'metadata', 'annotations');
+}
+
+function listWords(object: KubernetesObject): string[] {
+  return wordsIn([object.metadata.uid, at(object, 'spec'), at(object, 'status')]);
+}
+
+function formatName(kind: string, { metadata: { namespace, name } }: KubernetesObject): string {
+  return `${kind} ${namespace}/${name}`.toLowerCase();
+}
+
+function toLowerCase(texts: readonly (string | undefined)[]): string[] {
+  return texts.flatMap((text) => text?.toLowerCase() ?? []);
+}
+
+export function readWhole(object: KubernetesObject): Mentions {
+  return { words: listWords(object) };
+}
+
+/** Every word that is no id may be the machine's name, such as its hostname or the name of its Node. */
+function splitMachineWords(words: string[], ids: string[]): Mentions {
+  return {
+    words: [...ids, ...words.filter(isId)],
+    names: { type: 'machine', words: words.filter((word) => !isId(word)), ids },
+  };
+}
+
+function readServerIds(object: KubernetesObject): string[] {
+  const providerId = textAt(object, 'spec', 'providerID') ?? '';
+  return [
+    ...(CLOUD_PROVIDER_ID.test(providerId) ? idsIn(providerId).filter(isId) : []),
+    ...toLowerCase([textAt(object, 'status', 'instanceID'), textAt(object, 'spec', 'biosUUID')]),
+  ];
+}
+
+export function readMachine(object: KubernetesObject): Mentions {
+  const words = [machineWord(object.metadata.name), ...listWords(object), ...wordsIn(getAnnotations(object))];
+  return splitMachineWords(words, readServerIds(object));
+}
+
+export function readNode(object: KubernetesObject): Mentions {
+  const { name } = object.metadata;
+  const names = [name, name.replace(/\..*/, '')].map(machineWord);
+  return splitMachineWords([...names, ...wordsIn(at(object, 'spec', 'providerID'))], readServerIds(object));
+}
+
+/**
+ * The spec can name an idle floating IP for the bastion or the API, in fields that differ between versions:
+ * https://github.com/kubernetes-sigs/cluster-api-provider-openstack/blob/e52de58/api/v1beta2/openstackcluster_types.go
+ */
+export function readOpenStackCluster(object: KubernetesObject): Mentions {
+  const { bastion, ...status } = (at(object, 'status') ?? {}) as Record<string, unknown>;
+  const { words = [], names } = splitMachineWords(wordsIn(bastion), toLowerCase([textAt(bastion, 'id')]));
+  // The status copies the load balancer's tags, including those that deleted Services left on it.
+  const copiedTags = new Set(Object.values(status).flatMap((part) => wordsIn(at(part, 'tags'))));
+  return {
+    words: [...words, ...wordsIn(at(object, 'spec')), ...wordsIn(status).filter((word) => !copiedTags.has(word))],
+    names,
+  };
+}
+
+/**
+ * ORC names a resource after its object unless the spec gives a name, and records the resource in `status.id`:
+ * https://github.com/k-orc/openstack-resource-controller/blob/c22784c/api/v1alpha1/zz_generated.port-resource.go
+ */
+export function readOrcObject(object: KubernetesObject): Mentions {
+  const words = listWords(object);
+  const id = textAt(object, 'status', 'id');
+  if (id !== undefined) return { words: [id.toLowerCase(), ...words.filter(isId)] };
+  return { words: [...words, object.metadata.name.toLowerCase()] };
+}
+
+export function readEntrance(kind: 'Service' | 'Ingress', object: KubernetesObject): Mentions {
+  const { uid = '' } = object.metadata;
+  const annotations = getAnnotations(object);
+  const wanted = ['loadBalancerIP', 'externalIPs'].map((key) => at(object, 'spec', key));
+  const controllersName = `a${uid.replaceAll('-', '')}`.slice(0, 32);
+  const addresses = listAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => textAt(entry, 'ip'));
+  return {
+    words: wordsIn([uid, controllersName, wanted, annotations, at(object, 'status', 'loadBalancer')]),
+    names: {
+      type: 'service',
+      words: [formatName(kind, object)],
+      ids: toLowerCase([textAt(annotations, 'loadbalancer.openstack.org/load-balancer-id')]),
+      addresses: toLowerCase([...addresses, textAt(annotations, 'loadbalancer.openstack.org/load-balancer-address')]),
+    },
+  };
+}
+
+export function readPodSpec(podSpec: unknown): Required<Pick<Mentions, 'words'>> {
+  const volumes = listAt(podSpec, 'volumes');
+  return { words: volumes.flatMap((volume) => INLINE.flatMap((source) => wordsIn(at(volume, source)))) };
+}
+
+/** Cinder's driver named an inline volume after the handle that the kubelet derives. */
+export function readPod(object: KubernetesObject): Mentions {
+  const ephemeral = listAt(object, 'spec', 'volumes').filter((volume) => at(volume, 'csi'));
+  const handles = ephemeral.map((volume) =>
+    createHash('sha256')
+      .update(`${object.metadata.uid}${textAt(volume, 'name')}`)
+      .digest('hex'),
+  );
+  return { words: [...readPodSpec(at(object, 'spec')).words, ...handles.map((handle) => `ephemeral-csi-${handle}`)] };
+}
+
+export function readClaim(object: KubernetesObject): Mentions {
+  const { uid = '' } = object.metadata;
+  const volumeName = textAt(object, 'spec', 'volumeName');
+  // A volume that was provisioned for this claim has the claim's uid in its name, whatever its driver.
+  const isProvisioned = uid !== '' && volumeName?.includes(uid);
+  const words = [claimWord(uid), ...wordsIn([uid, volumeName])];
+  return {
+    names: {
+      type: 'data',
+      words: isProvisioned ? words : [formatName('PersistentVolumeClaim', object), ...words],
+      via: volumeName && `PersistentVolume ${volumeName}`,
+    },
+  };
+}
+
+export function readPersistentVolume(object: KubernetesObject): Mentions {
+  const { nodeAffinity: _zones, claimRef, ...source } = at(object, 'spec') as Record<string, unknown>;
+  const shareName = textAt(source, 'csi', 'volumeAttributes', 'shareName');
+  const handles = toLowerCase([
+    textAt(source, 'csi', 'volumeHandle'),
+    textAt(source, 'cinder', 'volumeID'),
+    textAt(source, 'azureDisk', 'diskURI'),
+  ]);
+  const ids = shareName === undefined ? handles.filter((handle) => VOLUME_ID.test(handle)) : [];
+  // Drivers repeat the PersistentVolume's name in the handle and in the attributes.
+  const names = new Set(wordsIn([object.metadata.name, claimRef]));
+  // A static Manila volume may give its share's name in place of the id.
+  const isManila = textAt(source, 'csi', 'driver')?.endsWith('manila.csi.openstack.org');
+  return {
+    words: [
+      ...ids,
+      ...wordsIn(source).filter((word) => !ids.length || !names.has(word)),
+      ...wordsIn(at(source, 'csi', 'volumeAttributes', 'shareID')),
+      ...(shareName && isManila ? [`share ${shareName.toLowerCase()}`] : []),
+      ...('vsphereVolume' in source ? [IN_TREE_VSPHERE] : []),
+    ],
+    names: { type: 'data', words: [...names], ids },
+  };
+}
+
+export function readSnapshot(object: KubernetesObject): Mentions {
+  const content = textAt(object, 'status', 'boundVolumeSnapshotContentName');
+  const via = content && `VolumeSnapshotContent ${content}`;
+  return { names: { type: 'copy', words: wordsIn(object.metadata.uid), via } };
+}
+
+export function readSnapshotContent(object: KubernetesObject): Mentions {
+  const { volumeSnapshotRef, ...spec } = (at(object, 'spec') ?? {}) as Record<string, unknown>;
+  return {
+    words: wordsIn([object.metadata.uid, spec, at(object, 'status')]),
+    names: { type: 'copy', words: wordsIn(volumeSnapshotRef), ids: wordsIn(at(object, 'status', 'snapshotHandle')) },
+  };
+}
