@@ -1,8 +1,9 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { FloatingIp } from '../client/records.ts';
+import { listBorrowingTags } from '../marks/borrowing.ts';
 import { tieFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';
-import { borrowersOfPort, borrowingTags, interfacesBetween, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { borrowersOfPort, interfacesBetween } from '../scan/topology.ts';
 import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
 import { FLOATING_IPS, show, update } from './shared/neutron.ts';
 
@@ -37,9 +38,7 @@ function describe(listings: Listings, address: FloatingIp, portId: string): Reso
     `to ${port?.name || portId}`,
     resourceKey('floating-ip', address.id),
   );
-  const vipTags = port
-    ? borrowingTags(port, VIP_TAG_SUFFIX).map(({ tag }) => resourceKey('tag', `${portId}:${tag}`))
-    : [];
+  const vipTags = port ? listBorrowingTags('port', port).map(({ tag }) => resourceKey('tag', `${portId}:${tag}`)) : [];
   const borrowers = borrowersOfPort(listings, port).map(({ id }) => id);
   const withAddress = borrowers.map((id) => [facts.host ?? '', resourceKey('load-balancer', id)]);
   return {

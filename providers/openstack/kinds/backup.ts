@@ -2,11 +2,11 @@ import { CloudError, groupBy, type Resource, resourceKey } from 'cloudreap/plugi
 import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
-import { metadataClaims } from '../marks/claims.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
 import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { CINDER_CLUSTER_KEY, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
+import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
@@ -64,8 +64,7 @@ export const backup: OpenStackKind<LastRead> = {
   describe: (listings) => listings.all('backup').map((record) => describe(listings, record)),
   actions: (api, cloud) =>
     storedActions<Backup>(api, cloud, STORE, {
-      describe: (fresh) =>
-        freshFacts('backup', fresh, metadataClaims(fresh.metadata, CINDER_CLUSTER_KEY, 'controller')),
+      describe: (fresh) => freshFacts('backup', fresh, readClaims('backup', fresh)),
     }),
 };
 
@@ -79,7 +78,7 @@ async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined>
 function describe(listings: Listings, record: Backup): Resource<LastRead> {
   return {
     ...factsOf('backup', record),
-    claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
+    claims: readClaims('backup', record),
     links: linksTo('uses', 'backup', [listings.derive(bases).get(record)]),
     holdsData: true,
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },

@@ -1,5 +1,4 @@
 import {
-  type Claim,
   CloudError,
   type FreshFacts,
   hasStatus,
@@ -13,9 +12,8 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Container } from '../client/records.ts';
 import { metadataIn, namePages, ObjectRemover } from '../client/swift.ts';
-import { CLUSTER_TAG, metadataClaims } from '../marks/claims.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { namesLike } from '../marks/names.ts';
 import type { OpenStackKind, Scan } from './shared/kind.ts';
 
 /** A listing can lag behind its objects for a while. */
@@ -29,7 +27,7 @@ export const container: OpenStackKind = {
   describe: (listings) =>
     listings.all('container').map((record) => ({
       ...factsOf('container', record),
-      claims: claimsOn(record),
+      claims: readClaims('container', record),
       userTags: 'caseless',
       links: [],
       holdsData: true,
@@ -56,13 +54,8 @@ function labeller(api: Api): Labeller {
   return { write, erase: (resource, key, context) => write(resource, key, '', context) };
 }
 
-/** A registry container with no metadata was there before the cluster, so its name proves nothing. */
-function claimsOn(record: Container): Claim[] {
-  return [...metadataClaims(record.metadata, CLUSTER_TAG.toLowerCase()), ...namesLike(record, /^ignition$/)];
-}
-
 function freshly(record: Container): FreshFacts[] {
-  return [freshFacts('container', record, claimsOn(record))];
+  return [freshFacts('container', record, readClaims('container', record))];
 }
 
 function recordFrom(name: string, headers: HttpReply['headers']): Container {

@@ -1,6 +1,5 @@
 import {
   type Actions,
-  type Claim,
   CloudError,
   type FreshFacts,
   hasStatus,
@@ -12,12 +11,13 @@ import {
 } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { FloatingIp, LoadBalancer } from '../client/records.ts';
-import { mark } from '../marks/claims.ts';
+import { listBorrowingTags } from '../marks/borrowing.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import { missingClusterTag } from '../marks/producers.ts';
-import { servicePurpose } from '../marks/services.ts';
+import { findMissingMark, isSpare } from '../marks/producers.ts';
+import { isServiceAddress, servicePurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
-import { balancersWithVip, borrowersOfPort, borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { balancersWithVip, borrowersOfPort } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   FLOATING_IPS,
@@ -26,15 +26,10 @@ import {
   lacksExtension,
   listExtension,
   neutronActions,
-  neutronClaims,
   show,
   stamp,
   update,
 } from './shared/neutron.ts';
-
-const BOOTSTRAP = /^(\S+)-bootstrap-fip$/;
-const CONTROLLER_MADE = /^Floating IP for Kubernetes (external service|ingress) /;
-const POOL_TAG = 'cluster-api-provider-openstack-fip-pool-';
 
 export const floatingIp: OpenStackKind<Guard> = {
   name: 'floating-ip',
@@ -47,16 +42,11 @@ export const floatingIp: OpenStackKind<Guard> = {
   actions,
 };
 
-function claimsOn(record: FloatingIp): Claim[] {
-  const description = record.description ?? '';
-  return [...neutronClaims(record), ...mark(BOOTSTRAP.exec(description)?.[1], `description "${description}"`)];
-}
-
 /** Its binding dies with it, so one that is new spares it. */
 function freshly(record: FloatingIp): FreshFacts<Guard>[] {
   const { id, port_id: port, floating_ip_address: name = '' } = record;
   const links = linksFrom('address-binding', [port && `${id}:${port}`], 'dies-with', resourceKey('floating-ip', id));
-  return [{ ...guardedFacts('floating-ip', record, claimsOn(record), links), name }];
+  return [{ ...guardedFacts('floating-ip', record, readClaims('floating-ip', record), links), name }];
 }
 
 function actions(api: Api, cloud: Cloud): Actions<Guard> {
@@ -97,15 +87,15 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
   const facts = factsOf('floating-ip', record);
   const description = record.description ?? '';
   const port = listings.get('port', record.port_id);
-  const loadBalancers = CONTROLLER_MADE.test(description) ? balancersWithVip(listings, record.port_id) : [];
-  const isOnBorrowedPort = port !== undefined && borrowingTags(port, VIP_TAG_SUFFIX).length > 0;
+  const loadBalancers = isServiceAddress(record) ? balancersWithVip(listings, record.port_id) : [];
+  const isOnBorrowedPort = port !== undefined && listBorrowingTags('port', port).length > 0;
   const borrowers = borrowersOfPort(listings, port).map(({ id }) => id);
   const forwards = Boolean(record.router_id) && !record.port_id;
-  const isUsed = record.port_id || record.router_id || record.tags?.some((tag) => tag.startsWith(POOL_TAG));
+  const isUsed = record.port_id || record.router_id || isSpare('floating-ip', record);
   return {
     ...facts,
     name: record.floating_ip_address ?? '',
-    claims: claimsOn(record),
+    claims: readClaims('floating-ip', record),
     inherits: loadBalancers.map(({ id }) => ({
       from: [resourceKey('load-balancer', id)],
       evidence: 'made by the controller for',
@@ -123,8 +113,7 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
       ...linksTo('precedes', 'load-balancer', borrowers),
     ],
     needs: needs({ port: record.port_id, 'port-forwarding': forwards }),
-    // The machine API tags none of its addresses.
-    missingMark: facts.producer === 'machine-api' ? undefined : missingClusterTag(record),
+    missingMark: findMissingMark('floating-ip', record),
     idle: isUsed ? undefined : 'is bound to nothing',
     usage: { floatingIps: 1 },
     purpose: servicePurpose([description], { recordedAs: 'address', ...standingOf(record, loadBalancers[0]) }),

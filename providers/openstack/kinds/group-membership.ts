@@ -1,8 +1,8 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Port } from '../client/records.ts';
+import { listBorrowingTags } from '../marks/borrowing.ts';
 import { tieFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';
-import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
 import { PORTS, show, update } from './shared/neutron.ts';
 
@@ -35,7 +35,7 @@ export const groupMembership: OpenStackKind<Data> = {
 };
 
 function describe(listings: Listings, port: Port): Resource<Data>[] {
-  const tags = borrowingTags(port, VIP_TAG_SUFFIX);
+  const tags = listBorrowingTags('port', port);
   return (tags.length ? (port.security_groups ?? []) : []).map((groupId) => {
     const name = `in ${listings.get('security-group', groupId)?.name || groupId}`;
     const from = [resourceKey('security-group', groupId)];

@@ -11,7 +11,7 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { PAGE_SIZE } from '../client/paging.ts';
 import type { Image, Server, Volume } from '../client/records.ts';
-import { tagClaims } from '../marks/claims.ts';
+import { readClaims, readTags } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
 import { SERVERS } from './server.ts';
@@ -61,7 +61,6 @@ async function list({ api, cloud, signal }: Scan): Promise<Image[]> {
   return [...new Map(images.map((record) => [record.id, record])).values()];
 }
 
-/** The installer tags an image as it creates it, so an untagged `<id>-rhcos` is the user's. */
 function ownFacts(record: Image): Omit<Resource, 'data'> {
   const properties = Object.entries(record).filter(
     ([field, value]) => typeof value === 'string' && !OWN_FIELD.test(field),
@@ -69,7 +68,7 @@ function ownFacts(record: Image): Omit<Resource, 'data'> {
   const remedy = `unprotect it with \`openstack image set --unprotected ${quoteArgument(record.id)}\``;
   return {
     ...factsOf('image', { ...record, metadata: Object.fromEntries(properties) }),
-    claims: tagClaims(record.tags),
+    claims: readClaims('image', record),
     links: [],
     protection: record.protected ? { reason: 'is protected', remedy } : undefined,
   };
@@ -92,7 +91,7 @@ function describe(listings: Listings, record: Image): Resource<Data> {
 
 /** For each server that boots from a volume: the cluster whose tag it bears, if any. */
 const volumeBooters: Derivation<Set<string | undefined>> = (listings) =>
-  new Set(listings.all('server').flatMap(({ image, tags }) => (image ? [] : [tagClaims(tags)[0]?.cluster])));
+  new Set(listings.all('server').flatMap(({ image, tags }) => (image ? [] : [readTags(tags)[0]?.cluster])));
 
 /** Only the volume says which image such a server was made from. */
 function othersBootFromVolumes(listings: Listings, cluster: string): boolean {

@@ -1,23 +1,14 @@
-import { type Claim, type FreshFacts, type Inspection, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type FreshFacts, type Inspection, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { PAGE_SIZE } from '../client/paging.ts';
 import type { BaseRecord, Listener, LoadBalancer } from '../client/records.ts';
-import { controllerClaims } from '../marks/claims.ts';
+import { readKindClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { servicePurpose } from '../marks/services.ts';
+import { guestTags, isPoolOf, isSharedByServices, servicePurpose, serviceTags } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { inspectPools } from '../scan/members.ts';
 import { type Cloud, linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
-import {
-  busy,
-  change,
-  checkSettled,
-  guestTags,
-  isSharedByServices,
-  progressOf,
-  serviceTags,
-  showLoadBalancer,
-} from './shared/octavia.ts';
+import { busy, change, checkSettled, progressOf, showLoadBalancer } from './shared/octavia.ts';
 import { pollMany } from './shared/polling.ts';
 
 interface Data {
@@ -42,7 +33,7 @@ export const listener: OpenStackKind<Data> = {
     async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
       const record = await show(api, id, signal);
       if (!record || progressOf(record) === 'gone') return [];
-      return [{ ...freshFacts('listener', record, claimsOn(record)), data: { ...data, record } }];
+      return [{ ...freshFacts('listener', record, readKindClaims('listener', record)), data: { ...data, record } }];
     },
     remove: (resource, { signal }) => remove(api, resource, signal),
     async inspect({ id }, signal): Promise<Inspection> {
@@ -79,16 +70,12 @@ function hasGuests(loadBalancer: LoadBalancer): boolean {
 
 /** Whether a destroy sees it apart from its load balancer. */
 export function isGuest(record: Listener, loadBalancer: LoadBalancer): boolean {
-  return hasGuests(loadBalancer) && claimsOn(record).length > 0;
-}
-
-function claimsOn(record: Listener): Claim[] {
-  return serviceTags(record).flatMap((tag) => controllerClaims(tag, 'tag'));
+  return hasGuests(loadBalancer) && readKindClaims('listener', record).length > 0;
 }
 
 function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer) => boolean): Resource<Data>[] {
   const loadBalancer = listings.get('load-balancer', record.loadbalancers?.[0]?.id);
-  const claims = claimsOn(record);
+  const claims = readKindClaims('listener', record);
   if (!loadBalancer || !isOn(loadBalancer) || !claims.length || progressOf(record) === 'gone') return [];
   const facts = factsOf('listener', record);
   const host = resourceKey('load-balancer', loadBalancer.id);
@@ -133,8 +120,7 @@ async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSigna
   return (await change(api, { method: 'DELETE', path: path`/lbaas/listeners/${id}` }, signal)) ? 'accepted' : 'gone';
 }
 
-/** The controller ends a pool's name with the Service's tag. */
-function isOnlyFor(owner: Listener, { name, tags, listeners = [] }: Pool): boolean {
-  const isMarked = serviceTags(owner).some((tag) => name?.endsWith(`_${tag}`) || tags?.includes(tag));
-  return isMarked && listeners.every(({ id }) => id === owner.id);
+function isOnlyFor(owner: Listener, pool: Pool): boolean {
+  const isMarked = serviceTags(owner).some((tag) => isPoolOf(pool, tag));
+  return isMarked && (pool.listeners ?? []).every(({ id }) => id === owner.id);
 }

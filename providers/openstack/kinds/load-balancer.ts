@@ -1,5 +1,4 @@
 import {
-  type Claim,
   CloudError,
   type FreshFacts,
   hasStatus,
@@ -10,35 +9,29 @@ import {
   type Purpose,
   type Resource,
   resourceKey,
-  STAMP_KEY,
   sleep,
+  STAMP_KEY,
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { PAGE_SIZE } from '../client/paging.ts';
 import { type LoadBalancer, projectOf } from '../client/records.ts';
-import { controllerClaims } from '../marks/claims.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { clusterApiNames } from '../marks/names.ts';
-import { servicePurpose } from '../marks/services.ts';
+import {
+  guestTags,
+  isForAService,
+  mayHaveSecrets,
+  readServiceTag,
+  servicePurpose,
+  serviceTags,
+} from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { inspectPools, listMembers, membersOf, portOfMember } from '../scan/members.ts';
 import { listSecretUsers, unseenSecrets } from '../scan/secret-users.ts';
 import { addressesOnPort } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { neutronClaims } from './shared/neutron.ts';
-import {
-  change,
-  checkSettled,
-  guestTags,
-  isControllerMade,
-  isForAnIngress,
-  isForAService,
-  loadBalancerOfVip,
-  progressOf,
-  serviceTags,
-  showLoadBalancer,
-} from './shared/octavia.ts';
+import { change, checkSettled, loadBalancerOfVip, progressOf, showLoadBalancer } from './shared/octavia.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 
 const UPDATE_POLL_MS = 500;
@@ -46,8 +39,6 @@ const MAX_UPDATE_WAIT_MS = 30_000;
 
 /** The record as it was last read again. */
 type Data = LoadBalancer | undefined;
-
-const CLUSTER_API_NAME = /^k8s-clusterapi-cluster-(.+)-kubeapi$/;
 
 export const loadBalancer: OpenStackKind<Data> = {
   name: 'load-balancer',
@@ -107,16 +98,6 @@ async function listWithLate({ api, cloud, signal, listed }: Scan): Promise<LoadB
   return [...loadBalancers, ...late.flat()];
 }
 
-/** A rename rewrites the name and tags but not the description, so all three are read. */
-function claimsOn(record: LoadBalancer): Claim[] {
-  return [
-    ...controllerClaims(record.name, 'name'),
-    ...(isControllerMade(record) ? serviceTags(record) : []).flatMap((tag) => controllerClaims(tag, 'tag')),
-    ...neutronClaims(record),
-    ...clusterApiNames(record, CLUSTER_API_NAME, true),
-  ];
-}
-
 function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
   const ports = membersOf(listings, record.id).map((member) => portOfMember(listings, record, member));
   const backends = [...new Set(ports.flatMap((port) => (port ? resourceKey('port', port.id) : [])))];
@@ -131,7 +112,7 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
   };
   // Members say more than the network does, but the ports that prove it have to wait for the load balancer to go.
   const isBesideMembers = ports.every((port) => !port || port.network_id === record.vip_network_id);
-  const claims = claimsOn(record);
+  const claims = readClaims('load-balancer', record);
   const isNamed = claims.some(({ cluster }) => cluster !== 'kubernetes' && cluster !== '');
   return {
     ...factsOf('load-balancer', record),
@@ -154,8 +135,8 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
       network: isForAService(record),
       member: isForAService(record),
       // An Ingress's balancer may be all that shows whose a secret is, or that there is one.
-      secret: isForAnIngress(record) && !isNamed,
-      'secret-user': isForAnIngress(record),
+      secret: mayHaveSecrets(record) && !isNamed,
+      'secret-user': mayHaveSecrets(record),
     }),
     usage: { loadBalancers: 1 },
     purpose: isForAService(record) ? purposeOf(listings, record) : undefined,
@@ -173,14 +154,14 @@ function purposeOf(listings: Listings, record: LoadBalancer): Purpose | undefine
 async function reread(api: Api, { id, key }: Resource, signal: AbortSignal): Promise<FreshFacts<Data>[]> {
   const fresh = await showLoadBalancer(api, id, signal);
   if (!fresh || progressOf(fresh) === 'gone') return [];
-  const guests = guestTags(fresh).flatMap((tag) => controllerClaims(tag, 'tag'));
+  const guests = guestTags(fresh).flatMap(readServiceTag);
   const links = linksFrom(
     'service-tag',
     guests.map(({ cluster }) => `${id}:${cluster}`),
     'dies-with',
     key,
   );
-  return [{ ...freshFacts('load-balancer', fresh, claimsOn(fresh), links), data: fresh }];
+  return [{ ...freshFacts('load-balancer', fresh, readClaims('load-balancer', fresh), links), data: fresh }];
 }
 
 async function remove(

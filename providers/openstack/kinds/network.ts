@@ -1,21 +1,11 @@
-import { type Actions, type Claim, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Actions, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Network, Subnet } from '../client/records.ts';
+import { readClaims, readHints } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
-import { otherInstallersHints } from '../marks/other-installers.ts';
-import { missingClusterTag } from '../marks/producers.ts';
+import { findMissingMark } from '../marks/producers.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import {
-  type Guard,
-  guardedFacts,
-  listOwn,
-  NETWORKS,
-  neutronActions,
-  neutronClaims,
-  reader,
-  SUBNETS,
-} from './shared/neutron.ts';
+import { type Guard, guardedFacts, listOwn, NETWORKS, neutronActions, reader, SUBNETS } from './shared/neutron.ts';
 import { freshSubnet } from './subnet.ts';
 
 export const network: OpenStackKind<Guard> = {
@@ -26,22 +16,13 @@ export const network: OpenStackKind<Guard> = {
   actions,
 };
 
-export function networkClaims(record: Network): Claim[] {
-  return [
-    ...neutronClaims(record),
-    ...installerNames(record, /^(openshift|network)$/),
-    ...namesLike(record, /^kuryr-service-network$/),
-    ...clusterApiNames(record, CLUSTER_API_NETWORK, true),
-  ];
-}
-
 function describe(record: Network): Resource<Guard> {
   return {
     ...factsOf('network', record),
-    claims: [...networkClaims(record), ...otherInstallersHints(record)],
+    claims: [...readClaims('network', record), ...readHints('network', record)],
     links: linksTo('keeps', 'subnet', record.subnets, { sameCluster: true }),
     needs: needs({ subnet: true, port: true }),
-    missingMark: missingClusterTag(record),
+    missingMark: findMissingMark('network', record),
     role: 'network',
     data: { revision: record.revision_number },
   };
@@ -55,7 +36,7 @@ function actions(_api: Api, cloud: Cloud): Actions<Guard> {
     const subnets = cascade ? await Promise.all(ids.map(readSubnet)) : [];
     const links = linksFrom('subnet', cascade ? ids : [], 'dies-with', resourceKey('network', id));
     return [
-      guardedFacts('network', fresh, networkClaims(fresh), links),
+      guardedFacts('network', fresh, readClaims('network', fresh), links),
       ...subnets.flatMap((subnet) => (subnet ? freshSubnet(cloud, subnet) : [])),
     ];
   });

@@ -1,20 +1,18 @@
-import { type Claim, type Inheritance, type Link, type Purpose, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Inheritance, type Link, type Purpose, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Port, projectOf } from '../client/records.ts';
-import { isLocal } from '../marks/claims.ts';
+import { listBorrowingTags } from '../marks/borrowing.ts';
+import { isLocal, readClaims, readHints } from '../marks/claims.ts';
 import { factsOf, withFacts } from '../marks/facts.ts';
-import { installerNames, isControlPlane } from '../marks/names.ts';
-import { otherInstallersHints } from '../marks/other-installers.ts';
-import { missingClusterTag } from '../marks/producers.ts';
+import { isControlPlane, isRecordedByManager, listMachinesOfPort } from '../marks/machines.ts';
+import { findMissingMark, findReservingServer, isSpare } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
 import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
-import { isRecordedByManager, machineOf, machinesFor } from '../scan/machines.ts';
+import { machineOf } from '../scan/machines.ts';
 import { isPortRenamed } from '../scan/part-names.ts';
 import {
   addressesOnPort,
   balancersWithVip,
-  borrowingTags,
   contains,
-  egressServerOf,
   gatewaysOf,
   isOwnInterface,
   isServerPort,
@@ -24,9 +22,7 @@ import {
   TRUNK_IN_USE,
   trunksOnParent,
   trunksWithSubport,
-  VIP_TAG_SUFFIX,
 } from '../scan/topology.ts';
-import { networkClaims } from './network.ts';
 import { linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import {
   type Guard,
@@ -35,14 +31,12 @@ import {
   listingOf,
   listOwn,
   neutronActions,
-  neutronClaims,
   PORT_FIELDS,
   PORTS,
 } from './shared/neutron.ts';
 import { loadBalancerOfVip } from './shared/octavia.ts';
 
 const NETWORKS_IN_A_QUERY = 50;
-const INSTALLER_NAME = /^(api-port|ingress-port|bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
 
 const pairsOf = (record: Port): string[] =>
   (record.allowed_address_pairs ?? []).map(({ ip_address }) => ip_address.replace(/\/(32|128)$/, ''));
@@ -53,7 +47,7 @@ const portsReserving = indexBy('port', (record) =>
 const hasLoadBalancerOnBorrowedNetwork: Derivation<boolean> = (listings) =>
   listings.all('port').some((record) => {
     const network = listings.get('network', record.network_id);
-    return loadBalancerOfVip(record) !== undefined && !(network && networkClaims(network).length);
+    return loadBalancerOfVip(record) !== undefined && !(network && readClaims('network', network).length);
   });
 
 export const port: OpenStackKind<Guard> = {
@@ -68,8 +62,8 @@ export const port: OpenStackKind<Guard> = {
   // Neutron deletes a port from under a running server, so a new binding must stop us.
   actions: (_api, cloud) =>
     neutronActions<Port>(cloud, PORTS, (fresh) => {
-      const claims = projectOf(fresh) === cloud.projectId ? claimsOn(fresh) : [];
-      const lent = borrowingTags(fresh, VIP_TAG_SUFFIX).map(({ tag }) => `${fresh.id}:${tag}`);
+      const claims = projectOf(fresh) === cloud.projectId ? readClaims('port', fresh) : [];
+      const lent = listBorrowingTags('port', fresh).map(({ tag }) => `${fresh.id}:${tag}`);
       const links = [
         ...linksTo('precedes', 'server', [fresh.device_id]),
         ...linksFrom('tag', lent, 'dies-with', resourceKey('port', fresh.id)),
@@ -77,10 +71,6 @@ export const port: OpenStackKind<Guard> = {
       return [guardedFacts('port', fresh, claims, links)];
     }),
 };
-
-function claimsOn(record: Port): Claim[] {
-  return [...neutronClaims(record, 'local'), ...installerNames(record, INSTALLER_NAME)];
-}
 
 /** Other projects' ports on our networks hold those networks. A member is shown them anyway; an admin has to ask. */
 async function list(scan: Scan): Promise<Port[]> {
@@ -111,16 +101,16 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
   const isOwn = projectOf(record) === listings.projectId;
   const isUsers = isOwn && !record.device_owner?.startsWith('network:');
   const isOrdinary = !carriers && isUsers;
-  const claims = isOrdinary ? claimsOn(record) : [];
-  const isBorrowed = borrowingTags(record, VIP_TAG_SUFFIX).length > 0;
-  const isEgress = egressServerOf(record) !== undefined;
+  const claims = isOrdinary ? readClaims('port', record) : [];
+  const isBorrowed = listBorrowingTags('port', record).length > 0;
+  const isEgress = findReservingServer(record) !== undefined;
   const vanished = vanishedCarrier(listings, record);
   const hasUnseenServer = isServerPort(record) && !server;
   const hasLocalName = isLocal(claims);
   // After a failed boot, it is all that shows whose the server and the root volume are.
   const vouches = !record.device_id && machineOf(record) !== undefined;
   return withFacts(facts, {
-    claims: isOrdinary ? [...claims, ...otherInstallersHints(record)] : [],
+    claims: isOrdinary ? [...claims, ...readHints('port', record)] : [],
     userTags: isUsers ? undefined : 'ignored',
     inherits: isOrdinary && !isBorrowed ? inheritance(listings, record) : undefined,
     links: [
@@ -146,7 +136,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
     }),
     missingMark:
       isOrdinary && !isEgress
-        ? missingClusterTag(record, server ?? trunksWithSubport(listings, record.id)[0])
+        ? findMissingMark('port', record, server ?? trunksWithSubport(listings, record.id)[0])
         : undefined,
     idle: vanished
       ? `its ${vanished} does not exist`
@@ -155,7 +145,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
         : undefined,
     urgent: isControlPlane(server?.name),
     purpose:
-      isOrdinary && !isBorrowed && !isEgress && facts.producer !== 'kuryr' ? purposeOf(listings, record) : undefined,
+      isOrdinary && !isBorrowed && !isEgress && !isSpare('port', record) ? purposeOf(listings, record) : undefined,
     // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
     data: { revision: inTrunk ? undefined : record.revision_number, ...(!isOwn && { isGuest: true }) },
   });
@@ -167,10 +157,10 @@ function purposeOf(listings: Listings, record: Port): Purpose | undefined {
   if (server && isServerPort(record)) {
     // A running server is never pruned, so its many ports need no closer look.
     const renamed =
-      server.status !== 'ACTIVE' && machinesFor(record).length > 0 && isPortRenamed(listings, record, server);
+      server.status !== 'ACTIVE' && listMachinesOfPort(record).length > 0 && isPortRenamed(listings, record, server);
     return { type: 'machine-part', partOf: resourceKey('server', server.id), renamed };
   }
-  const machines = machinesFor(record);
+  const machines = listMachinesOfPort(record);
   if (!machines.length) return undefined;
   const hasLostServer = vanishedCarrier(listings, record) === 'server' && !mayBeInUse(record);
   if (!hasLostServer && (record.device_id || record.device_owner))
@@ -208,7 +198,7 @@ function inheritance(listings: Listings, record: Port): Inheritance[] {
     const evidence = `its ${vanished} does not exist, and it is on`;
     return [{ from: [network], evidence, unlessShared: true, onlySuspects: mayBeInUse(record) }];
   }
-  const egressFor = egressServerOf(record);
+  const egressFor = findReservingServer(record);
   if (egressFor) return [{ from: [resourceKey('server', egressFor)], evidence: 'reserves an egress address for' }];
   const server = serverOf(listings, record);
   if (server) {
@@ -240,7 +230,7 @@ function links(listings: Listings, record: Port, key: string, isBorrowed: boolea
     // Neutron would cut a machine off without a word, so the way out stays until the machine's turn has come.
     ...(serverOf(listings, record) ? linksTo('precedes', 'router-interface', gatewaysOf(listings, record)) : []),
     ...linksTo('precedes', 'server', [record.device_id], isTrunkParent ? { unless: TRUNK_IN_USE } : undefined),
-    ...linksFrom('server', [egressServerOf(record)], 'keeps', key),
+    ...linksFrom('server', [findReservingServer(record)], 'keeps', key),
   ];
 }
 

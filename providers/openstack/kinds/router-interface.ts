@@ -2,11 +2,12 @@ import { type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Port } from '../client/records.ts';
+import { readMarks } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';
 import { gatewaysOn, isOwnInterface, subnetsOf } from '../scan/topology.ts';
 import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { listAll, neutronClaims, PORT_FIELDS, PORTS, show } from './shared/neutron.ts';
+import { listAll, PORT_FIELDS, PORTS, show } from './shared/neutron.ts';
 
 interface Data {
   routerId: string;
@@ -52,7 +53,7 @@ async function reread(api: Api, { id, key, data }: Resource<Data>, signal: Abort
     'keeps',
     key,
   );
-  return [{ ...freshFacts('router-interface', fresh, neutronClaims(fresh), links), name: undefined }];
+  return [{ ...freshFacts('router-interface', fresh, readMarks('port', fresh), links), name: undefined }];
 }
 
 /** It is the subnet's owner's, or else the router's. So a user's router loses only the cluster's subnets. */
@@ -64,7 +65,7 @@ function describe(listings: Listings, port: Port): Resource<Data> {
     ...facts,
     name: `to ${subnets.map((id) => listings.get('subnet', id)?.name || id).join(', ')}`,
     host: resourceKey('router', routerId),
-    claims: neutronClaims(port),
+    claims: readMarks('port', port),
     inherits: [
       { from: subnets.map((id) => resourceKey('subnet', id)), evidence: 'connects' },
       { from: [resourceKey('router', routerId)], evidence: 'interface of' },

@@ -1,11 +1,10 @@
 import type { Claim } from 'cloudreap/plugin';
 import type { Router } from '../client/records.ts';
+import { readClaims, readHints } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { CLUSTER_API_NETWORK, clusterApiNames, installerNames } from '../marks/names.ts';
-import { otherInstallersHints } from '../marks/other-installers.ts';
-import { missingClusterTag } from '../marks/producers.ts';
+import { findMissingMark } from '../marks/producers.ts';
 import { linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { type Guard, lacksExtension, listExtension, neutronActions, neutronClaims, ROUTERS } from './shared/neutron.ts';
+import { type Guard, lacksExtension, listExtension, neutronActions, ROUTERS } from './shared/neutron.ts';
 
 export const router: OpenStackKind<Guard> = {
   name: 'router',
@@ -17,7 +16,7 @@ export const router: OpenStackKind<Guard> = {
       claims: claimsOn(record),
       links: linksTo('uses', 'network', [record.external_gateway_info?.network_id]),
       needs: needs({ port: true }),
-      missingMark: missingClusterTag(record),
+      missingMark: findMissingMark('router', record),
       // Our own steps raise its revision, and Neutron goes on raising it for a while after them.
       data: {},
     })),
@@ -26,10 +25,5 @@ export const router: OpenStackKind<Guard> = {
 };
 
 function claimsOn(record: Router): Claim[] {
-  return [
-    ...neutronClaims(record),
-    ...installerNames(record, /^external-router$/),
-    ...clusterApiNames(record, CLUSTER_API_NETWORK),
-    ...otherInstallersHints(record),
-  ];
+  return [...readClaims('router', record), ...readHints('router', record)];
 }

@@ -1,5 +1,4 @@
 import {
-  type Claim,
   type FreshFacts,
   hasStatus,
   type Inheritance,
@@ -15,9 +14,9 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { idInRef, listByTotal } from '../client/paging.ts';
 import type { Metadata, Secret, SecretContainer, SecretUser } from '../client/records.ts';
-import { ingressOf, mark, metadataClaims } from '../marks/claims.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { servicePurpose } from '../marks/services.ts';
+import { readTlsSecret, servicePurpose } from '../marks/services.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
 import { readSecretUsers, usersOfSecret } from '../scan/secret-users.ts';
 import { isGuest } from './listener.ts';
@@ -38,7 +37,7 @@ export const secret: OpenStackKind<Data> = {
   lists: {
     secret: list,
     'secret-container': async ({ api, signal, listed }) =>
-      (await listed('secret')).some(ingressOf) ? listContainers(api, signal) : undefined,
+      (await listed('secret')).some(readTlsSecret) ? listContainers(api, signal) : undefined,
   },
   describe: (listings) => listings.all('secret').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
@@ -72,7 +71,9 @@ async function list({ api, cloud, signal, refused }: Scan): Promise<Secret[] | u
     refused(`Barbican refuses this login, which may lack the creator role, ${UNSEEN}`);
     return undefined;
   });
-  return secrets && Promise.all(secrets.map(async (one) => (ingressOf(one) ? withMetadata(api, one, signal) : one)));
+  return (
+    secrets && Promise.all(secrets.map(async (one) => (readTlsSecret(one) ? withMetadata(api, one, signal) : one)))
+  );
 }
 
 /** A listing leaves out the metadata, where a keep mark would be. */
@@ -98,21 +99,6 @@ function listContainers(api: Api, signal: AbortSignal): Promise<SecretContainer[
 
 function secretsIn({ secret_refs: entries }: SecretContainer): string[] {
   return (entries ?? []).flatMap(({ secret_ref: ref }) => (ref ? idInRef(ref) : []));
-}
-
-/** The controller makes only opaque secrets, and deletes no other. It uses one that it finds under its name. */
-function isControllerMade(record: Secret): boolean {
-  return ingressOf(record) !== undefined && record.secret_type === 'opaque';
-}
-
-function claimsOn(record: Secret): Claim[] {
-  const byName = mark(ingressOf(record)?.cluster, `name ${record.name}`, 'controller');
-  const doubted = (claim: Claim): Claim => ({
-    ...claim,
-    strength: 'hint',
-    evidence: `${claim.evidence}, but the controller makes no secret of the type ${record.secret_type}`,
-  });
-  return [...(isControllerMade(record) ? byName : byName.map(doubted)), ...metadataClaims(record.metadata)];
 }
 
 /** The controller makes no containers, so somebody else relies on a secret that is in one. */
@@ -145,10 +131,11 @@ function linksOf(listings: Listings, { id }: Secret): Link[] {
 
 /** For a controller that is named `kubernetes`. Unless the balancer uses it, an earlier cluster may have made it. */
 function inheritances(listings: Listings, record: Secret): Inheritance[] {
-  const named = loadBalancersNamed(listings, ingressOf(record)?.loadBalancerName).map(({ id }) => id);
+  const tls = readTlsSecret(record);
+  const named = loadBalancersNamed(listings, tls?.loadBalancerName).map(({ id }) => id);
   const using = loadBalancersOf(usersOfSecret(listings, record.id));
   const keys = (ids: string[]): string[] => ids.map((id) => resourceKey('load-balancer', id));
-  const proven = isControllerMade(record) ? named.filter((id) => using.includes(id)) : [];
+  const proven = tls?.isControllerMade ? named.filter((id) => using.includes(id)) : [];
   return [
     { from: keys(proven), evidence: 'TLS key that the ingress controller made for', outlives: true },
     { from: keys(named), evidence: 'named after', onlySuspects: true },
@@ -156,15 +143,15 @@ function inheritances(listings: Listings, record: Secret): Inheritance[] {
 }
 
 function describe(listings: Listings, record: Secret): Resource<Data> {
-  const ingress = ingressOf(record);
+  const tls = readTlsSecret(record);
   return {
     ...factsOf('secret', { ...record, created_at: record.created, updated_at: record.updated }),
-    claims: claimsOn(record),
+    claims: readClaims('secret', record),
     inherits: inheritances(listings, record),
     links: linksOf(listings, record),
     protection: protectionOf(record, containersOf(listings, record.id)),
     needs: needs({ 'load-balancer': true, 'secret-user': true, 'secret-container': true }),
-    purpose: isControllerMade(record) ? servicePurpose([ingress?.loadBalancerName]) : undefined,
+    purpose: tls?.isControllerMade ? servicePurpose([tls.loadBalancerName]) : undefined,
     data: { secret_type: record.secret_type },
   };
 }
@@ -185,6 +172,11 @@ async function reread(
   const fresh = { id, name, metadata, ...data };
   const using = loadBalancersOf(users.filter(({ secretIds }) => secretIds.includes(id)));
   const holding = containers.filter((container) => secretsIn(container).includes(id));
-  const facts = freshFacts('secret', fresh, claimsOn(fresh), linksFrom('load-balancer', using, 'uses', key));
+  const facts = freshFacts(
+    'secret',
+    fresh,
+    readClaims('secret', fresh),
+    linksFrom('load-balancer', using, 'uses', key),
+  );
   return [{ ...facts, protection: protectionOf(fresh, holding) }];
 }

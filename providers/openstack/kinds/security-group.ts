@@ -1,14 +1,13 @@
 import { type Actions, type Claim, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Port, SecurityGroup, SecurityGroupRule } from '../client/records.ts';
-import { controllerClaims } from '../marks/claims.ts';
+import { listBorrowingTags } from '../marks/borrowing.ts';
+import { readClaims, readHints } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import { clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
-import { otherInstallersHints } from '../marks/other-installers.ts';
-import { missingClusterTag } from '../marks/producers.ts';
-import { groupPurpose } from '../marks/services.ts';
+import { findMissingMark } from '../marks/producers.ts';
+import { groupPurpose, isServiceGroup } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
-import { borrowingTags, portsInGroup, VIP_TAG_SUFFIX } from '../scan/topology.ts';
+import { portsInGroup } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import {
   type Collection,
@@ -18,15 +17,12 @@ import {
   listAll,
   listExtension,
   neutronActions,
-  neutronClaims,
   PORT_FIELDS,
   PORTS,
 } from './shared/neutron.ts';
 
-const GROUPS: Collection = { path: 'security-groups', key: 'security_group' };
+const GROUPS: Collection = { kind: 'security-group', path: 'security-groups', key: 'security_group' };
 const RULES: Collection = { path: 'security-group-rules', key: 'security_group_rule' };
-const CLUSTER_API_NAME = /^k8s-cluster-(.+)-secgroup-(?:controlplane|worker|bastion)$/;
-const SERVICE_NAME = /^(lb-sg-|kube_ingress_)/;
 
 export const securityGroup: OpenStackKind<Guard> = {
   name: 'security-group',
@@ -41,19 +37,12 @@ export const securityGroup: OpenStackKind<Guard> = {
 };
 
 function claimsOn(record: SecurityGroup): Claim[] {
-  return [
-    ...neutronClaims(record),
-    ...controllerClaims(record.name, 'name'),
-    ...installerNames(record, /^(master|worker|bootstrap)$/),
-    ...namesLike(record, /^kuryr-pods-security-group$/),
-    ...clusterApiNames(record, CLUSTER_API_NAME),
-    ...otherInstallersHints(record),
-  ];
+  return [...readClaims('security-group', record), ...readHints('security-group', record)];
 }
 
 function describe(listings: Listings, record: SecurityGroup): Resource<Guard> {
   const ports = portsInGroup(listings, record.id);
-  const from = SERVICE_NAME.test(record.name ?? '') ? ports.map(({ id }) => resourceKey('port', id)) : [];
+  const from = isServiceGroup(record) ? ports.map(({ id }) => resourceKey('port', id)) : [];
   const isDefault = record.name === 'default';
   return {
     ...factsOf('security-group', record),
@@ -66,7 +55,7 @@ function describe(listings: Listings, record: SecurityGroup): Resource<Guard> {
       ...new Set(record.security_group_rules?.map((rule) => rule.remote_group_id)),
     ]),
     needs: needs({ port: true }),
-    missingMark: missingClusterTag(record),
+    missingMark: findMissingMark('security-group', record),
     idle: ports.length || isDefault || !listings.has('port') ? undefined : 'is on no port',
     purpose: groupPurpose(record),
     data: { revision: record.revision_number },
@@ -92,7 +81,7 @@ async function namingRules(scan: Pick<Scan, 'api' | 'signal'>, id: string): Prom
 async function users(scan: Pick<Scan, 'api' | 'signal'>, id: string): Promise<Link[]> {
   const ports = await listAll<Port>(scan, PORTS, { security_groups: id, fields: PORT_FIELDS });
   const ids = ports.flatMap((port) =>
-    port.security_groups?.includes(id) && !borrowingTags(port, VIP_TAG_SUFFIX).length ? port.id : [],
+    port.security_groups?.includes(id) && !listBorrowingTags('port', port).length ? port.id : [],
   );
   return linksFrom('port', ids, 'uses', resourceKey('security-group', id));
 }

@@ -1,12 +1,14 @@
-import { claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Claim, claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import type { BaseRecord, ServerGroup } from '../client/records.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
+import { MACHINES } from '../marks/machines.ts';
 import type { Listings } from '../scan/listings.ts';
 import { linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 
 const GROUPS = { path: '/os-server-groups', key: 'server_groups', byOffset: true, across: { all_projects: 1 } };
-const ROLE = /^(?:master|worker)(?:-(?<zone>.+))?$/;
+const NAMERS = MACHINES.filter(({ serverGroupName }) => serverGroupName);
 
 export const serverGroup: OpenStackKind = {
   name: 'server-group',
@@ -32,7 +34,9 @@ export const serverGroup: OpenStackKind = {
 };
 
 async function listZones({ api, cloud, listed }: Scan): Promise<BaseRecord[] | undefined> {
-  if (!(await listed('server-group')).some(({ name }) => /-(master|worker)-./.test(name ?? ''))) return undefined;
+  const namesZone = ({ name }: ServerGroup): boolean =>
+    claimsByName(name ?? '', (rest) => Boolean(readRole(rest)?.zone)).length > 0;
+  if (!(await listed('server-group')).some(namesZone)) return undefined;
   const read = (): Promise<BaseRecord[]> => readZones(api, cloud.life);
   return cloud.reach.census?.once('zones', read) ?? read();
 }
@@ -46,22 +50,32 @@ async function readZones(api: Api, signal: AbortSignal): Promise<BaseRecord[]> {
   return (zonesIn(json) as { zoneName: string }[]).map(({ zoneName }) => ({ id: zoneName }));
 }
 
+/** Reads what follows a cluster's id in a group's name. */
+function readRole(rest: string): { producer: string; zone?: string } | undefined {
+  for (const { serverGroupName, producer } of NAMERS) {
+    const match = serverGroupName?.exec(rest);
+    if (match) return { producer, zone: match.groups?.zone };
+  }
+  return undefined;
+}
+
 /** A group has nothing but its name. Whatever follows the role must be a zone, or it may be another cluster's id. */
 function describe(listings: Listings, record: ServerGroup): Resource {
   const facts = factsOf('server-group', record);
   const members = record.members ?? [];
   const isCertain = (rest: string): boolean => {
-    const match = ROLE.exec(rest);
-    return (
-      match !== null && (!match.groups?.zone || listings.get('availability-zone', match.groups.zone) !== undefined)
-    );
+    const role = readRole(rest);
+    return role !== undefined && (!role.zone || listings.get('availability-zone', role.zone) !== undefined);
   };
   const from = members.map((id) => resourceKey('server', id));
-  const possible = claimsByName(facts.name, (rest) => ROLE.test(rest));
+  const possible = claimsByName(facts.name, (rest) => readRole(rest) !== undefined);
   return {
     ...facts,
-    producer: possible.length ? 'installer' : undefined,
-    claims: claimsByName(facts.name, isCertain).map((claim) => ({ ...claim, nameKind: 'id' })),
+    producer: possible[0] && readRole(facts.name.slice(possible[0].cluster.length + 1))?.producer,
+    claims: [
+      ...readClaims('server-group', record),
+      ...claimsByName(facts.name, isCertain).map((claim): Claim => ({ ...claim, nameKind: 'id' })),
+    ],
     inherits: possible.map(({ cluster }) => ({
       from,
       only: cluster,

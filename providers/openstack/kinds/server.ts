@@ -1,7 +1,6 @@
 import {
   type Actions,
   Batcher,
-  type Claim,
   CloudError,
   type FreshFacts,
   hasStatus,
@@ -17,14 +16,13 @@ import {
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { projectOf, type Server } from '../client/records.ts';
-import { CLUSTER_TAG, descriptionClaims, metadataClaims, tagClaims } from '../marks/claims.ts';
+import { readClaims, readHints } from '../marks/claims.ts';
 import { factsOf, freshFacts, timeOf, withFacts } from '../marks/facts.ts';
-import { isControlPlane } from '../marks/names.ts';
-import { otherInstallersMachine } from '../marks/other-installers.ts';
-import { missingClusterTag } from '../marks/producers.ts';
+import { isControlPlane } from '../marks/machines.ts';
+import { findMissingMark, findReservingServer } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
-import { hasNamesake, namedPorts, unboundPorts, vouchedForBy } from '../scan/machines.ts';
-import { egressServerOf, isServerPort, portsOfDevice } from '../scan/topology.ts';
+import { findPortProducer, hasNamesake, listVouchingPorts, unboundPorts, vouchedForBy } from '../scan/machines.ts';
+import { isServerPort, portsOfDevice } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { serverLabeller } from './shared/labellers.ts';
 import { metadataMarker } from './shared/metadata.ts';
@@ -68,7 +66,7 @@ export const server: OpenStackKind<Data> = {
     remove: (resource, { signal }) => remove(api, resource, signal),
     poll: poller(api, cloud),
     stamp: ({ id }, context) => stamp(api, id, context),
-    mark: metadataMarker(api, 'servers', CLUSTER_TAG),
+    mark: metadataMarker(api, 'servers', 'server'),
     labeller: serverLabeller(api),
     role: 'machine',
     pollMs: 1000,
@@ -108,7 +106,7 @@ async function list({ api, cloud, signal, listed, gap }: Scan): Promise<Server[]
   );
   // A port may name a server that is newer than the listing, or that the listing left out.
   const ports = (await listed('port')).filter((port) => projectOf(port) === cloud.projectId);
-  const named = ports.flatMap((port) => (isServerPort(port) ? port.device_id : egressServerOf(port)) ?? []);
+  const named = ports.flatMap((port) => (isServerPort(port) ? port.device_id : findReservingServer(port)) ?? []);
   const unseen = new Set(named.filter((id) => !servers.has(id)));
   const late = await Promise.all([...unseen].map((id) => show(api, id, signal)));
   const all = [...servers.values(), ...late.flatMap((item) => item ?? [])];
@@ -124,10 +122,6 @@ async function hasDownCell(api: Api, signal: AbortSignal): Promise<boolean> {
   const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.services);
   const { json } = await api.call({ path: '/os-services', query: { binary: 'nova-compute' }, expect }, signal);
   return (json as { services: { status?: string }[] }).services.some(({ status }) => status === 'UNKNOWN');
-}
-
-function claimsOn(record: Server): Claim[] {
-  return [...tagClaims(record.tags), ...metadataClaims(record.metadata, CLUSTER_TAG), ...descriptionClaims(record)];
 }
 
 function dyingVolumes(record: Server): string[] {
@@ -167,22 +161,23 @@ function dataOf(record: Server, volumesReadable: boolean): Data {
 function describe(listings: Listings, record: Server): Resource<Data> {
   const { id, name, flavor } = record;
   const ports = portsOfDevice(listings, id);
-  const [bound, unbound] = [namedPorts(listings, record), unboundPorts(listings, record)];
+  const bound = listVouchingPorts(listings, record);
+  const unbound = unboundPorts(listings, record);
   const volumes = dyingVolumes(record);
   const isOurs = (projectOf(record) ?? listings.projectId) === listings.projectId;
-  const claims = isOurs ? claimsOn(record) : [];
+  const claims = isOurs ? readClaims('server', record) : [];
   const isInDoubt = hasNamesake(listings, record);
   const waiting = isInDoubt || !isOurs ? [] : unbound.map((port) => port.id);
   const inherits = [
-    vouchedForBy(bound, 'its name and the Cluster API description are on'),
+    ...bound.map((vouching) => vouchedForBy(vouching.ports, vouching.evidence)),
     { onlySuspects: isInDoubt, ...vouchedForBy(unbound, 'it has no port, and its name is on the unbound') },
   ];
   const facts = factsOf('server', record);
   return withFacts(facts, {
     createdAt: timeOf(record.created),
     changedAt: timeOf(record.updated),
-    producer: facts.producer ?? (bound.length || waiting.length ? 'cluster-api' : undefined),
-    claims: isOurs ? [...claims, ...otherInstallersMachine(record)] : [],
+    producer: facts.producer ?? bound[0]?.producer ?? (waiting.length ? findPortProducer(unbound[0]) : undefined),
+    claims: isOurs ? [...claims, ...readHints('server', record)] : [],
     userTags: isOurs ? undefined : 'ignored',
     inherits: isOurs ? inherits.filter(({ from }) => from.length) : [],
     links: [
@@ -202,7 +197,7 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     ],
     needs: needs({ port: true, volume: volumes.length, snapshot: volumes.length }),
     protection: lockOn(record),
-    missingMark: record.metadata?.[CLUSTER_TAG] ? undefined : missingClusterTag(record),
+    missingMark: findMissingMark('server', record),
     role: 'machine',
     occupant: true,
     running: isRunning(record),
@@ -242,7 +237,7 @@ async function factsNow(
 ): Promise<FreshFacts<Data>[]> {
   if (!fresh || fresh.status === 'DELETED') return [];
   if (isPartial(fresh)) throw new CloudError('changed', 'its cell is down, so its marks cannot be read');
-  const claims = (projectOf(fresh) ?? cloud.projectId) === cloud.projectId ? claimsOn(fresh) : [];
+  const claims = (projectOf(fresh) ?? cloud.projectId) === cloud.projectId ? readClaims('server', fresh) : [];
   const facts = freshFacts('server', fresh, claims, diskLinks(fresh, key));
   const volumes = (volumesReadable ? dyingVolumes(fresh) : []).map((volume) => rereadVolume(cloud, volume, signal));
   return [

@@ -1,19 +1,19 @@
 import { groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import type { LoadBalancer } from '../client/records.ts';
-import { controllerClaims } from '../marks/claims.ts';
 import { factsOf, tieFacts } from '../marks/facts.ts';
-import { servicePurpose } from '../marks/services.ts';
-import { indexBy, type Listings } from '../scan/listings.ts';
-import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import { findProducer } from '../marks/producers.ts';
 import {
-  change,
-  checkSettled,
   guestTags,
   isSharedByServices,
+  readServiceCluster,
+  readServiceTag,
+  servicePurpose,
   serviceTags,
-  showLoadBalancer,
-} from './shared/octavia.ts';
+} from '../marks/services.ts';
+import { indexBy, type Listings } from '../scan/listings.ts';
+import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import { change, checkSettled, showLoadBalancer } from './shared/octavia.ts';
 
 interface Data {
   loadBalancerId: string;
@@ -24,7 +24,7 @@ const listenersWith = indexBy('listener', (one) =>
   serviceTags(one).map((tag) => `${one.loadbalancers?.[0]?.id} ${tag}`),
 );
 
-/** One cluster's `kube_service_` tags on a load balancer that it shares. They are one tie, since tags are written as a whole; only a prune takes one Service's. */
+/** The tags of one cluster's Services on a load balancer that it shares. They are one tie, since tags are written as a whole; only a prune takes one Service's. */
 export const serviceTag: OpenStackKind<Data> = {
   name: 'service-tag',
   service: 'load-balancer',
@@ -45,13 +45,13 @@ export const serviceTag: OpenStackKind<Data> = {
 
 function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
   const host = resourceKey('load-balancer', loadBalancer.id);
-  const byCluster = groupBy(guestTags(loadBalancer), (tag) => controllerClaims(tag, 'tag')[0]?.cluster ?? '');
+  const byCluster = groupBy(guestTags(loadBalancer), (tag) => readServiceCluster(tag) ?? '');
   return [...byCluster].map(([cluster, tags]) => {
     const facts = tieFacts('service-tag', `${loadBalancer.id}:${cluster}`, tags.join(', '), host);
     return {
       ...facts,
-      producer: 'cloud-controller',
-      claims: tags.flatMap((tag) => controllerClaims(tag, 'tag')),
+      producer: findProducer('service-tag', { id: facts.id, tags })?.name,
+      claims: tags.flatMap(readServiceTag),
       inherits: [{ from: [host], evidence: 'tag on' }],
       links: [
         { relation: 'dies-with', to: host },
@@ -75,7 +75,7 @@ function describeSingly(listings: Listings, loadBalancer: LoadBalancer): Resourc
       ...facts,
       // The load balancer's last change says nothing about one tag, and may be a prune's removal of the listeners.
       ...(partOf === undefined && { createdAt }),
-      claims: controllerClaims(tag, 'tag'),
+      claims: readServiceTag(tag),
       links: [
         { relation: 'dies-with', to: host },
         ...linksFrom('listener', listeners, 'uses', facts.key),

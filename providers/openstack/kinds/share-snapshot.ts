@@ -1,11 +1,12 @@
 import { resourceKey } from 'cloudreap/plugin';
 import type { ShareSnapshot } from '../client/records.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
+import { findStorageDriver } from '../marks/producers.ts';
 import { linksTo, type OpenStackKind } from './shared/kind.ts';
 import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
-const CSI_DESCRIPTION = 'snapshotted-by=manila.csi.openstack.org';
 
 /** The CSI driver puts no cluster on a snapshot, so only its share tells whose it is. */
 export const shareSnapshot: OpenStackKind<LastRead> = {
@@ -15,9 +16,9 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
   describe: (listings) =>
     listings.all('share-snapshot').map((record) => ({
       ...factsOf('share-snapshot', record),
-      claims: [],
+      claims: readClaims('share-snapshot', record),
       inherits:
-        record.description === CSI_DESCRIPTION
+        findStorageDriver('share-snapshot', record) === 'csi'
           ? [{ from: [resourceKey('share', record.share_id)], evidence: 'CSI snapshot of' }]
           : [],
       links: linksTo('uses', 'share', [record.share_id]),
@@ -27,5 +28,7 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
       data: {},
     })),
   actions: (api, cloud) =>
-    storedActions<ShareSnapshot>(api, cloud, STORE, { describe: (fresh) => freshFacts('share-snapshot', fresh, []) }),
+    storedActions<ShareSnapshot>(api, cloud, STORE, {
+      describe: (fresh) => freshFacts('share-snapshot', fresh, readClaims('share-snapshot', fresh)),
+    }),
 };

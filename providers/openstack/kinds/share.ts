@@ -1,7 +1,7 @@
 import { quoteArgument, type Resource } from 'cloudreap/plugin';
 import { isAtLeast } from '../client/discovery.ts';
 import type { Share } from '../client/records.ts';
-import { metadataClaims } from '../marks/claims.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { metadataLabeller } from './shared/labellers.ts';
@@ -15,7 +15,6 @@ interface Lock {
 
 const STORE: Store = { scope: 'share', plural: 'shares', singular: 'share', recycleBinSince: '2.69' };
 const LOCKS = { path: '/resource-locks', key: 'resource_locks', byOffset: true, across: { all_projects: 'true' } };
-const CLUSTER_KEY = 'manila.csi.openstack.org/cluster';
 
 export const share: OpenStackKind<LastRead> = {
   name: 'share',
@@ -25,7 +24,7 @@ export const share: OpenStackKind<LastRead> = {
   // Manila itself refuses to delete a share that has been locked since.
   actions: (api, cloud) => ({
     ...storedActions<Share>(api, cloud, STORE, {
-      describe: (fresh) => freshFacts('share', fresh, metadataClaims(fresh.metadata, CLUSTER_KEY, 'controller')),
+      describe: (fresh) => freshFacts('share', fresh, readClaims('share', fresh)),
     }),
     labeller: metadataLabeller(api, STORE.plural),
   }),
@@ -46,8 +45,7 @@ function describe(record: Share): Resource<LastRead> {
   const remedy = `remove the lock with \`openstack share lock delete ${quoteArgument(record.lockId ?? '')}\``;
   return {
     ...facts,
-    producer: record.metadata?.[CLUSTER_KEY] ? 'manila-csi' : facts.producer,
-    claims: metadataClaims(record.metadata, CLUSTER_KEY, 'controller'),
+    claims: readClaims('share', record),
     links: linksTo('precedes', 'share-snapshot', [record.snapshot_id]),
     needs: needs({ 'share-snapshot': true }),
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,

@@ -1,8 +1,6 @@
-import type { Claim } from 'cloudreap/plugin';
-import type { BaseRecord } from '../client/records.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import { namesLike } from '../marks/names.ts';
-import { missingClusterTag } from '../marks/producers.ts';
+import { findMissingMark } from '../marks/producers.ts';
 import { needs, type OpenStackKind } from './shared/kind.ts';
 import {
   type Collection,
@@ -11,10 +9,9 @@ import {
   lacksExtension,
   listExtension,
   neutronActions,
-  neutronClaims,
 } from './shared/neutron.ts';
 
-const SUBNET_POOLS: Collection = { path: 'subnetpools', key: 'subnetpool' };
+const SUBNET_POOLS: Collection = { kind: 'subnet-pool', path: 'subnetpools', key: 'subnetpool' };
 
 export const subnetPool: OpenStackKind<Guard> = {
   name: 'subnet-pool',
@@ -25,16 +22,14 @@ export const subnetPool: OpenStackKind<Guard> = {
   describe: (listings) =>
     listings.all('subnet-pool').map((record) => ({
       ...factsOf('subnet-pool', record),
-      claims: claimsOn(record),
+      claims: readClaims('subnet-pool', record),
       links: [],
       needs: needs({ subnet: true }),
-      missingMark: missingClusterTag(record),
+      missingMark: findMissingMark('subnet-pool', record),
       data: { revision: record.revision_number },
     })),
   actions: (_api, cloud) =>
-    neutronActions(cloud, SUBNET_POOLS, (fresh) => [guardedFacts('subnet-pool', fresh, claimsOn(fresh))]),
+    neutronActions(cloud, SUBNET_POOLS, (fresh) => [
+      guardedFacts('subnet-pool', fresh, readClaims('subnet-pool', fresh)),
+    ]),
 };
-
-function claimsOn(record: BaseRecord): Claim[] {
-  return [...neutronClaims(record), ...namesLike(record, /^kuryr-pod-subnetpool$/)];
-}

@@ -1,11 +1,11 @@
-import { type Claim, type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { projectOf, type Subnet } from '../client/records.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import { CLUSTER_API_NETWORK, clusterApiNames, installerNames, namesLike } from '../marks/names.ts';
-import { missingClusterTag } from '../marks/producers.ts';
+import { findMissingMark } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
 import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { type Guard, guardedFacts, listOwn, neutronActions, neutronClaims, show, SUBNETS } from './shared/neutron.ts';
+import { type Guard, guardedFacts, listOwn, neutronActions, show, SUBNETS } from './shared/neutron.ts';
 
 export const subnet: OpenStackKind<Guard> = {
   name: 'subnet',
@@ -16,16 +16,7 @@ export const subnet: OpenStackKind<Guard> = {
 };
 
 export function freshSubnet({ projectId }: Cloud, record: Subnet): FreshFacts<Guard> {
-  return guardedFacts('subnet', record, projectOf(record) === projectId ? claimsOn(record) : []);
-}
-
-function claimsOn(record: Subnet): Claim[] {
-  return [
-    ...neutronClaims(record),
-    ...installerNames(record, /^nodes$/),
-    ...namesLike(record, /^kuryr-service-subnet$/),
-    ...clusterApiNames(record, CLUSTER_API_NETWORK),
-  ];
+  return guardedFacts('subnet', record, projectOf(record) === projectId ? readClaims('subnet', record) : []);
 }
 
 /** Another project's subnet on one of our networks would die with it, so it has to be seen too. */
@@ -42,14 +33,14 @@ function describe(listings: Listings, record: Subnet): Resource<Guard> {
   return {
     ...factsOf('subnet', record),
     ...(projectOf(record) === listings.projectId
-      ? { claims: claimsOn(record), inherits }
+      ? { claims: readClaims('subnet', record), inherits }
       : { claims: [], userTags: 'ignored' }),
     links: [
       ...linksTo('dies-with', 'network', [record.network_id]),
       ...linksTo('uses', 'subnet-pool', [record.subnetpool_id]),
     ],
     needs: needs({ network: true, port: true }),
-    missingMark: missingClusterTag(record, listings.get('network', record.network_id)),
+    missingMark: findMissingMark('subnet', record, listings.get('network', record.network_id)),
     data: { revision: record.revision_number },
   };
 }

@@ -1,17 +1,15 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { type BaseRecord, projectOf } from '../client/records.ts';
-import { mark } from '../marks/claims.ts';
+import { listBorrowingTags } from '../marks/borrowing.ts';
 import { tieFacts } from '../marks/facts.ts';
+import { mark } from '../marks/patterns.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 
 interface Data {
   path: string;
 }
-
-const NETWORK_TAG_SUFFIX = '-primaryClusterNetwork';
 
 const portsOnNetwork = indexBy('port', (port) => [port.network_id]);
 
@@ -20,12 +18,10 @@ export const tag: OpenStackKind<Data> = {
   name: 'tag',
   service: 'network',
   describe: (listings) => [
-    ...listings.all('network').flatMap((network) => describe(listings, 'network', network, NETWORK_TAG_SUFFIX)),
+    ...listings.all('network').flatMap((network) => describe(listings, 'network', network)),
     ...listings
       .all('port')
-      .flatMap((port) =>
-        projectOf(port) === listings.projectId ? describe(listings, 'port', port, VIP_TAG_SUFFIX) : [],
-      ),
+      .flatMap((port) => (projectOf(port) === listings.projectId ? describe(listings, 'port', port) : [])),
   ],
   actions: (api) => ({
     ...NAMES_ITS_ENTRY,
@@ -36,14 +32,14 @@ export const tag: OpenStackKind<Data> = {
   }),
 };
 
-function describe(listings: Listings, kind: 'network' | 'port', record: BaseRecord, suffix: string): Resource<Data>[] {
-  return borrowingTags(record, suffix).map(({ tag: text, cluster }) => {
+function describe(listings: Listings, kind: 'network' | 'port', record: BaseRecord): Resource<Data>[] {
+  return listBorrowingTags(kind, record).map(({ tag: text, cluster, producer }) => {
     const host = resourceKey(kind, record.id);
     const facts = tieFacts('tag', `${record.id}:${text}`, text, host);
     const ports = portsOnNetwork(listings, record.id).map(({ id }) => id);
     return {
       ...facts,
-      producer: 'installer',
+      producer,
       claims: mark(cluster, `tag ${text}`),
       links: [
         { relation: 'dies-with', to: host },

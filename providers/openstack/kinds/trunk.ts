@@ -1,6 +1,5 @@
 import {
   type Actions,
-  type Claim,
   type FreshFacts,
   hasCode,
   type Link,
@@ -12,16 +11,16 @@ import {
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Trunk } from '../client/records.ts';
-import { isLocal } from '../marks/claims.ts';
+import { isLocal, readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
-import { installerNames, isControlPlane } from '../marks/names.ts';
-import { missingClusterTag, producerOf } from '../marks/producers.ts';
+import { isControlPlane } from '../marks/machines.ts';
+import { findMissingMark, findProducer } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
 import { isTrunkRenamed } from '../scan/part-names.ts';
 import { isServerPort, serverOf, TRUNK_IN_USE } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { tagLabeller } from './shared/labellers.ts';
-import { clusterTagMarker, type Collection, listExtension, neutronClaims, reader, stamp } from './shared/neutron.ts';
+import { type Collection, listExtension, reader, stamp, tagMarker } from './shared/neutron.ts';
 
 interface Data {
   enabled: boolean;
@@ -29,7 +28,7 @@ interface Data {
   serverKey?: string;
 }
 
-const TRUNKS: Collection = { path: 'trunks', key: 'trunk' };
+const TRUNKS: Collection = { kind: 'trunk', path: 'trunks', key: 'trunk' };
 
 export const trunk: OpenStackKind<Data> = {
   name: 'trunk',
@@ -43,10 +42,6 @@ export const trunk: OpenStackKind<Data> = {
 
 async function noPortShowsATrunk({ listed }: Scan): Promise<boolean> {
   return !(await listed('port')).some((port) => port.trunk_details);
-}
-
-function claimsOn(record: Trunk): Claim[] {
-  return [...neutronClaims(record, 'local'), ...installerNames(record, /^(master|worker)-trunk-\d+$/)];
 }
 
 function subportLinks({ id, sub_ports: subports = [] }: Trunk): Link[] {
@@ -63,10 +58,10 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
   const parent = listings.get('port', record.port_id);
   const server = serverOf(listings, parent);
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
-  const claims = claimsOn(record);
+  const claims = readClaims('trunk', record);
   const hasLocalName = isLocal(claims);
   return withFacts(facts, {
-    producer: facts.producer ?? (parent && producerOf(parent)),
+    producer: facts.producer ?? (parent && findProducer('port', parent)?.name),
     claims,
     inherits: [{ from: [resourceKey('port', record.port_id)], evidence: 'trunk of' }],
     links: [
@@ -84,7 +79,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
       subnet: hasLocalName,
       'security-group': hasLocalName,
     }),
-    missingMark: missingClusterTag(record, parent),
+    missingMark: findMissingMark('trunk', record, parent),
     urgent: isControlPlane(server?.name),
     purpose: {
       type: 'machine-part',
@@ -129,7 +124,7 @@ function actions(api: Api, cloud: Cloud): Actions<Data> {
   async function reread({ id, data }: Resource<Data>): Promise<FreshFacts<Data>[]> {
     const fresh = await read(id);
     if (!fresh) return [];
-    const facts = freshFacts('trunk', fresh, claimsOn(fresh), subportLinks(fresh));
+    const facts = freshFacts('trunk', fresh, readClaims('trunk', fresh), subportLinks(fresh));
     return [{ ...facts, data: { ...data, enabled: fresh.admin_state_up !== false } }];
   }
 
@@ -137,7 +132,7 @@ function actions(api: Api, cloud: Cloud): Actions<Data> {
     reread,
     remove,
     stamp: ({ id }, context) => stamp(api, TRUNKS, id, context),
-    mark: clusterTagMarker(api, TRUNKS),
+    mark: tagMarker(api, TRUNKS),
     labeller: tagLabeller(api, TRUNKS.path),
   };
 }

@@ -10,19 +10,17 @@ import {
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Server, Volume } from '../client/records.ts';
-import { CLUSTER_TAG, INSTALLER_DESCRIPTION, isLocal, metadataClaims, tagClaims } from '../marks/claims.ts';
+import { isLocal, readClaims, readHints, readKindClaims, readMarks, readStamp } from '../marks/claims.ts';
 import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
-import { installerNames, machineNames, namesLike } from '../marks/names.ts';
-import { otherInstallersHints } from '../marks/other-installers.ts';
+import { isRootVolumeName, readDisk, readMachineName } from '../marks/machines.ts';
+import { findStorageDriver } from '../marks/producers.ts';
+import type { Disk } from '../producers/producer.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { portsOfMachine, vouchedForBy } from '../scan/machines.ts';
+import { findPortProducer, portsOfMachine, vouchedForBy } from '../scan/machines.ts';
 import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from './shared/attachments.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { metadataLabeller } from './shared/labellers.ts';
-import { neutronClaims } from './shared/neutron.ts';
 import {
-  CINDER_CLUSTER_KEY,
-  CINDER_CSI_DESCRIPTION,
   claimPurpose,
   type LastRead,
   listStored,
@@ -38,9 +36,6 @@ interface Data extends LastRead {
 }
 
 const VOLUMES: Store = { scope: 'volume', plural: 'volumes', singular: 'volume' };
-const MACHINE_DISK = /^(?:Root volume|Additional block device) for (?<machine>\S+)$/;
-const IN_TREE_NAME = /^dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const INSTALLER_ROOT = /^(master-\d+|bootstrap)$/;
 const FIRST_DISK = /^\/dev\/(vd|sd|xvd|hd)a$/;
 
 const attachmentsOf = (server: Server): NonNullable<Server['os-extended-volumes:volumes_attached']> =>
@@ -82,35 +77,22 @@ export async function rereadVolume(cloud: Cloud, id: string, signal: AbortSignal
 }
 
 function freshly(record: Volume): FreshFacts<never> {
-  const claims = claimsOn(record, producersClaims(record));
+  const claims = claimsOn(record, [...readKindClaims('volume', record), ...claimsByMachine(record, readDisk(record))]);
   const servers = (record.attachments ?? []).map(({ server_id }) => server_id);
   return freshFacts('volume', record, claims, linksFrom('server', servers, 'uses', resourceKey('volume', record.id)));
 }
 
-/** The machine that Cluster API or the machine API made it for. */
-function diskOf(record: Volume): { machine?: string } {
-  const disk = MACHINE_DISK.exec(record.description ?? '')?.groups;
-  return disk && record.name?.startsWith(`${disk.machine}-`) && findSetAsideRoot(record) === undefined ? disk : {};
+/** The machine that it was made for, unless it has been renamed since. */
+function findMachine(disk: Disk | undefined): string | undefined {
+  return disk?.isRenamed ? undefined : disk?.machine;
 }
 
-/** The machine whose root volume it was made as, whatever its name is now. */
-function rootOf({ description }: Volume): string | undefined {
-  return /^Root volume for (\S+)$/.exec(description ?? '')?.[1];
-}
-
-/** The same machine, if the volume no longer has the name that it was made with. */
-function findSetAsideRoot(record: Volume): string | undefined {
-  const machine = rootOf(record);
-  return record.name === `${machine}-root` ? undefined : machine;
-}
-
-/** Nova gives a root volume no name, Cluster API `<machine>-root`, and older producers the name of the machine. */
-function isRenamedRoot(record: Volume, server: Server | undefined): boolean {
+/** Nova gives a root volume no name. */
+function isRenamedRoot(record: Volume, disk: Disk | undefined, server: Server | undefined): boolean {
   const name = record.name ?? '';
-  if (rootOf(record) !== undefined) return findSetAsideRoot(record) !== undefined;
-  if (record.description === INSTALLER_DESCRIPTION) return !installerNames(record, INSTALLER_ROOT).length;
+  if (disk?.isRoot || disk?.isRenamed) return disk.isRenamed;
   if (name === '' || name === record.id) return false;
-  return server ? name !== server.name && name !== `${server.name}-root` : !machineNames(name, '').length;
+  return server ? !isRootVolumeName(name, server.name ?? '') : !readMachineName(name, '').length;
 }
 
 /** A restore brings the metadata of whichever volume was backed up, and its name and description unless given a name. */
@@ -118,29 +100,19 @@ function isRestored({ metadata }: Volume): boolean {
   return Boolean(metadata?.src_backup_id);
 }
 
-/** All that it bears but our stamp. */
-function producersClaims(record: Volume, byMachine = claimsByMachine(record)): Claim[] {
-  const marks = metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller');
-  return [
-    ...marks.filter(({ nameKind }) => nameKind === 'controller'),
-    ...installerNames(record, INSTALLER_ROOT),
-    ...namesLike(record, IN_TREE_NAME, 'controller'),
-    ...byMachine,
-  ];
-}
-
 function claimsOn(record: Volume, byProducers: readonly Claim[]): Claim[] {
-  return [...(isRestored(record) ? byProducers.map(restored) : byProducers), ...metadataClaims(record.metadata)];
+  return [...(isRestored(record) ? byProducers.map(restored) : byProducers), ...readStamp(record)];
 }
 
 /** Someone who renames a root volume wants what is on it, so it is then only suspected to be the cluster's. */
-function claimsByMachine(record: Volume): Claim[] {
-  const evidence = `description "${record.description}"`;
-  const setAside = findSetAsideRoot(record);
-  if (setAside !== undefined)
-    return machineNames(setAside, `${evidence}, but it was renamed`).map((claim) => ({ ...claim, strength: 'hint' }));
-  const { machine } = diskOf(record);
-  return machine === undefined ? [] : machineNames(machine, evidence);
+function claimsByMachine({ description }: Volume, disk: Disk | undefined): Claim[] {
+  if (disk?.machine === undefined) return [];
+  const evidence = `description "${description}"`;
+  if (!disk.isRenamed) return readMachineName(disk.machine, evidence);
+  return readMachineName(disk.machine, `${evidence}, but it was renamed`).map((claim) => ({
+    ...claim,
+    strength: 'hint',
+  }));
 }
 
 function describe(listings: Listings, record: Volume): Resource<Data> {
@@ -151,48 +123,36 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     ...reservationsOf(listings, record.id).map(({ instance }) => instance),
   ];
   const diesWith = servers.filter((server) =>
-    attachmentsOf(server).some((disk) => disk.id === record.id && disk.delete_on_termination),
+    attachmentsOf(server).some((attached) => attached.id === record.id && attached.delete_on_termination),
   );
-  const { machine } = diskOf(record);
+  const disk = readDisk(record);
+  const machine = findMachine(disk);
   // Once its server has gone, only our stamp shows that a nameless volume was its root.
   const wasRoot = machine === undefined && record.bootable === 'true' && record.metadata?.[STAMP_KEY] !== undefined;
   const booting = servers.find((server) => bootsFrom(server, record));
-  const isRoot =
-    wasRoot ||
-    booting !== undefined ||
-    installerNames(record, INSTALLER_ROOT).length > 0 ||
-    rootOf(record) !== undefined;
-  const renamed = isRoot && isRenamedRoot(record, booting);
+  const isRoot = wasRoot || booting !== undefined || disk?.isRoot === true;
+  const renamed = isRoot && isRenamedRoot(record, disk, booting);
   const heir = (server: Server, evidence: string): Inheritance => ({
     from: [resourceKey('server', server.id)],
     evidence,
     outlives: true,
   });
   const ports = portsOfMachine(listings, machine);
-  const isUpstream = ports.some((port) => isLocal(neutronClaims(port, 'local')));
+  // Several producers describe a disk alike, and only one of them gives its ports a bare cluster name.
+  const byPort = findPortProducer(ports.find((port) => isLocal(readMarks('port', port))));
   // Several ids can fit a machine's name. The marks on the machine and its ports say which is meant.
   const marked = [
-    ...ports.flatMap((port) => neutronClaims(port, 'local')),
-    ...servers
-      .filter(({ name }) => name === machine)
-      .flatMap(({ tags, metadata }) => [...tagClaims(tags), ...metadataClaims(metadata, CLUSTER_TAG)]),
+    ...ports.flatMap((port) => readMarks('port', port)),
+    ...servers.filter(({ name }) => name === machine).flatMap((server) => readClaims('server', server)),
   ];
   const isMeant = ({ cluster }: Claim): boolean =>
     !marked.length || marked.some((mark) => mark.nameKind !== 'local' && `-${mark.cluster}`.endsWith(`-${cluster}`));
-  const byProducers = producersClaims(record, claimsByMachine(record).filter(isMeant));
+  const byProducers = [...readKindClaims('volume', record), ...claimsByMachine(record, disk).filter(isMeant)];
   const copied = isRestored(record) ? byProducers : [];
-  const isCsi = record.description === CINDER_CSI_DESCRIPTION || record.metadata?.[CINDER_CLUSTER_KEY] !== undefined;
+  const driver = findStorageDriver('volume', record);
   return withFacts(facts, {
-    producer:
-      facts.producer ??
-      (machine
-        ? isUpstream
-          ? 'cluster-api'
-          : 'machine-api'
-        : record.metadata?.[CINDER_CLUSTER_KEY]
-          ? 'cinder-csi'
-          : undefined),
-    claims: [...claimsOn(record, byProducers), ...otherInstallersHints(record)],
+    producer: facts.producer ?? (machine === undefined ? undefined : (byPort ?? disk?.producer)),
+    claims: [...claimsOn(record, byProducers), ...readHints('volume', record)],
     userTags: isRestored(record) ? 'copied' : undefined,
     // Nova leaves such a volume behind without a word if it cannot delete it, so it is stamped first.
     inherits: [
@@ -207,7 +167,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
         : []),
       ...servers.flatMap((server) => [
         ...copied.map(({ cluster }) => ({ ...heir(server, 'restored with its mark, and carried by'), only: cluster })),
-        ...(isCsi ? [{ onlySuspects: true, ...heir(server, 'a CSI volume on') }] : []),
+        ...(driver === 'csi' ? [{ onlySuspects: true, ...heir(server, 'a CSI volume on') }] : []),
       ]),
     ],
     links: [
@@ -225,7 +185,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     holdsData: !isRoot || (renamed && !booting),
     idle: record.status === 'available' ? 'is attached to nothing' : undefined,
     usage: { diskGb: record.size },
-    purpose: purposeOf(record, servers, { isCsi, isRoot, renamed }),
+    purpose: driver ? claimPurpose(record) : purposeOf(record, servers, { machine, isRoot, renamed }),
     data: { serversReadable: listings.has('server') },
   });
 }
@@ -233,10 +193,8 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
 function purposeOf(
   record: Volume,
   [server]: readonly Server[],
-  { isCsi, isRoot, renamed }: Record<'isCsi' | 'isRoot' | 'renamed', boolean>,
+  { machine, isRoot, renamed }: { machine?: string; isRoot: boolean; renamed: boolean },
 ): Purpose | undefined {
-  const { machine } = diskOf(record);
-  if (isCsi || namesLike(record, IN_TREE_NAME).length) return claimPurpose(record);
   if (isRoot && server) return { type: 'machine-part', partOf: resourceKey('server', server.id), renamed };
   if (!isRoot && machine === undefined) return undefined;
   return {

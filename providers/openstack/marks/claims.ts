@@ -1,77 +1,90 @@
-import { type Claim, type NameKind, STAMP_KEY } from 'cloudreap/plugin';
-import type { BaseRecord, Metadata } from '../client/records.ts';
+// Which clusters a record names, by any producer's marks or by the tag that cloudreap writes itself.
+import { type Claim, STAMP_KEY } from 'cloudreap/plugin';
+import type { BaseRecord, Records, Scope } from '../client/records.ts';
+import { producers } from '../producers/index.ts';
+import { labelsOn } from './facts.ts';
+import { mark, matchMetadata, matchTagsInDescription } from './patterns.ts';
 
-export const CLUSTER_TAG = 'openshiftClusterID';
-export const INSTALLER_DESCRIPTION = 'Created By OpenShift Installer';
+const STAMP = new RegExp(`^${STAMP_KEY}=(.+)$`, 's');
+const TAGS = [STAMP, ...producers.flatMap(({ tag }) => tag ?? [])];
+const DESCRIPTION_READERS = producers.flatMap(({ readDescription }) => readDescription ?? []);
+const CLAIM_READERS = producers.flatMap(({ claims }) => claims ?? []);
+const HINT_READERS = producers.flatMap(({ readHints }) => readHints ?? []);
+/** A backup copies a volume's description, and an image's is free text, so the other kinds' descriptions are not read. */
+const DESCRIBED_KINDS: ReadonlySet<Scope> = new Set([
+  'server',
+  'network',
+  'subnet',
+  'subnet-pool',
+  'router',
+  'port',
+  'trunk',
+  'floating-ip',
+  'security-group',
+  'load-balancer',
+]);
 
-const CONTROLLER_TAG = /^openshift-(?:machine-api|cluster-api-guests)-(.+)$/s;
-const CLUSTER_API_DESCRIPTION = /^Created by cluster-api-provider-openstack cluster (\S+)$/;
-const KEYED_TAG = new RegExp(`^(?:${CLUSTER_TAG}|${STAMP_KEY})=(.+)$`, 's');
+/** All of a record's marks and name patterns. */
+export function readClaims<Kind extends Scope>(kind: Kind, record: Records[Kind]): Claim[] {
+  return [
+    ...readTags(record.tags),
+    ...readKindClaims(kind, record),
+    ...readStamp(record),
+    ...(DESCRIBED_KINDS.has(kind) ? readDescription(kind, record) : []),
+  ];
+}
 
-/** How the cloud controller and its ingress controller describe what they make. */
-const CONTROLLER_DESCRIPTIONS = [
-  /^(?:Floating IP for )?Kubernetes external service \S+ from cluster (\S+)$/,
-  /^Security Group for \S+ Service LoadBalancer in cluster (\S+)$/,
-  /^(?:Floating IP for )?Kubernetes [Ii]ngress \S+ in namespace \S+ from cluster (\S+?)(?:, version: \S*)?$/,
-];
-/** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
-const CONTROLLER_NAME = /^kube_(?:service|ingress)_(.*)_[^_]+_[^_]+$/s;
-/** The load balancer's name, then that of the Kubernetes Secret, which holds no underscore either. */
-const INGRESS_SECRET = /^(kube_ingress_(.+)_[a-z0-9-]+_[a-z0-9.-]+)_[a-z0-9.-]+$/s;
+/** Its tags and description, without name patterns. */
+export function readMarks(kind: Scope, record: BaseRecord): Claim[] {
+  return [...readTags(record.tags), ...readDescription(kind, record)];
+}
 
-export function mark(cluster: string | undefined, evidence: string, nameKind: NameKind = 'id'): Claim[] {
-  return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, nameKind }];
+export function readTags(tags: readonly string[] | null | undefined): Claim[] {
+  const claims: Claim[] = [];
+  for (const tag of tags ?? []) {
+    const pattern = TAGS.find((candidate) => candidate.test(tag));
+    if (pattern) claims.push(...mark(pattern.exec(tag)?.[1], `tag ${tag}`));
+  }
+  return claims;
+}
+
+export function readDescription(kind: Scope, { description }: BaseRecord): Claim[] {
+  if (!description) return [];
+  // Where a cloud refuses our tag, we write it as the description.
+  const stamps = matchTagsInDescription(description, STAMP);
+  for (const read of DESCRIPTION_READERS) {
+    const claims = read(description, kind);
+    if (claims.length) return [...claims, ...stamps];
+  }
+  return stamps;
+}
+
+/** The metadata and name patterns that producers use for this kind. */
+export function readKindClaims<Kind extends Scope>(kind: Kind, record: Records[Kind]): Claim[] {
+  const claims: Claim[] = [];
+  for (const readers of CLAIM_READERS) claims.push(...(readers[kind]?.(record) ?? []));
+  return claims;
+}
+
+/** The ownership metadata that cloudreap wrote. */
+export function readStamp(record: BaseRecord): Claim[] {
+  return matchMetadata(record, STAMP_KEY);
+}
+
+/** A hint on a server shows that a cluster runs. Any other hint shows no cluster by itself. */
+export function readHints(kind: Scope, record: BaseRecord): Claim[] {
+  const labels = labelsOn(record);
+  const hints = HINT_READERS.flatMap((read) => read(record, labels, kind));
+  return hints.map(({ cluster, evidence, isGuess }) => ({
+    cluster,
+    strength: 'hint',
+    evidence,
+    ...(kind === 'server' && { probable: true }),
+    ...((isGuess || kind !== 'server') && { onlyIfKnown: true }),
+  }));
 }
 
 /** Whether a bare name is all that says whose the resource is. */
 export function isLocal(claims: readonly Claim[]): boolean {
   return claims.length > 0 && claims.every(({ nameKind }) => nameKind === 'local');
-}
-
-export function tagClaims(tags: readonly string[] | null | undefined): Claim[] {
-  return (tags ?? []).flatMap((tag) => mark((KEYED_TAG.exec(tag) ?? CONTROLLER_TAG.exec(tag))?.[1], `tag ${tag}`));
-}
-
-/** Our stamp, and the key that this kind's producer writes, if any. */
-export function metadataClaims(metadata: Metadata | null | undefined, key?: string, nameKind?: NameKind): Claim[] {
-  return (key ? [key, STAMP_KEY] : [STAMP_KEY]).flatMap((name) => {
-    const value = metadata?.[name];
-    return typeof value === 'string' ? mark(value, `metadata ${name}=${value}`, name === key ? nameKind : 'id') : [];
-  });
-}
-
-/** The name in the Cluster API description. */
-export function clusterApiName({ description }: BaseRecord): string | undefined {
-  return CLUSTER_API_DESCRIPTION.exec(description ?? '')?.[1];
-}
-
-/** On a machine's ports and trunks, every release of Cluster API but 0.10 leaves the namespace out. */
-export function descriptionClaims(record: BaseRecord, clusterApiKind: NameKind = 'namespaced'): Claim[] {
-  const { description } = record;
-  if (!description) return [];
-  const evidence = `description "${description}"`;
-  const upstream = clusterApiName(record);
-  if (upstream !== undefined) return mark(upstream, evidence, CONTROLLER_TAG.test(upstream) ? 'id' : clusterApiKind);
-  const byController = CONTROLLER_DESCRIPTIONS.flatMap((pattern) =>
-    mark(pattern.exec(description)?.[1], evidence, 'controller'),
-  );
-  // Kuryr writes its tags into the description too, and so do we where a tag is refused.
-  const asTags = /\s/.test(description) ? [] : description.split(',');
-  return [...byController, ...asTags.flatMap((tag) => mark(KEYED_TAG.exec(tag)?.[1], evidence))];
-}
-
-/** The cluster in a `kube_service_` or `kube_ingress_` name or tag. */
-export function controllerClaims(text: string | null | undefined, what: 'name' | 'tag'): Claim[] {
-  return mark(CONTROLLER_NAME.exec(text ?? '')?.[1], `${what} ${text}`, 'controller');
-}
-
-/** If a secret has a name that the ingress controller gives, the cluster and the load balancer that it names. */
-export function ingressOf({ name }: BaseRecord): { cluster: string; loadBalancerName: string } | undefined {
-  const [, loadBalancerName, cluster] = INGRESS_SECRET.exec(name ?? '') ?? [];
-  return loadBalancerName && cluster ? { cluster, loadBalancerName } : undefined;
-}
-
-/** The clusters in tags that end in `suffix`. Such tags sit on borrowed things, and prove no ownership of them. */
-export function lendingTags({ tags }: BaseRecord, suffix: string): { tag: string; cluster: string }[] {
-  return (tags ?? []).flatMap((tag) => (tag.endsWith(suffix) ? [{ tag, cluster: tag.slice(0, -suffix.length) }] : []));
 }

@@ -1,6 +1,6 @@
 import { type Claim, type FreshFacts, labelsOf, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
-import type { BaseRecord } from '../client/records.ts';
-import { producerOf } from './producers.ts';
+import type { BaseRecord, Scope } from '../client/records.ts';
+import { findProducer, findTagHazard } from './producers.ts';
 
 const OTHER_KEEP_MARKS = ['shiftstack-prune=keep', 'janitor.capi.azimuth-cloud.com/keep=true'];
 /** Velero puts no metadata on a share's snapshot. */
@@ -8,7 +8,17 @@ const VELEROS_COPY = /^Velero (snapshot|volume clone|volume backup|share clone)$
 
 type Facts = Pick<
   Resource,
-  'key' | 'kind' | 'id' | 'name' | 'status' | 'createdAt' | 'changedAt' | 'labels' | 'keepMark' | 'producer'
+  | 'key'
+  | 'kind'
+  | 'id'
+  | 'name'
+  | 'status'
+  | 'createdAt'
+  | 'changedAt'
+  | 'labels'
+  | 'keepMark'
+  | 'producer'
+  | 'tagHazard'
 >;
 
 export function labelsOn({ tags, metadata }: BaseRecord): string[] {
@@ -39,7 +49,8 @@ export function factsOf(kind: string, record: BaseRecord): Facts {
     changedAt: timeOf(record.updated_at),
     labels,
     keepMark: otherKeepMark(record, labels),
-    producer: producerOf(record),
+    producer: findProducer(kind, record)?.name,
+    tagHazard: findTagHazard(kind as Scope, record),
   };
 }
 

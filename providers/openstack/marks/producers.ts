@@ -1,37 +1,62 @@
-import type { BaseRecord } from '../client/records.ts';
-import { CLUSTER_TAG, INSTALLER_DESCRIPTION } from './claims.ts';
+// Which producer made a record, and what follows from that.
+import type { TagHazard } from 'cloudreap/plugin';
+import type { BaseRecord, Port, Records, Scope } from '../client/records.ts';
+import { producers } from '../producers/index.ts';
+import type { Producer, Storage } from '../producers/producer.ts';
+import { hasTagKey, listTexts } from './patterns.ts';
 
-/** The first that fits a resource's name, description or a tag names its likely producer. */
-const SIGNS: readonly [string, RegExp][] = [
-  ['machine-api', /openshift-machine-api-/],
-  ['kuryr', /kuryr|^ns\/.+-(sub)?net$|^sg\/|^[0-9a-f-]{36}\/|(^|,)openshiftClusterID=[^,]+,/],
-  ['installer', new RegExp(`^${INSTALLER_DESCRIPTION}$|openshift-cluster-api-guests-|-bootstrap-fip$`)],
-  ['cluster-api', /cluster-api-provider-openstack|^k8s-cluster(api)?-/],
-  ['ingress-controller', /^kube_ingress_|Kubernetes [Ii]ngress /],
-  ['cloud-controller', /^kube_service_|^lb-sg-|Kubernetes external service /],
-  ['cinder-csi', /Cinder CSI driver$/],
-  ['manila-csi', /manila\.csi\.openstack\.org$/],
-  ['octavia', /^(octavia|ovn)-lb-/],
-  ['egress-ip', /^egressip-/],
-  ['image-registry', /-image-registry-/],
-];
+const HAZARDS = producers.flatMap(({ tagHazard }) => tagHazard ?? []);
+const PORTS = producers.flatMap(({ ports }) => ports ?? []);
+const STORAGE = producers.flatMap(({ storage }) => storage ?? []);
 
-const TAGGING_PRODUCERS = new Set(['machine-api', 'kuryr', 'installer']);
-
-function hasClusterTag({ tags }: BaseRecord): boolean {
-  return tags?.some((tag) => tag.startsWith(`${CLUSTER_TAG}=`)) ?? false;
+/** What probably made it. */
+export function findProducer(kind: string, record: BaseRecord): Producer | undefined {
+  const texts = listTexts(record);
+  return (
+    producers.find(({ sign }) => sign && texts.some((text) => sign.test(text))) ??
+    producers.find((producer) => producer.mayHaveMade?.(record, kind))
+  );
 }
 
-export function producerOf(record: BaseRecord): string | undefined {
-  const texts = [record.name ?? '', record.description ?? '', ...(record.tags ?? [])];
-  const producer = SIGNS.find(([, sign]) => texts.some((text) => sign.test(text)))?.[0];
-  if (producer) return producer;
-  if (record.description?.startsWith(`${CLUSTER_TAG}=`)) return 'kuryr';
-  return hasClusterTag(record) ? 'installer' : undefined;
+/** The mark that its producer should have set and did not. The producer of `parent` counts for a bare resource. */
+export function findMissingMark(kind: Scope, record: BaseRecord, parent?: BaseRecord): string | undefined {
+  const required = (findProducer(kind, record) ?? (parent && findProducer('', parent)))?.requiredMark;
+  if (!required?.kinds.includes(kind)) return undefined;
+  const hasMark = hasTagKey(record, required.key) || record.metadata?.[required.key] !== undefined;
+  return hasMark ? undefined : `${required.type} ${required.key}`;
 }
 
-/** OpenShift's producers tag all their Neutron resources; upstream ones tag none. `parent` speaks for a bare resource. */
-export function missingClusterTag(record: BaseRecord, parent?: BaseRecord): string | undefined {
-  const producer = producerOf(record) ?? (parent && producerOf(parent));
-  return TAGGING_PRODUCERS.has(producer ?? '') && !hasClusterTag(record) ? `tag ${CLUSTER_TAG}` : undefined;
+/** The key that `repair` writes on this kind. */
+export function findRepairKey(kind: Scope): string | undefined {
+  return producers.find(({ requiredMark }) => requiredMark?.kinds.includes(kind))?.requiredMark?.key;
+}
+
+export function findTagHazard<Kind extends Scope>(kind: Kind, record: Records[Kind]): TagHazard | undefined {
+  return HAZARDS.flatMap((hazards) => hazards[kind]?.(record) ?? [])[0];
+}
+
+/** Whether its producer holds it ready for later. */
+export function isSpare<Kind extends Scope>(kind: Kind, record: Records[Kind]): boolean {
+  return producers.some((producer) => producer.isSpare?.[kind]?.(record));
+}
+
+/** The type of storage driver that made it for Kubernetes, if one did. */
+export function findStorageDriver<Kind extends Scope>(
+  kind: Kind,
+  record: Records[Kind],
+): Storage['driver'] | undefined {
+  return STORAGE.find(({ hasMade }) => hasMade[kind]?.(record))?.driver;
+}
+
+export function hasSubportOwner({ device_owner: owner }: Port): boolean {
+  return owner === 'trunk:subport' || PORTS.some(({ subportOwner }) => subportOwner && subportOwner === owner);
+}
+
+/** The id of the server for which this port reserves an egress address. */
+export function findReservingServer(port: Port): string | undefined {
+  for (const { readReservingServer } of PORTS) {
+    const server = readReservingServer?.(port);
+    if (server !== undefined) return server;
+  }
+  return undefined;
 }

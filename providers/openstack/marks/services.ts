@@ -1,18 +1,76 @@
-// The Services and Ingresses that the controllers' names and descriptions speak of.
-import type { Purpose } from 'cloudreap/plugin';
-import type { BaseRecord } from '../client/records.ts';
+// What the controllers of Services and Ingresses have made, and for which objects.
+import type { Claim, Purpose } from 'cloudreap/plugin';
+import type { BaseRecord, LoadBalancer, Secret } from '../client/records.ts';
+import { producers } from '../producers/index.ts';
+import type { TlsSecret } from '../producers/producer.ts';
+import { mark } from './patterns.ts';
 
-/** The controller cuts a name or a description here. */
-const LONGEST_TEXT = 255;
-const NAME = /^kube_(service|ingress)_.*_([^_]+)_([^_]+)$/s;
-const OF_SERVICE = /^(?:Floating IP for )?Kubernetes external service (\S+\/\S+)(?: from cluster \S*)?$/;
-const OF_INGRESS = /^(?:Floating IP for )?Kubernetes [Ii]ngress (\S+) in namespace (\S+) from cluster /;
+/** Octavia takes no longer name, so a controller cuts it here. */
+const MAX_NAME_BYTES = 255;
+const CONTROLLERS = producers.flatMap(({ services }) => services ?? []);
+const SHARERS = CONTROLLERS.filter(({ sharing }) => sharing);
+
+/** Whether a controller made this load balancer for a Service or an Ingress. */
+export function isForAService({ name, description }: BaseRecord): boolean {
+  return CONTROLLERS.some(
+    ({ namePrefix, loadBalancerDescription }) =>
+      name?.startsWith(namePrefix) || loadBalancerDescription.test(description ?? ''),
+  );
+}
+
+export function isServiceAddress({ description }: BaseRecord): boolean {
+  return CONTROLLERS.some(({ addressDescription }) => addressDescription.test(description ?? ''));
+}
+
+export function isServiceGroup({ name }: BaseRecord): boolean {
+  return CONTROLLERS.some(({ groupName }) => groupName.test(name ?? ''));
+}
+
+/** Whether the controller that made this load balancer copies TLS keys into Barbican. */
+export function mayHaveSecrets({ name }: BaseRecord): boolean {
+  return CONTROLLERS.some(({ namePrefix, readSecret }) => readSecret && name?.startsWith(namePrefix));
+}
+
+/** Undefined unless the secret has a name that a controller gives. */
+export function readTlsSecret(secret: Secret): TlsSecret | undefined {
+  return CONTROLLERS.flatMap(({ readSecret }) => readSecret?.(secret) ?? [])[0];
+}
+
+/** The cluster in the name of a controller's load balancer, or in a Service's tag. */
+export function readServiceCluster(text: string | null | undefined): string | undefined {
+  return CONTROLLERS.flatMap(({ readCluster }) => readCluster(text ?? '') ?? [])[0];
+}
+
+export function readServiceTag(tag: string): Claim[] {
+  return mark(readServiceCluster(tag), `tag ${tag}`, 'controller');
+}
+
+function hasSharingPrefix(text: string | null | undefined): boolean {
+  return SHARERS.some(({ namePrefix }) => text?.startsWith(namePrefix));
+}
+
+/** The tags of the Services that use a load balancer or listener. */
+export function serviceTags({ tags }: BaseRecord): string[] {
+  return (tags ?? []).filter(hasSharingPrefix);
+}
+
+/** The controller names the load balancers that it makes. On any other, its tags only show that a Service is a guest. */
+export function guestTags(loadBalancer: LoadBalancer): string[] {
+  return hasSharingPrefix(loadBalancer.name) ? [] : serviceTags(loadBalancer);
+}
+
+/** Several Services use one that the controller made. It keeps the first one's name, even after that has gone. */
+export function isSharedByServices(loadBalancer: LoadBalancer): boolean {
+  return hasSharingPrefix(loadBalancer.name) && serviceTags(loadBalancer).length > 1;
+}
+
+/** Whether the controller made this pool for the Service with this tag. */
+export function isPoolOf(pool: BaseRecord, tag: string): boolean {
+  return SHARERS.some(({ sharing }) => sharing?.isPoolOf(pool, tag));
+}
 
 function objectsIn(text: string): string[] {
-  const [, type, namespace, name] = NAME.exec(text) ?? [];
-  if (type) return [`${type} ${namespace}/${name}`];
-  const [service, ingress] = [OF_SERVICE.exec(text), OF_INGRESS.exec(text)];
-  return service ? [`service ${service[1]}`] : ingress ? [`ingress ${ingress[2]}/${ingress[1]}`] : [];
+  return CONTROLLERS.flatMap(({ readObject }) => readObject(text) ?? []);
 }
 
 /** Undefined unless one of the texts names a Service or an Ingress. */
@@ -23,7 +81,9 @@ export function servicePurpose(
   const given = texts.flatMap((text) => text || []);
   const objects = [...new Set(given.flatMap(objectsIn))];
   if (!objects.length) return undefined;
-  const isCut = given.some((text) => NAME.test(text) && Buffer.byteLength(text) >= LONGEST_TEXT);
+  const isCut = given.some(
+    (text) => Buffer.byteLength(text) >= MAX_NAME_BYTES && readServiceCluster(text) !== undefined,
+  );
   return {
     type: 'service',
     objects,
@@ -34,6 +94,6 @@ export function servicePurpose(
 
 /** The controller finds a Service's group by the uid alone, so a later Service of the same name has another. */
 export function groupPurpose({ name }: BaseRecord): Purpose | undefined {
-  const uid = /^lb-sg-([0-9a-f-]{36})-/.exec(name ?? '')?.[1];
+  const [uid] = CONTROLLERS.flatMap(({ readGroupUid }) => readGroupUid?.(name ?? '') ?? []);
   return uid === undefined ? servicePurpose([name]) : { type: 'service', names: [uid] };
 }

@@ -1,13 +1,13 @@
 // Ports that the cloud makes for something else. They are not deleted directly while that is there.
 import { resourceKey } from 'cloudreap/plugin';
 import { type LoadBalancer, type Port, projectOf } from '../client/records.ts';
-import { neutronClaims } from '../kinds/shared/neutron.ts';
 import { loadBalancerOfVip, MONITOR_PORT } from '../kinds/shared/octavia.ts';
+import { readMarks } from '../marks/claims.ts';
+import { findReservingServer, hasSubportOwner } from '../marks/producers.ts';
 import { type Derivation, indexBy, type Listings } from './listings.ts';
 import { membersOf, subnetOfMember } from './members.ts';
 import {
   balancersWithVip,
-  egressServerOf,
   isServerPort,
   parentsOfSubport,
   portsOfDevice,
@@ -18,7 +18,6 @@ import {
 type Carrier = 'server' | 'load-balancer' | 'trunk';
 
 const AMPHORA_PORT = /^octavia-lb-(vrrp|member)-/;
-const KURYR_OWNER = 'compute:kuryr';
 const DEVICE_KINDS: Readonly<Record<string, string>> = {
   'network:floatingip': 'floating-ip',
   'network:router_gateway': 'router',
@@ -62,10 +61,8 @@ export function vanishedCarrier(listings: Listings, port: Port): Carrier | undef
   const loadBalancers = balancersOf(listings, port);
   if (loadBalancers) return lacks('load-balancer', loadBalancers);
   if (parentsOfSubport(listings, port.id).length || trunksWithSubport(listings, port.id).length) return undefined;
-  // Kuryr's pods have subports, and their owner only looks like a zone of Nova's.
-  const isSubport = port.device_owner === 'trunk:subport' || port.device_owner === KURYR_OWNER;
-  if (isSubport && !listings.get('server', port.device_id)) return lacks('trunk', [port.device_id]);
-  const server = isServerPort(port) ? port.device_id : egressServerOf(port);
+  if (hasSubportOwner(port) && !listings.get('server', port.device_id)) return lacks('trunk', [port.device_id]);
+  const server = isServerPort(port) ? port.device_id : findReservingServer(port);
   return server ? lacks('server', [server]) : undefined;
 }
 
@@ -81,7 +78,7 @@ export function carriersOf(listings: Listings, port: Port): string[] | undefined
 
 /** Nova leaves no sign on its own ports but that they are bare. If a bare one outlives its server, the next scan sees it. */
 function isNovaMade(listings: Listings, port: Port): boolean {
-  const isBare = !port.name && !port.description && !neutronClaims(port).length;
+  const isBare = !port.name && !port.description && !readMarks('port', port).length;
   return (
     isServerPort(port) && isBare && projectOf(port) === listings.projectId && !trunksOnParent(listings, port.id).length
   );

@@ -5,9 +5,10 @@ import { unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { LoadBalancer, Member, Port } from '../client/records.ts';
 import type { Scan } from '../kinds/shared/kind.ts';
-import { isForAService, MONITOR_PORT } from '../kinds/shared/octavia.ts';
-import { clusterApiName, controllerClaims, tagClaims } from '../marks/claims.ts';
+import { MONITOR_PORT } from '../kinds/shared/octavia.ts';
+import { readDescription, readTags } from '../marks/claims.ts';
 import { timeOf } from '../marks/facts.ts';
+import { isForAService, readServiceCluster } from '../marks/services.ts';
 import { indexBy, type Listings } from './listings.ts';
 import { contains, serverOf } from './topology.ts';
 
@@ -21,19 +22,23 @@ const portsWithAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(({
 export async function listMembers({ api, signal, listed }: Scan): Promise<Member[] | undefined> {
   const [loadBalancers, ports] = await Promise.all([listed('load-balancer'), listed('port')]);
   if (!loadBalancers.length) return undefined;
-  const tagged = new Set(ports.flatMap(({ tags }) => tagClaims(tags).map(({ cluster }) => cluster)));
+  const tagged = new Set(ports.flatMap(({ tags }) => readTags(tags).map(({ cluster }) => cluster)));
   const hasMonitors = ports.some(({ name }) => MONITOR_PORT.test(name ?? ''));
   const isTelling = (loadBalancer: LoadBalancer): boolean =>
     (hasMonitors && loadBalancer.provider === 'ovn') ||
-    (clusterApiName(loadBalancer) !== undefined && !tagClaims(loadBalancer.tags).length) ||
-    (isForAService(loadBalancer) &&
-      !controllerClaims(loadBalancer.name, 'name').some(({ cluster }) => tagged.has(cluster)));
+    (isDescribedByInstaller(loadBalancer) && !readTags(loadBalancer.tags).length) ||
+    (isForAService(loadBalancer) && !tagged.has(readServiceCluster(loadBalancer.name) ?? ''));
   const lists = loadBalancers
     .filter(isTelling)
     .flatMap(({ id: loadBalancerId, pools = [] }) =>
       pools.map(async ({ id }) => (await membersIn(api, id, signal)).map((member) => ({ ...member, loadBalancerId }))),
     );
   return lists.length ? (await Promise.all(lists)).flat() : undefined;
+}
+
+/** Its members show which machines are the cluster's. */
+function isDescribedByInstaller(loadBalancer: LoadBalancer): boolean {
+  return readDescription('load-balancer', loadBalancer).some(({ nameKind }) => nameKind !== 'controller');
 }
 
 async function membersIn(api: Api, poolId: string, signal: AbortSignal): Promise<Member[]> {

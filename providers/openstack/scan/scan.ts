@@ -7,7 +7,7 @@ import { Listings } from './listings.ts';
 export const kinds: readonly OpenStackKind[] = Object.values(all);
 
 /**
- * Ports, trunks and root volumes count because the Machine API and Cluster API, which make them, mark every machine too.
+ * Ports, trunks and root volumes count because the producers that make them mark every machine too.
  * What the cloud controller makes has a controller's name, and never an id.
  */
 const INSTALLER_KINDS = [

@@ -4,8 +4,8 @@ import type { Api } from '../client/api.ts';
 import { idInRef, PAGE_SIZE } from '../client/paging.ts';
 import type { Listener, LoadBalancer, SecretUser } from '../client/records.ts';
 import type { Cloud, Scan } from '../kinds/shared/kind.ts';
-import { isForAnIngress, progressOf } from '../kinds/shared/octavia.ts';
-import { ingressOf } from '../marks/claims.ts';
+import { progressOf } from '../kinds/shared/octavia.ts';
+import { mayHaveSecrets, readTlsSecret } from '../marks/services.ts';
 import { indexBy, type Listings } from './listings.ts';
 
 /** Such as `default_tls_container_ref` and `sni_container_refs`. Despite the names, each may be a secret's URL. */
@@ -26,13 +26,13 @@ export async function readSecretUsers(api: Api, { reach }: Cloud, signal: AbortS
 }
 
 export async function listSecretUsers({ api, cloud, signal, listed }: Scan): Promise<SecretUser[] | undefined> {
-  const isNeeded = (await listed('load-balancer')).some(isForAnIngress) || (await listed('secret')).some(ingressOf);
+  const isNeeded = (await listed('load-balancer')).some(mayHaveSecrets) || (await listed('secret')).some(readTlsSecret);
   return isNeeded && cloud.api('key-manager').exists() ? readSecretUsers(api, cloud, signal) : undefined;
 }
 
 /** A refused listing is only a warning, but this load balancer shows that a private key would be left behind. */
 export function unseenSecrets(listings: Listings, record: LoadBalancer): Protection | undefined {
-  if (!listings.refused.has('secret') || !isForAnIngress(record)) return undefined;
+  if (!listings.refused.has('secret') || !mayHaveSecrets(record)) return undefined;
   const ids = new Set(usersOnLoadBalancer(listings, record.id).flatMap(({ secretIds }) => secretIds));
   if (!ids.size) return undefined;
   return {

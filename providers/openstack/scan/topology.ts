@@ -1,14 +1,11 @@
 // How ports tie the project together. Several kinds need the same answers.
 import { BlockList, isIPv6 } from 'node:net';
-import { type BaseRecord, type LoadBalancer, type Port, projectOf, type Server } from '../client/records.ts';
-import { neutronClaims } from '../kinds/shared/neutron.ts';
+import { type LoadBalancer, type Port, projectOf, type Server } from '../client/records.ts';
 import { loadBalancerOfVip } from '../kinds/shared/octavia.ts';
-import { lendingTags } from '../marks/claims.ts';
 import { indexBy, type Listings } from './listings.ts';
 
 /** Neutron's Open vSwitch driver will not delete a trunk while its parent port is bound. */
 export const TRUNK_IN_USE = 'trunk-in-use';
-export const VIP_TAG_SUFFIX = '-dual-stack-vips-port';
 
 const ROUTER_INTERFACE = /^network:(router_interface(_distributed)?|ha_router_replicated_interface)$/;
 
@@ -46,11 +43,6 @@ export function isServerPort({ device_owner: owner, device_id: device }: Port): 
   return Boolean(device) && (owner ?? '').startsWith('compute:');
 }
 
-/** The server for which OpenShift reserved an egress address with this port. */
-export function egressServerOf({ device_id: device }: Port): string | undefined {
-  return /^OpenShiftEgressIP_(.+)$/.exec(device ?? '')?.[1];
-}
-
 /** A VIP port that somebody made beforehand and lent to these load balancers. */
 export function borrowersOfPort(listings: Listings, port: Port | undefined): readonly LoadBalancer[] {
   return port && loadBalancerOfVip(port) === undefined ? balancersWithVip(listings, port.id) : [];
@@ -82,13 +74,6 @@ export function gatewaysOn(listings: Listings, subnetId: string): string[] {
   const address = listings.get('subnet', subnetId)?.gateway_ip;
   const gateways = interfaces.filter(({ fixed_ips }) => fixed_ips?.some(({ ip_address }) => ip_address === address));
   return (gateways.length ? gateways : interfaces).map(({ id }) => id);
-}
-
-/** The tags by which clusters have borrowed a resource. A cluster that owns it deletes it, tags and all. */
-export function borrowingTags(record: BaseRecord, suffix: string): { tag: string; cluster: string }[] {
-  const tags = lendingTags(record, suffix);
-  const owners = tags.length ? neutronClaims(record).map(({ cluster }) => cluster) : [];
-  return tags.filter(({ cluster }) => !owners.includes(cluster));
 }
 
 export function contains(cidr: string | undefined, address: string): boolean {

@@ -1,8 +1,13 @@
 import type { Marker } from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
+import type { Scope } from '../../client/records.ts';
+import { findRepairKey } from '../../marks/producers.ts';
 import { metadataLabeller } from './labellers.ts';
 
-export function metadataMarker(api: Api, plural: string, key: string): Marker {
+/** Undefined for a kind on which no producer requires a mark. */
+export function metadataMarker(api: Api, plural: string, kind: Scope): Marker | undefined {
+  const key = findRepairKey(kind);
+  if (key === undefined) return undefined;
   const labeller = metadataLabeller(api, plural);
   return {
     label: (cluster) => `${key}=${cluster}`,

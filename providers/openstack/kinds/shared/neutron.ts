@@ -9,21 +9,22 @@ import {
   isRecord,
   type Link,
   type Marker,
-  type NameKind,
   type RereadRequest,
   STAMP_KEY,
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path, type Query } from '../../client/api.ts';
 import { unlessMissing } from '../../client/errors.ts';
-import { type Listing, listByMarker, PAGE_SIZE } from '../../client/paging.ts';
-import type { BaseRecord } from '../../client/records.ts';
-import { CLUSTER_TAG, descriptionClaims, tagClaims } from '../../marks/claims.ts';
+import { listByMarker, type Listing, PAGE_SIZE } from '../../client/paging.ts';
+import type { BaseRecord, Scope } from '../../client/records.ts';
 import { freshFacts } from '../../marks/facts.ts';
+import { findRepairKey } from '../../marks/producers.ts';
 import type { Cloud, Scan } from './kind.ts';
 import { tagLabeller } from './labellers.ts';
 
 export interface Collection {
+  /** Left out for what is no kind of its own, such as a security group's rules. */
+  kind?: Scope;
   path: string;
   /** The field that wraps one item; with an `s` it wraps a list. */
   key: string;
@@ -38,10 +39,6 @@ export interface Guard {
 
 /** More ids would make the URL too long for some proxies. */
 const IDS_IN_A_QUERY = 50;
-
-export function neutronClaims(record: BaseRecord, clusterApiKind?: NameKind): Claim[] {
-  return [...tagClaims(record.tags), ...descriptionClaims(record, clusterApiKind)];
-}
 
 export function listAll<Item extends BaseRecord>(
   { api, signal }: Pick<Scan, 'api' | 'signal'>,
@@ -155,13 +152,16 @@ export function neutronActions<Item extends BaseRecord>(
       return 'gone';
     },
     stamp: ({ id }, context) => stamp(api, collection, id, context),
-    mark: clusterTagMarker(api, collection),
+    mark: tagMarker(api, collection),
     labeller: tagLabeller(api, collection.path),
   };
 }
 
-export function clusterTagMarker(api: Api, collection: Collection): Marker {
-  const label = (cluster: string): string => `${CLUSTER_TAG}=${cluster}`;
+/** Undefined for a kind on which no producer requires a tag. */
+export function tagMarker(api: Api, collection: Collection): Marker | undefined {
+  const key = collection.kind && findRepairKey(collection.kind);
+  if (key === undefined) return undefined;
+  const label = (cluster: string): string => `${key}=${cluster}`;
   return {
     label,
     async write({ id }, { cluster, signal }): Promise<void> {
@@ -186,10 +186,10 @@ export async function stamp(
   }
 }
 
-export const NETWORKS: Collection = { path: 'networks', key: 'network' };
-export const SUBNETS: Collection = { path: 'subnets', key: 'subnet' };
-export const ROUTERS: Collection = { path: 'routers', key: 'router' };
-export const PORTS: Collection = { path: 'ports', key: 'port' };
+export const NETWORKS: Collection = { kind: 'network', path: 'networks', key: 'network' };
+export const SUBNETS: Collection = { kind: 'subnet', path: 'subnets', key: 'subnet' };
+export const ROUTERS: Collection = { kind: 'router', path: 'routers', key: 'router' };
+export const PORTS: Collection = { kind: 'port', path: 'ports', key: 'port' };
 export const PORT_FIELDS = `id name description status tags created_at updated_at project_id tenant_id revision_number
   network_id device_id device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
-export const FLOATING_IPS: Collection = { path: 'floatingips', key: 'floatingip' };
+export const FLOATING_IPS: Collection = { kind: 'floating-ip', path: 'floatingips', key: 'floatingip' };

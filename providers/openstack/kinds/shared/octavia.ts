@@ -2,10 +2,9 @@
 import { CloudError, hasStatus, type Progress } from 'cloudreap/plugin';
 import { type Api, type Call, path } from '../../client/api.ts';
 import { unlessMissing } from '../../client/errors.ts';
-import type { BaseRecord, LoadBalancer, Port } from '../../client/records.ts';
+import type { LoadBalancer, Port } from '../../client/records.ts';
 import { BUSY_PATIENCE_MS } from './polling.ts';
 
-const SERVICE_PREFIX = 'kube_service_';
 /** The port from which the OVN provider checks the members on one subnet. */
 export const MONITOR_PORT = /^ovn-lb-hm-(.+)$/;
 const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0-9a-f-]{27})$/;
@@ -14,34 +13,6 @@ const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0
 export function loadBalancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
   const byDevice = owner === 'Octavia' || owner === 'ovn-lb:vip' ? /^lb-(.+)$/.exec(device ?? '')?.[1] : undefined;
   return VIP_PORT.exec(name ?? '')?.[1] ?? byDevice;
-}
-
-export function isForAService({ name, description }: BaseRecord): boolean {
-  return (
-    /^kube_(service|ingress)_/.test(name ?? '') || /^Kubernetes (external service|[Ii]ngress) /.test(description ?? '')
-  );
-}
-
-export function isForAnIngress({ name }: BaseRecord): boolean {
-  return name?.startsWith('kube_ingress_') ?? false;
-}
-
-export function serviceTags({ tags }: BaseRecord): string[] {
-  return (tags ?? []).filter((tag) => tag.startsWith(SERVICE_PREFIX));
-}
-
-/** The controller names the load balancers that it makes. On any other, its tags only show that a Service is a guest. */
-export function isControllerMade({ name }: BaseRecord): boolean {
-  return name?.startsWith(SERVICE_PREFIX) ?? false;
-}
-
-export function guestTags(loadBalancer: LoadBalancer): string[] {
-  return isControllerMade(loadBalancer) ? [] : serviceTags(loadBalancer);
-}
-
-/** Several Services use one that the controller made. It keeps the first one's name, even after that has gone. */
-export function isSharedByServices(loadBalancer: LoadBalancer): boolean {
-  return isControllerMade(loadBalancer) && serviceTags(loadBalancer).length > 1;
 }
 
 export function showLoadBalancer(api: Api, id: string, signal: AbortSignal): Promise<LoadBalancer | undefined> {

@@ -18,9 +18,6 @@ import type { Cloud } from './kind.ts';
 import { findObstacle } from './obstacles.ts';
 import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
 
-export const CINDER_CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
-export const CINDER_CSI_DESCRIPTION = 'Created by OpenStack Cinder CSI driver';
-
 const DELETABLE = /^(available|error|error_(restoring|extending|managing)|inactive)$/;
 const PASSING =
   /^(creating|downloading|uploading|detaching|extending|retyping|backing-up|restoring|restoring-backup|creating_from_snapshot)$/;

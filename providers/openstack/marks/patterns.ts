@@ -1,0 +1,52 @@
+// The building blocks with which a producer's file turns its tags, metadata and names into claims.
+import { type Claim, claimsByName, type NameKind } from 'cloudreap/plugin';
+import type { BaseRecord } from '../client/records.ts';
+import type { Hint } from '../producers/producer.ts';
+
+export function mark(cluster: string | undefined, evidence: string, nameKind: NameKind = 'id'): Claim[] {
+  return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, nameKind }];
+}
+
+/** The first group of `pattern` is the cluster. */
+export function matchDescription(description: string, pattern: RegExp, nameKind?: NameKind): Claim[] {
+  const cluster = pattern.exec(description)?.[1];
+  return cluster === undefined ? [] : mark(cluster, `description "${description}"`, nameKind);
+}
+
+/** For a description that is a list of tags, joined by commas. The first group of `tag` is the cluster's id. */
+export function matchTagsInDescription(description: string, tag: RegExp): Claim[] {
+  if (/\s/.test(description)) return [];
+  return description.split(',').flatMap((part) => mark(tag.exec(part)?.[1], `description "${description}"`));
+}
+
+export function matchMetadata({ metadata }: BaseRecord, key: string, nameKind?: NameKind): Claim[] {
+  const value = metadata?.[key];
+  return typeof value === 'string' ? mark(value, `metadata ${key}=${value}`, nameKind) : [];
+}
+
+/** One claim for each way to read the name as `<cluster>-<rest>`. */
+export function matchName({ name }: Pick<BaseRecord, 'name'>, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
+  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ nameKind, ...claim }));
+}
+
+/** The first group of `pattern` is the cluster. `tool` names the producer in the evidence. */
+export function matchLabels(labels: readonly string[], pattern: RegExp, tool: string): Hint[] {
+  return labels.flatMap((label) => {
+    const cluster = pattern.exec(label)?.[1];
+    return cluster === undefined ? [] : { cluster, evidence: `${tool} marked it ${label}` };
+  });
+}
+
+export function hasTagKey({ tags }: BaseRecord, key: string): boolean {
+  return tags?.some((tag) => tag.startsWith(`${key}=`)) ?? false;
+}
+
+/** What comes before each dash in a name, shortest first. */
+export function listPrefixes(name: string): string[] {
+  return [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index));
+}
+
+/** Its name, description and tags. */
+export function listTexts({ name, description, tags }: BaseRecord): string[] {
+  return [name ?? '', description ?? '', ...(tags ?? [])];
+}

@@ -1,0 +1,32 @@
+// The Cinder CSI driver. It knows its cluster only by its own `--cluster`.
+import type { Claim } from 'cloudreap/plugin';
+import type { BaseRecord } from '../client/records.ts';
+import { matchMetadata } from '../marks/patterns.ts';
+import type { Producer } from './producer.ts';
+
+const CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
+const DESCRIPTION = 'Created by OpenStack Cinder CSI driver';
+const SNAPSHOT_NAME = /^snapshot-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+export const cinderCsi: Producer = {
+  name: 'cinder-csi',
+  source: 'https://github.com/kubernetes/cloud-provider-openstack/tree/c453fb7/pkg/csi/cinder',
+  sign: /Cinder CSI driver$/,
+  mayHaveMade: (record, kind) => (kind === 'volume' ? isMarked(record) : kind === 'snapshot' && isSnapshot(record)),
+  claims: { volume: readCluster, snapshot: readCluster, backup: readCluster },
+  // Releases before 2021 put no cluster on a snapshot.
+  requiredMark: { type: 'metadata', key: CLUSTER_KEY, kinds: ['snapshot'] },
+  storage: { driver: 'csi', hasMade: { volume: isMarked, snapshot: isSnapshot } },
+};
+
+function readCluster(record: BaseRecord): Claim[] {
+  return matchMetadata(record, CLUSTER_KEY, 'controller');
+}
+
+function isMarked({ description, metadata }: BaseRecord): boolean {
+  return description === DESCRIPTION || metadata?.[CLUSTER_KEY] !== undefined;
+}
+
+function isSnapshot(record: BaseRecord): boolean {
+  return isMarked(record) || SNAPSHOT_NAME.test(record.name ?? '');
+}

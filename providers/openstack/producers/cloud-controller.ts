@@ -1,0 +1,59 @@
+// The OpenStack cloud controller manager, which makes a load balancer for each Service. It knows its cluster only by its
+// own `--cluster-name`. It keeps the other tags of a load balancer when it changes its own, so ours are safe.
+import type { Claim } from 'cloudreap/plugin';
+import type { BaseRecord } from '../client/records.ts';
+import { mark, matchDescription } from '../marks/patterns.ts';
+import type { Producer } from './producer.ts';
+
+const PREFIX = 'kube_service_';
+/** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
+const NAME = /^kube_service_(.*)_([^_]+)_([^_]+)$/s;
+const DESCRIPTION = /^(?:Floating IP for )?Kubernetes external service \S+ from cluster (\S+)$/;
+const GROUP_DESCRIPTION = /^Security Group for \S+ Service LoadBalancer in cluster (\S+)$/;
+/** Old releases left the cluster out. */
+const SERVICE_IN_DESCRIPTION = /^(?:Floating IP for )?Kubernetes external service (\S+\/\S+)(?: from cluster \S*)?$/;
+
+export const cloudController: Producer = {
+  name: 'cloud-controller',
+  source: 'https://github.com/kubernetes/cloud-provider-openstack/blob/c453fb7/pkg/openstack/loadbalancer.go',
+  sign: /^kube_service_|^lb-sg-|Kubernetes external service /,
+  readDescription: (description) => [
+    ...matchDescription(description, DESCRIPTION, 'controller'),
+    ...matchDescription(description, GROUP_DESCRIPTION, 'controller'),
+  ],
+  claims: {
+    // A rename rewrites the name and tags but not the description, so all three are read. On a load balancer that the
+    // controller did not name, a tag only shows that a Service uses it.
+    'load-balancer': (record) => (record.name?.startsWith(PREFIX) ? [...readName(record), ...readTags(record)] : []),
+    listener: readTags,
+    'security-group': readName,
+  },
+  services: {
+    namePrefix: PREFIX,
+    sharing: { isPoolOf: ({ name, tags }, tag) => Boolean(name?.endsWith(`_${tag}`) || tags?.includes(tag)) },
+    loadBalancerDescription: /^Kubernetes external service /,
+    addressDescription: /^Floating IP for Kubernetes external service /,
+    groupName: /^lb-sg-/,
+    readCluster,
+    readObject,
+    readGroupUid: (name) => /^lb-sg-([0-9a-f-]{36})-/.exec(name)?.[1],
+  },
+};
+
+function readCluster(name: string): string | undefined {
+  return NAME.exec(name)?.[1];
+}
+
+function readName({ name }: BaseRecord): Claim[] {
+  return mark(readCluster(name ?? ''), `name ${name}`, 'controller');
+}
+
+function readTags({ tags }: BaseRecord): Claim[] {
+  return (tags ?? []).flatMap((tag) => mark(readCluster(tag), `tag ${tag}`, 'controller'));
+}
+
+function readObject(text: string): string | undefined {
+  const [, , namespace, name] = NAME.exec(text) ?? [];
+  const service = namespace ? `${namespace}/${name}` : SERVICE_IN_DESCRIPTION.exec(text)?.[1];
+  return service && `service ${service}`;
+}

@@ -1,0 +1,14 @@
+// OpenShift's image registry operator, which stores images in a Swift container.
+import { matchMetadata } from '../marks/patterns.ts';
+import type { Producer } from './producer.ts';
+
+/** Swift does not keep the case of a key, so the client gives it in lower case. */
+const CLUSTER_KEY = 'openshiftclusterid';
+
+export const imageRegistry: Producer = {
+  name: 'image-registry',
+  source: 'https://github.com/openshift/cluster-image-registry-operator/tree/main/pkg/storage/swift',
+  sign: /-image-registry-/,
+  // A container with no metadata was there before the cluster, so its name proves nothing.
+  claims: { container: (container) => matchMetadata(container, CLUSTER_KEY) },
+};

@@ -1,0 +1,35 @@
+import { cinderCsi } from './cinder-csi.ts';
+import { cloudController } from './cloud-controller.ts';
+import { clusterApi } from './cluster-api.ts';
+import { egressIp } from './egress-ip.ts';
+import { gardener } from './gardener.ts';
+import { imageRegistry } from './image-registry.ts';
+import { inTreeCinder } from './in-tree-cinder.ts';
+import { ingressController } from './ingress-controller.ts';
+import { installer } from './installer.ts';
+import { kops } from './kops.ts';
+import { kubermatic } from './kubermatic.ts';
+import { kuryr } from './kuryr.ts';
+import { machineApi } from './machine-api.ts';
+import { manilaCsi } from './manila-csi.ts';
+import { octavia } from './octavia.ts';
+import type { Producer } from './producer.ts';
+
+/** The first that recognises a resource or a description counts, so a producer goes before the one that it builds on. */
+export const producers: readonly Producer[] = [
+  machineApi,
+  kuryr,
+  installer,
+  clusterApi,
+  ingressController,
+  cloudController,
+  cinderCsi,
+  inTreeCinder,
+  manilaCsi,
+  octavia,
+  egressIp,
+  imageRegistry,
+  kops,
+  gardener,
+  kubermatic,
+];

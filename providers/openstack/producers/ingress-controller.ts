@@ -1,0 +1,59 @@
+// The Octavia ingress controller, which makes a load balancer for each Ingress and copies its TLS keys into Barbican. It
+// knows its cluster only by its own `cluster-name`. It only ever adds tags, so ours are safe.
+import type { Claim } from 'cloudreap/plugin';
+import type { BaseRecord, Secret } from '../client/records.ts';
+import { mark, matchDescription } from '../marks/patterns.ts';
+import type { Producer, TlsSecret } from './producer.ts';
+
+/** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
+const NAME = /^kube_ingress_(.*)_([^_]+)_([^_]+)$/s;
+/** The load balancer's name, then that of the Kubernetes Secret, which holds no underscore either. */
+const SECRET_NAME = /^(kube_ingress_(.+)_[a-z0-9-]+_[a-z0-9.-]+)_[a-z0-9.-]+$/s;
+const DESCRIPTION =
+  /^(?:Floating IP for )?Kubernetes [Ii]ngress \S+ in namespace \S+ from cluster (\S+?)(?:, version: \S*)?$/;
+const INGRESS_IN_DESCRIPTION = /^(?:Floating IP for )?Kubernetes [Ii]ngress (\S+) in namespace (\S+) from cluster /;
+
+export const ingressController: Producer = {
+  name: 'ingress-controller',
+  source: 'https://github.com/kubernetes/cloud-provider-openstack/tree/c453fb7/pkg/ingress/controller',
+  sign: /^kube_ingress_|Kubernetes [Ii]ngress /,
+  readDescription: (description) => matchDescription(description, DESCRIPTION, 'controller'),
+  claims: { 'load-balancer': readName, 'security-group': readName, secret: readSecretName },
+  services: {
+    namePrefix: 'kube_ingress_',
+    loadBalancerDescription: /^Kubernetes [Ii]ngress /,
+    addressDescription: /^Floating IP for Kubernetes ingress /,
+    groupName: /^kube_ingress_/,
+    readCluster,
+    readObject,
+    readSecret,
+  },
+};
+
+function readCluster(name: string): string | undefined {
+  return NAME.exec(name)?.[1];
+}
+
+function readName({ name }: BaseRecord): Claim[] {
+  return mark(readCluster(name ?? ''), `name ${name}`, 'controller');
+}
+
+function readObject(text: string): string | undefined {
+  const named = NAME.exec(text);
+  if (named) return `ingress ${named[2]}/${named[3]}`;
+  const described = INGRESS_IN_DESCRIPTION.exec(text);
+  return described ? `ingress ${described[2]}/${described[1]}` : undefined;
+}
+
+/** The controller makes only opaque secrets, and deletes no other. It uses one that it finds under its name. */
+function readSecret({ name, secret_type: type }: Secret): TlsSecret | undefined {
+  const loadBalancerName = SECRET_NAME.exec(name ?? '')?.[1];
+  return loadBalancerName === undefined ? undefined : { loadBalancerName, isControllerMade: type === 'opaque' };
+}
+
+function readSecretName(secret: Secret): Claim[] {
+  const claims = mark(SECRET_NAME.exec(secret.name ?? '')?.[2], `name ${secret.name}`, 'controller');
+  if (readSecret(secret)?.isControllerMade) return claims;
+  const doubt = `but the controller makes no secret of the type ${secret.secret_type}`;
+  return claims.map((claim) => ({ ...claim, strength: 'hint', evidence: `${claim.evidence}, ${doubt}` }));
+}

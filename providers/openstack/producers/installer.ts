@@ -1,0 +1,74 @@
+// openshift-install, with Terraform or, in newer releases, a Cluster API that runs only during the install.
+import type { Claim } from 'cloudreap/plugin';
+import type { BaseRecord, Port, Volume } from '../client/records.ts';
+import { hasTagKey, matchDescription, matchMetadata, matchName } from '../marks/patterns.ts';
+import { listMachineNames } from './cluster-api.ts';
+import type { Disk, Producer, RequiredMark } from './producer.ts';
+
+export const CLUSTER_KEY = 'openshiftClusterID';
+/** The installer's own teardown finds resources by this tag, so OpenShift's producers put it on all that can have it. */
+export const CLUSTER_TAG: RequiredMark = {
+  type: 'tag',
+  key: CLUSTER_KEY,
+  kinds: ['network', 'subnet', 'subnet-pool', 'router', 'port', 'trunk', 'floating-ip', 'security-group', 'server'],
+};
+
+const DESCRIPTION = 'Created By OpenShift Installer';
+/** The namespace of its Cluster API objects, which comes before the id in Cluster API's tags and descriptions. */
+const NAMESPACE = 'openshift-cluster-api-guests';
+const MACHINE_PORT = /^(bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
+const VIP_PORT = /^(api|ingress)-port$/;
+const ROOT_VOLUME = /^(master-\d+|bootstrap)$/;
+
+export const installer: Producer = {
+  name: 'installer',
+  source: 'https://github.com/openshift/installer/tree/main/pkg/infrastructure/openstack',
+  sign: new RegExp(`^${DESCRIPTION}$|${NAMESPACE}-|-bootstrap-fip$`),
+  mayHaveMade: (record) => hasTagKey(record, CLUSTER_KEY),
+  tag: new RegExp(`^(?:${CLUSTER_KEY}=|${NAMESPACE}-)(.+)$`, 's'),
+  readDescription: (description, kind) =>
+    kind === 'floating-ip' && description.endsWith('-bootstrap-fip')
+      ? matchDescription(description, /^(\S+)-bootstrap-fip$/)
+      : [],
+  claims: {
+    server: (server) => matchMetadata(server, CLUSTER_KEY),
+    network: (network) => matchDescribedName(network, /^(openshift|network)$/),
+    subnet: (subnet) => matchDescribedName(subnet, /^nodes$/),
+    router: (router) => matchDescribedName(router, /^external-router$/),
+    port: (port) => [...matchDescribedName(port, MACHINE_PORT), ...matchDescribedName(port, VIP_PORT)],
+    trunk: (trunk) => matchDescribedName(trunk, /^(master|worker)-trunk-\d+$/),
+    'security-group': (group) => matchDescribedName(group, /^(master|worker|bootstrap)$/),
+    volume: (volume) => matchDescribedName(volume, ROOT_VOLUME),
+    container: (container) => matchName(container, /^ignition$/),
+    // An image has no name pattern. The installer tags it as it creates it, so an untagged `<id>-rhcos` is the user's.
+  },
+  requiredMark: CLUSTER_TAG,
+  borrowingTagSuffixes: { network: '-primaryClusterNetwork', port: '-dual-stack-vips-port' },
+  machines: {
+    name: /^(bootstrap|master-(\w{5}-)?\d+|worker-.+)$/,
+    controlPlaneName: /-(master|bootstrap)(-|$)/,
+    serverGroupName: /^(?:master|worker)(?:-(?<zone>.+))?$/,
+    trunkName: /-(master|worker)-trunk-\d+$/,
+    listMachinesOfPort,
+    readDisk,
+  },
+};
+
+/** The installer's names are ones that a person might choose too, so they count only with its description. */
+function matchDescribedName(record: BaseRecord, rest: RegExp): Claim[] {
+  if (record.description !== DESCRIPTION) return [];
+  const evidence = `name ${record.name} with the installer's description`;
+  return matchName(record, rest).map((claim) => ({ ...claim, evidence, onlyIfKnown: false }));
+}
+
+/** `<id>-master-port-0` is the port of `<id>-master-0`. A VIP's port is no machine's, and is unbound for life. */
+function listMachinesOfPort(port: Port): string[] {
+  if (!matchDescribedName(port, MACHINE_PORT).length) return [];
+  return [(port.name ?? '').replace(/-port(?=-\d+$)/, ''), ...listMachineNames(port)];
+}
+
+function readDisk(volume: Volume): Disk | undefined {
+  if (volume.description !== DESCRIPTION) return undefined;
+  const isRoot = matchDescribedName(volume, ROOT_VOLUME).length > 0;
+  return { isRoot, isRenamed: !isRoot };
+}

@@ -1,0 +1,9 @@
+// kOps. cloudreap does not tear its clusters down. It shortens a long tag, so only a server's metadata shows a cluster.
+import { matchLabels } from '../marks/patterns.ts';
+import type { Producer } from './producer.ts';
+
+export const kops: Producer = {
+  name: 'kops',
+  source: 'https://github.com/kubernetes/kops/tree/268927e/pkg/model/openstackmodel',
+  readHints: (_record, labels) => matchLabels(labels, /^KubernetesCluster=(.+)$/s, 'kOps'),
+};

@@ -1,0 +1,29 @@
+// OpenShift's Machine API. It makes machines with the code of Cluster API's provider, so their ports and disks have the
+// names and descriptions in cluster-api.ts. It writes tags only when it creates a resource, so ours are safe.
+import type { Port } from '../client/records.ts';
+import { listTexts } from '../marks/patterns.ts';
+import { isPortRenamed, listMachineNames, readDisk } from './cluster-api.ts';
+import { CLUSTER_TAG } from './installer.ts';
+import type { Producer } from './producer.ts';
+
+/** Its namespace, which comes before the id in its tag and in Cluster API's description. */
+const PREFIX = 'openshift-machine-api-';
+
+export const machineApi: Producer = {
+  name: 'machine-api',
+  source: 'https://github.com/openshift/machine-api-provider-openstack/tree/6b30092/pkg/machine',
+  sign: new RegExp(PREFIX),
+  tag: new RegExp(`^${PREFIX}(.+)$`, 's'),
+  // It tags none of its floating IPs.
+  requiredMark: { ...CLUSTER_TAG, kinds: CLUSTER_TAG.kinds.filter((kind) => kind !== 'floating-ip') },
+  machines: {
+    listMachinesOfPort: (port) => (hasPrefix(port) ? listMachineNames(port) : []),
+    isPortRenamed,
+    readDisk,
+  },
+};
+
+/** The user can replace a port's description, and a failed call can leave it untagged, so either will do. */
+function hasPrefix(port: Port): boolean {
+  return listTexts(port).some((text) => text.includes(PREFIX));
+}
