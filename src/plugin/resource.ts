@@ -62,6 +62,8 @@ export interface Resource<Data = unknown> {
   role?: 'machine' | 'network';
   /** For a machine: whether it is powered on. */
   running?: boolean;
+  /** What suggests that its cluster is alive, for a producer whose machines cannot be recognised. */
+  signOfLife?: SignOfLife;
   /** Goes ahead of other ready steps, as control-plane machines do. */
   urgent?: boolean;
   /** Holds users' data: listed apart in a plan, and spared by `--keep-data`. Root disks do not count. */
@@ -221,6 +223,14 @@ export interface Link {
   /** Counts only after, or only until, the cloud has shown this quirk (see `QuirkFound`). */
   when?: string;
   unless?: string;
+}
+
+/** A cluster with such a sign is not proved dead merely because no unknown machine is running. */
+export interface SignOfLife {
+  /** Reads after the resource's name, as in "is used by the pod web-0". */
+  reason: string;
+  /** Nothing suggests that the sign has outlived its cluster, so an audit reports no leftovers even if it names the cluster. */
+  isCurrent?: boolean;
 }
 
 export interface TagHazard {

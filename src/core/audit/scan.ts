@@ -139,7 +139,9 @@ class ScanAudit {
     const life = stateOf(this.#guards, id);
     const summary = summariseCluster(ownership, id, { now, state: life.state });
     // Whoever names a cluster asks what is left of it, so there a doubt about its death hides no leak.
-    const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden';
+    const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden' && life.doubt?.type !== 'active';
+    if (this.#request.cluster === id && life.doubt?.type === 'active')
+      part.notes.push(`${id} seems to be alive, so its resources do not count as leaks: ${life.doubt.reason}`);
     const isAbandoned = life.state === 'remains' || (life.state === 'unknown' && isNamed);
     const plan = planCluster(ownership, id, { quirks: this.#facts.quirks });
     const resources = describePlan(plan);

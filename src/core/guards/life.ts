@@ -1,5 +1,5 @@
 // Whether a cluster is alive. Finding no machine proves it dead only if its machines would have been recognised.
-import { looksGenerated, type Resource } from '../../plugin/index.ts';
+import { looksGenerated, type Resource, type SignOfLife } from '../../plugin/index.ts';
 import { type ClusterState, listMachines } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
@@ -17,10 +17,11 @@ export interface Life {
   doubt?: {
     /**
      * - `hidden`: a failed listing or a skipped service could hide a machine.
+     * - `active`: one of its resources has a current sign of life.
      * - `in-use`: a machine uses its resources, or is in another project.
-     * - `unproved`: its machines could be among those that no cluster owns.
+     * - `unproved`: its machines could be among those that no cluster owns, or it has a sign of life that may be stale.
      */
-    type: 'hidden' | 'in-use' | 'unproved';
+    type: 'hidden' | 'active' | 'in-use' | 'unproved';
     reason: string;
   };
 }
@@ -52,9 +53,13 @@ export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false)
   // Beside its own stopped machines, only one that runs makes a difference.
   const user = machines.length ? unowned.find(({ running }) => running !== false) : unowned[0];
   if (machines.length && !user) return { state: 'stopped' };
+  const needsProof = !hasBegun && !wouldRecogniseMachines(facts, cluster);
+  const sign = needsProof ? findSignOfLife(ownership, cluster) : undefined;
+  if (sign?.isCurrent) return { state: 'unknown', doubt: { type: 'active', reason: sign.reason } };
   const inUse = user ? describeUser(ownership, cluster, user) : findMachineElsewhere(facts, cluster);
   if (inUse !== undefined) return { state: 'unknown', doubt: { type: 'in-use', reason: inUse } };
-  const stranger = hasBegun ? undefined : findPossibleMachine(facts, cluster);
+  if (sign) return { state: 'unknown', doubt: { type: 'unproved', reason: sign.reason } };
+  const stranger = needsProof ? findPossibleMachine(ownership, cluster) : undefined;
   if (stranger) {
     const reason = `cloudreap would not recognise its machines, and the running ${nameOf(stranger)} could be one of them`;
     return { state: 'unknown', doubt: { type: 'unproved', reason } };
@@ -87,13 +92,24 @@ function findMachineElsewhere({ others }: GuardFacts, cluster: string): string |
   return undefined;
 }
 
-/** A running machine that could be the cluster's without anything showing it. With none, the cluster is proved dead. */
-function findPossibleMachine(facts: GuardFacts, cluster: string): Resource | undefined {
+/** Whether finding no machine proves it dead, whatever else runs beside it. */
+function wouldRecogniseMachines(facts: GuardFacts, cluster: string): boolean {
   const { ownership } = facts;
   // Tags that a person selects by are no cluster, so there are no machines to look for.
-  if (isTaggedId(cluster) || wereMachinesSeenToGo(facts, cluster)) return undefined;
+  if (isTaggedId(cluster) || wereMachinesSeenToGo(facts, cluster)) return true;
+  return ownership.membersOf(cluster).some((member) => isMadeByInstaller(ownership, member));
+}
+
+/** The strongest sign on any of its resources, with a reason that names the resource. */
+function findSignOfLife(ownership: Ownership, cluster: string): SignOfLife | undefined {
+  const members = ownership.membersOf(cluster).filter(({ signOfLife }) => signOfLife);
+  const member = members.find(({ signOfLife }) => signOfLife?.isCurrent) ?? members[0];
+  return member?.signOfLife && { ...member.signOfLife, reason: `${nameOf(member)} ${member.signOfLife.reason}` };
+}
+
+/** A running machine that could be the cluster's without anything showing it. With none, the cluster is proved dead. */
+function findPossibleMachine(ownership: Ownership, cluster: string): Resource | undefined {
   const members = ownership.membersOf(cluster);
-  if (members.some((member) => isMadeByInstaller(ownership, member))) return undefined;
   const { unowned, userTagged } = findUnknownMachines(ownership);
   // The user's tag on a machine says nothing about the name that the controllers on it use.
   return unowned ?? (members.some((member) => isOwnedByUserTags(ownership, member)) ? undefined : userTagged);

@@ -48,6 +48,7 @@ export class Compactor {
       idle: resource.idle,
       missingMark: this.text(resource.missingMark),
       producer: resource.producer,
+      signOfLife: resource.signOfLife,
       tagHazard: this.shared(resource.tagHazard),
       usage: this.shared(resource.usage),
       purpose: resource.purpose && this.#purpose(resource.purpose),
