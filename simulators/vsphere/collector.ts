@@ -130,6 +130,8 @@ export class Collector {
         return val(isCloning(state.entity(id)) ? 'poweredOff' : vm?.power);
       case 'runtime.connectionState':
         return val('connected');
+      case 'runtime.question':
+        return vm?.question ? element('val:VirtualMachineQuestionInfo', leaf('id', 1), leaf('text', vm.question)) : '';
       case 'config.template':
         return val(vm?.template);
       case 'config.uuid':
@@ -140,12 +142,16 @@ export class Collector {
         return val(vm?.createdAt);
       case 'config.managedBy':
         return vm?.managedBy
-          ? element('val:ManagedByInfo', leaf('extensionKey', vm.managedBy), leaf('type', 'vm'))
+          ? element('val:ManagedByInfo', leaf('extensionKey', vm.managedBy), leaf('type', vm.managedAs ?? 'vm'))
           : '';
       case 'config.files.vmPathName':
         return val(`[LocalDS_0] ${id}/${vm?.fileName}.${vm?.template ? 'vmtx' : 'vmx'}`);
       case 'config.hardware.device':
-        return element('val', vm?.disks.map((disk) => diskXml(disk, state.entity(state.datastore))) ?? []);
+        return element(
+          'val',
+          vm?.disks.map((disk) => diskXml(disk, state.entity(state.datastore))) ?? [],
+          vm?.iso ? cdromXml(`[LocalDS_0] ${id}/${vm.iso}`) : '',
+        );
       case 'config.hardware.numCPU':
         return val(4);
       case 'config.hardware.memoryMB':
@@ -179,6 +185,11 @@ export function escapeName(name: string): string {
 
 function isA(entity: SimEntity, type: string): boolean {
   return type === 'ManagedEntity' || type === entity.type || type === SUPERTYPES[entity.type];
+}
+
+function cdromXml(file: string): string {
+  const backing = element('backing:VirtualCdromIsoBackingInfo', leaf('fileName', file));
+  return element('VirtualDevice:VirtualCdrom', leaf('key', 3000), backing);
 }
 
 function diskXml({ key, file, volumeId }: SimDisk, datastore: Ref): string {

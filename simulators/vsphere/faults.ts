@@ -4,19 +4,22 @@ import type { SimReply } from '../shared/server.ts';
 /** A refusal, named as vSphere names it. */
 export class Fault extends Error {
   readonly type: string;
+  /** The elements that this type of fault has. */
+  readonly #fields: string;
 
-  constructor(type: string, message = '') {
+  constructor(type: string, message = '', fields = '') {
     super(message);
     this.type = type;
+    this.#fields = fields;
   }
 
   /** As a `LocalizedMethodFault`. */
   embed(name: string): string {
-    return element(name, element(`fault:${this.type}`), leaf('localizedMessage', this.message));
+    return element(name, element(`fault:${this.type}`, this.#fields), leaf('localizedMessage', this.message));
   }
 
   reply(): SimReply {
-    const detail = element('detail', element(`${this.type}Fault:${this.type}`));
+    const detail = element('detail', element(`${this.type}Fault:${this.type}`, this.#fields));
     const content = leaf('faultcode', 'ServerFaultCode') + leaf('faultstring', this.message) + detail;
     return xmlReply(500, envelope(`<soapenv:Fault>${content}</soapenv:Fault>`));
   }

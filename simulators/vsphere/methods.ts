@@ -17,6 +17,7 @@ function subject(call: Xml, { state }: Site): SimEntity {
   if (!entity || isHidden(entity))
     throw new Fault('ManagedObjectNotFound', 'It is deleted, or not completely created.');
   if (isCloning(entity)) throw new Fault('TaskInProgress', 'It is being cloned.');
+  if (entity.vm?.question) throw new Fault('QuestionPending', entity.vm.question);
   return entity;
 }
 
@@ -46,6 +47,7 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
 
   Destroy_Task(call, site) {
     const { id, vm } = subject(call, site);
+    if (vm?.disabledBy) throw new Fault('MethodDisabled', 'The method is disabled.', leaf('source', vm.disabledBy));
     return site.tasks.start(vm ? 'destroyVm' : 'destroyFolder', id, () => {
       if (isRunning(subject(call, site), site.state)) throw new Fault('InvalidPowerState', 'It is powered on.');
       site.state.destroy(id);
@@ -132,18 +134,27 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
     const volumes = [...site.state.volumes].filter(
       ([id]) => (!ids.length || ids.includes(id)) && site.state.cnsKnows(id),
     );
-    const render = ([id, { name, policy, clusters, labels = {} }]: (typeof volumes)[number]): string => {
+    const render = ([id, volume]: (typeof volumes)[number]): string => {
+      const { name, policy, clusters, labels = {}, pods = [], flavors = {}, isFileVolume } = volume;
+      const clusterFields = (cluster = ''): string[] => [
+        leaf('clusterId', cluster),
+        leaf('clusterFlavor', flavors[cluster] ?? 'VANILLA'),
+      ];
       const pairs = Object.entries(labels).map(([key, value]) =>
         element('labels', leaf('key', key), leaf('value', value)),
       );
       return element(
         'volumes',
         [element('volumeId', leaf('id', id)), leaf('name', name), leaf('storagePolicyId', policy)],
+        leaf('volumeType', isFileVolume ? 'FILE' : 'BLOCK'),
         element(
           'metadata',
-          element('containerCluster', leaf('clusterId', clusters[0])),
+          element('containerCluster', clusterFields(clusters[0])),
           element('entityMetadata', leaf('entityName', name), pairs, leaf('entityType', 'PERSISTENT_VOLUME')),
-          clusters.map((cluster) => element('containerClusterArray', leaf('clusterId', cluster))),
+          pods.map((pod) =>
+            element('entityMetadata', leaf('entityName', pod), leaf('entityType', 'POD'), leaf('namespace', 'shop')),
+          ),
+          clusters.map((cluster) => element('containerClusterArray', clusterFields(cluster))),
         ),
         element('backingObjectDetails', leaf('capacityInMb', 10_240)),
       );
@@ -165,7 +176,12 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
       const volume = state.volumes.get(id);
       if (!volume || !state.cnsKnows(id)) return batchResult(new Fault('NotFound', 'The volume does not exist.'));
       if (!metadata.textAt('containerCluster.clusterId')) throw new Fault('InvalidArgument', 'containerCluster');
-      const labels = metadata.need('entityMetadata').all('labels');
+      const entities = metadata.all('entityMetadata');
+      const byType = new Map(entities.map((entity) => [entity.textAt('entityType'), entity]));
+      if (!volume.isFileVolume && byType.size < entities.length)
+        throw new Fault('InvalidArgument', 'Duplicated entity for each entity type in one cluster is found');
+      const labels = byType.get('PERSISTENT_VOLUME')?.all('labels');
+      if (!labels) return batchResult();
       volume.labels = Object.fromEntries(labels.map((label) => [label.need('key').text, label.need('value').text]));
       return batchResult();
     }),

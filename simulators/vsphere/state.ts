@@ -21,7 +21,7 @@ export interface SimEntity {
     hasSnapshot: boolean;
     /** The name in its files, which a rename leaves as it is. */
     fileName: string;
-  } & Pick<VmOptions, 'poweredOffAt' | 'managedBy'>;
+  } & Pick<VmOptions, 'poweredOffAt' | 'managedBy' | 'managedAs' | 'iso' | 'question' | 'disabledBy'>;
   /** For a clone: until when only its folder shows it, and until when it has no configuration and is busy. */
   cloning?: { hiddenUntil: number; endsAt: number };
   /** The login may see it, and not read its details. */
@@ -39,6 +39,13 @@ export interface VmOptions {
   poweredOffAt?: string;
   /** The key of the extension that manages it. */
   managedBy?: string;
+  managedAs?: string;
+  /** The name of an ISO image in its own folder, which is in its CD-ROM drive. */
+  iso?: string;
+  /** Until it is answered, the VM takes no task. */
+  question?: string;
+  /** The extension that has disabled `Destroy_Task`. */
+  disabledBy?: string;
 }
 
 export interface VolumeOptions {
@@ -46,6 +53,11 @@ export interface VolumeOptions {
   policy?: string;
   createdAt?: string;
   labels?: Readonly<Record<string, string>>;
+  /** The names of the pods that CNS records on it. */
+  pods?: readonly string[];
+  /** By cluster id, where it is not `VANILLA`. */
+  flavors?: Readonly<Record<string, string>>;
+  isFileVolume?: boolean;
   /** CNS leaves it out of its listings, and does not find it. */
   unlisted?: 'while attached' | 'always';
 }
@@ -103,16 +115,15 @@ export class VCenterState {
   }
 
   vm(name: string, options: VmOptions = {}): string {
-    const { folder = this.vmFolder, template = false, hasSnapshot = false, poweredOffAt, managedBy } = options;
+    const { folder = this.vmFolder, template = false, hasSnapshot = false, ...rest } = options;
     const { power = template ? 'poweredOff' : 'poweredOn', createdAt = new Date().toISOString() } = options;
     const id = this.#add('VirtualMachine', 'vm-', name, folder);
     this.entity(id).vm = {
+      ...rest,
       power,
       template,
       createdAt,
       hasSnapshot,
-      poweredOffAt,
-      managedBy,
       fileName: name,
       disks: [],
     };

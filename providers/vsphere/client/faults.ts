@@ -3,11 +3,21 @@ import { parseXml, type Xml } from './xml.ts';
 
 const KINDS: readonly [RegExp, FailureKind][] = [
   [/^(NotAuthenticated|InvalidLogin|NoPermission|SecurityError)$/, 'denied'],
-  [/^(TaskInProgress|ConcurrentAccess|FileLocked|MethodDisabled|Invalid(Power)?State)$|InUse/, 'conflict'],
+  [/^(TaskInProgress|ConcurrentAccess|FileLocked|Invalid(Power)?State)$|InUse/, 'conflict'],
   [/^(SystemError|HostCommunication|HostNot(Connected|Reachable)|Timedout|RequestCanceled|CnsFault|)$/, 'transient'],
 ];
 /** An interrupted import keeps its template busy for minutes. */
 const BUSY_PATIENCE_MS = 300_000;
+
+export const ANSWER_THE_QUESTION = "answer the question on the VM's summary page in the vSphere Client";
+
+/** What to do about a fault that only a person can clear. */
+function findRemedy(code: string, fault: Xml | undefined): string | undefined {
+  if (code === 'QuestionPending') return ANSWER_THE_QUESTION;
+  if (code !== 'MethodDisabled') return undefined;
+  const source = fault?.textAt('source') || 'a vCenter extension';
+  return `${source} has disabled this operation, so release the object there, for example by ending its backup or replication`;
+}
 
 function faultError(what: string, fault: Xml | undefined, message = ''): CloudError {
   const code = fault?.type || fault?.name.replace(/Fault$/, '') || '';
@@ -15,7 +25,7 @@ function faultError(what: string, fault: Xml | undefined, message = ''): CloudEr
   const privilege = code === 'NoPermission' ? fault?.textAt('privilegeId') : undefined;
   const words = [what, code, message, privilege && `it needs the privilege ${privilege}`].filter(Boolean);
   const patienceMs = code === 'TaskInProgress' ? BUSY_PATIENCE_MS : undefined;
-  return new CloudError(kind, words.join(': '), { code, patienceMs });
+  return new CloudError(kind, words.join(': '), { code, patienceMs, remedy: findRemedy(code, fault) });
 }
 
 /** For the `LocalizedMethodFault` of a task, a `missingSet` or one item of a batch. */

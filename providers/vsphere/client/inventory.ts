@@ -30,6 +30,12 @@ export interface Machine {
   createdAt?: string;
   /** The key of the vCenter extension that runs it, such as Site Recovery Manager or the Supervisor. */
   managedBy?: string;
+  /** What sort of VM it is to that extension. */
+  managedAs?: string;
+  /** The path of the ISO image in its last CD-ROM drive that has one. */
+  iso?: string;
+  /** The text of a question that stops it until somebody answers. */
+  question?: string;
   cores: number;
   ramMb: number;
 }
@@ -86,6 +92,7 @@ const PROPERTIES = {
   VirtualMachine: [
     'runtime.powerState',
     'runtime.connectionState',
+    'runtime.question',
     'config.template',
     'config.uuid',
     'config.instanceUuid',
@@ -248,9 +255,21 @@ function machineOf(properties: Content['properties']): Machine {
     hasSnapshots: Boolean(properties.get('snapshot.rootSnapshotList')?.children.length),
     createdAt: timeOf(text('config.createDate')),
     managedBy: properties.get('config.managedBy')?.textAt('extensionKey') || undefined,
+    managedAs: properties.get('config.managedBy')?.textAt('type'),
+    iso: devices?.findLast(hasIso)?.textAt('backing.fileName'),
+    question: readQuestion(properties),
     cores: Number(text('config.hardware.numCPU')),
     ramMb: Number(text('config.hardware.memoryMB')),
   };
+}
+
+function hasIso(device: Xml): boolean {
+  return device.type === 'VirtualCdrom' && device.at('backing')?.type === 'VirtualCdromIsoBackingInfo';
+}
+
+/** The text of a VM's pending question, on one line. */
+export function readQuestion(properties: Content['properties']): string | undefined {
+  return properties.get('runtime.question')?.textAt('text')?.replace(/\s+/g, ' ').trim();
 }
 
 function diskOf(device: Xml): Disk {

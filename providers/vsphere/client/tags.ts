@@ -1,8 +1,7 @@
 import { append, chunks, CloudError, hasCode, isRecord } from 'cloudreap/plugin';
+import { readCategoryName } from '../producers/registry.ts';
 import type { Rest } from './rest.ts';
 import type { Ref } from './xml.ts';
-
-export const CATEGORY_PREFIX = 'openshift-';
 
 export interface Category {
   id: string;
@@ -39,7 +38,7 @@ export class TagReader {
       this.#list('category', signal).then((listed) => this.#categories(listed, signal)),
       this.#list('tag', signal).then(async (listed) => [listed, await this.objectsWith(listed, signal)] as const),
     ]);
-    const clusters = categories.filter(({ name }) => name.startsWith(CATEGORY_PREFIX));
+    const clusters = categories.filter(({ name }) => readCategoryName(name) !== undefined);
     const unused = ids.filter((id) => !attached.get(id)?.length && !this.#definitions.has(id));
     // Unused tags matter only in a cluster's category. Ask whichever way is cheaper.
     const skipped = new Set(everyTag || unused.length <= clusters.length ? [] : unused);

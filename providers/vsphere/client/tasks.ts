@@ -1,14 +1,19 @@
 import { CloudError, Poller } from 'cloudreap/plugin';
 import { objectSet, retrieve } from './collector.ts';
-import { embeddedFault } from './faults.ts';
+import { ANSWER_THE_QUESTION, embeddedFault } from './faults.ts';
+import { readQuestion } from './inventory.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Ref, Xml } from './xml.ts';
 
 const PACE = { shortestMs: 100, longestMs: 5000, share: 0.03, looksAtOnce: true };
 const SETTLE_MS = 600_000;
+/** A task on a VM waits for as long as the VM has a question, so one that takes longer than this is checked for that. */
+const QUESTION_CHECK_MS = 10_000;
 
 interface Task {
   ref: Ref;
+  /** What it acts on. */
+  on: Ref;
   method: string;
   since: number;
 }
@@ -26,13 +31,13 @@ export class Tasks {
 
   /** Starts a task, and resolves to its result. A fault in the task, or in one item of its result, is thrown. */
   async run(call: Call): Promise<Xml | undefined> {
-    const { method, signal, service = 'inventory' } = call;
+    const { method, on, signal, service = 'inventory' } = call;
     const { ref } = (await this.#soap.call(call)).need('returnval');
     const poller =
       this.#pollers.get(service) ??
       new Poller<Task, Xml | Error>({ ...PACE, look: (tasks) => this.#look(tasks, service) }, this.#signal);
     this.#pollers.set(service, poller);
-    const info = await poller.watch({ ref, method, since: performance.now() }, signal);
+    const info = await poller.watch({ ref, on, method, since: performance.now() }, signal);
     if (info instanceof Error) throw info;
     const result = info.at('result');
     const fault = result?.all('volumeResults').flatMap((item) => item.all('fault'))[0];
@@ -44,16 +49,34 @@ export class Tasks {
   async #look(tasks: Task[], dialect: Call['dialect']): Promise<(Xml | Error | undefined)[]> {
     const query = { dialect, properties: { Task: ['info'] }, objects: () => tasks.map(({ ref }) => objectSet(ref)) };
     const found = new Map(await retrieve(this.#soap, query, (task) => [task.ref.id, task] as const, this.#signal));
-    return tasks.map(({ ref, method, since }) => {
+    const questions = await this.#readQuestions(tasks);
+    return tasks.map(({ ref, on, method, since }) => {
       const { properties, fault } = found.get(ref.id) ?? {};
       const info = properties?.get('info');
       if (!info) return fault ?? new CloudError('transient', `${method}: its task is lost`);
       const state = info.textAt('state');
       if (state === 'success') return info;
       if (state === 'error') return embeddedFault(method, info.at('error'));
+      const question = questions.get(on.id);
+      if (question !== undefined) {
+        const message = `${method}: the VM is waiting for an answer to a question: ${question}`;
+        return new CloudError('fatal', message, { code: 'QuestionPending', remedy: ANSWER_THE_QUESTION });
+      }
       const isOverdue = performance.now() - since > SETTLE_MS;
       if (!isOverdue) return undefined;
       return new CloudError('fatal', `${method}: ${ref.id} is still ${state} after 10m`, { code: 'Timeout' });
     });
+  }
+
+  /** By VM id, the pending questions of the VMs whose tasks are slow. */
+  async #readQuestions(tasks: readonly Task[]): Promise<Map<string, string | undefined>> {
+    const now = performance.now();
+    const slow = tasks.filter(({ on, since }) => on.type === 'VirtualMachine' && now - since > QUESTION_CHECK_MS);
+    if (!slow.length) return new Map();
+    const objects = (): string[] => slow.map(({ on }) => objectSet(on));
+    const query = { properties: { VirtualMachine: ['runtime.question'] }, objects };
+    return new Map(
+      await retrieve(this.#soap, query, (vm) => [vm.ref.id, readQuestion(vm.properties)] as const, this.#signal),
+    );
   }
 }

@@ -14,6 +14,12 @@ export interface Volume {
   labels: string[];
   /** The names of its PersistentVolumes. */
   volumeNames?: string[];
+  /** What sorts of cluster use it, such as `VANILLA`. */
+  flavors?: string[];
+  /** One of the pods that CNS records as using it, as `namespace/name`. */
+  pod?: string;
+  /** A share that pods mount over the network, as opposed to a disk. */
+  isFileVolume?: boolean;
   policyId?: string;
   capacityMb: number;
 }
@@ -44,7 +50,8 @@ export async function readVolumes(soap: Soap, signal: AbortSignal, ids: readonly
 
 /**
  * Sets one label of its PersistentVolume, or with no value takes it off. CNS replaces all labels of each entity that it
- * is sent, so the others are sent back as they are.
+ * is sent, so its other labels are sent back as they are. For a block volume it refuses an update that has two entities
+ * of one type, such as two pods, so each entity that changes is sent by itself.
  */
 export async function labelVolume(
   { soap, tasks }: { soap: Soap; tasks: Tasks },
@@ -65,18 +72,20 @@ export async function labelVolume(
     entity.children
       .filter((field) => !isOurs(field))
       .map((field) => toText(field) + (entity === persistent && field.name === 'entityName' ? added : ''));
-  const [name, cluster] = [volume.textAt('name'), metadata.textAt('containerCluster.clusterId')];
+  const name = volume.textAt('name');
+  const cluster = metadata.textAt('containerCluster.clusterId');
   const made = [leaf('entityName', name), added, leaf('clusterId', cluster), leaf('entityType', 'PERSISTENT_VOLUME')];
-  const sent = [...entities.map(fieldsOf), ...(persistent || !added ? [] : [made])];
-  const update = element(
-    'metadata',
-    metadata.all('containerCluster').map(toText),
-    sent.map((fields) => element('entityMetadata:CnsKubernetesEntityMetadata', fields)),
-    metadata.all('containerClusterArray').map(toText),
-  );
-  await tasks.run(
-    cnsCall('CnsUpdateVolumeMetadata', [element('updateSpecs', idElement('volumeId', id), update)], signal),
-  );
+  const changed = entities.filter((entity) => (added && entity === persistent) || entity.children.some(isOurs));
+  for (const fields of [...changed.map(fieldsOf), ...(persistent || !added ? [] : [made])]) {
+    const update = element(
+      'metadata',
+      metadata.all('containerCluster').map(toText),
+      element('entityMetadata:CnsKubernetesEntityMetadata', fields),
+      metadata.all('containerClusterArray').map(toText),
+    );
+    const spec = element('updateSpecs', idElement('volumeId', id), update);
+    await tasks.run(cnsCall('CnsUpdateVolumeMetadata', [spec], signal));
+  }
 }
 
 function toText({ name, text, children }: Xml): string {
@@ -127,6 +136,7 @@ function volumeOf(volume: Xml): Volume[] {
   const entities = metadata?.all('entityMetadata') ?? [];
   const labels = entities.flatMap((entity) => entity.all('labels'));
   const named = entities.filter((entity) => entity.textAt('entityType') === 'PERSISTENT_VOLUME');
+  const pod = entities.find((entity) => entity.textAt('entityType') === 'POD');
   return [
     {
       id: volume.need('volumeId.id').text,
@@ -134,6 +144,9 @@ function volumeOf(volume: Xml): Volume[] {
       clusters: [...new Set(clusters.flatMap((cluster) => cluster.textAt('clusterId') || []))].sort(),
       labels: labels.map((label) => `${label.textAt('key')}=${label.textAt('value') ?? ''}`),
       volumeNames: named.flatMap((entity) => entity.textAt('entityName') ?? []),
+      flavors: [...new Set(clusters.flatMap((cluster) => cluster.textAt('clusterFlavor') || []))],
+      pod: pod && [pod.textAt('namespace'), pod.textAt('entityName')].filter(Boolean).join('/'),
+      isFileVolume: volume.textAt('volumeType') === 'FILE',
       policyId: volume.textAt('storagePolicyId'),
       capacityMb: Number(volume.textAt('backingObjectDetails.capacityInMb') ?? 0),
     },

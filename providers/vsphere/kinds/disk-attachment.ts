@@ -2,10 +2,11 @@ import { append, CloudError, groupBy, type Link, type Resource } from 'cloudreap
 import { unlessGone } from '../client/faults.ts';
 import type { Disk, Entity } from '../client/inventory.ts';
 import { element, leaf } from '../client/xml.ts';
+import { findMakerOfFile } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
 import { keyOf, type Seen, seenIn } from './shared/entity.ts';
 import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
-import { baseName, mountsIn, suspectedBy } from './shared/mounts.ts';
+import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
 import { attachedDisks, diskKey, isOwnDisk, stop } from './vm.ts';
 
 interface Attachment {
@@ -14,9 +15,6 @@ interface Attachment {
   /** CNS does not list it, so only the VM shows it. */
   isUnlisted: boolean;
 }
-
-/** What Kubernetes' in-tree driver calls a volume. */
-const IN_TREE = /dynamic-pvc-[^/]*\.vmdk$/;
 
 function describe(listings: Listings, vm: Entity, disk: Disk): Resource<Attachment> {
   const { vcenter } = listings;
@@ -49,13 +47,17 @@ export function describeLooseDisks(listings: Listings): Resource[] {
   const loose = mountsIn(listings).filter(({ disk }) => !disk.volumeId);
   const byFile = groupBy(loose, ({ disk }) => disk.file);
   for (const { file, volumeId } of listings.detached) if (!volumeId && !byFile.has(file)) byFile.set(file, []);
+  const suspect = (file: string, mounts: readonly Mount[]): Resource['inherits'] => {
+    const maker = findMakerOfFile(file);
+    return maker === undefined ? undefined : suspectedBy(mounts, `${maker} Kubernetes volume on`);
+  };
   return [...byFile].map(([file, mounts]) => ({
     key: listings.vcenter.key('disk', file),
     kind: 'disk',
     id: file,
     name: baseName(file),
     claims: [],
-    inherits: IN_TREE.test(file) ? suspectedBy(mounts, 'in-tree Kubernetes volume on') : undefined,
+    inherits: suspect(file, mounts),
     links: [],
     holdsData: true,
     protection: { reason: 'is a plain disk file, which is never deleted', remedy: 'delete it by hand' },

@@ -2,7 +2,8 @@ import { embeddedFault } from '../client/faults.ts';
 import type { Policy } from '../client/policies.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { element, leaf } from '../client/xml.ts';
-import { clusterOf, idClaim, POLICY_PREFIX } from '../marks/claims.ts';
+import { clusterOf, idClaim } from '../marks/claims.ts';
+import { readPolicyName } from '../producers/registry.ts';
 import type { Listing, VsphereKind } from './shared/kind.ts';
 
 export const POLICIES: Listing<Policy> = {
@@ -17,26 +18,25 @@ export const storagePolicy: VsphereKind<VCenter> = {
   lists: [POLICIES],
   describe({ vcenter, all, tagging }) {
     const tagIds = new Map(tagging?.tags.map((tag) => [clusterOf(tag), tag.id]));
-    return all(POLICIES)
-      .filter(({ name }) => name.startsWith(POLICY_PREFIX))
-      .map(({ id, name, createdAt }) => {
-        const cluster = name.slice(POLICY_PREFIX.length);
-        const tagId = tagIds.get(cluster);
-        return {
-          key: vcenter.key('storage-policy', id),
-          kind: 'storage-policy',
-          id,
-          name,
-          createdAt,
-          dating: 'founding',
-          claims: [idClaim(cluster, 'name', `name ${name}`)],
-          // It places volumes by the cluster's tag.
-          links: tagId ? [{ relation: 'uses', to: vcenter.key('tag', tagId) }] : [],
-          needs: [vcenter.scope('volumes')],
-          producer: 'vsphere-csi-operator',
-          data: vcenter,
-        };
-      });
+    return all(POLICIES).flatMap(({ id, name, createdAt }) => {
+      const { cluster, producer } = readPolicyName(name) ?? {};
+      if (cluster === undefined) return [];
+      const tagId = tagIds.get(cluster);
+      return {
+        key: vcenter.key('storage-policy', id),
+        kind: 'storage-policy',
+        id,
+        name,
+        createdAt,
+        dating: 'founding',
+        claims: [idClaim(cluster, 'name', `name ${name}`)],
+        // It places volumes by the cluster's tag.
+        links: tagId ? [{ relation: 'uses', to: vcenter.key('tag', tagId) }] : [],
+        needs: [vcenter.scope('volumes')],
+        producer,
+        data: vcenter,
+      };
+    });
   },
   actions: {
     // It has no marks, and vCenter refuses to delete one that is in use.

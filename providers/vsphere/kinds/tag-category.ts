@@ -1,8 +1,8 @@
 import { DELETING_KEY, labelsUnder, looksGenerated } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
-import { CATEGORY_PREFIX } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { idClaim } from '../marks/claims.ts';
+import { readCategoryName } from '../producers/registry.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
 import { tagFacts } from './tag.ts';
@@ -14,19 +14,18 @@ export const tagCategory: VsphereKind<VCenter> = {
   name: 'tag-category',
   service: 'tags',
   describe: ({ vcenter, tagging }) =>
-    (tagging?.categories ?? [])
-      .filter(({ name }) => name.startsWith(CATEGORY_PREFIX))
-      .map(({ id, name, description }) => {
-        const cluster = name.slice(CATEGORY_PREFIX.length);
-        const labels = description.split(' ').filter((word) => OUR_LABEL.test(word));
-        // `openshift-region` and `openshift-zone` fit the pattern too. A teardown tags only its own cluster's category.
-        const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
-        return {
-          ...tagFacts(vcenter, 'tag-category', id, name),
-          labels,
-          claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
-        };
-      }),
+    (tagging?.categories ?? []).flatMap(({ id, name, description }) => {
+      const cluster = readCategoryName(name);
+      if (cluster === undefined) return [];
+      const labels = description.split(' ').filter((word) => OUR_LABEL.test(word));
+      // The categories of regions and zones can fit the pattern too. A teardown tags only its own cluster's category.
+      const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
+      return {
+        ...tagFacts(vcenter, 'tag-category', id, name),
+        labels,
+        claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
+      };
+    }),
   actions: {
     // Deleting a category deletes its tags.
     async reread({ key, id, claims, data: vcenter }, { signal }) {

@@ -1,8 +1,8 @@
 import { groupBy, type Resource } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
-import { CATEGORY_PREFIX } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { tagClaims } from '../marks/claims.ts';
+import { readCategoryName } from '../producers/registry.ts';
 import { existing, keyOf } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
 
@@ -17,7 +17,7 @@ export const tag: VsphereKind<VCenter> = {
   service: 'tags',
   describe: ({ vcenter, tagging }) =>
     (tagging?.tags ?? [])
-      .filter(({ category }) => category.name.startsWith(CATEGORY_PREFIX))
+      .filter(({ category }) => readCategoryName(category.name) !== undefined)
       .map((one) => ({
         ...tagFacts(vcenter, 'tag', one.id, one.name),
         claims: tagClaims([one]),

@@ -1,4 +1,5 @@
 import {
+  type Claim,
   CloudError,
   type FreshFacts,
   hasCode,
@@ -9,9 +10,12 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { readPowerOffTime } from '../client/events.ts';
+import { ANSWER_THE_QUESTION } from '../client/faults.ts';
 import type { Disk, Entity, Machine } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
+import { findUntaggedNodes, readVmTraits } from '../producers/registry.ts';
 import { type Listings, machineClaims } from '../scan/listings.ts';
+import { buildView } from '../scan/view.ts';
 import { CLONE_PATIENCE_MS, CLUSTER_TAG, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
 import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 import { ATTRIBUTES } from './shared/labellers.ts';
@@ -43,6 +47,8 @@ function protectionOf(machine: Machine): Protection | undefined {
     const reason = `is ${machine.connectionState}, so its disks cannot be checked`;
     return { reason, remedy: 'reconnect its host or datastore, or remove it from the inventory' };
   }
+  if (machine.question !== undefined)
+    return { reason: `is waiting for an answer to a question: ${machine.question}`, remedy: ANSWER_THE_QUESTION };
   const [disk] = attachedDisks(machine);
   if (!disk || !(machine.isTemplate || machine.hasSnapshots)) return undefined;
   return machine.isTemplate
@@ -56,31 +62,31 @@ function purposeOf({ name }: Entity, { uuids, managedBy, vmx }: Machine): Purpos
   return { type: 'machine', names: uuids, inUse: managedBy && `is managed by ${managedBy}`, renamed };
 }
 
-function describe(listings: Listings, entity: Entity, machine: Machine): Resource<Seen> {
+/** `nodeHint` is set if the VM is probably a node of a producer that tags none. */
+function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint?: Claim): Resource<Seen> {
   const claims = machineClaims(listings, entity);
   const { isTemplate, powerState, cores, ramMb, disks = [] } = machine;
-  const isImage = isTemplate || /-rhcos(-|$)/.test(entity.name);
-  const isControlPlane = /-(master|bootstrap|control-plane)(-|$)/.test(entity.name);
+  const { producer, isImage, isControlPlane, isSystem } = readVmTraits(entity.name, machine, claims);
+  const isNoNode = (isImage && powerState === 'poweredOff') || (isSystem && !claims.length);
   const onlyByName =
     claims.some(({ strength }) => strength === 'name') && !claims.some(({ strength }) => strength === 'mark');
   const diskKb = disks.reduce((sum, disk) => sum + (isOwnDisk(machine, disk) ? disk.capacityKb : 0), 0);
   const diskGb = Math.round(diskKb / 2 ** 20);
-  const maker = isImage || isControlPlane ? 'installer' : 'machine-api';
   const facts: Omit<Resource<Seen>, 'key' | 'id' | 'name' | 'links' | 'data'> = {
     kind: isTemplate ? 'template' : 'vm',
-    claims,
+    claims: nodeHint ? [...claims, nodeHint] : claims,
     needs: [listings.vcenter.scope('tags')],
     protection: protectionOf(machine),
     createdAt: machine.createdAt,
     // A clone can report its template's date.
     dating: 'doubtful',
     status: isTemplate ? undefined : powerState,
-    role: isImage && powerState === 'poweredOff' ? undefined : 'machine',
+    role: isNoNode ? undefined : 'machine',
     running: powerState === 'poweredOn',
     urgent: isControlPlane,
     idle: !isTemplate && powerState === 'poweredOff' && !machine.managedBy ? 'powered off' : undefined,
-    missingMark: onlyByName && listings.tagging ? "the cluster's tag" : undefined,
-    producer: claims.some(({ strength }) => strength === 'name') ? maker : undefined,
+    missingMark: onlyByName && !nodeHint && listings.tagging ? "the cluster's tag" : undefined,
+    producer,
     purpose: isImage ? undefined : purposeOf(entity, machine),
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
   };
@@ -137,8 +143,9 @@ export const vm: VsphereKind<Seen> = {
   name: 'vm',
   service: TASK_SERVICE,
   *describe(listings) {
+    const nodeHints = findUntaggedNodes(buildView(listings));
     for (const entity of listings.entities.values())
-      if (entity.machine) yield describe(listings, entity, entity.machine);
+      if (entity.machine) yield describe(listings, entity, entity.machine, nodeHints.get(entity.ref.id));
   },
   actions: {
     role: 'machine',

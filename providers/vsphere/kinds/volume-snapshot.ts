@@ -1,6 +1,7 @@
 import { unlessGone } from '../client/faults.ts';
 import { cnsCall, idElement, readSnapshots, type Snapshot } from '../client/volumes.ts';
 import { element } from '../client/xml.ts';
+import { VOLUME_TRAITS } from '../producers/registry.ts';
 import { type Listing, TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 import type { SeenVolume } from './volume.ts';
 
@@ -35,7 +36,7 @@ export const volumeSnapshot: VsphereKind<SeenVolume> = {
         ],
         needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
         holdsData: true,
-        producer: 'vsphere-csi',
+        producer: VOLUME_TRAITS.producer,
         purpose: { type: 'copy', copyOf: parent },
         data: { vcenter, volume },
       };

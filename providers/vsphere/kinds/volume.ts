@@ -1,12 +1,13 @@
-import { type Claim, groupBy, type Link, orNothing, type Resource } from 'cloudreap/plugin';
+import { groupBy, type Link, orNothing, type Resource } from 'cloudreap/plugin';
 import { isGone, unlessGone, unlessUnsupported } from '../client/faults.ts';
 import { deleteDisk } from '../client/first-class-disks.ts';
 import type { Disk } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { cnsCall, idElement, readCreationTime, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
-import { POLICY_PREFIX } from '../marks/claims.ts';
+import { claimVolume, findSignsOfLife, mayBeVolumeIdOf, readPolicyName, VOLUME_TRAITS } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
+import { buildView } from '../scan/view.ts';
 import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
 import { VOLUME_LABELS } from './shared/labellers.ts';
 import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
@@ -17,21 +18,6 @@ export interface SeenVolume {
   volume: Volume;
   /** Set if CNS does not list it, so that only a VM shows it. */
   unlisted?: Disk;
-}
-
-const SYNCER_HAZARD: Resource['tagHazard'] = {
-  reason: "The vSphere CSI driver resets a volume's labels to those of its PersistentVolume every 30 minutes.",
-  endsWithCluster: true,
-  remedy: 'Or label a PersistentVolume with cloudreap-keep=whole-cluster, which the driver copies to its volume.',
-};
-
-function claimsOn({ clusters }: Volume): Claim[] {
-  return clusters.map((cluster) => ({
-    cluster,
-    strength: 'mark',
-    evidence: `CNS cluster id ${cluster}`,
-    nameKind: 'controller',
-  }));
 }
 
 /** CNS can leave out an attached volume for a while. It has the key that it will have once CNS lists it. */
@@ -66,10 +52,10 @@ function needsOf(vcenter: VCenter): string[] {
   return [vcenter.scope('inventory'), vcenter.scope('tags'), vcenter.scope('volume snapshots')];
 }
 
-/** Cluster API's older templates give the CSI driver `<namespace>/<name>`, and nothing says which namespace is meant. */
+/** The other CNS cluster ids that may mean this cluster. */
 export function namesakesOf(cluster: string, { volumes }: Listings): string[] {
   const names = new Set([...volumes.values()].flatMap(({ clusters }) => clusters));
-  return [...names].filter((name) => name.endsWith(`/${cluster}`));
+  return [...names].filter((name) => mayBeVolumeIdOf(name, cluster));
 }
 
 export const volume: VsphereKind<SeenVolume> = {
@@ -83,7 +69,8 @@ export const volume: VsphereKind<SeenVolume> = {
     const unlisted = [...disks].flatMap(([id, disk]) =>
       id && !volumes.has(id) ? describeUnlisted(listings, id, disk, attached.get(id) ?? []) : [],
     );
-    const policyIds = new Map(all(POLICIES).map(({ name, id }) => [name, id]));
+    const policyIds = new Map(all(POLICIES).map(({ name, id }) => [readPolicyName(name)?.cluster, id]));
+    const signsOfLife = findSignsOfLife(buildView(listings));
     const link = (relation: Link['relation'], id: string | undefined): Link[] =>
       id ? [{ relation, to: vcenter.key('storage-policy', id) }] : [];
     const needs = needsOf(vcenter);
@@ -93,18 +80,21 @@ export const volume: VsphereKind<SeenVolume> = {
         kind: 'volume',
         id: one.id,
         name: one.name,
-        claims: claimsOn(one),
+        claims: claimVolume(one),
         inherits: suspectedBy(attached.get(one.id) ?? [], 'volume that names no cluster, on'),
         links: [
           ...link('uses', one.policyId),
-          ...one.clusters.flatMap((cluster) => link('precedes', policyIds.get(POLICY_PREFIX + cluster))),
+          ...one.clusters.flatMap((cluster) => link('precedes', policyIds.get(cluster))),
         ],
         labels: one.labels,
-        tagHazard: SYNCER_HAZARD,
+        tagHazard: VOLUME_TRAITS.tagHazard,
+        signOfLife: signsOfLife.get(one.id),
         needs,
         holdsData: true,
-        idle: entities.size && !attached.has(one.id) ? 'attached to no VM' : undefined,
-        producer: 'vsphere-csi',
+        // Pods mount a file volume over the network, so it is never attached.
+        idle:
+          entities.size && !attached.has(one.id) && !(one.isFileVolume && one.pod) ? 'attached to no VM' : undefined,
+        producer: VOLUME_TRAITS.producer,
         usage: { diskGb: Math.round(one.capacityMb / 1024) },
         purpose: { type: 'data', names: one.volumeNames, inUse: attached.has(one.id) ? 'is attached' : undefined },
         data: { vcenter, volume: one },
@@ -117,7 +107,7 @@ export const volume: VsphereKind<SeenVolume> = {
     async reread({ key, id, data: { vcenter, volume: seen, unlisted } }) {
       const read = vcenter.rereadVolume(id);
       const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
-      return fresh ? [{ key, claims: claimsOn(fresh), labels: fresh.labels, links: [] }] : [];
+      return fresh ? [{ key, claims: claimVolume(fresh), labels: fresh.labels, links: [] }] : [];
     },
     reportsIdle: true,
     labeller: VOLUME_LABELS,

@@ -3,9 +3,9 @@ import { type Entity, lookAgain, type PendingVm } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { CLONE_PATIENCE_MS } from '../kinds/shared/entity.ts';
 import { TASK_SERVICE } from '../kinds/shared/kind.ts';
-import { POLICIES } from '../kinds/storage-policy.ts';
-import { clusterOf, POLICY_PREFIX } from '../marks/claims.ts';
+import { clusterOf } from '../marks/claims.ts';
 import { type Listings, machineClaims, tagsOf } from './listings.ts';
+import { buildView } from './view.ts';
 
 const POLL_MS = 2000;
 
@@ -97,9 +97,8 @@ export class CloneWatch {
     });
   }
 
-  #hasRemains({ taggedIds, all }: Listings): boolean {
-    return this.#clusters.some(
-      (cluster) => taggedIds.has(cluster) || all(POLICIES).some(({ name }) => name === POLICY_PREFIX + cluster),
-    );
+  #hasRemains(listings: Listings): boolean {
+    const { taggedIds, policyIds } = buildView(listings);
+    return this.#clusters.some((cluster) => taggedIds.has(cluster) || policyIds.has(cluster));
   }
 }

@@ -6,8 +6,9 @@ import type { Tag, Tagging } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { readVolumes, type Volume } from '../client/volumes.ts';
 import { GROUP_SERVICE, type Listing } from '../kinds/shared/kind.ts';
-import { clusterOf, machineNameClaims, tagClaims } from '../marks/claims.ts';
+import { clusterOf, tagClaims } from '../marks/claims.ts';
 import type { NamedMarks } from '../marks/named.ts';
+import { claimVmByName } from '../producers/registry.ts';
 
 /** What one scan read in one vCenter. Each kind turns its part into resources. */
 export interface Listings {
@@ -85,7 +86,7 @@ export function tagsOf({ tagging }: Listings, { ref }: Entity): Tag[] {
 
 export function machineClaims(found: Listings, vm: Entity): Claim[] {
   const tags = tagsOf(found, vm);
-  const names = (vm.machine ? machineNameClaims(vm.name, vm.machine) : []).map((claim) =>
+  const names = (vm.machine ? claimVmByName(vm.name, vm.machine) : []).map((claim) =>
     found.taggedIds.has(claim.cluster) ? { ...claim, onlyIfKnown: false } : claim,
   );
   const own = [...tagClaims(tags), ...names];

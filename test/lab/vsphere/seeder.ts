@@ -185,7 +185,12 @@ export class VcsimSeeder implements Seeder {
       element(
         'metadata',
         element('containerCluster', leaf('clusterId', clusters[0])),
-        element('entityMetadata:CnsKubernetesEntityMetadata', leaf('entityName', name), pairs),
+        element(
+          'entityMetadata:CnsKubernetesEntityMetadata',
+          leaf('entityName', name),
+          pairs,
+          leaf('entityType', 'PERSISTENT_VOLUME'),
+        ),
         clusters.map((cluster) => element('containerClusterArray', leaf('clusterId', cluster))),
       ),
       element('backingObjectDetails:CnsBlockBackingDetails', leaf('capacityInMb', 1024)),

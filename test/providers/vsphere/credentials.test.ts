@@ -20,6 +20,9 @@ describe('logins', () => {
     [{ env: { ...GOVC, GOVC_URL: 'A.test' } }, ['https://a.test me hunter22']],
     [{ env: { GOVC_URL: 'https://me%40sso:p%2Fw@a.test:443/sdk' } }, ['https://a.test me@sso p/w']],
     [{ env: { GOVC_URL: 'me@sso:p@s:s#100%@a.test:8443' } }, ['https://a.test:8443 me@sso p@s:s#100%']],
+    [{ env: { GOVC_URL: 'CORP\\reaper:Qz7#k?w/9@x!@a.test' } }, ['https://a.test CORP\\reaper Qz7#k?w/9@x!']],
+    [{ env: { GOVC_URL: 'https://CORP\\reaper:Qz7#k?w/9@x!@a.test' } }, ['https://a.test CORP\\reaper Qz7#k?w/9@x!']],
+    [{ env: { GOVC_URL: 'CORP%5Creaper:Qz7%23k%3Fw%2F9%40x!@a.test' } }, ['https://a.test CORP\\reaper Qz7#k?w/9@x!']],
     [
       { env: { ...GOVC, GOVC_URL: 'old:older@a.test', GOVC_TLS_KNOWN_HOSTS: 'known' } },
       [`https://a.test me hunter22 ${PIN}`],

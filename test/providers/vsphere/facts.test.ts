@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import type { Disk, Machine } from '../../../providers/vsphere/client/inventory.ts';
 import { isOwnDisk } from '../../../providers/vsphere/kinds/vm.ts';
-import { machineNameClaims, zoneNameClaims } from '../../../providers/vsphere/marks/claims.ts';
+import { readZoneName } from '../../../providers/vsphere/producers/openshift-installer.ts';
+import { claimVmByName } from '../../../providers/vsphere/producers/registry.ts';
 
 it.each([
   ['[a] node/node.vmx', '[a] node/disk1.vmdk', true],
@@ -25,7 +26,7 @@ it.each([
   ['poweredOff', ['rhcos', 'rhcos-zone1'], ['prod']],
 ])('a VM that is %s and named prod-%j names %j', (powerState, rests, clusters) => {
   for (const rest of rests) {
-    const claims = machineNameClaims(`prod-${rest}`, { powerState, isTemplate: false } as Machine);
+    const claims = claimVmByName(`prod-${rest}`, { powerState, isTemplate: false } as Machine);
     expect(
       claims.map(({ cluster }) => cluster),
       rest,
@@ -39,5 +40,5 @@ it.each([
   ['prod-x7k2p-2-bcdfg-zone1', ['prod-x7k2p-2-bcdfg']],
   ['prod-', []],
 ])('the VM group %s may name %j', (name, clusters) => {
-  expect(zoneNameClaims(name).map(({ cluster }) => cluster)).toEqual(clusters);
+  expect(readZoneName(name).map(({ cluster }) => cluster)).toEqual(clusters);
 });

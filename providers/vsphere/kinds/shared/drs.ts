@@ -3,7 +3,6 @@ import {
   type FreshFacts,
   hasCode,
   type Link,
-  looksGenerated,
   type RereadRequest,
   type Resource,
   type StepContext,
@@ -12,8 +11,10 @@ import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Group, Rule } from '../../client/inventory.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import { element, escapeXml, leaf, type Ref } from '../../client/xml.ts';
-import { zoneNameClaims } from '../../marks/claims.ts';
+import type { ScanView } from '../../producers/producer.ts';
+import { claimDrsEntry } from '../../producers/registry.ts';
 import { type Listings, machineClaims } from '../../scan/listings.ts';
+import { buildView } from '../../scan/view.ts';
 import { existing, keyOf } from './entity.ts';
 import { GROUP_SERVICE, type VsphereKind } from './kind.ts';
 
@@ -37,21 +38,7 @@ function ownersOf(listings: Listings, vm: Entity): string[] {
   return (marks.length ? marks : claims.slice(-1)).map(({ cluster }) => cluster);
 }
 
-/**
- * Only the OpenShift installer makes groups and rules; Cluster API joins the administrator's. So an id that a person
- * chose needs the installer's tag, and its habit of giving a group and its rule one name.
- */
-function isInstallers({ named, taggedIds }: Listings, { drs }: Entity, entry: Group | Rule, cluster: string): boolean {
-  if (cluster === named?.cluster) return false;
-  if (looksGenerated(cluster)) return true;
-  const isPaired =
-    'groups' in entry
-      ? entry.groups.includes(entry.name)
-      : (drs?.rules ?? []).every(({ name, groups }) => name === entry.name || !groups.includes(entry.name));
-  return isPaired && taggedIds.has(cluster);
-}
-
-function describe(listings: Listings, hostCluster: Entity, entry: Group | Rule): Resource<DrsEntry> {
+function describe(listings: Listings, view: ScanView, hostCluster: Entity, entry: Group | Rule): Resource<DrsEntry> {
   const { vcenter } = listings;
   const { ref } = hostCluster;
   const { name } = entry;
@@ -60,16 +47,15 @@ function describe(listings: Listings, hostCluster: Entity, entry: Group | Rule):
   const key = vcenter.key(kind, id);
   const members = membersOf(hostCluster, entry).flatMap((member) => listings.entities.get(member) ?? []);
   const groups = rule?.groups ?? [];
+  // A cluster whose VMs a person had to name has no installer, so it only joined the administrator's groups.
   const isAllOf = ({ cluster }: Claim): boolean =>
-    isInstallers(listings, hostCluster, entry, cluster) &&
-    members.every((vm) => ownersOf(listings, vm).includes(cluster)) &&
-    groups.every((group) => zoneNameClaims(group).some((claim) => claim.cluster === cluster));
+    cluster !== listings.named?.cluster && members.every((vm) => ownersOf(listings, vm).includes(cluster));
   return {
     key,
     kind,
     id,
     name,
-    claims: zoneNameClaims(name).filter(isAllOf),
+    claims: claimDrsEntry(entry, hostCluster, view).filter(isAllOf),
     links: [
       ...members.map((vm): Link => ({ relation: 'keeps', from: keyOf(vcenter, vm.ref), to: key })),
       ...groups.map((group): Link => ({ relation: 'uses', to: vcenter.key('vm-group', `${ref.id}:${group}`) })),
@@ -127,8 +113,12 @@ export function drsKind(name: string, list: 'groups' | 'rules'): VsphereKind<Drs
   return {
     name,
     service: GROUP_SERVICE,
-    describe: (listings) =>
-      listings.hostClusters.flatMap((host) => host.drs?.[list].map((one) => describe(listings, host, one)) ?? []),
+    describe(listings) {
+      const view = buildView(listings);
+      return listings.hostClusters.flatMap(
+        (host) => host.drs?.[list].map((one) => describe(listings, view, host, one)) ?? [],
+      );
+    },
     actions: {
       reportsIdle: true,
       reread,

@@ -1,11 +1,11 @@
 import { type Claim, CloudError, type FreshFacts, type Link, type Marker, type Resource } from 'cloudreap/plugin';
 import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Machine } from '../../client/inventory.ts';
-import { CATEGORY_PREFIX } from '../../client/tags.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import type { Ref } from '../../client/xml.ts';
-import { clusterOf, labelsFor, machineNameClaims, tagClaims } from '../../marks/claims.ts';
+import { clusterOf, labelsFor, tagClaims } from '../../marks/claims.ts';
 import { isUsersFolder } from '../../marks/named.ts';
+import { claimVmByName, nameCategory } from '../../producers/registry.ts';
 import { type Listings, machineClaims, tagsOf } from '../../scan/listings.ts';
 
 /** How long a clone that is under way is waited for. */
@@ -84,7 +84,7 @@ export async function rereadEntity(seen: Seen): Promise<{ entity: Entity; facts:
     labels: labelsFor(entity, tags),
     claims: [
       ...tagClaims(tags),
-      ...(machine ? machineNameClaims(name, machine) : []),
+      ...(machine ? claimVmByName(name, machine) : []),
       ...(hasMoved || hasLostTag ? [] : (namedClaims ?? [])),
     ],
     inherits: hasMoved ? [] : undefined,
@@ -93,11 +93,11 @@ export async function rereadEntity(seen: Seen): Promise<{ entity: Entity; facts:
   return { entity, facts };
 }
 
-/** Attaches the installer's tag, and never makes one. */
+/** Attaches the cluster's ownership tag, and never makes one. */
 export const CLUSTER_TAG: Marker<Seen> = {
-  label: (cluster) => `${CATEGORY_PREFIX}${cluster}=${cluster}`,
+  label: (cluster) => `${nameCategory(cluster)}=${cluster}`,
   async write({ data: { vcenter, ref } }, { cluster, signal }): Promise<void> {
-    const id = vcenter.tags.idOf(CATEGORY_PREFIX + cluster, cluster);
+    const id = vcenter.tags.idOf(nameCategory(cluster), cluster);
     if (id === undefined) throw new CloudError('fatal', `${vcenter.name} has no tag ${cluster}`);
     const body = { object_id: ref };
     await vcenter.rest.call({ method: 'POST', collection: 'tag-association', id, action: 'attach', body, signal });

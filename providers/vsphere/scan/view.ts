@@ -1,0 +1,17 @@
+import { POLICIES } from '../kinds/storage-policy.ts';
+import { clusterOf } from '../marks/claims.ts';
+import type { ScanView } from '../producers/producer.ts';
+import { readPolicyName } from '../producers/registry.ts';
+import { type Listings, tagsOf } from './listings.ts';
+
+/** The listings as producers see them. */
+export function buildView(listings: Listings): ScanView {
+  const { entities, volumes, taggedIds, all } = listings;
+  return {
+    entities,
+    volumes,
+    taggedIds,
+    policyIds: new Set(all(POLICIES).flatMap(({ name }) => readPolicyName(name)?.cluster ?? [])),
+    listTaggedIds: (entity) => tagsOf(listings, entity).flatMap((tag) => clusterOf(tag) ?? []),
+  };
+}
