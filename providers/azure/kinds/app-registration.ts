@@ -2,7 +2,8 @@ import { type Actions, type FreshFacts, orNothing, type Resource, resourceKey } 
 import { isNotFound } from '../client/errors.ts';
 import { textAt, textsAt } from '../client/records.ts';
 import type { Rest } from '../client/rest.ts';
-import { INSTALLER_PREFIX, marksOf, ownersOf } from '../marks/claims.ts';
+import { marksOf, ownersOf } from '../marks/claims.ts';
+import { INSTALLER_PREFIX, openshiftInstaller } from '../producers/openshift-installer.ts';
 import type { AzureKind, Data } from './shared/kind.ts';
 
 const service = 'graph';
@@ -44,7 +45,7 @@ function describe(principal: unknown, clusterId: string | undefined): Resource<D
     claims,
     labels,
     links: [],
-    producer: 'installer',
+    producer: openshiftInstaller.name,
     data: { appId },
   };
 }

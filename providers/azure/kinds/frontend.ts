@@ -13,11 +13,9 @@ import type { Arm } from '../client/arm.ts';
 import { nameOf } from '../client/ids.ts';
 import { ArmOperation, isUnderWay, type Probe } from '../client/operation.ts';
 import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
+import { findServiceIn } from '../marks/names.ts';
 import { type AzureKind, type Data, type Frontend, PATIENCE, tieKey } from './shared/kind.ts';
 
-/** `a` and a Service's uid without its dashes, cut to 32 characters. */
-export const SERVICE_NAME = /a[0-9a-f]{31}/;
-const STARTS_AS_A_SERVICE = new RegExp(`^${SERVICE_NAME.source}`);
 const OTHER_RULES = ['outboundRules', 'inboundNatRules', 'inboundNatPools'];
 
 /** A Service's front end on the load balancer that all of a cluster's Services share, with its rules and probes. */
@@ -32,7 +30,7 @@ export const frontend: AzureKind = {
 };
 
 const lowerName = (part: unknown): string => (textAt(part, 'name') ?? '').toLowerCase();
-const serviceIn = (part: unknown): string | undefined => STARTS_AS_A_SERVICE.exec(lowerName(part))?.[0];
+const serviceIn = (part: unknown): string | undefined => findServiceIn(lowerName(part));
 const namesAt = (parts: unknown, ...paths: string[]): string[] =>
   [parts].flat().flatMap((part) => idsAt(part, ...paths).map((id) => nameOf(id).toLowerCase()));
 

@@ -1,5 +1,4 @@
-import { idsAt, listAt, tagOf } from '../client/records.ts';
-import { CAPZ_ROLE } from '../marks/claims.ts';
+import { idsAt, listAt } from '../client/records.ts';
 import { frontendsOf } from './frontend.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
@@ -13,8 +12,6 @@ export const loadBalancer: AzureKind = {
   listing: 'always',
   reportsIdle: true,
   needs: ['network-interface', 'scale-set'],
-  // The cloud provider names its load balancers after the cluster, and does not tag them.
-  isNamedFor: (name, cluster) => name === cluster || name === `${cluster}-internal`,
   describe(record) {
     const usedBy = idsAt(record, `${POOLS}.backendIPConfigurations`);
     const serves =
@@ -24,10 +21,6 @@ export const loadBalancer: AzureKind = {
       uses: idsAt(record, `${FRONTENDS}.publicIPAddress`, `${FRONTENDS}.publicIPPrefix`, `${FRONTENDS}.subnet`),
       usedBy,
       frontends: frontendsOf(record),
-      servesApi: tagOf(record, CAPZ_ROLE) === 'apiserver',
-      groupEvidence: /^kubernetes(-internal)?$/.test(record.name)
-        ? 'Service balancer under the name kubernetes in'
-        : undefined,
     };
   },
 };

@@ -2,7 +2,7 @@ import { CloudError, type StepContext } from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
 import { ArmOperation, isUnderWay } from '../client/operation.ts';
 import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
-import { isMachinePart } from '../marks/names.ts';
+import { findMachineIn } from '../marks/names.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 const ADDRESSES = 'properties.ipConfigurations.properties';
@@ -14,7 +14,6 @@ export const networkInterface: AzureKind = {
   listing: 'always',
   reportsIdle: true,
   needs: ['virtual-machine', 'public-ip'],
-  isNamedFor: (name, cluster) => isMachinePart(name, cluster, '-nic'),
   describe(record) {
     const usedBy = idsAt(record, 'properties.virtualMachine');
     const [madeFor] = idsAt(record, 'properties.privateEndpoint', 'properties.privateLinkService');
@@ -31,7 +30,7 @@ export const networkInterface: AzureKind = {
     // A service such as NetApp Files uses its interfaces without a machine.
     const hasWorkload = listAt(record, 'properties.hostedWorkloads').length > 0;
     const idle = usedBy.length || madeFor || hasWorkload || !record.properties ? undefined : 'attached to no machine';
-    const machine = /^(.+)-nic(?:-\d+)?$/.exec(record.name)?.[1];
+    const machine = findMachineIn(networkInterface.name, record.name);
     return {
       traits: { idle, purpose: idle && machine ? { type: 'machine-part', machines: [machine] } : undefined },
       uses: idsAt(record, 'properties.networkSecurityGroup', ...used.map((name) => `${ADDRESSES}.${name}`)),

@@ -1,8 +1,7 @@
 import { type Inspection, isRecord, orNothing } from 'cloudreap/plugin';
 import { isNotFound } from '../client/errors.ts';
 import { nameOf } from '../client/ids.ts';
-import { type ArmRecord, idsAt, listAt, tagOf, textAt, textsAt } from '../client/records.ts';
-import { CAPZ_ROLE, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
+import { type ArmRecord, idsAt, listAt, textAt, textsAt } from '../client/records.ts';
 import { type AzureKind, COMPUTE_API, type Part } from './shared/kind.ts';
 
 const OS_DISK = 'properties.storageProfile.osDisk';
@@ -31,14 +30,8 @@ export const virtualMachine: AzureKind = {
     const where = (deleted: boolean): string[] =>
       attached.filter(({ option }) => (option?.toLowerCase() === 'delete') === deleted).flatMap(({ ids }) => ids);
     const [location, size] = [textAt(record, 'location'), textAt(record, 'properties.hardwareProfile.vmSize')];
-    const urgent = isControlPlane(record);
     return {
-      traits: {
-        running: isRunning(record) ?? true,
-        urgent,
-        producer: producerOf(record) ?? machineApi(record),
-        purpose: MACHINE,
-      },
+      traits: { running: isRunning(record) ?? true, purpose: MACHINE },
       takes: where(true),
       uses: [
         ...where(false),
@@ -71,16 +64,6 @@ export function isRunning(body: unknown): boolean | undefined {
   const state = codes.find((code) => code.startsWith('PowerState/'));
   if (state !== undefined) return !/stopped|deallocated/.test(state);
   return codes.some((code) => code.startsWith('ProvisioningState/failed')) ? false : undefined;
-}
-
-function machineApi(record: ArmRecord): string | undefined {
-  return ownersOf(marksOf(record)).length ? 'machine-api' : undefined;
-}
-
-function isControlPlane(record: ArmRecord): boolean {
-  if (tagOf(record, CAPZ_ROLE) === 'control-plane') return true;
-  const cluster = ownersOf(marksOf(record)).find((id) => record.name.startsWith(`${id}-`)) ?? '';
-  return /-(master|control-?plane|bootstrap)(-|\d|$)/.test(record.name.slice(cluster.length));
 }
 
 function partsOf(record: ArmRecord): Part[] {

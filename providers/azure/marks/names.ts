@@ -1,29 +1,45 @@
-/** The names that OpenShift's installer and operators derive from an infra id. */
+// What the producers' name patterns say about a name.
+import { producers } from '../producers/index.ts';
 
-const MACHINE = /^(bootstrap|master(-[a-z0-9]{5})?-\d+|(worker|infra)-[a-z]+\d*-[a-z0-9]{5})$/;
-/** How much of a cluster's name an infra id keeps. */
-const LONGEST_STEM = 21;
-
-/** What stands between `<id>-` and `suffix`, or '' if the name is not of that form. */
-export function middleOf(name: string, cluster: string, suffix = ''): string {
-  const fits = name.startsWith(`${cluster}-`) && name.endsWith(suffix);
-  return fits ? name.slice(cluster.length + 1, name.length - suffix.length) : '';
+function findMatch(name: string, patterns: readonly (RegExp | undefined)[]): RegExpExecArray | undefined {
+  for (const pattern of patterns) {
+    const match = pattern?.exec(name);
+    if (match) return match;
+  }
+  return undefined;
 }
 
-/** `<id>-master-0` and the like, followed by `suffix`. */
-export function isMachinePart(name: string, cluster: string, suffix: string): boolean {
-  return MACHINE.test(middleOf(name, cluster, suffix));
+const MACHINE_PART_NAMES = [...new Set(producers.map(({ machinePartNames }) => machinePartNames))];
+const SERVICE_NAME_STARTS = producers.flatMap(({ serviceNameStart }) => serviceNameStart ?? []);
+const GROUP_NAMES = producers.flatMap(({ groupName }) => groupName ?? []);
+
+/** Whether only this cluster's own controllers would give this name to such a resource in the cluster's group. */
+export function isNamedFor(kind: string, name: string, cluster: string): boolean {
+  return producers.some((producer) => producer.isNamedFor?.[kind]?.(name, cluster));
 }
 
-/** Whether the installer could have made this id for the cluster whose domain, `<name>.<base domain>`, this is. */
+/** The machine that a disk or a network interface is named after. */
+export function findMachineIn(kind: string, name: string): string | undefined {
+  const patterns = MACHINE_PART_NAMES.map((byKind) => byKind?.[kind]);
+  return findMatch(name, patterns)?.[1];
+}
+
+/** What identifies the Service that a part of a load balancer is named after. */
+export function findServiceIn(name: string): string | undefined {
+  return findMatch(name, SERVICE_NAME_STARTS)?.[0];
+}
+
+/** The cluster that a resource group seems to be named after. */
+export function findClusterInGroupName(name: string): string | undefined {
+  return findMatch(name.toLowerCase(), GROUP_NAMES)?.[1];
+}
+
 export function isDomainOf(domain: string, cluster: string): boolean {
-  const stem = /^(.+)-[a-z0-9]{5}$/.exec(cluster)?.[1];
-  const labels = domain.toLowerCase().split('.');
-  // A cluster's name may itself have dots, which the id spells as dashes.
-  const stems = labels.map((_, count) =>
-    labels.slice(0, count).join('-').replace(/-+/g, '-').slice(0, LONGEST_STEM).replace(/-$/, ''),
-  );
-  return stem !== undefined && stems.includes(stem);
+  return producers.some((producer) => producer.isDomainOf?.(domain, cluster));
+}
+
+export function isApiHostOf(host: string, cluster: string): boolean {
+  return producers.some((producer) => producer.isApiHostOf?.(host, cluster));
 }
 
 /** `a.b.c`, `b.c`, `c`. */

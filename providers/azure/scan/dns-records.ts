@@ -6,14 +6,16 @@ import { privateDnsRecord } from '../kinds/private-dns-record.ts';
 import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { publicIp } from '../kinds/public-ip.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
-import { domainsOf, isDomainOf } from '../marks/names.ts';
+import { domainsOf, isApiHostOf } from '../marks/names.ts';
+import { INSTALLER_PREFIX } from '../producers/openshift-installer.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Draft, type Drafts, inherit, link, parentOf } from './drafts.ts';
+import { type Draft, type Drafts, parentOf } from './drafts.ts';
+import { inherit, link } from './links.ts';
 import { childScope } from './listings.ts';
 
 /** `<label>.<region>.cloudapp...`. The installer gives the API's address the infra id as its label. */
 const AZURE_HOST = /^([a-z0-9-]+)\.[a-z0-9]+\.cloudapp\.(azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)$/;
-const MISSING_MARK = 'the metadata kubernetes.io_cluster.<id>';
+const MISSING_MARK = `the metadata ${INSTALLER_PREFIX}<id>`;
 
 const nameIn = ({ resource }: Draft): string => resource.name.toLowerCase();
 const typeIn = ({ resource }: Draft): string => resource.id.split('/').at(-2)?.toLowerCase() ?? '';
@@ -109,8 +111,7 @@ function suspect(recordSet: Draft, { targets, zones }: Surroundings): void {
 /** `api.<name>.<base domain>` that leads to `<id>.<region>.cloudapp...` needs no other evidence, so it survives the group's end. */
 function claimByLabel(recordSet: Draft, { targets }: Surroundings): boolean {
   const cluster = labelOf(recordSet);
-  const domain = /^(?:v6-)?api\.(.+)/.exec(nameIn(recordSet))?.[1];
-  if (cluster === undefined || domain === undefined || !isDomainOf(domain, cluster)) return false;
+  if (cluster === undefined || !isApiHostOf(nameIn(recordSet), cluster)) return false;
   if (!targets.every(({ owners }) => owners.includes(cluster))) return false;
   const evidence = `it has the name of the cluster's API, and points at ${valuesOf(recordSet)[0]}`;
   recordSet.resource.claims.push({ cluster, strength: 'name', nameKind: 'id', evidence, onlyIfKnown: true });

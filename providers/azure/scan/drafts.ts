@@ -1,10 +1,11 @@
-import { groupBy, type Inheritance, labelsOf, type Link, type Resource } from 'cloudreap/plugin';
+import { groupBy, labelsOf, type Resource } from 'cloudreap/plugin';
 import { groupIdOf, parentIdOf, typeOf } from '../client/ids.ts';
 import { type ArmRecord, changedAtOf, createdAtOf, textAt } from '../client/records.ts';
 import { otherResource, resourceGroup } from '../kinds/index.ts';
 import { type AzureKind, type Data, type Facts, isDnsRecord, type Traits } from '../kinds/shared/kind.ts';
 import { factsOf, keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
-import { keepMarkOf, type Marks, marksOf, ownersOf, producerOf } from '../marks/claims.ts';
+import { keepMarkOf, type Marks, marksOf, ownersOf } from '../marks/claims.ts';
+import { addProducersFacts, findProducer, toSubject } from '../marks/made-by.ts';
 import type { ScanOptions } from '../settings.ts';
 
 /** A resource while its scan is being put together. */
@@ -30,10 +31,12 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
   const kind = kindOf(id);
   const key = keyOf(id, kind);
   const facts = factsOf(record, kind);
+  const marks = marksOf(record, clusterId);
+  const subject = toSubject(record, kind.name, ownersOf(marks));
+  addProducersFacts(subject, facts);
   const { traits = {} } = facts;
   facts.traits = undefined;
   const tags = { labels: labelsOf(record.tags), userTags: 'caseless' } as const;
-  const marks = marksOf(record, clusterId);
   marks.claims.push(...(userClaims?.(tags) ?? []));
   const groupId = groupIdOf(id);
   // With every field there from the start, all drafts have one shape, which is smaller and quicker to read.
@@ -52,7 +55,8 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
     labels: tags.labels,
     userTags: tags.userTags,
     keepMark: keepMarkOf(record),
-    producer: traits.producer ?? producerOf(record),
+    producer: findProducer(subject),
+    tagHazard: undefined,
     running: traits.running,
     urgent: traits.urgent,
     holdsData: traits.holdsData,
@@ -108,15 +112,4 @@ export function childrenByParent(drafts: Drafts, ...wanted: AzureKind[]): Map<st
     [...drafts.values()].filter(({ kind }) => wanted.includes(kind)),
     ({ resource }) => keyOf(parentIdOf(resource.id) ?? ''),
   );
-}
-
-export function inherit({ resource }: Draft, rule: Inheritance): void {
-  resource.inherits = (resource.inherits ?? []).concat(rule);
-}
-
-/** Both ends often report one link, which is kept once. */
-export function link(from: Resource, relation: Link['relation'], to: Resource, more?: Partial<Link>): void {
-  if (from === to || from.links.some((other) => other.to === to.key && other.relation === relation)) return;
-  // Unlike `push`, this leaves the list no room to grow.
-  from.links = from.links.concat(more ? { relation, to: to.key, ...more } : { relation, to: to.key });
 }

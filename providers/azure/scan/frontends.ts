@@ -1,9 +1,9 @@
 import { labelsUnder, PRUNE_KEY, type Resource } from 'cloudreap/plugin';
 import { frontend } from '../kinds/frontend.ts';
-import { BOUND, UNDER_NO_NAME } from '../kinds/public-ip.ts';
-import type { Data, Frontend } from '../kinds/shared/kind.ts';
+import { BOUND, type Data, type Frontend, UNDER_NO_NAME } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
-import { type Draft, type Drafts, groupOf, link, referenced } from './drafts.ts';
+import { type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
+import { link } from './links.ts';
 import type { Locks } from './locks.ts';
 import { tieIn } from './ties.ts';
 

@@ -1,7 +1,9 @@
 import { networkInterface } from '../kinds/network-interface.ts';
 import { publicIp } from '../kinds/public-ip.ts';
 import { keyOf, resourceIdOf } from '../kinds/shared/lookup.ts';
-import { type Draft, type Drafts, inherit, parentOf, referenced } from './drafts.ts';
+import { isNamedFor } from '../marks/names.ts';
+import { type Draft, type Drafts, parentOf, referenced } from './drafts.ts';
+import { inherit } from './links.ts';
 import { bareName } from './namesakes.ts';
 
 /** The cloud provider tags no load balancer, so one is known by its name together with its members or its front ends. */
@@ -20,7 +22,9 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
     inherit(loadBalancer, { from: [group, ...keys], evidence: 'Service balancer of', unlessShared: true });
 
   const namedFor = (neighbours: (Draft | undefined)[]): string | undefined =>
-    neighbours.flatMap((one) => one?.owners ?? []).find((owner) => kind.isNamedFor?.(resource.name, bareName(owner)));
+    neighbours
+      .flatMap((one) => one?.owners ?? [])
+      .find((owner) => isNamedFor(kind.name, resource.name, bareName(owner)));
   const byFronts = namedFor(fronts.map((front) => front && (parentOf(drafts, front) ?? front)));
   const byMembers = namedFor(backends);
   // With members, the front ends prove nothing: another cluster of that name may be on this one's network.

@@ -4,10 +4,14 @@ import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { subnet } from '../kinds/subnet.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
-import { CAPZ_PREFIX, INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
+import { producers } from '../producers/index.ts';
+import { isTaggedBy } from '../producers/shared/tags.ts';
 import type { ScanOptions } from '../settings.ts';
-import { childrenByParent, type Draft, type Drafts, groupOf, inherit, parentOf, referenced } from './drafts.ts';
+import { childrenByParent, type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
+import { inherit } from './links.ts';
+import type { Taggers } from './producers.ts';
 
+const REUSING_NAMES = producers.filter(({ clusterIds }) => clusterIds === 'reusable');
 const HOW_TO_PICK = 'pass --resource-group with the group that holds the machines of the one that is meant';
 
 /** A cluster that `--resource-group` did not pick goes by `<name>@<its group>`. */
@@ -16,13 +20,13 @@ export function bareName(cluster: string): string {
 }
 
 /** Cluster API's tags hold a cluster's name and not its namespace, so two clusters can bear the same ones. */
-export function tellNamesakesApart(drafts: Drafts, options: ScanOptions, log: ScanLog): void {
+export function tellNamesakesApart(drafts: Drafts, taggers: Taggers, options: ScanOptions, log: ScanLog): void {
   const byName = new Map<string, Draft[]>();
   for (const draft of drafts.values()) for (const owner of draft.owners) append(byName, owner, draft);
   let places: Places | undefined;
   for (const [name, bearers] of byName) {
-    const isFrom = (prefix: string): boolean => bearers.some(({ resource }) => isTaggedBy(prefix, name, resource));
-    if (!isFrom(CAPZ_PREFIX) || isFrom(INSTALLER_PREFIX)) continue;
+    const idTypes = [...(taggers.get(name) ?? [])].map(({ clusterIds }) => clusterIds);
+    if (!idTypes.includes('reusable') || idTypes.includes('unique')) continue;
     places ??= new Places(drafts);
     const { clusterId, resourceGroup: group } = options;
     if (name === clusterId && group !== undefined) pick(places, name, bearers, group.toLowerCase(), log);
@@ -140,7 +144,9 @@ function pick(places: Places, name: string, bearers: Draft[], picked: string, lo
     const [network] = networks;
     const viaNetwork = network && networks.length === 1 && !theirPlaces.has(place) ? ours.get(network) : undefined;
     // An annotation can put a Service's address in any group, so with no namesake in sight the name is enough for that.
-    const mayBeAnother = rivals.length > 0 || here.some(({ resource }) => isTaggedBy(CAPZ_PREFIX, name, resource));
+    const mayBeAnother =
+      rivals.length > 0 ||
+      here.some(({ resource }) => REUSING_NAMES.some((producer) => isTaggedBy(producer, name, resource)));
     for (const draft of here) {
       const rival = rivals.includes(place) ? place : theirs.get(draft);
       if (rival !== undefined) handOver(draft, name, `${name}@${rival}`);

@@ -7,22 +7,23 @@ import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Part } from '../kinds/shared/kind.ts';
 import { keyOf } from '../kinds/shared/lookup.ts';
+import { findClusterInGroupName, isNamedFor } from '../marks/names.ts';
+import { INSTALLER_PREFIX } from '../producers/openshift-installer.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Draft, type Drafts, groupOf, inherit, link, parentOf, referenced } from './drafts.ts';
-import { relateFileDriver } from './file-driver.ts';
-import { inheritByInstallerNames } from './installer-names.ts';
+import { type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
+import { inherit, link } from './links.ts';
 import { relateLoadBalancer } from './load-balancers.ts';
 import { bareName } from './namesakes.ts';
+import { relateByProducers } from './producers.ts';
 import { relateResidents } from './residents.ts';
 
-const CLUSTER_TAG = 'the tag kubernetes.io_cluster.<id>';
+const CLUSTER_TAG = `the tag ${INSTALLER_PREFIX}<id>`;
 
 /** Turns what each body says about others into links and ways to inherit. */
 export function relate(drafts: Drafts, options: ScanOptions): void {
   // The group's rules come first: the group outlasts its contents, so they need no stamp.
-  inheritByInstallerNames(drafts);
+  relateByProducers(drafts);
   for (const draft of drafts.values()) inheritFromGroup(drafts, draft);
-  relateFileDriver(drafts);
   for (const draft of drafts.values()) {
     linkReferences(drafts, draft);
     nest(drafts, draft);
@@ -100,7 +101,7 @@ function inheritFromGroup(drafts: Drafts, draft: Draft): void {
   if (!group) return;
   const { resource, kind, facts } = draft;
   const from = [group.resource.key];
-  const only = group.owners.find((cluster) => kind.isNamedFor?.(resource.name, bareName(cluster)));
+  const only = group.owners.find((cluster) => isNamedFor(kind.name, resource.name, bareName(cluster)));
   const evidence = facts.groupEvidence ?? (only === undefined ? undefined : 'named for the cluster, in');
   if (evidence) inherit(draft, { from, evidence, only, unlessShared: true });
   // The CSI drivers and the cloud provider never tag these, so a healthy cluster has them too.
@@ -146,7 +147,7 @@ function hintAtGroup({ resource }: Draft, { clusterId, resourceGroup: named }: S
       evidence: "it was named as the cluster's group, but lacks the cluster's tag",
     });
   }
-  const cluster = /^(.+)-rg$/.exec(resource.name.toLowerCase())?.[1];
+  const cluster = findClusterInGroupName(resource.name);
   if (cluster === undefined) return;
   const evidence = "it is named like the cluster's group, but lacks the cluster's tag";
   resource.claims.push({ cluster, strength: 'hint', evidence, onlyIfKnown: !looksGenerated(cluster) });

@@ -1,5 +1,6 @@
 import { groupBy } from 'cloudreap/plugin';
-import { INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
+import { producers } from '../producers/index.ts';
+import { isTaggedBy } from '../producers/shared/tags.ts';
 import type { ScanOptions } from '../settings.ts';
 import { type Draft, type Drafts, referenced } from './drafts.ts';
 
@@ -13,8 +14,11 @@ export function relateResidents(drafts: Drafts, { clusterId, wholeGroup }: ScanO
     const likely = clusters.length === 1 ? clusters : clusters.filter((cluster) => cluster === clusterId);
     for (const draft of contents) if (draft.facts.groupEvidence) suspect(drafts, draft, likely);
     if (!group?.owners.length || wholeGroup) continue;
-    // The installer insists on an empty group. Cluster API has put its tag on groups where others already lived.
-    const wasEmpty = group.owners.some((owner) => isTaggedBy(INSTALLER_PREFIX, owner, group.resource));
+    // Any other producer may have put its tag on a group where others already lived.
+    const wasEmpty = producers.some(
+      (producer) =>
+        producer.needsEmptyGroup && group.owners.some((owner) => isTaggedBy(producer, owner, group.resource)),
+    );
     for (const machine of machines) if (!wasEmpty || carriesVolume(drafts, machine)) machine.resource.occupant = true;
   }
 }

@@ -14,7 +14,8 @@ import type { Cloud } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
 import { ownersOf } from '../marks/claims.ts';
 import { relateRecords } from './dns-records.ts';
-import { type Drafts, link } from './drafts.ts';
+import type { Drafts } from './drafts.ts';
+import { link } from './links.ts';
 import { findFrontends } from './frontends.ts';
 import { placeInGroups } from './groups.ts';
 import { outsideHolders } from './holders.ts';
@@ -24,6 +25,7 @@ import { describeMachines } from './machines.ts';
 import { tellNamesakesApart } from './namesakes.ts';
 import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
 import { addRoleAssignments, principalsIn } from './principals.ts';
+import { addTagHazards, findTaggers } from './producers.ts';
 import { dropUsesOfCargo, relate } from './relations.ts';
 import { findTies } from './ties.ts';
 
@@ -65,8 +67,10 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   ]);
   const { drafts } = listings;
   const applications = placeApplications(drafts, inTenant ?? [], [options.clusterId, ...(request.clusters ?? [])]);
-  tellNamesakesApart(drafts, options, log);
+  const taggers = findTaggers(drafts);
+  tellNamesakesApart(drafts, taggers, options, log);
   relate(drafts, options);
+  addTagHazards(drafts, taggers);
   const principals = [
     ...principalsIn(drafts, options.wholeGroup),
     ...applications.map((resource) => ({ resource, principalId: resource.id })),

@@ -5,7 +5,8 @@ import { type Data, isDnsRecord, tieKey } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
 import { subnet } from '../kinds/subnet.ts';
 import { subnetAssociation } from '../kinds/subnet-association.ts';
-import { type Draft, type Drafts, groupOf, inherit, link, parentOf, referenced } from './drafts.ts';
+import { type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
+import { inherit, link } from './links.ts';
 import type { Locks } from './locks.ts';
 import { EVERY_LISTING } from './needs.ts';
 

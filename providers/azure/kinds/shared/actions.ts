@@ -17,7 +17,7 @@ import { ArmOperation, isUnderWay, type Probe } from '../../client/operation.ts'
 import { type ArmRecord, textAt } from '../../client/records.ts';
 import type { Reply } from '../../client/rest.ts';
 import { patchTags } from '../../client/tags.ts';
-import { INSTALLER_PREFIX } from '../../marks/claims.ts';
+import { INSTALLER_PREFIX } from '../../producers/openshift-installer.ts';
 import { resourceGroup } from '../resource-group.ts';
 import { type AzureKind, type Cloud, type Data, isDnsRecord, PATIENCE } from './kind.ts';
 import { keyOf } from './lookup.ts';

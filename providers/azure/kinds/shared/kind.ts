@@ -11,6 +11,10 @@ export const NETWORK_API = { service: 'network', apiVersion: '2024-05-01' };
 export const PRIVATE_DNS_API = { service: 'dns', apiVersion: '2024-06-01' };
 export const DNS_API = { service: 'dns', apiVersion: '2018-05-01' };
 
+/** Two values of `Purpose.inUse` for a Service's address, which the rest of the scan may take back. */
+export const BOUND = "is bound to something that is no Service's front end";
+export const UNDER_NO_NAME = 'is under the name kubernetes, which other clusters can have too';
+
 export interface ChildListing {
   under: string;
   path: string;
@@ -86,22 +90,11 @@ export interface AzureKind {
   describe?(record: ArmRecord): Facts;
   /** Where a plain read and delete by its id will not do. */
   actions?(cloud: Cloud, usual: Actions<Data>): Actions<Data>;
-  /** Whether only this cluster's own controllers would give it this name in the cluster's group. */
-  isNamedFor?(name: string, cluster: string): boolean;
 }
 
 export type Traits = Pick<
   Resource,
-  | 'running'
-  | 'urgent'
-  | 'holdsData'
-  | 'handles'
-  | 'endpoint'
-  | 'idle'
-  | 'producer'
-  | 'usage'
-  | 'missingMark'
-  | 'purpose'
+  'running' | 'urgent' | 'holdsData' | 'handles' | 'endpoint' | 'idle' | 'usage' | 'missingMark' | 'purpose'
 >;
 
 /** Other resources are named by id. An id of something inside a resource stands for that resource. */
@@ -115,10 +108,12 @@ export interface Facts {
   source?: string;
   /** For a private zone: how many networks are linked to it. */
   linkCount?: number;
-  /** For a load balancer: Cluster API made it for the API server. */
+  /** For a load balancer: its producer made it for the API server. */
   servesApi?: boolean;
   /** For a load balancer: the front ends that the cloud provider made. */
   frontends?: Frontend[];
+  /** For a disk: see `Purpose.inUse`. */
+  inUse?: string;
   /** For an OS disk: see `Purpose.renamed`. */
   renamed?: boolean;
   /** For a snapshot: the disk that it was made from. */

@@ -1,13 +1,29 @@
 import { groupBy } from 'cloudreap/plugin';
-import { managedIdentity } from '../kinds/managed-identity.ts';
-import { privateDnsLink } from '../kinds/private-dns-link.ts';
-import { privateDnsRecord } from '../kinds/private-dns-record.ts';
-import { privateDnsZone } from '../kinds/private-dns-zone.ts';
-import { storageAccount } from '../kinds/storage-account.ts';
-import { INSTALLER_PREFIX, isTaggedBy } from '../marks/claims.ts';
-import { isDomainOf, isMachinePart, middleOf } from '../marks/names.ts';
-import { childrenByParent, type Draft, type Drafts, inherit, link } from './drafts.ts';
+import type { Draft } from '../scan/drafts.ts';
+import { inherit, link } from '../scan/links.ts';
+import { REGISTRY_ACCOUNT_PREFIX } from './image-registry.ts';
+import type { Producer, ScanView } from './producer.ts';
+import { isOpenShiftMachineName, middleOf } from './shared/names.ts';
+import { isTaggedBy } from './shared/tags.ts';
 
+/** The installer's own destroy looks for this tag, so it is the one that a repair puts back. */
+export const INSTALLER_PREFIX = 'kubernetes.io_cluster.';
+
+/** openshift-install. Its clusters' operators write its tag too. */
+export const openshiftInstaller: Producer = {
+  name: 'installer',
+  source: 'https://github.com/openshift/installer/tree/main/pkg/infrastructure/azure',
+  ownershipTagPrefixes: [INSTALLER_PREFIX],
+  clusterIds: 'unique',
+  needsEmptyGroup: true,
+  relate: inheritByNames,
+  groupName: /^(.+)-rg$/,
+  isDomainOf,
+  isApiHostOf: (host, cluster) => isDomainOf(/^(?:v6-)?api\.(.+)/.exec(host)?.[1] ?? '', cluster),
+};
+
+/** How much of a cluster's name an infra id keeps. */
+const MAX_STEM_LENGTH = 21;
 const EVIDENCE = 'named by the installer for the cluster, in';
 /** An account's name has room for this much, and for five random characters. */
 const ACCOUNT_STEM = 19;
@@ -25,28 +41,40 @@ const NAMES: Record<string, (name: string, id: string) => boolean> = {
   'route-table': endsIn(/^node-routetable$/),
   'managed-identity': endsIn(/^identity$/),
   'availability-set': endsIn(/^(worker|infra)-[a-z]+\d*-as$/),
-  'public-ip': (name, id) => endsIn(/^(bootstrap-)?pip-v[46]$/)(name, id) || isMachinePart(middleOf(name, id), id, ''),
+  'public-ip': (name, id) =>
+    endsIn(/^(bootstrap-)?pip-v[46]$/)(name, id) || isOpenShiftMachineName(middleOf(name, id), id),
   'load-balancer': (name, id) => name === id || name === `${id}-internal`,
   image: (name, id) => name === id || name === `${id}-gen2`,
   gallery: (name, id) => name === `gallery_${id.replaceAll('-', '_')}`,
   'private-dns-link': endsIn(/^network-link$/),
 };
 
+/** Whether the installer could have made this id for the cluster whose domain, `<name>.<base domain>`, this is. */
+function isDomainOf(domain: string, cluster: string): boolean {
+  const stem = /^(.+)-[a-z0-9]{5}$/.exec(cluster)?.[1];
+  const labels = domain.toLowerCase().split('.');
+  // A cluster's name may itself have dots, which the id spells as dashes.
+  const stems = labels.map((_, count) =>
+    labels.slice(0, count).join('-').replace(/-+/g, '-').slice(0, MAX_STEM_LENGTH).replace(/-$/, ''),
+  );
+  return stem !== undefined && stems.includes(stem);
+}
+
 /** Up to OpenShift 4.12 the installer tagged its group and nothing in it, so what it made there is known by name. */
-export function inheritByInstallerNames(drafts: Drafts): void {
+function inheritByNames({ drafts, groupByParent }: ScanView): void {
   const unmarked = [...drafts.values()].filter(({ owners, shared }) => !owners.length && !shared);
-  const inZones = childrenByParent(drafts, privateDnsRecord, privateDnsLink);
+  const inZones = groupByParent('private-dns-record', 'private-dns-link');
   for (const [key = '', contents] of groupBy(unmarked, ({ group }) => group)) {
     const group = drafts.get(key);
     const [id, other] = group?.owners ?? [];
-    if (!group || id === undefined || other !== undefined || !isTaggedBy(INSTALLER_PREFIX, id, group.resource))
+    if (!group || id === undefined || other !== undefined || !isTaggedBy(openshiftInstaller, id, group.resource))
       continue;
     for (const draft of contents) {
       if (!NAMES[draft.kind.name]?.(draft.resource.name, id)) continue;
       inherit(draft, { from: [key], evidence: EVIDENCE });
       draft.owners = [id];
     }
-    for (const zone of contents.filter(({ kind }) => kind === privateDnsZone))
+    for (const zone of contents.filter(({ kind }) => kind.name === 'private-dns-zone'))
       inheritZone(zone, inZones.get(zone.resource.key) ?? [], key, id);
     inheritAccounts(contents, key, id);
   }
@@ -56,7 +84,7 @@ export function inheritByInstallerNames(drafts: Drafts): void {
 function inheritZone(zone: Draft, contents: Draft[], group: string, id: string): void {
   const { name } = zone.resource;
   const network = contents.find(
-    ({ kind, resource }) => kind === privateDnsLink && resource.name === `${id}-network-link`,
+    ({ kind, resource }) => kind.name === 'private-dns-link' && resource.name === `${id}-network-link`,
   );
   const api = contents.find(({ resource }) => resource.name === `api-int.${name}`);
   if (api && isDomainOf(name, id)) {
@@ -68,9 +96,9 @@ function inheritZone(zone: Draft, contents: Draft[], group: string, id: string):
 }
 
 function inheritAccounts(contents: Draft[], group: string, id: string): void {
-  const accounts = contents.filter(({ kind }) => kind === storageAccount);
-  const identity = contents.find(({ kind, owners }) => kind === managedIdentity && owners.length);
-  const stem = `imageregistry${id.replaceAll('-', '')}`.slice(0, ACCOUNT_STEM);
+  const accounts = contents.filter(({ kind }) => kind.name === 'storage-account');
+  const identity = contents.find(({ kind, owners }) => kind.name === 'managed-identity' && owners.length);
+  const stem = `${REGISTRY_ACCOUNT_PREFIX}${id.replaceAll('-', '')}`.slice(0, ACCOUNT_STEM);
   const registries = accounts.filter(
     ({ resource: { name } }) => name.startsWith(stem) && name.length >= stem.length + 5,
   );

@@ -1,26 +1,41 @@
-import { nameOf } from '../client/ids.ts';
-import { privateDnsLink } from '../kinds/private-dns-link.ts';
-import { privateDnsRecord } from '../kinds/private-dns-record.ts';
-import { privateDnsZone } from '../kinds/private-dns-zone.ts';
-import { privateEndpoint } from '../kinds/private-endpoint.ts';
-import { kindOf } from '../kinds/shared/lookup.ts';
-import { storageAccount } from '../kinds/storage-account.ts';
-import { childrenByParent, type Draft, type Drafts, inherit, referenced } from './drafts.ts';
+import { nameOf, typeOf } from '../client/ids.ts';
+import type { Draft } from '../scan/drafts.ts';
+import { inherit } from '../scan/links.ts';
+import type { Producer, ScanView, Subject } from './producer.ts';
 
 const ZONE = /^privatelink\.(file|blob)\.core\./i;
 
+/** The Azure File and Azure Blob CSI drivers, which make storage accounts. Neither names a cluster. */
+export const fileCsi: Producer = {
+  name: 'file-csi',
+  source: 'https://github.com/kubernetes-sigs/azurefile-csi-driver/tree/master/pkg/azurefile',
+  hasMade: isDriversAccount,
+  describe: {
+    'storage-account': (subject) => (isDriversAccount(subject) ? { groupEvidence: 'CSI file account in' } : undefined),
+  },
+  relate: relatePrivateShares,
+};
+
+/** The older tag could be anybody's, so the name has to be one that the driver generates too. */
+function isDriversAccount({ kind, tags, record }: Subject): boolean {
+  if (kind !== 'storage-account') return false;
+  if (tags.get('k8s-azure-created-by') === 'azure') return true;
+  return tags.get('created-by') === 'azure' && /^(f|fuse|nfs|ds)[0-9a-f]{5,}$/.test(record.name);
+}
+
 const accountNameOf = ({ facts }: Draft): string => nameOf(facts.source ?? '').toLowerCase();
 
-/** For a private share, the file and blob CSI drivers make an endpoint, a zone and a link, and tag none of them. */
-export function relateFileDriver(drafts: Drafts): void {
-  const all = [...drafts.values()];
+/** For a private share, the drivers make an endpoint, a zone and a link, and tag none of them. */
+function relatePrivateShares(scan: ScanView): void {
+  const all = [...scan.drafts.values()];
   const endpoints = all.filter(isDriversEndpoint);
-  for (const endpoint of endpoints) inheritEndpoint(drafts, endpoint);
+  for (const endpoint of endpoints) inheritEndpoint(scan, endpoint);
   const zones = all.filter(
-    ({ kind, resource, owners }) => kind === privateDnsZone && !owners.length && ZONE.test(resource.name),
+    ({ kind, resource, owners }) => kind.name === 'private-dns-zone' && !owners.length && ZONE.test(resource.name),
   );
   if (!zones.length) return;
-  const [links, records] = [childrenByParent(drafts, privateDnsLink), childrenByParent(drafts, privateDnsRecord)];
+  const links = scan.groupByParent('private-dns-link');
+  const records = scan.groupByParent('private-dns-record');
   for (const zone of zones) {
     const { key } = zone.resource;
     // A record that no endpoint of the driver's accounts for is somebody else's, and the empty key is nobody's parent.
@@ -31,7 +46,7 @@ export function relateFileDriver(drafts: Drafts): void {
       if (endpoint) resource.links.push({ relation: 'precedes', to: endpoint.key });
       return endpoint?.key ?? '';
     });
-    inheritZone(drafts, zone, links.get(key) ?? [], served);
+    inheritZone(scan, zone, links.get(key) ?? [], served);
     // Beside the user's network, other clusters may come to use it.
     for (const { resource, group } of endpoints) {
       if (group === zone.group)
@@ -42,23 +57,24 @@ export function relateFileDriver(drafts: Drafts): void {
 
 function isDriversEndpoint(draft: Draft): boolean {
   const { kind, facts, resource } = draft;
-  if (kind !== privateEndpoint || kindOf(facts.source ?? '') !== storageAccount) return false;
+  if (kind.name !== 'private-endpoint' || typeOf(facts.source ?? '') !== 'microsoft.storage/storageaccounts')
+    return false;
   return resource.name.toLowerCase().replace(/-blob$/, '') === `${accountNameOf(draft)}-pvtendpoint`;
 }
 
-function inheritEndpoint(drafts: Drafts, endpoint: Draft): void {
-  const [account, subnet] = [endpoint.facts.source, endpoint.facts.uses?.[0]].map((id) => referenced(drafts, id));
+function inheritEndpoint(scan: ScanView, endpoint: Draft): void {
+  const [account, subnet] = [endpoint.facts.source, endpoint.facts.uses?.[0]].map((id) => scan.find(id));
   if (account) inherit(endpoint, { from: [account.resource.key], evidence: "the CSI driver's endpoint for" });
   if (subnet && subnet !== account && (!account || account.facts.groupEvidence))
     inherit(endpoint, { from: [subnet.resource.key], evidence: "the CSI driver's endpoint on", unlessShared: true });
 }
 
 /** It is the cluster's if it lies in the cluster's group and serves nobody else. */
-function inheritZone(drafts: Drafts, zone: Draft, links: Draft[], endpoints: string[]): void {
+function inheritZone(scan: ScanView, zone: Draft, links: Draft[], endpoints: string[]): void {
   if (!zone.group || !links.length || !links.every(({ resource }) => resource.name.endsWith('-vnetlink'))) return;
   // The links must not ask the zone whose they are, since the zone asks them.
   for (const link of links) {
-    const network = referenced(drafts, link.facts.remote);
+    const network = scan.find(link.facts.remote);
     if (network) inherit(link, { from: [network.resource.key], evidence: 'DNS link to' });
   }
   inherit(zone, {

@@ -1,0 +1,29 @@
+// What the producers say about one resource, beyond whose it is.
+import { groupBy } from 'cloudreap/plugin';
+import type { ArmRecord } from '../client/records.ts';
+import type { Facts } from '../kinds/shared/kind.ts';
+import { producers } from '../producers/index.ts';
+import type { Subject } from '../producers/producer.ts';
+
+const DESCRIBERS = groupBy(
+  producers.flatMap(({ describe = {} }) => Object.entries(describe)),
+  ([kind]) => kind,
+);
+
+export function toSubject(record: ArmRecord, kind: string, owners: readonly string[]): Subject {
+  const tags = new Map<string, string>();
+  for (const [key, value] of Object.entries(record.tags)) tags.set(key.toLowerCase(), value);
+  return { record, kind, tags, owners };
+}
+
+export function findProducer(subject: Subject): string | undefined {
+  return producers.find((producer) => producer.hasMade?.(subject))?.name;
+}
+
+/** Changes the facts that the resource's kind has read from its body. */
+export function addProducersFacts(subject: Subject, facts: Facts): void {
+  for (const [, describe] of DESCRIBERS.get(subject.kind) ?? []) {
+    const more = describe(subject, facts);
+    if (more) Object.assign(facts, more, { traits: { ...facts.traits, ...more.traits } });
+  }
+}

@@ -1,0 +1,15 @@
+import type { Producer } from './producer.ts';
+import { hasTagStartingWith } from './shared/tags.ts';
+
+const PREFIX = 'openshift.io_cloud-credential-operator_';
+
+/** It makes OpenShift's workload identities. The user chooses the name in its tag, so that proves nothing. */
+export const ccoctl: Producer = {
+  name: 'ccoctl',
+  source: 'https://github.com/openshift/cloud-credential-operator/tree/master/pkg/cmd/provisioning/azure',
+  readTag: (key, value) =>
+    key.startsWith(PREFIX) && value === 'owned'
+      ? { cluster: key.slice(PREFIX.length), strength: 'hint', onlyIfKnown: true }
+      : undefined,
+  hasMade: (subject) => hasTagStartingWith(subject, PREFIX),
+};

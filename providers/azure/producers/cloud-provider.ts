@@ -1,0 +1,74 @@
+import type { Claim, Purpose } from 'cloudreap/plugin';
+import { typeOf } from '../client/ids.ts';
+import { type ArmRecord, tagOf, textsAt } from '../client/records.ts';
+import { BOUND, type Facts, UNDER_NO_NAME } from '../kinds/shared/kind.ts';
+import type { Producer, Subject, TaggedRecord } from './producer.ts';
+
+const CLUSTER_KEY = 'k8s-azure-cluster-name';
+const CLUSTER_KEYS = [CLUSTER_KEY, 'kubernetes-cluster-name'];
+/** The cluster name that it uses unless it is given another. */
+const DEFAULT_NAME = 'kubernetes';
+/** `a` and a Service's uid without its dashes, cut to 32 characters. */
+const SERVICE_NAME = /a[0-9a-f]{31}/;
+
+/** The cloud controller manager, which makes the load balancers and public IPs of Services. */
+export const cloudProvider: Producer = {
+  name: 'cloud-provider',
+  source: 'https://github.com/kubernetes-sigs/cloud-provider-azure/tree/master/pkg/provider',
+  readTag(key, value, record) {
+    const strength = CLUSTER_KEYS.includes(key) && value && value !== DEFAULT_NAME && weighClusterTag(record);
+    return strength ? { cluster: value, strength, nameKind: 'controller' } : undefined;
+  },
+  hasMade: ({ tags }) => CLUSTER_KEYS.some((key) => tags.has(key)),
+  describe: {
+    'public-ip': describeAddress,
+    'load-balancer': ({ record }) =>
+      isLoadBalancerOf(record.name, DEFAULT_NAME)
+        ? { groupEvidence: 'Service balancer under the name kubernetes in' }
+        : undefined,
+  },
+  isNamedFor: { 'load-balancer': isLoadBalancerOf },
+  serviceNameStart: new RegExp(`^${SERVICE_NAME.source}`),
+};
+
+/** It names its load balancers after the cluster, and does not tag them. */
+function isLoadBalancerOf(name: string, cluster: string): boolean {
+  return name === cluster || name === `${cluster}-internal`;
+}
+
+/** The Services that it made an address for. It empties the list just before it releases the address. */
+function readServices(record: TaggedRecord): string | undefined {
+  return tagOf(record, 'k8s-azure-service') || (tagOf(record, 'service') ?? tagOf(record, 'k8s-azure-service'));
+}
+
+/** To the cloud provider, an address that names no Service is the user's, whichever cluster it names. */
+function weighClusterTag(record: TaggedRecord): Claim['strength'] | undefined {
+  if (typeOf(record.id ?? '') !== 'microsoft.network/publicipaddresses') return 'mark';
+  const services = readServices(record);
+  return services === undefined ? undefined : services ? 'mark' : 'hint';
+}
+
+function describeAddress({ record, tags }: Subject, { usedBy = [] }: Facts): Facts | undefined {
+  const services = readServices(record);
+  if (!services) return undefined;
+  const isUnnamed = tags.get(CLUSTER_KEY) === DEFAULT_NAME;
+  return {
+    traits: {
+      purpose: describePurpose(record, services, isUnnamed ? UNDER_NO_NAME : usedBy.length ? BOUND : undefined),
+    },
+    groupEvidence: isUnnamed ? 'Service address under the name kubernetes in' : undefined,
+  };
+}
+
+function describePurpose(record: ArmRecord, list: string, inUse: string | undefined): Purpose | undefined {
+  const services = list.split(',').flatMap((service) => service.trim() || []);
+  if (!services.length || !record.properties) return undefined;
+  const names = [...textsAt(record, 'properties.ipAddress'), ...(SERVICE_NAME.exec(record.name.toLowerCase()) ?? [])];
+  return {
+    type: 'service',
+    names,
+    objects: services.map((service) => `service ${service}`),
+    recordedAs: 'address',
+    inUse,
+  };
+}

@@ -1,0 +1,21 @@
+import { ccoctl } from './ccoctl.ts';
+import { cloudProvider } from './cloud-provider.ts';
+import { clusterApi } from './cluster-api.ts';
+import { diskCsi } from './disk-csi.ts';
+import { fileCsi } from './file-csi.ts';
+import { imageRegistry } from './image-registry.ts';
+import { machineApi } from './machine-api.ts';
+import { openshiftInstaller } from './openshift-installer.ts';
+import type { Producer } from './producer.ts';
+
+/** Tags are often copied from a cluster to what runs in it, so the more specific producers come first. */
+export const producers: readonly Producer[] = [
+  diskCsi,
+  fileCsi,
+  imageRegistry,
+  clusterApi,
+  cloudProvider,
+  ccoctl,
+  machineApi,
+  openshiftInstaller,
+];

@@ -1,0 +1,69 @@
+import type { Claim, TagHazard } from 'cloudreap/plugin';
+import type { ArmRecord } from '../client/records.ts';
+import type { Facts } from '../kinds/shared/kind.ts';
+import type { Draft } from '../scan/drafts.ts';
+
+/**
+ * A program that makes Azure resources for a cluster. Its file holds all that cloudreap knows about it.
+ * Tag keys and prefixes are in lower case, since Azure ignores their case.
+ */
+export interface Producer {
+  /** Reports show it as the `producer` of a resource. */
+  name: string;
+  /** A link to its source code or documentation. */
+  source: string;
+
+  /** It tags a resource `<prefix><cluster id>=owned`, or `=shared` if the cluster only borrows it. */
+  ownershipTagPrefixes?: readonly string[];
+  /** Reads any other tag of it that names a cluster. */
+  readTag?(key: string, value: string, record: TaggedRecord): Omit<Claim, 'evidence'> | undefined;
+  /** Whether it gives each cluster an id of its own, or two clusters can have the same name. */
+  clusterIds?: 'unique' | 'reusable';
+  /** It refuses to install into a resource group that already holds something. */
+  needsEmptyGroup?: boolean;
+
+  /** Whether it made this resource. The first producer in the list that says so counts. */
+  hasMade?(subject: Subject): boolean;
+  /** By kind: facts that replace what the kind itself read from the body. It gives none for another producer's resource. */
+  describe?: Readonly<Record<string, (subject: Subject, facts: Facts) => Facts | undefined>>;
+  /** Why a tag of ours is not safe on a resource that it made. `taggers` are all that tagged the resource's cluster. */
+  tagHazard?(draft: Draft, taggers: ReadonlySet<Producer>): TagHazard | undefined;
+  /** Adds the links and ways to inherit that depend on several resources. */
+  relate?(scan: ScanView): void;
+
+  /** By kind: whether it gives this name, in a cluster's group, to a resource of that cluster and of no other. */
+  isNamedFor?: Readonly<Record<string, (name: string, cluster: string) => boolean>>;
+  /** By kind: the names that it gives to the parts of a machine. The first group is the machine's name. */
+  machinePartNames?: Readonly<Record<string, RegExp>>;
+  /** What the names of a Service's front end, rules and probes start with. The match identifies the Service. */
+  serviceNameStart?: RegExp;
+  /** The name that it gives to a cluster's group. The first group is the cluster's id. */
+  groupName?: RegExp;
+  /** Whether it could have given this DNS domain to the cluster with this id. */
+  isDomainOf?(domain: string, cluster: string): boolean;
+  /** The same for the host name of the cluster's API. */
+  isApiHostOf?(host: string, cluster: string): boolean;
+}
+
+/** An app registration has tags and no resource id. */
+export type TaggedRecord = Pick<ArmRecord, 'tags'> & { id?: string };
+
+/** One resource, as a producer is asked about it. */
+export interface Subject {
+  record: ArmRecord;
+  kind: string;
+  /** By key in lower case. */
+  tags: ReadonlyMap<string, string>;
+  /** The clusters that its ownership tags name. */
+  owners: readonly string[];
+}
+
+/** All the resources of one scan. */
+export interface ScanView {
+  /** By key. */
+  drafts: ReadonlyMap<string, Draft>;
+  /** The resource that an id in a body stands for. */
+  find(id: string | undefined): Draft | undefined;
+  /** The resources of these kinds, by the key of what they are nested in. */
+  groupByParent(...kinds: string[]): Map<string, Draft[]>;
+}

@@ -1,0 +1,19 @@
+import type { Resource } from 'cloudreap/plugin';
+import type { Producer, Subject } from '../producer.ts';
+
+/** Whether the resource has this producer's tag for what the cluster owns. */
+export function isTaggedBy(
+  { ownershipTagPrefixes = [] }: Producer,
+  cluster: string,
+  { labels = [] }: Pick<Resource, 'labels'>,
+): boolean {
+  return ownershipTagPrefixes.some((prefix) => {
+    const wanted = `${prefix}${cluster}=owned`.toLowerCase();
+    return labels.some((label) => label.toLowerCase() === wanted);
+  });
+}
+
+export function hasTagStartingWith({ tags }: Subject, prefix: string): boolean {
+  for (const key of tags.keys()) if (key.startsWith(prefix)) return true;
+  return false;
+}

@@ -1,0 +1,44 @@
+// Asks the producers about what depends on the whole scan.
+import { producers } from '../producers/index.ts';
+import type { Producer, ScanView } from '../producers/producer.ts';
+import { isTaggedBy } from '../producers/shared/tags.ts';
+import { kinds } from '../kinds/shared/lookup.ts';
+import { childrenByParent, type Drafts, referenced } from './drafts.ts';
+
+/** By cluster, the producers whose ownership tag is on one of its resources. */
+export type Taggers = ReadonlyMap<string, ReadonlySet<Producer>>;
+
+const BY_NAME = new Map(producers.map((producer) => [producer.name, producer]));
+const NO_TAGGERS: ReadonlySet<Producer> = new Set();
+
+export function findTaggers(drafts: Drafts): Taggers {
+  const taggers = new Map<string, Set<Producer>>();
+  // Equal lists of tags are one object, so each is read once.
+  const seen = new Set<unknown>();
+  for (const { resource, owners } of drafts.values()) {
+    if (!owners.length || seen.has(resource.labels)) continue;
+    seen.add(resource.labels);
+    for (const cluster of owners) {
+      const found = producers.filter((producer) => isTaggedBy(producer, cluster, resource));
+      taggers.set(cluster, new Set([...(taggers.get(cluster) ?? []), ...found]));
+    }
+  }
+  return taggers;
+}
+
+export function relateByProducers(drafts: Drafts): void {
+  const scan: ScanView = {
+    drafts,
+    find: (id) => referenced(drafts, id),
+    groupByParent: (...names) => childrenByParent(drafts, ...kinds.filter(({ name }) => names.includes(name))),
+  };
+  for (const producer of producers) producer.relate?.(scan);
+}
+
+export function addTagHazards(drafts: Drafts, taggers: Taggers): void {
+  for (const draft of drafts.values()) {
+    const { resource, owners } = draft;
+    const producer = BY_NAME.get(resource.producer ?? '');
+    resource.tagHazard ??= producer?.tagHazard?.(draft, taggers.get(owners[0] ?? '') ?? NO_TAGGERS);
+  }
+}
