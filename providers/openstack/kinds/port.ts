@@ -7,7 +7,7 @@ import { isControlPlane, isRecordedByManager, listMachinesOfPort } from '../mark
 import { findMissingMark, findReservingServer, isSpare } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
 import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
-import { machineOf } from '../scan/machines.ts';
+import { mayVouch } from '../scan/machines.ts';
 import { isPortRenamed } from '../scan/part-names.ts';
 import {
   addressesOnPort,
@@ -108,7 +108,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
   const hasUnseenServer = isServerPort(record) && !server;
   const hasLocalName = isLocal(claims);
   // After a failed boot, it is all that shows whose the server and the root volume are.
-  const vouches = !record.device_id && machineOf(record) !== undefined;
+  const vouches = mayVouch(record);
   return withFacts(facts, {
     claims: isOrdinary ? [...claims, ...readHints('port', record)] : [],
     userTags: isUsers ? undefined : 'ignored',

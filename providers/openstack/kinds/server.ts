@@ -21,7 +21,7 @@ import { factsOf, freshFacts, timeOf, withFacts } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/machines.ts';
 import { findMissingMark, findReservingServer } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
-import { findPortProducer, hasNamesake, listVouchingPorts, unboundPorts, vouchedForBy } from '../scan/machines.ts';
+import { findUnboundPorts, listBoundPorts, vouchedForBy } from '../scan/machines.ts';
 import { isServerPort, portsOfDevice } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
 import { serverLabeller } from './shared/labellers.ts';
@@ -161,22 +161,21 @@ function dataOf(record: Server, volumesReadable: boolean): Data {
 function describe(listings: Listings, record: Server): Resource<Data> {
   const { id, name, flavor } = record;
   const ports = portsOfDevice(listings, id);
-  const bound = listVouchingPorts(listings, record);
-  const unbound = unboundPorts(listings, record);
+  const bound = listBoundPorts(listings, record);
+  const unbound = findUnboundPorts(listings, record);
   const volumes = dyingVolumes(record);
   const isOurs = (projectOf(record) ?? listings.projectId) === listings.projectId;
   const claims = isOurs ? readClaims('server', record) : [];
-  const isInDoubt = hasNamesake(listings, record);
-  const waiting = isInDoubt || !isOurs ? [] : unbound.map((port) => port.id);
+  const waiting = isOurs && unbound.isCertain ? unbound.ports.map((port) => port.id) : [];
   const inherits = [
-    ...bound.map((vouching) => vouchedForBy(vouching.ports, vouching.evidence)),
-    { onlySuspects: isInDoubt, ...vouchedForBy(unbound, 'it has no port, and its name is on the unbound') },
+    ...bound.map((vouching) => vouchedForBy(vouching, vouching.evidence)),
+    vouchedForBy(unbound, 'it has no port, and its name is on the unbound'),
   ];
   const facts = factsOf('server', record);
   return withFacts(facts, {
     createdAt: timeOf(record.created),
     changedAt: timeOf(record.updated),
-    producer: facts.producer ?? bound[0]?.producer ?? (waiting.length ? findPortProducer(unbound[0]) : undefined),
+    producer: facts.producer ?? bound[0]?.producer ?? (waiting.length ? unbound.producer : undefined),
     claims: isOurs ? [...claims, ...readHints('server', record)] : [],
     userTags: isOurs ? undefined : 'ignored',
     inherits: isOurs ? inherits.filter(({ from }) => from.length) : [],

@@ -13,10 +13,11 @@ import type { Server, Volume } from '../client/records.ts';
 import { isLocal, readClaims, readHints, readKindClaims, readMarks, readStamp } from '../marks/claims.ts';
 import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
 import { isRootVolumeName, readDisk, readMachineName } from '../marks/machines.ts';
+import { mark } from '../marks/patterns.ts';
 import { findStorageDriver } from '../marks/producers.ts';
 import type { Disk } from '../producers/producer.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { findPortProducer, portsOfMachine, vouchedForBy } from '../scan/machines.ts';
+import { findPortsOfMachine, vouchedForBy } from '../scan/machines.ts';
 import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from './shared/attachments.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { metadataLabeller } from './shared/labellers.ts';
@@ -137,9 +138,10 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     evidence,
     outlives: true,
   });
-  const ports = portsOfMachine(listings, machine);
+  const vouching = findPortsOfMachine(listings, machine);
+  const { ports } = vouching;
   // Several producers describe a disk alike, and only one of them gives its ports a bare cluster name.
-  const byPort = findPortProducer(ports.find((port) => isLocal(readMarks('port', port))));
+  const byPort = ports.some((port) => isLocal(readMarks('port', port))) ? vouching.producer : undefined;
   // Several ids can fit a machine's name. The marks on the machine and its ports say which is meant.
   const marked = [
     ...ports.flatMap((port) => readMarks('port', port)),
@@ -163,7 +165,12 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
         .filter(({ name }) => name === machine)
         .map((server) => heir(server, 'made by Cluster API as a disk of')),
       ...(ports.length && !servers.length
-        ? [{ ...vouchedForBy(ports, 'made by Cluster API for the machine of'), onlySuspects: isRestored(record) }]
+        ? [
+            vouchedForBy(
+              { ports, isCertain: vouching.isCertain && !isRestored(record) },
+              'made by Cluster API for the machine of',
+            ),
+          ]
         : []),
       ...servers.flatMap((server) => [
         ...copied.map(({ cluster }) => ({ ...heir(server, 'restored with its mark, and carried by'), only: cluster })),

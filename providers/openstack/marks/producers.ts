@@ -19,9 +19,14 @@ export function findProducer(kind: string, record: BaseRecord): Producer | undef
 }
 
 /** The mark that its producer should have set and did not. The producer of `parent` counts for a bare resource. */
-export function findMissingMark(kind: Scope, record: BaseRecord, parent?: BaseRecord): string | undefined {
+export function findMissingMark<Kind extends Scope>(
+  kind: Kind,
+  record: Records[Kind],
+  parent?: BaseRecord,
+): string | undefined {
   const required = (findProducer(kind, record) ?? (parent && findProducer('', parent)))?.requiredMark;
-  if (!required?.kinds.includes(kind)) return undefined;
+  // A repair must not write a tag where a producer manages the tags.
+  if (!required?.kinds.includes(kind) || findTagHazard(kind, record)) return undefined;
   const hasMark = hasTagKey(record, required.key) || record.metadata?.[required.key] !== undefined;
   return hasMark ? undefined : `${required.type} ${required.key}`;
 }

@@ -3,7 +3,7 @@
 import type { Claim, NameKind, TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, Port, Scope, Volume } from '../client/records.ts';
 import { hasTagKey, listPrefixes, matchDescription } from '../marks/patterns.ts';
-import type { Disk, PortContext, Producer } from './producer.ts';
+import type { Disk, PortContext, PortReading, Producer } from './producer.ts';
 
 const DESCRIPTION = /^Created by cluster-api-provider-openstack cluster (\S+)$/;
 /** OpenShift runs this code under its own namespaces, and what follows them is an infra id. */
@@ -16,6 +16,8 @@ const ADDRESS_POOL_TAG = 'cluster-api-provider-openstack-fip-pool-';
 const DISK_DESCRIPTION = /^(Root volume|Additional block device) for (\S+)$/;
 /** The ending that Kubernetes generates for a Machine's name. */
 const GENERATED_ENDING = /-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
+/** Five characters with a digit among them may be such an ending too, from a tool that names Machines itself. */
+const RANDOM_ENDING = /-(?=[a-z]*\d)[a-z\d]{5}$/;
 const KUBERNETES_NAME = /^[a-z0-9.-]+$/;
 
 /** On every reconcile it compares these resources' tags with its spec. Those of any other kind it writes only once. */
@@ -51,7 +53,7 @@ export const clusterApi: Producer = {
     isPortRenamed,
     // It records a port's id before the server exists, and the machine fails for good if that port is deleted.
     isRecordedByManager: isReconciled,
-    portEvidence: { text: 'its name and the Cluster API description are on', isPortOf, readMachine },
+    portEvidence: { text: 'its name and the Cluster API description are on', isPortOf, readPortName },
     readDisk,
     nameRootVolume,
   },
@@ -67,7 +69,8 @@ function readCluster({ description }: BaseRecord): string | undefined {
  */
 function isReconciled(record: BaseRecord): boolean {
   const cluster = readCluster(record);
-  if (cluster === undefined || OPENSHIFT_NAME.test(cluster)) return false;
+  if (cluster === undefined || [cluster, ...(record.tags ?? [])].some((text) => OPENSHIFT_NAME.test(text)))
+    return false;
   return !(hasTagKey(record, 'openshiftClusterID') && INSTALLER_PORT.test(record.name ?? ''));
 }
 
@@ -101,8 +104,33 @@ function isPortOf(port: Port, serverName: string): boolean {
   return isBastionPort(port) && `${cluster}-bastion`.endsWith(`-${serverName}`);
 }
 
-function readMachine(port: Port): string | undefined {
-  return readCluster(port) === undefined ? undefined : /^(.+)-\d+$/s.exec(port.name ?? '')?.[1];
+function readPortName(port: Port): PortReading[] {
+  if (readCluster(port) === undefined) return [];
+  const name = port.name ?? '';
+  return listPrefixes(name)
+    .reverse()
+    .flatMap((machine) => {
+      const certainty = weighSuffix(machine, name.slice(machine.length));
+      return machine && certainty ? { machine, certainty } : [];
+    });
+}
+
+/**
+ * Whether `suffix` is really the port's own, and not the end of a longer machine name. `shop-md-0-x2x4z-primary` is the
+ * port of `shop-md-0-x2x4z`, and must not vouch for somebody's server `shop` or `shop-md-0`. Other machines' ports are
+ * no guide, because a teardown may have deleted them before it was interrupted.
+ */
+function weighSuffix(machine: string, suffix: string): PortReading['certainty'] | undefined {
+  if (/^-\d+$/.test(suffix)) return 'certain';
+  const words = suffix.split(/(?=-)/);
+  // Old releases named a port after its machine alone.
+  if (words.length === 1) return GENERATED_ENDING.test(suffix) ? 'doubtful' : 'likely';
+  if (endsRandomly(machine)) return words.some(endsRandomly) ? 'doubtful' : 'likely';
+  return words.some(endsRandomly) ? undefined : 'doubtful';
+}
+
+function endsRandomly(name: string): boolean {
+  return GENERATED_ENDING.test(name) || RANDOM_ENDING.test(name);
 }
 
 /** A `nameSuffix` can be any text, so it counts only if a running server's port has it too. */

@@ -98,8 +98,18 @@ export interface PortEvidence {
   text: string;
   /** Whether the producer made this bound port for a server of this name, which then belongs to the port's cluster. */
   isPortOf(port: Port, serverName: string): boolean;
-  /** The machine that a port was made for. After a failed boot nothing else joins the two. */
-  readMachine?(port: Port): string | undefined;
+  /** The machines that a port may be named after, longest first. After a failed boot nothing else joins the two. */
+  readPortName?(port: Port): PortReading[];
+}
+
+export interface PortReading {
+  machine: string;
+  /**
+   * - `certain`: the port vouches for that machine's disks, and for its server if that has no other port.
+   * - `likely`: the same, but the server must also look like a failed boot.
+   * - `doubtful`: they are only suspected.
+   */
+  certainty: 'certain' | 'likely' | 'doubtful';
 }
 
 export interface Disk {

@@ -6,7 +6,7 @@ import type { Derivation, Listings } from './listings.ts';
 import { portsOfDevice } from './topology.ts';
 
 /** What follows the server's name in the names of the running servers' ports. */
-export const suffixesInUse: Derivation<Set<string>> = (listings) => {
+const suffixesInUse: Derivation<Set<string>> = (listings) => {
   const suffixes = new Set<string>();
   for (const { id, name, status } of listings.all('server')) {
     if (!name || status !== 'ACTIVE') continue;

@@ -6,13 +6,18 @@ import { A, type Scenario, type Stage } from '../support/scenario.ts';
 const [ID, NAMESAKE, MACHINE] = ['team1-demo', 'team2-demo', 'demo-md-0-x2x4z'];
 const SLOWER = 'the lab would only be slower';
 
-const unboundPort = async (builder: ClusterBuilder, id = ID) =>
-  builder.upstreamPort('demo', `${MACHINE}-0`, await builder.upstreamSite(id));
+const unboundPort = async (builder: ClusterBuilder, id = ID, name = `${MACHINE}-0`) =>
+  builder.upstreamPort('demo', name, await builder.upstreamSite(id));
 
-async function hostless({ kept }: Stage, builder: ClusterBuilder, ports: Item[], { fromVolume = false } = {}) {
+async function hostless(
+  { kept }: Stage,
+  builder: ClusterBuilder,
+  ports: Item[],
+  { fromVolume = false, name = MACHINE } = {},
+) {
   const imageRef = (await kept.hostlessImage()).id;
-  const disk = fromVolume ? { rootVolume: await builder.rootVolume(MACHINE, { imageRef }) } : { imageRef };
-  return builder.server(MACHINE, ports, { status: 'ERROR', ...disk });
+  const disk = fromVolume ? { rootVolume: await builder.rootVolume(name, { imageRef }) } : { imageRef };
+  return builder.server(name, ports, { status: 'ERROR', ...disk });
 }
 
 export const failedBoots: Scenario[] = [
@@ -28,6 +33,89 @@ export const failedBoots: Scenario[] = [
       },
     }),
   ),
+  ...[
+    [MACHINE, 'primary'],
+    [MACHINE, 'storage-net'],
+    [MACHINE, 'net-1'],
+    ['demo-md-0-f5g6h-err44', 'primary'],
+    ['demo-md-0-f5g6h-err44', 'data-net'],
+    ['demo-database', 'primary'],
+  ].map(
+    ([name, suffix], index): Scenario => ({
+      name: `failed boot: the port ${name}-${suffix} takes its server and root volume along, and none with a shorter name`,
+      cluster: ID,
+      surprises: true,
+      simulatorOnly: index ? SLOWER : undefined,
+      async build(stage) {
+        const port = await unboundPort(stage.gone, ID, `${name}-${suffix}`);
+        const server = await hostless(stage, stage.gone, [port], { fromVolume: true, name });
+        await hostless(stage, stage.kept, [], { fromVolume: true, name: name.replace(/-[^-]+$/, '') });
+        return { verdicts: { inherited: [server] }, audit: { after: {} } };
+      },
+    }),
+  ),
+  {
+    name: 'failed boot: a port with a suffix vouches for the volumes of a machine that got no server',
+    cluster: ID,
+    simulatorOnly: SLOWER,
+    async build({ gone }) {
+      await unboundPort(gone, ID, `${MACHINE}-primary`);
+      return { verdicts: { inherited: [await gone.rootVolume(MACHINE)] } };
+    },
+  },
+  ...[`${MACHINE}-primary`, 'demo-md-0-f5g6h-err44-primary', MACHINE].map(
+    (port): Scenario => ({
+      name: `failed boot: with its own machine gone, the port ${port} takes nothing that its name only starts with`,
+      cluster: ID,
+      simulatorOnly: SLOWER,
+      async build(stage) {
+        await unboundPort(stage.gone, ID, port);
+        for (const name of ['demo', 'demo-md-0', 'demo-md-0-f5g6h']) await hostless(stage, stage.kept, [], { name });
+        await stage.kept.rootVolume('demo-md');
+        await stage.kept.rootVolume('demo-md-0');
+      },
+    }),
+  ),
+  {
+    name: 'failed boot: where the suffix could be the end of a longer machine name, the server is only suspected',
+    cluster: ID,
+    simulatorOnly: SLOWER,
+    async build(stage) {
+      const port = await unboundPort(stage.gone, ID, `${MACHINE}-mgmt2-net`);
+      return { verdicts: { suspected: [await hostless(stage, stage.kept, [port])] } };
+    },
+  },
+  {
+    name: 'failed boot: beside a port with a suffix, a server that booted is only suspected',
+    cluster: ID,
+    simulatorOnly: SLOWER,
+    async build({ gone, kept }) {
+      await unboundPort(gone, ID, 'database-primary');
+      return { verdicts: { suspected: [await kept.server('database', [])] } };
+    },
+  },
+  {
+    name: 'failed boot: beside a port with a suffix, a server that is older than the port is only suspected',
+    cluster: ID,
+    simulatorOnly: 'the lab cannot date a server back',
+    async build(stage) {
+      const server = await hostless(stage, stage.kept, [], { name: 'database' });
+      Object.assign(stage.sim?.tables.server.get(server.id) ?? {}, { created_at: '2020-01-01T00:00:00' });
+      await unboundPort(stage.gone, ID, 'database-primary');
+      return { verdicts: { suspected: [server] } };
+    },
+  },
+  {
+    name: "failed boot: a server and a volume that the namesake's port vouches for under another suffix stay",
+    cluster: ID,
+    exit: 3,
+    simulatorOnly: SLOWER,
+    async build(stage) {
+      const { either, kept } = stage;
+      await unboundPort(either, ID, `${MACHINE}-primary`);
+      await hostless(stage, kept, [await unboundPort(kept, NAMESAKE)], { fromVolume: true });
+    },
+  },
   {
     name: 'failed boot: with no server at all, the port vouches for the volumes of its machine alone',
     cluster: ID,
