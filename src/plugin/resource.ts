@@ -107,10 +107,11 @@ export interface Purpose {
   /**
    * - `machine-part`: a port, trunk, interface or root disk.
    * - `service`: made for a Service or an Ingress.
+   * - `address`: an idle address that was made for a machine or for the API.
    * - `data`: made for a claim.
    * - `copy`: a snapshot or backup, which is only ever reported.
    */
-  type: 'machine' | 'machine-part' | 'service' | 'data' | 'copy';
+  type: 'machine' | 'machine-part' | 'service' | 'address' | 'data' | 'copy';
   /** The key of what it is bound to. It is an orphan only if that is, and whatever spares one spares both. */
   partOf?: string;
   /** With `partOf`: once that has gone, it would no longer show that it is an orphan. */
@@ -123,6 +124,8 @@ export interface Purpose {
   names?: string[];
   /** The objects that it was made for, such as `Service shop/front`. Only its own cluster's count. */
   objects?: string[];
+  /** For a security group: the objects whose traffic it lets in. It stays on the nodes while their load balancer stays. */
+  serves?: string[];
   /**
    * What a Service records of it, or of its host, once it uses it. A Service that has recorded another no longer protects
    * it by name. Leave it out for what the controller always looks up by name.

@@ -1,7 +1,7 @@
 // What only the management cluster of Cluster API on OpenStack can tell.
 import { describe, expect, it } from 'vitest';
 import * as k8s from '../../simulators/kubernetes/objects.ts';
-import { capoDescription, clusterTag } from '../../simulators/openstack/producers.ts';
+import { capoDescription, clusterTag, seedPersistentVolume } from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
 import { expectExit, ID, runningCluster, runningUpstream } from './support.ts';
 
@@ -44,6 +44,76 @@ describe('a machine that is waiting for its server', () => {
     expect([hosted, installers, port].map((one) => entry(one).state)).toEqual(['stays', 'planned', 'planned']);
   });
 });
+
+// https://github.com/SovereignCloudStack/k8s-cluster-api-provider/issues/480
+describe('an idle floating IP', () => {
+  const description = capoDescription('team1-demo');
+
+  it('is reported, and is deleted only with the kubeconfigs of the cluster and of its management cluster', async () => {
+    const { site, own, asking, managed } = await runningUpstream();
+    const idle = site.seed.floatingIp({ description });
+    const bound = site.seed.floatingIp({ description, port_id: own.port.id });
+    for (const flags of [[], asking, managed]) {
+      const { report } = await site.run(['audit', ...flags]);
+      expect(report.orphans).toMatchObject([{ id: idle.id, type: 'address', reason: expect.any(String) }]);
+      const result = await site.run(['prune', '--yes', ...flags]);
+      expect([result.code, result.entry(idle).state, site.writes()]).toEqual([0, 'stays', []]);
+    }
+    expectExit(await site.run(['prune', '--yes', ...asking, ...managed]), 0);
+    expect([idle, bound].map(site.exists)).toEqual([false, true]);
+  });
+
+  it.each([
+    ["the bastion's", (address: string) => k8s.openStackCluster('team1/demo', { bastion: { floatingIP: address } })],
+    ["the API's in v1beta1", (address: string) => k8s.openStackCluster('team1/demo', { apiServerFloatingIP: address })],
+    [
+      "the API's in v1beta2",
+      (address: string) => k8s.openStackCluster('team1/demo', { apiServer: { floatingIP: address } }),
+    ],
+    ['an endpoint', (host: string) => k8s.openStackCluster('other/c', { controlPlaneEndpoint: { host } })],
+    ['a status', (ip: string) => k8s.openStackCluster('team1/demo', {}, { apiServerLoadBalancer: { ip } })],
+    ["ORC's", (floatingIP: string) => k8s.orcObject('FloatingIP', 'team1/a', { import: { filter: { floatingIP } } })],
+  ])('stays as %s', async (_, objectFor) => {
+    const { site, management, plan, managed } = await runningUpstream();
+    const address = site.seed.floatingIp({ description });
+    management.put([objectFor(address.floating_ip_address)]);
+    expect((await plan(...managed)).entry(address).reason).toContain('refers to it');
+  });
+
+  it("of OpenShift's is deleted if the installer allocated it, and only reported if it merely has the tag", async () => {
+    const site = await runningCluster();
+    const wanted = site.seed.floatingIp({ description: capoDescription(`openshift-machine-api-${ID}`) });
+    site.kube.put([k8s.service('shop/front', { loadBalancerIP: wanted.floating_ip_address })]);
+    await site.expectFate(wanted, 'Service shop/front refers to it');
+    await site.expectFate(site.seed.floatingIp({ description: `${ID}-bootstrap-fip` }), 'goes');
+    await site.expectFate(site.seed.floatingIp({ tags: [clusterTag(ID)] }), 'only reported');
+  });
+});
+
+it("a deleted Service's listener leaves the API's load balancer, although the OpenStackCluster repeats its tag", async () => {
+  const { site, own, management, plan, managed } = await runningUpstream();
+  const tags = ['kube_service_demo_web_on-api'];
+  const name = 'k8s-clusterapi-cluster-team1-demo-kubeapi';
+  const loadBalancer = site.seed.loadBalancer(own.subnet, { name, description: capoDescription('team1-demo'), tags });
+  const listener = site.seed.listener(loadBalancer, { name: `listener_0_${tags[0]}`, tags });
+  management.put([k8s.openStackCluster('team1/demo', {}, { apiServerLoadBalancer: { id: loadBalancer.id, tags } })]);
+  const { entry } = await plan(...managed);
+  expect([entry(listener).state, entry(loadBalancer)]).toEqual(['planned', undefined]);
+});
+
+// https://github.com/SovereignCloudStack/k8s-cluster-api-provider/issues/662
+it.each(['team1-demo', 'demo'])(
+  "a deleted claim's volume under the name %s is named while it is still attached",
+  async (name) => {
+    const { site, own, plan, managed } = await runningUpstream();
+    const volume = seedPersistentVolume(site.seed, name, 'pvc-lost');
+    site.seed.attach(volume, own.server);
+    expect((await plan('--data', ...managed)).entry(volume)).toMatchObject({
+      state: 'stays',
+      reason: 'it has the status in-use',
+    });
+  },
+);
 
 describe("ORC's objects", () => {
   it.each([

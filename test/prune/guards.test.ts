@@ -325,9 +325,12 @@ describe('a resource is judged by the cluster whose mark it bears', () => {
     await site.expectFate(site.leakService(), 'goes', '--kubeconfig', kube.kubeconfig);
   });
 
-  it('so none under the name kubernetes is', async () => {
+  it('so one under the name kubernetes is judged only while no neighbour may have that name too', async () => {
     const site = await runningCluster();
-    await site.expectFate(site.leakService('gone', 'kubernetes'), 'other clusters can have too');
+    const loadBalancer = site.leakService('gone', 'kubernetes');
+    await site.expectFate(loadBalancer, 'goes');
+    await site.neighbour();
+    await site.expectFate(loadBalancer, 'other clusters can have too');
   });
 });
 

@@ -14,7 +14,7 @@ import type { FloatingIp, LoadBalancer } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
-import { findMissingMark, isSpare } from '../marks/producers.ts';
+import { findMissingMark, isAllocatedByProducer, isSpare } from '../marks/producers.ts';
 import { isServiceAddress, servicePurpose } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { balancersWithVip, borrowersOfPort } from '../scan/topology.ts';
@@ -92,10 +92,11 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
   const borrowers = borrowersOfPort(listings, port).map(({ id }) => id);
   const forwards = Boolean(record.router_id) && !record.port_id;
   const isUsed = record.port_id || record.router_id || isSpare('floating-ip', record);
+  const claims = readClaims('floating-ip', record);
   return {
     ...facts,
     name: record.floating_ip_address ?? '',
-    claims: readClaims('floating-ip', record),
+    claims,
     inherits: loadBalancers.map(({ id }) => ({
       from: [resourceKey('load-balancer', id)],
       evidence: 'made by the controller for',
@@ -116,8 +117,19 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
     missingMark: findMissingMark('floating-ip', record),
     idle: isUsed ? undefined : 'is bound to nothing',
     usage: { floatingIps: 1 },
-    purpose: servicePurpose([description], { recordedAs: 'address', ...standingOf(record, loadBalancers[0]) }),
+    purpose:
+      servicePurpose([description], { recordedAs: 'address', ...standingOf(record, loadBalancers[0]) }) ??
+      (isUsed || !claims.length ? undefined : describeIdle(record)),
     data: { revision: forwards ? undefined : record.revision_number },
+  };
+}
+
+/** A person may tag an address of their own, such as the one in the API's DNS record, so that it goes with the cluster. */
+function describeIdle(record: FloatingIp): Purpose {
+  if (isAllocatedByProducer(record)) return { type: 'address' };
+  return {
+    type: 'address',
+    doubt: 'nothing shows that an installer or a controller allocated it, so it is only reported',
   };
 }
 

@@ -1,8 +1,11 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
-import type { Port } from '../client/records.ts';
+import type { Api } from '../client/api.ts';
+import type { Port, SecurityGroup } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { tieFacts } from '../marks/facts.ts';
+import { isServiceGroup } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
+import { isServerPort, portsInGroup } from '../scan/topology.ts';
 import { linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
 import { PORTS, show, update } from './shared/neutron.ts';
 
@@ -11,28 +14,59 @@ interface Data {
   groupId: string;
 }
 
-/** A security group on a VIP port that the user made. The port stays, and loses the cluster's groups. */
+/**
+ * A security group on a port that stays. A teardown takes the cluster's groups off a VIP port that the user made, and a
+ * prune takes a deleted Service's group off the nodes' ports.
+ */
 export const groupMembership: OpenStackKind<Data> = {
   name: 'group-membership',
   service: 'network',
   describe: (listings) => listings.all('port').flatMap((port) => describe(listings, port)),
-  actions: (api) => ({
-    ...NAMES_ITS_ENTRY,
-    async remove({ data: { portId, groupId } }, { signal }): Promise<'gone'> {
-      const fresh = await show<Port>(api, PORTS, portId, signal);
-      if (fresh?.security_groups?.includes(groupId)) {
-        await update(
-          api,
-          PORTS,
-          fresh,
-          { security_groups: fresh.security_groups.filter((id) => id !== groupId) },
-          signal,
-        );
-      }
-      return 'gone';
-    },
-  }),
+  describeShares: (listings) => listings.all('security-group').flatMap((group) => describeOnNodes(listings, group)),
+  actions(api) {
+    // Each write replaces all of a port's groups, so the writes to one port take turns.
+    const lastWrites = new Map<string, Promise<unknown>>();
+    return {
+      ...NAMES_ITS_ENTRY,
+      async remove({ data }, { signal }): Promise<'gone'> {
+        const write = Promise.allSettled([lastWrites.get(data.portId)]).then(() => takeOff(api, data, signal));
+        lastWrites.set(data.portId, write);
+        await write;
+        return 'gone';
+      },
+    };
+  },
 };
+
+async function takeOff(api: Api, { portId, groupId }: Data, signal: AbortSignal): Promise<void> {
+  const fresh = await show<Port>(api, PORTS, portId, signal);
+  if (!fresh?.security_groups?.includes(groupId)) return;
+  await update(api, PORTS, fresh, { security_groups: fresh.security_groups.filter((id) => id !== groupId) }, signal);
+}
+
+function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Data>[] {
+  if (!isServiceGroup(group)) return [];
+  const partOf = resourceKey('security-group', group.id);
+  const ports = portsInGroup(listings, group.id).filter(
+    (port) => isServerPort(port) && !listBorrowingTags('port', port).length,
+  );
+  return ports.map((port) => {
+    const host = resourceKey('port', port.id);
+    // A port with no group at all drops every packet.
+    const hasOtherGroup = port.security_groups?.some(
+      (id) => !isServiceGroup(listings.get('security-group', id) ?? { id }),
+    );
+    const inUse = hasOtherGroup
+      ? undefined
+      : `cannot be removed, because port ${port.name || port.id} has no other group`;
+    return Object.assign(tieFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host), {
+      inherits: [{ from: [partOf, host], evidence: 'joins' }],
+      links: linksTo('uses', 'security-group', [group.id]),
+      purpose: { type: 'service' as const, partOf, inUse },
+      data: { portId: port.id, groupId: group.id },
+    });
+  });
+}
 
 function describe(listings: Listings, port: Port): Resource<Data>[] {
   const tags = listBorrowingTags('port', port);

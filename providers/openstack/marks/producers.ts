@@ -1,6 +1,6 @@
 // Which producer made a record, and what follows from that.
 import type { TagHazard } from 'cloudreap/plugin';
-import type { BaseRecord, Port, Records, Scope } from '../client/records.ts';
+import type { BaseRecord, FloatingIp, Port, Records, Scope } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { Producer, Storage } from '../producers/producer.ts';
 import { hasTagKey, listTexts } from './patterns.ts';
@@ -43,6 +43,10 @@ export function findTagHazard<Kind extends Scope>(kind: Kind, record: Records[Ki
 /** Whether its producer holds it ready for later. */
 export function isSpare<Kind extends Scope>(kind: Kind, record: Records[Kind]): boolean {
   return producers.some((producer) => producer.isSpare?.[kind]?.(record));
+}
+
+export function isAllocatedByProducer(address: FloatingIp): boolean {
+  return producers.some((producer) => producer.hasAllocated?.(address));
 }
 
 /** The type of storage driver that made it for Kubernetes, if one did. */

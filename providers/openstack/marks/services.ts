@@ -93,7 +93,8 @@ export function servicePurpose(
 }
 
 /** The controller finds a Service's group by the uid alone, so a later Service of the same name has another. */
-export function groupPurpose({ name }: BaseRecord): Purpose | undefined {
+export function groupPurpose({ name, description }: BaseRecord): Purpose | undefined {
   const [uid] = CONTROLLERS.flatMap(({ readGroupUid }) => readGroupUid?.(name ?? '') ?? []);
-  return uid === undefined ? servicePurpose([name]) : { type: 'service', names: [uid] };
+  const serves = [name, description].flatMap((text) => objectsIn(text ?? ''));
+  return uid === undefined ? servicePurpose([name], { serves }) : { type: 'service', names: [uid], serves };
 }

@@ -12,6 +12,7 @@ const DESCRIPTION = /^(?:Floating IP for )?Kubernetes external service \S+ from 
 const GROUP_DESCRIPTION = /^Security Group for \S+ Service LoadBalancer in cluster (\S+)$/;
 /** Old releases left the cluster out. */
 const SERVICE_IN_DESCRIPTION = /^(?:Floating IP for )?Kubernetes external service (\S+\/\S+)(?: from cluster \S*)?$/;
+const SERVICE_OF_GROUP = /^Security Group for (\S+\/\S+) Service LoadBalancer/;
 
 export const cloudController: Producer = {
   name: 'cloud-controller',
@@ -54,6 +55,8 @@ function readTags({ tags }: BaseRecord): Claim[] {
 
 function readObject(text: string): string | undefined {
   const [, , namespace, name] = NAME.exec(text) ?? [];
-  const service = namespace ? `${namespace}/${name}` : SERVICE_IN_DESCRIPTION.exec(text)?.[1];
+  const service = namespace
+    ? `${namespace}/${name}`
+    : (SERVICE_IN_DESCRIPTION.exec(text) ?? SERVICE_OF_GROUP.exec(text))?.[1];
   return service && `service ${service}`;
 }

@@ -47,6 +47,7 @@ export const clusterApi: Producer = {
     trunk: (trunk) => (isReconciled(trunk) ? PORT_HAZARD : undefined),
   },
   isSpare: { 'floating-ip': ({ tags }) => tags?.some((tag) => tag.startsWith(ADDRESS_POOL_TAG)) ?? false },
+  hasAllocated: (address) => readCluster(address) !== undefined,
   machines: {
     controlPlaneName: /-control-plane(-|$)/,
     listMachinesOfPort: (port) => (readCluster(port) === undefined ? [] : listMachineNames(port)),

@@ -30,6 +30,7 @@ export const installer: Producer = {
     kind === 'floating-ip' && description.endsWith('-bootstrap-fip')
       ? matchDescription(description, /^(\S+)-bootstrap-fip$/)
       : [],
+  hasAllocated: ({ description }) => description?.endsWith('-bootstrap-fip') ?? false,
   claims: {
     server: (server) => matchMetadata(server, CLUSTER_KEY),
     network: (network) => matchDescribedName(network, /^(openshift|network)$/),

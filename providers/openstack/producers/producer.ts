@@ -1,7 +1,7 @@
 // What cloudreap has to know about a tool that makes resources for clusters. Each other file in this folder describes
 // one such tool, and `index.ts` lists them. Only `name` and `source` are required.
 import type { Claim, TagHazard } from 'cloudreap/plugin';
-import type { BaseRecord, Port, Records, Scope, Secret, Server, Volume } from '../client/records.ts';
+import type { BaseRecord, FloatingIp, Port, Records, Scope, Secret, Server, Volume } from '../client/records.ts';
 
 /** A function for each kind of resource that the producer has something to say about. */
 export type ByKind<Answer> = { readonly [Kind in Scope]?: (record: Records[Kind]) => Answer };
@@ -37,6 +37,8 @@ export interface Producer {
   tagHazard?: ByKind<TagHazard | undefined>;
   /** The resources that it holds ready for later, which are unused on purpose. */
   isSpare?: ByKind<boolean>;
+  /** Whether it allocated this floating IP for a machine or the API. Prune deletes such a one if nothing refers to it. */
+  hasAllocated?(address: FloatingIp): boolean;
 
   machines?: Machines;
   ports?: Ports;

@@ -7,7 +7,15 @@ import { isTaggedId } from '../names/user-marks.ts';
 import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
 import { WiderKeeps } from './wider-keeps.ts';
 
+/** Whose a resource is, where a prune has worked that out with a kubeconfig. */
+export interface Assignment {
+  cluster: string;
+  evidence: string;
+}
+
 export interface OwnershipPolicy extends Naming, KeepPolicy {
+  /** By resource key. */
+  assigned?: ReadonlyMap<string, Assignment>;
   /** Keys of resources that a person has named as the cluster's. */
   include?: ReadonlySet<string>;
 }
@@ -192,7 +200,9 @@ export class Ownership {
     if (!attribution) return [];
     if (attribution.basis === 'included') return ['named with --include'];
     if (attribution.claims) {
-      const shown = attribution.shownBy ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`] : [];
+      const shown = attribution.shownBy
+        ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`]
+        : (this.policy.assigned?.get(resource.key)?.evidence ?? []);
       // An audit keeps one for nearly every resource, and `concat` leaves it no room to grow.
       return [...new Set(attribution.claims.map(({ evidence }) => evidence))].concat(shown);
     }
@@ -215,6 +225,12 @@ export class Ownership {
   }
 
   #prove(resource: Resource): Attribution | undefined {
+    const assignment = this.policy.assigned?.get(resource.key);
+    if (assignment) {
+      const claims = resource.claims.filter(({ strength }) => strength === 'mark');
+      const overruled = this.names.read(resource).flatMap(({ owners }) => owners);
+      return { owners: [assignment.cluster], basis: 'marked', claims, overruled };
+    }
     if (resource.automatic) {
       const parents = this.inventory.carriers(resource);
       const owner = this.#commonOwner(parents);

@@ -2,12 +2,11 @@
 import { append, findChangeBeforePrune, type Purpose, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
-import { kindOf } from '../names/claims.ts';
-import { namesNobody } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { borrowedBy } from '../ownership/verdict.ts';
 import type { Cause } from '../plan/holds.ts';
 import { ambiguityOf } from '../plan/refusal.ts';
+import { ControllerNames } from './controller-names.ts';
 import { type Obstacle, isMadeForClaim, type References, stays } from './references.ts';
 
 export interface Selection {
@@ -40,6 +39,7 @@ const SILENCE: Readonly<Record<Purpose['type'], string>> = {
   machine: 'no Machine or Node refers to it',
   'machine-part': 'it is unbound, and its machine is neither in the cloud nor in Kubernetes',
   service: 'no Service or Ingress refers to it',
+  address: 'it is bound to nothing, and no object in Kubernetes refers to it',
   data: 'no PersistentVolume, claim or pod refers to it',
   copy: 'no VolumeSnapshotContent refers to it',
 };
@@ -49,6 +49,7 @@ export class Orphans {
   readonly #machinesByName = new Map<string, Resource>();
   readonly #parts = new Map<string, Resource[]>();
   readonly #managedMachines = new Set<string>();
+  readonly #controllerNames = new WeakMap<References, ControllerNames>();
   readonly #copies = new Map<string, Resource>();
 
   constructor(ownership: Ownership) {
@@ -106,15 +107,17 @@ export class Orphans {
     if (isData({ type, cluster }) && !data) return nearMiss(stays('it holds data', 'pass --data'));
     const used = [resource, ...parts].find((one) => one.purpose?.inUse !== undefined);
     if (used) return nearMiss(stays(`${used === resource ? 'it' : nameOf(used)} ${used.purpose?.inUse}`), true);
-    const nameDoubt = this.#doubtAboutName(resource, cluster);
+    const nameDoubt = this.#doubtAboutName(resource, cluster, references);
     if (nameDoubt) return nearMiss(nameDoubt, true);
 
     const isCloudOnly = type === 'machine-part' && !references.isAsked(cluster) && !references.isManaged(cluster);
     const silence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : SILENCE[type];
     const cause =
       this.#whyOnlyReported(resource, type, parts, references) ??
+      (type === 'address' ? references.doubtAboutAddress(cluster) : undefined) ??
       (!cluster && isMadeForClaim(resource) ? references.doubtAboutUnownedClaims() : undefined);
-    const evidence = cluster ? silence : looksOf(resource);
+    const isUnasked = type === 'address' && !references.isAsked(cluster);
+    const evidence = cluster && !isUnasked ? silence : looksOf(resource);
     return { resource, cluster, type, parts, evidence, cause, isReported: cause !== undefined };
   }
 
@@ -135,8 +138,9 @@ export class Orphans {
       (one) => this.#hasReplacement(one, whole) && references.referrerOf(one, cluster) !== undefined,
     );
     if (machine && !isReplaced) return `it may be for ${nameOf(machine)}, which exists`;
+    const rivals = references.proofs.length > 1 ? this.#getControllerNames(references).listRivals(whole, cluster) : [];
     for (const resource of [whole, ...parts]) {
-      const referrer = references.referrerOf(resource, cluster, { isReplaced });
+      const referrer = references.referrerOf(resource, cluster, { isReplaced, rivals });
       if (referrer !== undefined) return `${referrer} refers to ${resource === whole ? 'it' : nameOf(resource)}`;
     }
     return undefined;
@@ -153,15 +157,16 @@ export class Orphans {
     return !!purpose?.needsManager || this.#managedMachines.has(purpose?.machines?.[0] ?? '');
   }
 
-  /** Under a name that another cluster's controllers may use too, this cluster's silence says nothing. */
-  #doubtAboutName(resource: Resource, cluster: string): Cause | undefined {
-    const ownership = this.#ownership;
-    const owners = ownership.attributionOf(resource)?.owners ?? [];
+  #doubtAboutName(resource: Resource, cluster: string, references: References): Cause | undefined {
+    const owners = this.#ownership.attributionOf(resource)?.owners ?? [];
     if (owners.length > 1) return stays(`it is claimed by ${owners.join(' and ')}`);
-    const isShared = (name: string): boolean =>
-      namesNobody(name) || ownership.names.bearersOf(name).some((other) => other !== cluster);
-    const claim = resource.claims.find((one) => kindOf(one) === 'controller' && isShared(one.cluster));
-    return claim && stays(`its ${claim.evidence} holds a name that other clusters can have too`);
+    return this.#getControllerNames(references).findDoubt(resource, cluster);
+  }
+
+  #getControllerNames(references: References): ControllerNames {
+    const names = this.#controllerNames.get(references) ?? new ControllerNames(this.#ownership, references);
+    this.#controllerNames.set(references, names);
+    return names;
   }
 
   #whyOnlyReported(
@@ -199,6 +204,11 @@ export function isIdleUnowned(ownership: Ownership, resource: Resource): boolean
 /** A machine that no cluster owns is someone's data, with its disks. */
 export function isData({ type, cluster }: Pick<Finding, 'type' | 'cluster'>): boolean {
   return type === 'data' || (type === 'machine' && !cluster);
+}
+
+/** A part that is only an entry in another resource, such as a security group's place on a port. */
+export function isAttachment({ host, purpose }: Resource): boolean {
+  return host !== undefined && purpose?.partOf !== undefined;
 }
 
 /** A part whose name does not tell its machine, which an interrupted prune has deleted. */

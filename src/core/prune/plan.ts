@@ -15,9 +15,9 @@ import { sortTopologically } from '../plan/graph.ts';
 import { type Cause, gapCause, type Hold } from '../plan/holds.ts';
 import type { Plan } from '../plan/plan.ts';
 import { buildSteps, type Step, type StepOptions, takenBy } from '../plan/steps.ts';
-import { type Finding, isData, type Selection } from './orphans.ts';
+import { type Finding, isAttachment, isData, type Selection } from './orphans.ts';
 import { type References, stays } from './references.ts';
-import { addTagSteps, type Tagging } from './resume.ts';
+import { addStampSteps, addTagSteps, type Tagging } from './resume.ts';
 
 export const DEFAULT_OLDER_THAN_MS = 24 * 3_600_000;
 
@@ -54,11 +54,13 @@ export interface PrunePlan extends Plan {
   references: References;
   /** The cloud's and Kubernetes'. */
   gaps: Gap[];
+  /** What was not judged, because it may be another cluster's. */
+  notes?: readonly string[];
   tagging?: Tagging;
 }
 
 export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: PruneFacts): PrunePlan {
-  const isWanted = ({ kind }: Resource): boolean => policy.kinds?.includes(kind) ?? true;
+  const isWanted = (resource: Resource): boolean => isOfWantedKind(ownership, policy, resource);
   const [orphans, findings] = [new Map<Resource, string[]>(), new Map<Resource, Finding>()];
   const [holds, going, reported] = [new Map<Resource, Hold>(), new Set<Resource>(), new Set<Resource>()];
   const entryOf = (gap: Gap): [string, Gap] => [`${gap.scope} ${gap.message}`, gap];
@@ -80,6 +82,7 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
       else going.add(resource);
     }
   }
+  holdWhatServes(facts.findings, going, holds);
   const cargo = addCargo(ownership, going, findings);
   holdWhatIsNeeded(ownership, going, holds, findings, isWanted);
   for (const [resource, carrier] of cargo) {
@@ -97,7 +100,8 @@ export function order(
   options: StepOptions,
 ): Pick<Plan, 'steps' | 'going'> {
   const removals = buildSteps(ownership, going, options);
-  const all = tagging ? addTagSteps(ownership.inventory, removals, findings, tagging) : removals;
+  const stamped = addStampSteps(removals, findings);
+  const all = tagging ? addTagSteps(ownership.inventory, stamped, findings, tagging) : stamped;
   const byId = new Map(all.map((step): [string, Step] => [step.id, step]));
   for (const { id, action, resource } of all) {
     const whole = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
@@ -106,6 +110,29 @@ export function order(
   // A step in a cycle stays in the list, so that it is reported as left.
   const steps = [...new Set([...sortTopologically(all), ...all])];
   return { steps, going: takenBy(steps) };
+}
+
+/** A resource cannot be deleted without its attachments, so they count as its kind too. */
+function isOfWantedKind({ inventory }: Ownership, { kinds }: PrunePolicy, resource: Resource): boolean {
+  if (!kinds || kinds.includes(resource.kind)) return true;
+  const whole = isAttachment(resource) ? inventory.get(resource.purpose?.partOf ?? '') : undefined;
+  return whole !== undefined && whole.host === undefined && kinds.includes(whole.kind);
+}
+
+/** A load balancer that stays, for example with healthy members after a restore of etcd, needs its group on the nodes. */
+function holdWhatServes(findings: readonly Finding[], going: Set<Resource>, holds: Map<Resource, Hold>): void {
+  const staying = new Map<string, Resource>();
+  for (const { resource, cluster } of findings) {
+    if (going.has(resource) || !(resource.endpoint || resource.host)) continue;
+    for (const object of resource.purpose?.objects ?? []) staying.set(`${cluster} ${object}`, resource);
+  }
+  for (const { resource, cluster, parts } of findings) {
+    const [holder] = (resource.purpose?.serves ?? []).flatMap((object) => staying.get(`${cluster} ${object}`) ?? []);
+    if (!holder || !parts.length) continue;
+    const cause = stays(`it lets in the traffic of ${nameOf(holder)}, which stays`);
+    for (const member of [resource, ...parts])
+      if (going.delete(member)) holds.set(member, { state: cause.state, holders: [holder], cause });
+  }
 }
 
 function isGap(inspection: Inspection | Gap | undefined): inspection is Gap {
@@ -145,7 +172,7 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   if (locked?.protection)
     return { state: 'blocked', ...locked.protection, reason: `${nameOf(locked)} ${locked.protection.reason}` };
   const isApproved = members.every(
-    ({ key, kind }) => (policy.approved?.has(key) ?? true) || policy.kinds?.includes(kind) === false,
+    (member) => (policy.approved?.has(member.key) ?? true) || !isOfWantedKind(ownership, policy, member),
   );
   return isApproved ? undefined : stays('it is not among the orphans that were approved', 'make a new plan');
 }
@@ -256,6 +283,7 @@ function needFor(
 ): [holder: Resource, how: string] | undefined {
   const { inventory } = ownership;
   const edges = inventory.incoming(resource);
+  const detached = new Set(edges.flatMap(({ from }) => (going.has(from) ? from.host : [])));
   const holds = ({ from, link }: Edge): boolean => {
     if (going.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
     // Its whole is an orphan too, and stays only for --kind.
@@ -264,7 +292,7 @@ function needFor(
     if (link.relation === 'dies-with' && from.automatic && !ownership.keepOf(from))
       return inventory.carriers(from).length === 1;
     // A tie that goes was its host's only use of it.
-    return !edges.some((other) => other.from.host === from.key && going.has(other.from));
+    return !detached.has(from.key);
   };
   const user = edges.find(holds)?.from;
   if (user) return [user, 'needs'];

@@ -13,6 +13,8 @@ export interface Proof {
   manages: Map<string, ClusterName | undefined>;
   /** What it calls itself. */
   name?: string;
+  /** The Cluster API cluster that its Nodes name. */
+  upstream?: ClusterName;
   /** Why it is of no use here. It is absent too where a gap leaves that open. */
   refusal?: string;
 }
@@ -36,7 +38,7 @@ export function prove(ownership: Ownership, readings: readonly Roots[]): Proof[]
     for (const machine of roots.machines) for (const owner of ownersOf(machine)) manages.set(owner, machine.cluster);
     const upstream = roots.nodes.find(({ cluster }) => cluster)?.cluster;
     const name = roots.infraId ?? (upstream && `${upstream.namespace}-${upstream.name}`);
-    const proof = { roots, manages, name };
+    const proof = { roots, manages, upstream, name };
     if (!roots.read.has('identity')) return proof;
     const owners = [...new Set(roots.nodes.flatMap(ownersOf))];
     const refusal = whyNot(roots, owners, upstream);

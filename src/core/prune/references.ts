@@ -1,6 +1,6 @@
 // Whether Kubernetes refers to a resource, and whether its silence counts.
 import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
-import { isMachine, listSome, nameOf } from '../inventory.ts';
+import { isMachine, listNames, listSome } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Cause } from '../plan/holds.ts';
 import { BindingCheck } from './bindings.ts';
@@ -16,6 +16,8 @@ export interface Obstacle extends Cause {
 export interface ReferrerOptions {
   /** Its machine runs on another part of the same name, so only a Machine that is still being created can want it. */
   isReplaced?: boolean;
+  /** The other clusters whose controllers use the name on it, and so may find it by their own objects' names. */
+  rivals?: readonly string[];
 }
 
 export const stays = (reason: string, remedy?: string): Cause => ({ state: 'kept', reason, remedy });
@@ -28,13 +30,19 @@ export function isMadeForClaim({ purpose, holdsData, name }: Resource): boolean 
   return (purpose?.type === 'data' && !purpose.machines) || (!!holdsData && /(^|-)pvc-[0-9a-f]{8}/.test(name));
 }
 
+function listObjects({ purpose }: Resource): string[] {
+  return (purpose?.objects ?? []).map((object) => object.toLowerCase());
+}
+
 export class References {
   readonly proofs: readonly Proof[];
   readonly #ownership: Ownership;
   readonly #bindings: BindingCheck;
   readonly #obstacles = new Map<string, Obstacle | undefined>();
   #withoutKubeconfig: string[] | undefined;
-  #unknownNodes: string[] | undefined;
+  #clustersWithMachines: Set<string> | undefined;
+  #unknownMachines: Resource[] | undefined;
+  #unknownNodes: Resource[] | undefined;
 
   constructor(ownership: Ownership, readings: readonly Roots[] = []) {
     this.#ownership = ownership;
@@ -56,18 +64,28 @@ export class References {
   }
 
   /** An object that refers to it. Ids count in every cluster, since a volume or an address can move. */
-  referrerOf(resource: Resource, cluster: string, { isReplaced }: ReferrerOptions = {}): string | undefined {
+  referrerOf(resource: Resource, cluster: string, { isReplaced, rivals }: ReferrerOptions = {}): string | undefined {
     const words = this.proofs.length ? wordsFor(resource) : [];
-    const objects = (resource.purpose?.objects ?? []).map((object) => object.toLowerCase());
+    const objects = listObjects(resource);
     const protects = (binding: Binding): boolean => !isReplaced && this.#bindings.protects(binding, resource);
     for (const { roots, cluster: owner, name = roots.source } of this.proofs) {
-      const wanted = owner === cluster || !cluster ? [...words, ...objects] : words;
+      const wanted = owner === cluster || !cluster || rivals?.includes(owner ?? '') ? [...words, ...objects] : words;
       const [object] = wanted.flatMap(
         (word) => roots.references.get(word) ?? roots.bindings.get(word)?.find(protects)?.object ?? [],
       );
       if (object !== undefined) return owner === cluster ? object : `${object} of ${name}`;
     }
     return undefined;
+  }
+
+  /** The clusters with an object that records the resource's id and that the resource is named after. */
+  listMakers(resource: Resource): string[] {
+    const names = [...wordsFor(resource), ...listObjects(resource)];
+    const id = resource.id.toLowerCase();
+    return this.proofs.flatMap(({ cluster, roots: { bindings } }) => {
+      const isMaker = names.some((name) => bindings.get(name)?.some(({ ids }) => ids.includes(id)));
+      return isMaker && cluster !== undefined ? cluster : [];
+    });
   }
 
   /** A machine or volume that was restored from a backup has the old name and a new id, which its object has yet to get. */
@@ -96,19 +114,18 @@ export class References {
 
   /** A volume can be restored or moved to another cluster and keep its mark, so every cluster here has a say. */
   doubtAboutData(): Cause | undefined {
-    const ownership = this.#ownership;
-    this.#withoutKubeconfig ??= [
-      ...new Set(
-        [...ownership.inventory.resources()]
-          .filter(isMachine)
-          .flatMap(
-            (one) => ownership.attributionOf(one)?.owners ?? ownership.suspicionsOf(one).map(({ cluster }) => cluster),
-          ),
-      ),
-    ].filter((cluster) => !this.isAsked(cluster));
+    this.#withoutKubeconfig ??= [...this.clustersWithMachines].filter((cluster) => !this.isAsked(cluster));
     if (!this.#withoutKubeconfig.length) return undefined;
     const reason = `${listSome(this.#withoutKubeconfig, 3)} may use it, and no kubeconfig tells`;
     return stays(reason, 'pass --kubeconfig for every cluster here');
+  }
+
+  /** A Service may ask for an idle address, and so may a Machine or an OpenStackCluster in the management cluster. */
+  doubtAboutAddress(cluster: string): Cause | undefined {
+    if (!this.isAsked(cluster))
+      return stays('only Kubernetes can tell whether it is needed', `pass --kubeconfig for ${cluster}`);
+    if (this.isManaged(cluster)) return undefined;
+    return stays(`no kubeconfig lists a Machine of ${cluster}`, "pass its management cluster's --kubeconfig too");
   }
 
   /** A detached volume that Kubernetes made may serve a cluster that cloudreap does not recognise. */
@@ -116,34 +133,55 @@ export class References {
     const remedy = 'pass --kubeconfig for every cluster that may use it';
     if (!this.proofs.some(({ roots }) => roots.read.has('data')))
       return stays('Kubernetes made it, and no kubeconfig shows that it is unused', remedy);
-    this.#unknownNodes ??= this.#findUnknownNodes().map(nameOf);
-    if (!this.#unknownNodes.length) return undefined;
-    return stays(
-      `it may be used by the cluster of ${listSome(this.#unknownNodes, 3)}, which no kubeconfig lists`,
-      remedy,
-    );
+    if (!this.unknownNodes.length) return undefined;
+    return stays(`it may be used by the cluster of ${listNames(this.unknownNodes)}, which no kubeconfig lists`, remedy);
   }
 
-  /** Machines of no known cluster that look like Kubernetes nodes, and that are in no kubeconfig. */
-  #findUnknownNodes(): Resource[] {
+  /** The clusters that own a machine, or are suspected to. */
+  get clustersWithMachines(): ReadonlySet<string> {
     const ownership = this.#ownership;
-    const { inventory } = ownership;
+    this.#clustersWithMachines ??= new Set(
+      [...ownership.inventory.resources()]
+        .filter(isMachine)
+        .flatMap(
+          (one) => ownership.attributionOf(one)?.owners ?? ownership.suspicionsOf(one).map(({ cluster }) => cluster),
+        ),
+    );
+    return this.#clustersWithMachines;
+  }
+
+  /** Machines of no known cluster that are in no kubeconfig. */
+  get unknownMachines(): readonly Resource[] {
+    this.#unknownMachines ??= this.#findUnknownMachines();
+    return this.#unknownMachines;
+  }
+
+  /** Those of them that look like Kubernetes nodes. */
+  get unknownNodes(): readonly Resource[] {
+    const { inventory } = this.#ownership;
+    this.#unknownNodes ??= this.unknownMachines.filter(
+      (machine) =>
+        machine.labels?.some((label) => NODE_TAG.test(label)) || inventory.neighbours(machine).some(isMadeForClaim),
+    );
+    return this.#unknownNodes;
+  }
+
+  #findUnknownMachines(): Resource[] {
+    const ownership = this.#ownership;
     const listed = new Set(
       this.proofs.flatMap(({ roots }) =>
         roots.nodes.flatMap(({ providerId }) => (providerId ? idsIn(providerId) : [])),
       ),
     );
-    const looksLikeNode = (machine: Resource): boolean =>
-      machine.labels?.some((label) => NODE_TAG.test(label)) || inventory.neighbours(machine).some(isMadeForClaim);
-    return [...inventory.resources()]
-      .filter((resource) => isMachine(resource) && !ownership.attributionOf(resource) && looksLikeNode(resource))
+    return [...ownership.inventory.resources()]
+      .filter((resource) => isMachine(resource) && !ownership.attributionOf(resource))
       .filter((machine) => !listed.has(machine.id.toLowerCase()) && this.referrerOf(machine, '') === undefined);
   }
 
   #findObstacle(type: Purpose['type'], cluster: string): Obstacle | undefined {
     const own = this.proofs.filter((proof) => proof.cluster === cluster);
     const managers = this.#findManagers(cluster);
-    const isOfMachines = type === 'machine' || type === 'machine-part';
+    const isOfMachines = type === 'machine' || type === 'machine-part' || type === 'address';
     const asked = own.length ? own : this.#mayBeFor(cluster);
     const unread =
       failureIn(asked, 'identity', 'services') ??
@@ -151,7 +189,7 @@ export class References {
       (isOfMachines ? failureIn([...asked, ...managers], 'machines') : undefined) ??
       (type === 'copy' ? failureIn(own, 'copies') : undefined);
     if (unread) return unread;
-    if (!own.length && type !== 'machine-part')
+    if (!own.length && type !== 'machine-part' && type !== 'address')
       return stays('only Kubernetes can tell whether it is needed', `pass --kubeconfig for ${cluster}`);
     const objects = this.proofs.flatMap(({ roots, manages }) => {
       const { namespace, name } = manages.get(cluster) ?? {};
@@ -166,7 +204,7 @@ export class References {
     if (!isOfMachines) return undefined;
     if (objects.some(({ installing }) => installing) || this.#isInstalling(cluster, own))
       return stays('the install of its cluster is under way');
-    return own.length && !managers.length ? noMachines(cluster) : undefined;
+    return own.length && !managers.length && type !== 'address' ? noMachines(cluster) : undefined;
   }
 
   #findManagers(cluster: string): Proof[] {

@@ -2,13 +2,33 @@
 import { append, formatPruneTag, PRUNE_KEY, type Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import type { Step } from '../plan/steps.ts';
-import type { Finding } from './orphans.ts';
+import { type Finding, isAttachment } from './orphans.ts';
 
 export interface Tagging {
   /** In milliseconds since 1970. */
   now: number;
   /** The kinds that can be tagged. */
   kinds: ReadonlySet<string>;
+}
+
+/** Writes the ownership tag on a resource before its attachments go, if only they show which cluster it belongs to. */
+export function addStampSteps(steps: readonly Step[], findings: ReadonlyMap<Resource, Finding>): Step[] {
+  const removed = new Set(steps.flatMap(({ action, resource }) => (action === 'remove' ? resource : [])));
+  const stamps = new Map<Finding | undefined, Step>();
+  for (const step of steps) {
+    const finding = findings.get(step.resource);
+    if (!finding || !isAttachment(step.resource) || finding.resource.host !== undefined) continue;
+    const { resource, cluster } = finding;
+    if (!removed.has(resource)) continue;
+    if (resource.claims.some((claim) => claim.strength === 'mark' && claim.cluster === cluster)) continue;
+    stamps.set(finding, { id: `stamp:${resource.key}`, action: 'stamp', resource, after: [], carries: [] });
+  }
+  const waiting = steps.map((step) => {
+    const stamp = step.action === 'remove' ? stamps.get(findings.get(step.resource)) : undefined;
+    return stamp && !step.after.includes(stamp.id) ? { ...step, after: [...step.after, stamp.id] } : step;
+  });
+  const planned = new Set(steps.map(({ id }) => id));
+  return [...[...stamps.values()].filter(({ id }) => !planned.has(id)), ...waiting];
 }
 
 /** Tags each resource that another step will change, before any step of the same orphan. */

@@ -5,6 +5,7 @@ import { nearMissNotes } from '../../core/names/near-miss.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { ambiguityOf } from '../../core/plan/refusal.ts';
 import { concludeFrom, describePlan, type ResourceReport } from '../../core/plan/result.ts';
+import { ControllerNames } from '../../core/prune/controller-names.ts';
 import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
 import { planPrune, type PrunePlan, type PrunePolicy } from '../../core/prune/plan.ts';
 import { refusalAmong } from '../../core/prune/proof.ts';
@@ -34,9 +35,10 @@ export async function planOrphans(
   signal: AbortSignal,
 ): Promise<PrunePlan> {
   const { cluster, aliases, keep, keepData, readRoots } = request;
-  const ownership = new Ownership(readRoots ? scan.withShares() : scan, { cluster, aliases, keep, keepData });
-  const references = new References(ownership, await readRoots?.(request, signal));
+  const inventory = readRoots ? scan.withShares() : scan;
   const selection = { ...request, clusters: cluster === undefined ? request.clusters : [cluster] };
+  const byCloud = new Ownership(inventory, { cluster, aliases, keep, keepData });
+  const { ownership, references, notes } = joinControllerNames(byCloud, await readRoots?.(request, signal), selection);
   const findings = new Orphans(ownership).find(references, selection);
   const mayGo = findings.filter(({ cause }) => !cause);
   const inspections = new Map(await Promise.all(mayGo.map((finding) => inspect(target, finding, signal))));
@@ -45,9 +47,23 @@ export async function planOrphans(
   // Only the first round writes tags, so a cloud that refuses them still lets the second round delete.
   const tagging = request.olderThanMs > 0 && !request.aged ? { now, kinds } : undefined;
   const facts = { references, findings, inspections, now, tagging, quirks: target.quirks };
-  const plan = planPrune(ownership, request, { ...facts, machinesHidden: machinesHidden(target, scan) });
+  const plan = { ...planPrune(ownership, request, { ...facts, machinesHidden: machinesHidden(target, scan) }), notes };
   const ambiguity = cluster === undefined ? undefined : ambiguityOf(ownership, cluster);
   return ambiguity ? { ...plan, refusal: `${ambiguity.reason}; ${ambiguity.remedy}` } : plan;
+}
+
+/** The scan as the kubeconfigs show it, with what each cluster's controllers made under their own name. */
+function joinControllerNames(
+  byCloud: Ownership,
+  readings: readonly Roots[] | undefined,
+  { clusters, unowned }: Selection,
+): Pick<PrunePlan, 'ownership' | 'references' | 'notes'> {
+  const references = new References(byCloud, readings);
+  if (!readings || unowned) return { ownership: byCloud, references };
+  const { assigned, notes } = new ControllerNames(byCloud, references).assign(clusters ?? byCloud.clusters());
+  if (!assigned.size) return { ownership: byCloud, references, notes };
+  const ownership = new Ownership(byCloud.inventory, { ...byCloud.policy, assigned });
+  return { ownership, references: new References(ownership, readings), notes };
 }
 
 async function inspect(
@@ -136,13 +152,13 @@ export function reportPrune(
   };
 }
 
-function notesOn({ cluster, ownership, refusal, references }: PrunePlan): string[] {
+function notesOn({ cluster, ownership, refusal, references, notes = [] }: PrunePlan): string[] {
   if (refusal !== undefined) return [];
   const members = ownership.membersOf(cluster);
   if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...nearMissNotes(ownership, cluster)];
   if (cluster && !members.some(({ role }) => role === 'machine'))
     return [`${cluster} has no machine, so it has no orphans; cloudreap destroy removes its remains`];
   return references.proofs.length
-    ? []
+    ? [...notes]
     : ["without --kubeconfig, no Service's load balancer, machine or volume is judged"];
 }

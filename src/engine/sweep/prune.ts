@@ -3,6 +3,7 @@ import { checkUnseenKeep } from '../../core/guards/guards.ts';
 import { isMachine } from '../../core/inventory.ts';
 import { matchesGlob } from '../../core/keep.ts';
 import { describeResource } from '../../core/plan/result.ts';
+import { isAttachment } from '../../core/prune/orphans.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
 import {
   findRestored,
@@ -100,7 +101,7 @@ function sight(
   const refusals: string[] = [];
   const sighted = [...orphansByCluster(plan)].flatMap(([cluster, orphans]) => {
     if (restored.has(cluster)) return [];
-    const refusal = overPruneLimit(plan, cluster, orphans.length, rules);
+    const refusal = overPruneLimit(plan, cluster, orphans.filter((one) => !isAttachment(one)).length, rules);
     if (refusal) refusals.push(refusal);
     return orphans.map((resource): Sighted => {
       const { key, kind, id, name, evidence } = describeResource(plan, resource, new Map());

@@ -67,7 +67,7 @@ const leak = audited.extend({
 
 const orphan = audited.extend({
   cluster: z.string(),
-  type: z.enum(['machine', 'machine-part', 'service', 'data', 'copy']),
+  type: z.enum(['machine', 'machine-part', 'service', 'address', 'data', 'copy']),
   reason: z.string().optional().describe('Why it is only reported'),
   command: removal.command,
 });

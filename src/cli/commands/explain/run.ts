@@ -30,7 +30,8 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
     const policy = { ...naming, keep: selection.keep, keepData: flags.keepData };
     const prune = await planOrphans(target, inventory, { ...policy, olderThanMs, data: true, readRoots }, signal);
     checkKubeconfigs(target, prune);
-    const ownership = prune.ownership.inventory === inventory ? prune.ownership : new Ownership(inventory, policy);
+    const isSameView = prune.ownership.inventory === inventory && !prune.ownership.policy.assigned;
+    const ownership = isSameView ? prune.ownership : new Ownership(inventory, policy);
     const found = prune.ownership.inventory.find(query);
     // Only a prune sees a Service's share of a load balancer.
     const explainer = new Explainer(found.every(({ key }) => inventory.get(key)) ? ownership : prune.ownership, prune);

@@ -1,0 +1,259 @@
+// A cluster's controllers write the name that they were given, such as `shop` or the default `kubernetes`. Other clusters
+// can have the same name, so it takes a kubeconfig and the resource's attachments to tell whose a resource is.
+import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
+import { listSome, nameOf } from '../inventory.ts';
+import { bearsId, kindOf } from '../names/claims.ts';
+import { endsIn, namesNobody } from '../names/cluster-id.ts';
+import type { Assignment, Ownership } from '../ownership/ownership.ts';
+import type { Cause } from '../plan/holds.ts';
+import { type References, stays } from './references.ts';
+
+const MAX_NAMED = 3;
+
+/** The cloud controller and the storage drivers are configured apart, so their names can differ. */
+type Controller = 'cloud' | 'storage';
+
+interface Attachments {
+  /** The machines and ports that use it or are behind it. */
+  users: Resource[];
+  /** Its networks, and the load balancer that it is an entry in. */
+  places: Resource[];
+}
+
+/** Who uses one name. */
+interface Usage {
+  resources: Resource[];
+  /** The clusters that such resources are attached to, or were made by. */
+  clusters: Set<string>;
+  /** `<controller> <cluster>` for each controller that is proved to have the name. */
+  proved: Set<string>;
+  /** Users of such resources that belong to no cluster. */
+  strangers: Set<Resource>;
+}
+
+export interface Assignments {
+  /** By resource key. */
+  assigned: Map<string, Assignment>;
+  /** What was left out because it may be another cluster's. */
+  notes: string[];
+}
+
+export function listControllerClaims({ claims }: Resource): Claim[] {
+  return claims.filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'controller');
+}
+
+function findController({ purpose }: Resource): Controller | undefined {
+  if (purpose?.type === 'service') return 'cloud';
+  return purpose?.type === 'data' || purpose?.type === 'copy' ? 'storage' : undefined;
+}
+
+export class ControllerNames {
+  readonly #ownership: Ownership;
+  readonly #references: References;
+  readonly #usages = new Map<string, Usage>();
+  readonly #rivals = new Map<string, string[]>();
+
+  constructor(ownership: Ownership, references: References) {
+    this.#ownership = ownership;
+    this.#references = references;
+    for (const resource of references.proofs.length ? ownership.inventory.resources() : [])
+      for (const name of this.#listSharedNames(resource)) this.#addUsage(name, resource);
+  }
+
+  /** Gives these clusters what their controllers made, where the cloud alone could not tell whose it is. */
+  assign(clusters: readonly string[]): Assignments {
+    const asked = clusters.filter((cluster) => this.#references.isAsked(cluster));
+    const assigned = new Map<string, Assignment>();
+    const notes: string[] = [];
+    for (const [name, { resources }] of this.#usages) {
+      // An infra id stays on a volume that another cluster has adopted.
+      if (looksGenerated(name) || this.#ownership.names.isId(name)) continue;
+      const skipped = new Map<string, Resource[]>();
+      for (const resource of resources.filter((one) => this.#isUnclaimed(one))) {
+        const attachments = this.#findAttachments(resource);
+        const assignment = this.#assignAttached(resource, name, attachments, asked);
+        if (assignment) assigned.set(resource.key, assignment);
+        if (this.#isAttached(attachments)) continue;
+        for (const cluster of asked.filter((one) => this.#hasName(one, name, resource))) {
+          const evidence = `only the controllers of ${cluster} have that name here`;
+          if (!this.#listOtherUsers(name, cluster).length) assigned.set(resource.key, { cluster, evidence });
+          else if (this.#references.referrerOf(resource, '') === undefined) append(skipped, cluster, resource);
+        }
+      }
+      for (const [cluster, left] of skipped) {
+        const others = listSome(this.#listOtherUsers(name, cluster), MAX_NAMED);
+        const what = listSome(left.map(nameOf), MAX_NAMED);
+        notes.push(`did not judge ${what} for ${cluster}, because ${others} may use the controller name "${name}" too`);
+      }
+    }
+    return { assigned, notes };
+  }
+
+  /** The other running clusters whose controllers may have made it, or may find it by its name. */
+  listRivals(resource: Resource, cluster: string): string[] {
+    return this.#listSharedNames(resource).flatMap((name) => this.#listRunningUsers(name, cluster));
+  }
+
+  /** Why this cluster's silence about the resource is not enough, if another cluster may be using it. */
+  findDoubt(resource: Resource, cluster: string): Cause | undefined {
+    const names = this.#listSharedNames(resource);
+    const claim = listControllerClaims(resource).find((one) => names.includes(one.cluster));
+    if (!claim || resource.claims.some((one) => one.strength === 'mark' && bearsId(one) && one.cluster === cluster))
+      return undefined;
+    const reason = `its ${claim.evidence} holds a name that other clusters can have too`;
+    if (!cluster)
+      return namesNobody(claim.cluster) || this.#ownership.names.bearersOf(claim.cluster).length
+        ? stays(reason)
+        : undefined;
+    const { users } = this.#findAttachments(resource);
+    const outsider = users.find((user) => !this.#ownership.owns(cluster, user));
+    if (outsider) return stays(`${reason}, and it serves ${nameOf(outsider)}`);
+    if (users.length) return undefined;
+    const unasked = this.listRivals(resource, cluster).filter((rival) => !this.#references.isAsked(rival));
+    if (unasked.length) return stays(reason, `pass --kubeconfig for ${listSome([...new Set(unasked)], MAX_NAMED)} too`);
+    const [stranger] = names.flatMap((name) => this.#listStrangers(name).slice(0, 1));
+    return stranger && stays(`${reason}, and ${nameOf(stranger)} may belong to one of them`);
+  }
+
+  /** A cluster's id is its own, unless it is also another cluster's bare name. */
+  #listSharedNames(resource: Resource): string[] {
+    if (!resource.claims.length) return [];
+    const { names } = this.#ownership;
+    const isShared = (name: string): boolean => {
+      const id = names.resolve(name);
+      return namesNobody(name) || !names.isId(id) || names.bearersOf(name).some((other) => other !== id);
+    };
+    return [...new Set(listControllerClaims(resource).map(({ cluster }) => cluster))].filter(isShared);
+  }
+
+  #addUsage(name: string, resource: Resource): void {
+    const usage = this.#usages.get(name) ?? {
+      resources: [],
+      clusters: new Set(),
+      proved: new Set(),
+      strangers: new Set(),
+    };
+    this.#usages.set(name, usage);
+    const controller = findController(resource);
+    if (controller) usage.resources.push(resource);
+    const { users, places } = this.#findAttachments(resource);
+    for (const cluster of this.#listOwners([...users, ...places])) usage.clusters.add(cluster);
+    for (const user of users) if (!this.#ownership.attributionOf(user)) usage.strangers.add(user);
+    // A volume can be attached to a cluster that did not make it, but a load balancer's members are its maker's nodes.
+    const served = controller === 'cloud' ? this.#findSoleOwner(users) : undefined;
+    for (const cluster of [...this.#references.listMakers(resource), ...(served === undefined ? [] : [served])]) {
+      usage.clusters.add(cluster);
+      usage.proved.add(`${controller} ${cluster}`);
+    }
+  }
+
+  /** Whether nothing but its controller's name says whose it is. Such a name alone passes for a cluster of its own. */
+  #isUnclaimed(resource: Resource): boolean {
+    const names = new Set(listControllerClaims(resource).map(({ cluster }) => cluster));
+    const named = [...names].filter((name) => !namesNobody(name));
+    const owners = this.#ownership.attributionOf(resource)?.owners ?? [];
+    const { clustersWithMachines } = this.#references;
+    return (
+      named.length <= 1 &&
+      !resource.claims.some((claim) => claim.strength !== 'hint' && bearsId(claim)) &&
+      owners.every(
+        (owner) =>
+          names.has(owner) &&
+          !clustersWithMachines.has(owner) &&
+          !this.#ownership.names.isId(owner) &&
+          !looksGenerated(owner),
+      )
+    );
+  }
+
+  #assignAttached(
+    resource: Resource,
+    name: string,
+    { users, places }: Attachments,
+    asked: readonly string[],
+  ): Assignment | undefined {
+    const [user] = users;
+    const place = places.find((one) => this.#listOwners([one]).length);
+    const cluster = this.#findSoleOwner(user ? users : places.filter((one) => this.#listOwners([one]).length));
+    if (cluster === undefined || !asked.includes(cluster)) return undefined;
+    if (user) return { cluster, evidence: `it serves only ${cluster}, as ${nameOf(user)} shows` };
+    if (!place || !(namesNobody(name) || this.#hasName(cluster, name, resource))) return undefined;
+    return { cluster, evidence: `it is on ${nameOf(place)} of ${cluster}` };
+  }
+
+  #isAttached({ users, places }: Attachments): boolean {
+    return users.length > 0 || this.#listOwners(places).length > 0;
+  }
+
+  #findAttachments(resource: Resource): Attachments {
+    const { inventory } = this.#ownership;
+    const isUser = (one: Resource): boolean => !one.automatic && one.host === undefined && !findController(one);
+    const parent = inventory.get(resource.host ?? resource.purpose?.partOf ?? '');
+    if (parent) {
+      const { users, places } = this.#findAttachments(parent);
+      return { users, places: findController(parent) ? places : [...places, parent] };
+    }
+    const incoming = inventory.incoming(resource).flatMap(({ from, link }) => (link.relation === 'uses' ? from : []));
+    return {
+      users: [...(resource.backends ?? []).flatMap((key) => inventory.get(key) ?? []), ...incoming.filter(isUser)],
+      places: inventory
+        .outgoing(resource)
+        .flatMap(({ to, link }) => (link.relation === 'uses' && to.role === 'network' ? to : [])),
+    };
+  }
+
+  #listOwners(resources: readonly Resource[]): string[] {
+    return [...new Set(resources.flatMap((one) => this.#ownership.attributionOf(one)?.owners ?? []))];
+  }
+
+  #findSoleOwner(resources: readonly Resource[]): string | undefined {
+    const [owner, other] = this.#listOwners(resources);
+    return other === undefined && resources.every((one) => this.#ownership.attributionOf(one)) ? owner : undefined;
+  }
+
+  /** Whether the cluster has this name in Cluster API, or has given it to the controller that makes such resources. */
+  #hasName(cluster: string, name: string, resource: Resource): boolean {
+    if (this.#usages.get(name)?.proved.has(`${findController(resource)} ${cluster}`)) return true;
+    return this.#references.proofs.some((proof) => proof.cluster === cluster && proof.upstream?.name === name);
+  }
+
+  /** Every cluster without a kubeconfig may have the default name. */
+  #mayUse(cluster: string, name: string): boolean {
+    if (cluster === name || endsIn(cluster, name) || this.#usages.get(name)?.clusters.has(cluster)) return true;
+    return namesNobody(name) && !this.#references.isAsked(cluster);
+  }
+
+  #listRunningUsers(name: string, cluster: string): string[] {
+    return this.#remember(`running ${name} ${cluster}`, () => {
+      const bearers = this.#ownership.names.bearersOf(name);
+      return [...this.#references.clustersWithMachines].filter(
+        (other) => other !== cluster && (this.#mayUse(other, name) || bearers.includes(other)),
+      );
+    });
+  }
+
+  #listStrangers(name: string): readonly Resource[] {
+    const [user] = this.#usages.get(name)?.strangers ?? [];
+    return user ? [user] : this.#references.unknownNodes;
+  }
+
+  /** Whoever else may have made a resource that has this name and is attached to nothing. A deleted cluster counts. */
+  #listOtherUsers(name: string, cluster: string): string[] {
+    return this.#remember(`all ${name} ${cluster}`, () => {
+      const clusters = [
+        ...this.#listRunningUsers(name, cluster),
+        ...(this.#usages.get(name)?.clusters ?? []),
+        ...this.#ownership.names.bearersOf(name),
+      ];
+      // Many installers put no tag on their machines, and leave the default name.
+      const machines = [...this.#listStrangers(name), ...(namesNobody(name) ? this.#references.unknownMachines : [])];
+      return [...new Set([...clusters.filter((other) => other !== cluster), ...machines.map(nameOf)])];
+    });
+  }
+
+  #remember(key: string, list: () => string[]): string[] {
+    const known = this.#rivals.get(key) ?? list();
+    this.#rivals.set(key, known);
+    return known;
+  }
+}
