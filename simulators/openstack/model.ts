@@ -114,6 +114,7 @@ export interface Server extends Tagged {
   locked_by: 'owner' | 'admin' | null;
   locked_reason: string | null;
   image_id: string;
+  key_name: string | null;
   zone: string;
   group_id: string | null;
   /** The ports that Nova made, and so deletes. */

@@ -166,7 +166,10 @@ export interface Claim {
   evidence: string;
   /** Without it, the name counts as an id, except that `--alias` can take it. */
   nameKind?: NameKind;
-  /** For a hint on a machine: a producer that we do not tear down marked it. Its cluster runs, and is not destroyed. */
+  /**
+   * For a hint on a machine: a producer that we do not tear down marked it. Its cluster runs, and is not destroyed.
+   * With `onlyIfKnown` it is a guess, which counts only for a cluster that has nothing but controllers' marks.
+   */
   probable?: boolean;
   /** The pattern fits ordinary names too, so it counts only for an id that was asked for or is seen elsewhere. */
   onlyIfKnown?: boolean;

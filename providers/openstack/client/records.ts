@@ -20,6 +20,7 @@ export interface BaseRecord {
 export interface Server extends BaseRecord {
   created?: string;
   updated?: string;
+  key_name?: Text;
   locked?: boolean;
   locked_reason?: Text;
   /** Empty when it boots from a volume. */

@@ -27,7 +27,7 @@ import {
   serviceTags,
 } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
-import { inspectPools, listMembers, membersOf, portOfMember } from '../scan/members.ts';
+import { findSignOfLife, inspectPools, listMembers, membersOf, portOfMember } from '../scan/members.ts';
 import { listSecretUsers, unseenSecrets } from '../scan/secret-users.ts';
 import { addressesOnPort } from '../scan/topology.ts';
 import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
@@ -122,6 +122,7 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
     protection: unseenSecrets(listings, record),
     endpoint: true,
     backends,
+    signOfLife: findSignOfLife(listings, record),
     links: [
       ...linksTo('uses', 'network', [record.vip_network_id]),
       ...linksTo('uses', 'subnet', [record.vip_subnet_id]),

@@ -3,7 +3,7 @@ import type { TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, FloatingIp, Port, Records, Scope } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { Producer, Storage } from '../producers/producer.ts';
-import { hasTagKey, listTexts } from './patterns.ts';
+import { hasTagKey, listTexts, matchName } from './patterns.ts';
 
 const HAZARDS = producers.flatMap(({ tagHazard }) => tagHazard ?? []);
 const PORTS = producers.flatMap(({ ports }) => ports ?? []);
@@ -38,6 +38,12 @@ export function findRepairKey(kind: Scope): string | undefined {
 
 export function findTagHazard<Kind extends Scope>(kind: Kind, record: Records[Kind]): TagHazard | undefined {
   return HAZARDS.flatMap((hazards) => hazards[kind]?.(record) ?? [])[0];
+}
+
+/** The clusters that a router is named after, by a producer that leaves it unmarked. */
+export function listRouterClusters(router: BaseRecord): string[] {
+  const claims = producers.flatMap(({ routerName }) => (routerName ? matchName(router, routerName) : []));
+  return claims.map(({ cluster }) => cluster);
 }
 
 /** Whether its producer holds it ready for later. */

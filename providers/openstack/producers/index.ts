@@ -13,13 +13,16 @@ import { kuryr } from './kuryr.ts';
 import { machineApi } from './machine-api.ts';
 import { manilaCsi } from './manila-csi.ts';
 import { octavia } from './octavia.ts';
+import { openshiftUpi } from './openshift-upi.ts';
 import type { Producer } from './producer.ts';
+import { rancher } from './rancher.ts';
 
 /** The first that recognises a resource or a description counts, so a producer goes before the one that it builds on. */
 export const producers: readonly Producer[] = [
   machineApi,
   kuryr,
   installer,
+  openshiftUpi,
   clusterApi,
   ingressController,
   cloudController,
@@ -32,4 +35,5 @@ export const producers: readonly Producer[] = [
   kops,
   gardener,
   kubermatic,
+  rancher,
 ];

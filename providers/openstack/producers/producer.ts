@@ -23,6 +23,8 @@ export interface Producer {
   readDescription?(description: string, kind: Scope): Claim[];
   /** Its metadata and name patterns. Whatever they prove to be a cluster's is deleted with that cluster. */
   claims?: ByKind<Claim[]>;
+  /** What follows `<id>-` in the name of a router that it does not mark. It counts if that connects only the cluster. */
+  routerName?: RegExp;
   /**
    * For a producer whose clusters cloudreap does not tear down: the clusters that a resource looks like. A hint deletes
    * nothing. On a server it shows that the cluster is running. `labels` are the tags, and the metadata as `key=value`.
@@ -49,7 +51,7 @@ export interface Producer {
 export interface Hint {
   cluster: string;
   evidence: string;
-  /** The name is a guess, so it counts only for a cluster that something else shows. */
+  /** The name is a guess, so it counts only for a cluster that controllers have marked. Of several, the longest counts. */
   isGuess?: boolean;
 }
 

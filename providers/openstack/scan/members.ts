@@ -1,5 +1,5 @@
 // A load balancer's members are addresses. This finds the ports that have them.
-import type { Inspection } from 'cloudreap/plugin';
+import type { Inspection, SignOfLife } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
@@ -17,6 +17,7 @@ const CLOCK_SLACK_MS = 2000;
 
 export const membersOf = indexBy('member', (member) => [member.loadBalancerId]);
 const portsWithAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(({ ip_address }) => ip_address));
+const addressesWithValue = indexBy('floating-ip', (address) => [address.floating_ip_address]);
 
 /** Each pool costs a request, so only those are read whose members could tell something. */
 export async function listMembers({ api, signal, listed }: Scan): Promise<Member[] | undefined> {
@@ -69,9 +70,19 @@ export function portOfMember(listings: Listings, loadBalancer: LoadBalancer, mem
     return Boolean(node) && serverOf(listings, port)?.name?.split('.')[0]?.toLowerCase() === node;
   };
   if (onSubnet) return isNewer(onSubnet, member) && !isNamed(onSubnet) ? undefined : onSubnet;
-  // The subnet may only be the one from which the load balancer reaches it.
-  const named = contains(listings.get('subnet', subnetId)?.cidr, address) ? [] : ports.filter(isNamed);
+  // The subnet may only be the one from which the load balancer reaches it, and the address a node's floating IP.
+  if (contains(listings.get('subnet', subnetId)?.cidr, address)) return undefined;
+  const floating = addressesWithValue(listings, address).flatMap(({ port_id }) => listings.get('port', port_id) ?? []);
+  const named = [...ports, ...floating].filter(isNamed);
   return named.length === 1 ? named[0] : undefined;
+}
+
+/** Nodes on bare metal or in another project have no port here, and only their health checks show them. */
+export function findSignOfLife(listings: Listings, loadBalancer: LoadBalancer): SignOfLife | undefined {
+  const healthy = membersOf(listings, loadBalancer.id).find(
+    (member) => member.operating_status === 'ONLINE' && !portOfMember(listings, loadBalancer, member),
+  );
+  return healthy && { reason: `has the healthy member ${healthy.address}`, isCurrent: true };
 }
 
 function isNewer(port: Port, member: Member): boolean {

@@ -11,6 +11,7 @@ export interface ServerInput {
   tags?: string[];
   metadata?: Metadata;
   imageRef?: string;
+  key_name?: string;
   availability_zone?: string;
   /** Given a network's `uuid`, Nova makes the port. */
   networks?: { port?: string; uuid?: string }[] | 'none';
@@ -81,6 +82,7 @@ export function createServer(cloud: Cloud, project: string, input: ServerInput):
     group_id: input.group ?? null,
     made_ports: made.map(({ id }) => id),
     volumes: [],
+    key_name: input.key_name ?? null,
     cell_down: false,
   });
   if (hasHost) for (const port of [...given, ...made]) bindPort(cloud, port, server);

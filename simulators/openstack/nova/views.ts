@@ -28,7 +28,7 @@ export function serverView(call: Call, server: Server): object {
     image: server.image_id && { id: server.image_id },
     flavor: minor >= 47 ? { original_name, ...size } : { id: '1' },
     addresses: addresses(call, server),
-    key_name: null,
+    key_name: server.key_name,
     'OS-EXT-AZ:availability_zone': server.zone,
     'OS-EXT-STS:task_state': server.task_state,
     'OS-EXT-STS:vm_state': VM_STATES[server.status] ?? server.status.toLowerCase(),

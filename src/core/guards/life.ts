@@ -2,7 +2,7 @@
 import { looksGenerated, type Resource, type SignOfLife } from '../../plugin/index.ts';
 import { type ClusterState, listMachines } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
-import { bearsId } from '../names/claims.ts';
+import { bearsId, isSureOfCluster } from '../names/claims.ts';
 import { isTaggedId } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { datesOf } from '../sweep/facts.ts';
@@ -142,7 +142,7 @@ function findUnknownMachines(ownership: Ownership): UnknownMachines {
   const machines = [...ownership.inventory.resources()].filter(isMachine);
   const running = machines.filter((one) => one.running !== false);
   const found = {
-    unowned: running.find((one) => !ownership.attributionOf(one) && !one.claims.some(({ probable }) => probable)),
+    unowned: running.find((one) => !ownership.attributionOf(one) && !one.claims.some(isSureOfCluster)),
     userTagged: running.find((one) => isOwnedByUserTags(ownership, one)),
     fingerprints: new Set(machines.filter((one) => !ownership.attributionOf(one)).map(witness)),
   };

@@ -13,6 +13,11 @@ export function bearsId(claim: Claim): boolean {
   return kind === 'id' || kind === 'namespaced';
 }
 
+/** Whether a hint on a machine shows a cluster by itself, and is no guess among the names that are seen elsewhere. */
+export function isSureOfCluster({ probable, onlyIfKnown }: Claim): boolean {
+  return probable === true && !onlyIfKnown;
+}
+
 /** Weighs the marks and name patterns on single resources, knowing which names the whole scan shows. */
 export class ClaimReader {
   readonly #known: Set<string>;
@@ -24,7 +29,7 @@ export class ClaimReader {
     this.#knownIds = new Set(cluster === undefined ? [] : [cluster]);
     this.#known = new Set([...this.#knownIds, ...aliases]);
     for (const { claims } of inventory.resources()) {
-      for (const claim of claims) if (claim.strength === 'mark' || claim.probable) this.#learn(claim);
+      for (const claim of claims) if (claim.strength === 'mark' || isSureOfCluster(claim)) this.#learn(claim);
     }
     // What one name pattern shows must not make another count, so all are weighed before any is learnt.
     const named: Claim[] = [];
@@ -67,7 +72,7 @@ export class ClaimReader {
   }
 }
 
-function longest(claims: Claim[]): Claim[] {
+export function longest(claims: Claim[]): Claim[] {
   if (claims.length < 2) return claims;
   const length = Math.max(...claims.map(({ cluster }) => cluster.length));
   return claims.filter(({ cluster }) => cluster.length === length);

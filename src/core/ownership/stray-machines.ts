@@ -1,6 +1,6 @@
 import { append, type Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
-import { kindOf } from '../names/claims.ts';
+import { isSureOfCluster, kindOf, longest } from '../names/claims.ts';
 import { endsIn, namesNobody } from '../names/cluster-id.ts';
 import type { Suspicion } from '../names/names.ts';
 import type { Ownership } from './ownership.ts';
@@ -37,10 +37,15 @@ export function findStrayMachines(ownership: Owners): Map<string, StrayMachine[]
   return strays;
 }
 
-function producersMarks({ names }: Owners, { claims }: Resource): Sign[] {
-  return claims.flatMap(({ cluster, evidence, probable }) =>
-    probable && !namesNobody(cluster) ? [{ cluster: names.resolve(cluster), evidence }] : [],
-  );
+function producersMarks(ownership: Owners, { claims }: Resource): Sign[] {
+  const { names } = ownership;
+  const hints = claims.filter(({ probable, cluster }) => probable && !namesNobody(cluster));
+  const guesses = hints.filter((hint) => hint.onlyIfKnown && ownership.membersOf(names.resolve(hint.cluster)).length);
+  return [...hints.filter(isSureOfCluster), ...longest(guesses)].map(({ cluster, evidence, onlyIfKnown }) => ({
+    cluster: names.resolve(cluster),
+    evidence,
+    isWeak: onlyIfKnown,
+  }));
 }
 
 function localNames({ names }: Owners, port: Resource): Sign[] {

@@ -133,6 +133,38 @@ export const installers: Scenario[] = [
     },
   },
   {
+    name: 'user-provisioned playbooks: unmarked servers are known by their ports, and the router by what it connects',
+    async build({ gone }) {
+      const tags = [clusterTag(A)];
+      const network = await gone.network(`${A}-network`, { tags });
+      const router = await gone.router(`${A}-external-router`);
+      await gone.routerInterface(router, network);
+      const servers = [
+        await gone.server(`${A}-master-0`, [await gone.port(`${A}-master-port-0`, network, { tags })]),
+        await gone.server(`${A}-bootstrap`, [await gone.port(`${A}-bootstrap-port`, network, { tags })]),
+      ];
+      return { verdicts: { inherited: [router, ...servers] }, audit: { before: { [A]: 'running' }, after: {} } };
+    },
+  },
+  {
+    name: "user-provisioned playbooks: a router of that name that also connects somebody else's subnet stays",
+    simulatorOnly: 'the lab would only be slower',
+    async build({ gone, kept }) {
+      const router = await kept.router(`${A}-external-router`);
+      await gone.routerInterface(router, await gone.network(`${A}-network`, { tags: [clusterTag(A)] }));
+      await kept.routerInterface(router, await kept.network('database'));
+    },
+  },
+  {
+    name: 'user-provisioned playbooks: a tagged port does not take a server of another name',
+    exit: 3,
+    simulatorOnly: 'the lab would only be slower',
+    async build({ kept }) {
+      const port = await kept.port(`${A}-master-port-0`, await kept.network('shared'), { tags: [clusterTag(A)] });
+      await kept.server(`${A}-master-1`, [port]);
+    },
+  },
+  {
     name: "dual-stack VIP ports are the user's, and lose the cluster's group, address and tag",
     async build({ gone, kept }) {
       const network = await kept.routedNetwork('dual-stack');
