@@ -150,12 +150,14 @@ class ScanAudit {
     // A cluster that lives needs its marks back, not a destroy.
     const marks = isAbandoned ? undefined : marksFor(plan, this.#facts.kinds ?? []);
     const repair = { command: marks?.size ? commandFor(ownership, 'repair', id, flags) : undefined };
+    // If only controllers have marked a cluster that may be alive, whatever looks like its own is what it runs on.
+    const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllersMarks(id);
     const leaksBefore = part.leaks.length;
     for (const entry of resources) {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
       const resource = ownership.inventory.get(entry.key);
       const type = resource && !this.#leaked.has(resource) && this.#leakType(id, isAbandoned, resource, entry);
-      if (!resource || !type) continue;
+      if (!resource || !type || (type === 'suspected' && hasUnknownInstaller)) continue;
       this.#leaked.add(resource);
       const include = type === 'suspected' ? resource.key : undefined;
       const remedy = typeof marks?.get(resource) === 'string' ? repair : removal(include);
