@@ -19,6 +19,7 @@ import { includeNotes } from '../core/ownership/verdict.ts';
 import { gainedMark } from '../core/plan/fresh.ts';
 import type { HoldOptions } from '../core/plan/holds.ts';
 import { type Plan, planCluster, refusedPlan } from '../core/plan/plan.ts';
+import { warnOfRebuild } from '../core/plan/rebuild.ts';
 import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/plan/result.ts';
 import { standingOf } from '../core/plan/standing.ts';
 import { quoteArgument, type Resource, UsageError } from '../plugin/index.ts';
@@ -136,6 +137,7 @@ export function notesFor(target: Target, plan: Plan, request: ClusterRequest): s
   const unmatched = include.filter((reference) => !ownership.inventory.find(reference).length);
   return [
     ...warnOfGuards(target, plan, request),
+    ...warnOfRebuild(plan),
     ...includeNotes(ownership, cluster),
     ...unmatched.map((reference) => `--include ${reference} matches nothing`),
   ];

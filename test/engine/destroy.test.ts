@@ -62,7 +62,7 @@ describe('a destroy', () => {
       },
     };
     const { code, report } = await destroy(cloud);
-    expect([code, report.notes.join()]).toEqual([1, expect.stringContaining('is the cluster alive?')]);
+    expect([code, report.resources.at(-1).reason]).toEqual([3, expect.stringContaining('is rebuilding it')]);
   });
 
   it('does not believe a delete that did nothing', async () => {

@@ -1,4 +1,5 @@
 import type { Plan } from '../../core/plan/plan.ts';
+import type { Refusal } from '../../core/plan/refusal.ts';
 import type { ResourceReport } from '../../core/plan/result.ts';
 import type { Step, StepOptions } from '../../core/plan/steps.ts';
 import { messageOf, sleep } from '../../plugin/index.ts';
@@ -7,6 +8,7 @@ import { Attempts, gone } from './attempts.ts';
 import { execute } from './execute.ts';
 import type { Recheck } from './fresh-check.ts';
 import type { DeleteEvent, DeleteListener } from './open-deletes.ts';
+import { Rebuilds } from './rebuilds.ts';
 import type { StepEnd } from './step-runner.ts';
 
 export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
@@ -68,6 +70,7 @@ export class Rounds<Current extends Plan> {
   readonly #signal: AbortSignal;
   readonly #options: RoundOptions<Current>;
   readonly #attempts: Attempts;
+  readonly #rebuilds: Rebuilds;
   #plan: Current;
 
   constructor(target: Target, work: Work<Current>, signal: AbortSignal, options: RoundOptions<Current>) {
@@ -77,22 +80,26 @@ export class Rounds<Current extends Plan> {
     this.#signal = signal;
     this.#options = options;
     this.#attempts = new Attempts(options);
+    this.#rebuilds = new Rebuilds(work.first);
     if (options.shown) this.#attempts.remember(options.shown);
     this.#attempts.remember(work.first);
   }
 
   async run(): Promise<Ending<Current>> {
     let stop: string | undefined;
+    let rebuild: Refusal | undefined;
     try {
-      await this.#goRound();
+      rebuild = await this.#goRound();
     } catch (error) {
       stop = this.#target.redact(messageOf(this.#signal.aborted ? this.#signal.reason : error));
     }
     const stopped = stop === undefined ? undefined : `stopped before it was verified: ${stop}`;
-    return { plan: this.#plan, resources: this.#attempts.settle(this.#plan, stop), stopped };
+    const resources = this.#attempts.settle(this.#plan, stop);
+    return { plan: this.#plan, resources: rebuild ? blockRemaining(resources, rebuild) : resources, stopped };
   }
 
-  async #goRound(): Promise<void> {
+  /** Gives the reason if it stops because the cluster is being rebuilt. */
+  async #goRound(): Promise<Refusal | undefined> {
     const signal = this.#signal;
     for (let round = 1, lingerScans = 0; ; round++) {
       const steps = this.#attempts.runnable(this.#plan);
@@ -109,11 +116,13 @@ export class Rounds<Current extends Plan> {
       ) {
         await sleep(LINGER_PAUSE_MS, signal);
       } else if (!(await this.#options.awaitOthers?.(this.#plan))) {
-        return;
+        return undefined;
       }
       this.#options.onEvent?.({ type: 'verifying' });
       this.#plan = await this.#work.planAfresh();
       this.#attempts.remember(this.#plan);
+      const rebuild = this.#rebuilds.inspect(this.#plan);
+      if (rebuild) return rebuild;
     }
   }
 
@@ -131,7 +140,13 @@ export class Rounds<Current extends Plan> {
       plan: () => this.#work.reorder(current, { quirks: this.#target.quirks, failed }),
       recheck: this.#work.recheck?.(current),
       select: (plan) => plan.steps.filter(({ id }) => ids.has(id)),
-      observer: this.#attempts.openDeletes,
+      observer: {
+        beforeDelete: (step) => {
+          this.#rebuilds.onDeleteSent(step);
+          return this.#attempts.openDeletes.beforeDelete(step);
+        },
+        onNotDeleted: (step) => this.#attempts.openDeletes.onNotDeleted(step),
+      },
       onStepEnd: (step, end) => this.#onStepEnd(step, end),
     });
   }
@@ -139,6 +154,7 @@ export class Rounds<Current extends Plan> {
   #onStepEnd(step: Step, end: StepEnd): void {
     this.#attempts.record(step, end);
     const removed = end.type === 'done' && step.action === 'remove';
+    if (removed) this.#rebuilds.onDeleted(step);
     for (const { key } of removed ? [step.resource, ...step.carries] : [step.resource]) {
       const resource = this.#attempts.planned(key);
       if (!resource || end.type === 'dropped' || end.type === 'spared') continue;
@@ -149,6 +165,14 @@ export class Rounds<Current extends Plan> {
         );
     }
   }
+}
+
+/** While a controller rebuilds the cluster, that is why anything is left, unless a person has to clear another cause. */
+function blockRemaining(entries: ResourceReport[], { reason, remedy }: Refusal): ResourceReport[] {
+  return entries.map((entry) => {
+    const isRemaining = ['left', 'held'].includes(entry.state) || (entry.state === 'failed' && !entry.remedy);
+    return isRemaining ? { ...entry, state: 'blocked', reason, remedy } : entry;
+  });
 }
 
 /** What the cloud made for a carrier that has just gone may outlast it by a moment. */

@@ -157,7 +157,7 @@ export const stuckStates: Scenario[] = [
   {
     name: 'a controller that never stops making ports ends the run',
     ...onSimulator,
-    exit: 1,
+    exit: 3,
     dryExit: 0,
     async build({ gone, kept, delayed, sim }) {
       const network = await kept.network('shared');

@@ -1,0 +1,79 @@
+import { type InventoryIndex, isMachine, listNames } from '../../core/inventory.ts';
+import { standsAlone } from '../../core/audit/summary.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { REBUILD_REMEDY } from '../../core/plan/rebuild.ts';
+import type { Refusal } from '../../core/plan/refusal.ts';
+import type { Step } from '../../core/plan/steps.ts';
+import type { Resource } from '../../plugin/index.ts';
+
+/** A listing that lags can show something late once or twice. More often than this, something is still creating. */
+const MAX_LATE_SCANS = 4;
+const MAX_NAMED = 3;
+
+const identify = ({ kind, name }: Resource): string => `${kind} ${name}`;
+
+/**
+ * Notices when a controller outside the cluster undoes a teardown. The cluster's own controllers also create things
+ * again, but only until its last machine is gone, and never its network.
+ */
+export class Rebuilds {
+  /** The keys of the cluster's machines that have not been seen to go. */
+  #machines = new Set<string>();
+  /** The ids of the steps whose delete was sent after the last machine had gone. */
+  readonly #sentLate = new Set<string>();
+  /** By kind and name: what was deleted, and what none of the cluster's own controllers can have created again. */
+  readonly #deletedForGood = new Map<string, Resource>();
+  /** The keys of all that any scan so far has given to the cluster. */
+  readonly #known = new Set<string>();
+  #previous: InventoryIndex;
+  #lateScans = 0;
+
+  constructor(first: Plan) {
+    this.#previous = first.ownership.inventory;
+    this.#remember(first);
+  }
+
+  onDeleteSent({ id }: Step): void {
+    if (!this.#machines.size) this.#sentLate.add(id);
+  }
+
+  onDeleted({ id, resource, carries }: Step): void {
+    const deleted = [resource, ...carries];
+    const hadMachine = deleted.filter(({ key }) => this.#machines.delete(key)).length > 0;
+    // A slow deletion is seen to end later than it does, so only the moment of sending proves that no machine was left.
+    const isLate = this.#sentLate.has(id) || (hadMachine && !this.#machines.size);
+    for (const one of deleted)
+      if (one.name && (isLate || one.role === 'network')) this.#deletedForGood.set(identify(one), one);
+  }
+
+  /** Takes each later scan's plan. Gives the reason to stop if the scan shows that the cluster is being rebuilt. */
+  inspect(plan: Plan): Refusal | undefined {
+    // A prune leaves the cluster and its controllers running.
+    if (plan.orphans) return undefined;
+    const created = plan.ownership.membersOf(plan.cluster).filter((one) => standsAlone(one) && this.#isNew(one));
+    const returned = created.filter((one) => this.#deletedForGood.has(identify(one)));
+    if (created.length && !this.#machines.size) this.#lateScans++;
+    this.#remember(plan);
+    if (returned.length) return describeRebuild(`${listNames(returned, MAX_NAMED)} came back after being deleted`);
+    if (this.#lateScans <= MAX_LATE_SCANS) return undefined;
+    return describeRebuild(`new resources such as ${listNames(created, MAX_NAMED)} keep appearing`);
+  }
+
+  #isNew(resource: Resource): boolean {
+    if (!this.#known.has(resource.key)) return !this.#previous.gaps.length && !this.#previous.get(resource.key);
+    // Where a name is an id, as on Azure, only the date tells a new resource from a stale listing of the deleted one.
+    const deleted = this.#deletedForGood.get(identify(resource));
+    return deleted?.key === resource.key && Date.parse(resource.createdAt ?? '') > Date.parse(deleted.createdAt ?? '');
+  }
+
+  #remember({ ownership, cluster }: Plan): void {
+    const members = ownership.membersOf(cluster);
+    for (const { key } of members) this.#known.add(key);
+    this.#machines = new Set(members.filter(isMachine).map(({ key }) => key));
+    this.#previous = ownership.inventory;
+  }
+}
+
+function describeRebuild(sign: string): Refusal {
+  return { reason: `a controller outside the cluster is rebuilding it: ${sign}`, remedy: REBUILD_REMEDY };
+}
