@@ -86,7 +86,9 @@ describe('a bare name on a port', () => {
     const resources = [lent, address(ONE), ...machine('1', [[lent.key]], { name: ONE })];
     expect(decide(resources, { cluster: ONE }).going).toContain('server/1');
     const doubtful = [...resources, address(`org-${ONE}`)];
-    expect(decide(doubtful, { cluster: ONE }).plan.refusal).toContain(`--alias ${ONE}`);
+    expect(decide(doubtful, { cluster: ONE }).plan.refusal).toMatch(
+      /; check whose each machine is, since cluster org-team1-demo may be alive and may own it$/,
+    );
     expect(decide(doubtful, { cluster: ONE, aliases: [ONE] }).going).toContain('server/1');
   });
 
@@ -102,7 +104,9 @@ describe('a bare name on a port', () => {
       ...machine('2', [[lent.key]]),
     ];
     const conditions = { cluster: ONE, aliases: ['demo'] };
-    expect(decide(resources, conditions).plan.refusal).toMatch(/^server 1 is probably.* --include 1$/);
+    expect(decide(resources, conditions).plan.refusal).toMatch(
+      /^server 1 is probably.*; check .* cluster team2-demo may be alive and may own it$/,
+    );
     expect(decide(resources, { ...conditions, include: new Set(['server/1']) }).going).toEqual([
       `address/${ONE}`,
       'server/1',

@@ -37,7 +37,7 @@ export async function scan({ vcenters, clusterId, named, clones }: Cloud, reques
   });
   for (const name of clusterId === undefined ? [] : perVCenter.flatMap((found) => namesakesOf(clusterId, found))) {
     log.warn(
-      `volumes with the CNS cluster id ${name} may be this cluster's; they go only with --alias ${quoteArgument(name)}`,
+      `volumes with the CNS cluster id ${name} may be this cluster's or a live one's, and are kept; audit --cluster-id ${quoteArgument(name)} shows them`,
     );
   }
   const resources = perVCenter.flatMap(describe);

@@ -5,6 +5,7 @@ import { listSome } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { nearMissNotes } from '../names/near-miss.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { findLiveNeighbour, findObjection, isKnownCluster } from '../ownership/suggestions.ts';
 import { planCluster } from '../plan/plan.ts';
 import { describePlan, type ResourceReport, type TargetReport } from '../plan/result.ts';
 import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
@@ -160,7 +161,9 @@ class ScanAudit {
       if (!resource || !type || (type === 'suspected' && hasUnknownInstaller)) continue;
       this.#leaked.add(resource);
       const include = type === 'suspected' ? resource.key : undefined;
-      const remedy = typeof marks?.get(resource) === 'string' ? repair : removal(include);
+      const objection = include === undefined ? undefined : findObjection(ownership, id, resource);
+      const destroy = objection ? { caution: `no command is suggested, because ${objection}` } : removal(include);
+      const remedy = typeof marks?.get(resource) === 'string' ? repair : destroy;
       part.leaks.push(Object.assign(this.#describeLeak(summary, isAbandoned, resource, entry, type), remedy));
     }
     if (plan.refusal) part.notes.push(plan.refusal);
@@ -194,6 +197,8 @@ class ScanAudit {
   #isSuspectedLeak(id: string, isAbandoned: boolean, resource: Resource, { verdict }: ResourceReport): boolean {
     const ownership = this.#ownership;
     if (verdict !== 'suspected' || ownership.attributionOf(resource)) return false;
+    // With a mistyped id, what a live cluster may own is nobody's leak.
+    if (!isKnownCluster(ownership, id, resource) && findLiveNeighbour(ownership, id, resource)) return false;
     if (isAbandoned) return true;
     const hasLocalName = resource.claims.some((claim) => !bearsId(claim));
     return !hasLocalName && !ownership.probableMachinesOf(id).length;

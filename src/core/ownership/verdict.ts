@@ -1,6 +1,5 @@
-import { quoteArgument, type Resource } from '../../plugin/index.ts';
+import type { Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
-import type { Suspicion } from '../names/names.ts';
 import { ownersText } from '../names/user-marks.ts';
 import { Ownership } from './ownership.ts';
 
@@ -49,13 +48,6 @@ export function judge(
   const user = borrowed.get(resource);
   if (user) return { verdict: 'borrowed', evidence: [`used by ${nameOf(user)}`, ...others] };
   return { verdict: 'foreign', evidence: attribution ? [...others, ...evidence] : ['no cluster claims it'] };
-}
-
-/** What a person passes to make a resource the cluster's. */
-export function flagsToTake({ id }: Resource, suspicion: Suspicion | undefined): string {
-  return suspicion?.alias === undefined
-    ? `--include ${quoteArgument(id)}`
-    : `--alias ${quoteArgument(suspicion.alias)} or --include ${quoteArgument(id)}`;
 }
 
 /** Whose each resource that `--include` names would be without it. */

@@ -3,7 +3,7 @@ import { type Edge, isMachine, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { isRivalId, isTaggedId, ownersText } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { flagsToTake } from '../ownership/verdict.ts';
+import { findObjection, isSafeAlias, suggestTaking } from '../ownership/suggestions.ts';
 
 /** The first cause of a chain of things that stay. */
 export interface Cause {
@@ -50,7 +50,11 @@ export function findHolds(ownership: Ownership, cluster: string, options: HoldOp
       .map((resource) => [resource, holds.has(resource) ? undefined : holdOf(resource)])
       .filter((seed): seed is [Resource, Hold] => seed[1] !== undefined);
 
-  spread(seedsFrom((resource) => ownBlock(ownership, resource) ?? outsideBlock(ownership, cluster, resource, options)));
+  spread(
+    seedsFrom(
+      (resource) => ownBlock(ownership, cluster, resource) ?? outsideBlock(ownership, cluster, resource, options),
+    ),
+  );
   spread(seedsFrom(({ key }) => (options.inUse?.has(key) ? itself(options.inUse.get(key) as Cause) : undefined)));
   spread(seedsFrom((resource) => doubt(ownership, resource, options)));
   // Machines that have to run on are not left without their data and their way in.
@@ -71,7 +75,7 @@ export function findHolds(ownership: Ownership, cluster: string, options: HoldOp
 
 const itself = (cause: Cause): Hold => ({ state: cause.state, holders: [], cause });
 
-function ownBlock(ownership: Ownership, resource: Resource): Hold | undefined {
+function ownBlock(ownership: Ownership, cluster: string, resource: Resource): Hold | undefined {
   const keep = ownership.keepOf(resource);
   if (keep) {
     const state = keep.type === 'wish' ? 'kept' : 'blocked';
@@ -79,13 +83,15 @@ function ownBlock(ownership: Ownership, resource: Resource): Hold | undefined {
   }
   const owners = ownership.attributionOf(resource)?.owners ?? [];
   if (owners.length < 2) return undefined;
+  const mayTake = findObjection(ownership, cluster, resource) === undefined;
+  const orInclude = mayTake ? `, or pass --include ${quoteArgument(resource.id)}` : '';
   if (owners.some(isTaggedId)) {
     const others = ownersText(owners.filter((owner) => !isTaggedId(owner)));
     const first = owners.some(isRivalId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
-    const remedy = `${first}, or pass --include ${quoteArgument(resource.id)}`;
+    const remedy = `${first}${orInclude}`;
     return itself({ state: 'blocked', reason: `${nameOf(resource)} also belongs to ${others}`, remedy, resource });
   }
-  const remedy = `remove the wrong mark, or pass --include ${quoteArgument(resource.id)}${aliasHint(ownership, resource)}`;
+  const remedy = `remove the wrong mark${orInclude}${aliasHint(ownership, cluster, resource)}`;
   return itself({
     state: 'blocked',
     reason: `${nameOf(resource)} is claimed by ${owners.join(' and ')}`,
@@ -124,11 +130,14 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
   });
   const owners = ownership.attributionOf(resource)?.owners;
   if (owners)
-    return cause(`belongs to ${ownersText(owners)}`, `move or remove it first${aliasHint(ownership, resource)}`);
+    return cause(
+      `belongs to ${ownersText(owners)}`,
+      `move or remove it first${aliasHint(ownership, cluster, resource)}`,
+    );
   const keep = ownership.keepOf(resource);
   if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
   const suspicion = ownership.suspicionOf(resource, cluster);
-  const remedy = `move or remove it, or pass ${flagsToTake(resource, suspicion)}`;
+  const remedy = suggestTaking(ownership, cluster, resource, (flags) => `move or remove it, or pass ${flags}`);
   return cause(suspicion ? `is only suspected: ${suspicion.evidence}` : "is not the cluster's", remedy);
 }
 
@@ -147,16 +156,16 @@ function principalOf(ownership: Ownership, holder: Resource): Resource {
   return [...chain].at(-1) ?? holder;
 }
 
-function aliasHint(ownership: Ownership, resource: Resource): string {
+function aliasHint(ownership: Ownership, cluster: string, resource: Resource): string {
   const { claims, parents, owners } = ownership.attributionOf(resource) ?? {};
   const { names, policy } = ownership;
   const name = claims?.find(
     (claim) => !bearsId(claim) && names.resolve(claim.cluster) !== policy.cluster && !names.proofAgainst(claim.cluster),
   )?.cluster;
   // A local name that the scan gives to another cluster is out of an alias's reach.
-  if (name !== undefined && owners?.includes(name))
+  if (name !== undefined && owners?.includes(name) && isSafeAlias(ownership, cluster, name))
     return `; if this cluster's controllers use the name ${name}, pass --alias ${quoteArgument(name)}`;
-  return parents?.[0] ? aliasHint(ownership, parents[0]) : '';
+  return parents?.[0] ? aliasHint(ownership, cluster, parents[0]) : '';
 }
 
 function doubt(ownership: Ownership, resource: Resource, { approved, cycles }: HoldOptions): Hold | undefined {

@@ -3,6 +3,7 @@ import { groupBy, quoteArgument } from '../../plugin/index.ts';
 import { listNames, nameOf } from '../inventory.ts';
 import { plainId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { findObjection, listFlagsToTake, mayBeAlive } from '../ownership/suggestions.ts';
 
 const MOST_MACHINES_NAMED = 10;
 
@@ -34,13 +35,17 @@ function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | 
   return undefined;
 }
 
-function localName({ names }: Ownership, cluster: string): Refusal | undefined {
+function localName(ownership: Ownership, cluster: string): Refusal | undefined {
+  const { names } = ownership;
   const bearers = names.isId(cluster) ? [] : names.bearersOf(cluster);
   if (!bearers.length) return undefined;
   const which = bearers.length > 1 ? 'one of them' : quoteArgument(bearers[0] as string);
+  // Whichever of them is meant, the alias must not reach a live one of the others.
+  const isAliasSafe = bearers.length === 1 || !bearers.some((bearer) => mayBeAlive(ownership, bearer));
+  const addAlias = isAliasSafe ? `, and add --alias ${quoteArgument(cluster)} for what has only that name` : '';
   return {
     reason: `the id ${cluster} is ambiguous: here it is another name for ${bearers.join(' and ')}`,
-    remedy: `pass ${which} as --cluster-id, and add --alias ${quoteArgument(cluster)} for what has only that name`,
+    remedy: `pass ${which} as --cluster-id${addAlias}`,
   };
 }
 
@@ -68,12 +73,13 @@ function halfTeardown(ownership: Ownership, cluster: string): Refusal | undefine
   const isAllKept = ownership.membersOf(cluster).every((member) => ownership.keepOf(member)?.type === 'wish');
   if (isAllKept && strays.every(({ isWeak }) => isWeak)) return undefined;
   const machines = strays.map(({ machine }) => machine);
-  const flags = strays.map(({ alias, machine }) =>
-    alias === undefined ? `--include ${quoteArgument(machine.id)}` : `--alias ${quoteArgument(alias)}`,
-  );
+  const flags = strays.map(({ alias, machine }) => listFlagsToTake(ownership, cluster, machine, alias)[0]);
+  const objection = machines.map((machine) => findObjection(ownership, cluster, machine)).find(Boolean);
   const [is, it] = strays.length > 1 ? ['are', 'them'] : ['is', 'it'];
   return {
     reason: `${listNames(machines, MOST_MACHINES_NAMED)} ${is} probably the cluster's, but nothing proves it, and no cluster is torn down by half`,
-    remedy: `remove ${it} first, or take ${it} too with ${[...new Set(flags)].join(' ')}`,
+    remedy: objection
+      ? `check whose each machine is, since ${objection}`
+      : `remove ${it} first, or take ${it} too with ${[...new Set(flags)].join(' ')}`,
   };
 }

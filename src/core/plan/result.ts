@@ -1,6 +1,7 @@
 import type { Gap, Place, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
-import { borrowedBy, flagsToTake, judge, type Verdict } from '../ownership/verdict.ts';
+import { suggestTaking } from '../ownership/suggestions.ts';
+import { borrowedBy, judge, type Verdict } from '../ownership/verdict.ts';
 import { waitsForMachines } from './data-last.ts';
 import { clusterFor, type Plan } from './plan.ts';
 import type { Standing } from './standing.ts';
@@ -131,7 +132,7 @@ export function describeResource(
 function wayToTake({ ownership, cluster }: Plan, resource: Resource): Pick<ResourceReport, 'reason' | 'remedy'> {
   const keep = ownership.keepOf(resource);
   if (keep) return { reason: `${nameOf(resource)} ${keep.reason}`, remedy: keep.remedy };
-  return { remedy: `${flagsToTake(resource, ownership.suspicionOf(resource, cluster))} deletes it` };
+  return { remedy: suggestTaking(ownership, cluster, resource, (flags) => `${flags} deletes it`) };
 }
 
 /** `unfinished` stands for whatever else makes a run incomplete, such as a signal. Exit 1 outranks exit 3. */

@@ -4,7 +4,7 @@ import { nameOf } from '../inventory.ts';
 import { keepOf, labelValues } from '../keep.ts';
 import { readSuspectedTag, SUSPECTED_KEY } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { flagsToTake } from '../ownership/verdict.ts';
+import { suggestTaking } from '../ownership/suggestions.ts';
 import type { Cause } from './holds.ts';
 import { type Step, takenBy } from './steps.ts';
 
@@ -36,7 +36,8 @@ export function isDecided(ownership: Ownership, cluster: string, resource: Resou
 function describeCause(ownership: Ownership, cluster: string, resource: Resource, failed?: History['failed']): Cause {
   const suspicion = ownership.suspicionOf(resource, cluster);
   const untagged = failed?.has(labelStepId(resource)) ? '; it could not be tagged, so a later run may not name it' : '';
-  const toDelete = resource.protection?.remedy ?? `pass ${flagsToTake(resource, suspicion)} to delete it`;
+  const toDelete =
+    resource.protection?.remedy ?? suggestTaking(ownership, cluster, resource, (flags) => `pass ${flags} to delete it`);
   return {
     state: 'blocked',
     reason: `${nameOf(resource)} holds data and is only suspected: ${suspicion?.evidence}${untagged}`,

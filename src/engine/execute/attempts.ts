@@ -1,4 +1,5 @@
 import { nameOf } from '../../core/inventory.ts';
+import { findLiveNeighbour } from '../../core/ownership/suggestions.ts';
 import { sortTopologically } from '../../core/plan/graph.ts';
 import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
@@ -181,11 +182,17 @@ export class Attempts {
   }
 
   /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
-  #disowned(entry: ResourceReport, { orphans }: Plan): ResourceReport {
+  #disowned(entry: ResourceReport, { orphans, ownership, cluster }: Plan): ResourceReport {
     const last = this.#tries.get(entry.key)?.last;
     const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
-    const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${quoteArgument(entry.id)}`;
-    return { ...entry, state: 'failed', reason, remedy: orphans ? undefined : remedy };
+    if (orphans) return { ...entry, state: 'failed', reason };
+    const resource = ownership.inventory.get(entry.key) as Resource;
+    const neighbour = findLiveNeighbour(ownership, cluster, resource);
+    const advice =
+      neighbour === undefined
+        ? `if it is the cluster's, pass --include ${quoteArgument(entry.id)}`
+        : `check that, since ${neighbour} may own it`;
+    return { ...entry, state: 'failed', reason, remedy: `it no longer shows whose it is; ${advice}` };
   }
 }
 

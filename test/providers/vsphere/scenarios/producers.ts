@@ -93,7 +93,10 @@ export function producerScenarios(start: Start) {
     await site.seeder.folder('k8s');
     for (const name of ['team1/capi', 'team1/old-capi']) await site.seeder.volume('pvc', { clusters: [name] });
     const result = await destroyNamed(site, 'capi');
-    expect([writes(site), result.json().notes]).toEqual([[], [expect.stringContaining('--alias team1/capi')]]);
+    expect([writes(site), result.json().notes]).toEqual([
+      [],
+      [expect.stringContaining('audit --cluster-id team1/capi')],
+    ]);
   });
 
   it('takes no volume from a running cluster of a producer that it does not know', async () => {

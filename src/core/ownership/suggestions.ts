@@ -1,0 +1,87 @@
+// The one place that suggests `--include` and `--alias`. People paste what a report suggests, so no flag is offered for
+// what a live neighbour may own, or for a cluster that does not exist.
+import { looksGenerated, quoteArgument, type Resource } from '../../plugin/index.ts';
+import { listMachines } from '../audit/summary.ts';
+import { readSuspectedTag } from '../names/suspected-tag.ts';
+import { isTaggedId, ownersText } from '../names/user-marks.ts';
+import type { Ownership } from './ownership.ts';
+
+/** For each scan, whether each cluster that was asked about may be alive. */
+const livenessByScan = new WeakMap<Ownership, Map<string, boolean>>();
+
+/** A stopped cluster may be hibernating, so any machine counts, and so does a failed listing that could hide one. */
+export function mayBeAlive(ownership: Ownership, cluster: string): boolean {
+  const liveness = livenessByScan.get(ownership) ?? new Map<string, boolean>();
+  livenessByScan.set(ownership, liveness);
+  if (!liveness.has(cluster)) {
+    const { gaps, machineScopes } = ownership.inventory;
+    const isHidden = ownership.names.isId(cluster) && gaps.some(({ scope }) => machineScopes.includes(scope));
+    liveness.set(cluster, isHidden || listMachines(ownership, cluster).length > 0);
+  }
+  return liveness.get(cluster) === true;
+}
+
+/** A cluster that may be alive, and that owns the resource, uses it or is suspected to own it. */
+export function findLiveNeighbour(ownership: Ownership, cluster: string, resource: Resource): string | undefined {
+  const { inventory } = ownership;
+  const owners = [resource, ...inventory.machinesHolding(resource)].flatMap(
+    (one) => ownership.attributionOf(one)?.owners ?? [],
+  );
+  // Our tag stands in for an attachment to this cluster's machine, which outweighs a name that others use too.
+  const tagged = readSuspectedTag(inventory, resource);
+  const suspected = tagged.includes(cluster) ? tagged : ownership.suspicionsOf(resource).map((one) => one.cluster);
+  const claimants = new Set([...owners, ...suspected]);
+  // In a report that names no cluster, a flag for what several may own could be pasted into the destroy of any of them.
+  if (ownership.policy.cluster === cluster || claimants.size === 1) claimants.delete(cluster);
+  return [...claimants].find((claimant) => mayBeAlive(ownership, claimant));
+}
+
+/** A mistyped id also attracts suspects, by the start of their names or by the end of its own. They prove nothing. */
+export function isKnownCluster(ownership: Ownership, cluster: string, suspect: Resource): boolean {
+  const { inventory, names } = ownership;
+  if (ownership.membersOf(cluster).length || names.isId(cluster) || isTaggedId(cluster)) return true;
+  if (readSuspectedTag(inventory, suspect).includes(cluster)) return true;
+  // Only an installer makes up such an id, so a name or tag that holds it shows that the cluster existed.
+  const texts = [suspect.name, ...suspect.claims.map((claim) => claim.cluster)];
+  return looksGenerated(cluster) && texts.some((text) => text.includes(cluster));
+}
+
+/** Why no flag is suggested that would make the resource the cluster's, or undefined if one may be. */
+export function findObjection(ownership: Ownership, cluster: string, resource: Resource): string | undefined {
+  const neighbour = findLiveNeighbour(ownership, cluster, resource);
+  if (neighbour !== undefined) return `${ownersText([neighbour])} may be alive and may own it`;
+  return isKnownCluster(ownership, cluster, resource) ? undefined : `nothing shows that a cluster ${cluster} exists`;
+}
+
+/** An alias takes everything under that name, so it is offered only if no live neighbour may use the name too. */
+export function isSafeAlias(ownership: Ownership, cluster: string, alias: string): boolean {
+  const users = [alias, ...ownership.names.bearersOf(alias)];
+  return !users.some((other) => other !== cluster && mayBeAlive(ownership, other));
+}
+
+/** The flags that would each make the resource the cluster's, the widest first. Empty if there is an objection. */
+export function listFlagsToTake(
+  ownership: Ownership,
+  cluster: string,
+  resource: Resource,
+  alias = ownership.suspicionOf(resource, cluster)?.alias,
+): string[] {
+  if (findObjection(ownership, cluster, resource) !== undefined) return [];
+  const include = `--include ${quoteArgument(resource.id)}`;
+  return alias !== undefined && isSafeAlias(ownership, cluster, alias)
+    ? [`--alias ${quoteArgument(alias)}`, include]
+    : [include];
+}
+
+/** A remedy that `phrase` builds around those flags or, if there are none, one that says why. */
+export function suggestTaking(
+  ownership: Ownership,
+  cluster: string,
+  resource: Resource,
+  phrase: (flags: string) => string,
+): string {
+  const flags = listFlagsToTake(ownership, cluster, resource);
+  return flags.length
+    ? phrase(flags.join(' or '))
+    : `check whose it is, since ${findObjection(ownership, cluster, resource)}`;
+}
