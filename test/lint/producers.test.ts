@@ -35,6 +35,7 @@ const MARKS = {
     'kubernetes.io-cluster',
     'kubernetes-cluster',
     'rancher',
+    'kubespray',
   ],
   azure: ['kubernetes.io_cluster', 'cluster-api-provider-azure', 'k8s-azure-', 'kubernetes.io-created-for', 'master'],
   vsphere: ['openshift-', 'rhcos', 'master', 'dynamic-pvc', 'vcls', 'com.vmware.vcenter.wcp'],

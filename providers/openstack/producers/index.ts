@@ -9,6 +9,7 @@ import { ingressController } from './ingress-controller.ts';
 import { installer } from './installer.ts';
 import { kops } from './kops.ts';
 import { kubermatic } from './kubermatic.ts';
+import { kubespray } from './kubespray.ts';
 import { kuryr } from './kuryr.ts';
 import { machineApi } from './machine-api.ts';
 import { manilaCsi } from './manila-csi.ts';
@@ -36,4 +37,5 @@ export const producers: readonly Producer[] = [
   gardener,
   kubermatic,
   rancher,
+  kubespray,
 ];

@@ -66,6 +66,30 @@ describe('Rancher', () => {
   });
 });
 
+describe('Kubespray', () => {
+  const metadata = { kubespray_groups: 'kube_node,k8s_cluster' };
+
+  it('runs while it has a node, and loses its volume once the node has gone', async () => {
+    const project = openProject();
+    const { server } = seedNode(project, 'shop-k8s-node-1', { metadata });
+    const volume = seedPersistentVolume(project.seed, 'shop', 'pvc-1');
+    expect(await audit(project, '--cluster-id', 'shop')).toEqual(healthy({ shop: 'running' }));
+    await expectRefusal(project, 'shop', 'shop-k8s-node-1');
+    expect((await project.run(['explain', server.id])).stdout).toMatch(/Producer:? +kubespray/);
+
+    project.cloud.tables.server.delete(server);
+    const { code } = await project.run(['destroy', '--cluster-id', 'shop', '--yes']);
+    expect([code, project.exists(volume)]).toEqual([0, false]);
+  });
+
+  it('is not proved dead when its controllers have another name than its nodes', async () => {
+    const project = openProject();
+    seedNode(project, 'shop-k8s-node-1', { metadata });
+    seedPersistentVolume(project.seed, 'cluster.local', 'pvc-1');
+    expect(await audit(project)).toEqual(healthy({ 'cluster.local': 'unknown' }));
+  });
+});
+
 describe("kubeadm on the user's own servers", () => {
   it('is not called leaking because its servers and network start with its name', async () => {
     const project = openProject();
