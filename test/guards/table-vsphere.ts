@@ -48,6 +48,9 @@ function openVCenter(vcenter: SimulatedVCenter): Project {
       if (volume) {
         const { [key]: _old, ...labels } = volume.labels ?? {};
         volume.labels = value === undefined ? labels : { ...labels, [key]: value };
+      } else if (state.categories.has(resource)) {
+        const words = (state.descriptions.get(resource) ?? '').split(' ').filter((word) => !word.startsWith(`${key}=`));
+        state.descriptions.set(resource, [...words, ...(value === undefined ? [] : [`${key}=${value}`])].join(' '));
       } else if (value === undefined) state.entities.get(resource)?.attributes.delete(key);
       else state.setAttribute(resource, key, value);
     },

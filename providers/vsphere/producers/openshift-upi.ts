@@ -4,8 +4,9 @@ import { CONTROL_PLANE_NAME } from './openshift-installer.ts';
 import type { Producer, ScanView } from './producer.ts';
 import { findCurrentPods } from './vsphere-csi.ts';
 
-const ROLE = '(bootstrap|(control-plane|compute|master|worker)-\\d+)';
-const ENDS_IN_ROLE = new RegExp(`(^|-)${ROLE}$`);
+/** Such as `control-plane-0`, `shop-worker-1` or `master0.shop.example.com`. The group is what comes before the role. */
+const NODE_NAME =
+  /^(?:([^.]+)-)?(?:bootstrap|(?:control-plane|compute|master|worker|infra)-?\d+)(?:\.[\w-]+\.[\w.-]+)?$/;
 
 /** The clusters in which the storage operator has run, and for which the installer made no folder, template or VM. */
 function listUserProvisioned(scan: ScanView): Set<string> {
@@ -22,11 +23,14 @@ function listUserProvisioned(scan: ScanView): Set<string> {
 /** Each id that the VM points to, with the evidence. */
 function listSigns({ name, parent }: Entity, machine: Machine, scan: ScanView): [string, string][] {
   const signs: [string, string][] = [];
-  const role = ENDS_IN_ROLE.exec(name);
-  if (role) signs.push([name.slice(0, role.index), `it is named ${name}`]);
-  const folder = parent && scan.entities.get(parent.id)?.name;
-  // The image that the nodes were cloned from is a VM in the same folder, and is never started.
-  if (folder && (role || machine.powerState !== 'poweredOff')) signs.push([folder, `it is in the folder ${folder}`]);
+  const nodeName = NODE_NAME.exec(name);
+  if (nodeName) {
+    const prefix = nodeName[1] ?? '';
+    const folder = parent && scan.entities.get(parent.id)?.name;
+    signs.push([prefix, `it is named ${name}`]);
+    // An id starts with the cluster's name. The folder alone is not enough, since it holds the image and other VMs too.
+    if (folder?.startsWith(prefix)) signs.push([folder, `it is named like a node, and is in the folder ${folder}`]);
+  }
   for (const { volumeId = '' } of machine.disks ?? []) {
     const volume = scan.volumes.get(volumeId);
     if (!volume?.pod) continue;

@@ -102,7 +102,8 @@ it.each([
 
 describe("OpenShift on the user's own VMs", () => {
   const LAYOUTS: Record<string, (seeder: VCenterState) => unknown> = {
-    'the folder that is named after it': (seeder) => seeder.vm('node-a', { folder: seeder.folder(ID) }),
+    'the folder that is named after it': (seeder) => seeder.vm('compute-1', { folder: seeder.folder(ID) }),
+    'a host name in that folder': (seeder) => seeder.vm('demo-master0.ocp.example.com', { folder: seeder.folder(ID) }),
     "the documentation's names": (seeder) => seeder.vm(`${ID}-control-plane-0`),
     "the installer's names": (seeder) => seeder.vm(`${ID}-master-0`),
     'the volume of a pod': (seeder) =>
@@ -140,6 +141,19 @@ describe("OpenShift on the user's own VMs", () => {
     expectExit(await destroy(site, '--vm-folder', `/DC0/vm/${ID}`), 0);
     expect(await site.snapshot()).toEqual(before);
   });
+
+  it.each(['database-0', `${ID}-master-0-backup`, 'other-master-0'])(
+    'does not take %s in its folder for a node',
+    async (name) => {
+      const site = await startInMemory();
+      const folder = site.seeder.folder(ID);
+      site.seeder.vm(name, { folder });
+      const before = await site.snapshot();
+      seedStorageOperator(site.seeder);
+      expectExit(await destroy(site), 0);
+      expect(await site.snapshot()).toEqual(before);
+    },
+  );
 
   it('is dead when only its image is left in the folder', async () => {
     const site = await startInMemory();
