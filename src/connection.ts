@@ -9,8 +9,10 @@ import { auditScan } from './engine/audit.ts';
 import { destroyCluster } from './engine/destroy.ts';
 import { isDeleteEvent } from './engine/execute/open-deletes.ts';
 import { DEFAULT_TIMEOUT_MS, type DestroyEvent, type RunEvent } from './engine/execute/rounds.ts';
-import { checkRequest, planFrom, reportPlan } from './engine/plan.ts';
+import { addKubeconfigs, type GuardSources } from './engine/guards/sources.ts';
+import { checkRequest, planNamed, reportPlan } from './engine/plan.ts';
 import { withQuotas } from './engine/quotas.ts';
+import { loadKubeconfigFiles } from './kubernetes/kubeconfig-files.ts';
 import { type Host, type Log, type ProviderEntry, type Settings, UsageError, withLifetime } from './plugin/index.ts';
 import { openTarget } from './targets/open.ts';
 import { Secrets } from './targets/secrets.ts';
@@ -45,6 +47,9 @@ export interface ClusterOptions extends Limit {
   include?: readonly string[];
   keep?: readonly KeepRule[];
   keepData?: boolean;
+  /** Paths, as for `--kubeconfig`. */
+  kubeconfigs?: readonly string[];
+  deleteRetained?: boolean;
 }
 
 /** One project, subscription or vCenter. The reports are those that `--format json` prints. */
@@ -71,7 +76,17 @@ const CONNECT_OPTIONS = [
   'log',
   ...LIMITS,
 ];
-const CLUSTER_OPTIONS = ['cluster', 'aliases', 'include', 'keep', 'keepData', 'onEvent', ...LIMITS];
+const CLUSTER_OPTIONS = [
+  'cluster',
+  'aliases',
+  'include',
+  'keep',
+  'keepData',
+  'kubeconfigs',
+  'deleteRetained',
+  'onEvent',
+  ...LIMITS,
+];
 
 /** Logs in. Rejects with a `UsageError` that says what to check. */
 export async function connect(options: ConnectOptions): Promise<Connection> {
@@ -98,6 +113,15 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   const runtime = { env, cwd, providers, secrets, log: blankedLog(options.log, secrets) };
   const spec = { provider: name, settings, clusterId, skip, rate, concurrency };
   const target = await within(options, (signal) => openTarget(spec, runtime, signal));
+  async function planFor(
+    asked: ClusterOptions,
+    signal: AbortSignal,
+  ): Promise<Awaited<ReturnType<typeof planNamed>> & { sources?: GuardSources }> {
+    check(asked);
+    const kubeconfigs = await loadKubeconfigFiles({ given: asked.kubeconfigs }, runtime, signal);
+    const sources = addKubeconfigs(target, undefined, { kubeconfigs });
+    return { ...(await planNamed(target, await target.scan(signal), asked, sources, signal)), sources };
+  }
   return {
     target: target.description,
     audit: ({ keep = [], ...limit } = {}) =>
@@ -107,18 +131,18 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
         const part = auditScan(target, new Ownership(inventory, { keep }), { now, flags: [] });
         return assembleAudit([await withQuotas(target, inventory, part, signal)], { now });
       }),
-    plan: (request) =>
-      within(request, async (signal) => {
-        check(request);
-        return reportPlan(target, planFrom(target, await target.scan(signal), request), request);
+    plan: (asked) =>
+      within(asked, async (signal) => {
+        const { plan, request } = await planFor(asked, signal);
+        return reportPlan(target, plan, request);
       }),
-    destroy: (request) =>
-      within(request, (signal) => {
-        check(request);
+    destroy: (asked) =>
+      within(asked, async (signal) => {
+        const { plan, request, sources } = await planFor(asked, signal);
         const onEvent = (event: RunEvent): void => {
-          if (!isDeleteEvent(event)) request.onEvent?.(event);
+          if (!isDeleteEvent(event)) asked.onEvent?.(event);
         };
-        return destroyCluster(target, request, { signal, timeoutMs: request.timeoutMs, onEvent });
+        return destroyCluster(target, request, { plan, sources, signal, timeoutMs: asked.timeoutMs, onEvent });
       }),
     close: () => target.close(),
   };
@@ -127,9 +151,12 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
 /** Plain JavaScript has no compiler to say that `dryRun: true` would be ignored. */
 function check(request: ClusterOptions): void {
   refuseUnknown(request, CLUSTER_OPTIONS, 'option');
-  for (const list of ['aliases', 'include', 'keep'] as const) {
+  for (const list of ['aliases', 'include', 'keep', 'kubeconfigs'] as const) {
     if (!Array.isArray(request[list] ?? [])) throw new UsageError(`the option "${list}" must be a list`);
   }
+  // The text "false" would count as true.
+  if (typeof (request.deleteRetained ?? false) !== 'boolean')
+    throw new UsageError('the option "deleteRetained" must be true or false');
   if (typeof request.cluster !== 'string') throw new UsageError('name the cluster with the option "cluster"');
   checkSingleId(request.cluster);
   checkRequest(request);

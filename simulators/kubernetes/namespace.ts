@@ -4,7 +4,7 @@ import { refusal, TOKEN } from './server.ts';
 const LARGEST_DATA_BYTES = 2 ** 20;
 
 interface Stored {
-  metadata: { name: string; resourceVersion?: string };
+  metadata: { name: string; resourceVersion?: string; labels?: Record<string, string> };
   data?: Record<string, string>;
   binaryData?: Record<string, string>;
 }
@@ -19,9 +19,9 @@ export class SimulatedNamespace implements Simulator {
     this.#name = name;
   }
 
-  secret(name: string, data: Record<string, string | Buffer>): void {
+  secret(name: string, data: Record<string, string | Buffer>, labels?: Record<string, string>): void {
     const encoded = Object.entries(data).map(([key, value]) => [key, Buffer.from(value).toString('base64')]);
-    this.#store('secrets', { metadata: { name }, data: Object.fromEntries(encoded) });
+    this.#store('secrets', { metadata: { name, labels }, data: Object.fromEntries(encoded) });
   }
 
   configMap(name: string, data: Record<string, string>, binaryData?: Record<string, string>): void {

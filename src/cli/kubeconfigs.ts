@@ -1,10 +1,17 @@
 import type { ReadRoots } from '../engine/prune/plan.ts';
+import { findInstallKubeconfig } from '../kubernetes/kubeconfig-files.ts';
 import { UsageError } from '../plugin/index.ts';
 import type { Context } from './context.ts';
 
 /** For `checkResultFiles`. */
 export function kubeconfigFiles(files: readonly string[]): Record<string, string> {
   return Object.fromEntries([...new Set(files)].map((file) => [`the kubeconfig ${file}`, file]));
+}
+
+/** The same for a teardown, which also reads the kubeconfig beside its metadata.json. */
+export function listKubeconfigInputs(given: readonly string[] = [], metadataFile?: string): Record<string, string> {
+  const found = findInstallKubeconfig(metadataFile);
+  return kubeconfigFiles(found === undefined ? given : [...given, found]);
 }
 
 /** Loads the files before any cloud is asked, so that a bad one changes nothing. With none, it loads no code either. */

@@ -214,6 +214,7 @@ function policyOf(
     timeoutMs: sweep.timeout,
     dueIfUnknownToHive: sweep.dueIfUnknownToHive,
     keepData: sweep.keepData,
+    deleteRetained: sweep.deleteRetained,
     keep: keep ?? [],
     limits: { ...DEFAULT_LIMITS, ...limits, ...sweep.limits },
     marks: marks ?? undefined,

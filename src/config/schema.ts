@@ -52,6 +52,7 @@ const sweep = z.strictObject({
   keepData: flag
     .default(false)
     .describe('Keep volumes, snapshots, shares, containers and disks, but not root volumes.'),
+  deleteRetained: flag.default(false).describe('Also delete what a Retain policy or keep-floatingip would keep.'),
   limits: limits.optional().describe('Replaces the top-level limits for this target.'),
   prune: prune.optional().describe('Also remove the orphans of running clusters.'),
 });

@@ -13,6 +13,8 @@ export interface KeepRule {
 export interface KeepPolicy {
   keep?: readonly KeepRule[];
   keepData?: boolean;
+  /** By resource key, why the cluster's own Kubernetes objects keep it. */
+  retained?: ReadonlyMap<string, string>;
 }
 
 export interface Keep {
@@ -101,6 +103,8 @@ const wish = (reason: string, remedy: string): Keep => ({ type: 'wish', reason, 
 
 export function keepOf(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {
   const mark = keepMarkIn(resource.labels);
+  const retention = policy.retained?.get(resource.key);
+  if (retention) return wish(retention, `${mark ? `remove its ${mark} tag and ` : ''}pass --delete-retained`);
   if (mark) return wish(`bears ${mark}`, `remove its ${mark} mark`);
   if (resource.keepMark) return wish(`bears ${resource.keepMark}`, 'remove that mark');
   const rule = policy.keep?.find((candidate) => matchesRule(candidate, resource, owners));

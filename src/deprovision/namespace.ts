@@ -6,7 +6,10 @@ import { hasStatus, orNothing, UsageError } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 
 const OBJECT_NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
-const secretObject = z.object({ data: z.record(z.string(), z.base64().nullable()).optional() });
+const secretObject = z.object({
+  metadata: z.object({ name: z.string().optional(), labels: z.record(z.string(), z.string()).nullish() }).optional(),
+  data: z.record(z.string(), z.base64().nullable()).optional(),
+});
 
 export interface ListedConfigMap {
   name: string;
@@ -18,10 +21,12 @@ export interface ListedConfigMap {
 export class Secret {
   readonly where: string;
   readonly data: ReadonlyMap<string, Buffer>;
+  readonly labels: Readonly<Record<string, string>>;
 
-  constructor(where: string, data: ReadonlyMap<string, Buffer>) {
+  constructor(where: string, { metadata, data = {} }: z.output<typeof secretObject>) {
     this.where = where;
-    this.data = data;
+    this.data = new Map(Object.entries(data).map(([key, value]) => [key, Buffer.from(value ?? '', 'base64')]));
+    this.labels = metadata?.labels ?? {};
   }
 
   nameOf(key: string): string {
@@ -54,11 +59,10 @@ export class Namespace {
   }
 
   async secret(name: string, signal: AbortSignal): Promise<Secret> {
-    const where = `the Secret ${this.#client.namespace}/${checkName(name)}`;
+    const where = this.#describeSecret(checkName(name));
     const found = await this.#client.get(this.#pathTo(`secrets/${name}`), secretObject, signal);
     if (!found) throw new UsageError(`${where} does not exist`);
-    const entries = Object.entries(found.data ?? {});
-    return new Secret(where, new Map(entries.map(([key, value]) => [key, Buffer.from(value ?? '', 'base64')])));
+    return new Secret(where, found);
   }
 
   configMap(name: string): ConfigMap {
@@ -71,8 +75,13 @@ export class Namespace {
 
   /** What the Secrets that have this key hold under it. */
   async listSecretValues(key: string, signal: AbortSignal): Promise<string[]> {
-    const secrets = await unlessForbidden(this.#client.list(this.#pathTo('secrets'), secretObject, signal));
-    return (secrets ?? []).flatMap(({ data }) => (data?.[key] ? Buffer.from(data[key], 'base64').toString() : []));
+    return ((await this.listSecrets(signal)) ?? []).flatMap(({ data }) => data.get(key)?.toString() || []);
+  }
+
+  /** Undefined if this login may not list them. */
+  async listSecrets(signal: AbortSignal): Promise<Secret[] | undefined> {
+    const listed = await unlessForbidden(this.#client.list(this.#pathTo('secrets'), secretObject, signal));
+    return listed?.map((secret) => new Secret(this.#describeSecret(secret.metadata?.name ?? ''), secret));
   }
 
   async listConfigMaps(signal: AbortSignal): Promise<ListedConfigMap[]> {
@@ -88,12 +97,16 @@ export class Namespace {
     return this.#client.close();
   }
 
+  #describeSecret(name: string): string {
+    return `the Secret ${this.#client.namespace}/${name}`;
+  }
+
   #pathTo(objects: string): string {
     return `/api/v1/namespaces/${this.#client.namespace}/${objects}`;
   }
 }
 
-/** For reads that only check where the settings are. Hive's Job may make them, but a person's own login may not. */
+/** For reads that a deprovision can do without. Hive's Job may make them, but a person's own login may not. */
 function unlessForbidden<Value>(reading: Promise<Value>): Promise<Value | undefined> {
   return reading.catch(orNothing((error) => hasStatus(error, 403) || hasStatus(error, 404)));
 }

@@ -36,6 +36,7 @@ export interface JobSettings {
   takeSuspected: boolean;
   keep: KeepRule[];
   keepData: boolean;
+  deleteRetained: boolean;
   include: string[];
   aliases: string[];
   retiredVcenters: string[];
@@ -52,6 +53,7 @@ const forAnyCluster = z.strictObject({
   takeSuspected: flag.optional(),
   keep: z.array(keepRule).nullish(),
   keepData: flag.optional(),
+  deleteRetained: flag.optional(),
   retiredVcenters: z.array(text).nullish(),
   timeout: duration('1ms').optional(),
   loginWait: duration().optional(),
@@ -104,6 +106,7 @@ export async function readSettings(
     takeSuspected: last('takeSuspected') ?? false,
     keep,
     keepData: layers.some(({ keepData }) => keepData),
+    deleteRetained: last('deleteRetained') ?? false,
     include: last('include') ?? [],
     aliases: last('alias') ?? [],
     retiredVcenters: layers.flatMap(({ retiredVcenters }) => retiredVcenters ?? []),

@@ -1,3 +1,4 @@
+import type { SavedAnswer } from '../core/ask/answer.ts';
 import { type InventoryIndex, nameOf } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
@@ -5,10 +6,16 @@ import type { Plan } from '../core/plan/plan.ts';
 import { type ClusterReport, describeResource } from '../core/plan/result.ts';
 import type { Inclusion, SavedConnection, SavedPlan } from '../core/plan/saved-plan.ts';
 import { UsageError } from '../plugin/index.ts';
-import type { ClusterRequest, NamedRequest } from './plan.ts';
+import { type ClusterRequest, findAnswer, type NamedRequest } from './plan.ts';
 import type { Target } from './target.ts';
 
-export function toSavedPlan(plan: Plan, report: ClusterReport, connection: SavedConnection, now: number): SavedPlan {
+export function toSavedPlan(
+  plan: Plan,
+  request: ClusterRequest,
+  report: ClusterReport,
+  connection: SavedConnection,
+  now: number,
+): SavedPlan {
   const { cluster, ownership } = plan;
   const { aliases = [], include = [], keep = [], keepData = false } = ownership.policy;
   return {
@@ -23,10 +30,17 @@ export function toSavedPlan(plan: Plan, report: ClusterReport, connection: Saved
     include: inclusionsOf(ownership.inventory, { cluster, aliases }, [...include]),
     keep: [...keep],
     keepData,
+    deleteRetained: request.deleteRetained,
+    answer: toSavedAnswer(request),
     outcome: report.outcome,
     gaps: report.gaps,
     resources: report.resources,
   };
+}
+
+export function toSavedAnswer(request: ClusterRequest): SavedAnswer | undefined {
+  const answer = findAnswer(request);
+  return answer && { referrers: answer.referrers, isComplete: answer.isComplete };
 }
 
 /** Whose these are when nobody includes them. What the scan lacks is left out. */
@@ -65,6 +79,7 @@ export function requestToApply(saved: SavedPlan, inventory: InventoryIndex, now:
     include,
     keep: [...saved.keep, ...(now.keep ?? [])],
     keepData: saved.keepData || now.keepData,
+    deleteRetained: saved.deleteRetained,
     approved: new Set(saved.resources.flatMap(({ key, state }) => (state === 'planned' ? [key] : []))),
   };
 }

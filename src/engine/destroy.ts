@@ -1,3 +1,4 @@
+import { warnOfMissingStamps } from '../core/ask/tag-steps.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import type { ClusterReport } from '../core/plan/result.ts';
 import type { InventoryIndex } from '../core/inventory.ts';
@@ -47,6 +48,7 @@ function tearDown(target: Target, request: ClusterRequest, options: TeardownOpti
     const report = assembleReport('result', target, plan, resources, notes, stopped !== undefined);
     if (report.exitCode !== 0 && guarded.resumeFailure !== undefined)
       report.notes.unshift(`${guarded.resumeFailure}; if a rerun passes the cluster over, name it by its id`);
+    if (report.exitCode !== 0) report.notes.push(...warnOfMissingStamps(plan, target.history.failed));
     return report;
   });
 }

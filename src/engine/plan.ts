@@ -1,3 +1,8 @@
+import { type Answer, describeUnknownPolicies } from '../core/ask/answer.ts';
+import { findReferred } from '../core/ask/referred.ts';
+import { findRetained } from '../core/ask/retained.ts';
+import { judgeSilence } from '../core/ask/silence.ts';
+import { addAnswerTags } from '../core/ask/tag-steps.ts';
 import { DEFAULT_MIN_AGE_MS } from '../core/audit/summary.ts';
 import { holdDataInUse } from '../core/guards/data-in-use.ts';
 import {
@@ -17,17 +22,18 @@ import type { Naming } from '../core/names/names.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
 import { includeNotes } from '../core/ownership/verdict.ts';
 import { gainedMark } from '../core/plan/fresh.ts';
-import type { HoldOptions } from '../core/plan/holds.ts';
 import { type Plan, planCluster, refusedPlan } from '../core/plan/plan.ts';
 import { warnOfRebuild } from '../core/plan/rebuild.ts';
 import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/plan/result.ts';
 import { standingOf } from '../core/plan/standing.ts';
+import type { StepOptions } from '../core/plan/steps.ts';
 import { quoteArgument, type Resource, UsageError } from '../plugin/index.ts';
 import { gatherFacts, type OutsideFacts } from './guards/facts.ts';
 import type { GuardSources } from './guards/sources.ts';
+import { canLabel } from './labels.ts';
 import type { Target } from './target.ts';
 
-export interface ClusterRequest extends KeepPolicy, Naming {
+export interface ClusterRequest extends Omit<KeepPolicy, 'retained'>, Naming {
   cluster: string;
   /** Ids, keys or names of resources that a person declares to be the cluster's. */
   include?: readonly string[];
@@ -36,6 +42,8 @@ export interface ClusterRequest extends KeepPolicy, Naming {
   /** What the guards said, if cloudreap chose the cluster and no person named it. */
   verdict?: Choice | Objection;
   outside?: OutsideFacts;
+  /** Also deletes what a `Retain` policy or `keep-floatingip` would keep. */
+  deleteRetained?: boolean;
 }
 
 export type NamedRequest = ClusterRequest & { verdict?: never };
@@ -63,27 +71,46 @@ export async function planNamed(
   sources: GuardSources | undefined,
   signal: AbortSignal,
 ): Promise<{ plan: Plan; request: NamedRequest }> {
-  const ownership = judgeScan(inventory, asked);
+  const ownership = judgeCloud(inventory, asked);
   const outside = await sources?.readForNamed(ownership, [plainId(asked.cluster)], signal);
   const request = { ...asked, outside };
-  return { plan: planOwned(target, ownership, request), request };
+  return { plan: planOwned(target, applyAnswer(ownership, request), request), request };
 }
 
 /** Works out whose everything is, as this request sees it. */
 export function judgeScan(inventory: InventoryIndex, request: ClusterRequest): Ownership {
+  return applyAnswer(judgeCloud(inventory, request), request);
+}
+
+/** The same without what the cluster's own Kubernetes API says. */
+export function judgeCloud(inventory: InventoryIndex, request: ClusterRequest): Ownership {
   checkRequest(request);
   const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(inventory, reference)));
   const { aliases, isId, keep, keepData } = request;
   return new Ownership(inventory, { cluster: plainId(request.cluster), aliases, isId, include, keep, keepData });
 }
 
-/** The same for the guards alone, which lets teardowns that share a scan and their keep rules share the work too. */
+/** Adds what the cluster refers to and retains. It gives `ownership` itself if that changes nothing. */
+export function applyAnswer(ownership: Ownership, request: ClusterRequest): Ownership {
+  const cluster = plainId(request.cluster);
+  const referrers = findAnswer(request)?.referrers ?? [];
+  const referred = findReferred(ownership, cluster, referrers);
+  const retained = request.deleteRetained ? undefined : findRetained(ownership, cluster, referrers, referred.keys());
+  if (!referred.size && !retained?.size) return ownership;
+  return new Ownership(ownership.inventory, { ...ownership.policy, cluster, referred, retained });
+}
+
+export function findAnswer({ cluster, outside }: Pick<ClusterRequest, 'cluster' | 'outside'>): Answer | undefined {
+  return outside?.answers?.get(plainId(cluster));
+}
+
+/** `judgeCloud` for the guards alone, which lets teardowns that share a scan and their keep rules share the work too. */
 export function judgeSharedScan(inventory: InventoryIndex, request: ClusterRequest): Ownership {
   const { cluster, verdict, keep, keepData } = request;
-  if (!verdict) return judgeScan(inventory, request);
+  if (!verdict) return judgeCloud(inventory, request);
   const shared = sharedOwnerships.get(inventory) ?? new Ownership(inventory, { keep, keepData });
   sharedOwnerships.set(inventory, shared);
-  return shared.names.isId(cluster) ? shared : judgeScan(inventory, request);
+  return shared.names.isId(cluster) ? shared : judgeCloud(inventory, request);
 }
 
 /** `ownership` comes from `judgeScan`, with the same request. */
@@ -92,8 +119,7 @@ export function planOwned(target: Target, ownership: Ownership, request: Cluster
   const verdict =
     request.verdict ?? (request.outside && checkUnseenKeep(gatherFacts(target, ownership, request.outside), cluster));
   if (!verdict || isChoice(verdict) || !ownership.membersOf(cluster).length) {
-    const options = { quirks: target.quirks, failed: target.history.failed, ...holdOptionsFor(ownership, request) };
-    return planCluster(ownership, cluster, options);
+    return planSteps(target, ownership, request, { quirks: target.quirks, failed: target.history.failed });
   }
   const reason = `the teardown of ${cluster} was called off: ${verdict.reason}`;
   if (isPassing(verdict))
@@ -103,8 +129,18 @@ export function planOwned(target: Target, ownership: Ownership, request: Cluster
   return refusedPlan(ownership, cluster, { reason, remedy });
 }
 
-export function holdOptionsFor(ownership: Ownership, { cluster, approved, outside }: ClusterRequest): HoldOptions {
-  return { approved, inUse: holdDataInUse(ownership, plainId(cluster), outside?.dataInUse) };
+/** Plans a teardown that the guards allow. */
+export function planSteps(target: Target, ownership: Ownership, request: ClusterRequest, options: StepOptions): Plan {
+  const { approved, outside, deleteRetained } = request;
+  const cluster = plainId(request.cluster);
+  const answer = findAnswer(request);
+  const isLabellable = (resource: Resource): boolean => canLabel(target, resource);
+  const silence = deleteRetained ? undefined : judgeSilence(ownership, cluster, answer, isLabellable);
+  const inUse = holdDataInUse(ownership, cluster, outside?.dataInUse);
+  if (silence) for (const { key } of silence.undecided) if (!inUse.has(key)) inUse.set(key, silence.cause);
+  const plan = planCluster(ownership, cluster, { ...options, approved, inUse });
+  if (silence?.holdsEverything && plan.steps.length) return refusedPlan(ownership, cluster, silence.cause, 'held');
+  return addAnswerTags(plan, { answer, canLabel: isLabellable, failed: options.failed, approved });
 }
 
 /**
@@ -145,12 +181,17 @@ export function notesFor(target: Target, plan: Plan, request: ClusterRequest): s
 
 /** A person who names a cluster has decided, so the guards only warn. The rest of the report shows the other doubts. */
 export function warnOfGuards(target: Target, { ownership, cluster, steps }: Plan, request: ClusterRequest): string[] {
-  if (request.verdict || !steps.length) return [];
+  const unknown = steps.length && !request.deleteRetained ? describeUnknownPolicies(findAnswer(request)) : undefined;
+  const policies = unknown === undefined ? [] : [`warning: ${unknown}`];
+  if (request.verdict || !steps.length) return policies;
   const facts = gatherFacts(target, ownership, request.outside);
   const objections = listObjections(facts, cluster, WARNING_CRITERIA).filter(
     ({ guard }) => guard !== 'incomplete' && guard !== 'undated' && guard !== 'ambiguous',
   );
-  const warnings = objections.map(({ reason }) => `warning: a sweep would spare this, because ${reason}`);
+  const warnings = [
+    ...policies,
+    ...objections.map(({ reason }) => `warning: a sweep would spare this, because ${reason}`),
+  ];
   return facts.live.errors.length
     ? [...warnings, 'warning: a live source that may list it could not be read']
     : warnings;

@@ -18,8 +18,10 @@ export interface KubernetesAccess {
 
 export interface KubeconfigOptions {
   context?: string;
-  /** It came from a Secret, so it may neither run a program nor name a file of ours. */
+  /** No person named it, so it may neither run a program nor name a file of ours. */
   isUntrusted?: boolean;
+  /** For messages, where an untrusted one is from. By default it is a Secret. */
+  foundIn?: string;
   signal?: AbortSignal;
 }
 
@@ -59,7 +61,7 @@ interface Section {
 /** Merges the files as kubectl does, which KubeConfig does not, and has KubeConfig log in. */
 export async function fromKubeconfig(
   documents: readonly (Document & { path: string })[],
-  { context: wanted, isUntrusted, signal }: KubeconfigOptions,
+  { context: wanted, isUntrusted, foundIn = 'a Secret', signal }: KubeconfigOptions,
 ): Promise<KubernetesAccess> {
   const files = documents.map(({ path, value, where }) => {
     const { data, error } = kubeconfig.safeParse(value);
@@ -68,7 +70,7 @@ export async function fromKubeconfig(
   });
   const fault = (words: string): UsageError => new UsageError(`${files.map(({ path }) => path).join(', ')}: ${words}`);
   const refuseIfUntrusted = (key: string): void => {
-    if (isUntrusted) throw fault(`"${key}" is refused in a kubeconfig from a Secret`);
+    if (isUntrusted) throw fault(`"${key}" is refused in a kubeconfig from ${foundIn}`);
   };
   // The first file that has a name wins.
   const section = (kind: 'cluster' | 'user' | 'context', name: string | null | undefined): Section => {

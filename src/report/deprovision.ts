@@ -8,8 +8,9 @@ import { clusterSummary, gapText, holdText, inState, suspectsIn, suspectText } f
 export function replaceFlagsWithSettings(report: ClusterReport): ClusterReport {
   const reword = (remedy: string): string =>
     remedy
-      .replaceAll(/\bpass (?=--(include|alias|keep-data)\b)/g, 'set ')
+      .replaceAll(/\bpass (?=--(include|alias|keep-data|delete-retained)\b)/g, 'set ')
       .replaceAll(/--(include|alias) ('[^']*'|[^\s,;]+)/g, '"$1: [$2]"')
+      .replaceAll('--delete-retained', '"deleteRetained: true"')
       .replaceAll('--keep-data', '"keepData: true"');
   const resources = report.resources.map((entry) =>
     entry.remedy ? { ...entry, remedy: reword(entry.remedy) } : entry,

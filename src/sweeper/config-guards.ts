@@ -2,16 +2,16 @@
 import type { TargetConfig } from '../config/config.ts';
 import { digest } from '../core/digest.ts';
 import type { OtherPlace } from '../core/guards/facts.ts';
-import type { Roots } from '../core/prune/roots.ts';
 import { DEFAULT_TIMEOUT_MS } from '../engine/execute/rounds.ts';
-import type { GuardPorts, OtherPlacesRequest } from '../engine/guards/ports.ts';
+import type { GuardPorts, HiveRequest, Kubeconfig, OtherPlacesRequest } from '../engine/guards/ports.ts';
 import { GuardSources } from '../engine/guards/sources.ts';
 import { SweepState } from '../engine/sweep/state.ts';
 import type { Target } from '../engine/target.ts';
+import { toKubeconfig } from '../kubernetes/teardown-kubeconfigs.ts';
 import { messageOf } from '../plugin/index.ts';
 import { displayName, type TargetSpec, wideSettings } from '../targets/open.ts';
 import type { Setup } from './endpoint.ts';
-import { withRoots } from './kubeconfigs.ts';
+import { withSources } from './kubeconfigs.ts';
 import { readLive } from './live/sources.ts';
 import { type Access, OtherPlaces } from './other-places.ts';
 import type { StateStore } from './state/store.ts';
@@ -57,7 +57,7 @@ export class ConfigGuards {
       redact: (text) => setup.runtime.secrets.redact(text),
       readLive: (signal) => readLive(setup, signal),
       readOthers: (request, signal) => this.#readOthers(setup, spec, request, signal),
-      readKubeconfigs: (clusters, signal) => readKubeconfigs(setup, spec, clusters, signal),
+      withKubeconfigs: (request, signal, work) => withKubeconfigs(setup, spec, request, signal, work),
     };
   }
 
@@ -99,20 +99,20 @@ export class ConfigGuards {
 }
 
 /** A cluster in another target may share this target's project, so the kubeconfigs of all that cloud's targets count. */
-async function readKubeconfigs(
+function withKubeconfigs<Result>(
   setup: Setup,
   { provider }: TargetSpec,
-  clusters: readonly string[],
+  { running, wanted }: HiveRequest,
   signal: AbortSignal,
-): Promise<Roots[]> {
+  work: (kubeconfigs: readonly Kubeconfig[]) => Promise<Result>,
+): Promise<Result> {
   const rules = setup.config.targets.flatMap((one) => (one.provider === provider && one.sweep?.prune) || []);
   const logins = new Map(
     rules.flatMap(({ kubeconfigs }) => kubeconfigs).map((login) => [JSON.stringify(login), login]),
   );
-  const all = { kubeconfigs: [...logins.values()], hiveKubeconfigs: rules.some((one) => one.hiveKubeconfigs) };
-  let readings: Roots[] = [];
-  await withRoots(setup, all, clusters, signal, async (readRoots) => {
-    readings = (await readRoots?.({ data: true }, signal)) ?? [];
-  });
-  return readings;
+  const readsRunning = rules.some((one) => one.hiveKubeconfigs);
+  const all = { kubeconfigs: [...logins.values()], hiveKubeconfigs: readsRunning || wanted.length > 0 };
+  return withSources(setup, all, [...(readsRunning ? running : []), ...wanted], signal, (sources) =>
+    work(sources.map((source) => toKubeconfig(source, 'config', setup.runtime))),
+  );
 }

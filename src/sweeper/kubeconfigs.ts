@@ -1,4 +1,4 @@
-// The API servers that a sweep's prune asks: those that its config names, and Hive's admin kubeconfigs.
+// The API servers that a sweep asks: those that its config names, and Hive's admin kubeconfigs.
 import { z } from 'zod';
 import type { PruneRules } from '../core/sweep/prune.ts';
 import type { ReadRoots } from '../engine/prune/plan.ts';
@@ -21,13 +21,29 @@ const deployment = z.object({
 });
 const secret = z.object({ data: z.object({ kubeconfig: z.string() }) });
 
-export async function withRoots(
+type KubeconfigRules = Pick<PruneRules, 'kubeconfigs' | 'hiveKubeconfigs'>;
+
+export function withRoots(
   setup: Setup,
-  { kubeconfigs: files, hiveKubeconfigs }: Pick<PruneRules, 'kubeconfigs' | 'hiveKubeconfigs'>,
+  rules: KubeconfigRules,
   clusters: readonly string[],
   signal: AbortSignal,
   work: (readRoots?: ReadRoots) => Promise<void>,
 ): Promise<void> {
+  return withSources(setup, rules, clusters, signal, (sources) => {
+    const kubeconfigs = new Kubeconfigs(sources, setup.runtime);
+    return work(kubeconfigs.readRoots).finally(() => kubeconfigs.close());
+  });
+}
+
+/** The hubs stay connected during the work, since a Secret is read only when its source is opened. */
+export async function withSources<Result>(
+  setup: Setup,
+  { kubeconfigs: files, hiveKubeconfigs }: KubeconfigRules,
+  clusters: readonly string[],
+  signal: AbortSignal,
+  work: (sources: readonly RootSource[]) => Promise<Result>,
+): Promise<Result> {
   const sources = files.map(
     (login): RootSource => ({
       name: login.context === undefined ? login.kubeconfig : `${login.kubeconfig} (${login.context})`,
@@ -35,7 +51,6 @@ export async function withRoots(
     }),
   );
   const hubs: KubernetesClient[] = [];
-  const kubeconfigs = new Kubeconfigs(sources, setup.runtime);
   try {
     for (const { hive } of hiveKubeconfigs ? setup.config.live : []) {
       if (!hive) continue;
@@ -43,9 +58,9 @@ export async function withRoots(
       hubs.push(hub);
       sources.push(...(await hiveSources(hub, clusters, setup, signal)));
     }
-    await work(kubeconfigs.readRoots);
+    return await work(sources);
   } finally {
-    await Promise.all([kubeconfigs.close(), ...hubs.map((hub) => hub.close())]);
+    await Promise.all(hubs.map((hub) => hub.close()));
   }
 }
 

@@ -2,6 +2,7 @@ import { azure } from '../../providers/azure/entry.ts';
 import { type AzureCloud, ROOT } from '../../simulators/azure/cloud.ts';
 import { CSI_DISK, forService, Group, type Machine, owned, ref } from '../../simulators/azure/parts.ts';
 import { csi } from '../../simulators/kubernetes/objects.ts';
+import { looksGenerated } from '../../src/plugin/index.ts';
 import { FLAGS, ORIGIN } from '../providers/azure/in-memory.ts';
 import { subscriptions } from '../tenant/subscriptions.ts';
 import { type Cloud, DAY, MINUTE, type Project } from './table-cloud.ts';
@@ -52,6 +53,12 @@ function openSubscription(cloud: AzureCloud, flags: string[]): Project {
       cloud.get(machine.id).stopped = power === 'stopped';
       return { id: machine.id, name };
     },
+    addVolume(name, controllerName, ageMs) {
+      // The driver names no cluster. OpenShift has it add the installer's tag.
+      const tags = controllerName && { ...CSI_DISK, ...(looksGenerated(controllerName) && owned(controllerName)) };
+      return openTeamGroup(ageMs).disk(name, tags);
+    },
+    readTag: (volume, key) => cloud.get(volume)?.body.tags?.[key],
     attachVolume(volume, machine) {
       const { body } = cloud.get(machine);
       const { dataDisks } = body.properties.storageProfile as { dataDisks: object[] };

@@ -33,10 +33,13 @@ export interface Project {
   addControllerResources(cluster: string, ageMs: number): string;
   /** Without a cluster it has no ownership tag. Without a location it is on the team's own network. */
   addMachine(name: string, options: { cluster?: string; location?: string; power: Power; ageMs: number }): Named;
+  /** A detached volume, outside any resource group of a cluster. With a controller name, a CSI driver made it. */
+  addVolume(name: string, controllerName: string | undefined, ageMs: number): string;
   attachVolume(volume: string, machine: string): void;
   removeMachine(machine: string): void;
   /** Without a value, the tag is removed. */
   setTag(resource: string, key: string, value?: string): void;
+  readTag(volume: string, key: string): string | undefined;
   setAge(resource: string, ageMs: number): void;
   /** The ids of everything that exists. */
   listIds(): Set<string>;

@@ -39,6 +39,9 @@ function openProject(cloud: SimulatedOpenStack, project: string, flags: string[]
       const server = seed(ageMs).server({ name, ports: [port], metadata });
       return Object.assign(server, { status: power === 'running' ? 'ACTIVE' : 'SHUTOFF' });
     },
+    addVolume: (name, controllerName, ageMs) =>
+      (controllerName ? seedPersistentVolume(seed(ageMs), controllerName, name) : seed(ageMs).volume({ name })).id,
+    readTag: (volume, key) => findRow(volume)?.metadata[key],
     attachVolume: (volume, machine) => seed(DAY).attach({ id: volume }, findRow(machine)),
     removeMachine(machine) {
       for (const port of cloud.tables.port.by('device_id', machine)) cloud.tables.port.delete(port);

@@ -41,6 +41,9 @@ function openVCenter(vcenter: SimulatedVCenter): Project {
       if (cluster) attachClusterTag(cluster, id);
       return { id, name };
     },
+    addVolume: (name, controllerName, ageMs) =>
+      state.volume(name, { clusters: [controllerName], createdAt: formatAgo(ageMs) }),
+    readTag: (volume, key) => state.volumes.get(volume)?.labels?.[key],
     attachVolume: (volume, machine) => state.attachVolume(machine, volume),
     removeMachine: (machine) => state.destroy(machine),
     setTag(resource, key, value) {

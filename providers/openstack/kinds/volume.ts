@@ -128,8 +128,10 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
   );
   const disk = readDisk(record);
   const machine = findMachine(disk);
+  const driver = findStorageDriver('volume', record);
   // Once its server has gone, only our stamp shows that a nameless volume was its root.
-  const wasRoot = machine === undefined && record.bootable === 'true' && record.metadata?.[STAMP_KEY] !== undefined;
+  const wasRoot =
+    machine === undefined && record.bootable === 'true' && record.metadata?.[STAMP_KEY] !== undefined && !driver;
   const booting = servers.find((server) => bootsFrom(server, record));
   const isRoot = wasRoot || booting !== undefined || disk?.isRoot === true;
   const renamed = isRoot && isRenamedRoot(record, disk, booting);
@@ -151,7 +153,6 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     !marked.length || marked.some((mark) => mark.nameKind !== 'local' && `-${mark.cluster}`.endsWith(`-${cluster}`));
   const byProducers = [...readKindClaims('volume', record), ...claimsByMachine(record, disk).filter(isMeant)];
   const copied = isRestored(record) ? byProducers : [];
-  const driver = findStorageDriver('volume', record);
   return withFacts(facts, {
     producer: facts.producer ?? (machine === undefined ? undefined : (byPort ?? disk?.producer)),
     claims: [...claimsOn(record, byProducers), ...readHints('volume', record)],

@@ -1,10 +1,11 @@
-import { groupBy, type Link, orNothing, type Resource } from 'cloudreap/plugin';
+import { type Claim, groupBy, labelsUnder, type Link, orNothing, type Resource, STAMP_KEY } from 'cloudreap/plugin';
 import { isGone, unlessGone, unlessUnsupported } from '../client/faults.ts';
 import { deleteDisk } from '../client/first-class-disks.ts';
 import type { Disk } from '../client/inventory.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { cnsCall, idElement, readCreationTime, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
+import { idClaim } from '../marks/claims.ts';
 import { claimVolume, findSignsOfLife, mayBeVolumeIdOf, readPolicyName, VOLUME_TRAITS } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
 import { buildView } from '../scan/view.ts';
@@ -18,6 +19,11 @@ export interface SeenVolume {
   volume: Volume;
   /** Set if CNS does not list it, so that only a VM shows it. */
   unlisted?: Disk;
+}
+
+function readClaims(one: Volume): Claim[] {
+  const stamps = labelsUnder(one.labels, STAMP_KEY).map(({ label, value }) => idClaim(value, 'mark', `label ${label}`));
+  return [...claimVolume(one), ...stamps];
 }
 
 /** CNS can leave out an attached volume for a while. It has the key that it will have once CNS lists it. */
@@ -80,7 +86,7 @@ export const volume: VsphereKind<SeenVolume> = {
         kind: 'volume',
         id: one.id,
         name: one.name,
-        claims: claimVolume(one),
+        claims: readClaims(one),
         inherits: suspectedBy(attached.get(one.id) ?? [], 'volume that names no cluster, on'),
         links: [
           ...link('uses', one.policyId),
@@ -107,7 +113,7 @@ export const volume: VsphereKind<SeenVolume> = {
     async reread({ key, id, data: { vcenter, volume: seen, unlisted } }) {
       const read = vcenter.rereadVolume(id);
       const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
-      return fresh ? [{ key, claims: claimVolume(fresh), labels: fresh.labels, links: [] }] : [];
+      return fresh ? [{ key, claims: readClaims(fresh), labels: fresh.labels, links: [] }] : [];
     },
     reportsIdle: true,
     labeller: VOLUME_LABELS,

@@ -18,10 +18,18 @@ export interface BatchReport extends Omit<ClusterReport, 'cluster' | 'tags' | ke
 export interface SavedBatch
   extends Pick<
     SavedPlan,
-    'schemaVersion' | 'createdAt' | 'target' | 'connection' | 'keep' | 'keepData' | 'outcome' | 'gaps'
+    | 'schemaVersion'
+    | 'createdAt'
+    | 'target'
+    | 'connection'
+    | 'keep'
+    | 'keepData'
+    | 'deleteRetained'
+    | 'outcome'
+    | 'gaps'
   > {
   type: 'saved-batch';
-  clusters: (Pick<SavedPlan, 'cluster' | 'outcome' | 'resources'> & {
+  clusters: (Pick<SavedPlan, 'cluster' | 'answer' | 'outcome' | 'resources'> & {
     /** For one that a pattern picked: the states that it may be in. */
     states?: ClusterState[];
     /** For the same: the least age that it must have. */

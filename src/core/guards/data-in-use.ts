@@ -1,4 +1,6 @@
 // Data that another cluster's Kubernetes objects refer to is never deleted with this one.
+import type { Resource } from '../../plugin/index.ts';
+import { isStamped } from '../ask/records.ts';
 import { nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Cause } from '../plan/holds.ts';
@@ -16,7 +18,12 @@ export interface DataInUse {
 export function holdDataInUse(ownership: Ownership, cluster: string, inUse: DataInUse | undefined): Map<string, Cause> {
   const causes = new Map<string, Cause>();
   if (!inUse) return causes;
-  const unread = inUse.unread.find((one) => one.cluster !== cluster);
+  const others = inUse.unread.filter((one) => one.cluster !== cluster);
+  const unread = others.find((one) => one.cluster !== undefined) ?? others[0];
+  // A teardown ends the cluster's own API server, so a rerun cannot tell whose a silent kubeconfig is. The ownership
+  // tag shows that an earlier run has read them all.
+  const mayBeOwnAndAnswered = (kubeconfig: DataInUse['unread'][number], resource: Resource): boolean =>
+    kubeconfig.cluster === undefined && isStamped(resource, cluster);
   for (const resource of ownership.membersOf(cluster).filter(({ holdsData }) => holdsData)) {
     const use = inUse.uses.get(resource.key)?.find((one) => one.cluster !== cluster);
     if (use) {
@@ -27,9 +34,9 @@ export function holdDataInUse(ownership: Ownership, cluster: string, inUse: Data
         remedy: 'delete that object, or keep the resource',
         resource,
       });
-    } else if (unread) {
+    } else if (unread && !mayBeOwnAndAnswered(unread, resource)) {
       const reason = `${unread.source} could not be read, and its cluster may use this data: ${unread.message}`;
-      const remedy = 'run again when it can be read, or remove it from the config';
+      const remedy = 'run again when it can be read, or leave that kubeconfig out';
       causes.set(resource.key, { state: 'held', reason, remedy, isGap: true });
     }
   }

@@ -1,4 +1,5 @@
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
+import { isStamped } from '../ask/records.ts';
 import { type InventoryIndex, nameOf } from '../inventory.ts';
 import { ClaimReader, kindOf } from './claims.ts';
 import { endingsOf, endsIn, namesNobody, plainId } from './cluster-id.ts';
@@ -74,7 +75,7 @@ export class Names {
 
   /** What each of its deciding marks means. */
   read(resource: Resource): Meaning[] {
-    return this.#claims.decisive(resource).map((claim) => {
+    return this.#dropOverruled(resource, this.#claims.decisive(resource)).map((claim) => {
       const second = this.#ids.secondName(claim.cluster);
       if (second) return resolvedBy(claim, [second]);
       const kind = kindOf(claim);
@@ -140,6 +141,12 @@ export class Names {
       ...suspicions,
       ...(bearers.length ? bearers : [name]).map((cluster) => ({ cluster, evidence: hint.evidence })),
     ];
+  }
+
+  /** The ownership tag that cloudreap wrote says whose controllers use the name beside it, unless that name is an id. */
+  #dropOverruled(resource: Resource, claims: readonly Claim[]): readonly Claim[] {
+    if (claims.length < 2 || !claims.some(({ cluster }) => isStamped(resource, cluster))) return claims;
+    return claims.filter((claim) => kindOf(claim) !== 'controller' || this.isId(this.#ids.resolve(claim.cluster)));
   }
 
   #readRecordedSuspicions(resource: Resource): Suspicion[] {

@@ -1,4 +1,5 @@
 import { append, type Claim, type Inheritance, quoteArgument, type Resource } from '../../plugin/index.ts';
+import { hasRetainedTag } from '../ask/records.ts';
 import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
 import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
 import { kindOf } from '../names/claims.ts';
@@ -18,6 +19,8 @@ export interface OwnershipPolicy extends Naming, KeepPolicy {
   assigned?: ReadonlyMap<string, Assignment>;
   /** Keys of resources that a person has named as the cluster's. */
   include?: ReadonlySet<string>;
+  /** By resource key, the evidence for what the cluster's own Kubernetes objects show to be its own. */
+  referred?: ReadonlyMap<string, string>;
 }
 
 /** Why a resource is a cluster's. */
@@ -32,6 +35,8 @@ export interface Attribution {
   parents?: readonly Resource[];
   /** What shows which cluster its mark means, if the mark alone does not. */
   shownBy?: Resource;
+  /** The evidence, if it is in Kubernetes and not in the cloud. */
+  reference?: string;
 }
 
 /** Each scan as it would be judged if the user's own tags meant nothing. */
@@ -153,6 +158,11 @@ export class Ownership {
     const owners = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
     const own = keepOf(resource, owners, this.policy);
     if (own?.type === 'wish') return own;
+    const original = resource.purpose?.copyOf === undefined ? undefined : this.inventory.get(resource.purpose.copyOf);
+    if (original && (this.policy.retained?.has(original.key) || hasRetainedTag(original))) {
+      const keep = keepOf(original, [], this.policy) as Keep;
+      return { ...keep, reason: `is a copy of ${nameOf(original)}, which ${keep.reason}` };
+    }
     const kept = owners.find((owner) => this.#keeperOf(owner));
     if (kept !== undefined) {
       const keeper = this.#keeperOf(kept) as Resource;
@@ -199,6 +209,7 @@ export class Ownership {
     const attribution = this.attributionOf(resource);
     if (!attribution) return [];
     if (attribution.basis === 'included') return ['named with --include'];
+    if (attribution.reference) return [attribution.reference];
     if (attribution.claims) {
       const shown = attribution.shownBy
         ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`]
@@ -220,6 +231,9 @@ export class Ownership {
     const { cluster, include } = this.policy;
     const attribution = this.#prove(resource);
     const isOurs = attribution?.owners.length === 1 && attribution.owners[0] === cluster;
+    const reference = this.policy.referred?.get(resource.key);
+    if (cluster !== undefined && reference !== undefined)
+      return { owners: [cluster], basis: 'inherited', reference, overruled: attribution?.owners };
     if (cluster === undefined || isOurs || !include?.has(resource.key)) return attribution;
     return { owners: [cluster], basis: 'included', overruled: attribution?.owners };
   }

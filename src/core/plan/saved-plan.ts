@@ -1,4 +1,5 @@
 import type { Gap, Settings } from '../../plugin/index.ts';
+import type { SavedAnswer } from '../ask/answer.ts';
 import type { KeepRule } from '../keep.ts';
 import type { Outcome, ResourceReport, TargetReport } from './result.ts';
 
@@ -12,6 +13,8 @@ export interface SavedConnection {
   concurrency?: Readonly<Record<string, number>>;
   /** The path of metadata.json, which may hold a password, and so is read again. */
   metadataFile?: string;
+  /** The paths given with `--kubeconfig`. Each file is read again. */
+  kubeconfigs?: string[];
 }
 
 /** A resource that a person named with `--include`. */
@@ -34,6 +37,9 @@ export interface SavedPlan {
   include: Inclusion[];
   keep: KeepRule[];
   keepData: boolean;
+  deleteRetained?: boolean;
+  /** What the cluster's own Kubernetes API said, if it was asked. */
+  answer?: SavedAnswer;
   outcome: Outcome;
   gaps: Gap[];
   /** Those whose state is `planned` are the approved list. */

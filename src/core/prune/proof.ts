@@ -11,6 +11,8 @@ export interface Proof {
   cluster?: string;
   /** For each cluster of this scan that has Machines in it, their Cluster API cluster if they have one. */
   manages: Map<string, ClusterName | undefined>;
+  /** The machines of this scan that are its Nodes. */
+  nodeMachines: Resource[];
   /** What it calls itself. */
   name?: string;
   /** The Cluster API cluster that its Nodes name. */
@@ -29,8 +31,10 @@ export function prove(ownership: Ownership, readings: readonly Roots[]): Proof[]
     if (!isMachine(resource)) continue;
     for (const id of [resource.id, ...(resource.purpose?.names ?? [])]) byId.set(id.toLowerCase(), resource);
   }
-  const ownersOf = ({ providerId = '' }: Member): readonly string[] => {
-    const [machine] = idsIn(providerId).flatMap((id) => byId.get(id) ?? []);
+  const findMachine = ({ providerId = '' }: Member): Resource | undefined =>
+    idsIn(providerId).flatMap((id) => byId.get(id) ?? [])[0];
+  const ownersOf = (member: Member): readonly string[] => {
+    const machine = findMachine(member);
     return (machine && ownership.attributionOf(machine)?.owners) ?? [];
   };
   return readings.map((roots) => {
@@ -38,7 +42,8 @@ export function prove(ownership: Ownership, readings: readonly Roots[]): Proof[]
     for (const machine of roots.machines) for (const owner of ownersOf(machine)) manages.set(owner, machine.cluster);
     const upstream = roots.nodes.find(({ cluster }) => cluster)?.cluster;
     const name = roots.infraId ?? (upstream && `${upstream.namespace}-${upstream.name}`);
-    const proof = { roots, manages, upstream, name };
+    const nodeMachines = roots.nodes.flatMap((node) => findMachine(node) ?? []);
+    const proof = { roots, manages, upstream, name, nodeMachines };
     if (!roots.read.has('identity')) return proof;
     const owners = [...new Set(roots.nodes.flatMap(ownersOf))];
     const refusal = whyNot(roots, owners, upstream);

@@ -17,6 +17,7 @@ export interface SweepPolicy extends KeepPolicy {
   graceMs: number;
   timeoutMs: number;
   dueIfUnknownToHive: boolean;
+  deleteRetained?: boolean;
   limits: SweepLimits;
   prune?: PruneRules;
   /** The config's tag keys whose value is a cluster id, and those whose value is its owner. */

@@ -3,14 +3,14 @@ import type { GuardFacts } from '../../core/guards/facts.ts';
 import { type Choice, checkGuards, type Objection } from '../../core/guards/guards.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
 import type { SavedPlan } from '../../core/plan/saved-plan.ts';
-import { requestToApply, withDrift } from '../apply.ts';
+import { requestToApply, toSavedAnswer, withDrift } from '../apply.ts';
 import type { Target } from '../target.ts';
-import { type BatchPlan, type BatchScan, judgeBatch, planBatch, reportBatch } from './plan.ts';
+import { type BatchPlan, type BatchRequest, type BatchScan, judgeBatch, planBatch, reportBatch } from './plan.ts';
 
 export function toSavedBatch(
   { members }: BatchPlan,
   report: BatchReport,
-  { keep = [], keepData = false }: KeepPolicy,
+  { keep = [], keepData = false, deleteRetained }: Omit<BatchRequest, 'ids'>,
   { connection, config }: Pick<SavedBatch, 'connection' | 'config'>,
   now: number,
 ): SavedBatch {
@@ -23,12 +23,14 @@ export function toSavedBatch(
     config,
     keep: [...keep],
     keepData,
+    deleteRetained,
     outcome: report.outcome,
     gaps: report.gaps,
     clusters: report.clusters.map(({ cluster, outcome, resources }, index) => ({
       cluster,
       states: members[index]?.request.criteria?.states.slice(),
       olderThanMs: members[index]?.request.criteria?.minAgeMs,
+      answer: members[index] && toSavedAnswer(members[index].request),
       outcome,
       resources,
     })),

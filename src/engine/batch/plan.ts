@@ -53,6 +53,7 @@ export interface BatchPlan {
 export interface BatchRequest extends KeepPolicy {
   ids: readonly string[];
   selector?: Selector;
+  deleteRetained?: boolean;
 }
 
 /** One scan of a target, with what the command's config tells about it. */
@@ -88,7 +89,7 @@ export async function judgeBatch(
   const outside = await (chosen.length
     ? sources.addOthers(first.outside, ownership, chosen, signal)
     : sources.addOthers(first.outside, ownership, named, signal, { scope: 'target' }));
-  return judgeWith(await sources.addDataInUse(outside, ownership, all, signal));
+  return judgeWith(await sources.addKubernetes(outside, ownership, all, signal));
 }
 
 export async function pickAndPlan(scan: BatchScan, { ids, selector, ...policy }: BatchRequest): Promise<BatchPlan> {

@@ -5,7 +5,7 @@ import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { isDecided } from '../../core/plan/suspected-data.ts';
-import { quoteArgument, type Resource } from '../../plugin/index.ts';
+import { KEEP_KEY, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type DeleteListener, OpenDeletes } from './open-deletes.ts';
 import { findRemedy, type StepEnd } from './step-runner.ts';
 
@@ -66,8 +66,8 @@ export class Attempts {
   runnable({ steps }: Plan): Step[] {
     const onlyLastRemain = steps.every(({ resource }) => resource.last);
     return sortTopologically(
-      steps.filter(({ id, resource }) => {
-        return !isGivenUp(this.#tries.get(id)) && (onlyLastRemain || !resource.last);
+      steps.filter(({ id, action, resource }) => {
+        return !isGivenUp(this.#tries.get(id)) && (onlyLastRemain || !resource.last || action !== 'remove');
       }),
     );
   }
@@ -109,7 +109,20 @@ export class Attempts {
     }
     // Its tag may have failed, or may not be listed yet.
     for (const [key, entry] of this.#undecided) if (isStillUndecided(plan, key)) entries.set(key, entry);
+    for (const step of plan.steps) {
+      const entry = step.label?.key === KEEP_KEY && !step.after.length ? entries.get(step.resource.key) : undefined;
+      if (entry) entries.set(entry.key, this.#describeUntagged(entry, step));
+    }
     return [...entries.values()];
+  }
+
+  /** A retained resource is safe from later runs only once a scan shows its keep tag. */
+  #describeUntagged(entry: ResourceReport, { id }: Step): ResourceReport {
+    const last = this.#tries.get(id)?.last;
+    if (last?.type !== 'failed')
+      return { ...entry, state: 'held', reason: `no scan has shown its ${KEEP_KEY} tag yet`, remedy: undefined };
+    const remedy = `tag it ${KEEP_KEY} by hand${findRemedy(last) === undefined ? ', or run again' : ''}`;
+    return { ...entry, state: 'held', reason: `it is retained, and could not be tagged: ${last.message}`, remedy };
   }
 
   /** What we took for the cloud's work, and turns out to be an ordinary resource, was only lent; so are its ties. */
@@ -158,10 +171,15 @@ export class Attempts {
       return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
     }
     const reason = `waits for ${nameOf(failure.resource)}`;
-    if (failure.action !== 'stamp' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
+    if (failure.action === 'remove' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
     // A tag that could not be written has no entry of its own, so this one tells why and what to do.
     const remedy = findRemedy(ending);
-    return { ...entry, state: 'left', reason: `${reason} to be stamped: ${ending.message}`, remedy };
+    return {
+      ...entry,
+      state: 'left',
+      reason: `${reason} to be ${failure.label ? 'tagged' : 'stamped'}: ${ending.message}`,
+      remedy,
+    };
   }
 
   /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */

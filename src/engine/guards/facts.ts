@@ -1,3 +1,4 @@
+import type { Answer } from '../../core/ask/answer.ts';
 import type { DataInUse } from '../../core/guards/data-in-use.ts';
 import { type GuardFacts, type Memory, NO_MEMORY, type OtherPlace } from '../../core/guards/facts.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
@@ -7,6 +8,8 @@ import type { Target } from '../target.ts';
 /** What a config tells the guards beyond one scan. */
 export interface OutsideFacts extends Pick<GuardFacts, 'live' | 'memory' | 'others'> {
   dataInUse?: DataInUse;
+  /** By cluster, what its own Kubernetes API says. */
+  answers?: ReadonlyMap<string, Answer>;
 }
 
 export const NO_OUTSIDE_FACTS: OutsideFacts = {

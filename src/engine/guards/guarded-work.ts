@@ -5,11 +5,19 @@ import { readProtections } from '../../core/guards/protection.ts';
 import { type InventoryIndex, nameOf } from '../../core/inventory.ts';
 import { plainId } from '../../core/names/cluster-id.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
-import { type Plan, planCluster } from '../../core/plan/plan.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import type { StepOptions } from '../../core/plan/steps.ts';
 import { type FreshFacts, messageOf } from '../../plugin/index.ts';
 import type { Recheck } from '../execute/fresh-check.ts';
-import { asSeenIn, type ClusterRequest, holdOptionsFor, judgeScan, judgeSharedScan, planOwned } from '../plan.ts';
+import {
+  applyAnswer,
+  asSeenIn,
+  type ClusterRequest,
+  judgeCloud,
+  judgeSharedScan,
+  planOwned,
+  planSteps,
+} from '../plan.ts';
 import type { Target } from '../target.ts';
 import { type Checkpoint, Checkpoints } from './checkpoints.ts';
 import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from './facts.ts';
@@ -60,21 +68,20 @@ export class GuardedWork {
   /** Plans from a later scan than that of `seen`. A cluster that the guards now spare gets no steps. */
   async planFrom(inventory: InventoryIndex, seen: Plan | undefined): Promise<Plan> {
     const request = seen ? asSeenIn(seen, this.#request, inventory) : this.#request;
-    const ownership = judgeScan(inventory, request);
-    const cluster = plainId(request.cluster);
-    await this.#readDataInUse(ownership, cluster);
+    const inCloud = judgeCloud(inventory, request);
+    await this.#readKubernetes(inCloud, plainId(request.cluster));
     const current = { ...request, outside: this.#outside };
+    const ownership = applyAnswer(inCloud, current);
     const plan = planOwned(this.#target, ownership, current);
     // With nothing left to delete, the guards matter only to say why the teardown stopped.
     const isOpen = plan.steps.length > 0 || (plan.holds.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
-    const objection = isOpen ? await this.#findObjection(ownership) : undefined;
+    const objection = isOpen ? await this.#findObjection(inCloud) : undefined;
     return objection ? planOwned(this.#target, ownership, { ...current, verdict: objection }) : this.adopt(plan);
   }
 
   /** Plans the same scan again. */
-  reorder({ ownership, cluster }: Plan, options: StepOptions): Plan {
-    const holdOptions = holdOptionsFor(ownership, { ...this.#request, outside: this.#outside });
-    const plan = planCluster(ownership, cluster, { ...options, ...holdOptions });
+  reorder({ ownership }: Plan, options: StepOptions): Plan {
+    const plan = planSteps(this.#target, ownership, { ...this.#request, outside: this.#outside }, options);
     return this.#resumeTag?.order(plan) ?? plan;
   }
 
@@ -93,6 +100,7 @@ export class GuardedWork {
       judge: async (step) => {
         if ((stopped ?? (await checkpoints.reach(step))) !== undefined) return stopped;
         this.#hasBegun = true;
+        this.#sources?.inquiry.noteBegun(plan.cluster);
         await this.#resumeTag?.ensure(this.#signal);
         return stopped;
       },
@@ -110,8 +118,8 @@ export class GuardedWork {
       const ownership = judgeSharedScan(inventory, asSeenIn(plan, this.#request, inventory));
       const objection = await this.#findObjection(ownership);
       if (objection) return `the guards spare the cluster: ${objection.reason}`;
-      await this.#readDataInUse(ownership, plan.cluster);
-      return this.#findNewHold(plan, ownership);
+      await this.#readKubernetes(ownership, plan.cluster);
+      return this.#findNewHold(plan, applyAnswer(ownership, { ...this.#request, outside: this.#outside }));
     } catch (error) {
       return `the guards could not be checked again: ${messageOf(error)}`;
     }
@@ -134,13 +142,21 @@ export class GuardedWork {
     return isChoice(verdict) ? undefined : verdict;
   }
 
-  async #readDataInUse(ownership: Ownership, cluster: string): Promise<void> {
+  async #readKubernetes(ownership: Ownership, cluster: string): Promise<void> {
     if (this.#sources)
-      this.#outside = await this.#sources.addDataInUse(this.#outside, ownership, [cluster], this.#signal);
+      this.#outside = await this.#sources.addKubernetes(this.#outside, ownership, [cluster], this.#signal);
   }
 
   /** Keep tags and rules, and other clusters' use of data, hold even for a cluster that a person named. */
-  #findNewHold({ going, cluster }: Plan, ownership: Ownership): string | undefined {
+  #findNewHold({ going, cluster, ownership: planned }: Plan, ownership: Ownership): string | undefined {
+    // What the cluster has come to retain or refer to needs its tag before the API server goes.
+    for (const list of ['retained', 'referred'] as const) {
+      const keys = [...(ownership.policy[list]?.keys() ?? [])];
+      const isNew = (key: string): boolean =>
+        !planned.policy[list]?.has(key) && (list === 'retained' || !planned.inventory.get(key));
+      const added = ownership.inventory.get(keys.find(isNew) ?? '');
+      if (added) return `the cluster has come to ${list === 'retained' ? 'retain' : 'refer to'} ${nameOf(added)}`;
+    }
     const inUse = holdDataInUse(ownership, cluster, this.#outside.dataInUse);
     for (const { key } of going.keys()) {
       const resource = ownership.inventory.get(key);

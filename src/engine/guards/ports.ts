@@ -1,4 +1,5 @@
 // What the guards need from the world outside the cloud. src/sweeper supplies each from the config.
+import type { Referrer } from '../../core/ask/answer.ts';
 import type { OtherPlace } from '../../core/guards/facts.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import type { Hub } from '../../core/sweep/types.ts';
@@ -23,6 +24,23 @@ export interface OtherPlacesRequest {
   isFresh?: boolean;
 }
 
+export interface Kubeconfig {
+  name: string;
+  /** It was given on the command line, is in the config, or was found without anybody naming it. */
+  origin: 'given' | 'config' | 'found';
+  /** The cluster that it is said to be for. */
+  expected?: string;
+  /** `own` lists only what the cluster's own teardown needs. A list that fails is in the result. */
+  read(depth: 'own' | 'all', signal: AbortSignal): Promise<{ roots: Roots; referrers: Referrer[] }>;
+}
+
+export interface HiveRequest {
+  /** They may use another cluster's data. Their Secrets are read if the config says so. */
+  running: readonly string[];
+  /** They are to be destroyed although a live source lists them. Their Secrets are always read. */
+  wanted: readonly string[];
+}
+
 export interface GuardPorts {
   /** For one project of a target that stands for many: that target's own, which remember Hive for them all. */
   sharedDocuments?: Documents;
@@ -31,9 +49,21 @@ export interface GuardPorts {
   readLive(signal: AbortSignal): Promise<LiveReading>;
   /** A place that cannot be read is in the result, with the reason. */
   readOthers(request: OtherPlacesRequest, signal: AbortSignal): Promise<OtherPlace[]>;
-  /** Reads every kubeconfig of the config, and Hive's for these clusters. A list that fails is in the result. */
-  readKubeconfigs(clusters: readonly string[], signal: AbortSignal): Promise<Roots[]>;
+  /** Lends every kubeconfig of the config, and Hive's for the clusters in the request. */
+  withKubeconfigs<Result>(
+    request: HiveRequest,
+    signal: AbortSignal,
+    work: (kubeconfigs: readonly Kubeconfig[]) => Promise<Result>,
+  ): Promise<Result>;
 }
+
+/** For a command without a config. */
+export const NO_CONFIG: GuardPorts = {
+  redact: (text) => text,
+  readLive: async () => ({ wanted: new Map(), preserve: new Map(), oddLists: [], hubs: [], errors: [] }),
+  readOthers: async () => [],
+  withKubeconfigs: (_request, _signal, work) => work([]),
+};
 
 export function unreadSource(why: string): string {
   return `a live source could not be read, so nothing is destroyed: ${why}`;

@@ -1,36 +1,31 @@
 import { listMachines } from '../../core/audit/summary.ts';
-import type { DataInUse } from '../../core/guards/data-in-use.ts';
 import type { Liveness, Memory, OtherPlace } from '../../core/guards/facts.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
-import { findDataInUse } from '../../core/prune/data-in-use.ts';
-import { prove } from '../../core/prune/proof.ts';
-import { messageOf, untilAborted } from '../../plugin/index.ts';
 import { shareRead } from '../shared-read.ts';
-import type { SweepState } from '../sweep/state.ts';
+import { SweepState } from '../sweep/state.ts';
 import type { Target } from '../target.ts';
 import type { OutsideFacts } from './facts.ts';
+import { type CommandKubeconfigs, Inquiry } from './inquiry.ts';
 import { readLiveness } from './live.ts';
-import type { GuardPorts, OtherPlacesRequest } from './ports.ts';
+import { type GuardPorts, NO_CONFIG, type OtherPlacesRequest } from './ports.ts';
 
 /**
  * Reads what a config tells the guards about one project, subscription or vCenter: its live sources, the sweep's state,
  * the other places and the kubeconfigs. Teardowns that go side by side share the reads.
  */
 export class GuardSources {
+  readonly inquiry: Inquiry;
   readonly #target: Target;
   readonly #ports: GuardPorts;
   readonly #state: SweepState;
   readonly #readLive: (signal: AbortSignal, ownership: Ownership) => Promise<Liveness>;
-  readonly #readData: (ownership: Ownership, signal: AbortSignal) => Promise<DataInUse>;
-  /** Whose each kubeconfig was proved to be. The proof is lost when a teardown deletes that cluster's machines. */
-  readonly #clustersBySource = new Map<string, string>();
 
   constructor(target: Target, ports: GuardPorts, state: SweepState) {
     this.#target = target;
     this.#ports = ports;
     this.#state = state;
     this.#readLive = shareRead((signal, ownership) => readLiveness(ports, state, signal, ownership));
-    this.#readData = shareRead((ownership, signal) => this.#findDataInUse(ownership, signal));
+    this.inquiry = new Inquiry(ports);
   }
 
   /** What is cheap to read, and so is read before anything is known about which clusters may be chosen. */
@@ -38,12 +33,12 @@ export class GuardSources {
     return { live: await this.#readLive(signal, ownership), memory: this.#state.memory, others: [] };
   }
 
-  /** All that matters for clusters that a person has named: the keep tags of the whole target, and data in use. */
+  /** All that matters for clusters that a person has named: the keep tags of the whole target, and the kubeconfigs. */
   async readForNamed(ownership: Ownership, clusters: readonly string[], signal: AbortSignal): Promise<OutsideFacts> {
     const outside = await this.addOthers(await this.read(ownership, signal), ownership, clusters, signal, {
       scope: 'target',
     });
-    return this.addDataInUse(outside, ownership, clusters, signal);
+    return this.addKubernetes(outside, ownership, clusters, signal);
   }
 
   /** Adds the other places, as far as a choice of these clusters rests on them. */
@@ -64,41 +59,29 @@ export class GuardSources {
     return { ...outside, memory, others: places.filter((place) => !isHere(place)) };
   }
 
-  /** Adds what the kubeconfigs refer to, if any of these clusters has data. */
-  async addDataInUse(
+  /** Adds what these clusters' own Kubernetes APIs say, and what the other kubeconfigs refer to. */
+  async addKubernetes(
     outside: OutsideFacts,
     ownership: Ownership,
     clusters: readonly string[],
     signal: AbortSignal,
   ): Promise<OutsideFacts> {
-    const hasData = clusters.some((cluster) => ownership.membersOf(cluster).some(({ holdsData }) => holdsData));
-    return hasData ? { ...outside, dataInUse: await untilAborted(this.#readData(ownership, signal), signal) } : outside;
+    const isWanted = (cluster: string): boolean => outside.live.wanted.has(cluster.toLowerCase());
+    return { ...outside, ...(await this.inquiry.ask(ownership, clusters, isWanted, signal)) };
   }
+}
 
-  async #findDataInUse(ownership: Ownership, signal: AbortSignal): Promise<DataInUse> {
-    // The API server of a cluster that is off cannot answer.
-    const isRunning = (cluster: string): boolean =>
-      listMachines(ownership, cluster).some((one) => one.running !== false);
-    try {
-      const readings = await this.#ports.readKubeconfigs(ownership.clusters().filter(isRunning), signal);
-      for (const { roots, cluster = roots.expected } of prove(ownership, readings))
-        if (cluster !== undefined) this.#clustersBySource.set(roots.source, cluster);
-      const attribute = <Entry extends { source: string }>(entry: Entry): Entry & { cluster?: string } => ({
-        ...entry,
-        cluster: this.#clustersBySource.get(entry.source),
-      });
-      const uses = [...findDataInUse(ownership, readings)].map(([key, found]) => [key, found.map(attribute)] as const);
-      const unread = readings.flatMap(({ source, failures, read }) => {
-        const message =
-          failures.get('data') ?? failures.get('copies') ?? (read.has('data') ? undefined : [...failures.values()][0]);
-        return message === undefined ? [] : attribute({ source, message });
-      });
-      return { uses: new Map(uses), unread };
-    } catch (error) {
-      const message = this.#ports.redact(messageOf(error));
-      return { uses: new Map(), unread: [{ source: "the config's kubeconfigs", message }] };
-    }
-  }
+/** Adds a command's own kubeconfigs to the sources of its config, if it has either. */
+export function addKubeconfigs(
+  target: Target,
+  sources: GuardSources | undefined,
+  own: CommandKubeconfigs,
+): GuardSources | undefined {
+  if (!own.kubeconfigs.length && !own.saved?.size) return sources;
+  const ports = { ...NO_CONFIG, redact: (text: string) => target.redact(text) };
+  const all = sources ?? new GuardSources(target, ports, SweepState.unread());
+  all.inquiry.add(own);
+  return all;
 }
 
 function mergeMemories(own: Memory, other: Memory | undefined): Memory {

@@ -32,6 +32,7 @@ import {
 import type { JudgedScan, SweepOptions, SweepPorts } from './ports.ts';
 import { pruneInPass } from './prune.ts';
 import { SweepState } from './state.ts';
+import { planDue, toRequest } from './teardown.ts';
 
 export interface SweepRequest {
   name: string;
@@ -106,7 +107,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const refused = applyLimits(pass, situation, due);
   const isWhole = !outside.live.errors.length;
   try {
-    if (options.dryRun) preview(scan, due);
+    if (options.dryRun) preview(scan, due, policy);
     else await act(pass, scan, { decisions, due, refused, scannedAt: now, isWhole });
     // A sweep that may destroy nothing prunes nothing either.
     if (policy.prune && isWhole && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
@@ -216,8 +217,9 @@ async function decide(
   const due = first.decisions.flatMap(({ step, cluster }) => (step === 'spare' ? [] : cluster));
   if (!due.length) return first;
   const withOthers = await sources.addOthers(first.outside, ownership, due, signal);
-  const final = judge(await sources.addDataInUse(withOthers, ownership, due, signal));
+  const final = judge(await sources.addKubernetes(withOthers, ownership, due, signal));
   for (const decision of final.decisions) {
+    if (decision.step !== 'spare') decision.plan = planDue(target, decision, policy, final.outside);
     if (decision.step === 'spare' && decision.keepsMark)
       result.target.errors.push(`${decision.cluster} is spared, since ${decision.reason}`);
   }
@@ -257,9 +259,10 @@ function record(
   });
 }
 
-function preview({ target, outside }: JudgedScan, due: readonly Candidate[]): void {
-  for (const { cluster, choice, plan, entry } of due) {
-    const report = reportPlan(target, plan, { cluster, verdict: choice, outside });
+function preview({ target, outside }: JudgedScan, due: readonly Candidate[], policy: SweepPolicy): void {
+  for (const candidate of due) {
+    const { plan, entry } = candidate;
+    const report = reportPlan(target, plan, toRequest(candidate, policy, outside));
     entry.obstacle = obstacleIn(report);
     if (entry.state !== 'would-destroy') continue;
     entry.report = report;

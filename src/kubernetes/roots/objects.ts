@@ -38,7 +38,7 @@ function formatName(kind: string, { metadata: { namespace, name } }: KubernetesO
   return `${kind} ${namespace}/${name}`.toLowerCase();
 }
 
-function toLowerCase(texts: readonly (string | undefined)[]): string[] {
+export function toLowerCase(texts: readonly (string | undefined)[]): string[] {
   return texts.flatMap((text) => text?.toLowerCase() ?? []);
 }
 
@@ -147,25 +147,33 @@ export function readClaim(object: KubernetesObject): Mentions {
   };
 }
 
+export function listHandles(spec: unknown): string[] {
+  return toLowerCase([
+    textAt(spec, 'csi', 'volumeHandle'),
+    textAt(spec, 'cinder', 'volumeID'),
+    textAt(spec, 'azureDisk', 'diskURI'),
+  ]);
+}
+
+/** A static Manila volume may give its share's name in place of the id. */
+export function listShareNames(spec: unknown): string[] {
+  const name = textAt(spec, 'csi', 'volumeAttributes', 'shareName');
+  const isManila = textAt(spec, 'csi', 'driver')?.endsWith('manila.csi.openstack.org');
+  return name && isManila ? [`share ${name.toLowerCase()}`] : [];
+}
+
 export function readPersistentVolume(object: KubernetesObject): Mentions {
   const { nodeAffinity: _zones, claimRef, ...source } = at(object, 'spec') as Record<string, unknown>;
   const shareName = textAt(source, 'csi', 'volumeAttributes', 'shareName');
-  const handles = toLowerCase([
-    textAt(source, 'csi', 'volumeHandle'),
-    textAt(source, 'cinder', 'volumeID'),
-    textAt(source, 'azureDisk', 'diskURI'),
-  ]);
-  const ids = shareName === undefined ? handles.filter((handle) => VOLUME_ID.test(handle)) : [];
+  const ids = shareName === undefined ? listHandles(source).filter((handle) => VOLUME_ID.test(handle)) : [];
   // Drivers repeat the PersistentVolume's name in the handle and in the attributes.
   const names = new Set(wordsIn([object.metadata.name, claimRef]));
-  // A static Manila volume may give its share's name in place of the id.
-  const isManila = textAt(source, 'csi', 'driver')?.endsWith('manila.csi.openstack.org');
   return {
     words: [
       ...ids,
       ...wordsIn(source).filter((word) => !ids.length || !names.has(word)),
       ...wordsIn(at(source, 'csi', 'volumeAttributes', 'shareID')),
-      ...(shareName && isManila ? [`share ${shareName.toLowerCase()}`] : []),
+      ...listShareNames(source),
       ...('vsphereVolume' in source ? [IN_TREE_VSPHERE] : []),
     ],
     names: { type: 'data', words: [...names], ids },

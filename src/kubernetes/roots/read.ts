@@ -27,6 +27,7 @@ export async function readRoots(
   subjects: readonly Subject[],
   redact: (text: string) => string,
   signal: AbortSignal,
+  among: readonly RootList[] = ROOT_LISTS,
 ): Promise<Roots> {
   const { name, expected } = source;
   const empty = {
@@ -45,7 +46,7 @@ export async function readRoots(
   };
   try {
     const client = await source.open(signal);
-    const lists = ROOT_LISTS.filter(({ subject }) => subjects.includes(subject));
+    const lists = among.filter(({ subject }) => subjects.includes(subject));
     const paths = await discover(client, lists, signal);
     roots.uid = await readClusterUid(client, signal);
     const named: NamedObject[] = [];

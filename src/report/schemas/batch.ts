@@ -14,11 +14,11 @@ export const batchSchema = planSchema
   .meta({ title: 'cloudreap plan or result for several clusters' }) satisfies z.ZodType<BatchReport>;
 
 export const savedBatchSchema = savedPlanSchema
-  .omit({ cluster: true, tags: true, aliases: true, include: true, resources: true })
+  .omit({ cluster: true, tags: true, aliases: true, include: true, answer: true, resources: true })
   .extend({
     type: z.literal('saved-batch'),
     clusters: z.array(
-      savedPlanSchema.pick({ cluster: true, outcome: true, resources: true }).extend({
+      savedPlanSchema.pick({ cluster: true, answer: true, outcome: true, resources: true }).extend({
         states: z
           .array(clusterState)
           .optional()

@@ -27,6 +27,17 @@ export const planSchema = z
 const limits = z.record(z.string(), z.number().positive()).optional();
 const pattern = z.string().optional();
 
+const referrer = z.object({
+  type: z.enum(['volume', 'service']),
+  object: z.string(),
+  ids: texts,
+  words: texts,
+  retains: z.boolean(),
+  isProvisioned: z.boolean().optional(),
+  isProved: z.boolean().optional(),
+});
+const answer = z.object({ referrers: z.array(referrer), isComplete: z.boolean() });
+
 export const savedPlanSchema = z
   .object({
     type: z.literal('saved-plan'),
@@ -39,11 +50,14 @@ export const savedPlanSchema = z
       rate: limits,
       concurrency: limits,
       metadataFile: z.string().optional(),
+      kubeconfigs: texts.optional().describe('For a destroy: the paths given with --kubeconfig'),
     }),
     aliases: texts,
     include: z.array(z.object({ key: z.string(), owners: texts.describe('The other clusters that owned it') })),
     // A condition that this release does not know must not be dropped in silence.
     keep: z.array(z.strictObject({ cluster: pattern, id: pattern, name: pattern, kind: pattern, tag: pattern })),
     keepData: z.boolean(),
+    deleteRetained: z.boolean().optional(),
+    answer: answer.optional().describe("What the cluster's own Kubernetes API said"),
   })
   .meta({ title: 'cloudreap saved plan' }) satisfies z.ZodType<SavedPlan>;

@@ -13,7 +13,7 @@ export const pruneSchema = planSchema
   .meta({ title: 'cloudreap plan or result of a prune' }) satisfies z.ZodType<PruneReport>;
 
 export const savedPruneSchema = savedPlanSchema
-  .omit({ include: true, keepData: true })
+  .omit({ include: true, keepData: true, deleteRetained: true, answer: true })
   .extend({
     type: z.literal('saved-prune'),
     cluster,

@@ -20,7 +20,7 @@ export const apply: CommandSpec<Flags> = {
       .option('-y, --yes', 'delete without asking')
       .option('--keep-data', 'keep volumes, snapshots, shares, containers and disks, but not root volumes')
       .option('--metadata <file>', 'where the metadata.json that the plan was made from is now')
-      .option('--kubeconfig <file>', "in place of those that a prune's plan was made with; repeatable", collect)
+      .option('--kubeconfig <file>', 'in place of those that the plan was made with; repeatable', collect)
       .option('--timeout <duration>', 'stop after this long', '30m'),
   connects: true,
   formats: FORMATS,

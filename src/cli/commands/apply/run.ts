@@ -7,11 +7,14 @@ import type { PruneReport, SavedPrune } from '../../../core/prune/report.ts';
 import { checkSamePlace, requestToApply, withDrift } from '../../../engine/apply.ts';
 import { planSavedBatch, withBatchDrift } from '../../../engine/batch/apply.ts';
 import { type BatchScan, reportBatch } from '../../../engine/batch/plan.ts';
+import type { CommandKubeconfigs } from '../../../engine/guards/inquiry.ts';
+import { addKubeconfigs } from '../../../engine/guards/sources.ts';
 import { checkRequest, planNamed, reportPlan } from '../../../engine/plan.ts';
 import { pruneToApply, withLapses } from '../../../engine/prune/apply.ts';
 import { checkKubeconfigs, planOrphans, reportPrune } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { journalFile } from '../../../journal/location.ts';
+import { type KubeconfigFiles, loadKubeconfigFiles } from '../../../kubernetes/kubeconfig-files.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
 import { savedBatchSchema } from '../../../report/schemas/batch.ts';
@@ -22,7 +25,7 @@ import { type TargetSpec, wideSettings } from '../../../targets/open.ts';
 import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
-import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
+import { kubeconfigFiles, listKubeconfigInputs, withKubeconfigs } from '../../kubeconfigs.ts';
 import { readStored } from '../../read-stored.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import {
@@ -84,36 +87,66 @@ async function applyDestroy(
   saved: SavedPlan,
   timeoutMs: number,
 ): Promise<ClusterReport> {
-  if (flags.kubeconfig)
-    throw new UsageError(`--kubeconfig is for a prune's plan, but ${file} destroys ${saved.cluster}`);
   const metadataFile = flags.metadata ?? saved.connection.metadataFile;
-  await checkResultFiles(context, flags, { 'the plan': file, 'metadata.json': metadataFile });
+  await checkResultFiles(context, flags, {
+    'the plan': file,
+    'metadata.json': metadataFile,
+    ...listKubeconfigInputs(flags.kubeconfig ?? saved.connection.kubeconfigs, metadataFile),
+  });
   const metadata = await metadataFor(context, saved, flags.metadata);
+  const install =
+    metadata && metadataFile !== undefined
+      ? { metadataFile: resolvePath(metadataFile, context), cluster: saved.cluster }
+      : undefined;
+  const kubeconfigs = await loadSavedKubeconfigs(context, flags, saved, install);
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider }, metadata);
   const spec = { ...specFor(context, saved, selection, flags), tags: saved.tags };
-  return withSavedPlace(context, saved, selection, spec, timeoutMs, async ({ target, inventory, sources, signal }) => {
-    const asked = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
-    const { plan, request } = await planNamed(target, inventory, asked, sources, signal);
-    const result = flags.dryRun
-      ? reportPlan(target, plan, request)
-      : await tearDown(
-          context,
-          target,
-          request,
-          plan,
-          consentOf(context, flags, selection, timeoutMs, signal),
-          sources,
-        );
-    return withDrift(result, saved, plan);
-  });
+  return withSavedPlace(
+    context,
+    saved,
+    { selection, spec, kubeconfigs },
+    timeoutMs,
+    async ({ target, inventory, sources, signal }) => {
+      const asked = requestToApply(saved, inventory, { keep: selection.keep, keepData: flags.keepData });
+      const { plan, request } = await planNamed(target, inventory, asked, sources, signal);
+      const result = flags.dryRun
+        ? reportPlan(target, plan, request)
+        : await tearDown(
+            context,
+            target,
+            request,
+            plan,
+            consentOf(context, flags, selection, timeoutMs, signal),
+            sources,
+          );
+      return withDrift(result, saved, plan);
+    },
+  );
+}
+
+/** The plan holds what each cluster answered, so `apply` can do without a file that is not on this machine. */
+async function loadSavedKubeconfigs(
+  context: Context,
+  flags: Flags,
+  saved: SavedPlan | SavedBatch,
+  install?: KubeconfigFiles['install'],
+): Promise<CommandKubeconfigs> {
+  const stored = flags.kubeconfig ? [] : (saved.connection.kubeconfigs ?? []);
+  const present = stored.filter((path) => existsSync(path));
+  for (const path of stored.filter((one) => !present.includes(one)))
+    context.say(`The plan was made with ${path}, which is gone; going on without it (--kubeconfig names another)`);
+  const parts = saved.type === 'saved-batch' ? saved.clusters : [saved];
+  return {
+    kubeconfigs: await loadKubeconfigFiles({ given: flags.kubeconfig ?? present, install }, context, context.io.signal),
+    saved: new Map(parts.flatMap(({ cluster, answer }) => (answer ? [[cluster, answer]] : []))),
+  };
 }
 
 /** Logs in, makes sure that this is the place that the plan was made for, and scans it. */
 function withSavedPlace<Result>(
   context: Context,
   saved: SavedPlan | SavedBatch,
-  selection: Selection,
-  spec: TargetSpec,
+  { selection, spec, kubeconfigs }: { selection: Selection; spec: TargetSpec; kubeconfigs: CommandKubeconfigs },
   timeoutMs: number,
   work: (scan: BatchScan) => Promise<Result>,
 ): Promise<Result> {
@@ -122,7 +155,7 @@ function withSavedPlace<Result>(
       checkSamePlace(target, saved);
       if (saved.type === 'saved-batch')
         target.clusters = saved.clusters.flatMap(({ cluster, states }) => (states ? [] : cluster));
-      const sources = await openSources(spec, target, context.io.signal);
+      const sources = addKubeconfigs(target, await openSources(spec, target, context.io.signal), kubeconfigs);
       return work({ target, inventory: await target.scan(signal), sources, signal });
     }),
   );
@@ -136,15 +169,17 @@ async function applyBatch(
   timeoutMs: number,
 ): Promise<BatchReport> {
   const flags = withSavedConfig(given, saved);
-  if (flags.kubeconfig || flags.metadata !== undefined)
-    throw new UsageError(`${file} destroys several clusters, and takes neither --kubeconfig nor --metadata`);
-  await checkResultFiles(context, flags, { 'the plan': file });
+  if (flags.metadata !== undefined) throw new UsageError(`${file} destroys several clusters, and takes no --metadata`);
+  await checkResultFiles(context, flags, {
+    'the plan': file,
+    ...listKubeconfigInputs(flags.kubeconfig ?? saved.connection.kubeconfigs),
+  });
+  const kubeconfigs = await loadSavedKubeconfigs(context, flags, saved);
   const selection = await resolveTargets(context, { ...flags, provider: saved.target.provider });
   return withSavedPlace(
     context,
     saved,
-    selection,
-    specFor(context, saved, selection, flags),
+    { selection, spec: specFor(context, saved, selection, flags), kubeconfigs },
     timeoutMs,
     async (scan) => {
       const { target, sources, signal } = scan;

@@ -3,13 +3,16 @@ import { checkSingleId } from '../../../core/names/cluster-id.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
 import { type Arguments, CLOUDS, deploymentNameIn, readArguments } from '../../../deprovision/arguments.ts';
+import { findAdminKubeconfigs } from '../../../deprovision/kubeconfigs.ts';
 import { readLogin } from '../../../deprovision/login.ts';
 import { wrongKeyError } from '../../../deprovision/misplaced-settings.ts';
 import { Namespace } from '../../../deprovision/namespace.ts';
 import { clusterKey, METADATA_KEY, SETTINGS_MAP } from '../../../deprovision/object-names.ts';
 import { JobRecord } from '../../../deprovision/record.ts';
 import { type JobSettings, readSettings } from '../../../deprovision/settings.ts';
-import { asSeenIn, checkRequest, type NamedRequest, planFrom } from '../../../engine/plan.ts';
+import type { Kubeconfig } from '../../../engine/guards/ports.ts';
+import { addKubeconfigs } from '../../../engine/guards/sources.ts';
+import { asSeenIn, checkRequest, type NamedRequest, planFrom, planNamed } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { formatDuration, LoginRefused, messageOf, sleep, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { replaceFlagsWithSettings } from '../../../report/deprovision.ts';
@@ -25,6 +28,7 @@ interface Job {
   record: JobRecord;
   metadata: ClusterMetadata;
   settings: JobSettings;
+  kubeconfigs: Kubeconfig[];
 }
 
 export async function run(context: Context, flags: Flags, words: string[]): Promise<number> {
@@ -40,7 +44,8 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
     const subject = { cluster: metadata.cluster, deployment: deploymentNameIn(args) };
     settings = await readSettings(namespace, metadata.provider, subject, context, signal);
     settings.shadow ||= flags.dryRun === true;
-    const report = await destroy({ context, record, metadata, settings }, namespace);
+    const kubeconfigs = await findAdminKubeconfigs(namespace, subject, context, signal);
+    const report = await destroy({ context, record, metadata, settings, kubeconfigs }, namespace);
     // Hive reads nothing but the exit code, and takes 0 to mean that the cluster is gone.
     const exitCode = settings.shadow ? report.exitCode || 3 : report.exitCode;
     await record.result(report, exitCode);
@@ -67,8 +72,8 @@ async function metadataOf(args: Arguments, namespace: Namespace, { io, providers
 async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
   const { context, metadata, settings } = job;
   const { provider, cluster } = metadata;
-  const { aliases, include, keep, keepData } = settings;
-  const request = { cluster, aliases, include, keep, keepData };
+  const { aliases, include, keep, keepData, deleteRetained } = settings;
+  const request = { cluster, aliases, include, keep, keepData, deleteRetained };
   checkRequest(request);
   const { section, ...login } = await readLogin(
     namespace,
@@ -86,7 +91,7 @@ async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
 }
 
 async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: AbortSignal): Promise<ClusterReport> {
-  const { context, record, settings } = job;
+  const { context, record, settings, kubeconfigs } = job;
   const { shadow, takeSuspected, timeoutMs } = settings;
   const vital = target.skippedVitalService;
   if (vital)
@@ -97,8 +102,9 @@ async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: 
   const unaided = takeSuspected && planFrom(target, inventory, { ...asked, include: [] });
   const taken = unaided ? suspectsToTake(unaided.ownership, unaided.cluster, earlier.taken) : [];
   // A gap may hide whose they are, so they wait for the next try.
-  const request = { ...asked, include: [...include, ...(inventory.gaps.length ? [] : taken)] };
-  const plan = planFrom(target, inventory, request);
+  const withTaken = { ...asked, include: [...include, ...(inventory.gaps.length ? [] : taken)] };
+  const sources = addKubeconfigs(target, undefined, { kubeconfigs });
+  const { plan, request } = await planNamed(target, inventory, withTaken, sources, signal);
   const misnamed = settings.unknownClusters.find((id) => !plan.ownership.membersOf(id).length);
   if (misnamed !== undefined) throw wrongKeyError(misnamed, cluster);
   const machines = findSuspectedMachines(plan, earlier.machines);
@@ -106,7 +112,14 @@ async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: 
 
   await record.remember(cluster, { taken, machines: machines.map(({ key }) => key) });
   // Hive's Job has no terminal. A person who tries the command by hand is asked, as by destroy.
-  const report = await destroyOrPlan(context, target, request, plan, { yes: !context.interactive, timeoutMs, signal });
+  const report = await destroyOrPlan(
+    context,
+    target,
+    request,
+    plan,
+    { yes: !context.interactive, timeoutMs, signal },
+    sources,
+  );
   const suspectedSoFar = [...earlier.machines, ...machines.map(({ key }) => key)];
   // A machine can appear or be kept during the run, and the report does not say which of its resources are machines.
   const isUndecided =

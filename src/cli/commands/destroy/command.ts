@@ -25,6 +25,8 @@ export interface Flags extends TargetFlags, OutputFlags {
   include?: string[];
   alias?: string[];
   keepData?: boolean;
+  kubeconfig?: string[];
+  deleteRetained?: boolean;
   timeout: string;
 }
 
@@ -56,6 +58,8 @@ export const destroy: CommandSpec<Flags> = {
       .option('--include <resource>', "take a suspected or foreign resource as the cluster's; repeatable", collect)
       .option('--alias <name>', "another name that the cluster's ports or controllers use for it; repeatable", collect)
       .option('--keep-data', 'keep volumes, snapshots, shares, containers and disks, but not root volumes')
+      .option('--kubeconfig <file>', "the cluster's, to ask it what to keep and what is its own; repeatable", collect)
+      .option('--delete-retained', 'also delete what a Retain policy or keep-floatingip would keep')
       .option('--timeout <duration>', 'stop after this long', '30m'),
   connects: true,
   formats: FORMATS,

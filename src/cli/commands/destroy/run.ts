@@ -2,13 +2,16 @@ import type { Config } from '../../../config/config.ts';
 import type { BatchReport } from '../../../core/batch/report.ts';
 import { type KeepPolicy, matchesGlob } from '../../../core/keep.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
+import type { SavedConnection } from '../../../core/plan/saved-plan.ts';
 import { toSavedPlan } from '../../../engine/apply.ts';
 import { toSavedBatch } from '../../../engine/batch/apply.ts';
 import { pickAndPlan, reportBatch } from '../../../engine/batch/plan.ts';
-import type { GuardSources } from '../../../engine/guards/sources.ts';
+import { addKubeconfigs, type GuardSources } from '../../../engine/guards/sources.ts';
 import { planNamed } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
+import { resolvePath } from '../../../files/paths.ts';
 import { journalFile } from '../../../journal/location.ts';
+import { loadKubeconfigFiles } from '../../../kubernetes/kubeconfig-files.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
 import { findProvider, type TargetSpec } from '../../../targets/open.ts';
@@ -16,6 +19,7 @@ import { flagOf } from '../../command.ts';
 import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
+import { listKubeconfigInputs } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { checkSavePlan, connectionOf, savePlan } from '../../saved-plans.ts';
 import { onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
@@ -28,7 +32,7 @@ interface Job {
   flags: Flags;
   spec: TargetSpec;
   target: Target;
-  policy: KeepPolicy;
+  policy: KeepPolicy & { deleteRetained?: boolean };
   consent: Consent;
   config?: Config;
   sources?: GuardSources;
@@ -40,7 +44,11 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
   const timeoutMs = parseTimeout(flags.timeout);
   checkSavePlan(flags);
   if (!flags.dryRun) checkConsentPossible(context, flags.yes);
-  await checkResultFiles(context, flags, { 'metadata.json': one?.metadataFile }, { '--save-plan': flags.savePlan });
+  const { metadataFile } = one ?? {};
+  const inputs = { 'metadata.json': metadataFile, ...listKubeconfigInputs(flags.kubeconfig, metadataFile) };
+  await checkResultFiles(context, flags, inputs, { '--save-plan': flags.savePlan });
+  const install = one && metadataFile !== undefined ? { metadataFile, cluster: one.cluster } : undefined;
+  const kubeconfigs = await loadKubeconfigFiles({ given: flags.kubeconfig, install }, context, context.io.signal);
 
   const selection = await resolveTargets(context, flags, one?.metadata);
   const spec = { ...onlyTarget(selection), clusterId: one?.cluster, tags: one?.tags };
@@ -49,13 +57,17 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
   const sweep = flags.select && selection.config?.targets.find(({ name }) => name === spec.name)?.sweep;
   if (sweep && subject.type === 'several' && subject.selector && flags.olderThan === undefined)
     subject.selector.minAgeMs = Math.max(subject.selector.minAgeMs, sweep.minAgeMs);
-  const policy = { keepData: flags.keepData || sweep?.keepData, keep: selection.keep };
+  const policy = {
+    keepData: flags.keepData || sweep?.keepData,
+    keep: selection.keep,
+    deleteRetained: flags.deleteRetained,
+  };
   const journal = { command: 'destroy', file: journalFile(context, selection.config) } as const;
   const report = await withGuardSources(context, selection, timeoutMs, (openSources) =>
     withTargetInTime<ClusterReport | BatchReport>(context, spec, timeoutMs, async (target, signal) => {
       const consent = { yes: flags.yes, timeoutMs, signal, journal };
       // The time limit starts afresh after a prompt, so the sources have to outlive it.
-      const sources = await openSources(spec, target, context.io.signal);
+      const sources = addKubeconfigs(target, await openSources(spec, target, context.io.signal), { kubeconfigs });
       const job = { context, flags, spec, target, policy, consent, config: selection.config, sources };
       return subject.type === 'one' ? destroyOne(job, subject) : destroySeveral(job, subject);
     }),
@@ -73,14 +85,19 @@ function refuseClusterSettings({ providers }: Context, { provider, settings }: T
     throw new UsageError(`${flagOf(given)} describes one cluster, and narrows neither tags nor several clusters`);
 }
 
+function describeConnection({ context, flags, spec, target }: Job): SavedConnection {
+  const kubeconfigs = flags.kubeconfig?.map((file) => resolvePath(file, context));
+  return { ...connectionOf(context, spec, target), kubeconfigs };
+}
+
 async function destroyOne(job: Job, { cluster, tags, metadataFile }: One): Promise<ClusterReport> {
-  const { context, flags, spec, target, policy, consent, sources } = job;
+  const { context, flags, target, policy, consent, sources } = job;
   const asked = { cluster, aliases: flags.alias, include: flags.include, ...policy };
   const { plan, request } = await planNamed(target, await target.scan(consent.signal), asked, sources, consent.signal);
   const report = await destroyOrPlan(context, target, request, plan, flags.dryRun ? undefined : consent, sources);
   if (flags.savePlan !== undefined) {
-    const connection = { ...connectionOf(context, spec, target), metadataFile };
-    await savePlan(context, toSavedPlan(plan, report, connection, Date.now()), flags.savePlan);
+    const connection = { ...describeConnection(job), metadataFile };
+    await savePlan(context, toSavedPlan(plan, request, report, connection, Date.now()), flags.savePlan);
   }
   if (plan.refusal || plan.ownership.membersOf(plan.cluster).length) return report;
   return failIfMissing(flags, report, [tags?.join(' and ') ?? cluster]);
@@ -100,7 +117,7 @@ async function destroySeveral(job: Job, { ids, selector }: Several): Promise<Bat
   if (flags.savePlan !== undefined) {
     const guardedBy =
       selector && config && spec.name !== undefined ? { path: config.path, target: spec.name } : undefined;
-    const origin = { connection: connectionOf(context, spec, target), config: guardedBy };
+    const origin = { connection: describeConnection(job), config: guardedBy };
     const saved = toSavedBatch(batch, report, policy, origin, Date.now());
     await savePlan(context, saved, flags.savePlan);
   }

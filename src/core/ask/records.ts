@@ -1,0 +1,35 @@
+// The tags that record a cluster's answer in the cloud, for the runs that come after its API server is gone.
+import { KEEP_KEY, type Resource, STAMP_KEY } from '../../plugin/index.ts';
+import { digest } from '../digest.ts';
+import { labelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
+
+/** The value of the keep tag on what the cluster asked to retain. */
+export const RETAINED = 'retained';
+/** On the resource that is deleted last, it lists the retained resources whose own tag a controller may erase. */
+export const RETAINED_LIST_KEY = 'cloudreap-retained';
+
+export function hasRetainedTag({ labels }: Resource): boolean {
+  return labelValues(labels, KEEP_KEY).includes(RETAINED);
+}
+
+export function isStamped({ labels }: Resource, cluster: string): boolean {
+  return labelValues(labels, STAMP_KEY).includes(cluster);
+}
+
+export function isServiceAddress({ purpose, usage }: Resource): boolean {
+  return purpose?.type === 'service' && Boolean(usage?.floatingIps);
+}
+
+/** Whether a PersistentVolume or a Service could ask for it to be kept. */
+export function isRetainable(resource: Resource): boolean {
+  return Boolean(resource.holdsData) || isServiceAddress(resource);
+}
+
+export function readRetainedList({ labels }: Resource): string[] {
+  return labelValues(labels, RETAINED_LIST_KEY).flatMap((value) => value.split(MARK_KEY_SEPARATOR));
+}
+
+/** A tag has little room, so the list holds digests. A collision keeps a resource too many. */
+export function toListEntry({ id }: Resource): string {
+  return digest(id);
+}

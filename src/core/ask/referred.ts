@@ -1,0 +1,154 @@
+// What a proved cluster's objects refer to, and a controller made, is the cluster's, whatever controller name it has.
+import { append, looksGenerated, type Resource } from '../../plugin/index.ts';
+import { nameOf } from '../inventory.ts';
+import { kindOf } from '../names/claims.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import type { Referrer } from './answer.ts';
+import { isServiceAddress } from './records.ts';
+
+/** By resource key, the evidence for each that `ownership` does not already give to the cluster. */
+export function findReferred(
+  ownership: Ownership,
+  cluster: string,
+  referrers: readonly Referrer[],
+): Map<string, string> {
+  const proved = referrers.filter(({ isProved }) => isProved);
+  const candidates = proved.length
+    ? [...ownership.inventory.resources()].filter(
+        (resource) => resource.purpose && !resource.automatic && resource.host === undefined,
+      )
+    : [];
+  const volumes = matchVolumes(ownership, cluster, candidates, proved);
+  const matches = [
+    ...volumes,
+    ...matchCopies(candidates, volumes),
+    ...matchServices(ownership, cluster, candidates, proved),
+  ];
+  const referred = new Map<string, string>();
+  for (const [resource, evidence] of matches) {
+    if (!isAnothers(ownership, cluster, resource)) referred.set(resource.key, evidence);
+  }
+  // A copy or a bound address follows its whole, which may have turned out to be somebody else's.
+  for (const [{ key, purpose }] of matches) {
+    const whole = ownership.inventory.get(purpose?.copyOf ?? purpose?.partOf ?? '');
+    if (whole && !referred.has(whole.key) && !ownership.owns(cluster, whole)) referred.delete(key);
+  }
+  for (const [resource] of matches) if (ownership.owns(cluster, resource)) referred.delete(resource.key);
+  return referred;
+}
+
+/** Whether it has another cluster's id, as opposed to a name that was only given to controllers. */
+function isAnothers(ownership: Ownership, cluster: string, resource: Resource): boolean {
+  const { names } = ownership;
+  const { owners = [], claims = [] } = ownership.attributionOf(resource) ?? {};
+  const isOnlyControllerName = (owner: string): boolean =>
+    !names.isId(owner) && claims.every((claim) => kindOf(claim) === 'controller');
+  const hasOtherId = resource.claims.some(({ cluster: name, strength }) => {
+    const id = names.resolve(name);
+    return strength === 'mark' && id !== cluster && names.isId(id);
+  });
+  return hasOtherId || owners.some((owner) => owner !== cluster && !isOnlyControllerName(owner));
+}
+
+function matchVolumes(
+  ownership: Ownership,
+  cluster: string,
+  candidates: readonly Resource[],
+  referrers: readonly Referrer[],
+): Map<Resource, string> {
+  const byId = indexBy(referrers, 'volume', ({ ids }) => ids);
+  const matches = new Map<Resource, string>();
+  for (const resource of candidates) {
+    // A machine's own disk was made for no claim.
+    if (resource.purpose?.type !== 'data' || resource.purpose.machines) continue;
+    const [referrer] = byId.get(resource.id.toLowerCase()) ?? [];
+    if (!referrer) continue;
+    const isMadeHere = referrer.isProvisioned || referrer.object === `PersistentVolume ${resource.name}`;
+    if (isMadeHere || !mayBeImported(ownership, cluster, resource)) matches.set(resource, describeReference(referrer));
+  }
+  return matches;
+}
+
+/** Whether another cluster's machines use the controller name on it, or it is an installer's id. */
+function mayBeImported(ownership: Ownership, cluster: string, resource: Resource): boolean {
+  const { names } = ownership;
+  const others = (ownership.attributionOf(resource)?.owners ?? []).filter((owner) => owner !== cluster);
+  const suspects = ownership.suspicionsOf(resource).map((suspicion) => suspicion.cluster);
+  return (
+    others.some((name) => looksGenerated(name) || ownership.strayMachinesOf(name).length > 0) ||
+    (!suspects.includes(cluster) && suspects.some((name) => names.isId(name)))
+  );
+}
+
+/** A snapshot that the volume's own controller made. */
+function matchCopies(candidates: readonly Resource[], volumes: ReadonlyMap<Resource, string>): Map<Resource, string> {
+  const byKey = new Map([...volumes.keys()].map((volume) => [volume.key, volume]));
+  const matches = new Map<Resource, string>();
+  for (const copy of candidates) {
+    const volume = byKey.get(copy.purpose?.copyOf ?? '');
+    const hasSameController = copy.claims.some(
+      (claim) =>
+        claim.strength === 'mark' &&
+        kindOf(claim) === 'controller' &&
+        volume?.claims.some(({ cluster }) => cluster === claim.cluster),
+    );
+    if (volume && hasSameController) matches.set(copy, `the same controller made it from ${nameOf(volume)}`);
+  }
+  return matches;
+}
+
+/**
+ * Two clusters can have a Service of the same name, and even the same private address for it. So the name counts only
+ * together with the load balancer's id or a public address. A Service's uid is enough by itself.
+ */
+function matchServices(
+  ownership: Ownership,
+  cluster: string,
+  candidates: readonly Resource[],
+  referrers: readonly Referrer[],
+): Map<Resource, string> {
+  const byId = indexBy(referrers, 'service', ({ ids }) => ids);
+  const byAddress = indexBy(referrers, 'service', ({ words }) => words);
+  const forServices = candidates.filter(({ purpose }) => purpose?.type === 'service');
+  const publicAddresses = new Set(forServices.filter(isServiceAddress).flatMap(listNames));
+  const matches = new Map<Resource, string>();
+  for (const resource of forServices) {
+    const names = listNames(resource);
+    const objects = (resource.purpose?.objects ?? []).map((object) => object.toLowerCase());
+    const byName = [
+      ...(byId.get(resource.id.toLowerCase()) ?? []),
+      ...names.flatMap((name) => (publicAddresses.has(name) && byAddress.get(name)) || []),
+    ].filter(({ object }) => objects.includes(object.toLowerCase()));
+    const [referrer] = [...names.flatMap((name) => byId.get(name) ?? []), ...byName];
+    if (referrer && !servesOthers(ownership, cluster, resource)) matches.set(resource, describeReference(referrer));
+  }
+  return matches;
+}
+
+/** A neighbour with the same controller name takes over the load balancer of a Service that both have. */
+function servesOthers(ownership: Ownership, cluster: string, { backends = [] }: Resource): boolean {
+  return backends.some((key) => {
+    const backend = ownership.inventory.get(key);
+    return backend !== undefined && !ownership.owns(cluster, backend);
+  });
+}
+
+function listNames({ name, purpose }: Resource): string[] {
+  return [name, ...(purpose?.names ?? [])].map((word) => word.toLowerCase());
+}
+
+function indexBy(
+  referrers: readonly Referrer[],
+  type: Referrer['type'],
+  listKeys: (referrer: Referrer) => readonly string[],
+): Map<string, Referrer[]> {
+  const index = new Map<string, Referrer[]>();
+  for (const referrer of referrers) {
+    if (referrer.type === type) for (const key of listKeys(referrer)) append(index, key, referrer);
+  }
+  return index;
+}
+
+function describeReference({ object }: Referrer): string {
+  return `a controller made it, and the cluster's ${object} refers to it`;
+}

@@ -1,0 +1,51 @@
+// What waits while a kubeconfig that a person gave does not answer. The same command has to finish a teardown that
+// has deleted the API server, so only what has no record of an earlier answer waits.
+import type { Resource } from '../../plugin/index.ts';
+import { isMachine } from '../inventory.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import type { Cause } from '../plan/holds.ts';
+import { type Answer, describeUnknownPolicies } from './answer.ts';
+import { hasRetainedTag, isRetainable, isStamped } from './records.ts';
+
+export interface Silence {
+  cause: Cause & { remedy: string };
+  /** The data and addresses that the cluster may want to keep. */
+  undecided: Resource[];
+  /** Deleting the machines would end the chance to ask, so nothing at all is deleted. */
+  holdsEverything: boolean;
+}
+
+export function judgeSilence(
+  ownership: Ownership,
+  cluster: string,
+  answer: Answer | undefined,
+  canLabel: (resource: Resource) => boolean,
+): Silence | undefined {
+  const reason = describeUnknownPolicies(answer);
+  if (!answer || reason === undefined || answer.origin === 'found') return undefined;
+  const members = ownership.membersOf(cluster);
+  const undecided = members.filter(
+    (resource) => needsRecord(ownership, resource) && canLabel(resource) && !isStamped(resource, cluster),
+  );
+  // A cluster with no known data may still have some under the default controller name.
+  const isUnasked = answer.origin === 'sole' && !wasAsked(members, cluster);
+  const holdsEverything = members.some(isMachine) && (undecided.length > 0 || isUnasked);
+  const remedy = 'run again when it answers, or leave that kubeconfig out to go on without the reclaim policies';
+  return { cause: { state: 'held', reason, remedy, isGap: true }, undecided, holdsEverything };
+}
+
+/** Whether only the cluster's answer says that it may be deleted. */
+export function needsRecord(ownership: Ownership, resource: Resource): boolean {
+  return (
+    isRetainable(resource) &&
+    !resource.automatic &&
+    !ownership.keepOf(resource) &&
+    ownership.attributionOf(resource)?.basis !== 'included'
+  );
+}
+
+function wasAsked(members: readonly Resource[], cluster: string): boolean {
+  return members.some(
+    (member) => hasRetainedTag(member) || ((isMachine(member) || member.holdsData) && isStamped(member, cluster)),
+  );
+}

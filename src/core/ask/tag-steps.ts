@@ -1,0 +1,114 @@
+// A teardown deletes the API server, so before its first deletion it writes the cluster's answer into the cloud.
+import { type History, KEEP_KEY, quoteArgument, type Resource, STAMP_KEY } from '../../plugin/index.ts';
+import { isMachine, nameOf } from '../inventory.ts';
+import { bearsKeepMark, MARK_KEY_SEPARATOR } from '../keep.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Step } from '../plan/steps.ts';
+import type { Answer } from './answer.ts';
+import { isStamped, RETAINED, RETAINED_LIST_KEY, readRetainedList, toListEntry } from './records.ts';
+import { needsRecord } from './silence.ts';
+
+const AFTER_TAGS = 'wait:answer';
+
+export interface TagOptions {
+  answer?: Answer;
+  canLabel(resource: Resource): boolean;
+  failed?: History['failed'];
+  approved?: ReadonlySet<string>;
+}
+
+/**
+ * Adds the steps that write the tags, and makes every deletion wait for them. A keep tag that fails stops the teardown,
+ * since a later run would delete the resource. Any other tag that has failed is not tried again.
+ */
+export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
+  if (plan.refusal !== undefined) return plan;
+  const { retained } = plan.ownership.policy;
+  const kept = [...(retained?.keys() ?? [])].flatMap((key) => plan.ownership.inventory.get(key) ?? []);
+  const removals = plan.steps.filter(({ action }) => action === 'remove');
+  const keepTags = kept.filter(({ labels }) => !bearsKeepMark(labels)).map(toKeepStep);
+  const stamps = removals.length
+    ? listToStamp(plan, options).map((one) => toLabelStep(one, STAMP_KEY, plan.cluster))
+    : [];
+  const erasable = removals.some(deletesMachine) ? kept.filter(({ tagHazard }) => tagHazard) : [];
+  const optional = [...stamps, ...listOnIndex(plan, erasable, options)].filter(({ id }) => !options.failed?.has(id));
+  const tags = [...keepTags, ...optional];
+
+  const barrier = tags[0] && removals.length ? [toBarrier(tags[0].resource, tags)] : [];
+  const ids = new Set(tags.map(({ id }) => id));
+  for (const step of barrier.length ? removals : []) {
+    // The direct edge tells a conditional delete that its resource has changed since the scan.
+    step.after.push(AFTER_TAGS, ...(ids.has(`label:${step.id}`) ? [`label:${step.id}`] : []));
+  }
+  return { ...plan, steps: [...tags, ...barrier, ...plan.steps, ...tagAgainAfterMachines(erasable, removals)] };
+}
+
+/** For a run that has ended unfinished: what is left, and a rerun would not know to be the cluster's. */
+export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: History['failed']): string[] {
+  return [...(ownership.policy.referred?.keys() ?? [])].flatMap((key) => {
+    const resource = ownership.inventory.get(key);
+    if (!resource || !failed.has(`label:${key}`) || isStamped(resource, cluster) || ownership.keepOf(resource))
+      return [];
+    const flag = `--include ${quoteArgument(resource.id)}`;
+    return `warning: ${nameOf(resource)} could not be tagged ${STAMP_KEY}, so a rerun finds it only with ${flag}`;
+  });
+}
+
+/** What only the answer shows to be the cluster's and, for a given kubeconfig, what a rerun would otherwise hold back. */
+function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Resource[] {
+  const { ownership, cluster } = plan;
+  if (!answer) return [];
+  const members = ownership
+    .membersOf(cluster)
+    .filter((member) => canLabel(member) && isMeantToGo(plan, member) && (approved?.has(member.key) ?? true));
+  const isRequired = answer.isComplete && answer.origin !== 'found';
+  const recorded = members.filter(
+    (member) => ownership.policy.referred?.has(member.key) || (isRequired && needsRecord(ownership, member)),
+  );
+  // Data outlasts the machines. Where there is none, the machines have to show that the cluster was asked.
+  const needsMachines = isRequired && answer.origin === 'sole' && !recorded.some(({ holdsData }) => holdsData);
+  return [...recorded, ...(needsMachines ? members.filter(isMachine) : [])].filter((one) => !isStamped(one, cluster));
+}
+
+/** What has to wait for a later run needs its tag now, unless it is kept or somebody else uses it. */
+function isMeantToGo({ ownership, cluster, holds }: Plan, resource: Resource): boolean {
+  const hold = holds.get(resource);
+  if (!hold || hold.state === 'held') return true;
+  return hold.holders.length > 0 && hold.holders.every((holder) => ownership.owns(cluster, holder));
+}
+
+/** A controller may erase a keep tag just before its machine goes, so the resource that is deleted last lists them too. */
+function listOnIndex({ ownership, cluster }: Plan, erasable: readonly Resource[], { canLabel }: TagOptions): Step[] {
+  const index = erasable.length ? ownership.membersOf(cluster).find((one) => one.last && canLabel(one)) : undefined;
+  if (!index) return [];
+  const listed = new Set(readRetainedList(index));
+  const entries = new Set([...listed, ...erasable.map(toListEntry)]);
+  return entries.size > listed.size
+    ? [toLabelStep(index, RETAINED_LIST_KEY, [...entries].join(MARK_KEY_SEPARATOR))]
+    : [];
+}
+
+/** The scan that ends the round checks these tags too, but that may be long after the last machine is gone. */
+function tagAgainAfterMachines(erasable: readonly Resource[], removals: readonly Step[]): Step[] {
+  const [first] = erasable;
+  if (!first) return [];
+  const barrier = { ...toBarrier(first, removals.filter(deletesMachine)), id: 'wait:controllers' };
+  const again = erasable.map((one) => ({ ...toKeepStep(one), id: `relabel:${one.key}`, after: [barrier.id] }));
+  return [barrier, ...again];
+}
+
+function deletesMachine({ resource, carries }: Step): boolean {
+  return isMachine(resource) || carries.some(isMachine);
+}
+
+function toKeepStep(resource: Resource): Step {
+  return toLabelStep(resource, KEEP_KEY, RETAINED);
+}
+
+function toLabelStep(resource: Resource, key: string, value: string): Step {
+  return { id: `label:${resource.key}`, action: 'label', resource, label: { key, value }, after: [], carries: [] };
+}
+
+function toBarrier(resource: Resource, earlier: readonly Step[]): Step {
+  return { id: AFTER_TAGS, action: 'wait', resource, after: earlier.map(({ id }) => id), carries: [] };
+}

@@ -1,0 +1,281 @@
+// Reads the kubeconfigs that a teardown knows: each cluster's own for its answer, and the others for data in use.
+import PQueue from 'p-queue';
+import { type Answer, mergeAnswers, type Referrer, type SavedAnswer } from '../../core/ask/answer.ts';
+import { isRetainable } from '../../core/ask/records.ts';
+import { listMachines } from '../../core/audit/summary.ts';
+import type { DataInUse } from '../../core/guards/data-in-use.ts';
+import { isMachine } from '../../core/inventory.ts';
+import { isTaggedId } from '../../core/names/user-marks.ts';
+import type { Ownership } from '../../core/ownership/ownership.ts';
+import { findDataInUse } from '../../core/prune/data-in-use.ts';
+import { isNamed, type Proof, prove } from '../../core/prune/proof.ts';
+import type { Roots } from '../../core/prune/roots.ts';
+import { messageOf, untilAborted, UsageError, withLifetime } from '../../plugin/index.ts';
+import { shareRead } from '../shared-read.ts';
+import type { GuardPorts, Kubeconfig } from './ports.ts';
+
+const FOUND_TIMEOUT_MS = 10_000;
+/** Once deletions have begun, the API server is likely to be gone, and each step waits for the read. */
+const BEGUN_TIMEOUT_MS = 2000;
+const SERVERS_AT_ONCE = 8;
+
+/** What a command knows beside its config. */
+export interface CommandKubeconfigs {
+  kubeconfigs: readonly Kubeconfig[];
+  /** By cluster, the answers in a saved plan. */
+  saved?: ReadonlyMap<string, SavedAnswer>;
+}
+
+export interface KubernetesFacts {
+  dataInUse: DataInUse;
+  /** By cluster. */
+  answers: ReadonlyMap<string, Answer>;
+}
+
+/** The latest that is known of one kubeconfig. */
+interface Reading {
+  kubeconfig: Kubeconfig;
+  roots?: Roots;
+  referrers: Referrer[];
+  /** Why its volumes could not be listed. */
+  dataFailure?: string;
+  /** The same for its volumes or its Services. */
+  failure?: string;
+  /** Whose it is proved or presumed to be. The proof is lost when a teardown deletes the machines, so it is remembered. */
+  cluster?: string;
+  isProved?: boolean;
+  /** Why it is not proved to be that cluster's, or whose it is instead. */
+  doubt?: string;
+  /** It is not read again. */
+  isFinal?: boolean;
+}
+
+export class Inquiry {
+  readonly #ports: Pick<GuardPorts, 'withKubeconfigs' | 'redact'>;
+  readonly #read: (ownership: Ownership, signal: AbortSignal) => Promise<KubernetesFacts>;
+  readonly #readings = new Map<string, Reading>();
+  readonly #answers = new Map<string, SavedAnswer>();
+  /** The clusters whose teardown is planned, those of them that a live source lists, and those whose teardown has begun. */
+  readonly #leaving = new Set<string>();
+  readonly #wanted = new Set<string>();
+  readonly #begun = new Set<string>();
+  #own: readonly Kubeconfig[] = [];
+  #isChecked = false;
+
+  constructor(ports: Pick<GuardPorts, 'withKubeconfigs' | 'redact'>) {
+    this.#ports = ports;
+    this.#read = shareRead((ownership, signal) => this.#readAll(ownership, signal));
+  }
+
+  add({ kubeconfigs, saved = new Map<string, SavedAnswer>() }: CommandKubeconfigs): void {
+    this.#own = kubeconfigs;
+    for (const [cluster, answer] of saved) this.#answers.set(cluster, answer);
+  }
+
+  noteBegun(cluster: string): void {
+    this.#begun.add(cluster);
+  }
+
+  /** Gives undefined where no answer could change a plan. The first call rejects if the given kubeconfigs are wrong. */
+  async ask(
+    ownership: Ownership,
+    clusters: readonly string[],
+    isWanted: (cluster: string) => boolean,
+    signal: AbortSignal,
+  ): Promise<KubernetesFacts | undefined> {
+    for (const cluster of clusters) {
+      this.#leaving.add(cluster);
+      if (isWanted(cluster)) this.#wanted.add(cluster);
+    }
+    const hasStake = (cluster: string): boolean =>
+      this.#answers.has(cluster) ||
+      ownership.membersOf(cluster).some((one) => isMachine(one) || (isRetainable(one) && !ownership.keepOf(one)));
+    if (!clusters.some(hasStake)) return undefined;
+    const facts = await untilAborted(this.#read(ownership, signal), signal);
+    if (!this.#isChecked) this.#refuseWrongKubeconfigs(ownership);
+    this.#isChecked = true;
+    return facts;
+  }
+
+  async #readAll(ownership: Ownership, signal: AbortSignal): Promise<KubernetesFacts> {
+    // The API server of a cluster that is off cannot answer.
+    const isRunning = (cluster: string): boolean =>
+      listMachines(ownership, cluster).some((one) => one.running !== false);
+    const readEach = (kubeconfigs: readonly Kubeconfig[]): Promise<Reading[]> =>
+      new PQueue({ concurrency: SERVERS_AT_ONCE }).addAll(
+        kubeconfigs.map((kubeconfig) => () => this.#readOne(kubeconfig, ownership, signal)),
+      );
+    const request = { running: ownership.clusters().filter(isRunning), wanted: [...this.#wanted] };
+    const fromConfig = this.#ports.withKubeconfigs(request, signal, readEach).catch((error: unknown): Reading[] => {
+      const kubeconfig = {
+        name: "the config's kubeconfigs",
+        origin: 'config',
+        read: () => Promise.reject(error),
+      } as const;
+      const failure = this.#ports.redact(messageOf(error));
+      return [{ kubeconfig, referrers: [], failure, dataFailure: failure }];
+    });
+    const readings = (await Promise.all([readEach(this.#own), fromConfig])).flat();
+    const answers = new Map<string, Answer>();
+    for (const cluster of this.#leaving) {
+      const answer = this.#collectAnswer(ownership, cluster, readings);
+      if (answer) answers.set(cluster, answer);
+    }
+    return { answers, dataInUse: this.#collectDataInUse(ownership, readings) };
+  }
+
+  /** It never rejects. */
+  async #readOne(kubeconfig: Kubeconfig, ownership: Ownership, signal: AbortSignal): Promise<Reading> {
+    const id = `${kubeconfig.origin} ${kubeconfig.name}`;
+    const earlier = this.#readings.get(id);
+    if (earlier?.isFinal) return earlier;
+    const hasBegun = this.#begun.has(earlier?.cluster ?? '');
+    const isFound = this.#isFound(kubeconfig);
+    const isSole = this.#isSole(kubeconfig);
+    // Another cluster's pods and claims can refer to the data too, and listing them takes much longer.
+    const isOwn = hasBegun || isFound || (isSole && [...this.#leaving].some((one) => hasMachines(ownership, one)));
+    const read = (life: AbortSignal): ReturnType<Kubeconfig['read']> =>
+      untilAborted(kubeconfig.read(isOwn ? 'own' : 'all', life), life);
+    const timeoutMs = hasBegun ? BEGUN_TIMEOUT_MS : isFound ? FOUND_TIMEOUT_MS : undefined;
+    let reading: Reading;
+    try {
+      const { roots, referrers } = await (timeoutMs ? withLifetime(signal, timeoutMs, read) : read(signal));
+      const dataFailure = findDataFailure(roots);
+      const failure = dataFailure ?? roots.failures.get('services');
+      reading = {
+        kubeconfig,
+        roots,
+        referrers,
+        dataFailure,
+        failure,
+        ...this.#identify(ownership, roots, earlier, isSole),
+      };
+    } catch (error) {
+      const failure = this.#ports.redact(messageOf(error));
+      const cluster = earlier?.cluster ?? this.#findLeaving(kubeconfig.expected) ?? kubeconfig.expected;
+      reading = { kubeconfig, referrers: [], failure, dataFailure: failure, cluster };
+    }
+    // A kubeconfig that cloudreap expects to fail is waited for once.
+    if (reading.failure !== undefined && hasBegun && earlier) reading = { ...earlier, isFinal: true };
+    else if (reading.failure !== undefined && (isFound || (isSole && this.#begun.size > 0))) reading.isFinal = true;
+    this.#readings.set(id, reading);
+    return reading;
+  }
+
+  #identify(
+    ownership: Ownership,
+    roots: Roots,
+    earlier: Reading | undefined,
+    isSole: boolean,
+  ): Pick<Reading, 'cluster' | 'isProved' | 'doubt'> {
+    const [proof] = prove(ownership, [roots]) as [Proof];
+    const { source } = roots;
+    if (proof.cluster !== undefined)
+      return { cluster: proof.cluster, isProved: true, doubt: `${source} is for ${proof.cluster}` };
+    const doubt =
+      proof.refusal ??
+      `${source} could not prove whose it is: ${roots.failures.get('identity') ?? 'it has no Node here'}`;
+    if (earlier?.cluster !== undefined && !proof.nodeMachines.length) {
+      const isSameServer = roots.uid === undefined || roots.uid === earlier.roots?.uid;
+      if (isSameServer)
+        return { cluster: earlier.cluster, isProved: earlier.isProved && roots.uid !== undefined, doubt };
+    }
+    const meant = isSole ? [...this.#leaving][0] : this.#findLeaving(roots.expected);
+    const presumed = [...this.#leaving].find((cluster) => isPresumed(ownership, cluster, proof, meant));
+    const isOthersFromHive = roots.expected !== undefined && meant === undefined;
+    return { cluster: presumed ?? (isOthersFromHive ? roots.expected : undefined), doubt };
+  }
+
+  #collectAnswer(ownership: Ownership, cluster: string, readings: readonly Reading[]): Answer | undefined {
+    const own = readings.filter((reading) => reading.cluster === cluster);
+    // While the machines exist, a name alone could be that of a cluster in another project.
+    const isAnswer = ({ failure, isProved }: Reading): boolean =>
+      failure === undefined && (isProved === true || !hasMachines(ownership, cluster));
+    const referrers = own.flatMap(({ referrers: listed, isProved }) => listed.map((one) => ({ ...one, isProved })));
+    const merged = mergeAnswers(this.#answers.get(cluster), { referrers, isComplete: own.some(isAnswer) });
+    const silent = readings.filter((reading) => reading.cluster === undefined && reading.failure !== undefined);
+    const candidates = [...own, ...silent.filter(({ kubeconfig }) => !this.#isFound(kubeconfig))];
+    // A config's kubeconfigs are there for other clusters too, so only the command's own are worth a note.
+    const others = readings.filter(
+      ({ kubeconfig }) => this.#own.includes(kubeconfig) || this.#findLeaving(kubeconfig.expected) === cluster,
+    );
+    const required = candidates.find(({ kubeconfig }) => !this.#isFound(kubeconfig));
+    const reading = required ?? candidates[0] ?? (hasMachines(ownership, cluster) ? others[0] : others.find(isSilent));
+    if (!reading && !this.#answers.has(cluster)) return undefined;
+    this.#answers.set(cluster, merged);
+    const origin = required ? (this.#isSole(required.kubeconfig) ? 'sole' : 'listed') : 'found';
+    return { ...merged, origin, failure: reading ? describeFailure(reading) : 'the saved plan does not have them' };
+  }
+
+  #collectDataInUse(ownership: Ownership, readings: readonly Reading[]): DataInUse {
+    const clusters = new Map(readings.map(({ kubeconfig, cluster }) => [kubeconfig.name, cluster]));
+    const found = findDataInUse(
+      ownership,
+      readings.flatMap(({ roots }) => roots ?? []),
+    );
+    const uses = new Map(
+      [...found].map(([key, all]) => [key, all.map((use) => ({ ...use, cluster: clusters.get(use.source) }))]),
+    );
+    const unread = readings.flatMap(({ kubeconfig, cluster, dataFailure: message }) =>
+      message === undefined || this.#isFound(kubeconfig) || this.#isSole(kubeconfig)
+        ? []
+        : { source: kubeconfig.name, cluster, message },
+    );
+    return { uses, unread };
+  }
+
+  /** A person who passes the wrong file would believe that the retained volumes are safe. */
+  #refuseWrongKubeconfigs(ownership: Ownership): void {
+    const given = [...this.#readings.values()].filter(({ kubeconfig }) => kubeconfig.origin === 'given');
+    const alive = [...this.#leaving].filter((cluster) => hasMachines(ownership, cluster) && !isTaggedId(cluster));
+    const mayBeRight = (reading: Reading): boolean =>
+      reading.cluster === undefined ? isSilent(reading) : this.#leaving.has(reading.cluster);
+    const isAnswered = alive.some((cluster) => this.#answers.get(cluster)?.isComplete);
+    if (!given.length || !alive.length || isAnswered || given.some(mayBeRight)) return;
+    const whose = given.map(describeFailure).join('; ');
+    throw new UsageError(`no kubeconfig is for ${alive.join(' or ')}: ${whose}; nothing was changed`);
+  }
+
+  #findLeaving(id: string | undefined): string | undefined {
+    return id === undefined ? undefined : [...this.#leaving].find((one) => one.toLowerCase() === id.toLowerCase());
+  }
+
+  /** Hive's Secret of a cluster that is leaving counts as found, and that of any other is part of the config. */
+  #isFound({ origin, expected }: Kubeconfig): boolean {
+    return origin === 'found' || this.#findLeaving(expected) !== undefined;
+  }
+
+  #isSole({ origin }: Kubeconfig): boolean {
+    return (
+      origin === 'given' && this.#leaving.size === 1 && this.#own.filter((one) => one.origin === origin).length === 1
+    );
+  }
+}
+
+function hasMachines(ownership: Ownership, cluster: string): boolean {
+  return ownership.membersOf(cluster).some(isMachine);
+}
+
+function isSilent({ failure }: Reading): boolean {
+  return failure !== undefined;
+}
+
+function findDataFailure({ failures, read }: Roots): string | undefined {
+  return failures.get('data') ?? failures.get('copies') ?? (read.has('data') ? undefined : [...failures.values()][0]);
+}
+
+function describeFailure({ kubeconfig, failure, doubt }: Reading): string {
+  return failure === undefined ? (doubt ?? kubeconfig.name) : `${kubeconfig.name} could not be read: ${failure}`;
+}
+
+/**
+ * Whether an API server without proof is taken for the cluster's, as a hosted control plane is once its machines are
+ * gone. Its objects then keep what they retain, and do not count as another cluster's. They never cause a deletion.
+ */
+function isPresumed(ownership: Ownership, cluster: string, proof: Proof, meant: string | undefined): boolean {
+  const { roots, nodeMachines, upstream } = proof;
+  if (nodeMachines.length) return nodeMachines.every((machine) => ownership.owns(cluster, machine));
+  if (roots.infraId !== undefined) return roots.infraId.toLowerCase() === cluster.toLowerCase();
+  if (upstream) return isNamed(cluster, upstream);
+  return meant === cluster && (!roots.read.has('identity') || !roots.nodes.length);
+}

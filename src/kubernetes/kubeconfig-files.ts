@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Kubeconfig } from '../engine/guards/ports.ts';
+import { loadDocument } from '../files/document.ts';
+import { resolvePath } from '../files/paths.ts';
+import { UsageError } from '../plugin/index.ts';
+import type { Runtime } from '../targets/runtime.ts';
+
+export interface KubeconfigFiles {
+  given?: readonly string[];
+  /** The metadata.json of an install folder, and the cluster in it. */
+  install?: { metadataFile: string; cluster: string };
+}
+
+/** Where openshift-install leaves the admin kubeconfig. */
+export function findInstallKubeconfig(metadataFile: string | undefined): string | undefined {
+  const path = metadataFile === undefined ? undefined : join(dirname(metadataFile), 'auth', 'kubeconfig');
+  return path !== undefined && existsSync(path) ? path : undefined;
+}
+
+/** Loads the files for a teardown before any cloud is asked. With none, it loads no Kubernetes code either. */
+export async function loadKubeconfigFiles(
+  { given = [], install }: KubeconfigFiles,
+  runtime: Runtime,
+  signal: AbortSignal,
+): Promise<Kubeconfig[]> {
+  if (given.includes('')) throw new UsageError('--kubeconfig is empty');
+  const found = findInstallKubeconfig(install?.metadataFile);
+  if (!given.length && found === undefined) return [];
+  const { loadGivenKubeconfig, toFoundKubeconfig } = await import('./teardown-kubeconfigs.ts');
+  const kubeconfigs: Kubeconfig[] = [];
+  for (const file of new Set(given)) kubeconfigs.push(await loadGivenKubeconfig(file, runtime, signal));
+  if (!install || found === undefined || given.some((file) => resolvePath(file, runtime) === found)) return kubeconfigs;
+  const source = { name: found, expected: install.cluster, where: 'an install folder, unless --kubeconfig names it' };
+  return [...kubeconfigs, toFoundKubeconfig(source, () => loadDocument(found), runtime)];
+}

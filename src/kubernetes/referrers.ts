@@ -1,0 +1,82 @@
+// What PersistentVolumes, Services and Ingresses say about the fate of the resources behind them.
+import type { Referrer } from '../core/ask/answer.ts';
+import { isRecord } from '../plugin/index.ts';
+import { type KubernetesObject, listHandles, listShareNames, toLowerCase } from './roots/objects.ts';
+import { at, listAt, textAt, wordsIn } from './roots/words.ts';
+
+// https://github.com/kubernetes/cloud-provider-openstack/blob/master/pkg/openstack/loadbalancer.go
+const KEEP_SERVICE_ADDRESS = 'loadbalancer.openstack.org/keep-floatingip';
+const LOAD_BALANCER_ID = 'loadbalancer.openstack.org/load-balancer-id';
+const LOAD_BALANCER_ADDRESS = 'loadbalancer.openstack.org/load-balancer-address';
+// https://github.com/kubernetes/cloud-provider-openstack/blob/master/pkg/ingress/controller/controller.go
+const KEEP_INGRESS_ADDRESS = 'octavia.ingress.kubernetes.io/keep-floatingip';
+const PROVISIONED_BY = 'pv.kubernetes.io/provisioned-by';
+
+/** The ingress controller takes all of these for true. The cloud controller takes only `true`, but the wish is as plain. */
+const TRUE = /^(1|t|true)$/i;
+/** The parts of a PersistentVolume's spec that are objects and are not its source. */
+const NOT_A_SOURCE = new Set(['capacity', 'claimRef', 'nodeAffinity']);
+
+/** By the kind of the object. */
+export const REFERRER_READERS: Readonly<Record<string, ((object: KubernetesObject) => Referrer[]) | undefined>> = {
+  PersistentVolume: readVolume,
+  Service: (object) =>
+    textAt(object, 'spec', 'type') === 'LoadBalancer' ? [readEntrance('Service', KEEP_SERVICE_ADDRESS, object)] : [],
+  Ingress: (object) => [readEntrance('Ingress', KEEP_INGRESS_ADDRESS, object)],
+};
+
+function readAnnotation(object: KubernetesObject, key: string): string | undefined {
+  return textAt(object, 'metadata', 'annotations', key);
+}
+
+function readVolume(object: KubernetesObject): Referrer[] {
+  const spec = at(object, 'spec');
+  if (!isRecord(spec)) return [];
+  const { name } = object.metadata;
+  const sources = Object.entries(spec).flatMap(([key, value]) =>
+    isRecord(value) && !NOT_A_SOURCE.has(key) ? [value] : [],
+  );
+  // An in-tree volume has no id: vCenter knows it by the PersistentVolume's name, and an Azure share by its account's Secret.
+  const inTree = [
+    spec.vsphereVolume ? name : undefined,
+    /^azure-storage-account-(.+)-secret$/.exec(textAt(spec, 'azureFile', 'secretName') ?? '')?.[1],
+  ];
+  // Kubernetes defaults the policy to Retain.
+  const retains = !['Delete', 'Recycle'].includes(textAt(spec, 'persistentVolumeReclaimPolicy') ?? '');
+  return [
+    {
+      type: 'volume',
+      object: `PersistentVolume ${name}`,
+      ids: listHandles(spec),
+      words: retains ? toLowerCase([...sources.flatMap(listSourceWords), ...listShareNames(spec), ...inTree]) : [],
+      retains,
+      isProvisioned: readAnnotation(object, PROVISIONED_BY) !== undefined,
+    },
+  ];
+}
+
+/** A saved plan stores these words, and a driver's free-form attributes may hold a password, so those are left out. */
+function listSourceWords({ volumeAttributes, options: _options, ...source }: Record<string, unknown>): string[] {
+  const attributes = isRecord(volumeAttributes) ? Object.entries(volumeAttributes) : [];
+  const naming = attributes.filter(([key]) => /^(shareID|storageAccount|diskURI|bucket|container)(name)?$/i.test(key));
+  const texts = Object.values(source).filter((value) => typeof value === 'string');
+  return wordsIn([texts, naming.map(([, value]) => value)]);
+}
+
+function readEntrance(kind: string, keepKey: string, object: KubernetesObject): Referrer {
+  const { namespace, name, uid } = object.metadata;
+  const addresses = [
+    ...listAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => textAt(entry, 'ip')),
+    readAnnotation(object, LOAD_BALANCER_ADDRESS),
+    textAt(object, 'spec', 'loadBalancerIP'),
+  ];
+  // The default name of a Service's load balancer, which Azure's cloud provider also gives to its address.
+  const defaultName = uid && `a${uid.replaceAll('-', '')}`.slice(0, 32);
+  return {
+    type: 'service',
+    object: `${kind} ${namespace}/${name}`,
+    ids: toLowerCase([uid, defaultName, readAnnotation(object, LOAD_BALANCER_ID)]),
+    words: toLowerCase(addresses),
+    retains: TRUE.test(readAnnotation(object, keepKey) ?? ''),
+  };
+}
