@@ -78,6 +78,8 @@ export function isGranted(subject: Subject, wish: Wish): boolean {
 
 /** A rollout replaces a machine together with its ports and disks, and a Service's resources go with the Service. */
 function isShortLived(one: Resource): boolean {
+  // The resource that stands for a managed cluster counts as a machine, and lasts as long as the cluster.
+  if (one.claims.some(({ managedBy }) => managedBy !== undefined)) return false;
   return isMachine(one) || one.purpose?.type === 'machine-part' || one.purpose?.type === 'service';
 }
 

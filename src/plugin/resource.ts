@@ -179,7 +179,14 @@ export interface Claim {
   controllerName?: boolean;
   /** A cluster has one such resource. Two of the same kind mean that two clusters share the id, which is refused. */
   unique?: boolean;
-  /** With `unique`: how a person picks one of the two. */
+  /**
+   * The cloud service, such as AKS, in which the resource stands for a cluster that no installer has tagged. No pattern
+   * chooses such a cluster unless that resource has an expiry tag, and other names that start with its id mean nothing.
+   */
+  managedBy?: string;
+  /** Why the id may name a second cluster, where `unique` cannot show it. The id is refused. */
+  ambiguity?: string;
+  /** With `unique` or `ambiguity`: how a person picks one of the two. */
   ifAmbiguous?: string;
 }
 

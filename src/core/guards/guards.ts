@@ -1,7 +1,8 @@
 // The one place that decides whether a cluster may be chosen for deletion without a person having named it.
-import { formatDuration, looksGenerated } from '../../plugin/index.ts';
+import { EXPIRES_KEY, formatDuration, looksGenerated } from '../../plugin/index.ts';
 import type { ClusterState } from '../audit/summary.ts';
 import { type InventoryIndex, nameOf } from '../inventory.ts';
+import { labelValues } from '../keep.ts';
 import { whyNoClusterId } from '../names/cluster-id.ts';
 import { whyMaybeElsewhere } from '../sweep/age.ts';
 import { CLOCK_SLACK_MS } from '../sweep/facts.ts';
@@ -100,6 +101,7 @@ function inspect(
   const objections = [
     checkWanted(facts, cluster),
     isKept ? protection : undefined,
+    checkManaged(facts, cluster),
     checkClock(facts),
     checkCompleteness(facts, life, earlier),
     earlier?.hasBegun ? undefined : checkIdentity(facts, cluster, hasBegun),
@@ -125,6 +127,17 @@ function findStartState(facts: GuardFacts, cluster: string, states: readonly Clu
 function checkWanted({ live }: GuardFacts, cluster: string): Objection | undefined {
   const reason = live.wanted.get(cluster.toLowerCase());
   return reason === undefined ? undefined : { guard: 'wanted', reason };
+}
+
+/** A pattern such as `*` is written for the clusters that installers make, and must not take a managed one by surprise. */
+function checkManaged({ ownership }: GuardFacts, cluster: string): Objection | undefined {
+  for (const { claims, labels } of ownership.membersOf(cluster)) {
+    const claim = claims.find((one) => one.managedBy !== undefined && !one.byUser);
+    if (!claim || labelValues(labels, EXPIRES_KEY).length) continue;
+    const reason = `${claim.managedBy} runs it, and a pattern chooses such a cluster only if it has a ${EXPIRES_KEY} tag`;
+    return { guard: 'wanted', reason };
+  }
+  return undefined;
 }
 
 /** All the cluster's protection: in this scan, in the target's other projects, and in what sweeps remember. */

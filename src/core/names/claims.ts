@@ -36,6 +36,8 @@ export class ClaimReader {
     for (const resource of inventory.resources())
       for (const claim of this.decisive(resource)) if (claim.strength === 'name') named.push(claim);
     for (const claim of named) this.#learn(claim);
+    // People name a managed cluster, its group and much else after one project, and the service makes none of those.
+    for (const { managedBy, cluster: id } of named) if (managedBy !== undefined) this.#known.delete(id);
   }
 
   /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */

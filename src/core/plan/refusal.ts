@@ -6,6 +6,7 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, listFlagsToTake, mayBeAlive } from '../ownership/suggestions.ts';
 
 const MOST_MACHINES_NAMED = 10;
+const RENAME = 'rename or remove the one that is not meant';
 
 export interface Refusal {
   reason: string;
@@ -17,7 +18,12 @@ export function refusalOf(ownership: Ownership, cluster: string): Refusal | unde
 }
 
 export function ambiguityOf(ownership: Ownership, cluster: string): Refusal | undefined {
-  return foreignAlias(ownership, cluster) ?? localName(ownership, cluster) ?? sharedId(ownership, cluster);
+  return (
+    foreignAlias(ownership, cluster) ??
+    localName(ownership, cluster) ??
+    findReportedAmbiguity(ownership, cluster) ??
+    sharedId(ownership, cluster)
+  );
 }
 
 /** Whether a later run would be refused if it found nothing with the id on it. */
@@ -49,6 +55,15 @@ function localName(ownership: Ownership, cluster: string): Refusal | undefined {
   };
 }
 
+function findReportedAmbiguity(ownership: Ownership, cluster: string): Refusal | undefined {
+  for (const { claims } of ownership.membersOf(cluster)) {
+    const claim = claims.find((one) => one.ambiguity !== undefined && one.cluster === cluster);
+    if (claim)
+      return { reason: `the id ${cluster} is ambiguous: ${claim.ambiguity}`, remedy: claim.ifAmbiguous ?? RENAME };
+  }
+  return undefined;
+}
+
 /** Namespace and name run together in an upstream id, so two clusters can share one. An infra id is one cluster's. */
 function sharedId(ownership: Ownership, cluster: string): Refusal | undefined {
   const bearers = ownership
@@ -63,7 +78,7 @@ function sharedId(ownership: Ownership, cluster: string): Refusal | undefined {
   const names = group.map((resource) => `${nameOf(resource)} (${resource.id})`).join(' and ');
   return {
     reason: `the id ${cluster} is ambiguous: ${names} each bear it, so it may name two clusters`,
-    remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? 'rename or remove the one that is not meant',
+    remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? RENAME,
   };
 }
 
