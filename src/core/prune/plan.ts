@@ -286,6 +286,8 @@ function needFor(
   const detached = new Set(edges.flatMap(({ from }) => (going.has(from) ? from.host : [])));
   const holds = ({ from, link }: Edge): boolean => {
     if (going.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
+    // A managed group keeps its contents only so that no teardown takes them one by one.
+    if (link.relation === 'keeps' && from.key === resource.container) return false;
     // Its whole is an orphan too, and stays only for --kind.
     if (link.sameCluster && from.key === resource.purpose?.partOf) return false;
     // What the cloud made for several carriers stays with the others.

@@ -22,7 +22,7 @@ export interface ReferrerOptions {
 
 export const stays = (reason: string, remedy?: string): Cause => ({ state: 'kept', reason, remedy });
 
-/** Tags that AKS, Karpenter, Rancher and other installers put on their nodes. */
+/** Tags that AKS, Karpenter, Rancher and other installers put on their nodes, and the names of those producers. */
 const NODE_TAG = /^(aks-managed-|karpenter|kubernetes|k8s|rancher)/i;
 
 /** Whether a CSI driver or an in-tree plugin made it. Other data has no purpose, or names its machine. */
@@ -161,7 +161,9 @@ export class References {
     const { inventory } = this.#ownership;
     this.#unknownNodes ??= this.unknownMachines.filter(
       (machine) =>
-        machine.labels?.some((label) => NODE_TAG.test(label)) || inventory.neighbours(machine).some(isMadeForClaim),
+        NODE_TAG.test(machine.producer ?? '') ||
+        machine.labels?.some((label) => NODE_TAG.test(label)) ||
+        inventory.neighbours(machine).some(isMadeForClaim),
     );
     return this.#unknownNodes;
   }

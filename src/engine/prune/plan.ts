@@ -158,7 +158,13 @@ function notesOn({ cluster, ownership, refusal, references, notes = [] }: PruneP
   if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...nearMissNotes(ownership, cluster)];
   if (cluster && !members.some(({ role }) => role === 'machine'))
     return [`${cluster} has no machine, so it has no orphans; cloudreap destroy removes its remains`];
+  const skipped = (cluster ? [] : ownership.clusters()).flatMap((id) => {
+    const ambiguity = ownership.membersOf(id).some(({ role }) => role === 'machine') && ambiguityOf(ownership, id);
+    return ambiguity
+      ? `${id} was skipped, because ${ambiguity.reason}; name it with --cluster-id, and ${ambiguity.remedy}`
+      : [];
+  });
   return references.proofs.length
-    ? [...notes]
-    : ["without --kubeconfig, no Service's load balancer, machine or volume is judged"];
+    ? [...skipped, ...notes]
+    : [...skipped, "without --kubeconfig, no Service's load balancer, machine or volume is judged"];
 }
