@@ -37,7 +37,11 @@ export const azure: ProviderEntry = {
     },
     text('azureCloud', 'name', 'AzurePublicCloud (the default), AzureUSGovernmentCloud or AzureChinaCloud'),
     text('azureLogin', 'method', 'file, environment, workload-identity, cli or managed-identity'),
-    text('azureAuthFile', 'file', 'an osServicePrincipal.json; by default AZURE_AUTH_LOCATION'),
+    text(
+      'azureAuthFile',
+      'file',
+      'an osServicePrincipal.json, or what az ad sp create-for-rbac prints; by default AZURE_AUTH_LOCATION',
+    ),
     text('armEndpoint', 'url', 'another Resource Manager; AZURE_AUTHORITY_HOST names its login'),
     text('graphEndpoint', 'url', 'Microsoft Graph, for use with --arm-endpoint'),
     text('armCaFile', 'file', 'PEM certificates to trust for these endpoints'),

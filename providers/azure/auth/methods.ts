@@ -94,6 +94,14 @@ function environmentMethod(env: Host['env']): Method {
   );
 }
 
+/** The keys in the output of `az ad sp create-for-rbac`, by their names in an osServicePrincipal.json. */
+const AZ_KEYS = {
+  tenantId: 'tenant',
+  clientId: 'appId',
+  clientSecret: 'password',
+  clientCertificate: 'fileWithCertAndPrivateKey',
+};
+
 interface AuthFile {
   path: string;
   get(key: string): string | undefined;
@@ -119,17 +127,19 @@ async function readAuthFile(name: string, host: Host): Promise<AuthFile> {
 }
 
 function fileMethod(file: AuthFile): Method {
-  const required = (key: string): string => {
-    const value = file.get(key);
-    if (value === undefined) throw new UsageError(`${file.path} has no ${key}`);
+  const get = (key: keyof typeof AZ_KEYS): string | undefined => file.get(key) ?? file.get(AZ_KEYS[key]);
+  const required = (key: keyof typeof AZ_KEYS): string => {
+    const value = get(key);
+    if (value === undefined) throw new UsageError(`${file.path} has no ${key}, and no ${AZ_KEYS[key]} in its place`);
     return value;
   };
-  const [path, secret] = [file.get('clientCertificate'), file.get('clientSecret')];
+  const path = get('clientCertificate');
+  const secret = get('clientSecret');
   const principal = (): Principal => ({ tenantId: required('tenantId'), clientId: required('clientId') });
   if (path) return { type: 'certificate', ...principal(), path, password: file.get('clientCertificatePassword') };
   if (secret) return { type: 'secret', ...principal(), secret };
   throw new UsageError(
-    `${file.path} has neither clientSecret nor clientCertificate; check how its keys are spelt. ` +
+    `${file.path} has neither clientSecret nor clientCertificate, nor the password that az prints; check how its keys are spelt. ` +
       'For a managed identity, pass --azure-login managed-identity',
   );
 }

@@ -40,6 +40,17 @@ describe('osServicePrincipal.json', () => {
     expect((await logIn({ HOME })).code).toBe(0);
   });
 
+  it('can be the output of az ad sp create-for-rbac, with a password or a certificate', async () => {
+    const { cert, key } = makeCertificate();
+    const output = { appId: CLIENT_ID, displayName: 'cloudreap', tenant: PRINCIPAL.tenantId };
+    const byPassword = await logIn({ AZURE_AUTH_LOCATION: fileWith({ ...output, password: CLIENT_SECRET }) });
+    expect([byPassword.code, byPassword.form.client_secret]).toEqual([0, CLIENT_SECRET]);
+    expect(byPassword.stdout + byPassword.stderr).not.toContain(CLIENT_SECRET);
+    const file = fileWith({ ...output, password: null, fileWithCertAndPrivateKey: fileWith(key + cert, 'login.pem') });
+    const byCertificate = await logIn({ AZURE_AUTH_LOCATION: file });
+    expect([byCertificate.code, byCertificate.form.client_assertion]).toEqual([0, expect.any(String)]);
+  });
+
   it('prefers a certificate to a secret, signs with its key, and sends it along', async () => {
     const { cert, key } = makeCertificate();
     const clientCertificate = fileWith((key + cert).replaceAll('\n', '\r\n'), 'login.pem');
