@@ -67,7 +67,14 @@ async function withLogin<Result>(
 }
 
 function sessionOf({ rest, graph }: Login, { id, name }: Subscription, options: ScanOptions): Session {
-  const cloud: Cloud = { arm: new Arm(rest, id), graph, options, unrelatedZones: new Map(), regions: new Set() };
+  const cloud: Cloud = {
+    arm: new Arm(rest, id),
+    graph,
+    options,
+    unrelatedZones: new Map(),
+    pickedManagedClusters: new Set(),
+    regions: new Set(),
+  };
   const where = new URL(rest.endpoint).host;
   return {
     place: {

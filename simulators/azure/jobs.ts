@@ -1,5 +1,5 @@
 import { json, type SimReply } from '../shared/server.ts';
-import { cargoOf, type Fault, holdersOf, inUseFault, refuse } from './rules.ts';
+import { cargoOf, type Fault, holdersOf, inUseFault, isExported, managedGroupsOf, refuse } from './rules.ts';
 import type { Store, Stored } from './store.ts';
 import { isTracked } from './views.ts';
 
@@ -45,9 +45,12 @@ export class Jobs {
 
   settle(): void {
     const now = Date.now();
-    const due = this.#running.filter((job) => job.due <= now).sort((a, b) => a.due - b.due);
-    if (!due.length) return;
-    this.#running = this.#running.filter((job) => job.due > now);
+    const overdue = this.#running.filter((job) => job.due <= now).sort((a, b) => a.due - b.due);
+    if (!overdue.length) return;
+    for (const job of overdue) if (this.#isStalled(job)) this.#emptyGroup(job.stored);
+    const due = overdue.filter((job) => !this.#isStalled(job));
+    const ending = new Set(due);
+    this.#running = this.#running.filter((job) => !ending.has(job));
     for (const job of due) job.end = { fault: job.finish() };
   }
 
@@ -122,11 +125,20 @@ export class Jobs {
   /** Removes it at once, with what is in it and what it takes along. */
   erase(stored: Stored): void {
     if (this.#store.get(stored.key) !== stored) return;
-    const along = [...this.#store.childrenOf(stored.key), ...cargoOf(this.#store, stored)];
+    const along = [
+      ...this.#store.childrenOf(stored.key),
+      ...cargoOf(this.#store, stored),
+      ...managedGroupsOf(this.#store, stored),
+    ];
     this.#store.delete(stored);
     const { listingLagMs } = this.#timing;
     if (listingLagMs && isTracked(stored)) this.#ghosts.push({ stored, until: Date.now() + listingLagMs });
     for (const other of along) this.erase(other);
+  }
+
+  /** A group's deletion neither ends nor fails while a disk in it is exported. */
+  #isStalled({ stored }: Job): boolean {
+    return stored.noun === 'resourcegroups' && this.#store.childrenOf(stored.key).some(isExported);
   }
 
   #start(stored: Stored, ms: number, finish: Job['finish']): Job {
@@ -148,15 +160,19 @@ export class Jobs {
     return { 'azure-asyncoperation': link('operations'), location: link('operationresults'), ...this.#retryAfter() };
   }
 
-  /** What can go does, even if the group then cannot. */
-  #deleteGroup(group: Stored): Fault | undefined {
-    const store = this.#store;
-    const contents = (): Stored[] => store.descendantsOf(group.key).filter(isTracked);
+  /** Deletes all in the group that can be deleted, and gives the rest. */
+  #emptyGroup(group: Stored): Stored[] {
+    const contents = (): Stored[] => this.#store.descendantsOf(group.key).filter(isTracked);
     for (let free = contents(); free.length; ) {
-      free = contents().filter((one) => !inUseFault(store, one));
+      free = contents().filter((one) => !inUseFault(this.#store, one));
       for (const one of free) this.erase(one);
     }
-    const details = contents().map((one) => ({
+    return contents();
+  }
+
+  #deleteGroup(group: Stored): Fault | undefined {
+    const store = this.#store;
+    const details = this.#emptyGroup(group).map((one) => ({
       target: one.id,
       message: JSON.stringify({ error: inUseFault(store, one) }),
     }));

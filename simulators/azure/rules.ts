@@ -1,5 +1,5 @@
 import { json, type SimReply } from '../shared/server.ts';
-import { dig, isWithin, type Json, type Store, type Stored } from './store.ts';
+import { dig, groupKeyOf, isWithin, type Json, type Store, type Stored } from './store.ts';
 
 export interface Fault {
   status: number;
@@ -52,7 +52,33 @@ export function unlistedHoldersOf(store: Store, { key, noun, body }: Stored): st
   return dig(body.properties, `${path}.id`).map(String);
 }
 
+export function isExported({ body }: Stored): boolean {
+  return body.properties?.diskState === 'ActiveSAS';
+}
+
+/** The groups that Azure deletes with it. */
+export function managedGroupsOf(store: Store, { key, type }: Stored): Stored[] {
+  // A large simulation deletes very many of these, and none manages a group.
+  if (/^Microsoft\.(Compute|Network)\//.test(type)) return [];
+  return store
+    .ofType('Microsoft.Resources/resourceGroups')
+    .filter(({ body }) => typeof body.managedBy === 'string' && body.managedBy.toLowerCase() === key);
+}
+
+/** Azure Red Hat OpenShift, and AKS with its node group locked down, let nobody else change their group. */
+export function denyAssignmentFault(store: Store, id: string): Fault | undefined {
+  const { managedBy } = store.get(groupKeyOf(id))?.body ?? {};
+  const manager = typeof managedBy === 'string' ? store.get(managedBy) : undefined;
+  const isLockedDown = dig(manager?.body, 'properties.nodeResourceGroupProfile.restrictionLevel')[0] === 'ReadOnly';
+  if (!isLockedDown && manager?.noun !== 'openshiftclusters') return undefined;
+  return { status: 403, code: 'DenyAssignmentAuthorizationFailed', message: 'A deny assignment refuses the access.' };
+}
+
 export function inUseFault(store: Store, stored: Stored): Fault | undefined {
+  if (isExported(stored)) {
+    const message = `There is an active shared access signature outstanding for ${stored.id}.`;
+    return { status: 409, code: 'OperationNotAllowed', message };
+  }
   const holder = holdersOf(store, stored)[0]?.id ?? unlistedHoldersOf(store, stored)[0];
   const { status, code } = IN_USE[stored.noun] ?? { status: 409, code: 'CannotDeleteResource' };
   return holder ? { status, code, message: `${stored.id} is in use by ${holder} and cannot be deleted.` } : undefined;

@@ -105,12 +105,14 @@ function derived(store: Store, stored: Stored): Json {
       };
     case 'loadbalancers':
       return {
-        backendAddressPools: dig(stored.body, 'properties.backendAddressPools.name').map((name) => {
-          const id = `${stored.id}/backendAddressPools/${String(name)}`;
+        backendAddressPools: dig(stored.body, 'properties.backendAddressPools').map((pool) => {
+          const { name, properties } = pool as { name: string; properties?: Json };
+          const id = `${stored.id}/backendAddressPools/${name}`;
           return {
             id,
             name,
             properties: {
+              ...properties,
               backendIPConfigurations: users('networkinterfaces', '/ipConfigurations/primary', id.toLowerCase()),
             },
           };

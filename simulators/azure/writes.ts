@@ -1,7 +1,7 @@
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
 import type { Jobs } from './jobs.ts';
 import { missingGroup, notFound } from './reads.ts';
-import { type Fault, inUseFault, loadBalancerFault, lockFault, refuse } from './rules.ts';
+import { denyAssignmentFault, type Fault, inUseFault, loadBalancerFault, lockFault, refuse } from './rules.ts';
 import { type Body, dig, groupKeyOf, type Store, type Stored } from './store.ts';
 import { etagOf, isRecordSet, viewOf } from './views.ts';
 
@@ -40,7 +40,9 @@ export class Writes {
       });
     }
     const fault =
-      lockFault(this.#store, id.toLowerCase(), method === 'DELETE' ? 'delete' : 'update') ?? this.#busyFault(stored);
+      denyAssignmentFault(this.#store, id) ??
+      lockFault(this.#store, id.toLowerCase(), method === 'DELETE' ? 'delete' : 'update') ??
+      this.#busyFault(stored);
     if (fault) return refuse(fault);
     // DNS sends this error with no wrapper.
     if (stored && headers['if-match'] && headers['if-match'] !== etagOf(stored))

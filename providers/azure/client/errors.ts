@@ -16,8 +16,15 @@ const REMEDIES = new Map([
   ['AuthorizationFailed', 'give the login a role that allows this action, or use another login'],
   ['LinkedAuthorizationFailed', 'give the login a role on the linked resource too'],
   ['DenyAssignmentAuthorizationFailed', 'have the deny assignment removed by whatever made it'],
+  ['RequestDisallowedByPolicy', 'have the policy that the message names changed, or the resource exempted from it'],
+  ['ReadOnlyDisabledSubscription', 'have the subscription enabled again'],
+  ['AccountProtectedFromDeletion', 'clear the legal hold or the immutability policy on its containers'],
   ['Authorization_RequestDenied', 'give the login Application.ReadWrite.All in Graph, or pass --skip graph'],
 ]);
+/** Azure refuses an exported disk with the code that it also uses for an attached one. */
+const EXPORTED = /shared access signature/i;
+const REVOKE_ACCESS =
+  'wait for the export to end, or revoke it with az disk revoke-access or az snapshot revoke-access';
 const GONE = new Set(['ResourceNotFound', 'ResourceGroupNotFound', 'ParentResourceNotFound']);
 const UNREGISTERED =
   /^(MissingSubscriptionRegistration|SubscriptionNotRegistered|NoRegisteredProviderFound|InvalidResource(Type|Namespace))$/;
@@ -47,10 +54,14 @@ export function refusal(label: string, status: number, body: unknown): CloudErro
   const patienceMs = PATIENCE_MS.get(code ?? '');
   let kind: FailureKind = failureKindOf(status);
   if (kind !== 'throttled' && kind !== 'denied' && (patienceMs || IN_USE.test(code ?? ''))) kind = 'conflict';
+  const remedy =
+    REMEDIES.get(code ?? '') ?? (kind === 'conflict' && EXPORTED.test(message) ? REVOKE_ACCESS : undefined);
+  // Only a person can end these, so there is nothing to wait for.
+  if (kind === 'conflict' && remedy) kind = 'fatal';
   // The next scan shows the lock, and the plan then names it.
   if (code === 'ScopeLocked') kind = 'changed';
   const text = `${label}: ${[status, code].filter(Boolean).join(' ')}${message && `: ${message}`}`;
-  return new CloudError(kind, text, { status, code, patienceMs, remedy: REMEDIES.get(code ?? '') });
+  return new CloudError(kind, text, { status, code, patienceMs, remedy });
 }
 
 /** Resource Manager itself says that there is no such resource. Nothing less may overrule a listing. */

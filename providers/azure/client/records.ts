@@ -79,6 +79,12 @@ export function idsAt(value: unknown, ...paths: string[]): string[] {
     .slice();
 }
 
+/** Every resource id anywhere in a value. An identity's id is a key. */
+export function findIdsIn(value: unknown): string[] {
+  if (typeof value === 'string') return /^\/subscriptions\//i.test(value) ? [value] : [];
+  return typeof value === 'object' && value !== null ? Object.entries(value).flat().flatMap(findIdsIn) : [];
+}
+
 /** Tag names ignore case. */
 export function tagOf({ tags }: Pick<ArmRecord, 'tags'>, name: string): string | undefined {
   const key = Object.keys(tags).find((one) => one.toLowerCase() === name);

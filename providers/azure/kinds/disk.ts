@@ -1,5 +1,6 @@
 import { type ArmRecord, numberAt, textAt, textsAt } from '../client/records.ts';
 import { findMachineIn } from '../marks/names.ts';
+import { findExport } from './shared/exports.ts';
 import { type AzureKind, DISKS_API } from './shared/kind.ts';
 
 /** The names that Azure itself generates for an OS disk. */
@@ -24,6 +25,7 @@ export const disk: AzureKind = {
       traits: {
         holdsData: !isOsDisk || (renamed && !usedBy.length),
         idle: inUse ? undefined : 'attached to no machine',
+        protection: findExport(record),
         usage: { diskGb: numberAt(record, 'properties.diskSizeGB') },
         // A machine's data disk has no purpose, since it may be meant to outlive the machine.
         purpose: machine === undefined ? undefined : { type: 'machine-part', machines: [machine], inUse, renamed },

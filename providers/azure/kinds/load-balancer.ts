@@ -1,6 +1,6 @@
-import { idsAt, listAt } from '../client/records.ts';
+import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
 import { frontendsOf } from './frontend.ts';
-import { type AzureKind, NETWORK_API } from './shared/kind.ts';
+import { type AzureKind, NETWORK_API, type PoolAddress } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
 const POOLS = 'properties.backendAddressPools.properties';
@@ -20,7 +20,23 @@ export const loadBalancer: AzureKind = {
       traits: { endpoint: true, idle: serves ? undefined : 'has no back end', usage: { loadBalancers: 1 } },
       uses: idsAt(record, `${FRONTENDS}.publicIPAddress`, `${FRONTENDS}.publicIPPrefix`, `${FRONTENDS}.subnet`),
       usedBy,
+      poolAddresses: readPoolAddresses(record),
       frontends: frontendsOf(record),
     };
   },
 };
+
+/** A pool of interfaces repeats them in this list, with no address. */
+function readPoolAddresses(record: ArmRecord): PoolAddress[] {
+  return listAt(record, POOLS).flatMap((pool) =>
+    listAt(pool, 'loadBalancerBackendAddresses').flatMap((entry) => {
+      const address = textAt(entry, 'properties.ipAddress')?.toLowerCase();
+      const name = textAt(entry, 'name')?.toLowerCase() ?? '';
+      const [network] = [
+        ...idsAt(entry, 'properties.subnet', 'properties.virtualNetwork'),
+        ...idsAt(pool, 'virtualNetwork'),
+      ];
+      return address === undefined ? [] : { address, name, network: network?.toLowerCase() };
+    }),
+  );
+}

@@ -1,7 +1,7 @@
 import { CloudError, type StepContext } from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
 import { ArmOperation, isUnderWay } from '../client/operation.ts';
-import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
+import { type ArmRecord, idsAt, listAt, textAt, textsAt } from '../client/records.ts';
 import { findMachineIn } from '../marks/names.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
@@ -37,6 +37,7 @@ export const networkInterface: AzureKind = {
       usedBy,
       takes,
       madeFor,
+      addresses: textsAt(record, `${ADDRESSES}.privateIPAddress`).map((address) => address.toLowerCase()),
     };
   },
   actions: ({ arm }, usual) => ({

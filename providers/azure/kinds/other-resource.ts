@@ -8,6 +8,8 @@ const DATA_SERVICES =
 export const otherResource: AzureKind = {
   name: 'resource',
   service: 'resources',
+  // Only the groups themselves say which resource manages them.
+  needs: ['resource-group'],
   nesting: 'cascades',
   describe: ({ id }) => ({ traits: { holdsData: DATA_SERVICES.test(typeOf(id)) } }),
 };

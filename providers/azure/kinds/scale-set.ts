@@ -30,6 +30,7 @@ export const scaleSet: AzureKind = {
         ...idsAt(record, `${PROFILE}.storageProfile.imageReference`),
         ...identitiesOf(record),
       ],
+      hostNamePrefix: (textAt(record, `${PROFILE}.osProfile.computerNamePrefix`) ?? record.name).toLowerCase(),
       principalId: textAt(record, 'identity.principalId'),
       size: location && name && count ? { location, name, count } : undefined,
     };

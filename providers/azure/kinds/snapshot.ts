@@ -1,4 +1,5 @@
 import { numberAt, textAt } from '../client/records.ts';
+import { findExport } from './shared/exports.ts';
 import { type AzureKind, DISKS_API } from './shared/kind.ts';
 
 export const snapshot: AzureKind = {
@@ -9,7 +10,7 @@ export const snapshot: AzureKind = {
   describe(record) {
     const usage = { diskGb: numberAt(record, 'properties.diskSizeGB') };
     return {
-      traits: { holdsData: true, usage, purpose: { type: 'copy' } },
+      traits: { holdsData: true, usage, protection: findExport(record), purpose: { type: 'copy' } },
       copyOf: textAt(record, 'properties.creationData.sourceResourceId'),
     };
   },

@@ -22,7 +22,7 @@ export function findProducer(subject: Subject): string | undefined {
 
 /** Changes the facts that the resource's kind has read from its body. */
 export function addProducersFacts(subject: Subject, facts: Facts): void {
-  for (const [, describe] of DESCRIBERS.get(subject.kind) ?? []) {
+  for (const [, describe] of [...(DESCRIBERS.get(subject.kind) ?? []), ...(DESCRIBERS.get('*') ?? [])]) {
     const more = describe(subject, facts);
     if (more) Object.assign(facts, more, { traits: { ...facts.traits, ...more.traits } });
   }

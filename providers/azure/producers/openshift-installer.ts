@@ -4,7 +4,7 @@ import { inherit, link } from '../scan/links.ts';
 import { REGISTRY_ACCOUNT_PREFIX } from './image-registry.ts';
 import type { Producer, ScanView } from './producer.ts';
 import { isOpenShiftMachineName, middleOf } from './shared/names.ts';
-import { isTaggedBy } from './shared/tags.ts';
+import { isTaggedBy } from './shared/marks.ts';
 
 /** The installer's own destroy looks for this tag, so it is the one that a repair puts back. */
 export const INSTALLER_PREFIX = 'kubernetes.io_cluster.';

@@ -21,10 +21,15 @@ export interface Producer {
   clusterIds?: 'unique' | 'reusable';
   /** It refuses to install into a resource group that already holds something. */
   needsEmptyGroup?: boolean;
+  /** For a service that runs whole clusters. */
+  service?: ClusterService;
 
   /** Whether it made this resource. The first producer in the list that says so counts. */
   hasMade?(subject: Subject): boolean;
-  /** By kind: facts that replace what the kind itself read from the body. It gives none for another producer's resource. */
+  /**
+   * By kind, or `*` for all: facts that replace what the kind itself read from the body. It is asked about every
+   * resource of the kind, and gives none for another producer's.
+   */
   describe?: Readonly<Record<string, (subject: Subject, facts: Facts) => Facts | undefined>>;
   /** Why a tag of ours is not safe on a resource that it made. `taggers` are all that tagged the resource's cluster. */
   tagHazard?(draft: Draft, taggers: ReadonlySet<Producer>): TagHazard | undefined;
@@ -43,6 +48,17 @@ export interface Producer {
   isDomainOf?(domain: string, cluster: string): boolean;
   /** The same for the host name of the cluster's API. */
   isApiHostOf?(host: string, cluster: string): boolean;
+}
+
+export interface ClusterService {
+  /** Its name in messages. */
+  title: string;
+  /** The type, in lower case, of the resource that stands for a cluster and manages the group of its machines. */
+  type: string;
+  /** The cluster's id, from what is in that group. By default it is the name of the resource. */
+  findClusterId?(contents: readonly Draft[]): string | undefined;
+  /** The volumes and addresses that Kubernetes makes in that group are the user's, so their orphans may be pruned. */
+  allowsPruning?: boolean;
 }
 
 /** An app registration has tags and no resource id. */

@@ -51,7 +51,7 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
     status: textAt(record, 'properties.provisioningState') ?? (kind === otherResource ? typeOf(id) : undefined),
     claims: marks.claims,
     links: [],
-    role: kind.role,
+    role: traits.role ?? kind.role,
     labels: tags.labels,
     userTags: tags.userTags,
     keepMark: keepMarkOf(record),
@@ -62,25 +62,19 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
     holdsData: traits.holdsData,
     handles: traits.handles,
     endpoint: traits.endpoint,
-    idle: isManaged(record) ? undefined : traits.idle,
+    // Whatever manages it decides when it is needed.
+    idle: textAt(record, 'managedBy') ? undefined : traits.idle,
     usage: traits.usage,
     missingMark: traits.missingMark,
     purpose: traits.purpose,
     inherits: undefined,
     container: undefined,
-    protection: undefined,
+    protection: traits.protection,
     needs: undefined,
     data: isDnsRecord(kind) ? { etag: textAt(record, 'etag'), pointsAt: facts.addresses?.join() } : NO_DATA,
   } satisfies Resource<Data> & Record<keyof Traits, unknown>;
   const group = groupId && groupId !== id ? keyOf(groupId, resourceGroup) : undefined;
   return { resource, kind, facts, group, owners: ownersOf(marks), shared: marks.shared, detailed };
-}
-
-/** Another service decides when it is needed. AKS says so only in tags on what lies outside its own group. */
-function isManaged(record: ArmRecord): boolean {
-  return (
-    Boolean(textAt(record, 'managedBy')) || Object.keys(record.tags ?? {}).some((key) => /^aks-managed-/i.test(key))
-  );
 }
 
 /** A record goes by its full name. */

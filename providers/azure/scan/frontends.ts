@@ -46,6 +46,7 @@ function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: Locks): R
       names: names.flatMap((name) => name ?? []),
       objects: own?.objects,
       recordedAs: 'address',
+      doubt: facts.pruneDoubt,
       inUse: facts.groupEvidence ? UNDER_NO_NAME : (seen.inUse ?? own?.inUse),
     },
   };

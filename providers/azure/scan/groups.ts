@@ -18,7 +18,8 @@ export function placeInGroups(drafts: Drafts): void {
     else link(resource, 'dies-with', group.resource, { optional: true });
   }
   for (const draft of drafts.values())
-    if (draft.kind === resourceGroup && !occupied.has(draft)) draft.resource.idle = 'holds nothing';
+    if (draft.kind === resourceGroup && !occupied.has(draft) && !draft.resource.inherits)
+      draft.resource.idle = 'holds nothing';
   controlPlaneFirst(drafts);
   noteUseByOtherClusters(drafts);
 }

@@ -4,6 +4,7 @@ import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
 import { type ArmRecord, changedAtOf, createdAtOf, latestOf, textAt, toRecord } from '../client/records.ts';
 import { RESOURCES_API } from '../client/versions.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
+import { otherResource } from '../kinds/other-resource.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { isZoneApex } from '../kinds/shared/dns.ts';
@@ -11,6 +12,7 @@ import type { AzureKind, Cloud } from '../kinds/shared/kind.ts';
 import { childKindsOf, keyOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
 import { type Draft, type Drafts, groupOf, toDraft } from './drafts.ts';
+import { isManagedCluster, nameManagedClusters } from './managed-clusters.ts';
 import { ZoneChoice } from './private-zones.ts';
 
 export const ALL_RESOURCES = 'resources';
@@ -82,7 +84,9 @@ export class Listings {
     ]);
     await Promise.all([types, this.#listGeneric(ALL_RESOURCES, `${arm.root}/resources`, false, types)]);
     await this.#confirmGroups(options.resourceGroup && inGroup(options.resourceGroup));
+    await this.#confirmManagers();
     await this.#confirmAll((draft) => !parentIdOf(draft.resource.id));
+    nameManagedClusters(this.drafts);
     const zones = new ZoneChoice(this.drafts, this.#request);
     await Promise.all([
       ...[...this.drafts.values()]
@@ -193,7 +197,8 @@ export class Listings {
     for (const { resource, kind, group, owners } of this.drafts.values()) {
       if (kind === resourceGroup && (history.removed.has(resource.key) || resource.status === 'Deleting'))
         doubtful.set(resource.key, resource.id);
-      else if (group && (owners.length || history.removed.has(group)) && !this.drafts.has(group))
+      // A group that was deleted with its manager is not in the history itself.
+      else if (group && (owners.length || history.removed.size) && !this.drafts.has(group))
         doubtful.set(group, groupIdOf(resource.id) ?? '');
     }
     const gone = new Set<string | undefined>();
@@ -204,7 +209,34 @@ export class Listings {
       else gone.add(key);
     };
     await Promise.all([...doubtful].map((pair) => log.read('resources', groupScope(pair[1]), () => confirm(pair))));
-    if (!gone.size) return;
+    if (gone.size) this.#dropGroups(gone);
+  }
+
+  /** The generic listing may miss a new manager, or show one that has gone, and has no managed cluster's body. */
+  async #confirmManagers(): Promise<void> {
+    const { arm, log, signal } = this.#request;
+    await this.#confirmAll((draft) => draft.kind === otherResource && !parentIdOf(draft.resource.id));
+    const confirm = async (group: Draft, manager: string): Promise<void> => {
+      // Without an answer the group counts as managed, which protects it.
+      const record = await arm.confirm(manager, signal).catch(() => null);
+      signal.throwIfAborted();
+      this.#confirmed.add(keyOf(manager));
+      if (record) this.add(this.#detailed(record));
+      if (record !== undefined) return;
+      group.facts.isManagerGone = true;
+      const { id, key } = group.resource;
+      const isGone = await log.read('resources', groupScope(id), async () => !(await arm.confirm(id, signal)));
+      if (isGone) this.#dropGroups(new Set([key]));
+    };
+    await Promise.all(
+      [...this.drafts.values()].flatMap((group) => {
+        const { manager } = group.facts;
+        return manager && arm.holds(manager) && !this.drafts.has(keyOf(manager)) ? [confirm(group, manager)] : [];
+      }),
+    );
+  }
+
+  #dropGroups(gone: ReadonlySet<string | undefined>): void {
     for (const [key, { group }] of this.drafts) if (gone.has(key) || gone.has(group)) this.drafts.delete(key);
   }
 
@@ -221,6 +253,7 @@ export class Listings {
     if (this.#confirmed.has(resource.key)) return false;
     if (this.#request.history.removed.has(resource.key)) return true;
     if (detailed || this.#unread.has(kind)) return false;
+    if (isManagedCluster(draft)) return true;
     if (kind.readSingly && this.#markedGroups.has(draft.group)) return true;
     return typeof kind.listing === 'string' || this.#concernsCluster(draft);
   }

@@ -30,7 +30,7 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
   // With members, the front ends prove nothing: another cluster of that name may be on this one's network.
   if (byFronts && (!members.length || fronts.every(isServiceAddress)))
     inherit(loadBalancer, { from: keys, evidence: 'Service balancer, named for the cluster, on', only: byFronts });
-  if (members.length && (byMembers || facts.groupEvidence))
+  if (members.length && !facts.hasDoubtfulMembers && (byMembers || facts.groupEvidence))
     inherit(loadBalancer, { from: members, evidence: 'Service balancer in front of', only: byMembers, outlives: true });
   for (const front of facts.groupEvidence ? fronts : []) {
     if (front?.kind === publicIp && front.facts.groupEvidence)

@@ -4,7 +4,7 @@ import { isForbidden, isUnsupported } from '../client/errors.ts';
 import { scopesOf } from '../client/ids.ts';
 import { textAt } from '../client/records.ts';
 import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
-import { type Drafts, groupOf } from './drafts.ts';
+import type { Drafts } from './drafts.ts';
 import type { Scan } from './listings.ts';
 
 interface Lock {
@@ -18,6 +18,10 @@ const UNREAD_LOCK: Protection = {
   reason: 'is under a lock that this login may not read, or holds something that is',
   remedy: 'have the lock removed',
 };
+
+function describeInnerLock({ protection }: Lock): Protection {
+  return { ...protection, reason: `holds something that ${protection.reason}` };
+}
 
 function listLocks(arm: Arm, signal: AbortSignal): Promise<Lock[] | undefined> {
   const path = `${arm.root}/providers/Microsoft.Authorization/locks`;
@@ -74,23 +78,24 @@ export class Locks {
     return undefined;
   }
 
+  /** A lock on the group, above it, or on anything in it. */
+  againstGroup(id: string): Protection | undefined {
+    const inside = [...this.#byScope.values()].find(({ scope }) => scope.startsWith(`${id.toLowerCase()}/`));
+    return this.against('delete', id) ?? (inside && describeInnerLock(inside));
+  }
+
   /** The lock that has stopped the removal of the resource or tie with this key. */
   met(key: string): Protection | undefined {
     return this.#failed?.get(key) === 'ScopeLocked' ? UNREAD_LOCK : undefined;
   }
 
   protect(drafts: Drafts): void {
-    for (const draft of drafts.values()) {
-      const { manager } = (groupOf(drafts, draft) ?? draft).facts;
-      const managed = manager
-        ? { reason: `belongs to a group that ${manager} manages`, remedy: 'delete it through that service' }
-        : undefined;
-      draft.resource.protection = this.against('delete', draft.resource.id) ?? this.met(draft.resource.key) ?? managed;
-    }
+    for (const { resource } of drafts.values())
+      resource.protection = this.against('delete', resource.id) ?? this.met(resource.key) ?? resource.protection;
     // A lock on something that no listing shows, such as a blob container, still stops whatever holds it.
-    for (const { scope, protection } of this.#byScope.values()) {
-      const holder = [...scopesOf(scope)].map((id) => drafts.get(keyOf(id))).find(Boolean);
-      if (holder) holder.resource.protection ??= { ...protection, reason: `holds something that ${protection.reason}` };
+    for (const lock of this.#byScope.values()) {
+      const holder = [...scopesOf(lock.scope)].map((id) => drafts.get(keyOf(id))).find(Boolean);
+      if (holder) holder.resource.protection ??= describeInnerLock(lock);
     }
   }
 }

@@ -1,14 +1,16 @@
-import { append, type Claim, groupBy, type ScanLog, STAMP_KEY } from 'cloudreap/plugin';
-import { groupIdOf, nameOf, typeOf } from '../client/ids.ts';
+import { append, type Claim, groupBy, STAMP_KEY } from 'cloudreap/plugin';
+import { groupIdOf, nameOf } from '../client/ids.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { subnet } from '../kinds/subnet.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
 import { producers } from '../producers/index.ts';
-import { isTaggedBy } from '../producers/shared/tags.ts';
-import type { ScanOptions } from '../settings.ts';
+import { isTaggedBy } from '../producers/shared/marks.ts';
 import { childrenByParent, type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
 import { inherit } from './links.ts';
+import type { Scan } from './listings.ts';
+import { findServiceOf, isManagedCluster } from './managed-clusters.ts';
+import { findManager } from './managers.ts';
 import type { Taggers } from './producers.ts';
 
 const REUSING_NAMES = producers.filter(({ clusterIds }) => clusterIds === 'reusable');
@@ -19,20 +21,54 @@ export function bareName(cluster: string): string {
   return cluster.replace(/@.*/, '');
 }
 
-/** Cluster API's tags hold a cluster's name and not its namespace, so two clusters can bear the same ones. */
-export function tellNamesakesApart(drafts: Drafts, taggers: Taggers, options: ScanOptions, log: ScanLog): void {
+/** Two clusters can have one name: Cluster API's tags hold no namespace, and an AKS name is unique only in its group. */
+export function tellNamesakesApart(drafts: Drafts, taggers: Taggers, scan: Scan): void {
+  const { options, pickedManagedClusters } = scan;
   const byName = new Map<string, Draft[]>();
   for (const draft of drafts.values()) for (const owner of draft.owners) append(byName, owner, draft);
   let places: Places | undefined;
   for (const [name, bearers] of byName) {
     const idTypes = [...(taggers.get(name) ?? [])].map(({ clusterIds }) => clusterIds);
-    if (!idTypes.includes('reusable') || idTypes.includes('unique')) continue;
+    const managed = bearers.filter(hasReusableName);
+    const isReusable = idTypes.includes('reusable') && !idTypes.includes('unique');
+    if (!isReusable && !managed.length && !pickedManagedClusters.has(name)) continue;
     places ??= new Places(drafts);
     const { clusterId, resourceGroup: group } = options;
-    if (name === clusterId && group !== undefined) pick(places, name, bearers, group.toLowerCase(), log);
+    if (name === clusterId && group !== undefined) pick(places, name, bearers, group.toLowerCase(), scan);
     else showHomes(places, name, bearers);
+    for (const cluster of managed) refuseIfNameIsShared(places, name, cluster, bearers);
     for (const draft of bearers) if (draft.kind === virtualNetwork || draft.facts.servesApi) setUnique(draft, name);
   }
+}
+
+/** Whether it stands for a cluster of a service in which the user chooses the name. */
+function hasReusableName(draft: Draft): boolean {
+  const { isManagerGone, manager = '' } = draft.facts;
+  if (!isManagerGone && !isManagedCluster(draft)) return false;
+  return findServiceOf(isManagerGone ? manager : draft.resource.id)?.clusterIds === 'reusable';
+}
+
+/** One delete takes a whole managed cluster, so its name must not be taken for anything else that has it. */
+function refuseIfNameIsShared(places: Places, name: string, cluster: Draft, bearers: readonly Draft[]): void {
+  const isSignOfOther = ({ cluster: id, strength, byUser, evidence }: Claim): boolean =>
+    id === name && strength !== 'hint' && !byUser && !evidence.startsWith(`tag ${STAMP_KEY}=`);
+  const ownClaim = cluster.resource.claims.find(isSignOfOther);
+  if (!ownClaim) return;
+  const other = bearers.find((draft) => {
+    if (draft === cluster || places.isPartOf(draft, cluster) || !draft.resource.claims.some(isSignOfOther))
+      return false;
+    if (ownClaim.managedBy !== undefined) return true;
+    // A producer that has tagged the cluster has tagged its group, its network and any nodes of its own too.
+    return draft.resource.role === 'machine' && places.of(draft) !== places.of(cluster);
+  });
+  if (!other) return;
+  const canPick = places.of(other) !== places.of(cluster);
+  rewrite(cluster, name, () => ({
+    ambiguity: `${cluster.resource.id} and ${other.resource.id} each have that name, so it may mean two clusters`,
+    ifAmbiguous: canPick
+      ? `pass --resource-group ${places.of(cluster)} or --resource-group ${places.of(other)}`
+      : 'delete the managed cluster with its own tools, or remove the tag that is wrong',
+  }));
 }
 
 /** Where things are, and what they reach from there. A place is a group's name in lower case. */
@@ -55,12 +91,16 @@ class Places {
     return nameOf(groupIdOf(manager) ?? groupIdOf(draft.resource.id) ?? '').toLowerCase();
   }
 
+  /** Whether it is the group that the cluster manages, or is in that group. */
+  isPartOf(draft: Draft, cluster: Draft): boolean {
+    const group = groupOf(this.#drafts, draft) ?? draft;
+    return group === cluster || findManager(this.#drafts, group) === cluster;
+  }
+
   /** Cluster API keeps a cluster's machines and API in one group, so each such place is one cluster. */
   homesOf(bearers: Draft[]): Set<string> {
     const isCore = ({ resource, facts }: Draft): boolean =>
-      resource.role === 'machine' ||
-      Boolean(facts.servesApi) ||
-      typeOf(resource.id) === 'microsoft.containerservice/managedclusters';
+      resource.role === 'machine' || Boolean(facts.servesApi ?? facts.isManagerGone);
     return new Set(bearers.filter(isCore).map((draft) => this.of(draft)));
   }
 
@@ -126,7 +166,13 @@ function showHomes(places: Places, name: string, bearers: Draft[]): void {
 }
 
 /** Leaves the name only on what is in the picked group or tied to it. That must still hold when the group has gone. */
-function pick(places: Places, name: string, bearers: Draft[], picked: string, log: ScanLog): void {
+function pick(
+  places: Places,
+  name: string,
+  bearers: Draft[],
+  picked: string,
+  { log, pickedManagedClusters }: Scan,
+): void {
   const rivals = [...places.homesOf(bearers)].filter((home) => home !== picked);
   const theirs = new Map(rivals.flatMap((home) => [...places.reachedFrom(home).keys()].map((draft) => [draft, home])));
   const ours = places.reachedFrom(picked);
@@ -137,6 +183,9 @@ function pick(places: Places, name: string, bearers: Draft[], picked: string, lo
       ? undefined
       : linked.map((network) => ours.get(network)).find(Boolean);
   };
+  // A service tags nothing with its cluster's name, so such a tag elsewhere is another cluster's.
+  const isNamedByService = ({ resource }: Draft): boolean => resource.claims.some(({ managedBy }) => managedBy);
+  if (bearers.some((draft) => places.of(draft) === picked && isNamedByService(draft))) pickedManagedClusters.add(name);
   for (const home of rivals) log.warn(`another cluster named ${name} lives in the group ${home}, and is left alone`);
   for (const [place, here] of groupBy(bearers, (draft) => places.of(draft))) {
     if (place === picked) continue;
@@ -146,6 +195,7 @@ function pick(places: Places, name: string, bearers: Draft[], picked: string, lo
     // An annotation can put a Service's address in any group, so with no namesake in sight the name is enough for that.
     const mayBeAnother =
       rivals.length > 0 ||
+      pickedManagedClusters.has(name) ||
       here.some(({ resource }) => REUSING_NAMES.some((producer) => isTaggedBy(producer, name, resource)));
     for (const draft of here) {
       const rival = rivals.includes(place) ? place : theirs.get(draft);

@@ -1,7 +1,7 @@
 // Asks the producers about what depends on the whole scan.
 import { producers } from '../producers/index.ts';
 import type { Producer, ScanView } from '../producers/producer.ts';
-import { isTaggedBy } from '../producers/shared/tags.ts';
+import { isTaggedBy } from '../producers/shared/marks.ts';
 import { kinds } from '../kinds/shared/lookup.ts';
 import { childrenByParent, type Drafts, referenced } from './drafts.ts';
 

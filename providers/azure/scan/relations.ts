@@ -13,7 +13,10 @@ import type { ScanOptions } from '../settings.ts';
 import { type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
 import { inherit, link } from './links.ts';
 import { relateLoadBalancer } from './load-balancers.ts';
+import { isManagedCluster } from './managed-clusters.ts';
+import { relateManagedGroups } from './managed-groups.ts';
 import { bareName } from './namesakes.ts';
+import { resolvePoolAddresses } from './pool-addresses.ts';
 import { relateByProducers } from './producers.ts';
 import { relateResidents } from './residents.ts';
 
@@ -23,17 +26,21 @@ const CLUSTER_TAG = `the tag ${INSTALLER_PREFIX}<id>`;
 export function relate(drafts: Drafts, options: ScanOptions): void {
   // The group's rules come first: the group outlasts its contents, so they need no stamp.
   relateByProducers(drafts);
+  resolvePoolAddresses(drafts);
   for (const draft of drafts.values()) inheritFromGroup(drafts, draft);
+  // A managed cluster is put in a group of the user's, whatever that is called.
+  const usersGroups = new Set([...drafts.values()].filter(isManagedCluster).map(({ group }) => group));
   for (const draft of drafts.values()) {
     linkReferences(drafts, draft);
     nest(drafts, draft);
     for (const part of draft.facts.parts ?? []) inheritPart(drafts, draft, part);
     if (draft.kind === loadBalancer) relateLoadBalancer(drafts, draft);
     if (draft.kind === eventTopic) inheritFromSource(drafts, draft);
-    if (draft.kind === resourceGroup) hintAtGroup(draft, options);
+    if (draft.kind === resourceGroup && !usersGroups.has(draft.resource.key)) hintAtGroup(draft, options);
   }
   relateResidents(drafts, options);
   if (options.wholeGroup) inheritWholeGroups(drafts, options.clusterId);
+  relateManagedGroups(drafts);
 }
 
 function linkReferences(drafts: Drafts, draft: Draft): void {

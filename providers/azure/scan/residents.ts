@@ -1,15 +1,19 @@
 import { groupBy } from 'cloudreap/plugin';
 import { producers } from '../producers/index.ts';
-import { isTaggedBy } from '../producers/shared/tags.ts';
+import { isTaggedBy } from '../producers/shared/marks.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Draft, type Drafts, referenced } from './drafts.ts';
+import { type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
+import { isManagedCluster } from './managed-clusters.ts';
 
 /** What names no cluster, such as a CSI disk, is judged by who else lives in its group. */
 export function relateResidents(drafts: Drafts, { clusterId, wholeGroup }: ScanOptions): void {
   for (const [key = '', contents] of groupBy(drafts.values(), ({ group }) => group)) {
     const group = drafts.get(key);
     const machines = contents.filter(({ resource }) => resource.role === 'machine');
-    const residents = contents.filter(({ resource, facts }) => resource.role || facts.servesApi);
+    // People put a managed cluster's volumes beside it, and not in its node group, so that they outlive it.
+    const residents = contents.filter(
+      (draft) => (draft.resource.role || draft.facts.servesApi) && !isManagedCluster(draft),
+    );
     const clusters = [...new Set(residents.flatMap(({ owners }) => owners))];
     const likely = clusters.length === 1 ? clusters : clusters.filter((cluster) => cluster === clusterId);
     for (const draft of contents) if (draft.facts.groupEvidence) suspect(drafts, draft, likely);
@@ -32,5 +36,8 @@ function suspect(drafts: Drafts, { resource, facts }: Draft, clusters: string[])
   const evidence = user
     ? `names no cluster, and is used by ${user.resource.name}`
     : "names no cluster, and lies in the group of the cluster's machines";
-  for (const cluster of user?.owners ?? clusters) resource.claims.push({ cluster, strength: 'hint', evidence });
+  // A volume that a managed cluster uses from outside its group lacks no tag, so under a local name it is no leak.
+  const naming = user && groupOf(drafts, user)?.facts.manager ? ({ nameKind: 'local' } as const) : undefined;
+  for (const cluster of user?.owners ?? clusters)
+    resource.claims.push({ cluster, strength: 'hint', evidence, ...naming });
 }

@@ -68,7 +68,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   const { drafts } = listings;
   const applications = placeApplications(drafts, inTenant ?? [], [options.clusterId, ...(request.clusters ?? [])]);
   const taggers = findTaggers(drafts);
-  tellNamesakesApart(drafts, taggers, options, log);
+  tellNamesakesApart(drafts, taggers, shared);
   relate(drafts, options);
   addTagHazards(drafts, taggers);
   const principals = [

@@ -54,10 +54,12 @@ function attachToSubnets(drafts: Drafts, locks: Locks): Tie[] {
     const network = draft.kind === subnet ? parentOf(drafts, draft) : undefined;
     if (!network) continue;
     for (const attachment of (draft.facts.attached ?? []).flatMap((id) => referenced(drafts, id) ?? [])) {
-      if (
-        network.owners.length ||
-        (network.group === attachment.group && network.resource.inherits && !network.shared)
-      ) {
+      const group = groupOf(drafts, attachment);
+      // A managed group is deleted before the network that its machines are on, so it has to come off the subnet first.
+      const managedGroup = group?.facts.manager && network.group !== attachment.group ? group : undefined;
+      const isClustersNetwork =
+        network.owners.length || (network.group === attachment.group && network.resource.inherits && !network.shared);
+      if (isClustersNetwork && !managedGroup) {
         link(draft.resource, 'uses', attachment.resource);
         continue;
       }
@@ -70,6 +72,7 @@ function attachToSubnets(drafts: Drafts, locks: Locks): Tie[] {
       tie.inherits = [{ from: [key], evidence: 'attaches' }];
       tie.needs = SUBNET_LISTINGS;
       link(tie, 'uses', attachment.resource);
+      if (managedGroup) link(managedGroup.resource, 'keeps', tie);
       // Azure takes one change to a network at a time.
       const lane = `${network.resource.key} ${attachment.owners.join(' ')}`;
       const earlier = latest.get(lane);

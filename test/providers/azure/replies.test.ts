@@ -115,7 +115,7 @@ function play(script: ReturnType<typeof reply>[]) {
     ),
     's',
   );
-  const cloud = { arm, options: { wholeGroup: false }, unrelatedZones: new Map() };
+  const cloud = { arm, options: { wholeGroup: false }, unrelatedZones: new Map(), pickedManagedClusters: new Set() };
   const remove = (body) =>
     usualActions(cloud, kindOf(body.id)).remove(toDraft(toRecord(body), cloud.options, true).resource, { signal });
   return { cloud, left, sent, remove };

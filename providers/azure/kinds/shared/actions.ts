@@ -19,6 +19,7 @@ import type { Reply } from '../../client/rest.ts';
 import { patchTags } from '../../client/tags.ts';
 import { INSTALLER_PREFIX } from '../../producers/openshift-installer.ts';
 import { resourceGroup } from '../resource-group.ts';
+import { GroupDeletion } from './group-deletion.ts';
 import { type AzureKind, type Cloud, type Data, isDnsRecord, PATIENCE } from './kind.ts';
 import { keyOf } from './lookup.ts';
 import { rereadResource } from './reread.ts';
@@ -85,7 +86,10 @@ async function remove(
   { id, data: { record, etag } }: Resource<Data>,
   signal: AbortSignal,
 ): Promise<Operation | 'gone'> {
-  const follow = (reply?: Reply): Operation => new ArmOperation(arm.rest, kind.service, probeFor(arm, id), reply);
+  const follow = (reply?: Reply): Operation => {
+    const operation = new ArmOperation(arm.rest, kind.service, probeFor(arm, id), reply);
+    return kind === resourceGroup ? new GroupDeletion(arm, id, operation) : operation;
+  };
   if (kind === resourceGroup && isDeleting(record)) return follow();
   try {
     const reply = await arm.rest.send({ ...(await arm.call(id, signal, kind.deleteQuery)), method: 'DELETE', etag });

@@ -30,6 +30,8 @@ export interface Cloud {
   options: ScanOptions;
   /** Private zones with no link to a cluster's network, each with the links that it had then. */
   unrelatedZones: Map<string, string>;
+  /** The managed clusters that `--resource-group` has picked. Once one is deleted, its name is still not another's. */
+  pickedManagedClusters: Set<string>;
   /** Those in which a scan has seen something that counts against a quota. */
   regions: Set<string>;
 }
@@ -94,7 +96,17 @@ export interface AzureKind {
 
 export type Traits = Pick<
   Resource,
-  'running' | 'urgent' | 'holdsData' | 'handles' | 'endpoint' | 'idle' | 'usage' | 'missingMark' | 'purpose'
+  | 'role'
+  | 'protection'
+  | 'running'
+  | 'urgent'
+  | 'holdsData'
+  | 'handles'
+  | 'endpoint'
+  | 'idle'
+  | 'usage'
+  | 'missingMark'
+  | 'purpose'
 >;
 
 /** Other resources are named by id. An id of something inside a resource stands for that resource. */
@@ -140,6 +152,26 @@ export interface Facts {
   size?: { location: string; name: string; count: number };
   /** The service resource that runs a group. */
   manager?: string;
+  /** For a group: Azure says that its manager does not exist. */
+  isManagerGone?: boolean;
+  /** For a manager: a deny assignment refuses every change in its group. */
+  deniesChanges?: boolean;
+  /** Why a prune leaves it and its parts alone. See `Purpose.doubt`. */
+  pruneDoubt?: string;
+  /** For a load balancer: the members that its pools list by address. */
+  poolAddresses?: PoolAddress[];
+  /** One of those addresses may have passed to another cluster's machine, so the members do not show whose it is. */
+  hasDoubtfulMembers?: boolean;
+  /** For a scale set: what the host names of its machines start with, in lower case. */
+  hostNamePrefix?: string;
+}
+
+/** All in lower case. */
+export interface PoolAddress {
+  address: string;
+  name: string;
+  /** The id of its virtual network or subnet. */
+  network?: string;
 }
 
 export interface Frontend {

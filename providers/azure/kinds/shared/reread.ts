@@ -13,6 +13,7 @@ import { type ArmRecord, textAt, toRecord } from '../../client/records.ts';
 import { RESOURCES_API } from '../../client/versions.ts';
 import { keepMarkOf, marksOf } from '../../marks/claims.ts';
 import { Locks } from '../../scan/locks.ts';
+import { otherResource } from '../other-resource.ts';
 import { resourceGroup } from '../resource-group.ts';
 import { sharedTag } from '../shared-tag.ts';
 import { virtualMachine } from '../virtual-machine.ts';
@@ -35,7 +36,11 @@ export async function rereadResource(
     ...recordFacts(resource, record, clusterId),
     data: { ...data, etag, record },
   };
-  const isGoing = kindOf(id) === resourceGroup && textAt(record, 'properties.provisioningState') === 'Deleting';
+  // A managed cluster is known by its name, which is part of its id.
+  own.claims = [...own.claims, ...resource.claims.filter(({ managedBy }) => managedBy)];
+  const isGoing =
+    [resourceGroup, otherResource].includes(kindOf(id)) &&
+    textAt(record, 'properties.provisioningState') === 'Deleting';
   if (isGoing) return [own];
   const cascade = new Cascade(arm, clusterId, request);
   try {
@@ -45,7 +50,11 @@ export async function rereadResource(
     if (isFatal(error) && !(await arm.read(id, request.signal))) return [];
     throw error;
   }
-  return [own, ...cascade.found.map((facts) => ({ ...facts, protection: cascade.protections.get(facts.key) }))];
+  const withLock = (facts: FreshFacts<Data>): FreshFacts<Data> => ({
+    ...facts,
+    protection: cascade.protections.get(facts.key) ?? facts.protection,
+  });
+  return [own, ...cascade.found.map(withLock)];
 }
 
 function ownFacts(record: ArmRecord, clusterId?: string): FreshFacts<Data> {
@@ -53,7 +62,8 @@ function ownFacts(record: ArmRecord, clusterId?: string): FreshFacts<Data> {
   const { claims, shared } = marksOf(record, clusterId);
   const borrowers = [...(shared?.keys() ?? [])].map((cluster) => tieKey(sharedTag.name, record.id, cluster));
   const links = borrowers.map((from): Link => ({ relation: 'keeps', from, to: key }));
-  return { key, claims, links, labels: labelsOf(record.tags), keepMark: keepMarkOf(record) };
+  const protection = factsOf(record).traits?.protection;
+  return { key, claims, links, labels: labelsOf(record.tags), keepMark: keepMarkOf(record), protection };
 }
 
 /** A record with no mark is the cluster's only while it points where it did. */
@@ -77,6 +87,7 @@ class Cascade {
   readonly #request: RereadRequest;
   readonly #seen = new Set<string>();
   #locks: Promise<Locks> | undefined;
+  #groups: Promise<ArmRecord[]> | undefined;
 
   constructor(arm: Arm, clusterId: string | undefined, request: RereadRequest) {
     this.#arm = arm;
@@ -96,13 +107,14 @@ class Cascade {
     const [users] = await Promise.all([
       this.#arm.usersAmong(usedBy, this.#request),
       this.addHiddenUsers(record, facts),
-      this.#addLocks(takes),
+      this.#addLocks(takes, (locks, id) => locks.against('delete', id)),
       ...takes.map((id) => this.#takeById(id, key)),
       ...embedded.filter((raw) => textAt(raw, 'id')).map((raw) => this.#take(toRecord(raw as ArmRecord), key)),
       ...children.map(async (listing) =>
         this.#takeAll((await this.#arm.listChildren(record.id, listing, signal, (child) => child)) ?? [], key),
       ),
       kind === resourceGroup && this.#takeContents(record.id, key),
+      kind === otherResource && this.#takeManagedGroups(record.id, key),
     ]);
     const services = serviceLinks.map(({ id, holder = id }) => keyOf(holder));
     for (const from of [...users, ...services]) links.push({ relation: 'uses', from, to: key });
@@ -118,12 +130,24 @@ class Cascade {
       links.push({ relation: 'uses', from, to: key });
   }
 
-  /** Azure checks the locks of what is asked for, and not of what a machine takes along. */
-  async #addLocks(taken: readonly string[]): Promise<void> {
+  /** Azure checks the locks of what is asked for, and not of what that takes along. */
+  async #addLocks(taken: readonly string[], find: (locks: Locks, id: string) => Protection | undefined): Promise<void> {
     if (!taken.length || this.#request.skip.has('locks')) return;
     this.#locks ??= Locks.reread(this.#arm, this.#request.signal);
     const locks = await this.#locks;
-    for (const id of taken) this.protections.set(keyOf(id), locks.against('delete', id));
+    for (const id of taken) this.protections.set(keyOf(id), find(locks, id));
+  }
+
+  /** A manager's body need not name its groups, so the groups are asked who manages them. */
+  async #takeManagedGroups(id: string, manager: string): Promise<void> {
+    const path = `${this.#arm.root}/resourcegroups`;
+    const query = { 'api-version': RESOURCES_API };
+    this.#groups ??= this.#arm.list('resources', path, query, this.#request.signal, (record) => record);
+    const groups = (await this.#groups).filter((group) => sameId(factsOf(group).manager, id)).map((group) => group.id);
+    await Promise.all([
+      this.#addLocks(groups, (locks, group) => locks.againstGroup(group)),
+      ...groups.map((group) => this.#takeById(group, manager)),
+    ]);
   }
 
   async #take(record: ArmRecord, carrier: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Resource } from 'cloudreap/plugin';
+import { typeOf } from '../../client/ids.ts';
 import type { Producer, Subject } from '../producer.ts';
 
 /** Whether the resource has this producer's tag for what the cluster owns. */
@@ -16,4 +17,9 @@ export function isTaggedBy(
 export function hasTagStartingWith({ tags }: Subject, prefix: string): boolean {
   for (const key of tags.keys()) if (key.startsWith(prefix)) return true;
   return false;
+}
+
+/** For a type, in lower case, that has no kind of its own. */
+export function isOfType({ kind, record }: Subject, type: string): boolean {
+  return kind === 'resource' && typeOf(record.id) === type;
 }

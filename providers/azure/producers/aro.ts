@@ -1,0 +1,38 @@
+import { findIdsIn } from '../client/records.ts';
+import type { Facts } from '../kinds/shared/kind.ts';
+import type { Draft } from '../scan/drafts.ts';
+import type { Producer, Subject } from './producer.ts';
+import { isOfType } from './shared/marks.ts';
+
+const TYPE = 'microsoft.redhatopenshift/openshiftclusters';
+const MASTER_NAME = /^(.+)-master-\d+$/;
+
+/**
+ * Azure Red Hat OpenShift. The cluster is in a second resource group, whose `managedBy` names it. A deny assignment
+ * refuses every change there, and only some of the resources have the installer's tag.
+ */
+export const aro: Producer = {
+  name: 'aro',
+  source: 'https://github.com/Azure/ARO-RP/blob/master/pkg/cluster/deploybaseresources.go',
+  service: { title: 'Azure Red Hat OpenShift', type: TYPE, findClusterId: findInfraId },
+  hasMade: (subject) => isOfType(subject, TYPE),
+  describe: { resource: (subject) => (isOfType(subject, TYPE) ? describeCluster(subject) : undefined) },
+};
+
+function describeCluster({ record }: Subject): Facts {
+  const protection = { reason: 'is an Azure Red Hat OpenShift cluster', remedy: 'delete it with az aro delete' };
+  return {
+    traits: { role: 'machine', running: true, protection },
+    uses: findIdsIn([record.properties, record.identity]),
+    deniesChanges: true,
+  };
+}
+
+/** The resource does not show its infra id, and the cluster's operators use no other name. */
+function findInfraId(contents: readonly Draft[]): string | undefined {
+  const machines = contents.filter(({ resource }) => resource.role === 'machine');
+  const tagged = machines.flatMap(({ resource }) =>
+    resource.claims.flatMap(({ cluster, strength, byUser }) => (strength === 'mark' && !byUser ? cluster : [])),
+  );
+  return tagged[0] ?? machines.flatMap(({ resource }) => MASTER_NAME.exec(resource.name)?.[1] ?? [])[0];
+}

@@ -1,0 +1,97 @@
+// A group with `managedBy` is part of its manager. Azure deletes it, and everything in it, when the manager is deleted.
+import { groupBy, type Link, type Protection } from 'cloudreap/plugin';
+import { groupIdOf, nameOf } from '../client/ids.ts';
+import { BOUND, isDnsRecord, UNDER_NO_NAME } from '../kinds/shared/kind.ts';
+import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
+import { type Draft, type Drafts, groupOf } from './drafts.ts';
+import { link } from './links.ts';
+import { findServiceOf } from './managed-clusters.ts';
+import { findManager } from './managers.ts';
+import { EVERY_LISTING } from './needs.ts';
+
+/** Call it after all other ways to inherit have been added, since it outranks them. */
+export function relateManagedGroups(drafts: Drafts): void {
+  const managed = [...drafts.values()].filter((draft) => groupOf(drafts, draft)?.facts.manager);
+  const contents = groupBy(managed, (draft) => groupOf(drafts, draft));
+  for (const group of drafts.values()) {
+    if (!group.facts.manager) continue;
+    const manager = findManager(drafts, group);
+    const inside = contents.get(group) ?? [];
+    adoptContents(group, inside);
+    if (manager) bindToManager(group, manager);
+    else protectWithoutManager(drafts, group, inside);
+    for (const draft of [group, ...inside]) leaveToService(draft, group, manager);
+  }
+}
+
+/** The contents are deleted only with the group, and are all kept if it is. */
+function adoptContents({ resource: group }: Draft, contents: readonly Draft[]): void {
+  const kept: Link[] = [];
+  for (const { resource, kind } of contents) {
+    if (resource.automatic) continue;
+    resource.inherits = [{ from: [group.key], evidence: 'part of the managed' }, ...(resource.inherits ?? [])];
+    if (!isDnsRecord(kind)) link(resource, 'dies-with', group);
+    kept.push({ relation: 'keeps', to: resource.key });
+  }
+  group.links = group.links.concat(kept);
+}
+
+function bindToManager({ resource: group }: Draft, { resource: manager }: Draft): void {
+  group.inherits = [{ from: [manager.key], evidence: 'managed by, and deleted with,' }];
+  link(group, 'dies-with', manager);
+  link(manager, 'keeps', group);
+  // Any listing may hide something in the group that has to be kept.
+  manager.needs = [...(manager.needs ?? []), ...EVERY_LISTING, scopeOf('lock')];
+}
+
+function protectWithoutManager(drafts: Drafts, group: Draft, contents: readonly Draft[]): void {
+  const { manager = '', isManagerGone } = group.facts;
+  // Azure is finishing the manager's deletion, so there is only its end to wait for.
+  if (isManagerGone && group.resource.status === 'Deleting') return;
+  const protection: Protection = isManagerGone
+    ? {
+        reason: `belongs to a group that ${manager} managed, which no longer exists`,
+        remedy: `check that nothing in the group ${group.resource.name} is needed, and delete it with az group delete`,
+      }
+    : { reason: `belongs to a group that ${manager} manages`, remedy: 'delete it through that service' };
+  for (const { resource } of [group, ...contents]) resource.protection = protection;
+  // A manager that could not be read would be deleted unseen with its own group.
+  const home = isManagerGone ? undefined : drafts.get(keyOf(groupIdOf(manager) ?? ''));
+  if (home) link(group.resource, 'keeps', home.resource);
+}
+
+/** The service decides what it needs. Only what Kubernetes made there for a Service or a claim can be an orphan. */
+function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined): void {
+  const { resource, facts } = draft;
+  const producer = findServiceOf(group.facts.manager ?? '');
+  const isOfMachine = resource.purpose?.type === 'machine' || resource.purpose?.type === 'machine-part';
+  if (isOfMachine) resource.purpose = undefined;
+  resource.missingMark = undefined;
+  resource.urgent = undefined;
+  // The group says whose a node is, and its cluster may go by another name than the one in the node's tag.
+  if (resource.claims.some(({ probable }) => probable))
+    resource.claims = resource.claims.filter(({ probable }) => !probable);
+  // The service copies its cluster's tags, which makes its own work look like that of the cluster's producer.
+  if (producer && [undefined, manager?.resource.producer].includes(resource.producer))
+    resource.producer = producer.name;
+
+  const name = producer?.service?.title ?? nameOf(group.facts.manager ?? '');
+  if (manager?.facts.deniesChanges)
+    resource.tagHazard = { reason: `${name} has a deny assignment on its group, which refuses every change` };
+  if (producer) resolveControllerName(draft);
+  if (manager && producer?.service?.allowsPruning && !manager.facts.deniesChanges) {
+    // The service's own tag on a Service's address does not make it needed.
+    if (resource.purpose?.type === 'service') resource.idle = facts.usedBy?.length ? undefined : 'bound to nothing';
+    else if (!resource.purpose) resource.idle = undefined;
+    return;
+  }
+  facts.pruneDoubt = `${name} manages its group, and only that service may change what is there`;
+  if (resource.purpose) resource.purpose = { ...resource.purpose, doubt: facts.pruneDoubt };
+  resource.idle = undefined;
+}
+
+/** Every cluster of the service has the controller name `kubernetes`, but the group is this one's alone. */
+function resolveControllerName({ resource: { purpose }, facts }: Draft): void {
+  facts.groupEvidence = undefined;
+  if (purpose?.inUse === UNDER_NO_NAME) purpose.inUse = facts.usedBy?.length ? BOUND : undefined;
+}
