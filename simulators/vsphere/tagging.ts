@@ -72,7 +72,8 @@ function onOne(operation: string, id: string, body: Body, state: VCenterState): 
     case 'GET category':
       return { id, name: category, description: state.descriptions.get(id) ?? '' };
     case 'PATCH category':
-      return void state.descriptions.set(id, body.description ?? state.descriptions.get(id) ?? '');
+      // As on VMware's simulator, an empty description changes nothing.
+      return void state.descriptions.set(id, body.description || (state.descriptions.get(id) ?? ''));
     case 'GET tag':
       return { id, name: tag?.name, category_id: tag?.category };
     case 'list-tags-for-category tag':

@@ -135,12 +135,13 @@ export function explainNoSafeResource(subject: Subject): string[] {
   const unsafe = listTaggable(subject).filter((one) => !isSafeToTag(one, subject));
   const rule = `add the keep rule ${JSON.stringify({ cluster })} to the config of the sweep, or ask its operator to`;
   if (!unsafe.length) return [`nothing was written, because no resource of ${cluster} can take the tag; ${rule}`];
+  const remedies = new Set(unsafe.flatMap(({ tagHazard }) => tagHazard?.remedy ?? []));
   const byReason = groupBy(unsafe, ({ tagHazard }) => tagHazard?.reason ?? '');
   return [
     `nothing was written, because the tag is not safe on any resource of ${cluster}`,
     ...[...byReason].map(([reason, resources]) => `${listNames(resources)}: ${reason}`),
     `to protect the cluster, ${rule}`,
-    ...new Set(unsafe.flatMap(({ tagHazard }) => tagHazard?.remedy ?? [])),
+    ...[...remedies].map((remedy) => `another way: ${remedy}`),
   ];
 }
 

@@ -1,7 +1,7 @@
 // `keep` and `extend` write only where the producer neither objects to the tag nor erases it.
 import { describe, expect, it } from 'vitest';
 import { seedCluster } from '../../simulators/vsphere/seed.ts';
-import { expectExit, ID, run, startInMemory, writes } from '../providers/vsphere/site.ts';
+import { before, calls, destroy, expectExit, ID, run, startInMemory, writes } from '../providers/vsphere/site.ts';
 
 const RANCHER = 'c-x7k2p';
 const COMMANDS = [['keep'], ['extend', '--for', '2d']];
@@ -25,7 +25,7 @@ describe.each(COMMANDS)('%s', (command, ...flags) => {
       `nothing was written, because the tag is not safe on any resource of ${RANCHER}`,
       expect.stringMatching(/pvc-1: The vSphere CSI driver resets/),
       expect.stringContaining(`add the keep rule {"cluster":"${RANCHER}"}`),
-      expect.stringContaining('label a PersistentVolume'),
+      expect.stringContaining('Label a PersistentVolume'),
     ]);
     expect(writes(site)).toEqual([]);
   });
@@ -66,6 +66,14 @@ describe.each(COMMANDS)('%s', (command, ...flags) => {
     const report = (await run(site, command, ID, ...flags)).json();
     expect(report).toMatchObject({ outcome: 'done', notes: [expect.stringContaining('again after a rollout')] });
   });
+});
+
+it("a keep tag that is put on a cluster's category during its destroy saves the volumes", async () => {
+  const site = await startInMemory();
+  const { category, volumes } = await seedCluster(site.seeder, ID);
+  before(site, calls('PowerOffVM_Task'), () => site.seeder.descriptions.set(category, 'cloudreap-keep=whole-cluster'));
+  await destroy(site);
+  expect([...site.seeder.volumes.keys()]).toEqual(volumes);
 });
 
 it('unkeep takes off a tag that an earlier release wrote where it is not safe, and adds none there', async () => {

@@ -35,7 +35,7 @@ export class TagReader {
 
   async readAll(signal: AbortSignal, everyTag = false): Promise<Tagging> {
     const [categories, [ids, attached]] = await Promise.all([
-      this.#list('category', signal).then((listed) => this.#categories(listed, signal)),
+      this.#readCategories(signal),
       this.#list('tag', signal).then(async (listed) => [listed, await this.objectsWith(listed, signal)] as const),
     ]);
     const clusters = categories.filter(({ name }) => readCategoryName(name) !== undefined);
@@ -76,20 +76,19 @@ export class TagReader {
     )?.[0];
   }
 
-  /** Its name as it is now. Undefined means that it has gone. */
-  async rereadName(collection: Collection, id: string, signal: AbortSignal): Promise<string | undefined> {
+  /** Its name and description as they are now. Undefined means that it has gone. */
+  async reread(collection: Collection, id: string, signal: AbortSignal): Promise<Omit<Category, 'id'> | undefined> {
     await this.#read(collection, [id], signal);
-    return this.#definitions.get(id)?.name;
+    return this.#definitions.get(id);
   }
 
   /** Changes a category's description, starting from what it is now. */
   async editDescription(id: string, edit: (description: string) => string, signal: AbortSignal): Promise<void> {
-    await this.#read('category', [id], signal);
-    const definition = this.#definitions.get(id);
-    if (!definition) return;
-    const description = edit(definition.description);
+    const category = await this.reread('category', id, signal);
+    if (!category) return;
+    // An update may take an empty description to mean "no change".
+    const description = edit(category.description) || ' ';
     await this.#rest.call({ method: 'PATCH', collection: 'category', id, body: { description }, signal });
-    definition.description = description;
   }
 
   async tagsIn(id: string, signal: AbortSignal): Promise<string[]> {
@@ -111,8 +110,23 @@ export class TagReader {
     return listOf(await this.#rest.call({ method: 'GET', collection, signal })).map(String);
   }
 
+  /** The description of a cluster's category holds its keep tag, which may be written at any time, so it is read again. */
+  async #readCategories(signal: AbortSignal): Promise<Category[]> {
+    const ids = await this.#list('category', signal);
+    const isDue = (id: string): boolean => {
+      const known = this.#definitions.get(id);
+      return !known || readCategoryName(known.name) !== undefined;
+    };
+    await this.#read('category', ids.filter(isDue), signal);
+    return this.#listKnown(ids);
+  }
+
   async #categories(ids: readonly string[], signal: AbortSignal): Promise<Category[]> {
     await this.#learn('category', ids, signal);
+    return this.#listKnown(ids);
+  }
+
+  #listKnown(ids: readonly string[]): Category[] {
     return ids.flatMap((id) => {
       const definition = this.#definitions.get(id);
       return definition ? [{ id, name: definition.name, description: definition.description }] : [];

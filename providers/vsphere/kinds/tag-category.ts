@@ -1,4 +1,4 @@
-import { DELETING_KEY, labelsUnder, looksGenerated } from 'cloudreap/plugin';
+import { DELETING_KEY, labelsUnder, type Link, looksGenerated } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { idClaim } from '../marks/claims.ts';
@@ -8,7 +8,9 @@ import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
 import { tagFacts } from './tag.ts';
 
 /** The rest of a description is prose, which no keep rule or `--tag` should match. */
-const OUR_LABEL = /^cloudreap-[\w-]+=/i;
+function readLabels(description: string): string[] {
+  return description.split(' ').filter((word) => /^cloudreap-[\w-]+=/i.test(word));
+}
 
 export const tagCategory: VsphereKind<VCenter> = {
   name: 'tag-category',
@@ -17,7 +19,7 @@ export const tagCategory: VsphereKind<VCenter> = {
     (tagging?.categories ?? []).flatMap(({ id, name, description }) => {
       const cluster = readCategoryName(name);
       if (cluster === undefined) return [];
-      const labels = description.split(' ').filter((word) => OUR_LABEL.test(word));
+      const labels = readLabels(description);
       // The categories of regions and zones can fit the pattern too. A teardown tags only its own cluster's category.
       const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
       return {
@@ -29,14 +31,13 @@ export const tagCategory: VsphereKind<VCenter> = {
   actions: {
     // Deleting a category deletes its tags.
     async reread({ key, id, claims, data: vcenter }, { signal }) {
-      const [name, tags] = await Promise.all([
-        vcenter.tags.rereadName('category', id, signal),
+      const [fresh, tags] = await Promise.all([
+        vcenter.tags.reread('category', id, signal),
         vcenter.tags.tagsIn(id, signal),
       ]);
-      if (name === undefined) return [];
-      return [
-        { key, name, claims, links: tags.map((one) => ({ relation: 'uses', from: vcenter.key('tag', one), to: key })) },
-      ];
+      if (!fresh) return [];
+      const links = tags.map((one): Link => ({ relation: 'uses', from: vcenter.key('tag', one), to: key }));
+      return [{ key, name: fresh.name, claims, labels: readLabels(fresh.description), links }];
     },
     labeller: CATEGORY_DESCRIPTION,
     remove: ({ id, data: vcenter }, { signal }) =>

@@ -25,18 +25,18 @@ export const tag: VsphereKind<VCenter> = {
       })),
   actions: {
     async reread({ key, id, claims, data: vcenter }, { signal }) {
-      const [name, attached] = await Promise.all([
-        vcenter.tags.rereadName('tag', id, signal),
+      const [fresh, attached] = await Promise.all([
+        vcenter.tags.reread('tag', id, signal),
         vcenter.tags.objectsWith([id], signal),
       ]);
-      if (name === undefined) return [];
+      if (!fresh) return [];
       const objects = attached.get(id) ?? [];
       const provable = objects.filter(({ type }) => type === 'VirtualMachine' || type === 'Folder');
       const bearers = await existing(vcenter, provable);
       return [
         {
           key,
-          name,
+          name: fresh.name,
           claims,
           links: bearers.map(({ ref }) => ({ relation: 'keeps', from: keyOf(vcenter, ref), to: key })),
         },

@@ -45,7 +45,7 @@ export const vsphereCsi: Producer = {
     volume: {
       reason: "The vSphere CSI driver resets a volume's labels to those of its PersistentVolume every 30 minutes.",
       endsWithCluster: true,
-      remedy: 'Or label a PersistentVolume with cloudreap-keep=whole-cluster, which the driver copies to its volume.',
+      remedy: 'Label a PersistentVolume with cloudreap-keep=whole-cluster, which the driver copies to its volume.',
     },
   },
 };
