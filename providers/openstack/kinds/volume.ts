@@ -13,7 +13,6 @@ import type { Server, Volume } from '../client/records.ts';
 import { isLocal, readClaims, readHints, readKindClaims, readMarks, readStamp } from '../marks/claims.ts';
 import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
 import { isRootVolumeName, readDisk, readMachineName } from '../marks/machines.ts';
-import { mark } from '../marks/patterns.ts';
 import { findStorageDriver } from '../marks/producers.ts';
 import type { Disk } from '../producers/producer.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
