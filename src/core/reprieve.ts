@@ -24,7 +24,9 @@ export interface ReprieveReport extends Pick<ClusterReport, 'schemaVersion' | 'c
   kept?: string;
   /** No sweep takes it before then. */
   notBefore?: string;
-  resources: (Pick<ResourceReport, 'key' | 'kind' | 'id' | 'name' | 'reason'> & { state: 'written' | 'failed' })[];
+  resources: (Pick<ResourceReport, 'key' | 'kind' | 'id' | 'name' | 'reason' | 'remedy'> & {
+    state: 'written' | 'failed';
+  })[];
 }
 
 /** The cluster that a command names, as one scan shows it. */

@@ -1,17 +1,39 @@
-import { type Labeller, messageOf, type Operation, type Resource } from '../plugin/index.ts';
+import { CloudError, isLasting, type Labeller, messageOf, type Operation, type Resource } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 export function canLabel({ kinds }: Target, resource: Resource): boolean {
   return resource.host === undefined && kinds.some(({ name, labeller }) => name === resource.kind && labeller);
 }
 
-/** Writes one of cloudreap's own tags or, without a value, removes it. It gives the reason if the cloud refuses. */
+/** Without a value, the key is removed. */
+interface Label {
+  key: string;
+  value?: string;
+}
+
+export interface LabelFailure {
+  reason: string;
+  /** What a person has to do, if another try would be refused too. */
+  remedy?: string;
+}
+
+/** Writes or removes one of cloudreap's own tags. It gives the reason if the cloud refuses. */
 export async function writeLabel(
   target: Target,
   resource: Resource,
-  { key, value }: { key: string; value?: string },
+  label: Label,
   signal: AbortSignal,
 ): Promise<string | undefined> {
+  return (await tryLabel(target, resource, label, signal))?.reason;
+}
+
+/** The same, for a caller that also reports what to do about a refusal. */
+export async function tryLabel(
+  target: Target,
+  resource: Resource,
+  { key, value }: Label,
+  signal: AbortSignal,
+): Promise<LabelFailure | undefined> {
   const kind = target.kind(resource.kind);
   const labeller = kind.labeller as Labeller;
   // A later scan says whether it worked.
@@ -26,6 +48,13 @@ export async function writeLabel(
     return undefined;
   } catch (error) {
     signal.throwIfAborted();
-    return target.redact(messageOf(error));
+    const remedy = findRemedy(error);
+    return { reason: target.redact(messageOf(error)), remedy: remedy && target.redact(remedy) };
   }
+}
+
+function findRemedy(error: unknown): string | undefined {
+  if (!(error instanceof CloudError) || !isLasting(error)) return undefined;
+  if (error.remedy !== undefined) return error.remedy;
+  return error.kind === 'denied' ? 'use a login that may tag it' : "resolve what the cloud's answer names";
 }

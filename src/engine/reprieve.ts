@@ -23,13 +23,15 @@ import {
 import { KEEP_KEY, type Resource, sleep, UsageError } from '../plugin/index.ts';
 import { gatherFacts } from './guards/facts.ts';
 import { eraseKeptMark, recordKeptMark } from './kept-mark.ts';
-import { writeLabel } from './labels.ts';
+import { type LabelFailure, tryLabel } from './labels.ts';
 import type { Target } from './target.ts';
 
 /** For each choice of resources. A login that may not write is refused by them all. */
 const MAX_REFUSALS = 5;
 /** A listing may lag behind a write. */
 const [MOST_LOOKS, LOOK_AGAIN_MS] = [3, 2000];
+
+type Entry = ReprieveReport['resources'][number];
 
 export interface ReprieveRequest extends KeepPolicy {
   cluster: string;
@@ -69,7 +71,7 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
           outcome: 'incomplete',
           exitCode: 1,
           notes: [
-            `a sweep that has seen the keep tag will go on sparing the cluster, because ${KEEP_KEY}=false could not be written: ${unrecorded}`,
+            `a sweep that has seen the keep tag will go on sparing the cluster, because ${KEEP_KEY}=false could not be written: ${unrecorded.reason}`,
           ],
         } as const);
   return {
@@ -86,27 +88,25 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
       ...(ending.exitCode ? [] : describeWeakSpots(after, wish)),
       ...ownership.inventory.warningNotes(),
     ],
-    resources,
+    resources: unrecorded ? [...resources, unrecorded] : resources,
   };
 }
 
-async function writeMarks(
-  target: Target,
-  subject: Subject,
-  wish: Wish,
-  signal: AbortSignal,
-): Promise<ReprieveReport['resources']> {
+function describeWrite({ key, kind, id, name }: Resource, failure: LabelFailure | undefined): Entry {
+  return { key, kind, id, name, state: failure ? 'failed' : 'written', ...failure };
+}
+
+async function writeMarks(target: Target, subject: Subject, wish: Wish, signal: AbortSignal): Promise<Entry[]> {
   const { ownership, cluster } = subject;
-  const entries = new Map<Resource, ReprieveReport['resources'][number]>();
+  const entries = new Map<Resource, Entry>();
   const bears = (one: Resource): boolean => isAsWished(one, wish) || entries.get(one)?.state === 'written';
   async function fill({ candidates, wanted }: Choice): Promise<void> {
     const tally = { written: candidates.filter(bears).length, failed: 0 };
     for (const resource of candidates.filter((one) => !bears(one) && !entries.has(one))) {
       if (tally.written >= wanted || tally.failed === MAX_REFUSALS) break;
-      const reason = await writeLabel(target, resource, labelFor(wish), signal);
-      const [{ key, kind, id, name }, state] = [resource, reason === undefined ? 'written' : 'failed'] as const;
-      tally[state]++;
-      entries.set(resource, { key, kind, id, name, state, reason });
+      const entry = describeWrite(resource, await tryLabel(target, resource, labelFor(wish), signal));
+      tally[entry.state]++;
+      entries.set(resource, entry);
     }
   }
   const bearers = chooseBearers(subject, wish);
@@ -129,15 +129,16 @@ function describeWeakSpots(subject: Subject, wish: Wish): string[] {
   return notes;
 }
 
-/** Gives the reason if no resource took the value. */
-async function recordUnkeep(target: Target, subject: Subject, signal: AbortSignal): Promise<string | undefined> {
-  let reason: string | undefined;
+/** Gives the last failure if no resource took the value. */
+async function recordUnkeep(target: Target, subject: Subject, signal: AbortSignal): Promise<Entry | undefined> {
+  let entry: Entry | undefined;
   for (const resource of listUnkeepCandidates(subject).slice(0, MAX_REFUSALS)) {
     // Its old keep tag has been removed by now.
-    reason = await writeLabel(target, { ...resource, labels: [] }, { key: KEEP_KEY, value: 'false' }, signal);
-    if (reason === undefined) return undefined;
+    const failure = await tryLabel(target, { ...resource, labels: [] }, { key: KEEP_KEY, value: 'false' }, signal);
+    if (!failure) return undefined;
+    entry = describeWrite(resource, failure);
   }
-  return reason;
+  return entry;
 }
 
 function conclude(

@@ -1,4 +1,5 @@
 import type { ReprieveReport } from '../core/reprieve.ts';
+import { adviseOnIncomplete } from './advice.ts';
 import { columns } from './plain.ts';
 import { noteLines, page, section } from './text-layout.ts';
 import { gapText } from './wording.ts';
@@ -7,11 +8,17 @@ export function reprieveText(report: ReprieveReport): string {
   const { command, cluster, target, resources, gaps, notes, outcome } = report;
   const inState = (wanted: string): ReprieveReport['resources'] => resources.filter(({ state }) => state === wanted);
   const rows = (entries: Readonly<ReprieveReport['resources']>): string[] =>
-    columns(entries.map(({ kind, name, id, reason = '' }) => [kind, name || id, reason]));
+    columns(
+      entries.map(({ kind, name, id, reason, remedy }) => [
+        kind,
+        name || id,
+        [reason, remedy].filter(Boolean).join('; '),
+      ]),
+    );
   const verdict = {
     done: 'Done.',
     unchanged: 'Nothing had to change.',
-    incomplete: 'Incomplete: no scan shows what you asked for. Running again may help.',
+    incomplete: `Incomplete: no scan shows what you asked for. ${adviseOnIncomplete(report)}`,
     blocked: 'Blocked. A person has to decide.',
   }[outcome];
   return page([

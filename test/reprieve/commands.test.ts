@@ -32,15 +32,15 @@ describe('extend', () => {
   });
 
   it.each([
-    ['refuses', async () => json(403, {})],
-    ['accepts and drops', async () => json(200, { metadata: {} })],
-  ])('fails where the cloud %s the write', async (_how, answer) => {
+    ['refuses', async () => json(403, {}), 'A person has to act on what failed.'],
+    ['accepts and drops', async () => json(200, { metadata: {} }), 'Running again may help.'],
+  ])('fails where the cloud %s the write', async (_how, answer, advice) => {
     const { text, seed, front } = tenant();
     seedPersistentVolume(seed, A, 'pvc-1');
     front.middleware.push((exchange, next) => (exchange.write ? answer() : next()));
     const result = await text(['extend', A, '--for', '2d']);
     expectExit(result, 1);
-    expect(result.stdout).toContain(`Nothing that was seen keeps a sweep from taking ${A}`);
+    expect(result.stdout).toContain(`${advice} Nothing that was seen keeps a sweep from taking ${A}`);
   });
 
   it("leaves a load balancer's tags alone when it cannot read them", async () => {

@@ -15,7 +15,14 @@ export const reprieveSchema = z
     notBefore: time.optional().describe('No sweep takes it before then'),
     gaps: z.array(gap),
     notes: texts,
-    resources: z.array(z.object({ ...reference, state: z.enum(['written', 'failed']), reason: z.string().optional() })),
+    resources: z.array(
+      z.object({
+        ...reference,
+        state: z.enum(['written', 'failed']),
+        reason: z.string().optional(),
+        remedy: z.string().optional().describe('What to do, if another try would be refused too'),
+      }),
+    ),
   })
   .meta({ title: 'cloudreap extend, keep or unkeep' }) satisfies z.ZodType<ReprieveReport>;
 
