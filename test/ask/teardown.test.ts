@@ -1,8 +1,9 @@
 // A teardown asks the cluster's own Kubernetes API first, on every cloud and by every way in.
+import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect } from 'vitest';
-import { infrastructure, node } from '../../simulators/kubernetes/objects.ts';
+import { infrastructure, node, service } from '../../simulators/kubernetes/objects.ts';
 import { refusal, TOKEN } from '../../simulators/kubernetes/server.ts';
 import { connect } from '../../src/connection.ts';
 import { AZURE } from '../guards/table-azure.ts';
@@ -315,6 +316,17 @@ check("on Azure, a retained disk in the cluster's resource group blocks that gro
     expectExit(await scene.destroy(IN_DIR), 3);
     expect(cluster.listLeft().map((id) => id.split('/').at(-1))).toEqual([`${ID}-rg`, `pvc-${ID}`]);
   }
+});
+
+check("on Azure, a Service's address under the default name is deleted wherever it lies", async () => {
+  const scene = new Scene(AZURE);
+  const [{ metadata }] = scene.api.cluster.put([service('shop/front')]);
+  const nameFor = (uid: string) => `kubernetes-${`a${uid.replaceAll('-', '')}`.slice(0, 32)}`;
+  const addresses = [metadata.uid, randomUUID()].map((uid) =>
+    scene.site.project.addServiceAddress(nameFor(uid), 'kubernetes'),
+  );
+  scene.expectDone(await scene.destroy(IN_DIR));
+  expect(addresses.map((id) => scene.exists(id))).toEqual([false, true]);
 });
 
 describe('on vSphere, where the CSI syncer erases labels while a VM of the cluster exists', () => {

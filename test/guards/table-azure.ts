@@ -58,6 +58,8 @@ function openSubscription(cloud: AzureCloud, flags: string[]): Project {
       const tags = controllerName && { ...CSI_DISK, ...(looksGenerated(controllerName) && owned(controllerName)) };
       return openTeamGroup(ageMs).disk(name, tags);
     },
+    addServiceAddress: (name, controllerName) =>
+      team.add(`Network/publicIPAddresses/${name}`, forService(controllerName)),
     readTag: (volume, key) => cloud.get(volume)?.body.tags?.[key],
     attachVolume(volume, machine) {
       const { body } = cloud.get(machine);

@@ -35,6 +35,8 @@ export interface Project {
   addMachine(name: string, options: { cluster?: string; location?: string; power: Power; ageMs: number }): Named;
   /** A detached volume, outside any resource group of a cluster. With a controller name, a CSI driver made it. */
   addVolume(name: string, controllerName: string | undefined, ageMs: number): string;
+  /** On Azure: an unbound address that the cloud provider made, outside any resource group of a cluster. */
+  addServiceAddress?(name: string, controllerName: string): string;
   attachVolume(volume: string, machine: string): void;
   removeMachine(machine: string): void;
   /** Without a value, the tag is removed. */

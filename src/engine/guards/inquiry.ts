@@ -155,9 +155,9 @@ export class Inquiry {
       const cluster = earlier?.cluster ?? this.#findLeaving(kubeconfig.expected) ?? kubeconfig.expected;
       reading = { kubeconfig, referrers: [], failure, dataFailure: failure, cluster };
     }
-    // A kubeconfig that cloudreap expects to fail is waited for once.
+    // A cluster's own API server is waited for only once, since a teardown, or an earlier run of it, ends that server.
     if (reading.failure !== undefined && hasBegun && earlier) reading = { ...earlier, isFinal: true };
-    else if (reading.failure !== undefined && (isFound || (isSole && this.#begun.size > 0))) reading.isFinal = true;
+    else if (reading.failure !== undefined && (isFound || isSole)) reading.isFinal = true;
     this.#readings.set(id, reading);
     return reading;
   }
