@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect } from 'vitest';
-import { infrastructure, node, service } from '../../simulators/kubernetes/objects.ts';
+import { infrastructure, node, persistentVolume, service } from '../../simulators/kubernetes/objects.ts';
 import { refusal, TOKEN } from '../../simulators/kubernetes/server.ts';
 import { connect } from '../../src/connection.ts';
 import { AZURE } from '../guards/table-azure.ts';
@@ -327,6 +327,16 @@ check("on Azure, a Service's address under the default name is deleted wherever 
   );
   scene.expectDone(await scene.destroy(IN_DIR));
   expect(addresses.map((id) => scene.exists(id))).toEqual([false, true]);
+});
+
+check('on vSphere, a retained disk file, which takes no tag and is never deleted, holds nothing back', async () => {
+  const scene = new Scene(VSPHERE);
+  const volumePath = '[LocalDS_0] kubevols/kubernetes-dynamic-pvc-1.vmdk';
+  scene.site.project.attachFile(volumePath, scene.cluster.machines[0].id);
+  scene.api.cluster.put([persistentVolume('in-tree', { vsphereVolume: { volumePath } })]);
+  const result = await scene.destroy(IN_DIR);
+  scene.expectDone(result);
+  expect(result.report.resources.find(({ id }) => id === volumePath)).toMatchObject({ state: 'stays' });
 });
 
 describe('on vSphere, where the CSI syncer erases labels while a VM of the cluster exists', () => {

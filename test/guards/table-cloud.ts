@@ -37,6 +37,8 @@ export interface Project {
   addVolume(name: string, controllerName: string | undefined, ageMs: number): string;
   /** On Azure: an unbound address that the cloud provider made, outside any resource group of a cluster. */
   addServiceAddress?(name: string, controllerName: string): string;
+  /** On vSphere: attaches a plain disk file, as the in-tree volume plugin does. */
+  attachFile?(file: string, machine: string): void;
   attachVolume(volume: string, machine: string): void;
   removeMachine(machine: string): void;
   /** Without a value, the tag is removed. */

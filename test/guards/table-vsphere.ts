@@ -43,6 +43,7 @@ function openVCenter(vcenter: SimulatedVCenter): Project {
     },
     addVolume: (name, controllerName, ageMs) =>
       state.volume(name, { clusters: [controllerName], createdAt: formatAgo(ageMs) }),
+    attachFile: (file, machine) => state.attachDisk(machine, file),
     readTag: (volume, key) => state.volumes.get(volume)?.labels?.[key],
     attachVolume: (volume, machine) => state.attachVolume(machine, volume),
     removeMachine: (machine) => state.destroy(machine),

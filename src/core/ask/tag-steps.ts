@@ -23,8 +23,7 @@ export interface TagOptions {
  */
 export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
   if (plan.refusal !== undefined) return plan;
-  const { retained } = plan.ownership.policy;
-  const kept = [...(retained?.keys() ?? [])].flatMap((key) => plan.ownership.inventory.get(key) ?? []);
+  const kept = listToKeep(plan, options);
   const removals = plan.steps.filter(({ action }) => action === 'remove');
   const keepTags = kept.filter(({ labels }) => !bearsKeepMark(labels)).map(toKeepStep);
   const stamps = removals.length
@@ -41,6 +40,13 @@ export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
     step.after.push(AFTER_TAGS, ...(ids.has(`label:${step.id}`) ? [`label:${step.id}`] : []));
   }
   return { ...plan, steps: [...tags, ...barrier, ...plan.steps, ...tagAgainAfterMachines(erasable, removals)] };
+}
+
+/** What takes no tags needs none if no run would delete it, as with vSphere's plain disk files. */
+function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Resource[] {
+  return [...(ownership.policy.retained?.keys() ?? [])]
+    .flatMap((key) => ownership.inventory.get(key) ?? [])
+    .filter((resource) => canLabel(resource) || (ownership.owns(cluster, resource) && !resource.protection));
 }
 
 /** For a run that has ended unfinished: what is left, and a rerun would not know to be the cluster's. */
