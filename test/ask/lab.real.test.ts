@@ -52,7 +52,7 @@ it('destroy --dir keeps what is retained, deletes what has the default name, and
       command(['destroy', '--dir', dir, '--yes'], { env: member.env(authUrl), providers: [provider] });
     const listLeft = async () =>
       [...(await inventory(member)).values()].flatMap(({ id, name }) => (name === 'default' ? [] : id)).sort();
-    const kept: string[] = [retained.id, neighbours.id, balancer.floatingIp.id].sort();
+    const kept = [retained.id, neighbours.id, balancer.floatingIp.id].map(String).sort();
 
     expectExit(await destroy(), 0);
     expect(await listLeft()).toEqual(kept);
