@@ -45,6 +45,28 @@ describe.each(['demo', 'kubernetes', 'my-cluster'])('a load balancer under the n
   });
 });
 
+it("a node's second port shows whose a load balancer and a group are, although it has no mark of the cluster", async () => {
+  const { site, make, own, asking } = await runningUpstream();
+  make('team2');
+  const description = 'Security Group for web/gone Service LoadBalancer in cluster demo';
+  const group = site.seed.securityGroup({ name: `lb-sg-${randomUUID()}-web-gone`, description });
+  const port = site.seed.port(own.network, { name: `${own.server.name}-storage`, description: 'storage' });
+  const groups = [...own.port.security_groups];
+  Object.assign(port, { device_id: own.server.id, device_owner: 'compute:nova', security_groups: [...groups, group.id] });
+  const loadBalancer = seedService(site.seed, 'demo', own.subnet, 'web', 'gone');
+  addMember(site, port);
+  expectExit(await site.run(['prune', '--yes', ...asking]), 0);
+  expect([site.exists(loadBalancer), site.exists(group), port.security_groups]).toEqual([false, false, groups]);
+});
+
+it("a load balancer that was renamed to the cluster's id is its own, whatever its description says", async () => {
+  const site = await runningCluster();
+  await site.neighbour();
+  const loadBalancer = site.leakService('old');
+  loadBalancer.description = 'Kubernetes external service shop/old from cluster kubernetes';
+  await site.expectFate(loadBalancer, 'goes');
+});
+
 describe("a load balancer with no member on this cluster's network", () => {
   it("needs the kubeconfig of a neighbour with the same name, whose Services' names then count", async () => {
     const { site, make, own, plan } = await runningUpstream();

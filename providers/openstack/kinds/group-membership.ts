@@ -60,7 +60,7 @@ function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Dat
       ? undefined
       : `cannot be removed, because port ${port.name || port.id} has no other group`;
     return Object.assign(tieFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host), {
-      inherits: [{ from: [partOf, host], evidence: 'joins' }],
+      inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'joins' }],
       links: linksTo('uses', 'security-group', [group.id]),
       purpose: { type: 'service' as const, partOf, inUse },
       data: { portId: port.id, groupId: group.id },

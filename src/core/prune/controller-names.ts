@@ -1,7 +1,7 @@
 // A cluster's controllers write the name that they were given, such as `shop` or the default `kubernetes`. Other clusters
 // can have the same name, so it takes a kubeconfig and the resource's attachments to tell whose a resource is.
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
-import { listSome, nameOf } from '../inventory.ts';
+import { isMachine, listSome, nameOf } from '../inventory.ts';
 import { bearsId, kindOf } from '../names/claims.ts';
 import { endsIn, namesNobody } from '../names/cluster-id.ts';
 import type { Assignment, Ownership } from '../ownership/ownership.ts';
@@ -14,7 +14,7 @@ const MAX_NAMED = 3;
 type Controller = 'cloud' | 'storage';
 
 interface Attachments {
-  /** The machines and ports that use it or are behind it. */
+  /** The machines, and the ports of no machine, that use it or are behind it. */
   users: Resource[];
   /** Its networks, and the load balancer that it is an entry in. */
   places: Resource[];
@@ -108,7 +108,9 @@ export class ControllerNames {
     const { users } = this.#findAttachments(resource);
     const outsider = users.find((user) => !this.#ownership.owns(cluster, user));
     if (outsider) return stays(`${reason}, and it serves ${nameOf(outsider)}`);
-    if (users.length) return undefined;
+    // A controller that is given the id later renames its load balancers, and leaves the default in their descriptions.
+    const isRenamed = names.every(namesNobody) && listControllerClaims(resource).some((one) => one.cluster === cluster);
+    if (users.length || isRenamed) return undefined;
     const unasked = this.listRivals(resource, cluster).filter((rival) => !this.#references.isAsked(rival));
     if (unasked.length) return stays(reason, `pass --kubeconfig for ${listSome([...new Set(unasked)], MAX_NAMED)} too`);
     const [stranger] = names.flatMap((name) => this.#listStrangers(name).slice(0, 1));
@@ -188,14 +190,18 @@ export class ControllerNames {
   #findAttachments(resource: Resource): Attachments {
     const { inventory } = this.#ownership;
     const isUser = (one: Resource): boolean => !one.automatic && one.host === undefined && !findController(one);
+    // A node's second port can lack its cluster's marks, so a port stands for its machine.
+    const findMachine = (part: Resource): Resource =>
+      [inventory.get(part.purpose?.partOf ?? ''), ...inventory.carriers(part)].find((one) => one && isMachine(one)) ?? part;
     const parent = inventory.get(resource.host ?? resource.purpose?.partOf ?? '');
     if (parent) {
       const { users, places } = this.#findAttachments(parent);
       return { users, places: findController(parent) ? places : [...places, parent] };
     }
     const incoming = inventory.incoming(resource).flatMap(({ from, link }) => (link.relation === 'uses' ? from : []));
+    const backends = (resource.backends ?? []).flatMap((key) => inventory.get(key) ?? []);
     return {
-      users: [...(resource.backends ?? []).flatMap((key) => inventory.get(key) ?? []), ...incoming.filter(isUser)],
+      users: [...backends.map(findMachine), ...incoming.map(findMachine).filter(isUser)],
       places: inventory
         .outgoing(resource)
         .flatMap(({ to, link }) => (link.relation === 'uses' && to.role === 'network' ? to : [])),
