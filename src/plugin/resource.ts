@@ -124,6 +124,8 @@ export interface Purpose {
   names?: string[];
   /** The objects that it was made for, such as `Service shop/front`. Only its own cluster's count. */
   objects?: string[];
+  /** The name of the controller that made it, if no claim has that name. Other clusters' controllers can have it too. */
+  controllerName?: string;
   /** For a security group: the objects whose traffic it lets in. It stays on the nodes while their load balancer stays. */
   serves?: string[];
   /**

@@ -1,9 +1,20 @@
 // What the controllers made under their own name, which a neighbour's controllers can have too.
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
+import { addCluster, addFrontend } from '../../simulators/azure/cluster.ts';
+import { forService, owned, ref } from '../../simulators/azure/parts.ts';
 import * as k8s from '../../simulators/kubernetes/objects.ts';
 import { seedPersistentVolume, seedService } from '../../simulators/openstack/producers.ts';
-import { daysAgo, expectExit, runningCluster, runningOnVsphere, runningUpstream } from './support.ts';
+import {
+  daysAgo,
+  expectExit,
+  ID,
+  OTHER,
+  runningCluster,
+  runningOnAzure,
+  runningOnVsphere,
+  runningUpstream,
+} from './support.ts';
 
 function addMember({ seed, cloud }, port) {
   const member = seed.member(cloud.tables.pool.all().at(-1), port.fixed_ips[0]);
@@ -52,7 +63,11 @@ it("a node's second port shows whose a load balancer and a group are, although i
   const group = site.seed.securityGroup({ name: `lb-sg-${randomUUID()}-web-gone`, description });
   const port = site.seed.port(own.network, { name: `${own.server.name}-storage`, description: 'storage' });
   const groups = [...own.port.security_groups];
-  Object.assign(port, { device_id: own.server.id, device_owner: 'compute:nova', security_groups: [...groups, group.id] });
+  Object.assign(port, {
+    device_id: own.server.id,
+    device_owner: 'compute:nova',
+    security_groups: [...groups, group.id],
+  });
   const loadBalancer = seedService(site.seed, 'demo', own.subnet, 'web', 'gone');
   addMember(site, port);
   expectExit(await site.run(['prune', '--yes', ...asking]), 0);
@@ -162,6 +177,34 @@ describe('a detached volume', () => {
     const { entry } = await run(['prune', '--dry-run', '--data', ...asking]);
     expect([lost, live, foreign].map((id) => entry({ id })?.state)).toEqual(['planned', 'stays', undefined]);
   });
+});
+
+it("on Azure, the default name is judged in the cluster's own resource group", async () => {
+  const { cloud, cluster, asking, run } = await runningOnAzure();
+  const { group, subnets } = cluster;
+  const [idle, bound] = ['web/idle', 'web/gone'].map((service, index) =>
+    group.add(`Network/publicIPAddresses/kubernetes-a${String(index).repeat(31)}`, forService('kubernetes', service), {
+      ipAddress: `203.0.113.${index}`,
+    }),
+  );
+  const loadBalancer = group.add(
+    'Network/loadBalancers/kubernetes',
+    {},
+    {
+      frontendIPConfigurations: [{ name: 'outbound', properties: {} }],
+      backendAddressPools: [{ name: 'kubernetes', properties: {} }],
+    },
+  );
+  addFrontend(cloud, loadBalancer, randomUUID(), { publicIPAddress: ref(bound) });
+  const pools = [`${loadBalancer}/backendAddressPools/kubernetes`];
+  group.machine(`${ID}-worker-centralus2-b7x2k`, { tags: owned(ID), subnet: subnets[1], pools });
+  const listStates = async () => {
+    const { entry } = await run(['prune', '--dry-run', '--cluster-id', ID, ...asking]);
+    return [idle, bound].map((id) => entry({ id }).state);
+  };
+  expect(await listStates()).toEqual(['planned', 'planned']);
+  addCluster(cloud, { id: OTHER, workers: 1, volumes: 0 });
+  expect(await listStates()).toEqual(['stays', 'planned']);
 });
 
 it("nothing under a controller's name is judged without the cluster's own kubeconfig", async () => {

@@ -1,7 +1,7 @@
 import type { Claim, Purpose } from 'cloudreap/plugin';
 import { typeOf } from '../client/ids.ts';
 import { type ArmRecord, tagOf, textsAt } from '../client/records.ts';
-import { BOUND, type Facts, UNDER_NO_NAME } from '../kinds/shared/kind.ts';
+import { BOUND, type Facts } from '../kinds/shared/kind.ts';
 import type { Producer, Subject, TaggedRecord } from './producer.ts';
 
 const CLUSTER_KEY = 'k8s-azure-cluster-name';
@@ -24,7 +24,7 @@ export const cloudProvider: Producer = {
     'public-ip': describeAddress,
     'load-balancer': ({ record }) =>
       isLoadBalancerOf(record.name, DEFAULT_NAME)
-        ? { groupEvidence: 'Service balancer under the name kubernetes in' }
+        ? { groupEvidence: 'Service balancer under the name kubernetes in', controllerName: DEFAULT_NAME }
         : undefined,
   },
   isNamedFor: { 'load-balancer': isLoadBalancerOf },
@@ -54,13 +54,16 @@ function describeAddress({ record, tags }: Subject, { usedBy = [] }: Facts): Fac
   const isUnnamed = tags.get(CLUSTER_KEY) === DEFAULT_NAME;
   return {
     traits: {
-      purpose: describePurpose(record, services, isUnnamed ? UNDER_NO_NAME : usedBy.length ? BOUND : undefined),
+      purpose: describePurpose(record, services, {
+        inUse: usedBy.length ? BOUND : undefined,
+        controllerName: isUnnamed ? DEFAULT_NAME : undefined,
+      }),
     },
     groupEvidence: isUnnamed ? 'Service address under the name kubernetes in' : undefined,
   };
 }
 
-function describePurpose(record: ArmRecord, list: string, inUse: string | undefined): Purpose | undefined {
+function describePurpose(record: ArmRecord, list: string, more: Partial<Purpose>): Purpose | undefined {
   const services = list.split(',').flatMap((service) => service.trim() || []);
   if (!services.length || !record.properties) return undefined;
   const names = [...textsAt(record, 'properties.ipAddress'), ...(SERVICE_NAME.exec(record.name.toLowerCase()) ?? [])];
@@ -69,6 +72,6 @@ function describePurpose(record: ArmRecord, list: string, inUse: string | undefi
     names,
     objects: services.map((service) => `service ${service}`),
     recordedAs: 'address',
-    inUse,
+    ...more,
   };
 }

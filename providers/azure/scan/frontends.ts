@@ -1,6 +1,6 @@
 import { labelsUnder, PRUNE_KEY, type Resource } from 'cloudreap/plugin';
 import { frontend } from '../kinds/frontend.ts';
-import { BOUND, type Data, type Frontend, UNDER_NO_NAME } from '../kinds/shared/kind.ts';
+import { BOUND, type Data, type Frontend } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
 import { type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
 import { link } from './links.ts';
@@ -47,7 +47,8 @@ function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: Locks): R
       objects: own?.objects,
       recordedAs: 'address',
       doubt: facts.pruneDoubt,
-      inUse: facts.groupEvidence ? UNDER_NO_NAME : (seen.inUse ?? own?.inUse),
+      controllerName: facts.controllerName ?? own?.controllerName,
+      inUse: seen.inUse ?? own?.inUse,
     },
   };
 }

@@ -1,7 +1,7 @@
 // A group with `managedBy` is part of its manager. Azure deletes it, and everything in it, when the manager is deleted.
 import { groupBy, type Link, type Protection } from 'cloudreap/plugin';
 import { groupIdOf, nameOf } from '../client/ids.ts';
-import { BOUND, isDnsRecord, UNDER_NO_NAME } from '../kinds/shared/kind.ts';
+import { isDnsRecord } from '../kinds/shared/kind.ts';
 import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
 import { type Draft, type Drafts, groupOf } from './drafts.ts';
 import { link } from './links.ts';
@@ -93,5 +93,6 @@ function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined):
 /** Every cluster of the service has the controller name `kubernetes`, but the group is this one's alone. */
 function resolveControllerName({ resource: { purpose }, facts }: Draft): void {
   facts.groupEvidence = undefined;
-  if (purpose?.inUse === UNDER_NO_NAME) purpose.inUse = facts.usedBy?.length ? BOUND : undefined;
+  facts.controllerName = undefined;
+  if (purpose) purpose.controllerName = undefined;
 }

@@ -38,8 +38,10 @@ export interface Assignments {
   notes: string[];
 }
 
-export function listControllerClaims({ claims }: Resource): Claim[] {
-  return claims.filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'controller');
+function listControllerClaims({ claims, purpose }: Resource): Pick<Claim, 'cluster' | 'evidence'>[] {
+  const marks = claims.filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'controller');
+  const name = purpose?.controllerName;
+  return name === undefined ? marks : [...marks, { cluster: name, evidence: `controller's setting "${name}"` }];
 }
 
 function findController({ purpose }: Resource): Controller | undefined {
@@ -119,7 +121,7 @@ export class ControllerNames {
 
   /** A cluster's id is its own, unless it is also another cluster's bare name. */
   #listSharedNames(resource: Resource): string[] {
-    if (!resource.claims.length) return [];
+    if (!resource.claims.length && resource.purpose?.controllerName === undefined) return [];
     const { names } = this.#ownership;
     const isShared = (name: string): boolean => {
       const id = names.resolve(name);
@@ -156,6 +158,7 @@ export class ControllerNames {
     const owners = this.#ownership.attributionOf(resource)?.owners ?? [];
     const { clustersWithMachines } = this.#references;
     return (
+      resource.purpose?.controllerName === undefined &&
       named.length <= 1 &&
       !resource.claims.some((claim) => claim.strength !== 'hint' && bearsId(claim)) &&
       owners.every(
@@ -192,7 +195,8 @@ export class ControllerNames {
     const isUser = (one: Resource): boolean => !one.automatic && one.host === undefined && !findController(one);
     // A node's second port can lack its cluster's marks, so a port stands for its machine.
     const findMachine = (part: Resource): Resource =>
-      [inventory.get(part.purpose?.partOf ?? ''), ...inventory.carriers(part)].find((one) => one && isMachine(one)) ?? part;
+      [inventory.get(part.purpose?.partOf ?? ''), ...inventory.carriers(part)].find((one) => one && isMachine(one)) ??
+      part;
     const parent = inventory.get(resource.host ?? resource.purpose?.partOf ?? '');
     if (parent) {
       const { users, places } = this.#findAttachments(parent);

@@ -13,7 +13,6 @@ export const DNS_API = { service: 'dns', apiVersion: '2018-05-01' };
 
 /** Two values of `Purpose.inUse` for a Service's address, which the rest of the scan may take back. */
 export const BOUND = "is bound to something that is no Service's front end";
-export const UNDER_NO_NAME = 'is under the name kubernetes, which other clusters can have too';
 
 export interface ChildListing {
   under: string;
@@ -146,6 +145,8 @@ export interface Facts {
   remote?: string;
   /** Its producer writes no cluster's name on it, so only its group can say whose it is. Reads before the group's name. */
   groupEvidence?: string;
+  /** For a load balancer: see `Purpose.controllerName`. */
+  controllerName?: string;
   /** Addresses and host names that it has, or that a DNS record points at. */
   addresses?: string[];
   principalId?: string;
