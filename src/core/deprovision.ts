@@ -3,6 +3,7 @@ import type { Resource } from '../plugin/index.ts';
 import { isMachine, listNames } from './inventory.ts';
 import { keepsWholeCluster, matchesRule } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
+import { findLiveNeighbour } from './ownership/suggestions.ts';
 import type { Plan } from './plan/plan.ts';
 import { type ClusterReport, describeResource, type ResourceReport } from './plan/result.ts';
 
@@ -60,12 +61,14 @@ export function blockUnlessGone(report: ClusterReport, plan: Plan, machines: rea
 function describeSuspectedMachine(plan: Plan, machine: Resource): ResourceReport {
   const entry = describeResource(plan, machine, new Map());
   const evidence = entry.verdict === 'suspected' ? entry.evidence : ['an earlier try suspected it'];
+  const neighbour = findLiveNeighbour(plan.ownership, plan.cluster, machine);
+  const toDelete = neighbour === undefined ? `set "include: [${machine.id}]" to delete it, or` : `${neighbour} may own it; set`;
   return {
     ...entry,
     verdict: 'suspected',
     evidence,
     state: 'blocked',
     reason: `the cluster is not gone while a machine that may be its own exists (${evidence[0]})`,
-    remedy: `set "include: [${machine.id}]" to delete it, or "keep: [{id: ${machine.id}}]" if it is not the cluster's`,
+    remedy: `${toDelete} "keep: [{id: ${machine.id}}]" if it is not the cluster's`,
   };
 }
