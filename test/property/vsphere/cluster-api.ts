@@ -21,7 +21,7 @@ export function populateClusterApi(state: VCenterState, spec: ClusterApiSpec) {
       if (isOurs && withAlias && !unlisted) goes.add(id).add(state.volumes.get(id).file);
       return id;
     };
-    const addMachine = (name = `${cluster}-md-1-zzzzz`, parent = folder) => {
+    const addMachine = (name: string, parent = folder) => {
       const id = state.vm(name, { folder: parent });
       state.attachTag(tag, id);
       return id;
@@ -38,7 +38,7 @@ export function populateClusterApi(state: VCenterState, spec: ClusterApiSpec) {
         if (isOurs && !goes.has(attached)) suspected.push(attached);
       } else if (cloning) state.startCloning(id, isOurs ? 0 : CLONE_MS, CLONE_MS);
     }
-    return { cnsId, addMachine: () => addMachine() };
+    return { cnsId, addMachine: (suffix: string) => addMachine(`${cluster}-md-1-${suffix}`) };
   });
   for (const [name, members] of [
     [`${cluster}-zone-a`, grouped],

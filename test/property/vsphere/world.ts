@@ -31,13 +31,14 @@ function sitesOf(spec: Spec) {
       host: `vc${n}.test`,
       simulator,
       flags: skipsGroups ? ['--skip', 'groups'] : [],
-      addMachine: () => simulator.state.vm(`${cluster}-worker-1-zzzzz`),
+      addMachine: (suffix: string) => simulator.state.vm(`${cluster}-worker-1-${suffix}`),
       ...populate(simulator.state, cluster, one, { skipsGroups, holdsData }),
     };
   });
 }
 
 export function build(spec: Spec): World {
+  let remade = 0;
   const { cluster } = spec;
   const sites: ReturnType<typeof sitesOf>[number][] = sitesOf(spec);
   const siteOf = ({ url }: Pick<Exchange, 'url'>) => sites.find(({ host }) => host === url.host);
@@ -75,7 +76,8 @@ export function build(spec: Spec): World {
     ),
     recreate() {
       const { host, addMachine } = sites[sites.length - 1];
-      goes.add(`${host}/${addMachine()}`);
+      // A replacement has a new name. The same name again would show a controller outside the cluster.
+      goes.add(`${host}/${addMachine(`zzzz${'bcdfghjklmnpqrstvwxz'[remade++ % 20]}`)}`);
     },
     exitCode: blocked || ('vcenters' in spec && spec.vcenters.some(({ strangersTag }) => strangersTag)) ? 3 : 0,
     checkOrder(write) {
