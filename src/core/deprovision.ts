@@ -62,7 +62,8 @@ function describeSuspectedMachine(plan: Plan, machine: Resource): ResourceReport
   const entry = describeResource(plan, machine, new Map());
   const evidence = entry.verdict === 'suspected' ? entry.evidence : ['an earlier try suspected it'];
   const neighbour = findLiveNeighbour(plan.ownership, plan.cluster, machine);
-  const toDelete = neighbour === undefined ? `set "include: [${machine.id}]" to delete it, or` : `${neighbour} may own it; set`;
+  const toDelete =
+    neighbour === undefined ? `set "include: [${machine.id}]" to delete it, or` : `${neighbour} may own it; set`;
   return {
     ...entry,
     verdict: 'suspected',

@@ -1,6 +1,8 @@
 // The controllers of team1-shop and team2-shop are both named "shop", so what is marked "shop" may be either's.
 import { describe, expect, it } from 'vitest';
 import { capoDescription, CINDER_CLUSTER } from '../../simulators/openstack/producers.ts';
+import { A, B, claim, decide } from '../core/facts.ts';
+import { thing } from '../support/memory-cloud.ts';
 import { openProject } from './openstack-project.ts';
 
 const FLAGS = /--include|--alias/;
@@ -71,6 +73,19 @@ describe('data that a live neighbour may own', () => {
     const { code, stdout } = await run(['destroy', '--cluster-id', 'shop', '--dry-run']);
     expect([code, FLAGS.test(stdout)]).toEqual([3, false]);
   });
+});
+
+it.each([
+  ['is dead', [], true],
+  ['has a stopped machine', [thing('server/theirs', { of: B, role: 'machine', running: false })], false],
+  [
+    'has a volume that a pod uses',
+    [thing('volume/theirs', { of: B, signOfLife: { reason: 'is used', isCurrent: true } })],
+    false,
+  ],
+])('what two clusters claim, of which the other %s', (_state, theirs, isOffered) => {
+  const { entry } = decide([thing('volume/both', { claims: [claim(A), claim(B)] }), ...theirs]);
+  expect(entry('volume/both').remedy).toBe(`remove the wrong mark${isOffered ? ', or pass --include both' : ''}`);
 });
 
 describe('a cluster that does not exist', () => {

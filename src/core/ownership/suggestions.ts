@@ -16,9 +16,16 @@ export function mayBeAlive(ownership: Ownership, cluster: string): boolean {
   if (!liveness.has(cluster)) {
     const { gaps, machineScopes } = ownership.inventory;
     const isHidden = ownership.names.isId(cluster) && gaps.some(({ scope }) => machineScopes.includes(scope));
-    liveness.set(cluster, isHidden || listMachines(ownership, cluster).length > 0);
+    liveness.set(cluster, isHidden || listMachines(ownership, cluster).length > 0 || showsLife(ownership, cluster));
   }
   return liveness.get(cluster) === true;
+}
+
+/** For a producer whose machines are not recognised. A sign on what a known cluster's machine uses is that cluster's. */
+function showsLife(ownership: Ownership, cluster: string): boolean {
+  const isOnKnownMachine = (member: Resource): boolean =>
+    ownership.inventory.machinesHolding(member).some((machine) => ownership.attributionOf(machine));
+  return ownership.membersOf(cluster).some((member) => member.signOfLife?.isCurrent && !isOnKnownMachine(member));
 }
 
 /** A cluster that may be alive, and that owns the resource, uses it or is suspected to own it. */
