@@ -37,7 +37,18 @@ const MARKS = {
     'rancher',
     'kubespray',
   ],
-  azure: ['kubernetes.io_cluster', 'cluster-api-provider-azure', 'k8s-azure-', 'kubernetes.io-created-for', 'master'],
+  azure: [
+    'kubernetes.io_cluster',
+    'cluster-api-provider-azure',
+    'k8s-azure-',
+    'kubernetes.io-created-for',
+    'master',
+    'aks-managed-',
+    'microsoft.containerservice',
+    'openshiftclusters',
+    'karpenter',
+    'rancher',
+  ],
   vsphere: ['openshift-', 'rhcos', 'master', 'dynamic-pvc', 'vcls', 'com.vmware.vcenter.wcp'],
 };
 

@@ -112,3 +112,17 @@ it('leaves an unowned volume while a Rancher node is in no kubeconfig', async ()
   await pruneData(site, '--unowned', '--kind', 'disk', ...asking);
   expect(site.has(volume)).toBe(true);
 });
+
+it('does not destroy a cluster while a PersistentVolume retains a disk in its node group', async () => {
+  const site = new Subscription();
+  const { id, pool, volume } = site.aks('shop');
+  const kube = await simulatedKube([
+    node('aks-pool0-1234-vmss000000', `azure://${pool}/virtualMachines/0`),
+    persistentVolume('ledger', { ...csi('disk.csi.azure.com', volume), persistentVolumeReclaimPolicy: 'Retain' }),
+  ]);
+  expectExit(await site.destroy('shop', '--kubeconfig', kube.kubeconfig), 3);
+  expect([id, pool, volume].map(site.has)).toEqual([true, true, true]);
+  // The keep tag protects the disk from a run that cannot ask the cluster.
+  expectExit(await site.destroy('shop'), 3);
+  expect([site.tagged('cloudreap-keep'), site.has(id)]).toEqual([[volume], true]);
+});
