@@ -116,6 +116,7 @@ describe('a detached volume', () => {
 
     const neighbour = await make('team2').startKube();
     const { report } = await plan(...everyCluster, '--kubeconfig', neighbour.kubeconfig);
+    expect((await plan()).report.notes).toEqual([]);
     expect(report.resources).toEqual([]);
     expect(report.notes).toEqual([
       'did not judge volume pvc-lost for team1-demo, because team2-demo may use the controller name "demo" too',

@@ -79,7 +79,7 @@ export class ControllerNames {
         for (const cluster of asked.filter((one) => this.#hasName(one, name, resource))) {
           const evidence = `only the controllers of ${cluster} have that name here`;
           if (!this.#listOtherUsers(name, cluster).length) assigned.set(resource.key, { cluster, evidence });
-          else if (this.#references.referrerOf(resource, '') === undefined) append(skipped, cluster, resource);
+          else if (this.#seemsUnused(resource, cluster)) append(skipped, cluster, resource);
         }
       }
       for (const [cluster, left] of skipped) {
@@ -117,6 +117,14 @@ export class ControllerNames {
     if (unasked.length) return stays(reason, `pass --kubeconfig for ${listSome([...new Set(unasked)], MAX_NAMED)} too`);
     const [stranger] = names.flatMap((name) => this.#listStrangers(name).slice(0, 1));
     return stranger && stays(`${reason}, and ${nameOf(stranger)} may belong to one of them`);
+  }
+
+  /** Without `--data` no PersistentVolume is read, so nothing shows whether a volume is in use. */
+  #seemsUnused(resource: Resource, cluster: string): boolean {
+    const references = this.#references;
+    const subject = findController(resource) === 'storage' ? 'data' : 'services';
+    const isRead = references.proofs.some((proof) => proof.cluster === cluster && proof.roots.read.has(subject));
+    return isRead && references.referrerOf(resource, '') === undefined;
   }
 
   /** A cluster's id is its own, unless it is also another cluster's bare name. */
