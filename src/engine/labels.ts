@@ -1,4 +1,4 @@
-import { CloudError, isLasting, type Labeller, messageOf, type Operation, type Resource } from '../plugin/index.ts';
+import { CloudError, isLasting, type LabelContext, type Labeller, messageOf, type Operation, type Resource } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 export function canLabel({ kinds }: Target, resource: Resource): boolean {
@@ -28,23 +28,31 @@ export async function writeLabel(
 }
 
 /** The same, for a caller that also reports what to do about a refusal. */
-export async function tryLabel(
+export function tryLabel(
   target: Target,
   resource: Resource,
   { key, value }: Label,
   signal: AbortSignal,
 ): Promise<LabelFailure | undefined> {
-  const kind = target.kind(resource.kind);
-  const labeller = kind.labeller as Labeller;
+  const labeller = target.kind(resource.kind).labeller as Labeller;
+  return tryWrite(target, resource, signal, (context) =>
+    value === undefined ? labeller.erase(resource, key, context) : labeller.write(resource, key, value, context),
+  );
+}
+
+/** Makes one change to a resource's tags, and says why if the cloud refuses. */
+export async function tryWrite(
+  target: Target,
+  resource: Resource,
+  signal: AbortSignal,
+  write: (context: LabelContext) => Promise<void>,
+): Promise<LabelFailure | undefined> {
   // A later scan says whether it worked.
   const wait = async (operation: Operation): Promise<void> => {
-    await target.deletions(kind).watch(resource, signal, operation);
+    await target.deletions(target.kind(resource.kind)).watch(resource, signal, operation);
   };
   try {
-    const context = { signal, wait };
-    await (value === undefined
-      ? labeller.erase(resource, key, context)
-      : labeller.write(resource, key, value, context));
+    await write({ signal, wait });
     return undefined;
   } catch (error) {
     signal.throwIfAborted();

@@ -8,7 +8,7 @@ import { type LastRead, listStored, type Store, storedActions } from './shared/s
 
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
 
-/** The CSI driver puts no cluster on a snapshot, so only its share tells whose it is. */
+/** The CSI driver puts no cluster on a snapshot, so its share tells whose it is, unless it has our own tag. */
 export const shareSnapshot: OpenStackKind<LastRead> = {
   name: 'share-snapshot',
   service: 'shared-file-system',

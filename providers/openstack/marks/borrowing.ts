@@ -1,4 +1,5 @@
 // The tags by which a cluster borrows the user's network or VIP port. They prove no ownership of it.
+import { readDeletingTags } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import { readMarks } from './claims.ts';
@@ -14,12 +15,15 @@ const BORROWERS = producers.filter(({ borrowingTagSuffixes }) => borrowingTagSuf
 
 /** A cluster that owns the resource deletes it, tags and all, so its own tags are left out. */
 export function listBorrowingTags(kind: 'network' | 'port', record: BaseRecord): BorrowingTag[] {
+  const tags = record.tags ?? [];
+  // A teardown takes its own tag off after the producer's, and may have been interrupted in between.
+  const leaving = readDeletingTags(tags).map(({ cluster }) => cluster);
   const found: BorrowingTag[] = [];
   for (const { name: producer, borrowingTagSuffixes: suffixes } of BORROWERS) {
     const suffix = suffixes?.[kind];
-    for (const tag of record.tags ?? []) {
-      if (suffix && tag.endsWith(suffix)) found.push({ tag, cluster: tag.slice(0, -suffix.length), producer });
-    }
+    if (!suffix) continue;
+    const lent = tags.flatMap((tag) => (tag.endsWith(suffix) ? tag.slice(0, -suffix.length) : []));
+    for (const cluster of new Set([...lent, ...leaving])) found.push({ tag: cluster + suffix, cluster, producer });
   }
   const owners = found.length ? readMarks(kind, record).map(({ cluster }) => cluster) : [];
   return found.filter(({ cluster }) => !owners.includes(cluster));

@@ -37,8 +37,8 @@ interface UnknownMachines {
 
 const unknownMachines = new WeakMap<Ownership, UnknownMachines>();
 
-/** `hasBegun` says that a teardown has begun, which may have deleted the proof of death by now. */
-export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false): Life {
+/** `startState` is given once a teardown has begun, which may have deleted the machines and the proof of death by now. */
+export function assessLife(facts: GuardFacts, cluster: string, startState?: ClusterState): Life {
   const { ownership } = facts;
   const machines = listMachines(ownership, cluster);
   // A machine whose power state is not known counts as running.
@@ -50,10 +50,11 @@ export function assessLife(facts: GuardFacts, cluster: string, hasBegun = false)
 
   const around = findMachinesAround(ownership, cluster);
   const unowned = around.filter((machine) => !ownership.attributionOf(machine));
-  // Beside its own stopped machines, only one that runs makes a difference.
-  const user = machines.length ? unowned.find(({ running }) => running !== false) : unowned[0];
+  // Beside its own stopped machines, only one that runs makes a difference, also once the teardown has deleted them.
+  const isStopped = machines.length > 0 || startState === 'stopped';
+  const user = isStopped ? unowned.find(({ running }) => running !== false) : unowned[0];
   if (machines.length && !user) return { state: 'stopped' };
-  const needsProof = !hasBegun && !wouldRecogniseMachines(facts, cluster);
+  const needsProof = !startState && !wouldRecogniseMachines(facts, cluster);
   const sign = needsProof ? findSignOfLife(ownership, cluster) : undefined;
   if (sign?.isCurrent) return { state: 'unknown', doubt: { type: 'active', reason: sign.reason } };
   const inUse = user ? describeUser(ownership, cluster, user) : findMachineElsewhere(facts, cluster);

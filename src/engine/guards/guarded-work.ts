@@ -23,6 +23,7 @@ import { type Checkpoint, Checkpoints } from './checkpoints.ts';
 import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from './facts.ts';
 import { ResumeTag } from './resume.ts';
 import type { GuardSources } from './sources.ts';
+import { UnlistedDisks } from './unlisted-disks.ts';
 
 export interface GuardOptions {
   /** Without them, the guards know only what the cloud shows. */
@@ -38,6 +39,7 @@ export class GuardedWork {
   readonly #choice: Choice | undefined;
   readonly #sources: GuardSources | undefined;
   readonly #resumeTag: ResumeTag | undefined;
+  readonly #unlistedDisks: UnlistedDisks;
   readonly #signal: AbortSignal;
   readonly #passed = new Set<Checkpoint>();
   #outside: OutsideFacts;
@@ -51,6 +53,7 @@ export class GuardedWork {
     this.#choice = verdict && isChoice(verdict) ? verdict : undefined;
     this.#sources = sources;
     this.#resumeTag = this.#choice && !keepsState ? new ResumeTag(target, this.#choice) : undefined;
+    this.#unlistedDisks = new UnlistedDisks(target, plainId(request.cluster));
     this.#signal = signal;
     this.#outside = request.outside ?? NO_OUTSIDE_FACTS;
   }
@@ -62,17 +65,20 @@ export class GuardedWork {
 
   /** Takes over a plan that the caller has just made. */
   adopt(plan: Plan): Plan {
+    this.#unlistedDisks.note(plan);
     return this.#resumeTag?.place(plan) ?? plan;
   }
 
   /** Plans from a later scan than that of `seen`. A cluster that the guards now spare gets no steps. */
-  async planFrom(inventory: InventoryIndex, seen: Plan | undefined): Promise<Plan> {
-    const request = seen ? asSeenIn(seen, this.#request, inventory) : this.#request;
-    const inCloud = judgeCloud(inventory, request);
+  async planFrom(scan: InventoryIndex, seen: Plan | undefined): Promise<Plan> {
+    const request = seen ? asSeenIn(seen, this.#request, scan) : this.#request;
+    const judge = (): Ownership => applyAnswer(judgeCloud(scan, request), { ...request, outside: this.#outside });
+    const inCloud = judgeCloud(this.#unlistedDisks.restore(scan, judge), request);
     await this.#readKubernetes(inCloud, plainId(request.cluster));
     const current = { ...request, outside: this.#outside };
     const ownership = applyAnswer(inCloud, current);
     const plan = planOwned(this.#target, ownership, current);
+    await this.#unlistedDisks.tag(plan, this.#signal);
     // With nothing left to delete, the guards matter only to say why the teardown stopped.
     const isOpen = plan.steps.length > 0 || (plan.holds.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
     const objection = isOpen ? await this.#findObjection(inCloud) : undefined;

@@ -5,7 +5,7 @@ import { pause } from '../../support/virtual-clock.ts';
 import { type Change, Meddler } from './changes.ts';
 import type { Fault } from './faults.ts';
 import { lineOf, type Run, type Trial } from './trial.ts';
-import type { World } from './world.ts';
+import { DELETING_SUFFIX, type World } from './world.ts';
 
 /** The dry run comes first in every case. It also tells how long a real run is, so that faults land inside one. */
 export async function dryRun(trial: Trial) {
@@ -28,16 +28,21 @@ function estimateRequests(trial: Trial, { report, log }: Run) {
   trial.expected = { reads: READS_PER_DRY_READ * log.length, writes: Math.max(1, steps.length) };
 }
 
+/** Once only kept volumes have the id, it can read as the name that a neighbour's controllers use, which is refused. */
+function isSpent(trial: Trial, run: Run) {
+  const isRefused = run.code === 3 && run.report?.notes.some((note) => note.includes('it is another name for'));
+  return isRefused && trial.runs.length > 2 && trial.leftBy(run).every((key) => trial.world.provesNoId?.has(key));
+}
+
 function requireExit(trial: Trial, run: Run, promise: string) {
-  const { code, title, report } = run;
-  // Once only kept volumes bear the id, it can read as the name that a neighbour's controllers use.
-  const isSpent = trial.runs.length > 2 && !trial.leftBy(run).length;
-  if (isSpent && code === 3 && report?.notes.some((note) => note.includes('it is another name for'))) return;
+  const { code, title } = run;
+  if (isSpent(trial, run)) return;
   const expected = trial.listExitCodes(run);
   if (!expected.includes(code)) trial.require(promise, [`${title}: exit ${code}, not ${expected.join(' or ')}`]);
 }
 
 export function requireFinished(trial: Trial, run: Run, promise: string) {
+  if (isSpent(trial, run)) return;
   trial.require(promise, trial.leftBy(run));
   requireExit(trial, run, promise);
 }
@@ -121,6 +126,11 @@ export async function killSelection(trial: Trial, schedule: Kills) {
   estimateRequests(trial, plan);
   const rerun = await killAndRepeat(trial, schedule, picks);
   trial.require('a killed --select is finished by the same command', trial.leftBy(rerun));
+  const blocked = trial.keysIn(rerun, 'blocked').map((key) => key + DELETING_SUFFIX);
+  trial.require(
+    'only what is blocked still says that its teardown has begun',
+    [...rerun.after.keys()].filter((key) => key.endsWith(DELETING_SUFFIX) && !blocked.includes(key)),
+  );
 }
 
 /** These flags say more about the cluster than a sweep or a pattern can be told. */

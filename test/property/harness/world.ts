@@ -8,6 +8,9 @@ import type { RemovalWatcher } from './removals.ts';
 export const SUSPECTED_TAG = 'cloudreap-suspected';
 /** A snapshot gives that tag a key of its own: its resource's key, and this. */
 export const SUSPECTED_SUFFIX = '#suspected';
+/** The same for the tag by which a rerun finishes a teardown. On a borrowed resource, its key goes on with the cluster. */
+export const DELETING_TAG = 'cloudreap-deleting';
+export const DELETING_SUFFIX = '#deleting';
 
 /** What a provider supplies to have its promises checked. */
 export interface Subject<Spec> {
@@ -43,8 +46,14 @@ export interface World extends RemovalWatcher {
   open?: ReadonlySet<string>;
   /** Data that is attached to a machine of the cluster, and only suspected. It stays, and nothing else may get that tag. */
   suspected?: ReadonlySet<string>;
+  /** Attached data whose owner only another listing shows, so that a run with faults may suspect it too. */
+  suspectedInAGap?: ReadonlySet<string>;
+  /** What has only a name that anybody could choose. Left alone, it does not show that the cluster's name is an id. */
+  provesNoId?: ReadonlySet<string>;
   /** Data on which the cloud lets nobody write a tag. */
   untaggable?: ReadonlySet<string>;
+  /** Whether a resource of the cluster is of a kind that has no tags. */
+  refusesTags?(entry: ResourceReport): boolean;
   /** The keys of each cluster, where a run can take several. Each cluster's data waits only for its own machines. */
   plans?: readonly ReadonlySet<string>[];
   /** What a run without faults exits with, if there is no suspected data. */
