@@ -114,6 +114,7 @@ export interface Server extends Tagged {
   locked_by: 'owner' | 'admin' | null;
   locked_reason: string | null;
   image_id: string;
+  key_name: string | null;
   zone: string;
   group_id: string | null;
   /** The ports that Nova made, and so deletes. */
@@ -200,6 +201,8 @@ export interface Image extends Tagged {
 }
 
 export interface Share extends Stored {
+  /** It is in the recycle bin. */
+  is_soft_deleted?: boolean;
   snapshot_id: string | null;
 }
 

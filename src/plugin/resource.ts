@@ -35,6 +35,8 @@ export interface Resource<Data = unknown> {
    * - `ignored`: it is another project's or the cloud's own, whatever it bears.
    */
   userTags?: 'caseless' | 'copied' | 'ignored';
+  /** Why a tag of ours would upset its producer or be erased by it. `keep` and `extend` then write on something else. */
+  tagHazard?: TagHazard;
   /** Another cleaner's keep mark, in words. */
   keepMark?: string;
   /** The key of what it lies in, such as a resource group. If that is a cluster's and is kept, so is this. */
@@ -60,6 +62,8 @@ export interface Resource<Data = unknown> {
   role?: 'machine' | 'network';
   /** For a machine: whether it is powered on. */
   running?: boolean;
+  /** What suggests that its cluster is alive, for a producer whose machines cannot be recognised. */
+  signOfLife?: SignOfLife;
   /** Goes ahead of other ready steps, as control-plane machines do. */
   urgent?: boolean;
   /** Holds users' data: listed apart in a plan, and spared by `--keep-data`. Root disks do not count. */
@@ -103,10 +107,11 @@ export interface Purpose {
   /**
    * - `machine-part`: a port, trunk, interface or root disk.
    * - `service`: made for a Service or an Ingress.
+   * - `address`: an idle address that was made for a machine or for the API.
    * - `data`: made for a claim.
    * - `copy`: a snapshot or backup, which is only ever reported.
    */
-  type: 'machine' | 'machine-part' | 'service' | 'data' | 'copy';
+  type: 'machine' | 'machine-part' | 'service' | 'address' | 'data' | 'copy';
   /** The key of what it is bound to. It is an orphan only if that is, and whatever spares one spares both. */
   partOf?: string;
   /** With `partOf`: once that has gone, it would no longer show that it is an orphan. */
@@ -119,6 +124,20 @@ export interface Purpose {
   names?: string[];
   /** The objects that it was made for, such as `Service shop/front`. Only its own cluster's count. */
   objects?: string[];
+  /** The name of the controller that made it, if no claim has that name. Other clusters' controllers can have it too. */
+  controllerName?: string;
+  /** For a security group: the objects whose traffic it lets in. It stays on the nodes while their load balancer stays. */
+  serves?: string[];
+  /**
+   * What a Service records of it, or of its host, once it uses it. A Service that has recorded another no longer protects
+   * it by name. Leave it out for what the controller always looks up by name.
+   */
+  recordedAs?: 'id' | 'address';
+  /**
+   * An object in a management cluster may record it, and its producer cannot replace it. It is deleted only with the
+   * kubeconfig that lists the cluster's Machines, and so are the other parts of its machine.
+   */
+  needsManager?: boolean;
   /** What shows that it is in use, whatever Kubernetes says. It reads after "it". */
   inUse?: string;
   /** It lacks the name that its producer gives, so someone may have set it aside. It is no orphan, nor is its whole. */
@@ -149,7 +168,10 @@ export interface Claim {
   evidence: string;
   /** Without it, the name counts as an id, except that `--alias` can take it. */
   nameKind?: NameKind;
-  /** For a hint on a machine: a producer that we do not tear down marked it. Its cluster runs, and is not destroyed. */
+  /**
+   * For a hint on a machine: a producer that we do not tear down marked it. Its cluster runs, and is not destroyed.
+   * With `onlyIfKnown` it is a guess, which counts only for a cluster that has nothing but controllers' marks.
+   */
   probable?: boolean;
   /** The pattern fits ordinary names too, so it counts only for an id that was asked for or is seen elsewhere. */
   onlyIfKnown?: boolean;
@@ -159,7 +181,14 @@ export interface Claim {
   controllerName?: boolean;
   /** A cluster has one such resource. Two of the same kind mean that two clusters share the id, which is refused. */
   unique?: boolean;
-  /** With `unique`: how a person picks one of the two. */
+  /**
+   * The cloud service, such as AKS, in which the resource stands for a cluster that no installer has tagged. No pattern
+   * chooses such a cluster unless that resource has an expiry tag, and other names that start with its id mean nothing.
+   */
+  managedBy?: string;
+  /** Why the id may name a second cluster, where `unique` cannot show it. The id is refused. */
+  ambiguity?: string;
+  /** With `unique` or `ambiguity`: how a person picks one of the two. */
   ifAmbiguous?: string;
 }
 
@@ -211,6 +240,23 @@ export interface Link {
   unless?: string;
 }
 
+/** A cluster with such a sign is not proved dead merely because no unknown machine is running. */
+export interface SignOfLife {
+  /** Reads after the resource's name, as in "is used by the pod web-0". */
+  reason: string;
+  /** Nothing suggests that the sign has outlived its cluster, so an audit reports no leftovers even if it names the cluster. */
+  isCurrent?: boolean;
+}
+
+export interface TagHazard {
+  /** A sentence that names the producer and says what it would do. */
+  reason: string;
+  /** The producer runs inside the cluster, so the hazard ends with the cluster's machines. */
+  endsWithCluster?: boolean;
+  /** A sentence that says how a person can make the producer itself write the tag, if there is a way. */
+  remedy?: string;
+}
+
 export interface Protection {
   reason: string;
   /** What a person can do to lift it. */
@@ -233,6 +279,8 @@ export interface Gap {
   /** What could not be read; `Resource.needs` names these. */
   scope: string;
   message: string;
+  /** The read was refused, and will be again until a person has changed something, such as the login's roles. */
+  lasting?: boolean;
 }
 
 /** One scan of a target: every resource, marked or not. */
@@ -252,6 +300,8 @@ export interface Inventory {
    * the cluster's machines would be recognised, so finding none proves it dead. Networks count anyway, and data never does.
    */
   installerKinds?: string[];
+  /** The kinds whose listing also holds other regions' resources. A cluster that has only these may be running there. */
+  multiRegionKinds?: string[];
   /** What a reader should know about this scan, although it holds nothing back. */
   warnings?: string[];
 }

@@ -41,6 +41,10 @@ function openVCenter(vcenter: SimulatedVCenter): Project {
       if (cluster) attachClusterTag(cluster, id);
       return { id, name };
     },
+    addVolume: (name, controllerName, ageMs) =>
+      state.volume(name, { clusters: [controllerName], createdAt: formatAgo(ageMs) }),
+    attachFile: (file, machine) => state.attachDisk(machine, file),
+    readTag: (volume, key) => state.volumes.get(volume)?.labels?.[key],
     attachVolume: (volume, machine) => state.attachVolume(machine, volume),
     removeMachine: (machine) => state.destroy(machine),
     setTag(resource, key, value) {
@@ -48,6 +52,9 @@ function openVCenter(vcenter: SimulatedVCenter): Project {
       if (volume) {
         const { [key]: _old, ...labels } = volume.labels ?? {};
         volume.labels = value === undefined ? labels : { ...labels, [key]: value };
+      } else if (state.categories.has(resource)) {
+        const words = (state.descriptions.get(resource) ?? '').split(' ').filter((word) => !word.startsWith(`${key}=`));
+        state.descriptions.set(resource, [...words, ...(value === undefined ? [] : [`${key}=${value}`])].join(' '));
       } else if (value === undefined) state.entities.get(resource)?.attributes.delete(key);
       else state.setAttribute(resource, key, value);
     },

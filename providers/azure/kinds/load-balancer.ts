@@ -1,7 +1,6 @@
-import { idsAt, listAt, tagOf } from '../client/records.ts';
-import { CAPZ_ROLE } from '../marks/claims.ts';
+import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
 import { frontendsOf } from './frontend.ts';
-import { type AzureKind, NETWORK_API } from './shared/kind.ts';
+import { type AzureKind, NETWORK_API, type PoolAddress } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
 const POOLS = 'properties.backendAddressPools.properties';
@@ -13,8 +12,6 @@ export const loadBalancer: AzureKind = {
   listing: 'always',
   reportsIdle: true,
   needs: ['network-interface', 'scale-set'],
-  // The cloud provider names its load balancers after the cluster, and does not tag them.
-  isNamedFor: (name, cluster) => name === cluster || name === `${cluster}-internal`,
   describe(record) {
     const usedBy = idsAt(record, `${POOLS}.backendIPConfigurations`);
     const serves =
@@ -23,11 +20,23 @@ export const loadBalancer: AzureKind = {
       traits: { endpoint: true, idle: serves ? undefined : 'has no back end', usage: { loadBalancers: 1 } },
       uses: idsAt(record, `${FRONTENDS}.publicIPAddress`, `${FRONTENDS}.publicIPPrefix`, `${FRONTENDS}.subnet`),
       usedBy,
+      poolAddresses: readPoolAddresses(record),
       frontends: frontendsOf(record),
-      servesApi: tagOf(record, CAPZ_ROLE) === 'apiserver',
-      groupEvidence: /^kubernetes(-internal)?$/.test(record.name)
-        ? 'Service balancer under the name kubernetes in'
-        : undefined,
     };
   },
 };
+
+/** A pool of interfaces repeats them in this list, with no address. */
+function readPoolAddresses(record: ArmRecord): PoolAddress[] {
+  return listAt(record, POOLS).flatMap((pool) =>
+    listAt(pool, 'loadBalancerBackendAddresses').flatMap((entry) => {
+      const address = textAt(entry, 'properties.ipAddress')?.toLowerCase();
+      const name = textAt(entry, 'name')?.toLowerCase() ?? '';
+      const [network] = [
+        ...idsAt(entry, 'properties.subnet', 'properties.virtualNetwork'),
+        ...idsAt(pool, 'virtualNetwork'),
+      ];
+      return address === undefined ? [] : { address, name, network: network?.toLowerCase() };
+    }),
+  );
+}

@@ -1,9 +1,9 @@
 import { labelsUnder, PRUNE_KEY, type Resource } from 'cloudreap/plugin';
 import { frontend } from '../kinds/frontend.ts';
-import { BOUND, UNDER_NO_NAME } from '../kinds/public-ip.ts';
-import type { Data, Frontend } from '../kinds/shared/kind.ts';
+import { BOUND, type Data, type Frontend } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
-import { type Draft, type Drafts, groupOf, link, referenced } from './drafts.ts';
+import { type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
+import { link } from './links.ts';
 import type { Locks } from './locks.ts';
 import { tieIn } from './ties.ts';
 
@@ -45,7 +45,10 @@ function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: Locks): R
       type: 'service',
       names: names.flatMap((name) => name ?? []),
       objects: own?.objects,
-      inUse: facts.groupEvidence ? UNDER_NO_NAME : (seen.inUse ?? own?.inUse),
+      recordedAs: 'address',
+      doubt: facts.pruneDoubt,
+      controllerName: facts.controllerName ?? own?.controllerName,
+      inUse: seen.inUse ?? own?.inUse,
     },
   };
 }

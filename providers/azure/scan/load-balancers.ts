@@ -1,8 +1,9 @@
 import { networkInterface } from '../kinds/network-interface.ts';
 import { publicIp } from '../kinds/public-ip.ts';
 import { keyOf, resourceIdOf } from '../kinds/shared/lookup.ts';
-import { type Draft, type Drafts, inherit, parentOf, referenced } from './drafts.ts';
-import { bareName } from '../marks/names.ts';
+import { bareName, isNamedFor } from '../marks/names.ts';
+import { type Draft, type Drafts, parentOf, referenced } from './drafts.ts';
+import { inherit } from './links.ts';
 
 /** The cloud provider tags no load balancer, so one is known by its name together with its members or its front ends. */
 export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
@@ -20,13 +21,15 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
     inherit(loadBalancer, { from: [group, ...keys], evidence: 'Service balancer of', unlessShared: true });
 
   const namedFor = (neighbours: (Draft | undefined)[]): string | undefined =>
-    neighbours.flatMap((one) => one?.owners ?? []).find((owner) => kind.isNamedFor?.(resource.name, bareName(owner)));
+    neighbours
+      .flatMap((one) => one?.owners ?? [])
+      .find((owner) => isNamedFor(kind.name, resource.name, bareName(owner)));
   const byFronts = namedFor(fronts.map((front) => front && (parentOf(drafts, front) ?? front)));
   const byMembers = namedFor(backends);
   // With members, the front ends prove nothing: another cluster of that name may be on this one's network.
   if (byFronts && (!members.length || fronts.every(isServiceAddress)))
     inherit(loadBalancer, { from: keys, evidence: 'Service balancer, named for the cluster, on', only: byFronts });
-  if (members.length && (byMembers || facts.groupEvidence))
+  if (members.length && !facts.hasDoubtfulMembers && (byMembers || facts.groupEvidence))
     inherit(loadBalancer, { from: members, evidence: 'Service balancer in front of', only: byMembers, outlives: true });
   for (const front of facts.groupEvidence ? fronts : []) {
     if (front?.kind === publicIp && front.facts.groupEvidence)

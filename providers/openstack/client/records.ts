@@ -20,6 +20,7 @@ export interface BaseRecord {
 export interface Server extends BaseRecord {
   created?: string;
   updated?: string;
+  key_name?: Text;
   locked?: boolean;
   locked_reason?: Text;
   /** Empty when it boots from a volume. */
@@ -123,6 +124,12 @@ export interface Listener extends BaseRecord {
 
 export interface Stored extends BaseRecord {
   size?: number;
+  /** A volume's. */
+  group_id?: Text;
+  consistencygroup_id?: Text;
+  /** A share's. */
+  share_group_id?: Text;
+  has_replicas?: boolean;
 }
 
 export interface Volume extends Stored {

@@ -2,11 +2,11 @@ import { CloudError, groupBy, type Resource, resourceKey } from 'cloudreap/plugi
 import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
-import { metadataClaims } from '../marks/claims.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
 import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { CINDER_CLUSTER_KEY, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
+import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
@@ -19,8 +19,23 @@ function dataTime({ data_timestamp, created_at }: Backup): string {
   return data_timestamp ?? created_at ?? '';
 }
 
+function isComplete({ status }: Backup): boolean {
+  return status !== 'error' && status !== 'creating';
+}
+
+/**
+ * Cinder builds only on a backup that is available at that moment, and flags it once the increment is complete.
+ * See `create` in https://github.com/openstack/cinder/blob/master/cinder/backup/api.py
+ */
+function listPossibleBases(increment: Backup, earlier: readonly Backup[]): readonly Backup[] {
+  const flagged = earlier.filter(({ has_dependent_backups }) => has_dependent_backups);
+  if (isComplete(increment) && flagged.length) return flagged;
+  return earlier.filter((one) => isComplete(one) || one.has_dependent_backups);
+}
+
 /** Cinder does not show its choice: the backup with the newest data, which for a snapshot has to be older than that. */
-function baseOf(increment: Backup, earlier: readonly Backup[]): Backup | undefined {
+function baseOf(increment: Backup, before: readonly Backup[]): Backup | undefined {
+  const earlier = listPossibleBases(increment, before);
   const older = increment.snapshot_id ? earlier.filter((one) => dataTime(one) < dataTime(increment)) : earlier;
   const rank = (one: Backup): string => `${dataTime(one)} ${one.has_dependent_backups ? 1 : 0}`;
   return (older.length ? older : earlier).reduce<Backup | undefined>(
@@ -49,8 +64,7 @@ export const backup: OpenStackKind<LastRead> = {
   describe: (listings) => listings.all('backup').map((record) => describe(listings, record)),
   actions: (api, cloud) =>
     storedActions<Backup>(api, cloud, STORE, {
-      describe: (fresh) =>
-        freshFacts('backup', fresh, metadataClaims(fresh.metadata, CINDER_CLUSTER_KEY, 'controller')),
+      describe: (fresh) => freshFacts('backup', fresh, readClaims('backup', fresh)),
     }),
 };
 
@@ -64,7 +78,7 @@ async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined>
 function describe(listings: Listings, record: Backup): Resource<LastRead> {
   return {
     ...factsOf('backup', record),
-    claims: metadataClaims(record.metadata, CINDER_CLUSTER_KEY, 'controller'),
+    claims: readClaims('backup', record),
     links: linksTo('uses', 'backup', [listings.derive(bases).get(record)]),
     holdsData: true,
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },

@@ -1,12 +1,12 @@
 import { resourceKey } from 'cloudreap/plugin';
 import type { ShareSnapshot } from '../client/records.ts';
-import { metadataClaims } from '../marks/claims.ts';
+import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
+import { findStorageDriver } from '../marks/producers.ts';
 import { linksTo, type OpenStackKind } from './shared/kind.ts';
 import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
-const CSI_DESCRIPTION = 'snapshotted-by=manila.csi.openstack.org';
 
 /** The CSI driver puts no cluster on a snapshot, so its share tells whose it is, unless it has our own tag. */
 export const shareSnapshot: OpenStackKind<LastRead> = {
@@ -16,9 +16,9 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
   describe: (listings) =>
     listings.all('share-snapshot').map((record) => ({
       ...factsOf('share-snapshot', record),
-      claims: metadataClaims(record.metadata),
+      claims: readClaims('share-snapshot', record),
       inherits:
-        record.description === CSI_DESCRIPTION
+        findStorageDriver('share-snapshot', record) === 'csi'
           ? [{ from: [resourceKey('share', record.share_id)], evidence: 'CSI snapshot of' }]
           : [],
       links: linksTo('uses', 'share', [record.share_id]),
@@ -29,6 +29,6 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
     })),
   actions: (api, cloud) =>
     storedActions<ShareSnapshot>(api, cloud, STORE, {
-      describe: (fresh) => freshFacts('share-snapshot', fresh, metadataClaims(fresh.metadata)),
+      describe: (fresh) => freshFacts('share-snapshot', fresh, readClaims('share-snapshot', fresh)),
     }),
 };

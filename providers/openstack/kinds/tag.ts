@@ -1,10 +1,10 @@
 import { BORROWED_DELETING_PREFIX, type Resource, readDeletingTags, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { type BaseRecord, projectOf } from '../client/records.ts';
-import { mark } from '../marks/claims.ts';
+import { listBorrowingTags } from '../marks/borrowing.ts';
 import { tieFacts } from '../marks/facts.ts';
+import { mark } from '../marks/patterns.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { borrowingTags, VIP_TAG_SUFFIX } from '../scan/topology.ts';
 import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 
 interface Data {
@@ -15,8 +15,6 @@ interface Data {
   tags: string[];
 }
 
-const NETWORK_TAG_SUFFIX = '-primaryClusterNetwork';
-
 const portsOnNetwork = indexBy('port', (port) => [port.network_id]);
 
 /** The installer's tag on a network or VIP port that the user lent. It comes off last. */
@@ -24,12 +22,10 @@ export const tag: OpenStackKind<Data> = {
   name: 'tag',
   service: 'network',
   describe: (listings) => [
-    ...listings.all('network').flatMap((network) => describe(listings, 'network', network, NETWORK_TAG_SUFFIX)),
+    ...listings.all('network').flatMap((network) => describe(listings, 'network', network)),
     ...listings
       .all('port')
-      .flatMap((port) =>
-        projectOf(port) === listings.projectId ? describe(listings, 'port', port, VIP_TAG_SUFFIX) : [],
-      ),
+      .flatMap((port) => (projectOf(port) === listings.projectId ? describe(listings, 'port', port) : [])),
   ],
   actions(api) {
     /** By each tie's key, the tag that was written after its scan and has to go with it. */
@@ -50,8 +46,8 @@ export const tag: OpenStackKind<Data> = {
   },
 };
 
-function describe(listings: Listings, kind: 'network' | 'port', record: BaseRecord, suffix: string): Resource<Data>[] {
-  return borrowingTags(record, suffix).map(({ tag: text, cluster }) => {
+function describe(listings: Listings, kind: 'network' | 'port', record: BaseRecord): Resource<Data>[] {
+  return listBorrowingTags(kind, record).map(({ tag: text, cluster, producer }) => {
     const host = resourceKey(kind, record.id);
     const facts = tieFacts('tag', `${record.id}:${text}`, text, host);
     const ports = portsOnNetwork(listings, record.id).map(({ id }) => id);
@@ -59,7 +55,7 @@ function describe(listings: Listings, kind: 'network' | 'port', record: BaseReco
     const tags = [text, ...deleting.map((one) => one.tag)].filter((one) => record.tags?.includes(one));
     return {
       ...facts,
-      producer: 'installer',
+      producer,
       claims: mark(cluster, `tag ${tags[0]}`),
       labels: deleting.map(({ label }) => label),
       links: [

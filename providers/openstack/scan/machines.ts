@@ -1,61 +1,95 @@
-// Cluster API marks a machine's ports and nothing else of it. Until a boot succeeds, only names join its parts.
-import { type Inheritance, resourceKey } from 'cloudreap/plugin';
+// Some producers mark a machine's ports and nothing else of it. Until a boot succeeds, only names join its parts.
+import { append, type Inheritance, resourceKey } from 'cloudreap/plugin';
 import type { Port, Server } from '../client/records.ts';
-import { clusterApiName } from '../marks/claims.ts';
-import { installerNames } from '../marks/names.ts';
-import { producerOf } from '../marks/producers.ts';
-import { indexBy, type Listings } from './listings.ts';
+import { timeOf } from '../marks/facts.ts';
+import { MACHINES, readDisk } from '../marks/machines.ts';
+import type { PortReading } from '../producers/producer.ts';
+import { type Derivation, indexBy, type Listings } from './listings.ts';
 import { portsOfDevice } from './topology.ts';
 
-const PORT_NAME = /^(.+)-\d+$/s;
-const INSTALLERS_MACHINE = /^(bootstrap-port|master-\d+|(master|worker)-port-\d+)$/;
-
-export function machineOf(port: Port): string | undefined {
-  return clusterApiName(port) === undefined ? undefined : PORT_NAME.exec(port.name ?? '')?.[1];
+/** Ports that show whose a machine is. */
+export interface VouchingPorts {
+  producer?: string;
+  ports: readonly Port[];
+  /** False if they may have been made for another machine. They then give only suspicion. */
+  isCertain: boolean;
 }
 
-export function isInstallersPort(port: Port): boolean {
-  return installerNames(port, INSTALLERS_MACHINE).length > 0;
+interface NamedPort extends PortReading {
+  port: Port;
+  producer: string;
 }
 
-/**
- * The names of the machines that a port may have been made for. A user's suffix can hold dashes, and old releases added
- * none. Empty for any other port, such as a VIP's, which is unbound for life.
- */
-export function machinesFor(port: Port): string[] {
-  const name = port.name ?? '';
-  if (!name || !(isInstallersPort(port) || clusterApiName(port) !== undefined || producerOf(port) === 'machine-api'))
-    return [];
-  const starts = [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index));
-  return [name, name.replace(/-port(?=-\d+$)/, ''), ...starts];
-}
+/** Nova's and Neutron's hosts may disagree about the time. */
+const CLOCK_SLACK_MS = 60_000;
+const NOT_BOOTED = /^(ERROR|BUILD)$/;
+const NO_PORTS: VouchingPorts = { ports: [], isCertain: false };
+const PORT_EVIDENCE = MACHINES.flatMap(({ portEvidence, producer }) =>
+  portEvidence ? { ...portEvidence, producer } : [],
+);
 
 const serversNamed = indexBy('server', ({ name }) => [name]);
-/** The Cluster API ports `<machine>-<n>`, bound or not. */
-export const portsOfMachine = indexBy('port', (port) => [machineOf(port)]);
+const disksOfMachine = indexBy('volume', (volume) => [readDisk(volume)?.machine]);
 
-/** The bound ports that Cluster API made for this server. */
-export function namedPorts(listings: Listings, { id, name }: Server): Port[] {
-  return portsOfDevice(listings, id).filter((port) => {
-    const cluster = clusterApiName(port);
-    // Release 0.10 put the namespace before the name of the bastion's port, and not before the bastion's.
-    const isBastions = machineOf(port) === `${cluster}-bastion` && `${cluster}-bastion`.endsWith(`-${name}`);
-    return cluster !== undefined && (`${port.name}-`.startsWith(`${name}-`) || isBastions);
+/** A port's name can be read in several ways. It counts only for the longest name that a server or a disk has. */
+const portsByMachine: Derivation<Map<string, NamedPort[]>> = (listings) => {
+  const exists = ({ machine }: PortReading): boolean =>
+    serversNamed(listings, machine).length > 0 || disksOfMachine(listings, machine).length > 0;
+  const index = new Map<string, NamedPort[]>();
+  for (const port of listings.all('port')) {
+    for (const { readPortName, producer } of PORT_EVIDENCE) {
+      const reading = readPortName?.(port).find(exists);
+      if (reading) append(index, reading.machine, { port, producer, ...reading });
+    }
+  }
+  return index;
+};
+
+/** Whether the port could be all that shows whose a server or a disk is, even one that a failed listing hides. */
+export function mayVouch(port: Port): boolean {
+  return !port.device_id && PORT_EVIDENCE.some(({ readPortName }) => readPortName?.(port).length);
+}
+
+/** The ports that name this machine, bound or not. */
+export function findPortsOfMachine(listings: Listings, machine: string | undefined): VouchingPorts {
+  const named = machine === undefined ? undefined : listings.derive(portsByMachine).get(machine);
+  return named ? summarise(named, ({ certainty }) => certainty !== 'doubtful') : NO_PORTS;
+}
+
+/** For each producer, the bound ports that it made for this server. */
+export function listBoundPorts(listings: Listings, { id, name }: Server): (VouchingPorts & { evidence: string })[] {
+  return PORT_EVIDENCE.flatMap(({ isPortOf, producer, text }) => {
+    const ports = portsOfDevice(listings, id).filter((port) => name && isPortOf(port, name));
+    return ports.length ? { producer, ports, isCertain: true, evidence: text } : [];
   });
 }
 
 /** The ports that were made for a server which then failed to boot, and so never bound them. */
-export function unboundPorts(listings: Listings, { id, name }: Server): Port[] {
-  if (!listings.has('port') || portsOfDevice(listings, id).length) return [];
-  return portsOfMachine(listings, name).filter((port) => !port.device_id);
+export function findUnboundPorts(listings: Listings, server: Server): VouchingPorts {
+  if (!listings.has('port') || portsOfDevice(listings, server.id).length) return NO_PORTS;
+  const unbound = (listings.derive(portsByMachine).get(server.name ?? '') ?? []).filter(({ port }) => !port.device_id);
+  const isOnlyServer = serversNamed(listings, server.name).length === 1;
+  return summarise(
+    unbound,
+    ({ port, certainty }) =>
+      isOnlyServer && (certainty === 'certain' || (certainty === 'likely' && couldHaveFailedWith(server, port))),
+  );
 }
 
-export function hasNamesake(listings: Listings, { name }: Server): boolean {
-  return serversNamed(listings, name).length > 1;
+/** A machine's ports are made before its server. */
+function couldHaveFailedWith(server: Server, port: Port): boolean {
+  const portMs = Date.parse(timeOf(port.created_at) ?? '');
+  const isOlder = Date.parse(timeOf(server.created) ?? '') + CLOCK_SLACK_MS < portMs;
+  return NOT_BOOTED.test(server.status ?? '') && !isOlder;
+}
+
+function summarise(named: readonly NamedPort[], isCertain: (one: NamedPort) => boolean): VouchingPorts {
+  return { producer: named[0]?.producer, ports: named.map(({ port }) => port), isCertain: named.some(isCertain) };
 }
 
 /** Two ports of one name are two machines', so then all have to agree. */
-export function vouchedForBy(ports: readonly Port[], evidence: string): Inheritance {
+export function vouchedForBy({ ports, isCertain }: VouchingPorts, evidence: string): Inheritance {
   const anyMarked = new Set(ports.map(({ name }) => name)).size === ports.length;
-  return { from: ports.map(({ id }) => resourceKey('port', id)), evidence, anyMarked, outlives: true };
+  const from = ports.map(({ id }) => resourceKey('port', id));
+  return { from, evidence, anyMarked, outlives: true, onlySuspects: !isCertain };
 }

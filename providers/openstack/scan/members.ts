@@ -1,13 +1,14 @@
 // A load balancer's members are addresses. This finds the ports that have them.
-import type { Inspection } from 'cloudreap/plugin';
+import type { Inspection, SignOfLife } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { LoadBalancer, Member, Port } from '../client/records.ts';
 import type { Scan } from '../kinds/shared/kind.ts';
-import { isForAService, MONITOR_PORT } from '../kinds/shared/octavia.ts';
-import { clusterApiName, controllerClaims, tagClaims } from '../marks/claims.ts';
+import { MONITOR_PORT } from '../kinds/shared/octavia.ts';
+import { readDescription, readTags } from '../marks/claims.ts';
 import { timeOf } from '../marks/facts.ts';
+import { isForAService, readServiceCluster } from '../marks/services.ts';
 import { indexBy, type Listings } from './listings.ts';
 import { contains, serverOf } from './topology.ts';
 
@@ -16,24 +17,29 @@ const CLOCK_SLACK_MS = 2000;
 
 export const membersOf = indexBy('member', (member) => [member.loadBalancerId]);
 const portsWithAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(({ ip_address }) => ip_address));
+const addressesWithValue = indexBy('floating-ip', (address) => [address.floating_ip_address]);
 
 /** Each pool costs a request, so only those are read whose members could tell something. */
 export async function listMembers({ api, signal, listed }: Scan): Promise<Member[] | undefined> {
   const [loadBalancers, ports] = await Promise.all([listed('load-balancer'), listed('port')]);
   if (!loadBalancers.length) return undefined;
-  const tagged = new Set(ports.flatMap(({ tags }) => tagClaims(tags).map(({ cluster }) => cluster)));
+  const tagged = new Set(ports.flatMap(({ tags }) => readTags(tags).map(({ cluster }) => cluster)));
   const hasMonitors = ports.some(({ name }) => MONITOR_PORT.test(name ?? ''));
   const isTelling = (loadBalancer: LoadBalancer): boolean =>
     (hasMonitors && loadBalancer.provider === 'ovn') ||
-    (clusterApiName(loadBalancer) !== undefined && !tagClaims(loadBalancer.tags).length) ||
-    (isForAService(loadBalancer) &&
-      !controllerClaims(loadBalancer.name, 'name').some(({ cluster }) => tagged.has(cluster)));
+    (isDescribedByInstaller(loadBalancer) && !readTags(loadBalancer.tags).length) ||
+    (isForAService(loadBalancer) && !tagged.has(readServiceCluster(loadBalancer.name) ?? ''));
   const lists = loadBalancers
     .filter(isTelling)
     .flatMap(({ id: loadBalancerId, pools = [] }) =>
       pools.map(async ({ id }) => (await membersIn(api, id, signal)).map((member) => ({ ...member, loadBalancerId }))),
     );
   return lists.length ? (await Promise.all(lists)).flat() : undefined;
+}
+
+/** Its members show which machines are the cluster's. */
+function isDescribedByInstaller(loadBalancer: LoadBalancer): boolean {
+  return readDescription('load-balancer', loadBalancer).some(({ nameKind }) => nameKind !== 'controller');
 }
 
 async function membersIn(api: Api, poolId: string, signal: AbortSignal): Promise<Member[]> {
@@ -64,9 +70,19 @@ export function portOfMember(listings: Listings, loadBalancer: LoadBalancer, mem
     return Boolean(node) && serverOf(listings, port)?.name?.split('.')[0]?.toLowerCase() === node;
   };
   if (onSubnet) return isNewer(onSubnet, member) && !isNamed(onSubnet) ? undefined : onSubnet;
-  // The subnet may only be the one from which the load balancer reaches it.
-  const named = contains(listings.get('subnet', subnetId)?.cidr, address) ? [] : ports.filter(isNamed);
+  // The subnet may only be the one from which the load balancer reaches it, and the address a node's floating IP.
+  if (contains(listings.get('subnet', subnetId)?.cidr, address)) return undefined;
+  const floating = addressesWithValue(listings, address).flatMap(({ port_id }) => listings.get('port', port_id) ?? []);
+  const named = [...ports, ...floating].filter(isNamed);
   return named.length === 1 ? named[0] : undefined;
+}
+
+/** Nodes on bare metal or in another project have no port here, and only their health checks show them. */
+export function findSignOfLife(listings: Listings, loadBalancer: LoadBalancer): SignOfLife | undefined {
+  const healthy = membersOf(listings, loadBalancer.id).find(
+    (member) => member.operating_status === 'ONLINE' && !portOfMember(listings, loadBalancer, member),
+  );
+  return healthy && { reason: `has the healthy member ${healthy.address}`, isCurrent: true };
 }
 
 function isNewer(port: Port, member: Member): boolean {

@@ -1,40 +1,43 @@
-import { DELETING_KEY, labelsUnder, looksGenerated } from 'cloudreap/plugin';
+import { DELETING_KEY, labelsUnder, type Link, looksGenerated } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
-import { CATEGORY_PREFIX } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { idClaim } from '../marks/claims.ts';
+import { readCategoryName } from '../producers/registry.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
 import { tagFacts } from './tag.ts';
+
+/** The rest of a description is prose, which no keep rule or `--tag` should match. */
+function readLabels(description: string): string[] {
+  return description.split(' ').filter((word) => /^cloudreap-[\w-]+=/i.test(word));
+}
 
 export const tagCategory: VsphereKind<VCenter> = {
   name: 'tag-category',
   service: 'tags',
   describe: ({ vcenter, tagging }) =>
-    (tagging?.categories ?? [])
-      .filter(({ name }) => name.startsWith(CATEGORY_PREFIX))
-      .map(({ id, name, description }) => {
-        const cluster = name.slice(CATEGORY_PREFIX.length);
-        const labels = labelsUnder(description.split(' '), DELETING_KEY).map(({ label }) => label);
-        // `openshift-region` and `openshift-zone` fit the pattern too. A teardown tags only its own cluster's category.
-        const onlyIfKnown = !looksGenerated(cluster) && !labels.length;
-        return {
-          ...tagFacts(vcenter, 'tag-category', id, name),
-          labels,
-          claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
-        };
-      }),
+    (tagging?.categories ?? []).flatMap(({ id, name, description }) => {
+      const cluster = readCategoryName(name);
+      if (cluster === undefined) return [];
+      const labels = readLabels(description);
+      // The categories of regions and zones can fit the pattern too. A teardown tags only its own cluster's category.
+      const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
+      return {
+        ...tagFacts(vcenter, 'tag-category', id, name),
+        labels,
+        claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
+      };
+    }),
   actions: {
     // Deleting a category deletes its tags.
     async reread({ key, id, claims, data: vcenter }, { signal }) {
-      const [name, tags] = await Promise.all([
-        vcenter.tags.rereadName('category', id, signal),
+      const [fresh, tags] = await Promise.all([
+        vcenter.tags.reread('category', id, signal),
         vcenter.tags.tagsIn(id, signal),
       ]);
-      if (name === undefined) return [];
-      return [
-        { key, name, claims, links: tags.map((one) => ({ relation: 'uses', from: vcenter.key('tag', one), to: key })) },
-      ];
+      if (!fresh) return [];
+      const links = tags.map((one): Link => ({ relation: 'uses', from: vcenter.key('tag', one), to: key }));
+      return [{ key, name: fresh.name, claims, labels: readLabels(fresh.description), links }];
     },
     labeller: CATEGORY_DESCRIPTION,
     remove: ({ id, data: vcenter }, { signal }) =>

@@ -5,6 +5,7 @@ import { listSome } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { nearMissNotes } from '../names/near-miss.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { findLiveNeighbour, findObjection, isKnownCluster } from '../ownership/suggestions.ts';
 import { planCluster } from '../plan/plan.ts';
 import { describePlan, type ResourceReport, type TargetReport } from '../plan/result.ts';
 import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
@@ -139,7 +140,9 @@ class ScanAudit {
     const life = stateOf(this.#guards, id);
     const summary = summariseCluster(ownership, id, { now, state: life.state });
     // Whoever names a cluster asks what is left of it, so there a doubt about its death hides no leak.
-    const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden';
+    const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden' && life.doubt?.type !== 'active';
+    if (this.#request.cluster === id && life.doubt?.type === 'active')
+      part.notes.push(`${id} seems to be alive, so its resources do not count as leaks: ${life.doubt.reason}`);
     const isAbandoned = life.state === 'remains' || (life.state === 'unknown' && isNamed);
     const plan = planCluster(ownership, id, { quirks: this.#facts.quirks });
     const resources = describePlan(plan);
@@ -148,15 +151,19 @@ class ScanAudit {
     // A cluster that lives needs its marks back, not a destroy.
     const marks = isAbandoned ? undefined : marksFor(plan, this.#facts.kinds ?? []);
     const repair = { command: marks?.size ? commandFor(ownership, 'repair', id, flags) : undefined };
+    // If only controllers have marked a cluster that may be alive, whatever looks like its own is what it runs on.
+    const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllersMarks(id);
     const leaksBefore = part.leaks.length;
     for (const entry of resources) {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
       const resource = ownership.inventory.get(entry.key);
       const type = resource && !this.#leaked.has(resource) && this.#leakType(id, isAbandoned, resource, entry);
-      if (!resource || !type) continue;
+      if (!resource || !type || (type === 'suspected' && hasUnknownInstaller)) continue;
       this.#leaked.add(resource);
       const include = type === 'suspected' ? resource.key : undefined;
-      const remedy = typeof marks?.get(resource) === 'string' ? repair : removal(include);
+      const objection = include === undefined ? undefined : findObjection(ownership, id, resource);
+      const destroy = objection ? { caution: `no command is suggested, because ${objection}` } : removal(include);
+      const remedy = typeof marks?.get(resource) === 'string' ? repair : destroy;
       part.leaks.push(Object.assign(this.#describeLeak(summary, isAbandoned, resource, entry, type), remedy));
     }
     if (plan.refusal) part.notes.push(plan.refusal);
@@ -190,6 +197,8 @@ class ScanAudit {
   #isSuspectedLeak(id: string, isAbandoned: boolean, resource: Resource, { verdict }: ResourceReport): boolean {
     const ownership = this.#ownership;
     if (verdict !== 'suspected' || ownership.attributionOf(resource)) return false;
+    // With a mistyped id, what a live cluster may own is nobody's leak.
+    if (!isKnownCluster(ownership, id, resource) && findLiveNeighbour(ownership, id, resource)) return false;
     if (isAbandoned) return true;
     const hasLocalName = resource.claims.some((claim) => !bearsId(claim));
     return !hasLocalName && !ownership.probableMachinesOf(id).length;

@@ -1,8 +1,8 @@
 // Whether a cluster is alive. Finding no machine proves it dead only if its machines would have been recognised.
-import { looksGenerated, type Resource } from '../../plugin/index.ts';
+import { looksGenerated, type Resource, type SignOfLife } from '../../plugin/index.ts';
 import { type ClusterState, listMachines } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
-import { bearsId } from '../names/claims.ts';
+import { bearsId, isSureOfCluster } from '../names/claims.ts';
 import { isTaggedId } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { datesOf } from '../sweep/facts.ts';
@@ -17,10 +17,11 @@ export interface Life {
   doubt?: {
     /**
      * - `hidden`: a failed listing or a skipped service could hide a machine.
+     * - `active`: one of its resources has a current sign of life.
      * - `in-use`: a machine uses its resources, or is in another project.
-     * - `unproved`: its machines could be among those that no cluster owns.
+     * - `unproved`: its machines could be among those that no cluster owns, or it has a sign of life that may be stale.
      */
-    type: 'hidden' | 'in-use' | 'unproved';
+    type: 'hidden' | 'active' | 'in-use' | 'unproved';
     reason: string;
   };
 }
@@ -53,15 +54,30 @@ export function assessLife(facts: GuardFacts, cluster: string, startState?: Clus
   const isStopped = machines.length > 0 || startState === 'stopped';
   const user = isStopped ? unowned.find(({ running }) => running !== false) : unowned[0];
   if (machines.length && !user) return { state: 'stopped' };
+  const needsProof = !startState && !wouldRecogniseMachines(facts, cluster);
+  const sign = needsProof ? findSignOfLife(ownership, cluster) : undefined;
+  if (sign?.isCurrent) return { state: 'unknown', doubt: { type: 'active', reason: sign.reason } };
   const inUse = user ? describeUser(ownership, cluster, user) : findMachineElsewhere(facts, cluster);
   if (inUse !== undefined) return { state: 'unknown', doubt: { type: 'in-use', reason: inUse } };
-  const stranger = startState ? undefined : findPossibleMachine(facts, cluster);
+  if (sign) return { state: 'unknown', doubt: { type: 'unproved', reason: sign.reason } };
+  const stranger = needsProof ? findPossibleMachine(ownership, cluster) : undefined;
   if (stranger) {
     const reason = `cloudreap would not recognise its machines, and the running ${nameOf(stranger)} could be one of them`;
     return { state: 'unknown', doubt: { type: 'unproved', reason } };
   }
+  if (!startState && mayRunInAnotherRegion(facts, cluster)) {
+    const reason = 'all its resources are in a service that other regions use too, and its machines could be there';
+    return { state: 'unknown', doubt: { type: 'unproved', reason } };
+  }
   const [neighbour] = around;
   return { state: 'remains', doubt: neighbour && { type: 'in-use', reason: `${nameOf(neighbour)} still uses it` } };
+}
+
+function mayRunInAnotherRegion(facts: GuardFacts, cluster: string): boolean {
+  const { multiRegionKinds } = facts.ownership.inventory;
+  const members = facts.ownership.membersOf(cluster);
+  if (!members.length || isTaggedId(cluster)) return false;
+  return members.every(({ kind }) => multiRegionKinds.includes(kind)) && !wereMachinesSeenToGo(facts, cluster);
 }
 
 function describeUser(ownership: Ownership, cluster: string, machine: Resource): string {
@@ -77,13 +93,24 @@ function findMachineElsewhere({ others }: GuardFacts, cluster: string): string |
   return undefined;
 }
 
-/** A running machine that could be the cluster's without anything showing it. With none, the cluster is proved dead. */
-function findPossibleMachine(facts: GuardFacts, cluster: string): Resource | undefined {
+/** Whether finding no machine proves it dead, whatever else runs beside it. */
+function wouldRecogniseMachines(facts: GuardFacts, cluster: string): boolean {
   const { ownership } = facts;
   // Tags that a person selects by are no cluster, so there are no machines to look for.
-  if (isTaggedId(cluster) || wereMachinesSeenToGo(facts, cluster)) return undefined;
+  if (isTaggedId(cluster) || wereMachinesSeenToGo(facts, cluster)) return true;
+  return ownership.membersOf(cluster).some((member) => isMadeByInstaller(ownership, member));
+}
+
+/** The strongest sign on any of its resources, with a reason that names the resource. */
+function findSignOfLife(ownership: Ownership, cluster: string): SignOfLife | undefined {
+  const members = ownership.membersOf(cluster).filter(({ signOfLife }) => signOfLife);
+  const member = members.find(({ signOfLife }) => signOfLife?.isCurrent) ?? members[0];
+  return member?.signOfLife && { ...member.signOfLife, reason: `${nameOf(member)} ${member.signOfLife.reason}` };
+}
+
+/** A running machine that could be the cluster's without anything showing it. With none, the cluster is proved dead. */
+function findPossibleMachine(ownership: Ownership, cluster: string): Resource | undefined {
   const members = ownership.membersOf(cluster);
-  if (members.some((member) => isMadeByInstaller(ownership, member))) return undefined;
   const { unowned, userTagged } = findUnknownMachines(ownership);
   // The user's tag on a machine says nothing about the name that the controllers on it use.
   return unowned ?? (members.some((member) => isOwnedByUserTags(ownership, member)) ? undefined : userTagged);
@@ -116,7 +143,7 @@ function findUnknownMachines(ownership: Ownership): UnknownMachines {
   const machines = [...ownership.inventory.resources()].filter(isMachine);
   const running = machines.filter((one) => one.running !== false);
   const found = {
-    unowned: running.find((one) => !ownership.attributionOf(one) && !one.claims.some(({ probable }) => probable)),
+    unowned: running.find((one) => !ownership.attributionOf(one) && !one.claims.some(isSureOfCluster)),
     userTagged: running.find((one) => isOwnedByUserTags(ownership, one)),
     fingerprints: new Set(machines.filter((one) => !ownership.attributionOf(one)).map(witness)),
   };

@@ -1,4 +1,5 @@
 import { append, type Claim, type Inheritance, quoteArgument, type Resource } from '../../plugin/index.ts';
+import { hasRetainedTag } from '../ask/records.ts';
 import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
 import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
 import { kindOf } from '../names/claims.ts';
@@ -7,9 +8,19 @@ import { isTaggedId } from '../names/user-marks.ts';
 import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
 import { WiderKeeps } from './wider-keeps.ts';
 
+/** Whose a resource is, where a prune has worked that out with a kubeconfig. */
+export interface Assignment {
+  cluster: string;
+  evidence: string;
+}
+
 export interface OwnershipPolicy extends Naming, KeepPolicy {
+  /** By resource key. */
+  assigned?: ReadonlyMap<string, Assignment>;
   /** Keys of resources that a person has named as the cluster's. */
   include?: ReadonlySet<string>;
+  /** By resource key, the evidence for what the cluster's own Kubernetes objects show to be its own. */
+  referred?: ReadonlyMap<string, string>;
 }
 
 /** Why a resource is a cluster's. */
@@ -24,6 +35,8 @@ export interface Attribution {
   parents?: readonly Resource[];
   /** What shows which cluster its mark means, if the mark alone does not. */
   shownBy?: Resource;
+  /** The evidence, if it is in Kubernetes and not in the cloud. */
+  reference?: string;
 }
 
 /** Each scan as it would be judged if the user's own tags meant nothing. */
@@ -145,6 +158,11 @@ export class Ownership {
     const owners = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
     const own = keepOf(resource, owners, this.policy);
     if (own?.type === 'wish') return own;
+    const original = resource.purpose?.copyOf === undefined ? undefined : this.inventory.get(resource.purpose.copyOf);
+    if (original && (this.policy.retained?.has(original.key) || hasRetainedTag(original))) {
+      const keep = keepOf(original, [], this.policy) as Keep;
+      return { ...keep, reason: `is a copy of ${nameOf(original)}, which ${keep.reason}` };
+    }
     const kept = owners.find((owner) => this.#keeperOf(owner));
     if (kept !== undefined) {
       const keeper = this.#keeperOf(kept) as Resource;
@@ -191,8 +209,11 @@ export class Ownership {
     const attribution = this.attributionOf(resource);
     if (!attribution) return [];
     if (attribution.basis === 'included') return ['named with --include'];
+    if (attribution.reference) return [attribution.reference];
     if (attribution.claims) {
-      const shown = attribution.shownBy ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`] : [];
+      const shown = attribution.shownBy
+        ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`]
+        : (this.policy.assigned?.get(resource.key)?.evidence ?? []);
       // An audit keeps one for nearly every resource, and `concat` leaves it no room to grow.
       return [...new Set(attribution.claims.map(({ evidence }) => evidence))].concat(shown);
     }
@@ -210,11 +231,20 @@ export class Ownership {
     const { cluster, include } = this.policy;
     const attribution = this.#prove(resource);
     const isOurs = attribution?.owners.length === 1 && attribution.owners[0] === cluster;
+    const reference = this.policy.referred?.get(resource.key);
+    if (cluster !== undefined && reference !== undefined)
+      return { owners: [cluster], basis: 'inherited', reference, overruled: attribution?.owners };
     if (cluster === undefined || isOurs || !include?.has(resource.key)) return attribution;
     return { owners: [cluster], basis: 'included', overruled: attribution?.owners };
   }
 
   #prove(resource: Resource): Attribution | undefined {
+    const assignment = this.policy.assigned?.get(resource.key);
+    if (assignment) {
+      const claims = resource.claims.filter(({ strength }) => strength === 'mark');
+      const overruled = this.names.read(resource).flatMap(({ owners }) => owners);
+      return { owners: [assignment.cluster], basis: 'marked', claims, overruled };
+    }
     if (resource.automatic) {
       const parents = this.inventory.carriers(resource);
       const owner = this.#commonOwner(parents);

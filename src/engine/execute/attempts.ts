@@ -1,15 +1,18 @@
 import { nameOf } from '../../core/inventory.ts';
+import { findLiveNeighbour } from '../../core/ownership/suggestions.ts';
 import { sortTopologically } from '../../core/plan/graph.ts';
 import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { isDecided } from '../../core/plan/suspected-data.ts';
-import { quoteArgument, type Resource } from '../../plugin/index.ts';
+import { KEEP_KEY, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type DeleteListener, OpenDeletes } from './open-deletes.ts';
-import type { StepEnd } from './step-runner.ts';
+import { findRemedy, type StepEnd } from './step-runner.ts';
 
 /** A step is tried in this many rounds at most, whether it fails or seems to succeed. */
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
+/** The pauses before each further try of a delete that was refused with 400. */
+const BAD_REQUEST_PAUSES_MS = [1000, 2000, 4000, 8000];
 
 interface Tries {
   tries: number;
@@ -63,12 +66,19 @@ export class Attempts {
   runnable({ steps }: Plan): Step[] {
     const onlyLastRemain = steps.every(({ resource }) => resource.last);
     return sortTopologically(
-      steps.filter(({ id, resource }) => {
-        const { tries = 0, last } = this.#tries.get(id) ?? {};
-        const givenUp = tries >= MOST_TRIES || (last?.type === 'failed' && last.final);
-        return !givenUp && (onlyLastRemain || !resource.last);
+      steps.filter(({ id, action, resource }) => {
+        return !isGivenUp(this.#tries.get(id)) && (onlyLastRemain || !resource.last || action !== 'remove');
       }),
     );
+  }
+
+  /** How long to leave the cloud alone after a round in which it refused some of these deletes with 400. */
+  computePauseMs(steps: readonly Step[]): number {
+    return steps.reduce((longest, { id }) => {
+      const { tries = 0, last } = this.#tries.get(id) ?? {};
+      const isRefused = last?.type === 'failed' && last.isBadRequest;
+      return Math.max(longest, (isRefused ? BAD_REQUEST_PAUSES_MS[tries - 1] : undefined) ?? 0);
+    }, 0);
   }
 
   /** Whether something that should have died with its carrier is still listed. It may only be lagging. */
@@ -99,7 +109,20 @@ export class Attempts {
     }
     // Its tag may have failed, or may not be listed yet.
     for (const [key, entry] of this.#undecided) if (isStillUndecided(plan, key)) entries.set(key, entry);
+    for (const step of plan.steps) {
+      const entry = step.label?.key === KEEP_KEY && !step.after.length ? entries.get(step.resource.key) : undefined;
+      if (entry) entries.set(entry.key, this.#describeUntagged(entry, step));
+    }
     return [...entries.values()];
+  }
+
+  /** A retained resource is safe from later runs only once a scan shows its keep tag. */
+  #describeUntagged(entry: ResourceReport, { id }: Step): ResourceReport {
+    const last = this.#tries.get(id)?.last;
+    if (last?.type !== 'failed')
+      return { ...entry, state: 'held', reason: `no scan has shown its ${KEEP_KEY} tag yet`, remedy: undefined };
+    const remedy = `tag it ${KEEP_KEY} by hand${findRemedy(last) === undefined ? ', or run again' : ''}`;
+    return { ...entry, state: 'held', reason: `it is retained, and could not be tagged: ${last.message}`, remedy };
   }
 
   /** What we took for the cloud's work, and turns out to be an ordinary resource, was only lent; so are its ties. */
@@ -144,15 +167,22 @@ export class Attempts {
       last?.type === 'spared' && failure !== undefined && failure.id !== stepId && this.#asked.has(failure.id);
     if (last && !entry.goesWith && !onlyWaits) {
       const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
-      return { ...entry, state: 'failed', reason, remedy: last.type === 'failed' ? last.remedy : undefined };
+      return { ...entry, state: 'failed', reason, remedy: findRemedy(last) };
     }
     const ending = failure && this.#tries.get(failure.id)?.last;
     if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
       return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
     }
-    const stamping =
-      failure.action === 'stamp' && ending && ending.type !== 'done' ? ` to be stamped: ${ending.message}` : '';
-    return { ...entry, state: 'left', reason: `waits for ${nameOf(failure.resource)}${stamping}` };
+    const reason = `waits for ${nameOf(failure.resource)}`;
+    if (failure.action === 'remove' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
+    // A tag that could not be written has no entry of its own, so this one tells why and what to do.
+    const remedy = findRemedy(ending);
+    return {
+      ...entry,
+      state: 'left',
+      reason: `${reason} to be ${failure.label ? 'tagged' : 'stamped'}: ${ending.message}`,
+      remedy,
+    };
   }
 
   /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */
@@ -173,12 +203,25 @@ export class Attempts {
   }
 
   /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
-  #disowned(entry: ResourceReport, { orphans }: Plan): ResourceReport {
+  #disowned(entry: ResourceReport, { orphans, ownership, cluster }: Plan): ResourceReport {
     const last = this.#tries.get(entry.key)?.last;
     const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
-    const remedy = `it no longer shows whose it is; if it is the cluster's, pass --include ${quoteArgument(entry.id)}`;
-    return { ...entry, state: 'failed', reason, remedy: orphans ? undefined : remedy };
+    if (orphans) return { ...entry, state: 'failed', reason };
+    const resource = ownership.inventory.get(entry.key) as Resource;
+    const neighbour = findLiveNeighbour(ownership, cluster, resource);
+    const advice =
+      neighbour === undefined
+        ? `if it is the cluster's, pass --include ${quoteArgument(entry.id)}`
+        : `check that, since ${neighbour} may own it`;
+    return { ...entry, state: 'failed', reason, remedy: `it no longer shows whose it is; ${advice}` };
   }
+}
+
+function isGivenUp(record: Tries | undefined): boolean {
+  if (!record) return false;
+  const { tries, last } = record;
+  if (last.type !== 'failed') return tries >= MAX_TRIES;
+  return last.final || (last.isBadRequest ? tries > BAD_REQUEST_PAUSES_MS.length : tries >= MAX_TRIES);
 }
 
 function isStillUndecided({ ownership, cluster }: Plan, key: string): boolean {

@@ -3,7 +3,7 @@ import type { Choice } from '../../core/guards/guards.ts';
 import { nameOf } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { DELETING_KEY, type Resource } from '../../plugin/index.ts';
-import { canLabel, tryWrite, writeLabel } from '../labels.ts';
+import { canLabel, tryLabel, tryWrite } from '../labels.ts';
 import type { Target } from '../target.ts';
 
 /** Keeps the tag that lets a rerun finish a chosen teardown on whatever of the cluster lasts longest. */
@@ -50,9 +50,9 @@ export class ResumeTag {
     const at = Math.ceil(this.#target.cloudTime() / 1000) * 1000;
     const value = formatBegun({ state: this.#choice.state, at });
     const { noteTeardown } = this.#target.kind(anchor.kind);
-    const reason = await (noteTeardown
+    const refusal = await (noteTeardown
       ? tryWrite(this.#target, anchor, signal, (context) => noteTeardown(anchor, value, context))
-      : writeLabel(this.#target, anchor, { key: DELETING_KEY, value }, signal));
-    if (reason !== undefined) this.failure = `${nameOf(anchor)} could not be tagged ${DELETING_KEY}: ${reason}`;
+      : tryLabel(this.#target, anchor, { key: DELETING_KEY, value }, signal));
+    if (refusal) this.failure = `${nameOf(anchor)} could not be tagged ${DELETING_KEY}: ${refusal.reason}`;
   }
 }

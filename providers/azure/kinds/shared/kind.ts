@@ -11,6 +11,9 @@ export const NETWORK_API = { service: 'network', apiVersion: '2024-05-01' };
 export const PRIVATE_DNS_API = { service: 'dns', apiVersion: '2024-06-01' };
 export const DNS_API = { service: 'dns', apiVersion: '2018-05-01' };
 
+/** Two values of `Purpose.inUse` for a Service's address, which the rest of the scan may take back. */
+export const BOUND = "is bound to something that is no Service's front end";
+
 export interface ChildListing {
   under: string;
   path: string;
@@ -26,6 +29,8 @@ export interface Cloud {
   options: ScanOptions;
   /** Private zones with no link to a cluster's network, each with the links that it had then. */
   unrelatedZones: Map<string, string>;
+  /** The managed clusters that `--resource-group` has picked. Once one is deleted, its name is still not another's. */
+  pickedManagedClusters: Set<string>;
   /** Those in which a scan has seen something that counts against a quota. */
   regions: Set<string>;
 }
@@ -86,19 +91,18 @@ export interface AzureKind {
   describe?(record: ArmRecord): Facts;
   /** Where a plain read and delete by its id will not do. */
   actions?(cloud: Cloud, usual: Actions<Data>): Actions<Data>;
-  /** Whether only this cluster's own controllers would give it this name in the cluster's group. */
-  isNamedFor?(name: string, cluster: string): boolean;
 }
 
 export type Traits = Pick<
   Resource,
+  | 'role'
+  | 'protection'
   | 'running'
   | 'urgent'
   | 'holdsData'
   | 'handles'
   | 'endpoint'
   | 'idle'
-  | 'producer'
   | 'usage'
   | 'missingMark'
   | 'purpose'
@@ -115,10 +119,12 @@ export interface Facts {
   source?: string;
   /** For a private zone: how many networks are linked to it. */
   linkCount?: number;
-  /** For a load balancer: Cluster API made it for the API server. */
+  /** For a load balancer: its producer made it for the API server. */
   servesApi?: boolean;
   /** For a load balancer: the front ends that the cloud provider made. */
   frontends?: Frontend[];
+  /** For a disk: see `Purpose.inUse`. */
+  inUse?: string;
   /** For an OS disk: see `Purpose.renamed`. */
   renamed?: boolean;
   /** For a snapshot: the disk that it was made from. */
@@ -139,12 +145,34 @@ export interface Facts {
   remote?: string;
   /** Its producer writes no cluster's name on it, so only its group can say whose it is. Reads before the group's name. */
   groupEvidence?: string;
+  /** For a load balancer: see `Purpose.controllerName`. */
+  controllerName?: string;
   /** Addresses and host names that it has, or that a DNS record points at. */
   addresses?: string[];
   principalId?: string;
   size?: { location: string; name: string; count: number };
   /** The service resource that runs a group. */
   manager?: string;
+  /** For a group: Azure says that its manager does not exist. */
+  isManagerGone?: boolean;
+  /** For a manager: a deny assignment refuses every change in its group. */
+  deniesChanges?: boolean;
+  /** Why a prune leaves it and its parts alone. See `Purpose.doubt`. */
+  pruneDoubt?: string;
+  /** For a load balancer: the members that its pools list by address. */
+  poolAddresses?: PoolAddress[];
+  /** One of those addresses may have passed to another cluster's machine, so the members do not show whose it is. */
+  hasDoubtfulMembers?: boolean;
+  /** For a scale set: what the host names of its machines start with, in lower case. */
+  hostNamePrefix?: string;
+}
+
+/** All in lower case. */
+export interface PoolAddress {
+  address: string;
+  name: string;
+  /** The id of its virtual network or subnet. */
+  network?: string;
 }
 
 export interface Frontend {
