@@ -1,7 +1,13 @@
 // What outlasts the last deletion of a `--select`, and so has to show by itself that the teardown has begun.
 import { describe, expect, it } from 'vitest';
 import { shared } from '../../simulators/azure/parts.ts';
-import { clusterTag, seedCluster, seedPersistentVolume, seedSite } from '../../simulators/openstack/producers.ts';
+import {
+  capoDescription,
+  clusterTag,
+  seedCluster,
+  seedPersistentVolume,
+  seedSite,
+} from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
 import { ID as AZURE_ID, LIVE, Scene, timed } from '../providers/azure/scene.ts';
 import { expectExit } from '../prune/support.ts';
@@ -48,6 +54,21 @@ describe('a rerun of --select', () => {
       expect(network.tags).toEqual(['team=network']);
     },
   );
+
+  it("writes its tag on Cluster API's network, and not on a security group whose tags that provider guards", async () => {
+    const { seed, front, runJson } = openProject();
+    const name = 'k8s-clusterapi-cluster-team1-shop';
+    const network = seed.network({ name, description: capoDescription('team1-shop') });
+    for (const role of ['controlplane', 'worker'])
+      seed.securityGroup({ name: `k8s-cluster-team1-shop-secgroup-${role}` });
+    const tagged: string[] = [];
+    front.middleware.push(({ method, url }, next) => {
+      if (method === 'PUT' && url.pathname.includes('cloudreap-deleting')) tagged.push(url.pathname);
+      return next();
+    });
+    expectExit(await runJson(['destroy', '--select', 'team1-*', '--yes']), 0);
+    expect(tagged).toEqual([expect.stringContaining(`/networks/${network.id}/`)]);
+  });
 
   it('names a blocked volume again, and deletes it once it is free, although the proof of death is gone', async () => {
     const { seed, cloud, runJson, exists } = openProject();

@@ -81,7 +81,7 @@ function pickLastStep({ steps, ownership }: Plan, candidates: readonly Step[], f
   if (!candidates.length) return [];
   const stuck = findStuck(steps, failed);
   const awaited = new Set(steps.flatMap(({ after }) => after));
-  const ends = candidates.filter(({ id }) => !awaited.has(id));
+  const ends = preferSafeToTag(candidates.filter(({ id }) => !awaited.has(id)));
   // The cloud may delete a machine's disk with the machine, and may already be deleting whatever an earlier run left.
   const isTagged = ({ resource }: Step): boolean => readBegun(resource).length > 0;
   const isLoose = ({ resource }: Step): boolean => !ownership.inventory.machinesHolding(resource).length;
@@ -95,6 +95,12 @@ function pickLastStep({ steps, ownership }: Plan, candidates: readonly Step[], f
   return last ? [last] : [];
 }
 
+/** A producer that still runs may erase the tag, or stop working because of it. */
+function preferSafeToTag(steps: readonly Step[]): readonly Step[] {
+  const safe = steps.filter(({ resource }) => !resource.tagHazard);
+  return safe.length ? safe : steps;
+}
+
 /** What is blocked outlasts the run, and the same command has to take it once it is free. */
 function findBlockedAnchor({ holds, ownership }: Plan, canTag: (resource: Resource) => boolean): Resource[] {
   const isOnlyOurs = (resource: Resource): boolean =>
@@ -105,7 +111,8 @@ function findBlockedAnchor({ holds, ownership }: Plan, canTag: (resource: Resour
   const anchor =
     candidates.find((resource) => readBegun(resource).length > 0) ??
     candidates.find(({ last }) => last) ??
-    candidates.find(({ holdsData }) => !holdsData) ??
+    candidates.find(({ holdsData, tagHazard }) => !holdsData && !tagHazard) ??
+    candidates.find(({ tagHazard }) => !tagHazard) ??
     candidates[0];
   return anchor ? [anchor] : [];
 }
