@@ -4,6 +4,10 @@ import type { VCenterState } from './state.ts';
 interface Body {
   category_id?: string;
   description?: string;
+  name?: string;
+  cardinality?: string;
+  associable_types?: string[];
+  create_spec?: Body;
   update_spec?: Body;
   tag_ids?: string[];
   object_id?: { id: string };
@@ -31,12 +35,27 @@ export function restError(status: number, type: string): SimReply {
 export function answerTagging(request: SimRequest, state: VCenterState): SimReply {
   const [, collection, id] = ROUTE.exec(decodeURIComponent(request.url.pathname)) ?? [];
   const sent = JSON.parse(request.body || '{}') as Body;
-  // `/rest` wraps a change, and `/api` does not.
-  const body = request.method === 'PATCH' && request.url.pathname.startsWith('/rest') ? sent.update_spec : sent;
-  if (!body) return restError(400, 'invalid_argument');
   const operation = `${actionOf(request) ?? request.method} ${collection}`;
+  const body = request.url.pathname.startsWith('/rest') ? unwrap(operation, sent) : sent;
+  if (!body) return restError(400, 'invalid_argument');
+  if (operation === 'POST category') return createCategory(request, body, state);
   const value = id === undefined ? onAll(operation, body, state) : onOne(operation, id, body, state);
   return value === NOT_FOUND ? restError(404, 'not_found') : restReply(request, value);
+}
+
+/** `/rest` wraps a new or changed definition, and `/api` does not. */
+function unwrap(operation: string, sent: Body): Body | undefined {
+  if (operation.startsWith('PATCH')) return sent.update_spec;
+  return operation.startsWith('POST') ? sent.create_spec : sent;
+}
+
+function createCategory(request: SimRequest, body: Body, state: VCenterState): SimReply {
+  const { name, description, cardinality, associable_types: types } = body;
+  if (!name || description === undefined || !cardinality || !types) return restError(400, 'invalid_argument');
+  if ([...state.categories.values()].includes(name)) return restError(400, 'already_exists');
+  const id = state.category(name);
+  state.descriptions.set(id, description);
+  return restReply(request, id);
 }
 
 function onAll(operation: string, body: Body, state: VCenterState): unknown {

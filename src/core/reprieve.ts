@@ -131,6 +131,15 @@ export function chooseBearers(subject: Subject, wish: Wish): Bearers {
   };
 }
 
+/** The resource beside which to create a holder for the tag, if the cluster has no safe resource and the cloud can. */
+export function findPlaceForHolder(subject: Subject): Resource | undefined {
+  const { ownership, kinds } = subject;
+  const own = listTaggable(subject);
+  // A failed listing may hide a safe resource, such as the holder from an earlier run.
+  if (ownership.inventory.gaps.length || own.some((one) => isSafeToTag(one, subject))) return undefined;
+  return own.find(({ kind }) => kinds.some(({ name, createTagHolder }) => name === kind && createTagHolder));
+}
+
 /** Why no resource of the cluster can take the tag, and what its owner can do instead. */
 export function explainNoSafeResource(subject: Subject): string[] {
   const { cluster } = subject;

@@ -9,6 +9,7 @@ import {
   type Choice,
   chooseBearers,
   explainNoSafeResource,
+  findPlaceForHolder,
   isAsWished,
   isGranted,
   isLostInRollout,
@@ -23,7 +24,7 @@ import {
 import { KEEP_KEY, type Resource, sleep, UsageError } from '../plugin/index.ts';
 import { gatherFacts } from './guards/facts.ts';
 import { eraseKeptMark, recordKeptMark } from './kept-mark.ts';
-import { type LabelFailure, tryLabel } from './labels.ts';
+import { type LabelFailure, tryLabel, tryWrite } from './labels.ts';
 import type { Target } from './target.ts';
 
 /** For each choice of resources. A login that may not write is refused by them all. */
@@ -50,7 +51,12 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     throw new UsageError(lines.join('; '));
   }
   const isDead = assessLife(gatherFacts(target, ownership), cluster).state === 'remains';
-  const before: Subject = { ownership, cluster, kinds: target.kinds, isDead };
+  const toSubject = (): Subject => ({ ownership, cluster, kinds: target.kinds, isDead });
+  const place = wish.command === 'unkeep' ? undefined : findPlaceForHolder(toSubject());
+  const holderFailure = place && (await createHolder(target, place, cluster, signal));
+  // Even after a failure, the holder may exist: the reply may be lost, or another run may have made it.
+  if (place) ownership = await look();
+  const before = toSubject();
   const resources = await writeMarks(target, before, wish, signal);
   const unrecorded = wish.command === 'unkeep' ? await recordUnkeep(target, before, signal) : undefined;
   const wasGranted = isGranted(before, wish);
@@ -85,11 +91,25 @@ export async function reprieve(target: Target, request: ReprieveRequest, signal:
     gaps: [...ownership.inventory.gaps],
     notes: [
       ...notes,
-      ...(ending.exitCode ? [] : describeWeakSpots(after, wish)),
+      ...(ending.exitCode ? describeHolderFailure(holderFailure) : describeWeakSpots(after, wish)),
       ...ownership.inventory.warningNotes(),
     ],
     resources: unrecorded ? [...resources, unrecorded] : resources,
   };
+}
+
+function createHolder(
+  target: Target,
+  place: Resource,
+  cluster: string,
+  signal: AbortSignal,
+): Promise<LabelFailure | undefined> {
+  const kind = target.kind(place.kind);
+  return tryWrite(target, place, signal, async (context) => kind.createTagHolder?.(place, cluster, context));
+}
+
+function describeHolderFailure(failure: LabelFailure | undefined): string[] {
+  return failure ? [`a resource to hold the tag could not be created: ${failure.reason}`] : [];
 }
 
 function describeWrite({ key, kind, id, name }: Resource, failure: LabelFailure | undefined): Entry {

@@ -190,6 +190,11 @@ export interface Kind<Data = unknown> {
   /** Lets `extend`, `keep` and `unkeep` put their marks on it. */
   labeller?: Labeller<Data>;
   /**
+   * For a cluster whose resources all have a `tagHazard`. It creates, beside this one, a resource whose only job is to
+   * hold the tags of `keep` and `extend`. Later scans have to report that as the cluster's, with a labeller.
+   */
+  createTagHolder?(resource: Resource<Data>, cluster: string, context: LabelContext): Promise<void>;
+  /**
    * For a cluster's tag on a borrowed resource, which can be all that an interrupted teardown leaves. It writes
    * `cloudreap-deleting.<cluster>` with this value beside that tag. The tie then has `cloudreap-deleting` in its `labels`,
    * exists while either tag does, and takes both off.

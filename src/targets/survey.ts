@@ -71,6 +71,7 @@ function readOnly(session: Session): Session {
     stamp: kind.stamp && refuse,
     mark: kind.mark && { label: kind.mark.label.bind(kind.mark), write: refuse },
     noteTeardown: kind.noteTeardown && refuse,
+    createTagHolder: kind.createTagHolder && refuse,
     labeller: kind.labeller && { write: refuse, erase: refuse },
   });
   return { ...session, kinds: session.kinds.map(disarm) };

@@ -1,7 +1,8 @@
 // `keep` and `extend` write only where the producer neither objects to the tag nor erases it.
 import { describe, expect, it } from 'vitest';
 import { seedCluster } from '../../simulators/vsphere/seed.ts';
-import { before, calls, destroy, expectExit, ID, run, startInMemory, writes } from '../providers/vsphere/site.ts';
+import { restError } from '../../simulators/vsphere/tagging.ts';
+import { before, calls, destroy, expectExit, ID, run, startInMemory } from '../providers/vsphere/site.ts';
 
 const RANCHER = 'c-x7k2p';
 const COMMANDS = [['keep'], ['extend', '--for', '2d']];
@@ -13,11 +14,51 @@ async function startRancher(labels = {}) {
   return { site, volume: site.seeder.volume('pvc-1', { clusters: [RANCHER], labels }) };
 }
 
+function refuseNewCategories(site) {
+  site.front.middleware.push(async ({ method, url }, next) =>
+    method === 'POST' && url.pathname.endsWith('/category') ? restError(403, 'unauthorized') : next(),
+  );
+}
+
 const writtenKinds = ({ resources }) => resources.map(({ kind }) => kind).sort();
 
 describe.each(COMMANDS)('%s', (command, ...flags) => {
-  it('writes nothing and exits 3 where the producer would erase every tag, and says what to do', async () => {
+  it('creates a category for the tag where the producer would erase it from every resource', async () => {
+    const { site, volume } = await startRancher();
+    const report = (await run(site, command, RANCHER, ...flags)).json();
+    expect(report).toMatchObject({
+      outcome: 'done',
+      notes: [],
+      resources: [{ name: `cloudreap-protects-${RANCHER}` }],
+    });
+    expect(site.seeder.volumes.get(volume).labels).toEqual({});
+
+    const choice = ['destroy', '--select', RANCHER, '--state', 'unknown', '--older-than', '0', '--yes'];
+    await run(site, ...choice);
+    expect([site.seeder.volumes.size, site.seeder.categories.size]).toEqual([1, 1]);
+    expectExit(await run(site, command, RANCHER, ...flags), 0);
+    expect(site.seeder.categories.size).toBe(1);
+
+    site.seeder.categories.clear();
+    await run(site, ...choice);
+    expect(site.seeder.volumes.size).toBe(0);
+  });
+
+  it.each([
+    ['with its volumes', false],
+    ['after its volumes', true],
+  ])("leaves a category that the cluster's destroy deletes %s", async (_, isLastOfCluster) => {
     const { site } = await startRancher();
+    expectExit(await run(site, command, RANCHER, ...flags), 0);
+    if (command === 'keep') expectExit(await run(site, 'unkeep', RANCHER), 0);
+    if (isLastOfCluster) site.seeder.volumes.clear();
+    expectExit(await run(site, 'destroy', '--cluster-id', RANCHER, '--yes'), 0);
+    expect([site.seeder.volumes.size, site.seeder.categories.size]).toEqual([0, 0]);
+  });
+
+  it('writes nothing and exits 3 if it may not create that category, and says what to do', async () => {
+    const { site, volume } = await startRancher();
+    refuseNewCategories(site);
     const result = await run(site, command, RANCHER, ...flags);
     expectExit(result, 3);
     expect(result.json()).toMatchObject({ outcome: 'blocked', resources: [] });
@@ -26,12 +67,14 @@ describe.each(COMMANDS)('%s', (command, ...flags) => {
       expect.stringMatching(/pvc-1: The vSphere CSI driver resets/),
       expect.stringContaining(`add the keep rule {"cluster":"${RANCHER}"}`),
       expect.stringContaining('Label a PersistentVolume'),
+      expect.stringMatching(/could not be created: .*HTTP 403/),
     ]);
-    expect(writes(site)).toEqual([]);
+    expect(site.seeder.volumes.get(volume).labels).toEqual({});
   });
 
   it('does not count on a tag that the producer is going to erase', async () => {
     const { site } = await startRancher({ 'cloudreap-keep': 'whole-cluster', 'cloudreap-not-before': '2099-01-01' });
+    refuseNewCategories(site);
     expectExit(await run(site, command, RANCHER, ...flags), 3);
   });
 

@@ -96,10 +96,8 @@ function route(
   const safeId = id === undefined ? undefined : encodeURIComponent(id).replaceAll('%3A', ':');
   if (flavour === 'rest') {
     const path = `/rest/com/vmware/cis/tagging/${collection}${safeId ? `/id:${safeId}` : ''}`;
-    return {
-      path: action ? `${path}?~action=${action}` : path,
-      body: method === 'PATCH' ? { update_spec: body } : body,
-    };
+    if (action) return { path: `${path}?~action=${action}`, body };
+    return { path, body: body && (method === 'PATCH' ? { update_spec: body } : { create_spec: body }) };
   }
   const [base, query] = [`/api/cis/tagging/${collection}`, action ? `?action=${action}` : ''];
   if (action === 'list-tags-for-category') return { path: base + query, body: { category_id: id } };

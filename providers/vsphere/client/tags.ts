@@ -1,4 +1,5 @@
 import { append, chunks, CloudError, hasCode, isRecord } from 'cloudreap/plugin';
+import { readHolderName } from '../marks/tag-holder.ts';
 import { readCategoryName } from '../producers/registry.ts';
 import type { Rest } from './rest.ts';
 import type { Ref } from './xml.ts';
@@ -91,6 +92,11 @@ export class TagReader {
     await this.#rest.call({ method: 'PATCH', collection: 'category', id, body: { description }, signal });
   }
 
+  async createCategory(name: string, description: string, signal: AbortSignal): Promise<void> {
+    const body = { name, description, cardinality: 'SINGLE', associable_types: [] };
+    await this.#rest.call({ method: 'POST', collection: 'category', body, signal });
+  }
+
   async tagsIn(id: string, signal: AbortSignal): Promise<string[]> {
     try {
       const action = 'list-tags-for-category';
@@ -115,7 +121,7 @@ export class TagReader {
     const ids = await this.#list('category', signal);
     const isDue = (id: string): boolean => {
       const known = this.#definitions.get(id);
-      return !known || readCategoryName(known.name) !== undefined;
+      return !known || (readCategoryName(known.name) ?? readHolderName(known.name)) !== undefined;
     };
     await this.#read('category', ids.filter(isDue), signal);
     return this.#listKnown(ids);

@@ -1,7 +1,8 @@
-import { DELETING_KEY, labelsUnder, type Link, looksGenerated } from 'cloudreap/plugin';
+import { type Claim, DELETING_KEY, labelsUnder, type Link, looksGenerated } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { idClaim } from '../marks/claims.ts';
+import { readHolderName } from '../marks/tag-holder.ts';
 import { readCategoryName } from '../producers/registry.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
@@ -12,21 +13,26 @@ function readLabels(description: string): string[] {
   return description.split(' ').filter((word) => /^cloudreap-[\w-]+=/i.test(word));
 }
 
+function readClaim(name: string, labels: readonly string[]): Claim | undefined {
+  const evidence = `name ${name}`;
+  const held = readHolderName(name);
+  // The name was copied from the cluster's volumes, so it is no more an id than theirs is.
+  if (held !== undefined) return { cluster: held, strength: 'mark', evidence, nameKind: 'controller' };
+  const cluster = readCategoryName(name);
+  if (cluster === undefined) return undefined;
+  // The categories of regions and zones can fit the pattern too. A teardown tags only its own cluster's category.
+  const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
+  return { ...idClaim(cluster, 'name', evidence), onlyIfKnown };
+}
+
 export const tagCategory: VsphereKind<VCenter> = {
   name: 'tag-category',
   service: 'tags',
   describe: ({ vcenter, tagging }) =>
     (tagging?.categories ?? []).flatMap(({ id, name, description }) => {
-      const cluster = readCategoryName(name);
-      if (cluster === undefined) return [];
       const labels = readLabels(description);
-      // The categories of regions and zones can fit the pattern too. A teardown tags only its own cluster's category.
-      const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
-      return {
-        ...tagFacts(vcenter, 'tag-category', id, name),
-        labels,
-        claims: [{ ...idClaim(cluster, 'name', `name ${name}`), onlyIfKnown }],
-      };
+      const claim = readClaim(name, labels);
+      return claim ? { ...tagFacts(vcenter, 'tag-category', id, name), labels, claims: [claim] } : [];
     }),
   actions: {
     // Deleting a category deletes its tags.

@@ -6,6 +6,7 @@ import type { VCenter } from '../client/vcenter.ts';
 import { cnsCall, idElement, readCreationTime, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
 import { idClaim } from '../marks/claims.ts';
+import { HOLDER_DESCRIPTION, nameHolder } from '../marks/tag-holder.ts';
 import { claimVolume, findSignsOfLife, mayBeVolumeIdOf, readPolicyName, VOLUME_TRAITS } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
 import { buildView } from '../scan/view.ts';
@@ -117,6 +118,8 @@ export const volume: VsphereKind<SeenVolume> = {
     },
     reportsIdle: true,
     labeller: VOLUME_LABELS,
+    createTagHolder: ({ data: { vcenter } }, cluster, { signal }) =>
+      vcenter.tags.createCategory(nameHolder(cluster), HOLDER_DESCRIPTION, signal),
     async inspect({ id, data: { vcenter } }, signal) {
       // Whether it has gone is for the read that follows to say.
       const read = readCreationTime(vcenter.tasks, id, signal).catch(orNothing(isGone));
