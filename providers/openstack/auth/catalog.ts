@@ -10,6 +10,7 @@ export interface Endpoint {
   url: string;
 }
 
+const OBJECT_STORE = 'object-store';
 const OVERRIDE = /_endpoint(_override)?$/;
 /** These end like an override, and are none. */
 const OIDC_URLS = ['discovery_endpoint', 'access_token_endpoint', 'device_authorization_endpoint'];
@@ -99,9 +100,21 @@ export class Catalog {
   }
 
   isMultiRegion(types: readonly string[]): boolean {
-    const ownRegions = types.map((type) => this.#options.raw(`${normalKey(type)}_region_name`));
+    const configured = types.map((type) => this.#options.raw(`${normalKey(type)}_region_name`));
+    const ownRegions = [...configured, this.#findSiteRegion(types)];
     const hasOwnRegion = ownRegions.some((region) => region !== undefined && region !== this.region);
     return hasOwnRegion && regionsIn(this.#endpoints).length > 1;
+  }
+
+  /**
+   * OVH has one Swift for each site, in a region that is named like the site's compute regions without their number:
+   * https://github.com/ovh/public-cloud-roadmap/issues/86
+   */
+  #findSiteRegion(types: readonly string[]): string | undefined {
+    const stores = types.includes(OBJECT_STORE) ? this.#endpoints.filter(({ type }) => type === OBJECT_STORE) : [];
+    if (filterByRegion(stores, this.region).length) return undefined;
+    const site = this.region?.replace(/\d+$/, '');
+    return stores.some(({ region }) => region === site) ? site : undefined;
   }
 
   #find(types: readonly string[]): string | undefined {
@@ -119,9 +132,8 @@ export class Catalog {
     const [ownType, name] = [options.text(keyFor('service_type')), options.text(keyFor('service_name'))];
     const wantedTypes = ownType === undefined ? types : [ownType, ...types];
     const everywhere = this.#endpoints.filter(({ type }) => wantedTypes.includes(type));
-    // A service can have a region of its own. On OVH, Swift is in GRA while compute is in GRA7.
     const regionKey = keyFor('region_name');
-    const ownRegion = options.text(regionKey);
+    const ownRegion = options.text(regionKey) ?? this.#findSiteRegion(types);
     const offered = filterByRegion(everywhere, ownRegion ?? options.text('region_name'));
     if (!offered.length && everywhere.length && ownRegion !== undefined) {
       const known = distinct(everywhere.map(({ region }) => region)).join(', ');

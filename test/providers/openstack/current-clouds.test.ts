@@ -24,38 +24,41 @@ function editReplies({ front }: Project, fits: (exchange: Exchange) => boolean, 
 
 const isLogin = ({ url }: Exchange) => url.pathname.endsWith('/auth/tokens');
 
-describe('Swift in a region of its own, as on OVH', () => {
-  function moveSwift(project: Project) {
-    editReplies(project, isLogin, ({ token }) => {
-      for (const service of token.catalog) {
-        const regions = service.type === 'object-store' ? ['GRA'] : ['GRA7', 'GRA11'];
-        service.endpoints = regions.map((region) => ({ ...service.endpoints[0], region, region_id: region }));
-      }
-    });
-    Object.assign(project.env, { OS_REGION_NAME: 'GRA11', OS_OBJECT_STORE_REGION_NAME: 'GRA' });
-    return project.seed.container({ name: `${ID}-image-registry-abcdef`, metadata: { openshiftclusterid: ID } });
-  }
+describe.each([{ OS_OBJECT_STORE_REGION_NAME: 'GRA' }, {}])(
+  'Swift in a region of its own, as on OVH, with %o',
+  (env) => {
+    function moveSwift(project: Project) {
+      editReplies(project, isLogin, ({ token }) => {
+        for (const service of token.catalog) {
+          const regions = service.type === 'object-store' ? ['GRA'] : ['GRA7', 'GRA11'];
+          service.endpoints = regions.map((region) => ({ ...service.endpoints[0], region, region_id: region }));
+        }
+      });
+      Object.assign(project.env, { OS_REGION_NAME: 'GRA11' }, env);
+      return project.seed.container({ name: `${ID}-image-registry-abcdef`, metadata: { openshiftclusterid: ID } });
+    }
 
-  it(
-    'loses the registry with the cluster',
-    inProject(async (project) => {
-      moveSwift(project);
-      expect((await project.run(DESTROY)).code).toBe(0);
-      expect([...project.cloud.tables.container.all()]).toEqual([]);
-    }),
-  );
+    it(
+      'loses the registry with the cluster',
+      inProject(async (project) => {
+        moveSwift(project);
+        expect((await project.run(DESTROY)).code).toBe(0);
+        expect([...project.cloud.tables.container.all()]).toEqual([]);
+      }),
+    );
 
-  it(
-    'does not make a cluster that may run in the other region look dead',
-    inProject(async (project) => {
-      moveSwift(project);
-      const auditClusters = async () => (await project.runJson(['audit'])).report.clusters;
-      expect(await auditClusters()).toMatchObject([{ id: ID, state: 'unknown' }]);
-      project.seed.network({ tags: [clusterTag(ID)] });
-      expect(await auditClusters()).toMatchObject([{ id: ID, state: 'remains' }]);
-    }),
-  );
-});
+    it(
+      'does not make a cluster that may run in the other region look dead',
+      inProject(async (project) => {
+        moveSwift(project);
+        const auditClusters = async () => (await project.runJson(['audit'])).report.clusters;
+        expect(await auditClusters()).toMatchObject([{ id: ID, state: 'unknown' }]);
+        project.seed.network({ tags: [clusterTag(ID)] });
+        expect(await auditClusters()).toMatchObject([{ id: ID, state: 'remains' }]);
+      }),
+    );
+  },
+);
 
 describe('Manila', () => {
   it(

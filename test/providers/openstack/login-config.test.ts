@@ -276,6 +276,16 @@ describe('the catalog', () => {
     expect(() => misspelt.endpointOf(['object-store'])).toThrow(/object_store_region_name .* it has one in GRA, SBG/);
   });
 
+  test.each([
+    [['GRA', 'SBG'], 'https://object-store.test/GRA/public'],
+    [['GRA', 'GRA7'], 'https://object-store.test/GRA7/public'],
+    [['GRA1', 'SBG'], undefined],
+  ])("takes Swift in %j from the region itself, or else from the region's site", async (regions, url) => {
+    const catalog = [...catalogOf(['GRA7', 'SBG5']), ...catalogOf(regions, ['object-store'])];
+    const { login } = await withEntry({ region_name: 'GRA7' }, {}, serving(catalog));
+    expect(login.endpointOf(['object-store'])).toBe(url);
+  });
+
   test('does not call a service absent that lacks the interface, or is listed twice', async () => {
     const endpoint = (name, url) => ({ interface: name, region: 'One', url });
     const odd = [
