@@ -143,4 +143,8 @@ it('an audit says which clusters it could not prove dead, and counts their leaks
   expect([report.leaks, report.notes]).toEqual([[], [expect.stringContaining(`no machine of ${A} was found`)]]);
   const named = await run(['audit', '--cluster-id', A, '--fail-on-leaks']);
   expect([named.code, named.report.leaks[0].command]).toEqual([4, undefined]);
+  expect([named.report.leaks[0].evidence.at(-1), named.report.notes]).toEqual([
+    'no machine of its cluster was found',
+    [expect.stringContaining(`these are leaks only if ${A} is dead`)],
+  ]);
 });

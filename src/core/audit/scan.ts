@@ -143,7 +143,8 @@ class ScanAudit {
     const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden' && life.doubt?.type !== 'active';
     if (this.#request.cluster === id && life.doubt?.type === 'active')
       part.notes.push(`${id} seems to be alive, so its resources do not count as leaks: ${life.doubt.reason}`);
-    const isAbandoned = life.state === 'remains' || (life.state === 'unknown' && isNamed);
+    const isPresumedDead = life.state === 'unknown' && isNamed && !summary.machines;
+    const isAbandoned = life.state === 'remains' || isPresumedDead;
     const plan = planCluster(ownership, id, { quirks: this.#facts.quirks });
     const resources = describePlan(plan);
     const maybeInstalling = this.#maybeInstalling(summary, summary.newestAt);
@@ -166,6 +167,8 @@ class ScanAudit {
       const remedy = typeof marks?.get(resource) === 'string' ? repair : destroy;
       part.leaks.push(Object.assign(this.#describeLeak(summary, isAbandoned, resource, entry, type), remedy));
     }
+    if (isPresumedDead && part.leaks.length > leaksBefore)
+      part.notes.push(`warning: these are leaks only if ${id} is dead, which is not proved: ${life.doubt?.reason}`);
     if (plan.refusal) part.notes.push(plan.refusal);
     // Suspicion alone makes a leak, but no cluster.
     if (!ownership.membersOf(id).length && !summary.machines) return;
@@ -213,7 +216,9 @@ class ScanAudit {
   ): Leak {
     const { missingMark, producer = 'unknown', host, createdAt = cluster.newestAt } = resource;
     const lack = type === 'missing-mark' ? [`lacks ${missingMark}`] : [];
-    const abandoned = isAbandoned && type !== 'suspected' ? ['its cluster has no machine left'] : [];
+    const death =
+      cluster.state === 'remains' ? 'its cluster has no machine left' : 'no machine of its cluster was found';
+    const abandoned = isAbandoned && type !== 'suspected' ? [death] : [];
     return Object.assign(this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]), {
       cluster: cluster.id,
       type,
