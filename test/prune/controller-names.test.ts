@@ -4,7 +4,8 @@ import { describe, expect, it } from 'vitest';
 import { addCluster, addFrontend } from '../../simulators/azure/cluster.ts';
 import { forService, owned, ref } from '../../simulators/azure/parts.ts';
 import * as k8s from '../../simulators/kubernetes/objects.ts';
-import { seedPersistentVolume, seedService } from '../../simulators/openstack/producers.ts';
+import { clusterTag, seedPersistentVolume, seedService } from '../../simulators/openstack/producers.ts';
+import { json } from '../../simulators/shared/server.ts';
 import {
   daysAgo,
   expectExit,
@@ -83,19 +84,36 @@ it("a load balancer that was renamed to the cluster's id is its own, whatever it
 });
 
 describe("a load balancer with no member on this cluster's network", () => {
-  it("needs the kubeconfig of a neighbour with the same name, whose Services' names then count", async () => {
-    const { site, make, own, plan } = await runningUpstream();
-    const loadBalancer = seedService(site.seed, 'demo', own.subnet, 'web', 'front');
-    expect((await plan()).entry(loadBalancer).state).toBe('planned');
-    const neighbour = await make('team2').startKube();
-    expect((await plan()).entry(loadBalancer)).toMatchObject({
-      state: 'stays',
-      remedy: 'pass --kubeconfig for team2-demo too',
-    });
-    expect((await plan('--kubeconfig', neighbour.kubeconfig)).entry(loadBalancer).state).toBe('planned');
-    neighbour.put([k8s.service('web/front')]);
-    expect((await plan('--kubeconfig', neighbour.kubeconfig)).entry(loadBalancer)).toBeUndefined();
-  });
+  it.each(['demo', 'kubernetes'])(
+    "needs a neighbour's kubeconfig under the name %s, whose Services' names then count",
+    async (name) => {
+      const { site, make, own, plan } = await runningUpstream();
+      const loadBalancer = seedService(site.seed, name, own.subnet, 'web', 'front');
+      expect((await plan(...site.asking)).entry(loadBalancer).state).toBe('planned');
+      const neighbour = await make('team2').startKube();
+      expect((await plan(...site.asking)).entry(loadBalancer)).toMatchObject({
+        state: 'stays',
+        remedy: 'pass --kubeconfig for team2-demo too',
+      });
+      expect((await plan(...site.asking, '--kubeconfig', neighbour.kubeconfig)).entry(loadBalancer).state).toBe(
+        'planned',
+      );
+      neighbour.put([k8s.service('web/front')]);
+      expect((await plan(...site.asking, '--kubeconfig', neighbour.kubeconfig)).entry(loadBalancer)).toBeUndefined();
+    },
+  );
+
+  it.each(['demo', 'kubernetes'])(
+    "under the name %s waits while a neighbour's Services cannot be listed",
+    async (name) => {
+      const { site, make, own, plan } = await runningUpstream();
+      const loadBalancer = seedService(site.seed, name, own.subnet, 'web', 'front');
+      const neighbour = await make('team2').startKube();
+      neighbour.answer('services', () => json(403, {}));
+      const { code, entry } = await plan(...site.asking, '--kubeconfig', neighbour.kubeconfig);
+      expect([code, entry(loadBalancer).state]).toEqual([1, 'held']);
+    },
+  );
 
   it("is not judged under a name that nothing shows to be this cluster's", async () => {
     const { site, own, plan } = await runningUpstream();
@@ -148,6 +166,53 @@ describe('a detached volume', () => {
     const { notes } = await site.expectFate(lost, 'unlisted', '--data');
     expect(notes).toEqual([expect.stringContaining('server kubespray-1 may use')]);
   });
+
+  it.each(['kubernetes', 'my-cluster'])(
+    'under the name %s is not judged because a sibling was moved here',
+    async (name) => {
+      const site = await runningCluster();
+      const [waiting, moved] = [1, 2].map(() => seedPersistentVolume(site.seed, name, `pvc-${randomUUID()}`));
+      Object.assign(moved.metadata, {
+        'csi.storage.k8s.io/pvc/namespace': 'db',
+        'csi.storage.k8s.io/pvc/name': 'live',
+      });
+      // A restore keeps the names of the PersistentVolume and of its claim, and gives the claim a new uid.
+      site.kube.put([
+        k8s.boundClaim('db/live', randomUUID(), moved.name),
+        k8s.persistentVolume(moved.name, k8s.csi('driver', moved.id), 'Bound'),
+      ]);
+      await site.expectFate(waiting, 'unlisted', '--data');
+    },
+  );
+
+  it('under the default name may belong to a cluster that has no machine now', async () => {
+    const site = await runningCluster();
+    const uid = randomUUID();
+    const [lost, live] = [randomUUID(), uid].map((claim) =>
+      seedPersistentVolume(site.seed, 'kubernetes', `pvc-${claim}`),
+    );
+    site.kube.put(provision(uid, live.id));
+    site.seed.network({ name: `${OTHER}-openshift`, tags: [clusterTag(OTHER)] });
+    const { notes } = await site.expectFate(lost, 'unlisted', '--data');
+    expect(notes).toEqual([expect.stringContaining(`${OTHER} may use`)]);
+  });
+
+  it.each(['kubernetes', 'my-cluster'])(
+    "under the name %s is left if another cluster's teardown tagged one as suspected",
+    async (name) => {
+      const site = await runningCluster();
+      const uid = randomUUID();
+      const [tagged, sibling, live] = [randomUUID(), randomUUID(), uid].map((claim) =>
+        seedPersistentVolume(site.seed, name, `pvc-${claim}`),
+      );
+      site.kube.put(provision(uid, live.id));
+      tagged.metadata['cloudreap-suspected'] = OTHER;
+      for (const volume of [tagged, sibling]) await site.expectFate(volume, 'unlisted', '--data');
+      tagged.metadata['cloudreap-suspected'] = ID;
+      await site.expectFate(tagged, 'unlisted', '--data');
+      await site.expectFate(sibling, 'goes', '--data');
+    },
+  );
 
   it("under another cluster's infra id is never this one's, even if it has adopted a sibling", async () => {
     const site = await runningCluster();

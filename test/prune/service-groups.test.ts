@@ -66,6 +66,17 @@ it("leaves the group on every port while the Service's load balancer has a healt
   expect(site.writes()).toEqual([]);
 });
 
+it('leaves the group on every port while load balancers cannot be listed', async () => {
+  const { site, addGroup } = await withNodes();
+  const group = addGroup('gone');
+  site.leakService('gone');
+  site.front.middleware.push(async ({ url }, next) =>
+    url.pathname.endsWith('/loadbalancers') ? json(403, {}) : next(),
+  );
+  const { code, entry } = await site.prune();
+  expect([code, entry(group).state, site.writes()]).toEqual([1, 'held', []]);
+});
+
 it("changes no port if the group is also on another cluster's port, or is all that a port has", async () => {
   const { site, ports, addGroup } = await withNodes();
   const { masters } = await site.neighbour();

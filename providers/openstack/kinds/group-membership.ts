@@ -6,7 +6,7 @@ import { tieFacts } from '../marks/facts.ts';
 import { isServiceGroup } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
 import { isServerPort, portsInGroup } from '../scan/topology.ts';
-import { linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
+import { linksTo, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 import { PORTS, show, update } from './shared/neutron.ts';
 
 interface Data {
@@ -62,6 +62,8 @@ function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Dat
     return Object.assign(tieFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host), {
       inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'joins' }],
       links: linksTo('uses', 'security-group', [group.id]),
+      // The Service's load balancer may still be serving through it.
+      needs: needs({ 'load-balancer': true }),
       purpose: { type: 'service' as const, partOf, inUse },
       data: { portId: port.id, groupId: group.id },
     });

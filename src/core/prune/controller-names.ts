@@ -4,9 +4,9 @@ import { append, type Claim, looksGenerated, type Resource } from '../../plugin/
 import { isMachine, listSome, nameOf } from '../inventory.ts';
 import { bearsId, kindOf } from '../names/claims.ts';
 import { endsIn, namesNobody } from '../names/cluster-id.ts';
+import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Assignment, Ownership } from '../ownership/ownership.ts';
-import type { Cause } from '../plan/holds.ts';
-import { type References, stays } from './references.ts';
+import { type Obstacle, type References, stays } from './references.ts';
 
 const MAX_NAMED = 3;
 
@@ -91,13 +91,21 @@ export class ControllerNames {
     return { assigned, notes };
   }
 
-  /** The other running clusters whose controllers may have made it, or may find it by its name. */
+  /**
+   * The other running clusters whose controllers may have made it, or may find it by its name. Any kubeconfig's cluster
+   * may have the default name. The empty string stands for one that is no cluster of this scan, such as a management cluster.
+   */
   listRivals(resource: Resource, cluster: string): string[] {
-    return this.#listSharedNames(resource).flatMap((name) => this.#listRunningUsers(name, cluster));
+    const names = this.#listSharedNames(resource);
+    const asked = names.some(namesNobody) ? this.#references.proofs.map((proof) => proof.cluster ?? '') : [];
+    return [
+      ...names.flatMap((name) => this.#listRunningUsers(name, cluster)),
+      ...asked.filter((one) => one !== cluster),
+    ];
   }
 
   /** Why this cluster's silence about the resource is not enough, if another cluster may be using it. */
-  findDoubt(resource: Resource, cluster: string): Cause | undefined {
+  findDoubt(resource: Resource, cluster: string): Obstacle | undefined {
     const names = this.#listSharedNames(resource);
     const claim = listControllerClaims(resource).find((one) => names.includes(one.cluster));
     if (!claim || resource.claims.some((one) => one.strength === 'mark' && bearsId(one) && one.cluster === cluster))
@@ -113,8 +121,11 @@ export class ControllerNames {
     // A controller that is given the id later renames its load balancers, and leaves the default in their descriptions.
     const isRenamed = names.every(namesNobody) && listControllerClaims(resource).some((one) => one.cluster === cluster);
     if (users.length || isRenamed) return undefined;
-    const unasked = this.listRivals(resource, cluster).filter((rival) => !this.#references.isAsked(rival));
-    if (unasked.length) return stays(reason, `pass --kubeconfig for ${listSome([...new Set(unasked)], MAX_NAMED)} too`);
+    const rivals = [...new Set(this.listRivals(resource, cluster))];
+    const unasked = rivals.filter((rival) => rival && !this.#references.isAsked(rival));
+    if (unasked.length) return stays(reason, `pass --kubeconfig for ${listSome(unasked, MAX_NAMED)} too`);
+    const unread = this.#references.findUnreadServices(rivals);
+    if (unread) return unread;
     const [stranger] = names.flatMap((name) => this.#listStrangers(name).slice(0, 1));
     return stranger && stays(`${reason}, and ${nameOf(stranger)} may belong to one of them`);
   }
@@ -150,6 +161,8 @@ export class ControllerNames {
     if (controller) usage.resources.push(resource);
     const { users, places } = this.#findAttachments(resource);
     for (const cluster of this.#listOwners([...users, ...places])) usage.clusters.add(cluster);
+    // An earlier teardown saw this name on a volume of that cluster's machine.
+    for (const cluster of readSuspectedTag(this.#ownership.inventory, resource)) usage.clusters.add(cluster);
     for (const user of users) if (!this.#ownership.attributionOf(user)) usage.strangers.add(user);
     // A volume can be attached to a cluster that did not make it, but a load balancer's members are its maker's nodes.
     const served = controller === 'cloud' ? this.#findSoleOwner(users) : undefined;
@@ -168,6 +181,7 @@ export class ControllerNames {
     return (
       resource.purpose?.controllerName === undefined &&
       named.length <= 1 &&
+      !readSuspectedTag(this.#ownership.inventory, resource).length &&
       !resource.claims.some((claim) => claim.strength !== 'hint' && bearsId(claim)) &&
       owners.every(
         (owner) =>
@@ -255,13 +269,18 @@ export class ControllerNames {
     return user ? [user] : this.#references.unknownNodes;
   }
 
-  /** Whoever else may have made a resource that has this name and is attached to nothing. A deleted cluster counts. */
+  /**
+   * Whoever else may have made a resource that has this name and is attached to nothing. A cluster with no machine counts,
+   * since it may be scaled to zero or may have left its data on purpose.
+   */
   #listOtherUsers(name: string, cluster: string): string[] {
     return this.#remember(`all ${name} ${cluster}`, () => {
+      const { names } = this.#ownership;
       const clusters = [
         ...this.#listRunningUsers(name, cluster),
+        ...this.#ownership.clusters().filter((other) => names.isId(other) && this.#mayUse(other, name)),
         ...(this.#usages.get(name)?.clusters ?? []),
-        ...this.#ownership.names.bearersOf(name),
+        ...names.bearersOf(name),
       ];
       // Many installers put no tag on their machines, and leave the default name.
       const machines = [...this.#listStrangers(name), ...(namesNobody(name) ? this.#references.unknownMachines : [])];

@@ -157,7 +157,7 @@ export class Orphans {
     return !!purpose?.needsManager || this.#managedMachines.has(purpose?.machines?.[0] ?? '');
   }
 
-  #doubtAboutName(resource: Resource, cluster: string, references: References): Cause | undefined {
+  #doubtAboutName(resource: Resource, cluster: string, references: References): Obstacle | undefined {
     const owners = this.#ownership.attributionOf(resource)?.owners ?? [];
     if (owners.length > 1) return stays(`it is claimed by ${owners.join(' and ')}`);
     return this.#getControllerNames(references).findDoubt(resource, cluster);

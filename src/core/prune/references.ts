@@ -78,12 +78,14 @@ export class References {
     return undefined;
   }
 
-  /** The clusters with an object that records the resource's id and that the resource is named after. */
+  /** The clusters with an object that records the resource's id and that the resource was made for. */
   listMakers(resource: Resource): string[] {
     const names = [...wordsFor(resource), ...listObjects(resource)];
     const id = resource.id.toLowerCase();
     return this.proofs.flatMap(({ cluster, roots: { bindings } }) => {
-      const isMaker = names.some((name) => bindings.get(name)?.some(({ ids }) => ids.includes(id)));
+      const isMaker = names.some((name) =>
+        bindings.get(name)?.some(({ ids, madeAs }) => madeAs.includes(name) && ids.includes(id)),
+      );
       return isMaker && cluster !== undefined ? cluster : [];
     });
   }
@@ -110,6 +112,15 @@ export class References {
       this.#obstacles.set(key, cluster ? this.#findObstacle(type, cluster) : unreadIn(unproved, type));
     }
     return this.#obstacles.get(key);
+  }
+
+  /** The failure to list the Services of one of these clusters. The empty string stands for an unproved kubeconfig. */
+  findUnreadServices(clusters: readonly string[]): Obstacle | undefined {
+    return failureIn(
+      this.proofs.filter(({ cluster = '' }) => clusters.includes(cluster)),
+      'identity',
+      'services',
+    );
   }
 
   /** A volume can be restored or moved to another cluster and keep its mark, so every cluster here has a say. */

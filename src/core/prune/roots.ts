@@ -25,6 +25,8 @@ export interface Binding {
   /** In lower case. */
   ids: readonly string[];
   addresses: readonly string[];
+  /** Those of its names that show that a resource was made for this very object, and not moved to it. */
+  madeAs: readonly string[];
 }
 
 /** One reading of one API server. */

@@ -110,6 +110,7 @@ export function readEntrance(kind: 'Service' | 'Ingress', object: KubernetesObje
     names: {
       type: 'service',
       words: [formatName(kind, object)],
+      madeAs: [formatName(kind, object)],
       ids: toLowerCase([textAt(annotations, 'loadbalancer.openstack.org/load-balancer-id')]),
       addresses: toLowerCase([...addresses, textAt(annotations, 'loadbalancer.openstack.org/load-balancer-address')]),
     },
@@ -137,11 +138,14 @@ export function readClaim(object: KubernetesObject): Mentions {
   const volumeName = textAt(object, 'spec', 'volumeName');
   // A volume that was provisioned for this claim has the claim's uid in its name, whatever its driver.
   const isProvisioned = uid !== '' && volumeName?.includes(uid);
-  const words = [claimWord(uid), ...wordsIn([uid, volumeName])];
+  // A move to another cluster keeps the names of the claim and of its PersistentVolume, but not the uid.
+  const madeAs = [claimWord(uid), ...wordsIn(uid)];
+  const words = [...madeAs, ...wordsIn(volumeName)];
   return {
     names: {
       type: 'data',
       words: isProvisioned ? words : [formatName('PersistentVolumeClaim', object), ...words],
+      madeAs,
       via: volumeName && `PersistentVolume ${volumeName}`,
     },
   };
