@@ -11,9 +11,11 @@ import { machineApi } from './machine-api.ts';
 import { openshiftInstaller } from './openshift-installer.ts';
 import type { Producer } from './producer.ts';
 import { rancher } from './rancher.ts';
+import { siteRecovery } from './site-recovery.ts';
 
 /** Tags are often copied from a cluster to what runs in it, so the more specific producers come first. */
 export const producers: readonly Producer[] = [
+  siteRecovery,
   diskCsi,
   fileCsi,
   imageRegistry,
