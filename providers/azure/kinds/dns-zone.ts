@@ -5,4 +5,5 @@ export const dnsZone: AzureKind = {
   name: 'dns-zone',
   type: 'Microsoft.Network/dnsZones',
   listing: 'always',
+  servesManagedClusters: true,
 };

@@ -9,5 +9,6 @@ export const managedIdentity: AzureKind = {
   listing: 'if-offered',
   needs: ['virtual-machine', 'scale-set'],
   hidesUsers: true,
+  servesManagedClusters: true,
   describe: (record) => ({ principalId: textAt(record, 'properties.principalId') }),
 };

@@ -11,5 +11,6 @@ export const otherResource: AzureKind = {
   // Only the groups themselves say which resource manages them.
   needs: ['resource-group'],
   nesting: 'cascades',
+  servesManagedClusters: true,
   describe: ({ id }) => ({ traits: { holdsData: DATA_SERVICES.test(typeOf(id)) } }),
 };

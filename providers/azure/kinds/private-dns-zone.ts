@@ -6,5 +6,6 @@ export const privateDnsZone: AzureKind = {
   name: 'private-dns-zone',
   type: 'Microsoft.Network/privateDnsZones',
   listing: 'always',
+  servesManagedClusters: true,
   describe: (record) => ({ linkCount: numberAt(record, 'properties.numberOfVirtualNetworkLinks') }),
 };

@@ -6,6 +6,7 @@ export const publicIp: AzureKind = {
   type: 'Microsoft.Network/publicIPAddresses',
   ...NETWORK_API,
   listing: 'always',
+  servesManagedClusters: true,
   reportsIdle: true,
   needs: ['network-interface', 'load-balancer', 'nat-gateway'],
   describe(record) {

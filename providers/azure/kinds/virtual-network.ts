@@ -7,6 +7,7 @@ export const virtualNetwork: AzureKind = {
   type: 'Microsoft.Network/virtualNetworks',
   role: 'network',
   listing: 'always',
+  servesManagedClusters: true,
   needs: [
     'network-interface',
     'load-balancer',

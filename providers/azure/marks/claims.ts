@@ -55,6 +55,11 @@ function addSharedTag(shared: Marks['shared'], cluster: string, key: string, val
   return cluster ? (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value }) : shared;
 }
 
+/** Whether it comes from the ownership tag that cloudreap itself writes during a teardown. */
+export function isWrittenByCloudreap({ evidence }: Claim): boolean {
+  return evidence.toLowerCase().startsWith(`tag ${STAMP_KEY}=`);
+}
+
 export function ownersOf({ claims }: Pick<Marks, 'claims'>): string[] {
   return [...new Set(claims.filter(({ strength }) => strength === 'mark').map(({ cluster }) => cluster))];
 }

@@ -9,7 +9,8 @@ const MASTER_NAME = /^(.+)-master-\d+$/;
 
 /**
  * Azure Red Hat OpenShift. The cluster is in a second resource group, whose `managedBy` names it. A deny assignment
- * refuses every change there, and only some of the resources have the installer's tag.
+ * refuses nearly every change there (see `denyAssignment` in pkg/cluster/deploybaseresources_additional.go), and the
+ * service puts no ownership tag on what it makes.
  */
 export const aro: Producer = {
   name: 'aro',

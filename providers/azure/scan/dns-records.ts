@@ -9,7 +9,7 @@ import { scopeOf } from '../kinds/shared/lookup.ts';
 import { domainsOf, isApiHostOf } from '../marks/names.ts';
 import { INSTALLER_PREFIX } from '../producers/openshift-installer.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Draft, type Drafts, parentOf } from './drafts.ts';
+import { type Draft, type Drafts, isInManagedGroup, parentOf } from './drafts.ts';
 import { inherit, link } from './links.ts';
 import { childScope } from './listings.ts';
 
@@ -81,7 +81,7 @@ export function relateRecords(drafts: Drafts, { baseDomainResourceGroup }: ScanO
       (counterpart) => privateZones.get(nameIn(parentOf(drafts, counterpart) ?? counterpart)) ?? [],
     );
     const around = { targets, counterparts, zones };
-    suspect(recordSet, around);
+    suspect(drafts, recordSet, around);
     const isInBaseDomain =
       !baseDomainResourceGroup || sameId(nameOf(groupIdOf(resource.id) ?? ''), baseDomainResourceGroup);
     if (!isInBaseDomain || recordSet.shared) continue;
@@ -95,12 +95,15 @@ function labelOf(recordSet: Draft): string | undefined {
 }
 
 /** Whatever would be left dangling is named, even when the address has gone. */
-function suspect(recordSet: Draft, { targets, zones }: Surroundings): void {
+function suspect(drafts: Drafts, recordSet: Draft, { targets, zones }: Surroundings): void {
   const { claims } = recordSet.resource;
   const isTaken = targets.some(({ owners }) => owners.length);
-  for (const { owners, resource } of isTaken ? targets : zones) {
+  for (const target of isTaken ? targets : zones) {
+    const { owners, resource } = target;
     const evidence = `it bears no mark, but ${isTaken ? 'points at' : 'has a twin in'} ${resource.kind} ${resource.name}`;
-    for (const cluster of owners) claims.push({ cluster, strength: 'hint', evidence });
+    // The user writes a managed cluster's records, so they lack no tag. Under a local name they are no leak while it runs.
+    const naming = isInManagedGroup(drafts, target) ? ({ nameKind: 'local' } as const) : undefined;
+    for (const cluster of owners) claims.push({ cluster, strength: 'hint', evidence, ...naming });
   }
   const cluster = labelOf(recordSet);
   if (cluster === undefined || isTaken) return;

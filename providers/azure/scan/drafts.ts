@@ -95,6 +95,10 @@ export function groupOf(drafts: Drafts, { group }: Draft): Draft | undefined {
   return group === undefined ? undefined : drafts.get(group);
 }
 
+export function isInManagedGroup(drafts: Drafts, draft: Draft): boolean {
+  return groupOf(drafts, draft)?.facts.manager !== undefined;
+}
+
 export function parentOf(drafts: Drafts, { resource }: Draft): Draft | undefined {
   const id = parentIdOf(resource.id);
   return id === undefined ? undefined : drafts.get(keyOf(id));

@@ -2,7 +2,7 @@ import { labelsUnder, PRUNE_KEY, type Resource } from 'cloudreap/plugin';
 import { frontend } from '../kinds/frontend.ts';
 import { BOUND, type Data, type Frontend } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
-import { type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
+import { type Draft, type Drafts, isInManagedGroup, referenced } from './drafts.ts';
 import { link } from './links.ts';
 import type { Locks } from './locks.ts';
 import { tieIn } from './ties.ts';
@@ -38,7 +38,7 @@ function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: Locks): R
     createdAt,
     changedAt,
     labels: labelsUnder(labels, PRUNE_KEY).map(({ label }) => label),
-    protection: groupOf(drafts, draft)?.facts.manager ? host.protection : tie.protection,
+    protection: isInManagedGroup(drafts, draft) ? host.protection : tie.protection,
     inherits: [{ from: [host.key], evidence: 'front end of' }],
     needs: NEEDS,
     purpose: {

@@ -1,5 +1,14 @@
-import { type Compactor, hasStatus, orNothing, type Resource, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
+import {
+  type Compactor,
+  hasStatus,
+  messageOf,
+  orNothing,
+  type Resource,
+  type ScanLog,
+  type ScanRequest,
+} from 'cloudreap/plugin';
 import { orUnlisted } from '../client/arm.ts';
+import { isForbidden, isRejected } from '../client/errors.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
 import { type ArmRecord, changedAtOf, createdAtOf, latestOf, textAt, toRecord } from '../client/records.ts';
 import { RESOURCES_API } from '../client/versions.ts';
@@ -12,10 +21,12 @@ import type { AzureKind, Cloud } from '../kinds/shared/kind.ts';
 import { childKindsOf, keyOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
 import { type Draft, type Drafts, groupOf, toDraft } from './drafts.ts';
-import { isManagedCluster, nameManagedClusters } from './managed-clusters.ts';
+import { findServiceOf, isManagedCluster, nameManagedClusters } from './managed-clusters.ts';
 import { ZoneChoice } from './private-zones.ts';
 
 export const ALL_RESOURCES = 'resources';
+/** What a gap calls the reads of the managed clusters' own resources. */
+export const MANAGED_CLUSTERS = 'managed clusters';
 
 /** What a gap calls the listing of one resource's children. */
 export function childScope(kind: AzureKind, parentId: string): string {
@@ -218,8 +229,11 @@ export class Listings {
     await this.#confirmAll((draft) => draft.kind === otherResource && !parentIdOf(draft.resource.id));
     const confirm = async (group: Draft, manager: string): Promise<void> => {
       // Without an answer the group counts as managed, which protects it.
-      const record = await arm.confirm(manager, signal).catch(() => null);
-      signal.throwIfAborted();
+      const record = await arm.confirm(manager, signal).catch((error: unknown) => {
+        // A login that may read no cluster of the service sees only their groups, and can still destroy other clusters.
+        if (!isForbidden(error)) this.#reportUnreadCluster(manager, error);
+        return null;
+      });
       this.#confirmed.add(keyOf(manager));
       if (record) this.add(this.#detailed(record));
       if (record !== undefined) return;
@@ -270,9 +284,17 @@ export class Listings {
       if (record) this.add(this.#detailed({ ...record, id }));
       else this.drafts.delete(key);
     };
-    // The body of a type that we do not know would tell us nothing, so one that cannot be read just stays listed.
     if (typeof kind.listing === 'string' || kind.readSingly) await log.read(kind.service, scopeOf(kind.name), confirm);
-    else await confirm().catch(() => signal.throwIfAborted());
+    else await confirm().catch((error: unknown) => this.#reportUnreadCluster(id, error));
+  }
+
+  /** A managed cluster's body says what it uses. That of any other type without a kind would tell us nothing. */
+  #reportUnreadCluster(id: string, error: unknown): void {
+    const { log, signal } = this.#request;
+    signal.throwIfAborted();
+    if (!findServiceOf(id) || isRejected(error)) return;
+    const lasting = isForbidden(error) || undefined;
+    log.addGap({ service: 'resources', scope: MANAGED_CLUSTERS, message: messageOf(error), lasting });
   }
 
   async #listChildren(parent: Draft, owned = this.#concernsCluster(parent), only?: AzureKind): Promise<void> {

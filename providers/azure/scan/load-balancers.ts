@@ -2,7 +2,7 @@ import { networkInterface } from '../kinds/network-interface.ts';
 import { publicIp } from '../kinds/public-ip.ts';
 import { keyOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { bareName, isNamedFor } from '../marks/names.ts';
-import { type Draft, type Drafts, parentOf, referenced } from './drafts.ts';
+import { type Draft, type Drafts, isInManagedGroup, parentOf, referenced } from './drafts.ts';
 import { inherit } from './links.ts';
 
 /** The cloud provider tags no load balancer, so one is known by its name together with its members or its front ends. */
@@ -20,9 +20,10 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
   if (group && fronts.length && fronts.every(isServiceAddress))
     inherit(loadBalancer, { from: [group, ...keys], evidence: 'Service balancer of', unlessShared: true });
 
+  // A managed cluster's own load balancers are in its group, so one elsewhere that has its name is the user's.
   const namedFor = (neighbours: (Draft | undefined)[]): string | undefined =>
     neighbours
-      .flatMap((one) => one?.owners ?? [])
+      .flatMap((one) => (one && !isInManagedGroup(drafts, one) ? one.owners : []))
       .find((owner) => isNamedFor(kind.name, resource.name, bareName(owner)));
   const byFronts = namedFor(fronts.map((front) => front && (parentOf(drafts, front) ?? front)));
   const byMembers = namedFor(backends);

@@ -2,6 +2,7 @@
 import { type Claim, groupBy } from 'cloudreap/plugin';
 import { nameOf, typeOf } from '../client/ids.ts';
 import { otherResource } from '../kinds/other-resource.ts';
+import { isWrittenByCloudreap } from '../marks/claims.ts';
 import { producers } from '../producers/index.ts';
 import type { Producer } from '../producers/producer.ts';
 import { type Draft, type Drafts, groupOf } from './drafts.ts';
@@ -30,8 +31,10 @@ export function nameManagedClusters(drafts: Drafts): void {
   }
   for (const group of groups) {
     const inside = contents.get(group) ?? [];
-    // A rerun must still find a group that has outlived its cluster's resource.
-    if (group.facts.isManagerGone) claimByName(group, group.facts.manager ?? '', inside);
+    const { manager = '' } = group.facts;
+    // The cluster must still be found if its resource has been deleted or cannot be read.
+    group.facts.standsForCluster = findServiceOf(manager) !== undefined && !findManager(drafts, group);
+    if (group.facts.standsForCluster) claimByName(group, manager, inside);
     if (!group.owners.length) group.owners = findManager(drafts, group)?.owners ?? [];
     for (const draft of inside) if (!draft.owners.length && !draft.shared) draft.owners = group.owners;
   }
@@ -41,9 +44,13 @@ export function nameManagedClusters(drafts: Drafts): void {
 function claimByName(draft: Draft, clusterResourceId: string, contents: readonly Draft[]): void {
   const { service } = findServiceOf(clusterResourceId) ?? {};
   const { resource } = draft;
-  if (!service || resource.claims.some(({ strength, byUser }) => strength === 'mark' && !byUser)) return;
+  if (!service) return;
   const cluster = service.findClusterId?.(contents) ?? nameOf(clusterResourceId);
-  const what = resource.id === clusterResourceId ? 'the cluster' : 'the group of the deleted cluster';
+  // The tag of an unfinished teardown only repeats the name, which another cluster may have too.
+  const repeatsName = (claim: Claim): boolean => isWrittenByCloudreap(claim) && claim.cluster === cluster;
+  const marks = resource.claims.filter((claim) => claim.strength === 'mark' && !repeatsName(claim));
+  if (marks.some(({ byUser }) => !byUser)) return;
+  const what = resource.id === clusterResourceId ? 'the cluster' : 'the group of the cluster';
   const claim: Claim = {
     cluster,
     strength: 'name',
@@ -51,7 +58,7 @@ function claimByName(draft: Draft, clusterResourceId: string, contents: readonly
     evidence: `it is ${what} ${nameOf(clusterResourceId)} of ${service.title}`,
     managedBy: service.title,
     // The user's own tag on the cluster's resource selects the whole cluster, so the name must not contest it.
-    ...(draft.owners.length > 0 && { byUser: true }),
+    ...(marks.length > 0 && { byUser: true }),
   };
   resource.claims = [...resource.claims, claim];
   if (!draft.owners.length) draft.owners = [cluster];

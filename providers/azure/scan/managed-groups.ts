@@ -3,7 +3,7 @@ import { groupBy, type Link, type Protection } from 'cloudreap/plugin';
 import { groupIdOf, nameOf } from '../client/ids.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';
 import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
-import { type Draft, type Drafts, groupOf } from './drafts.ts';
+import { type Draft, type Drafts, groupOf, isInManagedGroup } from './drafts.ts';
 import { link } from './links.ts';
 import { findServiceOf } from './managed-clusters.ts';
 import { findManager } from './managers.ts';
@@ -11,7 +11,7 @@ import { EVERY_LISTING } from './needs.ts';
 
 /** Call it after all other ways to inherit have been added, since it outranks them. */
 export function relateManagedGroups(drafts: Drafts): void {
-  const managed = [...drafts.values()].filter((draft) => groupOf(drafts, draft)?.facts.manager);
+  const managed = [...drafts.values()].filter((draft) => isInManagedGroup(drafts, draft));
   const contents = groupBy(managed, (draft) => groupOf(drafts, draft));
   for (const group of drafts.values()) {
     if (!group.facts.manager) continue;
@@ -55,8 +55,11 @@ function protectWithoutManager(drafts: Drafts, group: Draft, contents: readonly 
       }
     : { reason: `belongs to a group that ${manager} manages`, remedy: 'delete it through that service' };
   for (const { resource } of [group, ...contents]) resource.protection = protection;
+  if (isManagerGone) return;
+  // The group counts as the control plane, so that a cluster without nodes is not taken for leftovers.
+  if (group.facts.standsForCluster) group.resource.role = 'machine';
   // A manager that could not be read would be deleted unseen with its own group.
-  const home = isManagerGone ? undefined : drafts.get(keyOf(groupIdOf(manager) ?? ''));
+  const home = drafts.get(keyOf(groupIdOf(manager) ?? ''));
   if (home) link(group.resource, 'keeps', home.resource);
 }
 
@@ -77,7 +80,7 @@ function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined):
 
   const name = producer?.service?.title ?? nameOf(group.facts.manager ?? '');
   if (manager?.facts.deniesChanges)
-    resource.tagHazard = { reason: `${name} has a deny assignment on its group, which refuses every change` };
+    resource.tagHazard = { reason: `${name} has a deny assignment on its group, which refuses nearly every change` };
   if (producer) resolveControllerName(draft);
   if (manager && producer?.service?.allowsPruning && !manager.facts.deniesChanges) {
     // The service's own tag on a Service's address does not make it needed.

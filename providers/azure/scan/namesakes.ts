@@ -4,6 +4,7 @@ import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { subnet } from '../kinds/subnet.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
+import { isWrittenByCloudreap } from '../marks/claims.ts';
 import { producers } from '../producers/index.ts';
 import { isTaggedBy } from '../producers/shared/marks.ts';
 import { childrenByParent, type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
@@ -38,21 +39,21 @@ export function tellNamesakesApart(drafts: Drafts, taggers: Taggers, scan: Scan)
 
 /** Whether it stands for a cluster of a service in which the user chooses the name. */
 function hasReusableName(draft: Draft): boolean {
-  const { isManagerGone, manager = '' } = draft.facts;
-  if (!isManagerGone && !isManagedCluster(draft)) return false;
-  return findServiceOf(isManagerGone ? manager : draft.resource.id)?.clusterIds === 'reusable';
+  const { standsForCluster, manager = '' } = draft.facts;
+  if (!standsForCluster && !isManagedCluster(draft)) return false;
+  return findServiceOf(standsForCluster ? manager : draft.resource.id)?.clusterIds === 'reusable';
 }
 
 /** One delete takes a whole managed cluster, so its name must not be taken for anything else that has it. */
 function refuseIfNameIsShared(places: Places, name: string, cluster: Draft, bearers: readonly Draft[]): void {
-  const isSignOfOther = ({ cluster: id, strength, byUser, evidence }: Claim): boolean =>
-    id === name && strength !== 'hint' && !byUser && !evidence.startsWith(`tag ${STAMP_KEY}=`);
+  const isSignOfOther = (claim: Claim): boolean =>
+    claim.cluster === name && claim.strength !== 'hint' && !claim.byUser && !isWrittenByCloudreap(claim);
   const ownClaim = cluster.resource.claims.find(isSignOfOther);
   if (!ownClaim) return;
   const other = bearers.find((draft) => {
     if (draft === cluster || places.isPartOf(draft, cluster) || !draft.resource.claims.some(isSignOfOther))
       return false;
-    if (ownClaim.managedBy !== undefined) return true;
+    if (ownClaim.managedBy !== undefined || hasReusableName(draft)) return true;
     // A producer that has tagged the cluster has tagged its group, its network and any nodes of its own too.
     return draft.resource.role === 'machine' && places.of(draft) !== places.of(cluster);
   });
@@ -95,7 +96,7 @@ class Places {
   /** Cluster API keeps a cluster's machines and API in one group, so each such place is one cluster. */
   homesOf(bearers: Draft[]): Set<string> {
     const isCore = ({ resource, facts }: Draft): boolean =>
-      resource.role === 'machine' || Boolean(facts.servesApi ?? facts.isManagerGone);
+      resource.role === 'machine' || Boolean(facts.servesApi ?? facts.standsForCluster);
     return new Set(bearers.filter(isCore).map((draft) => this.of(draft)));
   }
 

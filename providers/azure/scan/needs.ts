@@ -4,11 +4,12 @@ import { resourceGroup } from '../kinds/resource-group.ts';
 import type { AzureKind } from '../kinds/shared/kind.ts';
 import { childKindsOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
 import { groupOf } from './drafts.ts';
-import { ALL_RESOURCES, childScope, groupScope, isNarrowScope, type Listings } from './listings.ts';
+import { ALL_RESOURCES, childScope, groupScope, isNarrowScope, type Listings, MANAGED_CLUSTERS } from './listings.ts';
 
 /** To say that no other cluster is in a group, or that all in it is ours, takes every listing. */
 export const EVERY_LISTING = [
   ALL_RESOURCES,
+  MANAGED_CLUSTERS,
   ...kinds.filter(({ listing }) => typeof listing === 'string').map(({ name }) => scopeOf(name)),
 ];
 
@@ -18,7 +19,11 @@ export const MACHINE_LISTINGS = ['virtual-machine', 'scale-set', resourceGroup.n
 function listingsFor(kind: AzureKind, unlisted: ReadonlySet<string>): string[] {
   if (kind === resourceGroup) return [...EVERY_LISTING, scopeOf('lock')];
   const needed = [kind.name, ...(kind.needs ?? [])];
-  return [...needed.map(scopeOf), ...(needed.some((name) => unlisted.has(name)) ? [ALL_RESOURCES] : [])];
+  return [
+    ...needed.map(scopeOf),
+    ...(needed.some((name) => unlisted.has(name)) ? [ALL_RESOURCES] : []),
+    ...(kind.servesManagedClusters ? [MANAGED_CLUSTERS] : []),
+  ];
 }
 
 /** Names the listings whose failure holds each resource back. */
@@ -26,6 +31,7 @@ export function addNeeds({ drafts, unlisted }: Listings, log: ScanLog): void {
   const byKind = new Map(kinds.map((kind) => [kind, listingsFor(kind, unlisted)]));
   const byKindIfShared = new Map([...byKind].map(([kind, common]) => [kind, common.concat(EVERY_LISTING)]));
   for (const { name } of kinds) log.declare(scopeOf(name));
+  log.declare(MANAGED_CLUSTERS);
   for (const draft of drafts.values()) {
     const { resource, kind, owners, group } = draft;
     const own = [...(resource.needs ?? []), ...childKindsOf(kind).map((child) => childScope(child.kind, resource.id))];

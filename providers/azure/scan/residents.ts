@@ -2,7 +2,7 @@ import { groupBy } from 'cloudreap/plugin';
 import { producers } from '../producers/index.ts';
 import { isTaggedBy } from '../producers/shared/marks.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
+import { type Draft, type Drafts, isInManagedGroup, referenced } from './drafts.ts';
 import { isManagedCluster } from './managed-clusters.ts';
 
 /** What names no cluster, such as a CSI disk, is judged by who else lives in its group. */
@@ -37,7 +37,7 @@ function suspect(drafts: Drafts, { resource, facts }: Draft, clusters: string[])
     ? `names no cluster, and is used by ${user.resource.name}`
     : "names no cluster, and lies in the group of the cluster's machines";
   // A volume that a managed cluster uses from outside its group lacks no tag, so under a local name it is no leak.
-  const naming = user && groupOf(drafts, user)?.facts.manager ? ({ nameKind: 'local' } as const) : undefined;
+  const naming = user && isInManagedGroup(drafts, user) ? ({ nameKind: 'local' } as const) : undefined;
   for (const cluster of user?.owners ?? clusters)
     resource.claims.push({ cluster, strength: 'hint', evidence, ...naming });
 }

@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
-import { addKarpenterNode, addManagedGroup } from '../../../simulators/azure/managed.ts';
+import { addAksServiceAddress, addKarpenterNode, addManagedGroup } from '../../../simulators/azure/managed.ts';
 import { addLock, CSI_DISK, forService, ownedByCapz, ref } from '../../../simulators/azure/parts.ts';
 import { addUpstreamCluster } from '../../../simulators/azure/upstream.ts';
 import { expectExit } from '../../prune/support.ts';
-import { pathOf, timed } from './scene.ts';
+import { fault, pathOf, timed } from './scene.ts';
 import { Subscription } from './subscription.ts';
 
 const KEEP = { 'cloudreap-keep': 'true' };
@@ -133,6 +134,76 @@ describe.each(FLAVOURS)('%s', (_name, tags) => {
       site.cloud.get(site.aks('shop', { tags }).id).unlisted = true;
       expectExit(await site.destroy('shop', '--keep-data'), 3);
       expect(site.writes).toEqual([]);
+    }),
+  );
+
+  it(
+    'is blocked, and neither missed nor called leftovers, for a login that may read only its node group',
+    timed(async () => {
+      const site = new Subscription();
+      const { id, pool } = site.aks('shop', { tags, subnet: site.subnet() });
+      site.cloud.get(id).unlisted = true;
+      site.forbid(/\/managedclusters\//);
+      expectExit(await site.destroy('shop'), 3);
+      site.cloud.jobs.erase(site.cloud.get(pool));
+      const { report } = await site.run('audit');
+      expect([report.clusters[0].state, report.leaks, site.writes]).toEqual(['running', [], []]);
+    }),
+  );
+
+  it.each(['listed', 'not listed yet'])(
+    "holds back another cluster's DNS zone, which it may use, while it is %s and cannot be read",
+    timed(async (listing) => {
+      const site = new Subscription();
+      const zone = site.group('dns').add('Network/privateDnsZones/privatelink.centralus.azmk8s.io', ownedByCapz('old'));
+      const { id } = site.aks('shop', { tags, properties: { apiServerAccessProfile: { privateDNSZone: zone } } });
+      site.cloud.get(id).unlisted = listing !== 'listed';
+      expectExit(await site.destroy('old'), 3);
+      site.front.middleware.push(async (exchange, next) =>
+        pathOf(exchange) === id.toLowerCase() ? fault(500, 'InternalServerError') : next(),
+      );
+      const result = await site.destroy('old');
+      expect([result.code, result.report.gaps, site.writes]).toMatchObject([1, [{ scope: 'managed clusters' }], []]);
+    }),
+  );
+
+  it(
+    "has no leak in the user's DNS record for a Service, which a destroy names and keeps",
+    timed(async () => {
+      const site = new Subscription();
+      addAksServiceAddress(site.aks('shop', { tags }), 'shop/front', randomUUID(), '203.0.113.1');
+      const dns = site.group('dns');
+      const id = dns.record(dns.zone('example.com'), 'www', '203.0.113.1');
+      const { code, report } = await site.run('audit', '--fail-on-leaks');
+      expect([code, report.leaks]).toEqual([0, []]);
+      expect((await site.destroy('shop')).entry({ id })).toMatchObject({ verdict: 'suspected', state: 'stays' });
+    }),
+  );
+
+  it(
+    "does not take the user's load balancer that has its name and its nodes as members",
+    timed(async () => {
+      const site = new Subscription();
+      const { id, nodeGroup, subnet } = site.aks('shop', { tags });
+      const backends = site.group('edge').balancer('shop', undefined, [{ subnet: ref(site.subnet()) }]);
+      nodeGroup.machine('aks-default-x7k2p', { subnet, pools: [backends] });
+      expectExit(await site.destroy('shop'), 0);
+      expect(site.writes.filter((write) => write.includes('/edge/'))).toEqual([]);
+      expect(site.has(id)).toBe(false);
+    }),
+  );
+
+  it(
+    'is still refused beside another of its name after an unfinished teardown has tagged it',
+    timed(async () => {
+      const site = new Subscription();
+      const subnet = site.subnet();
+      const [dev, prod] = ['dev', 'prod'].map((name) => site.aks('shop', { tags, subnet, group: site.group(name) }));
+      site.tag(dev.id, { 'cloudreap-cluster': 'shop' });
+      expectExit(await site.destroy('shop'), 3);
+      expect(site.writes).toEqual([]);
+      expectExit(await site.destroy('shop', '--resource-group', 'dev'), 0);
+      expect([dev.id, prod.id].map(site.has)).toEqual([false, true]);
     }),
   );
 
@@ -275,6 +346,17 @@ it(
     expect(site.writes).toEqual([]);
     expectExit(await site.sweep({ ttl: '1h' }), 0);
     expect(site.has(id)).toBe(false);
+  }),
+);
+
+it(
+  'two AKS clusters in one group that have the same Cluster API tag are refused',
+  timed(async () => {
+    const site = new Subscription();
+    const options = { tags: CAPZ, group: site.group('teams'), subnet: site.subnet() };
+    for (const name of ['team1-shop', 'team2-shop']) site.aks(name, options);
+    const result = await site.destroy('shop');
+    expect([result.code, result.stdout, site.writes]).toEqual([3, expect.stringContaining('ambiguous'), []]);
   }),
 );
 

@@ -25,6 +25,10 @@ describe('Azure Red Hat OpenShift', () => {
     group.machine(`${ID}-master-0`, { subnet, pools: [pool] });
     const worker = group.machine(`${ID}-worker-eastus1-b2c4d`, { tags: owned(ID), partTags: {}, subnet });
     group.disk('pvc-0', CSI_DISK);
+    // With a custom domain, the user writes the records.
+    group.add(`Network/publicIPAddresses/${ID}-pip-v4`, undefined, { ipAddress: '203.0.113.1' });
+    const dns = site.group('dns');
+    dns.record(dns.zone('example.com'), 'api.demo', '203.0.113.1');
     return { id, subnet, worker, loadBalancer: pool.replace(/\/backendAddressPools.*/, '') };
   }
 
@@ -229,9 +233,27 @@ it(
     const site = new Subscription();
     const group = site.group('recovery');
     group.disk('sql01-ASRReplica', undefined, { diskState: 'ActiveSAS' });
+    for (const name of ['sql02-ASRReplica', 'ms-asr-4008be2a', 'asrseeddisk-sql03-0']) group.disk(name);
+    group.disk('named-by-the-user', { 'ASR-ReplicaDisk': '4008be2a' });
     group.add('Network/networkInterfaces/anf-corp-nic-XK2P7Q', undefined, { hostedWorkloads: ['a-netapp-volume'] });
     const control = group.add('Network/networkInterfaces/spare');
     const { report } = await site.run('audit');
     expect(report.unowned.map(({ id }) => id)).toEqual([control]);
+  }),
+);
+
+it(
+  "Site Recovery's replica blocks a destroy, which does not advise revoking its access",
+  timed(async () => {
+    const site = new Subscription();
+    const id = site
+      .group('recovery')
+      .disk('pvc-0-ASRReplica', { ...CSI_DISK, ...owned(ID) }, { diskState: 'ActiveSAS' });
+    const result = await site.destroy(ID);
+    expect([result.code, result.entry({ id }).remedy, site.writes]).toEqual([
+      3,
+      expect.stringContaining('disable the replication'),
+      [],
+    ]);
   }),
 );

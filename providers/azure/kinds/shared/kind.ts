@@ -77,6 +77,8 @@ export interface AzureKind {
   listing?: 'always' | 'if-offered' | ChildListing;
   /** Kinds that must have been read for its removal to be safe. */
   needs?: string[];
+  /** A managed cluster can be configured to use it, and then only that cluster's body may show the use. */
+  servesManagedClusters?: boolean;
   /** Azure deletes it while it is in use, and only the bodies of the kinds in `needs` name its users. */
   hidesUsers?: boolean;
   /**
@@ -155,7 +157,9 @@ export interface Facts {
   manager?: string;
   /** For a group: Azure says that its manager does not exist. */
   isManagerGone?: boolean;
-  /** For a manager: a deny assignment refuses every change in its group. */
+  /** For the group of a managed cluster: the cluster's own resource is not in the scan, so the group takes its place. */
+  standsForCluster?: boolean;
+  /** For a manager: a deny assignment refuses nearly every change in its group. */
   deniesChanges?: boolean;
   /** Why a prune leaves it and its parts alone. See `Purpose.doubt`. */
   pruneDoubt?: string;
