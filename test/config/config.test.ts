@@ -35,6 +35,7 @@ describe('the config file', () => {
       timeoutMs: 18e5,
       dueIfUnknownToHive: false,
       keepData: false,
+      deleteRetained: false,
       keep: [{ cluster: 'ci-perf-*' }],
       limits: { clusters: 10, resources: 5000 },
     });

@@ -159,6 +159,8 @@ export const stuckStates: Scenario[] = [
     ...onSimulator,
     exit: 3,
     dryExit: 0,
+    // It takes several rounds of one run to see that the ports keep coming.
+    runsOnce: true,
     async build({ gone, kept, delayed, sim }) {
       const network = await kept.network('shared');
       await gone.port('first', network, { tags });
