@@ -1,8 +1,9 @@
 // The cloud controller can leave a deleted Service's security group on the nodes' ports.
 import { randomUUID } from 'node:crypto';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import * as k8s from '../../simulators/kubernetes/objects.ts';
 import { json } from '../../simulators/shared/server.ts';
+import { Ownership } from '../../src/core/ownership/ownership.ts';
 import { expectExit, ID, runningCluster } from './support.ts';
 
 async function withNodes() {
@@ -29,6 +30,19 @@ it.each([ID, 'kubernetes', 'my-cluster'])(
     expect([dead.some(site.exists), site.exists(live), listGroups()]).toEqual([false, true, before]);
   },
 );
+
+it("looks for keep tags a few times for each node, and not for each node at every node's step", async () => {
+  const { site, ports, addGroup } = await withNodes();
+  const nodes = Array.from({ length: 40 }, (_, index) => site.leakServer(`n${index}`, 'ACTIVE').port);
+  for (const port of nodes) port.security_groups = [...ports[0].security_groups];
+  const group = addGroup('gone', { under: 'kubernetes', on: nodes });
+  const keepOf = vi.spyOn(Ownership.prototype, 'keepOf');
+  onTestFinished(() => keepOf.mockRestore());
+  expectExit(await site.prune('--kind', 'security-group'), 0);
+  expect(site.exists(group)).toBe(false);
+  expect(keepOf.mock.calls.length).toBeGreaterThan(nodes.length);
+  expect(keepOf.mock.calls.length).toBeLessThan(nodes.length * 40);
+});
 
 it('finishes after an interruption, when the ports no longer show whose the group is', async () => {
   const { site, addGroup, listGroups } = await withNodes();

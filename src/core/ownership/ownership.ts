@@ -8,6 +8,8 @@ import { isTaggedId } from '../names/user-marks.ts';
 import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
 import { WiderKeeps } from './wider-keeps.ts';
 
+const MAX_UNCACHED_PARENTS = 2;
+
 /** Whose a resource is, where a prune has worked that out with a kubeconfig. */
 export interface Assignment {
   cluster: string;
@@ -52,6 +54,8 @@ export class Ownership {
   readonly #members = new Map<string, Resource[]>();
   readonly #suspects = new Map<string, Resource[]>();
   readonly #keepers = new Map<string, Resource | undefined>();
+  /** `keepOf` for what has many parents, such as a security group that is known by every node's port. */
+  readonly #keeps = new Map<Resource, Keep | undefined>();
   /** Each cluster as a list of one, which all that it alone owns share. */
   readonly #soleOwners = new Map<string, readonly string[]>();
   readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
@@ -154,6 +158,12 @@ export class Ownership {
 
   /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
   keepOf(resource: Resource): Keep | undefined {
+    if ((this.attributionOf(resource)?.parents?.length ?? 0) <= MAX_UNCACHED_PARENTS) return this.#findKeep(resource);
+    if (!this.#keeps.has(resource)) this.#keeps.set(resource, this.#findKeep(resource));
+    return this.#keeps.get(resource);
+  }
+
+  #findKeep(resource: Resource): Keep | undefined {
     const attribution = this.attributionOf(resource);
     const owners = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
     const own = keepOf(resource, owners, this.policy);

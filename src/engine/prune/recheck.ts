@@ -24,6 +24,8 @@ export class OrphanCheck implements Recheck {
     () => this.#scan(),
     () => this.#moment,
   );
+  /** By scan or reading. A security group has a step for each node, and each step asks about all of its parts. */
+  readonly #answers = new WeakMap<Ownership | References, Map<Finding, string | undefined>>();
   #latestScan: Promise<Ownership> | undefined;
   #moment = 0;
 
@@ -60,7 +62,15 @@ export class OrphanCheck implements Recheck {
     const isIrreplaceable = isMachine(resource) || resource.holdsData || resource.usage?.diskGb;
     if (!this.#latestScan || (action === 'remove' && isIrreplaceable))
       this.#latestScan = this.#scans.get(this.#readyAt.get(id) ?? 0);
-    return findKeep(await this.#latestScan, [finding.resource, ...finding.parts])?.reason;
+    const scan = await this.#latestScan;
+    return this.#answerOnce(scan, finding, () => findKeep(scan, [finding.resource, ...finding.parts])?.reason);
+  }
+
+  #answerOnce(facts: Ownership | References, finding: Finding, answer: () => string | undefined): string | undefined {
+    const answers = this.#answers.get(facts) ?? new Map<Finding, string | undefined>();
+    this.#answers.set(facts, answers);
+    if (!answers.has(finding)) answers.set(finding, answer());
+    return answers.get(finding);
   }
 
   async #scan(): Promise<Ownership> {
@@ -84,10 +94,14 @@ export class OrphanCheck implements Recheck {
     return inUse && `it ${inUse}`;
   }
 
-  async #referenceTo({ resource, cluster, type }: Finding, { id }: Step): Promise<string | undefined> {
+  async #referenceTo(finding: Finding, { id }: Step): Promise<string | undefined> {
     const { readRoots } = this.#request;
     if (!readRoots) return undefined;
-    const references = await this.#getReading(readRoots, type === 'data').get(this.#readyAt.get(id) ?? 0);
+    const references = await this.#getReading(readRoots, finding.type === 'data').get(this.#readyAt.get(id) ?? 0);
+    return this.#answerOnce(references, finding, () => this.#judgeAgain(finding, references));
+  }
+
+  #judgeAgain({ resource, cluster }: Finding, references: References): string | undefined {
     if (this.#plan.references.isAsked(cluster) && !references.isAsked(cluster))
       throw new CloudError(
         'transient',
