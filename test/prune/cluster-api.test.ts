@@ -45,6 +45,52 @@ describe('a machine that is waiting for its server', () => {
   });
 });
 
+describe('a server that failed to boot', () => {
+  const MACHINE = 'demo-md-0-b2c4d-x7k2p';
+
+  async function withFailedBoot() {
+    const upstream = await runningUpstream();
+    const { site, own, asking, managed } = upstream;
+    const port = own.portOf(MACHINE);
+    const server = Object.assign(site.seed.server({ name: MACHINE, ports: [] }), { status: 'ERROR' });
+    return {
+      ...upstream,
+      port,
+      server,
+      prune: (...flags: string[]) => site.run(['prune', '--yes', ...asking, ...managed, ...flags]),
+    };
+  }
+
+  it('is deleted together with its unbound port', async () => {
+    const { site, port, server, prune } = await withFailedBoot();
+    expectExit(await prune(), 0);
+    expect([server, port].map(site.exists)).toEqual([false, false]);
+  });
+
+  it('keeps its port for as long as it stays itself', async () => {
+    const { site, management, server, prune } = await withFailedBoot();
+    expectExit(await prune('--kind', 'port'), 0);
+    server.metadata = { 'cloudreap-keep': 'true' };
+    expectExit(await prune(), 0);
+    server.metadata = {};
+    management.put([k8s.upstreamMachine(`team1/${MACHINE}`, 'demo')]);
+    expectExit(await prune(), 0);
+    expect(site.writes()).toEqual([]);
+  });
+
+  it("is still known as the cluster's if a run ends after its port", async () => {
+    const { site, port, server, prune } = await withFailedBoot();
+    site.front.middleware.push(async ({ method, url }, next) =>
+      method === 'DELETE' && url.pathname.includes('/servers/') ? json(403, {}) : next(),
+    );
+    expectExit(await prune(), 1);
+    expect([server, port].map(site.exists)).toEqual([true, false]);
+    site.front.middleware.length = 0;
+    expectExit(await prune('--older-than', '0'), 0);
+    expect([server, port].map(site.exists)).toEqual([false, false]);
+  });
+});
+
 // https://github.com/SovereignCloudStack/k8s-cluster-api-provider/issues/480
 describe('an idle floating IP', () => {
   const description = capoDescription('team1-demo');

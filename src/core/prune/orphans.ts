@@ -133,7 +133,7 @@ export class Orphans {
     const machines = (whole.purpose?.machines ?? []).flatMap(
       (name) => this.#machinesByName.get(name.toLowerCase()) ?? [],
     );
-    const [machine] = machines;
+    const machine = machines.find((one) => !this.#isOrphanWaitingFor(one, whole, cluster, references));
     const isReplaced = machines.some(
       (one) => this.#hasReplacement(one, whole) && references.referrerOf(one, cluster) !== undefined,
     );
@@ -144,6 +144,14 @@ export class Orphans {
       if (referrer !== undefined) return `${referrer} refers to ${resource === whole ? 'it' : nameOf(resource)}`;
     }
     return undefined;
+  }
+
+  /** A server that failed to boot never bound its ports. If it stays after all, the plan keeps them for it. */
+  #isOrphanWaitingFor(machine: Resource, part: Resource, cluster: string, references: References): boolean {
+    const ownership = this.#ownership;
+    if (!ownership.owns(cluster, machine) || !ownership.inventory.keptBy(machine).includes(part)) return false;
+    const finding = this.judge(machine, cluster, references, {});
+    return finding !== undefined && !finding.cause;
   }
 
   /** A controller that retries can make a port twice. A second disk may instead be the original, set aside for a rescue. */
