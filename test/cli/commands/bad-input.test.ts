@@ -88,8 +88,8 @@ describe('backups', () => {
     const chain = [1, 2, 3].map((day) => seed.backup(volume, { metadata, incremental: day > 1 }));
     for (const [index, day] of [1, 3, 2].entries()) chain[index].created_at = `2026-01-0${day}T00:00:00`;
     // Cinder flags each base, so the bases have to agree with those dates.
-    chain[2].parent_id = chain[0].id;
-    chain[1].parent_id = chain[2].id;
+    cloud.tables.backup.update(chain[2], { parent_id: chain[0].id });
+    cloud.tables.backup.update(chain[1], { parent_id: chain[2].id });
     const { resources } = (await plan()).json();
     const waits = chain.map((one) => resources.find(({ id }) => id === one.id).waitsFor);
     expect(waits).toEqual([[`backup/${chain[2].id}`], [], [`backup/${chain[1].id}`]]);
