@@ -26,7 +26,8 @@ rules:
   - apiGroups: [openstack.k-orc.cloud]
     resources: [floatingips, ports, securitygroups, servergroups, servers, trunks, volumes]
     verbs: [list]
-  # The rest is for prune --data, audit and explain. A sweep needs none of it.
+  # The rest shows which data is in use or retained. A teardown reads it, also in a sweep, and so do prune --data, audit
+  # and explain.
   - { apiGroups: [""], resources: [persistentvolumes, persistentvolumeclaims, pods], verbs: [list] }
   - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list] }
   - { apiGroups: [batch], resources: [cronjobs], verbs: [list] }

@@ -60,7 +60,7 @@ export function checkRequest({ cluster, aliases = [] }: ClusterRequest): void {
 
 /** Plans from one scan. A dry run, the real run and every verifying scan all come through here. */
 export function planFrom(target: Target, inventory: InventoryIndex, request: ClusterRequest): Plan {
-  return planOwned(target, judgeScan(inventory, request), request);
+  return planOwned(target, judgeScan(target, inventory, request), request);
 }
 
 /** Plans for a cluster that a person names. It gives the request too, with what the config's sources have added. */
@@ -74,12 +74,12 @@ export async function planNamed(
   const ownership = judgeCloud(inventory, asked);
   const outside = await sources?.readForNamed(ownership, [plainId(asked.cluster)], signal);
   const request = { ...asked, outside };
-  return { plan: planOwned(target, applyAnswer(ownership, request), request), request };
+  return { plan: planOwned(target, applyAnswer(target, ownership, request), request), request };
 }
 
 /** Works out whose everything is, as this request sees it. */
-export function judgeScan(inventory: InventoryIndex, request: ClusterRequest): Ownership {
-  return applyAnswer(judgeCloud(inventory, request), request);
+export function judgeScan(target: Target, inventory: InventoryIndex, request: ClusterRequest): Ownership {
+  return applyAnswer(target, judgeCloud(inventory, request), request);
 }
 
 /** The same without what the cluster's own Kubernetes API says. */
@@ -91,11 +91,13 @@ export function judgeCloud(inventory: InventoryIndex, request: ClusterRequest): 
 }
 
 /** Adds what the cluster refers to and retains. It gives `ownership` itself if that changes nothing. */
-export function applyAnswer(ownership: Ownership, request: ClusterRequest): Ownership {
+export function applyAnswer(target: Target, ownership: Ownership, request: ClusterRequest): Ownership {
   const cluster = plainId(request.cluster);
   const referrers = findAnswer(request)?.referrers ?? [];
   const referred = findReferred(ownership, cluster, referrers);
-  const retained = request.deleteRetained ? undefined : findRetained(ownership, cluster, referrers, referred.keys());
+  const retained = request.deleteRetained
+    ? undefined
+    : findRetained(ownership, cluster, referrers, referred.keys(), (one) => canLabel(target, one));
   if (!referred.size && !retained?.size) return ownership;
   return new Ownership(ownership.inventory, { ...ownership.policy, cluster, referred, retained });
 }

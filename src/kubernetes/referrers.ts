@@ -1,4 +1,4 @@
-// What PersistentVolumes, Services and Ingresses say about the fate of the resources behind them.
+// What PersistentVolumes, VolumeSnapshotContents, Services and Ingresses say about the fate of the resources behind them.
 import type { Referrer } from '../core/ask/answer.ts';
 import { isRecord } from '../plugin/index.ts';
 import { type KubernetesObject, listHandles, listShareNames, toLowerCase } from './roots/objects.ts';
@@ -20,6 +20,7 @@ const NOT_A_SOURCE = new Set(['capacity', 'claimRef', 'nodeAffinity']);
 /** By the kind of the object. */
 export const REFERRER_READERS: Readonly<Record<string, ((object: KubernetesObject) => Referrer[]) | undefined>> = {
   PersistentVolume: readVolume,
+  VolumeSnapshotContent: readSnapshot,
   Service: (object) =>
     textAt(object, 'spec', 'type') === 'LoadBalancer' ? [readEntrance('Service', KEEP_SERVICE_ADDRESS, object)] : [],
   Ingress: (object) => [readEntrance('Ingress', KEEP_INGRESS_ADDRESS, object)],
@@ -61,6 +62,29 @@ function listSourceWords({ volumeAttributes, options: _options, ...source }: Rec
   const naming = attributes.filter(([key]) => /^(shareID|storageAccount|diskURI|bucket|container)(name)?$/i.test(key));
   const texts = Object.values(source).filter((value) => typeof value === 'string');
   return wordsIn([texts, naming.map(([, value]) => value)]);
+}
+
+/**
+ * A handle is the id of a Cinder snapshot or backup, of a Manila snapshot or of an Azure disk's snapshot. On vSphere it
+ * is `<volume id>+<snapshot id>`, and for Azure Files it is the volume's handle, which names the account, and a time.
+ * See `CreateSnapshot` in each driver, such as
+ * https://github.com/kubernetes/cloud-provider-openstack/blob/master/pkg/csi/cinder/controllerserver.go
+ */
+function readSnapshot(object: KubernetesObject): Referrer[] {
+  const handles = [textAt(object, 'status', 'snapshotHandle'), textAt(object, 'spec', 'source', 'snapshotHandle')];
+  // The handle is recorded only once the driver has finished. Until then, the snapshot is known by its name.
+  const uid = textAt(object, 'spec', 'volumeSnapshotRef', 'uid');
+  const retains = textAt(object, 'spec', 'deletionPolicy') !== 'Delete';
+  return [
+    {
+      type: 'snapshot',
+      object: `VolumeSnapshotContent ${object.metadata.name}`,
+      ids: toLowerCase(handles),
+      words: retains ? [...wordsIn(handles), ...toLowerCase([uid && `snapshot-${uid}`])] : [],
+      retains,
+      isProvisioned: textAt(object, 'spec', 'source', 'volumeHandle') !== undefined,
+    },
+  ];
 }
 
 function readEntrance(kind: string, keepKey: string, object: KubernetesObject): Referrer {

@@ -12,7 +12,7 @@ import { ROOT_LISTS, type RootList } from './roots/lists.ts';
 import { readRoots, type RootSource } from './roots/read.ts';
 
 const SUBJECTS: readonly Subject[] = ['identity', 'machines', 'infrastructure', 'services', 'data', 'copies'];
-const OWN_SUBJECTS: readonly Subject[] = ['identity', 'services', 'data'];
+const OWN_SUBJECTS: readonly Subject[] = ['identity', 'services', 'data', 'copies'];
 
 /** A cluster's pods and claims say nothing about its own teardown, and a large cluster has many. */
 function isOwnList({ subject, kind }: RootList): boolean {

@@ -138,3 +138,17 @@ export class Scene {
     expect(this.site.project.readTag(this.retained, KEEP_TAG), output).toBe('retained');
   }
 }
+
+/** Runs a destroy that is cut off from the cloud after this many writes. Gives false if it needed no more. */
+export async function killAfter(scene: Scene, flags: string[], writes: number): Promise<boolean> {
+  const { middleware } = scene.site.simulation.front;
+  const controller = new AbortController();
+  let left = writes;
+  middleware.push(async (exchange, next) => {
+    if (exchange.write && left-- <= 0) controller.abort(new Error('killed'));
+    return exchange.write && controller.signal.aborted ? 'cut' : next();
+  });
+  await scene.destroy(flags, { signal: controller.signal });
+  middleware.pop();
+  return controller.signal.aborted;
+}

@@ -12,7 +12,7 @@ import { CLOUDS, expectExit, ID, type Result } from '../guards/table-site.ts';
 import { VSPHERE } from '../guards/table-vsphere.ts';
 import { expectSchema } from '../report/schemas.ts';
 import { inProcess } from '../support/in-process.ts';
-import { ApiServer, check, KEEP_TAG, loadEverything, Scene } from './support.ts';
+import { ApiServer, check, KEEP_TAG, killAfter, loadEverything, Scene } from './support.ts';
 
 const NEIGHBOUR = 'prod-9fz4w';
 const IN_DIR = ['--dir', 'install'];
@@ -47,20 +47,6 @@ const WAYS: Record<string, (scene: Scene) => Promise<Result>> = {
   'a saved plan': (scene) => applyAfterApiIsGone(scene, byId(scene)),
   'a saved --select': (scene) => applyAfterApiIsGone(scene, bySelect(scene)),
 };
-
-/** Runs a destroy that is cut off from the cloud after this many writes. Gives false if it needed no more. */
-async function killAfter(scene: Scene, flags: string[], writes: number): Promise<boolean> {
-  const { middleware } = scene.site.simulation.front;
-  const controller = new AbortController();
-  let left = writes;
-  middleware.push(async (exchange, next) => {
-    if (exchange.write && left-- <= 0) controller.abort(new Error('killed'));
-    return exchange.write && controller.signal.aborted ? 'cut' : next();
-  });
-  await scene.destroy(flags, { signal: controller.signal });
-  middleware.pop();
-  return controller.signal.aborted;
-}
 
 beforeAll(loadEverything);
 

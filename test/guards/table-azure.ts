@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { azure } from '../../providers/azure/entry.ts';
 import { type AzureCloud, ROOT } from '../../simulators/azure/cloud.ts';
 import { CSI_DISK, forService, Group, type Machine, owned, ref } from '../../simulators/azure/parts.ts';
@@ -57,6 +58,16 @@ function openSubscription(cloud: AzureCloud, flags: string[]): Project {
       // The driver names no cluster. OpenShift has it add the installer's tag.
       const tags = controllerName && { ...CSI_DISK, ...(looksGenerated(controllerName) && owned(controllerName)) };
       return openTeamGroup(ageMs).disk(name, tags);
+    },
+    addSnapshot(volume) {
+      const creationData = { sourceResourceId: volume };
+      const tags = cloud.get(volume).body.tags;
+      const id = openTeamGroup(DAY).add(`Compute/snapshots/snapshot-${randomUUID()}`, tags, { creationData });
+      return { id, handle: toPublicId(id) };
+    },
+    addShare(controllerName) {
+      const id = team.add('Storage/storageAccounts/f0123456789', owned(controllerName));
+      return { id, snapshot: { id, handle: 'team#f0123456789#pvc-files###shop#2030-01-31T18:00:00.0000000Z' } };
     },
     addServiceAddress: (name, controllerName) =>
       team.add(`Network/publicIPAddresses/${name}`, forService(controllerName)),

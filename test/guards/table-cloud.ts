@@ -14,6 +14,12 @@ export interface Named {
   name: string;
 }
 
+export interface Snapshot {
+  id: string;
+  /** What its VolumeSnapshotContent records. */
+  handle: string;
+}
+
 /** What an installer has made. vSphere has no networks, so there a folder and a template stand in. */
 export interface Infrastructure {
   /** The network, or on vSphere the template. */
@@ -35,6 +41,10 @@ export interface Project {
   addMachine(name: string, options: { cluster?: string; location?: string; power: Power; ageMs: number }): Named;
   /** A detached volume, outside any resource group of a cluster. With a controller name, a CSI driver made it. */
   addVolume(name: string, controllerName: string | undefined, ageMs: number): string;
+  /** What a CSI driver makes for a VolumeSnapshot. Only Cinder can make a backup instead. */
+  addSnapshot(volume: string, type?: 'backup'): Snapshot;
+  /** On OpenStack and Azure: a share, or the storage account that holds one, with a snapshot. */
+  addShare?(controllerName: string): { id: string; snapshot: Snapshot };
   /** On Azure: an unbound address that the cloud provider made, outside any resource group of a cluster. */
   addServiceAddress?(name: string, controllerName: string): string;
   /** On vSphere: attaches a plain disk file, as the in-tree volume plugin does. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { openstack } from '../../providers/openstack/entry.ts';
 import { csi } from '../../simulators/kubernetes/objects.ts';
 import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
@@ -41,6 +42,16 @@ function openProject(cloud: SimulatedOpenStack, project: string, flags: string[]
     },
     addVolume: (name, controllerName, ageMs) =>
       (controllerName ? seedPersistentVolume(seed(ageMs), controllerName, name) : seed(ageMs).volume({ name })).id,
+    addSnapshot(volume, type) {
+      const input = { name: `snapshot-${randomUUID()}`, metadata: { ...findRow(volume).metadata } };
+      const { id } = seed(DAY)[type ?? 'snapshot']({ id: volume }, input);
+      return { id, handle: id };
+    },
+    addShare(controllerName) {
+      const share = seed(DAY).share({ metadata: { 'manila.csi.openstack.org/cluster': controllerName } });
+      const { id } = seed(DAY).shareSnapshot(share, { description: 'snapshotted-by=manila.csi.openstack.org' });
+      return { id: share.id, snapshot: { id, handle: id } };
+    },
     readTag: (volume, key) => findRow(volume)?.metadata[key],
     attachVolume: (volume, machine) => seed(DAY).attach({ id: volume }, findRow(machine)),
     removeMachine(machine) {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { vsphere } from '../../providers/vsphere/entry.ts';
 import { csi } from '../../simulators/kubernetes/objects.ts';
 import { Front } from '../../simulators/shared/server.ts';
@@ -43,6 +44,10 @@ function openVCenter(vcenter: SimulatedVCenter): Project {
     },
     addVolume: (name, controllerName, ageMs) =>
       state.volume(name, { clusters: [controllerName], createdAt: formatAgo(ageMs) }),
+    addSnapshot(volume) {
+      const id = state.volumeSnapshot(`snapshot-${randomUUID()}`, volume);
+      return { id, handle: `${volume}+${id}` };
+    },
     attachFile: (file, machine) => state.attachDisk(machine, file),
     readTag: (volume, key) => state.volumes.get(volume)?.labels?.[key],
     attachVolume: (volume, machine) => state.attachVolume(machine, volume),

@@ -1,4 +1,5 @@
-import { CloudError, groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
+import { CloudError, groupBy, type Labeller, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Api, path } from '../client/api.ts';
 import { isAtLeast } from '../client/discovery.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
@@ -6,7 +7,7 @@ import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
 import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
+import { type LastRead, listStored, showStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
@@ -62,11 +63,31 @@ export const backup: OpenStackKind<LastRead> = {
   service: 'block-storage',
   lists: { backup: list },
   describe: (listings) => listings.all('backup').map((record) => describe(listings, record)),
-  actions: (api, cloud) =>
-    storedActions<Backup>(api, cloud, STORE, {
+  actions: (api, cloud) => ({
+    ...storedActions<Backup>(api, cloud, STORE, {
       describe: (fresh) => freshFacts('backup', fresh, readClaims('backup', fresh)),
     }),
+    labeller: createLabeller(api),
+  }),
 };
+
+/**
+ * A backup's metadata can only be replaced as a whole, so it is read first.
+ * See `save` in https://github.com/openstack/cinder/blob/master/cinder/objects/backup.py
+ */
+function createLabeller(api: Api): Labeller {
+  async function replace(id: string, key: string, value: string | undefined, signal: AbortSignal): Promise<void> {
+    const fresh = await showStored<Backup>(api, STORE, id, signal);
+    if (!fresh) return;
+    const others = Object.entries(fresh.metadata ?? {}).filter(([name]) => name.toLowerCase() !== key);
+    const metadata = Object.fromEntries(value === undefined ? others : [...others, [key, value]]);
+    await api.call({ method: 'PUT', path: path`/backups/${id}`, body: { backup: { metadata } } }, signal);
+  }
+  return {
+    write: ({ id }, key, value, { signal }) => replace(id, key, value, signal),
+    erase: ({ id }, key, { signal }) => replace(id, key, undefined, signal),
+  };
+}
 
 /** Before 3.43 a backup has no metadata, so no cluster can have marked one. A cloud may also turn backups off. */
 async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined> {

@@ -1,17 +1,17 @@
 // What a cluster's own Kubernetes API says before its teardown.
 
-/** A PersistentVolume, a Service or an Ingress. */
+/** A PersistentVolume, a VolumeSnapshotContent, a Service or an Ingress. */
 export interface Referrer {
-  type: 'volume' | 'service';
+  type: 'volume' | 'snapshot' | 'service';
   /** Its kind and name, such as `Service shop/front`. */
   object: string;
   /** In lower case, what identifies a resource beyond doubt: a volume's handle, a load balancer's id, the object's uid. */
   ids: string[];
-  /** In lower case, a Service's addresses, or every word in a volume's source. */
+  /** In lower case, a Service's addresses, or every word in a volume's source or a snapshot's handle. */
   words: string[];
-  /** Its volume or address is meant to outlive it. */
+  /** Its volume, snapshot or address is meant to outlive it. */
   retains: boolean;
-  /** A controller of this cluster created the volume for it. */
+  /** A controller of this cluster created the volume or snapshot for it. */
   isProvisioned?: boolean;
   /** Its API server was proved to be the cluster's. Without that it can keep a resource, and never cause a deletion. */
   isProved?: boolean;

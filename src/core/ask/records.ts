@@ -1,6 +1,7 @@
 // The tags that record a cluster's answer in the cloud, for the runs that come after its API server is gone.
 import { KEEP_KEY, type Resource, STAMP_KEY } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
+import type { InventoryIndex } from '../inventory.ts';
 import { labelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
 
 /** The value of the keep tag on what the cluster asked to retain. */
@@ -20,9 +21,22 @@ export function isServiceAddress({ purpose, usage }: Resource): boolean {
   return purpose?.type === 'service' && Boolean(usage?.floatingIps);
 }
 
-/** Whether a PersistentVolume or a Service could ask for it to be kept. */
+/** Whether a PersistentVolume, a VolumeSnapshotContent or a Service could ask for it to be kept. */
 export function isRetainable(resource: Resource): boolean {
   return Boolean(resource.holdsData) || isServiceAddress(resource);
+}
+
+/**
+ * The resource whose tags record the answer for this one. Some snapshots take no tags, as on vSphere. They cannot
+ * exist without their volume, so its tags stand for them.
+ */
+export function findTagHolder(
+  inventory: InventoryIndex,
+  resource: Resource,
+  canLabel: (resource: Resource) => boolean,
+): Resource {
+  const original = resource.purpose?.copyOf;
+  return (original === undefined || canLabel(resource) ? undefined : inventory.get(original)) ?? resource;
 }
 
 export function readRetainedList({ labels }: Resource): string[] {

@@ -22,6 +22,7 @@ export function findReferred(
   const matches = [
     ...volumes,
     ...matchCopies(candidates, volumes),
+    ...matchSnapshots(candidates, proved),
     ...matchServices(ownership, cluster, candidates, proved),
   ];
   const referred = new Map<string, string>();
@@ -93,6 +94,20 @@ function matchCopies(candidates: readonly Resource[], volumes: ReadonlyMap<Resou
         volume?.claims.some(({ cluster }) => cluster === claim.cluster),
     );
     if (volume && hasSameController) matches.set(copy, `the same controller made it from ${nameOf(volume)}`);
+  }
+  return matches;
+}
+
+/** An imported snapshot is not among them: Velero imports other clusters' backups into each cluster that can read them. */
+function matchSnapshots(candidates: readonly Resource[], referrers: readonly Referrer[]): Map<Resource, string> {
+  const byId = indexBy(referrers, 'snapshot', ({ ids, isProvisioned }) => (isProvisioned ? ids : []));
+  const matches = new Map<Resource, string>();
+  for (const resource of candidates) {
+    const [referrer] = byId.get(resource.id.toLowerCase()) ?? [];
+    const { purpose, inherits = [] } = resource;
+    // What inherits from its volume needs no reference, and is then kept whenever that volume is.
+    const followsVolume = inherits.some(({ from }) => from[0] === purpose?.copyOf);
+    if (referrer && purpose?.type === 'copy' && !followsVolume) matches.set(resource, describeReference(referrer));
   }
   return matches;
 }

@@ -1,8 +1,22 @@
 // Which resources a cluster asks to keep. Keeping is the safe side, so any word that fits counts.
 import type { Resource } from '../../plugin/index.ts';
+import { nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Referrer } from './answer.ts';
-import { isRetainable, isServiceAddress, RETAINED_LIST_KEY, readRetainedList, toListEntry } from './records.ts';
+import {
+  findTagHolder,
+  isRetainable,
+  isServiceAddress,
+  RETAINED_LIST_KEY,
+  readRetainedList,
+  toListEntry,
+} from './records.ts';
+
+const RETAINING_SETTINGS: Readonly<Record<Referrer['type'], string>> = {
+  volume: 'the reclaim policy Retain',
+  snapshot: 'the deletion policy Retain',
+  service: 'keep-floatingip',
+};
 
 /**
  * By resource key, why each is kept. It covers what the teardown could delete or would tag anyway: the cluster's own,
@@ -13,6 +27,7 @@ export function findRetained(
   cluster: string,
   referrers: readonly Referrer[],
   referred: Iterable<string>,
+  canLabel: (resource: Resource) => boolean,
 ): Map<string, string> {
   const members = ownership.membersOf(cluster);
   const listed = new Set(members.filter(({ last }) => last).flatMap(readRetainedList));
@@ -26,12 +41,19 @@ export function findRetained(
 
   const suspects = ownership.suspectsOf(cluster).filter((suspect) => !ownership.attributionOf(suspect));
   const taken = [...referred].flatMap((key) => ownership.inventory.get(key) ?? []);
-  for (const resource of [...members, ...suspects, ...taken]) {
+  const candidates = new Set([...members, ...suspects, ...taken]);
+  for (const resource of candidates) {
     if (!isRetainable(resource) || resource.host !== undefined) continue;
     const [referrer] = listWords(resource).flatMap((word) => byWord.get(word.toLowerCase()) ?? []);
     if (referrer) retained.set(resource.key, describeRetention(referrer));
     else if (listed.has(toListEntry(resource)))
       retained.set(resource.key, `was retained by an earlier run, as the tag ${RETAINED_LIST_KEY} records`);
+  }
+  for (const resource of candidates) {
+    const reason = retained.get(resource.key);
+    const holder = reason === undefined ? resource : findTagHolder(ownership.inventory, resource, canLabel);
+    if (holder !== resource && candidates.has(holder) && !retained.has(holder.key))
+      retained.set(holder.key, `holds ${nameOf(resource)}, which ${reason}`);
   }
   return retained;
 }
@@ -40,9 +62,14 @@ function listWords(resource: Resource): string[] {
   const { id, name, handles = [], purpose: { names = [], objects = [] } = {} } = resource;
   // The address of a Service that has become internal is unbound, and then only its description names the Service.
   if (isServiceAddress(resource)) return [name, ...names, ...objects].map((word) => `service ${word}`);
-  return [id, ...handles, ...names].map((word) => `volume ${word}`);
+  // A snapshot's handle can have its volume's id in it too, and a share's snapshot on Azure lies in a storage account.
+  const asSnapshot = resource.purpose?.type === 'copy' ? [id, name] : handles;
+  return [
+    ...[id, ...handles, ...names].map((word) => `volume ${word}`),
+    ...asSnapshot.map((word) => `snapshot ${word}`),
+  ];
 }
 
 function describeRetention({ type, object }: Referrer): string {
-  return `is retained, since ${object} has ${type === 'volume' ? 'the reclaim policy Retain' : 'keep-floatingip'}`;
+  return `is retained, since ${object} has ${RETAINING_SETTINGS[type]}`;
 }

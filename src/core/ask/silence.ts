@@ -5,7 +5,7 @@ import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Cause } from '../plan/holds.ts';
 import { type Answer, describeUnknownPolicies } from './answer.ts';
-import { hasRetainedTag, isRetainable, isStamped } from './records.ts';
+import { findTagHolder, hasRetainedTag, isRetainable, isStamped } from './records.ts';
 
 export interface Silence {
   cause: Cause & { remedy: string };
@@ -24,9 +24,10 @@ export function judgeSilence(
   const reason = describeUnknownPolicies(answer);
   if (!answer || reason === undefined || answer.origin === 'found') return undefined;
   const members = ownership.membersOf(cluster);
-  const undecided = members.filter(
-    (resource) => needsRecord(ownership, resource) && canLabel(resource) && !isStamped(resource, cluster),
-  );
+  const undecided = members.filter((resource) => {
+    const holder = findTagHolder(ownership.inventory, resource, canLabel);
+    return needsRecord(ownership, resource) && canLabel(holder) && !isStamped(holder, cluster);
+  });
   // A cluster with no known data may still have some under the default controller name.
   const isUnasked = answer.origin === 'sole' && !wasAsked(members, cluster);
   const holdsEverything = members.some(isMachine) && (undecided.length > 0 || isUnasked);

@@ -5,7 +5,7 @@ import { bearsKeepMark, MARK_KEY_SEPARATOR } from '../keep.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Step } from '../plan/steps.ts';
 import type { Answer } from './answer.ts';
-import { isStamped, RETAINED, RETAINED_LIST_KEY, readRetainedList, toListEntry } from './records.ts';
+import { findTagHolder, isStamped, RETAINED, RETAINED_LIST_KEY, readRetainedList, toListEntry } from './records.ts';
 import { needsRecord } from './silence.ts';
 
 const AFTER_TAGS = 'wait:answer';
@@ -42,11 +42,18 @@ export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
   return { ...plan, steps: [...tags, ...barrier, ...plan.steps, ...tagAgainAfterMachines(erasable, removals)] };
 }
 
-/** What takes no tags needs none if no run would delete it, as with vSphere's plain disk files. */
+/**
+ * The retained resources that need a keep tag. One that takes no tags needs none if its volume gets the tag, or if no
+ * run would delete it, as with vSphere's plain disk files.
+ */
 function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Resource[] {
-  return [...(ownership.policy.retained?.keys() ?? [])]
-    .flatMap((key) => ownership.inventory.get(key) ?? [])
-    .filter((resource) => canLabel(resource) || (ownership.owns(cluster, resource) && !resource.protection));
+  const { inventory, policy } = ownership;
+  const retained = new Set([...(policy.retained?.keys() ?? [])].flatMap((key) => inventory.get(key) ?? []));
+  return [...retained].filter((resource) => {
+    const holder = findTagHolder(inventory, resource, canLabel);
+    if (holder !== resource && retained.has(holder)) return false;
+    return canLabel(resource) || (ownership.owns(cluster, resource) && !resource.protection);
+  });
 }
 
 /** For a run that has ended unfinished: what is left, and a rerun would not know to be the cluster's. */

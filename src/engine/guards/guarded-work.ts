@@ -72,11 +72,12 @@ export class GuardedWork {
   /** Plans from a later scan than that of `seen`. A cluster that the guards now spare gets no steps. */
   async planFrom(scan: InventoryIndex, seen: Plan | undefined): Promise<Plan> {
     const request = seen ? asSeenIn(seen, this.#request, scan) : this.#request;
-    const judge = (): Ownership => applyAnswer(judgeCloud(scan, request), { ...request, outside: this.#outside });
+    const judge = (): Ownership =>
+      applyAnswer(this.#target, judgeCloud(scan, request), { ...request, outside: this.#outside });
     const inCloud = judgeCloud(this.#unlistedDisks.restore(scan, judge), request);
     await this.#readKubernetes(inCloud, plainId(request.cluster));
     const current = { ...request, outside: this.#outside };
-    const ownership = applyAnswer(inCloud, current);
+    const ownership = applyAnswer(this.#target, inCloud, current);
     const plan = planOwned(this.#target, ownership, current);
     await this.#unlistedDisks.tag(plan, this.#signal);
     // With nothing left to delete, the guards matter only to say why the teardown stopped.
@@ -125,7 +126,10 @@ export class GuardedWork {
       const objection = await this.#findObjection(ownership);
       if (objection) return `the guards spare the cluster: ${objection.reason}`;
       await this.#readKubernetes(ownership, plan.cluster);
-      return this.#findNewHold(plan, applyAnswer(ownership, { ...this.#request, outside: this.#outside }));
+      return this.#findNewHold(
+        plan,
+        applyAnswer(this.#target, ownership, { ...this.#request, outside: this.#outside }),
+      );
     } catch (error) {
       return `the guards could not be checked again: ${messageOf(error)}`;
     }

@@ -21,7 +21,7 @@ export function toRequest(
 /** The policy's plan knows only the cloud. This one also has what the cluster's own Kubernetes API says. */
 export function planDue(target: Target, due: Due, policy: SweepPolicy, outside: OutsideFacts): Plan {
   const request = toRequest(due, policy, outside);
-  return planOwned(target, applyAnswer(due.plan.ownership, request), request);
+  return planOwned(target, applyAnswer(target, due.plan.ownership, request), request);
 }
 
 export function journalledTeardown(
