@@ -34,6 +34,7 @@ rules:
   - { apiGroups: [cns.vmware.com], resources: [cnsvspherevolumemigrations], verbs: [list] }
   - { apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots, volumesnapshotcontents], verbs: [list] }
   - { apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshotcontents], verbs: [list] }
+  - { apiGroups: [velero.io], resources: [backups], verbs: [list] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,4 +1,4 @@
-// What PersistentVolumes, VolumeSnapshotContents, Services and Ingresses say about the fate of the resources behind them.
+// What a cluster's objects say about the fate of the resources behind them.
 import type { Referrer } from '../core/ask/answer.ts';
 import { isRecord } from '../plugin/index.ts';
 import { type KubernetesObject, listHandles, listShareNames, toLowerCase } from './roots/objects.ts';
@@ -12,6 +12,9 @@ const LOAD_BALANCER_ADDRESS = 'loadbalancer.openstack.org/load-balancer-address'
 const KEEP_INGRESS_ADDRESS = 'octavia.ingress.kubernetes.io/keep-floatingip';
 const PROVISIONED_BY = 'pv.kubernetes.io/provisioned-by';
 
+const ACCOUNT_SECRET = /^azure-storage-account-([a-z\d]+)-secret$/;
+const ACCOUNT_SERVER = /^([a-z\d]+)\.(?:privatelink\.)?(?:file|blob)\.core\./;
+
 /** The ingress controller takes all of these for true. The cloud controller takes only `true`, but the wish is as plain. */
 const TRUE = /^(1|t|true)$/i;
 /** The parts of a PersistentVolume's spec that are objects and are not its source. */
@@ -21,8 +24,8 @@ const NOT_A_SOURCE = new Set(['capacity', 'claimRef', 'nodeAffinity']);
 export const REFERRER_READERS: Readonly<Record<string, ((object: KubernetesObject) => Referrer[]) | undefined>> = {
   PersistentVolume: readVolume,
   VolumeSnapshotContent: readSnapshot,
-  Service: (object) =>
-    textAt(object, 'spec', 'type') === 'LoadBalancer' ? [readEntrance('Service', KEEP_SERVICE_ADDRESS, object)] : [],
+  Backup: readBackup,
+  Service: readService,
   Ingress: (object) => [readEntrance('Ingress', KEEP_INGRESS_ADDRESS, object)],
 };
 
@@ -37,11 +40,8 @@ function readVolume(object: KubernetesObject): Referrer[] {
   const sources = Object.entries(spec).flatMap(([key, value]) =>
     isRecord(value) && !NOT_A_SOURCE.has(key) ? [value] : [],
   );
-  // An in-tree volume has no id: vCenter knows it by the PersistentVolume's name, and an Azure share by its account's Secret.
-  const inTree = [
-    spec.vsphereVolume ? name : undefined,
-    /^azure-storage-account-(.+)-secret$/.exec(textAt(spec, 'azureFile', 'secretName') ?? '')?.[1],
-  ];
+  // An in-tree vSphere volume has no id, and vCenter knows it by the PersistentVolume's name.
+  const names = [spec.vsphereVolume ? name : undefined, ...listShareNames(spec), ...listStorageAccounts(sources)];
   // Kubernetes defaults the policy to Retain.
   const retains = !['Delete', 'Recycle'].includes(textAt(spec, 'persistentVolumeReclaimPolicy') ?? '');
   return [
@@ -49,11 +49,16 @@ function readVolume(object: KubernetesObject): Referrer[] {
       type: 'volume',
       object: `PersistentVolume ${name}`,
       ids: listHandles(spec),
-      words: retains ? toLowerCase([...sources.flatMap(listSourceWords), ...listShareNames(spec), ...inTree]) : [],
+      words: retains ? toLowerCase([...sources.flatMap(listSourceWords), ...names]) : [],
       retains,
       isProvisioned: readAnnotation(object, PROVISIONED_BY) !== undefined,
     },
   ];
+}
+
+/** A static volume may name its Azure storage account only in a Secret's name or in a server's. */
+function listStorageAccounts(sources: readonly object[]): string[] {
+  return wordsIn(sources).flatMap((word) => ACCOUNT_SECRET.exec(word)?.[1] ?? ACCOUNT_SERVER.exec(word)?.[1] ?? []);
 }
 
 /** A saved plan stores these words, and a driver's free-form attributes may hold a password, so those are left out. */
@@ -79,12 +84,25 @@ function readSnapshot(object: KubernetesObject): Referrer[] {
     {
       type: 'snapshot',
       object: `VolumeSnapshotContent ${object.metadata.name}`,
-      ids: toLowerCase(handles),
+      ids: toLowerCase(handles.map((handle) => handle?.slice(handle.indexOf('+') + 1))),
       words: retains ? [...wordsIn(handles), ...toLowerCase([uid && `snapshot-${uid}`])] : [],
       retains,
       isProvisioned: textAt(object, 'spec', 'source', 'volumeHandle') !== undefined,
     },
   ];
+}
+
+/** Velero's object does not say which snapshots are the backup's. */
+function readBackup(object: KubernetesObject): Referrer[] {
+  if (!at(object, 'status', 'csiVolumeSnapshotsAttempted')) return [];
+  const { namespace, name } = object.metadata;
+  return [{ type: 'backup', object: `Velero's Backup ${namespace}/${name}`, ids: [], words: [], retains: true }];
+}
+
+/** A Service that has changed to another type has lost its load balancer, but not the address that it keeps. */
+function readService(object: KubernetesObject): Referrer[] {
+  const referrer = readEntrance('Service', KEEP_SERVICE_ADDRESS, object);
+  return referrer.retains || textAt(object, 'spec', 'type') === 'LoadBalancer' ? [referrer] : [];
 }
 
 function readEntrance(kind: string, keepKey: string, object: KubernetesObject): Referrer {

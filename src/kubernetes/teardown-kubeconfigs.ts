@@ -9,21 +9,41 @@ import { fromKubeconfig, type KubernetesAccess } from './kubeconfig.ts';
 import { findAccess } from './login.ts';
 import { REFERRER_READERS } from './referrers.ts';
 import { ROOT_LISTS, type RootList } from './roots/lists.ts';
+import { IN_TREE_VSPHERE } from './roots/objects.ts';
 import { readRoots, type RootSource } from './roots/read.ts';
 
 const SUBJECTS: readonly Subject[] = ['identity', 'machines', 'infrastructure', 'services', 'data', 'copies'];
 const OWN_SUBJECTS: readonly Subject[] = ['identity', 'services', 'data', 'copies'];
+
+/** What a teardown lists. deploy/prune/ grants exactly these. */
+export const TEARDOWN_LISTS: readonly RootList[] = [
+  ...ROOT_LISTS,
+  { kind: 'Backup', group: 'velero.io', plural: 'backups', subject: 'copies' },
+];
 
 /** A cluster's pods and claims say nothing about its own teardown, and a large cluster has many. */
 function isOwnList({ subject, kind }: RootList): boolean {
   return subject === 'identity' || kind in REFERRER_READERS || kind === 'CnsVSphereVolumeMigration';
 }
 
+/**
+ * Reading another cluster fails if its in-tree vSphere volumes cannot be joined to ids. A cluster's own answer needs
+ * no ids for them, since it goes by the PersistentVolumes' names.
+ */
+function ignoreInTreeVolumes(list: RootList): RootList {
+  const read: RootList['read'] = (object) => {
+    const mentions = list.read?.(object);
+    return { ...mentions, words: mentions?.words?.filter((word) => word !== IN_TREE_VSPHERE) };
+  };
+  return { ...list, read };
+}
+
 /** Each read has a connection of its own, so there is nothing to close. */
 export function toKubeconfig(source: RootSource, origin: Kubeconfig['origin'], { secrets }: Runtime): Kubeconfig {
   const read: Kubeconfig['read'] = async (depth, signal) => {
     const referrers: Referrer[] = [];
-    const lists = ROOT_LISTS.filter((list) => depth === 'all' || isOwnList(list)).map(
+    const wanted = depth === 'all' ? TEARDOWN_LISTS : TEARDOWN_LISTS.filter(isOwnList).map(ignoreInTreeVolumes);
+    const lists = wanted.map(
       (list): RootList => ({
         ...list,
         note(object, roots): void {

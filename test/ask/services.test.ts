@@ -100,6 +100,15 @@ describe.each([ID, 'kubernetes', 'shop'])('under the controller name %s', (contr
   });
 });
 
+check('the address of a Service that is no longer a load balancer is kept by its annotation', async () => {
+  const { api, cloud, addService, exist, destroy } = setUp();
+  const { address } = addService(ID, 'front');
+  cloud.tables.floatingIp.update(address, { port_id: null, fixed_ip_address: null });
+  api.cluster.put([annotated(service('shop/front', { type: 'ClusterIP' }), KEEP)]);
+  expectExit(await destroy(), 0);
+  expect(exist(address)).toEqual([true]);
+});
+
 check('--delete-retained releases an address with keep-floatingip', async () => {
   const { api, addService, exist, destroy } = setUp();
   const { address, object } = addService('kubernetes', 'front');

@@ -117,6 +117,38 @@ describe.each(CASES)('$title', ({ cloud, add, volume }) => {
   });
 });
 
+// An Azure share's snapshot is no resource of its own, so only an object can show that it exists.
+describe.each(CASES.filter(({ cloud, add }) => cloud !== AZURE || add !== snapshotShare))(
+  '$title',
+  ({ cloud, add, volume }) => {
+    check('is kept if no object records it and Velero has backed up with CSI snapshots', async () => {
+      const scene = new Scene(cloud);
+      const { snapshot } = add(scene, ID);
+      const other = scene.addVolume('other', ID, 'Delete');
+      const disposable = scene.site.project.addSnapshot(other);
+      record(scene, disposable, 'Delete');
+      const backup = { apiVersion: 'velero.io/v1', kind: 'Backup', metadata: { namespace: 'velero', name: 'nightly' } };
+      const listPlanned = async (flags: string[] = []): Promise<boolean[]> => {
+        const { report } = await scene.destroy([...IN_DIR, '--dry-run', ...flags]);
+        return [snapshot, disposable].map((one) =>
+          report.resources.some((entry) => entry.id.endsWith(one.id.slice(-11)) && entry.state === 'planned'),
+        );
+      };
+      scene.api.cluster.put([{ ...backup, status: { phase: 'Completed' } }]);
+      expect(await listPlanned()).toEqual([true, true]);
+      scene.api.cluster.put([{ ...backup, status: { phase: 'Completed', csiVolumeSnapshotsAttempted: 1 } }]);
+      expect(await listPlanned(['--delete-retained'])).toEqual([true, true]);
+      expectExit(
+        await scene.destroy([...IN_DIR, '--dry-run', '--save-plan', 'plan.json']),
+        volume === 'blocked' ? 3 : 0,
+      );
+      scene.api.state = 'refusing';
+      expectExit(await scene.site.run(['apply', 'plan.json', '--yes']), volume === 'blocked' ? 3 : 0);
+      expect([snapshot.id, disposable.id, other].map((one) => scene.exists(one))).toEqual([true, false, false]);
+    });
+  },
+);
+
 check('a backup keeps its other metadata when it is tagged', async () => {
   const scene = new Scene(OPENSTACK);
   const { snapshot } = snapshotVolume(scene, ID, 'backup');

@@ -325,6 +325,37 @@ check('on vSphere, a retained disk file, which takes no tag and is never deleted
   expect(result.report.resources.find(({ id }) => id === volumePath)).toMatchObject({ state: 'stays' });
 });
 
+check('on vSphere, a cluster with in-tree volumes and no CSI migration has answered', async () => {
+  const scene = new Scene(VSPHERE);
+  const volumePath = '[LocalDS_0] kubevols/kubernetes-dynamic-pvc-1.vmdk';
+  scene.api.cluster.put([persistentVolume('in-tree', { vsphereVolume: { volumePath } })]);
+  scene.expectDone(await scene.destroy(byId(scene)));
+});
+
+describe('on Azure, the storage account of a retained share is kept', () => {
+  const secretName = 'azure-storage-account-f0123456789-secret';
+  const server = 'f0123456789.privatelink.file.core.windows.net';
+  const fileCsi = (more: object) => ({ csi: { driver: 'file.csi.azure.com', volumeHandle: 'any-text', ...more } });
+  const sources = {
+    'its handle': fileCsi({ volumeHandle: 'team#f0123456789#pvc-1###shop' }),
+    'an attribute': fileCsi({ volumeAttributes: { storageAccount: 'f0123456789' } }),
+    'its server': fileCsi({ volumeAttributes: { server } }),
+    'the Secret in an attribute': fileCsi({ volumeAttributes: { secretName } }),
+    'the Secret for mounting': fileCsi({ nodeStageSecretRef: { name: secretName, namespace: 'shop' } }),
+    "an in-tree volume's Secret": { azureFile: { secretName, shareName: 'files' } },
+    "an NFS volume's server": { nfs: { server, path: '/exports/files' } },
+  };
+  for (const [way, source] of Object.entries(sources)) {
+    check(`when the PersistentVolume names it by ${way}`, async () => {
+      const scene = new Scene(AZURE);
+      const { id } = scene.site.project.addShare(ID);
+      scene.api.cluster.put([persistentVolume('files', source)]);
+      scene.expectDone(await scene.destroy(IN_DIR));
+      expect(scene.site.project.readTag(id, KEEP_TAG)).toBe('retained');
+    });
+  }
+});
+
 describe('on vSphere, where the CSI syncer erases labels while a VM of the cluster exists', () => {
   function startSyncer({ site, cluster, retained }: Scene): void {
     site.simulation.front.middleware.push((exchange, next) => {

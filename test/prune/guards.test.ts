@@ -12,7 +12,7 @@ import {
   seedService,
 } from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
-import { ROOT_LISTS } from '../../src/kubernetes/roots/lists.ts';
+import { TEARDOWN_LISTS } from '../../src/kubernetes/teardown-kubeconfigs.ts';
 import { expectExit, ID, OTHER, runningCluster, runningUpstream, simulatedKube } from './support.ts';
 
 describe('a resource that is made before its reference', () => {
@@ -441,6 +441,6 @@ describe('a kubeconfig', () => {
       .rules.flatMap(({ apiGroups, resources, verbs }) =>
         verbs.includes('list') ? resources.map((name) => `${apiGroups[0]}/${name}`) : [],
       );
-    expect(granted.sort()).toEqual(ROOT_LISTS.map(({ group, plural }) => `${group}/${plural}`).sort());
+    expect(granted.sort()).toEqual(TEARDOWN_LISTS.map(({ group, plural }) => `${group}/${plural}`).sort());
   });
 });

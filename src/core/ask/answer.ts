@@ -1,8 +1,8 @@
 // What a cluster's own Kubernetes API says before its teardown.
 
-/** A PersistentVolume, a VolumeSnapshotContent, a Service or an Ingress. */
+/** A PersistentVolume, a VolumeSnapshotContent, a Velero Backup, a Service or an Ingress. */
 export interface Referrer {
-  type: 'volume' | 'snapshot' | 'service';
+  type: 'volume' | 'snapshot' | 'backup' | 'service';
   /** Its kind and name, such as `Service shop/front`. */
   object: string;
   /** In lower case, what identifies a resource beyond doubt: a volume's handle, a load balancer's id, the object's uid. */

@@ -15,6 +15,7 @@ import {
 const RETAINING_SETTINGS: Readonly<Record<Referrer['type'], string>> = {
   volume: 'the reclaim policy Retain',
   snapshot: 'the deletion policy Retain',
+  backup: 'CSI snapshots, and no VolumeSnapshotContent shows that this is not one of them',
   service: 'keep-floatingip',
 };
 
@@ -42,9 +43,12 @@ export function findRetained(
   const suspects = ownership.suspectsOf(cluster).filter((suspect) => !ownership.attributionOf(suspect));
   const taken = [...referred].flatMap((key) => ownership.inventory.get(key) ?? []);
   const candidates = new Set([...members, ...suspects, ...taken]);
+  const findBackup = createBackupFinder(referrers);
   for (const resource of candidates) {
     if (!isRetainable(resource) || resource.host !== undefined) continue;
-    const [referrer] = listWords(resource).flatMap((word) => byWord.get(word.toLowerCase()) ?? []);
+    const [referrer = findBackup(resource)] = listWords(resource).flatMap(
+      (word) => byWord.get(word.toLowerCase()) ?? [],
+    );
     if (referrer) retained.set(resource.key, describeRetention(referrer));
     else if (listed.has(toListEntry(resource)))
       retained.set(resource.key, `was retained by an earlier run, as the tag ${RETAINED_LIST_KEY} records`);
@@ -56,6 +60,17 @@ export function findRetained(
       retained.set(holder.key, `holds ${nameOf(resource)}, which ${reason}`);
   }
   return retained;
+}
+
+/**
+ * Velero removes the VolumeSnapshotContent of a finished backup and leaves its snapshot, which has no tag of Velero's.
+ * Kubernetes itself deletes a snapshot before its object unless it is retained, so few others lack an object.
+ * See `DeleteReadyVolumeSnapshot` in https://github.com/vmware-tanzu/velero/blob/main/pkg/util/csi/volume_snapshot.go
+ */
+function createBackupFinder(referrers: readonly Referrer[]): (resource: Resource) => Referrer | undefined {
+  const backup = referrers.find(({ type }) => type === 'backup');
+  const recorded = new Set(referrers.flatMap(({ type, ids }) => (type === 'snapshot' ? ids : [])));
+  return ({ id, purpose }) => (purpose?.type === 'copy' && !recorded.has(id.toLowerCase()) ? backup : undefined);
 }
 
 function listWords(resource: Resource): string[] {

@@ -28,7 +28,7 @@ const limits = z.record(z.string(), z.number().positive()).optional();
 const pattern = z.string().optional();
 
 const referrer = z.object({
-  type: z.enum(['volume', 'snapshot', 'service']),
+  type: z.enum(['volume', 'snapshot', 'backup', 'service']),
   object: z.string(),
   ids: texts,
   words: texts,
