@@ -55,6 +55,22 @@ describe('a destroy', () => {
     expect([code, REBUILT.test(stdout)]).toEqual([3, true]);
   });
 
+  it.each([
+    ['a minute before', 60_000, undefined, 0],
+    ['a minute before, by a date that may be copied,', 60_000, 'doubtful', 3],
+    ['just after', 0, undefined, 3],
+  ] as const)('judges a namesake that was created %s a late delete', async (_when, ageMs, dating, exit) => {
+    // A controller that retries leaves several of one name, and the first scan cannot show those that come after it.
+    const volume = thing('volume/pvc-1', { of: ID, holdsData: true });
+    const namesake = (old: Resource) => ({
+      ...underNewId(old),
+      createdAt: new Date(Date.now() - ageMs).toISOString(),
+      dating,
+    });
+    const { code, cloud } = await destroy([volume, ...withMachine()], 'volume', 1, namesake);
+    expect([code, cloud.keys()]).toEqual([exit, exit ? ['volume/pvc-1+'] : []]);
+  });
+
   it('stops when machines keep appearing under new names', async () => {
     const renamed = ({ key }: Resource) => thing(`${key}+`, { of: ID, role: 'machine' });
     const { code, stdout } = await destroy(withMachine(), 'server', Infinity, renamed);

@@ -9,6 +9,8 @@ import type { Resource } from '../../plugin/index.ts';
 /** A listing that lags can show something late once or twice. More often than this, something is still creating. */
 const MAX_LATE_SCANS = 4;
 const MAX_NAMED = 3;
+/** How far a resource's date may lag behind our estimate of the cloud's time. */
+const CLOCK_MARGIN_MS = 10_000;
 
 const identify = ({ kind, name }: Resource): string => `${kind} ${name}`;
 
@@ -21,8 +23,10 @@ export class Rebuilds {
   #machines = new Set<string>();
   /** The ids of the steps whose delete was sent after the last machine had gone. */
   readonly #sentLate = new Set<string>();
+  /** By step id, the cloud's time when its delete was first sent. */
+  readonly #sentAt = new Map<string, number>();
   /** By kind and name: what was deleted, and what none of the cluster's own controllers can have created again. */
-  readonly #deletedForGood = new Map<string, Resource>();
+  readonly #deletedForGood = new Map<string, { resource: Resource; sentAt?: number }>();
   /** The keys of all that any scan so far has given to the cluster. */
   readonly #known = new Set<string>();
   #previous: InventoryIndex;
@@ -33,7 +37,8 @@ export class Rebuilds {
     this.#remember(first);
   }
 
-  onDeleteSent({ id }: Step): void {
+  onDeleteSent({ id }: Step, cloudTime: number): void {
+    if (!this.#sentAt.has(id)) this.#sentAt.set(id, cloudTime);
     if (!this.#machines.size) this.#sentLate.add(id);
   }
 
@@ -43,7 +48,8 @@ export class Rebuilds {
     // A slow deletion is seen to end later than it does, so only the moment of sending proves that no machine was left.
     const isLate = this.#sentLate.has(id) || (hadMachine && !this.#machines.size);
     for (const one of deleted)
-      if (one.name && (isLate || one.role === 'network')) this.#deletedForGood.set(identify(one), one);
+      if (one.name && (isLate || one.role === 'network'))
+        this.#deletedForGood.set(identify(one), { resource: one, sentAt: this.#sentAt.get(id) });
   }
 
   /** Takes each later scan's plan. Gives the reason to stop if the scan shows that the cluster is being rebuilt. */
@@ -51,7 +57,7 @@ export class Rebuilds {
     // A prune leaves the cluster and its controllers running.
     if (plan.orphans) return undefined;
     const created = plan.ownership.membersOf(plan.cluster).filter((one) => standsAlone(one) && this.#isNew(one));
-    const returned = created.filter((one) => this.#deletedForGood.has(identify(one)));
+    const returned = created.filter((one) => this.#hasReturned(one));
     if (created.length && !this.#machines.size) this.#lateScans++;
     this.#remember(plan);
     if (returned.length) return describeRebuild(`${listNames(returned, MAX_NAMED)} came back after being deleted`);
@@ -59,10 +65,20 @@ export class Rebuilds {
     return describeRebuild(`new resources such as ${listNames(created, MAX_NAMED)} keep appearing`);
   }
 
+  /** A controller that retries can leave several resources of one name. One that is older than the delete replaced nothing. */
+  #hasReturned(resource: Resource): boolean {
+    const deleted = this.#deletedForGood.get(identify(resource));
+    if (!deleted) return false;
+    if (deleted.resource.key === resource.key) return true;
+    const { sentAt = 0 } = deleted;
+    const isOlder = Date.parse(resource.createdAt ?? '') < sentAt - CLOCK_MARGIN_MS;
+    return !isOlder || resource.dating === 'doubtful';
+  }
+
   #isNew(resource: Resource): boolean {
     if (!this.#known.has(resource.key)) return !this.#previous.gaps.length && !this.#previous.get(resource.key);
     // Where a name is an id, as on Azure, only the date tells a new resource from a stale listing of the deleted one.
-    const deleted = this.#deletedForGood.get(identify(resource));
+    const deleted = this.#deletedForGood.get(identify(resource))?.resource;
     return deleted?.key === resource.key && Date.parse(resource.createdAt ?? '') > Date.parse(deleted.createdAt ?? '');
   }
 

@@ -142,7 +142,7 @@ export class Rounds<Current extends Plan> {
       select: (plan) => plan.steps.filter(({ id }) => ids.has(id)),
       observer: {
         beforeDelete: (step) => {
-          this.#rebuilds.onDeleteSent(step);
+          this.#rebuilds.onDeleteSent(step, this.#target.cloudTime());
           return this.#attempts.openDeletes.beforeDelete(step);
         },
         onNotDeleted: (step) => this.#attempts.openDeletes.onNotDeleted(step),
