@@ -1,5 +1,4 @@
 // The kubeconfigs that a teardown reads.
-import type { Referrer } from '../core/ask/answer.ts';
 import type { Subject } from '../core/prune/roots.ts';
 import type { Kubeconfig } from '../engine/guards/ports.ts';
 import type { Document } from '../files/document.ts';
@@ -40,15 +39,14 @@ function ignoreInTreeVolumes(list: RootList): RootList {
 
 /** Each read has a connection of its own, so there is nothing to close. */
 export function toKubeconfig(source: RootSource, origin: Kubeconfig['origin'], { secrets }: Runtime): Kubeconfig {
-  const read: Kubeconfig['read'] = async (depth, signal) => {
-    const referrers: Referrer[] = [];
+  const read: Kubeconfig['read'] = async (depth, onReferrer, signal) => {
     const wanted = depth === 'all' ? TEARDOWN_LISTS : TEARDOWN_LISTS.filter(isOwnList).map(ignoreInTreeVolumes);
     const lists = wanted.map(
       (list): RootList => ({
         ...list,
         note(object, roots): void {
           list.note?.(object, roots);
-          referrers.push(...(REFERRER_READERS[list.kind]?.(object) ?? []));
+          for (const referrer of REFERRER_READERS[list.kind]?.(object) ?? []) onReferrer(referrer);
         },
       }),
     );
@@ -59,8 +57,7 @@ export function toKubeconfig(source: RootSource, origin: Kubeconfig['origin'], {
     };
     try {
       const subjects = depth === 'all' ? SUBJECTS : OWN_SUBJECTS;
-      const roots = await readRoots({ ...source, open }, subjects, (text) => secrets.redact(text), signal, lists);
-      return { roots, referrers };
+      return await readRoots({ ...source, open }, subjects, (text) => secrets.redact(text), signal, lists);
     } finally {
       await client?.close();
     }

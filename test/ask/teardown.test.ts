@@ -3,7 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect } from 'vitest';
-import { infrastructure, node, persistentVolume, service } from '../../simulators/kubernetes/objects.ts';
+import {
+  infrastructure,
+  node,
+  persistentVolume,
+  service,
+  snapshotContent,
+} from '../../simulators/kubernetes/objects.ts';
 import { refusal, TOKEN } from '../../simulators/kubernetes/server.ts';
 import { connect } from '../../src/connection.ts';
 import { AZURE } from '../guards/table-azure.ts';
@@ -161,6 +167,18 @@ describe('a kubeconfig that does not answer', () => {
     expectExit(result, 0);
     expect(result.report.notes).toContainEqual(UNKNOWN);
     expect([scene.cluster.listLeft(), scene.exists(scene.disposable)]).toEqual([[], true]);
+  });
+
+  check('still keeps what it had listed as retained when its ten seconds ran out', async () => {
+    const scene = new Scene(OPENSTACK);
+    scene.api.cluster.put([snapshotContent('slow', randomUUID())]);
+    scene.api.front.middleware.push(async ({ url }, next) =>
+      url.pathname.endsWith('/volumesnapshotcontents') ? new Promise<never>(() => {}) : next(),
+    );
+    const result = await scene.destroy(IN_DIR);
+    expect(result.report.notes).toContainEqual(UNKNOWN);
+    expect(scene.site.project.readTag(scene.retained, KEEP_TAG)).toBe('retained');
+    expect([scene.cluster.listLeft(), scene.exists(scene.disposable), result.code]).toEqual([[], true, 0]);
   });
 
   for (const way of ['--kubeconfig', '--select', '--config', 'a sweep']) {

@@ -134,12 +134,16 @@ export class Inquiry {
     const isSole = this.#isSole(kubeconfig);
     // Another cluster's pods and claims can refer to the data too, and listing them takes much longer.
     const isOwn = hasBegun || isFound || (isSole && [...this.#leaving].some((one) => hasMachines(ownership, one)));
+    const referrers: Referrer[] = [];
     const read = (life: AbortSignal): ReturnType<Kubeconfig['read']> =>
-      untilAborted(kubeconfig.read(isOwn ? 'own' : 'all', life), life);
+      untilAborted(
+        kubeconfig.read(isOwn ? 'own' : 'all', (referrer) => referrers.push(referrer), life),
+        life,
+      );
     const timeoutMs = hasBegun ? BEGUN_TIMEOUT_MS : isFound ? FOUND_TIMEOUT_MS : undefined;
     let reading: Reading;
     try {
-      const { roots, referrers } = await (timeoutMs ? withLifetime(signal, timeoutMs, read) : read(signal));
+      const roots = await (timeoutMs ? withLifetime(signal, timeoutMs, read) : read(signal));
       const dataFailure = findDataFailure(roots);
       const failure = dataFailure ?? roots.failures.get('services');
       reading = {
@@ -153,7 +157,8 @@ export class Inquiry {
     } catch (error) {
       const failure = this.#ports.redact(messageOf(error));
       const cluster = earlier?.cluster ?? this.#findLeaving(kubeconfig.expected) ?? kubeconfig.expected;
-      reading = { kubeconfig, referrers: [], failure, dataFailure: failure, cluster };
+      const retaining = referrers.filter(({ retains }) => retains);
+      reading = { kubeconfig, referrers: retaining, failure, dataFailure: failure, cluster };
     }
     // A cluster's own API server is waited for only once, since a teardown, or an earlier run of it, ends that server.
     if (reading.failure !== undefined && hasBegun && earlier) reading = { ...earlier, isFinal: true };

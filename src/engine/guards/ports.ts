@@ -30,8 +30,11 @@ export interface Kubeconfig {
   origin: 'given' | 'config' | 'found';
   /** The cluster that it is said to be for. */
   expected?: string;
-  /** `own` lists only what the cluster's own teardown needs. A list that fails is in the result. */
-  read(depth: 'own' | 'all', signal: AbortSignal): Promise<{ roots: Roots; referrers: Referrer[] }>;
+  /**
+   * `own` lists only what the cluster's own teardown needs. A list that fails is in the result. Each referrer is passed
+   * on as it is read, so that a read that runs out of time does not lose it.
+   */
+  read(depth: 'own' | 'all', onReferrer: (referrer: Referrer) => void, signal: AbortSignal): Promise<Roots>;
 }
 
 export interface HiveRequest {
