@@ -196,3 +196,34 @@ check('a kubeconfig that may not list VolumeSnapshotContents counts as silent', 
   const result = await scene.destroy(byId(scene));
   expect([result.code, result.writes]).toEqual([1, []]);
 });
+
+describe("beside a neighbour's kubeconfig", () => {
+  function addNeighbour(scene: Scene) {
+    const api = scene.serve(scene.site.addCluster({ id: 'prod-9fz4w', power: 'running' }));
+    scene.endApiWithMachines();
+    return { api, flags: [...byId(scene), '--kubeconfig', api.writeKubeconfig(join(scene.site.dir, 'neighbour'))] };
+  }
+
+  check('a rerun deletes a snapshot that takes no tags, after a kill at any write', async () => {
+    for (let writes = 0, wasKilled = true; wasKilled; writes++) {
+      const scene = new Scene(VSPHERE);
+      const { flags } = addNeighbour(scene);
+      scene.site.project.addSnapshot(scene.disposable);
+      wasKilled = await killAfter(scene, flags, writes);
+      scene.expectDone(await scene.destroy(flags));
+    }
+  });
+
+  check('a snapshot that the neighbour uses is still kept by a rerun that cannot reach the neighbour', async () => {
+    const scene = new Scene(OPENSTACK);
+    const { api, flags } = addNeighbour(scene);
+    const { id, snapshot } = snapshotShare(scene);
+    scene.bind('pvc-files', id, 'Delete');
+    api.cluster.put([snapshotContent('imported', snapshot.handle)]);
+    expectExit(await scene.destroy(flags), 3);
+
+    api.state = 'refusing';
+    expectExit(await scene.destroy(flags), 1);
+    expect(scene.exists(snapshot.id)).toBe(true);
+  });
+});

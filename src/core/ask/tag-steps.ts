@@ -71,9 +71,11 @@ export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: Histor
 function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Resource[] {
   const { ownership, cluster } = plan;
   if (!answer) return [];
+  const withBlockedCopy = findOriginalsOfBlockedCopies(plan);
   const members = ownership
     .membersOf(cluster)
-    .filter((member) => canLabel(member) && isMeantToGo(plan, member) && (approved?.has(member.key) ?? true));
+    .filter((member) => canLabel(member) && isMeantToGo(plan, member) && !withBlockedCopy.has(member.key))
+    .filter(({ key }) => approved?.has(key) ?? true);
   const isRequired = answer.isComplete && answer.origin !== 'found';
   const recorded = members.filter(
     (member) => ownership.policy.referred?.has(member.key) || (isRequired && needsRecord(ownership, member)),
@@ -81,6 +83,12 @@ function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Re
   // Data outlasts the machines. Where there is none, the machines have to show that the cluster was asked.
   const needsMachines = isRequired && answer.origin === 'sole' && !recorded.some(({ holdsData }) => holdsData);
   return [...recorded, ...(needsMachines ? members.filter(isMachine) : [])].filter((one) => !isStamped(one, cluster));
+}
+
+/** A volume's tag also tells a rerun that no other cluster uses its snapshots, so it is left out if one may. */
+function findOriginalsOfBlockedCopies({ holds }: Plan): Set<string> {
+  const blocked = [...holds].filter(([, { state, holders }]) => state === 'blocked' && !holders.length);
+  return new Set(blocked.flatMap(([{ purpose }]) => purpose?.copyOf ?? []));
 }
 
 /** What has to wait for a later run needs its tag now, unless it is kept or somebody else uses it. */

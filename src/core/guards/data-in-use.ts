@@ -21,9 +21,10 @@ export function holdDataInUse(ownership: Ownership, cluster: string, inUse: Data
   const others = inUse.unread.filter((one) => one.cluster !== cluster);
   const unread = others.find((one) => one.cluster !== undefined) ?? others[0];
   // A teardown ends the cluster's own API server, so a rerun cannot tell whose a silent kubeconfig is. The ownership
-  // tag shows that an earlier run has read them all.
+  // tag shows that an earlier run has read them all. Some snapshots take no tags, so their volume's tag counts too.
   const mayBeOwnAndAnswered = (kubeconfig: DataInUse['unread'][number], resource: Resource): boolean =>
-    kubeconfig.cluster === undefined && isStamped(resource, cluster);
+    kubeconfig.cluster === undefined &&
+    [resource, ownership.inventory.get(resource.purpose?.copyOf ?? '')].some((one) => one && isStamped(one, cluster));
   for (const resource of ownership.membersOf(cluster).filter(({ holdsData }) => holdsData)) {
     const use = inUse.uses.get(resource.key)?.find((one) => one.cluster !== cluster);
     if (use) {
