@@ -403,3 +403,26 @@ describe('on vSphere, where the CSI syncer erases labels while a VM of the clust
     expect(scene.site.project.readTag(scene.cluster.volume, KEEP_TAG)).toBe('retained');
   });
 });
+
+describe('a volume that a second cluster has imported', () => {
+  const importVolume = ({ site, disposable }: Scene) => site.project.addController(disposable, 'reports');
+
+  for (const controllerName of ['shop', ID]) {
+    check(`is kept although the cluster, whose controllers are called ${controllerName}, refers to it`, async () => {
+      const scene = new Scene(VSPHERE, controllerName);
+      importVolume(scene);
+      await scene.destroy(IN_DIR);
+      expect(scene.exists(scene.disposable)).toBe(true);
+    });
+  }
+
+  check('is kept by the rerun of a teardown that had already tagged it', async () => {
+    const scene = new Scene(VSPHERE, 'shop');
+    scene.endApiWithMachines();
+    for (let writes = 0; scene.api.state === 'up'; writes++) await killAfter(scene, IN_DIR, writes);
+    expect(scene.site.project.readTag(scene.disposable, 'cloudreap-cluster')).toBe(ID);
+    importVolume(scene);
+    expectExit(await scene.destroy(IN_DIR), 3);
+    expect(scene.exists(scene.disposable)).toBe(true);
+  });
+});

@@ -49,6 +49,8 @@ export interface Project {
   addServiceAddress?(name: string, controllerName: string): string;
   /** On vSphere: attaches a plain disk file, as the in-tree volume plugin does. */
   attachFile?(file: string, machine: string): void;
+  /** Records a second controller name on a volume, as CNS does when another cluster imports it. */
+  addController?(volume: string, name: string): void;
   attachVolume(volume: string, machine: string): void;
   removeMachine(machine: string): void;
   /** Without a value, the tag is removed. */

@@ -48,6 +48,7 @@ function openVCenter(vcenter: SimulatedVCenter): Project {
       const id = state.volumeSnapshot(`snapshot-${randomUUID()}`, volume);
       return { id, handle: `${volume}+${id}` };
     },
+    addController: (volume, name) => void state.volumes.get(volume).clusters.push(name),
     attachFile: (file, machine) => state.attachDisk(machine, file),
     readTag: (volume, key) => state.volumes.get(volume)?.labels?.[key],
     attachVolume: (volume, machine) => state.attachVolume(machine, volume),

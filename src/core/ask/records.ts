@@ -3,11 +3,17 @@ import { KEEP_KEY, type Resource, STAMP_KEY } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import { labelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
+import { kindOf } from '../names/claims.ts';
 
 /** The value of the keep tag on what the cluster asked to retain. */
 export const RETAINED = 'retained';
 /** On the resource that is deleted last, it lists the retained resources whose own tag a controller may erase. */
 export const RETAINED_LIST_KEY = 'cloudreap-retained';
+/**
+ * Beside an ownership tag, it holds the controller's name that the answer showed to be the cluster's. It is a digest,
+ * since a name can be too long for a tag.
+ */
+export const CONTROLLER_KEY = 'cloudreap-controller';
 
 export function hasRetainedTag({ labels }: Resource): boolean {
   return labelValues(labels, KEEP_KEY).includes(RETAINED);
@@ -41,6 +47,16 @@ export function findTagHolder(
 
 export function readRetainedList({ labels }: Resource): string[] {
   return labelValues(labels, RETAINED_LIST_KEY).flatMap((value) => value.split(MARK_KEY_SEPARATOR));
+}
+
+/** The names that controllers have written on it. */
+export function listControllerNames({ claims }: Resource): string[] {
+  const marks = claims.filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'controller');
+  return [...new Set(marks.map(({ cluster }) => cluster))];
+}
+
+export function isRecordedController(resource: Resource, name: string): boolean {
+  return labelValues(resource.labels, CONTROLLER_KEY).includes(digest(name));
 }
 
 /** A tag has little room, so the list holds digests. A collision keeps a resource too many. */

@@ -4,7 +4,7 @@ import { nameOf } from '../inventory.ts';
 import { kindOf } from '../names/claims.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Referrer } from './answer.ts';
-import { isServiceAddress } from './records.ts';
+import { isServiceAddress, listControllerNames } from './records.ts';
 
 /** By resource key, the evidence for each that `ownership` does not already give to the cluster. */
 export function findReferred(
@@ -48,7 +48,9 @@ function isAnothers(ownership: Ownership, cluster: string, resource: Resource): 
     const id = names.resolve(name);
     return strength === 'mark' && id !== cluster && names.isId(id);
   });
-  return hasOtherId || owners.some((owner) => owner !== cluster && !isOnlyControllerName(owner));
+  // One cluster gives a resource one name, so a second name means that a second cluster uses it.
+  const isShared = listControllerNames(resource).length > 1;
+  return hasOtherId || isShared || owners.some((owner) => owner !== cluster && !isOnlyControllerName(owner));
 }
 
 function matchVolumes(

@@ -1,11 +1,22 @@
 // A teardown deletes the API server, so before its first deletion it writes the cluster's answer into the cloud.
 import { type History, KEEP_KEY, quoteArgument, type Resource, STAMP_KEY } from '../../plugin/index.ts';
+import { digest } from '../digest.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import { bearsKeepMark, MARK_KEY_SEPARATOR } from '../keep.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Step } from '../plan/steps.ts';
 import type { Answer } from './answer.ts';
-import { findTagHolder, isStamped, RETAINED, RETAINED_LIST_KEY, readRetainedList, toListEntry } from './records.ts';
+import {
+  CONTROLLER_KEY,
+  findTagHolder,
+  isRecordedController,
+  isStamped,
+  listControllerNames,
+  RETAINED,
+  RETAINED_LIST_KEY,
+  readRetainedList,
+  toListEntry,
+} from './records.ts';
 import { needsRecord } from './silence.ts';
 
 const AFTER_TAGS = 'wait:answer';
@@ -26,9 +37,7 @@ export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
   const kept = listToKeep(plan, options);
   const removals = plan.steps.filter(({ action }) => action === 'remove');
   const keepTags = kept.filter(({ labels }) => !bearsKeepMark(labels)).map(toKeepStep);
-  const stamps = removals.length
-    ? listToStamp(plan, options).map((one) => toLabelStep(one, STAMP_KEY, plan.cluster))
-    : [];
+  const stamps = removals.length ? listToStamp(plan, options).flatMap((one) => toStampSteps(plan, one, options)) : [];
   const erasable = removals.some(deletesMachine) ? kept.filter(({ tagHazard }) => tagHazard) : [];
   const optional = [...stamps, ...listOnIndex(plan, erasable, options)].filter(({ id }) => !options.failed?.has(id));
   const tags = [...keepTags, ...optional];
@@ -60,7 +69,7 @@ function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Res
 export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: History['failed']): string[] {
   return [...(ownership.policy.referred?.keys() ?? [])].flatMap((key) => {
     const resource = ownership.inventory.get(key);
-    if (!resource || !failed.has(`label:${key}`) || isStamped(resource, cluster) || ownership.keepOf(resource))
+    if (!resource || !hasFailedStamp(resource, failed) || isStamped(resource, cluster) || ownership.keepOf(resource))
       return [];
     const flag = `--include ${quoteArgument(resource.id)}`;
     return `warning: ${nameOf(resource)} could not be tagged ${STAMP_KEY}, so a rerun finds it only with ${flag}`;
@@ -83,6 +92,20 @@ function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Re
   // Data outlasts the machines. Where there is none, the machines have to show that the cluster was asked.
   const needsMachines = isRequired && answer.origin === 'sole' && !recorded.some(({ holdsData }) => holdsData);
   return [...recorded, ...(needsMachines ? members.filter(isMachine) : [])].filter((one) => !isStamped(one, cluster));
+}
+
+/** The controller's name is recorded first, or a later scan would take it for a second owner beside the ownership tag. */
+function toStampSteps({ ownership, cluster }: Plan, resource: Resource, { failed }: TagOptions): Step[] {
+  if (hasFailedStamp(resource, failed)) return [];
+  const stamp = toLabelStep(resource, STAMP_KEY, cluster);
+  const [name = cluster] = ownership.policy.referred?.has(resource.key) ? listControllerNames(resource) : [];
+  if (name === cluster || isRecordedController(resource, name)) return [stamp];
+  const record = { ...toLabelStep(resource, CONTROLLER_KEY, digest(name)), id: `label-name:${resource.key}` };
+  return [record, { ...stamp, after: [record.id] }];
+}
+
+function hasFailedStamp({ key }: Resource, failed: History['failed'] | undefined): boolean {
+  return [`label:${key}`, `label-name:${key}`].some((id) => failed?.has(id));
 }
 
 /** A volume's tag also tells a rerun that no other cluster uses its snapshots, so it is left out if one may. */

@@ -1,5 +1,5 @@
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
-import { isStamped } from '../ask/records.ts';
+import { isRecordedController, isStamped } from '../ask/records.ts';
 import { type InventoryIndex, nameOf } from '../inventory.ts';
 import { ClaimReader, kindOf } from './claims.ts';
 import { endingsOf, endsIn, namesNobody, plainId } from './cluster-id.ts';
@@ -143,10 +143,17 @@ export class Names {
     ];
   }
 
-  /** The ownership tag that cloudreap wrote says whose controllers use the name beside it, unless that name is an id. */
+  /**
+   * A controller's name that the cluster's own answer accounted for is no second owner, unless that name is an id. Any
+   * other name may have been added since, by a cluster that has imported the resource.
+   */
   #dropOverruled(resource: Resource, claims: readonly Claim[]): readonly Claim[] {
     if (claims.length < 2 || !claims.some(({ cluster }) => isStamped(resource, cluster))) return claims;
-    return claims.filter((claim) => kindOf(claim) !== 'controller' || this.isId(this.#ids.resolve(claim.cluster)));
+    const isOverruled = (claim: Claim): boolean =>
+      kindOf(claim) === 'controller' &&
+      isRecordedController(resource, claim.cluster) &&
+      !this.isId(this.#ids.resolve(claim.cluster));
+    return claims.filter((claim) => !isOverruled(claim));
   }
 
   #readRecordedSuspicions(resource: Resource): Suspicion[] {

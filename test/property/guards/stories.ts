@@ -149,7 +149,9 @@ const lateProtection = defineStory({
       const removed = listRemoved(run);
       if (!owner.granted && !MEANS[protection.means].command) trial.require('an unprotected cluster goes', left);
       // A keep tag is the user's wish for a named destroy, and so is one that a choice saw before it began.
-      const exitCodes = !left.length ? [0] : removed.length && !isNamed ? [3] : [0, 3];
+      // One that arrives after the last check, and keeps only vSphere's tag and category, has called nothing off.
+      const wasCalledOff = removed.length > 0 && !isNamed && left.some((key) => !key.includes(':InventoryService'));
+      const exitCodes = !left.length ? [0] : wasCalledOff ? [3] : [0, 3];
       if (way === 'sweep' && listSweepExitCodes(fleet).includes(3)) exitCodes.push(3);
       if (!exitCodes.includes(run.code)) trial.require(`the run exits ${exitCodes.join(' or ')}`, [run.title]);
       if (!left.length || !owner.granted) return;
