@@ -1,12 +1,9 @@
-import { CloudError, Compactor, hasStatus, isRecord } from 'cloudreap/plugin';
+import { CloudError, hasStatus, isRecord } from 'cloudreap/plugin';
 import type { Api, Query } from './api.ts';
 
 export const PAGE_SIZE = 1000;
 const MOST_RESTARTS = 3;
 const MOST_PAGES = 100_000;
-/** Fields in which a cluster's resources mostly agree. */
-const REPEATED = `project_id tenant_id user_id description tags metadata network_id device_owner security_groups
-  allowed_address_pairs sub_ports image flavor`.split(/\s+/);
 
 export interface Listing {
   path: string;
@@ -15,8 +12,6 @@ export interface Listing {
   query?: Query;
   /** Where items have no id, the field with a URL that ends in it. */
   ref?: string;
-  /** Bulky fields that nothing reads. They are let go page by page, as `links` always is. */
-  unread?: readonly string[];
 }
 
 interface Identified {
@@ -36,7 +31,7 @@ export function idInRef(ref: string): string {
 
 async function readPage<Item>(
   api: Api,
-  { path, key, query, ref, unread = [] }: Listing,
+  { path, key, query, ref }: Listing,
   paging: Query,
   signal: AbortSignal,
 ): Promise<Page<Item>> {
@@ -48,22 +43,9 @@ async function readPage<Item>(
   >;
   const items = json[key] as Record<string, unknown>[];
   if (ref) for (const item of items) item.id = idInRef(item[ref] as string);
-  slim(items, ['links', ...unread]);
   const links: unknown[] = [json[`${key}_links`]].flat();
   const next = links.filter(isRecord).find((link) => link.rel === 'next')?.href ?? json.next;
   return { items: items as Item[], next: typeof next === 'string' ? next : undefined, total: json.total };
-}
-
-/** A scan holds all of its listings at once, and this halves them. What is shared cannot be changed. */
-function slim(items: Record<string, unknown>[], unread: readonly string[]): void {
-  const compactor = new Compactor();
-  for (const item of items) {
-    for (const field of unread) if (field in item) item[field] = undefined;
-    for (const field of REPEATED) {
-      const value = item[field];
-      if (value) item[field] = typeof value === 'string' ? compactor.text(value) : compactor.shared(value);
-    }
-  }
 }
 
 /** Something deleted between two pages breaks a listing, so it starts again rather than miss anything. */

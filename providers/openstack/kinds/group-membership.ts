@@ -59,14 +59,15 @@ function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Dat
     const inUse = hasOtherGroup
       ? undefined
       : `cannot be removed, because port ${port.name || port.id} has no other group`;
-    return Object.assign(tieFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host), {
+    return {
+      ...tieFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host),
       inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'joins' }],
       links: linksTo('uses', 'security-group', [group.id]),
       // The Service's load balancer may still be serving through it.
       needs: needs({ 'load-balancer': true }),
       purpose: { type: 'service' as const, partOf, inUse },
       data: { portId: port.id, groupId: group.id },
-    });
+    };
   });
 }
 

@@ -2,7 +2,7 @@ import { type Inheritance, type Link, type Purpose, type Resource, resourceKey }
 import { type Port, projectOf } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { isLocal, readClaims, readHints } from '../marks/claims.ts';
-import { factsOf, withFacts } from '../marks/facts.ts';
+import { factsOf } from '../marks/facts.ts';
 import { isControlPlane, isRecordedByManager, listMachinesOfPort } from '../marks/machines.ts';
 import { findMissingMark, findReservingServer, isSpare } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
@@ -55,10 +55,11 @@ export const port: OpenStackKind<Guard> = {
   service: 'network',
   reportsIdle: true,
   lists: { port: list },
-  *describe(listings) {
-    for (const record of listings.all('port'))
-      if (!isPlumbing(record) && !isOwnInterface(listings, record)) yield describe(listings, record);
-  },
+  describe: (listings) =>
+    listings
+      .all('port')
+      .filter((record) => !isPlumbing(record) && !isOwnInterface(listings, record))
+      .map((record) => describe(listings, record)),
   // Neutron deletes a port from under a running server, so a new binding must stop us.
   actions: (_api, cloud) =>
     neutronActions<Port>(cloud, PORTS, (fresh) => {
@@ -109,7 +110,8 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
   const hasLocalName = isLocal(claims);
   // After a failed boot, it is all that shows whose the server and the root volume are.
   const vouches = mayVouch(record);
-  return withFacts(facts, {
+  return {
+    ...facts,
     claims: isOrdinary ? [...claims, ...readHints('port', record)] : [],
     userTags: isUsers ? undefined : 'ignored',
     inherits: isOrdinary && !isBorrowed ? inheritance(listings, record) : undefined,
@@ -148,7 +150,7 @@ function describe(listings: Listings, record: Port): Resource<Guard> {
       isOrdinary && !isBorrowed && !isEgress && !isSpare('port', record) ? purposeOf(listings, record) : undefined,
     // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
     data: { revision: inTrunk ? undefined : record.revision_number, ...(!isOwn && { isGuest: true }) },
-  });
+  };
 }
 
 function purposeOf(listings: Listings, record: Port): Purpose | undefined {

@@ -17,7 +17,7 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { projectOf, type Server } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
-import { factsOf, freshFacts, timeOf, withFacts } from '../marks/facts.ts';
+import { factsOf, freshFacts, timeOf } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/machines.ts';
 import { findMissingMark, findReservingServer } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
@@ -36,11 +36,7 @@ interface Data {
   volumesReadable: boolean;
 }
 
-export const SERVERS = {
-  path: '/servers/detail',
-  key: 'servers',
-  unread: ['addresses', 'security_groups', 'hostId', 'user_id', 'OS-SRV-USG:launched_at'],
-};
+export const SERVERS = { path: '/servers/detail', key: 'servers' };
 const BRIEF_SERVERS = { path: '/servers', key: 'servers' };
 const POLLS_PER_DETAILED = 5;
 /** A long listing would leave more time between a server's read and its delete. */
@@ -48,7 +44,6 @@ const LISTED_PER_WANTED = 20;
 /** Nova hides soft-deleted servers from a member, but for a listing of changes. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
-const MACHINE = { type: 'machine' } as const;
 const SOFT_DELETED = {
   stuck: 'it is SOFT_DELETED, so the cloud keeps it until it is reclaimed',
   remedy: 'run `openstack server delete --force` on it',
@@ -58,9 +53,7 @@ export const server: OpenStackKind<Data> = {
   name: 'server',
   service: 'compute',
   lists: { server: list },
-  *describe(listings) {
-    for (const record of listings.all('server')) yield describe(listings, record);
-  },
+  describe: (listings) => listings.all('server').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     reread: rereader(api, cloud),
     remove: (resource, { signal }) => remove(api, resource, signal),
@@ -172,7 +165,8 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     vouchedForBy(unbound, 'it has no port, and its name is on the unbound'),
   ];
   const facts = factsOf('server', record);
-  return withFacts(facts, {
+  return {
+    ...facts,
     createdAt: timeOf(record.created),
     changedAt: timeOf(record.updated),
     producer: facts.producer ?? bound[0]?.producer ?? (waiting.length ? unbound.producer : undefined),
@@ -200,11 +194,11 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     role: 'machine',
     occupant: true,
     running: isRunning(record),
-    purpose: MACHINE,
+    purpose: { type: 'machine' },
     urgent: isControlPlane(name),
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
     data: dataOf(record, listings.has('volume')),
-  });
+  };
 }
 
 function progressOf(record: Server): Progress {

@@ -12,7 +12,7 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Trunk } from '../client/records.ts';
 import { isLocal, readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/machines.ts';
 import { findMissingMark, findProducer } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
@@ -34,9 +34,7 @@ export const trunk: OpenStackKind<Data> = {
   name: 'trunk',
   service: 'network',
   lists: { trunk: (scan) => listExtension<Trunk>(scan, TRUNKS, () => noPortShowsATrunk(scan)) },
-  *describe(listings) {
-    for (const record of listings.all('trunk')) yield describe(listings, record);
-  },
+  describe: (listings) => listings.all('trunk').map((record) => describe(listings, record)),
   actions,
 };
 
@@ -60,7 +58,8 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
   const claims = readClaims('trunk', record);
   const hasLocalName = isLocal(claims);
-  return withFacts(facts, {
+  return {
+    ...facts,
     producer: facts.producer ?? (parent && findProducer('port', parent)?.name),
     claims,
     inherits: [{ from: [resourceKey('port', record.port_id)], evidence: 'trunk of' }],
@@ -87,7 +86,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
       renamed: isTrunkRenamed(record, parent),
     },
     data: { enabled: record.admin_state_up !== false, serverKey: server && resourceKey('server', server.id) },
-  });
+  };
 }
 
 function actions(api: Api, cloud: Cloud): Actions<Data> {

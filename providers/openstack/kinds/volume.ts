@@ -11,7 +11,7 @@ import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Server, Volume } from '../client/records.ts';
 import { isLocal, readClaims, readHints, readKindClaims, readMarks, readStamp } from '../marks/claims.ts';
-import { factsOf, freshFacts, withFacts } from '../marks/facts.ts';
+import { factsOf, freshFacts } from '../marks/facts.ts';
 import { isRootVolumeName, readDisk, readMachineName } from '../marks/machines.ts';
 import { findStorageDriver } from '../marks/producers.ts';
 import type { Disk } from '../producers/producer.ts';
@@ -50,9 +50,7 @@ export const volume: OpenStackKind<Data> = {
     volume: ({ api, cloud, signal }) => listStored<Volume>(api, cloud, VOLUMES, signal),
     attachment: listReservations,
   },
-  *describe(listings) {
-    for (const record of listings.all('volume')) yield describe(listings, record);
-  },
+  describe: (listings) => listings.all('volume').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     ...storedActions<Volume, Data>(api, cloud, VOLUMES, {
       describe: freshly,
@@ -152,7 +150,8 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     !marked.length || marked.some((mark) => mark.nameKind !== 'local' && `-${mark.cluster}`.endsWith(`-${cluster}`));
   const byProducers = [...readKindClaims('volume', record), ...claimsByMachine(record, disk).filter(isMeant)];
   const copied = isRestored(record) ? byProducers : [];
-  return withFacts(facts, {
+  return {
+    ...facts,
     producer: facts.producer ?? (machine === undefined ? undefined : (byPort ?? disk?.producer)),
     claims: [...claimsOn(record, byProducers), ...readHints('volume', record)],
     userTags: isRestored(record) ? 'copied' : undefined,
@@ -174,7 +173,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
         : []),
       ...servers.flatMap((server) => [
         ...copied.map(({ cluster }) => ({ ...heir(server, 'restored with its mark, and carried by'), only: cluster })),
-        ...(driver === 'csi' ? [{ onlySuspects: true, ...heir(server, 'a CSI volume on') }] : []),
+        ...(driver === 'csi' ? [{ ...heir(server, 'a CSI volume on'), onlySuspects: true }] : []),
       ]),
     ],
     links: [
@@ -194,7 +193,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     usage: { diskGb: record.size },
     purpose: driver ? claimPurpose(record) : purposeOf(record, servers, { machine, isRoot, renamed }),
     data: { serversReadable: listings.has('server') },
-  });
+  };
 }
 
 function purposeOf(

@@ -61,9 +61,7 @@ export function readDescription(kind: Scope, { description }: BaseRecord): Claim
 
 /** The metadata and name patterns that producers use for this kind. */
 export function readKindClaims<Kind extends Scope>(kind: Kind, record: Records[Kind]): Claim[] {
-  const claims: Claim[] = [];
-  for (const readers of CLAIM_READERS) claims.push(...(readers[kind]?.(record) ?? []));
-  return claims;
+  return CLAIM_READERS.flatMap((readers) => readers[kind]?.(record) ?? []);
 }
 
 /** The ownership metadata that cloudreap wrote. */

@@ -54,14 +54,6 @@ export function factsOf(kind: string, record: BaseRecord): Facts {
   };
 }
 
-/** For a numerous kind: V8 takes fifty times as long over a literal that starts with a spread and then adds fields. */
-export function withFacts<Data>(
-  facts: Facts,
-  more: Omit<Resource<Data>, keyof Facts> & Partial<Facts>,
-): Resource<Data> {
-  return Object.assign(facts, more);
-}
-
 /** An entry in another resource. */
 export function tieFacts(
   kind: string,

@@ -26,7 +26,7 @@ export function matchMetadata({ metadata }: BaseRecord, key: string, nameKind?: 
 
 /** One claim for each way to read the name as `<cluster>-<rest>`. */
 export function matchName({ name }: Pick<BaseRecord, 'name'>, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
-  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ nameKind, ...claim }));
+  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ ...claim, nameKind }));
 }
 
 /** The first group of `pattern` is the cluster. `tool` names the producer in the evidence. */

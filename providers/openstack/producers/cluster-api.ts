@@ -21,13 +21,13 @@ const RANDOM_ENDING = /-(?=[a-z]*\d)[a-z\d]{5}$/;
 const KUBERNETES_NAME = /^[a-z0-9.-]+$/;
 
 /** On every reconcile it compares these resources' tags with its spec. Those of any other kind it writes only once. */
-const GROUP_HAZARD: TagHazard = Object.freeze({
+const GROUP_HAZARD: TagHazard = {
   reason: 'Cluster API removes other tags from its security groups, or stops reconciling a cluster with no spec.tags.',
   remedy: 'Add the tag to spec.tags of the OpenStackCluster, and Cluster API writes it there itself.',
-});
-const PORT_HAZARD: TagHazard = Object.freeze({
+};
+const PORT_HAZARD: TagHazard = {
   reason: 'Cluster API replaces the tags of its ports and trunks with those in its spec.',
-});
+};
 
 export const clusterApi: Producer = {
   name: 'cluster-api',

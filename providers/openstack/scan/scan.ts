@@ -1,4 +1,4 @@
-import { Compactor, type Inventory, ScanLog, type ScanRequest } from 'cloudreap/plugin';
+import { type Inventory, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { BaseRecord, Scope } from '../client/records.ts';
 import * as all from '../kinds/index.ts';
 import type { Cloud, OpenStackKind, Scan } from '../kinds/shared/kind.ts';
@@ -56,8 +56,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
     }),
   );
   const listings = new Listings(cloud.projectId, found, refusals);
-  const compactor = new Compactor();
-  const resources = kinds.flatMap((kind) => Array.from(kind.describe(listings), (one) => compactor.resource(one)));
+  const resources = kinds.flatMap((kind) => kind.describe(listings));
   const shares = kinds.flatMap((kind) => kind.describeShares?.(listings) ?? []);
   const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
   // Upstream servers are known only by their ports.

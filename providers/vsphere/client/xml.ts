@@ -66,16 +66,15 @@ function rootOf(text: string): Xml {
   const parser = new SaxesParser({ position: false });
   const document = new Xml('');
   const open = [document];
-  const copyOf = copier();
   const innermost = (): Xml => open[open.length - 1] as Xml;
   const addText = (piece: string): void => {
-    innermost().text += copyOf(piece);
+    innermost().text += piece;
   };
   parser.on('opentag', ({ name, attributes }) => {
     const child = new Xml(localName(name));
     for (const attribute in attributes) {
       const value = attributes[attribute] as string;
-      if (attribute === 'type') child.refType = copyOf(value);
+      if (attribute === 'type') child.refType = value;
       else if (attribute.endsWith(':type')) child.type = localName(value);
     }
     innermost().children.push(child);
@@ -99,19 +98,6 @@ function withRawControls(text: string): string {
     const code = Number(`0${digits}`);
     return code < 32 && ![9, 10, 13].includes(code) ? String.fromCharCode(code) : reference;
   });
-}
-
-/** A slice would keep its whole page of XML alive for as long as the scan is. Equal texts share one copy. */
-function copier(): (text: string) => string {
-  const copies = new Map<string, string>();
-  return (text) => {
-    let copy = copies.get(text);
-    if (copy === undefined) {
-      copy = Buffer.from(text).toString();
-      copies.set(copy, copy);
-    }
-    return copy;
-  };
 }
 
 function localName(name: string): string {

@@ -72,7 +72,7 @@ export function sharedDiskLinks({ vcenter, entities }: Listings): Map<string, Li
       [disk.file, ...disk.parents].map((file) => ({
         vm: keyOf(vcenter, ref),
         file,
-        isOwn: machine !== undefined && isOwnDisk(machine, { file, volumeId: disk.volumeId }),
+        isOwn: machine !== undefined && isOwnDisk(machine, { ...disk, file }),
       })),
     ),
   );

@@ -30,7 +30,7 @@ function split(path: string): { folder: string; file: string } {
  * Whether a disk was made with the VM: it lies in the VM's own folder or, on another datastore, in a folder and file
  * that vSphere named after the VM. Anything else would be deleted with the VM, and so is detached first.
  */
-export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Pick<Disk, 'file' | 'volumeId'>): boolean {
+export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Disk): boolean {
   const [home, disk] = [split(vmx), split(file)];
   if (volumeId || !home.folder || disk.folder !== home.folder) return false;
   const datastoreOf = (path: string): string => path.slice(0, path.indexOf(']'));
@@ -72,7 +72,8 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     claims.some(({ strength }) => strength === 'name') && !claims.some(({ strength }) => strength === 'mark');
   const diskKb = disks.reduce((sum, disk) => sum + (isOwnDisk(machine, disk) ? disk.capacityKb : 0), 0);
   const diskGb = Math.round(diskKb / 2 ** 20);
-  const facts: Omit<Resource<Seen>, 'key' | 'id' | 'name' | 'links' | 'data'> = {
+  return {
+    ...entityFacts(listings, entity),
     kind: isTemplate ? 'template' : 'vm',
     claims: nodeHint ? [...claims, nodeHint] : claims,
     needs: [listings.vcenter.scope('tags')],
@@ -90,8 +91,6 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     purpose: isImage ? undefined : purposeOf(entity, machine),
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
   };
-  // V8 takes fifty times as long over a literal that starts with a spread and then adds fields.
-  return Object.assign(entityFacts(listings, entity), facts);
 }
 
 export function diskKey(vcenter: VCenter, { volumeId, file }: Disk): string {
@@ -142,10 +141,11 @@ export async function stop(seen: Seen, context: StepContext, cascade: boolean): 
 export const vm: VsphereKind<Seen> = {
   name: 'vm',
   service: TASK_SERVICE,
-  *describe(listings) {
+  describe(listings) {
     const nodeHints = findUntaggedNodes(buildView(listings));
-    for (const entity of listings.entities.values())
-      if (entity.machine) yield describe(listings, entity, entity.machine, nodeHints.get(entity.ref.id));
+    return [...listings.entities.values()].flatMap((entity) =>
+      entity.machine ? describe(listings, entity, entity.machine, nodeHints.get(entity.ref.id)) : [],
+    );
   },
   actions: {
     role: 'machine',

@@ -68,7 +68,7 @@ export function namesakesOf(cluster: string, { volumes }: Listings): string[] {
 export const volume: VsphereKind<SeenVolume> = {
   name: 'volume',
   service: TASK_SERVICE,
-  *describe(listings) {
+  describe(listings) {
     const { vcenter, volumes, entities, all, detached } = listings;
     const mounts = mountsIn(listings);
     const attached = groupBy(mounts, ({ disk }) => disk.volumeId ?? '');
@@ -80,9 +80,8 @@ export const volume: VsphereKind<SeenVolume> = {
     const signsOfLife = findSignsOfLife(buildView(listings));
     const link = (relation: Link['relation'], id: string | undefined): Link[] =>
       id ? [{ relation, to: vcenter.key('storage-policy', id) }] : [];
-    const needs = needsOf(vcenter);
-    for (const one of volumes.values()) {
-      yield {
+    const listed = [...volumes.values()].map(
+      (one): Resource<SeenVolume> => ({
         key: vcenter.key('volume', one.id),
         kind: 'volume',
         id: one.id,
@@ -96,7 +95,7 @@ export const volume: VsphereKind<SeenVolume> = {
         labels: one.labels,
         tagHazard: VOLUME_TRAITS.tagHazard,
         signOfLife: signsOfLife.get(one.id),
-        needs,
+        needs: needsOf(vcenter),
         holdsData: true,
         // Pods mount a file volume over the network, so it is never attached.
         idle:
@@ -105,9 +104,9 @@ export const volume: VsphereKind<SeenVolume> = {
         usage: { diskGb: Math.round(one.capacityMb / 1024) },
         purpose: { type: 'data', names: one.volumeNames, inUse: attached.has(one.id) ? 'is attached' : undefined },
         data: { vcenter, volume: one },
-      };
-    }
-    yield* unlisted;
+      }),
+    );
+    return [...listed, ...unlisted];
   },
   actions: {
     // CNS itself refuses to delete a volume that has been attached since.

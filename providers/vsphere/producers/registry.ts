@@ -49,7 +49,7 @@ function findNamer(rest: string, machine: Machine): Producer | undefined {
 export function claimVmByName(name: string, machine: Machine): Claim[] {
   if (findMakerOfVm(name, machine)) return [];
   const claims = claimsByName(name, (rest) => findNamer(rest, machine) !== undefined);
-  return claims.map((claim) => ({ nameKind: 'id', ...claim }));
+  return claims.map((claim) => ({ ...claim, nameKind: 'id' }));
 }
 
 export interface VmTraits {

@@ -1,4 +1,4 @@
-import { Compactor, type Inventory, quoteArgument, type Resource, ScanLog, type ScanRequest } from 'cloudreap/plugin';
+import { type Inventory, quoteArgument, type Resource, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { VCenter } from '../client/vcenter.ts';
 import { describeLooseDisks, sharedDiskLinks } from '../kinds/disk-attachment.ts';
 import { describeFixtures } from '../kinds/folder.ts';
@@ -48,10 +48,8 @@ export async function scan({ vcenters, clusterId, named, clones }: Cloud, reques
 }
 
 function describe(found: Listings): Resource[] {
-  // Each of these needs much memory for a moment, so they come before the resources do.
-  const [shared, loose] = [sharedDiskLinks(found), describeLooseDisks(found)];
-  const compactor = new Compactor();
-  const resources = kinds.flatMap((kind) => Array.from(kind.describe(found), (one) => compactor.resource(one)));
-  for (const { key, links } of resources) links.push(...(shared.get(key) ?? []));
-  return [...resources, ...loose, ...describeFixtures(found)];
+  const resources = kinds.flatMap((kind) => kind.describe(found));
+  const diskLinks = sharedDiskLinks(found);
+  for (const { key, links } of resources) links.push(...(diskLinks.get(key) ?? []));
+  return [...resources, ...describeLooseDisks(found), ...describeFixtures(found)];
 }

@@ -43,8 +43,7 @@ export interface OpenStackKind<Data = unknown> {
   /** See `Kind.reportsIdle`. */
   reportsIdle?: boolean;
   lists?: Listers;
-  /** A numerous kind gives them one at a time, so that they need not all be held before they are compacted. */
-  describe(listings: Listings): Iterable<Resource<Data>>;
+  describe(listings: Listings): Resource<Data>[];
   /** See `Inventory.shares`. */
   describeShares?(listings: Listings): Resource<Data>[];
   actions(api: Api, cloud: Cloud): Actions<Data>;

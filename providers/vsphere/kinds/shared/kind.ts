@@ -22,6 +22,6 @@ export interface VsphereKind<Data = unknown> {
   service: string;
   /** Beside the inventory, the tags and the volumes, which every scan reads. */
   lists?: Listing<unknown>[];
-  describe(listings: Listings): Iterable<Resource<Data>>;
+  describe(listings: Listings): Resource<Data>[];
   actions: Actions<Data>;
 }

@@ -25,7 +25,7 @@ describe('paging by marker', () => {
     expect(new Set(requests.map(({ url }) => new URL(url).host))).toEqual(new Set(['h']));
   });
 
-  it('stores once what items have in common, and changes no value', async () => {
+  it('returns the items as the cloud sent them', async () => {
     const items = [
       { id: 'a', description: 'x', tags: ['x', 'y'], metadata: { k: 'v' }, image: '' },
       { id: 'b', description: 'x', tags: ['x', 'y'], metadata: { k: 'V' }, image: { id: 'x' } },
@@ -35,7 +35,6 @@ describe('paging by marker', () => {
     const { api } = scripted('network', 'https://h', () => ({ json: { things: items } }));
     const listed = await listByMarker<(typeof items)[number]>(api, LISTING, signal);
     expect(listed).toStrictEqual(items);
-    expect(listed[0].tags).toBe(listed[1].tags);
   });
 
   it.each([400, 404])('starts again when its marker has gone with %i', async (status) => {
