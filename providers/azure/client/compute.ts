@@ -1,7 +1,13 @@
 import { ComputeManagementClient, type VirtualMachine } from '@azure/arm-compute';
 import type { Usage } from 'cloudreap/plugin';
+import { type ArmRecord, toRecord } from './records.ts';
 import { laterPage, PageGuard, type Rest } from './rest.ts';
 import { sdkClient } from './sdk.ts';
+
+/** Microsoft's client moves the members of `properties` to the top level, so this moves them back. */
+function toMachineRecord({ id, tags, location, identity, ...properties }: VirtualMachine): ArmRecord {
+  return toRecord({ id, tags, location, identity, properties });
+}
 
 /** Typed reads of virtual machines through Microsoft's client. Tokens, retries and origins stay with `Rest`. */
 export class Compute {
@@ -14,11 +20,10 @@ export class Compute {
     this.#subscription = subscription;
   }
 
-  async listMachines<Value>(signal: AbortSignal, map: (machine: VirtualMachine) => Value): Promise<Value[]> {
-    const values: Value[] = [];
-    const machines = this.#client(signal).virtualMachines.listAll();
-    for await (const machine of machines) values.push(map(machine));
-    return values;
+  async listMachines(signal: AbortSignal): Promise<ArmRecord[]> {
+    const records: ArmRecord[] = [];
+    for await (const machine of this.#client(signal).virtualMachines.listAll()) records.push(toMachineRecord(machine));
+    return records;
   }
 
   /** Cores and memory by size, in lower case. They only inform a report, so a failure leaves them out. */

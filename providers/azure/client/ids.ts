@@ -40,7 +40,9 @@ export function sameId(a: string | undefined, b: string | undefined): boolean {
 }
 
 /** The id and each scope above it, in lower case, nearest first. */
-export function* scopesOf(id: string): Generator<string> {
+export function scopesOf(id: string): string[] {
   const lower = id.toLowerCase();
-  for (let end = lower.length; end > 0; end = lower.lastIndexOf('/', end - 1)) yield lower.slice(0, end);
+  const scopes: string[] = [];
+  for (let end = lower.length; end > 0; end = lower.lastIndexOf('/', end - 1)) scopes.push(lower.slice(0, end));
+  return scopes;
 }

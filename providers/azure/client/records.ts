@@ -14,53 +14,36 @@ export function toRecord(raw: Record<string, unknown>): ArmRecord {
   if (typeof id !== 'string' || !id.startsWith('/')) throw new CloudError('transient', 'a listed resource has no id');
   const isDnsRecord = /\/(private)?dnszones\/[^/]+\/[a-z]{1,5}\/[^/]+$/i.test(id);
   const pairs = isDnsRecord && isRecord(raw.properties) ? raw.properties.metadata : raw.tags;
-  return { id, ...raw, name: nameOf(id), tags: asTexts(isRecord(pairs) ? pairs : {}) };
+  return { ...raw, id, name: nameOf(id), tags: stringifyValues(isRecord(pairs) ? pairs : {}) };
 }
 
-function asTexts(pairs: Record<string, unknown>): Record<string, string> {
-  if (Object.values(pairs).every((value) => typeof value === 'string')) return pairs as Record<string, string>;
+function stringifyValues(pairs: Record<string, unknown>): Record<string, string> {
   return Object.fromEntries(
     Object.entries(pairs).map(([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value)]),
   );
 }
 
-/** Every path is written in our code, so there are few. */
-const keysOfPaths = new Map<string, string[]>();
-
-function keysOf(path: string): string[] {
-  const known = keysOfPaths.get(path);
-  if (known) return known;
-  keysOfPaths.set(path, path.split('.'));
-  return keysOf(path);
-}
-
-/** Everything at a dotted path, through any arrays on the way. */
-export function listAt(value: unknown, path: string): unknown[] {
-  return collect(value, keysOf(path), 0, []);
-}
-
-function collect(value: unknown, keys: readonly string[], depth: number, found: unknown[]): unknown[] {
-  const key = keys[depth];
-  if (key === undefined) found.push(value);
-  else if (isRecord(value)) {
-    const next = value[key];
-    if (Array.isArray(next)) for (const one of next) collect(one, keys, depth + 1, found);
-    else if (next !== undefined && next !== null) collect(next, keys, depth + 1, found);
-  }
-  return found;
-}
-
-function listAtAll(value: unknown, paths: readonly string[]): unknown[] {
+/** Everything at these dotted paths, through any arrays on the way. */
+export function listAt(value: unknown, ...paths: string[]): unknown[] {
   const found: unknown[] = [];
-  for (const path of paths) collect(value, keysOf(path), 0, found);
+  const visit = (current: unknown, keys: readonly string[], depth: number): void => {
+    const key = keys[depth];
+    if (key === undefined) {
+      found.push(current);
+      return;
+    }
+    const next = isRecord(current) ? current[key] : undefined;
+    if (next === undefined || next === null) return;
+    for (const element of Array.isArray(next) ? next : [next]) visit(element, keys, depth + 1);
+  };
+  for (const path of paths) visit(value, path.split('.'), 0);
   return found;
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
 
 export function textsAt(value: unknown, ...paths: string[]): string[] {
-  // A scan keeps many of these, and the copy has no room to grow.
-  return listAtAll(value, paths).filter(isText).slice();
+  return listAt(value, ...paths).filter(isText);
 }
 
 export function textAt(value: unknown, path: string): string | undefined {
@@ -73,10 +56,7 @@ export function numberAt(value: unknown, path: string): number | undefined {
 
 /** The ids of the `{ id }` references at these paths. */
 export function idsAt(value: unknown, ...paths: string[]): string[] {
-  return listAtAll(value, paths)
-    .map((reference) => isRecord(reference) && reference.id)
-    .filter(isText)
-    .slice();
+  return textsAt(value, ...paths.map((path) => `${path}.id`));
 }
 
 /** Every resource id anywhere in a value. An identity's id is a key. */
@@ -87,8 +67,7 @@ export function findIdsIn(value: unknown): string[] {
 
 /** Tag names ignore case. */
 export function tagOf({ tags }: Pick<ArmRecord, 'tags'>, name: string): string | undefined {
-  const key = Object.keys(tags).find((one) => one.toLowerCase() === name);
-  return key === undefined ? undefined : tags[key];
+  return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 
 export function createdAtOf(record: ArmRecord): string | undefined {
@@ -99,17 +78,20 @@ export function createdAtOf(record: ArmRecord): string | undefined {
     'properties.createdOn',
     'systemData.createdAt',
   ];
-  return timeOf(listAtAll(record, paths)[0]);
+  return timeOf(listAt(record, ...paths)[0]);
 }
 
 /** A disk records when it was last attached or detached, which its `changedTime` may miss. */
 export function changedAtOf(record: ArmRecord): string | undefined {
   const paths = ['changedTime', 'properties.LastOwnershipUpdateTime', 'systemData.lastModifiedAt'];
-  return latestOf(listAtAll(record, paths).map(timeOf));
+  return latestOf(listAt(record, ...paths).map(timeOf));
 }
 
 export function latestOf(times: readonly (string | undefined)[]): string | undefined {
-  return times.reduce((latest, time) => ((time ?? '') > (latest ?? '') ? time : latest), undefined);
+  return times
+    .filter((time) => time !== undefined)
+    .sort()
+    .at(-1);
 }
 
 function timeOf(value: unknown): string | undefined {

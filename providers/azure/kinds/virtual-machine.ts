@@ -7,7 +7,6 @@ import { type AzureKind, COMPUTE_API, type Part } from './shared/kind.ts';
 const OS_DISK = 'properties.storageProfile.osDisk';
 const DATA_DISKS = 'properties.storageProfile.dataDisks';
 const NICS = 'properties.networkProfile.networkInterfaces';
-const MACHINE = { type: 'machine' } as const;
 
 export const virtualMachine: AzureKind = {
   name: 'virtual-machine',
@@ -31,7 +30,7 @@ export const virtualMachine: AzureKind = {
       attached.filter(({ option }) => (option?.toLowerCase() === 'delete') === deleted).flatMap(({ ids }) => ids);
     const [location, size] = [textAt(record, 'location'), textAt(record, 'properties.hardwareProfile.vmSize')];
     return {
-      traits: { running: isRunning(record) ?? true, purpose: MACHINE },
+      traits: { running: isRunning(record) ?? true, purpose: { type: 'machine' } },
       takes: where(true),
       uses: [
         ...where(false),
@@ -82,11 +81,11 @@ function partsOf(record: ArmRecord): Part[] {
     evidence: 'network interface of',
   }));
   return [
-    ...disksAt(OS_DISK).map((disk) => ({ evidence: 'OS disk of', isRootDisk: true, ...disk })),
+    ...disksAt(OS_DISK).map((disk) => ({ ...disk, evidence: 'OS disk of', isRootDisk: true })),
     // Any other disk or further interface was made apart from the machine, and may be anybody's.
     ...disksAt(DATA_DISKS)
       .filter(({ certain }) => certain)
-      .map((disk) => ({ evidence: 'data disk of', ...disk })),
+      .map((disk) => ({ ...disk, evidence: 'data disk of' })),
     ...nics.filter(({ certain }, index) => certain || index === 0),
   ];
 }

@@ -1,8 +1,8 @@
 import { groupBy, labelsOf, type Resource } from 'cloudreap/plugin';
 import { groupIdOf, parentIdOf, typeOf } from '../client/ids.ts';
 import { type ArmRecord, changedAtOf, createdAtOf, textAt } from '../client/records.ts';
-import { otherResource, resourceGroup } from '../kinds/index.ts';
-import { type AzureKind, type Data, type Facts, isDnsRecord, type Traits } from '../kinds/shared/kind.ts';
+import { otherResource } from '../kinds/other-resource.ts';
+import { type AzureKind, type Data, type Facts, isDnsRecord } from '../kinds/shared/kind.ts';
 import { factsOf, keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { keepMarkOf, type Marks, marksOf, ownersOf } from '../marks/claims.ts';
 import { addProducersFacts, findProducer, toSubject } from '../marks/made-by.ts';
@@ -22,26 +22,23 @@ export interface Draft {
   detailed: boolean;
 }
 
-const NO_DATA = {};
-
 export type Drafts = Map<string, Draft>;
 
 export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOptions, detailed: boolean): Draft {
   const { id } = record;
   const kind = kindOf(id);
-  const key = keyOf(id, kind);
-  const facts = factsOf(record, kind);
+  const facts = factsOf(record);
   const marks = marksOf(record, clusterId);
   const subject = toSubject(record, kind.name, ownersOf(marks));
   addProducersFacts(subject, facts);
   const { traits = {} } = facts;
-  facts.traits = undefined;
   const tags = { labels: labelsOf(record.tags), userTags: 'caseless' } as const;
   marks.claims.push(...(userClaims?.(tags) ?? []));
   const groupId = groupIdOf(id);
-  // With every field there from the start, all drafts have one shape, which is smaller and quicker to read.
-  const resource = {
-    key,
+  const resource: Resource<Data> = {
+    ...traits,
+    ...tags,
+    key: keyOf(id),
     kind: kind.name,
     id,
     idIgnoresCase: true,
@@ -52,28 +49,13 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
     claims: marks.claims,
     links: [],
     role: traits.role ?? kind.role,
-    labels: tags.labels,
-    userTags: tags.userTags,
     keepMark: keepMarkOf(record),
     producer: findProducer(subject),
-    tagHazard: undefined,
-    running: traits.running,
-    urgent: traits.urgent,
-    holdsData: traits.holdsData,
-    handles: traits.handles,
-    endpoint: traits.endpoint,
     // Whatever manages it decides when it is needed.
     idle: textAt(record, 'managedBy') ? undefined : traits.idle,
-    usage: traits.usage,
-    missingMark: traits.missingMark,
-    purpose: traits.purpose,
-    inherits: undefined,
-    container: undefined,
-    protection: traits.protection,
-    needs: undefined,
-    data: isDnsRecord(kind) ? { etag: textAt(record, 'etag'), pointsAt: facts.addresses?.join() } : NO_DATA,
-  } satisfies Resource<Data> & Record<keyof Traits, unknown>;
-  const group = groupId && groupId !== id ? keyOf(groupId, resourceGroup) : undefined;
+    data: isDnsRecord(kind) ? { etag: textAt(record, 'etag'), pointsAt: facts.addresses?.join() } : {},
+  };
+  const group = groupId && groupId !== id ? keyOf(groupId) : undefined;
   return { resource, kind, facts, group, owners: ownersOf(marks), shared: marks.shared, detailed };
 }
 

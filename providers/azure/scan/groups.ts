@@ -1,4 +1,4 @@
-import { groupBy, type Link } from 'cloudreap/plugin';
+import { groupBy } from 'cloudreap/plugin';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';
@@ -29,17 +29,20 @@ function controlPlaneFirst(drafts: Drafts): void {
   const machines = [...drafts.values()].filter(({ resource, owners }) => resource.role === 'machine' && owners.length);
   for (const cluster of groupBy(machines, ({ owners }) => owners[0]).values()) {
     const resources = cluster.map(({ resource }) => resource);
-    const beforeWorkers = resources
-      .filter(({ urgent }) => !urgent)
-      .map(({ key }): Link => ({ relation: 'precedes', to: key, sameCluster: true, optional: true }));
-    for (const first of resources.filter(({ urgent }) => urgent)) first.links = first.links.concat(beforeWorkers);
+    const workers = resources.filter(({ urgent }) => !urgent);
+    for (const controlPlane of resources.filter(({ urgent }) => urgent)) {
+      for (const { key } of workers)
+        controlPlane.links.push({ relation: 'precedes', to: key, sameCluster: true, optional: true });
+    }
   }
 }
 
 /** A cluster that uses something in another's group shares that group. */
 function noteUseByOtherClusters(drafts: Drafts): void {
   for (const { resource, owners } of drafts.values()) {
-    for (const { relation, to, sameCluster } of owners.length ? resource.links : []) {
+    if (!owners.length) continue;
+    // The loop adds links, so it runs over a copy.
+    for (const { relation, to, sameCluster } of resource.links.slice()) {
       const used = relation === 'precedes' || sameCluster ? undefined : drafts.get(to);
       const group = used && groupOf(drafts, used);
       if (group?.owners.some((owner) => !owners.includes(owner))) link(resource, 'keeps', group.resource);

@@ -1,12 +1,4 @@
-import {
-  type Compactor,
-  hasStatus,
-  messageOf,
-  orNothing,
-  type Resource,
-  type ScanLog,
-  type ScanRequest,
-} from 'cloudreap/plugin';
+import { hasStatus, messageOf, orNothing, type Resource, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import { orUnlisted } from '../client/arm.ts';
 import { isForbidden, isRejected } from '../client/errors.ts';
 import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
@@ -41,21 +33,6 @@ export function isNarrowScope(scope: string): boolean {
   return /^resource-group | of /.test(scope);
 }
 
-function machineRecord({
-  id,
-  tags,
-  location,
-  identity,
-  ...properties
-}: {
-  id?: string;
-  tags?: unknown;
-  location?: string;
-  identity?: unknown;
-}): ArmRecord {
-  return toRecord({ id, tags, location, identity, properties });
-}
-
 function addDates({ resource }: Draft, { createdAt, changedAt }: Pick<Resource, 'createdAt' | 'changedAt'>): void {
   resource.createdAt ??= createdAt;
   resource.changedAt = latestOf([resource.changedAt, changedAt]);
@@ -77,23 +54,21 @@ export class Listings {
   readonly #confirmed = new Set<string>();
   /** The keys of groups that hold something with a cluster's mark. */
   readonly #markedGroups = new Set<string | undefined>();
-  readonly #compactor: Compactor;
 
-  constructor(request: Scan, compactor: Compactor) {
-    this.#compactor = compactor;
+  constructor(request: Scan) {
     this.#request = request;
   }
 
   async run(): Promise<void> {
     const { arm, options } = this.#request;
     const inGroup = (name: string): string => `${arm.root}/resourceGroups/${name}`;
-    const types = Promise.all([
-      this.#listGeneric(scopeOf(resourceGroup.name), `${arm.root}/resourcegroups`, true),
+    const typedListings = Promise.all([
+      this.#listGroups(),
       ...kinds.filter(({ listing }) => typeof listing === 'string').map((kind) => this.#listType(kind)),
       // A subscription's listing silently omits what may not be read. Asking for the group itself shows the refusal.
       options.baseDomainResourceGroup && this.#listType(dnsZone, inGroup(options.baseDomainResourceGroup)),
     ]);
-    await Promise.all([types, this.#listGeneric(ALL_RESOURCES, `${arm.root}/resources`, false, types)]);
+    await Promise.all([typedListings, this.#listAllResources(typedListings)]);
     await this.#confirmGroups(options.resourceGroup && inGroup(options.resourceGroup));
     await this.#confirmManagers();
     await this.#confirmAll((draft) => !parentIdOf(draft.resource.id));
@@ -123,74 +98,58 @@ export class Listings {
 
   #detailed = (record: ArmRecord): Draft => this.#toDraft(record, true);
 
-  /** Most resources are listed twice, and most of a cluster's bear the same marks, so what repeats is stored once. */
   #toDraft(record: ArmRecord, detailed: boolean): Draft {
-    const compactor = this.#compactor;
-    const draft = toDraft(this.#withSharedId(record), this.#request.options, detailed);
-    const { resource, facts } = draft;
-    resource.status = compactor.text(resource.status);
-    resource.usage = compactor.shared(resource.usage);
-    for (const name of ['uses', 'usedBy', 'takes'] as const)
-      facts[name] &&= facts[name].map((id) => compactor.text(id));
-    for (const part of facts.parts ?? []) part.id = compactor.text(part.id);
-    resource.labels = compactor.shared(resource.labels);
-    resource.claims = resource.claims.map((claim) => compactor.shared(claim));
+    const draft = toDraft(record, this.#request.options, detailed);
     const region = textAt(record, 'location')?.toLowerCase();
     if (region && region !== 'global' && ['compute', 'network'].includes(draft.kind.service)) {
-      resource.data = compactor.shared({ region });
+      draft.resource.data.region = region;
       this.#request.regions.add(region);
     }
-    draft.group = compactor.text(draft.group);
-    draft.owners = compactor.shared(draft.owners);
     return draft;
   }
 
-  #withSharedId(record: ArmRecord): ArmRecord {
-    record.id = this.#compactor.text(record.id);
-    // The old name is a slice of the old id, and would keep it alive.
-    record.name = nameOf(record.id);
-    return record;
+  async #listGroups(): Promise<void> {
+    const groups = await this.#request.log.read('resources', scopeOf(resourceGroup.name), async () => {
+      const records = await this.#listWithDates('resourcegroups');
+      return records.map(this.#detailed);
+    });
+    for (const group of groups ?? []) this.add(group);
   }
 
-  /** Unfiltered, since a tag filter drops the tags from the answer. */
-  async #listGeneric(scope: string, path: string, detailed: boolean, others?: Promise<unknown>): Promise<void> {
-    const { arm, log, signal } = this.#request;
-    const isNews = (record: ArmRecord): boolean => detailed || !this.#datesKnownDraft(record);
-    const list = (query: object): Promise<(ArmRecord | undefined)[]> =>
-      arm.list('resources', path, { 'api-version': RESOURCES_API, ...query }, signal, (record) =>
-        isNews(record) ? this.#setAside(record) : undefined,
-      );
-    const isBadRequest = (error: unknown): boolean => hasStatus(error, 400);
-    const found = await log.read('resources', scope, async () => {
-      const records =
-        (await list({ $expand: 'createdTime,changedTime' }).catch(orNothing(isBadRequest))) ?? (await list({}));
-      // Nearly all of it is about to come in full, and describing it twice would double the cost of a scan.
-      await others;
-      return records
-        .filter((record): record is ArmRecord => !!record && isNews(record))
-        .map((record) => this.#toDraft(record, detailed));
+  /**
+   * Reads the generic listing. Nearly all of its resources are in a typed listing too, with their full bodies. So this
+   * waits for the typed listings, and takes only the dates of the resources that they have already described.
+   */
+  async #listAllResources(typedListings: Promise<unknown>): Promise<void> {
+    const found = await this.#request.log.read('resources', ALL_RESOURCES, async () => {
+      const records = await this.#listWithDates('resources');
+      await typedListings;
+      const drafts: Draft[] = [];
+      for (const record of records) {
+        const known = this.drafts.get(keyOf(record.id));
+        if (known?.detailed) addDates(known, { createdAt: createdAtOf(record), changedAt: changedAtOf(record) });
+        else drafts.push(this.#toDraft(record, false));
+      }
+      return drafts;
     });
     for (const draft of found ?? []) this.add(draft);
   }
 
-  #setAside(record: ArmRecord): ArmRecord {
-    record.tags = this.#compactor.shared(record.tags);
-    if (typeof record.type === 'string') record.type = this.#compactor.text(record.type);
-    return this.#withSharedId(record);
-  }
-
-  /** Of what its own provider has shown already, the generic listing adds only the dates. */
-  #datesKnownDraft(record: ArmRecord): boolean {
-    const known = this.drafts.get(keyOf(record.id));
-    if (known?.detailed) addDates(known, { createdAt: createdAtOf(record), changedAt: changedAtOf(record) });
-    return known?.detailed ?? false;
+  /** The request has no tag filter, because Azure leaves the tags out of a filtered answer. */
+  async #listWithDates(collection: 'resources' | 'resourcegroups'): Promise<ArmRecord[]> {
+    const { arm, signal } = this.#request;
+    const path = `${arm.root}/${collection}`;
+    const list = (query: object): Promise<ArmRecord[]> =>
+      arm.list('resources', path, { 'api-version': RESOURCES_API, ...query }, signal, (record) => record);
+    const isBadRequest = (error: unknown): boolean => hasStatus(error, 400);
+    return (await list({ $expand: 'createdTime,changedTime' }).catch(orNothing(isBadRequest))) ?? list({});
   }
 
   async #listType(kind: AzureKind, within = this.#request.arm.root): Promise<void> {
     const { arm, log, signal } = this.#request;
-    const list = (): Promise<Draft[]> =>
+    const list = async (): Promise<Draft[]> =>
       kind === virtualMachine
-        ? arm.compute.listMachines(signal, (machine) => this.#detailed(machineRecord(machine)))
+        ? (await arm.compute.listMachines(signal)).map(this.#detailed)
         : arm.listType(within, kind, signal, this.#detailed);
     const found = await log.read(kind.service, scopeOf(kind.name), async () => {
       const listed = await list().catch(orUnlisted(kind));
@@ -317,6 +276,5 @@ export class Listings {
 
   #addEmbedded({ facts }: Draft): void {
     for (const raw of facts.embedded ?? []) if (textAt(raw, 'id')) this.add(this.#detailed(toRecord(raw as ArmRecord)));
-    facts.embedded = undefined;
   }
 }

@@ -71,7 +71,8 @@ export class Locks {
 
   /** Only a ReadOnly lock stops an update. */
   against(action: 'delete' | 'update', id: string): Protection | undefined {
-    for (const scope of this.#byScope.size ? scopesOf(id) : []) {
+    if (!this.#byScope.size) return undefined;
+    for (const scope of scopesOf(id)) {
       const lock = this.#byScope.get(scope);
       if (lock && (action === 'delete' || lock.readOnly)) return lock.protection;
     }
@@ -94,7 +95,9 @@ export class Locks {
       resource.protection = this.against('delete', resource.id) ?? this.met(resource.key) ?? resource.protection;
     // A lock on something that no listing shows, such as a blob container, still stops whatever holds it.
     for (const lock of this.#byScope.values()) {
-      const holder = [...scopesOf(lock.scope)].map((id) => drafts.get(keyOf(id))).find(Boolean);
+      const holder = scopesOf(lock.scope)
+        .map((id) => drafts.get(keyOf(id)))
+        .find(Boolean);
       if (holder) holder.resource.protection ??= describeInnerLock(lock);
     }
   }

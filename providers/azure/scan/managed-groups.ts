@@ -1,5 +1,5 @@
 // A group with `managedBy` is part of its manager. Azure deletes it, and everything in it, when the manager is deleted.
-import { groupBy, type Link, type Protection } from 'cloudreap/plugin';
+import { groupBy, type Protection } from 'cloudreap/plugin';
 import { groupIdOf, nameOf } from '../client/ids.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';
 import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
@@ -26,14 +26,12 @@ export function relateManagedGroups(drafts: Drafts): void {
 
 /** The contents are deleted only with the group, and are all kept if it is. */
 function adoptContents({ resource: group }: Draft, contents: readonly Draft[]): void {
-  const kept: Link[] = [];
   for (const { resource, kind } of contents) {
     if (resource.automatic) continue;
     resource.inherits = [{ from: [group.key], evidence: 'part of the managed' }, ...(resource.inherits ?? [])];
     if (!isDnsRecord(kind)) link(resource, 'dies-with', group);
-    kept.push({ relation: 'keeps', to: resource.key });
+    group.links.push({ relation: 'keeps', to: resource.key });
   }
-  group.links = group.links.concat(kept);
 }
 
 function bindToManager({ resource: group }: Draft, { resource: manager }: Draft): void {
@@ -72,8 +70,7 @@ function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined):
   resource.missingMark = undefined;
   resource.urgent = undefined;
   // The group says whose a node is, and its cluster may go by another name than the one in the node's tag.
-  if (resource.claims.some(({ probable }) => probable))
-    resource.claims = resource.claims.filter(({ probable }) => !probable);
+  resource.claims = resource.claims.filter(({ probable }) => !probable);
   // The service copies its cluster's tags, which makes its own work look like that of the cluster's producer.
   if (producer && [undefined, manager?.resource.producer].includes(resource.producer))
     resource.producer = producer.name;

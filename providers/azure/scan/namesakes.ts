@@ -135,7 +135,6 @@ class Places {
 }
 
 function rewrite({ resource }: Draft, name: string, change: (claim: Claim) => Partial<Claim>): void {
-  // Equal claims are one shared object.
   resource.claims = resource.claims.map((claim) => (claim.cluster === name ? { ...claim, ...change(claim) } : claim));
 }
 

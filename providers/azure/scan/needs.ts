@@ -29,7 +29,6 @@ function listingsFor(kind: AzureKind, unlisted: ReadonlySet<string>): string[] {
 /** Names the listings whose failure holds each resource back. */
 export function addNeeds({ drafts, unlisted }: Listings, log: ScanLog): void {
   const byKind = new Map(kinds.map((kind) => [kind, listingsFor(kind, unlisted)]));
-  const byKindIfShared = new Map([...byKind].map(([kind, common]) => [kind, common.concat(EVERY_LISTING)]));
   for (const { name } of kinds) log.declare(scopeOf(name));
   log.declare(MANAGED_CLUSTERS);
   for (const draft of drafts.values()) {
@@ -41,7 +40,6 @@ export function addNeeds({ drafts, unlisted }: Listings, log: ScanLog): void {
       own.push(groupScope(groupIdOf(resource.id) ?? ''));
     // What is listed under one parent, or about one group, is read only where it matters.
     for (const scope of own) if (isNarrowScope(scope)) log.declare(scope);
-    const common = mayBeShared ? (byKindIfShared.get(kind) ?? EVERY_LISTING) : (byKind.get(kind) ?? []);
-    resource.needs = own.length ? common.concat(own) : common;
+    resource.needs = [...(byKind.get(kind) ?? []), ...(mayBeShared ? EVERY_LISTING : []), ...own];
   }
 }

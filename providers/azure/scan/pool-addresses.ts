@@ -37,5 +37,5 @@ export function resolvePoolAddresses(drafts: Drafts): void {
 
 /** Private addresses repeat from one network to the next. An entry that names no network may mean any. */
 function usesNetworkOf({ facts: { uses = [] } }: Draft, { network }: PoolAddress): boolean {
-  return network === undefined || uses.some((id) => [...scopesOf(id)].includes(network));
+  return network === undefined || uses.some((id) => scopesOf(id).includes(network));
 }

@@ -47,11 +47,13 @@ export async function addRoleAssignments(
   for (const { resource } of principals) resource.needs = [...(resource.needs ?? []), scopeOf(kind)];
   for (const draft of found ?? []) {
     const [principal] = byId.get(draft.facts.principalId?.toLowerCase() ?? '') ?? [];
-    if (principal && arm.holds(draft.resource.id)) drafts.set(draft.resource.key, assign(drafts, draft, principal));
+    if (!principal || !arm.holds(draft.resource.id)) continue;
+    assign(drafts, draft, principal);
+    drafts.set(draft.resource.key, draft);
   }
 }
 
-function assign(drafts: Drafts, draft: Draft, principal: Principal): Draft {
+function assign(drafts: Drafts, draft: Draft, principal: Principal): void {
   const { resource } = draft;
   const scope = resource.id.split('/').slice(0, -4).join('/');
   resource.name = `${principal.resource.name} on ${nameOf(scope)}`;
@@ -62,5 +64,4 @@ function assign(drafts: Drafts, draft: Draft, principal: Principal): Draft {
   const group = groupOf(drafts, draft);
   if (group?.owners.length && draft.group === principal.group)
     link(resource, 'dies-with', group.resource, { sameCluster: true, optional: true });
-  return { ...draft, facts: {} };
 }

@@ -13,14 +13,11 @@ const NO_TAGGERS: ReadonlySet<Producer> = new Set();
 
 export function findTaggers(drafts: Drafts): Taggers {
   const taggers = new Map<string, Set<Producer>>();
-  // Equal lists of tags are one object, so each is read once.
-  const seen = new Set<unknown>();
   for (const { resource, owners } of drafts.values()) {
-    if (!owners.length || seen.has(resource.labels)) continue;
-    seen.add(resource.labels);
     for (const cluster of owners) {
-      const found = producers.filter((producer) => isTaggedBy(producer, cluster, resource));
-      taggers.set(cluster, new Set([...(taggers.get(cluster) ?? []), ...found]));
+      const found = taggers.get(cluster) ?? new Set<Producer>();
+      for (const producer of producers) if (isTaggedBy(producer, cluster, resource)) found.add(producer);
+      taggers.set(cluster, found);
     }
   }
   return taggers;

@@ -1,4 +1,4 @@
-import { type Link, looksGenerated } from 'cloudreap/plugin';
+import { looksGenerated } from 'cloudreap/plugin';
 import { groupIdOf, sameId } from '../client/ids.ts';
 import { eventTopic } from '../kinds/event-topic.ts';
 import { otherResource } from '../kinds/index.ts';
@@ -69,8 +69,7 @@ export function dropUsesOfCargo(drafts: Drafts): void {
     const isCargo = (key: string): boolean =>
       drafts.get(key)?.resource.links.some(({ relation, to }) => relation === 'dies-with' && to === resource.key) ??
       false;
-    const stays = ({ relation, to }: Link): boolean => relation !== 'uses' || !isCargo(to);
-    if (!resource.links.every(stays)) resource.links = resource.links.filter(stays);
+    resource.links = resource.links.filter(({ relation, to }) => relation !== 'uses' || !isCargo(to));
   }
 }
 

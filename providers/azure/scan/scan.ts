@@ -1,6 +1,5 @@
 import {
   CloudError,
-  Compactor,
   groupBy,
   type History,
   type Inventory,
@@ -31,8 +30,6 @@ import { findTies } from './ties.ts';
 
 const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 
-const NO_FACTS = {};
-
 /** Operators and the cloud provider can put the cluster's tag on addresses, load balancers, DNS records and endpoints. */
 const INSTALLER_KINDS = [
   'network-security-group',
@@ -50,8 +47,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   const [{ arm, graph, options }, { signal }] = [cloud, request];
   const log = new ScanLog(request);
   const shared = { ...cloud, history: NO_HISTORY, clusters: [], ...request, log };
-  const compactor = new Compactor();
-  const listings = new Listings(shared, compactor);
+  const listings = new Listings(shared);
   const withoutGraph = (error: unknown): undefined => {
     if (!(error instanceof CloudError) || error.kind !== 'denied') throw error;
     log.warn('this login may not read Microsoft Graph, so app registrations were not looked for');
@@ -83,16 +79,9 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   locks.protect(drafts);
   const others = [...findTies(drafts, locks), ...applications, ...outsideHolders(drafts, arm)];
   const shares = findFrontends(drafts, locks);
-  // What the bodies said is in the resources now, and the rest reads none of it.
-  for (const draft of drafts.values()) draft.facts = NO_FACTS;
   placeInGroups(drafts);
   addNeeds(listings, log);
-  const resources: Resource[] = [];
-  // Each draft is let go as soon as it is copied.
-  for (const [key, { resource }] of drafts) {
-    resources.push(compactor.resource(resource));
-    drafts.delete(key);
-  }
+  const resources = [...drafts.values()].map(({ resource }) => resource);
   return { ...log.inventory([...resources, ...others], MACHINE_LISTINGS), shares, installerKinds: INSTALLER_KINDS };
 }
 

@@ -14,14 +14,15 @@ export function kindOf(id: string): AzureKind {
   return BY_TYPE.get(type) ?? BY_TYPE.get(type.replace(/\/[^/]+$/, '/*')) ?? otherResource;
 }
 
-export function factsOf(record: ArmRecord, kind = kindOf(record.id)): Facts {
+export function factsOf(record: ArmRecord): Facts {
+  const kind = kindOf(record.id);
   const facts = kind.describe?.(record) ?? {};
   const consumers = consumersOf(record, kind);
   return consumers.length ? { ...facts, usedBy: [...(facts.usedBy ?? []), ...consumers] } : facts;
 }
 
-export function keyOf(id: string, kind = kindOf(id)): string {
-  return resourceKey(kind.name, id.toLowerCase());
+export function keyOf(id: string): string {
+  return resourceKey(kindOf(id).name, id.toLowerCase());
 }
 
 /** The resource that a reference stands for: an interface's for its IP configuration, a scale set's for its machine. */

@@ -15,8 +15,7 @@ export function isTaggedBy(
 }
 
 export function hasTagStartingWith({ tags }: Subject, prefix: string): boolean {
-  for (const key of tags.keys()) if (key.startsWith(prefix)) return true;
-  return false;
+  return [...tags.keys()].some((key) => key.startsWith(prefix));
 }
 
 /** For a type, in lower case, that has no kind of its own. */
