@@ -4,7 +4,7 @@ import { findSubscription, listSubscriptions, type Subscription } from './auth/s
 import { Arm } from './client/arm.ts';
 import { usualActions } from './kinds/shared/actions.ts';
 import type { Cloud } from './kinds/shared/kind.ts';
-import { kinds } from './kinds/shared/lookup.ts';
+import { catalog, kinds } from './kinds/shared/lookup.ts';
 import { quotaSources } from './scan/quotas.ts';
 import { scan } from './scan/scan.ts';
 import { type ScanOptions, scanOptionsOf } from './settings.ts';
@@ -68,7 +68,7 @@ async function withLogin<Result>(
 
 function sessionOf({ rest, graph }: Login, { id, name }: Subscription, options: ScanOptions): Session {
   const cloud: Cloud = {
-    arm: new Arm(rest, id),
+    arm: new Arm(rest, id, catalog),
     graph,
     options,
     unrelatedZones: new Map(),

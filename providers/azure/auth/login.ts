@@ -9,11 +9,12 @@ import {
 } from 'cloudreap/plugin';
 import { Rest, sendJson } from '../client/rest.ts';
 import { sdkClient } from '../client/sdk.ts';
+import { currentToken } from '../client/tokens.ts';
 import { textSetting } from '../settings.ts';
 import { endpointsOf } from './clouds.ts';
 import { credentialFor } from './credential.ts';
 import { findLogin } from './methods.ts';
-import { currentToken, tokensFor } from './tokens.ts';
+import { tokensFor } from './tokens.ts';
 
 const CLI_HINT = '. No other credentials were found: set AZURE_AUTH_LOCATION or the AZURE_* variables, or run az login';
 

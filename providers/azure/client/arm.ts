@@ -1,6 +1,4 @@
 import { CloudError, orNothing, type RereadRequest } from 'cloudreap/plugin';
-import type { AzureKind, ChildListing } from '../kinds/shared/kind.ts';
-import { keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
 import { Compute } from './compute.ts';
 import { isFatal, isNotFound, isProvenAbsent, isRejected, isUnsupported } from './errors.ts';
 import { groupIdOf, typeOf } from './ids.ts';
@@ -8,9 +6,18 @@ import { type ArmRecord, listAt, textAt, toRecord } from './records.ts';
 import type { Call, Rest } from './rest.ts';
 import { nearestVersion, RESOURCES_API } from './versions.ts';
 
-/** For `catch` on the listing of a type: undefined if this cloud has none, so that the generic listing must do. */
-export function orUnlisted({ listing }: AzureKind): (error: unknown) => undefined {
-  return orNothing(listing === 'if-offered' ? isRejected : isUnsupported);
+/** Where the requests about one type of resource go. */
+export interface TypeApi {
+  type?: string;
+  service: string;
+  apiVersion?: string;
+}
+
+/** What the client needs to know about the kinds. It is passed in, because the kinds themselves use the client. */
+export interface Catalog {
+  kindOf(id: string): TypeApi;
+  keyOf(id: string): string;
+  resourceIdOf(reference: string): string;
 }
 
 /** One subscription's Resource Manager, by resource id. */
@@ -20,9 +27,11 @@ export class Arm {
   /** `/subscriptions/<id>` */
   readonly root: string;
   readonly #namespaces = new Map<string, Promise<Record<string, unknown> | undefined>>();
+  readonly #catalog: Catalog;
 
-  constructor(rest: Rest, subscription: string) {
+  constructor(rest: Rest, subscription: string, catalog: Catalog) {
     this.rest = rest;
+    this.#catalog = catalog;
     this.compute = new Compute(rest, subscription);
     this.root = `/subscriptions/${subscription}`;
   }
@@ -34,7 +43,7 @@ export class Arm {
   /** The service and URL for a request about this resource. */
   async call(id: string, signal: AbortSignal, query: Record<string, string> = {}): Promise<Call> {
     if (!this.holds(id)) throw new CloudError('fatal', `${id} is in another subscription`);
-    const { service, apiVersion } = kindOf(id);
+    const { service, apiVersion } = this.#catalog.kindOf(id);
     const version = apiVersion ?? (await this.#newestVersion(typeOf(id), id, signal));
     return { service, signal, url: this.rest.url(id, { 'api-version': version, ...query }) };
   }
@@ -46,14 +55,17 @@ export class Arm {
 
   /** Like `read`, for something that a listing has just shown. */
   async confirm(id: string, signal: AbortSignal): Promise<ArmRecord | undefined> {
-    return this.#get(id, signal).catch(orNothing(kindOf(id).apiVersion ? isNotFound : isProvenAbsent));
+    const isKnownType = Boolean(this.#catalog.kindOf(id).apiVersion);
+    return this.#get(id, signal).catch(orNothing(isKnownType ? isNotFound : isProvenAbsent));
   }
 
   /** The keys of the users that a body names. It may go on naming one that has gone. */
   async usersAmong(references: string[], { goes, signal }: RereadRequest): Promise<string[]> {
-    const users = [...new Set(references.map(resourceIdOf))].map(async (id) => {
-      const hasGone = !goes(keyOf(id)) && this.holds(id) && !(await this.confirm(id, signal));
-      return hasGone ? [] : keyOf(id);
+    const ids = new Set(references.map((reference) => this.#catalog.resourceIdOf(reference)));
+    const users = [...ids].map(async (id) => {
+      const key = this.#catalog.keyOf(id);
+      const hasGone = !goes(key) && this.holds(id) && !(await this.confirm(id, signal));
+      return hasGone ? [] : key;
     });
     return (await Promise.all(users)).flat();
   }
@@ -76,7 +88,7 @@ export class Arm {
   /** All of a kind in the subscription or in a group, from the kind's own provider. */
   listType<Value>(
     within: string,
-    { service, type, apiVersion = '' }: AzureKind,
+    { service, type, apiVersion = '' }: TypeApi,
     signal: AbortSignal,
     map: (record: ArmRecord) => Value,
   ): Promise<Value[]> {
@@ -86,7 +98,7 @@ export class Arm {
   /** Undefined if this cloud has no such listing, and null if the parent has gone. */
   async listChildren<Value>(
     parentId: string,
-    { kind, path, otherPath }: { kind: AzureKind } & ChildListing,
+    { kind, path, otherPath }: { kind: TypeApi; path: string; otherPath?: string },
     signal: AbortSignal,
     map: (record: ArmRecord) => Value,
   ): Promise<Value[] | null | undefined> {

@@ -1,6 +1,6 @@
 import { CloudError, type Http, type HttpReply, type HttpRequest, isRecord, parseJson } from 'cloudreap/plugin';
-import { currentToken, type Tokens } from '../auth/tokens.ts';
 import { faultOf, refusal } from './errors.ts';
+import { currentToken, type Tokens } from './tokens.ts';
 import { Versions } from './versions.ts';
 
 const MOST_PAGES = 20_000;

@@ -13,8 +13,9 @@ import type { Arm } from '../client/arm.ts';
 import { nameOf } from '../client/ids.ts';
 import { ArmOperation, isUnderWay, type Probe } from '../client/operation.ts';
 import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
+import type { Frontend } from '../facts.ts';
 import { findServiceIn } from '../marks/names.ts';
-import { type AzureKind, type Data, type Frontend, PATIENCE, tieKey } from './shared/kind.ts';
+import { type AzureKind, type Data, PATIENCE, tieKey } from './shared/kind.ts';
 
 const OTHER_RULES = ['outboundRules', 'inboundNatRules', 'inboundNatPools'];
 

@@ -1,6 +1,7 @@
 import { type ArmRecord, idsAt, listAt, textAt } from '../client/records.ts';
+import type { PoolAddress } from '../facts.ts';
 import { frontendsOf } from './frontend.ts';
-import { type AzureKind, NETWORK_API, type PoolAddress } from './shared/kind.ts';
+import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
 const POOLS = 'properties.backendAddressPools.properties';

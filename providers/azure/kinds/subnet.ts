@@ -1,5 +1,6 @@
 import { type ArmRecord, idsAt, listAt, textsAt } from '../client/records.ts';
-import { type AzureKind, NETWORK_API, type ServiceLink } from './shared/kind.ts';
+import type { ServiceLink } from '../facts.ts';
+import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 /** The properties by which a subnet names what is attached to it. */
 export const ATTACHMENTS = ['networkSecurityGroup', 'routeTable', 'natGateway'];

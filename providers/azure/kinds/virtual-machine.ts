@@ -2,7 +2,8 @@ import { type Inspection, isRecord, orNothing } from 'cloudreap/plugin';
 import { isNotFound } from '../client/errors.ts';
 import { nameOf } from '../client/ids.ts';
 import { type ArmRecord, idsAt, listAt, textAt, textsAt } from '../client/records.ts';
-import { type AzureKind, COMPUTE_API, type Part } from './shared/kind.ts';
+import type { Part } from '../facts.ts';
+import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
 
 const OS_DISK = 'properties.storageProfile.osDisk';
 const DATA_DISKS = 'properties.storageProfile.dataDisks';

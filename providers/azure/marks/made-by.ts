@@ -1,7 +1,7 @@
 // What the producers say about one resource, beyond whose it is.
 import { groupBy } from 'cloudreap/plugin';
 import type { ArmRecord } from '../client/records.ts';
-import type { Facts } from '../kinds/shared/kind.ts';
+import type { Facts } from '../facts.ts';
 import { producers } from '../producers/index.ts';
 import type { Subject } from '../producers/producer.ts';
 

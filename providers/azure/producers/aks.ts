@@ -1,5 +1,5 @@
 import { findIdsIn, textAt } from '../client/records.ts';
-import type { Facts } from '../kinds/shared/kind.ts';
+import type { Facts } from '../facts.ts';
 import type { Producer, Subject } from './producer.ts';
 import { hasTagStartingWith, isOfType } from './shared/marks.ts';
 

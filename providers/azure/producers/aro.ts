@@ -1,7 +1,6 @@
 import { findIdsIn } from '../client/records.ts';
-import type { Facts } from '../kinds/shared/kind.ts';
-import type { Draft } from '../scan/drafts.ts';
-import type { Producer, Subject } from './producer.ts';
+import type { Facts } from '../facts.ts';
+import type { Producer, ScannedResource, Subject } from './producer.ts';
 import { isOfType } from './shared/marks.ts';
 
 const TYPE = 'microsoft.redhatopenshift/openshiftclusters';
@@ -30,7 +29,7 @@ function describeCluster({ record }: Subject): Facts {
 }
 
 /** The resource does not show its infra id, and the cluster's operators use no other name. */
-function findInfraId(contents: readonly Draft[]): string | undefined {
+function findInfraId(contents: readonly ScannedResource[]): string | undefined {
   const machines = contents.filter(({ resource }) => resource.role === 'machine');
   const tagged = machines.flatMap(({ resource }) =>
     resource.claims.flatMap(({ cluster, strength, byUser }) => (strength === 'mark' && !byUser ? cluster : [])),

@@ -1,7 +1,7 @@
 import type { Claim, Purpose } from 'cloudreap/plugin';
 import { typeOf } from '../client/ids.ts';
 import { type ArmRecord, tagOf, textsAt } from '../client/records.ts';
-import { BOUND, type Facts } from '../kinds/shared/kind.ts';
+import { BOUND, type Facts } from '../facts.ts';
 import type { Producer, Subject, TaggedRecord } from './producer.ts';
 
 const CLUSTER_KEY = 'k8s-azure-cluster-name';

@@ -2,8 +2,8 @@ import type { TagHazard } from 'cloudreap/plugin';
 import { typeOf } from '../client/ids.ts';
 import { openshiftInstaller } from './openshift-installer.ts';
 import type { Producer } from './producer.ts';
-import { MACHINE_PART_NAMES } from './shared/names.ts';
 import { hasTagStartingWith } from './shared/marks.ts';
+import { MACHINE_PART_NAMES } from './shared/names.ts';
 
 const PREFIX = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
 const MACHINE_PREFIX = 'kubernetes.io_cluster_';

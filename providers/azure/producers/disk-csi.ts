@@ -1,4 +1,4 @@
-import type { Facts } from '../kinds/shared/kind.ts';
+import type { Facts } from '../facts.ts';
 import type { Producer, Subject } from './producer.ts';
 
 const CREATED_FOR = 'kubernetes.io-created-for-';

@@ -1,7 +1,6 @@
 import { nameOf, typeOf } from '../client/ids.ts';
-import type { Draft } from '../scan/drafts.ts';
-import { inherit } from '../scan/links.ts';
-import type { Producer, ScanView, Subject } from './producer.ts';
+import { inherit } from '../links.ts';
+import type { Producer, ScannedResource, ScanView, Subject } from './producer.ts';
 
 const ZONE = /^privatelink\.(file|blob)\.core\./i;
 
@@ -23,7 +22,7 @@ function isDriversAccount({ kind, tags, record }: Subject): boolean {
   return tags.get('created-by') === 'azure' && /^(f|fuse|nfs|ds)[0-9a-f]{5,}$/.test(record.name);
 }
 
-const accountNameOf = ({ facts }: Draft): string => nameOf(facts.source ?? '').toLowerCase();
+const accountNameOf = ({ facts }: ScannedResource): string => nameOf(facts.source ?? '').toLowerCase();
 
 /** For a private share, the drivers make an endpoint, a zone and a link, and tag none of them. */
 function relatePrivateShares(scan: ScanView): void {
@@ -31,7 +30,7 @@ function relatePrivateShares(scan: ScanView): void {
   const endpoints = all.filter(isDriversEndpoint);
   for (const endpoint of endpoints) inheritEndpoint(scan, endpoint);
   const zones = all.filter(
-    ({ kind, resource, owners }) => kind.name === 'private-dns-zone' && !owners.length && ZONE.test(resource.name),
+    ({ resource, owners }) => resource.kind === 'private-dns-zone' && !owners.length && ZONE.test(resource.name),
   );
   if (!zones.length) return;
   const links = scan.groupByParent('private-dns-link');
@@ -55,14 +54,14 @@ function relatePrivateShares(scan: ScanView): void {
   }
 }
 
-function isDriversEndpoint(draft: Draft): boolean {
-  const { kind, facts, resource } = draft;
-  if (kind.name !== 'private-endpoint' || typeOf(facts.source ?? '') !== 'microsoft.storage/storageaccounts')
+function isDriversEndpoint(draft: ScannedResource): boolean {
+  const { facts, resource } = draft;
+  if (resource.kind !== 'private-endpoint' || typeOf(facts.source ?? '') !== 'microsoft.storage/storageaccounts')
     return false;
   return resource.name.toLowerCase().replace(/-blob$/, '') === `${accountNameOf(draft)}-pvtendpoint`;
 }
 
-function inheritEndpoint(scan: ScanView, endpoint: Draft): void {
+function inheritEndpoint(scan: ScanView, endpoint: ScannedResource): void {
   const [account, subnet] = [endpoint.facts.source, endpoint.facts.uses?.[0]].map((id) => scan.find(id));
   if (account) inherit(endpoint, { from: [account.resource.key], evidence: "the CSI driver's endpoint for" });
   if (subnet && subnet !== account && (!account || account.facts.groupEvidence))
@@ -70,7 +69,7 @@ function inheritEndpoint(scan: ScanView, endpoint: Draft): void {
 }
 
 /** It is the cluster's if it lies in the cluster's group and serves nobody else. */
-function inheritZone(scan: ScanView, zone: Draft, links: Draft[], endpoints: string[]): void {
+function inheritZone(scan: ScanView, zone: ScannedResource, links: ScannedResource[], endpoints: string[]): void {
   if (!zone.group || !links.length || !links.every(({ resource }) => resource.name.endsWith('-vnetlink'))) return;
   // The links must not ask the zone whose they are, since the zone asks them.
   for (const link of links) {

@@ -1,10 +1,9 @@
 import { groupBy } from 'cloudreap/plugin';
-import type { Draft } from '../scan/drafts.ts';
-import { inherit, link } from '../scan/links.ts';
+import { inherit, link } from '../links.ts';
 import { REGISTRY_ACCOUNT_PREFIX } from './image-registry.ts';
-import type { Producer, ScanView } from './producer.ts';
-import { isOpenShiftMachineName, middleOf } from './shared/names.ts';
+import type { Producer, ScannedResource, ScanView } from './producer.ts';
 import { isTaggedBy } from './shared/marks.ts';
+import { isOpenShiftMachineName, middleOf } from './shared/names.ts';
 
 /** The installer's own destroy looks for this tag, so it is the one that a repair puts back. */
 export const INSTALLER_PREFIX = 'kubernetes.io_cluster.';
@@ -70,21 +69,21 @@ function inheritByNames({ drafts, groupByParent }: ScanView): void {
     if (!group || id === undefined || other !== undefined || !isTaggedBy(openshiftInstaller, id, group.resource))
       continue;
     for (const draft of contents) {
-      if (!NAMES[draft.kind.name]?.(draft.resource.name, id)) continue;
+      if (!NAMES[draft.resource.kind]?.(draft.resource.name, id)) continue;
       inherit(draft, { from: [key], evidence: EVIDENCE });
       draft.owners = [id];
     }
-    for (const zone of contents.filter(({ kind }) => kind.name === 'private-dns-zone'))
+    for (const zone of contents.filter(({ resource }) => resource.kind === 'private-dns-zone'))
       inheritZone(zone, inZones.get(zone.resource.key) ?? [], key, id);
     inheritAccounts(contents, key, id);
   }
 }
 
 /** The zone is named after the cluster and not its id, so what is in it has to agree. */
-function inheritZone(zone: Draft, contents: Draft[], group: string, id: string): void {
+function inheritZone(zone: ScannedResource, contents: ScannedResource[], group: string, id: string): void {
   const { name } = zone.resource;
   const network = contents.find(
-    ({ kind, resource }) => kind.name === 'private-dns-link' && resource.name === `${id}-network-link`,
+    ({ resource }) => resource.kind === 'private-dns-link' && resource.name === `${id}-network-link`,
   );
   const api = contents.find(({ resource }) => resource.name === `api-int.${name}`);
   if (api && isDomainOf(name, id)) {
@@ -95,9 +94,9 @@ function inheritZone(zone: Draft, contents: Draft[], group: string, id: string):
   zone.owners = [id];
 }
 
-function inheritAccounts(contents: Draft[], group: string, id: string): void {
-  const accounts = contents.filter(({ kind }) => kind.name === 'storage-account');
-  const identity = contents.find(({ kind, owners }) => kind.name === 'managed-identity' && owners.length);
+function inheritAccounts(contents: ScannedResource[], group: string, id: string): void {
+  const accounts = contents.filter(({ resource }) => resource.kind === 'storage-account');
+  const identity = contents.find(({ resource, owners }) => resource.kind === 'managed-identity' && owners.length);
   const stem = `${REGISTRY_ACCOUNT_PREFIX}${id.replaceAll('-', '')}`.slice(0, ACCOUNT_STEM);
   const registries = accounts.filter(
     ({ resource: { name } }) => name.startsWith(stem) && name.length >= stem.length + 5,

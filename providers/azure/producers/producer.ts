@@ -1,7 +1,6 @@
-import type { Claim, TagHazard } from 'cloudreap/plugin';
+import type { Claim, Resource, TagHazard } from 'cloudreap/plugin';
 import type { ArmRecord } from '../client/records.ts';
-import type { Facts } from '../kinds/shared/kind.ts';
-import type { Draft } from '../scan/drafts.ts';
+import type { Facts } from '../facts.ts';
 
 /**
  * A program that makes Azure resources for a cluster. Its file holds all that cloudreap knows about it.
@@ -32,7 +31,7 @@ export interface Producer {
    */
   describe?: Readonly<Record<string, (subject: Subject, facts: Facts) => Facts | undefined>>;
   /** Why a tag of ours is not safe on a resource that it made. `taggers` are all that tagged the resource's cluster. */
-  tagHazard?(draft: Draft, taggers: ReadonlySet<Producer>): TagHazard | undefined;
+  tagHazard?(draft: ScannedResource, taggers: ReadonlySet<Producer>): TagHazard | undefined;
   /** Adds the links and ways to inherit that depend on several resources. */
   relate?(scan: ScanView): void;
 
@@ -56,7 +55,7 @@ export interface ClusterService {
   /** The type, in lower case, of the resource that stands for a cluster and manages the group of its machines. */
   type: string;
   /** The cluster's id, from what is in that group. By default it is the name of the resource. */
-  findClusterId?(contents: readonly Draft[]): string | undefined;
+  findClusterId?(contents: readonly ScannedResource[]): string | undefined;
   /** The volumes and addresses that Kubernetes makes in that group are the user's, so their orphans may be pruned. */
   allowsPruning?: boolean;
 }
@@ -74,12 +73,24 @@ export interface Subject {
   owners: readonly string[];
 }
 
+/** One resource of a scan that is still in progress. A producer may add links and inheritance rules to it. */
+export interface ScannedResource {
+  resource: Resource;
+  facts: Facts;
+  /** The key of its resource group. A resource group itself has none. */
+  group?: string;
+  /** The clusters that its ownership tags name, or the cluster that the installer named it after. */
+  owners: string[];
+  /** For each cluster that only borrows the resource, the tags that say so. */
+  shared?: Map<string, Record<string, string>>;
+}
+
 /** All the resources of one scan. */
 export interface ScanView {
   /** By key. */
-  drafts: ReadonlyMap<string, Draft>;
+  drafts: ReadonlyMap<string, ScannedResource>;
   /** The resource that an id in a body stands for. */
-  find(id: string | undefined): Draft | undefined;
+  find(id: string | undefined): ScannedResource | undefined;
   /** The resources of these kinds, by the key of what they are nested in. */
-  groupByParent(...kinds: string[]): Map<string, Draft[]>;
+  groupByParent(...kinds: string[]): Map<string, ScannedResource[]>;
 }

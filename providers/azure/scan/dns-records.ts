@@ -6,12 +6,12 @@ import { privateDnsRecord } from '../kinds/private-dns-record.ts';
 import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { publicIp } from '../kinds/public-ip.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
+import { inherit, link } from '../links.ts';
 import { domainsOf, isApiHostOf } from '../marks/names.ts';
 import { INSTALLER_PREFIX } from '../producers/openshift-installer.ts';
 import type { ScanOptions } from '../settings.ts';
 import { type Draft, type Drafts, isInManagedGroup, parentOf } from './drafts.ts';
-import { inherit, link } from './links.ts';
-import { childScope } from './listings.ts';
+import { childScope } from './scopes.ts';
 
 /** `<label>.<region>.cloudapp...`. The installer gives the API's address the infra id as its label. */
 const AZURE_HOST = /^([a-z0-9-]+)\.[a-z0-9]+\.cloudapp\.(azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)$/;

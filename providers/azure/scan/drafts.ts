@@ -2,22 +2,17 @@ import { groupBy, labelsOf, type Resource } from 'cloudreap/plugin';
 import { groupIdOf, parentIdOf, typeOf } from '../client/ids.ts';
 import { type ArmRecord, changedAtOf, createdAtOf, textAt } from '../client/records.ts';
 import { otherResource } from '../kinds/other-resource.ts';
-import { type AzureKind, type Data, type Facts, isDnsRecord } from '../kinds/shared/kind.ts';
+import { type AzureKind, type Data, isDnsRecord } from '../kinds/shared/kind.ts';
 import { factsOf, keyOf, kindOf, resourceIdOf } from '../kinds/shared/lookup.ts';
-import { keepMarkOf, type Marks, marksOf, ownersOf } from '../marks/claims.ts';
+import { keepMarkOf, marksOf, ownersOf } from '../marks/claims.ts';
 import { addProducersFacts, findProducer, toSubject } from '../marks/made-by.ts';
+import type { ScannedResource } from '../producers/producer.ts';
 import type { ScanOptions } from '../settings.ts';
 
 /** A resource while its scan is being put together. */
-export interface Draft {
+export interface Draft extends ScannedResource {
   resource: Resource<Data>;
   kind: AzureKind;
-  facts: Facts;
-  /** The key of its group. A group is in none. */
-  group?: string;
-  /** The clusters that its marks name, or the one that the installer named it for. */
-  owners: string[];
-  shared?: Marks['shared'];
   /** Read from its own provider, not from the generic listing. */
   detailed: boolean;
 }

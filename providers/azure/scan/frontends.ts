@@ -1,16 +1,17 @@
 import { labelsUnder, PRUNE_KEY, type Resource } from 'cloudreap/plugin';
+import { BOUND, type Frontend } from '../facts.ts';
 import { frontend } from '../kinds/frontend.ts';
-import { BOUND, type Data, type Frontend } from '../kinds/shared/kind.ts';
+import type { Data } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
+import { link } from '../links.ts';
 import { type Draft, type Drafts, isInManagedGroup, referenced } from './drafts.ts';
-import { link } from './links.ts';
-import type { Locks } from './locks.ts';
+import type { ScannedLocks } from './locks.ts';
 import { tieIn } from './ties.ts';
 
 const NEEDS = ['load-balancer', 'public-ip', 'private-link-service'].map(scopeOf);
 
 /** Each Service's share of a load balancer. An address that the cloud provider made for it becomes its part. */
-export function findFrontends(drafts: Drafts, locks: Locks): Resource<Data>[] {
+export function findFrontends(drafts: Drafts, locks: ScannedLocks): Resource<Data>[] {
   return [...drafts.values()].flatMap((draft) => {
     const ties = (draft.facts.frontends ?? []).map((one) => describe(drafts, draft, one, locks));
     // Each write replaces the whole load balancer, so they take turns.
@@ -23,7 +24,7 @@ export function findFrontends(drafts: Drafts, locks: Locks): Resource<Data>[] {
   });
 }
 
-function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: Locks): Resource<Data> {
+function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: ScannedLocks): Resource<Data> {
   const { resource: host, facts } = draft;
   const tie = tieIn(host, frontend.name, seen.name, locks, { frontend: seen });
   const address = referenced(drafts, seen.publicIp);

@@ -2,8 +2,8 @@ import { groupBy } from 'cloudreap/plugin';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';
+import { link } from '../links.ts';
 import { type Draft, type Drafts, groupOf } from './drafts.ts';
-import { link } from './links.ts';
 
 /** What `dies-with` a group goes by the one group delete. What `uses` it has a step of its own, before the group's. */
 export function placeInGroups(drafts: Drafts): void {

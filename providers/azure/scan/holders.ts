@@ -3,8 +3,8 @@ import type { Arm } from '../client/arm.ts';
 import { nameOf } from '../client/ids.ts';
 import type { Data } from '../kinds/shared/kind.ts';
 import { resourceIdOf } from '../kinds/shared/lookup.ts';
+import { link } from '../links.ts';
 import { type Drafts, referenced } from './drafts.ts';
-import { link } from './links.ts';
 
 const HOLDER = 'outside-holder';
 

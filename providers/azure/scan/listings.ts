@@ -1,7 +1,6 @@
-import { hasStatus, messageOf, orNothing, type Resource, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
-import { orUnlisted } from '../client/arm.ts';
+import { hasStatus, messageOf, orNothing, type Resource } from 'cloudreap/plugin';
 import { isForbidden, isRejected } from '../client/errors.ts';
-import { groupIdOf, nameOf, parentIdOf } from '../client/ids.ts';
+import { groupIdOf, parentIdOf } from '../client/ids.ts';
 import { type ArmRecord, changedAtOf, createdAtOf, latestOf, textAt, toRecord } from '../client/records.ts';
 import { RESOURCES_API } from '../client/versions.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
@@ -9,38 +8,18 @@ import { otherResource } from '../kinds/other-resource.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { isZoneApex } from '../kinds/shared/dns.ts';
-import type { AzureKind, Cloud } from '../kinds/shared/kind.ts';
+import { type AzureKind, orUnlisted } from '../kinds/shared/kind.ts';
 import { childKindsOf, keyOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
+import type { Scan } from './context.ts';
 import { type Draft, type Drafts, groupOf, toDraft } from './drafts.ts';
 import { findServiceOf, isManagedCluster, nameManagedClusters } from './managed-clusters.ts';
 import { ZoneChoice } from './private-zones.ts';
-
-export const ALL_RESOURCES = 'resources';
-/** What a gap calls the reads of the managed clusters' own resources. */
-export const MANAGED_CLUSTERS = 'managed clusters';
-
-/** What a gap calls the listing of one resource's children. */
-export function childScope(kind: AzureKind, parentId: string): string {
-  return `${scopeOf(kind.name)} of ${nameOf(groupIdOf(parentId) ?? '')}/${nameOf(parentId)}`.toLowerCase();
-}
-
-export function groupScope(groupId: string): string {
-  return `resource-group ${nameOf(groupId).toLowerCase()}`;
-}
-
-export function isNarrowScope(scope: string): boolean {
-  return /^resource-group | of /.test(scope);
-}
+import { ALL_RESOURCES, childScope, groupScope, MANAGED_CLUSTERS } from './scopes.ts';
 
 function addDates({ resource }: Draft, { createdAt, changedAt }: Pick<Resource, 'createdAt' | 'changedAt'>): void {
   resource.createdAt ??= createdAt;
   resource.changedAt = latestOf([resource.changedAt, changedAt]);
-}
-
-/** One scan, as its reads share it. */
-export interface Scan extends Cloud, Required<ScanRequest> {
-  log: ScanLog;
 }
 
 /** Finds what exists in a subscription. The generic listing shows every type; each type's own provider has the last word. */

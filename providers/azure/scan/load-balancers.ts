@@ -1,9 +1,9 @@
 import { networkInterface } from '../kinds/network-interface.ts';
 import { publicIp } from '../kinds/public-ip.ts';
 import { keyOf, resourceIdOf } from '../kinds/shared/lookup.ts';
+import { inherit } from '../links.ts';
 import { bareName, isNamedFor } from '../marks/names.ts';
 import { type Draft, type Drafts, isInManagedGroup, parentOf, referenced } from './drafts.ts';
-import { inherit } from './links.ts';
 
 /** The cloud provider tags no load balancer, so one is known by its name together with its members or its front ends. */
 export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {

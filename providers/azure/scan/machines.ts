@@ -2,8 +2,8 @@ import { orNothing, type Usage } from 'cloudreap/plugin';
 import { isRejected } from '../client/errors.ts';
 import { keyOf } from '../kinds/shared/lookup.ts';
 import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
+import type { Scan } from './context.ts';
 import type { Drafts } from './drafts.ts';
-import type { Scan } from './listings.ts';
 
 const STATUS_ONLY = { 'api-version': virtualMachine.apiVersion ?? '', statusOnly: 'true' };
 

@@ -3,11 +3,11 @@ import { groupBy, type Protection } from 'cloudreap/plugin';
 import { groupIdOf, nameOf } from '../client/ids.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';
 import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
+import { link } from '../links.ts';
 import { type Draft, type Drafts, groupOf, isInManagedGroup } from './drafts.ts';
-import { link } from './links.ts';
 import { findServiceOf } from './managed-clusters.ts';
 import { findManager } from './managers.ts';
-import { EVERY_LISTING } from './needs.ts';
+import { EVERY_LISTING } from './scopes.ts';
 
 /** Call it after all other ways to inherit have been added, since it outranks them. */
 export function relateManagedGroups(drafts: Drafts): void {

@@ -4,14 +4,8 @@ import { resourceGroup } from '../kinds/resource-group.ts';
 import type { AzureKind } from '../kinds/shared/kind.ts';
 import { childKindsOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
 import { groupOf } from './drafts.ts';
-import { ALL_RESOURCES, childScope, groupScope, isNarrowScope, type Listings, MANAGED_CLUSTERS } from './listings.ts';
-
-/** To say that no other cluster is in a group, or that all in it is ours, takes every listing. */
-export const EVERY_LISTING = [
-  ALL_RESOURCES,
-  MANAGED_CLUSTERS,
-  ...kinds.filter(({ listing }) => typeof listing === 'string').map(({ name }) => scopeOf(name)),
-];
+import type { Listings } from './listings.ts';
+import { ALL_RESOURCES, childScope, EVERY_LISTING, groupScope, isNarrowScope, MANAGED_CLUSTERS } from './scopes.ts';
 
 /** A group's tag is all that says whose the untagged machines of an old installer are. */
 export const MACHINE_LISTINGS = ['virtual-machine', 'scale-set', resourceGroup.name].map(scopeOf);

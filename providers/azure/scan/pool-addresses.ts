@@ -1,8 +1,8 @@
 // A backend pool can list its members by address, and then no interface or scale set refers to the load balancer.
 import { append, groupBy } from 'cloudreap/plugin';
 import { scopesOf } from '../client/ids.ts';
+import type { PoolAddress } from '../facts.ts';
 import { networkInterface } from '../kinds/network-interface.ts';
-import type { PoolAddress } from '../kinds/shared/kind.ts';
 import { type Draft, type Drafts, referenced } from './drafts.ts';
 
 /** The host name of a scale set's machine is the set's prefix and this many characters. */

@@ -4,9 +4,9 @@ import { nameOf } from '../client/ids.ts';
 import { managedIdentity } from '../kinds/managed-identity.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
+import { inherit, link } from '../links.ts';
+import type { Scan } from './context.ts';
 import { type Draft, type Drafts, groupOf, toDraft } from './drafts.ts';
-import { inherit, link } from './links.ts';
-import type { Scan } from './listings.ts';
 
 export interface Principal {
   resource: Resource;

@@ -4,8 +4,8 @@ import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
 import { domainsOf, isDomainOf } from '../marks/names.ts';
+import type { Scan } from './context.ts';
 import { childrenByParent, type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
-import type { Scan } from './listings.ts';
 
 /** Up to this many zones that seem to be nobody's cost so little that they are read all the same. */
 const FEW = 12;

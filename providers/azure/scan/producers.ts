@@ -1,8 +1,8 @@
 // Asks the producers about what depends on the whole scan.
+import { kinds } from '../kinds/shared/lookup.ts';
 import { producers } from '../producers/index.ts';
 import type { Producer, ScanView } from '../producers/producer.ts';
 import { isTaggedBy } from '../producers/shared/marks.ts';
-import { kinds } from '../kinds/shared/lookup.ts';
 import { childrenByParent, type Drafts, referenced } from './drafts.ts';
 
 /** By cluster, the producers whose ownership tag is on one of its resources. */

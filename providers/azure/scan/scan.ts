@@ -11,15 +11,15 @@ import { appRegistration, listApplications } from '../kinds/app-registration.ts'
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Cloud } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
+import { link } from '../links.ts';
 import { ownersOf } from '../marks/claims.ts';
 import { relateRecords } from './dns-records.ts';
 import type { Drafts } from './drafts.ts';
-import { link } from './links.ts';
 import { findFrontends } from './frontends.ts';
 import { placeInGroups } from './groups.ts';
 import { outsideHolders } from './holders.ts';
 import { Listings } from './listings.ts';
-import { Locks } from './locks.ts';
+import { protectLockedResources, scanLocks } from './locks.ts';
 import { describeMachines } from './machines.ts';
 import { tellNamesakesApart } from './namesakes.ts';
 import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
@@ -54,7 +54,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
     return undefined;
   };
   const [locks, inTenant] = await Promise.all([
-    Locks.read(shared),
+    scanLocks(shared),
     graph &&
       log.read('graph', scopeOf(appRegistration.name), () =>
         listApplications(graph, options.clusterId, signal).catch(withoutGraph),
@@ -76,7 +76,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
 
   dropUsesOfCargo(drafts);
   relateRecords(drafts, options);
-  locks.protect(drafts);
+  protectLockedResources(drafts, locks);
   const others = [...findTies(drafts, locks), ...applications, ...outsideHolders(drafts, arm)];
   const shares = findFrontends(drafts, locks);
   placeInGroups(drafts);

@@ -5,10 +5,10 @@ import { type Data, isDnsRecord, tieKey } from '../kinds/shared/kind.ts';
 import { scopeOf } from '../kinds/shared/lookup.ts';
 import { subnet } from '../kinds/subnet.ts';
 import { subnetAssociation } from '../kinds/subnet-association.ts';
+import { inherit, link } from '../links.ts';
 import { type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
-import { inherit, link } from './links.ts';
-import type { Locks } from './locks.ts';
-import { EVERY_LISTING } from './needs.ts';
+import { findLock, type ScannedLocks } from './locks.ts';
+import { EVERY_LISTING } from './scopes.ts';
 
 type Tie = Resource<Data>;
 
@@ -22,7 +22,7 @@ const SUBNET_LISTINGS = [
   'private-endpoint',
 ].map(scopeOf);
 
-export function tieIn(host: Resource<Data>, kind: string, what: string, locks: Locks, data: Partial<Data>): Tie {
+export function tieIn(host: Resource<Data>, kind: string, what: string, locks: ScannedLocks, data: Partial<Data>): Tie {
   const id = `${host.id}#${what}`;
   const key = tieKey(kind, host.id, what);
   return {
@@ -34,19 +34,19 @@ export function tieIn(host: Resource<Data>, kind: string, what: string, locks: L
     host: host.key,
     claims: [],
     links: [],
-    protection: locks.against('update', host.id) ?? locks.met(key),
+    protection: findLock(locks, 'update', { id: host.id, key }),
     data: { hostId: host.id, ...data },
   };
 }
 
 /** A cluster's entries in what it borrows: its attachments on subnets, the far ends of its peerings, and its `shared` tags. */
-export function findTies(drafts: Drafts, locks: Locks): Tie[] {
+export function findTies(drafts: Drafts, locks: ScannedLocks): Tie[] {
   const associations = attachToSubnets(drafts, locks);
   for (const draft of drafts.values()) if (draft.kind === peering) tiePeering(drafts, draft);
   return [...associations, ...sharedTags(drafts, associations, locks)];
 }
 
-function attachToSubnets(drafts: Drafts, locks: Locks): Tie[] {
+function attachToSubnets(drafts: Drafts, locks: ScannedLocks): Tie[] {
   const ties: Tie[] = [];
   const bySubnet = new Map<string, Tie[]>();
   const latest = new Map<string, Tie>();
@@ -105,7 +105,7 @@ function tiePeering(drafts: Drafts, draft: Draft): void {
   link(remote.resource, 'keeps', resource, { sameCluster: true });
 }
 
-function sharedTags(drafts: Drafts, associations: Tie[], locks: Locks): Tie[] {
+function sharedTags(drafts: Drafts, associations: Tie[], locks: ScannedLocks): Tie[] {
   const byHost = new Map<string, Tie[]>();
   for (const draft of drafts.values()) {
     if (!draft.shared) continue;

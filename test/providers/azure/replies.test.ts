@@ -6,7 +6,7 @@ import { Arm } from '../../../providers/azure/client/arm.ts';
 import { toRecord } from '../../../providers/azure/client/records.ts';
 import { Rest } from '../../../providers/azure/client/rest.ts';
 import { usualActions } from '../../../providers/azure/kinds/shared/actions.ts';
-import { kindOf } from '../../../providers/azure/kinds/shared/lookup.ts';
+import { catalog, kindOf } from '../../../providers/azure/kinds/shared/lookup.ts';
 import { toDraft } from '../../../providers/azure/scan/drafts.ts';
 import { scan } from '../../../providers/azure/scan/scan.ts';
 
@@ -114,6 +114,7 @@ function play(script: ReturnType<typeof reply>[]) {
       tokensFor(() => credential, ORIGIN, { hide() {} }),
     ),
     's',
+    catalog,
   );
   const cloud = { arm, options: { wholeGroup: false }, unrelatedZones: new Map(), pickedManagedClusters: new Set() };
   const remove = (body) =>

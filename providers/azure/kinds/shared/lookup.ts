@@ -1,10 +1,12 @@
 import { groupBy, resourceKey } from 'cloudreap/plugin';
+import type { Catalog } from '../../client/arm.ts';
 import { parentIdOf, typeOf } from '../../client/ids.ts';
 import type { ArmRecord } from '../../client/records.ts';
+import type { Facts } from '../../facts.ts';
 import * as all from '../index.ts';
 import { otherResource } from '../other-resource.ts';
 import { consumersOf } from '../private-link-service.ts';
-import type { AzureKind, ChildListing, Facts } from './kind.ts';
+import type { AzureKind, ChildListing } from './kind.ts';
 
 export const kinds: readonly AzureKind[] = Object.values(all);
 const BY_TYPE = new Map(kinds.map((kind) => [kind.type?.toLowerCase(), kind]));
@@ -31,6 +33,8 @@ export function resourceIdOf(reference: string): string {
   for (let parent = parentIdOf(id); parent && kindOf(id) === otherResource; parent = parentIdOf(id)) id = parent;
   return id;
 }
+
+export const catalog: Catalog = { kindOf, keyOf, resourceIdOf };
 
 const CHILD_KINDS = groupBy(
   kinds.flatMap((kind) => (typeof kind.listing === 'object' ? [{ kind, ...kind.listing }] : [])),

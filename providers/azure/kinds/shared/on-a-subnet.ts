@@ -1,5 +1,6 @@
 import { type ArmRecord, idsAt } from '../../client/records.ts';
-import { type Facts, NETWORK_API } from './kind.ts';
+import type { Facts } from '../../facts.ts';
+import { NETWORK_API } from './kind.ts';
 
 /** What the kinds that are attached to subnets share. */
 export const ON_A_SUBNET = {

@@ -2,23 +2,24 @@ import {
   type FreshFacts,
   labelsOf,
   type Link,
+  orNothing,
   type Protection,
   type RereadRequest,
   type Resource,
 } from 'cloudreap/plugin';
-import { type Arm, orUnlisted } from '../../client/arm.ts';
-import { isFatal } from '../../client/errors.ts';
+import type { Arm } from '../../client/arm.ts';
+import { isFatal, isForbidden } from '../../client/errors.ts';
 import { groupIdOf, sameId } from '../../client/ids.ts';
+import { listLocks, Locks } from '../../client/locks.ts';
 import { type ArmRecord, textAt, toRecord } from '../../client/records.ts';
 import { RESOURCES_API } from '../../client/versions.ts';
 import { keepMarkOf, marksOf } from '../../marks/claims.ts';
-import { Locks } from '../../scan/locks.ts';
 import { otherResource } from '../other-resource.ts';
 import { resourceGroup } from '../resource-group.ts';
 import { sharedTag } from '../shared-tag.ts';
 import { virtualMachine } from '../virtual-machine.ts';
 import { isZoneApex } from './dns.ts';
-import { type AzureKind, type Cloud, type Data, isDnsRecord, tieKey } from './kind.ts';
+import { type AzureKind, type Cloud, type Data, isDnsRecord, orUnlisted, tieKey } from './kind.ts';
 import { childKindsOf, factsOf, keyOf, kindOf, kinds } from './lookup.ts';
 
 /** An Azure id is a name, so it may by now stand for somebody else's resource. */
@@ -133,7 +134,9 @@ class Cascade {
   /** Azure checks the locks of what is asked for, and not of what that takes along. */
   async #addLocks(taken: readonly string[], find: (locks: Locks, id: string) => Protection | undefined): Promise<void> {
     if (!taken.length || this.#request.skip.has('locks')) return;
-    this.#locks ??= Locks.reread(this.#arm, this.#request.signal);
+    this.#locks ??= listLocks(this.#arm, this.#request.signal)
+      .catch(orNothing(isForbidden))
+      .then((found) => new Locks(found));
     const locks = await this.#locks;
     for (const id of taken) this.protections.set(keyOf(id), find(locks, id));
   }
