@@ -1,15 +1,11 @@
 #!/usr/bin/env node
 // Runs the command line in this process: signals, streams and the exit code.
-import { setFlagsFromString } from 'node:v8';
 import { providers } from '../providers/index.ts';
 import { demos } from '../simulators/index.ts';
 import type { Io } from './cli/io.ts';
 import { type FailureReporter, runCli } from './cli/program.ts';
 import { messageOf } from './plugin/errors.ts';
 import { startLifetime } from './plugin/kit/signals.ts';
-
-// On a large machine V8 lets the heap grow fourfold between collections, which a large scan turns into a gigabyte.
-setFlagsFromString('--heap-growing-percent=15');
 
 // Unlike a plain AbortController's, its signal takes a listener for each of any number of targets without a warning.
 const stop = startLifetime();
