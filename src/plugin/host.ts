@@ -24,8 +24,11 @@ export interface Host {
   locate(container: unknown, keys: readonly PropertyKey[]): string | undefined;
   /** Registers a secret, so that it is blanked wherever it would be printed. */
   hide(secret: string | undefined): void;
-  /** Blanks the secrets in a text that is about to be shortened. `http` does so for an error's body. Absent in 0.1.0. */
-  redact?: (text: string) => string;
+  /**
+   * Replaces the registered secrets in a text. Call it before you truncate a text, since half a secret would no longer
+   * be recognised. `http` already does this for the body of an error response.
+   */
+  redact(text: string): string;
   /** Asks for a secret without echo. Absent when there is no terminal. */
   promptSecret?: (question: string) => Promise<string>;
 }
