@@ -3,8 +3,8 @@ import { CLUSTER_STATES } from '../core/audit/summary.ts';
 import { SWEEP_STATES } from '../core/sweep/types.ts';
 import type { TargetPass } from './sweeper.ts';
 
-/** A ServiceMonitor sets its own `service`, and renames ours. */
-const SERVICE_LABELS = ['service', 'cloud_service'];
+/** The label is not called `service`, because a ServiceMonitor sets that label itself and would rename ours. */
+const SERVICE_LABEL = 'cloud_service';
 const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune'] as const;
 
 /** Gauges show each target's latest pass, and counters add up every real one. */
@@ -39,8 +39,8 @@ export class Metrics {
   readonly #destroyed = this.#counter('destroyed_clusters', 'Clusters destroyed and verified.');
   readonly #pruned = this.#counter('pruned_orphans', 'Orphans removed and verified.', 'kind');
   readonly #failures = this.#counter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
-  readonly #requests = this.#counter('requests', 'Requests sent to the cloud.', ...SERVICE_LABELS);
-  readonly #throttled = this.#counter('throttled_requests', 'Requests that the cloud throttled.', ...SERVICE_LABELS);
+  readonly #requests = this.#counter('requests', 'Requests sent to the cloud.', SERVICE_LABEL);
+  readonly #throttled = this.#counter('throttled_requests', 'Requests that the cloud throttled.', SERVICE_LABEL);
 
   get contentType(): string {
     return this.#registry.contentType;
@@ -53,8 +53,8 @@ export class Metrics {
     if (outcome === 'busy') this.#latest.delete(target);
     else this.#latest.set(target, { pass, lastSuccessAt, endedAt: Date.now() });
     for (const [service, { requests, throttled }] of Object.entries(pass.requests)) {
-      this.#requests.inc({ target, service, cloud_service: service }, requests);
-      this.#throttled.inc({ target, service, cloud_service: service }, throttled);
+      this.#requests.inc({ target, [SERVICE_LABEL]: service }, requests);
+      this.#throttled.inc({ target, [SERVICE_LABEL]: service }, throttled);
     }
     const counts = !dryRun && outcome !== 'busy';
     const inState = (wanted: string): number => pass.clusters.filter(({ state }) => state === wanted).length;

@@ -11,7 +11,11 @@ it('every command, flag, export, JSON field, config key, metric and route of 0.1
   const promised = readFileSync('test/fixtures/0.1.0/surface.txt', 'utf8').trim().split('\n');
   const offered = new Set(await surfaceOf(resolve('.')));
   expect(promised).toContain('plugin destroyed, leaving m2 m3');
-  expect(promised.filter((line) => !offered.has(line))).toEqual([]);
+  // The changelog lists these as removed: cloud_service has replaced the label.
+  expect(promised.filter((line) => !offered.has(line))).toEqual([
+    'metric cloudreap_requests_total label service',
+    'metric cloudreap_throttled_requests_total label service',
+  ]);
 });
 
 it("the types of 0.1.0 fit today's", () => {

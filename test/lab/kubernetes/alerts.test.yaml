@@ -10,10 +10,10 @@ tests:
       - { series: 'cloudreap_over_limit{target="sick"}', values: 1+0x240 }
       - { series: 'cloudreap_sweep_clusters{target="well",state="waiting"}', values: 3+0x240 }
       - { series: 'cloudreap_sweep_clusters{target="sick",state="blocked"}', values: 1+0x240 }
-      - { series: 'cloudreap_requests_total{target="well",service="network"}', values: 0+100x240 }
-      - { series: 'cloudreap_throttled_requests_total{target="well",service="network"}', values: 0+1x240 }
-      - { series: 'cloudreap_requests_total{target="sick",service="network"}', values: 0+100x240 }
-      - { series: 'cloudreap_throttled_requests_total{target="sick",service="network"}', values: 0+50x240 }
+      - { series: 'cloudreap_requests_total{target="well",cloud_service="network"}', values: 0+100x240 }
+      - { series: 'cloudreap_throttled_requests_total{target="well",cloud_service="network"}', values: 0+1x240 }
+      - { series: 'cloudreap_requests_total{target="sick",cloud_service="network"}', values: 0+100x240 }
+      - { series: 'cloudreap_throttled_requests_total{target="sick",cloud_service="network"}', values: 0+50x240 }
     promql_expr_test:
       - expr: count by (alertname, target) (ALERTS{alertstate="firing"})
         eval_time: 3h
