@@ -4,7 +4,7 @@ import { Api } from './client/api.ts';
 import { type Census, Reach } from './client/reach.ts';
 import type { Scope } from './client/records.ts';
 import type { Service } from './client/services.ts';
-import type { Cloud } from './kinds/shared/kind.ts';
+import type { Cloud } from './scan/context.ts';
 import { quotaSources } from './scan/quotas.ts';
 import { kinds, scan } from './scan/scan.ts';
 

@@ -1,8 +1,9 @@
 import type { ConnectRequest, Host, Provider, Session } from 'cloudreap/plugin';
 import { listSetting, resolveLogins } from './auth/credentials.ts';
 import { logIn } from './auth/login.ts';
+import { GROUP_SERVICE, TASK_SERVICE } from './client/services.ts';
 import { VCenter } from './client/vcenter.ts';
-import { GROUP_SERVICE, TASK_SERVICE } from './kinds/shared/kind.ts';
+import { CATEGORY_RULES } from './marks/categories.ts';
 import { NamedMarks } from './marks/named.ts';
 import { CloneWatch } from './scan/clones.ts';
 import { kinds, scan } from './scan/scan.ts';
@@ -30,7 +31,7 @@ export const provider: Provider = {
 
 async function connect(request: ConnectRequest, host: Host): Promise<Session> {
   const named = namedMarks(request, host);
-  const vcenters = (await resolveLogins(request, host)).map((login) => new VCenter(login, host));
+  const vcenters = (await resolveLogins(request, host)).map((login) => new VCenter(login, host, CATEGORY_RULES));
   const close = async (): Promise<void> => {
     await Promise.all(vcenters.map((vcenter) => vcenter.close()));
   };

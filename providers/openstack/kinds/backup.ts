@@ -5,8 +5,9 @@ import { unlessMissing } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
+import type { Scan } from '../scan/context.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
-import { linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksTo, type OpenStackKind } from './shared/kind.ts';
 import { type LastRead, listStored, showStored, type Store, storedActions } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };

@@ -14,7 +14,8 @@ import type { Container } from '../client/records.ts';
 import { metadataIn, namePages, ObjectRemover } from '../client/swift.ts';
 import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import type { OpenStackKind, Scan } from './shared/kind.ts';
+import type { Scan } from '../scan/context.ts';
+import type { OpenStackKind } from './shared/kind.ts';
 
 /** A listing can lag behind its objects for a while. */
 const LAG_PATIENCE_MS = 30_000;

@@ -16,9 +16,10 @@ import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { findMissingMark, isAllocatedByProducer, isSpare } from '../marks/producers.ts';
 import { isServiceAddress, servicePurpose } from '../marks/services.ts';
+import type { Cloud } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { balancersWithVip, borrowersOfPort } from '../scan/topology.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   FLOATING_IPS,
   type Guard,

@@ -13,9 +13,10 @@ import { PAGE_SIZE } from '../client/paging.ts';
 import type { Image, Server, Volume } from '../client/records.ts';
 import { readClaims, readTags } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
+import type { Cloud, Scan } from '../scan/context.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
 import { SERVERS } from './server.ts';
-import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksFrom, needs, type OpenStackKind } from './shared/kind.ts';
 import { tagLabeller } from './shared/labellers.ts';
 
 interface Data {

@@ -5,9 +5,10 @@ import type { BaseRecord, Listener, LoadBalancer } from '../client/records.ts';
 import { readKindClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { guestTags, isPoolOf, isSharedByServices, servicePurpose, serviceTags } from '../marks/services.ts';
+import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { inspectPools } from '../scan/members.ts';
-import { type Cloud, linksTo, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksTo, type OpenStackKind } from './shared/kind.ts';
 import { busy, change, checkSettled, progressOf, showLoadBalancer } from './shared/octavia.ts';
 import { pollMany } from './shared/polling.ts';
 

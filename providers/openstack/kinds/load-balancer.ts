@@ -26,12 +26,14 @@ import {
   servicePurpose,
   serviceTags,
 } from '../marks/services.ts';
+import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { findSignOfLife, inspectPools, listMembers, membersOf, portOfMember } from '../scan/members.ts';
+import { loadBalancerOfVip } from '../scan/octavia-ports.ts';
 import { listSecretUsers, unseenSecrets } from '../scan/secret-users.ts';
 import { addressesOnPort } from '../scan/topology.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
-import { change, checkSettled, loadBalancerOfVip, progressOf, showLoadBalancer } from './shared/octavia.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { change, checkSettled, progressOf, showLoadBalancer } from './shared/octavia.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 
 const UPDATE_POLL_MS = 500;

@@ -4,7 +4,8 @@ import type { Network, Subnet } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { findMissingMark } from '../marks/producers.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import type { Cloud } from '../scan/context.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { type Guard, guardedFacts, listOwn, NETWORKS, neutronActions, reader, SUBNETS } from './shared/neutron.ts';
 import { freshSubnet } from './subnet.ts';
 

@@ -4,9 +4,10 @@ import { unlessMissing } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
 import type { PortForwarding } from '../client/records.ts';
 import { tieFacts } from '../marks/facts.ts';
+import type { Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { interfacesBetween } from '../scan/topology.ts';
-import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
 
 interface Data {
   addressId: string;

@@ -6,8 +6,10 @@ import { factsOf } from '../marks/facts.ts';
 import { isControlPlane, isRecordedByManager, listMachinesOfPort } from '../marks/machines.ts';
 import { findMissingMark, findReservingServer, isSpare } from '../marks/producers.ts';
 import { carriersOf, isPlumbing, vanishedCarrier } from '../scan/cloud-made.ts';
+import type { Scan } from '../scan/context.ts';
 import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
 import { mayVouch } from '../scan/machines.ts';
+import { loadBalancerOfVip } from '../scan/octavia-ports.ts';
 import { isPortRenamed } from '../scan/part-names.ts';
 import {
   addressesOnPort,
@@ -23,7 +25,7 @@ import {
   trunksOnParent,
   trunksWithSubport,
 } from '../scan/topology.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   type Guard,
   guardedFacts,
@@ -34,7 +36,6 @@ import {
   PORT_FIELDS,
   PORTS,
 } from './shared/neutron.ts';
-import { loadBalancerOfVip } from './shared/octavia.ts';
 
 const NETWORKS_IN_A_QUERY = 50;
 

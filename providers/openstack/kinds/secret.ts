@@ -17,10 +17,11 @@ import type { Metadata, Secret, SecretContainer, SecretUser } from '../client/re
 import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { readTlsSecret, servicePurpose } from '../marks/services.ts';
+import type { Cloud, Scan } from '../scan/context.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
 import { readSecretUsers, usersOfSecret } from '../scan/secret-users.ts';
 import { isGuest } from './listener.ts';
-import { type Cloud, linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksFrom, needs, type OpenStackKind } from './shared/kind.ts';
 
 /** What never changes about a secret. */
 type Data = Pick<Secret, 'secret_type'>;

@@ -6,9 +6,10 @@ import { readClaims, readHints } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { findMissingMark } from '../marks/producers.ts';
 import { groupPurpose, isServiceGroup } from '../marks/services.ts';
+import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { portsInGroup } from '../scan/topology.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import {
   type Collection,
   type Guard,

@@ -4,8 +4,9 @@ import type { BaseRecord, ServerGroup } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { MACHINES } from '../marks/machines.ts';
+import type { Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { linksFrom, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksFrom, needs, type OpenStackKind } from './shared/kind.ts';
 
 const GROUPS = { path: '/os-server-groups', key: 'server_groups', byOffset: true, across: { all_projects: 1 } };
 const NAMERS = MACHINES.filter(({ serverGroupName }) => serverGroupName);

@@ -3,7 +3,8 @@ import { isAtLeast } from '../client/discovery.ts';
 import type { Share } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
-import { linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import type { Scan } from '../scan/context.ts';
+import { linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { metadataLabeller } from './shared/labellers.ts';
 import { claimPurpose, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
 

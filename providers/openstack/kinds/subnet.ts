@@ -3,8 +3,9 @@ import { projectOf, type Subnet } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
 import { factsOf } from '../marks/facts.ts';
 import { findMissingMark } from '../marks/producers.ts';
+import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { type Cloud, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { type Guard, guardedFacts, listOwn, neutronActions, show, SUBNETS } from './shared/neutron.ts';
 
 export const subnet: OpenStackKind<Guard> = {

@@ -1,9 +1,9 @@
-import { BORROWED_DELETING_PREFIX, type Resource, readDeletingTags, resourceKey } from 'cloudreap/plugin';
+import { BORROWED_DELETING_PREFIX, readDeletingTags, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { type BaseRecord, projectOf } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { tieFacts } from '../marks/facts.ts';
-import { mark } from '../marks/patterns.ts';
+import { mark } from '../producers/shared/patterns.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
 import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
 

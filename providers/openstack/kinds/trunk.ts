@@ -15,10 +15,11 @@ import { isLocal, readClaims } from '../marks/claims.ts';
 import { factsOf, freshFacts } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/machines.ts';
 import { findMissingMark, findProducer } from '../marks/producers.ts';
+import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { isTrunkRenamed } from '../scan/part-names.ts';
 import { isServerPort, serverOf, TRUNK_IN_USE } from '../scan/topology.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind, type Scan } from './shared/kind.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { tagLabeller } from './shared/labellers.ts';
 import { type Collection, listExtension, reader, stamp, tagMarker } from './shared/neutron.ts';
 

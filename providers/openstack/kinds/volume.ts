@@ -15,10 +15,11 @@ import { factsOf, freshFacts } from '../marks/facts.ts';
 import { isRootVolumeName, readDisk, readMachineName } from '../marks/machines.ts';
 import { findStorageDriver } from '../marks/producers.ts';
 import type { Disk } from '../producers/producer.ts';
+import type { Cloud } from '../scan/context.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
 import { findPortsOfMachine, vouchedForBy } from '../scan/machines.ts';
 import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from './shared/attachments.ts';
-import { type Cloud, linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
 import { metadataLabeller } from './shared/labellers.ts';
 import {
   claimPurpose,

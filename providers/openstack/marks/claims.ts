@@ -2,8 +2,8 @@
 import { type Claim, STAMP_KEY } from 'cloudreap/plugin';
 import type { BaseRecord, Records, Scope } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
+import { mark, matchMetadata, matchTagsInDescription } from '../producers/shared/patterns.ts';
 import { labelsOn } from './facts.ts';
-import { mark, matchMetadata, matchTagsInDescription } from './patterns.ts';
 
 const STAMP = new RegExp(`^${STAMP_KEY}=(.+)$`, 's');
 const TAGS = [STAMP, ...producers.flatMap(({ tag }) => tag ?? [])];

@@ -3,7 +3,7 @@ import type { Claim } from 'cloudreap/plugin';
 import type { Port, Volume } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { Disk, Machines } from '../producers/producer.ts';
-import { matchName } from './patterns.ts';
+import { matchName } from '../producers/shared/patterns.ts';
 
 /** Each producer's machines, with its name. */
 export const MACHINES: readonly (Machines & { producer: string })[] = producers.flatMap(({ name, machines }) =>

@@ -3,7 +3,7 @@ import type { TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, FloatingIp, Port, Records, Scope } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { Producer, Storage } from '../producers/producer.ts';
-import { hasTagKey, listTexts, matchName } from './patterns.ts';
+import { hasTagKey, listTexts, matchName } from '../producers/shared/patterns.ts';
 
 const HAZARDS = producers.flatMap(({ tagHazard }) => tagHazard ?? []);
 const PORTS = producers.flatMap(({ ports }) => ports ?? []);

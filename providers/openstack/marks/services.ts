@@ -3,7 +3,7 @@ import type { Claim, Purpose } from 'cloudreap/plugin';
 import type { BaseRecord, LoadBalancer, Secret } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { TlsSecret } from '../producers/producer.ts';
-import { mark } from './patterns.ts';
+import { mark } from '../producers/shared/patterns.ts';
 
 /** Octavia takes no longer name, so a controller cuts it here. */
 const MAX_NAME_BYTES = 255;

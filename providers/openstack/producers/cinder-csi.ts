@@ -1,8 +1,8 @@
 // The Cinder CSI driver. It knows its cluster only by its own `--cluster`.
 import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
-import { matchMetadata } from '../marks/patterns.ts';
 import type { Producer } from './producer.ts';
+import { matchMetadata } from './shared/patterns.ts';
 
 const CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
 const DESCRIPTION = 'Created by OpenStack Cinder CSI driver';

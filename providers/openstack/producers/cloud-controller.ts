@@ -2,8 +2,8 @@
 // own `--cluster-name`. It keeps the other tags of a load balancer when it changes its own, so ours are safe.
 import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
-import { mark, matchDescription } from '../marks/patterns.ts';
 import type { Producer } from './producer.ts';
+import { mark, matchDescription } from './shared/patterns.ts';
 
 const PREFIX = 'kube_service_';
 /** A namespace and a name hold no underscore, so the cluster's name is all that is left. */

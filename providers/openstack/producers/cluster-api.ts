@@ -2,8 +2,8 @@
 // It marks a machine's ports and nothing else of it, so until a boot succeeds only names join a machine's parts.
 import type { Claim, NameKind, TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, Port, Scope, Volume } from '../client/records.ts';
-import { hasTagKey, listPrefixes, matchDescription } from '../marks/patterns.ts';
 import type { Disk, PortContext, PortReading, Producer } from './producer.ts';
+import { hasTagKey, listPrefixes, matchDescription } from './shared/patterns.ts';
 
 const DESCRIPTION = /^Created by cluster-api-provider-openstack cluster (\S+)$/;
 /** OpenShift runs this code under its own namespaces, and what follows them is an infra id. */

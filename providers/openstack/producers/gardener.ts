@@ -1,6 +1,6 @@
 // Gardener. cloudreap does not tear its clusters down. The label is a tag on a port, and metadata on a server or volume.
-import { matchLabels } from '../marks/patterns.ts';
 import type { Producer } from './producer.ts';
+import { matchLabels } from './shared/patterns.ts';
 
 export const gardener: Producer = {
   name: 'gardener',

@@ -1,6 +1,6 @@
 // OpenShift's image registry operator, which stores images in a Swift container.
-import { matchMetadata } from '../marks/patterns.ts';
 import type { Producer } from './producer.ts';
+import { matchMetadata } from './shared/patterns.ts';
 
 /** Swift does not keep the case of a key, so the client gives it in lower case. */
 const CLUSTER_KEY = 'openshiftclusterid';

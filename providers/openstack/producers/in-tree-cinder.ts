@@ -1,8 +1,8 @@
 // The Cinder volume plugin that was part of Kubernetes before the CSI driver replaced it.
 import type { Claim } from 'cloudreap/plugin';
 import type { Volume } from '../client/records.ts';
-import { matchName } from '../marks/patterns.ts';
 import type { Producer } from './producer.ts';
+import { matchName } from './shared/patterns.ts';
 
 /** What follows the controller manager's `--cluster-name`. */
 const NAME = /^dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;

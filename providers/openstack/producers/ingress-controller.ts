@@ -2,8 +2,8 @@
 // knows its cluster only by its own `cluster-name`. It only ever adds tags, so ours are safe.
 import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord, Secret } from '../client/records.ts';
-import { mark, matchDescription } from '../marks/patterns.ts';
 import type { Producer, TlsSecret } from './producer.ts';
+import { mark, matchDescription } from './shared/patterns.ts';
 
 /** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
 const NAME = /^kube_ingress_(.*)_([^_]+)_([^_]+)$/s;

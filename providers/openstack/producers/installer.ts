@@ -1,9 +1,9 @@
 // openshift-install, with Terraform or, in newer releases, a Cluster API that runs only during the install.
 import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord, Port, Volume } from '../client/records.ts';
-import { hasTagKey, matchDescription, matchMetadata, matchName } from '../marks/patterns.ts';
 import { listMachineNames } from './cluster-api.ts';
 import type { Disk, Producer, RequiredMark } from './producer.ts';
+import { hasTagKey, matchDescription, matchMetadata, matchName } from './shared/patterns.ts';
 
 export const CLUSTER_KEY = 'openshiftClusterID';
 /** The installer's own teardown finds resources by this tag, so OpenShift's producers put it on all that can have it. */

@@ -1,6 +1,6 @@
 // kOps. cloudreap does not tear its clusters down. It shortens a long tag, so only a server's metadata shows a cluster.
-import { matchLabels } from '../marks/patterns.ts';
 import type { Producer } from './producer.ts';
+import { matchLabels } from './shared/patterns.ts';
 
 export const kops: Producer = {
   name: 'kops',

@@ -1,7 +1,7 @@
 // Kubermatic. cloudreap does not tear its clusters down. Its servers have metadata, and the rest only a name.
 import type { BaseRecord } from '../client/records.ts';
-import { matchLabels } from '../marks/patterns.ts';
 import type { Hint, Producer } from './producer.ts';
+import { matchLabels } from './shared/patterns.ts';
 
 export const kubermatic: Producer = {
   name: 'kubermatic',

@@ -1,7 +1,7 @@
 // Kubespray's Terraform modules, which make the servers of a kubeadm cluster. cloudreap does not tear these down.
 import type { Server } from '../client/records.ts';
-import { matchName } from '../marks/patterns.ts';
 import type { Hint, Producer } from './producer.ts';
+import { matchName } from './shared/patterns.ts';
 
 /** Its inventory script reads a server's Ansible groups from this metadata. */
 const GROUPS_KEY = 'kubespray_groups';

@@ -1,8 +1,8 @@
 // Kuryr, a network plugin of OpenShift up to 4.14, and what the network operator sets up for it.
 import type { BaseRecord } from '../client/records.ts';
-import { listTexts, matchName, matchTagsInDescription } from '../marks/patterns.ts';
 import { CLUSTER_KEY, CLUSTER_TAG } from './installer.ts';
 import type { Producer } from './producer.ts';
+import { listTexts, matchName, matchTagsInDescription } from './shared/patterns.ts';
 
 const TAG = new RegExp(`^${CLUSTER_KEY}=(.+)$`, 's');
 const SIGN = new RegExp(`kuryr|^ns/.+-(sub)?net$|^sg/|^[0-9a-f-]{36}/|(^|,)${CLUSTER_KEY}=[^,]+,`);

@@ -1,10 +1,10 @@
 // OpenShift's Machine API. It makes machines with the code of Cluster API's provider, so their ports and disks have the
 // names and descriptions in cluster-api.ts. It writes tags only when it creates a resource, so ours are safe.
 import type { Port } from '../client/records.ts';
-import { listTexts } from '../marks/patterns.ts';
 import { isPortRenamed, listMachineNames, readDisk } from './cluster-api.ts';
 import { CLUSTER_TAG } from './installer.ts';
 import type { Producer } from './producer.ts';
+import { listTexts } from './shared/patterns.ts';
 
 /** Its namespace, which comes before the id in its tag and in Cluster API's description. */
 const PREFIX = 'openshift-machine-api-';

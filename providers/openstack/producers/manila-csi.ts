@@ -1,6 +1,6 @@
 // The Manila CSI driver. It knows its cluster only by its own `--cluster-id`, and puts none on a snapshot.
-import { matchMetadata } from '../marks/patterns.ts';
 import type { Producer } from './producer.ts';
+import { matchMetadata } from './shared/patterns.ts';
 
 const CLUSTER_KEY = 'manila.csi.openstack.org/cluster';
 const SNAPSHOT_DESCRIPTION = 'snapshotted-by=manila.csi.openstack.org';

@@ -1,7 +1,7 @@
 // Rancher's node driver. It writes no tag, metadata or description, and cloudreap does not tear its clusters down.
 import type { Server } from '../client/records.ts';
-import { listPrefixes } from '../marks/patterns.ts';
 import type { Hint, Producer } from './producer.ts';
+import { listPrefixes } from './shared/patterns.ts';
 
 /** Unless the user gives it a key pair, it makes `<machine>-<64 hex digits>`, with underscores for dots. */
 const KEY_PAIR = /^(.+)-[0-9a-f]{64}$/s;

@@ -1,11 +1,11 @@
 // Ports that the cloud makes for something else. They are not deleted directly while that is there.
 import { resourceKey } from 'cloudreap/plugin';
 import { type LoadBalancer, type Port, projectOf } from '../client/records.ts';
-import { loadBalancerOfVip, MONITOR_PORT } from '../kinds/shared/octavia.ts';
 import { readMarks } from '../marks/claims.ts';
 import { findReservingServer, hasSubportOwner } from '../marks/producers.ts';
 import { type Derivation, indexBy, type Listings } from './listings.ts';
 import { membersOf, subnetOfMember } from './members.ts';
+import { loadBalancerOfVip, MONITOR_PORT } from './octavia-ports.ts';
 import {
   balancersWithVip,
   isServerPort,

@@ -4,12 +4,12 @@ import { type Api, path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { LoadBalancer, Member, Port } from '../client/records.ts';
-import type { Scan } from '../kinds/shared/kind.ts';
-import { MONITOR_PORT } from '../kinds/shared/octavia.ts';
 import { readDescription, readTags } from '../marks/claims.ts';
 import { timeOf } from '../marks/facts.ts';
 import { isForAService, readServiceCluster } from '../marks/services.ts';
+import type { Scan } from './context.ts';
 import { indexBy, type Listings } from './listings.ts';
+import { MONITOR_PORT } from './octavia-ports.ts';
 import { contains, serverOf } from './topology.ts';
 
 /** Octavia and Neutron each round their times to a second. */

@@ -2,8 +2,8 @@ import { isRecord, type Quota, type QuotaSource, type Resource } from 'cloudreap
 import { path } from '../client/api.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Service } from '../client/services.ts';
-import type { Cloud } from '../kinds/shared/kind.ts';
 import type { Guard } from '../kinds/shared/neutron.ts';
+import type { Cloud } from './context.ts';
 
 type Measure = Quota['heldBy'];
 

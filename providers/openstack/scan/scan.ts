@@ -1,7 +1,8 @@
 import { type Inventory, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { BaseRecord, Scope } from '../client/records.ts';
 import * as all from '../kinds/index.ts';
-import type { Cloud, OpenStackKind, Scan } from '../kinds/shared/kind.ts';
+import type { OpenStackKind } from '../kinds/shared/kind.ts';
+import type { Cloud, Scan } from './context.ts';
 import { Listings } from './listings.ts';
 
 export const kinds: readonly OpenStackKind[] = Object.values(all);

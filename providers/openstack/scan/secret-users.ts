@@ -3,9 +3,8 @@ import type { Protection } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import { idInRef, PAGE_SIZE } from '../client/paging.ts';
 import type { Listener, LoadBalancer, SecretUser } from '../client/records.ts';
-import type { Cloud, Scan } from '../kinds/shared/kind.ts';
-import { progressOf } from '../kinds/shared/octavia.ts';
 import { mayHaveSecrets, readTlsSecret } from '../marks/services.ts';
+import type { Cloud, Scan } from './context.ts';
 import { indexBy, type Listings } from './listings.ts';
 
 /** Such as `default_tls_container_ref` and `sni_container_refs`. Despite the names, each may be a secret's URL. */
@@ -21,7 +20,7 @@ export async function readSecretUsers(api: Api, { reach }: Cloud, signal: AbortS
   return (await Promise.all(listings)).flat().flatMap((record) => {
     const refs = Object.entries(record).flatMap(([field, value]): unknown => (REFERENCE.test(field) ? value : []));
     const secretIds = refs.filter((ref) => typeof ref === 'string').map(idInRef);
-    return secretIds.length && progressOf(record) !== 'gone' ? { ...record, secretIds } : [];
+    return secretIds.length && record.provisioning_status !== 'DELETED' ? { ...record, secretIds } : [];
   });
 }
 

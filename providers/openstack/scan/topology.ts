@@ -1,8 +1,8 @@
 // How ports tie the project together. Several kinds need the same answers.
 import { BlockList, isIPv6 } from 'node:net';
 import { type LoadBalancer, type Port, projectOf, type Server } from '../client/records.ts';
-import { loadBalancerOfVip } from '../kinds/shared/octavia.ts';
 import { indexBy, type Listings } from './listings.ts';
+import { loadBalancerOfVip } from './octavia-ports.ts';
 
 /** Neutron's Open vSwitch driver will not delete a trunk while its parent port is bound. */
 export const TRUNK_IN_USE = 'trunk-in-use';

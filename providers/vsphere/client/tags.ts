@@ -1,6 +1,4 @@
 import { append, chunks, CloudError, hasCode, isRecord } from 'cloudreap/plugin';
-import { readHolderName } from '../marks/tag-holder.ts';
-import { readCategoryName } from '../producers/registry.ts';
 import type { Rest } from './rest.ts';
 import type { Ref } from './xml.ts';
 
@@ -23,15 +21,25 @@ export interface Tagging {
   byObject: Map<string, Tag[]>;
 }
 
+/** Tells the client which categories matter to cloudreap, so that it does not have to know any producer's names. */
+export interface CategoryRules {
+  /** Whether a category of this name may contain a cluster's ownership tag. */
+  isClusterCategory(name: string): boolean;
+  /** Whether cloudreap may store a keep tag in the description of a category of this name. */
+  mayHaveKeepTag(name: string): boolean;
+}
+
 type Collection = 'category' | 'tag';
 
 /** Lists give only ids, and each name costs a request, so names are remembered for the length of the session. */
 export class TagReader {
   readonly #rest: Rest;
+  readonly #rules: CategoryRules;
   readonly #definitions = new Map<string, { name: string; description: string; categoryId: string }>();
 
-  constructor(rest: Rest) {
+  constructor(rest: Rest, rules: CategoryRules) {
     this.#rest = rest;
+    this.#rules = rules;
   }
 
   async readAll(signal: AbortSignal, everyTag = false): Promise<Tagging> {
@@ -39,7 +47,7 @@ export class TagReader {
       this.#readCategories(signal),
       this.#list('tag', signal).then(async (listed) => [listed, await this.objectsWith(listed, signal)] as const),
     ]);
-    const clusters = categories.filter(({ name }) => readCategoryName(name) !== undefined);
+    const clusters = categories.filter(({ name }) => this.#rules.isClusterCategory(name));
     const unused = ids.filter((id) => !attached.get(id)?.length && !this.#definitions.has(id));
     // Unused tags matter only in a cluster's category. Ask whichever way is cheaper.
     const skipped = new Set(everyTag || unused.length <= clusters.length ? [] : unused);
@@ -121,7 +129,7 @@ export class TagReader {
     const ids = await this.#list('category', signal);
     const isDue = (id: string): boolean => {
       const known = this.#definitions.get(id);
-      return !known || (readCategoryName(known.name) ?? readHolderName(known.name)) !== undefined;
+      return !known || this.#rules.mayHaveKeepTag(known.name);
     };
     await this.#read('category', ids.filter(isDue), signal);
     return this.#listKnown(ids);

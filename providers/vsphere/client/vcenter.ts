@@ -4,7 +4,7 @@ import { type Disk, type Entity, readEntities } from './inventory.ts';
 import { Policies } from './policies.ts';
 import { Rest } from './rest.ts';
 import { Soap } from './soap.ts';
-import { type Tag, TagReader } from './tags.ts';
+import { type CategoryRules, type Tag, TagReader } from './tags.ts';
 import { Tasks } from './tasks.ts';
 import { readVolumes, type Volume } from './volumes.ts';
 import type { Ref } from './xml.ts';
@@ -29,13 +29,13 @@ export class VCenter {
   readonly #volumes = this.#batcher((ids: string[], signal) => readVolumes(this.soap, signal, [...new Set(ids)]));
   readonly #turns = new Map<string, Promise<unknown>>();
 
-  constructor(login: Login, host: Host) {
+  constructor(login: Login, host: Host, categoryRules: CategoryRules) {
     const endpoint = new Endpoint(login, host);
     this.name = endpoint.name;
     this.soap = new Soap(endpoint);
     this.rest = new Rest(endpoint);
     this.tasks = new Tasks(this.soap, this.#life.signal);
-    this.tags = new TagReader(this.rest);
+    this.tags = new TagReader(this.rest, categoryRules);
     this.policies = new Policies(this.soap);
   }
 

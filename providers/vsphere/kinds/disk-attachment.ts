@@ -1,11 +1,12 @@
 import { append, CloudError, groupBy, type Link, type Resource } from 'cloudreap/plugin';
 import { unlessGone } from '../client/faults.ts';
 import type { Disk, Entity } from '../client/inventory.ts';
+import { TASK_SERVICE } from '../client/services.ts';
 import { element, leaf } from '../client/xml.ts';
 import { findMakerOfFile } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
 import { keyOf, type Seen, seenIn } from './shared/entity.ts';
-import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import type { VsphereKind } from './shared/kind.ts';
 import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
 import { attachedDisks, diskKey, isOwnDisk, stop } from './vm.ts';
 

@@ -1,9 +1,10 @@
 import { CloudError, type Link, type Resource } from 'cloudreap/plugin';
+import { TASK_SERVICE } from '../client/services.ts';
 import { clusterOf, tagClaims } from '../marks/claims.ts';
 import { isUsersFolder } from '../marks/named.ts';
 import { type Listings, tagsOf } from '../scan/listings.ts';
 import { destroy, entityFacts, keyOf, parentFolder, rereadEntity, type Seen } from './shared/entity.ts';
-import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import type { VsphereKind } from './shared/kind.ts';
 import { ATTRIBUTES } from './shared/labellers.ts';
 
 /** Datastores, pools, vApps and the like that bear a cluster's tag or sit in a folder. No mark makes them a cluster's. */

@@ -1,16 +1,10 @@
 import { embeddedFault } from '../client/faults.ts';
-import type { Policy } from '../client/policies.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { element, leaf } from '../client/xml.ts';
 import { clusterOf, idClaim } from '../marks/claims.ts';
 import { readPolicyName } from '../producers/registry.ts';
-import type { Listing, VsphereKind } from './shared/kind.ts';
-
-export const POLICIES: Listing<Policy> = {
-  service: 'policies',
-  scope: 'policies',
-  read: ({ policies }, signal) => policies.readAll(signal),
-};
+import { POLICIES } from '../scan/policies.ts';
+import type { VsphereKind } from './shared/kind.ts';
 
 export const storagePolicy: VsphereKind<VCenter> = {
   name: 'storage-policy',

@@ -12,12 +12,14 @@ import {
 import { readPowerOffTime } from '../client/events.ts';
 import { ANSWER_THE_QUESTION } from '../client/faults.ts';
 import type { Disk, Entity, Machine } from '../client/inventory.ts';
+import { TASK_SERVICE } from '../client/services.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { findUntaggedNodes, readVmTraits } from '../producers/registry.ts';
+import { CLONE_PATIENCE_MS } from '../scan/clones.ts';
 import { type Listings, machineClaims } from '../scan/listings.ts';
 import { buildView } from '../scan/view.ts';
-import { CLONE_PATIENCE_MS, CLUSTER_TAG, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
-import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import { CLUSTER_TAG, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
+import type { VsphereKind } from './shared/kind.ts';
 import { ATTRIBUTES } from './shared/labellers.ts';
 
 function split(path: string): { folder: string; file: string } {

@@ -1,8 +1,10 @@
 import { unlessGone } from '../client/faults.ts';
+import { TASK_SERVICE } from '../client/services.ts';
 import { cnsCall, idElement, readSnapshots, type Snapshot } from '../client/volumes.ts';
 import { element } from '../client/xml.ts';
 import { VOLUME_TRAITS } from '../producers/registry.ts';
-import { type Listing, TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import type { Listing } from '../scan/listings.ts';
+import type { VsphereKind } from './shared/kind.ts';
 import type { SeenVolume } from './volume.ts';
 
 const SNAPSHOTS: Listing<Snapshot> = {

@@ -2,6 +2,7 @@ import { type Claim, groupBy, labelsUnder, type Link, orNothing, type Resource, 
 import { isGone, unlessGone, unlessUnsupported } from '../client/faults.ts';
 import { deleteDisk } from '../client/first-class-disks.ts';
 import type { Disk } from '../client/inventory.ts';
+import { TASK_SERVICE } from '../client/services.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { cnsCall, idElement, readCreationTime, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
@@ -9,11 +10,11 @@ import { idClaim } from '../marks/claims.ts';
 import { HOLDER_DESCRIPTION, nameHolder } from '../marks/tag-holder.ts';
 import { claimVolume, findSignsOfLife, mayBeVolumeIdOf, readPolicyName, VOLUME_TRAITS } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
+import { POLICIES } from '../scan/policies.ts';
 import { buildView } from '../scan/view.ts';
-import { TASK_SERVICE, type VsphereKind } from './shared/kind.ts';
+import type { VsphereKind } from './shared/kind.ts';
 import { VOLUME_LABELS } from './shared/labellers.ts';
 import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
-import { POLICIES } from './storage-policy.ts';
 
 export interface SeenVolume {
   vcenter: VCenter;

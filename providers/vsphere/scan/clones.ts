@@ -1,12 +1,13 @@
 import { type Log, type ScanLog, type ScanRequest, sleep } from 'cloudreap/plugin';
 import { type Entity, lookAgain, type PendingVm } from '../client/inventory.ts';
+import { TASK_SERVICE } from '../client/services.ts';
 import type { VCenter } from '../client/vcenter.ts';
-import { CLONE_PATIENCE_MS } from '../kinds/shared/entity.ts';
-import { TASK_SERVICE } from '../kinds/shared/kind.ts';
 import { clusterOf } from '../marks/claims.ts';
 import { type Listings, machineClaims, tagsOf } from './listings.ts';
 import { buildView } from './view.ts';
 
+/** How long a clone that is under way is waited for. */
+export const CLONE_PATIENCE_MS = 300_000;
 const POLL_MS = 2000;
 
 interface Reading {

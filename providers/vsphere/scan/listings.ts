@@ -2,13 +2,21 @@ import type { Claim, ScanLog, ScanRequest } from 'cloudreap/plugin';
 import { unlessUnsupported } from '../client/faults.ts';
 import { stillExisting } from '../client/first-class-disks.ts';
 import { type Disk, type Entity, type PendingVm, readInventory } from '../client/inventory.ts';
+import { GROUP_SERVICE } from '../client/services.ts';
 import type { Tag, Tagging } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { readVolumes, type Volume } from '../client/volumes.ts';
-import { GROUP_SERVICE, type Listing } from '../kinds/shared/kind.ts';
 import { clusterOf, tagClaims } from '../marks/claims.ts';
 import type { NamedMarks } from '../marks/named.ts';
 import { claimVmByName } from '../producers/registry.ts';
+
+/** A read that only some kinds need. A vCenter that lacks the call has none of them. */
+export interface Listing<Item> {
+  service: string;
+  /** What a gap calls it, before the vCenter's name. */
+  scope: string;
+  read(vcenter: VCenter, signal: AbortSignal): Promise<Item[]>;
+}
 
 /** What one scan read in one vCenter. Each kind turns its part into resources. */
 export interface Listings {

@@ -1,8 +1,8 @@
-import { POLICIES } from '../kinds/storage-policy.ts';
 import { clusterOf } from '../marks/claims.ts';
 import type { ScanView } from '../producers/producer.ts';
 import { readPolicyName } from '../producers/registry.ts';
 import { type Listings, tagsOf } from './listings.ts';
+import { POLICIES } from './policies.ts';
 
 /** The listings as producers see them. */
 export function buildView(listings: Listings): ScanView {

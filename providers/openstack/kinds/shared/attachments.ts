@@ -3,8 +3,8 @@ import { CloudError, quoteArgument } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 import { isAtLeast } from '../../client/discovery.ts';
 import type { Attachment, Server } from '../../client/records.ts';
+import type { Cloud, Scan } from '../../scan/context.ts';
 import { indexBy } from '../../scan/listings.ts';
-import type { Cloud, Scan } from './kind.ts';
 
 export const ATTACHED = /^(reserved|attaching|in-use|detaching)$/;
 

@@ -1,34 +1,9 @@
 import { type Actions, type Link, type Relation, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
-import type { Reach } from '../../client/reach.ts';
 import type { Records, Scope } from '../../client/records.ts';
 import type { Service } from '../../client/services.ts';
+import type { Cloud, Scan } from '../../scan/context.ts';
 import type { Listings } from '../../scan/listings.ts';
-
-/** A logged-in project. */
-export interface Cloud {
-  projectId: string;
-  /** An admin's listings hold every project unless they are narrowed. */
-  isAdmin: boolean;
-  /** Aborts when the session ends. It is for requests that several steps share. */
-  life: AbortSignal;
-  reach: Reach;
-  api(service: Service): Api;
-  /** How many records the last scan found, which tells what a listing would cost. */
-  sizeOf(scope: Scope): number;
-}
-
-export interface Scan {
-  cloud: Cloud;
-  api: Api;
-  signal: AbortSignal;
-  /** Waits for another listing of the same scan. It is empty after a gap. */
-  listed<Name extends Scope>(scope: Name): Promise<readonly Records[Name][]>;
-  /** Reports that this listing is not whole, although it gives what it can. */
-  gap(message: string): void;
-  /** Reports a refusal that is usual for a login, and so only a warning. */
-  refused(message: string): void;
-}
 
 /** Gives undefined where the cloud lacks the feature. */
 export type Listers = { [Name in Scope]?: (scan: Scan) => Promise<Records[Name][] | undefined> };

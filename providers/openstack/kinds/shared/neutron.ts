@@ -19,7 +19,7 @@ import { listByMarker, type Listing, PAGE_SIZE } from '../../client/paging.ts';
 import type { BaseRecord, Scope } from '../../client/records.ts';
 import { freshFacts } from '../../marks/facts.ts';
 import { findRepairKey } from '../../marks/producers.ts';
-import type { Cloud, Scan } from './kind.ts';
+import type { Cloud, Scan } from '../../scan/context.ts';
 import { tagLabeller } from './labellers.ts';
 
 export interface Collection {

@@ -2,18 +2,8 @@
 import { CloudError, hasStatus, type Progress } from 'cloudreap/plugin';
 import { type Api, type Call, path } from '../../client/api.ts';
 import { unlessMissing } from '../../client/errors.ts';
-import type { LoadBalancer, Port } from '../../client/records.ts';
+import type { LoadBalancer } from '../../client/records.ts';
 import { BUSY_PATIENCE_MS } from './polling.ts';
-
-/** The port from which the OVN provider checks the members on one subnet. */
-export const MONITOR_PORT = /^ovn-lb-hm-(.+)$/;
-const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0-9a-f-]{27})$/;
-
-/** The id of the load balancer for which Octavia made this VIP port. */
-export function loadBalancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
-  const byDevice = owner === 'Octavia' || owner === 'ovn-lb:vip' ? /^lb-(.+)$/.exec(device ?? '')?.[1] : undefined;
-  return VIP_PORT.exec(name ?? '')?.[1] ?? byDevice;
-}
 
 export function showLoadBalancer(api: Api, id: string, signal: AbortSignal): Promise<LoadBalancer | undefined> {
   return api.show<LoadBalancer>(path`/lbaas/loadbalancers/${id}`, 'loadbalancer', signal);

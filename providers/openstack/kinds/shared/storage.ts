@@ -14,7 +14,7 @@ import { type Api, path } from '../../client/api.ts';
 import { isAtLeast } from '../../client/discovery.ts';
 import { PAGE_SIZE } from '../../client/paging.ts';
 import type { BaseRecord, Scope, Volume } from '../../client/records.ts';
-import type { Cloud } from './kind.ts';
+import type { Cloud } from '../../scan/context.ts';
 import { findObstacle } from './obstacles.ts';
 import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
 

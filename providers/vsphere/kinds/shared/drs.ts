@@ -9,6 +9,7 @@ import {
 } from 'cloudreap/plugin';
 import { unlessGone } from '../../client/faults.ts';
 import type { Entity, Group, Rule } from '../../client/inventory.ts';
+import { GROUP_SERVICE } from '../../client/services.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import { element, escapeXml, leaf, type Ref } from '../../client/xml.ts';
 import type { ScanView } from '../../producers/producer.ts';
@@ -16,7 +17,7 @@ import { claimDrsEntry } from '../../producers/registry.ts';
 import { type Listings, machineClaims } from '../../scan/listings.ts';
 import { buildView } from '../../scan/view.ts';
 import { existing, keyOf } from './entity.ts';
-import { GROUP_SERVICE, type VsphereKind } from './kind.ts';
+import type { VsphereKind } from './kind.ts';
 
 /** A VM group or a rule. Both are entries in a host cluster's configuration, and only a name marks them. */
 interface DrsEntry {

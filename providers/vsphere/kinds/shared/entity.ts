@@ -8,9 +8,6 @@ import { isUsersFolder } from '../../marks/named.ts';
 import { claimVmByName, nameCategory } from '../../producers/registry.ts';
 import { type Listings, machineClaims, tagsOf } from '../../scan/listings.ts';
 
-/** How long a clone that is under way is waited for. */
-export const CLONE_PATIENCE_MS = 300_000;
-
 /** What the scan saw of a VM or folder. */
 export interface Seen {
   vcenter: VCenter;

@@ -1,7 +1,7 @@
 // The building blocks with which a producer's file turns its tags, metadata and names into claims.
 import { type Claim, claimsByName, type NameKind } from 'cloudreap/plugin';
-import type { BaseRecord } from '../client/records.ts';
-import type { Hint } from '../producers/producer.ts';
+import type { BaseRecord } from '../../client/records.ts';
+import type { Hint } from '../producer.ts';
 
 export function mark(cluster: string | undefined, evidence: string, nameKind: NameKind = 'id'): Claim[] {
   return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, nameKind }];
