@@ -1,9 +1,9 @@
 import type { Provider } from 'cloudreap/plugin';
 import { logIn, signIn } from './auth/login.ts';
-import { reachProject } from './auth/projects.ts';
+import { logInToProject } from './auth/projects.ts';
 import { LIMITS, SERVICE_ALIASES } from './client/services.ts';
-import { sessionOf } from './session.ts';
-import { survey } from './survey.ts';
+import { discoverProjects } from './discovery.ts';
+import { createSession } from './session.ts';
 
 export const provider: Provider = {
   name: 'openstack',
@@ -11,9 +11,9 @@ export const provider: Provider = {
   serviceAliases: SERVICE_ALIASES,
   async connect(request, host) {
     const { project: word } = request.settings;
-    if (typeof word !== 'string') return sessionOf(await logIn(request, host));
-    const { login, project } = await reachProject(await signIn(request, host), word, request.signal, host);
-    return sessionOf(login, project);
+    if (typeof word !== 'string') return createSession(await logIn(request, host));
+    const { login, project } = await logInToProject(await signIn(request, host), word, request.signal, host);
+    return createSession(login, project);
   },
-  survey,
+  survey: discoverProjects,
 };

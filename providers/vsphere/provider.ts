@@ -4,7 +4,7 @@ import { logIn } from './auth/login.ts';
 import { GROUP_SERVICE, TASK_SERVICE } from './client/services.ts';
 import { VCenter } from './client/vcenter.ts';
 import { CATEGORY_RULES } from './marks/categories.ts';
-import { NamedMarks } from './marks/named.ts';
+import { VmSelection } from './marks/vm-selection.ts';
 import { CloneWatch } from './scan/clones.ts';
 import { kinds, scan } from './scan/scan.ts';
 
@@ -30,19 +30,19 @@ export const provider: Provider = {
 };
 
 async function connect(request: ConnectRequest, host: Host): Promise<Session> {
-  const named = namedMarks(request, host);
+  const selection = readVmSelection(request, host);
   const vcenters = (await resolveLogins(request, host)).map((login) => new VCenter(login, host, CATEGORY_RULES));
   const close = async (): Promise<void> => {
     await Promise.all(vcenters.map((vcenter) => vcenter.close()));
   };
   try {
     const up = await logIn(vcenters, request.signal);
-    await named?.check(up, up.length === vcenters.length, request.signal);
+    await selection?.check(up, up.length === vcenters.length, request.signal);
     // By address, since a vCenter that is down cannot say who it is.
     const names = vcenters.map(({ name }) => name).sort();
     const label = (name: string): string => (up.some((one) => one.name === name) ? name : `${name} (not answering)`);
     const { clusterId } = request;
-    const cloud = { vcenters, clusterId, named, clones: new CloneWatch(clusterId, host.log) };
+    const cloud = { vcenters, clusterId, selection, clones: new CloneWatch(clusterId, host.log) };
     return {
       place: { id: names.join(','), label: `vCenter${names.length > 1 ? 's' : ''} ${names.map(label).join(', ')}` },
       address: { vcenter: names },
@@ -57,10 +57,10 @@ async function connect(request: ConnectRequest, host: Host): Promise<Session> {
   }
 }
 
-function namedMarks({ settings, clusterId }: ConnectRequest, { log }: Host): NamedMarks | undefined {
+function readVmSelection({ settings, clusterId }: ConnectRequest, { log }: Host): VmSelection | undefined {
   const [tags, folders] = [listSetting(settings, 'vmTag'), listSetting(settings, 'vmFolder')];
   if (!tags.length && !folders.length) return undefined;
-  if (clusterId !== undefined) return new NamedMarks(clusterId, tags, folders);
+  if (clusterId !== undefined) return new VmSelection(clusterId, tags, folders);
   log.warn({}, '--vm-tag and --vm-folder count only together with --cluster-id');
   return undefined;
 }

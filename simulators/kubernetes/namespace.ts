@@ -1,7 +1,7 @@
 import { json, type SimReply, type SimRequest, type Simulator } from '../shared/server.ts';
-import { refusal, TOKEN } from './server.ts';
+import { buildRefusal, TOKEN } from './server.ts';
 
-const LARGEST_DATA_BYTES = 2 ** 20;
+const MAX_DATA_BYTES = 2 ** 20;
 
 interface Stored {
   metadata: { name: string; resourceVersion?: string; labels?: Record<string, string> };
@@ -37,21 +37,22 @@ export class SimulatedNamespace implements Simulator {
   }
 
   handle({ method, url, headers, body }: SimRequest): SimReply {
-    if (headers.authorization !== `Bearer ${TOKEN}`) return refusal(401, 'Unauthorized');
+    if (headers.authorization !== `Bearer ${TOKEN}`) return buildRefusal(401, 'Unauthorized');
     const [, namespace, plural = '', name] =
       /^\/api\/v1\/namespaces\/([^/]+)\/(secrets|configmaps)(?:\/(.+))?$/.exec(url.pathname) ?? [];
-    if (namespace !== this.#name || !['GET', 'POST', 'PUT'].includes(method)) return refusal(403, 'Forbidden');
+    if (namespace !== this.#name || !['GET', 'POST', 'PUT'].includes(method)) return buildRefusal(403, 'Forbidden');
     if (method === 'GET' && name === undefined) {
       const items = [...this.#objects].flatMap(([key, object]) => (key.startsWith(`${plural}/`) ? object : []));
       return json(200, { metadata: {}, items });
     }
     const given = method === 'GET' ? undefined : (JSON.parse(body) as Stored);
     const stored = this.#objects.get(`${plural}/${name ?? given?.metadata.name}`);
-    if (!stored && method !== 'POST') return refusal(404, 'NotFound');
+    if (!stored && method !== 'POST') return buildRefusal(404, 'NotFound');
     if (!given) return json(200, stored);
-    if (stored && stored.metadata.resourceVersion !== given.metadata.resourceVersion) return refusal(409, 'Conflict');
+    if (stored && stored.metadata.resourceVersion !== given.metadata.resourceVersion)
+      return buildRefusal(409, 'Conflict');
     const size = Buffer.byteLength(Object.values(given.data ?? {}).join(''));
-    if (size > LARGEST_DATA_BYTES || !/^[a-z\d][a-z\d.-]*$/.test(given.metadata.name)) return refusal(422, 'Invalid');
+    if (size > MAX_DATA_BYTES || !/^[a-z\d][a-z\d.-]*$/.test(given.metadata.name)) return buildRefusal(422, 'Invalid');
     return json(stored ? 200 : 201, this.#store(plural, given));
   }
 

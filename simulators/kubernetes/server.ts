@@ -22,16 +22,16 @@ const BUILT_IN: Readonly<Record<string, string[]>> = {
   'networking.k8s.io/v1': ['Ingress'],
 };
 
-export function pluralOf(kind: string): string {
+export function pluralise(kind: string): string {
   return `${kind.toLowerCase()}${kind.endsWith('s') ? 'es' : 's'}`;
 }
 
-function pathOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
-  return `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${pluralOf(kind)}`;
+function buildPath({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  return `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${pluralise(kind)}`;
 }
 
-const keyOf = ({ metadata: { namespace = '', name } }: KubeObject): string => `${namespace}/${name}`;
-export const refusal = (code: number, reason: string): SimReply =>
+const toKey = ({ metadata: { namespace = '', name } }: KubeObject): string => `${namespace}/${name}`;
+export const buildRefusal = (code: number, reason: string): SimReply =>
   json(code, { kind: 'Status', reason, message: reason, code });
 
 /** An API server's discovery and paged lists. A kind is defined by its first object. */
@@ -44,7 +44,7 @@ export class SimulatedKubernetes implements Simulator {
 
   constructor(objects: readonly KubeObject[] = []) {
     for (const [apiVersion, kinds] of Object.entries(BUILT_IN))
-      for (const kind of kinds) this.#lists.set(pathOf({ apiVersion, kind }), new Map());
+      for (const kind of kinds) this.#lists.set(buildPath({ apiVersion, kind }), new Map());
     this.put([service('default/kubernetes', { type: 'ClusterIP' }), ...objects]);
   }
 
@@ -52,15 +52,15 @@ export class SimulatedKubernetes implements Simulator {
   put(objects: readonly KubeObject[]): KubeObject[] {
     return objects.map((given) => {
       const stored = { ...given, metadata: { ...given.metadata, uid: given.metadata.uid ?? randomUUID() } };
-      const path = pathOf(given);
-      this.#lists.set(path, (this.#lists.get(path) ?? new Map()).set(keyOf(given), stored));
+      const path = buildPath(given);
+      this.#lists.set(path, (this.#lists.get(path) ?? new Map()).set(toKey(given), stored));
       this.resourceVersion++;
       return stored;
     });
   }
 
   remove(object: KubeObject): void {
-    this.#lists.get(pathOf(object))?.delete(keyOf(object));
+    this.#lists.get(buildPath(object))?.delete(toKey(object));
     this.resourceVersion++;
   }
 
@@ -69,18 +69,18 @@ export class SimulatedKubernetes implements Simulator {
   }
 
   handle({ method, url: { pathname, searchParams }, headers }: SimRequest): SimReply {
-    if (headers.authorization !== `Bearer ${TOKEN}`) return refusal(401, 'Unauthorized');
-    if (method !== 'GET') return refusal(405, 'MethodNotAllowed');
+    if (headers.authorization !== `Bearer ${TOKEN}`) return buildRefusal(401, 'Unauthorized');
+    if (method !== 'GET') return buildRefusal(405, 'MethodNotAllowed');
     if (pathname === '/api/v1/namespaces/kube-system') return json(200, { metadata: { uid: this.uid } });
-    if (pathname === '/apis') return json(200, { groups: this.#groups() });
+    if (pathname === '/apis') return json(200, { groups: this.#listGroups() });
     const list = this.#lists.get(pathname);
-    if (list) return this.#page(list, searchParams);
+    if (list) return this.#readPage(list, searchParams);
     const below = [...this.#lists.keys()].filter((path) => path.slice(0, path.lastIndexOf('/')) === pathname);
     const resources = below.map((path) => ({ name: path.slice(pathname.length + 1) }));
     return below.length ? json(200, { resources }) : { status: 404, body: '404 page not found' };
   }
 
-  #groups(): object[] {
+  #listGroups(): object[] {
     const versions = [
       ...new Set([...this.#lists.keys()].flatMap((path) => /^\/apis\/(.+)\/\w+$/.exec(path)?.[1] ?? [])),
     ];
@@ -90,10 +90,10 @@ export class SimulatedKubernetes implements Simulator {
     }));
   }
 
-  #page(list: ReadonlyMap<string, KubeObject>, query: URLSearchParams): SimReply {
+  #readPage(list: ReadonlyMap<string, KubeObject>, query: URLSearchParams): SimReply {
     const [id = randomUUID(), from = '0'] = query.get('continue')?.split(':') ?? [];
     const all = query.has('continue') ? this.#snapshots.get(id) : [...list.values()];
-    if (!all) return refusal(410, 'Expired');
+    if (!all) return buildRefusal(410, 'Expired');
     const end = Number(from) + Number(query.get('limit') ?? all.length);
     if (end < all.length) this.#snapshots.set(id, all);
     else this.#snapshots.delete(id);

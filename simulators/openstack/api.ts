@@ -25,12 +25,12 @@ export interface Caller {
 }
 
 /** Barbican also asks who the user is. */
-export interface Bearer extends Caller {
+export interface TokenUser extends Caller {
   user: string;
   creator: boolean;
 }
 
-export interface Call extends Bearer {
+export interface Call extends TokenUser {
   cloud: Cloud;
   request: SimRequest;
   query: URLSearchParams;
@@ -51,7 +51,7 @@ export interface Api {
 }
 
 /** Keys read `GET /ports/*`. The first that fits wins. */
-export function router(routes: Record<string, Handler>): Api['route'] {
+export function createRouteTable(routes: Record<string, Handler>): Api['route'] {
   const compiled = Object.entries(routes).map(([key, handler]) => {
     const source = key.replaceAll('.', '\\.').replace(/\*\*?/g, (stars) => (stars === '*' ? '([^/]+)' : '(.+)'));
     return { pattern: new RegExp(`^${source}/?$`), handler };
@@ -70,7 +70,7 @@ export const NO_CONTENT: SimReply = { status: 204 };
 export const ACCEPTED: SimReply = { status: 202 };
 
 /** The request's JSON, or the member of it named `key`. */
-export function body<T>({ request }: Pick<Call, 'request'>, key?: string): T {
+export function parseBody<T>({ request }: Pick<Call, 'request'>, key?: string): T {
   let value: unknown;
   try {
     value = JSON.parse(request.body);
@@ -87,7 +87,7 @@ export function owns(caller: Caller, row: Row): boolean {
 }
 
 /** The row, or the 404 that also hides another project's. */
-export function found<T extends Row>(caller: Caller, row: T | undefined, what: string, id: string): T {
+export function requireVisible<T extends Row>(caller: Caller, row: T | undefined, what: string, id: string): T {
   return row && owns(caller, row) ? row : refuse(404, `${what} ${id} could not be found.`, `${what}NotFound`);
 }
 
@@ -99,11 +99,11 @@ const FAULT_NAMES: Record<number, string> = {
 };
 
 /** The error format of Nova, Cinder and Manila. */
-export function namedFault({ status, message }: Refusal): SimReply {
+export function formatNamedFault({ status, message }: Refusal): SimReply {
   return json(status, { [FAULT_NAMES[status] ?? 'computeFault']: { code: status, message } });
 }
 
-export function microversion(asked: string | undefined, major: number, least: number, most: number): number {
+export function negotiateMicroversion(asked: string | undefined, major: number, least: number, most: number): number {
   if (asked === undefined) return least;
   if (asked === 'latest') return most;
   const [, askedMajor, minor] = /^(\d+)\.(\d+)$/.exec(asked) ?? refuse(400, `API Version String ${asked} is invalid.`);
@@ -113,11 +113,11 @@ export function microversion(asked: string | undefined, major: number, least: nu
 }
 
 /** The version that `OpenStack-API-Version` gives for one service. */
-export function askedVersion({ request }: Call, word: string): string | undefined {
+export function readRequestedVersion({ request }: Call, word: string): string | undefined {
   return new RegExp(`(?:^|,)\\s*${word} (\\S+)`).exec(request.headers['openstack-api-version'] ?? '')?.[1];
 }
 
-export function versionEntry(id: string, href: string, range?: [least: string, most: string]): object {
+export function buildVersionEntry(id: string, href: string, range?: [least: string, most: string]): object {
   return {
     id,
     status: 'CURRENT',
@@ -127,13 +127,13 @@ export function versionEntry(id: string, href: string, range?: [least: string, m
 }
 
 /** Cinder's and Manila's URLs may hold the project, which must then be the token's. */
-export function withoutProject(call: Call, path: string): string {
+export function stripProject(call: Call, path: string): string {
   return path.replace(/^(\/v\d)\/([0-9a-f]{32})(?=\/|$)/, (_whole, version: string, project: string) =>
     project === call.project ? version : refuse(400, 'Malformed request url'),
   );
 }
 
-export function wholeNumber(query: URLSearchParams, name: string): number | undefined {
+export function parseWholeNumber(query: URLSearchParams, name: string): number | undefined {
   const text = query.get(name);
   if (text === null) return undefined;
   return /^\d+$/.test(text) ? Number(text) : refuse(400, `${name} must be an integer of 0 or more`, 'BadRequest');
@@ -152,33 +152,37 @@ export function take<T>(rows: Iterable<T>, wanted: (row: T) => boolean, limit: n
   return page.slice(offset);
 }
 
-export function link({ request }: Call, rel: string, changes: Record<string, string>): { rel: string; href: string } {
+export function buildLink(
+  { request }: Call,
+  rel: string,
+  changes: Record<string, string>,
+): { rel: string; href: string } {
   const url = new URL(request.url);
   for (const [name, value] of Object.entries(changes)) url.searchParams.set(name, value);
   return { rel, href: url.href };
 }
 
 /** A full page has a next link, so the last page can be empty. */
-export function nextLinks(call: Call, page: readonly Row[], limit: number): { rel: string; href: string }[] {
+export function buildNextLinks(call: Call, page: readonly Row[], limit: number): { rel: string; href: string }[] {
   const last = page.at(-1);
-  return last && page.length >= limit ? [link(call, 'next', { marker: last.id })] : [];
+  return last && page.length >= limit ? [buildLink(call, 'next', { marker: last.id })] : [];
 }
 
 /** Equality as the databases see it: blind to case and to trailing spaces. */
-export function collates(a: unknown, b: unknown): boolean {
+export function equalsInDatabase(a: unknown, b: unknown): boolean {
   return a === b || String(a).trimEnd().toLowerCase() === String(b).trimEnd().toLowerCase();
 }
 
 export const TAG_FILTERS = ['tags', 'tags-any', 'not-tags', 'not-tags-any'];
 
-export function listedIn(query: URLSearchParams, name: string): string[] {
+export function parseList(query: URLSearchParams, name: string): string[] {
   return query.getAll(name).flatMap((value) => value.split(','));
 }
 
-export function tagFilter(query: URLSearchParams): (tags: readonly string[]) => boolean {
-  const [all = [], any = [], notAll = [], notAny = []] = TAG_FILTERS.map((name) => listedIn(query, name));
+export function createTagFilter(query: URLSearchParams): (tags: readonly string[]) => boolean {
+  const [all = [], any = [], notAll = [], notAny = []] = TAG_FILTERS.map((name) => parseList(query, name));
   return (tags) => {
-    const has = (wanted: string): boolean => tags.some((tag) => collates(tag, wanted));
+    const has = (wanted: string): boolean => tags.some((tag) => equalsInDatabase(tag, wanted));
     return (
       all.every(has) && (!any.length || any.some(has)) && !(notAll.length && notAll.every(has)) && !notAny.some(has)
     );
@@ -186,12 +190,14 @@ export function tagFilter(query: URLSearchParams): (tags: readonly string[]) => 
 }
 
 /** Matches plain fields. A name given twice means either value. */
-export function fieldFilter(query: URLSearchParams, names: readonly string[]): (row: object) => boolean {
+export function createFieldFilter(query: URLSearchParams, names: readonly string[]): (row: object) => boolean {
   const filters = names.filter((name) => query.has(name)).map((name) => ({ name, values: query.getAll(name) }));
   return (row) =>
     filters.every(({ name, values }) => {
       const actual = [(row as Record<string, unknown>)[name]].flat();
-      return actual.some((one) => values.includes(one as string) || values.some((value) => collates(one, value)));
+      return actual.some(
+        (one) => values.includes(one as string) || values.some((value) => equalsInDatabase(one, value)),
+      );
     });
 }
 

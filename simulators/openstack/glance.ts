@@ -1,18 +1,18 @@
 import { json, type SimReply } from '../shared/server.ts';
 import {
   type Api,
-  body,
+  buildNextLinks,
+  buildVersionEntry,
   type Call,
-  collates,
+  createRouteTable,
+  equalsInDatabase,
   isTrue,
-  nextLinks,
   NO_CONTENT,
   owns,
+  parseBody,
+  parseWholeNumber,
   refuse,
-  router,
   take,
-  versionEntry,
-  wholeNumber,
 } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Image, Input } from './model.ts';
@@ -34,12 +34,17 @@ export function createImage(cloud: Cloud, project: string, input: Input<Image>):
 }
 
 /** As Nova and Cinder look one up. */
-export function activeImage(cloud: Cloud, id: string): Image {
+export function requireActiveImage(cloud: Cloud, id: string): Image {
   const image = cloud.tables.image.get(id) ?? refuse(400, `Image ${id} could not be found.`);
   return image.status === 'active' ? image : refuse(400, `Image ${id} is not active.`);
 }
 
-function view({ properties, project_id: owner, description: _description, ...image }: Image): Record<string, unknown> {
+function render({
+  properties,
+  project_id: owner,
+  description: _description,
+  ...image
+}: Image): Record<string, unknown> {
   const times = { created_at: `${image.created_at}Z`, updated_at: `${image.updated_at}Z` };
   const size = image.status === 'queued' ? null : 2 ** 30;
   return {
@@ -54,14 +59,14 @@ function view({ properties, project_id: owner, description: _description, ...ima
   };
 }
 
-const visible = (call: Call, image: Image): boolean => owns(call, image) || image.visibility === 'public';
+const isVisible = (call: Call, image: Image): boolean => owns(call, image) || image.visibility === 'public';
 
 function read(call: Call, id: string): Image {
   const image = call.cloud.tables.image.get(id);
-  return image && visible(call, image) ? image : refuse(404, `No image found with ID ${id}`);
+  return image && isVisible(call, image) ? image : refuse(404, `No image found with ID ${id}`);
 }
 
-function writable(call: Call, id: string): Image {
+function requireWritable(call: Call, id: string): Image {
   const image = read(call, id);
   return owns(call, image) ? image : refuse(403, 'You are not permitted to modify this image.');
 }
@@ -71,23 +76,23 @@ function list(call: Call): SimReply {
   const { query, cloud } = call;
   const marker = query.get('marker');
   if (marker && !cloud.tables.image.get(marker)) refuse(400, `No image found with ID ${marker}`);
-  const limit = Math.min(wholeNumber(query, 'limit') ?? DEFAULT_PAGE, cloud.settings.maxPage);
+  const limit = Math.min(parseWholeNumber(query, 'limit') ?? DEFAULT_PAGE, cloud.settings.maxPage);
   const filters = [...query].filter(
     ([name, value]) => !NOT_FILTERS.includes(name) && `${name}=${value}` !== 'visibility=all',
   );
   // Glance takes `tags=` for a list, and so wants each of its letters as a tag.
   const tags = query.has('tag') ? query.getAll('tag') : Array.from(query.get('tags') ?? '');
   const fits = (actual: unknown, value: string): boolean =>
-    (value.startsWith('in:') ? value.slice(3).split(',') : [value]).some((one) => collates(actual, one));
+    (value.startsWith('in:') ? value.slice(3).split(',') : [value]).some((one) => equalsInDatabase(actual, one));
   const wanted = (image: Image): boolean =>
-    visible(call, image) &&
+    isVisible(call, image) &&
     image.os_hidden === isTrue(query.get('os_hidden')) &&
-    tags.every((tag) => image.tags.some((one) => collates(one, tag))) &&
-    filters.every(([name, value]) => fits(view(image)[name], value));
+    tags.every((tag) => image.tags.some((one) => equalsInDatabase(one, tag))) &&
+    filters.every(([name, value]) => fits(render(image)[name], value));
   const page = take(cloud.tables.image.scan(marker), wanted, limit);
   // The link has neither the host nor the endpoint's prefix.
-  const next = nextLinks(call, page, limit)[0]?.href.slice(call.root.length);
-  return json(200, { images: page.map(view), first: '/v2/images', schema: '/v2/schemas/images', next });
+  const next = buildNextLinks(call, page, limit)[0]?.href.slice(call.root.length);
+  return json(200, { images: page.map(render), first: '/v2/images', schema: '/v2/schemas/images', next });
 }
 
 function setField(image: Image, name: string, value: unknown): void {
@@ -96,30 +101,30 @@ function setField(image: Image, name: string, value: unknown): void {
   else delete image.properties[name];
 }
 
-const route = router({
+const route = createRouteTable({
   'GET /v2/images': list,
-  'GET /v2/images/*': (call, id) => json(200, view(read(call, id))),
+  'GET /v2/images/*': (call, id) => json(200, render(read(call, id))),
   'POST /v2/images': (call) => {
-    const fields = Object.entries(body<object>(call));
+    const fields = Object.entries(parseBody<object>(call));
     const image = createImage(call.cloud, call.project, { status: 'queued' });
     for (const [name, value] of fields) setField(image, name, value);
-    return json(201, view(image));
+    return json(201, render(image));
   },
   'PATCH /v2/images/*': (call, id) => {
     if (call.request.headers['content-type'] !== 'application/openstack-images-v2.1-json-patch') {
       refuse(415, 'Unrecognized Content-Type');
     }
-    const image = writable(call, id);
-    for (const { path, value } of body<{ path: string; value?: unknown }[]>(call))
+    const image = requireWritable(call, id);
+    for (const { path, value } of parseBody<{ path: string; value?: unknown }[]>(call))
       setField(image, path.slice(1), value);
-    return json(200, view(image));
+    return json(200, render(image));
   },
   'PUT /v2/images/*/file': (call, id) => {
-    writable(call, id).status = 'active';
+    requireWritable(call, id).status = 'active';
     return NO_CONTENT;
   },
   'POST /v2/images/*/actions/*': (call, id, action) => {
-    const image = writable(call, id);
+    const image = requireWritable(call, id);
     if (action !== 'deactivate' && action !== 'reactivate') refuse(404, 'The resource could not be found.');
     if (image.status !== 'active' && image.status !== 'deactivated')
       refuse(403, `Not allowed to ${action} image in status '${image.status}'`);
@@ -127,18 +132,18 @@ const route = router({
     return NO_CONTENT;
   },
   'PUT /v2/images/*/tags/*': (call, id, tag) => {
-    const image = writable(call, id);
+    const image = requireWritable(call, id);
     image.tags = [...new Set([...image.tags, tag])];
     return NO_CONTENT;
   },
   'DELETE /v2/images/*/tags/*': (call, id, tag) => {
-    const image = writable(call, id);
+    const image = requireWritable(call, id);
     if (!image.tags.includes(tag)) refuse(404, 'The resource could not be found.');
     image.tags = image.tags.filter((one) => one !== tag);
     return NO_CONTENT;
   },
   'DELETE /v2/images/*': (call, id) => {
-    const image = writable(call, id);
+    const image = requireWritable(call, id);
     if (image.protected) refuse(403, `Image ${id} is protected and cannot be deleted.`);
     if (call.cloud.stuck.has(id)) refuse(409, `Image ${id} could not be deleted because it is in use.`);
     call.cloud.tables.image.delete(image);
@@ -149,8 +154,8 @@ const route = router({
 export const glance: Api = {
   open(path, root) {
     const versions = [
-      versionEntry('v2.15', `${root}/v2/`),
-      { ...versionEntry('v2.0', `${root}/v2/`), status: 'SUPPORTED' },
+      buildVersionEntry('v2.15', `${root}/v2/`),
+      { ...buildVersionEntry('v2.0', `${root}/v2/`), status: 'SUPPORTED' },
     ];
     return path === '' ? json(300, { versions }) : undefined;
   },

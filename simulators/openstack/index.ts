@@ -4,7 +4,7 @@ import { barbican } from './barbican.ts';
 import { cinder } from './cinder/api.ts';
 import { Cloud, type Kind, type Stuck } from './cloud.ts';
 import { glance } from './glance.ts';
-import { ENDPOINTS, Keystone, keystoneFault, type User } from './keystone.ts';
+import { ENDPOINTS, formatKeystoneFault, Keystone, type User } from './keystone.ts';
 import { manila } from './manila.ts';
 import type { Row } from './model.ts';
 import { neutron } from './neutron/api.ts';
@@ -81,7 +81,7 @@ export class SimulatedOpenStack implements Simulator {
       );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return api && error.status !== 401 ? api.fault(error) : keystoneFault(error);
+      return api && error.status !== 401 ? api.fault(error) : formatKeystoneFault(error);
     }
   }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
-import { body, type Bearer, type Refusal, refuse } from './api.ts';
+import { parseBody, type Refusal, refuse, type TokenUser } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Service } from './settings.ts';
 
@@ -61,15 +61,15 @@ export const ENDPOINTS: Record<Service, { prefix: string; type: string; name: st
 
 const DOMAIN = { id: 'default', name: 'Default' };
 
-const unauthorized = (): never => refuse(401, 'The request you have made requires authentication.');
+const refuseUnauthorized = (): never => refuse(401, 'The request you have made requires authentication.');
 
-function names(wanted: Named | undefined, actual: Project): boolean {
+function matchesName(wanted: Named | undefined, actual: Project): boolean {
   if (wanted?.id !== undefined) return wanted.id === actual.id;
   const domain = wanted?.domain ?? refuse(400, 'Invalid input for field identity: expecting to find a domain.');
   return wanted?.name === actual.name && (domain.id === DOMAIN.id || domain.name?.toLowerCase() === 'default');
 }
 
-export function keystoneFault({ status, message }: Refusal): SimReply {
+export function formatKeystoneFault({ status, message }: Refusal): SimReply {
   return json(status, { error: { code: status, message, title: status === 401 ? 'Unauthorized' : 'Error' } });
 }
 
@@ -116,9 +116,9 @@ export class Keystone {
     this.#tokens.clear();
   }
 
-  caller(request: SimRequest): Bearer {
-    const { user, project } = this.#valid(request.headers['x-auth-token']);
-    return { project: project?.id ?? unauthorized(), admin: user.admin, user: user.id, creator: user.creator };
+  caller(request: SimRequest): TokenUser {
+    const { user, project } = this.#requireValidToken(request.headers['x-auth-token']);
+    return { project: project?.id ?? refuseUnauthorized(), admin: user.admin, user: user.id, creator: user.creator };
   }
 
   handle(request: SimRequest, path: string): SimReply {
@@ -130,14 +130,16 @@ export class Keystone {
       case 'GET /v3':
         return json(200, { version });
       case 'POST /v3/auth/tokens':
-        return this.#describe(201, this.#login(body<Login>({ request }, 'auth')), origin);
+        return this.#describe(201, this.#login(parseBody<Login>({ request }, 'auth')), origin);
       case 'GET /v3/auth/tokens':
-        this.#valid(request.headers['x-auth-token']);
+        this.#requireValidToken(request.headers['x-auth-token']);
         return this.#describe(200, request.headers['x-subject-token'] ?? '', origin);
       case 'GET /v3/auth/catalog':
-        return json(200, { catalog: this.#catalog(origin, this.caller(request).project) });
+        return json(200, { catalog: this.#buildCatalog(origin, this.caller(request).project) });
       case 'GET /v3/auth/projects':
-        return json(200, { projects: this.#projectsOf(this.#valid(request.headers['x-auth-token']).user) });
+        return json(200, {
+          projects: this.#listProjects(this.#requireValidToken(request.headers['x-auth-token']).user),
+        });
       case 'GET /v3/projects':
         if (!this.caller(request).admin)
           refuse(403, 'You are not authorized to perform the requested action: identity:list_projects.');
@@ -147,12 +149,12 @@ export class Keystone {
     }
   }
 
-  #valid(id: string | undefined): Token {
+  #requireValidToken(id: string | undefined): Token {
     const token = this.#tokens.get(id ?? '');
-    return token && token.expires > Date.now() ? token : unauthorized();
+    return token && token.expires > Date.now() ? token : refuseUnauthorized();
   }
 
-  #projectsOf(user: User): Project[] {
+  #listProjects(user: User): Project[] {
     return [user.project, ...user.guestIn];
   }
 
@@ -160,7 +162,8 @@ export class Keystone {
     const { methods = [], password, token, application_credential: credential } = identity;
     const users = [...this.users.values()];
     const scoped = (user: User): Project | undefined =>
-      scope?.project && (this.#projectsOf(user).find((project) => names(scope.project, project)) ?? unauthorized());
+      scope?.project &&
+      (this.#listProjects(user).find((project) => matchesName(scope.project, project)) ?? refuseUnauthorized());
 
     if (methods.includes('application_credential')) {
       if (scope)
@@ -171,25 +174,25 @@ export class Keystone {
       const user = users.find((one) =>
         credential?.id
           ? one.credential.id === credential.id
-          : one.credential.name === credential?.name && names(credential.user, one),
+          : one.credential.name === credential?.name && matchesName(credential.user, one),
       );
       if (!user && credential?.id) refuse(404, `Could not find Application Credential: ${credential.id}.`);
       return user && user.credential.secret === credential?.secret
         ? this.issue(user, user.project, methods)
-        : unauthorized();
+        : refuseUnauthorized();
     }
     if (methods.includes('token')) {
-      const { user, expires } = this.#valid(token?.id);
+      const { user, expires } = this.#requireValidToken(token?.id);
       return this.issue(user, scoped(user), methods, expires);
     }
-    const user = methods.includes('password') ? users.find((one) => names(password?.user, one)) : undefined;
+    const user = methods.includes('password') ? users.find((one) => matchesName(password?.user, one)) : undefined;
     return user && user.password === password?.user?.password
       ? this.issue(user, scoped(user), methods)
-      : unauthorized();
+      : refuseUnauthorized();
   }
 
   #describe(status: number, id: string, origin: string): SimReply {
-    const { user, project, methods, issued, expires } = this.#valid(id);
+    const { user, project, methods, issued, expires } = this.#requireValidToken(id);
     const time = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
     const roles = [...(user.admin ? ['admin'] : []), 'member', 'reader', 'load-balancer_member', 'swiftoperator'];
     if (user.creator) roles.push('creator');
@@ -201,13 +204,13 @@ export class Keystone {
       ...(project && {
         project: { ...project, domain: DOMAIN },
         roles: roles.map((name) => ({ id: name, name })),
-        catalog: this.#catalog(origin, project.id),
+        catalog: this.#buildCatalog(origin, project.id),
       }),
     };
     return json(status, { token }, { 'x-subject-token': id });
   }
 
-  #catalog(origin: string, project: string): object[] {
+  #buildCatalog(origin: string, project: string): object[] {
     const { region, without } = this.#cloud.settings;
     return Object.entries(ENDPOINTS)
       .filter(([service]) => !without.includes(service as Service))

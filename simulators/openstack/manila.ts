@@ -2,39 +2,39 @@ import { json, type SimReply } from '../shared/server.ts';
 import {
   ACCEPTED,
   type Api,
-  body,
+  buildNextLinks,
+  buildVersionEntry,
   type Call,
-  fieldFilter,
-  found,
+  createFieldFilter,
+  createRouteTable,
+  formatNamedFault,
   type Handler,
   isTrue,
-  microversion,
-  namedFault,
-  nextLinks,
+  negotiateMicroversion,
+  parseBody,
+  parseWholeNumber,
   pick,
   refuse,
-  router,
+  requireVisible,
+  stripProject,
   take,
-  versionEntry,
-  wholeNumber,
-  withoutProject,
 } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Input, Share, ShareSnapshot, Stored } from './model.ts';
 import { manilaQuota } from './quotas.ts';
 import {
+  createMetadataFilter,
+  createMetadataRoutes,
+  createStoredRow,
   deleteStored,
-  inScope,
-  metadataFilter,
-  metadataRoutes,
+  isInScope,
+  renderStored,
   resetStatus,
-  storedRow,
-  storedView,
 } from './storage.ts';
 import type { Table } from './table.ts';
 
 export function createShare(cloud: Cloud, project: string, input: Input<Share>): Share {
-  const share = { ...storedRow(cloud, project, input), snapshot_id: input.snapshot_id ?? null };
+  const share = { ...createStoredRow(cloud, project, input), snapshot_id: input.snapshot_id ?? null };
   return cloud.build(cloud.tables.share.add(share), 'available');
 }
 
@@ -43,8 +43,13 @@ export function createShareSnapshot(
   project: string,
   input: Input<ShareSnapshot, 'share_id'>,
 ): ShareSnapshot {
-  const share = found({ project, admin: false }, cloud.tables.share.get(input.share_id), 'Share', input.share_id);
-  const snapshot = { ...storedRow(cloud, project, input), size: share.size, share_id: share.id };
+  const share = requireVisible(
+    { project, admin: false },
+    cloud.tables.share.get(input.share_id),
+    'Share',
+    input.share_id,
+  );
+  const snapshot = { ...createStoredRow(cloud, project, input), size: share.size, share_id: share.id };
   return cloud.build(cloud.tables.shareSnapshot.add(snapshot), 'available');
 }
 
@@ -66,17 +71,17 @@ function deleteShareSnapshot(cloud: Cloud, snapshot: ShareSnapshot): void {
   deleteStored(cloud, 'shareSnapshot', snapshot, () => cloud.tables.shareSnapshot.delete(snapshot));
 }
 
-function collectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>(
+function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>(
   key: 'share' | 'snapshot',
   table: (cloud: Cloud) => Pick<Table<T>, 'get' | 'scan'>,
   create: (cloud: Cloud, project: string, input: In) => T,
   remove: (cloud: Cloud, row: T) => void,
 ): Record<string, Handler> {
   const path = `/v2/${key}s`;
-  const read = (call: Call, id: string): T => found(call, table(call.cloud).get(id), key, id);
+  const read = (call: Call, id: string): T => requireVisible(call, table(call.cloud).get(id), key, id);
   const view = (call: Call, row: T): object => ({
     ...row,
-    ...storedView(row),
+    ...renderStored(row),
     share_proto: 'NFS',
     ...(key === 'snapshot' && call.minor < 73 && { metadata: undefined }),
     ...(key === 'snapshot' && call.minor < 17 && { project_id: undefined }),
@@ -85,14 +90,17 @@ function collectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>
   /** Pages by offset. The next link has a marker that nothing reads, so following it repeats the page. */
   function list(call: Call, show: (row: T) => object): SimReply {
     const { query, cloud } = call;
-    const asked = wholeNumber(query, 'limit');
+    const asked = parseWholeNumber(query, 'limit');
     const limit = asked ? Math.min(asked, cloud.settings.maxPage) : Infinity;
-    const [byField, byMetadata] = [fieldFilter(query, ['name', 'status', 'share_id']), metadataFilter(query)];
+    const [byField, byMetadata] = [
+      createFieldFilter(query, ['name', 'status', 'share_id']),
+      createMetadataFilter(query),
+    ];
     const wantsBin = call.minor >= 69 && isTrue(query.get('is_soft_deleted'));
     const wanted = (row: T): boolean =>
-      inScope(call, row) && Boolean(row.is_soft_deleted) === wantsBin && byField(row) && byMetadata(row);
-    const page = take(table(cloud).scan(), wanted, limit, wholeNumber(query, 'offset'));
-    const links = nextLinks(call, page, limit);
+      isInScope(call, row) && Boolean(row.is_soft_deleted) === wantsBin && byField(row) && byMetadata(row);
+    const page = take(table(cloud).scan(), wanted, limit, parseWholeNumber(query, 'offset'));
+    const links = buildNextLinks(call, page, limit);
     const linksKey = key === 'share' ? 'shares_links' : 'share_snapshots_links';
     return json(200, { [`${key}s`]: page.map(show), ...(links.length && { [linksKey]: links }) });
   }
@@ -102,7 +110,9 @@ function collectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>
     [`GET ${path}/detail`]: (call) => list(call, (row) => view(call, row)),
     [`GET ${path}/*`]: (call, id) => json(200, { [key]: view(call, read(call, id)) }),
     [`POST ${path}`]: (call) =>
-      json(key === 'share' ? 200 : 202, { [key]: view(call, create(call.cloud, call.project, body<In>(call, key))) }),
+      json(key === 'share' ? 200 : 202, {
+        [key]: view(call, create(call.cloud, call.project, parseBody<In>(call, key))),
+      }),
     [`DELETE ${path}/*`]: (call, id) => {
       remove(call.cloud, read(call, id));
       return ACCEPTED;
@@ -111,32 +121,37 @@ function collectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>
       const row = read(call, id);
       const binAction = /^\{\s*"(soft_delete|restore)"/.exec(call.request.body)?.[1];
       if (binAction && key === 'share' && call.minor >= 69) row.is_soft_deleted = binAction === 'soft_delete';
-      else resetStatus(call, row, body<{ status: string }>(call, 'reset_status').status);
+      else resetStatus(call, row, parseBody<{ status: string }>(call, 'reset_status').status);
       return ACCEPTED;
     },
-    ...metadataRoutes(path, (call, id) =>
+    ...createMetadataRoutes(path, (call, id) =>
       key === 'share' || call.minor >= 73 ? read(call, id) : refuse(404, 'The resource could not be found.'),
     ),
   };
 }
 
-const route = router({
-  ...collectionRoutes('share', (cloud) => cloud.tables.share, createShare, deleteShare),
-  ...collectionRoutes('snapshot', (cloud) => cloud.tables.shareSnapshot, createShareSnapshot, deleteShareSnapshot),
+const route = createRouteTable({
+  ...createCollectionRoutes('share', (cloud) => cloud.tables.share, createShare, deleteShare),
+  ...createCollectionRoutes(
+    'snapshot',
+    (cloud) => cloud.tables.shareSnapshot,
+    createShareSnapshot,
+    deleteShareSnapshot,
+  ),
   'GET /v2/quota-sets/*/detail': manilaQuota,
 });
 
 export const manila: Api = {
   open(path, root, { settings }) {
-    const current = versionEntry('v2.0', `${root}/v2/`, ['2.0', `2.${settings.manilaMinor}`]);
-    const old = { ...versionEntry('v1.0', `${root}/v1/`, ['', '']), status: 'DEPRECATED' };
+    const current = buildVersionEntry('v2.0', `${root}/v2/`, ['2.0', `2.${settings.manilaMinor}`]);
+    const old = { ...buildVersionEntry('v1.0', `${root}/v1/`, ['', '']), status: 'DEPRECATED' };
     if (path === '') return json(300, { versions: [old, current] });
     return path === '/v2' ? json(200, { versions: [current] }) : undefined;
   },
   route(call, path) {
     const asked = call.request.headers['x-openstack-manila-api-version'];
-    const minor = microversion(asked, 2, 0, call.cloud.settings.manilaMinor);
-    return route({ ...call, minor }, withoutProject(call, path));
+    const minor = negotiateMicroversion(asked, 2, 0, call.cloud.settings.manilaMinor);
+    return route({ ...call, minor }, stripProject(call, path));
   },
-  fault: namedFault,
+  fault: formatNamedFault,
 };

@@ -54,22 +54,22 @@ export function seedSite(seed: Seed, names: Record<keyof Site, string>, marks: P
 
 export function seedCluster(seed: Seed, id: string, shape: ClusterShape = {}): SeededCluster {
   const { masters = 3, workers = 3, trunks = true } = shape;
-  const marks = { tags: [clusterTag(id)], description: INSTALLER };
+  const ownership = { tags: [clusterTag(id)], description: INSTALLER };
   const names = { network: `${id}-openshift`, subnet: `${id}-nodes`, router: `${id}-external-router` };
-  const site = shape.site ?? seedSite(seed, names, marks);
+  const site = shape.site ?? seedSite(seed, names, ownership);
   site.network.tags.push(`${id}-primaryClusterNetwork`);
-  const image = seed.image({ name: `${id}-rhcos`, tags: marks.tags });
+  const image = seed.image({ name: `${id}-rhcos`, tags: ownership.tags });
 
-  function role(
+  function seedRole(
     name: string,
     vip: string,
     machines: string[],
     tags: string[],
     portMarks: Partial<M.Tagged>,
   ): [M.Port, Machine[]] {
-    const groups = [seed.securityGroup({ name: `${id}-${name}`, ...marks }).id];
+    const groups = [seed.securityGroup({ name: `${id}-${name}`, ...ownership }).id];
     const group = seed.serverGroup({ name: `${id}-${name}` }).id;
-    const vipPort = seed.port(site.network, { name: `${id}-${vip}-port`, security_groups: groups, ...marks });
+    const vipPort = seed.port(site.network, { name: `${id}-${vip}-port`, security_groups: groups, ...ownership });
     const metadata = { openshiftClusterID: id, Name: `${id}-${name}` };
     const make = (machine: string): Machine => {
       const port = seed.port(site.network, { name: `${machine}-0`, security_groups: groups, ...portMarks });
@@ -88,9 +88,9 @@ export function seedCluster(seed: Seed, id: string, shape: ClusterShape = {}): S
     { length: workers },
     (_, index) => `${id}-worker-0-${String(index).padStart(5, 'qz7wk')}`,
   );
-  const workerTags = [...marks.tags, ...machineApiTags(id)];
-  const [apiPort, controlPlane] = role('master', 'api', masterNames, marks.tags, marks);
-  const [ingressPort, compute] = role('worker', 'ingress', workerNames, workerTags, {
+  const workerTags = [...ownership.tags, ...machineApiTags(id)];
+  const [apiPort, controlPlane] = seedRole('master', 'api', masterNames, ownership.tags, ownership);
+  const [ingressPort, compute] = seedRole('worker', 'ingress', workerNames, workerTags, {
     tags: shape.untaggedWorkers ? machineApiTags(id) : workerTags,
     description: capoDescription(`openshift-machine-api-${id}`),
   });
@@ -99,13 +99,13 @@ export function seedCluster(seed: Seed, id: string, shape: ClusterShape = {}): S
 
 /** What the machine API leaves of a worker that it has replaced. */
 export function seedLeakedPort(seed: Seed, id: string, network: M.Network, machine: string): Omit<Machine, 'server'> {
-  const marks = {
+  const ownership = {
     name: `${machine}-0`,
     tags: machineApiTags(id),
     description: capoDescription(`openshift-machine-api-${id}`),
   };
-  const port = seed.port(network, marks);
-  return { port, trunk: seed.trunk(port, marks) };
+  const port = seed.port(network, ownership);
+  return { port, trunk: seed.trunk(port, ownership) };
 }
 
 /** Each machine's name, with its `providerID`. */

@@ -9,7 +9,7 @@ interface Meter {
   gigabytes: (kind: 'volume' | 'snapshot' | 'share') => number;
 }
 
-function meter({ cloud, admin, project: own }: Call, project: string): Meter {
+function createMeter({ cloud, admin, project: own }: Call, project: string): Meter {
   if (!admin && project !== own) refuse(403, "Policy doesn't allow this quota to be shown.", 'AdminRequired');
   const rows = (kind: Kind): unknown[] => cloud.tables[kind].all().filter((row) => row.project_id === project);
   return {
@@ -18,7 +18,7 @@ function meter({ cloud, admin, project: own }: Call, project: string): Meter {
   };
 }
 
-function figures({ cloud }: Call, field: 'in_use' | 'used' | undefined, used: Record<string, number>): object {
+function renderFigures({ cloud }: Call, field: 'in_use' | 'used' | undefined, used: Record<string, number>): object {
   return Object.fromEntries(
     Object.entries(used).map(([word, amount]) => {
       const limit = cloud.settings.quotas[word] ?? -1;
@@ -28,14 +28,14 @@ function figures({ cloud }: Call, field: 'in_use' | 'used' | undefined, used: Re
 }
 
 export const novaQuota: Handler = (call, project) => {
-  const { count } = meter(call, project);
+  const { count } = createMeter(call, project);
   const [instances, { vcpus, ram }] = [count('server'), call.cloud.settings.flavor];
   const used = { instances, cores: instances * vcpus, ram: instances * ram, server_groups: count('serverGroup') };
-  return json(200, { quota_set: { id: project, ...figures(call, 'in_use', used) } });
+  return json(200, { quota_set: { id: project, ...renderFigures(call, 'in_use', used) } });
 };
 
 export const neutronQuota: Handler = (call, project) => {
-  const { count } = meter(call, project);
+  const { count } = createMeter(call, project);
   const used = {
     port: count('port'),
     trunk: count('trunk'),
@@ -45,15 +45,17 @@ export const neutronQuota: Handler = (call, project) => {
     floatingip: count('floatingIp'),
     security_group: count('securityGroup'),
   };
-  return json(200, { quota: figures(call, 'used', used) });
+  return json(200, { quota: renderFigures(call, 'used', used) });
 };
 
 /** It gives only the limit. */
 export const octaviaQuota: Handler = (call, project) =>
-  json(200, { quota: figures(call, undefined, { load_balancer: meter(call, project).count('loadBalancer') }) });
+  json(200, {
+    quota: renderFigures(call, undefined, { load_balancer: createMeter(call, project).count('loadBalancer') }),
+  });
 
 export const cinderQuota: Handler = (call, project) => {
-  const { count, gigabytes } = meter(call, project);
+  const { count, gigabytes } = createMeter(call, project);
   const used = {
     volumes: count('volume'),
     snapshots: count('snapshot'),
@@ -61,12 +63,12 @@ export const cinderQuota: Handler = (call, project) => {
     gigabytes: gigabytes('volume') + gigabytes('snapshot'),
   };
   const field = isTrue(call.query.get('usage')) ? 'in_use' : undefined;
-  return json(200, { quota_set: { id: project, ...figures(call, field, used) } });
+  return json(200, { quota_set: { id: project, ...renderFigures(call, field, used) } });
 };
 
 export const manilaQuota: Handler = (call, project) => {
   if (call.minor < 25) refuse(404, 'The resource could not be found.');
-  const { count, gigabytes } = meter(call, project);
+  const { count, gigabytes } = createMeter(call, project);
   const used = { shares: count('share'), gigabytes: gigabytes('share') };
-  return json(200, { quota_set: { id: project, ...figures(call, 'in_use', used) } });
+  return json(200, { quota_set: { id: project, ...renderFigures(call, 'in_use', used) } });
 };

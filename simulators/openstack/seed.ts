@@ -1,5 +1,5 @@
-import { reserve } from './cinder/attachments.ts';
 import { createSecret } from './barbican.ts';
+import { reserve } from './cinder/attachments.ts';
 import * as backups from './cinder/backups.ts';
 import * as cinder from './cinder/volumes.ts';
 import type { Cloud } from './cloud.ts';
@@ -13,7 +13,7 @@ import { createPort } from './neutron/ports.ts';
 import { addInterface, createRouter, type RouterInput, updateRouter } from './neutron/routers.ts';
 import { createRule, createSecurityGroup } from './neutron/security-groups.ts';
 import { createTrunk } from './neutron/trunks.ts';
-import { attachVolume, createServer, createServerGroup, freeVolume, type ServerInput } from './nova/servers.ts';
+import { attachVolume, createServer, createServerGroup, requireFreeVolume, type ServerInput } from './nova/servers.ts';
 import * as octavia from './octavia/balancers.ts';
 import { type ContainerInput, putContainer } from './swift.ts';
 
@@ -136,7 +136,7 @@ export class Seed {
   }
 
   attach(volume: Ref, server: M.Server, { deleteOnTermination = false } = {}): void {
-    this.#now((cloud) => attachVolume(cloud, server, freeVolume(cloud, volume.id), deleteOnTermination));
+    this.#now((cloud) => attachVolume(cloud, server, requireFreeVolume(cloud, volume.id), deleteOnTermination));
   }
 
   /** The server need not exist. */

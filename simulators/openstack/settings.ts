@@ -31,7 +31,7 @@ export interface Settings {
   /** Whether an amphora's VRRP port names the VIP as an allowed address, as those of real amphorae do. */
   vrrpAddressPairs: boolean;
   /** The longest tag that Neutron takes. Older clouds stop at 60. */
-  longestTag: number;
+  maxTagLength: number;
   /** False where policy lets a member unbind a floating IP, but not release it. */
   membersReleaseAddresses: boolean;
   /** The longest page of any listing but Swift's. */
@@ -75,7 +75,7 @@ export function defaultSettings(): Settings {
     dhcpPorts: true,
     ovnRelease: 'later',
     vrrpAddressPairs: true,
-    longestTag: 255,
+    maxTagLength: 255,
     membersReleaseAddresses: true,
     maxPage: 1000,
     tokenLifetimeMs: 3_600_000,

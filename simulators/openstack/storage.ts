@@ -1,11 +1,11 @@
 // What Cinder and Manila, which began as a fork of it, have in common.
 import { json } from '../shared/server.ts';
-import { body, type Call, collates, type Handler, isTrue, refuse } from './api.ts';
+import { type Call, equalsInDatabase, type Handler, isTrue, parseBody, refuse } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Input, Metadata, Stored } from './model.ts';
 import type { SlowKind } from './settings.ts';
 
-export function storedRow(cloud: Cloud, project: string, input: Input<Stored>): Stored {
+export function createStoredRow(cloud: Cloud, project: string, input: Input<Stored>): Stored {
   return { ...cloud.row(project, input), status: 'creating', size: input.size ?? 1, metadata: { ...input.metadata } };
 }
 
@@ -18,30 +18,30 @@ export function deleteStored(cloud: Cloud, kind: SlowKind, row: Stored, done: ()
   });
 }
 
-export function storedView(row: Stored): object {
+export function renderStored(row: Stored): object {
   const { id, name, status, size, metadata } = row;
   const times = { created_at: `${row.created_at}.000000`, updated_at: `${row.updated_at}.000000` };
   return { id, name, description: row.description || null, status, size, metadata, ...times };
 }
 
 /** Even an admin sees only the token's project, unless asking for all. */
-export function inScope({ query, admin, project }: Call, row: Stored): boolean {
+export function isInScope({ query, admin, project }: Call, row: Stored): boolean {
   if (!admin || !isTrue(query.get('all_tenants'))) return row.project_id === project;
   return row.project_id === (query.get('project_id') ?? row.project_id);
 }
 
-export function metadataFilter(query: URLSearchParams): (row: Stored) => boolean {
+export function createMetadataFilter(query: URLSearchParams): (row: Stored) => boolean {
   let wanted: [string, unknown][];
   try {
     wanted = Object.entries(JSON.parse(query.get('metadata')?.replaceAll("'", '"') ?? '{}') as object);
   } catch {
     refuse(400, 'Invalid metadata filter.');
   }
-  return (row) => wanted.every(([key, value]) => key in row.metadata && collates(row.metadata[key], value));
+  return (row) => wanted.every(([key, value]) => key in row.metadata && equalsInDatabase(row.metadata[key], value));
 }
 
 /** POST merges and PUT replaces. Nova's servers have the same routes. */
-export function metadataRoutes(
+export function createMetadataRoutes(
   path: string,
   find: (call: Call, id: string) => { metadata: Metadata },
 ): Record<string, Handler> {
@@ -49,7 +49,7 @@ export function metadataRoutes(
     (merge: boolean): Handler =>
     (call, id) => {
       const row = find(call, id);
-      row.metadata = { ...(merge && row.metadata), ...body<Metadata>(call, 'metadata') };
+      row.metadata = { ...(merge && row.metadata), ...parseBody<Metadata>(call, 'metadata') };
       return json(200, { metadata: row.metadata });
     };
   return {
@@ -57,7 +57,7 @@ export function metadataRoutes(
     [`POST ${path}/*/metadata`]: write(true),
     [`PUT ${path}/*/metadata`]: write(false),
     [`PUT ${path}/*/metadata/*`]: (call, id, key) => {
-      const [row, meta] = [find(call, id), body<Metadata>(call, 'meta')];
+      const [row, meta] = [find(call, id), parseBody<Metadata>(call, 'meta')];
       if (Object.keys(meta).join() !== key) refuse(400, 'Request body and URI mismatch');
       row.metadata = { ...row.metadata, ...meta };
       return json(200, { meta });

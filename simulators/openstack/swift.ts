@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { json, type SimReply } from '../shared/server.ts';
-import { type Api, type Call, NO_CONTENT, refuse, router, wholeNumber } from './api.ts';
+import { type Api, type Call, createRouteTable, NO_CONTENT, parseWholeNumber, refuse } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Container, Metadata } from './model.ts';
 
@@ -40,12 +40,12 @@ function read({ cloud, project }: Call, name: string): Container {
   return cloud.tables.container.get(`${project}/${name}`) ?? refuse(404, 'The resource could not be found.');
 }
 
-function sentMetadata({ request }: Call): Metadata {
+function parseMetadata({ request }: Call): Metadata {
   const sent = Object.entries(request.headers).filter(([name]) => name.startsWith(META));
   return Object.fromEntries(sent.map(([name, value]) => [name.slice(META.length), value ?? '']));
 }
 
-function headersOf(container: Container): Record<string, string> {
+function buildHeaders(container: Container): Record<string, string> {
   const titled = (key: string): string => (META + key).replace(/(?<![a-z])[a-z]/g, (letter) => letter.toUpperCase());
   return {
     'X-Container-Object-Count': String(container.objects.size),
@@ -55,7 +55,7 @@ function headersOf(container: Container): Record<string, string> {
   };
 }
 
-function firstAfter(names: readonly string[], marker: string): number {
+function findFirstAfter(names: readonly string[], marker: string): number {
   let [low, high] = [0, names.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -65,18 +65,22 @@ function firstAfter(names: readonly string[], marker: string): number {
   return low;
 }
 
-function listing(
+function renderListing(
   call: Call,
   names: readonly string[],
   entry: (name: string) => object | undefined,
   headers = {},
 ): SimReply {
   const { query, cloud, request } = call;
-  const limit = wholeNumber(query, 'limit') ?? cloud.settings.swiftPage;
+  const limit = parseWholeNumber(query, 'limit') ?? cloud.settings.swiftPage;
   if (limit > cloud.settings.swiftPage) refuse(412, `Maximum limit is ${cloud.settings.swiftPage}`);
   const prefix = query.get('prefix') ?? '';
   const page: { name: string }[] = [];
-  for (let index = firstAfter(names, query.get('marker') ?? ''); index < names.length && page.length < limit; index++) {
+  for (
+    let index = findFirstAfter(names, query.get('marker') ?? '');
+    index < names.length && page.length < limit;
+    index++
+  ) {
     const name = names[index] ?? '';
     const fields = name.startsWith(prefix) ? entry(name) : undefined;
     if (fields) page.push({ name, ...fields });
@@ -141,7 +145,7 @@ function bulkDelete(call: Call): SimReply {
   return { status: 200, headers: { 'content-type': 'text/plain' }, body: text };
 }
 
-const route = router({
+const route = createRouteTable({
   'GET /': (call) => {
     const own = call.cloud.tables.container.all().filter((container) => container.project_id === call.project);
     // The counts of an account listing lag behind, here for ever.
@@ -150,14 +154,14 @@ const route = router({
       bytes: 0,
       last_modified: `${read(call, name).updated_at}.000000`,
     });
-    return listing(call, own.map(({ name }) => name).sort(), entry, {
+    return renderListing(call, own.map(({ name }) => name).sort(), entry, {
       'X-Account-Container-Count': String(own.length),
     });
   },
   'HEAD /': () => NO_CONTENT,
   'POST /': bulkDelete,
   'DELETE /': bulkDelete,
-  'HEAD /*': (call, name) => ({ status: 204, headers: headersOf(read(call, name)) }),
+  'HEAD /*': (call, name) => ({ status: 204, headers: buildHeaders(read(call, name)) }),
   'GET /*': (call, name) => {
     const container = read(call, name);
     const names = sorted.get(container) ?? [...container.objects].sort();
@@ -167,14 +171,19 @@ const route = router({
       content_type: 'application/octet-stream',
       last_modified: `${container.updated_at}.000000`,
     };
-    return listing(call, names, (object) => (container.objects.has(object) ? fields : undefined), headersOf(container));
+    return renderListing(
+      call,
+      names,
+      (object) => (container.objects.has(object) ? fields : undefined),
+      buildHeaders(container),
+    );
   },
   'PUT /*': (call, name) => {
-    putContainer(call.cloud, call.project, { name, metadata: sentMetadata(call) });
+    putContainer(call.cloud, call.project, { name, metadata: parseMetadata(call) });
     return { status: 201 };
   },
   'POST /*': (call, name) => {
-    putContainer(call.cloud, call.project, { name: read(call, name).name, metadata: sentMetadata(call) });
+    putContainer(call.cloud, call.project, { name: read(call, name).name, metadata: parseMetadata(call) });
     return NO_CONTENT;
   },
   'DELETE /*': removeOne,

@@ -68,7 +68,7 @@ export class Collector {
         if (!hasSession) return missing(path, 'NotAuthenticated');
         if (entity?.viewOnly && NEEDS_READ.has(path)) return missing(path, 'NoPermission');
         if (entity && isCloning(entity) && path.startsWith('config.')) return '';
-        const value = entity ? this.#property(entity, path) : this.#managerProperty(ref, path, soapAction);
+        const value = entity ? this.#renderProperty(entity, path) : this.#renderManagerProperty(ref, path, soapAction);
         return value && element('propSet', leaf('name', path), value);
       });
       return element('objects', reference('obj', ref), properties);
@@ -90,7 +90,7 @@ export class Collector {
     }
   }
 
-  #managerProperty({ type, id }: Ref, path: string, soapAction: string): string {
+  #renderManagerProperty({ type, id }: Ref, path: string, soapAction: string): string {
     if (type === 'Task' && path === 'info') {
       const info = this.#tasks.infos.get(id) ?? '';
       // A type of the vsan namespace cannot be shown to a caller of another.
@@ -104,7 +104,7 @@ export class Collector {
     return element('val:ArrayOfCustomFieldDef', fields);
   }
 
-  #property({ id, name, parent, children, attributes, vm }: SimEntity, path: string): string {
+  #renderProperty({ id, name, parent, children, attributes, vm }: SimEntity, path: string): string {
     const state = this.#state;
     const val = (value: string | number | boolean | undefined): string => leaf('val', value);
     switch (path) {
@@ -125,7 +125,7 @@ export class Collector {
           ),
         );
       case 'configurationEx':
-        return this.#configuration();
+        return this.#renderConfiguration();
       case 'runtime.powerState':
         return val(isCloning(state.entity(id)) ? 'poweredOff' : vm?.power);
       case 'runtime.connectionState':
@@ -149,8 +149,8 @@ export class Collector {
       case 'config.hardware.device':
         return element(
           'val',
-          vm?.disks.map((disk) => diskXml(disk, state.entity(state.datastore))) ?? [],
-          vm?.iso ? cdromXml(`[LocalDS_0] ${id}/${vm.iso}`) : '',
+          vm?.disks.map((disk) => renderDisk(disk, state.entity(state.datastore))) ?? [],
+          vm?.iso ? renderCdrom(`[LocalDS_0] ${id}/${vm.iso}`) : '',
         );
       case 'config.hardware.numCPU':
         return val(4);
@@ -165,7 +165,7 @@ export class Collector {
     }
   }
 
-  #configuration(): string {
+  #renderConfiguration(): string {
     const { groups, rules, entities } = this.#state;
     const members = (ids: string[]): string[] =>
       ids.filter((id) => entities.has(id)).map((id) => reference('vm', { type: 'VirtualMachine', id }));
@@ -187,12 +187,12 @@ function isA(entity: SimEntity, type: string): boolean {
   return type === 'ManagedEntity' || type === entity.type || type === SUPERTYPES[entity.type];
 }
 
-function cdromXml(file: string): string {
+function renderCdrom(file: string): string {
   const backing = element('backing:VirtualCdromIsoBackingInfo', leaf('fileName', file));
   return element('VirtualDevice:VirtualCdrom', leaf('key', 3000), backing);
 }
 
-function diskXml({ key, file, volumeId }: SimDisk, datastore: Ref): string {
+function renderDisk({ key, file, volumeId }: SimDisk, datastore: Ref): string {
   return element(
     'VirtualDevice:VirtualDisk',
     leaf('key', key),

@@ -21,14 +21,14 @@ export class Fault extends Error {
   reply(): SimReply {
     const detail = element('detail', element(`${this.type}Fault:${this.type}`, this.#fields));
     const content = leaf('faultcode', 'ServerFaultCode') + leaf('faultstring', this.message) + detail;
-    return xmlReply(500, envelope(`<soapenv:Fault>${content}</soapenv:Fault>`));
+    return buildXmlReply(500, envelope(`<soapenv:Fault>${content}</soapenv:Fault>`));
   }
 }
 
-export function xmlReply(status: number, body: string, headers: Record<string, string> = {}): SimReply {
+export function buildXmlReply(status: number, body: string, headers: Record<string, string> = {}): SimReply {
   return { status, headers: { 'content-type': 'text/xml; charset=utf-8', ...headers }, body };
 }
 
-export function soapReply(method: string, content: string, headers?: Record<string, string>): SimReply {
-  return xmlReply(200, envelope(element(`${method}Response`, content)), headers);
+export function buildSoapReply(method: string, content: string, headers?: Record<string, string>): SimReply {
+  return buildXmlReply(200, envelope(element(`${method}Response`, content)), headers);
 }

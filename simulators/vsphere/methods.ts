@@ -3,16 +3,16 @@ import { Fault } from './faults.ts';
 import { isCloning, isHidden, type SimEntity, type VCenterState } from './state.ts';
 import type { TaskList } from './tasks.ts';
 
-export interface Site {
+export interface MethodContext {
   state: VCenterState;
   tasks: TaskList;
   pageSize: number;
 }
 
 /** Gives the content of the response, or throws a `Fault`. */
-export type Method = (call: Xml, site: Site) => string;
+export type Method = (call: Xml, site: MethodContext) => string;
 
-function subject(call: Xml, { state }: Site): SimEntity {
+function requireSubject(call: Xml, { state }: MethodContext): SimEntity {
   const entity = state.entities.get(call.need('_this').text);
   if (!entity || isHidden(entity))
     throw new Fault('ManagedObjectNotFound', 'It is deleted, or not completely created.');
@@ -21,7 +21,7 @@ function subject(call: Xml, { state }: Site): SimEntity {
   return entity;
 }
 
-function firstClassDisk(call: Xml, { state }: Site): string {
+function requireFirstClassDisk(call: Xml, { state }: MethodContext): string {
   const id = call.need('id.id').text;
   if (!state.volumes.has(id) || call.need('datastore').text !== state.datastore) throw new Fault('NotFound');
   return id;
@@ -33,8 +33,8 @@ function isRunning(entity: SimEntity, state: VCenterState): boolean {
 
 export const inventoryMethods: Readonly<Record<string, Method>> = {
   PowerOffVM_Task: (call, site) =>
-    site.tasks.start('powerOff', subject(call, site).id, () => {
-      const { vm } = subject(call, site);
+    site.tasks.start('powerOff', requireSubject(call, site).id, () => {
+      const { vm } = requireSubject(call, site);
       if (!vm || vm.power === 'poweredOff') throw new Fault('InvalidPowerState', 'It is powered off.');
       vm.power = 'poweredOff';
       vm.poweredOffAt = new Date().toISOString();
@@ -46,17 +46,17 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
   },
 
   Destroy_Task(call, site) {
-    const { id, vm } = subject(call, site);
+    const { id, vm } = requireSubject(call, site);
     if (vm?.disabledBy) throw new Fault('MethodDisabled', 'The method is disabled.', leaf('source', vm.disabledBy));
     return site.tasks.start(vm ? 'destroyVm' : 'destroyFolder', id, () => {
-      if (isRunning(subject(call, site), site.state)) throw new Fault('InvalidPowerState', 'It is powered on.');
+      if (isRunning(requireSubject(call, site), site.state)) throw new Fault('InvalidPowerState', 'It is powered on.');
       site.state.destroy(id);
     });
   },
 
   ReconfigVM_Task: (call, site) =>
-    site.tasks.start('reconfigure', subject(call, site).id, () => {
-      const { vm } = subject(call, site);
+    site.tasks.start('reconfigure', requireSubject(call, site).id, () => {
+      const { vm } = requireSubject(call, site);
       if (!vm || vm.template) throw new Fault('NotSupported', 'A template cannot be reconfigured.');
       for (const change of call.need('spec').all('deviceChange')) {
         const disk = vm.disks.find(({ key }) => String(key) === change.textAt('device.key'));
@@ -81,18 +81,18 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
   },
 
   RetrieveVStorageObject: (call, site) =>
-    element('returnval', element('config', element('id', leaf('id', firstClassDisk(call, site))))),
+    element('returnval', element('config', element('id', leaf('id', requireFirstClassDisk(call, site))))),
 
   DeleteVStorageObject_Task: (call, site) =>
     site.tasks.start('deleteVolume', call.need('id.id').text, () => {
-      const [id, { state }] = [firstClassDisk(call, site), site];
+      const [id, { state }] = [requireFirstClassDisk(call, site), site];
       if (state.isAttached(id)) throw new Fault('InvalidState', 'The disk is attached.');
       state.files.delete(state.volumes.get(id)?.file ?? '');
       state.volumes.delete(id);
     }),
 
   ReconfigureComputeResource_Task: (call, site) =>
-    site.tasks.start('reconfigure', subject(call, site).id, () => {
+    site.tasks.start('reconfigure', requireSubject(call, site).id, () => {
       const { groups, rules } = site.state;
       if (call.textAt('modify') !== 'true') for (const entries of [groups, rules]) entries.clear();
       for (const change of call.need('spec').children) {
@@ -102,11 +102,11 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
     }),
 };
 
-function page<Item>(
+function renderPage<Item>(
   items: Item[],
   render: (item: Item) => string,
   cursor: Xml | undefined,
-  { pageSize }: Site,
+  { pageSize }: MethodContext,
 ): string {
   const offset = Number(cursor?.textAt('offset') ?? 0);
   const limit = Math.min(pageSize, Number(cursor?.textAt('limit') ?? pageSize));
@@ -116,11 +116,11 @@ function page<Item>(
 }
 
 /** A CNS task succeeds, and reports a refusal in its result. */
-function batchResult(fault?: Fault): string {
+function renderBatchResult(fault?: Fault): string {
   return element('result:CnsVolumeOperationBatchResult', element('volumeResults', fault?.embed('fault') ?? ''));
 }
 
-function volumeRefusal(state: VCenterState, id: string): Fault | undefined {
+function findVolumeRefusal(state: VCenterState, id: string): Fault | undefined {
   if (!state.cnsKnows(id)) return new Fault('NotFound', 'The volume does not exist.');
   if ([...state.snapshots.values()].some(({ volume }) => volume === id))
     return new Fault('CnsFault', 'It has snapshots.');
@@ -159,13 +159,13 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
         element('backingObjectDetails', leaf('capacityInMb', 10_240)),
       );
     };
-    return element('returnval', page(volumes, render, filter.at('cursor'), site));
+    return element('returnval', renderPage(volumes, render, filter.at('cursor'), site));
   },
 
   CnsQueryVolumeInfo: (call, { tasks, state }) =>
     tasks.start('query', undefined, () => {
       const id = call.need('volumes.id').text;
-      if (!state.cnsKnows(id)) return batchResult(new Fault('NotFound', 'The volume does not exist.'));
+      if (!state.cnsKnows(id)) return renderBatchResult(new Fault('NotFound', 'The volume does not exist.'));
       const disk = element('vStorageObject', element('config', leaf('createTime', state.volumes.get(id)?.createdAt)));
       return element('result:CnsVolumeOperationBatchResult', element('volumeResults', element('volumeInfo', disk)));
     }),
@@ -174,16 +174,16 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
     tasks.start('query', undefined, () => {
       const [id, metadata] = [call.need('updateSpecs.volumeId.id').text, call.need('updateSpecs.metadata')];
       const volume = state.volumes.get(id);
-      if (!volume || !state.cnsKnows(id)) return batchResult(new Fault('NotFound', 'The volume does not exist.'));
+      if (!volume || !state.cnsKnows(id)) return renderBatchResult(new Fault('NotFound', 'The volume does not exist.'));
       if (!metadata.textAt('containerCluster.clusterId')) throw new Fault('InvalidArgument', 'containerCluster');
       const entities = metadata.all('entityMetadata');
       const byType = new Map(entities.map((entity) => [entity.textAt('entityType'), entity]));
       if (!volume.isFileVolume && byType.size < entities.length)
         throw new Fault('InvalidArgument', 'Duplicated entity for each entity type in one cluster is found');
       const labels = byType.get('PERSISTENT_VOLUME')?.all('labels');
-      if (!labels) return batchResult();
+      if (!labels) return renderBatchResult();
       volume.labels = Object.fromEntries(labels.map((label) => [label.need('key').text, label.need('value').text]));
-      return batchResult();
+      return renderBatchResult();
     }),
 
   CnsQuerySnapshots: (call, site) =>
@@ -192,25 +192,28 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
         const ids = [element('snapshotId', leaf('id', id)), element('volumeId', leaf('id', volume))];
         return element('entries', element('snapshot', ids, leaf('description', name)));
       });
-      return element('result:CnsSnapshotQueryResult', page(items, String, call.at('snapshotQueryFilter.cursor'), site));
+      return element(
+        'result:CnsSnapshotQueryResult',
+        renderPage(items, String, call.at('snapshotQueryFilter.cursor'), site),
+      );
     }),
 
   CnsDeleteVolume(call, { tasks, state }) {
     if (call.all('volumeIds').length !== 1) throw new Fault('InvalidArgument', 'volumeIds');
     const id = call.need('volumeIds.id').text;
     return tasks.start('deleteVolume', id, () => {
-      const refusal = volumeRefusal(state, id);
-      if (refusal) return batchResult(refusal);
+      const refusal = findVolumeRefusal(state, id);
+      if (refusal) return renderBatchResult(refusal);
       if (call.textAt('deleteDisk') === 'true') state.files.delete(state.volumes.get(id)?.file ?? '');
       state.volumes.delete(id);
-      return batchResult();
+      return renderBatchResult();
     });
   },
 
   CnsDeleteSnapshots(call, { tasks, state }) {
     const spec = call.need('snapshotDeleteSpecs');
     return tasks.start('deleteSnapshot', spec.need('volumeId.id').text, () =>
-      batchResult(state.snapshots.delete(spec.need('snapshotId.id').text) ? undefined : new Fault('NotFound')),
+      renderBatchResult(state.snapshots.delete(spec.need('snapshotId.id').text) ? undefined : new Fault('NotFound')),
     );
   },
 };

@@ -1,10 +1,10 @@
 import { element, leaf, parseXml, reference, type Xml } from '../../providers/vsphere/client/xml.ts';
 import type { SimReply, SimRequest, Simulator } from '../shared/server.ts';
 import { Collector, Pages } from './collector.ts';
-import { Fault, soapReply, xmlReply } from './faults.ts';
-import { inventoryMethods, type Method, policyMethods, type Site, volumeMethods } from './methods.ts';
+import { buildSoapReply, buildXmlReply, Fault } from './faults.ts';
+import { inventoryMethods, type Method, type MethodContext, policyMethods, volumeMethods } from './methods.ts';
 import { VCenterState } from './state.ts';
-import { actionOf, answerTagging, restError, restReply } from './tagging.ts';
+import { answerTagging, buildRestError, buildRestReply, readAction } from './tagging.ts';
 import { TaskList, type TaskTimes } from './tasks.ts';
 
 export const LOGIN = { username: 'reaper@vsphere.local', password: 'simulated-password' };
@@ -32,7 +32,7 @@ export function methodOf({ body }: Pick<SimRequest, 'body'>): string | undefined
 export function classify(request: SimRequest): { service: string; write: boolean } {
   const { pathname } = request.url;
   if (/^\/(rest|api)\//.test(pathname)) {
-    const reads = request.method === 'GET' || pathname.endsWith('/session') || actionOf(request)?.startsWith('list-');
+    const reads = request.method === 'GET' || pathname.endsWith('/session') || readAction(request)?.startsWith('list-');
     return { service: 'tags', write: !reads };
   }
   const reads = /^(Log(in|out)$|(Continue|Pbm)?Retrieve|(Cns|Pbm)?Query)/.test(methodOf(request) ?? 'Retrieve');
@@ -45,61 +45,61 @@ export class SimulatedVCenter implements Simulator {
   readonly classify = classify;
   /** SOAP and REST sessions that are logged in. */
   readonly sessions = new Set<string>();
-  readonly #site: Site;
+  readonly #context: MethodContext;
   readonly #collector: Collector;
   readonly #pages: Pages;
   readonly #withoutRest: boolean;
   #logins = 0;
 
   constructor({ taskMs = {}, pageSize = 500, withoutRest = false }: VCenterOptions = {}) {
-    this.#site = { state: this.state, tasks: new TaskList(taskMs), pageSize };
-    this.#collector = new Collector(this.state, this.#site.tasks);
+    this.#context = { state: this.state, tasks: new TaskList(taskMs), pageSize };
+    this.#collector = new Collector(this.state, this.#context.tasks);
     this.#pages = new Pages(pageSize);
     this.#withoutRest = withoutRest;
   }
 
   /** Lets the tasks whose time is up act. Every request does this first. */
   advance(): void {
-    this.#site.tasks.advance();
+    this.#context.tasks.advance();
   }
 
   handle(request: SimRequest): SimReply {
     this.advance();
     const { pathname } = request.url;
     if (pathname.startsWith('/api/') || (pathname.startsWith('/rest/') && !this.#withoutRest))
-      return this.#rest(request);
-    if (pathname === '/sdk/vsanServiceVersions.xml') return xmlReply(200, VSAN_VERSIONS);
+      return this.#handleRest(request);
+    if (pathname === '/sdk/vsanServiceVersions.xml') return buildXmlReply(200, VSAN_VERSIONS);
     if (!ENDPOINTS[pathname]) return { status: 404 };
     try {
-      return this.#soap(request, parseXml(request.body));
+      return this.#handleSoap(request, parseXml(request.body));
     } catch (error) {
       return (error instanceof Fault ? error : new Fault('InvalidRequest', String(error))).reply();
     }
   }
 
-  #rest(request: SimRequest): SimReply {
+  #handleRest(request: SimRequest): SimReply {
     const { method, url, headers } = request;
     const session = headers['vmware-api-session-id'] ?? '';
     if (url.pathname.endsWith('/session') && method === 'POST') {
       const basic = `Basic ${Buffer.from(`${LOGIN.username}:${LOGIN.password}`).toString('base64')}`;
       return headers.authorization === basic
-        ? restReply(request, this.#open('rest'))
-        : restError(401, 'unauthenticated');
+        ? buildRestReply(request, this.#openSession('rest'))
+        : buildRestError(401, 'unauthenticated');
     }
-    if (!session.startsWith('rest') || !this.sessions.has(session)) return restError(401, 'unauthenticated');
+    if (!session.startsWith('rest') || !this.sessions.has(session)) return buildRestError(401, 'unauthenticated');
     if (!url.pathname.endsWith('/session')) return answerTagging(request, this.state);
     this.sessions.delete(session);
-    return restReply(request);
+    return buildRestReply(request);
   }
 
-  #soap({ url, headers }: SimRequest, envelope: Xml): SimReply {
+  #handleSoap({ url, headers }: SimRequest, envelope: Xml): SimReply {
     const [call] = envelope.need('Body').children;
     if (!call) throw new Fault('InvalidRequest');
     const cookie = /vmware_soap_session="?([^";]+)/.exec(headers.cookie ?? '')?.[1];
     const session = (url.pathname === '/pbm' ? envelope.textAt('Header.vcSessionCookie') : cookie) ?? '';
     const hasSession = this.sessions.has(session);
-    const answer = (content: string): SimReply => soapReply(call.name, content);
-    if (call.name === 'RetrieveServiceContent') return answer(this.#content());
+    const answer = (content: string): SimReply => buildSoapReply(call.name, content);
+    if (call.name === 'RetrieveServiceContent') return answer(this.#renderServiceContent());
     if (call.name === 'Login') return this.#logIn(call);
     if (call.name === 'RetrievePropertiesEx') {
       return answer(
@@ -114,24 +114,24 @@ export class SimulatedVCenter implements Simulator {
     }
     const method = ENDPOINTS[url.pathname]?.methods[call.name];
     if (!method) throw new Fault('MethodNotFound', call.name);
-    return answer(method(call, this.#site));
+    return answer(method(call, this.#context));
   }
 
   #logIn(call: Xml): SimReply {
     if (call.textAt('userName') !== LOGIN.username || call.textAt('password') !== LOGIN.password) {
       throw new Fault('InvalidLogin', 'Cannot complete login due to an incorrect user name or password.');
     }
-    const cookie = `vmware_soap_session="${this.#open('soap')}"; Path=/; HttpOnly; Secure`;
-    return soapReply('Login', element('returnval', leaf('userName', LOGIN.username)), { 'set-cookie': cookie });
+    const cookie = `vmware_soap_session="${this.#openSession('soap')}"; Path=/; HttpOnly; Secure`;
+    return buildSoapReply('Login', element('returnval', leaf('userName', LOGIN.username)), { 'set-cookie': cookie });
   }
 
-  #open(prefix: string): string {
+  #openSession(prefix: string): string {
     const session = `${prefix}-session-${String(++this.#logins).padStart(8, '0')}`;
     this.sessions.add(session);
     return session;
   }
 
-  #content(): string {
+  #renderServiceContent(): string {
     return element(
       'returnval',
       reference('rootFolder', { type: 'Folder', id: this.state.root }),

@@ -17,30 +17,30 @@ interface Body {
 const ROUTE = /^\/(?:rest\/com\/vmware|api)\/cis\/tagging\/([a-z-]+)(?:\/(?:id:)?(.+))?$/;
 const NOT_FOUND = Symbol('not found');
 
-export function actionOf({ url }: SimRequest): string | undefined {
+export function readAction({ url }: SimRequest): string | undefined {
   return url.searchParams.get(url.pathname.startsWith('/rest') ? '~action' : 'action') ?? undefined;
 }
 
 /** `/rest` wraps its answers, and `/api` does not. */
-export function restReply({ url }: SimRequest, value?: unknown): SimReply {
+export function buildRestReply({ url }: SimRequest, value?: unknown): SimReply {
   const isOld = url.pathname.startsWith('/rest');
   if (value === undefined) return { status: isOld ? 200 : 204 };
   return json(200, isOld ? { value } : value);
 }
 
-export function restError(status: number, type: string): SimReply {
+export function buildRestError(status: number, type: string): SimReply {
   return json(status, { type: `com.vmware.vapi.std.errors.${type}`, value: { messages: [] } });
 }
 
 export function answerTagging(request: SimRequest, state: VCenterState): SimReply {
   const [, collection, id] = ROUTE.exec(decodeURIComponent(request.url.pathname)) ?? [];
   const sent = JSON.parse(request.body || '{}') as Body;
-  const operation = `${actionOf(request) ?? request.method} ${collection}`;
+  const operation = `${readAction(request) ?? request.method} ${collection}`;
   const body = request.url.pathname.startsWith('/rest') ? unwrap(operation, sent) : sent;
-  if (!body) return restError(400, 'invalid_argument');
+  if (!body) return buildRestError(400, 'invalid_argument');
   if (operation === 'POST category') return createCategory(request, body, state);
-  const value = id === undefined ? onAll(operation, body, state) : onOne(operation, id, body, state);
-  return value === NOT_FOUND ? restError(404, 'not_found') : restReply(request, value);
+  const value = id === undefined ? handleCollection(operation, body, state) : handleItem(operation, id, body, state);
+  return value === NOT_FOUND ? buildRestError(404, 'not_found') : buildRestReply(request, value);
 }
 
 /** `/rest` wraps a new or changed definition, and `/api` does not. */
@@ -51,14 +51,14 @@ function unwrap(operation: string, sent: Body): Body | undefined {
 
 function createCategory(request: SimRequest, body: Body, state: VCenterState): SimReply {
   const { name, description, cardinality, associable_types: types } = body;
-  if (!name || description === undefined || !cardinality || !types) return restError(400, 'invalid_argument');
-  if ([...state.categories.values()].includes(name)) return restError(400, 'already_exists');
+  if (!name || description === undefined || !cardinality || !types) return buildRestError(400, 'invalid_argument');
+  if ([...state.categories.values()].includes(name)) return buildRestError(400, 'already_exists');
   const id = state.category(name);
   state.descriptions.set(id, description);
-  return restReply(request, id);
+  return buildRestReply(request, id);
 }
 
-function onAll(operation: string, body: Body, state: VCenterState): unknown {
+function handleCollection(operation: string, body: Body, state: VCenterState): unknown {
   const { tags, categories } = state;
   switch (operation) {
     case 'GET category':
@@ -66,7 +66,7 @@ function onAll(operation: string, body: Body, state: VCenterState): unknown {
     case 'GET tag':
       return [...tags.keys()];
     case 'list-tags-for-category tag':
-      return onOne(operation, body.category_id ?? '', body, state);
+      return handleItem(operation, body.category_id ?? '', body, state);
     case 'list-attached-objects-on-tags tag-association':
       return body.tag_ids?.flatMap((tag) => {
         const objects = [...(tags.get(tag)?.objects ?? [])].map(([id, type]) => ({ id, type }));
@@ -82,7 +82,7 @@ function onAll(operation: string, body: Body, state: VCenterState): unknown {
   }
 }
 
-function onOne(operation: string, id: string, body: Body, state: VCenterState): unknown {
+function handleItem(operation: string, id: string, body: Body, state: VCenterState): unknown {
   const { tags, categories, entities } = state;
   const [tag, category] = [tags.get(id), categories.get(id)];
   const members = (): string[] => [...tags].filter(([, one]) => one.category === id).map(([key]) => key);

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect } from 'vitest';
 import { snapshotContent } from '../../simulators/kubernetes/objects.ts';
-import { refusal } from '../../simulators/kubernetes/server.ts';
+import { buildRefusal } from '../../simulators/kubernetes/server.ts';
 import { AZURE } from '../guards/table-azure.ts';
 import type { Cloud, Snapshot } from '../guards/table-cloud.ts';
 import { OPENSTACK } from '../guards/table-openstack.ts';
@@ -191,7 +191,7 @@ check('a kubeconfig that may not list VolumeSnapshotContents counts as silent', 
   const scene = new Scene(OPENSTACK);
   record(scene, snapshotVolume(scene, ID).snapshot, 'Retain');
   scene.api.front.middleware.push(async ({ url }, next) =>
-    url.pathname.endsWith('/volumesnapshotcontents') ? refusal(403, 'Forbidden') : next(),
+    url.pathname.endsWith('/volumesnapshotcontents') ? buildRefusal(403, 'Forbidden') : next(),
   );
   const result = await scene.destroy(byId(scene));
   expect([result.code, result.writes]).toEqual([1, []]);

@@ -10,7 +10,7 @@ import {
   service,
   snapshotContent,
 } from '../../simulators/kubernetes/objects.ts';
-import { refusal, TOKEN } from '../../simulators/kubernetes/server.ts';
+import { buildRefusal, TOKEN } from '../../simulators/kubernetes/server.ts';
 import { connect } from '../../src/connection.ts';
 import { AZURE } from '../guards/table-azure.ts';
 import { OPENSTACK } from '../guards/table-openstack.ts';
@@ -105,7 +105,7 @@ describe.each(CLOUDS)('on $title', (cloud) => {
     const scene = new Scene(cloud);
     const { middleware } = scene.site.simulation.front;
     middleware.push(async (exchange, next) =>
-      exchange.write && exchange.body.includes(KEEP_TAG) ? refusal(403, 'Forbidden') : next(),
+      exchange.write && exchange.body.includes(KEEP_TAG) ? buildRefusal(403, 'Forbidden') : next(),
     );
     const result = await scene.destroy(IN_DIR);
     expectExit(result, 1);
@@ -204,7 +204,7 @@ describe('a kubeconfig that does not answer', () => {
   check('counts as silent if it may not list PersistentVolumes', async () => {
     const scene = new Scene(OPENSTACK);
     scene.api.front.middleware.push(async ({ url }, next) =>
-      url.pathname.endsWith('/persistentvolumes') ? refusal(403, 'Forbidden') : next(),
+      url.pathname.endsWith('/persistentvolumes') ? buildRefusal(403, 'Forbidden') : next(),
     );
     const result = await scene.destroy(byId(scene));
     expectExit(result, 1);
@@ -254,7 +254,7 @@ check('a policy that becomes Retain after the plan was saved, or during the run,
 check('a volume that can be neither tagged nor deleted is named with the flag that a rerun needs', async () => {
   const scene = new Scene(OPENSTACK);
   scene.site.simulation.front.middleware.push(async ({ write, url }, next) =>
-    write && url.pathname.includes(scene.disposable) ? refusal(403, 'Forbidden') : next(),
+    write && url.pathname.includes(scene.disposable) ? buildRefusal(403, 'Forbidden') : next(),
   );
   const result = await scene.destroy(IN_DIR);
   expectExit(result, 1);

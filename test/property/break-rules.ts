@@ -24,10 +24,10 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'the project check',
-    file: 'providers/openstack/client/reach.ts',
+    file: 'providers/openstack/client/project-lister.ts',
     edits: [
       ['{ [filter]: this.#projectId }', '{}'],
-      ['(ownerOf(item) ?? unsaid) === this.#projectId', 'true'],
+      ['(readOwner(item) ?? defaultOwner) === this.#projectId', 'true'],
     ],
   },
   {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readClaims, readDescription, readTags } from '../../providers/openstack/marks/claims.ts';
-import { timeOf } from '../../providers/openstack/marks/facts.ts';
+import { parseTime } from '../../providers/openstack/marks/facts.ts';
 import { plainId } from '../../src/core/names/cluster-id.ts';
 import type { Claim } from '../../src/plugin/index.ts';
 
@@ -62,7 +62,7 @@ describe('any text', () => {
 
   it('gives a valid time or none', () => {
     const times = fc.oneof(fc.string(), fc.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{6})?(Z|\+0\d:00)?$/));
-    const property = fc.property(times, (text) => !Number.isNaN(Date.parse(timeOf(text) ?? '2026-01-01T00:00:00Z')));
+    const property = fc.property(times, (text) => !Number.isNaN(Date.parse(parseTime(text) ?? '2026-01-01T00:00:00Z')));
     fc.assert(property, { ...options, numRuns: 3000 });
   });
 });

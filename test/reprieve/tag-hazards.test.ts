@@ -1,7 +1,7 @@
 // `keep` and `extend` write only where the producer neither objects to the tag nor erases it.
 import { describe, expect, it } from 'vitest';
 import { seedCluster } from '../../simulators/vsphere/seed.ts';
-import { restError } from '../../simulators/vsphere/tagging.ts';
+import { buildRestError } from '../../simulators/vsphere/tagging.ts';
 import { before, calls, destroy, expectExit, ID, run, startInMemory } from '../providers/vsphere/site.ts';
 
 const RANCHER = 'c-x7k2p';
@@ -16,7 +16,7 @@ async function startRancher(labels = {}) {
 
 function refuseNewCategories(site) {
   site.front.middleware.push(async ({ method, url }, next) =>
-    method === 'POST' && url.pathname.endsWith('/category') ? restError(403, 'unauthorized') : next(),
+    method === 'POST' && url.pathname.endsWith('/category') ? buildRestError(403, 'unauthorized') : next(),
   );
 }
 

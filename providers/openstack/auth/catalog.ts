@@ -1,6 +1,6 @@
 import { CloudError, isRecord, type Log, quoteArgument, UsageError } from 'cloudreap/plugin';
 import type { LoginSettings } from './cloud.ts';
-import { normalKey, type Options } from './options.ts';
+import { normaliseKey, type Options } from './options.ts';
 
 export interface Endpoint {
   type: string;
@@ -15,33 +15,33 @@ const OVERRIDE = /_endpoint(_override)?$/;
 /** These end like an override, and are none. */
 const OIDC_URLS = ['discovery_endpoint', 'access_token_endpoint', 'device_authorization_endpoint'];
 
-export function endpointsIn(catalog: unknown): Endpoint[] {
-  const records = (list: unknown): Record<string, unknown>[] => (Array.isArray(list) ? list.filter(isRecord) : []);
-  const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
-  return records(catalog).flatMap((service) =>
-    records(service.endpoints).map((endpoint) => ({
-      type: text(service.type) ?? '',
-      name: text(service.name),
-      interface: text(endpoint.interface) ?? 'public',
-      region: text(endpoint.region_id) ?? text(endpoint.region),
-      url: text(endpoint.url) ?? '',
+export function parseEndpoints(catalog: unknown): Endpoint[] {
+  const toRecords = (list: unknown): Record<string, unknown>[] => (Array.isArray(list) ? list.filter(isRecord) : []);
+  const toText = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
+  return toRecords(catalog).flatMap((service) =>
+    toRecords(service.endpoints).map((endpoint) => ({
+      type: toText(service.type) ?? '',
+      name: toText(service.name),
+      interface: toText(endpoint.interface) ?? 'public',
+      region: toText(endpoint.region_id) ?? toText(endpoint.region),
+      url: toText(endpoint.url) ?? '',
     })),
   );
 }
 
 /** In order of preference. */
-export function interfacesOf(options: Options, prefixes: readonly string[] = []): string[] {
+export function readInterfaces(options: Options, prefixes: readonly string[] = []): string[] {
   const keys = [...prefixes.flatMap((prefix) => [`${prefix}endpoint_type`, `${prefix}interface`]), 'interface'];
   const key = keys.find((candidate) => options.raw(candidate) !== undefined);
   if (key === undefined) return ['public'];
   return [options.raw(key)].flat().map((value) => {
     const name = typeof value === 'string' ? /^(public|internal|admin)(url)?$/i.exec(value.trim())?.[1] : undefined;
-    if (name === undefined) throw options.fault(key, 'must be public, internal or admin');
+    if (name === undefined) throw options.createError(key, 'must be public, internal or admin');
     return name.toLowerCase();
   });
 }
 
-function distinct(values: readonly (string | undefined)[]): string[] {
+function dedupe(values: readonly (string | undefined)[]): string[] {
   return [...new Set(values)].filter((value) => value !== undefined);
 }
 
@@ -51,8 +51,8 @@ function filterByRegion(endpoints: readonly Endpoint[], wanted: string | undefin
 }
 
 /** Those that can hold a cluster. */
-export function regionsIn(endpoints: readonly Endpoint[]): string[] {
-  return distinct(endpoints.filter(({ type }) => /^(compute|network)$/.test(type)).map(({ region }) => region));
+export function listRegions(endpoints: readonly Endpoint[]): string[] {
+  return dedupe(endpoints.filter(({ type }) => /^(compute|network)$/.test(type)).map(({ region }) => region));
 }
 
 /** Picks each service's URL. A wrong region or interface must be an error, or the cloud would look empty. */
@@ -69,7 +69,7 @@ export class Catalog {
     const services = endpoints.filter(({ type }) => type !== 'identity');
     this.#endpoints = endpoints;
     const local = filterByRegion(services, chosen);
-    const regions = regionsIn(local);
+    const regions = listRegions(local);
     this.region = chosen ?? regions[0];
     if (regions.length > 1) {
       throw new UsageError(
@@ -80,18 +80,18 @@ export class Catalog {
     if (!services.length && overrides.length) return;
     if (!services.length) throw new UsageError(`${source}: the login succeeded, but its catalog lists no service`);
     if (!local.length) {
-      const known = distinct(services.map(({ region }) => region))
+      const known = dedupe(services.map(({ region }) => region))
         .map(quoteArgument)
         .join(', ');
       throw new UsageError(`${source}: the catalog has no region "${chosen}"; choose one with --region: ${known}`);
     }
-    const [wanted, offered] = [interfacesOf(options), distinct(local.map((endpoint) => endpoint.interface))];
+    const [wanted, offered] = [readInterfaces(options), dedupe(local.map((endpoint) => endpoint.interface))];
     if (!overrides.length && !wanted.some((name) => offered.includes(name))) {
       throw new UsageError(`${source}: the catalog has no ${wanted[0]} interface; it has ${offered.join(', ')}`);
     }
   }
 
-  endpointOf(types: readonly string[]): string | undefined {
+  findEndpoint(types: readonly string[]): string | undefined {
     try {
       return this.#find(types);
     } catch (error) {
@@ -100,10 +100,10 @@ export class Catalog {
   }
 
   isMultiRegion(types: readonly string[]): boolean {
-    const configured = types.map((type) => this.#options.raw(`${normalKey(type)}_region_name`));
+    const configured = types.map((type) => this.#options.raw(`${normaliseKey(type)}_region_name`));
     const ownRegions = [...configured, this.#findSiteRegion(types)];
     const hasOwnRegion = ownRegions.some((region) => region !== undefined && region !== this.region);
-    return hasOwnRegion && regionsIn(this.#endpoints).length > 1;
+    return hasOwnRegion && listRegions(this.#endpoints).length > 1;
   }
 
   /**
@@ -119,39 +119,42 @@ export class Catalog {
 
   #find(types: readonly string[]): string | undefined {
     const options = this.#options;
-    const prefixes = types.map((type) => `${normalKey(type)}_`);
-    const keyFor = (...suffixes: string[]): string =>
+    const prefixes = types.map((type) => `${normaliseKey(type)}_`);
+    const findKey = (...suffixes: string[]): string =>
       suffixes.flatMap((suffix) => prefixes.map((prefix) => prefix + suffix)).find((key) => options.raw(key)) ?? '';
-    if (types.some((type) => options.flag(`has_${normalKey(type)}`) === false)) {
+    if (types.some((type) => options.flag(`has_${normaliseKey(type)}`) === false)) {
       this.#log.warn({ service: types[0] }, 'the configuration says that the cloud lacks this service; it is not read');
       return undefined;
     }
-    const override = options.url(keyFor('endpoint_override', 'endpoint'));
+    const override = options.url(findKey('endpoint_override', 'endpoint'));
     if (override !== undefined) return override;
 
-    const [ownType, name] = [options.text(keyFor('service_type')), options.text(keyFor('service_name'))];
+    const [ownType, name] = [options.text(findKey('service_type')), options.text(findKey('service_name'))];
     const wantedTypes = ownType === undefined ? types : [ownType, ...types];
     const everywhere = this.#endpoints.filter(({ type }) => wantedTypes.includes(type));
-    const regionKey = keyFor('region_name');
+    const regionKey = findKey('region_name');
     const ownRegion = options.text(regionKey) ?? this.#findSiteRegion(types);
     const offered = filterByRegion(everywhere, ownRegion ?? options.text('region_name'));
     if (!offered.length && everywhere.length && ownRegion !== undefined) {
-      const known = distinct(everywhere.map(({ region }) => region)).join(', ');
-      throw options.fault(regionKey, `names a region in which the catalog has no ${types[0]}; it has one in ${known}`);
+      const known = dedupe(everywhere.map(({ region }) => region)).join(', ');
+      throw options.createError(
+        regionKey,
+        `names a region in which the catalog has no ${types[0]}; it has one in ${known}`,
+      );
     }
     if (!offered.length) return undefined;
-    const interfaces = interfacesOf(options, prefixes);
+    const interfaces = readInterfaces(options, prefixes);
     const overrideAdvice = `set ${prefixes[0]}endpoint_override`;
     for (const [type, wanted] of wantedTypes.flatMap((one) => interfaces.map((other) => [one, other]))) {
       const fitting = offered.filter(
         (one) => one.type === type && one.interface === wanted && (!name || one.name === name),
       );
       const nearest = fitting.filter(({ region }) => region === (ownRegion ?? this.region));
-      const [url, ...others] = distinct((nearest.length ? nearest : fitting).map((endpoint) => endpoint.url));
+      const [url, ...others] = dedupe((nearest.length ? nearest : fitting).map((endpoint) => endpoint.url));
       if (others.length) throw new CloudError('fatal', `the catalog has several ${type} endpoints; ${overrideAdvice}`);
       if (url !== undefined) return url;
     }
-    const known = distinct(offered.map((endpoint) => endpoint.interface)).join(', ');
+    const known = dedupe(offered.map((endpoint) => endpoint.interface)).join(', ');
     const lacking = `${interfaces[0]} endpoint for ${types[0]}${name ? ` named ${name}` : ''}`;
     throw new CloudError(
       'fatal',

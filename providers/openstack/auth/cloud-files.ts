@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { checkPath, findsFile, type Host, isRecord, UsageError } from 'cloudreap/plugin';
-import { type Locate, normalKey, Options } from './options.ts';
+import { type Locate, normaliseKey, Options } from './options.ts';
 
 const SUFFIXES = ['yaml', 'yml', 'json'];
 /** Other files that hold an OpenStack login, and so are taken for a clouds.yaml. */
@@ -41,14 +41,14 @@ export interface CloudFiles {
 /** The first file found is used. One that is broken is an error: the next might name another project. */
 export async function findCloudFiles(host: Host): Promise<CloudFiles> {
   const { env } = host;
-  const pathIn = (variable: string): string | undefined =>
+  const readPath = (variable: string): string | undefined =>
     env[variable] && host.resolvePath(checkPath(env[variable], variable));
-  const chosen = pathIn('OS_CLIENT_CONFIG_FILE');
+  const chosen = readPath('OS_CLIENT_CONFIG_FILE');
   const bases = [env.XDG_CONFIG_HOME, '~/.config', ...(env.XDG_CONFIG_DIRS || '/etc/xdg').split(':'), '/etc'];
   const usual = ['.', ...bases.flatMap((base) => (base ? [join(base, 'openstack')] : []))];
   const folders = [...new Set([...(chosen ? [dirname(chosen)] : []), ...usual].map((path) => host.resolvePath(path)))];
   const read = async (stem: string, section: string, variable: string): Promise<CloudFile | undefined> => {
-    const named = pathIn(variable);
+    const named = readPath(variable);
     if (named && !findsFile(named, host)) throw new UsageError(`${variable} names ${named}, which does not exist`);
     const candidates = folders.flatMap((folder) => SUFFIXES.map((suffix) => join(folder, `${stem}.${suffix}`)));
     const path = named || candidates.find((candidate) => findsFile(candidate, host));
@@ -66,7 +66,7 @@ async function readCloudFile(path: string, section: string, host: Host): Promise
   const document = await readDocument(path, host);
   const locate: Locate = (keys) => host.locate(document, keys) ?? path;
   if (!isRecord(document)) throw new UsageError(`${path}: expected a "${section}:" section`);
-  const [key = section, second] = Object.keys(document).filter((written) => normalKey(written) === section);
+  const [key = section, second] = Object.keys(document).filter((written) => normaliseKey(written) === section);
   if (second !== undefined) throw new UsageError(`${locate([second])}: ${section} is given twice, in two spellings`);
   const entries = document[key] ?? {};
   if (!isRecord(entries)) throw new UsageError(`${locate([key])}: ${key} must map each cloud's name to its settings`);
@@ -94,17 +94,17 @@ async function readDocument(path: string, host: Host): Promise<unknown> {
 }
 
 function parseEntry(entry: unknown, locate: Locate): CloudEntry {
-  const options = Options.ofEntry(entry, locate);
+  const options = Options.fromEntry(entry, locate);
   const listed = options.raw('regions');
   if (listed === undefined) return { options };
-  if (!Array.isArray(listed)) throw options.fault('regions', 'must be a list');
+  if (!Array.isArray(listed)) throw options.createError('regions', 'must be a list');
   const regions = listed.map((region: unknown, index): [string, Options] => {
     if (typeof region === 'string') return [region, new Options()];
     const within: Locate = (keys) => locate(['regions', String(index), ...keys]);
-    const fields = Options.ofEntry(region, within);
+    const fields = Options.fromEntry(region, within);
     const name = fields.text('name');
     if (name === undefined) throw new UsageError(`${within([])}: a region needs a name`);
-    return [name, Options.ofEntry(fields.raw('values'), (keys) => within(['values', ...keys]))];
+    return [name, Options.fromEntry(fields.raw('values'), (keys) => within(['values', ...keys]))];
   });
   return { options, regions: regions.length ? new Map(regions) : undefined };
 }

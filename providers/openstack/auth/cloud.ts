@@ -18,22 +18,22 @@ export interface LoginSettings {
 
 /** The cloud is the first of: `--cloud`, metadata.json's, `OS_CLOUD`, the `OS_*` variables, the only one in the file. */
 export async function resolveCloud({ settings, metadata }: ConnectRequest, host: Host): Promise<LoginSettings> {
-  const env = Options.ofEnv(host.env);
-  const [flagged, region, installed] = [settings.cloud, settings.region, metadata?.cloud || undefined].map(nameOf);
+  const env = Options.fromEnv(host.env);
+  const [flagged, region, installed] = [settings.cloud, settings.region, metadata?.cloud || undefined].map(parseName);
   const name = flagged ?? installed ?? env.text('cloud');
   const hasVariables = env.raw('auth_url') !== undefined;
-  const ofVariables = (): LoginSettings => ({
+  const useVariables = (): LoginSettings => ({
     source: 'the OS_* variables',
     fromEnv: true,
     options: region === undefined ? env : env.with('region_name', region, '--region'),
   });
-  if (hasVariables && (name === undefined || name === VARIABLES)) return ofVariables();
+  if (hasVariables && (name === undefined || name === VARIABLES)) return useVariables();
 
   const files = await findCloudFiles(host);
   const byMetadata = flagged === undefined && installed !== undefined;
   if (byMetadata && hasVariables && !files.clouds) {
     host.log.warn({ cloud: name }, "there is no clouds.yaml for metadata.json's cloud; using the OS_* variables");
-    return ofVariables();
+    return useVariables();
   }
   const chosen = chooseName(name, files, byMetadata);
   if (byMetadata && (env.text('cloud') ?? chosen) !== chosen) {
@@ -42,21 +42,22 @@ export async function resolveCloud({ settings, metadata }: ConnectRequest, host:
   const source = `cloud "${chosen}" in ${(files.clouds?.names.includes(chosen) ? files.clouds : files.secure)?.path}`;
   const entry = await mergeEntry(chosen, files, host);
   // Variables that came with an OS_AUTH_URL of their own belong to another login, and so does their password.
-  const usable = hasVariables && !sameHost(env.text('auth_url'), entry.options.text('auth_url')) ? new Options() : env;
-  const selected = usable.only(SELECTED_BY_ENV);
-  const filled = usable.only(fillable(entry.options)).under(entry.options);
+  const usable =
+    hasVariables && !isSameHost(env.text('auth_url'), entry.options.text('auth_url')) ? new Options() : env;
+  const selected = usable.pick(SELECTED_BY_ENV);
+  const filled = usable.pick(listFillableKeys(entry.options)).overrideWith(entry.options);
   // openshift-install reads no variables, so they do not move its cluster to another region.
-  const options = byMetadata ? selected.under(filled) : filled.under(selected);
+  const options = byMetadata ? selected.overrideWith(filled) : filled.overrideWith(selected);
   return {
     source,
     fromEnv: false,
-    options: inRegion(options, entry, region, source),
+    options: applyRegion(options, entry, region, source),
     regions: entry.regions && [...entry.regions.keys()],
   };
 }
 
 /** What the variables may supply when a named cloud lacks it: secrets and TLS settings, never a user or a project. */
-function fillable(options: Options): string[] {
+function listFillableKeys(options: Options): string[] {
   const lacks = (...keys: string[]): boolean => keys.every((key) => options.raw(key) === undefined);
   return [
     'application_credential_secret',
@@ -68,12 +69,12 @@ function fillable(options: Options): string[] {
   ];
 }
 
-function nameOf(value: unknown): string | undefined {
+function parseName(value: unknown): string | undefined {
   if (value === undefined || (typeof value === 'string' && value !== '')) return value;
   throw new UsageError('the name of an OpenStack cloud or region must be text, and not empty');
 }
 
-function sameHost(...urls: (string | undefined)[]): boolean {
+function isSameHost(...urls: (string | undefined)[]): boolean {
   const [one, other] = urls.map((url = '') => (URL.canParse(url) ? new URL(url).origin : undefined));
   return one !== undefined && one === other;
 }
@@ -99,7 +100,7 @@ function chooseName(name: string | undefined, { clouds, secure, folders }: Cloud
 
 async function mergeEntry(name: string, files: CloudFiles, host: Host): Promise<CloudEntry> {
   const merge = (lower?: CloudEntry, higher?: CloudEntry): CloudEntry => ({
-    options: (lower?.options ?? new Options()).under(higher?.options ?? new Options()),
+    options: (lower?.options ?? new Options()).overrideWith(higher?.options ?? new Options()),
     regions: higher?.regions ?? lower?.regions,
   });
   const own = merge(files.clouds?.entry(name), files.secure?.entry(name));
@@ -109,17 +110,20 @@ async function mergeEntry(name: string, files: CloudFiles, host: Host): Promise<
   const profile = (await files.profiles())?.entry(profileName);
   if (profile) return merge(profile, own);
   if (own.options.raw('auth_url') === undefined) {
-    throw own.options.fault(key, `"${profileName}" is in no clouds-public.yaml; add it there, or give auth.auth_url`);
+    throw own.options.createError(
+      key,
+      `"${profileName}" is in no clouds-public.yaml; add it there, or give auth.auth_url`,
+    );
   }
   host.log.warn({ profile: profileName }, 'the profile is in no clouds-public.yaml; going on without it');
   return own;
 }
 
-function inRegion(options: Options, { regions }: CloudEntry, flagged: string | undefined, source: string): Options {
+function applyRegion(options: Options, { regions }: CloudEntry, flagged: string | undefined, source: string): Options {
   const names = [...(regions?.keys() ?? [])];
   const region = flagged ?? options.text('region_name') ?? names[0];
   if (region === undefined) return options;
   const values = regions?.get(region);
   if (regions && !values) throw new UsageError(`${source} has no region "${region}"; it has ${names.join(', ')}`);
-  return options.under(values ?? new Options()).with('region_name', region, source);
+  return options.overrideWith(values ?? new Options()).with('region_name', region, source);
 }

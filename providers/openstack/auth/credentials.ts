@@ -35,62 +35,67 @@ const SECRETS = ['password', 'token', 'application_credential_secret', 'client_s
 const NO_V2 = 'asks for Identity v2, which is not supported; use the v3 auth_url, with a user domain';
 
 /** Turns the settings into a login, asking at a terminal for a secret that is missing. It sends nothing. */
-export async function credentialsOf(cloud: LoginSettings, host: Host): Promise<Credentials> {
+export async function resolveCredentials(cloud: LoginSettings, host: Host): Promise<Credentials> {
   const { options } = cloud;
   for (const value of SECRETS.map((key) => options.raw(key))) if (typeof value === 'string') host.hide(value.trim());
-  const type = typeOf(options);
-  const authUrl = identityUrl(cloud);
-  const need = (key: string): string => options.text(key) ?? lacks(cloud, key);
-  const secret = async (key: string): Promise<string> => {
+  const type = readAuthType(options);
+  const authUrl = resolveIdentityUrl(cloud);
+  const readRequired = (key: string): string => options.text(key) ?? throwMissing(cloud, key);
+  const readSecret = async (key: string): Promise<string> => {
     const value = options.text(key) ?? (await host.promptSecret?.(`OpenStack ${key} for ${cloud.source}: `));
     host.hide(value);
-    return value || lacks(cloud, key);
+    return value || throwMissing(cloud, key);
   };
-  const user = (): object => {
+  const readUser = (): object => {
     const id = options.text('user_id');
-    return id === undefined ? { name: need('username'), domain: domainOf(options, 'user') } : { id };
+    return id === undefined ? { name: readRequired('username'), domain: readDomain(options, 'user') } : { id };
   };
 
   if (type === 'applicationcredential') {
     const [id, name] = [options.text('application_credential_id'), options.text('application_credential_name')];
-    const which = name !== undefined && !id ? { name, user: user() } : { id: need('application_credential_id') };
+    const which =
+      name !== undefined && !id ? { name, user: readUser() } : { id: readRequired('application_credential_id') };
     // It is bound to its project, and Keystone refuses it with a scope.
-    const identity = { ...which, secret: await secret('application_credential_secret') };
+    const identity = { ...which, secret: await readSecret('application_credential_secret') };
     return { authUrl, method: 'application_credential', identity };
   }
-  const base = { authUrl, scope: scopeOf(options) };
-  if (type === 'token') return { ...base, method: 'token', token: (await secret('token')).trim() };
+  const base = { authUrl, scope: readScope(options) };
+  if (type === 'token') return { ...base, method: 'token', token: (await readSecret('token')).trim() };
   if (type === 'password') {
-    return { ...base, method: 'password', identity: { user: { ...user(), password: await secret('password') } } };
+    return {
+      ...base,
+      method: 'password',
+      identity: { user: { ...readUser(), password: await readSecret('password') } },
+    };
   }
   const oidc = {
     ...base,
     method: 'oidc' as const,
-    identityProvider: need('identity_provider'),
-    protocol: need('protocol'),
+    identityProvider: readRequired('identity_provider'),
+    protocol: readRequired('protocol'),
   };
-  if (type === 'oidcaccesstoken') return { ...oidc, access: (await secret('access_token')).trim() };
+  if (type === 'oidcaccesstoken') return { ...oidc, access: (await readSecret('access_token')).trim() };
   const [discoveryUrl, tokenUrl] = [options.url('discovery_endpoint'), options.url('access_token_endpoint')];
-  if (!discoveryUrl && !tokenUrl) lacks(cloud, 'discovery_endpoint');
-  const clientId = need('client_id');
+  if (!discoveryUrl && !tokenUrl) throwMissing(cloud, 'discovery_endpoint');
+  const clientId = readRequired('client_id');
   const byUser = type === 'oidcpassword';
-  const clientSecret = byUser ? options.text('client_secret') : await secret('client_secret');
+  const clientSecret = byUser ? options.text('client_secret') : await readSecret('client_secret');
   const form = {
     scope: options.text('openid_scope') ?? 'openid profile',
     grant_type: byUser ? 'password' : 'client_credentials',
-    ...(byUser && { username: need('username'), password: await secret('password') }),
+    ...(byUser && { username: readRequired('username'), password: await readSecret('password') }),
   };
   const tokenField = options.text('access_token_type') ?? 'access_token';
   return { ...oidc, access: { discoveryUrl, tokenUrl, clientId, clientSecret, form, tokenField } };
 }
 
-function lacks({ source, fromEnv }: LoginSettings, key: string): never {
+function throwMissing({ source, fromEnv }: LoginSettings, key: string): never {
   if (fromEnv) throw new UsageError(`${source} lack OS_${key.toUpperCase()}`);
   const advice = SECRETS.includes(key) ? '; add it there or in secure.yaml, or run at a terminal to be asked' : '';
   throw new UsageError(`${source} has no auth.${key}${advice}`);
 }
 
-function typeOf(options: Options): string {
+function readAuthType(options: Options): string {
   const written = options.text('auth_type');
   if (written === undefined) {
     const has = (...keys: string[]): boolean => keys.some((key) => options.raw(key) !== undefined);
@@ -98,43 +103,47 @@ function typeOf(options: Options): string {
     if (has('application_credential_id', 'application_credential_name')) return 'applicationcredential';
     return has('token') ? 'token' : 'password';
   }
-  if (/^v2/i.test(written)) throw options.fault('auth_type', `"${written}" ${NO_V2}`);
+  if (/^v2/i.test(written)) throw options.createError('auth_type', `"${written}" ${NO_V2}`);
   const type = written.toLowerCase().replace(/^v3|_/g, '');
   if (TYPES.includes(type)) return type;
   const known = TYPES.map((one) => (one === 'password' || one === 'token' ? one : `v3${one}`));
-  throw options.fault('auth_type', `"${written}" is not supported; use one of ${known.join(', ')}`);
+  throw options.createError('auth_type', `"${written}" is not supported; use one of ${known.join(', ')}`);
 }
 
 /** Keystone has served v3 at `/v3` in every release, so no discovery request is spent on it. */
-function identityUrl(cloud: LoginSettings): string {
+function resolveIdentityUrl(cloud: LoginSettings): string {
   const { options } = cloud;
-  const url = new URL(options.url('auth_url') ?? lacks(cloud, 'auth_url'));
+  const url = new URL(options.url('auth_url') ?? throwMissing(cloud, 'auth_url'));
   const root = url.origin + url.pathname.replace(/\/+$/, '').replace(/\/auth\/tokens$/, '');
   if (/\/v3(\.\d+)?$/.test(root)) return root.replace(/\.\d+$/, '');
   const version = options.text('identity_api_version') ?? '';
-  if (/^v?2/.test(version)) throw options.fault('identity_api_version', NO_V2);
+  if (/^v?2/.test(version)) throw options.createError('identity_api_version', NO_V2);
   const V2 = /\/v2(\.0)?$/;
   const wantsV3 = /^v?3/.test(version) || options.text('auth_type')?.startsWith('v3');
-  if (V2.test(root) && !wantsV3) throw options.fault('auth_url', NO_V2);
+  if (V2.test(root) && !wantsV3) throw options.createError('auth_url', NO_V2);
   return `${root.replace(V2, '')}/v3`;
 }
 
-function domainOf(options: Options, of: 'user' | 'project'): Named {
-  const named = (prefix: string, idKey = `${prefix}_id`): Named | undefined => {
+function readDomain(options: Options, of: 'user' | 'project'): Named {
+  const readNamed = (prefix: string, idKey = `${prefix}_id`): Named | undefined => {
     const [id, name] = [options.text(idKey), options.text(`${prefix}_name`)];
     if (id !== undefined) return { id };
     return name === undefined ? undefined : { name };
   };
   const other = of === 'user' ? 'project_domain' : 'user_domain';
-  const fallback = (): Named => named('default_domain', 'default_domain') ?? named(other) ?? { id: 'default' };
-  return named(`${of}_domain`) ?? named('domain') ?? fallback();
+  const readFallback = (): Named =>
+    readNamed('default_domain', 'default_domain') ?? readNamed(other) ?? { id: 'default' };
+  return readNamed(`${of}_domain`) ?? readNamed('domain') ?? readFallback();
 }
 
-function scopeOf(options: Options): TokenScope | undefined {
+function readScope(options: Options): TokenScope | undefined {
   const [trust, id, name] = ['trust_id', 'project_id', 'project_name'].map((key) => options.text(key));
   if (trust !== undefined) return { 'OS-TRUST:trust': { id: trust } };
   if (id !== undefined) return { project: { id } };
-  if (name !== undefined) return { project: { name, domain: domainOf(options, 'project') } };
+  if (name !== undefined) return { project: { name, domain: readDomain(options, 'project') } };
   if (options.raw('system_scope') === undefined) return undefined;
-  throw options.fault('system_scope', "names no project; give the project_id or project_name of the cluster's project");
+  throw options.createError(
+    'system_scope',
+    "names no project; give the project_id or project_name of the cluster's project",
+  );
 }

@@ -1,6 +1,6 @@
 import { CloudError, failureKindOf, type Http, type HttpReply, isRecord } from 'cloudreap/plugin';
 
-const LONGEST_REASON = 200;
+const MAX_REASON_LENGTH = 200;
 
 export interface Channel {
   http: Http;
@@ -15,7 +15,7 @@ export interface Exchange {
   headers?: Record<string, string>;
   body?: string;
   /** Whether a successful reply holds what was asked for. A proxy's page with status 200 does not, and is retried. */
-  isWhole(json: Record<string, unknown>, headers: HttpReply['headers']): boolean;
+  isComplete(json: Record<string, unknown>, headers: HttpReply['headers']): boolean;
 }
 
 export interface Answer {
@@ -23,7 +23,7 @@ export interface Answer {
   headers: HttpReply['headers'];
 }
 
-function jsonOf({ body }: HttpReply): Record<string, unknown> {
+function parseBody({ body }: HttpReply): Record<string, unknown> {
   try {
     const json: unknown = JSON.parse(body);
     return isRecord(json) ? json : {};
@@ -34,7 +34,7 @@ function jsonOf({ body }: HttpReply): Record<string, unknown> {
 
 /** One request of a login. It follows no redirect, since the request holds a secret. */
 export async function exchange({ http, timeoutMs, signal }: Channel, request: Exchange): Promise<Answer> {
-  const { isWhole, ...sent } = request;
+  const { isComplete, ...sent } = request;
   const { origin, pathname } = new URL(request.url);
   const where = origin + pathname;
   const succeeded = ({ status }: HttpReply): boolean => status >= 200 && status < 300;
@@ -45,15 +45,15 @@ export async function exchange({ http, timeoutMs, signal }: Channel, request: Ex
     signal,
     timeoutMs,
     validate(tried) {
-      if (!succeeded(tried) || isWhole(jsonOf(tried), tried.headers)) return;
+      if (!succeeded(tried) || isComplete(parseBody(tried), tried.headers)) return;
       throw new CloudError('transient', `${where} answered ${tried.status}, but not as a login service does`);
     },
   });
-  const json = jsonOf(reply);
+  const json = parseBody(reply);
   if (succeeded(reply)) return { json, headers: reply.headers };
   const reason = isRecord(json.error) ? json.error.message : (json.error_description ?? json.error);
   // Cutting a reason short could leave half of an echoed secret, which nothing would blank.
-  const detail = typeof reason === 'string' && reason.length <= LONGEST_REASON ? ` (${reason})` : '';
+  const detail = typeof reason === 'string' && reason.length <= MAX_REASON_LENGTH ? ` (${reason})` : '';
   const moved = reply.status < 400 && reply.headers.location?.split(/[?#]/)[0];
   const message = `${where} answered ${reply.status}${moved ? `, a redirect to ${moved}, which is not followed` : detail}`;
   throw new CloudError(failureKindOf(reply.status), message, { status: reply.status });

@@ -1,8 +1,8 @@
 import { CloudError, isRecord } from 'cloudreap/plugin';
-import { type Endpoint, endpointsIn } from './catalog.ts';
+import { type Endpoint, parseEndpoints } from './catalog.ts';
 import type { Credentials, TokenScope } from './credentials.ts';
-import { type Channel, type Exchange, exchange } from './exchange.ts';
-import { accessTokenFor } from './oidc.ts';
+import { type Channel, exchange, type Exchange } from './exchange.ts';
+import { fetchAccessToken } from './oidc.ts';
 
 export interface Token {
   value: string;
@@ -16,43 +16,44 @@ export interface Token {
 
 export async function issueToken(credentials: Credentials, channel: Channel): Promise<Token> {
   const { authUrl, scope } = credentials;
-  if (credentials.method === 'token') return fromToken(credentials.token, credentials, channel);
+  if (credentials.method === 'token') return exchangeToken(credentials.token, credentials, channel);
   if (credentials.method !== 'oidc') return post(credentials, credentials.method, credentials.identity, channel);
   const { access, identityProvider, protocol } = credentials;
-  const bearer = typeof access === 'string' ? access : await accessTokenFor(access, channel);
+  const accessToken = typeof access === 'string' ? access : await fetchAccessToken(access, channel);
   const path = `identity_providers/${encodeURIComponent(identityProvider)}/protocols/${encodeURIComponent(protocol)}`;
-  const unscoped = await ask(channel, {
+  const unscoped = await requestToken(channel, {
     method: 'POST',
     url: `${authUrl}/OS-FEDERATION/${path}/auth`,
-    headers: { authorization: `Bearer ${bearer}` },
+    headers: { authorization: `Bearer ${accessToken}` },
   });
   return scope ? post(credentials, 'token', { id: unscoped.value }, channel) : unscoped;
 }
 
-async function fromToken(id: string, credentials: Credentials, channel: Channel): Promise<Token> {
+async function exchangeToken(id: string, credentials: Credentials, channel: Channel): Promise<Token> {
   const { authUrl, scope } = credentials;
   const headers = { 'x-auth-token': id, 'x-subject-token': id };
-  const asItIs = (): Promise<Token> => ask(channel, { method: 'GET', url: `${authUrl}/auth/tokens`, headers }, id);
+  const validateToken = (): Promise<Token> =>
+    requestToken(channel, { method: 'GET', url: `${authUrl}/auth/tokens`, headers }, id);
   // An exchange with no scope would lead to the user's default project, and not to the token's own.
-  if (!scope) return asItIs();
+  if (!scope) return validateToken();
   try {
     return await post(credentials, 'token', { id }, channel);
   } catch (error) {
     // Keystone does not exchange a token that came from an application credential or a trust.
     if (!(error instanceof CloudError) || error.status !== 403) throw error;
-    const token = await asItIs().catch(() => undefined);
-    if (token && isFor(token, scope)) return token;
+    const token = await validateToken().catch(() => undefined);
+    if (token && matchesScope(token, scope)) return token;
     throw error;
   }
 }
 
-function isFor({ project }: Token, scope: TokenScope): boolean {
+function matchesScope({ project }: Token, scope: TokenScope): boolean {
   if (!('project' in scope)) return false;
   return 'id' in scope.project ? scope.project.id === project?.id : scope.project.name === project?.name;
 }
 
 function post({ authUrl, scope }: Credentials, method: string, identity: object, channel: Channel): Promise<Token> {
-  return ask(channel, {
+  return requestToken(channel, {
     method: 'POST',
     url: `${authUrl}/auth/tokens`,
     headers: { 'content-type': 'application/json' },
@@ -60,15 +61,15 @@ function post({ authUrl, scope }: Credentials, method: string, identity: object,
   });
 }
 
-async function ask(channel: Channel, request: Omit<Exchange, 'isWhole'>, known?: string): Promise<Token> {
+async function requestToken(channel: Channel, request: Omit<Exchange, 'isComplete'>, known?: string): Promise<Token> {
   const { json, headers } = await exchange(channel, {
     ...request,
-    isWhole: ({ token }, { 'x-subject-token': value }) => isRecord(token) && Boolean(known ?? value),
+    isComplete: ({ token }, { 'x-subject-token': value }) => isRecord(token) && Boolean(known ?? value),
   });
   const value = known ?? headers['x-subject-token'] ?? '';
   channel.hide(value);
   const { project, roles, catalog, issued_at: issued, expires_at: expires } = isRecord(json.token) ? json.token : {};
-  const timeOf = (time: unknown): number => (typeof time === 'string' ? Date.parse(time) : Number.NaN);
+  const parseTime = (time: unknown): number => (typeof time === 'string' ? Date.parse(time) : Number.NaN);
   const { id, name } = isRecord(project) ? project : {};
   return {
     value,
@@ -76,7 +77,7 @@ async function ask(channel: Channel, request: Omit<Exchange, 'isWhole'>, known?:
     roles: [roles]
       .flat()
       .flatMap((role) => (isRecord(role) && typeof role.name === 'string' ? [role.name.toLowerCase()] : [])),
-    lifeMs: timeOf(expires) - (timeOf(issued) || Date.now()),
-    endpoints: endpointsIn(catalog),
+    lifeMs: parseTime(expires) - (parseTime(issued) || Date.now()),
+    endpoints: parseEndpoints(catalog),
   };
 }

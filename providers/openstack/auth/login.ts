@@ -1,16 +1,16 @@
 import { CloudError, type ConnectRequest, type Host, LoginRefused, UsageError } from 'cloudreap/plugin';
-import { Catalog, interfacesOf } from './catalog.ts';
+import { Catalog, readInterfaces } from './catalog.ts';
 import { type LoginSettings, resolveCloud } from './cloud.ts';
-import { type Credentials, credentialsOf } from './credentials.ts';
+import { type Credentials, resolveCredentials } from './credentials.ts';
 import type { Channel } from './exchange.ts';
 import { issueToken, type Token } from './keystone.ts';
 import type { Options } from './options.ts';
-import { tlsOf } from './tls.ts';
+import { readTlsOptions } from './tls.ts';
 import { TokenKeeper } from './token-keeper.ts';
 import type { Login, Project } from './types.ts';
 
-const LONGEST_TIMEOUT_S = 86_400;
-const WHEN_REFUSED: Record<Credentials['method'], string> = {
+const MAX_TIMEOUT_S = 86_400;
+const ADVICE_WHEN_REFUSED: Record<Credentials['method'], string> = {
   password: 'check the user name, the password, the project and their domains, and that the user has a role there',
   application_credential:
     "check the application credential's id and secret, and that it has not expired or been deleted",
@@ -29,22 +29,22 @@ export interface Account {
 export async function signIn(request: ConnectRequest, host: Host): Promise<Account> {
   const cloud = await resolveCloud(request, host);
   const { options } = cloud;
-  const timeoutMs = timeoutOf(options);
+  const timeoutMs = readTimeout(options);
   // A misspelt interface is refused before a password is asked for or sent.
-  interfacesOf(options);
-  const http = host.http(await tlsOf(options, host));
-  const credentials = await credentialsOf(cloud, host);
+  readInterfaces(options);
+  const http = host.http(await readTlsOptions(options, host));
+  const credentials = await resolveCredentials(cloud, host);
   const channel = { http, timeoutMs, hide: (secret?: string) => host.hide(secret) };
-  return withToken({ cloud, credentials, channel }, request.signal);
+  return authenticate({ cloud, credentials, channel }, request.signal);
 }
 
 /** The same user in another project in which that user has a role. */
-export function scopedTo(account: Account, { id }: Project, signal: AbortSignal): Promise<Account> {
+export function scopeToProject(account: Account, { id }: Project, signal: AbortSignal): Promise<Account> {
   if (account.token.project?.id === id) return Promise.resolve(account);
-  return withToken({ ...account, credentials: { ...account.credentials, scope: { project: { id } } } }, signal);
+  return authenticate({ ...account, credentials: { ...account.credentials, scope: { project: { id } } } }, signal);
 }
 
-async function withToken(account: Omit<Account, 'token'>, signal: AbortSignal): Promise<Account> {
+async function authenticate(account: Omit<Account, 'token'>, signal: AbortSignal): Promise<Account> {
   const { cloud, credentials, channel } = account;
   const token = await issueToken(credentials, { ...channel, signal }).catch((error: unknown) => {
     signal.throwIfAborted();
@@ -56,19 +56,19 @@ async function withToken(account: Omit<Account, 'token'>, signal: AbortSignal): 
 /** Logs in to the project that the configuration names. */
 export async function logIn(request: ConnectRequest, host: Host): Promise<Login> {
   const account = await signIn(request, host);
-  const [login, { options }] = [loginOf(account, host), account.cloud];
+  const [login, { options }] = [createLogin(account, host), account.cloud];
   const wanted = options.text('project_id') ?? options.text('project_name');
-  if (wanted !== undefined && !isCalled({ id: login.projectId, name: login.projectName }, wanted)) {
+  if (wanted !== undefined && !matchesProject({ id: login.projectId, name: login.projectName }, wanted)) {
     host.log.warn({ configured: wanted, reached: login.projectName }, 'the login is bound to another project');
   }
   return login;
 }
 
-export function isCalled({ id, name }: Project, word: string): boolean {
+export function matchesProject({ id, name }: Project, word: string): boolean {
   return word === id || word.toLowerCase() === name.toLowerCase();
 }
 
-export function loginOf({ cloud, credentials, token: first, channel }: Account, { log }: Host): Login {
+export function createLogin({ cloud, credentials, token: first, channel }: Account, { log }: Host): Login {
   const { project } = first;
   if (!project)
     throw new UsageError(`the login with ${cloud.source} reached no project; give project_id or project_name`);
@@ -86,16 +86,16 @@ export function loginOf({ cloud, credentials, token: first, channel }: Account, 
     timeoutMs,
     token: (signal) => keeper.token(signal),
     renew: (refused, signal) => keeper.renew(refused, signal),
-    endpointOf: (types) => catalog.endpointOf(types),
+    findEndpoint: (types) => catalog.findEndpoint(types),
     isMultiRegion: (types) => catalog.isMultiRegion(types),
   };
 }
 
-function timeoutOf(options: Options): number | undefined {
+function readTimeout(options: Options): number | undefined {
   const text = options.text('api_timeout');
   if (text === undefined) return undefined;
-  if (!(Number(text) > 0)) throw options.fault('api_timeout', 'must be a number of seconds above 0');
-  return Math.min(Number(text), LONGEST_TIMEOUT_S) * 1000;
+  if (!(Number(text) > 0)) throw options.createError('api_timeout', 'must be a number of seconds above 0');
+  return Math.min(Number(text), MAX_TIMEOUT_S) * 1000;
 }
 
 function isRefusal({ kind, status, message }: CloudError): boolean {
@@ -105,14 +105,14 @@ function isRefusal({ kind, status, message }: CloudError): boolean {
 }
 
 function explain(error: CloudError, { source, fromEnv }: LoginSettings, { method }: Credentials): UsageError {
-  const advice = adviceFor(error, method, (key) => (fromEnv ? `OS_${key.toUpperCase()}` : key));
+  const advice = chooseAdvice(error, method, (key) => (fromEnv ? `OS_${key.toUpperCase()}` : key));
   const Failure = isRefusal(error) ? LoginRefused : UsageError;
   return new Failure(`cannot log in to OpenStack with ${source}: ${error.message}${advice ? `; ${advice}` : ''}`);
 }
 
-function adviceFor(error: CloudError, method: Credentials['method'], setting: (key: string) => string): string {
+function chooseAdvice(error: CloudError, method: Credentials['method'], setting: (key: string) => string): string {
   const { kind, status, code = '' } = error;
-  if (isRefusal(error)) return WHEN_REFUSED[method];
+  if (isRefusal(error)) return ADVICE_WHEN_REFUSED[method];
   if (/SELF_SIGNED|UNABLE_TO_/.test(code)) return `name its file in ${setting('cacert')}`;
   if (kind === 'throttled' || (status ?? 0) >= 500) return 'the identity service is in trouble, so try again later';
   if (status !== undefined) return `check that ${setting('auth_url')} is the cloud's Identity v3 URL`;

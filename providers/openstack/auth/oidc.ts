@@ -2,7 +2,7 @@ import { CloudError } from 'cloudreap/plugin';
 import type { Grant } from './credentials.ts';
 import { type Channel, exchange } from './exchange.ts';
 
-export async function accessTokenFor(grant: Grant, channel: Channel): Promise<string> {
+export async function fetchAccessToken(grant: Grant, channel: Channel): Promise<string> {
   const { clientId, clientSecret, form, tokenField } = grant;
   const basic = clientSecret && Buffer.from(`${clientId}:${clientSecret}`).toString('base64');
   channel.hide(basic);
@@ -11,7 +11,7 @@ export async function accessTokenFor(grant: Grant, channel: Channel): Promise<st
     url: grant.tokenUrl ?? (await discoverTokenUrl(grant.discoveryUrl ?? '', channel)),
     headers: { 'content-type': 'application/x-www-form-urlencoded', ...(basic && { authorization: `Basic ${basic}` }) },
     body: new URLSearchParams(basic ? form : { ...form, client_id: clientId }).toString(),
-    isWhole: (reply) => Object.keys(reply).length > 0,
+    isComplete: (reply) => Object.keys(reply).length > 0,
   });
   const token = json[tokenField];
   if (typeof token !== 'string') {
@@ -25,7 +25,7 @@ async function discoverTokenUrl(url: string, channel: Channel): Promise<string> 
   const { json } = await exchange(channel, {
     method: 'GET',
     url,
-    isWhole: ({ token_endpoint: found }) => typeof found === 'string' && URL.canParse(found),
+    isComplete: ({ token_endpoint: found }) => typeof found === 'string' && URL.canParse(found),
   });
   const found = new URL(String(json.token_endpoint));
   if (found.origin === new URL(url).origin) return found.href;

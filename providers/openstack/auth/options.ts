@@ -18,7 +18,7 @@ const OLDER_NAMES = new Map([
   ['default_domain_id', 'default_domain'],
 ]);
 
-export function normalKey(key: string): string {
+export function normaliseKey(key: string): string {
   return key.toLowerCase().replaceAll('-', '_');
 }
 
@@ -30,12 +30,12 @@ export class Options {
     this.#byKey = new Map(entries);
   }
 
-  static ofEntry(entry: unknown, locate: Locate): Options {
+  static fromEntry(entry: unknown, locate: Locate): Options {
     if (entry === null || entry === undefined) return new Options();
     if (!isRecord(entry)) throw new UsageError(`${locate([])}: expected keys and values here`);
     const byKey = new Map<string, Option>();
     for (const [written, value] of Object.entries(entry)) {
-      const key = normalKey(written);
+      const key = normaliseKey(written);
       if (value === null || value === '') continue;
       if (byKey.has(key)) throw new UsageError(`${locate([written])}: ${key} is given twice, in two spellings`);
       byKey.set(key, { value, where: () => locate([written]) });
@@ -46,26 +46,28 @@ export class Options {
     }
     const endpointType = byKey.get('endpoint_type');
     if (endpointType) byKey.set('interface', endpointType);
-    const auth = Object.keys(entry).find((key) => normalKey(key) === 'auth');
+    const auth = Object.keys(entry).find((key) => normaliseKey(key) === 'auth');
     const own = new Options(byKey);
-    return auth === undefined ? own : own.under(Options.ofEntry(entry[auth], (keys) => locate([auth, ...keys])));
+    return auth === undefined
+      ? own
+      : own.overrideWith(Options.fromEntry(entry[auth], (keys) => locate([auth, ...keys])));
   }
 
-  static ofEnv(env: Readonly<Record<string, string | undefined>>): Options {
+  static fromEnv(env: Readonly<Record<string, string | undefined>>): Options {
     const variables = Object.entries(env).filter(
       ([name, value]) => /^OS_[A-Z_]+$/.test(name) && name !== 'OS_AUTH' && value,
     );
     // An openrc with CRLF line ends leaves a carriage return on every value.
     const entry = Object.fromEntries(variables.map(([name, value]) => [name.slice(3), value?.replace(/\r$/, '')]));
-    return Options.ofEntry(entry, ([key]) => `OS_${key}`);
+    return Options.fromEntry(entry, ([key]) => `OS_${key}`);
   }
 
   /** These options, overridden by the others. */
-  under(others: Options): Options {
+  overrideWith(others: Options): Options {
     return new Options([...this.#byKey, ...others.#byKey]);
   }
 
-  only(keys: readonly string[]): Options {
+  pick(keys: readonly string[]): Options {
     return new Options([...this.#byKey].filter(([key]) => keys.includes(key)));
   }
 
@@ -82,7 +84,7 @@ export class Options {
   }
 
   /** The error names the key and never the value, which may be a secret. */
-  fault(key: string, cause: string): UsageError {
+  createError(key: string, cause: string): UsageError {
     return new UsageError(`${this.#byKey.get(key)?.where()}: ${key} ${cause}`);
   }
 
@@ -91,7 +93,7 @@ export class Options {
     const value = this.raw(key);
     if (value === undefined) return undefined;
     if (typeof value === 'string') return /(password|secret)$/.test(key) ? value : value.trim();
-    throw this.fault(key, 'must be text; put it in quotes if it starts with "{" or "["');
+    throw this.createError(key, 'must be text; put it in quotes if it starts with "{" or "["');
   }
 
   flag(key: string): boolean | undefined {
@@ -99,20 +101,20 @@ export class Options {
     if (value === undefined) return undefined;
     if (/^(true|yes|y|on|1)$/i.test(value)) return true;
     if (/^(false|no|n|off|0)$/i.test(value)) return false;
-    throw this.fault(key, 'must be true or false');
+    throw this.createError(key, 'must be true or false');
   }
 
   /** An HTTP URL, in which `{region_name}` and the like stand for other options. */
   url(key: string): string | undefined {
     const text = this.text(key)?.replace(/\{(\w+)\}/g, (_whole, name: string) => {
       const value = /password|secret|token/.test(name) ? undefined : this.text(name);
-      if (value === undefined) throw this.fault(key, `uses {${name}}, which is not set`);
+      if (value === undefined) throw this.createError(key, `uses {${name}}, which is not set`);
       return value;
     });
     if (text === undefined) return undefined;
     const url = /^https?:\/\/\S+$/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
-    if (!url) throw this.fault(key, 'must be a URL that starts with https:// or http://');
-    if (url.username || url.password) throw this.fault(key, 'must not hold a user name or password');
+    if (!url) throw this.createError(key, 'must be a URL that starts with https:// or http://');
+    if (url.username || url.password) throw this.createError(key, 'must not hold a user name or password');
     return text;
   }
 }

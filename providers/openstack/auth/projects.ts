@@ -1,10 +1,10 @@
 // Which projects a user can reach, and how.
 import { CloudError, hasStatus, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { exchange } from './exchange.ts';
-import { type Account, isCalled, loginOf, scopedTo } from './login.ts';
+import { type Account, createLogin, matchesProject, scopeToProject } from './login.ts';
 import type { Login, Project } from './types.ts';
 
-const MOST_NAMED = 20;
+const MAX_PROJECTS_IN_MESSAGE = 20;
 /**
  * From 2025.1, Keystone stops at 1,000 projects without any sign, unless the request has a limit. Earlier releases ignore it.
  * See `build_driver_hints` in https://github.com/openstack/keystone/blob/master/keystone/server/flask/common.py
@@ -34,7 +34,7 @@ async function* readPages(
         method: 'GET',
         url: `${credentials.authUrl}${path}${query.size ? `?${query.toString()}` : ''}`,
         headers: { 'x-auth-token': token.value },
-        isWhole: ({ projects }) =>
+        isComplete: ({ projects }) =>
           Array.isArray(projects) && projects.every((one) => isRecord(one) && typeof one.id === 'string'),
       },
     );
@@ -55,11 +55,11 @@ async function collect(
   const projects: Project[] = [];
   try {
     for await (const page of pages) for (const record of page.filter(isWanted)) projects.push(toProject(record));
-    return { projects: distinctProjects(projects) };
+    return { projects: dedupeProjects(projects) };
   } catch (error) {
     signal.throwIfAborted();
     if (!(error instanceof CloudError)) throw error;
-    return { projects: distinctProjects(projects), error };
+    return { projects: dedupeProjects(projects), error };
   }
 }
 
@@ -67,16 +67,16 @@ function toProject({ id, name }: Record<string, unknown>): Project {
   return { id: id as string, name: typeof name === 'string' ? name : (id as string) };
 }
 
-export function distinctProjects(projects: readonly Project[]): Project[] {
+export function dedupeProjects(projects: readonly Project[]): Project[] {
   return [...new Map(projects.map((project) => [project.id, project])).values()];
 }
 
-export function listingFailure({ cloud }: Account, error: CloudError): string {
+export function describeListingFailure({ cloud }: Account, error: CloudError): string {
   return `cannot list the projects of ${cloud.source}: ${error.message}`;
 }
 
 /** Those that the user can log in to. An application credential or a trust is bound to one. */
-export async function usableProjects(account: Account, signal: AbortSignal): Promise<ProjectList> {
+export async function listUsableProjects(account: Account, signal: AbortSignal): Promise<ProjectList> {
   const {
     credentials: { method, scope },
     token: { project },
@@ -86,7 +86,7 @@ export async function usableProjects(account: Account, signal: AbortSignal): Pro
   if (isBound) return { projects: own };
   const pages = readPages(account, '/auth/projects', {}, signal);
   const { projects, error } = await collect(pages, signal, ({ enabled }) => enabled !== false);
-  return error ? { projects: distinctProjects([...own, ...projects]), error } : { projects };
+  return error ? { projects: dedupeProjects([...own, ...projects]), error } : { projects };
 }
 
 export function isAdmin({ token }: Account): boolean {
@@ -94,12 +94,12 @@ export function isAdmin({ token }: Account): boolean {
 }
 
 /** Undefined unless the login is a cloud's admin. A project that is disabled still holds its resources. */
-export async function everyProject(account: Account, signal: AbortSignal): Promise<ProjectList | undefined> {
+export async function listAllProjects(account: Account, signal: AbortSignal): Promise<ProjectList | undefined> {
   return isAdmin(account) ? collect(readPages(account, '/projects', PAGE_QUERY, signal), signal) : undefined;
 }
 
 /** Logs in to that project or, for an admin with no role there, stays in the admin's own and visits it. */
-export async function reachProject(
+export async function logInToProject(
   account: Account,
   word: string,
   signal: AbortSignal,
@@ -107,17 +107,17 @@ export async function reachProject(
 ): Promise<{ login: Login; project: Project }> {
   const { project: own } = account.token;
   // Some clouds forbid the listings.
-  if (own?.id === word) return { login: loginOf(account, host), project: own };
-  const [usable, every] = await Promise.all([usableProjects(account, signal), everyProject(account, signal)]);
-  const known = distinctProjects([...usable.projects, ...(every?.projects ?? [])]);
+  if (own?.id === word) return { login: createLogin(account, host), project: own };
+  const [usable, every] = await Promise.all([listUsableProjects(account, signal), listAllProjects(account, signal)]);
+  const known = dedupeProjects([...usable.projects, ...(every?.projects ?? [])]);
   const byId = known.filter(({ id }) => id === word);
   // In a partial list, a name could be missing or have a namesake. An admin who is refused still has a member's list.
   const error = usable.error ?? (hasStatus(every?.error, 403) ? undefined : every?.error);
-  if (error && !byId.length) throw new UsageError(listingFailure(account, error));
-  const [project, ...namesakes] = byId.length ? byId : known.filter((one) => isCalled(one, word));
+  if (error && !byId.length) throw new UsageError(describeListingFailure(account, error));
+  const [project, ...namesakes] = byId.length ? byId : known.filter((one) => matchesProject(one, word));
   if (!project) {
     const names = known.map(({ name }) => name).sort();
-    const some = `${names.slice(0, MOST_NAMED).join(', ')}${names.length > MOST_NAMED ? ' and more' : ''}`;
+    const some = `${names.slice(0, MAX_PROJECTS_IN_MESSAGE).join(', ')}${names.length > MAX_PROJECTS_IN_MESSAGE ? ' and more' : ''}`;
     throw new UsageError(`${account.cloud.source} can reach no project "${word}"; it can reach ${some || 'none'}`);
   }
   if (namesakes.length) {
@@ -125,5 +125,5 @@ export async function reachProject(
     throw new UsageError(`several domains have a project "${word}"; pass one of their ids to --project: ${ids}`);
   }
   const hasRole = usable.projects.some(({ id }) => id === project.id);
-  return { login: loginOf(hasRole ? await scopedTo(account, project, signal) : account, host), project };
+  return { login: createLogin(hasRole ? await scopeToProject(account, project, signal) : account, host), project };
 }

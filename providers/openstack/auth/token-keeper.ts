@@ -19,7 +19,7 @@ export class TokenKeeper {
     this.#issue = issue;
     this.#expiresWithSource = expiresWithSource;
     this.#token = first;
-    this.#renewAt = this.#renewalTime(first);
+    this.#renewAt = this.#computeRenewalTime(first);
   }
 
   async token(signal: AbortSignal): Promise<string> {
@@ -54,7 +54,7 @@ export class TokenKeeper {
       this.#refused = token.project?.id !== this.#token.project?.id;
       if (this.#refused) return;
       this.#token = token;
-      this.#renewAt = this.#renewalTime(token);
+      this.#renewAt = this.#computeRenewalTime(token);
     } catch (error) {
       if (!(error instanceof CloudError) || error.kind === 'transient' || error.kind === 'throttled') throw error;
       this.#refused = true;
@@ -63,7 +63,7 @@ export class TokenKeeper {
     }
   }
 
-  #renewalTime({ lifeMs }: Token): number {
+  #computeRenewalTime({ lifeMs }: Token): number {
     if (this.#expiresWithSource || !(lifeMs > 0)) return Number.POSITIVE_INFINITY;
     return Date.now() + lifeMs - Math.min(RENEW_EARLY_MS, lifeMs / 4);
   }

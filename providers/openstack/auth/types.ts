@@ -24,7 +24,7 @@ export interface Login {
    * The override or catalog URL of a service, given its official type and then its aliases. Undefined means that the
    * cloud does not have it. Throws a `CloudError` if it has, but not for the chosen interface, or not unambiguously.
    */
-  endpointOf(types: readonly string[]): string | undefined;
+  findEndpoint(types: readonly string[]): string | undefined;
   /** Whether clusters in other regions may use the same endpoint of that service. */
   isMultiRegion(types: readonly string[]): boolean;
 }

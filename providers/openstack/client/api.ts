@@ -1,8 +1,8 @@
 import { CloudError, hasStatus, type HttpReply, isRecord, parseJson } from 'cloudreap/plugin';
 import type { Login } from '../auth/types.ts';
-import { discover, type Endpoint } from './discovery.ts';
-import { errorFrom, unlessMissing } from './errors.ts';
+import { ignoreNotFound, toCloudError } from './errors.ts';
 import { type Service, SERVICES } from './services.ts';
+import { discover, type Endpoint } from './versions.ts';
 
 export type Query = Readonly<Record<string, string | number | readonly string[] | undefined>>;
 
@@ -24,15 +24,15 @@ export interface Answer extends HttpReply {
 }
 
 /** A new token can expire too, but not for ever. */
-const MOST_RENEWALS = 2;
+const MAX_RENEWALS = 2;
 const TAG_CALL = /^(\/[^/]+\/[^/]+)\/tags(\/|$)/;
 
 /** Escapes each value, so that an id or a name from a cloud stays one path segment. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
-  return String.raw(parts, ...values.map(segment));
+  return String.raw(parts, ...values.map(encodeSegment));
 }
 
-export function segment(value: string): string {
+export function encodeSegment(value: string): string {
   if (/^\.{0,2}$/.test(value)) throw new CloudError('fatal', `"${value}" cannot be written in a URL`);
   return encodeURIComponent(value);
 }
@@ -50,7 +50,7 @@ export class Api {
 
   /** Whether the cloud has this service. */
   exists(): boolean {
-    return this.#catalogUrl() !== undefined;
+    return this.#findCatalogUrl() !== undefined;
   }
 
   isMultiRegion(): boolean {
@@ -68,7 +68,7 @@ export class Api {
   /** Throws a `CloudError` for anything but success. */
   async call(call: Call, signal: AbortSignal): Promise<Answer> {
     const { base, headers } = await this.endpoint(signal);
-    const url = base + call.path + queryString(call.query);
+    const url = base + call.path + formatQuery(call.query);
     try {
       return await this.#send(url, { ...call, headers: { ...headers, ...call.headers } }, signal);
     } catch (error) {
@@ -81,13 +81,13 @@ export class Api {
   async show<Item>(path: string, key: string, signal: AbortSignal): Promise<Item | undefined> {
     const expect = (json: unknown): boolean =>
       isRecord(json) && isRecord(json[key]) && typeof json[key].id === 'string';
-    const answer = await unlessMissing(this.call({ path, expect }, signal));
+    const answer = await ignoreNotFound(this.call({ path, expect }, signal));
     return answer && (answer.json as Record<string, Item>)[key];
   }
 
   /** False if it was gone already. */
   async delete(call: Call, signal: AbortSignal): Promise<boolean> {
-    return (await unlessMissing(this.call({ ...call, method: 'DELETE' }, signal))) !== undefined;
+    return (await ignoreNotFound(this.call({ ...call, method: 'DELETE' }, signal))) !== undefined;
   }
 
   /**
@@ -102,12 +102,12 @@ export class Api {
     });
   }
 
-  #catalogUrl(): string | undefined {
-    return this.#login.endpointOf(SERVICES[this.service].types);
+  #findCatalogUrl(): string | undefined {
+    return this.#login.findEndpoint(SERVICES[this.service].types);
   }
 
   async #discover(signal: AbortSignal): Promise<Endpoint> {
-    const url = this.#catalogUrl();
+    const url = this.#findCatalogUrl();
     if (url === undefined) throw new CloudError('fatal', `the catalog has no ${this.service} service`);
     return discover(SERVICES[this.service], url, this.#login.projectId, async (versionUrl) => {
       try {
@@ -155,13 +155,13 @@ export class Api {
         },
       });
       if (succeeded(reply)) return { ...reply, json };
-      const renewed = reply.status === 401 && renewals < MOST_RENEWALS && (await login.renew(token, signal));
-      if (!renewed) throw errorFrom(label, reply);
+      const renewed = reply.status === 401 && renewals < MAX_RENEWALS && (await login.renew(token, signal));
+      if (!renewed) throw toCloudError(label, reply);
     }
   }
 }
 
-function queryString(query: Query = {}): string {
+function formatQuery(query: Query = {}): string {
   const pairs = Object.entries(query).flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => `${name}=${encodeURIComponent(value)}`),
   );

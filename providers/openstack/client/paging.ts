@@ -2,8 +2,8 @@ import { CloudError, hasStatus, isRecord } from 'cloudreap/plugin';
 import type { Api, Query } from './api.ts';
 
 export const PAGE_SIZE = 1000;
-const MOST_RESTARTS = 3;
-const MOST_PAGES = 100_000;
+const MAX_RESTARTS = 3;
+const MAX_PAGES = 100_000;
 
 export interface Listing {
   path: string;
@@ -25,7 +25,7 @@ interface Page<Item> {
 }
 
 /** Only the id is taken from a URL in a reply, so a request never goes to a host that it names. */
-export function idInRef(ref: string): string {
+export function parseIdFromRef(ref: string): string {
   return (ref.split('/').findLast(Boolean) ?? '').toLowerCase();
 }
 
@@ -42,21 +42,25 @@ async function readPage<Item>(
     unknown
   >;
   const items = json[key] as Record<string, unknown>[];
-  if (ref) for (const item of items) item.id = idInRef(item[ref] as string);
+  if (ref) for (const item of items) item.id = parseIdFromRef(item[ref] as string);
   const links: unknown[] = [json[`${key}_links`]].flat();
   const next = links.filter(isRecord).find((link) => link.rel === 'next')?.href ?? json.next;
   return { items: items as Item[], next: typeof next === 'string' ? next : undefined, total: json.total };
 }
 
 /** Something deleted between two pages breaks a listing, so it starts again rather than miss anything. */
-async function wholly<Item>(api: Api, { path }: Listing, read: () => Promise<Item[] | undefined>): Promise<Item[]> {
-  for (let restarts = 0; restarts <= MOST_RESTARTS; restarts++) {
+async function readWithRestarts<Item>(
+  api: Api,
+  { path }: Listing,
+  read: () => Promise<Item[] | undefined>,
+): Promise<Item[]> {
+  for (let restarts = 0; restarts <= MAX_RESTARTS; restarts++) {
     const items = await read();
     if (items) return items;
   }
   throw new CloudError(
     'transient',
-    `GET ${api.service} ${path}: its pages did not join up in ${MOST_RESTARTS + 1} tries`,
+    `GET ${api.service} ${path}: its pages did not join up in ${MAX_RESTARTS + 1} tries`,
   );
 }
 
@@ -66,10 +70,10 @@ export function listByMarker<Item extends Identified>(
   listing: Listing,
   signal: AbortSignal,
 ): Promise<Item[]> {
-  return wholly(api, listing, async () => {
+  return readWithRestarts(api, listing, async () => {
     const items = new Map<string, Item>();
     const markers = new Set<string | undefined>();
-    for (let marker: string | undefined; !markers.has(marker) && markers.size < MOST_PAGES; ) {
+    for (let marker: string | undefined; !markers.has(marker) && markers.size < MAX_PAGES; ) {
       markers.add(marker);
       const page = await readPage<Item>(api, listing, { marker }, signal).catch((error: unknown) => {
         if (marker !== undefined && hasStatus(error, 400, 404)) return undefined;
@@ -92,9 +96,9 @@ export function listByOffset<Item extends Identified>(
   listing: Listing,
   signal: AbortSignal,
 ): Promise<Item[]> {
-  return wholly(api, listing, async () => {
+  return readWithRestarts(api, listing, async () => {
     const items = new Map<string, Item>();
-    for (let pages = 0, offset = 0, overlap: string | undefined; pages < MOST_PAGES; pages++) {
+    for (let pages = 0, offset = 0, overlap: string | undefined; pages < MAX_PAGES; pages++) {
       const page = (await readPage<Item>(api, listing, { limit: PAGE_SIZE, offset: offset || undefined }, signal))
         .items;
       if (overlap !== undefined && !page.some(({ id }) => id === overlap)) return undefined;
@@ -110,7 +114,7 @@ export function listByOffset<Item extends Identified>(
 
 /** For Barbican, whose pages are in no order, so that only their `total` shows whether the list shifted. */
 export function listByTotal<Item extends Identified>(api: Api, listing: Listing, signal: AbortSignal): Promise<Item[]> {
-  return wholly(api, listing, async () => {
+  return readWithRestarts(api, listing, async () => {
     const items = new Map<string, Item>();
     for (let total: unknown; ; ) {
       const page = await readPage<Item>(api, listing, { limit: PAGE_SIZE, offset: items.size || undefined }, signal);

@@ -226,6 +226,6 @@ export interface Records {
 
 export type Scope = keyof Records;
 
-export function projectOf(record: BaseRecord): string | undefined {
+export function readProjectId(record: BaseRecord): string | undefined {
   return record.project_id ?? record.tenant_id ?? undefined;
 }

@@ -1,7 +1,7 @@
 // Swift's listings, and emptying a container of any size in constant memory.
 import { CloudError, hasStatus, type HttpReply, isRecord } from 'cloudreap/plugin';
-import { type Api, segment } from './api.ts';
-import { unlessMissing } from './errors.ts';
+import { type Api, encodeSegment } from './api.ts';
+import { ignoreNotFound } from './errors.ts';
 
 /** Ceph's gateway takes no more than this in one bulk delete, and drops the rest without a word. */
 const BATCH = 1000;
@@ -15,13 +15,13 @@ export interface NamePage {
   headers: HttpReply['headers'];
 }
 
-export function metadataIn(headers: HttpReply['headers']): Record<string, string> {
+export function parseMetadata(headers: HttpReply['headers']): Record<string, string> {
   const pairs = Object.entries(headers).filter(([name]) => name.startsWith(META_PREFIX));
   return Object.fromEntries(pairs.map(([name, value = '']) => [name.slice(META_PREFIX.length), value]));
 }
 
 /** Pages of an account's containers or a container's objects. They end with an empty one, or a short first that has all. */
-export async function* namePages(api: Api, path: string, signal: AbortSignal): AsyncGenerator<NamePage> {
+export async function* listNamePages(api: Api, path: string, signal: AbortSignal): AsyncGenerator<NamePage> {
   const expect = (json: unknown, { status }: HttpReply): boolean =>
     status === 204 || (Array.isArray(json) && json.every((item) => isRecord(item) && typeof item.name === 'string'));
   for (let marker: string | undefined; ; ) {
@@ -31,8 +31,8 @@ export async function* namePages(api: Api, path: string, signal: AbortSignal): A
       throw new CloudError('transient', `GET object-store ${path}: the same page came twice`);
     yield { names, headers };
     const total = headers[path ? 'x-container-object-count' : 'x-account-container-count'];
-    const isWhole = marker === undefined && names.length < SHORT_PAGE && total === `${names.length}`;
-    if (!names.length || isWhole) return;
+    const isComplete = marker === undefined && names.length < SHORT_PAGE && total === `${names.length}`;
+    if (!names.length || isComplete) return;
     marker = names.at(-1);
   }
 }
@@ -57,8 +57,8 @@ export class ObjectRemover {
     for (let start = 0; start < names.length; ) {
       const batch = names.slice(start, start + this.#batch);
       const result = this.#hasBulk
-        ? await this.#inBulk(container, batch, signal)
-        : await this.#singly(container, batch, signal);
+        ? await this.#deleteInBulk(container, batch, signal)
+        : await this.#deleteOneByOne(container, batch, signal);
       if (!result) continue;
       total.deleted += result.deleted;
       total.missed += batch.length - result.deleted - result.absent;
@@ -68,13 +68,13 @@ export class ObjectRemover {
   }
 
   /** Undefined means that the batch has to be sent again in another way. */
-  async #inBulk(
+  async #deleteInBulk(
     container: string,
     names: readonly string[],
     signal: AbortSignal,
   ): Promise<{ deleted: number; absent: number } | undefined> {
     const body = names
-      .map((name) => `/${segment(container)}/${name.split('/').map(encodeURIComponent).join('/')}`)
+      .map((name) => `/${encodeSegment(container)}/${name.split('/').map(encodeURIComponent).join('/')}`)
       .join('\n');
     const call = {
       method: 'POST',
@@ -94,29 +94,31 @@ export class ObjectRemover {
     // The HTTP status is always 200; the real one is in the body.
     const status = isRecord(result) ? result['Response Status'] : undefined;
     if (!isRecord(result) || typeof status !== 'string') this.#hasBulk = false;
-    else if (!status.startsWith('413')) return countsIn(result, status);
+    else if (!status.startsWith('413')) return parseCounts(result, status);
     else if (names.length > 1) this.#batch = Math.floor(names.length / 2);
     else this.#hasBulk = false;
     return undefined;
   }
 
-  async #singly(
+  async #deleteOneByOne(
     container: string,
     names: readonly string[],
     signal: AbortSignal,
   ): Promise<{ deleted: number; absent: number }> {
     // A name made of dots would climb out of the container if it were a path segment of its own.
-    const pathOf = (name: string): string =>
-      /^\.\.?$/.test(name) ? `/${segment(`${container}/${name}`)}` : `/${segment(container)}/${segment(name)}`;
+    const buildPath = (name: string): string =>
+      /^\.\.?$/.test(name)
+        ? `/${encodeSegment(`${container}/${name}`)}`
+        : `/${encodeSegment(container)}/${encodeSegment(name)}`;
     const answers = await Promise.all(
-      names.map((name) => unlessMissing(this.#api.call({ method: 'DELETE', path: pathOf(name) }, signal))),
+      names.map((name) => ignoreNotFound(this.#api.call({ method: 'DELETE', path: buildPath(name) }, signal))),
     );
     const deleted = answers.filter(Boolean).length;
     return { deleted, absent: names.length - deleted };
   }
 }
 
-function countsIn(result: Record<string, unknown>, status: string): { deleted: number; absent: number } {
+function parseCounts(result: Record<string, unknown>, status: string): { deleted: number; absent: number } {
   const [deleted, absent] = [Number(result['Number Deleted']) || 0, Number(result['Number Not Found']) || 0];
   if (deleted || absent || status.startsWith('2')) return { deleted, absent };
   const [first] = Array.isArray(result.Errors) ? (result.Errors as unknown[]) : [];

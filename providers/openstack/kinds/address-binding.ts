@@ -1,10 +1,10 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { FloatingIp } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
-import { tieFacts } from '../marks/facts.ts';
+import { buildAttachmentFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';
-import { borrowersOfPort, interfacesBetween } from '../scan/topology.ts';
-import { linksFrom, linksTo, NAMES_ITS_ENTRY, type OpenStackKind } from './shared/kind.ts';
+import { findBorrowersOfPort, findInterfacesBetween } from '../scan/topology.ts';
+import { linkFrom, linkTo, type OpenStackKind, TARGETED_REMOVAL } from './shared/kind.ts';
 import { FLOATING_IPS, show, update } from './shared/neutron.ts';
 
 interface Data {
@@ -21,7 +21,7 @@ export const addressBinding: OpenStackKind<Data> = {
       .all('floating-ip')
       .flatMap((address) => (address.port_id ? [describe(listings, address, address.port_id)] : [])),
   actions: (api) => ({
-    ...NAMES_ITS_ENTRY,
+    ...TARGETED_REMOVAL,
     async remove({ data }, { signal }): Promise<'gone'> {
       const fresh = await show<FloatingIp>(api, FLOATING_IPS, data.addressId, signal);
       if (fresh?.port_id === data.portId) await update(api, FLOATING_IPS, fresh, { port_id: null }, signal);
@@ -32,38 +32,38 @@ export const addressBinding: OpenStackKind<Data> = {
 
 function describe(listings: Listings, address: FloatingIp, portId: string): Resource<Data> {
   const port = listings.get('port', portId);
-  const facts = tieFacts(
+  const facts = buildAttachmentFacts(
     'address-binding',
     `${address.id}:${portId}`,
     `to ${port?.name || portId}`,
     resourceKey('floating-ip', address.id),
   );
   const vipTags = port ? listBorrowingTags('port', port).map(({ tag }) => resourceKey('tag', `${portId}:${tag}`)) : [];
-  const borrowers = borrowersOfPort(listings, port).map(({ id }) => id);
-  const withAddress = borrowers.map((id) => [facts.host ?? '', resourceKey('load-balancer', id)]);
+  const borrowers = findBorrowersOfPort(listings, port).map(({ id }) => id);
+  const addressAndLoadBalancerKeys = borrowers.map((id) => [facts.host ?? '', resourceKey('load-balancer', id)]);
   return {
     ...facts,
     inherits: [
       { from: [resourceKey('port', portId)], evidence: 'binds an address to' },
       { from: vipTags, evidence: 'binds an address to the port with' },
-      ...withAddress.map((from) => ({ from, evidence: 'joins, through a lent VIP port,' })),
+      ...addressAndLoadBalancerKeys.map((from) => ({ from, evidence: 'joins, through a lent VIP port,' })),
     ],
     links: [
-      ...linksTo('dies-with', 'floating-ip', [address.id]),
-      ...linksTo('dies-with', 'port', [portId]),
-      ...linksFrom(
+      ...linkTo('dies-with', 'floating-ip', [address.id]),
+      ...linkTo('dies-with', 'port', [portId]),
+      ...linkFrom(
         'port',
         [portId],
         'keeps',
         facts.key,
         vipTags.length || borrowers.length ? { sameCluster: true } : undefined,
       ),
-      ...linksFrom('load-balancer', borrowers, 'keeps', facts.key),
-      ...linksTo('uses', 'router', [address.router_id]),
-      ...linksTo(
+      ...linkFrom('load-balancer', borrowers, 'keeps', facts.key),
+      ...linkTo('uses', 'router', [address.router_id]),
+      ...linkTo(
         'uses',
         'router-interface',
-        interfacesBetween(listings, address.router_id, port, address.fixed_ip_address),
+        findInterfacesBetween(listings, address.router_id, port, address.fixed_ip_address),
       ),
     ],
     data: { addressId: address.id, portId },

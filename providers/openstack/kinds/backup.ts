@@ -1,23 +1,23 @@
 import { CloudError, groupBy, type Labeller, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { isAtLeast } from '../client/discovery.ts';
-import { unlessMissing } from '../client/errors.ts';
+import { ignoreNotFound } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
+import { isAtLeast } from '../client/versions.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import type { Scan } from '../scan/context.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
-import { linksTo, type OpenStackKind } from './shared/kind.ts';
-import { type LastRead, listStored, showStored, type Store, storedActions } from './shared/storage.ts';
+import { linkTo, type OpenStackKind } from './shared/kind.ts';
+import { createStorageActions, type LastRead, listStored, showStored, type Store } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
 /** Within one second, a full backup came before the increments on it, and the last of those has none. */
-function madeAt({ created_at, is_incremental, has_dependent_backups }: Backup): string {
+function buildCreationSortKey({ created_at, is_incremental, has_dependent_backups }: Backup): string {
   return `${created_at} ${is_incremental ? 1 : 0} ${has_dependent_backups ? 0 : 1}`;
 }
 
-function dataTime({ data_timestamp, created_at }: Backup): string {
+function readDataTime({ data_timestamp, created_at }: Backup): string {
   return data_timestamp ?? created_at ?? '';
 }
 
@@ -36,10 +36,10 @@ function listPossibleBases(increment: Backup, earlier: readonly Backup[]): reado
 }
 
 /** Cinder does not show its choice: the backup with the newest data, which for a snapshot has to be older than that. */
-function baseOf(increment: Backup, before: readonly Backup[]): Backup | undefined {
+function findBase(increment: Backup, before: readonly Backup[]): Backup | undefined {
   const earlier = listPossibleBases(increment, before);
-  const older = increment.snapshot_id ? earlier.filter((one) => dataTime(one) < dataTime(increment)) : earlier;
-  const rank = (one: Backup): string => `${dataTime(one)} ${one.has_dependent_backups ? 1 : 0}`;
+  const older = increment.snapshot_id ? earlier.filter((one) => readDataTime(one) < readDataTime(increment)) : earlier;
+  const rank = (one: Backup): string => `${readDataTime(one)} ${one.has_dependent_backups ? 1 : 0}`;
   return (older.length ? older : earlier).reduce<Backup | undefined>(
     (best, one) => (best && rank(best) > rank(one) ? best : one),
     undefined,
@@ -47,12 +47,12 @@ function baseOf(increment: Backup, before: readonly Backup[]): Backup | undefine
 }
 
 /** For each incremental backup, the id of the one that it builds on. */
-const bases: Derivation<Map<Backup, string | undefined>> = (listings) => {
+const indexBases: Derivation<Map<Backup, string | undefined>> = (listings) => {
   const found = new Map<Backup, string | undefined>();
   for (const chain of groupBy(listings.all('backup'), ({ volume_id }) => volume_id).values()) {
     const earlier: Backup[] = [];
-    for (const [, together] of [...groupBy(chain, madeAt)].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      for (const record of together) if (record.is_incremental) found.set(record, baseOf(record, earlier)?.id);
+    for (const [, together] of [...groupBy(chain, buildCreationSortKey)].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      for (const record of together) if (record.is_incremental) found.set(record, findBase(record, earlier)?.id);
       earlier.push(...together);
     }
   }
@@ -65,8 +65,8 @@ export const backup: OpenStackKind<LastRead> = {
   lists: { backup: list },
   describe: (listings) => listings.all('backup').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
-    ...storedActions<Backup>(api, cloud, STORE, {
-      describe: (fresh) => freshFacts('backup', fresh, readClaims('backup', fresh)),
+    ...createStorageActions<Backup>(api, cloud, STORE, {
+      describe: (fresh) => readFreshFacts('backup', fresh, readClaims('backup', fresh)),
     }),
     labeller: createLabeller(api),
   }),
@@ -94,14 +94,14 @@ function createLabeller(api: Api): Labeller {
 async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined> {
   const { microversion, versionsUnread } = await api.endpoint(signal);
   if (versionsUnread) throw new CloudError('fatal', 'its version document cannot be read, and backups need 3.43');
-  return isAtLeast(microversion, '3.43') ? unlessMissing(listStored<Backup>(api, cloud, STORE, signal)) : undefined;
+  return isAtLeast(microversion, '3.43') ? ignoreNotFound(listStored<Backup>(api, cloud, STORE, signal)) : undefined;
 }
 
 function describe(listings: Listings, record: Backup): Resource<LastRead> {
   return {
-    ...factsOf('backup', record),
+    ...readCommonFacts('backup', record),
     claims: readClaims('backup', record),
-    links: linksTo('uses', 'backup', [listings.derive(bases).get(record)]),
+    links: linkTo('uses', 'backup', [listings.derive(indexBases).get(record)]),
     holdsData: true,
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },
     data: {},

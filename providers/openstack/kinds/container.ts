@@ -9,17 +9,17 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
+import { ignoreNotFound } from '../client/errors.ts';
 import type { Container } from '../client/records.ts';
-import { metadataIn, namePages, ObjectRemover } from '../client/swift.ts';
+import { listNamePages, ObjectRemover, parseMetadata } from '../client/swift.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import type { Scan } from '../scan/context.ts';
 import type { OpenStackKind } from './shared/kind.ts';
 
 /** A listing can lag behind its objects for a while. */
 const LAG_PATIENCE_MS = 30_000;
-const MOST_FAILED_READS = 3;
+const MAX_REPORTED_FAILURES = 3;
 
 export const container: OpenStackKind = {
   name: 'container',
@@ -27,7 +27,7 @@ export const container: OpenStackKind = {
   lists: { container: list },
   describe: (listings) =>
     listings.all('container').map((record) => ({
-      ...factsOf('container', record),
+      ...readCommonFacts('container', record),
       claims: readClaims('container', record),
       userTags: 'caseless',
       links: [],
@@ -39,39 +39,39 @@ export const container: OpenStackKind = {
     return {
       async reread({ id }, { signal }): Promise<FreshFacts[]> {
         const fresh = await show(api, id, signal);
-        return fresh ? freshly(fresh) : [];
+        return fresh ? describeFresh(fresh) : [];
       },
       remove: (resource, context) => remove(api, remover, resource, context),
-      labeller: labeller(api),
+      labeller: createLabeller(api),
     };
   },
 };
 
 /** Swift merges the headers with the metadata that is there, and drops a key whose value is empty. */
-function labeller(api: Api): Labeller {
+function createLabeller(api: Api): Labeller {
   const write: Labeller['write'] = async ({ id }, key, value, { signal }) => {
     await api.call({ method: 'POST', path: path`/${id}`, headers: { [`x-container-meta-${key}`]: value } }, signal);
   };
   return { write, erase: (resource, key, context) => write(resource, key, '', context) };
 }
 
-function freshly(record: Container): FreshFacts[] {
-  return [freshFacts('container', record, readClaims('container', record))];
+function describeFresh(record: Container): FreshFacts[] {
+  return [readFreshFacts('container', record, readClaims('container', record))];
 }
 
-function recordFrom(name: string, headers: HttpReply['headers']): Container {
+function toRecord(name: string, headers: HttpReply['headers']): Container {
   const created = new Date(Number(headers['x-timestamp']) * 1000);
   const createdAt = created.getTime() > 0 ? created.toISOString() : undefined;
-  return { id: name, name, metadata: metadataIn(headers), created_at: createdAt };
+  return { id: name, name, metadata: parseMetadata(headers), created_at: createdAt };
 }
 
 async function show(api: Api, name: string, signal: AbortSignal): Promise<Container | undefined> {
   const expect = (_json: unknown, { headers }: HttpReply): boolean => 'x-container-object-count' in headers;
-  const answer = await unlessMissing(api.call({ method: 'HEAD', path: path`/${name}`, expect }, signal));
-  return answer && recordFrom(name, answer.headers);
+  const answer = await ignoreNotFound(api.call({ method: 'HEAD', path: path`/${name}`, expect }, signal));
+  return answer && toRecord(name, answer.headers);
 }
 
-async function list({ api, signal, gap }: Scan): Promise<Container[]> {
+async function list({ api, signal, reportIncomplete }: Scan): Promise<Container[]> {
   const containers: Container[] = [];
   let failures = 0;
   // The listing has no metadata, so each container is asked for its own.
@@ -81,10 +81,10 @@ async function list({ api, signal, gap }: Scan): Promise<Container[]> {
       if (record) containers.push(record);
     } catch (error) {
       signal.throwIfAborted();
-      if (++failures <= MOST_FAILED_READS) gap(messageOf(error));
+      if (++failures <= MAX_REPORTED_FAILURES) reportIncomplete(messageOf(error));
     }
   };
-  for await (const { names } of namePages(api, '', signal)) await Promise.all(names.map(read));
+  for await (const { names } of listNamePages(api, '', signal)) await Promise.all(names.map(read));
   return containers.sort((a, b) => a.id.localeCompare(b.id));
 }
 
@@ -94,9 +94,9 @@ async function remove(api: Api, remover: ObjectRemover, resource: Resource, cont
   try {
     for (let again = true; again; ) {
       let [deleted, missed] = [0, 0];
-      for await (const { names, headers } of namePages(api, target, signal)) {
+      for await (const { names, headers } of listNamePages(api, target, signal)) {
         // Emptying can take long, and each page brings the container's marks.
-        context.judge(freshly(recordFrom(resource.id, headers)));
+        context.judge(describeFresh(toRecord(resource.id, headers)));
         const result = await remover.remove(resource.id, names, signal);
         [deleted, missed] = [deleted + result.deleted, missed + result.missed];
       }

@@ -13,26 +13,26 @@ import type { Api } from '../client/api.ts';
 import type { FloatingIp, LoadBalancer } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
-import { findMissingMark, isAllocatedByProducer, isSpare } from '../marks/producers.ts';
-import { isServiceAddress, servicePurpose } from '../marks/services.ts';
+import { readCommonFacts } from '../marks/facts.ts';
+import { findMissingTag, isAllocatedByProducer, isSpare } from '../marks/producers.ts';
+import { describeServicePurpose, isServiceAddress } from '../marks/services.ts';
 import type { Cloud } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { balancersWithVip, borrowersOfPort } from '../scan/topology.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { findBorrowersOfPort, findLoadBalancersWithVip } from '../scan/topology.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
+  createNeutronActions,
+  describeFreshWithRevision,
   FLOATING_IPS,
-  type Guard,
-  guardedFacts,
   lacksExtension,
   listExtension,
-  neutronActions,
+  type NeutronData,
   show,
-  stamp,
   update,
+  writeOwnershipTag,
 } from './shared/neutron.ts';
 
-export const floatingIp: OpenStackKind<Guard> = {
+export const floatingIp: OpenStackKind<NeutronData> = {
   name: 'floating-ip',
   service: 'network',
   reportsIdle: true,
@@ -40,18 +40,18 @@ export const floatingIp: OpenStackKind<Guard> = {
     'floating-ip': (scan) => listExtension<FloatingIp>(scan, FLOATING_IPS, () => lacksExtension(scan, 'router')),
   },
   describe: (listings) => listings.all('floating-ip').map((record) => describe(listings, record)),
-  actions,
+  actions: createActions,
 };
 
 /** Its binding dies with it, so one that is new spares it. */
-function freshly(record: FloatingIp): FreshFacts<Guard>[] {
+function describeFresh(record: FloatingIp): FreshFacts<NeutronData>[] {
   const { id, port_id: port, floating_ip_address: name = '' } = record;
-  const links = linksFrom('address-binding', [port && `${id}:${port}`], 'dies-with', resourceKey('floating-ip', id));
-  return [{ ...guardedFacts('floating-ip', record, readClaims('floating-ip', record), links), name }];
+  const links = linkFrom('address-binding', [port && `${id}:${port}`], 'dies-with', resourceKey('floating-ip', id));
+  return [{ ...describeFreshWithRevision('floating-ip', record, readClaims('floating-ip', record), links), name }];
 }
 
-function actions(api: Api, cloud: Cloud): Actions<Guard> {
-  const plain = neutronActions(cloud, FLOATING_IPS, freshly);
+function createActions(api: Api, cloud: Cloud): Actions<NeutronData> {
+  const plain = createNeutronActions(cloud, FLOATING_IPS, describeFresh);
   return {
     ...plain,
     async remove(resource, context) {
@@ -68,29 +68,29 @@ function actions(api: Api, cloud: Cloud): Actions<Guard> {
 }
 
 /** Where policy forbids releasing an address, unbinding it lets its port, router and network go. */
-async function unbind(api: Api, resource: Resource<Guard>, context: StepContext): Promise<void> {
+async function unbind(api: Api, resource: Resource<NeutronData>, context: StepContext): Promise<void> {
   const { id, claims } = resource;
   const read = async (): Promise<FloatingIp | undefined> => {
     const fresh = await show<FloatingIp>(api, FLOATING_IPS, id, context.signal);
-    if (fresh) context.judge(freshly(fresh));
+    if (fresh) context.judge(describeFresh(fresh));
     return fresh?.port_id ? fresh : undefined;
   };
   let bound = await read();
   // Its binding may be all that shows whose it is.
   if (bound && !claims.some(({ cluster }) => cluster === context.cluster)) {
-    await stamp(api, FLOATING_IPS, id, context);
+    await writeOwnershipTag(api, FLOATING_IPS, id, context);
     bound = await read();
   }
   if (bound) await update(api, FLOATING_IPS, bound, { port_id: null }, context.signal);
 }
 
-function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
-  const facts = factsOf('floating-ip', record);
+function describe(listings: Listings, record: FloatingIp): Resource<NeutronData> {
+  const facts = readCommonFacts('floating-ip', record);
   const description = record.description ?? '';
   const port = listings.get('port', record.port_id);
-  const loadBalancers = isServiceAddress(record) ? balancersWithVip(listings, record.port_id) : [];
+  const loadBalancers = isServiceAddress(record) ? findLoadBalancersWithVip(listings, record.port_id) : [];
   const isOnBorrowedPort = port !== undefined && listBorrowingTags('port', port).length > 0;
-  const borrowers = borrowersOfPort(listings, port).map(({ id }) => id);
+  const borrowers = findBorrowersOfPort(listings, port).map(({ id }) => id);
   const forwards = Boolean(record.router_id) && !record.port_id;
   const isUsed = record.port_id || record.router_id || isSpare('floating-ip', record);
   const claims = readClaims('floating-ip', record);
@@ -104,22 +104,22 @@ function describe(listings: Listings, record: FloatingIp): Resource<Guard> {
     })),
     // An address that another cluster took over still names the old one. On a lent VIP port, the load balancer uses it.
     links: [
-      ...linksFrom(
+      ...linkFrom(
         'port',
         isOnBorrowedPort ? [] : [record.port_id],
         'keeps',
         facts.key,
         borrowers.length ? { sameCluster: true } : undefined,
       ),
-      ...linksFrom('load-balancer', borrowers, 'keeps', facts.key),
-      ...linksTo('precedes', 'load-balancer', borrowers),
+      ...linkFrom('load-balancer', borrowers, 'keeps', facts.key),
+      ...linkTo('precedes', 'load-balancer', borrowers),
     ],
-    needs: needs({ port: record.port_id, 'port-forwarding': forwards }),
-    missingMark: findMissingMark('floating-ip', record),
+    needs: requireListings({ port: record.port_id, 'port-forwarding': forwards }),
+    missingMark: findMissingTag('floating-ip', record),
     idle: isUsed ? undefined : 'is bound to nothing',
     usage: { floatingIps: 1 },
     purpose:
-      servicePurpose([description], { recordedAs: 'address', ...standingOf(record, loadBalancers[0]) }) ??
+      describeServicePurpose([description], { recordedAs: 'address', ...describeBinding(record, loadBalancers[0]) }) ??
       (isUsed || !claims.length ? undefined : describeIdle(record)),
     data: { revision: forwards ? undefined : record.revision_number },
   };
@@ -135,7 +135,7 @@ function describeIdle(record: FloatingIp): Purpose {
 }
 
 /** `keep-floatingip` leaves an address unbound on purpose, and nothing tells that from a leak. */
-function standingOf(record: FloatingIp, loadBalancer: LoadBalancer | undefined): Partial<Purpose> {
+function describeBinding(record: FloatingIp, loadBalancer: LoadBalancer | undefined): Partial<Purpose> {
   if (loadBalancer) return { partOf: resourceKey('load-balancer', loadBalancer.id), goesFirst: true };
   if (record.port_id || record.router_id) return { inUse: 'is bound to something that is no load balancer' };
   return { doubt: 'an unbound address may have been kept on purpose, so it is only reported' };

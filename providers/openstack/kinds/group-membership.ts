@@ -2,11 +2,11 @@ import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Port, SecurityGroup } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
-import { tieFacts } from '../marks/facts.ts';
+import { buildAttachmentFacts } from '../marks/facts.ts';
 import { isServiceGroup } from '../marks/services.ts';
 import type { Listings } from '../scan/listings.ts';
-import { isServerPort, portsInGroup } from '../scan/topology.ts';
-import { linksTo, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import { findPortsInGroup, isServerPort } from '../scan/topology.ts';
+import { linkTo, type OpenStackKind, requireListings, TARGETED_REMOVAL } from './shared/kind.ts';
 import { PORTS, show, update } from './shared/neutron.ts';
 
 interface Data {
@@ -22,14 +22,17 @@ export const groupMembership: OpenStackKind<Data> = {
   name: 'group-membership',
   service: 'network',
   describe: (listings) => listings.all('port').flatMap((port) => describe(listings, port)),
-  describeShares: (listings) => listings.all('security-group').flatMap((group) => describeOnNodes(listings, group)),
+  describeServiceParts: (listings) =>
+    listings.all('security-group').flatMap((group) => describeOnNodes(listings, group)),
   actions(api) {
     // Each write replaces all of a port's groups, so the writes to one port take turns.
     const lastWrites = new Map<string, Promise<unknown>>();
     return {
-      ...NAMES_ITS_ENTRY,
+      ...TARGETED_REMOVAL,
       async remove({ data }, { signal }): Promise<'gone'> {
-        const write = Promise.allSettled([lastWrites.get(data.portId)]).then(() => takeOff(api, data, signal));
+        const write = Promise.allSettled([lastWrites.get(data.portId)]).then(() =>
+          removeGroupFromPort(api, data, signal),
+        );
         lastWrites.set(data.portId, write);
         await write;
         return 'gone';
@@ -38,7 +41,7 @@ export const groupMembership: OpenStackKind<Data> = {
   },
 };
 
-async function takeOff(api: Api, { portId, groupId }: Data, signal: AbortSignal): Promise<void> {
+async function removeGroupFromPort(api: Api, { portId, groupId }: Data, signal: AbortSignal): Promise<void> {
   const fresh = await show<Port>(api, PORTS, portId, signal);
   if (!fresh?.security_groups?.includes(groupId)) return;
   await update(api, PORTS, fresh, { security_groups: fresh.security_groups.filter((id) => id !== groupId) }, signal);
@@ -47,7 +50,7 @@ async function takeOff(api: Api, { portId, groupId }: Data, signal: AbortSignal)
 function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Data>[] {
   if (!isServiceGroup(group)) return [];
   const partOf = resourceKey('security-group', group.id);
-  const ports = portsInGroup(listings, group.id).filter(
+  const ports = findPortsInGroup(listings, group.id).filter(
     (port) => isServerPort(port) && !listBorrowingTags('port', port).length,
   );
   return ports.map((port) => {
@@ -60,11 +63,11 @@ function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Dat
       ? undefined
       : `cannot be removed, because port ${port.name || port.id} has no other group`;
     return {
-      ...tieFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host),
+      ...buildAttachmentFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host),
       inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'joins' }],
-      links: linksTo('uses', 'security-group', [group.id]),
+      links: linkTo('uses', 'security-group', [group.id]),
       // The Service's load balancer may still be serving through it.
-      needs: needs({ 'load-balancer': true }),
+      needs: requireListings({ 'load-balancer': true }),
       purpose: { type: 'service' as const, partOf, inUse },
       data: { portId: port.id, groupId: group.id },
     };
@@ -77,11 +80,11 @@ function describe(listings: Listings, port: Port): Resource<Data>[] {
     const name = `in ${listings.get('security-group', groupId)?.name || groupId}`;
     const from = [resourceKey('security-group', groupId)];
     return {
-      ...tieFacts('group-membership', `${port.id}:${groupId}`, name, resourceKey('port', port.id)),
+      ...buildAttachmentFacts('group-membership', `${port.id}:${groupId}`, name, resourceKey('port', port.id)),
       inherits: tags.map(({ cluster }) => ({ from, only: cluster, evidence: 'puts a borrowed VIP port in' })),
       links: [
-        ...linksTo('uses', 'security-group', [groupId]),
-        ...linksTo(
+        ...linkTo('uses', 'security-group', [groupId]),
+        ...linkTo(
           'uses',
           'tag',
           tags.map(({ tag }) => `${port.id}:${tag}`),

@@ -3,13 +3,19 @@ import { type Api, path } from '../client/api.ts';
 import { PAGE_SIZE } from '../client/paging.ts';
 import type { BaseRecord, Listener, LoadBalancer } from '../client/records.ts';
 import { readKindClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
-import { guestTags, isPoolOf, isSharedByServices, servicePurpose, serviceTags } from '../marks/services.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
+import {
+  describeServicePurpose,
+  isPoolOf,
+  isSharedByServices,
+  listGuestTags,
+  listServiceTags,
+} from '../marks/services.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { inspectPools } from '../scan/members.ts';
-import { linksTo, type OpenStackKind } from './shared/kind.ts';
-import { busy, change, checkSettled, progressOf, showLoadBalancer } from './shared/octavia.ts';
+import { linkTo, type OpenStackKind } from './shared/kind.ts';
+import { checkSettled, createBusyError, readProgress, sendChange, showLoadBalancer } from './shared/octavia.ts';
 import { pollMany } from './shared/polling.ts';
 
 interface Data {
@@ -28,13 +34,13 @@ export const listener: OpenStackKind<Data> = {
   service: 'load-balancer',
   lists: { listener: list },
   describe: (listings) => listings.all('listener').flatMap((record) => describe(listings, record, hasGuests)),
-  describeShares: (listings) =>
+  describeServiceParts: (listings) =>
     listings.all('listener').flatMap((record) => describe(listings, record, isSharedByServices)),
   actions: (api, cloud) => ({
     async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
       const record = await show(api, id, signal);
-      if (!record || progressOf(record) === 'gone') return [];
-      return [{ ...freshFacts('listener', record, readKindClaims('listener', record)), data: { ...data, record } }];
+      if (!record || readProgress(record) === 'gone') return [];
+      return [{ ...readFreshFacts('listener', record, readKindClaims('listener', record)), data: { ...data, record } }];
     },
     remove: (resource, { signal }) => remove(api, resource, signal),
     async inspect({ id }, signal): Promise<Inspection> {
@@ -43,30 +49,34 @@ export const listener: OpenStackKind<Data> = {
     },
     poll: (resources, signal) =>
       pollMany(resources, {
-        size: cloud.sizeOf('listener'),
+        size: cloud.countRecords('listener'),
         list: () => listAll(api, cloud, signal),
         show: (id) => show(api, id, signal),
-        progressOf,
+        readProgress,
       }),
     pollMs: 1000,
   }),
 };
 
-function listAll(api: Api, { reach }: Cloud, signal: AbortSignal): Promise<Listener[]> {
-  return reach.atLeast(api, { path: '/lbaas/listeners', key: 'listeners', query: { limit: PAGE_SIZE } }, signal);
+function listAll(api: Api, { lister }: Cloud, signal: AbortSignal): Promise<Listener[]> {
+  return lister.listIncludingOwn(
+    api,
+    { path: '/lbaas/listeners', key: 'listeners', query: { limit: PAGE_SIZE } },
+    signal,
+  );
 }
 
 function show(api: Api, id: string, signal: AbortSignal): Promise<Listener | undefined> {
   return api.show<Listener>(path`/lbaas/listeners/${id}`, 'listener', signal);
 }
 
-async function list({ api, cloud, signal, listed }: Scan): Promise<Listener[] | undefined> {
-  const isNeeded = (await listed('load-balancer')).some((one) => hasGuests(one) || isSharedByServices(one));
+async function list({ api, cloud, signal, awaitListing }: Scan): Promise<Listener[] | undefined> {
+  const isNeeded = (await awaitListing('load-balancer')).some((one) => hasGuests(one) || isSharedByServices(one));
   return isNeeded ? listAll(api, cloud, signal) : undefined;
 }
 
 function hasGuests(loadBalancer: LoadBalancer): boolean {
-  return guestTags(loadBalancer).length > 0;
+  return listGuestTags(loadBalancer).length > 0;
 }
 
 /** Whether a destroy sees it apart from its load balancer. */
@@ -77,13 +87,13 @@ export function isGuest(record: Listener, loadBalancer: LoadBalancer): boolean {
 function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer) => boolean): Resource<Data>[] {
   const loadBalancer = listings.get('load-balancer', record.loadbalancers?.[0]?.id);
   const claims = readKindClaims('listener', record);
-  if (!loadBalancer || !isOn(loadBalancer) || !claims.length || progressOf(record) === 'gone') return [];
-  const facts = factsOf('listener', record);
+  if (!loadBalancer || !isOn(loadBalancer) || !claims.length || readProgress(record) === 'gone') return [];
+  const facts = readCommonFacts('listener', record);
   const host = resourceKey('load-balancer', loadBalancer.id);
   const links: Resource['links'] = [
     { relation: 'dies-with', to: host },
     { relation: 'keeps', from: host, to: facts.key, sameCluster: true },
-    ...linksTo(
+    ...linkTo(
       'uses',
       'service-tag',
       claims.map(({ cluster }) => `${loadBalancer.id}:${cluster}`),
@@ -99,7 +109,7 @@ function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer
       claims,
       inherits: [{ from: [host], evidence: 'listener of' }],
       links,
-      purpose: servicePurpose(serviceTags(record), { recordedAs: 'id' }),
+      purpose: describeServicePurpose(listServiceTags(record), { recordedAs: 'id' }),
       data: { loadBalancerId: loadBalancer.id, record },
     },
   ];
@@ -107,7 +117,7 @@ function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer
 
 async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSignal): Promise<'gone' | 'accepted'> {
   const { loadBalancerId, record: fresh } = data;
-  if (progressOf(fresh) === 'pending') return 'accepted';
+  if (readProgress(fresh) === 'pending') return 'accepted';
   const loadBalancer = await showLoadBalancer(api, loadBalancerId, signal);
   if (loadBalancer) checkSettled(loadBalancer);
   const pool = fresh.default_pool_id
@@ -115,13 +125,15 @@ async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSigna
     : undefined;
   if (pool && isOnlyFor(fresh, pool)) {
     // The pool goes first, since only the listener leads to it.
-    await change(api, { method: 'DELETE', path: path`/lbaas/pools/${pool.id}` }, signal);
-    throw busy('its pool is still being deleted');
+    await sendChange(api, { method: 'DELETE', path: path`/lbaas/pools/${pool.id}` }, signal);
+    throw createBusyError('its pool is still being deleted');
   }
-  return (await change(api, { method: 'DELETE', path: path`/lbaas/listeners/${id}` }, signal)) ? 'accepted' : 'gone';
+  return (await sendChange(api, { method: 'DELETE', path: path`/lbaas/listeners/${id}` }, signal))
+    ? 'accepted'
+    : 'gone';
 }
 
 function isOnlyFor(owner: Listener, pool: Pool): boolean {
-  const isMarked = serviceTags(owner).some((tag) => isPoolOf(pool, tag));
-  return isMarked && (pool.listeners ?? []).every(({ id }) => id === owner.id);
+  const isNamedForService = listServiceTags(owner).some((tag) => isPoolOf(pool, tag));
+  return isNamedForService && (pool.listeners ?? []).every(({ id }) => id === owner.id);
 }

@@ -15,25 +15,25 @@ import {
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { PAGE_SIZE } from '../client/paging.ts';
-import { type LoadBalancer, projectOf } from '../client/records.ts';
+import { type LoadBalancer, readProjectId } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import {
-  guestTags,
+  describeServicePurpose,
   isForAService,
+  listGuestTags,
+  listServiceTags,
   mayHaveSecrets,
   readServiceTag,
-  servicePurpose,
-  serviceTags,
 } from '../marks/services.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { findSignOfLife, inspectPools, listMembers, membersOf, portOfMember } from '../scan/members.ts';
-import { loadBalancerOfVip } from '../scan/octavia-ports.ts';
-import { listSecretUsers, unseenSecrets } from '../scan/secret-users.ts';
-import { addressesOnPort } from '../scan/topology.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { change, checkSettled, progressOf, showLoadBalancer } from './shared/octavia.ts';
+import { findMemberPort, findMembers, findSignOfLife, inspectPools, listMembers } from '../scan/members.ts';
+import { readVipLoadBalancerId } from '../scan/octavia-ports.ts';
+import { listSecretUsers, protectIfSecretsAreHidden } from '../scan/secret-users.ts';
+import { findFloatingIpsOnPort } from '../scan/topology.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { checkSettled, readProgress, sendChange, showLoadBalancer } from './shared/octavia.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 
 const UPDATE_POLL_MS = 500;
@@ -45,13 +45,13 @@ type Data = LoadBalancer | undefined;
 export const loadBalancer: OpenStackKind<Data> = {
   name: 'load-balancer',
   service: 'load-balancer',
-  lists: { 'load-balancer': listWithLate, member: listMembers, 'secret-user': listSecretUsers },
+  lists: { 'load-balancer': listIncludingNew, member: listMembers, 'secret-user': listSecretUsers },
   describe: (listings) => listings.all('load-balancer').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     reread: (resource, { signal }) => reread(api, resource, signal),
     remove: (resource, { signal }) => remove(api, resource, signal),
-    stamp: (resource, context) => stamp(api, resource, context),
-    labeller: labeller(api),
+    stamp: (resource, context) => writeOwnershipTag(api, resource, context),
+    labeller: createLabeller(api),
     async inspect({ id }, signal): Promise<Inspection> {
       const { pools = [] } = (await showLoadBalancer(api, id, signal)) ?? {};
       return inspectPools(
@@ -62,10 +62,10 @@ export const loadBalancer: OpenStackKind<Data> = {
     },
     poll: (resources, signal) =>
       pollMany(resources, {
-        size: cloud.sizeOf('load-balancer'),
+        size: cloud.countRecords('load-balancer'),
         list: () => list(api, cloud, signal),
         show: (id) => showLoadBalancer(api, id, signal),
-        progressOf,
+        readProgress,
       }),
     pollMs: 2000,
     // Octavia first deletes its own servers, ports and groups.
@@ -76,32 +76,34 @@ export const loadBalancer: OpenStackKind<Data> = {
 
 async function list(api: Api, cloud: Cloud, signal: AbortSignal): Promise<LoadBalancer[]> {
   const listing = { path: '/lbaas/loadbalancers', key: 'loadbalancers', query: { limit: PAGE_SIZE } };
-  return (await cloud.reach.own<LoadBalancer>(api, listing, signal)).filter(
+  return (await cloud.lister.listOwn<LoadBalancer>(api, listing, signal)).filter(
     (one) => one.provisioning_status !== 'DELETED',
   );
 }
 
 /** A VIP port may name a load balancer that is newer than the listing, so only a 404 shows that one has gone. */
-async function listWithLate({ api, cloud, signal, listed }: Scan): Promise<LoadBalancer[]> {
+async function listIncludingNew({ api, cloud, signal, awaitListing }: Scan): Promise<LoadBalancer[]> {
   const loadBalancers = await list(api, cloud, signal);
   const seen = new Set(loadBalancers.flatMap(({ id, vip_port_id }) => [id, vip_port_id]));
-  const ports = (await listed('port')).filter((port) => projectOf(port) === cloud.projectId && !seen.has(port.id));
-  const unseen = new Set(ports.flatMap((port) => loadBalancerOfVip(port) ?? []).filter((id) => !seen.has(id)));
+  const ports = (await awaitListing('port')).filter(
+    (port) => readProjectId(port) === cloud.projectId && !seen.has(port.id),
+  );
+  const unseen = new Set(ports.flatMap((port) => readVipLoadBalancerId(port) ?? []).filter((id) => !seen.has(id)));
   const late = await Promise.all(
     [...unseen].map(async (id): Promise<LoadBalancer[]> => {
       const found = await showLoadBalancer(api, id, signal).catch((error: unknown) =>
         hasStatus(error, 403) ? ({ id } as LoadBalancer) : Promise.reject(error),
       );
-      if (!found || progressOf(found) === 'gone') return [];
+      if (!found || readProgress(found) === 'gone') return [];
       // Of another project's load balancer it only matters that it exists.
-      return [projectOf(found) === cloud.projectId ? found : { id }];
+      return [readProjectId(found) === cloud.projectId ? found : { id }];
     }),
   );
   return [...loadBalancers, ...late.flat()];
 }
 
 function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
-  const ports = membersOf(listings, record.id).map((member) => portOfMember(listings, record, member));
+  const ports = findMembers(listings, record.id).map((member) => findMemberPort(listings, record, member));
   const backends = [...new Set(ports.flatMap((port) => (port ? resourceKey('port', port.id) : [])))];
   const byNetwork: Inheritance = {
     from: record.vip_network_id ? [resourceKey('network', record.vip_network_id)] : [],
@@ -117,21 +119,21 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
   const claims = readClaims('load-balancer', record);
   const isNamed = claims.some(({ cluster }) => cluster !== 'kubernetes' && cluster !== '');
   return {
-    ...factsOf('load-balancer', record),
+    ...readCommonFacts('load-balancer', record),
     status: record.provisioning_status,
     claims,
     inherits: !isForAService(record) ? [] : isBesideMembers ? [byNetwork, byMembers] : [byMembers, byNetwork],
-    protection: unseenSecrets(listings, record),
+    protection: protectIfSecretsAreHidden(listings, record),
     endpoint: true,
     backends,
     signOfLife: findSignOfLife(listings, record),
     links: [
-      ...linksTo('uses', 'network', [record.vip_network_id]),
-      ...linksTo('uses', 'subnet', [record.vip_subnet_id]),
-      ...linksTo('uses', 'port', [record.vip_port_id]),
+      ...linkTo('uses', 'network', [record.vip_network_id]),
+      ...linkTo('uses', 'subnet', [record.vip_subnet_id]),
+      ...linkTo('uses', 'port', [record.vip_port_id]),
     ],
     // Its address may be known only by it; and if it has no name, all depends on who else is on its network.
-    needs: needs({
+    needs: requireListings({
       'floating-ip': true,
       server: !isNamed,
       port: !isNamed,
@@ -142,29 +144,32 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
       'secret-user': mayHaveSecrets(record),
     }),
     usage: { loadBalancers: 1 },
-    purpose: isForAService(record) ? purposeOf(listings, record) : undefined,
+    purpose: isForAService(record) ? describePurpose(listings, record) : undefined,
     data: undefined,
   };
 }
 
-function purposeOf(listings: Listings, record: LoadBalancer): Purpose | undefined {
-  const floating = addressesOnPort(listings, record.vip_port_id).map((address) => address.floating_ip_address);
+function describePurpose(listings: Listings, record: LoadBalancer): Purpose | undefined {
+  const floating = findFloatingIpsOnPort(listings, record.vip_port_id).map((address) => address.floating_ip_address);
   const names = [record.vip_address, ...floating].flatMap((address) => address || []);
-  return servicePurpose([record.name, record.description, ...serviceTags(record)], { names, recordedAs: 'id' });
+  return describeServicePurpose([record.name, record.description, ...listServiceTags(record)], {
+    names,
+    recordedAs: 'id',
+  });
 }
 
 /** The delete cascades to the listeners of any Service that has joined since the scan. */
 async function reread(api: Api, { id, key }: Resource, signal: AbortSignal): Promise<FreshFacts<Data>[]> {
   const fresh = await showLoadBalancer(api, id, signal);
-  if (!fresh || progressOf(fresh) === 'gone') return [];
-  const guests = guestTags(fresh).flatMap(readServiceTag);
-  const links = linksFrom(
+  if (!fresh || readProgress(fresh) === 'gone') return [];
+  const guests = listGuestTags(fresh).flatMap(readServiceTag);
+  const links = linkFrom(
     'service-tag',
     guests.map(({ cluster }) => `${id}:${cluster}`),
     'dies-with',
     key,
   );
-  return [{ ...freshFacts('load-balancer', fresh, readClaims('load-balancer', fresh), links), data: fresh }];
+  return [{ ...readFreshFacts('load-balancer', fresh, readClaims('load-balancer', fresh), links), data: fresh }];
 }
 
 async function remove(
@@ -172,14 +177,14 @@ async function remove(
   { id, data: fresh }: Resource<Data>,
   signal: AbortSignal,
 ): Promise<'gone' | 'accepted'> {
-  if (fresh && progressOf(fresh) === 'pending') return 'accepted';
+  if (fresh && readProgress(fresh) === 'pending') return 'accepted';
   if (fresh) checkSettled(fresh);
   const call = { method: 'DELETE', path: path`/lbaas/loadbalancers/${id}`, query: { cascade: 'true' } };
-  return (await change(api, call, signal)) ? 'accepted' : 'gone';
+  return (await sendChange(api, call, signal)) ? 'accepted' : 'gone';
 }
 
 /** Octavia replaces the whole list of tags, so that is read just before. */
-function labeller(api: Api): Labeller {
+function createLabeller(api: Api): Labeller {
   async function retag(id: string, key: string, added: string[], signal: AbortSignal): Promise<void> {
     const fresh = await showWhenUpdated(api, id, signal);
     if (!fresh) throw new CloudError('changed', 'its tags could not be read, so they were not replaced');
@@ -201,11 +206,15 @@ async function showWhenUpdated(api: Api, id: string, signal: AbortSignal): Promi
   }
 }
 
-async function stamp(api: Api, { id, data: fresh }: Resource<Data>, { cluster, signal }: StepContext): Promise<void> {
-  if (!fresh || progressOf(fresh) !== 'back') return;
+async function writeOwnershipTag(
+  api: Api,
+  { id, data: fresh }: Resource<Data>,
+  { cluster, signal }: StepContext,
+): Promise<void> {
+  if (!fresh || readProgress(fresh) !== 'back') return;
   checkSettled(fresh);
   const tags = [...new Set([...(fresh.tags ?? []), `${STAMP_KEY}=${cluster}`])];
-  await change(
+  await sendChange(
     api,
     { method: 'PUT', path: path`/lbaas/loadbalancers/${id}`, body: { loadbalancer: { tags } } },
     signal,

@@ -2,43 +2,51 @@ import { type Actions, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Network, Subnet } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
-import { findMissingMark } from '../marks/producers.ts';
+import { readCommonFacts } from '../marks/facts.ts';
+import { findMissingTag } from '../marks/producers.ts';
 import type { Cloud } from '../scan/context.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { type Guard, guardedFacts, listOwn, NETWORKS, neutronActions, reader, SUBNETS } from './shared/neutron.ts';
-import { freshSubnet } from './subnet.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import {
+  createBatchReader,
+  createNeutronActions,
+  describeFreshWithRevision,
+  listOwn,
+  NETWORKS,
+  type NeutronData,
+  SUBNETS,
+} from './shared/neutron.ts';
+import { describeFreshSubnet } from './subnet.ts';
 
-export const network: OpenStackKind<Guard> = {
+export const network: OpenStackKind<NeutronData> = {
   name: 'network',
   service: 'network',
   lists: { network: (scan) => listOwn<Network>(scan, NETWORKS) },
   describe: (listings) => listings.all('network').map(describe),
-  actions,
+  actions: createActions,
 };
 
-function describe(record: Network): Resource<Guard> {
+function describe(record: Network): Resource<NeutronData> {
   return {
-    ...factsOf('network', record),
+    ...readCommonFacts('network', record),
     claims: [...readClaims('network', record), ...readHints('network', record)],
-    links: linksTo('keeps', 'subnet', record.subnets, { sameCluster: true }),
-    needs: needs({ subnet: true, port: true }),
-    missingMark: findMissingMark('network', record),
+    links: linkTo('keeps', 'subnet', record.subnets, { sameCluster: true }),
+    needs: requireListings({ subnet: true, port: true }),
+    missingMark: findMissingTag('network', record),
     role: 'network',
     data: { revision: record.revision_number },
   };
 }
 
 /** A network takes its subnets along, and its revision does not cover their marks. */
-function actions(_api: Api, cloud: Cloud): Actions<Guard> {
-  const readSubnet = reader<Subnet>(cloud, SUBNETS);
-  const plain = neutronActions<Network>(cloud, NETWORKS, async (fresh, { cascade }) => {
+function createActions(_api: Api, cloud: Cloud): Actions<NeutronData> {
+  const readSubnet = createBatchReader<Subnet>(cloud, SUBNETS);
+  const plain = createNeutronActions<Network>(cloud, NETWORKS, async (fresh, { cascade }) => {
     const { id, subnets: ids = [] } = fresh;
     const subnets = cascade ? await Promise.all(ids.map(readSubnet)) : [];
-    const links = linksFrom('subnet', cascade ? ids : [], 'dies-with', resourceKey('network', id));
+    const links = linkFrom('subnet', cascade ? ids : [], 'dies-with', resourceKey('network', id));
     return [
-      guardedFacts('network', fresh, readClaims('network', fresh), links),
-      ...subnets.flatMap((subnet) => (subnet ? freshSubnet(cloud, subnet) : [])),
+      describeFreshWithRevision('network', fresh, readClaims('network', fresh), links),
+      ...subnets.flatMap((subnet) => (subnet ? describeFreshSubnet(cloud, subnet) : [])),
     ];
   });
   return { ...plain, isConditional: undefined, role: 'network' };

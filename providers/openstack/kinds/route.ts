@@ -1,10 +1,10 @@
 import { hasStatus, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import type { Route, Router } from '../client/records.ts';
-import { tieFacts } from '../marks/facts.ts';
+import { buildAttachmentFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';
-import { contains, isRouterInterface, portsOfDevice, subnetsOf } from '../scan/topology.ts';
-import { linksTo, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import { findPortsOfDevice, isInCidr, isRouterInterface, listSubnetIds } from '../scan/topology.ts';
+import { linkTo, type OpenStackKind, requireListings, TARGETED_REMOVAL } from './shared/kind.ts';
 import { ROUTERS, show, update } from './shared/neutron.ts';
 
 interface Data {
@@ -17,16 +17,21 @@ export const route: OpenStackKind<Data> = {
   service: 'network',
   describe: (listings) =>
     listings.all('router').flatMap((router) => (router.routes ?? []).map((entry) => describe(listings, router, entry))),
-  actions: (api) => ({ ...NAMES_ITS_ENTRY, remove: ({ data }, { signal }) => remove(api, data, signal) }),
+  actions: (api) => ({ ...TARGETED_REMOVAL, remove: ({ data }, { signal }) => remove(api, data, signal) }),
 };
 
 /** A route belongs with the interface that its next hop is behind, and holds that interface. */
 function describe(listings: Listings, router: Router, { destination, nexthop }: Route): Resource<Data> {
   const host = resourceKey('router', router.id);
-  const facts = tieFacts('route', `${router.id}:${destination}:${nexthop}`, `${destination} via ${nexthop}`, host);
-  const interfaces = portsOfDevice(listings, router.id).filter(isRouterInterface);
+  const facts = buildAttachmentFacts(
+    'route',
+    `${router.id}:${destination}:${nexthop}`,
+    `${destination} via ${nexthop}`,
+    host,
+  );
+  const interfaces = findPortsOfDevice(listings, router.id).filter(isRouterInterface);
   const behind = interfaces.find((port) =>
-    subnetsOf(port).some((id) => contains(listings.get('subnet', id)?.cidr, nexthop)),
+    listSubnetIds(port).some((id) => isInCidr(listings.get('subnet', id)?.cidr, nexthop)),
   );
   const parent = behind ? resourceKey('router-interface', behind.id) : host;
   return {
@@ -38,13 +43,13 @@ function describe(listings: Listings, router: Router, { destination, nexthop }: 
       // Its next hop is outside, or on a subnet that we cannot see.
       ...(behind
         ? []
-        : linksTo(
+        : linkTo(
             'precedes',
             'router-interface',
             interfaces.map(({ id }) => id),
           )),
     ],
-    needs: needs({ port: true, subnet: true }),
+    needs: requireListings({ port: true, subnet: true }),
     data: { routerId: router.id, route: { destination, nexthop } },
   };
 }

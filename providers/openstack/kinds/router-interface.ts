@@ -1,12 +1,12 @@
 import { type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
+import { ignoreNotFound } from '../client/errors.ts';
 import type { Port } from '../client/records.ts';
-import { readMarks } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { readOwnershipTags } from '../marks/claims.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import type { Listings } from '../scan/listings.ts';
-import { gatewaysOn, isOwnInterface, subnetsOf } from '../scan/topology.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { findSubnetGateways, isOwnInterface, listSubnetIds } from '../scan/topology.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { listAll, PORT_FIELDS, PORTS, show } from './shared/neutron.ts';
 
 interface Data {
@@ -30,7 +30,7 @@ export const routerInterface: OpenStackKind<Data> = {
         path: path`/routers/${data.routerId}/remove_router_interface`,
         body: { port_id: id },
       };
-      await unlessMissing(api.call(call, signal));
+      await ignoreNotFound(api.call(call, signal));
       return 'gone';
     },
   }),
@@ -45,42 +45,42 @@ async function reread(api: Api, { id, key, data }: Resource<Data>, signal: Abort
     (port) =>
       port.device_id &&
       !port.device_owner?.startsWith('network:') &&
-      subnetsOf(port).some((subnet) => data.gatewayOf.includes(subnet)),
+      listSubnetIds(port).some((subnet) => data.gatewayOf.includes(subnet)),
   );
-  const links = linksFrom(
+  const links = linkFrom(
     'port',
     users.map((port) => port.id),
     'keeps',
     key,
   );
-  return [{ ...freshFacts('router-interface', fresh, readMarks('port', fresh), links), name: undefined }];
+  return [{ ...readFreshFacts('router-interface', fresh, readOwnershipTags('port', fresh), links), name: undefined }];
 }
 
 /** It is the subnet's owner's, or else the router's. So a user's router loses only the cluster's subnets. */
 function describe(listings: Listings, port: Port): Resource<Data> {
-  const facts = factsOf('router-interface', port);
+  const facts = readCommonFacts('router-interface', port);
   const routerId = port.device_id ?? '';
-  const subnets = subnetsOf(port);
+  const subnets = listSubnetIds(port);
   return {
     ...facts,
     name: `to ${subnets.map((id) => listings.get('subnet', id)?.name || id).join(', ')}`,
     host: resourceKey('router', routerId),
-    claims: readMarks('port', port),
+    claims: readOwnershipTags('port', port),
     inherits: [
       { from: subnets.map((id) => resourceKey('subnet', id)), evidence: 'connects' },
       { from: [resourceKey('router', routerId)], evidence: 'interface of' },
     ],
     links: [
-      ...linksTo('uses', 'router', [routerId]),
-      ...linksTo('uses', 'subnet', subnets),
-      ...linksTo('uses', 'network', [port.network_id]),
-      ...linksFrom('subnet', subnets, 'keeps', facts.key, { sameCluster: true }),
+      ...linkTo('uses', 'router', [routerId]),
+      ...linkTo('uses', 'subnet', subnets),
+      ...linkTo('uses', 'network', [port.network_id]),
+      ...linkFrom('subnet', subnets, 'keeps', facts.key, { sameCluster: true }),
     ],
-    needs: needs({ router: true, subnet: true, network: true, 'floating-ip': true, 'port-forwarding': true }),
+    needs: requireListings({ router: true, subnet: true, network: true, 'floating-ip': true, 'port-forwarding': true }),
     data: {
       routerId,
       networkId: port.network_id,
-      gatewayOf: subnets.filter((id) => gatewaysOn(listings, id).includes(port.id)),
+      gatewayOf: subnets.filter((id) => findSubnetGateways(listings, id).includes(port.id)),
     },
   };
 }

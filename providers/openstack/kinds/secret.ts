@@ -11,25 +11,25 @@ import {
   STAMP_KEY,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
-import { idInRef, listByTotal } from '../client/paging.ts';
+import { ignoreNotFound } from '../client/errors.ts';
+import { listByTotal, parseIdFromRef } from '../client/paging.ts';
 import type { Metadata, Secret, SecretContainer, SecretUser } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
-import { readTlsSecret, servicePurpose } from '../marks/services.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
+import { describeServicePurpose, readTlsSecret } from '../marks/services.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { readSecretUsers, usersOfSecret } from '../scan/secret-users.ts';
+import { findSecretUsers, readSecretUsers } from '../scan/secret-users.ts';
 import { isGuest } from './listener.ts';
-import { linksFrom, needs, type OpenStackKind } from './shared/kind.ts';
+import { linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts';
 
 /** What never changes about a secret. */
 type Data = Pick<Secret, 'secret_type'>;
 
-const UNSEEN = "so an Ingress's private keys may be left there; --skip key-manager accepts that";
+const UNLISTED_SECRETS_ADVICE = "so an Ingress's private keys may be left there; --skip key-manager accepts that";
 
-const containersOf = indexBy('secret-container', secretsIn);
-const loadBalancersNamed = indexBy('load-balancer', ({ name }) => [name]);
+const findContainers = indexBy('secret-container', listSecretIds);
+const findLoadBalancersByName = indexBy('load-balancer', ({ name }) => [name]);
 
 /** The ingress controller's copy of a TLS key. A secret's own URL is never read, since it can give the payload. */
 export const secret: OpenStackKind<Data> = {
@@ -37,8 +37,8 @@ export const secret: OpenStackKind<Data> = {
   service: 'key-manager',
   lists: {
     secret: list,
-    'secret-container': async ({ api, signal, listed }) =>
-      (await listed('secret')).some(readTlsSecret) ? listContainers(api, signal) : undefined,
+    'secret-container': async ({ api, signal, awaitListing }) =>
+      (await awaitListing('secret')).some(readTlsSecret) ? listContainers(api, signal) : undefined,
   },
   describe: (listings) => listings.all('secret').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
@@ -50,7 +50,7 @@ export const secret: OpenStackKind<Data> = {
     async stamp({ id }, { cluster, signal }): Promise<void> {
       const [metadata, body] = [path`/secrets/${id}/metadata`, { key: STAMP_KEY, value: cluster }];
       // A key that is there already can only be replaced.
-      await unlessMissing(api.call({ method: 'POST', path: metadata, body }, signal)).catch((error: unknown) =>
+      await ignoreNotFound(api.call({ method: 'POST', path: metadata, body }, signal)).catch((error: unknown) =>
         hasStatus(error, 409)
           ? api.call({ method: 'PUT', path: `${metadata}/${STAMP_KEY}`, body }, signal)
           : Promise.reject(error),
@@ -61,24 +61,22 @@ export const secret: OpenStackKind<Data> = {
 };
 
 /** Barbican's older policy refuses a member who lacks its `creator` role. Such a login has made no secret either. */
-async function list({ api, cloud, signal, refused }: Scan): Promise<Secret[] | undefined> {
-  if (cloud.reach.isVisit) {
-    refused(`Barbican shows no other project's secrets to an admin, ${UNSEEN}`);
+async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<Secret[] | undefined> {
+  if (cloud.lister.isAdminInOtherProject) {
+    reportRefusal(`Barbican shows no other project's secrets to an admin, ${UNLISTED_SECRETS_ADVICE}`);
     return undefined;
   }
   const listing = { path: '/secrets', key: 'secrets', ref: 'secret_ref' };
   const secrets = await listByTotal<Secret>(api, listing, signal).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
-    refused(`Barbican refuses this login, which may lack the creator role, ${UNSEEN}`);
+    reportRefusal(`Barbican refuses this login, which may lack the creator role, ${UNLISTED_SECRETS_ADVICE}`);
     return undefined;
   });
-  return (
-    secrets && Promise.all(secrets.map(async (one) => (readTlsSecret(one) ? withMetadata(api, one, signal) : one)))
-  );
+  return secrets && Promise.all(secrets.map(async (one) => (readTlsSecret(one) ? addMetadata(api, one, signal) : one)));
 }
 
 /** A listing leaves out the metadata, where a keep mark would be. */
-async function withMetadata(api: Api, record: Secret, signal: AbortSignal): Promise<Secret> {
+async function addMetadata(api: Api, record: Secret, signal: AbortSignal): Promise<Secret> {
   try {
     return { ...record, metadata: await readMetadata(api, record.id, signal) };
   } catch (error) {
@@ -90,7 +88,7 @@ async function withMetadata(api: Api, record: Secret, signal: AbortSignal): Prom
 /** Undefined once the secret has gone. */
 async function readMetadata(api: Api, id: string, signal: AbortSignal): Promise<Metadata | undefined> {
   const expect = (json: unknown): boolean => isRecord(json) && isRecord(json.metadata);
-  const answer = await unlessMissing(api.call({ path: path`/secrets/${id}/metadata`, expect }, signal));
+  const answer = await ignoreNotFound(api.call({ path: path`/secrets/${id}/metadata`, expect }, signal));
   return answer && (answer.json as { metadata: Metadata }).metadata;
 }
 
@@ -98,12 +96,12 @@ function listContainers(api: Api, signal: AbortSignal): Promise<SecretContainer[
   return listByTotal(api, { path: '/containers', key: 'containers', ref: 'container_ref' }, signal);
 }
 
-function secretsIn({ secret_refs: entries }: SecretContainer): string[] {
-  return (entries ?? []).flatMap(({ secret_ref: ref }) => (ref ? idInRef(ref) : []));
+function listSecretIds({ secret_refs: entries }: SecretContainer): string[] {
+  return (entries ?? []).flatMap(({ secret_ref: ref }) => (ref ? parseIdFromRef(ref) : []));
 }
 
 /** The controller makes no containers, so somebody else relies on a secret that is in one. */
-function protectionOf(record: Secret, [container]: readonly SecretContainer[]): Protection | undefined {
+function findProtection(record: Secret, [container]: readonly SecretContainer[]): Protection | undefined {
   if (record.isPrivate)
     return { reason: 'is private to another user', remedy: 'have that user delete it, or open its ACL to the project' };
   return (
@@ -114,45 +112,45 @@ function protectionOf(record: Secret, [container]: readonly SecretContainer[]): 
   );
 }
 
-function loadBalancersOf(users: readonly SecretUser[]): string[] {
+function listLoadBalancerIds(users: readonly SecretUser[]): string[] {
   return users.flatMap(({ loadbalancers = [] }) => loadbalancers.map(({ id }) => id));
 }
 
 /** A load balancer that is newer than its listing gets no link, so that the fresh read shows it as news. */
-function linksOf(listings: Listings, { id }: Secret): Link[] {
-  return usersOfSecret(listings, id).flatMap((user) => {
+function listLinks(listings: Listings, { id }: Secret): Link[] {
+  return findSecretUsers(listings, id).flatMap((user) => {
     const loadBalancer = listings.get('load-balancer', user.loadbalancers?.[0]?.id);
     if (!loadBalancer) return [];
     const to = resourceKey('secret', id);
     return listings.get('listener', user.id) && isGuest(user, loadBalancer)
-      ? linksFrom('listener', [user.id], 'uses', to)
-      : linksFrom('load-balancer', [loadBalancer.id], 'uses', to);
+      ? linkFrom('listener', [user.id], 'uses', to)
+      : linkFrom('load-balancer', [loadBalancer.id], 'uses', to);
   });
 }
 
 /** For a controller that is named `kubernetes`. Unless the balancer uses it, an earlier cluster may have made it. */
-function inheritances(listings: Listings, record: Secret): Inheritance[] {
+function listInheritances(listings: Listings, record: Secret): Inheritance[] {
   const tls = readTlsSecret(record);
-  const named = loadBalancersNamed(listings, tls?.loadBalancerName).map(({ id }) => id);
-  const using = loadBalancersOf(usersOfSecret(listings, record.id));
-  const keys = (ids: string[]): string[] => ids.map((id) => resourceKey('load-balancer', id));
+  const named = findLoadBalancersByName(listings, tls?.loadBalancerName).map(({ id }) => id);
+  const using = listLoadBalancerIds(findSecretUsers(listings, record.id));
+  const toKeys = (ids: string[]): string[] => ids.map((id) => resourceKey('load-balancer', id));
   const proven = tls?.isControllerMade ? named.filter((id) => using.includes(id)) : [];
   return [
-    { from: keys(proven), evidence: 'TLS key that the ingress controller made for', outlives: true },
-    { from: keys(named), evidence: 'named after', onlySuspects: true },
+    { from: toKeys(proven), evidence: 'TLS key that the ingress controller made for', outlives: true },
+    { from: toKeys(named), evidence: 'named after', onlySuspects: true },
   ].filter(({ from }) => from.length);
 }
 
 function describe(listings: Listings, record: Secret): Resource<Data> {
   const tls = readTlsSecret(record);
   return {
-    ...factsOf('secret', { ...record, created_at: record.created, updated_at: record.updated }),
+    ...readCommonFacts('secret', { ...record, created_at: record.created, updated_at: record.updated }),
     claims: readClaims('secret', record),
-    inherits: inheritances(listings, record),
-    links: linksOf(listings, record),
-    protection: protectionOf(record, containersOf(listings, record.id)),
-    needs: needs({ 'load-balancer': true, 'secret-user': true, 'secret-container': true }),
-    purpose: tls?.isControllerMade ? servicePurpose([tls.loadBalancerName]) : undefined,
+    inherits: listInheritances(listings, record),
+    links: listLinks(listings, record),
+    protection: findProtection(record, findContainers(listings, record.id)),
+    needs: requireListings({ 'load-balancer': true, 'secret-user': true, 'secret-container': true }),
+    purpose: tls?.isControllerMade ? describeServicePurpose([tls.loadBalancerName]) : undefined,
     data: { secret_type: record.secret_type },
   };
 }
@@ -171,13 +169,13 @@ async function reread(
   ]);
   if (!metadata) return [];
   const fresh = { id, name, metadata, ...data };
-  const using = loadBalancersOf(users.filter(({ secretIds }) => secretIds.includes(id)));
-  const holding = containers.filter((container) => secretsIn(container).includes(id));
-  const facts = freshFacts(
+  const using = listLoadBalancerIds(users.filter(({ secretIds }) => secretIds.includes(id)));
+  const holding = containers.filter((container) => listSecretIds(container).includes(id));
+  const facts = readFreshFacts(
     'secret',
     fresh,
     readClaims('secret', fresh),
-    linksFrom('load-balancer', using, 'uses', key),
+    linkFrom('load-balancer', using, 'uses', key),
   );
-  return [{ ...facts, protection: protectionOf(fresh, holding) }];
+  return [{ ...facts, protection: findProtection(fresh, holding) }];
 }

@@ -3,21 +3,21 @@ import type { Api } from '../client/api.ts';
 import type { Port, SecurityGroup, SecurityGroupRule } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
-import { findMissingMark } from '../marks/producers.ts';
-import { groupPurpose, isServiceGroup } from '../marks/services.ts';
+import { readCommonFacts } from '../marks/facts.ts';
+import { findMissingTag } from '../marks/producers.ts';
+import { describeGroupPurpose, isServiceGroup } from '../marks/services.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { portsInGroup } from '../scan/topology.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
+import { findPortsInGroup } from '../scan/topology.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   type Collection,
-  type Guard,
-  guardedFacts,
+  createNeutronActions,
+  describeFreshWithRevision,
   lacksExtension,
   listAll,
   listExtension,
-  neutronActions,
+  type NeutronData,
   PORT_FIELDS,
   PORTS,
 } from './shared/neutron.ts';
@@ -25,7 +25,7 @@ import {
 const GROUPS: Collection = { kind: 'security-group', path: 'security-groups', key: 'security_group' };
 const RULES: Collection = { path: 'security-group-rules', key: 'security_group_rule' };
 
-export const securityGroup: OpenStackKind<Guard> = {
+export const securityGroup: OpenStackKind<NeutronData> = {
   name: 'security-group',
   service: 'network',
   reportsIdle: true,
@@ -34,55 +34,64 @@ export const securityGroup: OpenStackKind<Guard> = {
       listExtension<SecurityGroup>(scan, GROUPS, () => lacksExtension(scan, 'security-group')),
   },
   describe: (listings) => listings.all('security-group').map((record) => describe(listings, record)),
-  actions,
+  actions: createActions,
 };
 
-function claimsOn(record: SecurityGroup): Claim[] {
+function readClaimsAndHints(record: SecurityGroup): Claim[] {
   return [...readClaims('security-group', record), ...readHints('security-group', record)];
 }
 
-function describe(listings: Listings, record: SecurityGroup): Resource<Guard> {
-  const ports = portsInGroup(listings, record.id);
+function describe(listings: Listings, record: SecurityGroup): Resource<NeutronData> {
+  const ports = findPortsInGroup(listings, record.id);
   const from = isServiceGroup(record) ? ports.map(({ id }) => resourceKey('port', id)) : [];
   const isDefault = record.name === 'default';
   return {
-    ...factsOf('security-group', record),
+    ...readCommonFacts('security-group', record),
     // The default group is the project's, whatever it bears.
-    claims: isDefault ? [] : claimsOn(record),
+    claims: isDefault ? [] : readClaimsAndHints(record),
     userTags: isDefault ? 'ignored' : undefined,
     inherits: [{ from, evidence: "a Service's group, used only by", outlives: true }],
     // Deleting a group silently deletes the rules that name it.
-    links: linksTo('keeps', 'security-group', [
+    links: linkTo('keeps', 'security-group', [
       ...new Set(record.security_group_rules?.map((rule) => rule.remote_group_id)),
     ]),
-    needs: needs({ port: true }),
-    missingMark: findMissingMark('security-group', record),
+    needs: requireListings({ port: true }),
+    missingMark: findMissingTag('security-group', record),
     idle: ports.length || isDefault || !listings.has('port') ? undefined : 'is on no port',
-    purpose: groupPurpose(record),
+    purpose: describeGroupPurpose(record),
     data: { revision: record.revision_number },
   };
 }
 
 /** Its revision covers neither the rules of other groups that name it, nor the ports that come to use it. */
-function actions(api: Api, cloud: Cloud): Actions<Guard> {
-  const plain = neutronActions<SecurityGroup>(cloud, GROUPS, async (fresh, { signal, cascade }) => {
+function createActions(api: Api, cloud: Cloud): Actions<NeutronData> {
+  const plain = createNeutronActions<SecurityGroup>(cloud, GROUPS, async (fresh, { signal, cascade }) => {
     const scan = { api, signal };
-    const links = (await Promise.all([users(scan, fresh.id), cascade ? namingRules(scan, fresh.id) : []])).flat();
-    return [guardedFacts('security-group', fresh, fresh.name === 'default' ? [] : claimsOn(fresh), links)];
+    const links = (
+      await Promise.all([findUsingPorts(scan, fresh.id), cascade ? findReferringGroups(scan, fresh.id) : []])
+    ).flat();
+    return [
+      describeFreshWithRevision(
+        'security-group',
+        fresh,
+        fresh.name === 'default' ? [] : readClaimsAndHints(fresh),
+        links,
+      ),
+    ];
   });
   return { ...plain, isConditional: undefined };
 }
 
-async function namingRules(scan: Pick<Scan, 'api' | 'signal'>, id: string): Promise<Link[]> {
+async function findReferringGroups(scan: Pick<Scan, 'api' | 'signal'>, id: string): Promise<Link[]> {
   const rules = await listAll<SecurityGroupRule>(scan, RULES, { remote_group_id: id });
   const groups = rules.flatMap((rule) => (rule.remote_group_id === id ? rule.security_group_id : []));
-  return linksFrom('security-group', groups, 'keeps', resourceKey('security-group', id));
+  return linkFrom('security-group', groups, 'keeps', resourceKey('security-group', id));
 }
 
-async function users(scan: Pick<Scan, 'api' | 'signal'>, id: string): Promise<Link[]> {
+async function findUsingPorts(scan: Pick<Scan, 'api' | 'signal'>, id: string): Promise<Link[]> {
   const ports = await listAll<Port>(scan, PORTS, { security_groups: id, fields: PORT_FIELDS });
   const ids = ports.flatMap((port) =>
     port.security_groups?.includes(id) && !listBorrowingTags('port', port).length ? port.id : [],
   );
-  return linksFrom('port', ids, 'uses', resourceKey('security-group', id));
+  return linkFrom('port', ids, 'uses', resourceKey('security-group', id));
 }

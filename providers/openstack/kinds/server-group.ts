@@ -2,21 +2,26 @@ import { type Claim, claimsByName, type FreshFacts, isRecord, type Resource, res
 import { type Api, path } from '../client/api.ts';
 import type { BaseRecord, ServerGroup } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
+import { readCommonFacts } from '../marks/facts.ts';
 import { MACHINES } from '../marks/machines.ts';
 import type { Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { linksFrom, needs, type OpenStackKind } from './shared/kind.ts';
+import { linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts';
 
-const GROUPS = { path: '/os-server-groups', key: 'server_groups', byOffset: true, across: { all_projects: 1 } };
-const NAMERS = MACHINES.filter(({ serverGroupName }) => serverGroupName);
+const GROUPS = {
+  path: '/os-server-groups',
+  key: 'server_groups',
+  byOffset: true,
+  allProjectsQuery: { all_projects: 1 },
+};
+const GROUP_NAMING_PRODUCERS = MACHINES.filter(({ serverGroupName }) => serverGroupName);
 
 export const serverGroup: OpenStackKind = {
   name: 'server-group',
   service: 'compute',
   reportsIdle: true,
   lists: {
-    'server-group': ({ api, cloud, signal }) => cloud.reach.own<ServerGroup>(api, GROUPS, signal),
+    'server-group': ({ api, cloud, signal }) => cloud.lister.listOwn<ServerGroup>(api, GROUPS, signal),
     'availability-zone': listZones,
   },
   describe: (listings) => listings.all('server-group').map((record) => describe(listings, record)),
@@ -24,7 +29,7 @@ export const serverGroup: OpenStackKind = {
     // A group has no marks, and its name cannot change.
     async reread({ id, key, claims }, { signal }): Promise<FreshFacts[]> {
       const fresh = await api.show<ServerGroup>(path`/os-server-groups/${id}`, 'server_group', signal);
-      return fresh ? [{ key, claims, links: linksFrom('server', fresh.members ?? [], 'keeps', key) }] : [];
+      return fresh ? [{ key, claims, links: linkFrom('server', fresh.members ?? [], 'keeps', key) }] : [];
     },
     unguarded: true,
     async remove({ id }, { signal }): Promise<'gone'> {
@@ -34,26 +39,26 @@ export const serverGroup: OpenStackKind = {
   }),
 };
 
-async function listZones({ api, cloud, listed }: Scan): Promise<BaseRecord[] | undefined> {
+async function listZones({ api, cloud, awaitListing }: Scan): Promise<BaseRecord[] | undefined> {
   const namesZone = ({ name }: ServerGroup): boolean =>
     claimsByName(name ?? '', (rest) => Boolean(readRole(rest)?.zone)).length > 0;
-  if (!(await listed('server-group')).some(namesZone)) return undefined;
+  if (!(await awaitListing('server-group')).some(namesZone)) return undefined;
   const read = (): Promise<BaseRecord[]> => readZones(api, cloud.life);
-  return cloud.reach.census?.once('zones', read) ?? read();
+  return cloud.lister.sharedListings?.readOnce('zones', read) ?? read();
 }
 
 async function readZones(api: Api, signal: AbortSignal): Promise<BaseRecord[]> {
-  const zonesIn = (json: unknown): unknown => isRecord(json) && json.availabilityZoneInfo;
+  const extractZones = (json: unknown): unknown => isRecord(json) && json.availabilityZoneInfo;
   const { json } = await api.call(
-    { path: '/os-availability-zone', expect: (reply) => Array.isArray(zonesIn(reply)) },
+    { path: '/os-availability-zone', expect: (reply) => Array.isArray(extractZones(reply)) },
     signal,
   );
-  return (zonesIn(json) as { zoneName: string }[]).map(({ zoneName }) => ({ id: zoneName }));
+  return (extractZones(json) as { zoneName: string }[]).map(({ zoneName }) => ({ id: zoneName }));
 }
 
 /** Reads what follows a cluster's id in a group's name. */
 function readRole(rest: string): { producer: string; zone?: string } | undefined {
-  for (const { serverGroupName, producer } of NAMERS) {
+  for (const { serverGroupName, producer } of GROUP_NAMING_PRODUCERS) {
     const match = serverGroupName?.exec(rest);
     if (match) return { producer, zone: match.groups?.zone };
   }
@@ -62,7 +67,7 @@ function readRole(rest: string): { producer: string; zone?: string } | undefined
 
 /** A group has nothing but its name. Whatever follows the role must be a zone, or it may be another cluster's id. */
 function describe(listings: Listings, record: ServerGroup): Resource {
-  const facts = factsOf('server-group', record);
+  const facts = readCommonFacts('server-group', record);
   const members = record.members ?? [];
   const isCertain = (rest: string): boolean => {
     const role = readRole(rest);
@@ -82,8 +87,8 @@ function describe(listings: Listings, record: ServerGroup): Resource {
       only: cluster,
       evidence: 'named after the cluster, and holds only',
     })),
-    links: linksFrom('server', members, 'keeps', facts.key),
-    needs: needs({ server: members.some((id) => !listings.get('server', id)) }),
+    links: linkFrom('server', members, 'keeps', facts.key),
+    needs: requireListings({ server: members.some((id) => !listings.get('server', id)) }),
     idle: members.length ? undefined : 'has no members',
     data: undefined,
   };

@@ -14,19 +14,19 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
-import { projectOf, type Server } from '../client/records.ts';
+import { ignoreNotFound } from '../client/errors.ts';
+import { readProjectId, type Server } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
-import { factsOf, freshFacts, timeOf } from '../marks/facts.ts';
+import { parseTime, readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/machines.ts';
-import { findMissingMark, findReservingServer } from '../marks/producers.ts';
+import { findMissingTag, findReservingServer } from '../marks/producers.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { findUnboundPorts, listBoundPorts, vouchedForBy } from '../scan/machines.ts';
-import { isServerPort, portsOfDevice } from '../scan/topology.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { serverLabeller } from './shared/labellers.ts';
-import { metadataMarker } from './shared/metadata.ts';
+import { findUnboundPorts, inheritFromPorts, listBoundPorts } from '../scan/machines.ts';
+import { findPortsOfDevice, isServerPort } from '../scan/topology.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { createServerLabeller } from './shared/labellers.ts';
+import { createMetadataMarker } from './shared/metadata.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
 import { rereadVolume } from './volume.ts';
 
@@ -41,7 +41,7 @@ export const SERVERS = { path: '/servers/detail', key: 'servers' };
 const BRIEF_SERVERS = { path: '/servers', key: 'servers' };
 const POLLS_PER_DETAILED = 5;
 /** A long listing would leave more time between a server's read and its delete. */
-const LISTED_PER_WANTED = 20;
+const MAX_LISTED_PER_WANTED = 20;
 /** Nova hides soft-deleted servers from a member, but for a listing of changes. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
@@ -56,12 +56,12 @@ export const server: OpenStackKind<Data> = {
   lists: { server: list },
   describe: (listings) => listings.all('server').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
-    reread: rereader(api, cloud),
+    reread: createRereader(api, cloud),
     remove: (resource, { signal }) => remove(api, resource, signal),
-    poll: poller(api, cloud),
-    stamp: ({ id }, context) => stamp(api, id, context),
-    mark: metadataMarker(api, 'servers', 'server'),
-    labeller: serverLabeller(api),
+    poll: createPoller(api, cloud),
+    stamp: ({ id }, context) => writeOwnershipTag(api, id, context),
+    mark: createMetadataMarker(api, 'servers', 'server'),
+    labeller: createServerLabeller(api),
     role: 'machine',
     pollMs: 1000,
     settleMs: ({ data }) => (data.deleting ? FOUND_DELETING_MS : OWN_DELETION_MS),
@@ -69,14 +69,15 @@ export const server: OpenStackKind<Data> = {
 };
 
 /** A detailed listing makes Nova ask Neutron about every port, just when both are busiest, so most polls are brief. */
-function poller(api: Api, cloud: Cloud): Actions<Data>['poll'] {
+function createPoller(api: Api, cloud: Cloud): Actions<Data>['poll'] {
   let listings = 0;
   return (resources, signal) =>
     pollMany(resources, {
-      size: cloud.sizeOf('server'),
-      list: () => cloud.reach.atLeast<Server>(api, ++listings % POLLS_PER_DETAILED ? BRIEF_SERVERS : SERVERS, signal),
+      size: cloud.countRecords('server'),
+      list: () =>
+        cloud.lister.listIncludingOwn<Server>(api, ++listings % POLLS_PER_DETAILED ? BRIEF_SERVERS : SERVERS, signal),
       show: (id) => show(api, id, signal),
-      progressOf: (record) => (record.status === undefined ? 'pending' : progressOf(record)),
+      readProgress: (record) => (record.status === undefined ? 'pending' : readProgress(record)),
     });
 }
 
@@ -89,25 +90,25 @@ function isPartial({ status, name }: Server): boolean {
   return status === 'UNKNOWN' && name === undefined;
 }
 
-async function list({ api, cloud, signal, listed, gap }: Scan): Promise<Server[]> {
+async function list({ api, cloud, signal, awaitListing, reportIncomplete }: Scan): Promise<Server[]> {
   // With a limit, Nova would leave out the servers of a cell that is down, and not say so.
   const [usual, hidden] = await Promise.all([
-    cloud.reach.own<Server>(api, SERVERS, signal),
-    cloud.reach.own<Server>(api, SOFT_DELETED_SERVERS, signal),
+    cloud.lister.listOwn<Server>(api, SERVERS, signal),
+    cloud.lister.listOwn<Server>(api, SOFT_DELETED_SERVERS, signal),
   ]);
   const servers = new Map(
     [...usual, ...hidden.filter(({ status }) => status === 'SOFT_DELETED')].map((item) => [item.id, item]),
   );
   // A port may name a server that is newer than the listing, or that the listing left out.
-  const ports = (await listed('port')).filter((port) => projectOf(port) === cloud.projectId);
+  const ports = (await awaitListing('port')).filter((port) => readProjectId(port) === cloud.projectId);
   const named = ports.flatMap((port) => (isServerPort(port) ? port.device_id : findReservingServer(port)) ?? []);
   const unseen = new Set(named.filter((id) => !servers.has(id)));
   const late = await Promise.all([...unseen].map((id) => show(api, id, signal)));
   const all = [...servers.values(), ...late.flatMap((item) => item ?? [])];
   const partial = all.filter(isPartial).length;
-  if (partial) gap(`${partial} of the servers are in a cell that is down, so their marks cannot be read`);
-  if (cloud.reach.isVisit && !cloud.reach.census && (await hasDownCell(api, signal)))
-    gap('a cell is down, and it may hold servers of this project');
+  if (partial) reportIncomplete(`${partial} of the servers are in a cell that is down, so their marks cannot be read`);
+  if (cloud.lister.isAdminInOtherProject && !cloud.lister.sharedListings && (await hasDownCell(api, signal)))
+    reportIncomplete('a cell is down, and it may hold servers of this project');
   return all.filter((item) => !isPartial(item) && item.status !== 'DELETED');
 }
 
@@ -118,27 +119,27 @@ async function hasDownCell(api: Api, signal: AbortSignal): Promise<boolean> {
   return (json as { services: { status?: string }[] }).services.some(({ status }) => status === 'UNKNOWN');
 }
 
-function dyingVolumes(record: Server): string[] {
+function listVolumesDeletedWithServer(record: Server): string[] {
   return (record['os-extended-volumes:volumes_attached'] ?? [])
     .filter((volume) => volume.delete_on_termination)
     .map(({ id }) => id);
 }
 
-function diskLinks(record: Server, key: string): Link[] {
+function listDiskLinks(record: Server, key: string): Link[] {
   const { image, 'os-extended-volumes:volumes_attached': attached = [] } = record;
   return [
-    ...linksTo(
+    ...linkTo(
       'uses',
       'volume',
       attached.map(({ id }) => id),
     ),
-    ...linksFrom('volume', dyingVolumes(record), 'keeps', key),
-    ...linksTo('uses', 'image', [image ? image.id : undefined]),
+    ...linkFrom('volume', listVolumesDeletedWithServer(record), 'keeps', key),
+    ...linkTo('uses', 'image', [image ? image.id : undefined]),
   ];
 }
 
 /** Nova would let an admin delete a locked server. */
-function lockOn({ id, locked, locked_reason: reason }: Server): Protection | undefined {
+function findLock({ id, locked, locked_reason: reason }: Server): Protection | undefined {
   const remedy = `unlock it with \`openstack server unlock ${quoteArgument(id)}\``;
   return locked ? { reason: `is locked${reason ? ` (${reason})` : ''}`, remedy } : undefined;
 }
@@ -147,62 +148,62 @@ function isRunning({ status }: Server): boolean {
   return !STOPPED.test(status ?? '');
 }
 
-function dataOf(record: Server, volumesReadable: boolean): Data {
-  const progress = progressOf(record);
+function buildData(record: Server, volumesReadable: boolean): Data {
+  const progress = readProgress(record);
   return { deleting: progress === 'pending', isSoftDeleted: progress === SOFT_DELETED, volumesReadable };
 }
 
 function describe(listings: Listings, record: Server): Resource<Data> {
   const { id, name, flavor } = record;
-  const ports = portsOfDevice(listings, id);
+  const ports = findPortsOfDevice(listings, id);
   const bound = listBoundPorts(listings, record);
   const unbound = findUnboundPorts(listings, record);
-  const volumes = dyingVolumes(record);
-  const isOurs = (projectOf(record) ?? listings.projectId) === listings.projectId;
+  const volumes = listVolumesDeletedWithServer(record);
+  const isOurs = (readProjectId(record) ?? listings.projectId) === listings.projectId;
   const claims = isOurs ? readClaims('server', record) : [];
   const waiting = isOurs && unbound.isCertain ? unbound.ports.map((port) => port.id) : [];
   const inherits = [
-    ...bound.map((vouching) => vouchedForBy(vouching, vouching.evidence)),
-    vouchedForBy(unbound, 'it has no port, and its name is on the unbound'),
+    ...bound.map((vouching) => inheritFromPorts(vouching, vouching.evidence)),
+    inheritFromPorts(unbound, 'it has no port, and its name is on the unbound'),
   ];
-  const facts = factsOf('server', record);
+  const facts = readCommonFacts('server', record);
   return {
     ...facts,
-    createdAt: timeOf(record.created),
-    changedAt: timeOf(record.updated),
+    createdAt: parseTime(record.created),
+    changedAt: parseTime(record.updated),
     producer: facts.producer ?? bound[0]?.producer ?? (waiting.length ? unbound.producer : undefined),
     claims: isOurs ? [...claims, ...readHints('server', record)] : [],
     userTags: isOurs ? undefined : 'ignored',
     inherits: isOurs ? inherits.filter(({ from }) => from.length) : [],
     links: [
-      ...linksTo('keeps', 'port', waiting),
-      ...linksFrom('port', waiting, 'precedes', facts.key),
-      ...linksTo(
+      ...linkTo('keeps', 'port', waiting),
+      ...linkFrom('port', waiting, 'precedes', facts.key),
+      ...linkTo(
         'keeps',
         'port',
         ports.map((port) => port.id),
       ),
-      ...linksTo(
+      ...linkTo(
         'keeps',
         'network',
         ports.map((port) => port.network_id),
       ),
-      ...diskLinks(record, facts.key),
+      ...listDiskLinks(record, facts.key),
     ],
-    needs: needs({ port: true, volume: volumes.length, snapshot: volumes.length }),
-    protection: lockOn(record),
-    missingMark: findMissingMark('server', record),
+    needs: requireListings({ port: true, volume: volumes.length, snapshot: volumes.length }),
+    protection: findLock(record),
+    missingMark: findMissingTag('server', record),
     role: 'machine',
     occupant: true,
     running: isRunning(record),
     purpose: { type: 'machine' },
     urgent: isControlPlane(name),
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
-    data: dataOf(record, listings.has('volume')),
+    data: buildData(record, listings.has('volume')),
   };
 }
 
-function progressOf(record: Server): Progress {
+function readProgress(record: Server): Progress {
   if (record.status === 'DELETED') return 'gone';
   if (record.status === 'SOFT_DELETED') return SOFT_DELETED;
   const task = record['OS-EXT-STS:task_state'];
@@ -210,20 +211,20 @@ function progressOf(record: Server): Progress {
 }
 
 /** Servers that are asked for together share one listing, if they are much of the project. */
-function rereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['reread']> {
+function createRereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['reread']> {
   const batcher = new Batcher(async (ids: string[]) => {
-    const listingPays = ids.length > 2 && cloud.sizeOf('server') <= ids.length * LISTED_PER_WANTED;
-    return listingPays ? cloud.reach.atLeast<Server>(api, SERVERS, cloud.life) : [];
+    const isListingCheaper = ids.length > 2 && cloud.countRecords('server') <= ids.length * MAX_LISTED_PER_WANTED;
+    return isListingCheaper ? cloud.lister.listIncludingOwn<Server>(api, SERVERS, cloud.life) : [];
   }, cloud.life);
   return async (resource, { signal }) => {
     const listed = (await batcher.ask(resource.id)).find(({ id }) => id === resource.id);
     // Only a 404 shows that one has gone.
-    return factsNow(cloud, resource, listed ?? (await show(api, resource.id, signal)), signal);
+    return describeFresh(cloud, resource, listed ?? (await show(api, resource.id, signal)), signal);
   };
 }
 
 /** The volumes that die with it are read too, so that they are judged before its first port goes. */
-async function factsNow(
+async function describeFresh(
   cloud: Cloud,
   { key, data: { volumesReadable } }: Resource<Data>,
   fresh: Server | undefined,
@@ -231,11 +232,13 @@ async function factsNow(
 ): Promise<FreshFacts<Data>[]> {
   if (!fresh || fresh.status === 'DELETED') return [];
   if (isPartial(fresh)) throw new CloudError('changed', 'its cell is down, so its marks cannot be read');
-  const claims = (projectOf(fresh) ?? cloud.projectId) === cloud.projectId ? readClaims('server', fresh) : [];
-  const facts = freshFacts('server', fresh, claims, diskLinks(fresh, key));
-  const volumes = (volumesReadable ? dyingVolumes(fresh) : []).map((volume) => rereadVolume(cloud, volume, signal));
+  const claims = (readProjectId(fresh) ?? cloud.projectId) === cloud.projectId ? readClaims('server', fresh) : [];
+  const facts = readFreshFacts('server', fresh, claims, listDiskLinks(fresh, key));
+  const volumes = (volumesReadable ? listVolumesDeletedWithServer(fresh) : []).map((volume) =>
+    rereadVolume(cloud, volume, signal),
+  );
   return [
-    { ...facts, running: isRunning(fresh), protection: lockOn(fresh), data: dataOf(fresh, volumesReadable) },
+    { ...facts, running: isRunning(fresh), protection: findLock(fresh), data: buildData(fresh, volumesReadable) },
     ...(await Promise.all(volumes)).flat(),
   ];
 }
@@ -245,9 +248,9 @@ async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSigna
   return (await api.delete({ path: path`/servers/${id}` }, signal)) ? 'accepted' : 'gone';
 }
 
-async function stamp(api: Api, id: string, { cluster, signal }: StepContext): Promise<void> {
+async function writeOwnershipTag(api: Api, id: string, { cluster, signal }: StepContext): Promise<void> {
   try {
-    await unlessMissing(
+    await ignoreNotFound(
       api.call(
         { method: 'POST', path: path`/servers/${id}/metadata`, body: { metadata: { [STAMP_KEY]: cluster } } },
         signal,
@@ -257,6 +260,6 @@ async function stamp(api: Api, id: string, { cluster, signal }: StepContext): Pr
     if (!hasStatus(error, 403, 409)) throw error;
     // A server that is building, failed or at its metadata quota takes no metadata, but does take a description.
     const body = { server: { description: `${STAMP_KEY}=${cluster}` } };
-    await unlessMissing(api.call({ method: 'PUT', path: path`/servers/${id}`, body }, signal));
+    await ignoreNotFound(api.call({ method: 'PUT', path: path`/servers/${id}`, body }, signal));
   }
 }

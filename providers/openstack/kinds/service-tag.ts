@@ -1,27 +1,27 @@
 import { groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import type { LoadBalancer } from '../client/records.ts';
-import { factsOf, tieFacts } from '../marks/facts.ts';
+import { buildAttachmentFacts, readCommonFacts } from '../marks/facts.ts';
 import { findProducer } from '../marks/producers.ts';
 import {
-  guestTags,
+  describeServicePurpose,
   isSharedByServices,
+  listGuestTags,
+  listServiceTags,
   readServiceCluster,
   readServiceTag,
-  servicePurpose,
-  serviceTags,
 } from '../marks/services.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
-import { change, checkSettled, showLoadBalancer } from './shared/octavia.ts';
+import { linkFrom, type OpenStackKind, requireListings, TARGETED_REMOVAL } from './shared/kind.ts';
+import { checkSettled, sendChange, showLoadBalancer } from './shared/octavia.ts';
 
 interface Data {
   loadBalancerId: string;
   tags: string[];
 }
 
-const listenersWith = indexBy('listener', (one) =>
-  serviceTags(one).map((tag) => `${one.loadbalancers?.[0]?.id} ${tag}`),
+const findListenersByTag = indexBy('listener', (one) =>
+  listServiceTags(one).map((tag) => `${one.loadbalancers?.[0]?.id} ${tag}`),
 );
 
 /** The tags of one cluster's Services on a load balancer that it shares. They are one tie, since tags are written as a whole; only a prune takes one Service's. */
@@ -29,15 +29,15 @@ export const serviceTag: OpenStackKind<Data> = {
   name: 'service-tag',
   service: 'load-balancer',
   describe: (listings) => listings.all('load-balancer').flatMap(describe),
-  describeShares: (listings) => listings.all('load-balancer').flatMap((one) => describeSingly(listings, one)),
+  describeServiceParts: (listings) => listings.all('load-balancer').flatMap((one) => describeEachTag(listings, one)),
   actions: (api) => ({
-    ...NAMES_ITS_ENTRY,
+    ...TARGETED_REMOVAL,
     async remove({ data: { loadBalancerId, tags } }, { signal }): Promise<'gone'> {
       const fresh = await showLoadBalancer(api, loadBalancerId, signal);
       if (!fresh?.tags?.some((tag) => tags.includes(tag))) return 'gone';
       checkSettled(fresh);
       const body = { loadbalancer: { tags: fresh.tags.filter((tag) => !tags.includes(tag)) } };
-      await change(api, { method: 'PUT', path: path`/lbaas/loadbalancers/${loadBalancerId}`, body }, signal);
+      await sendChange(api, { method: 'PUT', path: path`/lbaas/loadbalancers/${loadBalancerId}`, body }, signal);
       return 'gone';
     },
   }),
@@ -45,9 +45,9 @@ export const serviceTag: OpenStackKind<Data> = {
 
 function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
   const host = resourceKey('load-balancer', loadBalancer.id);
-  const byCluster = groupBy(guestTags(loadBalancer), (tag) => readServiceCluster(tag) ?? '');
+  const byCluster = groupBy(listGuestTags(loadBalancer), (tag) => readServiceCluster(tag) ?? '');
   return [...byCluster].map(([cluster, tags]) => {
-    const facts = tieFacts('service-tag', `${loadBalancer.id}:${cluster}`, tags.join(', '), host);
+    const facts = buildAttachmentFacts('service-tag', `${loadBalancer.id}:${cluster}`, tags.join(', '), host);
     return {
       ...facts,
       producer: findProducer('service-tag', { id: facts.id, tags })?.name,
@@ -57,19 +57,19 @@ function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
         { relation: 'dies-with', to: host },
         { relation: 'keeps', from: host, to: facts.key, sameCluster: true },
       ],
-      needs: needs({ listener: true }),
+      needs: requireListings({ listener: true }),
       data: { loadBalancerId: loadBalancer.id, tags },
     };
   });
 }
 
 /** A Service's tag goes after its listeners, since it is why they are listed. */
-function describeSingly(listings: Listings, loadBalancer: LoadBalancer): Resource<Data>[] {
-  const { key: host, id, createdAt } = factsOf('load-balancer', loadBalancer);
-  const tags = isSharedByServices(loadBalancer) ? serviceTags(loadBalancer) : guestTags(loadBalancer);
+function describeEachTag(listings: Listings, loadBalancer: LoadBalancer): Resource<Data>[] {
+  const { key: host, id, createdAt } = readCommonFacts('load-balancer', loadBalancer);
+  const tags = isSharedByServices(loadBalancer) ? listServiceTags(loadBalancer) : listGuestTags(loadBalancer);
   return tags.map((tag, index) => {
-    const facts = tieFacts('service-tag', `${id}:${tag}`, tag, host);
-    const listeners = listenersWith(listings, `${id} ${tag}`).map((listener) => listener.id);
+    const facts = buildAttachmentFacts('service-tag', `${id}:${tag}`, tag, host);
+    const listeners = findListenersByTag(listings, `${id} ${tag}`).map((listener) => listener.id);
     const [partOf] = listeners.map((listener) => resourceKey('listener', listener));
     return {
       ...facts,
@@ -78,17 +78,17 @@ function describeSingly(listings: Listings, loadBalancer: LoadBalancer): Resourc
       claims: readServiceTag(tag),
       links: [
         { relation: 'dies-with', to: host },
-        ...linksFrom('listener', listeners, 'uses', facts.key),
+        ...linkFrom('listener', listeners, 'uses', facts.key),
         // Each write replaces all tags, so they take turns.
-        ...linksFrom(
+        ...linkFrom(
           'service-tag',
           tags.slice(0, index).map((other) => `${id}:${other}`),
           'precedes',
           facts.key,
         ),
       ],
-      needs: needs({ listener: true }),
-      purpose: servicePurpose([tag], { partOf, recordedAs: 'id' }),
+      needs: requireListings({ listener: true }),
+      purpose: describeServicePurpose([tag], { partOf, recordedAs: 'id' }),
       data: { loadBalancerId: id, tags: [tag] },
     };
   });

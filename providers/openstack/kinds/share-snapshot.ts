@@ -1,10 +1,10 @@
 import { resourceKey } from 'cloudreap/plugin';
 import type { ShareSnapshot } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import { findStorageDriver } from '../marks/producers.ts';
-import { linksTo, type OpenStackKind } from './shared/kind.ts';
-import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
+import { linkTo, type OpenStackKind } from './shared/kind.ts';
+import { createStorageActions, type LastRead, listStored, type Store } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
 
@@ -15,20 +15,20 @@ export const shareSnapshot: OpenStackKind<LastRead> = {
   lists: { 'share-snapshot': ({ api, cloud, signal }) => listStored<ShareSnapshot>(api, cloud, STORE, signal) },
   describe: (listings) =>
     listings.all('share-snapshot').map((record) => ({
-      ...factsOf('share-snapshot', record),
+      ...readCommonFacts('share-snapshot', record),
       claims: readClaims('share-snapshot', record),
       inherits:
         findStorageDriver('share-snapshot', record) === 'csi'
           ? [{ from: [resourceKey('share', record.share_id)], evidence: 'CSI snapshot of' }]
           : [],
-      links: linksTo('uses', 'share', [record.share_id]),
+      links: linkTo('uses', 'share', [record.share_id]),
       holdsData: true,
       usage: { diskGb: record.size },
       purpose: { type: 'copy', copyOf: resourceKey('share', record.share_id) },
       data: {},
     })),
   actions: (api, cloud) =>
-    storedActions<ShareSnapshot>(api, cloud, STORE, {
-      describe: (fresh) => freshFacts('share-snapshot', fresh, readClaims('share-snapshot', fresh)),
+    createStorageActions<ShareSnapshot>(api, cloud, STORE, {
+      describe: (fresh) => readFreshFacts('share-snapshot', fresh, readClaims('share-snapshot', fresh)),
     }),
 };

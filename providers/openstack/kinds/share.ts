@@ -1,12 +1,18 @@
 import { quoteArgument, type Resource } from 'cloudreap/plugin';
-import { isAtLeast } from '../client/discovery.ts';
 import type { Share } from '../client/records.ts';
+import { isAtLeast } from '../client/versions.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import type { Scan } from '../scan/context.ts';
-import { linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { metadataLabeller } from './shared/labellers.ts';
-import { claimPurpose, type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
+import { linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { createMetadataLabeller } from './shared/labellers.ts';
+import {
+  createStorageActions,
+  describePersistentVolume,
+  type LastRead,
+  listStored,
+  type Store,
+} from './shared/storage.ts';
 
 interface Lock {
   id: string;
@@ -15,7 +21,12 @@ interface Lock {
 }
 
 const STORE: Store = { scope: 'share', plural: 'shares', singular: 'share', recycleBinSince: '2.69' };
-const LOCKS = { path: '/resource-locks', key: 'resource_locks', byOffset: true, across: { all_projects: 'true' } };
+const LOCKS = {
+  path: '/resource-locks',
+  key: 'resource_locks',
+  byOffset: true,
+  allProjectsQuery: { all_projects: 'true' },
+};
 
 export const share: OpenStackKind<LastRead> = {
   name: 'share',
@@ -24,17 +35,17 @@ export const share: OpenStackKind<LastRead> = {
   describe: (listings) => listings.all('share').map(describe),
   // Manila itself refuses to delete a share that has been locked since.
   actions: (api, cloud) => ({
-    ...storedActions<Share>(api, cloud, STORE, {
-      describe: (fresh) => freshFacts('share', fresh, readClaims('share', fresh)),
+    ...createStorageActions<Share>(api, cloud, STORE, {
+      describe: (fresh) => readFreshFacts('share', fresh, readClaims('share', fresh)),
     }),
-    labeller: metadataLabeller(api, STORE.plural),
+    labeller: createMetadataLabeller(api, STORE.plural),
   }),
 };
 
 async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
   const shares = await listStored<Share>(api, cloud, STORE, signal);
   if (!shares.length || !isAtLeast((await api.endpoint(signal)).microversion, '2.81')) return shares;
-  const locks = await cloud.reach.atLeast<Lock>(api, LOCKS, signal);
+  const locks = await cloud.lister.listIncludingOwn<Lock>(api, LOCKS, signal);
   const lockIds = new Map(
     locks.filter((lock) => lock.resource_action.includes('delete')).map((lock) => [lock.resource_id, lock.id]),
   );
@@ -42,18 +53,18 @@ async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
 }
 
 function describe(record: Share): Resource<LastRead> {
-  const facts = factsOf('share', record);
+  const facts = readCommonFacts('share', record);
   const remedy = `remove the lock with \`openstack share lock delete ${quoteArgument(record.lockId ?? '')}\``;
   return {
     ...facts,
     claims: readClaims('share', record),
-    links: linksTo('precedes', 'share-snapshot', [record.snapshot_id]),
-    needs: needs({ 'share-snapshot': true }),
+    links: linkTo('precedes', 'share-snapshot', [record.snapshot_id]),
+    needs: requireListings({ 'share-snapshot': true }),
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,
     holdsData: true,
     handles: record.name ? [`share ${record.name}`] : undefined,
     usage: { diskGb: record.size },
-    purpose: claimPurpose(record),
+    purpose: describePersistentVolume(record),
     data: {},
   };
 }

@@ -1,12 +1,12 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Snapshot } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
-import { findMissingMark, findStorageDriver } from '../marks/producers.ts';
-import { linksTo, type OpenStackKind } from './shared/kind.ts';
-import { metadataLabeller } from './shared/labellers.ts';
-import { metadataMarker } from './shared/metadata.ts';
-import { type LastRead, listStored, type Store, storedActions } from './shared/storage.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
+import { findMissingTag, findStorageDriver } from '../marks/producers.ts';
+import { linkTo, type OpenStackKind } from './shared/kind.ts';
+import { createMetadataLabeller } from './shared/labellers.ts';
+import { createMetadataMarker } from './shared/metadata.ts';
+import { createStorageActions, type LastRead, listStored, type Store } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'snapshot', plural: 'snapshots', singular: 'snapshot' };
 
@@ -16,23 +16,23 @@ export const snapshot: OpenStackKind<LastRead> = {
   lists: { snapshot: ({ api, cloud, signal }) => listStored<Snapshot>(api, cloud, STORE, signal) },
   describe: (listings) => listings.all('snapshot').map(describe),
   actions: (api, cloud) => ({
-    ...storedActions<Snapshot>(api, cloud, STORE, {
-      describe: (fresh) => freshFacts('snapshot', fresh, readClaims('snapshot', fresh)),
+    ...createStorageActions<Snapshot>(api, cloud, STORE, {
+      describe: (fresh) => readFreshFacts('snapshot', fresh, readClaims('snapshot', fresh)),
     }),
-    labeller: metadataLabeller(api, STORE.plural),
-    mark: metadataMarker(api, STORE.plural, 'snapshot'),
+    labeller: createMetadataLabeller(api, STORE.plural),
+    mark: createMetadataMarker(api, STORE.plural, 'snapshot'),
   }),
 };
 
 function describe(record: Snapshot): Resource<LastRead> {
-  const facts = factsOf('snapshot', record);
+  const facts = readCommonFacts('snapshot', record);
   const isCsi = findStorageDriver('snapshot', record) === 'csi';
   return {
     ...facts,
     claims: readClaims('snapshot', record),
     inherits: isCsi ? [{ from: [resourceKey('volume', record.volume_id)], evidence: 'CSI snapshot of' }] : [],
-    links: linksTo('uses', 'volume', [record.volume_id]),
-    missingMark: findMissingMark('snapshot', record),
+    links: linkTo('uses', 'volume', [record.volume_id]),
+    missingMark: findMissingTag('snapshot', record),
     holdsData: true,
     usage: { diskGb: record.size },
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },

@@ -1,19 +1,19 @@
 import { readClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
-import { findMissingMark } from '../marks/producers.ts';
-import { needs, type OpenStackKind } from './shared/kind.ts';
+import { readCommonFacts } from '../marks/facts.ts';
+import { findMissingTag } from '../marks/producers.ts';
+import { type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   type Collection,
-  type Guard,
-  guardedFacts,
+  createNeutronActions,
+  describeFreshWithRevision,
   lacksExtension,
   listExtension,
-  neutronActions,
+  type NeutronData,
 } from './shared/neutron.ts';
 
 const SUBNET_POOLS: Collection = { kind: 'subnet-pool', path: 'subnetpools', key: 'subnetpool' };
 
-export const subnetPool: OpenStackKind<Guard> = {
+export const subnetPool: OpenStackKind<NeutronData> = {
   name: 'subnet-pool',
   service: 'network',
   lists: {
@@ -21,15 +21,15 @@ export const subnetPool: OpenStackKind<Guard> = {
   },
   describe: (listings) =>
     listings.all('subnet-pool').map((record) => ({
-      ...factsOf('subnet-pool', record),
+      ...readCommonFacts('subnet-pool', record),
       claims: readClaims('subnet-pool', record),
       links: [],
-      needs: needs({ subnet: true }),
-      missingMark: findMissingMark('subnet-pool', record),
+      needs: requireListings({ subnet: true }),
+      missingMark: findMissingTag('subnet-pool', record),
       data: { revision: record.revision_number },
     })),
   actions: (_api, cloud) =>
-    neutronActions(cloud, SUBNET_POOLS, (fresh) => [
-      guardedFacts('subnet-pool', fresh, readClaims('subnet-pool', fresh)),
+    createNeutronActions(cloud, SUBNET_POOLS, (fresh) => [
+      describeFreshWithRevision('subnet-pool', fresh, readClaims('subnet-pool', fresh)),
     ]),
 };

@@ -1,47 +1,61 @@
 import { type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
-import { projectOf, type Subnet } from '../client/records.ts';
+import { readProjectId, type Subnet } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
-import { factsOf } from '../marks/facts.ts';
-import { findMissingMark } from '../marks/producers.ts';
+import { readCommonFacts } from '../marks/facts.ts';
+import { findMissingTag } from '../marks/producers.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { type Guard, guardedFacts, listOwn, neutronActions, show, SUBNETS } from './shared/neutron.ts';
+import { linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import {
+  createNeutronActions,
+  describeFreshWithRevision,
+  listOwn,
+  type NeutronData,
+  show,
+  SUBNETS,
+} from './shared/neutron.ts';
 
-export const subnet: OpenStackKind<Guard> = {
+export const subnet: OpenStackKind<NeutronData> = {
   name: 'subnet',
   service: 'network',
   lists: { subnet: list },
   describe: (listings) => listings.all('subnet').map((record) => describe(listings, record)),
-  actions: (_api, cloud) => neutronActions<Subnet>(cloud, SUBNETS, (fresh) => [freshSubnet(cloud, fresh)]),
+  actions: (_api, cloud) =>
+    createNeutronActions<Subnet>(cloud, SUBNETS, (fresh) => [describeFreshSubnet(cloud, fresh)]),
 };
 
-export function freshSubnet({ projectId }: Cloud, record: Subnet): FreshFacts<Guard> {
-  return guardedFacts('subnet', record, projectOf(record) === projectId ? readClaims('subnet', record) : []);
+export function describeFreshSubnet({ projectId }: Cloud, record: Subnet): FreshFacts<NeutronData> {
+  return describeFreshWithRevision(
+    'subnet',
+    record,
+    readProjectId(record) === projectId ? readClaims('subnet', record) : [],
+  );
 }
 
 /** Another project's subnet on one of our networks would die with it, so it has to be seen too. */
 async function list(scan: Scan): Promise<Subnet[]> {
   const own = await listOwn<Subnet>(scan, SUBNETS);
   const seen = new Set(own.map(({ id }) => id));
-  const unseen = (await scan.listed('network')).flatMap(({ subnets = [] }) => subnets).filter((id) => !seen.has(id));
+  const unseen = (await scan.awaitListing('network'))
+    .flatMap(({ subnets = [] }) => subnets)
+    .filter((id) => !seen.has(id));
   const others = await Promise.all(unseen.map((id) => show<Subnet>(scan.api, SUBNETS, id, scan.signal)));
   return [...own, ...others.flatMap((item) => item ?? [])];
 }
 
-function describe(listings: Listings, record: Subnet): Resource<Guard> {
+function describe(listings: Listings, record: Subnet): Resource<NeutronData> {
   const inherits = [{ from: [resourceKey('network', record.network_id)], evidence: 'subnet of' }];
   return {
-    ...factsOf('subnet', record),
-    ...(projectOf(record) === listings.projectId
+    ...readCommonFacts('subnet', record),
+    ...(readProjectId(record) === listings.projectId
       ? { claims: readClaims('subnet', record), inherits }
       : { claims: [], userTags: 'ignored' }),
     links: [
-      ...linksTo('dies-with', 'network', [record.network_id]),
-      ...linksTo('uses', 'subnet-pool', [record.subnetpool_id]),
+      ...linkTo('dies-with', 'network', [record.network_id]),
+      ...linkTo('uses', 'subnet-pool', [record.subnetpool_id]),
     ],
-    needs: needs({ network: true, port: true }),
-    missingMark: findMissingMark('subnet', record, listings.get('network', record.network_id)),
+    needs: requireListings({ network: true, port: true }),
+    missingMark: findMissingTag('subnet', record, listings.get('network', record.network_id)),
     data: { revision: record.revision_number },
   };
 }

@@ -1,11 +1,11 @@
 import { BORROWED_DELETING_PREFIX, readDeletingTags, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
-import { type BaseRecord, projectOf } from '../client/records.ts';
+import { type BaseRecord, readProjectId } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
-import { tieFacts } from '../marks/facts.ts';
-import { mark } from '../producers/shared/patterns.ts';
+import { buildAttachmentFacts } from '../marks/facts.ts';
+import { claimOwnership } from '../producers/shared/patterns.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { linksFrom, NAMES_ITS_ENTRY, needs, type OpenStackKind } from './shared/kind.ts';
+import { linkFrom, type OpenStackKind, requireListings, TARGETED_REMOVAL } from './shared/kind.ts';
 
 interface Data {
   /** Of the borrowed resource's tags. */
@@ -15,7 +15,7 @@ interface Data {
   tags: string[];
 }
 
-const portsOnNetwork = indexBy('port', (port) => [port.network_id]);
+const findPortsOnNetwork = indexBy('port', (port) => [port.network_id]);
 
 /** The installer's tag on a network or VIP port that the user lent. It comes off last. */
 export const tag: OpenStackKind<Data> = {
@@ -25,13 +25,13 @@ export const tag: OpenStackKind<Data> = {
     ...listings.all('network').flatMap((network) => describe(listings, 'network', network)),
     ...listings
       .all('port')
-      .flatMap((port) => (projectOf(port) === listings.projectId ? describe(listings, 'port', port) : [])),
+      .flatMap((port) => (readProjectId(port) === listings.projectId ? describe(listings, 'port', port) : [])),
   ],
   actions(api) {
     /** By each tie's key, the tag that was written after its scan and has to go with it. */
     const written = new Map<string, string>();
     return {
-      ...NAMES_ITS_ENTRY,
+      ...TARGETED_REMOVAL,
       async remove({ key, data }, { signal }): Promise<'gone'> {
         for (const text of new Set([...data.tags, written.get(key) ?? []].flat()))
           await api.delete({ path: data.path + path`/${text}` }, signal);
@@ -49,21 +49,21 @@ export const tag: OpenStackKind<Data> = {
 function describe(listings: Listings, kind: 'network' | 'port', record: BaseRecord): Resource<Data>[] {
   return listBorrowingTags(kind, record).map(({ tag: text, cluster, producer }) => {
     const host = resourceKey(kind, record.id);
-    const facts = tieFacts('tag', `${record.id}:${text}`, text, host);
-    const ports = portsOnNetwork(listings, record.id).map(({ id }) => id);
+    const facts = buildAttachmentFacts('tag', `${record.id}:${text}`, text, host);
+    const ports = findPortsOnNetwork(listings, record.id).map(({ id }) => id);
     const deleting = readDeletingTags(record.tags ?? []).filter((one) => one.cluster === cluster);
     const tags = [text, ...deleting.map((one) => one.tag)].filter((one) => record.tags?.includes(one));
     return {
       ...facts,
       producer,
-      claims: mark(cluster, `tag ${tags[0]}`),
+      claims: claimOwnership(cluster, `tag ${tags[0]}`),
       labels: deleting.map(({ label }) => label),
       links: [
         { relation: 'dies-with', to: host },
         { relation: 'keeps', from: host, to: facts.key, sameCluster: true },
-        ...linksFrom('port', ports, 'uses', facts.key, { sameCluster: true }),
+        ...linkFrom('port', ports, 'uses', facts.key, { sameCluster: true }),
       ],
-      needs: needs({ port: true, 'security-group': kind === 'port', 'floating-ip': kind === 'port' }),
+      needs: requireListings({ port: true, 'security-group': kind === 'port', 'floating-ip': kind === 'port' }),
       data: { path: path`/${kind}s/${record.id}/tags`, cluster, tags },
     };
   });

@@ -9,19 +9,25 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
+import { ignoreNotFound } from '../client/errors.ts';
 import type { Trunk } from '../client/records.ts';
 import { isLocal, readClaims } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import { isControlPlane } from '../marks/machines.ts';
-import { findMissingMark, findProducer } from '../marks/producers.ts';
+import { findMissingTag, findProducer } from '../marks/producers.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { isTrunkRenamed } from '../scan/part-names.ts';
-import { isServerPort, serverOf, TRUNK_IN_USE } from '../scan/topology.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { tagLabeller } from './shared/labellers.ts';
-import { type Collection, listExtension, reader, stamp, tagMarker } from './shared/neutron.ts';
+import { findServerOfPort, isServerPort, TRUNK_IN_USE } from '../scan/topology.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { createTagLabeller } from './shared/labellers.ts';
+import {
+  type Collection,
+  createBatchReader,
+  createTagMarker,
+  listExtension,
+  writeOwnershipTag,
+} from './shared/neutron.ts';
 
 interface Data {
   enabled: boolean;
@@ -34,17 +40,17 @@ const TRUNKS: Collection = { kind: 'trunk', path: 'trunks', key: 'trunk' };
 export const trunk: OpenStackKind<Data> = {
   name: 'trunk',
   service: 'network',
-  lists: { trunk: (scan) => listExtension<Trunk>(scan, TRUNKS, () => noPortShowsATrunk(scan)) },
+  lists: { trunk: (scan) => listExtension<Trunk>(scan, TRUNKS, () => hasNoTrunkParentPort(scan)) },
   describe: (listings) => listings.all('trunk').map((record) => describe(listings, record)),
-  actions,
+  actions: createActions,
 };
 
-async function noPortShowsATrunk({ listed }: Scan): Promise<boolean> {
-  return !(await listed('port')).some((port) => port.trunk_details);
+async function hasNoTrunkParentPort({ awaitListing }: Scan): Promise<boolean> {
+  return !(await awaitListing('port')).some((port) => port.trunk_details);
 }
 
-function subportLinks({ id, sub_ports: subports = [] }: Trunk): Link[] {
-  return linksFrom(
+function listSubportLinks({ id, sub_ports: subports = [] }: Trunk): Link[] {
+  return linkFrom(
     'port',
     subports.map(({ port_id }) => port_id),
     'keeps',
@@ -53,9 +59,9 @@ function subportLinks({ id, sub_ports: subports = [] }: Trunk): Link[] {
 }
 
 function describe(listings: Listings, record: Trunk): Resource<Data> {
-  const facts = factsOf('trunk', record);
+  const facts = readCommonFacts('trunk', record);
   const parent = listings.get('port', record.port_id);
-  const server = serverOf(listings, parent);
+  const server = findServerOfPort(listings, parent);
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
   const claims = readClaims('trunk', record);
   const hasLocalName = isLocal(claims);
@@ -65,13 +71,13 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
     claims,
     inherits: [{ from: [resourceKey('port', record.port_id)], evidence: 'trunk of' }],
     links: [
-      ...linksTo('uses', 'port', [record.port_id, ...subports]),
-      ...subportLinks(record),
-      ...linksFrom('port', [record.port_id], 'keeps', facts.key, { sameCluster: true }),
-      ...linksFrom('server', [server?.id], 'keeps', facts.key),
-      ...linksFrom('server', [server?.id], 'precedes', facts.key, { when: TRUNK_IN_USE }),
+      ...linkTo('uses', 'port', [record.port_id, ...subports]),
+      ...listSubportLinks(record),
+      ...linkFrom('port', [record.port_id], 'keeps', facts.key, { sameCluster: true }),
+      ...linkFrom('server', [server?.id], 'keeps', facts.key),
+      ...linkFrom('server', [server?.id], 'precedes', facts.key, { when: TRUNK_IN_USE }),
     ],
-    needs: needs({
+    needs: requireListings({
       port: true,
       server: parent && isServerPort(parent) && !server,
       // These say which cluster a bare name means.
@@ -79,7 +85,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
       subnet: hasLocalName,
       'security-group': hasLocalName,
     }),
-    missingMark: findMissingMark('trunk', record, parent),
+    missingMark: findMissingTag('trunk', record, parent),
     urgent: isControlPlane(server?.name),
     purpose: {
       type: 'machine-part',
@@ -90,15 +96,17 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
   };
 }
 
-function actions(api: Api, cloud: Cloud): Actions<Data> {
-  const read = reader<Trunk>(cloud, TRUNKS);
+function createActions(api: Api, cloud: Cloud): Actions<Data> {
+  const read = createBatchReader<Trunk>(cloud, TRUNKS);
   /** Whether this cloud deletes a trunk under a server. Only one is tried until that is known. */
   let deletesBound: Promise<boolean | undefined> = Promise.resolve(undefined);
 
   async function send({ id, data }: Resource<Data>, signal: AbortSignal): Promise<void> {
     const target = path`/trunks/${id}`;
     if (!data.enabled)
-      await unlessMissing(api.call({ method: 'PUT', path: target, body: { trunk: { admin_state_up: true } } }, signal));
+      await ignoreNotFound(
+        api.call({ method: 'PUT', path: target, body: { trunk: { admin_state_up: true } } }, signal),
+      );
     await api.delete({ path: target }, signal);
   }
 
@@ -124,15 +132,15 @@ function actions(api: Api, cloud: Cloud): Actions<Data> {
   async function reread({ id, data }: Resource<Data>): Promise<FreshFacts<Data>[]> {
     const fresh = await read(id);
     if (!fresh) return [];
-    const facts = freshFacts('trunk', fresh, readClaims('trunk', fresh), subportLinks(fresh));
+    const facts = readFreshFacts('trunk', fresh, readClaims('trunk', fresh), listSubportLinks(fresh));
     return [{ ...facts, data: { ...data, enabled: fresh.admin_state_up !== false } }];
   }
 
   return {
     reread,
     remove,
-    stamp: ({ id }, context) => stamp(api, TRUNKS, id, context),
-    mark: tagMarker(api, TRUNKS),
-    labeller: tagLabeller(api, TRUNKS.path),
+    stamp: ({ id }, context) => writeOwnershipTag(api, TRUNKS, id, context),
+    mark: createTagMarker(api, TRUNKS),
+    labeller: createTagLabeller(api, TRUNKS.path),
   };
 }

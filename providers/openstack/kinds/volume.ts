@@ -8,27 +8,27 @@ import {
   STAMP_KEY,
 } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
+import { ignoreNotFound } from '../client/errors.ts';
 import type { Server, Volume } from '../client/records.ts';
-import { isLocal, readClaims, readHints, readKindClaims, readMarks, readStamp } from '../marks/claims.ts';
-import { factsOf, freshFacts } from '../marks/facts.ts';
+import { isLocal, readClaims, readHints, readKindClaims, readOwnershipTags, readOwnMetadata } from '../marks/claims.ts';
+import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import { isRootVolumeName, readDisk, readMachineName } from '../marks/machines.ts';
 import { findStorageDriver } from '../marks/producers.ts';
 import type { Disk } from '../producers/producer.ts';
 import type { Cloud } from '../scan/context.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { findPortsOfMachine, vouchedForBy } from '../scan/machines.ts';
-import { ATTACHED, dropDeadAttachments, listReservations, reservationsOf } from './shared/attachments.ts';
-import { linksFrom, linksTo, needs, type OpenStackKind } from './shared/kind.ts';
-import { metadataLabeller } from './shared/labellers.ts';
+import { findPortsOfMachine, inheritFromPorts } from '../scan/machines.ts';
+import { ATTACHED, deleteStaleAttachments, findReservations, listReservations } from './shared/attachments.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { createMetadataLabeller } from './shared/labellers.ts';
 import {
-  claimPurpose,
+  createStorageActions,
+  describePersistentVolume,
+  describeUse,
   type LastRead,
   listStored,
   showStored,
   type Store,
-  storedActions,
-  useOf,
 } from './shared/storage.ts';
 
 interface Data extends LastRead {
@@ -39,9 +39,9 @@ interface Data extends LastRead {
 const VOLUMES: Store = { scope: 'volume', plural: 'volumes', singular: 'volume' };
 const FIRST_DISK = /^\/dev\/(vd|sd|xvd|hd)a$/;
 
-const attachmentsOf = (server: Server): NonNullable<Server['os-extended-volumes:volumes_attached']> =>
+const listAttachments = (server: Server): NonNullable<Server['os-extended-volumes:volumes_attached']> =>
   server['os-extended-volumes:volumes_attached'] ?? [];
-const serversWith = indexBy('server', (server) => attachmentsOf(server).map(({ id }) => id));
+const findServersWithVolume = indexBy('server', (server) => listAttachments(server).map(({ id }) => id));
 
 export const volume: OpenStackKind<Data> = {
   name: 'volume',
@@ -53,32 +53,40 @@ export const volume: OpenStackKind<Data> = {
   },
   describe: (listings) => listings.all('volume').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
-    ...storedActions<Volume, Data>(api, cloud, VOLUMES, {
-      describe: freshly,
+    ...createStorageActions<Volume, Data>(api, cloud, VOLUMES, {
+      describe: describeFresh,
       release: async (fresh, { serversReadable }, signal) =>
-        serversReadable && ATTACHED.test(fresh.status ?? '') && dropDeadAttachments(api, cloud, fresh, signal),
+        serversReadable && ATTACHED.test(fresh.status ?? '') && deleteStaleAttachments(api, cloud, fresh, signal),
     }),
-    labeller: metadataLabeller(api, VOLUMES.plural),
+    labeller: createMetadataLabeller(api, VOLUMES.plural),
     async stamp({ id }, { cluster, signal }): Promise<void> {
       const call = {
         method: 'POST',
         path: path`/volumes/${id}/metadata`,
         body: { metadata: { [STAMP_KEY]: cluster } },
       };
-      await unlessMissing(api.call(call, signal));
+      await ignoreNotFound(api.call(call, signal));
     },
   }),
 };
 
 export async function rereadVolume(cloud: Cloud, id: string, signal: AbortSignal): Promise<FreshFacts<never>[]> {
   const fresh = await showStored<Volume>(cloud.api('block-storage'), VOLUMES, id, signal);
-  return fresh ? [freshly(fresh)] : [];
+  return fresh ? [describeFresh(fresh)] : [];
 }
 
-function freshly(record: Volume): FreshFacts<never> {
-  const claims = claimsOn(record, [...readKindClaims('volume', record), ...claimsByMachine(record, readDisk(record))]);
+function describeFresh(record: Volume): FreshFacts<never> {
+  const claims = combineClaims(record, [
+    ...readKindClaims('volume', record),
+    ...readMachineClaims(record, readDisk(record)),
+  ]);
   const servers = (record.attachments ?? []).map(({ server_id }) => server_id);
-  return freshFacts('volume', record, claims, linksFrom('server', servers, 'uses', resourceKey('volume', record.id)));
+  return readFreshFacts(
+    'volume',
+    record,
+    claims,
+    linkFrom('server', servers, 'uses', resourceKey('volume', record.id)),
+  );
 }
 
 /** The machine that it was made for, unless it has been renamed since. */
@@ -99,12 +107,12 @@ function isRestored({ metadata }: Volume): boolean {
   return Boolean(metadata?.src_backup_id);
 }
 
-function claimsOn(record: Volume, byProducers: readonly Claim[]): Claim[] {
-  return [...(isRestored(record) ? byProducers.map(restored) : byProducers), ...readStamp(record)];
+function combineClaims(record: Volume, byProducers: readonly Claim[]): Claim[] {
+  return [...(isRestored(record) ? byProducers.map(downgradeToHint) : byProducers), ...readOwnMetadata(record)];
 }
 
 /** Someone who renames a root volume wants what is on it, so it is then only suspected to be the cluster's. */
-function claimsByMachine({ description }: Volume, disk: Disk | undefined): Claim[] {
+function readMachineClaims({ description }: Volume, disk: Disk | undefined): Claim[] {
   if (disk?.machine === undefined) return [];
   const evidence = `description "${description}"`;
   if (!disk.isRenamed) return readMachineName(disk.machine, evidence);
@@ -115,14 +123,14 @@ function claimsByMachine({ description }: Volume, disk: Disk | undefined): Claim
 }
 
 function describe(listings: Listings, record: Volume): Resource<Data> {
-  const facts = factsOf('volume', record);
-  const servers = serversWith(listings, record.id);
+  const facts = readCommonFacts('volume', record);
+  const servers = findServersWithVolume(listings, record.id);
   const attachedTo = [
     ...(record.attachments ?? []).map(({ server_id }) => server_id),
-    ...reservationsOf(listings, record.id).map(({ instance }) => instance),
+    ...findReservations(listings, record.id).map(({ instance }) => instance),
   ];
   const diesWith = servers.filter((server) =>
-    attachmentsOf(server).some((attached) => attached.id === record.id && attached.delete_on_termination),
+    listAttachments(server).some((attached) => attached.id === record.id && attached.delete_on_termination),
   );
   const disk = readDisk(record);
   const machine = findMachine(disk);
@@ -133,56 +141,60 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
   const booting = servers.find((server) => bootsFrom(server, record));
   const isRoot = wasRoot || booting !== undefined || disk?.isRoot === true;
   const renamed = isRoot && isRenamedRoot(record, disk, booting);
-  const heir = (server: Server, evidence: string): Inheritance => ({
+  const inheritFromServer = (server: Server, evidence: string): Inheritance => ({
     from: [resourceKey('server', server.id)],
     evidence,
     outlives: true,
   });
-  const vouching = findPortsOfMachine(listings, machine);
-  const { ports } = vouching;
+  const machinePorts = findPortsOfMachine(listings, machine);
+  const { ports } = machinePorts;
   // Several producers describe a disk alike, and only one of them gives its ports a bare cluster name.
-  const byPort = ports.some((port) => isLocal(readMarks('port', port))) ? vouching.producer : undefined;
+  const byPort = ports.some((port) => isLocal(readOwnershipTags('port', port))) ? machinePorts.producer : undefined;
   // Several ids can fit a machine's name. The marks on the machine and its ports say which is meant.
-  const marked = [
-    ...ports.flatMap((port) => readMarks('port', port)),
+  const machineClaims = [
+    ...ports.flatMap((port) => readOwnershipTags('port', port)),
     ...servers.filter(({ name }) => name === machine).flatMap((server) => readClaims('server', server)),
   ];
   const isMeant = ({ cluster }: Claim): boolean =>
-    !marked.length || marked.some((mark) => mark.nameKind !== 'local' && `-${mark.cluster}`.endsWith(`-${cluster}`));
-  const byProducers = [...readKindClaims('volume', record), ...claimsByMachine(record, disk).filter(isMeant)];
+    !machineClaims.length ||
+    machineClaims.some((claim) => claim.nameKind !== 'local' && `-${claim.cluster}`.endsWith(`-${cluster}`));
+  const byProducers = [...readKindClaims('volume', record), ...readMachineClaims(record, disk).filter(isMeant)];
   const copied = isRestored(record) ? byProducers : [];
   return {
     ...facts,
     producer: facts.producer ?? (machine === undefined ? undefined : (byPort ?? disk?.producer)),
-    claims: [...claimsOn(record, byProducers), ...readHints('volume', record)],
+    claims: [...combineClaims(record, byProducers), ...readHints('volume', record)],
     userTags: isRestored(record) ? 'copied' : undefined,
     // Nova leaves such a volume behind without a word if it cannot delete it, so it is stamped first.
     inherits: [
       ...diesWith
         .filter((server) => bootsFrom(server, record))
-        .map((server) => heir(server, 'root volume that dies with')),
+        .map((server) => inheritFromServer(server, 'root volume that dies with')),
       ...servers
         .filter(({ name }) => name === machine)
-        .map((server) => heir(server, 'made by Cluster API as a disk of')),
+        .map((server) => inheritFromServer(server, 'made by Cluster API as a disk of')),
       ...(ports.length && !servers.length
         ? [
-            vouchedForBy(
-              { ports, isCertain: vouching.isCertain && !isRestored(record) },
+            inheritFromPorts(
+              { ports, isCertain: machinePorts.isCertain && !isRestored(record) },
               'made by Cluster API for the machine of',
             ),
           ]
         : []),
       ...servers.flatMap((server) => [
-        ...copied.map(({ cluster }) => ({ ...heir(server, 'restored with its mark, and carried by'), only: cluster })),
-        ...(driver === 'csi' ? [{ ...heir(server, 'a CSI volume on'), onlySuspects: true }] : []),
+        ...copied.map(({ cluster }) => ({
+          ...inheritFromServer(server, 'restored with its mark, and carried by'),
+          only: cluster,
+        })),
+        ...(driver === 'csi' ? [{ ...inheritFromServer(server, 'a CSI volume on'), onlySuspects: true }] : []),
       ]),
     ],
     links: [
-      ...linksFrom('server', attachedTo, 'uses', facts.key),
-      ...linksTo('precedes', 'snapshot', [record.snapshot_id]),
-      ...linksTo(isRoot ? 'uses' : 'precedes', 'image', [record.volume_image_metadata?.image_id]),
+      ...linkFrom('server', attachedTo, 'uses', facts.key),
+      ...linkTo('precedes', 'snapshot', [record.snapshot_id]),
+      ...linkTo(isRoot ? 'uses' : 'precedes', 'image', [record.volume_image_metadata?.image_id]),
     ],
-    needs: needs({
+    needs: requireListings({
       snapshot: true,
       attachment: record.status === 'reserved',
       port: machine !== undefined && !servers.length,
@@ -192,12 +204,12 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     holdsData: !isRoot || (renamed && !booting),
     idle: record.status === 'available' ? 'is attached to nothing' : undefined,
     usage: { diskGb: record.size },
-    purpose: driver ? claimPurpose(record) : purposeOf(record, servers, { machine, isRoot, renamed }),
+    purpose: driver ? describePersistentVolume(record) : describePurpose(record, servers, { machine, isRoot, renamed }),
     data: { serversReadable: listings.has('server') },
   };
 }
 
-function purposeOf(
+function describePurpose(
   record: Volume,
   [server]: readonly Server[],
   { machine, isRoot, renamed }: { machine?: string; isRoot: boolean; renamed: boolean },
@@ -207,12 +219,12 @@ function purposeOf(
   return {
     type: isRoot ? 'machine-part' : 'data',
     machines: [machine ?? record.name ?? ''],
-    inUse: useOf(record),
+    inUse: describeUse(record),
     renamed,
   };
 }
 
-function restored(claim: Claim): Claim {
+function downgradeToHint(claim: Claim): Claim {
   return { ...claim, strength: 'hint', evidence: `${claim.evidence}, but it was restored from a backup` };
 }
 
@@ -220,5 +232,5 @@ function restored(claim: Claim): Claim {
 function bootsFrom(server: Server, { attachments = [] }: Volume): boolean {
   if (server.image) return false;
   const device = attachments.find(({ server_id }) => server_id === server.id)?.device;
-  return attachmentsOf(server).length === 1 || FIRST_DISK.test(device ?? '');
+  return listAttachments(server).length === 1 || FIRST_DISK.test(device ?? '');
 }

@@ -2,7 +2,7 @@
 import { readDeletingTags } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
-import { readMarks } from './claims.ts';
+import { readOwnershipTags } from './claims.ts';
 
 export interface BorrowingTag {
   tag: string;
@@ -17,14 +17,15 @@ const BORROWERS = producers.filter(({ borrowingTagSuffixes }) => borrowingTagSuf
 export function listBorrowingTags(kind: 'network' | 'port', record: BaseRecord): BorrowingTag[] {
   const tags = record.tags ?? [];
   // A teardown takes its own tag off after the producer's, and may have been interrupted in between.
-  const leaving = readDeletingTags(tags).map(({ cluster }) => cluster);
+  const clustersBeingDeleted = readDeletingTags(tags).map(({ cluster }) => cluster);
   const found: BorrowingTag[] = [];
   for (const { name: producer, borrowingTagSuffixes: suffixes } of BORROWERS) {
     const suffix = suffixes?.[kind];
     if (!suffix) continue;
     const lent = tags.flatMap((tag) => (tag.endsWith(suffix) ? tag.slice(0, -suffix.length) : []));
-    for (const cluster of new Set([...lent, ...leaving])) found.push({ tag: cluster + suffix, cluster, producer });
+    for (const cluster of new Set([...lent, ...clustersBeingDeleted]))
+      found.push({ tag: cluster + suffix, cluster, producer });
   }
-  const owners = found.length ? readMarks(kind, record).map(({ cluster }) => cluster) : [];
+  const owners = found.length ? readOwnershipTags(kind, record).map(({ cluster }) => cluster) : [];
   return found.filter(({ cluster }) => !owners.includes(cluster));
 }

@@ -2,11 +2,11 @@
 import { type Claim, STAMP_KEY } from 'cloudreap/plugin';
 import type { BaseRecord, Records, Scope } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
-import { mark, matchMetadata, matchTagsInDescription } from '../producers/shared/patterns.ts';
-import { labelsOn } from './facts.ts';
+import { claimOwnership, matchMetadata, matchTagsInDescription } from '../producers/shared/patterns.ts';
+import { listLabels } from './facts.ts';
 
-const STAMP = new RegExp(`^${STAMP_KEY}=(.+)$`, 's');
-const TAGS = [STAMP, ...producers.flatMap(({ tag }) => tag ?? [])];
+const OWN_TAG = new RegExp(`^${STAMP_KEY}=(.+)$`, 's');
+const TAGS = [OWN_TAG, ...producers.flatMap(({ tag }) => tag ?? [])];
 const DESCRIPTION_READERS = producers.flatMap(({ readDescription }) => readDescription ?? []);
 const CLAIM_READERS = producers.flatMap(({ claims }) => claims ?? []);
 const HINT_READERS = producers.flatMap(({ readHints }) => readHints ?? []);
@@ -29,13 +29,13 @@ export function readClaims<Kind extends Scope>(kind: Kind, record: Records[Kind]
   return [
     ...readTags(record.tags),
     ...readKindClaims(kind, record),
-    ...readStamp(record),
+    ...readOwnMetadata(record),
     ...(DESCRIBED_KINDS.has(kind) ? readDescription(kind, record) : []),
   ];
 }
 
 /** Its tags and description, without name patterns. */
-export function readMarks(kind: Scope, record: BaseRecord): Claim[] {
+export function readOwnershipTags(kind: Scope, record: BaseRecord): Claim[] {
   return [...readTags(record.tags), ...readDescription(kind, record)];
 }
 
@@ -43,7 +43,7 @@ export function readTags(tags: readonly string[] | null | undefined): Claim[] {
   const claims: Claim[] = [];
   for (const tag of tags ?? []) {
     const pattern = TAGS.find((candidate) => candidate.test(tag));
-    if (pattern) claims.push(...mark(pattern.exec(tag)?.[1], `tag ${tag}`));
+    if (pattern) claims.push(...claimOwnership(pattern.exec(tag)?.[1], `tag ${tag}`));
   }
   return claims;
 }
@@ -51,12 +51,12 @@ export function readTags(tags: readonly string[] | null | undefined): Claim[] {
 export function readDescription(kind: Scope, { description }: BaseRecord): Claim[] {
   if (!description) return [];
   // Where a cloud refuses our tag, we write it as the description.
-  const stamps = matchTagsInDescription(description, STAMP);
+  const ownClaims = matchTagsInDescription(description, OWN_TAG);
   for (const read of DESCRIPTION_READERS) {
     const claims = read(description, kind);
-    if (claims.length) return [...claims, ...stamps];
+    if (claims.length) return [...claims, ...ownClaims];
   }
-  return stamps;
+  return ownClaims;
 }
 
 /** The metadata and name patterns that producers use for this kind. */
@@ -65,13 +65,13 @@ export function readKindClaims<Kind extends Scope>(kind: Kind, record: Records[K
 }
 
 /** The ownership metadata that cloudreap wrote. */
-export function readStamp(record: BaseRecord): Claim[] {
+export function readOwnMetadata(record: BaseRecord): Claim[] {
   return matchMetadata(record, STAMP_KEY);
 }
 
 /** A hint on a server shows that a cluster runs. Any other hint shows no cluster by itself. */
 export function readHints(kind: Scope, record: BaseRecord): Claim[] {
-  const labels = labelsOn(record);
+  const labels = listLabels(record);
   const hints = HINT_READERS.flatMap((read) => read(record, labels, kind));
   return hints.map(({ cluster, evidence, isGuess }) => ({
     cluster,

@@ -2,9 +2,9 @@ import { type Claim, type FreshFacts, labelsOf, type Link, type Resource, resour
 import type { BaseRecord, Scope } from '../client/records.ts';
 import { findProducer, findTagHazard } from './producers.ts';
 
-const OTHER_KEEP_MARKS = ['shiftstack-prune=keep', 'janitor.capi.azimuth-cloud.com/keep=true'];
+const OTHER_KEEP_TAGS = ['shiftstack-prune=keep', 'janitor.capi.azimuth-cloud.com/keep=true'];
 /** Velero puts no metadata on a share's snapshot. */
-const VELEROS_COPY = /^Velero (snapshot|volume clone|volume backup|share clone)$/;
+const VELERO_DESCRIPTION = /^Velero (snapshot|volume clone|volume backup|share clone)$/;
 
 type Facts = Pick<
   Resource,
@@ -21,41 +21,41 @@ type Facts = Pick<
   | 'tagHazard'
 >;
 
-export function labelsOn({ tags, metadata }: BaseRecord): string[] {
+export function listLabels({ tags, metadata }: BaseRecord): string[] {
   return [...(tags ?? []), ...labelsOf(metadata)];
 }
 
-function otherKeepMark({ description }: BaseRecord, labels: readonly string[]): string | undefined {
-  if (VELEROS_COPY.test(description ?? '')) return `the description "${description}"`;
-  return labels.find((label) => OTHER_KEEP_MARKS.includes(label.toLowerCase()));
+function findOtherKeepTag({ description }: BaseRecord, labels: readonly string[]): string | undefined {
+  if (VELERO_DESCRIPTION.test(description ?? '')) return `the description "${description}"`;
+  return labels.find((label) => OTHER_KEEP_TAGS.includes(label.toLowerCase()));
 }
 
 /** Cinder, Octavia and Manila write UTC without saying so. */
-export function timeOf(text: string | null | undefined): string | undefined {
+export function parseTime(text: string | null | undefined): string | undefined {
   const ms = text ? Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`) : Number.NaN;
   return Number.isNaN(ms) ? undefined : new Date(ms).toISOString();
 }
 
 /** What every kind reads in the same way. */
-export function factsOf(kind: string, record: BaseRecord): Facts {
-  const labels = labelsOn(record);
+export function readCommonFacts(kind: string, record: BaseRecord): Facts {
+  const labels = listLabels(record);
   return {
     key: resourceKey(kind, record.id),
     kind,
     id: record.id,
     name: record.name ?? '',
     status: record.status ?? undefined,
-    createdAt: timeOf(record.created_at),
-    changedAt: timeOf(record.updated_at),
+    createdAt: parseTime(record.created_at),
+    changedAt: parseTime(record.updated_at),
     labels,
-    keepMark: otherKeepMark(record, labels),
+    keepMark: findOtherKeepTag(record, labels),
     producer: findProducer(kind, record)?.name,
     tagHazard: findTagHazard(kind as Scope, record),
   };
 }
 
 /** An entry in another resource. */
-export function tieFacts(
+export function buildAttachmentFacts(
   kind: string,
   id: string,
   name: string,
@@ -65,7 +65,12 @@ export function tieFacts(
 }
 
 /** What the core needs to judge a record that was read again. */
-export function freshFacts(kind: string, record: BaseRecord, claims: Claim[], links: Link[] = []): FreshFacts<never> {
-  const { key, name, labels, keepMark } = factsOf(kind, record);
+export function readFreshFacts(
+  kind: string,
+  record: BaseRecord,
+  claims: Claim[],
+  links: Link[] = [],
+): FreshFacts<never> {
+  const { key, name, labels, keepMark } = readCommonFacts(kind, record);
   return { key, name, labels, keepMark, claims, links };
 }

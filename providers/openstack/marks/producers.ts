@@ -19,21 +19,21 @@ export function findProducer(kind: string, record: BaseRecord): Producer | undef
 }
 
 /** The mark that its producer should have set and did not. The producer of `parent` counts for a bare resource. */
-export function findMissingMark<Kind extends Scope>(
+export function findMissingTag<Kind extends Scope>(
   kind: Kind,
   record: Records[Kind],
   parent?: BaseRecord,
 ): string | undefined {
-  const required = (findProducer(kind, record) ?? (parent && findProducer('', parent)))?.requiredMark;
+  const required = (findProducer(kind, record) ?? (parent && findProducer('', parent)))?.requiredTag;
   // A repair must not write a tag where a producer manages the tags.
   if (!required?.kinds.includes(kind) || findTagHazard(kind, record)) return undefined;
-  const hasMark = hasTagKey(record, required.key) || record.metadata?.[required.key] !== undefined;
-  return hasMark ? undefined : `${required.type} ${required.key}`;
+  const hasTag = hasTagKey(record, required.key) || record.metadata?.[required.key] !== undefined;
+  return hasTag ? undefined : `${required.type} ${required.key}`;
 }
 
 /** The key that `repair` writes on this kind. */
 export function findRepairKey(kind: Scope): string | undefined {
-  return producers.find(({ requiredMark }) => requiredMark?.kinds.includes(kind))?.requiredMark?.key;
+  return producers.find(({ requiredTag }) => requiredTag?.kinds.includes(kind))?.requiredTag?.key;
 }
 
 export function findTagHazard<Kind extends Scope>(kind: Kind, record: Records[Kind]): TagHazard | undefined {

@@ -3,12 +3,12 @@ import type { Claim, Purpose } from 'cloudreap/plugin';
 import type { BaseRecord, LoadBalancer, Secret } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { TlsSecret } from '../producers/producer.ts';
-import { mark } from '../producers/shared/patterns.ts';
+import { claimOwnership } from '../producers/shared/patterns.ts';
 
 /** Octavia takes no longer name, so a controller cuts it here. */
 const MAX_NAME_BYTES = 255;
 const CONTROLLERS = producers.flatMap(({ services }) => services ?? []);
-const SHARERS = CONTROLLERS.filter(({ sharing }) => sharing);
+const SHARING_CONTROLLERS = CONTROLLERS.filter(({ sharing }) => sharing);
 
 /** Whether a controller made this load balancer for a Service or an Ingress. */
 export function isForAService({ name, description }: BaseRecord): boolean {
@@ -42,44 +42,44 @@ export function readServiceCluster(text: string | null | undefined): string | un
 }
 
 export function readServiceTag(tag: string): Claim[] {
-  return mark(readServiceCluster(tag), `tag ${tag}`, 'controller');
+  return claimOwnership(readServiceCluster(tag), `tag ${tag}`, 'controller');
 }
 
 function hasSharingPrefix(text: string | null | undefined): boolean {
-  return SHARERS.some(({ namePrefix }) => text?.startsWith(namePrefix));
+  return SHARING_CONTROLLERS.some(({ namePrefix }) => text?.startsWith(namePrefix));
 }
 
 /** The tags of the Services that use a load balancer or listener. */
-export function serviceTags({ tags }: BaseRecord): string[] {
+export function listServiceTags({ tags }: BaseRecord): string[] {
   return (tags ?? []).filter(hasSharingPrefix);
 }
 
 /** The controller names the load balancers that it makes. On any other, its tags only show that a Service is a guest. */
-export function guestTags(loadBalancer: LoadBalancer): string[] {
-  return hasSharingPrefix(loadBalancer.name) ? [] : serviceTags(loadBalancer);
+export function listGuestTags(loadBalancer: LoadBalancer): string[] {
+  return hasSharingPrefix(loadBalancer.name) ? [] : listServiceTags(loadBalancer);
 }
 
 /** Several Services use one that the controller made. It keeps the first one's name, even after that has gone. */
 export function isSharedByServices(loadBalancer: LoadBalancer): boolean {
-  return hasSharingPrefix(loadBalancer.name) && serviceTags(loadBalancer).length > 1;
+  return hasSharingPrefix(loadBalancer.name) && listServiceTags(loadBalancer).length > 1;
 }
 
 /** Whether the controller made this pool for the Service with this tag. */
 export function isPoolOf(pool: BaseRecord, tag: string): boolean {
-  return SHARERS.some(({ sharing }) => sharing?.isPoolOf(pool, tag));
+  return SHARING_CONTROLLERS.some(({ sharing }) => sharing?.isPoolOf(pool, tag));
 }
 
-function objectsIn(text: string): string[] {
+function readObjects(text: string): string[] {
   return CONTROLLERS.flatMap(({ readObject }) => readObject(text) ?? []);
 }
 
 /** Undefined unless one of the texts names a Service or an Ingress. */
-export function servicePurpose(
+export function describeServicePurpose(
   texts: readonly (string | null | undefined)[],
   more?: Partial<Purpose>,
 ): Purpose | undefined {
   const given = texts.flatMap((text) => text || []);
-  const objects = [...new Set(given.flatMap(objectsIn))];
+  const objects = [...new Set(given.flatMap(readObjects))];
   if (!objects.length) return undefined;
   const isCut = given.some(
     (text) => Buffer.byteLength(text) >= MAX_NAME_BYTES && readServiceCluster(text) !== undefined,
@@ -93,8 +93,8 @@ export function servicePurpose(
 }
 
 /** The controller finds a Service's group by the uid alone, so a later Service of the same name has another. */
-export function groupPurpose({ name, description }: BaseRecord): Purpose | undefined {
+export function describeGroupPurpose({ name, description }: BaseRecord): Purpose | undefined {
   const [uid] = CONTROLLERS.flatMap(({ readGroupUid }) => readGroupUid?.(name ?? '') ?? []);
-  const serves = [name, description].flatMap((text) => objectsIn(text ?? ''));
-  return uid === undefined ? servicePurpose([name], { serves }) : { type: 'service', names: [uid], serves };
+  const serves = [name, description].flatMap((text) => readObjects(text ?? ''));
+  return uid === undefined ? describeServicePurpose([name], { serves }) : { type: 'service', names: [uid], serves };
 }

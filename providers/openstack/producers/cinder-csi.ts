@@ -12,21 +12,22 @@ export const cinderCsi: Producer = {
   name: 'cinder-csi',
   source: 'https://github.com/kubernetes/cloud-provider-openstack/tree/c453fb7/pkg/csi/cinder',
   sign: /Cinder CSI driver$/,
-  mayHaveMade: (record, kind) => (kind === 'volume' ? isMarked(record) : kind === 'snapshot' && isSnapshot(record)),
+  mayHaveMade: (record, kind) =>
+    kind === 'volume' ? isMadeByDriver(record) : kind === 'snapshot' && isSnapshot(record),
   claims: { volume: readCluster, snapshot: readCluster, backup: readCluster },
   // Releases before 2021 put no cluster on a snapshot.
-  requiredMark: { type: 'metadata', key: CLUSTER_KEY, kinds: ['snapshot'] },
-  storage: { driver: 'csi', hasMade: { volume: isMarked, snapshot: isSnapshot } },
+  requiredTag: { type: 'metadata', key: CLUSTER_KEY, kinds: ['snapshot'] },
+  storage: { driver: 'csi', hasMade: { volume: isMadeByDriver, snapshot: isSnapshot } },
 };
 
 function readCluster(record: BaseRecord): Claim[] {
   return matchMetadata(record, CLUSTER_KEY, 'controller');
 }
 
-function isMarked({ description, metadata }: BaseRecord): boolean {
+function isMadeByDriver({ description, metadata }: BaseRecord): boolean {
   return description === DESCRIPTION || metadata?.[CLUSTER_KEY] !== undefined;
 }
 
 function isSnapshot(record: BaseRecord): boolean {
-  return isMarked(record) || SNAPSHOT_NAME.test(record.name ?? '');
+  return isMadeByDriver(record) || SNAPSHOT_NAME.test(record.name ?? '');
 }

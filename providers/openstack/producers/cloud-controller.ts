@@ -3,7 +3,7 @@
 import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import type { Producer } from './producer.ts';
-import { mark, matchDescription } from './shared/patterns.ts';
+import { claimOwnership, matchDescription } from './shared/patterns.ts';
 
 const PREFIX = 'kube_service_';
 /** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
@@ -46,11 +46,11 @@ function readCluster(name: string): string | undefined {
 }
 
 function readName({ name }: BaseRecord): Claim[] {
-  return mark(readCluster(name ?? ''), `name ${name}`, 'controller');
+  return claimOwnership(readCluster(name ?? ''), `name ${name}`, 'controller');
 }
 
 function readTags({ tags }: BaseRecord): Claim[] {
-  return (tags ?? []).flatMap((tag) => mark(readCluster(tag), `tag ${tag}`, 'controller'));
+  return (tags ?? []).flatMap((tag) => claimOwnership(readCluster(tag), `tag ${tag}`, 'controller'));
 }
 
 function readObject(text: string): string | undefined {

@@ -3,7 +3,7 @@
 import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord, Secret } from '../client/records.ts';
 import type { Producer, TlsSecret } from './producer.ts';
-import { mark, matchDescription } from './shared/patterns.ts';
+import { claimOwnership, matchDescription } from './shared/patterns.ts';
 
 /** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
 const NAME = /^kube_ingress_(.*)_([^_]+)_([^_]+)$/s;
@@ -35,7 +35,7 @@ function readCluster(name: string): string | undefined {
 }
 
 function readName({ name }: BaseRecord): Claim[] {
-  return mark(readCluster(name ?? ''), `name ${name}`, 'controller');
+  return claimOwnership(readCluster(name ?? ''), `name ${name}`, 'controller');
 }
 
 function readObject(text: string): string | undefined {
@@ -52,7 +52,7 @@ function readSecret({ name, secret_type: type }: Secret): TlsSecret | undefined 
 }
 
 function readSecretName(secret: Secret): Claim[] {
-  const claims = mark(SECRET_NAME.exec(secret.name ?? '')?.[2], `name ${secret.name}`, 'controller');
+  const claims = claimOwnership(SECRET_NAME.exec(secret.name ?? '')?.[2], `name ${secret.name}`, 'controller');
   if (readSecret(secret)?.isControllerMade) return claims;
   const doubt = `but the controller makes no secret of the type ${secret.secret_type}`;
   return claims.map((claim) => ({ ...claim, strength: 'hint', evidence: `${claim.evidence}, ${doubt}` }));

@@ -2,12 +2,12 @@
 import type { Claim } from 'cloudreap/plugin';
 import type { BaseRecord, Port, Volume } from '../client/records.ts';
 import { listMachineNames } from './cluster-api.ts';
-import type { Disk, Producer, RequiredMark } from './producer.ts';
+import type { Disk, Producer, RequiredTag } from './producer.ts';
 import { hasTagKey, matchDescription, matchMetadata, matchName } from './shared/patterns.ts';
 
 export const CLUSTER_KEY = 'openshiftClusterID';
 /** The installer's own teardown finds resources by this tag, so OpenShift's producers put it on all that can have it. */
-export const CLUSTER_TAG: RequiredMark = {
+export const CLUSTER_TAG: RequiredTag = {
   type: 'tag',
   key: CLUSTER_KEY,
   kinds: ['network', 'subnet', 'subnet-pool', 'router', 'port', 'trunk', 'floating-ip', 'security-group', 'server'],
@@ -43,7 +43,7 @@ export const installer: Producer = {
     container: (container) => matchName(container, /^ignition$/),
     // An image has no name pattern. The installer tags it as it creates it, so an untagged `<id>-rhcos` is the user's.
   },
-  requiredMark: CLUSTER_TAG,
+  requiredTag: CLUSTER_TAG,
   borrowingTagSuffixes: { network: '-primaryClusterNetwork', port: '-dual-stack-vips-port' },
   machines: {
     name: /^(bootstrap|master-(\w{5}-)?\d+|worker-.+)$/,

@@ -20,7 +20,7 @@ export const kuryr: Producer = {
     'subnet-pool': (pool) => matchName(pool, /^kuryr-pod-subnetpool$/),
     'security-group': (group) => matchName(group, /^kuryr-pods-security-group$/),
   },
-  requiredMark: CLUSTER_TAG,
+  requiredTag: CLUSTER_TAG,
   // It keeps pools of ports for future pods.
   isSpare: { port: hasMade },
   // This owner only looks like one of Nova's zones.

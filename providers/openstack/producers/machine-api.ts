@@ -15,7 +15,7 @@ export const machineApi: Producer = {
   sign: new RegExp(PREFIX),
   tag: new RegExp(`^${PREFIX}(.+)$`, 's'),
   // It tags none of its floating IPs.
-  requiredMark: { ...CLUSTER_TAG, kinds: CLUSTER_TAG.kinds.filter((kind) => kind !== 'floating-ip') },
+  requiredTag: { ...CLUSTER_TAG, kinds: CLUSTER_TAG.kinds.filter((kind) => kind !== 'floating-ip') },
   machines: {
     listMachinesOfPort: (port) => (hasPrefix(port) ? listMachineNames(port) : []),
     isPortRenamed,

@@ -32,7 +32,7 @@ export interface Producer {
   readHints?(record: BaseRecord, labels: readonly string[], kind: Scope): Hint[];
 
   /** What it puts on every resource of these kinds. An audit reports one that lacks it, and `repair` puts it back. */
-  requiredMark?: RequiredMark;
+  requiredTag?: RequiredTag;
   /** What follows the cluster's id in the tag that it puts on a network or port which the user has lent. */
   borrowingTagSuffixes?: { network?: string; port?: string };
   /** The resources on which it erases a tag of ours, or is upset by one. */
@@ -55,7 +55,7 @@ export interface Hint {
   isGuess?: boolean;
 }
 
-export interface RequiredMark {
+export interface RequiredTag {
   type: 'tag' | 'metadata';
   /** The value is the cluster's id. */
   key: string;

@@ -1,6 +1,6 @@
 // What a scan hands to the functions that list each kind.
 import type { Api } from '../client/api.ts';
-import type { Reach } from '../client/reach.ts';
+import type { ProjectLister } from '../client/project-lister.ts';
 import type { Records, Scope } from '../client/records.ts';
 import type { Service } from '../client/services.ts';
 
@@ -11,10 +11,10 @@ export interface Cloud {
   isAdmin: boolean;
   /** Aborts when the session ends. It is for requests that several steps share. */
   life: AbortSignal;
-  reach: Reach;
+  lister: ProjectLister;
   api(service: Service): Api;
   /** How many records the last scan found, which tells what a listing would cost. */
-  sizeOf(scope: Scope): number;
+  countRecords(scope: Scope): number;
 }
 
 export interface Scan {
@@ -22,9 +22,9 @@ export interface Scan {
   api: Api;
   signal: AbortSignal;
   /** Waits for another listing of the same scan. It is empty after a gap. */
-  listed<Name extends Scope>(scope: Name): Promise<readonly Records[Name][]>;
+  awaitListing<Name extends Scope>(scope: Name): Promise<readonly Records[Name][]>;
   /** Reports that this listing is not whole, although it gives what it can. */
-  gap(message: string): void;
+  reportIncomplete(message: string): void;
   /** Reports a refusal that is usual for a login, and so only a warning. */
-  refused(message: string): void;
+  reportRefusal(message: string): void;
 }

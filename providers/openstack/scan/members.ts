@@ -1,38 +1,40 @@
 // A load balancer's members are addresses. This finds the ports that have them.
 import type { Inspection, SignOfLife } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
+import { ignoreNotFound } from '../client/errors.ts';
 import { listByMarker, PAGE_SIZE } from '../client/paging.ts';
 import type { LoadBalancer, Member, Port } from '../client/records.ts';
 import { readDescription, readTags } from '../marks/claims.ts';
-import { timeOf } from '../marks/facts.ts';
+import { parseTime } from '../marks/facts.ts';
 import { isForAService, readServiceCluster } from '../marks/services.ts';
 import type { Scan } from './context.ts';
 import { indexBy, type Listings } from './listings.ts';
 import { MONITOR_PORT } from './octavia-ports.ts';
-import { contains, serverOf } from './topology.ts';
+import { findServerOfPort, isInCidr } from './topology.ts';
 
 /** Octavia and Neutron each round their times to a second. */
 const CLOCK_SLACK_MS = 2000;
 
-export const membersOf = indexBy('member', (member) => [member.loadBalancerId]);
-const portsWithAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(({ ip_address }) => ip_address));
-const addressesWithValue = indexBy('floating-ip', (address) => [address.floating_ip_address]);
+export const findMembers = indexBy('member', (member) => [member.loadBalancerId]);
+const findPortsByAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(({ ip_address }) => ip_address));
+const findFloatingIpsByAddress = indexBy('floating-ip', (address) => [address.floating_ip_address]);
 
 /** Each pool costs a request, so only those are read whose members could tell something. */
-export async function listMembers({ api, signal, listed }: Scan): Promise<Member[] | undefined> {
-  const [loadBalancers, ports] = await Promise.all([listed('load-balancer'), listed('port')]);
+export async function listMembers({ api, signal, awaitListing }: Scan): Promise<Member[] | undefined> {
+  const [loadBalancers, ports] = await Promise.all([awaitListing('load-balancer'), awaitListing('port')]);
   if (!loadBalancers.length) return undefined;
   const tagged = new Set(ports.flatMap(({ tags }) => readTags(tags).map(({ cluster }) => cluster)));
   const hasMonitors = ports.some(({ name }) => MONITOR_PORT.test(name ?? ''));
-  const isTelling = (loadBalancer: LoadBalancer): boolean =>
+  const needsMembers = (loadBalancer: LoadBalancer): boolean =>
     (hasMonitors && loadBalancer.provider === 'ovn') ||
     (isDescribedByInstaller(loadBalancer) && !readTags(loadBalancer.tags).length) ||
     (isForAService(loadBalancer) && !tagged.has(readServiceCluster(loadBalancer.name) ?? ''));
   const lists = loadBalancers
-    .filter(isTelling)
+    .filter(needsMembers)
     .flatMap(({ id: loadBalancerId, pools = [] }) =>
-      pools.map(async ({ id }) => (await membersIn(api, id, signal)).map((member) => ({ ...member, loadBalancerId }))),
+      pools.map(async ({ id }) =>
+        (await listPoolMembers(api, id, signal)).map((member) => ({ ...member, loadBalancerId })),
+      ),
     );
   return lists.length ? (await Promise.all(lists)).flat() : undefined;
 }
@@ -42,49 +44,51 @@ function isDescribedByInstaller(loadBalancer: LoadBalancer): boolean {
   return readDescription('load-balancer', loadBalancer).some(({ nameKind }) => nameKind !== 'controller');
 }
 
-async function membersIn(api: Api, poolId: string, signal: AbortSignal): Promise<Member[]> {
+async function listPoolMembers(api: Api, poolId: string, signal: AbortSignal): Promise<Member[]> {
   const listing = { path: path`/lbaas/pools/${poolId}/members`, key: 'members', query: { limit: PAGE_SIZE } };
-  return (await unlessMissing(listByMarker<Member>(api, listing, signal))) ?? [];
+  return (await ignoreNotFound(listByMarker<Member>(api, listing, signal))) ?? [];
 }
 
 /** A node's port closes with its Service, so a member that passes its health check serves one that Kubernetes has lost. */
 export async function inspectPools(api: Api, poolIds: readonly string[], signal: AbortSignal): Promise<Inspection> {
-  const members = (await Promise.all(poolIds.map((id) => membersIn(api, id, signal)))).flat();
+  const members = (await Promise.all(poolIds.map((id) => listPoolMembers(api, id, signal)))).flat();
   return members.some((member) => member.operating_status === 'ONLINE') ? { inUse: 'has a healthy member' } : {};
 }
 
-export function subnetOfMember(loadBalancer: LoadBalancer, member: Member): string | null | undefined {
+export function readMemberSubnet(loadBalancer: LoadBalancer, member: Member): string | null | undefined {
   return member.subnet_id ?? loadBalancer.vip_subnet_id;
 }
 
 /** Many private networks use one range, and a dead node's address is given out again, so the address is not enough. */
-export function portOfMember(listings: Listings, loadBalancer: LoadBalancer, member: Member): Port | undefined {
+export function findMemberPort(listings: Listings, loadBalancer: LoadBalancer, member: Member): Port | undefined {
   const { address = '' } = member;
-  const subnetId = subnetOfMember(loadBalancer, member);
-  const ports = portsWithAddress(listings, address);
+  const subnetId = readMemberSubnet(loadBalancer, member);
+  const ports = findPortsByAddress(listings, address);
   const onSubnet = ports.find(({ fixed_ips }) =>
     fixed_ips?.some(({ subnet_id, ip_address }) => subnet_id === subnetId && ip_address === address),
   );
   const isNamed = (port: Port): boolean => {
     const node = member.name?.split('.')[0]?.toLowerCase();
-    return Boolean(node) && serverOf(listings, port)?.name?.split('.')[0]?.toLowerCase() === node;
+    return Boolean(node) && findServerOfPort(listings, port)?.name?.split('.')[0]?.toLowerCase() === node;
   };
   if (onSubnet) return isNewer(onSubnet, member) && !isNamed(onSubnet) ? undefined : onSubnet;
   // The subnet may only be the one from which the load balancer reaches it, and the address a node's floating IP.
-  if (contains(listings.get('subnet', subnetId)?.cidr, address)) return undefined;
-  const floating = addressesWithValue(listings, address).flatMap(({ port_id }) => listings.get('port', port_id) ?? []);
+  if (isInCidr(listings.get('subnet', subnetId)?.cidr, address)) return undefined;
+  const floating = findFloatingIpsByAddress(listings, address).flatMap(
+    ({ port_id }) => listings.get('port', port_id) ?? [],
+  );
   const named = [...ports, ...floating].filter(isNamed);
   return named.length === 1 ? named[0] : undefined;
 }
 
 /** Nodes on bare metal or in another project have no port here, and only their health checks show them. */
 export function findSignOfLife(listings: Listings, loadBalancer: LoadBalancer): SignOfLife | undefined {
-  const healthy = membersOf(listings, loadBalancer.id).find(
-    (member) => member.operating_status === 'ONLINE' && !portOfMember(listings, loadBalancer, member),
+  const healthy = findMembers(listings, loadBalancer.id).find(
+    (member) => member.operating_status === 'ONLINE' && !findMemberPort(listings, loadBalancer, member),
   );
   return healthy && { reason: `has the healthy member ${healthy.address}`, isCurrent: true };
 }
 
 function isNewer(port: Port, member: Member): boolean {
-  return Date.parse(timeOf(port.created_at) ?? '') > Date.parse(timeOf(member.created_at) ?? '') + CLOCK_SLACK_MS;
+  return Date.parse(parseTime(port.created_at) ?? '') > Date.parse(parseTime(member.created_at) ?? '') + CLOCK_SLACK_MS;
 }

@@ -6,7 +6,7 @@ export const MONITOR_PORT = /^ovn-lb-hm-(.+)$/;
 const VIP_PORT = /^(?:octavia-lb|ovn-lb-vip(?:-additional-\d+)?)-([0-9a-f]{8}-[0-9a-f-]{27})$/;
 
 /** The id of the load balancer for which Octavia made this VIP port. */
-export function loadBalancerOfVip({ name, device_owner: owner, device_id: device }: Port): string | undefined {
+export function readVipLoadBalancerId({ name, device_owner: owner, device_id: device }: Port): string | undefined {
   const byDevice = owner === 'Octavia' || owner === 'ovn-lb:vip' ? /^lb-(.+)$/.exec(device ?? '')?.[1] : undefined;
   return VIP_PORT.exec(name ?? '')?.[1] ?? byDevice;
 }

@@ -1,22 +1,22 @@
 import { isRecord, type Quota, type QuotaSource, type Resource } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
-import { unlessMissing } from '../client/errors.ts';
+import { ignoreNotFound } from '../client/errors.ts';
 import type { Service } from '../client/services.ts';
-import type { Guard } from '../kinds/shared/neutron.ts';
+import type { NeutronData } from '../kinds/shared/neutron.ts';
 import type { Cloud } from './context.ts';
 
 type Measure = Quota['heldBy'];
 
-const each =
+const countKinds =
   (...kinds: string[]): Measure =>
   ({ kind }) =>
     Number(kinds.includes(kind));
-const gigabytes =
+const countGigabytes =
   (...kinds: string[]): Measure =>
   ({ kind, usage }) =>
     (kinds.includes(kind) && usage?.diskGb) || 0;
-const ports: Measure = ({ kind, data }: Resource) =>
-  Number(kind === 'router-interface' || (kind === 'port' && !(data as Guard).isGuest));
+const countPorts: Measure = ({ kind, data }: Resource) =>
+  Number(kind === 'router-interface' || (kind === 'port' && !(data as NeutronData).isInOtherProject));
 
 interface QuotaSet {
   service: Service;
@@ -31,62 +31,62 @@ const SETS: readonly QuotaSet[] = [
     service: 'compute',
     path: (project) => path`/os-quota-sets/${project}/detail`,
     quotas: {
-      instances: ['servers', each('server')],
+      instances: ['servers', countKinds('server')],
       cores: ['cores', ({ usage }) => usage?.cores ?? 0],
       ram: ['RAM MB', ({ usage }) => usage?.ramMb ?? 0],
-      server_groups: ['server groups', each('server-group')],
+      server_groups: ['server groups', countKinds('server-group')],
     },
   },
   {
     service: 'network',
     path: (project) => path`/quotas/${project}/details`,
     quotas: {
-      port: ['ports', ports],
-      trunk: ['trunks', each('trunk')],
-      network: ['networks', each('network')],
-      subnet: ['subnets', each('subnet')],
-      router: ['routers', each('router')],
-      floatingip: ['floating IPs', each('floating-ip')],
-      security_group: ['security groups', each('security-group')],
+      port: ['ports', countPorts],
+      trunk: ['trunks', countKinds('trunk')],
+      network: ['networks', countKinds('network')],
+      subnet: ['subnets', countKinds('subnet')],
+      router: ['routers', countKinds('router')],
+      floatingip: ['floating IPs', countKinds('floating-ip')],
+      security_group: ['security groups', countKinds('security-group')],
     },
   },
   {
     service: 'load-balancer',
     path: (project) => path`/lbaas/quotas/${project}`,
-    quotas: { load_balancer: ['load balancers', each('load-balancer')] },
+    quotas: { load_balancer: ['load balancers', countKinds('load-balancer')] },
   },
   {
     service: 'block-storage',
     path: (project) => path`/os-quota-sets/${project}`,
     query: { usage: 'true' },
     quotas: {
-      volumes: ['volumes', each('volume')],
-      snapshots: ['snapshots', each('snapshot')],
-      gigabytes: ['volume GB', gigabytes('volume', 'snapshot')],
-      backups: ['backups', each('backup')],
+      volumes: ['volumes', countKinds('volume')],
+      snapshots: ['snapshots', countKinds('snapshot')],
+      gigabytes: ['volume GB', countGigabytes('volume', 'snapshot')],
+      backups: ['backups', countKinds('backup')],
     },
   },
   {
     service: 'shared-file-system',
     path: (project) => path`/quota-sets/${project}/detail`,
-    quotas: { shares: ['shares', each('share')], gigabytes: ['share GB', gigabytes('share')] },
+    quotas: { shares: ['shares', countKinds('share')], gigabytes: ['share GB', countGigabytes('share')] },
   },
 ];
 
-export function quotaSources(cloud: Cloud): QuotaSource[] {
+export function listQuotaSources(cloud: Cloud): QuotaSource[] {
   return SETS.map((set) => ({ service: set.service, read: (signal) => read(cloud, set, signal) }));
 }
 
 async function read(cloud: Cloud, set: QuotaSet, signal: AbortSignal): Promise<Quota[]> {
   const api = cloud.api(set.service);
   if (!api.exists()) return [];
-  const figuresIn = (json: unknown): unknown => isRecord(json) && (json.quota_set ?? json.quota);
+  const extractFigures = (json: unknown): unknown => isRecord(json) && (json.quota_set ?? json.quota);
   const call = {
     path: set.path(cloud.projectId),
     query: set.query,
-    expect: (json: unknown) => isRecord(figuresIn(json)),
+    expect: (json: unknown) => isRecord(extractFigures(json)),
   };
-  const figures = figuresIn((await unlessMissing(api.call(call, signal)))?.json);
+  const figures = extractFigures((await ignoreNotFound(api.call(call, signal)))?.json);
   return Object.entries(set.quotas).flatMap(([word, [name, heldBy]]) => {
     const figure = isRecord(figures) ? figures[word] : undefined;
     // Octavia gives only the limit.
@@ -96,7 +96,7 @@ async function read(cloud: Cloud, set: QuotaSet, signal: AbortSignal): Promise<Q
       used = inUse,
     } = isRecord(figure)
       ? figure
-      : { limit: figure, in_use: undefined, used: word === 'load_balancer' && cloud.sizeOf('load-balancer') };
+      : { limit: figure, in_use: undefined, used: word === 'load_balancer' && cloud.countRecords('load-balancer') };
     // Nova counts -1 where quotas are off.
     if (typeof used !== 'number' || typeof limit !== 'number' || used < 0) return [];
     return { name, used, limit: limit < 0 ? undefined : limit, heldBy };

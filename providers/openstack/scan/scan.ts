@@ -29,17 +29,26 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   const log = new ScanLog(request);
   const reads = new Map<Scope, Promise<readonly BaseRecord[] | undefined>>();
   const refusals = new Set<Scope>();
-  const listed = (async (scope: Scope) => (await reads.get(scope)) ?? []) as Scan['listed'];
+  const awaitListing = (async (scope: Scope) => (await reads.get(scope)) ?? []) as Scan['awaitListing'];
   for (const { service, lists = {} } of kinds) {
     const api = cloud.api(service);
     for (const [scope, list] of Object.entries(lists)) {
-      const gap = (message: string): void => log.addGap({ service, scope, message });
-      const refused = (message: string): void => {
+      const reportIncomplete = (message: string): void => log.addGap({ service, scope, message });
+      const reportRefusal = (message: string): void => {
         refusals.add(scope as Scope);
         log.warn(message);
       };
       const read = async (): Promise<BaseRecord[] | undefined> =>
-        api.exists() ? list({ cloud, api, listed, gap, refused, signal: request.signal }) : undefined;
+        api.exists()
+          ? list({
+              cloud,
+              api,
+              awaitListing,
+              reportIncomplete,
+              reportRefusal,
+              signal: request.signal,
+            })
+          : undefined;
       // It starts once this loop is done, so that it finds any listing that it waits for.
       reads.set(
         scope as Scope,
@@ -58,7 +67,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   );
   const listings = new Listings(cloud.projectId, found, refusals);
   const resources = kinds.flatMap((kind) => kind.describe(listings));
-  const shares = kinds.flatMap((kind) => kind.describeShares?.(listings) ?? []);
+  const shares = kinds.flatMap((kind) => kind.describeServiceParts?.(listings) ?? []);
   const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
   // Upstream servers are known only by their ports.
   return { ...log.inventory(resources, ['server', 'port']), shares, installerKinds: INSTALLER_KINDS, multiRegionKinds };

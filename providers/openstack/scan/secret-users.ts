@@ -1,7 +1,7 @@
 // Which listeners and pools use which of Barbican's secrets. Barbican does not know, and deletes a secret in use.
 import type { Protection } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
-import { idInRef, PAGE_SIZE } from '../client/paging.ts';
+import { PAGE_SIZE, parseIdFromRef } from '../client/paging.ts';
 import type { Listener, LoadBalancer, SecretUser } from '../client/records.ts';
 import { mayHaveSecrets, readTlsSecret } from '../marks/services.ts';
 import type { Cloud, Scan } from './context.ts';
@@ -10,29 +10,30 @@ import { indexBy, type Listings } from './listings.ts';
 /** Such as `default_tls_container_ref` and `sni_container_refs`. Despite the names, each may be a secret's URL. */
 const REFERENCE = /_container_refs?$/;
 
-export const usersOfSecret = indexBy('secret-user', ({ secretIds }) => secretIds);
-const usersOnLoadBalancer = indexBy('secret-user', ({ loadbalancers = [] }) => loadbalancers.map(({ id }) => id));
+export const findSecretUsers = indexBy('secret-user', ({ secretIds }) => secretIds);
+const findUsersOnLoadBalancer = indexBy('secret-user', ({ loadbalancers = [] }) => loadbalancers.map(({ id }) => id));
 
-export async function readSecretUsers(api: Api, { reach }: Cloud, signal: AbortSignal): Promise<SecretUser[]> {
+export async function readSecretUsers(api: Api, { lister }: Cloud, signal: AbortSignal): Promise<SecretUser[]> {
   const listings = ['listeners', 'pools'].map((key) =>
-    reach.atLeast<Listener>(api, { path: `/lbaas/${key}`, key, query: { limit: PAGE_SIZE } }, signal),
+    lister.listIncludingOwn<Listener>(api, { path: `/lbaas/${key}`, key, query: { limit: PAGE_SIZE } }, signal),
   );
   return (await Promise.all(listings)).flat().flatMap((record) => {
     const refs = Object.entries(record).flatMap(([field, value]): unknown => (REFERENCE.test(field) ? value : []));
-    const secretIds = refs.filter((ref) => typeof ref === 'string').map(idInRef);
+    const secretIds = refs.filter((ref) => typeof ref === 'string').map(parseIdFromRef);
     return secretIds.length && record.provisioning_status !== 'DELETED' ? { ...record, secretIds } : [];
   });
 }
 
-export async function listSecretUsers({ api, cloud, signal, listed }: Scan): Promise<SecretUser[] | undefined> {
-  const isNeeded = (await listed('load-balancer')).some(mayHaveSecrets) || (await listed('secret')).some(readTlsSecret);
+export async function listSecretUsers({ api, cloud, signal, awaitListing }: Scan): Promise<SecretUser[] | undefined> {
+  const isNeeded =
+    (await awaitListing('load-balancer')).some(mayHaveSecrets) || (await awaitListing('secret')).some(readTlsSecret);
   return isNeeded && cloud.api('key-manager').exists() ? readSecretUsers(api, cloud, signal) : undefined;
 }
 
 /** A refused listing is only a warning, but this load balancer shows that a private key would be left behind. */
-export function unseenSecrets(listings: Listings, record: LoadBalancer): Protection | undefined {
+export function protectIfSecretsAreHidden(listings: Listings, record: LoadBalancer): Protection | undefined {
   if (!listings.refused.has('secret') || !mayHaveSecrets(record)) return undefined;
-  const ids = new Set(usersOnLoadBalancer(listings, record.id).flatMap(({ secretIds }) => secretIds));
+  const ids = new Set(findUsersOnLoadBalancer(listings, record.id).flatMap(({ secretIds }) => secretIds));
   if (!ids.size) return undefined;
   return {
     reason: `uses private keys that Barbican does not show to this login (${[...ids].join(', ')})`,

@@ -1,28 +1,28 @@
 // How ports tie the project together. Several kinds need the same answers.
 import { BlockList, isIPv6 } from 'node:net';
-import { type LoadBalancer, type Port, projectOf, type Server } from '../client/records.ts';
+import { type LoadBalancer, type Port, readProjectId, type Server } from '../client/records.ts';
 import { indexBy, type Listings } from './listings.ts';
-import { loadBalancerOfVip } from './octavia-ports.ts';
+import { readVipLoadBalancerId } from './octavia-ports.ts';
 
 /** Neutron's Open vSwitch driver will not delete a trunk while its parent port is bound. */
 export const TRUNK_IN_USE = 'trunk-in-use';
 
 const ROUTER_INTERFACE = /^network:(router_interface(_distributed)?|ha_router_replicated_interface)$/;
 
-export const portsOfDevice = indexBy('port', (port) => [port.device_id]);
-export const addressesOnPort = indexBy('floating-ip', (address) => [address.port_id]);
-export const portsInGroup = indexBy('port', (port) => port.security_groups ?? []);
-export const trunksOnParent = indexBy('trunk', (trunk) => [trunk.port_id]);
-export const trunksWithSubport = indexBy('trunk', (trunk) => (trunk.sub_ports ?? []).map(({ port_id }) => port_id));
+export const findPortsOfDevice = indexBy('port', (port) => [port.device_id]);
+export const findFloatingIpsOnPort = indexBy('floating-ip', (address) => [address.port_id]);
+export const findPortsInGroup = indexBy('port', (port) => port.security_groups ?? []);
+export const findTrunksOnParent = indexBy('trunk', (trunk) => [trunk.port_id]);
+export const findTrunksWithSubport = indexBy('trunk', (trunk) => (trunk.sub_ports ?? []).map(({ port_id }) => port_id));
 /** A subport bears no sign of its own until it is bound, but its parent names it even when trunks cannot be listed. */
-export const parentsOfSubport = indexBy(
+export const findParentsOfSubport = indexBy(
   'port',
   (record) => record.trunk_details?.sub_ports?.map(({ port_id }) => port_id) ?? [],
 );
-export const balancersWithVip = indexBy('load-balancer', (loadBalancer) => [loadBalancer.vip_port_id]);
-const interfacesOnSubnet = indexBy('port', (port) => (isRouterInterface(port) ? subnetsOf(port) : []));
+export const findLoadBalancersWithVip = indexBy('load-balancer', (loadBalancer) => [loadBalancer.vip_port_id]);
+const findInterfacesOnSubnet = indexBy('port', (port) => (isRouterInterface(port) ? listSubnetIds(port) : []));
 
-export function subnetsOf({ fixed_ips: addresses = [] }: Port): string[] {
+export function listSubnetIds({ fixed_ips: addresses = [] }: Port): string[] {
   return [...new Set(addresses.map(({ subnet_id }) => subnet_id))];
 }
 
@@ -35,7 +35,7 @@ export function isOwnInterface(listings: Listings, port: Port): boolean {
   const router = listings.get('router', port.device_id);
   return (
     isRouterInterface(port) &&
-    (router !== undefined || (!listings.has('router') && projectOf(port) === listings.projectId))
+    (router !== undefined || (!listings.has('router') && readProjectId(port) === listings.projectId))
   );
 }
 
@@ -44,39 +44,39 @@ export function isServerPort({ device_owner: owner, device_id: device }: Port): 
 }
 
 /** A VIP port that somebody made beforehand and lent to these load balancers. */
-export function borrowersOfPort(listings: Listings, port: Port | undefined): readonly LoadBalancer[] {
-  return port && loadBalancerOfVip(port) === undefined ? balancersWithVip(listings, port.id) : [];
+export function findBorrowersOfPort(listings: Listings, port: Port | undefined): readonly LoadBalancer[] {
+  return port && readVipLoadBalancerId(port) === undefined ? findLoadBalancersWithVip(listings, port.id) : [];
 }
 
-export function serverOf(listings: Listings, port: Port | undefined): Server | undefined {
+export function findServerOfPort(listings: Listings, port: Port | undefined): Server | undefined {
   return port && listings.get('server', port.device_id);
 }
 
 /** The interfaces through which a router reaches one of a port's addresses. */
-export function interfacesBetween(
+export function findInterfacesBetween(
   listings: Listings,
   routerId: string | null | undefined,
   port: Port | undefined,
   address?: string | null,
 ): string[] {
   const addresses = (port?.fixed_ips ?? []).filter(({ ip_address }) => !address || ip_address === address);
-  const interfaces = addresses.flatMap(({ subnet_id }) => interfacesOnSubnet(listings, subnet_id));
+  const interfaces = addresses.flatMap(({ subnet_id }) => findInterfacesOnSubnet(listings, subnet_id));
   return interfaces.filter(({ device_id }) => device_id === routerId).map(({ id }) => id);
 }
 
 /** The interfaces that a port's traffic leaves by. */
-export function gatewaysOf(listings: Listings, port: Port): string[] {
-  return subnetsOf(port).flatMap((subnetId) => gatewaysOn(listings, subnetId));
+export function findPortGateways(listings: Listings, port: Port): string[] {
+  return listSubnetIds(port).flatMap((subnetId) => findSubnetGateways(listings, subnetId));
 }
 
-export function gatewaysOn(listings: Listings, subnetId: string): string[] {
-  const interfaces = interfacesOnSubnet(listings, subnetId);
+export function findSubnetGateways(listings: Listings, subnetId: string): string[] {
+  const interfaces = findInterfacesOnSubnet(listings, subnetId);
   const address = listings.get('subnet', subnetId)?.gateway_ip;
   const gateways = interfaces.filter(({ fixed_ips }) => fixed_ips?.some(({ ip_address }) => ip_address === address));
   return (gateways.length ? gateways : interfaces).map(({ id }) => id);
 }
 
-export function contains(cidr: string | undefined, address: string): boolean {
+export function isInCidr(cidr: string | undefined, address: string): boolean {
   const [base = '', bits] = (cidr ?? '').split('/');
   const family = isIPv6(base) ? 'ipv6' : 'ipv4';
   try {

@@ -28,7 +28,7 @@ export function listSetting(settings: Settings, key: string): string[] {
 export async function resolveLogins({ settings, metadata }: ConnectRequest, host: Host): Promise<Login[]> {
   const { env } = host;
   const named = listSetting(settings, 'vcenter').map((text) => parseAddress(text, '--vcenter'));
-  const recorded = metadata ? fromMetadata(metadata) : [];
+  const recorded = metadata ? readMetadataAddresses(metadata) : [];
   const govc = env.GOVC_URL ? [parseAddress(env.GOVC_URL, 'GOVC_URL')] : [];
   for (const { password } of [...named, ...recorded, ...govc]) host.hide(password);
   if (named.some(({ password }) => password)) {
@@ -48,34 +48,35 @@ export async function resolveLogins({ settings, metadata }: ConnectRequest, host
   const filePassword = await readPasswordFile(settings, host);
   const logins: Login[] = [];
   for (const url of urls.values()) {
-    const setting = (key: string): string | undefined => settingFor(settings, key, url, [...urls.values()]);
-    const at = (addresses: Address[]): Partial<Address> => addresses.find((one) => one.url.host === url.host) ?? {};
+    const readSetting = (key: string): string | undefined => readSettingForHost(settings, key, url, [...urls.values()]);
+    const findAddress = (addresses: Address[]): Partial<Address> =>
+      addresses.find((one) => one.url.host === url.host) ?? {};
     const sources = [
       {
-        username: setting('vcenterUser') ?? at(named).username,
-        password: readVariable(setting('vcenterPasswordEnv'), host) ?? filePassword,
+        username: readSetting('vcenterUser') ?? findAddress(named).username,
+        password: readVariable(readSetting('vcenterPasswordEnv'), host) ?? filePassword,
       },
-      at(recorded),
+      findAddress(recorded),
       govcApplies ? { username: env.GOVC_USERNAME, password: env.GOVC_PASSWORD } : {},
-      at(govc),
+      findAddress(govc),
     ];
-    const first = (field: 'username' | 'password'): string | undefined =>
+    const findFirst = (field: 'username' | 'password'): string | undefined =>
       sources.map((source) => source[field]).find((value) => value && !PLACEHOLDERS.includes(value));
-    const username = first('username');
+    const username = findFirst('username');
     const password =
-      first('password') ?? (username && (await host.promptSecret?.(`Password for ${username} at ${url.host}: `)));
+      findFirst('password') ?? (username && (await host.promptSecret?.(`Password for ${username} at ${url.host}: `)));
     if (!username || !password) {
       const placeholder = PLACEHOLDERS.find((word) => sources.some((source) => Object.values(source).includes(word)));
-      const why =
+      const explanation =
         (placeholder ? ` (${placeholder} is never sent)` : '') +
         (govcApplies ? '' : ' (GOVC_URL names another vCenter)');
       throw new UsageError(
-        `there is no ${username ? 'password' : 'user'} for the vCenter ${url.host}${why}; ` +
+        `there is no ${username ? 'password' : 'user'} for the vCenter ${url.host}${explanation}; ` +
           'set GOVC_USERNAME and GOVC_PASSWORD, or pass --vcenter-user and --vcenter-password-file',
       );
     }
     host.hide(password);
-    const thumbprint = checkThumbprint(setting('vcenterThumbprint') ?? knownHosts.get(url.host));
+    const thumbprint = checkThumbprint(readSetting('vcenterThumbprint') ?? knownHosts.get(url.host));
     logins.push({ url, username, password, tls: { ca, insecure, thumbprint } });
   }
   return logins;
@@ -98,7 +99,7 @@ function percentDecode(text: string | undefined): string | undefined {
   }
 }
 
-function fromMetadata(section: Readonly<Record<string, unknown>>): Address[] {
+function readMetadataAddresses(section: Readonly<Record<string, unknown>>): Address[] {
   const listed: unknown[] = Array.isArray(section.vcenters) ? section.vcenters : [];
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   return (listed.length ? listed : section.vcenter ? [section] : []).map((entry) => {
@@ -109,7 +110,7 @@ function fromMetadata(section: Readonly<Record<string, unknown>>): Address[] {
 }
 
 /** A value is for every vCenter or, as `host=value`, for one. */
-function settingFor(settings: Settings, key: string, url: URL, all: readonly URL[]): string | undefined {
+function readSettingForHost(settings: Settings, key: string, url: URL, all: readonly URL[]): string | undefined {
   let general: string | undefined;
   let own: string | undefined;
   for (const value of listSetting(settings, key)) {
@@ -143,7 +144,7 @@ function readVariable(variable: string | undefined, { env }: Host): string | und
   throw new UsageError(`the variable ${shown} is not set`);
 }
 
-function pathsIn(variable: string, { env }: Host): string[] {
+function readPaths(variable: string, { env }: Host): string[] {
   return checkPath(env[variable] ?? '', variable)
     .split(delimiter)
     .filter(Boolean);
@@ -152,13 +153,13 @@ function pathsIn(variable: string, { env }: Host): string[] {
 function readAuthorities(settings: Settings, host: Host): Promise<string[]> {
   const named = listSetting(settings, 'vcenterCa');
   return Promise.all(
-    (named.length ? named : pathsIn('GOVC_TLS_CA_CERTS', host)).map((path) => readCertificates(path, host)),
+    (named.length ? named : readPaths('GOVC_TLS_CA_CERTS', host)).map((path) => readCertificates(path, host)),
   );
 }
 
 /** govc's file of `host thumbprint` lines. */
 async function readKnownHosts(host: Host): Promise<Map<string, string | undefined>> {
-  const files = await Promise.all(pathsIn('GOVC_TLS_KNOWN_HOSTS', host).map((path) => host.readText(path)));
+  const files = await Promise.all(readPaths('GOVC_TLS_KNOWN_HOSTS', host).map((path) => host.readText(path)));
   const lines = files.flatMap((text) => text.split('\n')).map((line) => line.trim().split(/\s+/));
   return new Map(lines.map(([name = '', thumbprint]) => [name.toLowerCase().replace(/:443$/, ''), thumbprint]));
 }

@@ -16,11 +16,11 @@ export async function logIn(vcenters: readonly VCenter[], signal: AbortSignal): 
     if (!(error instanceof CloudError)) throw error;
     const isRetired = error.code === 'ENOTFOUND' && vcenters.length > 1;
     if (error.kind === 'transient' || error.kind === 'throttled' || isRetired) return false;
-    throw new Failure(`cannot log in to the vCenter ${name}: ${messageOf(error)}${adviceFor(error)}`);
+    throw new Failure(`cannot log in to the vCenter ${name}: ${messageOf(error)}${chooseAdvice(error)}`);
   });
 }
 
-function adviceFor({ kind, message }: CloudError): string {
+function chooseAdvice({ kind, message }: CloudError): string {
   if (kind === 'denied') return '; check the user and the password';
   return message.includes('not trusted') ? '; set GOVC_TLS_CA_CERTS, or pass --vcenter-ca or --vcenter-thumbprint' : '';
 }

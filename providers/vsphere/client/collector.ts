@@ -1,5 +1,5 @@
 import { CloudError, hasCode } from 'cloudreap/plugin';
-import { embeddedFault } from './faults.ts';
+import { parseEmbeddedFault } from './faults.ts';
 import type { Call, Soap } from './soap.ts';
 import { element, leaf, type Ref, reference, type Xml } from './xml.ts';
 
@@ -22,7 +22,7 @@ export interface Query extends Pick<Call, 'dialect'> {
   objects(content: Xml): string[];
 }
 
-export function objectSet(ref: Ref, traversal: readonly string[] = []): string {
+export function buildObjectSet(ref: Ref, traversal: readonly string[] = []): string {
   return element('objectSet', reference('obj', ref), leaf('skip', false), traversal);
 }
 
@@ -55,7 +55,7 @@ export function retrieve<Item>(
     for (;;) {
       const seenBefore = seen.size;
       const page = (await soap.callWith(ticket, { ...call, dialect: query.dialect, on, signal })).at('returnval');
-      for (const content of (page?.all('objects') ?? []).map(contentOf)) {
+      for (const content of (page?.all('objects') ?? []).map(parseContent)) {
         seen.add(content.ref.id);
         // Without a session a retrieval succeeds, and says so only here.
         if (hasCode(content.fault, 'NotAuthenticated')) throw content.fault;
@@ -69,7 +69,7 @@ export function retrieve<Item>(
   });
 }
 
-function contentOf(object: Xml): Content {
+function parseContent(object: Xml): Content {
   const { ref } = object.need('obj');
   const properties = new Map<string, Xml>();
   for (const property of object.all('propSet')) {
@@ -77,6 +77,6 @@ function contentOf(object: Xml): Content {
     if (value) properties.set(property.need('name').text, value);
   }
   const missing = object.at('missingSet');
-  const fault = missing && embeddedFault(`reading ${missing.textAt('path')} of ${ref.id}`, missing.at('fault'));
+  const fault = missing && parseEmbeddedFault(`reading ${missing.textAt('path')} of ${ref.id}`, missing.at('fault'));
   return { ref, properties, fault, unread: object.all('missingSet').map((one) => one.textAt('path') ?? '') };
 }

@@ -1,7 +1,7 @@
 import { hasCode, orNothing } from 'cloudreap/plugin';
-import { unlessUnsupported } from './faults.ts';
+import { ignoreUnsupported } from './faults.ts';
 import type { Soap } from './soap.ts';
-import { element, leaf, type Ref, reference, timeOf } from './xml.ts';
+import { element, leaf, parseTime, type Ref, reference } from './xml.ts';
 
 const POWERED_OFF = 'VmPoweredOffEvent';
 const POWER_EVENTS = [POWERED_OFF, 'VmPoweredOnEvent', 'DrsVmPoweredOnEvent'];
@@ -20,11 +20,11 @@ export async function readPowerOffTime(soap: Soap, vm: Ref, signal: AbortSignal)
     element('entity', reference('entity', vm), leaf('recursion', 'self')),
     POWER_EVENTS.map((type) => leaf('eventTypeId', type)),
   );
-  const reply = await unlessUnsupported(soap.call({ method: 'QueryEvents', on, args: [filter], signal })).catch(
+  const reply = await ignoreUnsupported(soap.call({ method: 'QueryEvents', on, args: [filter], signal })).catch(
     orNothing((error) => hasCode(error, 'NoPermission', 'NotImplemented', 'ManagedObjectNotFound')),
   );
   const events = reply?.all('returnval') ?? [];
   if (events.length >= MAX_EVENTS) return undefined;
   const latest = events.toSorted((a, b) => Number(a.textAt('key')) - Number(b.textAt('key'))).at(-1);
-  return latest?.type === POWERED_OFF ? timeOf(latest.textAt('createdTime')) : undefined;
+  return latest?.type === POWERED_OFF ? parseTime(latest.textAt('createdTime')) : undefined;
 }

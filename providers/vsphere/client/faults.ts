@@ -19,7 +19,7 @@ function findRemedy(code: string, fault: Xml | undefined): string | undefined {
   return `${source} has disabled this operation, so release the object there, for example by ending its backup or replication`;
 }
 
-function faultError(what: string, fault: Xml | undefined, message = ''): CloudError {
+function toCloudError(what: string, fault: Xml | undefined, message = ''): CloudError {
   const code = fault?.type || fault?.name.replace(/Fault$/, '') || '';
   const kind = KINDS.find(([pattern]) => pattern.test(code))?.[1] ?? 'fatal';
   const privilege = code === 'NoPermission' ? fault?.textAt('privilegeId') : undefined;
@@ -29,8 +29,8 @@ function faultError(what: string, fault: Xml | undefined, message = ''): CloudEr
 }
 
 /** For the `LocalizedMethodFault` of a task, a `missingSet` or one item of a batch. */
-export function embeddedFault(what: string, localized: Xml | undefined): CloudError {
-  return faultError(what, localized?.at('fault'), localized?.textAt('localizedMessage'));
+export function parseEmbeddedFault(what: string, localized: Xml | undefined): CloudError {
+  return toCloudError(what, localized?.at('fault'), localized?.textAt('localizedMessage'));
 }
 
 /** The response element of a SOAP reply, or the fault that it holds instead. */
@@ -38,11 +38,11 @@ export function readSoapReply(method: string, text: string): Xml | CloudError {
   const body = parseXml(text).need('Body');
   const fault = body.at('Fault');
   if (!fault) return body.need(`${method}Response`);
-  return faultError(method, fault.at('detail')?.children[0], fault.textAt('faultstring'));
+  return toCloudError(method, fault.at('detail')?.children[0], fault.textAt('faultstring'));
 }
 
 /** Gives undefined where the vCenter has no such endpoint or method, which is no gap. */
-export function unlessUnsupported<Value>(read: Promise<Value>): Promise<Value | undefined> {
+export function ignoreUnsupported<Value>(read: Promise<Value>): Promise<Value | undefined> {
   const isUnknown = (error: unknown): boolean =>
     hasCode(error, 'InvalidRequest') && /resolve WSDL method|no vmomi type/.test(String(error));
   return read.catch(
@@ -55,7 +55,7 @@ export function isGone(error: unknown): boolean {
 }
 
 /** What is not found has gone already. */
-export async function unlessGone(removal: Promise<unknown>): Promise<'gone'> {
+export async function ignoreGone(removal: Promise<unknown>): Promise<'gone'> {
   await removal.catch(orNothing(isGone));
   return 'gone';
 }

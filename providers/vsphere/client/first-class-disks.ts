@@ -3,19 +3,19 @@ import { CloudError, hasCode } from 'cloudreap/plugin';
 import type { Disk } from './inventory.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Tasks } from './tasks.ts';
-import { idElement } from './volumes.ts';
+import { buildIdElement } from './volumes.ts';
 import { reference } from './xml.ts';
 
-async function diskCall(soap: Soap, method: string, disk: Disk, signal: AbortSignal): Promise<Call> {
+async function buildDiskCall(soap: Soap, method: string, disk: Disk, signal: AbortSignal): Promise<Call> {
   const { volumeId, datastore, file } = disk;
   if (!volumeId || !datastore) throw new CloudError('fatal', `the vCenter does not say which datastore holds ${file}`);
   const on = (await soap.session.get(signal)).content.need('vStorageObjectManager').ref;
-  return { method, on, args: [idElement('id', volumeId), reference('datastore', datastore)], signal };
+  return { method, on, args: [buildIdElement('id', volumeId), reference('datastore', datastore)], signal };
 }
 
 async function exists(soap: Soap, disk: Disk, signal: AbortSignal): Promise<boolean> {
   try {
-    await soap.call(await diskCall(soap, 'RetrieveVStorageObject', disk, signal));
+    await soap.call(await buildDiskCall(soap, 'RetrieveVStorageObject', disk, signal));
     return true;
   } catch (error) {
     if (hasCode(error, 'NotFound')) return false;
@@ -23,7 +23,7 @@ async function exists(soap: Soap, disk: Disk, signal: AbortSignal): Promise<bool
   }
 }
 
-export async function stillExisting(soap: Soap, disks: readonly Disk[], signal: AbortSignal): Promise<Disk[]> {
+export async function filterExistingDisks(soap: Soap, disks: readonly Disk[], signal: AbortSignal): Promise<Disk[]> {
   const found = await Promise.all(disks.map((disk) => exists(soap, disk, signal)));
   return disks.filter((_disk, index) => found[index]);
 }
@@ -35,5 +35,5 @@ export async function deleteDisk(
 ): Promise<void> {
   // No one fault of the delete means "not found".
   if (await exists(soap, disk, signal))
-    await tasks.run(await diskCall(soap, 'DeleteVStorageObject_Task', disk, signal));
+    await tasks.run(await buildDiskCall(soap, 'DeleteVStorageObject_Task', disk, signal));
 }

@@ -1,7 +1,7 @@
 import { chunks, CloudError } from 'cloudreap/plugin';
-import { type Content, objectSet, retrieve } from './collector.ts';
+import { buildObjectSet, type Content, retrieve } from './collector.ts';
 import type { Soap } from './soap.ts';
-import { element, leaf, type Ref, timeOf, type Xml } from './xml.ts';
+import { element, leaf, parseTime, type Ref, type Xml } from './xml.ts';
 
 export interface Disk {
   key: string;
@@ -132,19 +132,19 @@ const TRAVERSAL = Object.entries(WALK).map(([name, [type, path, next]]) =>
 /** The whole tree. It needs no view, so it leaves nothing behind on the server. */
 export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Tree> {
   for (let tries = 1; ; tries++) {
-    const tree = await read(soap, (content) => [objectSet(content.need('rootFolder').ref, TRAVERSAL)], signal);
+    const tree = await read(soap, (content) => [buildObjectSet(content.need('rootFolder').ref, TRAVERSAL)], signal);
     const absent = [...tree.entities.values()].flatMap(({ ref: folder, children = [] }) =>
-      children.filter((ref) => !holds(tree, ref)).map((ref) => ({ ref, folder })),
+      children.filter((ref) => !wasRead(tree, ref)).map((ref) => ({ ref, folder })),
     );
     // A child that is absent has gone in the meantime, is yet to be made, or was cut from the listing.
-    const { exist, pendingVms } = await lookAgain(soap, absent, signal);
+    const { exist, pendingVms } = await recheckChildren(soap, absent, signal);
     if (tree.entities.size + tree.faults.size && !exist) return { ...tree, pendingVms };
     if (tries === 3) throw new CloudError('transient', 'the listing leaves out objects that exist');
   }
 }
 
 /** Whether any of these children can be read by now, and which VMs of the rest their folders still list. */
-export async function lookAgain(
+export async function recheckChildren(
   soap: Soap,
   children: readonly PendingVm[],
   signal: AbortSignal,
@@ -160,20 +160,20 @@ export async function lookAgain(
       const { ref, folder } = child;
       const isListed =
         now.faults.has(folder.id) || now.entities.get(folder.id)?.children?.some(({ id }) => id === ref.id);
-      if (holds(now, ref)) found.exist = true;
+      if (wasRead(now, ref)) found.exist = true;
       else if (isListed && ref.type === 'VirtualMachine') found.pendingVms.push(child);
     }
   }
   return found;
 }
 
-function holds({ entities, faults }: Entities, { id }: Ref): boolean {
+function wasRead({ entities, faults }: Entities, { id }: Ref): boolean {
   return entities.has(id) || faults.has(id);
 }
 
 export function readEntities(soap: Soap, refs: readonly Ref[], signal: AbortSignal): Promise<Entities> {
   const unique = [...new Map(refs.map((ref) => [ref.id, ref])).values()];
-  return read(soap, () => unique.map((ref) => objectSet(ref)), signal);
+  return read(soap, () => unique.map((ref) => buildObjectSet(ref)), signal);
 }
 
 /** The key of the custom attribute of this name, if one is defined for the type or for all. */
@@ -183,9 +183,9 @@ export async function readFieldKey(
   type: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const objects = (content: Xml): string[] => [objectSet(content.need('customFieldsManager').ref)];
-  const fieldsIn = ({ properties }: Content): Xml[] => properties.get('field')?.children ?? [];
-  const fields = (await retrieve(soap, { properties: PROPERTIES, objects }, fieldsIn, signal)).flat();
+  const objects = (content: Xml): string[] => [buildObjectSet(content.need('customFieldsManager').ref)];
+  const readFields = ({ properties }: Content): Xml[] => properties.get('field')?.children ?? [];
+  const fields = (await retrieve(soap, { properties: PROPERTIES, objects }, readFields, signal)).flat();
   return fields
     .find((field) => field.textAt('name') === name && (field.textAt('managedObjectType') || type) === type)
     ?.textAt('key');
@@ -193,7 +193,7 @@ export async function readFieldKey(
 
 async function read(soap: Soap, from: (content: Xml) => string[], signal: AbortSignal): Promise<Entities> {
   const objects = (content: Xml): string[] => [
-    ...content.all('customFieldsManager').map(({ ref }) => objectSet(ref)),
+    ...content.all('customFieldsManager').map(({ ref }) => buildObjectSet(ref)),
     ...from(content),
   ];
   const fieldNames = new Map<string | undefined, string | undefined>();
@@ -201,7 +201,7 @@ async function read(soap: Soap, from: (content: Xml) => string[], signal: AbortS
     const values = (name: string): Xml[] => content.properties.get(name)?.children ?? [];
     if (content.ref.type !== 'CustomFieldsManager') {
       const custom = values('customValue').map((one): Field => [one.textAt('key'), one.textAt('value')]);
-      return [[entityOf(content), custom, lacksOnlyDetails(content) ? undefined : content.fault]];
+      return [[parseEntity(content), custom, lacksOnlyDetails(content) ? undefined : content.fault]];
     }
     if (content.fault) throw content.fault;
     for (const field of values('field')) fieldNames.set(field.textAt('key'), field.textAt('name'));
@@ -228,7 +228,7 @@ export function unescapeName(name: string): string {
   return name.replace(/%(25|2f|5c)/gi, (escape) => decodeURIComponent(escape));
 }
 
-function entityOf({ ref, properties, unread, fault }: Content): Entity {
+function parseEntity({ ref, properties, unread, fault }: Content): Entity {
   const configuration = properties.get('configurationEx');
   return {
     ref,
@@ -236,24 +236,24 @@ function entityOf({ ref, properties, unread, fault }: Content): Entity {
     parent: properties.get('parent')?.ref,
     attributes: [],
     children: properties.get('childEntity')?.children.map((child) => child.ref),
-    machine: ref.type === 'VirtualMachine' ? machineOf(properties) : undefined,
-    drs: configuration && drsOf(configuration),
+    machine: ref.type === 'VirtualMachine' ? parseMachine(properties) : undefined,
+    drs: configuration && parseDrs(configuration),
     drsFault: unread.includes('configurationEx') ? fault : undefined,
   };
 }
 
-function machineOf(properties: Content['properties']): Machine {
+function parseMachine(properties: Content['properties']): Machine {
   const text = (name: string): string => properties.get(name)?.text ?? '';
   const devices = properties.get('config.hardware.device')?.children;
   return {
     powerState: text('runtime.powerState'),
     connectionState: text('runtime.connectionState') || 'connected',
     isTemplate: text('config.template') === 'true',
-    disks: devices?.filter(({ type }) => type === 'VirtualDisk').map(diskOf),
+    disks: devices?.filter(({ type }) => type === 'VirtualDisk').map(parseDisk),
     vmx: text('config.files.vmPathName'),
     uuids: [text('config.uuid'), text('config.instanceUuid')].filter(Boolean),
     hasSnapshots: Boolean(properties.get('snapshot.rootSnapshotList')?.children.length),
-    createdAt: timeOf(text('config.createDate')),
+    createdAt: parseTime(text('config.createDate')),
     managedBy: properties.get('config.managedBy')?.textAt('extensionKey') || undefined,
     managedAs: properties.get('config.managedBy')?.textAt('type'),
     iso: devices?.findLast(hasIso)?.textAt('backing.fileName'),
@@ -272,7 +272,7 @@ export function readQuestion(properties: Content['properties']): string | undefi
   return properties.get('runtime.question')?.textAt('text')?.replace(/\s+/g, ' ').trim();
 }
 
-function diskOf(device: Xml): Disk {
+function parseDisk(device: Xml): Disk {
   const parents: string[] = [];
   for (let parent = device.at('backing.parent'); parent; parent = parent.at('parent')) {
     parents.push(parent.textAt('fileName') ?? '');
@@ -289,16 +289,16 @@ function diskOf(device: Xml): Disk {
   };
 }
 
-function drsOf(configuration: Xml): Entity['drs'] {
-  const groupOf = (node: Xml): Group => ({
+function parseDrs(configuration: Xml): Entity['drs'] {
+  const parseGroup = (node: Xml): Group => ({
     name: node.textAt('name') ?? '',
     members: node.all('vm').map(({ text }) => text),
   });
   const groups = configuration.all('group').filter(({ type }) => type === 'ClusterVmGroup');
   return {
-    groups: groups.map(groupOf),
+    groups: groups.map(parseGroup),
     rules: configuration.all('rule').map((rule) => ({
-      ...groupOf(rule),
+      ...parseGroup(rule),
       key: rule.textAt('key') ?? '',
       groups: ['vmGroupName', 'vmGroup', 'dependsOnVmGroup'].flatMap((field) => rule.textAt(field) ?? []),
     })),

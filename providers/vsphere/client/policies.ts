@@ -1,6 +1,6 @@
 import { hasCode } from 'cloudreap/plugin';
 import type { Soap } from './soap.ts';
-import { element, leaf, type Ref, timeOf, type Xml } from './xml.ts';
+import { element, leaf, parseTime, type Ref, type Xml } from './xml.ts';
 
 export interface Policy {
   id: string;
@@ -36,7 +36,7 @@ export class Policies {
   async #readContent(ids: readonly string[], signal: AbortSignal): Promise<Policy[]> {
     const args = ids.map((id) => element('profileIds', leaf('uniqueId', id)));
     try {
-      return ids.length ? (await this.call('PbmRetrieveContent', args, signal)).map(policyOf) : [];
+      return ids.length ? (await this.call('PbmRetrieveContent', args, signal)).map(parsePolicy) : [];
     } catch (error) {
       if (!hasCode(error, 'InvalidArgument')) throw error;
       // One policy that was deleted since the listing fails them all. Each new try has fewer ids, so the tries end.
@@ -48,10 +48,10 @@ export class Policies {
   }
 }
 
-function policyOf(profile: Xml): Policy {
+function parsePolicy(profile: Xml): Policy {
   return {
     id: profile.need('profileId.uniqueId').text,
     name: profile.need('name').text,
-    createdAt: timeOf(profile.textAt('creationTime')),
+    createdAt: parseTime(profile.textAt('creationTime')),
   };
 }

@@ -33,7 +33,7 @@ export class Rest {
 
   call(call: TaggingCall): Promise<unknown> {
     return this.#session.use(call.signal, (ticket) => {
-      const { path, body } = route(ticket.flavour, call);
+      const { path, body } = buildRoute(ticket.flavour, call);
       return this.#send(ticket, path, { ...call, body });
     });
   }
@@ -85,11 +85,11 @@ export class Rest {
     if (reply.status < 300) return value;
     const { status } = reply;
     const code = status === 404 ? 'NotFound' : undefined;
-    throw new CloudError(failureKindOf(status), `${label}: HTTP ${status}${reasonIn(reply)}`, { status, code });
+    throw new CloudError(failureKindOf(status), `${label}: HTTP ${status}${readReason(reply)}`, { status, code });
   }
 }
 
-function route(
+function buildRoute(
   flavour: Flavour,
   { method, collection, id, action, body }: TaggingCall,
 ): { path: string; body?: object } {
@@ -104,7 +104,7 @@ function route(
   return { path: `${base}${safeId ? `/${safeId}` : ''}${query}`, body };
 }
 
-function reasonIn({ body }: HttpReply): string {
+function readReason({ body }: HttpReply): string {
   const json = parseJson(body);
   const error = isRecord(json) && isRecord(json.value) ? json.value : json;
   const [first]: unknown[] = isRecord(error) && Array.isArray(error.messages) ? error.messages : [];

@@ -50,7 +50,7 @@ export class Soap {
 
   /** For several calls that must share one session. */
   async callWith({ cookie }: SoapTicket, call: Call): Promise<Xml> {
-    if (call.service === 'volumes') this.#versions.volumes ||= await this.#vsanVersion(call.signal);
+    if (call.service === 'volumes') this.#versions.volumes ||= await this.#readVsanVersion(call.signal);
     return (await this.#post(call, cookie)).response;
   }
 
@@ -78,7 +78,7 @@ export class Soap {
     return { content, cookie };
   }
 
-  async #vsanVersion(signal: AbortSignal): Promise<string> {
+  async #readVsanVersion(signal: AbortSignal): Promise<string> {
     let version: string | undefined;
     const validate = ({ status, body }: HttpReply): void => {
       if (status === 200) version = parseXml(body).textAt('namespace.version');

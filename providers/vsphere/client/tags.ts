@@ -45,40 +45,46 @@ export class TagReader {
   async readAll(signal: AbortSignal, everyTag = false): Promise<Tagging> {
     const [categories, [ids, attached]] = await Promise.all([
       this.#readCategories(signal),
-      this.#list('tag', signal).then(async (listed) => [listed, await this.objectsWith(listed, signal)] as const),
+      this.#list('tag', signal).then(async (listed) => [listed, await this.listTaggedObjects(listed, signal)] as const),
     ]);
     const clusters = categories.filter(({ name }) => this.#rules.isClusterCategory(name));
     const unused = ids.filter((id) => !attached.get(id)?.length && !this.#definitions.has(id));
     // Unused tags matter only in a cluster's category. Ask whichever way is cheaper.
     const skipped = new Set(everyTag || unused.length <= clusters.length ? [] : unused);
     if (skipped.size) {
-      const inClusters = await Promise.all(clusters.map(({ id }) => this.tagsIn(id, signal)));
+      const inClusters = await Promise.all(clusters.map(({ id }) => this.listTagsInCategory(id, signal)));
       for (const id of inClusters.flat()) skipped.delete(id);
     }
     const wanted = ids.filter((id) => !skipped.has(id));
-    const tags = await this.#tags(wanted, signal);
+    const tags = await this.#resolveTags(wanted, signal);
     const byObject = new Map<string, Tag[]>();
     for (const tag of tags) for (const { id } of attached.get(tag.id) ?? []) append(byObject, id, tag);
     return { categories, tags, byObject };
   }
 
   /** By tag id. It may name objects that no longer exist. */
-  async objectsWith(tagIds: readonly string[], signal: AbortSignal): Promise<Map<string, Ref[]>> {
-    const batches = chunks(tagIds).map((ids) => this.#batch('list-attached-objects-on-tags', { tag_ids: ids }, signal));
+  async listTaggedObjects(tagIds: readonly string[], signal: AbortSignal): Promise<Map<string, Ref[]>> {
+    const batches = chunks(tagIds).map((ids) =>
+      this.#queryAssociations('list-attached-objects-on-tags', { tag_ids: ids }, signal),
+    );
     const rows = (await Promise.all(batches)).flat();
-    return new Map(rows.map((row) => [field(row, 'tag_id'), listOf(row.object_ids ?? null).map(refOf)]));
+    return new Map(rows.map((row) => [expectText(row, 'tag_id'), expectList(row.object_ids ?? null).map(parseRef)]));
   }
 
   /** By object id. */
-  async tagsOn(refs: readonly Ref[], signal: AbortSignal): Promise<Map<string, Tag[]>> {
-    const rows = await this.#batch('list-attached-tags-on-objects', { object_ids: refs }, signal);
-    const idsOf = (row: Record<string, unknown>): string[] => listOf(row.tag_ids ?? null).map(String);
-    const tags = new Map((await this.#tags([...new Set(rows.flatMap(idsOf))], signal)).map((tag) => [tag.id, tag]));
-    return new Map(rows.map((row) => [refOf(row.object_id).id, idsOf(row).flatMap((id) => tags.get(id) ?? [])]));
+  async listTagsOnObjects(refs: readonly Ref[], signal: AbortSignal): Promise<Map<string, Tag[]>> {
+    const rows = await this.#queryAssociations('list-attached-tags-on-objects', { object_ids: refs }, signal);
+    const readTagIds = (row: Record<string, unknown>): string[] => expectList(row.tag_ids ?? null).map(String);
+    const tags = new Map(
+      (await this.#resolveTags([...new Set(rows.flatMap(readTagIds))], signal)).map((tag) => [tag.id, tag]),
+    );
+    return new Map(
+      rows.map((row) => [parseRef(row.object_id).id, readTagIds(row).flatMap((id) => tags.get(id) ?? [])]),
+    );
   }
 
   /** Of the tags that a scan has read. */
-  idOf(category: string, tag: string): string | undefined {
+  findTagId(category: string, tag: string): string | undefined {
     const definitions = this.#definitions;
     return [...definitions].find(
       ([, { name, categoryId }]) => name === tag && definitions.get(categoryId)?.name === category,
@@ -105,38 +111,38 @@ export class TagReader {
     await this.#rest.call({ method: 'POST', collection: 'category', body, signal });
   }
 
-  async tagsIn(id: string, signal: AbortSignal): Promise<string[]> {
+  async listTagsInCategory(id: string, signal: AbortSignal): Promise<string[]> {
     try {
       const action = 'list-tags-for-category';
-      return listOf(await this.#rest.call({ method: 'POST', collection: 'tag', id, action, signal })).map(String);
+      return expectList(await this.#rest.call({ method: 'POST', collection: 'tag', id, action, signal })).map(String);
     } catch (error) {
       if (hasCode(error, 'NotFound') && !(await this.#list('category', signal)).includes(id)) return [];
-      throw unreadable(error);
+      throw toTransientError(error);
     }
   }
 
-  async #batch(action: string, body: object, signal: AbortSignal): Promise<Record<string, unknown>[]> {
+  async #queryAssociations(action: string, body: object, signal: AbortSignal): Promise<Record<string, unknown>[]> {
     const call = this.#rest.call({ method: 'POST', collection: 'tag-association', action, body, signal });
-    return listOf(await call.catch((error: unknown) => Promise.reject(unreadable(error)))).filter(isRecord);
+    return expectList(await call.catch((error: unknown) => Promise.reject(toTransientError(error)))).filter(isRecord);
   }
 
   async #list(collection: Collection, signal: AbortSignal): Promise<string[]> {
-    return listOf(await this.#rest.call({ method: 'GET', collection, signal })).map(String);
+    return expectList(await this.#rest.call({ method: 'GET', collection, signal })).map(String);
   }
 
   /** The description of a cluster's category holds its keep tag, which may be written at any time, so it is read again. */
   async #readCategories(signal: AbortSignal): Promise<Category[]> {
     const ids = await this.#list('category', signal);
-    const isDue = (id: string): boolean => {
+    const needsReading = (id: string): boolean => {
       const known = this.#definitions.get(id);
       return !known || this.#rules.mayHaveKeepTag(known.name);
     };
-    await this.#read('category', ids.filter(isDue), signal);
+    await this.#read('category', ids.filter(needsReading), signal);
     return this.#listKnown(ids);
   }
 
-  async #categories(ids: readonly string[], signal: AbortSignal): Promise<Category[]> {
-    await this.#learn('category', ids, signal);
+  async #resolveCategories(ids: readonly string[], signal: AbortSignal): Promise<Category[]> {
+    await this.#readUnknown('category', ids, signal);
     return this.#listKnown(ids);
   }
 
@@ -147,10 +153,10 @@ export class TagReader {
     });
   }
 
-  async #tags(ids: readonly string[], signal: AbortSignal): Promise<Tag[]> {
-    await this.#learn('tag', ids, signal);
+  async #resolveTags(ids: readonly string[], signal: AbortSignal): Promise<Tag[]> {
+    await this.#readUnknown('tag', ids, signal);
     const categoryIds = new Set(ids.flatMap((id) => this.#definitions.get(id)?.categoryId ?? []));
-    const categories = new Map((await this.#categories([...categoryIds], signal)).map((one) => [one.id, one]));
+    const categories = new Map((await this.#resolveCategories([...categoryIds], signal)).map((one) => [one.id, one]));
     return ids.flatMap((id) => {
       const { name = '', categoryId = '' } = this.#definitions.get(id) ?? {};
       const category = categories.get(categoryId);
@@ -158,7 +164,7 @@ export class TagReader {
     });
   }
 
-  async #learn(collection: Collection, ids: readonly string[], signal: AbortSignal): Promise<void> {
+  async #readUnknown(collection: Collection, ids: readonly string[], signal: AbortSignal): Promise<void> {
     await this.#read(
       collection,
       ids.filter((id) => !this.#definitions.has(id)),
@@ -172,9 +178,9 @@ export class TagReader {
     const learn = async (id: string): Promise<void> => {
       try {
         const value = await this.#rest.call({ method: 'GET', collection, id, signal });
-        const categoryId = collection === 'tag' ? field(value, 'category_id') : '';
+        const categoryId = collection === 'tag' ? expectText(value, 'category_id') : '';
         const description = isRecord(value) && typeof value.description === 'string' ? value.description : '';
-        this.#definitions.set(id, { name: field(value, 'name'), description, categoryId });
+        this.#definitions.set(id, { name: expectText(value, 'name'), description, categoryId });
       } catch (error) {
         if (!hasCode(error, 'NotFound')) throw error;
         missed.set(id, error);
@@ -182,28 +188,28 @@ export class TagReader {
     };
     for (const chunk of chunks(ids)) await Promise.all(chunk.map(learn));
     const stillListed = missed.size ? (await this.#list(collection, signal)).find((id) => missed.has(id)) : undefined;
-    if (stillListed) throw unreadable(missed.get(stillListed));
+    if (stillListed) throw toTransientError(missed.get(stillListed));
     for (const id of missed.keys()) this.#definitions.delete(id);
   }
 }
 
 /** So that no caller takes the 404 of a read for "gone". */
-function unreadable(error: unknown): unknown {
+function toTransientError(error: unknown): unknown {
   return hasCode(error, 'NotFound') ? new CloudError('transient', (error as Error).message) : error;
 }
 
-function listOf(value: unknown): unknown[] {
+function expectList(value: unknown): unknown[] {
   if (value === null) return [];
   if (Array.isArray(value)) return value;
   throw new CloudError('transient', 'the tagging service did not answer with a list');
 }
 
-function field(value: unknown, name: string): string {
+function expectText(value: unknown, name: string): string {
   const text = isRecord(value) ? value[name] : undefined;
   if (typeof text === 'string') return text;
   throw new CloudError('transient', `the tagging service answered without ${name}`);
 }
 
-function refOf(value: unknown): Ref {
-  return { type: field(value, 'type'), id: field(value, 'id') };
+function parseRef(value: unknown): Ref {
+  return { type: expectText(value, 'type'), id: expectText(value, 'id') };
 }

@@ -1,6 +1,6 @@
 import { CloudError, Poller } from 'cloudreap/plugin';
-import { objectSet, retrieve } from './collector.ts';
-import { ANSWER_THE_QUESTION, embeddedFault } from './faults.ts';
+import { buildObjectSet, retrieve } from './collector.ts';
+import { ANSWER_THE_QUESTION, parseEmbeddedFault } from './faults.ts';
 import { readQuestion } from './inventory.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Ref, Xml } from './xml.ts';
@@ -35,19 +35,23 @@ export class Tasks {
     const { ref } = (await this.#soap.call(call)).need('returnval');
     const poller =
       this.#pollers.get(service) ??
-      new Poller<Task, Xml | Error>({ ...PACE, look: (tasks) => this.#look(tasks, service) }, this.#signal);
+      new Poller<Task, Xml | Error>({ ...PACE, look: (tasks) => this.#poll(tasks, service) }, this.#signal);
     this.#pollers.set(service, poller);
     const info = await poller.watch({ ref, on, method, since: performance.now() }, signal);
     if (info instanceof Error) throw info;
     const result = info.at('result');
     const fault = result?.all('volumeResults').flatMap((item) => item.all('fault'))[0];
-    if (fault) throw embeddedFault(method, fault);
+    if (fault) throw parseEmbeddedFault(method, fault);
     return result;
   }
 
   /** A task is read in the namespace that started it: vCenter hides a CNS result from a reader of urn:vim25. */
-  async #look(tasks: Task[], dialect: Call['dialect']): Promise<(Xml | Error | undefined)[]> {
-    const query = { dialect, properties: { Task: ['info'] }, objects: () => tasks.map(({ ref }) => objectSet(ref)) };
+  async #poll(tasks: Task[], dialect: Call['dialect']): Promise<(Xml | Error | undefined)[]> {
+    const query = {
+      dialect,
+      properties: { Task: ['info'] },
+      objects: () => tasks.map(({ ref }) => buildObjectSet(ref)),
+    };
     const found = new Map(await retrieve(this.#soap, query, (task) => [task.ref.id, task] as const, this.#signal));
     const questions = await this.#readQuestions(tasks);
     return tasks.map(({ ref, on, method, since }) => {
@@ -56,7 +60,7 @@ export class Tasks {
       if (!info) return fault ?? new CloudError('transient', `${method}: its task is lost`);
       const state = info.textAt('state');
       if (state === 'success') return info;
-      if (state === 'error') return embeddedFault(method, info.at('error'));
+      if (state === 'error') return parseEmbeddedFault(method, info.at('error'));
       const question = questions.get(on.id);
       if (question !== undefined) {
         const message = `${method}: the VM is waiting for an answer to a question: ${question}`;
@@ -73,7 +77,7 @@ export class Tasks {
     const now = performance.now();
     const slow = tasks.filter(({ on, since }) => on.type === 'VirtualMachine' && now - since > QUESTION_CHECK_MS);
     if (!slow.length) return new Map();
-    const objects = (): string[] => slow.map(({ on }) => objectSet(on));
+    const objects = (): string[] => slow.map(({ on }) => buildObjectSet(on));
     const query = { properties: { VirtualMachine: ['runtime.question'] }, objects };
     return new Map(
       await retrieve(this.#soap, query, (vm) => [vm.ref.id, readQuestion(vm.properties)] as const, this.#signal),

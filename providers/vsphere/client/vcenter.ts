@@ -24,10 +24,10 @@ export class VCenter {
   /** By file, the disks that this session detaches and CNS does not list. No listing shows them afterwards. */
   readonly detached = new Map<string, Disk & { goes: boolean }>();
   readonly #life = startLifetime();
-  readonly #entities = this.#batcher((refs: Ref[], signal) => readEntities(this.soap, refs, signal));
-  readonly #tags = this.#batcher((refs: Ref[], signal) => this.tags.tagsOn(refs, signal));
-  readonly #volumes = this.#batcher((ids: string[], signal) => readVolumes(this.soap, signal, [...new Set(ids)]));
-  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #entities = this.#createBatcher((refs: Ref[], signal) => readEntities(this.soap, refs, signal));
+  readonly #tags = this.#createBatcher((refs: Ref[], signal) => this.tags.listTagsOnObjects(refs, signal));
+  readonly #volumes = this.#createBatcher((ids: string[], signal) => readVolumes(this.soap, signal, [...new Set(ids)]));
+  readonly #queues = new Map<string, Promise<unknown>>();
 
   constructor(login: Login, host: Host, categoryRules: CategoryRules) {
     const endpoint = new Endpoint(login, host);
@@ -65,9 +65,9 @@ export class VCenter {
   }
 
   /** Runs work on one object in turn, since vCenter refuses a second task on an object that is busy. */
-  inTurn<Result>(id: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.#turns.get(id) ?? Promise.resolve()).then(work, work);
-    this.#turns.set(id, result);
+  runExclusively<Result>(id: string, work: () => Promise<Result>): Promise<Result> {
+    const result = (this.#queues.get(id) ?? Promise.resolve()).then(work, work);
+    this.#queues.set(id, result);
     return result;
   }
 
@@ -79,7 +79,7 @@ export class VCenter {
     );
   }
 
-  #batcher<Item, Answer>(read: (items: Item[], signal: AbortSignal) => Promise<Answer>): Batcher<Item, Answer> {
+  #createBatcher<Item, Answer>(read: (items: Item[], signal: AbortSignal) => Promise<Answer>): Batcher<Item, Answer> {
     return new Batcher((items) => read(items, this.#life.signal), this.#life.signal);
   }
 }

@@ -1,8 +1,8 @@
 import { CloudError, hasCode } from 'cloudreap/plugin';
-import { embeddedFault } from './faults.ts';
+import { parseEmbeddedFault } from './faults.ts';
 import type { Call, Soap } from './soap.ts';
 import type { Tasks } from './tasks.ts';
-import { element, leaf, timeOf, type Xml } from './xml.ts';
+import { element, leaf, parseTime, type Xml } from './xml.ts';
 
 const PAGE_SIZE = 100;
 
@@ -31,19 +31,19 @@ export interface Snapshot {
   createdAt?: string;
 }
 
-export function cnsCall(method: string, args: string[], signal: AbortSignal): Call {
+export function buildCnsCall(method: string, args: string[], signal: AbortSignal): Call {
   return { service: 'volumes', method, on: { type: 'CnsVolumeManager', id: 'cns-volume-manager' }, args, signal };
 }
 
-export function idElement(name: string, id: string): string {
+export function buildIdElement(name: string, id: string): string {
   return element(name, leaf('id', id));
 }
 
 /** All volumes, or those with these ids. */
 export async function readVolumes(soap: Soap, signal: AbortSignal, ids: readonly string[] = []): Promise<Volume[]> {
-  const filter = ids.map((id) => idElement('volumeIds', id));
-  return readPages('volumes', volumeOf, async (cursor) => {
-    const call = cnsCall('CnsQueryVolume', [element('filter:CnsQueryFilter', filter, cursor)], signal);
+  const filter = ids.map((id) => buildIdElement('volumeIds', id));
+  return readPages('volumes', parseVolume, async (cursor) => {
+    const call = buildCnsCall('CnsQueryVolume', [element('filter:CnsQueryFilter', filter, cursor)], signal);
     return (await soap.call(call)).need('returnval');
   });
 }
@@ -60,7 +60,11 @@ export async function labelVolume(
   value: string | undefined,
   signal: AbortSignal,
 ): Promise<void> {
-  const query = cnsCall('CnsQueryVolume', [element('filter:CnsQueryFilter', idElement('volumeIds', id))], signal);
+  const query = buildCnsCall(
+    'CnsQueryVolume',
+    [element('filter:CnsQueryFilter', buildIdElement('volumeIds', id))],
+    signal,
+  );
   const volume = (await soap.call(query)).at('returnval.volumes');
   if (!volume) throw new CloudError('fatal', 'CNS does not list it');
   const metadata = volume.need('metadata');
@@ -68,7 +72,7 @@ export async function labelVolume(
   const added = value === undefined ? '' : element('labels', leaf('key', key), leaf('value', value));
   const persistent = entities.find((entity) => entity.textAt('entityType') === 'PERSISTENT_VOLUME');
   const isOurs = (field: Xml): boolean => field.name === 'labels' && field.textAt('key')?.toLowerCase() === key;
-  const fieldsOf = (entity: Xml): string[] =>
+  const buildFields = (entity: Xml): string[] =>
     entity.children
       .filter((field) => !isOurs(field))
       .map((field) => toText(field) + (entity === persistent && field.name === 'entityName' ? added : ''));
@@ -76,15 +80,15 @@ export async function labelVolume(
   const cluster = metadata.textAt('containerCluster.clusterId');
   const made = [leaf('entityName', name), added, leaf('clusterId', cluster), leaf('entityType', 'PERSISTENT_VOLUME')];
   const changed = entities.filter((entity) => (added && entity === persistent) || entity.children.some(isOurs));
-  for (const fields of [...changed.map(fieldsOf), ...(persistent || !added ? [] : [made])]) {
+  for (const fields of [...changed.map(buildFields), ...(persistent || !added ? [] : [made])]) {
     const update = element(
       'metadata',
       metadata.all('containerCluster').map(toText),
       element('entityMetadata:CnsKubernetesEntityMetadata', fields),
       metadata.all('containerClusterArray').map(toText),
     );
-    const spec = element('updateSpecs', idElement('volumeId', id), update);
-    await tasks.run(cnsCall('CnsUpdateVolumeMetadata', [spec], signal));
+    const spec = element('updateSpecs', buildIdElement('volumeId', id), update);
+    await tasks.run(buildCnsCall('CnsUpdateVolumeMetadata', [spec], signal));
   }
 }
 
@@ -94,13 +98,13 @@ function toText({ name, text, children }: Xml): string {
 
 /** A listing gives no date. Undefined for a file volume, which has no disk to ask. */
 export async function readCreationTime(tasks: Tasks, id: string, signal: AbortSignal): Promise<string | undefined> {
-  const result = await tasks.run(cnsCall('CnsQueryVolumeInfo', [idElement('volumes', id)], signal));
-  return timeOf(result?.textAt('volumeResults.volumeInfo.vStorageObject.config.createTime'));
+  const result = await tasks.run(buildCnsCall('CnsQueryVolumeInfo', [buildIdElement('volumes', id)], signal));
+  return parseTime(result?.textAt('volumeResults.volumeInfo.vStorageObject.config.createTime'));
 }
 
 export function readSnapshots(tasks: Tasks, signal: AbortSignal): Promise<Snapshot[]> {
-  return readPages('entries', snapshotOf, async (cursor) => {
-    const result = await tasks.run(cnsCall('CnsQuerySnapshots', [element('snapshotQueryFilter', cursor)], signal));
+  return readPages('entries', parseSnapshot, async (cursor) => {
+    const result = await tasks.run(buildCnsCall('CnsQuerySnapshots', [element('snapshotQueryFilter', cursor)], signal));
     // A result that vCenter hides is absent or empty, and must not pass for a list with no snapshots.
     if (!result?.children.length) throw new CloudError('transient', 'CnsQuerySnapshots: its task has no result');
     return result;
@@ -130,7 +134,7 @@ async function readPages<Item>(
   }
 }
 
-function volumeOf(volume: Xml): Volume[] {
+function parseVolume(volume: Xml): Volume[] {
   const metadata = volume.at('metadata');
   const clusters = ['containerCluster', 'containerClusterArray'].flatMap((name) => metadata?.all(name) ?? []);
   const entities = metadata?.all('entityMetadata') ?? [];
@@ -153,8 +157,8 @@ function volumeOf(volume: Xml): Volume[] {
   ];
 }
 
-function snapshotOf(entry: Xml): Snapshot[] {
-  const fault = entry.at('error') && embeddedFault('CnsQuerySnapshots', entry.at('error'));
+function parseSnapshot(entry: Xml): Snapshot[] {
+  const fault = entry.at('error') && parseEmbeddedFault('CnsQuerySnapshots', entry.at('error'));
   if (hasCode(fault, 'CnsVolumeNotFoundFault', 'CnsSnapshotNotFoundFault')) return [];
   if (fault) throw fault;
   return [
@@ -162,7 +166,7 @@ function snapshotOf(entry: Xml): Snapshot[] {
       id: entry.need('snapshot.snapshotId.id').text,
       volumeId: entry.need('snapshot.volumeId.id').text,
       name: entry.textAt('snapshot.description') ?? '',
-      createdAt: timeOf(entry.textAt('snapshot.createTime')),
+      createdAt: parseTime(entry.textAt('snapshot.createTime')),
     },
   ];
 }

@@ -48,21 +48,21 @@ export class Xml {
   }
 }
 
-const DEEPEST = 1000;
+const MAX_DEPTH = 1000;
 /** XML forbids control characters, but one in a VM's name must not make the whole inventory unreadable. */
 const CONTROL_COMPLAINT = 'disallowed character.';
 
 /** Throws a transient `CloudError` for anything but one whole document, so that a cut reply is never a short list. */
 export function parseXml(text: string): Xml {
   try {
-    return rootOf(withRawControls(text));
+    return parseRoot(decodeControlReferences(text));
   } catch {
     // The parser's own message would quote the reply.
     throw new CloudError('transient', 'the reply is not whole XML');
   }
 }
 
-function rootOf(text: string): Xml {
+function parseRoot(text: string): Xml {
   const parser = new SaxesParser({ position: false });
   const document = new Xml('');
   const open = [document];
@@ -71,14 +71,14 @@ function rootOf(text: string): Xml {
     innermost().text += piece;
   };
   parser.on('opentag', ({ name, attributes }) => {
-    const child = new Xml(localName(name));
+    const child = new Xml(stripPrefix(name));
     for (const attribute in attributes) {
       const value = attributes[attribute] as string;
       if (attribute === 'type') child.refType = value;
-      else if (attribute.endsWith(':type')) child.type = localName(value);
+      else if (attribute.endsWith(':type')) child.type = stripPrefix(value);
     }
     innermost().children.push(child);
-    if (open.push(child) > DEEPEST) parser.fail('nested too deeply');
+    if (open.push(child) > MAX_DEPTH) parser.fail('nested too deeply');
   });
   parser.on('closetag', () => open.pop());
   parser.on('text', addText);
@@ -93,19 +93,19 @@ function rootOf(text: string): Xml {
 }
 
 /** The parser can pass over a control character, but not over a reference to one. It reads tabs and line ends itself. */
-function withRawControls(text: string): string {
+function decodeControlReferences(text: string): string {
   return text.replace(/&#(x[\da-fA-F]+|\d+);/g, (reference, digits) => {
     const code = Number(`0${digits}`);
     return code < 32 && ![9, 10, 13].includes(code) ? String.fromCharCode(code) : reference;
   });
 }
 
-function localName(name: string): string {
+function stripPrefix(name: string): string {
   return name.slice(name.indexOf(':') + 1);
 }
 
 /** vCenter gives 1970, or an earlier year, for a time that it does not know. */
-export function timeOf(text = ''): string | undefined {
+export function parseTime(text = ''): string | undefined {
   const time = Date.parse(text);
   return time > 0 ? new Date(time).toISOString() : undefined;
 }

@@ -1,17 +1,17 @@
 import { append, CloudError, groupBy, type Link, type Resource } from 'cloudreap/plugin';
-import { unlessGone } from '../client/faults.ts';
+import { ignoreGone } from '../client/faults.ts';
 import type { Disk, Entity } from '../client/inventory.ts';
 import { TASK_SERVICE } from '../client/services.ts';
 import { element, leaf } from '../client/xml.ts';
 import { findMakerOfFile } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
-import { keyOf, type Seen, seenIn } from './shared/entity.ts';
+import { buildEntityData, type EntityData, toKey } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
-import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
-import { attachedDisks, diskKey, isOwnDisk, stop } from './vm.ts';
+import { inheritSuspicion, listMounts, type Mount, readBaseName } from './shared/mounts.ts';
+import { isOwnDisk, listAttachedDisks, powerOff, toDiskKey } from './vm.ts';
 
 interface Attachment {
-  vm: Seen;
+  vm: EntityData;
   disk: Disk;
   /** CNS does not list it, so only the VM shows it. */
   isUnlisted: boolean;
@@ -19,7 +19,7 @@ interface Attachment {
 
 function describe(listings: Listings, vm: Entity, disk: Disk): Resource<Attachment> {
   const { vcenter } = listings;
-  const [id, machine, host] = [`${vm.ref.id}:${disk.key}`, keyOf(vcenter, vm.ref), diskKey(vcenter, disk)];
+  const [id, machine, host] = [`${vm.ref.id}:${disk.key}`, toKey(vcenter, vm.ref), toDiskKey(vcenter, disk)];
   const key = vcenter.key('disk-attachment', id);
   return {
     key,
@@ -36,7 +36,7 @@ function describe(listings: Listings, vm: Entity, disk: Disk): Resource<Attachme
       { relation: 'keeps', from: machine, to: host },
     ],
     data: {
-      vm: seenIn(listings, vm),
+      vm: buildEntityData(listings, vm),
       disk,
       isUnlisted: !listings.volumes.has(disk.volumeId ?? ''),
     },
@@ -45,18 +45,18 @@ function describe(listings: Listings, vm: Entity, disk: Disk): Resource<Attachme
 
 /** Disks that are neither a VM's own nor first-class. A later run does not see them once they are detached. */
 export function describeLooseDisks(listings: Listings): Resource[] {
-  const loose = mountsIn(listings).filter(({ disk }) => !disk.volumeId);
+  const loose = listMounts(listings).filter(({ disk }) => !disk.volumeId);
   const byFile = groupBy(loose, ({ disk }) => disk.file);
   for (const { file, volumeId } of listings.detached) if (!volumeId && !byFile.has(file)) byFile.set(file, []);
   const suspect = (file: string, mounts: readonly Mount[]): Resource['inherits'] => {
     const maker = findMakerOfFile(file);
-    return maker === undefined ? undefined : suspectedBy(mounts, `${maker} Kubernetes volume on`);
+    return maker === undefined ? undefined : inheritSuspicion(mounts, `${maker} Kubernetes volume on`);
   };
   return [...byFile].map(([file, mounts]) => ({
     key: listings.vcenter.key('disk', file),
     kind: 'disk',
     id: file,
-    name: baseName(file),
+    name: readBaseName(file),
     claims: [],
     inherits: suspect(file, mounts),
     links: [],
@@ -67,11 +67,11 @@ export function describeLooseDisks(listings: Listings): Resource[] {
 }
 
 /** A VM holds another whose own disk it has attached, or is a linked clone of. */
-export function sharedDiskLinks({ vcenter, entities }: Listings): Map<string, Link[]> {
+export function findSharedDiskLinks({ vcenter, entities }: Listings): Map<string, Link[]> {
   const uses = [...entities.values()].flatMap(({ ref, machine }) =>
     (machine?.disks ?? []).flatMap((disk) =>
       [disk.file, ...disk.parents].map((file) => ({
-        vm: keyOf(vcenter, ref),
+        vm: toKey(vcenter, ref),
         file,
         isOwn: machine !== undefined && isOwnDisk(machine, { ...disk, file }),
       })),
@@ -96,18 +96,18 @@ export const diskAttachment: VsphereKind<Attachment> = {
   service: TASK_SERVICE,
   describe: (listings) =>
     [...listings.entities.values()].flatMap((vm) =>
-      vm.machine ? attachedDisks(vm.machine).map((disk) => describe(listings, vm, disk)) : [],
+      vm.machine ? listAttachedDisks(vm.machine).map((disk) => describe(listings, vm, disk)) : [],
     ),
   actions: {
     // It has no marks of its own, and its VM is judged before it.
     isConditional: () => true,
     async remove({ host = '', data: { vm, disk, isUnlisted } }, context) {
       const { vcenter, ref } = vm;
-      if (!context.goes(keyOf(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
+      if (!context.goes(toKey(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
       if (isUnlisted) vcenter.detached.set(disk.file, { ...disk, goes: context.goes(host) });
-      return vcenter.inTurn(ref.id, async () => {
+      return vcenter.runExclusively(ref.id, async () => {
         // Not every disk can be taken from a running VM, and the VM is about to go.
-        const machine = await stop(vm, context, false);
+        const machine = await powerOff(vm, context, false);
         const fresh = machine?.disks?.find(({ key, file }) => key === disk.key && file === disk.file);
         if (!fresh) return 'gone';
         const { key, controllerKey, unitNumber, capacityKb: capacityInKB } = fresh;
@@ -115,7 +115,7 @@ export const diskAttachment: VsphereKind<Attachment> = {
         const device = element('device:VirtualDisk', ...fields.map(([name, value]) => leaf(name, value)));
         // With no fileOperation, the file stays.
         const args = [element('spec', element('deviceChange', leaf('operation', 'remove'), device))];
-        return unlessGone(vcenter.tasks.run({ method: 'ReconfigVM_Task', on: ref, args, signal: context.signal }));
+        return ignoreGone(vcenter.tasks.run({ method: 'ReconfigVM_Task', on: ref, args, signal: context.signal }));
       });
     },
   },

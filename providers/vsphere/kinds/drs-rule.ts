@@ -1,4 +1,4 @@
-import { drsKind } from './shared/drs.ts';
+import { createDrsKind } from './shared/drs.ts';
 import type { VsphereKind } from './shared/kind.ts';
 
-export const drsRule: VsphereKind = drsKind('drs-rule', 'rules');
+export const drsRule: VsphereKind = createDrsKind('drs-rule', 'rules');

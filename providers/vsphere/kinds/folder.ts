@@ -1,19 +1,19 @@
 import { CloudError, type Link, type Resource } from 'cloudreap/plugin';
 import { TASK_SERVICE } from '../client/services.ts';
-import { clusterOf, tagClaims } from '../marks/claims.ts';
-import { isUsersFolder } from '../marks/named.ts';
-import { type Listings, tagsOf } from '../scan/listings.ts';
-import { destroy, entityFacts, keyOf, parentFolder, rereadEntity, type Seen } from './shared/entity.ts';
+import { claimByTags, readTagCluster } from '../marks/claims.ts';
+import { isUsersFolder } from '../marks/vm-selection.ts';
+import { type Listings, listTags } from '../scan/listings.ts';
+import { destroy, type EntityData, findParentFolder, readEntityFacts, rereadEntity, toKey } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { ATTRIBUTES } from './shared/labellers.ts';
 
 /** Datastores, pools, vApps and the like that bear a cluster's tag or sit in a folder. No mark makes them a cluster's. */
-export function describeFixtures(listings: Listings): Resource[] {
+export function describeInfrastructure(listings: Listings): Resource[] {
   return [...listings.entities.values()]
     .filter((entity) => !entity.machine && !isUsersFolder(entity))
-    .filter((entity) => parentFolder(listings, entity) ?? tagsOf(listings, entity).some(clusterOf))
+    .filter((entity) => findParentFolder(listings, entity) ?? listTags(listings, entity).some(readTagCluster))
     .map((entity) => ({
-      ...entityFacts(listings, entity),
+      ...readEntityFacts(listings, entity),
       claims: [],
       userTags: 'ignored',
       protection: {
@@ -23,18 +23,18 @@ export function describeFixtures(listings: Listings): Resource[] {
     }));
 }
 
-export const folder: VsphereKind<Seen> = {
+export const folder: VsphereKind<EntityData> = {
   name: 'folder',
   service: TASK_SERVICE,
   describe: (listings) =>
     [...listings.entities.values()].filter(isUsersFolder).map((entity) => {
       const { vcenter } = listings;
-      const parent = parentFolder(listings, entity);
+      const parent = findParentFolder(listings, entity);
       const awaitsVm = listings.pendingVms.some(({ folder }) => folder.id === entity.ref.id);
       return {
-        ...entityFacts(listings, entity),
-        claims: tagClaims(tagsOf(listings, entity)),
-        inherits: parent && [{ from: [keyOf(vcenter, parent.ref)], evidence: 'subfolder of' }],
+        ...readEntityFacts(listings, entity),
+        claims: claimByTags(listTags(listings, entity)),
+        inherits: parent && [{ from: [toKey(vcenter, parent.ref)], evidence: 'subfolder of' }],
         needs: [vcenter.scope('inventory'), vcenter.scope('tags'), ...(awaitsVm ? [vcenter.scope('new VMs')] : [])],
         idle: entity.children?.length === 0 ? 'empty' : undefined,
       };

@@ -1,7 +1,7 @@
-import { embeddedFault } from '../client/faults.ts';
+import { parseEmbeddedFault } from '../client/faults.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { element, leaf } from '../client/xml.ts';
-import { clusterOf, idClaim } from '../marks/claims.ts';
+import { claimById, readTagCluster } from '../marks/claims.ts';
 import { readPolicyName } from '../producers/registry.ts';
 import { POLICIES } from '../scan/policies.ts';
 import type { VsphereKind } from './shared/kind.ts';
@@ -11,7 +11,7 @@ export const storagePolicy: VsphereKind<VCenter> = {
   service: 'policies',
   lists: [POLICIES],
   describe({ vcenter, all, tagging }) {
-    const tagIds = new Map(tagging?.tags.map((tag) => [clusterOf(tag), tag.id]));
+    const tagIds = new Map(tagging?.tags.map((tag) => [readTagCluster(tag), tag.id]));
     return all(POLICIES).flatMap(({ id, name, createdAt }) => {
       const { cluster, producer } = readPolicyName(name) ?? {};
       if (cluster === undefined) return [];
@@ -23,7 +23,7 @@ export const storagePolicy: VsphereKind<VCenter> = {
         name,
         createdAt,
         dating: 'founding',
-        claims: [idClaim(cluster, 'name', `name ${name}`)],
+        claims: [claimById(cluster, 'name', `name ${name}`)],
         // It places volumes by the cluster's tag.
         links: tagId ? [{ relation: 'uses', to: vcenter.key('tag', tagId) }] : [],
         needs: [vcenter.scope('volumes')],
@@ -39,7 +39,7 @@ export const storagePolicy: VsphereKind<VCenter> = {
       try {
         const outcomes = await policies.call('PbmDelete', [element('profileId', leaf('uniqueId', id))], signal);
         const [fault] = outcomes.flatMap((outcome) => outcome.all('fault'));
-        if (fault) throw embeddedFault('PbmDelete', fault);
+        if (fault) throw parseEmbeddedFault('PbmDelete', fault);
       } catch (error) {
         // No one fault means "not found".
         if ((await policies.readIds(signal)).includes(id)) throw error;

@@ -1,12 +1,12 @@
-import { unlessGone } from '../client/faults.ts';
+import { ignoreGone } from '../client/faults.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import type { Ref } from '../client/xml.ts';
-import { clusterOf, tagClaims } from '../marks/claims.ts';
-import { isUsersFolder } from '../marks/named.ts';
-import { tagsOf } from '../scan/listings.ts';
-import { keyOf } from './shared/entity.ts';
+import { claimByTags, readTagCluster } from '../marks/claims.ts';
+import { isUsersFolder } from '../marks/vm-selection.ts';
+import { listTags } from '../scan/listings.ts';
+import { toKey } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
-import { tagFacts } from './tag.ts';
+import { buildTagFacts } from './tag.ts';
 
 /** The cluster's tag on something that it only borrows, such as a datastore. */
 export const tagAttachment: VsphereKind<{ vcenter: VCenter; tagId: string; object: Ref }> = {
@@ -16,12 +16,12 @@ export const tagAttachment: VsphereKind<{ vcenter: VCenter; tagId: string; objec
     const { vcenter } = listings;
     const borrowed = [...listings.entities.values()].filter((entity) => !entity.machine && !isUsersFolder(entity));
     return borrowed.flatMap((entity) =>
-      tagsOf(listings, entity)
-        .filter(clusterOf)
+      listTags(listings, entity)
+        .filter(readTagCluster)
         .map((one) => ({
-          ...tagFacts(vcenter, 'tag-attachment', `${entity.ref.id}:${one.id}`, `${one.name} on ${entity.name}`),
-          host: keyOf(vcenter, entity.ref),
-          claims: tagClaims([one]),
+          ...buildTagFacts(vcenter, 'tag-attachment', `${entity.ref.id}:${one.id}`, `${one.name} on ${entity.name}`),
+          host: toKey(vcenter, entity.ref),
+          claims: claimByTags([one]),
           links: [
             { relation: 'uses', to: vcenter.key('tag', one.id) },
             {
@@ -38,7 +38,7 @@ export const tagAttachment: VsphereKind<{ vcenter: VCenter; tagId: string; objec
     isConditional: () => true,
     remove({ data: { vcenter, tagId: id, object } }, { signal }) {
       const body = { object_id: object };
-      return unlessGone(
+      return ignoreGone(
         vcenter.rest.call({ method: 'POST', collection: 'tag-association', id, action: 'detach', body, signal }),
       );
     },

@@ -1,12 +1,12 @@
 import { type Claim, DELETING_KEY, labelsUnder, type Link, looksGenerated } from 'cloudreap/plugin';
-import { unlessGone } from '../client/faults.ts';
+import { ignoreGone } from '../client/faults.ts';
 import type { VCenter } from '../client/vcenter.ts';
-import { idClaim } from '../marks/claims.ts';
+import { claimById } from '../marks/claims.ts';
 import { readHolderName } from '../marks/tag-holder.ts';
 import { readCategoryName } from '../producers/registry.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
-import { tagFacts } from './tag.ts';
+import { buildTagFacts } from './tag.ts';
 
 /** The rest of a description is prose, which no keep rule or `--tag` should match. */
 function readLabels(description: string): string[] {
@@ -15,14 +15,15 @@ function readLabels(description: string): string[] {
 
 function readClaim(name: string, labels: readonly string[]): Claim | undefined {
   const evidence = `name ${name}`;
-  const held = readHolderName(name);
+  const protectedCluster = readHolderName(name);
   // The name was copied from the cluster's volumes, so it is no more an id than theirs is.
-  if (held !== undefined) return { cluster: held, strength: 'mark', evidence, nameKind: 'controller' };
+  if (protectedCluster !== undefined)
+    return { cluster: protectedCluster, strength: 'mark', evidence, nameKind: 'controller' };
   const cluster = readCategoryName(name);
   if (cluster === undefined) return undefined;
   // The categories of regions and zones can fit the pattern too. A teardown tags only its own cluster's category.
   const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
-  return { ...idClaim(cluster, 'name', evidence), onlyIfKnown };
+  return { ...claimById(cluster, 'name', evidence), onlyIfKnown };
 }
 
 export const tagCategory: VsphereKind<VCenter> = {
@@ -32,14 +33,14 @@ export const tagCategory: VsphereKind<VCenter> = {
     (tagging?.categories ?? []).flatMap(({ id, name, description }) => {
       const labels = readLabels(description);
       const claim = readClaim(name, labels);
-      return claim ? { ...tagFacts(vcenter, 'tag-category', id, name), labels, claims: [claim] } : [];
+      return claim ? { ...buildTagFacts(vcenter, 'tag-category', id, name), labels, claims: [claim] } : [];
     }),
   actions: {
     // Deleting a category deletes its tags.
     async reread({ key, id, claims, data: vcenter }, { signal }) {
       const [fresh, tags] = await Promise.all([
         vcenter.tags.reread('category', id, signal),
-        vcenter.tags.tagsIn(id, signal),
+        vcenter.tags.listTagsInCategory(id, signal),
       ]);
       if (!fresh) return [];
       const links = tags.map((one): Link => ({ relation: 'uses', from: vcenter.key('tag', one), to: key }));
@@ -47,6 +48,6 @@ export const tagCategory: VsphereKind<VCenter> = {
     },
     labeller: CATEGORY_DESCRIPTION,
     remove: ({ id, data: vcenter }, { signal }) =>
-      unlessGone(vcenter.rest.call({ method: 'DELETE', collection: 'category', id, signal })),
+      ignoreGone(vcenter.rest.call({ method: 'DELETE', collection: 'category', id, signal })),
   },
 };

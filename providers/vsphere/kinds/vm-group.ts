@@ -1,4 +1,4 @@
-import { drsKind } from './shared/drs.ts';
+import { createDrsKind } from './shared/drs.ts';
 import type { VsphereKind } from './shared/kind.ts';
 
-export const vmGroup: VsphereKind = drsKind('vm-group', 'groups');
+export const vmGroup: VsphereKind = createDrsKind('vm-group', 'groups');

@@ -16,13 +16,13 @@ import { TASK_SERVICE } from '../client/services.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { findUntaggedNodes, readVmTraits } from '../producers/registry.ts';
 import { CLONE_PATIENCE_MS } from '../scan/clones.ts';
-import { type Listings, machineClaims } from '../scan/listings.ts';
+import { type Listings, readVmClaims } from '../scan/listings.ts';
 import { buildView } from '../scan/view.ts';
-import { CLUSTER_TAG, destroy, entityFacts, rereadEntity, type Seen } from './shared/entity.ts';
+import { CLUSTER_TAG, destroy, type EntityData, readEntityFacts, rereadEntity } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { ATTRIBUTES } from './shared/labellers.ts';
 
-function split(path: string): { folder: string; file: string } {
+function splitPath(path: string): { folder: string; file: string } {
   const inner = path.slice(path.indexOf(']') + 1).trim();
   const slash = inner.lastIndexOf('/');
   return { folder: inner.slice(0, Math.max(0, slash)), file: inner.slice(slash + 1) };
@@ -33,40 +33,40 @@ function split(path: string): { folder: string; file: string } {
  * that vSphere named after the VM. Anything else would be deleted with the VM, and so is detached first.
  */
 export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Disk): boolean {
-  const [home, disk] = [split(vmx), split(file)];
+  const [home, disk] = [splitPath(vmx), splitPath(file)];
   if (volumeId || !home.folder || disk.folder !== home.folder) return false;
-  const datastoreOf = (path: string): string => path.slice(0, path.indexOf(']'));
+  const readDatastore = (path: string): string => path.slice(0, path.indexOf(']'));
   const stem = disk.file.replace(/(_\d+)?(-\d{6})?\.vmdk$/, '');
-  return datastoreOf(file) === datastoreOf(vmx) || stem === home.file.replace(/\.vmt?x$/, '');
+  return readDatastore(file) === readDatastore(vmx) || stem === home.file.replace(/\.vmt?x$/, '');
 }
 
-export function attachedDisks(machine: Machine): Disk[] {
+export function listAttachedDisks(machine: Machine): Disk[] {
   return machine.disks?.filter((disk) => !isOwnDisk(machine, disk)) ?? [];
 }
 
-function protectionOf(machine: Machine): Protection | undefined {
+function findProtection(machine: Machine): Protection | undefined {
   if (machine.connectionState !== 'connected') {
     const reason = `is ${machine.connectionState}, so its disks cannot be checked`;
     return { reason, remedy: 'reconnect its host or datastore, or remove it from the inventory' };
   }
   if (machine.question !== undefined)
     return { reason: `is waiting for an answer to a question: ${machine.question}`, remedy: ANSWER_THE_QUESTION };
-  const [disk] = attachedDisks(machine);
+  const [disk] = listAttachedDisks(machine);
   if (!disk || !(machine.isTemplate || machine.hasSnapshots)) return undefined;
   return machine.isTemplate
     ? { reason: `is a template, from which ${disk.file} cannot be detached`, remedy: 'convert it to a VM' }
     : { reason: `has snapshots that would take ${disk.file} with them`, remedy: 'delete its snapshots' };
 }
 
-function purposeOf({ name }: Entity, { uuids, managedBy, vmx }: Machine): Purpose {
+function describePurpose({ name }: Entity, { uuids, managedBy, vmx }: Machine): Purpose {
   // Renaming a VM leaves its files under the old name.
-  const renamed = vmx !== '' && split(vmx).file !== `${name}.vmx`;
+  const renamed = vmx !== '' && splitPath(vmx).file !== `${name}.vmx`;
   return { type: 'machine', names: uuids, inUse: managedBy && `is managed by ${managedBy}`, renamed };
 }
 
 /** `nodeHint` is set if the VM is probably a node of a producer that tags none. */
-function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint?: Claim): Resource<Seen> {
-  const claims = machineClaims(listings, entity);
+function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint?: Claim): Resource<EntityData> {
+  const claims = readVmClaims(listings, entity);
   const { isTemplate, powerState, cores, ramMb, disks = [] } = machine;
   const { producer, isImage, isControlPlane, isSystem } = readVmTraits(entity.name, machine, claims);
   const isNoNode = (isImage && powerState === 'poweredOff') || (isSystem && !claims.length);
@@ -75,11 +75,11 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
   const diskKb = disks.reduce((sum, disk) => sum + (isOwnDisk(machine, disk) ? disk.capacityKb : 0), 0);
   const diskGb = Math.round(diskKb / 2 ** 20);
   return {
-    ...entityFacts(listings, entity),
+    ...readEntityFacts(listings, entity),
     kind: isTemplate ? 'template' : 'vm',
     claims: nodeHint ? [...claims, nodeHint] : claims,
     needs: [listings.vcenter.scope('tags')],
-    protection: protectionOf(machine),
+    protection: findProtection(machine),
     createdAt: machine.createdAt,
     // A clone can report its template's date.
     dating: 'doubtful',
@@ -90,39 +90,39 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     idle: !isTemplate && powerState === 'poweredOff' && !machine.managedBy ? 'powered off' : undefined,
     missingMark: onlyByName && !nodeHint && listings.tagging ? "the cluster's tag" : undefined,
     producer,
-    purpose: isImage ? undefined : purposeOf(entity, machine),
+    purpose: isImage ? undefined : describePurpose(entity, machine),
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
   };
 }
 
-export function diskKey(vcenter: VCenter, { volumeId, file }: Disk): string {
+export function toDiskKey(vcenter: VCenter, { volumeId, file }: Disk): string {
   return volumeId ? vcenter.key('volume', volumeId) : vcenter.key('disk', file);
 }
 
 /** Whatever disk is attached when a VM is destroyed dies with it, so by then none may be, whoever owns it. */
-async function reread(seen: Seen, cascade: boolean): Promise<FreshFacts<Seen>[]> {
+async function reread(seen: EntityData, cascade: boolean): Promise<FreshFacts<EntityData>[]> {
   const { entity: { machine } = {}, facts } = (await rereadEntity(seen)) ?? {};
   if (!machine || !facts) return [];
-  const disks = attachedDisks(machine).map(
+  const disks = listAttachedDisks(machine).map(
     (disk): Link =>
       cascade
         ? { relation: 'dies-with', from: seen.vcenter.key('disk', disk.file), to: facts.key }
-        : { relation: 'keeps', to: diskKey(seen.vcenter, disk) },
+        : { relation: 'keeps', to: toDiskKey(seen.vcenter, disk) },
   );
   const links = [...facts.links, ...disks];
   const running = machine.powerState === 'poweredOn';
-  return [{ ...facts, links, running, protection: protectionOf(machine), data: { ...seen, machine } }];
+  return [{ ...facts, links, running, protection: findProtection(machine), data: { ...seen, machine } }];
 }
 
 /** Powers it off, and resolves to a read that was made and judged after that. Undefined means that it has gone. */
-export async function stop(seen: Seen, context: StepContext, cascade: boolean): Promise<Machine | undefined> {
-  const judged = async (): Promise<Machine | undefined> => {
+export async function powerOff(seen: EntityData, context: StepContext, cascade: boolean): Promise<Machine | undefined> {
+  const rereadAndJudge = async (): Promise<Machine | undefined> => {
     const read = await reread(seen, cascade);
     context.judge(read);
     return read[0]?.data?.machine;
   };
   for (let stopped = false; ; stopped = true) {
-    const machine = (stopped ? undefined : seen.machine) ?? (await judged());
+    const machine = (stopped ? undefined : seen.machine) ?? (await rereadAndJudge());
     if (!machine) return undefined;
     if (!machine.disks) {
       const message = `the disks of ${seen.name} cannot be read yet; it may be a clone that is under way`;
@@ -140,7 +140,7 @@ export async function stop(seen: Seen, context: StepContext, cascade: boolean): 
   }
 }
 
-export const vm: VsphereKind<Seen> = {
+export const vm: VsphereKind<EntityData> = {
   name: 'vm',
   service: TASK_SERVICE,
   describe(listings) {
@@ -159,8 +159,8 @@ export const vm: VsphereKind<Seen> = {
     mark: CLUSTER_TAG,
     labeller: ATTRIBUTES,
     remove: ({ data }, context) =>
-      data.vcenter.inTurn(data.ref.id, async () =>
-        (await stop(data, context, true)) ? destroy(data, context.signal) : 'gone',
+      data.vcenter.runExclusively(data.ref.id, async () =>
+        (await powerOff(data, context, true)) ? destroy(data, context.signal) : 'gone',
       ),
   },
 };

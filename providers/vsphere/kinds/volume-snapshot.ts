@@ -1,11 +1,11 @@
-import { unlessGone } from '../client/faults.ts';
+import { ignoreGone } from '../client/faults.ts';
 import { TASK_SERVICE } from '../client/services.ts';
-import { cnsCall, idElement, readSnapshots, type Snapshot } from '../client/volumes.ts';
+import { buildCnsCall, buildIdElement, readSnapshots, type Snapshot } from '../client/volumes.ts';
 import { element } from '../client/xml.ts';
 import { VOLUME_TRAITS } from '../producers/registry.ts';
 import type { Listing } from '../scan/listings.ts';
 import type { VsphereKind } from './shared/kind.ts';
-import type { SeenVolume } from './volume.ts';
+import type { VolumeData } from './volume.ts';
 
 const SNAPSHOTS: Listing<Snapshot> = {
   service: 'volumes',
@@ -13,7 +13,7 @@ const SNAPSHOTS: Listing<Snapshot> = {
   read: ({ tasks }, signal) => readSnapshots(tasks, signal),
 };
 
-export const volumeSnapshot: VsphereKind<SeenVolume> = {
+export const volumeSnapshot: VsphereKind<VolumeData> = {
   name: 'volume-snapshot',
   service: TASK_SERVICE,
   lists: [SNAPSHOTS],
@@ -47,9 +47,13 @@ export const volumeSnapshot: VsphereKind<SeenVolume> = {
     // It has no marks of its own, and its volume is judged before it.
     isConditional: () => true,
     remove: ({ id, data }, context) =>
-      data.vcenter.inTurn(data.volume.id, () => {
-        const spec = element('snapshotDeleteSpecs', idElement('volumeId', data.volume.id), idElement('snapshotId', id));
-        return unlessGone(data.vcenter.tasks.run(cnsCall('CnsDeleteSnapshots', [spec], context.signal)));
+      data.vcenter.runExclusively(data.volume.id, () => {
+        const spec = element(
+          'snapshotDeleteSpecs',
+          buildIdElement('volumeId', data.volume.id),
+          buildIdElement('snapshotId', id),
+        );
+        return ignoreGone(data.vcenter.tasks.run(buildCnsCall('CnsDeleteSnapshots', [spec], context.signal)));
       }),
   },
 };

@@ -1,12 +1,12 @@
 import { type Claim, groupBy, labelsUnder, type Link, orNothing, type Resource, STAMP_KEY } from 'cloudreap/plugin';
-import { isGone, unlessGone, unlessUnsupported } from '../client/faults.ts';
+import { ignoreGone, ignoreUnsupported, isGone } from '../client/faults.ts';
 import { deleteDisk } from '../client/first-class-disks.ts';
 import type { Disk } from '../client/inventory.ts';
 import { TASK_SERVICE } from '../client/services.ts';
 import type { VCenter } from '../client/vcenter.ts';
-import { cnsCall, idElement, readCreationTime, type Volume } from '../client/volumes.ts';
+import { buildCnsCall, buildIdElement, readCreationTime, type Volume } from '../client/volumes.ts';
 import { leaf } from '../client/xml.ts';
-import { idClaim } from '../marks/claims.ts';
+import { claimById } from '../marks/claims.ts';
 import { HOLDER_DESCRIPTION, nameHolder } from '../marks/tag-holder.ts';
 import { claimVolume, findSignsOfLife, mayBeVolumeIdOf, readPolicyName, VOLUME_TRAITS } from '../producers/registry.ts';
 import type { Listings } from '../scan/listings.ts';
@@ -14,9 +14,9 @@ import { POLICIES } from '../scan/policies.ts';
 import { buildView } from '../scan/view.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { VOLUME_LABELS } from './shared/labellers.ts';
-import { baseName, type Mount, mountsIn, suspectedBy } from './shared/mounts.ts';
+import { inheritSuspicion, listMounts, type Mount, readBaseName } from './shared/mounts.ts';
 
-export interface SeenVolume {
+export interface VolumeData {
   vcenter: VCenter;
   volume: Volume;
   /** Set if CNS does not list it, so that only a VM shows it. */
@@ -24,8 +24,10 @@ export interface SeenVolume {
 }
 
 function readClaims(one: Volume): Claim[] {
-  const stamps = labelsUnder(one.labels, STAMP_KEY).map(({ label, value }) => idClaim(value, 'mark', `label ${label}`));
-  return [...claimVolume(one), ...stamps];
+  const ownClaims = labelsUnder(one.labels, STAMP_KEY).map(({ label, value }) =>
+    claimById(value, 'mark', `label ${label}`),
+  );
+  return [...claimVolume(one), ...ownClaims];
 }
 
 /** CNS can leave out an attached volume for a while. It has the key that it will have once CNS lists it. */
@@ -34,17 +36,17 @@ function describeUnlisted(
   id: string,
   disk: Disk,
   mounts: readonly Mount[],
-): Resource<SeenVolume> {
-  const name = baseName(disk.file);
+): Resource<VolumeData> {
+  const name = readBaseName(disk.file);
   return {
     key: vcenter.key('volume', id),
     kind: 'volume',
     id,
     name,
     claims: [],
-    inherits: suspectedBy(mounts, 'first-class disk that CNS does not list, on'),
+    inherits: inheritSuspicion(mounts, 'first-class disk that CNS does not list, on'),
     links: [],
-    needs: [...needsOf(vcenter), vcenter.scope('volumes')],
+    needs: [...listRequiredScopes(vcenter), vcenter.scope('volumes')],
     holdsData: true,
     usage: { diskGb: Math.round(disk.capacityKb / 2 ** 20) },
     data: {
@@ -56,22 +58,22 @@ function describeUnlisted(
 }
 
 /** Only this vCenter's VMs can use its volumes, so a gap in another holds back none of them. */
-function needsOf(vcenter: VCenter): string[] {
+function listRequiredScopes(vcenter: VCenter): string[] {
   return [vcenter.scope('inventory'), vcenter.scope('tags'), vcenter.scope('volume snapshots')];
 }
 
 /** The other CNS cluster ids that may mean this cluster. */
-export function namesakesOf(cluster: string, { volumes }: Listings): string[] {
+export function findPossibleClusterIds(cluster: string, { volumes }: Listings): string[] {
   const names = new Set([...volumes.values()].flatMap(({ clusters }) => clusters));
   return [...names].filter((name) => mayBeVolumeIdOf(name, cluster));
 }
 
-export const volume: VsphereKind<SeenVolume> = {
+export const volume: VsphereKind<VolumeData> = {
   name: 'volume',
   service: TASK_SERVICE,
   describe(listings) {
     const { vcenter, volumes, entities, all, detached } = listings;
-    const mounts = mountsIn(listings);
+    const mounts = listMounts(listings);
     const attached = groupBy(mounts, ({ disk }) => disk.volumeId ?? '');
     const disks = new Map([...detached, ...mounts.map(({ disk }) => disk)].map((disk) => [disk.volumeId, disk]));
     const unlisted = [...disks].flatMap(([id, disk]) =>
@@ -82,13 +84,13 @@ export const volume: VsphereKind<SeenVolume> = {
     const link = (relation: Link['relation'], id: string | undefined): Link[] =>
       id ? [{ relation, to: vcenter.key('storage-policy', id) }] : [];
     const listed = [...volumes.values()].map(
-      (one): Resource<SeenVolume> => ({
+      (one): Resource<VolumeData> => ({
         key: vcenter.key('volume', one.id),
         kind: 'volume',
         id: one.id,
         name: one.name,
         claims: readClaims(one),
-        inherits: suspectedBy(attached.get(one.id) ?? [], 'volume that names no cluster, on'),
+        inherits: inheritSuspicion(attached.get(one.id) ?? [], 'volume that names no cluster, on'),
         links: [
           ...link('uses', one.policyId),
           ...one.clusters.flatMap((cluster) => link('precedes', policyIds.get(cluster))),
@@ -96,7 +98,7 @@ export const volume: VsphereKind<SeenVolume> = {
         labels: one.labels,
         tagHazard: VOLUME_TRAITS.tagHazard,
         signOfLife: signsOfLife.get(one.id),
-        needs: needsOf(vcenter),
+        needs: listRequiredScopes(vcenter),
         holdsData: true,
         // Pods mount a file volume over the network, so it is never attached.
         idle:
@@ -113,7 +115,7 @@ export const volume: VsphereKind<SeenVolume> = {
     // CNS itself refuses to delete a volume that has been attached since.
     async reread({ key, id, data: { vcenter, volume: seen, unlisted } }) {
       const read = vcenter.rereadVolume(id);
-      const fresh = unlisted ? ((await unlessUnsupported(read)) ?? seen) : await read;
+      const fresh = unlisted ? ((await ignoreUnsupported(read)) ?? seen) : await read;
       return fresh ? [{ key, claims: readClaims(fresh), labels: fresh.labels, links: [] }] : [];
     },
     reportsIdle: true,
@@ -123,15 +125,16 @@ export const volume: VsphereKind<SeenVolume> = {
     async inspect({ id, data: { vcenter } }, signal) {
       // Whether it has gone is for the read that follows to say.
       const read = readCreationTime(vcenter.tasks, id, signal).catch(orNothing(isGone));
-      return { changedAt: await unlessUnsupported(read) };
+      return { changedAt: await ignoreUnsupported(read) };
     },
     async remove({ id, data: { vcenter, unlisted } }, { signal }) {
-      const args = [idElement('volumeIds', id), leaf('deleteDisk', true)];
-      const throughCns = (): Promise<'gone'> => unlessGone(vcenter.tasks.run(cnsCall('CnsDeleteVolume', args, signal)));
+      const args = [buildIdElement('volumeIds', id), leaf('deleteDisk', true)];
+      const throughCns = (): Promise<'gone'> =>
+        ignoreGone(vcenter.tasks.run(buildCnsCall('CnsDeleteVolume', args, signal)));
       if (!unlisted) return throughCns();
       // CNS may know a disk that it does not list. Its "not found" says nothing about the disk itself.
-      await unlessUnsupported(throughCns());
-      return unlessGone(deleteDisk(vcenter, unlisted, signal));
+      await ignoreUnsupported(throughCns());
+      return ignoreGone(deleteDisk(vcenter, unlisted, signal));
     },
   },
 };

@@ -4,19 +4,21 @@ import type { Tag } from '../client/tags.ts';
 import { readCategoryName } from '../producers/registry.ts';
 
 /** Only the tag `<id>` in that id's own category names a cluster. */
-export function clusterOf({ name, category }: Tag): string | undefined {
+export function readTagCluster({ name, category }: Tag): string | undefined {
   return readCategoryName(category.name) === name ? name : undefined;
 }
 
-export function tagClaims(tags: readonly Tag[]): Claim[] {
-  return tags.filter(clusterOf).map(({ name, category }) => idClaim(name, 'mark', `tag ${name} in ${category.name}`));
+export function claimByTags(tags: readonly Tag[]): Claim[] {
+  return tags
+    .filter(readTagCluster)
+    .map(({ name, category }) => claimById(name, 'mark', `tag ${name} in ${category.name}`));
 }
 
-export function idClaim(cluster: string, strength: Claim['strength'], evidence: string): Claim {
+export function claimById(cluster: string, strength: Claim['strength'], evidence: string): Claim {
   return { cluster, strength, evidence, nameKind: 'id' };
 }
 
 /** A tag counts both as `category=name` and as `name`, so that either may be the keep mark. */
-export function labelsFor({ attributes }: Entity, tags: readonly Tag[]): string[] {
+export function listLabels({ attributes }: Entity, tags: readonly Tag[]): string[] {
   return [...attributes, ...tags.flatMap(({ name, category }) => [`${category.name}=${name}`, name])];
 }

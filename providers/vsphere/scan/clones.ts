@@ -1,9 +1,9 @@
 import { type Log, type ScanLog, type ScanRequest, sleep } from 'cloudreap/plugin';
-import { type Entity, lookAgain, type PendingVm } from '../client/inventory.ts';
+import { type Entity, type PendingVm, recheckChildren } from '../client/inventory.ts';
 import { TASK_SERVICE } from '../client/services.ts';
 import type { VCenter } from '../client/vcenter.ts';
-import { clusterOf } from '../marks/claims.ts';
-import { type Listings, machineClaims, tagsOf } from './listings.ts';
+import { readTagCluster } from '../marks/claims.ts';
+import { type Listings, listTags, readVmClaims } from './listings.ts';
 import { buildView } from './view.ts';
 
 /** How long a clone that is under way is waited for. */
@@ -31,15 +31,17 @@ export class CloneWatch {
     this.#log = log;
   }
 
-  async around({ skip, signal, clusters }: ScanRequest, read: () => Promise<Reading>): Promise<Reading> {
+  async readWhenSettled({ skip, signal, clusters }: ScanRequest, read: () => Promise<Reading>): Promise<Reading> {
     if (clusters?.length) this.#clusters = clusters;
     const isFirst = this.#scans++ === 0;
     let reading = await read();
     if (!reading.perVCenter.some(({ pendingVms }) => pendingVms.length)) return reading;
     // The machines that are there go first, since they are what starts new clones.
-    const putOff = isFirst && reading.perVCenter.some((listings) => this.#homes(listings).size);
-    if (!putOff && !skip.has(TASK_SERVICE)) {
-      const waits = reading.perVCenter.map((listings) => this.#wait(listings.vcenter, this.#near(listings), signal));
+    const isPostponed = isFirst && reading.perVCenter.some((listings) => this.#findClusterFolders(listings).size);
+    if (!isPostponed && !skip.has(TASK_SERVICE)) {
+      const waits = reading.perVCenter.map((listings) =>
+        this.#wait(listings.vcenter, this.#findNearbyClones(listings), signal),
+      );
       if ((await Promise.all(waits)).includes(true)) reading = await read();
     }
     for (const listings of reading.perVCenter) this.#report(listings, reading.log);
@@ -48,18 +50,20 @@ export class CloneWatch {
 
   /** Resolves to whether there was anything to wait for. */
   async #wait(vcenter: VCenter, near: readonly PendingVm[], signal: AbortSignal): Promise<boolean> {
-    const keyOf = ({ ref }: PendingVm): string => vcenter.key('vm', ref.id);
-    for (const key of near.map(keyOf)) {
+    const toKey = ({ ref }: PendingVm): string => vcenter.key('vm', ref.id);
+    for (const key of near.map(toKey)) {
       if (!this.#deadlines.has(key)) this.#deadlines.set(key, performance.now() + CLONE_PATIENCE_MS);
     }
-    const hasTime = (one: PendingVm): boolean => performance.now() < (this.#deadlines.get(keyOf(one)) ?? 0);
+    const hasTime = (one: PendingVm): boolean => performance.now() < (this.#deadlines.get(toKey(one)) ?? 0);
     let awaited = near.filter(hasTime);
     if (!awaited.length) return false;
-    this.#log.info({ vms: awaited.map(keyOf) }, 'waiting for VMs that are being created');
+    this.#log.info({ vms: awaited.map(toKey) }, 'waiting for VMs that are being created');
     while (awaited.length) {
       await sleep(POLL_MS, signal);
       // A look that fails leaves it to the next one, and in the end to the scan.
-      const { pendingVms } = await lookAgain(vcenter.soap, awaited, signal).catch(() => ({ pendingVms: awaited }));
+      const { pendingVms } = await recheckChildren(vcenter.soap, awaited, signal).catch(() => ({
+        pendingVms: awaited,
+      }));
       awaited = pendingVms.filter(hasTime);
     }
     return true;
@@ -75,9 +79,9 @@ export class CloneWatch {
   }
 
   /** The ids of the folders that hold the cluster's VMs. */
-  #homes(listings: Listings): Set<string | undefined> {
+  #findClusterFolders(listings: Listings): Set<string | undefined> {
     const isOurs = (vm: Entity): boolean =>
-      machineClaims(listings, vm).some(
+      readVmClaims(listings, vm).some(
         ({ cluster, strength }) => this.#clusters.includes(cluster) && strength !== 'hint',
       );
     return new Set(
@@ -85,20 +89,26 @@ export class CloneWatch {
     );
   }
 
-  #near(listings: Listings): PendingVm[] {
-    const { vcenter, entities, pendingVms, named } = listings;
-    const homes = this.#homes(listings);
+  #findNearbyClones(listings: Listings): PendingVm[] {
+    const { vcenter, entities, pendingVms, selection } = listings;
+    const clusterFolders = this.#findClusterFolders(listings);
     // With its VMs gone before this run, nothing says which of the users' folders it was in.
-    const mayBeAnywhere = !named && !homes.size && !vcenter.workedIn.size && this.#hasRemains(listings);
+    const mayBeAnywhere = !selection && !clusterFolders.size && !vcenter.workedIn.size && this.#hasLeftovers(listings);
     return pendingVms.filter(({ folder: { id } }) => {
       const folder = entities.get(id);
-      if (!folder || homes.has(id) || vcenter.workedIn.has(id) || named?.folderAround(folder, entities)) return true;
-      const owners = tagsOf(listings, folder).flatMap((tag) => clusterOf(tag) ?? []);
+      if (
+        !folder ||
+        clusterFolders.has(id) ||
+        vcenter.workedIn.has(id) ||
+        selection?.findEnclosingFolder(folder, entities)
+      )
+        return true;
+      const owners = listTags(listings, folder).flatMap((tag) => readTagCluster(tag) ?? []);
       return owners.length ? owners.some((owner) => this.#clusters.includes(owner)) : mayBeAnywhere;
     });
   }
 
-  #hasRemains(listings: Listings): boolean {
+  #hasLeftovers(listings: Listings): boolean {
     const { taggedIds, policyIds } = buildView(listings);
     return this.#clusters.some((cluster) => taggedIds.has(cluster) || policyIds.has(cluster));
   }

@@ -1,13 +1,13 @@
 import type { Claim, ScanLog, ScanRequest } from 'cloudreap/plugin';
-import { unlessUnsupported } from '../client/faults.ts';
-import { stillExisting } from '../client/first-class-disks.ts';
+import { ignoreUnsupported } from '../client/faults.ts';
+import { filterExistingDisks } from '../client/first-class-disks.ts';
 import { type Disk, type Entity, type PendingVm, readInventory } from '../client/inventory.ts';
 import { GROUP_SERVICE } from '../client/services.ts';
 import type { Tag, Tagging } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { readVolumes, type Volume } from '../client/volumes.ts';
-import { clusterOf, tagClaims } from '../marks/claims.ts';
-import type { NamedMarks } from '../marks/named.ts';
+import { claimByTags, readTagCluster } from '../marks/claims.ts';
+import type { VmSelection } from '../marks/vm-selection.ts';
 import { claimVmByName } from '../producers/registry.ts';
 
 /** A read that only some kinds need. A vCenter that lacks the call has none of them. */
@@ -34,7 +34,7 @@ export interface Listings {
   detached: Disk[];
   /** What a kind's own listing gave. It is empty after a gap. */
   all<Item>(listing: Listing<Item>): Item[];
-  named?: NamedMarks;
+  selection?: VmSelection;
 }
 
 export async function readListings(
@@ -42,7 +42,7 @@ export async function readListings(
   lists: readonly Listing<unknown>[],
   log: ScanLog,
   scan: ScanRequest,
-  named?: NamedMarks,
+  selection?: VmSelection,
 ): Promise<Listings> {
   const { signal, skip } = scan;
   const { soap } = vcenter;
@@ -52,13 +52,15 @@ export async function readListings(
   const read = <Value>(service: string, what: string, run: () => Promise<Value>): Promise<Value | undefined> =>
     log.read(service, vcenter.scope(what), () => login.then(run));
   for (const part of ['new VMs', 'groups and rules']) log.declare(vcenter.scope(part));
-  const doomed = [...vcenter.detached.values()].filter(({ goes, volumeId }) => goes && volumeId);
+  const dueForDeletion = [...vcenter.detached.values()].filter(({ goes, volumeId }) => goes && volumeId);
   const [tree, tagging, volumes, own, survivors] = await Promise.all([
     read('inventory', 'inventory', () => readInventory(soap, signal)),
     read('tags', 'tags', () => vcenter.tags.readAll(signal)),
-    read('volumes', 'volumes', () => unlessUnsupported(readVolumes(soap, signal))),
-    Promise.all(lists.map((one) => read(one.service, one.scope, () => unlessUnsupported(one.read(vcenter, signal))))),
-    doomed.length ? read('inventory', 'volumes', () => stillExisting(soap, doomed, signal)) : undefined,
+    read('volumes', 'volumes', () => ignoreUnsupported(readVolumes(soap, signal))),
+    Promise.all(lists.map((one) => read(one.service, one.scope, () => ignoreUnsupported(one.read(vcenter, signal))))),
+    dueForDeletion.length
+      ? read('inventory', 'volumes', () => filterExistingDisks(soap, dueForDeletion, signal))
+      : undefined,
   ]);
   const [fault, ...more] = tree?.faults.values() ?? [];
   if (fault) {
@@ -79,24 +81,26 @@ export async function readListings(
     entities,
     pendingVms: tree?.pendingVms ?? [],
     hostClusters,
-    taggedIds: new Set(tagging?.tags.flatMap((tag) => clusterOf(tag) ?? [])),
+    taggedIds: new Set(tagging?.tags.flatMap((tag) => readTagCluster(tag) ?? [])),
     tagging,
     volumes: listed,
-    detached: [...vcenter.detached.values()].filter((disk) => !doomed.includes(disk) || survivors?.includes(disk)),
+    detached: [...vcenter.detached.values()].filter(
+      (disk) => !dueForDeletion.includes(disk) || survivors?.includes(disk),
+    ),
     all: <Item>(listing: Listing<Item>) => (own[lists.indexOf(listing)] ?? []) as Item[],
-    named,
+    selection,
   };
 }
 
-export function tagsOf({ tagging }: Listings, { ref }: Entity): Tag[] {
+export function listTags({ tagging }: Listings, { ref }: Entity): Tag[] {
   return tagging?.byObject.get(ref.id) ?? [];
 }
 
-export function machineClaims(found: Listings, vm: Entity): Claim[] {
-  const tags = tagsOf(found, vm);
+export function readVmClaims(found: Listings, vm: Entity): Claim[] {
+  const tags = listTags(found, vm);
   const names = (vm.machine ? claimVmByName(vm.name, vm.machine) : []).map((claim) =>
     found.taggedIds.has(claim.cluster) ? { ...claim, onlyIfKnown: false } : claim,
   );
-  const own = [...tagClaims(tags), ...names];
-  return found.named?.claimsOn(vm, tags, found.entities, own) ?? own;
+  const own = [...claimByTags(tags), ...names];
+  return found.selection?.claimVm(vm, tags, found.entities, own) ?? own;
 }

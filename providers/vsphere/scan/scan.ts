@@ -1,12 +1,12 @@
 import { type Inventory, quoteArgument, type Resource, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { VCenter } from '../client/vcenter.ts';
-import { describeLooseDisks, sharedDiskLinks } from '../kinds/disk-attachment.ts';
-import { describeFixtures } from '../kinds/folder.ts';
+import { describeLooseDisks, findSharedDiskLinks } from '../kinds/disk-attachment.ts';
+import { describeInfrastructure } from '../kinds/folder.ts';
 import * as all from '../kinds/index.ts';
 import type { VsphereKind } from '../kinds/shared/kind.ts';
-import { tieTagsTogether } from '../kinds/tag.ts';
-import { namesakesOf } from '../kinds/volume.ts';
-import type { NamedMarks } from '../marks/named.ts';
+import { linkTagCopies } from '../kinds/tag.ts';
+import { findPossibleClusterIds } from '../kinds/volume.ts';
+import type { VmSelection } from '../marks/vm-selection.ts';
 import type { CloneWatch } from './clones.ts';
 import { type Listings, readListings } from './listings.ts';
 
@@ -22,26 +22,31 @@ const INSTALLER_KINDS = ['template', 'vm', 'folder', 'vm-group', 'drs-rule'];
 export interface Cloud {
   vcenters: readonly VCenter[];
   clusterId?: string;
-  named?: NamedMarks;
+  selection?: VmSelection;
   clones: CloneWatch;
 }
 
-export async function scan({ vcenters, clusterId, named, clones }: Cloud, request: ScanRequest): Promise<Inventory> {
+export async function scan(
+  { vcenters, clusterId, selection, clones }: Cloud,
+  request: ScanRequest,
+): Promise<Inventory> {
   const lists = kinds.flatMap((kind) => kind.lists ?? []);
-  const { log, perVCenter } = await clones.around(request, async () => {
+  const { log, perVCenter } = await clones.readWhenSettled(request, async () => {
     const log = new ScanLog(request);
     return {
       log,
-      perVCenter: await Promise.all(vcenters.map((vcenter) => readListings(vcenter, lists, log, request, named))),
+      perVCenter: await Promise.all(vcenters.map((vcenter) => readListings(vcenter, lists, log, request, selection))),
     };
   });
-  for (const name of clusterId === undefined ? [] : perVCenter.flatMap((found) => namesakesOf(clusterId, found))) {
+  for (const name of clusterId === undefined
+    ? []
+    : perVCenter.flatMap((found) => findPossibleClusterIds(clusterId, found))) {
     log.warn(
       `volumes with the CNS cluster id ${name} may be this cluster's or a live one's, and are kept; audit --cluster-id ${quoteArgument(name)} shows them`,
     );
   }
   const resources = perVCenter.flatMap(describe);
-  tieTagsTogether(resources);
+  linkTagCopies(resources);
   // A cluster can span vCenters, so machines that one of them hides may need the volumes in another.
   const machineScopes = vcenters.flatMap((vcenter) => [vcenter.scope('inventory'), vcenter.scope('tags')]);
   return { ...log.inventory(resources, machineScopes), installerKinds: INSTALLER_KINDS };
@@ -49,7 +54,7 @@ export async function scan({ vcenters, clusterId, named, clones }: Cloud, reques
 
 function describe(found: Listings): Resource[] {
   const resources = kinds.flatMap((kind) => kind.describe(found));
-  const diskLinks = sharedDiskLinks(found);
+  const diskLinks = findSharedDiskLinks(found);
   for (const { key, links } of resources) links.push(...(diskLinks.get(key) ?? []));
-  return [...resources, ...describeLooseDisks(found), ...describeFixtures(found)];
+  return [...resources, ...describeLooseDisks(found), ...describeInfrastructure(found)];
 }

@@ -1,7 +1,7 @@
-import { clusterOf } from '../marks/claims.ts';
+import { readTagCluster } from '../marks/claims.ts';
 import type { ScanView } from '../producers/producer.ts';
 import { readPolicyName } from '../producers/registry.ts';
-import { type Listings, tagsOf } from './listings.ts';
+import { type Listings, listTags } from './listings.ts';
 import { POLICIES } from './policies.ts';
 
 /** The listings as producers see them. */
@@ -12,6 +12,6 @@ export function buildView(listings: Listings): ScanView {
     volumes,
     taggedIds,
     policyIds: new Set(all(POLICIES).flatMap(({ name }) => readPolicyName(name)?.cluster ?? [])),
-    listTaggedIds: (entity) => tagsOf(listings, entity).flatMap((tag) => clusterOf(tag) ?? []),
+    listTaggedIds: (entity) => listTags(listings, entity).flatMap((tag) => readTagCluster(tag) ?? []),
   };
 }

@@ -2,30 +2,30 @@ import { json, type SimReply } from '../../shared/server.ts';
 import {
   ACCEPTED,
   type Api,
-  askedVersion,
-  body,
+  buildNextLinks,
+  buildVersionEntry,
   type Call,
-  fieldFilter,
-  found,
+  createFieldFilter,
+  createRouteTable,
+  formatNamedFault,
   type Handler,
   isTrue,
-  microversion,
-  namedFault,
-  nextLinks,
+  negotiateMicroversion,
+  parseBody,
+  parseWholeNumber,
   pick,
+  readRequestedVersion,
   refuse,
-  router,
+  requireVisible,
+  stripProject,
   take,
-  versionEntry,
-  wholeNumber,
-  withoutProject,
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Stored } from '../model.ts';
 import { cinderQuota } from '../quotas.ts';
-import { inScope, metadataFilter, metadataRoutes, resetStatus, storedView } from '../storage.ts';
+import { createMetadataFilter, createMetadataRoutes, isInScope, renderStored, resetStatus } from '../storage.ts';
 import type { Table } from '../table.ts';
-import { attachmentRoutes, detach, shownOnVolume } from './attachments.ts';
+import { attachmentRoutes, detach, renderVolumeAttachments } from './attachments.ts';
 import * as backups from './backups.ts';
 import * as volumes from './volumes.ts';
 
@@ -60,11 +60,11 @@ const NOT_FILTERS = [
   'with_count',
 ];
 
-function collectionRoutes<T extends Stored, In>(kind: Collection<T, In>): Record<string, Handler> {
+function createCollectionRoutes<T extends Stored, In>(kind: Collection<T, In>): Record<string, Handler> {
   const { key } = kind;
   const path = `/v3/${key}s`;
-  const read = (call: Call, id: string): T => found(call, kind.table(call.cloud).get(id), kind.title, id);
-  const view = (call: Call, row: T): object => ({ ...storedView(row), ...kind.view(call, row) });
+  const read = (call: Call, id: string): T => requireVisible(call, kind.table(call.cloud).get(id), kind.title, id);
+  const view = (call: Call, row: T): object => ({ ...renderStored(row), ...kind.view(call, row) });
 
   function list(call: Call, show: (row: T) => object): SimReply {
     const { cloud } = call;
@@ -76,14 +76,14 @@ function collectionRoutes<T extends Stored, In>(kind: Collection<T, In>): Record
     for (const name of unknown) query.delete(name);
     const marker = query.get('marker');
     if (marker) read(call, marker);
-    const limit = Math.min(wholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage);
+    const limit = Math.min(parseWholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage);
     const [byField, byMetadata] = [
-      fieldFilter(query, ['name', 'status', 'volume_id', 'bootable']),
-      metadataFilter(query),
+      createFieldFilter(query, ['name', 'status', 'volume_id', 'bootable']),
+      createMetadataFilter(query),
     ];
-    const wanted = (row: T): boolean => inScope(call, row) && byField(row) && byMetadata(row);
-    const page = take(kind.table(cloud).scan(marker, query), wanted, limit, wholeNumber(query, 'offset'));
-    const links = nextLinks(call, page, limit);
+    const wanted = (row: T): boolean => isInScope(call, row) && byField(row) && byMetadata(row);
+    const page = take(kind.table(cloud).scan(marker, query), wanted, limit, parseWholeNumber(query, 'offset'));
+    const links = buildNextLinks(call, page, limit);
     return json(200, { [`${key}s`]: page.map(show), ...(links.length && { [`${key}s_links`]: links }) });
   }
 
@@ -92,10 +92,10 @@ function collectionRoutes<T extends Stored, In>(kind: Collection<T, In>): Record
     [`GET ${path}/detail`]: (call) => list(call, (row) => view(call, row)),
     [`GET ${path}/*`]: (call, id) => json(200, { [key]: view(call, read(call, id)) }),
     [`POST ${path}`]: (call) =>
-      json(202, { [key]: view(call, kind.create(call.cloud, call.project, body<In>(call, key))) }),
+      json(202, { [key]: view(call, kind.create(call.cloud, call.project, parseBody<In>(call, key))) }),
     [`PUT ${path}/*`]: (call, id) => {
       if (key === 'backup' && call.minor < 9) refuse(404, 'The resource could not be found.');
-      const changes = pick(body<Partial<Stored>>(call, key), 'name', 'description', 'metadata');
+      const changes = pick(parseBody<Partial<Stored>>(call, key), 'name', 'description', 'metadata');
       return json(200, { [key]: view(call, Object.assign(read(call, id), changes)) });
     },
     [`DELETE ${path}/*`]: (call, id) => {
@@ -103,7 +103,7 @@ function collectionRoutes<T extends Stored, In>(kind: Collection<T, In>): Record
       return ACCEPTED;
     },
     [`POST ${path}/*/action`]: (call, id) => {
-      const [row, action] = [read(call, id), body<Action>(call)];
+      const [row, action] = [read(call, id), parseBody<Action>(call)];
       if (action['os-reset_status']) resetStatus(call, row, action['os-reset_status'].status);
       else if ('os-force_delete' in action) {
         resetStatus(call, row, 'error');
@@ -112,18 +112,18 @@ function collectionRoutes<T extends Stored, In>(kind: Collection<T, In>): Record
       else refuse(400, 'There is no such action.');
       return ACCEPTED;
     },
-    ...(key !== 'backup' && metadataRoutes(path, read)),
+    ...(key !== 'backup' && createMetadataRoutes(path, read)),
   };
 }
 
-const route = router({
-  ...collectionRoutes({
+const route = createRouteTable({
+  ...createCollectionRoutes({
     key: 'volume',
     title: 'Volume',
     filters: ['name', 'status', 'metadata', 'bootable'],
     table: (cloud) => cloud.tables.volume,
     view: (call, row) => ({
-      attachments: shownOnVolume(call, row),
+      attachments: renderVolumeAttachments(call, row),
       availability_zone: 'nova',
       bootable: String(row.bootable),
       multiattach: false,
@@ -148,7 +148,7 @@ const route = router({
       else row.bootable = (action['os-set_bootable'] ?? refuse(400, 'There is no such action.')).bootable;
     },
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     key: 'snapshot',
     title: 'Snapshot',
     filters: ['name', 'status', 'volume_id', 'metadata'],
@@ -157,7 +157,7 @@ const route = router({
     create: volumes.createSnapshot,
     remove: (call, row) => volumes.deleteSnapshot(call.cloud, row),
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     key: 'backup',
     title: 'Backup',
     filters: ['name', 'status', 'volume_id'],
@@ -165,7 +165,7 @@ const route = router({
     view: (call, row) => ({
       volume_id: row.volume_id,
       snapshot_id: row.snapshot?.id ?? null,
-      data_timestamp: `${backups.dataTime(row)}.000000`,
+      data_timestamp: `${backups.readDataTime(row)}.000000`,
       metadata: call.minor >= 43 ? row.metadata : undefined,
       is_incremental: row.parent_id !== null,
       has_dependent_backups: Boolean(call.cloud.tables.backup.first('parent_id', row.id)),
@@ -176,7 +176,7 @@ const route = router({
   }),
   'POST /v3/backups/*/restore': (call, id) => {
     const { cloud, project } = call;
-    const { volume_id: target, name = `restore_backup_${id}` } = body<Record<string, string>>(call, 'restore');
+    const { volume_id: target, name = `restore_backup_${id}` } = parseBody<Record<string, string>>(call, 'restore');
     const volume = target
       ? backups.restoreOver(cloud, project, id, target)
       : backups.restoreToNew(cloud, project, id, { name });
@@ -188,12 +188,12 @@ const route = router({
 
 export const cinder: Api = {
   open(path, root, { settings }) {
-    const versions = [versionEntry('v3.0', `${root}/v3/`, ['3.0', `3.${settings.cinderMinor}`])];
+    const versions = [buildVersionEntry('v3.0', `${root}/v3/`, ['3.0', `3.${settings.cinderMinor}`])];
     return path === '' || path === '/v3' ? json(path ? 200 : 300, { versions }) : undefined;
   },
   route(call, path) {
-    const minor = microversion(askedVersion(call, 'volume'), 3, 0, call.cloud.settings.cinderMinor);
-    return route({ ...call, minor }, withoutProject(call, path));
+    const minor = negotiateMicroversion(readRequestedVersion(call, 'volume'), 3, 0, call.cloud.settings.cinderMinor);
+    return route({ ...call, minor }, stripProject(call, path));
   },
-  fault: namedFault,
+  fault: formatNamedFault,
 };

@@ -1,10 +1,10 @@
 // A volume has one attachment at most, which is kept in the volume's own row.
 import { json } from '../../shared/server.ts';
-import { body, type Call, fieldFilter, type Handler, owns, refuse, take, wholeNumber } from '../api.ts';
+import { type Call, createFieldFilter, type Handler, owns, parseBody, parseWholeNumber, refuse, take } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Volume } from '../model.ts';
-import { inScope } from '../storage.ts';
-import { volumeOf } from './volumes.ts';
+import { isInScope } from '../storage.ts';
+import { requireVolume } from './volumes.ts';
 
 /** Cinder does not ask Nova whether the server exists. */
 export function reserve(cloud: Cloud, volume: Volume, server: string): Volume {
@@ -28,25 +28,25 @@ export function detach({ cloud }: Call, volume: Volume): void {
 }
 
 /** A volume's own view leaves a reservation out. */
-export function shownOnVolume({ cloud }: Call, volume: Volume): object[] {
+export function renderVolumeAttachments({ cloud }: Call, volume: Volume): object[] {
   const { id, server_id, attachment_id } = volume;
   const device = cloud.tables.server.get(server_id)?.volumes.find((one) => one.id === id)?.device ?? '/dev/vdb';
   return isConnected(volume) ? [{ id, attachment_id, volume_id: id, server_id, host_name: null, device }] : [];
 }
 
-const view = (volume: Volume): object => ({
+const render = (volume: Volume): object => ({
   id: volume.attachment_id,
   status: isConnected(volume) ? 'attached' : 'reserved',
   instance: volume.server_id,
   volume_id: volume.id,
 });
 
-const withAttachment = ({ cloud }: Call, id: string): Volume | undefined =>
+const findByAttachment = ({ cloud }: Call, id: string): Volume | undefined =>
   cloud.tables.volume.all().find((volume) => volume.attachment_id === id);
 
 /** Another project's attachment is not hidden. Policy protects it from changes. */
 const read = (call: Call, id: string): Volume =>
-  withAttachment(call, id) ?? refuse(404, `Volume attachment ${id} could not be found.`);
+  findByAttachment(call, id) ?? refuse(404, `Volume attachment ${id} could not be found.`);
 
 const FILTERS = ['volume_id', 'instance_id', 'status'];
 const NOT_FILTERS = ['limit', 'marker', 'offset', 'sort', 'all_tenants'];
@@ -58,24 +58,25 @@ const list: Handler = (call) => {
   const unknown = [...query.keys()].filter((name) => ![...allowed, ...NOT_FILTERS].includes(name));
   if (unknown.length && call.minor >= 31)
     refuse(400, `Invalid filters ${unknown.join(',')} are found in query options.`);
-  const [marker, matches] = [query.get('marker'), fieldFilter(query, allowed)];
+  const [marker, matches] = [query.get('marker'), createFieldFilter(query, allowed)];
   const page = take(
     cloud.tables.volume.scan(marker && read(call, marker).id),
-    (row) => row.attachment_id !== null && inScope(call, row) && matches({ ...view(row), instance_id: row.server_id }),
-    Math.min(wholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage),
-    wholeNumber(query, 'offset'),
+    (row) =>
+      row.attachment_id !== null && isInScope(call, row) && matches({ ...render(row), instance_id: row.server_id }),
+    Math.min(parseWholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage),
+    parseWholeNumber(query, 'offset'),
   );
-  return json(200, { attachments: page.map(view) });
+  return json(200, { attachments: page.map(render) });
 };
 
 const routes: Record<string, Handler> = {
   'GET /v3/attachments': list,
   'GET /v3/attachments/detail': list,
-  'GET /v3/attachments/*': (call, id) => json(200, { attachment: view(read(call, id)) }),
+  'GET /v3/attachments/*': (call, id) => json(200, { attachment: render(read(call, id)) }),
   'POST /v3/attachments': (call) => {
-    const input = body<{ volume_uuid: string; instance_uuid: string }>(call, 'attachment');
-    const volume = volumeOf(call.cloud, call.project, input.volume_uuid);
-    return json(200, { attachment: view(reserve(call.cloud, volume, input.instance_uuid)) });
+    const input = parseBody<{ volume_uuid: string; instance_uuid: string }>(call, 'attachment');
+    const volume = requireVolume(call.cloud, call.project, input.volume_uuid);
+    return json(200, { attachment: render(reserve(call.cloud, volume, input.instance_uuid)) });
   },
   'DELETE /v3/attachments/*': (call, id) => {
     const volume = read(call, id);

@@ -1,12 +1,12 @@
-import { found, refuse } from '../api.ts';
+import { refuse, requireVisible } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Backup, Snapshot, Stored, Volume } from '../model.ts';
-import { deleteStored, storedRow } from '../storage.ts';
-import { createVolume, type SnapshotInput, sourceVolume, type VolumeInput, volumeOf } from './volumes.ts';
+import { createStoredRow, deleteStored } from '../storage.ts';
+import { createVolume, requireSourceVolume, requireVolume, type SnapshotInput, type VolumeInput } from './volumes.ts';
 
 export type BackupInput = SnapshotInput & { incremental?: boolean; snapshot_id?: string };
 
-export function dataTime(backup: Backup): string {
+export function readDataTime(backup: Backup): string {
   return (backup.snapshot ?? backup).created_at;
 }
 
@@ -17,8 +17,8 @@ function occupy(cloud: Cloud, row: Stored, status: string, after = row.status): 
 }
 
 /** As from 2023.1: the available backup with the newest data, which for a snapshot has to be older than that. */
-function parentFor(cloud: Cloud, volume: Volume, snapshot: Snapshot | undefined): Backup {
-  const rank = (one: Backup): string => (snapshot && dataTime(one) >= snapshot.created_at ? '' : dataTime(one));
+function chooseParent(cloud: Cloud, volume: Volume, snapshot: Snapshot | undefined): Backup {
+  const rank = (one: Backup): string => (snapshot && readDataTime(one) >= snapshot.created_at ? '' : readDataTime(one));
   const [first, ...rest] = cloud.tables.backup
     .by('volume_id', volume.id)
     .filter(({ status }) => status === 'available');
@@ -29,13 +29,17 @@ function parentFor(cloud: Cloud, volume: Volume, snapshot: Snapshot | undefined)
 export function createBackup(cloud: Cloud, project: string, input: BackupInput): Backup {
   if (!cloud.settings.backups) refuse(503, 'Service cinder-backup could not be found.');
   const { snapshot_id: id } = input;
-  const snapshot = id ? found({ project, admin: false }, cloud.tables.snapshot.get(id), 'Snapshot', id) : undefined;
-  const volume = snapshot ? volumeOf(cloud, project, snapshot.volume_id) : sourceVolume(cloud, project, input);
+  const snapshot = id
+    ? requireVisible({ project, admin: false }, cloud.tables.snapshot.get(id), 'Snapshot', id)
+    : undefined;
+  const volume = snapshot
+    ? requireVolume(cloud, project, snapshot.volume_id)
+    : requireSourceVolume(cloud, project, input);
   const backup = cloud.tables.backup.add({
-    ...storedRow(cloud, project, input),
+    ...createStoredRow(cloud, project, input),
     size: volume.size,
     volume_id: volume.id,
-    parent_id: input.incremental ? parentFor(cloud, volume, snapshot).id : null,
+    parent_id: input.incremental ? chooseParent(cloud, volume, snapshot).id : null,
     snapshot: snapshot ? { id: snapshot.id, created_at: snapshot.created_at } : null,
     saved: { name: volume.name, description: volume.description, metadata: { ...volume.metadata } },
   });
@@ -47,25 +51,25 @@ export function createBackup(cloud: Cloud, project: string, input: BackupInput):
 export function restoreBackup(cloud: Cloud, backup: Backup, volume: Volume): Volume {
   const { metadata, ...texts } = backup.saved;
   if (!volume.name || volume.name.startsWith('restore_backup_')) Object.assign(volume, texts);
-  const isTold = volume.id !== backup.volume_id || 'src_backup_id' in metadata;
-  volume.metadata = { ...metadata, ...(isTold && { src_backup_id: backup.id }) };
+  const recordsBackupId = volume.id !== backup.volume_id || 'src_backup_id' in metadata;
+  volume.metadata = { ...metadata, ...(recordsBackupId && { src_backup_id: backup.id }) };
   occupy(cloud, backup, 'restoring');
   occupy(cloud, volume, 'restoring-backup', 'available');
   return volume;
 }
 
-function restorable(cloud: Cloud, project: string, id: string): Backup {
-  const backup = found({ project, admin: false }, cloud.tables.backup.get(id), 'Backup', id);
+function requireRestorable(cloud: Cloud, project: string, id: string): Backup {
+  const backup = requireVisible({ project, admin: false }, cloud.tables.backup.get(id), 'Backup', id);
   return backup.status === 'available' ? backup : refuse(400, 'Invalid backup: Backup status must be available');
 }
 
 export function restoreToNew(cloud: Cloud, project: string, id: string, input: VolumeInput): Volume {
-  const backup = restorable(cloud, project, id);
+  const backup = requireRestorable(cloud, project, id);
   return restoreBackup(cloud, backup, createVolume(cloud, project, { size: backup.size, ...input }));
 }
 
 export function restoreOver(cloud: Cloud, project: string, id: string, volumeId: string): Volume {
-  const [backup, volume] = [restorable(cloud, project, id), volumeOf(cloud, project, volumeId)];
+  const [backup, volume] = [requireRestorable(cloud, project, id), requireVolume(cloud, project, volumeId)];
   if (volume.status !== 'available') refuse(400, 'Invalid volume: Volume to be restored to must be available');
   return restoreBackup(cloud, backup, volume);
 }

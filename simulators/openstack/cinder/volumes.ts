@@ -1,24 +1,24 @@
-import { found, refuse } from '../api.ts';
+import { refuse, requireVisible } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
-import { activeImage } from '../glance.ts';
+import { requireActiveImage } from '../glance.ts';
 import type { Input, Snapshot, Volume } from '../model.ts';
-import { deleteStored, storedRow } from '../storage.ts';
+import { createStoredRow, deleteStored } from '../storage.ts';
 
 const DELETABLE = ['available', 'error', 'error_restoring', 'error_extending', 'error_managing'];
 
-export function volumeOf(cloud: Cloud, project: string, id: string): Volume {
-  return found({ project, admin: false }, cloud.tables.volume.get(id), 'Volume', id);
+export function requireVolume(cloud: Cloud, project: string, id: string): Volume {
+  return requireVisible({ project, admin: false }, cloud.tables.volume.get(id), 'Volume', id);
 }
 
 export type VolumeInput = Input<Volume> & { imageRef?: string };
 
 export function createVolume(cloud: Cloud, project: string, input: VolumeInput): Volume {
   const source = input.snapshot_id ?? null;
-  if (source) found({ project, admin: false }, cloud.tables.snapshot.get(source), 'Snapshot', source);
-  const original = input.source_volid ? volumeOf(cloud, project, input.source_volid) : undefined;
-  const image = input.imageRef ? activeImage(cloud, input.imageRef) : undefined;
+  if (source) requireVisible({ project, admin: false }, cloud.tables.snapshot.get(source), 'Snapshot', source);
+  const original = input.source_volid ? requireVolume(cloud, project, input.source_volid) : undefined;
+  const image = input.imageRef ? requireActiveImage(cloud, input.imageRef) : undefined;
   const volume = {
-    ...storedRow(cloud, project, input),
+    ...createStoredRow(cloud, project, input),
     bootable: input.bootable ?? Boolean(image),
     snapshot_id: source,
     source_volid: original?.id ?? null,
@@ -31,10 +31,10 @@ export function createVolume(cloud: Cloud, project: string, input: VolumeInput):
 
 export function deleteVolume(cloud: Cloud, volume: Volume, { cascade = false, force = false } = {}): void {
   const snapshots = cloud.tables.snapshot.by('volume_id', volume.id);
-  const held = cascade
+  const isBlockedBySnapshots = cascade
     ? snapshots.some(({ status }) => !['available', 'error', 'deleting'].includes(status))
     : snapshots.length > 0;
-  if (held || volume.server_id || !(force || DELETABLE.includes(volume.status))) {
+  if (isBlockedBySnapshots || volume.server_id || !(force || DELETABLE.includes(volume.status))) {
     // Cinder gives one message for every cause.
     const rest =
       'must not be migrating, attached, belong to a group, have snapshots, awaiting a transfer, or be disassociated from snapshots after volume transfer';
@@ -46,8 +46,12 @@ export function deleteVolume(cloud: Cloud, volume: Volume, { cascade = false, fo
   });
 }
 
-export function sourceVolume(cloud: Cloud, project: string, input: { volume_id: string; force?: boolean }): Volume {
-  const volume = volumeOf(cloud, project, input.volume_id);
+export function requireSourceVolume(
+  cloud: Cloud,
+  project: string,
+  input: { volume_id: string; force?: boolean },
+): Volume {
+  const volume = requireVolume(cloud, project, input.volume_id);
   if (volume.status === 'available' || (volume.status === 'in-use' && input.force)) return volume;
   return refuse(
     400,
@@ -58,9 +62,9 @@ export function sourceVolume(cloud: Cloud, project: string, input: { volume_id: 
 export type SnapshotInput = Input<Snapshot, 'volume_id'> & { force?: boolean };
 
 export function createSnapshot(cloud: Cloud, project: string, input: SnapshotInput): Snapshot {
-  const { id, size } = sourceVolume(cloud, project, input);
+  const { id, size } = requireSourceVolume(cloud, project, input);
   return cloud.build(
-    cloud.tables.snapshot.add({ ...storedRow(cloud, project, input), size, volume_id: id }),
+    cloud.tables.snapshot.add({ ...createStoredRow(cloud, project, input), size, volume_id: id }),
     'available',
   );
 }

@@ -1,25 +1,25 @@
 import { json } from '../../shared/server.ts';
 import {
   type Api,
-  body,
+  buildVersionEntry,
   type Call,
-  found,
+  createRouteTable,
   NO_CONTENT,
+  parseBody,
   pick,
   refuse,
-  router,
+  requireVisible,
   selectFields,
-  versionEntry,
 } from '../api.ts';
 import type * as M from '../model.ts';
 import { neutronQuota } from '../quotas.ts';
-import { collectionRoutes, hasExtension, needExtension } from './collection.ts';
+import { createCollectionRoutes, hasExtension, needExtension } from './collection.ts';
 import * as addresses from './floating-ips.ts';
 import * as networks from './networks.ts';
 import type { PortInput } from './port-rows.ts';
 import * as ports from './ports.ts';
 import * as routers from './routers.ts';
-import { existing, revise } from './rows.ts';
+import { requireExisting, revise } from './rows.ts';
 import * as groups from './security-groups.ts';
 import * as trunks from './trunks.ts';
 
@@ -28,12 +28,12 @@ const EXTENSIONS = `allowed-address-pairs binding empty-string-filtering expose-
   project-id revision-if-match router security-group sorting standard-attr-description standard-attr-revisions
   standard-attr-tag standard-attr-timestamp subnet_allocation trunk trunk-details`.split(/\s+/);
 
-const extensionsOf = ({ cloud }: Call): { alias: string; name: string }[] =>
+const listExtensions = ({ cloud }: Call): { alias: string; name: string }[] =>
   EXTENSIONS.filter((alias) => hasExtension(cloud, alias)).map((alias) => ({ alias, name: alias }));
 
 const ownsNetwork = (call: Call, id: string): boolean => call.cloud.tables.network.get(id)?.project_id === call.project;
 
-const forwardingView = (row: M.PortForwarding): object =>
+const renderForwarding = (row: M.PortForwarding): object =>
   pick(
     row,
     'id',
@@ -45,44 +45,44 @@ const forwardingView = (row: M.PortForwarding): object =>
     'external_port',
   );
 
-function forwardingsOf(call: Call, id: string): M.PortForwarding[] {
+function listForwardings(call: Call, id: string): M.PortForwarding[] {
   needExtension(call.cloud, 'floating-ip-port-forwarding');
-  const address = found(call, call.cloud.tables.floatingIp.get(id), 'FloatingIP', id);
+  const address = requireVisible(call, call.cloud.tables.floatingIp.get(id), 'FloatingIP', id);
   return call.cloud.tables.portForwarding.by('floatingip_id', address.id);
 }
 
-const forwarding = (call: Call, address: string, id: string): M.PortForwarding =>
-  existing(
-    forwardingsOf(call, address).find((row) => row.id === id),
+const requireForwarding = (call: Call, address: string, id: string): M.PortForwarding =>
+  requireExisting(
+    listForwardings(call, address).find((row) => row.id === id),
     'PortForwarding',
     id,
   );
 
-function interfaceView(owner: M.Router, port: M.Port): object {
+function renderInterface(owner: M.Router, port: M.Port): object {
   const subnets = port.fixed_ips.map((address) => address.subnet_id);
   return { id: owner.id, port_id: port.id, network_id: port.network_id, subnet_id: subnets[0], subnet_ids: subnets };
 }
 
 function changeRoutes(call: Call, row: M.Router, view: () => object, add: boolean): object {
   needExtension(call.cloud, 'extraroute-atomic');
-  const { routes = [] } = body<Partial<M.Router>>(call, 'router');
-  routers.updateRouter(call.cloud, row, { routes: [...routers.routesWithout(row, routes), ...(add ? routes : [])] });
+  const { routes = [] } = parseBody<Partial<M.Router>>(call, 'router');
+  routers.updateRouter(call.cloud, row, { routes: [...routers.excludeRoutes(row, routes), ...(add ? routes : [])] });
   return { router: view() };
 }
 
-const route = router({
+const route = createRouteTable({
   'GET /v2.0': () => json(200, { resources: [] }),
   'GET /v2.0/quotas/*/details': neutronQuota,
-  'GET /v2.0/extensions': (call) => json(200, { extensions: extensionsOf(call) }),
+  'GET /v2.0/extensions': (call) => json(200, { extensions: listExtensions(call) }),
   'GET /v2.0/extensions/*': (call, alias) =>
     json(200, {
-      extension: existing(
-        extensionsOf(call).find((one) => one.alias === alias),
+      extension: requireExisting(
+        listExtensions(call).find((one) => one.alias === alias),
         'Extension',
         alias,
       ),
     }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/ports',
     key: 'port',
     title: 'Port',
@@ -103,7 +103,7 @@ const route = router({
     update: (cloud, row, input: PortInput) => ports.updatePort(cloud, row, input as Partial<M.Port>),
     remove: ports.deletePort,
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/networks',
     key: 'network',
     title: 'Network',
@@ -118,7 +118,7 @@ const route = router({
     create: networks.createNetwork,
     remove: networks.deleteNetwork,
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/subnets',
     key: 'subnet',
     title: 'Subnet',
@@ -128,7 +128,7 @@ const route = router({
     create: networks.createSubnet,
     remove: networks.deleteSubnet,
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/subnetpools',
     key: 'subnetpool',
     title: 'SubnetPool',
@@ -137,7 +137,7 @@ const route = router({
     create: networks.createSubnetPool,
     remove: networks.deleteSubnetPool,
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/trunks',
     key: 'trunk',
     title: 'Trunk',
@@ -150,16 +150,16 @@ const route = router({
     remove: trunks.deleteTrunk,
     actions: {
       add_subports(call, row, view) {
-        trunks.addSubports(call.cloud, row, body(call, 'sub_ports'));
+        trunks.addSubports(call.cloud, row, parseBody(call, 'sub_ports'));
         return view();
       },
       remove_subports(call, row, view) {
-        trunks.removeSubports(call.cloud, row, body(call, 'sub_ports'));
+        trunks.removeSubports(call.cloud, row, parseBody(call, 'sub_ports'));
         return view();
       },
     },
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/routers',
     key: 'router',
     title: 'Router',
@@ -171,13 +171,14 @@ const route = router({
     update: routers.updateRouter,
     remove: routers.deleteRouter,
     actions: {
-      add_router_interface: (call, row) => interfaceView(row, routers.addInterface(call.cloud, row, body(call))),
-      remove_router_interface: (call, row) => interfaceView(row, routers.removeInterface(call.cloud, row, body(call))),
+      add_router_interface: (call, row) => renderInterface(row, routers.addInterface(call.cloud, row, parseBody(call))),
+      remove_router_interface: (call, row) =>
+        renderInterface(row, routers.removeInterface(call.cloud, row, parseBody(call))),
       add_extraroutes: (call, row, view) => changeRoutes(call, row, view, true),
       remove_extraroutes: (call, row, view) => changeRoutes(call, row, view, false),
     },
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/floatingips',
     key: 'floatingip',
     title: 'FloatingIP',
@@ -190,7 +191,7 @@ const route = router({
       port_forwardings: ['floating-ip-port-forwarding', 'expose-port-forwarding-in-fip'].every((alias) =>
         hasExtension(cloud, alias),
       )
-        ? cloud.tables.portForwarding.by('floatingip_id', row.id).map(forwardingView)
+        ? cloud.tables.portForwarding.by('floatingip_id', row.id).map(renderForwarding)
         : undefined,
     }),
     create: addresses.createFloatingIp,
@@ -203,22 +204,22 @@ const route = router({
   }),
   'GET /v2.0/floatingips/*/port_forwardings': (call, id) =>
     json(200, {
-      port_forwardings: forwardingsOf(call, id).map((row) => selectFields(call.query, forwardingView(row))),
+      port_forwardings: listForwardings(call, id).map((row) => selectFields(call.query, renderForwarding(row))),
     }),
   'GET /v2.0/floatingips/*/port_forwardings/*': (call, address, id) =>
-    json(200, { port_forwarding: forwardingView(forwarding(call, address, id)) }),
+    json(200, { port_forwarding: renderForwarding(requireForwarding(call, address, id)) }),
   'POST /v2.0/floatingips/*/port_forwardings': (call, id) => {
-    const input = { ...body<addresses.ForwardingInput>(call, 'port_forwarding'), floatingip_id: id };
-    if (forwardingsOf(call, id).some((row) => row.external_port === input.external_port)) {
+    const input = { ...parseBody<addresses.ForwardingInput>(call, 'port_forwarding'), floatingip_id: id };
+    if (listForwardings(call, id).some((row) => row.external_port === input.external_port)) {
       refuse(400, 'Bad port_forwarding request: A duplicate port forwarding entry exists.', 'BadRequest');
     }
-    return json(201, { port_forwarding: forwardingView(addresses.createPortForwarding(call.cloud, input)) });
+    return json(201, { port_forwarding: renderForwarding(addresses.createPortForwarding(call.cloud, input)) });
   },
   'DELETE /v2.0/floatingips/*/port_forwardings/*': (call, address, id) => {
-    addresses.deletePortForwarding(call.cloud, forwarding(call, address, id));
+    addresses.deletePortForwarding(call.cloud, requireForwarding(call, address, id));
     return NO_CONTENT;
   },
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/security-groups',
     key: 'security_group',
     title: 'SecurityGroup',
@@ -233,7 +234,7 @@ const route = router({
     create: groups.createSecurityGroup,
     remove: groups.deleteSecurityGroup,
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     path: '/v2.0/security-group-rules',
     key: 'security_group_rule',
     title: 'SecurityGroupRule',
@@ -247,7 +248,8 @@ const route = router({
 });
 
 export const neutron: Api = {
-  open: (path, root) => (path === '' ? json(200, { versions: [versionEntry('v2.0', `${root}/v2.0/`)] }) : undefined),
+  open: (path, root) =>
+    path === '' ? json(200, { versions: [buildVersionEntry('v2.0', `${root}/v2.0/`)] }) : undefined,
   route,
   fault: ({ status, type, message }) => json(status, { NeutronError: { type, message, detail: '' } }),
 };

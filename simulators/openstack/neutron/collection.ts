@@ -1,29 +1,29 @@
 // The routes that every Neutron collection has: list, show, create, update, delete and tags.
 import { json, type SimReply } from '../../shared/server.ts';
 import {
-  body,
+  buildLink,
+  buildNextLinks,
   type Call,
   type Caller,
-  collates,
-  fieldFilter,
+  createFieldFilter,
+  createTagFilter,
+  equalsInDatabase,
   type Handler,
-  link,
-  listedIn,
-  nextLinks,
   NO_CONTENT,
   owns,
+  parseBody,
+  parseList,
+  parseWholeNumber,
   pick,
   refuse,
   selectFields,
   TAG_FILTERS,
-  tagFilter,
   take,
-  wholeNumber,
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { NeutronRow } from '../model.ts';
 import type { Table } from '../table.ts';
-import { existing, revise } from './rows.ts';
+import { requireExisting, revise } from './rows.ts';
 
 export interface Collection<T extends NeutronRow, In> {
   path: string;
@@ -57,9 +57,12 @@ export function needExtension(cloud: Cloud, alias: string | undefined): void {
   if (!hasExtension(cloud, alias)) refuse(404, 'The resource could not be found.', 'HTTPNotFound');
 }
 
-function fixedIpFilter(query: URLSearchParams): (row: object) => boolean {
+function createFixedIpFilter(query: URLSearchParams): (row: object) => boolean {
   if (!query.has('fixed_ips')) return () => true;
-  const matches = fieldFilter(new URLSearchParams(query.getAll('fixed_ips').join('&')), ['subnet_id', 'ip_address']);
+  const matches = createFieldFilter(new URLSearchParams(query.getAll('fixed_ips').join('&')), [
+    'subnet_id',
+    'ip_address',
+  ]);
   return (row) => (row as { fixed_ips?: object[] }).fixed_ips?.some(matches) ?? false;
 }
 
@@ -68,18 +71,18 @@ function cutByJoinedRows<T extends NeutronRow>(page: T[], anyTags: string[], lim
   let joined = 0;
   return page.filter((row) => {
     const fits = joined < limit;
-    joined += anyTags.filter((wanted) => row.tags.some((tag) => collates(tag, wanted))).length;
+    joined += anyTags.filter((wanted) => row.tags.some((tag) => equalsInDatabase(tag, wanted))).length;
     return fits;
   });
 }
 
-export function collectionRoutes<T extends NeutronRow, In extends object>(
+export function createCollectionRoutes<T extends NeutronRow, In extends object>(
   kind: Collection<T, In>,
 ): Record<string, Handler> {
   const { path, key } = kind;
   const taggable = key !== 'security_group_rule';
   const fields = [...COMMON_FILTERS, ...kind.filters];
-  const visible = (call: Call, row: T): boolean => owns(call, row) || (kind.shows?.(call, row) ?? false);
+  const isVisible = (call: Call, row: T): boolean => owns(call, row) || (kind.shows?.(call, row) ?? false);
 
   function view(call: Call, row: T): object {
     const times = { created_at: `${row.created_at}Z`, updated_at: `${row.updated_at}Z` };
@@ -90,10 +93,10 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
   function read(call: Call, id: string): T {
     needExtension(call.cloud, kind.extension);
     const row = kind.table(call.cloud).get(id);
-    return existing(row && visible(call, row) ? row : undefined, kind.title, id);
+    return requireExisting(row && isVisible(call, row) ? row : undefined, kind.title, id);
   }
 
-  function writable(call: Call, id: string): T {
+  function requireWritable(call: Call, id: string): T {
     const row = read(call, id);
     const ownsNetwork = key === 'port' && call.request.method === 'DELETE';
     if (!owns(call, row) && !ownsNetwork)
@@ -124,35 +127,39 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
     }
     for (const name of unknown) query.delete(name);
 
-    const limit = Math.min(wholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
+    const limit = Math.min(parseWholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
     const marker = query.get('marker');
     if (marker) read(call, marker);
-    const [byField, byTag, byAddress] = [fieldFilter(query, fields), tagFilter(query), fixedIpFilter(query)];
-    const wanted = (row: T): boolean => visible(call, row) && byField(row) && byTag(row.tags) && byAddress(row);
+    const [byField, byTag, byAddress] = [
+      createFieldFilter(query, fields),
+      createTagFilter(query),
+      createFixedIpFilter(query),
+    ];
+    const wanted = (row: T): boolean => isVisible(call, row) && byField(row) && byTag(row.tags) && byAddress(row);
     let page = take(kind.table(cloud).scan(marker, query), wanted, limit);
-    const anyTags = listedIn(query, 'tags-any');
+    const anyTags = parseList(query, 'tags-any');
     if (anyTags.length > 1 && key !== 'port') page = cutByJoinedRows(page, anyTags, limit);
-    const previous = link(call, 'previous', { ...(page[0] && { marker: page[0].id }), page_reverse: 'True' });
+    const previous = buildLink(call, 'previous', { ...(page[0] && { marker: page[0].id }), page_reverse: 'True' });
     return json(200, {
       [`${key}s`]: page.map((row) => selectFields(query, view(call, row))),
-      [`${key}s_links`]: [...nextLinks(call, page, limit), previous],
+      [`${key}s_links`]: [...buildNextLinks(call, page, limit), previous],
     });
   }
 
   function retag(call: Call, id: string, change: (tags: string[]) => string[]): string[] {
     needExtension(call.cloud, 'standard-attr-tag');
-    const row = writable(call, id);
+    const row = requireWritable(call, id);
     const tags = [...new Set(change(row.tags))];
-    const { longestTag } = call.cloud.settings;
-    const long = tags.find((tag) => tag.length > longestTag && !row.tags.includes(tag));
+    const { maxTagLength } = call.cloud.settings;
+    const long = tags.find((tag) => tag.length > maxTagLength && !row.tags.includes(tag));
     if (long)
-      refuse(400, `Invalid input for operation: '${long}' exceeds maximum length of ${longestTag}.`, 'InvalidInput');
+      refuse(400, `Invalid input for operation: '${long}' exceeds maximum length of ${maxTagLength}.`, 'InvalidInput');
     return revise(call.cloud, kind.table(call.cloud), row, { tags } as Partial<T>).tags;
   }
 
   const tagRoutes: Record<string, Handler> = {
     [`GET ${path}/*/tags`]: (call, id) => json(200, { tags: read(call, id).tags }),
-    [`PUT ${path}/*/tags`]: (call, id) => json(200, { tags: retag(call, id, () => body<string[]>(call, 'tags')) }),
+    [`PUT ${path}/*/tags`]: (call, id) => json(200, { tags: retag(call, id, () => parseBody<string[]>(call, 'tags')) }),
     [`PUT ${path}/*/tags/*`]: (call, id, tag) => {
       retag(call, id, (tags) => [...tags, tag]);
       return { status: 201 };
@@ -163,8 +170,8 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
     },
     [`DELETE ${path}/*/tags/*`]: (call, id, tag) => {
       retag(call, id, (tags) =>
-        tags.some((one) => collates(one, tag))
-          ? tags.filter((one) => !collates(one, tag))
+        tags.some((one) => equalsInDatabase(one, tag))
+          ? tags.filter((one) => !equalsInDatabase(one, tag))
           : refuse(404, `Tag ${tag} could not be found.`, 'TagNotFound'),
       );
       return NO_CONTENT;
@@ -174,7 +181,7 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
   const actionRoutes = Object.entries(kind.actions ?? {}).map(([name, act]): [string, Handler] => [
     `PUT ${path}/*/${name}`,
     (call, id) => {
-      const row = writable(call, id);
+      const row = requireWritable(call, id);
       return json(
         200,
         act(call, row, () => view(call, row)),
@@ -187,7 +194,7 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
     [`GET ${path}/*`]: (call, id) => json(200, { [key]: selectFields(call.query, view(call, read(call, id))) }),
     [`POST ${path}`]: (call) => {
       needExtension(call.cloud, kind.extension);
-      const input = body<In & Partial<NeutronRow>>(call, key);
+      const input = parseBody<In & Partial<NeutronRow>>(call, key);
       // Tags take a second request. A port's are dropped without a word.
       if (input.tags && key !== 'port') refuse(400, "Unrecognized attribute(s) 'tags'", 'HTTPBadRequest');
       const project = input.project_id ?? call.project;
@@ -196,7 +203,7 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
       return json(201, { [key]: view(call, kind.create(call.cloud, project, { ...input, tags: [] })) });
     },
     [`PUT ${path}/*`]: (call, id) => {
-      const [row, input] = [writable(call, id), body<In & Partial<NeutronRow>>(call, key)];
+      const [row, input] = [requireWritable(call, id), parseBody<In & Partial<NeutronRow>>(call, key)];
       if (input.tags) refuse(400, 'Cannot update read-only attribute tags', 'HTTPBadRequest');
       if ((input.description?.length ?? 0) > 255)
         refuse(400, 'Invalid input for description. Reason: it exceeds maximum length of 255.', 'HTTPBadRequest');
@@ -206,7 +213,7 @@ export function collectionRoutes<T extends NeutronRow, In extends object>(
       return json(200, { [key]: view(call, row) });
     },
     [`DELETE ${path}/*`]: (call, id) => {
-      kind.remove(call.cloud, writable(call, id), call);
+      kind.remove(call.cloud, requireWritable(call, id), call);
       return NO_CONTENT;
     },
     ...(taggable && tagRoutes),

@@ -2,16 +2,16 @@ import { refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { FloatingIp, Input, PortForwarding } from '../model.ts';
 import { addPort, isOnSubnet, ROUTER_INTERFACE } from './port-rows.ts';
-import { existing, neutronRow, revise } from './rows.ts';
+import { createNeutronRow, requireExisting, revise } from './rows.ts';
 
 type Binding = Pick<FloatingIp, 'port_id' | 'fixed_ip_address' | 'router_id'>;
 
 export type ForwardingInput = Input<PortForwarding, 'floatingip_id' | 'internal_port_id'>;
 
 /** An address reaches a port only through a router that joins the port's subnet to the external network. */
-function binding(cloud: Cloud, external: string, portId: string | null | undefined): Binding {
+function resolveBinding(cloud: Cloud, external: string, portId: string | null | undefined): Binding {
   if (!portId) return { port_id: null, fixed_ip_address: null, router_id: null };
-  const port = existing(cloud.tables.port.get(portId), 'Port', portId);
+  const port = requireExisting(cloud.tables.port.get(portId), 'Port', portId);
   for (const { subnet_id: subnet, ip_address: address } of port.fixed_ips) {
     for (const link of cloud.tables.port.by('network_id', port.network_id)) {
       if (!ROUTER_INTERFACE.test(link.device_owner) || !isOnSubnet(link, subnet)) continue;
@@ -46,11 +46,11 @@ export function createFloatingIp(
   input: Input<FloatingIp, 'floating_network_id'>,
 ): FloatingIp {
   const external = input.floating_network_id;
-  if (!existing(cloud.tables.network.get(external), 'Network', external)['router:external']) {
+  if (!requireExisting(cloud.tables.network.get(external), 'Network', external)['router:external']) {
     refuse(400, `Bad floatingip request: Network ${external} is not a valid external network.`, 'BadRequest');
   }
   checkUnbound(cloud, input.port_id);
-  const row = { ...neutronRow(cloud, project, input), ...binding(cloud, external, input.port_id) };
+  const row = { ...createNeutronRow(cloud, project, input), ...resolveBinding(cloud, external, input.port_id) };
   const port = addPort(cloud, '', { network_id: external, device_owner: 'network:floatingip', device_id: row.id });
   const address = port.fixed_ips[0]?.ip_address ?? '';
   return cloud.tables.floatingIp.add({ ...row, floating_network_id: external, floating_ip_address: address });
@@ -62,7 +62,12 @@ export function updateFloatingIp(cloud: Cloud, address: FloatingIp, input: Input
   if (input.port_id) checkNoForwarding(cloud, address);
   else if (cloud.tables.portForwarding.first('floatingip_id', address.id)) return address;
   checkUnbound(cloud, input.port_id, address);
-  return revise(cloud, cloud.tables.floatingIp, address, binding(cloud, address.floating_network_id, input.port_id));
+  return revise(
+    cloud,
+    cloud.tables.floatingIp,
+    address,
+    resolveBinding(cloud, address.floating_network_id, input.port_id),
+  );
 }
 
 export function deleteFloatingIp(cloud: Cloud, address: FloatingIp): void {
@@ -72,10 +77,10 @@ export function deleteFloatingIp(cloud: Cloud, address: FloatingIp): void {
 }
 
 export function createPortForwarding(cloud: Cloud, input: ForwardingInput): PortForwarding {
-  const address = existing(cloud.tables.floatingIp.get(input.floatingip_id), 'FloatingIP', input.floatingip_id);
+  const address = requireExisting(cloud.tables.floatingIp.get(input.floatingip_id), 'FloatingIP', input.floatingip_id);
   if (address.port_id)
     refuse(409, `Floating IP ${address.id} is already bound to a port.`, 'FloatingIPPortAlreadyAssociated');
-  const target = binding(cloud, address.floating_network_id, input.internal_port_id);
+  const target = resolveBinding(cloud, address.floating_network_id, input.internal_port_id);
   revise(cloud, cloud.tables.floatingIp, address, { router_id: target.router_id });
   return cloud.tables.portForwarding.add({
     ...cloud.row(address.project_id, input),
@@ -91,6 +96,6 @@ export function createPortForwarding(cloud: Cloud, input: ForwardingInput): Port
 export function deletePortForwarding(cloud: Cloud, forwarding: PortForwarding): void {
   const { floatingIp, portForwarding } = cloud.tables;
   portForwarding.delete(forwarding);
-  const address = existing(floatingIp.get(forwarding.floatingip_id), 'FloatingIP', forwarding.floatingip_id);
+  const address = requireExisting(floatingIp.get(forwarding.floatingip_id), 'FloatingIP', forwarding.floatingip_id);
   revise(cloud, floatingIp, address, portForwarding.first('floatingip_id', address.id) ? {} : { router_id: null });
 }

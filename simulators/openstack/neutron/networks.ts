@@ -2,17 +2,17 @@ import { refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Input, Network, Port, Subnet, SubnetPool } from '../model.ts';
 import { addPort, isOnSubnet } from './port-rows.ts';
-import { existing, neutronRow, nthAddress, revise } from './rows.ts';
-import { defaultGroup } from './security-groups.ts';
+import { createNeutronRow, offsetAddress, requireExisting, revise } from './rows.ts';
+import { ensureDefaultGroup } from './security-groups.ts';
 
 const METADATA_OWNER = 'network:distributed';
 
-const goesWithItsNetwork = (port: Port): boolean => ['network:dhcp', METADATA_OWNER].includes(port.device_owner);
+const isDeletedWithNetwork = (port: Port): boolean => ['network:dhcp', METADATA_OWNER].includes(port.device_owner);
 
 export function createNetwork(cloud: Cloud, project: string, input: Input<Network>): Network {
-  defaultGroup(cloud, project);
+  ensureDefaultGroup(cloud, project);
   const network = cloud.tables.network.add({
-    ...neutronRow(cloud, project, input),
+    ...createNeutronRow(cloud, project, input),
     shared: input.shared ?? false,
     'router:external': input['router:external'] ?? false,
   });
@@ -28,7 +28,7 @@ export function createNetwork(cloud: Cloud, project: string, input: Input<Networ
 export function deleteNetwork(cloud: Cloud, network: Network): void {
   const { port, subnet } = cloud.tables;
   const ports = port.by('network_id', network.id);
-  const users = ports.filter((one) => !goesWithItsNetwork(one)).map(({ id }) => id);
+  const users = ports.filter((one) => !isDeletedWithNetwork(one)).map(({ id }) => id);
   if (users.length) {
     const reason = `There are one or more ports still in use on the network, id for these ports is: ${users.join(',')}`;
     refuse(409, `Unable to complete operation on network ${network.id}. ${reason}.`, 'NetworkInUse');
@@ -39,16 +39,16 @@ export function deleteNetwork(cloud: Cloud, network: Network): void {
 }
 
 export function createSubnet(cloud: Cloud, project: string, input: Input<Subnet, 'network_id'>): Subnet {
-  const network = existing(cloud.tables.network.get(input.network_id), 'Network', input.network_id);
+  const network = requireExisting(cloud.tables.network.get(input.network_id), 'Network', input.network_id);
   if (input.subnetpool_id)
-    existing(cloud.tables.subnetPool.get(input.subnetpool_id), 'SubnetPool', input.subnetpool_id);
-  const cidr = input.cidr ?? `${nthAddress('10.0.0.0', cloud.count('cidr') * 4096)}/20`;
+    requireExisting(cloud.tables.subnetPool.get(input.subnetpool_id), 'SubnetPool', input.subnetpool_id);
+  const cidr = input.cidr ?? `${offsetAddress('10.0.0.0', cloud.count('cidr') * 4096)}/20`;
   const subnet = cloud.tables.subnet.add({
-    ...neutronRow(cloud, project, input),
+    ...createNeutronRow(cloud, project, input),
     network_id: network.id,
     cidr,
     ip_version: cidr.includes(':') ? 6 : 4,
-    gateway_ip: input.gateway_ip ?? nthAddress(cidr, 1),
+    gateway_ip: input.gateway_ip ?? offsetAddress(cidr, 1),
     enable_dhcp: input.enable_dhcp ?? true,
     subnetpool_id: input.subnetpool_id ?? null,
   });
@@ -59,7 +59,7 @@ export function createSubnet(cloud: Cloud, project: string, input: Input<Subnet,
 
 /** An agent gets a port on the subnet. OVN's one port on the network gets another address. */
 function serveDhcp(cloud: Cloud, { id, project_id: project }: Network, subnet: Subnet): void {
-  const fixed_ips = [{ subnet_id: subnet.id, ip_address: nthAddress(subnet.cidr, 2) }];
+  const fixed_ips = [{ subnet_id: subnet.id, ip_address: offsetAddress(subnet.cidr, 2) }];
   const port = cloud.tables.port.first('device_id', `ovnmeta-${id}`);
   if (port) revise(cloud, cloud.tables.port, port, { fixed_ips: [...port.fixed_ips, ...fixed_ips] });
   else addPort(cloud, project, { network_id: id, device_owner: 'network:dhcp', device_id: `dhcp-${id}`, fixed_ips });
@@ -68,7 +68,7 @@ function serveDhcp(cloud: Cloud, { id, project_id: project }: Network, subnet: S
 export function deleteSubnet(cloud: Cloud, subnet: Subnet): void {
   const { port, network } = cloud.tables;
   const ports = port.by('network_id', subnet.network_id).filter((one) => isOnSubnet(one, subnet.id));
-  if (!ports.every(goesWithItsNetwork)) {
+  if (!ports.every(isDeletedWithNetwork)) {
     const reason = 'One or more ports have an IP allocation from this subnet';
     refuse(409, `Unable to complete operation on subnet ${subnet.id}: ${reason}.`, 'SubnetInUse');
   }
@@ -78,12 +78,12 @@ export function deleteSubnet(cloud: Cloud, subnet: Subnet): void {
     else port.delete(one);
   }
   cloud.tables.subnet.delete(subnet);
-  revise(cloud, network, existing(network.get(subnet.network_id), 'Network', subnet.network_id));
+  revise(cloud, network, requireExisting(network.get(subnet.network_id), 'Network', subnet.network_id));
 }
 
 export function createSubnetPool(cloud: Cloud, project: string, input: Input<SubnetPool>): SubnetPool {
   return cloud.tables.subnetPool.add({
-    ...neutronRow(cloud, project, input),
+    ...createNeutronRow(cloud, project, input),
     prefixes: input.prefixes ?? ['10.0.0.0/8'],
   });
 }

@@ -1,7 +1,7 @@
 import { refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { FixedIp, Input, Port } from '../model.ts';
-import { existing, inCidr, neutronRow, nthAddress } from './rows.ts';
+import { createNeutronRow, isInCidr, offsetAddress, requireExisting } from './rows.ts';
 
 export type PortInput = Omit<Input<Port, 'network_id'>, 'fixed_ips'> & { fixed_ips?: Partial<FixedIp>[] };
 
@@ -12,7 +12,7 @@ const FIRST_FREE = 100;
 
 /** Stores a port, with an address of each family unless the input names its own. */
 export function addPort(cloud: Cloud, project: string, input: PortInput): Port {
-  const network = existing(cloud.tables.network.get(input.network_id), 'Network', input.network_id);
+  const network = requireExisting(cloud.tables.network.get(input.network_id), 'Network', input.network_id);
   const subnets = cloud.tables.subnet.by('network_id', network.id);
   const wanted: Partial<FixedIp>[] =
     input.fixed_ips ??
@@ -21,15 +21,15 @@ export function addPort(cloud: Cloud, project: string, input: PortInput): Port {
       .map(({ id }) => ({ subnet_id: id }));
   const allocate = ({ subnet_id: id, ip_address: address }: Partial<FixedIp>): FixedIp => {
     const subnet =
-      subnets.find((one) => (id ? one.id === id : inCidr(one.cidr, address ?? ''))) ??
+      subnets.find((one) => (id ? one.id === id : isInCidr(one.cidr, address ?? ''))) ??
       refuse(400, `Invalid input for operation: no such subnet on network ${network.id}.`, 'InvalidInput');
     return {
       subnet_id: subnet.id,
-      ip_address: address ?? nthAddress(subnet.cidr, FIRST_FREE + cloud.count(subnet.id)),
+      ip_address: address ?? offsetAddress(subnet.cidr, FIRST_FREE + cloud.count(subnet.id)),
     };
   };
   return cloud.tables.port.add({
-    ...neutronRow(cloud, project, input),
+    ...createNeutronRow(cloud, project, input),
     network_id: network.id,
     device_id: input.device_id ?? '',
     device_owner: input.device_owner ?? '',

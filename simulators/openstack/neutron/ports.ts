@@ -3,19 +3,19 @@ import type { Cloud } from '../cloud.ts';
 import type { FixedIp, Input, Port } from '../model.ts';
 import { deletePortForwarding, updateFloatingIp } from './floating-ips.ts';
 import { addPort, type PortInput } from './port-rows.ts';
-import { existing, revise } from './rows.ts';
-import { defaultGroup } from './security-groups.ts';
+import { requireExisting, revise } from './rows.ts';
+import { ensureDefaultGroup } from './security-groups.ts';
 
 const SERVICE_OWNER = /^network:(router_|ha_router_|floatingip)/;
 
 function checkGroups(cloud: Cloud, ids: readonly string[] = []): void {
-  for (const id of ids) existing(cloud.tables.securityGroup.get(id), 'SecurityGroup', id);
+  for (const id of ids) requireExisting(cloud.tables.securityGroup.get(id), 'SecurityGroup', id);
 }
 
 export function createPort(cloud: Cloud, project: string, input: PortInput): Port {
   checkGroups(cloud, input.security_groups);
   const trusted = input.device_owner?.startsWith('network:');
-  const groups = input.security_groups ?? (trusted ? [] : [defaultGroup(cloud, project).id]);
+  const groups = input.security_groups ?? (trusted ? [] : [ensureDefaultGroup(cloud, project).id]);
   return addPort(cloud, project, { ...input, security_groups: groups });
 }
 
@@ -58,6 +58,6 @@ export function bindPort(cloud: Cloud, port: Port, server: { id: string; zone: s
   });
 }
 
-export function firstAddress(port: Port): FixedIp {
+export function requireFirstAddress(port: Port): FixedIp {
   return port.fixed_ips[0] ?? refuse(400, `Port ${port.id} requires a FixedIP in order to be used.`, 'BadRequest');
 }

@@ -2,7 +2,7 @@ import { refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Input, Port, Route, Router } from '../model.ts';
 import { addPort, isOnSubnet, ROUTER_INTERFACE } from './port-rows.ts';
-import { existing, inCidr, neutronRow, revise } from './rows.ts';
+import { createNeutronRow, isInCidr, requireExisting, revise } from './rows.ts';
 
 export type RouterInput = Omit<Input<Router>, 'external_gateway_info'> & {
   external_gateway_info?: { network_id?: string } | null;
@@ -13,11 +13,13 @@ export interface InterfaceInput {
   port_id?: string;
 }
 
-const interfacesOf = (cloud: Cloud, router: Router): Port[] =>
+const listInterfaces = (cloud: Cloud, router: Router): Port[] =>
   cloud.tables.port.by('device_id', router.id).filter((port) => ROUTER_INTERFACE.test(port.device_owner));
 
 const reaches = (cloud: Cloud, port: Port, address: string): boolean =>
-  port.fixed_ips.some(({ subnet_id: id }) => inCidr(existing(cloud.tables.subnet.get(id), 'Subnet', id).cidr, address));
+  port.fixed_ips.some(({ subnet_id: id }) =>
+    isInCidr(requireExisting(cloud.tables.subnet.get(id), 'Subnet', id).cidr, address),
+  );
 
 function setGateway(cloud: Cloud, router: Router, external: string | undefined): void {
   if (external === router.external_gateway_info?.network_id) return;
@@ -39,7 +41,7 @@ function setGateway(cloud: Cloud, router: Router, external: string | undefined):
 }
 
 export function createRouter(cloud: Cloud, project: string, input: RouterInput): Router {
-  const router: Router = { ...neutronRow(cloud, project, input), external_gateway_info: null, routes: [] };
+  const router: Router = { ...createNeutronRow(cloud, project, input), external_gateway_info: null, routes: [] };
   setGateway(cloud, router, input.external_gateway_info?.network_id);
   return cloud.tables.router.add(router);
 }
@@ -54,26 +56,26 @@ export function updateRouter(cloud: Cloud, router: Router, input: RouterInput): 
   return revise(cloud, cloud.tables.router, router, { routes });
 }
 
-export function routesWithout(router: Router, routes: readonly Route[]): Route[] {
+export function excludeRoutes(router: Router, routes: readonly Route[]): Route[] {
   return router.routes.filter((a) => !routes.some((b) => a.destination === b.destination && a.nexthop === b.nexthop));
 }
 
 export function deleteRouter(cloud: Cloud, router: Router): void {
-  const ports = interfacesOf(cloud, router).map(({ id }) => id);
+  const ports = listInterfaces(cloud, router).map(({ id }) => id);
   if (ports.length) refuse(409, `Router ${router.id} still has ports ${ports.join(', ')}`, 'RouterInUse');
   setGateway(cloud, router, undefined);
   cloud.tables.router.delete(router);
 }
 
 export function addInterface(cloud: Cloud, router: Router, input: InterfaceInput): Port {
-  const marks = { device_id: router.id, device_owner: 'network:router_interface' };
+  const device = { device_id: router.id, device_owner: 'network:router_interface' };
   revise(cloud, cloud.tables.router, router);
   if (input.port_id) {
-    const port = existing(cloud.tables.port.get(input.port_id), 'Port', input.port_id);
+    const port = requireExisting(cloud.tables.port.get(input.port_id), 'Port', input.port_id);
     if (port.device_id) refuse(409, `Port ${port.id} already has an attached device ${port.device_id}.`, 'PortInUse');
-    return revise(cloud, cloud.tables.port, port, marks);
+    return revise(cloud, cloud.tables.port, port, device);
   }
-  const subnet = existing(cloud.tables.subnet.get(input.subnet_id), 'Subnet', input.subnet_id);
+  const subnet = requireExisting(cloud.tables.subnet.get(input.subnet_id), 'Subnet', input.subnet_id);
   const hasGateway = (port: Port): boolean => port.fixed_ips.some((one) => one.ip_address === subnet.gateway_ip);
   if (cloud.tables.port.by('network_id', subnet.network_id).some(hasGateway)) {
     refuse(
@@ -83,7 +85,7 @@ export function addInterface(cloud: Cloud, router: Router, input: InterfaceInput
     );
   }
   const address = { subnet_id: subnet.id, ip_address: subnet.gateway_ip };
-  return addPort(cloud, router.project_id, { network_id: subnet.network_id, fixed_ips: [address], ...marks });
+  return addPort(cloud, router.project_id, { network_id: subnet.network_id, fixed_ips: [address], ...device });
 }
 
 export function removeInterface(
@@ -94,7 +96,7 @@ export function removeInterface(
   const { floatingIp, portForwarding } = cloud.tables;
   if (!portId && !subnetId)
     refuse(400, 'Bad router request: Either subnet_id or port_id must be specified.', 'BadRequest');
-  const port = interfacesOf(cloud, router).find((one) =>
+  const port = listInterfaces(cloud, router).find((one) =>
     portId ? one.id === portId : isOnSubnet(one, subnetId ?? ''),
   );
   if (!port) {

@@ -1,10 +1,10 @@
 import { type Caller, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Input, SecurityGroup, SecurityGroupRule } from '../model.ts';
-import { existing, neutronRow, revise } from './rows.ts';
+import { createNeutronRow, requireExisting, revise } from './rows.ts';
 
 export function createSecurityGroup(cloud: Cloud, project: string, input: Input<SecurityGroup>): SecurityGroup {
-  const group = cloud.tables.securityGroup.add(neutronRow(cloud, project, input));
+  const group = cloud.tables.securityGroup.add(createNeutronRow(cloud, project, input));
   for (const ethertype of ['IPv4', 'IPv6']) {
     createRule(cloud, project, { security_group_id: group.id, direction: 'egress', ethertype });
   }
@@ -12,7 +12,7 @@ export function createSecurityGroup(cloud: Cloud, project: string, input: Input<
 }
 
 /** Neutron makes it the first time that a project needs it. */
-export function defaultGroup(cloud: Cloud, project: string): SecurityGroup {
+export function ensureDefaultGroup(cloud: Cloud, project: string): SecurityGroup {
   const known = cloud.tables.securityGroup.first('defaultOf', project);
   if (known) return known;
   const group = createSecurityGroup(cloud, project, { name: 'default', description: 'Default security group' });
@@ -41,11 +41,11 @@ export function createRule(
   input: Input<SecurityGroupRule, 'security_group_id'>,
 ): SecurityGroupRule {
   const { securityGroup: groups, securityGroupRule: rules } = cloud.tables;
-  const group = existing(groups.get(input.security_group_id), 'SecurityGroup', input.security_group_id);
-  if (input.remote_group_id) existing(groups.get(input.remote_group_id), 'SecurityGroup', input.remote_group_id);
+  const group = requireExisting(groups.get(input.security_group_id), 'SecurityGroup', input.security_group_id);
+  if (input.remote_group_id) requireExisting(groups.get(input.remote_group_id), 'SecurityGroup', input.remote_group_id);
   revise(cloud, groups, group);
   return rules.add({
-    ...neutronRow(cloud, project, input),
+    ...createNeutronRow(cloud, project, input),
     security_group_id: group.id,
     remote_group_id: input.remote_group_id ?? null,
     remote_ip_prefix: input.remote_ip_prefix ?? null,
@@ -60,5 +60,5 @@ export function createRule(
 export function deleteRule(cloud: Cloud, rule: SecurityGroupRule): void {
   const { securityGroup: groups, securityGroupRule: rules } = cloud.tables;
   rules.delete(rule);
-  revise(cloud, groups, existing(groups.get(rule.security_group_id), 'SecurityGroup', rule.security_group_id));
+  revise(cloud, groups, requireExisting(groups.get(rule.security_group_id), 'SecurityGroup', rule.security_group_id));
 }

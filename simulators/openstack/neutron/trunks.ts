@@ -1,17 +1,17 @@
 import { refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Input, Port, Subport, Trunk } from '../model.ts';
-import { existing, neutronRow, revise } from './rows.ts';
+import { createNeutronRow, requireExisting, revise } from './rows.ts';
 
 const isLockedByBinding = (cloud: Cloud, parent: Port | undefined): boolean =>
   cloud.settings.trunkRule === 'ovs' && Boolean(parent?.['binding:host_id']);
 
-function unusedPort(cloud: Cloud, id: string): Port {
+function requireUnusedPort(cloud: Cloud, id: string): Port {
   const { port, trunk } = cloud.tables;
   if (trunk.first('port_id', id) ?? trunk.first('subport', id)) {
     refuse(409, `Port ${id} is in use by another trunk.`, 'TrunkPortInUse');
   }
-  return existing(port.get(id), 'Port', id);
+  return requireExisting(port.get(id), 'Port', id);
 }
 
 function checkEnabled(trunk: Trunk): void {
@@ -19,17 +19,17 @@ function checkEnabled(trunk: Trunk): void {
 }
 
 /** OVN writes the trunk into its subports, and takes it out again when they leave. */
-function markSubports(cloud: Cloud, subports: readonly Pick<Subport, 'port_id'>[], trunk: Trunk | undefined): void {
+function setSubportOwner(cloud: Cloud, subports: readonly Pick<Subport, 'port_id'>[], trunk: Trunk | undefined): void {
   if (cloud.settings.trunkRule !== 'ovn') return;
   const device_id = trunk && cloud.settings.ovnRelease !== 'zed' ? trunk.id : '';
-  const marks = { device_owner: trunk ? 'trunk:subport' : '', device_id };
+  const device = { device_owner: trunk ? 'trunk:subport' : '', device_id };
   for (const { port_id: id } of subports) {
-    revise(cloud, cloud.tables.port, existing(cloud.tables.port.get(id), 'Port', id), marks);
+    revise(cloud, cloud.tables.port, requireExisting(cloud.tables.port.get(id), 'Port', id), device);
   }
 }
 
 export function createTrunk(cloud: Cloud, project: string, input: Input<Trunk, 'port_id'>): Trunk {
-  const parent = unusedPort(cloud, input.port_id);
+  const parent = requireUnusedPort(cloud, input.port_id);
   if (isLockedByBinding(cloud, parent)) {
     refuse(
       409,
@@ -38,14 +38,14 @@ export function createTrunk(cloud: Cloud, project: string, input: Input<Trunk, '
     );
   }
   const subports = input.sub_ports ?? [];
-  for (const subport of subports) unusedPort(cloud, subport.port_id);
+  for (const subport of subports) requireUnusedPort(cloud, subport.port_id);
   const trunk = cloud.tables.trunk.add({
-    ...neutronRow(cloud, project, input),
+    ...createNeutronRow(cloud, project, input),
     port_id: parent.id,
     sub_ports: subports,
     admin_state_up: input.admin_state_up ?? true,
   });
-  markSubports(cloud, subports, trunk);
+  setSubportOwner(cloud, subports, trunk);
   return trunk;
 }
 
@@ -54,14 +54,14 @@ export function deleteTrunk(cloud: Cloud, trunk: Trunk): void {
   if (isLockedByBinding(cloud, cloud.tables.port.get(trunk.port_id))) {
     refuse(409, `Trunk ${trunk.id} is currently in use.`, 'TrunkInUse');
   }
-  markSubports(cloud, trunk.sub_ports, undefined);
+  setSubportOwner(cloud, trunk.sub_ports, undefined);
   cloud.tables.trunk.delete(trunk);
 }
 
 export function addSubports(cloud: Cloud, trunk: Trunk, subports: Subport[]): Trunk {
   checkEnabled(trunk);
-  for (const subport of subports) unusedPort(cloud, subport.port_id);
-  markSubports(cloud, subports, trunk);
+  for (const subport of subports) requireUnusedPort(cloud, subport.port_id);
+  setSubportOwner(cloud, subports, trunk);
   return revise(cloud, cloud.tables.trunk, trunk, { sub_ports: [...trunk.sub_ports, ...subports] });
 }
 
@@ -73,7 +73,7 @@ export function removeSubports(cloud: Cloud, trunk: Trunk, subports: Pick<Subpor
       refuse(404, `SubPort ${id} could not be found on trunk ${trunk.id}.`, 'SubPortNotFound');
     }
   }
-  markSubports(cloud, subports, undefined);
+  setSubportOwner(cloud, subports, undefined);
   return revise(cloud, cloud.tables.trunk, trunk, {
     sub_ports: trunk.sub_ports.filter((one) => !leaving.has(one.port_id)),
   });

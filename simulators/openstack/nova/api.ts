@@ -2,60 +2,60 @@ import { json, type SimReply } from '../../shared/server.ts';
 import {
   ACCEPTED,
   type Api,
-  askedVersion,
-  body,
+  buildVersionEntry,
   type Call,
-  found,
-  microversion,
-  namedFault,
+  createRouteTable,
+  formatNamedFault,
+  negotiateMicroversion,
   NO_CONTENT,
+  parseBody,
   pick,
+  readRequestedVersion,
   refuse,
-  router,
-  versionEntry,
+  requireVisible,
 } from '../api.ts';
 import type { Server, ServerGroup } from '../model.ts';
 import { novaQuota } from '../quotas.ts';
-import { metadataRoutes } from '../storage.ts';
+import { createMetadataRoutes } from '../storage.ts';
 import { listServerGroups, listServers } from './listing.ts';
 import * as servers from './servers.ts';
-import { attachmentViews, groupView, serverView } from './views.ts';
+import { renderAttachments, renderGroup, renderServer } from './views.ts';
 
 const SETTLED = ['ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED'];
 
 function read(call: Call, id: string): Server {
-  const server = found(call, call.cloud.tables.server.get(id), 'Instance', id);
+  const server = requireVisible(call, call.cloud.tables.server.get(id), 'Instance', id);
   const showsPartly = call.request.method === 'GET' && call.minor >= 69;
   return server.cell_down && !showsPartly ? refuse(500, 'Unexpected API Error: the cell did not respond.') : server;
 }
 
 /** A lock does not hold an admin. */
-function unlocked(call: Call, id: string): Server {
+function requireUnlocked(call: Call, id: string): Server {
   const server = read(call, id);
   return server.locked_by && !call.admin ? refuse(409, `Instance ${id} is locked`) : server;
 }
 
-function settled(server: Server, action: string): Server {
+function requireSettled(server: Server, action: string): Server {
   if (SETTLED.includes(server.status)) return server;
   return refuse(409, `Cannot '${action}' instance ${server.id} while it is in vm_state ${server.status.toLowerCase()}`);
 }
 
-function forMetadata(call: Call, id: string): Server {
+function readForMetadata(call: Call, id: string): Server {
   if (call.request.method === 'GET') return read(call, id);
-  const server = settled(unlocked(call, id), 'update metadata');
+  const server = requireSettled(requireUnlocked(call, id), 'update metadata');
   if (server.task_state)
     refuse(409, `Cannot 'update metadata' instance ${id} while it is in task_state ${server.task_state}`);
   return server;
 }
 
-function forTags(call: Call, id: string): Server {
+function readForTags(call: Call, id: string): Server {
   if (call.minor < 26) refuse(404, 'The resource could not be found.');
-  return call.request.method === 'GET' ? read(call, id) : settled(read(call, id), 'update tag');
+  return call.request.method === 'GET' ? read(call, id) : requireSettled(read(call, id), 'update tag');
 }
 
 function act(call: Call, id: string): SimReply {
   const server = read(call, id);
-  const action = body<{ lock?: { locked_reason?: string } | null }>(call);
+  const action = parseBody<{ lock?: { locked_reason?: string } | null }>(call);
   if ('lock' in action) {
     server.locked_by ??= call.admin ? 'admin' : 'owner';
     server.locked_reason = action.lock?.locked_reason ?? null;
@@ -64,87 +64,87 @@ function act(call: Call, id: string): SimReply {
       refuse(403, "Policy doesn't allow os_compute_api:os-lock-server:unlock:unlock_override to be performed.");
     }
     Object.assign(server, { locked_by: null, locked_reason: null });
-  } else if ('forceDelete' in action) servers.deleteServer(call.cloud, unlocked(call, id), true);
-  else if ('os-stop' in action) settled(unlocked(call, id), 'stop').status = 'SHUTOFF';
+  } else if ('forceDelete' in action) servers.deleteServer(call.cloud, requireUnlocked(call, id), true);
+  else if ('os-stop' in action) requireSettled(requireUnlocked(call, id), 'stop').status = 'SHUTOFF';
   else if ('os-resetState' in action) {
     if (!call.admin) refuse(403, "Policy doesn't allow os_compute_api:os-admin-actions:reset_state to be performed.");
-    server.status = body<{ state: string }>(call, 'os-resetState').state.toUpperCase();
+    server.status = parseBody<{ state: string }>(call, 'os-resetState').state.toUpperCase();
   } else refuse(400, 'There is no such action.');
   return ACCEPTED;
 }
 
 const readGroup = (call: Call, id: string): ServerGroup =>
-  found(call, call.cloud.tables.serverGroup.get(id), 'Instance group', id);
+  requireVisible(call, call.cloud.tables.serverGroup.get(id), 'Instance group', id);
 
-const route = router({
+const route = createRouteTable({
   'GET /v2.1/servers': (call) =>
     listServers(call, ({ id, name, cell_down }) => (cell_down ? { id, status: 'UNKNOWN' } : { id, name })),
-  'GET /v2.1/servers/detail': (call) => listServers(call, (server) => serverView(call, server)),
+  'GET /v2.1/servers/detail': (call) => listServers(call, (server) => renderServer(call, server)),
   'GET /v2.1/servers/*': (call, id) => {
     const server = read(call, id);
     const groups = call.cloud.tables.serverGroup.get(server.group_id) ? [server.group_id] : [];
-    return json(200, { server: { ...serverView(call, server), ...(call.minor >= 71 && { server_groups: groups }) } });
+    return json(200, { server: { ...renderServer(call, server), ...(call.minor >= 71 && { server_groups: groups }) } });
   },
   'POST /v2.1/servers': (call) => {
-    const input = body<servers.ServerInput>(call, 'server');
+    const input = parseBody<servers.ServerInput>(call, 'server');
     if (input.tags && call.minor < 52) refuse(400, "Additional properties are not allowed ('tags' was unexpected)");
-    const group = body<{ 'os:scheduler_hints'?: { group?: string } }>(call)['os:scheduler_hints']?.group;
+    const group = parseBody<{ 'os:scheduler_hints'?: { group?: string } }>(call)['os:scheduler_hints']?.group;
     return json(202, { server: { id: servers.createServer(call.cloud, call.project, { ...input, group }).id } });
   },
   'DELETE /v2.1/servers/*': (call, id) => {
-    servers.deleteServer(call.cloud, unlocked(call, id), false);
+    servers.deleteServer(call.cloud, requireUnlocked(call, id), false);
     return NO_CONTENT;
   },
   'PUT /v2.1/servers/*': (call, id) => {
-    const changes = pick(body<Partial<Server>>(call, 'server'), 'name', 'description');
+    const changes = pick(parseBody<Partial<Server>>(call, 'server'), 'name', 'description');
     if ('description' in changes && call.minor < 19)
       refuse(400, "Additional properties are not allowed ('description' was unexpected)");
-    return json(200, { server: serverView(call, Object.assign(read(call, id), changes)) });
+    return json(200, { server: renderServer(call, Object.assign(read(call, id), changes)) });
   },
   'POST /v2.1/servers/*/action': act,
-  ...metadataRoutes('/v2.1/servers', forMetadata),
-  'GET /v2.1/servers/*/tags': (call, id) => json(200, { tags: forTags(call, id).tags }),
+  ...createMetadataRoutes('/v2.1/servers', readForMetadata),
+  'GET /v2.1/servers/*/tags': (call, id) => json(200, { tags: readForTags(call, id).tags }),
   'PUT /v2.1/servers/*/tags': (call, id) => {
-    const server = forTags(call, id);
-    server.tags = servers.checkTags(body(call, 'tags'));
+    const server = readForTags(call, id);
+    server.tags = servers.checkTags(parseBody(call, 'tags'));
     return json(200, { tags: server.tags });
   },
   'PUT /v2.1/servers/*/tags/*': (call, id, tag) => {
-    const server = forTags(call, id);
+    const server = readForTags(call, id);
     if (server.tags.includes(tag)) return NO_CONTENT;
     server.tags = servers.checkTags([...server.tags, tag]);
     return { status: 201 };
   },
   'DELETE /v2.1/servers/*/tags/*': (call, id, tag) => {
-    const server = forTags(call, id);
+    const server = readForTags(call, id);
     if (!server.tags.includes(tag)) refuse(404, `Instance ${id} has no tag '${tag}'`);
     server.tags = server.tags.filter((one) => one !== tag);
     return NO_CONTENT;
   },
   'GET /v2.1/servers/*/os-volume_attachments': (call, id) =>
-    json(200, { volumeAttachments: attachmentViews(call, read(call, id)) }),
+    json(200, { volumeAttachments: renderAttachments(call, read(call, id)) }),
   'POST /v2.1/servers/*/os-volume_attachments': (call, id) => {
-    const server = settled(unlocked(call, id), 'attach_volume');
-    const input = body<{ volumeId?: string; delete_on_termination?: boolean }>(call, 'volumeAttachment');
+    const server = requireSettled(requireUnlocked(call, id), 'attach_volume');
+    const input = parseBody<{ volumeId?: string; delete_on_termination?: boolean }>(call, 'volumeAttachment');
     servers.attachVolume(
       call.cloud,
       server,
-      servers.freeVolume(call.cloud, input.volumeId),
+      servers.requireFreeVolume(call.cloud, input.volumeId),
       input.delete_on_termination ?? false,
     );
-    return json(200, { volumeAttachment: attachmentViews(call, server).at(-1) });
+    return json(200, { volumeAttachment: renderAttachments(call, server).at(-1) });
   },
   'PUT /v2.1/servers/*/os-volume_attachments/*': (call, id, volume) => {
     if (call.minor < 85)
       refuse(403, "Policy doesn't allow os_compute_api:os-volumes-attachments:swap to be performed.");
     const attachment =
       read(call, id).volumes.find((one) => one.id === volume) ?? refuse(404, `Volume ${volume} is not attached.`);
-    const input = body<{ delete_on_termination?: boolean }>(call, 'volumeAttachment');
+    const input = parseBody<{ delete_on_termination?: boolean }>(call, 'volumeAttachment');
     attachment.delete_on_termination = input.delete_on_termination ?? attachment.delete_on_termination;
     return ACCEPTED;
   },
   'DELETE /v2.1/servers/*/os-volume_attachments/*': (call, id, volume) => {
-    servers.detachVolume(call.cloud, settled(unlocked(call, id), 'detach_volume'), volume);
+    servers.detachVolume(call.cloud, requireSettled(requireUnlocked(call, id), 'detach_volume'), volume);
     return ACCEPTED;
   },
   'GET /v2.1/servers/*/os-interface': (call, id) => {
@@ -153,7 +153,7 @@ const route = router({
     return json(200, { interfaceAttachments: views });
   },
   'DELETE /v2.1/servers/*/os-interface/*': (call, id, portId) => {
-    const server = settled(unlocked(call, id), 'detach_interface');
+    const server = requireSettled(requireUnlocked(call, id), 'detach_interface');
     const port = call.cloud.tables.port.get(portId);
     servers.releasePort(
       call.cloud,
@@ -163,10 +163,13 @@ const route = router({
     return ACCEPTED;
   },
   'GET /v2.1/os-server-groups': listServerGroups,
-  'GET /v2.1/os-server-groups/*': (call, id) => json(200, { server_group: groupView(call, readGroup(call, id)) }),
+  'GET /v2.1/os-server-groups/*': (call, id) => json(200, { server_group: renderGroup(call, readGroup(call, id)) }),
   'POST /v2.1/os-server-groups': (call) =>
     json(200, {
-      server_group: groupView(call, servers.createServerGroup(call.cloud, call.project, body(call, 'server_group'))),
+      server_group: renderGroup(
+        call,
+        servers.createServerGroup(call.cloud, call.project, parseBody(call, 'server_group')),
+      ),
     }),
   'DELETE /v2.1/os-server-groups/*': (call, id) => {
     call.cloud.tables.serverGroup.delete(readGroup(call, id));
@@ -193,14 +196,14 @@ const route = router({
 
 export const nova: Api = {
   open(path, root, { settings }) {
-    const version = versionEntry('v2.1', `${root}/v2.1/`, ['2.1', `2.${settings.novaMinor}`]);
-    const old = { ...versionEntry('v2.0', `${root}/v2/`, ['', '']), status: 'SUPPORTED' };
+    const version = buildVersionEntry('v2.1', `${root}/v2.1/`, ['2.1', `2.${settings.novaMinor}`]);
+    const old = { ...buildVersionEntry('v2.0', `${root}/v2/`, ['', '']), status: 'SUPPORTED' };
     if (path === '') return json(200, { versions: [old, version] });
     return path === '/v2.1' ? json(200, { version }) : undefined;
   },
   route(call, path) {
-    const asked = askedVersion(call, 'compute') ?? call.request.headers['x-openstack-nova-api-version'];
-    return route({ ...call, minor: microversion(asked, 2, 1, call.cloud.settings.novaMinor) }, path);
+    const asked = readRequestedVersion(call, 'compute') ?? call.request.headers['x-openstack-nova-api-version'];
+    return route({ ...call, minor: negotiateMicroversion(asked, 2, 1, call.cloud.settings.novaMinor) }, path);
   },
-  fault: namedFault,
+  fault: formatNamedFault,
 };

@@ -1,7 +1,16 @@
 import { json, type SimReply } from '../../shared/server.ts';
-import { type Call, isTrue, nextLinks, refuse, TAG_FILTERS, tagFilter, take, wholeNumber } from '../api.ts';
+import {
+  buildNextLinks,
+  type Call,
+  createTagFilter,
+  isTrue,
+  parseWholeNumber,
+  refuse,
+  TAG_FILTERS,
+  take,
+} from '../api.ts';
 import type { Server } from '../model.ts';
-import { groupView } from './views.ts';
+import { renderGroup } from './views.ts';
 
 const KNOWN =
   `limit marker sort_key sort_dir all_tenants project_id tenant_id name status metadata deleted changes-since
@@ -11,7 +20,7 @@ const KNOWN =
 const STATUSES = ['ACTIVE', 'BUILD', 'ERROR', 'SHUTOFF', 'PAUSED', 'SUSPENDED', 'SOFT_DELETED', 'DELETED'];
 
 /** An unanchored regular expression that ignores case. */
-function namePattern(source: string | null): RegExp | undefined {
+function parseNamePattern(source: string | null): RegExp | undefined {
   if (source === null) return undefined;
   try {
     if (source) return new RegExp(source, 'i');
@@ -36,8 +45,8 @@ export function listServers(call: Call, view: (server: Server) => object): SimRe
   if (minor >= 26 && TAG_FILTERS.some((name) => query.get(name) === ''))
     refuse(400, 'Invalid input for query parameters tags.');
 
-  const name = namePattern(query.get('name'));
-  const byTag = tagFilter(minor >= 26 ? query : new URLSearchParams());
+  const name = parseNamePattern(query.get('name'));
+  const byTag = createTagFilter(minor >= 26 ? query : new URLSearchParams());
   // Any filter or paging, even `limit`, makes Nova skip an unreachable cell without a word.
   const showsDownCells = minor >= 69 && [...query.keys()].every((key) => key === 'all_tenants');
   const wanted = (server: Server): boolean =>
@@ -48,9 +57,9 @@ export function listServers(call: Call, view: (server: Server) => object): SimRe
     server.image_id === (query.get('image') ?? server.image_id) &&
     (name?.test(server.name) ?? true) &&
     byTag(server.tags);
-  const limit = Math.min(wholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage);
+  const limit = Math.min(parseWholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage);
   const page = take(cloud.tables.server.scan(marker), wanted, limit);
-  const links = nextLinks(call, page, limit);
+  const links = buildNextLinks(call, page, limit);
   return json(200, { servers: page.map(view), ...(links.length && { servers_links: links }) });
 }
 
@@ -58,13 +67,13 @@ export function listServers(call: Call, view: (server: Server) => object): SimRe
 export function listServerGroups(call: Call): SimReply {
   const { cloud, query } = call;
   const everyProject = call.admin && query.has('all_projects');
-  const limit = Math.min(wholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
+  const limit = Math.min(parseWholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
   const groups = cloud.tables.serverGroup.scan();
   const page = take(
     groups,
     (group) => everyProject || group.project_id === call.project,
     limit,
-    wholeNumber(query, 'offset'),
+    parseWholeNumber(query, 'offset'),
   );
-  return json(200, { server_groups: page.map((group) => groupView(call, group)) });
+  return json(200, { server_groups: page.map((group) => renderGroup(call, group)) });
 }

@@ -2,7 +2,7 @@ import { Refusal, refuse } from '../api.ts';
 import { release, reserve } from '../cinder/attachments.ts';
 import { createVolume, deleteVolume } from '../cinder/volumes.ts';
 import type { Cloud } from '../cloud.ts';
-import { activeImage } from '../glance.ts';
+import { requireActiveImage } from '../glance.ts';
 import type { Input, Metadata, Port, Server, ServerGroup, Volume } from '../model.ts';
 import { bindPort, createPort, deletePort } from '../neutron/ports.ts';
 
@@ -36,12 +36,12 @@ export function checkTags(tags: readonly string[]): string[] {
   return bad === undefined ? [...new Set(tags)] : refuse(400, `Invalid input for field/attribute tags. Value: ${bad}.`);
 }
 
-function freePort(cloud: Cloud, id: string): Port {
+function requireFreePort(cloud: Cloud, id: string): Port {
   const port = cloud.tables.port.get(id) ?? refuse(400, `Port id ${id} could not be found.`);
   return port.device_id ? refuse(409, `Port ${id} is still in use.`) : port;
 }
 
-export function freeVolume(cloud: Cloud, id: string | undefined): Volume {
+export function requireFreeVolume(cloud: Cloud, id: string | undefined): Volume {
   const volume = cloud.tables.volume.get(id) ?? refuse(400, `Volume ${id} could not be found.`);
   return volume.status === 'available' ? volume : refuse(400, `Invalid volume: volume ${id} is ${volume.status}`);
 }
@@ -58,14 +58,14 @@ export function createServer(cloud: Cloud, project: string, input: ServerInput):
     refuse(400, `Instance group ${input.group} could not be found.`);
   const tags = checkTags(input.tags ?? []);
   const networks = Array.isArray(input.networks) ? input.networks : [];
-  const given = networks.flatMap(({ port }) => (port ? freePort(cloud, port) : []));
+  const given = networks.flatMap(({ port }) => (port ? requireFreePort(cloud, port) : []));
   const disks = (input.block_device_mapping_v2 ?? []).map((disk) => ({
     ...disk,
-    volume: (disk.source_type ?? 'volume') === 'volume' ? freeVolume(cloud, disk.uuid) : undefined,
+    volume: (disk.source_type ?? 'volume') === 'volume' ? requireFreeVolume(cloud, disk.uuid) : undefined,
   }));
   const root = disks.find((disk) => disk.boot_index === 0);
   const image = root ? (root.source_type === 'image' ? root.uuid : undefined) : input.imageRef;
-  const hasHost = findsHost(image ? activeImage(cloud, image).properties : (root?.volume?.image ?? {}));
+  const hasHost = findsHost(image ? requireActiveImage(cloud, image).properties : (root?.volume?.image ?? {}));
   const made = networks.flatMap(({ port, uuid = '' }) =>
     port || !hasHost ? [] : createPort(cloud, project, { network_id: uuid }),
   );
@@ -102,7 +102,7 @@ export function attachVolume(cloud: Cloud, server: Server, volume: Volume, dies:
   server.volumes.push({ id: volume.id, delete_on_termination: dies, device });
 }
 
-function letGo(cloud: Cloud, volumeId: string): Volume | undefined {
+function releaseVolume(cloud: Cloud, volumeId: string): Volume | undefined {
   const volume = cloud.tables.volume.get(volumeId);
   return volume && release(volume);
 }
@@ -112,7 +112,7 @@ export function detachVolume(cloud: Cloud, server: Server, volumeId: string): vo
     server.volumes.find(({ id }) => id === volumeId) ?? refuse(404, `Volume ${volumeId} is not attached.`);
   if (attachment.device === ROOT_DEVICE) refuse(400, 'Cannot detach a root device volume');
   server.volumes = server.volumes.filter((one) => one !== attachment);
-  letGo(cloud, volumeId);
+  releaseVolume(cloud, volumeId);
 }
 
 /** Nova only logs what Neutron or Cinder refuses during a delete. */
@@ -132,7 +132,7 @@ export function releasePort(cloud: Cloud, server: Server, port: Port): void {
 function reap(cloud: Cloud, server: Server): void {
   for (const port of cloud.tables.port.by('device_id', server.id)) releasePort(cloud, server, port);
   for (const { id, delete_on_termination: dies } of server.volumes) {
-    const volume = letGo(cloud, id);
+    const volume = releaseVolume(cloud, id);
     if (volume && dies) tolerate(() => deleteVolume(cloud, volume));
   }
   cloud.tables.server.delete(server);

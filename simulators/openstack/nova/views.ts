@@ -3,7 +3,7 @@ import type { Server, ServerGroup } from '../model.ts';
 
 const VM_STATES: Record<string, string> = { BUILD: 'building', SHUTOFF: 'stopped', SOFT_DELETED: 'soft-delete' };
 
-function addresses({ cloud }: Call, server: Server): Record<string, object[]> {
+function renderAddresses({ cloud }: Call, server: Server): Record<string, object[]> {
   const byNetwork: Record<string, object[]> = {};
   for (const port of cloud.tables.port.by('device_id', server.id)) {
     const list = (byNetwork[cloud.tables.network.get(port.network_id)?.name ?? ''] ??= []);
@@ -14,7 +14,7 @@ function addresses({ cloud }: Call, server: Server): Record<string, object[]> {
   return byNetwork;
 }
 
-export function serverView(call: Call, server: Server): object {
+export function renderServer(call: Call, server: Server): object {
   const { minor } = call;
   const { name: original_name, ...size } = call.cloud.settings.flavor;
   const known = { id: server.id, tenant_id: server.project_id, created: `${server.created_at}Z`, links: [] };
@@ -27,7 +27,7 @@ export function serverView(call: Call, server: Server): object {
     metadata: server.metadata,
     image: server.image_id && { id: server.image_id },
     flavor: minor >= 47 ? { original_name, ...size } : { id: '1' },
-    addresses: addresses(call, server),
+    addresses: renderAddresses(call, server),
     key_name: server.key_name,
     'OS-EXT-AZ:availability_zone': server.zone,
     'OS-EXT-STS:task_state': server.task_state,
@@ -42,7 +42,7 @@ export function serverView(call: Call, server: Server): object {
   };
 }
 
-export function groupView({ cloud, minor }: Call, group: ServerGroup): object {
+export function renderGroup({ cloud, minor }: Call, group: ServerGroup): object {
   return {
     id: group.id,
     name: group.name,
@@ -52,7 +52,7 @@ export function groupView({ cloud, minor }: Call, group: ServerGroup): object {
   };
 }
 
-export function attachmentViews({ minor }: Call, server: Server): { id: string }[] {
+export function renderAttachments({ minor }: Call, server: Server): { id: string }[] {
   return server.volumes.map(({ id, device, delete_on_termination }) => ({
     id,
     volumeId: id,

@@ -1,23 +1,23 @@
 import { json } from '../../shared/server.ts';
 import {
   type Api,
-  body,
+  buildNextLinks,
+  buildVersionEntry,
   type Call,
-  fieldFilter,
+  createFieldFilter,
+  createRouteTable,
+  createTagFilter,
   type Handler,
   isTrue,
-  nextLinks,
   NO_CONTENT,
   owns,
+  parseBody,
+  parseWholeNumber,
   pick,
   refuse,
-  router,
   selectFields,
   TAG_FILTERS,
-  tagFilter,
   take,
-  versionEntry,
-  wholeNumber,
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Member, Tagged } from '../model.ts';
@@ -29,7 +29,7 @@ interface Collection<T extends Tagged> {
   key: string;
   filters: string[];
   table(cloud: Cloud): Pick<Table<T>, 'get' | 'scan'>;
-  balancerOf(row: T): string;
+  readBalancerId(row: T): string;
   view(cloud: Cloud, row: T): object;
   create(call: Call): T;
   remove(call: Call, row: T): void;
@@ -37,22 +37,22 @@ interface Collection<T extends Tagged> {
 
 const NOT_FILTERS = ['limit', 'marker', 'fields', 'sort', 'sort_key', 'sort_dir', 'page_reverse', ...TAG_FILTERS];
 
-const ids = (rows: readonly { id: string }[]): object[] => rows.map(({ id }) => ({ id }));
+const toIdList = (rows: readonly { id: string }[]): object[] => rows.map(({ id }) => ({ id }));
 
-const pageLimit = ({ cloud, query }: Call): number =>
-  Math.min(wholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
+const readPageLimit = ({ cloud, query }: Call): number =>
+  Math.min(parseWholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
 
 /** Octavia does not hide another project's resource: it answers 403. */
-function allowed<T extends Tagged>(call: Call, row: T | undefined, id: string): T {
+function requireAccess<T extends Tagged>(call: Call, row: T | undefined, id: string): T {
   if (!row) refuse(404, `Resource ${id} not found.`);
   return owns(call, row) ? row : refuse(403, 'Policy does not allow this request to be performed.');
 }
 
-function collectionRoutes<T extends Tagged>(kind: Collection<T>): Record<string, Handler> {
+function createCollectionRoutes<T extends Tagged>(kind: Collection<T>): Record<string, Handler> {
   const { key } = kind;
   const path = `/lbaas/${key}s`;
   const fields = ['id', 'name', 'description', 'project_id', ...kind.filters];
-  const read = (call: Call, id: string): T => allowed(call, kind.table(call.cloud).get(id), id);
+  const read = (call: Call, id: string): T => requireAccess(call, kind.table(call.cloud).get(id), id);
   const view = ({ cloud, query }: Call, row: T): object =>
     selectFields(query, {
       provisioning_status: 'ACTIVE',
@@ -81,8 +81,8 @@ function collectionRoutes<T extends Tagged>(kind: Collection<T>): Record<string,
         refuse(500, "Illegal parameter data types varchar and row for operation '='");
       const marker = query.get('marker');
       if (marker && !kind.table(cloud).get(marker)) refuse(400, `Supplied pagination marker '${marker}' is not valid.`);
-      const limit = pageLimit(call);
-      const [byField, byTag] = [fieldFilter(query, fields), tagFilter(query)];
+      const limit = readPageLimit(call);
+      const [byField, byTag] = [createFieldFilter(query, fields), createTagFilter(query)];
       const page = take(
         kind.table(cloud).scan(marker, query),
         (row) => owns(call, row) && byField(row) && byTag(row.tags),
@@ -90,14 +90,17 @@ function collectionRoutes<T extends Tagged>(kind: Collection<T>): Record<string,
       );
       return json(200, {
         [`${key}s`]: page.map((row) => view(call, row)),
-        [`${key}s_links`]: nextLinks(call, page, limit),
+        [`${key}s_links`]: buildNextLinks(call, page, limit),
       });
     },
     [`GET ${path}/*`]: (call, id) => json(200, { [key]: view(call, read(call, id)) }),
     [`POST ${path}`]: (call) => json(201, { [key]: view(call, kind.create(call)) }),
     [`PUT ${path}/*`]: (call, id) => {
-      const [row, changes] = [read(call, id), pick(body<Partial<Tagged>>(call, key), 'name', 'description', 'tags')];
-      balancers.change(call.cloud, kind.balancerOf(row), () => Object.assign(row, changes));
+      const [row, changes] = [
+        read(call, id),
+        pick(parseBody<Partial<Tagged>>(call, key), 'name', 'description', 'tags'),
+      ];
+      balancers.change(call.cloud, kind.readBalancerId(row), () => Object.assign(row, changes));
       return json(200, { [key]: view(call, row) });
     },
     [`DELETE ${path}/*`]: (call, id) => {
@@ -107,81 +110,81 @@ function collectionRoutes<T extends Tagged>(kind: Collection<T>): Record<string,
   };
 }
 
-const route = router({
-  ...collectionRoutes({
+const route = createRouteTable({
+  ...createCollectionRoutes({
     key: 'loadbalancer',
     filters: ['provisioning_status', 'vip_port_id', 'vip_subnet_id', 'vip_network_id', 'vip_address'],
     table: (cloud) => cloud.tables.loadBalancer,
-    balancerOf: (row) => row.id,
+    readBalancerId: (row) => row.id,
     view: ({ tables }, row) => ({
       amphora_id: undefined,
-      listeners: ids(tables.listener.by('loadbalancer_id', row.id)),
-      pools: ids(tables.pool.by('loadbalancer_id', row.id)),
+      listeners: toIdList(tables.listener.by('loadbalancer_id', row.id)),
+      pools: toIdList(tables.pool.by('loadbalancer_id', row.id)),
     }),
-    create: (call) => balancers.createLoadBalancer(call.cloud, call.project, body(call, 'loadbalancer')),
+    create: (call) => balancers.createLoadBalancer(call.cloud, call.project, parseBody(call, 'loadbalancer')),
     remove: (call, row) => balancers.deleteLoadBalancer(call.cloud, row, isTrue(call.query.get('cascade'))),
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     key: 'listener',
     filters: ['loadbalancer_id', 'protocol', 'protocol_port'],
     table: (cloud) => cloud.tables.listener,
-    balancerOf: (row) => row.loadbalancer_id,
+    readBalancerId: (row) => row.loadbalancer_id,
     view: (_cloud, row) => ({
       loadbalancer_id: undefined,
       loadbalancers: [{ id: row.loadbalancer_id }],
       l7policies: [],
     }),
-    create: (call) => balancers.createListener(call.cloud, body(call, 'listener')),
+    create: (call) => balancers.createListener(call.cloud, parseBody(call, 'listener')),
     // Its pool stays.
     remove: ({ cloud }, row) => balancers.change(cloud, row.loadbalancer_id, () => cloud.tables.listener.delete(row)),
   }),
-  ...collectionRoutes({
+  ...createCollectionRoutes({
     key: 'pool',
     filters: ['loadbalancer_id', 'protocol'],
     table: (cloud) => cloud.tables.pool,
-    balancerOf: (row) => row.loadbalancer_id,
+    readBalancerId: (row) => row.loadbalancer_id,
     view: ({ tables }, row) => ({
       loadbalancer_id: undefined,
       loadbalancers: [{ id: row.loadbalancer_id }],
-      listeners: ids(
+      listeners: toIdList(
         tables.listener.by('loadbalancer_id', row.loadbalancer_id).filter((one) => one.default_pool_id === row.id),
       ),
-      members: ids(tables.member.by('pool_id', row.id)),
+      members: toIdList(tables.member.by('pool_id', row.id)),
       healthmonitor_id: row.healthmonitor_id ?? undefined,
     }),
-    create: (call) => balancers.createPool(call.cloud, body(call, 'pool')),
+    create: (call) => balancers.createPool(call.cloud, parseBody(call, 'pool')),
     remove: ({ cloud }, row) =>
       balancers.change(cloud, row.loadbalancer_id, (balancer) => balancers.dropPool(cloud, balancer, row)),
   }),
   'GET /lbaas/quotas/*': octaviaQuota,
   'GET /lbaas/pools/*/members': (call, id) => {
     const { cloud, query } = call;
-    const pool = allowed(call, cloud.tables.pool.get(id), id);
-    const limit = pageLimit(call);
+    const pool = requireAccess(call, cloud.tables.pool.get(id), id);
+    const limit = readPageLimit(call);
     const members = cloud.tables.member.scan(query.get('marker'), new URLSearchParams({ pool_id: pool.id }));
     const page = take(members, () => true, limit);
     return json(200, {
       members: page.map((row) => selectFields(query, { operating_status: 'NO_MONITOR', ...row, pool_id: undefined })),
-      members_links: nextLinks(call, page, limit),
+      members_links: buildNextLinks(call, page, limit),
     });
   },
   'POST /lbaas/healthmonitors': (call) => {
-    const { pool_id: id } = body<{ pool_id: string }>(call, 'healthmonitor');
-    const pool = allowed(call, call.cloud.tables.pool.get(id), id);
+    const { pool_id: id } = parseBody<{ pool_id: string }>(call, 'healthmonitor');
+    const pool = requireAccess(call, call.cloud.tables.pool.get(id), id);
     return json(201, { healthmonitor: { id: balancers.createMonitor(call.cloud, pool.id) } });
   },
   'POST /lbaas/pools/*/members': (call, id) => {
-    const pool = allowed(call, call.cloud.tables.pool.get(id), id);
+    const pool = requireAccess(call, call.cloud.tables.pool.get(id), id);
     return json(201, {
-      member: balancers.createMember(call.cloud, { ...body<Member>(call, 'member'), pool_id: pool.id }),
+      member: balancers.createMember(call.cloud, { ...parseBody<Member>(call, 'member'), pool_id: pool.id }),
     });
   },
 });
 
 export const octavia: Api = {
   open(path, root) {
-    const older = ['v2.0', 'v2.5'].map((id) => ({ ...versionEntry(id, `${root}/v2`), status: 'SUPPORTED' }));
-    return path === '' ? json(200, { versions: [...older, versionEntry('v2.26', `${root}/v2`)] }) : undefined;
+    const older = ['v2.0', 'v2.5'].map((id) => ({ ...buildVersionEntry(id, `${root}/v2`), status: 'SUPPORTED' }));
+    return path === '' ? json(200, { versions: [...older, buildVersionEntry('v2.26', `${root}/v2`)] }) : undefined;
   },
   route: (call, path) => route(call, /^\/v2(?:\.0)?(\/.*)$/.exec(path)?.[1] ?? ''),
   fault: ({ status, message }) => json(status, { faultcode: 'Client', faultstring: message, debuginfo: null }),

@@ -1,21 +1,21 @@
 import { refuse } from '../api.ts';
-import { secretAt } from '../barbican.ts';
+import { findSecretByRef } from '../barbican.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Input, Listener, LoadBalancer, Member, Pool, Tagged } from '../model.ts';
-import { deletePort, firstAddress } from '../neutron/ports.ts';
-import { dropPorts, networkOf, plug, syncMonitorPorts, vipPort } from './ports.ts';
+import { deletePort, requireFirstAddress } from '../neutron/ports.ts';
+import { dropPorts, plug, prepareVipPort, requireNetworkId, syncMonitorPorts } from './ports.ts';
 
 type MemberInput = Input<Member, 'address'>;
 type ListenerInput = Input<Listener> & { default_pool?: Input<Pool> & { members?: MemberInput[] } };
 export type BalancerInput = Input<LoadBalancer, 'vip_subnet_id'> & { listeners?: ListenerInput[] };
 export type PoolInput = Input<Pool> & { listener_id?: string };
 
-const taggedRow = (cloud: Cloud, project: string, input: Input<Tagged>): Tagged => ({
+const createTaggedRow = (cloud: Cloud, project: string, input: Input<Tagged>): Tagged => ({
   ...cloud.row(project, input),
   tags: [...(input.tags ?? [])],
 });
 
-function pend(cloud: Cloud, balancer: LoadBalancer, status: string): void {
+function setPending(cloud: Cloud, balancer: LoadBalancer, status: string): void {
   balancer.provisioning_status = status;
   balancer.updated_at = cloud.timestamp();
   cloud.later(cloud.settings.buildMs, () => {
@@ -29,7 +29,7 @@ export function change<T>(cloud: Cloud, balancerId: string | undefined, work: (b
   if (balancer.provisioning_status !== 'ACTIVE')
     refuse(409, `Load Balancer ${balancer.id} is immutable and cannot be updated.`);
   const result = work(balancer);
-  pend(cloud, balancer, 'PENDING_UPDATE');
+  setPending(cloud, balancer, 'PENDING_UPDATE');
   return result;
 }
 
@@ -38,14 +38,14 @@ export function createLoadBalancer(cloud: Cloud, project: string, input: Balance
   const reserved = given
     ? (cloud.tables.port.get(given) ?? refuse(400, `Validation failure: Port ${given} not found.`))
     : undefined;
-  const row = { ...taggedRow(cloud, project, input), provider, vip_subnet_id: subnet };
-  const vip = vipPort(cloud, row, reserved);
+  const row = { ...createTaggedRow(cloud, project, input), provider, vip_subnet_id: subnet };
+  const vip = prepareVipPort(cloud, row, reserved);
   const balancer = cloud.tables.loadBalancer.add({
     ...row,
     provisioning_status: 'PENDING_CREATE',
     vip_port_id: vip.id,
-    vip_network_id: networkOf(cloud, subnet),
-    vip_address: firstAddress(vip).ip_address,
+    vip_network_id: requireNetworkId(cloud, subnet),
+    vip_address: requireFirstAddress(vip).ip_address,
     amphora_id: cloud.uuid(),
   });
   const pairs = cloud.settings.vrrpAddressPairs ? [{ ip_address: balancer.vip_address }] : [];
@@ -56,33 +56,34 @@ export function createLoadBalancer(cloud: Cloud, project: string, input: Balance
     const pool = addPool(cloud, balancer, wanted, listener);
     for (const member of wanted.members ?? []) addMember(cloud, balancer, pool.id, member);
   }
-  pend(cloud, balancer, 'PENDING_CREATE');
+  setPending(cloud, balancer, 'PENDING_CREATE');
   return balancer;
 }
 
-function missingSecret(cloud: Cloud, refs: readonly (string | null)[]): string | null | undefined {
-  return refs.find((ref) => ref && !secretAt(cloud, ref));
+function findMissingSecret(cloud: Cloud, refs: readonly (string | null)[]): string | null | undefined {
+  return refs.find((ref) => ref && !findSecretByRef(cloud, ref));
 }
 
 function checkSecrets(cloud: Cloud, refs: readonly (string | null)[]): void {
-  const missing = missingSecret(cloud, refs);
+  const missing = findMissingSecret(cloud, refs);
   if (missing) refuse(400, `Could not retrieve certificate: ['${missing}']`);
 }
 
-function unsupported(what: string): never {
+function refuseUnsupported(what: string): never {
   return refuse(501, `Provider 'ovn' does not support a requested option: OVN provider does not support ${what}`);
 }
 
 function addListener(cloud: Cloud, balancer: LoadBalancer, input: Input<Listener>): Listener {
   const { protocol = 'TCP', default_tls_container_ref = null, sni_container_refs = [] } = input;
   checkSecrets(cloud, [default_tls_container_ref, ...sni_container_refs]);
-  if (balancer.provider === 'ovn' && !['TCP', 'UDP', 'SCTP'].includes(protocol)) unsupported(`${protocol} protocol`);
+  if (balancer.provider === 'ovn' && !['TCP', 'UDP', 'SCTP'].includes(protocol))
+    refuseUnsupported(`${protocol} protocol`);
   const taken = cloud.tables.listener.by('loadbalancer_id', balancer.id).map((listener) => listener.protocol_port);
   const port = input.protocol_port ?? Math.max(442, ...taken) + 1;
   if (taken.includes(port))
     refuse(409, `Another Listener on this Load Balancer is already using protocol_port ${port}`);
   return cloud.tables.listener.add({
-    ...taggedRow(cloud, balancer.project_id, input),
+    ...createTaggedRow(cloud, balancer.project_id, input),
     loadbalancer_id: balancer.id,
     protocol,
     protocol_port: port,
@@ -100,9 +101,9 @@ function addPool(cloud: Cloud, balancer: LoadBalancer, input: Input<Pool>, liste
   const isOvn = balancer.provider === 'ovn';
   const { lb_algorithm = isOvn ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN', tls_container_ref = null } = input;
   checkSecrets(cloud, [tls_container_ref]);
-  if (isOvn && lb_algorithm !== 'SOURCE_IP_PORT') unsupported(`${lb_algorithm} algorithm`);
+  if (isOvn && lb_algorithm !== 'SOURCE_IP_PORT') refuseUnsupported(`${lb_algorithm} algorithm`);
   const pool = cloud.tables.pool.add({
-    ...taggedRow(cloud, balancer.project_id, input),
+    ...createTaggedRow(cloud, balancer.project_id, input),
     loadbalancer_id: balancer.id,
     protocol: input.protocol ?? 'TCP',
     lb_algorithm,
@@ -123,7 +124,7 @@ export function createPool(cloud: Cloud, input: PoolInput): Pool {
 function addMember(cloud: Cloud, balancer: LoadBalancer, pool: string, input: MemberInput): Member {
   if (input.subnet_id) plug(cloud, balancer, input.subnet_id, 'member');
   const member = cloud.tables.member.add({
-    ...taggedRow(cloud, balancer.project_id, input),
+    ...createTaggedRow(cloud, balancer.project_id, input),
     pool_id: pool,
     address: input.address,
     protocol_port: input.protocol_port ?? 30_443,
@@ -183,7 +184,7 @@ export function deleteLoadBalancer(cloud: Cloud, balancer: LoadBalancer, cascade
   // Octavia's worker first reads the listeners' certificates, and dies of a missing one.
   const listeners = cloud.tables.listener.by('loadbalancer_id', id);
   if (
-    missingSecret(
+    findMissingSecret(
       cloud,
       listeners.flatMap((one) => [one.default_tls_container_ref, ...one.sni_container_refs]),
     )

@@ -10,39 +10,39 @@ type NewBalancer = Pick<LoadBalancer, 'id' | 'project_id' | 'provider' | 'vip_su
 
 const MONITOR_OWNER = 'ovn-lb-hm:distributed';
 
-export function networkOf(cloud: Cloud, subnetId: string): string {
+export function requireNetworkId(cloud: Cloud, subnetId: string): string {
   return (
     cloud.tables.subnet.get(subnetId)?.network_id ?? refuse(400, `Validation failure: Subnet ${subnetId} not found.`)
   );
 }
 
-const on = (cloud: Cloud, subnet: string): { network_id: string; fixed_ips: { subnet_id: string }[] } => ({
-  network_id: networkOf(cloud, subnet),
+const locateOnSubnet = (cloud: Cloud, subnet: string): { network_id: string; fixed_ips: { subnet_id: string }[] } => ({
+  network_id: requireNetworkId(cloud, subnet),
   fixed_ips: [{ subnet_id: subnet }],
 });
 
 /** A port that the user reserved keeps its name and owner. An amphora's group replaces the groups that it had. */
-export function vipPort(cloud: Cloud, balancer: NewBalancer, reserved: Port | undefined): Port {
+export function prepareVipPort(cloud: Cloud, balancer: NewBalancer, reserved: Port | undefined): Port {
   const { id, project_id: project } = balancer;
-  const place = on(cloud, balancer.vip_subnet_id);
+  const location = locateOnSubnet(cloud, balancer.vip_subnet_id);
   if (balancer.provider === 'ovn')
-    return reserved ?? createPort(cloud, project, { name: `ovn-lb-vip-${id}`, ...place });
+    return reserved ?? createPort(cloud, project, { name: `ovn-lb-vip-${id}`, ...location });
   const security_groups = [createSecurityGroup(cloud, SERVICE_PROJECT, { name: `lb-${id}` }).id];
   if (reserved) return updatePort(cloud, reserved, { security_groups });
   const device = { device_id: `lb-${id}`, device_owner: 'Octavia', admin_state_up: false };
-  return addPort(cloud, project, { name: `octavia-lb-${id}`, ...place, ...device, security_groups });
+  return addPort(cloud, project, { name: `octavia-lb-${id}`, ...location, ...device, security_groups });
 }
 
 /** The amphora's port on a network. It belongs to Octavia's project. */
 export function plug(cloud: Cloud, balancer: LoadBalancer, subnet: string, role: string, fields?: Partial<Port>): void {
-  const [amphora, place] = [balancer.amphora_id, on(cloud, subnet)];
+  const [amphora, place] = [balancer.amphora_id, locateOnSubnet(cloud, subnet)];
   if (balancer.provider === 'ovn') return;
   if (cloud.tables.port.by('device_id', amphora).some((port) => port.network_id === place.network_id)) return;
   const device = { device_id: amphora, device_owner: 'compute:nova' };
   addPort(cloud, SERVICE_PROJECT, { name: `octavia-lb-${role}-${amphora}`, ...place, ...device, ...fields });
 }
 
-function monitoredMembers({ tables }: Cloud): Member[] {
+function listMonitoredMembers({ tables }: Cloud): Member[] {
   return tables.pool
     .all()
     .filter((pool) => pool.healthmonitor_id && tables.loadBalancer.get(pool.loadbalancer_id)?.provider === 'ovn')
@@ -52,13 +52,18 @@ function monitoredMembers({ tables }: Cloud): Member[] {
 /** OVN has one port on each subnet with monitored members. Only `members`' subnets are looked at, so a leak stays. */
 export function syncMonitorPorts(cloud: Cloud, balancer: LoadBalancer, members: readonly Member[]): void {
   if (balancer.provider !== 'ovn' || cloud.settings.ovnRelease === 'zed') return;
-  const monitored = new Set(monitoredMembers(cloud).map((member) => member.subnet_id));
+  const monitored = new Set(listMonitoredMembers(cloud).map((member) => member.subnet_id));
   for (const subnet of members.flatMap((member) => member.subnet_id ?? [])) {
     const name = `ovn-lb-hm-${subnet}`;
     const port = cloud.tables.port.first('device_id', name);
     if (port && !monitored.has(subnet)) deletePort(cloud, port);
     if (!port && monitored.has(subnet))
-      addPort(cloud, balancer.project_id, { name, ...on(cloud, subnet), device_id: name, device_owner: MONITOR_OWNER });
+      addPort(cloud, balancer.project_id, {
+        name,
+        ...locateOnSubnet(cloud, subnet),
+        device_id: name,
+        device_owner: MONITOR_OWNER,
+      });
   }
 }
 

@@ -1,13 +1,13 @@
 // Puts the simulator's objects into a real API server, with definitions that take any fields.
 import type { KubeObject } from '../../../simulators/kubernetes/objects.ts';
-import { pluralOf } from '../../../simulators/kubernetes/server.ts';
+import { pluralise } from '../../../simulators/kubernetes/server.ts';
 import type { ApiServer } from './api-server.ts';
 
 const list = (items: object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
 const isCustom = ({ apiVersion }: KubeObject) => !['v1', 'apps/v1', 'networking.k8s.io/v1'].includes(apiVersion);
 
 function definitionOf({ apiVersion, kind, metadata }: KubeObject) {
-  const [[group, version], plural] = [apiVersion.split('/'), pluralOf(kind)];
+  const [[group, version], plural] = [apiVersion.split('/'), pluralise(kind)];
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',

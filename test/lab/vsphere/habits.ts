@@ -1,6 +1,6 @@
 import { element, leaf, reference, type Xml } from '../../../providers/vsphere/client/xml.ts';
 import type { SimReply } from '../../../simulators/shared/server.ts';
-import { Fault, soapReply } from '../../../simulators/vsphere/faults.ts';
+import { Fault, buildSoapReply } from '../../../simulators/vsphere/faults.ts';
 
 const property = (name: string, value: string) => element('propSet', leaf('name', name), value);
 
@@ -23,7 +23,7 @@ export class Habits {
     if (result === undefined) return undefined;
     const id = `task-cns-${this.#results.size}`;
     this.#results.set(id, result);
-    return soapReply(method, reference('returnval', { type: 'Task', id }));
+    return buildSoapReply(method, reference('returnval', { type: 'Task', id }));
   }
 
   /** The simulator has never heard of a task that was answered here, and leaves it out of a retrieval. */

@@ -1,7 +1,7 @@
 import { element, leaf, parseXml } from '../../../providers/vsphere/client/xml.ts';
 import { type Exchange, Front, type SimReply } from '../../../simulators/shared/server.ts';
 import { Pages } from '../../../simulators/vsphere/collector.ts';
-import { Fault, soapReply } from '../../../simulators/vsphere/faults.ts';
+import { Fault, buildSoapReply } from '../../../simulators/vsphere/faults.ts';
 import { classify, methodOf, type VCenterOptions } from '../../../simulators/vsphere/simulator.ts';
 import type { Admin } from './admin.ts';
 import type { Habits } from './habits.ts';
@@ -42,7 +42,7 @@ export class Proxy {
     const call = method ? parseXml(exchange.body).need(`Body.${method}`) : undefined;
     if (method === 'ContinueRetrievePropertiesEx') {
       if (!this.sessions.has(exchange.headers.cookie ?? '')) return new Fault('NotAuthenticated').reply();
-      return soapReply(method, this.#pages.next(call?.textAt('token') ?? ''));
+      return buildSoapReply(method, this.#pages.next(call?.textAt('token') ?? ''));
     }
     const own = call && this.sessions.has(exchange.headers.cookie ?? '') && this.#habits.answer(method, call);
     if (own) return own;
@@ -61,14 +61,14 @@ export class Proxy {
     if (call && method === 'RetrievePropertiesEx') {
       const objects = [...(reply.body.match(/<objects>.*?<\/objects>/gs) ?? []), ...this.#habits.tasksIn(call)];
       const shown = objects.flatMap((object) => this.#habits.show(object, exchange.headers.soapaction ?? ''));
-      return soapReply(method, this.#pages.first(shown));
+      return buildSoapReply(method, this.#pages.first(shown));
     }
     if (method !== 'CnsQueryVolume') return reply;
     const volumes = (reply.body.match(/<volumes>.*?<\/volumes>/gs) ?? []).sort();
     const offset = Number(call?.textAt('filter.cursor.offset') ?? 0);
     const page = volumes.slice(offset, offset + (this.#options.pageSize ?? 100));
     const cursor = element('cursor', leaf('offset', offset + page.length), leaf('totalRecords', volumes.length));
-    return soapReply(method, element('returnval', page, cursor));
+    return buildSoapReply(method, element('returnval', page, cursor));
   }
 
   async #tags(exchange: Exchange): Promise<SimReply> {

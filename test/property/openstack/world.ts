@@ -41,7 +41,7 @@ export const specs = fc.noBias(
     admin: fc.boolean(),
     /** For Cluster API: a name that only its controllers use, or the bare one on its ports. */
     alias: fc.constantFrom('none', 'none', 'controller', 'bare'),
-    longestTag: fc.constantFrom(255, 60),
+    maxTagLength: fc.constantFrom(255, 60),
     keepData: fc.nat(7).map((roll) => roll === 7),
     trunkRule: fc.constantFrom('ovn', 'ovs'),
     maxPage: fc.constantFrom(1000, 1000, 1000, 7),
@@ -53,12 +53,12 @@ type Spec = typeof specs extends fc.Arbitrary<infer Value> ? Value : never;
 
 export function build(spec: Spec): World {
   const deleteMs = spec.slow ? { server: 3000, loadBalancer: 4000, volume: 1500, snapshot: 900, share: 1200 } : {};
-  const { trunkRule, maxPage, longestTag } = spec;
+  const { trunkRule, maxPage, maxTagLength } = spec;
   const cloud = new SimulatedOpenStack({
     trunkRule,
     maxPage,
     deleteMs,
-    longestTag,
+    maxTagLength,
     zones: ['nova', 'az1'],
     swiftPage: 3,
     clonesHoldSnapshots: true,
@@ -95,7 +95,7 @@ export function build(spec: Spec): World {
   const heirs = truth.heirs.filter(({ heir }) => fate.goes.has(heir.id));
   // Only a refusal shows that this cloud wants the other order or a shorter tag, and many may be asked for at once.
   const trunks = trunkRule === 'ovs' ? spec.target.machines.filter(({ trunk }) => trunk !== 'none').length : 0;
-  const stamps = longestTag === 60 && cluster.startsWith(LONG_NAMESPACE) ? fate.goes.size : 0;
+  const stamps = maxTagLength === 60 && cluster.startsWith(LONG_NAMESPACE) ? fate.goes.size : 0;
   // A server in ERROR refuses the stamp as metadata, and takes it as a description.
   const failed = cloud.tables.server.all().filter(({ id, status }) => status === 'ERROR' && fate.goes.has(id)).length;
   return {

@@ -112,7 +112,7 @@ describe('choosing the cloud', () => {
         'secure.yaml': 'clouds: {ci: {auth: {password: "{b}", project_id: b}}}',
       },
     });
-    expect([url, login.endpointOf(['compute'])]).toEqual([urlOf('one'), 'https://compute.test/One/internal']);
+    expect([url, login.findEndpoint(['compute'])]).toEqual([urlOf('one'), 'https://compute.test/One/internal']);
     expect(auth).toMatchObject({
       identity: { password: { user: { name: 'me', password: '{b}' } } },
       scope: { project: { id: 'p1' } },
@@ -243,7 +243,7 @@ describe('the catalog', () => {
     [{ region_name: 'One' }, { env: { OS_REGION_NAME: 'One' }, settings: { region: 'Two' } }, 'Two/public'],
   ])('gives the region and interface of %j %j', async (entry, rest, path) => {
     const { login } = await withEntry(entry, {}, serving(two, rest));
-    expect(login.endpointOf(['compute'])).toBe(`https://compute.test/${path}`);
+    expect(login.findEndpoint(['compute'])).toBe(`https://compute.test/${path}`);
   });
 
   test('gives an override, then the first alias, and nothing for what the cloud lacks', async () => {
@@ -255,7 +255,7 @@ describe('the catalog', () => {
       ['image'],
       ['object-store'],
     ];
-    expect(asked.map((types) => login.endpointOf(types))).toEqual([
+    expect(asked.map((types) => login.findEndpoint(types))).toEqual([
       'https://mine.test/p1',
       'https://sharev2.test/One/public',
       undefined,
@@ -268,12 +268,12 @@ describe('the catalog', () => {
     const loginWith = async (region: string) =>
       (await withEntry({ region_name: 'GRA7', object_store_region_name: region }, {}, serving(catalog))).login;
     const login = await loginWith('GRA');
-    expect([login.endpointOf(['object-store']), login.endpointOf(['compute'])]).toEqual([
+    expect([login.findEndpoint(['object-store']), login.findEndpoint(['compute'])]).toEqual([
       'https://object-store.test/GRA/public',
       'https://compute.test/GRA7/public',
     ]);
     const misspelt = await loginWith('GRA7');
-    expect(() => misspelt.endpointOf(['object-store'])).toThrow(/object_store_region_name .* it has one in GRA, SBG/);
+    expect(() => misspelt.findEndpoint(['object-store'])).toThrow(/object_store_region_name .* it has one in GRA, SBG/);
   });
 
   test.each([
@@ -283,7 +283,7 @@ describe('the catalog', () => {
   ])("takes Swift in %j from the region itself, or else from the region's site", async (regions, url) => {
     const catalog = [...catalogOf(['GRA7', 'SBG5']), ...catalogOf(regions, ['object-store'])];
     const { login } = await withEntry({ region_name: 'GRA7' }, {}, serving(catalog));
-    expect(login.endpointOf(['object-store'])).toBe(url);
+    expect(login.findEndpoint(['object-store'])).toBe(url);
   });
 
   test('does not call a service absent that lacks the interface, or is listed twice', async () => {
@@ -293,8 +293,8 @@ describe('the catalog', () => {
       { type: 'share', endpoints: [endpoint('public', 'https://a.test'), endpoint('public', 'https://b.test')] },
     ];
     const { login } = await withEntry({}, {}, serving([...catalogOf(['One']), ...odd]));
-    expect(() => login.endpointOf(['image'])).toThrow(/no public endpoint for image \(it has internal\)/);
-    expect(() => login.endpointOf(['share'])).toThrow(/several share endpoints/);
+    expect(() => login.findEndpoint(['image'])).toThrow(/no public endpoint for image \(it has internal\)/);
+    expect(() => login.findEndpoint(['share'])).toThrow(/several share endpoints/);
   });
 
   test.each([

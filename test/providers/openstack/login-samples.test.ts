@@ -42,7 +42,7 @@ test.each([
 ])('the cloud %s logs in', async (choice, root, endpoint, identity, scope) => {
   const { url, auth, login, tls } = await logInTo(...choice.split(' '));
   expect([url, auth]).toEqual([`${root}/v3/auth/tokens`, { identity, scope }]);
-  expect(login.endpointOf(['compute'])).toBe(`https://compute.test/${endpoint}`);
+  expect(login.findEndpoint(['compute'])).toBe(`https://compute.test/${endpoint}`);
   expect(tls.insecure).toBe(choice === 'unverified');
 });
 

@@ -1,26 +1,26 @@
 // A volume can stay reserved for a server that has gone. Cinder then refuses to delete it.
 import { CloudError, quoteArgument } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
-import { isAtLeast } from '../../client/discovery.ts';
 import type { Attachment, Server } from '../../client/records.ts';
+import { isAtLeast } from '../../client/versions.ts';
 import type { Cloud, Scan } from '../../scan/context.ts';
 import { indexBy } from '../../scan/listings.ts';
 
 export const ATTACHED = /^(reserved|attaching|in-use|detaching)$/;
 
-const ATTACHMENTS = { path: '/attachments', key: 'attachments', across: { all_tenants: 1 } };
+const ATTACHMENTS = { path: '/attachments', key: 'attachments', allProjectsQuery: { all_tenants: 1 } };
 
-export const reservationsOf = indexBy('attachment', ({ volume_id }) => [volume_id]);
+export const findReservations = indexBy('attachment', ({ volume_id }) => [volume_id]);
 
 /** A volume's own record leaves out an attachment that was never completed, so only this shows whom it is reserved for. */
-export async function listReservations({ api, cloud, signal, listed }: Scan): Promise<Attachment[] | undefined> {
-  const isNeeded = (await listed('volume')).some(({ status }) => status === 'reserved');
+export async function listReservations({ api, cloud, signal, awaitListing }: Scan): Promise<Attachment[] | undefined> {
+  const isNeeded = (await awaitListing('volume')).some(({ status }) => status === 'reserved');
   if (!isNeeded || !isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return undefined;
-  return cloud.reach.atLeast<Attachment>(api, ATTACHMENTS, signal);
+  return cloud.lister.listIncludingOwn<Attachment>(api, ATTACHMENTS, signal);
 }
 
 /** Deletes a volume's attachments if every one is to a server that Nova does not know. */
-export async function dropDeadAttachments(
+export async function deleteStaleAttachments(
   api: Api,
   cloud: Cloud,
   { id, status }: { id: string; status?: string | null },
@@ -28,7 +28,7 @@ export async function dropDeadAttachments(
 ): Promise<boolean> {
   if (!isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return false;
   const listing = { ...ATTACHMENTS, query: { volume_id: id } };
-  const attachments = (await cloud.reach.atLeast<Attachment>(api, listing, signal)).filter(
+  const attachments = (await cloud.lister.listIncludingOwn<Attachment>(api, listing, signal)).filter(
     (one) => one.volume_id === id,
   );
   if (!attachments.length && status === 'reserved') {

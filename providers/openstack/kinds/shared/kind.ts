@@ -9,7 +9,7 @@ import type { Listings } from '../../scan/listings.ts';
 export type Listers = { [Name in Scope]?: (scan: Scan) => Promise<Records[Name][] | undefined> };
 
 /** For an entry in another resource, whose removal names that very entry. */
-export const NAMES_ITS_ENTRY = { isConditional: (): boolean => true };
+export const TARGETED_REMOVAL = { isConditional: (): boolean => true };
 
 /** A resource kind is one file: how to list it, what is known about it, and how to remove it. */
 export interface OpenStackKind<Data = unknown> {
@@ -20,7 +20,7 @@ export interface OpenStackKind<Data = unknown> {
   lists?: Listers;
   describe(listings: Listings): Resource<Data>[];
   /** See `Inventory.shares`. */
-  describeShares?(listings: Listings): Resource<Data>[];
+  describeServiceParts?(listings: Listings): Resource<Data>[];
   actions(api: Api, cloud: Cloud): Actions<Data>;
 }
 
@@ -29,7 +29,7 @@ type Id = string | null | undefined;
 const isSet = (id: Id): id is string => Boolean(id);
 
 /** Links from the resource that is being described to each of these. */
-export function linksTo(
+export function linkTo(
   relation: Relation,
   kind: string,
   ids: readonly Id[] | null | undefined,
@@ -39,7 +39,7 @@ export function linksTo(
 }
 
 /** Links from each of these to the resource with the key `to`. */
-export function linksFrom(
+export function linkFrom(
   kind: string,
   ids: readonly Id[],
   relation: Relation,
@@ -49,6 +49,6 @@ export function linksFrom(
   return ids.filter(isSet).map((id) => ({ relation, from: resourceKey(kind, id), to, ...more }));
 }
 
-export function needs(scopes: Partial<Record<Scope, unknown>>): string[] {
+export function requireListings(scopes: Partial<Record<Scope, unknown>>): string[] {
   return Object.keys(scopes).filter((scope) => scopes[scope as Scope]);
 }

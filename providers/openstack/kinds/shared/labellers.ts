@@ -2,16 +2,16 @@ import { type Labeller, labelsUnder } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 
 /** For Neutron and Glance, which add and remove single tags. */
-export function tagLabeller(api: Api, plural: string): Labeller {
-  const pathOf = (id: string, tag: string): string => path`/${plural}/${id}/tags/${tag}`;
+export function createTagLabeller(api: Api, plural: string): Labeller {
+  const buildPath = (id: string, tag: string): string => path`/${plural}/${id}/tags/${tag}`;
   const erase: Labeller['erase'] = async ({ id, labels }, key, { signal }) => {
-    for (const { label } of labelsUnder(labels, key)) await api.delete({ path: pathOf(id, label) }, signal);
+    for (const { label } of labelsUnder(labels, key)) await api.delete({ path: buildPath(id, label) }, signal);
   };
   return {
     erase,
     // The old tag stays until the new one is there.
     async write(resource, key, value, context): Promise<void> {
-      await api.call({ method: 'PUT', path: pathOf(resource.id, `${key}=${value}`) }, context.signal);
+      await api.call({ method: 'PUT', path: buildPath(resource.id, `${key}=${value}`) }, context.signal);
       await erase(
         { ...resource, labels: resource.labels?.filter((label) => label !== `${key}=${value}`) },
         key,
@@ -22,7 +22,7 @@ export function tagLabeller(api: Api, plural: string): Labeller {
 }
 
 /** Nova, Cinder and Manila merge what is posted with the keys that are there. */
-export function metadataLabeller(api: Api, plural: string): Labeller {
+export function createMetadataLabeller(api: Api, plural: string): Labeller {
   return {
     async write({ id }, key, value, { signal }): Promise<void> {
       const body = { metadata: { [key]: value } };
@@ -36,8 +36,8 @@ export function metadataLabeller(api: Api, plural: string): Labeller {
 }
 
 /** A person may have put the mark in its tags or in its metadata. */
-export function serverLabeller(api: Api): Labeller {
-  const [tags, metadata] = [tagLabeller(api, 'servers'), metadataLabeller(api, 'servers')];
+export function createServerLabeller(api: Api): Labeller {
+  const [tags, metadata] = [createTagLabeller(api, 'servers'), createMetadataLabeller(api, 'servers')];
   return {
     ...metadata,
     async erase(resource, key, context): Promise<void> {

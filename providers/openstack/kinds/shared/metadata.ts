@@ -2,13 +2,13 @@ import type { Marker } from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
 import type { Scope } from '../../client/records.ts';
 import { findRepairKey } from '../../marks/producers.ts';
-import { metadataLabeller } from './labellers.ts';
+import { createMetadataLabeller } from './labellers.ts';
 
 /** Undefined for a kind on which no producer requires a mark. */
-export function metadataMarker(api: Api, plural: string, kind: Scope): Marker | undefined {
+export function createMetadataMarker(api: Api, plural: string, kind: Scope): Marker | undefined {
   const key = findRepairKey(kind);
   if (key === undefined) return undefined;
-  const labeller = metadataLabeller(api, plural);
+  const labeller = createMetadataLabeller(api, plural);
   return {
     label: (cluster) => `${key}=${cluster}`,
     write: (resource, context) => labeller.write(resource, key, context.cluster, context),

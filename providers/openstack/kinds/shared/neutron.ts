@@ -14,13 +14,13 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path, type Query } from '../../client/api.ts';
-import { unlessMissing } from '../../client/errors.ts';
+import { ignoreNotFound } from '../../client/errors.ts';
 import { listByMarker, type Listing, PAGE_SIZE } from '../../client/paging.ts';
 import type { BaseRecord, Scope } from '../../client/records.ts';
-import { freshFacts } from '../../marks/facts.ts';
+import { readFreshFacts } from '../../marks/facts.ts';
 import { findRepairKey } from '../../marks/producers.ts';
 import type { Cloud, Scan } from '../../scan/context.ts';
-import { tagLabeller } from './labellers.ts';
+import { createTagLabeller } from './labellers.ts';
 
 export interface Collection {
   /** Left out for what is no kind of its own, such as a security group's rules. */
@@ -30,25 +30,25 @@ export interface Collection {
   key: string;
 }
 
-export interface Guard {
+export interface NeutronData {
   /** The revision to delete at. It is left out where an earlier step of ours will raise it, or it covers too little. */
   revision?: number;
   /** For a port: it counts against another project's quota. */
-  isGuest?: boolean;
+  isInOtherProject?: boolean;
 }
 
 /** More ids would make the URL too long for some proxies. */
-const IDS_IN_A_QUERY = 50;
+const MAX_IDS_PER_QUERY = 50;
 
 export function listAll<Item extends BaseRecord>(
   { api, signal }: Pick<Scan, 'api' | 'signal'>,
   collection: Collection,
   query?: Query,
 ): Promise<Item[]> {
-  return listByMarker<Item>(api, listingOf(collection, query), signal);
+  return listByMarker<Item>(api, toListing(collection, query), signal);
 }
 
-export function listingOf({ path, key }: Collection, query?: Query): Listing {
+export function toListing({ path, key }: Collection, query?: Query): Listing {
   return { path: `/${path}`, key: `${key}s`, query: { ...query, limit: PAGE_SIZE } };
 }
 
@@ -57,7 +57,7 @@ export function listOwn<Item extends BaseRecord>(
   collection: Collection,
   query?: Query,
 ): Promise<Item[]> {
-  return cloud.reach.own(api, listingOf(collection, query), signal);
+  return cloud.lister.listOwn(api, toListing(collection, query), signal);
 }
 
 /** For what an extension provides. A 404 is a gap unless `isAbsent` finds that the cloud really lacks it. */
@@ -75,12 +75,12 @@ export async function listExtension<Item extends BaseRecord>(
 }
 
 export async function lacksExtension({ api, signal }: Scan, alias: string): Promise<boolean> {
-  const extensionsIn = (json: unknown): unknown => isRecord(json) && json.extensions;
+  const extractExtensions = (json: unknown): unknown => isRecord(json) && json.extensions;
   const { json } = await api.call(
-    { path: '/extensions', expect: (reply) => Array.isArray(extensionsIn(reply)) },
+    { path: '/extensions', expect: (reply) => Array.isArray(extractExtensions(reply)) },
     signal,
   );
-  return !(extensionsIn(json) as unknown[]).some((extension) => isRecord(extension) && extension.alias === alias);
+  return !(extractExtensions(json) as unknown[]).some((extension) => isRecord(extension) && extension.alias === alias);
 }
 
 export function show<Item>(
@@ -92,7 +92,7 @@ export function show<Item>(
   return api.show<Item>(path`/${collection.path}/${id}`, collection.key, signal);
 }
 
-function ifRevision(revision: number | undefined): Record<string, string> {
+function buildRevisionHeader(revision: number | undefined): Record<string, string> {
   return revision === undefined ? {} : { 'if-match': `revision_number=${revision}` };
 }
 
@@ -106,14 +106,14 @@ export async function update(
 ): Promise<void> {
   const call = { method: 'PUT', path: path`/${collection.path}/${fresh.id}`, body: { [collection.key]: fields } };
   try {
-    await unlessMissing(api.call({ ...call, headers: ifRevision(fresh.revision_number) }, signal));
+    await ignoreNotFound(api.call({ ...call, headers: buildRevisionHeader(fresh.revision_number) }, signal));
   } catch (error) {
     throw hasStatus(error, 412) ? new CloudError('conflict', error.message) : error;
   }
 }
 
 /** Reads one item again. Those that are asked for together share one listing. */
-export function reader<Item extends BaseRecord>(
+export function createBatchReader<Item extends BaseRecord>(
   cloud: Cloud,
   collection: Collection,
 ): (id: string) => Promise<Item | undefined> {
@@ -125,40 +125,45 @@ export function reader<Item extends BaseRecord>(
     const shown = await Promise.all(unlisted.map((id) => show<Item>(api, collection, id, signal)));
     return new Map([...listed, ...shown].map((item) => [item?.id, item]));
   };
-  const batcher = new Batcher(read, signal, IDS_IN_A_QUERY);
+  const batcher = new Batcher(read, signal, MAX_IDS_PER_QUERY);
   return async (id) => (await batcher.ask(id)).get(id);
 }
 
-export function guardedFacts(kind: string, record: BaseRecord, claims: Claim[], links?: Link[]): FreshFacts<Guard> {
-  return { ...freshFacts(kind, record, claims, links), data: { revision: record.revision_number } };
+export function describeFreshWithRevision(
+  kind: string,
+  record: BaseRecord,
+  claims: Claim[],
+  links?: Link[],
+): FreshFacts<NeutronData> {
+  return { ...readFreshFacts(kind, record, claims, links), data: { revision: record.revision_number } };
 }
 
 /** Deletes at a known revision, which a change of its tags, description or binding raises. */
-export function neutronActions<Item extends BaseRecord>(
+export function createNeutronActions<Item extends BaseRecord>(
   cloud: Cloud,
   collection: Collection,
-  describe: (fresh: Item, request: RereadRequest) => FreshFacts<Guard>[] | Promise<FreshFacts<Guard>[]>,
-): Actions<Guard> & Required<Pick<Actions<Guard>, 'reread'>> {
+  describe: (fresh: Item, request: RereadRequest) => FreshFacts<NeutronData>[] | Promise<FreshFacts<NeutronData>[]>,
+): Actions<NeutronData> & Required<Pick<Actions<NeutronData>, 'reread'>> {
   const api = cloud.api('network');
-  const read = reader<Item>(cloud, collection);
+  const read = createBatchReader<Item>(cloud, collection);
   return {
     isConditional: ({ data }) => data.revision !== undefined,
-    async reread({ id }, request): Promise<FreshFacts<Guard>[]> {
+    async reread({ id }, request): Promise<FreshFacts<NeutronData>[]> {
       const fresh = await read(id);
       return fresh ? describe(fresh, request) : [];
     },
     async remove({ id, data }, { signal }): Promise<'gone'> {
-      await api.delete({ path: path`/${collection.path}/${id}`, headers: ifRevision(data.revision) }, signal);
+      await api.delete({ path: path`/${collection.path}/${id}`, headers: buildRevisionHeader(data.revision) }, signal);
       return 'gone';
     },
-    stamp: ({ id }, context) => stamp(api, collection, id, context),
-    mark: tagMarker(api, collection),
-    labeller: tagLabeller(api, collection.path),
+    stamp: ({ id }, context) => writeOwnershipTag(api, collection, id, context),
+    mark: createTagMarker(api, collection),
+    labeller: createTagLabeller(api, collection.path),
   };
 }
 
 /** Undefined for a kind on which no producer requires a tag. */
-export function tagMarker(api: Api, collection: Collection): Marker | undefined {
+export function createTagMarker(api: Api, collection: Collection): Marker | undefined {
   const key = collection.kind && findRepairKey(collection.kind);
   if (key === undefined) return undefined;
   const label = (cluster: string): string => `${key}=${cluster}`;
@@ -170,7 +175,7 @@ export function tagMarker(api: Api, collection: Collection): Marker | undefined 
   };
 }
 
-export async function stamp(
+export async function writeOwnershipTag(
   api: Api,
   collection: Collection,
   id: string,

@@ -1,7 +1,7 @@
 // What Octavia's kinds share.
 import { CloudError, hasStatus, type Progress } from 'cloudreap/plugin';
 import { type Api, type Call, path } from '../../client/api.ts';
-import { unlessMissing } from '../../client/errors.ts';
+import { ignoreNotFound } from '../../client/errors.ts';
 import type { LoadBalancer } from '../../client/records.ts';
 import { BUSY_PATIENCE_MS } from './polling.ts';
 
@@ -9,25 +9,25 @@ export function showLoadBalancer(api: Api, id: string, signal: AbortSignal): Pro
   return api.show<LoadBalancer>(path`/lbaas/loadbalancers/${id}`, 'loadbalancer', signal);
 }
 
-export function progressOf({ provisioning_status: status }: LoadBalancer): Progress {
+export function readProgress({ provisioning_status: status }: LoadBalancer): Progress {
   return status === 'DELETED' ? 'gone' : status === 'PENDING_DELETE' ? 'pending' : 'back';
 }
 
-export function busy(message: string): CloudError {
+export function createBusyError(message: string): CloudError {
   return new CloudError('conflict', message, { patienceMs: BUSY_PATIENCE_MS });
 }
 
 /** A load balancer takes no change, to itself or its parts, while it is in a `PENDING_` state. */
 export function checkSettled({ provisioning_status: status = '' }: LoadBalancer): void {
   if (status.startsWith('PENDING_'))
-    throw busy(`the load balancer stays in ${status}; if that lasts, the cloud's admin has to reset it`);
+    throw createBusyError(`the load balancer stays in ${status}; if that lasts, the cloud's admin has to reset it`);
 }
 
 /** False if the thing was gone already. */
-export async function change(api: Api, call: Call, signal: AbortSignal): Promise<boolean> {
+export async function sendChange(api: Api, call: Call, signal: AbortSignal): Promise<boolean> {
   try {
-    return (await unlessMissing(api.call(call, signal))) !== undefined;
+    return (await ignoreNotFound(api.call(call, signal))) !== undefined;
   } catch (error) {
-    throw hasStatus(error, 409) ? busy(error.message) : error;
+    throw hasStatus(error, 409) ? createBusyError(error.message) : error;
   }
 }

@@ -14,7 +14,7 @@ export interface Source<Item> {
   size: number;
   list(): Promise<Item[]>;
   show(id: string): Promise<Item | undefined>;
-  progressOf(item: Item): Progress;
+  readProgress(item: Item): Progress;
 }
 
 /** One listing polls for many, unless they are few in a large project. */
@@ -22,13 +22,13 @@ export async function pollMany<Item extends BaseRecord>(
   resources: readonly Resource[],
   source: Source<Item>,
 ): Promise<Map<string, Progress>> {
-  const listingPays = resources.length > 1 && source.size <= resources.length * ITEMS_PER_READ;
-  const items = listingPays ? await source.list() : await Promise.all(resources.map(({ id }) => source.show(id)));
+  const isListingCheaper = resources.length > 1 && source.size <= resources.length * ITEMS_PER_READ;
+  const items = isListingCheaper ? await source.list() : await Promise.all(resources.map(({ id }) => source.show(id)));
   const byId = new Map(items.map((item) => [item?.id, item]));
   return new Map(
     resources.map(({ key, id }) => {
       const item = byId.get(id);
-      return [key, item ? source.progressOf(item) : 'gone'];
+      return [key, item ? source.readProgress(item) : 'gone'];
     }),
   );
 }

@@ -11,15 +11,15 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
-import { isAtLeast } from '../../client/discovery.ts';
 import { PAGE_SIZE } from '../../client/paging.ts';
 import type { BaseRecord, Scope, Volume } from '../../client/records.ts';
+import { isAtLeast } from '../../client/versions.ts';
 import type { Cloud } from '../../scan/context.ts';
 import { findObstacle } from './obstacles.ts';
 import { BUSY_PATIENCE_MS, FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './polling.ts';
 
 const DELETABLE = /^(available|error|error_(restoring|extending|managing)|inactive)$/;
-const PASSING =
+const TRANSITIONAL =
   /^(creating|downloading|uploading|detaching|extending|retyping|backing-up|restoring|restoring-backup|creating_from_snapshot)$/;
 
 export interface Store {
@@ -41,7 +41,7 @@ export async function listStored<Item extends BaseRecord>(
   const listing = { path: `/${plural}/detail`, key: plural, ...paging };
   const hasBin = recycleBinSince && isAtLeast((await api.endpoint(signal)).microversion, recycleBinSince);
   const listings = hasBin ? [listing, { ...listing, query: { is_soft_deleted: 'true' } }] : [listing];
-  const lists = await Promise.all(listings.map((one) => cloud.reach.own<Item>(api, one, signal)));
+  const lists = await Promise.all(listings.map((one) => cloud.lister.listOwn<Item>(api, one, signal)));
   return [...new Map(lists.flat().map((item) => [item.id, item])).values()].filter((item) => !isDeferred(item));
 }
 
@@ -53,21 +53,21 @@ function isDeferred({ status }: BaseRecord): boolean {
   return status === 'deferred_deleting' || status === 'error_deferred_deleting';
 }
 
-export function useOf({ status }: BaseRecord): string | undefined {
+export function describeUse({ status }: BaseRecord): string | undefined {
   return DELETABLE.test(status ?? '') ? undefined : `has the status ${status}`;
 }
 
 /** With `--extra-create-metadata`, the provisioner names the PersistentVolume and the claim. */
-export function claimPurpose(record: BaseRecord): Purpose {
+export function describePersistentVolume(record: BaseRecord): Purpose {
   const [volume, namespace, claim] = ['pv/name', 'pvc/namespace', 'pvc/name'].map((key) => {
     const value = record.metadata?.[`csi.storage.k8s.io/${key}`];
     return typeof value === 'string' ? value : undefined;
   });
   const objects = namespace && claim ? [`persistentvolumeclaim ${namespace}/${claim}`] : undefined;
-  return { type: 'data', names: volume ? [volume] : undefined, objects, inUse: useOf(record) };
+  return { type: 'data', names: volume ? [volume] : undefined, objects, inUse: describeUse(record) };
 }
 
-function progressOf({ status }: BaseRecord): Progress {
+function readProgress({ status }: BaseRecord): Progress {
   if (status === 'deleted') return 'gone';
   if (status === 'deleting') return 'pending';
   return status === 'error_deleting'
@@ -76,8 +76,8 @@ function progressOf({ status }: BaseRecord): Progress {
 }
 
 /** Undefined if it can be deleted now. */
-function standing(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
-  const progress = fresh ? progressOf(fresh) : 'gone';
+function checkDeletable(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
+  const progress = fresh ? readProgress(fresh) : 'gone';
   if (typeof progress === 'object') throw new CloudError('fatal', progress.stuck, { remedy: progress.remedy });
   if (progress !== 'back') return progress === 'gone' ? 'gone' : 'accepted';
   const status = fresh?.status ?? 'unknown';
@@ -86,7 +86,7 @@ function standing(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
   if (/^awaiting[-_]transfer$/.test(status))
     throw new CloudError('fatal', 'it is offered to another project', { remedy: 'cancel its transfer request' });
   throw new CloudError('conflict', `its status is ${status}${servers}`, {
-    patienceMs: PASSING.test(status) ? BUSY_PATIENCE_MS : undefined,
+    patienceMs: TRANSITIONAL.test(status) ? BUSY_PATIENCE_MS : undefined,
   });
 }
 
@@ -95,7 +95,7 @@ export interface LastRead {
   fresh?: Volume;
 }
 
-interface Particulars<Item, Data> {
+interface StorageHooks<Item, Data> {
   describe(fresh: Item, signal: AbortSignal): FreshFacts<never> | Promise<FreshFacts<never>>;
   /** Ends a state in which it cannot be deleted, if that is safe. True if it changed something. */
   release?(fresh: Volume, data: Data, signal: AbortSignal): Promise<boolean>;
@@ -111,11 +111,11 @@ export async function showStored<Item extends BaseRecord>(
   return item && isDeferred(item) ? undefined : item;
 }
 
-export function storedActions<Item extends BaseRecord, Data extends LastRead = LastRead>(
+export function createStorageActions<Item extends BaseRecord, Data extends LastRead = LastRead>(
   api: Api,
   cloud: Cloud,
   store: Store,
-  particulars: Particulars<Item, Data>,
+  particulars: StorageHooks<Item, Data>,
 ): Actions<Data> {
   const show = (id: string, signal: AbortSignal): Promise<Item | undefined> => showStored(api, store, id, signal);
 
@@ -126,14 +126,14 @@ export function storedActions<Item extends BaseRecord, Data extends LastRead = L
 
   async function remove({ id, data }: Resource<Data>, { signal }: StepContext): Promise<'gone' | 'accepted'> {
     const isReleased = data.fresh && (await particulars.release?.(data.fresh, data, signal));
-    const known = standing(isReleased ? await show(id, signal) : data.fresh);
+    const known = checkDeletable(isReleased ? await show(id, signal) : data.fresh);
     if (known) return known;
     try {
       return (await api.delete({ path: path`/${store.plural}/${id}` }, signal)) ? 'accepted' : 'gone';
     } catch (error) {
       if (!hasStatus(error, 400, 403, 409)) throw error;
       const fresh = await show(id, signal);
-      const answer = standing(fresh);
+      const answer = checkDeletable(fresh);
       if (answer) return answer;
       const obstacle = fresh && findObstacle(fresh);
       if (obstacle) throw obstacle;
@@ -150,10 +150,10 @@ export function storedActions<Item extends BaseRecord, Data extends LastRead = L
     settleMs: ({ status }) => (status === 'deleting' ? FOUND_DELETING_MS : OWN_DELETION_MS),
     poll: (resources, signal) =>
       pollMany(resources, {
-        size: cloud.sizeOf(store.scope),
+        size: cloud.countRecords(store.scope),
         list: () => listStored(api, cloud, store, signal),
         show: (id) => show(id, signal),
-        progressOf,
+        readProgress,
       }),
   };
 }

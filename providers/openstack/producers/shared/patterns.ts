@@ -3,25 +3,25 @@ import { type Claim, claimsByName, type NameKind } from 'cloudreap/plugin';
 import type { BaseRecord } from '../../client/records.ts';
 import type { Hint } from '../producer.ts';
 
-export function mark(cluster: string | undefined, evidence: string, nameKind: NameKind = 'id'): Claim[] {
+export function claimOwnership(cluster: string | undefined, evidence: string, nameKind: NameKind = 'id'): Claim[] {
   return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, nameKind }];
 }
 
 /** The first group of `pattern` is the cluster. */
 export function matchDescription(description: string, pattern: RegExp, nameKind?: NameKind): Claim[] {
   const cluster = pattern.exec(description)?.[1];
-  return cluster === undefined ? [] : mark(cluster, `description "${description}"`, nameKind);
+  return cluster === undefined ? [] : claimOwnership(cluster, `description "${description}"`, nameKind);
 }
 
 /** For a description that is a list of tags, joined by commas. The first group of `tag` is the cluster's id. */
 export function matchTagsInDescription(description: string, tag: RegExp): Claim[] {
   if (/\s/.test(description)) return [];
-  return description.split(',').flatMap((part) => mark(tag.exec(part)?.[1], `description "${description}"`));
+  return description.split(',').flatMap((part) => claimOwnership(tag.exec(part)?.[1], `description "${description}"`));
 }
 
 export function matchMetadata({ metadata }: BaseRecord, key: string, nameKind?: NameKind): Claim[] {
   const value = metadata?.[key];
-  return typeof value === 'string' ? mark(value, `metadata ${key}=${value}`, nameKind) : [];
+  return typeof value === 'string' ? claimOwnership(value, `metadata ${key}=${value}`, nameKind) : [];
 }
 
 /** One claim for each way to read the name as `<cluster>-<rest>`. */

@@ -7,16 +7,16 @@ import {
   type Resource,
   type StepContext,
 } from 'cloudreap/plugin';
-import { unlessGone } from '../../client/faults.ts';
+import { ignoreGone } from '../../client/faults.ts';
 import type { Entity, Group, Rule } from '../../client/inventory.ts';
 import { GROUP_SERVICE } from '../../client/services.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import { element, escapeXml, leaf, type Ref } from '../../client/xml.ts';
 import type { ScanView } from '../../producers/producer.ts';
 import { claimDrsEntry } from '../../producers/registry.ts';
-import { type Listings, machineClaims } from '../../scan/listings.ts';
+import { type Listings, readVmClaims } from '../../scan/listings.ts';
 import { buildView } from '../../scan/view.ts';
-import { existing, keyOf } from './entity.ts';
+import { filterExisting, toKey } from './entity.ts';
 import type { VsphereKind } from './kind.ts';
 
 /** A VM group or a rule. Both are entries in a host cluster's configuration, and only a name marks them. */
@@ -28,15 +28,15 @@ interface DrsEntry {
   ruleKey?: string;
 }
 
-function membersOf({ drs }: Entity, entry: Group | Rule): string[] {
+function listMembers({ drs }: Entity, entry: Group | Rule): string[] {
   const groups = 'groups' in entry ? (drs?.groups.filter(({ name }) => entry.groups.includes(name)) ?? []) : [];
   return [entry, ...groups].flatMap(({ members }) => members);
 }
 
-function ownersOf(listings: Listings, vm: Entity): string[] {
-  const claims = machineClaims(listings, vm).filter(({ strength }) => strength !== 'hint');
-  const marks = claims.filter(({ strength }) => strength === 'mark');
-  return (marks.length ? marks : claims.slice(-1)).map(({ cluster }) => cluster);
+function listOwners(listings: Listings, vm: Entity): string[] {
+  const claims = readVmClaims(listings, vm).filter(({ strength }) => strength !== 'hint');
+  const byTag = claims.filter(({ strength }) => strength === 'mark');
+  return (byTag.length ? byTag : claims.slice(-1)).map(({ cluster }) => cluster);
 }
 
 function describe(listings: Listings, view: ScanView, hostCluster: Entity, entry: Group | Rule): Resource<DrsEntry> {
@@ -46,19 +46,19 @@ function describe(listings: Listings, view: ScanView, hostCluster: Entity, entry
   const rule = 'key' in entry ? entry : undefined;
   const [kind, id] = rule ? ['drs-rule', `${ref.id}:${rule.key}`] : ['vm-group', `${ref.id}:${name}`];
   const key = vcenter.key(kind, id);
-  const members = membersOf(hostCluster, entry).flatMap((member) => listings.entities.get(member) ?? []);
+  const members = listMembers(hostCluster, entry).flatMap((member) => listings.entities.get(member) ?? []);
   const groups = rule?.groups ?? [];
   // A cluster whose VMs a person had to name has no installer, so it only joined the administrator's groups.
-  const isAllOf = ({ cluster }: Claim): boolean =>
-    cluster !== listings.named?.cluster && members.every((vm) => ownersOf(listings, vm).includes(cluster));
+  const ownsAllMembers = ({ cluster }: Claim): boolean =>
+    cluster !== listings.selection?.cluster && members.every((vm) => listOwners(listings, vm).includes(cluster));
   return {
     key,
     kind,
     id,
     name,
-    claims: claimDrsEntry(entry, hostCluster, view).filter(isAllOf),
+    claims: claimDrsEntry(entry, hostCluster, view).filter(ownsAllMembers),
     links: [
-      ...members.map((vm): Link => ({ relation: 'keeps', from: keyOf(vcenter, vm.ref), to: key })),
+      ...members.map((vm): Link => ({ relation: 'keeps', from: toKey(vcenter, vm.ref), to: key })),
       ...groups.map((group): Link => ({ relation: 'uses', to: vcenter.key('vm-group', `${ref.id}:${group}`) })),
     ],
     needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
@@ -78,14 +78,14 @@ async function reread(
   const isRule = ruleKey !== undefined;
   const entry = isRule ? rules.find((rule) => rule.key === ruleKey) : groups.find((group) => group.name === name);
   if (!fresh || !entry) return [];
-  const members = membersOf(fresh, entry).map((id) => ({ type: 'VirtualMachine', id }));
-  const others = await existing(
+  const members = listMembers(fresh, entry).map((id) => ({ type: 'VirtualMachine', id }));
+  const others = await filterExisting(
     vcenter,
-    members.filter((ref) => !goes(keyOf(vcenter, ref))),
+    members.filter((ref) => !goes(toKey(vcenter, ref))),
   );
   const users = isRule ? [] : rules.filter((rule) => rule.groups.includes(name));
   const links = [
-    ...others.map(({ ref }): Link => ({ relation: 'keeps', from: keyOf(vcenter, ref), to: key })),
+    ...others.map(({ ref }): Link => ({ relation: 'keeps', from: toKey(vcenter, ref), to: key })),
     ...users.map(
       (rule): Link => ({ relation: 'uses', from: vcenter.key('drs-rule', `${hostCluster.id}:${rule.key}`), to: key }),
     ),
@@ -102,7 +102,7 @@ async function remove(resource: Resource<DrsEntry>, context: StepContext): Promi
   const args = [element('spec:ClusterConfigSpecEx', change), leaf('modify', true)];
   const call = { method: 'ReconfigureComputeResource_Task', on: hostCluster, args, signal: context.signal };
   try {
-    return await unlessGone(vcenter.tasks.run(call));
+    return await ignoreGone(vcenter.tasks.run(call));
   } catch (error) {
     // vCenter takes an entry that has gone for a bad argument.
     if (hasCode(error, 'InvalidArgument') && !(await reread(resource, context)).length) return 'gone';
@@ -110,7 +110,7 @@ async function remove(resource: Resource<DrsEntry>, context: StepContext): Promi
   }
 }
 
-export function drsKind(name: string, list: 'groups' | 'rules'): VsphereKind<DrsEntry> {
+export function createDrsKind(name: string, list: 'groups' | 'rules'): VsphereKind<DrsEntry> {
   return {
     name,
     service: GROUP_SERVICE,
@@ -123,7 +123,8 @@ export function drsKind(name: string, list: 'groups' | 'rules'): VsphereKind<Drs
     actions: {
       reportsIdle: true,
       reread,
-      remove: (entry, context) => entry.data.vcenter.inTurn(entry.data.hostCluster.id, () => remove(entry, context)),
+      remove: (entry, context) =>
+        entry.data.vcenter.runExclusively(entry.data.hostCluster.id, () => remove(entry, context)),
     },
   };
 }

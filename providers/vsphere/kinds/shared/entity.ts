@@ -1,15 +1,15 @@
 import { type Claim, CloudError, type FreshFacts, type Link, type Marker, type Resource } from 'cloudreap/plugin';
-import { unlessGone } from '../../client/faults.ts';
+import { ignoreGone } from '../../client/faults.ts';
 import type { Entity, Machine } from '../../client/inventory.ts';
 import type { VCenter } from '../../client/vcenter.ts';
 import type { Ref } from '../../client/xml.ts';
-import { clusterOf, labelsFor, tagClaims } from '../../marks/claims.ts';
-import { isUsersFolder } from '../../marks/named.ts';
+import { claimByTags, listLabels, readTagCluster } from '../../marks/claims.ts';
+import { isUsersFolder } from '../../marks/vm-selection.ts';
 import { claimVmByName, nameCategory } from '../../producers/registry.ts';
-import { type Listings, machineClaims, tagsOf } from '../../scan/listings.ts';
+import { type Listings, listTags, readVmClaims } from '../../scan/listings.ts';
 
 /** What the scan saw of a VM or folder. */
-export interface Seen {
+export interface EntityData {
   vcenter: VCenter;
   ref: Ref;
   name: string;
@@ -24,50 +24,52 @@ export interface Seen {
 
 const KINDS: Readonly<Record<string, string>> = { VirtualMachine: 'vm', ClusterComputeResource: 'host-cluster' };
 
-export function kindOf({ type }: Ref): string {
+export function toKind({ type }: Ref): string {
   return KINDS[type] ?? type.replace(/(?<=[a-z])(?=[A-Z])/g, '-').toLowerCase();
 }
 
-export function keyOf(vcenter: VCenter, ref: Ref): string {
-  return vcenter.key(kindOf(ref), ref.id);
+export function toKey(vcenter: VCenter, ref: Ref): string {
+  return vcenter.key(toKind(ref), ref.id);
 }
 
-export function seenIn(listings: Listings, entity: Entity): Seen {
+export function buildEntityData(listings: Listings, entity: Entity): EntityData {
   const { ref, name, parent } = entity;
-  const tagIds = listings.tagging && tagsOf(listings, entity).map(({ id }) => id);
-  const namedClaims = listings.named && entity.machine && machineClaims(listings, entity);
+  const tagIds = listings.tagging && listTags(listings, entity).map(({ id }) => id);
+  const namedClaims = listings.selection && entity.machine && readVmClaims(listings, entity);
   return { vcenter: listings.vcenter, ref, name, parent: parent?.id, tagIds, namedClaims };
 }
 
-export function parentFolder({ entities }: Listings, { parent }: Entity): Entity | undefined {
+export function findParentFolder({ entities }: Listings, { parent }: Entity): Entity | undefined {
   const folder = parent && entities.get(parent.id);
   return folder && isUsersFolder(folder) ? folder : undefined;
 }
 
 /** The facts that everything in the tree has. It holds its folder, and the cluster tags that prove whose it is. */
-export function entityFacts(listings: Listings, entity: Entity): Omit<Resource<Seen>, 'claims'> {
+export function readEntityFacts(listings: Listings, entity: Entity): Omit<Resource<EntityData>, 'claims'> {
   const { vcenter } = listings;
   const { ref, name } = entity;
-  const tags = tagsOf(listings, entity);
-  const folder = parentFolder(listings, entity);
-  const links: Link[] = folder ? [{ relation: 'uses', to: keyOf(vcenter, folder.ref) }] : [];
+  const tags = listTags(listings, entity);
+  const folder = findParentFolder(listings, entity);
+  const links: Link[] = folder ? [{ relation: 'uses', to: toKey(vcenter, folder.ref) }] : [];
   if (entity.machine || isUsersFolder(entity)) {
-    for (const { id } of tags.filter(clusterOf)) links.push({ relation: 'keeps', to: vcenter.key('tag', id) });
+    for (const { id } of tags.filter(readTagCluster)) links.push({ relation: 'keeps', to: vcenter.key('tag', id) });
   }
-  const labels = labelsFor(entity, tags);
+  const labels = listLabels(entity, tags);
   return {
-    key: keyOf(vcenter, ref),
-    kind: kindOf(ref),
+    key: toKey(vcenter, ref),
+    kind: toKind(ref),
     id: ref.id,
     name,
     links,
     labels,
-    data: seenIn(listings, entity),
+    data: buildEntityData(listings, entity),
   };
 }
 
 /** Reads it again with its tags. Undefined means that it has gone. */
-export async function rereadEntity(seen: Seen): Promise<{ entity: Entity; facts: FreshFacts<Seen> } | undefined> {
+export async function rereadEntity(
+  seen: EntityData,
+): Promise<{ entity: Entity; facts: FreshFacts<EntityData> } | undefined> {
   const { vcenter, ref, tagIds, namedClaims } = seen;
   for (const id of [ref.id, seen.parent]) if (id) vcenter.workedIn.add(id);
   const [entity, tags = []] = await Promise.all([vcenter.reread(ref), tagIds && vcenter.rereadTags(ref)]);
@@ -75,37 +77,37 @@ export async function rereadEntity(seen: Seen): Promise<{ entity: Entity; facts:
   const { name, parent, machine } = entity;
   const hasMoved = parent?.id !== seen.parent;
   const hasLostTag = tagIds?.some((id) => !tags.some((tag) => tag.id === id));
-  const facts: FreshFacts<Seen> = {
-    key: keyOf(vcenter, ref),
+  const facts: FreshFacts<EntityData> = {
+    key: toKey(vcenter, ref),
     name,
-    labels: labelsFor(entity, tags),
+    labels: listLabels(entity, tags),
     claims: [
-      ...tagClaims(tags),
+      ...claimByTags(tags),
       ...(machine ? claimVmByName(name, machine) : []),
       ...(hasMoved || hasLostTag ? [] : (namedClaims ?? [])),
     ],
     inherits: hasMoved ? [] : undefined,
-    links: hasMoved && parent ? [{ relation: 'uses', to: keyOf(vcenter, parent) }] : [],
+    links: hasMoved && parent ? [{ relation: 'uses', to: toKey(vcenter, parent) }] : [],
   };
   return { entity, facts };
 }
 
 /** Attaches the cluster's ownership tag, and never makes one. */
-export const CLUSTER_TAG: Marker<Seen> = {
+export const CLUSTER_TAG: Marker<EntityData> = {
   label: (cluster) => `${nameCategory(cluster)}=${cluster}`,
   async write({ data: { vcenter, ref } }, { cluster, signal }): Promise<void> {
-    const id = vcenter.tags.idOf(nameCategory(cluster), cluster);
+    const id = vcenter.tags.findTagId(nameCategory(cluster), cluster);
     if (id === undefined) throw new CloudError('fatal', `${vcenter.name} has no tag ${cluster}`);
     const body = { object_id: ref };
     await vcenter.rest.call({ method: 'POST', collection: 'tag-association', id, action: 'attach', body, signal });
   },
 };
 
-export function destroy({ vcenter, ref }: Seen, signal: AbortSignal): Promise<'gone'> {
-  return unlessGone(vcenter.tasks.run({ method: 'Destroy_Task', on: ref, signal }));
+export function destroy({ vcenter, ref }: EntityData, signal: AbortSignal): Promise<'gone'> {
+  return ignoreGone(vcenter.tasks.run({ method: 'Destroy_Task', on: ref, signal }));
 }
 
 /** Those of `refs` that still exist. Tags and groups may go on naming a VM that has been destroyed. */
-export async function existing(vcenter: VCenter, refs: readonly Ref[]): Promise<Entity[]> {
+export async function filterExisting(vcenter: VCenter, refs: readonly Ref[]): Promise<Entity[]> {
   return (await Promise.all(refs.map((ref) => vcenter.reread(ref)))).flatMap((entity) => entity ?? []);
 }

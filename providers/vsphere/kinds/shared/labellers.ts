@@ -1,25 +1,25 @@
 import { CloudError, hasCode, type Labeller, labelsUnder, orNothing } from 'cloudreap/plugin';
 import { readFieldKey } from '../../client/inventory.ts';
+import type { VCenter } from '../../client/vcenter.ts';
 import { labelVolume } from '../../client/volumes.ts';
 import { leaf, reference } from '../../client/xml.ts';
-import type { VCenter } from '../../client/vcenter.ts';
-import type { Seen } from './entity.ts';
+import type { EntityData } from './entity.ts';
 
 async function setAttribute(
-  { vcenter: { soap }, ref }: Seen,
+  { vcenter: { soap }, ref }: EntityData,
   name: string,
   value: string,
   signal: AbortSignal,
 ): Promise<void> {
   const on = await soap.session.use(signal, async ({ content }) => content.need('customFieldsManager').ref);
-  const known = (): Promise<string | undefined> => readFieldKey(soap, name, ref.type, signal);
+  const findKey = (): Promise<string | undefined> => readFieldKey(soap, name, ref.type, signal);
   // With no type, one definition serves VMs and folders. It is refused if the name is defined for any type.
   const define = (type?: string): Promise<string | undefined> =>
     soap
       .call({ method: 'AddCustomFieldDef', on, args: [leaf('name', name), leaf('moType', type)], signal })
       .then((reply) => reply.need('returnval.key').text)
       .catch(orNothing((error) => hasCode(error, 'DuplicateName')));
-  const key = (await known()) ?? (await define()) ?? (await define(ref.type)) ?? (await known());
+  const key = (await findKey()) ?? (await define()) ?? (await define(ref.type)) ?? (await findKey());
   if (key === undefined) throw new CloudError('fatal', `the custom attribute ${name} cannot be defined`);
   await soap.call({
     method: 'SetField',
@@ -30,7 +30,7 @@ async function setAttribute(
 }
 
 /** A tag has no value, so each time would need a new one. A custom attribute has. */
-export const ATTRIBUTES: Labeller<Seen> = {
+export const ATTRIBUTES: Labeller<EntityData> = {
   write: ({ data }, key, value, { signal }) => setAttribute(data, key, value, signal),
   async erase({ data }, key, { signal }): Promise<void> {
     const { vcenter, ref, tagIds } = data;
@@ -48,7 +48,7 @@ export const VOLUME_LABELS: Labeller<{ vcenter: VCenter }> = {
   erase: ({ id, data: { vcenter } }, key, { signal }) => labelVolume(vcenter, id, key, undefined, signal),
 };
 
-function withoutKey(description: string, key: string): string {
+function removeKey(description: string, key: string): string {
   return description
     .split(' ')
     .filter((word) => !labelsUnder([word], key).length)
@@ -58,6 +58,6 @@ function withoutKey(description: string, key: string): string {
 /** A category takes no tags, so a `key=value` word at the end of its description stands in for one. */
 export const CATEGORY_DESCRIPTION: Labeller<VCenter> = {
   write: ({ id, data: { tags } }, key, value, { signal }) =>
-    tags.editDescription(id, (old) => `${withoutKey(old, key)} ${key}=${value}`.trimStart(), signal),
-  erase: ({ id, data: { tags } }, key, { signal }) => tags.editDescription(id, (old) => withoutKey(old, key), signal),
+    tags.editDescription(id, (old) => `${removeKey(old, key)} ${key}=${value}`.trimStart(), signal),
+  erase: ({ id, data: { tags } }, key, { signal }) => tags.editDescription(id, (old) => removeKey(old, key), signal),
 };

@@ -1,8 +1,8 @@
 import type { Inheritance } from 'cloudreap/plugin';
 import type { Disk } from '../../client/inventory.ts';
 import type { Listings } from '../../scan/listings.ts';
-import { attachedDisks } from '../vm.ts';
-import { keyOf } from './entity.ts';
+import { listAttachedDisks } from '../vm.ts';
+import { toKey } from './entity.ts';
 
 /** A disk on a VM that it was not made with. */
 export interface Mount {
@@ -11,17 +11,17 @@ export interface Mount {
   disk: Disk;
 }
 
-export function mountsIn({ vcenter, entities }: Listings): Mount[] {
+export function listMounts({ vcenter, entities }: Listings): Mount[] {
   return [...entities.values()].flatMap(({ ref, machine }) =>
-    machine ? attachedDisks(machine).map((disk) => ({ vm: keyOf(vcenter, ref), disk })) : [],
+    machine ? listAttachedDisks(machine).map((disk) => ({ vm: toKey(vcenter, ref), disk })) : [],
   );
 }
 
 /** A Kubernetes volume on a cluster's node is probably that cluster's, but anybody can attach one. */
-export function suspectedBy(mounts: readonly Mount[], evidence: string): Inheritance[] | undefined {
+export function inheritSuspicion(mounts: readonly Mount[], evidence: string): Inheritance[] | undefined {
   return mounts.length ? mounts.map(({ vm }) => ({ from: [vm], evidence, onlySuspects: true })) : undefined;
 }
 
-export function baseName(file: string): string {
+export function readBaseName(file: string): string {
   return file.replace(/^.*[\]/] ?/, '');
 }

@@ -30,7 +30,7 @@ export function scripted(service: Service, catalogUrl: string, answer: (url: URL
     http,
     token: async () => `token-${tokens}`,
     renew: async () => ++tokens > 0,
-    endpointOf: () => catalogUrl,
+    findEndpoint: () => catalogUrl,
   };
   return { api: new Api(login, service), requests };
 }

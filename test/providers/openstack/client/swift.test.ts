@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { namePages, ObjectRemover } from '../../../../providers/openstack/client/swift.ts';
+import { listNamePages, ObjectRemover } from '../../../../providers/openstack/client/swift.ts';
 import { scripted, signal } from './service.ts';
 
 const ACCOUNT = 'https://h/v1/AUTH_p1';
@@ -27,7 +27,7 @@ describe('a listing', () => {
       };
     });
     const seen = [];
-    for await (const page of namePages(api, '', signal)) seen.push(...page.names);
+    for await (const page of listNamePages(api, '', signal)) seen.push(...page.names);
     expect([seen, requests.length]).toEqual([names, requestCount]);
   });
 });

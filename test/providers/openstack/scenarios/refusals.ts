@@ -63,7 +63,7 @@ export const refusals: Scenario[] = [
     name: 'refusals: with tags of 60 characters, a whole cluster with a long id goes',
     cluster: LONG_ID,
     surprises: true,
-    settings: { longestTag: 60 },
+    settings: { maxTagLength: 60 },
     async build(stage) {
       const { network, groups } = await needsStamp(stage);
       await stage.gone.upstreamMachine('demo', 'demo-md-0-b2c4d', network, { groups, trunk: true });

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { element, leaf } from '../../../../providers/vsphere/client/xml.ts';
-import { Fault, soapReply } from '../../../../simulators/vsphere/faults.ts';
+import { Fault, buildSoapReply } from '../../../../simulators/vsphere/faults.ts';
 import { seedCluster } from '../../../../simulators/vsphere/seed.ts';
 import { methodOf } from '../../../../simulators/vsphere/simulator.ts';
 import {
@@ -107,7 +107,7 @@ export function faultScenarios(start: Start) {
 
   it('makes a gap of a listing that never ends', async () => {
     const site = await start({ pageSize: 2 });
-    const endless = soapReply('ContinueRetrievePropertiesEx', element('returnval', leaf('token', 'again')));
+    const endless = buildSoapReply('ContinueRetrievePropertiesEx', element('returnval', leaf('token', 'again')));
     intercept(site, async (exchange, next) => (calls('ContinueRetrievePropertiesEx')(exchange) ? endless : next()));
     expect((await destroy(site)).json()).toMatchObject({ exitCode: 1, gaps: [{ service: 'inventory' }] });
   });
@@ -190,12 +190,12 @@ export function faultScenarios(start: Start) {
     const task = `<objects><obj type="Task">task-x</obj>${element('propSet', leaf('name', 'info'), info)}</objects>`;
     intercept(site, async (exchange, next) => {
       const method = methodOf(exchange);
-      if (method === 'PbmDelete') return soapReply(method, element('returnval', fault));
-      if (method === 'CnsDeleteVolume') return soapReply(method, '<returnval type="Task">task-x</returnval>');
+      if (method === 'PbmDelete') return buildSoapReply(method, element('returnval', fault));
+      if (method === 'CnsDeleteVolume') return buildSoapReply(method, '<returnval type="Task">task-x</returnval>');
       const reply = await next();
       if (reply === 'cut' || !exchange.body.includes('task-x')) return reply;
       const others = (reply.body.match(/<objects>.*?<\/objects>/gs) ?? []).filter((one) => !one.includes('task-x'));
-      return soapReply(method, element('returnval', task, others));
+      return buildSoapReply(method, element('returnval', task, others));
     });
     const failed = { state: 'failed', reason: expect.stringContaining('not for you') };
     const result = await destroy(site);

@@ -2,12 +2,12 @@ import { type Claim, UsageError } from 'cloudreap/plugin';
 import { type Entity, readInventory, unescapeName } from '../client/inventory.ts';
 import type { Tag } from '../client/tags.ts';
 import type { VCenter } from '../client/vcenter.ts';
-import { idClaim } from './claims.ts';
+import { claimById } from './claims.ts';
 
 type Tree = ReadonlyMap<string, Entity>;
 
 /** The tags and folders that a person names for a cluster with no mark of its own. They are the person's, and stay. */
-export class NamedMarks {
+export class VmSelection {
   readonly cluster: string;
   readonly #tags: readonly string[];
   readonly #folders: readonly string[];
@@ -19,26 +19,26 @@ export class NamedMarks {
   }
 
   /** A VM's claims, given those that it has by itself. Merely sitting in a folder does not outweigh those. */
-  claimsOn(vm: Entity, tags: readonly Tag[], tree: Tree, own: readonly Claim[]): Claim[] {
+  claimVm(vm: Entity, tags: readonly Tag[], tree: Tree, own: readonly Claim[]): Claim[] {
     const { cluster } = this;
-    const tag = this.#tags.find((name) => tags.some((candidate) => isCalled(candidate, name)));
-    if (tag) return [...own, idClaim(cluster, 'mark', `tag ${tag}, named with --vm-tag`)];
-    const folder = this.folderAround(vm, tree);
-    if (!folder) return own.map((claim) => this.#bounded(claim));
+    const tag = this.#tags.find((name) => tags.some((candidate) => matchesName(candidate, name)));
+    if (tag) return [...own, claimById(cluster, 'mark', `tag ${tag}, named with --vm-tag`)];
+    const folder = this.findEnclosingFolder(vm, tree);
+    if (!folder) return own.map((claim) => this.#downgradeIfOutside(claim));
     if (own.some((claim) => !claim.onlyIfKnown)) return [...own];
     // Cluster API clones from templates that it does not own.
     const strength = vm.machine?.isTemplate ? 'hint' : 'mark';
-    return [...own, idClaim(cluster, strength, `in folder ${folder}, named with --vm-folder`)];
+    return [...own, claimById(cluster, strength, `in folder ${folder}, named with --vm-folder`)];
   }
 
   /** The named folder that it is, or lies below. */
-  folderAround(entity: Entity, tree: Tree): string | undefined {
-    const names = namesDownTo(entity, tree).slice(0, entity.machine ? -1 : undefined);
+  findEnclosingFolder(entity: Entity, tree: Tree): string | undefined {
+    const names = listPathNames(entity, tree).slice(0, entity.machine ? -1 : undefined);
     return this.#folders.find((path) => isAtOrBelow(names, path));
   }
 
   /** The person has said where the cluster's VMs are, so a name that fits elsewhere proves nothing. */
-  #bounded(claim: Claim): Claim {
+  #downgradeIfOutside(claim: Claim): Claim {
     if (claim.strength !== 'name' || claim.cluster !== this.cluster) return claim;
     const flag = this.#folders.length ? '--vm-folder' : '--vm-tag';
     return { ...claim, strength: 'hint', evidence: `${claim.evidence}, but ${flag} does not cover it` };
@@ -51,7 +51,9 @@ export class NamedMarks {
       Promise.all(this.#folders.length ? vcenters.map(({ soap }) => readInventory(soap, signal)) : []),
     ]);
     for (const name of this.#tags) {
-      const found = new Set(taggings.flatMap(({ tags }) => tags.filter((tag) => isCalled(tag, name)).map(fullName)));
+      const found = new Set(
+        taggings.flatMap(({ tags }) => tags.filter((tag) => matchesName(tag, name)).map(formatFullName)),
+      );
       if (found.size > 1) throw new UsageError(`--vm-tag ${name} fits ${[...found].join(' and ')}; name one of them`);
       if (!found.size && allAreUp) throw new UsageError(`--vm-tag ${name}: there is no such tag`);
     }
@@ -59,12 +61,12 @@ export class NamedMarks {
       const within = trees.flatMap(({ entities }) =>
         [...entities.values()]
           .filter(({ machine }) => !machine)
-          .map((entity) => ({ entity, names: namesDownTo(entity, entities) }))
+          .map((entity) => ({ entity, names: listPathNames(entity, entities) }))
           .filter(({ names }) => isAtOrBelow(names, path)),
       );
-      const found = within.filter(({ names }) => names.length === namesIn(path).length).map(({ entity }) => entity);
-      const holdsDatacenter = within.some(({ entity }) => entity.ref.type === 'Datacenter');
-      if (path === '/' || holdsDatacenter || !found.every(isUsersFolder)) {
+      const found = within.filter(({ names }) => names.length === parsePath(path).length).map(({ entity }) => entity);
+      const containsDatacenter = within.some(({ entity }) => entity.ref.type === 'Datacenter');
+      if (path === '/' || containsDatacenter || !found.every(isUsersFolder)) {
         throw new UsageError(`--vm-folder ${path} would take every VM of a datacenter; name the cluster's own folder`);
       }
       if (!found.length && allAreUp) {
@@ -81,24 +83,24 @@ export function isUsersFolder({ ref, parent }: Entity): boolean {
   return ref.type === 'Folder' && parent?.type === 'Folder';
 }
 
-function fullName({ name, category }: Tag): string {
+function formatFullName({ name, category }: Tag): string {
   return `${category.name}/${name}`;
 }
 
-function isCalled(tag: Tag, name: string): boolean {
-  return [tag.id, tag.name, fullName(tag)].includes(name);
+function matchesName(tag: Tag, name: string): boolean {
+  return [tag.id, tag.name, formatFullName(tag)].includes(name);
 }
 
-function namesDownTo(entity: Entity, tree: Tree): string[] {
+function listPathNames(entity: Entity, tree: Tree): string[] {
   const parent = entity.parent && tree.get(entity.parent.id);
-  return parent ? [...namesDownTo(parent, tree), entity.name] : [];
+  return parent ? [...listPathNames(parent, tree), entity.name] : [];
 }
 
-function namesIn(path: string): string[] {
+function parsePath(path: string): string[] {
   return path.split('/').filter(Boolean).map(unescapeName);
 }
 
 /** Name by name, since a name may hold a slash. */
 function isAtOrBelow(names: readonly string[], path: string): boolean {
-  return namesIn(path).every((name, depth) => names[depth] === name);
+  return parsePath(path).every((name, depth) => names[depth] === name);
 }

@@ -8,19 +8,19 @@ import {
   startLifetime,
   type Survey,
 } from 'cloudreap/plugin';
-import { regionsIn } from './auth/catalog.ts';
-import { type Account, isCalled, loginOf, scopedTo, signIn } from './auth/login.ts';
+import { listRegions } from './auth/catalog.ts';
+import { type Account, createLogin, matchesProject, scopeToProject, signIn } from './auth/login.ts';
 import {
-  distinctProjects,
-  everyProject,
+  dedupeProjects,
+  describeListingFailure,
   isAdmin,
-  listingFailure,
-  reachProject,
-  usableProjects,
+  listAllProjects,
+  listUsableProjects,
+  logInToProject,
 } from './auth/projects.ts';
 import type { Project } from './auth/types.ts';
-import { Census } from './client/reach.ts';
-import { placeId, sessionOf } from './session.ts';
+import { SharedListings } from './client/project-lister.ts';
+import { createSession, formatTargetId } from './session.ts';
 
 type Found = Required<Pick<Survey, 'sites' | 'unreached'>>;
 
@@ -31,29 +31,29 @@ interface Region {
 }
 
 /** Every project, every region, or both. */
-export async function survey(request: ConnectRequest, given: Host): Promise<Survey> {
+export async function discoverProjects(request: ConnectRequest, given: Host): Promise<Survey> {
   const { settings, signal } = request;
-  const host = askingOnce(given);
+  const host = cachePrompts(given);
   const life = startLifetime();
   const close = async (): Promise<void> => life.end();
   const account = await signIn(request, host);
-  const sitesIn = (signedIn: Account, without: ReadonlySet<string>): Promise<Found> =>
+  const findProjects = (signedIn: Account, without: ReadonlySet<string>): Promise<Found> =>
     settings.allProjects
-      ? projectsOf(signedIn, without, signal, life.signal, host)
-      : oneProject(signedIn, request, host);
-  const regions = settings.allRegions ? await regionsOf(account, request) : [];
-  if (!regions.length) return { ...(await sitesIn(account, new Set())), close };
+      ? findAllProjects(signedIn, without, signal, life.signal, host)
+      : findOneProject(signedIn, request, host);
+  const regions = settings.allRegions ? await discoverRegions(account, request) : [];
+  if (!regions.length) return { ...(await findProjects(account, new Set())), close };
 
   const found: Found = { sites: [], unreached: [] };
   for (const { name: region, without } of regions) {
-    const inRegion = (name: string): string => (settings.allProjects ? `${name}/${region}` : region);
+    const qualifyName = (name: string): string => (settings.allProjects ? `${name}/${region}` : region);
     try {
       // A region of clouds.yaml may have a login of its own.
       const signedIn = await signIn({ ...request, settings: { ...settings, region } }, host);
-      const { sites, unreached } = await sitesIn(signedIn, without);
+      const { sites, unreached } = await findProjects(signedIn, without);
       for (const site of sites)
-        found.sites.push({ ...site, name: inRegion(site.name), settings: { ...site.settings, region } });
-      for (const { name, error } of unreached) found.unreached.push({ name: inRegion(name), error });
+        found.sites.push({ ...site, name: qualifyName(site.name), settings: { ...site.settings, region } });
+      for (const { name, error } of unreached) found.unreached.push({ name: qualifyName(name), error });
     } catch (error) {
       signal.throwIfAborted();
       found.unreached.push({ name: region, error });
@@ -62,7 +62,7 @@ export async function survey(request: ConnectRequest, given: Host): Promise<Surv
   return { ...found, close };
 }
 
-function askingOnce(host: Host): Host {
+function cachePrompts(host: Host): Host {
   const { promptSecret } = host;
   const answers = new Map<string, Promise<string>>();
   const ask = (question: string): Promise<string> => {
@@ -73,13 +73,13 @@ function askingOnce(host: Host): Host {
 }
 
 /** Keystone can give each project a catalog of its own, so the catalog of each project that will log in is read. */
-async function regionsOf(account: Account, { settings, signal }: ConnectRequest): Promise<Region[]> {
+async function discoverRegions(account: Account, { settings, signal }: ConnectRequest): Promise<Region[]> {
   if (account.cloud.regions) return account.cloud.regions.map((name) => ({ name, without: new Set() }));
   const catalogs = new Map<string, string[]>();
   let failure: unknown;
-  for (const project of await projectsThatLogIn(account, settings, signal)) {
+  for (const project of await listProjectsToLogInTo(account, settings, signal)) {
     try {
-      catalogs.set(project.id, regionsIn((await scopedTo(account, project, signal)).token.endpoints));
+      catalogs.set(project.id, listRegions((await scopeToProject(account, project, signal)).token.endpoints));
     } catch (error) {
       // It is tried again in every region, and becomes a gap there.
       signal.throwIfAborted();
@@ -89,56 +89,59 @@ async function regionsOf(account: Account, { settings, signal }: ConnectRequest)
   if (failure && !catalogs.size) throw failure;
   const names = [...new Set([...catalogs.values()].flat())].sort();
   // A project whose catalog names no region is left out of none, so that it cannot go unreported.
-  const lacking = (name: string): string[] =>
+  const listProjectsWithout = (name: string): string[] =>
     [...catalogs].flatMap(([id, regions]) => (regions.length && !regions.includes(name) ? id : []));
-  return names.map((name) => ({ name, without: new Set(isAdmin(account) ? [] : lacking(name)) }));
+  return names.map((name) => ({ name, without: new Set(isAdmin(account) ? [] : listProjectsWithout(name)) }));
 }
 
 /** An admin visits other projects with the token, and so the catalog, of the admin's own. */
-async function projectsThatLogIn(account: Account, settings: Settings, signal: AbortSignal): Promise<Project[]> {
+async function listProjectsToLogInTo(account: Account, settings: Settings, signal: AbortSignal): Promise<Project[]> {
   const { project: own } = account.token;
   const named = typeof settings.project === 'string' ? settings.project : undefined;
   if (own && (settings.allProjects ? isAdmin(account) : named === undefined)) return [own];
-  const { projects } = await usableProjects(account, signal);
+  const { projects } = await listUsableProjects(account, signal);
   if (settings.allProjects) return projects;
-  const chosen = projects.find((project) => named !== undefined && isCalled(project, named)) ?? own ?? projects[0];
+  const chosen =
+    projects.find((project) => named !== undefined && matchesProject(project, named)) ?? own ?? projects[0];
   return chosen ? [chosen] : [];
 }
 
-async function oneProject(account: Account, { settings, signal }: ConnectRequest, host: Host): Promise<Found> {
+async function findOneProject(account: Account, { settings, signal }: ConnectRequest, host: Host): Promise<Found> {
   const { login, project } =
     typeof settings.project === 'string'
-      ? await reachProject(account, settings.project, signal, host)
-      : { login: loginOf(account, host), project: account.token.project as Project };
+      ? await logInToProject(account, settings.project, signal, host)
+      : { login: createLogin(account, host), project: account.token.project as Project };
   const site = {
-    id: placeId(project, login.region),
+    id: formatTargetId(project, login.region),
     name: project.name,
     settings: {},
-    open: async (): Promise<Session> => sessionOf(login, project),
+    open: async (): Promise<Session> => createSession(login, project),
   };
   return { sites: [site], unreached: [] };
 }
 
 /** If a listing fails, the projects that are known go ahead, and the rest are one gap. */
-async function projectsOf(
+async function findAllProjects(
   account: Account,
   without: ReadonlySet<string>,
   signal: AbortSignal,
   life: AbortSignal,
   host: Host,
 ): Promise<Found> {
-  const every = await everyProject(account, signal);
-  const usable = every && !every.error ? undefined : await usableProjects(account, signal);
-  const known = distinctProjects([...(usable?.projects ?? []), ...(every?.projects ?? [])]);
+  const every = await listAllProjects(account, signal);
+  const usable = every && !every.error ? undefined : await listUsableProjects(account, signal);
+  const known = dedupeProjects([...(usable?.projects ?? []), ...(every?.projects ?? [])]);
   const projects = known.filter(({ id }) => !without.has(id));
-  const admin = every?.projects.length ? loginOf(account, host) : undefined;
-  const shared = { census: new Census(life), apis: new Map() };
+  const admin = every?.projects.length ? createLogin(account, host) : undefined;
+  const shared = { sharedListings: new SharedListings(life), apis: new Map() };
   const open = async (project: Project, later: AbortSignal): Promise<Session> =>
-    admin ? sessionOf(admin, project, shared) : sessionOf(loginOf(await scopedTo(account, project, later), host));
+    admin
+      ? createSession(admin, project, shared)
+      : createSession(createLogin(await scopeToProject(account, project, later), host));
   const namesakes = groupBy(known, ({ name }) => name);
   const sites = projects
     .map((project) => ({
-      id: placeId(project, account.cloud.options.text('region_name')),
+      id: formatTargetId(project, account.cloud.options.text('region_name')),
       name: namesakes.get(project.name)?.length === 1 ? project.name : `${project.name} (${project.id})`,
       settings: { project: project.id },
       open: (later: AbortSignal) => open(project, later),
@@ -146,6 +149,6 @@ async function projectsOf(
     .sort((a, b) => a.name.localeCompare(b.name, 'en'));
   const error = every?.error ?? usable?.error;
   if (!error) return { sites, unreached: [] };
-  const message = `${listingFailure(account, error)}; to cover only some projects, name each with --project or in a target of its own`;
+  const message = `${describeListingFailure(account, error)}; to cover only some projects, name each with --project or in a target of its own`;
   return { sites, unreached: [{ name: 'unlisted projects', error: new CloudError(error.kind, message) }] };
 }

@@ -15,11 +15,11 @@ export type ReadVersions = (url: string) => Promise<unknown>;
 const VERSIONED = /^(?<root>.*\/\/.*)\/(?<version>v\d+(?:\.\d+)?)(?<project>\/[^/]+)?$/;
 
 export function isAtLeast(version: string | undefined, least: string): boolean {
-  const [[major = 0, minor = 0], [leastMajor = 0, leastMinor = 0]] = [numbers(version), numbers(least)];
+  const [[major = 0, minor = 0], [leastMajor = 0, leastMinor = 0]] = [parseVersion(version), parseVersion(least)];
   return major === leastMajor ? minor >= leastMinor : major > leastMajor;
 }
 
-function numbers(version = ''): number[] {
+function parseVersion(version = ''): number[] {
   return version.split('.').map(Number);
 }
 
@@ -40,9 +40,9 @@ export async function discover(
 
   // An older version in the catalog usually has the current one beside it.
   const { wanted, needed, headers } = spec.microversions;
-  const entries = entriesIn(await read(`${root}/${spec.version}/`));
-  if (highestIn(entries, wanted) === undefined) entries.push(...entriesIn(await read(`${root}/`)));
-  const highest = highestIn(entries, wanted);
+  const entries = readEntries(await read(`${root}/${spec.version}/`));
+  if (findHighestVersion(entries, wanted) === undefined) entries.push(...readEntries(await read(`${root}/`)));
+  const highest = findHighestVersion(entries, wanted);
   if (needed !== undefined && !isAtLeast(highest, needed)) {
     const offered = highest === undefined ? 'shows no microversions' : `goes up to microversion ${highest}`;
     throw new CloudError('fatal', `${root} ${offered}; below ${needed} it hides tags, keep marks among them`);
@@ -52,18 +52,18 @@ export async function discover(
   return { base: `${root}/${spec.version}${project}`, headers: headers(microversion), microversion };
 }
 
-function entriesIn(document: unknown): Record<string, unknown>[] {
+function readEntries(document: unknown): Record<string, unknown>[] {
   if (!isRecord(document)) return [];
   const { version, versions } = document;
   const entries: unknown[] = [version, isRecord(versions) ? versions.values : versions].flat();
   return entries.filter(isRecord);
 }
 
-function highestIn(entries: readonly Record<string, unknown>[], like: string): string | undefined {
+function findHighestVersion(entries: readonly Record<string, unknown>[], like: string): string | undefined {
   return entries
     .map((entry) => entry.max_version ?? entry.version)
     .find(
       (value): value is string =>
-        typeof value === 'string' && /^\d+\.\d+$/.test(value) && numbers(value)[0] === numbers(like)[0],
+        typeof value === 'string' && /^\d+\.\d+$/.test(value) && parseVersion(value)[0] === parseVersion(like)[0],
     );
 }
