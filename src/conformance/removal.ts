@@ -30,7 +30,6 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
         signal,
         quirks: target.quirks,
         goes: () => true,
-        isKept: () => false,
         judge() {},
         async wait() {},
       };

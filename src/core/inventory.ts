@@ -44,9 +44,6 @@ export class InventoryIndex {
         append(this.#incoming, to, edge);
       }
     }
-    // A list that grew has room for many more.
-    for (const lists of [this.#outgoing, this.#incoming])
-      for (const [resource, edges] of lists) if (edges.length > 1) lists.set(resource, edges.slice());
   }
 
   /** The same scan as a prune sees it. */

@@ -4,7 +4,6 @@ export * from './kit/backoff.ts';
 export * from './kit/batcher.ts';
 export * from './kit/certificates.ts';
 export * from './kit/collections.ts';
-export * from './kit/compactor.ts';
 export * from './kit/duration.ts';
 export * from './kit/files.ts';
 export * from './kit/json.ts';

@@ -255,6 +255,4 @@ export interface StepContext {
   judge(read: readonly FreshFacts[]): void;
   /** For a write that has to end before the next is sent. It throws unless the operation succeeds. */
   wait(operation: Operation): Promise<void>;
-  /** Whether labels from a fresh read keep the step's resource, or the one with this key. */
-  isKept(labels: readonly string[], key?: string): boolean;
 }

@@ -177,8 +177,6 @@ export interface Claim {
   onlyIfKnown?: boolean;
   /** The core made it from the user's own tags. It never takes a resource from a producer's cluster. */
   byUser?: boolean;
-  /** The same as `nameKind: 'controller'`. */
-  controllerName?: boolean;
   /** A cluster has one such resource. Two of the same kind mean that two clusters share the id, which is refused. */
   unique?: boolean;
   /**

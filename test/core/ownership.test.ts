@@ -34,7 +34,7 @@ describe('a mark', () => {
   });
 
   it('blocks what two clusters claim, unless the other is an alias', () => {
-    const resources = [thing('volume/v', { claims: [claim(A), claim('work', 'mark', { controllerName: true })] })];
+    const resources = [thing('volume/v', { claims: [claim(A), claim('work', 'mark', { nameKind: 'controller' })] })];
     const { exitCode, entry } = decide(resources);
     expect([exitCode, entry('volume/v')?.remedy]).toEqual([3, expect.stringContaining('--alias work')]);
     expect(decide(resources, { aliases: ['work'] }).going).toEqual(['volume/v']);

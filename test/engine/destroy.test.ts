@@ -1,6 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { destroyCluster } from '../../src/engine/destroy.ts';
-import { Target } from '../../src/engine/target.ts';
 import { CloudError, QuirkFound } from '../../src/plugin/index.ts';
 import { cli } from '../support/cli.ts';
 import { MemoryCloud, thing, uses } from '../support/memory-cloud.ts';
@@ -165,22 +163,6 @@ describe('a destroy', () => {
     cloud.behaviour.server = { remove: async () => 'accepted', poll: async () => new Map() };
     const { code, report } = await destroy(cloud, ['--timeout', '2s']);
     expect([code, report.notes.join()]).toEqual([1, expect.stringContaining('time limit of 2s')]);
-  });
-
-  it('judges labels read just before a delete by the whole keep rule', async () => {
-    const cloud = new MemoryCloud([thing('volume/v', { of: A }), thing('port/p', { of: A })]);
-    const answers: boolean[] = [];
-    cloud.behaviour.volume = {
-      async remove({ key }, { isKept }) {
-        answers.push(isKept(['hold=1']), isKept(['hold=1'], 'port/p'), isKept(['other']), isKept(['cloudreap-keep']));
-        cloud.remove(key);
-        return 'gone';
-      },
-    };
-    const session = await (await cloud.entry.load()).connect({} as never, {} as never);
-    const target = new Target({ provider: 'memory', session, limits: () => ({ rate: 1, concurrency: 1 }) });
-    await destroyCluster(target, { cluster: A, keep: [{ kind: 'volume', tag: 'hold' }] });
-    expect(answers).toEqual([true, false, false, true]);
   });
 
   it('reports a cycle with its members, and removes the rest', async () => {

@@ -1,9 +1,7 @@
 // A tag that keeps the whole cluster is on another resource than the orphan, and may be set after the scan.
 import { expect, it } from 'vitest';
 import { addLeakedParts } from '../../simulators/azure/cluster.ts';
-import { Compactor } from '../../src/plugin/kit/compactor.ts';
 import { expectExit, ID, runningCluster, runningOnAzure, runningOnVsphere } from '../prune/support.ts';
-import { thing } from '../support/memory-cloud.ts';
 
 const KEEP = 'cloudreap-keep=whole-cluster';
 
@@ -48,11 +46,3 @@ it('it is obeyed before a machine, once the run has begun', async () => {
   expectExit(await site.prune(), 0);
   expect(site.exists(server)).toBe(true);
 });
-
-it.each([{ inUse: 'is busy' }, { doubt: 'it may be kept' }, { renamed: true }, { goesFirst: true }])(
-  'compacting a bound part keeps %j',
-  (guard) => {
-    const purpose = { type: 'machine-part', partOf: 'server/one', ...guard } as const;
-    expect(new Compactor().resource(thing('port/one', { purpose })).purpose).toEqual(purpose);
-  },
-);

@@ -2,9 +2,8 @@ import type { Claim, NameKind, Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import { namesNobody, plainId } from './cluster-id.ts';
 
-export function kindOf({ cluster, nameKind, controllerName }: Claim): NameKind {
-  if (plainId(cluster) !== cluster) return 'id';
-  return nameKind ?? (controllerName ? 'controller' : 'id');
+export function kindOf({ cluster, nameKind = 'id' }: Claim): NameKind {
+  return plainId(cluster) === cluster ? nameKind : 'id';
 }
 
 /** Whether the name is one that a single cluster has, as opposed to a local name. */

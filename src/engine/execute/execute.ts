@@ -1,4 +1,3 @@
-import { keepMarkIn, keepOf } from '../../core/keep.ts';
 import { dependentsOf, sortTopologically } from '../../core/plan/graph.ts';
 import { clusterFor, type Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/steps.ts';
@@ -115,11 +114,6 @@ function contextFor(
     async wait(operation): Promise<void> {
       const ending = await target.deletions(target.kind(step.resource.kind)).watch(step.resource, signal, operation);
       if (ending !== 'gone') throw new CloudError('transient', `the change did not succeed: ${JSON.stringify(ending)}`);
-    },
-    isKept(labels, key = step.resource.key): boolean {
-      const resource = ownership.inventory.get(key);
-      if (!resource) return keepMarkIn(labels) !== undefined;
-      return keepOf({ ...resource, labels: [...labels] }, [cluster], ownership.policy)?.type === 'wish';
     },
   };
 }

@@ -168,7 +168,7 @@ describe('the command of a leak', () => {
   );
 
   it("warns that a controller's name may be a live cluster's", async () => {
-    const claims = [{ cluster: 'prod', strength: 'mark', evidence: 'metadata', controllerName: true }];
+    const claims = [{ cluster: 'prod', strength: 'mark', evidence: 'metadata', nameKind: 'controller' }];
     const { leaks } = await audit(new MemoryCloud([thing('volume/v', { createdAt: '2020-01-31T00:00:00Z', claims })]));
     expect(leaks[0].caution).toContain('alias');
   });

@@ -7,7 +7,7 @@ const expires = (hours: number) => `cloudreap-expires=${hoursAgo(-hours)}`;
 const old = { of: A, createdAt: hoursAgo(500) };
 const EPOCH = '1970-01-01T00:00:00Z';
 const NAMED = 'ci-team1';
-const controllers = [{ cluster: NAMED, strength: 'mark' as const, evidence: 'CSI', controllerName: true }];
+const controllers = [{ cluster: NAMED, strength: 'mark' as const, evidence: 'CSI', nameKind: 'controller' as const }];
 
 async function judge(resources, config = {}, id = A) {
   const { report } = await new Site(resources, config).sweep(['--dry-run']);
