@@ -16,6 +16,8 @@ export class InventoryIndex {
   readonly machineScopes: readonly string[];
   readonly installerKinds: readonly string[];
   readonly multiRegionKinds: readonly string[];
+  /** The kinds of the machines that the scan shows. */
+  readonly machineKinds = new Set<string>();
   readonly #warnings: string[];
   readonly #shares: readonly Resource[];
   readonly #byKey = new Map<string, Resource>();
@@ -34,6 +36,7 @@ export class InventoryIndex {
     this.#warnings = warnings;
     for (const resource of resources) this.#byKey.set(resource.key, resource);
     for (const resource of this.#byKey.values()) {
+      if (isMachine(resource)) this.machineKinds.add(resource.kind);
       for (const key of resource.backends ?? []) append(this.#loadBalancers, key, resource);
       for (const link of resource.links) {
         const from = link.from === undefined ? resource : this.#byKey.get(link.from);

@@ -51,8 +51,6 @@ export type NamedRequest = ClusterRequest & { verdict?: never };
 /** What a destroy that names its cluster warns of, if the guards would spare it. */
 const WARNING_CRITERIA: Criteria = { states: KNOWN_STATES, minAgeMs: DEFAULT_MIN_AGE_MS };
 
-const sharedOwnerships = new WeakMap<InventoryIndex, Ownership>();
-
 export function checkRequest({ cluster, aliases = [] }: ClusterRequest): void {
   checkClusterId(cluster);
   for (const alias of aliases) checkClusterId(alias, 'cluster alias');
@@ -104,15 +102,6 @@ export function applyAnswer(target: Target, ownership: Ownership, request: Clust
 
 export function findAnswer({ cluster, outside }: Pick<ClusterRequest, 'cluster' | 'outside'>): Answer | undefined {
   return outside?.answers?.get(plainId(cluster));
-}
-
-/** `judgeCloud` for the guards alone, which lets teardowns that share a scan and their keep rules share the work too. */
-export function judgeSharedScan(inventory: InventoryIndex, request: ClusterRequest): Ownership {
-  const { cluster, verdict, keep, keepData } = request;
-  if (!verdict) return judgeCloud(inventory, request);
-  const shared = sharedOwnerships.get(inventory) ?? new Ownership(inventory, { keep, keepData });
-  sharedOwnerships.set(inventory, shared);
-  return shared.names.isId(cluster) ? shared : judgeCloud(inventory, request);
 }
 
 /** `ownership` comes from `judgeScan`, with the same request. */

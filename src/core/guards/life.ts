@@ -4,6 +4,7 @@ import { type ClusterState, listMachines } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import { bearsId, isSureOfCluster } from '../names/claims.ts';
 import { isTaggedId } from '../names/user-marks.ts';
+import type { Owners } from '../ownership/owners.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { datesOf } from '../sweep/facts.ts';
 import { witness } from '../sweep/marks.ts';
@@ -35,7 +36,7 @@ interface UnknownMachines {
   fingerprints: ReadonlySet<string>;
 }
 
-const unknownMachines = new WeakMap<Ownership, UnknownMachines>();
+const unknownMachines = new WeakMap<Owners, UnknownMachines>();
 
 /** `startState` is given once a teardown has begun, which may have deleted the machines and the proof of death by now. */
 export function assessLife(facts: GuardFacts, cluster: string, startState?: ClusterState): Life {
@@ -138,7 +139,7 @@ function isOwnedByUserTags(ownership: Ownership, resource: Resource): boolean {
 }
 
 function findUnknownMachines(ownership: Ownership): UnknownMachines {
-  const known = unknownMachines.get(ownership);
+  const known = unknownMachines.get(ownership.owners);
   if (known) return known;
   const machines = [...ownership.inventory.resources()].filter(isMachine);
   const running = machines.filter((one) => one.running !== false);
@@ -147,6 +148,6 @@ function findUnknownMachines(ownership: Ownership): UnknownMachines {
     userTagged: running.find((one) => isOwnedByUserTags(ownership, one)),
     fingerprints: new Set(machines.filter((one) => !ownership.attributionOf(one)).map(witness)),
   };
-  unknownMachines.set(ownership, found);
+  unknownMachines.set(ownership.owners, found);
   return found;
 }

@@ -22,9 +22,14 @@ export class ClaimReader {
   readonly #known: Set<string>;
   /** The same without local names. */
   readonly #knownIds: Set<string>;
+  /** The names with a claim that counts only if the name is known, and that no ownership tag makes known. */
+  readonly #unconfirmed = new Set<string>();
+  readonly #inventory: InventoryIndex;
+  #namePrefixes: Set<string> | undefined;
 
   /** The names that a command gives count as seen. */
   constructor(inventory: InventoryIndex, cluster: string | undefined, aliases: readonly string[] = []) {
+    this.#inventory = inventory;
     this.#knownIds = new Set(cluster === undefined ? [] : [cluster]);
     this.#known = new Set([...this.#knownIds, ...aliases]);
     for (const { claims } of inventory.resources()) {
@@ -32,11 +37,22 @@ export class ClaimReader {
     }
     // What one name pattern shows must not make another count, so all are weighed before any is learnt.
     const named: Claim[] = [];
-    for (const resource of inventory.resources())
+    for (const resource of inventory.resources()) {
       for (const claim of this.decisive(resource)) if (claim.strength === 'name') named.push(claim);
+      for (const claim of resource.claims)
+        if (claim.onlyIfKnown && !this.#counts(claim)) this.#unconfirmed.add(claim.cluster);
+    }
     for (const claim of named) this.#learn(claim);
     // People name a managed cluster, its group and much else after one project, and the service makes none of those.
     for (const { managedBy, cluster: id } of named) if (managedBy !== undefined) this.#known.delete(id);
+  }
+
+  /** Whether a claim or a resource's name would count differently if a command named this cluster. */
+  isChangedByNaming(cluster: string): boolean {
+    if (this.#unconfirmed.has(cluster)) return true;
+    if (this.#known.has(cluster)) return false;
+    this.#namePrefixes ??= new Set([...this.#inventory.resources()].flatMap(({ name }) => listPrefixes(name)));
+    return this.#namePrefixes.has(cluster);
   }
 
   /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */
@@ -51,11 +67,10 @@ export class ClaimReader {
   hint({ claims, name, host }: Resource): Claim | undefined {
     const [hint] = longest(claims.filter((claim) => claim.strength === 'hint' && this.#counts(claim)));
     if (hint || host) return hint;
-    for (let end = name.length; end > 0; end = name.lastIndexOf('-', end - 1)) {
-      const cluster = name.slice(0, end);
-      if (this.#known.has(cluster)) return { cluster, strength: 'hint', evidence: `its name starts with ${cluster}` };
-    }
-    return undefined;
+    const cluster = listPrefixes(name).find((prefix) => this.#known.has(prefix));
+    return cluster === undefined
+      ? undefined
+      : { cluster, strength: 'hint', evidence: `its name starts with ${cluster}` };
   }
 
   readonly #isMark = (claim: Claim): boolean => claim.strength === 'mark' && this.#counts(claim);
@@ -71,6 +86,13 @@ export class ClaimReader {
     if (onlyIfKnown) return (nameKind === 'id' ? this.#knownIds : this.#known).has(cluster);
     return !namesNobody(plainId(cluster));
   }
+}
+
+/** The name itself, and each part of it that ends before a dash. The longest comes first. */
+function listPrefixes(name: string): string[] {
+  const prefixes: string[] = [];
+  for (let end = name.length; end > 0; end = name.lastIndexOf('-', end - 1)) prefixes.push(name.slice(0, end));
+  return prefixes;
 }
 
 export function longest(claims: Claim[]): Claim[] {

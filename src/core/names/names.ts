@@ -73,6 +73,21 @@ export class Names {
       addUsers(this.#controllerUsers, name, this.#tiesOf(resource).map(clusterOf));
   }
 
+  /**
+   * Whether any name in the scan would mean something else to a command that names this cluster. `hasLostItsId` says
+   * that an earlier scan of the run showed it to be an id, and this one does not.
+   */
+  isChangedByNaming(cluster: string, hasLostItsId: boolean): boolean {
+    if (this.#claims.isChangedByNaming(cluster)) return true;
+    if (hasLostItsId && (this.#portUsers.has(cluster) || this.#controllerUsers.has(cluster))) return true;
+    // A port or a controller that has the last part of the id as its name could be this cluster's.
+    return endingsOf(cluster).some(
+      (name) =>
+        (this.#portUsers.has(name) && !this.#byEnding.get(name)?.includes(cluster)) ||
+        (this.#controllerUsers.has(name) && !this.#controlledBy(name).includes(cluster)),
+    );
+  }
+
   /** What each of its deciding marks means. */
   read(resource: Resource): Meaning[] {
     return this.#dropOverruled(resource, this.#claims.decisive(resource)).map((claim) => {

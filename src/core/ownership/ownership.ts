@@ -1,104 +1,44 @@
-import { append, type Claim, type Inheritance, quoteArgument, type Resource } from '../../plugin/index.ts';
-import { hasRetainedTag } from '../ask/records.ts';
-import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
-import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
-import { kindOf } from '../names/claims.ts';
-import { type Meaning, Names, type Naming, type Suspicion } from '../names/names.ts';
-import { isTaggedId } from '../names/user-marks.ts';
-import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
-import { WiderKeeps } from './wider-keeps.ts';
+import type { Resource } from '../../plugin/index.ts';
+import type { InventoryIndex } from '../inventory.ts';
+import type { Keep, KeepPolicy } from '../keep.ts';
+import type { Names, Suspicion } from '../names/names.ts';
+import type { Attribution } from './attribution.ts';
+import { findContainer, Keeps } from './keeps.ts';
+import { findOwners, type OwnerHints, type Owners } from './owners.ts';
+import type { StrayMachine } from './stray-machines.ts';
 
-const MAX_UNCACHED_PARENTS = 2;
+export type OwnershipPolicy = OwnerHints & KeepPolicy;
 
-/** Whose a resource is, where a prune has worked that out with a kubeconfig. */
-export interface Assignment {
-  cluster: string;
-  evidence: string;
-}
-
-export interface OwnershipPolicy extends Naming, KeepPolicy {
-  /** By resource key. */
-  assigned?: ReadonlyMap<string, Assignment>;
-  /** Keys of resources that a person has named as the cluster's. */
-  include?: ReadonlySet<string>;
-  /** By resource key, the evidence for what the cluster's own Kubernetes objects show to be its own. */
-  referred?: ReadonlyMap<string, string>;
-}
-
-/** Why a resource is a cluster's. */
-export interface Attribution {
-  /** More than one means that it is contested. */
-  owners: readonly string[];
-  basis: 'marked' | 'inherited' | 'included';
-  /** The clusters that `--include` took it from. Their keep rules still hold. */
-  overruled?: readonly string[];
-  claims?: readonly Claim[];
-  rule?: Inheritance;
-  parents?: readonly Resource[];
-  /** What shows which cluster its mark means, if the mark alone does not. */
-  shownBy?: Resource;
-  /** The evidence, if it is in Kubernetes and not in the cloud. */
-  reference?: string;
-}
-
-/** Each scan as it would be judged if the user's own tags meant nothing. */
-const byProducers = new WeakMap<InventoryIndex, Ownership>();
-
-/** Whose everything in one scan is. Building it costs time linear in the resources and links. */
+/**
+ * One scan as a command sees it: who owns each resource, and what is kept. It is cheap to make one for each cluster,
+ * because they share the scan's `Owners`.
+ */
 export class Ownership {
   readonly inventory: InventoryIndex;
   readonly policy: OwnershipPolicy;
+  readonly owners: Owners;
   readonly names: Names;
-  readonly #attributions = new Map<Resource, Attribution | undefined>();
-  readonly #suspicions = new Map<Resource, Suspicion[]>();
-  readonly #members = new Map<string, Resource[]>();
-  readonly #suspects = new Map<string, Resource[]>();
-  readonly #keepers = new Map<string, Resource | undefined>();
-  /** `keepOf` for what has many parents, such as a security group that is known by every node's port. */
-  readonly #keeps = new Map<Resource, Keep | undefined>();
-  /** Each cluster as a list of one, which all that it alone owns share. */
-  readonly #soleOwners = new Map<string, readonly string[]>();
-  readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
-  /** Who shares each parent. Undefined during the first pass, which finds that out. */
-  #sharers: Map<Resource, Resource> | undefined;
-  #widerKeeps: WiderKeeps | undefined;
+  readonly #keeps: Keeps;
 
   constructor(inventory: InventoryIndex, policy: OwnershipPolicy = {}) {
     this.inventory = inventory;
     this.policy = policy;
-    this.names = new Names(inventory, policy);
-    this.#sharers = this.#findSharers();
-    for (const [resource, attribution] of this.#attributions) {
-      if (attribution?.basis !== 'marked') this.#attributions.delete(resource);
-    }
-    this.#suspicions.clear();
-    for (const resource of inventory.resources()) {
-      for (const owner of this.attributionOf(resource)?.owners ?? []) append(this.#members, owner, resource);
-    }
-    this.#strays = findStrayMachines(this);
-    for (const cluster of this.#strays.keys()) {
-      for (const { machine, evidence, alias } of this.probableMachinesOf(cluster)) {
-        append(this.#suspicions, machine, { cluster, evidence, alias });
-      }
-    }
-    for (const resource of inventory.resources()) {
-      for (const { cluster } of this.suspicionsOf(resource)) {
-        if (this.suspectsOf(cluster).at(-1) !== resource) append(this.#suspects, cluster, resource);
-      }
-    }
+    this.owners = findOwners(inventory, policy);
+    this.names = this.owners.names;
+    this.#keeps = new Keeps(this.owners, policy);
   }
 
   /** Every cluster that owns something. */
   clusters(): string[] {
-    return [...this.#members.keys()].sort();
+    return this.owners.clusters();
   }
 
   membersOf(cluster: string): readonly Resource[] {
-    return this.#members.get(cluster) ?? [];
+    return this.owners.membersOf(cluster);
   }
 
   suspectsOf(cluster: string): readonly Resource[] {
-    return this.#suspects.get(cluster) ?? [];
+    return this.owners.suspectsOf(cluster);
   }
 
   owns(cluster: string, resource: Resource): boolean {
@@ -106,268 +46,38 @@ export class Ownership {
   }
 
   attributionOf(resource: Resource): Attribution | undefined {
-    const known = this.#attributions.get(resource);
-    if (known || this.#attributions.has(resource)) return known;
-    // A resource that is asked about while it is being decided has no owner, so no loop can prove itself.
-    this.#attributions.set(resource, undefined);
-    const attribution = this.#decide(resource);
-    if (attribution) attribution.owners = this.#shared(attribution.owners);
-    this.#attributions.set(resource, attribution);
-    return attribution;
+    return this.owners.attributionOf(resource);
   }
 
-  /** The clusters that it looks like, and that nothing proves it to belong to. */
+  evidenceOf(resource: Resource): string[] {
+    return this.owners.evidenceOf(resource);
+  }
+
   suspicionsOf(resource: Resource): Suspicion[] {
-    const attribution = this.attributionOf(resource);
-    const isProven = attribution !== undefined && attribution.basis !== 'included';
-    const all = [
-      ...(isProven ? [] : (this.#suspicions.get(resource) ?? [])),
-      ...this.names.suspicions(resource, isProven),
-    ];
-    return all.filter(({ cluster }) => !isProven || !attribution.owners.includes(cluster));
+    return this.owners.suspicionsOf(resource);
   }
 
   suspicionOf(resource: Resource, cluster: string): Suspicion | undefined {
     return this.suspicionsOf(resource).find((suspicion) => suspicion.cluster === cluster);
   }
 
-  /** Machines that no cluster owns, with some sign that they are this one's. */
   strayMachinesOf(cluster: string): readonly StrayMachine[] {
-    return this.#strays.get(cluster) ?? [];
+    return this.owners.strayMachinesOf(cluster);
   }
 
-  /** Those of them that make a destroy a half teardown. An installer marks its machines, so there weak signs do not. */
   probableMachinesOf(cluster: string): StrayMachine[] {
-    const strays = this.strayMachinesOf(cluster);
-    // An index is what a teardown removes last, so with nothing else there is no half left to take.
-    const weakSignsCount =
-      strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.membersOf(cluster).some(({ last }) => !last);
-    return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
+    return this.owners.probableMachinesOf(cluster);
   }
 
   hasOnlyControllersMarks(cluster: string): boolean {
-    const claims = this.membersOf(cluster).flatMap((member) => this.attributionOf(member)?.claims ?? []);
-    return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => kindOf(claim) === 'local');
+    return this.owners.hasOnlyControllersMarks(cluster);
   }
 
-  /** What it lies in, if that is a cluster's. A mark on anybody else's is about that container alone. */
-  containerOf({ container: key }: Resource): Resource | undefined {
-    const container = key === undefined ? undefined : this.inventory.get(key);
-    return container && this.attributionOf(container) ? container : undefined;
+  containerOf(resource: Resource): Resource | undefined {
+    return findContainer(this.owners, resource);
   }
 
-  /** What is inherited from, or lies in, something that the user wants kept is kept with it. */
   keepOf(resource: Resource): Keep | undefined {
-    if ((this.attributionOf(resource)?.parents?.length ?? 0) <= MAX_UNCACHED_PARENTS) return this.#findKeep(resource);
-    if (!this.#keeps.has(resource)) this.#keeps.set(resource, this.#findKeep(resource));
-    return this.#keeps.get(resource);
+    return this.#keeps.find(resource);
   }
-
-  #findKeep(resource: Resource): Keep | undefined {
-    const attribution = this.attributionOf(resource);
-    const owners = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
-    const own = keepOf(resource, owners, this.policy);
-    if (own?.type === 'wish') return own;
-    const original = resource.purpose?.copyOf === undefined ? undefined : this.inventory.get(resource.purpose.copyOf);
-    if (original && (this.policy.retained?.has(original.key) || hasRetainedTag(original))) {
-      const keep = keepOf(original, [], this.policy) as Keep;
-      return { ...keep, reason: `is a copy of ${nameOf(original)}, which ${keep.reason}` };
-    }
-    const kept = owners.find((owner) => this.#keeperOf(owner));
-    if (kept !== undefined) {
-      const keeper = this.#keeperOf(kept) as Resource;
-      const reason = `is kept with all of ${kept}, by the mark on ${nameOf(keeper)}`;
-      const marks = readKeptMarkKeys(keeper).map((key) => ` --mark ${quoteArgument(key)}`);
-      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${quoteArgument(kept)}${marks.join('')}` };
-    }
-    const wider = owners.some(isTaggedId) ? this.#loadWiderKeeps() : undefined;
-    const widerKeep = wider?.findKeep(resource);
-    if (widerKeep) return widerKeep;
-    let doubt = wider?.findDoubt(resource);
-    const container = this.containerOf(resource);
-    for (const parent of [...(container ? [container] : []), ...(attribution?.parents ?? [])]) {
-      // A container may inherit from its contents, so only its own marks and rules count.
-      const keep =
-        parent === container
-          ? keepOf(parent, this.attributionOf(parent)?.owners ?? [], this.policy)
-          : this.keepOf(parent);
-      if (!keep || keep.type === 'protection') continue;
-      const passed = { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
-      if (keep.type === 'wish') return passed;
-      doubt ??= passed;
-    }
-    return own ?? doubt;
-  }
-
-  #loadWiderKeeps(): WiderKeeps {
-    const { keep } = this.policy;
-    this.#widerKeeps ??= new WiderKeeps(this.inventory, (inventory) => new Ownership(inventory, { keep }));
-    return this.#widerKeeps;
-  }
-
-  #keeperOf(cluster: string): Resource | undefined {
-    if (!this.#keepers.has(cluster)) {
-      // A tie's labels are those of the borrowed resource that holds it.
-      const isKeeper = (one: Resource): boolean => one.host === undefined && keepsWholeCluster(one);
-      this.#keepers.set(cluster, this.membersOf(cluster).find(isKeeper));
-    }
-    return this.#keepers.get(cluster);
-  }
-
-  /** Its own evidence, in words. `parents` in its attribution lead on to the rest of the chain. */
-  evidenceOf(resource: Resource): string[] {
-    const attribution = this.attributionOf(resource);
-    if (!attribution) return [];
-    if (attribution.basis === 'included') return ['named with --include'];
-    if (attribution.reference) return [attribution.reference];
-    if (attribution.claims) {
-      const shown = attribution.shownBy
-        ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`]
-        : (this.policy.assigned?.get(resource.key)?.evidence ?? []);
-      // An audit keeps one for nearly every resource, and `concat` leaves it no room to grow.
-      return [...new Set(attribution.claims.map(({ evidence }) => evidence))].concat(shown);
-    }
-    return [`${attribution.rule?.evidence ?? 'made by the cloud for'} ${listNames(attribution.parents ?? [])}`];
-  }
-
-  #shared(owners: readonly string[]): readonly string[] {
-    const [owner] = owners;
-    if (owner === undefined || owners.length > 1) return owners;
-    if (!this.#soleOwners.has(owner)) this.#soleOwners.set(owner, owners);
-    return this.#soleOwners.get(owner) ?? owners;
-  }
-
-  #decide(resource: Resource): Attribution | undefined {
-    const { cluster, include } = this.policy;
-    const attribution = this.#prove(resource);
-    const isOurs = attribution?.owners.length === 1 && attribution.owners[0] === cluster;
-    const reference = this.policy.referred?.get(resource.key);
-    if (cluster !== undefined && reference !== undefined)
-      return { owners: [cluster], basis: 'inherited', reference, overruled: attribution?.owners };
-    if (cluster === undefined || isOurs || !include?.has(resource.key)) return attribution;
-    return { owners: [cluster], basis: 'included', overruled: attribution?.owners };
-  }
-
-  #prove(resource: Resource): Attribution | undefined {
-    const assignment = this.policy.assigned?.get(resource.key);
-    if (assignment) {
-      const claims = resource.claims.filter(({ strength }) => strength === 'mark');
-      const overruled = this.names.read(resource).flatMap(({ owners }) => owners);
-      return { owners: [assignment.cluster], basis: 'marked', claims, overruled };
-    }
-    if (resource.automatic) {
-      const parents = this.inventory.carriers(resource);
-      const owner = this.#commonOwner(parents);
-      for (const { byUser, cluster, evidence } of resource.claims)
-        if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud made it` });
-      return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
-    }
-    const meanings = this.names.read(resource);
-    if (meanings.some(({ owners }) => owners.length))
-      return this.#withProducersOwners(resource, markedBy(resource, meanings));
-    for (const rule of resource.inherits ?? []) {
-      const attribution = this.#inherit(resource, rule, meanings);
-      if (attribution) return attribution;
-    }
-    return undefined;
-  }
-
-  /** A producer's cluster also owns by names and by inheritance, which a user's tag must not outrank. */
-  #withProducersOwners({ key }: Resource, attribution: Attribution): Attribution {
-    if (!attribution.claims?.every(({ byUser }) => byUser)) return attribution;
-    const plain = byProducers.get(this.inventory) ?? new Ownership(withoutUserClaims(this.inventory));
-    byProducers.set(this.inventory, plain);
-    const twin = plain.inventory.get(key) as Resource;
-    const isProbable = (cluster: string): boolean =>
-      plain.strayMachinesOf(cluster).some(({ machine, isWeak }) => machine === twin && !isWeak);
-    const others =
-      plain.attributionOf(twin)?.owners ??
-      plain
-        .suspicionsOf(twin)
-        .map(({ cluster }) => cluster)
-        .filter(isProbable);
-    return {
-      ...attribution,
-      owners: [...new Set([...attribution.owners, ...others.map((one) => this.names.resolve(one))])],
-    };
-  }
-
-  #inherit(resource: Resource, rule: Inheritance, meanings: readonly Meaning[]): Attribution | undefined {
-    if (rule.unlessShared && !this.#sharers) return undefined;
-    const seen = rule.from.flatMap((key) => this.inventory.get(key) ?? []);
-    const parents = rule.anyMarked ? seen.filter((parent) => this.#isNamed(parent)) : seen;
-    const owner = seen.length === rule.from.length ? this.#commonOwner(parents) : undefined;
-    if (owner === undefined || (rule.only !== undefined && this.names.resolve(rule.only) !== owner)) return undefined;
-    // A name that may be somebody else's outweighs the place where it is found.
-    if (!meanings.every((meaning) => this.names.allows(meaning, owner))) return undefined;
-    const doubt = rule.unlessShared ? this.#doubtAbout(parents) : undefined;
-    if (doubt === undefined && !rule.onlySuspects) return { owners: [owner], basis: 'inherited', rule, parents };
-    const evidence = `${rule.evidence} ${listNames(parents)}${doubt === undefined ? '' : `, ${doubt}`}`;
-    append(this.#suspicions, resource, { cluster: owner, evidence });
-    return undefined;
-  }
-
-  /** Whether a mark or a person says whose it is. It asks about no other resource's owner, so it cannot loop. */
-  #isNamed(resource: Resource): boolean {
-    return this.policy.include?.has(resource.key) || this.names.read(resource).some(({ owners }) => owners.length);
-  }
-
-  #doubtAbout([container]: readonly Resource[]): string | undefined {
-    if (!container) return undefined;
-    if (this.attributionOf(container)?.basis === 'included') return 'which only --include names';
-    const sharer = this.#sharers?.get(container);
-    return sharer && `but ${nameOf(sharer)} is there too`;
-  }
-
-  #commonOwner(parents: readonly Resource[]): string | undefined {
-    let common: string | undefined;
-    for (const parent of parents) {
-      const owners = this.attributionOf(parent)?.owners;
-      if (owners?.length !== 1 || (common !== undefined && common !== owners[0])) return undefined;
-      common = owners[0];
-    }
-    return common;
-  }
-
-  /** For each parent of a conditional rule, something that holds it and is another cluster's or a foreign occupant. */
-  #findSharers(): Map<Resource, Resource> {
-    const containers = new Set<string | undefined>();
-    for (const { inherits = [] } of this.inventory.resources()) {
-      for (const rule of inherits) if (rule.unlessShared) containers.add(rule.from[0]);
-    }
-    const sharers = new Map<Resource, Resource>();
-    for (const key of containers) {
-      const container = key === undefined ? undefined : this.inventory.get(key);
-      if (!container) continue;
-      const owner = this.attributionOf(container)?.owners[0];
-      const sharer = this.inventory.incoming(container).find(({ from, link }) => {
-        if (link.relation === 'precedes' || link.sameCluster) return false;
-        const owners = this.attributionOf(from)?.owners;
-        if (owners) return owners.some((other) => other !== owner);
-        return from.occupant || this.names.read(from).length > 0;
-      });
-      if (sharer) sharers.set(container, sharer.from);
-    }
-    return sharers;
-  }
-}
-
-function withoutUserClaims(inventory: InventoryIndex): InventoryIndex {
-  return inventory.with(
-    Array.from(inventory.resources(), (resource) => {
-      const claims = resource.claims.filter(({ byUser }) => !byUser);
-      return claims.length === resource.claims.length ? resource : { ...resource, claims };
-    }),
-  );
-}
-
-/** A name that the scan gives to nobody still contests the other marks. */
-function markedBy(resource: Resource, meanings: readonly Meaning[]): Attribution {
-  const all = new Set<string>();
-  for (const { owners, claim } of meanings)
-    for (const owner of owners.length ? owners : [claim.cluster]) all.add(owner);
-  const speaksForItself = meanings.some(({ shownBy = resource }) => shownBy === resource);
-  const shownBy = speaksForItself ? undefined : meanings[0]?.shownBy;
-  const claims = meanings.length === resource.claims.length ? resource.claims : meanings.map(({ claim }) => claim);
-  return { owners: [...all], basis: 'marked', claims, shownBy };
 }

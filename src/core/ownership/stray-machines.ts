@@ -3,7 +3,7 @@ import { nameOf } from '../inventory.ts';
 import { isSureOfCluster, kindOf, longest } from '../names/claims.ts';
 import { endsIn, namesNobody } from '../names/cluster-id.ts';
 import type { Suspicion } from '../names/names.ts';
-import type { Ownership } from './ownership.ts';
+import type { Attributions } from './attribution.ts';
 
 /** A machine that no cluster owns, with a sign that it is one's. */
 export interface StrayMachine extends Suspicion {
@@ -13,10 +13,9 @@ export interface StrayMachine extends Suspicion {
 }
 
 type Sign = Omit<StrayMachine, 'machine'>;
-type Owners = Pick<Ownership, 'inventory' | 'names' | 'attributionOf' | 'membersOf'>;
 
 /** By cluster, each machine with its strongest sign. */
-export function findStrayMachines(ownership: Owners): Map<string, StrayMachine[]> {
+export function findStrayMachines(ownership: Attributions): Map<string, StrayMachine[]> {
   const { inventory } = ownership;
   const strays = new Map<string, StrayMachine[]>();
   for (const machine of inventory.resources()) {
@@ -37,7 +36,7 @@ export function findStrayMachines(ownership: Owners): Map<string, StrayMachine[]
   return strays;
 }
 
-function producersMarks(ownership: Owners, { claims }: Resource): Sign[] {
+function producersMarks(ownership: Attributions, { claims }: Resource): Sign[] {
   const { names } = ownership;
   const hints = claims.filter(({ probable, cluster }) => probable && !namesNobody(cluster));
   const guesses = hints.filter((hint) => hint.onlyIfKnown && ownership.membersOf(names.resolve(hint.cluster)).length);
@@ -48,7 +47,7 @@ function producersMarks(ownership: Owners, { claims }: Resource): Sign[] {
   }));
 }
 
-function localNames({ names }: Owners, port: Resource): Sign[] {
+function localNames({ names }: Attributions, port: Resource): Sign[] {
   return names.read(port).flatMap(({ claim, owners, candidates = [] }) => {
     if (kindOf(claim) !== 'local') return [];
     const evidence = `its ${nameOf(port)} has the ${claim.evidence}`;
@@ -60,19 +59,19 @@ function localNames({ names }: Owners, port: Resource): Sign[] {
 }
 
 /** Its volumes, also where a tie in the machine stands for the attachment. */
-function dataOn({ inventory }: Owners, machine: Resource): Resource[] {
+function dataOn({ inventory }: Attributions, machine: Resource): Resource[] {
   const edges = [...inventory.incoming(machine), ...inventory.outgoing(machine)];
   const ties = edges.flatMap(({ from, to }) => [from, to].filter(({ host }) => host === machine.key));
   return [machine, ...ties].flatMap((end) => inventory.neighbours(end)).filter(({ holdsData }) => holdsData);
 }
 
-function tiedTo(ownership: Owners, resource: Resource, how: string): Sign[] {
+function tiedTo(ownership: Attributions, resource: Resource, how: string): Sign[] {
   const owners = ownership.attributionOf(resource)?.owners ?? [];
   return owners.map((cluster) => ({ cluster, evidence: `${how} ${nameOf(resource)}`, isWeak: true }));
 }
 
 /** The clusters whose id is the label's value, or the end of its key. */
-function namedIn(ownership: Owners, label: string): Sign[] {
+function namedIn(ownership: Attributions, label: string): Sign[] {
   const [key = '', ...value] = label.split('=');
   const ends = [...key.matchAll(/^|[^A-Za-z\d]/g)].map((match) => key.slice(match.index + match[0].length));
   return [value.join('='), ...ends]

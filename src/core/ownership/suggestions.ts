@@ -4,15 +4,16 @@ import { looksGenerated, quoteArgument, type Resource } from '../../plugin/index
 import { listMachines } from '../audit/summary.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import { isTaggedId, ownersText } from '../names/user-marks.ts';
+import type { Owners } from './owners.ts';
 import type { Ownership } from './ownership.ts';
 
 /** For each scan, whether each cluster that was asked about may be alive. */
-const livenessByScan = new WeakMap<Ownership, Map<string, boolean>>();
+const livenessByScan = new WeakMap<Owners, Map<string, boolean>>();
 
 /** A stopped cluster may be hibernating, so any machine counts, and so does a failed listing that could hide one. */
 export function mayBeAlive(ownership: Ownership, cluster: string): boolean {
-  const liveness = livenessByScan.get(ownership) ?? new Map<string, boolean>();
-  livenessByScan.set(ownership, liveness);
+  const liveness = livenessByScan.get(ownership.owners) ?? new Map<string, boolean>();
+  livenessByScan.set(ownership.owners, liveness);
   if (!liveness.has(cluster)) {
     const { gaps, machineScopes } = ownership.inventory;
     const isHidden = ownership.names.isId(cluster) && gaps.some(({ scope }) => machineScopes.includes(scope));

@@ -3,29 +3,34 @@ import { KEEP_KEY, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, nameOf } from '../inventory.ts';
 import { type Keep, keepsWholeCluster, readKeptMarkKeys, WHOLE_CLUSTER } from '../keep.ts';
 import { isFromTagFlag, withUserClaims } from '../names/user-marks.ts';
-import type { Ownership } from './ownership.ts';
+import type { Attributions } from './attribution.ts';
+
+interface JudgedScan {
+  owners: Attributions;
+  findKeep(resource: Resource): Keep | undefined;
+}
 
 /** Judges a scan as it looks without `--tag`, to find what protects the clusters that the selected resources are in. */
 export class WiderKeeps {
-  readonly #ownership: Ownership;
+  readonly #scan: JudgedScan;
   /** By each of their tags, the resources with a whole-cluster keep tag whose cluster nothing identifies. */
   readonly #unexplained = new Map<string, Resource>();
 
-  constructor(inventory: InventoryIndex, judge: (inventory: InventoryIndex) => Ownership) {
+  constructor(inventory: InventoryIndex, judge: (inventory: InventoryIndex) => JudgedScan) {
     const resources = [...inventory.resources()];
     const marks = [...new Set(resources.filter(isKeeper).flatMap(readKeptMarkKeys))];
     const withoutTags = resources.map((resource) => {
       const claims = resource.claims.filter((claim) => !isFromTagFlag(claim));
       return withUserClaims({ marks }, { ...resource, claims }, resource.userTags);
     });
-    this.#ownership = judge(inventory.with(withoutTags));
-    for (const keeper of withoutTags.filter((one) => isKeeper(one) && !this.#ownership.attributionOf(one)))
+    this.#scan = judge(inventory.with(withoutTags));
+    for (const keeper of withoutTags.filter((one) => isKeeper(one) && !this.#scan.owners.attributionOf(one)))
       for (const tag of listUserTags(keeper)) this.#unexplained.set(tag, keeper);
   }
 
   findKeep({ key }: Resource): Keep | undefined {
-    const resource = this.#ownership.inventory.get(key);
-    const keep = resource && this.#ownership.keepOf(resource);
+    const resource = this.#scan.owners.inventory.get(key);
+    const keep = resource && this.#scan.findKeep(resource);
     return keep?.type === 'wish' ? keep : undefined;
   }
 

@@ -5,7 +5,8 @@ import { isMachine, listSome, nameOf } from '../inventory.ts';
 import { bearsId, kindOf } from '../names/claims.ts';
 import { endsIn, namesNobody } from '../names/cluster-id.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
-import type { Assignment, Ownership } from '../ownership/ownership.ts';
+import type { Assignment } from '../ownership/owners.ts';
+import type { Ownership } from '../ownership/ownership.ts';
 import { type Obstacle, type References, stays } from './references.ts';
 
 const MAX_NAMED = 3;

@@ -56,7 +56,7 @@ export function describeUnreached(name: string, provider: string, message: strin
 export function machinesHidden({ kinds, skipped }: Target, inventory: InventoryIndex): boolean {
   const failed = inventory.gaps.map(({ service }) => service);
   if (!failed.length && !skipped.length) return false;
-  const seen = new Set([...inventory.resources()].flatMap(({ role, kind }) => (role === 'machine' ? [kind] : [])));
+  const seen = inventory.machineKinds;
   if (!seen.size && !kinds.some(({ role }) => role === 'machine')) return true;
   const vital = new Set(kinds.filter(({ name, role }) => role ?? seen.has(name)).map(({ service }) => service));
   // A service that removes nothing may be the one that lists everything, as a vCenter's inventory does.

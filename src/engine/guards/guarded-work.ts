@@ -9,15 +9,7 @@ import type { Plan } from '../../core/plan/plan.ts';
 import type { StepOptions } from '../../core/plan/steps.ts';
 import { type FreshFacts, messageOf } from '../../plugin/index.ts';
 import type { Recheck } from '../execute/fresh-check.ts';
-import {
-  applyAnswer,
-  asSeenIn,
-  type ClusterRequest,
-  judgeCloud,
-  judgeSharedScan,
-  planOwned,
-  planSteps,
-} from '../plan.ts';
+import { applyAnswer, asSeenIn, type ClusterRequest, judgeCloud, planOwned, planSteps } from '../plan.ts';
 import type { Target } from '../target.ts';
 import { type Checkpoint, Checkpoints } from './checkpoints.ts';
 import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from './facts.ts';
@@ -122,7 +114,7 @@ export class GuardedWork {
       const known = new Set(plan.ownership.inventory.gaps.map(({ scope }) => scope));
       const gap = inventory.gaps.find(({ scope }) => !known.has(scope));
       if (gap) return `${gap.scope} could not be listed again: ${gap.message}`;
-      const ownership = judgeSharedScan(inventory, asSeenIn(plan, this.#request, inventory));
+      const ownership = judgeCloud(inventory, asSeenIn(plan, this.#request, inventory));
       const objection = await this.#findObjection(ownership);
       if (objection) return `the guards spare the cluster: ${objection.reason}`;
       await this.#readKubernetes(ownership, plan.cluster);

@@ -1,0 +1,103 @@
+import { quoteArgument, type Resource } from '../../plugin/index.ts';
+import { hasRetainedTag } from '../ask/records.ts';
+import { type InventoryIndex, nameOf } from '../inventory.ts';
+import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
+import { isTaggedId } from '../names/user-marks.ts';
+import type { Attributions } from './attribution.ts';
+import { findOwners } from './owners.ts';
+import { WiderKeeps } from './wider-keeps.ts';
+
+/** Which resources of one scan are kept: by their own tags, by a rule, or together with their parent or their cluster. */
+export class Keeps {
+  readonly #owners: Attributions;
+  readonly #policy: KeepPolicy;
+  readonly #keeps = new Map<Resource, Keep | undefined>();
+  /** By cluster, a resource whose keep tag covers the whole cluster. */
+  readonly #wholeClusterTags = new Map<string, Resource | undefined>();
+  #widerKeeps: WiderKeeps | undefined;
+
+  constructor(owners: Attributions, policy: KeepPolicy) {
+    this.#owners = owners;
+    this.#policy = policy;
+  }
+
+  /** Why the resource is kept, or undefined if it is not. */
+  find(resource: Resource): Keep | undefined {
+    if (!this.#keeps.has(resource)) this.#keeps.set(resource, this.#decide(resource));
+    return this.#keeps.get(resource);
+  }
+
+  #decide(resource: Resource): Keep | undefined {
+    const attribution = this.#owners.attributionOf(resource);
+    const clusters = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
+    const own = keepOf(resource, clusters, this.#policy);
+    if (own?.type === 'wish') return own;
+    const wider = clusters.some(isTaggedId) ? this.#loadWiderKeeps() : undefined;
+    const wanted = this.#findRetainedOriginal(resource) ?? this.#findKeptCluster(clusters) ?? wider?.findKeep(resource);
+    if (wanted) return wanted;
+    const inherited = this.#findKeptParent(resource);
+    return inherited?.type === 'wish' ? inherited : (own ?? wider?.findDoubt(resource) ?? inherited);
+  }
+
+  /** A snapshot or backup is kept for as long as its volume is retained. */
+  #findRetainedOriginal({ purpose }: Resource): Keep | undefined {
+    const original = purpose?.copyOf === undefined ? undefined : this.#owners.inventory.get(purpose.copyOf);
+    if (!original || !(this.#policy.retained?.has(original.key) || hasRetainedTag(original))) return undefined;
+    const keep = keepOf(original, [], this.#policy) as Keep;
+    return { ...keep, reason: `is a copy of ${nameOf(original)}, which ${keep.reason}` };
+  }
+
+  #findKeptCluster(clusters: readonly string[]): Keep | undefined {
+    for (const cluster of clusters) {
+      const tagged = this.#findWholeClusterTag(cluster);
+      if (!tagged) continue;
+      const reason = `is kept with all of ${cluster}, by the mark on ${nameOf(tagged)}`;
+      const marks = readKeptMarkKeys(tagged).map((key) => ` --mark ${quoteArgument(key)}`);
+      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${quoteArgument(cluster)}${marks.join('')}` };
+    }
+    return undefined;
+  }
+
+  /** A resource is kept with a parent that it inherits its owner from, and with the container that it lies in. */
+  #findKeptParent(resource: Resource): Keep | undefined {
+    const owners = this.#owners;
+    const container = findContainer(owners, resource);
+    let doubt: Keep | undefined;
+    for (const parent of [...(container ? [container] : []), ...(owners.attributionOf(resource)?.parents ?? [])]) {
+      // A container may inherit from its contents, so only its own tags and rules count.
+      const keep =
+        parent === container
+          ? keepOf(parent, owners.attributionOf(parent)?.owners ?? [], this.#policy)
+          : this.find(parent);
+      if (!keep || keep.type === 'protection') continue;
+      const inherited = { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
+      if (keep.type === 'wish') return inherited;
+      doubt ??= inherited;
+    }
+    return doubt;
+  }
+
+  #findWholeClusterTag(cluster: string): Resource | undefined {
+    if (!this.#wholeClusterTags.has(cluster)) {
+      // An attachment shows the tags of the borrowed resource that it is in, and those are not the cluster's.
+      const tagged = this.#owners.membersOf(cluster).find((one) => one.host === undefined && keepsWholeCluster(one));
+      this.#wholeClusterTags.set(cluster, tagged);
+    }
+    return this.#wholeClusterTags.get(cluster);
+  }
+
+  #loadWiderKeeps(): WiderKeeps {
+    this.#widerKeeps ??= new WiderKeeps(this.#owners.inventory, (inventory: InventoryIndex) => {
+      const owners = findOwners(inventory, {});
+      const keeps = new Keeps(owners, { keep: this.#policy.keep });
+      return { owners, findKeep: (resource) => keeps.find(resource) };
+    });
+    return this.#widerKeeps;
+  }
+}
+
+/** What the resource lies in, if that is a cluster's. A tag on anybody else's container is about that container alone. */
+export function findContainer(owners: Attributions, { container: key }: Resource): Resource | undefined {
+  const container = key === undefined ? undefined : owners.inventory.get(key);
+  return container && owners.attributionOf(container) ? container : undefined;
+}

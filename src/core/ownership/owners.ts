@@ -1,0 +1,286 @@
+import { append, type Inheritance, type Resource } from '../../plugin/index.ts';
+import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
+import { kindOf } from '../names/claims.ts';
+import { type Meaning, Names, type Naming, type Suspicion } from '../names/names.ts';
+import type { Attribution, Attributions } from './attribution.ts';
+import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
+
+/** Whose a resource is, where a prune has worked that out with a kubeconfig. */
+export interface Assignment {
+  cluster: string;
+  evidence: string;
+}
+
+/** What a command knows about ownership beside the scan itself. */
+export interface OwnerHints extends Naming {
+  /** By resource key. */
+  assigned?: ReadonlyMap<string, Assignment>;
+  /** Keys of resources that a person has named as the cluster's. */
+  include?: ReadonlySet<string>;
+  /** By resource key, the evidence for what the cluster's own Kubernetes objects show to be its own. */
+  referred?: ReadonlyMap<string, string>;
+}
+
+const ownersByScan = new WeakMap<InventoryIndex, Owners>();
+/** Each scan as it would be judged if the user's own tags meant nothing. */
+const producersOwnersByScan = new WeakMap<InventoryIndex, Owners>();
+
+/**
+ * Works out the owners once for each scan, and shares the result among all the clusters of a run. Only hints that change
+ * how the scan is read, such as an alias, cost a second pass.
+ */
+export function findOwners(inventory: InventoryIndex, hints: OwnerHints): Owners {
+  const { cluster, isId, aliases, include, referred, assigned } = hints;
+  if (aliases?.length || include?.size || referred?.size || assigned?.size) return new Owners(inventory, hints);
+  const shared = ownersByScan.get(inventory) ?? new Owners(inventory);
+  ownersByScan.set(inventory, shared);
+  return cluster !== undefined && shared.isChangedByNaming(cluster, isId) ? new Owners(inventory, hints) : shared;
+}
+
+/** Which cluster owns, or is suspected to own, each resource of one scan. It costs time linear in the resources and links. */
+export class Owners implements Attributions {
+  readonly inventory: InventoryIndex;
+  readonly names: Names;
+  readonly #hints: OwnerHints;
+  readonly #attributions = new Map<Resource, Attribution | undefined>();
+  readonly #suspicions = new Map<Resource, Suspicion[]>();
+  readonly #members = new Map<string, Resource[]>();
+  readonly #suspects = new Map<string, Resource[]>();
+  readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
+  /** Who shares each parent. It is undefined during the first pass, which finds that out. */
+  #sharers: Map<Resource, Resource> | undefined;
+
+  constructor(inventory: InventoryIndex, hints: OwnerHints = {}) {
+    this.inventory = inventory;
+    this.#hints = hints;
+    this.names = new Names(inventory, hints);
+    this.#sharers = this.#findSharers();
+    for (const [resource, attribution] of this.#attributions) {
+      if (attribution?.basis !== 'marked') this.#attributions.delete(resource);
+    }
+    this.#suspicions.clear();
+    for (const resource of inventory.resources()) {
+      for (const owner of this.attributionOf(resource)?.owners ?? []) append(this.#members, owner, resource);
+    }
+    this.#strays = findStrayMachines(this);
+    for (const cluster of this.#strays.keys()) {
+      for (const { machine, evidence, alias } of this.probableMachinesOf(cluster)) {
+        append(this.#suspicions, machine, { cluster, evidence, alias });
+      }
+    }
+    for (const resource of inventory.resources()) {
+      for (const { cluster } of this.suspicionsOf(resource)) {
+        if (this.suspectsOf(cluster).at(-1) !== resource) append(this.#suspects, cluster, resource);
+      }
+    }
+  }
+
+  /** Whether a command that names this cluster would read the scan differently from one that names none. */
+  isChangedByNaming(cluster: string, wasId = false): boolean {
+    const hasLostItsId = wasId && !this.names.isId(cluster);
+    if (hasLostItsId && (this.#members.has(cluster) || this.#suspects.has(cluster))) return true;
+    return this.names.isChangedByNaming(cluster, hasLostItsId);
+  }
+
+  /** Every cluster that owns something. */
+  clusters(): string[] {
+    return [...this.#members.keys()].sort();
+  }
+
+  membersOf(cluster: string): readonly Resource[] {
+    return this.#members.get(cluster) ?? [];
+  }
+
+  suspectsOf(cluster: string): readonly Resource[] {
+    return this.#suspects.get(cluster) ?? [];
+  }
+
+  attributionOf(resource: Resource): Attribution | undefined {
+    const known = this.#attributions.get(resource);
+    if (known || this.#attributions.has(resource)) return known;
+    // A resource that is asked about while it is being decided has no owner, so no loop can prove itself.
+    this.#attributions.set(resource, undefined);
+    const attribution = this.#decide(resource);
+    this.#attributions.set(resource, attribution);
+    return attribution;
+  }
+
+  /** The clusters that it looks like, and that nothing proves it to belong to. */
+  suspicionsOf(resource: Resource): Suspicion[] {
+    const attribution = this.attributionOf(resource);
+    const isProven = attribution !== undefined && attribution.basis !== 'included';
+    const all = [
+      ...(isProven ? [] : (this.#suspicions.get(resource) ?? [])),
+      ...this.names.suspicions(resource, isProven),
+    ];
+    return all.filter(({ cluster }) => !isProven || !attribution.owners.includes(cluster));
+  }
+
+  /** Machines that no cluster owns, with some sign that they are this one's. */
+  strayMachinesOf(cluster: string): readonly StrayMachine[] {
+    return this.#strays.get(cluster) ?? [];
+  }
+
+  /** Those of them that make a destroy a half teardown. An installer marks its machines, so there weak signs do not. */
+  probableMachinesOf(cluster: string): StrayMachine[] {
+    const strays = this.strayMachinesOf(cluster);
+    // An index is what a teardown removes last, so with nothing else there is no half left to take.
+    const weakSignsCount =
+      strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.membersOf(cluster).some(({ last }) => !last);
+    return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
+  }
+
+  hasOnlyControllersMarks(cluster: string): boolean {
+    const claims = this.membersOf(cluster).flatMap((member) => this.attributionOf(member)?.claims ?? []);
+    return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => kindOf(claim) === 'local');
+  }
+
+  /** Its own evidence, in words. `parents` in its attribution lead on to the rest of the chain. */
+  evidenceOf(resource: Resource): string[] {
+    const attribution = this.attributionOf(resource);
+    if (!attribution) return [];
+    if (attribution.basis === 'included') return ['named with --include'];
+    if (attribution.reference) return [attribution.reference];
+    if (attribution.claims) {
+      const shown = attribution.shownBy
+        ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`]
+        : (this.#hints.assigned?.get(resource.key)?.evidence ?? []);
+      return [...new Set(attribution.claims.map(({ evidence }) => evidence))].concat(shown);
+    }
+    return [`${attribution.rule?.evidence ?? 'made by the cloud for'} ${listNames(attribution.parents ?? [])}`];
+  }
+
+  #decide(resource: Resource): Attribution | undefined {
+    const { cluster, include } = this.#hints;
+    const attribution = this.#prove(resource);
+    const isOurs = attribution?.owners.length === 1 && attribution.owners[0] === cluster;
+    const reference = this.#hints.referred?.get(resource.key);
+    if (cluster !== undefined && reference !== undefined)
+      return { owners: [cluster], basis: 'inherited', reference, overruled: attribution?.owners };
+    if (cluster === undefined || isOurs || !include?.has(resource.key)) return attribution;
+    return { owners: [cluster], basis: 'included', overruled: attribution?.owners };
+  }
+
+  #prove(resource: Resource): Attribution | undefined {
+    const assignment = this.#hints.assigned?.get(resource.key);
+    if (assignment) {
+      const claims = resource.claims.filter(({ strength }) => strength === 'mark');
+      const overruled = this.names.read(resource).flatMap(({ owners }) => owners);
+      return { owners: [assignment.cluster], basis: 'marked', claims, overruled };
+    }
+    if (resource.automatic) {
+      const parents = this.inventory.carriers(resource);
+      const owner = this.#commonOwner(parents);
+      for (const { byUser, cluster, evidence } of resource.claims)
+        if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud made it` });
+      return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
+    }
+    const meanings = this.names.read(resource);
+    if (meanings.some(({ owners }) => owners.length))
+      return this.#withProducersOwners(resource, markedBy(resource, meanings));
+    for (const rule of resource.inherits ?? []) {
+      const attribution = this.#inherit(resource, rule, meanings);
+      if (attribution) return attribution;
+    }
+    return undefined;
+  }
+
+  /** A producer's cluster also owns by names and by inheritance, which a user's tag must not outrank. */
+  #withProducersOwners({ key }: Resource, attribution: Attribution): Attribution {
+    if (!attribution.claims?.every(({ byUser }) => byUser)) return attribution;
+    const plain = producersOwnersByScan.get(this.inventory) ?? new Owners(withoutUserClaims(this.inventory));
+    producersOwnersByScan.set(this.inventory, plain);
+    const twin = plain.inventory.get(key) as Resource;
+    const isProbable = (cluster: string): boolean =>
+      plain.strayMachinesOf(cluster).some(({ machine, isWeak }) => machine === twin && !isWeak);
+    const others =
+      plain.attributionOf(twin)?.owners ??
+      plain
+        .suspicionsOf(twin)
+        .map(({ cluster }) => cluster)
+        .filter(isProbable);
+    return {
+      ...attribution,
+      owners: [...new Set([...attribution.owners, ...others.map((one) => this.names.resolve(one))])],
+    };
+  }
+
+  #inherit(resource: Resource, rule: Inheritance, meanings: readonly Meaning[]): Attribution | undefined {
+    if (rule.unlessShared && !this.#sharers) return undefined;
+    const seen = rule.from.flatMap((key) => this.inventory.get(key) ?? []);
+    const parents = rule.anyMarked ? seen.filter((parent) => this.#isNamed(parent)) : seen;
+    const owner = seen.length === rule.from.length ? this.#commonOwner(parents) : undefined;
+    if (owner === undefined || (rule.only !== undefined && this.names.resolve(rule.only) !== owner)) return undefined;
+    // A name that may be somebody else's outweighs the place where it is found.
+    if (!meanings.every((meaning) => this.names.allows(meaning, owner))) return undefined;
+    const doubt = rule.unlessShared ? this.#doubtAbout(parents) : undefined;
+    if (doubt === undefined && !rule.onlySuspects) return { owners: [owner], basis: 'inherited', rule, parents };
+    const evidence = `${rule.evidence} ${listNames(parents)}${doubt === undefined ? '' : `, ${doubt}`}`;
+    append(this.#suspicions, resource, { cluster: owner, evidence });
+    return undefined;
+  }
+
+  /** Whether a mark or a person says whose it is. It asks about no other resource's owner, so it cannot loop. */
+  #isNamed(resource: Resource): boolean {
+    return this.#hints.include?.has(resource.key) || this.names.read(resource).some(({ owners }) => owners.length);
+  }
+
+  #doubtAbout([container]: readonly Resource[]): string | undefined {
+    if (!container) return undefined;
+    if (this.attributionOf(container)?.basis === 'included') return 'which only --include names';
+    const sharer = this.#sharers?.get(container);
+    return sharer && `but ${nameOf(sharer)} is there too`;
+  }
+
+  #commonOwner(parents: readonly Resource[]): string | undefined {
+    let common: string | undefined;
+    for (const parent of parents) {
+      const owners = this.attributionOf(parent)?.owners;
+      if (owners?.length !== 1 || (common !== undefined && common !== owners[0])) return undefined;
+      common = owners[0];
+    }
+    return common;
+  }
+
+  /** For each parent of a conditional rule, something that holds it and is another cluster's or a foreign occupant. */
+  #findSharers(): Map<Resource, Resource> {
+    const containers = new Set<string | undefined>();
+    for (const { inherits = [] } of this.inventory.resources()) {
+      for (const rule of inherits) if (rule.unlessShared) containers.add(rule.from[0]);
+    }
+    const sharers = new Map<Resource, Resource>();
+    for (const key of containers) {
+      const container = key === undefined ? undefined : this.inventory.get(key);
+      if (!container) continue;
+      const owner = this.attributionOf(container)?.owners[0];
+      const sharer = this.inventory.incoming(container).find(({ from, link }) => {
+        if (link.relation === 'precedes' || link.sameCluster) return false;
+        const owners = this.attributionOf(from)?.owners;
+        if (owners) return owners.some((other) => other !== owner);
+        return from.occupant || this.names.read(from).length > 0;
+      });
+      if (sharer) sharers.set(container, sharer.from);
+    }
+    return sharers;
+  }
+}
+
+function withoutUserClaims(inventory: InventoryIndex): InventoryIndex {
+  return inventory.with(
+    Array.from(inventory.resources(), (resource) => {
+      const claims = resource.claims.filter(({ byUser }) => !byUser);
+      return claims.length === resource.claims.length ? resource : { ...resource, claims };
+    }),
+  );
+}
+
+/** A name that the scan gives to nobody still contests the other marks. */
+function markedBy(resource: Resource, meanings: readonly Meaning[]): Attribution {
+  const all = new Set<string>();
+  for (const { owners, claim } of meanings)
+    for (const owner of owners.length ? owners : [claim.cluster]) all.add(owner);
+  const speaksForItself = meanings.some(({ shownBy = resource }) => shownBy === resource);
+  const shownBy = speaksForItself ? undefined : meanings[0]?.shownBy;
+  const claims = meanings.length === resource.claims.length ? resource.claims : meanings.map(({ claim }) => claim);
+  return { owners: [...all], basis: 'marked', claims, shownBy };
+}
