@@ -106,7 +106,7 @@ export function azureSite(): Site & { cloud: AzureCloud } {
     env: ENV,
     flags: FLAGS,
     addCluster: (id, workers) => addCluster(cloud, { id, workers, zone, createdAt }),
-    deleteMs: ({ id }) => (cloud.get(id) && !id.startsWith(zone) ? cloud.jobs.durationOf(cloud.get(id)) : 0),
+    deleteMs: ({ id }) => (cloud.get(id) && !id.startsWith(zone) ? cloud.jobs.computeDuration(cloud.get(id)) : 0),
     serviceOf: () => 'resources',
     startsScan: ({ url }) => /\/resourcegroups$/i.test(url.pathname),
     mentions: (id) => JSON.stringify([...cloud.snapshot()]).includes(id),

@@ -2,7 +2,7 @@
 import type { Resource } from 'cloudreap/plugin';
 
 /** Two values of `Purpose.inUse` for a Service's address, which the rest of the scan may take back. */
-export const BOUND = "is bound to something that is no Service's front end";
+export const BOUND_ELSEWHERE = "is bound to something that is no Service's front end";
 
 export type Traits = Pick<
   Resource,
@@ -41,7 +41,7 @@ export interface Facts {
   /** For a snapshot: the disk that it was made from. */
   copyOf?: string;
   /** What Azure deletes along with it, whoever owns that (`deleteOption: Delete`). */
-  takes?: string[];
+  cascadesTo?: string[];
   /** The same, seen from the other side. */
   diesWith?: string;
   /** What Azure made for it, and what Azure made it for. */
@@ -101,7 +101,7 @@ export interface Frontend {
 export interface ServiceLink {
   id: string;
   /** The service's resource, or else its type, as far as the link says. */
-  holder?: string;
+  user?: string;
 }
 
 /** Something that exists only for the resource, and that may bear no tag. */

@@ -8,7 +8,11 @@ export interface ScanOptions extends Pick<ConnectRequest, 'clusterId' | 'userCla
 }
 
 /** A flag or config key, or else a key of metadata.json, where the installer writes '' for "none". */
-export function textSetting({ settings, metadata }: ConnectRequest, key: string, metadataKey = ''): string | undefined {
+export function readTextSetting(
+  { settings, metadata }: ConnectRequest,
+  key: string,
+  metadataKey = '',
+): string | undefined {
   const given = settings[key];
   if (typeof given === 'string') {
     if (given.trim() === '') throw new UsageError(`the Azure setting ${key} is empty`);
@@ -18,20 +22,20 @@ export function textSetting({ settings, metadata }: ConnectRequest, key: string,
   return typeof stored === 'string' && stored.trim() !== '' ? stored.trim() : undefined;
 }
 
-function groupSetting(request: ConnectRequest, key: string, metadataKey: string): string | undefined {
-  const name = textSetting(request, key, metadataKey);
+function readGroupSetting(request: ConnectRequest, key: string, metadataKey: string): string | undefined {
+  const name = readTextSetting(request, key, metadataKey);
   if (name === undefined || /^[\p{L}\p{N}_().-]{0,89}[\p{L}\p{N}_()-]$/u.test(name)) return name;
   // No group can bear such a name, and metadata.json is not the user's to mend.
   if (request.settings[key] === undefined) return undefined;
   throw new UsageError(`${JSON.stringify(name)} is not a name that a resource group can have`);
 }
 
-export function scanOptionsOf(request: ConnectRequest): ScanOptions {
+export function readScanOptions(request: ConnectRequest): ScanOptions {
   return {
     clusterId: request.clusterId,
     userClaims: request.userClaims,
-    resourceGroup: groupSetting(request, 'resourceGroup', 'resourcegroupname'),
-    baseDomainResourceGroup: groupSetting(request, 'baseDomainResourceGroup', 'basedomainresourcegroupname'),
+    resourceGroup: readGroupSetting(request, 'resourceGroup', 'resourcegroupname'),
+    baseDomainResourceGroup: readGroupSetting(request, 'baseDomainResourceGroup', 'basedomainresourcegroupname'),
     wholeGroup: request.settings.wholeGroup === true,
   };
 }

@@ -5,7 +5,7 @@ import type { Json } from './store.ts';
 
 const PARTNER = '/subscriptions/7e57ab1e-0000-4000-8000-00000000000f/resourceGroups/partner';
 
-const nameOf = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
+const parseName = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
 
 function amend(cloud: AzureCloud, id: string, properties: Json): string {
   const body = cloud.get(id)?.body;
@@ -29,13 +29,15 @@ export function addPrivateShare(
     privateLinkServiceConnections: [{ properties: { privateLinkServiceId: account } }],
   });
   const zone = group.add('Network/privateDnsZones/privatelink.file.core.windows.net');
-  const link = group.child(zone, `virtualNetworkLinks/${nameOf(network)}-vnetlink`, { virtualNetwork: ref(network) });
+  const link = group.child(zone, `virtualNetworkLinks/${parseName(network)}-vnetlink`, {
+    virtualNetwork: ref(network),
+  });
   return { account, nic, endpoint, zone, link, record: group.record(zone, name, '10.0.128.9') };
 }
 
 /** Velero copies the disk's tags, and adds its own. */
 export function addVeleroSnapshot(cloud: AzureCloud, group: Group, disk: string): string {
-  return group.add(`Compute/snapshots/backup-of-${nameOf(disk)}`, {
+  return group.add(`Compute/snapshots/backup-of-${parseName(disk)}`, {
     ...cloud.get(disk)?.body.tags,
     'velero.io-backup': 'nightly',
   });
@@ -43,7 +45,7 @@ export function addVeleroSnapshot(cloud: AzureCloud, group: Group, disk: string)
 
 /** It outlives its source here, which is the harder of the two things that Azure may do. */
 export function addEventTopic(group: Group, source: string): string {
-  return group.add(`EventGrid/systemTopics/${nameOf(source)}-events`, undefined, { source });
+  return group.add(`EventGrid/systemTopics/${parseName(source)}-events`, undefined, { source });
 }
 
 export function addServiceLink(cloud: AzureCloud, subnet: string): string {

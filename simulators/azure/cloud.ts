@@ -30,7 +30,7 @@ const SERVICES: [RegExp, string][] = [
 ];
 
 /** Microsoft's clients send doubled slashes. */
-function pathOf({ url }: SimRequest): string {
+function normalizePath({ url }: SimRequest): string {
   return decodeURIComponent(url.pathname).replace(/\/+/g, '/').replace(/\/$/, '');
 }
 
@@ -80,8 +80,8 @@ export class AzureCloud implements Simulator {
   }
 
   classify(request: SimRequest): { service: string; write: boolean } {
-    const path = pathOf(request).toLowerCase();
-    const polled = this.jobs.subjectOf(path)?.key;
+    const path = normalizePath(request).toLowerCase();
+    const polled = this.jobs.findSubject(path)?.key;
     const service = SERVICES.find(([pattern]) => pattern.test(polled ?? path))?.[1] ?? 'resources';
     return { service, write: service !== 'login' && request.method !== 'GET' && request.method !== 'HEAD' };
   }
@@ -95,7 +95,7 @@ export class AzureCloud implements Simulator {
     if (service === 'graph') return this.directory.graph(request);
     if (!request.url.searchParams.get('api-version'))
       return refuse({ status: 400, code: 'MissingApiVersionParameter', message: 'The api-version is required.' });
-    const path = pathOf(request);
+    const path = normalizePath(request);
     const subscription = { id: ROOT, subscriptionId: SUBSCRIPTION, displayName: 'Simulated', state: 'Enabled' };
     if (path === '/subscriptions') return json(200, { value: [subscription] });
     if (!`${path.toLowerCase()}/`.startsWith(`${ROOT}/`))

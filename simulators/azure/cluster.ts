@@ -55,18 +55,20 @@ export interface Cluster {
 const SUFFIX_LETTERS = 'bcdfghjklmnpqrstvwxz';
 const addressCounts = new WeakMap<AzureCloud, number>();
 
-function nextAddress(cloud: AzureCloud): string {
+function allocateAddress(cloud: AzureCloud): string {
   const count = (addressCounts.get(cloud) ?? 0) + 1;
   addressCounts.set(cloud, count);
   return `198.18.${count >> 8}.${count & 255}`;
 }
 
-function suffixOf(index: number): string {
-  return [4, 3, 2, 1, 0].map((place) => SUFFIX_LETTERS[(Math.floor(index / 20 ** place) + place * 7) % 20]).join('');
+function generateSuffix(index: number): string {
+  return [4, 3, 2, 1, 0]
+    .map((position) => SUFFIX_LETTERS[(Math.floor(index / 20 ** position) + position * 7) % 20])
+    .join('');
 }
 
 /** On most things, on the network and private zone, on workers, and on the API's records. */
-function tagsOf(id: string, release = 19): Partial<Record<'tags' | 'capz' | 'workerTags' | 'apiTags', Tags>> {
+function createTags(id: string, release = 19): Partial<Record<'tags' | 'capz' | 'workerTags' | 'apiTags', Tags>> {
   if (release <= 12) return { workerTags: { [`kubernetes.io-cluster-${id}`]: 'owned' } };
   const tags = owned(id);
   const apiTags = release === 17 || release === 18 ? undefined : tags;
@@ -77,7 +79,7 @@ function tagsOf(id: string, release = 19): Partial<Record<'tags' | 'capz' | 'wor
 export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster {
   const { id, name = id.replace(/-[^-]+$/, ''), zone, workers = 3, volumes = 2 } = options;
   const { release } = options;
-  const { tags, capz, workerTags, apiTags } = tagsOf(id, release);
+  const { tags, capz, workerTags, apiTags } = createTags(id, release);
   const group = new Group(cloud, options.groupName ?? `${id}-rg`, owned(id), options.createdAt);
   const flat = id.replaceAll('-', '');
 
@@ -98,7 +100,7 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
     }),
   ];
 
-  const [api, ingress] = [nextAddress(cloud), nextAddress(cloud)];
+  const [api, ingress] = [allocateAddress(cloud), allocateAddress(cloud)];
   const fqdn = `${id}.centralus.cloudapp.azure.com`;
   const addresses = [
     group.add(`Network/publicIPAddresses/${id}-pip-v4`, tags, { ipAddress: api, dnsSettings: { fqdn } }),
@@ -137,11 +139,11 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
     }),
   );
   const nodes = Array.from({ length: workers }, (_, index) => {
-    const place = { zone: `${(index % 3) + 1}`, subnet: subnets[1], pools: [outer] };
+    const position = { zone: `${(index % 3) + 1}`, subnet: subnets[1], pools: [outer] };
     const dataDisks = disks.slice(0, index === 0 ? 1 : 0).map((disk) => ({ id: disk }));
-    return group.machine(`${id}-worker-centralus${place.zone}-${suffixOf(index)}`, {
+    return group.machine(`${id}-worker-centralus${position.zone}-${generateSuffix(index)}`, {
       ...machine,
-      ...place,
+      ...position,
       tags: workerTags,
       partTags: tags ? machine.partTags : {},
       dataDisks,

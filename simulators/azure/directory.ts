@@ -66,10 +66,10 @@ export class Directory {
   graph({ method, url }: SimRequest): SimReply {
     const [, , collection, id] = url.pathname.split('/');
     const isApplication = collection === 'applications';
-    const idOf = (application: Application): string => (isApplication ? `app-${application.id}` : application.id);
+    const getId = (application: Application): string => (isApplication ? `app-${application.id}` : application.id);
     const all = [...this.applications.values()];
     if (method === 'DELETE') {
-      const found = all.find((application) => idOf(application) === id);
+      const found = all.find((application) => getId(application) === id);
       if (!found)
         return refuse({ status: 404, code: 'Request_ResourceNotFound', message: `Resource '${id}' does not exist.` });
       this.applications.delete(found.id);
@@ -82,6 +82,6 @@ export class Directory {
       .sort((a, b) => (a.id < b.id ? -1 : 1));
     const next = new URL(url);
     next.searchParams.set('$skiptoken', first?.id ?? '');
-    return json(200, { value: first ? [{ ...first, id: idOf(first) }] : [], '@odata.nextLink': more && next.href });
+    return json(200, { value: first ? [{ ...first, id: getId(first) }] : [], '@odata.nextLink': more && next.href });
   }
 }

@@ -1,5 +1,5 @@
 import { json, type SimReply } from '../shared/server.ts';
-import { cargoOf, type Fault, holdersOf, inUseFault, isExported, managedGroupsOf, refuse } from './rules.ts';
+import { listCascaded, type Fault, listBlockers, checkInUse, isExported, listManagedGroups, refuse } from './rules.ts';
 import type { Store, Stored } from './store.ts';
 import { isTracked } from './views.ts';
 
@@ -36,7 +36,7 @@ export class Jobs {
   readonly #timing: Timing;
   readonly #jobs: Job[] = [];
   #running: Job[] = [];
-  #ghosts: { stored: Stored; until: number }[] = [];
+  #staleEntries: { stored: Stored; until: number }[] = [];
 
   constructor(store: Store, timing: Timing) {
     this.#store = store;
@@ -55,28 +55,32 @@ export class Jobs {
   }
 
   /** Deleted, and still in the generic listing. */
-  ghosts(): Stored[] {
-    this.#ghosts = this.#ghosts.filter(({ until }) => until > Date.now());
-    return this.#ghosts.map(({ stored }) => stored).filter(({ key }) => !this.#store.get(key));
+  listStaleEntries(): Stored[] {
+    this.#staleEntries = this.#staleEntries.filter(({ until }) => until > Date.now());
+    return this.#staleEntries.map(({ stored }) => stored).filter(({ key }) => !this.#store.get(key));
   }
 
   /** How long its deletion takes. A group needs its own time after the longest chain of what is in it. */
-  durationOf(stored: Stored): number {
+  computeDuration(stored: Stored): number {
     const { deleteMs = {} } = this.#timing;
     const own = ({ noun }: Stored): number => deleteMs[noun] ?? deleteMs['*'] ?? 0;
     if (stored.noun !== 'resourcegroups') return own(stored);
-    const contents = new Set(this.#store.descendantsOf(stored.key).filter(isTracked));
+    const contents = new Set(this.#store.listDescendants(stored.key).filter(isTracked));
     const ends = new Map<Stored, number>();
-    const endOf = (one: Stored): number => {
+    const computeEnd = (one: Stored): number => {
       if (!contents.has(one)) return 0;
       if (!ends.has(one))
         ends
           .set(one, 0)
-          .set(one, own(one) + Math.max(0, ...holdersOf(this.#store, one).map((holder) => endOf(trackedOf(holder)))));
+          .set(
+            one,
+            own(one) +
+              Math.max(0, ...listBlockers(this.#store, one).map((blocker) => computeEnd(findTracked(blocker)))),
+          );
       return ends.get(one) ?? 0;
     };
-    const trackedOf = (one: Stored): Stored => (isTracked(one) ? one : (this.#store.get(one.parent) ?? one));
-    return own(stored) + [...contents].reduce((longest, one) => Math.max(longest, endOf(one)), 0);
+    const findTracked = (one: Stored): Stored => (isTracked(one) ? one : (this.#store.get(one.parent) ?? one));
+    return own(stored) + [...contents].reduce((longest, one) => Math.max(longest, computeEnd(one)), 0);
   }
 
   startDelete(stored: Stored, origin: string): SimReply {
@@ -85,12 +89,12 @@ export class Jobs {
     const isGroup = stored.noun === 'resourcegroups';
     const job =
       running ??
-      this.#start(stored, this.durationOf(stored), () => {
+      this.#start(stored, this.computeDuration(stored), () => {
         if (isGroup) return this.#deleteGroup(stored);
         this.erase(stored);
         return undefined;
       });
-    const links = this.#links(job, origin);
+    const links = this.#createPollLinks(job, origin);
     if (isGroup) delete links['azure-asyncoperation'];
     return { status: stored.noun === 'networkinterfaces' ? 200 : 202, headers: links };
   }
@@ -98,17 +102,17 @@ export class Jobs {
   /** Gives the headers of the reply. */
   startUpdate(stored: Stored, origin: string, apply: () => void): Record<string, string> {
     stored.state = 'Updating';
-    const job = this.#start(stored, this.durationOf(stored), () => {
+    const job = this.#start(stored, this.computeDuration(stored), () => {
       stored.state = 'Succeeded';
       if (this.#store.get(stored.key)) apply();
       return undefined;
     });
-    const { location: _location, ...headers } = this.#links(job, origin);
+    const { location: _location, ...headers } = this.#createPollLinks(job, origin);
     return headers;
   }
 
   /** The resource that a poll link is about. */
-  subjectOf(path: string): Stored | undefined {
+  findSubject(path: string): Stored | undefined {
     return this.#jobs[Number(/\/operation(?:result)?s\/(\d+)$/.exec(path)?.[1])]?.stored;
   }
 
@@ -117,28 +121,28 @@ export class Jobs {
     if (!job) return refuse({ status: 404, code: 'NotFound', message: 'There is no such operation.' });
     const fault = job.end?.fault;
     if (style === 'operationresults')
-      return fault ? refuse(fault) : job.end ? { status: 200 } : { status: 202, headers: this.#retryAfter() };
-    if (!job.end) return json(200, { status: 'InProgress' }, this.#retryAfter());
+      return fault ? refuse(fault) : job.end ? { status: 200 } : { status: 202, headers: this.#createRetryHeader() };
+    if (!job.end) return json(200, { status: 'InProgress' }, this.#createRetryHeader());
     return json(200, fault ? { status: 'Failed', error: fault } : { status: 'Succeeded' });
   }
 
   /** Removes it at once, with what is in it and what it takes along. */
   erase(stored: Stored): void {
     if (this.#store.get(stored.key) !== stored) return;
-    const along = [
-      ...this.#store.childrenOf(stored.key),
-      ...cargoOf(this.#store, stored),
-      ...managedGroupsOf(this.#store, stored),
+    const cascaded = [
+      ...this.#store.listChildren(stored.key),
+      ...listCascaded(this.#store, stored),
+      ...listManagedGroups(this.#store, stored),
     ];
     this.#store.delete(stored);
     const { listingLagMs } = this.#timing;
-    if (listingLagMs && isTracked(stored)) this.#ghosts.push({ stored, until: Date.now() + listingLagMs });
-    for (const other of along) this.erase(other);
+    if (listingLagMs && isTracked(stored)) this.#staleEntries.push({ stored, until: Date.now() + listingLagMs });
+    for (const other of cascaded) this.erase(other);
   }
 
   /** A group's deletion neither ends nor fails while a disk in it is exported. */
   #isStalled({ stored }: Job): boolean {
-    return stored.noun === 'resourcegroups' && this.#store.childrenOf(stored.key).some(isExported);
+    return stored.noun === 'resourcegroups' && this.#store.listChildren(stored.key).some(isExported);
   }
 
   #start(stored: Stored, ms: number, finish: Job['finish']): Job {
@@ -148,23 +152,27 @@ export class Jobs {
     return job;
   }
 
-  #retryAfter(): Record<string, string> {
+  #createRetryHeader(): Record<string, string> {
     const seconds = this.#timing.retryAfterSeconds;
     return seconds === undefined ? {} : { 'retry-after': String(seconds) };
   }
 
-  #links(job: Job, origin: string): Record<string, string> {
+  #createPollLinks(job: Job, origin: string): Record<string, string> {
     const subscription = job.stored.id.split('/').slice(0, 3).join('/');
     const link = (style: string): string =>
       `${origin}${subscription}/${style}/${this.#jobs.lastIndexOf(job)}?api-version=2021-04-01&t=1&s=c2lnbmVk`;
-    return { 'azure-asyncoperation': link('operations'), location: link('operationresults'), ...this.#retryAfter() };
+    return {
+      'azure-asyncoperation': link('operations'),
+      location: link('operationresults'),
+      ...this.#createRetryHeader(),
+    };
   }
 
   /** Deletes all in the group that can be deleted, and gives the rest. */
   #emptyGroup(group: Stored): Stored[] {
-    const contents = (): Stored[] => this.#store.descendantsOf(group.key).filter(isTracked);
+    const contents = (): Stored[] => this.#store.listDescendants(group.key).filter(isTracked);
     for (let free = contents(); free.length; ) {
-      free = contents().filter((one) => !inUseFault(this.#store, one));
+      free = contents().filter((one) => !checkInUse(this.#store, one));
       for (const one of free) this.erase(one);
     }
     return contents();
@@ -174,7 +182,7 @@ export class Jobs {
     const store = this.#store;
     const details = this.#emptyGroup(group).map((one) => ({
       target: one.id,
-      message: JSON.stringify({ error: inUseFault(store, one) }),
+      message: JSON.stringify({ error: checkInUse(store, one) }),
     }));
     if (!details.length) {
       this.erase(group);

@@ -25,7 +25,7 @@ export interface AksCluster {
   volume: string;
 }
 
-const nameOf = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
+const parseName = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
 
 export function addManagedGroup(
   cloud: AzureCloud,
@@ -44,16 +44,16 @@ export function addAksCluster(cloud: AzureCloud, options: AksOptions): AksCluste
   const { name, group, tags, createdAt } = options;
   const properties = { powerState: { code: 'Running' }, ...options.properties };
   const id = group.add(`ContainerService/managedClusters/${name}`, tags, properties);
-  const marks = { ...tags, 'aks-managed-cluster-name': name, 'aks-managed-cluster-rg': nameOf(group.id) };
-  const nodeGroup = addManagedGroup(cloud, id, `MC_${nameOf(group.id)}_${name}_centralus`, marks, createdAt);
+  const managedTags = { ...tags, 'aks-managed-cluster-name': name, 'aks-managed-cluster-rg': parseName(group.id) };
+  const nodeGroup = addManagedGroup(cloud, id, `MC_${parseName(group.id)}_${name}_centralus`, managedTags, createdAt);
   const subnet =
     options.subnet ??
     nodeGroup.child(nodeGroup.add('Network/virtualNetworks/aks-vnet-1234', tags), 'subnets/aks-subnet');
   const outboundAddress = nodeGroup.add('Network/publicIPAddresses/5f799ddc-3546-467e-aeef-4272a769ffc9', {
-    ...marks,
+    ...managedTags,
     'aks-managed-type': 'aks-slb-managed-outbound-ip',
   });
-  const backends = nodeGroup.balancer('kubernetes', marks, [{ publicIPAddress: ref(outboundAddress) }]);
+  const backends = nodeGroup.balancer('kubernetes', managedTags, [{ publicIPAddress: ref(outboundAddress) }]);
   const nic = {
     networkSecurityGroup: ref(nodeGroup.add('Network/networkSecurityGroups/aks-agentpool-1234-nsg', tags)),
     ipConfigurations: [{ properties: { subnet: ref(subnet), loadBalancerBackendAddressPools: [ref(backends)] } }],

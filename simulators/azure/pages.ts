@@ -9,7 +9,7 @@ export interface Paging {
   emptyPages?: boolean;
 }
 
-const MOST_CURSORS = 500;
+const MAX_CURSORS = 500;
 
 export class Pages {
   readonly #paging: Paging;
@@ -31,7 +31,7 @@ export class Pages {
     const value = all.slice(start, end).flatMap((stored) => view(stored) ?? []);
     if (end >= all.length) return json(200, { value });
     this.#cursors.set(cursor, all);
-    for (const oldest of this.#cursors.keys()) if (this.#cursors.size > MOST_CURSORS) this.#cursors.delete(oldest);
+    for (const oldest of this.#cursors.keys()) if (this.#cursors.size > MAX_CURSORS) this.#cursors.delete(oldest);
     const next = new URL(url);
     next.searchParams.set('$skiptoken', `${cursor}-${end}`);
     return json(200, { value, nextLink: next.href });

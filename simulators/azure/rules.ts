@@ -1,5 +1,5 @@
 import { json, type SimReply } from '../shared/server.ts';
-import { dig, groupKeyOf, isWithin, type Json, type Store, type Stored } from './store.ts';
+import { dig, toGroupKey, isWithin, type Json, type Store, type Stored } from './store.ts';
 
 export interface Fault {
   status: number;
@@ -30,21 +30,25 @@ const IN_USE: Record<string, { status: number; code: string; by?: RegExp }> = {
     by: /^(virtualmachinescalesets|privatelinkservices)$/,
   },
 };
-const MUST_GO_FIRST = new Set(['privatednszones/virtualnetworklinks', 'galleries/images', 'galleries/images/versions']);
+const MUST_BE_DELETED_FIRST = new Set([
+  'privatednszones/virtualnetworklinks',
+  'galleries/images',
+  'galleries/images/versions',
+]);
 
 /** What has to be gone before it can be deleted. */
-export function holdersOf(store: Store, stored: Stored): Stored[] {
+export function listBlockers(store: Store, stored: Stored): Stored[] {
   const rule = IN_USE[stored.noun];
-  const users = rule ? store.referencesTo(stored).map(({ from }) => from) : [];
+  const users = rule ? store.listReferences(stored).map(({ from }) => from) : [];
   return [
     ...users.filter(({ noun }) => rule?.by?.test(noun) ?? true),
-    ...store.childrenOf(stored.key).filter(({ noun }) => MUST_GO_FIRST.has(noun)),
+    ...store.listChildren(stored.key).filter(({ noun }) => MUST_BE_DELETED_FIRST.has(noun)),
   ];
 }
 
 /** The ids of holders that are in no listing: services in a subnet, and the consumers of a private link service. */
-export function unlistedHoldersOf(store: Store, { key, noun, body }: Stored): string[] {
-  if (noun === 'virtualnetworks') return store.childrenOf(key).flatMap((child) => unlistedHoldersOf(store, child));
+export function listHiddenBlockers(store: Store, { key, noun, body }: Stored): string[] {
+  if (noun === 'virtualnetworks') return store.listChildren(key).flatMap((child) => listHiddenBlockers(store, child));
   const path =
     noun === 'privatelinkservices'
       ? 'privateEndpointConnections.properties.privateEndpoint'
@@ -57,37 +61,37 @@ export function isExported({ body }: Stored): boolean {
 }
 
 /** The groups that Azure deletes with it. */
-export function managedGroupsOf(store: Store, { key, type }: Stored): Stored[] {
+export function listManagedGroups(store: Store, { key, type }: Stored): Stored[] {
   // A large simulation deletes very many of these, and none manages a group.
   if (/^Microsoft\.(Compute|Network)\//.test(type)) return [];
   return store
-    .ofType('Microsoft.Resources/resourceGroups')
+    .listByType('Microsoft.Resources/resourceGroups')
     .filter(({ body }) => typeof body.managedBy === 'string' && body.managedBy.toLowerCase() === key);
 }
 
 /** Azure Red Hat OpenShift, and AKS with its node group locked down, let nobody else change their group. */
-export function denyAssignmentFault(store: Store, id: string): Fault | undefined {
-  const { managedBy } = store.get(groupKeyOf(id))?.body ?? {};
+export function checkDenyAssignment(store: Store, id: string): Fault | undefined {
+  const { managedBy } = store.get(toGroupKey(id))?.body ?? {};
   const manager = typeof managedBy === 'string' ? store.get(managedBy) : undefined;
   const isLockedDown = dig(manager?.body, 'properties.nodeResourceGroupProfile.restrictionLevel')[0] === 'ReadOnly';
   if (!isLockedDown && manager?.noun !== 'openshiftclusters') return undefined;
   return { status: 403, code: 'DenyAssignmentAuthorizationFailed', message: 'A deny assignment refuses the access.' };
 }
 
-export function inUseFault(store: Store, stored: Stored): Fault | undefined {
+export function checkInUse(store: Store, stored: Stored): Fault | undefined {
   if (isExported(stored)) {
     const message = `There is an active shared access signature outstanding for ${stored.id}.`;
     return { status: 409, code: 'OperationNotAllowed', message };
   }
-  const holder = holdersOf(store, stored)[0]?.id ?? unlistedHoldersOf(store, stored)[0];
+  const blocker = listBlockers(store, stored)[0]?.id ?? listHiddenBlockers(store, stored)[0];
   const { status, code } = IN_USE[stored.noun] ?? { status: 409, code: 'CannotDeleteResource' };
-  return holder ? { status, code, message: `${stored.id} is in use by ${holder} and cannot be deleted.` } : undefined;
+  return blocker ? { status, code, message: `${stored.id} is in use by ${blocker} and cannot be deleted.` } : undefined;
 }
 
 /** A lock at or above it stops a delete, and so does one on anything inside it. Only ReadOnly stops an update. */
-export function lockFault(store: Store, key: string, action: 'delete' | 'update'): Fault | undefined {
+export function checkLocks(store: Store, key: string, action: 'delete' | 'update'): Fault | undefined {
   const lock = store
-    .ofType('Microsoft.Authorization/locks')
+    .listByType('Microsoft.Authorization/locks')
     .find(({ parent, body }) =>
       action === 'delete'
         ? isWithin(key, parent) || isWithin(parent, key)
@@ -103,7 +107,7 @@ export function lockFault(store: Store, key: string, action: 'delete' | 'update'
 }
 
 /** What goes with it, whoever owns that. */
-export function cargoOf(store: Store, { noun, body }: Stored): Stored[] {
+export function listCascaded(store: Store, { noun, body }: Stored): Stored[] {
   const flagged = (path: string, option: string, id: string): unknown[] =>
     dig(body.properties, path).flatMap((one) => (dig(one, option)[0] === 'Delete' ? dig(one, id) : []));
   const ids = [
@@ -117,7 +121,7 @@ export function cargoOf(store: Store, { noun, body }: Stored): Stored[] {
 }
 
 /** A load balancer keeps a front end, and every one that its rules name, and their probes. */
-export function loadBalancerFault(properties: Json): Fault | undefined {
+export function checkLoadBalancer(properties: Json): Fault | undefined {
   const lacks = (list: string, reference: string): boolean =>
     dig(properties, `loadBalancingRules.properties.${reference}.id`).some(
       (id) =>

@@ -44,11 +44,11 @@ function parse(id: string): { type: string; parent: string } {
   return { type, parent: path.length > 2 ? id.split('/').slice(0, -2).join('/') : id.slice(0, at) };
 }
 
-export function typeOf(id: string): string {
+export function parseType(id: string): string {
   return parse(id).type;
 }
 
-export function groupKeyOf(id: string): string {
+export function toGroupKey(id: string): string {
   return id.toLowerCase().split('/').slice(0, 5).join('/');
 }
 
@@ -56,9 +56,10 @@ export function isWithin(key: string, scope: string): boolean {
   return key === scope || key.startsWith(`${scope}/`);
 }
 
-function mentions(value: unknown, found: string[] = []): string[] {
+function findMentions(value: unknown, found: string[] = []): string[] {
   if (typeof value === 'string' && value.startsWith('/subscriptions/')) found.push(value.toLowerCase());
-  else if (Array.isArray(value) || isRecord(value)) for (const inner of Object.values(value)) mentions(inner, found);
+  else if (Array.isArray(value) || isRecord(value))
+    for (const inner of Object.values(value)) findMentions(inner, found);
   return found;
 }
 
@@ -83,7 +84,7 @@ export class Store {
     return this.#byKey.get(id.toLowerCase());
   }
 
-  ofType(type: string): Stored[] {
+  listByType(type: string): Stored[] {
     return [...(this.#byType.get(type.toLowerCase()) ?? [])];
   }
 
@@ -91,20 +92,20 @@ export class Store {
     return [...this.#byType.keys()];
   }
 
-  childrenOf(key: string): Stored[] {
+  listChildren(key: string): Stored[] {
     return [...(this.#byParent.get(key) ?? [])];
   }
 
   /** Children before their parents. */
-  descendantsOf(key: string): Stored[] {
-    return this.childrenOf(key).flatMap((child) => [...this.descendantsOf(child.key), child]);
+  listDescendants(key: string): Stored[] {
+    return this.listChildren(key).flatMap((child) => [...this.listDescendants(child.key), child]);
   }
 
   /** Other resources' mentions of it and of what is inside it. */
-  referencesTo({ key }: Stored): Reference[] {
-    const users = [...(this.#users.get(topOf(key)) ?? [])].filter((from) => !isWithin(from.key, key));
+  listReferences({ key }: Stored): Reference[] {
+    const users = [...(this.#users.get(toTopLevelKey(key)) ?? [])].filter((from) => !isWithin(from.key, key));
     return users.flatMap((from) =>
-      mentions(from.body.properties)
+      findMentions(from.body.properties)
         .filter((to) => isWithin(to, key))
         .map((to) => ({ from, to })),
     );
@@ -130,7 +131,7 @@ export class Store {
     this.#byKey.set(key, stored);
     addTo(this.#byType, type.toLowerCase(), stored);
     addTo(this.#byParent, stored.parent, stored);
-    for (const to of mentions(body.properties)) addTo(this.#users, topOf(to), stored);
+    for (const to of findMentions(body.properties)) addTo(this.#users, toTopLevelKey(to), stored);
     return stored;
   }
 
@@ -138,12 +139,12 @@ export class Store {
     this.#byKey.delete(stored.key);
     this.#byType.get(stored.type.toLowerCase())?.delete(stored);
     this.#byParent.get(stored.parent)?.delete(stored);
-    for (const to of mentions(stored.body.properties)) this.#users.get(topOf(to))?.delete(stored);
+    for (const to of findMentions(stored.body.properties)) this.#users.get(toTopLevelKey(to))?.delete(stored);
     stored.body = { ...stored.body, properties: undefined };
   }
 }
 
-function topOf(key: string): string {
+function toTopLevelKey(key: string): string {
   return key.split('/').slice(0, 9).join('/');
 }
 

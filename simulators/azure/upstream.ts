@@ -23,20 +23,22 @@ export function addUpstreamCluster({ name, group, network }: UpstreamOptions): U
   };
   const tags = ownedByCapz(name);
   const withRole = (role: string): Tags => ({ ...tags, 'sigs.k8s.io_cluster-api-provider-azure_role': role });
-  const addNetwork = (home: Group): string[] => {
-    const vnet = note(home.add(`Network/virtualNetworks/${name}-vnet`, withRole('common')));
+  const addNetwork = (networkGroup: Group): string[] => {
+    const vnet = note(networkGroup.add(`Network/virtualNetworks/${name}-vnet`, withRole('common')));
     return ['control-plane', 'node'].map((role) => {
-      const rules = note(home.add(`Network/networkSecurityGroups/${name}-${role}-nsg`, tags));
-      return note(home.child(vnet, `subnets/${role}-subnet`, { networkSecurityGroup: ref(rules) }));
+      const rules = note(networkGroup.add(`Network/networkSecurityGroups/${name}-${role}-nsg`, tags));
+      return note(networkGroup.child(vnet, `subnets/${role}-subnet`, { networkSecurityGroup: ref(rules) }));
     });
   };
   const [masters, nodes] = Array.isArray(network) ? network : addNetwork(network);
-  const front = (address: string, marks: Tags): object => ({
-    publicIPAddress: ref(note(group.add(`Network/publicIPAddresses/${address}`, marks))),
+  const addFrontend = (address: string, addressTags: Tags): object => ({
+    publicIPAddress: ref(note(group.add(`Network/publicIPAddresses/${address}`, addressTags))),
   });
-  const api = note(group.balancer(`${name}-public-lb`, withRole('apiserver'), [front(`pip-${name}-apiserver`, tags)]));
+  const api = note(
+    group.balancer(`${name}-public-lb`, withRole('apiserver'), [addFrontend(`pip-${name}-apiserver`, tags)]),
+  );
   const services = [
-    note(group.balancer(name, undefined, [front(`${name}-a0b1c2`, forService(name))])),
+    note(group.balancer(name, undefined, [addFrontend(`${name}-a0b1c2`, forService(name))])),
     note(group.balancer(`${name}-internal`, undefined, [{ subnet: ref(nodes) }])),
   ];
   const volumes = ['pvc-0', 'pvc-1'].map((volume) => group.disk(volume, CSI_DISK));

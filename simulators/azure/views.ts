@@ -11,18 +11,18 @@ export function isRecordSet({ noun }: Stored): boolean {
   return /^(private)?dnszones\/[a-z]{1,5}$/.test(noun);
 }
 
-export function etagOf({ version }: Stored): string {
+export function formatEtag({ version }: Stored): string {
   return `W/"${version}"`;
 }
 
 /** Compute spells a group's name in capitals, in ids and references alike. */
-function shout(id: string): string {
+function upperCaseGroup(id: string): string {
   return id.replace(/(?<=\/resourceGroups\/)[^/]+/, (name) => name.toUpperCase());
 }
 
-function head({ id, type, body }: Stored): Json {
+function renderHead({ id, type, body }: Stored): Json {
   return {
-    id: type.startsWith('Microsoft.Compute/') ? shout(id) : id,
+    id: type.startsWith('Microsoft.Compute/') ? upperCaseGroup(id) : id,
     name: id.slice(id.lastIndexOf('/') + 1),
     type,
     location: body.location ?? 'centralus',
@@ -30,47 +30,47 @@ function head({ id, type, body }: Stored): Json {
   };
 }
 
-function machinesOn(store: Store, stored: Stored): string[] {
-  return store.referencesTo(stored).flatMap(({ from }) => (from.noun === 'virtualmachines' ? from.id : []));
+function listUsingMachines(store: Store, stored: Stored): string[] {
+  return store.listReferences(stored).flatMap(({ from }) => (from.noun === 'virtualmachines' ? from.id : []));
 }
 
 /** A row of the generic listing, which has no properties. */
-export function summaryOf(store: Store, stored: Stored, withTimes: boolean): Json {
-  const managedBy = stored.noun === 'disks' ? machinesOn(store, stored)[0] : stored.body.managedBy;
+export function renderSummary(store: Store, stored: Stored, withTimes: boolean): Json {
+  const managedBy = stored.noun === 'disks' ? listUsingMachines(store, stored)[0] : stored.body.managedBy;
   // Azure writes seven digits of a second.
   const createdTime = withTimes ? new Date(stored.createdAt).toISOString().replace('Z', '0000Z') : undefined;
   const changedTime = withTimes && stored.changedAt ? new Date(stored.changedAt).toISOString() : undefined;
-  return { ...head(stored), managedBy, createdTime, changedTime };
+  return { ...renderHead(stored), managedBy, createdTime, changedTime };
 }
 
-export function powerStateOf(stored: Stored): Json {
+export function renderPowerState(stored: Stored): Json {
   const statuses = [
     { code: 'ProvisioningState/succeeded' },
     { code: `PowerState/${stored.stopped ? 'deallocated' : 'running'}` },
   ];
-  return { ...head(stored), tags: undefined, properties: { instanceView: { statuses } } };
+  return { ...renderHead(stored), tags: undefined, properties: { instanceView: { statuses } } };
 }
 
-export function withPowerState(store: Store, stored: Stored): Json {
-  const [whole, power] = [viewOf(store, stored), powerStateOf(stored)];
+export function renderWithPowerState(store: Store, stored: Stored): Json {
+  const [whole, power] = [renderBody(store, stored), renderPowerState(stored)];
   return { ...whole, properties: { ...(whole.properties as Json), ...(power.properties as Json) } };
 }
 
 /** The whole body, as its own provider sends it. */
-export function viewOf(store: Store, stored: Stored): Json {
-  const properties = { ...stored.body.properties, ...derived(store, stored), provisioningState: stored.state };
-  return { ...stored.body, ...summaryOf(store, stored, false), etag: etagOf(stored), properties };
+export function renderBody(store: Store, stored: Stored): Json {
+  const properties = { ...stored.body.properties, ...deriveProperties(store, stored), provisioningState: stored.state };
+  return { ...stored.body, ...renderSummary(store, stored, false), etag: formatEtag(stored), properties };
 }
 
-function derived(store: Store, stored: Stored): Json {
+function deriveProperties(store: Store, stored: Stored): Json {
   const children = (noun: string): Json[] =>
     store
-      .childrenOf(stored.key)
+      .listChildren(stored.key)
       .filter((child) => child.noun === `${stored.noun}/${noun}`)
-      .map((child) => viewOf(store, child));
+      .map((child) => renderBody(store, child));
   const users = (noun: string, suffix = '', to?: string): { id: string }[] =>
     store
-      .referencesTo(stored)
+      .listReferences(stored)
       .flatMap((one) => (one.from.noun === noun && (!to || one.to === to) ? { id: one.from.id + suffix } : []));
   const addresses = (): { id: string }[] => [
     ...users('networkinterfaces', '/ipConfigurations/primary'),
@@ -87,7 +87,7 @@ function derived(store: Store, stored: Stored): Json {
       return { ipConfiguration: addresses()[0], natGateway: users('natgateways')[0] };
     case 'networkinterfaces':
       return {
-        virtualMachine: users('virtualmachines').map(({ id }) => ({ id: shout(id) }))[0],
+        virtualMachine: users('virtualmachines').map(({ id }) => ({ id: upperCaseGroup(id) }))[0],
         privateEndpoint: users('privateendpoints')[0],
       };
     case 'networksecuritygroups':
@@ -100,7 +100,9 @@ function derived(store: Store, stored: Stored): Json {
       return { virtualMachines: users('virtualmachines') };
     case 'disks':
       return {
-        diskState: machinesOn(store, stored).length ? 'Attached' : (stored.body.properties?.diskState ?? 'Unattached'),
+        diskState: listUsingMachines(store, stored).length
+          ? 'Attached'
+          : (stored.body.properties?.diskState ?? 'Unattached'),
         timeCreated: new Date(stored.createdAt).toISOString(),
       };
     case 'loadbalancers':

@@ -1,9 +1,9 @@
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
 import type { Jobs } from './jobs.ts';
-import { missingGroup, notFound } from './reads.ts';
-import { denyAssignmentFault, type Fault, inUseFault, loadBalancerFault, lockFault, refuse } from './rules.ts';
-import { type Body, dig, groupKeyOf, type Store, type Stored } from './store.ts';
-import { etagOf, isRecordSet, viewOf } from './views.ts';
+import { refuseIfGroupMissing, refuseAsNotFound } from './reads.ts';
+import { checkDenyAssignment, type Fault, checkInUse, checkLoadBalancer, checkLocks, refuse } from './rules.ts';
+import { type Body, dig, toGroupKey, type Store, type Stored } from './store.ts';
+import { formatEtag, isRecordSet, renderBody } from './views.ts';
 
 const TAGS_SUFFIX = /\/providers\/Microsoft\.Resources\/tags\/default$/i;
 const DELETED_AT_ONCE = new Set([
@@ -13,7 +13,7 @@ const DELETED_AT_ONCE = new Set([
   'availabilitysets',
   'locks',
 ]);
-const MOST_TAGS = 50;
+const MAX_TAGS = 50;
 
 export class Writes {
   readonly #store: Store;
@@ -28,11 +28,11 @@ export class Writes {
     const { method, headers } = request;
     const id = path.replace(TAGS_SUFFIX, '');
     const stored = this.#store.get(id);
-    const isGroup = groupKeyOf(id) === id.toLowerCase();
-    const noGroup = isGroup && method === 'PUT' ? undefined : missingGroup(this.#store, id);
+    const isGroup = toGroupKey(id) === id.toLowerCase();
+    const noGroup = isGroup && method === 'PUT' ? undefined : refuseIfGroupMissing(this.#store, id);
     if (noGroup) return noGroup;
-    if (!stored && method !== 'PUT') return method === 'DELETE' ? { status: 204 } : notFound(id);
-    if (!isGroup && this.#store.get(groupKeyOf(id))?.state === 'Deleting') {
+    if (!stored && method !== 'PUT') return method === 'DELETE' ? { status: 204 } : refuseAsNotFound(id);
+    if (!isGroup && this.#store.get(toGroupKey(id))?.state === 'Deleting') {
       return refuse({
         status: 409,
         code: 'ResourceGroupBeingDeleted',
@@ -40,12 +40,12 @@ export class Writes {
       });
     }
     const fault =
-      denyAssignmentFault(this.#store, id) ??
-      lockFault(this.#store, id.toLowerCase(), method === 'DELETE' ? 'delete' : 'update') ??
-      this.#busyFault(stored);
+      checkDenyAssignment(this.#store, id) ??
+      checkLocks(this.#store, id.toLowerCase(), method === 'DELETE' ? 'delete' : 'update') ??
+      this.#checkBusy(stored);
     if (fault) return refuse(fault);
     // DNS sends this error with no wrapper.
-    if (stored && headers['if-match'] && headers['if-match'] !== etagOf(stored))
+    if (stored && headers['if-match'] && headers['if-match'] !== formatEtag(stored))
       return json(412, { code: 'PreconditionFailed', message: 'The ETag does not match.' });
     if (stored && method === 'DELETE') return this.#delete(stored, request);
     if (stored && method === 'PATCH' && id !== path) return this.#patchTags(stored, request);
@@ -54,10 +54,10 @@ export class Writes {
       : refuse({ status: 405, code: 'MethodNotAllowed', message: method });
   }
 
-  #busyFault(stored: Stored | undefined): Fault | undefined {
+  #checkBusy(stored: Stored | undefined): Fault | undefined {
     if (!stored?.noun.startsWith('virtualnetworks/')) return undefined;
     const busy = this.#store
-      .childrenOf(stored.parent)
+      .listChildren(stored.parent)
       .some((other) => other.state === 'Updating' || (other !== stored && other.state === 'Deleting'));
     return busy
       ? {
@@ -71,7 +71,7 @@ export class Writes {
   #delete(stored: Stored, { url }: SimRequest): SimReply {
     if (/\/(soa|ns)\/@$/.test(stored.key))
       return refuse({ status: 400, code: 'BadRequest', message: "A zone's own records cannot be deleted." });
-    const fault = inUseFault(this.#store, stored);
+    const fault = checkInUse(this.#store, stored);
     if (fault) return refuse(fault);
     if (!isRecordSet(stored) && !DELETED_AT_ONCE.has(stored.noun)) return this.#jobs.startDelete(stored, url.origin);
     this.#jobs.erase(stored);
@@ -88,8 +88,8 @@ export class Writes {
       ([name]) => !named.has(name.toLowerCase()),
     );
     const tags = { ...Object.fromEntries(others), ...(operation === 'Delete' ? {} : properties.tags) };
-    if (Object.keys(tags).length > MOST_TAGS)
-      return refuse({ status: 400, code: 'TooManyTags', message: `At most ${MOST_TAGS} tags.` });
+    if (Object.keys(tags).length > MAX_TAGS)
+      return refuse({ status: 400, code: 'TooManyTags', message: `At most ${MAX_TAGS} tags.` });
     this.#store.put(stored.id, { ...stored.body, tags });
     return json(200, { name: 'default', properties: { tags } });
   }
@@ -99,15 +99,15 @@ export class Writes {
     const { id: _id, name: _name, properties: sent = {}, ...rest } = JSON.parse(text) as Body;
     const { provisioningState: _state, ...properties } = sent;
     if (stored?.noun === 'loadbalancers') {
-      const fault = loadBalancerFault(properties);
+      const fault = checkLoadBalancer(properties);
       if (fault) return refuse(fault);
       // A pool's members are the interfaces' to name.
       properties.backendAddressPools = dig(properties, 'backendAddressPools.name').map((name) => ({ name }));
     }
     if (stored?.noun !== 'virtualnetworks/subnets')
-      return json(stored ? 200 : 201, viewOf(this.#store, this.#store.put(id, { ...rest, properties })));
+      return json(stored ? 200 : 201, renderBody(this.#store, this.#store.put(id, { ...rest, properties })));
     delete properties.ipConfigurations;
     const headers = this.#jobs.startUpdate(stored, url.origin, () => this.#store.put(id, { properties }));
-    return json(200, viewOf(this.#store, stored), headers);
+    return json(200, renderBody(this.#store, stored), headers);
   }
 }

@@ -13,7 +13,7 @@ export async function readCertificate(name: string, passphrase: string, host: Ho
   const path = host.resolvePath(name);
   // The host explains a file that cannot be read.
   const bytes = Buffer.from(host.files?.get(path) ?? (await readFile(path).catch(() => [])));
-  if (PKCS12_START.test(bytes.toString('hex', 0, 8))) return fromPkcs12(path, bytes, passphrase);
+  if (PKCS12_START.test(bytes.toString('hex', 0, 8))) return convertPkcs12(path, bytes, passphrase);
   const pem = await host.readText(path);
   const certificates = pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
   if (!certificates || !pem.includes('PRIVATE KEY'))
@@ -25,7 +25,7 @@ export async function readCertificate(name: string, passphrase: string, host: Ho
   }
 }
 
-async function fromPkcs12(path: string, bytes: Buffer, passphrase: string): Promise<string> {
+async function convertPkcs12(path: string, bytes: Buffer, passphrase: string): Promise<string> {
   const { asn1, pkcs12, pki, util } = (await import('node-forge')).default;
   try {
     const pfx = asn1.fromDer(bytes.toString('binary'));

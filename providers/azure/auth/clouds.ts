@@ -1,5 +1,5 @@
 import { type ConnectRequest, type Host, UsageError } from 'cloudreap/plugin';
-import { textSetting } from '../settings.ts';
+import { readTextSetting } from '../settings.ts';
 
 /** URLs with no slash at their end. */
 export interface Endpoints {
@@ -35,7 +35,7 @@ const CLOUDS = new Map([
   ['azurechinacloud', CHINA],
 ]);
 
-function httpsUrl(text: string | undefined, what: string): string | undefined {
+function parseHttpsUrl(text: string | undefined, what: string): string | undefined {
   if (!text) return undefined;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'https:' || url.username || url.password || url.search || url.hash) {
@@ -44,11 +44,11 @@ function httpsUrl(text: string | undefined, what: string): string | undefined {
   return url.href.replace(/\/+$/, '');
 }
 
-export function endpointsOf(request: ConnectRequest, env: Host['env']): Endpoints {
-  const arm = httpsUrl(textSetting(request, 'armEndpoint', 'armendpoint'), '--arm-endpoint');
-  const graph = httpsUrl(textSetting(request, 'graphEndpoint'), '--graph-endpoint');
+export function resolveEndpoints(request: ConnectRequest, env: Host['env']): Endpoints {
+  const arm = parseHttpsUrl(readTextSetting(request, 'armEndpoint', 'armendpoint'), '--arm-endpoint');
+  const graph = parseHttpsUrl(readTextSetting(request, 'graphEndpoint'), '--graph-endpoint');
   const authority = env.AZURE_AUTHORITY_HOST;
-  const login = httpsUrl(
+  const login = parseHttpsUrl(
     authority && !authority.includes('://') ? `https://${authority}` : authority,
     'AZURE_AUTHORITY_HOST',
   );
@@ -57,7 +57,7 @@ export function endpointsOf(request: ConnectRequest, env: Host['env']): Endpoint
     if (login) return { arm, login, graph, custom: true };
     throw new UsageError(`the Resource Manager at ${arm} needs AZURE_AUTHORITY_HOST, to say where to log in`);
   }
-  const name = arm ? undefined : (textSetting(request, 'azureCloud', 'cloudname') ?? env.AZURE_ENVIRONMENT);
+  const name = arm ? undefined : (readTextSetting(request, 'azureCloud', 'cloudname') ?? env.AZURE_ENVIRONMENT);
   const cloud = name ? CLOUDS.get(name.toLowerCase()) : (known ?? PUBLIC);
   if (!cloud) {
     const choices = 'AzurePublicCloud, AzureUSGovernmentCloud or AzureChinaCloud';

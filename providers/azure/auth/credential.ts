@@ -8,7 +8,7 @@ import type { Method } from './methods.ts';
 /** Each call gives a credential with an empty token cache. */
 export type CredentialFactory = () => identity.TokenCredential;
 
-export async function credentialFor(
+export async function createCredentialFactory(
   method: Method,
   endpoints: Endpoints,
   httpClient: HttpClient,

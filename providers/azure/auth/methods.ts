@@ -1,5 +1,5 @@
 import { checkPath, type ConnectRequest, findsFile, groupBy, type Host, isRecord, UsageError } from 'cloudreap/plugin';
-import { textSetting } from '../settings.ts';
+import { readTextSetting } from '../settings.ts';
 
 type Principal = { tenantId: string; clientId: string };
 
@@ -23,20 +23,24 @@ const METHODS = ['file', 'environment', 'workload-identity', 'cli', 'managed-ide
 /** Decides how to log in, and sends nothing. A managed identity is used only when it is asked for by name. */
 export async function findLogin(request: ConnectRequest, host: Host): Promise<Login> {
   const { env } = host;
-  const namedFile = textSetting(request, 'azureAuthFile') ?? pathIn(env, 'AZURE_AUTH_LOCATION');
-  const chosen = textSetting(request, 'azureLogin') ?? (namedFile ? 'file' : usualMethod(host));
+  const namedFile = readTextSetting(request, 'azureAuthFile') ?? readPathVariable(env, 'AZURE_AUTH_LOCATION');
+  const chosen = readTextSetting(request, 'azureLogin') ?? (namedFile ? 'file' : chooseDefaultMethod(host));
   const subscription = env.AZURE_SUBSCRIPTION_ID?.trim() || undefined;
   switch (chosen) {
     case 'file': {
       const file = await readAuthFile(namedFile ?? DEFAULT_FILE, host);
-      return { method: fileMethod(file), source: file.path, subscription: file.get('subscriptionId') ?? subscription };
+      return {
+        method: readFileMethod(file),
+        source: file.path,
+        subscription: file.get('subscriptionId') ?? subscription,
+      };
     }
     case 'environment':
-      return { method: environmentMethod(env), source: 'the AZURE_* variables', subscription };
+      return { method: readEnvironmentMethod(env), source: 'the AZURE_* variables', subscription };
     case 'workload-identity': {
-      const tokenFile = checkPath(variable(env, 'AZURE_FEDERATED_TOKEN_FILE'), 'AZURE_FEDERATED_TOKEN_FILE');
+      const tokenFile = checkPath(requireVariable(env, 'AZURE_FEDERATED_TOKEN_FILE'), 'AZURE_FEDERATED_TOKEN_FILE');
       return {
-        method: { type: 'federated', ...principalOf(env), tokenFile },
+        method: { type: 'federated', ...readPrincipal(env), tokenFile },
         source: 'workload identity',
         subscription,
       };
@@ -60,7 +64,7 @@ export async function findLogin(request: ConnectRequest, host: Host): Promise<Lo
   }
 }
 
-function usualMethod(host: Host): string {
+function chooseDefaultMethod(host: Host): string {
   const { env } = host;
   if (env.AZURE_CLIENT_SECRET || env.AZURE_CLIENT_CERTIFICATE_PATH) return 'environment';
   if (env.AZURE_FEDERATED_TOKEN_FILE) return 'workload-identity';
@@ -69,25 +73,26 @@ function usualMethod(host: Host): string {
   return findsFile(DEFAULT_FILE, host) ? 'file' : 'cli';
 }
 
-function variable(env: Host['env'], name: string): string {
+function requireVariable(env: Host['env'], name: string): string {
   const value = env[name]?.trim();
   if (!value) throw new UsageError(`the Azure login needs ${name}, which is not set`);
   return value;
 }
 
-function pathIn(env: Host['env'], name: string): string | undefined {
+function readPathVariable(env: Host['env'], name: string): string | undefined {
   return env[name] ? checkPath(env[name], name) : undefined;
 }
 
-function principalOf(env: Host['env']): Principal {
-  return { tenantId: variable(env, 'AZURE_TENANT_ID'), clientId: variable(env, 'AZURE_CLIENT_ID') };
+function readPrincipal(env: Host['env']): Principal {
+  return { tenantId: requireVariable(env, 'AZURE_TENANT_ID'), clientId: requireVariable(env, 'AZURE_CLIENT_ID') };
 }
 
-function environmentMethod(env: Host['env']): Method {
+function readEnvironmentMethod(env: Host['env']): Method {
   const secret = env.AZURE_CLIENT_SECRET;
-  if (secret) return { type: 'secret', ...principalOf(env), secret };
-  const path = pathIn(env, 'AZURE_CLIENT_CERTIFICATE_PATH');
-  if (path) return { type: 'certificate', ...principalOf(env), path, password: env.AZURE_CLIENT_CERTIFICATE_PASSWORD };
+  if (secret) return { type: 'secret', ...readPrincipal(env), secret };
+  const path = readPathVariable(env, 'AZURE_CLIENT_CERTIFICATE_PATH');
+  if (path)
+    return { type: 'certificate', ...readPrincipal(env), path, password: env.AZURE_CLIENT_CERTIFICATE_PASSWORD };
   throw new UsageError(
     'the Azure login needs AZURE_CLIENT_SECRET, AZURE_CLIENT_CERTIFICATE_PATH or AZURE_FEDERATED_TOKEN_FILE; ' +
       'for a managed identity, pass --azure-login managed-identity',
@@ -126,7 +131,7 @@ async function readAuthFile(name: string, host: Host): Promise<AuthFile> {
   };
 }
 
-function fileMethod(file: AuthFile): Method {
+function readFileMethod(file: AuthFile): Method {
   const get = (key: keyof typeof AZ_KEYS): string | undefined => file.get(key) ?? file.get(AZ_KEYS[key]);
   const required = (key: keyof typeof AZ_KEYS): string => {
     const value = get(key);

@@ -1,5 +1,5 @@
 import { CloudError, messageOf, UsageError } from 'cloudreap/plugin';
-import { textAt } from '../client/records.ts';
+import { getText } from '../client/records.ts';
 import type { Call, Rest } from '../client/rest.ts';
 
 const HOW_TO_NAME = 'pass --subscription or set AZURE_SUBSCRIPTION_ID';
@@ -9,7 +9,7 @@ export interface Subscription {
   name?: string;
 }
 
-function call(rest: Rest, path: string, signal: AbortSignal): Call {
+function createCall(rest: Rest, path: string, signal: AbortSignal): Call {
   return { service: 'resources', signal, url: rest.url(path, { 'api-version': '2022-12-01' }) };
 }
 
@@ -23,9 +23,9 @@ export async function listSubscriptions(
 ): Promise<{ subscriptions: Subscription[]; error?: UsageError }> {
   const subscriptions: Subscription[] = [];
   try {
-    await rest.list(call(rest, '/subscriptions', signal), (raw) => {
+    await rest.list(createCall(rest, '/subscriptions', signal), (raw) => {
       if (raw.state === 'Deleted') return;
-      subscriptions.push({ id: textAt(raw, 'subscriptionId') ?? '', name: textAt(raw, 'displayName') });
+      subscriptions.push({ id: getText(raw, 'subscriptionId') ?? '', name: getText(raw, 'displayName') });
     });
     return { subscriptions };
   } catch (error) {
@@ -52,7 +52,10 @@ export async function findSubscription(
   }
   if (!/^\w[\w-]*$/.test(named)) throw new UsageError(`${JSON.stringify(named)} is not a subscription id`);
   try {
-    return { id: named, name: textAt(await rest.get(call(rest, `/subscriptions/${named}`, signal)), 'displayName') };
+    return {
+      id: named,
+      name: getText(await rest.get(createCall(rest, `/subscriptions/${named}`, signal)), 'displayName'),
+    };
   } catch (error) {
     // Only its name is missing then, and the scan says what else cannot be read.
     const { status, code = '' } = error instanceof CloudError ? error : {};

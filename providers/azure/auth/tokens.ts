@@ -3,7 +3,7 @@ import type { Tokens } from '../client/tokens.ts';
 import type { CredentialFactory } from './credential.ts';
 
 /** Each login makes a new credential, since one hands out a refused token again. */
-export function tokensFor(makeCredential: CredentialFactory, audience: string, host: Host): Tokens {
+export function createTokens(makeCredential: CredentialFactory, audience: string, host: Host): Tokens {
   return new Renewable(async () => {
     try {
       const token = await makeCredential().getToken(`${audience}/.default`);

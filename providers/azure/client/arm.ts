@@ -1,10 +1,10 @@
 import { CloudError, orNothing, type RereadRequest } from 'cloudreap/plugin';
 import { Compute } from './compute.ts';
 import { isFatal, isNotFound, isProvenAbsent, isRejected, isUnsupported } from './errors.ts';
-import { groupIdOf, typeOf } from './ids.ts';
-import { type ArmRecord, listAt, textAt, toRecord } from './records.ts';
+import { parseGroupId, parseType } from './ids.ts';
+import { type ArmRecord, getText, getValues, toRecord } from './records.ts';
 import type { Call, Rest } from './rest.ts';
-import { nearestVersion, RESOURCES_API } from './versions.ts';
+import { pickNearestVersion, RESOURCES_API } from './versions.ts';
 
 /** Where the requests about one type of resource go. */
 export interface TypeApi {
@@ -15,9 +15,9 @@ export interface TypeApi {
 
 /** What the client needs to know about the kinds. It is passed in, because the kinds themselves use the client. */
 export interface Catalog {
-  kindOf(id: string): TypeApi;
-  keyOf(id: string): string;
-  resourceIdOf(reference: string): string;
+  findKind(id: string): TypeApi;
+  toKey(id: string): string;
+  resolveReference(reference: string): string;
 }
 
 /** One subscription's Resource Manager, by resource id. */
@@ -36,15 +36,15 @@ export class Arm {
     this.root = `/subscriptions/${subscription}`;
   }
 
-  holds(id: string): boolean {
+  contains(id: string): boolean {
     return id.toLowerCase().startsWith(`${this.root.toLowerCase()}/`);
   }
 
   /** The service and URL for a request about this resource. */
   async call(id: string, signal: AbortSignal, query: Record<string, string> = {}): Promise<Call> {
-    if (!this.holds(id)) throw new CloudError('fatal', `${id} is in another subscription`);
-    const { service, apiVersion } = this.#catalog.kindOf(id);
-    const version = apiVersion ?? (await this.#newestVersion(typeOf(id), id, signal));
+    if (!this.contains(id)) throw new CloudError('fatal', `${id} is in another subscription`);
+    const { service, apiVersion } = this.#catalog.findKind(id);
+    const version = apiVersion ?? (await this.#findNewestVersion(parseType(id), id, signal));
     return { service, signal, url: this.rest.url(id, { 'api-version': version, ...query }) };
   }
 
@@ -55,24 +55,26 @@ export class Arm {
 
   /** Like `read`, for something that a listing has just shown. */
   async confirm(id: string, signal: AbortSignal): Promise<ArmRecord | undefined> {
-    const isKnownType = Boolean(this.#catalog.kindOf(id).apiVersion);
+    const isKnownType = Boolean(this.#catalog.findKind(id).apiVersion);
     return this.#get(id, signal).catch(orNothing(isKnownType ? isNotFound : isProvenAbsent));
   }
 
   /** The keys of the users that a body names. It may go on naming one that has gone. */
-  async usersAmong(references: string[], { goes, signal }: RereadRequest): Promise<string[]> {
-    const ids = new Set(references.map((reference) => this.#catalog.resourceIdOf(reference)));
+  async findExistingUsers(references: string[], { goes, signal }: RereadRequest): Promise<string[]> {
+    const ids = new Set(references.map((reference) => this.#catalog.resolveReference(reference)));
     const users = [...ids].map(async (id) => {
-      const key = this.#catalog.keyOf(id);
-      const hasGone = !goes(key) && this.holds(id) && !(await this.confirm(id, signal));
-      return hasGone ? [] : key;
+      const key = this.#catalog.toKey(id);
+      const isDeleted = !goes(key) && this.contains(id) && !(await this.confirm(id, signal));
+      return isDeleted ? [] : key;
     });
     return (await Promise.all(users)).flat();
   }
 
   async isGroupBeingDeleted(id: string, signal: AbortSignal): Promise<boolean> {
-    const group = groupIdOf(id);
-    return group !== undefined && textAt(await this.read(group, signal), 'properties.provisioningState') === 'Deleting';
+    const group = parseGroupId(id);
+    return (
+      group !== undefined && getText(await this.read(group, signal), 'properties.provisioningState') === 'Deleting'
+    );
   }
 
   list<Value>(
@@ -118,10 +120,10 @@ export class Arm {
     return toRecord({ id, ...(await this.rest.get(await this.call(id, signal))) });
   }
 
-  async #newestVersion(type: string, id: string, signal: AbortSignal): Promise<string> {
+  async #findNewestVersion(type: string, id: string, signal: AbortSignal): Promise<string> {
     const [namespace = '', ...rest] = type.split('/');
-    const spelt = id.split('/').find((segment) => segment.toLowerCase() === namespace) ?? namespace;
-    const url = this.rest.url(`${this.root}/providers/${spelt}`, { 'api-version': RESOURCES_API });
+    const spelling = id.split('/').find((segment) => segment.toLowerCase() === namespace) ?? namespace;
+    const url = this.rest.url(`${this.root}/providers/${spelling}`, { 'api-version': RESOURCES_API });
     const provider =
       this.#namespaces.get(namespace) ??
       this.rest.get({ service: 'resources', signal, url }).catch(orNothing(isRejected));
@@ -130,10 +132,10 @@ export class Arm {
       this.#namespaces.delete(namespace);
       throw error;
     });
-    const draft = listAt(answer, 'resourceTypes').find(
-      (one) => textAt(one, 'resourceType')?.toLowerCase() === rest.join('/'),
+    const resourceType = getValues(answer, 'resourceTypes').find(
+      (one) => getText(one, 'resourceType')?.toLowerCase() === rest.join('/'),
     );
     // A wrong guess is refused with a list of the right ones.
-    return nearestVersion(listAt(draft, 'apiVersions').map(String)) ?? RESOURCES_API;
+    return pickNearestVersion(getValues(resourceType, 'apiVersions').map(String)) ?? RESOURCES_API;
   }
 }

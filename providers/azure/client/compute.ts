@@ -1,8 +1,8 @@
 import { ComputeManagementClient, type VirtualMachine } from '@azure/arm-compute';
 import type { Usage } from 'cloudreap/plugin';
 import { type ArmRecord, toRecord } from './records.ts';
-import { laterPage, PageGuard, type Rest } from './rest.ts';
-import { sdkClient } from './sdk.ts';
+import { PageGuard, type Rest, rethrowPageError } from './rest.ts';
+import { createSdkClient } from './sdk.ts';
 
 /** Microsoft's client moves the members of `properties` to the top level, so this moves them back. */
 function toMachineRecord({ id, tags, location, identity, ...properties }: VirtualMachine): ArmRecord {
@@ -22,15 +22,16 @@ export class Compute {
 
   async listMachines(signal: AbortSignal): Promise<ArmRecord[]> {
     const records: ArmRecord[] = [];
-    for await (const machine of this.#client(signal).virtualMachines.listAll()) records.push(toMachineRecord(machine));
+    for await (const machine of this.#createClient(signal).virtualMachines.listAll())
+      records.push(toMachineRecord(machine));
     return records;
   }
 
   /** Cores and memory by size, in lower case. They only inform a report, so a failure leaves them out. */
-  sizes(location: string, signal: AbortSignal): Promise<Map<string, Usage>> {
+  readSizes(location: string, signal: AbortSignal): Promise<Map<string, Usage>> {
     const read = async (): Promise<Map<string, Usage>> => {
       const sizes = new Map<string, Usage>();
-      for await (const { name = '', numberOfCores, memoryInMB } of this.#client(signal).virtualMachineSizes.list(
+      for await (const { name = '', numberOfCores, memoryInMB } of this.#createClient(signal).virtualMachineSizes.list(
         location,
       )) {
         sizes.set(name.toLowerCase(), { cores: numberOfCores, ramMb: memoryInMB });
@@ -43,14 +44,14 @@ export class Compute {
   }
 
   /** A client for one listing, since the SDK's pager passes no signal on to later pages. */
-  #client(signal: AbortSignal): ComputeManagementClient {
+  #createClient(signal: AbortSignal): ComputeManagementClient {
     const guard = new PageGuard();
     let pages = 0;
     const client = new ComputeManagementClient({ getToken: () => Promise.resolve(null) }, this.#subscription, {
       endpoint: this.#rest.endpoint,
-      httpClient: sdkClient(({ url }) => {
+      httpClient: createSdkClient(({ url }) => {
         guard.follow(url);
-        return this.#rest.send({ service: 'compute', signal, url }).catch(laterPage(pages++ === 0));
+        return this.#rest.send({ service: 'compute', signal, url }).catch(rethrowPageError(pages++ === 0));
       }),
     });
     for (const { name } of client.pipeline.getOrderedPolicies()) client.pipeline.removePolicy({ name });

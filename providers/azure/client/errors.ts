@@ -3,7 +3,7 @@ import { CloudError, type FailureKind, failureKindOf, hasStatus, isRecord, parse
 /** Most "in use" refusals are a 400, so the code decides. */
 const IN_USE = /InUse|CannotBeDeleted|^CannotDelete|^OperationNotAllowed$|^ResourceGroupDeletionBlocked$/;
 /** Conflicts that clear by themselves, with how long they may take. */
-const PATIENCE_MS = new Map([
+const CONFLICT_TIMEOUTS_MS = new Map([
   ['NicReservedForAnotherVm', 200_000],
   ['AnotherOperationInProgress', 300_000],
   ['RetryableError', 300_000],
@@ -25,13 +25,13 @@ const REMEDIES = new Map([
 const EXPORTED = /shared access signature/i;
 const REVOKE_ACCESS =
   'wait for the export to end, or revoke it with az disk revoke-access or az snapshot revoke-access';
-const GONE = new Set(['ResourceNotFound', 'ResourceGroupNotFound', 'ParentResourceNotFound']);
+const NOT_FOUND_CODES = new Set(['ResourceNotFound', 'ResourceGroupNotFound', 'ParentResourceNotFound']);
 const UNREGISTERED =
   /^(MissingSubscriptionRegistration|SubscriptionNotRegistered|NoRegisteredProviderFound|InvalidResource(Type|Namespace))$/;
-const LONGEST_MESSAGE = 600;
+const MAX_MESSAGE_LENGTH = 600;
 
 /** Reads `{error: {code}}`, a bare `{code}` and `{Error: {Code}}`. The details of a group's failure name the blockers. */
-export function faultOf(body: unknown): { code?: string; message: string } {
+export function parseFault(body: unknown): { code?: string; message: string } {
   const outer = isRecord(body) ? (body.error ?? body.Error ?? body) : undefined;
   if (!isRecord(outer)) return { message: '' };
   const [code, message, details] = [
@@ -40,18 +40,18 @@ export function faultOf(body: unknown): { code?: string; message: string } {
     outer.details ?? outer.Details,
   ];
   const inner = (Array.isArray(details) ? details : []).map((detail) => {
-    const text = faultOf(detail).message;
-    return faultOf(parseJson(text)).message || text;
+    const text = parseFault(detail).message;
+    return parseFault(parseJson(text)).message || text;
   });
   return {
     code: typeof code === 'string' ? code : undefined,
-    message: [typeof message === 'string' ? message : '', ...inner].join(' ').trim().slice(0, LONGEST_MESSAGE),
+    message: [typeof message === 'string' ? message : '', ...inner].join(' ').trim().slice(0, MAX_MESSAGE_LENGTH),
   };
 }
 
-export function refusal(label: string, status: number, body: unknown): CloudError {
-  const { code, message } = faultOf(body);
-  const patienceMs = PATIENCE_MS.get(code ?? '');
+export function toCloudError(label: string, status: number, body: unknown): CloudError {
+  const { code, message } = parseFault(body);
+  const patienceMs = CONFLICT_TIMEOUTS_MS.get(code ?? '');
   let kind: FailureKind = failureKindOf(status);
   if (kind !== 'throttled' && kind !== 'denied' && (patienceMs || IN_USE.test(code ?? ''))) kind = 'conflict';
   const remedy =
@@ -66,7 +66,7 @@ export function refusal(label: string, status: number, body: unknown): CloudErro
 
 /** Resource Manager itself says that there is no such resource. Nothing less may overrule a listing. */
 export function isProvenAbsent(error: unknown): boolean {
-  return hasStatus(error, 404) && GONE.has(error.code ?? '');
+  return hasStatus(error, 404) && NOT_FOUND_CODES.has(error.code ?? '');
 }
 
 /** Not every 404 is about the resource: it may be about the subscription or the type, or come from a proxy. */
@@ -85,7 +85,7 @@ export function isFatal(error: unknown): boolean {
 }
 
 /** The API versions that a refusal names. */
-export function offeredVersions(message: string): string[] {
+export function parseOfferedVersions(message: string): string[] {
   const list = /supported (?:api-)?versions are([^.]*)/i.exec(message)?.[1];
   return list?.match(/\d{4}-\d\d-\d\d(-[a-z]+)?/gi) ?? [];
 }
@@ -93,7 +93,7 @@ export function offeredVersions(message: string): string[] {
 /** This cloud does not offer the call. One that it offers in other versions is merely unread. */
 export function isUnsupported(error: unknown): boolean {
   if (!(error instanceof CloudError) || error.code === undefined || error.code === 'SubscriptionNotFound') return false;
-  if (offeredVersions(error.message).length) return false;
+  if (parseOfferedVersions(error.message).length) return false;
   return UNREGISTERED.test(error.code) || [404, 405, 501].includes(error.status ?? 0);
 }
 

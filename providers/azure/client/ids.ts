@@ -3,7 +3,7 @@
 const GROUP_TYPE = 'microsoft.resources/resourcegroups';
 
 /** Where the id's last `providers` segment stands, or -1. A resource may itself be named "providers". */
-function providerIndex(segments: readonly string[]): number {
+function findProviderIndex(segments: readonly string[]): number {
   for (let at = segments.length - 1 - (segments.length % 2); at > 0; at -= 2) {
     if (segments[at]?.toLowerCase() === 'providers') return at;
   }
@@ -11,36 +11,36 @@ function providerIndex(segments: readonly string[]): number {
 }
 
 /** In lower case, such as `microsoft.network/virtualnetworks/subnets`. */
-export function typeOf(id: string): string {
+export function parseType(id: string): string {
   const segments = id.toLowerCase().split('/');
-  const at = providerIndex(segments);
+  const at = findProviderIndex(segments);
   if (at === -1) return segments.length === 5 && segments[3] === 'resourcegroups' ? GROUP_TYPE : '';
   return [segments[at + 1], ...segments.slice(at + 2).filter((_, index) => index % 2 === 0)].join('/');
 }
 
-export function groupIdOf(id: string): string | undefined {
+export function parseGroupId(id: string): string | undefined {
   return /^\/subscriptions\/[^/]+\/resourcegroups\/[^/]+/i.exec(id)?.[0];
 }
 
 /** The resource that it is nested in, if it is not directly in a group. */
-export function parentIdOf(id: string): string | undefined {
+export function parseParentId(id: string): string | undefined {
   const segments = id.split('/');
-  const at = providerIndex(segments);
+  const at = findProviderIndex(segments);
   if (at === -1) return undefined;
   if (segments.length > at + 4) return segments.slice(0, -2).join('/');
   return at > 5 ? segments.slice(0, at).join('/') : undefined;
 }
 
-export function nameOf(id: string): string {
+export function parseName(id: string): string {
   return id.slice(id.lastIndexOf('/') + 1);
 }
 
-export function sameId(a: string | undefined, b: string | undefined): boolean {
+export function isSameId(a: string | undefined, b: string | undefined): boolean {
   return a !== undefined && a.toLowerCase() === b?.toLowerCase();
 }
 
 /** The id and each scope above it, in lower case, nearest first. */
-export function scopesOf(id: string): string[] {
+export function listEnclosingScopes(id: string): string[] {
   const lower = id.toLowerCase();
   const scopes: string[] = [];
   for (let end = lower.length; end > 0; end = lower.lastIndexOf('/', end - 1)) scopes.push(lower.slice(0, end));

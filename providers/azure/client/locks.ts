@@ -1,8 +1,8 @@
 import { orNothing, type Protection } from 'cloudreap/plugin';
 import type { Arm } from './arm.ts';
 import { isUnsupported } from './errors.ts';
-import { scopesOf } from './ids.ts';
-import { textAt } from './records.ts';
+import { listEnclosingScopes } from './ids.ts';
+import { getText } from './records.ts';
 
 export interface Lock {
   /** In lower case. */
@@ -20,7 +20,7 @@ export function listLocks(arm: Arm, signal: AbortSignal): Promise<Lock[] | undef
   return arm
     .list('locks', path, { 'api-version': '2020-05-01' }, signal, (record): Lock => {
       const scope = record.id.replace(/\/+/g, '/').replace(/\/providers\/Microsoft\.Authorization\/locks\/[^/]+$/i, '');
-      const level = textAt(record, 'properties.level') ?? 'management';
+      const level = getText(record, 'properties.level') ?? 'management';
       const reason = `is under the ${level} lock ${record.name}`;
       return {
         scope: scope.toLowerCase(),
@@ -45,9 +45,9 @@ export class Locks {
   }
 
   /** Only a ReadOnly lock stops an update. */
-  against(action: 'delete' | 'update', id: string): Protection | undefined {
+  find(action: 'delete' | 'update', id: string): Protection | undefined {
     if (!this.#byScope.size) return undefined;
-    for (const scope of scopesOf(id)) {
+    for (const scope of listEnclosingScopes(id)) {
       const lock = this.#byScope.get(scope);
       if (lock && (action === 'delete' || lock.readOnly)) return lock.protection;
     }
@@ -55,8 +55,8 @@ export class Locks {
   }
 
   /** A lock on the group, above it, or on anything in it. */
-  againstGroup(id: string): Protection | undefined {
+  findForGroup(id: string): Protection | undefined {
     const inside = this.list().find(({ scope }) => scope.startsWith(`${id.toLowerCase()}/`));
-    return this.against('delete', id) ?? (inside && describeInnerLock(inside));
+    return this.find('delete', id) ?? (inside && describeInnerLock(inside));
   }
 }

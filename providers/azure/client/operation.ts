@@ -1,9 +1,9 @@
 import { CloudError, messageOf, type Operation, type Progress } from 'cloudreap/plugin';
-import { faultOf } from './errors.ts';
-import { textAt } from './records.ts';
+import { parseFault } from './errors.ts';
+import { getText } from './records.ts';
 import type { Reply, Rest } from './rest.ts';
 
-const LONGEST_RETRY_AFTER_MS = 600_000;
+const MAX_RETRY_AFTER_MS = 600_000;
 
 /** Looks at the resource itself, for when there is no operation to ask. */
 export type Probe = (signal: AbortSignal) => Promise<Progress>;
@@ -48,14 +48,14 @@ export class ArmOperation implements Operation {
     }
     this.#noteRetryAfter(reply);
     if (!hasStatus) return reply.status === 202 ? 'pending' : 'gone';
-    const status = textAt(reply.json, 'status')?.toLowerCase();
+    const status = getText(reply.json, 'status')?.toLowerCase();
     if (status === undefined) return this.#probe(signal);
     if (status !== 'failed' && status !== 'canceled') return status === 'succeeded' ? 'gone' : 'pending';
-    const { code = status, message } = faultOf(reply.json);
+    const { code = status, message } = parseFault(reply.json);
     return { failed: `${code}: ${message}` };
   }
 
   #noteRetryAfter({ headers }: Reply): void {
-    this.retryAfterMs = Math.min(LONGEST_RETRY_AFTER_MS, Number(headers['retry-after']) * 1000 || 0);
+    this.retryAfterMs = Math.min(MAX_RETRY_AFTER_MS, Number(headers['retry-after']) * 1000 || 0);
   }
 }

@@ -1,5 +1,5 @@
 import { CloudError, isRecord } from 'cloudreap/plugin';
-import { nameOf } from './ids.ts';
+import { parseName } from './ids.ts';
 
 /** A resource as Resource Manager sends it. Only the id is relied on; all else is read with the helpers below. */
 export interface ArmRecord extends Record<string, unknown> {
@@ -14,7 +14,7 @@ export function toRecord(raw: Record<string, unknown>): ArmRecord {
   if (typeof id !== 'string' || !id.startsWith('/')) throw new CloudError('transient', 'a listed resource has no id');
   const isDnsRecord = /\/(private)?dnszones\/[^/]+\/[a-z]{1,5}\/[^/]+$/i.test(id);
   const pairs = isDnsRecord && isRecord(raw.properties) ? raw.properties.metadata : raw.tags;
-  return { ...raw, id, name: nameOf(id), tags: stringifyValues(isRecord(pairs) ? pairs : {}) };
+  return { ...raw, id, name: parseName(id), tags: stringifyValues(isRecord(pairs) ? pairs : {}) };
 }
 
 function stringifyValues(pairs: Record<string, unknown>): Record<string, string> {
@@ -24,7 +24,7 @@ function stringifyValues(pairs: Record<string, unknown>): Record<string, string>
 }
 
 /** Everything at these dotted paths, through any arrays on the way. */
-export function listAt(value: unknown, ...paths: string[]): unknown[] {
+export function getValues(value: unknown, ...paths: string[]): unknown[] {
   const found: unknown[] = [];
   const visit = (current: unknown, keys: readonly string[], depth: number): void => {
     const key = keys[depth];
@@ -42,21 +42,21 @@ export function listAt(value: unknown, ...paths: string[]): unknown[] {
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
 
-export function textsAt(value: unknown, ...paths: string[]): string[] {
-  return listAt(value, ...paths).filter(isText);
+export function getTexts(value: unknown, ...paths: string[]): string[] {
+  return getValues(value, ...paths).filter(isText);
 }
 
-export function textAt(value: unknown, path: string): string | undefined {
-  return listAt(value, path).find(isText);
+export function getText(value: unknown, path: string): string | undefined {
+  return getValues(value, path).find(isText);
 }
 
-export function numberAt(value: unknown, path: string): number | undefined {
-  return listAt(value, path).find((one) => typeof one === 'number');
+export function getNumber(value: unknown, path: string): number | undefined {
+  return getValues(value, path).find((one) => typeof one === 'number');
 }
 
 /** The ids of the `{ id }` references at these paths. */
-export function idsAt(value: unknown, ...paths: string[]): string[] {
-  return textsAt(value, ...paths.map((path) => `${path}.id`));
+export function getIds(value: unknown, ...paths: string[]): string[] {
+  return getTexts(value, ...paths.map((path) => `${path}.id`));
 }
 
 /** Every resource id anywhere in a value. An identity's id is a key. */
@@ -66,11 +66,11 @@ export function findIdsIn(value: unknown): string[] {
 }
 
 /** Tag names ignore case. */
-export function tagOf({ tags }: Pick<ArmRecord, 'tags'>, name: string): string | undefined {
+export function getTag({ tags }: Pick<ArmRecord, 'tags'>, name: string): string | undefined {
   return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 
-export function createdAtOf(record: ArmRecord): string | undefined {
+export function getCreatedAt(record: ArmRecord): string | undefined {
   const paths = [
     'createdTime',
     'properties.timeCreated',
@@ -78,23 +78,23 @@ export function createdAtOf(record: ArmRecord): string | undefined {
     'properties.createdOn',
     'systemData.createdAt',
   ];
-  return timeOf(listAt(record, ...paths)[0]);
+  return parseTime(getValues(record, ...paths)[0]);
 }
 
 /** A disk records when it was last attached or detached, which its `changedTime` may miss. */
-export function changedAtOf(record: ArmRecord): string | undefined {
+export function getChangedAt(record: ArmRecord): string | undefined {
   const paths = ['changedTime', 'properties.LastOwnershipUpdateTime', 'systemData.lastModifiedAt'];
-  return latestOf(listAt(record, ...paths).map(timeOf));
+  return findLatest(getValues(record, ...paths).map(parseTime));
 }
 
-export function latestOf(times: readonly (string | undefined)[]): string | undefined {
+export function findLatest(times: readonly (string | undefined)[]): string | undefined {
   return times
     .filter((time) => time !== undefined)
     .sort()
     .at(-1);
 }
 
-function timeOf(value: unknown): string | undefined {
+function parseTime(value: unknown): string | undefined {
   // Azure leaves the zone out of some times, and means UTC.
   const time =
     value instanceof Date

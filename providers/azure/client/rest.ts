@@ -1,11 +1,11 @@
 import { CloudError, type Http, type HttpReply, type HttpRequest, isRecord, parseJson } from 'cloudreap/plugin';
-import { faultOf, refusal } from './errors.ts';
-import { currentToken, type Tokens } from './tokens.ts';
+import { parseFault, toCloudError } from './errors.ts';
+import { getCurrentToken, type Tokens } from './tokens.ts';
 import { Versions } from './versions.ts';
 
-const MOST_PAGES = 20_000;
+const MAX_PAGES = 20_000;
 /** With a new token or another API version. */
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
 
 export interface Call {
   service: string;
@@ -23,15 +23,15 @@ export interface Reply extends HttpReply {
 }
 
 /** Never the query: a poll link's is signed. */
-function labelOf({ method, url }: Pick<HttpRequest, 'method' | 'url'>): string {
+function describeRequest({ method, url }: Pick<HttpRequest, 'method' | 'url'>): string {
   return `${method} ${new URL(url).pathname}`;
 }
 
 export async function sendJson(http: Http, request: HttpRequest): Promise<Reply> {
-  const label = labelOf(request);
+  const label = describeRequest(request);
   let json: unknown;
   // The network provider says "busy" with a 429, which must not slow everything else down.
-  const isBusy = (): boolean => faultOf(json).code === 'RetryableErrorDueToAnotherOperation';
+  const isBusy = (): boolean => parseFault(json).code === 'RetryableErrorDueToAnotherOperation';
   const reply = await http.request({
     ...request,
     label,
@@ -50,7 +50,7 @@ export class PageGuard {
   readonly #links = new Set<string>();
 
   follow(link: string): void {
-    if (this.#links.has(link) || this.#links.size >= MOST_PAGES)
+    if (this.#links.has(link) || this.#links.size >= MAX_PAGES)
       throw new CloudError('fatal', 'the pages of a listing never end');
     this.#links.add(link);
   }
@@ -92,7 +92,7 @@ export class Rest {
     const wanted = new URL(link, this.endpoint).href;
     let url = this.#versions.apply(wanted);
     for (let tries = 1; ; tries++) {
-      const token = await currentToken(this.#tokens, signal);
+      const token = await getCurrentToken(this.#tokens, signal);
       const reply = await sendJson(this.#http, {
         service,
         signal,
@@ -108,7 +108,8 @@ export class Rest {
       });
       if (reply.status < 300) return reply;
       const next = reply.status === 401 ? url : this.#versions.learn(wanted, url, reply);
-      if (next === undefined || tries === MOST_TRIES) throw refusal(labelOf({ method, url }), reply.status, reply.json);
+      if (next === undefined || tries === MAX_TRIES)
+        throw toCloudError(describeRequest({ method, url }), reply.status, reply.json);
       if (reply.status === 401) this.#tokens.discard(token);
       url = next;
     }
@@ -117,7 +118,10 @@ export class Rest {
   async get(call: Call): Promise<Record<string, unknown>> {
     const { json } = await this.send(call);
     if (isRecord(json)) return json;
-    throw new CloudError('transient', `${labelOf({ method: 'GET', url: call.url })}: the reply holds no object`);
+    throw new CloudError(
+      'transient',
+      `${describeRequest({ method: 'GET', url: call.url })}: the reply holds no object`,
+    );
   }
 
   /** Maps page by page, so that no raw listing is ever held whole. A page may be empty and still have a successor. */
@@ -125,9 +129,12 @@ export class Rest {
     const values: Value[] = [];
     const guard = new PageGuard();
     for (let url = call.url, first = true; ; first = false) {
-      const page = await this.get({ ...call, url }).catch(laterPage(first));
+      const page = await this.get({ ...call, url }).catch(rethrowPageError(first));
       if (!Array.isArray(page.value) || !page.value.every(isRecord)) {
-        throw new CloudError('transient', `${labelOf({ method: 'GET', url: call.url })}: the reply holds no list`);
+        throw new CloudError(
+          'transient',
+          `${describeRequest({ method: 'GET', url: call.url })}: the reply holds no list`,
+        );
       }
       for (const record of page.value) values.push(map(record));
       const next = page.nextLink ?? page['@odata.nextLink'];
@@ -140,7 +147,7 @@ export class Rest {
 }
 
 /** A later page's 404 means that the listing broke off, never that there is nothing to list. */
-export function laterPage(first: boolean): (error: unknown) => never {
+export function rethrowPageError(first: boolean): (error: unknown) => never {
   return (error) => {
     throw first || !(error instanceof CloudError) ? error : new CloudError(error.kind, error.message);
   };

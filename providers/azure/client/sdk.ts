@@ -2,7 +2,7 @@ import { createHttpHeaders, type HttpClient, type PipelineRequest } from '@azure
 import type { HttpReply } from 'cloudreap/plugin';
 
 /** Hands Microsoft's libraries our own way to send, in the form that they take. */
-export function sdkClient(send: (request: PipelineRequest) => Promise<HttpReply>): HttpClient {
+export function createSdkClient(send: (request: PipelineRequest) => Promise<HttpReply>): HttpClient {
   return {
     async sendRequest(request) {
       const { status, headers, body } = await send(request);

@@ -2,10 +2,10 @@ import type { Operation } from 'cloudreap/plugin';
 import type { Arm } from './arm.ts';
 import { isNotFound } from './errors.ts';
 import { ArmOperation, type Probe } from './operation.ts';
-import { tagOf } from './records.ts';
+import { getTag } from './records.ts';
 import { RESOURCES_API } from './versions.ts';
 
-const PATIENCE_MS = 60_000;
+const TAG_TIMEOUT_MS = 60_000;
 
 /** The Tags API changes the named tags and no others, so nobody's edit is overwritten. */
 export async function patchTags(
@@ -25,14 +25,14 @@ export async function patchTags(
     });
   if (reply?.status !== 202) return undefined;
   const since = performance.now();
-  const probe: Probe = async (later) => {
-    const record = await arm.read(id, later);
+  const probe: Probe = async (pollSignal) => {
+    const record = await arm.read(id, pollSignal);
     const isDone =
       !record ||
       Object.entries(tags).every(
-        ([key, value]) => (tagOf(record, key.toLowerCase()) === value) === (operation === 'Merge'),
+        ([key, value]) => (getTag(record, key.toLowerCase()) === value) === (operation === 'Merge'),
       );
-    return isDone ? 'gone' : performance.now() - since < PATIENCE_MS ? 'pending' : 'back';
+    return isDone ? 'gone' : performance.now() - since < TAG_TIMEOUT_MS ? 'pending' : 'back';
   };
   return new ArmOperation(arm.rest, 'resources', probe, reply);
 }

@@ -1,11 +1,11 @@
 import type { HttpReply } from 'cloudreap/plugin';
-import { offeredVersions } from './errors.ts';
+import { parseOfferedVersions } from './errors.ts';
 
 export const RESOURCES_API = '2021-04-01';
 const VERSION = /(?<=[?&]api-version=)[^&]*/;
 
 /** The newest stable version that is no newer than the one we know, or else the nearest that there is. */
-export function nearestVersion(offered: readonly string[], wanted = '9999'): string | undefined {
+export function pickNearestVersion(offered: readonly string[], wanted = '9999'): string | undefined {
   const all = offered.toSorted();
   const stable = all.filter((version) => /^[\d-]+$/.test(version));
   return stable.findLast((version) => version <= wanted) ?? stable[0] ?? all.at(-1);
@@ -17,22 +17,22 @@ export class Versions {
 
   /** The URL with the version that this cloud has taken before. */
   apply(url: string): string {
-    return url.replace(VERSION, (wanted) => this.#substitutes.get(keyOf(url, wanted)) ?? wanted);
+    return url.replace(VERSION, (wanted) => this.#substitutes.get(toSubstituteKey(url, wanted)) ?? wanted);
   }
 
   /** The URL to try next, if this is a refusal of the version in the one that was sent. */
   learn(url: string, sent: string, { status, body }: HttpReply): string | undefined {
     if (status !== 400 && status !== 404) return undefined;
     const [wanted = '', refused = ''] = [VERSION.exec(url)?.[0], VERSION.exec(sent)?.[0]];
-    const offered = offeredVersions(body);
-    const version = wanted && !offered.includes(refused) ? nearestVersion(offered, wanted) : undefined;
+    const offered = parseOfferedVersions(body);
+    const version = wanted && !offered.includes(refused) ? pickNearestVersion(offered, wanted) : undefined;
     if (version === undefined) return undefined;
-    this.#substitutes.set(keyOf(url, wanted), version);
+    this.#substitutes.set(toSubstituteKey(url, wanted), version);
     return url.replace(VERSION, version);
   }
 }
 
-function keyOf(url: string, wanted: string): string {
+function toSubstituteKey(url: string, wanted: string): string {
   const type = /.*\/providers\/([^/]+\/[^/]+)/i.exec(new URL(url).pathname)?.[1] ?? '';
   return `${type.toLowerCase()} ${wanted}`;
 }

@@ -1,14 +1,14 @@
 import { type Actions, type FreshFacts, orNothing, type Resource, resourceKey } from 'cloudreap/plugin';
 import { isNotFound } from '../client/errors.ts';
-import { textAt, textsAt } from '../client/records.ts';
+import { getText, getTexts } from '../client/records.ts';
 import type { Rest } from '../client/rest.ts';
-import { marksOf, ownersOf } from '../marks/claims.ts';
+import { listOwners, readOwnership } from '../marks/claims.ts';
 import { INSTALLER_PREFIX, openshiftInstaller } from '../producers/openshift-installer.ts';
 import type { AzureKind, Data } from './shared/kind.ts';
 
 const service = 'graph';
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+const quote = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
 /** The installer tagged the service principal of each app registration that it made. The id is the principal's. */
 export async function listApplications(
@@ -18,24 +18,24 @@ export async function listApplications(
 ): Promise<Resource<Data>[]> {
   const $filter =
     clusterId === undefined
-      ? `tags/any(s:startswith(s,${quoted(INSTALLER_PREFIX)}))`
-      : `startswith(displayName,${quoted(clusterId)}) and tags/any(s:s eq ${quoted(`${INSTALLER_PREFIX}${clusterId}=owned`)})`;
+      ? `tags/any(s:startswith(s,${quote(INSTALLER_PREFIX)}))`
+      : `startswith(displayName,${quote(clusterId)}) and tags/any(s:s eq ${quote(`${INSTALLER_PREFIX}${clusterId}=owned`)})`;
   const principals = await graph.list(
     { service, signal, url: graph.url('/v1.0/servicePrincipals', { $filter }) },
     (raw) => raw,
   );
   return principals
     .flatMap((principal) => describe(principal, clusterId) ?? [])
-    .filter((application) => ownersOf(application).some((cluster) => application.name.startsWith(cluster)));
+    .filter((application) => listOwners(application).some((cluster) => application.name.startsWith(cluster)));
 }
 
 function describe(principal: unknown, clusterId: string | undefined): Resource<Data> | undefined {
-  const [id, name = ''] = [textAt(principal, 'id'), textAt(principal, 'displayName')];
-  const labels = textsAt(principal, 'tags');
+  const [id, name = ''] = [getText(principal, 'id'), getText(principal, 'displayName')];
+  const labels = getTexts(principal, 'tags');
   const tags = Object.fromEntries(labels.map((label) => [label.split('=')[0], label.slice(label.indexOf('=') + 1)]));
-  const { claims } = marksOf({ tags }, clusterId);
+  const { claims } = readOwnership({ tags }, clusterId);
   if (id === undefined) return undefined;
-  const [createdAt, appId] = [textAt(principal, 'createdDateTime'), textAt(principal, 'appId')];
+  const [createdAt, appId] = [getText(principal, 'createdDateTime'), getText(principal, 'appId')];
   return {
     key: resourceKey(appRegistration.name, id),
     kind: appRegistration.name,
@@ -54,24 +54,24 @@ export const appRegistration: AzureKind = {
   name: 'app-registration',
   service,
   // Without Graph, no scan shows one.
-  actions: ({ graph, options }, usual) => (graph ? actions(graph, options.clusterId) : usual),
+  actions: ({ graph, options }, defaults) => (graph ? actions(graph, options.clusterId) : defaults),
 };
 
 function actions(graph: Rest, clusterId: string | undefined): Actions<Data> {
   return {
     async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
-      const url = graph.url('/v1.0/servicePrincipals', { $filter: `appId eq ${quoted(data.appId ?? '')}` });
+      const url = graph.url('/v1.0/servicePrincipals', { $filter: `appId eq ${quote(data.appId ?? '')}` });
       const principals = await graph.list({ service, signal, url }, (raw) => describe(raw, clusterId));
       return principals.flatMap((fresh) => (fresh?.id === id ? fresh : []));
     },
     async remove({ id, data: { appId = '' } }, { signal }): Promise<'gone'> {
-      const url = graph.url('/v1.0/applications', { $filter: `appId eq ${quoted(appId)}` });
+      const url = graph.url('/v1.0/applications', { $filter: `appId eq ${quote(appId)}` });
       const applications = (await graph.list({ service, signal, url }, (raw) => raw)).filter(
         (raw) => raw.appId === appId,
       );
       // The principal bears the mark, so it goes last. Deleting the application usually takes it along.
       for (const path of [
-        ...textsAt({ applications }, 'applications.id').map((one) => `applications/${one}`),
+        ...getTexts({ applications }, 'applications.id').map((one) => `applications/${one}`),
         `servicePrincipals/${id}`,
       ]) {
         await graph

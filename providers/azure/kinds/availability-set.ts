@@ -1,4 +1,4 @@
-import { idsAt } from '../client/records.ts';
+import { getIds } from '../client/records.ts';
 import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
 
 export const availabilitySet: AzureKind = {
@@ -7,5 +7,5 @@ export const availabilitySet: AzureKind = {
   ...COMPUTE_API,
   listing: 'if-offered',
   needs: ['virtual-machine'],
-  describe: (record) => ({ usedBy: idsAt(record, 'properties.virtualMachines') }),
+  describe: (record) => ({ usedBy: getIds(record, 'properties.virtualMachines') }),
 };

@@ -1,4 +1,4 @@
-import { type ArmRecord, numberAt, textAt, textsAt } from '../client/records.ts';
+import { type ArmRecord, getNumber, getText, getTexts } from '../client/records.ts';
 import { findMachineIn } from '../marks/names.ts';
 import { findExport } from './shared/exports.ts';
 import { type AzureKind, DISKS_API } from './shared/kind.ts';
@@ -14,19 +14,19 @@ export const disk: AzureKind = {
   reportsIdle: true,
   needs: ['virtual-machine'],
   describe(record) {
-    const usedBy = textsAt(record, 'managedBy', 'managedByExtended');
+    const usedBy = getTexts(record, 'managedBy', 'managedByExtended');
     const machine = findMachineIn(disk.name, record.name);
-    const isOsDisk = Boolean(textAt(record, 'properties.osType') ?? machine) || /_osdisk_/i.test(record.name);
+    const isOsDisk = Boolean(getText(record, 'properties.osType') ?? machine) || /_osdisk_/i.test(record.name);
     const hasUsualName = machine !== undefined || GENERATED_NAME.test(record.name);
     // A disk cannot be renamed, so a person who sets an OS disk aside makes a copy, which may have the original's tags.
     const renamed = isOsDisk && (!hasUsualName || isCopy(record));
-    const inUse = usedBy.length ? 'is attached' : useOf(record);
+    const inUse = usedBy.length ? 'is attached' : describeUse(record);
     return {
       traits: {
         holdsData: !isOsDisk || (renamed && !usedBy.length),
         idle: inUse ? undefined : 'attached to no machine',
         protection: findExport(record),
-        usage: { diskGb: numberAt(record, 'properties.diskSizeGB') },
+        usage: { diskGb: getNumber(record, 'properties.diskSizeGB') },
         // A machine's data disk has no purpose, since it may be meant to outlive the machine.
         purpose: machine === undefined ? undefined : { type: 'machine-part', machines: [machine], inUse, renamed },
       },
@@ -38,11 +38,11 @@ export const disk: AzureKind = {
 };
 
 function isCopy(record: ArmRecord): boolean {
-  return /^(Copy|CopyStart|Restore)$/i.test(textAt(record, 'properties.creationData.createOption') ?? '');
+  return /^(Copy|CopyStart|Restore)$/i.test(getText(record, 'properties.creationData.createOption') ?? '');
 }
 
 /** A detached disk can be in use too, as Site Recovery's replicas are. */
-function useOf(record: ArmRecord): string | undefined {
-  const state = textAt(record, 'properties.diskState') ?? 'Unattached';
+function describeUse(record: ArmRecord): string | undefined {
+  const state = getText(record, 'properties.diskState') ?? 'Unattached';
   return state === 'Unattached' ? undefined : `has the state ${state}`;
 }

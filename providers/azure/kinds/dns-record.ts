@@ -1,5 +1,5 @@
 import { dnsZone } from './dns-zone.ts';
-import { describeRecord, recordActions } from './shared/dns.ts';
+import { createRecordActions, describeRecord } from './shared/dns.ts';
 import { type AzureKind, DNS_API } from './shared/kind.ts';
 
 export const dnsRecord: AzureKind = {
@@ -8,6 +8,6 @@ export const dnsRecord: AzureKind = {
   type: 'Microsoft.Network/dnsZones/*',
   listing: { under: dnsZone.name, path: 'recordsets', otherPath: 'all' },
   nesting: 'cascades',
-  actions: recordActions,
+  actions: createRecordActions,
   describe: describeRecord('ARecords.ipv4Address', 'AAAARecords.ipv6Address', 'CNAMERecord.cname', 'targetResource.id'),
 };

@@ -1,4 +1,4 @@
-import { textAt } from '../client/records.ts';
+import { getText } from '../client/records.ts';
 import type { AzureKind } from './shared/kind.ts';
 
 /** Defender for Storage, among others, puts one beside an account, with no tag. */
@@ -9,5 +9,5 @@ export const eventTopic: AzureKind = {
   apiVersion: '2022-06-15',
   // The role in OpenShift's manual has no right in Event Grid, so a listing of the type could be a gap in every run.
   readSingly: true,
-  describe: (record) => ({ source: textAt(record, 'properties.source') }),
+  describe: (record) => ({ source: getText(record, 'properties.source') }),
 };

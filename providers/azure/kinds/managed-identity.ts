@@ -1,4 +1,4 @@
-import { textAt } from '../client/records.ts';
+import { getText } from '../client/records.ts';
 import type { AzureKind } from './shared/kind.ts';
 
 export const managedIdentity: AzureKind = {
@@ -10,5 +10,5 @@ export const managedIdentity: AzureKind = {
   needs: ['virtual-machine', 'scale-set'],
   hidesUsers: true,
   servesManagedClusters: true,
-  describe: (record) => ({ principalId: textAt(record, 'properties.principalId') }),
+  describe: (record) => ({ principalId: getText(record, 'properties.principalId') }),
 };

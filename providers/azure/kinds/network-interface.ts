@@ -1,7 +1,7 @@
 import { CloudError, type StepContext } from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
 import { ArmOperation, isUnderWay } from '../client/operation.ts';
-import { type ArmRecord, idsAt, listAt, textAt, textsAt } from '../client/records.ts';
+import { type ArmRecord, getIds, getText, getTexts, getValues } from '../client/records.ts';
 import { findMachineIn } from '../marks/names.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
@@ -15,11 +15,11 @@ export const networkInterface: AzureKind = {
   reportsIdle: true,
   needs: ['virtual-machine', 'public-ip'],
   describe(record) {
-    const usedBy = idsAt(record, 'properties.virtualMachine');
-    const [madeFor] = idsAt(record, 'properties.privateEndpoint', 'properties.privateLinkService');
-    const takes = listAt(record, `${ADDRESSES}.publicIPAddress`)
-      .filter((address) => textAt(address, 'properties.deleteOption')?.toLowerCase() === 'delete')
-      .flatMap((address) => textAt(address, 'id') ?? []);
+    const usedBy = getIds(record, 'properties.virtualMachine');
+    const [madeFor] = getIds(record, 'properties.privateEndpoint', 'properties.privateLinkService');
+    const cascadesTo = getValues(record, `${ADDRESSES}.publicIPAddress`)
+      .filter((address) => getText(address, 'properties.deleteOption')?.toLowerCase() === 'delete')
+      .flatMap((address) => getText(address, 'id') ?? []);
     const used = [
       'subnet',
       'publicIPAddress',
@@ -28,32 +28,32 @@ export const networkInterface: AzureKind = {
       'applicationSecurityGroups',
     ];
     // A service such as NetApp Files uses its interfaces without a machine.
-    const hasWorkload = listAt(record, 'properties.hostedWorkloads').length > 0;
+    const hasWorkload = getValues(record, 'properties.hostedWorkloads').length > 0;
     const idle = usedBy.length || madeFor || hasWorkload || !record.properties ? undefined : 'attached to no machine';
     const machine = findMachineIn(networkInterface.name, record.name);
     return {
       traits: { idle, purpose: idle && machine ? { type: 'machine-part', machines: [machine] } : undefined },
-      uses: idsAt(record, 'properties.networkSecurityGroup', ...used.map((name) => `${ADDRESSES}.${name}`)),
+      uses: getIds(record, 'properties.networkSecurityGroup', ...used.map((name) => `${ADDRESSES}.${name}`)),
       usedBy,
-      takes,
+      cascadesTo,
       madeFor,
-      addresses: textsAt(record, `${ADDRESSES}.privateIPAddress`).map((address) => address.toLowerCase()),
+      addresses: getTexts(record, `${ADDRESSES}.privateIPAddress`).map((address) => address.toLowerCase()),
     };
   },
-  actions: ({ arm }, usual) => ({
-    ...usual,
+  actions: ({ arm }, defaults) => ({
+    ...defaults,
     async remove(resource, context) {
-      if (resource.data.record) await mendIfFailed(arm, resource.data.record, context);
-      return usual.remove(resource, context);
+      if (resource.data.record) await repairIfFailed(arm, resource.data.record, context);
+      return defaults.remove(resource, context);
     },
   }),
 };
 
 /** An interface in the state Failed may refuse to go until it has been written back unchanged. */
-async function mendIfFailed(arm: Arm, record: ArmRecord, { signal, wait }: StepContext): Promise<void> {
-  const etag = textAt(record, 'etag');
+async function repairIfFailed(arm: Arm, record: ArmRecord, { signal, wait }: StepContext): Promise<void> {
+  const etag = getText(record, 'etag');
   // Without an ETag, the write could bring back what another run has just deleted.
-  if (textAt(record, 'properties.provisioningState') !== 'Failed' || etag === undefined) return;
+  if (getText(record, 'properties.provisioningState') !== 'Failed' || etag === undefined) return;
   try {
     const call = await arm.call(record.id, signal);
     const reply = await arm.rest.send({ ...call, method: 'PUT', body: record, etag });

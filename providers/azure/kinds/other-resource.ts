@@ -1,4 +1,4 @@
-import { typeOf } from '../client/ids.ts';
+import { parseType } from '../client/ids.ts';
 import type { AzureKind } from './shared/kind.ts';
 
 const DATA_SERVICES =
@@ -12,5 +12,5 @@ export const otherResource: AzureKind = {
   needs: ['resource-group'],
   nesting: 'cascades',
   servesManagedClusters: true,
-  describe: ({ id }) => ({ traits: { holdsData: DATA_SERVICES.test(typeOf(id)) } }),
+  describe: ({ id }) => ({ traits: { holdsData: DATA_SERVICES.test(parseType(id)) } }),
 };

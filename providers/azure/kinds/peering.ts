@@ -1,4 +1,4 @@
-import { idsAt } from '../client/records.ts';
+import { getIds } from '../client/records.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const peering: AzureKind = {
@@ -6,5 +6,5 @@ export const peering: AzureKind = {
   name: 'peering',
   type: 'Microsoft.Network/virtualNetworks/virtualNetworkPeerings',
   nesting: 'automatic',
-  describe: (record) => ({ remote: idsAt(record, 'properties.remoteVirtualNetwork')[0] }),
+  describe: (record) => ({ remote: getIds(record, 'properties.remoteVirtualNetwork')[0] }),
 };

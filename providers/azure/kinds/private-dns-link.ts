@@ -1,4 +1,4 @@
-import { idsAt } from '../client/records.ts';
+import { getIds } from '../client/records.ts';
 import { privateDnsZone } from './private-dns-zone.ts';
 import { type AzureKind, PRIVATE_DNS_API } from './shared/kind.ts';
 
@@ -9,7 +9,7 @@ export const privateDnsLink: AzureKind = {
   listing: { under: privateDnsZone.name, path: 'virtualNetworkLinks' },
   nesting: 'first',
   describe(record) {
-    const uses = idsAt(record, 'properties.virtualNetwork');
+    const uses = getIds(record, 'properties.virtualNetwork');
     return { uses, remote: uses[0] };
   },
 };

@@ -1,5 +1,5 @@
 import { privateDnsZone } from './private-dns-zone.ts';
-import { describeRecord, recordActions } from './shared/dns.ts';
+import { createRecordActions, describeRecord } from './shared/dns.ts';
 import { type AzureKind, PRIVATE_DNS_API } from './shared/kind.ts';
 
 export const privateDnsRecord: AzureKind = {
@@ -8,6 +8,6 @@ export const privateDnsRecord: AzureKind = {
   type: 'Microsoft.Network/privateDnsZones/*',
   listing: { under: privateDnsZone.name, path: 'ALL', otherPath: 'recordsets' },
   nesting: 'cascades',
-  actions: recordActions,
+  actions: createRecordActions,
   describe: describeRecord('aRecords.ipv4Address', 'aaaaRecords.ipv6Address', 'cnameRecord.cname'),
 };

@@ -1,4 +1,4 @@
-import { numberAt } from '../client/records.ts';
+import { getNumber } from '../client/records.ts';
 import { type AzureKind, PRIVATE_DNS_API } from './shared/kind.ts';
 
 export const privateDnsZone: AzureKind = {
@@ -7,5 +7,5 @@ export const privateDnsZone: AzureKind = {
   type: 'Microsoft.Network/privateDnsZones',
   listing: 'always',
   servesManagedClusters: true,
-  describe: (record) => ({ linkCount: numberAt(record, 'properties.numberOfVirtualNetworkLinks') }),
+  describe: (record) => ({ linkCount: getNumber(record, 'properties.numberOfVirtualNetworkLinks') }),
 };

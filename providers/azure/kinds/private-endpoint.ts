@@ -1,4 +1,4 @@
-import { idsAt, textsAt } from '../client/records.ts';
+import { getIds, getTexts } from '../client/records.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const privateEndpoint: AzureKind = {
@@ -7,15 +7,15 @@ export const privateEndpoint: AzureKind = {
   name: 'private-endpoint',
   type: 'Microsoft.Network/privateEndpoints',
   describe(record) {
-    const targets = textsAt(
+    const targets = getTexts(
       record,
       'properties.privateLinkServiceConnections.properties.privateLinkServiceId',
       'properties.manualPrivateLinkServiceConnections.properties.privateLinkServiceId',
     );
     return {
-      uses: [...idsAt(record, 'properties.subnet'), ...targets],
+      uses: [...getIds(record, 'properties.subnet'), ...targets],
       source: targets[0],
-      makes: idsAt(record, 'properties.networkInterfaces'),
+      makes: getIds(record, 'properties.networkInterfaces'),
     };
   },
 };

@@ -1,4 +1,4 @@
-import { idsAt, textAt, textsAt } from '../client/records.ts';
+import { getIds, getText, getTexts } from '../client/records.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const publicIp: AzureKind = {
@@ -10,8 +10,8 @@ export const publicIp: AzureKind = {
   reportsIdle: true,
   needs: ['network-interface', 'load-balancer', 'nat-gateway'],
   describe(record) {
-    const usedBy = idsAt(record, 'properties.ipConfiguration', 'properties.natGateway');
-    const diesWithUser = textAt(record, 'properties.deleteOption')?.toLowerCase() === 'delete';
+    const usedBy = getIds(record, 'properties.ipConfiguration', 'properties.natGateway');
+    const diesWithUser = getText(record, 'properties.deleteOption')?.toLowerCase() === 'delete';
     return {
       traits: {
         idle: usedBy.length || !record.properties ? undefined : 'bound to nothing',
@@ -19,8 +19,8 @@ export const publicIp: AzureKind = {
       },
       usedBy,
       diesWith: diesWithUser ? usedBy.find((id) => /\/networkInterfaces\//i.test(id)) : undefined,
-      uses: idsAt(record, 'properties.publicIPPrefix'),
-      addresses: textsAt(record, 'properties.ipAddress', 'properties.dnsSettings.fqdn', 'id'),
+      uses: getIds(record, 'properties.publicIPPrefix'),
+      addresses: getTexts(record, 'properties.ipAddress', 'properties.dnsSettings.fqdn', 'id'),
     };
   },
 };

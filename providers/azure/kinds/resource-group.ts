@@ -1,4 +1,4 @@
-import { textAt } from '../client/records.ts';
+import { getText } from '../client/records.ts';
 import { RESOURCES_API } from '../client/versions.ts';
 import type { AzureKind } from './shared/kind.ts';
 
@@ -11,5 +11,5 @@ export const resourceGroup: AzureKind = {
   reportsIdle: true,
   apiVersion: RESOURCES_API,
   deleteQuery: { forceDeletionTypes: 'Microsoft.Compute/virtualMachines,Microsoft.Compute/virtualMachineScaleSets' },
-  describe: (record) => ({ manager: textAt(record, 'managedBy') }),
+  describe: (record) => ({ manager: getText(record, 'managedBy') }),
 };

@@ -1,4 +1,4 @@
-import { textAt } from '../client/records.ts';
+import { getText } from '../client/records.ts';
 import type { AzureKind } from './shared/kind.ts';
 
 export const roleAssignment: AzureKind = {
@@ -7,6 +7,6 @@ export const roleAssignment: AzureKind = {
   service: 'authorization',
   apiVersion: '2022-04-01',
   // It cannot change hands, and has no tags.
-  actions: (_cloud, usual) => ({ ...usual, isConditional: () => true, labeller: undefined }),
-  describe: (record) => ({ principalId: textAt(record, 'properties.principalId') }),
+  actions: (_cloud, defaults) => ({ ...defaults, isConditional: () => true, labeller: undefined }),
+  describe: (record) => ({ principalId: getText(record, 'properties.principalId') }),
 };

@@ -1,6 +1,6 @@
-import { idsAt, listAt, numberAt, textAt } from '../client/records.ts';
+import { getIds, getNumber, getText, getValues } from '../client/records.ts';
 import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
-import { identitiesOf } from './virtual-machine.ts';
+import { readIdentities } from './virtual-machine.ts';
 
 const PROFILE = 'properties.virtualMachineProfile';
 
@@ -13,25 +13,25 @@ export const scaleSet: AzureKind = {
   needs: ['virtual-machine', 'lock'],
   deleteQuery: { forceDeletion: 'true' },
   describe(record) {
-    const nics = listAt(record, `${PROFILE}.networkProfile.networkInterfaceConfigurations.properties`);
-    const addresses = nics.flatMap((nic) => listAt(nic, 'ipConfigurations.properties'));
+    const nics = getValues(record, `${PROFILE}.networkProfile.networkInterfaceConfigurations.properties`);
+    const addresses = nics.flatMap((nic) => getValues(nic, 'ipConfigurations.properties'));
     const [location, name, count] = [
-      textAt(record, 'location'),
-      textAt(record, 'sku.name'),
-      numberAt(record, 'sku.capacity'),
+      getText(record, 'location'),
+      getText(record, 'sku.name'),
+      getNumber(record, 'sku.capacity'),
     ];
     return {
       traits: { running: count !== 0 },
       uses: [
-        ...nics.flatMap((nic) => idsAt(nic, 'networkSecurityGroup')),
+        ...nics.flatMap((nic) => getIds(nic, 'networkSecurityGroup')),
         ...addresses.flatMap((one) =>
-          idsAt(one, 'subnet', 'loadBalancerBackendAddressPools', 'loadBalancerInboundNatPools'),
+          getIds(one, 'subnet', 'loadBalancerBackendAddressPools', 'loadBalancerInboundNatPools'),
         ),
-        ...idsAt(record, `${PROFILE}.storageProfile.imageReference`),
-        ...identitiesOf(record),
+        ...getIds(record, `${PROFILE}.storageProfile.imageReference`),
+        ...readIdentities(record),
       ],
-      hostNamePrefix: (textAt(record, `${PROFILE}.osProfile.computerNamePrefix`) ?? record.name).toLowerCase(),
-      principalId: textAt(record, 'identity.principalId'),
+      hostNamePrefix: (getText(record, `${PROFILE}.osProfile.computerNamePrefix`) ?? record.name).toLowerCase(),
+      principalId: getText(record, 'identity.principalId'),
       size: location && name && count ? { location, name, count } : undefined,
     };
   },

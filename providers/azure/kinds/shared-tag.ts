@@ -1,7 +1,7 @@
 import { BORROWED_DELETING_PREFIX } from 'cloudreap/plugin';
 import { patchTags } from '../client/tags.ts';
-import { bareName } from '../marks/names.ts';
-import { type AzureKind, PATIENCE } from './shared/kind.ts';
+import { stripGroupSuffix } from '../marks/names.ts';
+import { type AzureKind, POLLING } from './shared/kind.ts';
 
 /** The tags by which a cluster says that it borrows a resource. */
 export const sharedTag: AzureKind = {
@@ -11,13 +11,13 @@ export const sharedTag: AzureKind = {
     /** By each tie's key, the tag that was written after its scan and has to go with it. */
     const written = new Map<string, Record<string, string>>();
     return {
-      ...PATIENCE,
+      ...POLLING,
       // The Tags API takes off only a tag with this name and value.
       isConditional: () => true,
       remove: async ({ key, data: { hostId = '', tags = {} } }, { signal }) =>
         (await patchTags(arm, hostId, 'Delete', { ...tags, ...written.get(key) }, signal)) ?? 'gone',
       async noteTeardown({ key, claims, data: { hostId = '' } }, value, { signal, wait }): Promise<void> {
-        const tag = { [BORROWED_DELETING_PREFIX + bareName(claims[0]?.cluster ?? '')]: value };
+        const tag = { [BORROWED_DELETING_PREFIX + stripGroupSuffix(claims[0]?.cluster ?? '')]: value };
         written.set(key, tag);
         const operation = await patchTags(arm, hostId, 'Merge', tag, signal);
         if (operation) await wait(operation);

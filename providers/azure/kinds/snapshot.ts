@@ -1,4 +1,4 @@
-import { numberAt, textAt } from '../client/records.ts';
+import { getNumber, getText } from '../client/records.ts';
 import { findExport } from './shared/exports.ts';
 import { type AzureKind, DISKS_API } from './shared/kind.ts';
 
@@ -8,10 +8,10 @@ export const snapshot: AzureKind = {
   ...DISKS_API,
   listing: 'if-offered',
   describe(record) {
-    const usage = { diskGb: numberAt(record, 'properties.diskSizeGB') };
+    const usage = { diskGb: getNumber(record, 'properties.diskSizeGB') };
     return {
       traits: { holdsData: true, usage, protection: findExport(record), purpose: { type: 'copy' } },
-      copyOf: textAt(record, 'properties.creationData.sourceResourceId'),
+      copyOf: getText(record, 'properties.creationData.sourceResourceId'),
     };
   },
 };

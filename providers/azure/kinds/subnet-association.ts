@@ -10,58 +10,58 @@ import {
   type StepContext,
 } from 'cloudreap/plugin';
 import type { Arm } from '../client/arm.ts';
-import { sameId } from '../client/ids.ts';
+import { isSameId } from '../client/ids.ts';
 import { ArmOperation, isUnderWay, type Probe } from '../client/operation.ts';
-import { textAt } from '../client/records.ts';
-import { type AzureKind, type Data, PATIENCE } from './shared/kind.ts';
-import { ATTACHMENTS, subnet } from './subnet.ts';
+import { getText } from '../client/records.ts';
+import { type AzureKind, type Data, POLLING } from './shared/kind.ts';
+import { ASSOCIATION_PROPERTIES, subnet } from './subnet.ts';
 
 /** A security group, route table or NAT gateway on a subnet that stays. */
 export const subnetAssociation: AzureKind = {
   name: 'subnet-association',
   service: 'network',
   actions: ({ arm }) => ({
-    ...PATIENCE,
-    reread: (tie, request) => reread(arm, tie, request),
-    remove: (tie, context) => detach(arm, tie, context),
+    ...POLLING,
+    reread: (association, request) => reread(arm, association, request),
+    remove: (association, context) => detach(arm, association, context),
   }),
 };
 
 /** An attachment protects whoever is on its subnet, so somebody who has moved in since keeps it. */
 async function reread(arm: Arm, { key, data }: Resource<Data>, request: RereadRequest): Promise<FreshFacts<Data>[]> {
   const record = await arm.read(data.hostId ?? '', request.signal);
-  if (!record || !propertyWith(record, data.attachmentId)) return [];
-  const users = data.isBorrowed ? [] : await arm.usersAmong(subnet.describe?.(record).usedBy ?? [], request);
+  if (!record || !findAssociationProperty(record, data.attachedId)) return [];
+  const users = data.isBorrowed ? [] : await arm.findExistingUsers(subnet.describe?.(record).usedBy ?? [], request);
   const links = users.map((from): Link => ({ relation: 'keeps', from, to: key }));
   return [{ key, claims: [], links, data: { ...data, record } }];
 }
 
-function propertyWith(record: unknown, attachmentId: string | undefined): string | undefined {
-  return ATTACHMENTS.find((name) => sameId(textAt(record, `properties.${name}.id`), attachmentId));
+function findAssociationProperty(record: unknown, attachedId: string | undefined): string | undefined {
+  return ASSOCIATION_PROPERTIES.find((name) => isSameId(getText(record, `properties.${name}.id`), attachedId));
 }
 
 /** Writes the subnet back as it was just read, less the one attachment. Its ETag guards against anybody else's change. */
 async function detach(
   arm: Arm,
-  { data: { hostId = '', attachmentId, record } }: Resource<Data>,
+  { data: { hostId = '', attachedId, record } }: Resource<Data>,
   { signal }: StepContext,
 ): Promise<Operation | 'gone'> {
-  const property = propertyWith(record, attachmentId);
+  const property = findAssociationProperty(record, attachedId);
   if (!record || !property || !isRecord(record.properties)) return 'gone';
-  const { [property]: _attachment, ...properties } = record.properties;
+  const { [property]: _removed, ...properties } = record.properties;
   const call = await arm.call(hostId, signal);
   const body = { id: record.id, name: record.name, properties };
   const reply = await arm.rest
-    .send({ ...call, method: 'PUT', body, etag: textAt(record, 'etag') })
+    .send({ ...call, method: 'PUT', body, etag: getText(record, 'etag') })
     .catch((error: unknown) => {
       if (!hasStatus(error, 412)) throw error;
       // Every interface that leaves the subnet changes its ETag, so reading again is enough.
       throw new CloudError('conflict', error.message, { patienceMs: 60_000 });
     });
-  const probe: Probe = async (later) => {
-    const now = await arm.read(hostId, later);
-    if (textAt(now, 'properties.provisioningState') === 'Updating') return 'pending';
-    return propertyWith(now, attachmentId) ? 'back' : 'gone';
+  const probe: Probe = async (pollSignal) => {
+    const now = await arm.read(hostId, pollSignal);
+    if (getText(now, 'properties.provisioningState') === 'Updating') return 'pending';
+    return findAssociationProperty(now, attachedId) ? 'back' : 'gone';
   };
   return isUnderWay(reply) ? new ArmOperation(arm.rest, call.service, probe, reply) : 'gone';
 }

@@ -1,17 +1,17 @@
-import { type ArmRecord, idsAt, listAt, textsAt } from '../client/records.ts';
+import { type ArmRecord, getIds, getTexts, getValues } from '../client/records.ts';
 import type { ServiceLink } from '../facts.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 /** The properties by which a subnet names what is attached to it. */
-export const ATTACHMENTS = ['networkSecurityGroup', 'routeTable', 'natGateway'];
+export const ASSOCIATION_PROPERTIES = ['networkSecurityGroup', 'routeTable', 'natGateway'];
 
-function serviceLinksOf(record: ArmRecord): ServiceLink[] | undefined {
+function readServiceLinks(record: ArmRecord): ServiceLink[] | undefined {
   const links = ['serviceAssociationLinks', 'resourceNavigationLinks']
-    .flatMap((name) => listAt(record, `properties.${name}`))
+    .flatMap((name) => getValues(record, `properties.${name}`))
     .flatMap((link) =>
-      textsAt(link, 'id').map((id) => ({
+      getTexts(link, 'id').map((id) => ({
         id,
-        holder: textsAt(link, 'properties.link', 'properties.linkedResourceType')[0],
+        user: getTexts(link, 'properties.link', 'properties.linkedResourceType')[0],
       })),
     );
   return links.length ? links : undefined;
@@ -23,14 +23,14 @@ export const subnet: AzureKind = {
   type: 'Microsoft.Network/virtualNetworks/subnets',
   nesting: 'automatic',
   describe: (record) => ({
-    usedBy: idsAt(
+    usedBy: getIds(
       record,
       'properties.ipConfigurations',
       'properties.privateEndpoints',
       'properties.applicationGatewayIPConfigurations',
       'properties.ipConfigurationProfiles',
     ),
-    serviceLinks: serviceLinksOf(record),
-    attached: idsAt(record, ...ATTACHMENTS.map((name) => `properties.${name}`)),
+    serviceLinks: readServiceLinks(record),
+    attached: getIds(record, ...ASSOCIATION_PROPERTIES.map((name) => `properties.${name}`)),
   }),
 };

@@ -1,7 +1,7 @@
 import { type Inspection, isRecord, orNothing } from 'cloudreap/plugin';
 import { isNotFound } from '../client/errors.ts';
-import { nameOf } from '../client/ids.ts';
-import { type ArmRecord, idsAt, listAt, textAt, textsAt } from '../client/records.ts';
+import { parseName } from '../client/ids.ts';
+import { type ArmRecord, getIds, getText, getTexts, getValues } from '../client/records.ts';
 import type { Part } from '../facts.ts';
 import { type AzureKind, COMPUTE_API } from './shared/kind.ts';
 
@@ -18,33 +18,35 @@ export const virtualMachine: AzureKind = {
   needs: ['disk', 'network-interface', 'public-ip', 'lock'],
   deleteQuery: { forceDeletion: 'true' },
   describe(record) {
-    const disks = [...listAt(record, OS_DISK), ...listAt(record, DATA_DISKS)];
+    const disks = [...getValues(record, OS_DISK), ...getValues(record, DATA_DISKS)];
     const attached = [
-      ...disks.map((disk) => ({ ids: idsAt(disk, 'managedDisk'), option: textAt(disk, 'deleteOption') })),
+      ...disks.map((disk) => ({ ids: getIds(disk, 'managedDisk'), option: getText(disk, 'deleteOption') })),
       // Microsoft's client lifts a reference's properties up a level.
-      ...listAt(record, NICS).map((nic) => ({
-        ids: textsAt(nic, 'id'),
-        option: textsAt(nic, 'properties.deleteOption', 'deleteOption')[0],
+      ...getValues(record, NICS).map((nic) => ({
+        ids: getTexts(nic, 'id'),
+        option: getTexts(nic, 'properties.deleteOption', 'deleteOption')[0],
       })),
     ];
-    const where = (deleted: boolean): string[] =>
-      attached.filter(({ option }) => (option?.toLowerCase() === 'delete') === deleted).flatMap(({ ids }) => ids);
-    const [location, size] = [textAt(record, 'location'), textAt(record, 'properties.hardwareProfile.vmSize')];
+    const listAttached = (isDeletedWithMachine: boolean): string[] =>
+      attached
+        .filter(({ option }) => (option?.toLowerCase() === 'delete') === isDeletedWithMachine)
+        .flatMap(({ ids }) => ids);
+    const [location, size] = [getText(record, 'location'), getText(record, 'properties.hardwareProfile.vmSize')];
     return {
       traits: { running: isRunning(record) ?? true, purpose: { type: 'machine' } },
-      takes: where(true),
+      cascadesTo: listAttached(true),
       uses: [
-        ...where(false),
-        ...idsAt(record, 'properties.availabilitySet', 'properties.virtualMachineScaleSet'),
-        ...identitiesOf(record),
+        ...listAttached(false),
+        ...getIds(record, 'properties.availabilitySet', 'properties.virtualMachineScaleSet'),
+        ...readIdentities(record),
       ],
-      parts: partsOf(record),
-      principalId: textAt(record, 'identity.principalId'),
+      parts: readParts(record),
+      principalId: getText(record, 'identity.principalId'),
       size: location && size ? { location, name: size, count: 1 } : undefined,
     };
   },
-  actions: ({ arm }, usual) => ({
-    ...usual,
+  actions: ({ arm }, defaults) => ({
+    ...defaults,
     // A machine's own body has no power state.
     async inspect({ id }, signal): Promise<Inspection> {
       const call = await arm.call(id, signal, { $expand: 'instanceView' });
@@ -54,37 +56,37 @@ export const virtualMachine: AzureKind = {
   }),
 };
 
-export function identitiesOf(record: ArmRecord): string[] {
-  return listAt(record, 'identity.userAssignedIdentities').filter(isRecord).flatMap(Object.keys);
+export function readIdentities(record: ArmRecord): string[] {
+  return getValues(record, 'identity.userAssignedIdentities').filter(isRecord).flatMap(Object.keys);
 }
 
 /** Undefined where the body has no power state. A machine that failed before it had one is not running. */
 export function isRunning(body: unknown): boolean | undefined {
-  const codes = textsAt(body, 'properties.instanceView.statuses.code');
+  const codes = getTexts(body, 'properties.instanceView.statuses.code');
   const state = codes.find((code) => code.startsWith('PowerState/'));
   if (state !== undefined) return !/stopped|deallocated/.test(state);
   return codes.some((code) => code.startsWith('ProvisioningState/failed')) ? false : undefined;
 }
 
-function partsOf(record: ArmRecord): Part[] {
+function readParts(record: ArmRecord): Part[] {
   const isNamedAfter = (id: string, pattern: RegExp): boolean => {
-    const name = nameOf(id).toLowerCase();
+    const name = parseName(id).toLowerCase();
     return name.startsWith(record.name.toLowerCase()) && pattern.test(name.slice(record.name.length));
   };
-  const disksAt = (path: string): { id: string; certain: boolean }[] =>
-    listAt(record, path).flatMap((disk) => {
-      const madeWithIt = /^(FromImage|Empty)$/i.test(textAt(disk, 'createOption') ?? '');
-      return idsAt(disk, 'managedDisk').map((id) => ({ id, certain: madeWithIt || isNamedAfter(id, /^_/) }));
+  const readDisks = (path: string): { id: string; certain: boolean }[] =>
+    getValues(record, path).flatMap((disk) => {
+      const madeWithIt = /^(FromImage|Empty)$/i.test(getText(disk, 'createOption') ?? '');
+      return getIds(disk, 'managedDisk').map((id) => ({ id, certain: madeWithIt || isNamedAfter(id, /^_/) }));
     });
-  const nics = idsAt(record, NICS).map((id) => ({
+  const nics = getIds(record, NICS).map((id) => ({
     id,
     certain: isNamedAfter(id, /^-nic(-?\d+)?$/),
     evidence: 'network interface of',
   }));
   return [
-    ...disksAt(OS_DISK).map((disk) => ({ ...disk, evidence: 'OS disk of', isRootDisk: true })),
+    ...readDisks(OS_DISK).map((disk) => ({ ...disk, evidence: 'OS disk of', isRootDisk: true })),
     // Any other disk or further interface was made apart from the machine, and may be anybody's.
-    ...disksAt(DATA_DISKS)
+    ...readDisks(DATA_DISKS)
       .filter(({ certain }) => certain)
       .map((disk) => ({ ...disk, evidence: 'data disk of' })),
     ...nics.filter(({ certain }, index) => certain || index === 0),

@@ -1,4 +1,4 @@
-import { listAt } from '../client/records.ts';
+import { getValues } from '../client/records.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 export const virtualNetwork: AzureKind = {
@@ -17,6 +17,6 @@ export const virtualNetwork: AzureKind = {
     'private-dns-link',
   ],
   describe: (record) => ({
-    embedded: [...listAt(record, 'properties.subnets'), ...listAt(record, 'properties.virtualNetworkPeerings')],
+    embedded: [...getValues(record, 'properties.subnets'), ...getValues(record, 'properties.virtualNetworkPeerings')],
   }),
 };

@@ -1,22 +1,22 @@
 import { BORROWED_DELETING_PREFIX, type Claim, STAMP_KEY } from 'cloudreap/plugin';
-import { type ArmRecord, tagOf } from '../client/records.ts';
+import { type ArmRecord, getTag } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { TaggedRecord } from '../producers/producer.ts';
 
 const CLUSTER_PREFIXES = producers.flatMap(({ ownershipTagPrefixes = [] }) => ownershipTagPrefixes);
 const TAG_READERS = producers.flatMap(({ readTag }) => readTag ?? []);
 
-export interface Marks {
+export interface Ownership {
   claims: Claim[];
   /** For each cluster that only borrows the resource, the tags that name it. */
   shared?: Map<string, Record<string, string>>;
 }
 
 /** `clusterId` is the cluster that the command names. */
-export function marksOf(record: TaggedRecord, clusterId?: string): Marks {
+export function readOwnership(record: TaggedRecord, clusterId?: string): Ownership {
   const { tags } = record;
   const claims: [Claim, string][] = [];
-  let shared: Marks['shared'];
+  let shared: Ownership['shared'];
   for (const [key, value] of Object.entries(tags)) {
     const lower = key.toLowerCase();
     const evidence = `tag ${key}=${value}`;
@@ -51,7 +51,7 @@ function readCluster(key: string, prefix: string, clusterId: string | undefined)
   return cluster === clusterId ? cluster : cluster.toLowerCase();
 }
 
-function addSharedTag(shared: Marks['shared'], cluster: string, key: string, value: string): Marks['shared'] {
+function addSharedTag(shared: Ownership['shared'], cluster: string, key: string, value: string): Ownership['shared'] {
   return cluster ? (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value }) : shared;
 }
 
@@ -60,11 +60,11 @@ export function isWrittenByCloudreap({ evidence }: Claim): boolean {
   return evidence.toLowerCase().startsWith(`tag ${STAMP_KEY}=`);
 }
 
-export function ownersOf({ claims }: Pick<Marks, 'claims'>): string[] {
+export function listOwners({ claims }: Pick<Ownership, 'claims'>): string[] {
   return [...new Set(claims.filter(({ strength }) => strength === 'mark').map(({ cluster }) => cluster))];
 }
 
 /** The mark of Azure's own rg-cleanup. */
-export function keepMarkOf(record: Pick<ArmRecord, 'tags'>): string | undefined {
-  return tagOf(record, 'do-not-delete') === undefined ? undefined : 'the tag DO-NOT-DELETE';
+export function findKeepTag(record: Pick<ArmRecord, 'tags'>): string | undefined {
+  return getTag(record, 'do-not-delete') === undefined ? undefined : 'the tag DO-NOT-DELETE';
 }

@@ -43,11 +43,11 @@ export function isApiHostOf(host: string, cluster: string): boolean {
 }
 
 /** A cluster that `--resource-group` did not pick goes by `<name>@<its group>`. */
-export function bareName(cluster: string): string {
+export function stripGroupSuffix(cluster: string): string {
   return cluster.replace(/@.*/, '');
 }
 
 /** `a.b.c`, `b.c`, `c`. */
-export function domainsOf(name: string): string[] {
+export function listDomains(name: string): string[] {
   return name.split('.').map((_, index, labels) => labels.slice(index).join('.'));
 }

@@ -1,7 +1,7 @@
-import { findIdsIn, textAt } from '../client/records.ts';
+import { findIdsIn, getText } from '../client/records.ts';
 import type { Facts } from '../facts.ts';
 import type { Producer, Subject } from './producer.ts';
-import { hasTagStartingWith, isOfType } from './shared/marks.ts';
+import { hasTagStartingWith, isOfType } from './shared/tags.ts';
 
 const TYPE = 'microsoft.containerservice/managedclusters';
 
@@ -30,10 +30,10 @@ function hasAksTag(subject: Subject): boolean {
 function describeCluster({ record }: Subject): Facts {
   // See https://learn.microsoft.com/azure/aks/node-resource-group-lockdown.
   const isLockedDown =
-    textAt(record, 'properties.nodeResourceGroupProfile.restrictionLevel') === 'ReadOnly' ||
-    textAt(record, 'sku.name') === 'Automatic';
+    getText(record, 'properties.nodeResourceGroupProfile.restrictionLevel') === 'ReadOnly' ||
+    getText(record, 'sku.name') === 'Automatic';
   return {
-    traits: { role: 'machine', running: textAt(record, 'properties.powerState.code') !== 'Stopped' },
+    traits: { role: 'machine', running: getText(record, 'properties.powerState.code') !== 'Stopped' },
     uses: findIdsIn([record.properties, record.identity]),
     deniesChanges: isLockedDown,
   };

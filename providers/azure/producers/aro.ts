@@ -1,7 +1,7 @@
 import { findIdsIn } from '../client/records.ts';
 import type { Facts } from '../facts.ts';
 import type { Producer, ScannedResource, Subject } from './producer.ts';
-import { isOfType } from './shared/marks.ts';
+import { isOfType } from './shared/tags.ts';
 
 const TYPE = 'microsoft.redhatopenshift/openshiftclusters';
 const MASTER_NAME = /^(.+)-master-\d+$/;

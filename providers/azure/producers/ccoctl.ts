@@ -1,5 +1,5 @@
 import type { Producer } from './producer.ts';
-import { hasTagStartingWith } from './shared/marks.ts';
+import { hasTagStartingWith } from './shared/tags.ts';
 
 const PREFIX = 'openshift.io_cloud-credential-operator_';
 

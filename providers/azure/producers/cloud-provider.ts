@@ -1,7 +1,7 @@
 import type { Claim, Purpose } from 'cloudreap/plugin';
-import { typeOf } from '../client/ids.ts';
-import { type ArmRecord, tagOf, textsAt } from '../client/records.ts';
-import { BOUND, type Facts } from '../facts.ts';
+import { parseType } from '../client/ids.ts';
+import { type ArmRecord, getTag, getTexts } from '../client/records.ts';
+import { BOUND_ELSEWHERE, type Facts } from '../facts.ts';
 import type { Producer, Subject, TaggedRecord } from './producer.ts';
 
 const CLUSTER_KEY = 'k8s-azure-cluster-name';
@@ -38,12 +38,12 @@ function isLoadBalancerOf(name: string, cluster: string): boolean {
 
 /** The Services that it made an address for. It empties the list just before it releases the address. */
 function readServices(record: TaggedRecord): string | undefined {
-  return tagOf(record, 'k8s-azure-service') || (tagOf(record, 'service') ?? tagOf(record, 'k8s-azure-service'));
+  return getTag(record, 'k8s-azure-service') || (getTag(record, 'service') ?? getTag(record, 'k8s-azure-service'));
 }
 
 /** To the cloud provider, an address that names no Service is the user's, whichever cluster it names. */
 function weighClusterTag(record: TaggedRecord): Claim['strength'] | undefined {
-  if (typeOf(record.id ?? '') !== 'microsoft.network/publicipaddresses') return 'mark';
+  if (parseType(record.id ?? '') !== 'microsoft.network/publicipaddresses') return 'mark';
   const services = readServices(record);
   return services === undefined ? undefined : services ? 'mark' : 'hint';
 }
@@ -55,7 +55,7 @@ function describeAddress({ record, tags }: Subject, { usedBy = [] }: Facts): Fac
   return {
     traits: {
       purpose: describePurpose(record, services, {
-        inUse: usedBy.length ? BOUND : undefined,
+        inUse: usedBy.length ? BOUND_ELSEWHERE : undefined,
         controllerName: isUnnamed ? DEFAULT_NAME : undefined,
       }),
     },
@@ -66,7 +66,7 @@ function describeAddress({ record, tags }: Subject, { usedBy = [] }: Facts): Fac
 function describePurpose(record: ArmRecord, list: string, more: Partial<Purpose>): Purpose | undefined {
   const services = list.split(',').flatMap((service) => service.trim() || []);
   if (!services.length || !record.properties) return undefined;
-  const names = [...textsAt(record, 'properties.ipAddress'), ...(SERVICE_NAME.exec(record.name.toLowerCase()) ?? [])];
+  const names = [...getTexts(record, 'properties.ipAddress'), ...(SERVICE_NAME.exec(record.name.toLowerCase()) ?? [])];
   return {
     type: 'service',
     names,

@@ -1,9 +1,9 @@
 import type { TagHazard } from 'cloudreap/plugin';
-import { typeOf } from '../client/ids.ts';
+import { parseType } from '../client/ids.ts';
 import { openshiftInstaller } from './openshift-installer.ts';
 import type { Producer } from './producer.ts';
-import { hasTagStartingWith } from './shared/marks.ts';
 import { MACHINE_PART_NAMES } from './shared/names.ts';
+import { hasTagStartingWith } from './shared/tags.ts';
 
 const PREFIX = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
 const MACHINE_PREFIX = 'kubernetes.io_cluster_';
@@ -46,6 +46,6 @@ export const clusterApi: Producer = {
   },
   // OpenShift's installer runs the provider only until the cluster is up.
   tagHazard: ({ resource }, taggers) =>
-    taggers.has(openshiftInstaller) ? undefined : TAG_HAZARDS.get(typeOf(resource.id)),
+    taggers.has(openshiftInstaller) ? undefined : TAG_HAZARDS.get(parseType(resource.id)),
   machinePartNames: MACHINE_PART_NAMES,
 };

@@ -1,4 +1,4 @@
-import { nameOf, typeOf } from '../client/ids.ts';
+import { parseName, parseType } from '../client/ids.ts';
 import { inherit } from '../links.ts';
 import type { Producer, ScannedResource, ScanView, Subject } from './producer.ts';
 
@@ -22,7 +22,7 @@ function isDriversAccount({ kind, tags, record }: Subject): boolean {
   return tags.get('created-by') === 'azure' && /^(f|fuse|nfs|ds)[0-9a-f]{5,}$/.test(record.name);
 }
 
-const accountNameOf = ({ facts }: ScannedResource): string => nameOf(facts.source ?? '').toLowerCase();
+const getAccountName = ({ facts }: ScannedResource): string => parseName(facts.source ?? '').toLowerCase();
 
 /** For a private share, the drivers make an endpoint, a zone and a link, and tag none of them. */
 function relatePrivateShares(scan: ScanView): void {
@@ -40,7 +40,7 @@ function relatePrivateShares(scan: ScanView): void {
     // A record that no endpoint of the driver's accounts for is somebody else's, and the empty key is nobody's parent.
     const served = (records.get(key) ?? []).map(({ resource }) => {
       const account = resource.name.toLowerCase().split('.')[0];
-      const endpoint = endpoints.find((one) => accountNameOf(one) === account)?.resource;
+      const endpoint = endpoints.find((one) => getAccountName(one) === account)?.resource;
       // Without its endpoint, the record would look like somebody else's.
       if (endpoint) resource.links.push({ relation: 'precedes', to: endpoint.key });
       return endpoint?.key ?? '';
@@ -54,11 +54,11 @@ function relatePrivateShares(scan: ScanView): void {
   }
 }
 
-function isDriversEndpoint(draft: ScannedResource): boolean {
-  const { facts, resource } = draft;
-  if (resource.kind !== 'private-endpoint' || typeOf(facts.source ?? '') !== 'microsoft.storage/storageaccounts')
+function isDriversEndpoint(candidate: ScannedResource): boolean {
+  const { facts, resource } = candidate;
+  if (resource.kind !== 'private-endpoint' || parseType(facts.source ?? '') !== 'microsoft.storage/storageaccounts')
     return false;
-  return resource.name.toLowerCase().replace(/-blob$/, '') === `${accountNameOf(draft)}-pvtendpoint`;
+  return resource.name.toLowerCase().replace(/-blob$/, '') === `${getAccountName(candidate)}-pvtendpoint`;
 }
 
 function inheritEndpoint(scan: ScanView, endpoint: ScannedResource): void {

@@ -1,5 +1,5 @@
 import type { TagHazard } from 'cloudreap/plugin';
-import { typeOf } from '../client/ids.ts';
+import { parseType } from '../client/ids.ts';
 import type { Producer } from './producer.ts';
 
 const CLUSTER_KEY = 'karpenter.azure.com_cluster';
@@ -18,7 +18,7 @@ export const karpenter: Producer = {
   name: 'karpenter',
   source: 'https://github.com/Azure/karpenter-provider-azure/tree/main/pkg/providers/launchtemplate',
   readTag: (key, cluster, { id = '' }) =>
-    key === CLUSTER_KEY && typeOf(id) === 'microsoft.compute/virtualmachines'
+    key === CLUSTER_KEY && parseType(id) === 'microsoft.compute/virtualmachines'
       ? { cluster, strength: 'hint', probable: true }
       : undefined,
   hasMade: ({ tags }) => tags.has(CLUSTER_KEY),

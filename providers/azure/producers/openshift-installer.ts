@@ -2,8 +2,8 @@ import { groupBy } from 'cloudreap/plugin';
 import { inherit, link } from '../links.ts';
 import { REGISTRY_ACCOUNT_PREFIX } from './image-registry.ts';
 import type { Producer, ScannedResource, ScanView } from './producer.ts';
-import { isTaggedBy } from './shared/marks.ts';
-import { isOpenShiftMachineName, middleOf } from './shared/names.ts';
+import { extractMiddle, isOpenShiftMachineName } from './shared/names.ts';
+import { isTaggedBy } from './shared/tags.ts';
 
 /** The installer's own destroy looks for this tag, so it is the one that a repair puts back. */
 export const INSTALLER_PREFIX = 'kubernetes.io_cluster.';
@@ -27,25 +27,25 @@ const EVIDENCE = 'named by the installer for the cluster, in';
 /** An account's name has room for this much, and for five random characters. */
 const ACCOUNT_STEM = 19;
 
-const endsIn =
+const matchSuffix =
   (pattern: RegExp) =>
   (name: string, id: string): boolean =>
-    pattern.test(middleOf(name, id));
+    pattern.test(extractMiddle(name, id));
 
 /** By kind: whether the installer or the Machine API gives this whole name. */
 const NAMES: Record<string, (name: string, id: string) => boolean> = {
-  'virtual-machine': endsIn(/^(bootstrap|master-\d+)$/),
-  'virtual-network': endsIn(/^vnet$/),
-  'network-security-group': endsIn(/^nsg$/),
-  'route-table': endsIn(/^node-routetable$/),
-  'managed-identity': endsIn(/^identity$/),
-  'availability-set': endsIn(/^(worker|infra)-[a-z]+\d*-as$/),
+  'virtual-machine': matchSuffix(/^(bootstrap|master-\d+)$/),
+  'virtual-network': matchSuffix(/^vnet$/),
+  'network-security-group': matchSuffix(/^nsg$/),
+  'route-table': matchSuffix(/^node-routetable$/),
+  'managed-identity': matchSuffix(/^identity$/),
+  'availability-set': matchSuffix(/^(worker|infra)-[a-z]+\d*-as$/),
   'public-ip': (name, id) =>
-    endsIn(/^(bootstrap-)?pip-v[46]$/)(name, id) || isOpenShiftMachineName(middleOf(name, id), id),
+    matchSuffix(/^(bootstrap-)?pip-v[46]$/)(name, id) || isOpenShiftMachineName(extractMiddle(name, id), id),
   'load-balancer': (name, id) => name === id || name === `${id}-internal`,
   image: (name, id) => name === id || name === `${id}-gen2`,
   gallery: (name, id) => name === `gallery_${id.replaceAll('-', '_')}`,
-  'private-dns-link': endsIn(/^network-link$/),
+  'private-dns-link': matchSuffix(/^network-link$/),
 };
 
 /** Whether the installer could have made this id for the cluster whose domain, `<name>.<base domain>`, this is. */
@@ -61,17 +61,17 @@ function isDomainOf(domain: string, cluster: string): boolean {
 
 /** Up to OpenShift 4.12 the installer tagged its group and nothing in it, so what it made there is known by name. */
 function inheritByNames({ drafts, groupByParent }: ScanView): void {
-  const unmarked = [...drafts.values()].filter(({ owners, shared }) => !owners.length && !shared);
+  const untagged = [...drafts.values()].filter(({ owners, shared }) => !owners.length && !shared);
   const inZones = groupByParent('private-dns-record', 'private-dns-link');
-  for (const [key = '', contents] of groupBy(unmarked, ({ group }) => group)) {
+  for (const [key = '', contents] of groupBy(untagged, ({ group }) => group)) {
     const group = drafts.get(key);
     const [id, other] = group?.owners ?? [];
     if (!group || id === undefined || other !== undefined || !isTaggedBy(openshiftInstaller, id, group.resource))
       continue;
-    for (const draft of contents) {
-      if (!NAMES[draft.resource.kind]?.(draft.resource.name, id)) continue;
-      inherit(draft, { from: [key], evidence: EVIDENCE });
-      draft.owners = [id];
+    for (const member of contents) {
+      if (!NAMES[member.resource.kind]?.(member.resource.name, id)) continue;
+      inherit(member, { from: [key], evidence: EVIDENCE });
+      member.owners = [id];
     }
     for (const zone of contents.filter(({ resource }) => resource.kind === 'private-dns-zone'))
       inheritZone(zone, inZones.get(zone.resource.key) ?? [], key, id);

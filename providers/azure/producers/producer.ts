@@ -31,7 +31,7 @@ export interface Producer {
    */
   describe?: Readonly<Record<string, (subject: Subject, facts: Facts) => Facts | undefined>>;
   /** Why a tag of ours is not safe on a resource that it made. `taggers` are all that tagged the resource's cluster. */
-  tagHazard?(draft: ScannedResource, taggers: ReadonlySet<Producer>): TagHazard | undefined;
+  tagHazard?(scanned: ScannedResource, taggers: ReadonlySet<Producer>): TagHazard | undefined;
   /** Adds the links and ways to inherit that depend on several resources. */
   relate?(scan: ScanView): void;
 

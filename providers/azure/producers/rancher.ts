@@ -1,5 +1,5 @@
-import { nameOf } from '../client/ids.ts';
-import { idsAt } from '../client/records.ts';
+import { parseName } from '../client/ids.ts';
+import { getIds } from '../client/records.ts';
 import type { Producer, Subject } from './producer.ts';
 
 /**
@@ -14,6 +14,6 @@ export const rancher: Producer = {
 
 function isNode({ kind, record }: Subject): boolean {
   if (kind !== 'virtual-machine') return false;
-  const [disk = ''] = idsAt(record, 'properties.storageProfile.osDisk.managedDisk');
-  return nameOf(disk).toLowerCase() === `${record.name.toLowerCase()}-os-disk`;
+  const [disk = ''] = getIds(record, 'properties.storageProfile.osDisk.managedDisk');
+  return parseName(disk).toLowerCase() === `${record.name.toLowerCase()}-os-disk`;
 }

@@ -1,28 +1,28 @@
 import { append, groupBy } from 'cloudreap/plugin';
-import { groupIdOf, nameOf, sameId } from '../client/ids.ts';
+import { isSameId, parseGroupId, parseName } from '../client/ids.ts';
 import { dnsRecord } from '../kinds/dns-record.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
 import { privateDnsRecord } from '../kinds/private-dns-record.ts';
 import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { publicIp } from '../kinds/public-ip.ts';
-import { scopeOf } from '../kinds/shared/lookup.ts';
+import { toListingScope } from '../kinds/shared/lookup.ts';
 import { inherit, link } from '../links.ts';
-import { domainsOf, isApiHostOf } from '../marks/names.ts';
+import { isApiHostOf, listDomains } from '../marks/names.ts';
 import { INSTALLER_PREFIX } from '../producers/openshift-installer.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Draft, type Drafts, isInManagedGroup, parentOf } from './drafts.ts';
-import { childScope } from './scopes.ts';
+import { type Draft, type Drafts, findParent, isInManagedGroup } from './drafts.ts';
+import { toChildScope } from './scopes.ts';
 
 /** `<label>.<region>.cloudapp...`. The installer gives the API's address the infra id as its label. */
 const AZURE_HOST = /^([a-z0-9-]+)\.[a-z0-9]+\.cloudapp\.(azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)$/;
-const MISSING_MARK = `the metadata ${INSTALLER_PREFIX}<id>`;
+const MISSING_TAG = `the metadata ${INSTALLER_PREFIX}<id>`;
 
-const nameIn = ({ resource }: Draft): string => resource.name.toLowerCase();
-const typeIn = ({ resource }: Draft): string => resource.id.split('/').at(-2)?.toLowerCase() ?? '';
-const isAddress = (recordSet: Draft): boolean => ['a', 'aaaa', 'cname'].includes(typeIn(recordSet));
-const valuesOf = ({ facts }: Draft): string[] =>
+const getName = ({ resource }: Draft): string => resource.name.toLowerCase();
+const getRecordType = ({ resource }: Draft): string => resource.id.split('/').at(-2)?.toLowerCase() ?? '';
+const isAddress = (recordSet: Draft): boolean => ['a', 'aaaa', 'cname'].includes(getRecordType(recordSet));
+const getAddresses = ({ facts }: Draft): string[] =>
   (facts.addresses ?? []).map((address) => address.toLowerCase().replace(/\.$/, ''));
-const keysOf = (drafts: Draft[]): string[] => [...new Set(drafts.map(({ resource }) => resource.key))];
+const listKeys = (drafts: Draft[]): string[] => [...new Set(drafts.map(({ resource }) => resource.key))];
 
 function addNeeds({ resource }: Draft, scopes: readonly string[]): void {
   resource.needs = [...(resource.needs ?? []), ...scopes];
@@ -39,35 +39,40 @@ interface Surroundings {
 
 /** Some installers mark no public record. Such a record is the cluster's only while it points at the cluster. */
 export function relateRecords(drafts: Drafts, { baseDomainResourceGroup }: ScanOptions): void {
-  const bySpec = groupBy(drafts.values(), ({ kind }) => kind);
-  const publicZones = groupBy(bySpec.get(dnsZone) ?? [], nameIn);
-  const privateZones = groupBy(bySpec.get(privateDnsZone) ?? [], nameIn);
-  const privateRecords = bySpec.get(privateDnsRecord) ?? [];
-  const counterpartsByName = groupBy(privateRecords.filter(isAddress), nameIn);
+  const byKind = groupBy(drafts.values(), ({ kind }) => kind);
+  const publicZones = groupBy(byKind.get(dnsZone) ?? [], getName);
+  const privateZones = groupBy(byKind.get(privateDnsZone) ?? [], getName);
+  const privateRecords = byKind.get(privateDnsRecord) ?? [];
+  const counterpartsByName = groupBy(privateRecords.filter(isAddress), getName);
   const addresses = new Map<string, Draft[]>();
-  for (const draft of bySpec.get(publicIp) ?? []) for (const value of valuesOf(draft)) append(addresses, value, draft);
+  for (const draft of byKind.get(publicIp) ?? [])
+    for (const value of getAddresses(draft)) append(addresses, value, draft);
 
   // A private zone and the cluster's addresses are the evidence for those records, so they stay while that is unread.
-  const listingsAbove = (draft: Draft): string[] => {
-    const zones = domainsOf(nameIn(draft)).flatMap((domain) => publicZones.get(domain) ?? []);
+  const listPublicZoneScopes = (draft: Draft): string[] => {
+    const zones = listDomains(getName(draft)).flatMap((domain) => publicZones.get(domain) ?? []);
     return [
-      scopeOf(dnsZone.name),
-      scopeOf(publicIp.name),
-      ...zones.map(({ resource }) => childScope(dnsRecord, resource.id)),
+      toListingScope(dnsZone.name),
+      toListingScope(publicIp.name),
+      ...zones.map(({ resource }) => toChildScope(dnsRecord, resource.id)),
     ];
   };
-  const addressesByOwner = groupBy(bySpec.get(publicIp) ?? [], ({ owners }) => owners[0] ?? '');
-  for (const recordSet of privateRecords) addNeeds(recordSet, listingsAbove(recordSet));
-  for (const zone of bySpec.get(privateDnsZone) ?? []) {
-    const listings = listingsAbove(zone);
+  const addressesByOwner = groupBy(byKind.get(publicIp) ?? [], ({ owners }) => owners[0] ?? '');
+  for (const recordSet of privateRecords) addNeeds(recordSet, listPublicZoneScopes(recordSet));
+  for (const zone of byKind.get(privateDnsZone) ?? []) {
+    const listings = listPublicZoneScopes(zone);
     addNeeds(zone, listings);
     for (const address of zone.owners.flatMap((owner) => addressesByOwner.get(owner) ?? []))
-      addNeeds(address, [...listings, scopeOf(privateDnsZone.name), childScope(privateDnsRecord, zone.resource.id)]);
+      addNeeds(address, [
+        ...listings,
+        toListingScope(privateDnsZone.name),
+        toChildScope(privateDnsRecord, zone.resource.id),
+      ]);
   }
 
-  for (const recordSet of (bySpec.get(dnsRecord) ?? []).filter(isAddress)) {
+  for (const recordSet of (byKind.get(dnsRecord) ?? []).filter(isAddress)) {
     const { resource } = recordSet;
-    const targets = valuesOf(recordSet).flatMap((value) => addresses.get(value) ?? []);
+    const targets = getAddresses(recordSet).flatMap((value) => addresses.get(value) ?? []);
     // A record that outlives its address hands the name to whoever gets the address next.
     for (const target of targets) link(resource, 'precedes', target.resource);
     if (recordSet.owners.length) {
@@ -76,26 +81,26 @@ export function relateRecords(drafts: Drafts, { baseDomainResourceGroup }: ScanO
         if (owners.some((owner) => !recordSet.owners.includes(owner))) link(address, 'keeps', resource);
       continue;
     }
-    const counterparts = counterpartsByName.get(nameIn(recordSet)) ?? [];
+    const counterparts = counterpartsByName.get(getName(recordSet)) ?? [];
     const zones = counterparts.flatMap(
-      (counterpart) => privateZones.get(nameIn(parentOf(drafts, counterpart) ?? counterpart)) ?? [],
+      (counterpart) => privateZones.get(getName(findParent(drafts, counterpart) ?? counterpart)) ?? [],
     );
     const around = { targets, counterparts, zones };
-    suspect(drafts, recordSet, around);
+    addHints(drafts, recordSet, around);
     const isInBaseDomain =
-      !baseDomainResourceGroup || sameId(nameOf(groupIdOf(resource.id) ?? ''), baseDomainResourceGroup);
+      !baseDomainResourceGroup || isSameId(parseName(parseGroupId(resource.id) ?? ''), baseDomainResourceGroup);
     if (!isInBaseDomain || recordSet.shared) continue;
-    addNeeds(recordSet, [scopeOf(publicIp.name)]);
+    addNeeds(recordSet, [toListingScope(publicIp.name)]);
     if (!claimByLabel(recordSet, around)) inheritFromCounterparts(recordSet, around, addresses);
   }
 }
 
-function labelOf(recordSet: Draft): string | undefined {
-  return typeIn(recordSet) === 'cname' ? AZURE_HOST.exec(valuesOf(recordSet)[0] ?? '')?.[1] : undefined;
+function findHostLabel(recordSet: Draft): string | undefined {
+  return getRecordType(recordSet) === 'cname' ? AZURE_HOST.exec(getAddresses(recordSet)[0] ?? '')?.[1] : undefined;
 }
 
 /** Whatever would be left dangling is named, even when the address has gone. */
-function suspect(drafts: Drafts, recordSet: Draft, { targets, zones }: Surroundings): void {
+function addHints(drafts: Drafts, recordSet: Draft, { targets, zones }: Surroundings): void {
   const { claims } = recordSet.resource;
   const isTaken = targets.some(({ owners }) => owners.length);
   for (const target of isTaken ? targets : zones) {
@@ -105,20 +110,20 @@ function suspect(drafts: Drafts, recordSet: Draft, { targets, zones }: Surroundi
     const naming = isInManagedGroup(drafts, target) ? ({ nameKind: 'local' } as const) : undefined;
     for (const cluster of owners) claims.push({ cluster, strength: 'hint', evidence, ...naming });
   }
-  const cluster = labelOf(recordSet);
+  const cluster = findHostLabel(recordSet);
   if (cluster === undefined || isTaken) return;
-  const evidence = `it bears no mark, but points at ${valuesOf(recordSet)[0]}, a name that anybody can take once it is free`;
+  const evidence = `it bears no mark, but points at ${getAddresses(recordSet)[0]}, a name that anybody can take once it is free`;
   claims.push({ cluster, strength: 'hint', evidence, onlyIfKnown: true });
 }
 
 /** `api.<name>.<base domain>` that leads to `<id>.<region>.cloudapp...` needs no other evidence, so it survives the group's end. */
 function claimByLabel(recordSet: Draft, { targets }: Surroundings): boolean {
-  const cluster = labelOf(recordSet);
-  if (cluster === undefined || !isApiHostOf(nameIn(recordSet), cluster)) return false;
+  const cluster = findHostLabel(recordSet);
+  if (cluster === undefined || !isApiHostOf(getName(recordSet), cluster)) return false;
   if (!targets.every(({ owners }) => owners.includes(cluster))) return false;
-  const evidence = `it has the name of the cluster's API, and points at ${valuesOf(recordSet)[0]}`;
+  const evidence = `it has the name of the cluster's API, and points at ${getAddresses(recordSet)[0]}`;
   recordSet.resource.claims.push({ cluster, strength: 'name', nameKind: 'id', evidence, onlyIfKnown: true });
-  recordSet.resource.missingMark = MISSING_MARK;
+  recordSet.resource.missingMark = MISSING_TAG;
   return true;
 }
 
@@ -127,16 +132,17 @@ function inheritFromCounterparts(
   { targets, counterparts, zones }: Surroundings,
   addresses: Map<string, Draft[]>,
 ): void {
-  const values = valuesOf(recordSet);
+  const values = getAddresses(recordSet);
   // The installer writes a public CNAME beside a private A record.
   const fitsType =
-    typeIn(recordSet) === 'cname' || counterparts.some((counterpart) => typeIn(counterpart) === typeIn(recordSet));
+    getRecordType(recordSet) === 'cname' ||
+    counterparts.some((counterpart) => getRecordType(counterpart) === getRecordType(recordSet));
   const isKnown = (value: string): boolean =>
-    addresses.has(value) || counterparts.some((counterpart) => valuesOf(counterpart).includes(value));
+    addresses.has(value) || counterparts.some((counterpart) => getAddresses(counterpart).includes(value));
   if (!zones.length || !fitsType || !values.length || !values.every(isKnown)) return;
-  inherit(recordSet, { from: keysOf([...counterparts, ...zones, ...targets]), evidence: 'public twin of' });
+  inherit(recordSet, { from: listKeys([...counterparts, ...zones, ...targets]), evidence: 'public twin of' });
   for (const counterpart of counterparts)
     link(recordSet.resource, 'keeps', counterpart.resource, { sameCluster: true });
-  addNeeds(recordSet, [scopeOf(privateDnsZone.name)]);
-  recordSet.resource.missingMark = MISSING_MARK;
+  addNeeds(recordSet, [toListingScope(privateDnsZone.name)]);
+  recordSet.resource.missingMark = MISSING_TAG;
 }

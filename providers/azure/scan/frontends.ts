@@ -1,45 +1,48 @@
 import { labelsUnder, PRUNE_KEY, type Resource } from 'cloudreap/plugin';
-import { BOUND, type Frontend } from '../facts.ts';
+import { BOUND_ELSEWHERE, type Frontend } from '../facts.ts';
 import { frontend } from '../kinds/frontend.ts';
 import type { Data } from '../kinds/shared/kind.ts';
-import { scopeOf } from '../kinds/shared/lookup.ts';
+import { toListingScope } from '../kinds/shared/lookup.ts';
 import { link } from '../links.ts';
-import { type Draft, type Drafts, isInManagedGroup, referenced } from './drafts.ts';
+import { createAttachment } from './attachments.ts';
+import { type Draft, type Drafts, findReferenced, isInManagedGroup } from './drafts.ts';
 import type { ScannedLocks } from './locks.ts';
-import { tieIn } from './ties.ts';
 
-const NEEDS = ['load-balancer', 'public-ip', 'private-link-service'].map(scopeOf);
+const NEEDS = ['load-balancer', 'public-ip', 'private-link-service'].map(toListingScope);
 
 /** Each Service's share of a load balancer. An address that the cloud provider made for it becomes its part. */
 export function findFrontends(drafts: Drafts, locks: ScannedLocks): Resource<Data>[] {
   return [...drafts.values()].flatMap((draft) => {
-    const ties = (draft.facts.frontends ?? []).map((one) => describe(drafts, draft, one, locks));
+    const attachments = (draft.facts.frontends ?? []).map((one) => describe(drafts, draft, one, locks));
     // Each write replaces the whole load balancer, so they take turns.
-    for (const [index, tie] of ties.entries()) for (const later of ties.slice(index + 1)) link(tie, 'precedes', later);
-    const datedByHost = ties.filter((tie) => !tie.links.some(({ to }) => drafts.get(to)?.resource.purpose));
+    for (const [index, attachment] of attachments.entries())
+      for (const later of attachments.slice(index + 1)) link(attachment, 'precedes', later);
+    const datedByHost = attachments.filter(
+      (attachment) => !attachment.links.some(({ to }) => drafts.get(to)?.resource.purpose),
+    );
     const siblings = datedByHost.map(({ key }) => key);
     const { createdAt, changedAt, labels } = draft.resource;
-    for (const { data } of ties) data.dating = { createdAt, changedAt, labels, siblings };
-    return ties;
+    for (const { data } of attachments) data.dating = { createdAt, changedAt, labels, siblings };
+    return attachments;
   });
 }
 
 function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: ScannedLocks): Resource<Data> {
   const { resource: host, facts } = draft;
-  const tie = tieIn(host, frontend.name, seen.name, locks, { frontend: seen });
-  const address = referenced(drafts, seen.publicIp);
+  const attachment = createAttachment(host, frontend.name, seen.name, locks, { frontend: seen });
+  const address = findReferenced(drafts, seen.publicIp);
   const own = address?.resource.purpose;
-  if (address) link(tie, 'uses', address.resource);
-  if (own?.inUse === BOUND) Object.assign(own, { partOf: tie.key, inUse: undefined });
+  if (address) link(attachment, 'uses', address.resource);
+  if (own?.inUse === BOUND_ELSEWHERE) Object.assign(own, { partOf: attachment.key, inUse: undefined });
   const names = [...seen.services, seen.privateAddress, address?.resource.name, ...(address?.facts.addresses ?? [])];
   // A load balancer changes with every Service, so an address of its own tells its age better.
   const { createdAt, changedAt, labels } = address && own ? address.resource : host;
   return {
-    ...tie,
+    ...attachment,
     createdAt,
     changedAt,
     labels: labelsUnder(labels, PRUNE_KEY).map(({ label }) => label),
-    protection: isInManagedGroup(drafts, draft) ? host.protection : tie.protection,
+    protection: isInManagedGroup(drafts, draft) ? host.protection : attachment.protection,
     inherits: [{ from: [host.key], evidence: 'front end of' }],
     needs: NEEDS,
     purpose: {

@@ -3,14 +3,14 @@ import { resourceGroup } from '../kinds/resource-group.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';
 import { link } from '../links.ts';
-import { type Draft, type Drafts, groupOf } from './drafts.ts';
+import { type Draft, type Drafts, findGroup } from './drafts.ts';
 
 /** What `dies-with` a group goes by the one group delete. What `uses` it has a step of its own, before the group's. */
 export function placeInGroups(drafts: Drafts): void {
   const occupied = new Set<Draft>();
   for (const draft of drafts.values()) {
     const { resource, kind } = draft;
-    const group = groupOf(drafts, draft);
+    const group = findGroup(drafts, draft);
     if (!group) continue;
     occupied.add(group);
     if (resource.automatic || resource.host || isDnsRecord(kind) || kind === roleAssignment) continue;
@@ -20,12 +20,12 @@ export function placeInGroups(drafts: Drafts): void {
   for (const draft of drafts.values())
     if (draft.kind === resourceGroup && !occupied.has(draft) && !draft.resource.inherits)
       draft.resource.idle = 'holds nothing';
-  controlPlaneFirst(drafts);
+  orderControlPlaneFirst(drafts);
   noteUseByOtherClusters(drafts);
 }
 
 /** While the control plane lives, it replaces the machines that we delete. */
-function controlPlaneFirst(drafts: Drafts): void {
+function orderControlPlaneFirst(drafts: Drafts): void {
   const machines = [...drafts.values()].filter(({ resource, owners }) => resource.role === 'machine' && owners.length);
   for (const cluster of groupBy(machines, ({ owners }) => owners[0]).values()) {
     const resources = cluster.map(({ resource }) => resource);
@@ -44,7 +44,7 @@ function noteUseByOtherClusters(drafts: Drafts): void {
     // The loop adds links, so it runs over a copy.
     for (const { relation, to, sameCluster } of resource.links.slice()) {
       const used = relation === 'precedes' || sameCluster ? undefined : drafts.get(to);
-      const group = used && groupOf(drafts, used);
+      const group = used && findGroup(drafts, used);
       if (group?.owners.some((owner) => !owners.includes(owner))) link(resource, 'keeps', group.resource);
     }
   }

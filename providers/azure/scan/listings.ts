@@ -1,25 +1,25 @@
 import { hasStatus, messageOf, orNothing, type Resource } from 'cloudreap/plugin';
 import { isForbidden, isRejected } from '../client/errors.ts';
-import { groupIdOf, parentIdOf } from '../client/ids.ts';
-import { type ArmRecord, changedAtOf, createdAtOf, latestOf, textAt, toRecord } from '../client/records.ts';
+import { parseGroupId, parseParentId } from '../client/ids.ts';
+import { type ArmRecord, findLatest, getChangedAt, getCreatedAt, getText, toRecord } from '../client/records.ts';
 import { RESOURCES_API } from '../client/versions.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
 import { otherResource } from '../kinds/other-resource.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { isZoneApex } from '../kinds/shared/dns.ts';
-import { type AzureKind, orUnlisted } from '../kinds/shared/kind.ts';
-import { childKindsOf, keyOf, kinds, scopeOf } from '../kinds/shared/lookup.ts';
+import { type AzureKind, ignoreUnsupportedListing } from '../kinds/shared/kind.ts';
+import { kinds, listChildKinds, toKey, toListingScope } from '../kinds/shared/lookup.ts';
 import { virtualMachine } from '../kinds/virtual-machine.ts';
 import type { Scan } from './context.ts';
-import { type Draft, type Drafts, groupOf, toDraft } from './drafts.ts';
+import { type Draft, type Drafts, findGroup, toDraft } from './drafts.ts';
 import { findServiceOf, isManagedCluster, nameManagedClusters } from './managed-clusters.ts';
-import { ZoneChoice } from './private-zones.ts';
-import { ALL_RESOURCES, childScope, groupScope, MANAGED_CLUSTERS } from './scopes.ts';
+import { ZoneSelection } from './private-zones.ts';
+import { ALL_RESOURCES, MANAGED_CLUSTERS, toChildScope, toGroupScope } from './scopes.ts';
 
 function addDates({ resource }: Draft, { createdAt, changedAt }: Pick<Resource, 'createdAt' | 'changedAt'>): void {
   resource.createdAt ??= createdAt;
-  resource.changedAt = latestOf([resource.changedAt, changedAt]);
+  resource.changedAt = findLatest([resource.changedAt, changedAt]);
 }
 
 /** Finds what exists in a subscription. The generic listing shows every type; each type's own provider has the last word. */
@@ -32,7 +32,7 @@ export class Listings {
   readonly #unread = new Set<AzureKind>();
   readonly #confirmed = new Set<string>();
   /** The keys of groups that hold something with a cluster's mark. */
-  readonly #markedGroups = new Set<string | undefined>();
+  readonly #taggedGroups = new Set<string | undefined>();
 
   constructor(request: Scan) {
     this.#request = request;
@@ -40,22 +40,22 @@ export class Listings {
 
   async run(): Promise<void> {
     const { arm, options } = this.#request;
-    const inGroup = (name: string): string => `${arm.root}/resourceGroups/${name}`;
+    const toGroupId = (name: string): string => `${arm.root}/resourceGroups/${name}`;
     const typedListings = Promise.all([
       this.#listGroups(),
       ...kinds.filter(({ listing }) => typeof listing === 'string').map((kind) => this.#listType(kind)),
       // A subscription's listing silently omits what may not be read. Asking for the group itself shows the refusal.
-      options.baseDomainResourceGroup && this.#listType(dnsZone, inGroup(options.baseDomainResourceGroup)),
+      options.baseDomainResourceGroup && this.#listType(dnsZone, toGroupId(options.baseDomainResourceGroup)),
     ]);
     await Promise.all([typedListings, this.#listAllResources(typedListings)]);
-    await this.#confirmGroups(options.resourceGroup && inGroup(options.resourceGroup));
+    await this.#confirmGroups(options.resourceGroup && toGroupId(options.resourceGroup));
     await this.#confirmManagers();
-    await this.#confirmAll((draft) => !parentIdOf(draft.resource.id));
+    await this.#confirmAll((draft) => !parseParentId(draft.resource.id));
     nameManagedClusters(this.drafts);
-    const zones = new ZoneChoice(this.drafts, this.#request);
+    const zones = new ZoneSelection(this.drafts, this.#request);
     await Promise.all([
       ...[...this.drafts.values()]
-        .filter(({ kind }) => typeof kind.listing === 'string' && childKindsOf(kind).length)
+        .filter(({ kind }) => typeof kind.listing === 'string' && listChildKinds(kind).length)
         .filter((draft) => zones.isReadWhole(draft))
         .map((draft) => this.#listChildren(draft)),
       ...zones.forLinksOnly.map((zone) => this.#listChildren(zone, false, privateDnsLink)),
@@ -67,19 +67,19 @@ export class Listings {
 
   add(draft: Draft): void {
     const { key, id } = draft.resource;
-    if (!this.#request.arm.holds(id) || isZoneApex(id)) return;
+    if (!this.#request.arm.contains(id) || isZoneApex(id)) return;
     const earlier = this.drafts.get(key);
     const [kept, other] = earlier?.detailed && !draft.detailed ? [earlier, draft] : [draft, earlier];
     if (other) addDates(kept, other.resource);
     this.drafts.set(key, kept);
-    if (kept.owners.length) this.#markedGroups.add(kept.group);
+    if (kept.owners.length) this.#taggedGroups.add(kept.group);
   }
 
-  #detailed = (record: ArmRecord): Draft => this.#toDraft(record, true);
+  #toDetailedDraft = (record: ArmRecord): Draft => this.#toDraft(record, true);
 
   #toDraft(record: ArmRecord, detailed: boolean): Draft {
     const draft = toDraft(record, this.#request.options, detailed);
-    const region = textAt(record, 'location')?.toLowerCase();
+    const region = getText(record, 'location')?.toLowerCase();
     if (region && region !== 'global' && ['compute', 'network'].includes(draft.kind.service)) {
       draft.resource.data.region = region;
       this.#request.regions.add(region);
@@ -88,9 +88,9 @@ export class Listings {
   }
 
   async #listGroups(): Promise<void> {
-    const groups = await this.#request.log.read('resources', scopeOf(resourceGroup.name), async () => {
+    const groups = await this.#request.log.read('resources', toListingScope(resourceGroup.name), async () => {
       const records = await this.#listWithDates('resourcegroups');
-      return records.map(this.#detailed);
+      return records.map(this.#toDetailedDraft);
     });
     for (const group of groups ?? []) this.add(group);
   }
@@ -105,8 +105,8 @@ export class Listings {
       await typedListings;
       const drafts: Draft[] = [];
       for (const record of records) {
-        const known = this.drafts.get(keyOf(record.id));
-        if (known?.detailed) addDates(known, { createdAt: createdAtOf(record), changedAt: changedAtOf(record) });
+        const known = this.drafts.get(toKey(record.id));
+        if (known?.detailed) addDates(known, { createdAt: getCreatedAt(record), changedAt: getChangedAt(record) });
         else drafts.push(this.#toDraft(record, false));
       }
       return drafts;
@@ -128,10 +128,10 @@ export class Listings {
     const { arm, log, signal } = this.#request;
     const list = async (): Promise<Draft[]> =>
       kind === virtualMachine
-        ? (await arm.compute.listMachines(signal)).map(this.#detailed)
-        : arm.listType(within, kind, signal, this.#detailed);
-    const found = await log.read(kind.service, scopeOf(kind.name), async () => {
-      const listed = await list().catch(orUnlisted(kind));
+        ? (await arm.compute.listMachines(signal)).map(this.#toDetailedDraft)
+        : arm.listType(within, kind, signal, this.#toDetailedDraft);
+    const found = await log.read(kind.service, toListingScope(kind.name), async () => {
+      const listed = await list().catch(ignoreUnsupportedListing(kind));
       if (!listed) this.unlisted.add(kind.name);
       return listed ?? [];
     });
@@ -142,29 +142,31 @@ export class Listings {
   /** Reads the groups that the listing may have missed, or may show after their end. */
   async #confirmGroups(named: string | undefined): Promise<void> {
     const { arm, log, history, signal } = this.#request;
-    const doubtful = new Map<string, string>(named ? [[keyOf(named), named]] : []);
+    const unconfirmed = new Map<string, string>(named ? [[toKey(named), named]] : []);
     for (const { resource, kind, group, owners } of this.drafts.values()) {
       if (kind === resourceGroup && (history.removed.has(resource.key) || resource.status === 'Deleting'))
-        doubtful.set(resource.key, resource.id);
+        unconfirmed.set(resource.key, resource.id);
       // A group that was deleted with its manager is not in the history itself.
       else if (group && (owners.length || history.removed.size) && !this.drafts.has(group))
-        doubtful.set(group, groupIdOf(resource.id) ?? '');
+        unconfirmed.set(group, parseGroupId(resource.id) ?? '');
     }
-    const gone = new Set<string | undefined>();
+    const deleted = new Set<string | undefined>();
     const confirm = async ([key, id]: [string, string]): Promise<void> => {
       const record = await arm.confirm(id, signal);
       this.#confirmed.add(key);
-      if (record) this.add(this.#detailed(record));
-      else gone.add(key);
+      if (record) this.add(this.#toDetailedDraft(record));
+      else deleted.add(key);
     };
-    await Promise.all([...doubtful].map((pair) => log.read('resources', groupScope(pair[1]), () => confirm(pair))));
-    if (gone.size) this.#dropGroups(gone);
+    await Promise.all(
+      [...unconfirmed].map((pair) => log.read('resources', toGroupScope(pair[1]), () => confirm(pair))),
+    );
+    if (deleted.size) this.#dropGroups(deleted);
   }
 
   /** The generic listing may miss a new manager, or show one that has gone, and has no managed cluster's body. */
   async #confirmManagers(): Promise<void> {
     const { arm, log, signal } = this.#request;
-    await this.#confirmAll((draft) => draft.kind === otherResource && !parentIdOf(draft.resource.id));
+    await this.#confirmAll((draft) => draft.kind === otherResource && !parseParentId(draft.resource.id));
     const confirm = async (group: Draft, manager: string): Promise<void> => {
       // Without an answer the group counts as managed, which protects it.
       const record = await arm.confirm(manager, signal).catch((error: unknown) => {
@@ -172,46 +174,48 @@ export class Listings {
         if (!isForbidden(error)) this.#reportUnreadCluster(manager, error);
         return null;
       });
-      this.#confirmed.add(keyOf(manager));
-      if (record) this.add(this.#detailed(record));
+      this.#confirmed.add(toKey(manager));
+      if (record) this.add(this.#toDetailedDraft(record));
       if (record !== undefined) return;
       group.facts.isManagerGone = true;
       const { id, key } = group.resource;
-      const isGone = await log.read('resources', groupScope(id), async () => !(await arm.confirm(id, signal)));
+      const isGone = await log.read('resources', toGroupScope(id), async () => !(await arm.confirm(id, signal)));
       if (isGone) this.#dropGroups(new Set([key]));
     };
     await Promise.all(
       [...this.drafts.values()].flatMap((group) => {
         const { manager } = group.facts;
-        return manager && arm.holds(manager) && !this.drafts.has(keyOf(manager)) ? [confirm(group, manager)] : [];
+        return manager && arm.contains(manager) && !this.drafts.has(toKey(manager)) ? [confirm(group, manager)] : [];
       }),
     );
   }
 
-  #dropGroups(gone: ReadonlySet<string | undefined>): void {
-    for (const [key, { group }] of this.drafts) if (gone.has(key) || gone.has(group)) this.drafts.delete(key);
+  #dropGroups(deleted: ReadonlySet<string | undefined>): void {
+    for (const [key, { group }] of this.drafts) if (deleted.has(key) || deleted.has(group)) this.drafts.delete(key);
   }
 
   async #confirmAll(fits: (draft: Draft) => boolean): Promise<void> {
     await Promise.all(
       [...this.drafts.values()]
-        .filter((draft) => this.#isDoubtful(draft) && fits(draft))
+        .filter((draft) => this.#needsConfirmation(draft) && fits(draft))
         .map((draft) => this.#confirm(draft)),
     );
   }
 
-  #isDoubtful(draft: Draft): boolean {
+  #needsConfirmation(draft: Draft): boolean {
     const { resource, kind, detailed } = draft;
     if (this.#confirmed.has(resource.key)) return false;
     if (this.#request.history.removed.has(resource.key)) return true;
     if (detailed || this.#unread.has(kind)) return false;
     if (isManagedCluster(draft)) return true;
-    if (kind.readSingly && this.#markedGroups.has(draft.group)) return true;
+    if (kind.readSingly && this.#taggedGroups.has(draft.group)) return true;
     return typeof kind.listing === 'string' || this.#concernsCluster(draft);
   }
 
   #concernsCluster(draft: Draft): boolean {
-    return draft.owners.length > 0 || draft.shared !== undefined || Boolean(groupOf(this.drafts, draft)?.owners.length);
+    return (
+      draft.owners.length > 0 || draft.shared !== undefined || Boolean(findGroup(this.drafts, draft)?.owners.length)
+    );
   }
 
   async #confirm({ resource: { key, id }, kind }: Draft): Promise<void> {
@@ -219,10 +223,11 @@ export class Listings {
     this.#confirmed.add(key);
     const confirm = async (): Promise<void> => {
       const record = await arm.confirm(id, signal);
-      if (record) this.add(this.#detailed({ ...record, id }));
+      if (record) this.add(this.#toDetailedDraft({ ...record, id }));
       else this.drafts.delete(key);
     };
-    if (typeof kind.listing === 'string' || kind.readSingly) await log.read(kind.service, scopeOf(kind.name), confirm);
+    if (typeof kind.listing === 'string' || kind.readSingly)
+      await log.read(kind.service, toListingScope(kind.name), confirm);
     else await confirm().catch((error: unknown) => this.#reportUnreadCluster(id, error));
   }
 
@@ -238,13 +243,13 @@ export class Listings {
   async #listChildren(parent: Draft, owned = this.#concernsCluster(parent), only?: AzureKind): Promise<void> {
     const { arm, log, signal } = this.#request;
     const { id, key } = parent.resource;
-    const listed = childKindsOf(parent.kind).filter(({ kind, onlyIfOwned }) =>
+    const listed = listChildKinds(parent.kind).filter(({ kind, onlyIfOwned }) =>
       only ? kind === only : owned || !onlyIfOwned,
     );
     const list = async (listing: (typeof listed)[number]): Promise<void> => {
       const { kind } = listing;
-      const found = await log.read(kind.service, childScope(kind, id), () =>
-        arm.listChildren(id, listing, signal, this.#detailed),
+      const found = await log.read(kind.service, toChildScope(kind, id), () =>
+        arm.listChildren(id, listing, signal, this.#toDetailedDraft),
       );
       if (found === null) this.drafts.delete(key);
       for (const child of found ?? []) this.add(child);
@@ -254,6 +259,7 @@ export class Listings {
   }
 
   #addEmbedded({ facts }: Draft): void {
-    for (const raw of facts.embedded ?? []) if (textAt(raw, 'id')) this.add(this.#detailed(toRecord(raw as ArmRecord)));
+    for (const raw of facts.embedded ?? [])
+      if (getText(raw, 'id')) this.add(this.#toDetailedDraft(toRecord(raw as ArmRecord)));
   }
 }

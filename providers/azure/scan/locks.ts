@@ -1,8 +1,8 @@
 import type { History, Protection } from 'cloudreap/plugin';
 import { isForbidden } from '../client/errors.ts';
-import { scopesOf } from '../client/ids.ts';
+import { listEnclosingScopes } from '../client/ids.ts';
 import { describeInnerLock, listLocks, Locks } from '../client/locks.ts';
-import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
+import { toKey, toListingScope } from '../kinds/shared/lookup.ts';
 import type { Scan } from './context.ts';
 import type { Drafts } from './drafts.ts';
 
@@ -27,7 +27,7 @@ export async function scanLocks({ arm, log, history, signal }: Scan): Promise<Sc
     failedSteps = history.failed;
     return undefined;
   };
-  const locks = await log.read('locks', scopeOf('lock'), () => listLocks(arm, signal).catch(fallBackOnRefusals));
+  const locks = await log.read('locks', toListingScope('lock'), () => listLocks(arm, signal).catch(fallBackOnRefusals));
   return { listed: new Locks(locks), failedSteps };
 }
 
@@ -37,7 +37,7 @@ export function findLock(
   action: 'delete' | 'update',
   { id, key }: { id: string; key: string },
 ): Protection | undefined {
-  return listed.against(action, id) ?? (failedSteps?.get(key) === 'ScopeLocked' ? UNREAD_LOCK : undefined);
+  return listed.find(action, id) ?? (failedSteps?.get(key) === 'ScopeLocked' ? UNREAD_LOCK : undefined);
 }
 
 export function protectLockedResources(drafts: Drafts, locks: ScannedLocks): void {
@@ -45,8 +45,8 @@ export function protectLockedResources(drafts: Drafts, locks: ScannedLocks): voi
     resource.protection = findLock(locks, 'delete', resource) ?? resource.protection;
   // A lock on something that no listing shows, such as a blob container, still protects the resource that contains it.
   for (const lock of locks.listed.list()) {
-    const container = scopesOf(lock.scope)
-      .map((id) => drafts.get(keyOf(id)))
+    const container = listEnclosingScopes(lock.scope)
+      .map((id) => drafts.get(toKey(id)))
       .find(Boolean);
     if (container) container.resource.protection ??= describeInnerLock(lock);
   }

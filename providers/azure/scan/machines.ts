@@ -1,6 +1,6 @@
 import { orNothing, type Usage } from 'cloudreap/plugin';
 import { isRejected } from '../client/errors.ts';
-import { keyOf } from '../kinds/shared/lookup.ts';
+import { toKey } from '../kinds/shared/lookup.ts';
 import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
 import type { Scan } from './context.ts';
 import type { Drafts } from './drafts.ts';
@@ -17,7 +17,7 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
     const states = await log.read('compute', 'power states', () =>
       arm
         .list('compute', `${arm.root}/providers/${virtualMachine.type}`, STATUS_ONLY, signal, (record) => ({
-          key: keyOf(record.id),
+          key: toKey(record.id),
           running: isRunning(record),
         }))
         .catch(orNothing(isRejected)),
@@ -32,7 +32,9 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
     for (const { resource, facts, owners } of machines) {
       if (!facts.size || !owners.length) continue;
       const { location, name, count } = facts.size;
-      const size: Usage | undefined = (await arm.compute.sizes(location.toLowerCase(), signal)).get(name.toLowerCase());
+      const size: Usage | undefined = (await arm.compute.readSizes(location.toLowerCase(), signal)).get(
+        name.toLowerCase(),
+      );
       if (size) resource.usage = { cores: (size.cores ?? 0) * count, ramMb: (size.ramMb ?? 0) * count };
     }
   };

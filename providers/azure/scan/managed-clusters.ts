@@ -1,18 +1,18 @@
 // A service such as AKS has one resource that stands for the whole cluster. This decides which cluster that is.
 import { type Claim, groupBy } from 'cloudreap/plugin';
-import { nameOf, typeOf } from '../client/ids.ts';
+import { parseName, parseType } from '../client/ids.ts';
 import { otherResource } from '../kinds/other-resource.ts';
 import { isWrittenByCloudreap } from '../marks/claims.ts';
 import { producers } from '../producers/index.ts';
 import type { Producer } from '../producers/producer.ts';
-import { type Draft, type Drafts, groupOf } from './drafts.ts';
+import { type Draft, type Drafts, findGroup } from './drafts.ts';
 import { findManager } from './managers.ts';
 
 const BY_TYPE = new Map(producers.flatMap((producer) => (producer.service ? [[producer.service.type, producer]] : [])));
 
 /** The service that runs the cluster with this resource id, if it is one. */
 export function findServiceOf(id: string): Producer | undefined {
-  return BY_TYPE.get(typeOf(id));
+  return BY_TYPE.get(parseType(id));
 }
 
 export function isManagedCluster({ kind, resource }: Draft): boolean {
@@ -23,7 +23,7 @@ export function isManagedCluster({ kind, resource }: Draft): boolean {
 export function nameManagedClusters(drafts: Drafts): void {
   const all = [...drafts.values()];
   const groups = all.filter(({ facts }) => facts.manager);
-  const contents = groupBy(groups.length ? all : [], (draft) => groupOf(drafts, draft));
+  const contents = groupBy(groups.length ? all : [], (draft) => findGroup(drafts, draft));
   const groupsByManager = groupBy(groups, (group) => findManager(drafts, group));
   for (const cluster of all.filter(isManagedCluster)) {
     const inside = (groupsByManager.get(cluster) ?? []).flatMap((group) => contents.get(group) ?? []);
@@ -45,20 +45,20 @@ function claimByName(draft: Draft, clusterResourceId: string, contents: readonly
   const { service } = findServiceOf(clusterResourceId) ?? {};
   const { resource } = draft;
   if (!service) return;
-  const cluster = service.findClusterId?.(contents) ?? nameOf(clusterResourceId);
+  const cluster = service.findClusterId?.(contents) ?? parseName(clusterResourceId);
   // The tag of an unfinished teardown only repeats the name, which another cluster may have too.
   const repeatsName = (claim: Claim): boolean => isWrittenByCloudreap(claim) && claim.cluster === cluster;
-  const marks = resource.claims.filter((claim) => claim.strength === 'mark' && !repeatsName(claim));
-  if (marks.some(({ byUser }) => !byUser)) return;
+  const tagClaims = resource.claims.filter((claim) => claim.strength === 'mark' && !repeatsName(claim));
+  if (tagClaims.some(({ byUser }) => !byUser)) return;
   const what = resource.id === clusterResourceId ? 'the cluster' : 'the group of the cluster';
   const claim: Claim = {
     cluster,
     strength: 'name',
     nameKind: 'id',
-    evidence: `it is ${what} ${nameOf(clusterResourceId)} of ${service.title}`,
+    evidence: `it is ${what} ${parseName(clusterResourceId)} of ${service.title}`,
     managedBy: service.title,
     // The user's own tag on the cluster's resource selects the whole cluster, so the name must not contest it.
-    ...(marks.length > 0 && { byUser: true }),
+    ...(tagClaims.length > 0 && { byUser: true }),
   };
   resource.claims = [...resource.claims, claim];
   if (!draft.owners.length) draft.owners = [cluster];

@@ -1,10 +1,10 @@
 // A group with `managedBy` is part of its manager. Azure deletes it, and everything in it, when the manager is deleted.
 import { groupBy, type Protection } from 'cloudreap/plugin';
-import { groupIdOf, nameOf } from '../client/ids.ts';
+import { parseGroupId, parseName } from '../client/ids.ts';
 import { isDnsRecord } from '../kinds/shared/kind.ts';
-import { keyOf, scopeOf } from '../kinds/shared/lookup.ts';
+import { toKey, toListingScope } from '../kinds/shared/lookup.ts';
 import { link } from '../links.ts';
-import { type Draft, type Drafts, groupOf, isInManagedGroup } from './drafts.ts';
+import { type Draft, type Drafts, findGroup, isInManagedGroup } from './drafts.ts';
 import { findServiceOf } from './managed-clusters.ts';
 import { findManager } from './managers.ts';
 import { EVERY_LISTING } from './scopes.ts';
@@ -12,7 +12,7 @@ import { EVERY_LISTING } from './scopes.ts';
 /** Call it after all other ways to inherit have been added, since it outranks them. */
 export function relateManagedGroups(drafts: Drafts): void {
   const managed = [...drafts.values()].filter((draft) => isInManagedGroup(drafts, draft));
-  const contents = groupBy(managed, (draft) => groupOf(drafts, draft));
+  const contents = groupBy(managed, (draft) => findGroup(drafts, draft));
   for (const group of drafts.values()) {
     if (!group.facts.manager) continue;
     const manager = findManager(drafts, group);
@@ -39,7 +39,7 @@ function bindToManager({ resource: group }: Draft, { resource: manager }: Draft)
   link(group, 'dies-with', manager);
   link(manager, 'keeps', group);
   // Any listing may hide something in the group that has to be kept.
-  manager.needs = [...(manager.needs ?? []), ...EVERY_LISTING, scopeOf('lock')];
+  manager.needs = [...(manager.needs ?? []), ...EVERY_LISTING, toListingScope('lock')];
 }
 
 function protectWithoutManager(drafts: Drafts, group: Draft, contents: readonly Draft[]): void {
@@ -57,8 +57,8 @@ function protectWithoutManager(drafts: Drafts, group: Draft, contents: readonly 
   // The group counts as the control plane, so that a cluster without nodes is not taken for leftovers.
   if (group.facts.standsForCluster) group.resource.role = 'machine';
   // A manager that could not be read would be deleted unseen with its own group.
-  const home = drafts.get(keyOf(groupIdOf(manager) ?? ''));
-  if (home) link(group.resource, 'keeps', home.resource);
+  const managerGroup = drafts.get(toKey(parseGroupId(manager) ?? ''));
+  if (managerGroup) link(group.resource, 'keeps', managerGroup.resource);
 }
 
 /** The service decides what it needs. Only what Kubernetes made there for a Service or a claim can be an orphan. */
@@ -75,7 +75,7 @@ function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined):
   if (producer && [undefined, manager?.resource.producer].includes(resource.producer))
     resource.producer = producer.name;
 
-  const name = producer?.service?.title ?? nameOf(group.facts.manager ?? '');
+  const name = producer?.service?.title ?? parseName(group.facts.manager ?? '');
   if (manager?.facts.deniesChanges)
     resource.tagHazard = { reason: `${name} has a deny assignment on its group, which refuses nearly every change` };
   if (producer) resolveControllerName(draft);

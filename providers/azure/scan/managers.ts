@@ -1,5 +1,5 @@
 import { otherResource } from '../kinds/other-resource.ts';
-import { keyOf } from '../kinds/shared/lookup.ts';
+import { toKey } from '../kinds/shared/lookup.ts';
 import type { Draft, Drafts } from './drafts.ts';
 
 /**
@@ -7,6 +7,6 @@ import type { Draft, Drafts } from './drafts.ts';
  * any text there, and none of the types that have a kind of their own manages a group.
  */
 export function findManager(drafts: Drafts, { facts, resource }: Draft): Draft | undefined {
-  const manager = facts.manager === undefined ? undefined : drafts.get(keyOf(facts.manager));
+  const manager = facts.manager === undefined ? undefined : drafts.get(toKey(facts.manager));
   return manager?.kind === otherResource && manager.group !== resource.key ? manager : undefined;
 }

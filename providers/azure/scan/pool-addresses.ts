@@ -1,9 +1,9 @@
 // A backend pool can list its members by address, and then no interface or scale set refers to the load balancer.
 import { append, groupBy } from 'cloudreap/plugin';
-import { scopesOf } from '../client/ids.ts';
+import { listEnclosingScopes } from '../client/ids.ts';
 import type { PoolAddress } from '../facts.ts';
 import { networkInterface } from '../kinds/network-interface.ts';
-import { type Draft, type Drafts, referenced } from './drafts.ts';
+import { type Draft, type Drafts, findReferenced } from './drafts.ts';
 
 /** The host name of a scale set's machine is the set's prefix and this many characters. */
 const INSTANCE_SUFFIX_LENGTH = 6;
@@ -28,7 +28,7 @@ export function resolvePoolAddresses(drafts: Drafts): void {
       const byName = (scaleSets.get(entry.name.slice(0, -INSTANCE_SUFFIX_LENGTH)) ?? []).filter(isOnNetwork);
       for (const { resource } of [...byAddress, ...byName]) members.add(resource.id);
       const isNode = ({ facts: { usedBy = [] } }: Draft): boolean =>
-        referenced(drafts, usedBy[0])?.resource.name.toLowerCase() === entry.name;
+        findReferenced(drafts, usedBy[0])?.resource.name.toLowerCase() === entry.name;
       if (!byAddress.every(isNode) || byAddress.length + byName.length > 1) facts.hasDoubtfulMembers = true;
     }
     facts.usedBy = [...members];
@@ -37,5 +37,5 @@ export function resolvePoolAddresses(drafts: Drafts): void {
 
 /** Private addresses repeat from one network to the next. An entry that names no network may mean any. */
 function usesNetworkOf({ facts: { uses = [] } }: Draft, { network }: PoolAddress): boolean {
-  return network === undefined || uses.some((id) => scopesOf(id).includes(network));
+  return network === undefined || uses.some((id) => listEnclosingScopes(id).includes(network));
 }

@@ -1,12 +1,12 @@
 import { groupBy, orNothing, type Resource } from 'cloudreap/plugin';
 import { isUnsupported } from '../client/errors.ts';
-import { nameOf } from '../client/ids.ts';
+import { parseName } from '../client/ids.ts';
 import { managedIdentity } from '../kinds/managed-identity.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
-import { scopeOf } from '../kinds/shared/lookup.ts';
+import { toListingScope } from '../kinds/shared/lookup.ts';
 import { inherit, link } from '../links.ts';
 import type { Scan } from './context.ts';
-import { type Draft, type Drafts, groupOf, toDraft } from './drafts.ts';
+import { type Draft, type Drafts, findGroup, toDraft } from './drafts.ts';
 
 export interface Principal {
   resource: Resource;
@@ -16,7 +16,7 @@ export interface Principal {
 }
 
 /** Whatever a cluster may own and a role can be assigned to. */
-export function principalsIn(drafts: Drafts, everyOne: boolean): Principal[] {
+export function listPrincipals(drafts: Drafts, everyOne: boolean): Principal[] {
   return [...drafts.values()].flatMap((draft) => {
     const {
       resource,
@@ -25,7 +25,7 @@ export function principalsIn(drafts: Drafts, everyOne: boolean): Principal[] {
       kind,
       group,
     } = draft;
-    if (!principalId || !(everyOne || owners.length || groupOf(drafts, draft)?.owners.length)) return [];
+    if (!principalId || !(everyOne || owners.length || findGroup(drafts, draft)?.owners.length)) return [];
     return [{ resource, principalId, group: kind === managedIdentity ? group : undefined }];
   });
 }
@@ -39,15 +39,15 @@ export async function addRoleAssignments(
   if (!principals.length) return;
   const byId = groupBy(principals, ({ principalId }) => principalId.toLowerCase());
   const { service, name: kind } = roleAssignment;
-  const found = await log.read(service, scopeOf(kind), () =>
+  const found = await log.read(service, toListingScope(kind), () =>
     arm
       .listType(arm.root, roleAssignment, signal, (record) => toDraft(record, options, true))
       .catch(orNothing(isUnsupported)),
   );
-  for (const { resource } of principals) resource.needs = [...(resource.needs ?? []), scopeOf(kind)];
+  for (const { resource } of principals) resource.needs = [...(resource.needs ?? []), toListingScope(kind)];
   for (const draft of found ?? []) {
     const [principal] = byId.get(draft.facts.principalId?.toLowerCase() ?? '') ?? [];
-    if (!principal || !arm.holds(draft.resource.id)) continue;
+    if (!principal || !arm.contains(draft.resource.id)) continue;
     assign(drafts, draft, principal);
     drafts.set(draft.resource.key, draft);
   }
@@ -56,12 +56,12 @@ export async function addRoleAssignments(
 function assign(drafts: Drafts, draft: Draft, principal: Principal): void {
   const { resource } = draft;
   const scope = resource.id.split('/').slice(0, -4).join('/');
-  resource.name = `${principal.resource.name} on ${nameOf(scope)}`;
+  resource.name = `${principal.resource.name} on ${parseName(scope)}`;
   inherit(draft, { from: [principal.resource.key], evidence: 'assigns a role to' });
   link(resource, 'uses', principal.resource);
   link(principal.resource, 'keeps', resource, { sameCluster: true });
   // A group takes the assignments in it along, which needs no right over them. They never hold a group back.
-  const group = groupOf(drafts, draft);
+  const group = findGroup(drafts, draft);
   if (group?.owners.length && draft.group === principal.group)
     link(resource, 'dies-with', group.resource, { sameCluster: true, optional: true });
 }

@@ -1,25 +1,25 @@
-import { groupIdOf, nameOf, sameId } from '../client/ids.ts';
+import { isSameId, parseGroupId, parseName } from '../client/ids.ts';
 import { dnsZone } from '../kinds/dns-zone.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
-import { domainsOf, isDomainOf } from '../marks/names.ts';
+import { isDomainOf, listDomains } from '../marks/names.ts';
 import type { Scan } from './context.ts';
-import { childrenByParent, type Draft, type Drafts, groupOf, referenced } from './drafts.ts';
+import { type Draft, type Drafts, findGroup, findReferenced, groupChildrenByParent } from './drafts.ts';
 
 /** Up to this many zones that seem to be nobody's cost so little that they are read all the same. */
-const FEW = 12;
+const MAX_UNRELATED_ZONES_READ_WHOLE = 12;
 /** Of the zones that are only asked for their links, in one session. */
-const MOST_ASKED = 200;
+const MAX_LINK_LISTINGS = 200;
 
 /**
  * Which private zones to look into. Azure allows about 500 DNS reads in five minutes, a destroy scans several times, and
  * a hub can hold hundreds of zones.
  */
-export class ZoneChoice {
+export class ZoneSelection {
   /** Zones that hold no record of a cluster, but may be linked to its network. */
   readonly forLinksOnly: Draft[] = [];
-  readonly #passedOver = new Set<Draft>();
+  readonly #skipped = new Set<Draft>();
   readonly #drafts: Drafts;
   readonly #request: Scan;
 
@@ -27,75 +27,78 @@ export class ZoneChoice {
     this.#drafts = drafts;
     this.#request = request;
     // The generic listing shows a link and its tags, but not where it leads.
-    const links = childrenByParent(drafts, privateDnsLink);
-    const others = this.#unrelated(links);
-    if (others.length <= FEW) return;
-    for (const zone of others) this.#passedOver.add(zone);
+    const links = groupChildrenByParent(drafts, privateDnsLink);
+    const others = this.#findUnrelatedZones(links);
+    if (others.length <= MAX_UNRELATED_ZONES_READ_WHOLE) return;
+    for (const zone of others) this.#skipped.add(zone);
     if (![...drafts.values()].some((draft) => draft.kind === virtualNetwork && this.#isOwned(draft))) return;
     const { unrelatedZones } = request;
     const linked = others.filter((zone) => {
       const shown = links.get(zone.resource.key) ?? [];
-      return (shown.length || zone.facts.linkCount) && unrelatedZones.get(zone.resource.key) !== summary(zone, shown);
+      return (
+        (shown.length || zone.facts.linkCount) &&
+        unrelatedZones.get(zone.resource.key) !== fingerprintLinks(zone, shown)
+      );
     });
     // A link is most often named after its network, so those come first.
     const { clusterId = '' } = request.options;
     const rank = ({ resource }: Draft): number =>
       links.get(resource.key)?.some((link) => link.resource.name.includes(clusterId)) ? 0 : 1;
-    const room = Math.max(FEW, MOST_ASKED - unrelatedZones.size);
-    this.forLinksOnly = linked.toSorted((a, b) => rank(a) - rank(b)).slice(0, room);
-    if (linked.length > room)
+    const limit = Math.max(MAX_UNRELATED_ZONES_READ_WHOLE, MAX_LINK_LISTINGS - unrelatedZones.size);
+    this.forLinksOnly = linked.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit);
+    if (linked.length > limit)
       request.log.warn(
         "there are too many private DNS zones to read; an untagged link from one to a cluster's network may stay",
       );
   }
 
   isReadWhole(draft: Draft): boolean {
-    return !this.#passedOver.has(draft);
+    return !this.#skipped.has(draft);
   }
 
   /** Call it once the links have been read. A link's network never changes, so later scans need not ask again. */
   remember(): void {
     if (!this.forLinksOnly.length) return;
-    const byZone = childrenByParent(this.#drafts, privateDnsLink);
+    const byZone = groupChildrenByParent(this.#drafts, privateDnsLink);
     for (const zone of this.forLinksOnly) {
       const links = byZone.get(zone.resource.key) ?? [];
       const isUnrelated = ({ detailed, facts }: Draft): boolean =>
-        detailed && !this.#isOwned(referenced(this.#drafts, facts.remote));
+        detailed && !this.#isOwned(findReferenced(this.#drafts, facts.remote));
       if (links.length && links.every(isUnrelated))
-        this.#request.unrelatedZones.set(zone.resource.key, summary(zone, links));
+        this.#request.unrelatedZones.set(zone.resource.key, fingerprintLinks(zone, links));
     }
   }
 
-  #unrelated(links: Map<string, Draft[]>): Draft[] {
+  #findUnrelatedZones(links: Map<string, Draft[]>): Draft[] {
     const { options, history } = this.#request;
     const all = [...this.#drafts.values()];
     const zones = all.filter(({ kind }) => kind === privateDnsZone);
-    const isMarked = (draft: Draft): boolean => this.#ownersOf(draft).length > 0 || draft.shared !== undefined;
-    const marked = new Set(zones.filter((zone) => isMarked(zone) || links.get(zone.resource.key)?.some(isMarked)));
+    const isTagged = (draft: Draft): boolean => this.#listZoneOwners(draft).length > 0 || draft.shared !== undefined;
+    const tagged = new Set(zones.filter((zone) => isTagged(zone) || links.get(zone.resource.key)?.some(isTagged)));
     // A cluster's records lie under its own domain, and so in a zone of that name or of one above it.
     const domains = new Set([
-      ...[...marked].flatMap(({ resource }) => domainsOf(resource.name.toLowerCase())),
+      ...[...tagged].flatMap(({ resource }) => listDomains(resource.name.toLowerCase())),
       ...all.flatMap(({ kind, resource }) => (kind === dnsZone ? resource.name.toLowerCase() : [])),
     ]);
     const clusters = options.clusterId ? [options.clusterId] : [...new Set(all.flatMap(({ owners }) => owners))];
     return zones.filter((zone) => {
       const { key, id, name } = zone.resource;
-      if (marked.has(zone) || domains.has(name.toLowerCase()) || history.failed.has(key)) return false;
-      if (sameId(nameOf(groupIdOf(id) ?? ''), options.resourceGroup)) return false;
+      if (tagged.has(zone) || domains.has(name.toLowerCase()) || history.failed.has(key)) return false;
+      if (isSameId(parseName(parseGroupId(id) ?? ''), options.resourceGroup)) return false;
       return !clusters.some((cluster) => isDomainOf(name, cluster));
     });
   }
 
-  #ownersOf(draft: Draft): string[] {
-    return [...draft.owners, ...(groupOf(this.#drafts, draft)?.owners ?? [])];
+  #listZoneOwners(draft: Draft): string[] {
+    return [...draft.owners, ...(findGroup(this.#drafts, draft)?.owners ?? [])];
   }
 
   #isOwned(network: Draft | undefined): boolean {
     const { clusterId } = this.#request.options;
-    return network !== undefined && this.#ownersOf(network).some((owner) => (clusterId ?? owner) === owner);
+    return network !== undefined && this.#listZoneOwners(network).some((owner) => (clusterId ?? owner) === owner);
   }
 }
 
-function summary({ facts }: Draft, links: Draft[]): string {
+function fingerprintLinks({ facts }: Draft, links: Draft[]): string {
   return [facts.linkCount, ...links.map(({ resource }) => resource.name.toLowerCase()).sort()].join(' ');
 }

@@ -2,8 +2,8 @@
 import { kinds } from '../kinds/shared/lookup.ts';
 import { producers } from '../producers/index.ts';
 import type { Producer, ScanView } from '../producers/producer.ts';
-import { isTaggedBy } from '../producers/shared/marks.ts';
-import { childrenByParent, type Drafts, referenced } from './drafts.ts';
+import { isTaggedBy } from '../producers/shared/tags.ts';
+import { type Drafts, findReferenced, groupChildrenByParent } from './drafts.ts';
 
 /** By cluster, the producers whose ownership tag is on one of its resources. */
 export type Taggers = ReadonlyMap<string, ReadonlySet<Producer>>;
@@ -26,8 +26,8 @@ export function findTaggers(drafts: Drafts): Taggers {
 export function relateByProducers(drafts: Drafts): void {
   const scan: ScanView = {
     drafts,
-    find: (id) => referenced(drafts, id),
-    groupByParent: (...names) => childrenByParent(drafts, ...kinds.filter(({ name }) => names.includes(name))),
+    find: (id) => findReferenced(drafts, id),
+    groupByParent: (...names) => groupChildrenByParent(drafts, ...kinds.filter(({ name }) => names.includes(name))),
   };
   for (const producer of producers) producer.relate?.(scan);
 }

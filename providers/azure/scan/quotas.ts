@@ -1,11 +1,11 @@
 import { orNothing, type Quota, type QuotaSource } from 'cloudreap/plugin';
 import { isNotFound } from '../client/errors.ts';
-import { numberAt, textAt } from '../client/records.ts';
+import { getNumber, getText } from '../client/records.ts';
 import { type Cloud, COMPUTE_API, type Data, NETWORK_API } from '../kinds/shared/kind.ts';
 
 type Measure = Quota['heldBy'];
 
-const each =
+const countKind =
   (wanted: string): Measure =>
   ({ kind }) =>
     Number(kind === wanted);
@@ -22,24 +22,24 @@ const NAMESPACES: {
     ...COMPUTE_API,
     quotas: {
       cores: ['cores', ({ usage }) => usage?.cores ?? 0],
-      virtualmachines: ['virtual machines', each('virtual-machine')],
-      availabilitysets: ['availability sets', each('availability-set')],
+      virtualmachines: ['virtual machines', countKind('virtual-machine')],
+      availabilitysets: ['availability sets', countKind('availability-set')],
     },
   },
   {
     name: 'Microsoft.Network',
     ...NETWORK_API,
     quotas: {
-      virtualnetworks: ['virtual networks', each('virtual-network')],
-      networkinterfaces: ['network interfaces', each('network-interface')],
-      networksecuritygroups: ['network security groups', each('network-security-group')],
-      publicipaddresses: ['public IPs', each('public-ip')],
-      loadbalancers: ['load balancers', each('load-balancer')],
+      virtualnetworks: ['virtual networks', countKind('virtual-network')],
+      networkinterfaces: ['network interfaces', countKind('network-interface')],
+      networksecuritygroups: ['network security groups', countKind('network-security-group')],
+      publicipaddresses: ['public IPs', countKind('public-ip')],
+      loadbalancers: ['load balancers', countKind('load-balancer')],
     },
   },
 ];
 
-export function quotaSources({ arm, regions }: Cloud): QuotaSource[] {
+export function listQuotaSources({ arm, regions }: Cloud): QuotaSource[] {
   return [...regions].sort().flatMap((region) =>
     NAMESPACES.map(({ name: namespace, service, apiVersion, quotas }) => ({
       service,
@@ -48,9 +48,9 @@ export function quotaSources({ arm, regions }: Cloud): QuotaSource[] {
           'api-version': apiVersion,
         });
         const usages = await arm.rest.list({ service, signal, url }, (raw) => raw).catch(orNothing(isNotFound));
-        return Object.entries(quotas).flatMap(([word, [name, measure]]) => {
-          const usage = usages?.find((one) => textAt(one, 'name.value')?.toLowerCase() === word);
-          const [used, limit] = [numberAt(usage, 'currentValue'), numberAt(usage, 'limit')];
+        return Object.entries(quotas).flatMap(([azureName, [name, measure]]) => {
+          const usage = usages?.find((one) => getText(one, 'name.value')?.toLowerCase() === azureName);
+          const [used, limit] = [getNumber(usage, 'currentValue'), getNumber(usage, 'limit')];
           const heldBy: Measure = (resource) =>
             (resource.data as Data | undefined)?.region === region ? measure(resource) : 0;
           return used === undefined ? [] : { name, region, used, limit, heldBy };

@@ -1,23 +1,23 @@
 import { looksGenerated } from 'cloudreap/plugin';
-import { groupIdOf, sameId } from '../client/ids.ts';
+import { isSameId, parseGroupId } from '../client/ids.ts';
 import type { Part } from '../facts.ts';
 import { eventTopic } from '../kinds/event-topic.ts';
 import { loadBalancer } from '../kinds/load-balancer.ts';
 import { otherResource } from '../kinds/other-resource.ts';
 import { privateDnsLink } from '../kinds/private-dns-link.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
-import { keyOf } from '../kinds/shared/lookup.ts';
+import { toKey } from '../kinds/shared/lookup.ts';
 import { inherit, link } from '../links.ts';
-import { bareName, findClusterInGroupName, isNamedFor } from '../marks/names.ts';
+import { findClusterInGroupName, isNamedFor, stripGroupSuffix } from '../marks/names.ts';
 import { INSTALLER_PREFIX } from '../producers/openshift-installer.ts';
 import type { ScanOptions } from '../settings.ts';
-import { type Draft, type Drafts, groupOf, parentOf, referenced } from './drafts.ts';
+import { type Draft, type Drafts, findGroup, findParent, findReferenced } from './drafts.ts';
+import { relateGroupMembers } from './group-members.ts';
 import { relateLoadBalancer } from './load-balancers.ts';
 import { isManagedCluster } from './managed-clusters.ts';
 import { relateManagedGroups } from './managed-groups.ts';
 import { resolvePoolAddresses } from './pool-addresses.ts';
 import { relateByProducers } from './producers.ts';
-import { relateResidents } from './residents.ts';
 
 const CLUSTER_TAG = `the tag ${INSTALLER_PREFIX}<id>`;
 
@@ -31,58 +31,58 @@ export function relate(drafts: Drafts, options: ScanOptions): void {
   const usersGroups = new Set([...drafts.values()].filter(isManagedCluster).map(({ group }) => group));
   for (const draft of drafts.values()) {
     linkReferences(drafts, draft);
-    nest(drafts, draft);
+    linkToParent(drafts, draft);
     for (const part of draft.facts.parts ?? []) inheritPart(drafts, draft, part);
     if (draft.kind === loadBalancer) relateLoadBalancer(drafts, draft);
     if (draft.kind === eventTopic) inheritFromSource(drafts, draft);
     if (draft.kind === resourceGroup && !usersGroups.has(draft.resource.key)) hintAtGroup(draft, options);
   }
-  relateResidents(drafts, options);
+  relateGroupMembers(drafts, options);
   if (options.wholeGroup) inheritWholeGroups(drafts, options.clusterId);
   relateManagedGroups(drafts);
 }
 
 function linkReferences(drafts: Drafts, draft: Draft): void {
   const { resource, facts } = draft;
-  const all = (...ids: (string | undefined)[]): Draft[] =>
-    ids.map((id) => referenced(drafts, id)).filter((other) => other !== undefined);
-  const take = (carrier: Draft, cargo: Draft): void => {
-    link(cargo.resource, 'dies-with', carrier.resource);
-    link(carrier.resource, 'keeps', cargo.resource);
+  const findAll = (...ids: (string | undefined)[]): Draft[] =>
+    ids.map((id) => findReferenced(drafts, id)).filter((other) => other !== undefined);
+  const linkCascade = (parent: Draft, child: Draft): void => {
+    link(child.resource, 'dies-with', parent.resource);
+    link(parent.resource, 'keeps', child.resource);
   };
-  const make = (maker: Draft, made: Draft): void => {
+  const linkAutomatic = (maker: Draft, made: Draft): void => {
     made.resource.automatic = true;
     link(made.resource, 'dies-with', maker.resource);
   };
-  if (resource.purpose && facts.copyOf) resource.purpose.copyOf = keyOf(facts.copyOf);
-  for (const used of all(...(facts.uses ?? []))) link(resource, 'uses', used.resource);
-  for (const user of all(...(facts.usedBy ?? []))) link(user.resource, 'uses', resource);
-  for (const cargo of all(...(facts.takes ?? []))) take(draft, cargo);
-  for (const carrier of all(facts.diesWith)) take(carrier, draft);
-  for (const made of all(...(facts.makes ?? []))) make(draft, made);
-  for (const maker of all(facts.madeFor)) make(maker, draft);
+  if (resource.purpose && facts.copyOf) resource.purpose.copyOf = toKey(facts.copyOf);
+  for (const used of findAll(...(facts.uses ?? []))) link(resource, 'uses', used.resource);
+  for (const user of findAll(...(facts.usedBy ?? []))) link(user.resource, 'uses', resource);
+  for (const child of findAll(...(facts.cascadesTo ?? []))) linkCascade(draft, child);
+  for (const parent of findAll(facts.diesWith)) linkCascade(parent, draft);
+  for (const made of findAll(...(facts.makes ?? []))) linkAutomatic(draft, made);
+  for (const maker of findAll(facts.madeFor)) linkAutomatic(maker, draft);
 }
 
 /** What a carrier takes along is not also used by it: that would have each go before the other. */
-export function dropUsesOfCargo(drafts: Drafts): void {
+export function dropUsesOfChildren(drafts: Drafts): void {
   for (const { resource } of drafts.values()) {
-    const isCargo = (key: string): boolean =>
+    const isChild = (key: string): boolean =>
       drafts.get(key)?.resource.links.some(({ relation, to }) => relation === 'dies-with' && to === resource.key) ??
       false;
-    resource.links = resource.links.filter(({ relation, to }) => relation !== 'uses' || !isCargo(to));
+    resource.links = resource.links.filter(({ relation, to }) => relation !== 'uses' || !isChild(to));
   }
 }
 
-function nest(drafts: Drafts, draft: Draft): void {
+function linkToParent(drafts: Drafts, draft: Draft): void {
   const { resource, kind, facts } = draft;
-  const parent = kind.nesting && parentOf(drafts, draft);
+  const parent = kind.nesting && findParent(drafts, draft);
   if (!parent) return;
   link(resource, kind.nesting === 'first' ? 'uses' : 'dies-with', parent.resource);
   const from = [parent.resource.key];
   if (kind.nesting === 'automatic') resource.automatic = true;
   else if (kind === otherResource)
     inherit(draft, { from: [draft.group ?? '', ...from], evidence: 'part of', unlessShared: true });
-  else if (kind === privateDnsLink) inheritDnsLink(draft, parent, referenced(drafts, facts.remote));
+  else if (kind === privateDnsLink) inheritDnsLink(draft, parent, findReferenced(drafts, facts.remote));
   // A public zone is where other people's records live, so none is ours for being in one.
   else if (kind.name !== 'dns-record') inherit(draft, { from, evidence: 'part of' });
 }
@@ -102,11 +102,11 @@ function inheritDnsLink(draft: Draft, zone: Draft, network: Draft | undefined): 
 }
 
 function inheritFromGroup(drafts: Drafts, draft: Draft): void {
-  const group = groupOf(drafts, draft);
+  const group = findGroup(drafts, draft);
   if (!group) return;
   const { resource, kind, facts } = draft;
   const from = [group.resource.key];
-  const only = group.owners.find((cluster) => isNamedFor(kind.name, resource.name, bareName(cluster)));
+  const only = group.owners.find((cluster) => isNamedFor(kind.name, resource.name, stripGroupSuffix(cluster)));
   const evidence = facts.groupEvidence ?? (only === undefined ? undefined : 'named for the cluster, in');
   if (evidence) inherit(draft, { from, evidence, only, unlessShared: true });
   // The CSI drivers and the cloud provider never tag these, so a healthy cluster has them too.
@@ -118,18 +118,18 @@ function inheritFromGroup(drafts: Drafts, draft: Draft): void {
 function inheritFromSource(drafts: Drafts, topic: Draft): void {
   const { resource, facts, group } = topic;
   if (facts.source === undefined) return;
-  const source = drafts.get(keyOf(facts.source));
+  const source = drafts.get(toKey(facts.source));
   if (source) {
     inherit(topic, { from: [source.resource.key], evidence: 'event topic of' });
     link(resource, 'uses', source.resource);
     if (source.kind !== resourceGroup) link(source.resource, 'keeps', resource, { sameCluster: true });
-  } else if (group && sameId(groupIdOf(facts.source), groupIdOf(resource.id))) {
+  } else if (group && isSameId(parseGroupId(facts.source), parseGroupId(resource.id))) {
     inherit(topic, { from: [group], evidence: 'event topic of something that has gone from', unlessShared: true });
   }
 }
 
 function inheritPart(drafts: Drafts, whole: Draft, { id, evidence, certain, isRootDisk }: Part): void {
-  const part = drafts.get(keyOf(id));
+  const part = drafts.get(toKey(id));
   if (!part || part.group === undefined || part.group !== whole.group) return;
   if (isRootDisk) part.resource.holdsData = false;
   if (part.facts.groupEvidence) return;
@@ -145,7 +145,7 @@ function inheritPart(drafts: Drafts, whole: Draft, { id, evidence, certain, isRo
 
 /** A name, even one that the user gave, proves nothing about a group. */
 function hintAtGroup({ resource }: Draft, { clusterId, resourceGroup: named }: ScanOptions): void {
-  if (clusterId !== undefined && sameId(resource.name, named)) {
+  if (clusterId !== undefined && isSameId(resource.name, named)) {
     resource.claims.push({
       cluster: clusterId,
       strength: 'hint',
@@ -165,7 +165,7 @@ function inheritWholeGroups(drafts: Drafts, clusterId: string | undefined): void
     if ([...owners, ...(shared?.keys() ?? [])].some((cluster) => cluster !== clusterId)) hostsOthers.add(group);
   }
   for (const draft of drafts.values()) {
-    const group = groupOf(drafts, draft)?.resource.key;
+    const group = findGroup(drafts, draft)?.resource.key;
     if (group)
       inherit(draft, {
         from: [group],

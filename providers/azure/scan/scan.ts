@@ -10,23 +10,23 @@ import {
 import { appRegistration, listApplications } from '../kinds/app-registration.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import type { Cloud } from '../kinds/shared/kind.ts';
-import { scopeOf } from '../kinds/shared/lookup.ts';
+import { toListingScope } from '../kinds/shared/lookup.ts';
 import { link } from '../links.ts';
-import { ownersOf } from '../marks/claims.ts';
+import { listOwners } from '../marks/claims.ts';
+import { findAttachments } from './attachments.ts';
 import { relateRecords } from './dns-records.ts';
 import type { Drafts } from './drafts.ts';
+import { resolveDuplicateNames } from './duplicate-names.ts';
+import { findExternalUsers } from './external-users.ts';
 import { findFrontends } from './frontends.ts';
 import { placeInGroups } from './groups.ts';
-import { outsideHolders } from './holders.ts';
 import { Listings } from './listings.ts';
 import { protectLockedResources, scanLocks } from './locks.ts';
 import { describeMachines } from './machines.ts';
-import { tellNamesakesApart } from './namesakes.ts';
 import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
-import { addRoleAssignments, principalsIn } from './principals.ts';
+import { addRoleAssignments, listPrincipals } from './principals.ts';
 import { addTagHazards, findTaggers } from './producers.ts';
-import { dropUsesOfCargo, relate } from './relations.ts';
-import { findTies } from './ties.ts';
+import { dropUsesOfChildren, relate } from './relations.ts';
 
 const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 
@@ -46,38 +46,38 @@ const INSTALLER_KINDS = [
 export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventory> {
   const [{ arm, graph, options }, { signal }] = [cloud, request];
   const log = new ScanLog(request);
-  const shared = { ...cloud, history: NO_HISTORY, clusters: [], ...request, log };
-  const listings = new Listings(shared);
-  const withoutGraph = (error: unknown): undefined => {
+  const context = { ...cloud, history: NO_HISTORY, clusters: [], ...request, log };
+  const listings = new Listings(context);
+  const ignoreGraphDenial = (error: unknown): undefined => {
     if (!(error instanceof CloudError) || error.kind !== 'denied') throw error;
     log.warn('this login may not read Microsoft Graph, so app registrations were not looked for');
     return undefined;
   };
   const [locks, inTenant] = await Promise.all([
-    scanLocks(shared),
+    scanLocks(context),
     graph &&
-      log.read('graph', scopeOf(appRegistration.name), () =>
-        listApplications(graph, options.clusterId, signal).catch(withoutGraph),
+      log.read('graph', toListingScope(appRegistration.name), () =>
+        listApplications(graph, options.clusterId, signal).catch(ignoreGraphDenial),
       ),
     listings.run(),
   ]);
   const { drafts } = listings;
-  const applications = placeApplications(drafts, inTenant ?? [], [options.clusterId, ...(request.clusters ?? [])]);
+  const applications = selectApplications(drafts, inTenant ?? [], [options.clusterId, ...(request.clusters ?? [])]);
   const taggers = findTaggers(drafts);
-  tellNamesakesApart(drafts, taggers, shared);
+  resolveDuplicateNames(drafts, taggers, context);
   relate(drafts, options);
   addTagHazards(drafts, taggers);
   const principals = [
-    ...principalsIn(drafts, options.wholeGroup),
+    ...listPrincipals(drafts, options.wholeGroup),
     ...applications.map((resource) => ({ resource, principalId: resource.id })),
   ];
-  await Promise.all([addRoleAssignments(drafts, principals, shared), describeMachines(drafts, shared)]);
+  await Promise.all([addRoleAssignments(drafts, principals, context), describeMachines(drafts, context)]);
   signal.throwIfAborted();
 
-  dropUsesOfCargo(drafts);
+  dropUsesOfChildren(drafts);
   relateRecords(drafts, options);
   protectLockedResources(drafts, locks);
-  const others = [...findTies(drafts, locks), ...applications, ...outsideHolders(drafts, arm)];
+  const others = [...findAttachments(drafts, locks), ...applications, ...findExternalUsers(drafts, arm)];
   const shares = findFrontends(drafts, locks);
   placeInGroups(drafts);
   addNeeds(listings, log);
@@ -89,16 +89,16 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
  * A tenant spans subscriptions, and a cluster that lives in another would look dead from here. So a registration counts
  * only for a cluster that was named, or for one with a group here, and it goes before that group.
  */
-function placeApplications(drafts: Drafts, applications: Resource[], named: (string | undefined)[]): Resource[] {
+function selectApplications(drafts: Drafts, applications: Resource[], named: (string | undefined)[]): Resource[] {
   if (!applications.length) return [];
   const groups = groupBy(
     [...drafts.values()].filter(({ kind }) => kind === resourceGroup),
     ({ owners }) => owners[0],
   );
   return applications.filter((application) => {
-    const owners = ownersOf(application);
-    const homes = owners.flatMap((owner) => groups.get(owner) ?? []);
-    for (const { resource } of homes) link(application, 'precedes', resource);
-    return homes.length > 0 || owners.some((owner) => named.includes(owner));
+    const owners = listOwners(application);
+    const clusterGroups = owners.flatMap((owner) => groups.get(owner) ?? []);
+    for (const { resource } of clusterGroups) link(application, 'precedes', resource);
+    return clusterGroups.length > 0 || owners.some((owner) => named.includes(owner));
   });
 }

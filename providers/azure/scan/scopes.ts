@@ -1,19 +1,19 @@
 // The names of a scan's reads. A failed read is reported under its name, and `Resource.needs` refers to it by that name.
-import { groupIdOf, nameOf } from '../client/ids.ts';
+import { parseGroupId, parseName } from '../client/ids.ts';
 import type { AzureKind } from '../kinds/shared/kind.ts';
-import { kinds, scopeOf } from '../kinds/shared/lookup.ts';
+import { kinds, toListingScope } from '../kinds/shared/lookup.ts';
 
 export const ALL_RESOURCES = 'resources';
 /** What a gap calls the reads of the managed clusters' own resources. */
 export const MANAGED_CLUSTERS = 'managed clusters';
 
 /** What a gap calls the listing of one resource's children. */
-export function childScope(kind: AzureKind, parentId: string): string {
-  return `${scopeOf(kind.name)} of ${nameOf(groupIdOf(parentId) ?? '')}/${nameOf(parentId)}`.toLowerCase();
+export function toChildScope(kind: AzureKind, parentId: string): string {
+  return `${toListingScope(kind.name)} of ${parseName(parseGroupId(parentId) ?? '')}/${parseName(parentId)}`.toLowerCase();
 }
 
-export function groupScope(groupId: string): string {
-  return `resource-group ${nameOf(groupId).toLowerCase()}`;
+export function toGroupScope(groupId: string): string {
+  return `resource-group ${parseName(groupId).toLowerCase()}`;
 }
 
 export function isNarrowScope(scope: string): boolean {
@@ -24,5 +24,5 @@ export function isNarrowScope(scope: string): boolean {
 export const EVERY_LISTING = [
   ALL_RESOURCES,
   MANAGED_CLUSTERS,
-  ...kinds.filter(({ listing }) => typeof listing === 'string').map(({ name }) => scopeOf(name)),
+  ...kinds.filter(({ listing }) => typeof listing === 'string').map(({ name }) => toListingScope(name)),
 ];

@@ -15,10 +15,10 @@ export function changerOf(cloud: AzureCloud): Changer {
     const stored = taggable(resource);
     return stored && [cloud.add(stored.id, { ...stored.body, tags: { ...stored.body.tags, ...tags } }).toLowerCase()];
   };
-  const isFree = (stored) => !cloud.store.referencesTo(stored).length;
+  const isFree = (stored) => !cloud.store.listReferences(stored).length;
 
   function usersOf(stored): string[] {
-    const [subnet] = cloud.store.childrenOf(stored.key).filter(({ noun }) => noun === 'virtualnetworks/subnets');
+    const [subnet] = cloud.store.listChildren(stored.key).filter(({ noun }) => noun === 'virtualnetworks/subnets');
     if (subnet) return [subnet.id, ...Object.values(elsewhere().machine('late', { subnet: subnet.id }))];
     if (stored.noun === 'resourcegroups') return [cloud.add(`${stored.id}/providers/Microsoft.Sql/servers/late`)];
     if (stored.noun === 'userassignedidentities') return [elsewhere().machine('late', { identity: stored.id }).id];
@@ -41,7 +41,7 @@ export function changerOf(cloud: AzureCloud): Changer {
     // An Azure id is made of names, so the next cluster's resource can have the very same one.
     'made again'(resource) {
       const stored = taggable(resource);
-      if (!stored || !isFree(stored) || cloud.store.childrenOf(stored.key).length) return undefined;
+      if (!stored || !isFree(stored) || cloud.store.listChildren(stored.key).length) return undefined;
       const { id, body } = stored;
       cloud.store.delete(stored);
       return [cloud.add(id, { ...body, tags: owned(NEWCOMER) }).toLowerCase()];

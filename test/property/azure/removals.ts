@@ -13,7 +13,7 @@ export function watchRemovals(cloud: AzureCloud): RemovalWatcher {
     listRemovals({ method, url }) {
       const target = method === 'DELETE' ? cloud.get(decodeURIComponent(url.pathname)) : undefined;
       // One request deletes a resource group with all that is in it.
-      const removed = target ? [target, ...cloud.store.descendantsOf(target.key)] : [];
+      const removed = target ? [target, ...cloud.store.listDescendants(target.key)] : [];
       return removed.map((stored) => ({ key: stored.key, type: classify(stored) }));
     },
     listMachines() {

@@ -1,6 +1,6 @@
 // What must go, worked out from what the generator made and from the simulator's own bodies. It never asks the product.
 import type { AzureCloud } from '../../../simulators/azure/cloud.ts';
-import { cargoOf } from '../../../simulators/azure/rules.ts';
+import { listCascaded } from '../../../simulators/azure/rules.ts';
 import { dig, type Stored } from '../../../simulators/azure/store.ts';
 import { DELETING_SUFFIX, DELETING_TAG, SUSPECTED_SUFFIX, SUSPECTED_TAG } from '../harness/world.ts';
 import { classify } from './removals.ts';
@@ -56,8 +56,8 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
   const needs = new Map<string, string[]>(all.map((one) => [one.key, [one.parent]]));
   const need = (from: Stored, to: Stored) => needs.get(from.key).push(to.key);
   for (const one of all) {
-    for (const { from } of store.referencesTo(one)) if (!isBorrowedSubnet(from.key)) need(from, one);
-    for (const cargo of cargoOf(store, one)) need(cargo, one);
+    for (const { from } of store.listReferences(one)) if (!isBorrowedSubnet(from.key)) need(from, one);
+    for (const cargo of listCascaded(store, one)) need(cargo, one);
     if (one.noun === 'virtualnetworks/subnets') need(store.get(one.parent), one);
     for (const id of Object.keys((one.body.identity as any)?.userAssignedIdentities ?? {}))
       if (store.get(id)) need(one, store.get(id));
@@ -85,7 +85,7 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
   for (const subnet of borrowed?.subnets ?? []) {
     // With no tag to say that the cluster only borrowed the network, other people's machines keep what is attached too.
     const counts = (key: string) => ours.has(key) || !borrowed.isTagged;
-    const inUse = store.referencesTo(store.get(subnet)).some(({ from }) => counts(from.key) && stays.has(from.key));
+    const inUse = store.listReferences(store.get(subnet)).some(({ from }) => counts(from.key) && stays.has(from.key));
     for (const id of ATTACHMENTS.flatMap((name) => dig(store.get(subnet).body, `properties.${name}.id`)) as string[]) {
       ties.set(attachmentKey(subnet, id), inUse);
       if (inUse) stays.add(id.toLowerCase());
@@ -94,7 +94,7 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
   spread();
   if (borrowed?.isTagged) {
     const inUse = store
-      .referencesTo(store.get(borrowed.network))
+      .listReferences(store.get(borrowed.network))
       .some(({ from }) => ours.has(from.key) && stays.has(from.key));
     ties.set(tagKey(borrowed.network, cluster), inUse);
   }
@@ -109,7 +109,7 @@ export function fateOf(cloud: AzureCloud, { cluster, ours, kept, stuck, borrowed
     !ours.has(disk.key) &&
     !kept.has(disk.key) &&
     disk.body.tags?.['k8s-azure-created-by'] &&
-    store.referencesTo(disk).some(({ from }) => goes.has(from.key));
+    store.listReferences(disk).some(({ from }) => goes.has(from.key));
   const suspected = new Set(all.filter(isSuspected).map(({ key }) => key));
   return { goes, suspected, exitCode: blocked ? (3 as const) : (0 as const) };
 }

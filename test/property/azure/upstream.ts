@@ -1,6 +1,6 @@
 // Worlds of Cluster API clusters that all have one name.
 import { CSI_DISK, Group, ownedByCapz } from '../../../simulators/azure/parts.ts';
-import { holdersOf } from '../../../simulators/azure/rules.ts';
+import { listBlockers } from '../../../simulators/azure/rules.ts';
 import { addUpstreamCluster } from '../../../simulators/azure/upstream.ts';
 import { ENV, FLAGS } from '../../providers/azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
@@ -56,7 +56,7 @@ export function buildUpstream(spec: UpstreamSpec): World {
     keyOf: ({ id }) => lower(id),
     checkOrder({ method, url }) {
       const target = method === 'DELETE' ? cloud.get(decodeURIComponent(url.pathname)) : undefined;
-      const [holder] = target ? holdersOf(cloud.store, target) : [];
+      const [holder] = target ? listBlockers(cloud.store, target) : [];
       return holder && `it goes before ${holder.id}`;
     },
   };

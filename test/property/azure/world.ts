@@ -7,7 +7,7 @@ import {
 } from '../../../simulators/azure/add-ons.ts';
 import { addCluster } from '../../../simulators/azure/cluster.ts';
 import { addLock, addRoleAssignment, forService, Group, owned, ref } from '../../../simulators/azure/parts.ts';
-import { holdersOf } from '../../../simulators/azure/rules.ts';
+import { listBlockers } from '../../../simulators/azure/rules.ts';
 import { ENV, FLAGS } from '../../providers/azure/in-memory.ts';
 import type { World } from '../harness/world.ts';
 import { changerOf } from './changes.ts';
@@ -56,7 +56,7 @@ export function build(spec: Spec): World {
   });
   const { group, volumes, workers, masters, subnets } = dead;
 
-  const inGroup = [group.id, ...cloud.store.descendantsOf(lower(group.id)).map(({ id }) => id)];
+  const inGroup = [group.id, ...cloud.store.listDescendants(lower(group.id)).map(({ id }) => id)];
   const records = tookOver ? [] : dead.publicRecords;
   const facts: Facts = {
     cluster: ID,
@@ -194,7 +194,7 @@ export function build(spec: Spec): World {
       if (!target) return undefined;
       const isEvidence = path === lower(group.id) || path === lower(dead.privateZone);
       const before = [
-        ...holdersOf(cloud.store, target).map(({ id }) => id),
+        ...listBlockers(cloud.store, target).map(({ id }) => id),
         ...left(isEvidence && unmarkedRecords ? records.slice(release ? 1 : 0) : []),
       ];
       if (path === lower(group.id) || path === lower(dead.identity)) before.push(...left(dead.roleAssignments));

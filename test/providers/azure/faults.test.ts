@@ -152,7 +152,7 @@ describe('what the cloud says', () => {
     timed(async () => {
       const scene = new Scene();
       scene.refuse(({ service }) => service === 'storage', fault(409, 'MissingSubscriptionRegistration'));
-      for (const { id } of scene.cloud.store.ofType('Microsoft.Storage/storageAccounts'))
+      for (const { id } of scene.cloud.store.listByType('Microsoft.Storage/storageAccounts'))
         scene.cloud.jobs.erase(scene.cloud.get(id));
       expect((await scene.destroy()).code).toBe(0);
     }),

@@ -2,10 +2,10 @@ import { constants, createPrivateKey, verify, X509Certificate } from 'node:crypt
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { endpointsOf } from '../../../providers/azure/auth/clouds.ts';
+import { resolveEndpoints } from '../../../providers/azure/auth/clouds.ts';
 import { findLogin } from '../../../providers/azure/auth/methods.ts';
 import { azure } from '../../../providers/azure/entry.ts';
-import { scanOptionsOf } from '../../../providers/azure/settings.ts';
+import { readScanOptions } from '../../../providers/azure/settings.ts';
 import { AzureCloud, SUBSCRIPTION } from '../../../simulators/azure/cloud.ts';
 import { CLIENT_ID, CLIENT_SECRET, TENANT } from '../../../simulators/azure/directory.ts';
 import { makeCertificate } from '../../../simulators/shared/certificate.ts';
@@ -184,11 +184,11 @@ describe('the cloud', () => {
   ])('%s is named by a flag, metadata.json, a variable or either endpoint', (name, ...hosts) => {
     const [arm, login, graph] = hosts.map((host) => `https://${host}`);
     const ways = [
-      endpointsOf(requestOf({ azureCloud: name.toLowerCase() }, { cloudname: 'AzureStackCloud' }), {}),
-      endpointsOf(requestOf({}, { cloudname: name, armendpoint: '' }), {}),
-      endpointsOf(requestOf(), { AZURE_ENVIRONMENT: name }),
-      endpointsOf(requestOf(), { AZURE_AUTHORITY_HOST: `${login}/` }),
-      endpointsOf(requestOf({ armEndpoint: `${arm}/` }), {}),
+      resolveEndpoints(requestOf({ azureCloud: name.toLowerCase() }, { cloudname: 'AzureStackCloud' }), {}),
+      resolveEndpoints(requestOf({}, { cloudname: name, armendpoint: '' }), {}),
+      resolveEndpoints(requestOf(), { AZURE_ENVIRONMENT: name }),
+      resolveEndpoints(requestOf(), { AZURE_AUTHORITY_HOST: `${login}/` }),
+      resolveEndpoints(requestOf({ armEndpoint: `${arm}/` }), {}),
     ];
     expect(ways).toEqual(ways.map(() => ({ arm, login, graph })));
   });
@@ -198,7 +198,7 @@ describe('the cloud', () => {
     [{ armEndpoint: 'http://127.0.0.1' }, 'must be an https:// URL'],
     [{ armEndpoint: 'https://user:hunter2@127.0.0.1' }, 'no user, password or query'],
   ])('is refused as %j', (settings, message) => {
-    expect(() => endpointsOf(requestOf(settings), {})).toThrow(message);
+    expect(() => resolveEndpoints(requestOf(settings), {})).toThrow(message);
   });
 });
 
@@ -221,7 +221,7 @@ describe('metadata.json', () => {
       baseDomainResourceGroupName: 'put the group of your zone here!',
     };
     const { section } = await readMetadata(fileWith({ infraID: ID, azure: written }, 'metadata.json'), [azure]);
-    expect(endpointsOf(requestOf({}, section), {}).arm).toBe('https://management.azure.com');
-    expect(scanOptionsOf(requestOf({}, section))).toEqual({ wholeGroup: false });
+    expect(resolveEndpoints(requestOf({}, section), {}).arm).toBe('https://management.azure.com');
+    expect(readScanOptions(requestOf({}, section))).toEqual({ wholeGroup: false });
   });
 });

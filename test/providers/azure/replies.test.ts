@@ -1,12 +1,12 @@
 // Replies with the habits of the real Resource Manager, written apart from the simulator so that a shared mistake shows.
 import { setMaxListeners } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { tokensFor } from '../../../providers/azure/auth/tokens.ts';
+import { createTokens } from '../../../providers/azure/auth/tokens.ts';
 import { Arm } from '../../../providers/azure/client/arm.ts';
 import { toRecord } from '../../../providers/azure/client/records.ts';
 import { Rest } from '../../../providers/azure/client/rest.ts';
-import { usualActions } from '../../../providers/azure/kinds/shared/actions.ts';
-import { catalog, kindOf } from '../../../providers/azure/kinds/shared/lookup.ts';
+import { createDefaultActions } from '../../../providers/azure/kinds/shared/actions.ts';
+import { catalog, findKind } from '../../../providers/azure/kinds/shared/lookup.ts';
 import { toDraft } from '../../../providers/azure/scan/drafts.ts';
 import { scan } from '../../../providers/azure/scan/scan.ts';
 
@@ -84,10 +84,10 @@ const LISTINGS = [
     `${ROOT}/resources`,
     BODIES.map(({ id }) => ({ id })),
   ),
-  ...[...new Set(BODIES.map(({ id }) => kindOf(id)))].map((kind) =>
+  ...[...new Set(BODIES.map(({ id }) => findKind(id)))].map((kind) =>
     listing(
       `${ROOT}/providers/${kind.type}`,
-      BODIES.filter(({ id }) => kindOf(id) === kind),
+      BODIES.filter(({ id }) => findKind(id) === kind),
     ),
   ),
   listing(`${ZONE}/recordsets`, [{ id: `${ZONE}/NS/@` }, { id: `${ZONE}/SOA/@` }, RECORD]),
@@ -111,14 +111,16 @@ function play(script: ReturnType<typeof reply>[]) {
     new Rest(
       ORIGIN,
       { request },
-      tokensFor(() => credential, ORIGIN, { hide() {} }),
+      createTokens(() => credential, ORIGIN, { hide() {} }),
     ),
     's',
     catalog,
   );
   const cloud = { arm, options: { wholeGroup: false }, unrelatedZones: new Map(), pickedManagedClusters: new Set() };
   const remove = (body) =>
-    usualActions(cloud, kindOf(body.id)).remove(toDraft(toRecord(body), cloud.options, true).resource, { signal });
+    createDefaultActions(cloud, findKind(body.id)).remove(toDraft(toRecord(body), cloud.options, true).resource, {
+      signal,
+    });
   return { cloud, left, sent, remove };
 }
 

@@ -98,7 +98,7 @@ export class Scene {
   leftIn({ id }: Group) {
     this.cloud.jobs.settle();
     return this.cloud.store
-      .childrenOf(id.toLowerCase())
+      .listChildren(id.toLowerCase())
       .map(({ id }) => id.slice(id.lastIndexOf('/') + 1))
       .sort();
   }

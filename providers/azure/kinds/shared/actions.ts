@@ -12,39 +12,39 @@ import {
 } from 'cloudreap/plugin';
 import type { Arm } from '../../client/arm.ts';
 import { isNotFound } from '../../client/errors.ts';
-import { groupIdOf } from '../../client/ids.ts';
+import { parseGroupId } from '../../client/ids.ts';
 import { ArmOperation, isUnderWay, type Probe } from '../../client/operation.ts';
-import { type ArmRecord, textAt } from '../../client/records.ts';
+import { type ArmRecord, getText } from '../../client/records.ts';
 import type { Reply } from '../../client/rest.ts';
 import { patchTags } from '../../client/tags.ts';
 import { INSTALLER_PREFIX } from '../../producers/openshift-installer.ts';
 import { resourceGroup } from '../resource-group.ts';
 import { GroupDeletion } from './group-deletion.ts';
-import { type AzureKind, type Cloud, type Data, isDnsRecord, PATIENCE } from './kind.ts';
-import { keyOf } from './lookup.ts';
+import { type AzureKind, type Cloud, type Data, isDnsRecord, POLLING } from './kind.ts';
+import { toKey } from './lookup.ts';
 import { rereadResource } from './reread.ts';
 
 /** An accepted delete may take a moment to show in the resource's state. */
 const GRACE_MS = 30_000;
 /** From this many deletions of one kind in one group, a listing is cheaper than asking about each. */
-const LIST_FROM = 6;
+const MIN_DELETIONS_TO_LIST = 6;
 
 const isDeleting = (record: ArmRecord | undefined): boolean =>
-  textAt(record, 'properties.provisioningState') === 'Deleting';
+  getText(record, 'properties.provisioningState') === 'Deleting';
 
-function probeFor(arm: Arm, id: string): Probe {
+function createProbe(arm: Arm, id: string): Probe {
   const since = performance.now();
   return async (signal): Promise<Progress> => {
     const record = await arm.read(id, signal);
     if (!record) return 'gone';
-    const isGoing =
+    const isBeingDeleted =
       isDeleting(record) || performance.now() - since < GRACE_MS || (await arm.isGroupBeingDeleted(id, signal));
-    return isGoing ? 'pending' : 'back';
+    return isBeingDeleted ? 'pending' : 'back';
   };
 }
 
 /** What serves any type of Resource Manager. */
-export function usualActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
+export function createDefaultActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
   const { arm } = cloud;
   const patch = async (
     id: string,
@@ -63,7 +63,7 @@ export function usualActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
     },
   };
   return {
-    ...PATIENCE,
+    ...POLLING,
     role: kind.role,
     reread: (resource, request) => rereadResource(cloud, resource, request),
     remove: (resource, { signal }) => remove(arm, kind, resource, signal),
@@ -87,7 +87,7 @@ async function remove(
   signal: AbortSignal,
 ): Promise<Operation | 'gone'> {
   const follow = (reply?: Reply): Operation => {
-    const operation = new ArmOperation(arm.rest, kind.service, probeFor(arm, id), reply);
+    const operation = new ArmOperation(arm.rest, kind.service, createProbe(arm, id), reply);
     return kind === resourceGroup ? new GroupDeletion(arm, id, operation) : operation;
   };
   if (kind === resourceGroup && isDeleting(record)) return follow();
@@ -111,13 +111,13 @@ async function pollByListing(
 ): Promise<Map<string, Progress>> {
   const answers = new Map<string, Progress>();
   const pollGroup = async ([group, members]: [string | undefined, Resource[]]): Promise<void> => {
-    if (!group || members.length < LIST_FROM || typeof kind.listing !== 'string') return;
+    if (!group || members.length < MIN_DELETIONS_TO_LIST || typeof kind.listing !== 'string') return;
     const states = new Map(
-      await arm.listType(group, kind, signal, (record) => [keyOf(record.id), isDeleting(record)] as const),
+      await arm.listType(group, kind, signal, (record) => [toKey(record.id), isDeleting(record)] as const),
     );
     for (const { key } of members)
       if (states.get(key) !== false) answers.set(key, states.has(key) ? 'pending' : 'gone');
   };
-  await Promise.allSettled([...groupBy(resources, ({ id }) => groupIdOf(id)?.toLowerCase())].map(pollGroup));
+  await Promise.allSettled([...groupBy(resources, ({ id }) => parseGroupId(id)?.toLowerCase())].map(pollGroup));
   return answers;
 }

@@ -1,9 +1,9 @@
 import type { Actions } from 'cloudreap/plugin';
-import { textsAt } from '../../client/records.ts';
+import { getTexts } from '../../client/records.ts';
 import type { AzureKind, Cloud, Data } from './kind.ts';
 
 export function describeRecord(...targets: string[]): AzureKind['describe'] {
-  return (record) => ({ traits: { endpoint: true }, addresses: textsAt(record.properties, ...targets) });
+  return (record) => ({ traits: { endpoint: true }, addresses: getTexts(record.properties, ...targets) });
 }
 
 /** A zone's own SOA and NS records cannot be deleted, and say nothing about anybody. */
@@ -12,6 +12,6 @@ export function isZoneApex(id: string): boolean {
 }
 
 /** A record's ETag lets Azure itself refuse if it has changed since the scan. */
-export function recordActions(_cloud: Cloud, usual: Actions<Data>): Actions<Data> {
-  return { ...usual, isConditional: ({ data }) => data.etag !== undefined };
+export function createRecordActions(_cloud: Cloud, defaults: Actions<Data>): Actions<Data> {
+  return { ...defaults, isConditional: ({ data }) => data.etag !== undefined };
 }

@@ -1,15 +1,15 @@
 // While a disk or snapshot has a shared access signature (SAS), Azure refuses to delete it, and a deletion of its group
 // never ends. See https://github.com/Azure/azure-cli/issues/6927. Somebody may be copying it, so we never revoke one.
 import { type Protection, quoteArgument } from 'cloudreap/plugin';
-import { typeOf } from '../../client/ids.ts';
-import { type ArmRecord, textAt } from '../../client/records.ts';
+import { parseType } from '../../client/ids.ts';
+import { type ArmRecord, getText } from '../../client/records.ts';
 
 const EXPORTED_STATES = /^(ActiveSAS|ActiveSASFrozen|ActiveUpload)$/i;
 
 export function findExport(record: ArmRecord): Protection | undefined {
-  const state = textAt(record, 'properties.diskState') ?? '';
+  const state = getText(record, 'properties.diskState') ?? '';
   if (!EXPORTED_STATES.test(state)) return undefined;
-  const command = typeOf(record.id).endsWith('/snapshots') ? 'snapshot' : 'disk';
+  const command = parseType(record.id).endsWith('/snapshots') ? 'snapshot' : 'disk';
   return {
     reason: `is exported by a shared access signature (${state}), so Azure does not delete it`,
     remedy: `wait for the copy to end, or run az ${command} revoke-access --ids ${quoteArgument(record.id)}`,

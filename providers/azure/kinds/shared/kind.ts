@@ -45,7 +45,7 @@ export interface Data {
   /** For a tie: the resource that it is an entry in, and the tags or attachment to take off. */
   hostId?: string;
   tags?: Record<string, string>;
-  attachmentId?: string;
+  attachedId?: string;
   /** For an attachment: a `shared` tag says that the cluster only borrowed the network. */
   isBorrowed?: boolean;
   /** For a front end: what the scan saw. */
@@ -56,7 +56,7 @@ export interface Data {
 }
 
 /** Azure itself gives up on a group after about an hour. */
-export const PATIENCE = { pollMs: 250, settleMs: (): number => 3_600_000 };
+export const POLLING = { pollMs: 250, settleMs: (): number => 3_600_000 };
 
 /** A resource kind is one file: how to list it, what its body says, and how to remove it. */
 export interface AzureKind {
@@ -91,18 +91,18 @@ export interface AzureKind {
   /** Works on a body with no `properties` too, as the generic listing gives. */
   describe?(record: ArmRecord): Facts;
   /** Where a plain read and delete by its id will not do. */
-  actions?(cloud: Cloud, usual: Actions<Data>): Actions<Data>;
+  actions?(cloud: Cloud, defaults: Actions<Data>): Actions<Data>;
 }
 
 export function isDnsRecord({ type }: AzureKind): boolean {
   return type?.endsWith('/*') ?? false;
 }
 
-export function tieKey(kind: string, hostId: string, what: string): string {
+export function toAttachmentKey(kind: string, hostId: string, what: string): string {
   return resourceKey(kind, `${hostId}#${what}`.toLowerCase());
 }
 
 /** For `catch` on the listing of a type: undefined if this cloud has none, so that the generic listing must do. */
-export function orUnlisted({ listing }: AzureKind): (error: unknown) => undefined {
+export function ignoreUnsupportedListing({ listing }: AzureKind): (error: unknown) => undefined {
   return orNothing(listing === 'if-offered' ? isRejected : isUnsupported);
 }

@@ -1,51 +1,52 @@
 import { groupBy, resourceKey } from 'cloudreap/plugin';
 import type { Catalog } from '../../client/arm.ts';
-import { parentIdOf, typeOf } from '../../client/ids.ts';
+import { parseParentId, parseType } from '../../client/ids.ts';
 import type { ArmRecord } from '../../client/records.ts';
 import type { Facts } from '../../facts.ts';
 import * as all from '../index.ts';
 import { otherResource } from '../other-resource.ts';
-import { consumersOf } from '../private-link-service.ts';
+import { readConsumers } from '../private-link-service.ts';
 import type { AzureKind, ChildListing } from './kind.ts';
 
 export const kinds: readonly AzureKind[] = Object.values(all);
 const BY_TYPE = new Map(kinds.map((kind) => [kind.type?.toLowerCase(), kind]));
 
-export function kindOf(id: string): AzureKind {
-  const type = typeOf(id);
+export function findKind(id: string): AzureKind {
+  const type = parseType(id);
   return BY_TYPE.get(type) ?? BY_TYPE.get(type.replace(/\/[^/]+$/, '/*')) ?? otherResource;
 }
 
-export function factsOf(record: ArmRecord): Facts {
-  const kind = kindOf(record.id);
+export function readFacts(record: ArmRecord): Facts {
+  const kind = findKind(record.id);
   const facts = kind.describe?.(record) ?? {};
-  const consumers = consumersOf(record, kind);
+  const consumers = readConsumers(record, kind);
   return consumers.length ? { ...facts, usedBy: [...(facts.usedBy ?? []), ...consumers] } : facts;
 }
 
-export function keyOf(id: string): string {
-  return resourceKey(kindOf(id).name, id.toLowerCase());
+export function toKey(id: string): string {
+  return resourceKey(findKind(id).name, id.toLowerCase());
 }
 
 /** The resource that a reference stands for: an interface's for its IP configuration, a scale set's for its machine. */
-export function resourceIdOf(reference: string): string {
+export function resolveReference(reference: string): string {
   let id = reference;
-  for (let parent = parentIdOf(id); parent && kindOf(id) === otherResource; parent = parentIdOf(id)) id = parent;
+  for (let parent = parseParentId(id); parent && findKind(id) === otherResource; parent = parseParentId(id))
+    id = parent;
   return id;
 }
 
-export const catalog: Catalog = { kindOf, keyOf, resourceIdOf };
+export const catalog: Catalog = { findKind, toKey, resolveReference };
 
 const CHILD_KINDS = groupBy(
   kinds.flatMap((kind) => (typeof kind.listing === 'object' ? [{ kind, ...kind.listing }] : [])),
   ({ under }) => under,
 );
 
-export function childKindsOf(parent: AzureKind): readonly ({ kind: AzureKind } & ChildListing)[] {
+export function listChildKinds(parent: AzureKind): readonly ({ kind: AzureKind } & ChildListing)[] {
   return CHILD_KINDS.get(parent.name) ?? [];
 }
 
 /** What a gap calls the listing of a kind. */
-export function scopeOf(kind: string): string {
+export function toListingScope(kind: string): string {
   return `${kind.replace(/y$/, (y) => (kind.endsWith('way') ? y : 'ie'))}s`;
 }

@@ -1,4 +1,4 @@
-import { type ArmRecord, idsAt } from '../../client/records.ts';
+import { type ArmRecord, getIds } from '../../client/records.ts';
 import type { Facts } from '../../facts.ts';
 import { NETWORK_API } from './kind.ts';
 
@@ -11,11 +11,11 @@ export const ON_A_SUBNET = {
 };
 
 function describe(record: ArmRecord): Facts {
-  const usedBy = idsAt(record, 'properties.networkInterfaces');
-  const unused = record.properties && !usedBy.length && !idsAt(record, 'properties.subnets').length;
+  const usedBy = getIds(record, 'properties.networkInterfaces');
+  const unused = record.properties && !usedBy.length && !getIds(record, 'properties.subnets').length;
   return {
     traits: { idle: unused ? 'attached to nothing' : undefined },
     usedBy,
-    uses: idsAt(record, 'properties.publicIpAddresses', 'properties.publicIpPrefixes'),
+    uses: getIds(record, 'properties.publicIpAddresses', 'properties.publicIpPrefixes'),
   };
 }

@@ -9,18 +9,25 @@ import {
 } from 'cloudreap/plugin';
 import type { Arm } from '../../client/arm.ts';
 import { isFatal, isForbidden } from '../../client/errors.ts';
-import { groupIdOf, sameId } from '../../client/ids.ts';
+import { isSameId, parseGroupId } from '../../client/ids.ts';
 import { listLocks, Locks } from '../../client/locks.ts';
-import { type ArmRecord, textAt, toRecord } from '../../client/records.ts';
+import { type ArmRecord, getText, toRecord } from '../../client/records.ts';
 import { RESOURCES_API } from '../../client/versions.ts';
-import { keepMarkOf, marksOf } from '../../marks/claims.ts';
+import { findKeepTag, readOwnership } from '../../marks/claims.ts';
 import { otherResource } from '../other-resource.ts';
 import { resourceGroup } from '../resource-group.ts';
 import { sharedTag } from '../shared-tag.ts';
 import { virtualMachine } from '../virtual-machine.ts';
 import { isZoneApex } from './dns.ts';
-import { type AzureKind, type Cloud, type Data, isDnsRecord, orUnlisted, tieKey } from './kind.ts';
-import { childKindsOf, factsOf, keyOf, kindOf, kinds } from './lookup.ts';
+import {
+  type AzureKind,
+  type Cloud,
+  type Data,
+  ignoreUnsupportedListing,
+  isDnsRecord,
+  toAttachmentKey,
+} from './kind.ts';
+import { findKind, kinds, listChildKinds, readFacts, toKey } from './lookup.ts';
 
 /** An Azure id is a name, so it may by now stand for somebody else's resource. */
 export async function rereadResource(
@@ -31,18 +38,18 @@ export async function rereadResource(
   const { id, data } = resource;
   const record = await arm.read(id, request.signal);
   if (!record) return [];
-  const etag = isDnsRecord(kindOf(id)) ? textAt(record, 'etag') : undefined;
+  const etag = isDnsRecord(findKind(id)) ? getText(record, 'etag') : undefined;
   const own = {
-    ...ownFacts(record, clusterId),
-    ...recordFacts(resource, record, clusterId),
+    ...readOwnFacts(record, clusterId),
+    ...readDnsRecordFacts(resource, record, clusterId),
     data: { ...data, etag, record },
   };
   // A managed cluster is known by its name, which is part of its id.
   own.claims = [...own.claims, ...resource.claims.filter(({ managedBy }) => managedBy)];
-  const isGoing =
-    [resourceGroup, otherResource].includes(kindOf(id)) &&
-    textAt(record, 'properties.provisioningState') === 'Deleting';
-  if (isGoing) return [own];
+  const isBeingDeleted =
+    [resourceGroup, otherResource].includes(findKind(id)) &&
+    getText(record, 'properties.provisioningState') === 'Deleting';
+  if (isBeingDeleted) return [own];
   const cascade = new Cascade(arm, clusterId, request);
   try {
     await (request.cascade ? cascade.follow(record, own) : cascade.addHiddenUsers(record, own));
@@ -51,32 +58,32 @@ export async function rereadResource(
     if (isFatal(error) && !(await arm.read(id, request.signal))) return [];
     throw error;
   }
-  const withLock = (facts: FreshFacts<Data>): FreshFacts<Data> => ({
+  const addLock = (facts: FreshFacts<Data>): FreshFacts<Data> => ({
     ...facts,
     protection: cascade.protections.get(facts.key) ?? facts.protection,
   });
-  return [own, ...cascade.found.map(withLock)];
+  return [own, ...cascade.found.map(addLock)];
 }
 
-function ownFacts(record: ArmRecord, clusterId?: string): FreshFacts<Data> {
-  const key = keyOf(record.id);
-  const { claims, shared } = marksOf(record, clusterId);
-  const borrowers = [...(shared?.keys() ?? [])].map((cluster) => tieKey(sharedTag.name, record.id, cluster));
+function readOwnFacts(record: ArmRecord, clusterId?: string): FreshFacts<Data> {
+  const key = toKey(record.id);
+  const { claims, shared } = readOwnership(record, clusterId);
+  const borrowers = [...(shared?.keys() ?? [])].map((cluster) => toAttachmentKey(sharedTag.name, record.id, cluster));
   const links = borrowers.map((from): Link => ({ relation: 'keeps', from, to: key }));
-  const protection = factsOf(record).traits?.protection;
-  return { key, claims, links, labels: labelsOf(record.tags), keepMark: keepMarkOf(record), protection };
+  const protection = readFacts(record).traits?.protection;
+  return { key, claims, links, labels: labelsOf(record.tags), keepMark: findKeepTag(record), protection };
 }
 
 /** A record with no mark is the cluster's only while it points where it did. */
-function recordFacts(
+function readDnsRecordFacts(
   { id, claims, data }: Resource<Data>,
   record: ArmRecord,
   clusterId?: string,
 ): Partial<FreshFacts<Data>> {
-  if (!isDnsRecord(kindOf(id))) return {};
-  if (factsOf(record).addresses?.join() !== data.pointsAt) return { inherits: [] };
+  if (!isDnsRecord(findKind(id))) return {};
+  if (readFacts(record).addresses?.join() !== data.pointsAt) return { inherits: [] };
   const byTarget = claims.filter(({ strength }) => strength === 'name');
-  return { claims: [...marksOf(record, clusterId).claims, ...byTarget] };
+  return { claims: [...readOwnership(record, clusterId).claims, ...byTarget] };
 }
 
 /** Reads what uses a resource, since Azure does not always refuse to delete that, and all that Azure would delete with it. */
@@ -99,35 +106,35 @@ class Cascade {
   async follow(record: ArmRecord, facts: FreshFacts): Promise<void> {
     const { key, links } = facts;
     this.#seen.add(key);
-    const kind = kindOf(record.id);
-    const { usedBy = [], takes = [], embedded = [], serviceLinks = [] } = factsOf(record);
-    const children = childKindsOf(kind).filter(
+    const kind = findKind(record.id);
+    const { usedBy = [], cascadesTo = [], embedded = [], serviceLinks = [] } = readFacts(record);
+    const children = listChildKinds(kind).filter(
       (child) => child.kind.nesting === 'cascades' && !this.#request.skip.has(child.kind.service),
     );
     const { signal } = this.#request;
     const [users] = await Promise.all([
-      this.#arm.usersAmong(usedBy, this.#request),
+      this.#arm.findExistingUsers(usedBy, this.#request),
       this.addHiddenUsers(record, facts),
-      this.#addLocks(takes, (locks, id) => locks.against('delete', id)),
-      ...takes.map((id) => this.#takeById(id, key)),
-      ...embedded.filter((raw) => textAt(raw, 'id')).map((raw) => this.#take(toRecord(raw as ArmRecord), key)),
+      this.#addLocks(cascadesTo, (locks, id) => locks.find('delete', id)),
+      ...cascadesTo.map((id) => this.#addChildById(id, key)),
+      ...embedded.filter((raw) => getText(raw, 'id')).map((raw) => this.#addChild(toRecord(raw as ArmRecord), key)),
       ...children.map(async (listing) =>
-        this.#takeAll((await this.#arm.listChildren(record.id, listing, signal, (child) => child)) ?? [], key),
+        this.#addChildren((await this.#arm.listChildren(record.id, listing, signal, (child) => child)) ?? [], key),
       ),
-      kind === resourceGroup && this.#takeContents(record.id, key),
-      kind === otherResource && this.#takeManagedGroups(record.id, key),
+      kind === resourceGroup && this.#addGroupContents(record.id, key),
+      kind === otherResource && this.#addManagedGroups(record.id, key),
     ]);
-    const services = serviceLinks.map(({ id, holder = id }) => keyOf(holder));
+    const services = serviceLinks.map(({ id, user = id }) => toKey(user));
     for (const from of [...users, ...services]) links.push({ relation: 'uses', from, to: key });
   }
 
   async addHiddenUsers({ id }: ArmRecord, { key, links }: FreshFacts): Promise<void> {
-    const { hidesUsers, needs = [] } = kindOf(id);
+    const { hidesUsers, needs = [] } = findKind(id);
     if (!hidesUsers) return;
     const wanted = kinds.filter(({ name, service }) => needs.includes(name) && !this.#request.skip.has(service));
     const listed = (await Promise.all(wanted.map((kind) => this.#listIn(this.#arm.root, kind)))).flat();
-    const users = listed.filter((one) => factsOf(one).uses?.some((used) => sameId(used, id))).map((one) => one.id);
-    for (const from of await this.#arm.usersAmong(users, this.#request))
+    const users = listed.filter((one) => readFacts(one).uses?.some((used) => isSameId(used, id))).map((one) => one.id);
+    for (const from of await this.#arm.findExistingUsers(users, this.#request))
       links.push({ relation: 'uses', from, to: key });
   }
 
@@ -138,47 +145,49 @@ class Cascade {
       .catch(orNothing(isForbidden))
       .then((found) => new Locks(found));
     const locks = await this.#locks;
-    for (const id of taken) this.protections.set(keyOf(id), find(locks, id));
+    for (const id of taken) this.protections.set(toKey(id), find(locks, id));
   }
 
   /** A manager's body need not name its groups, so the groups are asked who manages them. */
-  async #takeManagedGroups(id: string, manager: string): Promise<void> {
+  async #addManagedGroups(id: string, manager: string): Promise<void> {
     const path = `${this.#arm.root}/resourcegroups`;
     const query = { 'api-version': RESOURCES_API };
     this.#groups ??= this.#arm.list('resources', path, query, this.#request.signal, (record) => record);
-    const groups = (await this.#groups).filter((group) => sameId(factsOf(group).manager, id)).map((group) => group.id);
+    const groups = (await this.#groups)
+      .filter((group) => isSameId(readFacts(group).manager, id))
+      .map((group) => group.id);
     await Promise.all([
-      this.#addLocks(groups, (locks, group) => locks.againstGroup(group)),
-      ...groups.map((group) => this.#takeById(group, manager)),
+      this.#addLocks(groups, (locks, group) => locks.findForGroup(group)),
+      ...groups.map((group) => this.#addChildById(group, manager)),
     ]);
   }
 
-  async #take(record: ArmRecord, carrier: string): Promise<void> {
-    const facts = ownFacts(record, this.#clusterId);
+  async #addChild(record: ArmRecord, parent: string): Promise<void> {
+    const facts = readOwnFacts(record, this.#clusterId);
     if (this.#seen.has(facts.key) || isZoneApex(record.id)) return;
     this.#seen.add(facts.key);
     const goes = this.#request.goes(facts.key);
     // A listing may go on showing what has gone.
     if (!goes && !(await this.#arm.confirm(record.id, this.#request.signal))) return;
-    facts.links.push({ relation: 'dies-with', to: carrier });
+    facts.links.push({ relation: 'dies-with', to: parent });
     this.found.push(facts);
     if (goes) await this.follow(record, facts);
   }
 
-  async #takeAll(records: ArmRecord[], carrier: string): Promise<void> {
-    await Promise.all(records.map((record) => this.#take(record, carrier)));
+  async #addChildren(records: ArmRecord[], parent: string): Promise<void> {
+    await Promise.all(records.map((record) => this.#addChild(record, parent)));
   }
 
-  async #takeById(id: string, carrier: string): Promise<void> {
+  async #addChildById(id: string, parent: string): Promise<void> {
     // Lets the rest of a listing be taken first, so that what is in hand is not read again.
     await Promise.resolve();
-    if (this.#seen.has(keyOf(id))) return;
+    if (this.#seen.has(toKey(id))) return;
     const record = await this.#arm.confirm(id, this.#request.signal);
-    if (record) await this.#take(record, carrier);
+    if (record) await this.#addChild(record, parent);
   }
 
   /** The generic listing may miss something new for minutes, so the types that we know are asked for as well. */
-  async #takeContents(id: string, group: string): Promise<void> {
+  async #addGroupContents(id: string, group: string): Promise<void> {
     // Only a machine's own body says what it takes along, so no --skip spares that read.
     const typed = kinds.filter(
       (kind) => typeof kind.listing === 'string' && (kind === virtualMachine || !this.#request.skip.has(kind.service)),
@@ -188,19 +197,19 @@ class Cascade {
       this.#arm.list('resources', `${id}/resources`, query, this.#request.signal, (record) => record),
       ...typed.map((kind) => this.#listIn(id, kind)),
     ]);
-    const inGroup = (record: ArmRecord): boolean => sameId(groupIdOf(record.id), id);
-    await this.#takeAll(detailed.flat().filter(inGroup), group);
+    const isInGroup = (record: ArmRecord): boolean => isSameId(parseGroupId(record.id), id);
+    await this.#addChildren(detailed.flat().filter(isInGroup), group);
     await Promise.all(
       generic
-        .filter(inGroup)
+        .filter(isInGroup)
         .map((record) =>
-          typed.includes(kindOf(record.id)) ? this.#takeById(record.id, group) : this.#take(record, group),
+          typed.includes(findKind(record.id)) ? this.#addChildById(record.id, group) : this.#addChild(record, group),
         ),
     );
   }
 
   async #listIn(scope: string, kind: AzureKind): Promise<ArmRecord[]> {
     const list = this.#arm.listType(scope, kind, this.#request.signal, (record) => record);
-    return (await list.catch(orUnlisted(kind))) ?? [];
+    return (await list.catch(ignoreUnsupportedListing(kind))) ?? [];
   }
 }

@@ -1,5 +1,5 @@
 import type { Resource } from 'cloudreap/plugin';
-import { typeOf } from '../../client/ids.ts';
+import { parseType } from '../../client/ids.ts';
 import type { Producer, Subject } from '../producer.ts';
 
 /** Whether the resource has this producer's tag for what the cluster owns. */
@@ -20,5 +20,5 @@ export function hasTagStartingWith({ tags }: Subject, prefix: string): boolean {
 
 /** For a type, in lower case, that has no kind of its own. */
 export function isOfType({ kind, record }: Subject, type: string): boolean {
-  return kind === 'resource' && typeOf(record.id) === type;
+  return kind === 'resource' && parseType(record.id) === type;
 }

@@ -1,0 +1,49 @@
+import { type Protection, type Resource, resourceKey } from 'cloudreap/plugin';
+import type { Arm } from '../client/arm.ts';
+import { parseName } from '../client/ids.ts';
+import type { Data } from '../kinds/shared/kind.ts';
+import { resolveReference } from '../kinds/shared/lookup.ts';
+import { link } from '../links.ts';
+import { type Drafts, findReferenced } from './drafts.ts';
+
+const EXTERNAL_USER_KIND = 'outside-holder';
+
+/**
+ * Users that no listing shows, and that only the body of what they use names. Each blocks that, and is protected, since
+ * nothing here could remove it.
+ */
+export function findExternalUsers(drafts: Drafts, arm: Arm): Resource<Data>[] {
+  const users = new Map<string, Resource<Data>>();
+  const getOrAddUser = (id: string, protection: Protection): Resource<Data> => {
+    const key = resourceKey(EXTERNAL_USER_KIND, id.toLowerCase());
+    const user = users.get(key) ?? {
+      key,
+      kind: EXTERNAL_USER_KIND,
+      id,
+      idIgnoresCase: true,
+      name: parseName(id),
+      claims: [],
+      links: [],
+      protection,
+      data: {},
+    };
+    users.set(key, user);
+    return user;
+  };
+  for (const { resource, facts } of drafts.values()) {
+    for (const reference of facts.usedBy ?? []) {
+      if (arm.contains(reference)) continue;
+      const id = resolveReference(reference);
+      const protection = { reason: `is in another subscription, as ${id}`, remedy: 'have its owner remove it' };
+      link(getOrAddUser(id, protection), 'uses', resource);
+    }
+    for (const { id, user } of facts.serviceLinks ?? []) {
+      const protection = {
+        reason: `links subnet ${resource.name} to ${user ?? 'a service'}`,
+        remedy: 'take that service out of the subnet',
+      };
+      link(findReferenced(drafts, user)?.resource ?? getOrAddUser(id, protection), 'uses', resource);
+    }
+  }
+  return [...users.values()];
+}
