@@ -2,13 +2,15 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { Front } from '../../simulators/shared/server.ts';
-import '../../src/cli/context.ts';
 import { scratchDir } from '../support/cli.ts';
 import { inProcess, runCommand } from '../support/in-process.ts';
 import { onVirtualClock, pause } from '../support/virtual-clock.ts';
+import { loadSweepModules } from './0.2.0/support.ts';
 import { CLOUDS, DEAD, sweepConfig } from './clouds.ts';
+
+beforeAll(loadSweepModules);
 
 describe.each(Object.keys(CLOUDS))('on %s', { timeout: 60_000 }, (provider) => {
   const fixture = (name: string) => fileURLToPath(new URL(`../fixtures/0.1.0/${provider}/${name}`, import.meta.url));
@@ -31,7 +33,8 @@ describe.each(Object.keys(CLOUDS))('on %s', { timeout: 60_000 }, (provider) => {
 
   it.each(['marked', 'started'])('a sweep that it left as %s is finished in one pass', async (phase) => {
     const dir = scratchDir();
-    const [config, journal] = [join(dir, 'config.json'), join(dir, 'journal.jsonl')];
+    const config = join(dir, 'config.json');
+    const journal = join(dir, 'journal.jsonl');
     cpSync(fixture(phase), dir, { recursive: true });
     writeFileSync(config, JSON.stringify(sweepConfig(provider, dir)));
     const earlier = readFileSync(journal, 'utf8');

@@ -118,5 +118,5 @@ it('a webhook that has had its notice does not get it again', () =>
     const result = await world.run(SWEEP, env);
     expectExit(result, 0);
     expect(listStates(result.report)).toEqual(['marked', 'marked']);
-    expect([first.events, second.events]).toEqual([[], ['marked']]);
+    expect([first.notices, second.notices]).toMatchObject([[], [{ event: 'marked' }]]);
   }));

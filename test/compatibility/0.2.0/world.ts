@@ -1,6 +1,7 @@
 // Runs commands against a scene, in the same way for the recorder and for the tests. It needs no test runner.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { providers as builtIn } from '../../../providers/index.ts';
 import { kubeconfigFor, SimulatedKubernetes } from '../../../simulators/kubernetes/server.ts';
 import { Front, type Listening, listen, type Simulator } from '../../../simulators/shared/server.ts';
 import { inProcess, runCommand } from '../../support/in-process.ts';
@@ -38,7 +39,7 @@ export async function inWorld<Value>(options: WorldOptions, work: (world: World)
 async function buildWorld({ provider, dir }: WorldOptions) {
   const scene = await SCENES[provider]();
   const front = new Front(scene.simulator);
-  const providers = [inProcess(scene.entry, front)];
+  const providers = builtIn.map((entry) => inProcess(entry, front));
   const seeded: string[] = scene.listKeys();
   const servers: Listening[] = [];
   mkdirSync(dir, { recursive: true });
@@ -72,15 +73,15 @@ async function buildWorld({ provider, dir }: WorldOptions) {
     },
     /** Starts a webhook that answers with `status`. */
     async serveWebhook(status: number) {
-      const events: string[] = [];
+      const notices: { event: string }[] = [];
       const server = await listen({
         async answer({ body }) {
-          events.push(JSON.parse(body).event);
+          notices.push(JSON.parse(body));
           return { status };
         },
       });
       servers.push(server);
-      return { url: server.url, events };
+      return { url: server.url, notices };
     },
     /** Starts a cluster's API server, and writes `<id>.kubeconfig`. */
     async serveCluster(id: string) {
