@@ -26,11 +26,11 @@ type Found = Required<Pick<Survey, 'sites' | 'unreached'>>;
 
 interface Region {
   name: string;
-  /** The ids of the projects whose catalog does not have it. */
+  /** The ids of the projects whose catalog lacks this region. */
   without: ReadonlySet<string>;
 }
 
-/** Every project, every region, or both. */
+/** Finds the projects and regions that `--all-projects` and `--all-regions` cover. */
 export async function discoverProjects(request: ConnectRequest, given: Host): Promise<Survey> {
   const { settings, signal } = request;
   const host = cachePrompts(given);
@@ -81,20 +81,20 @@ async function discoverRegions(account: Account, { settings, signal }: ConnectRe
     try {
       catalogs.set(project.id, listRegions((await scopeToProject(account, project, signal)).token.endpoints));
     } catch (error) {
-      // It is tried again in every region, and becomes a gap there.
+      // This project's login is tried again in every region, and a failure is reported there.
       signal.throwIfAborted();
       failure = error;
     }
   }
   if (failure && !catalogs.size) throw failure;
   const names = [...new Set([...catalogs.values()].flat())].sort();
-  // A project whose catalog names no region is left out of none, so that it cannot go unreported.
+  // A project whose catalog names no region is tried in every region, so that it cannot be left out of the report.
   const listProjectsWithout = (name: string): string[] =>
     [...catalogs].flatMap(([id, regions]) => (regions.length && !regions.includes(name) ? id : []));
   return names.map((name) => ({ name, without: new Set(isAdmin(account) ? [] : listProjectsWithout(name)) }));
 }
 
-/** An admin visits other projects with the token, and so the catalog, of the admin's own. */
+/** An admin works on other projects with the token of the admin's own, so only that project's catalog matters. */
 async function listProjectsToLogInTo(account: Account, settings: Settings, signal: AbortSignal): Promise<Project[]> {
   const { project: own } = account.token;
   const named = typeof settings.project === 'string' ? settings.project : undefined;
@@ -120,7 +120,9 @@ async function findOneProject(account: Account, { settings, signal }: ConnectReq
   return { sites: [site], unreached: [] };
 }
 
-/** If a listing fails, the projects that are known go ahead, and the rest are one gap. */
+/**
+ * If the project listing fails, the known projects are still returned, and the failure is reported once for the rest.
+ */
 async function findAllProjects(
   account: Account,
   without: ReadonlySet<string>,

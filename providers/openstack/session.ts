@@ -8,7 +8,7 @@ import type { Cloud } from './scan/context.ts';
 import { listQuotaSources } from './scan/quotas.ts';
 import { kinds, scan } from './scan/scan.ts';
 
-/** What the sessions of an admin's survey have in common. */
+/** The state that an admin's sessions share when they cover all projects. */
 export interface SharedState {
   sharedListings: SharedListings;
   apis: Map<Service, Api>;
@@ -18,7 +18,7 @@ export function formatTargetId(project: Project, region: string | undefined): st
   return region ? `${project.id}/${region}` : project.id;
 }
 
-/** `project` is the login's own, unless that is an admin's. */
+/** `project` differs from the login's own project only if the login is an admin's. */
 export function createSession(
   login: Login,
   project: Project = { id: login.projectId, name: login.projectName },
@@ -61,7 +61,10 @@ export function createSession(
   };
 }
 
-/** Swift lists one account at a time. A URL that names none would lead to the admin's own containers. */
+/**
+ * Points the Swift URL at another project's account. A URL without a project id is refused, because it would list the
+ * admin's own containers.
+ */
 function useSwiftAccount(project: Project, login: Login): Login {
   return {
     ...login,

@@ -12,7 +12,7 @@ export interface Endpoint {
 
 const OBJECT_STORE = 'object-store';
 const OVERRIDE = /_endpoint(_override)?$/;
-/** These end like an override, and are none. */
+/** These options have names that end like an endpoint override, but they are OpenID Connect URLs. */
 const OIDC_URLS = ['discovery_endpoint', 'access_token_endpoint', 'device_authorization_endpoint'];
 
 export function parseEndpoints(catalog: unknown): Endpoint[] {
@@ -29,7 +29,7 @@ export function parseEndpoints(catalog: unknown): Endpoint[] {
   );
 }
 
-/** In order of preference. */
+/** Returns the configured endpoint interfaces, in order of preference. */
 export function readInterfaces(options: Options, prefixes: readonly string[] = []): string[] {
   const keys = [...prefixes.flatMap((prefix) => [`${prefix}endpoint_type`, `${prefix}interface`]), 'interface'];
   const key = keys.find((candidate) => options.raw(candidate) !== undefined);
@@ -50,7 +50,7 @@ function filterByRegion(endpoints: readonly Endpoint[], wanted: string | undefin
   return endpoints.filter(({ region }) => !wanted || !region || region === wanted);
 }
 
-/** Those that can hold a cluster. */
+/** Lists the regions that can run a cluster, which are those with a compute or network endpoint. */
 export function listRegions(endpoints: readonly Endpoint[]): string[] {
   return dedupe(endpoints.filter(({ type }) => /^(compute|network)$/.test(type)).map(({ region }) => region));
 }
@@ -107,7 +107,7 @@ export class Catalog {
   }
 
   /**
-   * OVH has one Swift for each site, in a region that is named like the site's compute regions without their number:
+   * OVH has one Swift for each site. Its region has the name of the site's compute regions without their number:
    * https://github.com/ovh/public-cloud-roadmap/issues/86
    */
   #findSiteRegion(types: readonly string[]): string | undefined {

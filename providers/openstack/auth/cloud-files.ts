@@ -3,7 +3,7 @@ import { checkPath, findsFile, type Host, isRecord, UsageError } from 'cloudreap
 import { type Locate, normaliseKey, Options } from './options.ts';
 
 const SUFFIXES = ['yaml', 'yml', 'json'];
-/** Other files that hold an OpenStack login, and so are taken for a clouds.yaml. */
+/** These files also contain an OpenStack login, so users mistake them for a clouds.yaml. */
 const LOOKALIKES = [
   {
     pattern: /^[ \t]*\[[ \t]*global[ \t]*\]/im,
@@ -38,7 +38,7 @@ export interface CloudFiles {
   profiles(): Promise<CloudFile | undefined>;
 }
 
-/** The first file found is used. One that is broken is an error: the next might name another project. */
+/** Uses the first file found. A broken file is an error, because the next file might name another project. */
 export async function findCloudFiles(host: Host): Promise<CloudFiles> {
   const { env } = host;
   const readPath = (variable: string): string | undefined =>
@@ -78,7 +78,7 @@ async function readCloudFile(path: string, section: string, host: Host): Promise
   };
 }
 
-/** The message for another kind of file is fixed text, since that file holds a password. */
+/** The error for a cloud.conf or an openrc file never quotes the file, because it contains a password. */
 async function readDocument(path: string, host: Host): Promise<unknown> {
   const refuseLookalike = async (): Promise<void> => {
     const text = await host.readText(path).catch(() => '');

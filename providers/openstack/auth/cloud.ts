@@ -2,21 +2,24 @@ import { type ConnectRequest, type Host, quoteArgument, UsageError } from 'cloud
 import { type CloudEntry, type CloudFiles, findCloudFiles } from './cloud-files.ts';
 import { Options } from './options.ts';
 
-/** The name by which OpenStack's own client knows the login in the variables. */
+/** OpenStack's own client uses this cloud name for the login in the `OS_*` variables. */
 const VARIABLES = 'envvars';
 const SELECTED_BY_ENV = ['region_name', 'interface'];
 
-/** One login's settings, merged from every place that has a say. */
+/** The settings of one login, merged from the flags, the files and the environment. */
 export interface LoginSettings {
-  /** For messages, such as `cloud "ci" in /etc/openstack/clouds.yaml`. */
+  /** Where the settings came from, for messages. An example is `cloud "ci" in /etc/openstack/clouds.yaml`. */
   source: string;
   fromEnv: boolean;
   options: Options;
-  /** Those that the entry lists. */
+  /** The regions that the clouds.yaml entry lists. */
   regions?: string[];
 }
 
-/** The cloud is the first of: `--cloud`, metadata.json's, `OS_CLOUD`, the `OS_*` variables, the only one in the file. */
+/**
+ * Chooses the cloud from the first of these that is set: `--cloud`, metadata.json, `OS_CLOUD`, the `OS_*` variables,
+ * and the only entry in clouds.yaml.
+ */
 export async function resolveCloud({ settings, metadata }: ConnectRequest, host: Host): Promise<LoginSettings> {
   const env = Options.fromEnv(host.env);
   const [flagged, region, installed] = [settings.cloud, settings.region, metadata?.cloud || undefined].map(parseName);
@@ -41,12 +44,12 @@ export async function resolveCloud({ settings, metadata }: ConnectRequest, host:
   }
   const source = `cloud "${chosen}" in ${(files.clouds?.names.includes(chosen) ? files.clouds : files.secure)?.path}`;
   const entry = await mergeEntry(chosen, files, host);
-  // Variables that came with an OS_AUTH_URL of their own belong to another login, and so does their password.
+  // If OS_AUTH_URL names another host, the variables belong to another login, so their password must not be used.
   const usable =
     hasVariables && !isSameHost(env.text('auth_url'), entry.options.text('auth_url')) ? new Options() : env;
   const selected = usable.pick(SELECTED_BY_ENV);
   const filled = usable.pick(listFillableKeys(entry.options)).overrideWith(entry.options);
-  // openshift-install reads no variables, so they do not move its cluster to another region.
+  // openshift-install ignores the variables, so they must not override the region of a cluster from metadata.json.
   const options = byMetadata ? selected.overrideWith(filled) : filled.overrideWith(selected);
   return {
     source,
@@ -56,7 +59,10 @@ export async function resolveCloud({ settings, metadata }: ConnectRequest, host:
   };
 }
 
-/** What the variables may supply when a named cloud lacks it: secrets and TLS settings, never a user or a project. */
+/**
+ * Lists the options that the `OS_*` variables may supply when a named cloud lacks them. These are secrets and TLS
+ * settings, and never a user or a project.
+ */
 function listFillableKeys(options: Options): string[] {
   const lacks = (...keys: string[]): boolean => keys.every((key) => options.raw(key) === undefined);
   return [

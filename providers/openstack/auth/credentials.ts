@@ -13,7 +13,7 @@ export interface Grant {
   clientId: string;
   clientSecret?: string;
   form: Record<string, string>;
-  /** The field of the reply that Keystone wants. */
+  /** The field of the identity provider's reply that contains the token for Keystone. */
   tokenField: string;
 }
 
@@ -34,7 +34,7 @@ const TYPES = [
 const SECRETS = ['password', 'token', 'application_credential_secret', 'client_secret', 'access_token'];
 const NO_V2 = 'asks for Identity v2, which is not supported; use the v3 auth_url, with a user domain';
 
-/** Turns the settings into a login, asking at a terminal for a secret that is missing. It sends nothing. */
+/** Turns the settings into credentials, and prompts at a terminal for a missing secret. It sends no request. */
 export async function resolveCredentials(cloud: LoginSettings, host: Host): Promise<Credentials> {
   const { options } = cloud;
   for (const value of SECRETS.map((key) => options.raw(key))) if (typeof value === 'string') host.hide(value.trim());
@@ -55,7 +55,7 @@ export async function resolveCredentials(cloud: LoginSettings, host: Host): Prom
     const [id, name] = [options.text('application_credential_id'), options.text('application_credential_name')];
     const which =
       name !== undefined && !id ? { name, user: readUser() } : { id: readRequired('application_credential_id') };
-    // It is bound to its project, and Keystone refuses it with a scope.
+    // An application credential is bound to its project, and Keystone refuses one that is sent with a scope.
     const identity = { ...which, secret: await readSecret('application_credential_secret') };
     return { authUrl, method: 'application_credential', identity };
   }

@@ -14,7 +14,9 @@ export interface Exchange {
   url: string;
   headers?: Record<string, string>;
   body?: string;
-  /** Whether a successful reply holds what was asked for. A proxy's page with status 200 does not, and is retried. */
+  /**
+   * Checks that a successful reply has the expected content. A proxy's page with status 200 fails this, and is retried.
+   */
   isComplete(json: Record<string, unknown>, headers: HttpReply['headers']): boolean;
 }
 
@@ -32,7 +34,7 @@ function parseBody({ body }: HttpReply): Record<string, unknown> {
   }
 }
 
-/** One request of a login. It follows no redirect, since the request holds a secret. */
+/** Sends one login request. It follows no redirect, because the request contains a secret. */
 export async function exchange({ http, timeoutMs, signal }: Channel, request: Exchange): Promise<Answer> {
   const { isComplete, ...sent } = request;
   const { origin, pathname } = new URL(request.url);
@@ -52,7 +54,7 @@ export async function exchange({ http, timeoutMs, signal }: Channel, request: Ex
   const json = parseBody(reply);
   if (succeeded(reply)) return { json, headers: reply.headers };
   const reason = isRecord(json.error) ? json.error.message : (json.error_description ?? json.error);
-  // Cutting a reason short could leave half of an echoed secret, which nothing would blank.
+  // A long reason is dropped, not truncated: truncation could leave half of an echoed secret, which redaction misses.
   const detail = typeof reason === 'string' && reason.length <= MAX_REASON_LENGTH ? ` (${reason})` : '';
   const moved = reply.status < 400 && reply.headers.location?.split(/[?#]/)[0];
   const message = `${where} answered ${reply.status}${moved ? `, a redirect to ${moved}, which is not followed` : detail}`;

@@ -7,9 +7,9 @@ import { fetchAccessToken } from './oidc.ts';
 export interface Token {
   value: string;
   project?: { id: string; name: string };
-  /** In lower case, since OpenStack's policies ignore the case of a role's name. */
+  /** The role names are in lower case, because OpenStack's policies ignore their case. */
   roles: string[];
-  /** By Keystone's clock, so that a wrong clock here does not matter. NaN if it does not say. */
+  /** The token's lifetime by Keystone's clock, so that a wrong local clock does not matter. It is NaN if unknown. */
   lifeMs: number;
   endpoints: Endpoint[];
 }

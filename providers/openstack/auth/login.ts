@@ -18,7 +18,7 @@ const ADVICE_WHEN_REFUSED: Record<Credentials['method'], string> = {
   oidc: "check the identity provider's settings and secrets, and that the user has a role in the project",
 };
 
-/** A user who has logged in as the configuration says, perhaps to no project. */
+/** A user who has logged in as configured. The token may not be scoped to any project. */
 export interface Account {
   cloud: LoginSettings;
   credentials: Credentials;
@@ -38,7 +38,7 @@ export async function signIn(request: ConnectRequest, host: Host): Promise<Accou
   return authenticate({ cloud, credentials, channel }, request.signal);
 }
 
-/** The same user in another project in which that user has a role. */
+/** Logs the same user in to another project in which that user has a role. */
 export function scopeToProject(account: Account, { id }: Project, signal: AbortSignal): Promise<Account> {
   if (account.token.project?.id === id) return Promise.resolve(account);
   return authenticate({ ...account, credentials: { ...account.credentials, scope: { project: { id } } } }, signal);

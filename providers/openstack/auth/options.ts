@@ -1,6 +1,6 @@
 import { isRecord, UsageError } from 'cloudreap/plugin';
 
-/** One setting, and a way to say where it was written. */
+/** One setting, with a function that says where it was written. */
 interface Option {
   value: unknown;
   where: () => string;
@@ -62,7 +62,7 @@ export class Options {
     return Options.fromEntry(entry, ([key]) => `OS_${key}`);
   }
 
-  /** These options, overridden by the others. */
+  /** Returns a copy in which `others` override these options. */
   overrideWith(others: Options): Options {
     return new Options([...this.#byKey, ...others.#byKey]);
   }
@@ -88,7 +88,7 @@ export class Options {
     return new UsageError(`${this.#byKey.get(key)?.where()}: ${key} ${cause}`);
   }
 
-  /** Without the spaces around it, unless they may be part of a secret. */
+  /** Returns the value as text. It is trimmed unless it is a secret, in which spaces may matter. */
   text(key: string): string | undefined {
     const value = this.raw(key);
     if (value === undefined) return undefined;
@@ -104,7 +104,7 @@ export class Options {
     throw this.createError(key, 'must be true or false');
   }
 
-  /** An HTTP URL, in which `{region_name}` and the like stand for other options. */
+  /** Returns the value as an HTTP URL, with placeholders such as `{region_name}` replaced by other options. */
   url(key: string): string | undefined {
     const text = this.text(key)?.replace(/\{(\w+)\}/g, (_whole, name: string) => {
       const value = /password|secret|token/.test(name) ? undefined : this.text(name);

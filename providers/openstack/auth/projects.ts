@@ -1,4 +1,4 @@
-// Which projects a user can reach, and how.
+// This file finds the projects that a user can access, and logs in to them.
 import { CloudError, hasStatus, type Host, isRecord, UsageError } from 'cloudreap/plugin';
 import { exchange } from './exchange.ts';
 import { type Account, createLogin, matchesProject, scopeToProject } from './login.ts';
@@ -13,11 +13,11 @@ const PAGE_QUERY = { limit: '1000' };
 
 export interface ProjectList {
   projects: Project[];
-  /** Why some or all are missing. */
+  /** The reason why some or all of the projects are missing. */
   error?: CloudError;
 }
 
-/** Keystone may page with a marker, or cut a list short and say so. */
+/** Keystone either pages with a marker, or truncates the list and sets `truncated`. */
 async function* readPages(
   { credentials, token, channel }: Account,
   path: string,
@@ -75,7 +75,7 @@ export function describeListingFailure({ cloud }: Account, error: CloudError): s
   return `cannot list the projects of ${cloud.source}: ${error.message}`;
 }
 
-/** Those that the user can log in to. An application credential or a trust is bound to one. */
+/** Lists the projects that the user can log in to. An application credential or a trust is bound to one project. */
 export async function listUsableProjects(account: Account, signal: AbortSignal): Promise<ProjectList> {
   const {
     credentials: { method, scope },
@@ -93,12 +93,17 @@ export function isAdmin({ token }: Account): boolean {
   return token.roles.includes('admin');
 }
 
-/** Undefined unless the login is a cloud's admin. A project that is disabled still holds its resources. */
+/**
+ * Lists every project, or returns undefined for a non-admin. Disabled projects count, since they still have resources.
+ */
 export async function listAllProjects(account: Account, signal: AbortSignal): Promise<ProjectList | undefined> {
   return isAdmin(account) ? collect(readPages(account, '/projects', PAGE_QUERY, signal), signal) : undefined;
 }
 
-/** Logs in to that project or, for an admin with no role there, stays in the admin's own and visits it. */
+/**
+ * Logs in to the project with this name or id. An admin who has no role there keeps the token of the admin's own
+ * project, and works on the other project with that.
+ */
 export async function logInToProject(
   account: Account,
   word: string,
@@ -106,12 +111,13 @@ export async function logInToProject(
   host: Host,
 ): Promise<{ login: Login; project: Project }> {
   const { project: own } = account.token;
-  // Some clouds forbid the listings.
+  // The login's own project needs no listing, which some clouds forbid.
   if (own?.id === word) return { login: createLogin(account, host), project: own };
   const [usable, every] = await Promise.all([listUsableProjects(account, signal), listAllProjects(account, signal)]);
   const known = dedupeProjects([...usable.projects, ...(every?.projects ?? [])]);
   const byId = known.filter(({ id }) => id === word);
-  // In a partial list, a name could be missing or have a namesake. An admin who is refused still has a member's list.
+  // A partial list cannot resolve a name: the project, or another with the same name, could be missing. A 403 on the
+  // admin's list is not a failure, because the list of the user's own projects is still complete.
   const error = usable.error ?? (hasStatus(every?.error, 403) ? undefined : every?.error);
   if (error && !byId.length) throw new UsageError(describeListingFailure(account, error));
   const [project, ...namesakes] = byId.length ? byId : known.filter((one) => matchesProject(one, word));

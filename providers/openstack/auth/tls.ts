@@ -15,7 +15,7 @@ export async function readTlsOptions(options: Options, host: Host): Promise<TlsO
     if (text.includes(`${label}-----`)) return text;
     throw options.createError(key, `names ${path}, which holds no ${label.toLowerCase()} in PEM form`);
   };
-  // Python hands `verify` to a library that also takes a CA file there.
+  // OpenStack's Python client passes `verify` to a library that also accepts the path of a CA file there.
   const caKey = /[/\\.]/.test(options.text('verify') ?? '') ? 'verify' : 'cacert';
   const insecure = options.flag('insecure') === true || (caKey !== 'verify' && options.flag('verify') === false);
   if (insecure) host.log.warn({}, "the cloud's certificate is not checked, and cacert is not used");

@@ -4,17 +4,17 @@ import type { Token } from './keystone.ts';
 const RENEW_EARLY_MS = 120_000;
 const PAUSE_AFTER_FAILURE_MS = 10_000;
 
-/** Holds the current token, and logs in again for all its users at once. */
+/** Caches the current token. When it has to be renewed, all callers share one new login. */
 export class TokenKeeper {
   readonly #issue: (signal: AbortSignal) => Promise<Token>;
   readonly #expiresWithSource: boolean;
   #token: Token;
   #renewAt: number;
   #renewal?: { done: Promise<void>; signal: AbortSignal };
-  /** A refused password is not sent again, since that locks accounts. */
+  /** A refused password is not sent again, because repeated failures lock the account. */
   #refused = false;
 
-  /** `expiresWithSource`: the login is itself a token, so a new one would last no longer. */
+  /** Set `expiresWithSource` if the credential is itself a token, because a renewed token would then last no longer. */
   constructor(first: Token, issue: (signal: AbortSignal) => Promise<Token>, expiresWithSource: boolean) {
     this.#issue = issue;
     this.#expiresWithSource = expiresWithSource;
@@ -24,7 +24,7 @@ export class TokenKeeper {
 
   async token(signal: AbortSignal): Promise<string> {
     if (Date.now() >= this.#renewAt) {
-      // The old token may outlast Keystone's trouble; if not, the service's 401 leads to `renew`.
+      // If Keystone is down, the old token may still work. If it does not, the service's 401 leads to `renew`.
       await this.renew(this.#token.value, signal).catch(() => {
         signal.throwIfAborted();
         this.#renewAt = Date.now() + PAUSE_AFTER_FAILURE_MS;
@@ -41,7 +41,7 @@ export class TokenKeeper {
       await renewal.done;
       return !this.#refused;
     } catch (error) {
-      // Whoever started the login gave up; this caller has not.
+      // The caller that started the shared login was aborted, but this caller was not, so it starts another.
       if (renewal.signal.aborted && !signal.aborted) return this.renew(refused, signal);
       throw error;
     }
@@ -50,7 +50,7 @@ export class TokenKeeper {
   async #logInAgain(signal: AbortSignal): Promise<void> {
     try {
       const token = await this.#issue(signal);
-      // A project's name, or a user's default project, can come to mean another one.
+      // A project name or a user's default project can change, and a token for a different project must not be used.
       this.#refused = token.project?.id !== this.#token.project?.id;
       if (this.#refused) return;
       this.#token = token;

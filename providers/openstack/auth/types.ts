@@ -12,17 +12,21 @@ export interface Login {
   roles: readonly string[];
   authUrl: string;
   region?: string;
-  /** Carries the configured TLS settings. */
+  /** An HTTP client with the configured TLS settings. */
   http: Http;
-  /** The configured limit for one request. */
+  /** The configured timeout for one request. */
   timeoutMs?: number;
-  /** A token that is not about to expire. */
+  /** Returns a token that is not about to expire. */
   token(signal: AbortSignal): Promise<string>;
-  /** After a 401. Callers that hold the same refused token share one new login. False if there can be none. */
+  /**
+   * Renews the token after a 401. Callers with the same refused token share one new login. It returns false if no new
+   * token can be had.
+   */
   renew(refused: string, signal: AbortSignal): Promise<boolean>;
   /**
-   * The override or catalog URL of a service, given its official type and then its aliases. Undefined means that the
-   * cloud does not have it. Throws a `CloudError` if it has, but not for the chosen interface, or not unambiguously.
+   * Finds the override or catalog URL of a service, given its official type and then its aliases. It returns undefined
+   * if the cloud lacks the service. It throws a `CloudError` if the service has no endpoint for the chosen interface,
+   * or has several.
    */
   findEndpoint(types: readonly string[]): string | undefined;
   /** Whether clusters in other regions may use the same endpoint of that service. */

@@ -8,14 +8,14 @@ export type Query = Readonly<Record<string, string | number | readonly string[] 
 
 export interface Call {
   method?: string;
-  /** Below the service's versioned URL. Build it with `path`. */
+  /** The path below the service's versioned URL. Build it with the `path` template tag. */
   path: string;
   query?: Query;
   /** An object is sent as JSON. */
   body?: object | string;
   headers?: Record<string, string>;
   timeoutMs?: number;
-  /** Checks a successful reply. One that fails is not the service's own, so the request is tried again. */
+  /** Checks a successful reply. A reply that fails did not come from the service itself, so the request is retried. */
   expect?(json: unknown, reply: HttpReply): boolean;
 }
 
@@ -23,11 +23,11 @@ export interface Answer extends HttpReply {
   json: unknown;
 }
 
-/** A new token can expire too, but not for ever. */
+/** A renewed token can be refused too, so the number of renewals for one request is limited. */
 const MAX_RENEWALS = 2;
 const TAG_CALL = /^(\/[^/]+\/[^/]+)\/tags(\/|$)/;
 
-/** Escapes each value, so that an id or a name from a cloud stays one path segment. */
+/** This template tag escapes each value, so that an id or a name from a cloud remains one path segment. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values.map(encodeSegment));
 }
@@ -37,7 +37,7 @@ export function encodeSegment(value: string): string {
   return encodeURIComponent(value);
 }
 
-/** One service of one project. */
+/** The client for one service of one project. */
 export class Api {
   readonly service: Service;
   readonly #login: Login;
@@ -77,7 +77,7 @@ export class Api {
     }
   }
 
-  /** One resource, or undefined once it is gone. `key` is the field that wraps it. */
+  /** Reads one resource, and returns undefined if it does not exist. `key` is the field that wraps it in the reply. */
   async show<Item>(path: string, key: string, signal: AbortSignal): Promise<Item | undefined> {
     const expect = (json: unknown): boolean =>
       isRecord(json) && isRecord(json[key]) && typeof json[key].id === 'string';
@@ -85,7 +85,7 @@ export class Api {
     return answer && (answer.json as Record<string, Item>)[key];
   }
 
-  /** False if it was gone already. */
+  /** Deletes a resource, and returns false if it had already been deleted. */
   async delete(call: Call, signal: AbortSignal): Promise<boolean> {
     return (await ignoreNotFound(this.call({ ...call, method: 'DELETE' }, signal))) !== undefined;
   }
@@ -144,7 +144,7 @@ export class Api {
         validate(candidate): void {
           if (!succeeded(candidate)) return;
           json = parseJson(candidate.body);
-          // A proxy's sign-in page comes with 200 too, and then the cloud has done nothing.
+          // A proxy's sign-in page also has status 200, but then the request never reached the cloud.
           const isPage = candidate.status === 200 && json === undefined && candidate.body.trim() !== '';
           if (isPage || (expect && !expect(json, candidate))) {
             throw new CloudError(

@@ -21,7 +21,9 @@ export function toCloudError(request: string, { status, body }: HttpReply): Clou
   return new CloudError(failureKindOf(status), message, { status, code });
 }
 
-/** Gives undefined for a 404. Only for a single resource: a listing that answers 404 has not shown that it is empty. */
+/**
+ * Turns a 404 into undefined. Use it only for a single resource: a listing that answers 404 is not known to be empty.
+ */
 export function ignoreNotFound<Value>(request: Promise<Value>): Promise<Value | undefined> {
   return request.catch(orNothing((error) => hasStatus(error, 404)));
 }

@@ -10,7 +10,7 @@ export interface Listing {
   /** The field that holds the list. */
   key: string;
   query?: Query;
-  /** Where items have no id, the field with a URL that ends in it. */
+  /** For items that have no id field, this names the field with a URL that ends in the id. */
   ref?: string;
 }
 
@@ -24,7 +24,7 @@ interface Page<Item> {
   total?: unknown;
 }
 
-/** Only the id is taken from a URL in a reply, so a request never goes to a host that it names. */
+/** Extracts the id from a URL in a reply. The host is ignored, so that a reply cannot redirect our requests. */
 export function parseIdFromRef(ref: string): string {
   return (ref.split('/').findLast(Boolean) ?? '').toLowerCase();
 }
@@ -48,7 +48,7 @@ async function readPage<Item>(
   return { items: items as Item[], next: typeof next === 'string' ? next : undefined, total: json.total };
 }
 
-/** Something deleted between two pages breaks a listing, so it starts again rather than miss anything. */
+/** A deletion between two pages can hide an item. `read` then returns undefined, and the listing starts again. */
 async function readWithRestarts<Item>(
   api: Api,
   { path }: Listing,
@@ -64,7 +64,7 @@ async function readWithRestarts<Item>(
   );
 }
 
-/** Only the marker is taken from a next link, so the request never goes to a host that a reply names. */
+/** Pages by marker. Only the marker is taken from a next link, so a request never goes to a host that a reply names. */
 export function listByMarker<Item extends Identified>(
   api: Api,
   listing: Listing,
@@ -90,7 +90,10 @@ export function listByMarker<Item extends Identified>(
   });
 }
 
-/** For lists that are cut short with no sign of it. Pages overlap by one item, which shows whether the list shifted. */
+/**
+ * Pages by offset, for services that truncate a list without saying so. Pages overlap by one item, which shows whether
+ * the list has shifted.
+ */
 export function listByOffset<Item extends Identified>(
   api: Api,
   listing: Listing,
@@ -112,7 +115,7 @@ export function listByOffset<Item extends Identified>(
   });
 }
 
-/** For Barbican, whose pages are in no order, so that only their `total` shows whether the list shifted. */
+/** Pages through Barbican. Its pages are unordered, so only their `total` shows whether the list has shifted. */
 export function listByTotal<Item extends Identified>(api: Api, listing: Listing, signal: AbortSignal): Promise<Item[]> {
   return readWithRestarts(api, listing, async () => {
     const items = new Map<string, Item>();

@@ -1,4 +1,4 @@
-// How a login lists one project's things: its own, or as an admin another project's.
+// This file lists the resources of one project, which is the login's own or, for an admin, any other.
 import { CloudError, groupBy } from 'cloudreap/plugin';
 import type { Api, Query } from './api.ts';
 import { listByMarker, listByOffset, type Listing } from './paging.ts';
@@ -6,11 +6,11 @@ import { type BaseRecord, readProjectId } from './records.ts';
 import type { Service } from './services.ts';
 
 interface ListingRules {
-  /** What makes an admin's listing hold every project. */
+  /** The query that makes an admin's listing include every project. */
   allProjectsQuery?: Query;
-  /** The filter by project. */
+  /** The name of the query parameter that filters by project. */
   filter: string;
-  /** A listing shows other projects' things unasked. */
+  /** Whether a listing includes other projects' resources by default. */
   showsOtherProjects?: boolean;
 }
 
@@ -25,7 +25,7 @@ const LISTING_RULES: Partial<Record<Service, ListingRules>> = {
 
 export interface ProjectListing extends Listing {
   byOffset?: boolean;
-  /** Where the listing has a word of its own for every project, and no filter. */
+  /** Set this for a listing that has its own query for all projects, and has no project filter. */
   allProjectsQuery?: Query;
 }
 
@@ -42,7 +42,7 @@ function read<Item extends BaseRecord>(
   );
 }
 
-/** Cinder names the project in a field of its own for each kind, and policy may hide it. */
+/** Reads an item's project. Cinder uses a different field for each kind, and its policy may hide that field. */
 function readOwner(item: BaseRecord & { owner?: unknown }): unknown {
   return (
     readProjectId(item) ??
@@ -51,7 +51,10 @@ function readOwner(item: BaseRecord & { owner?: unknown }): unknown {
   );
 }
 
-/** Unless a service marks everything with its project, what has none may be anybody's. */
+/**
+ * Throws if an item names no project, because it could then belong to any project. Services that list other projects by
+ * default are exempt, since they name the project of everything that has one.
+ */
 function checkOwners<Item extends BaseRecord>(api: Api, { path }: Listing, items: Item[]): Item[] {
   if (
     (LISTING_RULES[api.service] ?? SHOWS_OTHER_PROJECTS).showsOtherProjects ||
@@ -61,7 +64,7 @@ function checkOwners<Item extends BaseRecord>(api: Api, { path }: Listing, items
   throw new CloudError('fatal', `GET ${api.service} ${path} does not say whose each item is`);
 }
 
-/** An admin's listings of every project. Each is made once, and serves one scan of each project. */
+/** An admin's listings of all projects. Each listing is requested once, and serves one scan of each project. */
 export class SharedListings {
   readonly #life: AbortSignal;
   readonly #reads = new Map<string, Promise<unknown>>();
@@ -70,7 +73,7 @@ export class SharedListings {
     this.#life = life;
   }
 
-  /** For whatever is the same in every project. */
+  /** Caches a read whose result is the same in every project. */
   readOnce<Value>(key: string, readIt: () => Promise<Value>): Promise<Value> {
     if (!this.#reads.has(key)) this.#reads.set(key, readIt());
     return this.#reads.get(key) as Promise<Value>;
@@ -83,7 +86,7 @@ export class SharedListings {
     );
   }
 
-  /** By project, or by another field. */
+  /** Groups a listing by project, or by `field` if that is given. */
   listGrouped<Item extends BaseRecord>(
     api: Api,
     listing: ProjectListing,
@@ -97,7 +100,7 @@ export class SharedListings {
 }
 
 export class ProjectLister {
-  /** The token is an admin's, for another project. */
+  /** Whether the token is an admin's, and is scoped to a different project than the one being listed. */
   readonly isAdminInOtherProject: boolean;
   readonly sharedListings: SharedListings | undefined;
   readonly #projectId: string;
@@ -108,7 +111,7 @@ export class ProjectLister {
     this.sharedListings = sharedListings;
   }
 
-  /** The project's own. A filter only narrows the listing, and a cloud may ignore it, so each result is checked. */
+  /** Lists only the project's own items. A cloud may ignore the project filter, so each result is checked as well. */
   async listOwn<Item extends BaseRecord>(api: Api, listing: ProjectListing, signal: AbortSignal): Promise<Item[]> {
     if (this.sharedListings)
       return (await this.sharedListings.listGrouped<Item>(api, listing)).get(this.#projectId) ?? [];
@@ -121,7 +124,7 @@ export class ProjectLister {
     );
   }
 
-  /** The project's own, and perhaps others: for a listing that is only searched by id. */
+  /** Lists the project's own items, and perhaps others. Use it for a listing that is only searched by id. */
   listIncludingOwn<Item extends BaseRecord>(api: Api, listing: ProjectListing, signal: AbortSignal): Promise<Item[]> {
     if (this.sharedListings) return this.sharedListings.listAll(api, listing);
     const { allProjectsQuery, filter, showsOtherProjects } = LISTING_RULES[api.service] ?? SHOWS_OTHER_PROJECTS;

@@ -23,7 +23,7 @@ export interface Server extends BaseRecord {
   key_name?: Text;
   locked?: boolean;
   locked_reason?: Text;
-  /** Empty when it boots from a volume. */
+  /** This is empty if the server boots from a volume. */
   image?: { id?: string } | '' | null;
   flavor?: { vcpus?: number; ram?: number };
   fault?: { message?: string };
@@ -80,7 +80,7 @@ export interface FloatingIp extends BaseRecord {
 }
 
 export interface PortForwarding extends BaseRecord {
-  /** Added by us: the reply does not name its floating IP. */
+  /** cloudreap adds this field, because the reply does not name the floating IP. */
   floatingIpId: string;
   internal_port_id: string;
   internal_ip_address?: string;
@@ -109,7 +109,7 @@ export interface LoadBalancer extends BaseRecord {
 }
 
 export interface Member extends BaseRecord {
-  /** Added by us: the reply names neither its pool nor its load balancer. */
+  /** cloudreap adds this field, because the reply names neither the pool nor the load balancer. */
   loadBalancerId: string;
   address?: string;
   operating_status?: string;
@@ -124,10 +124,10 @@ export interface Listener extends BaseRecord {
 
 export interface Stored extends BaseRecord {
   size?: number;
-  /** A volume's. */
+  /** Only volumes have these two fields. */
   group_id?: Text;
   consistencygroup_id?: Text;
-  /** A share's. */
+  /** Only Manila shares have these two fields. */
   share_group_id?: Text;
   has_replicas?: boolean;
 }
@@ -152,7 +152,7 @@ export interface Backup extends Snapshot {
   is_incremental?: boolean;
   has_dependent_backups?: boolean;
   snapshot_id?: Text;
-  /** When its data was taken: for a backup of a snapshot, the snapshot's time. */
+  /** The time of the backup's data. For a backup of a snapshot, this is the snapshot's time. */
   data_timestamp?: Text;
 }
 
@@ -168,7 +168,7 @@ export interface Container extends BaseRecord {
 
 export interface Share extends Stored {
   snapshot_id?: Text;
-  /** Added by us, from the project's resource locks. */
+  /** cloudreap adds this field from the project's resource locks. */
   lockId?: string;
 }
 
@@ -180,7 +180,7 @@ export interface Secret extends BaseRecord {
   secret_type?: Text;
   created?: Text;
   updated?: Text;
-  /** Added by us: it is listed, but its ACL keeps this login out. */
+  /** cloudreap sets this if the secret is listed, but its ACL denies this login. */
   isPrivate?: boolean;
 }
 
@@ -190,11 +190,11 @@ export interface SecretContainer extends BaseRecord {
 
 /** A listener or pool that refers to secrets. */
 export interface SecretUser extends Listener {
-  /** Added by us, from all its references. */
+  /** cloudreap collects these ids from all of the record's secret references. */
   secretIds: string[];
 }
 
-/** What each listing holds. Its name is also its scope in a gap. */
+/** The record type of each listing. A listing's name is also the scope that is reported when it fails. */
 export interface Records {
   server: Server;
   'server-group': ServerGroup;

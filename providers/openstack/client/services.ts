@@ -1,9 +1,9 @@
 import type { ServiceLimits } from 'cloudreap/plugin';
 
 export interface Microversions {
-  /** The newest one that we know how to read. */
+  /** The newest microversion that cloudreap can read. */
   wanted: string;
-  /** Below this the service hides something that safety depends on. */
+  /** The oldest acceptable microversion. Below it, the service hides something that safety depends on. */
   needed?: string;
   headers(version: string): Record<string, string>;
 }
@@ -11,7 +11,7 @@ export interface Microversions {
 export interface ServiceSpec {
   /** The official type, then its aliases. */
   types: readonly string[];
-  /** Added to a catalog URL that has no version. */
+  /** This version is appended to a catalog URL that has none. */
   version?: string;
   projectInPath?: boolean;
   microversions?: Microversions;

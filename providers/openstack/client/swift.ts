@@ -1,11 +1,13 @@
-// Swift's listings, and emptying a container of any size in constant memory.
+// This file lists Swift containers and objects, and deletes objects a page at a time.
 import { CloudError, hasStatus, type HttpReply, isRecord } from 'cloudreap/plugin';
 import { type Api, encodeSegment } from './api.ts';
 import { ignoreNotFound } from './errors.ts';
 
-/** Ceph's gateway takes no more than this in one bulk delete, and drops the rest without a word. */
+/** Ceph's gateway accepts at most this many names in one bulk delete, and silently drops the rest. */
 const BATCH = 1000;
-/** Far below any cloud's page size, so that a count that lags cannot pass a full page off as the whole. */
+/**
+ * This is far below any cloud's page size, so a stale object count cannot make a full page look like the whole list.
+ */
 const SHORT_PAGE = 100;
 const BULK_TIMEOUT_MS = 600_000;
 const META_PREFIX = 'x-container-meta-';
@@ -20,7 +22,10 @@ export function parseMetadata(headers: HttpReply['headers']): Record<string, str
   return Object.fromEntries(pairs.map(([name, value = '']) => [name.slice(META_PREFIX.length), value]));
 }
 
-/** Pages of an account's containers or a container's objects. They end with an empty one, or a short first that has all. */
+/**
+ * Pages through an account's containers or a container's objects. It ends after an empty page, or after a short first
+ * page that matches the total count.
+ */
 export async function* listNamePages(api: Api, path: string, signal: AbortSignal): AsyncGenerator<NamePage> {
   const expect = (json: unknown, { status }: HttpReply): boolean =>
     status === 204 || (Array.isArray(json) && json.every((item) => isRecord(item) && typeof item.name === 'string'));
@@ -47,7 +52,7 @@ export class ObjectRemover {
     this.#api = api;
   }
 
-  /** Gives how many were deleted, and how many are not accounted for. */
+  /** Returns how many objects were deleted, and how many were neither deleted nor reported as absent. */
   async remove(
     container: string,
     names: readonly string[],
@@ -67,7 +72,7 @@ export class ObjectRemover {
     return total;
   }
 
-  /** Undefined means that the batch has to be sent again in another way. */
+  /** Returns undefined if the caller has to send the names again, in smaller batches or one by one. */
   async #deleteInBulk(
     container: string,
     names: readonly string[],
@@ -105,7 +110,7 @@ export class ObjectRemover {
     names: readonly string[],
     signal: AbortSignal,
   ): Promise<{ deleted: number; absent: number }> {
-    // A name made of dots would climb out of the container if it were a path segment of its own.
+    // As a path segment of its own, an object named `.` or `..` would address the container or the account.
     const buildPath = (name: string): string =>
       /^\.\.?$/.test(name)
         ? `/${encodeSegment(`${container}/${name}`)}`

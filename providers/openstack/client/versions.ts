@@ -38,7 +38,7 @@ export async function discover(
   const listed: Endpoint = { base: `${root}/${parts?.version ?? spec.version}${project}`, headers: {} };
   if (!spec.microversions) return listed;
 
-  // An older version in the catalog usually has the current one beside it.
+  // The catalog may name an old API version. The current one is usually served beside it, so that is tried first.
   const { wanted, needed, headers } = spec.microversions;
   const entries = readEntries(await read(`${root}/${spec.version}/`));
   if (findHighestVersion(entries, wanted) === undefined) entries.push(...readEntries(await read(`${root}/`)));

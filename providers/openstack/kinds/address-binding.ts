@@ -12,7 +12,10 @@ interface Data {
   portId: string;
 }
 
-/** A floating IP's tie to a port. It is the port's owner's, so a user's address is let go and never released. */
+/**
+ * The association of a floating IP with a port. It belongs to the cluster that owns the port, so a user's floating IP
+ * is disassociated and never released.
+ */
 export const addressBinding: OpenStackKind<Data> = {
   name: 'address-binding',
   service: 'network',

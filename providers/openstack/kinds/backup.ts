@@ -12,7 +12,10 @@ import { createStorageActions, type LastRead, listStored, showStored, type Store
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
 
-/** Within one second, a full backup came before the increments on it, and the last of those has none. */
+/**
+ * Orders backups by creation. Timestamps have a resolution of one second. Within a second, a full backup sorts before
+ * its increments, and the increment that has no dependents sorts last.
+ */
 function buildCreationSortKey({ created_at, is_incremental, has_dependent_backups }: Backup): string {
   return `${created_at} ${is_incremental ? 1 : 0} ${has_dependent_backups ? 0 : 1}`;
 }
@@ -26,7 +29,8 @@ function isComplete({ status }: Backup): boolean {
 }
 
 /**
- * Cinder builds only on a backup that is available at that moment, and flags it once the increment is complete.
+ * Cinder bases an increment only on a backup that is available at that moment. It sets `has_dependent_backups` on the
+ * base once the increment is complete.
  * See `create` in https://github.com/openstack/cinder/blob/master/cinder/backup/api.py
  */
 function listPossibleBases(increment: Backup, earlier: readonly Backup[]): readonly Backup[] {
@@ -35,7 +39,10 @@ function listPossibleBases(increment: Backup, earlier: readonly Backup[]): reado
   return earlier.filter((one) => isComplete(one) || one.has_dependent_backups);
 }
 
-/** Cinder does not show its choice: the backup with the newest data, which for a snapshot has to be older than that. */
+/**
+ * Cinder does not show which backup an increment is based on, so this repeats its choice: the backup with the newest
+ * data. For a backup of a snapshot, that data has to be older than the snapshot.
+ */
 function findBase(increment: Backup, before: readonly Backup[]): Backup | undefined {
   const earlier = listPossibleBases(increment, before);
   const older = increment.snapshot_id ? earlier.filter((one) => readDataTime(one) < readDataTime(increment)) : earlier;
@@ -46,7 +53,7 @@ function findBase(increment: Backup, before: readonly Backup[]): Backup | undefi
   );
 }
 
-/** For each incremental backup, the id of the one that it builds on. */
+/** Maps each incremental backup to the id of its base. */
 const indexBases: Derivation<Map<Backup, string | undefined>> = (listings) => {
   const found = new Map<Backup, string | undefined>();
   for (const chain of groupBy(listings.all('backup'), ({ volume_id }) => volume_id).values()) {
@@ -90,7 +97,7 @@ function createLabeller(api: Api): Labeller {
   };
 }
 
-/** Before 3.43 a backup has no metadata, so no cluster can have marked one. A cloud may also turn backups off. */
+/** Before microversion 3.43 backups have no metadata, so none can name a cluster. A cloud may also turn backups off. */
 async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined> {
   const { microversion, versionsUnread } = await api.endpoint(signal);
   if (versionsUnread) throw new CloudError('fatal', 'its version document cannot be read, and backups need 3.43');

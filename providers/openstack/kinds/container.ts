@@ -17,7 +17,7 @@ import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import type { Scan } from '../scan/context.ts';
 import type { OpenStackKind } from './shared/kind.ts';
 
-/** A listing can lag behind its objects for a while. */
+/** Swift is eventually consistent, so an emptied container can refuse deletion for a while. */
 const LAG_PATIENCE_MS = 30_000;
 const MAX_REPORTED_FAILURES = 3;
 
@@ -74,7 +74,7 @@ async function show(api: Api, name: string, signal: AbortSignal): Promise<Contai
 async function list({ api, signal, reportIncomplete }: Scan): Promise<Container[]> {
   const containers: Container[] = [];
   let failures = 0;
-  // The listing has no metadata, so each container is asked for its own.
+  // The listing omits metadata, so each container needs a request of its own.
   const read = async (name: string): Promise<void> => {
     try {
       const record = await show(api, name, signal);
@@ -95,7 +95,8 @@ async function remove(api: Api, remover: ObjectRemover, resource: Resource, cont
     for (let again = true; again; ) {
       let [deleted, missed] = [0, 0];
       for await (const { names, headers } of listNamePages(api, target, signal)) {
-        // Emptying can take long, and each page brings the container's marks.
+        // Emptying can take a long time. Each page includes the container's metadata, so a new keep tag stops the
+        // deletion.
         context.judge(describeFresh(toRecord(resource.id, headers)));
         const result = await remover.remove(resource.id, names, signal);
         [deleted, missed] = [deleted + result.deleted, missed + result.missed];

@@ -43,7 +43,9 @@ export const floatingIp: OpenStackKind<NeutronData> = {
   actions: createActions,
 };
 
-/** Its binding dies with it, so one that is new spares it. */
+/**
+ * Deleting a floating IP also removes its association. The link reports that, so a new association stops the deletion.
+ */
 function describeFresh(record: FloatingIp): FreshFacts<NeutronData>[] {
   const { id, port_id: port, floating_ip_address: name = '' } = record;
   const links = linkFrom('address-binding', [port && `${id}:${port}`], 'dies-with', resourceKey('floating-ip', id));
@@ -67,7 +69,7 @@ function createActions(api: Api, cloud: Cloud): Actions<NeutronData> {
   };
 }
 
-/** Where policy forbids releasing an address, unbinding it lets its port, router and network go. */
+/** If policy forbids releasing a floating IP, disassociating it still lets its port, router and network be deleted. */
 async function unbind(api: Api, resource: Resource<NeutronData>, context: StepContext): Promise<void> {
   const { id, claims } = resource;
   const read = async (): Promise<FloatingIp | undefined> => {
@@ -76,7 +78,7 @@ async function unbind(api: Api, resource: Resource<NeutronData>, context: StepCo
     return fresh?.port_id ? fresh : undefined;
   };
   let bound = await read();
-  // Its binding may be all that shows whose it is.
+  // The association may be the only evidence of ownership, so the address is tagged before it is disassociated.
   if (bound && !claims.some(({ cluster }) => cluster === context.cluster)) {
     await writeOwnershipTag(api, FLOATING_IPS, id, context);
     bound = await read();
@@ -102,7 +104,8 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
       from: [resourceKey('load-balancer', id)],
       evidence: 'made by the controller for',
     })),
-    // An address that another cluster took over still names the old one. On a lent VIP port, the load balancer uses it.
+    // An address that another cluster took over still names the old cluster, so its port keeps it. On a VIP port that
+    // the user provided, it is the load balancer that uses the address.
     links: [
       ...linkFrom(
         'port',
@@ -125,7 +128,10 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
   };
 }
 
-/** A person may tag an address of their own, such as the one in the API's DNS record, so that it goes with the cluster. */
+/**
+ * A user may tag their own address, such as the one in the API's DNS record, so that it is deleted with the cluster. An
+ * idle address is therefore pruned only if a producer is known to have allocated it.
+ */
 function describeIdle(record: FloatingIp): Purpose {
   if (isAllocatedByProducer(record)) return { type: 'address' };
   return {
@@ -134,7 +140,7 @@ function describeIdle(record: FloatingIp): Purpose {
   };
 }
 
-/** `keep-floatingip` leaves an address unbound on purpose, and nothing tells that from a leak. */
+/** The `keep-floatingip` annotation leaves an address unassociated on purpose, which looks exactly like a leak. */
 function describeBinding(record: FloatingIp, loadBalancer: LoadBalancer | undefined): Partial<Purpose> {
   if (loadBalancer) return { partOf: resourceKey('load-balancer', loadBalancer.id), goesFirst: true };
   if (record.port_id || record.router_id) return { inUse: 'is bound to something that is no load balancer' };

@@ -15,8 +15,8 @@ interface Data {
 }
 
 /**
- * A security group on a port that stays. A teardown takes the cluster's groups off a VIP port that the user made, and a
- * prune takes a deleted Service's group off the nodes' ports.
+ * A security group's attachment to a port that is kept. A teardown removes the cluster's groups from a VIP port that
+ * the user created, and a prune removes a deleted Service's group from the nodes' ports.
  */
 export const groupMembership: OpenStackKind<Data> = {
   name: 'group-membership',
@@ -25,7 +25,7 @@ export const groupMembership: OpenStackKind<Data> = {
   describeServiceParts: (listings) =>
     listings.all('security-group').flatMap((group) => describeOnNodes(listings, group)),
   actions(api) {
-    // Each write replaces all of a port's groups, so the writes to one port take turns.
+    // Each write replaces all of a port's groups, so the writes to one port must run one at a time.
     const lastWrites = new Map<string, Promise<unknown>>();
     return {
       ...TARGETED_REMOVAL,
@@ -66,7 +66,7 @@ function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Dat
       ...buildAttachmentFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host),
       inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'joins' }],
       links: linkTo('uses', 'security-group', [group.id]),
-      // The Service's load balancer may still be serving through it.
+      // The Service's load balancer may still depend on this group, so the load balancers must have been listed.
       needs: requireListings({ 'load-balancer': true }),
       purpose: { type: 'service' as const, partOf, inUse },
       data: { portId: port.id, groupId: group.id },

@@ -21,7 +21,7 @@ import { createTagLabeller } from './shared/labellers.ts';
 
 interface Data {
   isActive: boolean;
-  /** Which of its users the scan could see. */
+  /** These two fields say whether the scan could list the servers and volumes that may use the image. */
   serversReadable: boolean;
   volumesReadable: boolean;
 }
@@ -90,23 +90,26 @@ function describe(listings: Listings, record: Image): Resource<Data> {
   };
 }
 
-/** For each server that boots from a volume: the cluster whose tag it bears, if any. */
+/** Collects the tagged cluster of each server that boots from a volume. An untagged server adds undefined. */
 const listClustersBootingFromVolumes: Derivation<Set<string | undefined>> = (listings) =>
   new Set(listings.all('server').flatMap(({ image, tags }) => (image ? [] : [readTags(tags)[0]?.cluster])));
 
-/** Only the volume says which image such a server was made from. */
+/** Whether a server outside this cluster boots from a volume. Only that volume shows which image the server uses. */
 function othersBootFromVolumes(listings: Listings, cluster: string): boolean {
   const owners = listings.derive(listClustersBootingFromVolumes);
   return owners.size > (owners.has(cluster) ? 1 : 0);
 }
 
-/** Glance deletes an image that servers were made from. Nothing can be made from it while it is deactivated. */
+/**
+ * Glance deletes an image even if servers were created from it. So the image is deactivated first, which prevents new
+ * uses, and its users are checked after that.
+ */
 async function remove(api: Api, cloud: Cloud, resource: Resource<Data>, context: StepContext): Promise<'gone'> {
   const { id, data } = resource;
   const { signal } = context;
   const act = (action: string): Promise<unknown> =>
     api.call({ method: 'POST', path: path`/images/${id}/actions/${action}` }, signal).catch((error: unknown) => {
-      // Policy may keep this for admins.
+      // Policy may allow only admins to deactivate an image, and the deletion then continues without it.
       if (!hasStatus(error, 403, 404)) throw error;
     });
   try {
@@ -132,7 +135,7 @@ async function findUsers(cloud: Cloud, { id, key, data }: Resource<Data>, signal
     data.serversReadable
       ? cloud.lister.listIncludingOwn<Server>(cloud.api('compute'), { ...SERVERS, query: { image: id } }, signal)
       : [],
-    // A cloud chooses which filters it allows.
+    // A cloud may reject the `bootable` filter, and then all volumes are listed.
     data.volumesReadable
       ? listVolumes('true').catch((error: unknown) => (hasStatus(error, 400) ? listVolumes() : Promise.reject(error)))
       : [],

@@ -1,4 +1,4 @@
-// Every kind, one a line.
+// This file lists every kind, one on each line.
 export { addressBinding } from './address-binding.ts';
 export { backup } from './backup.ts';
 export { container } from './container.ts';

@@ -28,7 +28,7 @@ interface Pool extends BaseRecord {
   listeners?: { id: string }[];
 }
 
-/** A Service's listener on a load balancer that it shares. Any other listener goes with its load balancer. */
+/** A Service's listener on a shared load balancer. Any other listener is deleted together with its load balancer. */
 export const listener: OpenStackKind<Data> = {
   name: 'listener',
   service: 'load-balancer',
@@ -79,7 +79,7 @@ function hasGuests(loadBalancer: LoadBalancer): boolean {
   return listGuestTags(loadBalancer).length > 0;
 }
 
-/** Whether a destroy sees it apart from its load balancer. */
+/** Whether a destroy treats the listener as a resource of its own, separate from its load balancer. */
 export function isGuest(record: Listener, loadBalancer: LoadBalancer): boolean {
   return hasGuests(loadBalancer) && readKindClaims('listener', record).length > 0;
 }
@@ -103,7 +103,8 @@ function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer
   return [
     {
       ...facts,
-      // A prune deletes its pool first, which changes it. A rerun must not take that for a sign of use.
+      // A prune deletes the pool first, which updates the listener. A rerun must not mistake that update for recent
+      // use.
       changedAt: record.default_pool_id ? facts.changedAt : undefined,
       host,
       claims,
@@ -124,7 +125,7 @@ async function remove(api: Api, { id, data }: Resource<Data>, signal: AbortSigna
     ? await api.show<Pool>(path`/lbaas/pools/${fresh.default_pool_id}`, 'pool', signal)
     : undefined;
   if (pool && isOnlyFor(fresh, pool)) {
-    // The pool goes first, since only the listener leads to it.
+    // The pool is deleted first, because a rerun could find it only through the listener.
     await sendChange(api, { method: 'DELETE', path: path`/lbaas/pools/${pool.id}` }, signal);
     throw createBusyError('its pool is still being deleted');
   }

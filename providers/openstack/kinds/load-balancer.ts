@@ -39,7 +39,7 @@ import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.t
 const UPDATE_POLL_MS = 500;
 const MAX_UPDATE_WAIT_MS = 30_000;
 
-/** The record as it was last read again. */
+/** The record from the latest re-read. */
 type Data = LoadBalancer | undefined;
 
 export const loadBalancer: OpenStackKind<Data> = {
@@ -81,7 +81,10 @@ async function list(api: Api, cloud: Cloud, signal: AbortSignal): Promise<LoadBa
   );
 }
 
-/** A VIP port may name a load balancer that is newer than the listing, so only a 404 shows that one has gone. */
+/**
+ * A VIP port may name a load balancer that is newer than the listing, so each such id is read directly. Only a 404
+ * proves that it was deleted.
+ */
 async function listIncludingNew({ api, cloud, signal, awaitListing }: Scan): Promise<LoadBalancer[]> {
   const loadBalancers = await list(api, cloud, signal);
   const seen = new Set(loadBalancers.flatMap(({ id, vip_port_id }) => [id, vip_port_id]));
@@ -95,7 +98,7 @@ async function listIncludingNew({ api, cloud, signal, awaitListing }: Scan): Pro
         hasStatus(error, 403) ? ({ id } as LoadBalancer) : Promise.reject(error),
       );
       if (!found || readProgress(found) === 'gone') return [];
-      // Of another project's load balancer it only matters that it exists.
+      // For a load balancer in another project, only its existence matters.
       return [readProjectId(found) === cloud.projectId ? found : { id }];
     }),
   );
@@ -114,7 +117,8 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
     from: ports.every(Boolean) ? backends : [],
     evidence: "a Service's balancer whose members are",
   };
-  // Members say more than the network does, but the ports that prove it have to wait for the load balancer to go.
+  // Members are better evidence of ownership than the network is, but their ports then cannot be deleted until the load
+  // balancer is. So the network is tried first if all members are on it.
   const isBesideMembers = ports.every((port) => !port || port.network_id === record.vip_network_id);
   const claims = readClaims('load-balancer', record);
   const isNamed = claims.some(({ cluster }) => cluster !== 'kubernetes' && cluster !== '');
@@ -132,14 +136,15 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
       ...linkTo('uses', 'subnet', [record.vip_subnet_id]),
       ...linkTo('uses', 'port', [record.vip_port_id]),
     ],
-    // Its address may be known only by it; and if it has no name, all depends on who else is on its network.
+    // The floating IP may be known only through this load balancer. If the load balancer names no cluster, its owner
+    // depends on which servers and ports are on its network.
     needs: requireListings({
       'floating-ip': true,
       server: !isNamed,
       port: !isNamed,
       network: isForAService(record),
       member: isForAService(record),
-      // An Ingress's balancer may be all that shows whose a secret is, or that there is one.
+      // An Ingress's load balancer may be the only evidence that a secret exists, or of which cluster owns it.
       secret: mayHaveSecrets(record) && !isNamed,
       'secret-user': mayHaveSecrets(record),
     }),
@@ -158,7 +163,7 @@ function describePurpose(listings: Listings, record: LoadBalancer): Purpose | un
   });
 }
 
-/** The delete cascades to the listeners of any Service that has joined since the scan. */
+/** The delete cascades to the listeners of any Service that has joined since the scan, so the links report those. */
 async function reread(api: Api, { id, key }: Resource, signal: AbortSignal): Promise<FreshFacts<Data>[]> {
   const fresh = await showLoadBalancer(api, id, signal);
   if (!fresh || readProgress(fresh) === 'gone') return [];
@@ -183,7 +188,7 @@ async function remove(
   return (await sendChange(api, call, signal)) ? 'accepted' : 'gone';
 }
 
-/** Octavia replaces the whole list of tags, so that is read just before. */
+/** Octavia replaces the whole list of tags, so the current tags are read just before each write. */
 function createLabeller(api: Api): Labeller {
   async function retag(id: string, key: string, added: string[], signal: AbortSignal): Promise<void> {
     const fresh = await showWhenUpdated(api, id, signal);

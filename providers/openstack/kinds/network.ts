@@ -37,7 +37,7 @@ function describe(record: Network): Resource<NeutronData> {
   };
 }
 
-/** A network takes its subnets along, and its revision does not cover their marks. */
+/** Deleting a network deletes its subnets. Its revision does not cover their tags, so the subnets are re-read too. */
 function createActions(_api: Api, cloud: Cloud): Actions<NeutronData> {
   const readSubnet = createBatchReader<Subnet>(cloud, SUBNETS);
   const plain = createNeutronActions<Network>(cloud, NETWORKS, async (fresh, { cascade }) => {

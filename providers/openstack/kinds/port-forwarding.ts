@@ -27,7 +27,7 @@ export const portForwarding: OpenStackKind<Data> = {
   }),
 };
 
-/** An address with forwardings shows a router and no port. */
+/** A floating IP with port forwardings has a router and no port, so only such addresses are queried. */
 async function list({ api, signal, awaitListing }: Scan): Promise<PortForwarding[] | undefined> {
   const addresses = (await awaitListing('floating-ip')).filter((address) => address.router_id && !address.port_id);
   if (!addresses.length) return undefined;

@@ -44,7 +44,10 @@ const listAllowedAddresses = (record: Port): string[] =>
 const findPortsAllowingAddress = indexBy('port', (record) =>
   listAllowedAddresses(record).map((pair) => `${record.network_id} ${pair.includes('/') ? 'range' : pair}`),
 );
-/** A load balancer on the user's network may be known only by the ports behind it. Its VIP shows even if Octavia is down. */
+/**
+ * A load balancer on the user's network may be known only through its members' ports. This looks for its VIP port,
+ * which is visible even if Octavia is down.
+ */
 const hasLoadBalancerOnBorrowedNetwork: Derivation<boolean> = (listings) =>
   listings.all('port').some((record) => {
     const network = listings.get('network', record.network_id);
@@ -61,7 +64,7 @@ export const port: OpenStackKind<NeutronData> = {
       .all('port')
       .filter((record) => !isInternalPort(record) && !isOwnInterface(listings, record))
       .map((record) => describe(listings, record)),
-  // Neutron deletes a port from under a running server, so a new binding must stop us.
+  // Neutron deletes a port even if a running server uses it, so a new binding has to stop the deletion.
   actions: (_api, cloud) =>
     createNeutronActions<Port>(cloud, PORTS, (fresh) => {
       const claims = readProjectId(fresh) === cloud.projectId ? readClaims('port', fresh) : [];
@@ -74,7 +77,10 @@ export const port: OpenStackKind<NeutronData> = {
     }),
 };
 
-/** Other projects' ports on our networks hold those networks. A member is shown them anyway; an admin has to ask. */
+/**
+ * Another project's port on one of our networks prevents that network's deletion. A member's listing includes such
+ * ports anyway, but an admin's listing is filtered by project, so they are requested by network.
+ */
 async function list(scan: Scan): Promise<Port[]> {
   if (!scan.cloud.isAdmin) return listAll<Port>(scan, PORTS, { fields: PORT_FIELDS });
   const networks = (await scan.awaitListing('network')).map(({ id }) => id);
@@ -111,7 +117,7 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
   const vanished = findDeletedParent(listings, record);
   const hasUnseenServer = isServerPort(record) && !server;
   const hasLocalName = isLocal(claims);
-  // After a failed boot, it is all that shows whose the server and the root volume are.
+  // After a failed boot, this port is the only evidence of which cluster owns the server and its root volume.
   const isOwnershipEvidence = mayProveOwnership(record);
   return {
     ...facts,
@@ -123,7 +129,7 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
       ...(parents ?? []).map((to): Link => ({ relation: 'dies-with', to })),
     ],
     automatic: parents !== undefined,
-    // It stands for a server or load balancer that we cannot see.
+    // The port counts as an occupant of its network if its server or load balancer is not visible to this login.
     occupant: parents
       ? !parents.some((key) => isListed(listings, key))
       : hasUnseenServer && !(vanished && !mayBeInUse(record)),
@@ -153,7 +159,7 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
       isOrdinary && !isBorrowed && !isEgress && !isSpare('port', record)
         ? describePurpose(listings, record)
         : undefined,
-    // Removing a trunk raises the revision of its ports, and until then Neutron protects them.
+    // Deleting a trunk raises its ports' revisions, so none is recorded. Until then, Neutron refuses to delete them.
     data: { revision: inTrunk ? undefined : record.revision_number, ...(!isOwn && { isInOtherProject: true }) },
   };
 }
@@ -163,7 +169,7 @@ function describePurpose(listings: Listings, record: Port): Purpose | undefined 
     return undefined;
   const server = findServerOfPort(listings, record);
   if (server && isServerPort(record)) {
-    // A running server is never pruned, so its many ports need no closer look.
+    // A running server is never pruned, so the name check is skipped for its ports.
     const renamed =
       server.status !== 'ACTIVE' && listMachinesOfPort(record).length > 0 && isPortRenamed(listings, record, server);
     return { type: 'machine-part', partOf: resourceKey('server', server.id), renamed };
@@ -183,7 +189,10 @@ function describePurpose(listings: Listings, record: Port): Purpose | undefined 
   };
 }
 
-/** Nova answers 404 for another project's server too, and services such as Trove plug theirs into ports that they name. */
+/**
+ * A 404 does not prove that the port's server was deleted, because Nova also answers 404 for another project's server.
+ * Services such as Trove attach their servers to ports that they name.
+ */
 function mayBeInUse(record: Port): boolean {
   return isServerPort(record) && record.status === 'ACTIVE' && Boolean(record.name);
 }
@@ -210,11 +219,12 @@ function listInheritances(listings: Listings, record: Port): Inheritance[] {
   if (egressFor) return [{ from: [resourceKey('server', egressFor)], evidence: 'reserves an egress address for' }];
   const server = findServerOfPort(listings, record);
   if (server) {
-    // With a trunk on it, the cloud may make the server go first.
+    // If the port has a trunk, the cloud may require the server to be deleted before the port.
     const outlives = findTrunksOnParent(listings, record.id).length > 0;
     const from = resourceKey('server', server.id);
     const isNamedAfter = Boolean(server.name) && record.name?.replace(/-\d+$/, '') === server.name;
-    // The second would be unbound on the cluster's network once its server had gone.
+    // A port with an unrelated name also has to be on the cluster's network. There, a rerun still finds it as an
+    // unbound port after its server has been deleted.
     return isNamedAfter
       ? [{ from: [from], evidence: 'named after, and attached to,', outlives }]
       : [{ from: [network, from], evidence: 'joins', unlessShared: true, outlives }];
@@ -230,12 +240,12 @@ function listLinks(listings: Listings, record: Port, key: string, isBorrowed: bo
   return [
     ...linkTo('uses', 'network', [record.network_id]),
     ...linkTo('uses', 'subnet', listSubnetIds(record)),
-    // A borrowed port's groups are ties of their own.
+    // The groups of a port that the user provided are separate `group-membership` resources.
     ...(isBorrowed ? [] : linkTo('uses', 'security-group', record.security_groups)),
     ...(isInUse && !record.device_owner?.startsWith('network:')
       ? linkTo('keeps', 'router-interface', findPortGateways(listings, record))
       : []),
-    // Neutron would cut a machine off without a word, so the way out stays until the machine's turn has come.
+    // Removing the gateway would silently cut a server off, so it is removed only after the server's port.
     ...(findServerOfPort(listings, record)
       ? linkTo('precedes', 'router-interface', findPortGateways(listings, record))
       : []),
@@ -248,7 +258,7 @@ function isIdle(listings: Listings, record: Port): boolean {
   return !record.device_id && !record.device_owner && !isReachable(listings, record);
 }
 
-/** Whether traffic can come to it although it is unbound, as it does to a VIP. */
+/** Whether traffic can reach the port although it is unbound, as is the case for a VIP. */
 function isReachable(listings: Listings, record: Port): boolean {
   const { id, network_id: network, fixed_ips: addresses = [] } = record;
   if (findFloatingIpsOnPort(listings, id).length || findLoadBalancersWithVip(listings, id).length) return true;

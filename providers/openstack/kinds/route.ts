@@ -20,7 +20,7 @@ export const route: OpenStackKind<Data> = {
   actions: (api) => ({ ...TARGETED_REMOVAL, remove: ({ data }, { signal }) => remove(api, data, signal) }),
 };
 
-/** A route belongs with the interface that its next hop is behind, and holds that interface. */
+/** A route belongs to the owner of the interface that leads to its next hop, and is removed before that interface. */
 function describe(listings: Listings, router: Router, { destination, nexthop }: Route): Resource<Data> {
   const host = resourceKey('router', router.id);
   const facts = buildAttachmentFacts(
@@ -40,7 +40,7 @@ function describe(listings: Listings, router: Router, { destination, nexthop }: 
     links: [
       { relation: 'uses', to: parent },
       { relation: 'keeps', from: parent, to: facts.key, sameCluster: true },
-      // Its next hop is outside, or on a subnet that we cannot see.
+      // The next hop is external or on a subnet that is not visible, so the route is removed before all interfaces.
       ...(behind
         ? []
         : linkTo(
@@ -62,7 +62,7 @@ async function remove(api: Api, { routerId, route: entry }: Data, signal: AbortS
     );
   } catch (error) {
     if (!hasStatus(error, 404, 403)) throw error;
-    // Without the atomic call, the whole list is written back at the revision that was read.
+    // The atomic call is unavailable, so the remaining routes are written back, conditional on the revision just read.
     const fresh = await show<Router>(api, ROUTERS, routerId, signal);
     const routes = fresh?.routes?.filter(
       ({ destination, nexthop }) => destination !== entry.destination || nexthop !== entry.nexthop,

@@ -12,7 +12,7 @@ import { listAll, PORT_FIELDS, PORTS, show } from './shared/neutron.ts';
 interface Data {
   routerId: string;
   networkId: string;
-  /** The subnets whose traffic leaves by it. */
+  /** The subnets that use this interface as their gateway. */
   gatewayOf: string[];
 }
 
@@ -36,7 +36,7 @@ export const routerInterface: OpenStackKind<Data> = {
   }),
 };
 
-/** Neutron takes an interface away from under running machines, so everything on its network is read with it. */
+/** Neutron removes an interface even if running servers depend on it, so all ports on its network are re-read too. */
 async function reread(api: Api, { id, key, data }: Resource<Data>, signal: AbortSignal): Promise<FreshFacts<Data>[]> {
   const ports = await listAll<Port>({ api, signal }, PORTS, { network_id: data.networkId, fields: PORT_FIELDS });
   const fresh = ports.find((port) => port.id === id) ?? (await show<Port>(api, PORTS, id, signal));
@@ -56,7 +56,10 @@ async function reread(api: Api, { id, key, data }: Resource<Data>, signal: Abort
   return [{ ...readFreshFacts('router-interface', fresh, readOwnershipTags('port', fresh), links), name: undefined }];
 }
 
-/** It is the subnet's owner's, or else the router's. So a user's router loses only the cluster's subnets. */
+/**
+ * An interface belongs to the owner of its subnet, or else to the owner of its router. So only the cluster's subnets
+ * are detached from a user's router.
+ */
 function describe(listings: Listings, port: Port): Resource<Data> {
   const facts = readCommonFacts('router-interface', port);
   const routerId = port.device_id ?? '';

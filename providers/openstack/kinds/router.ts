@@ -20,7 +20,7 @@ export const router: OpenStackKind<NeutronData> = {
       links: linkTo('uses', 'network', [record.external_gateway_info?.network_id]),
       needs: requireListings({ port: true }),
       missingMark: findMissingTag('router', record),
-      // Our own steps raise its revision, and Neutron goes on raising it for a while after them.
+      // No revision is recorded, because earlier steps raise it, and Neutron keeps raising it for a while after them.
       data: {},
     })),
   actions: (_api, cloud) =>
@@ -33,7 +33,10 @@ function readClaimsAndHints(record: Router): Claim[] {
   return [...readClaims('router', record), ...readHints('router', record)];
 }
 
-/** An interface belongs to the owner of its subnet, so a router that also connects somebody else's inherits nothing. */
+/**
+ * A router that is named after a cluster belongs to it only if all of its interfaces do. An interface belongs to the
+ * owner of its subnet, so a router that also connects another owner's subnet is not claimed.
+ */
 function listInheritances(listings: Listings, record: Router): Inheritance[] {
   const interfaces = findPortsOfDevice(listings, record.id).filter(isRouterInterface);
   const from = interfaces.map(({ id }) => resourceKey('router-interface', id));

@@ -23,7 +23,7 @@ import { findSecretUsers, readSecretUsers } from '../scan/secret-users.ts';
 import { isGuest } from './listener.ts';
 import { linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts';
 
-/** What never changes about a secret. */
+/** The fields of a secret that never change. */
 type Data = Pick<Secret, 'secret_type'>;
 
 const UNLISTED_SECRETS_ADVICE = "so an Ingress's private keys may be left there; --skip key-manager accepts that";
@@ -31,7 +31,7 @@ const UNLISTED_SECRETS_ADVICE = "so an Ingress's private keys may be left there;
 const findContainers = indexBy('secret-container', listSecretIds);
 const findLoadBalancersByName = indexBy('load-balancer', ({ name }) => [name]);
 
-/** The ingress controller's copy of a TLS key. A secret's own URL is never read, since it can give the payload. */
+/** The ingress controller's copy of a TLS key. A secret's own URL is never read, because it can return the payload. */
 export const secret: OpenStackKind<Data> = {
   name: 'secret',
   service: 'key-manager',
@@ -49,7 +49,7 @@ export const secret: OpenStackKind<Data> = {
     },
     async stamp({ id }, { cluster, signal }): Promise<void> {
       const [metadata, body] = [path`/secrets/${id}/metadata`, { key: STAMP_KEY, value: cluster }];
-      // A key that is there already can only be replaced.
+      // POST fails if the key already exists, and the value then has to be replaced with PUT.
       await ignoreNotFound(api.call({ method: 'POST', path: metadata, body }, signal)).catch((error: unknown) =>
         hasStatus(error, 409)
           ? api.call({ method: 'PUT', path: `${metadata}/${STAMP_KEY}`, body }, signal)
@@ -60,7 +60,10 @@ export const secret: OpenStackKind<Data> = {
   }),
 };
 
-/** Barbican's older policy refuses a member who lacks its `creator` role. Such a login has made no secret either. */
+/**
+ * Barbican's older policy refuses a member who lacks its `creator` role. Such a login cannot have created a secret
+ * either, so the refusal is only a warning.
+ */
 async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<Secret[] | undefined> {
   if (cloud.lister.isAdminInOtherProject) {
     reportRefusal(`Barbican shows no other project's secrets to an admin, ${UNLISTED_SECRETS_ADVICE}`);
@@ -75,7 +78,7 @@ async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<Secret
   return secrets && Promise.all(secrets.map(async (one) => (readTlsSecret(one) ? addMetadata(api, one, signal) : one)));
 }
 
-/** A listing leaves out the metadata, where a keep mark would be. */
+/** The listing omits metadata, which is where a keep tag would be. */
 async function addMetadata(api: Api, record: Secret, signal: AbortSignal): Promise<Secret> {
   try {
     return { ...record, metadata: await readMetadata(api, record.id, signal) };
@@ -85,7 +88,7 @@ async function addMetadata(api: Api, record: Secret, signal: AbortSignal): Promi
   }
 }
 
-/** Undefined once the secret has gone. */
+/** Returns undefined if the secret has been deleted. */
 async function readMetadata(api: Api, id: string, signal: AbortSignal): Promise<Metadata | undefined> {
   const expect = (json: unknown): boolean => isRecord(json) && isRecord(json.metadata);
   const answer = await ignoreNotFound(api.call({ path: path`/secrets/${id}/metadata`, expect }, signal));
@@ -100,7 +103,7 @@ function listSecretIds({ secret_refs: entries }: SecretContainer): string[] {
   return (entries ?? []).flatMap(({ secret_ref: ref }) => (ref ? parseIdFromRef(ref) : []));
 }
 
-/** The controller makes no containers, so somebody else relies on a secret that is in one. */
+/** The controller creates no Barbican containers, so a secret that is in one is used by somebody else. */
 function findProtection(record: Secret, [container]: readonly SecretContainer[]): Protection | undefined {
   if (record.isPrivate)
     return { reason: 'is private to another user', remedy: 'have that user delete it, or open its ACL to the project' };
@@ -116,7 +119,7 @@ function listLoadBalancerIds(users: readonly SecretUser[]): string[] {
   return users.flatMap(({ loadbalancers = [] }) => loadbalancers.map(({ id }) => id));
 }
 
-/** A load balancer that is newer than its listing gets no link, so that the fresh read shows it as news. */
+/** A load balancer that is newer than its listing gets no link here, so that the re-read reports it as a new user. */
 function listLinks(listings: Listings, { id }: Secret): Link[] {
   return findSecretUsers(listings, id).flatMap((user) => {
     const loadBalancer = listings.get('load-balancer', user.loadbalancers?.[0]?.id);
@@ -128,7 +131,10 @@ function listLinks(listings: Listings, { id }: Secret): Link[] {
   });
 }
 
-/** For a controller that is named `kubernetes`. Unless the balancer uses it, an earlier cluster may have made it. */
+/**
+ * These rules attribute a secret whose controller has the default cluster name, `kubernetes`. If the load balancer does
+ * not use the secret, an earlier cluster may have created it, so it is only suspected.
+ */
 function listInheritances(listings: Listings, record: Secret): Inheritance[] {
   const tls = readTlsSecret(record);
   const named = findLoadBalancersByName(listings, tls?.loadBalancerName).map(({ id }) => id);

@@ -47,11 +47,11 @@ function describe(listings: Listings, record: SecurityGroup): Resource<NeutronDa
   const isDefault = record.name === 'default';
   return {
     ...readCommonFacts('security-group', record),
-    // The default group is the project's, whatever it bears.
+    // The default group belongs to the project, whatever tags it has.
     claims: isDefault ? [] : readClaimsAndHints(record),
     userTags: isDefault ? 'ignored' : undefined,
     inherits: [{ from, evidence: "a Service's group, used only by", outlives: true }],
-    // Deleting a group silently deletes the rules that name it.
+    // Deleting a group silently deletes other groups' rules that refer to it, so a kept group keeps those it refers to.
     links: linkTo('keeps', 'security-group', [
       ...new Set(record.security_group_rules?.map((rule) => rule.remote_group_id)),
     ]),
@@ -63,7 +63,7 @@ function describe(listings: Listings, record: SecurityGroup): Resource<NeutronDa
   };
 }
 
-/** Its revision covers neither the rules of other groups that name it, nor the ports that come to use it. */
+/** A group's revision does not change when another group's rule or a port starts to use it, so both are re-read. */
 function createActions(api: Api, cloud: Cloud): Actions<NeutronData> {
   const plain = createNeutronActions<SecurityGroup>(cloud, GROUPS, async (fresh, { signal, cascade }) => {
     const scan = { api, signal };

@@ -26,7 +26,7 @@ export const serverGroup: OpenStackKind = {
   },
   describe: (listings) => listings.all('server-group').map((record) => describe(listings, record)),
   actions: (api) => ({
-    // A group has no marks, and its name cannot change.
+    // A server group has no tags, and its name cannot change, so the claims from the scan still apply.
     async reread({ id, key, claims }, { signal }): Promise<FreshFacts[]> {
       const fresh = await api.show<ServerGroup>(path`/os-server-groups/${id}`, 'server_group', signal);
       return fresh ? [{ key, claims, links: linkFrom('server', fresh.members ?? [], 'keeps', key) }] : [];
@@ -65,7 +65,10 @@ function readRole(rest: string): { producer: string; zone?: string } | undefined
   return undefined;
 }
 
-/** A group has nothing but its name. Whatever follows the role must be a zone, or it may be another cluster's id. */
+/**
+ * A server group can be recognised only by its name, `<id>-<role>[-<zone>]`. The text after the role must be a real
+ * zone, because the name could otherwise start with another cluster's longer id.
+ */
 function describe(listings: Listings, record: ServerGroup): Resource {
   const facts = readCommonFacts('server-group', record);
   const members = record.members ?? [];

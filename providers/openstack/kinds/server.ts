@@ -33,16 +33,16 @@ import { rereadVolume } from './volume.ts';
 interface Data {
   deleting: boolean;
   isSoftDeleted: boolean;
-  /** False where block storage is absent or skipped. */
+  /** This is false if block storage is absent or skipped. */
   volumesReadable: boolean;
 }
 
 export const SERVERS = { path: '/servers/detail', key: 'servers' };
 const BRIEF_SERVERS = { path: '/servers', key: 'servers' };
 const POLLS_PER_DETAILED = 5;
-/** A long listing would leave more time between a server's read and its delete. */
+/** A re-read uses a listing only if that is short. A long one would delay the delete that relies on the read. */
 const MAX_LISTED_PER_WANTED = 20;
-/** Nova hides soft-deleted servers from a member, but for a listing of changes. */
+/** Nova shows soft-deleted servers to a member only in a `changes-since` listing. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
 const SOFT_DELETED = {
@@ -68,7 +68,10 @@ export const server: OpenStackKind<Data> = {
   }),
 };
 
-/** A detailed listing makes Nova ask Neutron about every port, just when both are busiest, so most polls are brief. */
+/**
+ * A detailed listing makes Nova query Neutron for every port, just when both are busiest. So most polls use the brief
+ * listing.
+ */
 function createPoller(api: Api, cloud: Cloud): Actions<Data>['poll'] {
   let listings = 0;
   return (resources, signal) =>
@@ -91,7 +94,7 @@ function isPartial({ status, name }: Server): boolean {
 }
 
 async function list({ api, cloud, signal, awaitListing, reportIncomplete }: Scan): Promise<Server[]> {
-  // With a limit, Nova would leave out the servers of a cell that is down, and not say so.
+  // No limit is sent, because Nova would then silently omit the servers of a cell that is down.
   const [usual, hidden] = await Promise.all([
     cloud.lister.listOwn<Server>(api, SERVERS, signal),
     cloud.lister.listOwn<Server>(api, SOFT_DELETED_SERVERS, signal),
@@ -112,7 +115,7 @@ async function list({ api, cloud, signal, awaitListing, reportIncomplete }: Scan
   return all.filter((item) => !isPartial(item) && item.status !== 'DELETED');
 }
 
-/** An admin's filter by project hides such a cell too, but its hosts give it away. */
+/** An admin's project filter also hides the servers of a cell that is down, but its hosts show the status UNKNOWN. */
 async function hasDownCell(api: Api, signal: AbortSignal): Promise<boolean> {
   const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.services);
   const { json } = await api.call({ path: '/os-services', query: { binary: 'nova-compute' }, expect }, signal);
@@ -138,7 +141,7 @@ function listDiskLinks(record: Server, key: string): Link[] {
   ];
 }
 
-/** Nova would let an admin delete a locked server. */
+/** Nova lets an admin delete a locked server, so cloudreap has to enforce the lock itself. */
 function findLock({ id, locked, locked_reason: reason }: Server): Protection | undefined {
   const remedy = `unlock it with \`openstack server unlock ${quoteArgument(id)}\``;
   return locked ? { reason: `is locked${reason ? ` (${reason})` : ''}`, remedy } : undefined;
@@ -210,7 +213,7 @@ function readProgress(record: Server): Progress {
   return isPartial(record) || task === 'deleting' || task === 'soft-deleting' ? 'pending' : 'back';
 }
 
-/** Servers that are asked for together share one listing, if they are much of the project. */
+/** Concurrent re-reads share one listing, if they cover a large enough part of the project. */
 function createRereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['reread']> {
   const batcher = new Batcher(async (ids: string[]) => {
     const isListingCheaper = ids.length > 2 && cloud.countRecords('server') <= ids.length * MAX_LISTED_PER_WANTED;
@@ -218,12 +221,15 @@ function createRereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['rere
   }, cloud.life);
   return async (resource, { signal }) => {
     const listed = (await batcher.ask(resource.id)).find(({ id }) => id === resource.id);
-    // Only a 404 shows that one has gone.
+    // A server that the listing lacks is read directly, because only a 404 proves that it was deleted.
     return describeFresh(cloud, resource, listed ?? (await show(api, resource.id, signal)), signal);
   };
 }
 
-/** The volumes that die with it are read too, so that they are judged before its first port goes. */
+/**
+ * The volumes that Nova deletes with the server are re-read too, so they are checked before any of its ports is
+ * deleted.
+ */
 async function describeFresh(
   cloud: Cloud,
   { key, data: { volumesReadable } }: Resource<Data>,
@@ -258,7 +264,7 @@ async function writeOwnershipTag(api: Api, id: string, { cluster, signal }: Step
     );
   } catch (error) {
     if (!hasStatus(error, 403, 409)) throw error;
-    // A server that is building, failed or at its metadata quota takes no metadata, but does take a description.
+    // Nova refuses metadata on a server that is building, has failed or is at its quota, but it accepts a description.
     const body = { server: { description: `${STAMP_KEY}=${cluster}` } };
     await ignoreNotFound(api.call({ method: 'PUT', path: path`/servers/${id}`, body }, signal));
   }

@@ -24,7 +24,10 @@ const findListenersByTag = indexBy('listener', (one) =>
   listServiceTags(one).map((tag) => `${one.loadbalancers?.[0]?.id} ${tag}`),
 );
 
-/** The tags of one cluster's Services on a load balancer that it shares. They are one tie, since tags are written as a whole; only a prune takes one Service's. */
+/**
+ * The tags of one cluster's Services on a shared load balancer. They form one resource, because Octavia writes all tags
+ * at once. Only a prune removes the tag of a single Service.
+ */
 export const serviceTag: OpenStackKind<Data> = {
   name: 'service-tag',
   service: 'load-balancer',
@@ -63,7 +66,7 @@ function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
   });
 }
 
-/** A Service's tag goes after its listeners, since it is why they are listed. */
+/** A Service's tag is removed after its listeners, because a scan lists the listeners only while the tag is there. */
 function describeEachTag(listings: Listings, loadBalancer: LoadBalancer): Resource<Data>[] {
   const { key: host, id, createdAt } = readCommonFacts('load-balancer', loadBalancer);
   const tags = isSharedByServices(loadBalancer) ? listServiceTags(loadBalancer) : listGuestTags(loadBalancer);
@@ -73,13 +76,14 @@ function describeEachTag(listings: Listings, loadBalancer: LoadBalancer): Resour
     const [partOf] = listeners.map((listener) => resourceKey('listener', listener));
     return {
       ...facts,
-      // The load balancer's last change says nothing about one tag, and may be a prune's removal of the listeners.
+      // The tag gets no change time. The load balancer's says nothing about one tag, and may only reflect that a prune
+      // removed the listeners.
       ...(partOf === undefined && { createdAt }),
       claims: readServiceTag(tag),
       links: [
         { relation: 'dies-with', to: host },
         ...linkFrom('listener', listeners, 'uses', facts.key),
-        // Each write replaces all tags, so they take turns.
+        // Each write replaces all tags, so the tags are removed one at a time.
         ...linkFrom(
           'service-tag',
           tags.slice(0, index).map((other) => `${id}:${other}`),

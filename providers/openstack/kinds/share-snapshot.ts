@@ -8,7 +8,9 @@ import { createStorageActions, type LastRead, listStored, type Store } from './s
 
 const STORE: Store = { scope: 'share-snapshot', plural: 'snapshots', singular: 'snapshot' };
 
-/** The CSI driver puts no cluster on a snapshot, so its share tells whose it is, unless it has our own tag. */
+/**
+ * The CSI driver records no cluster on a snapshot. It belongs to its share's cluster, unless cloudreap has tagged it.
+ */
 export const shareSnapshot: OpenStackKind<LastRead> = {
   name: 'share-snapshot',
   service: 'shared-file-system',

@@ -33,7 +33,7 @@ export const share: OpenStackKind<LastRead> = {
   service: 'shared-file-system',
   lists: { share: list },
   describe: (listings) => listings.all('share').map(describe),
-  // Manila itself refuses to delete a share that has been locked since.
+  // Locks are not re-read, because Manila itself refuses to delete a share that was locked after the scan.
   actions: (api, cloud) => ({
     ...createStorageActions<Share>(api, cloud, STORE, {
       describe: (fresh) => readFreshFacts('share', fresh, readClaims('share', fresh)),

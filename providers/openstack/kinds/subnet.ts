@@ -32,7 +32,7 @@ export function describeFreshSubnet({ projectId }: Cloud, record: Subnet): Fresh
   );
 }
 
-/** Another project's subnet on one of our networks would die with it, so it has to be seen too. */
+/** Another project's subnet on one of our networks would be deleted with the network, so it has to be listed too. */
 async function list(scan: Scan): Promise<Subnet[]> {
   const own = await listOwn<Subnet>(scan, SUBNETS);
   const seen = new Set(own.map(({ id }) => id));

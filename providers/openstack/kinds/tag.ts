@@ -8,16 +8,16 @@ import { indexBy, type Listings } from '../scan/listings.ts';
 import { linkFrom, type OpenStackKind, requireListings, TARGETED_REMOVAL } from './shared/kind.ts';
 
 interface Data {
-  /** Of the borrowed resource's tags. */
+  /** The URL path of the tags of the user's network or port. */
   path: string;
   cluster: string;
-  /** The installer's, and then any that a teardown has added. */
+  /** The installer's tag, followed by any that a teardown has added. */
   tags: string[];
 }
 
 const findPortsOnNetwork = indexBy('port', (port) => [port.network_id]);
 
-/** The installer's tag on a network or VIP port that the user lent. It comes off last. */
+/** The installer's tag on a network or VIP port that the user provided. It is removed last. */
 export const tag: OpenStackKind<Data> = {
   name: 'tag',
   service: 'network',
@@ -28,7 +28,7 @@ export const tag: OpenStackKind<Data> = {
       .flatMap((port) => (readProjectId(port) === listings.projectId ? describe(listings, 'port', port) : [])),
   ],
   actions(api) {
-    /** By each tie's key, the tag that was written after its scan and has to go with it. */
+    /** This maps a resource key to the teardown tag that was written after the scan, which has to be removed too. */
     const written = new Map<string, string>();
     return {
       ...TARGETED_REMOVAL,

@@ -80,7 +80,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
     needs: requireListings({
       port: true,
       server: parent && isServerPort(parent) && !server,
-      // These say which cluster a bare name means.
+      // These listings determine which cluster is meant by a name without a namespace.
       network: hasLocalName,
       subnet: hasLocalName,
       'security-group': hasLocalName,
@@ -98,7 +98,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
 
 function createActions(api: Api, cloud: Cloud): Actions<Data> {
   const read = createBatchReader<Trunk>(cloud, TRUNKS);
-  /** Whether this cloud deletes a trunk under a server. Only one is tried until that is known. */
+  /** Whether this cloud deletes a trunk whose parent port is bound. Until that is known, one delete runs at a time. */
   let deletesBound: Promise<boolean | undefined> = Promise.resolve(undefined);
 
   async function send({ id, data }: Resource<Data>, signal: AbortSignal): Promise<void> {

@@ -32,7 +32,7 @@ import {
 } from './shared/storage.ts';
 
 interface Data extends LastRead {
-  /** False where compute is absent or skipped. */
+  /** This is false if compute is absent or skipped. */
   serversReadable: boolean;
 }
 
@@ -89,12 +89,12 @@ function describeFresh(record: Volume): FreshFacts<never> {
   );
 }
 
-/** The machine that it was made for, unless it has been renamed since. */
+/** Returns the name of the machine that the disk was created for, unless the disk has been renamed since. */
 function findMachine(disk: Disk | undefined): string | undefined {
   return disk?.isRenamed ? undefined : disk?.machine;
 }
 
-/** Nova gives a root volume no name. */
+/** Whether a user has renamed this root volume. One that Nova created has no name, which is not a rename. */
 function isRenamedRoot(record: Volume, disk: Disk | undefined, server: Server | undefined): boolean {
   const name = record.name ?? '';
   if (disk?.isRoot || disk?.isRenamed) return disk.isRenamed;
@@ -102,7 +102,10 @@ function isRenamedRoot(record: Volume, disk: Disk | undefined, server: Server | 
   return server ? !isRootVolumeName(name, server.name ?? '') : !readMachineName(name, '').length;
 }
 
-/** A restore brings the metadata of whichever volume was backed up, and its name and description unless given a name. */
+/**
+ * Whether the volume was restored from a backup. A restore copies the original volume's metadata, and also its name and
+ * description unless a new name is given, so those no longer prove ownership.
+ */
 function isRestored({ metadata }: Volume): boolean {
   return Boolean(metadata?.src_backup_id);
 }
@@ -111,7 +114,9 @@ function combineClaims(record: Volume, byProducers: readonly Claim[]): Claim[] {
   return [...(isRestored(record) ? byProducers.map(downgradeToHint) : byProducers), ...readOwnMetadata(record)];
 }
 
-/** Someone who renames a root volume wants what is on it, so it is then only suspected to be the cluster's. */
+/**
+ * A user who renames a root volume wants to keep its data, so a renamed volume is only suspected to be the cluster's.
+ */
 function readMachineClaims({ description }: Volume, disk: Disk | undefined): Claim[] {
   if (disk?.machine === undefined) return [];
   const evidence = `description "${description}"`;
@@ -135,7 +140,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
   const disk = readDisk(record);
   const machine = findMachine(disk);
   const driver = findStorageDriver('volume', record);
-  // Once its server has gone, only our stamp shows that a nameless volume was its root.
+  // After its server is deleted, only cloudreap's ownership tag shows that a nameless volume was a root volume.
   const wasRoot =
     machine === undefined && record.bootable === 'true' && record.metadata?.[STAMP_KEY] !== undefined && !driver;
   const booting = servers.find((server) => bootsFrom(server, record));
@@ -148,9 +153,9 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
   });
   const machinePorts = findPortsOfMachine(listings, machine);
   const { ports } = machinePorts;
-  // Several producers describe a disk alike, and only one of them gives its ports a bare cluster name.
+  // Several producers use the same disk description, but only one gives its ports a cluster name without a namespace.
   const byPort = ports.some((port) => isLocal(readOwnershipTags('port', port))) ? machinePorts.producer : undefined;
-  // Several ids can fit a machine's name. The marks on the machine and its ports say which is meant.
+  // Several cluster ids can match a machine's name. The tags of the machine and its ports show which one is meant.
   const machineClaims = [
     ...ports.flatMap((port) => readOwnershipTags('port', port)),
     ...servers.filter(({ name }) => name === machine).flatMap((server) => readClaims('server', server)),
@@ -165,7 +170,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     producer: facts.producer ?? (machine === undefined ? undefined : (byPort ?? disk?.producer)),
     claims: [...combineClaims(record, byProducers), ...readHints('volume', record)],
     userTags: isRestored(record) ? 'copied' : undefined,
-    // Nova leaves such a volume behind without a word if it cannot delete it, so it is stamped first.
+    // Nova silently leaves a volume behind if it cannot delete it with the server, so the volume is tagged first.
     inherits: [
       ...diesWith
         .filter((server) => bootsFrom(server, record))
@@ -200,7 +205,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
       port: machine !== undefined && !servers.length,
       server: record.status === 'reserved' || attachedTo.some((id) => !listings.get('server', id)),
     }),
-    // Someone who detaches and renames a root volume wants what is on it.
+    // A user who detaches and renames a root volume wants to keep its data.
     holdsData: !isRoot || (renamed && !booting),
     idle: record.status === 'available' ? 'is attached to nothing' : undefined,
     usage: { diskGb: record.size },
@@ -228,7 +233,7 @@ function downgradeToHint(claim: Claim): Claim {
   return { ...claim, strength: 'hint', evidence: `${claim.evidence}, but it was restored from a backup` };
 }
 
-/** A member is not told which disk is the root, but it is the first one of a server that has no image. */
+/** Nova does not tell a member which disk is the root. It is the first disk of a server that has no image. */
 function bootsFrom(server: Server, { attachments = [] }: Volume): boolean {
   if (server.image) return false;
   const device = attachments.find(({ server_id }) => server_id === server.id)?.device;

@@ -1,4 +1,4 @@
-// The tags by which a cluster borrows the user's network or VIP port. They prove no ownership of it.
+// A cluster tags a network or VIP port that the user provided. Such a tag shows use, and does not prove ownership.
 import { readDeletingTags } from 'cloudreap/plugin';
 import type { BaseRecord } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
@@ -7,16 +7,18 @@ import { readOwnershipTags } from './claims.ts';
 export interface BorrowingTag {
   tag: string;
   cluster: string;
-  /** The name of the producer that wrote it. */
+  /** The name of the producer that wrote the tag. */
   producer: string;
 }
 
 const BORROWERS = producers.filter(({ borrowingTagSuffixes }) => borrowingTagSuffixes);
 
-/** A cluster that owns the resource deletes it, tags and all, so its own tags are left out. */
+/**
+ * Lists these tags on a resource. Those of a cluster that owns the resource are omitted, because it is deleted whole.
+ */
 export function listBorrowingTags(kind: 'network' | 'port', record: BaseRecord): BorrowingTag[] {
   const tags = record.tags ?? [];
-  // A teardown takes its own tag off after the producer's, and may have been interrupted in between.
+  // A teardown removes its own tag after the producer's, and may have been interrupted between the two.
   const clustersBeingDeleted = readDeletingTags(tags).map(({ cluster }) => cluster);
   const found: BorrowingTag[] = [];
   for (const { name: producer, borrowingTagSuffixes: suffixes } of BORROWERS) {

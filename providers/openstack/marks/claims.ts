@@ -1,4 +1,4 @@
-// Which clusters a record names, by any producer's marks or by the tag that cloudreap writes itself.
+// This file finds the clusters that a record names, through any producer's tags or cloudreap's own ownership tag.
 import { type Claim, STAMP_KEY } from 'cloudreap/plugin';
 import type { BaseRecord, Records, Scope } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
@@ -10,7 +10,9 @@ const TAGS = [OWN_TAG, ...producers.flatMap(({ tag }) => tag ?? [])];
 const DESCRIPTION_READERS = producers.flatMap(({ readDescription }) => readDescription ?? []);
 const CLAIM_READERS = producers.flatMap(({ claims }) => claims ?? []);
 const HINT_READERS = producers.flatMap(({ readHints }) => readHints ?? []);
-/** A backup copies a volume's description, and an image's is free text, so the other kinds' descriptions are not read. */
+/**
+ * Only these kinds' descriptions are evidence. A backup copies its volume's description, and an image's is free text.
+ */
 const DESCRIBED_KINDS: ReadonlySet<Scope> = new Set([
   'server',
   'network',
@@ -24,7 +26,7 @@ const DESCRIBED_KINDS: ReadonlySet<Scope> = new Set([
   'load-balancer',
 ]);
 
-/** All of a record's marks and name patterns. */
+/** Reads every claim on a record, from its tags, metadata, description and name. */
 export function readClaims<Kind extends Scope>(kind: Kind, record: Records[Kind]): Claim[] {
   return [
     ...readTags(record.tags),
@@ -34,7 +36,7 @@ export function readClaims<Kind extends Scope>(kind: Kind, record: Records[Kind]
   ];
 }
 
-/** Its tags and description, without name patterns. */
+/** Reads the claims in a record's tags and description, and ignores name patterns. */
 export function readOwnershipTags(kind: Scope, record: BaseRecord): Claim[] {
   return [...readTags(record.tags), ...readDescription(kind, record)];
 }
@@ -50,7 +52,7 @@ export function readTags(tags: readonly string[] | null | undefined): Claim[] {
 
 export function readDescription(kind: Scope, { description }: BaseRecord): Claim[] {
   if (!description) return [];
-  // Where a cloud refuses our tag, we write it as the description.
+  // If a cloud refuses cloudreap's ownership tag, cloudreap writes it as the description.
   const ownClaims = matchTagsInDescription(description, OWN_TAG);
   for (const read of DESCRIPTION_READERS) {
     const claims = read(description, kind);
@@ -59,17 +61,19 @@ export function readDescription(kind: Scope, { description }: BaseRecord): Claim
   return ownClaims;
 }
 
-/** The metadata and name patterns that producers use for this kind. */
+/** Reads the claims from the metadata and name patterns that producers use for this kind. */
 export function readKindClaims<Kind extends Scope>(kind: Kind, record: Records[Kind]): Claim[] {
   return CLAIM_READERS.flatMap((readers) => readers[kind]?.(record) ?? []);
 }
 
-/** The ownership metadata that cloudreap wrote. */
+/** Reads the ownership metadata that cloudreap wrote. */
 export function readOwnMetadata(record: BaseRecord): Claim[] {
   return matchMetadata(record, STAMP_KEY);
 }
 
-/** A hint on a server shows that a cluster runs. Any other hint shows no cluster by itself. */
+/**
+ * A hint on a server shows that a cluster is running. On any other kind, it counts only for a cluster already known.
+ */
 export function readHints(kind: Scope, record: BaseRecord): Claim[] {
   const labels = listLabels(record);
   const hints = HINT_READERS.flatMap((read) => read(record, labels, kind));
@@ -82,7 +86,7 @@ export function readHints(kind: Scope, record: BaseRecord): Claim[] {
   }));
 }
 
-/** Whether a bare name is all that says whose the resource is. */
+/** Whether the only evidence of ownership is a cluster name without its namespace. */
 export function isLocal(claims: readonly Claim[]): boolean {
   return claims.length > 0 && claims.every(({ nameKind }) => nameKind === 'local');
 }

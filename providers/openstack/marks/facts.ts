@@ -3,7 +3,7 @@ import type { BaseRecord, Scope } from '../client/records.ts';
 import { findProducer, findTagHazard } from './producers.ts';
 
 const OTHER_KEEP_TAGS = ['shiftstack-prune=keep', 'janitor.capi.azimuth-cloud.com/keep=true'];
-/** Velero puts no metadata on a share's snapshot. */
+/** Velero's copies are recognised by their description, because it puts no metadata on a Manila share's snapshot. */
 const VELERO_DESCRIPTION = /^Velero (snapshot|volume clone|volume backup|share clone)$/;
 
 type Facts = Pick<
@@ -30,13 +30,13 @@ function findOtherKeepTag({ description }: BaseRecord, labels: readonly string[]
   return labels.find((label) => OTHER_KEEP_TAGS.includes(label.toLowerCase()));
 }
 
-/** Cinder, Octavia and Manila write UTC without saying so. */
+/** Cinder, Octavia and Manila write UTC times without a time zone. */
 export function parseTime(text: string | null | undefined): string | undefined {
   const ms = text ? Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`) : Number.NaN;
   return Number.isNaN(ms) ? undefined : new Date(ms).toISOString();
 }
 
-/** What every kind reads in the same way. */
+/** Reads the facts that every kind has in the same fields. */
 export function readCommonFacts(kind: string, record: BaseRecord): Facts {
   const labels = listLabels(record);
   return {
@@ -54,7 +54,7 @@ export function readCommonFacts(kind: string, record: BaseRecord): Facts {
   };
 }
 
-/** An entry in another resource. */
+/** Builds the facts of an attachment, such as a route or a tag, that is part of the resource with the key `host`. */
 export function buildAttachmentFacts(
   kind: string,
   id: string,
@@ -64,7 +64,7 @@ export function buildAttachmentFacts(
   return { key: resourceKey(kind, id), kind, id, name, host, claims: [] };
 }
 
-/** What the core needs to judge a record that was read again. */
+/** Reads the facts that the core needs to check a re-read record. */
 export function readFreshFacts(
   kind: string,
   record: BaseRecord,

@@ -1,11 +1,11 @@
-// What the producers of machines say about one name, port or volume.
+// This file asks all producers of machines about one name, port or volume.
 import type { Claim } from 'cloudreap/plugin';
 import type { Port, Volume } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { Disk, Machines } from '../producers/producer.ts';
 import { matchName } from '../producers/shared/patterns.ts';
 
-/** Each producer's machines, with its name. */
+/** The machine rules of each producer, with the producer's name. */
 export const MACHINES: readonly (Machines & { producer: string })[] = producers.flatMap(({ name, machines }) =>
   machines ? { ...machines, producer: name } : [],
 );
@@ -14,7 +14,7 @@ export function isControlPlane(name: string | null | undefined): boolean {
   return MACHINES.some(({ controlPlaneName }) => controlPlaneName?.test(name ?? ''));
 }
 
-/** The clusters that could have a machine of this name. */
+/** Returns a claim for each cluster that could have a machine of this name. */
 export function readMachineName(machine: string, evidence: string): Claim[] {
   const claims = MACHINES.flatMap(({ name: rest }) => (rest ? matchName({ name: machine }, rest) : []));
   return claims.map((claim) => ({ ...claim, evidence }));
@@ -29,7 +29,7 @@ export function isRecordedByManager(port: Port): boolean {
   return MACHINES.some((machines) => machines.isRecordedByManager?.(port));
 }
 
-/** Undefined unless a producer made the volume as a machine's disk. */
+/** Returns undefined unless a producer created the volume as a machine's disk. */
 export function readDisk(volume: Volume): (Disk & { producer: string }) | undefined {
   for (const { readDisk: read, producer } of MACHINES) {
     const disk = read?.(volume);

@@ -1,4 +1,4 @@
-// Which producer made a record, and what follows from that.
+// This file identifies the producer of a record, and applies that producer's rules.
 import type { TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, FloatingIp, Port, Records, Scope } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
@@ -9,7 +9,7 @@ const HAZARDS = producers.flatMap(({ tagHazard }) => tagHazard ?? []);
 const PORTS = producers.flatMap(({ ports }) => ports ?? []);
 const STORAGE = producers.flatMap(({ storage }) => storage ?? []);
 
-/** What probably made it. */
+/** Finds the producer that probably created the record. */
 export function findProducer(kind: string, record: BaseRecord): Producer | undefined {
   const texts = listTexts(record);
   return (
@@ -18,7 +18,10 @@ export function findProducer(kind: string, record: BaseRecord): Producer | undef
   );
 }
 
-/** The mark that its producer should have set and did not. The producer of `parent` counts for a bare resource. */
+/**
+ * Names the ownership tag that the producer should have set and did not. If the record shows no producer, that of
+ * `parent` is used.
+ */
 export function findMissingTag<Kind extends Scope>(
   kind: Kind,
   record: Records[Kind],
@@ -40,13 +43,13 @@ export function findTagHazard<Kind extends Scope>(kind: Kind, record: Records[Ki
   return HAZARDS.flatMap((hazards) => hazards[kind]?.(record) ?? [])[0];
 }
 
-/** The clusters that a router is named after, by a producer that leaves it unmarked. */
+/** Lists the clusters that a router is named after, for producers that do not tag their routers. */
 export function listRouterClusters(router: BaseRecord): string[] {
   const claims = producers.flatMap(({ routerName }) => (routerName ? matchName(router, routerName) : []));
   return claims.map(({ cluster }) => cluster);
 }
 
-/** Whether its producer holds it ready for later. */
+/** Whether a producer keeps this resource unused on purpose, for later use. */
 export function isSpare<Kind extends Scope>(kind: Kind, record: Records[Kind]): boolean {
   return producers.some((producer) => producer.isSpare?.[kind]?.(record));
 }
@@ -55,7 +58,7 @@ export function isAllocatedByProducer(address: FloatingIp): boolean {
   return producers.some((producer) => producer.hasAllocated?.(address));
 }
 
-/** The type of storage driver that made it for Kubernetes, if one did. */
+/** Returns the type of the storage driver that created the resource for Kubernetes, if any did. */
 export function findStorageDriver<Kind extends Scope>(
   kind: Kind,
   record: Records[Kind],

@@ -1,11 +1,11 @@
-// What the controllers of Services and Ingresses have made, and for which objects.
+// This file recognises what Service and Ingress controllers have created, and for which Kubernetes objects.
 import type { Claim, Purpose } from 'cloudreap/plugin';
 import type { BaseRecord, LoadBalancer, Secret } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { TlsSecret } from '../producers/producer.ts';
 import { claimOwnership } from '../producers/shared/patterns.ts';
 
-/** Octavia takes no longer name, so a controller cuts it here. */
+/** This is Octavia's limit for a name, so controllers truncate names to it. */
 const MAX_NAME_BYTES = 255;
 const CONTROLLERS = producers.flatMap(({ services }) => services ?? []);
 const SHARING_CONTROLLERS = CONTROLLERS.filter(({ sharing }) => sharing);
@@ -31,7 +31,7 @@ export function mayHaveSecrets({ name }: BaseRecord): boolean {
   return CONTROLLERS.some(({ namePrefix, readSecret }) => readSecret && name?.startsWith(namePrefix));
 }
 
-/** Undefined unless the secret has a name that a controller gives. */
+/** Returns undefined unless the secret's name follows a controller's pattern. */
 export function readTlsSecret(secret: Secret): TlsSecret | undefined {
   return CONTROLLERS.flatMap(({ readSecret }) => readSecret?.(secret) ?? [])[0];
 }
@@ -54,12 +54,18 @@ export function listServiceTags({ tags }: BaseRecord): string[] {
   return (tags ?? []).filter(hasSharingPrefix);
 }
 
-/** The controller names the load balancers that it makes. On any other, its tags only show that a Service is a guest. */
+/**
+ * Lists the Services' tags on a load balancer that the controller did not create, which its name shows. These tags mean
+ * that a Service uses the load balancer, and do not prove ownership.
+ */
 export function listGuestTags(loadBalancer: LoadBalancer): string[] {
   return hasSharingPrefix(loadBalancer.name) ? [] : listServiceTags(loadBalancer);
 }
 
-/** Several Services use one that the controller made. It keeps the first one's name, even after that has gone. */
+/**
+ * Whether several Services use a load balancer that the controller created. It keeps the first Service's name, even
+ * after that Service is deleted.
+ */
 export function isSharedByServices(loadBalancer: LoadBalancer): boolean {
   return hasSharingPrefix(loadBalancer.name) && listServiceTags(loadBalancer).length > 1;
 }
@@ -73,7 +79,7 @@ function readObjects(text: string): string[] {
   return CONTROLLERS.flatMap(({ readObject }) => readObject(text) ?? []);
 }
 
-/** Undefined unless one of the texts names a Service or an Ingress. */
+/** Returns undefined unless one of the texts names a Service or an Ingress. */
 export function describeServicePurpose(
   texts: readonly (string | null | undefined)[],
   more?: Partial<Purpose>,
@@ -92,7 +98,7 @@ export function describeServicePurpose(
   };
 }
 
-/** The controller finds a Service's group by the uid alone, so a later Service of the same name has another. */
+/** The controller finds a Service's group by uid alone, so a recreated Service of the same name gets another group. */
 export function describeGroupPurpose({ name, description }: BaseRecord): Purpose | undefined {
   const [uid] = CONTROLLERS.flatMap(({ readGroupUid }) => readGroupUid?.(name ?? '') ?? []);
   const serves = [name, description].flatMap((text) => readObjects(text ?? ''));

@@ -15,7 +15,7 @@ export const cinderCsi: Producer = {
   mayHaveMade: (record, kind) =>
     kind === 'volume' ? isMadeByDriver(record) : kind === 'snapshot' && isSnapshot(record),
   claims: { volume: readCluster, snapshot: readCluster, backup: readCluster },
-  // Releases before 2021 put no cluster on a snapshot.
+  // Releases before 2021 do not record the cluster on a snapshot.
   requiredTag: { type: 'metadata', key: CLUSTER_KEY, kinds: ['snapshot'] },
   storage: { driver: 'csi', hasMade: { volume: isMadeByDriver, snapshot: isSnapshot } },
 };

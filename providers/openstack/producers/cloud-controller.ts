@@ -6,7 +6,7 @@ import type { Producer } from './producer.ts';
 import { claimOwnership, matchDescription } from './shared/patterns.ts';
 
 const PREFIX = 'kube_service_';
-/** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
+/** A namespace and a Service name contain no underscore, so everything before them is the cluster's name. */
 const NAME = /^kube_service_(.*)_([^_]+)_([^_]+)$/s;
 const DESCRIPTION = /^(?:Floating IP for )?Kubernetes external service \S+ from cluster (\S+)$/;
 const GROUP_DESCRIPTION = /^Security Group for \S+ Service LoadBalancer in cluster (\S+)$/;
@@ -23,8 +23,8 @@ export const cloudController: Producer = {
     ...matchDescription(description, GROUP_DESCRIPTION, 'controller'),
   ],
   claims: {
-    // A rename rewrites the name and tags but not the description, so all three are read. On a load balancer that the
-    // controller did not name, a tag only shows that a Service uses it.
+    // Renaming a cluster rewrites the name and tags but not the description, so all three are read. On a load balancer
+    // that the controller did not name, a tag only shows that a Service uses it.
     'load-balancer': (record) => (record.name?.startsWith(PREFIX) ? [...readName(record), ...readTags(record)] : []),
     listener: readTags,
     'security-group': readName,

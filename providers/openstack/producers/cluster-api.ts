@@ -1,5 +1,6 @@
 // Cluster API Provider OpenStack (CAPO), which HyperShift and Magnum also run. A cluster's id is `<namespace>-<name>`.
-// It marks a machine's ports and nothing else of it, so until a boot succeeds only names join a machine's parts.
+// CAPO records the cluster on a machine's ports, but not on its server or disks. Until a boot succeeds, only their
+// names connect them.
 import type { Claim, NameKind, TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, Port, Scope, Volume } from '../client/records.ts';
 import type { Disk, PortContext, PortReading, Producer } from './producer.ts';
@@ -16,11 +17,14 @@ const ADDRESS_POOL_TAG = 'cluster-api-provider-openstack-fip-pool-';
 const DISK_DESCRIPTION = /^(Root volume|Additional block device) for (\S+)$/;
 /** The ending that Kubernetes generates for a Machine's name. */
 const GENERATED_ENDING = /-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
-/** Five characters with a digit among them may be such an ending too, from a tool that names Machines itself. */
+/** A tool that names Machines itself may use any five characters, so an ending with a digit in it also counts. */
 const RANDOM_ENDING = /-(?=[a-z]*\d)[a-z\d]{5}$/;
 const KUBERNETES_NAME = /^[a-z0-9.-]+$/;
 
-/** On every reconcile it compares these resources' tags with its spec. Those of any other kind it writes only once. */
+/**
+ * CAPO compares the tags of security groups, ports and trunks with its spec on every reconcile. It writes the tags of
+ * other kinds only once.
+ */
 const GROUP_HAZARD: TagHazard = {
   reason: 'Cluster API removes other tags from its security groups, or stops reconciling a cluster with no spec.tags.',
   remedy: 'Add the tag to spec.tags of the OpenStackCluster, and Cluster API writes it there itself.',
@@ -52,7 +56,7 @@ export const clusterApi: Producer = {
     controlPlaneName: /-control-plane(-|$)/,
     listMachinesOfPort: (port) => (readCluster(port) === undefined ? [] : listMachineNames(port)),
     isPortRenamed,
-    // It records a port's id before the server exists, and the machine fails for good if that port is deleted.
+    // CAPO records a port's id before the server exists, and the machine fails permanently if that port is deleted.
     isRecordedByManager: isReconciled,
     portEvidence: { text: 'its name and the Cluster API description are on', isPortOf, readPortName },
     readDisk,
@@ -75,7 +79,7 @@ function isReconciled(record: BaseRecord): boolean {
   return !(hasTagKey(record, 'openshiftClusterID') && INSTALLER_PORT.test(record.name ?? ''));
 }
 
-/** On a machine's ports and trunks, every release but 0.10 leaves the namespace out. */
+/** On a machine's ports and trunks, every release except 0.10 omits the namespace. */
 function readDescription(description: string, kind: Scope): Claim[] {
   const usual: NameKind = kind === 'port' || kind === 'trunk' ? 'local' : 'namespaced';
   const claims = matchDescription(description, DESCRIPTION, usual);
@@ -93,7 +97,7 @@ export function listMachineNames({ name }: Port): string[] {
   return name ? [name, ...listPrefixes(name)] : [];
 }
 
-/** Release 0.10 put the namespace before the name of the bastion's port, and not before the bastion's. */
+/** Release 0.10 prefixed the name of the bastion's port with the namespace, but not the name of the bastion itself. */
 function isBastionPort(port: Port): boolean {
   return port.name?.replace(/-\d+$/, '') === `${readCluster(port)}-bastion`;
 }
@@ -117,9 +121,9 @@ function readPortName(port: Port): PortReading[] {
 }
 
 /**
- * Whether `suffix` is really the port's own, and not the end of a longer machine name. `shop-md-0-x2x4z-primary` is the
- * port of `shop-md-0-x2x4z`, and must not vouch for somebody's server `shop` or `shop-md-0`. Other machines' ports are
- * no guide, because a teardown may have deleted them before it was interrupted.
+ * Estimates whether `suffix` is the port's own suffix, and not the end of a longer machine name. For example,
+ * `shop-md-0-x2x4z-primary` is the port of `shop-md-0-x2x4z`, and must not claim somebody's server `shop` or
+ * `shop-md-0`. Other machines' ports cannot settle this, because an interrupted teardown may have deleted them.
  */
 function weighSuffix(machine: string, suffix: string): PortReading['certainty'] | undefined {
   if (/^-\d+$/.test(suffix)) return 'certain';

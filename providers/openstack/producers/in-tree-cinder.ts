@@ -4,7 +4,7 @@ import type { Volume } from '../client/records.ts';
 import type { Producer } from './producer.ts';
 import { matchName } from './shared/patterns.ts';
 
-/** What follows the controller manager's `--cluster-name`. */
+/** This matches the part of a volume's name that follows the controller manager's `--cluster-name`. */
 const NAME = /^dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 export const inTreeCinder: Producer = {

@@ -18,7 +18,9 @@ import { openshiftUpi } from './openshift-upi.ts';
 import type { Producer } from './producer.ts';
 import { rancher } from './rancher.ts';
 
-/** The first that recognises a resource or a description counts, so a producer goes before the one that it builds on. */
+/**
+ * The first producer that recognises a resource or a description wins, so list a producer before one that it builds on.
+ */
 export const producers: readonly Producer[] = [
   machineApi,
   kuryr,

@@ -5,9 +5,9 @@ import type { BaseRecord, Secret } from '../client/records.ts';
 import type { Producer, TlsSecret } from './producer.ts';
 import { claimOwnership, matchDescription } from './shared/patterns.ts';
 
-/** A namespace and a name hold no underscore, so the cluster's name is all that is left. */
+/** A namespace and an Ingress name contain no underscore, so everything before them is the cluster's name. */
 const NAME = /^kube_ingress_(.*)_([^_]+)_([^_]+)$/s;
-/** The load balancer's name, then that of the Kubernetes Secret, which holds no underscore either. */
+/** A secret's name is that of the load balancer followed by that of the Kubernetes Secret, which has no underscore. */
 const SECRET_NAME = /^(kube_ingress_(.+)_[a-z0-9-]+_[a-z0-9.-]+)_[a-z0-9.-]+$/s;
 const DESCRIPTION =
   /^(?:Floating IP for )?Kubernetes [Ii]ngress \S+ in namespace \S+ from cluster (\S+?)(?:, version: \S*)?$/;
@@ -45,7 +45,9 @@ function readObject(text: string): string | undefined {
   return described ? `ingress ${described[2]}/${described[1]}` : undefined;
 }
 
-/** The controller makes only opaque secrets, and deletes no other. It uses one that it finds under its name. */
+/**
+ * The controller creates and deletes only opaque secrets, but it uses any existing secret that has the expected name.
+ */
 function readSecret({ name, secret_type: type }: Secret): TlsSecret | undefined {
   const loadBalancerName = SECRET_NAME.exec(name ?? '')?.[1];
   return loadBalancerName === undefined ? undefined : { loadBalancerName, isControllerMade: type === 'opaque' };

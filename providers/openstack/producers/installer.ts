@@ -6,7 +6,7 @@ import type { Disk, Producer, RequiredTag } from './producer.ts';
 import { hasTagKey, matchDescription, matchMetadata, matchName } from './shared/patterns.ts';
 
 export const CLUSTER_KEY = 'openshiftClusterID';
-/** The installer's own teardown finds resources by this tag, so OpenShift's producers put it on all that can have it. */
+/** The installer's own teardown finds resources by this tag, so OpenShift's producers set it on every kind they can. */
 export const CLUSTER_TAG: RequiredTag = {
   type: 'tag',
   key: CLUSTER_KEY,
@@ -55,14 +55,14 @@ export const installer: Producer = {
   },
 };
 
-/** The installer's names are ones that a person might choose too, so they count only with its description. */
+/** A user might choose the same names as the installer, so a name counts only with the installer's description. */
 function matchDescribedName(record: BaseRecord, rest: RegExp): Claim[] {
   if (record.description !== DESCRIPTION) return [];
   const evidence = `name ${record.name} with the installer's description`;
   return matchName(record, rest).map((claim) => ({ ...claim, evidence, onlyIfKnown: false }));
 }
 
-/** `<id>-master-port-0` is the port of `<id>-master-0`. A VIP's port is no machine's, and is unbound for life. */
+/** `<id>-master-port-0` is the port of `<id>-master-0`. A VIP port belongs to no machine, and is never bound. */
 function listMachinesOfPort(port: Port): string[] {
   if (!matchDescribedName(port, MACHINE_PORT).length) return [];
   return [(port.name ?? '').replace(/-port(?=-\d+$)/, ''), ...listMachineNames(port)];

@@ -1,4 +1,4 @@
-// kOps. cloudreap does not tear its clusters down. It shortens a long tag, so only a server's metadata shows a cluster.
+// kOps. cloudreap does not tear its clusters down. kOps truncates long tags, so only server metadata shows a cluster.
 import type { Producer } from './producer.ts';
 import { matchLabels } from './shared/patterns.ts';
 

@@ -1,4 +1,4 @@
-// Kubermatic. cloudreap does not tear its clusters down. Its servers have metadata, and the rest only a name.
+// Kubermatic. cloudreap does not tear its clusters down. Its servers have metadata; other resources have only a name.
 import type { BaseRecord } from '../client/records.ts';
 import type { Hint, Producer } from './producer.ts';
 import { matchLabels } from './shared/patterns.ts';

@@ -5,7 +5,7 @@ import { matchName } from './shared/patterns.ts';
 
 /** Its inventory script reads a server's Ansible groups from this metadata. */
 const GROUPS_KEY = 'kubespray_groups';
-/** What follows `<cluster_name>-` in a node's name. A bastion is no node. */
+/** This matches the part of a node's name after `<cluster_name>-`. It leaves out the bastion, which is not a node. */
 const NODE_NAME = /^(k8s-.+|etcd-\d+)$/;
 
 export const kubespray: Producer = {

@@ -12,7 +12,7 @@ export const kuryr: Producer = {
   source: 'https://github.com/openshift/kuryr-kubernetes/tree/c917bd0/kuryr_kubernetes/controller/drivers',
   sign: SIGN,
   mayHaveMade: hasTagAsDescription,
-  // It writes its tags into the description too, where they survive a failed call to tag the resource.
+  // Kuryr also writes its tags into the description, which is there even if the call to tag the resource failed.
   readDescription: (description) => matchTagsInDescription(description, TAG),
   claims: {
     network: (network) => matchName(network, /^kuryr-service-network$/),
@@ -21,9 +21,9 @@ export const kuryr: Producer = {
     'security-group': (group) => matchName(group, /^kuryr-pods-security-group$/),
   },
   requiredTag: CLUSTER_TAG,
-  // It keeps pools of ports for future pods.
+  // Kuryr keeps pools of unused ports for future pods.
   isSpare: { port: hasMade },
-  // This owner only looks like one of Nova's zones.
+  // This device owner looks like a Nova availability zone, but is not one.
   ports: { subportOwner: 'compute:kuryr' },
 };
 

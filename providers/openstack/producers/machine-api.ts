@@ -14,7 +14,7 @@ export const machineApi: Producer = {
   source: 'https://github.com/openshift/machine-api-provider-openstack/tree/6b30092/pkg/machine',
   sign: new RegExp(PREFIX),
   tag: new RegExp(`^${PREFIX}(.+)$`, 's'),
-  // It tags none of its floating IPs.
+  // The Machine API does not tag its floating IPs.
   requiredTag: { ...CLUSTER_TAG, kinds: CLUSTER_TAG.kinds.filter((kind) => kind !== 'floating-ip') },
   machines: {
     listMachinesOfPort: (port) => (hasPrefix(port) ? listMachineNames(port) : []),
@@ -23,7 +23,7 @@ export const machineApi: Producer = {
   },
 };
 
-/** The user can replace a port's description, and a failed call can leave it untagged, so either will do. */
+/** A user can replace a port's description, and a failed call can leave it untagged, so either one is enough. */
 function hasPrefix(port: Port): boolean {
   return listTexts(port).some((text) => text.includes(PREFIX));
 }

@@ -1,4 +1,4 @@
-// The Manila CSI driver. It knows its cluster only by its own `--cluster-id`, and puts none on a snapshot.
+// The Manila CSI driver. It knows its cluster only by its own `--cluster-id`, and does not record that on snapshots.
 import type { Producer } from './producer.ts';
 import { matchMetadata } from './shared/patterns.ts';
 

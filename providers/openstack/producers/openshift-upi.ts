@@ -1,5 +1,5 @@
 // The Ansible playbooks for OpenShift on user-provisioned infrastructure. They put the installer's tag on the network,
-// subnets, ports and security groups. They tag no trunk, and older ones mark neither the servers nor the router.
+// subnets, ports and security groups. They tag no trunk, and older playbooks tag neither the servers nor the router.
 import type { Port } from '../client/records.ts';
 import { CLUSTER_KEY } from './installer.ts';
 import type { Producer } from './producer.ts';
@@ -10,13 +10,13 @@ const PORT_NAME = /^(.+)-(master|worker|bootstrap)-port(-\d+)?$/s;
 export const openshiftUpi: Producer = {
   name: 'openshift-upi',
   source: 'https://github.com/openshift/installer/tree/main/upi/openstack',
-  // They delete their trunks by name, so a trunk without the tag is no leak.
+  // The playbooks delete their trunks by name, so their teardown does not leak an untagged trunk.
   sign: /-(master|worker)-trunk-\d+$/,
   routerName: /^external-router$/,
   machines: { portEvidence: { text: "its name and the cluster's tag are on", isPortOf } },
 };
 
-/** The installer's own ports can have the same names, but they have a description and their servers are marked. */
+/** The installer's own ports can have the same names, but those have a description, and their servers are tagged. */
 function isPortOf({ name, description, tags }: Port, serverName: string): boolean {
   const [, id, role, index = ''] = PORT_NAME.exec(name ?? '') ?? [];
   if (id === undefined || description) return false;

@@ -3,43 +3,56 @@
 import type { Claim, TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, FloatingIp, Port, Records, Scope, Secret, Server, Volume } from '../client/records.ts';
 
-/** A function for each kind of resource that the producer has something to say about. */
+/** A function for each kind of resource that the rule applies to. */
 export type ByKind<Answer> = { readonly [Kind in Scope]?: (record: Records[Kind]) => Answer };
 
 export interface Producer {
-  /** Reports show it as a resource's producer. */
+  /** Reports show this name as a resource's producer. */
   name: string;
   /** A link to its source code or documentation. */
   source: string;
 
-  /** It fits the name, the description or a tag of what the producer makes. It shows who made a resource, not for whom. */
+  /**
+   * Matches the name, description or a tag of the producer's resources. It identifies the producer, but not the
+   * cluster.
+   */
   sign?: RegExp;
-  /** A weaker sign, which counts only if no producer's `sign` fits. */
+  /** A weaker test, which is used only if no producer's `sign` matches. */
   mayHaveMade?(record: BaseRecord, kind: string): boolean;
 
-  /** Its ownership tag, on any kind that has tags. The first group is the cluster's id. */
+  /** Matches the producer's ownership tag on any kind that has tags. The first group is the cluster's id. */
   tag?: RegExp;
-  /** The cluster that a description names. Only Neutron's resources, servers and load balancers are asked about. */
+  /** Reads the cluster from a description. It is called only for Neutron's resources, servers and load balancers. */
   readDescription?(description: string, kind: Scope): Claim[];
-  /** Its metadata and name patterns. Whatever they prove to be a cluster's is deleted with that cluster. */
+  /**
+   * Reads the cluster from metadata and name patterns. A resource that is claimed here is deleted with that cluster.
+   */
   claims?: ByKind<Claim[]>;
-  /** What follows `<id>-` in the name of a router that it does not mark. It counts if that connects only the cluster. */
+  /**
+   * Matches what follows `<id>-` in the name of an untagged router. The router is claimed if it connects only the
+   * cluster's subnets.
+   */
   routerName?: RegExp;
   /**
-   * For a producer whose clusters cloudreap does not tear down: the clusters that a resource looks like. A hint deletes
-   * nothing. On a server it shows that the cluster is running. `labels` are the tags, and the metadata as `key=value`.
+   * For a producer whose clusters cloudreap does not tear down, this returns the clusters that a resource seems to
+   * belong to. A hint never deletes anything. On a server, it shows that the cluster is running. `labels` has the tags,
+   * and the metadata as `key=value`.
    */
   readHints?(record: BaseRecord, labels: readonly string[], kind: Scope): Hint[];
 
-  /** What it puts on every resource of these kinds. An audit reports one that lacks it, and `repair` puts it back. */
+  /**
+   * The ownership tag that the producer always sets. An audit reports a resource without it, and `repair` restores it.
+   */
   requiredTag?: RequiredTag;
-  /** What follows the cluster's id in the tag that it puts on a network or port which the user has lent. */
+  /** The text after the cluster's id in the tag that the producer puts on a network or port that the user provided. */
   borrowingTagSuffixes?: { network?: string; port?: string };
-  /** The resources on which it erases a tag of ours, or is upset by one. */
+  /** Says on which resources the producer removes cloudreap's tags, or stops working because of them. */
   tagHazard?: ByKind<TagHazard | undefined>;
-  /** The resources that it holds ready for later, which are unused on purpose. */
+  /** Says which resources the producer keeps unused on purpose, for later use. */
   isSpare?: ByKind<boolean>;
-  /** Whether it allocated this floating IP for a machine or the API. Prune deletes such a one if nothing refers to it. */
+  /**
+   * Whether the producer allocated this floating IP for a machine or the API. Prune deletes it if nothing refers to it.
+   */
   hasAllocated?(address: FloatingIp): boolean;
 
   machines?: Machines;
@@ -51,40 +64,45 @@ export interface Producer {
 export interface Hint {
   cluster: string;
   evidence: string;
-  /** The name is a guess, so it counts only for a cluster that controllers have marked. Of several, the longest counts. */
+  /**
+   * The cluster name is a guess, so it counts only if a controller has tagged a resource with it. If several guesses
+   * count, the longest wins.
+   */
   isGuess?: boolean;
 }
 
 export interface RequiredTag {
   type: 'tag' | 'metadata';
-  /** The value is the cluster's id. */
+  /** The key of the tag, whose value is the cluster's id. */
   key: string;
   kinds: readonly Scope[];
 }
 
-/** How its machines and their parts are recognised. */
+/** The rules that recognise a producer's machines and their parts. */
 export interface Machines {
-  /** What follows `<id>-` in a machine's name. */
+  /** Matches what follows `<id>-` in a machine's name. */
   name?: RegExp;
-  /** It fits the name of a control-plane machine, which is deleted first. */
+  /** Matches the name of a control-plane machine, which is deleted first. */
   controlPlaneName?: RegExp;
-  /** What follows `<id>-` in a server group's name. The group `zone` has to be an availability zone. */
+  /** Matches what follows `<id>-` in a server group's name. The capture group `zone` has to be an availability zone. */
   serverGroupName?: RegExp;
-  /** It fits the name of a trunk that the producer does not name after its port or machine. */
+  /** Matches the name of a trunk that the producer does not name after its port or machine. */
   trunkName?: RegExp;
 
-  /** Every name that a port's machine may have. It is empty unless the producer made the port for a machine. */
+  /**
+   * Lists every name that a port's machine may have. It is empty unless the producer created the port for a machine.
+   */
   listMachinesOfPort?(port: Port): string[];
-  /** Whether such a port has lost the name that it was made with. People rename what they want to keep. */
+  /** Whether such a port has been renamed since its creation. Users rename what they want to keep. */
   isPortRenamed?(port: Port, context: PortContext): boolean;
   /** Whether a management cluster records this port, so that only it can tell if a machine is waiting for the port. */
   isRecordedByManager?(port: Port): boolean;
-  /** For a producer that marks a machine's ports, and not its server. */
+  /** Set this for a producer that records the cluster on a machine's ports, but not on its server. */
   portEvidence?: PortEvidence;
 
-  /** Undefined unless the producer made the volume as a machine's disk. */
+  /** Returns undefined unless the producer created the volume as a machine's disk. */
   readDisk?(volume: Volume): Disk | undefined;
-  /** The name that it gives to a machine's root volume. */
+  /** Returns the name that the producer gives to a machine's root volume. */
   nameRootVolume?(machine: string): string;
 }
 
@@ -98,33 +116,36 @@ export interface PortContext {
 }
 
 export interface PortEvidence {
-  /** It reads before the port's name in a plan. */
+  /** The evidence that a plan prints before the port's name. */
   text: string;
   /** Whether the producer made this bound port for a server of this name, which then belongs to the port's cluster. */
   isPortOf(port: Port, serverName: string): boolean;
-  /** The machines that a port may be named after, longest first. After a failed boot nothing else joins the two. */
+  /**
+   * Lists the machines that a port may be named after, longest first. After a failed boot, only the name connects them.
+   */
   readPortName?(port: Port): PortReading[];
 }
 
 export interface PortReading {
   machine: string;
   /**
-   * - `certain`: the port vouches for that machine's disks, and for its server if that has no other port.
+   * How strongly the port's name ties it to the machine.
+   * - `certain`: the port proves who owns that machine's disks, and its server if that has no other port.
    * - `likely`: the same, but the server must also look like a failed boot.
-   * - `doubtful`: they are only suspected.
+   * - `doubtful`: the disks and the server are only suspected.
    */
   certainty: 'certain' | 'likely' | 'doubtful';
 }
 
 export interface Disk {
-  /** The machine that it was made for, if the volume says so. */
+  /** The machine that the disk was created for, if the volume says so. */
   machine?: string;
   isRoot: boolean;
-  /** It has lost the name that it was made with. */
+  /** Whether the volume has been renamed since its creation. */
   isRenamed: boolean;
 }
 
-/** For a producer of ports that are no machine's own. */
+/** The rules for ports that do not belong to a machine, such as subports and egress ports. */
 export interface Ports {
   /** The `device_owner` of the subports that it puts on a trunk. */
   subportOwner?: string;
@@ -132,35 +153,37 @@ export interface Ports {
   readReservingServer?(port: Port): string | undefined;
 }
 
-/** For a controller that makes load balancers for Services or Ingresses. */
+/** The rules of a controller that creates load balancers for Services or Ingresses. */
 export interface Services {
-  /** How the names of its load balancers start. */
+  /** The prefix of the names of its load balancers. */
   namePrefix: string;
-  /** Several Services can share a load balancer. Each puts a tag with `namePrefix` on it and on its own listeners. */
+  /**
+   * Set this if Services can share a load balancer. Each puts a tag with `namePrefix` on it and on its own listeners.
+   */
   sharing?: { isPoolOf(pool: BaseRecord, tag: string): boolean };
-  /** These fit the description of its load balancers and floating IPs, and the name of its security groups. */
+  /** These match the descriptions of its load balancers and floating IPs, and the names of its security groups. */
   loadBalancerDescription: RegExp;
   addressDescription: RegExp;
   groupName: RegExp;
-  /** The cluster in one of its names or tags. */
+  /** Reads the cluster from one of the controller's names or tags. */
   readCluster(name: string): string | undefined;
-  /** The object that a name, tag or description speaks of, such as `service shop/front`. */
+  /** Reads the Kubernetes object that a name, tag or description refers to, such as `service shop/front`. */
   readObject(text: string): string | undefined;
   /** The uid of the Service that a security group was made for. */
   readGroupUid?(name: string): string | undefined;
-  /** For a controller that copies TLS keys into Barbican. Undefined unless the secret has a name that it gives. */
+  /** Set this if the controller copies TLS keys into Barbican. It returns undefined for a name outside its pattern. */
   readSecret?(secret: Secret): TlsSecret | undefined;
 }
 
 export interface TlsSecret {
   loadBalancerName: string;
-  /** False if the secret only has the name, and the controller makes none of its type. */
+  /** This is false if the name matches, but the controller never creates a secret of that type. */
   isControllerMade: boolean;
 }
 
-/** For a storage driver. */
+/** The rules of a storage driver. */
 export interface Storage {
   driver: 'csi' | 'in-tree';
-  /** The volumes, shares and snapshots that it made for Kubernetes. */
+  /** Recognises the volumes, Manila shares and snapshots that the driver created for Kubernetes. */
   hasMade: ByKind<boolean>;
 }

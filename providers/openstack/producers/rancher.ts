@@ -3,7 +3,7 @@ import type { Server } from '../client/records.ts';
 import type { Hint, Producer } from './producer.ts';
 import { listPrefixes } from './shared/patterns.ts';
 
-/** Unless the user gives it a key pair, it makes `<machine>-<64 hex digits>`, with underscores for dots. */
+/** Unless the user supplies a key pair, the driver creates one named `<machine>-<64 hex digits>`, with `_` for dots. */
 const KEY_PAIR = /^(.+)-[0-9a-f]{64}$/s;
 
 export const rancher: Producer = {
@@ -18,7 +18,9 @@ function isNode({ name, key_name: keyPair }: Server): boolean {
   return machine !== undefined && machine === name?.replaceAll('.', '_');
 }
 
-/** A node's name usually starts with its cluster's, but nothing shows where that ends and its pool's begins. */
+/**
+ * A node's name usually starts with its cluster's name, but nothing shows where that ends, so every prefix is a guess.
+ */
 function guessClusters({ name }: Server): Hint[] {
   return listPrefixes(name ?? '').map((cluster) => ({
     cluster,

@@ -1,4 +1,5 @@
-// Ports that the cloud makes for something else. They are not deleted directly while that is there.
+// The cloud creates some ports for a parent, such as a router or a load balancer. cloudreap does not delete such a port
+// directly while its parent exists.
 import { resourceKey } from 'cloudreap/plugin';
 import { type LoadBalancer, type Port, readProjectId } from '../client/records.ts';
 import { readOwnershipTags } from '../marks/claims.ts';
@@ -37,7 +38,7 @@ const indexLoadBalancersBySubnet: Derivation<Map<string, Set<string>>> = (listin
   return index;
 };
 
-/** Octavia runs its amphorae in a project of its own, which their VRRP ports give away. */
+/** Octavia runs its amphorae in a project of its own. The project of their VRRP ports shows which one that is. */
 const findOctaviaProjects: Derivation<Set<string | undefined>> = (listings) => {
   const owners = listings
     .all('port')
@@ -45,7 +46,9 @@ const findOctaviaProjects: Derivation<Set<string | undefined>> = (listings) => {
   return new Set(owners.filter((owner) => owner !== listings.projectId));
 };
 
-/** DHCP, metadata and similar ports, which Neutron removes with their network and which hold nothing. */
+/**
+ * Whether this is a DHCP, metadata or similar port. Neutron deletes those with their network, and they block nothing.
+ */
 export function isInternalPort({ device_owner: owner }: Port): boolean {
   return /^network:(dhcp|distributed|router_centralized_snat|router_ha_interface|floatingip_agent_gateway)$/.test(
     owner ?? '',
@@ -53,8 +56,8 @@ export function isInternalPort({ device_owner: owner }: Port): boolean {
 }
 
 /**
- * If what a port of this project was made for is seen not to exist: the scope that shows it. The listings of servers
- * and load balancers ask about each one that a port names and they lack.
+ * If a port of this project was created for a parent that no longer exists, this returns the parent's kind. The
+ * listings can be trusted for this, because servers and load balancers that a port names are also read by id.
  */
 export function findDeletedParent(listings: Listings, port: Port): ParentKind | undefined {
   if (readProjectId(port) !== listings.projectId) return undefined;
@@ -69,7 +72,10 @@ export function findDeletedParent(listings: Listings, port: Port): ParentKind | 
   return server ? lacks('server', [server]) : undefined;
 }
 
-/** The keys of what the cloud made a port for. Undefined for an ordinary port, and for one that has outlived it. */
+/**
+ * Returns the keys of the resources that the cloud created a port for. It returns undefined for an ordinary port, and
+ * for a port whose parent has been deleted.
+ */
 export function findParents(listings: Listings, port: Port): string[] | undefined {
   const deviceKind = DEVICE_KINDS[port.device_owner ?? ''];
   if (deviceKind) return [resourceKey(deviceKind, port.device_id ?? '')];
@@ -79,7 +85,10 @@ export function findParents(listings: Listings, port: Port): string[] | undefine
   return isNovaMade(listings, port) ? [resourceKey('server', port.device_id ?? '')] : undefined;
 }
 
-/** Nova leaves no sign on its own ports but that they are bare. If a bare one outlives its server, the next scan sees it. */
+/**
+ * A port that Nova created is recognised only by having no name, description or ownership tag. If such a port outlives
+ * its server after all, the next scan finds it.
+ */
 function isNovaMade(listings: Listings, port: Port): boolean {
   const isBare = !port.name && !port.description && !readOwnershipTags('port', port).length;
   return (
@@ -96,7 +105,7 @@ function findLoadBalancerIds(listings: Listings, port: Port): string[] | undefin
   if (vipOf !== undefined) return [findLoadBalancersWithVip(listings, port.id)[0]?.id ?? vipOf];
   const monitored = MONITOR_PORT.exec(port.name ?? '')?.[1];
   if (monitored !== undefined) {
-    // A cloud can give the OVN provider another name, so the others count only where none has this one.
+    // A cloud can rename the OVN provider, so all load balancers on the subnet count if none has the provider `ovn`.
     const onSubnet = [...(listings.derive(indexLoadBalancersBySubnet).get(monitored) ?? [])];
     const ofOvn = onSubnet.filter((id) => listings.get('load-balancer', id)?.provider === 'ovn');
     return ofOvn.length ? ofOvn : onSubnet;
@@ -106,7 +115,7 @@ function findLoadBalancerIds(listings: Listings, port: Port): string[] | undefin
   return isOctavias ? findAmphoraLoadBalancers(listings, port).map(({ id }) => id) : undefined;
 }
 
-/** A member cannot list amphorae, so this goes from the surest sign to the weakest. */
+/** A member cannot list amphorae, so this infers an amphora's load balancers, trying the strongest evidence first. */
 function findAmphoraLoadBalancers(listings: Listings, port: Port): readonly LoadBalancer[] {
   const siblings = port.device_id ? findPortsOfDevice(listings, port.device_id) : [port];
   const byVip = siblings.flatMap(({ network_id, allowed_address_pairs: pairs }) =>
@@ -117,7 +126,7 @@ function findAmphoraLoadBalancers(listings: Listings, port: Port): readonly Load
   if (byVip.length) return byVip;
   const vrrp = siblings.find(({ name }) => name?.startsWith('octavia-lb-vrrp-'));
   if (vrrp) return findLoadBalancersOnNetwork(listings, vrrp.network_id);
-  // An amphora needs no second port on the network of its own VIP.
+  // This is a member port. An amphora has none on its VIP's network, which rules those load balancers out.
   return listings
     .all('load-balancer')
     .filter(({ vip_network_id: network }) => !port.device_id || network !== port.network_id);

@@ -7,13 +7,13 @@ import type { Service } from '../client/services.ts';
 /** A logged-in project. */
 export interface Cloud {
   projectId: string;
-  /** An admin's listings hold every project unless they are narrowed. */
+  /** Whether the login is an admin, whose listings include every project unless they are filtered. */
   isAdmin: boolean;
-  /** Aborts when the session ends. It is for requests that several steps share. */
+  /** This signal aborts when the session ends. Use it for requests that several steps share. */
   life: AbortSignal;
   lister: ProjectLister;
   api(service: Service): Api;
-  /** How many records the last scan found, which tells what a listing would cost. */
+  /** Returns how many records the last scan found, as an estimate of what a listing would cost. */
   countRecords(scope: Scope): number;
 }
 
@@ -21,10 +21,10 @@ export interface Scan {
   cloud: Cloud;
   api: Api;
   signal: AbortSignal;
-  /** Waits for another listing of the same scan. It is empty after a gap. */
+  /** Waits for another listing of the same scan. The result is empty if that listing failed. */
   awaitListing<Name extends Scope>(scope: Name): Promise<readonly Records[Name][]>;
-  /** Reports that this listing is not whole, although it gives what it can. */
+  /** Reports that this listing is incomplete. The records that it returns are still used. */
   reportIncomplete(message: string): void;
-  /** Reports a refusal that is usual for a login, and so only a warning. */
+  /** Reports a refusal that is normal for some logins, and is therefore only a warning. */
   reportRefusal(message: string): void;
 }

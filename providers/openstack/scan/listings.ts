@@ -1,13 +1,13 @@
 import { append } from 'cloudreap/plugin';
 import type { BaseRecord, Records, Scope } from '../client/records.ts';
 
-/** Something worked out from a whole project, once, such as an index. */
+/** Computes a value from a whole project's listings, such as an index. `Listings.derive` caches the result. */
 export type Derivation<Value> = (listings: Listings) => Value;
 
 /** One scan's raw listings, from which the kinds describe their resources. */
 export class Listings {
   readonly projectId: string;
-  /** The listings that this login may not read, where that is no gap. */
+  /** The listings that were refused to this login in a way that is only a warning. */
   readonly refused: ReadonlySet<Scope>;
   readonly #listings: ReadonlyMap<Scope, readonly BaseRecord[]>;
   readonly #byId = new Map<Scope, Map<string, BaseRecord>>();
@@ -19,7 +19,7 @@ export class Listings {
     this.#listings = listings;
   }
 
-  /** False after a gap, and for what is skipped or absent. */
+  /** This is false if the listing failed or was skipped, or if the cloud lacks the service. */
   has(scope: Scope): boolean {
     return this.#listings.has(scope);
   }
@@ -40,7 +40,7 @@ export class Listings {
   }
 }
 
-/** Makes a look-up of one listing's records by any number of their values. */
+/** Returns a function that looks up one listing's records by any of the values that `valuesOf` gives for them. */
 export function indexBy<Name extends Scope>(
   scope: Name,
   valuesOf: (record: Records[Name]) => readonly (string | null | undefined)[],

@@ -1,4 +1,5 @@
-// Some producers mark a machine's ports and nothing else of it. Until a boot succeeds, only names join its parts.
+// Some producers record the cluster only on a machine's ports. Until a boot succeeds and binds those ports, only names
+// connect them to the server and its disks.
 import { append, type Inheritance, resourceKey } from 'cloudreap/plugin';
 import type { Port, Server } from '../client/records.ts';
 import { parseTime } from '../marks/facts.ts';
@@ -7,11 +8,11 @@ import type { PortReading } from '../producers/producer.ts';
 import { type Derivation, indexBy, type Listings } from './listings.ts';
 import { findPortsOfDevice } from './topology.ts';
 
-/** Ports that show whose a machine is. */
+/** The ports that show which cluster owns a machine. */
 export interface EvidencePorts {
   producer?: string;
   ports: readonly Port[];
-  /** False if they may have been made for another machine. They then give only suspicion. */
+  /** This is false if the ports may belong to another machine. The machine is then only suspected. */
   isCertain: boolean;
 }
 
@@ -45,7 +46,7 @@ const indexPortsByMachine: Derivation<Map<string, NamedPort[]>> = (listings) => 
   return index;
 };
 
-/** Whether the port could be all that shows whose a server or a disk is, even one that a failed listing hides. */
+/** Whether the port could be the only evidence of who owns a server or a disk, even one that a failed listing hides. */
 export function mayProveOwnership(port: Port): boolean {
   return !port.device_id && PORT_EVIDENCE.some(({ readPortName }) => readPortName?.(port).length);
 }
@@ -89,7 +90,7 @@ function summarise(named: readonly NamedPort[], isCertain: (one: NamedPort) => b
   return { producer: named[0]?.producer, ports: named.map(({ port }) => port), isCertain: named.some(isCertain) };
 }
 
-/** Two ports of one name are two machines', so then all have to agree. */
+/** Normally one tagged port is enough. Two ports with one name belong to two machines, so then all have to agree. */
 export function inheritFromPorts({ ports, isCertain }: EvidencePorts, evidence: string): Inheritance {
   const anyMarked = new Set(ports.map(({ name }) => name)).size === ports.length;
   const from = ports.map(({ id }) => resourceKey('port', id));

@@ -19,7 +19,7 @@ export const findMembers = indexBy('member', (member) => [member.loadBalancerId]
 const findPortsByAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(({ ip_address }) => ip_address));
 const findFloatingIpsByAddress = indexBy('floating-ip', (address) => [address.floating_ip_address]);
 
-/** Each pool costs a request, so only those are read whose members could tell something. */
+/** Each pool costs a request, so members are listed only where they could affect a decision. */
 export async function listMembers({ api, signal, awaitListing }: Scan): Promise<Member[] | undefined> {
   const [loadBalancers, ports] = await Promise.all([awaitListing('load-balancer'), awaitListing('port')]);
   if (!loadBalancers.length) return undefined;
@@ -39,7 +39,7 @@ export async function listMembers({ api, signal, awaitListing }: Scan): Promise<
   return lists.length ? (await Promise.all(lists)).flat() : undefined;
 }
 
-/** Its members show which machines are the cluster's. */
+/** The members of a load balancer with an installer's description show which machines belong to the cluster. */
 function isDescribedByInstaller(loadBalancer: LoadBalancer): boolean {
   return readDescription('load-balancer', loadBalancer).some(({ nameKind }) => nameKind !== 'controller');
 }
@@ -49,7 +49,10 @@ async function listPoolMembers(api: Api, poolId: string, signal: AbortSignal): P
   return (await ignoreNotFound(listByMarker<Member>(api, listing, signal))) ?? [];
 }
 
-/** A node's port closes with its Service, so a member that passes its health check serves one that Kubernetes has lost. */
+/**
+ * A node port closes when its Service is deleted. So a healthy member means that the load balancer is still in use,
+ * even if Kubernetes has lost track of the Service.
+ */
 export async function inspectPools(api: Api, poolIds: readonly string[], signal: AbortSignal): Promise<Inspection> {
   const members = (await Promise.all(poolIds.map((id) => listPoolMembers(api, id, signal)))).flat();
   return members.some((member) => member.operating_status === 'ONLINE') ? { inUse: 'has a healthy member' } : {};
@@ -59,7 +62,10 @@ export function readMemberSubnet(loadBalancer: LoadBalancer, member: Member): st
   return member.subnet_id ?? loadBalancer.vip_subnet_id;
 }
 
-/** Many private networks use one range, and a dead node's address is given out again, so the address is not enough. */
+/**
+ * Finds a member's port. The address alone is not enough, because many private networks use the same range, and a
+ * deleted node's address is reused.
+ */
 export function findMemberPort(listings: Listings, loadBalancer: LoadBalancer, member: Member): Port | undefined {
   const { address = '' } = member;
   const subnetId = readMemberSubnet(loadBalancer, member);
@@ -72,7 +78,7 @@ export function findMemberPort(listings: Listings, loadBalancer: LoadBalancer, m
     return Boolean(node) && findServerOfPort(listings, port)?.name?.split('.')[0]?.toLowerCase() === node;
   };
   if (onSubnet) return isNewer(onSubnet, member) && !isNamed(onSubnet) ? undefined : onSubnet;
-  // The subnet may only be the one from which the load balancer reaches it, and the address a node's floating IP.
+  // An address outside the member's subnet is reached through that subnet, and may be a node's floating IP.
   if (isInCidr(listings.get('subnet', subnetId)?.cidr, address)) return undefined;
   const floating = findFloatingIpsByAddress(listings, address).flatMap(
     ({ port_id }) => listings.get('port', port_id) ?? [],

@@ -1,4 +1,4 @@
-// Whether a machine's part still has the name that its producer gave it. People rename what they want to keep.
+// This file checks whether a machine's port or trunk has been renamed. Users rename what they want to keep.
 import type { Port, Server, Trunk } from '../client/records.ts';
 import { readDescription, readTags } from '../marks/claims.ts';
 import { MACHINES } from '../marks/machines.ts';
@@ -16,7 +16,7 @@ const collectSuffixesInUse: Derivation<Set<string>> = (listings) => {
   return suffixes;
 };
 
-/** With its server, this also tells whether the server was renamed. */
+/** If `server` is given, this also returns true when the server was renamed. */
 export function isPortRenamed(listings: Listings, port: Port, server?: Server): boolean {
   const described = readDescription('port', port).map(({ cluster }) => cluster);
   // A description can name the cluster in the form of an ownership tag.

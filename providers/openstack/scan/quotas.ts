@@ -22,7 +22,7 @@ interface QuotaSet {
   service: Service;
   path(project: string): string;
   query?: Record<string, string>;
-  /** By the service's own word for each. */
+  /** The keys are the service's own names for its quotas. */
   quotas: Record<string, [name: string, heldBy: Measure]>;
 }
 
@@ -97,7 +97,7 @@ async function read(cloud: Cloud, set: QuotaSet, signal: AbortSignal): Promise<Q
     } = isRecord(figure)
       ? figure
       : { limit: figure, in_use: undefined, used: word === 'load_balancer' && cloud.countRecords('load-balancer') };
-    // Nova counts -1 where quotas are off.
+    // Nova reports a usage of -1 if quotas are turned off.
     if (typeof used !== 'number' || typeof limit !== 'number' || used < 0) return [];
     return { name, used, limit: limit < 0 ? undefined : limit, heldBy };
   });

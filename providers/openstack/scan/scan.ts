@@ -8,8 +8,9 @@ import { Listings } from './listings.ts';
 export const kinds: readonly OpenStackKind[] = Object.values(all);
 
 /**
- * Ports, trunks and root volumes count because the producers that make them mark every machine too.
- * What the cloud controller makes has a controller's name, and never an id.
+ * These kinds show that an installer created the cluster. Ports, trunks and root volumes count, because their producers
+ * also tag every machine. The cloud controller's resources do not, because they have a controller's cluster name and
+ * never an id.
  */
 const INSTALLER_KINDS = [
   'subnet',
@@ -24,7 +25,10 @@ const INSTALLER_KINDS = [
   'volume',
 ];
 
-/** Lists everything unfiltered and side by side. A filter cannot be trusted, and what is not ours matters too. */
+/**
+ * Lists all kinds concurrently and without tag filters. A cloud may ignore a filter, and resources that belong to no
+ * cluster affect the plan too.
+ */
 export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: ScanRequest): Promise<Inventory> {
   const log = new ScanLog(request);
   const reads = new Map<Scope, Promise<readonly BaseRecord[] | undefined>>();
@@ -49,7 +53,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
               signal: request.signal,
             })
           : undefined;
-      // It starts once this loop is done, so that it finds any listing that it waits for.
+      // Each listing starts only after this loop, so that every listing that it may wait for is already registered.
       reads.set(
         scope as Scope,
         Promise.resolve().then(() => log.read(service, scope, read)),
@@ -69,6 +73,6 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   const resources = kinds.flatMap((kind) => kind.describe(listings));
   const shares = kinds.flatMap((kind) => kind.describeServiceParts?.(listings) ?? []);
   const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
-  // Upstream servers are known only by their ports.
+  // Ports count as a machine listing, because upstream Cluster API's servers are known only through their ports.
   return { ...log.inventory(resources, ['server', 'port']), shares, installerKinds: INSTALLER_KINDS, multiRegionKinds };
 }

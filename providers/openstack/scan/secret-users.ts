@@ -1,4 +1,5 @@
-// Which listeners and pools use which of Barbican's secrets. Barbican does not know, and deletes a secret in use.
+// This file finds the listeners and pools that use each Barbican secret. Barbican does not track that, and deletes a
+// secret that is in use.
 import type { Protection } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import { PAGE_SIZE, parseIdFromRef } from '../client/paging.ts';
@@ -7,7 +8,7 @@ import { mayHaveSecrets, readTlsSecret } from '../marks/services.ts';
 import type { Cloud, Scan } from './context.ts';
 import { indexBy, type Listings } from './listings.ts';
 
-/** Such as `default_tls_container_ref` and `sni_container_refs`. Despite the names, each may be a secret's URL. */
+/** Matches fields such as `default_tls_container_ref` and `sni_container_refs`, any of which may refer to a secret. */
 const REFERENCE = /_container_refs?$/;
 
 export const findSecretUsers = indexBy('secret-user', ({ secretIds }) => secretIds);
@@ -30,7 +31,10 @@ export async function listSecretUsers({ api, cloud, signal, awaitListing }: Scan
   return isNeeded && cloud.api('key-manager').exists() ? readSecretUsers(api, cloud, signal) : undefined;
 }
 
-/** A refused listing is only a warning, but this load balancer shows that a private key would be left behind. */
+/**
+ * A refused secret listing is normally only a warning. But if this load balancer uses secrets, deleting it would leave
+ * private keys behind, so it is blocked.
+ */
 export function protectIfSecretsAreHidden(listings: Listings, record: LoadBalancer): Protection | undefined {
   if (!listings.refused.has('secret') || !mayHaveSecrets(record)) return undefined;
   const ids = new Set(findUsersOnLoadBalancer(listings, record.id).flatMap(({ secretIds }) => secretIds));

@@ -1,4 +1,4 @@
-// How ports tie the project together. Several kinds need the same answers.
+// This file answers how ports connect a project's resources, which several kinds need to know.
 import { BlockList, isIPv6 } from 'node:net';
 import { type LoadBalancer, type Port, readProjectId, type Server } from '../client/records.ts';
 import { indexBy, type Listings } from './listings.ts';
@@ -14,7 +14,7 @@ export const findFloatingIpsOnPort = indexBy('floating-ip', (address) => [addres
 export const findPortsInGroup = indexBy('port', (port) => port.security_groups ?? []);
 export const findTrunksOnParent = indexBy('trunk', (trunk) => [trunk.port_id]);
 export const findTrunksWithSubport = indexBy('trunk', (trunk) => (trunk.sub_ports ?? []).map(({ port_id }) => port_id));
-/** A subport bears no sign of its own until it is bound, but its parent names it even when trunks cannot be listed. */
+/** A subport is not recognisable until it is bound, but its parent port names it even if trunks cannot be listed. */
 export const findParentsOfSubport = indexBy(
   'port',
   (record) => record.trunk_details?.sub_ports?.map(({ port_id }) => port_id) ?? [],
@@ -30,7 +30,9 @@ export function isRouterInterface({ device_owner: owner }: Port): boolean {
   return ROUTER_INTERFACE.test(owner ?? '');
 }
 
-/** An interface that this project can take off its router. Any other is just somebody's port. */
+/**
+ * Whether this project can remove the interface from its router. Any other interface is treated as an ordinary port.
+ */
 export function isOwnInterface(listings: Listings, port: Port): boolean {
   const router = listings.get('router', port.device_id);
   return (
@@ -43,7 +45,7 @@ export function isServerPort({ device_owner: owner, device_id: device }: Port): 
   return Boolean(device) && (owner ?? '').startsWith('compute:');
 }
 
-/** A VIP port that somebody made beforehand and lent to these load balancers. */
+/** If a user created this port and provided it as a VIP port, this returns the load balancers that use it. */
 export function findBorrowersOfPort(listings: Listings, port: Port | undefined): readonly LoadBalancer[] {
   return port && readVipLoadBalancerId(port) === undefined ? findLoadBalancersWithVip(listings, port.id) : [];
 }
@@ -64,7 +66,7 @@ export function findInterfacesBetween(
   return interfaces.filter(({ device_id }) => device_id === routerId).map(({ id }) => id);
 }
 
-/** The interfaces that a port's traffic leaves by. */
+/** Finds the router interfaces that act as a port's gateways. */
 export function findPortGateways(listings: Listings, port: Port): string[] {
   return listSubnetIds(port).flatMap((subnetId) => findSubnetGateways(listings, subnetId));
 }

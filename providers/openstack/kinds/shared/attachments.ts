@@ -1,4 +1,4 @@
-// A volume can stay reserved for a server that has gone. Cinder then refuses to delete it.
+// A volume can remain reserved for a server that has been deleted. Cinder then refuses to delete the volume.
 import { CloudError, quoteArgument } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 import type { Attachment, Server } from '../../client/records.ts';
@@ -12,7 +12,7 @@ const ATTACHMENTS = { path: '/attachments', key: 'attachments', allProjectsQuery
 
 export const findReservations = indexBy('attachment', ({ volume_id }) => [volume_id]);
 
-/** A volume's own record leaves out an attachment that was never completed, so only this shows whom it is reserved for. */
+/** A volume's record omits an attachment that was never completed, so only this listing shows the reserving server. */
 export async function listReservations({ api, cloud, signal, awaitListing }: Scan): Promise<Attachment[] | undefined> {
   const isNeeded = (await awaitListing('volume')).some(({ status }) => status === 'reserved');
   if (!isNeeded || !isAtLeast((await api.endpoint(signal)).microversion, '3.27')) return undefined;

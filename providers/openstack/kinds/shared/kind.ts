@@ -5,10 +5,10 @@ import type { Service } from '../../client/services.ts';
 import type { Cloud, Scan } from '../../scan/context.ts';
 import type { Listings } from '../../scan/listings.ts';
 
-/** Gives undefined where the cloud lacks the feature. */
+/** A lister returns undefined if the cloud lacks the feature. */
 export type Listers = { [Name in Scope]?: (scan: Scan) => Promise<Records[Name][] | undefined> };
 
-/** For an entry in another resource, whose removal names that very entry. */
+/** For an attachment whose removal request names exactly that attachment, so that it needs no re-read first. */
 export const TARGETED_REMOVAL = { isConditional: (): boolean => true };
 
 /** A resource kind is one file: how to list it, what is known about it, and how to remove it. */
@@ -19,7 +19,9 @@ export interface OpenStackKind<Data = unknown> {
   reportsIdle?: boolean;
   lists?: Listers;
   describe(listings: Listings): Resource<Data>[];
-  /** See `Inventory.shares`. */
+  /**
+   * Describes the parts of a resource that serve one Service, and that only a prune removes. See `Inventory.shares`.
+   */
   describeServiceParts?(listings: Listings): Resource<Data>[];
   actions(api: Api, cloud: Cloud): Actions<Data>;
 }
@@ -28,7 +30,7 @@ type Id = string | null | undefined;
 
 const isSet = (id: Id): id is string => Boolean(id);
 
-/** Links from the resource that is being described to each of these. */
+/** Builds a link from the resource being described to each of `ids`. */
 export function linkTo(
   relation: Relation,
   kind: string,
@@ -38,7 +40,7 @@ export function linkTo(
   return (ids ?? []).filter(isSet).map((id) => ({ relation, to: resourceKey(kind, id), ...more }));
 }
 
-/** Links from each of these to the resource with the key `to`. */
+/** Builds a link from each of `ids` to the resource with the key `to`. */
 export function linkFrom(
   kind: string,
   ids: readonly Id[],

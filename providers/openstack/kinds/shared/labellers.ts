@@ -1,7 +1,7 @@
 import { type Labeller, labelsUnder } from 'cloudreap/plugin';
 import { type Api, path } from '../../client/api.ts';
 
-/** For Neutron and Glance, which add and remove single tags. */
+/** Writes tags in Neutron and Glance, which add and remove one tag at a time. */
 export function createTagLabeller(api: Api, plural: string): Labeller {
   const buildPath = (id: string, tag: string): string => path`/${plural}/${id}/tags/${tag}`;
   const erase: Labeller['erase'] = async ({ id, labels }, key, { signal }) => {
@@ -9,7 +9,7 @@ export function createTagLabeller(api: Api, plural: string): Labeller {
   };
   return {
     erase,
-    // The old tag stays until the new one is there.
+    // The new tag is added before the old one is removed, so the resource always has one of them.
     async write(resource, key, value, context): Promise<void> {
       await api.call({ method: 'PUT', path: buildPath(resource.id, `${key}=${value}`) }, context.signal);
       await erase(
@@ -35,7 +35,7 @@ export function createMetadataLabeller(api: Api, plural: string): Labeller {
   };
 }
 
-/** A person may have put the mark in its tags or in its metadata. */
+/** A user may have set the key as a tag or as metadata, so both are erased. */
 export function createServerLabeller(api: Api): Labeller {
   const [tags, metadata] = [createTagLabeller(api, 'servers'), createMetadataLabeller(api, 'servers')];
   return {

@@ -4,7 +4,7 @@ import type { Scope } from '../../client/records.ts';
 import { findRepairKey } from '../../marks/producers.ts';
 import { createMetadataLabeller } from './labellers.ts';
 
-/** Undefined for a kind on which no producer requires a mark. */
+/** Returns undefined for a kind on which no producer requires an ownership tag. */
 export function createMetadataMarker(api: Api, plural: string, kind: Scope): Marker | undefined {
   const key = findRepairKey(kind);
   if (key === undefined) return undefined;

@@ -1,4 +1,4 @@
-// What Neutron's kinds share.
+// This file has the requests and actions that all Neutron kinds use.
 import {
   type Actions,
   Batcher,
@@ -23,7 +23,7 @@ import type { Cloud, Scan } from '../../scan/context.ts';
 import { createTagLabeller } from './labellers.ts';
 
 export interface Collection {
-  /** Left out for what is no kind of its own, such as a security group's rules. */
+  /** This is unset for a collection that is not a kind, such as security group rules. */
   kind?: Scope;
   path: string;
   /** The field that wraps one item; with an `s` it wraps a list. */
@@ -31,9 +31,12 @@ export interface Collection {
 }
 
 export interface NeutronData {
-  /** The revision to delete at. It is left out where an earlier step of ours will raise it, or it covers too little. */
+  /**
+   * The revision that the delete is conditional on. It is unset if an earlier step will raise it, or if it does not
+   * cover every relevant change.
+   */
   revision?: number;
-  /** For a port: it counts against another project's quota. */
+  /** This is set for a port that counts against another project's quota. */
   isInOtherProject?: boolean;
 }
 
@@ -60,7 +63,10 @@ export function listOwn<Item extends BaseRecord>(
   return cloud.lister.listOwn(api, toListing(collection, query), signal);
 }
 
-/** For what an extension provides. A 404 is a gap unless `isAbsent` finds that the cloud really lacks it. */
+/**
+ * Lists a collection that an extension provides. A 404 is a failed listing, unless `isAbsent` confirms that the cloud
+ * lacks the extension.
+ */
 export async function listExtension<Item extends BaseRecord>(
   scan: Scan,
   collection: Collection,
@@ -96,7 +102,7 @@ function buildRevisionHeader(revision: number | undefined): Record<string, strin
   return revision === undefined ? {} : { 'if-match': `revision_number=${revision}` };
 }
 
-/** Changes fields on the strength of a fresh read. If someone else got in between, the step is tried again. */
+/** Updates fields, conditional on the revision of `fresh`. If the record has changed since, the step is retried. */
 export async function update(
   api: Api,
   collection: Collection,
@@ -112,7 +118,7 @@ export async function update(
   }
 }
 
-/** Reads one item again. Those that are asked for together share one listing. */
+/** Returns a function that re-reads one item. Concurrent calls share one listing. */
 export function createBatchReader<Item extends BaseRecord>(
   cloud: Cloud,
   collection: Collection,
@@ -120,7 +126,7 @@ export function createBatchReader<Item extends BaseRecord>(
   const [api, signal] = [cloud.api('network'), cloud.life];
   const read = async (ids: string[]): Promise<Map<string | undefined, Item | undefined>> => {
     const listed = ids.length > 1 ? await listAll<Item>({ api, signal }, collection, { id: ids }) : [];
-    // Only a 404 shows that one has gone.
+    // An item that the listing lacks is read directly, because only a 404 proves that it was deleted.
     const unlisted = ids.filter((id) => !listed.some((item) => item.id === id));
     const shown = await Promise.all(unlisted.map((id) => show<Item>(api, collection, id, signal)));
     return new Map([...listed, ...shown].map((item) => [item?.id, item]));
@@ -138,7 +144,7 @@ export function describeFreshWithRevision(
   return { ...readFreshFacts(kind, record, claims, links), data: { revision: record.revision_number } };
 }
 
-/** Deletes at a known revision, which a change of its tags, description or binding raises. */
+/** The delete is conditional on the revision, which Neutron raises when the tags, description or binding change. */
 export function createNeutronActions<Item extends BaseRecord>(
   cloud: Cloud,
   collection: Collection,
@@ -162,7 +168,7 @@ export function createNeutronActions<Item extends BaseRecord>(
   };
 }
 
-/** Undefined for a kind on which no producer requires a tag. */
+/** Returns undefined for a kind on which no producer requires a tag. */
 export function createTagMarker(api: Api, collection: Collection): Marker | undefined {
   const key = collection.kind && findRepairKey(collection.kind);
   if (key === undefined) return undefined;
@@ -185,7 +191,7 @@ export async function writeOwnershipTag(
   try {
     await api.call({ method: 'PUT', path: path`/${collection.path}/${id}/tags/${tag}` }, signal);
   } catch (error) {
-    // A cloud may limit the length or number of tags, forbid them or have none. It still takes a description.
+    // A cloud may limit, forbid or not support tags. The ownership tag is then written as the description.
     if (!hasStatus(error, 400, 403, 404, 409)) throw error;
     await update(api, collection, { id }, { description: tag }, signal);
   }

@@ -2,7 +2,7 @@
 import { CloudError } from 'cloudreap/plugin';
 import type { Stored } from '../../client/records.ts';
 
-/** After a refused delete: the cause, if only a person can clear it. */
+/** Explains a refused delete, if the cause is one that only a person can resolve. */
 export function findObstacle(record: Stored): CloudError | undefined {
   const group = record.group_id ?? record.consistencygroup_id ?? record.share_group_id;
   if (group)
@@ -10,7 +10,7 @@ export function findObstacle(record: Stored): CloudError | undefined {
       remedy: 'delete it together with that group, or take it out of the group',
     });
   if (record.has_replicas) return new CloudError('fatal', 'it has replicas', { remedy: 'delete its replicas' });
-  // Manila's states, such as extending_error. Cinder's start with "error", and it deletes a volume in those.
+  // This matches Manila's states, such as extending_error. Cinder's start with "error", and do not prevent a delete.
   if (record.status?.endsWith('_error'))
     return new CloudError('fatal', `its status is ${record.status}`, {
       remedy: "ask the cloud's admin to reset its state",

@@ -1,4 +1,4 @@
-// What Octavia's kinds share.
+// This file has the requests that all Octavia kinds use.
 import { CloudError, hasStatus, type Progress } from 'cloudreap/plugin';
 import { type Api, type Call, path } from '../../client/api.ts';
 import { ignoreNotFound } from '../../client/errors.ts';
@@ -17,13 +17,13 @@ export function createBusyError(message: string): CloudError {
   return new CloudError('conflict', message, { patienceMs: BUSY_PATIENCE_MS });
 }
 
-/** A load balancer takes no change, to itself or its parts, while it is in a `PENDING_` state. */
+/** Throws while the load balancer is in a `PENDING_` state, in which Octavia refuses changes to it and its children. */
 export function checkSettled({ provisioning_status: status = '' }: LoadBalancer): void {
   if (status.startsWith('PENDING_'))
     throw createBusyError(`the load balancer stays in ${status}; if that lasts, the cloud's admin has to reset it`);
 }
 
-/** False if the thing was gone already. */
+/** Sends a change, and returns false if its subject had already been deleted. */
 export async function sendChange(api: Api, call: Call, signal: AbortSignal): Promise<boolean> {
   try {
     return (await ignoreNotFound(api.call(call, signal))) !== undefined;

@@ -6,18 +6,18 @@ const ITEMS_PER_READ = 50;
 /** How long to wait for a deletion that somebody started before this run, and that may have hung long ago. */
 export const FOUND_DELETING_MS = 120_000;
 export const OWN_DELETION_MS = 600_000;
-/** How long to wait for something to leave a passing state in which it cannot be deleted. */
+/** How long to wait for a resource to leave a transitional state in which it cannot be deleted. */
 export const BUSY_PATIENCE_MS = 90_000;
 
 export interface Source<Item> {
-  /** How many items a listing would hold. */
+  /** The number of items that a listing would return. */
   size: number;
   list(): Promise<Item[]>;
   show(id: string): Promise<Item | undefined>;
   readProgress(item: Item): Progress;
 }
 
-/** One listing polls for many, unless they are few in a large project. */
+/** Polls many resources with one listing. A few resources in a large project are read one by one instead. */
 export async function pollMany<Item extends BaseRecord>(
   resources: readonly Resource[],
   source: Source<Item>,

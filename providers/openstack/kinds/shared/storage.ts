@@ -1,4 +1,5 @@
-// What Cinder's and Manila's kinds share: a delete is accepted at once, and refused with one message for every cause.
+// This file has the actions of Cinder's and Manila's kinds. Both services delete asynchronously, and both refuse a
+// delete with the same message whatever the cause.
 import {
   type Actions,
   CloudError,
@@ -27,7 +28,7 @@ export interface Store {
   /** The collection's path, and the field that wraps a list. */
   plural: string;
   singular: string;
-  /** The microversion from which it has a recycle bin, which the usual listing leaves out. */
+  /** The first microversion with a recycle bin, whose contents the usual listing omits. */
   recycleBinSince?: string;
 }
 
@@ -75,7 +76,10 @@ function readProgress({ status }: BaseRecord): Progress {
     : 'back';
 }
 
-/** Undefined if it can be deleted now. */
+/**
+ * Returns undefined if the resource can be deleted now, or its progress if it is already being deleted. It throws if
+ * the status prevents a delete.
+ */
 function checkDeletable(fresh: Volume | undefined): 'gone' | 'accepted' | undefined {
   const progress = fresh ? readProgress(fresh) : 'gone';
   if (typeof progress === 'object') throw new CloudError('fatal', progress.stuck, { remedy: progress.remedy });
@@ -91,13 +95,13 @@ function checkDeletable(fresh: Volume | undefined): 'gone' | 'accepted' | undefi
 }
 
 export interface LastRead {
-  /** The record as it was last read again. */
+  /** The record from the latest re-read. */
   fresh?: Volume;
 }
 
 interface StorageHooks<Item, Data> {
   describe(fresh: Item, signal: AbortSignal): FreshFacts<never> | Promise<FreshFacts<never>>;
-  /** Ends a state in which it cannot be deleted, if that is safe. True if it changed something. */
+  /** Ends a state that prevents deletion, if that is safe. It returns true if it changed something. */
   release?(fresh: Volume, data: Data, signal: AbortSignal): Promise<boolean>;
 }
 

@@ -24,7 +24,7 @@ export function matchMetadata({ metadata }: BaseRecord, key: string, nameKind?: 
   return typeof value === 'string' ? claimOwnership(value, `metadata ${key}=${value}`, nameKind) : [];
 }
 
-/** One claim for each way to read the name as `<cluster>-<rest>`. */
+/** Returns one claim for each way to read the name as `<cluster>-<rest>`. */
 export function matchName({ name }: Pick<BaseRecord, 'name'>, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
   return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ ...claim, nameKind }));
 }
@@ -41,12 +41,12 @@ export function hasTagKey({ tags }: BaseRecord, key: string): boolean {
   return tags?.some((tag) => tag.startsWith(`${key}=`)) ?? false;
 }
 
-/** What comes before each dash in a name, shortest first. */
+/** Lists the text before each dash in a name, shortest first. */
 export function listPrefixes(name: string): string[] {
   return [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index));
 }
 
-/** Its name, description and tags. */
+/** Lists a record's name, description and tags. */
 export function listTexts({ name, description, tags }: BaseRecord): string[] {
   return [name ?? '', description ?? '', ...(tags ?? [])];
 }
