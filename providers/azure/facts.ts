@@ -1,7 +1,10 @@
 // What the kinds and the producers read from one resource's body. The scan turns these facts into links.
 import type { Resource } from 'cloudreap/plugin';
 
-/** Two values of `Purpose.inUse` for a Service's address, which the rest of the scan may take back. */
+/**
+ * The `Purpose.inUse` of a Service's public IP that is bound to something. The scan clears it if that turns out to be a
+ * Service's front end.
+ */
 export const BOUND_ELSEWHERE = "is bound to something that is no Service's front end";
 
 export type Traits = Pick<
@@ -19,14 +22,17 @@ export type Traits = Pick<
   | 'purpose'
 >;
 
-/** Other resources are named by id. An id of something inside a resource stands for that resource. */
+/**
+ * Facts refer to other resources by id. The id of something inside a resource, such as an IP configuration, means that
+ * resource.
+ */
 export interface Facts {
   traits?: Traits;
   uses?: string[];
   usedBy?: string[];
-  /** For a subnet: the services that have moved into it. */
+  /** For a subnet: the Azure services, such as App Service, that are linked to it. */
   serviceLinks?: ServiceLink[];
-  /** For an event topic or a private endpoint: the resource that it is there for. */
+  /** For an event topic or a private endpoint: the resource that it was created for. */
   source?: string;
   /** For a private zone: how many networks are linked to it. */
   linkCount?: number;
@@ -40,29 +46,34 @@ export interface Facts {
   renamed?: boolean;
   /** For a snapshot: the disk that it was made from. */
   copyOf?: string;
-  /** What Azure deletes along with it, whoever owns that (`deleteOption: Delete`). */
+  /** The resources that Azure deletes with this one, whoever owns them (`deleteOption: Delete`). */
   cascadesTo?: string[];
-  /** The same, seen from the other side. */
+  /** The resource with which Azure deletes this one. It is the reverse of `cascadesTo`. */
   diesWith?: string;
-  /** What Azure made for it, and what Azure made it for. */
+  /**
+   * The resources that Azure created for this one, such as a private endpoint's interface. `madeFor` is the reverse.
+   */
   makes?: string[];
   madeFor?: string;
   parts?: Part[];
-  /** Children that its body holds in full. */
+  /** The children whose full bodies are in this body, such as a network's subnets. */
   embedded?: unknown[];
   /** For a subnet: its security group, route table and NAT gateway. */
   attached?: string[];
   /** For a peering or a DNS link: the network at its other end. */
   remote?: string;
-  /** Its producer writes no cluster's name on it, so only its group can say whose it is. Reads before the group's name. */
+  /**
+   * It is set if the producer writes no cluster's name on the resource, so that only its group can show the owner.
+   * Reports print this text before the group's name.
+   */
   groupEvidence?: string;
   /** For a load balancer: see `Purpose.controllerName`. */
   controllerName?: string;
-  /** Addresses and host names that it has, or that a DNS record points at. */
+  /** The IP addresses and host names that the resource has, or that a DNS record points at. */
   addresses?: string[];
   principalId?: string;
   size?: { location: string; name: string; count: number };
-  /** The service resource that runs a group. */
+  /** For a group: the id in its `managedBy`, such as that of an AKS cluster. */
   manager?: string;
   /** For a group: Azure says that its manager does not exist. */
   isManagerGone?: boolean;
@@ -70,7 +81,7 @@ export interface Facts {
   standsForCluster?: boolean;
   /** For a manager: a deny assignment refuses nearly every change in its group. */
   deniesChanges?: boolean;
-  /** Why a prune leaves it and its parts alone. See `Purpose.doubt`. */
+  /** The reason why a prune skips the resource and its parts. See `Purpose.doubt`. */
   pruneDoubt?: string;
   /** For a load balancer: the members that its pools list by address. */
   poolAddresses?: PoolAddress[];
@@ -80,7 +91,7 @@ export interface Facts {
   hostNamePrefix?: string;
 }
 
-/** All in lower case. */
+/** A backend pool member that is listed by IP address. All values are in lower case. */
 export interface PoolAddress {
   address: string;
   name: string;
@@ -90,11 +101,11 @@ export interface PoolAddress {
 
 export interface Frontend {
   name: string;
-  /** The starts of its own name and of its rules', each of which is a Service's uid. */
+  /** The prefixes of its own name and of its rules' names. Each is derived from a Service's uid. */
   services: string[];
   publicIp?: string;
   privateAddress?: string;
-  /** Why it is no Service's alone. */
+  /** The reason why it cannot be removed with its Services, if there is one. */
   inUse?: string;
 }
 
@@ -104,11 +115,14 @@ export interface ServiceLink {
   user?: string;
 }
 
-/** Something that exists only for the resource, and that may bear no tag. */
+/** A disk or network interface that exists only for its machine, and that may have no tag. */
 export interface Part {
   id: string;
   evidence: string;
-  /** Made with it or named after it. Otherwise it counts only in an owned group that no other cluster uses. */
+  /**
+   * True if it was created with the machine or is named after it. Otherwise it counts as a part only in a cluster's own
+   * group that no other cluster uses.
+   */
   certain: boolean;
   isRootDisk?: boolean;
 }

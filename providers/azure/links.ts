@@ -4,7 +4,7 @@ export function inherit({ resource }: { resource: Resource }, rule: Inheritance)
   resource.inherits = [...(resource.inherits ?? []), rule];
 }
 
-/** Both ends often report one link, which is kept once. */
+/** Adds a link unless it exists already. Both of its ends often report the same link. */
 export function link(from: Resource, relation: Link['relation'], to: Resource, more?: Partial<Link>): void {
   if (from === to || from.links.some((other) => other.to === to.key && other.relation === relation)) return;
   from.links.push({ relation, to: to.key, ...more });

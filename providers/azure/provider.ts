@@ -9,7 +9,10 @@ import { listQuotaSources } from './scan/quotas.ts';
 import { scan } from './scan/scan.ts';
 import { readScanOptions, type ScanOptions } from './settings.ts';
 
-/** Resource Manager refills 25 reads a second, and lets a burst of 250 through. The limiter slows down when it is told to. */
+/**
+ * Resource Manager allows 25 reads a second, with bursts of 250. The limiter slows down further when Azure throttles
+ * it.
+ */
 const ARM_LIMITS = { rate: 25, concurrency: 12 };
 
 export const provider: Provider = {

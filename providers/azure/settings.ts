@@ -1,13 +1,13 @@
 import { type ConnectRequest, UsageError } from 'cloudreap/plugin';
 
-/** What the user has said about the cluster, as opposed to the login. */
+/** The settings that describe the cluster, as opposed to the login. */
 export interface ScanOptions extends Pick<ConnectRequest, 'clusterId' | 'userClaims'> {
   resourceGroup?: string;
   baseDomainResourceGroup?: string;
   wholeGroup: boolean;
 }
 
-/** A flag or config key, or else a key of metadata.json, where the installer writes '' for "none". */
+/** Reads a flag or config key, or else a key of metadata.json, where the installer writes '' for "none". */
 export function readTextSetting(
   { settings, metadata }: ConnectRequest,
   key: string,
@@ -25,7 +25,7 @@ export function readTextSetting(
 function readGroupSetting(request: ConnectRequest, key: string, metadataKey: string): string | undefined {
   const name = readTextSetting(request, key, metadataKey);
   if (name === undefined || /^[\p{L}\p{N}_().-]{0,89}[\p{L}\p{N}_()-]$/u.test(name)) return name;
-  // No group can bear such a name, and metadata.json is not the user's to mend.
+  // No group can have this name. If it came from metadata.json, which the user did not write, it is ignored.
   if (request.settings[key] === undefined) return undefined;
   throw new UsageError(`${JSON.stringify(name)} is not a name that a resource group can have`);
 }

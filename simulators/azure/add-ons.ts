@@ -43,7 +43,9 @@ export function addVeleroSnapshot(cloud: AzureCloud, group: Group, disk: string)
   });
 }
 
-/** It outlives its source here, which is the harder of the two things that Azure may do. */
+/**
+ * The simulated topic outlives its source. Azure may or may not delete it, and this is the harder case for cloudreap.
+ */
 export function addEventTopic(group: Group, source: string): string {
   return group.add(`EventGrid/systemTopics/${parseName(source)}-events`, undefined, { source });
 }

@@ -16,7 +16,7 @@ import {
 export interface ClusterOptions {
   /** The infrastructure id. */
   id: string;
-  /** Its name in DNS. By default the id without its last part. */
+  /** The cluster's name in DNS. By default it is the id without its last part. */
   name?: string;
   /** The id of the public zone of its base domain. */
   zone?: string;
@@ -24,12 +24,17 @@ export interface ClusterOptions {
   workers?: number;
   /** CSI disks; the first is attached to a worker. By default 2. */
   volumes?: number;
-  /** The id of somebody's virtual network, in which it gets two subnets. By default it has its own. */
+  /**
+   * The id of an existing virtual network, in which the cluster gets two subnets. By default it has its own network.
+   */
   network?: string;
-  /** The minor version of OpenShift 4 whose tags and API record it has. By default a blend of the recent ones. */
+  /**
+   * The minor version of OpenShift 4 whose tags and API record are simulated. The default is a blend of the recent
+   * ones.
+   */
   release?: number;
   groupName?: string;
-  /** Leaves the public records unmarked, as old installers did. */
+  /** Leaves the public DNS records untagged, as old installers did. */
   unmarkedRecords?: boolean;
   machines?: Pick<MachineOptions, 'deleteOption' | 'partTags'>;
   createdAt?: number;
@@ -48,7 +53,7 @@ export interface Cluster {
   identity: string;
   privateZone: string;
   publicRecords: string[];
-  /** Outside its group. */
+  /** The role assignments that are outside the cluster's resource group. */
   roleAssignments: string[];
 }
 
@@ -67,7 +72,10 @@ function generateSuffix(index: number): string {
     .join('');
 }
 
-/** On most things, on the network and private zone, on workers, and on the API's records. */
+/**
+ * Returns the tags of a release: `tags` for most resources, `capz` for the network and the private zone, `workerTags`
+ * for workers, and `apiTags` for the API's DNS records.
+ */
 function createTags(id: string, release = 19): Partial<Record<'tags' | 'capz' | 'workerTags' | 'apiTags', Tags>> {
   if (release <= 12) return { workerTags: { [`kubernetes.io-cluster-${id}`]: 'owned' } };
   const tags = owned(id);
@@ -180,7 +188,7 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
   };
 }
 
-/** What is left of a worker whose VM was deleted by hand. */
+/** Adds the network interface and the OS disk that are left after a worker's VM was deleted by hand. */
 export function addLeakedParts({ id, group, subnets }: Cluster, machine: string): Omit<Machine, 'id'> {
   const ipConfigurations = [{ name: 'primary', properties: { subnet: ref(subnets[1]) } }];
   return {

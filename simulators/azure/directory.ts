@@ -7,7 +7,7 @@ export const CLIENT_SECRET = 'simulated-client-secret';
 const TOKEN_SECONDS = 3600;
 
 export interface Application {
-  /** Of its service principal. */
+  /** The id of its service principal. */
   id: string;
   appId: string;
   displayName: string;
@@ -62,7 +62,7 @@ export class Directory {
     return json(200, { token_type: 'Bearer', expires_in: TOKEN_SECONDS, access_token: this.issueToken() });
   }
 
-  /** Gives one entry a page, and applies no filter but `appId eq`. */
+  /** Returns one entry on each page, and applies no filter except `appId eq`. */
   graph({ method, url }: SimRequest): SimReply {
     const [, , collection, id] = url.pathname.split('/');
     const isApplication = collection === 'applications';

@@ -4,7 +4,10 @@ import type { Store, Stored } from './store.ts';
 import { isTracked } from './views.ts';
 
 export interface Timing {
-  /** By type in lower case without its namespace, such as `virtualmachines`; `*` is for the rest. By default 0. */
+  /**
+   * How long a deletion takes, by type in lower case without its namespace, such as `virtualmachines`. `*` covers all
+   * other types. The default is 0.
+   */
   deleteMs?: Readonly<Record<string, number>>;
   /** What `Retry-After` says while an operation runs. By default it is not sent. */
   retryAfterSeconds?: number;
@@ -12,7 +15,7 @@ export interface Timing {
   listingLagMs?: number;
 }
 
-/** Rough: the figures for a machine and a group are from recordings, and the rest are guesses. */
+/** These are rough. The figures for a machine and a group come from recordings, and the rest are guesses. */
 export const REALISTIC_DELETE_MS: Timing['deleteMs'] = {
   virtualmachines: 46_000,
   virtualmachinescalesets: 60_000,
@@ -54,13 +57,13 @@ export class Jobs {
     for (const job of due) job.end = { fault: job.finish() };
   }
 
-  /** Deleted, and still in the generic listing. */
+  /** Lists the resources that have been deleted, but that the generic listing still shows. */
   listStaleEntries(): Stored[] {
     this.#staleEntries = this.#staleEntries.filter(({ until }) => until > Date.now());
     return this.#staleEntries.map(({ stored }) => stored).filter(({ key }) => !this.#store.get(key));
   }
 
-  /** How long its deletion takes. A group needs its own time after the longest chain of what is in it. */
+  /** Computes how long a deletion takes. A group takes its own time plus that of the longest dependency chain in it. */
   computeDuration(stored: Stored): number {
     const { deleteMs = {} } = this.#timing;
     const own = ({ noun }: Stored): number => deleteMs[noun] ?? deleteMs['*'] ?? 0;
@@ -99,7 +102,7 @@ export class Jobs {
     return { status: stored.noun === 'networkinterfaces' ? 200 : 202, headers: links };
   }
 
-  /** Gives the headers of the reply. */
+  /** Starts an update, and returns the headers of the reply. */
   startUpdate(stored: Stored, origin: string, apply: () => void): Record<string, string> {
     stored.state = 'Updating';
     const job = this.#start(stored, this.computeDuration(stored), () => {
@@ -111,7 +114,7 @@ export class Jobs {
     return headers;
   }
 
-  /** The resource that a poll link is about. */
+  /** Finds the resource that a poll link is about. */
   findSubject(path: string): Stored | undefined {
     return this.#jobs[Number(/\/operation(?:result)?s\/(\d+)$/.exec(path)?.[1])]?.stored;
   }
@@ -126,7 +129,7 @@ export class Jobs {
     return json(200, fault ? { status: 'Failed', error: fault } : { status: 'Succeeded' });
   }
 
-  /** Removes it at once, with what is in it and what it takes along. */
+  /** Removes a resource at once, with its children and everything that Azure deletes with it. */
   erase(stored: Stored): void {
     if (this.#store.get(stored.key) !== stored) return;
     const cascaded = [
@@ -168,7 +171,7 @@ export class Jobs {
     };
   }
 
-  /** Deletes all in the group that can be deleted, and gives the rest. */
+  /** Deletes everything in the group that can be deleted, and returns the rest. */
   #emptyGroup(group: Stored): Stored[] {
     const contents = (): Stored[] => this.#store.listDescendants(group.key).filter(isTracked);
     for (let free = contents(); free.length; ) {

@@ -20,7 +20,7 @@ export class Pages {
     this.#paging = paging;
   }
 
-  /** `view` gives undefined for what has gone since the first page. */
+  /** `view` returns undefined for a resource that has been deleted since the first page. */
   reply(url: URL, find: () => Stored[], view: (stored: Stored) => Json | undefined): SimReply {
     const { pageSize = 1000, emptyPages } = this.#paging;
     const token = url.searchParams.get('$skiptoken');

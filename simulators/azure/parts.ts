@@ -21,14 +21,14 @@ export const ref = (id: string | undefined): { id: string } | undefined => (id =
 
 export interface MachineOptions {
   tags?: Tags;
-  /** Of its interface and OS disk. By default the machine's. */
+  /** The tags of its network interface and OS disk. By default they are the machine's tags. */
   partTags?: Tags;
   subnet?: string;
   pools?: string[];
   zone?: string;
   size?: string;
   identity?: string;
-  /** Of its interface and OS disk. */
+  /** The delete option of its network interface and OS disk. */
   deleteOption?: 'Delete' | 'Detach';
   dataDisks?: { id: string; deleteOption?: 'Delete' | 'Detach' }[];
 }
@@ -51,7 +51,7 @@ export class Group {
     this.id = cloud.add(`${ROOT}/resourceGroups/${name}`, { tags }, createdAt);
   }
 
-  /** `path` is such as `Compute/disks/name`. */
+  /** An example of `path` is `Compute/disks/name`. */
   add(path: string, tags?: Tags, properties: Json = {}, more: Body = {}): string {
     return this.#cloud.add(`${this.id}/providers/Microsoft.${path}`, { tags, properties, ...more }, this.#createdAt);
   }
@@ -84,7 +84,7 @@ export class Group {
     return this.child(zone, `CNAME/${name}`, { metadata, CNAMERecord: { cname } });
   }
 
-  /** Gives the id of its one pool. */
+  /** Adds a load balancer, and returns the id of its one backend pool. */
   balancer(name: string, tags: Tags | undefined, frontends: object[], pool = name): string {
     const properties = {
       frontendIPConfigurations: frontends.map((front) => ({ properties: front })),

@@ -22,7 +22,7 @@ const LIMITS: Record<string, Record<string, number>> = {
   },
 };
 
-/** The 404 for something in a group that is not there. */
+/** Returns the 404 for a path whose resource group does not exist. */
 export function refuseIfGroupMissing(store: Store, path: string): SimReply | undefined {
   const group = toGroupKey(path);
   if (!group.includes('/resourcegroups/') || store.get(group)) return undefined;

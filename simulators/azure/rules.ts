@@ -12,7 +12,10 @@ export function refuse({ status, ...error }: Fault, headers?: Record<string, str
   return json(status, { error }, headers);
 }
 
-/** What Azure answers while something uses a resource. Where it deletes regardless, there is no row. */
+/**
+ * The error that Azure returns for deleting a resource that is in use. A type that Azure deletes regardless has no
+ * entry.
+ */
 const IN_USE: Record<string, { status: number; code: string; by?: RegExp }> = {
   networkinterfaces: { status: 400, code: 'NicInUse' },
   publicipaddresses: { status: 400, code: 'PublicIPAddressCannotBeDeleted', by: /^(?!dnszones)/ },
@@ -36,7 +39,7 @@ const MUST_BE_DELETED_FIRST = new Set([
   'galleries/images/versions',
 ]);
 
-/** What has to be gone before it can be deleted. */
+/** Lists the resources that must be deleted before this one can be. */
 export function listBlockers(store: Store, stored: Stored): Stored[] {
   const rule = IN_USE[stored.noun];
   const users = rule ? store.listReferences(stored).map(({ from }) => from) : [];
@@ -46,7 +49,9 @@ export function listBlockers(store: Store, stored: Stored): Stored[] {
   ];
 }
 
-/** The ids of holders that are in no listing: services in a subnet, and the consumers of a private link service. */
+/**
+ * Lists the ids of blockers that are in no listing: services in a subnet, and the consumers of a private link service.
+ */
 export function listHiddenBlockers(store: Store, { key, noun, body }: Stored): string[] {
   if (noun === 'virtualnetworks') return store.listChildren(key).flatMap((child) => listHiddenBlockers(store, child));
   const path =
@@ -60,9 +65,9 @@ export function isExported({ body }: Stored): boolean {
   return body.properties?.diskState === 'ActiveSAS';
 }
 
-/** The groups that Azure deletes with it. */
+/** Lists the resource groups that Azure deletes with this resource. */
 export function listManagedGroups(store: Store, { key, type }: Stored): Stored[] {
-  // A large simulation deletes very many of these, and none manages a group.
+  // No Compute or Network resource manages a group, and skipping them keeps a large simulation fast.
   if (/^Microsoft\.(Compute|Network)\//.test(type)) return [];
   return store
     .listByType('Microsoft.Resources/resourceGroups')
@@ -106,7 +111,7 @@ export function checkLocks(store: Store, key: string, action: 'delete' | 'update
   );
 }
 
-/** What goes with it, whoever owns that. */
+/** Lists the resources that Azure deletes with this one, whoever owns them. */
 export function listCascaded(store: Store, { noun, body }: Stored): Stored[] {
   const flagged = (path: string, option: string, id: string): unknown[] =>
     dig(body.properties, path).flatMap((one) => (dig(one, option)[0] === 'Delete' ? dig(one, id) : []));
@@ -120,7 +125,7 @@ export function listCascaded(store: Store, { noun, body }: Stored): Stored[] {
   return ids.flatMap((id) => store.get(String(id)) ?? []);
 }
 
-/** A load balancer keeps a front end, and every one that its rules name, and their probes. */
+/** A load balancer must keep at least one front end, and every front end and probe that its rules name. */
 export function checkLoadBalancer(properties: Json): Fault | undefined {
   const lacks = (list: string, reference: string): boolean =>
     dig(properties, `loadBalancingRules.properties.${reference}.id`).some(

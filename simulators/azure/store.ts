@@ -12,7 +12,7 @@ export interface Stored {
   id: string;
   /** The id in lower case. */
   key: string;
-  /** As Azure spells it. */
+  /** The type as Azure spells it. */
   type: string;
   /** The type in lower case, without its namespace, such as `virtualnetworks/subnets`. */
   noun: string;
@@ -24,7 +24,7 @@ export interface Stored {
   changedAt?: number;
   version: number;
   state: 'Succeeded' | 'Updating' | 'Deleting' | 'Failed';
-  /** Too new for the generic listing. */
+  /** True if the resource is too new to be in the generic listing. */
   unlisted?: boolean;
   stopped?: boolean;
 }
@@ -32,7 +32,7 @@ export interface Stored {
 /** One resource's mention of another, or of something inside it. */
 export interface Reference {
   from: Stored;
-  /** In lower case. */
+  /** The id that is mentioned, in lower case. */
   to: string;
 }
 
@@ -72,7 +72,7 @@ export class Store {
   readonly #byKey = new Map<string, Stored>();
   readonly #byType = new Map<string, Set<Stored>>();
   readonly #byParent = new Map<string, Set<Stored>>();
-  /** By the key of the top-level resource that is mentioned. */
+  /** The resources that mention another, by the key of the top-level resource that they mention. */
   readonly #users = new Map<string, Set<Stored>>();
   #versions = 0;
 
@@ -96,12 +96,12 @@ export class Store {
     return [...(this.#byParent.get(key) ?? [])];
   }
 
-  /** Children before their parents. */
+  /** Lists children before their parents. */
   listDescendants(key: string): Stored[] {
     return this.listChildren(key).flatMap((child) => [...this.listDescendants(child.key), child]);
   }
 
-  /** Other resources' mentions of it and of what is inside it. */
+  /** Lists the references from other resources to this one and to anything inside it. */
   listReferences({ key }: Stored): Reference[] {
     const users = [...(this.#users.get(toTopLevelKey(key)) ?? [])].filter((from) => !isWithin(from.key, key));
     return users.flatMap((from) =>
@@ -111,7 +111,7 @@ export class Store {
     );
   }
 
-  /** Creates or replaces. */
+  /** Creates or replaces a resource. */
   put(id: string, body: Body, createdAt = Date.now()): Stored {
     const { type, parent } = parse(id);
     const key = id.toLowerCase();
@@ -148,7 +148,7 @@ function toTopLevelKey(key: string): string {
   return key.split('/').slice(0, 9).join('/');
 }
 
-/** Everything at a dotted path, through any arrays on the way. */
+/** Returns every value at a dotted path. An array on the way is followed into each of its elements. */
 export function dig(value: unknown, path: string): unknown[] {
   return path
     .split('.')

@@ -3,12 +3,12 @@ import { CSI_DISK, forService, type Group, ownedByCapz, ref, type Tags } from '.
 export interface UpstreamOptions {
   name: string;
   group: Group;
-  /** The group in which it makes its network, or the ids of two subnets that the user made. */
+  /** The group in which the cluster's network is created, or the ids of two subnets that the user created. */
   network: Group | string[];
 }
 
 export interface UpstreamCluster {
-  /** The ids of all that it made, but for its volumes. */
+  /** The ids of all the cluster's resources except its volumes. */
   made: string[];
   /** CSI disks; the first is attached. */
   volumes: string[];

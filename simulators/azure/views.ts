@@ -34,7 +34,7 @@ function listUsingMachines(store: Store, stored: Stored): string[] {
   return store.listReferences(stored).flatMap(({ from }) => (from.noun === 'virtualmachines' ? from.id : []));
 }
 
-/** A row of the generic listing, which has no properties. */
+/** Renders a row of the generic listing, which has no `properties`. */
 export function renderSummary(store: Store, stored: Stored, withTimes: boolean): Json {
   const managedBy = stored.noun === 'disks' ? listUsingMachines(store, stored)[0] : stored.body.managedBy;
   // Azure writes seven digits of a second.
@@ -56,7 +56,7 @@ export function renderWithPowerState(store: Store, stored: Stored): Json {
   return { ...whole, properties: { ...(whole.properties as Json), ...(power.properties as Json) } };
 }
 
-/** The whole body, as its own provider sends it. */
+/** Renders the whole body, as the type's own resource provider sends it. */
 export function renderBody(store: Store, stored: Stored): Json {
   const properties = { ...stored.body.properties, ...deriveProperties(store, stored), provisioningState: stored.state };
   return { ...stored.body, ...renderSummary(store, stored, false), etag: formatEtag(stored), properties };

@@ -101,7 +101,7 @@ export class Writes {
     if (stored?.noun === 'loadbalancers') {
       const fault = checkLoadBalancer(properties);
       if (fault) return refuse(fault);
-      // A pool's members are the interfaces' to name.
+      // Network interfaces name the pools that they are in, so a PUT cannot change a pool's members.
       properties.backendAddressPools = dig(properties, 'backendAddressPools.name').map((name) => ({ name }));
     }
     if (stored?.noun !== 'virtualnetworks/subnets')

@@ -8,10 +8,10 @@ const PKCS12_START = /^30(80|81..|82....|83......)020103/;
 /** The identifier of today's password-based encryption (RFC 8018, A.4). */
 const PBES2 = Buffer.from('06092a864886f70d01050d', 'hex');
 
-/** A certificate and its unencrypted private key as PEM, from a PEM or PKCS#12 file. */
+/** Reads a PEM or PKCS#12 file, and returns the certificate and its unencrypted private key as PEM. */
 export async function readCertificate(name: string, passphrase: string, host: Host): Promise<string> {
   const path = host.resolvePath(name);
-  // The host explains a file that cannot be read.
+  // A failed read is ignored here, because `host.readText` below reports it with a better message.
   const bytes = Buffer.from(host.files?.get(path) ?? (await readFile(path).catch(() => [])));
   if (PKCS12_START.test(bytes.toString('hex', 0, 8))) return convertPkcs12(path, bytes, passphrase);
   const pem = await host.readText(path);

@@ -1,12 +1,12 @@
 import { type ConnectRequest, type Host, UsageError } from 'cloudreap/plugin';
 import { readTextSetting } from '../settings.ts';
 
-/** URLs with no slash at their end. */
+/** The URLs of one Azure cloud. None ends in a slash. */
 export interface Endpoints {
   arm: string;
   login: string;
   graph?: string;
-  /** Not one of Microsoft's clouds, so nothing may be asked of Microsoft's hosts. */
+  /** True if this is not one of Microsoft's clouds, in which case no request may go to Microsoft's hosts. */
   custom?: boolean;
 }
 
@@ -26,7 +26,7 @@ const CHINA: Endpoints = {
   graph: 'https://microsoftgraph.chinacloudapi.cn',
 };
 
-/** By the installer's names and the Azure CLI's. */
+/** The clouds, by the names that the installer and the Azure CLI use for them. */
 const CLOUDS = new Map([
   ['azurepubliccloud', PUBLIC],
   ['azurecloud', PUBLIC],

@@ -18,7 +18,7 @@ import { createTokens } from './tokens.ts';
 
 const CLI_HINT = '. No other credentials were found: set AZURE_AUTH_LOCATION or the AZURE_* variables, or run az login';
 
-/** Gives the clients for Resource Manager and Graph. Tokens are renewed until `life` aborts. */
+/** Logs in, and returns the clients for Resource Manager and Graph. Tokens are renewed until `life` aborts. */
 export async function logIn(
   request: ConnectRequest,
   host: Host,

@@ -12,7 +12,7 @@ export type Method =
 
 export interface Login {
   method: Method;
-  /** Where it came from, for messages. */
+  /** Where the credentials came from. It is shown in messages. */
   source: string;
   subscription?: string;
 }
@@ -68,7 +68,7 @@ function chooseDefaultMethod(host: Host): string {
   const { env } = host;
   if (env.AZURE_CLIENT_SECRET || env.AZURE_CLIENT_CERTIFICATE_PATH) return 'environment';
   if (env.AZURE_FEDERATED_TOKEN_FILE) return 'workload-identity';
-  // Half a login is a mistake, and must not end in somebody else's.
+  // Incomplete variables are a mistake to report. Falling back to another method could log in as somebody else.
   if (env.AZURE_CLIENT_ID) return 'environment';
   return findsFile(DEFAULT_FILE, host) ? 'file' : 'cli';
 }

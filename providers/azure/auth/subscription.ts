@@ -14,8 +14,8 @@ function createCall(rest: Rest, path: string, signal: AbortSignal): Call {
 }
 
 /**
- * One that is disabled can still be read, and still holds its resources.
- * If the listing breaks off, this gives the pages that were read, and the error.
+ * Lists the subscriptions, including disabled ones, which can still be read and still have their resources. If the
+ * listing breaks off, this returns the pages that were read together with the error.
  */
 export async function listSubscriptions(
   rest: Rest,
@@ -37,7 +37,7 @@ export async function listSubscriptions(
   }
 }
 
-/** The subscription that was named, or else the only one that the login can see. */
+/** Finds the subscription that was named, or else the only one that the login can see. */
 export async function findSubscription(
   rest: Rest,
   named: string | undefined,
@@ -57,7 +57,8 @@ export async function findSubscription(
       name: getText(await rest.get(createCall(rest, `/subscriptions/${named}`, signal)), 'displayName'),
     };
   } catch (error) {
-    // Only its name is missing then, and the scan says what else cannot be read.
+    // If the subscription merely cannot be read, only its display name is missing. The scan reports any other failed
+    // read.
     const { status, code = '' } = error instanceof CloudError ? error : {};
     const isUnknown = status !== 429 && code.includes('Subscription');
     if (status !== undefined && status !== 401 && !isUnknown) return { id: named };

@@ -2,7 +2,7 @@ import { CloudError, type Host, messageOf, Renewable } from 'cloudreap/plugin';
 import type { Tokens } from '../client/tokens.ts';
 import type { CredentialFactory } from './credential.ts';
 
-/** Each login makes a new credential, since one hands out a refused token again. */
+/** Each login creates a new credential, because an existing one would return the refused token from its cache. */
 export function createTokens(makeCredential: CredentialFactory, audience: string, host: Host): Tokens {
   return new Renewable(async () => {
     try {

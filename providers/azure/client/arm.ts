@@ -20,11 +20,11 @@ export interface Catalog {
   resolveReference(reference: string): string;
 }
 
-/** One subscription's Resource Manager, by resource id. */
+/** A Resource Manager client for one subscription. It addresses resources by their ids. */
 export class Arm {
   readonly rest: Rest;
   readonly compute: Compute;
-  /** `/subscriptions/<id>` */
+  /** The subscription's path, `/subscriptions/<id>`. */
   readonly root: string;
   readonly #namespaces = new Map<string, Promise<Record<string, unknown> | undefined>>();
   readonly #catalog: Catalog;
@@ -40,7 +40,7 @@ export class Arm {
     return id.toLowerCase().startsWith(`${this.root.toLowerCase()}/`);
   }
 
-  /** The service and URL for a request about this resource. */
+  /** Returns the service and the URL for a request about this resource. */
   async call(id: string, signal: AbortSignal, query: Record<string, string> = {}): Promise<Call> {
     if (!this.contains(id)) throw new CloudError('fatal', `${id} is in another subscription`);
     const { service, apiVersion } = this.#catalog.findKind(id);
@@ -48,18 +48,21 @@ export class Arm {
     return { service, signal, url: this.rest.url(id, { 'api-version': version, ...query }) };
   }
 
-  /** Undefined if it is not there. */
+  /** Returns undefined if the resource does not exist. */
   async read(id: string, signal: AbortSignal): Promise<ArmRecord | undefined> {
     return this.#get(id, signal).catch(orNothing(isNotFound));
   }
 
-  /** Like `read`, for something that a listing has just shown. */
+  /**
+   * Like `read`, for a resource that a listing has just shown. For an unknown type, whose API version may be wrong,
+   * only Resource Manager's own "not found" counts as absence.
+   */
   async confirm(id: string, signal: AbortSignal): Promise<ArmRecord | undefined> {
     const isKnownType = Boolean(this.#catalog.findKind(id).apiVersion);
     return this.#get(id, signal).catch(orNothing(isKnownType ? isNotFound : isProvenAbsent));
   }
 
-  /** The keys of the users that a body names. It may go on naming one that has gone. */
+  /** Returns the keys of the users that a body names. A body may still name a deleted user, and those are left out. */
   async findExistingUsers(references: string[], { goes, signal }: RereadRequest): Promise<string[]> {
     const ids = new Set(references.map((reference) => this.#catalog.resolveReference(reference)));
     const users = [...ids].map(async (id) => {
@@ -87,7 +90,7 @@ export class Arm {
     return this.rest.list({ service, signal, url: this.rest.url(path, query) }, (raw) => map(toRecord(raw)));
   }
 
-  /** All of a kind in the subscription or in a group, from the kind's own provider. */
+  /** Lists all resources of a kind in the subscription or in a group, from the kind's own resource provider. */
   listType<Value>(
     within: string,
     { service, type, apiVersion = '' }: TypeApi,
@@ -97,7 +100,7 @@ export class Arm {
     return this.list(service, `${within}/providers/${type}`, { 'api-version': apiVersion }, signal, map);
   }
 
-  /** Undefined if this cloud has no such listing, and null if the parent has gone. */
+  /** Returns undefined if this cloud does not offer the listing, and null if the parent no longer exists. */
   async listChildren<Value>(
     parentId: string,
     { kind, path, otherPath }: { kind: TypeApi; path: string; otherPath?: string },
@@ -135,7 +138,7 @@ export class Arm {
     const resourceType = getValues(answer, 'resourceTypes').find(
       (one) => getText(one, 'resourceType')?.toLowerCase() === rest.join('/'),
     );
-    // A wrong guess is refused with a list of the right ones.
+    // If this guess is wrong, Azure's refusal lists the supported versions, and `Rest` retries with one of them.
     return pickNearestVersion(getValues(resourceType, 'apiVersions').map(String)) ?? RESOURCES_API;
   }
 }

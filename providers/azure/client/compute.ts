@@ -9,7 +9,9 @@ function toMachineRecord({ id, tags, location, identity, ...properties }: Virtua
   return toRecord({ id, tags, location, identity, properties });
 }
 
-/** Typed reads of virtual machines through Microsoft's client. Tokens, retries and origins stay with `Rest`. */
+/**
+ * Reads virtual machines through Microsoft's client. `Rest` still handles tokens, retries and the check of the origin.
+ */
 export class Compute {
   readonly #rest: Rest;
   readonly #subscription: string;
@@ -27,7 +29,10 @@ export class Compute {
     return records;
   }
 
-  /** Cores and memory by size, in lower case. They only inform a report, so a failure leaves them out. */
+  /**
+   * Returns the cores and memory of each VM size, by its name in lower case. Only reports use them, so a failure gives
+   * an empty map.
+   */
   readSizes(location: string, signal: AbortSignal): Promise<Map<string, Usage>> {
     const read = async (): Promise<Map<string, Usage>> => {
       const sizes = new Map<string, Usage>();
@@ -43,7 +48,7 @@ export class Compute {
     return sizes;
   }
 
-  /** A client for one listing, since the SDK's pager passes no signal on to later pages. */
+  /** Each listing gets its own client, because the SDK's pager does not pass the abort signal on to later pages. */
   #createClient(signal: AbortSignal): ComputeManagementClient {
     const guard = new PageGuard();
     let pages = 0;

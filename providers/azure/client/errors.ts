@@ -2,14 +2,14 @@ import { CloudError, type FailureKind, failureKindOf, hasStatus, isRecord, parse
 
 /** Most "in use" refusals are a 400, so the code decides. */
 const IN_USE = /InUse|CannotBeDeleted|^CannotDelete|^OperationNotAllowed$|^ResourceGroupDeletionBlocked$/;
-/** Conflicts that clear by themselves, with how long they may take. */
+/** The conflicts that clear by themselves, and how long each may take. */
 const CONFLICT_TIMEOUTS_MS = new Map([
   ['NicReservedForAnotherVm', 200_000],
   ['AnotherOperationInProgress', 300_000],
   ['RetryableError', 300_000],
   ['RetryableErrorDueToAnotherOperation', 300_000],
   ['ReferencedResourceNotProvisioned', 120_000],
-  // A private zone or gallery counts its children for a while after they have gone.
+  // A private zone or gallery still counts its children for a while after they have been deleted.
   ['CannotDeleteResource', 60_000],
 ]);
 const REMEDIES = new Map([
@@ -56,7 +56,7 @@ export function toCloudError(label: string, status: number, body: unknown): Clou
   if (kind !== 'throttled' && kind !== 'denied' && (patienceMs || IN_USE.test(code ?? ''))) kind = 'conflict';
   const remedy =
     REMEDIES.get(code ?? '') ?? (kind === 'conflict' && EXPORTED.test(message) ? REVOKE_ACCESS : undefined);
-  // Only a person can end these, so there is nothing to wait for.
+  // Only a person can resolve a conflict that has a remedy, so retrying would not help.
   if (kind === 'conflict' && remedy) kind = 'fatal';
   // The next scan shows the lock, and the plan then names it.
   if (code === 'ScopeLocked') kind = 'changed';
@@ -64,7 +64,7 @@ export function toCloudError(label: string, status: number, body: unknown): Clou
   return new CloudError(kind, text, { status, code, patienceMs, remedy });
 }
 
-/** Resource Manager itself says that there is no such resource. Nothing less may overrule a listing. */
+/** Whether Resource Manager itself says that the resource does not exist. No weaker answer may overrule a listing. */
 export function isProvenAbsent(error: unknown): boolean {
   return hasStatus(error, 404) && NOT_FOUND_CODES.has(error.code ?? '');
 }
@@ -79,25 +79,31 @@ export function isForbidden(error: unknown): boolean {
   return hasStatus(error, 403);
 }
 
-/** Includes the 404 of a later page, which carries no status. */
+/** This includes a 404 on a later page of a listing, whose error has no status. */
 export function isFatal(error: unknown): boolean {
   return error instanceof CloudError && error.kind === 'fatal';
 }
 
-/** The API versions that a refusal names. */
+/** Reads the supported API versions from an error message. */
 export function parseOfferedVersions(message: string): string[] {
   const list = /supported (?:api-)?versions are([^.]*)/i.exec(message)?.[1];
   return list?.match(/\d{4}-\d\d-\d\d(-[a-z]+)?/gi) ?? [];
 }
 
-/** This cloud does not offer the call. One that it offers in other versions is merely unread. */
+/**
+ * Whether this cloud does not offer the call at all. If it offers the call in other API versions, the read has simply
+ * failed.
+ */
 export function isUnsupported(error: unknown): boolean {
   if (!(error instanceof CloudError) || error.code === undefined || error.code === 'SubscriptionNotFound') return false;
   if (parseOfferedVersions(error.message).length) return false;
   return UNREGISTERED.test(error.code) || [404, 405, 501].includes(error.status ?? 0);
 }
 
-/** The request itself is turned down, in whatever words, and neither the login nor the moment is to blame. */
+/**
+ * Whether Azure rejected the request itself, with any error code, as opposed to refusing the login or failing
+ * temporarily.
+ */
 export function isRejected(error: unknown): boolean {
   if (!(error instanceof CloudError) || error.code === 'SubscriptionNotFound') return false;
   return isUnsupported(error) || [400, 404, 405, 501].includes(error.status ?? 0);

@@ -1,8 +1,8 @@
-/** Resource ids. Azure ignores their letter case, and does not keep to one spelling. */
+/** These functions parse resource ids. Azure ignores their letter case, and spells the same id in several ways. */
 
 const GROUP_TYPE = 'microsoft.resources/resourcegroups';
 
-/** Where the id's last `providers` segment stands, or -1. A resource may itself be named "providers". */
+/** Returns the index of the id's last `providers` segment, or -1. A resource may itself be named "providers". */
 function findProviderIndex(segments: readonly string[]): number {
   for (let at = segments.length - 1 - (segments.length % 2); at > 0; at -= 2) {
     if (segments[at]?.toLowerCase() === 'providers') return at;
@@ -10,7 +10,7 @@ function findProviderIndex(segments: readonly string[]): number {
   return -1;
 }
 
-/** In lower case, such as `microsoft.network/virtualnetworks/subnets`. */
+/** Returns the type in lower case, such as `microsoft.network/virtualnetworks/subnets`. */
 export function parseType(id: string): string {
   const segments = id.toLowerCase().split('/');
   const at = findProviderIndex(segments);
@@ -22,7 +22,7 @@ export function parseGroupId(id: string): string | undefined {
   return /^\/subscriptions\/[^/]+\/resourcegroups\/[^/]+/i.exec(id)?.[0];
 }
 
-/** The resource that it is nested in, if it is not directly in a group. */
+/** Returns the id of the resource that this one is nested in, or undefined if it is directly in a group. */
 export function parseParentId(id: string): string | undefined {
   const segments = id.split('/');
   const at = findProviderIndex(segments);
@@ -39,7 +39,7 @@ export function isSameId(a: string | undefined, b: string | undefined): boolean 
   return a !== undefined && a.toLowerCase() === b?.toLowerCase();
 }
 
-/** The id and each scope above it, in lower case, nearest first. */
+/** Lists the id and each scope above it, in lower case, nearest first. */
 export function listEnclosingScopes(id: string): string[] {
   const lower = id.toLowerCase();
   const scopes: string[] = [];

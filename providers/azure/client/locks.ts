@@ -5,7 +5,7 @@ import { listEnclosingScopes } from './ids.ts';
 import { getText } from './records.ts';
 
 export interface Lock {
-  /** In lower case. */
+  /** The id of the locked subscription, group or resource, in lower case. */
   scope: string;
   readOnly: boolean;
   protection: Protection;
@@ -44,7 +44,7 @@ export class Locks {
     return [...this.#byScope.values()];
   }
 
-  /** Only a ReadOnly lock stops an update. */
+  /** Finds a lock on the resource or above it. Any lock stops a delete, but only a ReadOnly lock stops an update. */
   find(action: 'delete' | 'update', id: string): Protection | undefined {
     if (!this.#byScope.size) return undefined;
     for (const scope of listEnclosingScopes(id)) {
@@ -54,7 +54,7 @@ export class Locks {
     return undefined;
   }
 
-  /** A lock on the group, above it, or on anything in it. */
+  /** Finds a lock on the group, above it, or on anything in it. */
   findForGroup(id: string): Protection | undefined {
     const inside = this.list().find(({ scope }) => scope.startsWith(`${id.toLowerCase()}/`));
     return this.find('delete', id) ?? (inside && describeInnerLock(inside));

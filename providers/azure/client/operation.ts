@@ -5,7 +5,7 @@ import type { Reply, Rest } from './rest.ts';
 
 const MAX_RETRY_AFTER_MS = 600_000;
 
-/** Looks at the resource itself, for when there is no operation to ask. */
+/** Checks progress by reading the resource itself. It is used when there is no operation to poll. */
 export type Probe = (signal: AbortSignal) => Promise<Progress>;
 
 /** A network interface answers 200 and still has an operation to wait for. */
@@ -13,7 +13,7 @@ export function isUnderWay({ status, headers }: Reply): boolean {
   return status === 202 || (status !== 204 && Boolean(headers['azure-asyncoperation'] ?? headers.location));
 }
 
-/** One change that Azure has accepted, in either polling style. */
+/** Follows a change that Azure has accepted, through its `Azure-AsyncOperation` or its `Location` header. */
 export class ArmOperation implements Operation {
   retryAfterMs = 0;
   readonly #rest: Rest;
@@ -38,10 +38,11 @@ export class ArmOperation implements Operation {
     try {
       reply = await this.#rest.send({ service: this.#service, signal, url });
     } catch (error) {
-      // The transport has retried the link, so it is given up for the resource itself.
+      // The HTTP client has already retried this link, so from now on the resource itself is read instead.
       this.#link = undefined;
       if (!(error instanceof CloudError) || error.kind === 'transient' || error.kind === 'throttled') throw error;
-      // A Location answers as the change itself would have. Any other refusal is about the poll.
+      // A Location URL answers with the error of the change itself. Any other refusal is about the poll, not the
+      // change.
       if (!hasStatus && (error.status === 400 || error.status === 409))
         return { failed: messageOf(error).replace(/^GET \S+ /, '') };
       return this.#probe(signal);

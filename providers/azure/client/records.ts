@@ -5,7 +5,7 @@ import { parseName } from './ids.ts';
 export interface ArmRecord extends Record<string, unknown> {
   id: string;
   name: string;
-  /** A DNS record's metadata stands in for them. */
+  /** A DNS record has no tags, so this holds its metadata. */
   tags: Record<string, string>;
 }
 
@@ -23,7 +23,7 @@ function stringifyValues(pairs: Record<string, unknown>): Record<string, string>
   );
 }
 
-/** Everything at these dotted paths, through any arrays on the way. */
+/** Returns every value at these dotted paths. An array on the way is followed into each of its elements. */
 export function getValues(value: unknown, ...paths: string[]): unknown[] {
   const found: unknown[] = [];
   const visit = (current: unknown, keys: readonly string[], depth: number): void => {
@@ -54,18 +54,18 @@ export function getNumber(value: unknown, path: string): number | undefined {
   return getValues(value, path).find((one) => typeof one === 'number');
 }
 
-/** The ids of the `{ id }` references at these paths. */
+/** Returns the ids of the `{ id }` references at these paths. */
 export function getIds(value: unknown, ...paths: string[]): string[] {
   return getTexts(value, ...paths.map((path) => `${path}.id`));
 }
 
-/** Every resource id anywhere in a value. An identity's id is a key. */
+/** Finds every resource id anywhere in a value. Keys count too, because that is where the ids of identities are. */
 export function findIdsIn(value: unknown): string[] {
   if (typeof value === 'string') return /^\/subscriptions\//i.test(value) ? [value] : [];
   return typeof value === 'object' && value !== null ? Object.entries(value).flat().flatMap(findIdsIn) : [];
 }
 
-/** Tag names ignore case. */
+/** Azure ignores the case of tag names. Pass `name` in lower case. */
 export function getTag({ tags }: Pick<ArmRecord, 'tags'>, name: string): string | undefined {
   return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
 }
@@ -102,6 +102,6 @@ function parseTime(value: unknown): string | undefined {
       : typeof value === 'string'
         ? Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value)
         : 0;
-  // It writes the year 1 for "unknown".
+  // Azure writes the year 1 for an unknown time.
   return time > 0 ? new Date(time).toISOString() : undefined;
 }

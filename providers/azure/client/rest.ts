@@ -4,13 +4,13 @@ import { getCurrentToken, type Tokens } from './tokens.ts';
 import { Versions } from './versions.ts';
 
 const MAX_PAGES = 20_000;
-/** With a new token or another API version. */
+/** How often one request is sent. It is repeated only with a new token or another API version. */
 const MAX_TRIES = 3;
 
 export interface Call {
   service: string;
   signal: AbortSignal;
-  /** From `Rest.url`, or a link that the cloud gave. */
+  /** A URL from `Rest.url`, or a link that the cloud returned. */
   url: string;
   method?: string;
   body?: unknown;
@@ -22,7 +22,7 @@ export interface Reply extends HttpReply {
   json: unknown;
 }
 
-/** Never the query: a poll link's is signed. */
+/** The label leaves out the query, because a poll link's query contains a signature. */
 function describeRequest({ method, url }: Pick<HttpRequest, 'method' | 'url'>): string {
   return `${method} ${new URL(url).pathname}`;
 }
@@ -124,7 +124,7 @@ export class Rest {
     );
   }
 
-  /** Maps page by page, so that no raw listing is ever held whole. A page may be empty and still have a successor. */
+  /** Reads all pages, and calls `map` on each record as its page arrives. An empty page may still have a successor. */
   async list<Value>(call: Call, map: (record: Record<string, unknown>) => Value): Promise<Value[]> {
     const values: Value[] = [];
     const guard = new PageGuard();
@@ -146,7 +146,10 @@ export class Rest {
   }
 }
 
-/** A later page's 404 means that the listing broke off, never that there is nothing to list. */
+/**
+ * Returns a `catch` handler that removes the status from the error of any page but the first. A 404 on a later page
+ * means that the listing broke off, never that there is nothing to list.
+ */
 export function rethrowPageError(first: boolean): (error: unknown) => never {
   return (error) => {
     throw first || !(error instanceof CloudError) ? error : new CloudError(error.kind, error.message);

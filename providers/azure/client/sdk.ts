@@ -1,7 +1,7 @@
 import { createHttpHeaders, type HttpClient, type PipelineRequest } from '@azure/core-rest-pipeline';
 import type { HttpReply } from 'cloudreap/plugin';
 
-/** Hands Microsoft's libraries our own way to send, in the form that they take. */
+/** Wraps our own HTTP client in the interface that Microsoft's libraries expect. */
 export function createSdkClient(send: (request: PipelineRequest) => Promise<HttpReply>): HttpClient {
   return {
     async sendRequest(request) {

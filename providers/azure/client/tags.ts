@@ -19,7 +19,7 @@ export async function patchTags(
   const reply = await arm.rest
     .send({ service: 'resources', signal, method: 'PATCH', url, body: { operation, properties: { tags } } })
     .catch(async (error: unknown) => {
-      // A 404 may be about the Tags API, and a stamp that was never written must not pass for one.
+      // A 404 may be about the Tags API and not the resource. A tag that was never written must not count as written.
       if (!isNotFound(error) || (await arm.read(id, signal))) throw error;
       return undefined;
     });

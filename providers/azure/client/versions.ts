@@ -4,7 +4,7 @@ import { parseOfferedVersions } from './errors.ts';
 export const RESOURCES_API = '2021-04-01';
 const VERSION = /(?<=[?&]api-version=)[^&]*/;
 
-/** The newest stable version that is no newer than the one we know, or else the nearest that there is. */
+/** Picks the newest stable version that is no newer than `wanted`, or else the nearest version that is offered. */
 export function pickNearestVersion(offered: readonly string[], wanted = '9999'): string | undefined {
   const all = offered.toSorted();
   const stable = all.filter((version) => /^[\d-]+$/.test(version));
@@ -15,12 +15,12 @@ export function pickNearestVersion(offered: readonly string[], wanted = '9999'):
 export class Versions {
   readonly #substitutes = new Map<string, string>();
 
-  /** The URL with the version that this cloud has taken before. */
+  /** Returns the URL with the API version that this cloud accepted earlier. */
   apply(url: string): string {
     return url.replace(VERSION, (wanted) => this.#substitutes.get(toSubstituteKey(url, wanted)) ?? wanted);
   }
 
-  /** The URL to try next, if this is a refusal of the version in the one that was sent. */
+  /** Returns the URL to try next if the reply refuses the API version that was sent, and remembers the new version. */
   learn(url: string, sent: string, { status, body }: HttpReply): string | undefined {
     if (status !== 400 && status !== 404) return undefined;
     const [wanted = '', refused = ''] = [VERSION.exec(url)?.[0], VERSION.exec(sent)?.[0]];

@@ -10,7 +10,10 @@ const service = 'graph';
 
 const quote = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
-/** The installer tagged the service principal of each app registration that it made. The id is the principal's. */
+/**
+ * The installer tagged the service principal of each app registration that it created, so the resource's id is the
+ * principal's id.
+ */
 export async function listApplications(
   graph: Rest,
   clusterId: string | undefined,
@@ -53,7 +56,7 @@ function describe(principal: unknown, clusterId: string | undefined): Resource<D
 export const appRegistration: AzureKind = {
   name: 'app-registration',
   service,
-  // Without Graph, no scan shows one.
+  // Without Microsoft Graph, a scan finds no app registrations, so the default actions are never called.
   actions: ({ graph, options }, defaults) => (graph ? actions(graph, options.clusterId) : defaults),
 };
 
@@ -69,7 +72,8 @@ function actions(graph: Rest, clusterId: string | undefined): Actions<Data> {
       const applications = (await graph.list({ service, signal, url }, (raw) => raw)).filter(
         (raw) => raw.appId === appId,
       );
-      // The principal bears the mark, so it goes last. Deleting the application usually takes it along.
+      // The service principal has the ownership tag, so it is deleted last. Deleting the application usually deletes it
+      // too.
       for (const path of [
         ...getTexts({ applications }, 'applications.id').map((one) => `applications/${one}`),
         `servicePrincipals/${id}`,

@@ -27,7 +27,8 @@ export const disk: AzureKind = {
         idle: inUse ? undefined : 'attached to no machine',
         protection: findExport(record),
         usage: { diskGb: getNumber(record, 'properties.diskSizeGB') },
-        // A machine's data disk has no purpose, since it may be meant to outlive the machine.
+        // A machine's data disk gets no `purpose`, and so is never an orphan, because it may be meant to outlive the
+        // machine.
         purpose: machine === undefined ? undefined : { type: 'machine-part', machines: [machine], inUse, renamed },
       },
       inUse,

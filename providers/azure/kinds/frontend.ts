@@ -59,7 +59,7 @@ export function readFrontends(record: ArmRecord): Frontend[] {
   });
 }
 
-/** A second Service can come to share it by its address, and then adds a rule. */
+/** Since the scan, a second Service may have started to share the front end's address, which adds a rule to it. */
 async function reread(arm: Arm, { key, data }: Resource<Data>, { signal }: RereadRequest): Promise<FreshFacts<Data>[]> {
   const record = await arm.read(data.hostId ?? '', signal);
   const fresh = record && readFrontends(record).find(({ name }) => name === data.frontend?.name);
@@ -85,8 +85,9 @@ function removeFromProperties(record: ArmRecord, name: string): object {
 }
 
 /**
- * Each write makes the other front ends look new. So the load balancer has the prune's tag for as long as one that is
- * dated by it is still to be removed, and the last write takes the tag off again.
+ * Each write changes the load balancer's modification time, which makes its other front ends look new. So the prune tag
+ * records the earlier time for as long as a front end that depends on it still has to be removed. The last write
+ * removes the tag again.
  */
 function computeTags(record: ArmRecord, { key, data }: Resource<Data>, context: StepContext): ArmRecord['tags'] {
   const { [PRUNE_KEY]: earlier, ...tags } = record.tags ?? {};
@@ -99,7 +100,7 @@ function computeTags(record: ArmRecord, { key, data }: Resource<Data>, context: 
   return earlier === undefined ? record.tags : tags;
 }
 
-/** The cloud provider writes the same load balancer, so the write is made only on the ETag that was just read. */
+/** The cloud provider writes to the same load balancer, so this write is conditional on the ETag that was just read. */
 async function detach(arm: Arm, attachment: Resource<Data>, context: StepContext): Promise<Operation | 'gone'> {
   const { signal } = context;
   const { hostId = '', record, frontend: { name = '' } = {} } = attachment.data;

@@ -1,4 +1,4 @@
-// Every kind, one a line.
+// This file lists every kind.
 export { appRegistration } from './app-registration.ts';
 export { availabilitySet } from './availability-set.ts';
 export { disk } from './disk.ts';

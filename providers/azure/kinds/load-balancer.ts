@@ -27,7 +27,10 @@ export const loadBalancer: AzureKind = {
   },
 };
 
-/** A pool of interfaces repeats them in this list, with no address. */
+/**
+ * Reads the members that pools list by IP address. A pool of network interfaces has entries here too, but without an
+ * address.
+ */
 function readPoolAddresses(record: ArmRecord): PoolAddress[] {
   return getValues(record, POOLS).flatMap((pool) =>
     getValues(pool, 'loadBalancerBackendAddresses').flatMap((entry) => {

@@ -49,7 +49,7 @@ export const networkInterface: AzureKind = {
   }),
 };
 
-/** An interface in the state Failed may refuse to go until it has been written back unchanged. */
+/** Azure may refuse to delete an interface in the state Failed until it has been written back unchanged. */
 async function repairIfFailed(arm: Arm, record: ArmRecord, { signal, wait }: StepContext): Promise<void> {
   const etag = getText(record, 'etag');
   // Without an ETag, the write could bring back what another run has just deleted.

@@ -4,7 +4,7 @@ import type { AzureKind } from './shared/kind.ts';
 const DATA_SERVICES =
   /^microsoft\.(sql|dbfor\w+|documentdb|cache|keyvault|netapp|containerregistry|recoveryservices)\//;
 
-/** Any other type, which goes by the generic delete. */
+/** Stands for every type that has no kind of its own. Such a resource is deleted by its id. */
 export const otherResource: AzureKind = {
   name: 'resource',
   service: 'resources',

@@ -17,7 +17,7 @@ export const privateLinkService: AzureKind = {
   }),
 };
 
-/** The endpoints that are connected to a resource of any type. They may be in any subscription. */
+/** Reads the private endpoints that are connected to a resource of any type. They may be in any subscription. */
 export function readConsumers(record: ArmRecord, kind: AzureKind): string[] {
   // A link service cannot be deleted while it has any connection, even one that carries nothing.
   const blocksDeletion = (connection: unknown): boolean =>

@@ -6,7 +6,7 @@ export const resourceGroup: AzureKind = {
   name: 'resource-group',
   type: 'Microsoft.Resources/resourceGroups',
   service: 'resources',
-  // The group is where people put a keep mark, so it spares its cluster in a sweep as a network does.
+  // People put their keep tags on the group. With this role, a keep tag on it protects the whole cluster from a sweep.
   role: 'network',
   reportsIdle: true,
   apiVersion: RESOURCES_API,

@@ -6,7 +6,8 @@ export const roleAssignment: AzureKind = {
   type: 'Microsoft.Authorization/roleAssignments',
   service: 'authorization',
   apiVersion: '2022-04-01',
-  // It cannot change hands, and has no tags.
+  // A role assignment cannot pass to another principal, so it need not be read again before its deletion. It has no
+  // tags.
   actions: (_cloud, defaults) => ({ ...defaults, isConditional: () => true, labeller: undefined }),
   describe: (record) => ({ principalId: getText(record, 'properties.principalId') }),
 };

@@ -8,11 +8,13 @@ export const sharedTag: AzureKind = {
   name: 'shared-tag',
   service: 'resources',
   actions({ arm }) {
-    /** By each tie's key, the tag that was written after its scan and has to go with it. */
+    /**
+     * The tag that the teardown wrote after the scan, by the attachment's key. It is removed together with the others.
+     */
     const written = new Map<string, Record<string, string>>();
     return {
       ...POLLING,
-      // The Tags API takes off only a tag with this name and value.
+      // The Tags API removes a tag only if both its name and its value match.
       isConditional: () => true,
       remove: async ({ key, data: { hostId = '', tags = {} } }, { signal }) =>
         (await patchTags(arm, hostId, 'Delete', { ...tags, ...written.get(key) }, signal)) ?? 'gone',

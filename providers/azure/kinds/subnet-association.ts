@@ -16,7 +16,7 @@ import { getText } from '../client/records.ts';
 import { type AzureKind, type Data, POLLING } from './shared/kind.ts';
 import { ASSOCIATION_PROPERTIES, subnet } from './subnet.ts';
 
-/** A security group, route table or NAT gateway on a subnet that stays. */
+/** The association of a security group, route table or NAT gateway with a subnet that is not deleted. */
 export const subnetAssociation: AzureKind = {
   name: 'subnet-association',
   service: 'network',
@@ -27,7 +27,10 @@ export const subnetAssociation: AzureKind = {
   }),
 };
 
-/** An attachment protects whoever is on its subnet, so somebody who has moved in since keeps it. */
+/**
+ * Everything on the subnet relies on the association, so a resource that has joined the subnet since the scan blocks
+ * its removal.
+ */
 async function reread(arm: Arm, { key, data }: Resource<Data>, request: RereadRequest): Promise<FreshFacts<Data>[]> {
   const record = await arm.read(data.hostId ?? '', request.signal);
   if (!record || !findAssociationProperty(record, data.attachedId)) return [];
@@ -40,7 +43,9 @@ function findAssociationProperty(record: unknown, attachedId: string | undefined
   return ASSOCIATION_PROPERTIES.find((name) => isSameId(getText(record, `properties.${name}.id`), attachedId));
 }
 
-/** Writes the subnet back as it was just read, less the one attachment. Its ETag guards against anybody else's change. */
+/**
+ * Writes the subnet back as it was just read, without the one association. The ETag guards against concurrent changes.
+ */
 async function detach(
   arm: Arm,
   { data: { hostId = '', attachedId, record } }: Resource<Data>,

@@ -60,7 +60,7 @@ export function readIdentities(record: ArmRecord): string[] {
   return getValues(record, 'identity.userAssignedIdentities').filter(isRecord).flatMap(Object.keys);
 }
 
-/** Undefined where the body has no power state. A machine that failed before it had one is not running. */
+/** Returns undefined if the body has no power state. A machine that failed before it had one is not running. */
 export function isRunning(body: unknown): boolean | undefined {
   const codes = getTexts(body, 'properties.instanceView.statuses.code');
   const state = codes.find((code) => code.startsWith('PowerState/'));
@@ -85,7 +85,7 @@ function readParts(record: ArmRecord): Part[] {
   }));
   return [
     ...readDisks(OS_DISK).map((disk) => ({ ...disk, evidence: 'OS disk of', isRootDisk: true })),
-    // Any other disk or further interface was made apart from the machine, and may be anybody's.
+    // Any other disk, and any further interface, was created separately from the machine and may belong to anybody.
     ...readDisks(DATA_DISKS)
       .filter(({ certain }) => certain)
       .map((disk) => ({ ...disk, evidence: 'data disk of' })),

@@ -12,7 +12,7 @@ export interface Ownership {
   shared?: Map<string, Record<string, string>>;
 }
 
-/** `clusterId` is the cluster that the command names. */
+/** Reads the ownership tags and `shared` tags of a resource. `clusterId` is the cluster that the command names. */
 export function readOwnership(record: TaggedRecord, clusterId?: string): Ownership {
   const { tags } = record;
   const claims: [Claim, string][] = [];
@@ -37,7 +37,8 @@ export function readOwnership(record: TaggedRecord, clusterId?: string): Ownersh
       }
     }
   }
-  // "Shared" outranks "owned". Both tags go together, or the next scan would read the one that is left.
+  // A `shared` tag overrides an `owned` tag for the same cluster. Both are removed together, because otherwise the next
+  // scan would believe the `owned` tag.
   for (const [{ cluster }, key] of claims) {
     const others = shared?.get(cluster);
     if (others) others[key] = tags[key] ?? '';
@@ -55,7 +56,7 @@ function addSharedTag(shared: Ownership['shared'], cluster: string, key: string,
   return cluster ? (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value }) : shared;
 }
 
-/** Whether it comes from the ownership tag that cloudreap itself writes during a teardown. */
+/** Whether the claim comes from the ownership tag that cloudreap itself writes during a teardown. */
 export function isWrittenByCloudreap({ evidence }: Claim): boolean {
   return evidence.toLowerCase().startsWith(`tag ${STAMP_KEY}=`);
 }
@@ -64,7 +65,7 @@ export function listOwners({ claims }: Pick<Ownership, 'claims'>): string[] {
   return [...new Set(claims.filter(({ strength }) => strength === 'mark').map(({ cluster }) => cluster))];
 }
 
-/** The mark of Azure's own rg-cleanup. */
+/** Finds the keep tag of Azure's own rg-cleanup tool. */
 export function findKeepTag(record: Pick<ArmRecord, 'tags'>): string | undefined {
   return getTag(record, 'do-not-delete') === undefined ? undefined : 'the tag DO-NOT-DELETE';
 }

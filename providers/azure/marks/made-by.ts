@@ -1,4 +1,4 @@
-// What the producers say about one resource, beyond whose it is.
+// Asks the producers which of them created a resource, and what else they know about it.
 import { groupBy } from 'cloudreap/plugin';
 import type { ArmRecord } from '../client/records.ts';
 import type { Facts } from '../facts.ts';
@@ -20,7 +20,9 @@ export function findProducer(subject: Subject): string | undefined {
   return producers.find((producer) => producer.hasMade?.(subject))?.name;
 }
 
-/** Changes the facts that the resource's kind has read from its body. */
+/**
+ * Lets the producers override the facts that the resource's kind has read from its body. It changes `facts` in place.
+ */
 export function addProducersFacts(subject: Subject, facts: Facts): void {
   for (const [, describe] of [...(DESCRIBERS.get(subject.kind) ?? []), ...(DESCRIBERS.get('*') ?? [])]) {
     const more = describe(subject, facts);

@@ -1,4 +1,4 @@
-// What the producers' name patterns say about a name.
+// Matches names against the naming patterns of all the producers.
 import { producers } from '../producers/index.ts';
 
 function findMatch(name: string, patterns: readonly (RegExp | undefined)[]): RegExpExecArray | undefined {
@@ -18,18 +18,18 @@ export function isNamedFor(kind: string, name: string, cluster: string): boolean
   return producers.some((producer) => producer.isNamedFor?.[kind]?.(name, cluster));
 }
 
-/** The machine that a disk or a network interface is named after. */
+/** Finds the machine that a disk or a network interface is named after. */
 export function findMachineIn(kind: string, name: string): string | undefined {
   const patterns = MACHINE_PART_NAMES.map((byKind) => byKind?.[kind]);
   return findMatch(name, patterns)?.[1];
 }
 
-/** What identifies the Service that a part of a load balancer is named after. */
+/** Finds the prefix that identifies a Service in the name of a front end, rule or probe. */
 export function findServiceIn(name: string): string | undefined {
   return findMatch(name, SERVICE_NAME_STARTS)?.[0];
 }
 
-/** The cluster that a resource group seems to be named after. */
+/** Finds the cluster that a resource group seems to be named after. */
 export function findClusterInGroupName(name: string): string | undefined {
   return findMatch(name.toLowerCase(), GROUP_NAMES)?.[1];
 }
@@ -42,12 +42,12 @@ export function isApiHostOf(host: string, cluster: string): boolean {
   return producers.some((producer) => producer.isApiHostOf?.(host, cluster));
 }
 
-/** A cluster that `--resource-group` did not pick goes by `<name>@<its group>`. */
+/** A cluster that `--resource-group` did not pick is called `<name>@<its group>`. This returns the name alone. */
 export function stripGroupSuffix(cluster: string): string {
   return cluster.replace(/@.*/, '');
 }
 
-/** `a.b.c`, `b.c`, `c`. */
+/** Lists a name and its parent domains. For `a.b.c`, these are `a.b.c`, `b.c` and `c`. */
 export function listDomains(name: string): string[] {
   return name.split('.').map((_, index, labels) => labels.slice(index).join('.'));
 }

@@ -26,7 +26,10 @@ function hasAksTag(subject: Subject): boolean {
   return hasTagStartingWith(subject, 'aks-managed-');
 }
 
-/** It stands for the control plane, so a cluster that is stopped or has no node is never taken for leftovers. */
+/**
+ * The cluster's resource counts as its control plane, so a cluster that is stopped or has no nodes is never taken for
+ * leftovers.
+ */
 function describeCluster({ record }: Subject): Facts {
   // See https://learn.microsoft.com/azure/aks/node-resource-group-lockdown.
   const isLockedDown =

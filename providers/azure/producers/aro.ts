@@ -28,7 +28,10 @@ function describeCluster({ record }: Subject): Facts {
   };
 }
 
-/** The resource does not show its infra id, and the cluster's operators use no other name. */
+/**
+ * The cluster's resource does not show the infra id, which is the only name that its operators use. So the id is read
+ * from the machines.
+ */
 function findInfraId(contents: readonly ScannedResource[]): string | undefined {
   const machines = contents.filter(({ resource }) => resource.role === 'machine');
   const tagged = machines.flatMap(({ resource }) =>

@@ -3,7 +3,7 @@ import { hasTagStartingWith } from './shared/tags.ts';
 
 const PREFIX = 'openshift.io_cloud-credential-operator_';
 
-/** It makes OpenShift's workload identities. The user chooses the name in its tag, so that proves nothing. */
+/** ccoctl creates OpenShift's workload identities. The user chooses the name in its tag, so the tag is only a hint. */
 export const ccoctl: Producer = {
   name: 'ccoctl',
   source: 'https://github.com/openshift/cloud-credential-operator/tree/master/pkg/cmd/provisioning/azure',

@@ -6,9 +6,9 @@ import type { Producer, Subject, TaggedRecord } from './producer.ts';
 
 const CLUSTER_KEY = 'k8s-azure-cluster-name';
 const CLUSTER_KEYS = [CLUSTER_KEY, 'kubernetes-cluster-name'];
-/** The cluster name that it uses unless it is given another. */
+/** The cluster name that the cloud provider uses unless it is given another. */
 const DEFAULT_NAME = 'kubernetes';
-/** `a` and a Service's uid without its dashes, cut to 32 characters. */
+/** A Service's resources are named `a` followed by its uid without dashes, cut to 32 characters. */
 const SERVICE_NAME = /a[0-9a-f]{31}/;
 
 /** The cloud controller manager, which makes the load balancers and public IPs of Services. */
@@ -31,12 +31,15 @@ export const cloudProvider: Producer = {
   serviceNameStart: new RegExp(`^${SERVICE_NAME.source}`),
 };
 
-/** It names its load balancers after the cluster, and does not tag them. */
+/** The cloud provider names its load balancers after the cluster, and does not tag them. */
 function isLoadBalancerOf(name: string, cluster: string): boolean {
   return name === cluster || name === `${cluster}-internal`;
 }
 
-/** The Services that it made an address for. It empties the list just before it releases the address. */
+/**
+ * Reads the Services that a public IP was created for. The cloud provider empties the list just before it deletes the
+ * address.
+ */
 function readServices(record: TaggedRecord): string | undefined {
   return getTag(record, 'k8s-azure-service') || (getTag(record, 'service') ?? getTag(record, 'k8s-azure-service'));
 }

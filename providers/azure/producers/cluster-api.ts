@@ -19,7 +19,10 @@ const REWRITTEN: TagHazard = {
   remedy: REMEDY,
 };
 
-/** By type. The provider never updates a public IP, a route table or an availability set, so a tag lasts there. */
+/**
+ * The hazards by resource type. CAPZ never updates a public IP, a route table or an availability set, so a tag is safe
+ * on those.
+ */
 const TAG_HAZARDS = new Map([
   // See azure/services/aso/tags.go, and the services that are built on that package.
   ['microsoft.resources/resourcegroups', RECONCILED],

@@ -37,7 +37,8 @@ function relatePrivateShares(scan: ScanView): void {
   const records = scan.groupByParent('private-dns-record');
   for (const zone of zones) {
     const { key } = zone.resource;
-    // A record that no endpoint of the driver's accounts for is somebody else's, and the empty key is nobody's parent.
+    // A record without an endpoint of the driver's is somebody else's. It gets the empty key, which no cluster owns, so
+    // the zone inherits nothing.
     const served = (records.get(key) ?? []).map(({ resource }) => {
       const account = resource.name.toLowerCase().split('.')[0];
       const endpoint = endpoints.find((one) => getAccountName(one) === account)?.resource;
@@ -46,7 +47,8 @@ function relatePrivateShares(scan: ScanView): void {
       return endpoint?.key ?? '';
     });
     inheritZone(scan, zone, links.get(key) ?? [], served);
-    // Beside the user's network, other clusters may come to use it.
+    // The zone may be beside the user's network, where other clusters can start to use it, so this only makes it
+    // suspected.
     for (const { resource, group } of endpoints) {
       if (group === zone.group)
         inherit(zone, { from: [resource.key], evidence: 'the CSI driver makes such a zone for', onlySuspects: true });
@@ -68,10 +70,10 @@ function inheritEndpoint(scan: ScanView, endpoint: ScannedResource): void {
     inherit(endpoint, { from: [subnet.resource.key], evidence: "the CSI driver's endpoint on", unlessShared: true });
 }
 
-/** It is the cluster's if it lies in the cluster's group and serves nobody else. */
+/** A zone belongs to the cluster if it is in the cluster's group and serves nobody else. */
 function inheritZone(scan: ScanView, zone: ScannedResource, links: ScannedResource[], endpoints: string[]): void {
   if (!zone.group || !links.length || !links.every(({ resource }) => resource.name.endsWith('-vnetlink'))) return;
-  // The links must not ask the zone whose they are, since the zone asks them.
+  // The zone inherits from its links, so the links must inherit from their networks and not from the zone.
   for (const link of links) {
     const network = scan.find(link.facts.remote);
     if (network) inherit(link, { from: [network.resource.key], evidence: 'DNS link to' });

@@ -17,7 +17,7 @@ export const machineApi: Producer = {
   machinePartNames: MACHINE_PART_NAMES,
 };
 
-/** The cluster's id may itself hold one of these words, so only the rest of the name counts. */
+/** The cluster's id may itself contain a word such as "master", so only the rest of the name is checked. */
 function isControlPlane({ record: { name }, owners }: Subject): boolean {
   const cluster = owners.find((id) => name.startsWith(`${id}-`)) ?? '';
   return /-(master|control-?plane|bootstrap)(-|\d|$)/.test(name.slice(cluster.length));

@@ -24,7 +24,7 @@ export const openshiftInstaller: Producer = {
 /** How much of a cluster's name an infra id keeps. */
 const MAX_STEM_LENGTH = 21;
 const EVIDENCE = 'named by the installer for the cluster, in';
-/** An account's name has room for this much, and for five random characters. */
+/** A storage account's name has room for this many characters before its five random ones. */
 const ACCOUNT_STEM = 19;
 
 const matchSuffix =
@@ -32,7 +32,7 @@ const matchSuffix =
   (name: string, id: string): boolean =>
     pattern.test(extractMiddle(name, id));
 
-/** By kind: whether the installer or the Machine API gives this whole name. */
+/** For each kind, a test of whether the installer or the Machine API gives exactly this name. */
 const NAMES: Record<string, (name: string, id: string) => boolean> = {
   'virtual-machine': matchSuffix(/^(bootstrap|master-\d+)$/),
   'virtual-network': matchSuffix(/^vnet$/),
@@ -48,7 +48,7 @@ const NAMES: Record<string, (name: string, id: string) => boolean> = {
   'private-dns-link': matchSuffix(/^network-link$/),
 };
 
-/** Whether the installer could have made this id for the cluster whose domain, `<name>.<base domain>`, this is. */
+/** Whether the installer could have generated this infra id for a cluster with this domain, `<name>.<base domain>`. */
 function isDomainOf(domain: string, cluster: string): boolean {
   const stem = /^(.+)-[a-z0-9]{5}$/.exec(cluster)?.[1];
   const labels = domain.toLowerCase().split('.');
@@ -79,7 +79,7 @@ function inheritByNames({ drafts, groupByParent }: ScanView): void {
   }
 }
 
-/** The zone is named after the cluster and not its id, so what is in it has to agree. */
+/** The zone is named after the cluster's name and not its infra id, so its contents must confirm the match. */
 function inheritZone(zone: ScannedResource, contents: ScannedResource[], group: string, id: string): void {
   const { name } = zone.resource;
   const network = contents.find(
@@ -102,12 +102,12 @@ function inheritAccounts(contents: ScannedResource[], group: string, id: string)
     ({ resource: { name } }) => name.startsWith(stem) && name.length >= stem.length + 5,
   );
   const installers = accounts.filter(({ resource }) => /^cluster[a-z0-9]{5}$/.test(resource.name));
-  // Neither name holds the whole id, and a person could choose it too. So it counts only where it is the one such name,
-  // and where an untagged identity shows that the installer was one that tagged nothing.
+  // Neither name contains the whole infra id, and a person could choose such a name too. So a name counts only if no
+  // other account in the group fits it, and if an untagged identity shows that this installer tagged nothing.
   for (const candidates of [registries, installers]) {
     for (const account of candidates) {
       const isProven = identity !== undefined && candidates.length === 1;
-      // While a gap holds an account back, its evidence has to stay too.
+      // If a failed listing delays the account's deletion, the identity must be kept too, because it is the evidence.
       if (isProven) link(account.resource, 'precedes', identity.resource);
       inherit(
         account,

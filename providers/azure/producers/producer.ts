@@ -14,38 +14,43 @@ export interface Producer {
 
   /** It tags a resource `<prefix><cluster id>=owned`, or `=shared` if the cluster only borrows it. */
   ownershipTagPrefixes?: readonly string[];
-  /** Reads any other tag of it that names a cluster. */
+  /** Reads any of the producer's other tags that names a cluster. */
   readTag?(key: string, value: string, record: TaggedRecord): Omit<Claim, 'evidence'> | undefined;
-  /** Whether it gives each cluster an id of its own, or two clusters can have the same name. */
+  /** Whether the producer gives each cluster a unique id, or two clusters can have the same name. */
   clusterIds?: 'unique' | 'reusable';
   /** It refuses to install into a resource group that already holds something. */
   needsEmptyGroup?: boolean;
-  /** For a service that runs whole clusters. */
+  /** It is set for a service that runs whole clusters, such as AKS. */
   service?: ClusterService;
 
   /** Whether it made this resource. The first producer in the list that says so counts. */
   hasMade?(subject: Subject): boolean;
   /**
-   * By kind, or `*` for all: facts that replace what the kind itself read from the body. It is asked about every
-   * resource of the kind, and gives none for another producer's.
+   * Returns facts that override those that the kind read from the body. The key is a kind, or `*` for all kinds. The
+   * function is called for every resource of that kind, and must return nothing for another producer's resource.
    */
   describe?: Readonly<Record<string, (subject: Subject, facts: Facts) => Facts | undefined>>;
-  /** Why a tag of ours is not safe on a resource that it made. `taggers` are all that tagged the resource's cluster. */
+  /**
+   * Explains why a tag from cloudreap is not safe on a resource that this producer created. `taggers` are all the
+   * producers that tagged the resource's cluster.
+   */
   tagHazard?(scanned: ScannedResource, taggers: ReadonlySet<Producer>): TagHazard | undefined;
-  /** Adds the links and ways to inherit that depend on several resources. */
+  /** Adds the links and inheritance rules that depend on several resources. */
   relate?(scan: ScanView): void;
 
-  /** By kind: whether it gives this name, in a cluster's group, to a resource of that cluster and of no other. */
+  /**
+   * For each kind, a test of whether a name in a cluster's group identifies a resource of that cluster and of no other.
+   */
   isNamedFor?: Readonly<Record<string, (name: string, cluster: string) => boolean>>;
-  /** By kind: the names that it gives to the parts of a machine. The first group is the machine's name. */
+  /** For each kind, the pattern of the names of a machine's parts. The first capture group is the machine's name. */
   machinePartNames?: Readonly<Record<string, RegExp>>;
   /** What the names of a Service's front end, rules and probes start with. The match identifies the Service. */
   serviceNameStart?: RegExp;
-  /** The name that it gives to a cluster's group. The first group is the cluster's id. */
+  /** The pattern of the name of a cluster's resource group. The first capture group is the cluster's id. */
   groupName?: RegExp;
   /** Whether it could have given this DNS domain to the cluster with this id. */
   isDomainOf?(domain: string, cluster: string): boolean;
-  /** The same for the host name of the cluster's API. */
+  /** Whether it could have given this host name to the API of the cluster with this id. */
   isApiHostOf?(host: string, cluster: string): boolean;
 }
 
@@ -54,7 +59,9 @@ export interface ClusterService {
   title: string;
   /** The type, in lower case, of the resource that stands for a cluster and manages the group of its machines. */
   type: string;
-  /** The cluster's id, from what is in that group. By default it is the name of the resource. */
+  /**
+   * Finds the cluster's id from the contents of that group. By default the id is the name of the cluster's resource.
+   */
   findClusterId?(contents: readonly ScannedResource[]): string | undefined;
   /** The volumes and addresses that Kubernetes makes in that group are the user's, so their orphans may be pruned. */
   allowsPruning?: boolean;
@@ -67,7 +74,7 @@ export type TaggedRecord = Pick<ArmRecord, 'tags'> & { id?: string };
 export interface Subject {
   record: ArmRecord;
   kind: string;
-  /** By key in lower case. */
+  /** The tags, with their keys in lower case. */
   tags: ReadonlyMap<string, string>;
   /** The clusters that its ownership tags name. */
   owners: readonly string[];
@@ -87,10 +94,10 @@ export interface ScannedResource {
 
 /** All the resources of one scan. */
 export interface ScanView {
-  /** By key. */
+  /** The resources by their keys. */
   drafts: ReadonlyMap<string, ScannedResource>;
-  /** The resource that an id in a body stands for. */
+  /** Finds the resource that an id in a body refers to. */
   find(id: string | undefined): ScannedResource | undefined;
-  /** The resources of these kinds, by the key of what they are nested in. */
+  /** Groups the resources of these kinds by the key of the resource that they are nested in. */
   groupByParent(...kinds: string[]): Map<string, ScannedResource[]>;
 }

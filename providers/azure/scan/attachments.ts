@@ -12,7 +12,7 @@ import { EVERY_LISTING } from './scopes.ts';
 
 type Attachment = Resource<Data>;
 
-/** To know who is still on a subnet, and whose that is. */
+/** The listings that show which resources are still on a subnet, and who owns them. */
 const SUBNET_LISTINGS = [
   'virtual-network',
   'network-interface',
@@ -45,7 +45,10 @@ export function createAttachment(
   };
 }
 
-/** A cluster's entries in what it borrows: its attachments on subnets, the far ends of its peerings, and its `shared` tags. */
+/**
+ * Finds what a cluster has added to resources that it only borrows: subnet associations, the remote ends of its
+ * peerings, and its `shared` tags.
+ */
 export function findAttachments(drafts: Drafts, locks: ScannedLocks): Attachment[] {
   const associations = findSubnetAssociations(drafts, locks);
   for (const draft of drafts.values()) if (draft.kind === peering) convertPeering(drafts, draft);
@@ -61,7 +64,8 @@ function findSubnetAssociations(drafts: Drafts, locks: ScannedLocks): Attachment
     if (!network) continue;
     for (const attached of (draft.facts.attached ?? []).flatMap((id) => findReferenced(drafts, id) ?? [])) {
       const group = findGroup(drafts, attached);
-      // A managed group is deleted before the network that its machines are on, so it has to come off the subnet first.
+      // A managed group is deleted before the network that its machines are on, so its resources must be detached from
+      // the subnet first.
       const managedGroup = group?.facts.manager && network.group !== attached.group ? group : undefined;
       const isClustersNetwork =
         network.owners.length || (network.group === attached.group && network.resource.inherits && !network.shared);
@@ -94,8 +98,8 @@ function findSubnetAssociations(drafts: Drafts, locks: ScannedLocks): Attachment
       append(bySubnet, draft.resource.key, attachment);
     }
   }
-  // The cluster's own machines keep an attachment while they stay. So do other people's, unless a `shared` tag says
-  // that the cluster only borrowed their network.
+  // An association is kept while any of the cluster's machines on the subnet is kept. Other people's machines keep it
+  // too, unless a `shared` tag says that the cluster only borrowed their network.
   for (const { resource, owners } of bySubnet.size ? drafts.values() : []) {
     const used = resource.links.flatMap(({ relation, to }) => (relation === 'uses' ? (bySubnet.get(to) ?? []) : []));
     for (const attachment of used) {
@@ -107,7 +111,9 @@ function findSubnetAssociations(drafts: Drafts, locks: ScannedLocks): Attachment
   return attachments;
 }
 
-/** Azure would leave the far end of a peering behind, disconnected. */
+/**
+ * Turns the remote end of a cluster's peering into an attachment. Azure would otherwise leave it behind, disconnected.
+ */
 function convertPeering(drafts: Drafts, draft: Draft): void {
   const [network, remote] = [findParent(drafts, draft), findReferenced(drafts, draft.facts.remote)];
   if (!network || !remote?.owners.length || network.owners.length) return;
@@ -135,18 +141,19 @@ function findSharedTags(drafts: Drafts, associations: Attachment[], locks: Scann
         evidence: `tag ${key}=${value}`,
       }));
       attachment.labels = readDeletingTags(labelsOf(tags)).map(({ label }) => label);
-      // It goes last, and any listing may hide something that has to go before it.
+      // The tag is removed last, and any failed listing could hide a resource that has to be deleted before it.
       attachment.needs = EVERY_LISTING;
       link(attachment, 'keeps', resource);
       if (group?.owners.length) link(attachment, 'keeps', group.resource);
-      // Without the tag it would look like a part of the cluster, so the tag stays as long as the cluster's group.
+      // Without the tag, the resource would look like a part of the cluster. So the tag is kept as long as the
+      // cluster's group is.
       if (group && wouldInherit) link(group.resource, 'keeps', attachment, { sameCluster: true });
       append(byHost, resource.key, attachment);
     }
   }
   if (!byHost.size) return [];
 
-  // A borrowed resource loses the cluster's tag last.
+  // The cluster's tag is removed from a borrowed resource only after the cluster has stopped using that resource.
   const findTagsOn = (key: string | undefined): Attachment[] => {
     const draft = key === undefined ? undefined : drafts.get(key);
     const parent = draft?.kind === subnet ? findParent(drafts, draft) : undefined;

@@ -1,7 +1,7 @@
 import type { ScanLog, ScanRequest } from 'cloudreap/plugin';
 import type { Cloud } from '../kinds/shared/kind.ts';
 
-/** One scan, as its reads share it. */
+/** The session, request and log that all the reads of one scan share. */
 export interface Scan extends Cloud, Required<ScanRequest> {
   log: ScanLog;
 }

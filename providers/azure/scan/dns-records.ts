@@ -13,7 +13,10 @@ import type { ScanOptions } from '../settings.ts';
 import { type Draft, type Drafts, findParent, isInManagedGroup } from './drafts.ts';
 import { toChildScope } from './scopes.ts';
 
-/** `<label>.<region>.cloudapp...`. The installer gives the API's address the infra id as its label. */
+/**
+ * Matches the host name of a public IP, `<label>.<region>.cloudapp...`. The installer uses the infra id as the label of
+ * the API's address.
+ */
 const AZURE_HOST = /^([a-z0-9-]+)\.[a-z0-9]+\.cloudapp\.(azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)$/;
 const MISSING_TAG = `the metadata ${INSTALLER_PREFIX}<id>`;
 
@@ -28,16 +31,19 @@ function addNeeds({ resource }: Draft, scopes: readonly string[]): void {
   resource.needs = [...(resource.needs ?? []), ...scopes];
 }
 
-/** What surrounds one public record. */
+/** The resources that can show which cluster a public DNS record belongs to. */
 interface Surroundings {
-  /** The public addresses here that it points at. */
+  /** The public IPs in this subscription that the record points at. */
   targets: Draft[];
-  /** Private records of the same name, and every private zone that could hold one. */
+  /** The private records with the same name. `zones` has every private zone that could contain such a record. */
   counterparts: Draft[];
   zones: Draft[];
 }
 
-/** Some installers mark no public record. Such a record is the cluster's only while it points at the cluster. */
+/**
+ * Some installers do not tag their public DNS records. An untagged record belongs to a cluster only while it points at
+ * that cluster.
+ */
 export function relateRecords(drafts: Drafts, { baseDomainResourceGroup }: ScanOptions): void {
   const byKind = groupBy(drafts.values(), ({ kind }) => kind);
   const publicZones = groupBy(byKind.get(dnsZone) ?? [], getName);
@@ -48,7 +54,8 @@ export function relateRecords(drafts: Drafts, { baseDomainResourceGroup }: ScanO
   for (const draft of byKind.get(publicIp) ?? [])
     for (const value of getAddresses(draft)) append(addresses, value, draft);
 
-  // A private zone and the cluster's addresses are the evidence for those records, so they stay while that is unread.
+  // The private zone and the cluster's public IPs are the only evidence for untagged public records. They must
+  // therefore be kept while the public records cannot be listed.
   const listPublicZoneScopes = (draft: Draft): string[] => {
     const zones = listDomains(getName(draft)).flatMap((domain) => publicZones.get(domain) ?? []);
     return [
@@ -73,10 +80,10 @@ export function relateRecords(drafts: Drafts, { baseDomainResourceGroup }: ScanO
   for (const recordSet of (byKind.get(dnsRecord) ?? []).filter(isAddress)) {
     const { resource } = recordSet;
     const targets = getAddresses(recordSet).flatMap((value) => addresses.get(value) ?? []);
-    // A record that outlives its address hands the name to whoever gets the address next.
+    // The record is deleted first. Otherwise its name would point at whoever gets the address next.
     for (const target of targets) link(resource, 'precedes', target.resource);
     if (recordSet.owners.length) {
-      // Pointing a record at another cluster leaves its metadata as it was.
+      // Somebody may have pointed the record at another cluster, which does not change the tag in its metadata.
       for (const { owners, resource: address } of targets)
         if (owners.some((owner) => !recordSet.owners.includes(owner))) link(address, 'keeps', resource);
       continue;
@@ -99,14 +106,15 @@ function findHostLabel(recordSet: Draft): string | undefined {
   return getRecordType(recordSet) === 'cname' ? AZURE_HOST.exec(getAddresses(recordSet)[0] ?? '')?.[1] : undefined;
 }
 
-/** Whatever would be left dangling is named, even when the address has gone. */
+/** Flags a record that a teardown would leave dangling as suspected, even if its public IP is already deleted. */
 function addHints(drafts: Drafts, recordSet: Draft, { targets, zones }: Surroundings): void {
   const { claims } = recordSet.resource;
   const isTaken = targets.some(({ owners }) => owners.length);
   for (const target of isTaken ? targets : zones) {
     const { owners, resource } = target;
     const evidence = `it bears no mark, but ${isTaken ? 'points at' : 'has a twin in'} ${resource.kind} ${resource.name}`;
-    // The user writes a managed cluster's records, so they lack no tag. Under a local name they are no leak while it runs.
+    // The user creates the DNS records of a managed cluster, so no tag is missing from them. A local name keeps an
+    // audit from reporting them as leaks while the cluster runs.
     const naming = isInManagedGroup(drafts, target) ? ({ nameKind: 'local' } as const) : undefined;
     for (const cluster of owners) claims.push({ cluster, strength: 'hint', evidence, ...naming });
   }
@@ -116,7 +124,10 @@ function addHints(drafts: Drafts, recordSet: Draft, { targets, zones }: Surround
   claims.push({ cluster, strength: 'hint', evidence, onlyIfKnown: true });
 }
 
-/** `api.<name>.<base domain>` that leads to `<id>.<region>.cloudapp...` needs no other evidence, so it survives the group's end. */
+/**
+ * Claims a record `api.<name>.<base domain>` that points at `<id>.<region>.cloudapp...`. Such a record needs no other
+ * evidence, so it is still found after the cluster's resource group has been deleted.
+ */
 function claimByLabel(recordSet: Draft, { targets }: Surroundings): boolean {
   const cluster = findHostLabel(recordSet);
   if (cluster === undefined || !isApiHostOf(getName(recordSet), cluster)) return false;

@@ -9,11 +9,11 @@ import { addProducersFacts, findProducer, toSubject } from '../marks/made-by.ts'
 import type { ScannedResource } from '../producers/producer.ts';
 import type { ScanOptions } from '../settings.ts';
 
-/** A resource while its scan is being put together. */
+/** A resource of a scan in progress, together with the facts from which the scan builds its links. */
 export interface Draft extends ScannedResource {
   resource: Resource<Data>;
   kind: AzureKind;
-  /** Read from its own provider, not from the generic listing. */
+  /** True if the body came from the type's own resource provider. The generic listing gives no `properties`. */
   detailed: boolean;
 }
 
@@ -54,14 +54,14 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
   return { resource, kind, facts, group, owners: listOwners(ownership), shared: ownership.shared, detailed };
 }
 
-/** A record goes by its full name. */
+/** A DNS record is shown under its fully qualified name. */
 function getDisplayName({ id, name }: ArmRecord, kind: AzureKind): string {
   if (!isDnsRecord(kind)) return name;
   const zone = id.split('/').at(-3) ?? '';
   return name === '@' ? zone : `${name}.${zone}`;
 }
 
-/** The draft that a reference in a body stands for. */
+/** Finds the resource that an id in a body refers to, or the resource that contains it. */
 export function findReferenced(drafts: Drafts, reference: string | undefined): Draft | undefined {
   return reference === undefined
     ? undefined
@@ -81,7 +81,7 @@ export function findParent(drafts: Drafts, { resource }: Draft): Draft | undefin
   return id === undefined ? undefined : drafts.get(toKey(id));
 }
 
-/** The drafts of these kinds, by the key of what they are nested in. */
+/** Groups the drafts of these kinds by the key of the resource that they are nested in. */
 export function groupChildrenByParent(drafts: Drafts, ...wanted: AzureKind[]): Map<string, Draft[]> {
   return groupBy(
     [...drafts.values()].filter(({ kind }) => wanted.includes(kind)),

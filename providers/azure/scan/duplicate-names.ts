@@ -17,7 +17,10 @@ import type { Taggers } from './producers.ts';
 const REUSING_NAMES = producers.filter(({ clusterIds }) => clusterIds === 'reusable');
 const HOW_TO_PICK = 'pass --resource-group with the group that holds the machines of the one that is meant';
 
-/** Two clusters can have one name: Cluster API's tags hold no namespace, and an AKS name is unique only in its group. */
+/**
+ * Tells apart clusters that have the same name. This happens because Cluster API's tags contain no namespace, and
+ * because an AKS name is unique only within its resource group.
+ */
 export function resolveDuplicateNames(drafts: Drafts, taggers: Taggers, scan: Scan): void {
   const { options, pickedManagedClusters } = scan;
   const byName = new Map<string, Draft[]>();
@@ -37,14 +40,17 @@ export function resolveDuplicateNames(drafts: Drafts, taggers: Taggers, scan: Sc
   }
 }
 
-/** Whether it stands for a cluster of a service in which the user chooses the name. */
+/** Whether the resource represents a managed cluster whose name the user chooses. */
 function hasReusableName(draft: Draft): boolean {
   const { standsForCluster, manager = '' } = draft.facts;
   if (!standsForCluster && !isManagedCluster(draft)) return false;
   return findServiceOf(standsForCluster ? manager : draft.resource.id)?.clusterIds === 'reusable';
 }
 
-/** One delete takes a whole managed cluster, so its name must not be taken for anything else that has it. */
+/**
+ * One request deletes a whole managed cluster. So if anything else claims the same name, the name is flagged as
+ * ambiguous.
+ */
 function refuseIfNameIsShared(groups: GroupIndex, name: string, cluster: Draft, members: readonly Draft[]): void {
   const isSignOfOther = (claim: Claim): boolean =>
     claim.cluster === name && claim.strength !== 'hint' && !claim.byUser && !isWrittenByCloudreap(claim);
@@ -67,7 +73,10 @@ function refuseIfNameIsShared(groups: GroupIndex, name: string, cluster: Draft, 
   }));
 }
 
-/** Where things are, and what they reach from there. A place is a group's name in lower case. */
+/**
+ * Indexes the resources by resource group, and follows their references. A group is identified by its name in lower
+ * case.
+ */
 class GroupIndex {
   readonly #drafts: Drafts;
   readonly #contents: Map<string, Draft[]>;
@@ -81,26 +90,29 @@ class GroupIndex {
     this.#links = groupChildrenByParent(drafts, privateDnsLink);
   }
 
-  /** A group that a service manages counts as the place of that service. */
+  /** A resource in a managed group counts as being in the group of its manager. */
   getGroupName(draft: Draft): string {
     const { manager = '' } = (findGroup(this.#drafts, draft) ?? draft).facts;
     return parseName(parseGroupId(manager) ?? parseGroupId(draft.resource.id) ?? '').toLowerCase();
   }
 
-  /** Whether it is the group that the cluster manages, or is in that group. */
+  /** Whether the resource is the group that the cluster manages, or is in that group. */
   isPartOf(draft: Draft, cluster: Draft): boolean {
     const group = findGroup(this.#drafts, draft) ?? draft;
     return group === cluster || findManager(this.#drafts, group) === cluster;
   }
 
-  /** Cluster API keeps a cluster's machines and API in one group, so each such place is one cluster. */
+  /** Cluster API keeps a cluster's machines and API load balancer in one group, so each such group is one cluster. */
   findClusterGroups(members: Draft[]): Set<string> {
     const isCore = ({ resource, facts }: Draft): boolean =>
       resource.role === 'machine' || Boolean(facts.servesApi ?? facts.standsForCluster);
     return new Set(members.filter(isCore).map((draft) => this.getGroupName(draft)));
   }
 
-  /** All that the things in a place use, each with the thing there that leads to it. Marked ones lead first. */
+  /**
+   * Maps everything that the group's resources use, directly or not, to the resource in the group that leads to it.
+   * Tagged resources are preferred as starting points.
+   */
   findReachable(groupName: string): Map<Draft, Draft> {
     const reached = new Map<Draft, Draft>();
     const starts = (this.#contents.get(groupName) ?? []).toSorted((a, b) => b.owners.length - a.owners.length);
@@ -117,7 +129,7 @@ class GroupIndex {
     return reached;
   }
 
-  /** For a private zone, or one of its links: the networks that the zone serves. */
+  /** Finds the networks that a private DNS zone serves, given the zone or one of its links. */
   findLinkedNetworks(draft: Draft): Draft[] {
     const zone = draft.kind === privateDnsLink ? findParent(this.#drafts, draft) : draft;
     const links = this.#links.get(zone?.resource.key ?? '') ?? [];
@@ -144,13 +156,17 @@ function setUnique(draft: Draft, name: string): void {
   updateClaims(draft, name, ({ strength }) => ({ unique: strength === 'mark', ifAmbiguous: HOW_TO_PICK }));
 }
 
-/** A cluster that is half built or half gone may lack its network and its API, and still shows by its group or machines. */
+/**
+ * Flags one machine and the group itself as unique in each cluster's group, so that the core notices two clusters. A
+ * half-built or half-deleted cluster may lack its network and API load balancer, but still have these.
+ */
 function flagClusterGroups(groups: GroupIndex, name: string, members: Draft[]): void {
   const clusterGroups = groups.findClusterGroups(members);
   const networks = [...clusterGroups]
     .flatMap((clusterGroup) => [...groups.findReachable(clusterGroup).keys()])
     .filter(({ kind }) => kind === virtualNetwork);
-  // The only other group that Cluster API makes is its network's. With no network in use, that cannot be told.
+  // Cluster API creates only one other group, for the network. If no network is in use, that group cannot be told from
+  // another cluster's.
   const isSeparateCluster = (groupName: string): boolean =>
     clusterGroups.has(groupName) ||
     (networks.length > 0 && !networks.some((network) => groups.getGroupName(network) === groupName));
@@ -163,7 +179,10 @@ function flagClusterGroups(groups: GroupIndex, name: string, members: Draft[]): 
   }
 }
 
-/** Leaves the name only on what is in the picked group or tied to it. That must still hold when the group has gone. */
+/**
+ * Keeps the cluster's name only on the resources that are in the group that `--resource-group` picked, or that are
+ * connected to it. The result must still be right after that group has been deleted.
+ */
 function pickCluster(
   groups: GroupIndex,
   name: string,
@@ -185,7 +204,7 @@ function pickCluster(
       ? undefined
       : linked.map((network) => usedByPicked.get(network)).find(Boolean);
   };
-  // A service tags nothing with its cluster's name, so such a tag elsewhere is another cluster's.
+  // A service such as AKS writes no ownership tags, so a tag with this name in another group is another cluster's.
   const isNamedByService = ({ resource }: Draft): boolean => resource.claims.some(({ managedBy }) => managedBy);
   if (members.some((draft) => groups.getGroupName(draft) === picked && isNamedByService(draft)))
     pickedManagedClusters.add(name);
@@ -197,7 +216,8 @@ function pickCluster(
     const [network] = networks;
     const networkAnchor =
       network && networks.length === 1 && !groupsOfOthers.has(groupName) ? usedByPicked.get(network) : undefined;
-    // An annotation can put a Service's address in any group, so with no namesake in sight the name is enough for that.
+    // An annotation can put a Service's public IP in any group. If there is no sign of a second cluster with the name,
+    // its tag is enough.
     const mayBeAnother =
       otherClusters.length > 0 ||
       pickedManagedClusters.has(name) ||
@@ -209,7 +229,7 @@ function pickCluster(
         downgradeToHint(draft, name, picked, usedByPicked.get(draft) ?? networkAnchor ?? findAnchorByLinks(draft));
     }
   }
-  // One `shared` tag speaks for every cluster of the name.
+  // One `shared` tag serves every cluster with the name, so it is left to the other cluster that uses the resource.
   for (const [draft, clusterGroup] of usedByOthers) {
     const tags = draft.shared?.get(name);
     if (tags && draft.shared?.delete(name)) draft.shared.set(`${name}@${clusterGroup}`, tags);
@@ -221,7 +241,10 @@ function reassign(draft: Draft, name: string, otherCluster: string): void {
   draft.owners = draft.owners.map((owner) => (owner === name ? otherCluster : owner));
 }
 
-/** Its tag proves nothing now. If something in the picked group leads to it, it is stamped before that goes. */
+/**
+ * The resource's tag may be another cluster's, so it becomes a hint. If a resource in the picked group (`anchor`) leads
+ * to it, it inherits from that one, and cloudreap tags it before the anchor is deleted.
+ */
 function downgradeToHint(draft: Draft, name: string, picked: string, anchor: Draft | undefined): void {
   updateClaims(draft, name, ({ evidence }) => ({
     strength: 'hint',

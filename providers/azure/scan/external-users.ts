@@ -9,8 +9,9 @@ import { type Drafts, findReferenced } from './drafts.ts';
 const EXTERNAL_USER_KIND = 'outside-holder';
 
 /**
- * Users that no listing shows, and that only the body of what they use names. Each blocks that, and is protected, since
- * nothing here could remove it.
+ * Finds the users that no listing shows, such as a private endpoint in another subscription. Only the body of the
+ * resource that they use names them. Each one blocks that resource, and is protected, because cloudreap cannot delete
+ * it.
  */
 export function findExternalUsers(drafts: Drafts, arm: Arm): Resource<Data>[] {
   const users = new Map<string, Resource<Data>>();

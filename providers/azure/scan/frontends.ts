@@ -10,11 +10,14 @@ import type { ScannedLocks } from './locks.ts';
 
 const NEEDS = ['load-balancer', 'public-ip', 'private-link-service'].map(toListingScope);
 
-/** Each Service's share of a load balancer. An address that the cloud provider made for it becomes its part. */
+/**
+ * Lists each Service's front end on a load balancer. A public IP that the cloud provider created for the Service
+ * becomes a part of that front end.
+ */
 export function findFrontends(drafts: Drafts, locks: ScannedLocks): Resource<Data>[] {
   return [...drafts.values()].flatMap((draft) => {
     const attachments = (draft.facts.frontends ?? []).map((one) => describe(drafts, draft, one, locks));
-    // Each write replaces the whole load balancer, so they take turns.
+    // Each write replaces the whole load balancer, so its front ends are removed one after another.
     for (const [index, attachment] of attachments.entries())
       for (const later of attachments.slice(index + 1)) link(attachment, 'precedes', later);
     const datedByHost = attachments.filter(
@@ -35,7 +38,7 @@ function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: ScannedLo
   if (address) link(attachment, 'uses', address.resource);
   if (own?.inUse === BOUND_ELSEWHERE) Object.assign(own, { partOf: attachment.key, inUse: undefined });
   const names = [...seen.services, seen.privateAddress, address?.resource.name, ...(address?.facts.addresses ?? [])];
-  // A load balancer changes with every Service, so an address of its own tells its age better.
+  // A load balancer changes whenever any Service does, so the front end's own public IP is better evidence of its age.
   const { createdAt, changedAt, labels } = address && own ? address.resource : host;
   return {
     ...attachment,

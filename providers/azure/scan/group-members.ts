@@ -5,7 +5,10 @@ import type { ScanOptions } from '../settings.ts';
 import { type Draft, type Drafts, findReferenced, isInManagedGroup } from './drafts.ts';
 import { isManagedCluster } from './managed-clusters.ts';
 
-/** What names no cluster, such as a CSI disk, is judged by who else lives in its group. */
+/**
+ * Some resources, such as CSI disks, name no cluster. They are judged by which clusters have machines, networks or API
+ * load balancers in their group.
+ */
 export function relateGroupMembers(drafts: Drafts, { clusterId, wholeGroup }: ScanOptions): void {
   for (const [key = '', contents] of groupBy(drafts.values(), ({ group }) => group)) {
     const group = drafts.get(key);
@@ -18,7 +21,7 @@ export function relateGroupMembers(drafts: Drafts, { clusterId, wholeGroup }: Sc
     const likely = clusters.length === 1 ? clusters : clusters.filter((cluster) => cluster === clusterId);
     for (const draft of contents) if (draft.facts.groupEvidence) addHints(drafts, draft, likely);
     if (!group?.owners.length || wholeGroup) continue;
-    // Any other producer may have put its tag on a group where others already lived.
+    // Some producers install only into an empty group. Any other may have tagged a group that already had machines.
     const wasEmpty = producers.some(
       (producer) =>
         producer.needsEmptyGroup && group.owners.some((owner) => isTaggedBy(producer, owner, group.resource)),
@@ -36,7 +39,8 @@ function addHints(drafts: Drafts, { resource, facts }: Draft, clusters: string[]
   const evidence = user
     ? `names no cluster, and is used by ${user.resource.name}`
     : "names no cluster, and lies in the group of the cluster's machines";
-  // A volume that a managed cluster uses from outside its group lacks no tag, so under a local name it is no leak.
+  // No tag is missing from a volume that a managed cluster uses from outside its node group. A local name keeps an
+  // audit from reporting it as a leak.
   const naming = user && isInManagedGroup(drafts, user) ? ({ nameKind: 'local' } as const) : undefined;
   for (const cluster of user?.owners ?? clusters)
     resource.claims.push({ cluster, strength: 'hint', evidence, ...naming });

@@ -5,7 +5,10 @@ import { isDnsRecord } from '../kinds/shared/kind.ts';
 import { link } from '../links.ts';
 import { type Draft, type Drafts, findGroup } from './drafts.ts';
 
-/** What `dies-with` a group goes by the one group delete. What `uses` it has a step of its own, before the group's. */
+/**
+ * Links each resource to its resource group. A resource that `dies-with` the group is removed by the group's one delete
+ * request. A resource that `uses` the group is deleted in a step of its own, before the group.
+ */
 export function placeInGroups(drafts: Drafts): void {
   const occupied = new Set<Draft>();
   for (const draft of drafts.values()) {
@@ -24,7 +27,7 @@ export function placeInGroups(drafts: Drafts): void {
   noteUseByOtherClusters(drafts);
 }
 
-/** While the control plane lives, it replaces the machines that we delete. */
+/** The control plane is deleted first, because it would replace the workers that we delete. */
 function orderControlPlaneFirst(drafts: Drafts): void {
   const machines = [...drafts.values()].filter(({ resource, owners }) => resource.role === 'machine' && owners.length);
   for (const cluster of groupBy(machines, ({ owners }) => owners[0]).values()) {
@@ -37,7 +40,7 @@ function orderControlPlaneFirst(drafts: Drafts): void {
   }
 }
 
-/** A cluster that uses something in another's group shares that group. */
+/** If a cluster uses a resource in another cluster's resource group, it blocks the deletion of that group. */
 function noteUseByOtherClusters(drafts: Drafts): void {
   for (const { resource, owners } of drafts.values()) {
     if (!owners.length) continue;

@@ -22,7 +22,10 @@ function addDates({ resource }: Draft, { createdAt, changedAt }: Pick<Resource, 
   resource.changedAt = findLatest([resource.changedAt, changedAt]);
 }
 
-/** Finds what exists in a subscription. The generic listing shows every type; each type's own provider has the last word. */
+/**
+ * Finds what exists in a subscription. The generic listing shows every type, but it is a cache that lags. Where it
+ * disagrees with a type's own resource provider, the resource provider is believed.
+ */
 export class Listings {
   readonly drafts: Drafts = new Map();
   /** The names of the kinds that only the generic listing shows. */
@@ -31,7 +34,7 @@ export class Listings {
   /** Kinds whose own listing failed or was skipped. */
   readonly #unread = new Set<AzureKind>();
   readonly #confirmed = new Set<string>();
-  /** The keys of groups that hold something with a cluster's mark. */
+  /** The keys of the groups that contain a resource with an ownership tag. */
   readonly #taggedGroups = new Set<string | undefined>();
 
   constructor(request: Scan) {
@@ -44,7 +47,8 @@ export class Listings {
     const typedListings = Promise.all([
       this.#listGroups(),
       ...kinds.filter(({ listing }) => typeof listing === 'string').map((kind) => this.#listType(kind)),
-      // A subscription's listing silently omits what may not be read. Asking for the group itself shows the refusal.
+      // A subscription's listing silently omits what the login may not read. Listing the group itself makes Azure
+      // report the refusal.
       options.baseDomainResourceGroup && this.#listType(dnsZone, toGroupId(options.baseDomainResourceGroup)),
     ]);
     await Promise.all([typedListings, this.#listAllResources(typedListings)]);
@@ -139,7 +143,7 @@ export class Listings {
     for (const draft of found ?? []) this.add(draft);
   }
 
-  /** Reads the groups that the listing may have missed, or may show after their end. */
+  /** Reads the groups that the listing may have missed, or that it may still show after their deletion. */
   async #confirmGroups(named: string | undefined): Promise<void> {
     const { arm, log, history, signal } = this.#request;
     const unconfirmed = new Map<string, string>(named ? [[toKey(named), named]] : []);
@@ -163,7 +167,10 @@ export class Listings {
     if (deleted.size) this.#dropGroups(deleted);
   }
 
-  /** The generic listing may miss a new manager, or show one that has gone, and has no managed cluster's body. */
+  /**
+   * Reads the resources that manage groups, such as AKS clusters. The generic listing may miss a new one or show a
+   * deleted one, and it never has a managed cluster's body.
+   */
   async #confirmManagers(): Promise<void> {
     const { arm, log, signal } = this.#request;
     await this.#confirmAll((draft) => draft.kind === otherResource && !parseParentId(draft.resource.id));
@@ -231,7 +238,10 @@ export class Listings {
     else await confirm().catch((error: unknown) => this.#reportUnreadCluster(id, error));
   }
 
-  /** A managed cluster's body says what it uses. That of any other type without a kind would tell us nothing. */
+  /**
+   * Only a managed cluster's body says what the cluster uses, so a failure to read it is reported. The body of any
+   * other type without a kind would tell us nothing.
+   */
   #reportUnreadCluster(id: string, error: unknown): void {
     const { log, signal } = this.#request;
     signal.throwIfAborted();

@@ -5,7 +5,10 @@ import { inherit } from '../links.ts';
 import { isNamedFor, stripGroupSuffix } from '../marks/names.ts';
 import { type Draft, type Drafts, findParent, findReferenced, isInManagedGroup } from './drafts.ts';
 
-/** The cloud provider tags no load balancer, so one is known by its name together with its members or its front ends. */
+/**
+ * The cloud provider does not tag its load balancers. One is recognised by its name together with its backend members
+ * or its front ends.
+ */
 export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
   const { resource, kind, facts, group } = loadBalancer;
   const members = [...new Set((facts.usedBy ?? []).map((reference) => toKey(resolveReference(reference))))];
@@ -20,7 +23,7 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
   if (group && frontends.length && frontends.every(isServiceAddress))
     inherit(loadBalancer, { from: [group, ...keys], evidence: 'Service balancer of', unlessShared: true });
 
-  // A managed cluster's own load balancers are in its group, so one elsewhere that has its name is the user's.
+  // A managed cluster's own load balancers are in its node group, so one elsewhere that has its name is the user's.
   const findNamedOwner = (neighbours: (Draft | undefined)[]): string | undefined =>
     neighbours
       .flatMap((one) => (one && !isInManagedGroup(drafts, one) ? one.owners : []))
@@ -29,7 +32,8 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
     frontends.map((frontend) => frontend && (findParent(drafts, frontend) ?? frontend)),
   );
   const byMembers = findNamedOwner(backends);
-  // With members, the front ends prove nothing: another cluster of that name may be on this one's network.
+  // If it has backend members, a subnet in its front ends proves nothing: another cluster with the same name may be on
+  // this cluster's network.
   if (byFrontends && (!members.length || frontends.every(isServiceAddress)))
     inherit(loadBalancer, { from: keys, evidence: 'Service balancer, named for the cluster, on', only: byFrontends });
   if (members.length && !facts.hasDoubtfulMembers && (byMembers || facts.groupEvidence))

@@ -1,4 +1,4 @@
-// A service such as AKS has one resource that stands for the whole cluster. This decides which cluster that is.
+// A service such as AKS has one resource that represents the whole cluster. This file works out that cluster's id.
 import { type Claim, groupBy } from 'cloudreap/plugin';
 import { parseName, parseType } from '../client/ids.ts';
 import { otherResource } from '../kinds/other-resource.ts';
@@ -10,7 +10,7 @@ import { findManager } from './managers.ts';
 
 const BY_TYPE = new Map(producers.flatMap((producer) => (producer.service ? [[producer.service.type, producer]] : [])));
 
-/** The service that runs the cluster with this resource id, if it is one. */
+/** Finds the service, such as AKS, that runs the cluster with this resource id. Any other resource has none. */
 export function findServiceOf(id: string): Producer | undefined {
   return BY_TYPE.get(parseType(id));
 }
@@ -19,7 +19,7 @@ export function isManagedCluster({ kind, resource }: Draft): boolean {
   return kind === otherResource && findServiceOf(resource.id) !== undefined;
 }
 
-/** Gives each managed cluster its id, and each managed group and its contents the owners of their manager. */
+/** Gives each managed cluster its id. A managed group and its contents get the owners of the group's manager. */
 export function nameManagedClusters(drafts: Drafts): void {
   const all = [...drafts.values()];
   const groups = all.filter(({ facts }) => facts.manager);
@@ -40,13 +40,16 @@ export function nameManagedClusters(drafts: Drafts): void {
   }
 }
 
-/** Where a producer such as Cluster API has tagged it, that tag says which cluster it is. */
+/**
+ * Claims a managed cluster under its own name. If a producer such as Cluster API has tagged it, that tag decides
+ * instead.
+ */
 function claimByName(draft: Draft, clusterResourceId: string, contents: readonly Draft[]): void {
   const { service } = findServiceOf(clusterResourceId) ?? {};
   const { resource } = draft;
   if (!service) return;
   const cluster = service.findClusterId?.(contents) ?? parseName(clusterResourceId);
-  // The tag of an unfinished teardown only repeats the name, which another cluster may have too.
+  // The tag that an unfinished teardown wrote only repeats the name, and another cluster may have that name too.
   const repeatsName = (claim: Claim): boolean => isWrittenByCloudreap(claim) && claim.cluster === cluster;
   const tagClaims = resource.claims.filter((claim) => claim.strength === 'mark' && !repeatsName(claim));
   if (tagClaims.some(({ byUser }) => !byUser)) return;

@@ -9,7 +9,7 @@ import { findServiceOf } from './managed-clusters.ts';
 import { findManager } from './managers.ts';
 import { EVERY_LISTING } from './scopes.ts';
 
-/** Call it after all other ways to inherit have been added, since it outranks them. */
+/** Call this after all other inheritance rules have been added, because its rules take precedence over them. */
 export function relateManagedGroups(drafts: Drafts): void {
   const managed = [...drafts.values()].filter((draft) => isInManagedGroup(drafts, draft));
   const contents = groupBy(managed, (draft) => findGroup(drafts, draft));
@@ -38,13 +38,13 @@ function bindToManager({ resource: group }: Draft, { resource: manager }: Draft)
   group.inherits = [{ from: [manager.key], evidence: 'managed by, and deleted with,' }];
   link(group, 'dies-with', manager);
   link(manager, 'keeps', group);
-  // Any listing may hide something in the group that has to be kept.
+  // Any failed listing could hide a resource in the group that has to be kept.
   manager.needs = [...(manager.needs ?? []), ...EVERY_LISTING, toListingScope('lock')];
 }
 
 function protectWithoutManager(drafts: Drafts, group: Draft, contents: readonly Draft[]): void {
   const { manager = '', isManagerGone } = group.facts;
-  // Azure is finishing the manager's deletion, so there is only its end to wait for.
+  // Azure is already deleting the group after its manager, so cloudreap only has to wait for that to finish.
   if (isManagerGone && group.resource.status === 'Deleting') return;
   const protection: Protection = isManagerGone
     ? {
@@ -56,12 +56,15 @@ function protectWithoutManager(drafts: Drafts, group: Draft, contents: readonly 
   if (isManagerGone) return;
   // The group counts as the control plane, so that a cluster without nodes is not taken for leftovers.
   if (group.facts.standsForCluster) group.resource.role = 'machine';
-  // A manager that could not be read would be deleted unseen with its own group.
+  // The manager could not be read. Deleting the group that contains it would delete it unseen, so that is blocked.
   const managerGroup = drafts.get(toKey(parseGroupId(manager) ?? ''));
   if (managerGroup) link(group.resource, 'keeps', managerGroup.resource);
 }
 
-/** The service decides what it needs. Only what Kubernetes made there for a Service or a claim can be an orphan. */
+/**
+ * The service decides which resources in its group it needs. Only those that Kubernetes created there for a Service or
+ * a PersistentVolumeClaim can be orphans.
+ */
 function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined): void {
   const { resource, facts } = draft;
   const producer = findServiceOf(group.facts.manager ?? '');
@@ -69,9 +72,10 @@ function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined):
   if (isOfMachine) resource.purpose = undefined;
   resource.missingMark = undefined;
   resource.urgent = undefined;
-  // The group says whose a node is, and its cluster may go by another name than the one in the node's tag.
+  // The group decides which cluster a node belongs to. That cluster's id may differ from the name in the node's tag.
   resource.claims = resource.claims.filter(({ probable }) => !probable);
-  // The service copies its cluster's tags, which makes its own work look like that of the cluster's producer.
+  // The service copies the cluster's tags to the resources that it creates, so they look as if the cluster's producer
+  // had created them.
   if (producer && [undefined, manager?.resource.producer].includes(resource.producer))
     resource.producer = producer.name;
 
@@ -90,7 +94,10 @@ function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined):
   resource.idle = undefined;
 }
 
-/** Every cluster of the service has the controller name `kubernetes`, but the group is this one's alone. */
+/**
+ * Every cluster of the service has the controller name `kubernetes`. That is not ambiguous here, because the group
+ * belongs to one cluster.
+ */
 function resolveControllerName({ resource: { purpose }, facts }: Draft): void {
   facts.groupEvidence = undefined;
   facts.controllerName = undefined;

@@ -3,8 +3,8 @@ import { toKey } from '../kinds/shared/lookup.ts';
 import type { Draft, Drafts } from './drafts.ts';
 
 /**
- * The resource that a group's `managedBy` names, and that takes the group along when it is deleted. Anybody can write
- * any text there, and none of the types that have a kind of their own manages a group.
+ * Finds the resource that a group's `managedBy` names. Azure deletes the group with that resource. Anybody can write
+ * any text in `managedBy`, so a type with a kind of its own is not accepted: none of those manages a group.
  */
 export function findManager(drafts: Drafts, { facts, resource }: Draft): Draft | undefined {
   const manager = facts.manager === undefined ? undefined : drafts.get(toKey(facts.manager));

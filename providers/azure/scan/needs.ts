@@ -7,7 +7,7 @@ import { findGroup } from './drafts.ts';
 import type { Listings } from './listings.ts';
 import { ALL_RESOURCES, EVERY_LISTING, isNarrowScope, MANAGED_CLUSTERS, toChildScope, toGroupScope } from './scopes.ts';
 
-/** A group's tag is all that says whose the untagged machines of an old installer are. */
+/** Groups are included because old installers did not tag machines, so only the group's tag shows whose they are. */
 export const MACHINE_LISTINGS = ['virtual-machine', 'scale-set', resourceGroup.name].map(toListingScope);
 
 function listRequiredScopes(kind: AzureKind, unlisted: ReadonlySet<string>): string[] {
@@ -20,7 +20,7 @@ function listRequiredScopes(kind: AzureKind, unlisted: ReadonlySet<string>): str
   ];
 }
 
-/** Names the listings whose failure holds each resource back. */
+/** Sets `needs` on each resource: the listings that must have succeeded before it may be deleted. */
 export function addNeeds({ drafts, unlisted }: Listings, log: ScanLog): void {
   const byKind = new Map(kinds.map((kind) => [kind, listRequiredScopes(kind, unlisted)]));
   for (const { name } of kinds) log.declare(toListingScope(name));
@@ -32,10 +32,10 @@ export function addNeeds({ drafts, unlisted }: Listings, log: ScanLog): void {
       ...listChildKinds(kind).map((child) => toChildScope(child.kind, resource.id)),
     ];
     const mayBeShared = !owners.length && resource.inherits?.some(({ unlessShared }) => unlessShared);
-    // Its group's tags and manager decide its fate too.
+    // The tags and the manager of its group also decide whether it may be deleted.
     if (kind === resourceGroup || (group && !findGroup(drafts, draft)))
       own.push(toGroupScope(parseGroupId(resource.id) ?? ''));
-    // What is listed under one parent, or about one group, is read only where it matters.
+    // The scan reads a parent's children, or a single group, only where they matter, so these scopes may be unread.
     for (const scope of own) if (isNarrowScope(scope)) log.declare(scope);
     resource.needs = [...(byKind.get(kind) ?? []), ...(mayBeShared ? EVERY_LISTING : []), ...own];
   }

@@ -8,7 +8,9 @@ import { type Draft, type Drafts, findReferenced } from './drafts.ts';
 /** The host name of a scale set's machine is the set's prefix and this many characters. */
 const INSTANCE_SUFFIX_LENGTH = 6;
 
-/** Adds those members to the users of their load balancers. An address that nothing has is stale, and counts for nothing. */
+/**
+ * Adds those members to the users of their load balancers. An address that no resource has is stale, and is ignored.
+ */
 export function resolvePoolAddresses(drafts: Drafts): void {
   const all = [...drafts.values()];
   const loadBalancers = all.filter(({ facts }) => facts.poolAddresses?.length);

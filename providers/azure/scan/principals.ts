@@ -15,7 +15,7 @@ export interface Principal {
   group?: string;
 }
 
-/** Whatever a cluster may own and a role can be assigned to. */
+/** Lists the resources that a cluster may own and that a role can be assigned to. */
 export function listPrincipals(drafts: Drafts, everyOne: boolean): Principal[] {
   return [...drafts.values()].flatMap((draft) => {
     const {
@@ -30,7 +30,10 @@ export function listPrincipals(drafts: Drafts, everyOne: boolean): Principal[] {
   });
 }
 
-/** Role assignments outlive their principal, and only the principal says whose they are. */
+/**
+ * Azure keeps a role assignment after its principal is deleted, and only the principal shows which cluster it belongs
+ * to.
+ */
 export async function addRoleAssignments(
   drafts: Drafts,
   principals: Principal[],
@@ -60,7 +63,8 @@ function assign(drafts: Drafts, draft: Draft, principal: Principal): void {
   inherit(draft, { from: [principal.resource.key], evidence: 'assigns a role to' });
   link(resource, 'uses', principal.resource);
   link(principal.resource, 'keeps', resource, { sameCluster: true });
-  // A group takes the assignments in it along, which needs no right over them. They never hold a group back.
+  // Deleting a group deletes the role assignments in it, even if the login may not delete them directly. The link is
+  // optional, so an assignment never blocks the group.
   const group = findGroup(drafts, draft);
   if (group?.owners.length && draft.group === principal.group)
     link(resource, 'dies-with', group.resource, { sameCluster: true, optional: true });

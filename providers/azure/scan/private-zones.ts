@@ -7,17 +7,17 @@ import { isDomainOf, listDomains } from '../marks/names.ts';
 import type { Scan } from './context.ts';
 import { type Draft, type Drafts, findGroup, findReferenced, groupChildrenByParent } from './drafts.ts';
 
-/** Up to this many zones that seem to be nobody's cost so little that they are read all the same. */
+/** If no more zones than this seem unrelated to any cluster, reading them is cheap, so they are all read. */
 const MAX_UNRELATED_ZONES_READ_WHOLE = 12;
-/** Of the zones that are only asked for their links, in one session. */
+/** The number of unrelated zones whose links one session lists. */
 const MAX_LINK_LISTINGS = 200;
 
 /**
- * Which private zones to look into. Azure allows about 500 DNS reads in five minutes, a destroy scans several times, and
- * a hub can hold hundreds of zones.
+ * Chooses which private DNS zones to read. Azure allows about 500 DNS reads in five minutes, a destroy scans several
+ * times, and a hub network can have hundreds of zones.
  */
 export class ZoneSelection {
-  /** Zones that hold no record of a cluster, but may be linked to its network. */
+  /** The zones that contain no cluster's records, but that may be linked to a cluster's network. */
   readonly forLinksOnly: Draft[] = [];
   readonly #skipped = new Set<Draft>();
   readonly #drafts: Drafts;
@@ -56,7 +56,10 @@ export class ZoneSelection {
     return !this.#skipped.has(draft);
   }
 
-  /** Call it once the links have been read. A link's network never changes, so later scans need not ask again. */
+  /**
+   * Remembers the zones that are linked to no cluster's network. Call it after the links have been read. A link's
+   * network never changes, so later scans can skip those zones.
+   */
   remember(): void {
     if (!this.forLinksOnly.length) return;
     const byZone = groupChildrenByParent(this.#drafts, privateDnsLink);

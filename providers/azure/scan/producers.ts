@@ -5,7 +5,7 @@ import type { Producer, ScanView } from '../producers/producer.ts';
 import { isTaggedBy } from '../producers/shared/tags.ts';
 import { type Drafts, findReferenced, groupChildrenByParent } from './drafts.ts';
 
-/** By cluster, the producers whose ownership tag is on one of its resources. */
+/** Maps each cluster to the producers whose ownership tag is on one of its resources. */
 export type Taggers = ReadonlyMap<string, ReadonlySet<Producer>>;
 
 const BY_NAME = new Map(producers.map((producer) => [producer.name, producer]));

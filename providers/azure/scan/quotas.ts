@@ -10,7 +10,7 @@ const countKind =
   ({ kind }) =>
     Number(kind === wanted);
 
-/** Each has its quotas by Azure's own name for them, in lower case. */
+/** The quotas of each resource provider, keyed by Azure's own name for them in lower case. */
 const NAMESPACES: {
   name: string;
   service: string;

@@ -21,13 +21,14 @@ import { relateByProducers } from './producers.ts';
 
 const CLUSTER_TAG = `the tag ${INSTALLER_PREFIX}<id>`;
 
-/** Turns what each body says about others into links and ways to inherit. */
+/** Turns the references in each resource's body into links and inheritance rules. */
 export function relate(drafts: Drafts, options: ScanOptions): void {
-  // The group's rules come first: the group outlasts its contents, so they need no stamp.
+  // Rules that inherit from the group come first. The group is deleted after its contents, so cloudreap does not have
+  // to tag them beforehand.
   relateByProducers(drafts);
   resolvePoolAddresses(drafts);
   for (const draft of drafts.values()) inheritFromGroup(drafts, draft);
-  // A managed cluster is put in a group of the user's, whatever that is called.
+  // A managed cluster's own resource is in a group of the user's, whatever that group is called.
   const usersGroups = new Set([...drafts.values()].filter(isManagedCluster).map(({ group }) => group));
   for (const draft of drafts.values()) {
     linkReferences(drafts, draft);
@@ -63,7 +64,10 @@ function linkReferences(drafts: Drafts, draft: Draft): void {
   for (const maker of findAll(facts.madeFor)) linkAutomatic(maker, draft);
 }
 
-/** What a carrier takes along is not also used by it: that would have each go before the other. */
+/**
+ * Removes a parent's `uses` link to a child that is deleted with it. With both links, each would have to be deleted
+ * before the other.
+ */
 export function dropUsesOfChildren(drafts: Drafts): void {
   for (const { resource } of drafts.values()) {
     const isChild = (key: string): boolean =>
@@ -83,11 +87,14 @@ function linkToParent(drafts: Drafts, draft: Draft): void {
   else if (kind === otherResource)
     inherit(draft, { from: [draft.group ?? '', ...from], evidence: 'part of', unlessShared: true });
   else if (kind === privateDnsLink) inheritDnsLink(draft, parent, findReferenced(drafts, facts.remote));
-  // A public zone is where other people's records live, so none is ours for being in one.
+  // A public zone contains other people's records, so a record never inherits its owner from the zone.
   else if (kind.name !== 'dns-record') inherit(draft, { from, evidence: 'part of' });
 }
 
-/** An unmarked link is its zone's, or else its network's. One between two clusters is neither's, and holds both ends. */
+/**
+ * An untagged DNS link inherits from its zone, or else from its network. A link between two clusters belongs to
+ * neither, and blocks both the zone and the network.
+ */
 function inheritDnsLink(draft: Draft, zone: Draft, network: Draft | undefined): void {
   if (zone.owners.length && network?.owners.length) {
     inherit(draft, { from: [zone.resource.key, network.resource.key], evidence: 'links' });
@@ -96,7 +103,7 @@ function inheritDnsLink(draft: Draft, zone: Draft, network: Draft | undefined): 
   inherit(draft, { from: [zone.resource.key], evidence: 'part of' });
   if (!network) return;
   inherit(draft, { from: [network.resource.key], evidence: 'DNS link to' });
-  // Whatever holds the network may still need somebody's zone.
+  // If the network is kept, its users may still need this zone, which no cluster owns.
   if (!zone.owners.length && !draft.owners.length)
     link(network.resource, 'keeps', draft.resource, { sameCluster: true });
 }
@@ -114,7 +121,7 @@ function inheritFromGroup(drafts: Drafts, draft: Draft): void {
   resource.container = group.resource.key;
 }
 
-/** A topic goes just before its source, and stays if that does. */
+/** An event topic is deleted just before its source, and is kept if its source is kept. */
 function inheritFromSource(drafts: Drafts, topic: Draft): void {
   const { resource, facts, group } = topic;
   if (facts.source === undefined) return;
@@ -138,12 +145,12 @@ function inheritPart(drafts: Drafts, whole: Draft, { id, evidence, certain, isRo
   const { key, producer, claims } = whole.resource;
   inherit(part, { from: certain ? [key] : [part.group, key], evidence, unlessShared: !certain, outlives: true });
   part.resource.producer ??= producer;
-  // Only a cluster's producers promise to tag every part.
+  // A cluster's producers are expected to tag every part of a machine, but a user who tags machines is not.
   const isUsers = claims.length > 0 && claims.every(({ byUser }) => byUser);
   if (!part.owners.length && !isUsers) part.resource.missingMark = CLUSTER_TAG;
 }
 
-/** A name, even one that the user gave, proves nothing about a group. */
+/** A group's name does not prove who owns it, even if the user passed that name, so it gives only a hint. */
 function hintAtGroup({ resource }: Draft, { clusterId, resourceGroup: named }: ScanOptions): void {
   if (clusterId !== undefined && isSameId(resource.name, named)) {
     resource.claims.push({
@@ -158,7 +165,10 @@ function hintAtGroup({ resource }: Draft, { clusterId, resourceGroup: named }: S
   resource.claims.push({ cluster, strength: 'hint', evidence, onlyIfKnown: !looksGenerated(cluster) });
 }
 
-/** An untagged group can only be owned through `--include`, and then passes that on unless another cluster is in it. */
+/**
+ * Implements `--whole-group`. An untagged group can only be owned through `--include`. Its contents then inherit that
+ * owner, unless another cluster has resources in the group.
+ */
 function inheritWholeGroups(drafts: Drafts, clusterId: string | undefined): void {
   const hostsOthers = new Set<string | undefined>();
   for (const { group, owners, shared } of drafts.values()) {

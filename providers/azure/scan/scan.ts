@@ -30,7 +30,10 @@ import { dropUsesOfChildren, relate } from './relations.ts';
 
 const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 
-/** Operators and the cloud provider can put the cluster's tag on addresses, load balancers, DNS records and endpoints. */
+/**
+ * The kinds that only an installer creates. Public IPs, load balancers, DNS records and private endpoints are not among
+ * them, because operators and the cloud provider can put the cluster's tag on those.
+ */
 const INSTALLER_KINDS = [
   'network-security-group',
   'image',
@@ -86,8 +89,9 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
 }
 
 /**
- * A tenant spans subscriptions, and a cluster that lives in another would look dead from here. So a registration counts
- * only for a cluster that was named, or for one with a group here, and it goes before that group.
+ * App registrations belong to the tenant, and a cluster that runs in another subscription would look dead from this
+ * one. So a registration counts only if its cluster was named or has a resource group here. It is deleted before that
+ * group.
  */
 function selectApplications(drafts: Drafts, applications: Resource[], named: (string | undefined)[]): Resource[] {
   if (!applications.length) return [];

@@ -4,10 +4,10 @@ import type { AzureKind } from '../kinds/shared/kind.ts';
 import { kinds, toListingScope } from '../kinds/shared/lookup.ts';
 
 export const ALL_RESOURCES = 'resources';
-/** What a gap calls the reads of the managed clusters' own resources. */
+/** The scope of the reads of the managed clusters' own resources. */
 export const MANAGED_CLUSTERS = 'managed clusters';
 
-/** What a gap calls the listing of one resource's children. */
+/** Names the listing of one resource's children, such as `dns-records of my-group/example.com`. */
 export function toChildScope(kind: AzureKind, parentId: string): string {
   return `${toListingScope(kind.name)} of ${parseName(parseGroupId(parentId) ?? '')}/${parseName(parentId)}`.toLowerCase();
 }
@@ -20,7 +20,7 @@ export function isNarrowScope(scope: string): boolean {
   return /^resource-group | of /.test(scope);
 }
 
-/** To say that no other cluster is in a group, or that all in it is ours, takes every listing. */
+/** Every listing is needed to prove that no other cluster is in a group, or that one cluster owns all its contents. */
 export const EVERY_LISTING = [
   ALL_RESOURCES,
   MANAGED_CLUSTERS,

@@ -43,7 +43,7 @@ function createProbe(arm: Arm, id: string): Probe {
   };
 }
 
-/** What serves any type of Resource Manager. */
+/** Creates the actions that work for any Resource Manager type. A kind can replace them with its `actions`. */
 export function createDefaultActions(cloud: Cloud, kind: AzureKind): Actions<Data> {
   const { arm } = cloud;
   const patch = async (
@@ -102,7 +102,10 @@ async function remove(
   }
 }
 
-/** What a listing does not settle, or cannot be had for, is left to each deletion's own operation. */
+/**
+ * Follows many deletions with one listing for each group. A resource that gets no answer here, for example because the
+ * listing failed, is followed by its own operation.
+ */
 async function pollByListing(
   arm: Arm,
   kind: AzureKind,

@@ -32,7 +32,7 @@ export class GroupDeletion implements Operation {
   }
 
   async #findStall(signal: AbortSignal): Promise<Progress | undefined> {
-    // The group may end at any moment, and then these fail. The next poll shows that.
+    // These listings fail if the group's deletion finishes in the meantime. The next poll then reports that.
     const listings = [disk, snapshot].map((kind) =>
       this.#arm.listType(this.#groupId, kind, signal, (record) => record).catch((): ArmRecord[] => []),
     );

@@ -17,7 +17,10 @@ export interface ChildListing {
   under: string;
   path: string;
   onlyIfOwned?: boolean;
-  /** Nothing else shows these children, so a cloud that lacks `path` is asked this way, and one that lacks both has a gap. */
+  /**
+   * A second path to try if the cloud does not offer `path`. Nothing else shows these children, so the listing counts
+   * as failed if the cloud offers neither.
+   */
   otherPath?: string;
 }
 
@@ -26,71 +29,87 @@ export interface Cloud {
   arm: Arm;
   graph?: Rest;
   options: ScanOptions;
-  /** Private zones with no link to a cluster's network, each with the links that it had then. */
+  /**
+   * The private DNS zones that had no link to a cluster's network, each with a fingerprint of the links that it had.
+   */
   unrelatedZones: Map<string, string>;
-  /** The managed clusters that `--resource-group` has picked. Once one is deleted, its name is still not another's. */
+  /**
+   * The names of the managed clusters that `--resource-group` has picked. They are remembered so that, after such a
+   * cluster is deleted, a rescan does not take another cluster with the same name for it.
+   */
   pickedManagedClusters: Set<string>;
-  /** Those in which a scan has seen something that counts against a quota. */
+  /** The regions in which a scan has seen a resource that counts against a quota. */
   regions: Set<string>;
 }
 
 export interface Data {
-  /** The body of a fresh read. */
+  /** The body that was read again just before the deletion. */
   record?: ArmRecord;
-  /** For a kind of Compute or Network, whose quotas are by region. */
+  /** The region of a Compute or Network resource. Their quotas are by region. */
   region?: string;
-  /** For a DNS record. */
+  /** The ETag of a DNS record. `pointsAt` has the addresses that it pointed at during the scan. */
   etag?: string;
   pointsAt?: string;
-  /** For a tie: the resource that it is an entry in, and the tags or attachment to take off. */
+  /** The id of the resource that an attachment is on. `tags` or `attachedId` says what to remove from it. */
   hostId?: string;
   tags?: Record<string, string>;
   attachedId?: string;
-  /** For an attachment: a `shared` tag says that the cluster only borrowed the network. */
+  /** For a subnet association: true if a `shared` tag says that the cluster only borrowed the network. */
   isBorrowed?: boolean;
-  /** For a front end: what the scan saw. */
+  /** A front end as the scan saw it. */
   frontend?: Frontend;
-  /** For a front end: its load balancer's last change and tags, and the keys of the front ends that go by that date. */
+  /**
+   * For a front end: its load balancer's dates and tags, and the keys of all the front ends whose age is taken from
+   * them.
+   */
   dating?: Pick<Resource, 'createdAt' | 'changedAt' | 'labels'> & { siblings: string[] };
   appId?: string;
 }
 
-/** Azure itself gives up on a group after about an hour. */
+/** How often and how long to poll a deletion. Azure itself gives up on deleting a group after about an hour. */
 export const POLLING = { pollMs: 250, settleMs: (): number => 3_600_000 };
 
-/** A resource kind is one file: how to list it, what its body says, and how to remove it. */
+/** Describes one kind of resource: how to list it, what its body says, and how to delete it. Each kind is one file. */
 export interface AzureKind {
   name: string;
-  /** As Azure spells it. `*` stands for any DNS record type. A tie has none. */
+  /** The type as Azure spells it. `*` stands for any DNS record type. An attachment, such as a tag, has no type. */
   type?: string;
   service: string;
   role?: Resource['role'];
   /** See `Kind.reportsIdle`. */
   reportsIdle?: boolean;
-  /** Absent for types that we do not know, whose version is looked up. */
+  /** It is left out for unknown types, whose API version is looked up. */
   apiVersion?: string;
   /**
-   * The generic listing is a cache that lags, so every type that we know is listed from its own provider too. A cloud
-   * may turn down the listing of a rarer type (`if-offered`) in any words, and that is no gap. A child is listed under its parent, at the path given.
+   * How to list the kind from its own resource provider, which is needed because the generic listing is a cache that
+   * lags.
+   * - `always`: every cloud should offer the listing.
+   * - `if-offered`: a cloud may reject the listing of this rarer type with any error code, and that is not a failure.
+   * - A `ChildListing`: it is listed under its parent, at the given path.
    */
   listing?: 'always' | 'if-offered' | ChildListing;
-  /** Kinds that must have been read for its removal to be safe. */
+  /** The kinds that must have been listed before a resource of this kind may be deleted. */
   needs?: string[];
   /** A managed cluster can be configured to use it, and then only that cluster's body may show the use. */
   servesManagedClusters?: boolean;
   /** Azure deletes it while it is in use, and only the bodies of the kinds in `needs` name its users. */
   hidesUsers?: boolean;
   /**
-   * How it goes when the resource that it is nested in does: the cloud makes and removes it (`automatic`), removes it
-   * unasked (`cascades`), or insists that it goes `first`.
+   * What happens to it when the resource that it is nested in is deleted.
+   * - `automatic`: Azure creates and deletes it with its parent, and cloudreap never deletes it directly.
+   * - `cascades`: Azure deletes it with its parent.
+   * - `first`: it must be deleted before its parent.
    */
   nesting?: 'automatic' | 'cascades' | 'first';
-  /** It has no listing of its own, so it is read singly where its group holds something of a cluster. */
+  /**
+   * The kind has no listing of its own. Its resources are read one by one, in groups that contain a cluster's
+   * resources.
+   */
   readSingly?: boolean;
   deleteQuery?: Record<string, string>;
-  /** Works on a body with no `properties` too, as the generic listing gives. */
+  /** Reads the facts from a body. It must also accept a body without `properties`, as the generic listing returns. */
   describe?(record: ArmRecord): Facts;
-  /** Where a plain read and delete by its id will not do. */
+  /** Replaces the default actions, for a kind that cannot simply be read and deleted by its id. */
   actions?(cloud: Cloud, defaults: Actions<Data>): Actions<Data>;
 }
 
@@ -102,7 +121,10 @@ export function toAttachmentKey(kind: string, hostId: string, what: string): str
   return resourceKey(kind, `${hostId}#${what}`.toLowerCase());
 }
 
-/** For `catch` on the listing of a type: undefined if this cloud has none, so that the generic listing must do. */
+/**
+ * Returns a `catch` handler for the listing of a type. It gives undefined if this cloud does not offer the listing, and
+ * the caller then relies on the generic listing.
+ */
 export function ignoreUnsupportedListing({ listing }: AzureKind): (error: unknown) => undefined {
   return orNothing(listing === 'if-offered' ? isRejected : isUnsupported);
 }

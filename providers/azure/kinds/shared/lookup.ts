@@ -27,7 +27,10 @@ export function toKey(id: string): string {
   return resourceKey(findKind(id).name, id.toLowerCase());
 }
 
-/** The resource that a reference stands for: an interface's for its IP configuration, a scale set's for its machine. */
+/**
+ * Returns the id of the resource that contains the referenced thing. For example, an IP configuration resolves to its
+ * network interface, and a scale set's machine to the scale set.
+ */
 export function resolveReference(reference: string): string {
   let id = reference;
   for (let parent = parseParentId(id); parent && findKind(id) === otherResource; parent = parseParentId(id))
@@ -46,7 +49,7 @@ export function listChildKinds(parent: AzureKind): readonly ({ kind: AzureKind }
   return CHILD_KINDS.get(parent.name) ?? [];
 }
 
-/** What a gap calls the listing of a kind. */
+/** Names the listing of a kind, such as `galleries`. A failed listing is reported under that name. */
 export function toListingScope(kind: string): string {
   return `${kind.replace(/y$/, (y) => (kind.endsWith('way') ? y : 'ie'))}s`;
 }

@@ -2,7 +2,7 @@ import { type ArmRecord, getIds } from '../../client/records.ts';
 import type { Facts } from '../../facts.ts';
 import { NETWORK_API } from './kind.ts';
 
-/** What the kinds that are attached to subnets share. */
+/** The members that security groups, route tables and NAT gateways have in common. */
 export const ON_A_SUBNET = {
   ...NETWORK_API,
   needs: ['virtual-network', 'network-interface'],

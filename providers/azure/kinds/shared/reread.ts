@@ -29,7 +29,10 @@ import {
 } from './kind.ts';
 import { findKind, kinds, listChildKinds, readFacts, toKey } from './lookup.ts';
 
-/** An Azure id is a name, so it may by now stand for somebody else's resource. */
+/**
+ * Reads a resource again just before its deletion. An Azure id is only a name, so it may belong to somebody else's
+ * resource by now.
+ */
 export async function rereadResource(
   { arm, options: { clusterId } }: Cloud,
   resource: Resource<Data>,
@@ -54,7 +57,7 @@ export async function rereadResource(
   try {
     await (request.cascade ? cascade.follow(record, own) : cascade.addHiddenUsers(record, own));
   } catch (error) {
-    // Another run may have got there first.
+    // Another run may have deleted the resource in the meantime.
     if (isFatal(error) && !(await arm.read(id, request.signal))) return [];
     throw error;
   }
@@ -74,7 +77,7 @@ function readOwnFacts(record: ArmRecord, clusterId?: string): FreshFacts<Data> {
   return { key, claims, links, labels: labelsOf(record.tags), keepMark: findKeepTag(record), protection };
 }
 
-/** A record with no mark is the cluster's only while it points where it did. */
+/** An untagged DNS record belongs to the cluster only while it still points where it did during the scan. */
 function readDnsRecordFacts(
   { id, claims, data }: Resource<Data>,
   record: ArmRecord,
@@ -86,7 +89,10 @@ function readDnsRecordFacts(
   return { claims: [...readOwnership(record, clusterId).claims, ...byTarget] };
 }
 
-/** Reads what uses a resource, since Azure does not always refuse to delete that, and all that Azure would delete with it. */
+/**
+ * Reads everything that Azure would delete with a resource. It also reads the resource's users, because Azure does not
+ * always refuse to delete a resource that is in use.
+ */
 class Cascade {
   readonly found: FreshFacts<Data>[] = [];
   readonly protections = new Map<string, Protection | undefined>();
@@ -138,7 +144,7 @@ class Cascade {
       links.push({ relation: 'uses', from, to: key });
   }
 
-  /** Azure checks the locks of what is asked for, and not of what that takes along. */
+  /** Azure checks the locks on the resource that a delete request names, but not on those that are deleted with it. */
   async #addLocks(taken: readonly string[], find: (locks: Locks, id: string) => Protection | undefined): Promise<void> {
     if (!taken.length || this.#request.skip.has('locks')) return;
     this.#locks ??= listLocks(this.#arm, this.#request.signal)
@@ -148,7 +154,7 @@ class Cascade {
     for (const id of taken) this.protections.set(toKey(id), find(locks, id));
   }
 
-  /** A manager's body need not name its groups, so the groups are asked who manages them. */
+  /** A manager's body need not name its groups, so this lists all groups and checks their `managedBy`. */
   async #addManagedGroups(id: string, manager: string): Promise<void> {
     const path = `${this.#arm.root}/resourcegroups`;
     const query = { 'api-version': RESOURCES_API };
@@ -167,7 +173,7 @@ class Cascade {
     if (this.#seen.has(facts.key) || isZoneApex(record.id)) return;
     this.#seen.add(facts.key);
     const goes = this.#request.goes(facts.key);
-    // A listing may go on showing what has gone.
+    // A listing may still show a resource that has been deleted.
     if (!goes && !(await this.#arm.confirm(record.id, this.#request.signal))) return;
     facts.links.push({ relation: 'dies-with', to: parent });
     this.found.push(facts);
@@ -179,7 +185,7 @@ class Cascade {
   }
 
   async #addChildById(id: string, parent: string): Promise<void> {
-    // Lets the rest of a listing be taken first, so that what is in hand is not read again.
+    // Yield once, so that the bodies that a listing has already returned are added first and are not read again.
     await Promise.resolve();
     if (this.#seen.has(toKey(id))) return;
     const record = await this.#arm.confirm(id, this.#request.signal);
@@ -188,7 +194,7 @@ class Cascade {
 
   /** The generic listing may miss something new for minutes, so the types that we know are asked for as well. */
   async #addGroupContents(id: string, group: string): Promise<void> {
-    // Only a machine's own body says what it takes along, so no --skip spares that read.
+    // Only a machine's own body says what is deleted with it, so machines are listed even with --skip.
     const typed = kinds.filter(
       (kind) => typeof kind.listing === 'string' && (kind === virtualMachine || !this.#request.skip.has(kind.service)),
     );

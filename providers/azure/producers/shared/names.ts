@@ -3,7 +3,7 @@ export const MACHINE_PART_NAMES = { disk: /^(.+)_OSDisk$/i, 'network-interface':
 
 const OPENSHIFT_MACHINE = /^(bootstrap|master(-[a-z0-9]{5})?-\d+|(worker|infra)-[a-z]+\d*-[a-z0-9]{5})$/;
 
-/** What stands between `<id>-` and `suffix`, or '' if the name is not of that form. */
+/** Returns the text between `<id>-` and `suffix`, or '' if the name does not have that form. */
 export function extractMiddle(name: string, cluster: string, suffix = ''): string {
   const fits = name.startsWith(`${cluster}-`) && name.endsWith(suffix);
   return fits ? name.slice(cluster.length + 1, name.length - suffix.length) : '';

@@ -2,7 +2,7 @@ import type { Resource } from 'cloudreap/plugin';
 import { parseType } from '../../client/ids.ts';
 import type { Producer, Subject } from '../producer.ts';
 
-/** Whether the resource has this producer's tag for what the cluster owns. */
+/** Whether the resource has this producer's ownership tag for the cluster. */
 export function isTaggedBy(
   { ownershipTagPrefixes = [] }: Producer,
   cluster: string,
@@ -18,7 +18,7 @@ export function hasTagStartingWith({ tags }: Subject, prefix: string): boolean {
   return [...tags.keys()].some((key) => key.startsWith(prefix));
 }
 
-/** For a type, in lower case, that has no kind of its own. */
+/** Checks for a type that has no kind of its own. Pass `type` in lower case. */
 export function isOfType({ kind, record }: Subject, type: string): boolean {
   return kind === 'resource' && parseType(record.id) === type;
 }
