@@ -77,7 +77,10 @@ export interface Facts {
   manager?: string;
   /** For a group: Azure says that its manager does not exist. */
   isManagerGone?: boolean;
-  /** For the group of a managed cluster: the cluster's own resource is not in the scan, so the group takes its place. */
+  /**
+   * For the group of a managed cluster: true if the cluster's own resource is not in the scan, so that the group
+   * represents the cluster.
+   */
   standsForCluster?: boolean;
   /** For a manager: a deny assignment refuses nearly every change in its group. */
   deniesChanges?: boolean;

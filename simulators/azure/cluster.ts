@@ -108,7 +108,8 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
     }),
   ];
 
-  const [api, ingress] = [allocateAddress(cloud), allocateAddress(cloud)];
+  const api = allocateAddress(cloud);
+  const ingress = allocateAddress(cloud);
   const fqdn = `${id}.centralus.cloudapp.azure.com`;
   const addresses = [
     group.add(`Network/publicIPAddresses/${id}-pip-v4`, tags, { ipAddress: api, dnsSettings: { fqdn } }),
@@ -161,8 +162,9 @@ export function addCluster(cloud: AzureCloud, options: ClusterOptions): Cluster 
   const privateZone = group.add(`Network/privateDnsZones/${name}.${zone?.split('/').at(-1) ?? 'example.com'}`, capz);
   group.child(privateZone, 'SOA/@');
   group.child(privateZone, `virtualNetworkLinks/${id}-network-link`, { virtualNetwork: ref(network) }, capz);
-  for (const host of ['api', 'api-int', '*.apps'])
-    group.record(privateZone, host, '10.0.0.4', host === 'api-int' ? undefined : host === 'api' ? apiTags : tags);
+  group.record(privateZone, 'api', '10.0.0.4', apiTags);
+  group.record(privateZone, 'api-int', '10.0.0.4');
+  group.record(privateZone, '*.apps', '10.0.0.4', tags);
   const metadata = options.unmarkedRecords ? undefined : owned(id);
   const publicRecords = zone
     ? [
@@ -201,7 +203,8 @@ export function addLeakedParts({ id, group, subnets }: Cluster, machine: string)
 export function addFrontend(cloud: AzureCloud, loadBalancer: string, uid: string, front: object): string {
   const { body = {}, createdAt } = cloud.get(loadBalancer) ?? {};
   const name = `a${uid.replaceAll('-', '')}`.slice(0, 32);
-  const [id, rule] = [`${loadBalancer}/frontendIPConfigurations/${name}`, `${name}-TCP-443`];
+  const id = `${loadBalancer}/frontendIPConfigurations/${name}`;
+  const rule = `${name}-TCP-443`;
   const more = {
     frontendIPConfigurations: { name, properties: front },
     probes: { name: rule },

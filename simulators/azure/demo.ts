@@ -5,7 +5,8 @@ import { addRoleAssignment, Group } from './parts.ts';
 import { serveAzure } from './serve.ts';
 
 const HOUR_MS = 3_600_000;
-const [DEAD, LIVE] = ['ci-4127-x7k2p', 'prod-9fz4w'];
+const DEAD = 'ci-4127-x7k2p';
+const LIVE = 'prod-9fz4w';
 
 export async function startDemo(): Promise<Demo> {
   const cloud = new AzureCloud({ deleteMs: { virtualmachines: 600, resourcegroups: 300, '*': 100 }, pageSize: 50 });

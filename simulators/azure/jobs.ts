@@ -72,14 +72,12 @@ export class Jobs {
     const ends = new Map<Stored, number>();
     const computeEnd = (one: Stored): number => {
       if (!contents.has(one)) return 0;
-      if (!ends.has(one))
-        ends
-          .set(one, 0)
-          .set(
-            one,
-            own(one) +
-              Math.max(0, ...listBlockers(this.#store, one).map((blocker) => computeEnd(findTracked(blocker)))),
-          );
+      if (!ends.has(one)) {
+        // The placeholder ends the recursion if resources block each other in a cycle.
+        ends.set(one, 0);
+        const blockerEnds = listBlockers(this.#store, one).map((blocker) => computeEnd(findTracked(blocker)));
+        ends.set(one, own(one) + Math.max(0, ...blockerEnds));
+      }
       return ends.get(one) ?? 0;
     };
     const findTracked = (one: Stored): Stored => (isTracked(one) ? one : (this.#store.get(one.parent) ?? one));
@@ -123,8 +121,10 @@ export class Jobs {
     const job = this.#jobs[Number(number)];
     if (!job) return refuse({ status: 404, code: 'NotFound', message: 'There is no such operation.' });
     const fault = job.end?.fault;
-    if (style === 'operationresults')
-      return fault ? refuse(fault) : job.end ? { status: 200 } : { status: 202, headers: this.#createRetryHeader() };
+    if (style === 'operationresults') {
+      if (fault) return refuse(fault);
+      return job.end ? { status: 200 } : { status: 202, headers: this.#createRetryHeader() };
+    }
     if (!job.end) return json(200, { status: 'InProgress' }, this.#createRetryHeader());
     return json(200, fault ? { status: 'Failed', error: fault } : { status: 'Succeeded' });
   }

@@ -69,7 +69,8 @@ export class Reads {
 
   #list(key: string, url: URL): SimReply {
     const store = this.#store;
-    const [scope, last] = [key.slice(0, key.lastIndexOf('/')), key.slice(key.lastIndexOf('/') + 1)];
+    const scope = key.slice(0, key.lastIndexOf('/'));
+    const last = key.slice(key.lastIndexOf('/') + 1);
     const withTimes = url.searchParams.get('$expand')?.includes('createdTime') ?? false;
     const whole = (stored: Stored): Json | undefined => store.get(stored.key) && renderBody(store, stored);
     const within = (where: string, everywhere: () => Stored[]): Stored[] =>

@@ -26,8 +26,9 @@ export class Throttle {
 
   /** Takes a token, or gives the 429. */
   take(method: string, service: string): SimReply | undefined {
-    const name = method === 'DELETE' ? 'deletes' : method === 'GET' || method === 'HEAD' ? 'reads' : 'writes';
-    return this.#takeFrom(name) ?? (name === 'reads' && service === 'dns' ? this.#takeFrom('dnsReads') : undefined);
+    if (method === 'DELETE') return this.#takeFrom('deletes');
+    if (method !== 'GET' && method !== 'HEAD') return this.#takeFrom('writes');
+    return this.#takeFrom('reads') ?? (service === 'dns' ? this.#takeFrom('dnsReads') : undefined);
   }
 
   #takeFrom(name: keyof Buckets): SimReply | undefined {

@@ -52,7 +52,8 @@ export function renderPowerState(stored: Stored): Json {
 }
 
 export function renderWithPowerState(store: Store, stored: Stored): Json {
-  const [whole, power] = [renderBody(store, stored), renderPowerState(stored)];
+  const whole = renderBody(store, stored);
+  const power = renderPowerState(stored);
   return { ...whole, properties: { ...(whole.properties as Json), ...(power.properties as Json) } };
 }
 

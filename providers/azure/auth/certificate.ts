@@ -29,7 +29,8 @@ async function convertPkcs12(path: string, bytes: Buffer, passphrase: string): P
   const { asn1, pkcs12, pki, util } = (await import('node-forge')).default;
   try {
     const pfx = asn1.fromDer(bytes.toString('binary'));
-    // PBES2 takes the password as UTF-8 and the file's MAC as UTF-16. Forge has one form for both, so the MAC is left out.
+    // PBES2 takes the password as UTF-8, but the file's MAC takes it as UTF-16. Forge uses one form for both, so the
+    // MAC is left out.
     const { safeContents } = bytes.includes(PBES2)
       ? pkcs12.pkcs12FromAsn1({ ...pfx, value: pfx.value.slice(0, 2) }, util.encodeUtf8(passphrase))
       : pkcs12.pkcs12FromAsn1(pfx, passphrase);

@@ -30,15 +30,16 @@ const UNREGISTERED =
   /^(MissingSubscriptionRegistration|SubscriptionNotRegistered|NoRegisteredProviderFound|InvalidResource(Type|Namespace))$/;
 const MAX_MESSAGE_LENGTH = 600;
 
-/** Reads `{error: {code}}`, a bare `{code}` and `{Error: {Code}}`. The details of a group's failure name the blockers. */
+/**
+ * Reads `{error: {code}}`, a bare `{code}` and `{Error: {Code}}`. The message includes the details, because those name
+ * what blocks a group's deletion.
+ */
 export function parseFault(body: unknown): { code?: string; message: string } {
   const outer = isRecord(body) ? (body.error ?? body.Error ?? body) : undefined;
   if (!isRecord(outer)) return { message: '' };
-  const [code, message, details] = [
-    outer.code ?? outer.Code,
-    outer.message ?? outer.Message,
-    outer.details ?? outer.Details,
-  ];
+  const code = outer.code ?? outer.Code;
+  const message = outer.message ?? outer.Message;
+  const details = outer.details ?? outer.Details;
   const inner = (Array.isArray(details) ? details : []).map((detail) => {
     const text = parseFault(detail).message;
     return parseFault(parseJson(text)).message || text;

@@ -95,13 +95,10 @@ export function findLatest(times: readonly (string | undefined)[]): string | und
 }
 
 function parseTime(value: unknown): string | undefined {
+  let time = 0;
+  if (value instanceof Date) time = value.getTime();
   // Azure leaves the zone out of some times, and means UTC.
-  const time =
-    value instanceof Date
-      ? value.getTime()
-      : typeof value === 'string'
-        ? Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value)
-        : 0;
+  else if (typeof value === 'string') time = Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value);
   // Azure writes the year 1 for an unknown time.
   return time > 0 ? new Date(time).toISOString() : undefined;
 }

@@ -128,8 +128,9 @@ export class Rest {
   async list<Value>(call: Call, map: (record: Record<string, unknown>) => Value): Promise<Value[]> {
     const values: Value[] = [];
     const guard = new PageGuard();
-    for (let url = call.url, first = true; ; first = false) {
-      const page = await this.get({ ...call, url }).catch(rethrowPageError(first));
+    let { url } = call;
+    for (let pageNumber = 1; ; pageNumber++) {
+      const page = await this.get({ ...call, url }).catch(rethrowPageError(pageNumber === 1));
       if (!Array.isArray(page.value) || !page.value.every(isRecord)) {
         throw new CloudError(
           'transient',

@@ -32,7 +32,8 @@ export async function patchTags(
       Object.entries(tags).every(
         ([key, value]) => (getTag(record, key.toLowerCase()) === value) === (operation === 'Merge'),
       );
-    return isDone ? 'gone' : performance.now() - since < TAG_TIMEOUT_MS ? 'pending' : 'back';
+    if (isDone) return 'gone';
+    return performance.now() - since < TAG_TIMEOUT_MS ? 'pending' : 'back';
   };
   return new ArmOperation(arm.rest, 'resources', probe, reply);
 }

@@ -23,7 +23,8 @@ export class Versions {
   /** Returns the URL to try next if the reply refuses the API version that was sent, and remembers the new version. */
   learn(url: string, sent: string, { status, body }: HttpReply): string | undefined {
     if (status !== 400 && status !== 404) return undefined;
-    const [wanted = '', refused = ''] = [VERSION.exec(url)?.[0], VERSION.exec(sent)?.[0]];
+    const wanted = VERSION.exec(url)?.[0] ?? '';
+    const refused = VERSION.exec(sent)?.[0] ?? '';
     const offered = parseOfferedVersions(body);
     const version = wanted && !offered.includes(refused) ? pickNearestVersion(offered, wanted) : undefined;
     if (version === undefined) return undefined;

@@ -33,23 +33,22 @@ export async function listApplications(
 }
 
 function describe(principal: unknown, clusterId: string | undefined): Resource<Data> | undefined {
-  const [id, name = ''] = [getText(principal, 'id'), getText(principal, 'displayName')];
+  const id = getText(principal, 'id');
+  if (id === undefined) return undefined;
   const labels = getTexts(principal, 'tags');
   const tags = Object.fromEntries(labels.map((label) => [label.split('=')[0], label.slice(label.indexOf('=') + 1)]));
   const { claims } = readOwnership({ tags }, clusterId);
-  if (id === undefined) return undefined;
-  const [createdAt, appId] = [getText(principal, 'createdDateTime'), getText(principal, 'appId')];
   return {
     key: resourceKey(appRegistration.name, id),
     kind: appRegistration.name,
     id,
-    name,
-    createdAt,
+    name: getText(principal, 'displayName') ?? '',
+    createdAt: getText(principal, 'createdDateTime'),
     claims,
     labels,
     links: [],
     producer: openshiftInstaller.name,
-    data: { appId },
+    data: { appId: getText(principal, 'appId') },
   };
 }
 
@@ -74,10 +73,8 @@ function actions(graph: Rest, clusterId: string | undefined): Actions<Data> {
       );
       // The service principal has the ownership tag, so it is deleted last. Deleting the application usually deletes it
       // too.
-      for (const path of [
-        ...getTexts({ applications }, 'applications.id').map((one) => `applications/${one}`),
-        `servicePrincipals/${id}`,
-      ]) {
+      const applicationPaths = applications.flatMap((raw) => getTexts(raw, 'id')).map((one) => `applications/${one}`);
+      for (const path of [...applicationPaths, `servicePrincipals/${id}`]) {
         await graph
           .send({ service, signal, method: 'DELETE', url: graph.url(`/v1.0/${path}`) })
           .catch(orNothing(isNotFound));

@@ -32,8 +32,8 @@ export const frontend: AzureKind = {
 
 const getLowerName = (part: unknown): string => (getText(part, 'name') ?? '').toLowerCase();
 const findService = (part: unknown): string | undefined => findServiceIn(getLowerName(part));
-const getNames = (parts: unknown, ...paths: string[]): string[] =>
-  [parts].flat().flatMap((part) => getIds(part, ...paths).map((id) => parseName(id).toLowerCase()));
+const getNames = (part: unknown, ...paths: string[]): string[] =>
+  getIds(part, ...paths).map((id) => parseName(id).toLowerCase());
 
 function findRules(record: ArmRecord, name: string, list = 'loadBalancingRules'): unknown[] {
   return getValues(record, `properties.${list}`).filter((rule) =>
@@ -68,19 +68,23 @@ async function reread(arm: Arm, { key, data }: Resource<Data>, { signal }: Rerea
   return [{ key, claims: [], links: [], inherits: isSame ? undefined : [], data: { ...data, record } }];
 }
 
+/** Returns the load balancer's properties without this front end, its rules, and the probes that only they use. */
 function removeFromProperties(record: ArmRecord, name: string): object {
   const rules = findRules(record, name);
   const loadBalancingRules = getValues(record, 'properties.loadBalancingRules').filter((rule) => !rules.includes(rule));
-  const [ofGoing, ofStaying] = [rules, loadBalancingRules].map((list) => getNames(list, 'properties.probe'));
-  const goes = (probe: unknown): boolean =>
-    !!findService(probe) && !!ofGoing?.includes(getLowerName(probe)) && !ofStaying?.includes(getLowerName(probe));
+  const probesOfRemovedRules = rules.flatMap((rule) => getNames(rule, 'properties.probe'));
+  const probesOfKeptRules = loadBalancingRules.flatMap((rule) => getNames(rule, 'properties.probe'));
+  const isRemoved = (probe: unknown): boolean =>
+    Boolean(findService(probe)) &&
+    probesOfRemovedRules.includes(getLowerName(probe)) &&
+    !probesOfKeptRules.includes(getLowerName(probe));
   return {
     ...(isRecord(record.properties) && record.properties),
     frontendIPConfigurations: getValues(record, 'properties.frontendIPConfigurations').filter(
       (one) => getLowerName(one) !== name,
     ),
     loadBalancingRules,
-    probes: getValues(record, 'properties.probes').filter((probe) => !goes(probe)),
+    probes: getValues(record, 'properties.probes').filter((probe) => !isRemoved(probe)),
   };
 }
 
@@ -103,7 +107,8 @@ function computeTags(record: ArmRecord, { key, data }: Resource<Data>, context: 
 /** The cloud provider writes to the same load balancer, so this write is conditional on the ETag that was just read. */
 async function detach(arm: Arm, attachment: Resource<Data>, context: StepContext): Promise<Operation | 'gone'> {
   const { signal } = context;
-  const { hostId = '', record, frontend: { name = '' } = {} } = attachment.data;
+  const { hostId = '', record } = attachment.data;
+  const name = attachment.data.frontend?.name ?? '';
   const etag = getText(record, 'etag');
   if (!record || etag === undefined) throw new CloudError('fatal', 'its load balancer has no ETag to guard the write');
   const call = await arm.call(hostId, signal);

@@ -36,10 +36,8 @@ function readPoolAddresses(record: ArmRecord): PoolAddress[] {
     getValues(pool, 'loadBalancerBackendAddresses').flatMap((entry) => {
       const address = getText(entry, 'properties.ipAddress')?.toLowerCase();
       const name = getText(entry, 'name')?.toLowerCase() ?? '';
-      const [network] = [
-        ...getIds(entry, 'properties.subnet', 'properties.virtualNetwork'),
-        ...getIds(pool, 'virtualNetwork'),
-      ];
+      const network =
+        getIds(entry, 'properties.subnet', 'properties.virtualNetwork')[0] ?? getIds(pool, 'virtualNetwork')[0];
       return address === undefined ? [] : { address, name, network: network?.toLowerCase() };
     }),
   );

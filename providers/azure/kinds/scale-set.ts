@@ -15,11 +15,9 @@ export const scaleSet: AzureKind = {
   describe(record) {
     const nics = getValues(record, `${PROFILE}.networkProfile.networkInterfaceConfigurations.properties`);
     const addresses = nics.flatMap((nic) => getValues(nic, 'ipConfigurations.properties'));
-    const [location, name, count] = [
-      getText(record, 'location'),
-      getText(record, 'sku.name'),
-      getNumber(record, 'sku.capacity'),
-    ];
+    const location = getText(record, 'location');
+    const name = getText(record, 'sku.name');
+    const count = getNumber(record, 'sku.capacity');
     return {
       traits: { running: count !== 0 },
       uses: [

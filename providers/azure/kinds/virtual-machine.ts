@@ -31,7 +31,8 @@ export const virtualMachine: AzureKind = {
       attached
         .filter(({ option }) => (option?.toLowerCase() === 'delete') === isDeletedWithMachine)
         .flatMap(({ ids }) => ids);
-    const [location, size] = [getText(record, 'location'), getText(record, 'properties.hardwareProfile.vmSize')];
+    const location = getText(record, 'location');
+    const size = getText(record, 'properties.hardwareProfile.vmSize');
     return {
       traits: { running: isRunning(record) ?? true, purpose: { type: 'machine' } },
       cascadesTo: listAttached(true),

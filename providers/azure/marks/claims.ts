@@ -15,45 +15,49 @@ export interface Ownership {
 /** Reads the ownership tags and `shared` tags of a resource. `clusterId` is the cluster that the command names. */
 export function readOwnership(record: TaggedRecord, clusterId?: string): Ownership {
   const { tags } = record;
-  const claims: [Claim, string][] = [];
-  let shared: Ownership['shared'];
+  const found: { key: string; claim: Claim }[] = [];
+  const shared = new Map<string, Record<string, string>>();
   for (const [key, value] of Object.entries(tags)) {
     const lower = key.toLowerCase();
     const evidence = `tag ${key}=${value}`;
+    const addClaim = (claim: Omit<Claim, 'evidence'>): void => {
+      found.push({ key, claim: { ...claim, evidence } });
+    };
+    const addSharedTag = (cluster: string): void => {
+      if (cluster) shared.set(cluster, { ...shared.get(cluster), [key]: value });
+    };
     const prefix = CLUSTER_PREFIXES.find((candidate) => lower.startsWith(candidate));
     if (prefix) {
       const cluster = readCluster(key, prefix, clusterId);
-      if (value === 'owned') claims.push([{ cluster, strength: 'mark', evidence, nameKind: 'id' }, key]);
-      else if (value !== 'shared') claims.push([{ cluster, strength: 'hint', evidence, onlyIfKnown: true }, key]);
-      else shared = addSharedTag(shared, cluster, key, value);
+      if (value === 'owned') addClaim({ cluster, strength: 'mark', nameKind: 'id' });
+      else if (value === 'shared') addSharedTag(cluster);
+      else addClaim({ cluster, strength: 'hint', onlyIfKnown: true });
     } else if (lower.startsWith(BORROWED_DELETING_PREFIX)) {
-      shared = addSharedTag(shared, readCluster(key, BORROWED_DELETING_PREFIX, clusterId), key, value);
+      addSharedTag(readCluster(key, BORROWED_DELETING_PREFIX, clusterId));
     } else if (lower === STAMP_KEY) {
-      claims.push([{ cluster: value, strength: 'mark', evidence, nameKind: 'id' }, key]);
+      addClaim({ cluster: value, strength: 'mark', nameKind: 'id' });
     } else {
       for (const readTag of TAG_READERS) {
         const claim = readTag(lower, value, record);
-        if (claim) claims.push([{ ...claim, evidence }, key]);
+        if (claim) addClaim(claim);
       }
     }
   }
   // A `shared` tag overrides an `owned` tag for the same cluster. Both are removed together, because otherwise the next
   // scan would believe the `owned` tag.
-  for (const [{ cluster }, key] of claims) {
-    const others = shared?.get(cluster);
-    if (others) others[key] = tags[key] ?? '';
+  const claims: Claim[] = [];
+  for (const { key, claim } of found) {
+    const sharedTags = shared.get(claim.cluster);
+    if (sharedTags) sharedTags[key] = tags[key] ?? '';
+    else claims.push(claim);
   }
-  return { claims: claims.map(([claim]) => claim).filter(({ cluster }) => !shared?.has(cluster)), shared };
+  return { claims, shared: shared.size ? shared : undefined };
 }
 
 /** Azure may change the case of a tag's name, and no producer makes an id with capitals. */
 function readCluster(key: string, prefix: string, clusterId: string | undefined): string {
   const cluster = key.slice(prefix.length);
   return cluster === clusterId ? cluster : cluster.toLowerCase();
-}
-
-function addSharedTag(shared: Ownership['shared'], cluster: string, key: string, value: string): Ownership['shared'] {
-  return cluster ? (shared ?? new Map()).set(cluster, { ...shared?.get(cluster), [key]: value }) : shared;
 }
 
 /** Whether the claim comes from the ownership tag that cloudreap itself writes during a teardown. */

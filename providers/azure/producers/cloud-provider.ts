@@ -16,7 +16,8 @@ export const cloudProvider: Producer = {
   name: 'cloud-provider',
   source: 'https://github.com/kubernetes-sigs/cloud-provider-azure/tree/master/pkg/provider',
   readTag(key, value, record) {
-    const strength = CLUSTER_KEYS.includes(key) && value && value !== DEFAULT_NAME && weighClusterTag(record);
+    if (!CLUSTER_KEYS.includes(key) || !value || value === DEFAULT_NAME) return undefined;
+    const strength = weighClusterTag(record);
     return strength ? { cluster: value, strength, nameKind: 'controller' } : undefined;
   },
   hasMade: ({ tags }) => CLUSTER_KEYS.some((key) => tags.has(key)),
@@ -48,7 +49,8 @@ function readServices(record: TaggedRecord): string | undefined {
 function weighClusterTag(record: TaggedRecord): Claim['strength'] | undefined {
   if (parseType(record.id ?? '') !== 'microsoft.network/publicipaddresses') return 'mark';
   const services = readServices(record);
-  return services === undefined ? undefined : services ? 'mark' : 'hint';
+  if (services === undefined) return undefined;
+  return services ? 'mark' : 'hint';
 }
 
 function describeAddress({ record, tags }: Subject, { usedBy = [] }: Facts): Facts | undefined {

@@ -64,7 +64,8 @@ function isDriversEndpoint(candidate: ScannedResource): boolean {
 }
 
 function inheritEndpoint(scan: ScanView, endpoint: ScannedResource): void {
-  const [account, subnet] = [endpoint.facts.source, endpoint.facts.uses?.[0]].map((id) => scan.find(id));
+  const account = scan.find(endpoint.facts.source);
+  const subnet = scan.find(endpoint.facts.uses?.[0]);
   if (account) inherit(endpoint, { from: [account.resource.key], evidence: "the CSI driver's endpoint for" });
   if (subnet && subnet !== account && (!account || account.facts.groupEvidence))
     inherit(endpoint, { from: [subnet.resource.key], evidence: "the CSI driver's endpoint on", unlessShared: true });

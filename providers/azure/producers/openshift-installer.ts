@@ -89,9 +89,11 @@ function inheritZone(zone: ScannedResource, contents: ScannedResource[], group: 
   if (api && isDomainOf(name, id)) {
     inherit(zone, { from: [group], evidence: EVIDENCE });
     link(zone.resource, 'keeps', api.resource);
-  } else if (network) inherit(zone, { from: [network.resource.key], evidence: 'zone of', outlives: true });
-  else return;
-  zone.owners = [id];
+    zone.owners = [id];
+  } else if (network) {
+    inherit(zone, { from: [network.resource.key], evidence: 'zone of', outlives: true });
+    zone.owners = [id];
+  }
 }
 
 function inheritAccounts(contents: ScannedResource[], group: string, id: string): void {
@@ -106,19 +108,17 @@ function inheritAccounts(contents: ScannedResource[], group: string, id: string)
   // other account in the group fits it, and if an untagged identity shows that this installer tagged nothing.
   for (const candidates of [registries, installers]) {
     for (const account of candidates) {
-      const isProven = identity !== undefined && candidates.length === 1;
+      if (identity === undefined || candidates.length > 1) {
+        inherit(account, { from: [group], evidence: "named as the installer's accounts are, in", onlySuspects: true });
+        continue;
+      }
       // If a failed listing delays the account's deletion, the identity must be kept too, because it is the evidence.
-      if (isProven) link(account.resource, 'precedes', identity.resource);
-      inherit(
-        account,
-        isProven
-          ? {
-              from: [group, identity.resource.key],
-              evidence: "named as the installer's accounts are, with",
-              unlessShared: true,
-            }
-          : { from: [group], evidence: "named as the installer's accounts are, in", onlySuspects: true },
-      );
+      link(account.resource, 'precedes', identity.resource);
+      inherit(account, {
+        from: [group, identity.resource.key],
+        evidence: "named as the installer's accounts are, with",
+        unlessShared: true,
+      });
     }
   }
 }

@@ -138,13 +138,11 @@ class GroupIndex {
 
   #findUsed(draft: Draft): Draft[] {
     const { uses = [], attached = [] } = draft.facts;
-    return [
-      ...[...uses, ...attached].flatMap((id) => findReferenced(this.#drafts, id) ?? []),
-      ...[draft.kind === subnet ? findParent(this.#drafts, draft) : undefined].filter(
-        (network) => network !== undefined,
-      ),
-      ...(draft.owners.length ? (this.#subnets.get(draft.resource.key) ?? []) : []),
-    ];
+    const used = [...uses, ...attached].flatMap((id) => findReferenced(this.#drafts, id) ?? []);
+    const network = draft.kind === subnet ? findParent(this.#drafts, draft) : undefined;
+    if (network) used.push(network);
+    if (draft.owners.length) used.push(...(this.#subnets.get(draft.resource.key) ?? []));
+    return used;
   }
 }
 

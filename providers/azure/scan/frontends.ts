@@ -36,7 +36,10 @@ function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: ScannedLo
   const address = findReferenced(drafts, seen.publicIp);
   const own = address?.resource.purpose;
   if (address) link(attachment, 'uses', address.resource);
-  if (own?.inUse === BOUND_ELSEWHERE) Object.assign(own, { partOf: attachment.key, inUse: undefined });
+  if (own?.inUse === BOUND_ELSEWHERE) {
+    own.partOf = attachment.key;
+    own.inUse = undefined;
+  }
   const names = [...seen.services, seen.privateAddress, address?.resource.name, ...(address?.facts.addresses ?? [])];
   // A load balancer changes whenever any Service does, so the front end's own public IP is better evidence of its age.
   const { createdAt, changedAt, labels } = address && own ? address.resource : host;

@@ -73,7 +73,9 @@ export class Listings {
     const { key, id } = draft.resource;
     if (!this.#request.arm.contains(id) || isZoneApex(id)) return;
     const earlier = this.drafts.get(key);
-    const [kept, other] = earlier?.detailed && !draft.detailed ? [earlier, draft] : [draft, earlier];
+    // The newer body wins unless it has less detail. The other one may still have the dates.
+    const kept = earlier?.detailed && !draft.detailed ? earlier : draft;
+    const other = kept === draft ? earlier : draft;
     if (other) addDates(kept, other.resource);
     this.drafts.set(key, kept);
     if (kept.owners.length) this.#taggedGroups.add(kept.group);

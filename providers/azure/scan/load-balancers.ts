@@ -38,7 +38,8 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
     inherit(loadBalancer, { from: keys, evidence: 'Service balancer, named for the cluster, on', only: byFrontends });
   if (members.length && !facts.hasDoubtfulMembers && (byMembers || facts.groupEvidence))
     inherit(loadBalancer, { from: members, evidence: 'Service balancer in front of', only: byMembers, outlives: true });
-  for (const frontend of facts.groupEvidence ? frontends : []) {
+  if (!facts.groupEvidence) return;
+  for (const frontend of frontends) {
     if (frontend?.kind === publicIp && frontend.facts.groupEvidence)
       inherit(frontend, { from: [resource.key], evidence: 'Service address of', outlives: true });
   }

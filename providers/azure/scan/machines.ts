@@ -24,8 +24,9 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
     );
     for (const { key, running } of states ?? []) {
       const resource = drafts.get(key)?.resource;
-      if (resource && running !== undefined)
-        Object.assign(resource, { running, status: running ? 'running' : 'stopped' });
+      if (!resource || running === undefined) continue;
+      resource.running = running;
+      resource.status = running ? 'running' : 'stopped';
     }
   };
   const readSizes = async (): Promise<void> => {

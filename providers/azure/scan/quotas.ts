@@ -50,7 +50,8 @@ export function listQuotaSources({ arm, regions }: Cloud): QuotaSource[] {
         const usages = await arm.rest.list({ service, signal, url }, (raw) => raw).catch(orNothing(isNotFound));
         return Object.entries(quotas).flatMap(([azureName, [name, measure]]) => {
           const usage = usages?.find((one) => getText(one, 'name.value')?.toLowerCase() === azureName);
-          const [used, limit] = [getNumber(usage, 'currentValue'), getNumber(usage, 'limit')];
+          const used = getNumber(usage, 'currentValue');
+          const limit = getNumber(usage, 'limit');
           const heldBy: Measure = (resource) =>
             (resource.data as Data | undefined)?.region === region ? measure(resource) : 0;
           return used === undefined ? [] : { name, region, used, limit, heldBy };

@@ -13,7 +13,6 @@ import type { Cloud } from '../kinds/shared/kind.ts';
 import { toListingScope } from '../kinds/shared/lookup.ts';
 import { link } from '../links.ts';
 import { listOwners } from '../marks/claims.ts';
-import { findAttachments } from './attachments.ts';
 import { relateRecords } from './dns-records.ts';
 import type { Drafts } from './drafts.ts';
 import { resolveDuplicateNames } from './duplicate-names.ts';
@@ -24,9 +23,12 @@ import { Listings } from './listings.ts';
 import { protectLockedResources, scanLocks } from './locks.ts';
 import { describeMachines } from './machines.ts';
 import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
+import { convertPeerings } from './peerings.ts';
 import { addRoleAssignments, listPrincipals } from './principals.ts';
 import { addTagHazards, findTaggers } from './producers.ts';
 import { dropUsesOfChildren, relate } from './relations.ts';
+import { findSharedTags } from './shared-tags.ts';
+import { findSubnetAssociations } from './subnet-associations.ts';
 
 const NO_HISTORY: History = { removed: new Set(), failed: new Map() };
 
@@ -47,7 +49,8 @@ const INSTALLER_KINDS = [
 ];
 
 export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventory> {
-  const [{ arm, graph, options }, { signal }] = [cloud, request];
+  const { arm, graph, options } = cloud;
+  const { signal } = request;
   const log = new ScanLog(request);
   const context = { ...cloud, history: NO_HISTORY, clusters: [], ...request, log };
   const listings = new Listings(context);
@@ -80,7 +83,10 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   dropUsesOfChildren(drafts);
   relateRecords(drafts, options);
   protectLockedResources(drafts, locks);
-  const others = [...findAttachments(drafts, locks), ...applications, ...findExternalUsers(drafts, arm)];
+  const associations = findSubnetAssociations(drafts, locks);
+  convertPeerings(drafts);
+  const sharedTags = findSharedTags(drafts, associations, locks);
+  const others = [...associations, ...sharedTags, ...applications, ...findExternalUsers(drafts, arm)];
   const shares = findFrontends(drafts, locks);
   placeInGroups(drafts);
   addNeeds(listings, log);

@@ -1,4 +1,5 @@
-// The names of a scan's reads. A failed read is reported under its name, and `Resource.needs` refers to it by that name.
+// These are the names of a scan's reads, called scopes. A failed read is reported under its scope, and `Resource.needs`
+// lists scopes.
 import { parseGroupId, parseName } from '../client/ids.ts';
 import type { AzureKind } from '../kinds/shared/kind.ts';
 import { kinds, toListingScope } from '../kinds/shared/lookup.ts';

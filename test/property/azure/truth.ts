@@ -15,7 +15,8 @@ export function snapshotOf(cloud: AzureCloud) {
   cloud.jobs.settle();
   const snapshot = new Map<string, string>();
   for (const { key, noun, body } of cloud.store.all()) {
-    const [tags, properties] = [{ ...body.tags }, { ...body.properties }];
+    const tags = { ...body.tags };
+    const properties = { ...body.properties };
     for (const name of Object.keys(tags).filter((one) => tags[one] === 'shared')) {
       snapshot.set(tagKey(key, name.replace('kubernetes.io_cluster.', '')), name);
       delete tags[name];

@@ -98,7 +98,8 @@ const LISTINGS = [
 
 /** Each reply is given once, in order. Any other listing is empty. */
 function play(script: ReturnType<typeof reply>[]) {
-  const [left, sent] = [[...script], []];
+  const left = [...script];
+  const sent = [];
   const request = async ({ method, url, headers, validate }) => {
     sent.push({ method, headers });
     const at = left.findIndex((one) => one.method === method && one.path === new URL(url).pathname.toLowerCase());
@@ -184,7 +185,8 @@ describe('a scan', () => {
 });
 
 describe('a delete', () => {
-  const [STATUS, RESULT] = [`${ROOT}/operations/1`, `${ROOT}/operationResults/1`];
+  const STATUS = `${ROOT}/operations/1`;
+  const RESULT = `${ROOT}/operationResults/1`;
   const byStatus = { 'azure-asyncoperation': `${ORIGIN}${STATUS}?api-version=1&s=signed`, location: ORIGIN + RESULT };
   const statuses = (last: object) => [reply(STATUS, { status: 'InProgress' }), reply(STATUS, last)];
 

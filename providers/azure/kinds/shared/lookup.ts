@@ -51,5 +51,5 @@ export function listChildKinds(parent: AzureKind): readonly ({ kind: AzureKind }
 
 /** Names the listing of a kind, such as `galleries`. A failed listing is reported under that name. */
 export function toListingScope(kind: string): string {
-  return `${kind.replace(/y$/, (y) => (kind.endsWith('way') ? y : 'ie'))}s`;
+  return kind.endsWith('y') && !kind.endsWith('way') ? `${kind.slice(0, -1)}ies` : `${kind}s`;
 }
