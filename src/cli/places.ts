@@ -1,7 +1,7 @@
 // The flags that pick a place, which an audit takes several times, and those that stand for all places.
 import { type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';
 import type { TargetSpec } from '../targets/open.ts';
-import { atSite } from '../targets/survey.ts';
+import { narrowToSite } from '../targets/survey.ts';
 import { flagOf } from './command.ts';
 
 /** `--project` replaces a config's `allProjects`, and the other way round. */
@@ -24,7 +24,7 @@ export function placesOf<Spec extends TargetSpec>(spec: Spec, given: Settings, {
     specs = specs.flatMap((one) =>
       values.map((value) =>
         values.length > 1
-          ? atSite(one, { id: value, name: value, settings: { [key]: value } })
+          ? narrowToSite(one, { id: value, name: value, settings: { [key]: value } })
           : { ...one, settings: { ...one.settings, [key]: value } },
       ),
     );

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FIRST_FAULT_ONLY } from '../config/problems.ts';
+import { FIRST_ERROR_ONLY } from '../config/problems.ts';
 import { readJson } from '../files/json.ts';
 import { resolvePath } from '../files/paths.ts';
 import { UsageError } from '../plugin/index.ts';
@@ -22,7 +22,7 @@ export async function readStored<Value>(context: Context, file: string, kind: St
   let stored: StoredKind<Value>['schemas'][string] | undefined;
 
   function checked<Part>(schema: z.ZodType<Part>, value: unknown, under: readonly PropertyKey[]): Part {
-    const { data, error } = schema.safeParse(value, FIRST_FAULT_ONLY);
+    const { data, error } = schema.safeParse(value, FIRST_ERROR_ONLY);
     if (!error) return data;
     const [issue] = error.issues;
     const keys = [...under, ...(issue?.path ?? [])];

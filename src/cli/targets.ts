@@ -15,7 +15,7 @@ import {
 } from '../plugin/index.ts';
 import type { ClusterMetadata } from '../targets/metadata.ts';
 import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../targets/open.ts';
-import type { Look } from '../targets/survey.ts';
+import type { DiscoveredTarget } from '../targets/survey.ts';
 import { flagOf, type TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
 import { overridden, placesOf, refuseRepeats } from './places.ts';
@@ -191,7 +191,7 @@ export function withTargetInTime<Result>(
 /** The same for one place of a survey. */
 export function withLookInTime<Result>(
   context: Context,
-  { open }: Look<TargetSpec>,
+  { open }: DiscoveredTarget<TargetSpec>,
   timeoutMs: number,
   work: (target: Target, signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {

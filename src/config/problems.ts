@@ -14,7 +14,7 @@ const MOST_SHOWN = 10;
 export const MOST_PROBLEMS = 100;
 const LONG_FILE_VALUES = 10_000;
 /** Zod would otherwise hold a record of every fault. */
-export const FIRST_FAULT_ONLY: object = { abortEarly: true };
+export const FIRST_ERROR_ONLY: object = { abortEarly: true };
 const LONGEST_KEY = 60;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'text',
@@ -70,7 +70,7 @@ export function check<Value>(
   problems: Problem[],
 ): Value | undefined {
   if (problems.length >= MOST_PROBLEMS) return undefined;
-  const result = schema.safeParse(value, { error: wording, ...(isLong(value) && FIRST_FAULT_ONLY) });
+  const result = schema.safeParse(value, { error: wording, ...(isLong(value) && FIRST_ERROR_ONLY) });
   for (const issue of result.error?.issues.slice(0, MOST_PROBLEMS) ?? []) problems.push(...problemsOf(issue, path));
   return result.data;
 }

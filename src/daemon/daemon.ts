@@ -110,7 +110,7 @@ export class Daemon implements Status {
     const started = performance.now();
     const { sites, own }: Surveyed =
       configFault === undefined
-        ? await this.#sweeper.survey(spec, this.#optionsFor(dryRun))
+        ? await this.#sweeper.discover(spec, this.#optionsFor(dryRun))
         : {
             sites: [],
             own: {

@@ -59,7 +59,7 @@ export function readArguments(flags: HiveFlags, words: readonly string[]): Argum
 }
 
 /** Hive names the metadata Secret after the ClusterDeployment. In the legacy form, the infra id stands in for its name. */
-export function deploymentNameIn(args: Arguments): string {
+export function getDeploymentName(args: Arguments): string {
   return args.form === 'legacy' ? args.metadata.cluster : args.secret.replace(/-metadata-json$/, '');
 }
 

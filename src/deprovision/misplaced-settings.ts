@@ -6,7 +6,7 @@ import { looksGenerated, parseJson, UsageError } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import type { ListedConfigMap, Namespace } from './namespace.ts';
 import {
-  clusterKey,
+  formatClusterKey,
   clusterOfKey,
   METADATA_KEY,
   RECORD_PREFIX,
@@ -92,14 +92,14 @@ export async function findUnknownClusters(
   );
   const unknown = undeployed.filter((id) => !deprovisioned.has(id));
   const wrong = misnamed ?? unknown.find((id) => !looksGenerated(id));
-  if (wrong !== undefined) throw wrongKeyError(wrong, subject.cluster);
+  if (wrong !== undefined) throw createWrongKeyError(wrong, subject.cluster);
   return unknown;
 }
 
-export function wrongKeyError(named: string, cluster: string): UsageError {
+export function createWrongKeyError(named: string, cluster: string): UsageError {
   return new UsageError(
-    `the ConfigMap ${SETTINGS_MAP} has the key ${clusterKey(named)}, which names neither this cluster's infra id nor another ` +
-      `known cluster's; rename it to ${clusterKey(cluster)}, or remove it`,
+    `the ConfigMap ${SETTINGS_MAP} has the key ${formatClusterKey(named)}, which names neither this cluster's infra id nor another ` +
+      `known cluster's; rename it to ${formatClusterKey(cluster)}, or remove it`,
   );
 }
 

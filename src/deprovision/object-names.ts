@@ -7,7 +7,7 @@ export const SETTINGS_VARIABLE = 'CLOUDREAP_SETTINGS';
 export const SHADOW_VARIABLE = 'CLOUDREAP_SHADOW';
 
 /** The key of one cluster's own settings. */
-export function clusterKey(cluster: string): string {
+export function formatClusterKey(cluster: string): string {
   return `cluster.${cluster}.yaml`;
 }
 

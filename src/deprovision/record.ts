@@ -9,7 +9,7 @@ import { verdictText } from '../report/deprovision.ts';
 import { plain } from '../report/plain.ts';
 import { removalText } from '../report/plan/text.ts';
 import type { Runtime } from '../targets/runtime.ts';
-import { type Arguments, deploymentNameIn } from './arguments.ts';
+import { type Arguments, getDeploymentName } from './arguments.ts';
 import type { Namespace } from './namespace.ts';
 import { RECORD_PREFIX } from './object-names.ts';
 
@@ -41,13 +41,13 @@ export class JobRecord {
   }
 
   /** Named after the arguments, so that a try that cannot even read metadata.json writes where the next one will. */
-  keepIn(namespace: Namespace, args: Arguments): void {
-    const subject = deploymentNameIn(args);
+  useConfigMap(namespace: Namespace, args: Arguments): void {
+    const subject = getDeploymentName(args);
     const isUsable = /^[a-z\d]([a-z\d-]{0,200}[a-z\d])?$/.test(subject);
     this.#configMap = namespace.configMap(`${RECORD_PREFIX}${isUsable ? subject : digest(subject)}`);
   }
 
-  async recall(cluster: string, signal: AbortSignal): Promise<Suspects> {
+  async loadSuspects(cluster: string, signal: AbortSignal): Promise<Suspects> {
     return suspectsIn(aboutOnly(cluster, (await this.#configMap?.read(signal)) ?? {}));
   }
 
@@ -55,7 +55,7 @@ export class JobRecord {
    * Rejects if they cannot be stored, since a teardown removes what made them suspected, and the next try would then exit 0.
    * Earlier ones stay, since a gap may hide them from this try.
    */
-  async remember(cluster: string, { taken, machines }: Suspects): Promise<void> {
+  async saveSuspects(cluster: string, { taken, machines }: Suspects): Promise<void> {
     const merge = (earlier: string[], keys: string[]): string => [...new Set([...earlier, ...keys])].join('\n');
     if (!taken.length && !machines.length) return;
     await this.#update((data) => {
@@ -71,7 +71,7 @@ export class JobRecord {
     });
   }
 
-  result(report: ClusterReport, exitCode: number): Promise<void> {
+  writeResult(report: ClusterReport, exitCode: number): Promise<void> {
     const outcome = report.type === 'plan' ? 'shadow' : report.outcome;
     const text = this.#fit(removalText(report), TEXT_BYTES);
     return this.#end(outcome, exitCode, verdictText(report), (earlier) => ({
@@ -81,7 +81,7 @@ export class JobRecord {
   }
 
   /** The last report stays, so that a try that Hive's deadline cuts short does not hide the blocker. */
-  failure(error: unknown, exitCode: number): Promise<void> {
+  writeFailure(error: unknown, exitCode: number): Promise<void> {
     return this.#end(
       'error',
       exitCode,

@@ -20,7 +20,7 @@ import {
 } from './misplaced-settings.ts';
 import type { Namespace } from './namespace.ts';
 import {
-  clusterKey,
+  formatClusterKey,
   clusterOfKey,
   SETTINGS_MAP,
   SETTINGS_VARIABLE,
@@ -83,7 +83,7 @@ export async function readSettings(
   for (const [name, written = '', isOwn] of [
     [SETTINGS_VARIABLE, env[SETTINGS_VARIABLE], false],
     [`${configMap.where}, key ${SHARED_KEY}`, stored[SHARED_KEY], false],
-    [`${configMap.where}, key ${clusterKey(cluster)}`, stored[clusterKey(cluster)], true],
+    [`${configMap.where}, key ${formatClusterKey(cluster)}`, stored[formatClusterKey(cluster)], true],
   ] as const) {
     const { value, where } = await documentIn(Buffer.from(written), name);
     const problems: Problem[] = [];
@@ -133,7 +133,7 @@ async function readStored(configMap: ConfigMap, cluster: string, signal: AbortSi
   const stray = Object.keys(stored).find((key) => key !== SHARED_KEY && clusterOfKey(key) === undefined);
   if (stray === undefined) return stored;
   throw new UsageError(
-    `${configMap.where} has the key ${stray}; settings go in ${SHARED_KEY} or ${clusterKey(cluster)}`,
+    `${configMap.where} has the key ${stray}; settings go in ${SHARED_KEY} or ${formatClusterKey(cluster)}`,
   );
 }
 

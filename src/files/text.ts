@@ -33,12 +33,12 @@ export async function readText(path: string, mostBytes = LARGEST_TEXT_BYTES): Pr
       chunks.push(chunk);
     }
   } catch (error) {
-    throw cannotRead(path, error);
+    throw createReadError(path, error);
   }
   return decodeText(Buffer.concat(chunks.splice(0)), path);
 }
 
-export function cannotRead(path: string, error: unknown): UsageError {
+export function createReadError(path: string, error: unknown): UsageError {
   const code = isRecord(error) ? String(error.code) : '';
   return new UsageError(`cannot read ${path}: ${CAUSES[code] ?? messageOf(error)}`);
 }

@@ -9,13 +9,13 @@ export function stateDir(surroundings: Surroundings, config?: Config): string {
   return join(isAbsolute(home) ? home : resolvePath('~/.local/state', surroundings), 'cloudreap');
 }
 
-export function journalFile(surroundings: Surroundings, config?: Config): string {
+export function resolveJournalFile(surroundings: Surroundings, config?: Config): string {
   if (config?.state.journal !== undefined) return config.resolve(config.state.journal);
   return join(stateDir(surroundings, config), 'journal.jsonl');
 }
 
 /** Undefined for stderr: a pod's files die with it, and its log does not. */
-export function sweepJournalFile(surroundings: Surroundings, config: Config): string | undefined {
+export function resolveSweepJournalFile(surroundings: Surroundings, config: Config): string | undefined {
   const { journal, kubernetes } = config.state;
-  return kubernetes && journal === undefined ? undefined : journalFile(surroundings, config);
+  return kubernetes && journal === undefined ? undefined : resolveJournalFile(surroundings, config);
 }

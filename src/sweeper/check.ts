@@ -2,7 +2,7 @@ import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { SweepState } from '../engine/sweep/state.ts';
-import { stateDir, sweepJournalFile } from '../journal/location.ts';
+import { stateDir, resolveSweepJournalFile } from '../journal/location.ts';
 import { hasCode, messageOf, startLifetime } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
@@ -29,7 +29,7 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
       (detail) => ({ name, ok: true, detail }),
       (error: unknown) => ({ name, ok: false, detail: runtime.secrets.redact(messageOf(error)) }),
     );
-  const journal = sweepJournalFile(setup.runtime, setup.config);
+  const journal = resolveSweepJournalFile(setup.runtime, setup.config);
   const checks = [
     ...swept.map((target) => check(`state of ${target}`, () => checkState(setup, target, signal))),
     check('journal', async () => (journal === undefined ? 'goes to stderr' : writable(journal))),

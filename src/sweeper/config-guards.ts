@@ -9,7 +9,7 @@ import { SweepState } from '../engine/sweep/state.ts';
 import type { Target } from '../engine/target.ts';
 import { toKubeconfig } from '../kubernetes/teardown-kubeconfigs.ts';
 import { messageOf } from '../plugin/index.ts';
-import { displayName, type TargetSpec, wideSettings } from '../targets/open.ts';
+import { formatTargetName, type TargetSpec, listWildcardSettings } from '../targets/open.ts';
 import type { Setup } from './endpoint.ts';
 import { withSources } from './kubeconfigs.ts';
 import { readLive } from './live/sources.ts';
@@ -81,7 +81,7 @@ export class ConfigGuards {
   ): Promise<OtherPlace[]> {
     // Its sister projects count as they are swept now or, under --project, as the config has them.
     const own = [...specs, ...config.targets].find(
-      (one) => one.name === spec.name && wideSettings(one, runtime).length,
+      (one) => one.name === spec.name && listWildcardSettings(one, runtime).length,
     );
     const rest = scope === 'config' ? config.targets.filter(({ name }) => name !== spec.name) : [];
     const request = {
@@ -94,7 +94,7 @@ export class ConfigGuards {
       return places.map((place) => ({ ...place, isSameTarget: target === own }));
     };
     const places = await Promise.all([...(own ? [own] : []), ...rest].map(read));
-    return places.flat().filter(({ name }) => !spec.site || name !== displayName(spec));
+    return places.flat().filter(({ name }) => !spec.site || name !== formatTargetName(spec));
   }
 }
 

@@ -6,9 +6,9 @@ import { describePlace, describeUnreached } from '../engine/guards/facts.ts';
 import { shareRead } from '../engine/shared-read.ts';
 import type { Target } from '../engine/target.ts';
 import { messageOf, untilAborted, withLifetime } from '../plugin/index.ts';
-import { displayName } from '../targets/open.ts';
+import { formatTargetName } from '../targets/open.ts';
 import type { Runtime } from '../targets/runtime.ts';
-import { type Look, withSurvey } from '../targets/survey.ts';
+import { type DiscoveredTarget, withDiscovery } from '../targets/survey.ts';
 
 const SHARED_FOR_MS = 60_000;
 const SITES_AT_ONCE = 4;
@@ -61,14 +61,14 @@ export class OtherPlaces {
 
   #scanAll(spec: TargetConfig, request: PlacesRequest, signal: AbortSignal): Promise<Places> {
     return withLifetime(signal, request.patienceMs, (life) =>
-      withSurvey(spec, this.#access.runtime, life, (sites) =>
+      withDiscovery(spec, this.#access.runtime, life, (sites) =>
         new PQueue({ concurrency: SITES_AT_ONCE }).addAll(sites.map((site) => () => this.#scan(site, request, life))),
       ),
     ).catch((error: unknown) => [this.#describeFailure(spec, error)]);
   }
 
   async #scan(
-    { spec, open }: Look<TargetConfig>,
+    { spec, open }: DiscoveredTarget<TargetConfig>,
     { keep }: PlacesRequest,
     signal: AbortSignal,
   ): Promise<Places[number]> {
@@ -87,6 +87,6 @@ export class OtherPlaces {
 
   #describeFailure(spec: TargetConfig, error: unknown): Places[number] {
     const message = this.#access.runtime.secrets.redact(messageOf(error));
-    return describeUnreached(displayName(spec) ?? spec.name, spec.provider, message);
+    return describeUnreached(formatTargetName(spec) ?? spec.name, spec.provider, message);
   }
 }

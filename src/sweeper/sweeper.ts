@@ -14,11 +14,11 @@ import type { SweepOptions, SweepPorts } from '../engine/sweep/ports.ts';
 import type { Documents } from '../engine/sweep/state.ts';
 import type { Target } from '../engine/target.ts';
 import { appendToJournal } from '../journal/append.ts';
-import { sweepJournalFile } from '../journal/location.ts';
+import { resolveSweepJournalFile } from '../journal/location.ts';
 import type { StderrJournal } from '../journal/stderr.ts';
 import { messageOf, startLifetime, UsageError, withLifetime } from '../plugin/index.ts';
-import { displayName, openTarget, type TargetSpec, wideSettings } from '../targets/open.ts';
-import { withSurvey } from '../targets/survey.ts';
+import { formatTargetName, openTarget, type TargetSpec, listWildcardSettings } from '../targets/open.ts';
+import { withDiscovery } from '../targets/survey.ts';
 import { ConfigGuards, type GuardSetup, stateName } from './config-guards.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { withRoots } from './kubeconfigs.ts';
@@ -102,12 +102,12 @@ export class Sweeper {
    * A target that stands for many places has a pass of its own, which finds them and judges nothing. So it tells of a
    * login that keeps failing, and remembers what Hive preserves while no project can be reached. It never rejects.
    */
-  async survey(spec: SweptSpec, options: SweepOptions): Promise<Surveyed> {
+  async discover(spec: SweptSpec, options: SweepOptions): Promise<Surveyed> {
     const { runtime } = this.#setup;
-    if (!wideSettings(spec, runtime).length) return { sites: [spec] };
+    if (!listWildcardSettings(spec, runtime).length) return { sites: [spec] };
     const startedAt = Date.now();
     const finding = withLifetime(options.signal, spec.sweep.timeoutMs, (signal) =>
-      withSurvey(spec, runtime, signal, async (looks) => looks),
+      withDiscovery(spec, runtime, signal, async (looks) => looks),
     );
     const looks = await finding.catch(() => []);
     const own = await this.#sweep(spec, options, async (signal) => {
@@ -230,14 +230,14 @@ export class Sweeper {
   }
 
   #journal(entry: JournalEntry): void {
-    const path = sweepJournalFile(this.#setup.runtime, this.#setup.config);
+    const path = resolveSweepJournalFile(this.#setup.runtime, this.#setup.config);
     if (path === undefined) this.#setup.stderrJournal.append(entry);
     else appendToJournal(path, entry);
   }
 }
 
 export function requestOf(spec: SweptSpec): SweepRequest {
-  return { ...spec, name: displayName(spec) ?? spec.name };
+  return { ...spec, name: formatTargetName(spec) ?? spec.name };
 }
 
 /** Refuses a missing secret now, not when the first cluster is due. */

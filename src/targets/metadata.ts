@@ -32,10 +32,10 @@ export async function readMetadata(
   providers: readonly ProviderEntry[],
   fallback?: string,
 ): Promise<ClusterMetadata> {
-  return metadataIn(await loadDocument(path), path, providers, fallback);
+  return parseMetadata(await loadDocument(path), path, providers, fallback);
 }
 
-export function metadataIn(
+export function parseMetadata(
   document: Document,
   path: string,
   providers: readonly ProviderEntry[],

@@ -50,7 +50,7 @@ export function findProvider(providers: readonly ProviderEntry[], name: string):
 }
 
 /** What reports call it: its name in the config, and which of several places it is. */
-export function displayName({ name, site }: Pick<TargetSpec, 'name' | 'site'>): string | undefined {
+export function formatTargetName({ name, site }: Pick<TargetSpec, 'name' | 'site'>): string | undefined {
   return [name, site?.name].filter(Boolean).join('/') || undefined;
 }
 
@@ -96,11 +96,11 @@ export async function openLine(spec: TargetSpec, runtime: Runtime, signal: Abort
 
 /** Loads the provider and logs in to one place. The caller closes the target. */
 export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Target> {
-  const [wide] = wideSettings(spec, runtime);
+  const [wide] = listWildcardSettings(spec, runtime);
   if (wide) throw new UsageError(`${wide.key} is for audits and sweeps; name one ${wide.every} with --${wide.every}`);
   const { provider, request, host, toTarget, close } = await openLine(spec, runtime, signal);
   try {
-    return toTarget(await provider.connect(request, host), { name: displayName(spec), onClose: close });
+    return toTarget(await provider.connect(request, host), { name: formatTargetName(spec), onClose: close });
   } catch (error) {
     await close();
     throw error;
@@ -108,7 +108,7 @@ export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: Abo
 }
 
 /** The settings by which it stands for many places. */
-export function wideSettings(
+export function listWildcardSettings(
   { provider, settings }: TargetSpec,
   { providers }: Pick<Runtime, 'providers'>,
 ): SettingSpec[] {

@@ -1,10 +1,10 @@
 import type { Target } from '../engine/target.ts';
 import { CloudError, type Kind, type Session, type Site, UsageError } from '../plugin/index.ts';
-import { displayName, openLine, openTarget, type TargetSpec, wideSettings } from './open.ts';
+import { formatTargetName, openLine, openTarget, type TargetSpec, listWildcardSettings } from './open.ts';
 import type { Runtime } from './runtime.ts';
 
 /** One place, ready to be looked at. */
-export interface Look<Spec extends TargetSpec> {
+export interface DiscoveredTarget<Spec extends TargetSpec> {
   /** It reaches this place and no other, so it also serves to delete. */
   spec: Spec;
   /** For one scan. The caller closes the target. */
@@ -14,29 +14,32 @@ export interface Look<Spec extends TargetSpec> {
 }
 
 /** Hands `work` each place that the spec stands for. Most stand for one, and then nothing is asked beforehand. */
-export async function withSurvey<Spec extends TargetSpec, Result>(
+export async function withDiscovery<Spec extends TargetSpec, Result>(
   spec: Spec,
   runtime: Runtime,
   signal: AbortSignal,
-  work: (looks: Look<Spec>[]) => Promise<Result>,
+  work: (looks: DiscoveredTarget<Spec>[]) => Promise<Result>,
 ): Promise<Result> {
-  const wide = wideSettings(spec, runtime).map(({ key }) => key);
+  const wide = listWildcardSettings(spec, runtime).map(({ key }) => key);
   if (!wide.length) return work([{ spec, open: (later) => openTarget(spec, runtime, later) }]);
   const { provider, request, host, toTarget, close } = await openLine(spec, runtime, signal);
   const narrow = {
     ...spec,
     settings: Object.fromEntries(Object.entries(spec.settings).filter(([key]) => !wide.includes(key))),
   };
-  const lookAt = (site: Site): Look<Spec> => {
-    const one = atSite(narrow, site);
-    return { spec: one, open: async (later) => toTarget(readOnly(await site.open(later)), { name: displayName(one) }) };
+  const lookAt = (site: Site): DiscoveredTarget<Spec> => {
+    const one = narrowToSite(narrow, site);
+    return {
+      spec: one,
+      open: async (later) => toTarget(readOnly(await site.open(later)), { name: formatTargetName(one) }),
+    };
   };
   try {
     if (!provider.survey) throw new UsageError(`the provider ${provider.name} has a bug: ${wide[0]} needs a survey`);
     const survey = await provider.survey(request, host);
     try {
       const unreached = (survey.unreached ?? []).map(({ name, error }) => ({
-        spec: atSite(spec, { id: name, name, settings: {} }),
+        spec: narrowToSite(spec, { id: name, name, settings: {} }),
         open: () => Promise.reject(error),
         isUnreached: true,
       }));
@@ -51,7 +54,7 @@ export async function withSurvey<Spec extends TargetSpec, Result>(
   }
 }
 
-export function atSite<Spec extends TargetSpec>(
+export function narrowToSite<Spec extends TargetSpec>(
   spec: Spec,
   { id, name, settings }: NonNullable<TargetSpec['site']>,
 ): Spec {

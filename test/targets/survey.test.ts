@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { expect, it } from 'vitest';
 import { Secrets } from '../../src/targets/secrets.ts';
-import { withSurvey } from '../../src/targets/survey.ts';
+import { withDiscovery } from '../../src/targets/survey.ts';
 import { A, tenant } from '../tenant/support.ts';
 
 it('a survey refuses every change that a kind offers', async () => {
@@ -9,7 +9,7 @@ it('a survey refuses every change that a kind offers', async () => {
   running(A);
   const runtime = { ...as('demo'), log: pino({ level: 'silent' }), secrets: new Secrets() };
   const { signal } = new AbortController();
-  await withSurvey({ provider: 'openstack', settings: { allProjects: true } }, runtime, signal, async ([look]) => {
+  await withDiscovery({ provider: 'openstack', settings: { allProjects: true } }, runtime, signal, async ([look]) => {
     const target = await look.open(signal);
     const server = [...(await target.scan(signal)).resources()].find(({ role }) => role === 'machine');
     const kind = target.kind(server.kind);

@@ -13,7 +13,7 @@ import { checkRequest, planNamed, reportPlan } from '../../../engine/plan.ts';
 import { pruneToApply, withLapses } from '../../../engine/prune/apply.ts';
 import { checkKubeconfigs, planOrphans, reportPrune } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
-import { journalFile } from '../../../journal/location.ts';
+import { resolveJournalFile } from '../../../journal/location.ts';
 import { type KubeconfigFiles, loadKubeconfigFiles } from '../../../kubernetes/kubeconfig-files.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
@@ -21,7 +21,7 @@ import { savedBatchSchema } from '../../../report/schemas/batch.ts';
 import { savedPlanSchema } from '../../../report/schemas/plan.ts';
 import { savedPruneSchema } from '../../../report/schemas/prune.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';
-import { type TargetSpec, wideSettings } from '../../../targets/open.ts';
+import { type TargetSpec, listWildcardSettings } from '../../../targets/open.ts';
 import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
@@ -69,7 +69,7 @@ function consentOf(
   timeoutMs: number,
   signal: AbortSignal,
 ): Consent {
-  return { yes, timeoutMs, signal, journal: { command: 'apply', file: journalFile(context, config) } };
+  return { yes, timeoutMs, signal, journal: { command: 'apply', file: resolveJournalFile(context, config) } };
 }
 
 function checkNames(saved: SavedPlan | SavedBatch | SavedPrune): void {
@@ -257,7 +257,7 @@ function specFor(
   const marks = [...new Set([...(connection.marks ?? []), ...(spec.marks ?? [])])];
   if (flags.config !== undefined) {
     // Where the target stands for many places, the plan says which one.
-    const picks = wideSettings(spec, context).flatMap(({ key, every = '' }) =>
+    const picks = listWildcardSettings(spec, context).flatMap(({ key, every = '' }) =>
       connection.settings[every] === undefined
         ? []
         : [

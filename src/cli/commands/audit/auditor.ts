@@ -14,8 +14,8 @@ import { withQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { messageOf, withLifetime } from '../../../plugin/index.ts';
-import { displayName, type TargetSpec, wideSettings } from '../../../targets/open.ts';
-import { type Look, withSurvey } from '../../../targets/survey.ts';
+import { formatTargetName, type TargetSpec, listWildcardSettings } from '../../../targets/open.ts';
+import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
 import type { Context } from '../../context.ts';
 import type { OpenSources } from '../../guard-sources.ts';
 import { flagsForTarget } from '../../target-flags.ts';
@@ -55,7 +55,8 @@ export class Auditor {
 
   constructor(job: Job) {
     this.#job = job;
-    this.#isAlone = job.specs.length === 1 && job.specs.every((spec) => !wideSettings(spec, job.context).length);
+    this.#isAlone =
+      job.specs.length === 1 && job.specs.every((spec) => !listWildcardSettings(spec, job.context).length);
   }
 
   async run(openSources: OpenSources): Promise<AuditPart[]> {
@@ -66,7 +67,7 @@ export class Auditor {
     ) as [PQueue, PQueue];
     const auditAll = (spec: TargetSpec): Promise<AuditPart[][]> =>
       withLifetime(context.io.signal, timeoutMs, (signal) =>
-        withSurvey({ ...spec, clusterId: request.cluster }, context, signal, (looks) =>
+        withDiscovery({ ...spec, clusterId: request.cluster }, context, signal, (looks) =>
           scans.addAll(looks.map((look) => () => this.#audit(look, looks.length, openSources))),
         ),
       ).catch((error: unknown) => {
@@ -89,7 +90,7 @@ export class Auditor {
     }
   }
 
-  async #audit(look: Look<TargetSpec>, among: number, openSources: OpenSources): Promise<AuditPart[]> {
+  async #audit(look: DiscoveredTarget<TargetSpec>, among: number, openSources: OpenSources): Promise<AuditPart[]> {
     const { context, flags, request, timeoutMs } = this.#job;
     try {
       return await withLookInTime(context, look, timeoutMs, async (target, signal) => {
@@ -143,7 +144,7 @@ export class Auditor {
   #unreached(spec: TargetSpec, error: unknown): AuditPart {
     const message = this.#job.context.secrets.redact(messageOf(error));
     const { provider } = spec;
-    const name = displayName(spec);
+    const name = formatTargetName(spec);
     this.#places.push({ spec, place: describeUnreached(name ?? provider, provider, message) });
     return unreachedTarget({ name, provider }, message);
   }

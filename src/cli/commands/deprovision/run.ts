@@ -2,12 +2,12 @@ import { blockUnlessGone, findSuspectedMachines, suspectsToTake } from '../../..
 import { checkSingleId } from '../../../core/names/cluster-id.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
 import type { ClusterReport } from '../../../core/plan/result.ts';
-import { type Arguments, CLOUDS, deploymentNameIn, readArguments } from '../../../deprovision/arguments.ts';
+import { type Arguments, CLOUDS, getDeploymentName, readArguments } from '../../../deprovision/arguments.ts';
 import { findAdminKubeconfigs } from '../../../deprovision/kubeconfigs.ts';
 import { readLogin } from '../../../deprovision/login.ts';
-import { wrongKeyError } from '../../../deprovision/misplaced-settings.ts';
+import { createWrongKeyError } from '../../../deprovision/misplaced-settings.ts';
 import { Namespace } from '../../../deprovision/namespace.ts';
-import { clusterKey, METADATA_KEY, SETTINGS_MAP } from '../../../deprovision/object-names.ts';
+import { formatClusterKey, METADATA_KEY, SETTINGS_MAP } from '../../../deprovision/object-names.ts';
 import { JobRecord } from '../../../deprovision/record.ts';
 import { type JobSettings, readSettings } from '../../../deprovision/settings.ts';
 import type { Kubeconfig } from '../../../engine/guards/ports.ts';
@@ -17,7 +17,7 @@ import type { Target } from '../../../engine/target.ts';
 import { formatDuration, LoginRefused, messageOf, sleep, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { replaceFlagsWithSettings } from '../../../report/deprovision.ts';
 import { removalText } from '../../../report/plan/text.ts';
-import { type ClusterMetadata, metadataIn } from '../../../targets/metadata.ts';
+import { type ClusterMetadata, parseMetadata } from '../../../targets/metadata.ts';
 import type { Context } from '../../context.ts';
 import { withTargetInTime } from '../../targets.ts';
 import { destroyOrPlan } from '../destroy/teardown.ts';
@@ -39,20 +39,20 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
   try {
     const args = readArguments(flags, words);
     namespace = await Namespace.open(context, signal);
-    record.keepIn(namespace, args);
+    record.useConfigMap(namespace, args);
     const metadata = await metadataOf(args, namespace, context);
-    const subject = { cluster: metadata.cluster, deployment: deploymentNameIn(args) };
+    const subject = { cluster: metadata.cluster, deployment: getDeploymentName(args) };
     settings = await readSettings(namespace, metadata.provider, subject, context, signal);
     settings.shadow ||= flags.dryRun === true;
     const kubeconfigs = await findAdminKubeconfigs(namespace, subject, context, signal);
     const report = await destroy({ context, record, metadata, settings, kubeconfigs }, namespace);
     // Hive reads nothing but the exit code, and takes 0 to mean that the cluster is gone.
     const exitCode = settings.shadow ? report.exitCode || 3 : report.exitCode;
-    await record.result(report, exitCode);
+    await record.writeResult(report, exitCode);
     await context.emit(context.secrets.redact(removalText(report)));
     return exitCode;
   } catch (error) {
-    await record.failure(error, error instanceof UsageError ? 2 : 1);
+    await record.writeFailure(error, error instanceof UsageError ? 2 : 1);
     if (error instanceof LoginRefused && settings) await waitAfterRefusal(context, error, settings.loginWaitMs);
     throw error;
   } finally {
@@ -64,7 +64,7 @@ async function metadataOf(args: Arguments, namespace: Namespace, { io, providers
   if (args.form === 'legacy') return args.metadata;
   const secret = await namespace.secret(args.secret, io.signal);
   const served = providers.filter(({ name }) => CLOUDS.includes(name));
-  const metadata = metadataIn(await secret.document(METADATA_KEY), secret.nameOf(METADATA_KEY), served);
+  const metadata = parseMetadata(await secret.document(METADATA_KEY), secret.nameOf(METADATA_KEY), served);
   checkSingleId(metadata.cluster);
   return metadata;
 }
@@ -97,7 +97,7 @@ async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: 
   if (vital)
     throw new UsageError(`a deprovision cannot skip ${vital}: Hive would be told that unseen machines are gone`);
   const { cluster, include = [] } = asked;
-  const earlier = await record.recall(cluster, signal);
+  const earlier = await record.loadSuspects(cluster, signal);
   const inventory = await target.scan(signal);
   const unaided = takeSuspected && planFrom(target, inventory, { ...asked, include: [] });
   const taken = unaided ? suspectsToTake(unaided.ownership, unaided.cluster, earlier.taken) : [];
@@ -106,11 +106,11 @@ async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: 
   const sources = addKubeconfigs(target, undefined, { kubeconfigs });
   const { plan, request } = await planNamed(target, inventory, withTaken, sources, signal);
   const misnamed = settings.unknownClusters.find((id) => !plan.ownership.membersOf(id).length);
-  if (misnamed !== undefined) throw wrongKeyError(misnamed, cluster);
+  if (misnamed !== undefined) throw createWrongKeyError(misnamed, cluster);
   const machines = findSuspectedMachines(plan, earlier.machines);
   if (shadow) return blockUnlessGone(await destroyOrPlan(context, target, request, plan, undefined), plan, machines);
 
-  await record.remember(cluster, { taken, machines: machines.map(({ key }) => key) });
+  await record.saveSuspects(cluster, { taken, machines: machines.map(({ key }) => key) });
   // Hive's Job has no terminal. A person who tries the command by hand is asked, as by destroy.
   const report = await destroyOrPlan(
     context,
@@ -127,7 +127,7 @@ async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: 
   if (report.exitCode === 1 || !isUndecided) return blockUnlessGone(report, plan, machines);
   const latest = await planAgain(target, plan, request, context.io.signal, timeoutMs);
   const remaining = findSuspectedMachines(latest, suspectedSoFar);
-  await record.remember(cluster, { taken: [], machines: remaining.map(({ key }) => key) });
+  await record.saveSuspects(cluster, { taken: [], machines: remaining.map(({ key }) => key) });
   const { gaps } = latest.ownership.inventory;
   const checked: ClusterReport = gaps.length
     ? { ...report, outcome: 'incomplete', exitCode: 1, gaps: [...gaps] }
@@ -148,7 +148,7 @@ async function planAgain(
 }
 
 function notesForHive({ type, exitCode, cluster }: ClusterReport): string[] {
-  const where = `the ConfigMap ${SETTINGS_MAP}, key ${clusterKey(cluster)}`;
+  const where = `the ConfigMap ${SETTINGS_MAP}, key ${formatClusterKey(cluster)}`;
   return [
     ...(type === 'plan' ? ['a shadow run never exits with 0, so that Hive does not take the cluster for gone'] : []),
     ...(exitCode ? [`settings, which also stand in for flags such as --skip, go in ${where}`] : []),

@@ -10,7 +10,7 @@ import { addKubeconfigs, type GuardSources } from '../../../engine/guards/source
 import { planNamed } from '../../../engine/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { resolvePath } from '../../../files/paths.ts';
-import { journalFile } from '../../../journal/location.ts';
+import { resolveJournalFile } from '../../../journal/location.ts';
 import { loadKubeconfigFiles } from '../../../kubernetes/kubeconfig-files.ts';
 import { UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
@@ -62,7 +62,7 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
     keep: selection.keep,
     deleteRetained: flags.deleteRetained,
   };
-  const journal = { command: 'destroy', file: journalFile(context, selection.config) } as const;
+  const journal = { command: 'destroy', file: resolveJournalFile(context, selection.config) } as const;
   const report = await withGuardSources(context, selection, timeoutMs, (openSources) =>
     withTargetInTime<ClusterReport | BatchReport>(context, spec, timeoutMs, async (target, signal) => {
       const consent = { yes: flags.yes, timeoutMs, signal, journal };

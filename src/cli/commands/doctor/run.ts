@@ -7,8 +7,8 @@ import { adviceFor, checkServices } from '../../../engine/doctor.ts';
 import { messageOf, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { doctorText } from '../../../report/doctor.ts';
 import { plural, toJson } from '../../../report/plain.ts';
-import { displayName, findProvider, type TargetSpec } from '../../../targets/open.ts';
-import { type Look, withSurvey } from '../../../targets/survey.ts';
+import { formatTargetName, findProvider, type TargetSpec } from '../../../targets/open.ts';
+import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { parseTimeout, resolveTargets, type Selection, withLookInTime } from '../../targets.ts';
@@ -78,15 +78,15 @@ class Examination {
   async #checkSurvey(spec: TargetSpec): Promise<void> {
     const context = this.#context;
     await withLifetime(context.io.signal, this.#timeoutMs, (signal) =>
-      withSurvey(spec, context, signal, async (looks) => {
+      withDiscovery(spec, context, signal, async (looks) => {
         for (const look of looks) await this.#checkTarget(look);
       }),
     ).catch((error: unknown) => this.#failAt(spec, 'login', error));
   }
 
-  async #checkTarget(look: Look<TargetSpec>): Promise<void> {
+  async #checkTarget(look: DiscoveredTarget<TargetSpec>): Promise<void> {
     const { spec } = look;
-    const name = displayName(spec) ?? spec.provider;
+    const name = formatTargetName(spec) ?? spec.provider;
     let step = 'login';
     try {
       await withLookInTime(this.#context, look, this.#timeoutMs, async (target, signal) => {
@@ -108,7 +108,7 @@ class Examination {
 
   #failAt(spec: TargetSpec, step: string, error: unknown): void {
     const remedy = adviceFor(messageOf(error), 'correct what the message names; --log-level debug shows the requests');
-    this.#fail({ target: displayName(spec) ?? spec.provider, name: step, remedy }, error);
+    this.#fail({ target: formatTargetName(spec) ?? spec.provider, name: step, remedy }, error);
   }
 
   async #checkSweeps(config: Config): Promise<void> {

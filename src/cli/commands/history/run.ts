@@ -3,8 +3,8 @@ import { realpath, stat } from 'node:fs/promises';
 import { History, type HistoryEnding, type HistoryEntry, isRemoval } from '../../../core/history.ts';
 import { checkSingleId, plainId } from '../../../core/names/cluster-id.ts';
 import { resolvePath } from '../../../files/paths.ts';
-import { cannotRead } from '../../../files/text.ts';
-import { journalFile, sweepJournalFile } from '../../../journal/location.ts';
+import { createReadError } from '../../../files/text.ts';
+import { resolveJournalFile, resolveSweepJournalFile } from '../../../journal/location.ts';
 import { JournalReader, type Source } from '../../../journal/read.ts';
 import { hasCode, parseDuration, UsageError } from '../../../plugin/index.ts';
 import { HISTORY_FORMATS, MAX_JSON_PROTECTION_CHANGES } from '../../../report/history.ts';
@@ -72,11 +72,14 @@ async function findJournals(
 ): Promise<string[]> {
   const config =
     file === undefined ? undefined : await (await import('../../../config/config.ts')).loadConfig(file, context);
-  if (config && sweepJournalFile(context, config) === undefined && !named) {
+  if (config && resolveSweepJournalFile(context, config) === undefined && !named) {
     reader.notes.push("the sweeps of this config write their journal to the pod's log; pass that with --journal");
     reader.isIncomplete = true;
   }
-  const usual = [...(config ? [journalFile(context, config)] : []), ...(named ? [] : [journalFile(context)])];
+  const usual = [
+    ...(config ? [resolveJournalFile(context, config)] : []),
+    ...(named ? [] : [resolveJournalFile(context)]),
+  ];
   const paths = [
     ...(named ?? []).map((path) => (path === '-' ? Promise.resolve(path) : checked(resolvePath(path, context), false))),
     ...usual.map((path) => checked(path, true)),
@@ -92,6 +95,6 @@ async function checked(path: string, mayBeAbsent: boolean): Promise<string> {
     return stats.isFile() ? await realpath(path) : path;
   } catch (error) {
     if (mayBeAbsent && hasCode(error, 'ENOENT')) return path;
-    throw cannotRead(path, error);
+    throw createReadError(path, error);
   }
 }

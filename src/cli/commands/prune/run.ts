@@ -8,7 +8,7 @@ import {
   reportPrune,
 } from '../../../engine/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
-import { journalFile } from '../../../journal/location.ts';
+import { resolveJournalFile } from '../../../journal/location.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { render } from '../../../report/formats.ts';
 import { checkConsentPossible } from '../../consent.ts';
@@ -31,7 +31,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   await checkResultFiles(context, flags, kubeconfigFiles(files), { '--save-plan': flags.savePlan });
   const selection = await resolveTargets(context, flags);
   const spec = { ...onlyTarget(selection), clusterId: naming.cluster };
-  const journal = { command: 'prune', file: journalFile(context, selection.config) } as const;
+  const journal = { command: 'prune', file: resolveJournalFile(context, selection.config) } as const;
 
   const report = await withKubeconfigs(context, files, (readRoots) =>
     withTargetInTime(context, spec, timeoutMs, async (target, signal) => {

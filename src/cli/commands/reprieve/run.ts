@@ -4,7 +4,7 @@ import type { Wish } from '../../../core/reprieve.ts';
 import { parseExpiry } from '../../../core/sweep/facts.ts';
 import { checkRequest } from '../../../engine/plan.ts';
 import { reprieve } from '../../../engine/reprieve.ts';
-import { journalFile } from '../../../journal/location.ts';
+import { resolveJournalFile } from '../../../journal/location.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { toJson } from '../../../report/plain.ts';
 import { reprieveText } from '../../../report/reprieve.ts';
@@ -30,7 +30,7 @@ export async function run(context: Context, flags: Flags, [id = '']: string[], c
   const spec = onlyTarget(selection);
   const marks = [...(spec.marks ?? []), ...(flags.mark ?? [])];
   const cluster = plainId(id);
-  const file = journalFile(context, selection.config);
+  const file = resolveJournalFile(context, selection.config);
   const report = await withTargetInTime(context, { ...spec, marks }, timeoutMs, (target, signal) => {
     // A sweep goes by the cloud's clock, so an extension that counted from a slow local one could be over already.
     const wish = wishAt(target.cloudTime());

@@ -18,7 +18,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const sweeper = await openSweeper(context, flags, swept, { resident: false, audits: metricsFile !== undefined });
   const options = { dryRun, signal: context.io.signal };
   const sweeps = swept.specs.map(async (spec) => {
-    const { sites, own } = await sweeper.survey(spec, options);
+    const { sites, own } = await sweeper.discover(spec, options);
     return [...(own ? [own] : []), ...(await Promise.all(sites.map((site) => sweeper.sweep(site, options))))];
   });
   const passes = (await Promise.all(sweeps).finally(() => sweeper.close())).flat();
