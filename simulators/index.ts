@@ -1,6 +1,6 @@
 import type { Io } from '../src/cli/io.ts';
 
-/** By provider. A simulator loads only when its demo runs. */
+/** The demo of each provider. A simulator is loaded only when its demo runs. */
 export const demos: Io['demos'] = {
   openstack: async () => (await import('./openstack/demo.ts')).demo(),
   azure: async () => (await import('./azure/demo.ts')).startDemo(),

@@ -38,7 +38,7 @@ async function connect(request: ConnectRequest, host: Host): Promise<Session> {
   try {
     const up = await logIn(vcenters, request.signal);
     await selection?.check(up, up.length === vcenters.length, request.signal);
-    // By address, since a vCenter that is down cannot say who it is.
+    // vCenters are identified by address, because one that is down cannot report its own identity.
     const names = vcenters.map(({ name }) => name).sort();
     const label = (name: string): string => (up.some((one) => one.name === name) ? name : `${name} (not answering)`);
     const { clusterId } = request;

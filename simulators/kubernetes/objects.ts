@@ -28,12 +28,12 @@ export function node(name: string, providerID?: string): KubeObject {
   return object('v1', 'Node', name, { providerID });
 }
 
-/** OpenShift's. It has no `providerID` until its server exists. */
+/** Builds an OpenShift Machine, which has no `providerID` until its server exists. */
 export function machine(name: string, providerID?: string): KubeObject {
   return object('machine.openshift.io/v1beta1', 'Machine', `openshift-machine-api/${name}`, { providerID });
 }
 
-/** What shows that an API server is this OpenShift cluster's. `machines` are names with their `providerID`. */
+/** Builds the objects that identify an OpenShift cluster's API server. `machines` pairs names with a `providerID`. */
 export function openshift(id: string, machines: readonly (readonly [string, string])[]): KubeObject[] {
   return [
     infrastructure(id),

@@ -34,12 +34,12 @@ const toKey = ({ metadata: { namespace = '', name } }: KubeObject): string => `$
 export const buildRefusal = (code: number, reason: string): SimReply =>
   json(code, { kind: 'Status', reason, message: reason, code });
 
-/** An API server's discovery and paged lists. A kind is defined by its first object. */
+/** Simulates an API server's discovery and paged lists. A custom kind exists once its first object has been added. */
 export class SimulatedKubernetes implements Simulator {
   uid = randomUUID();
   resourceVersion = 1;
   readonly #lists = new Map<string, Map<string, KubeObject>>();
-  /** A list's later pages show it as it was at its first. */
+  /** Later pages of a list show the objects as they were when the first page was requested. */
   readonly #snapshots = new Map<string, KubeObject[]>();
 
   constructor(objects: readonly KubeObject[] = []) {
@@ -118,7 +118,7 @@ export function kubeconfigFor(cluster: object, user: object = { token: TOKEN }):
 export interface RunningKubernetes extends Listening {
   cluster: SimulatedKubernetes;
   front: Front;
-  /** A temporary file, which closing removes. */
+  /** The path of a temporary file, which `close` removes. */
   kubeconfig: string;
 }
 

@@ -3,7 +3,7 @@ import { json, type SimReply, type SimRequest } from '../shared/server.ts';
 import type { Cloud } from './cloud.ts';
 import type { Row } from './model.ts';
 
-/** The cloud says no. `type` is Neutron's name for the error. */
+/** An error response from the cloud. `type` is Neutron's name for the error. */
 export class Refusal extends Error {
   readonly status: number;
   readonly type: string;
@@ -24,7 +24,7 @@ export interface Caller {
   admin: boolean;
 }
 
-/** Barbican also asks who the user is. */
+/** Barbican's policy also depends on the user, and not only on the project. */
 export interface TokenUser extends Caller {
   user: string;
   creator: boolean;
@@ -36,21 +36,21 @@ export interface Call extends TokenUser {
   query: URLSearchParams;
   /** The service's URL, with no version. */
   root: string;
-  /** The microversion, after the dot. */
+  /** The minor part of the microversion, such as 79 for 2.79. */
   minor: number;
 }
 
-/** Gets the decoded `*` and `**` parts of its route. */
+/** A handler receives the decoded `*` and `**` parts of its route. */
 export type Handler = (call: Call, first: string, second: string, third: string) => SimReply;
 
 export interface Api {
-  /** Answers what needs no token: version documents. */
+  /** Answers the requests that need no token, which are those for version documents. */
   open(path: string, root: string, cloud: Cloud): SimReply | undefined;
   route(call: Call, path: string): SimReply;
   fault(refusal: Refusal): SimReply;
 }
 
-/** Keys read `GET /ports/*`. The first that fits wins. */
+/** Each key has the form `GET /ports/*`. The first route that matches handles the request. */
 export function createRouteTable(routes: Record<string, Handler>): Api['route'] {
   const compiled = Object.entries(routes).map(([key, handler]) => {
     const source = key.replaceAll('.', '\\.').replace(/\*\*?/g, (stars) => (stars === '*' ? '([^/]+)' : '(.+)'));
@@ -86,7 +86,7 @@ export function owns(caller: Caller, row: Row): boolean {
   return caller.admin || row.project_id === caller.project;
 }
 
-/** The row, or the 404 that also hides another project's. */
+/** Returns the row, or refuses with 404 if it does not exist or belongs to another project. */
 export function requireVisible<T extends Row>(caller: Caller, row: T | undefined, what: string, id: string): T {
   return row && owns(caller, row) ? row : refuse(404, `${what} ${id} could not be found.`, `${what}NotFound`);
 }
@@ -168,7 +168,7 @@ export function buildNextLinks(call: Call, page: readonly Row[], limit: number):
   return last && page.length >= limit ? [buildLink(call, 'next', { marker: last.id })] : [];
 }
 
-/** Equality as the databases see it: blind to case and to trailing spaces. */
+/** Compares as OpenStack's databases do, which ignore case and trailing spaces. */
 export function equalsInDatabase(a: unknown, b: unknown): boolean {
   return a === b || String(a).trimEnd().toLowerCase() === String(b).trimEnd().toLowerCase();
 }

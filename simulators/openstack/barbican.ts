@@ -34,7 +34,7 @@ export function findSecretByRef(cloud: Cloud, ref: string): Secret | undefined {
 
 const forbid = (): never => refuse(403, 'Attempt not allowed - please review your user/project privileges');
 
-/** The policy that is the default in Zed. Not even an admin reaches into another project. */
+/** Applies Zed's default policy, under which not even an admin can access another project's secrets. */
 function requireAccess<T extends Row>(call: Call, row: T | undefined): T {
   if (!row) refuse(404, 'Not Found. Sorry but your secret is in another castle.');
   return row.project_id === call.project && (call.admin || call.creator) ? row : forbid();
@@ -99,7 +99,7 @@ const route = createRouteTable({
       ? sendPayload(call, id)
       : json(200, renderSecret(call, requireSecret(call, id))),
   'GET /v1/secrets/*/payload': sendPayload,
-  // Neither a listener nor a container holds a secret back.
+  // Barbican deletes a secret even if a listener or a container refers to it.
   'DELETE /v1/secrets/*': (call, id) => {
     call.cloud.tables.secret.delete(requireSecret(call, id));
     return NO_CONTENT;

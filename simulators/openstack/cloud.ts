@@ -2,7 +2,7 @@ import type * as M from './model.ts';
 import type { Settings, SlowKind } from './settings.ts';
 import { Table } from './table.ts';
 
-/** What becomes of an accepted delete: it never ends, it ends in an error state, or the resource comes back. */
+/** How an accepted delete fails: it never ends, it ends in an error state, or the resource returns to its old state. */
 export type Stuck = 'hangs' | 'fails' | 'returns';
 
 /** The project of Octavia's own ports and groups. */
@@ -72,23 +72,23 @@ export class Cloud {
   readonly settings: Settings;
   readonly stuck = new Map<string, Stuck>();
   readonly #counters = new Map<string, number>();
-  /** Earliest first. */
+  /** The scheduled work, earliest first. */
   readonly #agenda: { at: number; work: () => void }[] = [];
-  /** Set while seeding: work is done at once, and dated this far back. */
+  /** While this is set for seeding, work is done at once, and its timestamps are this far in the past. */
   #seedAgeMs: number | undefined;
 
   constructor(settings: Settings) {
     this.settings = settings;
   }
 
-  /** 1, 2, 3 and so on, for each name. */
+  /** Returns the next value of the named counter, starting at 1. */
   count(name: string): number {
     const next = (this.#counters.get(name) ?? 0) + 1;
     this.#counters.set(name, next);
     return next;
   }
 
-  /** Looks random, but is the same in every run, so that a failure can be repeated. */
+  /** Returns a UUID that looks random, but is the same in every run, so that a failure can be reproduced. */
   uuid(): string {
     const base = this.count('uuid') * 4;
     const [a, b, c, d] = [scramble(base), scramble(base + 1), scramble(base + 2), scramble(base + 3)];
@@ -134,7 +134,7 @@ export class Cloud {
     });
   }
 
-  /** Does the work that has fallen due. There are no timers, so this precedes every look at the state. */
+  /** Does the work that is due. The simulator has no timers, so this runs before every read of the state. */
   settle(): void {
     while ((this.#agenda[0]?.at ?? Infinity) <= Date.now()) this.#agenda.shift()?.work();
   }

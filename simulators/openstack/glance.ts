@@ -33,7 +33,7 @@ export function createImage(cloud: Cloud, project: string, input: Input<Image>):
   });
 }
 
-/** As Nova and Cinder look one up. */
+/** Looks an image up as Nova and Cinder do, which refuse one that is not active. */
 export function requireActiveImage(cloud: Cloud, id: string): Image {
   const image = cloud.tables.image.get(id) ?? refuse(400, `Image ${id} could not be found.`);
   return image.status === 'active' ? image : refuse(400, `Image ${id} is not active.`);
@@ -71,7 +71,7 @@ function requireWritable(call: Call, id: string): Image {
   return owns(call, image) ? image : refuse(403, 'You are not permitted to modify this image.');
 }
 
-/** Any unknown filter is taken for a property, and so matches nothing. */
+/** Glance treats an unknown filter as an image property, so it usually matches nothing. */
 function list(call: Call): SimReply {
   const { query, cloud } = call;
   const marker = query.get('marker');
@@ -80,7 +80,7 @@ function list(call: Call): SimReply {
   const filters = [...query].filter(
     ([name, value]) => !NOT_FILTERS.includes(name) && `${name}=${value}` !== 'visibility=all',
   );
-  // Glance takes `tags=` for a list, and so wants each of its letters as a tag.
+  // Glance treats the string in `tags=` as a list, and so requires each of its characters as a tag.
   const tags = query.has('tag') ? query.getAll('tag') : Array.from(query.get('tags') ?? '');
   const fits = (actual: unknown, value: string): boolean =>
     (value.startsWith('in:') ? value.slice(3).split(',') : [value]).some((one) => equalsInDatabase(actual, one));

@@ -139,7 +139,7 @@ export class SimulatedOpenStack implements Simulator {
 
 export interface RunningOpenStack extends Listening {
   cloud: SimulatedOpenStack;
-  /** The request log, and the place for faults. */
+  /** The request log, and the middleware through which tests inject faults. */
   front: Front;
   /** Logs in to the project `demo` as a member. */
   env: Record<string, string>;

@@ -17,7 +17,7 @@ export interface User {
   /** Whether it has the role that Barbican asks for. */
   creator: boolean;
   project: Project;
-  /** The further projects in which it has a role. Not even an admin can scope to any other. */
+  /** The other projects in which the user has a role. Not even an admin can scope a token to any further project. */
   guestIn: Project[];
   credential: { id: string; name: string; secret: string };
 }
@@ -82,7 +82,7 @@ export class Keystone {
     this.#cloud = cloud;
   }
 
-  /** A project, and a user of the same name in it. */
+  /** Adds a project, and a user of the same name in it. */
   addProject(name: string, admin = false): User {
     const id = (): string => this.#cloud.uuid().replaceAll('-', '');
     const credential = { id: id(), name: `${name}-credential`, secret: `secret-${id()}` };

@@ -58,7 +58,7 @@ function deleteShare(cloud: Cloud, share: Share): void {
     !['available', 'error', 'inactive'].includes(share.status) ||
     cloud.tables.shareSnapshot.first('share_id', share.id)
   ) {
-    // Manila does send the placeholder unfilled.
+    // The real Manila also sends this placeholder unfilled.
     refuse(403, 'Invalid share: %(reason)s.');
   }
   deleteStored(cloud, 'share', share, () => cloud.tables.share.delete(share));
@@ -87,7 +87,7 @@ function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'
     ...(key === 'snapshot' && call.minor < 17 && { project_id: undefined }),
   });
 
-  /** Pages by offset. The next link has a marker that nothing reads, so following it repeats the page. */
+  /** Manila pages by offset. It ignores the marker in its own next link, so following that link repeats the page. */
   function list(call: Call, show: (row: T) => object): SimReply {
     const { query, cloud } = call;
     const asked = parseWholeNumber(query, 'limit');

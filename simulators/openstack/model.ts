@@ -7,7 +7,7 @@ export interface Row {
   name: string;
   description: string;
   project_id: string;
-  /** UTC to the second, with no zone. Each service adds its own ending. */
+  /** The time in UTC, to the second and without a zone. Each service adds its own suffix. */
   created_at: string;
   updated_at: string;
 }
@@ -117,7 +117,7 @@ export interface Server extends Tagged {
   key_name: string | null;
   zone: string;
   group_id: string | null;
-  /** The ports that Nova made, and so deletes. */
+  /** The ports that Nova created, and therefore deletes with the server. */
   made_ports: string[];
   volumes: { id: string; delete_on_termination: boolean; device: string }[];
   cell_down: boolean;
@@ -201,7 +201,7 @@ export interface Image extends Tagged {
 }
 
 export interface Share extends Stored {
-  /** It is in the recycle bin. */
+  /** Whether the Manila share is in the recycle bin. */
   is_soft_deleted?: boolean;
   snapshot_id: string | null;
 }

@@ -1,4 +1,4 @@
-// Seeds what the installer and a cluster's controllers make, with the marks that they leave.
+// This file seeds what the installer and a cluster's controllers create, with their tags and descriptions.
 import type * as M from './model.ts';
 import type { Seed } from './seed.ts';
 
@@ -37,7 +37,7 @@ export interface ClusterShape {
   masters?: number;
   workers?: number;
   trunks?: boolean;
-  /** The user's own network, which the cluster then borrows. */
+  /** The user's own network, which the cluster then uses without owning it. */
   site?: Site;
   /** Workers' ports and trunks lack `openshiftClusterID`. */
   untaggedWorkers?: boolean;
@@ -97,7 +97,7 @@ export function seedCluster(seed: Seed, id: string, shape: ClusterShape = {}): S
   return { ...site, id, apiPort, ingressPort, masters: controlPlane, workers: compute };
 }
 
-/** What the machine API leaves of a worker that it has replaced. */
+/** Seeds the port and trunk that the Machine API leaks when it replaces a worker. */
 export function seedLeakedPort(seed: Seed, id: string, network: M.Network, machine: string): Omit<Machine, 'server'> {
   const ownership = {
     name: `${machine}-0`,

@@ -1,4 +1,4 @@
-// Use against quota, as each service reports it. Nothing enforces the limits.
+// This file reports usage and quotas in each service's format. The simulator does not enforce the limits.
 import { json } from '../shared/server.ts';
 import { type Call, type Handler, isTrue, refuse } from './api.ts';
 import type { Kind } from './cloud.ts';
@@ -48,7 +48,7 @@ export const neutronQuota: Handler = (call, project) => {
   return json(200, { quota: renderFigures(call, 'used', used) });
 };
 
-/** It gives only the limit. */
+/** Octavia reports only the limit, and not the usage. */
 export const octaviaQuota: Handler = (call, project) =>
   json(200, {
     quota: renderFigures(call, undefined, { load_balancer: createMeter(call, project).count('loadBalancer') }),

@@ -64,7 +64,7 @@ export class Seed {
     return this.#make(createSubnetPool, input);
   }
 
-  /** With a gateway on the public network, unless the input says otherwise. */
+  /** The router has a gateway on the public network, unless the input says otherwise. */
   router(input: RouterInput = {}): M.Router {
     return this.#make(createRouter, { external_gateway_info: { network_id: this.#fixtures.publicNetwork }, ...input });
   }
@@ -89,7 +89,7 @@ export class Seed {
     return this.#make(createPort, { ...input, network_id: network.id });
   }
 
-  /** Make it before the server: Open vSwitch refuses a parent that is bound. */
+  /** Create a trunk before its server, because Open vSwitch refuses a parent port that is bound. */
   trunk(parent: Ref, input: M.Input<M.Trunk> = {}, subports: readonly Ref[] = []): M.Trunk {
     const members = subports.map(({ id }, index) => ({
       port_id: id,
@@ -188,7 +188,7 @@ export class Seed {
     return this.#now((cloud) => octavia.createPool(cloud, { ...input, listener_id: listener.id }));
   }
 
-  /** OVN checks the members from a port on their subnet. */
+  /** Adds a health monitor. OVN then creates a port on the members' subnet, from which it checks them. */
   monitor(pool: Ref): void {
     this.#now((cloud) => octavia.createMonitor(cloud, pool.id));
   }

@@ -30,14 +30,14 @@ export interface Settings {
   ovnRelease: 'zed' | 'later';
   /** Whether an amphora's VRRP port names the VIP as an allowed address, as those of real amphorae do. */
   vrrpAddressPairs: boolean;
-  /** The longest tag that Neutron takes. Older clouds stop at 60. */
+  /** The maximum length of a Neutron tag. Older clouds allow only 60 characters. */
   maxTagLength: number;
   /** False where policy lets a member unbind a floating IP, but not release it. */
   membersReleaseAddresses: boolean;
-  /** The longest page of any listing but Swift's. */
+  /** The maximum page size of every listing except Swift's. */
   maxPage: number;
   tokenLifetimeMs: number;
-  /** The highest microversions, after the dot. */
+  /** The minor part of each service's highest microversion. */
   novaMinor: number;
   cinderMinor: number;
   manilaMinor: number;
@@ -49,12 +49,12 @@ export interface Settings {
   backups: boolean;
   /** As on Ceph: a snapshot that a volume was made from returns to `available` when deleted. */
   clonesHoldSnapshots: boolean;
-  /** Every project's limits, by each service's own word. There is none on what is not named. */
+  /** The limits of every project, by each service's own name for the quota. A quota that is not listed is unlimited. */
   quotas: Record<string, number>;
   /** Whether an admin may enter every Swift account. */
   resellerAdmin: boolean;
   swiftPage: number;
-  /** 0 for a Swift with no bulk delete. */
+  /** The maximum number of names in a bulk delete, or 0 for a Swift without bulk delete. */
   bulkDeleteLimit: number;
   /** Names over the limit are dropped without an error. */
   bulkDeleteDropsExcess: boolean;

@@ -71,7 +71,7 @@ export function createMetadataRoutes(
   };
 }
 
-/** The admin's way to put a resource into any state. */
+/** Sets any status, which only an admin may do. */
 export function resetStatus(call: Call, row: Stored, status: string): void {
   if (!call.admin) refuse(403, "Policy doesn't allow reset_status to be performed.");
   row.status = status;

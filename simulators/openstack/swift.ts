@@ -12,7 +12,7 @@ export interface ContainerInput {
   objects?: Iterable<string>;
 }
 
-/** Each container's names in order. Deleted names stay in the list, so only a new object costs a sort. */
+/** This caches each container's sorted names. Deleted names remain in the list, so only a new object costs a sort. */
 const sorted = new WeakMap<Container, string[]>();
 
 /** Makes the container if need be, and adds the metadata and objects. */
@@ -108,7 +108,7 @@ function removeOne(call: Call, name: string, object: string): SimReply {
   return status === 204 ? NO_CONTENT : refuse(status, 'The request could not be completed.');
 }
 
-/** Always 200. What happened is in the body. */
+/** A bulk delete always answers 200, and reports the real outcome in the body. */
 function bulkDelete(call: Call): SimReply {
   const { bulkDeleteLimit: limit, bulkDeleteDropsExcess } = call.cloud.settings;
   if (!limit || !call.query.has('bulk-delete')) {
@@ -148,7 +148,7 @@ function bulkDelete(call: Call): SimReply {
 const route = createRouteTable({
   'GET /': (call) => {
     const own = call.cloud.tables.container.all().filter((container) => container.project_id === call.project);
-    // The counts of an account listing lag behind, here for ever.
+    // In Swift, the counts of an account listing lag behind. Here they are always 0.
     const entry = (name: string): object => ({
       count: 0,
       bytes: 0,

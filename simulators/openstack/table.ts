@@ -1,6 +1,8 @@
 type Indexer<T> = (row: T) => string | null | readonly string[];
 
-/** Rows in the order of their creation, with secondary indexes. A page costs its own length, not the table's. */
+/**
+ * Rows in creation order, with secondary indexes. Reading a page takes time in proportion to the page, not the table.
+ */
 export class Table<T extends { id: string }, Index extends string = never> {
   readonly #rows: (T | undefined)[] = [];
   /** Deleted rows keep their position, since Nova accepts them as markers. */

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import forge from 'node-forge';
 
-/** PEM. `key` and `cert` can be handed to `listen` as they are; a client trusts `ca`. */
+/** All three are in PEM form. Pass `key` and `cert` to `listen`, and have the client trust `ca`. */
 export interface LoopbackCertificate {
   ca: string;
   cert: string;

@@ -21,7 +21,7 @@ export interface SimReply {
 /** A simulated cloud, with no socket of its own. It reads the time from `Date.now()` and sets no timers. */
 export interface Simulator {
   handle(request: SimRequest): SimReply;
-  /** `write` is whether the request could change a resource; a login or a query by POST is none. */
+  /** `write` says whether the request could change a resource. A login or a query by POST does not. */
   classify(request: SimRequest): { service: string; write: boolean };
 }
 
@@ -33,13 +33,13 @@ export interface Exchange extends SimRequest {
   status?: number;
 }
 
-/** Stands in front of a simulator. `next` lets the cloud act; `'cut'` drops the connection. */
+/** Middleware intercepts a request. Calling `next` passes it to the simulator, and `'cut'` drops the connection. */
 export type Middleware = (exchange: Exchange, next: () => Promise<SimReply | 'cut'>) => Promise<SimReply | 'cut'>;
 
-/** A simulator with a request log and room for faults. Tests may call it directly, without a socket. */
+/** Wraps a simulator with a request log and fault injection. Tests may call it directly, without a socket. */
 export class Front {
   readonly log: Exchange[] = [];
-  /** Outermost first. */
+  /** The first entry sees each request first. */
   readonly middleware: Middleware[] = [];
   readonly #simulator: Simulator;
 

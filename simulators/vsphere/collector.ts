@@ -93,7 +93,7 @@ export class Collector {
   #renderManagerProperty({ type, id }: Ref, path: string, soapAction: string): string {
     if (type === 'Task' && path === 'info') {
       const info = this.#tasks.infos.get(id) ?? '';
-      // A type of the vsan namespace cannot be shown to a caller of another.
+      // vCenter hides a result whose type is in the vsan namespace from a caller that uses another namespace.
       const shown = soapAction.includes('urn:vsan/') ? info : info.replace(/<result xsi:type="Cns.*<\/result>/s, '');
       return element('val:TaskInfo', shown);
     }

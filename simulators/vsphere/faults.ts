@@ -13,7 +13,7 @@ export class Fault extends Error {
     this.#fields = fields;
   }
 
-  /** As a `LocalizedMethodFault`. */
+  /** Renders the fault as a `LocalizedMethodFault`. */
   embed(name: string): string {
     return element(name, element(`fault:${this.type}`, this.#fields), leaf('localizedMessage', this.message));
   }

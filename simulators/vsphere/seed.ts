@@ -18,7 +18,7 @@ type Adders =
   | 'vmGroup'
   | 'rule';
 
-/** Fills a vCenter: the simulated one's state at once, or another one through its API. */
+/** Creates objects in a vCenter: directly in the simulator's state, or in another vCenter through its API. */
 export type Seeder = Pick<VCenterState, 'datastore'> & {
   [Name in Adders]: (
     ...args: Parameters<VCenterState[Name]>
@@ -29,7 +29,7 @@ export interface ClusterOptions extends Pick<VmOptions, 'power' | 'createdAt'> {
   /** The first three are the control plane. */
   vms?: number;
   volumes?: number;
-  /** A folder of the user's. By default the cluster has its own, below `parent`. */
+  /** An existing folder of the user's. By default the cluster gets its own folder, below `parent`. */
   folder?: string;
   parent?: string;
 }

@@ -39,7 +39,10 @@ export function classify(request: SimRequest): { service: string; write: boolean
   return { service: ENDPOINTS[pathname]?.service ?? 'volumes', write: !reads };
 }
 
-/** A vCenter. Unlike VMware's simulator, it takes time, pages, and destroys all that a real one would. */
+/**
+ * A simulated vCenter. Unlike in VMware's simulator, tasks take time, listings are paged, and a destroy deletes
+ * everything that a real vCenter would.
+ */
 export class SimulatedVCenter implements Simulator {
   readonly state = new VCenterState();
   readonly classify = classify;
@@ -58,7 +61,7 @@ export class SimulatedVCenter implements Simulator {
     this.#withoutRest = withoutRest;
   }
 
-  /** Lets the tasks whose time is up act. Every request does this first. */
+  /** Completes the tasks that are due. Every request does this first. */
   advance(): void {
     this.#context.tasks.advance();
   }

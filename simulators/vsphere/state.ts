@@ -22,9 +22,9 @@ export interface SimEntity {
     /** The name in its files, which a rename leaves as it is. */
     fileName: string;
   } & Pick<VmOptions, 'poweredOffAt' | 'managedBy' | 'managedAs' | 'iso' | 'question' | 'disabledBy'>;
-  /** For a clone: until when only its folder shows it, and until when it has no configuration and is busy. */
+  /** A clone is visible only in its folder until `hiddenUntil`. It is busy and has no configuration until `endsAt`. */
   cloning?: { hiddenUntil: number; endsAt: number };
-  /** The login may see it, and not read its details. */
+  /** Whether the login may see the object, but not read its details. */
   viewOnly?: boolean;
 }
 
@@ -33,7 +33,7 @@ export interface VmOptions {
   power?: PowerState;
   template?: boolean;
   createdAt?: string;
-  /** It has a snapshot, but none that is current. */
+  /** Whether the VM has a snapshot. The snapshot is never its current one. */
   hasSnapshot?: boolean;
   /** The time of its last VmPoweredOffEvent, if vCenter still has one. */
   poweredOffAt?: string;
@@ -42,7 +42,7 @@ export interface VmOptions {
   managedAs?: string;
   /** The name of an ISO image in its own folder, which is in its CD-ROM drive. */
   iso?: string;
-  /** Until it is answered, the VM takes no task. */
+  /** A pending question. The VM accepts no task until it is answered. */
   question?: string;
   /** The extension that has disabled `Destroy_Task`. */
   disabledBy?: string;
@@ -55,17 +55,17 @@ export interface VolumeOptions {
   labels?: Readonly<Record<string, string>>;
   /** The names of the pods that CNS records on it. */
   pods?: readonly string[];
-  /** By cluster id, where it is not `VANILLA`. */
+  /** The flavor of each cluster id, if it is not `VANILLA`. */
   flavors?: Readonly<Record<string, string>>;
   isFileVolume?: boolean;
-  /** CNS leaves it out of its listings, and does not find it. */
+  /** When CNS omits the volume from its listings, and does not find it by id. */
   unlisted?: 'while attached' | 'always';
 }
 
 export interface Thing {
   kind: string;
   name: string;
-  /** Whatever about it a request could change. */
+  /** A summary of the fields that a request could change. */
   detail?: string;
 }
 
@@ -81,12 +81,12 @@ export function isCloning({ cloning }: SimEntity): boolean {
   return cloning !== undefined && Date.now() < cloning.endsAt;
 }
 
-/** What a simulated vCenter holds. Each method that adds something gives its id. */
+/** The contents of a simulated vCenter. Each method that adds something returns its id. */
 export class VCenterState {
   readonly entities = new Map<string, SimEntity>();
   readonly files = new Set<string>();
   readonly categories = new Map<string, string>();
-  /** By the id of a category. */
+  /** The description of each category, by its id. */
   readonly descriptions = new Map<string, string>();
   /** As on VMware's simulator, `objects` goes on naming a VM that has been destroyed. */
   readonly tags = new Map<string, { name: string; category: string; objects: Map<string, string> }>();
@@ -103,7 +103,7 @@ export class VCenterState {
   readonly hostCluster = this.#add('ClusterComputeResource', 'domain-c', 'DC0_C0', this.#besideVmFolder('host'));
   readonly datastore = this.#add('Datastore', 'datastore-', 'LocalDS_0', this.#besideVmFolder('datastore'));
 
-  /** Gives the id of its VM folder. */
+  /** Adds a datacenter, and returns the id of its VM folder. */
   datacenter(name: string): string {
     const datacenter = this.#add('Datacenter', 'datacenter-', name, this.root);
     for (const part of ['host', 'datastore', 'network']) this.#add('Folder', `group-${part[0]}`, part, datacenter);
@@ -131,12 +131,12 @@ export class VCenterState {
     return id;
   }
 
-  /** Makes a VM a clone that starts now. Both times count from then. */
+  /** Turns a VM into a clone that starts now. Both durations count from now. */
   startCloning(vm: string, hiddenMs: number, totalMs = hiddenMs): void {
     this.entity(vm).cloning = { hiddenUntil: Date.now() + hiddenMs, endsAt: Date.now() + totalMs };
   }
 
-  /** A second host cluster, on which the login has only the right that a right on one of its pools gives. */
+  /** Adds a host cluster that the login can see but not read, as when it has a privilege only on one of its pools. */
   viewOnlyHostCluster(name: string): string {
     const id = this.#add('ClusterComputeResource', 'domain-c', name, this.#besideVmFolder('host'));
     this.entity(id).viewOnly = true;
@@ -209,7 +209,7 @@ export class VCenterState {
     return entity;
   }
 
-  /** Takes along everything below it, and every disk that is attached, whoever made it. */
+  /** Destroys an object with everything below it, and every attached disk, whoever created that. */
   destroy(id: string): void {
     const { children, vm, parent = '' } = this.entity(id);
     for (const child of children) this.destroy(child);

@@ -16,7 +16,7 @@ interface Running {
   act(): string | void;
 }
 
-/** A task acts when its time is up. That is noticed at the next request, so there are no timers. */
+/** A task takes effect when its time is up. The next request notices that, so the simulator needs no timers. */
 export class TaskList {
   readonly #times: TaskTimes;
   /** The content of each task's `info`. */
@@ -27,7 +27,7 @@ export class TaskList {
     this.#times = times;
   }
 
-  /** `act` gives the task's `result`, if it has one. An object takes one task at a time. */
+  /** `act` returns the task's `result`, if it has one. An object accepts only one task at a time. */
   start(kind: keyof TaskTimes, target: string | undefined, act: Running['act']): string {
     const id = `task-${this.infos.size + 1}`;
     if (target !== undefined && this.#running.some((task) => task.target === target)) {

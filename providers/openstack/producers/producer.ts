@@ -129,7 +129,7 @@ export interface PortEvidence {
 export interface PortReading {
   machine: string;
   /**
-   * How strongly the port's name ties it to the machine.
+   * How strongly the port's name points to the machine.
    * - `certain`: the port proves who owns that machine's disks, and its server if that has no other port.
    * - `likely`: the same, but the server must also look like a failed boot.
    * - `doubtful`: the disks and the server are only suspected.

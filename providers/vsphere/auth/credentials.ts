@@ -24,7 +24,7 @@ export function listSetting(settings: Settings, key: string): string[] {
   return [settings[key] ?? []].flat().map(String);
 }
 
-/** Which vCenters to reach and how. Settings come first, then metadata.json, then the `GOVC_*` variables. */
+/** Resolves the vCenters and their logins. Settings come first, then metadata.json, then the `GOVC_*` variables. */
 export async function resolveLogins({ settings, metadata }: ConnectRequest, host: Host): Promise<Login[]> {
   const { env } = host;
   const named = listSetting(settings, 'vcenter').map((text) => parseAddress(text, '--vcenter'));
@@ -82,7 +82,10 @@ export async function resolveLogins({ settings, metadata }: ConnectRequest, host
   return logins;
 }
 
-/** As govc reads it: `[scheme://][user[:password]@]host[:port][/sdk]`. The text is never quoted, for the password. */
+/**
+ * Parses an address as govc does: `[scheme://][user[:password]@]host[:port][/sdk]`. An error never quotes the text,
+ * because it may contain a password.
+ */
 function parseAddress(text: string, source: string): Address {
   const [, scheme = 'https', user, rest = ''] = /^(?:([a-z]+):\/\/)?(?:(.*)@)?(.*)$/is.exec(text.trim()) ?? [];
   const address = `${scheme}://${rest}`;
@@ -109,7 +112,7 @@ function readMetadataAddresses(section: Readonly<Record<string, unknown>>): Addr
   });
 }
 
-/** A value is for every vCenter or, as `host=value`, for one. */
+/** A plain value applies to every vCenter, and `host=value` applies to one. */
 function readSettingForHost(settings: Settings, key: string, url: URL, all: readonly URL[]): string | undefined {
   let general: string | undefined;
   let own: string | undefined;
@@ -128,7 +131,7 @@ async function readPasswordFile(settings: Settings, host: Host): Promise<string 
   const [file] = listSetting(settings, 'vcenterPasswordFile');
   if (file === undefined) return undefined;
   const text = await host.readText(file).catch((error: unknown) => {
-    // Only the cause is shown. Somebody may have put the password itself here, and no rule can tell one from a file's name.
+    // The path is not shown, because a user may have passed the password itself, which cannot be told from a file name.
     const cause = messageOf(error).replace(/^.*: /s, '');
     throw new UsageError(`cannot read the file that --vcenter-password-file names: ${cause}`);
   });
@@ -139,7 +142,7 @@ async function readPasswordFile(settings: Settings, host: Host): Promise<string 
 
 function readVariable(variable: string | undefined, { env }: Host): string | undefined {
   if (variable === undefined || env[variable]) return variable && env[variable];
-  // Somebody may have put the password itself here.
+  // The name is shown only if it looks like a variable, because a user may have passed the password itself.
   const shown = /^[A-Z][A-Z\d_]*$/.test(variable) ? variable : 'that --vcenter-password-env names';
   throw new UsageError(`the variable ${shown} is not set`);
 }
@@ -157,7 +160,7 @@ function readAuthorities(settings: Settings, host: Host): Promise<string[]> {
   );
 }
 
-/** govc's file of `host thumbprint` lines. */
+/** Reads govc's files of `host thumbprint` lines. */
 async function readKnownHosts(host: Host): Promise<Map<string, string | undefined>> {
   const files = await Promise.all(readPaths('GOVC_TLS_KNOWN_HOSTS', host).map((path) => host.readText(path)));
   const lines = files.flatMap((text) => text.split('\n')).map((line) => line.trim().split(/\s+/));

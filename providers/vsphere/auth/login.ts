@@ -1,7 +1,10 @@
 import { CloudError, LoginRefused, messageOf, UsageError } from 'cloudreap/plugin';
 import type { VCenter } from '../client/vcenter.ts';
 
-/** Resolves to those that are up. One that is down becomes a gap in each scan; a refusal is the user's to mend. */
+/**
+ * Logs in, and returns the vCenters that are up. One that is down is reported as a failed listing in each scan. A
+ * refused login throws, because the user has to fix it.
+ */
 export async function logIn(vcenters: readonly VCenter[], signal: AbortSignal): Promise<VCenter[]> {
   const results = await Promise.allSettled(vcenters.map(({ soap }) => soap.session.get(signal)));
   signal.throwIfAborted();

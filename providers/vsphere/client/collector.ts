@@ -9,16 +9,16 @@ const PAGE_SIZE = 500;
 export interface Content {
   ref: Ref;
   properties: Map<string, Xml>;
-  /** Set if a property could not be read, so that its absence says nothing. */
+  /** This is set if a property could not be read. An absent property may then still have a value. */
   fault?: CloudError;
   /** The properties that could not be read. */
   unread: string[];
 }
 
 export interface Query extends Pick<Call, 'dialect'> {
-  /** By type. */
+  /** The property paths to read, by managed object type. */
   properties: Readonly<Record<string, readonly string[]>>;
-  /** `objectSet` elements, given the `ServiceContent`. */
+  /** Builds the `objectSet` elements from the `ServiceContent`. */
   objects(content: Xml): string[];
 }
 
@@ -26,7 +26,7 @@ export function buildObjectSet(ref: Ref, traversal: readonly string[] = []): str
   return element('objectSet', reference('obj', ref), leaf('skip', false), traversal);
 }
 
-/** Reads every page, and leaves out objects that do not exist. `digest` keeps only what is needed of each page. */
+/** Reads every page, and omits objects that do not exist. `digest` converts each object into a result. */
 export function retrieve<Item>(
   soap: Soap,
   query: Query,
@@ -40,7 +40,7 @@ export function retrieve<Item>(
       paths.map((path) => leaf('pathSet', path)),
     ),
   );
-  // A page token dies with its session, so a new session starts from the first page.
+  // A page token is valid only in its session, so a new session starts from the first page.
   return soap.session.use(signal, async (ticket) => {
     const on = ticket.content.need('propertyCollector').ref;
     const spec = element(
@@ -57,7 +57,7 @@ export function retrieve<Item>(
       const page = (await soap.callWith(ticket, { ...call, dialect: query.dialect, on, signal })).at('returnval');
       for (const content of (page?.all('objects') ?? []).map(parseContent)) {
         seen.add(content.ref.id);
-        // Without a session a retrieval succeeds, and says so only here.
+        // A retrieval without a valid session still succeeds, and reports the problem only as a fault on each object.
         if (hasCode(content.fault, 'NotAuthenticated')) throw content.fault;
         if (!hasCode(content.fault, 'ManagedObjectNotFound')) items.push(digest(content));
       }

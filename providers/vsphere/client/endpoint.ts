@@ -7,10 +7,10 @@ export interface Login {
   tls: TlsOptions;
 }
 
-/** The way to one vCenter. */
+/** The address, login and HTTP client of one vCenter. */
 export class Endpoint {
   readonly login: Login;
-  /** Its host, with the port unless that is the usual one. */
+  /** The vCenter's host name, with the port unless that is the default. */
   readonly name: string;
   readonly hide: Host['hide'];
   readonly #http: Http;

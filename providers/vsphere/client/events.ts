@@ -9,8 +9,8 @@ const POWER_EVENTS = [POWERED_OFF, 'VmPoweredOnEvent', 'DrsVmPoweredOnEvent'];
 const MAX_EVENTS = 1000;
 
 /**
- * When a VM was last powered off. No property records that, so it is undefined once vCenter has discarded the event, and
- * where events cannot be read.
+ * Reads when a VM was last powered off. Only an event records that, so the result is undefined if vCenter has discarded
+ * the event or events cannot be read.
  */
 export async function readPowerOffTime(soap: Soap, vm: Ref, signal: AbortSignal): Promise<string | undefined> {
   const on = await soap.session.use(signal, async ({ content }) => content.at('eventManager')?.ref);

@@ -28,7 +28,7 @@ function toCloudError(what: string, fault: Xml | undefined, message = ''): Cloud
   return new CloudError(kind, words.join(': '), { code, patienceMs, remedy: findRemedy(code, fault) });
 }
 
-/** For the `LocalizedMethodFault` of a task, a `missingSet` or one item of a batch. */
+/** Parses the `LocalizedMethodFault` of a task, a `missingSet` or one item of a batch. */
 export function parseEmbeddedFault(what: string, localized: Xml | undefined): CloudError {
   return toCloudError(what, localized?.at('fault'), localized?.textAt('localizedMessage'));
 }
@@ -41,7 +41,7 @@ export function readSoapReply(method: string, text: string): Xml | CloudError {
   return toCloudError(method, fault.at('detail')?.children[0], fault.textAt('faultstring'));
 }
 
-/** Gives undefined where the vCenter has no such endpoint or method, which is no gap. */
+/** Returns undefined if the vCenter has no such endpoint or method, which does not count as a failed listing. */
 export function ignoreUnsupported<Value>(read: Promise<Value>): Promise<Value | undefined> {
   const isUnknown = (error: unknown): boolean =>
     hasCode(error, 'InvalidRequest') && /resolve WSDL method|no vmomi type/.test(String(error));
@@ -54,7 +54,7 @@ export function isGone(error: unknown): boolean {
   return hasCode(error, 'ManagedObjectNotFound', 'NotFound', 'CnsVolumeNotFoundFault', 'CnsSnapshotNotFoundFault');
 }
 
-/** What is not found has gone already. */
+/** Treats a removal as successful if its subject had already been deleted. */
 export async function ignoreGone(removal: Promise<unknown>): Promise<'gone'> {
   await removal.catch(orNothing(isGone));
   return 'gone';

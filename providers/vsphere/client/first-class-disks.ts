@@ -1,4 +1,4 @@
-// First-class disks by their id, past CNS.
+// This file reads and deletes first-class disks by id, without using CNS.
 import { CloudError, hasCode } from 'cloudreap/plugin';
 import type { Disk } from './inventory.ts';
 import type { Call, Soap } from './soap.ts';
@@ -33,7 +33,7 @@ export async function deleteDisk(
   disk: Disk,
   signal: AbortSignal,
 ): Promise<void> {
-  // No one fault of the delete means "not found".
+  // The delete has no single fault that means "not found", so existence is checked first.
   if (await exists(soap, disk, signal))
     await tasks.run(await buildDiskCall(soap, 'DeleteVStorageObject_Task', disk, signal));
 }

@@ -5,11 +5,11 @@ import { element, leaf, parseTime, type Ref, type Xml } from './xml.ts';
 
 export interface Disk {
   key: string;
-  /** As `[datastore] folder/name.vmdk`. Empty for a disk that has no file. */
+  /** The path, as `[datastore] folder/name.vmdk`. It is empty for a disk that has no file. */
   file: string;
-  /** The files that it is a delta of. */
+  /** The parent files, if this is a delta disk. */
   parents: string[];
-  /** Set for a first-class disk, which is what a CNS volume is. */
+  /** This is set for a first-class disk. A CNS volume is such a disk, and has the same id. */
   volumeId?: string;
   datastore?: Ref;
   capacityKb: number;
@@ -21,7 +21,7 @@ export interface Machine {
   powerState: string;
   connectionState: string;
   isTemplate: boolean;
-  /** Undefined when vCenter cannot read its configuration. */
+  /** This is undefined if vCenter cannot read the VM's configuration. */
   disks?: Disk[];
   vmx: string;
   /** Its BIOS UUID, which is in a `providerID`, and its instance UUID, which is its Machine's uid. */
@@ -30,11 +30,11 @@ export interface Machine {
   createdAt?: string;
   /** The key of the vCenter extension that runs it, such as Site Recovery Manager or the Supervisor. */
   managedBy?: string;
-  /** What sort of VM it is to that extension. */
+  /** The type of the VM, as that extension names it. */
   managedAs?: string;
   /** The path of the ISO image in its last CD-ROM drive that has one. */
   iso?: string;
-  /** The text of a question that stops it until somebody answers. */
+  /** The text of a pending question, which blocks the VM until somebody answers. */
   question?: string;
   cores: number;
   ramMb: number;
@@ -53,12 +53,12 @@ export interface Rule extends Group {
 /** Anything in the inventory tree. */
 export interface Entity {
   ref: Ref;
-  /** As people see it, without vCenter's escapes. */
+  /** The name as users see it, without vCenter's escapes. */
   name: string;
   parent?: Ref;
   /** Custom attributes, as `name=value`. */
   attributes: string[];
-  /** A folder's. Undefined, which is not empty, if the reply left them out. */
+  /** A folder's children. Undefined means that the reply omitted them, and not that the folder is empty. */
   children?: Ref[];
   machine?: Machine;
   drs?: { groups: Group[]; rules: Rule[] };
@@ -66,7 +66,7 @@ export interface Entity {
   drsFault?: CloudError;
 }
 
-/** By id. What could be read only in part is in `faults` and not in `entities`. */
+/** Both maps are keyed by id. An object that could be read only in part is in `faults` and not in `entities`. */
 export interface Entities {
   entities: Map<string, Entity>;
   faults: Map<string, CloudError>;
@@ -106,11 +106,11 @@ const PROPERTIES = {
   ],
 };
 
-/** These need more than the right to see an object, which is all that a right on something below it gives. */
+/** A privilege on an object's descendant lets a login see the object, but not read these properties. */
 const DETAILS: readonly string[] = ['customValue', 'configurationEx'];
 
-/** Each step by name: the type, the property to follow, and the steps to take from there. */
 const BELOW_FOLDER = ['children', 'vms', 'hosts', 'datastores', 'networks', 'rootPool', 'appVms'];
+/** The steps of the traversal, by name. Each has a type, the property to follow, and the steps to take from there. */
 const WALK: Readonly<Record<string, [string, string, string[]]>> = {
   children: ['Folder', 'childEntity', BELOW_FOLDER],
   vms: ['Datacenter', 'vmFolder', ['children']],
@@ -129,21 +129,24 @@ const TRAVERSAL = Object.entries(WALK).map(([name, [type, path, next]]) =>
   ),
 );
 
-/** The whole tree. It needs no view, so it leaves nothing behind on the server. */
+/** Reads the whole inventory tree. It creates no view, so it leaves nothing behind on the server. */
 export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Tree> {
   for (let tries = 1; ; tries++) {
     const tree = await read(soap, (content) => [buildObjectSet(content.need('rootFolder').ref, TRAVERSAL)], signal);
     const absent = [...tree.entities.values()].flatMap(({ ref: folder, children = [] }) =>
       children.filter((ref) => !wasRead(tree, ref)).map((ref) => ({ ref, folder })),
     );
-    // A child that is absent has gone in the meantime, is yet to be made, or was cut from the listing.
+    // A missing child was deleted meanwhile, is still being created, or was wrongly omitted from the listing.
     const { exist, pendingVms } = await recheckChildren(soap, absent, signal);
     if (tree.entities.size + tree.faults.size && !exist) return { ...tree, pendingVms };
     if (tries === 3) throw new CloudError('transient', 'the listing leaves out objects that exist');
   }
 }
 
-/** Whether any of these children can be read by now, and which VMs of the rest their folders still list. */
+/**
+ * Reads these children again. It returns whether any can be read now, and which of the unreadable VMs their folders
+ * still list.
+ */
 export async function recheckChildren(
   soap: Soap,
   children: readonly PendingVm[],

@@ -39,7 +39,8 @@ export class Policies {
       return ids.length ? (await this.call('PbmRetrieveContent', args, signal)).map(parsePolicy) : [];
     } catch (error) {
       if (!hasCode(error, 'InvalidArgument')) throw error;
-      // One policy that was deleted since the listing fails them all. Each new try has fewer ids, so the tries end.
+      // One policy that was deleted since the listing fails the whole call. Each retry has fewer ids, so the retries
+      // end.
       const listed = new Set(await this.readIds(signal));
       const left = ids.filter((id) => listed.has(id));
       if (left.length === ids.length) throw error;

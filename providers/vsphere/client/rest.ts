@@ -19,7 +19,7 @@ interface RestTicket {
   headers: Record<string, string>;
 }
 
-/** The tagging service of one vCenter, which has no SOAP form. */
+/** The REST client for one vCenter's tagging service, which has no SOAP API. */
 export class Rest {
   readonly #endpoint: Endpoint;
   readonly #session = new Renewable(

@@ -10,12 +10,14 @@ const ENDPOINTS = {
 } as const;
 const OLDEST_API = '6.5';
 const PBM_API = '2.0';
-/** The first call costs a vCenter nothing, and one that has hung must not hold up the others for long. */
+/**
+ * The first call is cheap for a vCenter, so its timeout is short. A hung vCenter must not delay the others for long.
+ */
 const HELLO_TIMEOUT_MS = 10_000;
 
 export interface Call {
   service?: keyof typeof ENDPOINTS;
-  /** The service whose namespace the reply is to be in, if not its own. */
+  /** The service whose XML namespace the reply should use, if that differs from `service`. */
   dialect?: keyof typeof ENDPOINTS;
   method: string;
   on: Ref;
@@ -48,7 +50,7 @@ export class Soap {
     return this.session.use(call.signal, (ticket) => this.callWith(ticket, call));
   }
 
-  /** For several calls that must share one session. */
+  /** Makes a call with a given session, for several calls that must share one. */
   async callWith({ cookie }: SoapTicket, call: Call): Promise<Xml> {
     if (call.service === 'volumes') this.#versions.volumes ||= await this.#readVsanVersion(call.signal);
     return (await this.#post(call, cookie)).response;
@@ -64,7 +66,7 @@ export class Soap {
     const { username, password } = this.#endpoint.login;
     const on = { type: 'ServiceInstance', id: 'ServiceInstance' };
     const hello = { method: 'RetrieveServiceContent', on, timeoutMs: HELLO_TIMEOUT_MS, signal };
-    // A vCenter that has used up its retries once gets a single try in each later scan.
+    // Once a vCenter has used up its retries, each later scan tries it only once.
     const once = this.#wasDown;
     this.#wasDown = true;
     const content = (await this.#post(hello, '', once)).response.need('returnval');

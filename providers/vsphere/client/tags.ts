@@ -16,7 +16,7 @@ export interface Tag {
 
 export interface Tagging {
   categories: Category[];
-  /** Those that are attached to something, or are in a cluster's category. */
+  /** The tags that are attached to something, or are in a cluster's category. */
   tags: Tag[];
   byObject: Map<string, Tag[]>;
 }
@@ -31,7 +31,7 @@ export interface CategoryRules {
 
 type Collection = 'category' | 'tag';
 
-/** Lists give only ids, and each name costs a request, so names are remembered for the length of the session. */
+/** Listings return only ids, and each name costs a request, so names are cached for the session. */
 export class TagReader {
   readonly #rest: Rest;
   readonly #rules: CategoryRules;
@@ -49,7 +49,8 @@ export class TagReader {
     ]);
     const clusters = categories.filter(({ name }) => this.#rules.isClusterCategory(name));
     const unused = ids.filter((id) => !attached.get(id)?.length && !this.#definitions.has(id));
-    // Unused tags matter only in a cluster's category. Ask whichever way is cheaper.
+    // Unused tags matter only in a cluster's category. This reads either each unused tag or each such category's tag
+    // list, whichever takes fewer requests.
     const skipped = new Set(everyTag || unused.length <= clusters.length ? [] : unused);
     if (skipped.size) {
       const inClusters = await Promise.all(clusters.map(({ id }) => this.listTagsInCategory(id, signal)));
@@ -62,7 +63,7 @@ export class TagReader {
     return { categories, tags, byObject };
   }
 
-  /** By tag id. It may name objects that no longer exist. */
+  /** Maps each tag id to its objects. The result may include objects that no longer exist. */
   async listTaggedObjects(tagIds: readonly string[], signal: AbortSignal): Promise<Map<string, Ref[]>> {
     const batches = chunks(tagIds).map((ids) =>
       this.#queryAssociations('list-attached-objects-on-tags', { tag_ids: ids }, signal),
@@ -71,7 +72,7 @@ export class TagReader {
     return new Map(rows.map((row) => [expectText(row, 'tag_id'), expectList(row.object_ids ?? null).map(parseRef)]));
   }
 
-  /** By object id. */
+  /** Maps each object id to its tags. */
   async listTagsOnObjects(refs: readonly Ref[], signal: AbortSignal): Promise<Map<string, Tag[]>> {
     const rows = await this.#queryAssociations('list-attached-tags-on-objects', { object_ids: refs }, signal);
     const readTagIds = (row: Record<string, unknown>): string[] => expectList(row.tag_ids ?? null).map(String);
@@ -83,7 +84,7 @@ export class TagReader {
     );
   }
 
-  /** Of the tags that a scan has read. */
+  /** Finds a tag's id among the tags that a scan has already read. */
   findTagId(category: string, tag: string): string | undefined {
     const definitions = this.#definitions;
     return [...definitions].find(
@@ -91,7 +92,7 @@ export class TagReader {
     )?.[0];
   }
 
-  /** Its name and description as they are now. Undefined means that it has gone. */
+  /** Reads the current name and description. It returns undefined if the tag or category has been deleted. */
   async reread(collection: Collection, id: string, signal: AbortSignal): Promise<Omit<Category, 'id'> | undefined> {
     await this.#read(collection, [id], signal);
     return this.#definitions.get(id);
@@ -101,7 +102,7 @@ export class TagReader {
   async editDescription(id: string, edit: (description: string) => string, signal: AbortSignal): Promise<void> {
     const category = await this.reread('category', id, signal);
     if (!category) return;
-    // An update may take an empty description to mean "no change".
+    // vCenter may treat an empty description as "no change", so a space is sent instead.
     const description = edit(category.description) || ' ';
     await this.#rest.call({ method: 'PATCH', collection: 'category', id, body: { description }, signal });
   }
@@ -130,7 +131,9 @@ export class TagReader {
     return expectList(await this.#rest.call({ method: 'GET', collection, signal })).map(String);
   }
 
-  /** The description of a cluster's category holds its keep tag, which may be written at any time, so it is read again. */
+  /**
+   * A cluster's keep tag is stored in its category's description and may change at any time, so that is never cached.
+   */
   async #readCategories(signal: AbortSignal): Promise<Category[]> {
     const ids = await this.#list('category', signal);
     const needsReading = (id: string): boolean => {
@@ -172,7 +175,7 @@ export class TagReader {
     );
   }
 
-  /** A 404 means that somebody has just deleted it only if a new listing agrees. */
+  /** Reads definitions into the cache. A 404 counts as a deletion only if a new listing also lacks the id. */
   async #read(collection: Collection, ids: readonly string[], signal: AbortSignal): Promise<void> {
     const missed = new Map<string, unknown>();
     const learn = async (id: string): Promise<void> => {
@@ -193,7 +196,7 @@ export class TagReader {
   }
 }
 
-/** So that no caller takes the 404 of a read for "gone". */
+/** Converts a 404 from a read, so that no caller mistakes it for proof of a deletion. */
 function toTransientError(error: unknown): unknown {
   return hasCode(error, 'NotFound') ? new CloudError('transient', (error as Error).message) : error;
 }

@@ -7,18 +7,20 @@ import type { Ref, Xml } from './xml.ts';
 
 const PACE = { shortestMs: 100, longestMs: 5000, share: 0.03, looksAtOnce: true };
 const SETTLE_MS = 600_000;
-/** A task on a VM waits for as long as the VM has a question, so one that takes longer than this is checked for that. */
+/** A task on a VM waits as long as the VM has a pending question, so a task slower than this is checked for one. */
 const QUESTION_CHECK_MS = 10_000;
 
 interface Task {
   ref: Ref;
-  /** What it acts on. */
+  /** The object that the task acts on. */
   on: Ref;
   method: string;
   since: number;
 }
 
-/** A vCenter answers many calls with a task, whose end is the real reply. One read serves all tasks of a namespace. */
+/**
+ * vCenter answers many calls with a task, whose outcome is the real reply. One poll covers all tasks of a namespace.
+ */
 export class Tasks {
   readonly #soap: Soap;
   readonly #signal: AbortSignal;
@@ -72,7 +74,7 @@ export class Tasks {
     });
   }
 
-  /** By VM id, the pending questions of the VMs whose tasks are slow. */
+  /** Reads the pending questions of the VMs whose tasks are slow, by VM id. */
   async #readQuestions(tasks: readonly Task[]): Promise<Map<string, string | undefined>> {
     const now = performance.now();
     const slow = tasks.filter(({ on, since }) => on.type === 'VirtualMachine' && now - since > QUESTION_CHECK_MS);

@@ -11,7 +11,7 @@ import type { Ref } from './xml.ts';
 
 const LOGOUT_MS = 5000;
 
-/** One vCenter's clients. The `reread` methods join the reads of steps that run side by side. */
+/** The clients of one vCenter. The `reread` methods batch the reads of concurrent steps. */
 export class VCenter {
   readonly name: string;
   readonly soap: Soap;
@@ -19,9 +19,11 @@ export class VCenter {
   readonly tasks: Tasks;
   readonly tags: TagReader;
   readonly policies: Policies;
-  /** The ids of the folders in which this session has set out to destroy something. */
+  /** The ids of the folders in which this session has started to delete something. */
   readonly workedIn = new Set<string>();
-  /** By file, the disks that this session detaches and CNS does not list. No listing shows them afterwards. */
+  /**
+   * The disks that this session detaches and CNS does not list, by file. No listing shows them once they are detached.
+   */
   readonly detached = new Map<string, Disk & { goes: boolean }>();
   readonly #life = startLifetime();
   readonly #entities = this.#createBatcher((refs: Ref[], signal) => readEntities(this.soap, refs, signal));
@@ -39,7 +41,7 @@ export class VCenter {
     this.policies = new Policies(this.soap);
   }
 
-  /** Ids are unique only within a vCenter. */
+  /** A resource key includes the vCenter's name, because ids are unique only within a vCenter. */
   key(kind: string, id: string): string {
     return resourceKey(kind, `${this.name}/${id}`);
   }
@@ -48,7 +50,7 @@ export class VCenter {
     return `${what} of ${this.name}`;
   }
 
-  /** Undefined only if it does not exist. */
+  /** Returns undefined only if the object does not exist, and throws if it cannot be read. */
   async reread(ref: Ref): Promise<Entity | undefined> {
     const { entities, faults } = await this.#entities.ask(ref);
     const fault = faults.get(ref.id);
@@ -64,14 +66,16 @@ export class VCenter {
     return (await this.#volumes.ask(id)).find((volume) => volume.id === id);
   }
 
-  /** Runs work on one object in turn, since vCenter refuses a second task on an object that is busy. */
+  /** Runs the work on one object one call at a time, because vCenter refuses a second task on a busy object. */
   runExclusively<Result>(id: string, work: () => Promise<Result>): Promise<Result> {
     const result = (this.#queues.get(id) ?? Promise.resolve()).then(work, work);
     this.#queues.set(id, result);
     return result;
   }
 
-  /** An abandoned session holds a slot for up to two hours, but a failed logout must not fail the run. */
+  /**
+   * Logs out, because an abandoned session occupies a slot for up to two hours. A failed logout does not fail the run.
+   */
   async close(): Promise<void> {
     this.#life.end();
     await withLifetime(undefined, LOGOUT_MS, (signal) =>

@@ -10,15 +10,15 @@ export interface Volume {
   id: string;
   name: string;
   clusters: string[];
-  /** Those of its PersistentVolume and claim. */
+  /** The labels of the volume's PersistentVolume and PersistentVolumeClaim. */
   labels: string[];
   /** The names of its PersistentVolumes. */
   volumeNames?: string[];
-  /** What sorts of cluster use it, such as `VANILLA`. */
+  /** The types of the clusters that use the volume, such as `VANILLA`. */
   flavors?: string[];
   /** One of the pods that CNS records as using it, as `namespace/name`. */
   pod?: string;
-  /** A share that pods mount over the network, as opposed to a disk. */
+  /** Whether this is a file share that pods mount over the network, and not a disk. */
   isFileVolume?: boolean;
   policyId?: string;
   capacityMb: number;
@@ -49,9 +49,9 @@ export async function readVolumes(soap: Soap, signal: AbortSignal, ids: readonly
 }
 
 /**
- * Sets one label of its PersistentVolume, or with no value takes it off. CNS replaces all labels of each entity that it
- * is sent, so its other labels are sent back as they are. For a block volume it refuses an update that has two entities
- * of one type, such as two pods, so each entity that changes is sent by itself.
+ * Sets one label on the volume's PersistentVolume entity, or removes the label if `value` is undefined. CNS replaces
+ * all labels of each entity that it is sent, so the other labels are sent back unchanged. For a block volume, CNS
+ * refuses an update with two entities of one type, such as two pods, so each changed entity is sent by itself.
  */
 export async function labelVolume(
   { soap, tasks }: { soap: Soap; tasks: Tasks },
@@ -96,7 +96,9 @@ function toText({ name, text, children }: Xml): string {
   return children.length ? element(name, children.map(toText)) : leaf(name, text);
 }
 
-/** A listing gives no date. Undefined for a file volume, which has no disk to ask. */
+/**
+ * Reads a volume's creation time, which listings omit. It is undefined for a file volume, which has no backing disk.
+ */
 export async function readCreationTime(tasks: Tasks, id: string, signal: AbortSignal): Promise<string | undefined> {
   const result = await tasks.run(buildCnsCall('CnsQueryVolumeInfo', [buildIdElement('volumes', id)], signal));
   return parseTime(result?.textAt('volumeResults.volumeInfo.vStorageObject.config.createTime'));
@@ -105,13 +107,15 @@ export async function readCreationTime(tasks: Tasks, id: string, signal: AbortSi
 export function readSnapshots(tasks: Tasks, signal: AbortSignal): Promise<Snapshot[]> {
   return readPages('entries', parseSnapshot, async (cursor) => {
     const result = await tasks.run(buildCnsCall('CnsQuerySnapshots', [element('snapshotQueryFilter', cursor)], signal));
-    // A result that vCenter hides is absent or empty, and must not pass for a list with no snapshots.
+    // A result that vCenter hides is absent or empty, and must not be mistaken for an empty list of snapshots.
     if (!result?.children.length) throw new CloudError('transient', 'CnsQuerySnapshots: its task has no result');
     return result;
   });
 }
 
-/** Pages go by offset, so a deletion between two of them hides an item. A listing whose total moves starts again. */
+/**
+ * CNS pages by offset, so a deletion between two pages hides an item. If the total shrinks, the listing starts again.
+ */
 async function readPages<Item>(
   name: string,
   digest: (item: Xml) => Item[],

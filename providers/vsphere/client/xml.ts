@@ -40,7 +40,7 @@ export class Xml {
     return this.at(path)?.text;
   }
 
-  /** For what a reply cannot be understood without. */
+  /** Like `at`, but throws a transient error if the element is missing. */
   need(path: string): Xml {
     const found = this.at(path);
     if (!found) throw new CloudError('transient', `the reply's ${this.name} has no ${path}`);
@@ -52,7 +52,10 @@ const MAX_DEPTH = 1000;
 /** XML forbids control characters, but one in a VM's name must not make the whole inventory unreadable. */
 const CONTROL_COMPLAINT = 'disallowed character.';
 
-/** Throws a transient `CloudError` for anything but one whole document, so that a cut reply is never a short list. */
+/**
+ * Throws a transient `CloudError` unless the text is one complete document, so that a truncated reply is never mistaken
+ * for a short list.
+ */
 export function parseXml(text: string): Xml {
   try {
     return parseRoot(decodeControlReferences(text));
@@ -85,14 +88,17 @@ function parseRoot(text: string): Xml {
   parser.on('cdata', addText);
   parser.on('doctype', () => parser.fail('SOAP allows no document type'));
   parser.on('error', (error) => {
-    // It says the same of a `<` in an attribute, which is damage.
+    // The parser reports a `<` in an attribute with the same message, and that does mean a damaged reply.
     if (error.message !== CONTROL_COMPLAINT || text[parser.position - 1] === '<') throw error;
   });
   parser.write(text).close();
   return document.children[0] as Xml;
 }
 
-/** The parser can pass over a control character, but not over a reference to one. It reads tabs and line ends itself. */
+/**
+ * The parser can continue after a raw control character, but not after a reference such as `&#1;`, so those are decoded
+ * first. It handles references to tabs and line ends itself.
+ */
 function decodeControlReferences(text: string): string {
   return text.replace(/&#(x[\da-fA-F]+|\d+);/g, (reference, digits) => {
     const code = Number(`0${digits}`);
@@ -114,13 +120,13 @@ export function escapeXml(text: string): string {
   return text.replace(/[&<>"\r]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** An element around other elements. `name:Type` gives it an `xsi:type`. */
+/** Builds an element that contains other elements. A name of the form `name:Type` gives it an `xsi:type`. */
 export function element(name: string, ...content: (string | readonly string[])[]): string {
   const [tag, type] = name.split(':');
   return `<${tag}${type ? ` xsi:type="${type}"` : ''}>${content.flat().join('')}</${tag}>`;
 }
 
-/** An element around text, or nothing for a value that is not set. */
+/** Builds an element that contains text, or returns an empty string if the value is undefined. */
 export function leaf(name: string, value: string | number | boolean | undefined): string {
   return value === undefined ? '' : element(name, escapeXml(String(value)));
 }

@@ -13,7 +13,7 @@ import { isOwnDisk, listAttachedDisks, powerOff, toDiskKey } from './vm.ts';
 interface Attachment {
   vm: EntityData;
   disk: Disk;
-  /** CNS does not list it, so only the VM shows it. */
+  /** Whether CNS does not list the disk, so that it is visible only through the VM. */
   isUnlisted: boolean;
 }
 
@@ -43,7 +43,7 @@ function describe(listings: Listings, vm: Entity, disk: Disk): Resource<Attachme
   };
 }
 
-/** Disks that are neither a VM's own nor first-class. A later run does not see them once they are detached. */
+/** Describes attached disks that are neither a VM's own nor first-class. Once detached, a later run cannot see them. */
 export function describeLooseDisks(listings: Listings): Resource[] {
   const loose = listMounts(listings).filter(({ disk }) => !disk.volumeId);
   const byFile = groupBy(loose, ({ disk }) => disk.file);
@@ -66,7 +66,7 @@ export function describeLooseDisks(listings: Listings): Resource[] {
   }));
 }
 
-/** A VM holds another whose own disk it has attached, or is a linked clone of. */
+/** A VM depends on another VM if it has attached that VM's own disk, or is a linked clone of it. */
 export function findSharedDiskLinks({ vcenter, entities }: Listings): Map<string, Link[]> {
   const uses = [...entities.values()].flatMap(({ ref, machine }) =>
     (machine?.disks ?? []).flatMap((disk) =>
@@ -84,7 +84,7 @@ export function findSharedDiskLinks({ vcenter, entities }: Listings): Map<string
   const links = new Map<string, Link[]>();
   for (const { vm, file, isOwn } of uses) {
     for (const owner of owners.get(file) ?? []) {
-      // Two VMs in one folder may both own a disk, and then neither has to go first.
+      // Two VMs in one folder may both own a disk, and then neither has to be deleted first.
       if (owner.vm !== vm) append(links, vm, { relation: isOwn ? 'keeps' : 'uses', to: owner.vm });
     }
   }
@@ -99,21 +99,21 @@ export const diskAttachment: VsphereKind<Attachment> = {
       vm.machine ? listAttachedDisks(vm.machine).map((disk) => describe(listings, vm, disk)) : [],
     ),
   actions: {
-    // It has no marks of its own, and its VM is judged before it.
+    // An attachment needs no re-read: it has no tags of its own, and its VM is checked before it.
     isConditional: () => true,
     async remove({ host = '', data: { vm, disk, isUnlisted } }, context) {
       const { vcenter, ref } = vm;
       if (!context.goes(toKey(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
       if (isUnlisted) vcenter.detached.set(disk.file, { ...disk, goes: context.goes(host) });
       return vcenter.runExclusively(ref.id, async () => {
-        // Not every disk can be taken from a running VM, and the VM is about to go.
+        // Not every disk can be detached from a running VM, and the VM is about to be deleted anyway.
         const machine = await powerOff(vm, context, false);
         const fresh = machine?.disks?.find(({ key, file }) => key === disk.key && file === disk.file);
         if (!fresh) return 'gone';
         const { key, controllerKey, unitNumber, capacityKb: capacityInKB } = fresh;
         const fields = Object.entries({ key, controllerKey, unitNumber, capacityInKB });
         const device = element('device:VirtualDisk', ...fields.map(([name, value]) => leaf(name, value)));
-        // With no fileOperation, the file stays.
+        // Without a `fileOperation`, vCenter detaches the disk and keeps its file.
         const args = [element('spec', element('deviceChange', leaf('operation', 'remove'), device))];
         return ignoreGone(vcenter.tasks.run({ method: 'ReconfigVM_Task', on: ref, args, signal: context.signal }));
       });

@@ -7,7 +7,10 @@ import { destroy, type EntityData, findParentFolder, readEntityFacts, rereadEnti
 import type { VsphereKind } from './shared/kind.ts';
 import { ATTRIBUTES } from './shared/labellers.ts';
 
-/** Datastores, pools, vApps and the like that bear a cluster's tag or sit in a folder. No mark makes them a cluster's. */
+/**
+ * Describes the datastores, pools, vApps and the like that have a cluster's tag or are in a user's folder. They never
+ * belong to a cluster, whatever their tags.
+ */
 export function describeInfrastructure(listings: Listings): Resource[] {
   return [...listings.entities.values()]
     .filter((entity) => !entity.machine && !isUsersFolder(entity))
@@ -45,7 +48,7 @@ export const folder: VsphereKind<EntityData> = {
       const { entity, facts } = (await rereadEntity(data)) ?? {};
       if (!entity || !facts) return [];
       if (!cascade) return [facts];
-      // Destroying a folder destroys all below it, so by now it has to be empty.
+      // Destroying a folder destroys everything in it, so the folder has to be empty by now.
       if (!entity.children) throw new CloudError('transient', `the vCenter does not say what ${data.name} holds`);
       const children = entity.children.map(
         ({ type, id }): Link => ({ relation: 'dies-with', from: `${type} ${id}`, to: facts.key }),

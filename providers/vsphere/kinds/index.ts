@@ -1,4 +1,4 @@
-// Every kind, one a line.
+// This file lists every kind, one on each line.
 export { diskAttachment } from './disk-attachment.ts';
 export { drsRule } from './drs-rule.ts';
 export { folder } from './folder.ts';

@@ -24,7 +24,7 @@ export const storagePolicy: VsphereKind<VCenter> = {
         createdAt,
         dating: 'founding',
         claims: [claimById(cluster, 'name', `name ${name}`)],
-        // It places volumes by the cluster's tag.
+        // The policy places volumes on the datastores that have the cluster's tag.
         links: tagId ? [{ relation: 'uses', to: vcenter.key('tag', tagId) }] : [],
         needs: [vcenter.scope('volumes')],
         producer,
@@ -33,7 +33,7 @@ export const storagePolicy: VsphereKind<VCenter> = {
     });
   },
   actions: {
-    // It has no marks, and vCenter refuses to delete one that is in use.
+    // A policy needs no re-read: it has no tags, and vCenter refuses to delete one that is in use.
     isConditional: () => true,
     async remove({ id, data: { policies } }, { signal }) {
       try {
@@ -41,7 +41,7 @@ export const storagePolicy: VsphereKind<VCenter> = {
         const [fault] = outcomes.flatMap((outcome) => outcome.all('fault'));
         if (fault) throw parseEmbeddedFault('PbmDelete', fault);
       } catch (error) {
-        // No one fault means "not found".
+        // The delete has no single fault that means "not found", so a listing shows whether the policy still exists.
         if ((await policies.readIds(signal)).includes(id)) throw error;
       }
       return 'gone';

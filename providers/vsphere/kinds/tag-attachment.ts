@@ -8,7 +8,7 @@ import { toKey } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { buildTagFacts } from './tag.ts';
 
-/** The cluster's tag on something that it only borrows, such as a datastore. */
+/** The cluster's tag on an object that the cluster only uses, such as a datastore. */
 export const tagAttachment: VsphereKind<{ vcenter: VCenter; tagId: string; object: Ref }> = {
   name: 'tag-attachment',
   service: 'tags',

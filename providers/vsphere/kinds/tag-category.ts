@@ -8,7 +8,9 @@ import type { VsphereKind } from './shared/kind.ts';
 import { CATEGORY_DESCRIPTION } from './shared/labellers.ts';
 import { buildTagFacts } from './tag.ts';
 
-/** The rest of a description is prose, which no keep rule or `--tag` should match. */
+/**
+ * Reads only cloudreap's own labels. The rest of a description is prose, which no keep rule or `--tag` should match.
+ */
 function readLabels(description: string): string[] {
   return description.split(' ').filter((word) => /^cloudreap-[\w-]+=/i.test(word));
 }
@@ -16,12 +18,13 @@ function readLabels(description: string): string[] {
 function readClaim(name: string, labels: readonly string[]): Claim | undefined {
   const evidence = `name ${name}`;
   const protectedCluster = readHolderName(name);
-  // The name was copied from the cluster's volumes, so it is no more an id than theirs is.
+  // This name was copied from the cluster's volumes, so it is a controller's cluster name, and not an id.
   if (protectedCluster !== undefined)
     return { cluster: protectedCluster, strength: 'mark', evidence, nameKind: 'controller' };
   const cluster = readCategoryName(name);
   if (cluster === undefined) return undefined;
-  // The categories of regions and zones can fit the pattern too. A teardown tags only its own cluster's category.
+  // The categories of regions and zones can match the pattern too. So the name proves a cluster only if the id looks
+  // generated, or if a teardown has labelled the category, which it does only for its own cluster.
   const onlyIfKnown = !looksGenerated(cluster) && !labelsUnder(labels, DELETING_KEY).length;
   return { ...claimById(cluster, 'name', evidence), onlyIfKnown };
 }

@@ -52,7 +52,7 @@ export const tag: VsphereKind<VCenter> = {
   },
 };
 
-/** Linked vCenters share their tags, so a cluster's tag that has to stay in one vCenter stays in all. */
+/** Linked vCenters share their tags, so a cluster's tag that has to be kept in one vCenter is kept in all of them. */
 export function linkTagCopies(resources: readonly Resource[]): void {
   const tags = resources.filter(({ kind, claims }) => kind === 'tag' && claims.length);
   for (const copies of groupBy(tags, ({ name }) => name).values()) {

@@ -2,7 +2,7 @@ import type { EntityData } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
 import { vm } from './vm.ts';
 
-/** A VM that has been marked as one. The VM's file describes both. */
+/** A VM that has been converted to a template. vm.ts describes both kinds. */
 export const template: VsphereKind<EntityData> = {
   ...vm,
   name: 'template',

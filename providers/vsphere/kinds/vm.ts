@@ -29,8 +29,8 @@ function splitPath(path: string): { folder: string; file: string } {
 }
 
 /**
- * Whether a disk was made with the VM: it lies in the VM's own folder or, on another datastore, in a folder and file
- * that vSphere named after the VM. Anything else would be deleted with the VM, and so is detached first.
+ * Whether a disk was created with the VM. Such a disk is in the VM's own folder or, on another datastore, in a folder
+ * and file that vSphere named after the VM. Any other disk is detached first, or it would be deleted with the VM.
  */
 export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Disk): boolean {
   const [home, disk] = [splitPath(vmx), splitPath(file)];
@@ -64,7 +64,7 @@ function describePurpose({ name }: Entity, { uuids, managedBy, vmx }: Machine): 
   return { type: 'machine', names: uuids, inUse: managedBy && `is managed by ${managedBy}`, renamed };
 }
 
-/** `nodeHint` is set if the VM is probably a node of a producer that tags none. */
+/** `nodeHint` is set if the VM is probably a node whose producer does not tag its VMs. */
 function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint?: Claim): Resource<EntityData> {
   const claims = readVmClaims(listings, entity);
   const { isTemplate, powerState, cores, ramMb, disks = [] } = machine;
@@ -99,7 +99,7 @@ export function toDiskKey(vcenter: VCenter, { volumeId, file }: Disk): string {
   return volumeId ? vcenter.key('volume', volumeId) : vcenter.key('disk', file);
 }
 
-/** Whatever disk is attached when a VM is destroyed dies with it, so by then none may be, whoever owns it. */
+/** Destroying a VM deletes every attached disk, whoever owns it, so by then only its own disks may be attached. */
 async function reread(seen: EntityData, cascade: boolean): Promise<FreshFacts<EntityData>[]> {
   const { entity: { machine } = {}, facts } = (await rereadEntity(seen)) ?? {};
   if (!machine || !facts) return [];
@@ -114,7 +114,7 @@ async function reread(seen: EntityData, cascade: boolean): Promise<FreshFacts<En
   return [{ ...facts, links, running, protection: findProtection(machine), data: { ...seen, machine } }];
 }
 
-/** Powers it off, and resolves to a read that was made and judged after that. Undefined means that it has gone. */
+/** Powers the VM off, then re-reads and checks it. It returns undefined if the VM has been deleted. */
 export async function powerOff(seen: EntityData, context: StepContext, cascade: boolean): Promise<Machine | undefined> {
   const rereadAndJudge = async (): Promise<Machine | undefined> => {
     const read = await reread(seen, cascade);
@@ -134,7 +134,7 @@ export async function powerOff(seen: EntityData, context: StepContext, cascade: 
     try {
       await seen.vcenter.tasks.run({ method: 'PowerOffVM_Task', on: seen.ref, signal: context.signal });
     } catch (error) {
-      // Somebody else was quicker, which the next read shows.
+      // Somebody else has already powered it off or deleted it, which the next read shows.
       if (!hasCode(error, 'InvalidPowerState', 'ManagedObjectNotFound')) throw error;
     }
   }

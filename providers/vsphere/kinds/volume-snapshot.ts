@@ -28,7 +28,7 @@ export const volumeSnapshot: VsphereKind<VolumeData> = {
         id,
         name,
         createdAt,
-        // Its volume may have served an earlier cluster.
+        // The snapshot may be older than the cluster, because its volume may have served an earlier one.
         dating: 'doubtful',
         claims: [],
         inherits: [{ from: [parent], evidence: 'snapshot of' }],
@@ -44,7 +44,7 @@ export const volumeSnapshot: VsphereKind<VolumeData> = {
       };
     }),
   actions: {
-    // It has no marks of its own, and its volume is judged before it.
+    // A snapshot needs no re-read: it has no tags of its own, and its volume is checked before it.
     isConditional: () => true,
     remove: ({ id, data }, context) =>
       data.vcenter.runExclusively(data.volume.id, () => {

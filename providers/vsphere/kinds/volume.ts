@@ -19,7 +19,7 @@ import { inheritSuspicion, listMounts, type Mount, readBaseName } from './shared
 export interface VolumeData {
   vcenter: VCenter;
   volume: Volume;
-  /** Set if CNS does not list it, so that only a VM shows it. */
+  /** This is set if CNS does not list the volume, so that it is visible only through a VM. */
   unlisted?: Disk;
 }
 
@@ -30,7 +30,7 @@ function readClaims(one: Volume): Claim[] {
   return [...claimVolume(one), ...ownClaims];
 }
 
-/** CNS can leave out an attached volume for a while. It has the key that it will have once CNS lists it. */
+/** CNS can omit an attached volume for a while. The resource gets the key that it will have once CNS lists it. */
 function describeUnlisted(
   { vcenter }: Listings,
   id: string,
@@ -57,7 +57,7 @@ function describeUnlisted(
   };
 }
 
-/** Only this vCenter's VMs can use its volumes, so a gap in another holds back none of them. */
+/** Only this vCenter's VMs can use its volumes, so a failed listing in another vCenter does not block them. */
 function listRequiredScopes(vcenter: VCenter): string[] {
   return [vcenter.scope('inventory'), vcenter.scope('tags'), vcenter.scope('volume snapshots')];
 }
@@ -112,7 +112,7 @@ export const volume: VsphereKind<VolumeData> = {
     return [...listed, ...unlisted];
   },
   actions: {
-    // CNS itself refuses to delete a volume that has been attached since.
+    // Attachments are not re-read, because CNS itself refuses to delete a volume that was attached after the scan.
     async reread({ key, id, data: { vcenter, volume: seen, unlisted } }) {
       const read = vcenter.rereadVolume(id);
       const fresh = unlisted ? ((await ignoreUnsupported(read)) ?? seen) : await read;
@@ -123,7 +123,7 @@ export const volume: VsphereKind<VolumeData> = {
     createTagHolder: ({ data: { vcenter } }, cluster, { signal }) =>
       vcenter.tags.createCategory(nameHolder(cluster), HOLDER_DESCRIPTION, signal),
     async inspect({ id, data: { vcenter } }, signal) {
-      // Whether it has gone is for the read that follows to say.
+      // "Not found" is ignored here, because the re-read that follows decides whether the volume still exists.
       const read = readCreationTime(vcenter.tasks, id, signal).catch(orNothing(isGone));
       return { changedAt: await ignoreUnsupported(read) };
     },
@@ -132,7 +132,8 @@ export const volume: VsphereKind<VolumeData> = {
       const throughCns = (): Promise<'gone'> =>
         ignoreGone(vcenter.tasks.run(buildCnsCall('CnsDeleteVolume', args, signal)));
       if (!unlisted) return throughCns();
-      // CNS may know a disk that it does not list. Its "not found" says nothing about the disk itself.
+      // CNS may know a disk that it does not list, so it is asked first. Its "not found" does not prove that the disk
+      // was deleted, so the disk is then deleted directly.
       await ignoreUnsupported(throughCns());
       return ignoreGone(deleteDisk(vcenter, unlisted, signal));
     },

@@ -18,7 +18,7 @@ export function claimById(cluster: string, strength: Claim['strength'], evidence
   return { cluster, strength, evidence, nameKind: 'id' };
 }
 
-/** A tag counts both as `category=name` and as `name`, so that either may be the keep mark. */
+/** A tag counts both as `category=name` and as `name`, so that a keep tag can be written in either form. */
 export function listLabels({ attributes }: Entity, tags: readonly Tag[]): string[] {
   return [...attributes, ...tags.flatMap(({ name, category }) => [`${category.name}=${name}`, name])];
 }

@@ -1,5 +1,5 @@
-// A cluster such as Rancher's shows only through its volumes, whose labels the CSI driver resets. So `keep` and `extend`
-// create an empty tag category for it, and write to that category's description.
+// Some clusters, such as Rancher's, are visible only through their volumes, whose labels the CSI driver resets. So
+// `keep` and `extend` create an empty tag category for such a cluster, and write to that category's description.
 
 const PREFIX = 'cloudreap-protects-';
 

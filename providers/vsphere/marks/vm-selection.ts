@@ -6,7 +6,10 @@ import { claimById } from './claims.ts';
 
 type Tree = ReadonlyMap<string, Entity>;
 
-/** The tags and folders that a person names for a cluster with no mark of its own. They are the person's, and stay. */
+/**
+ * The tags and folders that a user passes with `--vm-tag` and `--vm-folder`, for a cluster that has no ownership tag.
+ * They belong to the user, and are never deleted.
+ */
 export class VmSelection {
   readonly cluster: string;
   readonly #tags: readonly string[];
@@ -18,7 +21,7 @@ export class VmSelection {
     this.#folders = folders.map((path) => `/${path.split('/').filter(Boolean).join('/')}`);
   }
 
-  /** A VM's claims, given those that it has by itself. Merely sitting in a folder does not outweigh those. */
+  /** Adds the selection's claim to a VM's `own` claims. Being in a selected folder does not override an own claim. */
   claimVm(vm: Entity, tags: readonly Tag[], tree: Tree, own: readonly Claim[]): Claim[] {
     const { cluster } = this;
     const tag = this.#tags.find((name) => tags.some((candidate) => matchesName(candidate, name)));
@@ -31,20 +34,20 @@ export class VmSelection {
     return [...own, claimById(cluster, strength, `in folder ${folder}, named with --vm-folder`)];
   }
 
-  /** The named folder that it is, or lies below. */
+  /** Finds the selected folder that is, or contains, this object. */
   findEnclosingFolder(entity: Entity, tree: Tree): string | undefined {
     const names = listPathNames(entity, tree).slice(0, entity.machine ? -1 : undefined);
     return this.#folders.find((path) => isAtOrBelow(names, path));
   }
 
-  /** The person has said where the cluster's VMs are, so a name that fits elsewhere proves nothing. */
+  /** The user has said where the cluster's VMs are, so a matching name anywhere else is only a hint. */
   #downgradeIfOutside(claim: Claim): Claim {
     if (claim.strength !== 'name' || claim.cluster !== this.cluster) return claim;
     const flag = this.#folders.length ? '--vm-folder' : '--vm-tag';
     return { ...claim, strength: 'hint', evidence: `${claim.evidence}, but ${flag} does not cover it` };
   }
 
-  /** Refuses a name that fits nothing or too much, since a typing error must not look like a cluster that has gone. */
+  /** Refuses a tag or folder that matches nothing or too much, because a typo must not look like a deleted cluster. */
   async check(vcenters: readonly VCenter[], allAreUp: boolean, signal: AbortSignal): Promise<void> {
     const [taggings, trees] = await Promise.all([
       Promise.all(this.#tags.length ? vcenters.map(({ tags }) => tags.readAll(signal, true)) : []),
@@ -78,7 +81,7 @@ export class VmSelection {
   }
 }
 
-/** As opposed to the root and the four that come with a datacenter. */
+/** Whether a user created this folder. The root folder and the four that come with a datacenter do not count. */
 export function isUsersFolder({ ref, parent }: Entity): boolean {
   return ref.type === 'Folder' && parent?.type === 'Folder';
 }
@@ -100,7 +103,7 @@ function parsePath(path: string): string[] {
   return path.split('/').filter(Boolean).map(unescapeName);
 }
 
-/** Name by name, since a name may hold a slash. */
+/** Compares one name at a time, because a name may contain a slash. */
 function isAtOrBelow(names: readonly string[], path: string): boolean {
   return parsePath(path).every((name, depth) => names[depth] === name);
 }

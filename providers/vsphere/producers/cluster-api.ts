@@ -1,6 +1,6 @@
 import type { Producer } from './producer.ts';
 
-/** It puts no ownership tag on its VMs, so a person names them with `--vm-tag` or `--vm-folder`. */
+/** Cluster API puts no ownership tag on its VMs, so a user selects them with `--vm-tag` or `--vm-folder`. */
 export const clusterApi: Producer = {
   name: 'cluster-api',
   source: 'https://github.com/kubernetes-sigs/cluster-api-provider-vsphere/tree/main/pkg/services/govmomi',

@@ -1,4 +1,4 @@
-// Every producer, one on each line. Kinds and scans ask them through `registry.ts`.
+// This file lists every producer, one on each line. Kinds and scans query them through `registry.ts`.
 export { clusterApi } from './cluster-api.ts';
 export { inTreeDriver } from './in-tree-driver.ts';
 export { machineApi } from './machine-api.ts';

@@ -6,10 +6,12 @@ const VM_NAME = /^(bootstrap|(master|arbiter)-\d+)$/;
 const TEMPLATE_NAME = /^rhcos(-.+)?$/;
 export const CONTROL_PLANE_NAME = /-(master|bootstrap)(-|$)/;
 
-/** `<id>-<failure domain>` fits any name with a dash, so it counts only for a known id, and never shows a new cluster. */
+/**
+ * `<id>-<failure domain>` matches any name with a dash, so it counts only for a known id, and never reveals a cluster.
+ */
 export function readZoneName(name: string): Claim[] {
   const claims = claimsByName(name, (rest) => rest !== '');
-  // The longer id wins even when nothing else is left of its cluster.
+  // Ids shorter than a generated id are dropped, even if nothing else is left of the longer id's cluster.
   const generated = claims.findLastIndex(({ cluster }) => looksGenerated(cluster));
   return claims.slice(Math.max(0, generated)).map((claim) => ({ ...claim, nameKind: 'id', onlyIfKnown: true }));
 }

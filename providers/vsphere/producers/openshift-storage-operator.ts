@@ -1,6 +1,8 @@
 import type { Producer } from './producer.ts';
 
-/** It runs inside every OpenShift cluster. Where the installer made no tag and category, it makes those too. */
+/**
+ * The storage operator runs in every OpenShift cluster. If the installer created no tag and category, it creates them.
+ */
 export const openshiftStorageOperator: Producer = {
   name: 'vsphere-csi-operator',
   source:

@@ -4,7 +4,10 @@ import { CONTROL_PLANE_NAME } from './openshift-installer.ts';
 import type { Producer, ScanView } from './producer.ts';
 import { findCurrentPods } from './vsphere-csi.ts';
 
-/** Such as `control-plane-0`, `shop-worker-1` or `master0.shop.example.com`. The group is what comes before the role. */
+/**
+ * Matches names such as `control-plane-0`, `shop-worker-1` or `master0.shop.example.com`. The capture group is the text
+ * before the role.
+ */
 const NODE_NAME =
   /^(?:([^.]+)-)?(?:bootstrap|(?:control-plane|compute|master|worker|infra)-?\d+)(?:\.[\w-]+\.[\w.-]+)?$/;
 
@@ -20,7 +23,7 @@ function listUserProvisioned(scan: ScanView): Set<string> {
   return ids;
 }
 
-/** Each id that the VM points to, with the evidence. */
+/** Lists each cluster id that the VM may belong to, with the evidence. */
 function listSigns({ name, parent }: Entity, machine: Machine, scan: ScanView): [string, string][] {
   const signs: [string, string][] = [];
   const nodeName = NODE_NAME.exec(name);
@@ -28,7 +31,8 @@ function listSigns({ name, parent }: Entity, machine: Machine, scan: ScanView): 
     const prefix = nodeName[1] ?? '';
     const folder = parent && scan.entities.get(parent.id)?.name;
     signs.push([prefix, `it is named ${name}`]);
-    // An id starts with the cluster's name. The folder alone is not enough, since it holds the image and other VMs too.
+    // An id starts with the cluster's name. The folder alone is not enough, because it also contains the image and
+    // other VMs.
     if (folder?.startsWith(prefix)) signs.push([folder, `it is named like a node, and is in the folder ${folder}`]);
   }
   for (const { volumeId = '' } of machine.disks ?? []) {
@@ -39,7 +43,7 @@ function listSigns({ name, parent }: Entity, machine: Machine, scan: ScanView): 
   return signs;
 }
 
-/** OpenShift on VMs that the user made. They have no tag, and the documentation only suggests a folder and names. */
+/** OpenShift on VMs that the user created. They have no tag, and the documentation only suggests a folder and names. */
 export const openshiftUpi: Producer = {
   name: 'openshift-upi',
   source: 'https://github.com/openshift/openshift-docs/blob/main/modules/installation-vsphere-machines.adoc',

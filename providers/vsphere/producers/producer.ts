@@ -2,15 +2,15 @@ import type { Claim, SignOfLife, TagHazard } from 'cloudreap/plugin';
 import type { Entity, Group, Machine, Rule } from '../client/inventory.ts';
 import type { Volume } from '../client/volumes.ts';
 
-/** Something that makes a cluster's resources in a vCenter. It fills in only the members that apply to it. */
+/** A tool that creates a cluster's resources in a vCenter. A producer sets only the members that apply to it. */
 export interface Producer {
-  /** As an audit shows it. */
+  /** An audit shows this name as a resource's producer. */
   name: string;
   /** A link to the source code or documentation that these rules follow. */
   source: string;
-  /** Its ownership tag is `<id>`, in a category whose name is this, followed by the id. */
+  /** The producer's ownership tag is named `<id>`, and is in the category `<categoryPrefix><id>`. */
   categoryPrefix?: string;
-  /** Whether it calls a VM `<id>-<rest>`. Such a VM is the cluster's even without a tag. */
+  /** Whether the producer names a VM `<id>-<rest>`. Such a VM belongs to the cluster even without a tag. */
   fitsVmName?(rest: string, machine: Machine): boolean;
   /** Recognises a VM by something other than its name. No producer's name pattern then applies to that VM. */
   hasMadeVm?(name: string, machine: Machine): boolean;
@@ -20,21 +20,23 @@ export interface Producer {
   imageName?: RegExp;
   /** Matches anywhere in the name of a control-plane VM. */
   controlPlaneName?: RegExp;
-  /** By VM id, a hint for each VM that is probably a cluster's node, although it puts no tag on them. */
+  /** For a producer that does not tag its VMs, this returns a hint for each probable node, by VM id. */
   findUntaggedNodes?(scan: ScanView): Map<string, Claim>;
   /** The clusters that a VM group or a rule may belong to. */
   claimDrsEntry?(entry: Group | Rule, hostCluster: Entity, scan: ScanView): Claim[];
-  /** It calls a cluster's storage policy this, followed by the id. */
+  /** The producer names a cluster's storage policy `<policyPrefix><id>`. */
   policyPrefix?: string;
   /** The clusters that it has recorded on a CNS volume. */
   claimVolume?(volume: Volume): Claim[];
-  /** Whether it could have given the cluster's CSI driver this CNS cluster id. That proves nothing. */
+  /**
+   * Whether the producer could have given the cluster's CSI driver this CNS cluster id. That does not prove ownership.
+   */
   mayBeVolumeIdOf?(cnsId: string, cluster: string): boolean;
   /** Matches the path of a plain disk file that it made as a Kubernetes volume. */
   volumeFile?: RegExp;
-  /** By volume id, what suggests that the volume's cluster is alive although none of its VMs is recognised. */
+  /** Finds evidence that a volume's cluster is alive although none of its VMs is recognised, by volume id. */
   findSignsOfLife?(scan: ScanView): Map<string, SignOfLife>;
-  /** By kind, why our tags are not safe on its resources. */
+  /** Says, for each kind, why cloudreap's tags are not safe on the producer's resources. */
   tagHazard?: { volume?: TagHazard };
 }
 
@@ -46,6 +48,6 @@ export interface ScanView {
   taggedIds: ReadonlySet<string>;
   /** The ids that have a storage policy. */
   policyIds: ReadonlySet<string>;
-  /** The ids whose ownership tag is attached to it. */
+  /** Lists the cluster ids whose ownership tag is attached to the object. */
   listTaggedIds(entity: Entity): string[];
 }

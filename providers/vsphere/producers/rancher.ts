@@ -13,7 +13,9 @@ function isNode({ iso }: Machine): boolean {
   return iso?.endsWith('/user-data.iso') ?? false;
 }
 
-/** Nothing on a node says which cluster it is in, so any node, on or off, may be that of any Rancher cluster. */
+/**
+ * A node does not say which cluster it is in, so any Rancher node, running or not, may belong to any Rancher cluster.
+ */
 function findPossibleNodes({ entities, volumes }: ScanView): Map<string, SignOfLife> {
   const own = [...volumes.values()].filter(({ clusters }) => clusters.some(isClusterId));
   const node = own.length ? [...entities.values()].find(({ machine }) => machine && isNode(machine)) : undefined;

@@ -1,4 +1,4 @@
-// The questions that kinds and scans put to all producers.
+// This file combines the rules of all producers, so that kinds and scans need not know any single one.
 import { type Claim, claimsByName, type SignOfLife } from 'cloudreap/plugin';
 import type { Entity, Group, Machine, Rule } from '../client/inventory.ts';
 import type { Volume } from '../client/volumes.ts';
@@ -25,7 +25,9 @@ export function readCategoryName(name: string): string | undefined {
   return prefix === undefined ? undefined : name.slice(prefix.length);
 }
 
-/** The category of the tag that a repair puts on a VM which has only its name: that of the producer that names VMs. */
+/**
+ * Names the category of the tag that a repair attaches to an untagged VM. It belongs to the producer that names VMs.
+ */
 export function nameCategory(cluster: string): string {
   return `${NAMING_VMS.find(({ categoryPrefix }) => categoryPrefix)?.categoryPrefix}${cluster}`;
 }
@@ -53,11 +55,11 @@ export function claimVmByName(name: string, machine: Machine): Claim[] {
 }
 
 export interface VmTraits {
-  /** The name of what probably made it. */
+  /** The name of the producer that probably created the VM. */
   producer?: string;
   isImage: boolean;
   isControlPlane: boolean;
-  /** It belongs to vSphere itself, and cannot be a node. */
+  /** Whether the VM belongs to vSphere itself, and so cannot be a node. */
   isSystem: boolean;
 }
 
@@ -84,7 +86,7 @@ export function claimVolume(volume: Volume): Claim[] {
   return CLAIMING_VOLUMES.flatMap((producer) => producer.claimVolume?.(volume) ?? []);
 }
 
-/** CNS does not say which program registered a volume, so these hold for every volume that it lists. */
+/** CNS does not say which program registered a volume, so these traits apply to every volume that it lists. */
 export const VOLUME_TRAITS = {
   producer: CLAIMING_VOLUMES[0]?.name,
   tagHazard: PRODUCERS.find(({ tagHazard }) => tagHazard?.volume)?.tagHazard?.volume,
@@ -99,7 +101,7 @@ export function findMakerOfFile(file: string): string | undefined {
   return PRODUCERS.find(({ volumeFile }) => volumeFile?.test(file))?.name;
 }
 
-/** By volume id. Of several signs on one volume, one that is current wins. */
+/** Returns the signs of life by volume id. If a volume has several, a current one wins. */
 export function findSignsOfLife(scan: ScanView): Map<string, SignOfLife> {
   const signs = new Map<string, SignOfLife>();
   for (const producer of PRODUCERS) {

@@ -7,7 +7,7 @@ const ID_PREFIX = 'vSphereSupervisorID-';
 /** CNS records the first for the Supervisor itself, and the second for each guest cluster on it. */
 const FLAVORS = new Set(['WORKLOAD', 'GUEST_CLUSTER']);
 
-/** Nothing on a Supervisor's VMs gives the id that its volumes have, so finding none says nothing. */
+/** A Supervisor's VMs do not show the cluster id of its volumes, so finding no VM does not mean that it is dead. */
 const MANAGED: SignOfLife = { reason: 'is managed by a vSphere Supervisor', isCurrent: true };
 
 function isManaged({ clusters, flavors = [] }: Volume): boolean {

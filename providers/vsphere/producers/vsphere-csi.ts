@@ -7,8 +7,8 @@ function describePod({ pod }: Volume): string {
 }
 
 /**
- * The driver records each running pod on its volumes, and nothing removes the record when the whole cluster dies. A pod
- * needs a running VM and its block volumes attached, so this gives the records that the rest of the scan agrees with.
+ * Finds the volumes whose pod records are plausible. The driver records each running pod on its volumes, and nothing
+ * removes the record when the whole cluster dies. A real pod needs a running VM with its block volumes attached.
  */
 export function findCurrentPods(
   { entities, volumes }: ScanView,

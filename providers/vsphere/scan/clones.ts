@@ -6,7 +6,7 @@ import { readTagCluster } from '../marks/claims.ts';
 import { type Listings, listTags, readVmClaims } from './listings.ts';
 import { buildView } from './view.ts';
 
-/** How long a clone that is under way is waited for. */
+/** How long to wait for a clone that is in progress. */
 export const CLONE_PATIENCE_MS = 300_000;
 const POLL_MS = 2000;
 
@@ -16,13 +16,13 @@ interface Reading {
 }
 
 /**
- * A clone that is under way has no name or tag yet, so only its folder hints at whose it is. A scan waits for those
- * that may be the cluster's, or the teardown would end with a machine on its way.
+ * A clone in progress has no name or tag yet, so only its folder suggests its owner. A scan waits for clones that may
+ * belong to the cluster. Otherwise a teardown could report success while a new machine is about to appear.
  */
 export class CloneWatch {
   #clusters: readonly string[];
   readonly #log: Log;
-  /** By VM key, when the wait for it ends. */
+  /** The time at which the wait for each VM ends, by VM key. */
   readonly #deadlines = new Map<string, number>();
   #scans = 0;
 
@@ -36,7 +36,7 @@ export class CloneWatch {
     const isFirst = this.#scans++ === 0;
     let reading = await read();
     if (!reading.perVCenter.some(({ pendingVms }) => pendingVms.length)) return reading;
-    // The machines that are there go first, since they are what starts new clones.
+    // The first scan does not wait if the cluster still has machines. They start new clones, so they are deleted first.
     const isPostponed = isFirst && reading.perVCenter.some((listings) => this.#findClusterFolders(listings).size);
     if (!isPostponed && !skip.has(TASK_SERVICE)) {
       const waits = reading.perVCenter.map((listings) =>
@@ -60,7 +60,7 @@ export class CloneWatch {
     this.#log.info({ vms: awaited.map(toKey) }, 'waiting for VMs that are being created');
     while (awaited.length) {
       await sleep(POLL_MS, signal);
-      // A look that fails leaves it to the next one, and in the end to the scan.
+      // A failed read is ignored, because the next poll, and in the end the scan, reads the VMs again.
       const { pendingVms } = await recheckChildren(vcenter.soap, awaited, signal).catch(() => ({
         pendingVms: awaited,
       }));
@@ -92,7 +92,7 @@ export class CloneWatch {
   #findNearbyClones(listings: Listings): PendingVm[] {
     const { vcenter, entities, pendingVms, selection } = listings;
     const clusterFolders = this.#findClusterFolders(listings);
-    // With its VMs gone before this run, nothing says which of the users' folders it was in.
+    // If the cluster's VMs were deleted before this run, nothing shows which folder they were in.
     const mayBeAnywhere = !selection && !clusterFolders.size && !vcenter.workedIn.size && this.#hasLeftovers(listings);
     return pendingVms.filter(({ folder: { id } }) => {
       const folder = entities.get(id);

@@ -10,10 +10,10 @@ import { claimByTags, readTagCluster } from '../marks/claims.ts';
 import type { VmSelection } from '../marks/vm-selection.ts';
 import { claimVmByName } from '../producers/registry.ts';
 
-/** A read that only some kinds need. A vCenter that lacks the call has none of them. */
+/** A listing that only some kinds need. If a vCenter lacks the call, the listing is empty. */
 export interface Listing<Item> {
   service: string;
-  /** What a gap calls it, before the vCenter's name. */
+  /** The name under which a failure is reported, followed by the vCenter's name. */
   scope: string;
   read(vcenter: VCenter, signal: AbortSignal): Promise<Item[]>;
 }
@@ -23,16 +23,16 @@ export interface Listings {
   vcenter: VCenter;
   entities: ReadonlyMap<string, Entity>;
   pendingVms: PendingVm[];
-  /** Those whose groups and rules were read. */
+  /** The host clusters whose groups and rules were read. */
   hostClusters: Entity[];
   /** The ids that have an installer's tag here. */
   taggedIds: ReadonlySet<string>;
-  /** Undefined if the tags were skipped or could not be read. */
+  /** This is undefined if the tags were skipped or could not be read. */
   tagging?: Tagging;
   volumes: ReadonlyMap<string, Volume>;
-  /** What is left of `VCenter.detached`. */
+  /** The disks in `VCenter.detached`, except those that are confirmed to have been deleted. */
   detached: Disk[];
-  /** What a kind's own listing gave. It is empty after a gap. */
+  /** Returns the items of a kind's own listing. It is empty if that listing failed. */
   all<Item>(listing: Listing<Item>): Item[];
   selection?: VmSelection;
 }

@@ -13,8 +13,9 @@ import { type Listings, readListings } from './listings.ts';
 export const kinds: readonly VsphereKind[] = Object.values(all);
 
 /**
- * The storage operator makes the tag, its category and the policy in user-provisioned clusters too, so they do not count.
- * A `vm` that is no machine is an image whose import was interrupted.
+ * These kinds show that an installer created the cluster. The tag, its category and the policy do not, because the
+ * storage operator creates them in user-provisioned clusters too. A `vm` without the machine role is an image whose
+ * import was interrupted.
  */
 const INSTALLER_KINDS = ['template', 'vm', 'folder', 'vm-group', 'drs-rule'];
 
@@ -47,7 +48,7 @@ export async function scan(
   }
   const resources = perVCenter.flatMap(describe);
   linkTagCopies(resources);
-  // A cluster can span vCenters, so machines that one of them hides may need the volumes in another.
+  // A cluster can span vCenters, so machines that could not be listed in one may need the volumes in another.
   const machineScopes = vcenters.flatMap((vcenter) => [vcenter.scope('inventory'), vcenter.scope('tags')]);
   return { ...log.inventory(resources, machineScopes), installerKinds: INSTALLER_KINDS };
 }

@@ -32,7 +32,7 @@ import * as volumes from './volumes.ts';
 interface Collection<T extends Stored, In> {
   key: string;
   title: string;
-  /** As in the stock `resource_filters.json`. */
+  /** The filters that the default `resource_filters.json` allows. */
   filters: string[];
   table(cloud: Cloud): Pick<Table<T>, 'get' | 'scan'>;
   view(call: Call, row: T): object;

@@ -19,7 +19,7 @@ export function release(volume: Volume): Volume {
 
 const isConnected = (volume: Volume): boolean => volume.server_id !== null && volume.status !== 'reserved';
 
-/** A reservation is not protected, even while its server exists. */
+/** Cinder refuses to detach a volume from an existing server, but does let a mere reservation be removed. */
 export function detach({ cloud }: Call, volume: Volume): void {
   if (isConnected(volume) && cloud.tables.server.get(volume.server_id)) {
     refuse(409, `ConflictNovaUsingAttachment: Detach volume from instance ${volume.server_id} using the Compute API`);
@@ -27,7 +27,7 @@ export function detach({ cloud }: Call, volume: Volume): void {
   release(volume);
 }
 
-/** A volume's own view leaves a reservation out. */
+/** A volume's own record omits an attachment that is only reserved. */
 export function renderVolumeAttachments({ cloud }: Call, volume: Volume): object[] {
   const { id, server_id, attachment_id } = volume;
   const device = cloud.tables.server.get(server_id)?.volumes.find((one) => one.id === id)?.device ?? '/dev/vdb';
@@ -44,14 +44,14 @@ const render = (volume: Volume): object => ({
 const findByAttachment = ({ cloud }: Call, id: string): Volume | undefined =>
   cloud.tables.volume.all().find((volume) => volume.attachment_id === id);
 
-/** Another project's attachment is not hidden. Policy protects it from changes. */
+/** Cinder shows another project's attachment. Only its policy protects the attachment from changes. */
 const read = (call: Call, id: string): Volume =>
   findByAttachment(call, id) ?? refuse(404, `Volume attachment ${id} could not be found.`);
 
 const FILTERS = ['volume_id', 'instance_id', 'status'];
 const NOT_FILTERS = ['limit', 'marker', 'offset', 'sort', 'all_tenants'];
 
-/** Cut at the longest page, with no link to the next. */
+/** The listing is truncated at the maximum page size, with no link to the next page. */
 const list: Handler = (call) => {
   const { cloud, query } = call;
   const allowed = cloud.settings.cinderFilters ? FILTERS : [];

@@ -16,7 +16,10 @@ function occupy(cloud: Cloud, row: Stored, status: string, after = row.status): 
   cloud.build(row, after);
 }
 
-/** As from 2023.1: the available backup with the newest data, which for a snapshot has to be older than that. */
+/**
+ * Chooses as Cinder does from 2023.1: the available backup with the newest data. For a backup of a snapshot, that data
+ * has to be older than the snapshot.
+ */
 function chooseParent(cloud: Cloud, volume: Volume, snapshot: Snapshot | undefined): Backup {
   const rank = (one: Backup): string => (snapshot && readDataTime(one) >= snapshot.created_at ? '' : readDataTime(one));
   const [first, ...rest] = cloud.tables.backup
@@ -47,7 +50,7 @@ export function createBackup(cloud: Cloud, project: string, input: BackupInput):
   return cloud.build(backup, 'available');
 }
 
-/** The volume's metadata is replaced. It is told the backup's id only if it is not the one that was backed up. */
+/** A restore replaces the volume's metadata. It adds the backup's id only on a volume other than the original. */
 export function restoreBackup(cloud: Cloud, backup: Backup, volume: Volume): Volume {
   const { metadata, ...texts } = backup.saved;
   if (!volume.name || volume.name.startsWith('restore_backup_')) Object.assign(volume, texts);

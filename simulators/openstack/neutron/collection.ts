@@ -29,7 +29,7 @@ export interface Collection<T extends NeutronRow, In> {
   path: string;
   /** The key of one resource in a body. That of a list adds an `s`. */
   key: string;
-  /** As errors name it. */
+  /** The name that error messages use for the resource. */
   title: string;
   extension?: string;
   /** The fields to filter by, besides those that all collections have. */
@@ -42,7 +42,7 @@ export interface Collection<T extends NeutronRow, In> {
   create(cloud: Cloud, project: string, input: In): T;
   update?(cloud: Cloud, row: T, input: In): void;
   remove(cloud: Cloud, row: T, caller: Caller): void;
-  /** `PUT <path>/<id>/<name>`. */
+  /** The handlers of `PUT <path>/<id>/<name>`, by name. */
   actions?: Record<string, (call: Call, row: T, view: () => object) => object>;
 }
 
@@ -66,7 +66,10 @@ function createFixedIpFilter(query: URLSearchParams): (row: object) => boolean {
   return (row) => (row as { fixed_ips?: object[] }).fixed_ips?.some(matches) ?? false;
 }
 
-/** With several `tags-any`, Neutron's limit counts a row once for each tag that matches. The page then looks like the last. */
+/**
+ * With several `tags-any`, Neutron's limit counts a row once for each matching tag. The short page then looks like the
+ * last one.
+ */
 function cutByJoinedRows<T extends NeutronRow>(page: T[], anyTags: string[], limit: number): T[] {
   let joined = 0;
   return page.filter((row) => {
@@ -195,7 +198,7 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
     [`POST ${path}`]: (call) => {
       needExtension(call.cloud, kind.extension);
       const input = parseBody<In & Partial<NeutronRow>>(call, key);
-      // Tags take a second request. A port's are dropped without a word.
+      // Tags need a second request. Neutron silently drops them from a new port, and refuses them on other kinds.
       if (input.tags && key !== 'port') refuse(400, "Unrecognized attribute(s) 'tags'", 'HTTPBadRequest');
       const project = input.project_id ?? call.project;
       if (project !== call.project && !call.admin)

@@ -57,7 +57,7 @@ export function createSubnet(cloud: Cloud, project: string, input: Input<Subnet,
   return subnet;
 }
 
-/** An agent gets a port on the subnet. OVN's one port on the network gets another address. */
+/** A DHCP agent gets a new port on the subnet. With OVN, the network's one metadata port gets another address. */
 function serveDhcp(cloud: Cloud, { id, project_id: project }: Network, subnet: Subnet): void {
   const fixed_ips = [{ subnet_id: subnet.id, ip_address: offsetAddress(subnet.cidr, 2) }];
   const port = cloud.tables.port.first('device_id', `ovnmeta-${id}`);

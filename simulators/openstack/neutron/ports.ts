@@ -32,7 +32,7 @@ export function updatePort(cloud: Cloud, port: Port, input: Input<Port>): Port {
   return revise(cloud, cloud.tables.port, port, changes);
 }
 
-/** Nothing protects a port that a server or a load balancer is using. */
+/** Neutron deletes a port even if a server or a load balancer is using it. */
 export function deletePort(cloud: Cloud, port: Port): void {
   const { trunk, router, floatingIp, portForwarding } = cloud.tables;
   const [asParent, asSubport] = [trunk.first('port_id', port.id), trunk.first('subport', port.id)];

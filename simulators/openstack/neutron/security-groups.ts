@@ -11,7 +11,7 @@ export function createSecurityGroup(cloud: Cloud, project: string, input: Input<
   return group;
 }
 
-/** Neutron makes it the first time that a project needs it. */
+/** Neutron creates a project's default group the first time that the project needs it. */
 export function ensureDefaultGroup(cloud: Cloud, project: string): SecurityGroup {
   const known = cloud.tables.securityGroup.first('defaultOf', project);
   if (known) return known;
@@ -28,7 +28,7 @@ export function deleteSecurityGroup(cloud: Cloud, group: SecurityGroup, caller?:
   if (group.name === 'default' && !caller?.admin) {
     refuse(409, 'Insufficient rights for removing default security group.', 'SecurityGroupCannotRemoveDefault');
   }
-  // Rules of other groups that name this one go with it, and nothing warns of that.
+  // Neutron silently deletes other groups' rules that refer to this group.
   for (const rule of [...rules.by('security_group_id', group.id), ...rules.by('remote_group_id', group.id)]) {
     rules.delete(rule);
   }

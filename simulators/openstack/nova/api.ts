@@ -29,7 +29,7 @@ function read(call: Call, id: string): Server {
   return server.cell_down && !showsPartly ? refuse(500, 'Unexpected API Error: the cell did not respond.') : server;
 }
 
-/** A lock does not hold an admin. */
+/** A lock does not apply to an admin. */
 function requireUnlocked(call: Call, id: string): Server {
   const server = read(call, id);
   return server.locked_by && !call.admin ? refuse(409, `Instance ${id} is locked`) : server;

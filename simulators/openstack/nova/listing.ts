@@ -25,7 +25,7 @@ function parseNamePattern(source: string | null): RegExp | undefined {
   try {
     if (source) return new RegExp(source, 'i');
   } catch {
-    // Refused below, as an empty one is.
+    // An invalid pattern is refused below, like an empty one.
   }
   return refuse(400, `Invalid input for query parameters name. Value: ${source}.`);
 }
@@ -47,7 +47,7 @@ export function listServers(call: Call, view: (server: Server) => object): SimRe
 
   const name = parseNamePattern(query.get('name'));
   const byTag = createTagFilter(minor >= 26 ? query : new URLSearchParams());
-  // Any filter or paging, even `limit`, makes Nova skip an unreachable cell without a word.
+  // Any filter or paging parameter, even `limit`, makes Nova silently skip an unreachable cell.
   const showsDownCells = minor >= 69 && [...query.keys()].every((key) => key === 'all_tenants');
   const wanted = (server: Server): boolean =>
     server.project_id === (project ?? server.project_id) &&
@@ -63,7 +63,7 @@ export function listServers(call: Call, view: (server: Server) => object): SimRe
   return json(200, { servers: page.map(view), ...(links.length && { servers_links: links }) });
 }
 
-/** Cut at the longest page, with no link to the next. */
+/** The listing is truncated at the maximum page size, with no link to the next page. */
 export function listServerGroups(call: Call): SimReply {
   const { cloud, query } = call;
   const everyProject = call.admin && query.has('all_projects');

@@ -15,7 +15,7 @@ export interface ServerInput {
   availability_zone?: string;
   /** Given a network's `uuid`, Nova makes the port. */
   networks?: { port?: string; uuid?: string }[] | 'none';
-  /** Any source but `volume` has Nova make the volume. */
+  /** For any source other than `volume`, Nova creates the volume. */
   block_device_mapping_v2?: {
     uuid?: string;
     source_type?: string;
@@ -46,7 +46,7 @@ export function requireFreeVolume(cloud: Cloud, id: string | undefined): Volume 
   return volume.status === 'available' ? volume : refuse(400, `Invalid volume: volume ${id} is ${volume.status}`);
 }
 
-/** No host here has a special trait. */
+/** No simulated host has a special trait, so an image that requires one cannot be scheduled. */
 const findsHost = (image: Metadata): boolean =>
   !Object.entries(image).some(([key, value]) => key.startsWith('trait:') && value === 'required');
 

@@ -135,7 +135,7 @@ const route = createRouteTable({
       l7policies: [],
     }),
     create: (call) => balancers.createListener(call.cloud, parseBody(call, 'listener')),
-    // Its pool stays.
+    // Deleting a listener does not delete its pool.
     remove: ({ cloud }, row) => balancers.change(cloud, row.loadbalancer_id, () => cloud.tables.listener.delete(row)),
   }),
   ...createCollectionRoutes({

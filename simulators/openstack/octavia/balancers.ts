@@ -140,7 +140,7 @@ export function createMember(cloud: Cloud, input: Input<Member, 'pool_id' | 'add
   );
 }
 
-/** A monitor is only an id in its pool. */
+/** The simulator stores a health monitor only as an id in its pool. */
 export function createMonitor(cloud: Cloud, poolId: string): string {
   const pool = cloud.tables.pool.get(poolId) ?? refuse(404, `Pool ${poolId} not found.`);
   if (pool.healthmonitor_id) refuse(409, 'This pool already has a health monitor');
@@ -151,7 +151,7 @@ export function createMonitor(cloud: Cloud, poolId: string): string {
   });
 }
 
-/** Also unplugs the amphora from networks where no member is left. */
+/** Deletes a pool, and unplugs the amphora from networks on which no member is left. */
 export function dropPool(cloud: Cloud, balancer: LoadBalancer, pool: Pool): void {
   const { listener, member, port } = cloud.tables;
   const dropped = member.by('pool_id', pool.id);
@@ -181,7 +181,7 @@ export function deleteLoadBalancer(cloud: Cloud, balancer: LoadBalancer, cascade
   if (hasChildren && !cascade) refuse(400, `Validation failure: Cannot delete Load Balancer ${id} with children`);
   if (status !== 'ACTIVE' && status !== 'ERROR') refuse(409, `Invalid state ${status} of loadbalancer resource ${id}`);
   balancer.provisioning_status = 'PENDING_DELETE';
-  // Octavia's worker first reads the listeners' certificates, and dies of a missing one.
+  // Octavia's worker first reads the listeners' certificates. If one is missing, it fails and the delete never ends.
   const listeners = cloud.tables.listener.by('loadbalancer_id', id);
   if (
     findMissingSecret(

@@ -1,4 +1,4 @@
-// What each of Octavia's providers makes in Neutron for a balancer, and takes away again.
+// This file creates and deletes the Neutron resources that each Octavia provider needs for a load balancer.
 import { refuse } from '../api.ts';
 import { type Cloud, SERVICE_PROJECT } from '../cloud.ts';
 import type { LoadBalancer, Member, Port } from '../model.ts';
@@ -33,7 +33,7 @@ export function prepareVipPort(cloud: Cloud, balancer: NewBalancer, reserved: Po
   return addPort(cloud, project, { name: `octavia-lb-${id}`, ...location, ...device, security_groups });
 }
 
-/** The amphora's port on a network. It belongs to Octavia's project. */
+/** Gives the amphora a port on a subnet's network. The port belongs to Octavia's project. */
 export function plug(cloud: Cloud, balancer: LoadBalancer, subnet: string, role: string, fields?: Partial<Port>): void {
   const [amphora, place] = [balancer.amphora_id, locateOnSubnet(cloud, subnet)];
   if (balancer.provider === 'ovn') return;
@@ -49,7 +49,10 @@ function listMonitoredMembers({ tables }: Cloud): Member[] {
     .flatMap(({ id }) => tables.member.by('pool_id', id));
 }
 
-/** OVN has one port on each subnet with monitored members. Only `members`' subnets are looked at, so a leak stays. */
+/**
+ * OVN has one port on each subnet with monitored members. Only the subnets of `members` are checked, so a port that was
+ * leaked on another subnet remains.
+ */
 export function syncMonitorPorts(cloud: Cloud, balancer: LoadBalancer, members: readonly Member[]): void {
   if (balancer.provider !== 'ovn' || cloud.settings.ovnRelease === 'zed') return;
   const monitored = new Set(listMonitoredMembers(cloud).map((member) => member.subnet_id));

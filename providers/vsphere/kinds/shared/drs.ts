@@ -19,12 +19,12 @@ import { buildView } from '../../scan/view.ts';
 import { filterExisting, toKey } from './entity.ts';
 import type { VsphereKind } from './kind.ts';
 
-/** A VM group or a rule. Both are entries in a host cluster's configuration, and only a name marks them. */
+/** A VM group or a rule. Both are entries in a host cluster's configuration, and only their names show a cluster. */
 interface DrsEntry {
   vcenter: VCenter;
   hostCluster: Ref;
   name: string;
-  /** Set for a rule. */
+  /** This is set for a rule, and not for a group. */
   ruleKey?: string;
 }
 
@@ -48,7 +48,7 @@ function describe(listings: Listings, view: ScanView, hostCluster: Entity, entry
   const key = vcenter.key(kind, id);
   const members = listMembers(hostCluster, entry).flatMap((member) => listings.entities.get(member) ?? []);
   const groups = rule?.groups ?? [];
-  // A cluster whose VMs a person had to name has no installer, so it only joined the administrator's groups.
+  // A cluster selected by `--vm-tag` or `--vm-folder` had no installer, so its groups are the administrator's.
   const ownsAllMembers = ({ cluster }: Claim): boolean =>
     cluster !== listings.selection?.cluster && members.every((vm) => listOwners(listings, vm).includes(cluster));
   return {
@@ -104,7 +104,7 @@ async function remove(resource: Resource<DrsEntry>, context: StepContext): Promi
   try {
     return await ignoreGone(vcenter.tasks.run(call));
   } catch (error) {
-    // vCenter takes an entry that has gone for a bad argument.
+    // vCenter reports an entry that has already been removed as an invalid argument.
     if (hasCode(error, 'InvalidArgument') && !(await reread(resource, context)).length) return 'gone';
     throw error;
   }

@@ -14,11 +14,13 @@ export interface EntityData {
   ref: Ref;
   name: string;
   parent?: string;
-  /** Undefined if the tags were skipped. */
+  /** This is undefined if the tags were skipped. */
   tagIds?: string[];
-  /** Its claims, where `--vm-tag` or `--vm-folder` may be behind them. They last while it keeps its tags and folder. */
+  /**
+   * The VM's claims, if `--vm-tag` or `--vm-folder` is in use. They remain valid while it keeps its tags and folder.
+   */
   namedClaims?: Claim[];
-  /** The VM as it was last read again. */
+  /** The VM from the latest re-read. */
   machine?: Machine;
 }
 
@@ -44,7 +46,10 @@ export function findParentFolder({ entities }: Listings, { parent }: Entity): En
   return folder && isUsersFolder(folder) ? folder : undefined;
 }
 
-/** The facts that everything in the tree has. It holds its folder, and the cluster tags that prove whose it is. */
+/**
+ * Reads the facts that every inventory object has. While an object is kept, so are its folder and the ownership tags
+ * that prove its cluster.
+ */
 export function readEntityFacts(listings: Listings, entity: Entity): Omit<Resource<EntityData>, 'claims'> {
   const { vcenter } = listings;
   const { ref, name } = entity;
@@ -66,7 +71,7 @@ export function readEntityFacts(listings: Listings, entity: Entity): Omit<Resour
   };
 }
 
-/** Reads it again with its tags. Undefined means that it has gone. */
+/** Re-reads an object with its tags, and returns undefined if it has been deleted. */
 export async function rereadEntity(
   seen: EntityData,
 ): Promise<{ entity: Entity; facts: FreshFacts<EntityData> } | undefined> {
@@ -92,7 +97,7 @@ export async function rereadEntity(
   return { entity, facts };
 }
 
-/** Attaches the cluster's ownership tag, and never makes one. */
+/** Attaches the cluster's ownership tag. It never creates the tag. */
 export const CLUSTER_TAG: Marker<EntityData> = {
   label: (cluster) => `${nameCategory(cluster)}=${cluster}`,
   async write({ data: { vcenter, ref } }, { cluster, signal }): Promise<void> {
@@ -107,7 +112,7 @@ export function destroy({ vcenter, ref }: EntityData, signal: AbortSignal): Prom
   return ignoreGone(vcenter.tasks.run({ method: 'Destroy_Task', on: ref, signal }));
 }
 
-/** Those of `refs` that still exist. Tags and groups may go on naming a VM that has been destroyed. */
+/** Returns the objects in `refs` that still exist. Tags and groups may still name a VM that has been destroyed. */
 export async function filterExisting(vcenter: VCenter, refs: readonly Ref[]): Promise<Entity[]> {
   return (await Promise.all(refs.map((ref) => vcenter.reread(ref)))).flatMap((entity) => entity ?? []);
 }

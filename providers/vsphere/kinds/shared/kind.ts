@@ -5,7 +5,7 @@ import type { Listing, Listings } from '../../scan/listings.ts';
 export interface VsphereKind<Data = unknown> {
   name: string;
   service: string;
-  /** Beside the inventory, the tags and the volumes, which every scan reads. */
+  /** Any listings that the kind needs besides the inventory, the tags and the volumes, which every scan reads. */
   lists?: Listing<unknown>[];
   describe(listings: Listings): Resource<Data>[];
   actions: Actions<Data>;

@@ -13,7 +13,7 @@ async function setAttribute(
 ): Promise<void> {
   const on = await soap.session.use(signal, async ({ content }) => content.need('customFieldsManager').ref);
   const findKey = (): Promise<string | undefined> => readFieldKey(soap, name, ref.type, signal);
-  // With no type, one definition serves VMs and folders. It is refused if the name is defined for any type.
+  // A definition without a type serves both VMs and folders, but vCenter refuses it if any type already has the name.
   const define = (type?: string): Promise<string | undefined> =>
     soap
       .call({ method: 'AddCustomFieldDef', on, args: [leaf('name', name), leaf('moType', type)], signal })
@@ -29,7 +29,7 @@ async function setAttribute(
   });
 }
 
-/** A tag has no value, so each time would need a new one. A custom attribute has. */
+/** Labels are stored as custom attributes. A vSphere tag has no value, so each timestamp would need a new tag. */
 export const ATTRIBUTES: Labeller<EntityData> = {
   write: ({ data }, key, value, { signal }) => setAttribute(data, key, value, signal),
   async erase({ data }, key, { signal }): Promise<void> {
@@ -55,7 +55,7 @@ function removeKey(description: string, key: string): string {
     .join(' ');
 }
 
-/** A category takes no tags, so a `key=value` word at the end of its description stands in for one. */
+/** A category cannot be tagged, so its labels are stored as `key=value` words at the end of its description. */
 export const CATEGORY_DESCRIPTION: Labeller<VCenter> = {
   write: ({ id, data: { tags } }, key, value, { signal }) =>
     tags.editDescription(id, (old) => `${removeKey(old, key)} ${key}=${value}`.trimStart(), signal),

@@ -4,7 +4,7 @@ import type { Listings } from '../../scan/listings.ts';
 import { listAttachedDisks } from '../vm.ts';
 import { toKey } from './entity.ts';
 
-/** A disk on a VM that it was not made with. */
+/** A disk that is attached to a VM, but was not created with it. */
 export interface Mount {
   /** The VM's key. */
   vm: string;
