@@ -58,7 +58,8 @@ async function connect(request: ConnectRequest, host: Host): Promise<Session> {
 }
 
 function readVmSelection({ settings, clusterId }: ConnectRequest, { log }: Host): VmSelection | undefined {
-  const [tags, folders] = [listSetting(settings, 'vmTag'), listSetting(settings, 'vmFolder')];
+  const tags = listSetting(settings, 'vmTag');
+  const folders = listSetting(settings, 'vmFolder');
   if (!tags.length && !folders.length) return undefined;
   if (clusterId !== undefined) return new VmSelection(clusterId, tags, folders);
   log.warn({}, '--vm-tag and --vm-folder count only together with --cluster-id');

@@ -14,7 +14,8 @@ import type { Cloud } from './cloud.ts';
 import type { Input, Row, Secret, SecretContainer } from './model.ts';
 import type { Table } from './table.ts';
 
-const [DEFAULT_PAGE, MAX_PAGE] = [10, 100];
+const DEFAULT_PAGE = 10;
+const MAX_PAGE = 100;
 
 export function createSecret(cloud: Cloud, project: string, input: Input<Secret>): Secret {
   if ((input.name ?? '').length > 255) refuse(400, "Provided object does not match schema 'Secret': name is too long.");
@@ -77,7 +78,8 @@ function list<T extends Row>(call: Call, key: string, table: Table<T>, view: (ca
 }
 
 function setMetadatum(call: Call, id: string, isNew: boolean): SimReply {
-  const [{ metadata }, { key, value }] = [requireSecret(call, id), parseBody<{ key: string; value: string }>(call)];
+  const { metadata } = requireSecret(call, id);
+  const { key, value } = parseBody<{ key: string; value: string }>(call);
   const name = key.toLowerCase();
   if (isNew && name in metadata) refuse(409, 'Conflict. Key in request is already in the secret metadata');
   if (!isNew && !(name in metadata)) refuse(404, 'Secret metadata not found.');

@@ -91,7 +91,10 @@ export class Cloud {
   /** Returns a UUID that looks random, but is the same in every run, so that a failure can be reproduced. */
   uuid(): string {
     const base = this.count('uuid') * 4;
-    const [a, b, c, d] = [scramble(base), scramble(base + 1), scramble(base + 2), scramble(base + 3)];
+    const a = scramble(base);
+    const b = scramble(base + 1);
+    const c = scramble(base + 2);
+    const d = scramble(base + 3);
     return [a, b.slice(0, 4), `4${b.slice(5)}`, `8${c.slice(1, 4)}`, c.slice(4) + d].join('-');
   }
 

@@ -101,7 +101,8 @@ export class Keystone {
   }
 
   issue(user: User, project: Project | undefined, methods: string[], expires?: number): string {
-    const [id, issued] = [`gAAAAA${randomUUID()}`, Date.now()];
+    const id = `gAAAAA${randomUUID()}`;
+    const issued = Date.now();
     this.#tokens.set(id, {
       user,
       project,

@@ -92,10 +92,8 @@ function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'
     const { query, cloud } = call;
     const asked = parseWholeNumber(query, 'limit');
     const limit = asked ? Math.min(asked, cloud.settings.maxPage) : Infinity;
-    const [byField, byMetadata] = [
-      createFieldFilter(query, ['name', 'status', 'share_id']),
-      createMetadataFilter(query),
-    ];
+    const byField = createFieldFilter(query, ['name', 'status', 'share_id']);
+    const byMetadata = createMetadataFilter(query);
     const wantsBin = call.minor >= 69 && isTrue(query.get('is_soft_deleted'));
     const wanted = (row: T): boolean =>
       isInScope(call, row) && Boolean(row.is_soft_deleted) === wantsBin && byField(row) && byMetadata(row);

@@ -29,7 +29,8 @@ function renderFigures({ cloud }: Call, field: 'in_use' | 'used' | undefined, us
 
 export const novaQuota: Handler = (call, project) => {
   const { count } = createMeter(call, project);
-  const [instances, { vcpus, ram }] = [count('server'), call.cloud.settings.flavor];
+  const instances = count('server');
+  const { vcpus, ram } = call.cloud.settings.flavor;
   const used = { instances, cores: instances * vcpus, ram: instances * ram, server_groups: count('serverGroup') };
   return json(200, { quota_set: { id: project, ...renderFigures(call, 'in_use', used) } });
 };

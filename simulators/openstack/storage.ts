@@ -57,7 +57,8 @@ export function createMetadataRoutes(
     [`POST ${path}/*/metadata`]: write(true),
     [`PUT ${path}/*/metadata`]: write(false),
     [`PUT ${path}/*/metadata/*`]: (call, id, key) => {
-      const [row, meta] = [find(call, id), parseBody<Metadata>(call, 'meta')];
+      const row = find(call, id);
+      const meta = parseBody<Metadata>(call, 'meta');
       if (Object.keys(meta).join() !== key) refuse(400, 'Request body and URI mismatch');
       row.metadata = { ...row.metadata, ...meta };
       return json(200, { meta });

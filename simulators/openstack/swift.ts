@@ -56,7 +56,8 @@ function buildHeaders(container: Container): Record<string, string> {
 }
 
 function findFirstAfter(names: readonly string[], marker: string): number {
-  let [low, high] = [0, names.length];
+  let low = 0;
+  let high = names.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((names[middle] ?? '') <= marker) low = middle + 1;

@@ -8,7 +8,8 @@ import { seedCluster } from './seed.ts';
 import { govcEnv, SimulatedVCenter } from './simulator.ts';
 import { biosUuid } from './state.ts';
 
-const [DEAD, LIVE] = ['ci-4711-x7k2p', 'prod-9qzvt'];
+const DEAD = 'ci-4711-x7k2p';
+const LIVE = 'prod-9qzvt';
 const daysAgo = (days: number): string => new Date(Date.now() - days * 86_400_000).toISOString();
 
 export async function startDemo(): Promise<Demo> {
@@ -26,7 +27,8 @@ export async function startDemo(): Promise<Demo> {
 
   const createdAt = daysAgo(9);
   const dead = await seedCluster(state, DEAD, { vms: 4, volumes: 2, power: 'poweredOff', createdAt });
-  const [worker, volume] = [dead.vms[3] as string, dead.volumes[0] as string];
+  const worker = dead.vms[3] as string;
+  const volume = dead.volumes[0] as string;
   state.vm(`${DEAD}-worker-0-m4xq8`, { folder: dead.folder, power: 'poweredOff', createdAt });
   state.attachVolume(worker, volume);
   state.volumeSnapshot('snapshot-nightly', volume);

@@ -73,7 +73,8 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
   },
 
   SetField(call, { state }) {
-    const [id, name] = [call.need('entity').text, state.fields[Number(call.need('key').text)]];
+    const id = call.need('entity').text;
+    const name = state.fields[Number(call.need('key').text)];
     if (!state.entities.has(id)) throw new Fault('ManagedObjectNotFound');
     if (name === undefined) throw new Fault('InvalidArgument', 'key');
     state.setAttribute(id, name, call.need('value').text);
@@ -85,7 +86,8 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
 
   DeleteVStorageObject_Task: (call, site) =>
     site.tasks.start('deleteVolume', call.need('id.id').text, () => {
-      const [id, { state }] = [requireFirstClassDisk(call, site), site];
+      const id = requireFirstClassDisk(call, site);
+      const { state } = site;
       if (state.isAttached(id)) throw new Fault('InvalidState', 'The disk is attached.');
       state.files.delete(state.volumes.get(id)?.file ?? '');
       state.volumes.delete(id);
@@ -172,7 +174,8 @@ export const volumeMethods: Readonly<Record<string, Method>> = {
 
   CnsUpdateVolumeMetadata: (call, { tasks, state }) =>
     tasks.start('query', undefined, () => {
-      const [id, metadata] = [call.need('updateSpecs.volumeId.id').text, call.need('updateSpecs.metadata')];
+      const id = call.need('updateSpecs.volumeId.id').text;
+      const metadata = call.need('updateSpecs.metadata');
       const volume = state.volumes.get(id);
       if (!volume || !state.cnsKnows(id)) return renderBatchResult(new Fault('NotFound', 'The volume does not exist.'));
       if (!metadata.textAt('containerCluster.clusterId')) throw new Fault('InvalidArgument', 'containerCluster');

@@ -84,7 +84,8 @@ function handleCollection(operation: string, body: Body, state: VCenterState): u
 
 function handleItem(operation: string, id: string, body: Body, state: VCenterState): unknown {
   const { tags, categories, entities } = state;
-  const [tag, category] = [tags.get(id), categories.get(id)];
+  const tag = tags.get(id);
+  const category = categories.get(id);
   const members = (): string[] => [...tags].filter(([, one]) => one.category === id).map(([key]) => key);
   if (!(operation.endsWith('category') || operation.startsWith('list-tags') ? category : tag)) return NOT_FOUND;
   switch (operation) {
@@ -92,20 +93,24 @@ function handleItem(operation: string, id: string, body: Body, state: VCenterSta
       return { id, name: category, description: state.descriptions.get(id) ?? '' };
     case 'PATCH category':
       // As on VMware's simulator, an empty description changes nothing.
-      return void state.descriptions.set(id, body.description || (state.descriptions.get(id) ?? ''));
+      state.descriptions.set(id, body.description || (state.descriptions.get(id) ?? ''));
+      return undefined;
     case 'GET tag':
       return { id, name: tag?.name, category_id: tag?.category };
     case 'list-tags-for-category tag':
       return members();
     case 'DELETE category':
       for (const member of members()) tags.delete(member);
-      return void categories.delete(id);
+      categories.delete(id);
+      return undefined;
     case 'DELETE tag':
-      return void tags.delete(id);
+      tags.delete(id);
+      return undefined;
     case 'attach tag-association':
       return entities.has(body.object_id?.id ?? '') ? state.attachTag(id, body.object_id?.id ?? '') : NOT_FOUND;
     case 'detach tag-association':
-      return void tag?.objects.delete(body.object_id?.id ?? '');
+      tag?.objects.delete(body.object_id?.id ?? '');
+      return undefined;
     default:
       return NOT_FOUND;
   }

@@ -85,7 +85,8 @@ export class Catalog {
         .join(', ');
       throw new UsageError(`${source}: the catalog has no region "${chosen}"; choose one with --region: ${known}`);
     }
-    const [wanted, offered] = [readInterfaces(options), dedupe(local.map((endpoint) => endpoint.interface))];
+    const wanted = readInterfaces(options);
+    const offered = dedupe(local.map((endpoint) => endpoint.interface));
     if (!overrides.length && !wanted.some((name) => offered.includes(name))) {
       throw new UsageError(`${source}: the catalog has no ${wanted[0]} interface; it has ${offered.join(', ')}`);
     }
@@ -129,7 +130,8 @@ export class Catalog {
     const override = options.url(findKey('endpoint_override', 'endpoint'));
     if (override !== undefined) return override;
 
-    const [ownType, name] = [options.text(findKey('service_type')), options.text(findKey('service_name'))];
+    const ownType = options.text(findKey('service_type'));
+    const name = options.text(findKey('service_name'));
     const wantedTypes = ownType === undefined ? types : [ownType, ...types];
     const everywhere = this.#endpoints.filter(({ type }) => wantedTypes.includes(type));
     const regionKey = findKey('region_name');

@@ -52,7 +52,8 @@ export async function resolveCredentials(cloud: LoginSettings, host: Host): Prom
   };
 
   if (type === 'applicationcredential') {
-    const [id, name] = [options.text('application_credential_id'), options.text('application_credential_name')];
+    const id = options.text('application_credential_id');
+    const name = options.text('application_credential_name');
     const which =
       name !== undefined && !id ? { name, user: readUser() } : { id: readRequired('application_credential_id') };
     // An application credential is bound to its project, and Keystone refuses one that is sent with a scope.
@@ -75,7 +76,8 @@ export async function resolveCredentials(cloud: LoginSettings, host: Host): Prom
     protocol: readRequired('protocol'),
   };
   if (type === 'oidcaccesstoken') return { ...oidc, access: (await readSecret('access_token')).trim() };
-  const [discoveryUrl, tokenUrl] = [options.url('discovery_endpoint'), options.url('access_token_endpoint')];
+  const discoveryUrl = options.url('discovery_endpoint');
+  const tokenUrl = options.url('access_token_endpoint');
   if (!discoveryUrl && !tokenUrl) throwMissing(cloud, 'discovery_endpoint');
   const clientId = readRequired('client_id');
   const byUser = type === 'oidcpassword';
@@ -126,7 +128,8 @@ function resolveIdentityUrl(cloud: LoginSettings): string {
 
 function readDomain(options: Options, of: 'user' | 'project'): Named {
   const readNamed = (prefix: string, idKey = `${prefix}_id`): Named | undefined => {
-    const [id, name] = [options.text(idKey), options.text(`${prefix}_name`)];
+    const id = options.text(idKey);
+    const name = options.text(`${prefix}_name`);
     if (id !== undefined) return { id };
     return name === undefined ? undefined : { name };
   };

@@ -56,7 +56,8 @@ async function authenticate(account: Omit<Account, 'token'>, signal: AbortSignal
 /** Logs in to the project that the configuration names. */
 export async function logIn(request: ConnectRequest, host: Host): Promise<Login> {
   const account = await signIn(request, host);
-  const [login, { options }] = [createLogin(account, host), account.cloud];
+  const login = createLogin(account, host);
+  const { options } = account.cloud;
   const wanted = options.text('project_id') ?? options.text('project_name');
   if (wanted !== undefined && !matchesProject({ id: login.projectId, name: login.projectName }, wanted)) {
     host.log.warn({ configured: wanted, reached: login.projectName }, 'the login is bound to another project');

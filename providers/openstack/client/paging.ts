@@ -73,7 +73,8 @@ export function listByMarker<Item extends Identified>(
   return readWithRestarts(api, listing, async () => {
     const items = new Map<string, Item>();
     const markers = new Set<string | undefined>();
-    for (let marker: string | undefined; !markers.has(marker) && markers.size < MAX_PAGES; ) {
+    let marker: string | undefined;
+    while (!markers.has(marker) && markers.size < MAX_PAGES) {
       markers.add(marker);
       const page = await readPage<Item>(api, listing, { marker }, signal).catch((error: unknown) => {
         if (marker !== undefined && hasStatus(error, 400, 404)) return undefined;
@@ -101,7 +102,9 @@ export function listByOffset<Item extends Identified>(
 ): Promise<Item[]> {
   return readWithRestarts(api, listing, async () => {
     const items = new Map<string, Item>();
-    for (let pages = 0, offset = 0, overlap: string | undefined; pages < MAX_PAGES; pages++) {
+    let offset = 0;
+    let overlap: string | undefined;
+    for (let pages = 0; pages < MAX_PAGES; pages++) {
       const page = (await readPage<Item>(api, listing, { limit: PAGE_SIZE, offset: offset || undefined }, signal))
         .items;
       if (overlap !== undefined && !page.some(({ id }) => id === overlap)) return undefined;
@@ -119,7 +122,8 @@ export function listByOffset<Item extends Identified>(
 export function listByTotal<Item extends Identified>(api: Api, listing: Listing, signal: AbortSignal): Promise<Item[]> {
   return readWithRestarts(api, listing, async () => {
     const items = new Map<string, Item>();
-    for (let total: unknown; ; ) {
+    let total: unknown;
+    for (;;) {
       const page = await readPage<Item>(api, listing, { limit: PAGE_SIZE, offset: items.size || undefined }, signal);
       const before = items.size;
       for (const item of page.items) items.set(item.id, item);

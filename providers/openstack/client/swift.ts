@@ -124,7 +124,8 @@ export class ObjectRemover {
 }
 
 function parseCounts(result: Record<string, unknown>, status: string): { deleted: number; absent: number } {
-  const [deleted, absent] = [Number(result['Number Deleted']) || 0, Number(result['Number Not Found']) || 0];
+  const deleted = Number(result['Number Deleted']) || 0;
+  const absent = Number(result['Number Not Found']) || 0;
   if (deleted || absent || status.startsWith('2')) return { deleted, absent };
   const [first] = Array.isArray(result.Errors) ? (result.Errors as unknown[]) : [];
   throw new CloudError(

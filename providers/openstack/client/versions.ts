@@ -15,7 +15,8 @@ export type ReadVersions = (url: string) => Promise<unknown>;
 const VERSIONED = /^(?<root>.*\/\/.*)\/(?<version>v\d+(?:\.\d+)?)(?<project>\/[^/]+)?$/;
 
 export function isAtLeast(version: string | undefined, least: string): boolean {
-  const [[major = 0, minor = 0], [leastMajor = 0, leastMinor = 0]] = [parseVersion(version), parseVersion(least)];
+  const [major = 0, minor = 0] = parseVersion(version);
+  const [leastMajor = 0, leastMinor = 0] = parseVersion(least);
   return major === leastMajor ? minor >= leastMinor : major > leastMajor;
 }
 
@@ -34,7 +35,8 @@ export async function discover(
   if (!spec.version) return { base: url, headers: {} };
   const parts = VERSIONED.exec(url)?.groups;
   const root = parts?.root ?? url;
-  const project = parts ? (parts.project ?? '') : spec.projectInPath ? `/${projectId}` : '';
+  const defaultProject = spec.projectInPath ? `/${projectId}` : '';
+  const project = parts ? (parts.project ?? '') : defaultProject;
   const listed: Endpoint = { base: `${root}/${parts?.version ?? spec.version}${project}`, headers: {} };
   if (!spec.microversions) return listed;
 

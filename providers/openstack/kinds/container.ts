@@ -93,13 +93,15 @@ async function remove(api: Api, remover: ObjectRemover, resource: Resource, cont
   const target = path`/${resource.id}`;
   try {
     for (let again = true; again; ) {
-      let [deleted, missed] = [0, 0];
+      let deleted = 0;
+      let missed = 0;
       for await (const { names, headers } of listNamePages(api, target, signal)) {
         // Emptying can take a long time. Each page includes the container's metadata, so a new keep tag stops the
         // deletion.
         context.judge(describeFresh(toRecord(resource.id, headers)));
         const result = await remover.remove(resource.id, names, signal);
-        [deleted, missed] = [deleted + result.deleted, missed + result.missed];
+        deleted += result.deleted;
+        missed += result.missed;
       }
       again = deleted > 0 && missed > 0;
     }

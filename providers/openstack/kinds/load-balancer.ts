@@ -120,13 +120,14 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
   // Members are better evidence of ownership than the network is, but their ports then cannot be deleted until the load
   // balancer is. So the network is tried first if all members are on it.
   const isBesideMembers = ports.every((port) => !port || port.network_id === record.vip_network_id);
+  const inheritances = isBesideMembers ? [byNetwork, byMembers] : [byMembers, byNetwork];
   const claims = readClaims('load-balancer', record);
   const isNamed = claims.some(({ cluster }) => cluster !== 'kubernetes' && cluster !== '');
   return {
     ...readCommonFacts('load-balancer', record),
     status: record.provisioning_status,
     claims,
-    inherits: !isForAService(record) ? [] : isBesideMembers ? [byNetwork, byMembers] : [byMembers, byNetwork],
+    inherits: isForAService(record) ? inheritances : [],
     protection: protectIfSecretsAreHidden(listings, record),
     endpoint: true,
     backends,

@@ -116,6 +116,7 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
   const isEgress = findReservingServer(record) !== undefined;
   const vanished = findDeletedParent(listings, record);
   const hasUnseenServer = isServerPort(record) && !server;
+  const unboundReason = isOrdinary && !inTrunk && isIdle(listings, record) ? 'is bound to nothing' : undefined;
   const hasLocalName = isLocal(claims);
   // After a failed boot, this port is the only evidence of which cluster owns the server and its root volume.
   const isOwnershipEvidence = mayProveOwnership(record);
@@ -149,11 +150,7 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
       isOrdinary && !isEgress
         ? findMissingTag('port', record, server ?? findTrunksWithSubport(listings, record.id)[0])
         : undefined,
-    idle: vanished
-      ? `its ${vanished} does not exist`
-      : isOrdinary && !inTrunk && isIdle(listings, record)
-        ? 'is bound to nothing'
-        : undefined,
+    idle: vanished ? `its ${vanished} does not exist` : unboundReason,
     urgent: isControlPlane(server?.name),
     purpose:
       isOrdinary && !isBorrowed && !isEgress && !isSpare('port', record)

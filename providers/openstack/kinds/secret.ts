@@ -48,7 +48,8 @@ export const secret: OpenStackKind<Data> = {
       return 'gone';
     },
     async stamp({ id }, { cluster, signal }): Promise<void> {
-      const [metadata, body] = [path`/secrets/${id}/metadata`, { key: STAMP_KEY, value: cluster }];
+      const metadata = path`/secrets/${id}/metadata`;
+      const body = { key: STAMP_KEY, value: cluster };
       // POST fails if the key already exists, and the value then has to be replaced with PUT.
       await ignoreNotFound(api.call({ method: 'POST', path: metadata, body }, signal)).catch((error: unknown) =>
         hasStatus(error, 409)

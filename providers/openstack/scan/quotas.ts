@@ -89,14 +89,11 @@ async function read(cloud: Cloud, set: QuotaSet, signal: AbortSignal): Promise<Q
   const figures = extractFigures((await ignoreNotFound(api.call(call, signal)))?.json);
   return Object.entries(set.quotas).flatMap(([word, [name, heldBy]]) => {
     const figure = isRecord(figures) ? figures[word] : undefined;
-    // Octavia gives only the limit.
-    const {
-      limit,
-      in_use: inUse,
-      used = inUse,
-    } = isRecord(figure)
-      ? figure
-      : { limit: figure, in_use: undefined, used: word === 'load_balancer' && cloud.countRecords('load-balancer') };
+    // Octavia reports only the limit, so its usage comes from the last scan.
+    const counted = word === 'load_balancer' ? cloud.countRecords('load-balancer') : undefined;
+    const details: Record<string, unknown> = isRecord(figure) ? figure : { limit: figure, used: counted };
+    const { limit } = details;
+    const used = details.used === undefined ? details.in_use : details.used;
     // Nova reports a usage of -1 if quotas are turned off.
     if (typeof used !== 'number' || typeof limit !== 'number' || used < 0) return [];
     return { name, used, limit: limit < 0 ? undefined : limit, heldBy };

@@ -105,7 +105,9 @@ function percentDecode(text: string | undefined): string | undefined {
 function readMetadataAddresses(section: Readonly<Record<string, unknown>>): Address[] {
   const listed: unknown[] = Array.isArray(section.vcenters) ? section.vcenters : [];
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-  return (listed.length ? listed : section.vcenter ? [section] : []).map((entry) => {
+  // Older metadata.json files describe a single vCenter in the section itself.
+  const single = section.vcenter ? [section] : [];
+  return (listed.length ? listed : single).map((entry) => {
     const { vcenter, username, password } = isRecord(entry) ? entry : {};
     const { url } = parseAddress(text(vcenter) ?? '', 'a vCenter in metadata.json');
     return { url, username: text(username), password: text(password) };

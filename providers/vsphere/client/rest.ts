@@ -78,7 +78,9 @@ export class Rest {
       validate({ status, body: text }): void {
         if (status >= 300 || !(hasAnswer || text.trim())) return;
         const json = parseJson(text);
-        value = flavour === 'api' || !hasAnswer ? json : isRecord(json) ? json.value : undefined;
+        // `/rest` wraps an answer in `value`, and `/api` does not.
+        if (flavour === 'api' || !hasAnswer) value = json;
+        else value = isRecord(json) ? json.value : undefined;
         if (value === undefined) throw new CloudError('transient', `${label}: the reply is not the expected JSON`);
       },
     });
@@ -99,7 +101,8 @@ function buildRoute(
     if (action) return { path: `${path}?~action=${action}`, body };
     return { path, body: body && (method === 'PATCH' ? { update_spec: body } : { create_spec: body }) };
   }
-  const [base, query] = [`/api/cis/tagging/${collection}`, action ? `?action=${action}` : ''];
+  const base = `/api/cis/tagging/${collection}`;
+  const query = action ? `?action=${action}` : '';
   if (action === 'list-tags-for-category') return { path: base + query, body: { category_id: id } };
   return { path: `${base}${safeId ? `/${safeId}` : ''}${query}`, body };
 }

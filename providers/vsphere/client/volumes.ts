@@ -5,6 +5,7 @@ import type { Tasks } from './tasks.ts';
 import { element, leaf, parseTime, type Xml } from './xml.ts';
 
 const PAGE_SIZE = 100;
+const MAX_RESTARTS = 3;
 
 export interface Volume {
   id: string;
@@ -122,17 +123,22 @@ async function readPages<Item>(
   readPage: (cursor: string) => Promise<Xml>,
 ): Promise<Item[]> {
   let items: Item[] = [];
-  for (let offset = 0, restarts = 0, firstTotal = 0; ; ) {
+  let offset = 0;
+  let restarts = 0;
+  let previousTotal = 0;
+  for (;;) {
     const page = await readPage(element('cursor', leaf('offset', offset), leaf('limit', PAGE_SIZE)));
     const total = Number(page.textAt('cursor.totalRecords') ?? 0);
-    if (offset && total < firstTotal) {
-      if (++restarts > 3) throw new CloudError('transient', 'the listing keeps changing between its pages');
-      [items, offset] = [[], 0];
+    if (offset && total < previousTotal) {
+      if (++restarts > MAX_RESTARTS) throw new CloudError('transient', 'the listing keeps changing between its pages');
+      items = [];
+      offset = 0;
       continue;
     }
     const found = page.all(name);
     items.push(...found.flatMap(digest));
-    [firstTotal, offset] = [total, offset + found.length];
+    previousTotal = total;
+    offset += found.length;
     if (offset >= total) return items;
     if (!found.length) throw new CloudError('transient', `the listing ends after ${offset} of ${total} records`);
   }

@@ -19,7 +19,9 @@ interface Attachment {
 
 function describe(listings: Listings, vm: Entity, disk: Disk): Resource<Attachment> {
   const { vcenter } = listings;
-  const [id, machine, host] = [`${vm.ref.id}:${disk.key}`, toKey(vcenter, vm.ref), toDiskKey(vcenter, disk)];
+  const id = `${vm.ref.id}:${disk.key}`;
+  const machine = toKey(vcenter, vm.ref);
+  const host = toDiskKey(vcenter, disk);
   const key = vcenter.key('disk-attachment', id);
   return {
     key,

@@ -33,7 +33,8 @@ function splitPath(path: string): { folder: string; file: string } {
  * and file that vSphere named after the VM. Any other disk is detached first, or it would be deleted with the VM.
  */
 export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Disk): boolean {
-  const [home, disk] = [splitPath(vmx), splitPath(file)];
+  const home = splitPath(vmx);
+  const disk = splitPath(file);
   if (volumeId || !home.folder || disk.folder !== home.folder) return false;
   const readDatastore = (path: string): string => path.slice(0, path.indexOf(']'));
   const stem = disk.file.replace(/(_\d+)?(-\d{6})?\.vmdk$/, '');

@@ -21,7 +21,8 @@ export const volumeSnapshot: VsphereKind<VolumeData> = {
     all(SNAPSHOTS).flatMap(({ id, volumeId, name, createdAt }) => {
       const volume = volumes.get(volumeId);
       if (!volume) return [];
-      const [key, parent] = [vcenter.key('volume-snapshot', `${volumeId}+${id}`), vcenter.key('volume', volumeId)];
+      const key = vcenter.key('volume-snapshot', `${volumeId}+${id}`);
+      const parent = vcenter.key('volume', volumeId);
       return {
         key,
         kind: 'volume-snapshot',

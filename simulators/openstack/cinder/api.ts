@@ -77,10 +77,8 @@ function createCollectionRoutes<T extends Stored, In>(kind: Collection<T, In>): 
     const marker = query.get('marker');
     if (marker) read(call, marker);
     const limit = Math.min(parseWholeNumber(query, 'limit') ?? Infinity, cloud.settings.maxPage);
-    const [byField, byMetadata] = [
-      createFieldFilter(query, ['name', 'status', 'volume_id', 'bootable']),
-      createMetadataFilter(query),
-    ];
+    const byField = createFieldFilter(query, ['name', 'status', 'volume_id', 'bootable']);
+    const byMetadata = createMetadataFilter(query);
     const wanted = (row: T): boolean => isInScope(call, row) && byField(row) && byMetadata(row);
     const page = take(kind.table(cloud).scan(marker, query), wanted, limit, parseWholeNumber(query, 'offset'));
     const links = buildNextLinks(call, page, limit);
@@ -103,7 +101,8 @@ function createCollectionRoutes<T extends Stored, In>(kind: Collection<T, In>): 
       return ACCEPTED;
     },
     [`POST ${path}/*/action`]: (call, id) => {
-      const [row, action] = [read(call, id), parseBody<Action>(call)];
+      const row = read(call, id);
+      const action = parseBody<Action>(call);
       if (action['os-reset_status']) resetStatus(call, row, action['os-reset_status'].status);
       else if ('os-force_delete' in action) {
         resetStatus(call, row, 'error');

@@ -58,7 +58,8 @@ const list: Handler = (call) => {
   const unknown = [...query.keys()].filter((name) => ![...allowed, ...NOT_FILTERS].includes(name));
   if (unknown.length && call.minor >= 31)
     refuse(400, `Invalid filters ${unknown.join(',')} are found in query options.`);
-  const [marker, matches] = [query.get('marker'), createFieldFilter(query, allowed)];
+  const marker = query.get('marker');
+  const matches = createFieldFilter(query, allowed);
   const page = take(
     cloud.tables.volume.scan(marker && read(call, marker).id),
     (row) =>

@@ -72,7 +72,8 @@ export function restoreToNew(cloud: Cloud, project: string, id: string, input: V
 }
 
 export function restoreOver(cloud: Cloud, project: string, id: string, volumeId: string): Volume {
-  const [backup, volume] = [requireRestorable(cloud, project, id), requireVolume(cloud, project, volumeId)];
+  const backup = requireRestorable(cloud, project, id);
+  const volume = requireVolume(cloud, project, volumeId);
   if (volume.status !== 'available') refuse(400, 'Invalid volume: Volume to be restored to must be available');
   return restoreBackup(cloud, backup, volume);
 }

@@ -23,10 +23,31 @@ import { requireExisting, revise } from './rows.ts';
 import * as groups from './security-groups.ts';
 import * as trunks from './trunks.ts';
 
-const EXTENSIONS = `allowed-address-pairs binding empty-string-filtering expose-port-forwarding-in-fip external-net
-  extraroute extraroute-atomic filter-validation floating-ip-port-forwarding pagination port-security-groups-filtering
-  project-id revision-if-match router security-group sorting standard-attr-description standard-attr-revisions
-  standard-attr-tag standard-attr-timestamp subnet_allocation trunk trunk-details`.split(/\s+/);
+const EXTENSIONS = [
+  'allowed-address-pairs',
+  'binding',
+  'empty-string-filtering',
+  'expose-port-forwarding-in-fip',
+  'external-net',
+  'extraroute',
+  'extraroute-atomic',
+  'filter-validation',
+  'floating-ip-port-forwarding',
+  'pagination',
+  'port-security-groups-filtering',
+  'project-id',
+  'revision-if-match',
+  'router',
+  'security-group',
+  'sorting',
+  'standard-attr-description',
+  'standard-attr-revisions',
+  'standard-attr-tag',
+  'standard-attr-timestamp',
+  'subnet_allocation',
+  'trunk',
+  'trunk-details',
+];
 
 const listExtensions = ({ cloud }: Call): { alias: string; name: string }[] =>
   EXTENSIONS.filter((alias) => hasExtension(cloud, alias)).map((alias) => ({ alias, name: alias }));

@@ -133,11 +133,9 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
     const limit = Math.min(parseWholeNumber(query, 'limit') || Infinity, cloud.settings.maxPage);
     const marker = query.get('marker');
     if (marker) read(call, marker);
-    const [byField, byTag, byAddress] = [
-      createFieldFilter(query, fields),
-      createTagFilter(query),
-      createFixedIpFilter(query),
-    ];
+    const byField = createFieldFilter(query, fields);
+    const byTag = createTagFilter(query);
+    const byAddress = createFixedIpFilter(query);
     const wanted = (row: T): boolean => isVisible(call, row) && byField(row) && byTag(row.tags) && byAddress(row);
     let page = take(kind.table(cloud).scan(marker, query), wanted, limit);
     const anyTags = parseList(query, 'tags-any');
@@ -206,7 +204,8 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
       return json(201, { [key]: view(call, kind.create(call.cloud, project, { ...input, tags: [] })) });
     },
     [`PUT ${path}/*`]: (call, id) => {
-      const [row, input] = [requireWritable(call, id), parseBody<In & Partial<NeutronRow>>(call, key)];
+      const row = requireWritable(call, id);
+      const input = parseBody<In & Partial<NeutronRow>>(call, key);
       if (input.tags) refuse(400, 'Cannot update read-only attribute tags', 'HTTPBadRequest');
       if ((input.description?.length ?? 0) > 255)
         refuse(400, 'Invalid input for description. Reason: it exceeds maximum length of 255.', 'HTTPBadRequest');

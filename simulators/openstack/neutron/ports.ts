@@ -35,7 +35,8 @@ export function updatePort(cloud: Cloud, port: Port, input: Input<Port>): Port {
 /** Neutron deletes a port even if a server or a load balancer is using it. */
 export function deletePort(cloud: Cloud, port: Port): void {
   const { trunk, router, floatingIp, portForwarding } = cloud.tables;
-  const [asParent, asSubport] = [trunk.first('port_id', port.id), trunk.first('subport', port.id)];
+  const asParent = trunk.first('port_id', port.id);
+  const asSubport = trunk.first('subport', port.id);
   if (asParent) {
     refuse(409, `Port ${port.id} is currently a parent port for trunk ${asParent.id}.`, 'PortInUseAsTrunkParent');
   }

@@ -12,11 +12,27 @@ import {
 import type { Server } from '../model.ts';
 import { renderGroup } from './views.ts';
 
-const KNOWN =
-  `limit marker sort_key sort_dir all_tenants project_id tenant_id name status metadata deleted changes-since
-  image flavor ip uuid locked availability_zone`
-    .split(/\s+/)
-    .concat(TAG_FILTERS);
+const KNOWN = [
+  'limit',
+  'marker',
+  'sort_key',
+  'sort_dir',
+  'all_tenants',
+  'project_id',
+  'tenant_id',
+  'name',
+  'status',
+  'metadata',
+  'deleted',
+  'changes-since',
+  'image',
+  'flavor',
+  'ip',
+  'uuid',
+  'locked',
+  'availability_zone',
+  ...TAG_FILTERS,
+];
 const STATUSES = ['ACTIVE', 'BUILD', 'ERROR', 'SHUTOFF', 'PAUSED', 'SUSPENDED', 'SOFT_DELETED', 'DELETED'];
 
 /** An unanchored regular expression that ignores case. */

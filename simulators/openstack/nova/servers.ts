@@ -64,7 +64,8 @@ export function createServer(cloud: Cloud, project: string, input: ServerInput):
     volume: (disk.source_type ?? 'volume') === 'volume' ? requireFreeVolume(cloud, disk.uuid) : undefined,
   }));
   const root = disks.find((disk) => disk.boot_index === 0);
-  const image = root ? (root.source_type === 'image' ? root.uuid : undefined) : input.imageRef;
+  const rootImage = root?.source_type === 'image' ? root.uuid : undefined;
+  const image = root ? rootImage : input.imageRef;
   const hasHost = findsHost(image ? requireActiveImage(cloud, image).properties : (root?.volume?.image ?? {}));
   const made = networks.flatMap(({ port, uuid = '' }) =>
     port || !hasHost ? [] : createPort(cloud, project, { network_id: uuid }),

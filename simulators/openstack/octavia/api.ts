@@ -82,7 +82,8 @@ function createCollectionRoutes<T extends Tagged>(kind: Collection<T>): Record<s
       const marker = query.get('marker');
       if (marker && !kind.table(cloud).get(marker)) refuse(400, `Supplied pagination marker '${marker}' is not valid.`);
       const limit = readPageLimit(call);
-      const [byField, byTag] = [createFieldFilter(query, fields), createTagFilter(query)];
+      const byField = createFieldFilter(query, fields);
+      const byTag = createTagFilter(query);
       const page = take(
         kind.table(cloud).scan(marker, query),
         (row) => owns(call, row) && byField(row) && byTag(row.tags),
@@ -96,10 +97,8 @@ function createCollectionRoutes<T extends Tagged>(kind: Collection<T>): Record<s
     [`GET ${path}/*`]: (call, id) => json(200, { [key]: view(call, read(call, id)) }),
     [`POST ${path}`]: (call) => json(201, { [key]: view(call, kind.create(call)) }),
     [`PUT ${path}/*`]: (call, id) => {
-      const [row, changes] = [
-        read(call, id),
-        pick(parseBody<Partial<Tagged>>(call, key), 'name', 'description', 'tags'),
-      ];
+      const row = read(call, id);
+      const changes = pick(parseBody<Partial<Tagged>>(call, key), 'name', 'description', 'tags');
       balancers.change(call.cloud, kind.readBalancerId(row), () => Object.assign(row, changes));
       return json(200, { [key]: view(call, row) });
     },

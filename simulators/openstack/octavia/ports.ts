@@ -35,7 +35,8 @@ export function prepareVipPort(cloud: Cloud, balancer: NewBalancer, reserved: Po
 
 /** Gives the amphora a port on a subnet's network. The port belongs to Octavia's project. */
 export function plug(cloud: Cloud, balancer: LoadBalancer, subnet: string, role: string, fields?: Partial<Port>): void {
-  const [amphora, place] = [balancer.amphora_id, locateOnSubnet(cloud, subnet)];
+  const amphora = balancer.amphora_id;
+  const place = locateOnSubnet(cloud, subnet);
   if (balancer.provider === 'ovn') return;
   if (cloud.tables.port.by('device_id', amphora).some((port) => port.network_id === place.network_id)) return;
   const device = { device_id: amphora, device_owner: 'compute:nova' };

@@ -17,7 +17,8 @@ const byPassword = (user) => ({ methods: ['password'], password: { user: { ...us
 const ci = (domain) => byPassword({ name: 'ci', domain });
 const project = (domain) => ({ project: { name: 'Build farm', domain } });
 const at = (host: string) => `https://${host}.example.com:5000`;
-const [BY_NAME, BY_ID] = [{ name: 'default' }, { id: 'default' }];
+const BY_NAME = { name: 'default' };
+const BY_ID = { id: 'default' };
 
 test.each([
   ['plain', at('plain'), 'North/public', ci(BY_NAME), project(BY_NAME)],

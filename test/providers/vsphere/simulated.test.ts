@@ -61,7 +61,8 @@ describe("what VMware's simulator lacks", () => {
   });
 
   it('deletes one vCenter’s machines within a minute while the other never answers', async () => {
-    const [hung, up] = [await startInMemory(), await startInMemory()];
+    const hung = await startInMemory();
+    const up = await startInMemory();
     const before = await up.snapshot();
     await seedCluster(up.seeder, ID);
     intercept(hung, () => new Promise(() => {}));

@@ -60,7 +60,8 @@ const inMemory = new Map<string, Front>();
 /** Commands reach it with no socket and on a virtual clock, so that retries and polls cost no time. */
 export async function startInMemory(options?: VCenterOptions) {
   const simulator = new SimulatedVCenter(options);
-  const [host, front] = [`vc${inMemory.size}.test`, new Front(simulator)];
+  const host = `vc${inMemory.size}.test`;
+  const front = new Front(simulator);
   inMemory.set(host, front);
   onTestFinished(() => void inMemory.delete(host));
   await vsphere.load();

@@ -10,7 +10,8 @@ export const computeCases: Cases = {
       extraNetworks: [await make.network('net')],
       rootVolume: 'new',
     });
-    const [path, asAdmin] = [`/servers/${server.id}`, answerer('compute', await backend.admin())];
+    const path = `/servers/${server.id}`;
+    const asAdmin = answerer('compute', await backend.admin());
     check(await now('volume', server.rootVolume)).toMatchObject({
       name: '',
       metadata: {},

@@ -29,10 +29,8 @@ export const leftoverCases: Cases = {
 
   async 'Leftovers: a server that finds no host'({ make, nova, cinder, now, gone, check }) {
     const image = await make.hostlessImage();
-    const [port, root] = [
-      await make.port('port', await make.network('net')),
-      await make.volume('root', { imageRef: image.id }),
-    ];
+    const port = await make.port('port', await make.network('net'));
+    const root = await make.volume('root', { imageRef: image.id });
     check(root).toMatchObject({ bootable: 'true', volume_image_metadata: { image_id: image.id } });
     const server = await make.server('server', [port], { rootVolume: root, status: 'ERROR' });
     check(server).toMatchObject({
@@ -53,7 +51,8 @@ export const leftoverCases: Cases = {
   },
 
   async 'Leftovers: what was made from an image or a volume'({ make, nova, answerer, backend, now, check }) {
-    const [image, empty] = [await make.bootableImage('image'), await make.image('empty')];
+    const image = await make.bootableImage('image');
+    const empty = await make.image('empty');
     const boot = { name: 'early', flavorRef: backend.fixtures.flavor, imageRef: empty.id, networks: 'none' };
     await nova('POST /servers', [400, 'not active'], { server: boot });
     const [server, volume] = await Promise.all([
@@ -82,7 +81,8 @@ export const leftoverCases: Cases = {
   async "Leftovers: a balancer's members, and the user's VIP port"({ make, answerer, backend, now, gone, check }) {
     const octavia = answerer('balancer');
     const network = await make.routedNetwork('net');
-    const [vip, node] = [await make.port('vip', network), await make.port('node', network)];
+    const vip = await make.port('vip', network);
+    const node = await make.port('node', network);
     const balancer = await make.loadBalancer('lb', network, { vip_port_id: vip.id, listeners: listenersFor([node]) });
     const address = await make.floatingIp(vip);
     const used = await now('port', vip);

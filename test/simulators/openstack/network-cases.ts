@@ -29,9 +29,11 @@ export const networkCases: Cases = {
 
   async 'Neutron: networks, routers and addresses'({ make, neutron, now, check }) {
     const network = await make.routedNetwork('net');
-    const [{ router, subnet }, link] = [network, network.parts.at(-1)];
+    const { router, subnet } = network;
+    const link = network.parts.at(-1);
     const [bound, forwarded] = await times(2, (index) => make.port(`port-${index}`, network));
-    const [address, forwarder] = [await make.floatingIp(bound), await make.floatingIp()];
+    const address = await make.floatingIp(bound);
+    const forwarder = await make.floatingIp();
     await make.portForwarding(forwarder, forwarded, 2222);
     const unlink = `PUT /routers/${router.id}/remove_router_interface`;
 
@@ -74,7 +76,8 @@ export const networkCases: Cases = {
     const pool = await make.subnetPool('pool');
     const network = await make.network('net', { subnet: { subnetpool_id: pool.id } });
     await neutron(`DELETE /subnetpools/${pool.id}`, [400, 'SubnetPoolDeleteError']);
-    const [used, named] = [await make.securityGroup('used'), await make.securityGroup('named')];
+    const used = await make.securityGroup('used');
+    const named = await make.securityGroup('named');
     const rule = await make.allow(used, named);
     await make.port('port', network, { groups: [used] });
     await neutron(`DELETE /security-groups/${used.id}`, [409, 'SecurityGroupInUse']);
@@ -83,7 +86,8 @@ export const networkCases: Cases = {
     const [standard] = (await neutron('GET /security-groups?name=default', 200)).security_groups;
     await neutron(`DELETE /security-groups/${standard.id}`, [409, 'SecurityGroupCannotRemoveDefault']);
 
-    const [neighbour, asAdmin] = [await backend.neighbour(), answerer('network', await backend.admin())];
+    const neighbour = await backend.neighbour();
+    const asAdmin = answerer('network', await backend.admin());
     const { port } = await asAdmin('POST /ports', 201, {
       port: { network_id: network.id, project_id: neighbour.projectId },
     });

@@ -27,7 +27,8 @@ export const secretCases: Cases = {
     for (const field of ['id', 'project_id', 'metadata', 'payload']) check(listed).not.toHaveProperty(field);
     await barbican('POST /secrets', 400, { name: 'x'.repeat(256) });
 
-    const [plain, neighbour] = [await backend.withoutCreatorRole(), await backend.neighbour()];
+    const plain = await backend.withoutCreatorRole();
+    const neighbour = await backend.neighbour();
     for (const path of ['/secrets', '/containers', metadata]) await answerer('secret', plain)(`GET ${path}`, 403);
     await answerer('secret', neighbour)(`DELETE /secrets/${secret.id}`, 403);
     check(await list(neighbour, 'secret')).toEqual([]);

@@ -7,10 +7,8 @@ const NOT_AVAILABLE: [number, string] = [400, 'Volume status must be available o
 
 export const storageCases: Cases = {
   async Cinder({ make, cinder, nova, now, gone, check }) {
-    const [data, root] = [
-      await make.volume('data', { metadata: { key: 'Value' } }),
-      await make.volume('root', { bootable: true }),
-    ];
+    const data = await make.volume('data', { metadata: { key: 'Value' } });
+    const root = await make.volume('root', { bootable: true });
     const server = await make.server('server', [], { rootVolume: root });
     const [{ attachments }, snapshot] = await Promise.all([make.attach(data, server), make.snapshot('snapshot', root)]);
     await cinder(`DELETE /volumes/${data.id}?cascade=true`, NOT_AVAILABLE);

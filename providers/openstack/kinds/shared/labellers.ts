@@ -37,7 +37,8 @@ export function createMetadataLabeller(api: Api, plural: string): Labeller {
 
 /** A user may have set the key as a tag or as metadata, so both are erased. */
 export function createServerLabeller(api: Api): Labeller {
-  const [tags, metadata] = [createTagLabeller(api, 'servers'), createMetadataLabeller(api, 'servers')];
+  const tags = createTagLabeller(api, 'servers');
+  const metadata = createMetadataLabeller(api, 'servers');
   return {
     ...metadata,
     async erase(resource, key, context): Promise<void> {

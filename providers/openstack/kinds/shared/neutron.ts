@@ -123,7 +123,8 @@ export function createBatchReader<Item extends BaseRecord>(
   cloud: Cloud,
   collection: Collection,
 ): (id: string) => Promise<Item | undefined> {
-  const [api, signal] = [cloud.api('network'), cloud.life];
+  const api = cloud.api('network');
+  const signal = cloud.life;
   const read = async (ids: string[]): Promise<Map<string | undefined, Item | undefined>> => {
     const listed = ids.length > 1 ? await listAll<Item>({ api, signal }, collection, { id: ids }) : [];
     // An item that the listing lacks is read directly, because only a 404 proves that it was deleted.
@@ -201,6 +202,23 @@ export const NETWORKS: Collection = { kind: 'network', path: 'networks', key: 'n
 export const SUBNETS: Collection = { kind: 'subnet', path: 'subnets', key: 'subnet' };
 export const ROUTERS: Collection = { kind: 'router', path: 'routers', key: 'router' };
 export const PORTS: Collection = { kind: 'port', path: 'ports', key: 'port' };
-export const PORT_FIELDS = `id name description status tags created_at updated_at project_id tenant_id revision_number
-  network_id device_id device_owner fixed_ips security_groups allowed_address_pairs trunk_details`.split(/\s+/);
+export const PORT_FIELDS = [
+  'id',
+  'name',
+  'description',
+  'status',
+  'tags',
+  'created_at',
+  'updated_at',
+  'project_id',
+  'tenant_id',
+  'revision_number',
+  'network_id',
+  'device_id',
+  'device_owner',
+  'fixed_ips',
+  'security_groups',
+  'allowed_address_pairs',
+  'trunk_details',
+];
 export const FLOATING_IPS: Collection = { kind: 'floating-ip', path: 'floatingips', key: 'floatingip' };

@@ -10,7 +10,8 @@ export function showLoadBalancer(api: Api, id: string, signal: AbortSignal): Pro
 }
 
 export function readProgress({ provisioning_status: status }: LoadBalancer): Progress {
-  return status === 'DELETED' ? 'gone' : status === 'PENDING_DELETE' ? 'pending' : 'back';
+  if (status === 'DELETED') return 'gone';
+  return status === 'PENDING_DELETE' ? 'pending' : 'back';
 }
 
 export function createBusyError(message: string): CloudError {

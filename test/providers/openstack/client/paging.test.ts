@@ -72,7 +72,8 @@ describe('paging by offset', () => {
 describe('paging by total', () => {
   const list = (size: number, now: () => string, more = {}) => {
     const { api } = scripted('key-manager', 'https://h', (url) => {
-      const [all, offset] = [now(), Number(url.searchParams.get('offset'))];
+      const all = now();
+      const offset = Number(url.searchParams.get('offset'));
       return { json: { things: things(all.slice(offset, offset + size)).reverse(), total: all.length, ...more } };
     });
     return idsOf(listByTotal(api, LISTING, signal)).then((ids) => ids.split('').sort().join(''));

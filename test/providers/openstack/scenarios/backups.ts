@@ -66,7 +66,8 @@ export const backups: Scenario[] = [
     name: 'backups: a chain goes although its volume has gone',
     async build({ gone, kept }) {
       const volume = await gone.persistentVolume(A);
-      const [base, top] = [await gone.backup('base', volume, full), await gone.backup('top', volume, increment)];
+      const base = await gone.backup('base', volume, full);
+      const top = await gone.backup('top', volume, increment);
       await kept.backup('archive', volume);
       await gone.discard('volume', volume);
       return { order: [[top, base]] };

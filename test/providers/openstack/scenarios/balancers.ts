@@ -9,10 +9,8 @@ export const balancers: Scenario[] = [
   {
     name: "Services under the default cluster name, one with the user's own address",
     async build({ gone, kept }) {
-      const [ours, theirs] = [
-        await gone.serviceSecurityGroup('kubernetes', 'one'),
-        await kept.serviceSecurityGroup('kubernetes', 'two'),
-      ];
+      const ours = await gone.serviceSecurityGroup('kubernetes', 'one');
+      const theirs = await kept.serviceSecurityGroup('kubernetes', 'two');
       await kept.serviceSecurityGroup('kubernetes', 'unused');
       const [cluster, neighbour] = await Promise.all([
         gone.cluster(A, { masters: 0, workerGroups: [ours] }),
@@ -36,7 +34,8 @@ export const balancers: Scenario[] = [
       await kept.port('another-node', network, { groups: [shared] });
       await gone.serviceSecurityGroup(A, 'unused');
 
-      const [name, origin] = [`kube_ingress_${A}_web_shop`, `shop in namespace web from cluster ${A}`];
+      const name = `kube_ingress_${A}_web_shop`;
+      const origin = `shop in namespace web from cluster ${A}`;
       const [upgraded, ingress] = await Promise.all([
         gone.service(A, 'upgraded', network, { described: 'kubernetes' }),
         gone.loadBalancer(name, network, { description: `Kubernetes Ingress ${origin}, version: 4711` }),
@@ -59,7 +58,8 @@ export const balancers: Scenario[] = [
   {
     name: "the user's balancer loses the Service's listener, and then its tag",
     async build({ gone, kept, either }) {
-      const [ours, theirs] = [`kube_service_${A}_web_front`, `kube_service_${B}_web_front`];
+      const ours = `kube_service_${A}_web_front`;
+      const theirs = `kube_service_${B}_web_front`;
       const balancer = await kept.loadBalancer('edge', await kept.routedNetwork('shared'), {
         tags: ['team=web', ours, theirs],
       });

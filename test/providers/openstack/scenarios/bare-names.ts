@@ -3,7 +3,9 @@ import { capoDescription } from '../../../../simulators/openstack/producers.ts';
 import type { ClusterBuilder } from '../support/cluster-builder.ts';
 import { B, type Scenario } from '../support/scenario.ts';
 
-const [ID, NAMESAKE, MACHINE] = ['team1-demo', 'team2-demo', 'demo-md-0-x2x4z'];
+const ID = 'team1-demo';
+const NAMESAKE = 'team2-demo';
+const MACHINE = 'demo-md-0-x2x4z';
 const SLOWER = 'the lab would only be slower';
 
 /** Only the address bears the id. */
@@ -73,7 +75,8 @@ export const bareNames: Scenario[] = [
         [kept, NAMESAKE],
         [kept, `x-${ID}`],
       ] as const) {
-        const [groups, rootVolume] = [[await builder.upstreamGroup(id)], await builder.rootVolume(MACHINE)];
+        const groups = [await builder.upstreamGroup(id)];
+        const rootVolume = await builder.rootVolume(MACHINE);
         const { port } = await builder.upstreamMachine('demo', MACHINE, network, { groups, rootVolume, trunk: true });
         await builder.apiBalancer(id, network, [port]);
       }
@@ -192,7 +195,8 @@ export const bareNames: Scenario[] = [
     name: 'bare name: a sweep takes the namesake with no server left, and not the young one that runs',
     swept: true,
     async build({ gone, kept }) {
-      const [running, dead] = [await kept.upstreamSite(ID), await gone.upstreamSite(NAMESAKE)];
+      const running = await kept.upstreamSite(ID);
+      const dead = await gone.upstreamSite(NAMESAKE);
       await gone.upstreamPort('demo', 'demo-md-0-q8r7t-0', dead);
       await Promise.all([kept.apiBalancer(ID, running), kept.upstreamMachine('demo', MACHINE, running)]);
     },

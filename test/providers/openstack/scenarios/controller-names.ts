@@ -6,7 +6,9 @@ import { show } from '../support/inventory.ts';
 import { ANY } from '../support/judge.ts';
 import type { Scenario } from '../support/scenario.ts';
 
-const [ID, NAMESAKE, MACHINE] = ['team1-demo', 'team2-demo', 'demo-md-0-x2x4z'];
+const ID = 'team1-demo';
+const NAMESAKE = 'team2-demo';
+const MACHINE = 'demo-md-0-x2x4z';
 const SLOWER = 'the lab would only be slower';
 
 /** A cluster whose controllers, under `name`, made a balancer on its network and a volume on its node. */

@@ -18,7 +18,8 @@ export const copies: Scenario[] = [
     exit: 3,
     async build({ gone, kept }) {
       const { metadata } = csiMarks(A, VELERO);
-      const [snapshotted, cloned] = [await kept.persistentVolume(A), await gone.persistentVolume(A)];
+      const snapshotted = await kept.persistentVolume(A);
+      const cloned = await gone.persistentVolume(A);
       const snapshot = await kept.snapshot(`${snapshotted.id}.snap.4711`, snapshotted, { metadata });
       const clone = await kept.volume(`${cloned.id}.clone.4712`, { source_volid: cloned.id, metadata });
       return { verdicts: { kept: [snapshot, clone] }, says: ['velero.io/'] };
@@ -85,7 +86,8 @@ export const copies: Scenario[] = [
     name: "copies: the image goes when only the cluster's own machines were made from it",
     simulatorOnly: SLOWER,
     async build({ gone }) {
-      const [imageRef, tags] = [(await rhcos(gone)).id, [clusterTag(A)]];
+      const imageRef = (await rhcos(gone)).id;
+      const tags = [clusterTag(A)];
       await gone.server(`${A}-master-0`, [], { tags, imageRef });
       await gone.server(`${A}-master-1`, [], {
         tags,

@@ -3,7 +3,9 @@ import type { ClusterBuilder } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
 import { A, type Scenario, type Stage } from '../support/scenario.ts';
 
-const [ID, NAMESAKE, MACHINE] = ['team1-demo', 'team2-demo', 'demo-md-0-x2x4z'];
+const ID = 'team1-demo';
+const NAMESAKE = 'team2-demo';
+const MACHINE = 'demo-md-0-x2x4z';
 const SLOWER = 'the lab would only be slower';
 
 const unboundPort = async (builder: ClusterBuilder, id = ID, name = `${MACHINE}-0`) =>
@@ -178,7 +180,8 @@ export const failedBoots: Scenario[] = [
     name: "failed boot: a volume whose name fits the cluster's machines is the neighbour's if its port is",
     simulatorOnly: SLOWER,
     async build({ gone, kept }) {
-      const [neighbour, network] = [`${A}-worker-b2c4d`, await kept.network('shared')];
+      const neighbour = `${A}-worker-b2c4d`;
+      const network = await kept.network('shared');
       await gone.upstreamPort(`openshift-machine-api-${A}`, `${A}-worker-0-q8r7t-0`, network);
       await gone.rootVolume(`${A}-worker-0-q8r7t`);
       await kept.upstreamPort(`openshift-machine-api-${neighbour}`, `${neighbour}-gpu-x2x4z-0`, network);

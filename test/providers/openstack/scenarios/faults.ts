@@ -136,7 +136,8 @@ export const faults: Scenario[] = [
     exit: 1,
     async build({ gone, held }) {
       const network = await held.clusterNetwork(A);
-      const [parent, subport] = [await held.port('node', network, { tags }), await held.port('pod', network, { tags })];
+      const parent = await held.port('node', network, { tags });
+      const subport = await held.port('pod', network, { tags });
       await held.trunk('node', parent, { tags, subports: [subport] });
       await gone.registry(A);
       return {
@@ -164,7 +165,8 @@ export const faults: Scenario[] = [
       surprises: true,
       exit: 1,
       async build({ held, kept }) {
-        const [machine, imageRef] = ['demo-md-0-x2x4z', (await kept.hostlessImage()).id];
+        const machine = 'demo-md-0-x2x4z';
+        const imageRef = (await kept.hostlessImage()).id;
         const port = await held.upstreamPort('team1-demo', `${machine}-0`, await kept.network('shared'));
         if (service === 'compute') await held.server(machine, [port], { imageRef, status: 'ERROR' });
         else await held.rootVolume(machine);

@@ -76,7 +76,8 @@ export const installers: Scenario[] = [
   {
     name: 'Terraform: the bootstrap machine, root volumes, and networks and groups that the user adds',
     async build({ gone, kept }) {
-      const [network, storage] = [await gone.clusterNetwork(A), await kept.network('storage')];
+      const network = await gone.clusterNetwork(A);
+      const storage = await kept.network('storage');
       const groups = [
         await gone.securityGroup(`${A}-master`, installerMarks(A)),
         await kept.securityGroup('monitoring'),
@@ -169,10 +170,8 @@ export const installers: Scenario[] = [
     async build({ gone, kept }) {
       const network = await kept.routedNetwork('dual-stack');
       await kept.subnet('v6', network, { ip_version: 6, cidr: 'fd2e:6f44:5dd8::/64' });
-      const [own, master] = [
-        await kept.securityGroup('vip'),
-        await gone.securityGroup(`${A}-master`, installerMarks(A)),
-      ];
+      const own = await kept.securityGroup('vip');
+      const master = await gone.securityGroup(`${A}-master`, installerMarks(A));
       const port = await kept.port('api', network, {
         groups: [own, master],
         tags: ['team=web', `${A}-dual-stack-vips-port`],

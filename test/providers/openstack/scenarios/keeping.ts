@@ -12,10 +12,8 @@ const tags = [clusterTag(A)];
 /** One machine stays with all that it needs, while a second one goes. */
 async function oneMachineStays({ gone, kept }: Stage, fields: object) {
   const network = await kept.clusterNetwork(A);
-  const [groups, group] = [
-    [await kept.securityGroup(`${A}-master`, installerMarks(A))],
-    await kept.serverGroup(`${A}-master`),
-  ];
+  const groups = [await kept.securityGroup(`${A}-master`, installerMarks(A))];
+  const group = await kept.serverGroup(`${A}-master`);
   await gone.securityGroup(`${A}-worker`, installerMarks(A));
   const [stays] = await Promise.all([
     kept.machine(A, `${A}-master-0`, network, { groups, group, trunk: true, ...fields }),
@@ -85,7 +83,8 @@ export const keeping: Scenario[] = [
     name: '--keep-data does not keep a root volume that has outlived its server',
     flags: ['--keep-data'],
     async build({ gone, kept }) {
-      const [machine, metadata] = [`${A}-master-0`, { 'cloudreap-cluster': A }];
+      const machine = `${A}-master-0`;
+      const metadata = { 'cloudreap-cluster': A };
       await gone.volume('', { bootable: true, metadata });
       await kept.volume(`${machine}-etcd`, { description: `Additional block device for ${machine}`, metadata });
       await kept.persistentVolume(A, { bootable: true });
@@ -138,10 +137,8 @@ export const keeping: Scenario[] = [
     simulatorOnly: 'the cloud plays no part in it',
     async build({ gone, kept }) {
       const config = join(scratchDir(), 'config.yaml');
-      const [volume, image] = [
-        await kept.persistentVolume(A),
-        await kept.image(`${A}-rhcos`, { tags: [...tags, 'golden'] }),
-      ];
+      const volume = await kept.persistentVolume(A);
+      const image = await kept.image(`${A}-rhcos`, { tags: [...tags, 'golden'] });
       await gone.persistentVolume(A);
       const keep = [{ id: volume.id }, { tag: 'golden' }];
       writeFileSync(config, JSON.stringify({ targets: [{ name: 'ci', provider: 'openstack' }], keep }));

@@ -7,7 +7,8 @@ import { A, B, type Scenario } from '../support/scenario.ts';
 const SLOWER = 'the lab would only be slower';
 
 function strandedPorts(builder: ClusterBuilder, network: Item) {
-  const [balancer, server] = [randomUUID(), randomUUID()];
+  const balancer = randomUUID();
+  const server = randomUUID();
   const monitor = `ovn-lb-hm-${network.subnet.id}`;
   const ports = [
     [`octavia-lb-${balancer}`, 'Octavia', `lb-${balancer}`],

@@ -10,7 +10,8 @@ export const neighbours: Scenario[] = [
     name: "a server's unmarked ports: the user's stays, and the one on the cluster's network goes with that",
     surprises: true,
     async build({ gone, kept }) {
-      const [ours, theirs] = [await gone.clusterNetwork(A), await kept.network('storage')];
+      const ours = await gone.clusterNetwork(A);
+      const theirs = await kept.network('storage');
       const reserved = kept.claim(await kept.port('reserved-address', theirs), { device_id: '' });
       await gone.server(`${A}-master-0`, [await gone.port('by-hand', ours), reserved], { tags });
     },

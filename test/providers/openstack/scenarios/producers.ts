@@ -6,16 +6,20 @@ import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
 import type { Scenario } from '../support/scenario.ts';
 
 const SLOWER = 'the lab would only be slower';
-const [HOSTED, OTHER_HOSTED] = ['demo-x7k2p', 'demo-m4n5q'];
-const [MAGNUM, OTHER_MAGNUM] = ['kube-a1b2c', 'kube-z9y8x'];
-const [UUID, OTHER_UUID] = [randomUUID(), randomUUID()];
+const HOSTED = 'demo-x7k2p';
+const OTHER_HOSTED = 'demo-m4n5q';
+const MAGNUM = 'kube-a1b2c';
+const OTHER_MAGNUM = 'kube-z9y8x';
+const UUID = randomUUID();
+const OTHER_UUID = randomUUID();
 
 /** HyperShift runs Cluster API in the namespace `clusters-<name>`, and has it tag everything with the infra id. */
 const hostedSite = (builder: ClusterBuilder, id: string) =>
   builder.upstreamSite(`clusters-demo-${id}`, [clusterTag(id)]);
 
 async function hosted(builder: ClusterBuilder, id: string) {
-  const [network, name] = [await hostedSite(builder, id), 'demo-pool-a1b2c'];
+  const network = await hostedSite(builder, id);
+  const name = 'demo-pool-a1b2c';
   const rootVolume = await builder.rootVolume(name);
   const { port, server } = await builder.upstreamMachine(id, name, network, { tags: [clusterTag(id)], rootVolume });
   await builder.attach(await builder.persistentVolume(id), server);
@@ -52,7 +56,8 @@ const OTHER_INSTALLERS: Record<string, { id: string; network: string; metadata: 
 
 async function otherInstaller(kept: ClusterBuilder, tool: string) {
   const { id, network: name, metadata, tags } = OTHER_INSTALLERS[tool];
-  const [network, machine] = [await kept.network(name), `nodes-1-${id.replaceAll('.', '-')}`];
+  const network = await kept.network(name);
+  const machine = `nodes-1-${id.replaceAll('.', '-')}`;
   await kept.server(machine, [await kept.port(`port-${machine}`, network, { tags })], { metadata });
   await kept.persistentVolume(id);
   return { id, machine, network };

@@ -5,7 +5,8 @@ import { type Exchange, json, type Middleware } from '../../../../simulators/sha
 import { show } from '../support/inventory.ts';
 import type { Expectations, Scenario, Stage } from '../support/scenario.ts';
 
-const [ID, LONG_ID] = ['team1-demo', 'platform-staging-payments-integration-tests-demo'];
+const ID = 'team1-demo';
+const LONG_ID = 'platform-staging-payments-integration-tests-demo';
 
 /** The lab's Neutron refuses neither, so on it a fault does. */
 const refusing =

@@ -13,7 +13,8 @@ const networkOf = (builder: ClusterBuilder) => builder.network(`${A}-openshift`,
 
 /** An Ingress with its key, on the cluster's network. */
 async function withTls(builder: ClusterBuilder, cluster = A, ofSecret = builder) {
-  const [network, secret] = [await networkOf(builder), await ofSecret.ingressSecret(cluster, 'shop')];
+  const network = await networkOf(builder);
+  const secret = await ofSecret.ingressSecret(cluster, 'shop');
   return { network, secret, balancer: await builder.ingress(cluster, 'shop', network, [secret]) };
 }
 
@@ -26,7 +27,8 @@ const lateChange = (what: string, exit: number, change: (stage: Stage, secret: I
   exit,
   dryExit: 0,
   async build(stage) {
-    const [secret, network] = [await stage.gone.ingressSecret(A, 'shop'), await stage.kept.network('net')];
+    const secret = await stage.gone.ingressSecret(A, 'shop');
+    const network = await stage.kept.network('net');
     await stage.gone.ingress(A, 'shop', network, [secret]);
     let changed: unknown;
     return {
@@ -43,7 +45,8 @@ export const secrets: Scenario[] = [
   {
     name: "secrets: an Ingress's keys go after its balancer, and the user's and the neighbours' stay",
     async build({ gone, kept }) {
-      const [first, second] = [await gone.ingressSecret(A, 'shop'), await gone.ingressSecret(A, 'shop.v2', 'a.b-tls')];
+      const first = await gone.ingressSecret(A, 'shop');
+      const second = await gone.ingressSecret(A, 'shop.v2', 'a.b-tls');
       const brought = await kept.secret('wildcard');
       const balancer = await gone.ingress(A, 'shop', await networkOf(gone), [first, second, brought]);
       const forgotten = await gone.ingressSecret(A, 'deleted-long-ago');
@@ -96,7 +99,8 @@ export const secrets: Scenario[] = [
     name: "secrets: one goes after the Service's listener that uses it on the user's balancer",
     simulatorOnly: SLOWER,
     async build({ gone, kept }) {
-      const [secret, tags] = [await gone.ingressSecret(A, 'shop'), [`kube_service_${A}_web_front`]];
+      const secret = await gone.ingressSecret(A, 'shop');
+      const tags = [`kube_service_${A}_web_front`];
       const balancer = await kept.loadBalancer('shared', await kept.network('shared'), { tags, listeners: [] });
       kept.claim(balancer, { tags: [] });
       return { order: [[await gone.tlsListener('listener_0', balancer, [secret], { tags }), secret]] };

@@ -95,7 +95,8 @@ export async function onLab<T>(work: (backend: Backend) => Promise<T>, needed?: 
   }
 
   async function newProject() {
-    const [name, password] = [`scenario-${randomUUID().slice(0, 8)}`, randomUUID()];
+    const name = `scenario-${randomUUID().slice(0, 8)}`;
+    const password = randomUUID();
     const { project } = await identity('POST', '/projects', { project: { name, domain_id: 'default' } });
     const { user } = await identity('POST', '/users', { user: { name, password, domain_id: 'default' } });
     await grant(project.id, user.id, MEMBER_ROLES);
@@ -106,7 +107,8 @@ export async function onLab<T>(work: (backend: Backend) => Promise<T>, needed?: 
   const member = await newProject();
   /** A user of its own, since taking a role from the lab's admin would revoke that user's other tokens. */
   async function colleague(suffix: string, held: string[]) {
-    const [username, password] = [`${member.credentials.username}-${suffix}`, randomUUID()];
+    const username = `${member.credentials.username}-${suffix}`;
+    const password = randomUUID();
     const { user } = await identity('POST', '/users', { user: { name: username, password, domain_id: 'default' } });
     colleagues.push(user.id);
     await grant(member.projectId, user.id, held);

@@ -63,7 +63,8 @@ async function command(
   signal?: AbortSignal,
 ) {
   const env = user.env(authUrl);
-  const [first, started] = [front.log.length, Date.now()];
+  const first = front.log.length;
+  const started = Date.now();
   front.middleware.unshift(...faults);
   const result = await cli(argv, { env, providers: [provider], ...(signal && { signal }) });
   front.middleware.splice(0, faults.length);
@@ -106,7 +107,8 @@ function* judgePlan(plan: ClusterReport, fates: Fates, before: Map<string, Item>
   const doomed = plan.resources.filter(({ action }) => action === 'delete');
   for (const entry of doomed) if (!entry.evidence.length) yield `planned without evidence: ${entry.key}`;
   for (const item of before.values()) {
-    const [{ fate }, isPlanned] = [fateOf(fates, item), doomed.some(({ id }) => id === item.id)];
+    const { fate } = fateOf(fates, item);
+    const isPlanned = doomed.some(({ id }) => id === item.id);
     const needsNoEntry =
       ['listener', 'pool'].includes(item.kind) ||
       isCloudMade(item, before) ||
@@ -138,7 +140,8 @@ function* judgeRequests(log: Exchange[], before: Map<string, Item>, { order = []
 }
 
 function* judgePrediction(plan: ClusterReport, real: Outcome, { sim, driver }: Backend) {
-  const [planned, went] = [keysIn(plan, 'planned'), keysIn(real.report, 'deleted', 'detached')];
+  const planned = keysIn(plan, 'planned');
+  const went = keysIn(real.report, 'deleted', 'detached');
   for (const key of planned) if (!went.includes(key)) yield `planned, but did not go: ${key}`;
   for (const key of went) if (!planned.includes(key)) yield `went, but was not planned: ${key}`;
   for (const write of writes(real.log)) {
@@ -205,7 +208,8 @@ export async function play(scenario: Scenario, backend: Backend) {
 
   if (killEvery) {
     const seen = new Set<string>();
-    for (let kills = 0, killed = true; killed; kills++) {
+    let killed = true;
+    for (let kills = 0; killed; kills++) {
       if (kills > MOST_KILLS) return [`not done after ${MOST_KILLS} restarts`];
       const { fault: kill, signal } = killer(killEvery, seen);
       const last = await run(REAL, [kill, ...faults], signal);

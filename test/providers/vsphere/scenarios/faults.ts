@@ -236,7 +236,8 @@ export function faultScenarios(start: Start) {
   });
 
   it('deletes one vCenter’s machines while the other answers 503, keeps the tags and volumes, and finishes later', async () => {
-    const [down, up] = [await seeded(), await seeded()];
+    const down = await seeded();
+    const up = await seeded();
     const restore = intercept(down.site, async () => ({ status: 503, body: '<html>no healthy upstream' }));
     const { dir, env } = installDir([down.site, up.site]);
     const first = await run({ env }, 'destroy', '--dir', dir, '--yes');

@@ -144,11 +144,10 @@ export function ownershipScenarios(start: Start) {
   it('honours keep marks as a tag, a category, a custom attribute and a volume label', async () => {
     const site = await start();
     const { seeder } = site;
-    const [byName, category] = [
-      await seeder.tag('cloudreap-keep', await seeder.category('ops')),
-      await seeder.category('cloudreap-keep'),
-    ];
-    const [yes, no] = [await seeder.tag('legal', category), await seeder.tag('false', category)];
+    const byName = await seeder.tag('cloudreap-keep', await seeder.category('ops'));
+    const category = await seeder.category('cloudreap-keep');
+    const yes = await seeder.tag('legal', category);
+    const no = await seeder.tag('false', category);
     const before = await site.snapshot();
     const { vms } = await seedCluster(seeder, ID);
     await seeder.attachTag(byName, vms[0]);
@@ -204,7 +203,8 @@ export function ownershipScenarios(start: Start) {
   ])('removes a plain Cluster API cluster that is named with %s', async (flag, value) => {
     const site = await start();
     const { seeder } = site;
-    const [folder, tag] = [await seeder.folder('capi'), await seeder.tag('capi', await seeder.category('clusters'))];
+    const folder = await seeder.folder('capi');
+    const tag = await seeder.tag('capi', await seeder.category('clusters'));
     await seeder.vm('ubuntu-kube', { folder, template: true });
     await seeder.vm(`${OTHER}-master-0`, { folder });
     await seeder.vm('neighbour', { folder: await seeder.folder('capi-2') });
