@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { journalLine } from '../src/journal/append.ts';
+import { formatJournalLine } from '../src/journal/append.ts';
 import { amount, type Part } from './part.ts';
 import { inScratchDir, runProgram, type Usage } from './program.ts';
 
@@ -15,11 +15,11 @@ function* lines(count: number): Iterable<string> {
     const ids = Array.from({ length: (RUN - 2) / 2 }, (_, index) => `${run}-${index}`);
     const facts = { kind: 'port', verdict: 'marked', evidence: [`tag openshiftClusterID=${origin.cluster}`] };
     const lineFor = (event: 'deleting' | 'deleted', id: string): string =>
-      journalLine({ event, ...origin, key: `port/${id}`, id, name: id, ...facts });
+      formatJournalLine({ event, ...origin, key: `port/${id}`, id, name: id, ...facts });
     yield [
-      journalLine({ event: 'teardown-started', ...origin, planned: ids.map((id) => `port/${id}`) }),
+      formatJournalLine({ event: 'teardown-started', ...origin, planned: ids.map((id) => `port/${id}`) }),
       ...ids.flatMap((id) => [lineFor('deleting', id), lineFor('deleted', id)]),
-      run % 10 ? journalLine({ event: 'teardown-ended', ...origin }) : lineFor('deleting', `${run}-last`),
+      run % 10 ? formatJournalLine({ event: 'teardown-ended', ...origin }) : lineFor('deleting', `${run}-last`),
     ].join('');
   }
 }

@@ -8,7 +8,7 @@ import { resolvePath, type Surroundings } from '../files/paths.ts';
 import { isRecord, messageOf, type ProviderEntry, type Settings, type SettingSpec } from '../plugin/index.ts';
 import { EVERY_SERVICE, findProvider, type TargetSpec } from '../targets/open.ts';
 import { loadProvider } from './load-provider.ts';
-import { check, configError, MOST_PROBLEMS, nearest, type Problem } from './problems.ts';
+import { check, createConfigError, MAX_PROBLEMS, findClosest, type Problem } from './problems.ts';
 import {
   commonTarget,
   type ConfigFile,
@@ -17,7 +17,7 @@ import {
   providerList,
   type Schedule,
   type StateConfig,
-  targetOf,
+  buildTargetSchema,
   type TargetSection,
   type WebhookConfig,
 } from './schema.ts';
@@ -53,27 +53,30 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
   const { value, where } = await loadDocument(path);
   const document = value ?? {};
   const problems: Problem[] = [];
-  const refuse = (): Error => configError(problems, where);
+  const createError = (): Error => createConfigError(problems, where);
   const { providers: specifiers, targets: listed } = isRecord(document) ? document : ({} as Record<string, unknown>);
 
   if (isRecord(document) && 'clouds' in document && listed === undefined) {
     const message = 'is an unknown key; if this is a clouds.yaml, name it with OS_CLIENT_CONFIG_FILE, not --config';
-    throw configError([{ path: ['clouds'], message }], where);
+    throw createConfigError([{ path: ['clouds'], message }], where);
   }
-  const providers = await withProviders(providerList.safeParse(specifiers).data ?? [], path, setup, problems);
-  if (problems.length) throw refuse();
+  const providers = await loadProviders(providerList.safeParse(specifiers).data ?? [], path, setup, problems);
+  if (problems.length) throw createError();
   const top = check(configFile, document, [], problems);
   const sections = (Array.isArray(listed) ? listed : []).flatMap(
     (target, index) =>
-      (problems.length < MOST_PROBLEMS && checkTarget(target, ['targets', index], providers, problems)) || [],
+      (problems.length < MAX_PROBLEMS && checkTarget(target, ['targets', index], providers, problems)) || [],
   );
-  if (!top || problems.length) throw refuse();
+  if (!top || problems.length) throw createError();
   const schedule = typeof top.schedule === 'string' ? { cron: top.schedule, timezone: 'UTC' } : top.schedule;
-  problems.push(...contradictions(top, sections, providers), ...(schedule ? await scheduleProblems(schedule) : []));
-  if (problems.length) throw refuse();
+  problems.push(
+    ...findContradictions(top, sections, providers),
+    ...(schedule ? await findScheduleProblems(schedule) : []),
+  );
+  if (problems.length) throw createError();
 
   const resolve = (relative: string): string => resolvePath(relative, { env: setup.env, cwd: dirname(path) });
-  const settingsOf = ({ provider }: TargetSection): readonly SettingSpec[] =>
+  const getSettingSpecs = ({ provider }: TargetSection): readonly SettingSpec[] =>
     providers.find(({ name }) => name === provider)?.settings ?? [];
   return {
     path,
@@ -82,12 +85,12 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
     targets: sections.map((section) => ({
       name: section.name,
       provider: section.provider,
-      settings: pickSettings(section, settingsOf(section), resolve),
+      settings: pickSettings(section, getSettingSpecs(section), resolve),
       marks: top.marks ?? undefined,
       skip: section.skip,
-      rate: byService(section.rate),
-      concurrency: byService(section.concurrency),
-      sweep: section.sweep && policyOf(section.sweep, top),
+      rate: toServiceMap(section.rate),
+      concurrency: toServiceMap(section.concurrency),
+      sweep: section.sweep && toSweepPolicy(section.sweep, top),
     })),
     keep: top.keep ?? [],
     live: top.live ?? [],
@@ -99,7 +102,7 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
   };
 }
 
-async function withProviders(
+async function loadProviders(
   specifiers: readonly string[],
   path: string,
   setup: Setup,
@@ -107,7 +110,7 @@ async function withProviders(
 ): Promise<ProviderEntry[]> {
   const providers = [...setup.providers];
   for (const [index, specifier] of specifiers.entries()) {
-    if (problems.length >= MOST_PROBLEMS) break;
+    if (problems.length >= MAX_PROBLEMS) break;
     try {
       const entry = await loadProvider(specifier, path, setup);
       if (providers.includes(entry)) continue;
@@ -128,19 +131,21 @@ function checkTarget(
 ): TargetSection | undefined {
   const named = isRecord(target) ? target.provider : undefined;
   const entry = providers.find(({ name }) => name === named);
-  if (entry) return check(targetOf(entry), target, path, problems);
+  if (entry) return check(buildTargetSchema(entry), target, path, problems);
   const names = providers.map(({ name }) => name);
   if (typeof named === 'string') {
-    const message = `is unknown; did you mean "${nearest(named, names)}"? The providers are ${names.join(', ')}`;
+    const message = `is unknown; did you mean "${findClosest(named, names)}"? The providers are ${names.join(', ')}`;
     problems.push({ path: [...path, 'provider'], message });
   } else {
-    const anyones = providers.flatMap(({ settings }) => settings.map(({ key }) => [key, z.unknown().optional()]));
-    check(commonTarget.extend(Object.fromEntries(anyones)), target, path, problems);
+    const allSettingKeys = providers.flatMap(({ settings }) =>
+      settings.map(({ key }) => [key, z.unknown().optional()]),
+    );
+    check(commonTarget.extend(Object.fromEntries(allSettingKeys)), target, path, problems);
   }
   return undefined;
 }
 
-function contradictions(
+function findContradictions(
   { live, state }: ConfigFile,
   targets: readonly TargetSection[],
   providers: readonly ProviderEntry[],
@@ -171,7 +176,7 @@ function contradictions(
   return problems;
 }
 
-async function scheduleProblems({ cron, timezone }: Schedule): Promise<Problem[]> {
+async function findScheduleProblems({ cron, timezone }: Schedule): Promise<Problem[]> {
   try {
     new Intl.DateTimeFormat('en', { timeZone: timezone }).format();
   } catch {
@@ -198,11 +203,11 @@ function pickSettings(section: object, specs: readonly SettingSpec[], resolve: C
   return Object.fromEntries(pairs);
 }
 
-export function byService(value: TargetSection['rate']): TargetSpec['rate'] {
+export function toServiceMap(value: TargetSection['rate']): TargetSpec['rate'] {
   return typeof value === 'number' ? { [EVERY_SERVICE]: value } : value;
 }
 
-function policyOf(
+function toSweepPolicy(
   sweep: NonNullable<TargetSection['sweep']>,
   { keep, limits, marks, owners }: ConfigFile,
 ): SweepPolicy {
@@ -219,11 +224,11 @@ function policyOf(
     limits: { ...DEFAULT_LIMITS, ...limits, ...sweep.limits },
     marks: marks ?? undefined,
     ownerTags: owners.tags,
-    prune: sweep.prune && rulesOf(sweep.prune, sweep.select),
+    prune: sweep.prune && toPruneRules(sweep.prune, sweep.select),
   };
 }
 
-function rulesOf(
+function toPruneRules(
   { olderThan, select, ...rest }: NonNullable<NonNullable<TargetSection['sweep']>['prune']>,
   swept: string[],
 ): PruneRules {

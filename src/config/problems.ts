@@ -9,13 +9,13 @@ export interface Problem {
   message: string;
 }
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 /** A file with more is no config, and is not searched for the rest. */
-export const MOST_PROBLEMS = 100;
+export const MAX_PROBLEMS = 100;
 const LONG_FILE_VALUES = 10_000;
 /** Zod would otherwise hold a record of every fault. */
 export const FIRST_ERROR_ONLY: object = { abortEarly: true };
-const LONGEST_KEY = 60;
+const MAX_KEY_LENGTH = 60;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'text',
   number: 'a number',
@@ -26,20 +26,22 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   record: 'a map of keys',
 };
 
-export function nearest(word: string, choices: readonly string[]): string | undefined {
-  const typed = word.slice(0, LONGEST_KEY).toLowerCase();
-  const share = (choice: string): number =>
+export function findClosest(word: string, choices: readonly string[]): string | undefined {
+  const typed = word.slice(0, MAX_KEY_LENGTH).toLowerCase();
+  const getRelativeDistance = (choice: string): number =>
     distance(typed, choice.toLowerCase()) / Math.max(typed.length, choice.length);
-  return choices.toSorted((a, b) => share(a) - share(b))[0];
+  return choices.toSorted((a, b) => getRelativeDistance(a) - getRelativeDistance(b))[0];
 }
 
 /** For unknown keys, one line for each, in order. */
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
+function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'unrecognized_keys') {
     const valid = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
     return issue.keys
-      .slice(0, MOST_PROBLEMS)
-      .map((key) => `is an unknown key; did you mean "${nearest(key, valid)}"? The keys here are ${valid.join(', ')}`)
+      .slice(0, MAX_PROBLEMS)
+      .map(
+        (key) => `is an unknown key; did you mean "${findClosest(key, valid)}"? The keys here are ${valid.join(', ')}`,
+      )
       .join('\n');
   }
   if (issue.input === undefined) return 'is missing';
@@ -51,7 +53,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
     : wanted;
 }
 
-function problemsOf(issue: z.core.$ZodIssue, under: KeyPath): Problem[] {
+function toProblems(issue: z.core.$ZodIssue, under: KeyPath): Problem[] {
   const path = [...under, ...issue.path];
   if (issue.code === 'unrecognized_keys') {
     const messages = issue.message.split('\n');
@@ -59,7 +61,7 @@ function problemsOf(issue: z.core.$ZodIssue, under: KeyPath): Problem[] {
   }
   if (issue.code !== 'invalid_union') return [{ path, message: issue.message }];
   const meant = issue.errors.find((issues) => issues.some((one) => one.code !== 'invalid_type' || one.path.length));
-  return (meant ?? issue.errors[0] ?? []).flatMap((inner) => problemsOf(inner, path));
+  return (meant ?? issue.errors[0] ?? []).flatMap((inner) => toProblems(inner, path));
 }
 
 /** Gives the checked value, or adds to `problems`. */
@@ -69,9 +71,9 @@ export function check<Value>(
   path: KeyPath,
   problems: Problem[],
 ): Value | undefined {
-  if (problems.length >= MOST_PROBLEMS) return undefined;
-  const result = schema.safeParse(value, { error: wording, ...(isLong(value) && FIRST_ERROR_ONLY) });
-  for (const issue of result.error?.issues.slice(0, MOST_PROBLEMS) ?? []) problems.push(...problemsOf(issue, path));
+  if (problems.length >= MAX_PROBLEMS) return undefined;
+  const result = schema.safeParse(value, { error: describeIssue, ...(isLong(value) && FIRST_ERROR_ONLY) });
+  for (const issue of result.error?.issues.slice(0, MAX_PROBLEMS) ?? []) problems.push(...toProblems(issue, path));
   return result.data;
 }
 
@@ -84,17 +86,17 @@ function isLong(value: unknown): boolean {
   return false;
 }
 
-function spell(path: KeyPath): string {
-  const parts = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key).slice(0, LONGEST_KEY)}`));
+function formatKeyPath(path: KeyPath): string {
+  const parts = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key).slice(0, MAX_KEY_LENGTH)}`));
   return parts.join('').replace(/^\./, '') || 'the file';
 }
 
-export function configError(problems: readonly Problem[], where: Document['where']): UsageError {
+export function createConfigError(problems: readonly Problem[], where: Document['where']): UsageError {
   const sentences = problems
-    .slice(0, MOST_PROBLEMS)
-    .map(({ path, message }) => `${where(path)}: ${spell(path)} ${message}`);
+    .slice(0, MAX_PROBLEMS)
+    .map(({ path, message }) => `${where(path)}: ${formatKeyPath(path)} ${message}`);
   sentences.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  const rest = sentences.length >= MOST_PROBLEMS ? 'many' : sentences.length - MOST_SHOWN;
-  const more = sentences.length > MOST_SHOWN ? [`and ${rest} more`] : [];
-  return new UsageError([...sentences.slice(0, MOST_SHOWN), ...more].join(' | '));
+  const rest = sentences.length >= MAX_PROBLEMS ? 'many' : sentences.length - MAX_SHOWN;
+  const more = sentences.length > MAX_SHOWN ? [`and ${rest} more`] : [];
+  return new UsageError([...sentences.slice(0, MAX_SHOWN), ...more].join(' | '));
 }

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
-import { amount, duration, filePath, flag, oneOf, secret, text, whole } from './values.ts';
+import { positiveNumber, duration, filePath, flag, oneOf, secret, text, integer } from './values.ts';
 
 const NOTICE_EVENTS = ['marked', 'spared', 'destroyed', 'blocked', 'failing', 'orphaned', 'pruned'] as const;
 
 const limits = z.strictObject({
-  clusters: whole(0).optional().describe('Clusters that one pass may destroy in a target. The default is 10.'),
-  resources: whole(0).optional().describe('Resources that one pass may remove in a target. The default is 5000.'),
+  clusters: integer(0).optional().describe('Clusters that one pass may destroy in a target. The default is 10.'),
+  resources: integer(0).optional().describe('Resources that one pass may remove in a target. The default is 5000.'),
 });
 
 const prune = z.strictObject({
@@ -33,8 +33,8 @@ const prune = z.strictObject({
   hiveKubeconfigs: flag.default(false).describe("Read each cluster's admin kubeconfig from the Hive sources."),
   limits: z
     .strictObject({
-      resources: whole(0).default(100).describe('With more orphans than this, a cluster loses none.'),
-      percent: whole(0, 100).default(25).describe('The same, as a share of its resources.'),
+      resources: integer(0).default(100).describe('With more orphans than this, a cluster loses none.'),
+      percent: integer(0, 100).default(25).describe('The same, as a share of its resources.'),
     })
     .prefault({}),
 });
@@ -67,23 +67,23 @@ export const commonTarget = z.strictObject({
     .describe('For --target, the state, the metrics and the notices.'),
   provider: text,
   skip: z.array(text).optional().describe('Services to leave unread. They are no gap.'),
-  rate: byService(amount).optional().describe('Requests a second: one number, or one for each service.'),
-  concurrency: byService(whole(1)).optional().describe('Requests in flight: one number, or one for each service.'),
+  rate: byService(positiveNumber).optional().describe('Requests a second: one number, or one for each service.'),
+  concurrency: byService(integer(1)).optional().describe('Requests in flight: one number, or one for each service.'),
   sweep: sweep.optional().describe('Only a target with this block is swept.'),
 });
 
-function setting({ type, placeholder, description }: SettingSpec): z.ZodType {
+function buildSettingSchema({ type, placeholder, description }: SettingSpec): z.ZodType {
   const string = placeholder === 'file' ? filePath : text;
   const strings = z.union([z.array(string), string.transform((one) => [one])]);
   return { string, boolean: flag, strings }[type].optional().describe(description);
 }
 
-export function settingKeys(specs: readonly SettingSpec[]): Record<string, z.ZodType> {
-  return Object.fromEntries(specs.map((spec) => [spec.key, setting(spec)]));
+export function buildSettingSchemas(specs: readonly SettingSpec[]): Record<string, z.ZodType> {
+  return Object.fromEntries(specs.map((spec) => [spec.key, buildSettingSchema(spec)]));
 }
 
-export function targetOf({ name, settings }: ProviderEntry): z.ZodType<TargetSection> {
-  return z.strictObject({ ...settingKeys(settings), ...commonTarget.shape, provider: z.literal(name) });
+export function buildTargetSchema({ name, settings }: ProviderEntry): z.ZodType<TargetSection> {
+  return z.strictObject({ ...buildSettingSchemas(settings), ...commonTarget.shape, provider: z.literal(name) });
 }
 
 const tagKey = text.regex(/^[^=*]*$/, "must be a tag's whole key, with no value and no pattern");
@@ -162,7 +162,7 @@ const owners = z.strictObject({
 const daemon = z.strictObject({
   url: publicUrl.optional().describe('Where people reach its page, for notices to link to.'),
   host: text.default('127.0.0.1').describe('The address that serves health, metrics and the report.'),
-  port: whole(0, 65_535).default(9464).describe('0 picks a free one.'),
+  port: integer(0, 65_535).default(9464).describe('0 picks a free one.'),
   drain: duration().prefault('25s').describe('How long teardowns under way may go on after SIGTERM.'),
 });
 
@@ -173,7 +173,7 @@ export const providerList = z
 
 /** Which keys a target takes depends on its provider, so the loader checks each target apart. */
 export const configFile = z.strictObject({
-  version: whole(1, 1).optional().describe('The version of this format.'),
+  version: integer(1, 1).optional().describe('The version of this format.'),
   providers: providerList,
   targets: z.array(z.unknown()).min(1, 'must hold at least one target'),
   marks: z.array(markKey).nullish().describe('Further tag keys whose value is a cluster id.'),
@@ -195,12 +195,12 @@ export type WebhookConfig = z.output<typeof webhook>;
 export type Schedule = z.output<typeof schedule>;
 
 /** For editors. A target of a provider that is not listed here may have any further keys. */
-export function configJsonSchema(providers: readonly ProviderEntry[]): object {
+export function buildConfigJsonSchema(providers: readonly ProviderEntry[]): object {
   const outside = z.looseObject({
     ...commonTarget.shape,
     provider: z.string().meta({ not: { enum: providers.map(({ name }) => name) } }),
   });
-  const targets = z.array(z.union([...providers.map(targetOf), outside])).min(1);
+  const targets = z.array(z.union([...providers.map(buildTargetSchema), outside])).min(1);
   return z.toJSONSchema(configFile.extend({ targets }).meta({ title: 'cloudreap config' }), {
     io: 'input',
     target: 'draft-7',

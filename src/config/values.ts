@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { isFileContent, messageOf, parseDuration } from '../plugin/index.ts';
 
 /** Longer than any sensible wait, and short enough that every sum of times is still a date. */
-const LONGEST_DURATION_MS = 100 * 365 * 864e5;
+const MAX_DURATION_MS = 100 * 365 * 864e5;
 
 const asNumber = (value: unknown): unknown =>
   typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
@@ -17,22 +17,22 @@ export const filePath = text.refine(
   "looks like a file's content; save it to a file and give that file's path",
 );
 export const flag = z.preprocess(asBoolean, z.boolean());
-export const amount = z.preprocess(asNumber, z.number().positive('must be above 0'));
+export const positiveNumber = z.preprocess(asNumber, z.number().positive('must be above 0'));
 
-export function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
-  return z.preprocess(asNumber, z.int().min(least, `must be at least ${least}`).max(most, `must be at most ${most}`));
+export function integer(min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
+  return z.preprocess(asNumber, z.int().min(min, `must be at least ${min}`).max(max, `must be at most ${max}`));
 }
 
 /** In milliseconds. */
-export function duration(least = '0'): z.ZodType<number, string> {
+export function duration(min = '0'): z.ZodType<number, string> {
   return z
     .string()
     .meta({ pattern: '^(0|(\\d+(\\.\\d+)?(ms|[smhdw]))+)$' })
     .transform((value, context) => {
       try {
         const ms = parseDuration(value, '');
-        if (ms < parseDuration(least)) context.addIssue(`must be at least ${least}`);
-        if (ms > LONGEST_DURATION_MS) context.addIssue('must be under 100 years');
+        if (ms < parseDuration(min)) context.addIssue(`must be at least ${min}`);
+        if (ms > MAX_DURATION_MS) context.addIssue('must be under 100 years');
         return ms;
       } catch (error) {
         context.addIssue(messageOf(error).trim());

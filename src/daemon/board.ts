@@ -7,29 +7,29 @@ interface Row extends Pick<TargetStatus, 'state' | 'since' | 'passStartedAt'> {
   pass?: TargetPass;
 }
 
-function stateAfter({ target: { outcome, exitCode } }: TargetPass): Row['state'] {
+function getStateAfter({ target: { outcome, exitCode } }: TargetPass): Row['state'] {
   return outcome === 'busy' ? 'busy' : exitCode === 0 ? 'ok' : exitCode === 3 ? 'blocked' : 'failing';
 }
 
-function problemIn({ target, gaps, clusters }: TargetPass): string | undefined {
+function findProblem({ target, gaps, clusters }: TargetPass): string | undefined {
   const obstacles = clusters.flatMap(({ id, obstacle }) => (obstacle ? `${id}: ${obstacle}` : []));
-  const unread = gaps.map(({ scope, message }) => `${scope}: ${message}`);
-  return [...target.errors, ...unread, target.refusal, target.pruneRefusal, ...obstacles].find(Boolean);
+  const failedListings = gaps.map(({ scope, message }) => `${scope}: ${message}`);
+  return [...target.errors, ...failedListings, target.refusal, target.pruneRefusal, ...obstacles].find(Boolean);
 }
 
 /** Each place's latest pass, and how long it has been as it is. */
-export class Board {
+export class StatusBoard {
   readonly #startedAt = isoTime(Date.now());
   /** For each target of the config, the names of the places that it stands for. */
-  readonly #places = new Map<string, string[]>();
+  readonly #sites = new Map<string, string[]>();
   readonly #rows = new Map<string, Row>();
 
   /** Gives the places that the target no longer stands for. */
-  place(target: string, names: string[]): string[] {
-    const gone = (this.#places.get(target) ?? []).filter((name) => !names.includes(name));
+  setSites(target: string, names: string[]): string[] {
+    const gone = (this.#sites.get(target) ?? []).filter((name) => !names.includes(name));
     for (const name of gone) this.#rows.delete(name);
-    for (const name of names) this.#row(name);
-    this.#places.set(target, names);
+    for (const name of names) this.#ensureRow(name);
+    this.#sites.set(target, names);
     return gone;
   }
 
@@ -38,34 +38,34 @@ export class Board {
   }
 
   begin(name: string): void {
-    this.#row(name).passStartedAt = isoTime(Date.now());
+    this.#ensureRow(name).passStartedAt = isoTime(Date.now());
   }
 
   end(pass: TargetPass): void {
-    const [row, state] = [this.#row(pass.target.name), stateAfter(pass)];
+    const [row, state] = [this.#ensureRow(pass.target.name), getStateAfter(pass)];
     const since = state === row.state ? row.since : isoTime(Date.now());
     this.#rows.set(pass.target.name, { state, since, pass });
   }
 
-  passesOf(targets: readonly TargetConfig[]): TargetPass[] {
+  listPasses(targets: readonly TargetConfig[]): TargetPass[] {
     return targets
-      .flatMap(({ name }) => this.#places.get(name) ?? [])
+      .flatMap(({ name }) => this.#sites.get(name) ?? [])
       .flatMap((name) => this.#rows.get(name)?.pass ?? []);
   }
 
-  statusOf(configured: readonly TargetConfig[], swept: readonly TargetConfig[]): TargetStatus[] {
+  listStatuses(configured: readonly TargetConfig[], swept: readonly TargetConfig[]): TargetStatus[] {
     return configured.flatMap(({ name: target, provider }): TargetStatus[] => {
       if (!swept.some(({ name }) => name === target))
         return [{ name: target, provider, state: 'not-swept', since: this.#startedAt, trend: [] }];
-      return (this.#places.get(target) ?? [target]).map((name) => {
-        const { pass, ...row } = this.#row(name);
-        const problem = pass && row.state !== 'ok' ? problemIn(pass) : undefined;
+      return (this.#sites.get(target) ?? [target]).map((name) => {
+        const { pass, ...row } = this.#ensureRow(name);
+        const problem = pass && row.state !== 'ok' ? findProblem(pass) : undefined;
         return { name, provider, ...row, lastSuccessAt: pass?.target.lastSuccessAt, problem, trend: pass?.trend ?? [] };
       });
     });
   }
 
-  #row(name: string): Row {
+  #ensureRow(name: string): Row {
     const row = this.#rows.get(name) ?? { state: 'waiting', since: isoTime(Date.now()) };
     this.#rows.set(name, row);
     return row;

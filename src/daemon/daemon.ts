@@ -7,9 +7,9 @@ import { unsweptTarget } from '../engine/sweep/pass.ts';
 import type { SweepOptions } from '../engine/sweep/ports.ts';
 import { type Log, LONGEST_TIMER_MS, startLifetime } from '../plugin/index.ts';
 import { Metrics } from '../sweeper/metrics.ts';
-import { requestOf, type Surveyed, type Sweeper, type SweptSpec, type TargetPass } from '../sweeper/sweeper.ts';
-import { Board } from './board.ts';
-import { routesOf, type Snapshot, type Status } from './routes.ts';
+import { toSweepRequest, type Discovery, type Sweeper, type SweptSpec, type TargetPass } from '../sweeper/sweeper.ts';
+import { StatusBoard } from './board.ts';
+import { createRoutes, type Snapshot, type Status } from './routes.ts';
 import { serve } from './server.ts';
 
 export interface DaemonOptions {
@@ -30,7 +30,7 @@ export class Daemon implements Status {
   readonly #options: DaemonOptions;
   readonly #work = startLifetime();
   readonly #running = new Map<string, { target: string; done: Promise<void> }>();
-  readonly #board = new Board();
+  readonly #board = new StatusBoard();
   #snapshot: Snapshot | undefined;
 
   constructor(sweeper: Sweeper, options: DaemonOptions) {
@@ -38,15 +38,15 @@ export class Daemon implements Status {
     this.#options = options;
   }
 
-  snapshot(): Snapshot | undefined {
+  getSnapshot(): Snapshot | undefined {
     return this.#snapshot;
   }
 
-  targets(): TargetStatus[] {
-    return this.#board.statusOf(this.#sweeper.config.targets, this.#sweeper.specs);
+  listTargets(): TargetStatus[] {
+    return this.#board.listStatuses(this.#sweeper.config.targets, this.#sweeper.specs);
   }
 
-  unready(): string | undefined {
+  getUnreadyReason(): string | undefined {
     if (this.#options.signal.aborted) return 'draining';
     return this.#snapshot ? undefined : 'the first scan has not ended';
   }
@@ -54,20 +54,20 @@ export class Daemon implements Status {
   /** Resolves to whether the drain let every pass end. */
   async run(): Promise<boolean> {
     const { schedule, settings, dryRun, log, signal } = this.#options;
-    for (const { name } of this.#sweeper.specs) this.#board.place(name, [name]);
-    const server = await serve(settings, routesOf(this), log);
+    for (const { name } of this.#sweeper.specs) this.#board.setSites(name, [name]);
+    const server = await serve(settings, createRoutes(this), log);
     // The first tick may be hours away. A dry run fills the report and shows a bad login now.
-    const firstLook = async (spec: SweptSpec): Promise<unknown> =>
-      Promise.all((await this.#survey(spec, true)).map((site) => this.#pass(site, true)));
-    const firstLooks = new Map(this.#sweeper.specs.map((spec) => [spec.name, firstLook(spec)]));
+    const runInitialDryRun = async (spec: SweptSpec): Promise<unknown> =>
+      Promise.all((await this.#discover(spec, true)).map((site) => this.#runPass(site, true)));
+    const initialDryRuns = new Map(this.#sweeper.specs.map((spec) => [spec.name, runInitialDryRun(spec)]));
     const cron = new Cron(schedule.cron, { timezone: schedule.timezone }, async () => {
-      const fault = await this.#options.reload();
+      const configError = await this.#options.reload();
       for (const spec of signal.aborted ? [] : this.#sweeper.specs) {
         void this.#start(`survey ${spec.name}`, spec.name, async () => {
-          await firstLooks.get(spec.name);
-          for (const site of await this.#survey(spec, dryRun, fault))
-            void this.#start(`pass ${site.name} ${site.site?.id}`, requestOf(site).name, () =>
-              this.#pass(site, dryRun),
+          await initialDryRuns.get(spec.name);
+          for (const site of await this.#discover(spec, dryRun, configError))
+            void this.#start(`pass ${site.name} ${site.site?.id}`, toSweepRequest(site).name, () =>
+              this.#runPass(site, dryRun),
             );
         });
       }
@@ -85,7 +85,7 @@ export class Daemon implements Status {
       },
       Math.min(settings.drain, LONGEST_TIMER_MS),
     );
-    await Promise.all([...firstLooks.values(), ...Array.from(this.#running.values(), ({ done }) => done)]);
+    await Promise.all([...initialDryRuns.values(), ...Array.from(this.#running.values(), ({ done }) => done)]);
     clearTimeout(timer);
     await server.close();
     return !cutShort;
@@ -99,36 +99,36 @@ export class Daemon implements Status {
     await done;
   }
 
-  #optionsFor(dryRun: boolean): SweepOptions {
+  #buildSweepOptions(dryRun: boolean): SweepOptions {
     const { signal: draining } = this.#options;
     return { dryRun, signal: dryRun ? draining : this.#work.signal, draining };
   }
 
   /** Gives the places that the target stands for now. One that has gone leaves the report. */
-  async #survey(spec: SweptSpec, dryRun: boolean, configFault?: string): Promise<SweptSpec[]> {
+  async #discover(spec: SweptSpec, dryRun: boolean, configError?: string): Promise<SweptSpec[]> {
     if (this.#options.signal.aborted) return [];
     const started = performance.now();
-    const { sites, own }: Surveyed =
-      configFault === undefined
-        ? await this.#sweeper.discover(spec, this.#optionsFor(dryRun))
+    const { sites, own }: Discovery =
+      configError === undefined
+        ? await this.#sweeper.discover(spec, this.#buildSweepOptions(dryRun))
         : {
             sites: [],
             own: {
-              ...unsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configFault}`]),
+              ...unsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configError}`]),
               requests: {},
             },
           };
-    const names = [...(own ? [spec.name] : []), ...sites.map((site) => requestOf(site).name)];
-    for (const name of this.#board.place(spec.name, names)) this.metrics.forget(name);
+    const names = [...(own ? [spec.name] : []), ...sites.map((site) => toSweepRequest(site).name)];
+    for (const name of this.#board.setSites(spec.name, names)) this.metrics.forget(name);
     if (own) this.#record(own, dryRun, started);
     return sites;
   }
 
-  async #pass(site: SweptSpec, dryRun: boolean): Promise<void> {
+  async #runPass(site: SweptSpec, dryRun: boolean): Promise<void> {
     if (this.#options.signal.aborted) return;
     const started = performance.now();
-    this.#board.begin(requestOf(site).name);
-    this.#record(await this.#sweeper.sweep(site, this.#optionsFor(dryRun)), dryRun, started);
+    this.#board.begin(toSweepRequest(site).name);
+    this.#record(await this.#sweeper.sweep(site, this.#buildSweepOptions(dryRun)), dryRun, started);
   }
 
   #record(pass: TargetPass, dryRun: boolean, started: number): void {
@@ -138,7 +138,7 @@ export class Daemon implements Status {
     // A place can go while its pass runs. Its deletions count, and its figures must not stay for ever.
     if (this.#board.has(target)) this.#board.end(pass);
     else this.metrics.forget(target);
-    const passes = this.#board.passesOf(this.#sweeper.specs);
+    const passes = this.#board.listPasses(this.#sweeper.specs);
     const known = new Set(this.#snapshot?.report.warnings);
     this.#snapshot = { passes, report: this.#sweeper.report(passes, dryRun) };
     for (const warning of this.#snapshot.report.warnings) if (!known.has(warning)) log.warn({ warning }, 'warning');

@@ -9,7 +9,7 @@ import { sweepHtml } from '../report/sweep/html.ts';
 import { statusSections } from '../report/sweep/status.ts';
 import type { Metrics } from '../sweeper/metrics.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
-import type { Answer, Routes } from './server.ts';
+import type { Reply, Routes } from './server.ts';
 
 /** Each target's latest pass. A new one replaces it whenever a target is done. */
 export interface Snapshot {
@@ -19,10 +19,10 @@ export interface Snapshot {
 
 export interface Status {
   metrics: Metrics;
-  snapshot(): Snapshot | undefined;
-  targets(): TargetStatus[];
+  getSnapshot(): Snapshot | undefined;
+  listTargets(): TargetStatus[];
   /** Why it is not ready, if it is not. */
-  unready(): string | undefined;
+  getUnreadyReason(): string | undefined;
 }
 
 const HTML = 'text/html; charset=utf-8';
@@ -30,54 +30,54 @@ const JSON_TYPE = 'application/json';
 /** No escaped text can hold it. */
 const STATUS_SLOT = '<!--status-->';
 
-export function routesOf(status: Status): Routes {
+export function createRoutes(status: Status): Routes {
   /** A large answer is costly, so it is made once for a snapshot, and only if someone asks. */
-  const once = (render: (snapshot: Snapshot) => string): ((snapshot: Snapshot) => string) => {
-    const made = new WeakMap<Snapshot, string>();
+  const cachePerSnapshot = (render: (snapshot: Snapshot) => string): ((snapshot: Snapshot) => string) => {
+    const cache = new WeakMap<Snapshot, string>();
     return (snapshot) => {
-      if (!made.has(snapshot)) made.set(snapshot, render(snapshot));
-      return made.get(snapshot) as string;
+      if (!cache.has(snapshot)) cache.set(snapshot, render(snapshot));
+      return cache.get(snapshot) as string;
     };
   };
-  const sweepJson = once(({ report }) => toJson(report));
-  const audit = once(({ passes, report }) => {
-    const waiting = status.targets().filter(({ state }) => state === 'waiting');
+  const sweepJson = cachePerSnapshot(({ report }) => toJson(report));
+  const audit = cachePerSnapshot(({ passes, report }) => {
+    const waiting = status.listTargets().filter(({ state }) => state === 'waiting');
     const parts = [
       ...passes.flatMap((pass) => pass.audit ?? []),
       ...waiting.map((target) => unreachedTarget(target, 'its first pass has not ended')),
     ];
     return auditHtml(assembleAudit(parts, { now: Date.parse(report.generatedAt) }), new Markup(STATUS_SLOT));
   });
-  const sweepPage = (): Answer => {
-    const report = status.snapshot()?.report ?? assembleSweep([], true, Date.now());
-    return { type: HTML, body: sweepHtml(report, status.targets()) };
+  const renderSweepPage = (): Reply => {
+    const report = status.getSnapshot()?.report ?? assembleSweep([], true, Date.now());
+    return { type: HTML, body: sweepHtml(report, status.listTargets()) };
   };
-  const auditPage = (): Answer => {
-    const snapshot = status.snapshot();
+  const renderAuditPage = (): Reply => {
+    const snapshot = status.getSnapshot();
     // An audit of no target would read as a clean one.
-    if (!snapshot?.passes.some((pass) => pass.audit)) return sweepPage();
-    return { type: HTML, body: audit(snapshot).replace(STATUS_SLOT, () => statusSections(status.targets()).text) };
+    if (!snapshot?.passes.some((pass) => pass.audit)) return renderSweepPage();
+    return { type: HTML, body: audit(snapshot).replace(STATUS_SLOT, () => statusSections(status.listTargets()).text) };
   };
-  const latest = (): Answer => {
-    const snapshot = status.snapshot();
+  const renderSweepJson = (): Reply => {
+    const snapshot = status.getSnapshot();
     return snapshot
       ? { type: JSON_TYPE, body: sweepJson(snapshot) }
       : { status: 503, body: 'the first scan has not ended\n' };
   };
-  const ready = (): Answer => {
-    const reason = status.unready();
+  const renderReadiness = (): Reply => {
+    const reason = status.getUnreadyReason();
     return { status: reason ? 503 : 200, body: `${reason ?? 'ok'}\n` };
   };
-  return new Map<string, () => Answer | Promise<Answer>>([
-    ['/', sweepPage],
-    ['/report', auditPage],
-    ['/sweep.json', latest],
+  return new Map<string, () => Reply | Promise<Reply>>([
+    ['/', renderSweepPage],
+    ['/report', renderAuditPage],
+    ['/sweep.json', renderSweepJson],
     [
       '/status.json',
-      () => ({ type: JSON_TYPE, body: toJson({ schemaVersion: 1, type: 'status', targets: status.targets() }) }),
+      () => ({ type: JSON_TYPE, body: toJson({ schemaVersion: 1, type: 'status', targets: status.listTargets() }) }),
     ],
     ['/metrics', async () => ({ type: status.metrics.contentType, body: await status.metrics.text() })],
     ['/healthz', () => ({ body: 'ok\n' })],
-    ['/readyz', ready],
+    ['/readyz', renderReadiness],
   ]);
 }

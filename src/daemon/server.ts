@@ -4,13 +4,13 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { type Log, messageOf, UsageError } from '../plugin/index.ts';
 import { CONTENT_SECURITY_POLICY } from '../report/html/page.ts';
 
-export interface Answer {
+export interface Reply {
   status?: number;
   type?: string;
   body: string;
 }
 
-export type Routes = ReadonlyMap<string, () => Answer | Promise<Answer>>;
+export type Routes = ReadonlyMap<string, () => Reply | Promise<Reply>>;
 
 export interface Server {
   url: string;
@@ -26,7 +26,7 @@ const HEADERS = {
 
 /** Read-only: a request can choose a route and nothing more. */
 export async function serve({ host, port }: { host: string; port: number }, routes: Routes, log: Log): Promise<Server> {
-  async function answer({ method, url = '' }: IncomingMessage): Promise<Answer> {
+  async function answer({ method, url = '' }: IncomingMessage): Promise<Reply> {
     if (method !== 'GET' && method !== 'HEAD') return { status: 405, body: 'this server is read-only\n' };
     const route = routes.get(url.replace(/\?.*/s, ''));
     try {

@@ -1,7 +1,7 @@
 // hiveutil's arguments. Each legacy form stands for the metadata.json that says the same.
 import { checkSingleId } from '../core/names/cluster-id.ts';
 import { UsageError } from '../plugin/index.ts';
-import { type ClusterMetadata, otherCloudText } from '../targets/metadata.ts';
+import { type ClusterMetadata, describeUnsupportedCloud } from '../targets/metadata.ts';
 
 export interface HiveFlags {
   metadataJsonSecretName?: string;
@@ -43,7 +43,7 @@ export const CLOUDS: readonly string[] = [...LEGACY_FORMS.keys()];
 export function readArguments(flags: HiveFlags, words: readonly string[]): Arguments {
   const [provider, cluster, ...rest] = words;
   if (provider !== undefined && !provider.startsWith('-') && !LEGACY_FORMS.has(provider))
-    throw new UsageError(otherCloudText(provider, CLOUDS));
+    throw new UsageError(describeUnsupportedCloud(provider, CLOUDS));
   const unknown = words.find((word) => word.startsWith('-'));
   if (unknown !== undefined) throw new UsageError(`deprovision has no flag ${unknown.replace(/=.*/s, '')}`);
 

@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { decodeText, readText } from '../files/text.ts';
 import { textAt } from '../kubernetes/roots/words.ts';
-import { certificatesIn, trustedCertificates } from '../net/trust.ts';
+import { extractCertificates, listTrustedCertificates } from '../net/trust.ts';
 import { UsageError } from '../plugin/index.ts';
-import { type ClusterMetadata, lowerKeys } from '../targets/metadata.ts';
+import { type ClusterMetadata, lowercaseKeys } from '../targets/metadata.ts';
 import type { Runtime } from '../targets/runtime.ts';
-import { jobVariable, type Namespace, type Secret } from './namespace.ts';
+import { requireJobVariable, type Namespace, type Secret } from './namespace.ts';
 import { SETTINGS_MAP } from './object-names.ts';
 
 const TRUSTED_BUNDLE = { configMap: 'hive-trusted-cabundle', key: 'ca-bundle.crt' };
@@ -44,35 +44,36 @@ export async function readLogin(
   signal: AbortSignal,
 ): Promise<Login> {
   const { CERTS_SECRET_NAME: certificatesName } = runtime.env;
-  const credentials = await namespace.secret(jobVariable(runtime, 'CREDS_SECRET_NAME'), signal);
+  const credentials = await namespace.secret(requireJobVariable(runtime, 'CREDS_SECRET_NAME'), signal);
   const certificates = certificatesName ? await namespace.secret(certificatesName, signal) : undefined;
   const bundle = await readTrustedBundle(namespace, signal);
   // The usual recipe for a vCenter mixes in revocation lists, and keys that are not even text.
   const given = [...(certificates?.data.values() ?? [])].map((bytes) => legacyHookDecode(bytes));
-  const authorities = [...given, bundle].flatMap(certificatesIn);
+  const authorities = [...given, bundle].flatMap(extractCertificates);
   const login = { env: runtime.env, section, authorities };
 
-  if (provider === 'vsphere') return { ...login, section: await vcenterLogins(credentials, section, retiredVcenters) };
+  if (provider === 'vsphere')
+    return { ...login, section: await readVcenterLogins(credentials, section, retiredVcenters) };
   if (provider === 'azure') {
-    credentials.need(AZURE_FILE);
+    credentials.requireValue(AZURE_FILE);
     const env = { ...runtime.env, AZURE_AUTH_LOCATION: `/.azure/${AZURE_FILE}` };
-    return { ...login, env, files: new Map(filesIn('/.azure', credentials)) };
+    return { ...login, env, files: new Map(listSecretFiles('/.azure', credentials)) };
   }
-  if (!credentials.data.has('clouds.yml')) credentials.need('clouds.yaml');
-  const trusted = Buffer.from(trustedCertificates(runtime.env, authorities).join('\n'));
+  if (!credentials.data.has('clouds.yml')) credentials.requireValue('clouds.yaml');
+  const trusted = Buffer.from(listTrustedCertificates(runtime.env, authorities).join('\n'));
   const bundles = [...IMAGE_BUNDLES, MOUNTED_BUNDLE, `${COPIED_CERTIFICATES}/${TRUSTED_BUNDLE.key}`];
   const files = new Map([
     ...bundles.map((path): File => [path, trusted]),
-    ...filesIn(COPIED_CERTIFICATES, certificates),
-    ...filesIn('/etc/openstack-ca', certificates),
-    ...filesIn('/etc/openstack', credentials),
+    ...listSecretFiles(COPIED_CERTIFICATES, certificates),
+    ...listSecretFiles('/etc/openstack-ca', certificates),
+    ...listSecretFiles('/etc/openstack', credentials),
   ]);
   // Outside a pod, a person's own variables could lead to another project, where nothing found would mean exit 0.
   const env = Object.fromEntries(Object.entries(runtime.env).filter(([name]) => !/^OS_(?!CLOUD$)/.test(name)));
   return { ...login, env, files };
 }
 
-function filesIn(folder: string, secret: Secret | undefined): File[] {
+function listSecretFiles(folder: string, secret: Secret | undefined): File[] {
   return [...(secret?.data ?? [])].map(([key, bytes]) => [`${folder}/${key}`, bytes]);
 }
 
@@ -84,31 +85,31 @@ async function readTrustedBundle(namespace: Namespace, signal: AbortSignal): Pro
 }
 
 /** The logins in metadata.json are placeholders, so only its hosts are used. */
-async function vcenterLogins(
+async function readVcenterLogins(
   secret: Secret,
   section: Login['section'],
   retired: readonly string[],
 ): Promise<Login['section']> {
   const recorded: unknown[] = Array.isArray(section.vcenters) && section.vcenters.length ? section.vcenters : [section];
-  const hosts = hostsIn(recorded).filter((host) => !includesHost(retired, host));
+  const hosts = listHosts(recorded).filter((host) => !includesHost(retired, host));
   if (!secret.data.get(VCENTERS_KEY)?.length) {
     if (!hosts.length)
       throw new UsageError(`no vCenter in use is named, and ${secret.where} has no key ${VCENTERS_KEY}`);
     const [username, password] = ['username', 'password'].map((key) =>
-      decodeText(secret.need(key), secret.nameOf(key)).trim(),
+      decodeText(secret.requireValue(key), secret.nameOf(key)).trim(),
     );
     return { vcenters: hosts.map((vcenter) => ({ vcenter, username, password })) };
   }
   const document = await secret.document(VCENTERS_KEY);
-  const listed = lowerKeys(document.value, [], document);
+  const listed = lowercaseKeys(document.value, [], document);
   if (!Array.isArray(listed) || !listed.length)
     throw new UsageError(`${secret.nameOf(VCENTERS_KEY)}: expected a list of vCenter, username and password`);
   for (const [index, entry] of listed.entries()) {
-    const lacking = ['vCenter', 'username', 'password'].find((key) => !textAt(entry, key.toLowerCase()));
-    if (lacking) throw new UsageError(`${document.where([index])}: this entry has no ${lacking}`);
+    const missingKey = ['vCenter', 'username', 'password'].find((key) => !textAt(entry, key.toLowerCase()));
+    if (missingKey) throw new UsageError(`${document.where([index])}: this entry has no ${missingKey}`);
   }
   // Hive's destroyer would pass over it, and report the cluster gone while its machines run there.
-  const unread = hosts.find((host) => !includesHost(hostsIn(listed), host));
+  const unread = hosts.find((host) => !includesHost(listHosts(listed), host));
   if (unread === undefined) return { vcenters: listed };
   throw new UsageError(
     `the cluster's vCenter ${unread} cannot be read, since ${secret.nameOf(VCENTERS_KEY)} does not list it; add it there or, ` +
@@ -116,7 +117,7 @@ async function vcenterLogins(
   );
 }
 
-function hostsIn(entries: readonly unknown[]): string[] {
+function listHosts(entries: readonly unknown[]): string[] {
   return entries.flatMap((entry) => textAt(entry, 'vcenter') ?? []);
 }
 

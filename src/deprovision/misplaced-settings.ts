@@ -7,7 +7,7 @@ import type { Runtime } from '../targets/runtime.ts';
 import type { ListedConfigMap, Namespace } from './namespace.ts';
 import {
   formatClusterKey,
-  clusterOfKey,
+  parseClusterKey,
   METADATA_KEY,
   RECORD_PREFIX,
   SETTINGS_MAP,
@@ -28,32 +28,33 @@ export interface Subject {
 }
 
 /** Such as CLOUDREAP_KEEP_DATA or CLOUDREAP_SHADOW_RUN, which somebody expects to spare something. */
-export function refuseStrayVariables(env: Runtime['env'], settingNames: readonly string[]): void {
+export function refuseMisplacedVariables(env: Runtime['env'], settingNames: readonly string[]): void {
   const guesses = [...settingNames, 'dryRun', 'settings', 'config'].map((name) => `CLOUDREAP${name.toUpperCase()}`);
-  const stray = Object.keys(env).find((name) => {
+  const misplaced = Object.keys(env).find((name) => {
     if ([SHADOW_VARIABLE, SETTINGS_VARIABLE].includes(name) || SERVICE_VARIABLE.test(name)) return false;
     const letters = name.toUpperCase().replaceAll(/[_-]/g, '');
     // A config's own variables, such as CLOUDREAP_KEY, must not count as a misspelt short name.
     const isMisspelt = (guess: string): boolean => distance(letters, guess) <= (guess.length > 13 ? MAX_TYPOS : 1);
     return /^CLOUDREAP(SHADOW|KEEP|DRY)/.test(letters) || guesses.some(isMisspelt);
   });
-  if (stray) throw new UsageError(`${stray} is not read; use ${SHADOW_VARIABLE}, or YAML in ${SETTINGS_VARIABLE}`);
+  if (misplaced)
+    throw new UsageError(`${misplaced} is not read; use ${SHADOW_VARIABLE}, or YAML in ${SETTINGS_VARIABLE}`);
 }
 
 /** Such as a ConfigMap to whose name kustomize has added a hash, or a Secret. */
-export async function refuseStrayObjects(
+export async function refuseMisplacedObjects(
   namespace: Namespace,
   configMaps: readonly ListedConfigMap[],
   signal: AbortSignal,
 ): Promise<void> {
   const advice = `is not read; settings go in the ConfigMap ${SETTINGS_MAP}, so move them there or delete it`;
-  const stray = configMaps.find(({ name, keys }) => {
+  const misplaced = configMaps.find(({ name, keys }) => {
     if (name === SETTINGS_MAP) return false;
-    const hasSettings = keys.some((key) => key === SHARED_KEY || clusterOfKey(key) !== undefined);
+    const hasSettings = keys.some((key) => key === SHARED_KEY || parseClusterKey(key) !== undefined);
     const isMisnamed = name.startsWith(SETTINGS_MAP) || distance(name, SETTINGS_MAP) <= MAX_TYPOS;
     return isMisnamed || (name.includes('cloudreap') && hasSettings);
   });
-  if (stray) throw new UsageError(`the ConfigMap ${stray.name} ${advice}`);
+  if (misplaced) throw new UsageError(`the ConfigMap ${misplaced.name} ${advice}`);
   if (await namespace.hasSecret(SETTINGS_MAP, signal)) throw new UsageError(`the Secret ${SETTINGS_MAP} ${advice}`);
 }
 
@@ -61,7 +62,7 @@ export async function refuseStrayObjects(
 export function refuseMisnamedRules(rules: readonly KeepRule[], subject: Subject): void {
   for (const { cluster: pattern } of rules) {
     if (pattern === undefined || matchesGlob(pattern, subject.cluster)) continue;
-    if (!namesOf(subject).some((name) => matchesGlob(pattern.toLowerCase(), name))) continue;
+    if (!listClusterNames(subject).some((name) => matchesGlob(pattern.toLowerCase(), name))) continue;
     throw new UsageError(
       `the keep rule for the cluster "${pattern}" would keep nothing; use the infra id, ${subject.cluster}`,
     );
@@ -78,7 +79,7 @@ export async function findUnknownClusters(
   { namespace, configMaps }: { namespace: Namespace; configMaps: readonly ListedConfigMap[] },
   signal: AbortSignal,
 ): Promise<string[]> {
-  const others = keys.flatMap((key) => clusterOfKey(key) ?? []).filter((id) => id !== subject.cluster);
+  const others = keys.flatMap((key) => parseClusterKey(key) ?? []).filter((id) => id !== subject.cluster);
   if (!others.length) return [];
   const secrets = await namespace.listSecretValues(METADATA_KEY, signal);
   const deployed = new Set(secrets.map((text) => textAt(parseJson(text), 'infraID')));
@@ -86,9 +87,9 @@ export async function findUnknownClusters(
   const deprovisioned = new Set(records.map(({ data }) => data.cluster));
   const undeployed = others.filter((id) => !deployed.has(id));
   // These were meant for this cluster, even if an earlier one of the same name has left something behind.
-  const ownNames = namesOf(subject);
+  const ownNames = listClusterNames(subject);
   const misnamed = undeployed.find(
-    (id) => ownNames.includes(id.toLowerCase()) || stemOf(id) === stemOf(subject.cluster),
+    (id) => ownNames.includes(id.toLowerCase()) || stripIdSuffix(id) === stripIdSuffix(subject.cluster),
   );
   const unknown = undeployed.filter((id) => !deprovisioned.has(id));
   const wrong = misnamed ?? unknown.find((id) => !looksGenerated(id));
@@ -104,11 +105,11 @@ export function createWrongKeyError(named: string, cluster: string): UsageError 
 }
 
 /** What people call the cluster, in lower case. */
-function namesOf({ cluster, deployment }: Subject): string[] {
-  return [cluster.toLowerCase(), stemOf(cluster), deployment];
+function listClusterNames({ cluster, deployment }: Subject): string[] {
+  return [cluster.toLowerCase(), stripIdSuffix(cluster), deployment];
 }
 
 /** An infra id is the cluster's name and a random suffix. */
-function stemOf(id: string): string {
+function stripIdSuffix(id: string): string {
   return id.toLowerCase().replace(/-[a-z\d]{5}$/, '');
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Document, documentIn } from '../files/document.ts';
+import { type Document, decodeDocument } from '../files/document.ts';
 import { KubernetesClient } from '../kubernetes/client.ts';
 import { ConfigMap, configMap } from '../kubernetes/config-map.ts';
 import { hasStatus, orNothing, UsageError } from '../plugin/index.ts';
@@ -33,7 +33,7 @@ export class Secret {
     return `${this.where}, key ${key}`;
   }
 
-  need(key: string): Buffer {
+  requireValue(key: string): Buffer {
     const bytes = this.data.get(key);
     if (bytes?.length) return bytes;
     if (bytes) throw new UsageError(`${this.nameOf(key)}: it is empty`);
@@ -41,7 +41,7 @@ export class Secret {
   }
 
   document(key: string): Promise<Document> {
-    return documentIn(this.need(key), this.nameOf(key));
+    return decodeDocument(this.requireValue(key), this.nameOf(key));
   }
 }
 
@@ -54,13 +54,13 @@ export class Namespace {
   }
 
   static async open(runtime: Runtime, signal: AbortSignal): Promise<Namespace> {
-    const namespace = checkName(jobVariable(runtime, 'CLUSTERDEPLOYMENT_NAMESPACE'));
+    const namespace = checkName(requireJobVariable(runtime, 'CLUSTERDEPLOYMENT_NAMESPACE'));
     return new Namespace(await KubernetesClient.open({ namespace }, runtime, signal));
   }
 
   async secret(name: string, signal: AbortSignal): Promise<Secret> {
     const where = this.#describeSecret(checkName(name));
-    const found = await this.#client.get(this.#pathTo(`secrets/${name}`), secretObject, signal);
+    const found = await this.#client.get(this.#buildPath(`secrets/${name}`), secretObject, signal);
     if (!found) throw new UsageError(`${where} does not exist`);
     return new Secret(where, found);
   }
@@ -70,7 +70,7 @@ export class Namespace {
   }
 
   async hasSecret(name: string, signal: AbortSignal): Promise<boolean> {
-    return Boolean(await unlessForbidden(this.#client.get(this.#pathTo(`secrets/${name}`), secretObject, signal)));
+    return Boolean(await ignoreForbidden(this.#client.get(this.#buildPath(`secrets/${name}`), secretObject, signal)));
   }
 
   /** What the Secrets that have this key hold under it. */
@@ -80,12 +80,12 @@ export class Namespace {
 
   /** Undefined if this login may not list them. */
   async listSecrets(signal: AbortSignal): Promise<Secret[] | undefined> {
-    const listed = await unlessForbidden(this.#client.list(this.#pathTo('secrets'), secretObject, signal));
+    const listed = await ignoreForbidden(this.#client.list(this.#buildPath('secrets'), secretObject, signal));
     return listed?.map((secret) => new Secret(this.#describeSecret(secret.metadata?.name ?? ''), secret));
   }
 
   async listConfigMaps(signal: AbortSignal): Promise<ListedConfigMap[]> {
-    const listed = await unlessForbidden(this.#client.list(this.#pathTo('configmaps'), configMap, signal));
+    const listed = await ignoreForbidden(this.#client.list(this.#buildPath('configmaps'), configMap, signal));
     return (listed ?? []).map(({ metadata: { name }, data = {}, binaryData }) => ({
       name,
       data,
@@ -101,17 +101,17 @@ export class Namespace {
     return `the Secret ${this.#client.namespace}/${name}`;
   }
 
-  #pathTo(objects: string): string {
+  #buildPath(objects: string): string {
     return `/api/v1/namespaces/${this.#client.namespace}/${objects}`;
   }
 }
 
 /** For reads that a deprovision can do without. Hive's Job may make them, but a person's own login may not. */
-function unlessForbidden<Value>(reading: Promise<Value>): Promise<Value | undefined> {
+function ignoreForbidden<Value>(reading: Promise<Value>): Promise<Value | undefined> {
   return reading.catch(orNothing((error) => hasStatus(error, 403) || hasStatus(error, 404)));
 }
 
-export function jobVariable({ env }: Runtime, name: string): string {
+export function requireJobVariable({ env }: Runtime, name: string): string {
   const value = env[name];
   if (value) return value;
   throw new UsageError(`${name} is not set, as it is in Hive's Job; for a login of your own, use cloudreap destroy`);

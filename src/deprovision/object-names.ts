@@ -11,6 +11,6 @@ export function formatClusterKey(cluster: string): string {
   return `cluster.${cluster}.yaml`;
 }
 
-export function clusterOfKey(key: string): string | undefined {
+export function parseClusterKey(key: string): string | undefined {
   return /^cluster\.(.+)\.yaml$/.exec(key)?.[1];
 }

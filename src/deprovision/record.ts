@@ -15,11 +15,11 @@ import { RECORD_PREFIX } from './object-names.ts';
 
 const TERMINATION_LOG = '/dev/termination-log';
 /** The kubelet keeps only the last 4096. */
-const TERMINATION_BYTES = 4000;
+const MAX_TERMINATION_BYTES = 4000;
 /** Of each text. A ConfigMap holds 1 MiB in all. */
-const TEXT_BYTES = 250_000;
+const MAX_TEXT_BYTES = 250_000;
 /** Well within the 30 s that a pod has after SIGTERM. */
-const WRITE_MS = 10_000;
+const WRITE_TIMEOUT_MS = 10_000;
 const LABELS = { 'app.kubernetes.io/component': 'deprovision' };
 
 type Data = Record<string, string>;
@@ -48,7 +48,7 @@ export class JobRecord {
   }
 
   async loadSuspects(cluster: string, signal: AbortSignal): Promise<Suspects> {
-    return suspectsIn(aboutOnly(cluster, (await this.#configMap?.read(signal)) ?? {}));
+    return parseSuspects(resetIfOtherCluster(cluster, (await this.#configMap?.read(signal)) ?? {}));
   }
 
   /**
@@ -59,8 +59,8 @@ export class JobRecord {
     const merge = (earlier: string[], keys: string[]): string => [...new Set([...earlier, ...keys])].join('\n');
     if (!taken.length && !machines.length) return;
     await this.#update((data) => {
-      const own = aboutOnly(cluster, data);
-      const earlier = suspectsIn(own);
+      const own = resetIfOtherCluster(cluster, data);
+      const earlier = parseSuspects(own);
       return {
         ...own,
         ...(taken.length && { taken: merge(earlier.taken, taken) }),
@@ -73,16 +73,16 @@ export class JobRecord {
 
   writeResult(report: ClusterReport, exitCode: number): Promise<void> {
     const outcome = report.type === 'plan' ? 'shadow' : report.outcome;
-    const text = this.#fit(removalText(report), TEXT_BYTES);
-    return this.#end(outcome, exitCode, verdictText(report), (earlier) => ({
-      ...aboutOnly(report.cluster, earlier),
+    const text = this.#redactAndTruncate(removalText(report), MAX_TEXT_BYTES);
+    return this.#writeOutcome(outcome, exitCode, verdictText(report), (earlier) => ({
+      ...resetIfOtherCluster(report.cluster, earlier),
       report: text,
     }));
   }
 
   /** The last report stays, so that a try that Hive's deadline cuts short does not hide the blocker. */
   writeFailure(error: unknown, exitCode: number): Promise<void> {
-    return this.#end(
+    return this.#writeOutcome(
       'error',
       exitCode,
       `${plain(this.#runtime.secrets.redact(messageOf(error)))}\n`,
@@ -90,20 +90,27 @@ export class JobRecord {
     );
   }
 
-  async #end(outcome: string, exitCode: number, summary: string, rest: (earlier: Data) => Data): Promise<void> {
+  async #writeOutcome(
+    outcome: string,
+    exitCode: number,
+    summary: string,
+    rest: (earlier: Data) => Data,
+  ): Promise<void> {
     await this.#writeTerminationLog(summary);
     const ending = { outcome, exitCode: `${exitCode}`, time: new Date().toISOString() };
     // The exit code is true whether or not this is stored.
-    await this.#update((earlier) => ({ ...rest(earlier), ...ending, summary: this.#fit(summary, TEXT_BYTES) })).catch(
-      (error: unknown) => this.#warn(`${this.#configMap?.where}`, error),
-    );
+    await this.#update((earlier) => ({
+      ...rest(earlier),
+      ...ending,
+      summary: this.#redactAndTruncate(summary, MAX_TEXT_BYTES),
+    })).catch((error: unknown) => this.#warn(`${this.#configMap?.where}`, error));
   }
 
   async #writeTerminationLog(summary: string): Promise<void> {
     const named = this.#runtime.env.CLOUDREAP_TERMINATION_LOG;
     // Outside a pod there is no such file, and none is made.
     const flag = named ? 'w' : constants.O_WRONLY | constants.O_TRUNC;
-    await writeFile(named || TERMINATION_LOG, this.#fit(summary, TERMINATION_BYTES), { flag }).catch(
+    await writeFile(named || TERMINATION_LOG, this.#redactAndTruncate(summary, MAX_TERMINATION_BYTES), { flag }).catch(
       (error: unknown) => {
         if (named || !hasCode(error, 'ENOENT')) this.#warn('the termination log', error);
       },
@@ -114,7 +121,7 @@ export class JobRecord {
   async #update(change: (earlier: Data) => Data): Promise<void> {
     const configMap = this.#configMap;
     if (!configMap) return;
-    await withLifetime(undefined, WRITE_MS, async (signal) =>
+    await withLifetime(undefined, WRITE_TIMEOUT_MS, async (signal) =>
       configMap.write(change((await configMap.read(signal)) ?? {}), signal, LABELS),
     );
   }
@@ -123,17 +130,17 @@ export class JobRecord {
     this.#runtime.log.warn({ error: messageOf(error) }, `cannot write ${what}`);
   }
 
-  #fit(text: string, mostBytes: number): string {
+  #redactAndTruncate(text: string, maxBytes: number): string {
     const bytes = Buffer.from(this.#runtime.secrets.redact(text));
-    return bytes.length <= mostBytes ? bytes.toString() : `${bytes.toString('utf8', 0, mostBytes)}\n[cut short]\n`;
+    return bytes.length <= maxBytes ? bytes.toString() : `${bytes.toString('utf8', 0, maxBytes)}\n[cut short]\n`;
   }
 }
 
-function suspectsIn({ taken, suspectedMachines }: Data): Suspects {
+function parseSuspects({ taken, suspectedMachines }: Data): Suspects {
   return { taken: taken?.split('\n') ?? [], machines: suspectedMachines?.split('\n') ?? [] };
 }
 
 /** A ClusterDeployment's name can be used again. */
-function aboutOnly(cluster: string, earlier: Data): Data {
+function resetIfOtherCluster(cluster: string, earlier: Data): Data {
   return earlier.cluster === cluster ? earlier : { cluster };
 }

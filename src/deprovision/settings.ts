@@ -1,12 +1,12 @@
 // Hive's arguments are fixed, so what destroy takes as flags comes from variables and a ConfigMap.
 import { z } from 'zod';
-import { byService } from '../config/config.ts';
-import { check, configError, type Problem } from '../config/problems.ts';
-import { commonTarget, keepRule, settingKeys } from '../config/schema.ts';
+import { toServiceMap } from '../config/config.ts';
+import { check, createConfigError, type Problem } from '../config/problems.ts';
+import { commonTarget, keepRule, buildSettingSchemas } from '../config/schema.ts';
 import { duration, flag, text } from '../config/values.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { DEFAULT_TIMEOUT_MS } from '../engine/execute/rounds.ts';
-import { documentIn } from '../files/document.ts';
+import { decodeDocument } from '../files/document.ts';
 import type { ConfigMap } from '../kubernetes/config-map.ts';
 import { type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';
 import type { TargetSpec } from '../targets/open.ts';
@@ -14,14 +14,14 @@ import type { Runtime } from '../targets/runtime.ts';
 import {
   findUnknownClusters,
   refuseMisnamedRules,
-  refuseStrayObjects,
-  refuseStrayVariables,
+  refuseMisplacedObjects,
+  refuseMisplacedVariables,
   type Subject,
 } from './misplaced-settings.ts';
 import type { Namespace } from './namespace.ts';
 import {
   formatClusterKey,
-  clusterOfKey,
+  parseClusterKey,
   SETTINGS_MAP,
   SETTINGS_VARIABLE,
   SHADOW_VARIABLE,
@@ -72,11 +72,11 @@ export async function readSettings(
   signal: AbortSignal,
 ): Promise<JobSettings> {
   const { cluster } = subject;
-  refuseStrayVariables(env, [...Object.keys(forOneCluster.shape), ...Object.keys(limits.shape)]);
+  refuseMisplacedVariables(env, [...Object.keys(forOneCluster.shape), ...Object.keys(limits.shape)]);
   const configMap = namespace.configMap(SETTINGS_MAP);
   const stored = await readStored(configMap, cluster, signal);
   const configMaps = await namespace.listConfigMaps(signal);
-  await refuseStrayObjects(namespace, configMaps, signal);
+  await refuseMisplacedObjects(namespace, configMaps, signal);
   const unknownClusters = await findUnknownClusters(Object.keys(stored), subject, { namespace, configMaps }, signal);
 
   const layers: Layer[] = [];
@@ -85,13 +85,13 @@ export async function readSettings(
     [`${configMap.where}, key ${SHARED_KEY}`, stored[SHARED_KEY], false],
     [`${configMap.where}, key ${formatClusterKey(cluster)}`, stored[formatClusterKey(cluster)], true],
   ] as const) {
-    const { value, where } = await documentIn(Buffer.from(written), name);
+    const { value, where } = await decodeDocument(Buffer.from(written), name);
     const problems: Problem[] = [];
-    const layer = check(schemaFor(providers, isOwn), value ?? {}, [], problems);
-    if (!layer) throw configError(problems, where);
+    const layer = check(buildLayerSchema(providers, isOwn), value ?? {}, [], problems);
+    if (!layer) throw createConfigError(problems, where);
     layers.push({ ...layer, cloud: layer[provider] as CloudSection | undefined });
   }
-  const last = <Key extends keyof Layer>(key: Key): Layer[Key] =>
+  const findLastValue = <Key extends keyof Layer>(key: Key): Layer[Key] =>
     layers.findLast((one) => one[key] !== undefined)?.[key];
   const {
     skip: _skip,
@@ -102,22 +102,22 @@ export async function readSettings(
   const keep = layers.flatMap((layer) => layer.keep ?? []);
   refuseMisnamedRules(keep, subject);
   return {
-    shadow: isShadowBy(env) || layers.some(({ shadow }) => shadow),
-    takeSuspected: last('takeSuspected') ?? false,
+    shadow: isShadowEnabled(env) || layers.some(({ shadow }) => shadow),
+    takeSuspected: findLastValue('takeSuspected') ?? false,
     keep,
     keepData: layers.some(({ keepData }) => keepData),
-    deleteRetained: last('deleteRetained') ?? false,
-    include: last('include') ?? [],
-    aliases: last('alias') ?? [],
+    deleteRetained: findLastValue('deleteRetained') ?? false,
+    include: findLastValue('include') ?? [],
+    aliases: findLastValue('alias') ?? [],
     retiredVcenters: layers.flatMap(({ retiredVcenters }) => retiredVcenters ?? []),
     unknownClusters,
-    timeoutMs: last('timeout') ?? DEFAULT_TIMEOUT_MS,
-    loginWaitMs: last('loginWait') ?? LOGIN_WAIT_MS,
+    timeoutMs: findLastValue('timeout') ?? DEFAULT_TIMEOUT_MS,
+    loginWaitMs: findLastValue('loginWait') ?? LOGIN_WAIT_MS,
     target: {
       settings,
       skip: layers.flatMap(({ cloud }) => cloud?.skip ?? []),
-      rate: byService(rate),
-      concurrency: byService(concurrency),
+      rate: toServiceMap(rate),
+      concurrency: toServiceMap(concurrency),
     },
   };
 }
@@ -130,23 +130,26 @@ async function readStored(configMap: ConfigMap, cluster: string, signal: AbortSi
       `${configMap.where} has ${binary} under binaryData, which is not read; save the file as UTF-8 and create the ConfigMap again`,
     );
   }
-  const stray = Object.keys(stored).find((key) => key !== SHARED_KEY && clusterOfKey(key) === undefined);
-  if (stray === undefined) return stored;
+  const unknownKey = Object.keys(stored).find((key) => key !== SHARED_KEY && parseClusterKey(key) === undefined);
+  if (unknownKey === undefined) return stored;
   throw new UsageError(
-    `${configMap.where} has the key ${stray}; settings go in ${SHARED_KEY} or ${formatClusterKey(cluster)}`,
+    `${configMap.where} has the key ${unknownKey}; settings go in ${SHARED_KEY} or ${formatClusterKey(cluster)}`,
   );
 }
 
 /** What names resources is only for one cluster's own key, or the next cluster to go would take them. */
-function schemaFor(providers: readonly ProviderEntry[], isOwn: boolean): z.ZodType<Layer & Record<string, unknown>> {
+function buildLayerSchema(
+  providers: readonly ProviderEntry[],
+  isOwn: boolean,
+): z.ZodType<Layer & Record<string, unknown>> {
   const clouds = providers.map(({ name, settings }) => {
     const usable = settings.filter(({ every, describesCluster }) => !every && (isOwn || !describesCluster));
-    return [name, limits.extend(settingKeys(usable)).nullish()];
+    return [name, limits.extend(buildSettingSchemas(usable)).nullish()];
   });
   return z.strictObject({ ...(isOwn ? forOneCluster : forAnyCluster).shape, ...Object.fromEntries(clouds) });
 }
 
-function isShadowBy(env: Runtime['env']): boolean {
+function isShadowEnabled(env: Runtime['env']): boolean {
   const { data, error } = flag.safeParse(env[SHADOW_VARIABLE]?.trim() ?? false);
   if (error) throw new UsageError(`${SHADOW_VARIABLE} must be true or false`);
   return data;

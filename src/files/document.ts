@@ -1,8 +1,8 @@
 import { UsageError } from '../plugin/index.ts';
 import { checkJson } from './json.ts';
-import { DEEPEST_NESTING, decodeText, faultAt, MB, placeOf, readText, TOO_DEEP } from './text.ts';
+import { MAX_NESTING, decodeText, createErrorAt, MB, formatLocation, readText, TOO_DEEP } from './text.ts';
 
-const LARGEST_DOCUMENT_BYTES = 4 * MB;
+const MAX_DOCUMENT_BYTES = 4 * MB;
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -18,34 +18,35 @@ const origins = new WeakMap<object, { where: Document['where']; keys: KeyPath }>
 
 /** YAML or JSON that a person or another tool wrote. */
 export async function loadDocument(path: string): Promise<Document> {
-  return parseDocument(await readText(path, LARGEST_DOCUMENT_BYTES), path);
+  return parseDocument(await readText(path, MAX_DOCUMENT_BYTES), path);
 }
 
 /** As `loadDocument`, for bytes from elsewhere, such as a Secret. `name` stands for them in errors. */
-export async function documentIn(bytes: Buffer, name: string): Promise<Document> {
+export async function decodeDocument(bytes: Buffer, name: string): Promise<Document> {
   return parseDocument(decodeText(bytes, name), name);
 }
 
 export async function parseDocument(text: string, name: string): Promise<Document> {
   const fence = /^\s*```/.exec(text);
-  if (fence) throw faultAt(name, text, fence[0].length, 'remove the Markdown code fence (```) around the text');
+  if (fence) throw createErrorAt(name, text, fence[0].length, 'remove the Markdown code fence (```) around the text');
   const pasted = /^[ -]*(?:[\w-]+:)?\u00a0/m.exec(text);
-  if (pasted) throw faultAt(name, text, pasted.index, 'a no-break space, as from a web page, stands for a plain one');
+  if (pasted)
+    throw createErrorAt(name, text, pasted.index, 'a no-break space, as from a web page, stands for a plain one');
   // YAML would take a comment or a missing comma in JSON as a part of the next key, and so lose that key.
   if (/\.json$/i.test(name) || (/^\s*\{\s*["/]/.test(text) && !/\.ya?ml$/i.test(name))) checkJson(text, name);
   const { parseYaml } = await import('./yaml.ts');
   const { value, offsetOf } = parseYaml(text, name);
   const where = (keys: KeyPath): string => {
     const offset = offsetOf(keys);
-    return offset === undefined ? name : placeOf(name, text, offset);
+    return offset === undefined ? name : formatLocation(name, text, offset);
   };
-  const note = (container: unknown, keys: KeyPath): void => {
+  const recordOrigin = (container: unknown, keys: KeyPath): void => {
     if (typeof container !== 'object' || container === null || origins.has(container)) return;
-    if (keys.length >= DEEPEST_NESTING) throw new UsageError(`${where(keys)}: ${TOO_DEEP}`);
+    if (keys.length >= MAX_NESTING) throw new UsageError(`${where(keys)}: ${TOO_DEEP}`);
     origins.set(container, { where, keys });
-    for (const [key, inner] of Object.entries(container)) note(inner, [...keys, key]);
+    for (const [key, inner] of Object.entries(container)) recordOrigin(inner, [...keys, key]);
   };
-  note(value, []);
+  recordOrigin(value, []);
   return { value, where };
 }
 

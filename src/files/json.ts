@@ -1,8 +1,8 @@
 import { type JSONPath, type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import { UsageError } from '../plugin/index.ts';
-import { DEEPEST_NESTING, faultAt, MB, readText, TOO_DEEP } from './text.ts';
+import { MAX_NESTING, createErrorAt, MB, readText, TOO_DEEP } from './text.ts';
 
-const LARGEST_JSON_BYTES = 256 * MB;
+const MAX_JSON_BYTES = 256 * MB;
 
 const CAUSES: Readonly<Record<string, string>> = {
   InvalidCommentToken: 'JSON has no comments',
@@ -28,13 +28,13 @@ export interface JsonFile {
 
 /** Strict JSON with its types, for files that may be large, such as plans and audits. */
 export async function readJson(path: string): Promise<JsonFile> {
-  const text = await readText(path, LARGEST_JSON_BYTES);
+  const text = await readText(path, MAX_JSON_BYTES);
   return {
     parse(screen): unknown {
       checkJson(text, path, screen);
       return JSON.parse(text);
     },
-    fault: (keys, cause) => faultAt(path, text, offsetOf(text, keys), cause),
+    fault: (keys, cause) => createErrorAt(path, text, findOffset(text, keys), cause),
   };
 }
 
@@ -43,8 +43,8 @@ export function checkJson(text: string, name: string, screen?: Screen): void {
   if (!text.trim()) throw new UsageError(`${name} is empty`);
   const open: { start: number; path?: JSONPath; keys?: Set<string> }[] = [];
   const begin: JSONVisitor['onObjectBegin'] = (start, _length, _line, _column, path) => {
-    if (open.push({ start, path: open.length <= 2 ? path() : undefined }) > DEEPEST_NESTING)
-      throw faultAt(name, text, start, TOO_DEEP);
+    if (open.push({ start, path: open.length <= 2 ? path() : undefined }) > MAX_NESTING)
+      throw createErrorAt(name, text, start, TOO_DEEP);
   };
   const end = (offset: number): void => {
     const { start, path } = open.pop() ?? {};
@@ -60,7 +60,7 @@ export function checkJson(text: string, name: string, screen?: Screen): void {
     },
     onObjectProperty(key, offset): void {
       const object = open.at(-1) ?? { keys: undefined };
-      if (object.keys?.has(key)) throw faultAt(name, text, offset, 'a key is given twice; remove one');
+      if (object.keys?.has(key)) throw createErrorAt(name, text, offset, 'a key is given twice; remove one');
       object.keys = (object.keys ?? new Set<string>()).add(key);
     },
     onError(error, offset, length): void {
@@ -68,14 +68,14 @@ export function checkJson(text: string, name: string, screen?: Screen): void {
       const isCut = offset >= last || (code === 'UnexpectedEndOfString' && offset + length >= last);
       const cause = isCut ? 'it ends too early; was it cut short?' : CAUSES[code];
       const words = cause ?? code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
-      throw faultAt(name, text, Math.min(offset, last), `not valid JSON: ${words}`);
+      throw createErrorAt(name, text, Math.min(offset, last), `not valid JSON: ${words}`);
     },
   };
   visit(text, visitor, { disallowComments: true });
 }
 
 /** Where the deepest value on the way to these keys starts. */
-function offsetOf(text: string, keys: readonly PropertyKey[]): number {
+function findOffset(text: string, keys: readonly PropertyKey[]): number {
   let nearest = 0;
   const enter = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath): void => {
     if (path().every((key, depth) => key === keys[depth])) nearest = offset;

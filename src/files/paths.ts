@@ -12,14 +12,14 @@ export interface Surroundings {
 export function resolvePath(path: string, { env, cwd }: Surroundings, source = 'a path that was given'): string {
   const resolved = resolve(
     cwd,
-    path.replace(/^~(?=$|[/\\])/, () => env.HOME || accountHome()),
+    path.replace(/^~(?=$|[/\\])/, () => env.HOME || findHomeDir()),
   );
   if (!existsSync(resolved)) checkPath(path, source);
   return resolved;
 }
 
 /** A pod's user id may have no account. Container runtimes give such a user the root as its home. */
-function accountHome(): string {
+function findHomeDir(): string {
   try {
     return homedir();
   } catch {

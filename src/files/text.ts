@@ -5,9 +5,9 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { isRecord, messageOf, UsageError } from '../plugin/index.ts';
 
 export const MB = 2 ** 20;
-export const LARGEST_TEXT_BYTES = 16 * MB;
-export const DEEPEST_NESTING = 64;
-export const TOO_DEEP = `it is nested deeper than the limit of ${DEEPEST_NESTING}`;
+export const MAX_TEXT_BYTES = 16 * MB;
+export const MAX_NESTING = 64;
+export const TOO_DEEP = `it is nested deeper than the limit of ${MAX_NESTING}`;
 
 const NOT_TEXT = /[\0\cZ]/u;
 /** A guess at the code page would change a password or a name. In a comment, a lost character is harmless. */
@@ -21,15 +21,15 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 /** Text in UTF-8, or in UTF-16 with its byte order mark, and with `\n` for every line end. The path may be a pipe. */
-export async function readText(path: string, mostBytes = LARGEST_TEXT_BYTES): Promise<string> {
+export async function readText(path: string, maxBytes = MAX_TEXT_BYTES): Promise<string> {
   const chunks: Buffer[] = [];
-  const tooLarge = `it is larger than the limit of ${mostBytes / MB} MB`;
+  const tooLarge = `it is larger than the limit of ${maxBytes / MB} MB`;
   try {
-    if ((await stat(path)).size > mostBytes) throw new Error(tooLarge);
+    if ((await stat(path)).size > maxBytes) throw new Error(tooLarge);
     let size = 0;
     for await (const chunk of createReadStream(path, { highWaterMark: MB }) as AsyncIterable<Buffer>) {
       size += chunk.length;
-      if (size > mostBytes) throw new Error(tooLarge);
+      if (size > maxBytes) throw new Error(tooLarge);
       chunks.push(chunk);
     }
   } catch (error) {
@@ -49,14 +49,14 @@ export function decodeText(bytes: Buffer, name: string): string {
   const damage = text.search(isUtf8(bytes) ? NOT_TEXT : UNDECODED);
   if (damage === -1) return text;
   const cause = 'it is not UTF-8 or UTF-16 text; unpack it if it is compressed, or else save the file as UTF-8';
-  throw faultAt(name, text, damage, cause);
+  throw createErrorAt(name, text, damage, cause);
 }
 
-export function faultAt(name: string, text: string, offset: number, cause: string): UsageError {
-  return new UsageError(`${placeOf(name, text, offset)}: ${cause}`);
+export function createErrorAt(name: string, text: string, offset: number, cause: string): UsageError {
+  return new UsageError(`${formatLocation(name, text, offset)}: ${cause}`);
 }
 
-export function placeOf(name: string, text: string, offset: number): string {
+export function formatLocation(name: string, text: string, offset: number): string {
   let line = 1;
   for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
   return `${name}, line ${line}`;

@@ -14,15 +14,15 @@ import {
   Parser,
 } from 'yaml';
 import type { UsageError } from '../plugin/index.ts';
-import { DEEPEST_NESTING, faultAt, TOO_DEEP } from './text.ts';
+import { MAX_NESTING, createErrorAt, TOO_DEEP } from './text.ts';
 
 /** Counted with aliases written out, since a few lines of them can stand for billions of values. */
-const MOST_VALUES = 1_000_000;
+const MAX_VALUES = 1_000_000;
 /** Values, punctuation, spaces and line ends. The syntax tree takes up to half a kilobyte for each. */
-const MOST_TOKENS = 750_000;
+const MAX_TOKENS = 750_000;
 
 /** The library looks each alias up among all of them. */
-const MOST_ANCHORS_AND_ALIASES = 10_000;
+const MAX_ANCHORS_AND_ALIASES = 10_000;
 /** Its check for repeated keys takes quadratic time, so `checkNodes` has one. */
 const OPTIONS = {
   schema: 'failsafe',
@@ -49,7 +49,7 @@ const NO_ANCHOR = `an alias has no anchor above it; if "*" starts a value, ${QUO
 const INVISIBLE = 'a key holds a no-break or invisible space, as from a web page; type it again';
 const KNOWN_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|merge|timestamp)$|^!unsafe$/;
 
-type Fault = (offset: number, cause: string) => UsageError;
+type CreateError = (offset: number, cause: string) => UsageError;
 
 export interface Yaml {
   value: unknown;
@@ -58,34 +58,35 @@ export interface Yaml {
 }
 
 export function parseYaml(text: string, name: string): Yaml {
-  const fault: Fault = (offset, cause) => faultAt(name, text, Math.min(offset, text.trimEnd().length), cause);
-  const documents = withoutStackTraces(() => [...new Composer(OPTIONS).compose(tokensOf(text, fault))]);
+  const createError: CreateError = (offset, cause) =>
+    createErrorAt(name, text, Math.min(offset, text.trimEnd().length), cause);
+  const documents = withoutStackTraces(() => [...new Composer(OPTIONS).compose(tokenize(text, createError))]);
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) {
     const cause = CAUSES[error.code] ?? `check the indentation, and if a value has punctuation, ${QUOTE_IT}`;
-    throw fault(error.pos[0], `not valid YAML: ${cause}`);
+    throw createError(error.pos[0], `not valid YAML: ${cause}`);
   }
   const [document, second] = documents.filter(({ contents }) => !(isScalar(contents) && contents.source === ''));
-  if (second) throw fault(second.contents?.range[0] ?? 0, 'a second YAML document starts here; keep one');
+  if (second) throw createError(second.contents?.range[0] ?? 0, 'a second YAML document starts here; keep one');
   if (!document) return { value: null, offsetOf: () => undefined };
-  checkNodes(document, fault);
+  checkNodes(document, createError);
   return {
     value: document.toJS({ maxAliasCount: -1 }),
-    offsetOf: (keys) => offsetIn(document, document.contents, keys),
+    offsetOf: (keys) => findOffset(document, document.contents, keys),
   };
 }
 
 /** The library has no limits of its own, and deep nesting crashes it. */
-function* tokensOf(text: string, fault: Fault): Generator<CST.Token> {
+function* tokenize(text: string, createError: CreateError): Generator<CST.Token> {
   const parser = new Parser();
   let [tokens, references] = [0, 0];
   for (const lexeme of new Lexer().lex(text)) {
-    if (++tokens > MOST_TOKENS) throw fault(parser.offset, `it has more than the limit of ${MOST_TOKENS} tokens`);
-    if (/^[&*]/.test(lexeme) && ++references > MOST_ANCHORS_AND_ALIASES)
-      throw fault(parser.offset, `it has more than the limit of ${MOST_ANCHORS_AND_ALIASES} anchors and aliases`);
+    if (++tokens > MAX_TOKENS) throw createError(parser.offset, `it has more than the limit of ${MAX_TOKENS} tokens`);
+    if (/^[&*]/.test(lexeme) && ++references > MAX_ANCHORS_AND_ALIASES)
+      throw createError(parser.offset, `it has more than the limit of ${MAX_ANCHORS_AND_ALIASES} anchors and aliases`);
     yield* parser.next(lexeme);
     // The stack also holds the document and the current scalar.
-    if (parser.stack.length > DEEPEST_NESTING + 2) throw fault(parser.offset, TOO_DEEP);
+    if (parser.stack.length > MAX_NESTING + 2) throw createError(parser.offset, TOO_DEEP);
   }
   yield* parser.end();
 }
@@ -102,60 +103,62 @@ function withoutStackTraces<Result>(work: () => Result): Result {
 }
 
 /** Refuses what YAML allows and nobody means, such as a password that starts with "&", and what expands too far. */
-function checkNodes(document: Document, fault: Fault): void {
+function checkNodes(document: Document, createError: CreateError): void {
   const sizes = new Map<string, number>();
-  const sizeOf = (node: unknown): number => {
-    if (isPair(node)) return sizeOf(node.value);
+  const measure = (node: unknown): number => {
+    if (isPair(node)) return measure(node.value);
     if (!isNode(node)) return 1;
     // An alias inside its own anchor would never end.
     if (node.anchor) sizes.delete(node.anchor);
-    const mistake = isAlias(node) && !sizes.has(node.source) ? NO_ANCHOR : mistakeIn(node);
-    if (mistake) throw fault(startOf(node), mistake);
+    const mistake = isAlias(node) && !sizes.has(node.source) ? NO_ANCHOR : findMistake(node);
+    if (mistake) throw createError(getStart(node), mistake);
     const items: unknown[] = isCollection(node) ? node.items : [];
     const size = items.reduce(
-      (sum: number, item) => sum + sizeOf(item),
+      (sum: number, item) => sum + measure(item),
       (isAlias(node) && sizes.get(node.source)) || 1,
     );
     const keys = new Set<unknown>();
     for (const { key, value } of isMap(node) ? node.items : []) {
       if (!isScalar(key)) continue;
-      const merged = key.source === '<<' ? mergedBy(document, value) : undefined;
-      if (merged && !merged.every(isMap)) throw fault(startOf(key), '"<<" must merge a map, or a list of maps');
-      if (!merged && keys.has(key.source)) throw fault(startOf(key), 'a key is given twice; remove one');
-      if (/^[^\S ]|[^\S ]$|[\u200b-\u200d\u2060]/.test(key.source ?? '')) throw fault(startOf(key), INVISIBLE);
+      const merged = key.source === '<<' ? listMergeSources(document, value) : undefined;
+      if (merged && !merged.every(isMap)) throw createError(getStart(key), '"<<" must merge a map, or a list of maps');
+      if (!merged && keys.has(key.source)) throw createError(getStart(key), 'a key is given twice; remove one');
+      if (/^[^\S ]|[^\S ]$|[\u200b-\u200d\u2060]/.test(key.source ?? '')) throw createError(getStart(key), INVISIBLE);
       keys.add(key.source);
     }
-    if (size > MOST_VALUES) throw fault(startOf(node), `it expands to more than the limit of ${MOST_VALUES} values`);
+    if (size > MAX_VALUES)
+      throw createError(getStart(node), `it expands to more than the limit of ${MAX_VALUES} values`);
     if (node.anchor) sizes.set(node.anchor, size);
     return size;
   };
-  sizeOf(document.contents);
+  measure(document.contents);
 }
 
-function mistakeIn(node: Node): string | undefined {
+function findMistake(node: Node): string | undefined {
   if (node.tag && !KNOWN_TAG.test(node.tag)) return `YAML tags are not supported; if "!" starts a value, ${QUOTE_IT}`;
   const isBare = node.anchor && isScalar(node) && node.value === null && node.source === '';
   return isBare ? `an anchor has no value; if "&" starts a value, ${QUOTE_IT}` : undefined;
 }
 
-const startOf = (node: Node): number => node.range?.[0] ?? 0;
-const resolved = (document: Document, node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
+const getStart = (node: Node): number => node.range?.[0] ?? 0;
+const resolveAlias = (document: Document, node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
 
-function mergedBy(document: Document, value: unknown): unknown[] {
-  const source = resolved(document, value);
-  return isSeq(source) ? source.items.map((item) => resolved(document, item)) : [source];
+function listMergeSources(document: Document, value: unknown): unknown[] {
+  const source = resolveAlias(document, value);
+  return isSeq(source) ? source.items.map((item) => resolveAlias(document, item)) : [source];
 }
 
-function offsetIn(document: Document, node: unknown, [key, ...rest]: readonly PropertyKey[]): number | undefined {
-  const container = key === undefined ? undefined : resolved(document, node);
+function findOffset(document: Document, node: unknown, [key, ...rest]: readonly PropertyKey[]): number | undefined {
+  const container = key === undefined ? undefined : resolveAlias(document, node);
   if (isSeq(container)) {
     const item = container.items[Number(key)];
-    return isNode(item) ? (offsetIn(document, item, rest) ?? startOf(item)) : undefined;
+    return isNode(item) ? (findOffset(document, item, rest) ?? getStart(item)) : undefined;
   }
   const pairs = isMap(container) ? container.items : [];
-  const named = (name: unknown): typeof pairs => pairs.filter((pair) => isScalar(pair.key) && pair.key.source === name);
-  const [own] = named(key);
-  if (own) return offsetIn(document, own.value, rest) ?? startOf(own.key as Node);
-  const merged = named('<<').flatMap(({ value }) => mergedBy(document, value));
-  return merged.map((map) => offsetIn(document, map, [key ?? '', ...rest])).find(Boolean);
+  const findPairs = (name: unknown): typeof pairs =>
+    pairs.filter((pair) => isScalar(pair.key) && pair.key.source === name);
+  const [own] = findPairs(key);
+  if (own) return findOffset(document, own.value, rest) ?? getStart(own.key as Node);
+  const merged = findPairs('<<').flatMap(({ value }) => listMergeSources(document, value));
+  return merged.map((map) => findOffset(document, map, [key ?? '', ...rest])).find(Boolean);
 }

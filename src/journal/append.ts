@@ -4,7 +4,7 @@ import type { JournalEntry } from '../engine/journal.ts';
 import { messageOf } from '../plugin/index.ts';
 import { plain } from '../report/plain.ts';
 
-export function journalLine(entry: JournalEntry): string {
+export function formatJournalLine(entry: JournalEntry): string {
   return `${plain(JSON.stringify({ version: 1, type: 'journal', time: new Date().toISOString(), ...entry }))}\n`;
 }
 
@@ -23,7 +23,7 @@ export function appendToJournal(path: string, entry: JournalEntry): void {
     const last = Buffer.from('\n');
     if (stats.size) readSync(file, last, 0, 1, stats.size - 1);
     // A crash may have cut the last line short.
-    appendFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${journalLine(entry)}`);
+    appendFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${formatJournalLine(entry)}`);
     if (stats.isFile() && mustSurvivePowerLoss(entry)) fsyncSync(file);
   } catch (error) {
     throw new Error(`cannot write the journal ${path}: ${messageOf(error)}`);

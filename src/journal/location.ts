@@ -2,7 +2,7 @@ import { isAbsolute, join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { resolvePath, type Surroundings } from '../files/paths.ts';
 
-export function stateDir(surroundings: Surroundings, config?: Config): string {
+export function resolveStateDir(surroundings: Surroundings, config?: Config): string {
   if (config?.state.dir !== undefined) return config.resolve(config.state.dir);
   const { XDG_STATE_HOME: home = '' } = surroundings.env;
   // The XDG specification says to ignore a relative path.
@@ -11,7 +11,7 @@ export function stateDir(surroundings: Surroundings, config?: Config): string {
 
 export function resolveJournalFile(surroundings: Surroundings, config?: Config): string {
   if (config?.state.journal !== undefined) return config.resolve(config.state.journal);
-  return join(stateDir(surroundings, config), 'journal.jsonl');
+  return join(resolveStateDir(surroundings, config), 'journal.jsonl');
 }
 
 /** Undefined for stderr: a pod's files die with it, and its log does not. */

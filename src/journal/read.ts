@@ -7,7 +7,7 @@ import { plural } from '../report/plain.ts';
 import { target, texts } from '../report/schemas/common.ts';
 
 /** The longest lines list a teardown's planned keys. */
-const LONGEST_LINE_MB = 64;
+const MAX_LINE_MB = 64;
 
 const optional = z.string().optional();
 const journalLine = z.object({
@@ -61,7 +61,7 @@ export class JournalReader {
   async *#read({ name, bytes, isPipe }: Source): AsyncGenerator<JournalLine, undefined> {
     const seen = { ours: 0, others: 0, cut: 0, corrupt: 0, later: 0 };
     try {
-      for await (const texts of linesOf(bytes)) {
+      for await (const texts of splitLines(bytes)) {
         for (const text of texts) {
           const line = parseLine(text);
           seen[typeof line === 'string' ? line : 'ours']++;
@@ -93,14 +93,14 @@ function parseLine(text: string): JournalLine | 'others' | 'cut' | 'corrupt' | '
 }
 
 /** The lines that are not blank, as many at a time as a chunk holds. */
-async function* linesOf(bytes: AsyncIterable<Buffer>): AsyncIterable<string[]> {
+async function* splitLines(bytes: AsyncIterable<Buffer>): AsyncIterable<string[]> {
   let [decoder, rest]: [InstanceType<typeof TextDecoder> | undefined, string] = [undefined, ''];
   for await (const chunk of bytes) {
     decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
     const lines = decoder.decode(chunk, { stream: true }).split(/[\r\n]/);
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? '';
-    if (rest.length > LONGEST_LINE_MB * MB) throw new Error(`a line is longer than the limit of ${LONGEST_LINE_MB} MB`);
+    if (rest.length > MAX_LINE_MB * MB) throw new Error(`a line is longer than the limit of ${MAX_LINE_MB} MB`);
     yield lines.filter((line) => line.trim());
   }
   if (rest.trim()) yield [rest];

@@ -1,6 +1,6 @@
 import type { JournalEntry } from '../engine/journal.ts';
 import { messageOf } from '../plugin/index.ts';
-import { journalLine } from './append.ts';
+import { formatJournalLine } from './append.ts';
 
 /** A journal on stderr. Node queues what a full pipe cannot take and reports a closed one later, so a write alone proves nothing. */
 export class StderrJournal {
@@ -14,7 +14,7 @@ export class StderrJournal {
   }
 
   append(entry: JournalEntry): void {
-    const line = journalLine(entry);
+    const line = formatJournalLine(entry);
     this.#lastWrite = new Promise((resolve) => {
       this.#stderr.write(line, (error) => {
         this.#failure = error ? (this.#failure ?? error) : undefined;

@@ -6,8 +6,8 @@ import type { KubernetesAccess } from './kubeconfig.ts';
 import { findAccess, type KubernetesLogin } from './login.ts';
 
 const PAGE_SIZE = 500;
-const MOST_PAGES = 2000;
-const MOST_RESTARTS = 2;
+const MAX_PAGES = 2000;
+const MAX_RESTARTS = 2;
 const REQUEST_TIMEOUT_MS = 15_000;
 
 /** Loose, so that a write keeps the labels and fields that others have added. */
@@ -23,15 +23,15 @@ export interface KubernetesObject {
   metadata: z.output<typeof objectMeta>;
 }
 
-export function newMeta(name: string, labels: Record<string, string> = {}): KubernetesObject['metadata'] {
+export function createMetadata(name: string, labels: Record<string, string> = {}): KubernetesObject['metadata'] {
   return { name, labels: { 'app.kubernetes.io/managed-by': 'cloudreap', ...labels } };
 }
 
 type ClosableHttp = Pick<HttpClient, 'request' | 'close'>;
 
-function httpFor({ proxyUrl: proxy, tls }: KubernetesAccess, runtime: Runtime): HttpClient {
+function createHttpClient({ proxyUrl: proxy, tls }: KubernetesAccess, runtime: Runtime): HttpClient {
   const proxies = proxy && { http_proxy: proxy, https_proxy: proxy, no_proxy: '', NO_PROXY: '' };
-  return HttpClient.alone({ log: runtime.log, env: { ...runtime.env, ...proxies } }, tls);
+  return HttpClient.createStandalone({ log: runtime.log, env: { ...runtime.env, ...proxies } }, tls);
 }
 
 /** The four verbs that we need, on this program's own retries and proxy settings. */
@@ -42,7 +42,7 @@ export class KubernetesClient {
   readonly #http: ClosableHttp;
   #clockOffsetMs = 0;
 
-  constructor(access: KubernetesAccess, runtime: Runtime, http: ClosableHttp = httpFor(access, runtime)) {
+  constructor(access: KubernetesAccess, runtime: Runtime, http: ClosableHttp = createHttpClient(access, runtime)) {
     this.namespace = access.namespace;
     this.#access = access;
     this.#runtime = runtime;
@@ -64,13 +64,13 @@ export class KubernetesClient {
     return Date.now() + this.#clockOffsetMs;
   }
 
-  need<Item>(path: string, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item> {
+  getRequired<Item>(path: string, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item> {
     return this.#send('GET', path, undefined, schema, signal);
   }
 
   /** Undefined if there is no such object. */
   get<Item>(path: string, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item | undefined> {
-    return this.need(path, schema, signal).catch(
+    return this.getRequired(path, schema, signal).catch(
       orNothing((error) => hasStatus(error, 404) && error.code === 'NotFound'),
     );
   }
@@ -98,9 +98,9 @@ export class KubernetesClient {
     const page = z.object({ metadata: listMeta, items: z.array(item) });
     const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
     let result = start();
-    for (let pages = 0, restarts = 0; pages < MOST_PAGES; pages++) {
+    for (let pages = 0, restarts = 0; pages < MAX_PAGES; pages++) {
       const reply = await this.#send('GET', `${path}?${query.toString()}`, undefined, page, signal).catch(
-        orNothing((error) => hasStatus(error, 410) && restarts++ < MOST_RESTARTS),
+        orNothing((error) => hasStatus(error, 410) && restarts++ < MAX_RESTARTS),
       );
       if (!reply) {
         query.delete('continue');
@@ -113,7 +113,7 @@ export class KubernetesClient {
       if (!next) return { result, resourceVersion };
       query.set('continue', next);
     }
-    throw new Error(`Kubernetes: ${path} has more than ${MOST_PAGES} pages`);
+    throw new Error(`Kubernetes: ${path} has more than ${MAX_PAGES} pages`);
   }
 
   /** Creates it, or replaces the version that was read. Either is a conflict if someone else wrote in between. */

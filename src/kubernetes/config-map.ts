@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type KubernetesClient, newMeta, objectMeta } from './client.ts';
+import { type KubernetesClient, createMetadata, objectMeta } from './client.ts';
 
 const values = z.record(z.string(), z.string()).optional();
 export const configMap = z.looseObject({ metadata: objectMeta, data: values, binaryData: values });
@@ -33,7 +33,7 @@ export class ConfigMap {
 
   /** The labels are for one that is new. */
   async write(data: Record<string, string>, signal: AbortSignal, labels?: Record<string, string>): Promise<void> {
-    const next = { metadata: newMeta(this.#name, labels), ...this.#seen, data };
+    const next = { metadata: createMetadata(this.#name, labels), ...this.#seen, data };
     this.#seen = await this.#client.store(this.#collection, next, configMap, signal);
   }
 }

@@ -68,29 +68,30 @@ export async function fromKubeconfig(
     if (error) throw new UsageError(`${where(error.issues[0]?.path ?? [])}: this is not a kubeconfig`);
     return { path, ...data };
   });
-  const fault = (words: string): UsageError => new UsageError(`${files.map(({ path }) => path).join(', ')}: ${words}`);
+  const createError = (words: string): UsageError =>
+    new UsageError(`${files.map(({ path }) => path).join(', ')}: ${words}`);
   const refuseIfUntrusted = (key: string): void => {
-    if (isUntrusted) throw fault(`"${key}" is refused in a kubeconfig from ${foundIn}`);
+    if (isUntrusted) throw createError(`"${key}" is refused in a kubeconfig from ${foundIn}`);
   };
   // The first file that has a name wins.
   const section = (kind: 'cluster' | 'user' | 'context', name: string | null | undefined): Section => {
     for (const file of files) {
       const entry = file[`${kind}s`]?.find((candidate) => candidate.name === name);
-      if (entry) return sectionOf(entry[kind] ?? {}, file.path, refuseIfUntrusted);
+      if (entry) return createSection(entry[kind] ?? {}, file.path, refuseIfUntrusted);
     }
-    throw fault(name ? `there is no ${kind} "${name}"` : `no ${kind} is chosen`);
+    throw createError(name ? `there is no ${kind} "${name}"` : `no ${kind} is chosen`);
   };
   const context = section('context', wanted ?? files.map((file) => file['current-context']).find(Boolean));
   const [cluster, user] = [section('cluster', context.text('cluster')), section('user', context.text('user'))];
   const [server, proxyUrl] = [cluster.text('server')?.replace(/\/+$/, ''), cluster.text('proxy-url')];
-  if (!server || !isHttpUrl(server)) throw fault('the cluster has no server URL');
-  if (proxyUrl && !isHttpUrl(proxyUrl)) throw fault('proxy-url must be the URL of an HTTP proxy');
+  if (!server || !isHttpUrl(server)) throw createError('the cluster has no server URL');
+  if (proxyUrl && !isHttpUrl(proxyUrl)) throw createError('proxy-url must be the URL of an HTTP proxy');
   const exec = user.values.exec ? plugin.safeParse(user.values.exec) : undefined;
-  if (exec?.error) throw fault(`the user's exec is wrong at ${exec.error.issues[0]?.path.join('.')}`);
+  if (exec?.error) throw createError(`the user's exec is wrong at ${exec.error.issues[0]?.path.join('.')}`);
 
   const tokenFile = user.path('tokenFile');
-  const parsedCluster = await clusterOf(cluster, server);
-  const parsedUser = await userOf(user, exec?.data, describeForPlugin(cluster, parsedCluster));
+  const parsedCluster = await toCluster(cluster, server);
+  const parsedUser = await toUser(user, exec?.data, describeForPlugin(cluster, parsedCluster));
   // These are checked as KubeConfig will get them. An auth provider can both run a program and read a file.
   if (parsedUser.exec) refuseIfUntrusted('exec');
   if (parsedUser.authProvider) refuseIfUntrusted('auth-provider');
@@ -99,10 +100,10 @@ export async function fromKubeconfig(
   const config = new KubeConfig();
   config.loadFromClusterAndUser(parsedCluster, parsedUser);
   const logIn = (parent?: AbortSignal): Promise<RequestOptions> =>
-    optionsFrom(config, parent).catch((error: unknown) => {
+    buildRequestOptions(config, parent).catch((error: unknown) => {
       parent?.throwIfAborted();
       // A plugin's output may be a token, and JSON.parse quotes it.
-      throw fault(
+      throw createError(
         `the login failed: ${error instanceof SyntaxError ? 'its plugin printed no JSON' : messageOf(error).trim()}`,
       );
     });
@@ -110,12 +111,12 @@ export async function fromKubeconfig(
   return {
     server,
     proxyUrl,
-    tls: tlsIn(latest.options),
+    tls: toTlsOptions(latest.options),
     namespace: context.text('namespace') ?? 'default',
-    async headers(later): Promise<Record<string, string>> {
+    async headers(requestSignal): Promise<Record<string, string>> {
       if (performance.now() - latest.at > PLUGIN_REUSE_MS)
-        latest = { at: performance.now(), options: await logIn(later) };
-      const headers = headersIn(latest.options);
+        latest = { at: performance.now(), options: await logIn(requestSignal) };
+      const headers = toHeaders(latest.options);
       return tokenFile ? { ...headers, authorization: `Bearer ${(await readText(tokenFile)).trim()}` } : headers;
     },
   };
@@ -125,7 +126,7 @@ function isHttpUrl(text: string): boolean {
   return /^https?:\/\//.test(text) && URL.canParse(text);
 }
 
-function sectionOf(values: Record<string, unknown>, file: string, onLocalFile: (key: string) => void): Section {
+function createSection(values: Record<string, unknown>, file: string, onLocalFile: (key: string) => void): Section {
   const dir = dirname(file);
   const text = (key: string): string | undefined => (typeof values[key] === 'string' && values[key]) || undefined;
   const path = (key: string): string | undefined => {
@@ -138,16 +139,16 @@ function sectionOf(values: Record<string, unknown>, file: string, onLocalFile: (
 }
 
 /** In base64, as KubeConfig takes it. A file is read here, so that it may be saved in any of the usual ways. */
-async function pem(section: Section, key: string): Promise<string | undefined> {
+async function readPem(section: Section, key: string): Promise<string | undefined> {
   const path = section.path(key);
   return section.text(`${key}-data`) ?? (path && Buffer.from(await readText(path)).toString('base64'));
 }
 
-async function clusterOf(cluster: Section, server: string): Promise<Cluster> {
+async function toCluster(cluster: Section, server: string): Promise<Cluster> {
   return {
     name: 'cluster',
     server,
-    caData: await pem(cluster, 'certificate-authority'),
+    caData: await readPem(cluster, 'certificate-authority'),
     tlsServerName: cluster.text('tls-server-name'),
     // KubeConfig refuses plain HTTP without it, which kubectl proxy serves.
     skipTLSVerify: cluster.text('insecure-skip-tls-verify') === 'true' || server.startsWith('http:'),
@@ -167,7 +168,7 @@ function describeForPlugin(cluster: Section, { server, caData, tlsServerName }: 
   };
 }
 
-async function userOf(user: Section, exec: z.output<typeof plugin> | undefined, cluster: object): Promise<User> {
+async function toUser(user: Section, exec: z.output<typeof plugin> | undefined, cluster: object): Promise<User> {
   const spec = { interactive: false, cluster: exec?.provideClusterInfo ? cluster : undefined };
   const info = JSON.stringify({ apiVersion: exec?.apiVersion, kind: 'ExecCredential', spec });
   return {
@@ -176,8 +177,8 @@ async function userOf(user: Section, exec: z.output<typeof plugin> | undefined, 
     username: user.text('username'),
     password: user.text('password'),
     impersonateUser: user.text('as'),
-    certData: await pem(user, 'client-certificate'),
-    keyData: await pem(user, 'client-key'),
+    certData: await readPem(user, 'client-certificate'),
+    keyData: await readPem(user, 'client-key'),
     authProvider: user.values['auth-provider'] || undefined,
     exec: exec && {
       command: exec.command.includes('/') ? resolve(user.dir, exec.command) : exec.command,
@@ -187,7 +188,7 @@ async function userOf(user: Section, exec: z.output<typeof plugin> | undefined, 
   };
 }
 
-function optionsFrom(config: KubeConfig, parent: AbortSignal | undefined): Promise<RequestOptions> {
+function buildRequestOptions(config: KubeConfig, parent: AbortSignal | undefined): Promise<RequestOptions> {
   return withLifetime(parent, LOGIN_TIMEOUT_MS, async (signal) => {
     const options: RequestOptions = { headers: {} };
     await untilAborted(config.applyToHTTPSOptions(options), signal);
@@ -195,7 +196,7 @@ function optionsFrom(config: KubeConfig, parent: AbortSignal | undefined): Promi
   });
 }
 
-function tlsIn({ ca, cert, key, rejectUnauthorized, servername }: RequestOptions): TlsOptions {
+function toTlsOptions({ ca, cert, key, rejectUnauthorized, servername }: RequestOptions): TlsOptions {
   const [authority, certificate, secret] = ([ca, cert, key] as (string | Buffer | undefined)[]).map((one) =>
     one?.toString(),
   );
@@ -203,7 +204,7 @@ function tlsIn({ ca, cert, key, rejectUnauthorized, servername }: RequestOptions
   return { ca: authority ? [authority] : undefined, cert: certificate, key: secret, insecure, serverName: servername };
 }
 
-function headersIn({ headers = {}, auth }: RequestOptions): Record<string, string> {
+function toHeaders({ headers = {}, auth }: RequestOptions): Record<string, string> {
   const given = Object.entries(headers as Record<string, string>).map(([name, value]) => [name.toLowerCase(), value]);
   return {
     ...(auth && { authorization: `Basic ${Buffer.from(auth).toString('base64')}` }),

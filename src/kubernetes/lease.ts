@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { hasStatus, LONGEST_TIMER_MS, sleep, startLifetime } from '../plugin/index.ts';
-import { type KubernetesClient, newMeta, objectMeta } from './client.ts';
+import { type KubernetesClient, createMetadata, objectMeta } from './client.ts';
 
 /** The holder stops this far into the lease without a renewal, which leaves the rest as a margin. */
-const USABLE_SHARE = 0.6;
-const RENEWAL_SHARE = 0.1;
+const USABLE_FRACTION = 0.6;
+const RENEWAL_FRACTION = 0.1;
 const RELEASE_TIMEOUT_MS = 3000;
 
 const leaseObject = z.looseObject({
@@ -29,13 +29,13 @@ export interface LeaseTerms {
 }
 
 /** Kubernetes wants six digits after the second. */
-const microTime = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
+const formatMicroTime = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
 
 /** A coordination.k8s.io Lease that renews itself while it is held. */
 export class Lease {
   readonly #terms: LeaseTerms;
   readonly #collection: string;
-  readonly #life = startLifetime();
+  readonly #lifetime = startLifetime();
   #expiry: NodeJS.Timeout | undefined;
 
   constructor(terms: LeaseTerms) {
@@ -45,19 +45,19 @@ export class Lease {
 
   /** Aborts before anyone else can take the lease. */
   get signal(): AbortSignal {
-    return this.#life.signal;
+    return this.#lifetime.signal;
   }
 
   /** Gives the holder's name if it is someone else's. */
   async acquire(signal: AbortSignal): Promise<string | undefined> {
     const { client, name, identity } = this.#terms;
-    const seen = (await this.#read(signal)) ?? { metadata: newMeta(name), spec: {} };
+    const seen = (await this.#read(signal)) ?? { metadata: createMetadata(name), spec: {} };
     const { holderIdentity, renewTime = '', leaseDurationSeconds = 0, leaseTransitions = -1 } = seen.spec;
     const isHeld = Date.parse(renewTime) + leaseDurationSeconds * 1000 > client.now();
     if (holderIdentity && holderIdentity !== identity && isHeld) return holderIdentity;
-    const spec = { ...seen.spec, acquireTime: microTime(client.now()), leaseTransitions: leaseTransitions + 1 };
+    const spec = { ...seen.spec, acquireTime: formatMicroTime(client.now()), leaseTransitions: leaseTransitions + 1 };
     try {
-      await this.#hold({ ...seen, spec }, signal);
+      await this.#writeAsHolder({ ...seen, spec }, signal);
     } catch (error) {
       if (hasStatus(error, 409)) return 'another replica';
       throw error;
@@ -73,7 +73,7 @@ export class Lease {
     const clear = async (): Promise<void> => {
       const seen = await this.#read(signal);
       if (seen?.spec.holderIdentity !== this.#terms.identity) return;
-      const pause = { holderIdentity: 'a hand-over', ...this.#period(pauseMs) };
+      const pause = { holderIdentity: 'a hand-over', ...this.#buildPeriod(pauseMs) };
       const free = { ...seen, spec: { ...seen.spec, ...(pauseMs ? pause : { holderIdentity: '' }) } };
       await this.#terms.client.store(this.#collection, free, leaseObject, signal);
     };
@@ -89,18 +89,18 @@ export class Lease {
   }
 
   /** The server's time is rounded down, so the others wait one more second. */
-  #period(ms: number): LeaseObject['spec'] {
-    return { leaseDurationSeconds: Math.ceil(ms / 1000) + 1, renewTime: microTime(this.#terms.client.now()) };
+  #buildPeriod(ms: number): LeaseObject['spec'] {
+    return { leaseDurationSeconds: Math.ceil(ms / 1000) + 1, renewTime: formatMicroTime(this.#terms.client.now()) };
   }
 
-  async #hold(seen: LeaseObject, signal: AbortSignal): Promise<void> {
+  async #writeAsHolder(seen: LeaseObject, signal: AbortSignal): Promise<void> {
     const { client, identity, durationMs } = this.#terms;
     const sentAt = performance.now();
-    const held = { ...seen, spec: { ...seen.spec, ...this.#period(durationMs), holderIdentity: identity } };
+    const held = { ...seen, spec: { ...seen.spec, ...this.#buildPeriod(durationMs), holderIdentity: identity } };
     await client.store(this.#collection, held, leaseObject, signal);
     clearTimeout(this.#expiry);
     if (this.signal.aborted) return;
-    const leftMs = sentAt + durationMs * USABLE_SHARE - performance.now();
+    const leftMs = sentAt + durationMs * USABLE_FRACTION - performance.now();
     this.#expiry = setTimeout(() => this.#lose('it could not be renewed in time'), Math.min(leftMs, LONGEST_TIMER_MS));
   }
 
@@ -108,9 +108,9 @@ export class Lease {
     const { signal } = this;
     while (!signal.aborted) {
       try {
-        await sleep(this.#terms.durationMs * RENEWAL_SHARE, signal);
+        await sleep(this.#terms.durationMs * RENEWAL_FRACTION, signal);
         const seen = await this.#read(signal);
-        if (seen?.spec.holderIdentity === this.#terms.identity) await this.#hold(seen, signal);
+        if (seen?.spec.holderIdentity === this.#terms.identity) await this.#writeAsHolder(seen, signal);
         else this.#lose('it was taken or removed');
       } catch {
         // It is tried again until the timer ends the lease.
@@ -118,8 +118,8 @@ export class Lease {
     }
   }
 
-  #lose(why: string): void {
+  #lose(reason: string): void {
     clearTimeout(this.#expiry);
-    this.#life.end(new Error(`the lease ${this.#terms.name} is lost: ${why}`));
+    this.#lifetime.end(new Error(`the lease ${this.#terms.name} is lost: ${reason}`));
   }
 }

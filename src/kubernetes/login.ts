@@ -18,19 +18,24 @@ export interface KubernetesLogin {
 
 export async function findAccess(
   login: KubernetesLogin,
-  at: Surroundings,
+  surroundings: Surroundings,
   signal?: AbortSignal,
 ): Promise<KubernetesAccess> {
-  const { KUBECONFIG = '', KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = at.env;
-  if (login.kubeconfig !== undefined) return fromFiles([resolvePath(login.kubeconfig, at)], login.context, signal);
-  if (!KUBECONFIG && host && login.context === undefined) return inCluster(host, port);
+  const { KUBECONFIG = '', KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = surroundings.env;
+  if (login.kubeconfig !== undefined)
+    return loadAccessFromFiles([resolvePath(login.kubeconfig, surroundings)], login.context, signal);
+  if (!KUBECONFIG && host && login.context === undefined) return readInClusterAccess(host, port);
   const paths = (checkPath(KUBECONFIG, 'KUBECONFIG') || '~/.kube/config').split(delimiter).filter(Boolean);
-  const found = paths.map((path) => resolvePath(path, at)).filter((path) => existsSync(path));
+  const found = paths.map((path) => resolvePath(path, surroundings)).filter((path) => existsSync(path));
   if (!found.length) throw new UsageError(`no Kubernetes login: this is no pod, and ${paths.join(', ')} is missing`);
-  return fromFiles(found, login.context, signal);
+  return loadAccessFromFiles(found, login.context, signal);
 }
 
-export async function inCluster(host: string, port: string, dir = SERVICE_ACCOUNT_DIR): Promise<KubernetesAccess> {
+export async function readInClusterAccess(
+  host: string,
+  port: string,
+  dir = SERVICE_ACCOUNT_DIR,
+): Promise<KubernetesAccess> {
   const read = async (name: string): Promise<string> => (await readText(resolve(dir, name))).trim();
   return {
     server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
@@ -41,7 +46,7 @@ export async function inCluster(host: string, port: string, dir = SERVICE_ACCOUN
   };
 }
 
-async function fromFiles(
+async function loadAccessFromFiles(
   paths: readonly string[],
   context: string | undefined,
   signal?: AbortSignal,

@@ -2,7 +2,7 @@
 import type { Referrer } from '../core/ask/answer.ts';
 import { isRecord } from '../plugin/index.ts';
 import { type KubernetesObject, listHandles, listShareNames, toLowerCase } from './roots/objects.ts';
-import { at, listAt, textAt, wordsIn } from './roots/words.ts';
+import { at, listAt, textAt, extractWords } from './roots/words.ts';
 
 // https://github.com/kubernetes/cloud-provider-openstack/blob/master/pkg/openstack/loadbalancer.go
 const KEEP_SERVICE_ADDRESS = 'loadbalancer.openstack.org/keep-floatingip';
@@ -26,7 +26,7 @@ export const REFERRER_READERS: Readonly<Record<string, ((object: KubernetesObjec
   VolumeSnapshotContent: readSnapshot,
   Backup: readBackup,
   Service: readService,
-  Ingress: (object) => [readEntrance('Ingress', KEEP_INGRESS_ADDRESS, object)],
+  Ingress: (object) => [readServiceOrIngress('Ingress', KEEP_INGRESS_ADDRESS, object)],
 };
 
 function readAnnotation(object: KubernetesObject, key: string): string | undefined {
@@ -58,7 +58,9 @@ function readVolume(object: KubernetesObject): Referrer[] {
 
 /** A static volume may name its Azure storage account only in a Secret's name or in a server's. */
 function listStorageAccounts(sources: readonly object[]): string[] {
-  return wordsIn(sources).flatMap((word) => ACCOUNT_SECRET.exec(word)?.[1] ?? ACCOUNT_SERVER.exec(word)?.[1] ?? []);
+  return extractWords(sources).flatMap(
+    (word) => ACCOUNT_SECRET.exec(word)?.[1] ?? ACCOUNT_SERVER.exec(word)?.[1] ?? [],
+  );
 }
 
 /** A saved plan stores these words, and a driver's free-form attributes may hold a password, so those are left out. */
@@ -66,7 +68,7 @@ function listSourceWords({ volumeAttributes, options: _options, ...source }: Rec
   const attributes = isRecord(volumeAttributes) ? Object.entries(volumeAttributes) : [];
   const naming = attributes.filter(([key]) => /^(shareID|storageAccount|diskURI|bucket|container)(name)?$/i.test(key));
   const texts = Object.values(source).filter((value) => typeof value === 'string');
-  return wordsIn([texts, naming.map(([, value]) => value)]);
+  return extractWords([texts, naming.map(([, value]) => value)]);
 }
 
 /**
@@ -85,7 +87,7 @@ function readSnapshot(object: KubernetesObject): Referrer[] {
       type: 'snapshot',
       object: `VolumeSnapshotContent ${object.metadata.name}`,
       ids: toLowerCase(handles.map((handle) => handle?.slice(handle.indexOf('+') + 1))),
-      words: retains ? [...wordsIn(handles), ...toLowerCase([uid && `snapshot-${uid}`])] : [],
+      words: retains ? [...extractWords(handles), ...toLowerCase([uid && `snapshot-${uid}`])] : [],
       retains,
       isProvisioned: textAt(object, 'spec', 'source', 'volumeHandle') !== undefined,
     },
@@ -101,11 +103,11 @@ function readBackup(object: KubernetesObject): Referrer[] {
 
 /** A Service that has changed to another type has lost its load balancer, but not the address that it keeps. */
 function readService(object: KubernetesObject): Referrer[] {
-  const referrer = readEntrance('Service', KEEP_SERVICE_ADDRESS, object);
+  const referrer = readServiceOrIngress('Service', KEEP_SERVICE_ADDRESS, object);
   return referrer.retains || textAt(object, 'spec', 'type') === 'LoadBalancer' ? [referrer] : [];
 }
 
-function readEntrance(kind: string, keepKey: string, object: KubernetesObject): Referrer {
+function readServiceOrIngress(kind: string, keepKey: string, object: KubernetesObject): Referrer {
   const { namespace, name, uid } = object.metadata;
   const addresses = [
     ...listAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => textAt(entry, 'ip')),

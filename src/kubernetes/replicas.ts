@@ -7,27 +7,27 @@ export class Replicas {
   /** This one included. */
   count = 1;
   readonly #terms: LeaseTerms;
-  readonly #life = startLifetime();
+  readonly #lifetime = startLifetime();
 
   constructor(terms: LeaseTerms) {
     this.#terms = terms;
-    void this.#keepSigningIn();
+    void this.#keepSendingHeartbeats();
   }
 
   leave(): void {
-    this.#life.end();
+    this.#lifetime.end();
   }
 
-  async #keepSigningIn(): Promise<void> {
-    const { signal } = this.#life;
+  async #keepSendingHeartbeats(): Promise<void> {
+    const { signal } = this.#lifetime;
     while (!signal.aborted) {
-      await this.#signIn(signal).catch(() => {});
+      await this.#sendHeartbeat(signal).catch(() => {});
       // At odd times, so that two replicas do not collide for ever.
       await sleep((this.#terms.durationMs * (1 + Math.random())) / 6, signal).catch(() => {});
     }
   }
 
-  async #signIn(signal: AbortSignal): Promise<void> {
+  async #sendHeartbeat(signal: AbortSignal): Promise<void> {
     const { client, name, identity, durationMs } = this.#terms;
     const replicas = new ConfigMap(client, name);
     const listed = Object.entries((await replicas.read(signal)) ?? {});

@@ -1,8 +1,8 @@
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { CloudError, type Host, type HttpOptions } from '../plugin/index.ts';
-import { proxyFor } from './proxy.ts';
-import { trustedCertificates } from './trust.ts';
+import { findProxy } from './proxy.ts';
+import { listTrustedCertificates } from './trust.ts';
 
 type Connector = buildConnector.connector;
 
@@ -13,10 +13,10 @@ export function createDispatcher(env: Host['env'], { proxyVariables, ...tls }: H
   const verify = !tls.insecure && !tls.thumbprint;
   // Built once, and only if TLS is used: it parses every trusted certificate.
   let secureContext: SecureContext | undefined;
-  const tlsTo = ({ protocol }: URL): buildConnector.BuildOptions => {
+  const buildTlsOptions = ({ protocol }: URL): buildConnector.BuildOptions => {
     if (protocol !== 'https:') return {};
     secureContext ??= createSecureContext({
-      ca: verify ? trustedCertificates(env, tls.ca) : undefined,
+      ca: verify ? listTrustedCertificates(env, tls.ca) : undefined,
       cert: tls.cert,
       key: tls.key ?? tls.cert,
     });
@@ -24,36 +24,36 @@ export function createDispatcher(env: Host['env'], { proxyVariables, ...tls }: H
     const maxCachedSessions = tls.thumbprint ? 0 : undefined;
     return { secureContext, rejectUnauthorized: verify, maxCachedSessions, servername: tls.serverName };
   };
-  const pool = (origin: string | URL, connect: Connector): Pool =>
-    new Pool(origin, { ...NO_LIMITS, connect: tls.thumbprint ? pinned(connect, tls.thumbprint) : connect });
+  const createPool = (origin: string | URL, connect: Connector): Pool =>
+    new Pool(origin, { ...NO_LIMITS, connect: tls.thumbprint ? pinCertificate(connect, tls.thumbprint) : connect });
 
   return new Agent({
     factory(origin): Dispatcher {
       const target = new URL(origin);
-      const proxy = proxyFor(target, env, proxyVariables);
-      if (!proxy) return pool(origin, buildConnector(tlsTo(target)));
+      const proxy = findProxy(target, env, proxyVariables);
+      if (!proxy) return createPool(origin, buildConnector(buildTlsOptions(target)));
       return new ProxyAgent({
         uri: proxy.href,
         // Most proxies refuse CONNECT for plain HTTP.
         proxyTunnel: false,
-        requestTls: tlsTo(target),
-        proxyTls: proxy.protocol === 'https:' ? { ca: trustedCertificates(env, tls.ca) } : undefined,
+        requestTls: buildTlsOptions(target),
+        proxyTls: proxy.protocol === 'https:' ? { ca: listTrustedCertificates(env, tls.ca) } : undefined,
         clientFactory(url, options): Pool {
           // undici would name a proxy's IP address in the TLS handshake, which Node warns of.
-          const connect: Connector = (to, done) => connectorIn(options)({ ...to, servername: undefined }, done);
+          const connect: Connector = (to, done) => getConnector(options)({ ...to, servername: undefined }, done);
           return new Pool(url, { connect });
         },
-        factory: (next, options) => pool(next, namingRefusals(connectorIn(options), proxy)),
+        factory: (next, options) => createPool(next, explainProxyErrors(getConnector(options), proxy)),
       });
     },
   });
 }
 
-function connectorIn(options: object): Connector {
+function getConnector(options: object): Connector {
   return (options as { connect: Connector }).connect;
 }
 
-function namingRefusals(connect: Connector, proxy: URL): Connector {
+function explainProxyErrors(connect: Connector, proxy: URL): Connector {
   return (target, callback) => {
     connect(target, (error, socket) => {
       if (!error) return callback(null, socket);
@@ -68,14 +68,15 @@ function namingRefusals(connect: Connector, proxy: URL): Connector {
 }
 
 /** Node skips `checkServerIdentity` for an untrusted certificate, so the pin is checked before the socket is used. */
-function pinned(connect: Connector, thumbprint: string): Connector {
-  const plain = (hex: string): string => hex.replaceAll(':', '').toLowerCase();
+function pinCertificate(connect: Connector, thumbprint: string): Connector {
+  const normalize = (hex: string): string => hex.replaceAll(':', '').toLowerCase();
   return (target, callback) => {
     connect(target, (error, socket) => {
       if (error) return callback(error, null);
       const certificate = target.protocol === 'https:' ? (socket as TLSSocket).getPeerCertificate() : undefined;
-      const prints = [certificate?.fingerprint, certificate?.fingerprint256];
-      if (prints.some((print) => print && plain(print) === plain(thumbprint))) return callback(null, socket);
+      const fingerprints = [certificate?.fingerprint, certificate?.fingerprint256];
+      if (fingerprints.some((fingerprint) => fingerprint && normalize(fingerprint) === normalize(thumbprint)))
+        return callback(null, socket);
       socket.destroy();
       const seen = certificate?.fingerprint256 ?? 'none';
       const message = `the certificate of ${target.hostname} does not match the pinned thumbprint; its SHA-256 is ${seen}`;

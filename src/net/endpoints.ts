@@ -5,11 +5,11 @@ import { Limiter } from './limiter.ts';
 export class Endpoints {
   readonly #known = new Map<string, ServiceLimits & { limiter: Limiter }>();
 
-  limiterOf(key: string, asked: ServiceLimits): Limiter {
+  getLimiter(key: string, requested: ServiceLimits): Limiter {
     const known = this.#known.get(key);
-    if (known && known.rate <= asked.rate && known.concurrency <= asked.concurrency) return known.limiter;
-    const { rate, concurrency } = known ?? asked;
-    const limits = { rate: Math.min(rate, asked.rate), concurrency: Math.min(concurrency, asked.concurrency) };
+    if (known && known.rate <= requested.rate && known.concurrency <= requested.concurrency) return known.limiter;
+    const { rate, concurrency } = known ?? requested;
+    const limits = { rate: Math.min(rate, requested.rate), concurrency: Math.min(concurrency, requested.concurrency) };
     const limiter = new Limiter(limits);
     this.#known.set(key, { ...limits, limiter });
     return limiter;

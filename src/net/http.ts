@@ -10,7 +10,7 @@ import {
 import { createDispatcher } from './dispatcher.ts';
 import { Transport } from './transport.ts';
 
-const LARGEST_REPLY_BYTES = 128 * 1024 * 1024;
+const MAX_REPLY_BYTES = 128 * 1024 * 1024;
 
 export class HttpClient implements Http {
   readonly #transport: Transport;
@@ -25,7 +25,7 @@ export class HttpClient implements Http {
   }
 
   /** For a server that is no cloud, such as a webhook, and so shares its limits with nothing. */
-  static alone({ env, log }: Pick<Host, 'env' | 'log'>, tls: TlsOptions): HttpClient {
+  static createStandalone({ env, log }: Pick<Host, 'env' | 'log'>, tls: TlsOptions): HttpClient {
     return new HttpClient(new Transport(() => ({ rate: 50, concurrency: 8 }), log), createDispatcher(env, tls));
   }
 
@@ -43,7 +43,11 @@ export class HttpClient implements Http {
         dispatcher: this.#dispatcher,
       });
       const [status, text] = [response.statusCode, await readBody(response.body, label)];
-      const reply = { status, headers: flatten(response.headers), body: status > 300 ? this.#redact(text) : text };
+      const reply = {
+        status,
+        headers: flattenHeaders(response.headers),
+        body: status > 300 ? this.#redact(text) : text,
+      };
       request.validate?.(reply);
       return reply;
     });
@@ -54,7 +58,7 @@ export class HttpClient implements Http {
   }
 }
 
-function flatten(headers: Dispatcher.ResponseData['headers']): HttpReply['headers'] {
+function flattenHeaders(headers: Dispatcher.ResponseData['headers']): HttpReply['headers'] {
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [name, Array.isArray(value) ? value.join(', ') : value]),
   );
@@ -65,8 +69,8 @@ async function readBody(body: AsyncIterable<Buffer>, label: string): Promise<str
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > LARGEST_REPLY_BYTES) {
-      throw new CloudError('fatal', `${label}: the reply is larger than ${LARGEST_REPLY_BYTES / 2 ** 20} MB`);
+    if (size > MAX_REPLY_BYTES) {
+      throw new CloudError('fatal', `${label}: the reply is larger than ${MAX_REPLY_BYTES / 2 ** 20} MB`);
     }
     chunks.push(chunk);
   }

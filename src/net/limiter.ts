@@ -4,14 +4,14 @@ import { Pacer } from './pacer.ts';
 import { RateWindow } from './rate-window.ts';
 
 const THROTTLING_STATUSES = new Set([429, 498, 503]);
-const LONGEST_HANDSHAKE_MS = 1000;
+const MAX_HANDSHAKE_MS = 1000;
 
 export function isThrottling(status: number): boolean {
   return THROTTLING_STATUSES.has(status);
 }
 
 /** `Retry-After` is a number of seconds or a date. */
-export function retryAfterMs({ headers }: ReplyHead, now = Date.now()): number | undefined {
+export function parseRetryAfterMs({ headers }: ReplyHead, now = Date.now()): number | undefined {
   const value = headers['retry-after']?.trim();
   if (!value) return undefined;
   const ms = /^\d+(\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - now;
@@ -24,7 +24,7 @@ export class Limiter {
   readonly #window: RateWindow;
   readonly #pacer: Pacer;
   /** Only the first in line watches the clock, so that none is overtaken for ever. */
-  readonly #line = new PQueue({ concurrency: 1 });
+  readonly #waiting = new PQueue({ concurrency: 1 });
   #connections = 0;
   #busy = 0;
 
@@ -40,32 +40,32 @@ export class Limiter {
     isFinal?: SendOptions['isFinal'],
   ): Promise<Reply> {
     return this.#inFlight.add(async () => {
-      const send = await this.#line.add(() => this.#takeTurn(signal), { signal });
+      const send = await this.#waiting.add(() => this.#waitForTurn(signal), { signal });
       const sentAt = send.at;
       const opensConnection = ++this.#busy > this.#connections;
       if (opensConnection) this.#connections++;
       try {
         const reply = await request();
         if (isThrottling(reply.status) && !isFinal?.(reply))
-          this.#pacer.throttled(sentAt, performance.now(), retryAfterMs(reply), reply.status === 503);
-        else this.#pacer.accepted(sentAt);
+          this.#pacer.recordThrottled(sentAt, performance.now(), parseRetryAfterMs(reply), reply.status === 503);
+        else this.#pacer.recordAccepted(sentAt);
         return reply;
       } finally {
         this.#busy--;
         // A handshake delays its arrival, and the cloud counts arrivals.
-        if (opensConnection) send.at = Math.min(performance.now(), sentAt + LONGEST_HANDSHAKE_MS);
+        if (opensConnection) send.at = Math.min(performance.now(), sentAt + MAX_HANDSHAKE_MS);
       }
     });
   }
 
   /** It looks again after each wait, since a reply may have asked for a pause meanwhile. */
-  async #takeTurn(signal: AbortSignal): Promise<{ at: number }> {
+  async #waitForTurn(signal: AbortSignal): Promise<{ at: number }> {
     for (;;) {
       const now = performance.now();
       const wait = Math.max(this.#pacer.readyAt, this.#window.readyAt) - now;
       if (wait <= 0) {
-        this.#pacer.sent(now);
-        return this.#window.sent(now);
+        this.#pacer.recordSent(now);
+        return this.#window.recordSent(now);
       }
       await sleep(Math.ceil(wait), signal);
     }

@@ -4,7 +4,7 @@ const WINDOW_MS = 1040;
 const LATENESS_MS = 10;
 
 /** When the next of evenly spaced requests is due, given that one that was due at `due` is sent now. */
-export function nextTurn(due: number, now: number, intervalMs: number): number {
+export function getNextSendTime(due: number, now: number, intervalMs: number): number {
   return Math.max(due, now - Math.min(LATENESS_MS, intervalMs / 2)) + intervalMs;
 }
 
@@ -25,8 +25,8 @@ export class RateWindow {
   }
 
   /** The caller may move `at` forward, once it knows that the request arrived late. */
-  sent(now: number): { at: number } {
-    if (!Number.isInteger(this.#rate)) this.#nextEven = nextTurn(this.#nextEven, now, WINDOW_MS / this.#rate);
+  recordSent(now: number): { at: number } {
+    if (!Number.isInteger(this.#rate)) this.#nextEven = getNextSendTime(this.#nextEven, now, WINDOW_MS / this.#rate);
     while (this.#sends[0] && this.#sends[0].at + WINDOW_MS <= now) this.#sends.shift();
     const send = { at: now };
     this.#sends.push(send);

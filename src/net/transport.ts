@@ -12,27 +12,27 @@ import { isThrottling } from './limiter.ts';
 import { explainNetworkError } from './network-error.ts';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
-const LONGEST_TIMEOUT_MS = 24 * 3_600_000;
+const MAX_TIMEOUT_MS = 24 * 3_600_000;
 const FIRST_BACKOFF_MS = 100;
 /** Each try spends from this budget. A cloud that asks us to wait gets more tries than one that fails or stalls. */
-const BUDGET = 12;
-const COST = { rateLimited: 1, failed: 2, stalled: 6 };
+const RETRY_BUDGET = 12;
+const RETRY_COST = { rateLimited: 1, failed: 2, stalled: 6 };
 
 export type RequestCounts = Record<string, { requests: number; throttled: number }>;
 
 /** A target's way to the limiters, and the bounded retries around them. */
 export class Transport {
   readonly #limits: (service: string) => ServiceLimits;
-  readonly #shared: Endpoints;
+  readonly #sharedEndpoints: Endpoints;
   /** For requests that do not say where they go. */
-  readonly #own = new Endpoints();
+  readonly #ownEndpoints = new Endpoints();
   readonly #counts = new Map<string, RequestCounts[string]>();
   readonly #log: Log;
   readonly #withLostReply = new WeakSet<AbortSignal>();
   #clockAheadMs: number | undefined;
 
   constructor(limits: (service: string) => ServiceLimits, log: Log, shared = new Endpoints()) {
-    this.#shared = shared;
+    this.#sharedEndpoints = shared;
     this.#limits = limits;
     this.#log = log;
   }
@@ -57,14 +57,14 @@ export class Transport {
   ): Promise<Reply> {
     const { service, signal, label = service, repeatable = true } = options;
     const { lane, endpoint } = options;
-    const endpoints = endpoint === undefined ? this.#own : this.#shared;
-    const limiter = endpoints.limiterOf(`${service} ${lane} ${endpoint}`, this.#limits(service));
+    const endpoints = endpoint === undefined ? this.#ownEndpoints : this.#sharedEndpoints;
+    const limiter = endpoints.getLimiter(`${service} ${lane} ${endpoint}`, this.#limits(service));
     const counts = this.#counts.get(service) ?? { requests: 0, throttled: 0 };
     this.#counts.set(service, counts);
     const mayWrite = !('method' in options && (options.method === 'GET' || options.method === 'HEAD'));
     const tryOnce = (): Promise<Reply> => {
       counts.requests++;
-      return withinTime(options, attempt);
+      return attemptWithTimeout(options, attempt);
     };
     for (let tries = 0, spent = 0; ; tries++) {
       try {
@@ -76,37 +76,39 @@ export class Transport {
         if (throttling && !options.isFinal?.(reply)) counts.throttled++;
         const failed = repeatable && (reply.status === 408 || (reply.status >= 500 && reply.status !== 501));
         if (mayWrite && failed && !throttling && !options.isFinal?.(reply)) this.#withLostReply.add(signal);
-        spent += throttling && reply.status !== 503 ? COST.rateLimited : COST.failed;
-        if (!(throttling || failed) || spent >= BUDGET || options.isFinal?.(reply)) return reply;
+        spent += throttling && reply.status !== 503 ? RETRY_COST.rateLimited : RETRY_COST.failed;
+        if (!(throttling || failed) || spent >= RETRY_BUDGET || options.isFinal?.(reply)) return reply;
       } catch (cause) {
         signal.throwIfAborted();
         const error = cause instanceof CloudError ? cause : explainNetworkError(cause, label);
         this.#log.debug({ service, request: label, error: error.message }, 'request failed');
         if (mayWrite && error.kind === 'transient' && error.code !== 'ECONNREFUSED') this.#withLostReply.add(signal);
-        spent += error.code === 'Timeout' ? COST.stalled : COST.failed;
-        if (error.kind !== 'transient' || !repeatable || spent >= BUDGET) throw error;
+        spent += error.code === 'Timeout' ? RETRY_COST.stalled : RETRY_COST.failed;
+        if (error.kind !== 'transient' || !repeatable || spent >= RETRY_BUDGET) throw error;
       }
       await sleep(backoffMs(tries, FIRST_BACKOFF_MS), signal);
     }
   }
 }
 
-async function withinTime<Reply>(
+async function attemptWithTimeout<Reply>(
   { signal, service, label = service, timeoutMs = DEFAULT_TIMEOUT_MS }: SendOptions,
   attempt: (signal: AbortSignal) => Promise<Reply>,
 ): Promise<Reply> {
-  const own = new AbortController();
-  const forward = (): void => own.abort(signal.reason);
-  const late = (): void => {
-    own.abort(new CloudError('transient', `${label}: no whole reply within ${timeoutMs / 1000}s`, { code: 'Timeout' }));
+  const controller = new AbortController();
+  const forward = (): void => controller.abort(signal.reason);
+  const onTimeout = (): void => {
+    controller.abort(
+      new CloudError('transient', `${label}: no whole reply within ${timeoutMs / 1000}s`, { code: 'Timeout' }),
+    );
   };
   signal.throwIfAborted();
-  const timer = setTimeout(late, Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
+  const timer = setTimeout(onTimeout, Math.min(timeoutMs, MAX_TIMEOUT_MS));
   signal.addEventListener('abort', forward);
   try {
-    return await attempt(own.signal);
+    return await attempt(controller.signal);
   } catch (error) {
-    own.signal.throwIfAborted();
+    controller.signal.throwIfAborted();
     throw error;
   } finally {
     clearTimeout(timer);

@@ -12,7 +12,7 @@ const SYSTEM_BUNDLES = [
 const BUNDLE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE'];
 const CERTIFICATE = /-----BEGIN (TRUSTED )?CERTIFICATE-----[^-]+-----END (TRUSTED )?CERTIFICATE-----/g;
 
-function contentOf(path: string): string | undefined {
+function readIfPossible(path: string): string | undefined {
   try {
     return readFileSync(path, 'latin1');
   } catch {
@@ -21,7 +21,7 @@ function contentOf(path: string): string | undefined {
 }
 
 /** Without what else a bundle holds, such as revocation lists. */
-export function certificatesIn(pem: string | undefined): string[] {
+export function extractCertificates(pem: string | undefined): string[] {
   return pem?.match(CERTIFICATE) ?? [];
 }
 
@@ -29,12 +29,12 @@ export function certificatesIn(pem: string | undefined): string[] {
  * The given CAs, beside all that the user's other tools trust. Node by itself ignores the system's store, and drops
  * NODE_EXTRA_CA_CERTS as soon as it is given any CA.
  */
-export function trustedCertificates(env: Host['env'], own: readonly string[] = []): string[] {
-  if (own.some((pem) => !certificatesIn(pem).length))
+export function listTrustedCertificates(env: Host['env'], own: readonly string[] = []): string[] {
+  if (own.some((pem) => !extractCertificates(pem).length))
     throw new CloudError('fatal', 'a CA file holds no whole PEM certificate');
-  const named = BUNDLE_VARIABLES.flatMap((variable) => env[variable] || []).map(contentOf);
-  const system = SYSTEM_BUNDLES.reduce<string | undefined>((found, path) => found ?? contentOf(path), undefined);
-  const all = [...own, ...named, system, ...rootCertificates].flatMap(certificatesIn);
+  const named = BUNDLE_VARIABLES.flatMap((variable) => env[variable] || []).map(readIfPossible);
+  const system = SYSTEM_BUNDLES.reduce<string | undefined>((found, path) => found ?? readIfPossible(path), undefined);
+  const all = [...own, ...named, system, ...rootCertificates].flatMap(extractCertificates);
   // Parsing is the cost, and the system's store repeats most of Node's.
   return [...new Map(all.map((pem) => [pem.replace(/\s/g, ''), pem])).values()];
 }

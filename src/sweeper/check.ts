@@ -2,7 +2,7 @@ import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { SweepState } from '../engine/sweep/state.ts';
-import { stateDir, resolveSweepJournalFile } from '../journal/location.ts';
+import { resolveStateDir, resolveSweepJournalFile } from '../journal/location.ts';
 import { hasCode, messageOf, startLifetime } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
@@ -24,15 +24,15 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
   const swept = config.targets.filter(({ sweep }) => sweep).map(({ name }) => name);
   if (!swept.length) return [];
   const { signal, end } = startLifetime(parent, CHECK_TIMEOUT_MS);
-  const check = (name: string, look: () => Promise<string>): Promise<SetupCheck> =>
-    look().then(
+  const check = (name: string, run: () => Promise<string>): Promise<SetupCheck> =>
+    run().then(
       (detail) => ({ name, ok: true, detail }),
       (error: unknown) => ({ name, ok: false, detail: runtime.secrets.redact(messageOf(error)) }),
     );
   const journal = resolveSweepJournalFile(setup.runtime, setup.config);
   const checks = [
     ...swept.map((target) => check(`state of ${target}`, () => checkState(setup, target, signal))),
-    check('journal', async () => (journal === undefined ? 'goes to stderr' : writable(journal))),
+    check('journal', async () => (journal === undefined ? 'goes to stderr' : checkWritable(journal))),
     ...config.live.map((source, index) =>
       check(`live[${index}]`, async () => {
         const { wanted, errors } = await readLive({ runtime, config: { ...config, live: [source] } }, signal);
@@ -48,7 +48,7 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
 }
 
 async function checkState(setup: Setup, target: string, signal: AbortSignal): Promise<string> {
-  if (!setup.config.state.kubernetes) await writable(stateDir(setup.runtime, setup.config));
+  if (!setup.config.state.kubernetes) await checkWritable(resolveStateDir(setup.runtime, setup.config));
   const store = await openStore(setup);
   const documents = store.peek(target, signal);
   const { marks, warnings, doubt } = await SweepState.load(documents).finally(() => store.close());
@@ -57,9 +57,9 @@ async function checkState(setup: Setup, target: string, signal: AbortSignal): Pr
 }
 
 /** A path that does not exist yet can be made if the nearest folder above it can be written. */
-async function writable(path: string): Promise<string> {
+async function checkWritable(path: string): Promise<string> {
   await access(path, constants.W_OK).catch((error: unknown) => {
-    if (hasCode(error, 'ENOENT') && dirname(path) !== path) return writable(dirname(path));
+    if (hasCode(error, 'ENOENT') && dirname(path) !== path) return checkWritable(dirname(path));
     throw error;
   });
   return path;

@@ -24,7 +24,7 @@ export interface GuardSetup extends Setup, Access {
 }
 
 /** A project keeps its state when it is renamed. */
-export function stateName({ name, site }: TargetConfig): string {
+export function getStateName({ name, site }: TargetConfig): string {
   return site ? `${name}-${digest(site.id)}` : name;
 }
 
@@ -47,13 +47,13 @@ export class ConfigGuards {
     const state = await this.#peekState(spec, target.description.id, signal).catch((error: unknown) =>
       SweepState.unread(`the sweep's state could not be read: ${messageOf(error)}`),
     );
-    return new GuardSources(target, this.portsFor(spec, signal), state);
+    return new GuardSources(target, this.createPorts(spec, signal), state);
   }
 
-  portsFor(spec: TargetConfig, life: AbortSignal): GuardPorts {
+  createPorts(spec: TargetConfig, lifetime: AbortSignal): GuardPorts {
     const { setup } = this;
     return {
-      sharedDocuments: spec.site && spec.sweep && this.#store.peek(spec.name, life),
+      sharedDocuments: spec.site && spec.sweep && this.#store.peek(spec.name, lifetime),
       redact: (text) => setup.runtime.secrets.redact(text),
       readLive: (signal) => readLive(setup, signal),
       readOthers: (request, signal) => this.#readOthers(setup, spec, request, signal),
@@ -68,7 +68,7 @@ export class ConfigGuards {
 
   async #peekState(spec: TargetConfig, placeId: string, signal: AbortSignal): Promise<SweepState> {
     if (!spec.sweep) return SweepState.unread();
-    const state = await SweepState.load(this.#store.peek(stateName(spec), signal));
+    const state = await SweepState.load(this.#store.peek(getStateName(spec), signal));
     state.arriveAt(`${spec.provider} ${placeId}`);
     return state;
   }
@@ -86,7 +86,7 @@ export class ConfigGuards {
     const rest = scope === 'config' ? config.targets.filter(({ name }) => name !== spec.name) : [];
     const request = {
       keep: config.keep,
-      patienceMs: (timeoutMs ?? spec.sweep?.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 2,
+      timeoutMs: (timeoutMs ?? spec.sweep?.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 2,
       isFresh,
     };
     const read = async (target: TargetConfig): Promise<OtherPlace[]> => {

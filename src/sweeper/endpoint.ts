@@ -32,10 +32,10 @@ async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup):
       'a { file: PATH } in the config names no file; it is not shown, since it may be the secret itself',
     );
   const value = (file === undefined ? runtime.env[env ?? ''] : await readText(config.resolve(file)))?.trim();
-  const place = file ?? `the variable ${env}`;
-  if (!value) throw new UsageError(`${place}, which the config names, is empty or not set`);
+  const source = file ?? `the variable ${env}`;
+  if (!value) throw new UsageError(`${source}, which the config names, is empty or not set`);
   runtime.secrets.hide(value);
-  if (/[^\x20-\x7e]/.test(value)) throw new UsageError(`${place} must hold one line of plain ASCII`);
+  if (/[^\x20-\x7e]/.test(value)) throw new UsageError(`${source} must hold one line of plain ASCII`);
   return value;
 }
 
@@ -58,11 +58,11 @@ export async function resolveEndpoint(
 ): Promise<{ url: string; origin: string; headers: Record<string, string>; tls: TlsOptions }> {
   const url = typeof given === 'string' ? given : await readSecret(given, setup);
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  const place = typeof given === 'string' ? 'a url in the config' : (given.file ?? `the variable ${given.env}`);
-  if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new UsageError(`${place} is not an http or https URL`);
+  const source = typeof given === 'string' ? 'a url in the config' : (given.file ?? `the variable ${given.env}`);
+  if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new UsageError(`${source} is not an http or https URL`);
   const headers: Record<string, string> = {};
   if (parsed.username || parsed.password) {
-    if (typeof given === 'string') throw new UsageError(`${place} holds a login; write url: { env: VARIABLE }`);
+    if (typeof given === 'string') throw new UsageError(`${source} holds a login; write url: { env: VARIABLE }`);
     const login = decodeURIComponent(`${parsed.username}:${parsed.password}`);
     headers.authorization = `Basic ${Buffer.from(login).toString('base64')}`;
   }
@@ -80,7 +80,7 @@ export async function callEndpoint(
 ): Promise<HttpReply & { label: string }> {
   const { url, origin, headers, tls } = await resolveEndpoint(endpoint, setup);
   const label = `the ${request.service} at ${origin}`;
-  const client = HttpClient.alone(setup.runtime, tls);
+  const client = HttpClient.createStandalone(setup.runtime, tls);
   try {
     const sent = { ...request, url, label, headers: { ...request.headers, ...headers }, timeoutMs: REQUEST_TIMEOUT_MS };
     const reply = await client.request(sent);

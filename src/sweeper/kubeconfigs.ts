@@ -47,7 +47,7 @@ export async function withSources<Result>(
   const sources = files.map(
     (login): RootSource => ({
       name: login.context === undefined ? login.kubeconfig : `${login.kubeconfig} (${login.context})`,
-      open: (later) => openKubernetes(login, setup, later),
+      open: (openSignal) => openKubernetes(login, setup, openSignal),
     }),
   );
   const hubs: KubernetesClient[] = [];
@@ -56,7 +56,7 @@ export async function withSources<Result>(
       if (!hive) continue;
       const hub = await openKubernetes(hive, setup, signal);
       hubs.push(hub);
-      sources.push(...(await hiveSources(hub, clusters, setup, signal)));
+      sources.push(...(await listHiveSources(hub, clusters, setup, signal)));
     }
     return await work(sources);
   } finally {
@@ -64,7 +64,7 @@ export async function withSources<Result>(
   }
 }
 
-async function hiveSources(
+async function listHiveSources(
   hub: KubernetesClient,
   clusters: readonly string[],
   { runtime }: Setup,
@@ -78,22 +78,22 @@ async function hiveSources(
         clusterMetadata ?? {};
       if (!wanted.has(expected.toLowerCase())) return [];
       const name = `the Secret ${namespace}/${secretName}`;
-      const open = async (later: AbortSignal): Promise<KubernetesClient> => {
-        const { data } = await hub.need(
+      const open = async (openSignal: AbortSignal): Promise<KubernetesClient> => {
+        const { data } = await hub.getRequired(
           `/api/v1/namespaces/${namespace}/secrets/${encodeURIComponent(secretName)}`,
           secret,
-          later,
+          openSignal,
         );
         const document = await parseDocument(Buffer.from(data.kubeconfig, 'base64').toString(), name);
-        const access = await fromKubeconfig([{ ...document, path: name }], { isUntrusted: true, signal: later });
-        return new KubernetesClient(overridden(access, controlPlaneConfig), runtime);
+        const access = await fromKubeconfig([{ ...document, path: name }], { isUntrusted: true, signal: openSignal });
+        return new KubernetesClient(applyOverrides(access, controlPlaneConfig), runtime);
       };
       return [{ name, expected, open }];
     },
   );
 }
 
-function overridden(
+function applyOverrides(
   access: KubernetesAccess,
   overrides: z.output<typeof deployment>['spec']['controlPlaneConfig'],
 ): KubernetesAccess {

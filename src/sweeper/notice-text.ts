@@ -3,7 +3,7 @@ import type { Notice } from '../engine/sweep/ports.ts';
 import { moment, plain, plural } from '../report/plain.ts';
 import { dataText } from '../report/plan/stakes.ts';
 
-const LONGEST_LINE = 600;
+const MAX_LINE_LENGTH = 600;
 const EMAIL = /^\w+([.+-]\w+)*@[\w-]+(\.[\w-]+)+[,;]?$/;
 const HEADLINES = {
   marked: 'marked for deletion',
@@ -16,26 +16,27 @@ const HEADLINES = {
 } as const;
 
 /** Slack reads `<!channel>` and `<url|words>` in any text. */
-const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+const escapeForSlack = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /**
  * A webhook cannot turn off Slack's links to whatever looks like a URL or a host, and its look-alikes read a bare
  * `@channel`. A space of no width breaks those up. An email address stays whole, since it is how an owner is named.
  */
-function inert(text: string): string {
-  const brokenUp = (word: string): string => word.replace(/:(?=\/\/)|\.(?=\p{L})|[@#](?=\w)/gu, '$&\u200b');
-  return text.replace(/\S+/g, (word) => (EMAIL.test(word) ? word : brokenUp(word)));
+function preventAutoLinks(text: string): string {
+  const breakUp = (word: string): string => word.replace(/:(?=\/\/)|\.(?=\p{L})|[@#](?=\w)/gu, '$&\u200b');
+  return text.replace(/\S+/g, (word) => (EMAIL.test(word) ? word : breakUp(word)));
 }
 
-function clusterLine(event: Notice['event'], cluster: SweptCluster): string {
+function formatClusterLine(event: Notice['event'], cluster: SweptCluster): string {
   const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data } = cluster;
-  const stakes = `${plural(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${dataText(data)}` : ' and no data'}`;
-  const fate = event === 'marked' ? `; it goes after ${moment(destroyAfter)}, with ${stakes}` : '';
-  return `- ${id}: ${obstacle ?? reason}${fate}${owner ? `; owner: ${owner}` : ''}`;
+  const contents = `${plural(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${dataText(data)}` : ' and no data'}`;
+  const deadline = event === 'marked' ? `; it goes after ${moment(destroyAfter)}, with ${contents}` : '';
+  return `- ${id}: ${obstacle ?? reason}${deadline}${owner ? `; owner: ${owner}` : ''}`;
 }
 
 /** All of it may hold text from the cloud. */
-function newsLines({ event, target, message, clusters, orphans }: Notice): string[] {
+function formatEventLines({ event, target, message, clusters, orphans }: Notice): string[] {
   const subject = orphans ? 'orphans' : clusters.length ? plural(clusters.length, 'cluster') : 'the sweep is';
   const place = target.label ? `${target.name} (${target.label})` : target.name;
   const orphanLines = (orphans ?? []).map(({ cluster, kind, name, id, evidence, pruneAfter }) => {
@@ -45,12 +46,12 @@ function newsLines({ event, target, message, clusters, orphans }: Notice): strin
     `cloudreap, ${place}: ${subject} ${HEADLINES[event]}`,
     ...orphanLines,
     ...(message ? [message] : []),
-    ...clusters.map((cluster) => clusterLine(event, cluster)),
+    ...clusters.map((cluster) => formatClusterLine(event, cluster)),
     ...(event === 'orphaned' ? ['To spare one, put cloudreap-keep on it.'] : []),
-  ].map((line) => plain(line).slice(0, LONGEST_LINE));
+  ].map((line) => plain(line).slice(0, MAX_LINE_LENGTH));
 }
 
-export function noticeText(
+export function formatNotice(
   notice: Notice,
   { helpUrl, daemonUrl }: { helpUrl?: string; daemonUrl?: string },
   type: 'webhook' | 'slack',
@@ -58,16 +59,18 @@ export function noticeText(
   const isSlack = type === 'slack';
   const marked = notice.event === 'marked' ? notice.clusters : [];
   // A command must not be broken up, so there is none for an id that would have to be.
-  const commands = marked.flatMap(({ id, command }) => (command && (!isSlack || inert(id) === id) ? command : []));
+  const commands = marked.flatMap(({ id, command }) =>
+    command && (!isSlack || preventAutoLinks(id) === id) ? command : [],
+  );
   const advice = commands.length
     ? ['To postpone it, run this with your own cloud login:', ...commands]
     : marked.slice(0, 1).map(() => 'To postpone it, run cloudreap extend with its id.');
-  const link = (words: string, url?: string): string[] =>
-    url ? [`${words}: ${isSlack ? `<${escaped(url)}>` : url}`] : [];
-  const news = newsLines(notice);
+  const formatLink = (words: string, url?: string): string[] =>
+    url ? [`${words}: ${isSlack ? `<${escapeForSlack(url)}>` : url}`] : [];
+  const lines = formatEventLines(notice);
   return [
-    ...(isSlack ? [...news.map(inert), ...advice].map(escaped) : [...news, ...advice]),
-    ...link('Help', marked.length ? helpUrl : undefined),
-    ...link('Latest pass', daemonUrl),
+    ...(isSlack ? [...lines.map(preventAutoLinks), ...advice].map(escapeForSlack) : [...lines, ...advice]),
+    ...formatLink('Help', marked.length ? helpUrl : undefined),
+    ...formatLink('Latest pass', daemonUrl),
   ].join('\n');
 }

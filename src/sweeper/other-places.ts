@@ -11,7 +11,7 @@ import type { Runtime } from '../targets/runtime.ts';
 import { type DiscoveredTarget, withDiscovery } from '../targets/survey.ts';
 
 const SHARED_FOR_MS = 60_000;
-const SITES_AT_ONCE = 4;
+const MAX_CONCURRENT_SITES = 4;
 
 export interface Access {
   runtime: Runtime;
@@ -22,7 +22,7 @@ export interface Access {
 export interface PlacesRequest {
   keep: Ownership['policy']['keep'];
   /** A target that has not answered by then is unread, so that it cannot use up the time of the run. */
-  patienceMs: number;
+  timeoutMs: number;
   isFresh?: boolean;
 }
 
@@ -36,13 +36,16 @@ interface Reader {
 /** Read-only scans of the config's targets, for the guards of a run in another place. Runs side by side share them. */
 export class OtherPlaces {
   readonly #access: Access;
-  readonly #recall: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>;
+  readonly #readMemory: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>;
   readonly #readers = new Map<TargetConfig, Reader>();
 
-  /** `recall` gives what sweeps remember of one place. */
-  constructor(access: Access, recall: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>) {
+  /** `readMemory` gives what sweeps remember of one place. */
+  constructor(
+    access: Access,
+    readMemory: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>,
+  ) {
     this.#access = access;
-    this.#recall = recall;
+    this.#readMemory = readMemory;
   }
 
   /** Every place that the target stands for. */
@@ -60,9 +63,11 @@ export class OtherPlaces {
   }
 
   #scanAll(spec: TargetConfig, request: PlacesRequest, signal: AbortSignal): Promise<Places> {
-    return withLifetime(signal, request.patienceMs, (life) =>
-      withDiscovery(spec, this.#access.runtime, life, (sites) =>
-        new PQueue({ concurrency: SITES_AT_ONCE }).addAll(sites.map((site) => () => this.#scan(site, request, life))),
+    return withLifetime(signal, request.timeoutMs, (lifetime) =>
+      withDiscovery(spec, this.#access.runtime, lifetime, (sites) =>
+        new PQueue({ concurrency: MAX_CONCURRENT_SITES }).addAll(
+          sites.map((site) => () => this.#scan(site, request, lifetime)),
+        ),
       ),
     ).catch((error: unknown) => [this.#describeFailure(spec, error)]);
   }
@@ -76,7 +81,7 @@ export class OtherPlaces {
       let place: Places[number] | undefined;
       await this.#access.use(await open(signal), async (target) => {
         // Only the projects of one target share their protection and their limits.
-        const memory = spec.site && (await this.#recall(spec, target.description.id, signal));
+        const memory = spec.site && (await this.#readMemory(spec, target.description.id, signal));
         place = describePlace(target, new Ownership(await target.scan(signal), { keep }), memory);
       });
       return place as Places[number];

@@ -19,7 +19,7 @@ import type { StderrJournal } from '../journal/stderr.ts';
 import { messageOf, startLifetime, UsageError, withLifetime } from '../plugin/index.ts';
 import { formatTargetName, openTarget, type TargetSpec, listWildcardSettings } from '../targets/open.ts';
 import { withDiscovery } from '../targets/survey.ts';
-import { ConfigGuards, type GuardSetup, stateName } from './config-guards.ts';
+import { ConfigGuards, type GuardSetup, getStateName } from './config-guards.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { withRoots } from './kubeconfigs.ts';
 import { sendNotice } from './notify.ts';
@@ -28,10 +28,10 @@ import { openStore, type StateStore } from './state/store.ts';
 export type SweptSpec = TargetConfig & SweepRequest;
 
 /** Of the projects of targets that stand for many. Each holds a whole scan in memory. */
-const SITES_AT_ONCE = 8;
+const MAX_CONCURRENT_SITES = 8;
 
 /** What a target of the config stands for now. */
-export interface Surveyed {
+export interface Discovery {
   sites: SweptSpec[];
   /** The target's own pass, if it has anything to tell: that places could not be found, or of trouble with its state. */
   own?: TargetPass;
@@ -59,15 +59,15 @@ export interface TargetPass extends TargetSweep {
   idleRules?: KeepRule[];
 }
 
-type Learnt = Omit<TargetPass, keyof TargetSweep>;
+type PassDetails = Omit<TargetPass, keyof TargetSweep>;
 
 /** Joins the sweep engine to the config's live sources, webhooks and state. */
 export class Sweeper {
   #setup: SweeperSetup;
   readonly #store: StateStore;
   readonly #guards: ConfigGuards;
-  readonly #sites = new PQueue({ concurrency: SITES_AT_ONCE });
-  #passes = 0;
+  readonly #sites = new PQueue({ concurrency: MAX_CONCURRENT_SITES });
+  #activePasses = 0;
 
   private constructor(setup: SweeperSetup, store: StateStore) {
     this.#setup = setup;
@@ -95,33 +95,33 @@ export class Sweeper {
     await checkSecrets(setup);
     this.#setup = setup;
     this.#guards.setup = setup;
-    if (this.#passes === 0) setup.runtime.endpoints?.forget();
+    if (this.#activePasses === 0) setup.runtime.endpoints?.forget();
   }
 
   /**
    * A target that stands for many places has a pass of its own, which finds them and judges nothing. So it tells of a
    * login that keeps failing, and remembers what Hive preserves while no project can be reached. It never rejects.
    */
-  async discover(spec: SweptSpec, options: SweepOptions): Promise<Surveyed> {
+  async discover(spec: SweptSpec, options: SweepOptions): Promise<Discovery> {
     const { runtime } = this.#setup;
     if (!listWildcardSettings(spec, runtime).length) return { sites: [spec] };
     const startedAt = Date.now();
-    const finding = withLifetime(options.signal, spec.sweep.timeoutMs, (signal) =>
-      withDiscovery(spec, runtime, signal, async (looks) => looks),
+    const discovering = withLifetime(options.signal, spec.sweep.timeoutMs, (signal) =>
+      withDiscovery(spec, runtime, signal, async (targets) => targets),
     );
-    const looks = await finding.catch(() => []);
+    const targets = await discovering.catch(() => []);
     const own = await this.#sweep(spec, options, async (signal) => {
-      const lost = (await finding).find(({ isUnreached }) => isUnreached);
+      const lost = (await discovering).find(({ isUnreached }) => isUnreached);
       await lost?.open(signal).catch((error: unknown) => {
         throw new Error(`${lost.spec.site?.name}: ${messageOf(error)}`);
       });
     });
-    const sites = looks.flatMap((look) => (look.isUnreached ? [] : { ...look.spec, startedAt }));
-    if (!sites.length || sites.length < looks.length) return { sites, own };
+    const sites = targets.flatMap((target) => (target.isUnreached ? [] : { ...target.spec, startedAt }));
+    if (!sites.length || sites.length < targets.length) return { sites, own };
     // Whoever holds its lock speaks for it.
-    const hasNews = own.target.outcome !== 'busy' && own.target.errors.length + own.warnings.length > 0;
+    const hasProblems = own.target.outcome !== 'busy' && own.target.errors.length + own.warnings.length > 0;
     // Every place was found, so the audit lacks nothing.
-    return { sites, own: hasNews ? { ...own, audit: undefined } : undefined };
+    return { sites, own: hasProblems ? { ...own, audit: undefined } : undefined };
   }
 
   /** Sweeps one place under its lock. It never rejects. */
@@ -133,15 +133,22 @@ export class Sweeper {
   }
 
   async #sweep(spec: SweptSpec, options: SweepOptions, connect: SweepPorts['connect']): Promise<TargetPass> {
-    const learnt: Learnt = { requests: {} };
-    this.#passes++;
-    const result = await this.#underLock(spec, options, (documents, signal) =>
-      sweepTarget(requestOf(spec), this.#ports(spec, { documents, connect }, learnt, signal), { ...options, signal }),
+    const details: PassDetails = { requests: {} };
+    this.#activePasses++;
+    const result = await this.#runWithLock(spec, options, (documents, signal) =>
+      sweepTarget(toSweepRequest(spec), this.#createPorts(spec, { documents, connect }, details, signal), {
+        ...options,
+        signal,
+      }),
     );
-    if (--this.#passes === 0) this.#guards.forget();
+    if (--this.#activePasses === 0) this.#guards.forget();
     const { outcome, errors } = result.target;
-    const isUnreached = this.#setup.audits && !learnt.audit && outcome !== 'busy';
-    return { ...result, ...learnt, ...(isUnreached && { audit: unreachedTarget(requestOf(spec), errors.join('; ')) }) };
+    const isUnreached = this.#setup.audits && !details.audit && outcome !== 'busy';
+    return {
+      ...result,
+      ...details,
+      ...(isUnreached && { audit: unreachedTarget(toSweepRequest(spec), errors.join('; ')) }),
+    };
   }
 
   report(passes: readonly TargetPass[], dryRun: boolean): SweepReport {
@@ -161,66 +168,66 @@ export class Sweeper {
     return this.#store.close();
   }
 
-  async #underLock(
+  async #runWithLock(
     spec: SweptSpec,
     { dryRun, signal }: SweepOptions,
     work: (documents: Documents, signal: AbortSignal) => Promise<TargetSweep>,
   ): Promise<TargetSweep> {
-    const life = startLifetime(signal);
+    const lifetime = startLifetime(signal);
     try {
-      if (dryRun) return await work(this.#store.peek(stateName(spec), signal), signal);
-      const lock = await this.#store.take(stateName(spec), signal);
+      if (dryRun) return await work(this.#store.peek(getStateName(spec), signal), signal);
+      const lock = await this.#store.take(getStateName(spec), signal);
       if (typeof lock === 'string') {
-        const busy = unsweptTarget(requestOf(spec), [lock]);
+        const busy = unsweptTarget(toSweepRequest(spec), [lock]);
         return { ...busy, target: { ...busy.target, outcome: 'busy' } };
       }
-      const lost = (): void => life.end(lock.signal.reason as Error);
+      const lost = (): void => lifetime.end(lock.signal.reason as Error);
       if (lock.signal.aborted) lost();
-      lock.signal.addEventListener('abort', lost, { signal: life.signal });
-      return await work(lock.documents, life.signal).finally(() => lock.release().catch(() => {}));
+      lock.signal.addEventListener('abort', lost, { signal: lifetime.signal });
+      return await work(lock.documents, lifetime.signal).finally(() => lock.release().catch(() => {}));
     } catch (error) {
-      const failed = unsweptTarget(requestOf(spec), [this.#setup.runtime.secrets.redact(messageOf(error))]);
+      const failed = unsweptTarget(toSweepRequest(spec), [this.#setup.runtime.secrets.redact(messageOf(error))]);
       return { ...failed, target: { ...failed.target, exitCode: error instanceof UsageError ? 2 : 1 } };
     } finally {
-      life.end();
+      lifetime.end();
     }
   }
 
-  #ports(
+  #createPorts(
     spec: SweptSpec,
     { documents, connect }: Pick<SweepPorts, 'documents' | 'connect'>,
-    learnt: Learnt,
-    life: AbortSignal,
+    details: PassDetails,
+    lifetime: AbortSignal,
   ): SweepPorts {
     const setup = this.#setup;
     const { keep } = setup.config;
     return {
-      ...this.#guards.portsFor(spec, life),
+      ...this.#guards.createPorts(spec, lifetime),
       documents,
       log: setup.runtime.log,
       connect: (signal, work) =>
         connect(signal, (target) =>
           work(target).finally(() => {
-            learnt.requests = target.counts();
+            details.requests = target.counts();
           }),
         ),
       withRoots: (clusters, signal, work) =>
         spec.sweep.prune ? withRoots(setup, spec.sweep.prune, clusters, signal, work) : work(),
-      notify: (notice, signal, told) => sendNotice(notice, setup, signal, told),
-      journal: (entry) => this.#journal(entry),
+      notify: (notice, signal, notified) => sendNotice(notice, setup, signal, notified),
+      journal: (entry) => this.#writeJournal(entry),
       flushJournal: () => this.#setup.stderrJournal.flush(),
       onScan(ownership): void {
-        if (!ownership.inventory.gaps.length) learnt.idleRules = unmatchedRules(keep, ownership);
+        if (!ownership.inventory.gaps.length) details.idleRules = unmatchedRules(keep, ownership);
       },
       async onJudged({ target, ownership, sources, outside }, result): Promise<AuditPart | undefined> {
         if (!setup.audits) return undefined;
         const { minAgeMs, prune } = spec.sweep;
         const request = { now: Date.now(), minAgeMs, olderThanMs: prune?.olderThanMs, flags: setup.flagsFor(spec) };
-        const audit = withoutDestroyed(auditScan(target, ownership, request, outside), result);
-        const all = await sources.addOthers(outside, ownership, listSuggested(audit), life).catch(() => outside);
+        const audit = omitDeleted(auditScan(target, ownership, request, outside), result);
+        const all = await sources.addOthers(outside, ownership, listSuggested(audit), lifetime).catch(() => outside);
         guardSuggestions(audit, gatherFacts(target, ownership, all), minAgeMs);
-        learnt.audit = await withQuotas(target, ownership.inventory, audit, life);
-        return learnt.audit;
+        details.audit = await withQuotas(target, ownership.inventory, audit, lifetime);
+        return details.audit;
       },
       ownerFlags: ({ address }) =>
         address
@@ -229,14 +236,14 @@ export class Sweeper {
     };
   }
 
-  #journal(entry: JournalEntry): void {
+  #writeJournal(entry: JournalEntry): void {
     const path = resolveSweepJournalFile(this.#setup.runtime, this.#setup.config);
     if (path === undefined) this.#setup.stderrJournal.append(entry);
     else appendToJournal(path, entry);
   }
 }
 
-export function requestOf(spec: SweptSpec): SweepRequest {
+export function toSweepRequest(spec: SweptSpec): SweepRequest {
   return { ...spec, name: formatTargetName(spec) ?? spec.name };
 }
 
@@ -247,7 +254,7 @@ async function checkSecrets(setup: Setup): Promise<void> {
   for (const endpoint of [...notify, ...lists]) await resolveEndpoint(endpoint, setup);
 }
 
-function withoutDestroyed(audit: AuditPart, { clusters, orphans }: TargetSweep): AuditPart {
+function omitDeleted(audit: AuditPart, { clusters, orphans }: TargetSweep): AuditPart {
   const pruned = new Set(orphans.filter(({ state }) => state === 'pruned').map(({ key }) => key));
   const gone = new Set(clusters.filter(({ state }) => state === 'destroyed').map(({ id }) => id));
   return {

@@ -41,21 +41,21 @@ export function parseMetadata(
   providers: readonly ProviderEntry[],
   fallback?: string,
 ): ClusterMetadata {
-  const root = lowerKeys(document.value, [], document);
+  const root = lowercaseKeys(document.value, [], document);
   if (!isRecord(root)) throw new UsageError(`${path} is not openshift-install's metadata.json: expected a JSON object`);
   const where = (key: string): string =>
     document.where(Object.keys(document.value ?? {}).filter((written) => written.toLowerCase() === key));
   const served = providers.map(({ name }) => name);
-  const present = (key: string): boolean => root[key] !== null && root[key] !== undefined;
+  const isPresent = (key: string): boolean => root[key] !== null && root[key] !== undefined;
   const [provider, another] = Object.keys(root).filter(
-    (key) => (served.includes(key) || PLATFORMS.has(key)) && present(key),
+    (key) => (served.includes(key) || PLATFORMS.has(key)) && isPresent(key),
   );
 
   if (provider !== undefined && another !== undefined) {
     throw new UsageError(`${where(another)}: it names two clouds, ${provider} and ${another}; remove one`);
   }
   if (provider !== undefined && !served.includes(provider)) {
-    throw new UsageError(`${where(provider)}: ${otherCloudText(provider, served)}`);
+    throw new UsageError(`${where(provider)}: ${describeUnsupportedCloud(provider, served)}`);
   }
   const cluster = root.infraid;
   if (typeof cluster !== 'string' || !cluster) {
@@ -80,18 +80,18 @@ export function parseMetadata(
   return { cluster, provider, section };
 }
 
-export function otherCloudText(platform: string, served: readonly string[]): string {
+export function describeUnsupportedCloud(platform: string, served: readonly string[]): string {
   const cloud = PLATFORMS.has(platform) ? `${PLATFORMS.get(platform)} ("${platform}")` : JSON.stringify(platform);
   return `the cluster is on ${cloud}; cloudreap supports ${served.join(', ')}`;
 }
 
 /** Go, which writes and reads this file, ignores the case of keys. */
-export function lowerKeys(value: unknown, keys: readonly (string | number)[], document: Document): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => lowerKeys(item, [...keys, index], document));
+export function lowercaseKeys(value: unknown, keys: readonly (string | number)[], document: Document): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => lowercaseKeys(item, [...keys, index], document));
   if (!isRecord(value)) return value;
   const lowered = new Map<string, unknown>();
   for (const [written, inner] of Object.entries(value)) {
-    const [key, read] = [written.toLowerCase(), lowerKeys(inner, [...keys, written], document)];
+    const [key, read] = [written.toLowerCase(), lowercaseKeys(inner, [...keys, written], document)];
     if (lowered.has(key) && JSON.stringify(lowered.get(key)) !== JSON.stringify(read)) {
       throw new UsageError(`${document.where([...keys, written])}: ${written} is given twice, in two spellings`);
     }

@@ -1,6 +1,6 @@
 import { userClaims, type UserMarks } from '../core/names/user-marks.ts';
 import { Target, type TargetOptions } from '../engine/target.ts';
-import { documentIn, loadDocument, locate } from '../files/document.ts';
+import { decodeDocument, loadDocument, locate } from '../files/document.ts';
 import { resolvePath } from '../files/paths.ts';
 import { decodeText, readText } from '../files/text.ts';
 import { createDispatcher } from '../net/dispatcher.ts';
@@ -22,7 +22,7 @@ import type { Runtime } from './runtime.ts';
 
 const FALLBACK_LIMITS: ServiceLimits = { rate: 10, concurrency: 4 };
 /** One request in about 17 minutes. No scan would end below that. */
-const LEAST_RATE = 0.001;
+const MIN_RATE = 0.001;
 /** In `rate` and `concurrency`, the key that stands for every service. */
 export const EVERY_SERVICE = '*';
 
@@ -55,7 +55,7 @@ export function formatTargetName({ name, site }: Pick<TargetSpec, 'name' | 'site
 }
 
 /** A loaded provider, with all that it needs to log in. */
-export interface Line {
+export interface LoadedProvider {
   provider: Provider;
   request: ConnectRequest;
   host: Host;
@@ -63,10 +63,14 @@ export interface Line {
   close(): Promise<void>;
 }
 
-export async function openLine(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Line> {
+export async function prepareProvider(
+  spec: TargetSpec,
+  runtime: Runtime,
+  signal: AbortSignal,
+): Promise<LoadedProvider> {
   const provider = await findProvider(runtime.providers, spec.provider).load();
-  const skip = [...new Set((spec.skip ?? []).map((service) => serviceNamed(provider, service)))];
-  const limits = limitsFor(provider, spec);
+  const skip = [...new Set((spec.skip ?? []).map((service) => resolveServiceName(provider, service)))];
+  const limits = resolveLimits(provider, spec);
   const transport = new Transport(limits, runtime.log, runtime.endpoints);
   const clients: HttpClient[] = [];
   const { settings, clusterId, metadata, marks, tags } = spec;
@@ -96,9 +100,12 @@ export async function openLine(spec: TargetSpec, runtime: Runtime, signal: Abort
 
 /** Loads the provider and logs in to one place. The caller closes the target. */
 export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Target> {
-  const [wide] = listWildcardSettings(spec, runtime);
-  if (wide) throw new UsageError(`${wide.key} is for audits and sweeps; name one ${wide.every} with --${wide.every}`);
-  const { provider, request, host, toTarget, close } = await openLine(spec, runtime, signal);
+  const [wildcard] = listWildcardSettings(spec, runtime);
+  if (wildcard)
+    throw new UsageError(
+      `${wildcard.key} is for audits and sweeps; name one ${wildcard.every} with --${wildcard.every}`,
+    );
+  const { provider, request, host, toTarget, close } = await prepareProvider(spec, runtime, signal);
   try {
     return toTarget(await provider.connect(request, host), { name: formatTargetName(spec), onClose: close });
   } catch (error) {
@@ -139,7 +146,7 @@ function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[
     resolvePath: (path) => resolvePath(path, runtime),
     files: runtime.files,
     readText: (name) => read(name, readText, decodeText),
-    readDocument: async (name) => (await read(name, loadDocument, documentIn)).value,
+    readDocument: async (name) => (await read(name, loadDocument, decodeDocument)).value,
     locate,
     hide: (secret) => runtime.secrets.hide(secret),
     redact,
@@ -147,23 +154,23 @@ function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[
   };
 }
 
-function serviceNamed({ name: provider, services, serviceAliases = {} }: Provider, name: string): string {
+function resolveServiceName({ name: provider, services, serviceAliases = {} }: Provider, name: string): string {
   const service = Object.hasOwn(serviceAliases, name) ? serviceAliases[name] : name;
   if (service !== undefined && Object.hasOwn(services, service)) return service;
   throw new UsageError(`${provider} has no service "${name}"; it has ${Object.keys(services).join(', ')}`);
 }
 
-function limitsFor(provider: Provider, spec: TargetSpec): (service: string) => ServiceLimits {
+function resolveLimits(provider: Provider, spec: TargetSpec): (service: string) => ServiceLimits {
   const byService = (values: TargetSpec['rate'] = {}): Map<string, number> =>
     new Map(
       Object.entries(values).map(([name, value]) => [
-        name === EVERY_SERVICE ? name : serviceNamed(provider, name),
+        name === EVERY_SERVICE ? name : resolveServiceName(provider, name),
         value,
       ]),
     );
   const [rate, concurrency] = [byService(spec.rate), byService(spec.concurrency)];
-  if ([...rate.values()].some((value) => !(value >= LEAST_RATE))) {
-    throw new UsageError(`a rate is in requests a second, and must be at least ${LEAST_RATE}`);
+  if ([...rate.values()].some((value) => !(value >= MIN_RATE))) {
+    throw new UsageError(`a rate is in requests a second, and must be at least ${MIN_RATE}`);
   }
   return (service) => {
     const defaults = provider.services[service] ?? FALLBACK_LIMITS;

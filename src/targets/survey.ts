@@ -1,6 +1,6 @@
 import type { Target } from '../engine/target.ts';
 import { CloudError, type Kind, type Session, type Site, UsageError } from '../plugin/index.ts';
-import { formatTargetName, openLine, openTarget, type TargetSpec, listWildcardSettings } from './open.ts';
+import { formatTargetName, prepareProvider, openTarget, type TargetSpec, listWildcardSettings } from './open.ts';
 import type { Runtime } from './runtime.ts';
 
 /** One place, ready to be looked at. */
@@ -18,24 +18,26 @@ export async function withDiscovery<Spec extends TargetSpec, Result>(
   spec: Spec,
   runtime: Runtime,
   signal: AbortSignal,
-  work: (looks: DiscoveredTarget<Spec>[]) => Promise<Result>,
+  work: (targets: DiscoveredTarget<Spec>[]) => Promise<Result>,
 ): Promise<Result> {
-  const wide = listWildcardSettings(spec, runtime).map(({ key }) => key);
-  if (!wide.length) return work([{ spec, open: (later) => openTarget(spec, runtime, later) }]);
-  const { provider, request, host, toTarget, close } = await openLine(spec, runtime, signal);
-  const narrow = {
+  const wildcards = listWildcardSettings(spec, runtime).map(({ key }) => key);
+  if (!wildcards.length) return work([{ spec, open: (openSignal) => openTarget(spec, runtime, openSignal) }]);
+  const { provider, request, host, toTarget, close } = await prepareProvider(spec, runtime, signal);
+  const baseSpec = {
     ...spec,
-    settings: Object.fromEntries(Object.entries(spec.settings).filter(([key]) => !wide.includes(key))),
+    settings: Object.fromEntries(Object.entries(spec.settings).filter(([key]) => !wildcards.includes(key))),
   };
-  const lookAt = (site: Site): DiscoveredTarget<Spec> => {
-    const one = narrowToSite(narrow, site);
+  const toDiscoveredTarget = (site: Site): DiscoveredTarget<Spec> => {
+    const siteSpec = narrowToSite(baseSpec, site);
     return {
-      spec: one,
-      open: async (later) => toTarget(readOnly(await site.open(later)), { name: formatTargetName(one) }),
+      spec: siteSpec,
+      open: async (openSignal) =>
+        toTarget(makeReadOnly(await site.open(openSignal)), { name: formatTargetName(siteSpec) }),
     };
   };
   try {
-    if (!provider.survey) throw new UsageError(`the provider ${provider.name} has a bug: ${wide[0]} needs a survey`);
+    if (!provider.survey)
+      throw new UsageError(`the provider ${provider.name} has a bug: ${wildcards[0]} needs a survey`);
     const survey = await provider.survey(request, host);
     try {
       const unreached = (survey.unreached ?? []).map(({ name, error }) => ({
@@ -43,9 +45,10 @@ export async function withDiscovery<Spec extends TargetSpec, Result>(
         open: () => Promise.reject(error),
         isUnreached: true,
       }));
-      const looks = [...survey.sites.map(lookAt), ...unreached];
-      if (!looks.length) throw new UsageError(`the login sees nothing that ${wide.join(' and ')} could stand for`);
-      return await work(looks);
+      const targets = [...survey.sites.map(toDiscoveredTarget), ...unreached];
+      if (!targets.length)
+        throw new UsageError(`the login sees nothing that ${wildcards.join(' and ')} could stand for`);
+      return await work(targets);
     } finally {
       await survey.close?.();
     }
@@ -66,9 +69,9 @@ export function narrowToSite<Spec extends TargetSpec>(
 }
 
 /** A wide view is never a way to change anything. An audit still learns from it what each kind could do. */
-function readOnly(session: Session): Session {
+function makeReadOnly(session: Session): Session {
   const refuse = (): Promise<never> => Promise.reject(new CloudError('fatal', 'a survey changes nothing'));
-  const disarm = (kind: Kind): Kind => ({
+  const disableWrites = (kind: Kind): Kind => ({
     ...kind,
     remove: refuse,
     stamp: kind.stamp && refuse,
@@ -77,5 +80,5 @@ function readOnly(session: Session): Session {
     createTagHolder: kind.createTagHolder && refuse,
     labeller: kind.labeller && { write: refuse, erase: refuse },
   });
-  return { ...session, kinds: session.kinds.map(disarm) };
+  return { ...session, kinds: session.kinds.map(disableWrites) };
 }

@@ -6,13 +6,13 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { providers } from '../../providers/index.ts';
 import { loadConfig } from '../../src/config/config.ts';
-import { configJsonSchema } from '../../src/config/schema.ts';
+import { buildConfigJsonSchema } from '../../src/config/schema.ts';
 import { sweepSchema } from '../../src/report/schemas/sweep.ts';
 import { scratchDir } from '../support/cli.ts';
 
 const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 const example = read('config.example.yaml');
-const schema = configJsonSchema(providers);
+const schema = buildConfigJsonSchema(providers);
 const validate = new Ajv().compile(schema);
 
 // After a change of shape: npx vitest run --project unit test/config/shipped --update
@@ -52,7 +52,7 @@ describe('the loader and the JSON Schema', () => {
 
 it('the reference names every key', () => {
   const keys = new Set<string>();
-  JSON.stringify(configJsonSchema([]), (key, value) => {
+  JSON.stringify(buildConfigJsonSchema([]), (key, value) => {
     if (key === 'properties') for (const name of Object.keys(value)) keys.add(name);
     return value;
   });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { seedCluster, seedPersistentVolume, seedRegistry } from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
-import { noticeText } from '../../src/sweeper/notice-text.ts';
+import { formatNotice } from '../../src/sweeper/notice-text.ts';
 import { ID, openProject, SMALL } from './openstack-project.ts';
 
 const DRY_RUN = ['destroy', '--cluster-id', ID, '--dry-run'];
@@ -36,7 +36,7 @@ describe('a plan that could not list volumes', () => {
     const { runJson, withConfig } = withVolume();
     const config = withConfig({}, { skip: ['block-storage'], sweep: { select: ['ci-*'], ttl: '8h' } });
     const { report } = await runJson(['sweep', ...config]);
-    const text = noticeText(
+    const text = formatNotice(
       { event: 'marked', target: report.targets[0], clusters: report.clusters } as never,
       {},
       'webhook',

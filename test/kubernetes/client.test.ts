@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { makeCertificate } from '../../simulators/shared/certificate.ts';
 import { json, listen, type SimReply, type SimRequest } from '../../simulators/shared/server.ts';
-import { inCluster } from '../../src/kubernetes/login.ts';
+import { readInClusterAccess } from '../../src/kubernetes/login.ts';
 import { deployment } from '../lab/kubernetes/hive.ts';
 import { scratchDir } from '../support/cli.ts';
 import { A, B, cluster, Site } from '../sweeper/support.ts';
@@ -68,7 +68,7 @@ it('a preserved id outlives damaged state, and damage to its own record stops th
 it("a pod's login follows its token as the kubelet replaces it", async () => {
   const dir = scratchDir();
   for (const name of ['ca.crt', 'namespace', 'token']) writeFileSync(join(dir, name), `my ${name}\n`);
-  const access = await inCluster('::1', '443', dir);
+  const access = await readInClusterAccess('::1', '443', dir);
   writeFileSync(join(dir, 'token'), 'new');
   expect([access.server, access.namespace, await access.headers(undefined)]).toEqual([
     'https://[::1]:443',

@@ -8,7 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { makeCertificate } from '../../simulators/shared/certificate.ts';
 import { createDispatcher } from '../../src/net/dispatcher.ts';
 import { explainNetworkError } from '../../src/net/network-error.ts';
-import { proxyFor } from '../../src/net/proxy.ts';
+import { findProxy } from '../../src/net/proxy.ts';
 import { scratchDir } from '../support/cli.ts';
 import { proxy, started } from './servers.ts';
 
@@ -130,7 +130,7 @@ describe('a proxy', () => {
     ['https://[fd00::1]:5000', '[fd00::1]:5000', true],
     ['http://example.com', '', true],
   ])('for %s with NO_PROXY=%s is passed by: %s', (url, list, direct) => {
-    expect(proxyFor(new URL(url), { HTTPS_PROXY: 'proxy:3128', no_proxy: '', NO_PROXY: list })?.href).toBe(
+    expect(findProxy(new URL(url), { HTTPS_PROXY: 'proxy:3128', no_proxy: '', NO_PROXY: list })?.href).toBe(
       direct ? undefined : 'http://proxy:3128/',
     );
   });

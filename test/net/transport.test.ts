@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { retryAfterMs } from '../../src/net/limiter.ts';
+import { parseRetryAfterMs } from '../../src/net/limiter.ts';
 import { Transport } from '../../src/net/transport.ts';
 import { CloudError, type ReplyHead, type SendOptions, sleep } from '../../src/plugin/index.ts';
 import { EPOCH, onVirtualClock, pause } from '../support/virtual-clock.ts';
@@ -96,7 +96,7 @@ describe('Retry-After', () => {
     ['soon', undefined],
     ['', undefined],
   ])('%j is %s ms', (value, ms) => {
-    expect(retryAfterMs(reply(429, { 'retry-after': value }), EPOCH)).toBe(ms);
+    expect(parseRetryAfterMs(reply(429, { 'retry-after': value }), EPOCH)).toBe(ms);
   });
 
   it.each([429, 498, 503])('on a %i is waited for', async (status) => {

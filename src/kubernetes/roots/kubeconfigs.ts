@@ -5,8 +5,8 @@ import type { Runtime } from '../../targets/runtime.ts';
 import type { KubernetesClient } from '../client.ts';
 import { readRoots, type RootSource } from './read.ts';
 
-const SERVERS_AT_ONCE = 8;
-const ALWAYS: readonly Subject[] = ['identity', 'machines', 'infrastructure', 'services'];
+const MAX_CONCURRENT_SERVERS = 8;
+const BASE_SUBJECTS: readonly Subject[] = ['identity', 'machines', 'infrastructure', 'services'];
 
 /** The API servers that one run asks. Each is logged in to once. */
 export class Kubeconfigs {
@@ -33,10 +33,10 @@ export class Kubeconfigs {
       const sources = this.#sources.filter(
         ({ expected }) => !expected || (ids?.includes(expected.toLowerCase()) ?? true),
       );
-      const subjects: readonly Subject[] = data ? [...ALWAYS, 'data', 'copies'] : ALWAYS;
+      const subjects: readonly Subject[] = data ? [...BASE_SUBJECTS, 'data', 'copies'] : BASE_SUBJECTS;
       const read = (source: RootSource): ReturnType<typeof readRoots> =>
         readRoots({ ...source, open: () => this.#open(source, signal) }, subjects, redact, signal);
-      return new PQueue({ concurrency: SERVERS_AT_ONCE }).addAll(sources.map((source) => () => read(source)));
+      return new PQueue({ concurrency: MAX_CONCURRENT_SERVERS }).addAll(sources.map((source) => () => read(source)));
     };
   }
 

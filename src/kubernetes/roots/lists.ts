@@ -5,7 +5,7 @@ import {
   type KubernetesObject,
   type Mentions,
   readClaim,
-  readEntrance,
+  readServiceOrIngress,
   readMachine,
   readNode,
   readOpenStackCluster,
@@ -15,9 +15,9 @@ import {
   readPodSpec,
   readSnapshot,
   readSnapshotContent,
-  readWhole,
+  readAllWords,
 } from './objects.ts';
-import { at, listAt, textAt, wordsIn } from './words.ts';
+import { at, listAt, textAt, extractWords } from './words.ts';
 
 export interface RootList {
   kind: string;
@@ -37,12 +37,12 @@ const SNAPSHOTS = 'snapshot.storage.k8s.io';
 /** The kinds of the OpenStack Resource Controller (ORC) that can stand for something that a prune deletes. */
 const ORC_KINDS = ['FloatingIP', 'Port', 'SecurityGroup', 'Server', 'ServerGroup', 'Trunk', 'Volume'];
 
-function memberOf(object: KubernetesObject, namespace?: string, name?: string): Member {
+function toMember(object: KubernetesObject, namespace?: string, name?: string): Member {
   const cluster = namespace && name ? { namespace, name } : undefined;
   return { name: object.metadata.name, providerId: textAt(object, 'spec', 'providerID'), cluster };
 }
 
-const list = (
+const defineList = (
   subject: Subject,
   group: string,
   kind: string,
@@ -59,11 +59,11 @@ const list = (
 
 /** In the order in which a reference moves, so that one that moves between two lists is still seen. */
 export const ROOT_LISTS: readonly RootList[] = [
-  list(
+  defineList(
     'machines',
     CLUSTER_API,
     'Cluster',
-    (object) => ({ words: wordsIn(at(object, 'spec', 'controlPlaneEndpoint')) }),
+    (object) => ({ words: extractWords(at(object, 'spec', 'controlPlaneEndpoint')) }),
     {
       note: (object, { clusters }) =>
         clusters.push({
@@ -75,54 +75,54 @@ export const ROOT_LISTS: readonly RootList[] = [
         }),
     },
   ),
-  list('machines', 'machine.openshift.io', 'Machine', readMachine, {
-    note: (object, { machines }) => machines.push(memberOf(object)),
+  defineList('machines', 'machine.openshift.io', 'Machine', readMachine, {
+    note: (object, { machines }) => machines.push(toMember(object)),
   }),
-  list('machines', CLUSTER_API, 'Machine', readMachine, {
+  defineList('machines', CLUSTER_API, 'Machine', readMachine, {
     note: (object, { machines }) =>
-      machines.push(memberOf(object, object.metadata.namespace, textAt(object, 'spec', 'clusterName'))),
+      machines.push(toMember(object, object.metadata.namespace, textAt(object, 'spec', 'clusterName'))),
   }),
   ...['OpenStackMachine', 'OpenStackServer', 'AzureMachine', 'VSphereMachine', 'VSphereVM'].map((kind) =>
-    list('machines', PROVIDERS, kind, readMachine),
+    defineList('machines', PROVIDERS, kind, readMachine),
   ),
-  list('machines', CLUSTER_API, 'MachinePool', readWhole),
-  list('infrastructure', PROVIDERS, 'OpenStackCluster', readOpenStackCluster),
-  list('infrastructure', PROVIDERS, 'OpenStackFloatingIPPool', readWhole),
-  ...ORC_KINDS.map((kind) => list('infrastructure', 'openstack.k-orc.cloud', kind, readOrcObject)),
-  list('machines', 'config.openshift.io', 'ClusterVersion', undefined, {
+  defineList('machines', CLUSTER_API, 'MachinePool', readAllWords),
+  defineList('infrastructure', PROVIDERS, 'OpenStackCluster', readOpenStackCluster),
+  defineList('infrastructure', PROVIDERS, 'OpenStackFloatingIPPool', readAllWords),
+  ...ORC_KINDS.map((kind) => defineList('infrastructure', 'openstack.k-orc.cloud', kind, readOrcObject)),
+  defineList('machines', 'config.openshift.io', 'ClusterVersion', undefined, {
     note(object, roots): void {
       roots.installing = !listAt(object, 'status', 'history').some((entry) => at(entry, 'state') === 'Completed');
     },
   }),
-  list('identity', 'config.openshift.io', 'Infrastructure', undefined, {
+  defineList('identity', 'config.openshift.io', 'Infrastructure', undefined, {
     note(object, roots): void {
       if (object.metadata.name === 'cluster') roots.infraId = textAt(object, 'status', 'infrastructureName');
     },
   }),
-  list('identity', '', 'Node', readNode, {
+  defineList('identity', '', 'Node', readNode, {
     note(object, { nodes }): void {
       const [namespace, name] = ['cluster-namespace', 'cluster-name'].map((key) =>
         textAt(getAnnotations(object), `${CLUSTER_API}/${key}`),
       );
-      nodes.push(memberOf(object, namespace, name));
+      nodes.push(toMember(object, namespace, name));
     },
   }),
-  list('services', '', 'Service', (object) => readEntrance('Service', object)),
-  list('services', 'networking.k8s.io', 'Ingress', (object) => readEntrance('Ingress', object), {
+  defineList('services', '', 'Service', (object) => readServiceOrIngress('Service', object)),
+  defineList('services', 'networking.k8s.io', 'Ingress', (object) => readServiceOrIngress('Ingress', object), {
     plural: 'ingresses',
     isEssential: true,
   }),
   ...['Deployment', 'StatefulSet', 'DaemonSet'].map((kind) =>
-    list('data', 'apps', kind, (object) => readPodSpec(at(object, 'spec', 'template', 'spec'))),
+    defineList('data', 'apps', kind, (object) => readPodSpec(at(object, 'spec', 'template', 'spec'))),
   ),
-  list('data', 'batch', 'CronJob', (object) =>
+  defineList('data', 'batch', 'CronJob', (object) =>
     readPodSpec(at(object, 'spec', 'jobTemplate', 'spec', 'template', 'spec')),
   ),
-  list('data', '', 'Pod', readPod),
-  list('data', '', 'PersistentVolumeClaim', readClaim),
-  list('data', '', 'PersistentVolume', readPersistentVolume),
-  list('data', 'cns.vmware.com', 'CnsVSphereVolumeMigration', readWhole),
-  list('copies', SNAPSHOTS, 'VolumeSnapshot', readSnapshot),
-  list('copies', SNAPSHOTS, 'VolumeSnapshotContent', readSnapshotContent, { isEssential: true }),
-  list('copies', `groupsnapshot.storage.k8s.io`, 'VolumeGroupSnapshotContent', readWhole),
+  defineList('data', '', 'Pod', readPod),
+  defineList('data', '', 'PersistentVolumeClaim', readClaim),
+  defineList('data', '', 'PersistentVolume', readPersistentVolume),
+  defineList('data', 'cns.vmware.com', 'CnsVSphereVolumeMigration', readAllWords),
+  defineList('copies', SNAPSHOTS, 'VolumeSnapshot', readSnapshot),
+  defineList('copies', SNAPSHOTS, 'VolumeSnapshotContent', readSnapshotContent, { isEssential: true }),
+  defineList('copies', `groupsnapshot.storage.k8s.io`, 'VolumeGroupSnapshotContent', readAllWords),
 ];

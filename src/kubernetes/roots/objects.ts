@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { claimWord, idsIn, machineWord } from '../../core/prune/roots.ts';
 import type { ObjectNames } from './names.ts';
-import { at, isId, listAt, textAt, wordsIn } from './words.ts';
+import { at, isId, listAt, textAt, extractWords } from './words.ts';
 
 export interface KubernetesObject {
   metadata: { name: string; namespace?: string; uid?: string };
@@ -16,7 +16,7 @@ export interface Mentions {
 }
 
 /** The volumes of a pod that can be a cloud's. */
-const INLINE = ['cinder', 'azureDisk', 'azureFile', 'vsphereVolume', 'csi', 'flexVolume'];
+const INLINE_VOLUME_SOURCES = ['cinder', 'azureDisk', 'azureFile', 'vsphereVolume', 'csi', 'flexVolume'];
 /** Others, such as `k3s://<name>`, hold no id of a cloud. */
 const CLOUD_PROVIDER_ID = /^(openstack|azure|vsphere):\/\//i;
 /** A handle in any other form, such as a static Manila volume's, does not show which resource is meant. */
@@ -31,7 +31,7 @@ export function getAnnotations(object: unknown): unknown {
 }
 
 function listWords(object: KubernetesObject): string[] {
-  return wordsIn([object.metadata.uid, at(object, 'spec'), at(object, 'status')]);
+  return extractWords([object.metadata.uid, at(object, 'spec'), at(object, 'status')]);
 }
 
 function formatName(kind: string, { metadata: { namespace, name } }: KubernetesObject): string {
@@ -42,7 +42,7 @@ export function toLowerCase(texts: readonly (string | undefined)[]): string[] {
   return texts.flatMap((text) => text?.toLowerCase() ?? []);
 }
 
-export function readWhole(object: KubernetesObject): Mentions {
+export function readAllWords(object: KubernetesObject): Mentions {
   return { words: listWords(object) };
 }
 
@@ -63,14 +63,14 @@ function readServerIds(object: KubernetesObject): string[] {
 }
 
 export function readMachine(object: KubernetesObject): Mentions {
-  const words = [machineWord(object.metadata.name), ...listWords(object), ...wordsIn(getAnnotations(object))];
+  const words = [machineWord(object.metadata.name), ...listWords(object), ...extractWords(getAnnotations(object))];
   return splitMachineWords(words, readServerIds(object));
 }
 
 export function readNode(object: KubernetesObject): Mentions {
   const { name } = object.metadata;
   const names = [name, name.replace(/\..*/, '')].map(machineWord);
-  return splitMachineWords([...names, ...wordsIn(at(object, 'spec', 'providerID'))], readServerIds(object));
+  return splitMachineWords([...names, ...extractWords(at(object, 'spec', 'providerID'))], readServerIds(object));
 }
 
 /**
@@ -79,11 +79,15 @@ export function readNode(object: KubernetesObject): Mentions {
  */
 export function readOpenStackCluster(object: KubernetesObject): Mentions {
   const { bastion, ...status } = (at(object, 'status') ?? {}) as Record<string, unknown>;
-  const { words = [], names } = splitMachineWords(wordsIn(bastion), toLowerCase([textAt(bastion, 'id')]));
+  const { words = [], names } = splitMachineWords(extractWords(bastion), toLowerCase([textAt(bastion, 'id')]));
   // The status copies the load balancer's tags, including those that deleted Services left on it.
-  const copiedTags = new Set(Object.values(status).flatMap((part) => wordsIn(at(part, 'tags'))));
+  const copiedTags = new Set(Object.values(status).flatMap((part) => extractWords(at(part, 'tags'))));
   return {
-    words: [...words, ...wordsIn(at(object, 'spec')), ...wordsIn(status).filter((word) => !copiedTags.has(word))],
+    words: [
+      ...words,
+      ...extractWords(at(object, 'spec')),
+      ...extractWords(status).filter((word) => !copiedTags.has(word)),
+    ],
     names,
   };
 }
@@ -99,14 +103,14 @@ export function readOrcObject(object: KubernetesObject): Mentions {
   return { words: [...words, object.metadata.name.toLowerCase()] };
 }
 
-export function readEntrance(kind: 'Service' | 'Ingress', object: KubernetesObject): Mentions {
+export function readServiceOrIngress(kind: 'Service' | 'Ingress', object: KubernetesObject): Mentions {
   const { uid = '' } = object.metadata;
   const annotations = getAnnotations(object);
   const wanted = ['loadBalancerIP', 'externalIPs'].map((key) => at(object, 'spec', key));
-  const controllersName = `a${uid.replaceAll('-', '')}`.slice(0, 32);
+  const defaultName = `a${uid.replaceAll('-', '')}`.slice(0, 32);
   const addresses = listAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => textAt(entry, 'ip'));
   return {
-    words: wordsIn([uid, controllersName, wanted, annotations, at(object, 'status', 'loadBalancer')]),
+    words: extractWords([uid, defaultName, wanted, annotations, at(object, 'status', 'loadBalancer')]),
     names: {
       type: 'service',
       words: [formatName(kind, object)],
@@ -119,7 +123,9 @@ export function readEntrance(kind: 'Service' | 'Ingress', object: KubernetesObje
 
 export function readPodSpec(podSpec: unknown): Required<Pick<Mentions, 'words'>> {
   const volumes = listAt(podSpec, 'volumes');
-  return { words: volumes.flatMap((volume) => INLINE.flatMap((source) => wordsIn(at(volume, source)))) };
+  return {
+    words: volumes.flatMap((volume) => INLINE_VOLUME_SOURCES.flatMap((source) => extractWords(at(volume, source)))),
+  };
 }
 
 /** Cinder's driver named an inline volume after the handle that the kubelet derives. */
@@ -139,8 +145,8 @@ export function readClaim(object: KubernetesObject): Mentions {
   // A volume that was provisioned for this claim has the claim's uid in its name, whatever its driver.
   const isProvisioned = uid !== '' && volumeName?.includes(uid);
   // A move to another cluster keeps the names of the claim and of its PersistentVolume, but not the uid.
-  const madeAs = [claimWord(uid), ...wordsIn(uid)];
-  const words = [...madeAs, ...wordsIn(volumeName)];
+  const madeAs = [claimWord(uid), ...extractWords(uid)];
+  const words = [...madeAs, ...extractWords(volumeName)];
   return {
     names: {
       type: 'data',
@@ -171,12 +177,12 @@ export function readPersistentVolume(object: KubernetesObject): Mentions {
   const shareName = textAt(source, 'csi', 'volumeAttributes', 'shareName');
   const ids = shareName === undefined ? listHandles(source).filter((handle) => VOLUME_ID.test(handle)) : [];
   // Drivers repeat the PersistentVolume's name in the handle and in the attributes.
-  const names = new Set(wordsIn([object.metadata.name, claimRef]));
+  const names = new Set(extractWords([object.metadata.name, claimRef]));
   return {
     words: [
       ...ids,
-      ...wordsIn(source).filter((word) => !ids.length || !names.has(word)),
-      ...wordsIn(at(source, 'csi', 'volumeAttributes', 'shareID')),
+      ...extractWords(source).filter((word) => !ids.length || !names.has(word)),
+      ...extractWords(at(source, 'csi', 'volumeAttributes', 'shareID')),
       ...listShareNames(source),
       ...('vsphereVolume' in source ? [IN_TREE_VSPHERE] : []),
     ],
@@ -187,13 +193,17 @@ export function readPersistentVolume(object: KubernetesObject): Mentions {
 export function readSnapshot(object: KubernetesObject): Mentions {
   const content = textAt(object, 'status', 'boundVolumeSnapshotContentName');
   const via = content && `VolumeSnapshotContent ${content}`;
-  return { names: { type: 'copy', words: wordsIn(object.metadata.uid), via } };
+  return { names: { type: 'copy', words: extractWords(object.metadata.uid), via } };
 }
 
 export function readSnapshotContent(object: KubernetesObject): Mentions {
   const { volumeSnapshotRef, ...spec } = (at(object, 'spec') ?? {}) as Record<string, unknown>;
   return {
-    words: wordsIn([object.metadata.uid, spec, at(object, 'status')]),
-    names: { type: 'copy', words: wordsIn(volumeSnapshotRef), ids: wordsIn(at(object, 'status', 'snapshotHandle')) },
+    words: extractWords([object.metadata.uid, spec, at(object, 'status')]),
+    names: {
+      type: 'copy',
+      words: extractWords(volumeSnapshotRef),
+      ids: extractWords(at(object, 'status', 'snapshotHandle')),
+    },
   };
 }

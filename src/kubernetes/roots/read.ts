@@ -27,7 +27,7 @@ export async function readRoots(
   subjects: readonly Subject[],
   redact: (text: string) => string,
   signal: AbortSignal,
-  among: readonly RootList[] = ROOT_LISTS,
+  candidates: readonly RootList[] = ROOT_LISTS,
 ): Promise<Roots> {
   const { name, expected } = source;
   const empty = {
@@ -46,13 +46,13 @@ export async function readRoots(
   };
   try {
     const client = await source.open(signal);
-    const lists = among.filter(({ subject }) => subjects.includes(subject));
-    const paths = await discover(client, lists, signal);
+    const lists = candidates.filter(({ subject }) => subjects.includes(subject));
+    const paths = await discoverPaths(client, lists, signal);
     roots.uid = await readClusterUid(client, signal);
     const named: NamedObject[] = [];
     for (const list of lists) {
       const path = paths.get(list);
-      if (path === undefined && list.isEssential) lack(roots, list);
+      if (path === undefined && list.isEssential) recordMissingDefinition(roots, list);
       if (path !== undefined && roots.read.has(list.subject))
         await readList(client, path, list, { roots, named }, signal).catch((error: unknown) =>
           fail(list.subject, error),
@@ -72,7 +72,7 @@ export async function readRoots(
 }
 
 /** Copies are never deleted, so a cluster without snapshots' definitions has no gap. */
-function lack(roots: Roots, { subject, kind }: RootList): void {
+function recordMissingDefinition(roots: Roots, { subject, kind }: RootList): void {
   roots.read.delete(subject);
   if (subject !== 'copies') roots.failures.set(subject, `the API server has no definition of ${kind}`);
 }
@@ -87,7 +87,7 @@ export async function readClusterUid(client: KubernetesClient, signal: AbortSign
 }
 
 /** The path of each list that the server has. A 403 or 404 of the list itself would not tell a missing definition. */
-async function discover(
+async function discoverPaths(
   client: KubernetesClient,
   lists: readonly RootList[],
   signal: AbortSignal,
@@ -95,14 +95,14 @@ async function discover(
   const paths = new Map<RootList, string>(
     lists.flatMap((list) => (list.group ? [] : [[list, `/api/v1/${list.plural}`] as const])),
   );
-  const { groups } = await client.need('/apis', groupList, signal);
+  const { groups } = await client.getRequired('/apis', groupList, signal);
   const wanted = groups.filter(({ name }) => lists.some(({ group }) => group === name));
   await Promise.all(
     wanted.map(async ({ name, versions }) => {
       for (const { groupVersion } of versions) {
         const missing = lists.filter((list) => list.group === name && !paths.has(list));
         const { resources } = missing.length
-          ? await client.need(`/apis/${groupVersion}`, resourceList, signal)
+          ? await client.getRequired(`/apis/${groupVersion}`, resourceList, signal)
           : { resources: [] };
         for (const list of missing)
           if (resources.some((one) => one.name === list.plural))

@@ -3,7 +3,7 @@ import { UUID } from '../../core/prune/roots.ts';
 import { isRecord } from '../../plugin/index.ts';
 
 /** Longer texts are documents, such as cloud-init data, in which only ids are looked for. */
-const LONGEST_NAME = 1024;
+const MAX_NAME_LENGTH = 1024;
 /** A UUID, an Azure resource id, a vSphere VM's reference, or an IPv4 or IPv6 address. */
 const ID = new RegExp(`^(${UUID.source}|/subscriptions/.+|vm-\\d+|\\d+(\\.\\d+){3}|[0-9a-f]*(:[0-9a-f]*){2,})$`);
 
@@ -22,11 +22,11 @@ export function listAt(value: unknown, ...keys: string[]): unknown[] {
 }
 
 /** Of every string in it: the whole, the parts of a list or a handle, the last part of a path, and each UUID. */
-export function wordsIn(value: unknown): string[] {
-  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(wordsIn);
+export function extractWords(value: unknown): string[] {
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(extractWords);
   if (typeof value !== 'string' || value === '') return [];
   const text = value.toLowerCase();
-  const parts = text.length > LONGEST_NAME ? [] : [text, ...text.split(/[\s,#+]+/)];
+  const parts = text.length > MAX_NAME_LENGTH ? [] : [text, ...text.split(/[\s,#+]+/)];
   const ends = parts.map((part) =>
     part.slice(Math.max(part.lastIndexOf('/'), part.lastIndexOf(':')) + 1).replace(/\.vmdk$/, ''),
   );

@@ -1,8 +1,8 @@
 import { sleep } from './signals.ts';
 
-const LARGEST_BATCH = 500;
+const MAX_BATCH_SIZE = 500;
 
-export function chunks<Item>(items: readonly Item[], size = LARGEST_BATCH): Item[][] {
+export function chunks<Item>(items: readonly Item[], size = MAX_BATCH_SIZE): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
@@ -14,7 +14,7 @@ export class Batcher<Item, Answer> {
   #last: Promise<unknown> = Promise.resolve();
   #open: { items: Item[]; answer: Promise<Answer> } | undefined;
 
-  constructor(read: (items: Item[]) => Promise<Answer>, signal: AbortSignal, size = LARGEST_BATCH) {
+  constructor(read: (items: Item[]) => Promise<Answer>, signal: AbortSignal, size = MAX_BATCH_SIZE) {
     this.#size = size;
     this.#read = read;
     this.#signal = signal;

@@ -2,13 +2,13 @@ import { UsageError } from '../errors.ts';
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 const PART = /(\d+(?:\.\d+)?)(ms|[smhdw])/g;
-const LONGEST_TEXT = 64;
+const MAX_TEXT_LENGTH = 64;
 
 /** Reads `90s`, `30m` or `1h30m` as milliseconds. A bare number other than 0 is refused, since its unit is a guess. */
 export function parseDuration(text: string, what = 'duration'): number {
   if (text === '0') return 0;
-  if (text === '' || text.length > LONGEST_TEXT || text.replace(PART, '') !== '') {
-    const shown = JSON.stringify(text.slice(0, LONGEST_TEXT));
+  if (text === '' || text.length > MAX_TEXT_LENGTH || text.replace(PART, '') !== '') {
+    const shown = JSON.stringify(text.slice(0, MAX_TEXT_LENGTH));
     throw new UsageError(`${what} ${shown} is not a duration; write it like 90s, 30m, 1h30m or 7d`);
   }
   const parts = [...text.matchAll(PART)].map(([, count, unit = '']) => Number(count) * (UNIT_MS[unit] ?? 0));

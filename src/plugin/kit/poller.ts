@@ -1,7 +1,7 @@
 import { CloudError } from '../errors.ts';
 import { sleep, untilAborted } from './signals.ts';
 
-const MOST_FAILED_POLLS = 3;
+const MAX_FAILED_POLLS = 3;
 
 export interface Polling<Item, Ending> {
   /** Looks at many at once, and answers in their order. Undefined means that one is still under way. */
@@ -24,7 +24,7 @@ interface Watch<Item, Ending> {
 
 export function isWorthPollingAgain(error: unknown, failures: number): boolean {
   return (
-    error instanceof CloudError && error.kind !== 'denied' && error.kind !== 'fatal' && failures < MOST_FAILED_POLLS
+    error instanceof CloudError && error.kind !== 'denied' && error.kind !== 'fatal' && failures < MAX_FAILED_POLLS
   );
 }
 
@@ -53,7 +53,7 @@ export class Poller<Item, Ending> {
     let lastPoll = this.#polling.looksAtOnce ? undefined : performance.now();
     for (let failures = 0; this.#watches.size; ) {
       try {
-        await (lastPoll === undefined ? sleep(0, this.#signal) : this.#untilDue(lastPoll));
+        await (lastPoll === undefined ? sleep(0, this.#signal) : this.#waitUntilDue(lastPoll));
         lastPoll = performance.now();
         await this.#poll();
         failures = 0;
@@ -67,7 +67,7 @@ export class Poller<Item, Ending> {
   }
 
   /** The youngest sets the pace, even if it joins meanwhile, so that a slow one delays no other. */
-  async #untilDue(lastPoll: number): Promise<void> {
+  async #waitUntilDue(lastPoll: number): Promise<void> {
     const { shortestMs, longestMs, share } = this.#polling;
     // A slow poll counts towards the interval, but the cloud always gets a rest.
     let left = Math.max(shortestMs / 2, lastPoll + shortestMs - performance.now());

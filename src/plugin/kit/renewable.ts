@@ -1,6 +1,6 @@
 import { CloudError } from '../errors.ts';
 
-const MOST_RENEWALS = 3;
+const MAX_RENEWALS = 3;
 
 /** A login that callers share, and that is made again, once for all of them, when it expires. */
 export class Renewable<Ticket> {
@@ -38,7 +38,7 @@ export class Renewable<Ticket> {
       try {
         return await work(ticket);
       } catch (error) {
-        if (!this.#hasExpired(error) || renewals === MOST_RENEWALS) throw error;
+        if (!this.#hasExpired(error) || renewals === MAX_RENEWALS) throw error;
         this.discard(ticket);
       }
     }

@@ -32,7 +32,7 @@ const deprovision = z.object({
   status: z.object({ completed: z.boolean().optional() }).optional(),
 });
 
-const nameOf = ({ namespace, name }: { namespace: string; name?: string }): string => `${namespace}/${name}`;
+const formatName = ({ namespace, name }: { namespace: string; name?: string }): string => `${namespace}/${name}`;
 
 /** Adds every id that Hive holds, in any namespace. */
 export async function readHive(client: KubernetesClient, reading: LiveReading, signal: AbortSignal): Promise<void> {
@@ -41,29 +41,31 @@ export async function readHive(client: KubernetesClient, reading: LiveReading, s
   const deployments = await client.list(`${API}/clusterdeployments`, deployment, signal);
   const deprovisions = await client.list(`${API}/clusterdeprovisions`, deprovision, signal);
 
-  const hold = (infraId: string | undefined, holder: string, preserve?: boolean): void => {
+  const addLiveId = (infraId: string | undefined, source: string, preserve?: boolean): void => {
     const key = infraId?.toLowerCase();
     if (!key) return;
-    if (!reading.wanted.has(key)) reading.wanted.set(key, `Hive's ${holder} holds it`);
+    if (!reading.wanted.has(key)) reading.wanted.set(key, `Hive's ${source} holds it`);
     if (preserve !== undefined) reading.preserve.set(key, preserve || reading.preserve.get(key) === true);
   };
-  const byName = new Map(provisions.map((one) => [nameOf(one.metadata), one]));
-  const attempts = groupBy(provisions, (one) => nameOf({ ...one.metadata, name: one.spec.clusterDeploymentRef?.name }));
+  const byName = new Map(provisions.map((one) => [formatName(one.metadata), one]));
+  const attempts = groupBy(provisions, (one) =>
+    formatName({ ...one.metadata, name: one.spec.clusterDeploymentRef?.name }),
+  );
   for (const { metadata: own, spec, status } of deployments) {
     // Once it has moved to another hub, Hive drops the object here, and the cluster lives on.
     const isLeaving = own.annotations?.[RELOCATE]?.endsWith('/incoming') === false;
     const preserve = spec.preserveOnDelete === true || isLeaving;
-    hold(spec.clusterMetadata?.infraID, `ClusterDeployment ${nameOf(own)}`, preserve);
+    addLiveId(spec.clusterMetadata?.infraID, `ClusterDeployment ${formatName(own)}`, preserve);
     // The reference is written after the attempt is made, so the latest attempt counts as well.
-    const [latest] = (attempts.get(nameOf(own)) ?? []).sort((a, b) => b.spec.attempt - a.spec.attempt);
-    for (const current of [byName.get(nameOf({ ...own, name: status?.provisionRef?.name })), latest]) {
+    const [latest] = (attempts.get(formatName(own)) ?? []).sort((a, b) => b.spec.attempt - a.spec.attempt);
+    for (const current of [byName.get(formatName({ ...own, name: status?.provisionRef?.name })), latest]) {
       if (!current) continue;
-      hold(current.spec.infraID, `ClusterProvision ${nameOf(current.metadata)}`, preserve);
+      addLiveId(current.spec.infraID, `ClusterProvision ${formatName(current.metadata)}`, preserve);
       // An attempt begins by cleaning up after the one before it.
-      if (!spec.installed) hold(current.spec.prevInfraID, `ClusterProvision ${nameOf(current.metadata)}`);
+      if (!spec.installed) addLiveId(current.spec.prevInfraID, `ClusterProvision ${formatName(current.metadata)}`);
     }
   }
   for (const { metadata: own, spec, status } of deprovisions) {
-    if (!status?.completed) hold(spec.infraID, `ClusterDeprovision ${nameOf(own)}`);
+    if (!status?.completed) addLiveId(spec.infraID, `ClusterDeprovision ${formatName(own)}`);
   }
 }

@@ -14,7 +14,7 @@ export async function parseIdList(text: string, name: string): Promise<string[]>
   if (/^[[-]/.test(lines.find(Boolean) ?? '')) {
     const { value, where } = await parseDocument(text, name);
     if (!Array.isArray(value)) throw new Error(`${name} is not a list of cluster ids`);
-    return value.map((item: unknown, index) => checked(typeof item === 'string' ? item.trim() : '', where([index])));
+    return value.map((item: unknown, index) => validateId(typeof item === 'string' ? item.trim() : '', where([index])));
   }
   return lines.flatMap((line, index) => {
     const cells = line.split(/[,;\t]/).map((cell) =>
@@ -23,11 +23,11 @@ export async function parseIdList(text: string, name: string): Promise<string[]>
         .replace(/^(["'])(.*)\1$/, '$2')
         .trim(),
     );
-    return cells.filter(Boolean).map((cell) => checked(cell, `${name}, line ${index + 1}`));
+    return cells.filter(Boolean).map((cell) => validateId(cell, `${name}, line ${index + 1}`));
   });
 }
 
-function checked(id: string, where: string): string {
+function validateId(id: string, where: string): string {
   if (!ID.test(id) || id.endsWith(':')) throw new Error(`${where}: this is not a cluster id`);
   return id;
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { decodeText, LARGEST_TEXT_BYTES } from '../../files/text.ts';
+import { decodeText, MAX_TEXT_BYTES } from '../../files/text.ts';
 import { isRecord, messageOf, untilAborted } from '../../plugin/index.ts';
 
 const PRINT_FILE = `require('node:fs').createReadStream(process.argv[1])
@@ -14,15 +14,15 @@ const PRINT_FILE = `require('node:fs').createReadStream(process.argv[1])
 export async function readLiveFile(path: string, signal: AbortSignal): Promise<string> {
   const options = {
     encoding: 'buffer',
-    maxBuffer: LARGEST_TEXT_BYTES,
+    maxBuffer: MAX_TEXT_BYTES,
     env: {},
     signal,
     killSignal: 'SIGKILL',
   } as const;
   const reading = promisify(execFile)(process.execPath, ['--eval', PRINT_FILE, path], options);
   const { stdout } = await untilAborted(reading, signal).catch((error: unknown) => {
-    const said = isRecord(error) && Buffer.isBuffer(error.stderr) ? error.stderr.toString().trim() : '';
-    throw new Error(`cannot read ${path}: ${said || messageOf(error)}`);
+    const stderr = isRecord(error) && Buffer.isBuffer(error.stderr) ? error.stderr.toString().trim() : '';
+    throw new Error(`cannot read ${path}: ${stderr || messageOf(error)}`);
   });
   return decodeText(stdout, path);
 }

@@ -8,7 +8,7 @@ import type { StateStore, TargetLock } from './store.ts';
 
 const STALE_MS = 15_000;
 const REFRESH_MS = 1000;
-const LOOK_AGAIN_MS = 250;
+const RETRY_MS = 250;
 const FOLDERS = { state: 'targets', preserved: 'preserved' } as const;
 
 /** One JSON file and one lock for each target. */
@@ -21,7 +21,7 @@ export class FileStore implements StateStore {
 
   /** A lock that its holder refreshes is busy. One that stands still is a dead run's, and is waited out. */
   async take(target: string, signal: AbortSignal): Promise<TargetLock | string> {
-    const path = this.#path(target, 'state');
+    const path = this.#getPath(target, 'state');
     const held = startLifetime();
     const onCompromised = (error: Error): void => held.end(new Error(`the lock on ${path} is lost: ${error.message}`));
     const refreshes = new Set<number>();
@@ -37,13 +37,13 @@ export class FileStore implements StateStore {
         if (!hasCode(error, 'ELOCKED')) throw new UsageError(`cannot keep state in ${this.#dir}: ${messageOf(error)}`);
       }
       refreshes.add((await stat(`${path}.lock`).catch(() => undefined))?.mtimeMs ?? 0);
-      await sleep(LOOK_AGAIN_MS, signal);
+      await sleep(RETRY_MS, signal);
     }
     return `another sweep holds ${path}.lock`;
   }
 
   peek(target: string, signal: AbortSignal): Documents {
-    const where = (name: DocumentName): string => this.#path(target, name);
+    const where = (name: DocumentName): string => this.#getPath(target, name);
     return {
       where,
       read: (name) =>
@@ -61,7 +61,7 @@ export class FileStore implements StateStore {
 
   async close(): Promise<void> {}
 
-  #path(target: string, name: DocumentName): string {
+  #getPath(target: string, name: DocumentName): string {
     return join(this.#dir, FOLDERS[name], `${target}.json`);
   }
 }

@@ -9,7 +9,7 @@ import { Replicas } from '../../kubernetes/replicas.ts';
 import { sleep } from '../../plugin/index.ts';
 import type { StateStore, TargetLock } from './store.ts';
 
-const YIELD_SHARE = 0.05;
+const YIELD_FRACTION = 0.05;
 
 /**
  * A ConfigMap and a Lease for each target. A daemon keeps its leases between passes, so that no other replica sweeps
@@ -18,36 +18,36 @@ const YIELD_SHARE = 0.05;
 export class KubernetesStore implements StateStore {
   readonly #terms: Omit<LeaseTerms, 'name'>;
   readonly #leases = new Map<string, Lease>();
-  readonly #isResident: boolean;
+  readonly #isDaemon: boolean;
   readonly #shared?: { replicas: Replicas; targets: number };
 
-  /** `residentFor` lists a daemon's targets. */
-  constructor(client: KubernetesClient, durationMs: number, residentFor?: readonly string[]) {
+  /** `daemonTargets` lists a daemon's targets. */
+  constructor(client: KubernetesClient, durationMs: number, daemonTargets?: readonly string[]) {
     const identity = `${hostname().replace(/[^\w.-]/g, '-')}_${process.pid}_${randomBytes(4).toString('hex')}`;
     this.#terms = { client, identity, durationMs };
-    if (residentFor && residentFor.length > 1) {
-      const name = `cloudreap-replicas-${digest(residentFor.toSorted().join(' '))}`;
-      this.#shared = { replicas: new Replicas({ ...this.#terms, name }), targets: residentFor.length };
+    if (daemonTargets && daemonTargets.length > 1) {
+      const name = `cloudreap-replicas-${digest(daemonTargets.toSorted().join(' '))}`;
+      this.#shared = { replicas: new Replicas({ ...this.#terms, name }), targets: daemonTargets.length };
     }
-    this.#isResident = residentFor !== undefined;
+    this.#isDaemon = daemonTargets !== undefined;
   }
 
   async take(target: string, signal: AbortSignal): Promise<TargetLock | string> {
     for (const [name, lease] of this.#leases) if (lease.signal.aborted) this.#leases.delete(name);
-    const yieldMs = this.#terms.durationMs * YIELD_SHARE;
+    const yieldMs = this.#terms.durationMs * YIELD_FRACTION;
     let lease = this.#leases.get(target);
     if (!lease) {
       // A replica that has its share lets the others ask first.
-      if (this.#shared && this.#leases.size >= this.#share()) await sleep(yieldMs, signal);
+      if (this.#shared && this.#leases.size >= this.#countFairShare()) await sleep(yieldMs, signal);
       lease = new Lease({ ...this.#terms, name: `cloudreap-${target}` });
       const holder = await lease.acquire(signal);
       if (holder !== undefined) return `the lease cloudreap-${target} is held by ${holder}`;
       this.#leases.set(target, lease);
     }
     const release = async (): Promise<void> => {
-      if (!this.#isResident) await this.#release(target);
+      if (!this.#isDaemon) await this.#release(target);
       // The pause keeps a replica that is still in this tick from sweeping the target again.
-      else if (this.#leases.size > this.#share()) await this.#release(target, 2 * yieldMs);
+      else if (this.#leases.size > this.#countFairShare()) await this.#release(target, 2 * yieldMs);
     };
     return { documents: this.peek(target, lease.signal), signal: lease.signal, release };
   }
@@ -74,7 +74,7 @@ export class KubernetesStore implements StateStore {
     await this.#terms.client.close();
   }
 
-  #share(): number {
+  #countFairShare(): number {
     return this.#shared ? Math.ceil(this.#shared.targets / this.#shared.replicas.count) : 1;
   }
 

@@ -1,5 +1,5 @@
 import type { Documents } from '../../engine/sweep/state.ts';
-import { stateDir } from '../../journal/location.ts';
+import { resolveStateDir } from '../../journal/location.ts';
 import { openKubernetes, type Setup } from '../endpoint.ts';
 import { FileStore } from './file-store.ts';
 import { KubernetesStore } from './kubernetes-store.ts';
@@ -20,11 +20,11 @@ export interface StateStore {
   close(): Promise<void>;
 }
 
-/** `residentFor` lists a daemon's targets. */
-export async function openStore(setup: Setup, residentFor?: readonly string[]): Promise<StateStore> {
+/** `daemonTargets` lists a daemon's targets. */
+export async function openStore(setup: Setup, daemonTargets?: readonly string[]): Promise<StateStore> {
   const { kubernetes } = setup.config.state;
-  if (!kubernetes) return new FileStore(stateDir(setup.runtime, setup.config));
-  return new KubernetesStore(await openKubernetes(kubernetes, setup), kubernetes.leaseDuration, residentFor);
+  if (!kubernetes) return new FileStore(resolveStateDir(setup.runtime, setup.config));
+  return new KubernetesStore(await openKubernetes(kubernetes, setup), kubernetes.leaseDuration, daemonTargets);
 }
 
 /** For a command that only reads the state, and may never need it. A store that cannot be opened fails each read. */
