@@ -90,12 +90,14 @@ async function list(scan: Scan): Promise<Port[]> {
     toListing(PORTS, { fields: PORT_FIELDS }),
     'network_id',
   );
-  if (byNetwork) listings.push(byNetwork.then((ports) => networks.flatMap((id) => ports.get(id) ?? [])));
-  else
-    while (networks.length)
-      listings.push(
-        listAll(scan, PORTS, { fields: PORT_FIELDS, network_id: networks.splice(0, MAX_NETWORKS_PER_QUERY) }),
-      );
+  if (byNetwork) {
+    listings.push(byNetwork.then((ports) => networks.flatMap((id) => ports.get(id) ?? [])));
+  } else {
+    for (let start = 0; start < networks.length; start += MAX_NETWORKS_PER_QUERY) {
+      const ids = networks.slice(start, start + MAX_NETWORKS_PER_QUERY);
+      listings.push(listAll(scan, PORTS, { fields: PORT_FIELDS, network_id: ids }));
+    }
+  }
   return [...new Map((await Promise.all(listings)).flat().map((record) => [record.id, record])).values()];
 }
 
