@@ -1,4 +1,4 @@
-// Clusters whose installer marks little or nothing. A healthy one is never called dead or leaking.
+// These clusters' installers tag little or nothing. A healthy one must never be reported as dead or leaking.
 import { describe, expect, it } from 'vitest';
 import { clusterTag, seedPersistentVolume, seedService, seedSite } from '../../../simulators/openstack/producers.ts';
 import { ID, openProject } from '../../guards/openstack-project.ts';
@@ -130,7 +130,7 @@ describe("kubeadm on the user's own servers", () => {
 });
 
 describe('user-provisioned OpenShift', () => {
-  /** As the older playbooks make it, with no mark on the servers, trunks and router. */
+  /** Seeds a cluster as the older playbooks create it, with no ownership tag on the servers, trunks and router. */
   function seedPlaybooks({ seed }: Project) {
     const tags = [clusterTag(ID)];
     const site = seedSite(seed, { network: `${ID}-network`, subnet: `${ID}-nodes`, router: `${ID}-external-router` });

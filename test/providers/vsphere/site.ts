@@ -28,7 +28,7 @@ export interface Site {
   thumbprint: string;
   front: Front;
   seeder: Seeder;
-  /** Clearing it expires them. */
+  /** Clearing this set expires the sessions. */
   sessions: Set<string>;
   snapshot(): Promise<Map<string, Thing>>;
 }
@@ -121,7 +121,7 @@ export function intercept({ front }: Site, middleware: Middleware) {
   return () => void front.middleware.splice(front.middleware.indexOf(middleware), 1);
 }
 
-/** Runs `act` once, before the vCenter gets the first request that fits. Whatever else fits waits for it. */
+/** Runs `act` once, before the vCenter gets the first matching request. Other matching requests wait for it. */
 export function before(site: Site, fits: (exchange: Exchange) => boolean, act: () => unknown) {
   let acting: Promise<unknown> | undefined;
   intercept(site, async (exchange, next) => {

@@ -8,7 +8,7 @@ const NAMESAKE = 'team2-demo';
 const MACHINE = 'demo-md-0-x2x4z';
 const SLOWER = 'the lab would only be slower';
 
-/** Only the address bears the id. */
+/** Only the floating IP has the cluster's id. */
 async function onUsersNetwork(ours: ClusterBuilder, kept: ClusterBuilder) {
   const groups = [await kept.securityGroup('corp')];
   await ours.upstreamMachine('demo', MACHINE, await kept.network('byo'), { groups });
@@ -135,7 +135,7 @@ export const bareNames: Scenario[] = [
     name: "bare name: one that equals another cluster's id still means the cluster whose network it is on",
     cluster: ID,
     simulatorOnly: SLOWER,
-    // Once the id is gone, the name is only the neighbour's, and a destroy is refused.
+    // Once nothing has the id any more, the name matches only the neighbour, and a destroy is refused.
     runsOnce: true,
     async build({ gone, kept }) {
       await withMachine(gone, ID);

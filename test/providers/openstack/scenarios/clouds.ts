@@ -1,4 +1,4 @@
-// Clouds that are old, small or differently set up. None of that is a gap.
+// These clouds are old, small or set up differently. None of that counts as a failed listing.
 import { expect } from 'vitest';
 import type { Settings } from '../../../../simulators/openstack/index.ts';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
@@ -7,7 +7,7 @@ import { A, B, type Scenario } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
 import { typical } from './installers.ts';
 
-/** The typical cluster, built first and then met on a cloud with these settings. */
+/** Builds the typical cluster first, and then runs the program against a cloud with these settings. */
 const typicalOn = (name: string, settings: Partial<Settings>): Scenario => ({
   name,
   simulatorOnly: "the lab's settings are fixed",
@@ -98,7 +98,7 @@ export const clouds: Scenario[] = [
     simulatorOnly: "the lab's versions are fixed",
     async build(stage) {
       await typical.build(stage);
-      // The tests' own client asks for newer ones, so the cloud is old only while it answers the program.
+      // The tests' own client needs newer microversions, so the cloud is old only while it answers the program.
       const { settings } = stage.sim;
       const asItWas = { ...settings };
       return {

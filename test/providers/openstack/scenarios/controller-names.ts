@@ -1,4 +1,4 @@
-// The name that a cluster's controllers were given, which need not be its id, nor its alone.
+// The name that a cluster's controllers were given can differ from its id, and other clusters can use it too.
 import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
@@ -19,7 +19,7 @@ async function tiedTo(builder: ClusterBuilder, id: string, name: string) {
   await builder.service(name, 'front', network);
 }
 
-/** Ways in which a machine with no cluster's mark is probably of the cluster that its controllers call `shop`. */
+/** The ways in which an untagged machine can be a probable node of the cluster that its controllers call `shop`. */
 const UNMARKED_MACHINES: Record<string, (kept: ClusterBuilder) => Promise<unknown>> = {
   'carries its volume': async (kept) =>
     kept.attach(await kept.persistentVolume('shop'), await kept.server('node-1', [])),

@@ -1,4 +1,4 @@
-// Other people's things that bear the cluster's mark because a tool copied it, or that were made from its image.
+// Other people's resources that have the cluster's tag because a tool copied it, or that were made from its image.
 import { randomUUID } from 'node:crypto';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
 import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';

@@ -1,4 +1,4 @@
-// What depends on Neutron's driver, above all the order in which a trunked machine goes.
+// These scenarios depend on Neutron's driver, above all for the order in which a machine with a trunk is deleted.
 import { expect } from 'vitest';
 import { type Exchange, json } from '../../../../simulators/shared/server.ts';
 import type { Item } from '../support/inventory.ts';

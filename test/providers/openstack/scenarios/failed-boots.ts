@@ -1,4 +1,4 @@
-// A machine's port and volumes are made before its server. If that never boots, only names join them.
+// A machine's port and volumes are created before its server. If the server never boots, only names connect them.
 import type { ClusterBuilder } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
 import { A, type Scenario, type Stage } from '../support/scenario.ts';

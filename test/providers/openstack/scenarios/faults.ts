@@ -14,7 +14,7 @@ export const failing =
   async (exchange, next) =>
     exchange.service === service && path.test(exchange.url.pathname) ? { status, body: '{}' } : next();
 
-/** One of each kind. Whatever a gap scenario does not claim may go in either run. */
+/** Builds one resource of each kind. One that a scenario does not mention may be deleted in either run. */
 async function oneOfEach({ delayed, kept }: Stage) {
   const cluster = await delayed.cluster(A);
   await kept.cluster(B);
@@ -32,14 +32,14 @@ async function oneOfEach({ delayed, kept }: Stage) {
 
 type Parts = Awaited<ReturnType<typeof oneOfEach>>;
 
-/** What a machine that is held back may still be using. */
+/** Lists what a machine may still be using while its deletion is blocked. */
 const inUse = (p: Parts) => [p.volume, p.share, p.registry, p.balancer, p.balancer.floatingIp];
 
-/** While `fault` lasts, the first list must stay and the second must go. */
+/** While `fault` lasts, the first list must be kept and the second must be deleted. */
 const gap = (what: string, fault: Middleware, fates: (parts: Parts) => [held: Item[], gone: Item[]]): Scenario => ({
   name: `a gap: ${what}`,
   simulatorOnly: 'one gap is enough for the lab',
-  // What goes in the first round can lift a doubt that the gap left.
+  // The deletions of the first round can resolve a doubt that the failed listing left.
   surprises: true,
   exit: 1,
   async build(stage) {

@@ -1,4 +1,4 @@
-// Keep marks, locks and protected flags.
+// Keep tags, locks and protected flags.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -9,7 +9,7 @@ import { A, B, type Scenario, type Stage } from '../support/scenario.ts';
 
 const tags = [clusterTag(A)];
 
-/** One machine stays with all that it needs, while a second one goes. */
+/** One machine is kept with all that it needs, while a second one is deleted. */
 async function oneMachineStays({ gone, kept }: Stage, fields: object) {
   const network = await kept.clusterNetwork(A);
   const groups = [await kept.securityGroup(`${A}-master`, installerMarks(A))];

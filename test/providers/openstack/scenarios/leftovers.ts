@@ -1,4 +1,4 @@
-// What a failed delete leaves: ports and attachments that name a carrier which no longer exists.
+// A failed delete leaves ports and attachments whose parent no longer exists.
 import { randomUUID } from 'node:crypto';
 import { type ClusterBuilder, installerMarks } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';

@@ -7,7 +7,7 @@ import { A, B, type Scenario } from '../support/scenario.ts';
 const NO_MONITOR_PORT = "Zed's provider makes no monitor port";
 const provider = 'ovn';
 
-/** Gives the monitor port, with the builder's fate. Zed checks members from the metadata port, and has none. */
+/** Returns the monitor port, with the builder's fate. Zed has none, and checks members from the metadata port. */
 async function monitored(builder: ClusterBuilder, balancer: Item, network: Item, node: Item) {
   await builder.monitoredPool(balancer, node);
   const ports = await list(builder.session, 'port');

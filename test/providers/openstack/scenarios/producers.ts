@@ -37,7 +37,7 @@ async function magnum(builder: ClusterBuilder, name: string, uuid: string, contr
   return { attached, idle: await controllers.persistentVolume(uuid) };
 }
 
-/** Tools whose clusters are not torn down: an id, the network's name, and the marks of a server and of its port. */
+/** These tools' clusters are not torn down. Each has an id, a network name, and the tags of a server and its port. */
 const OTHER_INSTALLERS: Record<string, { id: string; network: string; metadata: Fields; tags?: string[] }> = {
   kOps: {
     id: 'shop.k8s.local',

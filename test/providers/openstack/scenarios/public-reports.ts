@@ -7,7 +7,7 @@ const ID = 'team1-demo';
 const tags = [clusterTag(A)];
 const simulatorOnly = "the lab's time goes to cases in which its own behaviour is the point";
 
-/** Gives `refusal` to the requests that fit, for some seconds from the first of them. */
+/** Answers the matching requests with `refusal`, for `seconds` after the first of them. */
 function refuseFor(seconds: number, fits: (exchange: Exchange) => boolean, refusal: SimReply): Middleware {
   let first: number | undefined;
   return async (exchange, next) => {

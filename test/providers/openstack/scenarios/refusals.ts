@@ -1,4 +1,4 @@
-// Clouds that refuse a step for good, where a weaker one lets the rest go.
+// These clouds refuse a step permanently, but a weaker step still lets the rest be deleted.
 import { expect } from 'vitest';
 import { capoDescription } from '../../../../simulators/openstack/producers.ts';
 import { type Exchange, json, type Middleware } from '../../../../simulators/shared/server.ts';
@@ -8,7 +8,7 @@ import type { Expectations, Scenario, Stage } from '../support/scenario.ts';
 const ID = 'team1-demo';
 const LONG_ID = 'platform-staging-payments-integration-tests-demo';
 
-/** The lab's Neutron refuses neither, so on it a fault does. */
+/** The lab's Neutron refuses neither request, so an injected fault does it there. */
 const refusing =
   (status: number, type: string, message: string, applies: (exchange: Exchange) => boolean): Middleware =>
   async (exchange, next) =>
@@ -28,7 +28,7 @@ const releases = refusing(
   ({ method, url }) => method === 'DELETE' && url.pathname.includes('/floatingips/'),
 );
 
-/** The Service's group is known only by the port, which has to go first. */
+/** The Service's group is known only through the port, which has to be deleted first, so the group must be tagged. */
 async function needsStamp({ gone }: Stage) {
   const network = await gone.upstreamSite(LONG_ID);
   const groups = [...network.groups, await gone.serviceSecurityGroup('kubernetes', 'front')];

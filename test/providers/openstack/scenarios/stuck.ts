@@ -1,4 +1,4 @@
-// Resources that will not go, or that come back. Each ends in a named failure, and the rest is deleted.
+// These resources cannot be deleted, or come back. Each ends in a named failure, and the rest is deleted.
 import { expect } from 'vitest';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
 import { pause } from '../../../support/virtual-clock.ts';
@@ -10,7 +10,7 @@ const tags = [clusterTag(A)];
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 const onSimulator = { simulatorOnly: "the lab's backends never fail", surprises: true };
 
-/** `jam` builds what stays, and returns the resource to blame and the way to free it. */
+/** `jam` builds what cannot be deleted, and returns the resource to blame and the way to free it. */
 const stuck = (name: string, jam: (stage: Stage) => Promise<[Item, Expectations['recover']]>): Scenario => ({
   name: `stuck: ${name}`,
   ...onSimulator,

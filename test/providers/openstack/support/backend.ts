@@ -24,16 +24,16 @@ export interface Backend {
   withoutCreatorRole(): Promise<Session>;
   driver: Driver;
   fixtures: Fixtures;
-  /** What the program's requests pass, and the tests' own do not. */
+  /** The program's requests pass through this, and the tests' own do not. */
   front: Front;
-  /** The program's way to the cloud. */
+  /** The URL through which the program reaches the cloud. */
   authUrl: string;
   provider: ProviderEntry;
   /** Absent on the lab. */
   sim?: SimulatedOpenStack;
 }
 
-/** Slow enough that whoever does not wait is refused. It needs the virtual clock. */
+/** These delays are long enough that a client that does not wait is refused. They need the virtual clock. */
 const LIFELIKE: Partial<Settings> = {
   buildMs: 1500,
   deleteMs: {

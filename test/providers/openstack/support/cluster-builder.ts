@@ -1,4 +1,4 @@
-// Creates what the installer and a cluster's controllers create, with the marks that they leave.
+// Creates what the installer and a cluster's controllers create, with their tags and descriptions.
 import { randomUUID } from 'node:crypto';
 import {
   capoDescription,
@@ -15,7 +15,7 @@ import { times } from './session.ts';
 export const installerMarks = (id: string) => ({ tags: [clusterTag(id)], description: INSTALLER });
 
 export class ClusterBuilder extends Builder {
-  /** A network joined to the public one. `.parts` is all that carries a server on it. */
+  /** Creates a network that is routed to the public one. `.parts` lists everything that a server on it depends on. */
   async routedNetwork(name: string, fields: Fields = {}, routerName = `${name}-router`) {
     const network = await this.network(name, fields);
     network.router = await this.router(routerName, {
@@ -56,7 +56,7 @@ export class ClusterBuilder extends Builder {
     return this.port(name, network, { groups: network.groups, description: capoDescription(describedAs), ...fields });
   }
 
-  /** A server that only its port's description ties to its cluster. */
+  /** Creates a server whose cluster is recorded only in its port's description. */
   async upstreamMachine(describedAs: string, name: string, network: Item, options: Fields = {}) {
     const { groups = network.groups, trunk, otherPorts = [], ...fields } = options;
     const { tags } = fields;
@@ -90,7 +90,7 @@ export class ClusterBuilder extends Builder {
     return { network, machines, balancer: await this.apiBalancer(id, network, [machines[0].port]) };
   }
 
-  /** A server with its port, and a trunk if asked. `marks` go on those two. */
+  /** Creates a server with its port, and a trunk if asked. The `ownership` fields are set on the port and the trunk. */
   async machine(id: string, name: string, network: Item, options: Fields = {}) {
     const {
       groups,
@@ -222,7 +222,7 @@ export class ClusterBuilder extends Builder {
   }
 }
 
-/** With no cluster, as snapshots were before 2021. */
+/** Without `cluster`, these are the fields that snapshots had before 2021. */
 export function csiMarks(cluster?: string, metadata?: Fields) {
   const mark = cluster === undefined ? {} : { [CINDER_CLUSTER]: cluster };
   return { description: 'Created by OpenStack Cinder CSI driver', metadata: { ...mark, ...metadata } };

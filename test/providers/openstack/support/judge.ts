@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Item } from './inventory.ts';
 
 /**
- * What must become of a resource. `either` is for what the rules leave open. While a fault lasts, `held` must stay
- * and `delayed` may; both must be gone after the run that follows the fault.
+ * What must become of a resource. `either` is for what the rules leave open. While a fault lasts, `held` must be kept
+ * and `delayed` may be. Both must be deleted by the run that follows the fault.
  */
 export type Fate = 'gone' | 'kept' | 'either' | 'held' | 'delayed';
 
@@ -40,15 +40,15 @@ const unordered = (value: unknown) =>
 const same = (a: unknown, b: unknown) => isDeepStrictEqual(unordered(a), unordered(b));
 
 /**
- * What the builder did not make is the cloud's: a DHCP port goes with its subnet, OVN's metadata port with its network,
- * and all else stays.
+ * Whatever the builder did not create belongs to the cloud. A DHCP port is deleted with its subnet, OVN's metadata port
+ * with its network, and everything else is kept.
  */
 export function fateOf(fates: Fates, item: Item): { fate: Fate; changes?: Record<string, unknown> } {
   if (item.device_owner === 'network:distributed') return { fate: fates.get(item.network_id)?.fate ?? 'kept' };
   return fates.get(item.id) ?? { fate: item.device_owner === 'network:dhcp' ? 'either' : 'kept' };
 }
 
-/** Everything in `after` that goes against the fates, in words. */
+/** Describes everything in `after` that contradicts the fates. */
 export function judge(fates: Fates, before: Map<string, Item>, after: Map<string, Item>, { faultIsOver = false } = {}) {
   const wrongs: string[] = [];
   const mustGo = faultIsOver ? ['gone', 'held', 'delayed'] : ['gone'];

@@ -20,7 +20,7 @@ const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'transfer-encoding', 'c
 const endToEnd = (headers: Iterable<[string, string]>) =>
   Object.fromEntries([...headers].filter(([name]) => !HOP_HEADERS.includes(name)));
 
-/** One connection a request, since the lab's servers close idle ones without a word. */
+/** Each request uses a new connection, because the lab's servers silently close idle ones. */
 const send: Send = async ({ method, url, headers, body }) => {
   const sent = { ...endToEnd(Object.entries(headers)), connection: 'close' };
   const reply = await fetch(url, {

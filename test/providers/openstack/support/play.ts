@@ -84,8 +84,8 @@ async function command(
 type Outcome = Awaited<ReturnType<typeof command>>;
 
 /**
- * After `count` writes that the cloud took, the program hears nothing more and nothing more of it arrives. A write
- * that is in `seen` does not count again, or one that only probes the cloud would end every run.
+ * Simulates a kill: after the cloud has accepted `count` writes, no request or reply gets through. A write that is in
+ * `seen` does not count again, because a write that only probes the cloud would otherwise end every run.
  */
 function killer(count: number, seen: Set<string>) {
   const death = new AbortController();
@@ -147,7 +147,7 @@ function* judgePrediction(plan: ClusterReport, real: Outcome, { sim, driver }: B
   for (const write of writes(real.log)) {
     // Only a refusal can tell that a cloud keeps the trunk of a bound port.
     const isProbe = write.method === 'DELETE' && write.url.pathname.includes('/trunks/');
-    // The real OVN can trip over two groups that name each other and go at once.
+    // The real OVN can fail when two groups that refer to each other are deleted at once.
     const groupsRace = driver === 'ovn' && /^409 DELETE .*\/security-groups\//.test(line(write));
     // The real Cinder shows an increment as gone a moment before it releases the base.
     const isRace = !sim && (groupsRace || /^400 DELETE .*\/backups\//.test(line(write)));
@@ -176,7 +176,7 @@ async function judgeAudit(when: string, backend: Backend, user: Session, wanted?
   ];
 }
 
-/** The first pass marks and the second destroys. Nothing here is old enough for the time to live. */
+/** The first pass writes the deletion notice, and the second destroys. Nothing here is older than the time to live. */
 async function sweepTwice(backend: Backend, user: Session) {
   const dir = mkdtempSync(join(tmpdir(), 'cloudreap-'));
   const config = join(dir, 'config.json');

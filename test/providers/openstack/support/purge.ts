@@ -51,7 +51,7 @@ export async function purge(session: Session, operator: Session) {
       session.call('network', 'PUT', `/routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
     await each('port', (port) => ROUTER_PORT.test(port.device_owner) && detach(port));
     await Promise.all([remove('router'), remove('network')]);
-    // One at a time, since OVN can trip over two that name each other.
+    // Groups are deleted one at a time, because OVN can fail on two that refer to each other.
     for (const group of items.filter(({ kind }) => kind === 'securityGroup')) await removeOne(group, operator);
     await Promise.all([remove('subnetPool'), remove('secretContainer')]);
     // Only its maker can delete a private one, and it costs the lab nothing.

@@ -16,7 +16,7 @@ export const B = 'ci-b-m4n5q';
 /** A builder for each fate. */
 export interface Stage extends Record<Fate, ClusterBuilder> {
   session: Session;
-  /** Builds in a second project, where all must stay. */
+  /** Builds in a second project, in which everything must be kept. */
   elsewhere(): Promise<ClusterBuilder>;
   /** Builds as another member of the project. */
   colleague(): Promise<ClusterBuilder>;
@@ -45,7 +45,7 @@ export interface Expectations {
   tells?: string[];
   /** The state of every cluster that an audit shows, before the run and after it. */
   audit?: Partial<Record<'before' | 'after', Record<string, ClusterState>>>;
-  /** Pairs whose first is deleted before the second is asked to go. */
+  /** In each pair, the first must be gone before the second's delete is sent. */
   order?: [Item, Item][];
   /** What the cloud removes by itself, so that no request may. */
   untouched?: Item[];
@@ -53,7 +53,7 @@ export interface Expectations {
   fault?: Middleware;
   /** The same, for a change that is no fault, so that no further run follows. */
   during?: Middleware;
-  /** Ends the trouble. Then, or once a `fault` is lifted, another run must finish the job. */
+  /** Resolves the problem. After that, or once a `fault` ends, another run must finish the job. */
   recover?(): unknown;
   verify?(run: Run): unknown;
 }

@@ -113,7 +113,7 @@ export class Session {
   }
 }
 
-/** Asks ever less often, or on a busy machine the asking would starve what it waits for. */
+/** Polls with a growing interval, because on a busy machine the polling would starve what it waits for. */
 export async function until<T>(what: string, check: () => Promise<T>, seconds = 900) {
   const started = Date.now();
   for (let waited = 0; waited < seconds * 1000; waited = Date.now() - started) {

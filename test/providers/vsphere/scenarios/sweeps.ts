@@ -8,7 +8,10 @@ import { expectExit, ID, run, type Site, type Start, writes } from '../site.ts';
 
 const NINETY_DAYS = 90 * 24 * 3_600_000;
 
-/** The cluster's state after each of three passes with no grace: enough to sight it, mark it and destroy it. */
+/**
+ * Returns the cluster's state after each of three passes with no grace period, which is enough to see it, announce its
+ * deletion and destroy it.
+ */
 async function threePasses(site: Site, rules: object) {
   const dir = scratchDir();
   const target = { name: 'lab', provider: 'vsphere', sweep: { select: ['demo-*'], grace: '0s', ...rules } };
