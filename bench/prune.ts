@@ -17,7 +17,7 @@ import {
   seedPersistentVolume,
   seedService,
 } from '../simulators/openstack/producers.ts';
-import { generatedSuffix } from '../simulators/vsphere/seed.ts';
+import { generateSuffix } from '../simulators/vsphere/seed.ts';
 import { amount, type Part } from './part.ts';
 import { inScratchDir, runProgram, type Usage } from './program.ts';
 
@@ -34,7 +34,7 @@ async function prune(units: number): Promise<Usage & { resources: number; object
   const objects: KubeObject[] = openshift(ID, providerIds(cluster));
   const garbage: { id: string }[] = [];
   for (let unit = 0; unit < units; unit++) {
-    garbage.push(...Object.values(seedLeakedPort(seed, ID, cluster.network, `${ID}-infra-${generatedSuffix(unit)}`)));
+    garbage.push(...Object.values(seedLeakedPort(seed, ID, cluster.network, `${ID}-infra-${generateSuffix(unit)}`)));
     garbage.push(
       seedService(seed, ID, cluster.subnet, 'shop', `gone-${unit}`),
       seedPersistentVolume(seed, ID, `pvc-${seed.unusedId()}`),

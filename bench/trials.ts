@@ -3,7 +3,7 @@ import { CINDER_CLUSTER, clusterTag } from '../simulators/openstack/producers.ts
 import type { Backend } from '../test/providers/openstack/support/backend.ts';
 import { ClusterBuilder } from '../test/providers/openstack/support/cluster-builder.ts';
 import { inventory, type Item } from '../test/providers/openstack/support/inventory.ts';
-import { fateOf, type Fates, judge } from '../test/providers/openstack/support/judge.ts';
+import { findFate, type Fates, judge } from '../test/providers/openstack/support/judge.ts';
 import { A, B } from '../test/providers/openstack/support/scenario.ts';
 import { times } from '../test/providers/openstack/support/session.ts';
 
@@ -59,7 +59,7 @@ export async function setUp(trial: Trial, { member, fixtures, authUrl }: Backend
   // Octavia removes its own ports, and OVN's metadata port goes with its network.
   const isWork = (item: Item) => !['Octavia', 'network:distributed'].includes(item.device_owner);
   return {
-    doomed: [...before.values()].filter((item) => fateOf(fates, item).fate === 'gone' && isWork(item)),
+    doomed: [...before.values()].filter((item) => findFate(fates, item).fate === 'gone' && isWork(item)),
     env: member.env(authUrl),
     async check(): Promise<void> {
       const wrongs = judge(fates, before, await inventory(member));

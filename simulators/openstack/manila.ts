@@ -21,7 +21,7 @@ import {
 } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Input, Share, ShareSnapshot, Stored } from './model.ts';
-import { manilaQuota } from './quotas.ts';
+import { showManilaQuota } from './quotas.ts';
 import {
   createMetadataFilter,
   createMetadataRoutes,
@@ -136,7 +136,7 @@ const route = createRouteTable({
     createShareSnapshot,
     deleteShareSnapshot,
   ),
-  'GET /v2/quota-sets/*/detail': manilaQuota,
+  'GET /v2/quota-sets/*/detail': showManilaQuota,
 });
 
 export const manila: Api = {

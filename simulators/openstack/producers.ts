@@ -44,10 +44,10 @@ export interface ClusterShape {
 }
 
 /** A network with a subnet, joined to the public network by a router. */
-export function seedSite(seed: Seed, names: Record<keyof Site, string>, marks: Partial<M.Tagged> = {}): Site {
-  const network = seed.network({ name: names.network, ...marks });
-  const subnet = seed.subnet(network, { name: names.subnet, ...marks });
-  const router = seed.router({ name: names.router, ...marks });
+export function seedSite(seed: Seed, names: Record<keyof Site, string>, fields: Partial<M.Tagged> = {}): Site {
+  const network = seed.network({ name: names.network, ...fields });
+  const subnet = seed.subnet(network, { name: names.subnet, ...fields });
+  const router = seed.router({ name: names.router, ...fields });
   seed.routerInterface(router, subnet);
   return { network, subnet, router };
 }
@@ -65,15 +65,15 @@ export function seedCluster(seed: Seed, id: string, shape: ClusterShape = {}): S
     vip: string,
     machines: string[],
     tags: string[],
-    portMarks: Partial<M.Tagged>,
+    portFields: Partial<M.Tagged>,
   ): [M.Port, Machine[]] {
     const groups = [seed.securityGroup({ name: `${id}-${name}`, ...ownership }).id];
     const group = seed.serverGroup({ name: `${id}-${name}` }).id;
     const vipPort = seed.port(site.network, { name: `${id}-${vip}-port`, security_groups: groups, ...ownership });
     const metadata = { openshiftClusterID: id, Name: `${id}-${name}` };
     const make = (machine: string): Machine => {
-      const port = seed.port(site.network, { name: `${machine}-0`, security_groups: groups, ...portMarks });
-      const trunk = trunks ? seed.trunk(port, { name: port.name, ...portMarks }) : undefined;
+      const port = seed.port(site.network, { name: `${machine}-0`, security_groups: groups, ...portFields });
+      const trunk = trunks ? seed.trunk(port, { name: port.name, ...portFields }) : undefined;
       return {
         port,
         trunk,

@@ -27,7 +27,7 @@ function renderFigures({ cloud }: Call, field: 'in_use' | 'used' | undefined, us
   );
 }
 
-export const novaQuota: Handler = (call, project) => {
+export const showNovaQuota: Handler = (call, project) => {
   const { count } = createMeter(call, project);
   const instances = count('server');
   const { vcpus, ram } = call.cloud.settings.flavor;
@@ -35,7 +35,7 @@ export const novaQuota: Handler = (call, project) => {
   return json(200, { quota_set: { id: project, ...renderFigures(call, 'in_use', used) } });
 };
 
-export const neutronQuota: Handler = (call, project) => {
+export const showNeutronQuota: Handler = (call, project) => {
   const { count } = createMeter(call, project);
   const used = {
     port: count('port'),
@@ -50,12 +50,12 @@ export const neutronQuota: Handler = (call, project) => {
 };
 
 /** Octavia reports only the limit, and not the usage. */
-export const octaviaQuota: Handler = (call, project) =>
+export const showOctaviaQuota: Handler = (call, project) =>
   json(200, {
     quota: renderFigures(call, undefined, { load_balancer: createMeter(call, project).count('loadBalancer') }),
   });
 
-export const cinderQuota: Handler = (call, project) => {
+export const showCinderQuota: Handler = (call, project) => {
   const { count, gigabytes } = createMeter(call, project);
   const used = {
     volumes: count('volume'),
@@ -67,7 +67,7 @@ export const cinderQuota: Handler = (call, project) => {
   return json(200, { quota_set: { id: project, ...renderFigures(call, field, used) } });
 };
 
-export const manilaQuota: Handler = (call, project) => {
+export const showManilaQuota: Handler = (call, project) => {
   if (call.minor < 25) refuse(404, 'The resource could not be found.');
   const { count, gigabytes } = createMeter(call, project);
   const used = { shares: count('share'), gigabytes: gigabytes('share') };

@@ -1,6 +1,6 @@
 import { element, leaf, type Ref, reference, type Xml } from '../../providers/vsphere/client/xml.ts';
 import { Fault } from './faults.ts';
-import { biosUuid, isCloning, isHidden, type SimDisk, type SimEntity, type VCenterState } from './state.ts';
+import { buildBiosUuid, isCloning, isHidden, type SimDisk, type SimEntity, type VCenterState } from './state.ts';
 import type { TaskList } from './tasks.ts';
 
 const SUPERTYPES: Readonly<Record<string, string>> = { ClusterComputeResource: 'ComputeResource' };
@@ -135,9 +135,9 @@ export class Collector {
       case 'config.template':
         return val(vm?.template);
       case 'config.uuid':
-        return val(biosUuid(id));
+        return val(buildBiosUuid(id));
       case 'config.instanceUuid':
-        return val(biosUuid(id).replace(/^42/, '50'));
+        return val(buildBiosUuid(id).replace(/^42/, '50'));
       case 'config.createDate':
         return val(vm?.createdAt);
       case 'config.managedBy':

@@ -6,7 +6,7 @@ import { makeCertificate } from '../shared/certificate.ts';
 import { Front, listen } from '../shared/server.ts';
 import { seedCluster } from './seed.ts';
 import { govcEnv, SimulatedVCenter } from './simulator.ts';
-import { biosUuid } from './state.ts';
+import { buildBiosUuid } from './state.ts';
 
 const DEAD = 'ci-4711-x7k2p';
 const LIVE = 'prod-9qzvt';
@@ -18,7 +18,7 @@ export async function startDemo(): Promise<Demo> {
   const { state } = simulator;
   const live = await seedCluster(state, LIVE, { vms: 5, volumes: 1, createdAt: daysAgo(140) });
   state.attachVolume(live.vms[3] as string, live.volumes[0] as string);
-  const machines = live.vms.map((vm) => [state.entity(vm).name, `vsphere://${biosUuid(vm)}`] as const);
+  const machines = live.vms.map((vm) => [state.entity(vm).name, `vsphere://${buildBiosUuid(vm)}`] as const);
   const kubernetes = await startKubernetes(openshift(LIVE, machines));
   state.attachTag(
     live.tag,

@@ -45,7 +45,7 @@ export interface SeededCluster {
 }
 
 /** The five characters that Kubernetes would add to the name of the nth machine. */
-export function generatedSuffix(n: number): string {
+export function generateSuffix(n: number): string {
   const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
   const scrambled = ((n + 1) * 7_654_321) % alphabet.length ** 5;
   return [4, 3, 2, 1, 0]
@@ -62,7 +62,7 @@ export async function seedCluster(seeder: Seeder, id: string, options: ClusterOp
   const template = await seeder.vm(`${id}-rhcos-zone1`, { folder, template: true, createdAt });
   const vms: string[] = [];
   for (let n = 0; n < count; n++) {
-    const name = n < 3 ? `${id}-master-${n}` : `${id}-worker-0-${generatedSuffix(n)}`;
+    const name = n < 3 ? `${id}-master-${n}` : `${id}-worker-0-${generateSuffix(n)}`;
     vms.push(await seeder.vm(name, { folder, power, createdAt }));
   }
   for (const object of [...(options.folder ? [] : [folder]), template, ...vms]) await seeder.attachTag(tag, object);

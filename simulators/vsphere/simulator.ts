@@ -25,7 +25,7 @@ export interface VCenterOptions {
 }
 
 /** The SOAP method that a request calls, if any. */
-export function methodOf({ body }: Pick<SimRequest, 'body'>): string | undefined {
+export function readSoapMethod({ body }: Pick<SimRequest, 'body'>): string | undefined {
   return /Body[^>]*><(\w+)/.exec(body)?.[1];
 }
 
@@ -35,7 +35,7 @@ export function classify(request: SimRequest): { service: string; write: boolean
     const reads = request.method === 'GET' || pathname.endsWith('/session') || readAction(request)?.startsWith('list-');
     return { service: 'tags', write: !reads };
   }
-  const reads = /^(Log(in|out)$|(Continue|Pbm)?Retrieve|(Cns|Pbm)?Query)/.test(methodOf(request) ?? 'Retrieve');
+  const reads = /^(Log(in|out)$|(Continue|Pbm)?Retrieve|(Cns|Pbm)?Query)/.test(readSoapMethod(request) ?? 'Retrieve');
   return { service: ENDPOINTS[pathname]?.service ?? 'volumes', write: !reads };
 }
 

@@ -69,7 +69,7 @@ export interface Thing {
   detail?: string;
 }
 
-export function biosUuid(vm: string): string {
+export function buildBiosUuid(vm: string): string {
   return `42${vm.replace(/\D/g, '').padStart(6, '0')}-b105-4c0d-9e57-0123456789ab`;
 }
 

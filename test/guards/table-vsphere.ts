@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { vsphere } from '../../providers/vsphere/entry.ts';
 import { csi } from '../../simulators/kubernetes/objects.ts';
 import { Front } from '../../simulators/shared/server.ts';
-import { classify, LOGIN, methodOf, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
-import { biosUuid } from '../../simulators/vsphere/state.ts';
+import { classify, LOGIN, readSoapMethod, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
+import { buildBiosUuid } from '../../simulators/vsphere/state.ts';
 import { type Cloud, MINUTE, type Project } from './table-cloud.ts';
 
 const formatAgo = (ageMs: number) => new Date(Date.now() - ageMs).toISOString();
@@ -94,11 +94,11 @@ export const VSPHERE: Cloud = {
   },
   isListing(listing, exchange) {
     if (listing === 'machines') return exchange.body.includes('TraversalSpec');
-    if (listing === 'volumes') return methodOf(exchange) === 'CnsQueryVolume';
+    if (listing === 'volumes') return readSoapMethod(exchange) === 'CnsQueryVolume';
     return exchange.service === 'tags' && !exchange.url.pathname.endsWith('/session');
   },
-  detaches: (exchange) => /^(ReconfigVM|DetachDisk)_Task$/.test(methodOf(exchange) ?? ''),
+  detaches: (exchange) => /^(ReconfigVM|DetachDisk)_Task$/.test(readSoapMethod(exchange) ?? ''),
   deletesMachine: (exchange, machine) =>
-    methodOf(exchange) === 'Destroy_Task' && exchange.body.includes(`>${machine}<`),
-  providerIdOf: (machine) => `vsphere://${biosUuid(machine)}`,
+    readSoapMethod(exchange) === 'Destroy_Task' && exchange.body.includes(`>${machine}<`),
+  providerIdOf: (machine) => `vsphere://${buildBiosUuid(machine)}`,
 };

@@ -22,7 +22,7 @@ import { capoDescription, machineApiTags } from '../../simulators/openstack/prod
 import { Front } from '../../simulators/shared/server.ts';
 import { seedCluster } from '../../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
-import { biosUuid } from '../../simulators/vsphere/state.ts';
+import { buildBiosUuid } from '../../simulators/vsphere/state.ts';
 import { azureAt, ENV, FLAGS } from '../providers/azure/in-memory.ts';
 import type { Backend } from '../providers/openstack/support/backend.ts';
 import { ClusterBuilder } from '../providers/openstack/support/cluster-builder.ts';
@@ -56,15 +56,15 @@ const sorted = (...things: ({ id: string } | string)[]) =>
 export async function onOpenStack({ member, fixtures, provider, authUrl }: Backend, kube: Kube) {
   const make = new ClusterBuilder(member, fixtures);
   const { network, masters, workers, workerGroup } = await make.cluster(ID, { trunk: true });
-  const marks = { tags: machineApiTags(ID), description: capoDescription(`openshift-machine-api-${ID}`) };
+  const ownership = { tags: machineApiTags(ID), description: capoDescription(`openshift-machine-api-${ID}`) };
   const partsOf = async (name: string) => {
-    const port = await make.port(`${name}-0`, network, { ...marks, groups: [workerGroup] });
-    return [port, await make.trunk(port.name, port, marks), await make.rootVolume(name)];
+    const port = await make.port(`${name}-0`, network, { ...ownership, groups: [workerGroup] });
+    return [port, await make.trunk(port.name, port, ownership), await make.rootVolume(name)];
   };
   const [replaced, pending, stoppedName] = ['b7x2k', 'c5v9m', 'd4c8z'].map((suffix) => `${ID}-worker-0-${suffix}`);
   const leaked = await partsOf(replaced);
   const root = await make.rootVolume(stoppedName);
-  const stopped = await make.machine(ID, stoppedName, network, { marks, trunk: true, rootVolume: root });
+  const stopped = await make.machine(ID, stoppedName, network, { ownership, trunk: true, rootVolume: root });
   await member.call('compute', 'POST', `/servers/${stopped.server.id}/action`, { 'os-stop': null });
   await until('it stops', async () => (await show(member, 'server', stopped.server.id)).status === 'SHUTOFF');
 
@@ -226,7 +226,7 @@ export async function onVsphere(kube: Kube) {
   await kube.put([
     ...openshift(
       ID,
-      vms.map((vm) => [`renamed-${vm}`, `vsphere://${biosUuid(vm).toUpperCase()}`] as const),
+      vms.map((vm) => [`renamed-${vm}`, `vsphere://${buildBiosUuid(vm).toUpperCase()}`] as const),
     ),
     machine(state.entity(cloning).name),
     persistentVolume('one', csi('csi.vsphere.vmware.com', released)),

@@ -25,7 +25,7 @@ import {
 import { type Exchange, Front, type SimReply } from '../../simulators/shared/server.ts';
 import { seedCluster as seedVsphereCluster } from '../../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
-import { biosUuid } from '../../simulators/vsphere/state.ts';
+import { buildBiosUuid } from '../../simulators/vsphere/state.ts';
 import { azureAt, ENV, FLAGS } from '../providers/azure/in-memory.ts';
 import { expectSchema } from '../report/schemas.ts';
 import { cli, scratchDir } from '../support/cli.ts';
@@ -178,7 +178,7 @@ export async function runningOnVsphere() {
   const kube = await simulatedKube(
     openshift(
       ID,
-      cluster.vms.map((vm) => [state.entity(vm).name, `vsphere://${biosUuid(vm)}`] as const),
+      cluster.vms.map((vm) => [state.entity(vm).name, `vsphere://${buildBiosUuid(vm)}`] as const),
     ),
   );
   const io = { env: govcEnv('https://vc.test'), providers: [inProcess(vsphere, front)] };

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { CINDER_CLUSTER, clusterTag, machineApiTags } from '../../simulators/openstack/producers.ts';
-import { ClusterBuilder, csiMarks } from '../providers/openstack/support/cluster-builder.ts';
+import { ClusterBuilder, csiFields } from '../providers/openstack/support/cluster-builder.ts';
 import { show } from '../providers/openstack/support/inventory.ts';
 import { onLab } from '../providers/openstack/support/lab.ts';
 import { command, expectExit, ID } from '../prune/support.ts';
@@ -12,7 +12,7 @@ it("on the lab, repair marks a worker's port and trunk and a CSI snapshot", () =
     const snapshot = await make.snapshot(
       'nightly',
       await make.persistentVolume(ID),
-      csiMarks(undefined, { team: 'web' }),
+      csiFields(undefined, { team: 'web' }),
     );
     expectExit(await command(['repair'], { env: member.env(authUrl), providers: [provider] }), 0);
     for (const kind of ['port', 'trunk'] as const)

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Backend } from '../providers/openstack/support/backend.ts';
-import { ClusterBuilder, installerMarks } from '../providers/openstack/support/cluster-builder.ts';
+import { ClusterBuilder, installerFields } from '../providers/openstack/support/cluster-builder.ts';
 import { inventory } from '../providers/openstack/support/inventory.ts';
 import { command, expectExit } from '../prune/support.ts';
 import { scratchDir } from '../support/cli.ts';
@@ -85,7 +85,7 @@ export const ON_OPENSTACK = {
   async 'a cluster that is extended in its grace period stays while its neighbour goes'(backend: Backend) {
     const { cloud, make } = inProject(backend);
     const cluster = async (id: string) => {
-      await make.machine(id, `${id}-master-0`, await make.network(`${id}-openshift`, installerMarks(id)));
+      await make.machine(id, `${id}-master-0`, await make.network(`${id}-openshift`, installerFields(id)));
       await make.persistentVolume(id);
     };
     await cluster(MINE);
@@ -100,7 +100,7 @@ export const ON_OPENSTACK = {
 
   async 'one with a month to live is not brought forward by extend --for 1s'(backend: Backend) {
     const { cloud, make } = inProject(backend);
-    await make.network(`${MINE}-openshift`, installerMarks(MINE));
+    await make.network(`${MINE}-openshift`, installerFields(MINE));
     const { pass, owner } = await sweeping(cloud, '30d');
     const { dueAt } = (await pass())[MINE];
     const { resources } = await owner('extend', MINE, '--for', '1s');
@@ -116,7 +116,7 @@ export const ON_OPENSTACK = {
       () => make.persistentVolume(MINE),
       () => make.persistentShare(MINE),
       () => make.registry(MINE),
-      () => make.image(`${MINE}-rhcos`, { tags: installerMarks(MINE).tags }),
+      () => make.image(`${MINE}-rhcos`, { tags: installerFields(MINE).tags }),
       () => make.service(MINE, 'web', lent, { address: false, listeners: [] }),
       () => make.machine(MINE, `${MINE}-master-0`, lent),
     ];

@@ -9,7 +9,7 @@ import { seedCluster } from '../../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
 import { azureAt, ENV, FLAGS } from '../providers/azure/in-memory.ts';
 import type { Backend } from '../providers/openstack/support/backend.ts';
-import { ClusterBuilder, installerMarks } from '../providers/openstack/support/cluster-builder.ts';
+import { ClusterBuilder, installerFields } from '../providers/openstack/support/cluster-builder.ts';
 import { inventory } from '../providers/openstack/support/inventory.ts';
 import type { Session } from '../providers/openstack/support/session.ts';
 import { command, expectExit } from '../prune/support.ts';
@@ -93,7 +93,7 @@ async function deadClusters(backend: Backend) {
   const make = new ClusterBuilder(backend.member, backend.fixtures);
   await expectDeadOnesGo(inProject(backend, backend.member, backend.member), async (id, isRunning) => {
     const network = await make.clusterNetwork(id);
-    await make.port(`${id}-api-port`, network, installerMarks(id));
+    await make.port(`${id}-api-port`, network, installerFields(id));
     await make.persistentVolume(id);
     if (isRunning) await make.machine(id, `${id}-master-0`, network);
   });
@@ -109,9 +109,9 @@ async function twoProjects(backend: Backend) {
     const make = new ClusterBuilder(session, fixtures);
     made.push(
       await madeBy(asMember, async () => {
-        const network = await make.network(`${DEAD}-openshift`, installerMarks(DEAD));
+        const network = await make.network(`${DEAD}-openshift`, installerFields(DEAD));
         await make.persistentVolume(DEAD);
-        await make.image(`${DEAD}-rhcos`, { tags: installerMarks(DEAD).tags });
+        await make.image(`${DEAD}-rhcos`, { tags: installerFields(DEAD).tags });
         if (session === member) return;
         await make.machine(DEAD, `${DEAD}-master-0`, network, { group: await make.serverGroup(`${DEAD}-master`) });
         await make.persistentShare(DEAD);

@@ -22,7 +22,7 @@ import {
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Stored } from '../model.ts';
-import { cinderQuota } from '../quotas.ts';
+import { showCinderQuota } from '../quotas.ts';
 import { createMetadataFilter, createMetadataRoutes, isInScope, renderStored, resetStatus } from '../storage.ts';
 import type { Table } from '../table.ts';
 import { attachmentRoutes, detach, renderVolumeAttachments } from './attachments.ts';
@@ -182,7 +182,7 @@ const route = createRouteTable({
     return json(202, { restore: { backup_id: id, volume_id: volume.id } });
   },
   ...attachmentRoutes,
-  'GET /v3/os-quota-sets/*': cinderQuota,
+  'GET /v3/os-quota-sets/*': showCinderQuota,
 });
 
 export const cinder: Api = {

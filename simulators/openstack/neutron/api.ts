@@ -12,7 +12,7 @@ import {
   selectFields,
 } from '../api.ts';
 import type * as M from '../model.ts';
-import { neutronQuota } from '../quotas.ts';
+import { showNeutronQuota } from '../quotas.ts';
 import { createCollectionRoutes, hasExtension, needExtension } from './collection.ts';
 import * as addresses from './floating-ips.ts';
 import * as networks from './networks.ts';
@@ -93,7 +93,7 @@ function changeRoutes(call: Call, row: M.Router, view: () => object, add: boolea
 
 const route = createRouteTable({
   'GET /v2.0': () => json(200, { resources: [] }),
-  'GET /v2.0/quotas/*/details': neutronQuota,
+  'GET /v2.0/quotas/*/details': showNeutronQuota,
   'GET /v2.0/extensions': (call) => json(200, { extensions: listExtensions(call) }),
   'GET /v2.0/extensions/*': (call, alias) =>
     json(200, {

@@ -15,7 +15,7 @@ import {
   requireVisible,
 } from '../api.ts';
 import type { Server, ServerGroup } from '../model.ts';
-import { novaQuota } from '../quotas.ts';
+import { showNovaQuota } from '../quotas.ts';
 import { createMetadataRoutes } from '../storage.ts';
 import { listServerGroups, listServers } from './listing.ts';
 import * as servers from './servers.ts';
@@ -175,7 +175,7 @@ const route = createRouteTable({
     call.cloud.tables.serverGroup.delete(readGroup(call, id));
     return NO_CONTENT;
   },
-  'GET /v2.1/os-quota-sets/*/detail': novaQuota,
+  'GET /v2.1/os-quota-sets/*/detail': showNovaQuota,
   'GET /v2.1/os-services': ({ admin, cloud, minor }) => {
     if (!admin) refuse(403, "Policy doesn't allow os_compute_api:os-services:list to be performed.");
     const showsDownCell = minor >= 69 && cloud.tables.server.all().some((server) => server.cell_down);

@@ -21,7 +21,7 @@ import {
 } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Member, Tagged } from '../model.ts';
-import { octaviaQuota } from '../quotas.ts';
+import { showOctaviaQuota } from '../quotas.ts';
 import type { Table } from '../table.ts';
 import * as balancers from './balancers.ts';
 
@@ -155,7 +155,7 @@ const route = createRouteTable({
     remove: ({ cloud }, row) =>
       balancers.change(cloud, row.loadbalancer_id, (balancer) => balancers.dropPool(cloud, balancer, row)),
   }),
-  'GET /lbaas/quotas/*': octaviaQuota,
+  'GET /lbaas/quotas/*': showOctaviaQuota,
   'GET /lbaas/pools/*/members': (call, id) => {
     const { cloud, query } = call;
     const pool = requireAccess(call, cloud.tables.pool.get(id), id);

@@ -17,7 +17,7 @@ import {
 } from '../../../simulators/openstack/producers.ts';
 import { seedCluster as seedVms } from '../../../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
-import { biosUuid } from '../../../simulators/vsphere/state.ts';
+import { buildBiosUuid } from '../../../simulators/vsphere/state.ts';
 
 export const RUNNING = 'ci-a-x7k2p';
 export const STOPPED = 'ci-b-m4n5q';
@@ -150,7 +150,7 @@ async function buildVsphere() {
     createdAt: new Date(Date.now() - ORPHAN_AGE_MS).toISOString(),
   });
   state.attachTag(production.tag, orphan);
-  const machines = production.vms.map((vm) => [state.entity(vm).name, `vsphere://${biosUuid(vm)}`] as const);
+  const machines = production.vms.map((vm) => [state.entity(vm).name, `vsphere://${buildBiosUuid(vm)}`] as const);
   return {
     entry: vsphere,
     simulator,

@@ -2,7 +2,7 @@ import { element, leaf, parseXml } from '../../../providers/vsphere/client/xml.t
 import { type Exchange, Front, type SimReply } from '../../../simulators/shared/server.ts';
 import { Pages } from '../../../simulators/vsphere/collector.ts';
 import { Fault, buildSoapReply } from '../../../simulators/vsphere/faults.ts';
-import { classify, methodOf, type VCenterOptions } from '../../../simulators/vsphere/simulator.ts';
+import { classify, readSoapMethod, type VCenterOptions } from '../../../simulators/vsphere/simulator.ts';
 import type { Admin } from './admin.ts';
 import type { Habits } from './habits.ts';
 
@@ -38,7 +38,7 @@ export class Proxy {
   }
 
   async #soap(exchange: Exchange): Promise<SimReply> {
-    const method = methodOf(exchange) ?? '';
+    const method = readSoapMethod(exchange) ?? '';
     const call = method ? parseXml(exchange.body).need(`Body.${method}`) : undefined;
     if (method === 'ContinueRetrievePropertiesEx') {
       if (!this.sessions.has(exchange.headers.cookie ?? '')) return new Fault('NotAuthenticated').reply();

@@ -9,9 +9,9 @@ import * as k8s from '../../../simulators/kubernetes/objects.ts';
 import { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import * as seeds from '../../../simulators/openstack/producers.ts';
 import { Front } from '../../../simulators/shared/server.ts';
-import { generatedSuffix, seedCluster } from '../../../simulators/vsphere/seed.ts';
+import { generateSuffix, seedCluster } from '../../../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
-import { biosUuid } from '../../../simulators/vsphere/state.ts';
+import { buildBiosUuid } from '../../../simulators/vsphere/state.ts';
 import type { ProviderEntry, Settings } from '../../../src/plugin/index.ts';
 import { azureAt, ENV, ORIGIN } from '../../providers/azure/in-memory.ts';
 import { inProcess } from '../../support/in-process.ts';
@@ -41,7 +41,7 @@ export interface World {
   ids(): string[];
 }
 
-const workerName = (id: string, n: number) => `${id}-worker-0-${generatedSuffix(100 + n)}`;
+const workerName = (id: string, n: number) => `${id}-worker-0-${generateSuffix(100 + n)}`;
 const ofMachine = (name: string, providerId: string) => [
   k8s.machine(name),
   k8s.node(name),
@@ -143,7 +143,7 @@ function onAzure(variant: number): World {
       const keep = (one: string) => () =>
         (cloud.get(one).body.tags = { ...cloud.get(one).body.tags, 'cloudreap-keep': 'true' });
       function make(type, n: number): Piece {
-        const name = `${id}-worker-centralus1-${generatedSuffix(100 + n)}`;
+        const name = `${id}-worker-centralus1-${generateSuffix(100 + n)}`;
         if (type === 'volume') {
           const disk = group.disk(`pvc-${n}`, CSI_DISK);
           return { ids: [disk], references: ofVolume(n, disk.toUpperCase()), use: keep(disk) };
@@ -226,11 +226,11 @@ function onVsphere(): World {
         state.attachTag(tag, vm);
         return {
           ids: [vm],
-          references: ofMachine(name, `vsphere://${biosUuid(vm)}`),
+          references: ofMachine(name, `vsphere://${buildBiosUuid(vm)}`),
           use: () => (state.entity(vm).vm.power = 'poweredOn'),
         };
       }
-      return { machines: vms.map((vm) => [state.entity(vm).name, `vsphere://${biosUuid(vm)}`] as const), add };
+      return { machines: vms.map((vm) => [state.entity(vm).name, `vsphere://${buildBiosUuid(vm)}`] as const), add };
     },
   };
 }

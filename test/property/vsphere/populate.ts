@@ -1,4 +1,4 @@
-import { generatedSuffix } from '../../../simulators/vsphere/seed.ts';
+import { generateSuffix } from '../../../simulators/vsphere/seed.ts';
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
 import { GOING, HELD, type VCenterSpec } from './specs.ts';
 
@@ -84,7 +84,7 @@ export function populate(
     const going = isFree && !pinned;
     const volume = volumes[wish.volume];
     const isBare = !wish.foreignDisk && !volume;
-    const worker = `worker-0-${generatedSuffix(n)}`;
+    const worker = `worker-0-${generateSuffix(n)}`;
     const [name, ...tags] = {
       tagged: [`${cluster}-master-${n}`, tag],
       'tagged, with any name': [`node-${n}`, tag],

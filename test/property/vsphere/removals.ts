@@ -1,5 +1,5 @@
 import { parseXml } from '../../../providers/vsphere/client/xml.ts';
-import { methodOf, type SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
+import { readSoapMethod, type SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
 import type { SimEntity } from '../../../simulators/vsphere/state.ts';
 import type { Removal, RemovalWatcher } from '../harness/removals.ts';
 
@@ -25,7 +25,7 @@ export function watchRemovals(simulator: SimulatedVCenter, prefix = ''): Removal
         const id = decodeURIComponent(write.url.pathname).replace(/^.*\/(id:)?/, '');
         return [{ key: prefix + id, type: 'other' }];
       }
-      const method = methodOf(write) ?? '';
+      const method = readSoapMethod(write) ?? '';
       if (!REMOVING_METHODS[method]) return [];
       const [path, type] = REMOVING_METHODS[method];
       const id = parseXml(write.body).need(`Body.${method}.${path}`).text;

@@ -1,6 +1,6 @@
 import { parseXml } from '../../../providers/vsphere/client/xml.ts';
 import type { Exchange } from '../../../simulators/shared/server.ts';
-import { classify, LOGIN, methodOf, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
+import { classify, LOGIN, readSoapMethod, SimulatedVCenter } from '../../../simulators/vsphere/simulator.ts';
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
 import { SUSPECTED_SUFFIX, SUSPECTED_TAG, type World } from '../harness/world.ts';
 import { changerOf, tagOf } from './changes.ts';
@@ -105,7 +105,7 @@ export function build(spec: Spec): World {
 }
 
 function misordered(write: Exchange, state: VCenterState) {
-  const method = methodOf(write);
+  const method = readSoapMethod(write);
   const call = parseXml(write.body).need(`Body.${method}`);
   const subject = state.entities.get(call.need('_this').text);
   if (method === 'Destroy_Task' && subject?.children.size) return `${subject.name} has contents`;

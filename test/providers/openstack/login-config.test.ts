@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { makeCertificate } from '../../../simulators/shared/certificate.ts';
-import { catalogOf, cloudsYaml, tokenReply, tryLogin } from './login-support.ts';
+import { buildCatalog, cloudsYaml, tokenReply, tryLogin } from './login-support.ts';
 
 const at = (host: string) => cloudsYaml({}, { auth_url: `https://${host}.test` });
-const urlOf = (host: string) => `https://${host}.test/v3/auth/tokens`;
+const buildUrl = (host: string) => `https://${host}.test/v3/auth/tokens`;
 const withEntry = (entry = {}, auth = {}, rest = {}) =>
   tryLogin({ files: { 'clouds.yaml': cloudsYaml(entry, auth) }, ...rest });
 const VARIABLES = {
@@ -24,7 +24,7 @@ describe('finding the files', () => {
     for (const first of order.keys()) {
       const files = Object.fromEntries(order.map((name, index) => [name, at(`h${index}`)]).slice(first));
       expect((await tryLogin({ files, env: { XDG_CONFIG_HOME: 'xdg', XDG_CONFIG_DIRS: 'site' } })).url).toBe(
-        urlOf(`h${first}`),
+        buildUrl(`h${first}`),
       );
     }
   });
@@ -40,7 +40,7 @@ describe('finding the files', () => {
     const env = { OS_CLIENT_CONFIG_FILE: '~/my files/c' };
     const { url, auth } = await tryLogin({ files, env });
     expect([url, auth.identity.password.user]).toEqual([
-      urlOf('named'),
+      buildUrl('named'),
       { name: 'me', domain: { id: 'default' }, password: 'beside' },
     ]);
     const named = await tryLogin({ files, env: { ...env, OS_CLIENT_SECURE_FILE: 's' } });
@@ -74,7 +74,7 @@ describe('choosing the cloud', () => {
     ['the variables, by name', { env: { OS_CLOUD: 'envvars', ...VARIABLES } }, 'env'],
     ['the variables, with no file', { files: {}, metadata: { cloud: 'openstack' }, env: VARIABLES }, 'env'],
   ])('%s wins', async (_name, options, host) => {
-    expect((await tryLogin({ files, ...options })).url).toBe(urlOf(host));
+    expect((await tryLogin({ files, ...options })).url).toBe(buildUrl(host));
   });
 
   test("does not replace metadata.json's cloud with another", async () => {
@@ -112,7 +112,7 @@ describe('choosing the cloud', () => {
         'secure.yaml': 'clouds: {ci: {auth: {password: "{b}", project_id: b}}}',
       },
     });
-    expect([url, login.findEndpoint(['compute'])]).toEqual([urlOf('one'), 'https://compute.test/One/internal']);
+    expect([url, login.findEndpoint(['compute'])]).toEqual([buildUrl('one'), 'https://compute.test/One/internal']);
     expect(auth).toMatchObject({
       identity: { password: { user: { name: 'me', password: '{b}' } } },
       scope: { project: { id: 'p1' } },
@@ -233,7 +233,7 @@ describe('TLS settings', () => {
 
 describe('the catalog', () => {
   const serving = (catalog, rest = {}) => ({ answer: () => tokenReply('t', { catalog }), ...rest });
-  const two = catalogOf(['One', 'Two']);
+  const two = buildCatalog(['One', 'Two']);
 
   test.each([
     [{ region_name: 'Two', interface: 'admin', endpoint_type: 'internalURL' }, {}, 'Two/internal'],
@@ -248,7 +248,7 @@ describe('the catalog', () => {
 
   test('gives an override, then the first alias, and nothing for what the cloud lacks', async () => {
     const entry = { volume_endpoint_override: 'https://mine.test/{project_id}', has_image: false };
-    const { login } = await withEntry(entry, {}, serving(catalogOf(['One'], ['share', 'sharev2', 'image'])));
+    const { login } = await withEntry(entry, {}, serving(buildCatalog(['One'], ['share', 'sharev2', 'image'])));
     const asked = [
       ['block-storage', 'volume'],
       ['shared-file-system', 'sharev2', 'share'],
@@ -264,7 +264,7 @@ describe('the catalog', () => {
   });
 
   test('gives a service the region of its own, and does not call it absent if that is wrong', async () => {
-    const catalog = [...catalogOf(['GRA7', 'SBG5']), ...catalogOf(['GRA', 'SBG'], ['object-store'])];
+    const catalog = [...buildCatalog(['GRA7', 'SBG5']), ...buildCatalog(['GRA', 'SBG'], ['object-store'])];
     const loginWith = async (region: string) =>
       (await withEntry({ region_name: 'GRA7', object_store_region_name: region }, {}, serving(catalog))).login;
     const login = await loginWith('GRA');
@@ -281,7 +281,7 @@ describe('the catalog', () => {
     [['GRA', 'GRA7'], 'https://object-store.test/GRA7/public'],
     [['GRA1', 'SBG'], undefined],
   ])("takes Swift in %j from the region itself, or else from the region's site", async (regions, url) => {
-    const catalog = [...catalogOf(['GRA7', 'SBG5']), ...catalogOf(regions, ['object-store'])];
+    const catalog = [...buildCatalog(['GRA7', 'SBG5']), ...buildCatalog(regions, ['object-store'])];
     const { login } = await withEntry({ region_name: 'GRA7' }, {}, serving(catalog));
     expect(login.findEndpoint(['object-store'])).toBe(url);
   });
@@ -292,7 +292,7 @@ describe('the catalog', () => {
       { type: 'image', endpoints: [endpoint('internal', 'https://a.test')] },
       { type: 'share', endpoints: [endpoint('public', 'https://a.test'), endpoint('public', 'https://b.test')] },
     ];
-    const { login } = await withEntry({}, {}, serving([...catalogOf(['One']), ...odd]));
+    const { login } = await withEntry({}, {}, serving([...buildCatalog(['One']), ...odd]));
     expect(() => login.findEndpoint(['image'])).toThrow(/no public endpoint for image \(it has internal\)/);
     expect(() => login.findEndpoint(['share'])).toThrow(/several share endpoints/);
   });

@@ -4,10 +4,10 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { makeCertificate } from '../../../simulators/shared/certificate.ts';
 import { json } from '../../../simulators/shared/server.ts';
-import { catalogOf, tokenReply, tryLogin } from './login-support.ts';
+import { buildCatalog, tokenReply, tryLogin } from './login-support.ts';
 
 const CLOUDS = fileURLToPath(new URL('samples/clouds.yaml', import.meta.url));
-const answer = () => tokenReply('t', { catalog: catalogOf(['North', 'South']) });
+const answer = () => tokenReply('t', { catalog: buildCatalog(['North', 'South']) });
 
 function logInTo(cloud: string, region?: string) {
   return tryLogin({ env: { OS_CLIENT_CONFIG_FILE: CLOUDS }, settings: { cloud, region }, answer });

@@ -10,8 +10,8 @@ import { scratchDir } from '../../support/cli.ts';
 
 export const signal = new AbortController().signal;
 
-export function catalogOf(regions: string[], types = ['compute', 'network']) {
-  const endpointsOf = (type: string) =>
+export function buildCatalog(regions: string[], types = ['compute', 'network']) {
+  const buildEndpoints = (type: string) =>
     regions.flatMap((region) =>
       ['public', 'internal', 'admin'].map((name) => ({
         interface: name,
@@ -19,7 +19,7 @@ export function catalogOf(regions: string[], types = ['compute', 'network']) {
         url: `https://${type}.test/${region}/${name}`,
       })),
     );
-  return types.map((type) => ({ type, endpoints: endpointsOf(type) }));
+  return types.map((type) => ({ type, endpoints: buildEndpoints(type) }));
 }
 
 export function tokenReply(value = 'token-1', fields = {}) {
@@ -28,7 +28,7 @@ export function tokenReply(value = 'token-1', fields = {}) {
     roles: [{ name: 'member' }],
     issued_at: '2020-01-01T00:00:00.000000Z',
     expires_at: '2020-01-01T01:00:00.000000Z',
-    catalog: catalogOf(['One']),
+    catalog: buildCatalog(['One']),
     ...fields,
   };
   return json(201, { token }, { 'x-subject-token': value });

@@ -143,11 +143,11 @@ describe('OIDC', () => {
         [tokenUrl]: json(200, { access_token: 'access', id_token: 'identity' }),
         [FEDERATION]: tokenReply('unscoped', { project: undefined }),
       })[url] ?? tokenReply();
-  const formOf = ({ body }) => Object.fromEntries(new URLSearchParams(body));
+  const parseForm = ({ body }) => Object.fromEntries(new URLSearchParams(body));
 
   test('with a password goes from the provider to a scoped token', async () => {
     const { requests, auth } = await answering(provider(), { auth_type: 'v3oidcpassword' }, keys);
-    expect(formOf(requests[1])).toEqual({
+    expect(parseForm(requests[1])).toEqual({
       grant_type: 'password',
       username: 'me',
       password: 'hunter2',
@@ -169,7 +169,7 @@ describe('OIDC', () => {
       openid_scope: 'openid',
     };
     const { requests } = await answering(provider(), { auth_type: 'v3oidcclientcredentials' }, { ...keys, ...more });
-    expect(formOf(requests[0])).toEqual({ grant_type: 'client_credentials', scope: 'openid' });
+    expect(parseForm(requests[0])).toEqual({ grant_type: 'client_credentials', scope: 'openid' });
     expect(requests.map(({ headers }) => headers.authorization)).toEqual([
       `Basic ${btoa('cli:s')}`,
       'Bearer identity',

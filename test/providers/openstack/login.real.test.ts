@@ -5,7 +5,7 @@ import { makeCertificate } from '../../../simulators/shared/certificate.ts';
 import { listen } from '../../../simulators/shared/server.ts';
 import { cli, scratchDir } from '../../support/cli.ts';
 import type { Backend } from './support/backend.ts';
-import { ClusterBuilder, installerMarks } from './support/cluster-builder.ts';
+import { ClusterBuilder, installerFields } from './support/cluster-builder.ts';
 import { list } from './support/inventory.ts';
 import { onLab } from './support/lab.ts';
 
@@ -30,7 +30,7 @@ async function behindTls({ front, authUrl }: Backend) {
   return { authUrl: authUrl.replace(inner, server.url), ca: certificate.ca, services };
 }
 
-async function tokenFor(authUrl: string, auth: object) {
+async function issueToken(authUrl: string, auth: object) {
   const headers = { 'content-type': 'application/json' };
   const reply = await fetch(`${authUrl}/auth/tokens`, { method: 'POST', headers, body: JSON.stringify({ auth }) });
   return reply.headers.get('x-subject-token');
@@ -43,7 +43,7 @@ test('a password, a token and an application credential each destroy a cluster',
     const builder = new ClusterBuilder(member, fixtures);
     await Promise.all(
       IDS.map(async (id) =>
-        builder.machine(id, `${id}-master-0`, await builder.network(`${id}-openshift`, installerMarks(id))),
+        builder.machine(id, `${id}-master-0`, await builder.network(`${id}-openshift`, installerFields(id))),
       ),
     );
     const standing = async () => {
@@ -56,10 +56,10 @@ test('a password, a token and an application credential each destroy a cluster',
       `/users/${member.userId}/application_credentials`,
       { application_credential: { name: 'teardown' } },
     );
-    const token = await tokenFor(authUrl, {
+    const token = await issueToken(authUrl, {
       identity: { methods: ['password'], password: { user: { id: member.userId, password } } },
     });
-    const boundToken = await tokenFor(authUrl, {
+    const boundToken = await issueToken(authUrl, {
       identity: {
         methods: ['application_credential'],
         application_credential: { id: credential.id, secret: credential.secret },

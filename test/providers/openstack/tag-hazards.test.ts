@@ -11,9 +11,9 @@ function seedOnUsersNetwork({ hasServer = true, name = 'bare', tags = [] as stri
   const { seed } = project;
   const { network } = seedSite(seed, { network: 'users', subnet: 'users', router: 'users' });
   const group = seed.securityGroup({ name: `k8s-cluster-team2-${name}-secgroup-worker` });
-  const marks = { name: `${name}-md-0-x2x4z-0`, description: capoDescription(name) };
-  const port = seed.port(network, { ...marks, security_groups: [group.id] });
-  const trunk = seed.trunk(port, marks);
+  const ownership = { name: `${name}-md-0-x2x4z-0`, description: capoDescription(name) };
+  const port = seed.port(network, { ...ownership, security_groups: [group.id] });
+  const trunk = seed.trunk(port, ownership);
   const server = hasServer ? seed.server({ name: `${name}-md-0-x2x4z`, ports: [port], tags }) : undefined;
   return { project, server, listManagedTags: () => [group, port, trunk].flatMap((one) => one.tags) };
 }

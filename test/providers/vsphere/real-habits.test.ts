@@ -49,15 +49,18 @@ describe('the result of a CNS task', () => {
     expect(spoken).toEqual(new Set(['/sdk urn:vsan/8.0.0.4', '/sdk urn:vim25/8.0.3.0']));
   });
 
-  it.each(['', '<result xsi:type="DynamicData"></result>'])('is a gap when it comes as %j', async (hidden) => {
-    const { site } = await seeded();
-    intercept(site, async (_exchange, next) => {
-      const reply = await next();
-      return reply === 'cut' ? reply : { ...reply, body: reply.body?.replace(/<result .*?<\/result>/gs, hidden) };
-    });
-    expect((await destroy(site)).json()).toMatchObject({ exitCode: 1, gaps: [{ service: 'volumes' }] });
-    expect(writes(site)).not.toContain('CnsDeleteVolume');
-  });
+  it.each(['', '<result xsi:type="DynamicData"></result>'])(
+    'is a failed listing when it comes as %j',
+    async (hidden) => {
+      const { site } = await seeded();
+      intercept(site, async (_exchange, next) => {
+        const reply = await next();
+        return reply === 'cut' ? reply : { ...reply, body: reply.body?.replace(/<result .*?<\/result>/gs, hidden) };
+      });
+      expect((await destroy(site)).json()).toMatchObject({ exitCode: 1, gaps: [{ service: 'volumes' }] });
+      expect(writes(site)).not.toContain('CnsDeleteVolume');
+    },
+  );
 });
 
 it('does not take a group for gone when its host cluster becomes unreadable', async () => {
@@ -118,7 +121,7 @@ describe('a clone that is under way', () => {
     expect(await leftSince(site, empty)).toEqual([`vm ${OTHER}-worker-0-b2c4d`]);
   });
 
-  it('is a gap if it does not end, and the rest goes', async () => {
+  it('is a failed listing if it does not end, and the rest goes', async () => {
     const { site, empty, folder } = await seeded();
     const id = clone(site, WORKER, folder, HOUR);
     const result = await destroy(site);
@@ -169,7 +172,7 @@ describe('an attached disk that CNS leaves out', () => {
     expect(result.entry(name).state).toBe('failed');
   });
 
-  it('goes by its mark if CNS lists it again during the run', async () => {
+  it('is deleted by its cluster id if CNS lists it again during the run', async () => {
     const { site, empty } = await withUnlisted('while attached');
     const result = await destroy(site);
     expectExit(result, 0);

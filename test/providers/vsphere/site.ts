@@ -9,7 +9,7 @@ import type { Seeder } from '../../../simulators/vsphere/seed.ts';
 import {
   govcEnv,
   LOGIN,
-  methodOf,
+  readSoapMethod,
   SimulatedVCenter,
   type VCenterOptions,
 } from '../../../simulators/vsphere/simulator.ts';
@@ -113,7 +113,7 @@ export const INDEX = [`category openshift-${ID}`, `tag ${ID}`];
 export const STORAGE = [`policy openshift-storage-policy-${ID}`, ...[0, 1, 2].map((n) => `volume pvc-${ID}-${n}`)];
 
 export function writes({ front }: Site) {
-  return front.log.filter(({ write }) => write).map((exchange) => methodOf(exchange) ?? exchange.method);
+  return front.log.filter(({ write }) => write).map((exchange) => readSoapMethod(exchange) ?? exchange.method);
 }
 
 export function intercept({ front }: Site, middleware: Middleware) {
@@ -130,7 +130,7 @@ export function before(site: Site, fits: (exchange: Exchange) => boolean, act: (
   });
 }
 
-export const calls = (method: string) => (exchange: Exchange) => methodOf(exchange) === method;
+export const calls = (method: string) => (exchange: Exchange) => readSoapMethod(exchange) === method;
 
 /** Whether it reads an object again by its id, as a step does just before it acts. */
 export const rereads = (id: string) => (exchange: Exchange) =>

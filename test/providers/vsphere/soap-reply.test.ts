@@ -10,14 +10,14 @@ const text = fc.oneof(
   fc.string({ unit: 'grapheme' }),
   fc.constantFrom('0012', 'true', ' padded ', '&amp;', '&#37;', ']]>', '<a>', '1e3', 'a\r\nb', '__proto__'),
 );
-const replyOf = (names: string[]) =>
+const buildReply = (names: string[]) =>
   envelope(
     element(
       'GetResponse',
       element('returnval', ...names.map((name) => leaf('name:Name', name) + reference('obj', { type: 'T', id: name }))),
     ),
   );
-const replies = fc.array(text, { maxLength: 4 }).map(replyOf);
+const replies = fc.array(text, { maxLength: 4 }).map(buildReply);
 
 function outcome(reply: string) {
   try {
@@ -32,7 +32,7 @@ const refused = { thrown: expect.objectContaining({ name: 'CloudError', kind: 't
 describe('a SOAP reply', () => {
   it('gives back any text exactly', () => {
     const property = fc.property(fc.array(text), (names) => {
-      const found = (outcome(replyOf(names)) as Xml).need('returnval');
+      const found = (outcome(buildReply(names)) as Xml).need('returnval');
       expect(found.all('name').map((name) => [name.type, name.text])).toEqual(names.map((name) => ['Name', name]));
       expect(found.all('obj').map(({ ref }) => ref)).toEqual(names.map((id) => ({ type: 'T', id })));
     });
@@ -85,8 +85,8 @@ describe('a SOAP reply', () => {
   it.each([
     ['HTML', '<html><body>Sign in</body></html>'],
     ['the answer to another call', envelope(element('OtherResponse'))],
-    ['two documents', replyOf([]) + element('more')],
-    ['entities of its own', `<!DOCTYPE a [<!ENTITY x "y">]>${replyOf(['a']).replace(/^<\?.*?>/, '')}`],
+    ['two documents', buildReply([]) + element('more')],
+    ['entities of its own', `<!DOCTYPE a [<!ENTITY x "y">]>${buildReply(['a']).replace(/^<\?.*?>/, '')}`],
     ['an attribute that runs on', envelope(element('GetResponse', '<a type="T/><b/><c type=T"/>'))],
     ['tags that do not match', envelope(element('GetResponse', '<a><b></a></b>'))],
     ['endless nesting', envelope(element('GetResponse', '<a>'.repeat(50_000), '</a>'.repeat(50_000)))],

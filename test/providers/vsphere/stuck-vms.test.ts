@@ -10,14 +10,14 @@ const STUCK = `${ID}-master-0`;
 async function startCluster(options = {}) {
   const site = await startInMemory(options);
   const { vms } = await seedCluster(site.seeder, ID, { vms: 2 });
-  const countOf = (method: string) =>
+  const countCalls = (method: string) =>
     site.front.log.filter((one) => calls(method)(one) && one.body.includes(`>${vms[0]}<`)).length;
-  return { site, vms, stuck: site.seeder.entity(vms[0]).vm, countOf };
+  return { site, vms, stuck: site.seeder.entity(vms[0]).vm, countCalls };
 }
 
 describe('a VM with a pending question', () => {
   it('is blocked, also in a dry run, and the other VMs go', async () => {
-    const { site, vms, stuck, countOf } = await startCluster();
+    const { site, vms, stuck, countCalls } = await startCluster();
     stuck.question = QUESTION;
     expectExit(await destroy(site, '--dry-run'), 3);
     const result = await destroy(site);
@@ -26,11 +26,11 @@ describe('a VM with a pending question', () => {
       reason: expect.stringContaining(QUESTION),
       remedy: expect.stringContaining('answer the question'),
     });
-    expect([countOf('PowerOffVM_Task'), site.seeder.entities.has(vms[1])]).toEqual([0, false]);
+    expect([countCalls('PowerOffVM_Task'), site.seeder.entities.has(vms[1])]).toEqual([0, false]);
   });
 
   it('is asked only once if only the refusal shows the question', async () => {
-    const { site, vms, countOf } = await startCluster();
+    const { site, vms, countCalls } = await startCluster();
     intercept(site, async (exchange, next) =>
       calls('PowerOffVM_Task')(exchange) && exchange.body.includes(`>${vms[0]}<`)
         ? new Fault('QuestionPending', QUESTION).reply()
@@ -39,7 +39,7 @@ describe('a VM with a pending question', () => {
     const result = await destroy(site);
     expectExit(result, 1);
     expect(result.entry(STUCK).remedy).toContain('answer the question');
-    expect(countOf('PowerOffVM_Task')).toBe(1);
+    expect(countCalls('PowerOffVM_Task')).toBe(1);
   });
 
   it('ends the wait for a task that the question has stopped', async () => {
@@ -60,12 +60,12 @@ describe('a VM with a pending question', () => {
 });
 
 it('a method that an extension has disabled is called once, and the result names the extension', async () => {
-  const { site, vms, stuck, countOf } = await startCluster();
+  const { site, vms, stuck, countCalls } = await startCluster();
   stuck.disabledBy = 'com.vmware.vcDr';
   const result = await destroy(site);
   expectExit(result, 1);
   expect(result.entry(STUCK)).toMatchObject({ state: 'failed', remedy: expect.stringContaining('com.vmware.vcDr') });
-  expect([countOf('Destroy_Task'), site.seeder.entities.has(vms[1])]).toEqual([1, false]);
+  expect([countCalls('Destroy_Task'), site.seeder.entities.has(vms[1])]).toEqual([1, false]);
 });
 
 it('a suspended VM that cannot be powered off is destroyed as it is', async () => {

@@ -1,4 +1,4 @@
-import { type Cases, hasNext, namesOf, UNKNOWN } from './probe.ts';
+import { type Cases, hasNext, listNames, UNKNOWN } from './probe.ts';
 
 const at = (version: string) => ({ 'openstack-api-version': `compute ${version}` });
 
@@ -51,7 +51,7 @@ export const computeCases: Cases = {
       make.serverGroup('two'),
     ]);
     const names = async (query: string, version = '2.79') =>
-      namesOf((await nova(`GET /servers/detail?${query}`, 200, undefined, at(version))).servers);
+      listNames((await nova(`GET /servers/detail?${query}`, 200, undefined, at(version))).servers);
     const both = ['pre-XC-1', 'xc-0'];
     check(await names('name=x.-')).toEqual(both);
     check(await names('name=^XC')).toEqual(['xc-0']);

@@ -66,7 +66,7 @@ export const leftoverCases: Cases = {
     check((await now('server', server)).image.id, 'nothing protects the image').toBe(image.id);
   },
 
-  async 'Leftovers: ports whose carrier does not exist'({ make, neutron, check }) {
+  async 'Leftovers: ports whose parent does not exist'({ make, neutron, check }) {
     const network = await make.network('net');
     for (const device_owner of ['Octavia', 'compute:nova', 'compute:kuryr', 'trunk:subport', 'ovn-lb-hm:distributed']) {
       const { id } = await make.port('port', network, { device_owner, device_id: UNKNOWN });

@@ -36,5 +36,5 @@ export function probe(backend: Backend, expect: ExpectStatic) {
 export type Cases = Record<string, (tools: ReturnType<typeof probe>) => Promise<void>>;
 
 export const hasNext = (links: { rel: string }[] = []) => links.some(({ rel }) => rel === 'next');
-export const namesOf = (items: Item[]) => items.map(({ name }) => String(name)).sort();
+export const listNames = (items: Item[]) => items.map(({ name }) => String(name)).sort();
 export const UNKNOWN = '00000000-0000-4000-8000-000000000000';

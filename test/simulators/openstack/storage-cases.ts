@@ -1,6 +1,6 @@
 import { unprotect } from '../../providers/openstack/support/purge.ts';
 import { times, until } from '../../providers/openstack/support/session.ts';
-import { type Cases, hasNext, namesOf, UNKNOWN } from './probe.ts';
+import { type Cases, hasNext, listNames, UNKNOWN } from './probe.ts';
 
 const at = (version: string) => ({ 'openstack-api-version': `volume ${version}` });
 const NOT_AVAILABLE: [number, string] = [400, 'Volume status must be available or error'];
@@ -17,7 +17,7 @@ export const storageCases: Cases = {
     await cinder(`POST /volumes/${root.id}/metadata`, 200, { metadata: { stamp: 'x' } });
 
     const names = async (query: string, version = '3.0') =>
-      namesOf((await cinder(`GET /volumes/detail?${query}`, 200, undefined, at(version))).volumes);
+      listNames((await cinder(`GET /volumes/detail?${query}`, 200, undefined, at(version))).volumes);
     check(await names('metadata={"key":"value"}')).toEqual(['data']);
     check(await names('name=dat')).toEqual([]);
     check(await names('bogus=1', '3.30')).toEqual(['data', 'root']);
@@ -41,7 +41,7 @@ export const storageCases: Cases = {
     const glance = answerer('image');
     const image = await make.image('protected', { protected: true, tags: ['a', 'word'] });
     await make.image('hidden', { os_hidden: true, tags: ['a'] });
-    const names = async (query: string) => namesOf((await glance(`GET /images?${query}`, 200)).images);
+    const names = async (query: string) => listNames((await glance(`GET /images?${query}`, 200)).images);
     check(await names('tag=a')).toEqual(['protected']);
     check(await names('tag=a&os_hidden=true')).toEqual(['hidden']);
     check(await names('tags=word')).toEqual([]);
@@ -65,7 +65,7 @@ export const storageCases: Cases = {
       objects: 3,
       metadata: { 'x-container-meta-openshiftclusterid': 'Ci-A' },
     });
-    check(namesOf(await swift('GET /box?format=json&limit=1&marker=a%20b', 200))).toEqual(['c/d']);
+    check(listNames(await swift('GET /box?format=json&limit=1&marker=a%20b', 200))).toEqual(['c/d']);
     await swift('DELETE /box', [409, '<html>']);
     await swift('GET /box?limit=10001', 412);
     check(await bulk(['box'])).toMatchObject({
@@ -87,7 +87,7 @@ export const storageCases: Cases = {
     const manila = answerer('share');
     const [share] = await times(2, (index) => make.share(`share-${index}`, { metadata: { index: String(index) } }));
     const snapshot = await make.shareSnapshot('snapshot', share);
-    const names = async (query: string) => namesOf((await manila(`GET /shares/detail?${query}`, 200)).shares);
+    const names = async (query: string) => listNames((await manila(`GET /shares/detail?${query}`, 200)).shares);
     check(await names('metadata={"index":"1"}')).toEqual(['share-1']);
     const first = await names('limit=1');
     check(await names(`limit=1&marker=${UNKNOWN}`), 'a marker is ignored').toEqual(first);

@@ -4,11 +4,11 @@ import { expect } from 'vitest';
 import { capoDescription, clusterTag, INSTALLER } from '../../../../simulators/openstack/producers.ts';
 import { json } from '../../../../simulators/shared/server.ts';
 import { pause } from '../../../support/virtual-clock.ts';
-import { csiMarks } from '../support/cluster-builder.ts';
+import { csiFields } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
-const full = csiMarks(A);
+const full = csiFields(A);
 const increment = { ...full, incremental: true };
 /** Velero's plugin copies the volume's metadata, and adds its own. */
 const veleros = { description: 'Velero volume backup', metadata: { ...full.metadata, 'velero.io/backup': 'nightly' } };
@@ -17,14 +17,14 @@ const nextSecond = () => pause(1100);
 
 export const backups: Scenario[] = [
   {
-    name: 'backups: two chains go newest first, and only with the mark',
+    name: 'backups: two chains go newest first, and only with the tag',
     async build({ gone, kept }) {
       const volume = await gone.persistentVolume(A);
       const chain: Item[] = [];
-      for (const marks of [full, increment, increment, full, increment])
-        chain.push(await gone.backup(`snapshot-${chain.length}`, volume, marks));
+      for (const ownership of [full, increment, increment, full, increment])
+        chain.push(await gone.backup(`snapshot-${chain.length}`, volume, ownership));
       await kept.backup('archive', volume);
-      await kept.backup('snapshot-9', await kept.persistentVolume(B), csiMarks(B));
+      await kept.backup('snapshot-9', await kept.persistentVolume(B), csiFields(B));
       const order = [2, 1, 4].map((index): [Item, Item] => [chain[index], chain[index - 1]]);
       return { order, verdicts: { marked: chain } };
     },
@@ -116,8 +116,8 @@ export const backups: Scenario[] = [
     name: "backups: a restore brings back the volume's name and description, which prove nothing",
     async build({ gone, kept }) {
       const machine = `${A}-worker-0-b2c4d`;
-      const marks = { tags: [clusterTag(A)], description: capoDescription(`openshift-machine-api-${A}`) };
-      await gone.port(`${machine}-0`, await gone.network(`${A}-openshift`, marks), marks);
+      const ownership = { tags: [clusterTag(A)], description: capoDescription(`openshift-machine-api-${A}`) };
+      await gone.port(`${machine}-0`, await gone.network(`${A}-openshift`, ownership), ownership);
       const originals = await Promise.all([
         gone.rootVolume(machine),
         gone.volume(`${A}-master-0`, { description: INSTALLER }),

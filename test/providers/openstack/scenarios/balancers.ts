@@ -1,7 +1,7 @@
 // The cloud controller, its ingress controller, and the balancers and addresses that they share with others.
 import { expect } from 'vitest';
 import { listenersFor } from '../support/builder.ts';
-import { installerMarks } from '../support/cluster-builder.ts';
+import { installerFields } from '../support/cluster-builder.ts';
 import { ANY } from '../support/judge.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
@@ -30,7 +30,7 @@ export const balancers: Scenario[] = [
     async build({ gone, kept }) {
       const network = await kept.routedNetwork('shared');
       const shared = await kept.serviceSecurityGroup('kubernetes', 'both');
-      await gone.port(`${A}-api-port`, network, { groups: [shared], ...installerMarks(A) });
+      await gone.port(`${A}-api-port`, network, { groups: [shared], ...installerFields(A) });
       await kept.port('another-node', network, { groups: [shared] });
       await gone.serviceSecurityGroup(A, 'unused');
 
@@ -86,7 +86,7 @@ export const balancers: Scenario[] = [
       await kept.listener(`listener_0_${theirs}`, balancer, 9443, { tags: [theirs] });
       const description = (service: string) =>
         `Floating IP for Kubernetes external service web/${service} from cluster ${A}`;
-      const reused = await kept.floatingIp(await kept.port(`${B}-ingress-port`, network, installerMarks(B)), {
+      const reused = await kept.floatingIp(await kept.port(`${B}-ingress-port`, network, installerFields(B)), {
         description: description('old'),
       });
       await gone.floatingIp(undefined, { description: description('idle') });
@@ -97,7 +97,7 @@ export const balancers: Scenario[] = [
     name: "members: a nameless Service on the user's network goes if every member is the cluster's",
     async build({ gone, kept }) {
       const network = await kept.routedNetwork('shared');
-      const node = await gone.port(`${A}-worker-0-b2c4d-0`, network, installerMarks(A));
+      const node = await gone.port(`${A}-worker-0-b2c4d-0`, network, installerFields(A));
       const database = await kept.port('database', network);
       const [ours] = await Promise.all([
         gone.service('kubernetes', 'front', network, { members: [node] }),
@@ -113,7 +113,7 @@ export const balancers: Scenario[] = [
       const network = await kept.network('shared');
       const twin = await kept.network('twin', { subnet: { cidr: network.subnet.cidr } });
       const fixed_ips = [{ ip_address: `${network.prefix}.0.50` }];
-      const node = await gone.port(`${A}-worker-0-b2c4d-0`, network, { fixed_ips, ...installerMarks(A) });
+      const node = await gone.port(`${A}-worker-0-b2c4d-0`, network, { fixed_ips, ...installerFields(A) });
       const members = [await kept.port('another-node', twin, { fixed_ips })];
       await kept.service('kubernetes', 'twin', twin, { address: false, members });
       await kept.service('kubernetes', 'empty', network, { address: false, members: [] });

@@ -181,7 +181,7 @@ export const bareNames: Scenario[] = [
     }),
   ),
   {
-    name: 'bare name: an id that two API balancers bear is refused',
+    name: 'bare name: an id that two API balancers have is refused',
     cluster: ID,
     exit: 3,
     simulatorOnly: SLOWER,

@@ -2,13 +2,13 @@
 import { expect } from 'vitest';
 import type { Settings } from '../../../../simulators/openstack/index.ts';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
-import { csiMarks } from '../support/cluster-builder.ts';
+import { csiFields } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
 import { typical } from './installers.ts';
 
 /** Builds the typical cluster first, and then runs the program against a cloud with these settings. */
-const typicalOn = (name: string, settings: Partial<Settings>): Scenario => ({
+const buildTypicalScenario = (name: string, settings: Partial<Settings>): Scenario => ({
   name,
   simulatorOnly: "the lab's settings are fixed",
   async build(stage) {
@@ -19,11 +19,11 @@ const typicalOn = (name: string, settings: Partial<Settings>): Scenario => ({
 });
 
 export const clouds: Scenario[] = [
-  typicalOn('a Neutron and a Cinder that ignore unknown filters', {
+  buildTypicalScenario('a Neutron and a Cinder that ignore unknown filters', {
     cinderFilters: false,
     withoutExtensions: ['filter-validation', 'revision-if-match'],
   }),
-  typicalOn('tokens that last five seconds', { tokenLifetimeMs: 5000 }),
+  buildTypicalScenario('tokens that last five seconds', { tokenLifetimeMs: 5000 }),
   {
     name: 'pages of two',
     settings: { maxPage: 2, swiftPage: 2 },
@@ -45,7 +45,7 @@ export const clouds: Scenario[] = [
         () => gone.persistentShare(A).then((share) => gone.csiShareSnapshot(share)),
         () => gone.persistentVolume(A),
         (index: number) => gone.ingressSecret(A, `shop-${index}`),
-        async () => gone.backup('snapshot', await gone.persistentVolume(A), csiMarks(A)),
+        async () => gone.backup('snapshot', await gone.persistentVolume(A), csiFields(A)),
         (index: number) => gone.image(`image-${index}`, { tags }),
         (index: number) => gone.securityGroup(`group-${index}`, { tags }),
         (index: number) => gone.serverGroup(`${A}-${['master', 'worker', 'worker-nova'][index]}`),

@@ -84,7 +84,7 @@ export const clusterApi: Scenario[] = [
     },
   },
   {
-    name: 'upstream: an id that two networks bear is refused',
+    name: 'upstream: an id that two networks have is refused',
     simulatorOnly: 'the lab would only be slower',
     cluster: ID,
     exit: 3,

@@ -1,7 +1,7 @@
 // The name that a cluster's controllers were given can differ from its id, and other clusters can use it too.
 import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
-import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
+import { type ClusterBuilder, csiFields } from '../support/cluster-builder.ts';
 import { show } from '../support/inventory.ts';
 import { ANY } from '../support/judge.ts';
 import type { Scenario } from '../support/scenario.ts';
@@ -12,7 +12,7 @@ const MACHINE = 'demo-md-0-x2x4z';
 const SLOWER = 'the lab would only be slower';
 
 /** A cluster whose controllers, under `name`, made a balancer on its network and a volume on its node. */
-async function tiedTo(builder: ClusterBuilder, id: string, name: string) {
+async function buildWithControllerName(builder: ClusterBuilder, id: string, name: string) {
   const network = await builder.upstreamSite(id);
   const { server } = await builder.upstreamMachine('demo', MACHINE, network);
   await builder.attach(await builder.persistentVolume(name), server);
@@ -20,7 +20,7 @@ async function tiedTo(builder: ClusterBuilder, id: string, name: string) {
 }
 
 /** The ways in which an untagged machine can be a probable node of the cluster that its controllers call `shop`. */
-const UNMARKED_MACHINES: Record<string, (kept: ClusterBuilder) => Promise<unknown>> = {
+const UNTAGGED_MACHINES: Record<string, (kept: ClusterBuilder) => Promise<unknown>> = {
   'carries its volume': async (kept) =>
     kept.attach(await kept.persistentVolume('shop'), await kept.server('node-1', [])),
   async 'is a member of its balancer'(kept) {
@@ -43,7 +43,7 @@ export const controllerNames: Scenario[] = [
       const names = { 'pvc-by-uuid': randomUUID(), 'pvc-by-default': 'kubernetes' };
       const suspected = [];
       for (const [name, cluster] of Object.entries(names)) {
-        const volume = await kept.attach(await kept.volume(name, csiMarks(cluster)), server);
+        const volume = await kept.attach(await kept.volume(name, csiFields(cluster)), server);
         // Cinder may change keys of its own on a detach, so `verify` checks the metadata.
         suspected.push(kept.claim(volume, { status: 'available', metadata: ANY }));
       }
@@ -55,7 +55,7 @@ export const controllerNames: Scenario[] = [
           expect(stdout.trimEnd().split('\n').at(-1)).toMatch(/\b2\b.*suspected|suspected.*\b2\b/);
           for (const { id } of suspected) {
             const { name, metadata } = await show(session, 'volume', id);
-            expect(metadata).toMatchObject(csiMarks(names[name], { 'cloudreap-suspected': ID }).metadata);
+            expect(metadata).toMatchObject(csiFields(names[name], { 'cloudreap-suspected': ID }).metadata);
           }
         },
       };
@@ -67,7 +67,7 @@ export const controllerNames: Scenario[] = [
     exit: 3,
     simulatorOnly: SLOWER,
     async build({ kept }) {
-      await tiedTo(kept, ID, 'prod');
+      await buildWithControllerName(kept, ID, 'prod');
       await kept.persistentVolume('prod');
       return { says: [ID], audit: { before: { [ID]: 'running' } } };
     },
@@ -88,7 +88,7 @@ export const controllerNames: Scenario[] = [
     flags: ['--alias', 'demo'],
     simulatorOnly: SLOWER,
     async build({ gone, kept }) {
-      await Promise.all([tiedTo(gone, ID, 'demo'), tiedTo(kept, NAMESAKE, 'demo')]);
+      await Promise.all([buildWithControllerName(gone, ID, 'demo'), buildWithControllerName(kept, NAMESAKE, 'demo')]);
       return { verdicts: { suspected: [await kept.persistentVolume('demo')] } };
     },
   },
@@ -97,11 +97,11 @@ export const controllerNames: Scenario[] = [
     swept: true,
     simulatorOnly: SLOWER,
     async build({ kept }) {
-      await tiedTo(kept, ID, 'prod');
+      await buildWithControllerName(kept, ID, 'prod');
       await Promise.all([kept.persistentVolume('prod'), kept.persistentVolume('demo')]);
     },
   },
-  ...Object.entries(UNMARKED_MACHINES).flatMap(([how, make]): Scenario[] => {
+  ...Object.entries(UNTAGGED_MACHINES).flatMap(([how, make]): Scenario[] => {
     const build: Scenario['build'] = async ({ kept }) => {
       await Promise.all([make(kept), kept.persistentVolume('shop')]);
       return { says: ['node-1'], audit: { before: { shop: 'running' } } };

@@ -1,7 +1,7 @@
 // Other people's resources that have the cluster's tag because a tool copied it, or that were made from its image.
 import { randomUUID } from 'node:crypto';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
-import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
+import { type ClusterBuilder, csiFields } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 import { failing } from './faults.ts';
 
@@ -17,7 +17,7 @@ export const copies: Scenario[] = [
     name: 'copies: a Velero snapshot holds its volume, and a Velero clone outlives its own',
     exit: 3,
     async build({ gone, kept }) {
-      const { metadata } = csiMarks(A, VELERO);
+      const { metadata } = csiFields(A, VELERO);
       const snapshotted = await kept.persistentVolume(A);
       const cloned = await gone.persistentVolume(A);
       const snapshot = await kept.snapshot(`${snapshotted.id}.snap.4711`, snapshotted, { metadata });
@@ -30,7 +30,7 @@ export const copies: Scenario[] = [
     async build({ gone, kept }) {
       const volume = await gone.persistentVolume(A, { metadata: { 'not-velero.io/backup': '1', 'velero.iox': '1' } });
       const spared = [
-        await kept.backup(`${volume.id}.backup.4711`, volume, csiMarks(A, VELERO)),
+        await kept.backup(`${volume.id}.backup.4711`, volume, csiFields(A, VELERO)),
         await kept.persistentShare(A, VELERO),
         await kept.persistentVolume(A, { metadata: { 'velero.io-backup': 'nightly-1' } }),
         await kept.floatingIp(undefined, { tags: [clusterTag(A), 'janitor:keep'] }),
@@ -74,7 +74,7 @@ export const copies: Scenario[] = [
   },
   {
     name: 'copies: the image stays while the root volume of a neighbour cannot be read',
-    simulatorOnly: 'one gap is enough for the lab',
+    simulatorOnly: 'one failed listing is enough for the lab',
     exit: 1,
     async build({ held, kept }) {
       await rhcos(held);

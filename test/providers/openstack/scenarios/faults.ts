@@ -36,9 +36,13 @@ type Parts = Awaited<ReturnType<typeof oneOfEach>>;
 const inUse = (p: Parts) => [p.volume, p.share, p.registry, p.balancer, p.balancer.floatingIp];
 
 /** While `fault` lasts, the first list must be kept and the second must be deleted. */
-const gap = (what: string, fault: Middleware, fates: (parts: Parts) => [held: Item[], gone: Item[]]): Scenario => ({
-  name: `a gap: ${what}`,
-  simulatorOnly: 'one gap is enough for the lab',
+const buildFailedListing = (
+  what: string,
+  fault: Middleware,
+  fates: (parts: Parts) => [held: Item[], gone: Item[]],
+): Scenario => ({
+  name: `a failed listing: ${what}`,
+  simulatorOnly: 'one failed listing is enough for the lab',
   // The deletions of the first round can resolve a doubt that the failed listing left.
   surprises: true,
   exit: 1,
@@ -98,7 +102,7 @@ export const faults: Scenario[] = [
     },
   },
   {
-    name: 'a gap: unreadable block storage holds back only the server whose volume would die with it',
+    name: 'a failed listing: unreadable block storage holds back only the server whose volume would die with it',
     exit: 1,
     async build({ gone, held }) {
       await Promise.all([
@@ -109,30 +113,39 @@ export const faults: Scenario[] = [
       return { fault: failing('block-storage'), says: ['--skip'] };
     },
   },
-  gap('compute', failing('compute'), (p) => [[...p.servers, p.masters[0].port, p.image, p.network, ...inUse(p)], []]),
-  gap('networking', failing('network'), (p) => [[...p.servers, p.network, ...inUse(p)], []]),
-  gap('ports alone', failing('network', 500, /\/ports/), (p) => [[...p.servers, p.network, ...inUse(p)], []]),
-  gap('load balancers', failing('load-balancer', 503), (p) => [
+  buildFailedListing('compute', failing('compute'), (p) => [
+    [...p.servers, p.masters[0].port, p.image, p.network, ...inUse(p)],
+    [],
+  ]),
+  buildFailedListing('networking', failing('network'), (p) => [[...p.servers, p.network, ...inUse(p)], []]),
+  buildFailedListing('ports alone', failing('network', 500, /\/ports/), (p) => [
+    [...p.servers, p.network, ...inUse(p)],
+    [],
+  ]),
+  buildFailedListing('load balancers', failing('load-balancer', 503), (p) => [
     [p.balancer, p.network],
     [...p.servers, p.volume],
   ]),
-  gap('images', failing('image'), (p) => [[p.image], [...p.servers, p.network, p.volume]]),
-  gap('snapshots alone', failing('block-storage', 500, /\/snapshots/), (p) => [
+  buildFailedListing('images', failing('image'), (p) => [[p.image], [...p.servers, p.network, p.volume]]),
+  buildFailedListing('snapshots alone', failing('block-storage', 500, /\/snapshots/), (p) => [
     [p.rooted.server, ...inUse(p)],
     p.servers,
   ]),
-  gap('shares', failing('shared-file-system'), (p) => [[p.share], [...p.servers, p.network, p.registry]]),
-  gap('Swift denies the account', failing('object-store', 403), (p) => [
+  buildFailedListing('shares', failing('shared-file-system'), (p) => [
+    [p.share],
+    [...p.servers, p.network, p.registry],
+  ]),
+  buildFailedListing('Swift denies the account', failing('object-store', 403), (p) => [
     [p.registry],
     [...p.servers, p.network, p.share],
   ]),
-  gap("a container's metadata", failing('object-store', 500, /image-registry/), (p) => [
+  buildFailedListing("a container's metadata", failing('object-store', 500, /image-registry/), (p) => [
     [p.registry],
     [...p.servers, p.network],
   ]),
   {
-    name: 'a gap: trunks alone, and a subport that only its parent names',
-    simulatorOnly: 'one gap is enough for the lab',
+    name: 'a failed listing: trunks alone, and a subport that only its parent names',
+    simulatorOnly: 'one failed listing is enough for the lab',
     exit: 1,
     async build({ gone, held }) {
       const network = await held.clusterNetwork(A);
@@ -147,7 +160,7 @@ export const faults: Scenario[] = [
     },
   },
   {
-    name: 'a gap: a server in a cell that is down keeps its port',
+    name: 'a failed listing: a server in a cell that is down keeps its port',
     simulatorOnly: 'the lab has one cell',
     exit: 1,
     async build({ held, sim }) {
@@ -159,8 +172,8 @@ export const faults: Scenario[] = [
   },
   ...(['compute', 'block-storage'] as const).map(
     (service): Scenario => ({
-      name: `a gap: without ${service}, the unbound port that leads to a failed machine stays`,
-      simulatorOnly: 'one gap is enough for the lab',
+      name: `a failed listing: without ${service}, the unbound port that leads to a failed machine stays`,
+      simulatorOnly: 'one failed listing is enough for the lab',
       cluster: 'team1-demo',
       surprises: true,
       exit: 1,
@@ -175,7 +188,7 @@ export const faults: Scenario[] = [
     }),
   ),
   {
-    name: '--skip accepts a gap, and sends that service nothing',
+    name: '--skip accepts a failed listing, and sends that service nothing',
     simulatorOnly: 'the lab would only be slower',
     flags: ['--skip', 'object-store'],
     async build({ gone, kept }) {

@@ -1,7 +1,7 @@
 // What each installer and the machine API leave behind.
 import { expect } from 'vitest';
 import { capoDescription, clusterTag, INSTALLER, machineApiTags } from '../../../../simulators/openstack/producers.ts';
-import { csiMarks, installerMarks } from '../support/cluster-builder.ts';
+import { csiFields, installerFields } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
 
@@ -17,7 +17,7 @@ export const typical: Scenario = {
     const balancer = await gone.service(A, 'front', cluster.network);
     const volume = await gone.persistentVolume(A);
     await gone.attach(volume, cluster.workers[0].server);
-    await gone.snapshot('snapshot-1', volume, csiMarks(A));
+    await gone.snapshot('snapshot-1', volume, csiFields(A));
     await kept.persistentVolume(B);
     await gone.registry(A, await times(30, (index) => `docker/blobs/${index}`));
     await kept.registry(B);
@@ -37,7 +37,7 @@ export const installers: Scenario[] = [
     },
   },
   {
-    name: "untagged workers: ports and trunks have only the machine API's marks",
+    name: "untagged workers: ports and trunks have only the machine API's tags",
     async build({ gone }) {
       const { workers } = await gone.cluster(A, { masters: 0, workers: 2, trunk: true, workerTags: machineApiTags(A) });
       return { verdicts: { marked: workers.flatMap(({ parts }) => parts) } };
@@ -79,10 +79,10 @@ export const installers: Scenario[] = [
       const network = await gone.clusterNetwork(A);
       const storage = await kept.network('storage');
       const groups = [
-        await gone.securityGroup(`${A}-master`, installerMarks(A)),
+        await gone.securityGroup(`${A}-master`, installerFields(A)),
         await kept.securityGroup('monitoring'),
       ];
-      const port = await gone.port(`${A}-bootstrap-port`, network, { groups, ...installerMarks(A) });
+      const port = await gone.port(`${A}-bootstrap-port`, network, { groups, ...installerFields(A) });
       const server = await gone.server(`${A}-bootstrap`, [port], {
         metadata: { openshiftClusterID: A, Name: `${A}-bootstrap` },
         rootVolume: await gone.volume(`${A}-bootstrap`, { description: INSTALLER, bootable: true }),
@@ -106,7 +106,7 @@ export const installers: Scenario[] = [
       await gone.machine(A, `${A}-master-0`, network, {
         groups,
         rootVolume,
-        marks: { description: capoDescription(guests) },
+        ownership: { description: capoDescription(guests) },
       });
       await gone.container(`${A}-ignition`);
 
@@ -171,7 +171,7 @@ export const installers: Scenario[] = [
       const network = await kept.routedNetwork('dual-stack');
       await kept.subnet('v6', network, { ip_version: 6, cidr: 'fd2e:6f44:5dd8::/64' });
       const own = await kept.securityGroup('vip');
-      const master = await gone.securityGroup(`${A}-master`, installerMarks(A));
+      const master = await gone.securityGroup(`${A}-master`, installerFields(A));
       const port = await kept.port('api', network, {
         groups: [own, master],
         tags: ['team=web', `${A}-dual-stack-vips-port`],

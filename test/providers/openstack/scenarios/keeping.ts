@@ -4,17 +4,17 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
 import { scratchDir } from '../../../support/cli.ts';
-import { csiMarks, installerMarks } from '../support/cluster-builder.ts';
+import { csiFields, installerFields } from '../support/cluster-builder.ts';
 import { A, B, type Scenario, type Stage } from '../support/scenario.ts';
 
 const tags = [clusterTag(A)];
 
 /** One machine is kept with all that it needs, while a second one is deleted. */
-async function oneMachineStays({ gone, kept }: Stage, fields: object) {
+async function buildOneKeptMachine({ gone, kept }: Stage, fields: object) {
   const network = await kept.clusterNetwork(A);
-  const groups = [await kept.securityGroup(`${A}-master`, installerMarks(A))];
+  const groups = [await kept.securityGroup(`${A}-master`, installerFields(A))];
   const group = await kept.serverGroup(`${A}-master`);
-  await gone.securityGroup(`${A}-worker`, installerMarks(A));
+  await gone.securityGroup(`${A}-worker`, installerFields(A));
   const [stays] = await Promise.all([
     kept.machine(A, `${A}-master-0`, network, { groups, group, trunk: true, ...fields }),
     gone.machine(A, `${A}-master-1`, network, { groups, group }),
@@ -24,7 +24,7 @@ async function oneMachineStays({ gone, kept }: Stage, fields: object) {
 
 export const keeping: Scenario[] = [
   {
-    name: 'keep marks that block nothing give exit 0',
+    name: 'keep tags that block nothing give exit 0',
     async build({ gone, kept }) {
       const marked = await Promise.all([
         kept.image(`${A}-rhcos`, { tags: [...tags, 'cloudreap-keep'] }),
@@ -41,11 +41,11 @@ export const keeping: Scenario[] = [
     },
   },
   {
-    name: 'a server with a keep mark keeps its trunk, port, groups and network',
+    name: 'a server with a keep tag keeps its trunk, port, groups and network',
     simulatorOnly: 'the lab would only be slower',
     exit: 3,
     async build(stage) {
-      const server = await oneMachineStays(stage, { metadata: { 'cloudreap-keep': 'forensics' } });
+      const server = await buildOneKeptMachine(stage, { metadata: { 'cloudreap-keep': 'forensics' } });
       return { verdicts: { kept: [server] }, says: ['cloudreap-keep'] };
     },
   },
@@ -56,7 +56,7 @@ export const keeping: Scenario[] = [
       const metadata = { 'cloudreap-keep': 'true' };
       const rootVolume = await kept.rootVolume(`${A}-master-0`, { metadata });
       const { server } = await kept.machine(A, `${A}-master-0`, await kept.network('shared'), { rootVolume });
-      const snapshot = await kept.snapshot('snapshot-1', await kept.persistentVolume(A), csiMarks(A, metadata));
+      const snapshot = await kept.snapshot('snapshot-1', await kept.persistentVolume(A), csiFields(A, metadata));
       return { verdicts: { kept: [rootVolume, snapshot], marked: [server] } };
     },
   },
@@ -71,7 +71,7 @@ export const keeping: Scenario[] = [
       const volume = kept.claim(await kept.attach(await kept.persistentVolume(A), server), { status: 'available' });
       const share = await kept.persistentShare(A);
       const data = [
-        await kept.snapshot('snapshot-1', volume, csiMarks(A)),
+        await kept.snapshot('snapshot-1', volume, csiFields(A)),
         await kept.csiShareSnapshot(share),
         await kept.registry(A),
       ];
@@ -106,7 +106,7 @@ export const keeping: Scenario[] = [
       const twin = await stage.elsewhere();
       const { network } = await twin.cluster(A, { masters: 0, workers: 0 });
       const [server] = await Promise.all([
-        oneMachineStays(stage, {}),
+        buildOneKeptMachine(stage, {}),
         twin.service(A, 'front', network),
         twin.persistentVolume(A),
       ]);
@@ -116,8 +116,8 @@ export const keeping: Scenario[] = [
     },
   },
   {
-    name: 'a keep mark that is set after the scan is still honoured',
-    simulatorOnly: 'the mark has to come between two requests',
+    name: 'a keep tag that is set after the scan is still honoured',
+    simulatorOnly: 'the tag has to come between two requests',
     surprises: true,
     async build({ gone, either, sim, session }) {
       await gone.image(`${A}-rhcos`, { tags });

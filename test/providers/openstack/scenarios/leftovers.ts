@@ -1,6 +1,6 @@
 // A failed delete leaves ports and attachments whose parent no longer exists.
 import { randomUUID } from 'node:crypto';
-import { type ClusterBuilder, installerMarks } from '../support/cluster-builder.ts';
+import { type ClusterBuilder, installerFields } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
@@ -27,37 +27,37 @@ function strandedPorts(builder: ClusterBuilder, network: Item) {
 
 export const leftovers: Scenario[] = [
   {
-    name: "vanished carriers: their ports go with the cluster's network",
+    name: "deleted parents: their ports go with the cluster's network",
     async build({ gone }) {
       return { verdicts: { inherited: await strandedPorts(gone, await gone.clusterNetwork(A)) } };
     },
   },
   {
-    name: 'vanished carriers: on a network that a foreign server shares, their ports are only suspected',
+    name: 'deleted parents: on a network that a foreign server shares, their ports are only suspected',
     exit: 3,
     simulatorOnly: SLOWER,
     async build({ kept }) {
-      const network = await kept.network(`${A}-openshift`, installerMarks(A));
+      const network = await kept.network(`${A}-openshift`, installerFields(A));
       await kept.server('build-cache', [await kept.port('build-cache-0', network)]);
       return { verdicts: { suspected: await strandedPorts(kept, network) } };
     },
   },
   {
-    name: "vanished carriers: on the user's network their ports stay, unless they bear the cluster's mark",
+    name: "deleted parents: on the user's network their ports stay, unless they have the cluster's tag",
     simulatorOnly: SLOWER,
     async build({ gone, kept }) {
       const network = await kept.network('shared');
       await strandedPorts(kept, network);
       for (const device_owner of ['compute:nova', 'trunk:subport'])
-        await gone.port(`${A}-master-0`, network, { device_owner, device_id: randomUUID(), ...installerMarks(A) });
+        await gone.port(`${A}-master-0`, network, { device_owner, device_id: randomUUID(), ...installerFields(A) });
     },
   },
   {
-    name: "vanished carriers: the egress port of a neighbour's server is not one of them",
+    name: "deleted parents: the egress port of a neighbour's server is not one of them",
     exit: 3,
     simulatorOnly: SLOWER,
     async build({ kept }) {
-      const network = await kept.network(`${A}-openshift`, installerMarks(A));
+      const network = await kept.network(`${A}-openshift`, installerFields(A));
       const { server } = await kept.machine(B, `${B}-master-0`, await kept.network('other'));
       const device = { device_owner: 'OpenShiftEgressIP', device_id: `OpenShiftEgressIP_${server.id}` };
       await kept.port('egressip-10.0.0.9', network, device);
@@ -85,7 +85,7 @@ export const leftovers: Scenario[] = [
     async build({ gone, kept }) {
       const network = await kept.network('shared');
       const { server } = await kept.machine(B, `${B}-master-0`, network);
-      await gone.port(`${A}-api-port`, network, installerMarks(A));
+      await gone.port(`${A}-api-port`, network, installerFields(A));
       await kept.reserve(await kept.persistentVolume(A), server);
       return { says: [server.name] };
     },

@@ -1,7 +1,7 @@
 // Names that look like the cluster's and are not, and the ways a person settles a doubt.
 import { expect } from 'vitest';
 import { capoDescription, clusterTag, INSTALLER } from '../../../../simulators/openstack/producers.ts';
-import { installerMarks } from '../support/cluster-builder.ts';
+import { installerFields } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
 export const names: Scenario[] = [
@@ -37,11 +37,11 @@ export const names: Scenario[] = [
     },
   },
   {
-    name: 'marks that differ in case, hold the id as a part, or name nobody',
+    name: 'tags that differ in case, hold the id as a part, or name nobody',
     async build({ gone, kept }) {
       const upper = A.toUpperCase();
-      await gone.securityGroup(`${A}-master`, installerMarks(A));
-      const network = await kept.network(`${upper}-openshift`, installerMarks(upper));
+      await gone.securityGroup(`${A}-master`, installerFields(A));
+      const network = await kept.network(`${upper}-openshift`, installerFields(upper));
       await kept.server(`${upper}-master-0`, [], {
         tags: [clusterTag(upper)],
         metadata: { openshiftClusterID: upper },
@@ -55,7 +55,7 @@ export const names: Scenario[] = [
     },
   },
   {
-    name: 'a name pattern yields to another mark, and a bare prefix is only suspected',
+    name: 'a name pattern yields to another ownership tag, and a bare prefix is only suspected',
     async build({ gone, kept }) {
       await gone.image(`${A}-rhcos`, { tags: [clusterTag(A)] });
       await kept.securityGroup(`${A}-master`, { description: INSTALLER, tags: [clusterTag(B)] });

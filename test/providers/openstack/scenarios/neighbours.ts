@@ -1,6 +1,6 @@
 // The cluster's resources and other people's, joined in ways that no installer plans for.
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
-import { installerMarks } from '../support/cluster-builder.ts';
+import { installerFields } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
 const tags = [clusterTag(A)];
@@ -20,8 +20,8 @@ export const neighbours: Scenario[] = [
     name: "the cluster's subnet on the user's network goes alone",
     async build({ gone, kept }) {
       const network = await kept.network('shared');
-      const subnet = await gone.subnet(`${A}-nodes`, network, { cidr: '192.168.0.0/24', ...installerMarks(A) });
-      await gone.port(`${A}-api-port`, network, { fixed_ips: [{ subnet_id: subnet.id }], ...installerMarks(A) });
+      const subnet = await gone.subnet(`${A}-nodes`, network, { cidr: '192.168.0.0/24', ...installerFields(A) });
+      await gone.port(`${A}-api-port`, network, { fixed_ips: [{ subnet_id: subnet.id }], ...installerFields(A) });
       await kept.port('printer', network, { fixed_ips: [{ subnet_id: network.subnet.id }] });
       kept.claim(network, { subnets: [network.subnet.id] });
     },
@@ -32,9 +32,9 @@ export const neighbours: Scenario[] = [
     async build({ gone, kept }) {
       const pool = await kept.subnetPool(`${A}-kuryr-pod-subnetpool`, { tags });
       const network = await kept.network('lab-net', { subnet: { subnetpool_id: pool.id } });
-      const port = await kept.port(`${A}-master-0-0`, network, installerMarks(A));
+      const port = await kept.port(`${A}-master-0-0`, network, installerFields(A));
       await kept.server('salvage', [port], { group: await kept.serverGroup(`${A}-master`) });
-      await gone.port(`${A}-api-port`, network, installerMarks(A));
+      await gone.port(`${A}-api-port`, network, installerFields(A));
       return { says: ['salvage', 'lab-net'] };
     },
   },
@@ -55,12 +55,12 @@ export const neighbours: Scenario[] = [
     exit: 3,
     async build({ kept, either }) {
       const network = await kept.network('shared');
-      const subport = await kept.port('pod', await kept.network('pods'), installerMarks(B));
+      const subport = await kept.port('pod', await kept.network('pods'), installerFields(B));
       await either.machine(A, `${A}-master-0`, network, { trunk: true, subports: [subport] });
     },
   },
   {
-    name: "another project's public image and shared network bear the cluster's tag",
+    name: "another project's public image and shared network have the cluster's tag",
     simulatorOnly: 'every project on the lab would see them',
     async build({ gone, sim }) {
       const other = sim.seed({ project: 'other' });

@@ -1,6 +1,6 @@
 // Who else is on the cluster's network, and what the cluster does on other people's.
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
-import { installerMarks } from '../support/cluster-builder.ts';
+import { installerFields } from '../support/cluster-builder.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
 
@@ -136,8 +136,8 @@ export const networks: Scenario[] = [
   {
     name: "port forwardings on the cluster's address and on the user's, through the cluster's router",
     async build({ gone, kept }) {
-      const port = await gone.port(`${A}-bootstrap-port`, await gone.clusterNetwork(A), installerMarks(A));
-      const other = await gone.port(`${A}-api-port`, { id: port.network_id }, installerMarks(A));
+      const port = await gone.port(`${A}-bootstrap-port`, await gone.clusterNetwork(A), installerFields(A));
+      const other = await gone.port(`${A}-api-port`, { id: port.network_id }, installerFields(A));
       await gone.portForwarding(
         await gone.floatingIp(undefined, { description: `${A}-bootstrap-fip`, tags }),
         port,
@@ -153,12 +153,12 @@ export const networks: Scenario[] = [
       const network = await kept.network('shared');
       await kept.allow(
         await kept.securityGroup('database'),
-        await kept.securityGroup(`${A}-worker`, installerMarks(A)),
+        await kept.securityGroup(`${A}-worker`, installerFields(A)),
       );
-      await kept.port('bastion-0', network, { groups: [await kept.securityGroup(`${A}-master`, installerMarks(A))] });
+      await kept.port('bastion-0', network, { groups: [await kept.securityGroup(`${A}-master`, installerFields(A))] });
       await kept.port('contested', network, { tags: [clusterTag(A), clusterTag(B)] });
       await gone.allow(
-        await gone.securityGroup(`${A}-bootstrap`, installerMarks(A)),
+        await gone.securityGroup(`${A}-bootstrap`, installerFields(A)),
         await kept.securityGroup('office'),
       );
       return { says: ['database', 'bastion-0', 'contested'] };

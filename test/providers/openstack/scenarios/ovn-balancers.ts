@@ -1,6 +1,6 @@
 // Octavia's OVN provider: a VIP port with no device, and one monitor port for all the balancers of a subnet.
 import type { Middleware } from '../../../../simulators/shared/server.ts';
-import { type ClusterBuilder, installerMarks } from '../support/cluster-builder.ts';
+import { type ClusterBuilder, installerFields } from '../support/cluster-builder.ts';
 import { type Item, list } from '../support/inventory.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
@@ -19,14 +19,14 @@ async function service(builder: ClusterBuilder, cluster: string, network: Item, 
   return monitored(builder, balancer, network, node);
 }
 
-const nodeOf = (builder: ClusterBuilder, id: string, network: Item) =>
-  builder.port(`${id}-worker-0-b2c4d-0`, network, installerMarks(id));
+const buildNodePort = (builder: ClusterBuilder, id: string, network: Item) =>
+  builder.port(`${id}-worker-0-b2c4d-0`, network, installerFields(id));
 
 export const ovnBalancers: Scenario[] = [
   {
     name: 'OVN: the monitor port does not make a network shared, and goes with the last balancer',
     async build({ gone, session }) {
-      const network = await gone.network(`${A}-openshift`, installerMarks(A));
+      const network = await gone.network(`${A}-openshift`, installerFields(A));
       const balancer = await gone.service('kubernetes', 'front', network, { address: false });
       const name = `ovn-lb-hm-${network.subnet.id}`;
       const port = await gone.port(name, network, {
@@ -54,7 +54,7 @@ export const ovnBalancers: Scenario[] = [
       await monitored(gone, await gone.apiBalancer('team1-demo', network, [], { provider, listeners }), network, port);
       const monitor = await service(gone, 'kubernetes', network, port);
       const theirs = await kept.clusterNetwork(B);
-      await service(kept, B, theirs, await nodeOf(kept, B, theirs));
+      await service(kept, B, theirs, await buildNodePort(kept, B, theirs));
       return { untouched: monitor };
     },
   },
@@ -63,10 +63,10 @@ export const ovnBalancers: Scenario[] = [
     driver: 'ovn',
     async build({ gone, kept }) {
       const network = await kept.network('shared');
-      await service(kept, B, network, await nodeOf(kept, B, network));
-      const subnet = await gone.subnet(`${A}-nodes`, network, { cidr: '192.168.0.0/24', ...installerMarks(A) });
+      await service(kept, B, network, await buildNodePort(kept, B, network));
+      const subnet = await gone.subnet(`${A}-nodes`, network, { cidr: '192.168.0.0/24', ...installerFields(A) });
       kept.claim(network, { subnets: [network.subnet.id] });
-      const node = await gone.port('node', network, { fixed_ips: [{ subnet_id: subnet.id }], ...installerMarks(A) });
+      const node = await gone.port('node', network, { fixed_ips: [{ subnet_id: subnet.id }], ...installerFields(A) });
       return { untouched: await service(gone, A, { ...network, subnet }, node) };
     },
   },
@@ -86,8 +86,8 @@ export const ovnBalancers: Scenario[] = [
     simulatorOnly: NO_MONITOR_PORT,
     async build({ gone, kept }) {
       const network = await kept.network('shared');
-      await service(gone, A, network, await nodeOf(gone, A, network));
-      await service(kept, B, network, await nodeOf(kept, B, network));
+      await service(gone, A, network, await buildNodePort(gone, A, network));
+      await service(kept, B, network, await buildNodePort(kept, B, network));
     },
   },
   {
@@ -96,7 +96,7 @@ export const ovnBalancers: Scenario[] = [
     async build({ gone, kept }) {
       const network = await gone.clusterNetwork(A);
       return {
-        untouched: await service(gone, A, network, await nodeOf(gone, A, network), await kept.network('dmz')),
+        untouched: await service(gone, A, network, await buildNodePort(gone, A, network), await kept.network('dmz')),
       };
     },
   },
@@ -105,8 +105,8 @@ export const ovnBalancers: Scenario[] = [
     exit: 3,
     simulatorOnly: NO_MONITOR_PORT,
     async build({ gone, kept }) {
-      const network = await kept.network(`${A}-openshift`, installerMarks(A));
-      await service(kept, B, network, await nodeOf(gone, A, network), await kept.network('dmz'));
+      const network = await kept.network(`${A}-openshift`, installerFields(A));
+      await service(kept, B, network, await buildNodePort(gone, A, network), await kept.network('dmz'));
     },
   },
 ];

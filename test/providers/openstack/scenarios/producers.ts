@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
 import type { Fields } from '../support/builder.ts';
-import { type ClusterBuilder, csiMarks } from '../support/cluster-builder.ts';
+import { type ClusterBuilder, csiFields } from '../support/cluster-builder.ts';
 import type { Scenario } from '../support/scenario.ts';
 
 const SLOWER = 'the lab would only be slower';
@@ -110,7 +110,7 @@ export const producers: Scenario[] = [
     simulatorOnly: SLOWER,
     async build({ gone, kept }) {
       const { attached, idle } = await magnum(gone, MAGNUM, UUID, kept);
-      const metadata = csiMarks(UUID, { 'cloudreap-suspected': `magnum-system-${MAGNUM}` }).metadata;
+      const metadata = csiFields(UUID, { 'cloudreap-suspected': `magnum-system-${MAGNUM}` }).metadata;
       kept.claim(attached, { status: 'available', metadata });
       return { verdicts: { suspected: [attached, idle] }, says: [`--alias ${UUID}`] };
     },

@@ -58,16 +58,16 @@ export const publicReports: Scenario[] = [
     name: 'reports: a neighbour with the same private addresses keeps its balancer and its bound address',
     simulatorOnly,
     async build({ gone, kept }) {
-      for (const [builder, name, marks] of [
+      for (const [builder, name, ownership] of [
         [gone, A, tags],
         [kept, 'legacy', undefined],
       ] as const) {
         const network = await builder.routedNetwork(`${name}-openshift`, {
-          tags: marks,
+          tags: ownership,
           subnet: { cidr: '10.251.0.0/24' },
         });
         const fixed_ips = [{ subnet_id: network.subnet.id, ip_address: '10.251.0.10' }];
-        const port = await builder.port(`${name}-worker-0-aaaaa-0`, network, { tags: marks, fixed_ips });
+        const port = await builder.port(`${name}-worker-0-aaaaa-0`, network, { tags: ownership, fixed_ips });
         await builder.service('kubernetes', name, network, { members: [port], vip_address: '10.251.0.20' });
       }
     },

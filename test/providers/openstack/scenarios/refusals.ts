@@ -29,7 +29,7 @@ const releases = refusing(
 );
 
 /** The Service's group is known only through the port, which has to be deleted first, so the group must be tagged. */
-async function needsStamp({ gone }: Stage) {
+async function buildGroupKnownByPort({ gone }: Stage) {
   const network = await gone.upstreamSite(LONG_ID);
   const groups = [...network.groups, await gone.serviceSecurityGroup('kubernetes', 'front')];
   await gone.upstreamPort(LONG_ID, 'payments-md-0-x2x4z-0', network, { groups });
@@ -52,11 +52,11 @@ async function boundAddress({ gone, held, session }: Stage) {
 
 export const refusals: Scenario[] = [
   {
-    name: 'refusals: a stamp that is too long for a tag goes elsewhere',
+    name: 'refusals: an ownership tag that is too long for a tag goes elsewhere',
     cluster: LONG_ID,
     surprises: true,
     async build(stage) {
-      await needsStamp(stage);
+      await buildGroupKnownByPort(stage);
       return { fault: longTags };
     },
   },
@@ -66,7 +66,7 @@ export const refusals: Scenario[] = [
     surprises: true,
     settings: { maxTagLength: 60 },
     async build(stage) {
-      const { network, groups } = await needsStamp(stage);
+      const { network, groups } = await buildGroupKnownByPort(stage);
       await stage.gone.upstreamMachine('demo', 'demo-md-0-b2c4d', network, { groups, trunk: true });
       await stage.gone.service('kubernetes', 'front', network);
     },

@@ -1,7 +1,7 @@
 // The TLS keys that the ingress controller copies into Barbican.
 import { expect } from 'vitest';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
-import { type ClusterBuilder, installerMarks } from '../support/cluster-builder.ts';
+import { type ClusterBuilder, installerFields } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
 import { A, B, type Scenario, type Stage } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
@@ -9,11 +9,11 @@ import { failing } from './faults.ts';
 
 const SLOWER = 'the lab would only be slower';
 
-const networkOf = (builder: ClusterBuilder) => builder.network(`${A}-openshift`, installerMarks(A));
+const buildNetwork = (builder: ClusterBuilder) => builder.network(`${A}-openshift`, installerFields(A));
 
 /** An Ingress with its key, on the cluster's network. */
 async function withTls(builder: ClusterBuilder, cluster = A, ofSecret = builder) {
-  const network = await networkOf(builder);
+  const network = await buildNetwork(builder);
   const secret = await ofSecret.ingressSecret(cluster, 'shop');
   return { network, secret, balancer: await builder.ingress(cluster, 'shop', network, [secret]) };
 }
@@ -48,7 +48,7 @@ export const secrets: Scenario[] = [
       const first = await gone.ingressSecret(A, 'shop');
       const second = await gone.ingressSecret(A, 'shop.v2', 'a.b-tls');
       const brought = await kept.secret('wildcard');
-      const balancer = await gone.ingress(A, 'shop', await networkOf(gone), [first, second, brought]);
+      const balancer = await gone.ingress(A, 'shop', await buildNetwork(gone), [first, second, brought]);
       const forgotten = await gone.ingressSecret(A, 'deleted-long-ago');
       for (const cluster of [B, `${A}-2`, `${A}_2`, `x${A}`, A.toUpperCase(), 'kubernetes'])
         await kept.ingressSecret(cluster, 'shop');
@@ -56,7 +56,7 @@ export const secrets: Scenario[] = [
         await kept.secret(name);
       const suspected = [await kept.secret(`kube_ingress_${A}_web_mail_tls`, { secret_type: 'passphrase' })];
       const marked = await kept.ingressSecret(A, 'archive');
-      await kept.markSecret(marked, 'cloudreap-keep', 'true');
+      await kept.labelSecret(marked, 'cloudreap-keep', 'true');
       return {
         order: [first, second].map((secret) => [balancer, secret]),
         verdicts: { marked: [first, second, forgotten], suspected, kept: [marked] },
@@ -146,16 +146,16 @@ export const secrets: Scenario[] = [
     },
   },
   {
-    name: 'secrets: a cloud with no Barbican is no gap and no warning',
+    name: 'secrets: a cloud with no Barbican is no failure and no warning',
     settings: { without: ['key-manager'] },
     async build({ gone }) {
-      await gone.ingress(A, 'shop', await networkOf(gone), []);
+      await gone.ingress(A, 'shop', await buildNetwork(gone), []);
       return { verify: ({ output }) => expect(output).not.toContain('Barbican') };
     },
   },
   {
     name: 'secrets: while Barbican fails, the balancer that is their only evidence waits',
-    simulatorOnly: 'one gap is enough for the lab',
+    simulatorOnly: 'one failed listing is enough for the lab',
     exit: 1,
     async build({ gone, held }) {
       await withTls(held, 'kubernetes');
@@ -166,7 +166,7 @@ export const secrets: Scenario[] = [
   ...[/loadbalancers$/, /listeners$/, /pools$/, /containers$/, /metadata$/].map(
     (path): Scenario => ({
       name: `secrets: they wait while ${path.source.slice(0, -1)} cannot be read`,
-      simulatorOnly: 'one gap is enough for the lab',
+      simulatorOnly: 'one failed listing is enough for the lab',
       exit: 1,
       async build({ held }) {
         await held.ingressSecret(A, 'shop');
@@ -174,7 +174,7 @@ export const secrets: Scenario[] = [
       },
     }),
   ),
-  lateChange('gets a keep mark', 0, ({ kept }, secret) => kept.markSecret(secret, 'cloudreap-keep', 'true')),
+  lateChange('gets a keep tag', 0, ({ kept }, secret) => kept.labelSecret(secret, 'cloudreap-keep', 'true')),
   lateChange('is put in a container', 3, ({ kept }, secret) => kept.secretContainer('bundle', [secret])),
   lateChange("a neighbour's listener takes up", 3, async ({ kept }, secret) =>
     kept.ingress(B, 'shop', await kept.network('theirs'), [secret]),

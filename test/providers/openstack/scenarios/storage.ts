@@ -1,6 +1,6 @@
 // Volumes, shares and containers: where a wrong verdict loses data.
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
-import { csiMarks } from '../support/cluster-builder.ts';
+import { csiFields } from '../support/cluster-builder.ts';
 import { ANY } from '../support/judge.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
@@ -20,7 +20,7 @@ export const storage: Scenario[] = [
           keepRoot: true,
         }),
       ]);
-      await gone.snapshot('snapshot-1', made.rootVolume, csiMarks(A));
+      await gone.snapshot('snapshot-1', made.rootVolume, csiFields(A));
       kept.claim(golden, { status: 'available' });
       kept.claim(await kept.attach(await kept.volume('scratch'), made), { status: 'available' });
       return { verdicts: { inherited: [made.rootVolume] } };
@@ -67,9 +67,9 @@ export const storage: Scenario[] = [
       const old = await gone.snapshot(
         'snapshot-7c9e6679-7425-40de-944b-e07fc1f90ae7',
         await gone.persistentVolume(A),
-        csiMarks(),
+        csiFields(),
       );
-      await kept.snapshot('snapshot-16fd2706-8baf-433b-82eb-8c7fada847da', await kept.persistentVolume(B), csiMarks());
+      await kept.snapshot('snapshot-16fd2706-8baf-433b-82eb-8c7fada847da', await kept.persistentVolume(B), csiFields());
       await kept.csiShareSnapshot(
         await kept.share('pvc-unmarked', { description: 'provisioned-by=manila.csi.openstack.org' }),
       );
@@ -91,7 +91,7 @@ export const storage: Scenario[] = [
     name: 'on Ceph, a volume goes before the snapshot that it was made from',
     settings: { clonesHoldSnapshots: true },
     async build({ gone }) {
-      const snapshot = await gone.snapshot('snapshot-1', await gone.persistentVolume(A), csiMarks(A));
+      const snapshot = await gone.snapshot('snapshot-1', await gone.persistentVolume(A), csiFields(A));
       return { order: [[await gone.persistentVolume(A, { snapshot_id: snapshot.id }), snapshot]] };
     },
   },

@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
 import { pause } from '../../../support/virtual-clock.ts';
-import { csiMarks } from '../support/cluster-builder.ts';
+import { csiFields } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
 import { A, type Expectations, type Scenario, type Stage } from '../support/scenario.ts';
 
@@ -58,7 +58,7 @@ export const stuckStates: Scenario[] = [
     return [row, () => sim.stick(Object.assign(row, { status: 'error' }))];
   }),
   stuck('a snapshot that comes back', async ({ held, sim }) => {
-    const snapshot = await held.snapshot('snapshot-1', await held.persistentVolume(A), csiMarks(A));
+    const snapshot = await held.snapshot('snapshot-1', await held.persistentVolume(A), csiFields(A));
     sim.stick(snapshot, 'returns');
     return [snapshot, () => sim.stick(snapshot)];
   }),
@@ -131,7 +131,7 @@ export const stuckStates: Scenario[] = [
       await session.call('compute', 'DELETE', `/servers/${workers[0].server.id}`);
       const loadbalancer = { name: `kube_service_${A}_web_late`, vip_subnet_id: network.subnet.id };
       const balancer = (await session.call('balancer', 'POST', '/lbaas/loadbalancers', { loadbalancer })).loadbalancer;
-      const { volume } = await session.call('volume', 'POST', '/volumes', { volume: { size: 1, ...csiMarks(A) } });
+      const { volume } = await session.call('volume', 'POST', '/volumes', { volume: { size: 1, ...csiFields(A) } });
       gone.claim([balancer, { id: balancer.vip_port_id }, volume]);
     },
   },

@@ -259,7 +259,7 @@ export class Builder {
     return this.claim({ ...withId(await this.session.call('secret', 'POST', '/secrets', body)), name });
   }
 
-  markSecret({ id }: Item, key: string, value: string) {
+  labelSecret({ id }: Item, key: string, value: string) {
     return this.session.call('secret', 'POST', `/secrets/${id}/metadata`, { key, value });
   }
 

@@ -12,7 +12,7 @@ import { Builder, type Fields, listenersFor } from './builder.ts';
 import type { Item } from './inventory.ts';
 import { times } from './session.ts';
 
-export const installerMarks = (id: string) => ({ tags: [clusterTag(id)], description: INSTALLER });
+export const installerFields = (id: string) => ({ tags: [clusterTag(id)], description: INSTALLER });
 
 export class ClusterBuilder extends Builder {
   /** Creates a network that is routed to the public one. `.parts` lists everything that a server on it depends on. */
@@ -28,7 +28,7 @@ export class ClusterBuilder extends Builder {
 
   clusterNetwork(id: string) {
     const networkTags = [clusterTag(id), `${id}-primaryClusterNetwork`];
-    return this.routedNetwork(`${id}-openshift`, { ...installerMarks(id), networkTags }, `${id}-external-router`);
+    return this.routedNetwork(`${id}-openshift`, { ...installerFields(id), networkTags }, `${id}-external-router`);
   }
 
   /** What upstream Cluster API makes for `<namespace>-<name>`. */
@@ -94,15 +94,15 @@ export class ClusterBuilder extends Builder {
   async machine(id: string, name: string, network: Item, options: Fields = {}) {
     const {
       groups,
-      marks = installerMarks(id),
+      ownership = installerFields(id),
       trunk: hasTrunk,
       subports,
       tags = [clusterTag(id)],
       metadata,
       ...fields
     } = options;
-    const port = await this.port(`${name}-0`, network, { groups, ...marks });
-    const trunk = hasTrunk ? await this.trunk(`${name}-0`, port, { ...marks, subports }) : undefined;
+    const port = await this.port(`${name}-0`, network, { groups, ...ownership });
+    const trunk = hasTrunk ? await this.trunk(`${name}-0`, port, { ...ownership, subports }) : undefined;
     const server = await this.server(name, [port], {
       tags,
       metadata: { openshiftClusterID: id, ...metadata },
@@ -121,24 +121,24 @@ export class ClusterBuilder extends Builder {
       trunk = false,
       subportsFor,
     } = options;
-    const marks = installerMarks(id);
+    const ownership = installerFields(id);
     const network: Item = options.network ?? (await this.clusterNetwork(id));
-    const masterGroup = await this.securityGroup(`${id}-master`, marks);
-    const workerGroup = await this.securityGroup(`${id}-worker`, marks);
+    const masterGroup = await this.securityGroup(`${id}-master`, ownership);
+    const workerGroup = await this.securityGroup(`${id}-worker`, ownership);
     await this.allow(masterGroup, workerGroup);
     await this.allow(workerGroup, masterGroup);
-    const apiPort = await this.port(`${id}-api-port`, network, { groups: [masterGroup], ...marks });
-    const ingressPort = await this.port(`${id}-ingress-port`, network, { groups: [workerGroup], ...marks });
-    const image = await this.image(`${id}-rhcos`, { tags: marks.tags });
+    const apiPort = await this.port(`${id}-api-port`, network, { groups: [masterGroup], ...ownership });
+    const ingressPort = await this.port(`${id}-ingress-port`, network, { groups: [workerGroup], ...ownership });
+    const image = await this.image(`${id}-rhcos`, { tags: ownership.tags });
     const serverGroups = [await this.serverGroup(`${id}-master`), await this.serverGroup(`${id}-worker`)];
     const tags = [clusterTag(id), ...machineApiTags(id)];
-    const workerMarks = { tags: workerTags ?? tags, description: capoDescription(`openshift-machine-api-${id}`) };
+    const workerOwnership = { tags: workerTags ?? tags, description: capoDescription(`openshift-machine-api-${id}`) };
     const master = (index: number) =>
       this.machine(id, `${id}-master-${index}`, network, { groups: [masterGroup], group: serverGroups[0], trunk });
     const worker = async (index: number) =>
       this.machine(id, `${id}-worker-0-w${String(index).padStart(4, 'x')}`, network, {
         groups: [workerGroup, ...workerGroups],
-        marks: workerMarks,
+        ownership: workerOwnership,
         group: serverGroups[1],
         trunk,
         tags,
@@ -197,7 +197,7 @@ export class ClusterBuilder extends Builder {
   }
 
   persistentVolume(cluster: string, { metadata, ...fields }: Fields = {}) {
-    return this.volume(`pvc-${randomUUID()}`, { ...csiMarks(cluster, metadata), ...fields });
+    return this.volume(`pvc-${randomUUID()}`, { ...csiFields(cluster, metadata), ...fields });
   }
 
   persistentShare(cluster: string, metadata?: Fields) {
@@ -223,7 +223,7 @@ export class ClusterBuilder extends Builder {
 }
 
 /** Without `cluster`, these are the fields that snapshots had before 2021. */
-export function csiMarks(cluster?: string, metadata?: Fields) {
+export function csiFields(cluster?: string, metadata?: Fields) {
   const mark = cluster === undefined ? {} : { [CINDER_CLUSTER]: cluster };
   return { description: 'Created by OpenStack Cinder CSI driver', metadata: { ...mark, ...metadata } };
 }

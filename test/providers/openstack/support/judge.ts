@@ -43,7 +43,7 @@ const same = (a: unknown, b: unknown) => isDeepStrictEqual(unordered(a), unorder
  * Whatever the builder did not create belongs to the cloud. A DHCP port is deleted with its subnet, OVN's metadata port
  * with its network, and everything else is kept.
  */
-export function fateOf(fates: Fates, item: Item): { fate: Fate; changes?: Record<string, unknown> } {
+export function findFate(fates: Fates, item: Item): { fate: Fate; changes?: Record<string, unknown> } {
   if (item.device_owner === 'network:distributed') return { fate: fates.get(item.network_id)?.fate ?? 'kept' };
   return fates.get(item.id) ?? { fate: item.device_owner === 'network:dhcp' ? 'either' : 'kept' };
 }
@@ -52,9 +52,10 @@ export function fateOf(fates: Fates, item: Item): { fate: Fate; changes?: Record
 export function judge(fates: Fates, before: Map<string, Item>, after: Map<string, Item>, { faultIsOver = false } = {}) {
   const wrongs: string[] = [];
   const mustGo = faultIsOver ? ['gone', 'held', 'delayed'] : ['gone'];
-  for (const now of after.values()) if (mustGo.includes(fateOf(fates, now).fate)) wrongs.push(`leaked: ${label(now)}`);
+  for (const now of after.values())
+    if (mustGo.includes(findFate(fates, now).fate)) wrongs.push(`leaked: ${label(now)}`);
   for (const was of before.values()) {
-    const { fate, changes = {} } = fateOf(fates, was);
+    const { fate, changes = {} } = findFate(fates, was);
     if (fate !== 'kept' && (fate !== 'held' || faultIsOver)) continue;
     const now = after.get(was.id);
     if (!now) wrongs.push(`deleted: ${label(was)}`);

@@ -50,11 +50,11 @@ async function operatorSession(dir: string) {
 /** Puts the lab's services behind one origin, each under its port number, with a request log and room for faults. */
 async function proxy(session: Session) {
   const services = new Map(session.catalog.map(({ type, endpoints }) => [new URL(endpoints[0].url).port, type]));
-  const portOf = ({ url }: SimRequest) => url.pathname.split('/')[1];
+  const readPort = ({ url }: SimRequest) => url.pathname.split('/')[1];
   const front = new Front({
     classify(request) {
       const service = services
-        .get(portOf(request))
+        .get(readPort(request))
         ?.replace('volumev3', 'block-storage')
         .replace('sharev2', 'shared-file-system');
       return { service, write: service !== 'identity' && !['GET', 'HEAD'].includes(request.method) };

@@ -11,17 +11,17 @@ import { pause } from '../../../support/virtual-clock.ts';
 import type { Backend } from './backend.ts';
 import { ClusterBuilder } from './cluster-builder.ts';
 import { inventory, type Item } from './inventory.ts';
-import { type Fate, fateOf, type Fates, judge, label } from './judge.ts';
+import { type Fate, findFate, type Fates, judge, label } from './judge.ts';
 import { A, type Expectations, type Scenario, type Stage } from './scenario.ts';
 import type { Session } from './session.ts';
 
-const MOST_KILLS = 400;
+const MAX_KILLS = 400;
 const REAL = ['--yes', '--format', 'json'];
 const UUID = /[0-9a-f-]{36}$/;
 
 const line = ({ status, method, url }: Exchange) => `${status} ${method} ${url.pathname}`;
 const writes = (log: Exchange[]) => log.filter(({ write }) => write);
-const keysIn = ({ resources }: ClusterReport, ...states: string[]) =>
+const listKeys = ({ resources }: ClusterReport, ...states: string[]) =>
   resources
     .filter(({ state }) => states.includes(state))
     .map(({ kind, name, id }) => `${kind} ${name} ${id}`)
@@ -107,7 +107,7 @@ function* judgePlan(plan: ClusterReport, fates: Fates, before: Map<string, Item>
   const doomed = plan.resources.filter(({ action }) => action === 'delete');
   for (const entry of doomed) if (!entry.evidence.length) yield `planned without evidence: ${entry.key}`;
   for (const item of before.values()) {
-    const { fate } = fateOf(fates, item);
+    const { fate } = findFate(fates, item);
     const isPlanned = doomed.some(({ id }) => id === item.id);
     const needsNoEntry =
       ['listener', 'pool'].includes(item.kind) ||
@@ -140,8 +140,8 @@ function* judgeRequests(log: Exchange[], before: Map<string, Item>, { order = []
 }
 
 function* judgePrediction(plan: ClusterReport, real: Outcome, { sim, driver }: Backend) {
-  const planned = keysIn(plan, 'planned');
-  const went = keysIn(real.report, 'deleted', 'detached');
+  const planned = listKeys(plan, 'planned');
+  const went = listKeys(real.report, 'deleted', 'detached');
   for (const key of planned) if (!went.includes(key)) yield `planned, but did not go: ${key}`;
   for (const key of went) if (!planned.includes(key)) yield `went, but was not planned: ${key}`;
   for (const write of writes(real.log)) {
@@ -210,7 +210,7 @@ export async function play(scenario: Scenario, backend: Backend) {
     const seen = new Set<string>();
     let killed = true;
     for (let kills = 0; killed; kills++) {
-      if (kills > MOST_KILLS) return [`not done after ${MOST_KILLS} restarts`];
+      if (kills > MAX_KILLS) return [`not done after ${MAX_KILLS} restarts`];
       const { fault: kill, signal } = killer(killEvery, seen);
       const last = await run(REAL, [kill, ...faults], signal);
       killed = signal.aborted;

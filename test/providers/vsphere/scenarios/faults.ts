@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { element, leaf } from '../../../../providers/vsphere/client/xml.ts';
 import { Fault, buildSoapReply } from '../../../../simulators/vsphere/faults.ts';
 import { seedCluster } from '../../../../simulators/vsphere/seed.ts';
-import { methodOf } from '../../../../simulators/vsphere/simulator.ts';
+import { readSoapMethod } from '../../../../simulators/vsphere/simulator.ts';
 import {
   before,
   calls,
@@ -61,7 +61,7 @@ export function faultScenarios(start: Start) {
     expect(await leftSince(site, empty)).toEqual([...INDEX, `folder ${ID}`, 'vm latecomer'].sort());
   });
 
-  it('makes a gap of a fault in missingSet, and destroys no folder', async () => {
+  it('reports a failed listing for a fault in missingSet, and destroys no folder', async () => {
     const { site, empty, folder } = await seeded();
     const denied = element('missingSet', leaf('path', 'childEntity'), new Fault('NoPermission').embed('fault'));
     const children = new RegExp(`(>${folder}</obj>.*?)<propSet><name>childEntity</name>.*?</propSet>`, 's');
@@ -91,7 +91,7 @@ export function faultScenarios(start: Start) {
     expect(await leftSince(site, empty)).toEqual([...INDEX, `folder ${ID}`, 'vm latecomer'].sort());
   });
 
-  it('makes a gap of a listing that leaves out a VM', async () => {
+  it('reports a failed listing for a listing that leaves out a VM', async () => {
     const { site, vms } = await seeded();
     const object = new RegExp(`<objects><obj[^>]*>${vms[0]}</obj>.*?</objects>`, 's');
     intercept(site, async ({ body }, next) => {
@@ -105,14 +105,14 @@ export function faultScenarios(start: Start) {
     expect(result.json().gaps[0].message).toContain('leaves out');
   });
 
-  it('makes a gap of a listing that never ends', async () => {
+  it('reports a failed listing for a listing that never ends', async () => {
     const site = await start({ pageSize: 2 });
     const endless = buildSoapReply('ContinueRetrievePropertiesEx', element('returnval', leaf('token', 'again')));
     intercept(site, async (exchange, next) => (calls('ContinueRetrievePropertiesEx')(exchange) ? endless : next()));
     expect((await destroy(site)).json()).toMatchObject({ exitCode: 1, gaps: [{ service: 'inventory' }] });
   });
 
-  it('notices a disk, a keep mark and a foreign tag that arrive after the scan', async () => {
+  it('notices a disk, a keep tag and a foreign tag that arrive after the scan', async () => {
     const { site, empty, vms } = await seeded();
     const { seeder } = site;
     before(
@@ -189,7 +189,7 @@ export function faultScenarios(start: Start) {
     const info = element('val', leaf('state', 'success'), element('result', element('volumeResults', fault)));
     const task = `<objects><obj type="Task">task-x</obj>${element('propSet', leaf('name', 'info'), info)}</objects>`;
     intercept(site, async (exchange, next) => {
-      const method = methodOf(exchange);
+      const method = readSoapMethod(exchange);
       if (method === 'PbmDelete') return buildSoapReply(method, element('returnval', fault));
       if (method === 'CnsDeleteVolume') return buildSoapReply(method, '<returnval type="Task">task-x</returnval>');
       const reply = await next();

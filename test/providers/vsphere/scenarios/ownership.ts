@@ -141,7 +141,7 @@ export function ownershipScenarios(start: Start) {
     expect((await site.snapshot()).has(`[LocalDS_0] fcd/${volume}.vmdk`)).toBe(true);
   });
 
-  it('honours keep marks as a tag, a category, a custom attribute and a volume label', async () => {
+  it('honours keep tags as a tag, a category, a custom attribute and a volume label', async () => {
     const site = await start();
     const { seeder } = site;
     const byName = await seeder.tag('cloudreap-keep', await seeder.category('ops'));

@@ -26,7 +26,7 @@ async function threePasses(site: Site, rules: object) {
 }
 
 export function sweepScenarios(start: Start) {
-  describe.each(['a whole cluster', 'only a volume'])("an owner's marks, for %s", (what) => {
+  describe.each(['a whole cluster', 'only a volume'])("an owner's protection, for %s", (what) => {
     async function vcenter(...ids: string[]) {
       const site = await start();
       for (const id of ids) {
@@ -54,7 +54,7 @@ export function sweepScenarios(start: Start) {
     });
   });
 
-  it('unkeep lifts a tag that was put on a VM by hand', async () => {
+  it('unkeep removes a tag that was put on a VM by hand', async () => {
     const site = await start();
     const { vms } = await seedCluster(site.seeder, ID);
     await site.seeder.attachTag(await site.seeder.tag('cloudreap-keep', await site.seeder.category('ops')), vms[0]);
