@@ -16,6 +16,8 @@ import { lacksRelease, RELEASE, withRelease } from './release.ts';
 const CLUSTERS = 1000;
 const RESOURCES_IN_A_CLUSTER = 100;
 const OBJECTS = 100_000;
+/** The limit for an audit's peak resident memory, with Node's default settings. */
+const MAX_AUDIT_MB = 1024;
 /** These figures are of memory and CPU, so nothing is gained by waiting for the limiter. */
 const NO_WAITING = ['--rate', '100000'];
 
@@ -84,7 +86,7 @@ async function* auditFigures(cloud: string): AsyncIterable<Figure> {
   );
   const name = `${cloud}, an audit of ${amount(resources)} in ${amount(CLUSTERS)} clusters`;
   const memory = `${RELEASE} took ${amount(released.peakMb, 'MB')}`;
-  yield { name: `${name}: memory`, value: peakMb, unit: 'MB', must: 'at most', limit: 400, basis: memory };
+  yield { name: `${name}: memory`, value: peakMb, unit: 'MB', must: 'at most', limit: MAX_AUDIT_MB, basis: memory };
   const cpu = (factor: number, other: Audit, whose: string): Figure => {
     const basis = `${factor} x the ${amount(other.cpuSeconds, 's')} of ${whose}`;
     return {

@@ -34,9 +34,11 @@ spec:
                 - { name: OS_CLIENT_CONFIG_FILE, value: /etc/cloudreap/credentials/clouds.yaml }
               envFrom:
                 - secretRef: { name: cloudreap-env, optional: true }
+              # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes up to 1 GB, and a
+              # sweep scans its targets at the same time. See "Memory" in docs/sweeps.md.
               resources:
-                requests: { cpu: 100m, memory: 256Mi }
-                limits: { memory: 1Gi }
+                requests: { cpu: 100m, memory: 1Gi }
+                limits: { memory: 4Gi }
               securityContext:
                 allowPrivilegeEscalation: false
                 readOnlyRootFilesystem: true

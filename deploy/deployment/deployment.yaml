@@ -41,9 +41,11 @@ spec:
           readinessProbe:
             httpGet: { path: /readyz, port: http }
             timeoutSeconds: 10
+          # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes up to 1 GB, and the
+          # daemon scans its targets at the same time. See "Memory" in docs/sweeps.md.
           resources:
-            requests: { cpu: 100m, memory: 256Mi }
-            limits: { memory: 1Gi }
+            requests: { cpu: 100m, memory: 1Gi }
+            limits: { memory: 4Gi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
