@@ -1,4 +1,5 @@
-// A whole provider. It reports facts; cloudreap decides what goes, in which order, and checks that it went.
+// A complete provider. It only reports facts. cloudreap decides what to delete and in which order, and verifies the
+// result.
 import { CloudError, failureKindOf, labelsOf, resourceKey, ScanLog, UsageError } from 'cloudreap/plugin';
 
 const SERVICE = 'api';
@@ -14,9 +15,9 @@ function describe(kind, item) {
     role: kind,
     labels: labelsOf(item.tags),
     claims: cluster ? [{ cluster, strength: 'mark', evidence: `tag cluster=${cluster}` }] : [],
-    // A machine goes before its network, and a machine that stays blocks it.
+    // A machine is deleted before its network. If the machine is kept, the network is blocked.
     links: item.network ? [{ relation: 'uses', to: resourceKey('network', item.network) }] : [],
-    // If the machines could not be listed, nobody knows who is on a network.
+    // If the machines could not be listed, a network may still be in use, so it must not be deleted.
     needs: kind === 'network' ? ['machines'] : [],
     data: undefined,
   };
@@ -52,7 +53,7 @@ const provider = {
       place: { id: url, label: `the toy cloud at ${String(url)}` },
       kinds,
       async scan(request) {
-        // A listing that fails becomes a gap, never an empty list.
+        // ScanLog reports a listing that fails, so that it is never mistaken for an empty one.
         const log = new ScanLog(request);
         const read = ({ name }) => log.read(SERVICE, `${name}s`, () => list(name, request.signal));
         const lists = await Promise.all(kinds.map(read));

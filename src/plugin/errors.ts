@@ -1,17 +1,22 @@
-/** Bad usage, configuration, input file or login. It exits with 2, so throw it only before anything has changed. */
+/**
+ * An error in the usage, the config, an input file or the login. The program exits with 2, which promises that nothing
+ * has changed, so throw it only before the first write.
+ */
 export class UsageError extends Error {
   override name = 'UsageError';
 }
 
-/** The cloud has seen the credentials and turned them down. Sending them again and again can lock the account. */
+/** The cloud has rejected the credentials. Retrying them could lock the account. */
 export class LoginRefused extends UsageError {}
 
 /**
- * - `throttled`, `transient`: the transport has already retried; the step is tried again after the next scan.
- * - `conflict`: in use or busy. The step is retried with a back-off.
- * - `changed`: a fresh read differs from the scan, so the step waits for the next one.
- * - `denied`, `fatal`: asking again cannot help. The exception is a delete that is refused with 400 and has no `remedy`.
- *   Some clouds answer so while they finish earlier work, so it is tried again after the next scans.
+ * The class of a failure, which decides whether and when the step is retried.
+ * - `throttled`, `transient`: the transport has already retried the request. The step is tried again after the next
+ *   scan.
+ * - `conflict`: the resource is in use or busy. The step is retried with a back-off.
+ * - `changed`: a fresh read differs from the scan, so the step waits for the next scan.
+ * - `denied`, `fatal`: the step is not retried. The exception is a delete that is refused with 400 and has no `remedy`.
+ *   Some clouds answer that way while they finish earlier work, so it is tried again after the next scans.
  */
 export type FailureKind = 'throttled' | 'transient' | 'conflict' | 'changed' | 'denied' | 'fatal';
 
@@ -28,7 +33,7 @@ export interface CloudErrorDetails {
   remedy?: string;
 }
 
-/** A refusal or fault, classified once, at the provider's client. */
+/** A failed request to a cloud. The provider's client classifies it once, and the engine acts on `kind`. */
 export class CloudError extends Error {
   override name = 'CloudError';
   readonly kind: FailureKind;
@@ -74,7 +79,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** What a status means where the cloud's own error code says no more. */
+/** Classifies an HTTP status. Use it when the cloud's own error code says nothing more specific. */
 export function failureKindOf(status: number): FailureKind {
   if (status === 429 || status === 498 || status === 503) return 'throttled';
   if (status >= 500 || status === 408) return 'transient';
@@ -93,12 +98,12 @@ export function isLasting(error: unknown): boolean {
   return error.kind === 'denied' || error.kind === 'fatal';
 }
 
-/** For a `CloudError`, and for an error of Node's. */
+/** Whether the error has one of these codes. It works for a `CloudError` and for Node's system errors. */
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(error.code as string);
 }
 
-/** For `catch`: turns the errors that fit into undefined. */
+/** Returns a handler for `catch` that turns matching errors into undefined, and rethrows the others. */
 export function orNothing(fits: (error: unknown) => boolean): (error: unknown) => undefined {
   return (error) => {
     if (!fits(error)) throw error;

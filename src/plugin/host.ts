@@ -1,28 +1,38 @@
-/** What the program hands to a provider: the network, files, the environment and a log. */
+/** What cloudreap gives a provider: access to the network, files, the environment and a log. */
 export interface Host {
   env: Readonly<Record<string, string | undefined>>;
   log: Log;
-  /** An HTTP client whose every request passes `send`. It follows no redirect and honours the proxy variables. */
+  /**
+   * Creates an HTTP client with the rate limits and retries of `send`. It honours the proxy variables, and does not
+   * follow redirects.
+   */
   http(options?: HttpOptions): Http;
   /**
-   * The limiter and retries, for a provider that brings its own transport. `attempt` is called once for each try.
-   * Throttling replies, server errors and cut connections are retried; the last reply is returned whatever its status.
+   * Applies the rate limits and retries, for a provider that has its own HTTP client. `attempt` is called once for each
+   * try. Throttling responses, server errors and broken connections are retried. The last response is returned whatever
+   * its status.
    */
   send<Reply extends ReplyHead>(options: SendOptions, attempt: (signal: AbortSignal) => Promise<Reply>): Promise<Reply>;
-  /** Makes a path absolute, expanding `~`. Throws a `UsageError` if it is a file's content; see `checkPath`. */
+  /**
+   * Makes a path absolute, expanding `~`. It throws a `UsageError` if given a file's content instead of a path; see
+   * `checkPath`.
+   */
   resolvePath(path: string): string;
-  /** By path, a login's files that are on no disk, such as a Secret's. `readText` and `readDocument` read them too. */
+  /**
+   * Credential files that exist only in memory, such as those from a Kubernetes Secret, by path. `readText` and
+   * `readDocument` read them like any other file.
+   */
   files?: ReadonlyMap<string, Uint8Array>;
-  /** Reads text in any encoding that people save. Throws a `UsageError` that names the file. */
+  /** Reads a text file in UTF-8 or UTF-16. On failure it throws a `UsageError` that names the file. */
   readText(path: string): Promise<string>;
   /**
    * Reads YAML or JSON. Scalars come back as the text that was written, so `012345` survives and `true` is `'true'`;
    * only null is null. Throws a `UsageError` that names the file and line, and quotes none of it.
    */
   readDocument(path: string): Promise<unknown>;
-  /** The file and line of a value inside something that `readDocument` gave, for an error message. */
+  /** Returns the file and line of a value inside a result of `readDocument`, for use in an error message. */
   locate(container: unknown, keys: readonly PropertyKey[]): string | undefined;
-  /** Registers a secret, so that it is blanked wherever it would be printed. */
+  /** Registers a secret, so that it is redacted from all output. */
   hide(secret: string | undefined): void;
   /**
    * Replaces the registered secrets in a text. Call it before you truncate a text, since half a secret would no longer
@@ -53,7 +63,7 @@ export interface TlsOptions {
 }
 
 export interface HttpOptions extends TlsOptions {
-  /** The variables that may name the proxy, in lower case, where they are not the one for the URL's scheme. */
+  /** The environment variables to read the proxy from, in lower case. The default is the one for the URL's scheme. */
   proxyVariables?: readonly string[];
 }
 
@@ -64,18 +74,21 @@ export interface ReplyHead {
 }
 
 export interface SendOptions {
-  /** The rate-limit bucket. */
+  /** The key in `Provider.services` whose rate limits apply. */
   service: string;
-  /** For a service with several independent servers: each lane has the service's limits to itself. */
+  /** Set this if the service has several independent servers. Each lane is rate-limited separately. */
   lane?: string;
   /** The server's origin. Targets that name the same one share its limits. `http` fills it in. */
   endpoint?: string;
   signal: AbortSignal;
   /** Names the request in logs and errors. It must hold no secret. */
   label?: string;
-  /** The limit for one try, reply included. */
+  /** The timeout for one try, including reading the response. */
   timeoutMs?: number;
-  /** A reply that is an answer although its status asks for a retry, such as a SOAP fault. It slows nothing down. */
+  /**
+   * Returns true for a response that is a real answer although its status would cause a retry, such as a SOAP fault. It
+   * is not retried, and does not count as throttling.
+   */
   isFinal?(reply: ReplyHead): boolean;
   /** False for a request that must not be repeated once the server may have acted on it. */
   repeatable?: boolean;

@@ -1,95 +1,129 @@
 import type { Host } from './host.ts';
 import type { Claim, FreshFacts, Inventory, Resource } from './resource.ts';
 
-/** What is known about a provider before its code is loaded. */
+/** The default export of a provider's module. It describes the provider without loading the rest of its code. */
 export interface ProviderEntry {
   name: string;
-  /** Its command-line flags and the keys of its targets in the config. */
+  /** Each setting becomes a command-line flag, and a key of this provider's targets in the config. */
   settings: readonly SettingSpec[];
-  /** Whether the environment names credentials for it. */
+  /** Returns whether the environment has credentials for this provider. */
   detect(env: Host['env']): boolean;
   load(): Promise<Provider>;
 }
 
 export interface SettingSpec {
-  /** In camel case. The flag is the same in kebab case. */
+  /** The config key, in camel case. The flag is the same name in kebab case. */
   key: string;
   type: 'string' | 'boolean' | 'strings';
   /** The value's name in `--help`. */
   placeholder?: string;
   description: string;
-  /** The variable that stands in for it, so that a printed command can name the same target. */
+  /**
+   * The environment variable that can replace the flag. cloudreap reads it so that the commands it prints reach the
+   * same target.
+   */
   env?: string;
-  /** It says something about the one cluster that a command names, so it is refused with several and with tags. */
+  /**
+   * Set this if the setting describes a single cluster. It is refused when a command names several clusters or selects
+   * by tag.
+   */
   describesCluster?: boolean;
-  /** For a string that picks the place. An audit takes its flag several times, and other commands once. */
+  /**
+   * Set this on a string setting that selects the project, subscription or vCenter. An audit accepts the flag several
+   * times, and other commands accept it once.
+   */
   picksPlace?: boolean;
-  /** For a boolean that stands for every value of the setting with this key. It needs `Provider.survey`. */
+  /**
+   * Makes a boolean setting a wildcard for the setting with this key, as `allProjects` is for `project`. The provider
+   * must implement `Provider.survey`.
+   */
   every?: string;
 }
 
-/** Never holds a secret, since a saved plan stores it. Name a file or a variable instead. */
+/**
+ * The values of a provider's settings. Saved plans store them, so a setting must never hold a secret. Have it name a
+ * file or an environment variable instead.
+ */
 export type Settings = Readonly<Record<string, string | boolean | readonly string[] | undefined>>;
 
 export interface Provider {
   name: string;
-  /** Its rate-limit buckets with their defaults. `--skip` and `--rate` take these names. */
+  /** The cloud's services, each with its default rate limits. `--skip` and `--rate` take these names. */
   services: Readonly<Record<string, ServiceLimits>>;
   /** Other names that people use for the services. */
   serviceAliases?: Readonly<Record<string, string>>;
-  /** Logs in. Throws a `UsageError` that says what to check when it cannot. */
+  /** Logs in. If that fails, it throws a `UsageError` that tells the user what to check. */
   connect(request: ConnectRequest, host: Host): Promise<Session>;
-  /** Finds the places that a setting with `every` stands for. It throws as `connect` does. */
+  /**
+   * Discovers the projects, subscriptions or vCenters that a wildcard setting (see `SettingSpec.every`) matches. It
+   * throws the same errors as `connect`.
+   */
   survey?(request: ConnectRequest, host: Host): Promise<Survey>;
 }
 
+/** The result of discovery. */
 export interface Survey {
   sites: Site[];
-  /** Parts of the cloud, such as a region, whose sites could not be found. */
+  /** Parts of the cloud, such as a region, in which discovery failed. */
   unreached?: { name: string; error: unknown }[];
   close?(): Promise<void>;
 }
 
-/** One of many places. */
+/** One project, subscription or vCenter that discovery has found. */
 export interface Site {
-  /** It lasts as long as the place does, since a sweep files its state under it. */
+  /** It must never change, even after a rename, because a sweep stores its state under this id. */
   id: string;
-  /** For people. It is unique within the survey. */
+  /** The display name. It must be unique among the discovered sites. */
   name: string;
-  /** With these in place of the `every` settings, `connect` reaches this place and no other. */
+  /** The settings that replace the wildcard settings, so that `connect` reaches exactly this site. */
   settings: Settings;
-  /** For one scan, which may share its listings with the other sites. Nothing is changed through it. */
+  /** Opens a read-only session for one scan. It may share its listings with the other sites. */
   open(signal: AbortSignal): Promise<Session>;
 }
 
 export interface ServiceLimits {
-  /** Requests a second. */
+  /** The maximum number of requests per second. */
   rate: number;
-  /** Requests in flight. */
+  /** The maximum number of requests in flight. */
   concurrency: number;
 }
 
 export interface ConnectRequest {
   settings: Settings;
-  /** The cluster that the command names, if any, for settings that give a mark to a cluster that has none. */
+  /**
+   * The cluster that the command names, if any. A setting can use it to attribute untagged resources to that cluster.
+   */
   clusterId?: string;
-  /** The claims that the core will add for the user's own tags, for a provider that reads more of what is owned. */
+  /**
+   * Returns the claims that the core will add for the user's own tags. Use it if the provider reads more detail about
+   * resources that a cluster owns.
+   */
   userClaims?(resource: Pick<Resource, 'labels' | 'userTags'>): Claim[];
   /** This provider's section of metadata.json, with every key in lower case. It may hold secrets. */
   metadata?: Readonly<Record<string, unknown>>;
   signal: AbortSignal;
 }
 
+/** A login to one project, subscription or set of vCenters. */
 export interface Session {
   place: Place;
-  /** The settings with which anybody's own login reaches this place. Notices print them, so none names a file or a user. */
+  /**
+   * The settings with which anyone can reach this target using their own credentials. Notices print them, so they must
+   * not name a file or a user.
+   */
   address?: Settings;
   kinds: readonly Kind[];
-  /** Services that show machines, networks or their marks, beside those of the kinds with a role. A sweep needs them. */
+  /**
+   * The services that list machines, networks or their ownership tags, in addition to the services of kinds that have a
+   * `role`. A sweep refuses to skip them.
+   */
   vitalServices?: readonly string[];
-  /** Lists everything, and writes nothing. A failed read becomes a gap (see `ScanLog`); it does not throw. */
+  /**
+   * Lists every resource, and changes nothing. It does not throw when a listing fails, but reports it in
+   * `Inventory.gaps`. `ScanLog` does that for you.
+   */
   scan(request: ScanRequest): Promise<Inventory>;
-  /** Where to read its quotas, as far as the last scan shows. */
+  /** Returns the quotas that can be read, based on what the last scan found. */
   quotas?(): QuotaSource[];
   /** Logs out. */
   close?(): Promise<void>;
@@ -97,31 +131,34 @@ export interface Session {
 
 /** The project, subscription or vCenter that a login reached. */
 export interface Place {
-  /** The same for every login to this place and for no other. A saved plan is refused where it differs. */
+  /**
+   * Must be the same for every login to this project, subscription or vCenter, and different for any other. `apply`
+   * refuses a plan that was saved with another id.
+   */
   id: string;
   label: string;
 }
 
 export interface QuotaSource {
   service: string;
-  /** Gives none where the cloud reports none. A failure is only a warning. */
+  /** Returns an empty list if the cloud reports no quotas. A failure only causes a warning. */
   read(signal: AbortSignal): Promise<Quota[]>;
 }
 
 export interface Quota {
-  /** For people, and in the plural, such as `ports` or `volume GB`. */
+  /** The display name, in the plural, such as `ports` or `volume GB`. */
   name: string;
-  /** Where a place has one for each region. */
+  /** Set this if the quota applies to a single region. */
   region?: string;
   used: number;
-  /** Absent if there is none. */
+  /** Leave it out if the quota is unlimited. */
   limit?: number;
-  /** How much of it a resource of the last scan holds. */
+  /** Returns how much of this quota a resource from the last scan uses. */
   heldBy(resource: Resource): number;
 }
 
 export interface ScanRequest {
-  /** Services to leave unread. They are no gap. */
+  /** The services that must not be read. Skipping a service does not count as a failed listing. */
   skip: ReadonlySet<string>;
   signal: AbortSignal;
   history?: History;
@@ -129,75 +166,104 @@ export interface ScanRequest {
   clusters?: readonly string[];
 }
 
-/** How this session's removals have ended, by key. It only saves time and effort: a rerun needs none of it. */
+/**
+ * The outcomes of this session's deletions so far, by resource key. Use it only as an optimisation, because a rerun
+ * starts without it.
+ */
 export interface History {
-  /** Seen to be gone, so a listing that still shows one may be stale. */
+  /** The resources that were confirmed deleted. A listing that still shows one of them may be stale. */
   removed: ReadonlySet<string>;
-  /** With the cloud's own error code, if it gave one. A tag that could not be written is under `label:<key>`. */
+  /**
+   * The deletions that failed, each with the cloud's error code if there was one. A failure to write a tag is stored
+   * under `label:<key>`.
+   */
   failed: ReadonlyMap<string, string | undefined>;
 }
 
 /**
- * - `pending`: still being deleted.
- * - `back`: it exists and is not being deleted, so the delete is sent again, a bounded number of times.
- * - `{ stuck }`: in a state that only a person can end. `remedy` says how.
+ * The state of a deletion that the cloud has accepted.
+ * - `gone`: the resource no longer exists.
+ * - `pending`: it is still being deleted.
+ * - `back`: it exists and is not being deleted. The engine sends the delete again, a limited number of times.
+ * - `{ stuck }`: it is in a state that needs manual intervention. `remedy` tells the user what to do.
  */
 export type Progress = 'gone' | 'pending' | 'back' | { stuck: string; remedy?: string };
 
-/** A change that the cloud has accepted, and reports on. The engine decides when to ask. */
+/** An asynchronous operation that the cloud has accepted. The engine decides when to poll it. */
 export interface Operation {
-  /** `gone` means that it has succeeded. After `failed`, the step is tried again in a later round. */
+  /** Returns `gone` once the operation has succeeded. After `failed`, the engine retries the step in a later round. */
   poll(signal: AbortSignal): Promise<Progress | { failed: string }>;
-  /** How long the cloud has last asked to be left alone. */
+  /** How long the cloud's last response asked us to wait before the next poll. */
   readonly retryAfterMs?: number;
 }
 
+/** How to re-read, delete and tag the resources of one kind, such as ports. */
 export interface Kind<Data = unknown> {
   name: string;
   service: string;
-  /** The role that its resources have. It tells which gap or `--skip` hides machines and networks. */
+  /**
+   * The role of this kind's resources. The core uses it to tell whether a failed listing or `--skip` hides machines or
+   * networks.
+   */
   role?: Resource['role'];
   /**
-   * Reads it again for the core to judge, just before its step or a step that rests on it. An answer that lacks the
-   * resource means that it has gone. Without this, a whole scan is made instead.
+   * Reads the resource again, so that the core can check it just before deleting it, or before deleting something whose
+   * ownership depends on it. If the result does not include the resource, it counts as already deleted. Without this
+   * method, the engine runs a whole scan instead.
    */
   reread?(resource: Resource<Data>, request: RereadRequest): Promise<FreshFacts<Data>[]>;
   /**
-   * Whether `remove` needs no fresh read: the cloud answers 412 if the resource differs from its `data`, or the request
-   * names the very entry that it takes off. After a 412, it is read and judged again.
+   * Returns whether `remove` is safe without a fresh read. That is so if the cloud answers 412 when the resource no
+   * longer matches its `data`, or if the request names the exact entry that it removes. After a 412, the engine reads
+   * and checks the resource again.
    */
   isConditional?(resource: Resource<Data>): boolean;
-  /** Nothing stops its deletion while it is in use, so its step gives way to those that are ready beside it. */
+  /**
+   * Set this if the cloud would delete the resource even while it is in use. Other steps that are ready then run first.
+   */
   unguarded?: boolean;
   /**
-   * Asks for the deletion, and does not wait for it. `gone` means that the cloud has finished, or never had it. The
-   * resource has the `data` of its latest read. It has to be safe to repeat.
+   * Requests the deletion, and returns without waiting for it to finish. It must be safe to call again. The resource
+   * has the `data` of its latest read.
+   *
+   * Return `gone` if the deletion is complete or the resource did not exist. Otherwise return `accepted`, which
+   * requires `poll`, or an `Operation`.
    */
   remove(resource: Resource<Data>, context: StepContext): Promise<'gone' | 'accepted' | Operation>;
   /**
-   * Looks at many accepted deletions at once, and answers by key. Needed if `remove` can return `accepted`. What it
-   * leaves out is asked of its `Operation`, or else is pending.
+   * Checks many accepted deletions at once, and returns their progress by resource key. It is required if `remove` can
+   * return `accepted`. For a resource that is missing from the result, the engine polls its `Operation` if it has one,
+   * and otherwise treats it as pending.
    */
   poll?(resources: readonly Resource<Data>[], signal: AbortSignal): Promise<ReadonlyMap<string, Progress>>;
-  /** Writes `cloudreap-cluster=<cluster>` on it. Needed if it can inherit with `outlives`. */
+  /**
+   * Writes the ownership tag `cloudreap-cluster=<cluster>` on the resource. It is required if the kind uses
+   * `Inheritance.outlives`.
+   */
   stamp?(resource: Resource<Data>, context: StepContext): Promise<void>;
-  /** A closer look than every scan can afford. It is taken when the resource seems an orphan, and before its step. */
+  /**
+   * Reads details that are too expensive for every scan. It is called when the resource looks like an orphan, and again
+   * before it is deleted.
+   */
   inspect?(resource: Resource<Data>, signal: AbortSignal): Promise<Inspection>;
-  /** Its resources can have `idle`, so `prune --unowned` can judge the kind. */
+  /** Set this if the scan reports `Resource.idle` for this kind. `prune --unowned` handles only such kinds. */
   reportsIdle?: boolean;
-  /** Lets a repair put its `missingMark` back. */
+  /** Lets `repair` write the ownership tag that `Resource.missingMark` reports as missing. */
   mark?: Marker<Data>;
-  /** Lets `extend`, `keep` and `unkeep` put their marks on it. */
+  /** Lets `extend`, `keep` and `unkeep` write and remove their tags on this kind. */
   labeller?: Labeller<Data>;
   /**
-   * For a cluster whose resources all have a `tagHazard`. It creates, beside this one, a resource whose only job is to
-   * hold the tags of `keep` and `extend`. Later scans have to report that as the cluster's, with a labeller.
+   * Creates, next to the given resource, a new resource whose only job is to hold the tags of `keep` and `extend`. It
+   * is called when all of a cluster's resources have a `tagHazard`. Later scans must report the new resource as the
+   * cluster's, and its kind must have a `labeller`.
    */
   createTagHolder?(resource: Resource<Data>, cluster: string, context: LabelContext): Promise<void>;
   /**
-   * For a cluster's tag on a borrowed resource, which can be all that an interrupted teardown leaves. It writes
-   * `cloudreap-deleting.<cluster>` with this value beside that tag. The tie then has `cloudreap-deleting` in its `labels`,
-   * exists while either tag does, and takes both off.
+   * Records that a teardown has begun. Implement it for a kind that represents a cluster's tag on a borrowed resource,
+   * because that tag can be all that an interrupted teardown leaves behind.
+   *
+   * It writes `cloudreap-deleting.<cluster>=<value>` next to the cluster's tag. From then on, scans must report the
+   * attachment while either tag exists, with `cloudreap-deleting` in its `labels`, and `remove` must remove both tags.
    */
   noteTeardown?(resource: Resource<Data>, value: string, context: LabelContext): Promise<void>;
   /** The shortest time between polls. */
@@ -209,38 +275,48 @@ export interface Kind<Data = unknown> {
 }
 
 export interface Inspection {
-  /** As in `Purpose`. */
+  /** Evidence that the resource is in use, as in `Purpose.inUse`. */
   inUse?: string;
-  /** Where the scan gave no date. */
+  /** When the resource last changed, if the scan could not tell. */
   changedAt?: string;
-  /** For a machine. One that no cluster owns is never deleted without this. */
+  /** When a machine was powered off. A machine that no cluster owns is never deleted without this date. */
   poweredOffAt?: string;
 }
 
+/** Restores a missing ownership tag. */
 export interface Marker<Data = unknown> {
-  /** The mark as `Resource.labels` shows it. It is written only if something of the cluster bears it already. */
+  /**
+   * Returns the tag as it would appear in `Resource.labels`. It is written only if another resource of the cluster
+   * already has it.
+   */
   label(cluster: string): string;
   write(resource: Resource<Data>, context: StepContext): Promise<void>;
 }
 
-/** Changes one key of `Resource.labels`, and no other. `key` is in lower case. */
+/** Changes one key of `Resource.labels`, and must leave the other keys alone. `key` is in lower case. */
 export interface Labeller<Data = unknown> {
-  /** Gives the key this one value. */
+  /** Sets the key to this value, replacing any other value that it has. */
   write(resource: Resource<Data>, key: string, value: string, context: LabelContext): Promise<void>;
-  /** Takes the key off or, where the cloud cannot, gives it the value `false`. */
+  /** Removes the key. If the cloud cannot remove it, set it to `false`. */
   erase(resource: Resource<Data>, key: string, context: LabelContext): Promise<void>;
 }
 
 export type LabelContext = Pick<StepContext, 'signal' | 'wait'>;
 
-/** What a kind's own file says about removing it. It is read again or deleted on condition, never by a whole scan. */
+/**
+ * A `Kind` without its name and service. It requires `reread` or `isConditional`, so that a deletion never needs a
+ * whole scan.
+ */
 export type Actions<Data = unknown> = Omit<Kind<Data>, 'name' | 'service'> &
   (Required<Pick<Kind<Data>, 'reread'>> | Required<Pick<Kind<Data>, 'isConditional'>>);
 
 export interface RereadRequest extends ScanRequest {
-  /** It is about to be removed, so the answer also has to hold all that the cloud would delete with it. */
+  /**
+   * If true, the resource is about to be deleted, and the result must also include everything that the cloud would
+   * delete with it.
+   */
   cascade: boolean;
-  /** Whether the plan removes the resource with this key. A link to one that goes needs no closer look. */
+  /** Returns whether the plan deletes the resource with this key. A link to such a resource needs no further checks. */
   goes(key: string): boolean;
 }
 
@@ -249,10 +325,15 @@ export interface StepContext {
   signal: AbortSignal;
   /** The quirks that the plan was made with. */
   quirks: ReadonlySet<string>;
-  /** Whether the plan removes the resource with this key. */
+  /** Returns whether the plan deletes the resource with this key. */
   goes(key: string): boolean;
-  /** For a removal that takes several writes: has the core judge a read made between them, and throws to end the step. */
+  /**
+   * For a deletion that takes several requests: has the core check a fresh read that was made between them. It throws
+   * if the step must not continue.
+   */
   judge(read: readonly FreshFacts[]): void;
-  /** For a write that has to end before the next is sent. It throws unless the operation succeeds. */
+  /**
+   * Waits for an operation that must finish before the next request is sent. It throws unless the operation succeeds.
+   */
   wait(operation: Operation): Promise<void>;
 }

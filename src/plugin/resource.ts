@@ -1,100 +1,149 @@
 /**
- * The facts that a provider reports about one thing in a cloud. A resource says what it is, which marks it bears and
- * how it is tied to others. The core decides its fate.
+ * The facts that a provider reports about one cloud resource: what it is, which ownership tags it has, and how it is
+ * linked to other resources. A provider only describes. The core decides who owns the resource and whether to delete
+ * it.
  */
 export interface Resource<Data = unknown> {
-  /** Unique within a target and the same in every scan. Make it with `resourceKey`. */
+  /**
+   * Identifies the resource. It must be unique within a target and the same in every scan. Build it with `resourceKey`.
+   */
   key: string;
   kind: string;
   id: string;
-  /** The cloud ignores the id's letter case, so a person may spell it any way. */
+  /** Set this if the cloud ignores the letter case of ids, so that users may type the id in any case. */
   idIgnoresCase?: boolean;
   name: string;
-  /** ISO 8601 with a time zone. Leave it out when the cloud does not say. */
+  /** When the resource was created, in ISO 8601 with a time zone. Leave it out if the cloud does not report it. */
   createdAt?: string;
-  /** The same for its last change. An orphan's age counts from then. */
+  /** When the resource last changed, in the format of `createdAt`. The age of an orphan is counted from this time. */
   changedAt?: string;
   /**
-   * What `createdAt` says about its cluster's age, where it cannot be taken as it is.
-   * - `doubtful`: it may be older than the cluster. A sweep goes by a founding resource, or by its own first sighting.
-   * - `founding`: made for the cluster, which is no older than this.
+   * How `createdAt` relates to the age of the cluster. Leave it out if `createdAt` can be taken at face value.
+   * - `doubtful`: the resource may be older than the cluster. A sweep uses the date of a `founding` resource instead,
+   *   or the time when it first saw the cluster.
+   * - `founding`: the resource was created for the cluster, so the cluster is no older than it.
    */
   dating?: 'doubtful' | 'founding';
-  /** The cloud's own word for its state, for display. */
+  /** The state as the cloud reports it, such as `ACTIVE`. It is only displayed. */
   status?: string;
+  /** Every tag, name pattern or hint on the resource that points to a cluster. */
   claims: Claim[];
-  /** Ways to be part of another resource, tried in order when no cluster claims this one. */
+  /** Rules by which the resource inherits the owner of its parents. They are tried in order if no cluster claims it. */
   inherits?: Inheritance[];
+  /** Its dependencies, which decide the order of deletion and what blocks what. */
   links: Link[];
-  /** Tags and metadata, as `key` or `key=value`. The core reads keep marks, keep rules and expiry from them. */
+  /**
+   * Tags and metadata, each as `key` or `key=value`. The core reads keep tags and expiry tags from them, and matches
+   * keep rules against them.
+   */
   labels?: string[];
   /**
-   * How the user's own tags (`--tag`, `marks`) are read from `labels`, where it is not letter for letter.
-   * - `caseless`: the cloud ignores the case of a key.
-   * - `copied`: they came with a backup, and give only suspicion.
-   * - `ignored`: it is another project's or the cloud's own, whatever it bears.
+   * How to match the user's own tags (`--tag`, and `marks` in the config) against `labels`. By default they must match
+   * exactly.
+   * - `caseless`: the cloud ignores the letter case of tag keys.
+   * - `copied`: the tags were copied along with a backup, so a match only makes the resource suspected.
+   * - `ignored`: the resource belongs to another project or to the cloud itself, whichever tags it has.
    */
   userTags?: 'caseless' | 'copied' | 'ignored';
-  /** Why a tag of ours would upset its producer or be erased by it. `keep` and `extend` then write on something else. */
+  /**
+   * Set this if a cloudreap tag would disturb the tool that created the resource, or be erased by it. `keep` and
+   * `extend` then tag another resource of the cluster.
+   */
   tagHazard?: TagHazard;
-  /** Another cleaner's keep mark, in words. */
+  /** Describes another cleanup tool's keep tag, if the resource has one. */
   keepMark?: string;
-  /** The key of what it lies in, such as a resource group. If that is a cluster's and is kept, so is this. */
+  /**
+   * The key of the resource that contains this one, such as a resource group. If the container belongs to a cluster and
+   * is kept, this resource is kept too.
+   */
   container?: string;
-  /** A lock or a protected flag. */
+  /** Set this if the cloud protects the resource from deletion, for example with a lock or a protected flag. */
   protection?: Protection;
-  /** Scopes that must have been read for its removal to be safe. A gap in one holds it back, and an unknown one is an error. */
+  /**
+   * The listings that must have succeeded before the resource can be deleted safely, by the scope that was passed to
+   * `ScanLog.read`. If one of them fails, the deletion is postponed. An unknown scope is an error.
+   */
   needs?: string[];
   /**
-   * Makes this a *tie*: an entry in the resource with this key, such as a tag, a route or a binding. Removing a tie
-   * changes its host and deletes nothing, which is how a borrowed resource is let go.
+   * Makes this an attachment: an entry, such as a tag, a route or a binding, inside the resource with this key.
+   * Removing an attachment updates that resource and deletes nothing. This is how a cluster is detached from a resource
+   * that it only borrows.
    */
   host?: string;
-  /** Made by the cloud for whatever it `dies-with`. It shares that carrier's owner and fate, and is never deleted directly. */
+  /**
+   * Set this if the cloud itself created the resource for the parent that its `dies-with` link points to. It has the
+   * same owner as that parent, is deleted or kept with it, and is never deleted directly.
+   */
   automatic?: boolean;
-  /** An index to the cluster. It goes only after a scan without gaps shows that nothing else has to. */
+  /**
+   * Set this on a resource through which the rest of the cluster is found. It is deleted only after a scan without
+   * failed listings shows that nothing else is left to delete.
+   */
   last?: boolean;
-  /** It also shows in places where its cluster never was. This is the caution for a cluster that has nothing else. */
+  /**
+   * Set this if the resource is also visible in projects, subscriptions or vCenters where its cluster never ran. The
+   * text is the warning to show if the cluster has no other resources there.
+   */
   mirrored?: string;
-  /** When no cluster owns this, whatever it holds counts as shared (see `Inheritance.unlessShared`). */
+  /**
+   * If this is set and no cluster owns the resource, everything that it uses counts as shared. See
+   * `Inheritance.unlessShared`.
+   */
   occupant?: boolean;
-  /** Machines give a cluster its state in an audit. A keep mark on either role spares the cluster in a sweep. */
+  /**
+   * An audit derives a cluster's state from its machines. A keep tag on a machine or on a network protects the whole
+   * cluster from a sweep.
+   */
   role?: 'machine' | 'network';
   /** For a machine: whether it is powered on. */
   running?: boolean;
-  /** What suggests that its cluster is alive, for a producer whose machines cannot be recognised. */
+  /** Evidence that the cluster is still running. Use it for installers whose machines cannot be recognised. */
   signOfLife?: SignOfLife;
-  /** Goes ahead of other ready steps, as control-plane machines do. */
+  /** Set this to delete the resource before others that are ready, as for control-plane machines. */
   urgent?: boolean;
-  /** Holds users' data: listed apart in a plan, and spared by `--keep-data`. Root disks do not count. */
+  /**
+   * Set this if the resource holds user data. A plan lists it separately, and `--keep-data` keeps it. Root disks do not
+   * count as data.
+   */
   holdsData?: boolean;
   /**
-   * For data: what a PersistentVolume may name it by instead of its id. Each must be as unique as an id, as the name of
-   * an Azure storage account is. `share <name>` matches the `shareName` of a static Manila volume.
+   * For data: other names by which a PersistentVolume may refer to the resource instead of its id. Each must be as
+   * unique as an id, like the name of an Azure storage account. `share <name>` matches the `shareName` of a static
+   * Manila volume.
    */
   handles?: string[];
-  /** Clients reach the cluster through it: a load balancer or a DNS record. It stays while a gap holds back machines. */
+  /**
+   * Set this on a load balancer or DNS record through which clients reach the cluster. It is kept for as long as a
+   * failed listing postpones the deletion of the machines.
+   */
   endpoint?: boolean;
   /** For a load balancer: the keys of the machines behind it, or of their ports. */
   backends?: string[];
-  /** Why nothing seems to use it, if so. An audit lists idle resources that no cluster claims. */
+  /** If the resource looks unused, the reason why. An audit lists idle resources that no cluster claims. */
   idle?: string;
-  /** The mark that its producer should have set and did not. An audit lists it as a leak if a cluster owns it. */
+  /**
+   * The ownership tag that the resource's creator should have set but did not. If a cluster owns the resource, an audit
+   * lists it as a leak, because a teardown by tag would miss it.
+   */
   missingMark?: string;
-  /** What probably made it, such as `machine-api`. */
+  /** The tool that probably created the resource, such as `machine-api`. */
   producer?: string;
   usage?: Usage;
-  /** What a cluster's controllers made it for. Without this it is never an orphan. */
+  /** What a cluster's controllers created the resource for. A resource without a purpose is never an orphan. */
   purpose?: Purpose;
-  /** Whatever the provider needs to remove it. It never reaches a report or a saved plan. Keep it small. */
+  /**
+   * Whatever the provider needs in order to delete the resource. It never appears in a report or a saved plan. Keep it
+   * small.
+   */
   data: Data;
 }
 
 /**
- * What a fresh read shows of one resource. Its `links` have to show whatever needs it or would die with it, where the
- * cloud would not refuse; one that the scan did not report, to something outside the plan, spares it. Its `claims` have
- * to hold its marks and, for the resource that was asked about, its name patterns. `name`, `inherits` and `data` count
- * as unchanged when left out.
+ * What `Kind.reread` reports about one resource just before a deletion.
+ * - `links` must include everything that depends on the resource or would be deleted with it, unless the cloud itself
+ *   would refuse the deletion. The deletion is skipped if there is a new link to something outside the plan.
+ * - `claims` must include the ownership tags and, for the resource that was asked about, the name patterns.
+ * - `name`, `inherits` and `data` count as unchanged if they are left out.
  */
 export type FreshFacts<Data = unknown> = Pick<
   Resource,
@@ -102,166 +151,232 @@ export type FreshFacts<Data = unknown> = Pick<
 > &
   Partial<Pick<Resource<Data>, 'name' | 'running' | 'data'>>;
 
-/** How to tell whether a running cluster still needs a resource. Its id and name count as references anyway. */
+/**
+ * Tells `prune` how to check whether a running cluster still needs a resource. A Kubernetes object that mentions the
+ * resource's id or name always counts as a reference to it.
+ */
 export interface Purpose {
   /**
-   * - `machine-part`: a port, trunk, interface or root disk.
-   * - `service`: made for a Service or an Ingress.
-   * - `address`: an idle address that was made for a machine or for the API.
-   * - `data`: made for a claim.
-   * - `copy`: a snapshot or backup, which is only ever reported.
+   * - `machine`: a server or virtual machine.
+   * - `machine-part`: a port, trunk, network interface or root disk.
+   * - `service`: created for a Service or an Ingress.
+   * - `address`: an idle IP address that was created for a machine or for the API.
+   * - `data`: created for a PersistentVolumeClaim.
+   * - `copy`: a snapshot or backup. These are reported but never pruned.
    */
   type: 'machine' | 'machine-part' | 'service' | 'address' | 'data' | 'copy';
-  /** The key of what it is bound to. It is an orphan only if that is, and whatever spares one spares both. */
+  /**
+   * The key of the parent that the resource is bound to, such as a port's server. The resource is an orphan only if its
+   * parent is, and whatever protects one of them protects both.
+   */
   partOf?: string;
-  /** With `partOf`: once that has gone, it would no longer show that it is an orphan. */
+  /**
+   * With `partOf`: delete this resource before its parent, because without the parent it could no longer be recognised
+   * as an orphan.
+   */
   goesFirst?: boolean;
   /** The key of the resource that it is a snapshot or backup of. */
   copyOf?: string;
-  /** Every name that the machine which it was made for may have. */
+  /** All possible names of the machine that the resource was created for. */
   machines?: string[];
   /** Further ids, names and addresses by which any cluster's objects may refer to it. */
   names?: string[];
-  /** The objects that it was made for, such as `Service shop/front`. Only its own cluster's count. */
+  /**
+   * The Kubernetes objects that the resource was created for, such as `Service shop/front`. Only objects in its own
+   * cluster count.
+   */
   objects?: string[];
-  /** The name of the controller that made it, if no claim has that name. Other clusters' controllers can have it too. */
+  /**
+   * The cluster name that the creating controller is configured with, if no claim already has that name. Controllers in
+   * other clusters may use the same name.
+   */
   controllerName?: string;
-  /** For a security group: the objects whose traffic it lets in. It stays on the nodes while their load balancer stays. */
+  /**
+   * For a security group: the Kubernetes objects whose traffic it admits. The group stays attached to the nodes for as
+   * long as the load balancer of those objects is kept.
+   */
   serves?: string[];
   /**
-   * What a Service records of it, or of its host, once it uses it. A Service that has recorded another no longer protects
-   * it by name. Leave it out for what the controller always looks up by name.
+   * What a Service records about the resource, or about its `host`, once the Service uses it. A Service that has
+   * recorded a different id or address no longer protects this resource by name. Leave it out if the controller always
+   * looks the resource up by name.
    */
   recordedAs?: 'id' | 'address';
   /**
-   * An object in a management cluster may record it, and its producer cannot replace it. It is deleted only with the
-   * kubeconfig that lists the cluster's Machines, and so are the other parts of its machine.
+   * Set this if an object in a management cluster may record the resource, and its controller could not recreate it.
+   * The resource and the other parts of its machine are then deleted only if cloudreap has the kubeconfig that lists
+   * the cluster's Machines.
    */
   needsManager?: boolean;
-  /** What shows that it is in use, whatever Kubernetes says. It reads after "it". */
+  /**
+   * Evidence from the cloud that the resource is in use, whatever Kubernetes says. Write it to follow the word "it", as
+   * in "is attached".
+   */
   inUse?: string;
-  /** It lacks the name that its producer gives, so someone may have set it aside. It is no orphan, nor is its whole. */
+  /**
+   * Set this if the resource does not have the name that its controller would give it, since someone may have renamed
+   * it to keep it. Neither the resource nor its parent is then an orphan.
+   */
   renamed?: boolean;
-  /** Why it is reported and stays even if nothing refers to it. */
+  /** A reason to keep the resource, and only report it, even if nothing refers to it. */
   doubt?: string;
 }
 
 /**
- * - `id`: names one cluster, as an installer's infra id or our own stamp does.
- * - `namespaced`: Cluster API's `<namespace>-<name>`, which is an id too. On a resource that is also marked with an id
- *   in which it ends, it is a second name for that cluster.
- * - `local`: a cluster's bare name, which others may share, as on a Cluster API port. It means the cluster whose id ends
- *   in it and that owns something which the resource `uses`.
- * - `controller`: a local name from a controller's own setting, as on a CSI volume or a Service's load balancer.
+ * What sort of cluster name a claim holds.
+ * - `id`: identifies one cluster, like an installer's infra id or the ownership tag that cloudreap writes.
+ * - `namespaced`: Cluster API's `<namespace>-<name>`, which also identifies one cluster. If the resource is also tagged
+ *   with an id that this name ends in, the two are names of the same cluster.
+ * - `local`: a bare cluster name that other clusters may share, as on a Cluster API port. It resolves to the cluster
+ *   whose id ends in this name and that owns something which the resource `uses`.
+ * - `controller`: a local name that comes from a controller's own configuration, as on a CSI volume or a Service's load
+ *   balancer.
  */
 export type NameKind = 'id' | 'namespaced' | 'local' | 'controller';
 
+/** One piece of evidence that a resource belongs to a cluster. */
 export interface Claim {
-  /** The cluster's name exactly as the mark gives it. `kubernetes` and the empty string name nobody. */
+  /** The cluster's name, exactly as the tag gives it. `kubernetes` and the empty string identify no cluster. */
   cluster: string;
   /**
-   * - `mark`: a tag, metadata or description. Marks of two clusters block the resource.
-   * - `name`: a whole name pattern. It counts only where there is no mark. Report every id that fits: the longest wins.
-   * - `hint`: proves nothing, and makes the resource suspected.
+   * - `mark`: an ownership tag, metadata entry or description. A resource that is tagged for two clusters is blocked.
+   * - `name`: the whole name matches a known pattern. It counts only if there is no ownership tag. Report every cluster
+   *   id that fits, and the core picks the longest.
+   * - `hint`: proves nothing. The resource is reported as suspected, and is not deleted.
    */
   strength: 'mark' | 'name' | 'hint';
   evidence: string;
-  /** Without it, the name counts as an id, except that `--alias` can take it. */
+  /** If this is left out, the name is treated as an id, except that `--alias` can assign it to another cluster. */
   nameKind?: NameKind;
   /**
-   * For a hint on a machine: a producer that we do not tear down marked it. Its cluster runs, and is not destroyed.
-   * With `onlyIfKnown` it is a guess, which counts only for a cluster that has nothing but controllers' marks.
+   * For a hint on a machine: it was tagged by an installer whose clusters cloudreap does not tear down. The cluster
+   * counts as running, and is not destroyed. Together with `onlyIfKnown` the claim is a guess, which counts only for a
+   * cluster that is known through its controllers' tags alone.
    */
   probable?: boolean;
-  /** The pattern fits ordinary names too, so it counts only for an id that was asked for or is seen elsewhere. */
+  /**
+   * Set this if the pattern also matches ordinary names. The claim then counts only for a cluster id that the user
+   * asked for or that appears elsewhere in the scan.
+   */
   onlyIfKnown?: boolean;
-  /** The core made it from the user's own tags. It never takes a resource from a producer's cluster. */
+  /**
+   * The core sets this on claims that come from the user's own tags. Such a claim never takes a resource away from a
+   * cluster that an installer has tagged.
+   */
   byUser?: boolean;
-  /** A cluster has one such resource. Two of the same kind mean that two clusters share the id, which is refused. */
+  /**
+   * Set this if a cluster has only one resource of this kind. Finding two then means that two clusters share the id,
+   * and cloudreap refuses that id.
+   */
   unique?: boolean;
   /**
-   * The cloud service, such as AKS, in which the resource stands for a cluster that no installer has tagged. No pattern
-   * chooses such a cluster unless that resource has an expiry tag, and other names that start with its id mean nothing.
+   * The managed service, such as AKS, in which this resource represents a cluster that no installer has tagged. A
+   * pattern selects such a cluster only if this resource has an expiry tag. Other resources whose names start with its
+   * id are not attributed to it.
    */
   managedBy?: string;
-  /** Why the id may name a second cluster, where `unique` cannot show it. The id is refused. */
+  /**
+   * A reason why the id may also identify a second cluster, for cases that `unique` cannot detect. cloudreap refuses
+   * the id.
+   */
   ambiguity?: string;
-  /** With `unique` or `ambiguity`: how a person picks one of the two. */
+  /** With `unique` or `ambiguity`: tells the user how to choose one of the two clusters. */
   ifAmbiguous?: string;
 }
 
+/** A rule by which a child resource takes the owner of its parents, as a subnet takes the owner of its network. */
 export interface Inheritance {
-  /** Keys of its parents. There must be at least one, and one cluster must own them all. */
+  /** The keys of the parents. There must be at least one, and the same cluster must own all of them. */
   from: string[];
-  /** Reads before the parent's name, as in "subnet of". */
+  /** The words that a report prints before the parent's name, such as "subnet of". */
   evidence: string;
-  /** Holds only for this cluster. */
+  /** Restricts the rule to the cluster with this id. */
   only?: string;
-  /** If an occupant or another cluster's resource also holds the first parent, it passes on suspicion, not ownership. */
+  /**
+   * If the first parent is also used by an `occupant` or by another cluster's resource, the child is only suspected,
+   * not owned.
+   */
   unlessShared?: boolean;
-  /** Only the parents that bear a cluster's mark count. There must be one, and they must agree. */
+  /**
+   * Considers only the parents that have an ownership tag. There must be at least one, and all must name the same
+   * cluster.
+   */
   anyMarked?: boolean;
-  /** It passes on suspicion, not ownership, so the resource is named in the result and stays. */
+  /** Makes the child suspected, not owned. It is listed in the result and is kept. */
   onlySuspects?: boolean;
-  /** The parents have to go first, so the resource is stamped before they do. Otherwise it goes before them. */
+  /**
+   * By default a child is deleted before its parents, because it is known only through them. Set this if the cloud
+   * requires the opposite order. cloudreap then tags the child first with `Kind.stamp`, so that a rerun still finds it.
+   */
   outlives?: boolean;
 }
 
 /**
- * | relation    | order            | if `from` stays |
- * | ----------- | ---------------- | --------------- |
- * | `uses`      | `from` first     | `to` is blocked |
- * | `keeps`     | none             | `to` is blocked |
- * | `precedes`  | `from` first     | `to` still goes |
- * | `dies-with` | `to` takes it    | `to` is blocked |
+ * How the two ends of a link depend on each other.
  *
- * A resource that a gap merely puts off keeps its place: what it `precedes` waits too.
- * What dies with a resource that goes has no step of its own, and its order passes to that carrier.
+ * | Relation    | Order of deletion                         | If `from` is kept     |
+ * | ----------- | ----------------------------------------- | --------------------- |
+ * | `uses`      | `from` is deleted first                   | `to` is blocked       |
+ * | `keeps`     | any                                       | `to` is blocked       |
+ * | `precedes`  | `from` is deleted first                   | `to` is still deleted |
+ * | `dies-with` | the cloud deletes `from` along with `to`  | `to` is blocked       |
+ *
+ * A resource that is only postponed by a failed listing keeps its position in the order, so whatever it `precedes`
+ * waits too. A resource that `dies-with` a parent in the plan has no step of its own, and the parent takes over its
+ * ordering constraints.
  */
 export type Relation = 'uses' | 'keeps' | 'precedes' | 'dies-with';
 
-/** A link whose other end is not in the scan is ignored. */
+/** A dependency between two resources, by their keys. A link is ignored if one of its ends is not in the scan. */
 export interface Link {
   relation: Relation;
   /** Defaults to the resource that reports the link. */
   from?: string;
   to: string;
-  /** Counts only when one cluster owns both ends. */
+  /** If set, the link applies only when the same cluster owns both ends. */
   sameCluster?: boolean;
   /**
-   * The quickest order while all goes well. What `dies-with` a container this way is removed by itself, beforehand, if
-   * the container's step would close a cycle, has failed or waits for a failure. What has failed `precedes` nothing.
+   * The link describes the fastest order, and is dropped when it gets in the way. With `dies-with`, the resource is
+   * deleted separately, before its container, if the container's step would create a cycle, has failed, or waits for a
+   * step that has failed. With `precedes`, a resource whose deletion has failed no longer delays the other end.
    */
   optional?: boolean;
-  /** Counts only after, or only until, the cloud has shown this quirk (see `QuirkFound`). */
+  /** The link applies only after the provider has thrown `QuirkFound` with this quirk. */
   when?: string;
+  /** The link applies only until the provider throws `QuirkFound` with this quirk. */
   unless?: string;
 }
 
-/** A cluster with such a sign is not proved dead merely because no unknown machine is running. */
+/**
+ * Evidence that a cluster is running. With it, finding no unrecognised running machine is not enough to prove the
+ * cluster dead.
+ */
 export interface SignOfLife {
-  /** Reads after the resource's name, as in "is used by the pod web-0". */
+  /** The words that a report prints after the resource's name, such as "is used by the pod web-0". */
   reason: string;
-  /** Nothing suggests that the sign has outlived its cluster, so an audit reports no leftovers even if it names the cluster. */
+  /**
+   * Set this if nothing suggests that the evidence is stale. An audit then does not report the cluster's resources as
+   * leftovers, even if the audit names that cluster.
+   */
   isCurrent?: boolean;
 }
 
 export interface TagHazard {
-  /** A sentence that names the producer and says what it would do. */
+  /** A sentence that names the tool which created the resource, and says what that tool would do about the tag. */
   reason: string;
-  /** The producer runs inside the cluster, so the hazard ends with the cluster's machines. */
+  /** Set this if the tool runs inside the cluster, so that the hazard ends when the cluster's machines are deleted. */
   endsWithCluster?: boolean;
-  /** A sentence that says how a person can make the producer itself write the tag, if there is a way. */
+  /** A sentence that says how the user can make the tool itself write the tag, if that is possible. */
   remedy?: string;
 }
 
 export interface Protection {
   reason: string;
-  /** What a person can do to lift it. */
+  /** What the user can do to remove the protection. */
   remedy: string;
 }
 
-/** Quota held. */
+/** How much quota a resource uses. */
 export interface Usage {
   cores?: number;
   ramMb?: number;
@@ -270,37 +385,50 @@ export interface Usage {
   loadBalancers?: number;
 }
 
-/** A read that failed. Unknown is not absent. */
+/** A listing that failed. The resources that it would have shown are unknown, and are never assumed to be absent. */
 export interface Gap {
-  /** The name that `--skip` takes. */
+  /** The service that failed, by the name that `--skip` takes. */
   service: string;
-  /** What could not be read; `Resource.needs` names these. */
+  /** The name of the listing that failed. `Resource.needs` refers to listings by this name. */
   scope: string;
   message: string;
-  /** The read was refused, and will be again until a person has changed something, such as the login's roles. */
+  /** The request was refused, and will keep failing until someone changes something, such as the roles of the login. */
   lasting?: boolean;
 }
 
-/** One scan of a target: every resource, marked or not. */
+/** The result of one scan of a target. It holds every resource, tagged or not. Build it with `ScanLog.inventory`. */
 export interface Inventory {
   resources: Resource[];
-  /** Ties that only a prune removes singly, such as one Service's share of a load balancer. No destroy sees them. */
+  /**
+   * Attachments that only a prune removes one by one, such as one Service's listeners on a shared load balancer. A
+   * destroy ignores them.
+   */
   shares?: Resource[];
   gaps: Gap[];
   /** The scopes that were read in full. */
   scanned: string[];
-  /** The other scopes that are no gap: skipped, not in this cloud, or not worth reading this time. */
+  /**
+   * The scopes that were not read, although nothing failed: the user skipped them, this cloud lacks them, or this scan
+   * did not need them.
+   */
   unread?: string[];
-  /** The scopes that show machines, or whose they are. A gap in one holds back every cluster's data and endpoints. */
+  /**
+   * The scopes that list machines or show who owns them. If one fails, the data and endpoints of every cluster are kept
+   * for now.
+   */
   machineScopes?: string[];
   /**
-   * The kinds that only an installer makes under a cluster's id, and no controller inside a cluster. One of them shows that
-   * the cluster's machines would be recognised, so finding none proves it dead. Networks count anyway, and data never does.
+   * The kinds that only an installer creates under a cluster's id, and never a controller inside the cluster. If a
+   * cluster has such a resource, cloudreap would recognise its machines, so finding no machine proves that the cluster
+   * is dead. Networks always count as such a kind, and data never does.
    */
   installerKinds?: string[];
-  /** The kinds whose listing also holds other regions' resources. A cluster that has only these may be running there. */
+  /**
+   * The kinds whose listing includes resources from other regions. A cluster that has only these kinds may be running
+   * in another region.
+   */
   multiRegionKinds?: string[];
-  /** What a reader should know about this scan, although it holds nothing back. */
+  /** Warnings about this scan that the user should see. They do not block any deletion. */
   warnings?: string[];
 }
 

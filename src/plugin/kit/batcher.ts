@@ -6,7 +6,10 @@ export function chunks<Item>(items: readonly Item[], size = MAX_BATCH_SIZE): Ite
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
-/** Joins reads that are asked for together. An answer always comes from a request that was sent after the question. */
+/**
+ * Combines concurrent reads into one request. A result is never stale: it always comes from a request that was sent
+ * after `ask` was called.
+ */
 export class Batcher<Item, Answer> {
   readonly #read: (items: Item[]) => Promise<Answer>;
   readonly #signal: AbortSignal;
@@ -20,7 +23,7 @@ export class Batcher<Item, Answer> {
     this.#signal = signal;
   }
 
-  /** The answer for the whole batch that `item` joins. */
+  /** Adds `item` to the next batch, and returns the result for that whole batch. */
   ask(item: Item): Promise<Answer> {
     if (!this.#open || this.#open.items.length === this.#size) {
       const items: Item[] = [];

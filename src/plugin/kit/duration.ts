@@ -15,11 +15,12 @@ export function parseDuration(text: string, what = 'duration'): number {
   return Math.round(parts.reduce((sum, part) => sum + part));
 }
 
-/** Rounded down to its two largest units, for people. */
+/** Formats a duration for display, rounded down to its two largest units. */
 export function formatDuration(ms: number): string {
   if (ms < 60_000) return `${Math.max(0, Math.floor(ms / 100) / 10)}s`;
   const [large, small] = ms < 36e5 ? ['m', 's'] : ms < 864e5 ? ['h', 'm'] : ['d', 'h'];
-  const [largeMs, smallMs] = [UNIT_MS[large] ?? 1, UNIT_MS[small] ?? 1];
+  const largeMs = UNIT_MS[large] ?? 1;
+  const smallMs = UNIT_MS[small] ?? 1;
   const rest = Math.floor((ms % largeMs) / smallMs);
   return `${Math.floor(ms / largeMs)}${large}${rest ? `${rest}${small}` : ''}`;
 }

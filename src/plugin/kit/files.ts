@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Host } from '../host.ts';
 
-/** For a search of the usual places. A login that came with its own files is not mixed with one on the disk. */
+/**
+ * Whether a credential file exists, for searching the default locations. If the login came with `Host.files`, the disk
+ * is ignored, so that two logins are never mixed.
+ */
 export function findsFile(name: string, host: Host): boolean {
   const path = host.resolvePath(name);
   return host.files ? host.files.has(path) : existsSync(path);

@@ -1,14 +1,19 @@
 import type { Claim } from '../resource.ts';
 
-/** The tag or metadata key that we write on a resource whose other evidence has to go first. */
+/**
+ * The key of the ownership tag that cloudreap writes on a resource before it deletes the other evidence of who owns it.
+ */
 export const STAMP_KEY = 'cloudreap-cluster';
 export const KEEP_KEY = 'cloudreap-keep';
 export const EXPIRES_KEY = 'cloudreap-expires';
-/** Unlike an expiry, it only ever postpones. */
+/** Unlike an expiry tag, this tag can only postpone a deletion, and never makes a cluster due. */
 export const NOT_BEFORE_KEY = 'cloudreap-not-before';
-/** Shows that a teardown by pattern has begun, so that the same command finishes it. */
+/** Records that a teardown by pattern has begun, so that rerunning the same command finishes it. */
 export const DELETING_KEY = 'cloudreap-deleting';
-/** On a borrowed resource, which several clusters may share, that tag's key is this prefix and the cluster's id. */
+/**
+ * Several clusters may share a borrowed resource, so there the key of the deleting tag is this prefix followed by the
+ * cluster's id.
+ */
 export const BORROWED_DELETING_PREFIX = `${DELETING_KEY}.`;
 
 const GENERATED_ID = /^[A-Za-z0-9-]{1,21}-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
@@ -19,8 +24,9 @@ export function looksGenerated(id: string): boolean {
 }
 
 /**
- * One name claim for each way to read `name` as `<id>-<rest>` where `rest` fits. An id that does not look generated
- * counts only when it is known, since plenty of things are called `something-master`.
+ * Returns one name claim for each way to split `name` into `<id>-<rest>` such that `fits(rest)` is true. An id that
+ * does not look generated counts only if it is known from elsewhere, because many unrelated resources are called
+ * `something-master`.
  */
 export function claimsByName(name: string, fits: (rest: string) => boolean, evidence = `name ${name}`): Claim[] {
   const claims: Claim[] = [];
@@ -32,7 +38,10 @@ export function claimsByName(name: string, fits: (rest: string) => boolean, evid
   return claims;
 }
 
-/** The labels with this key, each as its key and value. Keys ignore case, since Swift and Azure do not preserve it. */
+/**
+ * Returns the labels that have this key, split into name and value. Keys are compared without case, because Swift and
+ * Azure do not preserve it.
+ */
 export function labelsUnder(
   labels: readonly string[] | undefined,
   key: string,
@@ -48,7 +57,10 @@ export function labelsUnder(
   return found;
 }
 
-/** The teardowns that a borrowed resource's tags tell of. Each `label` is what the cluster's tie has to show. */
+/**
+ * Returns the teardowns in progress that are recorded in a borrowed resource's tags. Report each `label` in the
+ * `labels` of that cluster's attachment.
+ */
 export function readDeletingTags(tags: readonly string[]): { tag: string; cluster: string; label: string }[] {
   return tags.flatMap((tag) => {
     const equals = tag.indexOf('=');

@@ -4,13 +4,20 @@ import { sleep, untilAborted } from './signals.ts';
 const MAX_FAILED_POLLS = 3;
 
 export interface Polling<Item, Ending> {
-  /** Looks at many at once, and answers in their order. Undefined means that one is still under way. */
+  /**
+   * Checks many items at once, and returns their results in the same order. Undefined means that an item is still in
+   * progress.
+   */
   look(items: Item[]): Promise<(Ending | undefined)[]>;
+  /** The shortest and the longest interval between polls. */
   shortestMs: number;
   longestMs: number;
-  /** An ending is seen within this share of the time that it took. */
+  /**
+   * The interval as a fraction of how long the newest item has been watched. With 0.1, an item that takes 20 s is
+   * noticed at most 2 s late.
+   */
   share: number;
-  /** For what has often ended by the time that it is watched. */
+  /** Set this to poll immediately, for operations that have often finished by the time they are watched. */
   looksAtOnce?: boolean;
 }
 
@@ -28,7 +35,7 @@ export function isWorthPollingAgain(error: unknown, failures: number): boolean {
   );
 }
 
-/** Waits for many things with one poll at a time. */
+/** Waits for many operations to finish. They share their polls, and only one poll is in flight at a time. */
 export class Poller<Item, Ending> {
   readonly #polling: Polling<Item, Ending>;
   readonly #signal: AbortSignal;
@@ -66,10 +73,13 @@ export class Poller<Item, Ending> {
     this.#running = false;
   }
 
-  /** The youngest sets the pace, even if it joins meanwhile, so that a slow one delays no other. */
+  /**
+   * The newest item sets the interval, even if it is added during the wait, so that a slow item does not delay the
+   * others.
+   */
   async #waitUntilDue(lastPoll: number): Promise<void> {
     const { shortestMs, longestMs, share } = this.#polling;
-    // A slow poll counts towards the interval, but the cloud always gets a rest.
+    // The time that a poll takes counts towards the interval, but there is always a pause between two polls.
     let left = Math.max(shortestMs / 2, lastPoll + shortestMs - performance.now());
     do {
       await sleep(Math.min(left, shortestMs), this.#signal);

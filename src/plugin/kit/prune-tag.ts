@@ -12,7 +12,7 @@ const MAX_CLOCK_SKEW_MS = 300_000;
 const VALUE = /^(\d{1,15})-(\d{1,15})$/;
 
 /**
- * The date that the tags give in place of `changedAt`, if that change was a prune's own. Otherwise it is undefined.
+ * If the last change was made by a prune, returns the earlier date that its tag records. Otherwise returns undefined.
  */
 export function findChangeBeforePrune({
   changedAt,
@@ -27,7 +27,7 @@ export function findChangeBeforePrune({
   return earlier.length ? new Date(Math.min(changedMs, Math.max(...earlier))).toISOString() : undefined;
 }
 
-/** When anyone but a prune last changed it, or else when it was made. */
+/** Returns when the resource was last changed by anything other than a prune, or else when it was created. */
 export function findLastChange(resource: Pick<Resource, 'createdAt' | 'changedAt' | 'labels'>): string | undefined {
   return findChangeBeforePrune(resource) ?? resource.changedAt ?? resource.createdAt;
 }

@@ -2,12 +2,12 @@ import { CloudError } from '../errors.ts';
 
 const MAX_RENEWALS = 3;
 
-/** A login that callers share, and that is made again, once for all of them, when it expires. */
+/** A login, such as a token, that concurrent callers share. When it expires, it is renewed once for all of them. */
 export class Renewable<Ticket> {
   readonly #logIn: (signal: AbortSignal) => Promise<Ticket>;
   readonly #hasExpired: (error: unknown) => boolean;
   #pending: Promise<Ticket> | undefined;
-  /** The one in use, if any. */
+  /** The ticket that is currently in use, if any. */
   latest: Ticket | undefined;
 
   constructor(logIn: (signal: AbortSignal) => Promise<Ticket>, hasExpired: (error: unknown) => boolean = () => false) {
@@ -17,7 +17,10 @@ export class Renewable<Ticket> {
 
   get(signal: AbortSignal): Promise<Ticket> {
     this.#pending ??= this.#logIn(signal).then(
-      (ticket) => (this.latest = ticket),
+      (ticket) => {
+        this.latest = ticket;
+        return ticket;
+      },
       (error: unknown) => {
         // A refusal is remembered: trying a wrong password again locks the account.
         if (!(error instanceof CloudError && error.kind === 'denied')) this.#pending = undefined;
@@ -27,9 +30,11 @@ export class Renewable<Ticket> {
     return this.#pending;
   }
 
-  /** The next caller logs in again, unless another has done so already. */
+  /** Makes the next caller log in again, unless the ticket has already been replaced. */
   discard(ticket: Ticket): void {
-    if (this.latest === ticket) this.latest = this.#pending = undefined;
+    if (this.latest !== ticket) return;
+    this.latest = undefined;
+    this.#pending = undefined;
   }
 
   async use<Result>(signal: AbortSignal, work: (ticket: Ticket) => Promise<Result>): Promise<Result> {

@@ -2,7 +2,10 @@ import { isLasting, messageOf } from '../errors.ts';
 import type { ScanRequest } from '../provider.ts';
 import type { Gap, Inventory, Resource } from '../resource.ts';
 
-/** Records what one scan read and what it could not, so that a failed read can only ever become a gap. */
+/**
+ * Records which listings of a scan succeeded and which failed, so that a failed listing is never mistaken for an empty
+ * one.
+ */
 export class ScanLog {
   readonly #request: ScanRequest;
   readonly #gaps: Gap[] = [];
@@ -14,7 +17,10 @@ export class ScanLog {
     this.#request = request;
   }
 
-  /** Gives undefined if the service is skipped or the read fails. `read` gives undefined for what the cloud lacks. */
+  /**
+   * Runs one listing, which `scope` names. It returns undefined if the service is skipped or the listing fails. The
+   * callback should return undefined if this cloud lacks the feature.
+   */
   async read<Value>(service: string, scope: string, read: () => Promise<Value>): Promise<Value | undefined> {
     this.declare(scope);
     if (this.#request.skip.has(service)) return undefined;
@@ -29,7 +35,7 @@ export class ScanLog {
     }
   }
 
-  /** Makes a scope known that resources may need, although this scan may have no cause to read it. */
+  /** Registers a scope that resources may name in `needs`, even though this scan may not read it. */
   declare(scope: string): void {
     this.#declared.add(scope);
   }
@@ -38,7 +44,10 @@ export class ScanLog {
     if (!this.#gaps.some(({ scope, message }) => scope === gap.scope && message === gap.message)) this.#gaps.push(gap);
   }
 
-  /** For a failed read that the cloud itself makes harmless. Anything else is a gap. */
+  /**
+   * Reports a failed read that is harmless because of the cloud's own safeguards. Report any other failure with
+   * `addGap`.
+   */
   warn(message: string): void {
     this.#warnings.add(message);
   }

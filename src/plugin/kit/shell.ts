@@ -2,8 +2,9 @@
 
 const BARE_WORD = /^[\w@%+:,./-][\w@%+=:,./-]*$/;
 /**
- * What a report would spell out or hide, so that the pasted word would differ, and what ends or escapes a quoted word
- * in some shell (fish reads a backslash there, and PowerShell takes curly quotes for straight ones).
+ * These characters cannot be quoted safely. A report would escape or hide some of them, so the pasted word would
+ * differ. The others end or escape a quoted word in some shell: fish interprets a backslash, and PowerShell treats
+ * curly quotes as straight ones.
  */
 const UNQUOTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2018-\u201b\u2028\u2029\\]/u;
 /** A POSIX shell rejects the parentheses, so a command that holds this does not run. */

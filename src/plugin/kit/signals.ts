@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { formatDuration } from './duration.ts';
 
-/** Timers cannot count further than this. */
+/** The longest delay that `setTimeout` supports. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Lifetime {
   signal: AbortSignal;
-  /** Aborts the signal, so that nothing started under it lives on. */
+  /** Aborts the signal, which cancels all work that was started with it. */
   end(reason?: Error): void;
 }
 
@@ -32,7 +32,7 @@ export function startLifetime(parent?: AbortSignal, timeoutMs?: number): Lifetim
   return { signal: controller.signal, end };
 }
 
-/** Ends the signal once the work has ended. */
+/** Runs `work` with a signal that aborts with its parent, at the timeout, or when the work has finished. */
 export async function withLifetime<Result>(
   parent: AbortSignal | undefined,
   timeoutMs: number,
