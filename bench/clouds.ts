@@ -38,13 +38,13 @@ export interface Site {
   flags: string[];
   /** Adds a day-old cluster with three masters. */
   addCluster(id: string, workers: number): unknown;
-  /** The time that the cloud itself takes to remove it, once all that it waits for has gone. */
+  /** The time that the cloud itself takes to delete the resource, once everything that it waits for is deleted. */
   deleteMs(resource: ResourceReport): number;
   /** The service that takes the request for its removal. */
   serviceOf(resource: ResourceReport): string;
   /** Whether it is the one request with which each scan starts some listing. */
   startsScan(exchange: Exchange): boolean;
-  /** Whether anything in the simulator still bears the id. */
+  /** Whether any resource in the simulator still has the cluster's id. */
   mentions(cluster: string): boolean;
 }
 
@@ -118,7 +118,7 @@ export function vsphereSite(): Site {
   const front = frontOf(cloud);
   const { powerOff, destroyVm, reconfigure, deleteVolume, destroyFolder } = VSPHERE_TASK_MS;
   const times = {
-    // Two tasks, so one more request than other steps.
+    // This takes two tasks, so it needs one more request than other steps.
     vm: powerOff + ROUND_TRIP_MS + destroyVm,
     template: destroyVm,
     'disk-attachment': reconfigure,
@@ -146,7 +146,8 @@ export const SITES: Record<string, () => Site> = { OpenStack: openstackSite, Azu
 
 /** Runs the real command line against a site, and gives its JSON, its time and its requests. It must exit 0. */
 export async function runAt({ front, provider, env, flags }: Site, argv: string[], moreEnv = {}) {
-  const [first, started] = [front.log.length, performance.now()];
+  const first = front.log.length;
+  const started = performance.now();
   const io = { providers: [provider], env: { ...env, ...moreEnv } };
   const { code, stdout, stderr } = await runCommand([...argv, ...flags, '--format', 'json'], io);
   if (code !== 0) throw new Error(`cloudreap ${argv.join(' ')} exited ${code}: ${stderr.slice(-1000)}`);

@@ -5,7 +5,8 @@ import { formatJournalLine } from '../src/journal/append.ts';
 import { amount, type Part } from './part.ts';
 import { inScratchDir, runProgram, type Usage } from './program.ts';
 
-const [LINES, RUN] = [1_000_000, 50];
+const LINES = 1_000_000;
+const RUN = 50;
 const target = { provider: 'openstack', name: 'ci', id: 'project/RegionOne', label: 'OpenStack project ci' };
 
 /** One run in ten was killed with a delete in flight, and so never ends. */

@@ -41,7 +41,8 @@ function timed(trial: Trial, remover: Remover): Promise<Run> {
   return onLab(async (backend) => {
     const stage = await setUp(trial, backend);
     backend.front.middleware.unshift(latency(() => LATENCY_MS));
-    const [started, busyBefore] = [performance.now(), busySeconds()];
+    const started = performance.now();
+    const busyBefore = busySeconds();
     await remover(backend, stage);
     const seconds = (performance.now() - started) / 1000;
     const coreSeconds = busySeconds() - busyBefore;
@@ -63,7 +64,7 @@ async function lacks(): Promise<string | undefined> {
   return isUp ? undefined : 'the OpenStack lab is not up; start it with `test/lab/openstack/lab up`';
 }
 
-/** The machine's pace drifts, so the two take turns, and each is judged by its middle run. */
+/** The machine's speed drifts, so cloudreap and the baseline take turns, and each is judged by its median run. */
 async function race(trial: Trial, rounds: number): Promise<{ theirs: Run; ours: Run }> {
   const theirs: Run[] = [];
   const ours: Run[] = [];

@@ -18,7 +18,7 @@ export interface Part {
   about: string;
   /** Says what this machine lacks, if anything. The part is then skipped, unless it was asked for by name. */
   lacks?(): Promise<string | undefined>;
-  /** Throws if a run fails or leaves something behind: the time of a wrong run is no figure. */
+  /** Throws if a run fails or leaves something behind, because the time of an incorrect run means nothing. */
   measure(): AsyncIterable<Figure>;
 }
 

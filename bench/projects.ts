@@ -12,7 +12,8 @@ async function compare(leaking: number): Promise<Figure> {
   cloud.settings.resellerAdmin = true;
   const names = Array.from({ length: PROJECTS }, (_, index) => cloud.keystone.addProject(`team-${index}`).name);
   for (const [index, project] of names.entries()) {
-    const [seed, id] = [cloud.seed({ project, ageMs: 86_400_000 }), clusterId(index)];
+    const seed = cloud.seed({ project, ageMs: 86_400_000 });
+    const id = clusterId(index);
     const { network, subnet } = seedCluster(seed, id, { workers: 2 });
     seedService(seed, id, subnet, 'web', 'front');
     seedPersistentVolume(seed, id, `pvc-${id}`);

@@ -22,9 +22,13 @@ import { amount, type Part } from './part.ts';
 import { inScratchDir, runProgram, type Usage } from './program.ts';
 
 const ID = 'prod-9fz4w';
-/** Each brings a hundred resources or a few more, five of them garbage, and five hundred objects. */
+/**
+ * Each cluster has a little over a hundred resources, five of which are orphans, and five hundred Kubernetes objects.
+ */
 const UNITS = 100;
-const [WORKERS, VOLUMES, PODS] = [5, 75, 340];
+const WORKERS = 5;
+const VOLUMES = 75;
+const PODS = 340;
 
 /** Saves a plan with data, and measures its `apply`, which scans, judges, deletes and verifies. */
 async function prune(units: number): Promise<Usage & { resources: number; objects: number }> {
@@ -55,7 +59,8 @@ async function prune(units: number): Promise<Usage & { resources: number; object
   const kubernetes = await startKubernetes(objects);
   try {
     return await inScratchDir(async (dir) => {
-      const [plan, flags] = [join(dir, 'plan.json'), ['--rate', '100000', '--format', 'json']];
+      const plan = join(dir, 'plan.json');
+      const flags = ['--rate', '100000', '--format', 'json'];
       const { resources } = JSON.parse((await runProgram(['audit', ...flags], env)).stdout).targets[0];
       await runProgram(
         ['prune', '--kubeconfig', kubernetes.kubeconfig, '--data', '--dry-run', '--save-plan', plan, ...flags],

@@ -5,7 +5,8 @@ import { onVirtualClock } from '../test/support/virtual-clock.ts';
 import { clusterId, destroyAt, openstackSite, ROUND_TRIP_MS, runAt, type Site, SITES } from './clouds.ts';
 import { amount, type Figure, type Part } from './part.ts';
 
-const [DEAD, LIVE] = [clusterId(0), clusterId(1)];
+const DEAD = clusterId(0);
+const LIVE = clusterId(1);
 const MACHINE_KINDS = ['server', 'virtual-machine', 'vm'];
 
 const stepsOf = ({ resources }: ClusterReport) =>
@@ -31,7 +32,7 @@ function criticalPathSeconds(site: Site, plan: ClusterReport): number {
   return Math.max(...stepsOf(plan).map(({ key }) => endOf(key))) / 1000;
 }
 
-/** One request for each step, and none for scans or polls, at the busiest service's default rate. */
+/** The time to send one request for each step, and none for scans or polls, at the busiest service's default rate. */
 async function rateBoundSeconds(site: Site, plan: ClusterReport): Promise<number> {
   const { services } = await site.provider.load();
   const byService = groupBy(stepsOf(plan), (step) => site.serviceOf(step));
@@ -44,7 +45,8 @@ function tearDown(name: string, makeSite: () => Site, build: (site: Site) => unk
     await build(site);
     await site.addCluster(LIVE, 3);
     const { report: plan } = await runAt(site, ['destroy', '--cluster-id', DEAD, '--dry-run']);
-    const [path, rateBound] = [criticalPathSeconds(site, plan), await rateBoundSeconds(site, plan)];
+    const path = criticalPathSeconds(site, plan);
+    const rateBound = await rateBoundSeconds(site, plan);
     const { seconds } = await destroyAt(site, DEAD);
     const basis = `1.1 x the longer of the critical path, ${amount(path, 's')}, and the rate's ${amount(rateBound, 's')}`;
     return { name, value: seconds, unit: 's', must: 'at most', limit: 1.1 * Math.max(path, rateBound), basis };

@@ -12,7 +12,7 @@ const FAMILIES: Record<string, Throttle[]> = {
   'sliding windows': RATES.map((rate) => slidingWindow(rate, 1)),
 };
 
-/** Each load would go several times as fast if it were let, and lasts a minute or 1,000 requests at least. */
+/** Without throttling, each load would run several times as fast. It lasts at least a minute or 1,000 requests. */
 async function* familyFigures(family: string, retryAfter: boolean): AsyncIterable<Figure> {
   const runs = [];
   for (const throttle of FAMILIES[family]) {

@@ -50,13 +50,13 @@ export const large: Trial = {
   },
 };
 
-/** Builds a trial. `check` throws unless just the cluster has gone. */
+/** Builds a trial. `check` throws unless the cluster, and nothing else, has been deleted. */
 export async function setUp(trial: Trial, { member, fixtures, authUrl }: Backend) {
   const fates: Fates = new Map();
   const builder = (fate: 'gone' | 'kept') => new ClusterBuilder(member, fixtures, fates, fate);
   await trial.build(builder('gone'), builder('kept'));
   const before = await inventory(member);
-  // Octavia removes its own ports, and OVN's metadata port goes with its network.
+  // Octavia removes its own ports, and OVN's metadata port is deleted with its network.
   const isWork = (item: Item) => !['Octavia', 'network:distributed'].includes(item.device_owner);
   return {
     doomed: [...before.values()].filter((item) => findFate(fates, item).fate === 'gone' && isWork(item)),

@@ -7,7 +7,8 @@ import { buildVcsim, startVcsim } from '../test/lab/vsphere/vcsim.ts';
 import { amount, type Part } from './part.ts';
 import { runProgram } from './program.ts';
 
-const [DEAD, LIVE] = ['bench-x7k2p', 'bench-9qzvt'];
+const DEAD = 'bench-x7k2p';
+const LIVE = 'bench-9qzvt';
 const VMS = 100;
 const LATENCY_MS = 50;
 

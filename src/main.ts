@@ -7,18 +7,19 @@ import { type FailureReporter, runCli } from './cli/program.ts';
 import { messageOf } from './plugin/errors.ts';
 import { startLifetime } from './plugin/kit/signals.ts';
 
-// Unlike a plain AbortController's, its signal takes a listener for each of any number of targets without a warning.
+// Every target adds a listener to this signal. A plain AbortController would print a warning once there are more than
+// ten.
 const stop = startLifetime();
 for (const name of ['SIGINT', 'SIGTERM'] as const) {
   process.on(name, () => {
-    // A second signal means now. That is safe: the next run finishes the job.
+    // A second signal exits immediately. That is safe, because the next run finishes the job.
     if (stop.signal.aborted) process.exit(1);
     stop.end(new Error(`interrupted by ${name}`));
   });
 }
 
 const { env, stdout, stderr } = process;
-// A reader that leaves must not stop a teardown half way. `emit` reports a result that was lost.
+// A closed pipe must not stop a teardown half way. `emit` reports it if the result could not be written.
 for (const stream of [stdout, stderr]) stream.on('error', () => {});
 
 let report: FailureReporter = (error) => stderr.write(`cloudreap: ${messageOf(error)}\n`);

@@ -29,9 +29,9 @@ export interface TargetConfig extends TargetSpec {
 
 export interface Config {
   path: string;
-  /** Makes a path in the config absolute. They are relative to the file. */
+  /** Makes a path from the config absolute. Such paths are relative to the config file. */
   resolve(path: string): string;
-  /** The built-in ones, then those that the file loads. */
+  /** The built-in providers, followed by those that the file loads. */
   providers: readonly ProviderEntry[];
   targets: TargetConfig[];
   keep: KeepRule[];
@@ -63,10 +63,12 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
   const providers = await loadProviders(providerList.safeParse(specifiers).data ?? [], path, setup, problems);
   if (problems.length) throw createError();
   const top = check(configFile, document, [], problems);
-  const sections = (Array.isArray(listed) ? listed : []).flatMap(
-    (target, index) =>
-      (problems.length < MAX_PROBLEMS && checkTarget(target, ['targets', index], providers, problems)) || [],
-  );
+  const sections: TargetSection[] = [];
+  for (const [index, target] of (Array.isArray(listed) ? listed : []).entries()) {
+    if (problems.length >= MAX_PROBLEMS) break;
+    const section = checkTarget(target, ['targets', index], providers, problems);
+    if (section) sections.push(section);
+  }
   if (!top || problems.length) throw createError();
   const schedule = typeof top.schedule === 'string' ? { cron: top.schedule, timezone: 'UTC' } : top.schedule;
   problems.push(
@@ -194,11 +196,12 @@ async function findScheduleProblems({ cron, timezone }: Schedule): Promise<Probl
 }
 
 function pickSettings(section: object, specs: readonly SettingSpec[], resolve: Config['resolve']): Settings {
-  const pairs = specs.flatMap(({ key, placeholder }) => {
+  const pairs = specs.flatMap(({ key, placeholder }): [string, Settings[string]][] => {
     const value = (section as Settings)[key];
     if (value === undefined) return [];
     const isPath = typeof value !== 'boolean' && ['file', 'dir'].includes(placeholder ?? '');
-    return [[key, !isPath ? value : typeof value === 'string' ? resolve(value) : value.map(resolve)] as const];
+    if (!isPath) return [[key, value]];
+    return [[key, typeof value === 'string' ? resolve(value) : value.map(resolve)]];
   });
   return Object.fromEntries(pairs);
 }

@@ -13,7 +13,10 @@ const entryShape = z.object({
   load: callable,
 });
 
-/** As `import` would find it from the config file; failing that, a package installed beside this program. */
+/**
+ * Resolves a module as `import` would from the config file, and falls back to a package that is installed next to
+ * cloudreap.
+ */
 async function locate(specifier: string, configPath: string, { env }: Surroundings): Promise<string> {
   if (/^[./~]/.test(specifier)) return pathToFileURL(resolvePath(specifier, { env, cwd: dirname(configPath) })).href;
   if (specifier.includes(':')) throw new Error('it is neither a package nor a path');

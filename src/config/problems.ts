@@ -3,17 +3,17 @@ import { z } from 'zod';
 import type { Document, KeyPath } from '../files/document.ts';
 import { UsageError } from '../plugin/index.ts';
 
-/** A fault in the config. The message follows the key's name, and never quotes what could be a secret. */
+/** A mistake in the config. The message is printed after the key's name, and never quotes what could be a secret. */
 export interface Problem {
   path: KeyPath;
   message: string;
 }
 
 const MAX_SHOWN = 10;
-/** A file with more is no config, and is not searched for the rest. */
+/** A file with more problems than this is probably not a config at all, so checking stops. */
 export const MAX_PROBLEMS = 100;
 const LONG_FILE_VALUES = 10_000;
-/** Zod would otherwise hold a record of every fault. */
+/** Use this for a large input, where Zod would otherwise keep every error in memory. */
 export const FIRST_ERROR_ONLY: object = { abortEarly: true };
 const MAX_KEY_LENGTH = 60;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -33,7 +33,7 @@ export function findClosest(word: string, choices: readonly string[]): string | 
   return choices.toSorted((a, b) => getRelativeDistance(a) - getRelativeDistance(b))[0];
 }
 
-/** For unknown keys, one line for each, in order. */
+/** Words a Zod issue. For unknown keys it returns one line for each key, in the order of `issue.keys`. */
 function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'unrecognized_keys') {
     const valid = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
@@ -64,7 +64,7 @@ function toProblems(issue: z.core.$ZodIssue, under: KeyPath): Problem[] {
   return (meant ?? issue.errors[0] ?? []).flatMap((inner) => toProblems(inner, path));
 }
 
-/** Gives the checked value, or adds to `problems`. */
+/** Returns the validated value. If it is invalid, this adds to `problems` and returns undefined. */
 export function check<Value>(
   schema: z.ZodType<Value>,
   value: unknown,

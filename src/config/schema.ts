@@ -148,7 +148,7 @@ const schedule = z.strictObject({
   timezone: text.default('UTC').describe('An IANA name, such as Europe/Prague.'),
 });
 
-/** It is sent to everyone who gets a notice. */
+/** This URL is sent to everyone who gets a notice, so it must not hold credentials. */
 const publicUrl = text.regex(
   /^https?:\/\/[^\s@/<>|]+(\/[^\s<>|]*)?$/,
   'must be an http or https URL, with no login in it',
@@ -171,7 +171,7 @@ export const providerList = z
   .nullish()
   .describe('Packages or paths of further providers. The default export of each is a ProviderEntry.');
 
-/** Which keys a target takes depends on its provider, so the loader checks each target apart. */
+/** The keys that a target accepts depend on its provider, so the loader validates each target separately. */
 export const configFile = z.strictObject({
   version: integer(1, 1).optional().describe('The version of this format.'),
   providers: providerList,
@@ -194,7 +194,7 @@ export type StateConfig = z.output<typeof state>;
 export type WebhookConfig = z.output<typeof webhook>;
 export type Schedule = z.output<typeof schedule>;
 
-/** For editors. A target of a provider that is not listed here may have any further keys. */
+/** Builds the JSON Schema for editors. A target whose provider is not in `providers` may have any additional keys. */
 export function buildConfigJsonSchema(providers: readonly ProviderEntry[]): object {
   const outside = z.looseObject({
     ...commonTarget.shape,

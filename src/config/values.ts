@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { isFileContent, messageOf, parseDuration } from '../plugin/index.ts';
 
-/** Longer than any sensible wait, and short enough that every sum of times is still a date. */
+/** This is longer than any sensible wait, and short enough that adding durations to a date still gives a valid date. */
 const MAX_DURATION_MS = 100 * 365 * 864e5;
 
 const asNumber = (value: unknown): unknown =>
@@ -23,7 +23,7 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<n
   return z.preprocess(asNumber, z.int().min(min, `must be at least ${min}`).max(max, `must be at most ${max}`));
 }
 
-/** In milliseconds. */
+/** Parses a duration such as `30m` into milliseconds. */
 export function duration(min = '0'): z.ZodType<number, string> {
   return z
     .string()
@@ -41,7 +41,7 @@ export function duration(min = '0'): z.ZodType<number, string> {
     });
 }
 
-/** For `refine`: a section that is a choice among its keys. */
+/** Returns the arguments for `refine` that require exactly one of these keys. */
 export function oneOf(...keys: string[]): [(section: Record<string, unknown>) => boolean, string] {
   return [
     (section) => keys.filter((key) => section[key] !== undefined).length === 1,

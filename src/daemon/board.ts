@@ -8,7 +8,9 @@ interface Row extends Pick<TargetStatus, 'state' | 'since' | 'passStartedAt'> {
 }
 
 function getStateAfter({ target: { outcome, exitCode } }: TargetPass): Row['state'] {
-  return outcome === 'busy' ? 'busy' : exitCode === 0 ? 'ok' : exitCode === 3 ? 'blocked' : 'failing';
+  if (outcome === 'busy') return 'busy';
+  if (exitCode === 0) return 'ok';
+  return exitCode === 3 ? 'blocked' : 'failing';
 }
 
 function findProblem({ target, gaps, clusters }: TargetPass): string | undefined {
@@ -17,14 +19,14 @@ function findProblem({ target, gaps, clusters }: TargetPass): string | undefined
   return [...target.errors, ...failedListings, target.refusal, target.pruneRefusal, ...obstacles].find(Boolean);
 }
 
-/** Each place's latest pass, and how long it has been as it is. */
+/** Tracks the latest pass of each project, subscription or vCenter, and since when it has been in its current state. */
 export class StatusBoard {
   readonly #startedAt = isoTime(Date.now());
-  /** For each target of the config, the names of the places that it stands for. */
+  /** For each target in the config, the names of its rows. A wildcard target has a row for each discovered site. */
   readonly #sites = new Map<string, string[]>();
   readonly #rows = new Map<string, Row>();
 
-  /** Gives the places that the target no longer stands for. */
+  /** Replaces the rows of a target, and returns the names of those that were removed. */
   setSites(target: string, names: string[]): string[] {
     const gone = (this.#sites.get(target) ?? []).filter((name) => !names.includes(name));
     for (const name of gone) this.#rows.delete(name);
@@ -42,7 +44,8 @@ export class StatusBoard {
   }
 
   end(pass: TargetPass): void {
-    const [row, state] = [this.#ensureRow(pass.target.name), getStateAfter(pass)];
+    const row = this.#ensureRow(pass.target.name);
+    const state = getStateAfter(pass);
     const since = state === row.state ? row.since : isoTime(Date.now());
     this.#rows.set(pass.target.name, { state, since, pass });
   }

@@ -17,9 +17,9 @@ export interface DaemonOptions {
   settings: Config['daemon'];
   dryRun: boolean;
   log: Log;
-  /** Hands the sweeper the config as it now is. If that is invalid, it says why. */
+  /** Reloads the config and passes it to the sweeper. It returns the error message if the config is invalid. */
   reload(): Promise<string | undefined>;
-  /** Starts the drain. */
+  /** Aborting this signal starts the drain. */
   signal: AbortSignal;
 }
 
@@ -51,7 +51,7 @@ export class Daemon implements Status {
     return this.#snapshot ? undefined : 'the first scan has not ended';
   }
 
-  /** Resolves to whether the drain let every pass end. */
+  /** Resolves to true if every pass finished within the drain time. */
   async run(): Promise<boolean> {
     const { schedule, settings, dryRun, log, signal } = this.#options;
     for (const { name } of this.#sweeper.specs) this.#board.setSites(name, [name]);
@@ -91,7 +91,7 @@ export class Daemon implements Status {
     return !cutShort;
   }
 
-  /** Runs the work unless the last under that key is still running. */
+  /** Runs `work`, unless the previous work with the same key is still running. */
   async #start(key: string, target: string, work: () => Promise<void>): Promise<void> {
     if (this.#running.has(key)) return this.#options.log.warn({ target }, 'the last pass is still running');
     const done = work().finally(() => this.#running.delete(key));
@@ -104,7 +104,10 @@ export class Daemon implements Status {
     return { dryRun, signal: dryRun ? draining : this.#work.signal, draining };
   }
 
-  /** Gives the places that the target stands for now. One that has gone leaves the report. */
+  /**
+   * Returns the sites that the target covers now. A site that no longer exists is removed from the status and the
+   * metrics.
+   */
   async #discover(spec: SweptSpec, dryRun: boolean, configError?: string): Promise<SweptSpec[]> {
     if (this.#options.signal.aborted) return [];
     const started = performance.now();
@@ -135,7 +138,7 @@ export class Daemon implements Status {
     const { log } = this.#options;
     const { name: target, outcome, exitCode, errors, refusal } = pass.target;
     this.metrics.observe(pass, dryRun);
-    // A place can go while its pass runs. Its deletions count, and its figures must not stay for ever.
+    // A project can be deleted during its pass. Its deletions are still counted, but its gauges must not stay for ever.
     if (this.#board.has(target)) this.#board.end(pass);
     else this.metrics.forget(target);
     const passes = this.#board.listPasses(this.#sweeper.specs);

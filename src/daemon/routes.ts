@@ -11,7 +11,7 @@ import type { Metrics } from '../sweeper/metrics.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
 import type { Reply, Routes } from './server.ts';
 
-/** Each target's latest pass. A new one replaces it whenever a target is done. */
+/** The latest pass of each target. The daemon replaces the snapshot whenever a pass ends. */
 export interface Snapshot {
   report: SweepReport;
   passes: readonly TargetPass[];
@@ -21,17 +21,17 @@ export interface Status {
   metrics: Metrics;
   getSnapshot(): Snapshot | undefined;
   listTargets(): TargetStatus[];
-  /** Why it is not ready, if it is not. */
+  /** Returns why the daemon is not ready, or undefined if it is ready. */
   getUnreadyReason(): string | undefined;
 }
 
 const HTML = 'text/html; charset=utf-8';
 const JSON_TYPE = 'application/json';
-/** No escaped text can hold it. */
+/** A placeholder in the cached audit page. Text from a cloud is escaped, so it can never contain this. */
 const STATUS_SLOT = '<!--status-->';
 
 export function createRoutes(status: Status): Routes {
-  /** A large answer is costly, so it is made once for a snapshot, and only if someone asks. */
+  /** A large page is expensive, so it is rendered on demand, and at most once for each snapshot. */
   const cachePerSnapshot = (render: (snapshot: Snapshot) => string): ((snapshot: Snapshot) => string) => {
     const cache = new WeakMap<Snapshot, string>();
     return (snapshot) => {
@@ -54,7 +54,7 @@ export function createRoutes(status: Status): Routes {
   };
   const renderAuditPage = (): Reply => {
     const snapshot = status.getSnapshot();
-    // An audit of no target would read as a clean one.
+    // An audit page without any target would look as if nothing had leaked.
     if (!snapshot?.passes.some((pass) => pass.audit)) return renderSweepPage();
     return { type: HTML, body: audit(snapshot).replace(STATUS_SLOT, () => statusSections(status.listTargets()).text) };
   };

@@ -24,7 +24,7 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-/** Read-only: a request can choose a route and nothing more. */
+/** Starts a read-only server. A request can choose a route, and has no other input. */
 export async function serve({ host, port }: { host: string; port: number }, routes: Routes, log: Log): Promise<Server> {
   async function answer({ method, url = '' }: IncomingMessage): Promise<Reply> {
     if (method !== 'GET' && method !== 'HEAD') return { status: 405, body: 'this server is read-only\n' };

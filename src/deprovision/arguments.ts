@@ -1,4 +1,4 @@
-// hiveutil's arguments. Each legacy form stands for the metadata.json that says the same.
+// Parses hiveutil's arguments. Each legacy form is converted to the equivalent metadata.json.
 import { checkSingleId } from '../core/names/cluster-id.ts';
 import { UsageError } from '../plugin/index.ts';
 import { type ClusterMetadata, describeUnsupportedCloud } from '../targets/metadata.ts';
@@ -39,7 +39,7 @@ const LEGACY_FORMS = new Map<string, (flags: HiveFlags) => Section>([
 
 export const CLOUDS: readonly string[] = [...LEGACY_FORMS.keys()];
 
-/** `words` are the operands, and from the first unknown flag on, all that is no known flag. */
+/** `words` holds the operands and, from the first unknown flag on, every argument that is not a known flag. */
 export function readArguments(flags: HiveFlags, words: readonly string[]): Arguments {
   const [provider, cluster, ...rest] = words;
   if (provider !== undefined && !provider.startsWith('-') && !LEGACY_FORMS.has(provider))

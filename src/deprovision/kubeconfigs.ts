@@ -1,4 +1,4 @@
-// The cluster's admin kubeconfig, among the Secrets of the Job's namespace.
+// Finds the cluster's admin kubeconfig among the Secrets in the Job's namespace.
 import type { Kubeconfig } from '../engine/guards/ports.ts';
 import type { Document } from '../files/document.ts';
 import { toFoundKubeconfig } from '../kubernetes/teardown-kubeconfigs.ts';
@@ -13,7 +13,10 @@ const TYPE_LABEL = 'hive.openshift.io/secret-type';
 const DEPLOYMENT_LABEL = 'hive.openshift.io/cluster-deployment-name';
 const KEY = 'kubeconfig';
 
-/** A namespace can hold several clusters' Secrets. Each has to prove whose it is, so one too many does no harm. */
+/**
+ * A namespace can hold the Secrets of several clusters. Returning too many is harmless, because each kubeconfig is
+ * later checked against the cluster's id.
+ */
 export async function findAdminKubeconfigs(
   namespace: Namespace,
   { cluster, deployment }: Subject,

@@ -68,7 +68,8 @@ export async function readLogin(
     ...listSecretFiles('/etc/openstack-ca', certificates),
     ...listSecretFiles('/etc/openstack', credentials),
   ]);
-  // Outside a pod, a person's own variables could lead to another project, where nothing found would mean exit 0.
+  // Outside a pod, the user's own OS_ variables could select another project. Nothing would be found there, and the run
+  // would wrongly exit 0.
   const env = Object.fromEntries(Object.entries(runtime.env).filter(([name]) => !/^OS_(?!CLOUD$)/.test(name)));
   return { ...login, env, files };
 }
@@ -77,7 +78,9 @@ function listSecretFiles(folder: string, secret: Secret | undefined): File[] {
   return [...(secret?.data ?? [])].map(([key, bytes]) => [`${folder}/${key}`, bytes]);
 }
 
-/** A pod has it mounted, and a run from outside has only the ConfigMap. */
+/**
+ * Reads both copies of the bundle: a pod has it mounted, while a run from outside the cluster has only the ConfigMap.
+ */
 async function readTrustedBundle(namespace: Namespace, signal: AbortSignal): Promise<string> {
   const stored = await namespace.configMap(TRUSTED_BUNDLE.configMap).read(signal);
   const mounted = existsSync(MOUNTED_BUNDLE) ? await readText(MOUNTED_BUNDLE) : '';
@@ -95,9 +98,9 @@ async function readVcenterLogins(
   if (!secret.data.get(VCENTERS_KEY)?.length) {
     if (!hosts.length)
       throw new UsageError(`no vCenter in use is named, and ${secret.where} has no key ${VCENTERS_KEY}`);
-    const [username, password] = ['username', 'password'].map((key) =>
-      decodeText(secret.requireValue(key), secret.nameOf(key)).trim(),
-    );
+    const readValue = (key: string): string => decodeText(secret.requireValue(key), secret.nameOf(key)).trim();
+    const username = readValue('username');
+    const password = readValue('password');
     return { vcenters: hosts.map((vcenter) => ({ vcenter, username, password })) };
   }
   const document = await secret.document(VCENTERS_KEY);
@@ -108,7 +111,8 @@ async function readVcenterLogins(
     const missingKey = ['vCenter', 'username', 'password'].find((key) => !textAt(entry, key.toLowerCase()));
     if (missingKey) throw new UsageError(`${document.where([index])}: this entry has no ${missingKey}`);
   }
-  // Hive's destroyer would pass over it, and report the cluster gone while its machines run there.
+  // Hive's destroyer would skip a vCenter that the Secret does not list, and report the cluster as deleted while its
+  // machines still run there.
   const unread = hosts.find((host) => !includesHost(listHosts(listed), host));
   if (unread === undefined) return { vcenters: listed };
   throw new UsageError(

@@ -1,4 +1,4 @@
-// A setting that is passed over could turn a shadow run into a real one, so settings in a wrong place fail the try.
+// An ignored setting could turn a shadow run into a real one, so a misplaced or misspelt setting fails the attempt.
 import { distance } from 'fastest-levenshtein';
 import { type KeepRule, matchesGlob } from '../core/keep.ts';
 import { textAt } from '../kubernetes/roots/words.ts';
@@ -27,7 +27,10 @@ export interface Subject {
   deployment: string;
 }
 
-/** Such as CLOUDREAP_KEEP_DATA or CLOUDREAP_SHADOW_RUN, which somebody expects to spare something. */
+/**
+ * Rejects variables that look like settings but are not read, such as CLOUDREAP_KEEP_DATA or CLOUDREAP_SHADOW_RUN.
+ * Whoever set one expects it to protect something.
+ */
 export function refuseMisplacedVariables(env: Runtime['env'], settingNames: readonly string[]): void {
   const guesses = [...settingNames, 'dryRun', 'settings', 'config'].map((name) => `CLOUDREAP${name.toUpperCase()}`);
   const misplaced = Object.keys(env).find((name) => {
@@ -41,7 +44,9 @@ export function refuseMisplacedVariables(env: Runtime['env'], settingNames: read
     throw new UsageError(`${misplaced} is not read; use ${SHADOW_VARIABLE}, or YAML in ${SETTINGS_VARIABLE}`);
 }
 
-/** Such as a ConfigMap to whose name kustomize has added a hash, or a Secret. */
+/**
+ * Rejects settings in the wrong object, such as a Secret, or a ConfigMap whose name has a hash suffix from kustomize.
+ */
 export async function refuseMisplacedObjects(
   namespace: Namespace,
   configMaps: readonly ListedConfigMap[],
@@ -70,8 +75,9 @@ export function refuseMisnamedRules(rules: readonly KeepRule[], subject: Subject
 }
 
 /**
- * A namespace can hold several clusters, so a key may be for another one, but only if that cluster is known to exist.
- * Gives the ids that the namespace does not vouch for and that a scan of the cloud still might.
+ * A namespace can hold several clusters, so a ConfigMap key may be meant for another cluster, but only if that cluster
+ * is known to exist. Returns the ids that nothing in the namespace confirms. A scan of the cloud may still confirm
+ * them.
  */
 export async function findUnknownClusters(
   keys: readonly string[],
@@ -104,7 +110,7 @@ export function createWrongKeyError(named: string, cluster: string): UsageError 
   );
 }
 
-/** What people call the cluster, in lower case. */
+/** Returns the names that people may use for the cluster, in lower case. */
 function listClusterNames({ cluster, deployment }: Subject): string[] {
   return [cluster.toLowerCase(), stripIdSuffix(cluster), deployment];
 }

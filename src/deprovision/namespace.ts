@@ -14,7 +14,7 @@ const secretObject = z.object({
 export interface ListedConfigMap {
   name: string;
   data: Record<string, string>;
-  /** Those of `binaryData` too. */
+  /** The keys of both `data` and `binaryData`. */
   keys: string[];
 }
 
@@ -73,12 +73,12 @@ export class Namespace {
     return Boolean(await ignoreForbidden(this.#client.get(this.#buildPath(`secrets/${name}`), secretObject, signal)));
   }
 
-  /** What the Secrets that have this key hold under it. */
+  /** Returns the value of this key from every Secret that has it. */
   async listSecretValues(key: string, signal: AbortSignal): Promise<string[]> {
     return ((await this.listSecrets(signal)) ?? []).flatMap(({ data }) => data.get(key)?.toString() || []);
   }
 
-  /** Undefined if this login may not list them. */
+  /** Returns undefined if this login may not list Secrets. */
   async listSecrets(signal: AbortSignal): Promise<Secret[] | undefined> {
     const listed = await ignoreForbidden(this.#client.list(this.#buildPath('secrets'), secretObject, signal));
     return listed?.map((secret) => new Secret(this.#describeSecret(secret.metadata?.name ?? ''), secret));
@@ -106,7 +106,7 @@ export class Namespace {
   }
 }
 
-/** For reads that a deprovision can do without. Hive's Job may make them, but a person's own login may not. */
+/** Wraps a read that a deprovision can do without. Hive's Job has permission for it, but a user's own login may not. */
 function ignoreForbidden<Value>(reading: Promise<Value>): Promise<Value | undefined> {
   return reading.catch(orNothing((error) => hasStatus(error, 403) || hasStatus(error, 404)));
 }

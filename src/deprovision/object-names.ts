@@ -1,4 +1,4 @@
-// What a deprovision's objects, keys and variables are called.
+// The names of the Kubernetes objects, keys and environment variables that a deprovision uses.
 export const METADATA_KEY = 'metadata.json';
 export const RECORD_PREFIX = 'cloudreap-deprovision-';
 export const SETTINGS_MAP = 'cloudreap-settings';

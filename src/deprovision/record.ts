@@ -1,4 +1,4 @@
-// A pod's log goes with its Job, so each try leaves its result in the termination log and in a ConfigMap.
+// A pod's log is deleted with its Job, so each attempt writes its result to the termination log and to a ConfigMap.
 import { constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { digest } from '../core/digest.ts';
@@ -14,19 +14,19 @@ import type { Namespace } from './namespace.ts';
 import { RECORD_PREFIX } from './object-names.ts';
 
 const TERMINATION_LOG = '/dev/termination-log';
-/** The kubelet keeps only the last 4096. */
+/** The kubelet keeps only the last 4096 bytes of the termination log. */
 const MAX_TERMINATION_BYTES = 4000;
-/** Of each text. A ConfigMap holds 1 MiB in all. */
+/** The limit for each value in the ConfigMap, which can hold 1 MiB in total. */
 const MAX_TEXT_BYTES = 250_000;
-/** Well within the 30 s that a pod has after SIGTERM. */
+/** This is well within the 30 s that a pod has after SIGTERM. */
 const WRITE_TIMEOUT_MS = 10_000;
 const LABELS = { 'app.kubernetes.io/component': 'deprovision' };
 
 type Data = Record<string, string>;
 
-/** The keys that later tries need. */
+/** The keys of suspected resources, which later attempts need. */
 export interface Suspects {
-  /** What `takeSuspected` has chosen. */
+  /** The resources that `takeSuspected` has selected for deletion. */
   taken: string[];
   /** The machines that were suspected to be the cluster's. */
   machines: string[];
@@ -40,7 +40,10 @@ export class JobRecord {
     this.#runtime = runtime;
   }
 
-  /** Named after the arguments, so that a try that cannot even read metadata.json writes where the next one will. */
+  /**
+   * The ConfigMap's name comes from the arguments, so that even an attempt that cannot read metadata.json writes to the
+   * same one as the next attempt.
+   */
   useConfigMap(namespace: Namespace, args: Arguments): void {
     const subject = getDeploymentName(args);
     const isUsable = /^[a-z\d]([a-z\d-]{0,200}[a-z\d])?$/.test(subject);
@@ -52,8 +55,9 @@ export class JobRecord {
   }
 
   /**
-   * Rejects if they cannot be stored, since a teardown removes what made them suspected, and the next try would then exit 0.
-   * Earlier ones stay, since a gap may hide them from this try.
+   * Rejects if the suspects cannot be stored. The teardown deletes the evidence that made them suspects, so the next
+   * attempt would miss them and exit 0. Suspects from earlier attempts are kept, because a failed listing may hide them
+   * from this one.
    */
   async saveSuspects(cluster: string, { taken, machines }: Suspects): Promise<void> {
     const merge = (earlier: string[], keys: string[]): string => [...new Set([...earlier, ...keys])].join('\n');
@@ -80,7 +84,10 @@ export class JobRecord {
     }));
   }
 
-  /** The last report stays, so that a try that Hive's deadline cuts short does not hide the blocker. */
+  /**
+   * The previous report is kept, so that an attempt which Hive's deadline cuts short does not hide what blocks the
+   * teardown.
+   */
   writeFailure(error: unknown, exitCode: number): Promise<void> {
     return this.#writeOutcome(
       'error',
@@ -98,7 +105,7 @@ export class JobRecord {
   ): Promise<void> {
     await this.#writeTerminationLog(summary);
     const ending = { outcome, exitCode: `${exitCode}`, time: new Date().toISOString() };
-    // The exit code is true whether or not this is stored.
+    // A failure to store this is only a warning, because the exit code is correct either way.
     await this.#update((earlier) => ({
       ...rest(earlier),
       ...ending,
@@ -117,7 +124,7 @@ export class JobRecord {
     );
   }
 
-  /** It has a time limit of its own, since it also follows a signal. */
+  /** This has its own timeout instead of the run's signal, because it also runs after SIGTERM. */
   async #update(change: (earlier: Data) => Data): Promise<void> {
     const configMap = this.#configMap;
     if (!configMap) return;
@@ -140,7 +147,7 @@ function parseSuspects({ taken, suspectedMachines }: Data): Suspects {
   return { taken: taken?.split('\n') ?? [], machines: suspectedMachines?.split('\n') ?? [] };
 }
 
-/** A ClusterDeployment's name can be used again. */
+/** A ClusterDeployment's name can be reused, so a record that is about another cluster is discarded. */
 function resetIfOtherCluster(cluster: string, earlier: Data): Data {
   return earlier.cluster === cluster ? earlier : { cluster };
 }

@@ -40,7 +40,10 @@ export interface JobSettings {
   include: string[];
   aliases: string[];
   retiredVcenters: string[];
-  /** The ids in other keys of the ConfigMap. Each must be a cluster in the scan, or its key may be meant for this one. */
+  /**
+   * The cluster ids in the ConfigMap's other keys that nothing has confirmed yet. The scan must find each of them, or
+   * else its key may be a misspelling of this cluster's.
+   */
   unknownClusters: string[];
   timeoutMs: number;
   loginWaitMs: number;
@@ -63,7 +66,10 @@ const forOneCluster = forAnyCluster.extend({ include: z.array(text).nullish(), a
 type CloudSection = z.output<typeof limits> & Settings;
 type Layer = z.output<typeof forOneCluster> & { cloud?: CloudSection };
 
-/** Later sources win and lists add up, but no source takes back a shadow run or `keepData`. */
+/**
+ * Later sources override earlier ones, and lists are concatenated. No source can turn off `shadow` or `keepData` once
+ * it is on.
+ */
 export async function readSettings(
   namespace: Namespace,
   provider: string,
@@ -137,7 +143,10 @@ async function readStored(configMap: ConfigMap, cluster: string, signal: AbortSi
   );
 }
 
-/** What names resources is only for one cluster's own key, or the next cluster to go would take them. */
+/**
+ * Settings that name resources are allowed only in one cluster's own key. In a shared key, the next cluster to be
+ * deprovisioned would delete those resources.
+ */
 function buildLayerSchema(
   providers: readonly ProviderEntry[],
   isOwn: boolean,

@@ -16,12 +16,12 @@ export interface Document {
 /** For each map and list that was read: its document, and the keys that lead to it. */
 const origins = new WeakMap<object, { where: Document['where']; keys: KeyPath }>();
 
-/** YAML or JSON that a person or another tool wrote. */
+/** Reads a YAML or JSON file that a person or another tool wrote. */
 export async function loadDocument(path: string): Promise<Document> {
   return parseDocument(await readText(path, MAX_DOCUMENT_BYTES), path);
 }
 
-/** As `loadDocument`, for bytes from elsewhere, such as a Secret. `name` stands for them in errors. */
+/** Like `loadDocument`, for bytes that are not in a file, such as a Secret's. Errors refer to them by `name`. */
 export async function decodeDocument(bytes: Buffer, name: string): Promise<Document> {
   return parseDocument(decodeText(bytes, name), name);
 }

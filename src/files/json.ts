@@ -15,18 +15,18 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 /**
- * Sees the text of each value in the top two levels as soon as it is read, the whole file's last. It throws to refuse
- * the file before all of it is held as values.
+ * Is called with the text of each value in the top two levels as soon as that value has been read, and last with the
+ * whole file. It can throw to reject the file before all of it is parsed into memory.
  */
 export type Screen = (keys: readonly PropertyKey[], json: string) => void;
 
 export interface JsonFile {
   parse(screen?: Screen): unknown;
-  /** An error with the line of the value at these keys or, if it is absent, of the nearest one above it. */
+  /** Creates an error with the line of the value at these keys or, if that is absent, of its nearest ancestor. */
   fault(keys: readonly PropertyKey[], cause: string): UsageError;
 }
 
-/** Strict JSON with its types, for files that may be large, such as plans and audits. */
+/** Reads strict JSON and keeps its types. Use it for files that may be large, such as plans and audits. */
 export async function readJson(path: string): Promise<JsonFile> {
   const text = await readText(path, MAX_JSON_BYTES);
   return {
@@ -38,7 +38,10 @@ export async function readJson(path: string): Promise<JsonFile> {
   };
 }
 
-/** `JSON.parse` gives no line, quotes the text around a fault, has no depth limit and hides a repeated key. */
+/**
+ * Validates JSON before `JSON.parse` sees it, because that reports no line, quotes the text around an error, has no
+ * depth limit and accepts a repeated key.
+ */
 export function checkJson(text: string, name: string, screen?: Screen): void {
   if (!text.trim()) throw new UsageError(`${name} is empty`);
   const open: { start: number; path?: JSONPath; keys?: Set<string> }[] = [];
@@ -64,7 +67,8 @@ export function checkJson(text: string, name: string, screen?: Screen): void {
       object.keys = (object.keys ?? new Set<string>()).add(key);
     },
     onError(error, offset, length): void {
-      const [code, last] = [printParseErrorCode(error), text.trimEnd().length];
+      const code = printParseErrorCode(error);
+      const last = text.trimEnd().length;
       const isCut = offset >= last || (code === 'UnexpectedEndOfString' && offset + length >= last);
       const cause = isCut ? 'it ends too early; was it cut short?' : CAUSES[code];
       const words = cause ?? code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
@@ -74,7 +78,7 @@ export function checkJson(text: string, name: string, screen?: Screen): void {
   visit(text, visitor, { disallowComments: true });
 }
 
-/** Where the deepest value on the way to these keys starts. */
+/** Returns the offset of the value at these keys or, if that is absent, of its nearest ancestor. */
 function findOffset(text: string, keys: readonly PropertyKey[]): number {
   let nearest = 0;
   const enter = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath): void => {

@@ -10,7 +10,10 @@ export const MAX_NESTING = 64;
 export const TOO_DEEP = `it is nested deeper than the limit of ${MAX_NESTING}`;
 
 const NOT_TEXT = /[\0\cZ]/u;
-/** A guess at the code page would change a password or a name. In a comment, a lost character is harmless. */
+/**
+ * Matches bytes that could not be decoded, except in a comment, where they are harmless. Guessing the code page instead
+ * could change a password or a name.
+ */
 const UNDECODED = new RegExp(`${NOT_TEXT.source}|^(?![ \\t]*#).*\\ufffd`, 'mu');
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -20,7 +23,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   EACCES: 'permission denied',
 };
 
-/** Text in UTF-8, or in UTF-16 with its byte order mark, and with `\n` for every line end. The path may be a pipe. */
+/** Reads UTF-8, or UTF-16 with a byte order mark, and turns every line ending into `\n`. The path may be a pipe. */
 export async function readText(path: string, maxBytes = MAX_TEXT_BYTES): Promise<string> {
   const chunks: Buffer[] = [];
   const tooLarge = `it is larger than the limit of ${maxBytes / MB} MB`;
@@ -43,7 +46,7 @@ export function createReadError(path: string, error: unknown): UsageError {
   return new UsageError(`cannot read ${path}: ${CAUSES[code] ?? messageOf(error)}`);
 }
 
-/** As `readText`, for bytes from elsewhere, such as a command's output. `name` stands for them in errors. */
+/** Like `readText`, for bytes that are not in a file, such as a command's output. Errors refer to them by `name`. */
 export function decodeText(bytes: Buffer, name: string): string {
   const text = legacyHookDecode(bytes).replace(/\r\r?\n|\r/g, '\n');
   const damage = text.search(isUtf8(bytes) ? NOT_TEXT : UNDECODED);

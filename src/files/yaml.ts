@@ -16,14 +16,14 @@ import {
 import type { UsageError } from '../plugin/index.ts';
 import { MAX_NESTING, createErrorAt, TOO_DEEP } from './text.ts';
 
-/** Counted with aliases written out, since a few lines of them can stand for billions of values. */
+/** Values are counted with their aliases expanded, because a few lines of aliases can expand to billions of values. */
 const MAX_VALUES = 1_000_000;
-/** Values, punctuation, spaces and line ends. The syntax tree takes up to half a kilobyte for each. */
+/** Tokens are values, punctuation, spaces and line endings. The syntax tree takes up to half a kilobyte for each. */
 const MAX_TOKENS = 750_000;
 
-/** The library looks each alias up among all of them. */
+/** The library resolves each alias with a linear search, so many aliases take quadratic time. */
 const MAX_ANCHORS_AND_ALIASES = 10_000;
-/** Its check for repeated keys takes quadratic time, so `checkNodes` has one. */
+/** `uniqueKeys` is off because the library's check takes quadratic time. `checkNodes` finds repeated keys instead. */
 const OPTIONS = {
   schema: 'failsafe',
   customTags: ['null' as const],
@@ -79,7 +79,8 @@ export function parseYaml(text: string, name: string): Yaml {
 /** The library has no limits of its own, and deep nesting crashes it. */
 function* tokenize(text: string, createError: CreateError): Generator<CST.Token> {
   const parser = new Parser();
-  let [tokens, references] = [0, 0];
+  let tokens = 0;
+  let references = 0;
   for (const lexeme of new Lexer().lex(text)) {
     if (++tokens > MAX_TOKENS) throw createError(parser.offset, `it has more than the limit of ${MAX_TOKENS} tokens`);
     if (/^[&*]/.test(lexeme) && ++references > MAX_ANCHORS_AND_ALIASES)
@@ -91,7 +92,10 @@ function* tokenize(text: string, createError: CreateError): Generator<CST.Token>
   yield* parser.end();
 }
 
-/** The library cannot stop at the first fault, and makes an `Error` for each. */
+/**
+ * The library cannot stop at the first error, and creates an `Error` for each. Capturing all their stack traces would
+ * be slow.
+ */
 function withoutStackTraces<Result>(work: () => Result): Result {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
@@ -102,7 +106,10 @@ function withoutStackTraces<Result>(work: () => Result): Result {
   }
 }
 
-/** Refuses what YAML allows and nobody means, such as a password that starts with "&", and what expands too far. */
+/**
+ * Rejects valid YAML that is surely a mistake, such as an unquoted password that starts with "&", and aliases that
+ * expand too far.
+ */
 function checkNodes(document: Document, createError: CreateError): void {
   const sizes = new Map<string, number>();
   const measure = (node: unknown): number => {

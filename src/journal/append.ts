@@ -8,7 +8,10 @@ export function formatJournalLine(entry: JournalEntry): string {
   return `${plain(JSON.stringify({ version: 1, type: 'journal', time: new Date().toISOString(), ...entry }))}\n`;
 }
 
-/** Waiting for the disk before every delete would slow a run down. A start without an end shows that lines may be lost. */
+/**
+ * Only some entries are synced to disk, because an fsync before every delete would slow a run down. After a power loss,
+ * a start entry without an end entry shows that lines may be missing.
+ */
 function mustSurvivePowerLoss({ event, holdsData }: JournalEntry): boolean {
   return event === 'deleting' ? holdsData === true : /-(started|ended)$|^protection-/.test(event);
 }

@@ -14,7 +14,10 @@ export function resolveJournalFile(surroundings: Surroundings, config?: Config):
   return join(resolveStateDir(surroundings, config), 'journal.jsonl');
 }
 
-/** Undefined for stderr: a pod's files die with it, and its log does not. */
+/**
+ * Returns undefined if the journal goes to stderr. That is the default on Kubernetes, where a pod's log outlives its
+ * files.
+ */
 export function resolveSweepJournalFile(surroundings: Surroundings, config: Config): string | undefined {
   const { journal, kubernetes } = config.state;
   return kubernetes && journal === undefined ? undefined : resolveJournalFile(surroundings, config);

@@ -38,20 +38,24 @@ export interface Source {
   isPipe?: boolean;
 }
 
-/** Reads journals line by line. A pod's log will do, since other lines are passed over. */
+/** Reads journals line by line. It also accepts a pod's log, because it skips lines that are not journal entries. */
 export class JournalReader {
   readonly notes: string[] = [];
-  /** Whether something that may tell of removals could not be read. A line that a crash cut short does not count. */
+  /** Whether something that may record a deletion could not be read. A line that a crash cut short does not count. */
   isIncomplete = false;
 
-  /** Oldest first, as far as each source is. */
+  /** Merges the sources by time, oldest first. It assumes that each source is already in that order. */
   async *merge(sources: readonly Source[]): AsyncIterable<JournalLine> {
     const readers = sources.map((source) => this.#read(source));
     const heads = await Promise.all(readers.map(async (reader) => (await reader.next()).value));
     for (;;) {
-      let [index, oldest]: [number, JournalLine?] = [0];
-      for (const [at, head] of heads.entries())
-        if (head && !(oldest && oldest.time <= head.time)) [index, oldest] = [at, head];
+      let index = 0;
+      let oldest: JournalLine | undefined;
+      for (const [at, head] of heads.entries()) {
+        if (!head || (oldest && oldest.time <= head.time)) continue;
+        index = at;
+        oldest = head;
+      }
       if (!oldest) return;
       yield oldest;
       heads[index] = (await readers[index]?.next())?.value;
@@ -85,16 +89,17 @@ function parseLine(text: string): JournalLine | 'others' | 'cut' | 'corrupt' | '
   const value = parseJson(text.slice(Math.max(0, text.indexOf('{'))));
   if (!isRecord(value)) {
     if (!text.includes('{"version"')) return 'others';
-    // A crash cuts off the end of a line, and then its delete is not sent. Other damage may hide one that was.
+    // If a crash cuts a line short, its delete was never sent. Any other damage may hide a delete that was sent.
     return text.trimEnd().endsWith('}') ? 'corrupt' : 'cut';
   }
   if (value.type !== 'journal') return 'others';
   return value.version === 1 ? (journalLine.safeParse(value).data ?? 'corrupt') : 'later';
 }
 
-/** The lines that are not blank, as many at a time as a chunk holds. */
+/** Yields the lines that are not blank, in one batch for each chunk of input. */
 async function* splitLines(bytes: AsyncIterable<Buffer>): AsyncIterable<string[]> {
-  let [decoder, rest]: [InstanceType<typeof TextDecoder> | undefined, string] = [undefined, ''];
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let rest = '';
   for await (const chunk of bytes) {
     decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
     const lines = decoder.decode(chunk, { stream: true }).split(/[\r\n]/);

@@ -2,11 +2,17 @@ import type { JournalEntry } from '../engine/journal.ts';
 import { messageOf } from '../plugin/index.ts';
 import { formatJournalLine } from './append.ts';
 
-/** A journal on stderr. Node queues what a full pipe cannot take and reports a closed one later, so a write alone proves nothing. */
+/**
+ * Writes the journal to stderr. Node buffers writes to a full pipe, and reports a closed pipe only later, so an entry
+ * is known to be written only after `flush`.
+ */
 export class StderrJournal {
   readonly #stderr: NodeJS.WritableStream;
   #lastWrite: Promise<Error | undefined> = Promise.resolve(undefined);
-  /** The first of the latest failures in a row. It names the cause, and the others only say that the stream is closed. */
+  /**
+   * The first error of the current run of failures. It names the cause, while later ones only say that the stream is
+   * closed.
+   */
   #failure: Error | undefined;
 
   constructor(stderr: NodeJS.WritableStream) {
@@ -23,7 +29,7 @@ export class StderrJournal {
     });
   }
 
-  /** A stream writes in order, so the last line stands for them all. */
+  /** Waits until all entries are written. A stream writes in order, so it is enough to wait for the last one. */
   async flush(): Promise<void> {
     const error = await this.#lastWrite;
     if (error) throw new Error(`cannot write the journal to stderr: ${messageOf(error)}`);

@@ -10,7 +10,7 @@ const MAX_PAGES = 2000;
 const MAX_RESTARTS = 2;
 const REQUEST_TIMEOUT_MS = 15_000;
 
-/** Loose, so that a write keeps the labels and fields that others have added. */
+/** The schema is loose, so that a write keeps the labels and fields that others have added. */
 export const objectMeta = z.looseObject({ name: z.string(), resourceVersion: z.string().optional() });
 
 const listMeta = z.object({
@@ -34,7 +34,7 @@ function createHttpClient({ proxyUrl: proxy, tls }: KubernetesAccess, runtime: R
   return HttpClient.createStandalone({ log: runtime.log, env: { ...runtime.env, ...proxies } }, tls);
 }
 
-/** The four verbs that we need, on this program's own retries and proxy settings. */
+/** A minimal Kubernetes client (get, list, create and replace) that uses cloudreap's own retries and proxy settings. */
 export class KubernetesClient {
   readonly namespace: string;
   readonly #access: KubernetesAccess;
@@ -68,7 +68,7 @@ export class KubernetesClient {
     return this.#send('GET', path, undefined, schema, signal);
   }
 
-  /** Undefined if there is no such object. */
+  /** Returns undefined if there is no such object. */
   get<Item>(path: string, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item | undefined> {
     return this.getRequired(path, schema, signal).catch(
       orNothing((error) => hasStatus(error, 404) && error.code === 'NotFound'),
@@ -76,18 +76,15 @@ export class KubernetesClient {
   }
 
   async list<Item>(path: string, item: z.ZodType<Item>, signal: AbortSignal): Promise<Item[]> {
-    return (
-      await this.fold(
-        path,
-        item,
-        (): Item[] => [],
-        (all, one) => all.push(one),
-        signal,
-      )
-    ).result;
+    const start = (): Item[] => [];
+    const { result } = await this.fold(path, item, start, (items, next) => items.push(next), signal);
+    return result;
   }
 
-  /** Takes in a list page by page, so that it is never held whole. One that expires on the way starts again. */
+  /**
+   * Reduces a list page by page, so that it is never in memory all at once. If the continue token expires, it starts
+   * again.
+   */
   async fold<Item, Result>(
     path: string,
     item: z.ZodType<Item>,
@@ -116,7 +113,10 @@ export class KubernetesClient {
     throw new Error(`Kubernetes: ${path} has more than ${MAX_PAGES} pages`);
   }
 
-  /** Creates it, or replaces the version that was read. Either is a conflict if someone else wrote in between. */
+  /**
+   * Creates the object, or replaces the version that was read. It fails with a conflict if someone else wrote in
+   * between.
+   */
   store<Item extends KubernetesObject>(
     collection: string,
     object: Item,

@@ -4,7 +4,10 @@ import { type KubernetesClient, createMetadata, objectMeta } from './client.ts';
 const values = z.record(z.string(), z.string()).optional();
 export const configMap = z.looseObject({ metadata: objectMeta, data: values, binaryData: values });
 
-/** A ConfigMap that is written only over the version last read or written, which fences off a former holder. */
+/**
+ * A ConfigMap with optimistic locking. A write succeeds only over the version that was last read or written, so a
+ * replica that has lost its lease cannot overwrite newer state.
+ */
 export class ConfigMap {
   readonly #client: KubernetesClient;
   readonly #name: string;
@@ -31,7 +34,7 @@ export class ConfigMap {
     return this.#seen && (this.#seen.data ?? {});
   }
 
-  /** The labels are for one that is new. */
+  /** The labels are set only if this write creates the ConfigMap. */
   async write(data: Record<string, string>, signal: AbortSignal, labels?: Record<string, string>): Promise<void> {
     const next = { metadata: createMetadata(this.#name, labels), ...this.#seen, data };
     this.#seen = await this.#client.store(this.#collection, next, configMap, signal);

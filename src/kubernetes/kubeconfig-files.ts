@@ -18,7 +18,10 @@ export function findInstallKubeconfig(metadataFile: string | undefined): string 
   return path !== undefined && existsSync(path) ? path : undefined;
 }
 
-/** Loads the files for a teardown before any cloud is asked. With none, it loads no Kubernetes code either. */
+/**
+ * Loads a teardown's kubeconfigs before any cloud request is sent. If there are none, the Kubernetes code is not even
+ * imported.
+ */
 export async function loadKubeconfigFiles(
   { given = [], install }: KubeconfigFiles,
   runtime: Runtime,

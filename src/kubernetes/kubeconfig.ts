@@ -9,25 +9,28 @@ import { checkPath, messageOf, type TlsOptions, untilAborted, UsageError, withLi
 export interface KubernetesAccess {
   server: string;
   tls: TlsOptions;
-  /** It takes the place of the proxy variables. */
+  /** If set, this proxy overrides the proxy variables. */
   proxyUrl?: string;
   namespace: string;
-  /** Asked for each request, since a token can be replaced. */
+  /** This is called for each request, because a token can be rotated. */
   headers(signal: AbortSignal): Promise<Record<string, string>>;
 }
 
 export interface KubeconfigOptions {
   context?: string;
-  /** No person named it, so it may neither run a program nor name a file of ours. */
+  /** Set this if the user did not name the kubeconfig. It may then neither run a program nor refer to a local file. */
   isUntrusted?: boolean;
-  /** For messages, where an untrusted one is from. By default it is a Secret. */
+  /** Where an untrusted kubeconfig came from, for error messages. The default is "a Secret". */
   foundIn?: string;
   signal?: AbortSignal;
 }
 
-/** Long enough for a person to log in through a browser. */
+/** This is long enough for a person to log in through a browser. */
 const LOGIN_TIMEOUT_MS = 120_000;
-/** KubeConfig would run a plugin for every request, if its credential has no expiry. */
+/**
+ * How long a login is reused. KubeConfig would otherwise run the plugin for every request if its credential has no
+ * expiry.
+ */
 const PLUGIN_REUSE_MS = 30_000;
 /** The cluster's extension that holds settings for a login plugin. */
 const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
@@ -54,11 +57,11 @@ interface Section {
   values: Record<string, unknown>;
   dir: string;
   text(key: string): string | undefined;
-  /** The only way to a local file. It throws if the kubeconfig is untrusted. */
+  /** Resolves a local file's path, and throws if the kubeconfig is untrusted. All file access must go through this. */
   path(key: string): string | undefined;
 }
 
-/** Merges the files as kubectl does, which KubeConfig does not, and has KubeConfig log in. */
+/** Merges the files by kubectl's rules, which KubeConfig does not follow, and then uses KubeConfig to log in. */
 export async function fromKubeconfig(
   documents: readonly (Document & { path: string })[],
   { context: wanted, isUntrusted, foundIn = 'a Secret', signal }: KubeconfigOptions,
@@ -73,7 +76,7 @@ export async function fromKubeconfig(
   const refuseIfUntrusted = (key: string): void => {
     if (isUntrusted) throw createError(`"${key}" is refused in a kubeconfig from ${foundIn}`);
   };
-  // The first file that has a name wins.
+  // If several files define the same name, the first one wins.
   const section = (kind: 'cluster' | 'user' | 'context', name: string | null | undefined): Section => {
     for (const file of files) {
       const entry = file[`${kind}s`]?.find((candidate) => candidate.name === name);
@@ -82,8 +85,10 @@ export async function fromKubeconfig(
     throw createError(name ? `there is no ${kind} "${name}"` : `no ${kind} is chosen`);
   };
   const context = section('context', wanted ?? files.map((file) => file['current-context']).find(Boolean));
-  const [cluster, user] = [section('cluster', context.text('cluster')), section('user', context.text('user'))];
-  const [server, proxyUrl] = [cluster.text('server')?.replace(/\/+$/, ''), cluster.text('proxy-url')];
+  const cluster = section('cluster', context.text('cluster'));
+  const user = section('user', context.text('user'));
+  const server = cluster.text('server')?.replace(/\/+$/, '');
+  const proxyUrl = cluster.text('proxy-url');
   if (!server || !isHttpUrl(server)) throw createError('the cluster has no server URL');
   if (proxyUrl && !isHttpUrl(proxyUrl)) throw createError('proxy-url must be the URL of an HTTP proxy');
   const exec = user.values.exec ? plugin.safeParse(user.values.exec) : undefined;
@@ -92,7 +97,7 @@ export async function fromKubeconfig(
   const tokenFile = user.path('tokenFile');
   const parsedCluster = await toCluster(cluster, server);
   const parsedUser = await toUser(user, exec?.data, describeForPlugin(cluster, parsedCluster));
-  // These are checked as KubeConfig will get them. An auth provider can both run a program and read a file.
+  // The check uses the very values that KubeConfig will get. An auth provider can both run a program and read a file.
   if (parsedUser.exec) refuseIfUntrusted('exec');
   if (parsedUser.authProvider) refuseIfUntrusted('auth-provider');
 
@@ -138,7 +143,10 @@ function createSection(values: Record<string, unknown>, file: string, onLocalFil
   return { values, dir, text, path };
 }
 
-/** In base64, as KubeConfig takes it. A file is read here, so that it may be saved in any of the usual ways. */
+/**
+ * Returns PEM data in base64, as KubeConfig expects it. We read the file ourselves, so that UTF-16 and Windows line
+ * endings work.
+ */
 async function readPem(section: Section, key: string): Promise<string | undefined> {
   const path = section.path(key);
   return section.text(`${key}-data`) ?? (path && Buffer.from(await readText(path)).toString('base64'));
@@ -150,7 +158,7 @@ async function toCluster(cluster: Section, server: string): Promise<Cluster> {
     server,
     caData: await readPem(cluster, 'certificate-authority'),
     tlsServerName: cluster.text('tls-server-name'),
-    // KubeConfig refuses plain HTTP without it, which kubectl proxy serves.
+    // KubeConfig refuses plain HTTP, which `kubectl proxy` serves, unless this is set.
     skipTLSVerify: cluster.text('insecure-skip-tls-verify') === 'true' || server.startsWith('http:'),
   };
 }
@@ -197,11 +205,15 @@ function buildRequestOptions(config: KubeConfig, parent: AbortSignal | undefined
 }
 
 function toTlsOptions({ ca, cert, key, rejectUnauthorized, servername }: RequestOptions): TlsOptions {
-  const [authority, certificate, secret] = ([ca, cert, key] as (string | Buffer | undefined)[]).map((one) =>
-    one?.toString(),
-  );
-  const insecure = rejectUnauthorized === false;
-  return { ca: authority ? [authority] : undefined, cert: certificate, key: secret, insecure, serverName: servername };
+  const toText = (pem: unknown): string | undefined => (pem as string | Buffer | undefined)?.toString();
+  const authority = toText(ca);
+  return {
+    ca: authority ? [authority] : undefined,
+    cert: toText(cert),
+    key: toText(key),
+    insecure: rejectUnauthorized === false,
+    serverName: servername,
+  };
 }
 
 function toHeaders({ headers = {}, auth }: RequestOptions): Record<string, string> {

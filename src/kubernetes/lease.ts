@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { hasStatus, LONGEST_TIMER_MS, sleep, startLifetime } from '../plugin/index.ts';
 import { type KubernetesClient, createMetadata, objectMeta } from './client.ts';
 
-/** The holder stops this far into the lease without a renewal, which leaves the rest as a margin. */
+/**
+ * Without a renewal, the holder stops work after this fraction of the lease's duration. The rest is a safety margin.
+ */
 const USABLE_FRACTION = 0.6;
 const RENEWAL_FRACTION = 0.1;
 const RELEASE_TIMEOUT_MS = 3000;
@@ -48,7 +50,7 @@ export class Lease {
     return this.#lifetime.signal;
   }
 
-  /** Gives the holder's name if it is someone else's. */
+  /** Acquires the lease and returns undefined. If someone else holds it, this returns the holder's name. */
   async acquire(signal: AbortSignal): Promise<string | undefined> {
     const { client, name, identity } = this.#terms;
     const seen = (await this.#read(signal)) ?? { metadata: createMetadata(name), spec: {} };
@@ -66,7 +68,9 @@ export class Lease {
     return undefined;
   }
 
-  /** Nobody can take it for `pauseMs`. If this fails, the lease runs out by itself. */
+  /**
+   * Releases the lease, but lets nobody acquire it for `pauseMs`. If the release fails, the lease expires by itself.
+   */
   async release(pauseMs = 0): Promise<void> {
     this.#lose('it was released');
     const { signal, end } = startLifetime(undefined, RELEASE_TIMEOUT_MS);
@@ -77,7 +81,7 @@ export class Lease {
       const free = { ...seen, spec: { ...seen.spec, ...(pauseMs ? pause : { holderIdentity: '' }) } };
       await this.#terms.client.store(this.#collection, free, leaseObject, signal);
     };
-    // A renewal that was on its way can beat the first try.
+    // The first try can conflict with a renewal that was already in flight, so there is a second.
     await clear()
       .catch(clear)
       .catch(() => {});
@@ -113,7 +117,7 @@ export class Lease {
         if (seen?.spec.holderIdentity === this.#terms.identity) await this.#writeAsHolder(seen, signal);
         else this.#lose('it was taken or removed');
       } catch {
-        // It is tried again until the timer ends the lease.
+        // The renewal is retried until the expiry timer ends the lease.
       }
     }
   }

@@ -41,7 +41,7 @@ export async function readInClusterAccess(
     server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
     tls: { ca: [await read('ca.crt')] },
     namespace: await read('namespace'),
-    // The kubelet replaces the token.
+    // The token is read for each request, because the kubelet rotates it.
     headers: async () => ({ authorization: `Bearer ${await read('token')}` }),
   };
 }

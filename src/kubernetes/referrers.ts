@@ -1,4 +1,4 @@
-// What a cluster's objects say about the fate of the resources behind them.
+// Reads which cloud resources a cluster's objects refer to, and whether the objects ask for them to be retained.
 import type { Referrer } from '../core/ask/answer.ts';
 import { isRecord } from '../plugin/index.ts';
 import { type KubernetesObject, listHandles, listShareNames, toLowerCase } from './roots/objects.ts';
@@ -15,12 +15,15 @@ const PROVISIONED_BY = 'pv.kubernetes.io/provisioned-by';
 const ACCOUNT_SECRET = /^azure-storage-account-([a-z\d]+)-secret$/;
 const ACCOUNT_SERVER = /^([a-z\d]+)\.(?:privatelink\.)?(?:file|blob)\.core\./;
 
-/** The ingress controller takes all of these for true. The cloud controller takes only `true`, but the wish is as plain. */
+/**
+ * The ingress controller accepts all of these as true. The cloud controller accepts only `true`, but the user's intent
+ * is just as clear, so we honour them for both.
+ */
 const TRUE = /^(1|t|true)$/i;
 /** The parts of a PersistentVolume's spec that are objects and are not its source. */
 const NOT_A_SOURCE = new Set(['capacity', 'claimRef', 'nodeAffinity']);
 
-/** By the kind of the object. */
+/** The reader for each Kubernetes kind. */
 export const REFERRER_READERS: Readonly<Record<string, ((object: KubernetesObject) => Referrer[]) | undefined>> = {
   PersistentVolume: readVolume,
   VolumeSnapshotContent: readSnapshot,

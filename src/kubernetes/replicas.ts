@@ -2,9 +2,12 @@ import { sleep, startLifetime } from '../plugin/index.ts';
 import { ConfigMap } from './config-map.ts';
 import type { LeaseTerms } from './lease.ts';
 
-/** Counts the daemons that sweep the same targets, so that each keeps only its share. No safety rests on it. */
+/**
+ * Counts the daemons that sweep the same targets, so that they can divide the targets evenly. A wrong count is
+ * harmless, because the leases provide the locking.
+ */
 export class Replicas {
-  /** This one included. */
+  /** The number of replicas, including this one. */
   count = 1;
   readonly #terms: LeaseTerms;
   readonly #lifetime = startLifetime();
@@ -22,7 +25,7 @@ export class Replicas {
     const { signal } = this.#lifetime;
     while (!signal.aborted) {
       await this.#sendHeartbeat(signal).catch(() => {});
-      // At odd times, so that two replicas do not collide for ever.
+      // The interval is random, so that the writes of two replicas do not keep conflicting.
       await sleep((this.#terms.durationMs * (1 + Math.random())) / 6, signal).catch(() => {});
     }
   }

@@ -26,8 +26,8 @@ function isOwnList({ subject, kind }: RootList): boolean {
 }
 
 /**
- * Reading another cluster fails if its in-tree vSphere volumes cannot be joined to ids. A cluster's own answer needs
- * no ids for them, since it goes by the PersistentVolumes' names.
+ * Reading another cluster fails if its in-tree vSphere volumes cannot be mapped to ids. The cluster that is being torn
+ * down needs no such mapping, because its volumes are matched by their PersistentVolumes' names.
  */
 function ignoreInTreeVolumes(list: RootList): RootList {
   const read: RootList['read'] = (object) => {
@@ -65,13 +65,19 @@ export function toKubeconfig(source: RootSource, origin: Kubeconfig['origin'], {
   return { name: source.name, expected: source.expected, origin, read };
 }
 
-/** It logs in now and sends no request, so that a bad file changes nothing. */
+/**
+ * Loads a kubeconfig that the user named. It logs in now, without a request to the API server, so that a bad file fails
+ * before anything changes.
+ */
 export async function loadGivenKubeconfig(file: string, runtime: Runtime, signal: AbortSignal): Promise<Kubeconfig> {
   const access = await findAccess({ kubeconfig: file }, runtime, signal);
   return toKubeconfig({ name: file, open: async () => new KubernetesClient(access, runtime) }, 'given', runtime);
 }
 
-/** Nobody has vouched for it, so it may neither run a program nor have a local file sent to its server. */
+/**
+ * Wraps a kubeconfig that cloudreap found by itself. It is untrusted, so it may neither run a program nor have a local
+ * file sent to its server.
+ */
 export function toFoundKubeconfig(
   { name, expected, where }: { name: string; expected: string; where: string },
   load: () => Promise<Document>,

@@ -6,12 +6,12 @@ import { listTrustedCertificates } from './trust.ts';
 
 type Connector = buildConnector.connector;
 
-/** The transport has its own limit for a whole request. */
+/** undici's timeouts are turned off, because the transport has its own timeout for the whole request. */
 const NO_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
 export function createDispatcher(env: Host['env'], { proxyVariables, ...tls }: HttpOptions): Dispatcher {
   const verify = !tls.insecure && !tls.thumbprint;
-  // Built once, and only if TLS is used: it parses every trusted certificate.
+  // The context is built once, and only if TLS is used, because building it parses every trusted certificate.
   let secureContext: SecureContext | undefined;
   const buildTlsOptions = ({ protocol }: URL): buildConnector.BuildOptions => {
     if (protocol !== 'https:') return {};

@@ -1,7 +1,10 @@
 import type { ServiceLimits } from '../plugin/index.ts';
 import { Limiter } from './limiter.ts';
 
-/** One limiter for each service of each server, however many targets send to it. The lowest of their limits holds. */
+/**
+ * Keeps one limiter for each service of each server, which all targets share. If their limits differ, the lowest
+ * applies.
+ */
 export class Endpoints {
   readonly #known = new Map<string, ServiceLimits & { limiter: Limiter }>();
 
@@ -15,7 +18,7 @@ export class Endpoints {
     return limiter;
   }
 
-  /** Lets a limit that has been raised take effect. */
+  /** Drops the limiters, so that a limit which was raised in the config takes effect. */
   forget(): void {
     this.#known.clear();
   }

@@ -17,21 +17,21 @@ export class HttpClient implements Http {
   readonly #dispatcher: Dispatcher;
   readonly #redact: (text: string) => string;
 
-  /** `redact` blanks secrets in an error's body, which may echo the request and is shortened later. */
+  /** `redact` is applied to the body of an error response, which may echo the request and may be truncated later. */
   constructor(transport: Transport, dispatcher: Dispatcher, redact = (text: string): string => text) {
     this.#redact = redact;
     this.#transport = transport;
     this.#dispatcher = dispatcher;
   }
 
-  /** For a server that is no cloud, such as a webhook, and so shares its limits with nothing. */
+  /** Creates a client with its own rate limits, for a server that is not a cloud, such as a webhook. */
   static createStandalone({ env, log }: Pick<Host, 'env' | 'log'>, tls: TlsOptions): HttpClient {
     return new HttpClient(new Transport(() => ({ rate: 50, concurrency: 8 }), log), createDispatcher(env, tls));
   }
 
   request(request: HttpRequest): Promise<HttpReply> {
     const { method, url, headers, body } = request;
-    // Never the query or the user part: either may hold a secret.
+    // The label leaves out the query and the user info, because either may hold a secret.
     const { origin, pathname } = new URL(url);
     const label = request.label ?? `${method} ${origin}${pathname}`;
     return this.#transport.send({ ...request, label, endpoint: origin }, async (signal) => {
@@ -42,7 +42,8 @@ export class HttpClient implements Http {
         signal,
         dispatcher: this.#dispatcher,
       });
-      const [status, text] = [response.statusCode, await readBody(response.body, label)];
+      const status = response.statusCode;
+      const text = await readBody(response.body, label);
       const reply = {
         status,
         headers: flattenHeaders(response.headers),

@@ -18,12 +18,15 @@ export function parseRetryAfterMs({ headers }: ReplyHead, now = Date.now()): num
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
-/** One service's concurrency, strict rate and adaptive pace. Every request passes it, retries and polls too. */
+/**
+ * Applies one service's concurrency limit, its configured rate, and the slowdown after throttling. Every request passes
+ * through it, including retries and polls.
+ */
 export class Limiter {
   readonly #inFlight: PQueue;
   readonly #window: RateWindow;
   readonly #pacer: Pacer;
-  /** Only the first in line watches the clock, so that none is overtaken for ever. */
+  /** Requests wait for their turn one at a time, in order, so that none is starved. */
   readonly #waiting = new PQueue({ concurrency: 1 });
   #connections = 0;
   #busy = 0;
@@ -52,13 +55,13 @@ export class Limiter {
         return reply;
       } finally {
         this.#busy--;
-        // A handshake delays its arrival, and the cloud counts arrivals.
+        // The cloud counts requests when they arrive, and a handshake delays the arrival.
         if (opensConnection) send.at = Math.min(performance.now(), sentAt + MAX_HANDSHAKE_MS);
       }
     });
   }
 
-  /** It looks again after each wait, since a reply may have asked for a pause meanwhile. */
+  /** The time is checked again after each wait, because a response may have asked for a pause in the meantime. */
   async #waitForTurn(signal: AbortSignal): Promise<{ at: number }> {
     for (;;) {
       const now = performance.now();

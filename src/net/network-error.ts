@@ -22,7 +22,7 @@ const ADVICE: readonly [RegExp, string][] = [
   [/^ENOTFOUND$/, 'its name was not found; check the URL, DNS and the proxy variables'],
 ];
 
-/** Classifies a failure below HTTP. Those with advice cannot change by themselves, so they are not retried. */
+/** Classifies a DNS, TCP or TLS failure. The ones in `ADVICE` do not clear by themselves, so they are not retried. */
 export function explainNetworkError(error: unknown, label: string): CloudError {
   const root = error instanceof Error && error.cause instanceof Error ? error.cause : error;
   if (root instanceof CloudError) return root;

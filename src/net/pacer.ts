@@ -1,27 +1,32 @@
 import { getNextSendTime } from './rate-window.ts';
 
-/** A new pace is at most this share of the one that was refused. */
+/** After throttling, the new rate is at most this fraction of the rate that was throttled. */
 const MARGIN = 0.85;
-/** Without a refusal the pace climbs, slowly at first, and has doubled after this long. */
+/** While nothing is throttled the rate climbs, slowly at first, and has doubled after this many seconds. */
 const DOUBLING_S = 40;
-/** A slowdown has not helped if fewer requests than this pass before the next refusal... */
+/** A slowdown counts as futile if fewer requests than this are accepted before the next one is throttled. */
 const MIN_ACCEPTED_AFTER_SLOWDOWN = 30;
-/** ...and after a few such, the cloud is taken to refuse by chance, and for a while is not paced. */
+/**
+ * After `stopPacingAt` futile slowdowns in a row, the cloud is assumed to throttle at random, and the full rate is
+ * used. Slowing down is tried again when the count reaches `resetAt`.
+ */
 const FUTILE_SLOWDOWNS = { stopPacingAt: 6, resetAt: 50 };
 const PAUSE_MS = { first: 350, max: 15_000, maxIfDown: 1000, maxRetryAfter: 300_000 };
 
-/** Slows one service down at a refusal, pauses it while the refusals go on, and speeds it up again when they stop. */
+/**
+ * Slows a service down when it throttles, pauses it while the throttling continues, and speeds it up again afterwards.
+ */
 export class Pacer {
   readonly #fullRate: number;
-  /** Requests a second, as of the last slowdown. It does nothing until the cloud throttles. */
+  /** The requests per second that the last slowdown chose. There is no limit until the cloud throttles. */
   #rate = Number.POSITIVE_INFINITY;
   #nextSend = 0;
   #lastRefusal = { sentAt: -1, receivedAt: -1 };
   #slowedAt: number | undefined;
-  /** Since the last slowdown. */
+  /** The number of requests that were accepted since the last slowdown. */
   #accepted = 0;
   #futileSlowdowns = 0;
-  /** Above 0 while the cloud refuses everything. */
+  /** This stays above 0 for as long as the cloud throttles every request. */
   #refusalsInARow = 0;
 
   constructor(fullRate: number) {
@@ -42,10 +47,12 @@ export class Pacer {
     if (sentAt > this.#lastRefusal.sentAt) this.#refusalsInARow = 0;
   }
 
-  /** `mayBeDown` is for a status that an outage gives too, which is not worth long pauses. */
+  /**
+   * Set `mayBeDown` for a status that can also mean an outage, such as 503. Long pauses would not help with an outage.
+   */
   recordThrottled(sentAt: number, now: number, retryAfterMs: number | undefined, mayBeDown: boolean): void {
     if (retryAfterMs) this.#pause(now, Math.min(retryAfterMs, PAUSE_MS.maxRetryAfter));
-    // Requests that were already in flight tell of the same overload.
+    // A request that was already in flight at the last refusal reports the same overload, so it is not counted again.
     if (sentAt <= this.#lastRefusal.receivedAt) return;
     this.#lastRefusal = { sentAt, receivedAt: now };
     const earlier = this.#refusalsInARow++;
@@ -54,7 +61,8 @@ export class Pacer {
   }
 
   #getCurrentRate(): number {
-    // A slow service gets as many requests between two refusals as one at 5 a second.
+    // Time is measured in accepted requests. Below 5 requests per second the rate climbs as if it were 5, so that a
+    // slow service gets as many requests between two refusals.
     const seconds = this.#accepted / Math.max(5, this.#rate);
     return this.#rate * (1 + (seconds / DOUBLING_S) ** 2);
   }
@@ -66,12 +74,14 @@ export class Pacer {
   #slowDown(now: number): void {
     const sustainedRate = (this.#accepted * 1000) / Math.max(1, now - (this.#slowedAt ?? now));
     const refusedRate = Math.min(this.#getCurrentRate(), this.#fullRate);
-    // The limit lies between the two, and nearer to what was kept up. A lull tells nothing, so that has a floor.
+    // The cloud's limit lies between the sustained and the refused rate, nearer to the sustained one. The sustained
+    // rate has a floor, because an idle period says nothing about the limit.
     const limit = Math.cbrt(Math.max(sustainedRate, refusedRate / 16) ** 2 * refusedRate);
     this.#futileSlowdowns =
       this.#accepted < MIN_ACCEPTED_AFTER_SLOWDOWN ? (this.#futileSlowdowns + 1) % FUTILE_SLOWDOWNS.resetAt : 0;
     this.#rate =
       this.#futileSlowdowns < FUTILE_SLOWDOWNS.stopPacingAt ? Math.min(limit, refusedRate * MARGIN) : this.#fullRate;
-    [this.#slowedAt, this.#accepted] = [now, 0];
+    this.#slowedAt = now;
+    this.#accepted = 0;
   }
 }

@@ -1,7 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import { CloudError, type Host } from '../plugin/index.ts';
 
-/** The proxy that the variables choose for a URL, by the rules that curl, Go and Python share. */
+/** Returns the proxy that the environment selects for a URL, by the rules that curl, Go and Python share. */
 export function findProxy(
   target: URL,
   env: Host['env'],
@@ -14,7 +14,7 @@ export function findProxy(
   if (!value || exempt.some((entry) => matchesNoProxyEntry(entry, target))) return undefined;
   const url = value.includes('://') ? value : `http://${value}`;
   if (/^https?:/i.test(url) && URL.canParse(url)) return new URL(url);
-  // The value may hold a password.
+  // The message does not quote the value, because it may hold a password.
   throw new CloudError('fatal', `${variable} must be the URL of an HTTP proxy, such as http://proxy.example:3128`);
 }
 

@@ -3,12 +3,15 @@ const WINDOW_MS = 1040;
 /** Timers fire late, and the next request may make up for this much of it. */
 const LATENESS_MS = 10;
 
-/** When the next of evenly spaced requests is due, given that one that was due at `due` is sent now. */
+/** For evenly spaced requests: returns when the next one may be sent, given that the one due at `due` is sent `now`. */
 export function getNextSendTime(due: number, now: number, intervalMs: number): number {
   return Math.max(due, now - Math.min(LATENESS_MS, intervalMs / 2)) + intervalMs;
 }
 
-/** A strict rate. A whole one lets a second's requests go at once; a fractional one has to space them evenly. */
+/**
+ * Enforces a rate that is never exceeded in any second. An integer rate allows a whole second's requests in one burst,
+ * and a fractional rate spaces them evenly.
+ */
 export class RateWindow {
   readonly #rate: number;
   /** The requests that still count, oldest first. */

@@ -14,17 +14,19 @@ import { explainNetworkError } from './network-error.ts';
 const DEFAULT_TIMEOUT_MS = 60_000;
 const MAX_TIMEOUT_MS = 24 * 3_600_000;
 const FIRST_BACKOFF_MS = 100;
-/** Each try spends from this budget. A cloud that asks us to wait gets more tries than one that fails or stalls. */
+/**
+ * Each try of a request spends from this budget. A throttled request gets more tries than one that fails or times out.
+ */
 const RETRY_BUDGET = 12;
 const RETRY_COST = { rateLimited: 1, failed: 2, stalled: 6 };
 
 export type RequestCounts = Record<string, { requests: number; throttled: number }>;
 
-/** A target's way to the limiters, and the bounded retries around them. */
+/** Sends one target's requests through the rate limiters, and retries them a limited number of times. */
 export class Transport {
   readonly #limits: (service: string) => ServiceLimits;
   readonly #sharedEndpoints: Endpoints;
-  /** For requests that do not say where they go. */
+  /** The limiters for requests without an `endpoint`, which cannot be shared with other targets. */
   readonly #ownEndpoints = new Endpoints();
   readonly #counts = new Map<string, RequestCounts[string]>();
   readonly #log: Log;
@@ -37,7 +39,10 @@ export class Transport {
     this.#log = log;
   }
 
-  /** How far this host's clock is ahead of the servers'. A cache repeats an old date, so the closest reply counts. */
+  /**
+   * How far this host's clock is ahead of the servers' clocks. The smallest difference counts, because a cache may
+   * repeat an old `Date` header.
+   */
   get clockAheadMs(): number | undefined {
     return this.#clockAheadMs;
   }
@@ -46,7 +51,10 @@ export class Transport {
     return structuredClone(Object.fromEntries(this.#counts));
   }
 
-  /** Whether a write under this signal may have been carried out unseen. A retry can then be refused for that very reason. */
+  /**
+   * Whether a write with this signal may have succeeded although its response was lost. Its retry may then fail because
+   * the work is already done.
+   */
   hasLostReply(signal: AbortSignal): boolean {
     return this.#withLostReply.has(signal);
   }

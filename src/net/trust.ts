@@ -20,14 +20,14 @@ function readIfPossible(path: string): string | undefined {
   }
 }
 
-/** Without what else a bundle holds, such as revocation lists. */
+/** Returns only the certificates in a PEM bundle, and drops anything else, such as revocation lists. */
 export function extractCertificates(pem: string | undefined): string[] {
   return pem?.match(CERTIFICATE) ?? [];
 }
 
 /**
- * The given CAs, beside all that the user's other tools trust. Node by itself ignores the system's store, and drops
- * NODE_EXTRA_CA_CERTS as soon as it is given any CA.
+ * Returns the given CAs together with all those that the user's other tools trust. Node by itself ignores the system's
+ * store, and drops NODE_EXTRA_CA_CERTS as soon as it is given any CA.
  */
 export function listTrustedCertificates(env: Host['env'], own: readonly string[] = []): string[] {
   if (own.some((pem) => !extractCertificates(pem).length))
@@ -35,6 +35,6 @@ export function listTrustedCertificates(env: Host['env'], own: readonly string[]
   const named = BUNDLE_VARIABLES.flatMap((variable) => env[variable] || []).map(readIfPossible);
   const system = SYSTEM_BUNDLES.reduce<string | undefined>((found, path) => found ?? readIfPossible(path), undefined);
   const all = [...own, ...named, system, ...rootCertificates].flatMap(extractCertificates);
-  // Parsing is the cost, and the system's store repeats most of Node's.
+  // Duplicates are removed because parsing is slow, and the system's store repeats most of Node's.
   return [...new Map(all.map((pem) => [pem.replace(/\s/g, ''), pem])).values()];
 }

@@ -18,7 +18,7 @@ export interface SetupCheck {
   detail: string;
 }
 
-/** Looks at what a sweep needs beside the clouds. It writes nothing, and calls no webhook. */
+/** Checks what a sweep needs apart from the clouds. It writes nothing, and calls no webhook. */
 export async function checkSweepSetup(runtime: Runtime, config: Config, parent?: AbortSignal): Promise<SetupCheck[]> {
   const setup = { runtime, config };
   const swept = config.targets.filter(({ sweep }) => sweep).map(({ name }) => name);

@@ -1,4 +1,5 @@
-// Joins the guards to a config: its live sources, its other targets, its kubeconfigs and the state of its sweeps.
+// Gives the guards what they need from a config: its live sources, its other targets, its kubeconfigs and its sweeps'
+// state.
 import type { TargetConfig } from '../config/config.ts';
 import { digest } from '../core/digest.ts';
 import type { OtherPlace } from '../core/guards/facts.ts';
@@ -23,7 +24,7 @@ export interface GuardSetup extends Setup, Access {
   timeoutMs?: number;
 }
 
-/** A project keeps its state when it is renamed. */
+/** The name uses the site's id, so that a project keeps its state when it is renamed. */
 export function getStateName({ name, site }: TargetConfig): string {
   return site ? `${name}-${digest(site.id)}` : name;
 }
@@ -61,7 +62,7 @@ export class ConfigGuards {
     };
   }
 
-  /** Lets go of the other places' scans. */
+  /** Drops the cached scans of the other targets. */
   forget(): void {
     this.#places.forget();
   }
@@ -79,7 +80,8 @@ export class ConfigGuards {
     { scope, isFresh }: OtherPlacesRequest,
     signal: AbortSignal,
   ): Promise<OtherPlace[]> {
-    // Its sister projects count as they are swept now or, under --project, as the config has them.
+    // Include the other projects of the same wildcard target. Use the target as it is being swept or, if --project has
+    // narrowed it, as the config defines it.
     const own = [...specs, ...config.targets].find(
       (one) => one.name === spec.name && listWildcardSettings(one, runtime).length,
     );

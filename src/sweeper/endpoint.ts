@@ -14,7 +14,7 @@ export interface Setup {
   config: Config;
 }
 
-/** A URL with what it takes to call it. */
+/** A URL, with the token and the CA file that are needed to call it. */
 export interface Endpoint {
   url: string | SecretRef;
   token?: SecretRef;
@@ -24,7 +24,7 @@ export interface Endpoint {
 const REQUEST_TIMEOUT_MS = 15_000;
 const CLEARLY_A_PATH = /^(~|\.{0,2})\//;
 
-/** Read at each use, so that a rotated secret needs no restart. */
+/** The secret is read on each use, so that rotating it needs no restart. */
 async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup): Promise<string> {
   // Somebody may have put the secret itself here, so a missing file is named only if it clearly is a path.
   if (file !== undefined && !CLEARLY_A_PATH.test(file) && !existsSync(config.resolve(file)))
@@ -72,7 +72,7 @@ export async function resolveEndpoint(
   return { url: `${origin}${pathname}${search}`, origin, headers, tls };
 }
 
-/** Gives a reply that says success, and the name by which messages know the endpoint. */
+/** Returns the response, with a label that names the endpoint in messages. It throws unless the status is 2xx. */
 export async function callEndpoint(
   endpoint: Endpoint,
   setup: Setup,

@@ -98,7 +98,8 @@ function applyOverrides(
   overrides: z.output<typeof deployment>['spec']['controlPlaneConfig'],
 ): KubernetesAccess {
   const { apiURLOverride: given, apiServerIPOverride: address } = overrides ?? {};
-  const url = new URL(!given ? access.server : given.includes('://') ? given : `https://${given}`);
+  const overrideUrl = given && (given.includes('://') ? given : `https://${given}`);
+  const url = new URL(overrideUrl || access.server);
   const serverName = address ? (access.tls.serverName ?? url.hostname) : access.tls.serverName;
   if (address) url.hostname = address.includes(':') ? `[${address}]` : address;
   return { ...access, server: url.href.replace(/\/$/, ''), tls: { ...access.tls, serverName } };

@@ -49,7 +49,7 @@ export class Metrics {
   observe(pass: TargetPass, dryRun: boolean): void {
     const { name: target, outcome, errors } = pass.target;
     const lastSuccessAt = pass.target.lastSuccessAt ?? this.#latest.get(target)?.lastSuccessAt;
-    // Whoever holds the target speaks for it.
+    // Another replica holds this target's lock, and that replica reports its gauges.
     if (outcome === 'busy') this.#latest.delete(target);
     else this.#latest.set(target, { pass, lastSuccessAt, endedAt: Date.now() });
     for (const [service, { requests, throttled }] of Object.entries(pass.requests)) {
@@ -75,7 +75,7 @@ export class Metrics {
     }
   }
 
-  /** For a project that has gone. */
+  /** Removes the gauges of a project that no longer exists. */
   forget(target: string): void {
     this.#latest.delete(target);
   }
@@ -100,7 +100,7 @@ export class Metrics {
           if (amount !== undefined) gauge.set({ target, quota, ...(region && { region }) }, amount);
         }
       }
-      // The audit has not asked Kubernetes, and the prune may have.
+      // The prune may have found more orphans than the audit, because only the prune reads Kubernetes.
       const left = [
         ...pass.audit.orphans,
         ...pass.orphans.filter(({ state }) => state !== 'pruned' && state !== 'spared'),

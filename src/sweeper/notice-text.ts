@@ -20,8 +20,9 @@ const escapeForSlack = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /**
- * A webhook cannot turn off Slack's links to whatever looks like a URL or a host, and its look-alikes read a bare
- * `@channel`. A space of no width breaks those up. An email address stays whole, since it is how an owner is named.
+ * Slack turns anything that looks like a URL or a host into a link, which a webhook cannot disable, and
+ * Slack-compatible servers act on a bare `@channel`. A zero-width space prevents both. An email address is left intact,
+ * because it identifies an owner.
  */
 function preventAutoLinks(text: string): string {
   const breakUp = (word: string): string => word.replace(/:(?=\/\/)|\.(?=\p{L})|[@#](?=\w)/gu, '$&\u200b');
@@ -35,7 +36,7 @@ function formatClusterLine(event: Notice['event'], cluster: SweptCluster): strin
   return `- ${id}: ${obstacle ?? reason}${deadline}${owner ? `; owner: ${owner}` : ''}`;
 }
 
-/** All of it may hold text from the cloud. */
+/** Any of these lines may contain untrusted text from the cloud. */
 function formatEventLines({ event, target, message, clusters, orphans }: Notice): string[] {
   const subject = orphans ? 'orphans' : clusters.length ? plural(clusters.length, 'cluster') : 'the sweep is';
   const place = target.label ? `${target.name} (${target.label})` : target.name;
@@ -58,7 +59,7 @@ export function formatNotice(
 ): string {
   const isSlack = type === 'slack';
   const marked = notice.event === 'marked' ? notice.clusters : [];
-  // A command must not be broken up, so there is none for an id that would have to be.
+  // A command with a zero-width space in it would not work, so Slack gets no command for an id that needs one.
   const commands = marked.flatMap(({ id, command }) =>
     command && (!isSlack || preventAutoLinks(id) === id) ? command : [],
   );

@@ -21,7 +21,10 @@ export interface Access {
 
 export interface PlacesRequest {
   keep: Ownership['policy']['keep'];
-  /** A target that has not answered by then is unread, so that it cannot use up the time of the run. */
+  /**
+   * A target that has not answered within this time counts as unreachable, so that it cannot use up the whole run's
+   * timeout.
+   */
   timeoutMs: number;
   isFresh?: boolean;
 }
@@ -33,13 +36,15 @@ interface Reader {
   latest?: { startedAt: number; places: Promise<Places> };
 }
 
-/** Read-only scans of the config's targets, for the guards of a run in another place. Runs side by side share them. */
+/**
+ * Scans the config's targets, read-only, for the guards of a run in another target. Concurrent runs share these scans.
+ */
 export class OtherPlaces {
   readonly #access: Access;
   readonly #readMemory: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>;
   readonly #readers = new Map<TargetConfig, Reader>();
 
-  /** `readMemory` gives what sweeps remember of one place. */
+  /** `readMemory` returns what earlier sweeps have stored about one project, subscription or vCenter. */
   constructor(
     access: Access,
     readMemory: (spec: TargetConfig, placeId: string, signal: AbortSignal) => Promise<Memory>,
@@ -48,7 +53,7 @@ export class OtherPlaces {
     this.#readMemory = readMemory;
   }
 
-  /** Every place that the target stands for. */
+  /** Returns a scan of every project, subscription or vCenter that the target covers. */
   read(spec: TargetConfig, request: PlacesRequest, signal: AbortSignal): Promise<Places> {
     const reader: Reader = this.#readers.get(spec) ?? { read: shareRead((...args) => this.#scanAll(spec, ...args)) };
     this.#readers.set(spec, reader);

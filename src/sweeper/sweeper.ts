@@ -27,41 +27,44 @@ import { openStore, type StateStore } from './state/store.ts';
 
 export type SweptSpec = TargetConfig & SweepRequest;
 
-/** Of the projects of targets that stand for many. Each holds a whole scan in memory. */
+/** How many projects of wildcard targets are swept at once. Each holds a whole scan in memory. */
 const MAX_CONCURRENT_SITES = 8;
 
-/** What a target of the config stands for now. */
+/** The projects, subscriptions or vCenters that a target in the config covers now. */
 export interface Discovery {
   sites: SweptSpec[];
-  /** The target's own pass, if it has anything to tell: that places could not be found, or of trouble with its state. */
+  /**
+   * The pass of the wildcard target itself. It is present only if discovery failed somewhere, or if there is a problem
+   * with its state.
+   */
   own?: TargetPass;
 }
 
 export interface SweeperSetup extends GuardSetup {
   specs: readonly SweptSpec[];
-  /** A daemon keeps its leases between passes. */
+  /** This is true for a daemon, which keeps its leases between passes. */
   resident: boolean;
   /** Whether each scan is audited too, for the metrics and the report. */
   audits: boolean;
   /** The flags with which a printed command reaches the target. */
   flagsFor(spec: TargetSpec): string[];
-  /** The same for somebody who has neither the config nor this environment. */
+  /** Like `flagsFor`, for someone who has neither the config nor this environment. */
   publicFlagsFor(spec: TargetSpec): string[];
   stderrJournal: StderrJournal;
 }
 
 /** All that one pass learnt about one target. */
 export interface TargetPass extends TargetSweep {
-  /** Of the scan, less the clusters that the pass then destroyed. */
+  /** The audit of the scan, without the clusters that the pass then destroyed. */
   audit?: AuditPart;
   requests: ReturnType<Target['counts']>;
-  /** Undefined unless the scan was whole. */
+  /** The keep rules that matched nothing. It is undefined if a listing failed. */
   idleRules?: KeepRule[];
 }
 
 type PassDetails = Omit<TargetPass, keyof TargetSweep>;
 
-/** Joins the sweep engine to the config's live sources, webhooks and state. */
+/** Connects the sweep engine to the config's live sources, webhooks and state. */
 export class Sweeper {
   #setup: SweeperSetup;
   readonly #store: StateStore;
@@ -89,7 +92,9 @@ export class Sweeper {
     return this.#setup.config;
   }
 
-  /** Later passes follow this config. The state stays where it is, since its locks and leases are held. */
+  /**
+   * Makes later passes use this config. The state's location does not change, because its locks and leases are held.
+   */
   async reconfigure(config: Config, specs: readonly SweptSpec[]): Promise<void> {
     const setup = { ...this.#setup, config: { ...config, state: this.#setup.config.state }, specs };
     await checkSecrets(setup);
@@ -99,8 +104,9 @@ export class Sweeper {
   }
 
   /**
-   * A target that stands for many places has a pass of its own, which finds them and judges nothing. So it tells of a
-   * login that keeps failing, and remembers what Hive preserves while no project can be reached. It never rejects.
+   * Finds the sites of a target. For a wildcard target this runs as a pass of its own, which evaluates no cluster. That
+   * pass sends the notice about a login that keeps failing, and records which clusters Hive preserves even while no
+   * project can be reached. It never rejects.
    */
   async discover(spec: SweptSpec, options: SweepOptions): Promise<Discovery> {
     const { runtime } = this.#setup;
@@ -118,13 +124,13 @@ export class Sweeper {
     });
     const sites = targets.flatMap((target) => (target.isUnreached ? [] : { ...target.spec, startedAt }));
     if (!sites.length || sites.length < targets.length) return { sites, own };
-    // Whoever holds its lock speaks for it.
+    // If another replica holds the lock, that replica reports the target's problems.
     const hasProblems = own.target.outcome !== 'busy' && own.target.errors.length + own.warnings.length > 0;
-    // Every place was found, so the audit lacks nothing.
+    // Discovery found every site, so the audit must not list this target as unreached.
     return { sites, own: hasProblems ? { ...own, audit: undefined } : undefined };
   }
 
-  /** Sweeps one place under its lock. It never rejects. */
+  /** Sweeps one project, subscription or vCenter while holding its lock. It never rejects. */
   sweep(spec: SweptSpec, options: SweepOptions): Promise<TargetPass> {
     const { runtime, use } = this.#setup;
     const pass = (): Promise<TargetPass> =>
@@ -247,7 +253,7 @@ export function toSweepRequest(spec: SweptSpec): SweepRequest {
   return { ...spec, name: formatTargetName(spec) ?? spec.name };
 }
 
-/** Refuses a missing secret now, not when the first cluster is due. */
+/** Fails on a missing secret at startup, instead of when the first cluster is due. */
 async function checkSecrets(setup: Setup): Promise<void> {
   const { notify, live } = setup.config;
   const lists = live.flatMap(({ url, ...rest }) => (url === undefined ? [] : [{ url, ...rest }]));

@@ -91,7 +91,8 @@ export function lowercaseKeys(value: unknown, keys: readonly (string | number)[]
   if (!isRecord(value)) return value;
   const lowered = new Map<string, unknown>();
   for (const [written, inner] of Object.entries(value)) {
-    const [key, read] = [written.toLowerCase(), lowercaseKeys(inner, [...keys, written], document)];
+    const key = written.toLowerCase();
+    const read = lowercaseKeys(inner, [...keys, written], document);
     if (lowered.has(key) && JSON.stringify(lowered.get(key)) !== JSON.stringify(read)) {
       throw new UsageError(`${document.where([...keys, written])}: ${written} is given twice, in two spellings`);
     }

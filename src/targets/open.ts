@@ -21,7 +21,7 @@ import {
 import type { Runtime } from './runtime.ts';
 
 const FALLBACK_LIMITS: ServiceLimits = { rate: 10, concurrency: 4 };
-/** One request in about 17 minutes. No scan would end below that. */
+/** This is one request in about 17 minutes. No scan would finish at a lower rate. */
 const MIN_RATE = 0.001;
 /** In `rate` and `concurrency`, the key that stands for every service. */
 export const EVERY_SERVICE = '*';
@@ -29,12 +29,14 @@ export const EVERY_SERVICE = '*';
 /** Where to connect and how, from flags or from a target in the config. */
 export interface TargetSpec extends UserMarks {
   name?: string;
-  /** Which of several places it is. `settings` holds the site's too. */
+  /**
+   * For a wildcard target: the discovered project, subscription or vCenter. `settings` already includes its settings.
+   */
   site?: Pick<Site, 'id' | 'name' | 'settings'>;
   provider: string;
   settings: Settings;
   skip?: readonly string[];
-  /** By service. */
+  /** `rate` and `concurrency` are keyed by service name, or by `EVERY_SERVICE`. */
   rate?: Readonly<Record<string, number>>;
   concurrency?: Readonly<Record<string, number>>;
   clusterId?: string;
@@ -49,7 +51,7 @@ export function findProvider(providers: readonly ProviderEntry[], name: string):
   );
 }
 
-/** What reports call it: its name in the config, and which of several places it is. */
+/** Returns the name that reports use: the target's name in the config, followed by the site's name if it has one. */
 export function formatTargetName({ name, site }: Pick<TargetSpec, 'name' | 'site'>): string | undefined {
   return [name, site?.name].filter(Boolean).join('/') || undefined;
 }
@@ -98,7 +100,7 @@ export async function prepareProvider(
   };
 }
 
-/** Loads the provider and logs in to one place. The caller closes the target. */
+/** Loads the provider and logs in to one project, subscription or vCenter. The caller must close the target. */
 export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: AbortSignal): Promise<Target> {
   const [wildcard] = listWildcardSettings(spec, runtime);
   if (wildcard)
@@ -114,7 +116,7 @@ export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: Abo
   }
 }
 
-/** The settings by which it stands for many places. */
+/** Returns the enabled settings, such as `allProjects`, that make this target cover many sites. */
 export function listWildcardSettings(
   { provider, settings }: TargetSpec,
   { providers }: Pick<Runtime, 'providers'>,
@@ -168,7 +170,8 @@ function resolveLimits(provider: Provider, spec: TargetSpec): (service: string) 
         value,
       ]),
     );
-  const [rate, concurrency] = [byService(spec.rate), byService(spec.concurrency)];
+  const rate = byService(spec.rate);
+  const concurrency = byService(spec.concurrency);
   if ([...rate.values()].some((value) => !(value >= MIN_RATE))) {
     throw new UsageError(`a rate is in requests a second, and must be at least ${MIN_RATE}`);
   }

@@ -8,7 +8,7 @@ export interface Runtime extends Surroundings {
   providers: readonly ProviderEntry[];
   log: Log;
   secrets: Secrets;
-  /** Without it, each target has its limits to itself. */
+  /** The rate limiters that all targets share. Without them, each target is limited separately. */
   endpoints?: Endpoints;
   files?: Host['files'];
   /** PEM certificates to trust for every cloud. */

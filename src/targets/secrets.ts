@@ -1,9 +1,9 @@
-/** Blanking anything shorter would garble ordinary words, and so show what the secret is. */
+/** Redacting a shorter secret would garble ordinary words, and so reveal what the secret is. */
 const MIN_SECRET_LENGTH = 6;
-/** A daemon gets a new token every pass; the oldest have long expired. */
+/** A daemon gets a new token on every pass. The oldest secrets are dropped, because they expired long ago. */
 const MAX_SECRETS = 1000;
 
-/** The last line of defence: code does not print secrets, but a cloud may echo one in an error. */
+/** Redacts secrets from output. cloudreap never prints a secret on purpose, but a cloud may echo one in an error. */
 export class Secrets {
   readonly #values = new Set<string>();
 

@@ -3,17 +3,23 @@ import { CloudError, type Kind, type Session, type Site, UsageError } from '../p
 import { formatTargetName, prepareProvider, openTarget, type TargetSpec, listWildcardSettings } from './open.ts';
 import type { Runtime } from './runtime.ts';
 
-/** One place, ready to be looked at. */
+/** One project, subscription or vCenter that is ready to be scanned. */
 export interface DiscoveredTarget<Spec extends TargetSpec> {
-  /** It reaches this place and no other, so it also serves to delete. */
+  /** This spec reaches exactly this site, so it can also be used to open a target for deleting. */
   spec: Spec;
-  /** For one scan. The caller closes the target. */
+  /** Opens the target for one scan. The caller must close it. */
   open(signal: AbortSignal): Promise<Target>;
-  /** It stands for places that could not be found, so `spec` only names it and `open` says why. */
+  /**
+   * Discovery failed in this part of the cloud, such as a region. `spec` only names it, and `open` rejects with the
+   * error.
+   */
   isUnreached?: boolean;
 }
 
-/** Hands `work` each place that the spec stands for. Most stand for one, and then nothing is asked beforehand. */
+/**
+ * Calls `work` with every site that the spec covers. A spec without a wildcard setting covers one site, and needs no
+ * discovery requests.
+ */
 export async function withDiscovery<Spec extends TargetSpec, Result>(
   spec: Spec,
   runtime: Runtime,
@@ -68,7 +74,10 @@ export function narrowToSite<Spec extends TargetSpec>(
   return { ...spec, site, settings: { ...spec.settings, ...settings } };
 }
 
-/** A wide view is never a way to change anything. An audit still learns from it what each kind could do. */
+/**
+ * A session from discovery must never change anything. Its write methods are replaced, not removed, so that an audit
+ * can still tell what each kind supports.
+ */
 function makeReadOnly(session: Session): Session {
   const refuse = (): Promise<never> => Promise.reject(new CloudError('fatal', 'a survey changes nothing'));
   const disableWrites = (kind: Kind): Kind => ({

@@ -8,7 +8,7 @@ import { readRoots, type RootSource } from './read.ts';
 const MAX_CONCURRENT_SERVERS = 8;
 const BASE_SUBJECTS: readonly Subject[] = ['identity', 'machines', 'infrastructure', 'services'];
 
-/** The API servers that one run asks. Each is logged in to once. */
+/** The API servers that one run reads. It logs in to each of them only once. */
 export class Kubeconfigs {
   readonly #sources: readonly RootSource[];
   readonly #runtime: Runtime;
@@ -19,12 +19,12 @@ export class Kubeconfigs {
     this.#runtime = runtime;
   }
 
-  /** Rejects for a file or a login that is wrong. It sends no request. */
+  /** Rejects if a kubeconfig or its login is invalid. It sends no request to an API server. */
   async logIn(signal: AbortSignal): Promise<void> {
     for (const source of this.#sources) await this.#open(source, signal);
   }
 
-  /** Undefined if there is none to ask. */
+  /** This is undefined if there are no kubeconfigs. */
   get readRoots(): ReadRoots | undefined {
     if (!this.#sources.length) return undefined;
     const redact = (text: string): string => this.#runtime.secrets.redact(text);

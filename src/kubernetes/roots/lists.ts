@@ -1,4 +1,5 @@
-// The lists that hold references, and what each object adds. deploy/prune/ grants exactly these.
+// The Kubernetes kinds whose objects can refer to cloud resources, and how to read each. The RBAC rules in
+// deploy/prune/ grant exactly these lists.
 import type { Member, Roots, Subject } from '../../core/prune/roots.ts';
 import {
   getAnnotations,
@@ -25,7 +26,10 @@ export interface RootList {
   group: string;
   plural: string;
   subject: Subject;
-  /** Without its definition, the subject cannot be judged. Others' objects cannot exist without theirs. */
+  /**
+   * If the API server does not serve this kind, its subject cannot be checked. For other kinds, a missing definition
+   * just means that there are no such objects.
+   */
   isEssential?: boolean;
   read?(object: KubernetesObject): Mentions;
   note?(object: KubernetesObject, roots: Roots): unknown;
@@ -57,7 +61,10 @@ const defineList = (
   ...more,
 });
 
-/** In the order in which a reference moves, so that one that moves between two lists is still seen. */
+/**
+ * The kinds are listed in the order in which a reference moves between them, so that one which moves during the read is
+ * still seen.
+ */
 export const ROOT_LISTS: readonly RootList[] = [
   defineList(
     'machines',

@@ -18,7 +18,7 @@ export interface NamedObject extends ObjectNames {
   object: string;
 }
 
-/** Files each name as a binding or, if its object has recorded nothing yet, as a plain reference. */
+/** Stores each name as a binding or, if its object has not recorded an id or address yet, as a plain reference. */
 export function addNames({ references, bindings }: Roots, objects: readonly NamedObject[]): void {
   const idsByObject = new Map(objects.map(({ object, ids }) => [object, ids]));
   for (const { object, type, words, via, ids: own = [], addresses = [], madeAs = [] } of objects) {

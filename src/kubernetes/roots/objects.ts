@@ -1,4 +1,4 @@
-// What each kind of object says about a cloud's resources.
+// Extracts from each kind of Kubernetes object the ids and names of the cloud resources that it refers to.
 import { createHash } from 'node:crypto';
 import { claimWord, idsIn, machineWord } from '../../core/prune/roots.ts';
 import type { ObjectNames } from './names.ts';
@@ -17,13 +17,16 @@ export interface Mentions {
 
 /** The volumes of a pod that can be a cloud's. */
 const INLINE_VOLUME_SOURCES = ['cinder', 'azureDisk', 'azureFile', 'vsphereVolume', 'csi', 'flexVolume'];
-/** Others, such as `k3s://<name>`, hold no id of a cloud. */
+/** Other provider ids, such as `k3s://<name>`, do not contain a cloud's id. */
 const CLOUD_PROVIDER_ID = /^(openstack|azure|vsphere):\/\//i;
 /** A handle in any other form, such as a static Manila volume's, does not show which resource is meant. */
 const VOLUME_ID =
   /^(?:(?:file:)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\/subscriptions\/[^/]+\/resourcegroups\/[^/]+\/providers\/microsoft\.compute\/disks\/[^/\s]+)$/;
 
-/** Stands for any such volume, whose path only a CnsVSphereVolumeMigration joins to an id. */
+/**
+ * A placeholder for any in-tree vSphere volume. Only a CnsVSphereVolumeMigration maps the path of such a volume to its
+ * id.
+ */
 export const IN_TREE_VSPHERE = 'in-tree vsphere volume';
 
 export function getAnnotations(object: unknown): unknown {

@@ -14,7 +14,7 @@ const groupList = z.object({
 });
 const resourceList = z.object({ resources: z.array(z.object({ name: z.string() })) });
 
-/** An API server to read. `open` may fail, which is a gap like any other. */
+/** An API server to read. If `open` fails, that is reported like any other failed listing. */
 export interface RootSource {
   name: string;
   expected?: string;
@@ -71,13 +71,16 @@ export async function readRoots(
   return roots;
 }
 
-/** Copies are never deleted, so a cluster without snapshots' definitions has no gap. */
+/** A prune never deletes snapshots, so it is not a failure if the snapshot CRDs are missing. */
 function recordMissingDefinition(roots: Roots, { subject, kind }: RootList): void {
   roots.read.delete(subject);
   if (subject !== 'copies') roots.failures.set(subject, `the API server has no definition of ${kind}`);
 }
 
-/** A cluster has no id of its own, but its kube-system namespace does. Undefined if the login may not read it. */
+/**
+ * Returns the uid of the kube-system namespace, which serves as the cluster's id, or undefined if the login may not
+ * read it.
+ */
 export async function readClusterUid(client: KubernetesClient, signal: AbortSignal): Promise<string | undefined> {
   const namespace = z.object({ metadata: z.object({ uid: z.string().optional() }).optional() });
   const found = await client
@@ -86,7 +89,10 @@ export async function readClusterUid(client: KubernetesClient, signal: AbortSign
   return found?.metadata?.uid;
 }
 
-/** The path of each list that the server has. A 403 or 404 of the list itself would not tell a missing definition. */
+/**
+ * Uses API discovery to find the path of each list. A 403 or 404 from the list itself would not prove that its
+ * definition is missing.
+ */
 async function discoverPaths(
   client: KubernetesClient,
   lists: readonly RootList[],
@@ -113,7 +119,10 @@ async function discoverPaths(
   return paths;
 }
 
-/** A list that starts again keeps what it had: a reference too many is harmless. */
+/**
+ * If the listing restarts, the references found so far are kept, because an extra reference can only prevent a
+ * deletion.
+ */
 async function readList(
   client: KubernetesClient,
   path: string,

@@ -1,4 +1,5 @@
-// The words by which objects refer to a cloud's resources. Drivers and versions differ, so every string counts.
+// Extracts the words by which an object may refer to a cloud resource. The fields differ between drivers and versions,
+// so every string counts.
 import { UUID } from '../../core/prune/roots.ts';
 import { isRecord } from '../../plugin/index.ts';
 
@@ -21,7 +22,10 @@ export function listAt(value: unknown, ...keys: string[]): unknown[] {
   return Array.isArray(found) ? found : [];
 }
 
-/** Of every string in it: the whole, the parts of a list or a handle, the last part of a path, and each UUID. */
+/**
+ * Returns these words, in lower case, for every string inside the value: the whole string, the parts of a list or a
+ * handle, the last part of a path, and each UUID.
+ */
 export function extractWords(value: unknown): string[] {
   if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(extractWords);
   if (typeof value !== 'string' || value === '') return [];
@@ -33,7 +37,7 @@ export function extractWords(value: unknown): string[] {
   return [...new Set([...parts, ...ends, ...(text.match(UUID) ?? [])])];
 }
 
-/** Whether a word is an id or an address, which a second resource cannot have as it can have a name. */
+/** Whether a word is an id or an address. Unlike a name, it cannot belong to two resources. */
 export function isId(word: string): boolean {
   return ID.test(word);
 }

@@ -34,9 +34,10 @@ const deprovision = z.object({
 
 const formatName = ({ namespace, name }: { namespace: string; name?: string }): string => `${namespace}/${name}`;
 
-/** Adds every id that Hive holds, in any namespace. */
+/** Adds to `reading` every infra id that Hive still manages, in any namespace. */
 export async function readHive(client: KubernetesClient, reading: LiveReading, signal: AbortSignal): Promise<void> {
-  // In the order in which an id moves, so that one that moves between two listings is still seen.
+  // The kinds are listed in the order in which an id moves between them, so that one which moves during the read is
+  // still seen.
   const provisions = await client.list(`${API}/clusterprovisions`, provision, signal);
   const deployments = await client.list(`${API}/clusterdeployments`, deployment, signal);
   const deprovisions = await client.list(`${API}/clusterdeprovisions`, deprovision, signal);
@@ -52,7 +53,7 @@ export async function readHive(client: KubernetesClient, reading: LiveReading, s
     formatName({ ...one.metadata, name: one.spec.clusterDeploymentRef?.name }),
   );
   for (const { metadata: own, spec, status } of deployments) {
-    // Once it has moved to another hub, Hive drops the object here, and the cluster lives on.
+    // After a relocation to another hub, Hive deletes the object here, but the cluster keeps running.
     const isLeaving = own.annotations?.[RELOCATE]?.endsWith('/incoming') === false;
     const preserve = spec.preserveOnDelete === true || isLeaving;
     addLiveId(spec.clusterMetadata?.infraID, `ClusterDeployment ${formatName(own)}`, preserve);

@@ -3,8 +3,9 @@ import { parseDocument } from '../../files/document.ts';
 const ID = /^\w[\w.:@/+=-]*$/;
 
 /**
- * Reads one id a line, or a YAML or JSON list. Whatever it cannot be sure of is an error, since a list that is read
- * as shorter than it is makes live clusters due. An empty text, or a heading alone, is what a failed download leaves.
+ * Parses one id per line, or a YAML or JSON list. Anything doubtful is an error, because an id that is missed would
+ * make a live cluster due for deletion. An empty text, or one with only a heading, is an error too, because a failed
+ * download looks like that.
  */
 export async function parseIdList(text: string, name: string): Promise<string[]> {
   const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/(^|\s)#.*/, '').trim());

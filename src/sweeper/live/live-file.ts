@@ -8,8 +8,8 @@ const PRINT_FILE = `require('node:fs').createReadStream(process.argv[1])
   .pipe(process.stdout)`;
 
 /**
- * A read of a dead mount or of a pipe with no writer cannot be called off, and keeps Node from exiting. So another
- * process makes it, which can be killed.
+ * Reads the file in a child process, which can be killed. A read from a dead mount, or from a pipe without a writer,
+ * cannot be cancelled and would keep Node from exiting.
  */
 export async function readLiveFile(path: string, signal: AbortSignal): Promise<string> {
   const options = {

@@ -19,14 +19,17 @@ export class FileStore implements StateStore {
     this.#dir = dir;
   }
 
-  /** A lock that its holder refreshes is busy. One that stands still is a dead run's, and is waited out. */
+  /**
+   * If the lock is being refreshed, another sweep holds it. If not, its holder has died, and this waits for it to go
+   * stale.
+   */
   async take(target: string, signal: AbortSignal): Promise<TargetLock | string> {
     const path = this.#getPath(target, 'state');
     const held = startLifetime();
     const onCompromised = (error: Error): void => held.end(new Error(`the lock on ${path} is lost: ${error.message}`));
     const refreshes = new Set<number>();
     const deadline = performance.now() + STALE_MS + 2 * REFRESH_MS;
-    // A new lock is touched once as it is made, so only a third time proves a living holder.
+    // A new lock is touched once while it is created, so only a third distinct mtime proves that its holder is alive.
     while (refreshes.size < 3 && performance.now() < deadline) {
       try {
         await mkdir(dirname(path), { recursive: true, mode: 0o700 });

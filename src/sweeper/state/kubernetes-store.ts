@@ -12,8 +12,8 @@ import type { StateStore, TargetLock } from './store.ts';
 const YIELD_FRACTION = 0.05;
 
 /**
- * A ConfigMap and a Lease for each target. A daemon keeps its leases between passes, so that no other replica sweeps
- * the same target in the same tick, and gives up those beyond its share.
+ * Stores each target's state in a ConfigMap, and locks it with a Lease. A daemon keeps its leases between passes, so
+ * that no other replica sweeps the same target in the same tick. It releases those beyond its fair share.
  */
 export class KubernetesStore implements StateStore {
   readonly #terms: Omit<LeaseTerms, 'name'>;
@@ -37,7 +37,7 @@ export class KubernetesStore implements StateStore {
     const yieldMs = this.#terms.durationMs * YIELD_FRACTION;
     let lease = this.#leases.get(target);
     if (!lease) {
-      // A replica that has its share lets the others ask first.
+      // A replica that already has its fair share of the targets waits, so that the others can acquire this one first.
       if (this.#shared && this.#leases.size >= this.#countFairShare()) await sleep(yieldMs, signal);
       lease = new Lease({ ...this.#terms, name: `cloudreap-${target}` });
       const holder = await lease.acquire(signal);

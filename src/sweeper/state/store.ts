@@ -4,18 +4,18 @@ import { openKubernetes, type Setup } from '../endpoint.ts';
 import { FileStore } from './file-store.ts';
 import { KubernetesStore } from './kubernetes-store.ts';
 
-/** The sole right to sweep one target. */
+/** The exclusive lock for sweeping one target. */
 export interface TargetLock {
   documents: Documents;
-  /** Aborts when the right is lost. */
+  /** Aborts if the lock is lost. */
   signal: AbortSignal;
   release(): Promise<void>;
 }
 
 export interface StateStore {
-  /** Gives a sentence that names the holder if the target is someone else's. */
+  /** Locks the target. If someone else holds the lock, it returns a sentence that names the holder. */
   take(target: string, signal: AbortSignal): Promise<TargetLock | string>;
-  /** For a dry run, which takes no lock and writes nothing. */
+  /** Opens the target's documents without a lock, for a dry run or another caller that only reads them. */
   peek(target: string, signal: AbortSignal): Documents;
   close(): Promise<void>;
 }
