@@ -15,7 +15,7 @@ import type { Setup } from './endpoint.ts';
 import { withSources } from './kubeconfigs.ts';
 import { readLive } from './live/sources.ts';
 import { type Access, OtherPlaces } from './other-places.ts';
-import type { StateStore } from './state/store.ts';
+import type { StateStore } from './state/types.ts';
 
 export interface GuardSetup extends Setup, Access {
   /** The targets that the command works on, with its flags applied. */

@@ -23,7 +23,8 @@ import { ConfigGuards, type GuardSetup, getStateName } from './config-guards.ts'
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { withRoots } from './kubeconfigs.ts';
 import { sendNotice } from './notify.ts';
-import { openStore, type StateStore } from './state/store.ts';
+import { openStore } from './state/store.ts';
+import type { StateStore } from './state/types.ts';
 
 export type SweptSpec = TargetConfig & SweepRequest;
 

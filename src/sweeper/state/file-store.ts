@@ -4,7 +4,7 @@ import { lock } from 'proper-lockfile';
 import type { DocumentName, Documents } from '../../engine/sweep/state.ts';
 import { writeAtomically } from '../../files/write-atomically.ts';
 import { hasCode, messageOf, sleep, startLifetime, UsageError } from '../../plugin/index.ts';
-import type { StateStore, TargetLock } from './store.ts';
+import type { StateStore, TargetLock } from './types.ts';
 
 const STALE_MS = 15_000;
 const REFRESH_MS = 1000;

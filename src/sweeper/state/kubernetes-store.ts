@@ -7,7 +7,7 @@ import { ConfigMap } from '../../kubernetes/config-map.ts';
 import { Lease, type LeaseTerms } from '../../kubernetes/lease.ts';
 import { Replicas } from '../../kubernetes/replicas.ts';
 import { sleep } from '../../plugin/index.ts';
-import type { StateStore, TargetLock } from './store.ts';
+import type { StateStore, TargetLock } from './types.ts';
 
 const YIELD_FRACTION = 0.05;
 

@@ -1,24 +1,8 @@
-import type { Documents } from '../../engine/sweep/state.ts';
 import { resolveStateDir } from '../../journal/location.ts';
 import { openKubernetes, type Setup } from '../endpoint.ts';
 import { FileStore } from './file-store.ts';
 import { KubernetesStore } from './kubernetes-store.ts';
-
-/** The exclusive lock for sweeping one target. */
-export interface TargetLock {
-  documents: Documents;
-  /** Aborts if the lock is lost. */
-  signal: AbortSignal;
-  release(): Promise<void>;
-}
-
-export interface StateStore {
-  /** Locks the target. If someone else holds the lock, it returns a sentence that names the holder. */
-  take(target: string, signal: AbortSignal): Promise<TargetLock | string>;
-  /** Opens the target's documents without a lock, for a dry run or another caller that only reads them. */
-  peek(target: string, signal: AbortSignal): Documents;
-  close(): Promise<void>;
-}
+import type { StateStore } from './types.ts';
 
 /** `daemonTargets` lists a daemon's targets. */
 export async function openStore(setup: Setup, daemonTargets?: readonly string[]): Promise<StateStore> {
