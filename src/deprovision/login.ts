@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { decodeText, readText } from '../files/text.ts';
-import { textAt } from '../kubernetes/roots/words.ts';
+import { getTextAt } from '../kubernetes/roots/words.ts';
 import { extractCertificates, listTrustedCertificates } from '../net/trust.ts';
 import { UsageError } from '../plugin/index.ts';
 import { type ClusterMetadata, lowercaseKeys } from '../targets/metadata.ts';
@@ -108,7 +108,7 @@ async function readVcenterLogins(
   if (!Array.isArray(listed) || !listed.length)
     throw new UsageError(`${secret.nameOf(VCENTERS_KEY)}: expected a list of vCenter, username and password`);
   for (const [index, entry] of listed.entries()) {
-    const missingKey = ['vCenter', 'username', 'password'].find((key) => !textAt(entry, key.toLowerCase()));
+    const missingKey = ['vCenter', 'username', 'password'].find((key) => !getTextAt(entry, key.toLowerCase()));
     if (missingKey) throw new UsageError(`${document.where([index])}: this entry has no ${missingKey}`);
   }
   // Hive's destroyer would skip a vCenter that the Secret does not list, and report the cluster as deleted while its
@@ -122,7 +122,7 @@ async function readVcenterLogins(
 }
 
 function listHosts(entries: readonly unknown[]): string[] {
-  return entries.flatMap((entry) => textAt(entry, 'vcenter') ?? []);
+  return entries.flatMap((entry) => getTextAt(entry, 'vcenter') ?? []);
 }
 
 /** A vCenter may be written as a host or as a URL. */

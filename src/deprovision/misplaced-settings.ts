@@ -1,7 +1,7 @@
 // An ignored setting could turn a shadow run into a real one, so a misplaced or misspelt setting fails the attempt.
 import { distance } from 'fastest-levenshtein';
 import { type KeepRule, matchesGlob } from '../core/keep.ts';
-import { textAt } from '../kubernetes/roots/words.ts';
+import { getTextAt } from '../kubernetes/roots/words.ts';
 import { looksGenerated, parseJson, UsageError } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import type { ListedConfigMap, Namespace } from './namespace.ts';
@@ -88,7 +88,7 @@ export async function findUnknownClusters(
   const others = keys.flatMap((key) => parseClusterKey(key) ?? []).filter((id) => id !== subject.cluster);
   if (!others.length) return [];
   const secrets = await namespace.listSecretValues(METADATA_KEY, signal);
-  const deployed = new Set(secrets.map((text) => textAt(parseJson(text), 'infraID')));
+  const deployed = new Set(secrets.map((text) => getTextAt(parseJson(text), 'infraID')));
   const records = configMaps.filter(({ name }) => name.startsWith(RECORD_PREFIX));
   const deprovisioned = new Set(records.map(({ data }) => data.cluster));
   const undeployed = others.filter((id) => !deployed.has(id));

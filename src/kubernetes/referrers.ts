@@ -2,7 +2,7 @@
 import type { Referrer } from '../core/ask/answer.ts';
 import { isRecord } from '../plugin/index.ts';
 import { type KubernetesObject, listHandles, listShareNames, toLowerCase } from './roots/objects.ts';
-import { at, listAt, textAt, extractWords } from './roots/words.ts';
+import { getAt, getListAt, getTextAt, extractWords } from './roots/words.ts';
 
 // https://github.com/kubernetes/cloud-provider-openstack/blob/master/pkg/openstack/loadbalancer.go
 const KEEP_SERVICE_ADDRESS = 'loadbalancer.openstack.org/keep-floatingip';
@@ -33,11 +33,11 @@ export const REFERRER_READERS: Readonly<Record<string, ((object: KubernetesObjec
 };
 
 function readAnnotation(object: KubernetesObject, key: string): string | undefined {
-  return textAt(object, 'metadata', 'annotations', key);
+  return getTextAt(object, 'metadata', 'annotations', key);
 }
 
 function readVolume(object: KubernetesObject): Referrer[] {
-  const spec = at(object, 'spec');
+  const spec = getAt(object, 'spec');
   if (!isRecord(spec)) return [];
   const { name } = object.metadata;
   const sources = Object.entries(spec).flatMap(([key, value]) =>
@@ -46,7 +46,7 @@ function readVolume(object: KubernetesObject): Referrer[] {
   // An in-tree vSphere volume has no id, and vCenter knows it by the PersistentVolume's name.
   const names = [spec.vsphereVolume ? name : undefined, ...listShareNames(spec), ...listStorageAccounts(sources)];
   // Kubernetes defaults the policy to Retain.
-  const retains = !['Delete', 'Recycle'].includes(textAt(spec, 'persistentVolumeReclaimPolicy') ?? '');
+  const retains = !['Delete', 'Recycle'].includes(getTextAt(spec, 'persistentVolumeReclaimPolicy') ?? '');
   return [
     {
       type: 'volume',
@@ -81,10 +81,13 @@ function listSourceWords({ volumeAttributes, options: _options, ...source }: Rec
  * https://github.com/kubernetes/cloud-provider-openstack/blob/master/pkg/csi/cinder/controllerserver.go
  */
 function readSnapshot(object: KubernetesObject): Referrer[] {
-  const handles = [textAt(object, 'status', 'snapshotHandle'), textAt(object, 'spec', 'source', 'snapshotHandle')];
+  const handles = [
+    getTextAt(object, 'status', 'snapshotHandle'),
+    getTextAt(object, 'spec', 'source', 'snapshotHandle'),
+  ];
   // The handle is recorded only once the driver has finished. Until then, the snapshot is known by its name.
-  const uid = textAt(object, 'spec', 'volumeSnapshotRef', 'uid');
-  const retains = textAt(object, 'spec', 'deletionPolicy') !== 'Delete';
+  const uid = getTextAt(object, 'spec', 'volumeSnapshotRef', 'uid');
+  const retains = getTextAt(object, 'spec', 'deletionPolicy') !== 'Delete';
   return [
     {
       type: 'snapshot',
@@ -92,14 +95,14 @@ function readSnapshot(object: KubernetesObject): Referrer[] {
       ids: toLowerCase(handles.map((handle) => handle?.slice(handle.indexOf('+') + 1))),
       words: retains ? [...extractWords(handles), ...toLowerCase([uid && `snapshot-${uid}`])] : [],
       retains,
-      isProvisioned: textAt(object, 'spec', 'source', 'volumeHandle') !== undefined,
+      isProvisioned: getTextAt(object, 'spec', 'source', 'volumeHandle') !== undefined,
     },
   ];
 }
 
 /** Velero's object does not say which snapshots are the backup's. */
 function readBackup(object: KubernetesObject): Referrer[] {
-  if (!at(object, 'status', 'csiVolumeSnapshotsAttempted')) return [];
+  if (!getAt(object, 'status', 'csiVolumeSnapshotsAttempted')) return [];
   const { namespace, name } = object.metadata;
   return [{ type: 'backup', object: `Velero's Backup ${namespace}/${name}`, ids: [], words: [], retains: true }];
 }
@@ -107,15 +110,15 @@ function readBackup(object: KubernetesObject): Referrer[] {
 /** A Service that has changed to another type has lost its load balancer, but not the address that it keeps. */
 function readService(object: KubernetesObject): Referrer[] {
   const referrer = readServiceOrIngress('Service', KEEP_SERVICE_ADDRESS, object);
-  return referrer.retains || textAt(object, 'spec', 'type') === 'LoadBalancer' ? [referrer] : [];
+  return referrer.retains || getTextAt(object, 'spec', 'type') === 'LoadBalancer' ? [referrer] : [];
 }
 
 function readServiceOrIngress(kind: string, keepKey: string, object: KubernetesObject): Referrer {
   const { namespace, name, uid } = object.metadata;
   const addresses = [
-    ...listAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => textAt(entry, 'ip')),
+    ...getListAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => getTextAt(entry, 'ip')),
     readAnnotation(object, LOAD_BALANCER_ADDRESS),
-    textAt(object, 'spec', 'loadBalancerIP'),
+    getTextAt(object, 'spec', 'loadBalancerIP'),
   ];
   // The default name of a Service's load balancer, which Azure's cloud provider also gives to its address.
   const defaultName = uid && `a${uid.replaceAll('-', '')}`.slice(0, 32);

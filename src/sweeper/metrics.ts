@@ -12,35 +12,39 @@ export class Metrics {
   readonly #registry = new Registry();
   readonly #gauges: Gauge[] = [];
   readonly #latest = new Map<string, { pass: TargetPass; lastSuccessAt?: string; endedAt: number }>();
-  readonly #leaks = this.#gauge('leaks', 'Leaked resources in the latest scan.', 'kind', 'producer');
-  readonly #clusters = this.#gauge('clusters', 'Clusters in the latest scan, by the state of their servers.', 'state');
-  readonly #swept = this.#gauge('sweep_clusters', 'Clusters by what the latest pass made of them.', 'state');
-  readonly #orphans = this.#gauge(
+  readonly #leaks = this.#createGauge('leaks', 'Leaked resources in the latest scan.', 'kind', 'producer');
+  readonly #clusters = this.#createGauge(
+    'clusters',
+    'Clusters in the latest scan, by the state of their servers.',
+    'state',
+  );
+  readonly #swept = this.#createGauge('sweep_clusters', 'Clusters by what the latest pass made of them.', 'state');
+  readonly #orphans = this.#createGauge(
     'orphans',
     'Orphans of running clusters that are left after the latest pass.',
     'kind',
   );
   readonly #quota = {
-    used: this.#gauge('quota_used', 'Use of a quota, as the cloud counts it.', 'quota', 'region'),
-    limit: this.#gauge('quota_limit', 'The limit of a quota that has one.', 'quota', 'region'),
-    leaks: this.#gauge('quota_leaks', 'How much of a quota the leaks hold.', 'quota', 'region'),
-    orphans: this.#gauge('quota_orphans', 'How much of a quota the orphans hold.', 'quota', 'region'),
-    freeable: this.#gauge('quota_freeable', 'How much of a quota can be freed.', 'quota', 'region'),
+    used: this.#createGauge('quota_used', 'Use of a quota, as the cloud counts it.', 'quota', 'region'),
+    limit: this.#createGauge('quota_limit', 'The limit of a quota that has one.', 'quota', 'region'),
+    leaks: this.#createGauge('quota_leaks', 'How much of a quota the leaks hold.', 'quota', 'region'),
+    orphans: this.#createGauge('quota_orphans', 'How much of a quota the orphans hold.', 'quota', 'region'),
+    freeable: this.#createGauge('quota_freeable', 'How much of a quota can be freed.', 'quota', 'region'),
   };
-  readonly #gaps = this.#gauge('gaps', 'Reads that failed in the latest scan.');
-  readonly #overLimit = this.#gauge('over_limit', '1 if the latest pass was refused by a limit.');
-  readonly #lastPass = this.#gauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
-  readonly #lastSuccess = this.#gauge(
+  readonly #gaps = this.#createGauge('gaps', 'Reads that failed in the latest scan.');
+  readonly #overLimit = this.#createGauge('over_limit', '1 if the latest pass was refused by a limit.');
+  readonly #lastPass = this.#createGauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
+  readonly #lastSuccess = this.#createGauge(
     'last_success_timestamp_seconds',
     'When a pass last ran to its end; 0 if none has.',
   );
-  readonly #passes = this.#counter('passes', 'Passes, by outcome.', 'outcome');
-  readonly #deletions = this.#counter('deletions', 'Resources seen to be deleted or detached.', 'kind');
-  readonly #destroyed = this.#counter('destroyed_clusters', 'Clusters destroyed and verified.');
-  readonly #pruned = this.#counter('pruned_orphans', 'Orphans removed and verified.', 'kind');
-  readonly #failures = this.#counter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
-  readonly #requests = this.#counter('requests', 'Requests sent to the cloud.', SERVICE_LABEL);
-  readonly #throttled = this.#counter('throttled_requests', 'Requests that the cloud throttled.', SERVICE_LABEL);
+  readonly #passes = this.#createCounter('passes', 'Passes, by outcome.', 'outcome');
+  readonly #deletions = this.#createCounter('deletions', 'Resources seen to be deleted or detached.', 'kind');
+  readonly #destroyed = this.#createCounter('destroyed_clusters', 'Clusters destroyed and verified.');
+  readonly #pruned = this.#createCounter('pruned_orphans', 'Orphans removed and verified.', 'kind');
+  readonly #failures = this.#createCounter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
+  readonly #requests = this.#createCounter('requests', 'Requests sent to the cloud.', SERVICE_LABEL);
+  readonly #throttled = this.#createCounter('throttled_requests', 'Requests that the cloud throttled.', SERVICE_LABEL);
 
   get contentType(): string {
     return this.#registry.contentType;
@@ -57,16 +61,16 @@ export class Metrics {
       this.#throttled.inc({ target, [SERVICE_LABEL]: service }, throttled);
     }
     const counts = !dryRun && outcome !== 'busy';
-    const inState = (wanted: string): number => pass.clusters.filter(({ state }) => state === wanted).length;
+    const countInState = (wanted: string): number => pass.clusters.filter(({ state }) => state === wanted).length;
     const failures = {
       pass: Number(errors.length > 0),
       gap: pass.gaps.length,
       notice: pass.failedNotices,
-      teardown: inState('failed'),
+      teardown: countInState('failed'),
       prune: pass.orphans.filter(({ state }) => state === 'failed').length,
     };
     for (const cause of FAILURE_CAUSES) this.#failures.inc({ target, cause }, counts ? failures[cause] : 0);
-    this.#destroyed.inc({ target }, inState('destroyed'));
+    this.#destroyed.inc({ target }, countInState('destroyed'));
     if (!dryRun) this.#passes.inc({ target, outcome });
     for (const { kind } of pass.orphans.filter(({ state }) => state === 'pruned'))
       for (const counter of [this.#pruned, this.#deletions]) counter.inc({ target, kind });
@@ -111,14 +115,14 @@ export class Metrics {
     return this.#registry.metrics();
   }
 
-  #gauge(name: string, help: string, ...labels: string[]): Gauge {
+  #createGauge(name: string, help: string, ...labels: string[]): Gauge {
     const labelNames = ['target', ...labels];
     const gauge = new Gauge({ name: `cloudreap_${name}`, help, labelNames, registers: [this.#registry] });
     this.#gauges.push(gauge);
     return gauge;
   }
 
-  #counter(name: string, help: string, ...labels: string[]): Counter {
+  #createCounter(name: string, help: string, ...labels: string[]): Counter {
     const labelNames = ['target', ...labels];
     return new Counter({ name: `cloudreap_${name}_total`, help, labelNames, registers: [this.#registry] });
   }

@@ -163,15 +163,15 @@ function resolveServiceName({ name: provider, services, serviceAliases = {} }: P
 }
 
 function resolveLimits(provider: Provider, spec: TargetSpec): (service: string) => ServiceLimits {
-  const byService = (values: TargetSpec['rate'] = {}): Map<string, number> =>
+  const toServiceMap = (values: TargetSpec['rate'] = {}): Map<string, number> =>
     new Map(
       Object.entries(values).map(([name, value]) => [
         name === EVERY_SERVICE ? name : resolveServiceName(provider, name),
         value,
       ]),
     );
-  const rate = byService(spec.rate);
-  const concurrency = byService(spec.concurrency);
+  const rate = toServiceMap(spec.rate);
+  const concurrency = toServiceMap(spec.concurrency);
   if ([...rate.values()].some((value) => !(value >= MIN_RATE))) {
     throw new UsageError(`a rate is in requests a second, and must be at least ${MIN_RATE}`);
   }

@@ -18,7 +18,7 @@ import {
   readSnapshotContent,
   readAllWords,
 } from './objects.ts';
-import { at, listAt, textAt, extractWords } from './words.ts';
+import { getAt, getListAt, getTextAt, extractWords } from './words.ts';
 
 export interface RootList {
   kind: string;
@@ -43,7 +43,7 @@ const ORC_KINDS = ['FloatingIP', 'Port', 'SecurityGroup', 'Server', 'ServerGroup
 
 function toMember(object: KubernetesObject, namespace?: string, name?: string): Member {
   const cluster = namespace && name ? { namespace, name } : undefined;
-  return { name: object.metadata.name, providerId: textAt(object, 'spec', 'providerID'), cluster };
+  return { name: object.metadata.name, providerId: getTextAt(object, 'spec', 'providerID'), cluster };
 }
 
 const defineList = (
@@ -70,15 +70,16 @@ export const ROOT_LISTS: readonly RootList[] = [
     'machines',
     CLUSTER_API,
     'Cluster',
-    (object) => ({ words: extractWords(at(object, 'spec', 'controlPlaneEndpoint')) }),
+    (object) => ({ words: extractWords(getAt(object, 'spec', 'controlPlaneEndpoint')) }),
     {
       note: (object, { clusters }) =>
         clusters.push({
           namespace: object.metadata.namespace ?? '',
           name: object.metadata.name,
           paused:
-            at(object, 'spec', 'paused') === true || at(getAnnotations(object), `${CLUSTER_API}/paused`) !== undefined,
-          installing: /^(Pending|Provisioning)$/.test(textAt(object, 'status', 'phase') ?? ''),
+            getAt(object, 'spec', 'paused') === true ||
+            getAt(getAnnotations(object), `${CLUSTER_API}/paused`) !== undefined,
+          installing: /^(Pending|Provisioning)$/.test(getTextAt(object, 'status', 'phase') ?? ''),
         }),
     },
   ),
@@ -87,7 +88,7 @@ export const ROOT_LISTS: readonly RootList[] = [
   }),
   defineList('machines', CLUSTER_API, 'Machine', readMachine, {
     note: (object, { machines }) =>
-      machines.push(toMember(object, object.metadata.namespace, textAt(object, 'spec', 'clusterName'))),
+      machines.push(toMember(object, object.metadata.namespace, getTextAt(object, 'spec', 'clusterName'))),
   }),
   ...['OpenStackMachine', 'OpenStackServer', 'AzureMachine', 'VSphereMachine', 'VSphereVM'].map((kind) =>
     defineList('machines', PROVIDERS, kind, readMachine),
@@ -98,18 +99,18 @@ export const ROOT_LISTS: readonly RootList[] = [
   ...ORC_KINDS.map((kind) => defineList('infrastructure', 'openstack.k-orc.cloud', kind, readOrcObject)),
   defineList('machines', 'config.openshift.io', 'ClusterVersion', undefined, {
     note(object, roots): void {
-      roots.installing = !listAt(object, 'status', 'history').some((entry) => at(entry, 'state') === 'Completed');
+      roots.installing = !getListAt(object, 'status', 'history').some((entry) => getAt(entry, 'state') === 'Completed');
     },
   }),
   defineList('identity', 'config.openshift.io', 'Infrastructure', undefined, {
     note(object, roots): void {
-      if (object.metadata.name === 'cluster') roots.infraId = textAt(object, 'status', 'infrastructureName');
+      if (object.metadata.name === 'cluster') roots.infraId = getTextAt(object, 'status', 'infrastructureName');
     },
   }),
   defineList('identity', '', 'Node', readNode, {
     note(object, { nodes }): void {
       const [namespace, name] = ['cluster-namespace', 'cluster-name'].map((key) =>
-        textAt(getAnnotations(object), `${CLUSTER_API}/${key}`),
+        getTextAt(getAnnotations(object), `${CLUSTER_API}/${key}`),
       );
       nodes.push(toMember(object, namespace, name));
     },
@@ -120,10 +121,10 @@ export const ROOT_LISTS: readonly RootList[] = [
     isEssential: true,
   }),
   ...['Deployment', 'StatefulSet', 'DaemonSet'].map((kind) =>
-    defineList('data', 'apps', kind, (object) => readPodSpec(at(object, 'spec', 'template', 'spec'))),
+    defineList('data', 'apps', kind, (object) => readPodSpec(getAt(object, 'spec', 'template', 'spec'))),
   ),
   defineList('data', 'batch', 'CronJob', (object) =>
-    readPodSpec(at(object, 'spec', 'jobTemplate', 'spec', 'template', 'spec')),
+    readPodSpec(getAt(object, 'spec', 'jobTemplate', 'spec', 'template', 'spec')),
   ),
   defineList('data', '', 'Pod', readPod),
   defineList('data', '', 'PersistentVolumeClaim', readClaim),

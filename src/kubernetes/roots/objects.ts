@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { claimWord, idsIn, machineWord } from '../../core/prune/roots.ts';
 import type { ObjectNames } from './names.ts';
-import { at, isId, listAt, textAt, extractWords } from './words.ts';
+import { getAt, isId, getListAt, getTextAt, extractWords } from './words.ts';
 
 export interface KubernetesObject {
   metadata: { name: string; namespace?: string; uid?: string };
@@ -30,11 +30,11 @@ const VOLUME_ID =
 export const IN_TREE_VSPHERE = 'in-tree vsphere volume';
 
 export function getAnnotations(object: unknown): unknown {
-  return at(object, 'metadata', 'annotations');
+  return getAt(object, 'metadata', 'annotations');
 }
 
 function listWords(object: KubernetesObject): string[] {
-  return extractWords([object.metadata.uid, at(object, 'spec'), at(object, 'status')]);
+  return extractWords([object.metadata.uid, getAt(object, 'spec'), getAt(object, 'status')]);
 }
 
 function formatName(kind: string, { metadata: { namespace, name } }: KubernetesObject): string {
@@ -58,10 +58,10 @@ function splitMachineWords(words: string[], ids: string[]): Mentions {
 }
 
 function readServerIds(object: KubernetesObject): string[] {
-  const providerId = textAt(object, 'spec', 'providerID') ?? '';
+  const providerId = getTextAt(object, 'spec', 'providerID') ?? '';
   return [
     ...(CLOUD_PROVIDER_ID.test(providerId) ? idsIn(providerId).filter(isId) : []),
-    ...toLowerCase([textAt(object, 'status', 'instanceID'), textAt(object, 'spec', 'biosUUID')]),
+    ...toLowerCase([getTextAt(object, 'status', 'instanceID'), getTextAt(object, 'spec', 'biosUUID')]),
   ];
 }
 
@@ -73,7 +73,7 @@ export function readMachine(object: KubernetesObject): Mentions {
 export function readNode(object: KubernetesObject): Mentions {
   const { name } = object.metadata;
   const names = [name, name.replace(/\..*/, '')].map(machineWord);
-  return splitMachineWords([...names, ...extractWords(at(object, 'spec', 'providerID'))], readServerIds(object));
+  return splitMachineWords([...names, ...extractWords(getAt(object, 'spec', 'providerID'))], readServerIds(object));
 }
 
 /**
@@ -81,14 +81,14 @@ export function readNode(object: KubernetesObject): Mentions {
  * https://github.com/kubernetes-sigs/cluster-api-provider-openstack/blob/e52de58/api/v1beta2/openstackcluster_types.go
  */
 export function readOpenStackCluster(object: KubernetesObject): Mentions {
-  const { bastion, ...status } = (at(object, 'status') ?? {}) as Record<string, unknown>;
-  const { words = [], names } = splitMachineWords(extractWords(bastion), toLowerCase([textAt(bastion, 'id')]));
+  const { bastion, ...status } = (getAt(object, 'status') ?? {}) as Record<string, unknown>;
+  const { words = [], names } = splitMachineWords(extractWords(bastion), toLowerCase([getTextAt(bastion, 'id')]));
   // The status copies the load balancer's tags, including those that deleted Services left on it.
-  const copiedTags = new Set(Object.values(status).flatMap((part) => extractWords(at(part, 'tags'))));
+  const copiedTags = new Set(Object.values(status).flatMap((part) => extractWords(getAt(part, 'tags'))));
   return {
     words: [
       ...words,
-      ...extractWords(at(object, 'spec')),
+      ...extractWords(getAt(object, 'spec')),
       ...extractWords(status).filter((word) => !copiedTags.has(word)),
     ],
     names,
@@ -101,7 +101,7 @@ export function readOpenStackCluster(object: KubernetesObject): Mentions {
  */
 export function readOrcObject(object: KubernetesObject): Mentions {
   const words = listWords(object);
-  const id = textAt(object, 'status', 'id');
+  const id = getTextAt(object, 'status', 'id');
   if (id !== undefined) return { words: [id.toLowerCase(), ...words.filter(isId)] };
   return { words: [...words, object.metadata.name.toLowerCase()] };
 }
@@ -109,42 +109,47 @@ export function readOrcObject(object: KubernetesObject): Mentions {
 export function readServiceOrIngress(kind: 'Service' | 'Ingress', object: KubernetesObject): Mentions {
   const { uid = '' } = object.metadata;
   const annotations = getAnnotations(object);
-  const wanted = ['loadBalancerIP', 'externalIPs'].map((key) => at(object, 'spec', key));
+  const wanted = ['loadBalancerIP', 'externalIPs'].map((key) => getAt(object, 'spec', key));
   const defaultName = `a${uid.replaceAll('-', '')}`.slice(0, 32);
-  const addresses = listAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => textAt(entry, 'ip'));
+  const addresses = getListAt(object, 'status', 'loadBalancer', 'ingress').map((entry) => getTextAt(entry, 'ip'));
   return {
-    words: extractWords([uid, defaultName, wanted, annotations, at(object, 'status', 'loadBalancer')]),
+    words: extractWords([uid, defaultName, wanted, annotations, getAt(object, 'status', 'loadBalancer')]),
     names: {
       type: 'service',
       words: [formatName(kind, object)],
       madeAs: [formatName(kind, object)],
-      ids: toLowerCase([textAt(annotations, 'loadbalancer.openstack.org/load-balancer-id')]),
-      addresses: toLowerCase([...addresses, textAt(annotations, 'loadbalancer.openstack.org/load-balancer-address')]),
+      ids: toLowerCase([getTextAt(annotations, 'loadbalancer.openstack.org/load-balancer-id')]),
+      addresses: toLowerCase([
+        ...addresses,
+        getTextAt(annotations, 'loadbalancer.openstack.org/load-balancer-address'),
+      ]),
     },
   };
 }
 
 export function readPodSpec(podSpec: unknown): Required<Pick<Mentions, 'words'>> {
-  const volumes = listAt(podSpec, 'volumes');
+  const volumes = getListAt(podSpec, 'volumes');
   return {
-    words: volumes.flatMap((volume) => INLINE_VOLUME_SOURCES.flatMap((source) => extractWords(at(volume, source)))),
+    words: volumes.flatMap((volume) => INLINE_VOLUME_SOURCES.flatMap((source) => extractWords(getAt(volume, source)))),
   };
 }
 
 /** Cinder's driver named an inline volume after the handle that the kubelet derives. */
 export function readPod(object: KubernetesObject): Mentions {
-  const ephemeral = listAt(object, 'spec', 'volumes').filter((volume) => at(volume, 'csi'));
+  const ephemeral = getListAt(object, 'spec', 'volumes').filter((volume) => getAt(volume, 'csi'));
   const handles = ephemeral.map((volume) =>
     createHash('sha256')
-      .update(`${object.metadata.uid}${textAt(volume, 'name')}`)
+      .update(`${object.metadata.uid}${getTextAt(volume, 'name')}`)
       .digest('hex'),
   );
-  return { words: [...readPodSpec(at(object, 'spec')).words, ...handles.map((handle) => `ephemeral-csi-${handle}`)] };
+  return {
+    words: [...readPodSpec(getAt(object, 'spec')).words, ...handles.map((handle) => `ephemeral-csi-${handle}`)],
+  };
 }
 
 export function readClaim(object: KubernetesObject): Mentions {
   const { uid = '' } = object.metadata;
-  const volumeName = textAt(object, 'spec', 'volumeName');
+  const volumeName = getTextAt(object, 'spec', 'volumeName');
   // A volume that was provisioned for this claim has the claim's uid in its name, whatever its driver.
   const isProvisioned = uid !== '' && volumeName?.includes(uid);
   // A move to another cluster keeps the names of the claim and of its PersistentVolume, but not the uid.
@@ -162,22 +167,22 @@ export function readClaim(object: KubernetesObject): Mentions {
 
 export function listHandles(spec: unknown): string[] {
   return toLowerCase([
-    textAt(spec, 'csi', 'volumeHandle'),
-    textAt(spec, 'cinder', 'volumeID'),
-    textAt(spec, 'azureDisk', 'diskURI'),
+    getTextAt(spec, 'csi', 'volumeHandle'),
+    getTextAt(spec, 'cinder', 'volumeID'),
+    getTextAt(spec, 'azureDisk', 'diskURI'),
   ]);
 }
 
 /** A static Manila volume may give its share's name in place of the id. */
 export function listShareNames(spec: unknown): string[] {
-  const name = textAt(spec, 'csi', 'volumeAttributes', 'shareName');
-  const isManila = textAt(spec, 'csi', 'driver')?.endsWith('manila.csi.openstack.org');
+  const name = getTextAt(spec, 'csi', 'volumeAttributes', 'shareName');
+  const isManila = getTextAt(spec, 'csi', 'driver')?.endsWith('manila.csi.openstack.org');
   return name && isManila ? [`share ${name.toLowerCase()}`] : [];
 }
 
 export function readPersistentVolume(object: KubernetesObject): Mentions {
-  const { nodeAffinity: _zones, claimRef, ...source } = at(object, 'spec') as Record<string, unknown>;
-  const shareName = textAt(source, 'csi', 'volumeAttributes', 'shareName');
+  const { nodeAffinity: _zones, claimRef, ...source } = getAt(object, 'spec') as Record<string, unknown>;
+  const shareName = getTextAt(source, 'csi', 'volumeAttributes', 'shareName');
   const ids = shareName === undefined ? listHandles(source).filter((handle) => VOLUME_ID.test(handle)) : [];
   // Drivers repeat the PersistentVolume's name in the handle and in the attributes.
   const names = new Set(extractWords([object.metadata.name, claimRef]));
@@ -185,7 +190,7 @@ export function readPersistentVolume(object: KubernetesObject): Mentions {
     words: [
       ...ids,
       ...extractWords(source).filter((word) => !ids.length || !names.has(word)),
-      ...extractWords(at(source, 'csi', 'volumeAttributes', 'shareID')),
+      ...extractWords(getAt(source, 'csi', 'volumeAttributes', 'shareID')),
       ...listShareNames(source),
       ...('vsphereVolume' in source ? [IN_TREE_VSPHERE] : []),
     ],
@@ -194,19 +199,19 @@ export function readPersistentVolume(object: KubernetesObject): Mentions {
 }
 
 export function readSnapshot(object: KubernetesObject): Mentions {
-  const content = textAt(object, 'status', 'boundVolumeSnapshotContentName');
+  const content = getTextAt(object, 'status', 'boundVolumeSnapshotContentName');
   const via = content && `VolumeSnapshotContent ${content}`;
   return { names: { type: 'copy', words: extractWords(object.metadata.uid), via } };
 }
 
 export function readSnapshotContent(object: KubernetesObject): Mentions {
-  const { volumeSnapshotRef, ...spec } = (at(object, 'spec') ?? {}) as Record<string, unknown>;
+  const { volumeSnapshotRef, ...spec } = (getAt(object, 'spec') ?? {}) as Record<string, unknown>;
   return {
-    words: extractWords([object.metadata.uid, spec, at(object, 'status')]),
+    words: extractWords([object.metadata.uid, spec, getAt(object, 'status')]),
     names: {
       type: 'copy',
       words: extractWords(volumeSnapshotRef),
-      ids: extractWords(at(object, 'status', 'snapshotHandle')),
+      ids: extractWords(getAt(object, 'status', 'snapshotHandle')),
     },
   };
 }

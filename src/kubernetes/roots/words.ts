@@ -8,17 +8,17 @@ const MAX_NAME_LENGTH = 1024;
 /** A UUID, an Azure resource id, a vSphere VM's reference, or an IPv4 or IPv6 address. */
 const ID = new RegExp(`^(${UUID.source}|/subscriptions/.+|vm-\\d+|\\d+(\\.\\d+){3}|[0-9a-f]*(:[0-9a-f]*){2,})$`);
 
-export function at(value: unknown, ...keys: string[]): unknown {
+export function getAt(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
 }
 
-export function textAt(value: unknown, ...keys: string[]): string | undefined {
-  const found = at(value, ...keys);
+export function getTextAt(value: unknown, ...keys: string[]): string | undefined {
+  const found = getAt(value, ...keys);
   return typeof found === 'string' && found !== '' ? found : undefined;
 }
 
-export function listAt(value: unknown, ...keys: string[]): unknown[] {
-  const found = at(value, ...keys);
+export function getListAt(value: unknown, ...keys: string[]): unknown[] {
+  const found = getAt(value, ...keys);
   return Array.isArray(found) ? found : [];
 }
 
