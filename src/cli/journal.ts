@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isPrune, partsOf, type RemovalReport } from '../core/prune/report.ts';
-import type { ReprieveReport, Wish } from '../core/reprieve.ts';
+import type { ReprieveReport, Wish } from '../core/protect/candidates.ts';
 import type { RunEvent } from '../engine/execute/rounds.ts';
 import { type JournalEntry, type Origin, RunJournal } from '../engine/journal.ts';
 import { appendToJournal } from '../journal/append.ts';

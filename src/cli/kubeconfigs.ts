@@ -1,4 +1,4 @@
-import type { ReadRoots } from '../engine/prune/plan.ts';
+import type { ReadRoots } from '../operations/prune/plan.ts';
 import { findInstallKubeconfig } from '../kubernetes/kubeconfig-files.ts';
 import { UsageError } from '../plugin/index.ts';
 import type { Context } from './context.ts';

@@ -1,4 +1,4 @@
-import type { SavedBatch } from '../core/batch/report.ts';
+import type { SavedBatch } from '../core/report/combine.ts';
 import type { SavedConnection, SavedPlan } from '../core/plan/saved-plan.ts';
 import type { SavedPrune } from '../core/prune/report.ts';
 import type { Target } from '../engine/target.ts';

@@ -2,7 +2,7 @@ import type { Config, TargetConfig } from '../config/config.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { checkSingleId, plainId } from '../core/names/cluster-id.ts';
 import type { Naming } from '../core/names/names.ts';
-import { checkRequest } from '../engine/plan.ts';
+import { checkRequest } from '../operations/destroy/cluster-plan.ts';
 import type { Target } from '../engine/target.ts';
 import {
   messageOf,

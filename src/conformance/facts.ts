@@ -1,6 +1,6 @@
 // What a provider's reads must be like.
 import assert from 'node:assert/strict';
-import { describePlan } from '../core/plan/result.ts';
+import { describePlan } from '../core/report/describe.ts';
 import { FreshCheck } from '../engine/execute/fresh-check.ts';
 import type { Check } from './rig.ts';
 

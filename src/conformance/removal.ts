@@ -1,7 +1,7 @@
 // What a provider's removals must be like.
 import assert from 'node:assert/strict';
 import type { Plan } from '../core/plan/plan.ts';
-import { describePlan, type ResourceReport } from '../core/plan/result.ts';
+import { describePlan, type ResourceReport } from '../core/report/describe.ts';
 import type { Check } from './rig.ts';
 
 function deletions(plan: Plan): ResourceReport[] {

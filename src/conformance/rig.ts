@@ -1,7 +1,7 @@
 import type { Plan } from '../core/plan/plan.ts';
-import type { ClusterReport, ResourceReport } from '../core/plan/result.ts';
+import type { ClusterReport, ResourceReport } from '../core/report/describe.ts';
 import { destroyCluster } from '../engine/destroy.ts';
-import { planFrom } from '../engine/plan.ts';
+import { planFrom } from '../operations/destroy/cluster-plan.ts';
 import type { Target } from '../engine/target.ts';
 import { CloudError, type Host, type ProviderEntry, type Settings, startLifetime } from '../plugin/index.ts';
 import { openTarget } from '../targets/open.ts';

@@ -5,7 +5,7 @@ import { keepsWholeCluster, matchesRule } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import { findLiveNeighbour } from './ownership/suggestions.ts';
 import type { Plan } from './plan/plan.ts';
-import { type ClusterReport, describeResource, type ResourceReport } from './plan/result.ts';
+import { type ClusterReport, describeResource, type ResourceReport } from './report/describe.ts';
 
 /**
  * The keys of what only this cluster suspects. `earlier` holds those of an earlier try, since what made them suspected

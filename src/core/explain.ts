@@ -2,7 +2,7 @@ import { append, type Gap, type Resource } from '../plugin/index.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import { borrowedBy } from './ownership/verdict.ts';
 import { type Plan, planCluster } from './plan/plan.ts';
-import { describeResource, type ResourceReport, type TargetReport } from './plan/result.ts';
+import { describeResource, type ResourceReport, type TargetReport } from './report/describe.ts';
 
 export type Reference = Pick<Resource, 'key' | 'kind' | 'id' | 'name'>;
 

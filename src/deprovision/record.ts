@@ -2,7 +2,7 @@
 import { constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { digest } from '../core/digest.ts';
-import type { ClusterReport } from '../core/plan/result.ts';
+import type { ClusterReport } from '../core/report/describe.ts';
 import type { ConfigMap } from '../kubernetes/config-map.ts';
 import { hasCode, messageOf, withLifetime } from '../plugin/index.ts';
 import { verdictText } from '../report/deprovision.ts';

@@ -1,11 +1,16 @@
 import { warnOfMissingStamps } from '../core/ask/tag-steps.ts';
 import type { Plan } from '../core/plan/plan.ts';
-import type { ClusterReport } from '../core/plan/result.ts';
+import type { ClusterReport } from '../core/report/describe.ts';
 import type { InventoryIndex } from '../core/inventory.ts';
 import { withLifetime } from '../plugin/index.ts';
 import { DEFAULT_TIMEOUT_MS, type RoundOptions, Rounds, type Work } from './execute/rounds.ts';
-import { GuardedWork, type GuardOptions } from './guards/guarded-work.ts';
-import { assembleReport, type ClusterRequest, type NamedRequest, notesFor } from './plan.ts';
+import { GuardedWork, type GuardOptions } from '../operations/destroy/teardown.ts';
+import {
+  assembleReport,
+  type ClusterRequest,
+  type NamedRequest,
+  notesFor,
+} from '../operations/destroy/cluster-plan.ts';
 import type { Target } from './target.ts';
 
 export interface TeardownOptions extends RoundOptions, GuardOptions {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { ResourceReport, TargetReport } from '../core/plan/result.ts';
+import type { ResourceReport, TargetReport } from '../core/report/describe.ts';
 import { isDeleteEvent } from './execute/open-deletes.ts';
 import type { RunEvent } from './execute/rounds.ts';
 

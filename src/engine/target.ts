@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { InventoryIndex } from '../core/inventory.ts';
 import { type UserMarks, withUserClaims } from '../core/names/user-marks.ts';
-import type { TargetReport } from '../core/plan/result.ts';
+import type { TargetReport } from '../core/report/describe.ts';
 import { checkScopes } from '../core/scopes.ts';
 import {
   CloudError,

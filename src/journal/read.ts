@@ -4,7 +4,7 @@ import type { JournalLine } from '../core/history.ts';
 import { MB } from '../files/text.ts';
 import { isRecord, messageOf, parseJson } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
-import { target, texts } from '../report/schemas/common.ts';
+import { target, texts } from '../core/report/fields.ts';
 
 /** The longest lines list a teardown's planned keys. */
 const MAX_LINE_MB = 64;

@@ -1,5 +1,5 @@
 import { listNames } from '../core/inventory.ts';
-import type { ClusterReport, ResourceReport } from '../core/plan/result.ts';
+import type { ClusterReport, ResourceReport } from '../core/report/describe.ts';
 import { groupBy } from '../plugin/index.ts';
 import { noteLines, page } from './text-layout.ts';
 import { clusterSummary, gapText, holdText, inState, suspectsIn, suspectText } from './wording.ts';

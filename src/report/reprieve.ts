@@ -1,4 +1,4 @@
-import type { ReprieveReport } from '../core/reprieve.ts';
+import type { ReprieveReport } from '../core/protect/candidates.ts';
 import { adviseOnIncomplete } from './advice.ts';
 import { columns } from './plain.ts';
 import { noteLines, page, section } from './text-layout.ts';

@@ -2,7 +2,7 @@
 import { ageSeconds } from '../core/audit/summary.ts';
 import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
 import { listSome } from '../core/inventory.ts';
-import type { ResourceReport } from '../core/plan/result.ts';
+import type { ResourceReport } from '../core/report/describe.ts';
 import type { Standing } from '../core/plan/standing.ts';
 import { isBatch, type RemovalReport } from '../core/prune/report.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';

@@ -2,7 +2,7 @@
 import { sumUsage } from '../core/audit/summary.ts';
 import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
 import { nameOf } from '../core/inventory.ts';
-import type { ResourceReport, State } from '../core/plan/result.ts';
+import type { ResourceReport, State } from '../core/report/describe.ts';
 import { isBatch, isPrune, type RemovalReport } from '../core/prune/report.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';

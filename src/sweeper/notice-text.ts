@@ -1,5 +1,5 @@
 import type { SweptCluster } from '../core/sweep/result.ts';
-import type { Notice } from '../engine/sweep/ports.ts';
+import type { Notice } from './pass/ports.ts';
 import { moment, plain, plural } from '../report/plain.ts';
 import { dataText } from '../report/plan/stakes.ts';
 

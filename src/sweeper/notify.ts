@@ -1,5 +1,5 @@
 import { digest } from '../core/digest.ts';
-import type { Notice } from '../engine/sweep/ports.ts';
+import type { Notice } from './pass/ports.ts';
 import { callEndpoint, type Setup } from './endpoint.ts';
 import { formatNotice } from './notice-text.ts';
 

@@ -3,7 +3,7 @@ import { InventoryIndex } from '../../src/core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../src/core/ownership/ownership.ts';
 import type { HoldOptions } from '../../src/core/plan/holds.ts';
 import { planCluster } from '../../src/core/plan/plan.ts';
-import { concludeFrom, describePlan } from '../../src/core/plan/result.ts';
+import { concludeFrom, describePlan } from '../../src/core/report/describe.ts';
 import type { Claim, Inheritance, Link, Relation, Resource } from '../../src/plugin/index.ts';
 
 export const A = 'ci-a-x7k2p';

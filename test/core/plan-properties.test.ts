@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Plan } from '../../src/core/plan/plan.ts';
-import { describePlan } from '../../src/core/plan/result.ts';
+import { describePlan } from '../../src/core/report/describe.ts';
 import type { Resource } from '../../src/plugin/index.ts';
 import { thing } from '../support/memory-cloud.ts';
 import { A, claim, heirOf, KEEP, link, planOf } from './facts.ts';

@@ -7,7 +7,7 @@ import { seedLeakedPort } from '../../simulators/openstack/producers.ts';
 import { Front, json } from '../../simulators/shared/server.ts';
 import '../../src/cli/context.ts';
 import { destroyCluster } from '../../src/engine/destroy.ts';
-import { journalled } from '../../src/engine/sweep/journal.ts';
+import { journalled } from '../../src/sweeper/pass/journal.ts';
 import { Target } from '../../src/engine/target.ts';
 import { connect } from '../../src/index.ts';
 import { StderrJournal } from '../../src/journal/stderr.ts';

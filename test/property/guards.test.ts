@@ -17,7 +17,7 @@ describe.each(Object.entries(CLOUDS))('on %s', { timeout: 300_000 + CASES * 3000
       open(0).entry.load(),
       import('../../src/cli/context.ts'),
       import('../../src/cli/commands/destroy/run.ts'),
-      import('../../src/cli/commands/reprieve/run.ts'),
+      import('../../src/cli/commands/protect/run.ts'),
       import('../../src/cli/commands/sweep/run.ts'),
     ]);
     const tally: Record<string, number> = {};

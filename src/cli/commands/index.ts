@@ -11,7 +11,7 @@ import { explain } from './explain/command.ts';
 import { history } from './history/command.ts';
 import { prune } from './prune/command.ts';
 import { repair } from './repair/command.ts';
-import { extend, keep, unkeep } from './reprieve/command.ts';
+import { extend, keep, unkeep } from './protect/command.ts';
 import { sweep } from './sweep/command.ts';
 
 export const commands: readonly CommandSpec<never>[] = [

@@ -7,7 +7,7 @@ import { nearMissNotes } from '../names/near-miss.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findLiveNeighbour, findObjection, isKnownCluster } from '../ownership/suggestions.ts';
 import { planCluster } from '../plan/plan.ts';
-import { describePlan, type ResourceReport, type TargetReport } from '../plan/result.ts';
+import { describePlan, type ResourceReport, type TargetReport } from '../report/describe.ts';
 import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
 import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.ts';
 import { References } from '../prune/references.ts';

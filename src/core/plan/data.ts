@@ -1,5 +1,5 @@
 import type { Gap } from '../../plugin/index.ts';
-import type { ResourceReport } from './result.ts';
+import type { ResourceReport } from '../report/describe.ts';
 
 /** The volumes, shares, containers and the like that a removal takes. */
 export interface DataAtStake {

@@ -1,7 +1,7 @@
 import type { Gap, Settings } from '../../plugin/index.ts';
 import type { SavedAnswer } from '../ask/answer.ts';
 import type { KeepRule } from '../keep.ts';
-import type { Outcome, ResourceReport, TargetReport } from './result.ts';
+import type { Outcome, ResourceReport, TargetReport } from '../report/describe.ts';
 
 /** How a target was reached. It holds no secret: credentials come from the environment again. */
 export interface SavedConnection {

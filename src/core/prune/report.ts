@@ -1,6 +1,6 @@
-import type { BatchReport } from '../batch/report.ts';
+import type { BatchReport } from '../report/combine.ts';
 import type { KeepRule } from '../keep.ts';
-import type { ClusterReport, Outcome } from '../plan/result.ts';
+import type { ClusterReport, Outcome } from '../report/describe.ts';
 import type { SavedPlan } from '../plan/saved-plan.ts';
 import type { Standing } from '../plan/standing.ts';
 

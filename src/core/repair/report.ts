@@ -1,5 +1,5 @@
 import { clusterFor } from '../plan/plan.ts';
-import { type ClusterReport, describeResource, type ResourceReport } from '../plan/result.ts';
+import { type ClusterReport, describeResource, type ResourceReport } from '../report/describe.ts';
 import type { RepairPlan } from './plan.ts';
 
 export interface RepairEntry

@@ -1,11 +1,18 @@
-import type { BatchReport, SavedBatch } from '../../core/batch/report.ts';
+import type { BatchReport, SavedBatch } from '../../core/report/combine.ts';
 import type { GuardFacts } from '../../core/guards/facts.ts';
 import { type Choice, checkGuards, type Objection } from '../../core/guards/guards.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
 import type { SavedPlan } from '../../core/plan/saved-plan.ts';
-import { requestToApply, toSavedAnswer, withDrift } from '../apply.ts';
+import { requestToApply, toSavedAnswer, withDrift } from '../saved-plan.ts';
 import type { Target } from '../target.ts';
-import { type BatchPlan, type BatchRequest, type BatchScan, judgeBatch, planBatch, reportBatch } from './plan.ts';
+import {
+  type BatchPlan,
+  type BatchRequest,
+  type BatchScan,
+  judgeBatch,
+  planBatch,
+  reportBatch,
+} from '../../operations/destroy/operation.ts';
 
 export function toSavedBatch(
   { members }: BatchPlan,

@@ -1,12 +1,12 @@
-import type { BatchReport } from '../../core/batch/report.ts';
-import type { ClusterReport } from '../../core/plan/result.ts';
+import type { BatchReport } from '../../core/report/combine.ts';
+import type { ClusterReport } from '../../core/report/describe.ts';
 import { withLifetime } from '../../plugin/index.ts';
 import { destroyChosenCluster, destroyCluster, type TeardownOptions } from '../destroy.ts';
 import { DEFAULT_TIMEOUT_MS, type Start } from '../execute/rounds.ts';
 import type { GuardSources } from '../guards/sources.ts';
 import type { Target } from '../target.ts';
-import { type BatchPlan, mayBeFreed, type Member, reportBatch } from './plan.ts';
-import { Rendezvous } from './rendezvous.ts';
+import { type BatchPlan, mayBeFreed, type Member, reportBatch } from '../../operations/destroy/operation.ts';
+import { Rendezvous } from '../execute/rendezvous.ts';
 
 /** Removes the clusters side by side. It rejects only before the first change. */
 export function destroyBatch(

@@ -2,7 +2,7 @@ import { nameOf } from '../../core/inventory.ts';
 import { findLiveNeighbour } from '../../core/ownership/suggestions.ts';
 import { sortTopologically } from '../../core/plan/graph.ts';
 import { clusterFor, type Plan } from '../../core/plan/plan.ts';
-import { describePlan, describeResource, type ResourceReport } from '../../core/plan/result.ts';
+import { describePlan, describeResource, type ResourceReport } from '../../core/report/describe.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { isDecided } from '../../core/plan/suspected-data.ts';
 import { KEEP_KEY, quoteArgument, type Resource } from '../../plugin/index.ts';

@@ -1,4 +1,4 @@
-import type { ResourceReport } from '../../core/plan/result.ts';
+import type { ResourceReport } from '../../core/report/describe.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import type { DeleteObserver } from './send-delete.ts';
 

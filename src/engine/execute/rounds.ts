@@ -1,6 +1,6 @@
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Refusal } from '../../core/plan/refusal.ts';
-import type { ResourceReport } from '../../core/plan/result.ts';
+import type { ResourceReport } from '../../core/report/describe.ts';
 import type { Step, StepOptions } from '../../core/plan/steps.ts';
 import { messageOf, sleep } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';

@@ -1,7 +1,7 @@
 import type { Liveness } from '../../core/guards/facts.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { messageOf } from '../../plugin/index.ts';
-import { SweepState } from '../sweep/state.ts';
+import { SweepState } from './sweep-state.ts';
 import { type GuardPorts, type LiveReading, unreadSource } from './ports.ts';
 
 /**

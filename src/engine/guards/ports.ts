@@ -3,7 +3,7 @@ import type { Referrer } from '../../core/ask/answer.ts';
 import type { OtherPlace } from '../../core/guards/facts.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import type { Hub } from '../../core/sweep/types.ts';
-import type { Documents } from '../sweep/state.ts';
+import type { Documents } from './sweep-state.ts';
 
 export interface LiveReading {
   /** Why each cluster is wanted, by its id in lower case. */

@@ -2,7 +2,7 @@ import { listMachines } from '../../core/audit/summary.ts';
 import type { Liveness, Memory, OtherPlace } from '../../core/guards/facts.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { shareRead } from '../shared-read.ts';
-import { SweepState } from '../sweep/state.ts';
+import { SweepState } from './sweep-state.ts';
 import type { Target } from '../target.ts';
 import type { OutsideFacts } from './facts.ts';
 import { type CommandKubeconfigs, Inquiry } from './inquiry.ts';

@@ -1,7 +1,7 @@
 import type { KeepPolicy } from '../../core/keep.ts';
 import type { SavedConnection } from '../../core/plan/saved-plan.ts';
 import type { PruneReport, SavedPrune } from '../../core/prune/report.ts';
-import type { PruneRequest } from './plan.ts';
+import type { PruneRequest } from '../../operations/prune/plan.ts';
 
 export function toSavedPrune(
   { cluster, aliases = [], olderThanMs, kinds, data = false, unowned = false, keep = [] }: PruneRequest,

@@ -1,4 +1,4 @@
-import type { ResourceReport } from '../../core/plan/result.ts';
+import type { ResourceReport } from '../../core/report/describe.ts';
 import { append, groupBy } from '../../plugin/index.ts';
 
 /** A cluster with more resources than this is drawn with one box for each kind. */

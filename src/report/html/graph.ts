@@ -1,4 +1,4 @@
-import type { ResourceReport } from '../../core/plan/result.ts';
+import type { ResourceReport } from '../../core/report/describe.ts';
 import { names } from '../text-layout.ts';
 import { type GraphEdge, type GraphNode, graphOf, type Tone } from './graph-model.ts';
 import { type Content, type Markup, markup } from './markup.ts';

@@ -2,7 +2,7 @@
 import { type ClusterState, tally } from '../../core/audit/summary.ts';
 import { listSome } from '../../core/inventory.ts';
 import { type DataAtStake, dataIn, listUnread } from '../../core/plan/data.ts';
-import type { ClusterReport } from '../../core/plan/result.ts';
+import type { ClusterReport } from '../../core/report/describe.ts';
 import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { plural } from '../plain.ts';
 import { ageText, countsText, fatesOf } from '../wording.ts';

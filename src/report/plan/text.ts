@@ -1,6 +1,6 @@
 import { nameOf } from '../../core/inventory.ts';
 import { dataIn } from '../../core/plan/data.ts';
-import type { ResourceReport } from '../../core/plan/result.ts';
+import type { ResourceReport } from '../../core/report/describe.ts';
 import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns } from '../plain.ts';

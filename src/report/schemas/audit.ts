@@ -13,7 +13,7 @@ import {
   texts,
   time,
   verdict,
-} from './common.ts';
+} from '../../core/report/fields.ts';
 
 const targetKey = z.string().describe('The key of an entry in targets');
 const counts = z.record(z.string(), count).describe('By kind');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { BatchReport, SavedBatch } from '../../core/batch/report.ts';
-import { clusterState, standing } from './common.ts';
+import type { BatchReport, SavedBatch } from '../../core/report/combine.ts';
+import { clusterState, standing } from '../../core/report/fields.ts';
 import { planSchema, savedPlanSchema } from './plan.ts';
 
 const named = standing.extend({ id: z.string() });

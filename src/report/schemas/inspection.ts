@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { DoctorReport } from '../../core/doctor.ts';
 import type { ExplainReport } from '../../core/explain.ts';
-import { coverage, gap, reference, resource, target, texts } from './common.ts';
+import { coverage, gap, reference, resource, target, texts } from '../../core/report/fields.ts';
 
 const explanation = resource.extend({
   cluster: z.string().optional().describe('The cluster whose destroy the verdict and state describe'),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { ClusterReport } from '../../core/plan/result.ts';
+import type { ClusterReport } from '../../core/report/describe.ts';
 import type { SavedPlan } from '../../core/plan/saved-plan.ts';
-import { coverage, gap, resource, standing, target, texts, time } from './common.ts';
+import { coverage, gap, resource, standing, target, texts, time } from '../../core/report/fields.ts';
 
 const shared = {
   schemaVersion: z.literal(1),

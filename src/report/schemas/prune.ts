@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { PruneReport, SavedPrune } from '../../core/prune/report.ts';
 import type { RepairReport } from '../../core/repair/report.ts';
-import { resource, texts } from './common.ts';
+import { resource, texts } from '../../core/report/fields.ts';
 import { planSchema, savedPlanSchema } from './plan.ts';
 
 const cluster = z.string().optional().describe('The cluster that it was narrowed to');

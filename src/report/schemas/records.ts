@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ReprieveReport } from '../../core/reprieve.ts';
-import { gap, reference, target, texts, time } from './common.ts';
+import type { ReprieveReport } from '../../core/protect/candidates.ts';
+import { gap, reference, target, texts, time } from '../../core/report/fields.ts';
 
 export const reprieveSchema = z
   .object({

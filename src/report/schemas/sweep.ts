@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ORPHAN_STATES } from '../../core/sweep/prune.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
-import { count, gap, reference, texts, time } from './common.ts';
+import { count, gap, reference, texts, time } from '../../core/report/fields.ts';
 import { planSchema } from './plan.ts';
 
 const conclusion = {

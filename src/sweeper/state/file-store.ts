@@ -1,7 +1,7 @@
 import { mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import type { DocumentName, Documents } from '../../engine/sweep/state.ts';
+import type { DocumentName, Documents } from '../../engine/guards/sweep-state.ts';
 import { writeAtomically } from '../../files/write-atomically.ts';
 import { hasCode, messageOf, sleep, startLifetime, UsageError } from '../../plugin/index.ts';
 import type { StateStore, TargetLock } from './types.ts';

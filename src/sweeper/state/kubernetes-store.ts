@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { digest } from '../../core/digest.ts';
-import type { Documents } from '../../engine/sweep/state.ts';
+import type { Documents } from '../../engine/guards/sweep-state.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
 import { ConfigMap } from '../../kubernetes/config-map.ts';
 import { Lease, type LeaseTerms } from '../../kubernetes/lease.ts';

@@ -1,4 +1,5 @@
-import { resolveStateDir } from '../../journal/location.ts';
+import type { Documents } from '../../engine/guards/sweep-state.ts';
+import { stateDir } from '../../journal/location.ts';
 import { openKubernetes, type Setup } from '../endpoint.ts';
 import { FileStore } from './file-store.ts';
 import { KubernetesStore } from './kubernetes-store.ts';

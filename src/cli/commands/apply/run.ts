@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
-import type { BatchReport, SavedBatch } from '../../../core/batch/report.ts';
+import type { BatchReport, SavedBatch } from '../../../core/report/combine.ts';
 import { taggedId } from '../../../core/names/user-marks.ts';
-import type { ClusterReport } from '../../../core/plan/result.ts';
+import type { ClusterReport } from '../../../core/report/describe.ts';
 import type { SavedPlan } from '../../../core/plan/saved-plan.ts';
 import type { PruneReport, SavedPrune } from '../../../core/prune/report.ts';
-import { checkSamePlace, requestToApply, withDrift } from '../../../engine/apply.ts';
+import { checkSamePlace, requestToApply, withDrift } from '../../../engine/saved-plan.ts';
 import { planSavedBatch, withBatchDrift } from '../../../engine/batch/apply.ts';
-import { type BatchScan, reportBatch } from '../../../engine/batch/plan.ts';
+import { type BatchScan, reportBatch } from '../../../operations/destroy/operation.ts';
 import type { CommandKubeconfigs } from '../../../engine/guards/inquiry.ts';
 import { addKubeconfigs } from '../../../engine/guards/sources.ts';
-import { checkRequest, planNamed, reportPlan } from '../../../engine/plan.ts';
+import { checkRequest, planNamed, reportPlan } from '../../../operations/destroy/cluster-plan.ts';
 import { pruneToApply, withLapses } from '../../../engine/prune/apply.ts';
-import { checkKubeconfigs, planOrphans, reportPrune } from '../../../engine/prune/plan.ts';
+import { checkKubeconfigs, planOrphans, reportPrune } from '../../../operations/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { resolveJournalFile } from '../../../journal/location.ts';
 import { type KubeconfigFiles, loadKubeconfigFiles } from '../../../kubernetes/kubeconfig-files.ts';
@@ -26,7 +26,7 @@ import { checkConsentPossible, type Consent } from '../../consent.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
 import { kubeconfigFiles, listKubeconfigInputs, withKubeconfigs } from '../../kubeconfigs.ts';
-import { readStored } from '../../read-stored.ts';
+import { readStored } from '../../../stored/read.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import {
   namingFrom,

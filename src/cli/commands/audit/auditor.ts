@@ -9,7 +9,7 @@ import { DEFAULT_OLDER_THAN_MS, type PrunePlan } from '../../../core/prune/plan.
 import { prove } from '../../../core/prune/proof.ts';
 import { auditScan, unreachedTarget } from '../../../engine/audit.ts';
 import { describePlace, describeUnreached, gatherFacts } from '../../../engine/guards/facts.ts';
-import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../engine/prune/plan.ts';
+import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../operations/prune/plan.ts';
 import { withQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
 import { resolvePath } from '../../../files/paths.ts';

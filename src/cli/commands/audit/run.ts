@@ -36,6 +36,6 @@ export async function run(context: Context, flags: Flags): Promise<number> {
 
 async function readEarlier(context: Context, file: string): Promise<Comparable> {
   const { comparableSchema: schema } = await import('../../../report/schemas/audit.ts');
-  const { readStored } = await import('../../read-stored.ts');
+  const { readStored } = await import('../../../stored/read.ts');
   return readStored(context, file, { noun: 'an audit', madeBy: 'audit --format json', schemas: { audit: schema } });
 }

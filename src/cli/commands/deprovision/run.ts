@@ -1,8 +1,8 @@
 import { blockUnlessGone, findSuspectedMachines, suspectsToTake } from '../../../core/deprovision.ts';
 import { checkSingleId } from '../../../core/names/cluster-id.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
-import type { ClusterReport } from '../../../core/plan/result.ts';
-import { type Arguments, CLOUDS, getDeploymentName, readArguments } from '../../../deprovision/arguments.ts';
+import type { ClusterReport } from '../../../core/report/describe.ts';
+import { type Arguments, CLOUDS, deploymentNameIn, readArguments } from '../../../deprovision/arguments.ts';
 import { findAdminKubeconfigs } from '../../../deprovision/kubeconfigs.ts';
 import { readLogin } from '../../../deprovision/login.ts';
 import { createWrongKeyError } from '../../../deprovision/misplaced-settings.ts';
@@ -12,7 +12,13 @@ import { JobRecord } from '../../../deprovision/record.ts';
 import { type JobSettings, readSettings } from '../../../deprovision/settings.ts';
 import type { Kubeconfig } from '../../../engine/guards/ports.ts';
 import { addKubeconfigs } from '../../../engine/guards/sources.ts';
-import { asSeenIn, checkRequest, type NamedRequest, planFrom, planNamed } from '../../../engine/plan.ts';
+import {
+  asSeenIn,
+  checkRequest,
+  type NamedRequest,
+  planFrom,
+  planNamed,
+} from '../../../operations/destroy/cluster-plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { formatDuration, LoginRefused, messageOf, sleep, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { replaceFlagsWithSettings } from '../../../report/deprovision.ts';

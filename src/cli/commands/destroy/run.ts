@@ -1,13 +1,13 @@
 import type { Config } from '../../../config/config.ts';
-import type { BatchReport } from '../../../core/batch/report.ts';
+import type { BatchReport } from '../../../core/report/combine.ts';
 import { type KeepPolicy, matchesGlob } from '../../../core/keep.ts';
-import type { ClusterReport } from '../../../core/plan/result.ts';
+import type { ClusterReport } from '../../../core/report/describe.ts';
 import type { SavedConnection } from '../../../core/plan/saved-plan.ts';
-import { toSavedPlan } from '../../../engine/apply.ts';
+import { toSavedPlan } from '../../../engine/saved-plan.ts';
 import { toSavedBatch } from '../../../engine/batch/apply.ts';
-import { pickAndPlan, reportBatch } from '../../../engine/batch/plan.ts';
+import { pickAndPlan, reportBatch } from '../../../operations/destroy/operation.ts';
 import { addKubeconfigs, type GuardSources } from '../../../engine/guards/sources.ts';
-import { planNamed } from '../../../engine/plan.ts';
+import { planNamed } from '../../../operations/destroy/cluster-plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { resolveJournalFile } from '../../../journal/location.ts';

@@ -1,10 +1,10 @@
 // What the flags of a destroy say is to go.
 import { join } from 'node:path';
 import { DEFAULT_MIN_AGE_MS } from '../../../core/audit/summary.ts';
-import { DEFAULT_STATES, type Selector } from '../../../core/batch/select.ts';
+import { DEFAULT_STATES, type Selector } from '../../../core/guards/select.ts';
 import { checkSingleId } from '../../../core/names/cluster-id.ts';
 import { checkTag, taggedId } from '../../../core/names/user-marks.ts';
-import { checkRequest } from '../../../engine/plan.ts';
+import { checkRequest } from '../../../operations/destroy/cluster-plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { type ClusterMetadata, readMetadata } from '../../../targets/metadata.ts';

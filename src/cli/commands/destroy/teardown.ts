@@ -1,12 +1,12 @@
-import type { BatchReport } from '../../../core/batch/report.ts';
+import type { BatchReport } from '../../../core/report/combine.ts';
 import { nearMissNotes, nearTagNotes } from '../../../core/names/near-miss.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
-import type { ClusterReport } from '../../../core/plan/result.ts';
+import type { ClusterReport } from '../../../core/report/describe.ts';
 import { destroyBatch } from '../../../engine/batch/destroy.ts';
-import { type BatchPlan, reportBatch } from '../../../engine/batch/plan.ts';
+import { type BatchPlan, reportBatch } from '../../../operations/destroy/operation.ts';
 import { destroyCluster } from '../../../engine/destroy.ts';
 import type { GuardSources } from '../../../engine/guards/sources.ts';
-import { type NamedRequest, reportPlan, warnOfGuards } from '../../../engine/plan.ts';
+import { type NamedRequest, reportPlan, warnOfGuards } from '../../../operations/destroy/cluster-plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { type Consent, withConsent } from '../../consent.ts';
 import type { Context } from '../../context.ts';

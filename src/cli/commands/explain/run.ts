@@ -1,7 +1,7 @@
 import { Explainer, type ExplainReport } from '../../../core/explain.ts';
 import { missingResourceNotes } from '../../../core/names/near-miss.ts';
 import { Ownership } from '../../../core/ownership/ownership.ts';
-import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../engine/prune/plan.ts';
+import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../operations/prune/plan.ts';
 import type { Target } from '../../../engine/target.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { explainText } from '../../../report/explain.ts';

@@ -1,7 +1,7 @@
 import type { PrunePlan } from '../../../core/prune/plan.ts';
 import type { PruneReport } from '../../../core/prune/report.ts';
-import { type PruneRequest, reportPrune } from '../../../engine/prune/plan.ts';
-import { pruneOrphans } from '../../../engine/prune/prune.ts';
+import { type PruneRequest, reportPrune } from '../../../operations/prune/plan.ts';
+import { pruneOrphans } from '../../../operations/prune/operation.ts';
 import type { Target } from '../../../engine/target.ts';
 import { type Consent, withConsent } from '../../consent.ts';
 import type { Context } from '../../context.ts';

@@ -6,7 +6,7 @@ import {
   planOrphans,
   type PruneRequest,
   reportPrune,
-} from '../../../engine/prune/plan.ts';
+} from '../../../operations/prune/plan.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { resolveJournalFile } from '../../../journal/location.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';

@@ -1,6 +1,6 @@
 import { Ownership } from '../../../core/ownership/ownership.ts';
 import { planRepair } from '../../../core/repair/plan.ts';
-import { repairMarks, reportRepair } from '../../../engine/repair.ts';
+import { repairMarks, reportRepair } from '../../../operations/repair.ts';
 import { UsageError, withLifetime } from '../../../plugin/index.ts';
 import { toJson } from '../../../report/plain.ts';
 import { repairText } from '../../../report/repair.ts';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { seedCluster } from '../../../../simulators/vsphere/seed.ts';
-import { expectExtensionSpares, expectKeepHolds, MINE, NEIGHBOUR } from '../../../reprieve/scenes.ts';
+import { expectExtensionSpares, expectKeepHolds, MINE, NEIGHBOUR } from '../../../protect/scenes.ts';
 import { scratchDir } from '../../../support/cli.ts';
 import { expectExit, ID, run, type Site, type Start, writes } from '../site.ts';
 

@@ -1,12 +1,12 @@
 import type { Choice } from '../../core/guards/guards.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { ClusterReport } from '../../core/plan/result.ts';
+import type { ClusterReport } from '../../core/report/describe.ts';
 import type { Due } from '../../core/sweep/policy.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
-import { destroyChosenCluster } from '../destroy.ts';
-import type { OutsideFacts } from '../guards/facts.ts';
-import { applyAnswer, type ClusterRequest, planOwned } from '../plan.ts';
-import type { Target } from '../target.ts';
+import { destroyChosenCluster } from '../../engine/destroy.ts';
+import type { OutsideFacts } from '../../engine/guards/facts.ts';
+import { applyAnswer, type ClusterRequest, planOwned } from '../../operations/destroy/cluster-plan.ts';
+import type { Target } from '../../engine/target.ts';
 import { type Journalled, journalled } from './journal.ts';
 import type { JudgedScan, SweepPorts } from './ports.ts';
 

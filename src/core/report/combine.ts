@@ -1,8 +1,8 @@
 import type { ClusterState } from '../audit/summary.ts';
-import type { ClusterReport, Outcome, ResourceReport } from '../plan/result.ts';
+import type { ClusterReport, Outcome, ResourceReport } from './describe.ts';
 import type { SavedPlan } from '../plan/saved-plan.ts';
 import type { Standing } from '../plan/standing.ts';
-import type { PassedOver } from './select.ts';
+import type { PassedOver } from '../guards/select.ts';
 
 /** One cluster's own plan or result, and how it stood before. */
 export type BatchPart = ClusterReport & Standing;

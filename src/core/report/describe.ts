@@ -2,9 +2,9 @@ import type { Gap, Place, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { suggestTaking } from '../ownership/suggestions.ts';
 import { borrowedBy, judge, type Verdict } from '../ownership/verdict.ts';
-import { waitsForMachines } from './data-last.ts';
-import { clusterFor, type Plan } from './plan.ts';
-import type { Standing } from './standing.ts';
+import { waitsForMachines } from '../plan/data-last.ts';
+import { clusterFor, type Plan } from '../plan/plan.ts';
+import type { Standing } from '../plan/standing.ts';
 
 /**
  * - `planned`: a dry run would remove it. `deleted`, `detached`: seen to be gone.

@@ -1,4 +1,4 @@
-import { assembleBatch, type BatchReport } from '../../core/batch/report.ts';
+import { assembleBatch, type BatchReport } from '../../core/report/combine.ts';
 import {
   describePassedOver,
   listChosen,
@@ -6,7 +6,7 @@ import {
   type PassedOver,
   type Selector,
   selectClusters,
-} from '../../core/batch/select.ts';
+} from '../../core/guards/select.ts';
 import type { GuardFacts } from '../../core/guards/facts.ts';
 import { type Choice, type Criteria, isChoice, isPassing, type Objection } from '../../core/guards/guards.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
@@ -15,15 +15,15 @@ import { plainId } from '../../core/names/cluster-id.ts';
 import { nearMissNotes } from '../../core/names/near-miss.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { ClusterReport } from '../../core/plan/result.ts';
+import type { ClusterReport } from '../../core/report/describe.ts';
 import { type Standing, standingOf } from '../../core/plan/standing.ts';
 import type { Step } from '../../core/plan/steps.ts';
 import { unmatchedPatterns } from '../../core/sweep/rules.ts';
 import type { Gap } from '../../plugin/index.ts';
-import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../guards/facts.ts';
-import type { GuardSources } from '../guards/sources.ts';
-import { asSeenIn, type ClusterRequest, planFrom, reportPlan } from '../plan.ts';
-import type { Target } from '../target.ts';
+import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../../engine/guards/facts.ts';
+import type { GuardSources } from '../../engine/guards/sources.ts';
+import { asSeenIn, type ClusterRequest, planFrom, reportPlan } from './cluster-plan.ts';
+import type { Target } from '../../engine/target.ts';
 
 export interface MemberRequest extends ClusterRequest {
   /** For a cluster that a pattern picked: what the command asked of it. */

@@ -3,8 +3,8 @@ import type { Choice } from '../../core/guards/guards.ts';
 import { nameOf } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { DELETING_KEY, type Resource } from '../../plugin/index.ts';
-import { canLabel, tryLabel, tryWrite } from '../labels.ts';
-import type { Target } from '../target.ts';
+import { canLabel, tryLabel, tryWrite } from '../../engine/labels.ts';
+import type { Target } from '../../engine/target.ts';
 
 /** Keeps the tag that lets a rerun finish a chosen teardown on whatever of the cluster lasts longest. */
 export class ResumeTag {

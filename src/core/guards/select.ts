@@ -1,6 +1,6 @@
 import type { ClusterState } from '../audit/summary.ts';
-import type { GuardFacts } from '../guards/facts.ts';
-import { type Choice, type Criteria, checkGuards, isChoice, type Objection } from '../guards/guards.ts';
+import type { GuardFacts } from './facts.ts';
+import { type Choice, type Criteria, checkGuards, isChoice, type Objection } from './guards.ts';
 import { matchesGlob } from '../keep.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { checkSingleId, plainId } from '../../../core/names/cluster-id.ts';
-import type { Wish } from '../../../core/reprieve.ts';
+import type { Wish } from '../../../core/protect/candidates.ts';
 import { parseExpiry } from '../../../core/sweep/facts.ts';
-import { checkRequest } from '../../../engine/plan.ts';
-import { reprieve } from '../../../engine/reprieve.ts';
-import { resolveJournalFile } from '../../../journal/location.ts';
+import { checkRequest } from '../../../operations/destroy/cluster-plan.ts';
+import { reprieve } from '../../../operations/protect.ts';
+import { journalFile } from '../../../journal/location.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { toJson } from '../../../report/plain.ts';
 import { reprieveText } from '../../../report/reprieve.ts';

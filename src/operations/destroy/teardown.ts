@@ -8,13 +8,13 @@ import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { StepOptions } from '../../core/plan/steps.ts';
 import { type FreshFacts, messageOf } from '../../plugin/index.ts';
-import type { Recheck } from '../execute/fresh-check.ts';
-import { applyAnswer, asSeenIn, type ClusterRequest, judgeCloud, planOwned, planSteps } from '../plan.ts';
-import type { Target } from '../target.ts';
+import type { Recheck } from '../../engine/execute/fresh-check.ts';
+import { applyAnswer, asSeenIn, type ClusterRequest, judgeCloud, planOwned, planSteps } from './cluster-plan.ts';
+import type { Target } from '../../engine/target.ts';
 import { type Checkpoint, Checkpoints } from './checkpoints.ts';
-import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from './facts.ts';
-import { ResumeTag } from './resume.ts';
-import type { GuardSources } from './sources.ts';
+import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../../engine/guards/facts.ts';
+import { ResumeTag } from './resume-tag.ts';
+import type { GuardSources } from '../../engine/guards/sources.ts';
 import { UnlistedDisks } from './unlisted-disks.ts';
 
 export interface GuardOptions {

@@ -1,10 +1,10 @@
-import { type Answer, describeUnknownPolicies } from '../core/ask/answer.ts';
-import { findReferred } from '../core/ask/referred.ts';
-import { findRetained } from '../core/ask/retained.ts';
-import { judgeSilence } from '../core/ask/silence.ts';
-import { addAnswerTags } from '../core/ask/tag-steps.ts';
-import { DEFAULT_MIN_AGE_MS } from '../core/audit/summary.ts';
-import { holdDataInUse } from '../core/guards/data-in-use.ts';
+import { type Answer, describeUnknownPolicies } from '../../core/ask/answer.ts';
+import { findReferred } from '../../core/ask/referred.ts';
+import { findRetained } from '../../core/ask/retained.ts';
+import { judgeSilence } from '../../core/ask/silence.ts';
+import { addAnswerTags } from '../../core/ask/tag-steps.ts';
+import { DEFAULT_MIN_AGE_MS } from '../../core/audit/summary.ts';
+import { holdDataInUse } from '../../core/guards/data-in-use.ts';
 import {
   type Choice,
   type Criteria,
@@ -14,24 +14,24 @@ import {
   KNOWN_STATES,
   listObjections,
   type Objection,
-} from '../core/guards/guards.ts';
-import { type InventoryIndex, nameOf } from '../core/inventory.ts';
-import type { KeepPolicy } from '../core/keep.ts';
-import { checkClusterId, plainId } from '../core/names/cluster-id.ts';
-import type { Naming } from '../core/names/names.ts';
-import { Ownership } from '../core/ownership/ownership.ts';
-import { includeNotes } from '../core/ownership/verdict.ts';
-import { gainedMark } from '../core/plan/fresh.ts';
-import { type Plan, planCluster, refusedPlan } from '../core/plan/plan.ts';
-import { warnOfRebuild } from '../core/plan/rebuild.ts';
-import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../core/plan/result.ts';
-import { standingOf } from '../core/plan/standing.ts';
-import type { StepOptions } from '../core/plan/steps.ts';
-import { quoteArgument, type Resource, UsageError } from '../plugin/index.ts';
-import { gatherFacts, type OutsideFacts } from './guards/facts.ts';
-import type { GuardSources } from './guards/sources.ts';
-import { canLabel } from './labels.ts';
-import type { Target } from './target.ts';
+} from '../../core/guards/guards.ts';
+import { type InventoryIndex, nameOf } from '../../core/inventory.ts';
+import type { KeepPolicy } from '../../core/keep.ts';
+import { checkClusterId, plainId } from '../../core/names/cluster-id.ts';
+import type { Naming } from '../../core/names/names.ts';
+import { Ownership } from '../../core/ownership/ownership.ts';
+import { includeNotes } from '../../core/ownership/verdict.ts';
+import { gainedMark } from '../../core/plan/fresh.ts';
+import { type Plan, planCluster, refusedPlan } from '../../core/plan/plan.ts';
+import { warnOfRebuild } from '../../core/plan/rebuild.ts';
+import { type ClusterReport, concludeFrom, describePlan, type ResourceReport } from '../../core/report/describe.ts';
+import { standingOf } from '../../core/plan/standing.ts';
+import type { StepOptions } from '../../core/plan/steps.ts';
+import { quoteArgument, type Resource, UsageError } from '../../plugin/index.ts';
+import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
+import type { GuardSources } from '../../engine/guards/sources.ts';
+import { canLabel } from '../../engine/labels.ts';
+import type { Target } from '../../engine/target.ts';
 
 export interface ClusterRequest extends Omit<KeepPolicy, 'retained'>, Naming {
   cluster: string;

@@ -20,12 +20,12 @@ import {
   type ReprieveReport,
   type Subject,
   type Wish,
-} from '../core/reprieve.ts';
+} from '../core/protect/candidates.ts';
 import { KEEP_KEY, type Resource, sleep, UsageError } from '../plugin/index.ts';
-import { gatherFacts } from './guards/facts.ts';
-import { eraseKeptMark, recordKeptMark } from './kept-mark.ts';
-import { type LabelFailure, tryLabel, tryWrite } from './labels.ts';
-import type { Target } from './target.ts';
+import { gatherFacts } from '../engine/guards/facts.ts';
+import { eraseKeptMark, recordKeptMark } from '../engine/kept-mark.ts';
+import { type LabelFailure, tryLabel, tryWrite } from '../engine/labels.ts';
+import type { Target } from '../engine/target.ts';
 
 /** For each choice of resources. A login that may not write is refused by them all. */
 const MAX_REFUSALS = 5;

@@ -1,7 +1,7 @@
-import type { ResourceReport } from '../../core/plan/result.ts';
+import type { ResourceReport } from '../../core/report/describe.ts';
 import { messageOf, startLifetime, untilAborted } from '../../plugin/index.ts';
-import type { RoundOptions } from '../execute/rounds.ts';
-import { type Origin, RunJournal } from '../journal.ts';
+import type { RoundOptions } from '../../engine/execute/rounds.ts';
+import { type Origin, RunJournal } from '../../engine/journal.ts';
 import type { SweepPorts } from './ports.ts';
 
 export interface Journalled<Report> {

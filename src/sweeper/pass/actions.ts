@@ -4,10 +4,10 @@ import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/swee
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { isoTime } from '../../core/time.ts';
 import { chunks, messageOf, withLifetime } from '../../plugin/index.ts';
-import { reportPlan } from '../plan.ts';
-import type { Target } from '../target.ts';
+import { reportPlan } from '../../operations/destroy/cluster-plan.ts';
+import type { Target } from '../../engine/target.ts';
 import type { JudgedScan, Notice, SweepOptions, SweepPorts } from './ports.ts';
-import type { SweepState } from './state.ts';
+import type { SweepState } from '../../engine/guards/sweep-state.ts';
 import { journalledTeardown } from './teardown.ts';
 
 /** A chat message holds about this many lines. */

@@ -3,9 +3,9 @@ import { nearMissNotes } from '../core/names/near-miss.ts';
 import type { RepairPlan } from '../core/repair/plan.ts';
 import { concludeRepair, describeRepair, type RepairEntry, type RepairReport } from '../core/repair/report.ts';
 import { messageOf } from '../plugin/index.ts';
-import { execute } from './execute/execute.ts';
-import { findRemedy, type StepEnd } from './execute/step-runner.ts';
-import type { Target } from './target.ts';
+import { execute } from '../engine/execute/execute.ts';
+import { findRemedy, type StepEnd } from '../engine/execute/step-runner.ts';
+import type { Target } from '../engine/target.ts';
 
 /** Writes the marks, each on a fresh read, and scans again to see them. It never rejects. */
 export async function repairMarks(target: Target, plan: RepairPlan, signal: AbortSignal): Promise<RepairReport> {

@@ -3,7 +3,7 @@ import { checkLimits } from '../../core/guards/limits.ts';
 import { rememberClusters } from '../../core/guards/memory.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
-import type { ClusterReport } from '../../core/plan/result.ts';
+import type { ClusterReport } from '../../core/report/describe.ts';
 import { sightClusters } from '../../core/sweep/age.ts';
 import { describeForOwner } from '../../core/sweep/owner.ts';
 import { type Decision, type Due, decideSweep, type Situation } from '../../core/sweep/policy.ts';
@@ -14,11 +14,11 @@ import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
 import { isoTime } from '../../core/time.ts';
 import { messageOf, startLifetime, UsageError } from '../../plugin/index.ts';
-import { gatherFacts, type OutsideFacts } from '../guards/facts.ts';
-import { readLiveness } from '../guards/live.ts';
-import { GuardSources } from '../guards/sources.ts';
-import { reportPlan } from '../plan.ts';
-import type { Target } from '../target.ts';
+import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
+import { readLiveness } from '../../engine/guards/live.ts';
+import { GuardSources } from '../../engine/guards/sources.ts';
+import { reportPlan } from '../../operations/destroy/cluster-plan.ts';
+import type { Target } from '../../engine/target.ts';
 import {
   announceRefusal,
   announceSpared,
@@ -31,7 +31,7 @@ import {
 } from './actions.ts';
 import type { JudgedScan, SweepOptions, SweepPorts } from './ports.ts';
 import { pruneInPass } from './prune.ts';
-import { SweepState } from './state.ts';
+import { SweepState } from '../../engine/guards/sweep-state.ts';
 import { planDue, toRequest } from './teardown.ts';
 
 export interface SweepRequest {

@@ -6,8 +6,8 @@ import { SUSPECTED_KEY } from '../../core/names/suspected-tag.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Resource } from '../../plugin/index.ts';
-import { canLabel, writeLabel } from '../labels.ts';
-import type { Target } from '../target.ts';
+import { canLabel, writeLabel } from '../../engine/labels.ts';
+import type { Target } from '../../engine/target.ts';
 
 export class UnlistedDisks {
   readonly #target: Target;

@@ -2,7 +2,7 @@ import { digest } from '../../core/digest.ts';
 import { checkUnseenKeep } from '../../core/guards/guards.ts';
 import { isMachine } from '../../core/inventory.ts';
 import { matchesGlob } from '../../core/keep.ts';
-import { describeResource } from '../../core/plan/result.ts';
+import { describeResource } from '../../core/report/describe.ts';
 import { isAttachment } from '../../core/prune/orphans.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
 import {
@@ -14,10 +14,10 @@ import {
 } from '../../core/sweep/prune.ts';
 import { isoTime } from '../../core/time.ts';
 import { findLastChange, messageOf, withLifetime } from '../../plugin/index.ts';
-import { gatherFacts } from '../guards/facts.ts';
-import { checkKinds, planOrphans, type PruneRequest } from '../prune/plan.ts';
-import { pruneOrphans } from '../prune/prune.ts';
-import type { Target } from '../target.ts';
+import { gatherFacts } from '../../engine/guards/facts.ts';
+import { checkKinds, planOrphans, type PruneRequest } from '../../operations/prune/plan.ts';
+import { pruneOrphans } from '../../operations/prune/operation.ts';
+import type { Target } from '../../engine/target.ts';
 import { type Pass, tell } from './actions.ts';
 import { journalled } from './journal.ts';
 import type { JudgedScan } from './ports.ts';

@@ -1,4 +1,4 @@
-import { SHELF_LIFE_MS } from '../execute/fresh-check.ts';
+import { SHELF_LIFE_MS } from '../../engine/execute/fresh-check.ts';
 
 /** Beyond this, a reading serves later steps too, so that listing takes a bounded share of the run. */
 const SLOW_READING_MS = 1000;

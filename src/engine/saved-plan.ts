@@ -3,10 +3,10 @@ import { type InventoryIndex, nameOf } from '../core/inventory.ts';
 import type { KeepPolicy } from '../core/keep.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
 import type { Plan } from '../core/plan/plan.ts';
-import { type ClusterReport, describeResource } from '../core/plan/result.ts';
+import { type ClusterReport, describeResource } from '../core/report/describe.ts';
 import type { Inclusion, SavedConnection, SavedPlan } from '../core/plan/saved-plan.ts';
 import { UsageError } from '../plugin/index.ts';
-import { type ClusterRequest, findAnswer, type NamedRequest } from './plan.ts';
+import { type ClusterRequest, findAnswer, type NamedRequest } from '../operations/destroy/cluster-plan.ts';
 import type { Target } from './target.ts';
 
 export function toSavedPlan(

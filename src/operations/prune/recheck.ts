@@ -5,8 +5,8 @@ import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.
 import { findKeep, type PrunePlan } from '../../core/prune/plan.ts';
 import { References } from '../../core/prune/references.ts';
 import { CloudError } from '../../plugin/index.ts';
-import type { Recheck } from '../execute/fresh-check.ts';
-import type { Target } from '../target.ts';
+import type { Recheck } from '../../engine/execute/fresh-check.ts';
+import type { Target } from '../../engine/target.ts';
 import type { ReadRoots } from './plan.ts';
 import { SharedReading } from './shared-reading.ts';
 

@@ -3,7 +3,7 @@ import { FIRST_ERROR_ONLY } from '../config/problems.ts';
 import { readJson } from '../files/json.ts';
 import { resolvePath } from '../files/paths.ts';
 import { UsageError } from '../plugin/index.ts';
-import type { Context } from './context.ts';
+import type { Context } from '../cli/context.ts';
 
 export interface StoredKind<Value> {
   /** As in "FILE is not a saved plan". */

@@ -1,14 +1,14 @@
 // An owner's say over a sweep: which resources bear the mark, and what then holds.
-import { groupBy, KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../plugin/index.ts';
-import { standsAlone } from './audit/summary.ts';
-import { isUnkept } from './guards/memory.ts';
-import { findProtections, findStrongest, isKeep } from './guards/protection.ts';
-import { isMachine, listNames } from './inventory.ts';
-import { bearsKeepMark, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from './keep.ts';
-import type { Ownership } from './ownership/ownership.ts';
-import type { ClusterReport, ResourceReport } from './plan/result.ts';
-import { parseExpiry } from './sweep/facts.ts';
-import { isoSeconds } from './time.ts';
+import { groupBy, KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
+import { standsAlone } from '../audit/summary.ts';
+import { isUnkept } from '../guards/memory.ts';
+import { findProtections, findStrongest, isKeep } from '../guards/protection.ts';
+import { isMachine, listNames } from '../inventory.ts';
+import { bearsKeepMark, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from '../keep.ts';
+import type { Ownership } from '../ownership/ownership.ts';
+import type { ClusterReport, ResourceReport } from '../report/describe.ts';
+import { parseExpiry } from '../sweep/facts.ts';
+import { isoSeconds } from '../time.ts';
 
 /** `until` is in milliseconds since 1970, and a whole second. */
 export type Wish = { command: 'extend'; until: number } | { command: 'keep' | 'unkeep' };

@@ -1,8 +1,8 @@
 import { order, type PrunePlan } from '../../core/prune/plan.ts';
 import type { PruneReport } from '../../core/prune/report.ts';
 import { withLifetime } from '../../plugin/index.ts';
-import { DEFAULT_TIMEOUT_MS, type RoundOptions, Rounds, type Work } from '../execute/rounds.ts';
-import type { Target } from '../target.ts';
+import { DEFAULT_TIMEOUT_MS, type RoundOptions, Rounds, type Work } from '../../engine/execute/rounds.ts';
+import type { Target } from '../../engine/target.ts';
 import { planOrphans, type PruneRequest, reportPrune } from './plan.ts';
 import { OrphanCheck } from './recheck.ts';
 

@@ -4,7 +4,7 @@ import type { Naming } from '../../core/names/names.ts';
 import { nearMissNotes } from '../../core/names/near-miss.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { ambiguityOf } from '../../core/plan/refusal.ts';
-import { concludeFrom, describePlan, type ResourceReport } from '../../core/plan/result.ts';
+import { concludeFrom, describePlan, type ResourceReport } from '../../core/report/describe.ts';
 import { ControllerNames } from '../../core/prune/controller-names.ts';
 import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
 import { planPrune, type PrunePlan, type PrunePolicy } from '../../core/prune/plan.ts';
@@ -14,8 +14,8 @@ import type { PruneReport } from '../../core/prune/report.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
 import { type Gap, type Inspection, messageOf, type Resource, UsageError } from '../../plugin/index.ts';
-import { machinesHidden } from '../guards/facts.ts';
-import type { Target } from '../target.ts';
+import { machinesHidden } from '../../engine/guards/facts.ts';
+import type { Target } from '../../engine/target.ts';
 
 /**
  * Reads the kubeconfigs' clusters, but for those that are known to be none of `clusters`. `data` adds the lists that
