@@ -12,7 +12,7 @@ import { seedCluster, seedPersistentVolume, seedRegistry, seedService } from '..
 import { type Exchange, Front, type Simulator } from '../simulators/shared/server.ts';
 import { seedCluster as seedVsphereCluster } from '../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../simulators/vsphere/simulator.ts';
-import type { ResourceReport } from '../src/core/report/describe.ts';
+import type { ResourceReport } from '../src/index.ts';
 import type { ProviderEntry } from '../src/plugin/index.ts';
 import { azureAt, ENV, FLAGS } from '../test/providers/azure/in-memory.ts';
 import { inProcess, latency, runCommand } from '../test/support/in-process.ts';

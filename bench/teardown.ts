@@ -1,5 +1,5 @@
 import { seedCluster } from '../simulators/openstack/producers.ts';
-import type { ClusterReport } from '../src/core/report/describe.ts';
+import type { ClusterReport } from '../src/index.ts';
 import { groupBy } from '../src/plugin/index.ts';
 import { onVirtualClock } from '../test/support/virtual-clock.ts';
 import { clusterId, destroyAt, openstackSite, ROUND_TRIP_MS, runAt, type Site, SITES } from './clouds.ts';

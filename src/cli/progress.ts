@@ -1,5 +1,5 @@
 import { nameOf } from '../core/inventory.ts';
-import type { DestroyEvent } from '../engine/execute/rounds.ts';
+import type { DestroyEvent } from '../engine/execute/events.ts';
 import { formatDuration } from '../plugin/index.ts';
 import { plain } from '../report/plain.ts';
 import type { Context } from './context.ts';

@@ -1,9 +1,8 @@
 import type { Config, TargetConfig } from '../config/config.ts';
 import type { KeepRule } from '../core/keep.ts';
-import { checkSingleId, plainId } from '../core/names/cluster-id.ts';
 import type { Naming } from '../core/names/names.ts';
-import { checkRequest } from '../operations/destroy/cluster-plan.ts';
 import type { Target } from '../engine/target.ts';
+import { parseNaming } from '../operations/input.ts';
 import {
   messageOf,
   parseDuration,
@@ -202,7 +201,5 @@ export function withLookInTime<Result>(
 
 /** For commands that may name a cluster, and need not. */
 export function namingFrom({ clusterId: cluster, alias: aliases }: { clusterId?: string; alias?: string[] }): Naming {
-  if (cluster !== undefined) checkRequest({ cluster: checkSingleId(cluster), aliases });
-  else if (aliases) throw new UsageError('--alias is another name for one cluster; pass --cluster-id too');
-  return { cluster: cluster && plainId(cluster), aliases };
+  return parseNaming({ cluster, aliases });
 }

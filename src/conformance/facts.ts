@@ -1,7 +1,8 @@
 // What a provider's reads must be like.
 import assert from 'node:assert/strict';
-import { describePlan } from '../core/report/describe.ts';
+import { describePlan } from '../core/reports/describe.ts';
 import { FreshCheck } from '../engine/execute/fresh-check.ts';
+import { COMMAND_LINE_WORDING } from '../report/phrases.ts';
 import type { Check } from './rig.ts';
 
 const ZONED_TIME = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/;
@@ -29,7 +30,11 @@ export const FACT_CHECKS: Record<string, Check> = {
           `${resource.key} outlives its evidence, and its kind has no stamp`,
         );
       }
-      assert.deepEqual(describePlan(await rig.plan()), describePlan(plan), 'a second scan gives another plan');
+      assert.deepEqual(
+        describePlan(await rig.plan(), COMMAND_LINE_WORDING),
+        describePlan(plan, COMMAND_LINE_WORDING),
+        'a second scan gives another plan',
+      );
     }),
 
   'a fresh read agrees with the scan, and neither changes anything': (withRig) =>

@@ -1,11 +1,15 @@
 // What a provider's removals must be like.
 import assert from 'node:assert/strict';
 import type { Plan } from '../core/plan/plan.ts';
-import { describePlan, type ResourceReport } from '../core/report/describe.ts';
+import { describePlan } from '../core/reports/describe.ts';
+import type { ResourceReport } from '../core/reports/fields.ts';
+import { COMMAND_LINE_WORDING } from '../report/phrases.ts';
 import type { Check } from './rig.ts';
 
 function deletions(plan: Plan): ResourceReport[] {
-  return describePlan(plan).filter(({ state, host }) => state === 'planned' && host === undefined);
+  return describePlan(plan, COMMAND_LINE_WORDING).filter(
+    ({ state, host }) => state === 'planned' && host === undefined,
+  );
 }
 
 export const REMOVAL_CHECKS: Record<string, Check> = {

@@ -1,8 +1,10 @@
 import type { Plan } from '../core/plan/plan.ts';
-import type { ClusterReport, ResourceReport } from '../core/report/describe.ts';
-import { destroyCluster } from '../engine/destroy.ts';
-import { planFrom } from '../operations/destroy/cluster-plan.ts';
+import type { ResourceReport } from '../core/reports/fields.ts';
+import type { Report } from '../core/reports/model.ts';
+import { runOperation, type RunOptions } from '../engine/run.ts';
 import type { Target } from '../engine/target.ts';
+import { planFrom } from '../operations/destroy/cluster-plan.ts';
+import { destroy } from '../operations/destroy/operation.ts';
 import { CloudError, type Host, type ProviderEntry, type Settings, startLifetime } from '../plugin/index.ts';
 import { openTarget } from '../targets/open.ts';
 import { Secrets } from '../targets/secrets.ts';
@@ -97,15 +99,16 @@ export class Rig {
   }
 
   /** Starts from this plan, however old it is. */
-  destroy(plan: Plan): Promise<ClusterReport> {
-    return destroyCluster(this.target, { cluster: this.cloud.cluster }, { plan });
+  async destroy({ ownership: { inventory } }: Plan, onEvent?: RunOptions['onEvent']): Promise<Report> {
+    const request = { clusters: [{ id: this.cloud.cluster }], isList: false };
+    return (await runOperation(this.target, destroy, request, { inventory, onEvent })).report;
   }
 
   /**
    * Destroys as if every change since the plan had come just after the first round's last scan.
    * Only the provider's fresh reads and conditional deletes can then notice it.
    */
-  async destroyWithStaleScans(plan: Plan): Promise<ClusterReport> {
+  async destroyWithStaleScans(plan: Plan): Promise<Report> {
     const { target } = this;
     const scan = target.scan.bind(target);
     let isStale = true;
@@ -113,6 +116,6 @@ export class Rig {
     const onEvent = ({ type }: { type: string }): void => {
       if (type === 'verifying') isStale = false;
     };
-    return destroyCluster(target, { cluster: this.cloud.cluster }, { plan, onEvent });
+    return this.destroy(plan, onEvent);
   }
 }

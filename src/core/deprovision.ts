@@ -4,8 +4,12 @@ import { isMachine, listNames } from './inventory.ts';
 import { keepsWholeCluster, matchesRule } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import { findLiveNeighbour } from './ownership/suggestions.ts';
+import type { Wording } from './phrase.ts';
 import type { Plan } from './plan/plan.ts';
-import { type ClusterReport, describeResource, type ResourceReport } from './report/describe.ts';
+import { describeResource } from './reports/describe.ts';
+import type { ResourceReport } from './reports/fields.ts';
+import type { Report } from './reports/model.ts';
+import { concludeWith } from './reports/outcome.ts';
 
 /**
  * The keys of what only this cluster suspects. `earlier` holds those of an earlier try, since what made them suspected
@@ -40,7 +44,7 @@ export function findSuspectedMachines({ ownership, cluster }: Plan, earlier: rea
  * On exit 0 Hive gives the cluster's name and addresses to the next one, so the cluster is not gone while it is kept, or while a
  * machine that may be its own exists. `plan` is from a scan that is at least as new as the report.
  */
-export function blockUnlessGone(report: ClusterReport, plan: Plan, machines: readonly Resource[]): ClusterReport {
+export function blockUnlessGone(report: Report, plan: Plan, machines: readonly Resource[], wording: Wording): Report {
   const { inventory } = plan.ownership;
   const kept = report.resources
     .flatMap(({ key, verdict }) => (verdict === 'kept' && inventory.get(key)) || [])
@@ -48,18 +52,18 @@ export function blockUnlessGone(report: ClusterReport, plan: Plan, machines: rea
   const isKept = report.exitCode === 0 && kept.length > 0;
   if (!isKept && !machines.length) return report;
   const entries = new Map(report.resources.map((entry) => [entry.key, entry]));
-  for (const machine of machines) entries.set(machine.key, describeSuspectedMachine(plan, machine));
+  for (const machine of machines) entries.set(machine.key, describeSuspectedMachine(plan, machine, wording));
   const note = `the cluster is not gone while it is kept, as ${listNames(kept)} shows; remove that keep tag or rule`;
   return {
     ...report,
-    ...(report.exitCode === 0 && { outcome: 'blocked', exitCode: 3 }),
+    ...(report.exitCode === 0 && concludeWith('blocked')),
     notes: [...report.notes, ...(isKept ? [note] : [])],
     resources: [...entries.values()],
   };
 }
 
-function describeSuspectedMachine(plan: Plan, machine: Resource): ResourceReport {
-  const entry = describeResource(plan, machine, new Map());
+function describeSuspectedMachine(plan: Plan, machine: Resource, wording: Wording): ResourceReport {
+  const entry = describeResource(plan, machine, wording);
   const evidence = entry.verdict === 'suspected' ? entry.evidence : ['an earlier try suspected it'];
   const neighbour = findLiveNeighbour(plan.ownership, plan.cluster, machine);
   const toDelete =

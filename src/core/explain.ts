@@ -1,8 +1,10 @@
 import { append, type Gap, type Resource } from '../plugin/index.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import { borrowedBy } from './ownership/verdict.ts';
+import type { Wording } from './phrase.ts';
 import { type Plan, planCluster } from './plan/plan.ts';
-import { describeResource, type ResourceReport, type TargetReport } from './report/describe.ts';
+import { describeResource } from './reports/describe.ts';
+import type { ResourceReport, TargetReport } from './reports/fields.ts';
 
 export type Reference = Pick<Resource, 'key' | 'kind' | 'id' | 'name'>;
 
@@ -53,11 +55,13 @@ interface View {
 /** Explains resources by the plans that a destroy would follow. Each cluster is planned once at most. */
 export class Explainer {
   readonly #ownership: Ownership;
+  readonly #wording: Wording;
   readonly #prune: Plan | undefined;
   readonly #views = new Map<string, View>();
 
   /** `prune` is the plan of a prune, on the same scan. */
-  constructor(ownership: Ownership, prune?: Plan) {
+  constructor(ownership: Ownership, wording: Wording, prune?: Plan) {
+    this.#wording = wording;
     this.#prune = prune;
     this.#ownership = ownership;
   }
@@ -67,7 +71,7 @@ export class Explainer {
     const cluster = this.#clusterFor(resource);
     // The empty id names nobody, so its plan is empty, and everything is foreign to it.
     const { plan, borrowed, waiters, held } = this.#view(cluster ?? '');
-    const entry = describeResource(plan, resource, borrowed);
+    const entry = describeResource(plan, resource, this.#wording, borrowed);
     const step = plan.going.get(resource);
     const keysOf = (resources: readonly Resource[] = []): string[] => resources.map(({ key }) => key);
     const ties = {
@@ -93,9 +97,9 @@ export class Explainer {
   }
 
   #asOrphan(resource: Resource): Explanation['orphan'] {
-    const evidence = this.#prune?.orphans?.get(resource);
+    const evidence = this.#prune?.picked?.evidence.get(resource);
     if (!this.#prune || !evidence) return undefined;
-    const { state, reason, remedy } = describeResource(this.#prune, resource, new Map());
+    const { state, reason, remedy } = describeResource(this.#prune, resource, this.#wording);
     return { evidence: [...evidence], state, reason, remedy };
   }
 

@@ -1,6 +1,6 @@
 // Turns the journal's lines into removals and changes of protection, one at a time.
 import { HistoryQueue } from './history-queue.ts';
-import type { TargetReport } from './report/describe.ts';
+import type { TargetReport } from './reports/fields.ts';
 
 /**
  * The fields of a line that matter here. 0.1.0 wrote no `command`, and the `rule` only when a teardown started.

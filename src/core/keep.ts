@@ -1,4 +1,5 @@
 import { KEEP_KEY, labelsUnder, type Resource } from '../plugin/index.ts';
+import { option, passOption, phrase, type Phrase } from './phrase.ts';
 
 /** Every field that is given must match. All but `id` may use `*` and `?`. */
 export interface KeepRule {
@@ -24,7 +25,7 @@ export interface Keep {
    */
   type: 'wish' | 'protection' | 'doubt';
   reason: string;
-  remedy: string;
+  remedy: Phrase;
 }
 
 /** Matches the whole text, in time bounded by the product of the two lengths. */
@@ -99,17 +100,23 @@ export function coversWholeCluster({ cluster: pattern, id, name, kind, tag }: Ke
   return pattern !== undefined && (id ?? name ?? kind ?? tag) === undefined && matchesGlob(pattern, cluster);
 }
 
-const wish = (reason: string, remedy: string): Keep => ({ type: 'wish', reason, remedy });
+const wish = (reason: string, remedy: Phrase): Keep => ({ type: 'wish', reason, remedy });
 
 export function keepOf(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {
   const mark = keepMarkIn(resource.labels);
   const retention = policy.retained?.get(resource.key);
-  if (retention) return wish(retention, `${mark ? `remove its ${mark} tag and ` : ''}pass --delete-retained`);
+  if (retention)
+    return wish(retention, phrase`${mark ? `remove its ${mark} tag and ` : ''}${passOption('deleteRetained')}`);
   if (mark) return wish(`bears ${mark}`, `remove its ${mark} mark`);
   if (resource.keepMark) return wish(`bears ${resource.keepMark}`, 'remove that mark');
   const rule = policy.keep?.find((candidate) => matchesRule(candidate, resource, owners));
   if (rule) return wish(`matches the keep rule ${JSON.stringify(rule)}`, 'remove that rule from the config');
   if (policy.keepData && resource.holdsData)
-    return wish('holds data, and --keep-data is set', 'run without --keep-data');
+    return wish('holds data, and this run keeps all data', phrase`run without ${option('keepData')}`);
   return resource.protection && { type: 'protection', ...resource.protection };
+}
+
+/** Adds keep rules to a request, as from a config. Those that it has go on holding. */
+export function addKeeps<Request extends KeepPolicy>(request: Request, { keep = [], keepData }: KeepPolicy): Request {
+  return { ...request, keep: [...(request.keep ?? []), ...keep], ...(keepData && { keepData }) };
 }

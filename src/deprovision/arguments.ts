@@ -1,5 +1,5 @@
 // Parses hiveutil's arguments. Each legacy form is converted to the equivalent metadata.json.
-import { checkSingleId } from '../core/names/cluster-id.ts';
+import { checkSingleId } from '../operations/input.ts';
 import { UsageError } from '../plugin/index.ts';
 import { type ClusterMetadata, describeUnsupportedCloud } from '../targets/metadata.ts';
 

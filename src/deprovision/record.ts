@@ -2,12 +2,12 @@
 import { constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { digest } from '../core/digest.ts';
-import type { ClusterReport } from '../core/report/describe.ts';
+import type { Report } from '../core/reports/model.ts';
 import type { ConfigMap } from '../kubernetes/config-map.ts';
 import { hasCode, messageOf, withLifetime } from '../plugin/index.ts';
 import { verdictText } from '../report/deprovision.ts';
 import { plain } from '../report/plain.ts';
-import { removalText } from '../report/plan/text.ts';
+import { renderText } from '../report/plan/text.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { type Arguments, getDeploymentName } from './arguments.ts';
 import type { Namespace } from './namespace.ts';
@@ -75,9 +75,9 @@ export class JobRecord {
     });
   }
 
-  writeResult(report: ClusterReport, exitCode: number): Promise<void> {
+  writeResult(report: Report & { cluster: string }, exitCode: number): Promise<void> {
     const outcome = report.type === 'plan' ? 'shadow' : report.outcome;
-    const text = this.#redactAndTruncate(removalText(report), MAX_TEXT_BYTES);
+    const text = this.#redactAndTruncate(renderText(report), MAX_TEXT_BYTES);
     return this.#writeOutcome(outcome, exitCode, verdictText(report), (earlier) => ({
       ...resetIfOtherCluster(report.cluster, earlier),
       report: text,

@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import { toServiceMap } from '../config/config.ts';
 import { check, createConfigError, type Problem } from '../config/problems.ts';
-import { commonTarget, keepRule, buildSettingSchemas } from '../config/schema.ts';
+import { buildSettingSchemas, commonTarget, keepRule } from '../config/schema.ts';
 import { duration, flag, text } from '../config/values.ts';
 import type { KeepRule } from '../core/keep.ts';
-import { DEFAULT_TIMEOUT_MS } from '../engine/execute/rounds.ts';
+import { DEFAULT_TIMEOUT_MS } from '../engine/run.ts';
 import { decodeDocument } from '../files/document.ts';
 import type { ConfigMap } from '../kubernetes/config-map.ts';
 import { type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';

@@ -11,10 +11,10 @@ export function auditScan(
   request: AuditRequest,
   outside?: OutsideFacts,
 ): AuditPart {
-  const { description, skipped, quirks, kinds } = target;
+  const { description, skipped, quirks, kinds, wording } = target;
   return auditInventory(
     gatherFacts(target, ownership, outside),
-    { target: description, skipped, quirks, kinds },
+    { target: description, skipped, quirks, kinds, wording },
     request,
   );
 }

@@ -1,10 +1,11 @@
 import type { Check } from '../core/doctor.ts';
 import type { InventoryIndex } from '../core/inventory.ts';
-import { type Gap, quoteArgument } from '../plugin/index.ts';
+import { option, phrase, type Phrase, type Wording } from '../core/phrase.ts';
+import type { Gap } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 /** Gaps and login errors reach us as text, from any provider. The first pattern that fits gives the advice. */
-const ADVICE: readonly [RegExp, string][] = [
+const ADVICE: readonly [RegExp, Phrase][] = [
   [
     /certificate|\bTLS\b|\bSSL\b|thumbprint/i,
     "trust the cloud's CA, in the cloud's settings or with NODE_EXTRA_CA_CERTS",
@@ -18,11 +19,11 @@ const ADVICE: readonly [RegExp, string][] = [
     'give this login a role that may read it',
   ],
   [/\b401\b|unauthori[sz]ed|password|expired/i, 'check that the credentials are current, and meant for this cloud'],
-  [/\b(429|498)\b|throttl|too many requests/i, 'lower the request rate with --rate'],
+  [/\b(429|498)\b|throttl|too many requests/i, phrase`lower the request rate with ${option('rate')}`],
   [/\b5\d\d\b/, "the service is failing; try again later, or tell the cloud's operator"],
 ];
 
-export function adviceFor(message: string, otherwise: string): string {
+export function adviceFor(message: string, otherwise: Phrase): Phrase {
   return ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? otherwise;
 }
 
@@ -34,19 +35,20 @@ export function checkServices(target: Target, inventory: InventoryIndex, service
   return [...names].flatMap((name): Check[] => {
     if (target.skipped.includes(name)) return [{ name, status: 'skipped', detail: 'left unread on purpose' }];
     const gaps = inventory.gaps.filter(({ service }) => service === name);
-    if (gaps.length) return gaps.map(gapCheck);
+    if (gaps.length) return gaps.map((gap) => describeGap(gap, target.wording));
     const { requests = 0, throttled = 0 } = counts[name] ?? {};
     if (metered && !requests) {
       return [{ name, status: 'skipped', detail: 'not asked: the cloud lacks it, or a scan has no use for it' }];
     }
     if (!throttled) return [{ name, status: 'ok', detail: 'readable' }];
     const detail = `readable, but it throttled ${throttled} of ${requests} requests`;
-    return [{ name, status: 'warning', detail, remedy: `lower the request rate with --rate ${quoteArgument(name)}=N` }];
+    const remedy = target.wording.say(phrase`lower the request rate with ${option('rate', `${name}=N`)}`);
+    return [{ name, status: 'warning', detail, remedy }];
   });
 }
 
-function gapCheck({ service, scope, message }: Gap): Check {
-  const advice = adviceFor(message, 'run again with --log-level debug to see the requests');
-  const remedy = `${advice}; or accept the gap with --skip ${quoteArgument(service)}`;
+function describeGap({ service, scope, message }: Gap, wording: Wording): Check {
+  const advice = adviceFor(message, phrase`run again with ${option('logLevel', 'debug')} to see the requests`);
+  const remedy = wording.say(phrase`${advice}; or accept the gap with ${option('skip', service)}`);
   return { name: service, status: 'failed', detail: `${scope} could not be read: ${message}`, remedy };
 }

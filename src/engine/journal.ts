@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { ResourceReport, TargetReport } from '../core/report/describe.ts';
-import { isDeleteEvent } from './execute/open-deletes.ts';
-import type { RunEvent } from './execute/rounds.ts';
+import type { TargetReport } from '../core/reports/fields.ts';
+import type { Entry, Report } from '../core/reports/model.ts';
+import { untilAborted, UsageError } from '../plugin/index.ts';
+import { isDeleteEvent, type RunEvent } from './execute/events.ts';
+import { Target } from './target.ts';
 
 /** Who or what removes things. Every line of a run repeats it, since a journal may be rotated between two. */
 export interface Origin {
@@ -27,47 +29,127 @@ export interface JournalEntry extends Origin {
   [detail: string]: unknown;
 }
 
-/** Writes the lines of one teardown or prune: its start, each delete before it is sent, how that ended, and its end. */
-export class RunJournal {
-  readonly #what: 'teardown' | 'prune';
-  /** `run` pairs a delete with its end, also where two runs delete the same resource. */
-  readonly #origin: Origin & { run: string };
-  readonly #write: (entry: JournalEntry) => void;
+/** Where a caller wants its run recorded. */
+export interface Journal {
+  /** What every line says about who runs it. By default, `cluster` is the one that each report names. */
+  origin: Pick<Origin, 'command' | 'rule'> & Partial<Pick<Origin, 'cluster'>>;
+  /** What only the line for the start says. */
+  details?: Record<string, unknown>;
+  /** If it throws, the run stops before its next delete. */
+  write(entry: JournalEntry): void;
+  /** Resolves once every line has left this process. Each delete waits for it, and is not sent if it rejects. */
+  flush?(): Promise<void>;
+}
+
+export interface JournalEvents<Request> {
+  start: JournalEntry['event'];
+  end: JournalEntry['event'];
+  /** With this, the request itself is recorded before the scan, even if it is then refused or changes nothing. */
+  describeRequest?(request: Request): Pick<Origin, 'cluster'> & Record<string, unknown>;
+}
+
+/** The lines of one group, which the random `run` pairs up, also where two runs delete the same resource. */
+interface GroupLines {
+  origin: Origin & { run: string };
   /** The keys whose removal has been written since their last delete was sent. */
-  readonly #recorded = new Set<string>();
+  recorded: Set<string>;
+}
 
-  constructor(what: 'teardown' | 'prune', origin: Origin, write: (entry: JournalEntry) => void) {
-    this.#what = what;
-    this.#origin = { ...origin, run: randomUUID() };
-    this.#write = write;
+/** Writes a run's lines: each group's start, each delete before it is sent, how that ended, and the group's end. */
+export class RunJournal<Request = never> {
+  readonly #target: Target;
+  readonly #events: JournalEvents<Request> | undefined;
+  readonly #journal: Journal | undefined;
+  /** By cluster. */
+  readonly #groups = new Map<string, GroupLines>();
+  readonly #failure = new AbortController();
+
+  /** Without events or a journal, it writes nothing. */
+  constructor(target: Target, events: JournalEvents<Request> | undefined, journal: Journal | undefined) {
+    this.#target = target;
+    this.#events = events;
+    this.#journal = events && journal;
   }
 
-  start(details: Record<string, unknown>): void {
-    this.#write({ event: `${this.#what}-started`, ...this.#origin, ...details });
+  /** A signal that also aborts when a line cannot be written. */
+  guard(signal: AbortSignal | undefined): AbortSignal {
+    return AbortSignal.any([this.#failure.signal, ...(signal ? [signal] : [])]);
   }
 
-  record(event: RunEvent): void {
-    if (event.type === 'deleting') this.#recorded.delete(event.resource.key);
-    if (event.type === 'removed') this.#recordRemoval(event.resource);
-    if (isDeleteEvent(event)) this.#writeResource(event.type, event.resource);
+  /** For an operation whose request is recorded, this does so around the whole run. */
+  async recordRequest<Result>(request: Request, run: () => Promise<Result>): Promise<Result> {
+    const described = this.#events?.describeRequest?.(request);
+    const group = described && this.#startGroup(described.cluster, described, {});
+    try {
+      return await run();
+    } catch (error) {
+      // Only a usage error is sure to come before any change. After another, the request stays unconfirmed.
+      if (group && error instanceof UsageError) this.#write(this.#events?.end, group, { outcome: 'refused' });
+      throw error;
+    }
   }
 
-  end({ resources, outcome }: { resources: ResourceReport[]; outcome: string }): void {
-    // Some go with another resource, and show as gone only in the verifying scan.
-    for (const resource of resources) this.#recordRemoval(resource);
-    this.#write({ event: `${this.#what}-ended`, ...this.#origin, outcome });
+  /** Throws if a line could not be written, since nothing has been changed yet. */
+  recordStart(preview: Report): void {
+    for (const { cluster = '', resources } of preview.clusters ?? [preview]) {
+      const planned = resources.flatMap(({ key, state }) => (state === 'planned' ? key : []));
+      if (planned.length && !this.#groups.has(cluster)) this.#startGroup(cluster, {}, { planned });
+    }
+    this.#failure.signal.throwIfAborted();
   }
 
-  #recordRemoval(resource: ResourceReport): void {
+  recordEvent(cluster: string, event: RunEvent): void {
+    if (event.type !== 'removed' && !isDeleteEvent(event)) return;
+    // A later scan can free a resource of a group that began with nothing to do.
+    const group = this.#groups.get(cluster) ?? this.#startGroup(cluster, {}, { planned: [] });
+    if (event.type === 'deleting') group.recorded.delete(event.resource.key);
+    if (isDeleteEvent(event)) this.#writeResource(event.type, group, event.resource);
+    else this.#recordRemoval(group, event.resource);
+  }
+
+  recordEnd(result: Report): void {
+    for (const { cluster = '', resources, outcome } of result.clusters ?? [result]) {
+      const group = this.#groups.get(cluster);
+      if (!group) continue;
+      // Some resources are deleted along with another, and only the verifying scan shows that they are gone.
+      for (const resource of resources) this.#recordRemoval(group, resource);
+      this.#write(this.#events?.end, group, { outcome });
+    }
+  }
+
+  async flush(signal: AbortSignal): Promise<void> {
+    const flushed = this.#journal?.flush?.().catch((error: unknown) => this.#failure.abort(error));
+    if (flushed) await untilAborted(flushed, signal);
+  }
+
+  /** Every line of the group repeats `facts`, and only the first has `details`. */
+  #startGroup(cluster: string, facts: object, details: object): GroupLines {
+    const { description: target, userMarks } = this.#target;
+    const origin = { target, cluster, command: '', tags: userMarks.tags?.slice(), ...this.#journal?.origin, ...facts };
+    const group = { origin: { ...origin, run: randomUUID() }, recorded: new Set<string>() };
+    this.#groups.set(cluster, group);
+    this.#write(this.#events?.start, group, { ...this.#journal?.details, ...details });
+    return group;
+  }
+
+  #recordRemoval(group: GroupLines, resource: Entry): void {
     const { key, state } = resource;
-    if (this.#recorded.has(key) || (state !== 'deleted' && state !== 'detached')) return;
-    this.#recorded.add(key);
-    this.#writeResource(state, resource);
+    if (group.recorded.has(key) || (state !== 'deleted' && state !== 'detached')) return;
+    group.recorded.add(key);
+    this.#writeResource(state, group, resource);
   }
 
-  #writeResource(event: JournalEntry['event'], resource: ResourceReport): void {
-    const { key, kind, id, name, verdict, evidence, holdsData, cluster = this.#origin.cluster } = resource;
+  #writeResource(event: JournalEntry['event'], group: GroupLines, resource: Entry): void {
+    const { key, kind, id, name, verdict, evidence, holdsData, cluster = group.origin.cluster } = resource;
     const facts = event === 'not-deleted' ? {} : { verdict, evidence, holdsData };
-    this.#write({ event, ...this.#origin, cluster, key, kind, id, name, ...facts });
+    this.#write(event, group, { cluster, key, kind, id, name, ...facts });
+  }
+
+  #write(event: JournalEntry['event'] | undefined, { origin }: GroupLines, details: object): void {
+    try {
+      if (event) this.#journal?.write({ event, ...origin, ...details });
+    } catch (error) {
+      this.#failure.abort(error);
+    }
   }
 }

@@ -1,12 +1,14 @@
 import PQueue from 'p-queue';
 import { InventoryIndex } from '../core/inventory.ts';
 import { type UserMarks, withUserClaims } from '../core/names/user-marks.ts';
-import type { TargetReport } from '../core/report/describe.ts';
+import type { Wording } from '../core/phrase.ts';
+import type { TargetReport } from '../core/reports/fields.ts';
 import { checkScopes } from '../core/scopes.ts';
 import {
   CloudError,
   type Kind,
   type QuotaSource,
+  type Resource,
   type ScanRequest,
   type ServiceLimits,
   type Session,
@@ -28,7 +30,8 @@ export interface TargetOptions {
   skip?: readonly string[];
   userMarks?: UserMarks;
   /** Blanks secrets in text that came from a cloud. */
-  redact?(text: string): string;
+  redact(text: string): string;
+  wording: Wording;
   /** Requests sent so far, and how many of them were throttled, by service. */
   counts?(): Record<string, { requests: number; throttled: number }>;
   /** How far this host's clock is ahead of the cloud's, if a reply has shown it. */
@@ -46,6 +49,8 @@ export class Target {
   readonly quirks = new Set<string>();
   readonly history = { removed: new Set<string>(), failed: new Map<string, string | undefined>() };
   readonly userMarks: UserMarks;
+  /** How this run's reports and errors name options. */
+  readonly wording: Wording;
   /** See `ScanRequest.clusters`. */
   clusters: readonly string[] = [];
   readonly #options: TargetOptions;
@@ -60,6 +65,7 @@ export class Target {
     this.#options = options;
     this.description = { provider, name, ...session.place };
     this.skipped = skip;
+    this.wording = options.wording;
     this.userMarks = options.userMarks ?? {};
     this.#kinds = new Map(session.kinds.map((kind) => [kind.name, kind]));
   }
@@ -99,6 +105,11 @@ export class Target {
     return kind;
   }
 
+  /** Whether cloudreap can write its own tags on the resource. */
+  canLabel(resource: Resource): boolean {
+    return resource.host === undefined && this.#kinds.get(resource.kind)?.labeller !== undefined;
+  }
+
   queue(service: string): PQueue {
     const queue = this.#queues.get(service) ?? new PQueue({ concurrency: this.#options.limits(service).concurrency });
     this.#queues.set(service, queue);
@@ -112,7 +123,7 @@ export class Target {
   }
 
   redact(text: string): string {
-    return this.#options.redact?.(text) ?? text;
+    return this.#options.redact(text);
   }
 
   counts(): Record<string, { requests: number; throttled: number }> {

@@ -1,10 +1,10 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import type { JournalLine } from '../core/history.ts';
+import { target, texts } from '../core/reports/fields.ts';
 import { MB } from '../files/text.ts';
 import { isRecord, messageOf, parseJson } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
-import { target, texts } from '../core/report/fields.ts';
 
 /** The longest lines list a teardown's planned keys. */
 const MAX_LINE_MB = 64;

@@ -1,185 +1,159 @@
+// `keep`, `unkeep` and `extend`, which differ only in the tag that they write.
 import { assessLife } from '../core/guards/life.ts';
-import { isUnkept } from '../core/guards/memory.ts';
-import { listNames } from '../core/inventory.ts';
-import type { KeepPolicy } from '../core/keep.ts';
+import { InventoryIndex } from '../core/inventory.ts';
+import type { KeepRule } from '../core/keep.ts';
+import { plainId } from '../core/names/cluster-id.ts';
 import { nearMissNotes } from '../core/names/near-miss.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
-import {
-  bareKinds,
-  type Choice,
-  chooseBearers,
-  explainNoSafeResource,
-  findPlaceForHolder,
-  isAsWished,
-  isGranted,
-  isLostInRollout,
-  isSafeToTag,
-  labelFor,
-  listUnkeepCandidates,
-  reprieveOf,
-  type ReprieveReport,
-  type Subject,
-  type Wish,
-} from '../core/protect/candidates.ts';
-import { KEEP_KEY, type Resource, sleep, UsageError } from '../plugin/index.ts';
+import { option, phrase, type Phrase, type Wording } from '../core/phrase.ts';
+import type { Plan } from '../core/plan/plan.ts';
+import { type Change, describeProtection, isGranted, type Subject } from '../core/protect/candidates.ts';
+import { concludeProtection } from '../core/protect/outcome.ts';
+import { formatRecordStepId, HOLDER_STEP, listRecordCandidates, planProtection } from '../core/protect/plan.ts';
+import { describeTagEntry } from '../core/reports/describe.ts';
+import type { Entry, Report } from '../core/reports/model.ts';
+import { concludeWith } from '../core/reports/outcome.ts';
+import { isoTime } from '../core/time.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
-import { eraseKeptMark, recordKeptMark } from '../engine/kept-mark.ts';
-import { type LabelFailure, tryLabel, tryWrite } from '../engine/labels.ts';
-import type { Target } from '../engine/target.ts';
+import type { Group, Operation, RunSoFar } from '../engine/operation.ts';
+import { Target } from '../engine/target.ts';
+import { KEEP_KEY, UsageError } from '../plugin/index.ts';
+import { checkNaming, refuse } from './input.ts';
 
-/** For each choice of resources. A login that may not write is refused by them all. */
-const MAX_REFUSALS = 5;
-/** A listing may lag behind a write. */
-const [MOST_LOOKS, LOOK_AGAIN_MS] = [3, 2000];
+/** No command takes an extension back, so a slip of the finger must not last for ever. */
+const MAX_EXTENSION_YEARS = 10;
+const MAX_YEAR_MS = 366 * 86_400_000;
 
-type Entry = ReprieveReport['resources'][number];
-
-export interface ReprieveRequest extends KeepPolicy {
+export interface ProtectRequest {
   cluster: string;
-  wish: Wish;
+  keep?: readonly KeepRule[];
 }
 
-/** Writes an owner's mark or takes it off, and scans again to see what holds. */
-export async function reprieve(target: Target, request: ReprieveRequest, signal: AbortSignal): Promise<ReprieveReport> {
-  const { cluster, wish, keep } = request;
-  // As a sweep sees it, with no cluster named.
-  const look = async (): Promise<Ownership> => new Ownership(await target.scan(signal), { keep });
-  let ownership = await look();
-  // Exit 0 would tell the owner of a mistyped id that the cluster is safe.
-  if (!ownership.membersOf(cluster).length && !ownership.inventory.gaps.length) {
-    const lines = [`nothing of ${cluster} is in ${target.description.label}`, ...nearMissNotes(ownership, cluster)];
-    throw new UsageError(lines.join('; '));
-  }
-  const isDead = assessLife(gatherFacts(target, ownership), cluster).state === 'remains';
-  const toSubject = (): Subject => ({ ownership, cluster, kinds: target.kinds, isDead });
-  const place = wish.command === 'unkeep' ? undefined : findPlaceForHolder(toSubject());
-  const holderFailure = place && (await createHolder(target, place, cluster, signal));
-  // Even after a failure, the holder may exist: the reply may be lost, or another run may have made it.
-  if (place) ownership = await look();
-  const before = toSubject();
-  const resources = await writeMarks(target, before, wish, signal);
-  const unrecorded = wish.command === 'unkeep' ? await recordUnkeep(target, before, signal) : undefined;
-  const wasGranted = isGranted(before, wish);
-  const written = resources.filter(({ state }) => state === 'written');
-  for (let looks = 0; resources.length && looks < (written.length ? MOST_LOOKS : 1); looks++) {
-    await sleep(looks && LOOK_AGAIN_MS, signal);
-    ownership = await look();
-    const bearers = written.flatMap(({ key }) => ownership.inventory.get(key) ?? []);
-    if (isGranted({ ...before, ownership }, wish) && bearers.every((one) => isAsWished(one, wish))) break;
-  }
-  const after = { ...before, ownership };
-  const holding = reprieveOf(ownership, cluster, target.cloudTime());
-  const hasTried = (wasGranted ? written : resources).length > 0;
-  const { notes, ...ending } =
-    unrecorded === undefined
-      ? conclude(after, wish, hasTried, holding.kept !== undefined)
-      : ({
-          outcome: 'incomplete',
-          exitCode: 1,
-          notes: [
-            `a sweep that has seen the keep tag will go on sparing the cluster, because ${KEEP_KEY}=false could not be written: ${unrecorded.reason}`,
-          ],
-        } as const);
+export interface ExtendRequest extends ProtectRequest {
+  /** Exactly one of the two. `until` is in milliseconds since 1970. */
+  forMs?: number;
+  until?: number;
+}
+
+export const keep = defineProtection<ProtectRequest>('keep', () => ({ command: 'keep' }));
+
+export const unkeep = defineProtection<ProtectRequest>('unkeep', () => ({ command: 'unkeep' }));
+
+export const extend: Operation<ExtendRequest> = {
+  ...defineProtection<ExtendRequest>('extend', ({ until = 0 }) => ({ command: 'extend', until })),
+  // A sweep goes by the cloud's clock, so an extension that counted from a slow local one could be over already.
+  prepare: (target, request) => ({
+    ...request,
+    forMs: undefined,
+    until: findExtensionEnd(request, target.cloudTime(), target.wording),
+  }),
+};
+
+/** When the extension ends, as a whole second. `given` is how the person wrote it. */
+export function findExtensionEnd(
+  { forMs, until }: ExtendRequest,
+  now: number,
+  wording: Wording,
+  given: Phrase = 'the extension',
+): number {
+  if ((forMs === undefined) === (until === undefined))
+    refuse(wording, phrase`pass either ${option('forMs')} or ${option('until')}`);
+  const end = until ?? now + (forMs ?? 0);
+  if (end <= now) refuse(wording, phrase`${given} does not end in the future, and extend only postpones`);
+  if (end > now + MAX_EXTENSION_YEARS * MAX_YEAR_MS)
+    refuse(wording, phrase`${given} is past the limit of ${String(MAX_EXTENSION_YEARS)} years; use keep`);
+  return Math.ceil(end / 1000) * 1000;
+}
+
+function defineProtection<Request extends ProtectRequest>(
+  name: string,
+  toChange: (request: Request) => Change,
+): Operation<Request> {
   return {
-    schemaVersion: 1,
-    type: 'reprieve',
-    command: wish.command,
-    cluster,
-    target: target.description,
-    ...ending,
-    ...holding,
-    gaps: [...ownership.inventory.gaps],
-    notes: [
-      ...notes,
-      ...(ending.exitCode ? describeHolderFailure(holderFailure) : describeWeakSpots(after, wish)),
-      ...ownership.inventory.warningNotes(),
-    ],
-    resources: unrecorded ? [...resources, unrecorded] : resources,
+    name,
+    success: 'done',
+    journal: {
+      start: 'protection-requested',
+      end: 'protection-result',
+      describeRequest(request) {
+        const change = toChange(request);
+        return {
+          cluster: plainId(request.cluster),
+          until: change.command === 'extend' ? isoTime(change.until) : undefined,
+        };
+      },
+    },
+    check: checkNaming,
+    plan: async ({ target, inventory }, request) => ({
+      groups: [new ProtectionGroup(target, inventory, request, toChange(request))],
+    }),
   };
 }
 
-function createHolder(
-  target: Target,
-  place: Resource,
-  cluster: string,
-  signal: AbortSignal,
-): Promise<LabelFailure | undefined> {
-  const kind = target.kind(place.kind);
-  return tryWrite(target, place, signal, async (context) => kind.createTagHolder?.(place, cluster, context));
-}
+class ProtectionGroup implements Group {
+  readonly plan: Plan;
+  readonly #target: Target;
+  readonly #change: Change;
+  readonly #before: Subject;
 
-function describeHolderFailure(failure: LabelFailure | undefined): string[] {
-  return failure ? [`a resource to hold the tag could not be created: ${failure.reason}`] : [];
-}
-
-function describeWrite({ key, kind, id, name }: Resource, failure: LabelFailure | undefined): Entry {
-  return { key, kind, id, name, state: failure ? 'failed' : 'written', ...failure };
-}
-
-async function writeMarks(target: Target, subject: Subject, wish: Wish, signal: AbortSignal): Promise<Entry[]> {
-  const { ownership, cluster } = subject;
-  const entries = new Map<Resource, Entry>();
-  const bears = (one: Resource): boolean => isAsWished(one, wish) || entries.get(one)?.state === 'written';
-  async function fill({ candidates, wanted }: Choice): Promise<void> {
-    const tally = { written: candidates.filter(bears).length, failed: 0 };
-    for (const resource of candidates.filter((one) => !bears(one) && !entries.has(one))) {
-      if (tally.written >= wanted || tally.failed === MAX_REFUSALS) break;
-      const entry = describeWrite(resource, await tryLabel(target, resource, labelFor(wish), signal));
-      tally[entry.state]++;
-      entries.set(resource, entry);
+  constructor(target: Target, inventory: InventoryIndex, request: ProtectRequest, change: Change) {
+    const cluster = plainId(request.cluster);
+    // No cluster is named, so that the scan is read as a sweep reads it.
+    const ownership = new Ownership(inventory, { keep: request.keep });
+    // Exit 0 would tell the owner of a mistyped id that the cluster is safe.
+    if (!ownership.membersOf(cluster).length && !inventory.gaps.length) {
+      const lines = [`nothing of ${cluster} is in ${target.description.label}`, ...nearMissNotes(ownership, cluster)];
+      throw new UsageError(lines.join('; '));
     }
+    const isDead = assessLife(gatherFacts(target, ownership), cluster).state === 'remains';
+    this.#target = target;
+    this.#change = change;
+    this.#before = { ownership, cluster, kinds: target.kinds, isDead };
+    this.plan = this.#planFor(ownership);
   }
-  const bearers = chooseBearers(subject, wish);
-  for (const choice of bearers.usual) await fill(choice);
-  for (const choice of bareKinds(bearers, bears)) await fill(choice);
-  const settled = ownership.membersOf(cluster).filter(bears);
-  const safe = settled.filter((one) => isSafeToTag(one, subject));
-  if (wish.command === 'keep') await recordKeptMark(target, ownership, cluster, safe, signal);
-  if (wish.command === 'unkeep') await eraseKeptMark(target, settled, signal);
-  return [...entries.values()];
-}
 
-function describeWeakSpots(subject: Subject, wish: Wish): string[] {
-  const bare = bareKinds(chooseBearers(subject, wish), (one) => isAsWished(one, wish));
-  const names = bare.map(({ candidates }) => candidates[0]?.kind).join(' or ');
-  const notes: string[] = [];
-  if (bare.length) notes.push(`no ${names} has the tag, so a run that sees no tagged resource can remove those`);
-  if (isLostInRollout(subject, wish))
-    notes.push('the tag is only on resources that the cluster may replace, so run this command again after a rollout');
-  return notes;
-}
-
-/** Gives the last failure if no resource took the value. */
-async function recordUnkeep(target: Target, subject: Subject, signal: AbortSignal): Promise<Entry | undefined> {
-  let entry: Entry | undefined;
-  for (const resource of listUnkeepCandidates(subject).slice(0, MAX_REFUSALS)) {
-    // Its old keep tag has been removed by now.
-    const failure = await tryLabel(target, { ...resource, labels: [] }, { key: KEEP_KEY, value: 'false' }, signal);
-    if (!failure) return undefined;
-    entry = describeWrite(resource, failure);
+  async replan(inventory: InventoryIndex, _signal: AbortSignal, run?: RunSoFar): Promise<Plan> {
+    return this.#planFor(new Ownership(inventory, this.#before.ownership.policy), run);
   }
-  return entry;
-}
 
-function conclude(
-  subject: Subject,
-  wish: Wish,
-  hasTried: boolean,
-  isKept: boolean,
-): Pick<ReprieveReport, 'outcome' | 'exitCode' | 'notes'> {
-  const { ownership, cluster } = subject;
-  const hasGaps = ownership.inventory.gaps.length > 0;
-  const isLifting = wish.command === 'unkeep';
-  const granted = isGranted(subject, wish);
-  // One mark that is seen is enough to spare a cluster, and one that a gap hides still does.
-  if (granted ? isLifting && hasGaps : hasTried || hasGaps) return { outcome: 'incomplete', exitCode: 1, notes: [] };
-  if (!granted || (isLifting && isKept)) {
-    const notes = isLifting ? ['what keeps it is not a mark that unkeep can lift'] : explainNoSafeResource(subject);
-    return { outcome: 'blocked', exitCode: 3, notes };
+  /** A refused tag is no failure if another resource took its place, so the last scan decides the outcome. */
+  annotate(report: Report, { ownership, cluster }: Plan, run?: RunSoFar): Report {
+    const protection = describeProtection(ownership, cluster, this.#target.cloudTime());
+    if (!run || run.stopped !== undefined) return { ...report, ...protection };
+    const refused = this.#findRefusedRecord(run);
+    if (refused) {
+      const note = `a sweep that has seen the keep tag will go on sparing the cluster, because ${KEEP_KEY}=false could not be written: ${refused.reason}`;
+      const resources = [...report.resources, refused];
+      return { ...report, ...protection, ...concludeWith('incomplete'), notes: [note, ...report.notes], resources };
+    }
+    const written = report.resources.filter(({ state }) => state === 'tagged' || state === 'unconfirmed');
+    const hasTried = (isGranted(this.#before, this.#change) ? written : report.resources).length > 0;
+    const facts = { hasTried, isKept: protection.kept !== undefined };
+    const { notes, ...conclusion } = concludeProtection({ ...this.#before, ownership }, this.#change, facts);
+    const holderFailure = conclusion.exitCode ? run.findFailure(HOLDER_STEP) : undefined;
+    if (holderFailure) notes.push(`a resource to hold the tag could not be created: ${holderFailure.reason}`);
+    return { ...report, ...protection, ...conclusion, notes: [...notes, ...report.notes] };
   }
-  const kept = isLifting ? ownership.membersOf(cluster).filter((one) => ownership.keepOf(one)?.type === 'wish') : [];
-  const notes = kept.length ? [`these are kept for their own sake, and stay so: ${listNames(kept)}`] : [];
-  if (isLifting && !ownership.membersOf(cluster).some(isUnkept))
-    notes.push(`nothing of it shows ${KEEP_KEY}=false, so a sweep that has seen it kept will go on sparing it`);
-  return { outcome: hasTried ? 'done' : 'unchanged', exitCode: 0, notes };
+
+  #planFor(ownership: Ownership, run?: RunSoFar): Plan {
+    return planProtection({ ...this.#before, ownership }, this.#change, {
+      before: this.#before,
+      marks: this.#target.userMarks.marks ?? [],
+      hasFailed: (stepId) => run?.findFailure(stepId) !== undefined,
+    });
+  }
+
+  /** The last of the refusals, if no resource took the `cloudreap-keep=false` of an `unkeep`. */
+  #findRefusedRecord(run: RunSoFar): Entry | undefined {
+    const candidates = this.#change.command === 'unkeep' ? listRecordCandidates(this.#before) : [];
+    const failures = candidates.map((resource) => run.findFailure(formatRecordStepId(resource)));
+    const last = candidates.at(-1);
+    if (!last || failures.includes(undefined)) return undefined;
+    return {
+      ...describeTagEntry(this.plan, last, this.#target.wording),
+      state: 'failed',
+      action: 'tag',
+      ...failures.at(-1),
+    };
+  }
 }

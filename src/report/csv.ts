@@ -1,10 +1,11 @@
 import { stringify } from 'csv-stringify/sync';
 import type { AuditReport } from '../core/audit/types.ts';
-import type { RemovalReport } from '../core/prune/report.ts';
+import type { Report } from '../core/reports/model.ts';
 import type { Gap } from '../plugin/index.ts';
 import { plain } from './plain.ts';
+import { formatSummary } from './plan/words.ts';
 import { changeRows, clusterRows, leakRow, orphanRow, type Row, standingRows, unownedRow } from './rows.ts';
-import { auditSummary, clusterSummary, countsText, gapText, MAYBE_INSTALLING, quotaText } from './wording.ts';
+import { auditSummary, countsText, gapText, MAYBE_INSTALLING, quotaText } from './wording.ts';
 
 const FACTS = [
   'record',
@@ -48,12 +49,12 @@ export function auditCsv(report: AuditReport): string {
   ]);
 }
 
-export function clusterCsv(report: RemovalReport): string {
-  return csv([...standingRows(report), ...clusterRows(report), ...closingRows(report, clusterSummary(report))]);
+export function renderCsv(report: Report): string {
+  return csv([...standingRows(report), ...clusterRows(report), ...closingRows(report, formatSummary(report))]);
 }
 
 /** Gaps and the outcome are rows too, so that a partial list never passes for a whole one. */
-function closingRows(report: AuditReport | RemovalReport, summary: string): Row[] {
+function closingRows(report: AuditReport | Report, summary: string): Row[] {
   const gaps: readonly (Gap & { target?: string })[] = report.gaps;
   return [
     ...gaps.map((gap): Row => ({ record: 'gap', target: gap.target, name: gap.scope, note: gapText(gap) })),

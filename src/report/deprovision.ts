@@ -1,29 +1,17 @@
 import { listNames } from '../core/inventory.ts';
-import type { ClusterReport, ResourceReport } from '../core/report/describe.ts';
+import type { Entry, Report } from '../core/reports/model.ts';
 import { groupBy } from '../plugin/index.ts';
+import { inState, suspectsIn, suspectText } from './plan/entries.ts';
+import { formatSummary } from './plan/words.ts';
 import { noteLines, page } from './text-layout.ts';
-import { clusterSummary, gapText, holdText, inState, suspectsIn, suspectText } from './wording.ts';
-
-/** Hive's arguments are fixed, so a remedy has to name the setting where a destroy's names the flag. */
-export function replaceFlagsWithSettings(report: ClusterReport): ClusterReport {
-  const reword = (remedy: string): string =>
-    remedy
-      .replaceAll(/\bpass (?=--(include|alias|keep-data|delete-retained)\b)/g, 'set ')
-      .replaceAll(/--(include|alias) ('[^']*'|[^\s,;]+)/g, '"$1: [$2]"')
-      .replaceAll('--delete-retained', '"deleteRetained: true"')
-      .replaceAll('--keep-data', '"keepData: true"');
-  const resources = report.resources.map((entry) =>
-    entry.remedy ? { ...entry, remedy: reword(entry.remedy) } : entry,
-  );
-  return { ...report, resources };
-}
+import { gapText, holdText } from './wording.ts';
 
 /** What an operator needs first comes first, since a termination log is cut short. */
-export function verdictText(report: ClusterReport): string {
+export function verdictText(report: Report): string {
   const stuck = inState(report, 'blocked', 'failed', 'held', 'unconfirmed');
   const causes = [...groupBy(stuck, holdText)].map(([why, group]) => `${namesOf(group)}: ${why}`);
   return page([
-    `${report.type === 'plan' ? 'Shadow run of' : 'Cluster'} ${report.cluster}. ${clusterSummary(report)}`,
+    `${report.type === 'plan' ? 'Shadow run of' : 'Cluster'} ${report.cluster}. ${formatSummary(report)}`,
     ...causes,
     ...report.gaps.map((gap) => `Could not see ${gap.scope}: ${gapText(gap)}`),
     ...noteLines(report.notes),
@@ -31,6 +19,6 @@ export function verdictText(report: ClusterReport): string {
   ]);
 }
 
-function namesOf(entries: readonly ResourceReport[]): string {
+function namesOf(entries: readonly Entry[]): string {
   return `${entries[0]?.state} ${listNames(entries)}`;
 }

@@ -1,9 +1,10 @@
 import type { AuditReport } from '../core/audit/types.ts';
-import type { RemovalReport } from '../core/prune/report.ts';
+import type { Report } from '../core/reports/model.ts';
 import { auditText } from './audit/text.ts';
 import type { Format } from './format-names.ts';
+import { toReleasedJson } from './json.ts';
 import { jsonPieces, toJson } from './plain.ts';
-import { removalText } from './plan/text.ts';
+import { renderText } from './plan/text.ts';
 
 type Renderers<Report> = Readonly<Record<Format, (report: Report) => string | Promise<string>>>;
 
@@ -15,12 +16,12 @@ const AUDIT: Renderers<AuditReport> = {
   html: async (report) => (await import('./audit/html.ts')).auditHtml(report),
 };
 
-const CLUSTER: Renderers<RemovalReport> = {
-  text: removalText,
-  json: toJson,
-  csv: async (report) => (await import('./csv.ts')).clusterCsv(report),
-  markdown: async (report) => (await import('./markdown.ts')).clusterMarkdown(report),
-  html: async (report) => (await import('./plan/html.ts')).clusterHtml(report),
+const RUN: Renderers<Report> = {
+  text: renderText,
+  json: (report) => toJson(toReleasedJson(report)),
+  csv: async (report) => (await import('./csv.ts')).renderCsv(report),
+  markdown: async (report) => (await import('./markdown.ts')).renderMarkdown(report),
+  html: async (report) => (await import('./plan/html.ts')).renderHtml(report),
 };
 
 /** The same as `render`, in pieces where the format allows it: an audit's JSON can be larger than its scan. */
@@ -29,6 +30,6 @@ export async function renderPieces(report: AuditReport, format: Format): Promise
 }
 
 /** An audit, plan or result in any format. */
-export async function render(report: AuditReport | RemovalReport, format: Format): Promise<string> {
-  return report.type === 'audit' ? AUDIT[format](report) : CLUSTER[format](report);
+export async function render(report: AuditReport | Report, format: Format): Promise<string> {
+  return report.type === 'audit' ? AUDIT[format](report) : RUN[format](report);
 }

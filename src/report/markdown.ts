@@ -1,8 +1,9 @@
 import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
-import { isBatch, type RemovalReport } from '../core/prune/report.ts';
+import type { Report } from '../core/reports/model.ts';
 import { groupBy } from '../plugin/index.ts';
 import { plain } from './plain.ts';
 import { stakesOf } from './plan/stakes.ts';
+import { formatSummary, formatTitle } from './plan/words.ts';
 import {
   auditTables,
   clusterRows,
@@ -15,7 +16,7 @@ import {
   type Table,
   unownedRow,
 } from './rows.ts';
-import { ageText, auditSummary, auditTitle, clusterSummary, clusterTitle } from './wording.ts';
+import { ageText, auditSummary, auditTitle } from './wording.ts';
 
 /** A pull request or ticket has a size limit, and nobody reads more. */
 const MOST_ROWS = 200;
@@ -62,15 +63,15 @@ export function auditMarkdown(report: AuditReport): string {
   ]);
 }
 
-export function clusterMarkdown(report: RemovalReport): string {
+export function renderMarkdown(report: Report): string {
   const going = ({ state = '' }: Row): boolean => ['planned', 'deleted', 'detached'].includes(state);
   const rows = clusterRows(report);
   const goes = rows.filter(going);
   const unconfirmed = rows.filter(({ state }) => state === 'unconfirmed');
   const stays = rows.filter((row) => !going(row) && row.state !== 'unconfirmed');
-  const whose = isBatch(report) ? (['Cluster'] as const) : [];
+  const whose = report.clusters ? (['Cluster'] as const) : [];
   const title = report.type === 'plan' ? 'To remove' : 'Removed';
-  return documentOf(clusterTitle(report), [...stakesOf(report), clusterSummary(report)].join(' '), report.notes, [
+  return documentOf(formatTitle(report), [...stakesOf(report), formatSummary(report)].join(' '), report.notes, [
     table(gapTable(report.gaps)),
     table(standingTable(report)),
     table(pick('Unconfirmed, and possibly gone', unconfirmed, [...whose, 'Kind', 'Name', 'Id', 'Evidence', 'Note'])),

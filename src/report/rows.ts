@@ -2,14 +2,13 @@
 import { ageSeconds } from '../core/audit/summary.ts';
 import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
 import { listSome } from '../core/inventory.ts';
-import type { ResourceReport } from '../core/report/describe.ts';
 import type { Standing } from '../core/plan/standing.ts';
-import { isBatch, type RemovalReport } from '../core/prune/report.ts';
+import type { Entry, Report } from '../core/reports/model.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
+import { fateText } from './plan/entries.ts';
 import {
   ageText,
   countsText,
-  fateText,
   gapText,
   holdText,
   LEAK_WORDS,
@@ -76,20 +75,20 @@ export function unownedRow(resource: AuditedResource): Row {
   return { ...resource, record: 'unowned', state: 'idle', note: usageText(resource.usage) };
 }
 
-export function resourceRow(entry: ResourceReport, target: string, cluster: string | undefined, now?: number): Row {
+export function resourceRow(entry: Entry, target: string, cluster: string | undefined, now?: number): Row {
   const note = joinNotes(entry.holdsData && 'holds data', entry.host && `an entry in ${entry.host}`, holdText(entry));
   const age = now === undefined ? undefined : ageSeconds(entry.createdAt, now);
   return { ...entry, record: 'resource', target, cluster, ageSeconds: age, note };
 }
 
-export function clusterRows({ resources, target, cluster }: RemovalReport): Row[] {
+export function clusterRows({ resources, target, cluster }: Report): Row[] {
   return resources.map((entry) => resourceRow(entry, target.name ?? target.id, entry.cluster ?? cluster));
 }
 
 /** For several clusters: how each stood, and what becomes of it. */
-export function standingRows(report: RemovalReport): Row[] {
-  if (!isBatch(report)) return [];
-  const row = ({ id, state, ageSeconds: age, caution }: Standing, action: string, note: string): Row => ({
+export function standingRows(report: Report): Row[] {
+  if (!report.clusters) return [];
+  const row = ({ id, state, ageSeconds: age, caution }: Partial<Standing>, action: string, note: string): Row => ({
     record: 'cluster',
     target: report.target.name ?? report.target.id,
     cluster: id,
@@ -104,11 +103,11 @@ export function standingRows(report: RemovalReport): Row[] {
   });
   return [
     ...report.clusters.map((part) => row(part, part.outcome, joinNotes(fateText(part), ...part.notes))),
-    ...report.passedOver.map((one) => row({ ...one, caution: undefined }, 'passed over', one.reason)),
+    ...(report.passedOver ?? []).map((one) => row({ ...one, caution: undefined }, 'passed over', one.reason)),
   ];
 }
 
-export function standingTable(report: RemovalReport): Table {
+export function standingTable(report: Report): Table {
   const rows = standingRows(report).map(({ id = '', state = '', ageSeconds: age, action = '', note, caution }) => [
     id,
     state,

@@ -1,12 +1,9 @@
 // The sentences and figures that every format shares. They are raw text: each format makes them safe in its own way.
 import { sumUsage } from '../core/audit/summary.ts';
 import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
-import { nameOf } from '../core/inventory.ts';
-import type { ResourceReport, State } from '../core/report/describe.ts';
-import { isBatch, isPrune, type RemovalReport } from '../core/prune/report.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
+import type { Entry } from '../core/reports/model.ts';
 import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
-import { adviseOnIncomplete } from './advice.ts';
 import { plural } from './plain.ts';
 
 export const MAYBE_INSTALLING = 'may be an install under way';
@@ -70,7 +67,7 @@ export function gapText({ service, message }: Gap): string {
 }
 
 /** Why something stays, and what would let it go. */
-export function holdText({ reason, remedy }: Pick<ResourceReport, 'reason' | 'remedy'>): string | undefined {
+export function holdText({ reason, remedy }: Pick<Entry, 'reason' | 'remedy'>): string | undefined {
   return reason && remedy ? `${reason}; to lift it, ${remedy}` : (reason ?? remedy);
 }
 
@@ -100,85 +97,4 @@ export function auditSummary({
   if (outcome === 'leaks-found') return `${leaks.length ? 'Leaks' : 'Orphans'} found: ${found}.${unread}`;
   if (outcome === 'nothing-found') return `Nothing of ${cluster ?? 'any cluster'} was found.${unread}`;
   return `${skipped ? 'No leaks in what was read' : 'Clean'}: ${found}.${unread}`;
-}
-
-/** As in "nothing of …". */
-export function subjectText(report: RemovalReport): string {
-  if (isBatch(report)) return report.clusters.length ? 'these clusters' : 'a selected cluster';
-  return !isPrune(report) && report.tags
-    ? `what is tagged ${report.tags.join(' and ')}`
-    : (report.cluster ?? 'every cluster');
-}
-
-export function clusterTitle(report: RemovalReport): string {
-  const { cluster, target } = report;
-  if (isBatch(report)) return `${plural(report.clusters.length, 'cluster')} in ${target.label}`;
-  if (!isPrune(report))
-    return `${report.tags ? `What is tagged ${report.tags.join(' and ')}` : `Cluster ${cluster}`} in ${target.label}`;
-  return `Orphans ${cluster === undefined ? '' : `of cluster ${cluster} `}in ${target.label}`;
-}
-
-export function inState({ resources }: RemovalReport, ...states: State[]): ResourceReport[] {
-  return resources.filter(({ state }) => states.includes(state));
-}
-
-/** A plan's or result's entries by what becomes of them. */
-export function fatesOf(report: RemovalReport): Record<'deleted' | 'detached' | 'remaining', ResourceReport[]> {
-  const going = inState(report, 'planned', 'deleted', 'detached');
-  const deleted = going.filter(({ action }) => action === 'delete');
-  const keys = new Set(deleted.map(({ key }) => key));
-  // An entry in something that goes anyway is no news.
-  const detached = going.filter(({ action, host = '' }) => action === 'detach' && !keys.has(host));
-  return { deleted, detached, remaining: inState(report, 'blocked', 'held', 'failed', 'left') };
-}
-
-/** What is probably the cluster's, and stays for want of proof. */
-export function suspectsIn(report: RemovalReport): ResourceReport[] {
-  return inState(report, 'stays', 'blocked').filter(({ verdict }) => verdict === 'suspected');
-}
-
-export function suspectText(entry: ResourceReport): string {
-  if (entry.state === 'blocked') return holdText(entry) ?? nameOf(entry);
-  return `${nameOf(entry)} is suspected: ${entry.evidence[0]} (${holdText(entry)})`;
-}
-
-export function clusterSummary(report: RemovalReport): string {
-  const staying = inState(report, 'stays');
-  const sentence = (noun: string, { length }: readonly ResourceReport[], why = ''): string =>
-    length ? ` ${plural(length, noun)} ${length > 1 ? 'stay' : 'stays'}${why}.` : '';
-  const kept = staying.filter(({ verdict }) => verdict === 'kept');
-  const spared = staying.filter(({ spared, verdict }) => spared && verdict !== 'suspected');
-  if (isPrune(report)) {
-    const nearMisses = staying.length
-      ? ` ${staying.length} ${staying.length > 1 ? 'near misses stay' : 'near miss stays'}.`
-      : '';
-    return outcomeText(report) + nearMisses;
-  }
-  return (
-    outcomeText(report) +
-    sentence('kept resource', kept) +
-    sentence('planned resource', spared, ", as no longer the cluster's") +
-    sentence('suspected resource', suspectsIn(report))
-  );
-}
-
-export function fateText(report: RemovalReport): string {
-  const { deleted, detached } = fatesOf(report);
-  const unconfirmed = inState(report, 'unconfirmed').length;
-  return report.type === 'plan'
-    ? `${deleted.length} to delete, ${detached.length} to detach`
-    : `${deleted.length} deleted, ${detached.length} detached${unconfirmed ? `, ${unconfirmed} unconfirmed` : ''}`;
-}
-
-function outcomeText(report: RemovalReport): string {
-  const { type, outcome, scanned, gaps } = report;
-  const nothing = isPrune(report) ? 'Nothing to prune' : `Nothing of ${subjectText(report)}`;
-  if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${scannedText(scanned)}.`;
-  const [counts, { remaining }] = [fateText(report), fatesOf(report)];
-  if (outcome === 'planned') return `Plan: ${counts}. Nothing has been changed.`;
-  if (outcome === 'destroyed') return `Destroyed: ${counts}. A fresh scan finds nothing more to remove.`;
-  if (outcome === 'pruned') return `Pruned: ${counts}. A fresh scan shows that they are gone.`;
-  const rest = `${counts}, ${remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
-  if (outcome === 'blocked') return `Blocked: ${rest}. A person has to decide.`;
-  return `Incomplete: ${rest}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;
 }

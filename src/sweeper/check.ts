@@ -2,7 +2,7 @@ import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { SweepState } from '../engine/guards/sweep-state.ts';
-import { stateDir, sweepJournalFile } from '../journal/location.ts';
+import { resolveStateDir, resolveSweepJournalFile } from '../journal/location.ts';
 import { hasCode, messageOf, startLifetime } from '../plugin/index.ts';
 import { plural } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';

@@ -3,10 +3,10 @@
 import type { TargetConfig } from '../config/config.ts';
 import { digest } from '../core/digest.ts';
 import type { OtherPlace } from '../core/guards/facts.ts';
-import { DEFAULT_TIMEOUT_MS } from '../engine/execute/rounds.ts';
 import type { GuardPorts, HiveRequest, Kubeconfig, OtherPlacesRequest } from '../engine/guards/ports.ts';
 import { GuardSources } from '../engine/guards/sources.ts';
 import { SweepState } from '../engine/guards/sweep-state.ts';
+import { DEFAULT_TIMEOUT_MS } from '../engine/run.ts';
 import type { Target } from '../engine/target.ts';
 import { toKubeconfig } from '../kubernetes/teardown-kubeconfigs.ts';
 import { messageOf } from '../plugin/index.ts';

@@ -1,7 +1,7 @@
 // The API servers that a sweep asks: those that its config names, and Hive's admin kubeconfigs.
 import { z } from 'zod';
 import type { PruneRules } from '../core/sweep/prune.ts';
-import type { ReadRoots } from '../operations/prune/plan.ts';
+import type { ReadRoots } from '../engine/guards/ports.ts';
 import { parseDocument } from '../files/document.ts';
 import { KubernetesClient } from '../kubernetes/client.ts';
 import { fromKubeconfig, type KubernetesAccess } from '../kubernetes/kubeconfig.ts';

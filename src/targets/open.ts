@@ -18,6 +18,7 @@ import {
   type Site,
   UsageError,
 } from '../plugin/index.ts';
+import { COMMAND_LINE_WORDING } from '../report/phrases.ts';
 import type { Runtime } from './runtime.ts';
 
 const FALLBACK_LIMITS: ServiceLimits = { rate: 10, concurrency: 4 };
@@ -89,6 +90,7 @@ export async function prepareProvider(
         skip,
         userMarks,
         redact: (text) => runtime.secrets.redact(text),
+        wording: runtime.wording ?? COMMAND_LINE_WORDING,
         counts: () => transport.counts(),
         clockAheadMs: () => transport.clockAheadMs,
         hasLostReply: (used) => transport.hasLostReply(used),

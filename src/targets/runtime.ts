@@ -1,3 +1,4 @@
+import type { Wording } from '../core/phrase.ts';
 import type { Surroundings } from '../files/paths.ts';
 import type { Endpoints } from '../net/endpoints.ts';
 import type { Host, Log, ProviderEntry } from '../plugin/index.ts';
@@ -13,5 +14,7 @@ export interface Runtime extends Surroundings {
   files?: Host['files'];
   /** PEM certificates to trust for every cloud. */
   authorities?: readonly string[];
+  /** By default, reports and errors name options by their flags. */
+  wording?: Wording;
   promptSecret?: Host['promptSecret'];
 }

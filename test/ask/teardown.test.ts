@@ -11,7 +11,7 @@ import {
   snapshotContent,
 } from '../../simulators/kubernetes/objects.ts';
 import { buildRefusal, TOKEN } from '../../simulators/kubernetes/server.ts';
-import { connect } from '../../src/connection.ts';
+import { connect } from '../../src/index.ts';
 import { AZURE } from '../guards/table-azure.ts';
 import { OPENSTACK } from '../guards/table-openstack.ts';
 import { CLOUDS, expectExit, ID, type Result } from '../guards/table-site.ts';

@@ -3,8 +3,11 @@ import { InventoryIndex } from '../../src/core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../src/core/ownership/ownership.ts';
 import type { HoldOptions } from '../../src/core/plan/holds.ts';
 import { planCluster } from '../../src/core/plan/plan.ts';
-import { concludeFrom, describePlan } from '../../src/core/report/describe.ts';
+import { describeRefusal } from '../../src/core/plan/refusal.ts';
+import { describePlan } from '../../src/core/reports/describe.ts';
+import { concludeRun } from '../../src/core/reports/outcome.ts';
 import type { Claim, Inheritance, Link, Relation, Resource } from '../../src/plugin/index.ts';
+import { COMMAND_LINE_WORDING } from '../../src/report/phrases.ts';
 
 export const A = 'ci-a-x7k2p';
 export const B = 'ci-b-m4n5q';
@@ -32,12 +35,13 @@ export function planOf(resources: Resource[], { gaps = [], cluster = A, ...optio
 
 export function decide(resources: Resource[], conditions: Conditions = {}) {
   const plan = planOf(resources, conditions);
-  const entries = describePlan(plan);
+  const entries = describePlan(plan, COMMAND_LINE_WORDING);
   return {
     plan,
+    refusal: plan.refusal && COMMAND_LINE_WORDING.say(describeRefusal(plan.refusal)),
     going: [...plan.going.keys()].map(({ key }) => key).sort(),
     states: Object.fromEntries(entries.map(({ key, state }) => [key, state])),
     entry: (key: string) => entries.find((entry) => entry.key === key),
-    exitCode: concludeFrom('plan', entries, false).exitCode,
+    exitCode: concludeRun(plan, entries, { success: 'planned', isUnfinished: false }).exitCode,
   };
 }

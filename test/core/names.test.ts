@@ -86,7 +86,7 @@ describe('a bare name on a port', () => {
     const resources = [lent, address(ONE), ...machine('1', [[lent.key]], { name: ONE })];
     expect(decide(resources, { cluster: ONE }).going).toContain('server/1');
     const doubtful = [...resources, address(`org-${ONE}`)];
-    expect(decide(doubtful, { cluster: ONE }).plan.refusal).toMatch(
+    expect(decide(doubtful, { cluster: ONE }).refusal).toMatch(
       /; check whose each machine is, since cluster org-team1-demo may be alive and may own it$/,
     );
     expect(decide(doubtful, { cluster: ONE, aliases: [ONE] }).going).toContain('server/1');
@@ -104,7 +104,7 @@ describe('a bare name on a port', () => {
       ...machine('2', [[lent.key]]),
     ];
     const conditions = { cluster: ONE, aliases: ['demo'] };
-    expect(decide(resources, conditions).plan.refusal).toMatch(
+    expect(decide(resources, conditions).refusal).toMatch(
       /^server 1 is probably.*; check .* cluster team2-demo may be alive and may own it$/,
     );
     expect(decide(resources, { ...conditions, include: new Set(['server/1']) }).going).toEqual([
@@ -130,7 +130,7 @@ describe('a Cluster API name that ends in an infra id', () => {
   });
 
   it('is refused as the id', () => {
-    expect(decide([tagged, group], { cluster: long }).plan.refusal).toContain(`another name for ${A}`);
+    expect(decide([tagged, group], { cluster: long }).refusal).toContain(`another name for ${A}`);
   });
 
   it.each(['openshift-machine-api', 'openshift-cluster-api-guests'])(
@@ -158,7 +158,7 @@ describe('a controller’s name', () => {
         expect(entry(key)).toMatchObject({ verdict: 'suspected', remedy: expect.stringContaining(`--alias ${name}`) });
       }
       expect(decide(nodes(name), { cluster: ONE, aliases: [name] }).going).toHaveLength(5);
-      expect(decide(nodes(name), { cluster: name }).plan.refusal).toContain(`another name for ${ONE}`);
+      expect(decide(nodes(name), { cluster: name }).refusal).toContain(`another name for ${ONE}`);
     },
   );
 
@@ -205,8 +205,8 @@ describe('a controller’s name', () => {
 
 describe('a run is refused', () => {
   it('for a bare name, with the candidates', () => {
-    const { going, plan } = decide(twoTeams, { cluster: 'demo' });
-    expect([going, plan.refusal]).toEqual([[], expect.stringContaining(`${ONE} and ${TWO}`)]);
+    const { going, refusal } = decide(twoTeams, { cluster: 'demo' });
+    expect([going, refusal]).toEqual([[], expect.stringContaining(`${ONE} and ${TWO}`)]);
   });
 
   it.each([
@@ -214,8 +214,8 @@ describe('a run is refused', () => {
     ['a machine that a plugin marked', thing('server/s', { of: TWO, role: 'machine' })],
     ['only an address', address(TWO)],
   ])('for an alias that is a cluster with %s', (_what, theirs) => {
-    const { going, plan } = decide([network(ONE), theirs], { cluster: ONE, aliases: [TWO] });
-    expect([going, plan.refusal]).toEqual([[], expect.stringContaining(`--alias ${TWO} is refused`)]);
+    const { going, refusal } = decide([network(ONE), theirs], { cluster: ONE, aliases: [TWO] });
+    expect([going, refusal]).toEqual([[], expect.stringContaining(`the alias ${TWO} is refused`)]);
   });
 
   it('but not for an alias on a plugin’s plain marks', () => {
@@ -241,8 +241,8 @@ describe('a machine that no cluster owns', () => {
   ];
 
   it.each(signs)('and %s stops the destroy of an id with only controllers’ marks', (_sign, facts) => {
-    const { going, exitCode, plan } = decide(around(facts), { cluster: id });
-    expect([going, exitCode, plan.refusal]).toEqual([[], 3, expect.stringContaining('--include s')]);
+    const { going, exitCode, refusal } = decide(around(facts), { cluster: id });
+    expect([going, exitCode, refusal]).toEqual([[], 3, expect.stringContaining('--include s')]);
     expect(assessLife({ ownership: scan(around(facts)), memory: NO_MEMORY, others: [] }, id).state).toBe('running');
     expect(decide(around(facts), { cluster: id, include: new Set(['server/s']) }).going).toHaveLength(4);
   });
@@ -272,12 +272,12 @@ describe('a machine that no cluster owns', () => {
 
   it('and that another installer marked stops a destroy that finds nothing else', () => {
     const server = thing('server/s', { role: 'machine', claims: [claim(id, 'hint', { probable: true })] });
-    expect(decide([server], { cluster: id }).plan.refusal).toContain('server s is probably');
+    expect(decide([server], { cluster: id }).refusal).toContain('server s is probably');
   });
 
   it('and whose port bears the end of the id stops it until the alias is given', () => {
     const resources = [lent, address(ONE), ...machine('1', [[lent.key]])];
-    expect(decide(resources, { cluster: ONE }).plan.refusal).toContain('--alias demo');
+    expect(decide(resources, { cluster: ONE }).refusal).toContain('--alias demo');
     expect(decide(resources, { cluster: ONE, aliases: ['demo'] }).going).toHaveLength(3);
   });
 });

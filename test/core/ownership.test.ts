@@ -42,12 +42,12 @@ describe('a mark', () => {
 
   it('that two networks bear, where only one can, refuses everything', () => {
     const claims = [claim(A, 'mark', { unique: true })];
-    const { going, exitCode, plan } = decide([
+    const { going, exitCode, refusal } = decide([
       thing('network/1', { claims }),
       thing('network/2', { claims }),
       thing('port/p', { of: A }),
     ]);
-    expect([going, exitCode, plan.refusal]).toEqual([[], 3, expect.stringContaining('ambiguous')]);
+    expect([going, exitCode, refusal]).toEqual([[], 3, expect.stringContaining('ambiguous')]);
   });
 });
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Plan } from '../../src/core/plan/plan.ts';
-import { describePlan } from '../../src/core/report/describe.ts';
+import { describePlan } from '../../src/core/reports/describe.ts';
+import { COMMAND_LINE_WORDING } from '../../src/report/phrases.ts';
 import type { Resource } from '../../src/plugin/index.ts';
 import { thing } from '../support/memory-cloud.ts';
 import { A, claim, heirOf, KEEP, link, planOf } from './facts.ts';
@@ -71,7 +72,9 @@ describe('on any inventory, a plan', () => {
       const wrong = [...plan.going.keys()].filter(
         (one) => !proven.has(one.key) || one.labels?.length || one.protection,
       );
-      const unexplained = describePlan(plan).filter(({ state, evidence }) => state === 'planned' && !evidence.length);
+      const unexplained = describePlan(plan, COMMAND_LINE_WORDING).filter(
+        ({ state, evidence }) => state === 'planned' && !evidence.length,
+      );
       expect([wrong, unexplained]).toEqual([[], []]);
     });
     fc.assert(property, options);
@@ -79,7 +82,7 @@ describe('on any inventory, a plan', () => {
 
   it('removes all that is proven, or says why not', () => {
     const property = holdsFor((resources, plan) => {
-      const settled = describePlan(plan).filter(
+      const settled = describePlan(plan, COMMAND_LINE_WORDING).filter(
         ({ state, reason, remedy }) => state === 'planned' || (reason && remedy),
       );
       expect(settled.map(({ key }) => key)).toEqual(expect.arrayContaining([...provenKeys(resources)]));

@@ -6,8 +6,10 @@ import { describe, expect, it, vi } from 'vitest';
 import { seedLeakedPort } from '../../simulators/openstack/producers.ts';
 import { Front, json } from '../../simulators/shared/server.ts';
 import '../../src/cli/context.ts';
-import { destroyCluster } from '../../src/engine/destroy.ts';
-import { journalled } from '../../src/sweeper/pass/journal.ts';
+import { runOperation } from '../../src/engine/run.ts';
+import { destroy as destroyOperation } from '../../src/operations/destroy/operation.ts';
+import { COMMAND_LINE_WORDING as wording } from '../../src/report/phrases.ts';
+import { recordInJournal } from '../../src/sweeper/pass/journal.ts';
 import { Target } from '../../src/engine/target.ts';
 import { connect } from '../../src/index.ts';
 import { StderrJournal } from '../../src/journal/stderr.ts';
@@ -199,12 +201,13 @@ describe('a sweep', () => {
   async function tearDownWithStderr(cloud: MemoryCloud, write: Writable['_write']) {
     const journal = new StderrJournal(new Writable({ write }).on('error', () => {}));
     const session = await (await cloud.entry.load()).connect({} as never, {} as never);
-    const target = new Target({ provider: 'memory', session, limits: () => ({ rate: 1, concurrency: 1 }) });
+    const limits = () => ({ rate: 1, concurrency: 1 });
+    const target = new Target({ provider: 'memory', session, limits, wording, redact: (text) => text });
     const ports = { journal: (entry) => journal.append(entry), flushJournal: () => journal.flush(), log: undefined };
-    const { signal } = new AbortController();
-    return journalled('teardown', { target: target.description, cluster: A }, ports, signal, (options) =>
-      destroyCluster(target, { cluster: A }, options),
-    );
+    const errors: string[] = [];
+    const request = { clusters: [{ id: A }], isList: false };
+    const { report } = await runOperation(target, destroyOperation, request, recordInJournal(ports, {}, {}, errors));
+    return { report, journalError: errors[0] };
   }
 
   it('sends no delete if its journal is a closed stderr', async () => {

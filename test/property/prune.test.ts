@@ -4,8 +4,8 @@ import { expect, it } from 'vitest';
 import { openshift } from '../../simulators/kubernetes/objects.ts';
 import { SimulatedKubernetes, TOKEN } from '../../simulators/kubernetes/server.ts';
 import { json } from '../../simulators/shared/server.ts';
-import { planOrphans } from '../../src/operations/prune/plan.ts';
-import { pruneOrphans } from '../../src/operations/prune/operation.ts';
+import { runOperation } from '../../src/engine/run.ts';
+import { prune as pruneOperation } from '../../src/operations/prune/operation.ts';
 import { KubernetesClient } from '../../src/kubernetes/client.ts';
 import { Kubeconfigs } from '../../src/kubernetes/roots/kubeconfigs.ts';
 import { openTarget } from '../../src/targets/open.ts';
@@ -84,13 +84,15 @@ async function play(world: World, { pieces, unreadable, isShown }) {
   world.front.middleware.push(latency(() => Math.random() * 60));
   const { signal } = new AbortController();
   const target = await openTarget({ provider: world.entry.name, settings: world.settings }, runtime, signal);
-  const request = { olderThanMs: 86_400_000, data: true, readRoots: new Kubeconfigs(sources, runtime).readRoots };
-  const plan = await planOrphans(target, await target.scan(signal), request, signal);
-  isLate = true;
-  change(' late');
-  const report = await pruneOrphans(target, request, isShown ? { shown: plan } : { plan }).finally(() =>
-    target.close(),
-  );
+  const request = { olderThanMs: 86_400_000, data: true };
+  const { report } = await runOperation(target, pruneOperation, request, {
+    readRoots: new Kubeconfigs(sources, runtime).readRoots,
+    async review() {
+      isLate = true;
+      change(' late');
+    },
+    confirm: isShown ? async () => {} : undefined,
+  }).finally(() => target.close());
 
   const after = new Set(world.ids());
   const garbage = made.filter(({ state }) => state === 'garbage');

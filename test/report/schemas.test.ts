@@ -1,25 +1,32 @@
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
+import {
+  batchSchema,
+  planSchema,
+  protectionSchema,
+  pruneSchema,
+  repairSchema,
+} from '../../src/core/reports/released.ts';
 import { auditSchema } from '../../src/report/schemas/audit.ts';
-import { batchSchema, savedBatchSchema } from '../../src/report/schemas/batch.ts';
 import { doctorSchema, explainSchema } from '../../src/report/schemas/inspection.ts';
-import { planSchema, savedPlanSchema } from '../../src/report/schemas/plan.ts';
-import { pruneSchema, repairSchema, savedPruneSchema } from '../../src/report/schemas/prune.ts';
-import { errorSchema, historySchema, reprieveSchema } from '../../src/report/schemas/records.ts';
+import { errorSchema, historySchema } from '../../src/report/schemas/records.ts';
+import { savedPlanSchema } from '../../src/stored/saved-plan.ts';
+import { savedBatch1Schema, savedPlan1Schema, savedPrune1Schema } from '../../src/stored/saved-plan-1.ts';
 import { expectSchema } from './schemas.ts';
 
 const SHAPES = {
   audit: auditSchema,
   plan: planSchema,
   'saved-plan': savedPlanSchema,
+  'saved-plan-1': savedPlan1Schema,
   batch: batchSchema,
-  'saved-batch': savedBatchSchema,
+  'saved-batch': savedBatch1Schema,
   prune: pruneSchema,
-  'saved-prune': savedPruneSchema,
+  'saved-prune': savedPrune1Schema,
   repair: repairSchema,
   explain: explainSchema,
   doctor: doctorSchema,
-  reprieve: reprieveSchema,
+  reprieve: protectionSchema,
   history: historySchema,
   error: errorSchema,
 };

@@ -1,10 +1,11 @@
 // A teardown deletes the API server, so before its first deletion it writes the cluster's answer into the cloud.
-import { type History, KEEP_KEY, quoteArgument, type Resource, STAMP_KEY } from '../../plugin/index.ts';
+import { type History, KEEP_KEY, type Resource, STAMP_KEY } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import { bearsKeepMark, MARK_KEY_SEPARATOR } from '../keep.ts';
+import { option, phrase, type Phrase } from '../phrase.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Step } from '../plan/steps.ts';
+import { createLabelStep, type Step } from '../plan/step.ts';
 import type { Answer } from './answer.ts';
 import {
   CONTROLLER_KEY,
@@ -12,9 +13,9 @@ import {
   isRecordedController,
   isStamped,
   listControllerNames,
+  readRetainedList,
   RETAINED,
   RETAINED_LIST_KEY,
-  readRetainedList,
   toListEntry,
 } from './records.ts';
 import { needsRecord } from './silence.ts';
@@ -66,13 +67,13 @@ function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Res
 }
 
 /** For a run that has ended unfinished: what is left, and a rerun would not know to be the cluster's. */
-export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: History['failed']): string[] {
+export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: History['failed']): Phrase[] {
   return [...(ownership.policy.referred?.keys() ?? [])].flatMap((key) => {
     const resource = ownership.inventory.get(key);
     if (!resource || !hasFailedStamp(resource, failed) || isStamped(resource, cluster) || ownership.keepOf(resource))
       return [];
-    const flag = `--include ${quoteArgument(resource.id)}`;
-    return `warning: ${nameOf(resource)} could not be tagged ${STAMP_KEY}, so a rerun finds it only with ${flag}`;
+    const include = option('include', resource.id);
+    return phrase`warning: ${nameOf(resource)} could not be tagged ${STAMP_KEY}, so a rerun finds it only with ${include}`;
   });
 }
 
@@ -150,7 +151,7 @@ function toKeepStep(resource: Resource): Step {
 }
 
 function toLabelStep(resource: Resource, key: string, value: string): Step {
-  return { id: `label:${resource.key}`, action: 'label', resource, label: { key, value }, after: [], carries: [] };
+  return createLabelStep(`label:${resource.key}`, resource, { key, value });
 }
 
 function toBarrier(resource: Resource, earlier: readonly Step[]): Step {

@@ -6,13 +6,16 @@ import { bearsId } from '../names/claims.ts';
 import { nearMissNotes } from '../names/near-miss.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findLiveNeighbour, findObjection, isKnownCluster } from '../ownership/suggestions.ts';
+import { option, type OptionUse, phrase, type Wording } from '../phrase.ts';
 import { planCluster } from '../plan/plan.ts';
-import { describePlan, type ResourceReport, type TargetReport } from '../report/describe.ts';
+import { describeRefusal } from '../plan/refusal.ts';
 import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
 import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.ts';
 import { References } from '../prune/references.ts';
 import { type Markers, marksFor } from '../repair/plan.ts';
-import { commandFor, removalOf } from './removal.ts';
+import { describePlan } from '../reports/describe.ts';
+import type { ResourceReport, TargetReport } from '../reports/fields.ts';
+import { SuggestedCommands } from './removal.ts';
 import { guardSuggestions } from './suggestions.ts';
 import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from './summary.ts';
 import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types.ts';
@@ -31,7 +34,7 @@ export interface AuditRequest {
   /** The plan of a prune that has asked Kubernetes. Without it, only what the cloud shows counts as an orphan. */
   orphans?: PrunePlan;
   /** The further flags with which a printed prune finds the same orphans. */
-  pruneFlags?: readonly string[];
+  pruneFlags?: readonly OptionUse[];
 }
 
 export interface ScanFacts {
@@ -39,6 +42,7 @@ export interface ScanFacts {
   skipped: readonly string[];
   quirks?: ReadonlySet<string>;
   kinds?: Markers;
+  wording: Wording;
 }
 
 /** Audits one scan with the verdicts and plans of a destroy, in time linear in its size. */
@@ -53,6 +57,7 @@ class ScanAudit {
   readonly #ownership: Ownership;
   readonly #facts: ScanFacts;
   readonly #request: AuditRequest;
+  readonly #commands: SuggestedCommands;
   readonly #part: AuditPart;
   /** What two clusters claim is one leak. */
   readonly #leaked = new Set<Resource>();
@@ -65,6 +70,7 @@ class ScanAudit {
     this.#ownership = guards.ownership;
     this.#facts = facts;
     this.#request = request;
+    this.#commands = new SuggestedCommands(guards, facts.wording);
     const { provider, name, id, label } = facts.target;
     const key = name ?? id;
     const seen = { scanned: [...inventory.scanned], skipped: [...facts.skipped], resources: inventory.size };
@@ -83,7 +89,10 @@ class ScanAudit {
   }
 
   run(): AuditPart {
-    const [ownership, part, { cluster }] = [this.#ownership, this.#part, this.#request];
+    const ownership = this.#ownership;
+    const part = this.#part;
+    const { cluster } = this.#request;
+    const { wording } = this.#facts;
     const ids = new Set(ownership.clusters());
     const idle: Resource[] = [];
     for (const resource of ownership.inventory.resources()) {
@@ -97,14 +106,17 @@ class ScanAudit {
       if (cluster === undefined || id === cluster) this.#addCluster(id, orphans.get(id)?.length ?? 0);
     if (cluster !== undefined && !part.clusters.length) {
       const { refusal } = planCluster(ownership, cluster);
-      part.notes = [...new Set([...part.notes, ...(refusal ? [refusal] : nearMissNotes(ownership, cluster))])];
+      const notes = refusal ? [wording.say(describeRefusal(refusal))] : nearMissNotes(ownership, cluster);
+      part.notes = [...new Set([...part.notes, ...notes])];
     }
     const unproved = part.clusters
       .filter(({ state, machines }) => state === 'unknown' && !machines)
       .map(({ id }) => id);
     if (unproved.length && cluster === undefined && !this.#guards.machinesHidden) {
       part.notes.push(
-        `warning: no machine of ${listSome(unproved, MAX_IDS_NAMED)} was found, but nothing proves that there is none, so its resources do not count as leaks; audit it with --cluster-id if you know that it is dead`,
+        wording.say(
+          phrase`warning: no machine of ${listSome(unproved, MAX_IDS_NAMED)} was found, but nothing proves that there is none, so its resources do not count as leaks; audit it with ${option('cluster')} if you know that it is dead`,
+        ),
       );
     }
     part.unowned = idle.filter(({ key }) => !this.#inUse.has(key)).map((resource) => this.#describeIdle(resource));
@@ -121,22 +133,25 @@ class ScanAudit {
     return planPrune(this.#ownership, { olderThanMs }, { ...this.#facts, machinesHidden, now, references, findings });
   }
 
-  #describeOrphans({ ownership, orphans, findings, going, reported }: PrunePlan): Orphan[] {
+  #describeOrphans({ ownership, picked, findings, going, reported }: PrunePlan): Orphan[] {
     const { flags = [], pruneFlags = [] } = this.#request;
-    return [...orphans].flatMap(([resource, evidence]): Orphan[] => {
+    return [...picked.evidence].flatMap(([resource, evidence]): Orphan[] => {
       const finding = findings.get(resource);
       if (!finding || !resource.purpose || resource.automatic || !(going.has(resource) || reported.has(resource)))
         return [];
       const { cluster, type, cause } = finding;
-      const words = [...pruneFlags, ...(type === 'data' ? ['--data'] : []), ...flags];
-      const fate = cause ? { reason: cause.reason } : { command: commandFor(ownership, 'prune', cluster, words) };
+      const words = [...pruneFlags, ...(type === 'data' ? [option('data')] : []), ...flags];
+      const fate = cause ? { reason: cause.reason } : { command: this.#commands.format('prune', cluster, words) };
       const facts = this.#describe(resource, [...evidence, ...ownership.evidenceOf(resource)]);
       return [{ ...facts, cluster, type: resource.purpose.type, ...fate }];
     });
   }
 
   #addCluster(id: string, orphans: number): void {
-    const [ownership, part, { now, flags = [] }] = [this.#ownership, this.#part, this.#request];
+    const ownership = this.#ownership;
+    const part = this.#part;
+    const { now, flags = [] } = this.#request;
+    const { wording } = this.#facts;
     const life = stateOf(this.#guards, id);
     const summary = summariseCluster(ownership, id, { now, state: life.state });
     // Whoever names a cluster asks what is left of it, so there a doubt about its death hides no leak.
@@ -146,12 +161,12 @@ class ScanAudit {
     const isPresumedDead = life.state === 'unknown' && isNamed && !summary.machines;
     const isAbandoned = life.state === 'remains' || isPresumedDead;
     const plan = planCluster(ownership, id, { quirks: this.#facts.quirks });
-    const resources = describePlan(plan);
+    const resources = describePlan(plan, wording);
     const maybeInstalling = this.#maybeInstalling(summary, summary.newestAt);
-    const removal = removalOf(this.#guards, summary, flags, this.#request.minAgeMs);
+    const removal = this.#commands.prepareDestroy(summary, flags, this.#request.minAgeMs);
     // A cluster that lives needs its marks back, not a destroy.
     const marks = isAbandoned ? undefined : marksFor(plan, this.#facts.kinds ?? []);
-    const repair = { command: marks?.size ? commandFor(ownership, 'repair', id, flags) : undefined };
+    const repair = { command: marks?.size ? this.#commands.format('repair', id, flags) : undefined };
     // If only controllers have marked a cluster that may be alive, whatever looks like its own is what it runs on.
     const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllersMarks(id);
     const leaksBefore = part.leaks.length;
@@ -165,11 +180,11 @@ class ScanAudit {
       const objection = include === undefined ? undefined : findObjection(ownership, id, resource);
       const destroy = objection ? { caution: `no command is suggested, because ${objection}` } : removal(include);
       const remedy = typeof marks?.get(resource) === 'string' ? repair : destroy;
-      part.leaks.push(Object.assign(this.#describeLeak(summary, isAbandoned, resource, entry, type), remedy));
+      part.leaks.push({ ...this.#describeLeak(summary, isAbandoned, resource, entry, type), ...remedy });
     }
     if (isPresumedDead && part.leaks.length > leaksBefore)
       part.notes.push(`warning: these are leaks only if ${id} is dead, which is not proved: ${life.doubt?.reason}`);
-    if (plan.refusal) part.notes.push(plan.refusal);
+    if (plan.refusal) part.notes.push(wording.say(describeRefusal(plan.refusal)));
     // Suspicion alone makes a leak, but no cluster.
     if (!ownership.membersOf(id).length && !summary.machines) return;
     part.clusters.push({
@@ -219,7 +234,8 @@ class ScanAudit {
     const death =
       cluster.state === 'remains' ? 'its cluster has no machine left' : 'no machine of its cluster was found';
     const abandoned = isAbandoned && type !== 'suspected' ? [death] : [];
-    return Object.assign(this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]), {
+    return {
+      ...this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]),
       cluster: cluster.id,
       type,
       verdict: entry.verdict,
@@ -229,7 +245,7 @@ class ScanAudit {
       host,
       reason: entry.reason,
       remedy: entry.remedy,
-    });
+    };
   }
 
   #describeIdle(resource: Resource): AuditedResource {

@@ -1,6 +1,6 @@
 import type { Gap, Purpose, Usage } from '../../plugin/index.ts';
 import type { Verdict } from '../ownership/verdict.ts';
-import type { ResourceReport } from '../report/describe.ts';
+import type { ResourceReport } from '../reports/fields.ts';
 import type { ClusterSummary } from './summary.ts';
 
 export interface AuditedTarget {

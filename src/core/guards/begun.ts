@@ -6,7 +6,7 @@ import { labelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { dependentsOf, sortTopologically, withDependents } from '../plan/graph.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type Step, takenBy } from '../plan/steps.ts';
+import { type Step, takenBy } from '../plan/step.ts';
 import { datesOf, parseExpiry } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
 

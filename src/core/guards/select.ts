@@ -1,21 +1,19 @@
 import type { ClusterState } from '../audit/summary.ts';
-import type { GuardFacts } from './facts.ts';
-import { type Choice, type Criteria, checkGuards, isChoice, type Objection } from './guards.ts';
 import { matchesGlob } from '../keep.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { type Standing, standingOf } from '../plan/standing.ts';
+import { option, phrase, type Phrase, type Wording } from '../phrase.ts';
+import { standingOf } from '../plan/standing.ts';
 import { findUndecidedData } from '../plan/suspected-data.ts';
+import type { PassedOver } from '../reports/model.ts';
+import type { GuardFacts } from './facts.ts';
+import { checkGuards, type Choice, type Criteria, isChoice, type Objection } from './guards.ts';
 
 /** A stopped cluster may be hibernating, so by default only leftovers are chosen. */
 export const DEFAULT_STATES: readonly ClusterState[] = ['remains'];
 
 export interface Selector extends Criteria {
   patterns: readonly string[];
-}
-
-export interface PassedOver extends Standing {
-  reason: string;
 }
 
 /** The guards' verdict on each cluster that a pattern fits, by its id. */
@@ -43,14 +41,16 @@ export function listChosen(verdicts: ReadonlyMap<string, Choice | Objection>): s
   return [...verdicts].flatMap(([id, verdict]) => (isChoice(verdict) ? id : []));
 }
 
-export function describePassedOver(facts: GuardFacts, id: string, objection: Objection): PassedOver {
-  return { ...standingOf(facts, id), reason: explainObjection(objection) };
+export function describePassedOver(facts: GuardFacts, id: string, objection: Objection, wording: Wording): PassedOver {
+  return { ...standingOf(facts, id), reason: wording.say(explainObjection(objection)) };
 }
 
-/** Adds the flag that would choose the cluster, where one would. */
-function explainObjection(objection: Objection): string {
+/** Adds the option that would choose the cluster, where one would. */
+function explainObjection(objection: Objection): Phrase {
   const { guard, reason } = objection;
-  if (guard === 'state' && !objection.life.doubt) return `only --state ${objection.life.state} picks it`;
-  if (guard === 'undated') return `${reason}; only --older-than 0 or --cluster-id picks it`;
-  return guard === 'too-young' ? `${reason} (--older-than)` : reason;
+  if (guard === 'state' && !objection.life.doubt)
+    return phrase`only ${option('states', objection.life.state)} picks it`;
+  if (guard === 'undated')
+    return phrase`${reason}; only ${option('olderThanMs', '0')} or ${option('cluster')} picks it`;
+  return guard === 'too-young' ? phrase`${reason} (${option('olderThanMs')})` : reason;
 }

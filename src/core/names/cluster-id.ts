@@ -23,15 +23,17 @@ export function endingsOf(id: string): string[] {
   return [...id.matchAll(/-(?=.)/gs)].map(({ index }) => id.slice(index + 1));
 }
 
-/** For an id that a person gives. A list or a pattern would find nothing, which a script reads as success. */
-export function checkSingleId(id: string): string {
-  if (/[*?[]/.test(id)) {
-    throw new UsageError(`the cluster id ${JSON.stringify(id)} is a pattern; destroy takes one with --select`);
-  }
-  if (/[,;|]|\S\s+\S/.test(id)) {
-    throw new UsageError(`the cluster id ${JSON.stringify(id)} is a list; destroy takes --cluster-id once for each id`);
-  }
-  return checkClusterId(id);
+export function isPattern(id: string): boolean {
+  return /[*?[]/.test(id);
+}
+
+export function isList(id: string): boolean {
+  return /[,;|]|\S\s+\S/.test(id);
+}
+
+/** Whether a command accepts this as one cluster's id. */
+export function isSingleId(id: string): boolean {
+  return !isPattern(id) && !isList(id) && whyNoClusterId(id) === undefined;
 }
 
 /** For an id that could match the wrong things, or that is a swallowed flag. */

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
-import { quoteArgument } from '../../plugin/index.ts';
 import { type InventoryIndex, listNames, listSome, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { option, phrase, type Phrase } from '../phrase.ts';
 
 const MOST_IDS = 5;
 const MOST_TYPOS = 2;
@@ -29,26 +29,26 @@ export function nearMissNotes(ownership: Ownership, wanted: string): string[] {
 }
 
 /** For tags that nothing bears: the labels that a person may have meant. */
-export function nearTagNotes(inventory: InventoryIndex, tags: readonly string[]): string[] {
+export function nearTagNotes(inventory: InventoryIndex, tags: readonly string[]): Phrase[] {
   const labels = [...new Set([...inventory.resources()].flatMap((resource) => resource.labels ?? []))];
   return tags.flatMap((tag) => {
     if (labels.some((label) => label === tag || label.startsWith(`${tag}=`))) return [];
     const [key = ''] = tag.toLowerCase().split(/[=:]/);
     const close = labels.filter((label) => label.toLowerCase().startsWith(key)).sort();
     const hint = tag.includes(',')
-      ? '; repeat --tag for each tag'
+      ? phrase`; repeat ${option('tags')} for each tag`
       : close.length
         ? `; close to it: ${listSome(close, MOST_IDS)}`
         : '';
-    return `nothing bears ${tag}${hint}`;
+    return phrase`nothing bears ${tag}${hint}`;
   });
 }
 
 /** For a word that is no resource's id or name: what a person may have meant. */
-export function missingResourceNotes(ownership: Ownership, wanted: string): string[] {
+export function missingResourceNotes(ownership: Ownership, wanted: string): Phrase[] {
   if (ownership.clusters().includes(wanted)) {
     return [
-      `${wanted} is a cluster; destroy --cluster-id ${quoteArgument(wanted)} --dry-run lists its resources, with the evidence`,
+      phrase`${wanted} is a cluster; destroy ${option('cluster', wanted)} ${option('dryRun')} lists its resources, with the evidence`,
     ];
   }
   const part = wanted.trim().toLowerCase();

@@ -1,5 +1,5 @@
 // The user's own tags, read as marks. What bears all the tags of `destroy --tag` is torn down as one cluster.
-import { type Claim, quoteArgument, type Resource, UsageError } from '../../plugin/index.ts';
+import type { Claim, Resource } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
 
 export interface UserMarks {
@@ -12,17 +12,6 @@ export interface UserMarks {
 const TAGGED_ID = /^tagged-[\da-f]{8}$/;
 /** The owner of what bears one of the keys with another value. */
 const RIVAL = 'tag:';
-
-export function checkTag(tag: string): void {
-  const { key, value } = split(tag);
-  if (key.trim() === '') throw new UsageError(`--tag ${tag} has no key; is a shell variable unset?`);
-  if (value?.trim() === '') {
-    throw new UsageError(
-      `--tag ${tag} has no value; is a shell variable unset? --tag ${quoteArgument(key)} takes any value`,
-    );
-  }
-  if (tag.includes('*')) throw new UsageError(`--tag ${tag}: a tag is matched whole, and takes no pattern`);
-}
 
 /** It is the same for the same tags in every run, since a stamp holds it. */
 export function taggedId(tags: readonly string[]): string {
@@ -49,7 +38,7 @@ export function ownersText(owners: readonly string[]): string {
   return `what is tagged ${owners.map((owner) => owner.slice(RIVAL.length)).join(' and ')}`;
 }
 
-function split(label: string): { key: string; value?: string } {
+export function splitTag(label: string): { key: string; value?: string } {
   const equals = label.indexOf('=');
   return equals === -1 ? { key: label } : { key: label.slice(0, equals), value: label.slice(equals + 1) };
 }
@@ -60,7 +49,7 @@ export function userClaims(
 ): Claim[] {
   if (userTags === 'ignored' || !labels.length) return [];
   const fold = (key: string): string => (userTags === 'caseless' ? key.toLowerCase() : key);
-  const under = (key: string): string[] => labels.filter((label) => fold(split(label).key) === fold(key));
+  const under = (key: string): string[] => labels.filter((label) => fold(splitTag(label).key) === fold(key));
   const claim = (cluster: string, shown: readonly string[]): Claim => {
     const evidence = `tag ${shown.join(' and ')}`;
     return userTags === 'copied'
@@ -68,21 +57,21 @@ export function userClaims(
       : { cluster, strength: 'mark', evidence, nameKind: 'id', byUser: true };
   };
   const claims = marks.flatMap(under).flatMap((label) => {
-    const { value } = split(label);
+    const { value } = splitTag(label);
     return value ? claim(value, [label]) : [];
   });
   if (!tags.length) return claims;
 
-  const wanted = tags.map(split);
+  const wanted = tags.map(splitTag);
   const borne = wanted.map(({ key, value }) =>
-    under(key).find((label) => value === undefined || split(label).value === value),
+    under(key).find((label) => value === undefined || splitTag(label).value === value),
   );
   if (borne.every((label) => label !== undefined)) claims.push(claim(taggedId(tags), borne));
   // Another value under the same key says that it is somebody else's, wherever it lies. Where tags are a list, it can
   // have both values, and then it has two owners.
   const rival = wanted
     .flatMap(({ key, value }) => (value === undefined ? [] : under(key)))
-    .find((label) => split(label).value && !borne.includes(label));
+    .find((label) => splitTag(label).value && !borne.includes(label));
   return rival === undefined ? claims : [...claims, claim(RIVAL + rival, [rival])];
 }
 

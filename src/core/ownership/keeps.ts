@@ -1,8 +1,9 @@
-import { quoteArgument, type Resource } from '../../plugin/index.ts';
+import type { Resource } from '../../plugin/index.ts';
 import { hasRetainedTag } from '../ask/records.ts';
 import { type InventoryIndex, nameOf } from '../inventory.ts';
 import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
 import { isTaggedId } from '../names/user-marks.ts';
+import { command, option, phrase } from '../phrase.ts';
 import type { Attributions } from './attribution.ts';
 import { findOwners } from './owners.ts';
 import { WiderKeeps } from './wider-keeps.ts';
@@ -52,8 +53,8 @@ export class Keeps {
       const tagged = this.#findWholeClusterTag(cluster);
       if (!tagged) continue;
       const reason = `is kept with all of ${cluster}, by the mark on ${nameOf(tagged)}`;
-      const marks = readKeptMarkKeys(tagged).map((key) => ` --mark ${quoteArgument(key)}`);
-      return { type: 'wish', reason, remedy: `run cloudreap unkeep ${quoteArgument(cluster)}${marks.join('')}` };
+      const unkeep = command('unkeep', cluster, option('marks', readKeptMarkKeys(tagged)));
+      return { type: 'wish', reason, remedy: phrase`run ${unkeep}` };
     }
     return undefined;
   }

@@ -139,7 +139,7 @@ export class Owners implements Attributions {
   evidenceOf(resource: Resource): string[] {
     const attribution = this.attributionOf(resource);
     if (!attribution) return [];
-    if (attribution.basis === 'included') return ['named with --include'];
+    if (attribution.basis === 'included') return ['included by the user'];
     if (attribution.reference) return [attribution.reference];
     if (attribution.claims) {
       const shown = attribution.shownBy
@@ -227,7 +227,7 @@ export class Owners implements Attributions {
 
   #doubtAbout([container]: readonly Resource[]): string | undefined {
     if (!container) return undefined;
-    if (this.attributionOf(container)?.basis === 'included') return 'which only --include names';
+    if (this.attributionOf(container)?.basis === 'included') return 'which only the user has included';
     const sharer = this.#sharers?.get(container);
     return sharer && `but ${nameOf(sharer)} is there too`;
   }

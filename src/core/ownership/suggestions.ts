@@ -1,9 +1,10 @@
 // The one place that suggests `--include` and `--alias`. People paste what a report suggests, so no flag is offered for
 // what a live neighbour may own, or for a cluster that does not exist.
-import { looksGenerated, quoteArgument, type Resource } from '../../plugin/index.ts';
+import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { listMachines } from '../audit/summary.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import { isTaggedId, ownersText } from '../names/user-marks.ts';
+import { option, type OptionUse, type Phrase } from '../phrase.ts';
 import type { Owners } from './owners.ts';
 import type { Ownership } from './ownership.ts';
 
@@ -67,29 +68,27 @@ export function isSafeAlias(ownership: Ownership, cluster: string, alias: string
   return !users.some((other) => other !== cluster && mayBeAlive(ownership, other));
 }
 
-/** The flags that would each make the resource the cluster's, the widest first. Empty if there is an objection. */
-export function listFlagsToTake(
+/** The options that would each make the resource the cluster's, the widest first. There are none if there is an objection. */
+export function listOptionsToTake(
   ownership: Ownership,
   cluster: string,
   resource: Resource,
   alias = ownership.suspicionOf(resource, cluster)?.alias,
-): string[] {
+): OptionUse[] {
   if (findObjection(ownership, cluster, resource) !== undefined) return [];
-  const include = `--include ${quoteArgument(resource.id)}`;
+  const include = option('include', resource.id);
   return alias !== undefined && isSafeAlias(ownership, cluster, alias)
-    ? [`--alias ${quoteArgument(alias)}`, include]
+    ? [option('aliases', alias), include]
     : [include];
 }
 
-/** A remedy that `phrase` builds around those flags or, if there are none, one that says why. */
+/** The remedy that `suggest` builds around those options or, if there are none, one that says why. */
 export function suggestTaking(
   ownership: Ownership,
   cluster: string,
   resource: Resource,
-  phrase: (flags: string) => string,
-): string {
-  const flags = listFlagsToTake(ownership, cluster, resource);
-  return flags.length
-    ? phrase(flags.join(' or '))
-    : `check whose it is, since ${findObjection(ownership, cluster, resource)}`;
+  suggest: (options: readonly OptionUse[]) => Phrase,
+): Phrase {
+  const options = listOptionsToTake(ownership, cluster, resource);
+  return options.length ? suggest(options) : `check whose it is, since ${findObjection(ownership, cluster, resource)}`;
 }

@@ -1,6 +1,7 @@
 import type { Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { ownersText } from '../names/user-marks.ts';
+import { option, phrase, type Phrase } from '../phrase.ts';
 import { Ownership } from './ownership.ts';
 
 export type Verdict = 'marked' | 'inherited' | 'borrowed' | 'suspected' | 'kept' | 'foreign';
@@ -51,7 +52,7 @@ export function judge(
 }
 
 /** Whose each resource that `--include` names would be without it. */
-export function includeNotes({ inventory, policy }: Ownership, cluster: string): string[] {
+export function includeNotes({ inventory, policy }: Ownership, cluster: string): Phrase[] {
   const included = [...(policy.include ?? [])].flatMap((key) => inventory.get(key) ?? []);
   if (!included.length) return [];
   const unaided = new Ownership(inventory, { ...policy, include: undefined });
@@ -63,6 +64,6 @@ export function includeNotes({ inventory, policy }: Ownership, cluster: string):
       : suspected.length
         ? `is only suspected to belong to ${ownersText(suspected)}`
         : 'no cluster claims';
-    return `--include names ${nameOf(resource)}, which ${whose}`;
+    return phrase`${option('include')} names ${nameOf(resource)}, which ${whose}`;
   });
 }

@@ -3,6 +3,7 @@ import { KEEP_KEY, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, nameOf } from '../inventory.ts';
 import { type Keep, keepsWholeCluster, readKeptMarkKeys, WHOLE_CLUSTER } from '../keep.ts';
 import { isFromTagFlag, withUserClaims } from '../names/user-marks.ts';
+import { command, option, phrase } from '../phrase.ts';
 import type { Attributions } from './attribution.ts';
 
 interface JudgedScan {
@@ -42,7 +43,7 @@ export class WiderKeeps {
     return {
       type: 'doubt',
       reason: `may be part of a kept cluster: it shares the tag ${shared} with ${nameOf(keeper)}, which has ${KEEP_KEY}=${WHOLE_CLUSTER}`,
-      remedy: `run cloudreap keep ID --mark KEY again for the cluster of ${quoteArgument(keeper.id)}, which records the key that names it`,
+      remedy: phrase`run ${command('keep', 'ID', option('marks', 'KEY'))} again for the cluster of ${quoteArgument(keeper.id)}, which records the key that names it`,
     };
   }
 }

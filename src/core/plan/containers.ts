@@ -2,7 +2,7 @@
 import type { History, Resource } from '../../plugin/index.ts';
 import type { Edge, InventoryIndex } from '../inventory.ts';
 import { dependentsOf, sortTopologically, withDependents } from './graph.ts';
-import { type Step, takenBy } from './steps.ts';
+import { type Step, takenBy } from './step.ts';
 
 /** `steps` are those in which every container takes all that it can. */
 export function findSeparate(

@@ -2,7 +2,7 @@
 import type { Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, isMachine } from '../inventory.ts';
 import { dependentsOf, findReachable } from './graph.ts';
-import type { Step } from './steps.ts';
+import type { Step } from './step.ts';
 
 /** The two steps that stand for many machines, so that the graph needs no edge from each machine to each volume. */
 const AFTER_ALL_MACHINES = 'wait:machines';

@@ -1,5 +1,4 @@
 import type { Gap } from '../../plugin/index.ts';
-import type { ResourceReport } from '../report/describe.ts';
 
 /** The volumes, shares, containers and the like that a removal takes. */
 export interface DataAtStake {
@@ -17,7 +16,7 @@ export function listUnread(gaps: readonly Gap[], skipped: readonly string[]): st
   return unread.length ? unread : undefined;
 }
 
-export function dataIn(entries: readonly Pick<ResourceReport, 'holdsData' | 'dataGb'>[]): DataAtStake {
+export function dataIn(entries: readonly { holdsData?: boolean; dataGb?: number }[]): DataAtStake {
   const sizes = entries.flatMap(({ holdsData, dataGb }) => (holdsData ? [dataGb] : []));
   const gb = sizes.reduce<number>((sum, size = 0) => sum + size, 0);
   return { count: sizes.length, gb, unsized: sizes.filter((size) => size === undefined).length };

@@ -3,7 +3,7 @@ import type { Claim, FreshFacts, Link, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import { keepOf } from '../keep.ts';
 import { clusterFor, type Plan } from './plan.ts';
-import type { Step } from './steps.ts';
+import type { Step } from './step.ts';
 
 /** How a resource has changed, so that the plan no longer holds for it. */
 export interface Change {
@@ -18,7 +18,7 @@ export function changeIn(plan: Plan, subject: Resource, read: readonly FreshFact
   for (const fresh of read) {
     const resource = inventory.get(fresh.key);
     if (resource && (resource === subject || plan.going.has(resource))) {
-      const started = plan.orphans && fresh.running && !resource.running ? 'has been started' : undefined;
+      const started = plan.picked && fresh.running && !resource.running ? 'has been started' : undefined;
       const how = started ?? newKeep(plan, resource, fresh) ?? newOwner(plan, resource, fresh, resource === subject);
       if (how) return { resource, reason: `${nameOf(resource)} ${how}` };
     }
@@ -97,7 +97,7 @@ function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: bool
  * a port's machine, and whatever shows whose they are or holds them inside it.
  */
 export function groundsOf(plan: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
-  const { ownership, going, orphans } = plan;
+  const { ownership, going, picked } = plan;
   const { inventory } = ownership;
   const own = new Set([step.resource, ...step.carries]);
   const found = new Set(own);
@@ -106,7 +106,7 @@ export function groundsOf(plan: Plan, step: Step, isPast: (resource: Resource) =
     const keepers = inventory
       .incoming(resource)
       .flatMap(({ from, link }) => (link.relation === 'keeps' && going.has(from) && going.has(resource) ? from : []));
-    const whole = orphans && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
+    const whole = picked && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
     for (const ground of [...keepers, ...parents, shownBy, whole, ownership.containerOf(resource)])
       if (ground && !isPast(ground)) found.add(ground);
   }

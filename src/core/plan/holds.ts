@@ -1,9 +1,10 @@
-import { type Gap, quoteArgument, type Resource } from '../../plugin/index.ts';
+import type { Gap, Resource } from '../../plugin/index.ts';
 import { type Edge, isMachine, nameOf } from '../inventory.ts';
 import { bearsId } from '../names/claims.ts';
 import { isRivalId, isTaggedId, ownersText } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, isSafeAlias, suggestTaking } from '../ownership/suggestions.ts';
+import { option, passAnyOf, passOption, phrase, type Phrase } from '../phrase.ts';
 
 /** The first cause of a chain of things that stay. */
 export interface Cause {
@@ -11,7 +12,7 @@ export interface Cause {
   state: 'kept' | 'blocked' | 'held';
   /** A sentence that names the cause. */
   reason: string;
-  remedy?: string;
+  remedy?: Phrase;
   resource?: Resource;
   /** It is a gap, so what it holds is only put off, and keeps its place in the order. */
   isGap?: boolean;
@@ -86,14 +87,14 @@ function ownBlock(ownership: Ownership, cluster: string, resource: Resource): Ho
   const owners = ownership.attributionOf(resource)?.owners ?? [];
   if (owners.length < 2) return undefined;
   const mayTake = findObjection(ownership, cluster, resource) === undefined;
-  const orInclude = mayTake ? `, or pass --include ${quoteArgument(resource.id)}` : '';
+  const orInclude = mayTake ? phrase`, or ${passOption('include', resource.id)}` : '';
   if (owners.some(isTaggedId)) {
     const others = ownersText(owners.filter((owner) => !isTaggedId(owner)));
     const first = owners.some(isRivalId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
-    const remedy = `${first}${orInclude}`;
+    const remedy = phrase`${first}${orInclude}`;
     return itself({ state: 'blocked', reason: `${nameOf(resource)} also belongs to ${others}`, remedy, resource });
   }
-  const remedy = `remove the wrong mark${orInclude}${aliasHint(ownership, cluster, resource)}`;
+  const remedy = phrase`remove the wrong mark${orInclude}${aliasHint(ownership, cluster, resource)}`;
   return itself({
     state: 'blocked',
     reason: `${nameOf(resource)} is claimed by ${owners.join(' and ')}`,
@@ -124,7 +125,7 @@ function outsideBlock(
 
 function outsiderCause(ownership: Ownership, cluster: string, holder: Resource): Cause {
   const resource = principalOf(ownership, holder);
-  const cause = (reason: string, remedy: string): Cause => ({
+  const cause = (reason: string, remedy: Phrase): Cause => ({
     state: 'blocked',
     reason: `${nameOf(resource)} ${reason}`,
     remedy,
@@ -134,12 +135,17 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
   if (owners)
     return cause(
       `belongs to ${ownersText(owners)}`,
-      `move or remove it first${aliasHint(ownership, cluster, resource)}`,
+      phrase`move or remove it first${aliasHint(ownership, cluster, resource)}`,
     );
   const keep = ownership.keepOf(resource);
   if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
   const suspicion = ownership.suspicionOf(resource, cluster);
-  const remedy = suggestTaking(ownership, cluster, resource, (flags) => `move or remove it, or pass ${flags}`);
+  const remedy = suggestTaking(
+    ownership,
+    cluster,
+    resource,
+    (options) => phrase`move or remove it, or ${passAnyOf(options)}`,
+  );
   return cause(suspicion ? `is only suspected: ${suspicion.evidence}` : "is not the cluster's", remedy);
 }
 
@@ -158,7 +164,7 @@ function principalOf(ownership: Ownership, holder: Resource): Resource {
   return [...chain].at(-1) ?? holder;
 }
 
-function aliasHint(ownership: Ownership, cluster: string, resource: Resource): string {
+function aliasHint(ownership: Ownership, cluster: string, resource: Resource): Phrase {
   const { claims, parents, owners } = ownership.attributionOf(resource) ?? {};
   const { names, policy } = ownership;
   const name = claims?.find(
@@ -166,7 +172,7 @@ function aliasHint(ownership: Ownership, cluster: string, resource: Resource): s
   )?.cluster;
   // A local name that the scan gives to another cluster is out of an alias's reach.
   if (name !== undefined && owners?.includes(name) && isSafeAlias(ownership, cluster, name))
-    return `; if this cluster's controllers use the name ${name}, pass --alias ${quoteArgument(name)}`;
+    return phrase`; if this cluster's controllers use the name ${name}, ${passOption('aliases', name)}`;
   return parents?.[0] ? aliasHint(ownership, cluster, parents[0]) : '';
 }
 
@@ -191,7 +197,7 @@ function doubt(
 }
 
 export function gapCause({ service, scope }: Gap): Cause {
-  const remedy = `run again when it can be read, or accept the gap with --skip ${quoteArgument(service)}`;
+  const remedy = phrase`run again when it can be read, or accept the gap with ${option('skip', service)}`;
   return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
 }
 

@@ -1,11 +1,12 @@
-import type { Resource } from '../../plugin/index.ts';
+import type { Gap, Resource } from '../../plugin/index.ts';
 import { nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findSeparate } from './containers.ts';
 import { findCycles, sortTopologically } from './graph.ts';
 import { type Cause, findHolds, type Hold, type HoldOptions } from './holds.ts';
+import { buildSteps, keepIdToTheEnd, type StepOptions } from './order.ts';
 import { type Refusal, refusalOf, restsOnItsId } from './refusal.ts';
-import { buildSteps, keepIdToTheEnd, type Step, type StepOptions, takenBy } from './steps.ts';
+import { type Step, takenBy } from './step.ts';
 import { addSuspectedTags, findUndecidedData } from './suspected-data.ts';
 
 /** What is to be done, as of one scan. It is data: only the executor acts on it. */
@@ -22,9 +23,30 @@ export interface Plan {
   /** Suspected data that was attached to the cluster's machine. It is kept, and counts as blocked. */
   undecided?: ReadonlyMap<Resource, Cause>;
   /** Why nothing at all may be done, if so. */
-  refusal?: string;
-  /** Only in a prune: why each of its resources seems an orphan. */
-  orphans?: ReadonlyMap<Resource, readonly string[]>;
+  refusal?: Refusal;
+  /** For a plan that deletes single resources, and not a whole cluster. */
+  picked?: Picked;
+  /** For a plan whose purpose is to write tags: the step that tags each resource. */
+  tags?: ReadonlyMap<Resource, Step>;
+  /** The failed reads that make it incomplete, if they are more than those of its scan. */
+  gaps?: readonly Gap[];
+}
+
+export interface Picked {
+  /** What each resource was picked as, such as "an orphan". */
+  noun: string;
+  /** Why each was considered, whether it is deleted or skipped. */
+  evidence: ReadonlyMap<Resource, readonly string[]>;
+}
+
+/** Whether the plan removes a whole cluster, and so also takes what appears during the run. */
+export function isTeardown({ picked, tags }: Plan): boolean {
+  return !picked && !tags;
+}
+
+/** What a resource has to be for the plan to delete it, as in "it is no longer …". */
+export function describeSubject({ picked }: Plan): string {
+  return picked?.noun ?? "the cluster's";
 }
 
 /** The cluster as whose a resource is judged. */
@@ -41,7 +63,7 @@ export function refusedPlan(
 ): Plan {
   const hold: Hold = { state, holders: [], cause: { state, ...refusal } };
   const holds = new Map(ownership.membersOf(cluster).map((resource) => [resource, hold]));
-  return { cluster, ownership, steps: [], going: new Map(), holds, refusal: `${refusal.reason}; ${refusal.remedy}` };
+  return { cluster, ownership, steps: [], going: new Map(), holds, refusal };
 }
 
 export function planCluster(
@@ -77,4 +99,9 @@ export function planCluster(
       for (const resource of takenBy(cycle).keys()) cycles.set(resource, reason);
     }
   }
+}
+
+/** Whether another cluster's removal could let more of this plan's resources be deleted. */
+export function mayBeFreed({ refusal, holds }: Plan): boolean {
+  return refusal === undefined && [...holds.values()].some(({ state }) => state === 'blocked');
 }

@@ -3,14 +3,19 @@ import { groupBy, quoteArgument } from '../../plugin/index.ts';
 import { listNames, nameOf } from '../inventory.ts';
 import { plainId } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { findObjection, listFlagsToTake, mayBeAlive } from '../ownership/suggestions.ts';
+import { findObjection, listOptionsToTake, mayBeAlive } from '../ownership/suggestions.ts';
+import { joinPhrases, option, phrase, type Phrase } from '../phrase.ts';
 
 const MOST_MACHINES_NAMED = 10;
 const RENAME = 'rename or remove the one that is not meant';
 
 export interface Refusal {
   reason: string;
-  remedy: string;
+  remedy: Phrase;
+}
+
+export function describeRefusal({ reason, remedy }: Refusal): Phrase {
+  return phrase`${reason}; ${remedy}`;
 }
 
 export function refusalOf(ownership: Ownership, cluster: string): Refusal | undefined {
@@ -35,8 +40,8 @@ function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | 
   for (const alias of policy.cluster === cluster ? (policy.aliases ?? []) : []) {
     const proof = names.proofAgainst(alias);
     if (!proof) continue;
-    const reason = `--alias ${quoteArgument(alias)} is refused: it is the id of another cluster, which has ${nameOf(proof)}`;
-    return { reason, remedy: `leave the alias out; --cluster-id ${quoteArgument(alias)} names that cluster` };
+    const reason = `the alias ${quoteArgument(alias)} is refused: it is the id of another cluster, which has ${nameOf(proof)}`;
+    return { reason, remedy: phrase`leave the alias out; ${option('cluster', alias)} names that cluster` };
   }
   return undefined;
 }
@@ -48,10 +53,10 @@ function localName(ownership: Ownership, cluster: string): Refusal | undefined {
   const which = bearers.length > 1 ? 'one of them' : quoteArgument(bearers[0] as string);
   // Whichever of them is meant, the alias must not reach a live one of the others.
   const isAliasSafe = bearers.length === 1 || !bearers.some((bearer) => mayBeAlive(ownership, bearer));
-  const addAlias = isAliasSafe ? `, and add --alias ${quoteArgument(cluster)} for what has only that name` : '';
+  const addAlias = isAliasSafe ? phrase`, and add ${option('aliases', cluster)} for what has only that name` : '';
   return {
     reason: `the id ${cluster} is ambiguous: here it is another name for ${bearers.join(' and ')}`,
-    remedy: `pass ${which} as --cluster-id${addAlias}`,
+    remedy: phrase`pass ${which} as ${option('cluster')}${addAlias}`,
   };
 }
 
@@ -88,13 +93,17 @@ function halfTeardown(ownership: Ownership, cluster: string): Refusal | undefine
   const isAllKept = ownership.membersOf(cluster).every((member) => ownership.keepOf(member)?.type === 'wish');
   if (isAllKept && strays.every(({ isWeak }) => isWeak)) return undefined;
   const machines = strays.map(({ machine }) => machine);
-  const flags = strays.map(({ alias, machine }) => listFlagsToTake(ownership, cluster, machine, alias)[0]);
+  const widest = strays.flatMap(({ alias, machine }) => listOptionsToTake(ownership, cluster, machine, alias)[0] ?? []);
+  const options = [...groupBy(widest, (use) => use.option)].map(([name, uses]) =>
+    option(name, [...new Set(uses.flatMap(({ value = [] }) => value))]),
+  );
   const objection = machines.map((machine) => findObjection(ownership, cluster, machine)).find(Boolean);
-  const [is, it] = strays.length > 1 ? ['are', 'them'] : ['is', 'it'];
+  const is = strays.length > 1 ? 'are' : 'is';
+  const it = strays.length > 1 ? 'them' : 'it';
   return {
     reason: `${listNames(machines, MOST_MACHINES_NAMED)} ${is} probably the cluster's, but nothing proves it, and no cluster is torn down by half`,
     remedy: objection
       ? `check whose each machine is, since ${objection}`
-      : `remove ${it} first, or take ${it} too with ${[...new Set(flags)].join(' ')}`,
+      : phrase`remove ${it} first, or take ${it} too with ${joinPhrases(options, ' ')}`,
   };
 }

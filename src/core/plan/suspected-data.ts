@@ -5,8 +5,9 @@ import { keepOf, labelValues } from '../keep.ts';
 import { readSuspectedTag, SUSPECTED_KEY } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { suggestTaking } from '../ownership/suggestions.ts';
+import { option, passAnyOf, phrase } from '../phrase.ts';
 import type { Cause } from './holds.ts';
-import { type Step, takenBy } from './steps.ts';
+import { createLabelStep, type Step, takenBy } from './step.ts';
 
 const labelStepId = ({ key }: Resource): string => `label:${key}`;
 
@@ -37,11 +38,12 @@ function describeCause(ownership: Ownership, cluster: string, resource: Resource
   const suspicion = ownership.suspicionOf(resource, cluster);
   const untagged = failed?.has(labelStepId(resource)) ? '; it could not be tagged, so a later run may not name it' : '';
   const toDelete =
-    resource.protection?.remedy ?? suggestTaking(ownership, cluster, resource, (flags) => `pass ${flags} to delete it`);
+    resource.protection?.remedy ??
+    suggestTaking(ownership, cluster, resource, (options) => phrase`${passAnyOf(options)} to delete it`);
   return {
     state: 'blocked',
     reason: `${nameOf(resource)} holds data and is only suspected: ${suspicion?.evidence}${untagged}`,
-    remedy: `${toDelete}, or keep it with --keep-data or a cloudreap-keep tag`,
+    remedy: phrase`${toDelete}, or keep it with ${option('keepData')} or a cloudreap-keep tag`,
   };
 }
 
@@ -66,6 +68,6 @@ export function addSuspectedTags(
     const attachments = inventory.incoming(resource).flatMap(({ from }) => (from.host === resource.key ? from : []));
     const detaching = [...inventory.machinesHolding(resource), ...attachments].map((one) => stepOf.get(one));
     for (const step of new Set(detaching)) step?.after.push(id);
-    return { id, action: 'label', resource, label: { key: SUSPECTED_KEY, value: cluster }, after: [], carries: [] };
+    return createLabelStep(id, resource, { key: SUSPECTED_KEY, value: cluster });
   });
 }

@@ -1,4 +1,4 @@
-// An owner's say over a sweep: which resources bear the mark, and what then holds.
+// Which of a cluster's resources get the tag of `keep` or `extend`, and whether a scan shows the cluster protected.
 import { groupBy, KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isUnkept } from '../guards/memory.ts';
@@ -6,28 +6,12 @@ import { findProtections, findStrongest, isKeep } from '../guards/protection.ts'
 import { isMachine, listNames } from '../inventory.ts';
 import { bearsKeepMark, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import type { ClusterReport, ResourceReport } from '../report/describe.ts';
+import type { Report } from '../reports/model.ts';
 import { parseExpiry } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
 
-/** `until` is in milliseconds since 1970, and a whole second. */
-export type Wish = { command: 'extend'; until: number } | { command: 'keep' | 'unkeep' };
-
-/** `--format json` prints it as it is. */
-export interface ReprieveReport extends Pick<ClusterReport, 'schemaVersion' | 'cluster' | 'target' | 'gaps' | 'notes'> {
-  type: 'reprieve';
-  command: Wish['command'];
-  /** `done` and `unchanged` mean that a scan shows what was asked for. */
-  outcome: 'done' | 'unchanged' | 'incomplete' | 'blocked';
-  exitCode: 0 | 1 | 3;
-  /** Why no sweep takes it at all, if so. */
-  kept?: string;
-  /** No sweep takes it before then. */
-  notBefore?: string;
-  resources: (Pick<ResourceReport, 'key' | 'kind' | 'id' | 'name' | 'reason' | 'remedy'> & {
-    state: 'written' | 'failed';
-  })[];
-}
+/** What a cluster's owner asks for. `until` is in milliseconds since 1970, and is a whole second. */
+export type Change = { command: 'extend'; until: number } | { command: 'keep' | 'unkeep' };
 
 /** The cluster that a command names, as one scan shows it. */
 export interface Subject {
@@ -38,32 +22,32 @@ export interface Subject {
   isDead: boolean;
 }
 
-/** Resources to try in turn, until `wanted` of them are as wished. */
-export interface Choice {
+/** Resources to try in turn, until `wanted` of them have the tag. */
+export interface CandidateList {
   candidates: Resource[];
   wanted: number;
 }
 
-export interface Bearers {
-  usual: Choice[];
-  /** For when one of the usual choices has no bearer. */
-  byKind: Choice[];
+export interface Candidates {
+  usual: CandidateList[];
+  /** For when one of the usual choices gets no tag. */
+  byKind: CandidateList[];
 }
 
 /** Without a value, the key comes off. */
-export function labelFor(wish: Wish): { key: string; value?: string } {
-  if (wish.command === 'extend') return { key: NOT_BEFORE_KEY, value: isoSeconds(wish.until) };
-  return { key: KEEP_KEY, value: wish.command === 'keep' ? WHOLE_CLUSTER : undefined };
+export function toLabel(change: Change): { key: string; value?: string } {
+  if (change.command === 'extend') return { key: NOT_BEFORE_KEY, value: isoSeconds(change.until) };
+  return { key: KEEP_KEY, value: change.command === 'keep' ? WHOLE_CLUSTER : undefined };
 }
 
-const ownOf = (ownership: Ownership, cluster: string): Resource[] => ownership.membersOf(cluster).filter(standsAlone);
+const listOwn = (ownership: Ownership, cluster: string): Resource[] => ownership.membersOf(cluster).filter(standsAlone);
 
 /** A mark on one volume is there for the sake of that data, so it is not the cluster's. */
 const sparesCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!!one.role && bearsKeepMark(one.labels));
 
-export function isAsWished(one: Resource, wish: Wish): boolean {
-  if (wish.command !== 'extend') return wish.command === 'keep' ? keepsWholeCluster(one) : !sparesCluster(one);
-  return labelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= wish.until);
+export function hasChange(one: Resource, change: Change): boolean {
+  if (change.command !== 'extend') return change.command === 'keep' ? keepsWholeCluster(one) : !sparesCluster(one);
+  return labelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= change.until);
 }
 
 /** Whether a tag of ours on this resource would last, and would not upset its producer. */
@@ -72,10 +56,10 @@ export function isSafeToTag({ tagHazard }: Resource, { isDead }: Subject): boole
 }
 
 /** A tag that its producer is going to erase protects nothing, so it does not count. */
-export function isGranted(subject: Subject, wish: Wish): boolean {
-  const own = ownOf(subject.ownership, subject.cluster);
-  if (wish.command === 'unkeep') return own.every((one) => isAsWished(one, wish));
-  return own.some((one) => isAsWished(one, wish) && isSafeToTag(one, subject));
+export function isGranted(subject: Subject, change: Change): boolean {
+  const own = listOwn(subject.ownership, subject.cluster);
+  if (change.command === 'unkeep') return own.every((one) => hasChange(one, change));
+  return own.some((one) => hasChange(one, change) && isSafeToTag(one, subject));
 }
 
 /** A rollout replaces a machine together with its ports and disks, and a Service's resources go with the Service. */
@@ -86,9 +70,9 @@ function isShortLived(one: Resource): boolean {
 }
 
 /** The cluster's resources of the kinds that have tags. */
-function listTaggable({ ownership, cluster, kinds }: Subject): Resource[] {
+export function listTaggable({ ownership, cluster, kinds }: Subject): Resource[] {
   const names = new Set(kinds.filter(({ labeller }) => labeller).map(({ name }) => name));
-  return ownOf(ownership, cluster).filter(({ kind }) => names.has(kind));
+  return listOwn(ownership, cluster).filter(({ kind }) => names.has(kind));
 }
 
 /**
@@ -96,16 +80,16 @@ function listTaggable({ ownership, cluster, kinds }: Subject): Resource[] {
  * in another service that outlives them. Failing either, one resource of each kind does, so that a run sees a tag wherever
  * it sees more to remove. Only then does data get it: backups carry a volume's tags to other clusters.
  */
-export function chooseBearers(subject: Subject, wish: Wish): Bearers {
+export function chooseCandidates(subject: Subject, change: Change): Candidates {
   const { ownership, kinds } = subject;
   const own = listTaggable(subject);
   // An earlier release may have written the tag where it is not safe, so `unkeep` looks everywhere.
-  if (wish.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
+  if (change.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
   // `unkeep` would lift a mark that somebody has put on one resource, if this took its place.
   const isTaken = (one: Resource): boolean =>
-    wish.command === 'keep' && bearsKeepMark(one.labels) && !sparesCluster(one);
+    change.command === 'keep' && bearsKeepMark(one.labels) && !sparesCluster(one);
   const rank = (one: Resource): number => {
-    if (labelValues(one.labels, labelFor(wish).key).length) return 0;
+    if (labelValues(one.labels, toLabel(change).key).length) return 0;
     if (one.role === 'network') return 1;
     // Under a gap that hides its parent, it is nobody's, and its mark with it.
     if (ownership.attributionOf(one)?.parents?.length) return 4;
@@ -157,25 +141,25 @@ export function explainNoSafeResource(subject: Subject): string[] {
 }
 
 /** Whether every tag that is safe is on a resource that the cluster replaces in the ordinary course of its life. */
-export function isLostInRollout(subject: Subject, wish: Wish): boolean {
-  if (subject.isDead || wish.command === 'unkeep') return false;
-  return ownOf(subject.ownership, subject.cluster)
-    .filter((one) => isAsWished(one, wish) && isSafeToTag(one, subject))
+export function isLostInRollout(subject: Subject, change: Change): boolean {
+  if (subject.isDead || change.command === 'unkeep') return false;
+  return listOwn(subject.ownership, subject.cluster)
+    .filter((one) => hasChange(one, change) && isSafeToTag(one, subject))
     .every(isShortLived);
 }
 
-/** The kinds that still need a bearer. */
-export function bareKinds({ usual, byKind }: Bearers, bears: (one: Resource) => boolean): Choice[] {
-  const isBare = ({ candidates }: Choice): boolean => !candidates.some(bears);
-  return usual.some(isBare) ? byKind.filter(isBare) : [];
+/** The kinds of which one resource still needs the tag. */
+export function listUncoveredKinds({ usual, byKind }: Candidates, hasTag: (one: Resource) => boolean): CandidateList[] {
+  const isUncovered = ({ candidates }: CandidateList): boolean => !candidates.some(hasTag);
+  return usual.some(isUncovered) ? byKind.filter(isUncovered) : [];
 }
 
 /** What a sweep would make of the cluster's marks. */
-export function reprieveOf(
+export function describeProtection(
   ownership: Ownership,
   cluster: string,
   now: number,
-): Pick<ReprieveReport, 'kept' | 'notBefore'> {
+): Pick<Report, 'kept' | 'notBefore'> {
   const protections = findProtections(ownership, cluster, now);
   const until = findStrongest(protections.filter((protection) => protection.until !== undefined))?.until;
   return { kept: protections.find(isKeep)?.reason, notBefore: until === undefined ? undefined : isoSeconds(until) };
@@ -186,9 +170,9 @@ export function reprieveOf(
  * candidates for it, best first. There are none if no keep tag is being removed and the cluster has that value already.
  */
 export function listUnkeepCandidates(subject: Subject): Resource[] {
-  const own = ownOf(subject.ownership, subject.cluster);
+  const own = listOwn(subject.ownership, subject.cluster);
   if (!own.some(sparesCluster) && own.some(isUnkept)) return [];
-  const { usual, byKind } = chooseBearers(subject, { command: 'keep' });
+  const { usual, byKind } = chooseCandidates(subject, { command: 'keep' });
   const candidates = new Set([...usual, ...byKind].flatMap((choice) => choice.candidates));
   // A sweep heeds only a value that is new to it.
   return [...candidates].filter((one) => !isUnkept(one));

@@ -7,6 +7,7 @@ import { endsIn, namesNobody } from '../names/cluster-id.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Assignment } from '../ownership/owners.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { passOption, phrase } from '../phrase.ts';
 import { type Obstacle, type References, stays } from './references.ts';
 
 const MAX_NAMED = 3;
@@ -124,7 +125,8 @@ export class ControllerNames {
     if (users.length || isRenamed) return undefined;
     const rivals = [...new Set(this.listRivals(resource, cluster))];
     const unasked = rivals.filter((rival) => rival && !this.#references.isAsked(rival));
-    if (unasked.length) return stays(reason, `pass --kubeconfig for ${listSome(unasked, MAX_NAMED)} too`);
+    if (unasked.length)
+      return stays(reason, phrase`${passOption('kubeconfigs')} for ${listSome(unasked, MAX_NAMED)} too`);
     const unread = this.#references.findUnreadServices(rivals);
     if (unread) return unread;
     const [stranger] = names.flatMap((name) => this.#listStrangers(name).slice(0, 1));

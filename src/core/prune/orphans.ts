@@ -4,10 +4,11 @@ import { standsAlone } from '../audit/summary.ts';
 import { isMachine, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { borrowedBy } from '../ownership/verdict.ts';
+import { option, passOption, phrase } from '../phrase.ts';
 import type { Cause } from '../plan/holds.ts';
 import { ambiguityOf } from '../plan/refusal.ts';
 import { ControllerNames } from './controller-names.ts';
-import { type Obstacle, isMadeForClaim, type References, stays } from './references.ts';
+import { isMadeForClaim, type Obstacle, type References, stays } from './references.ts';
 
 export interface Selection {
   /** The clusters to look at. By default every one that has a machine. */
@@ -103,8 +104,8 @@ export class Orphans {
     const obstacle = references.obstacleTo(type, cluster);
     if (obstacle) return nearMiss(obstacle, mayGo && (looksIdle || obstacle.state === 'held'));
     if (cluster && this.#needsManager(resource) && !references.isManaged(cluster))
-      return nearMiss(stays(MAY_BE_WAITING, "pass its management cluster's --kubeconfig"));
-    if (isData({ type, cluster }) && !data) return nearMiss(stays('it holds data', 'pass --data'));
+      return nearMiss(stays(MAY_BE_WAITING, phrase`pass its management cluster's ${option('kubeconfigs')}`));
+    if (isData({ type, cluster }) && !data) return nearMiss(stays('it holds data', passOption('data')));
     const used = [resource, ...parts].find((one) => one.purpose?.inUse !== undefined);
     if (used) return nearMiss(stays(`${used === resource ? 'it' : nameOf(used)} ${used.purpose?.inUse}`), true);
     const nameDoubt = this.#doubtAboutName(resource, cluster, references);

@@ -6,15 +6,16 @@ import {
   type Gap,
   groupBy,
   type Inspection,
-  quoteArgument,
   type Resource,
 } from '../../plugin/index.ts';
 import { type Edge, isMachine, nameOf } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { option, phrase } from '../phrase.ts';
 import { sortTopologically } from '../plan/graph.ts';
 import { type Cause, gapCause, type Hold } from '../plan/holds.ts';
-import type { Plan } from '../plan/plan.ts';
-import { buildSteps, type Step, type StepOptions, takenBy } from '../plan/steps.ts';
+import { buildSteps, type StepOptions } from '../plan/order.ts';
+import type { Picked, Plan } from '../plan/plan.ts';
+import { type Step, takenBy } from '../plan/step.ts';
 import { type Finding, isAttachment, isData, type Selection } from './orphans.ts';
 import { type References, stays } from './references.ts';
 import { addStampSteps, addTagSteps, type Tagging } from './resume.ts';
@@ -46,7 +47,7 @@ export interface PruneFacts extends StepOptions {
 }
 
 export interface PrunePlan extends Plan {
-  orphans: ReadonlyMap<Resource, readonly string[]>;
+  picked: Picked;
   /** For each resource in the plan, the finding that it belongs to. */
   findings: ReadonlyMap<Resource, Finding>;
   /** Those that stay, although they are orphans by every test. */
@@ -89,7 +90,8 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
     holds.delete(resource);
     if (going.has(resource)) orphans.set(resource, [`it goes with ${nameOf(carrier)}`]);
   }
-  const plan = { cluster: policy.cluster ?? '', ownership, holds, orphans, findings, reported, tagging: facts.tagging };
+  const picked = { noun: 'an orphan', evidence: orphans };
+  const plan = { cluster: policy.cluster ?? '', ownership, holds, picked, findings, reported, tagging: facts.tagging };
   return { ...plan, ...order(plan, going, facts), references: facts.references, gaps: [...gaps.values()] };
 }
 
@@ -155,7 +157,10 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   for (const resource of members) {
     const youth = policy.aged?.has(resource.key) ? undefined : youthOf(resource, labels, inspection, policy, facts.now);
     if (youth !== undefined)
-      return stays(`${resource === whole ? 'it' : nameOf(resource)} ${youth}`, 'wait, or lower --older-than');
+      return stays(
+        `${resource === whole ? 'it' : nameOf(resource)} ${youth}`,
+        phrase`wait, or lower ${option('olderThanMs')}`,
+      );
   }
   // Any listing may hide a disk's snapshot or its user.
   const isOnDisk = isData(finding) || members.some(({ usage }) => usage?.diskGb);
@@ -165,7 +170,7 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
     return {
       state: 'held',
       reason: 'not every machine was seen',
-      remedy: 'run again with no gap and no --skip',
+      remedy: phrase`run again with no gap and no ${option('skip')}`,
       isGap: true,
     };
   const locked = members.find(({ protection }) => protection);
@@ -252,7 +257,7 @@ function holdWhatIsNeeded(
       const remedy =
         isWanted(holder) || !holder.purpose
           ? undefined
-          : `if that is an orphan too, add --kind ${quoteArgument(holder.kind)}`;
+          : phrase`if that is an orphan too, add ${option('kinds', holder.kind)}`;
       const cause = earlier?.isGap ? earlier : stays(`${nameOf(holder)} ${how} ${nameOf(resource)}, and stays`, remedy);
       for (const member of groups.get(findings.get(resource)) ?? []) {
         going.delete(member);

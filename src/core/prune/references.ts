@@ -2,6 +2,7 @@
 import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
 import { isMachine, listNames, listSome } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { option, passOption, phrase, type Phrase } from '../phrase.ts';
 import type { Cause } from '../plan/holds.ts';
 import { BindingCheck } from './bindings.ts';
 import { isNamed, type Proof, prove } from './proof.ts';
@@ -20,7 +21,7 @@ export interface ReferrerOptions {
   rivals?: readonly string[];
 }
 
-export const stays = (reason: string, remedy?: string): Cause => ({ state: 'kept', reason, remedy });
+export const stays = (reason: string, remedy?: Phrase): Cause => ({ state: 'kept', reason, remedy });
 
 /** Tags that AKS, Karpenter, Rancher and other installers put on their nodes, and the names of those producers. */
 const NODE_TAG = /^(aks-managed-|karpenter|kubernetes|k8s|rancher)/i;
@@ -128,20 +129,26 @@ export class References {
     this.#withoutKubeconfig ??= [...this.clustersWithMachines].filter((cluster) => !this.isAsked(cluster));
     if (!this.#withoutKubeconfig.length) return undefined;
     const reason = `${listSome(this.#withoutKubeconfig, 3)} may use it, and no kubeconfig tells`;
-    return stays(reason, 'pass --kubeconfig for every cluster here');
+    return stays(reason, phrase`${passOption('kubeconfigs')} for every cluster here`);
   }
 
   /** A Service may ask for an idle address, and so may a Machine or an OpenStackCluster in the management cluster. */
   doubtAboutAddress(cluster: string): Cause | undefined {
     if (!this.isAsked(cluster))
-      return stays('only Kubernetes can tell whether it is needed', `pass --kubeconfig for ${cluster}`);
+      return stays(
+        'only Kubernetes can tell whether it is needed',
+        phrase`${passOption('kubeconfigs')} for ${cluster}`,
+      );
     if (this.isManaged(cluster)) return undefined;
-    return stays(`no kubeconfig lists a Machine of ${cluster}`, "pass its management cluster's --kubeconfig too");
+    return stays(
+      `no kubeconfig lists a Machine of ${cluster}`,
+      phrase`pass its management cluster's ${option('kubeconfigs')} too`,
+    );
   }
 
   /** A detached volume that Kubernetes made may serve a cluster that cloudreap does not recognise. */
   doubtAboutUnownedClaims(): Cause | undefined {
-    const remedy = 'pass --kubeconfig for every cluster that may use it';
+    const remedy = phrase`${passOption('kubeconfigs')} for every cluster that may use it`;
     if (!this.proofs.some(({ roots }) => roots.read.has('data')))
       return stays('Kubernetes made it, and no kubeconfig shows that it is unused', remedy);
     if (!this.unknownNodes.length) return undefined;
@@ -203,7 +210,10 @@ export class References {
       (type === 'copy' ? failureIn(own, 'copies') : undefined);
     if (unread) return unread;
     if (!own.length && type !== 'machine-part' && type !== 'address')
-      return stays('only Kubernetes can tell whether it is needed', `pass --kubeconfig for ${cluster}`);
+      return stays(
+        'only Kubernetes can tell whether it is needed',
+        phrase`${passOption('kubeconfigs')} for ${cluster}`,
+      );
     const objects = this.proofs.flatMap(({ roots, manages }) => {
       const { namespace, name } = manages.get(cluster) ?? {};
       return roots.clusters.filter(
@@ -257,7 +267,7 @@ function failureIn(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle
 /** A Machine has no Node until it joins, so Nodes alone are not enough. */
 function noMachines(cluster: string): Obstacle {
   const message = `no kubeconfig lists a Machine of ${cluster}`;
-  const remedy = "pass its management cluster's --kubeconfig too, or leave machines and their parts out with --kind";
+  const remedy = phrase`pass its management cluster's ${option('kubeconfigs')} too, or leave machines and their parts out with ${option('kinds')}`;
   const gap = { service: KUBERNETES, scope: `Machines of ${cluster}`, message };
   return { state: 'held', reason: message, remedy, isGap: true, gap };
 }

@@ -1,7 +1,7 @@
 // The tags that let a second run finish an interrupted prune. See plugin/kit/prune-tag.ts for what they say.
 import { append, formatPruneTag, PRUNE_KEY, type Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
-import type { Step } from '../plan/steps.ts';
+import { createLabelStep, type Step } from '../plan/step.ts';
 import { type Finding, isAttachment } from './orphans.ts';
 
 export interface Tagging {
@@ -52,9 +52,11 @@ export function addTagSteps(
     const willChange = stamped.has(resource) || (isPart(resource) && losesUser(resource));
     const value = willChange && kinds.has(resource.kind) ? formatPruneTag(resource, now) : undefined;
     if (value === undefined) continue;
-    const label = { key: PRUNE_KEY, value };
-    const step: Step = { id: `label:${resource.key}`, action: 'label', resource, label, after: [], carries: [] };
-    append(tagSteps, findings.get(resource), step);
+    append(
+      tagSteps,
+      findings.get(resource),
+      createLabelStep(`label:${resource.key}`, resource, { key: PRUNE_KEY, value }),
+    );
   }
   const waiting = steps.map((step) => {
     const tags = tagSteps.get(findings.get(step.resource)) ?? [];

@@ -1,16 +1,13 @@
 // Which missing marks may be put back. A mark makes other tools delete, so whatever a destroy would leave gets none.
 import type { Kind, Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
+import { splitTag } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Hold } from '../plan/holds.ts';
 import { type Plan, planCluster } from '../plan/plan.ts';
-import type { Step } from '../plan/steps.ts';
+import type { Refusal } from '../plan/refusal.ts';
+import type { Step } from '../plan/step.ts';
 import { stays } from '../prune/references.ts';
-
-export interface RepairPlan extends Plan {
-  /** For each step's resource, the label that it gets. */
-  marks: Map<Resource, string>;
-}
 
 export type Markers = readonly Pick<Kind, 'name' | 'mark'>[];
 
@@ -21,35 +18,46 @@ export function marksFor({ ownership, cluster, holds }: Plan, kinds: Markers): M
   const borne = new Set(
     unmarked.length ? members.flatMap(({ labels = [] }) => labels.map((label) => label.toLowerCase())) : [],
   );
-  const left = (reason: string): Hold => ({ state: 'kept', holders: [], cause: stays(reason) });
   const markOf = (resource: Resource): string | Hold => {
     const hold = holds.get(resource);
-    if (hold) return hold.state === 'held' ? hold : left(`a destroy would leave it: ${hold.cause.reason}`);
+    if (hold) return hold.state === 'held' ? hold : skip(`a destroy would leave it: ${hold.cause.reason}`);
     const label = kinds.find(({ name }) => name === resource.kind)?.mark?.label(cluster);
-    if (label === undefined) return left(`a ${resource.kind} cannot be marked`);
+    if (label === undefined) return skip(`a ${resource.kind} cannot be marked`);
     return borne.has(label.toLowerCase())
       ? label
-      : left(`nothing of ${cluster} bears ${label}, so no tool looks for it`);
+      : skip(`nothing of ${cluster} bears ${label}, so no tool looks for it`);
   };
   return new Map(unmarked.map((resource) => [resource, markOf(resource)]));
 }
 
-export function planRepair(ownership: Ownership, kinds: Markers): RepairPlan {
+/** With `approved`, only the resources with those keys are tagged. */
+export function planRepair(ownership: Ownership, kinds: Markers, approved?: ReadonlySet<string>): Plan {
   const { cluster = '' } = ownership.policy;
-  const plan: RepairPlan = { cluster, ownership, steps: [], going: new Map(), holds: new Map(), marks: new Map() };
+  const tags = new Map<Resource, Step>();
+  const holds = new Map<Resource, Hold>();
+  let refusal: Refusal | undefined;
   for (const id of cluster ? [cluster] : ownership.clusters()) {
     const teardown = planCluster(ownership, id);
-    if (cluster) plan.refusal = teardown.refusal;
+    if (cluster) refusal = teardown.refusal;
     for (const [resource, mark] of marksFor(teardown, kinds)) {
-      if (typeof mark !== 'string') {
-        plan.holds.set(resource, mark);
-        continue;
-      }
-      const step: Step = { id: resource.key, action: 'mark', resource, after: [], carries: [] };
-      plan.steps.push(step);
-      plan.going.set(resource, step);
-      plan.marks.set(resource, mark);
+      if (typeof mark !== 'string') holds.set(resource, mark);
+      else if (approved && !approved.has(resource.key))
+        holds.set(resource, skip('it is not in the plan that this run began with'));
+      else
+        tags.set(resource, {
+          id: resource.key,
+          action: 'mark',
+          resource,
+          label: splitTag(mark),
+          after: [],
+          carries: [],
+        });
     }
   }
-  return plan;
+  // The tag lets other tools delete the resource, so it gets the same fresh check as one that is about to be deleted.
+  return { cluster, ownership, steps: [...tags.values()], going: tags, holds, tags, refusal };
+}
+
+function skip(reason: string): Hold {
+  return { state: 'kept', holders: [], cause: stays(reason) };
 }

@@ -1,9 +1,9 @@
 // What a cluster's owner needs to know when it is due.
-import { shellLine } from '../../plugin/index.ts';
-import { isAccepted } from '../audit/removal.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { listSome } from '../inventory.ts';
 import { labelValues } from '../keep.ts';
+import { isSingleId } from '../names/cluster-id.ts';
+import { command, option, type Wording } from '../phrase.ts';
 import { type DataAtStake, dataIn, listUnread } from '../plan/data.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { SweepPolicy } from './types.ts';
@@ -24,13 +24,13 @@ export function describeForOwner(
   { ownership, cluster, going }: Plan,
   policy: SweepPolicy,
   flags: readonly string[],
-  skipped: readonly string[],
+  { skipped, wording }: { skipped: readonly string[]; wording: Wording },
 ): OwnersView {
   const own = ownership.membersOf(cluster).filter(standsAlone);
   const valuesOf = (key: string): string[] => own.flatMap(({ labels }) => labelValues(labels, key.toLowerCase()));
   const owners = [...new Set(policy.ownerTags?.flatMap(valuesOf))].filter(Boolean);
   // The owner has no config, so the command has to say which key makes this a cluster.
-  const marks = policy.marks?.filter((key) => valuesOf(key).includes(cluster)).flatMap((key) => ['--mark', key]) ?? [];
+  const marks = policy.marks?.filter((key) => valuesOf(key).includes(cluster)) ?? [];
   const days = Math.ceil(policy.graceMs / DAY_MS) + 1;
   return {
     owner: owners.length ? listSome(owners, MOST_OWNERS) : undefined,
@@ -38,8 +38,10 @@ export function describeForOwner(
       ...dataIn([...going.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
       unlisted: listUnread(ownership.inventory.gaps, skipped),
     },
-    command: isAccepted(cluster)
-      ? shellLine(['cloudreap', 'extend', cluster, '--for', `${days}d`, ...marks, ...flags])
+    command: isSingleId(cluster)
+      ? wording.formatCommandLine(
+          command('extend', cluster, option('forMs', `${days}d`), option('marks', marks), ...flags),
+        )
       : undefined,
   };
 }

@@ -1,9 +1,9 @@
 // What a sweep needs before it prunes: a second sighting, a count within bounds, and a cluster that was not restored.
 import { groupBy, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
-import type { ResourceReport } from '../report/describe.ts';
 import type { PrunePlan } from '../prune/plan.ts';
 import type { Proof } from '../prune/proof.ts';
+import type { ResourceReport } from '../reports/fields.ts';
 
 export interface PruneRules {
   select: readonly string[];

@@ -1,6 +1,6 @@
 import type { Gap } from '../../plugin/index.ts';
 import { sizeOf } from '../guards/limits.ts';
-import type { ClusterReport } from '../report/describe.ts';
+import type { ClusterReport } from '../reports/released.ts';
 import { isoTime } from '../time.ts';
 import type { OwnersView } from './owner.ts';
 import type { Decision } from './policy.ts';

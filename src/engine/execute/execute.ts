@@ -1,6 +1,6 @@
 import { dependentsOf, sortTopologically } from '../../core/plan/graph.ts';
 import { clusterFor, type Plan } from '../../core/plan/plan.ts';
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 import { CloudError, type StepContext, untilAborted } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
 import { FreshCheck, type Recheck } from './fresh-check.ts';
@@ -85,7 +85,8 @@ function walk(
     };
     const finish = (step: Step, end: StepEnd): void => {
       running--;
-      const freed = end.type === 'done' && isCurrent() ? (dependents.get(step.id) ?? []) : [];
+      const letsOthersStart = end.type === 'done' || (end.type === 'failed' && step.isOptional);
+      const freed = letsOthersStart && isCurrent() ? (dependents.get(step.id) ?? []) : [];
       for (const next of freed) waiting.set(next, (waiting.get(next) ?? 0) - 1);
       start(freed.filter((next) => waiting.get(next) === 0));
     };
@@ -101,9 +102,9 @@ function contextFor(
   quirks: ReadonlySet<string>,
   signal: AbortSignal,
 ): StepContext {
-  const [{ going, ownership }, cluster] = [plan, clusterFor(plan, step.resource)];
+  const { going, ownership } = plan;
   return {
-    cluster,
+    cluster: clusterFor(plan, step.resource),
     quirks,
     signal,
     goes(key: string): boolean {

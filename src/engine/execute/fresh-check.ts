@@ -2,7 +2,7 @@ import type { InventoryIndex } from '../../core/inventory.ts';
 import { withUserClaims } from '../../core/names/user-marks.ts';
 import { changeIn, groundsOf, heldBy } from '../../core/plan/fresh.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 import { CloudError, type FreshFacts, type Resource } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
 

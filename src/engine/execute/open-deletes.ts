@@ -1,22 +1,12 @@
-import type { ResourceReport } from '../../core/report/describe.ts';
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
+import type { ResourceReport } from '../../core/reports/fields.ts';
+import type { DeleteEvent } from './events.ts';
 import type { DeleteObserver } from './send-delete.ts';
 
-/** For the journal. Neither the progress display nor a library's `onEvent` gets these. */
-export interface DeleteEvent {
-  /** `deleting` comes before the request. `not-deleted` takes that back. */
-  type: 'deleting' | 'not-deleted';
-  resource: ResourceReport;
-}
-
 export interface DeleteListener {
-  onEvent?(event: DeleteEvent): void;
+  onEvent(event: DeleteEvent): void;
   /** Resolves once the events so far are recorded. Each delete waits for it. */
-  awaitJournal?(): Promise<void>;
-}
-
-export function isDeleteEvent(event: { type: string }): event is DeleteEvent {
-  return event.type === 'deleting' || event.type === 'not-deleted';
+  awaitJournal(): Promise<void>;
 }
 
 /** The resources whose delete was sent and whose end has not been seen, with those that are deleted along with them. */
@@ -41,7 +31,7 @@ export class OpenDeletes implements DeleteObserver {
       this.#counts.set(key, earlier + 1);
       if (!earlier) this.#notify('deleting', key);
     }
-    await this.#listener.awaitJournal?.();
+    await this.#listener.awaitJournal();
   }
 
   onNotDeleted(step: Step): void {
@@ -58,7 +48,7 @@ export class OpenDeletes implements DeleteObserver {
 
   #notify(type: DeleteEvent['type'], key: string): void {
     const resource = this.#describe(key);
-    if (resource) this.#listener.onEvent?.({ type, resource });
+    if (resource) this.#listener.onEvent({ type, resource });
   }
 }
 

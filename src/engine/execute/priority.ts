@@ -1,4 +1,4 @@
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 import type { Kind } from '../../plugin/index.ts';
 
 /** For kinds that do not say: a deletion that has to be polled, and a step that ends with its reply. */

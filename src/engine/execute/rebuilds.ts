@@ -1,9 +1,9 @@
-import { type InventoryIndex, isMachine, listNames } from '../../core/inventory.ts';
 import { standsAlone } from '../../core/audit/summary.ts';
-import type { Plan } from '../../core/plan/plan.ts';
+import { type InventoryIndex, isMachine, listNames } from '../../core/inventory.ts';
+import { isTeardown, type Plan } from '../../core/plan/plan.ts';
 import { REBUILD_REMEDY } from '../../core/plan/rebuild.ts';
 import type { Refusal } from '../../core/plan/refusal.ts';
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 import type { Resource } from '../../plugin/index.ts';
 
 /** A listing that lags can show something late once or twice. More often than this, something is still creating. */
@@ -54,8 +54,8 @@ export class Rebuilds {
 
   /** Takes each later scan's plan. Gives the reason to stop if the scan shows that the cluster is being rebuilt. */
   inspect(plan: Plan): Refusal | undefined {
-    // A prune leaves the cluster and its controllers running.
-    if (plan.orphans) return undefined;
+    // Any other operation leaves the cluster and its controllers running.
+    if (!isTeardown(plan)) return undefined;
     const created = plan.ownership.membersOf(plan.cluster).filter((one) => standsAlone(one) && this.#isNew(one));
     const returned = created.filter((one) => this.#hasReturned(one));
     if (created.length && !this.#machines.size) this.#lateScans++;

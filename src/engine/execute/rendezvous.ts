@@ -1,37 +1,38 @@
-/** Where a blocked teardown waits for those beside it, which may yet remove what holds it. */
+/** Where a blocked group waits for those that run beside it, which may yet remove what blocks it. Groups are numbered from 0. */
 export class Rendezvous {
-  readonly #clusters: readonly string[];
-  /** Those that have not looked again since another removed something. */
-  readonly #behind = new Set<string>();
-  readonly #waiting = new Map<string, (looksAgain: boolean) => void>();
+  /** For each group, how many of all the removals are its own or were made before its latest scan. */
+  readonly #known: number[];
+  readonly #waiting = new Map<number, (scansAgain: boolean) => void>();
+  #removals = 0;
   #working: number;
 
-  constructor(clusters: readonly string[]) {
-    this.#clusters = clusters;
-    this.#working = clusters.length;
+  constructor(groups: number) {
+    this.#known = Array.from({ length: groups }, () => 0);
+    this.#working = groups;
   }
 
-  /** This cluster has removed something. */
-  tellOthers(cluster: string): void {
-    for (const other of this.#clusters) if (other !== cluster) this.#behind.add(other);
+  noteRemoval(group: number): void {
+    this.#removals++;
+    this.#known[group] = (this.#known[group] ?? 0) + 1;
   }
 
-  /** Resolves once no other is at work, to whether another scan could show more. */
-  wait(cluster: string): Promise<boolean> {
+  /** Resolves once no other group is at work, to whether another scan could show more. */
+  wait(group: number): Promise<boolean> {
     return new Promise((resolve) => {
-      this.#waiting.set(cluster, resolve);
+      this.#waiting.set(group, resolve);
       this.leave();
     });
   }
 
   leave(): void {
     if (--this.#working > 0) return;
-    // The rest wait on, since what these remove may free them in turn.
-    const behind = [...this.#waiting].filter(([cluster]) => this.#behind.has(cluster));
-    for (const [cluster, wake] of behind.length ? behind : this.#waiting) {
-      this.#waiting.delete(cluster);
+    const outdated = [...this.#waiting].filter(([group]) => this.#known[group] !== this.#removals);
+    // While some scan again, the rest go on waiting, since what those remove may free them in turn.
+    for (const [group, wake] of outdated.length ? outdated : [...this.#waiting]) {
+      this.#waiting.delete(group);
+      this.#known[group] = this.#removals;
       this.#working++;
-      wake(this.#behind.delete(cluster));
+      wake(outdated.length > 0);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 import { CloudError, type Kind, QuirkFound, type Resource, type StepContext } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
 import { SHELF_LIFE_MS } from './fresh-check.ts';

@@ -1,8 +1,7 @@
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 import {
   backoffMs,
   CloudError,
-  type FailureKind,
   isLasting,
   type Kind,
   messageOf,
@@ -19,9 +18,6 @@ import { type DeleteRun, sendDelete } from './send-delete.ts';
 const CONFLICT_TRIES = 3;
 const FIRST_CONFLICT_BACKOFF_MS = 500;
 const LONGEST_GIVING_WAY_MS = 2000;
-const REMEDIES: Partial<Record<FailureKind, string>> = {
-  denied: "ask the cloud's admin for the right to remove it, or to remove it for you",
-};
 
 export type StepEnd =
   | { type: 'done' }
@@ -59,10 +55,12 @@ type Answer = 'done' | 'accepted' | 'dropped' | Operation;
 /** Takes one step to its end. It holds a worker only while it sends requests, never while it waits. */
 export async function runStep(run: StepRun): Promise<StepEnd> {
   const { target, step, context } = run;
-  const [{ key }, { removed, failed }, isRemoval] = [step.resource, target.history, step.action === 'remove'];
+  const { key } = step.resource;
+  const { removed, failed } = target.history;
+  const isRemoval = step.action === 'remove';
   const started = performance.now();
-  // A tag that we wrote is a change too.
-  let isOutdated = !isRemoval || step.after.includes(`stamp:${step.id}`) || step.after.includes(`label:${step.id}`);
+  // A tag that an earlier step wrote on this resource has changed it too. Such a step's id ends in the resource's key.
+  let isOutdated = !isRemoval || step.after.some((id) => id.endsWith(`:${key}`));
   for (let tries = 1; ; tries++) {
     try {
       const end = await attempt(run, isOutdated);
@@ -99,7 +97,7 @@ export function findRemedy(end: StepEnd): string | undefined {
 
 function describeFailure({ target, step }: StepRun, error: unknown): Failure {
   const details: Partial<CloudError> = error instanceof CloudError ? error : {};
-  const { kind = 'fatal', status, patienceMs, remedy = REMEDIES[kind] } = details;
+  const { kind = 'fatal', status, patienceMs, remedy = kind === 'denied' ? explainDenial(step) : undefined } = details;
   const failure = { type: 'failed', message: target.redact(messageOf(error)) } as const;
   if (step.action === 'remove' && kind === 'fatal' && status === 400 && remedy === undefined)
     return { ...failure, final: false, isBadRequest: true };
@@ -109,6 +107,12 @@ function describeFailure({ target, step }: StepRun, error: unknown): Failure {
     remedy: remedy && target.redact(remedy),
     isLasting: isLasting(error),
   };
+}
+
+function explainDenial({ action }: Step): string {
+  return action === 'remove'
+    ? "ask the cloud's admin for the right to remove it, or to remove it for you"
+    : 'use a login that may tag it';
 }
 
 async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
@@ -173,7 +177,17 @@ async function send(kind: Kind, resource: Resource, run: StepRun): Promise<Answe
 }
 
 /** Gives undefined if the kind cannot write that tag. */
-function writeTag(kind: Kind, resource: Resource, step: Step, context: StepContext): Promise<void> | undefined {
-  if (step.label) return kind.labeller?.write(resource, step.label.key, step.label.value, context);
-  return step.action === 'mark' ? kind.mark?.write(resource, context) : kind.stamp?.(resource, context);
+function writeTag(
+  kind: Kind,
+  resource: Resource,
+  { action, label }: Step,
+  context: StepContext,
+): Promise<void> | undefined {
+  if (action === 'stamp') return kind.stamp?.(resource, context);
+  if (action === 'mark') return kind.mark?.write(resource, context);
+  if (action === 'create-tag-holder') return kind.createTagHolder?.(resource, context.cluster, context);
+  const { key = '', value } = label ?? {};
+  if (value === undefined) return kind.labeller?.erase(resource, key, context);
+  if (action === 'note-teardown') return kind.noteTeardown?.(resource, value, context);
+  return kind.labeller?.write(resource, key, value, context);
 }

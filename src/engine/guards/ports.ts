@@ -1,6 +1,7 @@
 // What the guards need from the world outside the cloud. src/sweeper supplies each from the config.
 import type { Referrer } from '../../core/ask/answer.ts';
 import type { OtherPlace } from '../../core/guards/facts.ts';
+import type { Selection } from '../../core/prune/orphans.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import type { Hub } from '../../core/sweep/types.ts';
 import type { Documents } from './sweep-state.ts';
@@ -71,3 +72,9 @@ export const NO_CONFIG: GuardPorts = {
 export function unreadSource(why: string): string {
   return `a live source could not be read, so nothing is destroyed: ${why}`;
 }
+
+/**
+ * Reads the kubeconfigs' clusters, except those that are known to be none of `clusters`. `data` adds the lists that only
+ * data needs. A list that fails is reported in the result.
+ */
+export type ReadRoots = (wanted: Selection, signal: AbortSignal) => Promise<Roots[]>;

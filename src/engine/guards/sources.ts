@@ -2,12 +2,12 @@ import { listMachines } from '../../core/audit/summary.ts';
 import type { Liveness, Memory, OtherPlace } from '../../core/guards/facts.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { shareRead } from '../shared-read.ts';
-import { SweepState } from './sweep-state.ts';
 import type { Target } from '../target.ts';
 import type { OutsideFacts } from './facts.ts';
 import { type CommandKubeconfigs, Inquiry } from './inquiry.ts';
 import { readLiveness } from './live.ts';
 import { type GuardPorts, NO_CONFIG, type OtherPlacesRequest } from './ports.ts';
+import { SweepState } from './sweep-state.ts';
 
 /**
  * Reads what a config tells the guards about one project, subscription or vCenter: its live sources, the sweep's state,
@@ -31,14 +31,6 @@ export class GuardSources {
   /** What is cheap to read, and so is read before anything is known about which clusters may be chosen. */
   async read(ownership: Ownership, signal: AbortSignal): Promise<OutsideFacts> {
     return { live: await this.#readLive(signal, ownership), memory: this.#state.memory, others: [] };
-  }
-
-  /** All that matters for clusters that a person has named: the keep tags of the whole target, and the kubeconfigs. */
-  async readForNamed(ownership: Ownership, clusters: readonly string[], signal: AbortSignal): Promise<OutsideFacts> {
-    const outside = await this.addOthers(await this.read(ownership, signal), ownership, clusters, signal, {
-      scope: 'target',
-    });
-    return this.addKubernetes(outside, ownership, clusters, signal);
   }
 
   /** Adds the other places, as far as a choice of these clusters rests on them. */

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import type { Subject } from '../../core/prune/roots.ts';
-import type { ReadRoots } from '../../operations/prune/plan.ts';
+import type { ReadRoots } from '../../engine/guards/ports.ts';
 import type { Runtime } from '../../targets/runtime.ts';
 import type { KubernetesClient } from '../client.ts';
 import { readRoots, type RootSource } from './read.ts';

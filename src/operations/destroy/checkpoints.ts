@@ -1,6 +1,6 @@
 import { isMachine } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 
 /**
  * The moments of a teardown at which the guards are checked again. `detaching` comes before the first thing is taken off
@@ -52,7 +52,9 @@ export class Checkpoints {
     return reason;
   }
 
-  #listPoints({ action, resource, carries }: Step): Checkpoint[] {
+  #listPoints({ id, action, resource, carries, isOptional }: Step): Checkpoint[] {
+    if (isOptional)
+      return [...new Set(['start' as const, ...this.#listNextSteps(id).flatMap((next) => this.#listPoints(next))])];
     if (action !== 'remove') return ['start'];
     const removed = [resource, ...carries];
     const deletesData = removed.some(({ holdsData }) => holdsData);
@@ -63,5 +65,12 @@ export class Checkpoints {
     const used = resource.host === undefined ? [] : this.#plan.ownership.inventory.outgoing(resource);
     if (used.some(({ to, link }) => link.relation === 'uses' && isMachine(to))) points.push('detaching');
     return points;
+  }
+
+  /** The steps that start as soon as this optional one has ended. Sharing their check with it saves a scan. */
+  #listNextSteps(id: string): Step[] {
+    const { steps } = this.#plan;
+    const optional = new Set(steps.flatMap((step) => (step.isOptional ? step.id : [])));
+    return steps.filter(({ after }) => after.includes(id) && after.every((other) => optional.has(other)));
   }
 }

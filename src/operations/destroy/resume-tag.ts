@@ -1,58 +1,66 @@
+import type { ClusterState } from '../../core/audit/summary.ts';
 import { findAnchors, formatBegun, readBegun, withAnchorLast } from '../../core/guards/begun.ts';
 import type { Choice } from '../../core/guards/guards.ts';
 import { nameOf } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
+import { createLabelStep, type Step, takenBy } from '../../core/plan/step.ts';
+import type { RunSoFar } from '../../engine/operation.ts';
+import { Target } from '../../engine/target.ts';
 import { DELETING_KEY, type Resource } from '../../plugin/index.ts';
-import { canLabel, tryLabel, tryWrite } from '../../engine/labels.ts';
-import type { Target } from '../../engine/target.ts';
 
-/** Keeps the tag that lets a rerun finish a chosen teardown on whatever of the cluster lasts longest. */
+const formatStepId = ({ key }: Resource): string => `resume:${key}`;
+
+/** Plans the tag that lets a rerun finish a chosen teardown, on whatever of the cluster lasts longest. */
 export class ResumeTag {
-  /** Why the tag could not be written, if it could not. The teardown goes on without it. */
-  failure: string | undefined;
   readonly #target: Target;
-  readonly #choice: Choice;
-  readonly #writes = new Map<string, Promise<void>>();
+  readonly #state: ClusterState;
+  /** Every resource that has been chosen in this run, by key. */
+  readonly #everChosen = new Map<string, Resource>();
   #anchors: readonly Resource[] = [];
+  #value = '';
 
-  constructor(target: Target, choice: Choice) {
+  constructor(target: Target, { state }: Choice) {
     this.#target = target;
-    this.#choice = choice;
+    this.#state = state;
   }
 
-  /** Picks the resources for a new scan's plan. */
-  place(plan: Plan): Plan {
+  /** Chooses the resources to tag, for a new scan's plan. */
+  chooseResources(plan: Plan): void {
     const target = this.#target;
-    const canTag = (resource: Resource): boolean =>
-      canLabel(target, resource) ||
-      target.kinds.some(({ name, noteTeardown }) => name === resource.kind && noteTeardown);
+    const canTag = (resource: Resource): boolean => target.canLabel(resource) || this.#takesTeardownNote(resource);
     this.#anchors = findAnchors(plan, canTag, target.history.failed);
-    return this.order(plan);
+    for (const anchor of this.#anchors) this.#everChosen.set(anchor.key, anchor);
+    // The tag has whole seconds, and nothing that the scan shows may look newer than it.
+    this.#value = formatBegun({ state: this.#state, at: Math.ceil(target.cloudTime() / 1000) * 1000 });
   }
 
-  /** Makes those resources wait for the others. */
-  order(plan: Plan): Plan {
+  /** The same plan, in which the tags are written first and the tagged resources are deleted last. */
+  addTo(plan: Plan): Plan {
     const { failed } = this.#target.history;
-    return this.#anchors.reduce((ordered, anchor) => withAnchorLast(ordered, anchor, failed), plan);
+    const ordered = this.#anchors.reduce((sofar, anchor) => withAnchorLast(sofar, anchor, failed), plan);
+    const untagged = this.#anchors.filter((anchor) => !readBegun(anchor).some(({ state }) => state === this.#state));
+    if (!untagged.length || !plan.steps.length) return ordered;
+    const tags = untagged.map((anchor) => this.#createStep(anchor));
+    const ids = tags.map(({ id }) => id);
+    const steps = ordered.steps.map((step) => ({ ...step, after: [...step.after, ...ids] }));
+    return { ...ordered, steps: [...tags, ...steps], going: takenBy(steps) };
   }
 
-  /** Resolves once each tag is there or has been refused. */
-  async ensure(signal: AbortSignal): Promise<void> {
-    for (const anchor of this.#anchors) {
-      if (readBegun(anchor).some(({ state }) => state === this.#choice.state)) continue;
-      if (!this.#writes.has(anchor.key)) this.#writes.set(anchor.key, this.#write(anchor, signal));
-      await this.#writes.get(anchor.key);
-    }
+  /** A note if a tag was refused. The teardown goes on without it, but the same command may not choose what is left. */
+  describeFailure(run: RunSoFar): string[] {
+    const failures = [...this.#everChosen.values()].flatMap((anchor) => {
+      const failure = run.findFailure(formatStepId(anchor));
+      return failure ? `${nameOf(anchor)} could not be tagged ${DELETING_KEY}: ${failure.reason}` : [];
+    });
+    return failures.slice(-1).map((failure) => `${failure}; if a rerun passes the cluster over, name it by its id`);
   }
 
-  async #write(anchor: Resource, signal: AbortSignal): Promise<void> {
-    // The tag has whole seconds, and nothing that exists now may look newer than it.
-    const at = Math.ceil(this.#target.cloudTime() / 1000) * 1000;
-    const value = formatBegun({ state: this.#choice.state, at });
-    const { noteTeardown } = this.#target.kind(anchor.kind);
-    const refusal = await (noteTeardown
-      ? tryWrite(this.#target, anchor, signal, (context) => noteTeardown(anchor, value, context))
-      : tryLabel(this.#target, anchor, { key: DELETING_KEY, value }, signal));
-    if (refusal) this.failure = `${nameOf(anchor)} could not be tagged ${DELETING_KEY}: ${refusal.reason}`;
+  #createStep(anchor: Resource): Step {
+    const step = createLabelStep(formatStepId(anchor), anchor, { key: DELETING_KEY, value: this.#value });
+    return { ...step, action: this.#takesTeardownNote(anchor) ? 'note-teardown' : 'label', isOptional: true };
+  }
+
+  #takesTeardownNote({ kind }: Resource): boolean {
+    return this.#target.kinds.some(({ name, noteTeardown }) => name === kind && noteTeardown);
   }
 }

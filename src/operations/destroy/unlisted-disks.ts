@@ -5,15 +5,14 @@ import { labelValues } from '../../core/keep.ts';
 import { SUSPECTED_KEY } from '../../core/names/suspected-tag.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Resource } from '../../plugin/index.ts';
-import { canLabel, writeLabel } from '../../engine/labels.ts';
+import { createLabelStep, type Step } from '../../core/plan/step.ts';
 import type { Target } from '../../engine/target.ts';
+import type { Resource } from '../../plugin/index.ts';
 
 export class UnlistedDisks {
   readonly #target: Target;
   readonly #cluster: string;
   readonly #keys = new Set<string>();
-  readonly #tagged = new Set<string>();
 
   constructor(target: Target, cluster: string) {
     this.#target = target;
@@ -43,13 +42,11 @@ export class UnlistedDisks {
     return inventory.with([...inventory.resources()].map((one) => (late.has(one) ? withTag(one) : one)));
   }
 
-  /** Writes the tag on those that the plan leaves for a person to decide. This run names them even if that fails. */
-  async tag({ undecided }: Plan, signal: AbortSignal): Promise<void> {
-    for (const resource of undecided?.keys() ?? []) {
-      const { key } = resource;
-      if (!this.#keys.has(key) || this.#tagged.has(key) || !canLabel(this.#target, resource)) continue;
-      this.#tagged.add(key);
-      await writeLabel(this.#target, resource, { key: SUSPECTED_KEY, value: this.#cluster }, signal);
-    }
+  /** The steps that tag those that the plan leaves for a person to decide. This run names them even if a step fails. */
+  planTags({ undecided }: Plan): Step[] {
+    const label = { key: SUSPECTED_KEY, value: this.#cluster };
+    return [...(undecided?.keys() ?? [])]
+      .filter((resource) => this.#keys.has(resource.key) && this.#target.canLabel(resource))
+      .map((resource) => ({ ...createLabelStep(`late-label:${resource.key}`, resource, label), isOptional: true }));
   }
 }

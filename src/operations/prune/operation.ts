@@ -1,34 +1,59 @@
+import { isMachine } from '../../core/inventory.ts';
+import { nearMissNotes } from '../../core/names/near-miss.ts';
+import { command, option, phrase, type Phrase } from '../../core/phrase.ts';
+import { ambiguityOf } from '../../core/plan/refusal.ts';
 import { order, type PrunePlan } from '../../core/prune/plan.ts';
-import type { PruneReport } from '../../core/prune/report.ts';
-import { withLifetime } from '../../plugin/index.ts';
-import { DEFAULT_TIMEOUT_MS, type RoundOptions, Rounds, type Work } from '../../engine/execute/rounds.ts';
-import type { Target } from '../../engine/target.ts';
-import { planOrphans, type PruneRequest, reportPrune } from './plan.ts';
+import type { Group, Operation } from '../../engine/operation.ts';
+import { checkNaming } from '../input.ts';
+import { checkKinds, checkKubeconfigs, checkUnownedKinds, planOrphans } from './plan.ts';
 import { OrphanCheck } from './recheck.ts';
+import type { PruneRequest } from './request.ts';
 
-const keysIn = ({ going }: PrunePlan): Set<string> => new Set([...going.keys()].map(({ key }) => key));
-
-/**
- * Removes the orphans of `options.plan`, or of `options.shown` as far as a new scan agrees. The cluster lives on, so
- * unlike a destroy it takes nothing that appears meanwhile. It rejects only before the first change.
- */
-export function pruneOrphans(
-  target: Target,
-  request: PruneRequest,
-  options: RoundOptions<PrunePlan>,
-): Promise<PruneReport> {
-  return withLifetime(options.signal, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, async (signal) => {
-    const planAfresh = async (more: Partial<PruneRequest>): Promise<PrunePlan> =>
-      planOrphans(target, await target.scan(signal), { ...request, ...more }, signal);
-    const first = options.plan ?? (await planAfresh(options.shown ? { approved: keysIn(options.shown) } : {}));
-    const approved = keysIn(first);
-    const work: Work<PrunePlan> = {
-      first,
-      planAfresh: () => planAfresh({ approved, aged: approved }),
-      reorder: (plan, facts) => ({ ...plan, ...order(plan, new Set(plan.going.keys()), facts) }),
-      recheck: (plan) => new OrphanCheck(target, plan, request, signal),
+/** Removes what running clusters no longer refer to. They live on, so it takes nothing that appears during the run. */
+export const prune: Operation<PruneRequest> = {
+  name: 'prune',
+  success: 'pruned',
+  journal: { start: 'prune-started', end: 'prune-ended' },
+  reads: 'references',
+  check: checkNaming,
+  prepare(target, request) {
+    checkKinds(target, request.kinds);
+    return request;
+  },
+  async plan({ target, inventory, signal, readRoots, approved }, request) {
+    const query = { ...request, readRoots, approved: approved?.listKeys() ?? request.approved };
+    if (request.unowned && !approved) checkUnownedKinds(target, inventory, request.kinds);
+    const plan = await planOrphans(target, inventory, query, signal);
+    // A sweep has many clusters' kubeconfigs. It reports a wrong one by itself, and goes on with the others.
+    if (!request.clusters) checkKubeconfigs(target, plan, request);
+    const group: Group<PrunePlan> = {
+      plan,
+      replan(later, life, run) {
+        const keys = new Set([...(run?.first ?? plan).going.keys()].map(({ key }) => key));
+        return planOrphans(target, later, { ...query, approved: keys, aged: run && keys }, life);
+      },
+      reorder: (current, options) => ({ ...current, ...order(current, new Set(current.going.keys()), options) }),
+      recheck: (current, life) => new OrphanCheck(target, current, query, life),
+      listNotes,
     };
-    const { plan, resources, stopped } = await new Rounds(target, work, signal, options).run();
-    return reportPrune('result', target, plan, resources, stopped);
+    return { groups: [group] };
+  },
+};
+
+function listNotes({ cluster, ownership, refusal, references, notes = [] }: PrunePlan): Phrase[] {
+  if (refusal) return [];
+  const members = ownership.membersOf(cluster);
+  if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...nearMissNotes(ownership, cluster)];
+  if (cluster && !members.some(isMachine))
+    return [phrase`${cluster} has no machine, so it has no orphans; ${command('destroy')} removes its remains`];
+  const skipped = (cluster ? [] : ownership.clusters()).flatMap((id) => {
+    const ambiguity = ownership.membersOf(id).some(isMachine) && ambiguityOf(ownership, id);
+    if (!ambiguity) return [];
+    return phrase`${id} was skipped, because ${ambiguity.reason}; name it with ${option('cluster')}, and ${ambiguity.remedy}`;
   });
+  if (references.proofs.length) return [...skipped, ...notes];
+  return [
+    ...skipped,
+    phrase`without ${option('kubeconfigs')}, no Service's load balancer, machine or volume is judged`,
+  ];
 }

@@ -1,29 +1,23 @@
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
 import type { Naming } from '../../core/names/names.ts';
-import { nearMissNotes } from '../../core/names/near-miss.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
+import { option, phrase } from '../../core/phrase.ts';
 import { ambiguityOf } from '../../core/plan/refusal.ts';
-import { concludeFrom, describePlan, type ResourceReport } from '../../core/report/describe.ts';
 import { ControllerNames } from '../../core/prune/controller-names.ts';
 import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
 import { planPrune, type PrunePlan, type PrunePolicy } from '../../core/prune/plan.ts';
 import { refusalAmong } from '../../core/prune/proof.ts';
 import { References } from '../../core/prune/references.ts';
-import type { PruneReport } from '../../core/prune/report.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
-import { type Gap, type Inspection, messageOf, type Resource, UsageError } from '../../plugin/index.ts';
 import { machinesHidden } from '../../engine/guards/facts.ts';
+import type { ReadRoots } from '../../engine/guards/ports.ts';
 import type { Target } from '../../engine/target.ts';
+import { type Gap, type Inspection, messageOf, type Resource, UsageError } from '../../plugin/index.ts';
+import { refuse } from '../input.ts';
 
-/**
- * Reads the kubeconfigs' clusters, but for those that are known to be none of `clusters`. `data` adds the lists that
- * only data needs. What fails is in the readings.
- */
-export type ReadRoots = (wanted: Selection, signal: AbortSignal) => Promise<Roots[]>;
-
-export interface PruneRequest extends PrunePolicy, KeepPolicy, Naming {
+export interface OrphanQuery extends PrunePolicy, KeepPolicy, Naming {
   readRoots?: ReadRoots;
 }
 
@@ -31,7 +25,7 @@ export interface PruneRequest extends PrunePolicy, KeepPolicy, Naming {
 export async function planOrphans(
   target: Target,
   scan: InventoryIndex,
-  request: PruneRequest,
+  request: OrphanQuery,
   signal: AbortSignal,
 ): Promise<PrunePlan> {
   const { cluster, aliases, keep, keepData, readRoots } = request;
@@ -49,7 +43,7 @@ export async function planOrphans(
   const facts = { references, findings, inspections, now, tagging, quirks: target.quirks };
   const plan = { ...planPrune(ownership, request, { ...facts, machinesHidden: machinesHidden(target, scan) }), notes };
   const ambiguity = cluster === undefined ? undefined : ambiguityOf(ownership, cluster);
-  return ambiguity ? { ...plan, refusal: `${ambiguity.reason}; ${ambiguity.remedy}` } : plan;
+  return { ...plan, refusal: ambiguity };
 }
 
 /** The scan as the kubeconfigs show it, with what each cluster's controllers made under their own name. */
@@ -94,14 +88,21 @@ export function checkKinds({ kinds }: Target, wanted: readonly string[] = []): v
 }
 
 /** Refuses a kind that is never reported as idle, since finding nothing would not mean that nothing is unused. */
-export function checkUnownedKinds({ kinds }: Target, scan: InventoryIndex, wanted: readonly string[] = []): void {
+export function checkUnownedKinds(
+  { kinds, wording }: Target,
+  scan: InventoryIndex,
+  wanted: readonly string[] = [],
+): void {
   const judged = new Set(kinds.flatMap(({ name, reportsIdle }) => (reportsIdle ? name : [])));
   // A plugin need not declare it.
   for (const { kind, idle } of scan.resources()) if (idle !== undefined) judged.add(kind);
   const unjudged = wanted.find((kind) => !judged.has(kind));
   if (unjudged === undefined) return;
   const names = [...judged].sort().join(', ') || 'no kind of this cloud';
-  throw new UsageError(`--unowned cannot judge whether the kind "${unjudged}" is in use; it can judge ${names}`);
+  refuse(
+    wording,
+    phrase`${option('unowned')} cannot judge whether the kind "${unjudged}" is in use; it can judge ${names}`,
+  );
 }
 
 /**
@@ -116,55 +117,4 @@ export function checkKubeconfigs(
   if (unowned || refusal !== undefined || machinesHidden(target, ownership.inventory)) return;
   const reason = refusalAmong(references.proofs, cluster || undefined);
   if (reason !== undefined) throw new UsageError(`${reason}; nothing was changed`);
-}
-
-export function reportPrune(
-  type: PruneReport['type'],
-  target: Target,
-  plan: PrunePlan,
-  resources: ResourceReport[] = describePlan(plan),
-  stopped?: string,
-): PruneReport {
-  const { cluster, refusal, gaps, ownership } = plan;
-  const { outcome, exitCode } = concludeFrom(type, resources, stopped !== undefined || gaps.length > 0, !!refusal);
-  return {
-    schemaVersion: 1,
-    type,
-    command: 'prune',
-    cluster: cluster || undefined,
-    target: target.description,
-    outcome:
-      exitCode === 0 && resources.every(({ action }) => action === 'none')
-        ? 'nothing-found'
-        : outcome === 'destroyed'
-          ? 'pruned'
-          : outcome,
-    exitCode,
-    scanned: [...ownership.inventory.scanned],
-    skipped: [...target.skipped],
-    gaps,
-    notes: [
-      ...[refusal, stopped].flatMap((note) => note ?? []),
-      ...notesOn(plan),
-      ...ownership.inventory.warningNotes(),
-    ],
-    resources,
-  };
-}
-
-function notesOn({ cluster, ownership, refusal, references, notes = [] }: PrunePlan): string[] {
-  if (refusal !== undefined) return [];
-  const members = ownership.membersOf(cluster);
-  if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...nearMissNotes(ownership, cluster)];
-  if (cluster && !members.some(({ role }) => role === 'machine'))
-    return [`${cluster} has no machine, so it has no orphans; cloudreap destroy removes its remains`];
-  const skipped = (cluster ? [] : ownership.clusters()).flatMap((id) => {
-    const ambiguity = ownership.membersOf(id).some(({ role }) => role === 'machine') && ambiguityOf(ownership, id);
-    return ambiguity
-      ? `${id} was skipped, because ${ambiguity.reason}; name it with --cluster-id, and ${ambiguity.remedy}`
-      : [];
-  });
-  return references.proofs.length
-    ? [...skipped, ...notes]
-    : [...skipped, "without --kubeconfig, no Service's load balancer, machine or volume is judged"];
 }

@@ -1,13 +1,13 @@
 import { isMachine, nameOf } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
-import type { Step } from '../../core/plan/steps.ts';
+import type { Step } from '../../core/plan/step.ts';
 import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
 import { findKeep, type PrunePlan } from '../../core/prune/plan.ts';
 import { References } from '../../core/prune/references.ts';
-import { CloudError } from '../../plugin/index.ts';
 import type { Recheck } from '../../engine/execute/fresh-check.ts';
+import type { ReadRoots } from '../../engine/guards/ports.ts';
 import type { Target } from '../../engine/target.ts';
-import type { ReadRoots } from './plan.ts';
+import { CloudError } from '../../plugin/index.ts';
 import { SharedReading } from './shared-reading.ts';
 
 /** Looks for new protection, asks Kubernetes again, and takes the closer look again, before each step of a prune. */

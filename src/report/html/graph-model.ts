@@ -1,4 +1,4 @@
-import type { ResourceReport } from '../../core/report/describe.ts';
+import type { Entry } from '../../core/reports/model.ts';
 import { append, groupBy } from '../../plugin/index.ts';
 
 /** A cluster with more resources than this is drawn with one box for each kind. */
@@ -9,7 +9,7 @@ export type Tone = 'blocker' | 'blocked' | 'leak' | 'owned' | 'stays';
 
 export interface GraphNode {
   tone: Tone;
-  members: ResourceReport[];
+  members: Entry[];
   /** Edges lead to higher columns, but for those that close a loop. */
   column: number;
   row: number;
@@ -28,9 +28,9 @@ export interface Graph {
 }
 
 /** The dependency graph of a plan's entries, laid out in columns. `leaks` holds the keys to mark as such. */
-export function graphOf(resources: readonly ResourceReport[], leaks: ReadonlySet<string>): Graph {
+export function graphOf(resources: readonly Entry[], leaks: ReadonlySet<string>): Graph {
   const holders = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
-  const toneOf = ({ key, state, heldBy }: ResourceReport): Tone => {
+  const toneOf = ({ key, state, heldBy }: Entry): Tone => {
     if (state === 'failed' || (!heldBy && (holders.has(key) || state === 'blocked'))) return 'blocker';
     if (state === 'blocked' || state === 'held' || state === 'left' || state === 'unconfirmed') return 'blocked';
     return leaks.has(key) ? 'leak' : state === 'stays' ? 'stays' : 'owned';
@@ -38,7 +38,7 @@ export function graphOf(resources: readonly ResourceReport[], leaks: ReadonlySet
   const collapsed = resources.length > MOST_SINGLE_NODES;
   const groups = groupBy(resources, (entry) => (collapsed ? `${entry.kind} ${toneOf(entry)}` : entry.key));
   const nodes = [...groups.values()].map((members) => ({
-    tone: toneOf(members[0] as ResourceReport),
+    tone: toneOf(members[0] as Entry),
     members,
     column: 0,
     row: 0,

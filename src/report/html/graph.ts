@@ -1,4 +1,4 @@
-import type { ResourceReport } from '../../core/report/describe.ts';
+import type { Entry } from '../../core/reports/model.ts';
 import { names } from '../text-layout.ts';
 import { type GraphEdge, type GraphNode, graphOf, type Tone } from './graph-model.ts';
 import { type Content, type Markup, markup } from './markup.ts';
@@ -22,7 +22,7 @@ export interface Picture {
   caption: Content;
   /** What stands below the graph. */
   footer?: Content;
-  resources: readonly ResourceReport[];
+  resources: readonly Entry[];
   leaks?: ReadonlySet<string>;
   open: boolean;
 }
@@ -68,7 +68,7 @@ function arrow({ from, to, type }: GraphEdge): Markup {
 
 function box(node: GraphNode, cluster: string): Markup {
   const { tone, members } = node;
-  const { kind, id, name } = members[0] as ResourceReport;
+  const { kind, id, name } = members[0] as Entry;
   const single = members.length === 1;
   const [x, y] = [left(node), top(node)];
   return markup`<a href="#resources" class="node ${tone}" data-kind="${kind}" data-id="${single && id}"><title>${kind} ${names(members, 5)}</title><rect x="${x}" y="${y}" width="${WIDTH}" height="${HEIGHT}" rx="6"/><text x="${x + 8}" y="${y + 17}" class="kind">${single ? '' : `${members.length} × `}${kind}${TONE_WORDS[tone] && markup`<tspan class="tone" dx="6">${TONE_WORDS[tone]}</tspan>`}</text><text x="${x + 8}" y="${y + 33}">${shorten(`${name || id}${single ? '' : ', …'}`, cluster)}</text></a>`;

@@ -1,30 +1,31 @@
-import { isBatch, isPrune, partsOf, type RemovalReport } from '../../core/prune/report.ts';
+import type { Report } from '../../core/reports/model.ts';
 import { graphSection } from '../html/graph.ts';
 import { pageHtml, tableSection } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
 import { clusterRows, gapTable, scannedTable, standingTable } from '../rows.ts';
-import { clusterSummary, clusterTitle, fatesOf, inState, subjectText } from '../wording.ts';
+import { fatesOf, inState, listParts } from './entries.ts';
 import { stakesOf } from './stakes.ts';
+import { describeScope, formatSummary, formatTitle } from './words.ts';
 
 /** A plan or result as one file that needs nothing else. */
-export function clusterHtml(report: RemovalReport): string {
+export function renderHtml(report: Report): string {
   const { type, gaps, exitCode } = report;
   const { deleted, detached, remaining } = fatesOf(report);
   const unconfirmed = inState(report, 'unconfirmed').length;
-  const pictures = partsOf(report)
+  const pictures = listParts(report)
     .filter(({ resources }) => resources.length)
     .map((part, index) => ({
       anchor: `graph-${index}`,
-      cluster: subjectText(part),
+      cluster: describeScope(part),
       caption: undefined,
       resources: part.resources,
       open: index === 0,
     }));
   return pageHtml({
-    title: clusterTitle(report),
-    heading: `cloudreap ${isPrune(report) ? 'prune ' : ''}${type} for ${subjectText(report)}`,
+    title: formatTitle(report),
+    heading: `cloudreap ${report.command === 'destroy' ? '' : `${report.command} `}${type} for ${describeScope(report)}`,
     byline: report.target.label,
-    summary: [...stakesOf(report), clusterSummary(report)].join(' '),
+    summary: [...stakesOf(report), formatSummary(report)].join(' '),
     mood: exitCode === 0 ? 'good' : 'bad',
     notes: report.notes,
     totals: [
@@ -42,7 +43,7 @@ export function clusterHtml(report: RemovalReport): string {
       graphSection(pictures),
       resourceTable(clusterRows(report), {
         state: 'State',
-        ...(isBatch(report) ? { cluster: 'Cluster' } : {}),
+        ...(report.clusters ? { cluster: 'Cluster' } : {}),
         kind: 'Kind',
         name: 'Name',
         verdict: 'Verdict',

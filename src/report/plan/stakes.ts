@@ -2,10 +2,11 @@
 import { type ClusterState, tally } from '../../core/audit/summary.ts';
 import { listSome } from '../../core/inventory.ts';
 import { type DataAtStake, dataIn, listUnread } from '../../core/plan/data.ts';
-import type { ClusterReport } from '../../core/report/describe.ts';
-import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
+import type { Report } from '../../core/reports/model.ts';
 import { plural } from '../plain.ts';
-import { ageText, countsText, fatesOf } from '../wording.ts';
+import { ageText, countsText } from '../wording.ts';
+import { fatesOf } from './entries.ts';
+import { findWords } from './words.ts';
 
 const STATES: Readonly<Record<ClusterState, string>> = {
   running: 'is running',
@@ -26,7 +27,7 @@ export function dataText({ count, gb, unsized, unlisted }: DataAtStake): string 
   return parts.filter(Boolean).join(', and ') + (unread ? `, and possibly more (${unread})` : '');
 }
 
-function standingLines({ state, ageSeconds, caution, extendedUntil }: ClusterReport): string[] {
+function standingLines({ state, ageSeconds, caution, extendedUntil }: Report): string[] {
   if (state === undefined) return [];
   return [
     `It ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is not known' : `is ${ageText(ageSeconds)} old`}.`,
@@ -35,7 +36,7 @@ function standingLines({ state, ageSeconds, caution, extendedUntil }: ClusterRep
   ];
 }
 
-function batchLines(clusters: readonly ClusterReport[]): string[] {
+function batchLines(clusters: readonly Report[]): string[] {
   const ages = clusters.flatMap(({ ageSeconds }) => ageSeconds ?? []);
   const states = countsText(tally(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])));
   return states
@@ -43,11 +44,11 @@ function batchLines(clusters: readonly ClusterReport[]): string[] {
     : [];
 }
 
-export function stakesOf(report: RemovalReport): string[] {
-  if (report.type !== 'plan' || report.outcome === 'nothing-found') return [];
+export function stakesOf(report: Report): string[] {
+  if (report.type !== 'plan' || report.outcome === 'nothing-found' || findWords(report).tagHeadings) return [];
   const data = { ...dataIn(fatesOf(report).deleted), unlisted: listUnread(report.gaps, report.skipped) };
   return [
-    ...(isBatch(report) ? batchLines(report.clusters) : isPrune(report) ? [] : standingLines(report)),
+    ...(report.clusters ? batchLines(report.clusters) : standingLines(report)),
     data.count || data.unlisted
       ? `Data that would be lost: ${dataText(data)}.`
       : 'No data would be lost, beyond what is on root disks.',

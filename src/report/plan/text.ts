@@ -1,25 +1,26 @@
 import { nameOf } from '../../core/inventory.ts';
 import { dataIn } from '../../core/plan/data.ts';
-import type { ResourceReport } from '../../core/report/describe.ts';
-import { isBatch, isPrune, type RemovalReport } from '../../core/prune/report.ts';
+import type { Entry, Report } from '../../core/reports/model.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns } from '../plain.ts';
 import { standingTable } from '../rows.ts';
 import { allNames, capped, names, noteLines, page, section } from '../text-layout.ts';
-import { clusterSummary, clusterTitle, fatesOf, gapText, holdText, inState } from '../wording.ts';
+import { gapText, holdText } from '../wording.ts';
+import { fatesOf, inState } from './entries.ts';
 import { dataText, stakesOf } from './stakes.ts';
+import { findWords, formatSummary, formatTitle } from './words.ts';
 
 /** A list of up to this many gets a row for each entry. */
 const MOST_SINGLE_ROWS = 16;
 const SCREEN_LINES = 24;
 
 /** A plan or result for a person: what goes and why, the data apart, what is detached, what stays and what holds it. */
-export function removalText(report: RemovalReport): string {
-  const parts: readonly RemovalReport[] = isBatch(report) ? report.clusters : [];
+export function renderText(report: Report): string {
+  const parts = report.clusters ?? [];
   return page([
-    clusterTitle(report),
+    formatTitle(report),
     ...stakesOf(report),
-    ...(isBatch(report) ? [] : resourceLines(report)),
+    ...(report.clusters ? [] : resourceLines(report)),
     ...parts.flatMap((part) => (part.resources.length ? ['', `== ${part.cluster} ==`, ...resourceLines(part)] : [])),
     // It comes last and is never cut, since it is what a person approves.
     ...section('Clusters', standingTable(report).rows, (rows) => columns(rows)),
@@ -27,26 +28,30 @@ export function removalText(report: RemovalReport): string {
     '',
     ...noteLines(report.notes),
     ...(report.skipped.length ? [`Skipped on purpose: ${report.skipped.join(', ')}`] : []),
-    clusterSummary(report),
+    formatSummary(report),
   ]);
 }
 
 /** The same, and if its start may have left the screen, that again. */
-export function promptText(report: RemovalReport): string {
-  const text = removalText(report);
+export function promptText(report: Report): string {
+  const text = renderText(report);
   return text.split('\n').length > SCREEN_LINES ? text + page(stakesOf(report)) : text;
 }
 
-function resourceLines(report: RemovalReport): string[] {
+function resourceLines(report: Report): string[] {
+  const { tagHeadings, picksResources = false } = findWords(report);
+  if (tagHeadings)
+    return tagHeadings.flatMap(([heading, ...states]) => section(heading, inState(report, ...states), tagLines));
   const { deleted, detached } = fatesOf(report);
-  const [deletes, detaches] = report.type === 'plan' ? ['To delete', 'To detach'] : ['Deleted', 'Detached'];
-  const [withData, others] = [deleted.filter((one) => one.holdsData), deleted.filter((one) => !one.holdsData)];
+  const deletes = report.type === 'plan' ? 'To delete' : 'Deleted';
+  const detaches = report.type === 'plan' ? 'To detach' : 'Detached';
+  const withData = deleted.filter((one) => one.holdsData);
+  const others = deleted.filter((one) => !one.holdsData);
   return [
     ...section(deletes, others, byEvidence),
-    // A prune's data is approved piece by piece.
-    ...section(`${deletes}, with the data in them`, withData, (entries) => dataLines(entries, isPrune(report))),
+    ...section(`${deletes}, with the data in them`, withData, (entries) => dataLines(entries, picksResources)),
     ...section(`${detaches}; these stay`, detached, (entries) => detachments(entries, report)),
-    ...section('Staying', inState(report, 'stays'), isPrune(report) ? nearMisses : staying),
+    ...section('Staying', inState(report, 'stays'), picksResources ? nearMisses : staying),
     ...section('Unconfirmed, and possibly gone', inState(report, 'unconfirmed'), byReason),
     ...section('Failed', inState(report, 'failed'), byReason),
     ...section('Blocked', inState(report, 'blocked'), byReason),
@@ -55,20 +60,25 @@ function resourceLines(report: RemovalReport): string[] {
   ];
 }
 
+function tagLines(entries: readonly Entry[]): string[] {
+  const describe = (entry: Entry): string => holdText(entry) ?? `${entry.mark}; ${entry.verdict}: ${entry.evidence[0]}`;
+  return capped(columns(entries.map((entry) => [entry.kind, entry.name || entry.id, describe(entry)])));
+}
+
 /** A long list gets one row for each kind and sort of evidence, so that a typical cluster fits on a screen. */
-function byEvidence(entries: readonly ResourceReport[]): string[] {
+function byEvidence(entries: readonly Entry[]): string[] {
   const single = entries.length <= MOST_SINGLE_ROWS;
-  const exactly = ({ kind, evidence }: ResourceReport): string => `${kind} ${evidence[0]}`;
+  const exactly = ({ kind, evidence }: Entry): string => `${kind} ${evidence[0]}`;
   const sharers = groupBy(entries, exactly);
   // A mark that many bear gets its own row. Evidence that names each resource anew is sorted by its first word.
-  const sort = (entry: ResourceReport): string => {
+  const sort = (entry: Entry): string => {
     const [first = ''] = entry.evidence;
     const common = entry.verdict === 'marked' && (sharers.get(exactly(entry))?.length ?? 0) > 1;
     return `${entry.kind} ${entry.verdict} ${single ? entry.name + entry.key : common ? first : first.split(' ', 1).join('')}`;
   };
   const groups = [...groupBy(entries, sort)].sort(([a], [b]) => a.localeCompare(b));
   const rows = groups.map(([, group]) => {
-    const { kind, verdict, evidence } = group[0] as ResourceReport;
+    const { kind, verdict, evidence } = group[0] as Entry;
     const alike = group.every((entry) => entry.evidence[0] === evidence[0]) ? '' : ', and the like';
     const count = single ? [] : [`${group.length}`.padStart(3)];
     return [...count, kind, names(group, 1), `${verdict}: ${evidence[0] ?? ''}${alike}`];
@@ -77,11 +87,11 @@ function byEvidence(entries: readonly ResourceReport[]): string[] {
 }
 
 /** However long the list, each is named. */
-function dataLines(entries: readonly ResourceReport[], singly: boolean): string[] {
-  const why = ({ verdict, evidence }: ResourceReport): string => `${verdict}: ${evidence[0] ?? ''}`;
+function dataLines(entries: readonly Entry[], singly: boolean): string[] {
+  const why = ({ verdict, evidence }: Entry): string => `${verdict}: ${evidence[0] ?? ''}`;
   const sorted = entries.toSorted((a, b) => a.kind.localeCompare(b.kind) || a.name.localeCompare(b.name));
   if (singly || entries.length <= MOST_SINGLE_ROWS) {
-    const size = ({ dataGb }: ResourceReport): string => (dataGb === undefined ? 'size unknown' : `${dataGb} GB`);
+    const size = ({ dataGb }: Entry): string => (dataGb === undefined ? 'size unknown' : `${dataGb} GB`);
     return columns(sorted.map((entry) => [entry.kind, entry.name || entry.id, size(entry), why(entry)]));
   }
   return [...groupBy(sorted, (entry) => `${entry.kind}, ${why(entry)}`)].flatMap(([sort, group]) => [
@@ -90,7 +100,7 @@ function dataLines(entries: readonly ResourceReport[], singly: boolean): string[
   ]);
 }
 
-function detachments(entries: readonly ResourceReport[], { resources }: RemovalReport): string[] {
+function detachments(entries: readonly Entry[], { resources }: Report): string[] {
   const byKey = new Map(resources.map((entry) => [entry.key, entry]));
   const rows = [...groupBy(entries, ({ host = '' }) => host)].flatMap(([key, ties]) => {
     const host = byKey.get(key);
@@ -103,8 +113,8 @@ function detachments(entries: readonly ResourceReport[], { resources }: RemovalR
 }
 
 /** The list may be cut short, so what a person could want to act on comes first. */
-function staying(entries: readonly ResourceReport[]): string[] {
-  const rank = ({ verdict }: ResourceReport): number => (verdict === 'suspected' ? 0 : verdict === 'borrowed' ? 2 : 1);
+function staying(entries: readonly Entry[]): string[] {
+  const rank = ({ verdict }: Entry): number => (verdict === 'suspected' ? 0 : verdict === 'borrowed' ? 2 : 1);
   const rows = entries
     .toSorted((a, b) => rank(a) - rank(b))
     .map((entry) => {
@@ -115,15 +125,15 @@ function staying(entries: readonly ResourceReport[]): string[] {
   return capped(columns(rows));
 }
 
-function nearMisses(entries: readonly ResourceReport[]): string[] {
+function nearMisses(entries: readonly Entry[]): string[] {
   const rows = [...groupBy(entries, (entry) => `${entry.kind} ${holdText(entry)}`).values()].map((group) => {
-    const first = group[0] as ResourceReport;
+    const first = group[0] as Entry;
     return [first.kind, names(group, 1), holdText(first) ?? ''];
   });
   return capped(columns(rows));
 }
 
-function byReason(entries: readonly ResourceReport[]): string[] {
+function byReason(entries: readonly Entry[]): string[] {
   return [...groupBy(entries, ({ reason }) => reason)].flatMap(([reason = '', group]) => {
     const remedy = group[0]?.remedy;
     const rows = [...groupBy(group, ({ kind }) => kind)].flatMap(([kind, ofKind]) =>

@@ -7,13 +7,13 @@ import {
   coverage,
   gap,
   holdFacts,
+  plannedResource,
   reference,
-  resource,
   target,
   texts,
   time,
   verdict,
-} from '../../core/report/fields.ts';
+} from '../../core/reports/fields.ts';
 
 const targetKey = z.string().describe('The key of an entry in targets');
 const counts = z.record(z.string(), count).describe('By kind');
@@ -42,7 +42,7 @@ const cluster = z.object({
   blocked: count,
   maybeInstalling,
   ...removal,
-  resources: z.array(resource).describe('What a dry run of its destroy would list'),
+  resources: z.array(plannedResource).describe('What a dry run of its destroy would list'),
 });
 
 const audited = z.object({
@@ -61,7 +61,7 @@ const leak = audited.extend({
   producer: z.string(),
   missingMark: z.string().optional(),
   maybeInstalling,
-  ...holdFacts,
+  ...z.object(holdFacts).omit({ spared: true }).shape,
   ...removal,
 });
 

@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import type { DoctorReport } from '../../core/doctor.ts';
 import type { ExplainReport } from '../../core/explain.ts';
-import { coverage, gap, reference, resource, target, texts } from '../../core/report/fields.ts';
+import { coverage, gap, plannedResource, reference, target, texts } from '../../core/reports/fields.ts';
 
-const explanation = resource.extend({
+const explanation = plannedResource.extend({
   cluster: z.string().optional().describe('The cluster whose destroy the verdict and state describe'),
   owners: texts,
   producer: z.string().optional(),
   missingMark: z.string().optional(),
   idle: z.string().optional(),
-  orphan: resource
+  orphan: plannedResource
     .pick({ evidence: true, state: true, reason: true, remedy: true })
     .optional()
     .describe('What a prune makes of it, if it seems an orphan'),

@@ -1,30 +1,5 @@
 import { z } from 'zod';
-import type { ReprieveReport } from '../../core/protect/candidates.ts';
-import { gap, reference, target, texts, time } from '../../core/report/fields.ts';
-
-export const reprieveSchema = z
-  .object({
-    schemaVersion: z.literal(1),
-    type: z.literal('reprieve'),
-    command: z.enum(['extend', 'keep', 'unkeep']),
-    cluster: z.string(),
-    target,
-    outcome: z.enum(['done', 'unchanged', 'incomplete', 'blocked']),
-    exitCode: z.literal([0, 1, 3]),
-    kept: z.string().optional().describe('Why no sweep takes it at all'),
-    notBefore: time.optional().describe('No sweep takes it before then'),
-    gaps: z.array(gap),
-    notes: texts,
-    resources: z.array(
-      z.object({
-        ...reference,
-        state: z.enum(['written', 'failed']),
-        reason: z.string().optional(),
-        remedy: z.string().optional().describe('What to do, if another try would be refused too'),
-      }),
-    ),
-  })
-  .meta({ title: 'cloudreap extend, keep or unkeep' }) satisfies z.ZodType<ReprieveReport>;
+import { reference, target, texts, time } from '../../core/reports/fields.ts';
 
 const removal = z.object({
   time,

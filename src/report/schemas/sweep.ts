@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { count, gap, reference, texts, time } from '../../core/reports/fields.ts';
+import { planSchema } from '../../core/reports/released.ts';
 import { ORPHAN_STATES } from '../../core/sweep/prune.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
-import { count, gap, reference, texts, time } from '../../core/report/fields.ts';
-import { planSchema } from './plan.ts';
 
 const conclusion = {
   outcome: z.enum(['done', 'nothing-found', 'busy', 'incomplete', 'refused', 'blocked']),
@@ -44,7 +44,7 @@ const cluster = z.object({
     .optional()
     .describe('The volumes, shares and the like that its teardown removes'),
   command: z.string().optional().describe('The command line that postpones it'),
-  report: planSchema.optional().describe('The result of its teardown, or in a dry run the plan'),
+  report: planSchema.omit({ tags: true }).optional().describe('The result of its teardown, or in a dry run the plan'),
 });
 
 const orphan = z.object({

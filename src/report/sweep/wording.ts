@@ -3,10 +3,11 @@ import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/re
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { moment, plural } from '../plain.ts';
+import { suspectsIn } from '../plan/entries.ts';
 import { dataText } from '../plan/stakes.ts';
 import type { Table } from '../rows.ts';
 import { names } from '../text-layout.ts';
-import { countsText, gapText, suspectsIn } from '../wording.ts';
+import { countsText, gapText } from '../wording.ts';
 
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
 

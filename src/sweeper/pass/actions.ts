@@ -3,12 +3,12 @@ import type { Due } from '../../core/sweep/policy.ts';
 import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { isoTime } from '../../core/time.ts';
-import { chunks, messageOf, withLifetime } from '../../plugin/index.ts';
-import { reportPlan } from '../../operations/destroy/cluster-plan.ts';
-import type { Target } from '../../engine/target.ts';
-import type { JudgedScan, Notice, SweepOptions, SweepPorts } from './ports.ts';
 import type { SweepState } from '../../engine/guards/sweep-state.ts';
-import { journalledTeardown } from './teardown.ts';
+import type { Target } from '../../engine/target.ts';
+import { chunks, messageOf, withLifetime } from '../../plugin/index.ts';
+import { recordInJournal } from './journal.ts';
+import type { JudgedScan, Notice, SweepOptions, SweepPorts } from './ports.ts';
+import { runTeardown } from './teardown.ts';
 
 /** A chat message holds about this many lines. */
 const CLUSTERS_IN_A_NOTICE = 25;
@@ -108,7 +108,7 @@ export async function announceRefusal(pass: Pass, refused: readonly Candidate[])
 }
 
 /** Never rejects, so that one cluster cannot stop another. */
-export async function destroyDue(pass: Pass, scan: JudgedScan, candidate: Candidate): Promise<void> {
+export async function destroyCandidate(pass: Pass, scan: JudgedScan, candidate: Candidate): Promise<void> {
   const { ports, sweepState, options } = pass;
   const { cluster, mark, entry } = candidate;
   try {
@@ -142,12 +142,15 @@ async function tearDown(
   scan: JudgedScan,
   candidate: Candidate,
 ): Promise<NonNullable<SweptCluster['report']>> {
-  const { cluster, choice, plan } = candidate;
-  if (!plan.steps.length)
-    return { ...reportPlan(scan.target, plan, { cluster, verdict: choice, outside: scan.outside }), type: 'result' };
+  const { cluster, plan, rule, reason, mark } = candidate;
+  if (!plan.steps.length) return { ...(await runTeardown(scan, candidate, policy, { dryRun: true })), type: 'result' };
   options.signal.throwIfAborted();
   options.draining?.throwIfAborted();
-  const { report, journalError } = await journalledTeardown(scan, candidate, policy, ports, options.signal);
-  if (journalError) result.target.errors.push(journalError);
-  return report;
+  const recording = recordInJournal(
+    ports,
+    { cluster, rule },
+    { reason, markedAt: mark.markedAt },
+    result.target.errors,
+  );
+  return runTeardown(scan, candidate, policy, { ...recording, signal: options.signal });
 }

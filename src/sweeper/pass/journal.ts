@@ -1,50 +1,32 @@
-import type { ResourceReport } from '../../core/report/describe.ts';
-import { messageOf, startLifetime, untilAborted } from '../../plugin/index.ts';
-import type { RoundOptions } from '../../engine/execute/rounds.ts';
-import { type Origin, RunJournal } from '../../engine/journal.ts';
+import type { Journal, JournalEntry } from '../../engine/journal.ts';
+import type { RunOptions } from '../../engine/run.ts';
+import { messageOf } from '../../plugin/index.ts';
 import type { SweepPorts } from './ports.ts';
 
-export interface Journalled<Report> {
-  report: Report;
-  journalError?: string;
-}
-
-/** Journals a teardown or a prune, and each delete in it. A line that cannot be written stops the run before its next delete. */
-export async function journalled<Report extends { resources: ResourceReport[]; outcome: string }>(
-  what: 'teardown' | 'prune',
-  { target, cluster, rule, ...details }: Pick<Origin, 'target' | 'cluster' | 'rule'> & Record<string, unknown>,
+/** The options with which a sweep records a run. A line that cannot be written stops the run, and goes into `errors`. */
+export function recordInJournal(
   ports: Pick<SweepPorts, 'journal' | 'flushJournal' | 'log'>,
-  signal: AbortSignal,
-  run: (options: Pick<RoundOptions, 'signal' | 'onEvent' | 'awaitJournal'>) => Promise<Report>,
-): Promise<Journalled<Report>> {
-  const life = startLifetime(signal);
-  let journalError: string | undefined;
-  const stop = (error: unknown): void => {
-    journalError ??= messageOf(error);
-    life.end(new Error(journalError));
-  };
-  const journal = new RunJournal(what, { target, cluster, command: 'sweep', rule }, (entry) => {
+  origin: Omit<Journal['origin'], 'command'>,
+  details: Journal['details'],
+  errors: string[],
+): Pick<RunOptions, 'journal' | 'onEvent'> {
+  function fail(error: unknown): never {
+    errors.push(messageOf(error));
+    throw error;
+  }
+  function write(entry: JournalEntry): void {
     try {
       ports.journal(entry);
     } catch (error) {
-      stop(error);
+      fail(error);
     }
-  });
-  try {
-    journal.start(details);
-    if (journalError !== undefined) throw new Error(journalError);
-    const report = await run({
-      signal: life.signal,
-      awaitJournal: () => untilAborted(ports.flushJournal().catch(stop), life.signal),
-      onEvent(event): void {
-        journal.record(event);
-        if (event.type !== 'failed') return;
-        ports.log.warn({ cluster, resource: event.resource.key, error: event.message }, 'could not remove');
-      },
-    });
-    journal.end(report);
-    return { report, journalError };
-  } finally {
-    life.end();
   }
+  return {
+    journal: { origin: { command: 'sweep', ...origin }, details, write, flush: () => ports.flushJournal().catch(fail) },
+    onEvent(event): void {
+      if (event.type !== 'failed') return;
+      const { cluster = origin.cluster, key } = event.resource;
+      ports.log.warn({ cluster, resource: key, error: event.message }, 'could not remove');
+    },
+  };
 }

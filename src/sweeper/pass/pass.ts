@@ -3,27 +3,27 @@ import { checkLimits } from '../../core/guards/limits.ts';
 import { rememberClusters } from '../../core/guards/memory.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
-import type { ClusterReport } from '../../core/report/describe.ts';
+import type { ClusterReport } from '../../core/reports/released.ts';
 import { sightClusters } from '../../core/sweep/age.ts';
 import { describeForOwner } from '../../core/sweep/owner.ts';
-import { type Decision, type Due, decideSweep, type Situation } from '../../core/sweep/policy.ts';
+import { decideSweep, type Decision, type Due, type Situation } from '../../core/sweep/policy.ts';
 import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../../core/sweep/result.ts';
 import { unmatchedPatterns } from '../../core/sweep/rules.ts';
 import { withPoint } from '../../core/sweep/trend.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
 import { isoTime } from '../../core/time.ts';
-import { messageOf, startLifetime, UsageError } from '../../plugin/index.ts';
 import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
 import { readLiveness } from '../../engine/guards/live.ts';
 import { GuardSources } from '../../engine/guards/sources.ts';
-import { reportPlan } from '../../operations/destroy/cluster-plan.ts';
+import { SweepState } from '../../engine/guards/sweep-state.ts';
 import type { Target } from '../../engine/target.ts';
+import { messageOf, startLifetime, UsageError } from '../../plugin/index.ts';
 import {
   announceRefusal,
   announceSpared,
   type Candidate,
-  destroyDue,
+  destroyCandidate,
   isWorthTelling,
   markClusters,
   type Pass,
@@ -31,8 +31,7 @@ import {
 } from './actions.ts';
 import type { JudgedScan, SweepOptions, SweepPorts } from './ports.ts';
 import { pruneInPass } from './prune.ts';
-import { SweepState } from '../../engine/guards/sweep-state.ts';
-import { planDue, toRequest } from './teardown.ts';
+import { planDue, runTeardown } from './teardown.ts';
 
 export interface SweepRequest {
   name: string;
@@ -107,7 +106,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const refused = applyLimits(pass, situation, due);
   const isWhole = !outside.live.errors.length;
   try {
-    if (options.dryRun) preview(scan, due, policy);
+    if (options.dryRun) await preview(scan, due, policy);
     else await act(pass, scan, { decisions, due, refused, scannedAt: now, isWhole });
     // A sweep that may destroy nothing prunes nothing either.
     if (policy.prune && isWhole && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
@@ -180,7 +179,7 @@ async function act(
       result.clusters.filter(({ id }) => announced.has(id) && lifted.has(id)),
     ),
     refusal ? announceRefusal(pass, refused) : undefined,
-    ...going.map((candidate) => destroyDue(pass, scan, candidate)),
+    ...going.map((candidate) => destroyCandidate(pass, scan, candidate)),
   ]);
   // A teardown that has begun is exempt from the limits and from the proof of death, so one that deleted nothing has not.
   for (const { mark, entry } of starting)
@@ -256,15 +255,15 @@ function record(
       result.warnings.push(`${oddExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`);
     }
     if (decision.step === 'spare') return [];
-    Object.assign(entry, describeForOwner(decision.plan, policy, ownerFlags, target.skipped));
+    Object.assign(entry, describeForOwner(decision.plan, policy, ownerFlags, target));
     return [{ ...decision, entry }];
   });
 }
 
-function preview({ target, outside }: JudgedScan, due: readonly Candidate[], policy: SweepPolicy): void {
+async function preview(scan: JudgedScan, due: readonly Candidate[], policy: SweepPolicy): Promise<void> {
   for (const candidate of due) {
     const { plan, entry } = candidate;
-    const report = reportPlan(target, plan, toRequest(candidate, policy, outside));
+    const report = await runTeardown(scan, candidate, policy, { dryRun: true });
     entry.obstacle = obstacleIn(report);
     if (entry.state !== 'would-destroy') continue;
     entry.report = report;

@@ -1,17 +1,16 @@
 // What a sweep needs from the world around it. src/sweeper supplies each.
 import type { AuditPart } from '../../core/audit/types.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
-import type { TargetReport } from '../../core/report/describe.ts';
+import type { TargetReport } from '../../core/reports/fields.ts';
 import type { SweptOrphan } from '../../core/sweep/prune.ts';
 import type { SweptCluster, TargetSweep } from '../../core/sweep/result.ts';
-import type { Log } from '../../plugin/index.ts';
 import type { OutsideFacts } from '../../engine/guards/facts.ts';
-import type { GuardPorts } from '../../engine/guards/ports.ts';
+import type { GuardPorts, ReadRoots } from '../../engine/guards/ports.ts';
 import type { GuardSources } from '../../engine/guards/sources.ts';
-import type { JournalEntry } from '../../engine/journal.ts';
-import type { ReadRoots } from '../../operations/prune/plan.ts';
-import type { Target } from '../../engine/target.ts';
 import type { Documents } from '../../engine/guards/sweep-state.ts';
+import type { JournalEntry } from '../../engine/journal.ts';
+import type { Target } from '../../engine/target.ts';
+import type { Log } from '../../plugin/index.ts';
 
 export interface Notice {
   event: 'marked' | 'spared' | 'destroyed' | 'blocked' | 'failing' | 'orphaned' | 'pruned';

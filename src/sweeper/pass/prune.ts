@@ -2,9 +2,10 @@ import { digest } from '../../core/digest.ts';
 import { checkUnseenKeep } from '../../core/guards/guards.ts';
 import { isMachine } from '../../core/inventory.ts';
 import { matchesGlob } from '../../core/keep.ts';
-import { describeResource } from '../../core/report/describe.ts';
+import type { Wording } from '../../core/phrase.ts';
 import { isAttachment } from '../../core/prune/orphans.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
+import { describeResource } from '../../core/reports/describe.ts';
 import {
   findRestored,
   orphansByCluster,
@@ -13,13 +14,16 @@ import {
   type SweptOrphan,
 } from '../../core/sweep/prune.ts';
 import { isoTime } from '../../core/time.ts';
-import { findLastChange, messageOf, withLifetime } from '../../plugin/index.ts';
 import { gatherFacts } from '../../engine/guards/facts.ts';
-import { checkKinds, planOrphans, type PruneRequest } from '../../operations/prune/plan.ts';
-import { pruneOrphans } from '../../operations/prune/operation.ts';
+import type { ReadRoots } from '../../engine/guards/ports.ts';
+import { runOperation } from '../../engine/run.ts';
 import type { Target } from '../../engine/target.ts';
+import { prune } from '../../operations/prune/operation.ts';
+import { checkKinds, planOrphans } from '../../operations/prune/plan.ts';
+import type { PruneRequest } from '../../operations/prune/request.ts';
+import { findLastChange, messageOf, withLifetime } from '../../plugin/index.ts';
 import { type Pass, tell } from './actions.ts';
-import { journalled } from './journal.ts';
+import { recordInJournal } from './journal.ts';
 import type { JudgedScan } from './ports.ts';
 
 /** A chat message holds about this many lines. */
@@ -58,24 +62,17 @@ export async function pruneInPass(
   if (!clusters.length) return;
 
   await ports.withRoots(clusters, options.signal, async (readRoots) => {
-    const request = { olderThanMs: rules.olderThanMs, kinds: rules.kinds, keep: policy.keep, clusters, readRoots };
+    const request = { olderThanMs: rules.olderThanMs, kinds: rules.kinds, keep: policy.keep, clusters };
     const plan = await withLifetime(options.signal, policy.timeoutMs, (signal) =>
-      planOrphans(target, ownership.inventory, request, signal),
+      planOrphans(target, ownership.inventory, { ...request, readRoots }, signal),
     );
-    const sighted = sight(pass, plan, rules, earlier, scannedAt);
+    const sighted = sight(pass, plan, target.wording, rules, earlier, scannedAt);
     if (options.dryRun) return;
     await announce(pass, sighted);
     await sweepState.save();
     const ripe = sighted.map(({ entry }) => entry).filter(({ state }) => state === 'would-prune');
-    for (const cluster of new Set(ripe.map((entry) => entry.cluster))) {
-      if (options.signal.aborted || options.draining?.aborted) break;
-      await remove(
-        pass,
-        target,
-        { ...request, clusters: [cluster] },
-        ripe.filter((entry) => entry.cluster === cluster),
-      );
-    }
+    if (ripe.length && !options.signal.aborted && !options.draining?.aborted)
+      await remove(pass, target, request, ripe, readRoots);
     for (const { digest: gone, entry } of sighted) {
       if (entry.state === 'would-prune') entry.state = 'seen';
       if (entry.state === 'pruned' || entry.state === 'spared') sweepState.orphans.delete(gone);
@@ -88,6 +85,7 @@ export async function pruneInPass(
 function sight(
   { policy, sweepState, result }: Pass,
   plan: PrunePlan,
+  wording: Wording,
   rules: PruneRules,
   earlier: ReadonlyMap<string, string>,
   now: number,
@@ -104,7 +102,7 @@ function sight(
     const refusal = overPruneLimit(plan, cluster, orphans.filter((one) => !isAttachment(one)).length, rules);
     if (refusal) refusals.push(refusal);
     return orphans.map((resource): Sighted => {
-      const { key, kind, id, name, evidence } = describeResource(plan, resource, new Map());
+      const { key, kind, id, name, evidence } = describeResource(plan, resource, wording);
       const facts = { target, cluster, key, kind, id, name, evidence };
       const mark = digest(`${key} ${findLastChange(resource)}`);
       const seenAt = refusal ? undefined : earlier.get(mark);
@@ -149,16 +147,25 @@ async function announce(pass: Pass, sighted: readonly Sighted[]): Promise<void> 
   }
 }
 
-/** Never rejects, so that one cluster cannot stop another. */
-async function remove(pass: Pass, target: Target, base: PruneRequest, entries: readonly SweptOrphan[]): Promise<void> {
+/** One run prunes for all the clusters, so that they share its scans and its readings of Kubernetes. It never rejects. */
+async function remove(
+  pass: Pass,
+  target: Target,
+  base: PruneRequest,
+  entries: readonly SweptOrphan[],
+  readRoots?: ReadRoots,
+): Promise<void> {
   const { policy, ports, options, result } = pass;
-  const request = { ...base, approved: new Set(entries.map(({ key }) => key)) };
-  const start = { target: target.description, cluster: entries[0]?.cluster ?? '', planned: [...request.approved] };
+  const clusters = [...new Set(entries.map(({ cluster }) => cluster))];
+  const request = { ...base, clusters, approved: new Set(entries.map(({ key }) => key)) };
+  const origin = clusters.length === 1 ? { cluster: clusters[0] } : {};
   try {
-    const { report, journalError } = await journalled('prune', start, ports, options.signal, (more) =>
-      pruneOrphans(target, request, { ...more, timeoutMs: policy.timeoutMs }),
-    );
-    if (journalError) result.target.errors.push(journalError);
+    const { report } = await runOperation(target, prune, request, {
+      ...recordInJournal(ports, origin, {}, result.target.errors),
+      readRoots,
+      signal: options.signal,
+      timeoutMs: policy.timeoutMs,
+    });
     const ends = new Map(report.resources.map((one) => [one.key, one]));
     for (const entry of entries) {
       const { state = 'stays', reason } = ends.get(entry.key) ?? {};

@@ -1,14 +1,15 @@
 import type { Choice } from '../../core/guards/guards.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { ClusterReport } from '../../core/report/describe.ts';
+import type { ClusterReport } from '../../core/reports/released.ts';
 import type { Due } from '../../core/sweep/policy.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
-import { destroyChosenCluster } from '../../engine/destroy.ts';
 import type { OutsideFacts } from '../../engine/guards/facts.ts';
-import { applyAnswer, type ClusterRequest, planOwned } from '../../operations/destroy/cluster-plan.ts';
-import type { Target } from '../../engine/target.ts';
-import { type Journalled, journalled } from './journal.ts';
-import type { JudgedScan, SweepPorts } from './ports.ts';
+import { runOperation, type RunOptions } from '../../engine/run.ts';
+import { Target } from '../../engine/target.ts';
+import { type ClusterRequest, planFrom } from '../../operations/destroy/cluster-plan.ts';
+import { destroyDue } from '../../operations/destroy/operation.ts';
+import { toDestroyJson } from '../../report/json.ts';
+import type { JudgedScan } from './ports.ts';
 
 export function toRequest(
   { cluster, choice }: Due,
@@ -20,23 +21,23 @@ export function toRequest(
 
 /** The policy's plan knows only the cloud. This one also has what the cluster's own Kubernetes API says. */
 export function planDue(target: Target, due: Due, policy: SweepPolicy, outside: OutsideFacts): Plan {
-  const request = toRequest(due, policy, outside);
-  return planOwned(target, applyAnswer(target, due.plan.ownership, request), request);
+  return planFrom(target, due.plan.ownership.inventory, toRequest(due, policy, outside));
 }
 
-export function journalledTeardown(
-  { target, sources, outside }: JudgedScan,
+/** Runs a due cluster's teardown, or its dry run, from the pass's own scan. */
+export async function runTeardown(
+  { target, ownership, sources, outside }: JudgedScan,
   due: Due,
   policy: SweepPolicy,
-  ports: Pick<SweepPorts, 'journal' | 'flushJournal' | 'log'>,
-  signal: AbortSignal,
-): Promise<Journalled<ClusterReport>> {
-  const { cluster, plan, rule, reason, mark } = due;
-  const { timeoutMs } = policy;
-  const planned = [...plan.going.keys()].map(({ key }) => key);
-  const start = { target: target.description, cluster, rule, reason, markedAt: mark.markedAt, planned };
+  options: RunOptions,
+): Promise<ClusterReport> {
   const request = toRequest(due, policy, outside);
-  return journalled('teardown', start, ports, signal, (options) =>
-    destroyChosenCluster(target, request, { ...options, plan, timeoutMs, sources, keepsState: true }),
-  );
+  const { timeoutMs } = policy;
+  const { report } = await runOperation(target, destroyDue, request, {
+    ...options,
+    inventory: ownership.inventory,
+    sources,
+    timeoutMs,
+  });
+  return toDestroyJson(report) as ClusterReport;
 }

@@ -1,5 +1,4 @@
-import type { Documents } from '../../engine/guards/sweep-state.ts';
-import { stateDir } from '../../journal/location.ts';
+import { resolveStateDir } from '../../journal/location.ts';
 import { openKubernetes, type Setup } from '../endpoint.ts';
 import { FileStore } from './file-store.ts';
 import { KubernetesStore } from './kubernetes-store.ts';

@@ -1,4 +1,4 @@
-import type { Documents } from '../../engine/sweep/state.ts';
+import type { Documents } from '../../engine/guards/sweep-state.ts';
 
 /** The exclusive lock for sweeping one target. */
 export interface TargetLock {

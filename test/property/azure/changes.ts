@@ -1,6 +1,6 @@
 import type { AzureCloud } from '../../../simulators/azure/cloud.ts';
 import { addLock, Group, owned } from '../../../simulators/azure/parts.ts';
-import type { ResourceReport } from '../../../src/core/report/describe.ts';
+import type { ResourceReport } from '../../../src/index.ts';
 import { type Changer, NEWCOMER } from '../harness/changes.ts';
 
 export function changerOf(cloud: AzureCloud): Changer {

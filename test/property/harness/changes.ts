@@ -1,6 +1,6 @@
 // What other people do to a cluster's resources while a destroy runs.
 import fc from 'fast-check';
-import type { ResourceReport } from '../../../src/core/report/describe.ts';
+import type { ResourceReport } from '../../../src/index.ts';
 import type { Kind, ProviderEntry } from '../../../src/plugin/index.ts';
 import { afterScans } from '../../support/after-scans.ts';
 

@@ -1,6 +1,6 @@
 // The stories that a generated cloud is put through. What must hold for every single run is in trial.ts.
 import fc from 'fast-check';
-import type { ResourceReport } from '../../../src/core/report/describe.ts';
+import type { ResourceReport } from '../../../src/index.ts';
 import { pause } from '../../support/virtual-clock.ts';
 import { type Change, Meddler } from './changes.ts';
 import type { Fault } from './faults.ts';

@@ -1,6 +1,6 @@
 import { type Exchange, Front, type Middleware } from '../../../simulators/shared/server.ts';
-import type { BatchReport } from '../../../src/core/report/combine.ts';
-import type { ClusterReport, ResourceReport } from '../../../src/core/report/describe.ts';
+import type { BatchReport } from '../../../src/index.ts';
+import type { ClusterReport, ResourceReport } from '../../../src/index.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import { inProcess, latency, runCommand } from '../../support/in-process.ts';
 import { pause } from '../../support/virtual-clock.ts';

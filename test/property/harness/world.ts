@@ -1,6 +1,6 @@
 import type { Arbitrary } from 'fast-check';
 import type { Exchange, Simulator } from '../../../simulators/shared/server.ts';
-import type { ResourceReport } from '../../../src/core/report/describe.ts';
+import type { ResourceReport } from '../../../src/index.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
 import type { Changer } from './changes.ts';
 import type { RemovalWatcher } from './removals.ts';

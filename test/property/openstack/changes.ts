@@ -1,6 +1,6 @@
 import type { SimulatedOpenStack } from '../../../simulators/openstack/index.ts';
 import { CINDER_CLUSTER, clusterTag, MANILA_CLUSTER, seedSite } from '../../../simulators/openstack/producers.ts';
-import type { ResourceReport } from '../../../src/core/report/describe.ts';
+import type { ResourceReport } from '../../../src/index.ts';
 import { type Changer, NEWCOMER } from '../harness/changes.ts';
 import { carrierOf } from './truth.ts';
 

@@ -1,5 +1,5 @@
 import type { VCenterState } from '../../../simulators/vsphere/state.ts';
-import type { ResourceReport } from '../../../src/core/report/describe.ts';
+import type { ResourceReport } from '../../../src/index.ts';
 import { type Changer, NEWCOMER } from '../harness/changes.ts';
 
 type Change = (state: VCenterState, resource: ResourceReport) => string[] | undefined;

@@ -1,14 +1,6 @@
 import { FORMATS } from '../../../report/format-names.ts';
-import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
-
-export interface Flags extends TargetFlags, OutputFlags {
-  dryRun?: boolean;
-  yes?: boolean;
-  keepData?: boolean;
-  metadata?: string;
-  kubeconfig?: string[];
-  timeout: string;
-}
+import { collect, type CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const apply: CommandSpec<Flags> = {
   name: 'apply',

@@ -1,18 +1,20 @@
 import PQueue from 'p-queue';
+import { listPruneOptions } from '../../../core/audit/removal.ts';
 import type { AuditRequest } from '../../../core/audit/scan.ts';
 import { guardSuggestions, listSuggested } from '../../../core/audit/suggestions.ts';
 import type { AuditPart } from '../../../core/audit/types.ts';
 import type { GuardFacts, OtherPlace } from '../../../core/guards/facts.ts';
 import type { InventoryIndex } from '../../../core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../../core/ownership/ownership.ts';
-import { DEFAULT_OLDER_THAN_MS, type PrunePlan } from '../../../core/prune/plan.ts';
+import type { PrunePlan } from '../../../core/prune/plan.ts';
 import { prove } from '../../../core/prune/proof.ts';
 import { auditScan, unreachedTarget } from '../../../engine/audit.ts';
 import { describePlace, describeUnreached, gatherFacts } from '../../../engine/guards/facts.ts';
-import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../operations/prune/plan.ts';
+import type { ReadRoots } from '../../../engine/guards/ports.ts';
 import { withQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
 import { resolvePath } from '../../../files/paths.ts';
+import { checkKubeconfigs, planOrphans } from '../../../operations/prune/plan.ts';
 import { messageOf, withLifetime } from '../../../plugin/index.ts';
 import { formatTargetName, type TargetSpec, listWildcardSettings } from '../../../targets/open.ts';
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
@@ -20,7 +22,7 @@ import type { Context } from '../../context.ts';
 import type { OpenSources } from '../../guard-sources.ts';
 import { flagsForTarget } from '../../target-flags.ts';
 import { withLookInTime } from '../../targets.ts';
-import type { Flags } from './command.ts';
+import type { Flags } from './flags.ts';
 
 const TARGETS_AT_ONCE = 4;
 /** A quota costs a request for each project and service, so a larger survey asks only where there is something to free. */
@@ -99,14 +101,8 @@ export class Auditor {
         this.#reached.add(place);
         const inventory = await target.scan(signal);
         const orphans = await this.#askKubernetes(target, inventory, signal);
-        const kubeconfigs = orphans?.references.proofs.flatMap(({ roots }) => [
-          '--kubeconfig',
-          resolvePath(roots.source, context),
-        ]);
-        const pruneFlags = [
-          ...(kubeconfigs ?? []),
-          ...(request.olderThanMs === DEFAULT_OLDER_THAN_MS ? [] : ['--older-than', flags.olderThan]),
-        ];
+        const kubeconfigs = (orphans?.references.proofs ?? []).map(({ roots }) => resolvePath(roots.source, context));
+        const pruneFlags = listPruneOptions(kubeconfigs, request.olderThanMs);
         const targetFlags = flagsForTarget(context, look.spec, flags.config, flags);
         const ownership = new Ownership(inventory, request);
         const sources = await openSources(look.spec, target, signal);

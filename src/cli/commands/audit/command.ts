@@ -1,26 +1,9 @@
 import type { Finding } from '../../../core/audit/report.ts';
 import { FORMATS } from '../../../report/format-names.ts';
-import {
-  addOrphanFlags,
-  collect,
-  type CommandSpec,
-  type OrphanFlags,
-  type OutputFlags,
-  someOf,
-  type TargetFlags,
-} from '../../command.ts';
+import { addOrphanFlags, collect, type CommandSpec, someOf } from '../../command.ts';
+import type { Flags } from './flags.ts';
 
 const FINDINGS: readonly Finding[] = ['leaks', 'orphans', 'unowned'];
-
-export interface Flags extends TargetFlags, OutputFlags, OrphanFlags {
-  clusterId?: string;
-  alias?: string[];
-  failOnLeaks?: boolean;
-  failOn?: Finding[];
-  minAge: string;
-  compare?: string;
-  timeout: string;
-}
 
 export const audit: CommandSpec<Flags> = {
   name: 'audit',

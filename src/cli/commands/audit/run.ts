@@ -1,14 +1,15 @@
 import { type Comparable, compareAudits } from '../../../core/audit/compare.ts';
 import { assembleAudit } from '../../../core/audit/report.ts';
+import { withReferences } from '../../../kubernetes/readers.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { renderPieces } from '../../../report/formats.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
-import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
+import { kubeconfigFiles } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { namingFrom, parseTimeout, resolveTargets } from '../../targets.ts';
 import { Auditor } from './auditor.ts';
-import type { Flags } from './command.ts';
+import type { Flags } from './flags.ts';
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const naming = namingFrom(flags);
@@ -20,7 +21,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const { specs, keep } = selection;
   const request = { ...naming, keep, minAgeMs, olderThanMs };
 
-  const parts = await withKubeconfigs(context, files, async (readRoots) => {
+  const parts = await withReferences(files, context, context.io.signal, async (readRoots) => {
     const auditor = new Auditor({ context, flags, specs, request, timeoutMs, readRoots });
     const found = await withGuardSources(context, selection, timeoutMs, (openSources) => auditor.run(openSources));
     const stray = found.some(({ gaps }) => gaps.length) ? undefined : files.find((file) => !auditor.served.has(file));
@@ -37,5 +38,9 @@ export async function run(context: Context, flags: Flags): Promise<number> {
 async function readEarlier(context: Context, file: string): Promise<Comparable> {
   const { comparableSchema: schema } = await import('../../../report/schemas/audit.ts');
   const { readStored } = await import('../../../stored/read.ts');
-  return readStored(context, file, { noun: 'an audit', madeBy: 'audit --format json', schemas: { audit: schema } });
+  return readStored(context, file, {
+    noun: 'an audit',
+    madeBy: 'audit --format json',
+    formats: [{ type: 'audit', version: 1, schema, fields: schema.shape }],
+  });
 }

@@ -1,9 +1,5 @@
-import type { CommandSpec, TargetFlags } from '../../command.ts';
-
-export interface Flags extends TargetFlags {
-  dryRun?: boolean;
-  listen?: string;
-}
+import type { CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const daemon: CommandSpec<Flags> = {
   name: 'daemon',

@@ -1,8 +1,13 @@
 import { Daemon } from '../../../daemon/daemon.ts';
 import { messageOf, UsageError } from '../../../plugin/index.ts';
+import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { openSweeper, sweptTargets } from '../sweep/open-sweeper.ts';
-import type { Flags } from './command.ts';
+
+export interface Flags extends TargetFlags {
+  dryRun?: boolean;
+  listen?: string;
+}
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const { dryRun = false } = flags;

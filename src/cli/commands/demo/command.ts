@@ -1,11 +1,5 @@
 import type { CommandSpec } from '../../command.ts';
-
-export interface Flags {
-  provider: string;
-  out?: string;
-  logLevel: string;
-  logFormat?: string;
-}
+import type { Flags } from './run.ts';
 
 export const demo: CommandSpec<Flags> = {
   name: 'demo',

@@ -6,7 +6,13 @@ import { shellLine, UsageError } from '../../../plugin/index.ts';
 import type { Context } from '../../context.ts';
 import type { Demo, Io } from '../../io.ts';
 import { checkWritable } from '../../report-files.ts';
-import type { Flags } from './command.ts';
+
+export interface Flags {
+  provider: string;
+  out?: string;
+  logLevel: string;
+  logFormat?: string;
+}
 
 interface Scene {
   caption: string;

@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
-import type { HiveFlags } from '../../../deprovision/arguments.ts';
 import { collect, type CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 /** hiveutil's levels, and ours for each. */
 const LOG_LEVELS: Readonly<Record<string, string>> = {
@@ -13,10 +13,6 @@ const LOG_LEVELS: Readonly<Record<string, string>> = {
   fatal: 'error',
   panic: 'error',
 };
-
-export interface Flags extends HiveFlags {
-  dryRun?: boolean;
-}
 
 /** Another cloud's Job has flags of its own, and should hear that the cloud is the trouble. `readArguments` refuses them. */
 const takeAnything = (command: Command): Command => command.allowUnknownOption().allowExcessArguments();

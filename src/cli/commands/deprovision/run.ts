@@ -1,8 +1,14 @@
 import { blockUnlessGone, findSuspectedMachines, suspectsToTake } from '../../../core/deprovision.ts';
-import { checkSingleId } from '../../../core/names/cluster-id.ts';
+import { plainId } from '../../../core/names/cluster-id.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
-import type { ClusterReport } from '../../../core/report/describe.ts';
-import { type Arguments, CLOUDS, deploymentNameIn, readArguments } from '../../../deprovision/arguments.ts';
+import type { Report } from '../../../core/reports/model.ts';
+import {
+  type Arguments,
+  CLOUDS,
+  getDeploymentName,
+  type HiveFlags,
+  readArguments,
+} from '../../../deprovision/arguments.ts';
 import { findAdminKubeconfigs } from '../../../deprovision/kubeconfigs.ts';
 import { readLogin } from '../../../deprovision/login.ts';
 import { createWrongKeyError } from '../../../deprovision/misplaced-settings.ts';
@@ -11,25 +17,24 @@ import { formatClusterKey, METADATA_KEY, SETTINGS_MAP } from '../../../deprovisi
 import { JobRecord } from '../../../deprovision/record.ts';
 import { type JobSettings, readSettings } from '../../../deprovision/settings.ts';
 import type { Kubeconfig } from '../../../engine/guards/ports.ts';
-import { addKubeconfigs } from '../../../engine/guards/sources.ts';
-import {
-  asSeenIn,
-  checkRequest,
-  type NamedRequest,
-  planFrom,
-  planNamed,
-} from '../../../operations/destroy/cluster-plan.ts';
+import type { Group, RunPlan } from '../../../engine/operation.ts';
 import type { Target } from '../../../engine/target.ts';
-import { formatDuration, LoginRefused, messageOf, sleep, UsageError, withLifetime } from '../../../plugin/index.ts';
-import { replaceFlagsWithSettings } from '../../../report/deprovision.ts';
-import { removalText } from '../../../report/plan/text.ts';
+import { judgeCloud } from '../../../operations/destroy/cluster-plan.ts';
+import { destroy } from '../../../operations/destroy/operation.ts';
+import { checkNaming, checkSingleId } from '../../../operations/input.ts';
+import { formatDuration, LoginRefused, messageOf, sleep, UsageError } from '../../../plugin/index.ts';
+import { HIVE_WORDING } from '../../../report/phrases.ts';
+import { renderText } from '../../../report/plan/text.ts';
 import { type ClusterMetadata, parseMetadata } from '../../../targets/metadata.ts';
+import { runAttended } from '../../attended.ts';
 import type { Context } from '../../context.ts';
 import { withTargetInTime } from '../../targets.ts';
-import { destroyOrPlan } from '../destroy/teardown.ts';
-import type { Flags } from './command.ts';
 
-interface Job {
+export interface Flags extends HiveFlags {
+  dryRun?: boolean;
+}
+
+interface HiveJob {
   context: Context;
   record: JobRecord;
   metadata: ClusterMetadata;
@@ -51,11 +56,11 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
     settings = await readSettings(namespace, metadata.provider, subject, context, signal);
     settings.shadow ||= flags.dryRun === true;
     const kubeconfigs = await findAdminKubeconfigs(namespace, subject, context, signal);
-    const report = await destroy({ context, record, metadata, settings, kubeconfigs }, namespace);
+    const report = await deprovision({ context, record, metadata, settings, kubeconfigs }, namespace);
     // Hive reads nothing but the exit code, and takes 0 to mean that the cluster is gone.
     const exitCode = settings.shadow ? report.exitCode || 3 : report.exitCode;
-    await record.writeResult(report, exitCode);
-    await context.emit(context.secrets.redact(removalText(report)));
+    await record.writeResult({ ...report, cluster: plainId(metadata.cluster) }, exitCode);
+    await context.emit(context.secrets.redact(renderText(report)));
     return exitCode;
   } catch (error) {
     await record.writeFailure(error, error instanceof UsageError ? 2 : 1);
@@ -75,12 +80,10 @@ async function metadataOf(args: Arguments, namespace: Namespace, { io, providers
   return metadata;
 }
 
-async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
+async function deprovision(job: HiveJob, namespace: Namespace): Promise<Report> {
   const { context, metadata, settings } = job;
   const { provider, cluster } = metadata;
-  const { aliases, include, keep, keepData, deleteRetained } = settings;
-  const request = { cluster, aliases, include, keep, keepData, deleteRetained };
-  checkRequest(request);
+  checkNaming({ cluster, aliases: settings.aliases });
   const { section, ...login } = await readLogin(
     namespace,
     metadata,
@@ -89,71 +92,49 @@ async function destroy(job: Job, namespace: Namespace): Promise<ClusterReport> {
     context.io.signal,
   );
   const spec = { ...settings.target, provider, clusterId: cluster, metadata: section };
-  const asJob = { ...context, ...login, promptSecret: undefined };
-  const report = await withTargetInTime(asJob, spec, settings.timeoutMs, (target, signal) =>
-    destroyIn(target, job, request, signal),
+  const asJob = { ...context, ...login, promptSecret: undefined, wording: HIVE_WORDING };
+  const report = await withTargetInTime(asJob, spec, settings.timeoutMs, (target, deadline) =>
+    destroyIn(target, job, deadline),
   );
-  return { ...replaceFlagsWithSettings(report), notes: [...report.notes, ...notesForHive(report)] };
+  return { ...report, notes: [...report.notes, ...notesForHive(report, cluster)] };
 }
 
-async function destroyIn(target: Target, job: Job, asked: NamedRequest, signal: AbortSignal): Promise<ClusterReport> {
+async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): Promise<Report> {
   const { context, record, settings, kubeconfigs } = job;
-  const { shadow, takeSuspected, timeoutMs } = settings;
+  const { cluster } = job.metadata;
+  const { aliases, keep, keepData, deleteRetained, shadow, timeoutMs } = settings;
   const vital = target.skippedVitalService;
   if (vital)
     throw new UsageError(`a deprovision cannot skip ${vital}: Hive would be told that unseen machines are gone`);
-  const { cluster, include = [] } = asked;
-  const earlier = await record.loadSuspects(cluster, signal);
-  const inventory = await target.scan(signal);
-  const unaided = takeSuspected && planFrom(target, inventory, { ...asked, include: [] });
-  const taken = unaided ? suspectsToTake(unaided.ownership, unaided.cluster, earlier.taken) : [];
-  // A gap may hide whose they are, so they wait for the next try.
-  const withTaken = { ...asked, include: [...include, ...(inventory.gaps.length ? [] : taken)] };
-  const sources = addKubeconfigs(target, undefined, { kubeconfigs });
-  const { plan, request } = await planNamed(target, inventory, withTaken, sources, signal);
-  const misnamed = settings.unknownClusters.find((id) => !plan.ownership.membersOf(id).length);
-  if (misnamed !== undefined) throw createWrongKeyError(misnamed, cluster);
-  const machines = findSuspectedMachines(plan, earlier.machines);
-  if (shadow) return blockUnlessGone(await destroyOrPlan(context, target, request, plan, undefined), plan, machines);
+  const earlier = await record.loadSuspects(cluster, deadline);
+  const inventory = await target.scan(deadline);
+  const unaided = settings.takeSuspected && judgeCloud(target, inventory, { cluster, aliases, keep, keepData });
+  const taken = unaided ? suspectsToTake(unaided, plainId(cluster), earlier.taken) : [];
+  // A failed listing may hide whose they are, so they wait for the next try.
+  const include = [...settings.include, ...(inventory.gaps.length ? [] : taken)];
+  const request = { clusters: [{ id: cluster, aliases, include }], isList: false, keep, keepData, deleteRetained };
 
-  await record.saveSuspects(cluster, { taken, machines: machines.map(({ key }) => key) });
+  let suspected = earlier.machines;
+  async function review({ groups }: RunPlan): Promise<void> {
+    const { plan } = groups[0] as Group;
+    const misnamed = settings.unknownClusters.find((id) => !plan.ownership.membersOf(id).length);
+    if (misnamed !== undefined) throw createWrongKeyError(misnamed, cluster);
+    suspected = findSuspectedMachines(plan, suspected).map(({ key }) => key);
+    if (!shadow) await record.saveSuspects(cluster, { taken, machines: suspected });
+  }
   // Hive's Job has no terminal. A person who tries the command by hand is asked, as by destroy.
-  const report = await destroyOrPlan(
-    context,
-    target,
-    request,
-    plan,
-    { yes: !context.interactive, timeoutMs, signal },
-    sources,
-  );
-  const suspectedSoFar = [...earlier.machines, ...machines.map(({ key }) => key)];
-  // A machine can appear or be kept during the run, and the report does not say which of its resources are machines.
-  const isUndecided =
-    machines.length > 0 || report.resources.some(({ verdict }) => ['suspected', 'kept'].includes(verdict));
-  if (report.exitCode === 1 || !isUndecided) return blockUnlessGone(report, plan, machines);
-  const latest = await planAgain(target, plan, request, context.io.signal, timeoutMs);
-  const remaining = findSuspectedMachines(latest, suspectedSoFar);
-  await record.saveSuspects(cluster, { taken: [], machines: remaining.map(({ key }) => key) });
-  const { gaps } = latest.ownership.inventory;
-  const checked: ClusterReport = gaps.length
-    ? { ...report, outcome: 'incomplete', exitCode: 1, gaps: [...gaps] }
-    : report;
-  return blockUnlessGone(checked, latest, remaining);
+  const options = { inventory, kubeconfigs, review, dryRun: shadow, asks: context.interactive, deadline, timeoutMs };
+  const { report, lastPlans } = await runAttended(context, target, destroy, request, options);
+
+  // A machine can appear or be kept during the run, so the last scan decides whether the cluster is gone.
+  const last = lastPlans[0] as Plan;
+  const machines = findSuspectedMachines(last, [...earlier.machines, ...suspected]);
+  if (!shadow && machines.length)
+    await record.saveSuspects(cluster, { taken: [], machines: machines.map(({ key }) => key) });
+  return blockUnlessGone(report, last, machines, target.wording);
 }
 
-/** It has a time limit of its own, since a person may have taken long to consent. */
-async function planAgain(
-  target: Target,
-  first: Plan,
-  request: NamedRequest,
-  signal: AbortSignal,
-  timeoutMs: number,
-): Promise<Plan> {
-  const inventory = await withLifetime(signal, timeoutMs, (life) => target.scan(life));
-  return planFrom(target, inventory, asSeenIn(first, request, inventory));
-}
-
-function notesForHive({ type, exitCode, cluster }: ClusterReport): string[] {
+function notesForHive({ type, exitCode }: Report, cluster: string): string[] {
   const where = `the ConfigMap ${SETTINGS_MAP}, key ${formatClusterKey(cluster)}`;
   return [
     ...(type === 'plan' ? ['a shadow run never exits with 0, so that Hive does not take the cluster for gone'] : []),

@@ -1,33 +1,14 @@
 import { Argument, InvalidArgumentError } from 'commander';
 import type { ClusterState } from '../../../core/audit/summary.ts';
 import { FORMATS } from '../../../report/format-names.ts';
-import { collect, type CommandSpec, type OutputFlags, someOf, type TargetFlags } from '../../command.ts';
+import { collect, type CommandSpec, someOf } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 const STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
 
 function onlyTheWord(word: string): string {
   if (word === 'cluster') return word;
   throw new InvalidArgumentError('Only the word "cluster" can stand there; name a cluster with --cluster-id ID.');
-}
-
-export interface Flags extends TargetFlags, OutputFlags {
-  clusterId?: string[];
-  select?: string[];
-  state?: ClusterState[];
-  olderThan?: string;
-  tag?: string[];
-  failIfNotFound?: boolean;
-  dir?: string;
-  metadata?: string;
-  dryRun?: boolean;
-  savePlan?: string;
-  yes?: boolean;
-  include?: string[];
-  alias?: string[];
-  keepData?: boolean;
-  kubeconfig?: string[];
-  deleteRetained?: boolean;
-  timeout: string;
 }
 
 export const destroy: CommandSpec<Flags> = {

@@ -1,8 +1,5 @@
-import type { CommandSpec, OutputFlags, TargetFlags } from '../../command.ts';
-
-export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'> {
-  timeout: string;
-}
+import type { CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const doctor: CommandSpec<Flags> = {
   name: 'doctor',

@@ -6,13 +6,18 @@ import { unmatchedRules } from '../../../core/sweep/rules.ts';
 import { adviceFor, checkServices } from '../../../engine/doctor.ts';
 import { messageOf, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { doctorText } from '../../../report/doctor.ts';
+import { COMMAND_LINE_WORDING } from '../../../report/phrases.ts';
 import { plural, toJson } from '../../../report/plain.ts';
-import { formatTargetName, findProvider, type TargetSpec } from '../../../targets/open.ts';
+import { findProvider, formatTargetName, type TargetSpec } from '../../../targets/open.ts';
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
+import type { OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { parseTimeout, resolveTargets, type Selection, withLookInTime } from '../../targets.ts';
-import type { Flags } from './command.ts';
+
+export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'> {
+  timeout: string;
+}
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const examination = new Examination(context, parseTimeout(flags.timeout));
@@ -107,14 +112,18 @@ class Examination {
   }
 
   #failAt(spec: TargetSpec, step: string, error: unknown): void {
-    const remedy = adviceFor(messageOf(error), 'correct what the message names; --log-level debug shows the requests');
+    const remedy = COMMAND_LINE_WORDING.say(
+      adviceFor(messageOf(error), 'correct what the message names; --log-level debug shows the requests'),
+    );
     this.#fail({ target: formatTargetName(spec) ?? spec.provider, name: step, remedy }, error);
   }
 
   async #checkSweeps(config: Config): Promise<void> {
     const { checkSweepSetup } = await import('../../../sweeper/check.ts');
     for (const { name, ok, detail } of await checkSweepSetup(this.#context, config, this.#context.io.signal)) {
-      const remedy = ok ? undefined : adviceFor(detail, 'correct what the message names; a sweep needs it');
+      const remedy = ok
+        ? undefined
+        : COMMAND_LINE_WORDING.say(adviceFor(detail, 'correct what the message names; a sweep needs it'));
       this.#checks.push({ name, status: ok ? 'ok' : 'failed', detail, remedy });
     }
   }

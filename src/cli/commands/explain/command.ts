@@ -1,18 +1,5 @@
-import {
-  addOrphanFlags,
-  collect,
-  type CommandSpec,
-  type OrphanFlags,
-  type OutputFlags,
-  type TargetFlags,
-} from '../../command.ts';
-
-export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'>, OrphanFlags {
-  clusterId?: string;
-  alias?: string[];
-  keepData?: boolean;
-  timeout: string;
-}
+import { addOrphanFlags, collect, type CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const explain: CommandSpec<Flags> = {
   name: 'explain',

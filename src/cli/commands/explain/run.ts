@@ -1,16 +1,25 @@
 import { Explainer, type ExplainReport } from '../../../core/explain.ts';
 import { missingResourceNotes } from '../../../core/names/near-miss.ts';
 import { Ownership } from '../../../core/ownership/ownership.ts';
-import { checkKubeconfigs, planOrphans, type ReadRoots } from '../../../operations/prune/plan.ts';
+import type { ReadRoots } from '../../../engine/guards/ports.ts';
 import type { Target } from '../../../engine/target.ts';
+import { withReferences } from '../../../kubernetes/readers.ts';
+import { checkKubeconfigs, planOrphans } from '../../../operations/prune/plan.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { explainText } from '../../../report/explain.ts';
 import { toJson } from '../../../report/plain.ts';
+import type { OrphanFlags, OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { kubeconfigFiles, withKubeconfigs } from '../../kubeconfigs.ts';
+import { kubeconfigFiles } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { namingFrom, onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
-import type { Flags } from './command.ts';
+
+export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'>, OrphanFlags {
+  clusterId?: string;
+  alias?: string[];
+  keepData?: boolean;
+  timeout: string;
+}
 
 export async function run(context: Context, flags: Flags, [query = '']: string[]): Promise<number> {
   if (query.trim() === '') throw new UsageError('the resource is empty; give its id or name');
@@ -34,7 +43,11 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
     const ownership = isSameView ? prune.ownership : new Ownership(inventory, policy);
     const found = prune.ownership.inventory.find(query);
     // Only a prune sees a Service's share of a load balancer.
-    const explainer = new Explainer(found.every(({ key }) => inventory.get(key)) ? ownership : prune.ownership, prune);
+    const explainer = new Explainer(
+      found.every(({ key }) => inventory.get(key)) ? ownership : prune.ownership,
+      target.wording,
+      prune,
+    );
     const resources = found.map((resource) => explainer.explain(resource));
     const { gaps } = prune;
     return {
@@ -47,11 +60,14 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
       scanned: [...inventory.scanned],
       skipped: [...target.skipped],
       gaps,
-      notes: [...(resources.length ? [] : missingResourceNotes(ownership, query)), ...inventory.warningNotes()],
+      notes: [
+        ...(resources.length ? [] : missingResourceNotes(ownership, query).map(target.wording.say)),
+        ...inventory.warningNotes(),
+      ],
       resources,
     };
   };
-  const report = await withKubeconfigs(context, files, (readRoots) =>
+  const report = await withReferences(files, context, context.io.signal, (readRoots) =>
     withTargetInTime(context, spec, timeoutMs, (target, signal) => explain(target, readRoots, signal)),
   );
   await context.emit(flags.format === 'json' ? toJson(report) : explainText(report), flags.out);

@@ -1,11 +1,5 @@
-import { collect, type CommandSpec, type OutputFlags } from '../../command.ts';
-
-export interface Flags extends OutputFlags<'text' | 'json' | 'csv'> {
-  since?: string;
-  clusterId?: string;
-  config?: string;
-  journal?: string[];
-}
+import { collect, type CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const history: CommandSpec<Flags> = {
   name: 'history',

@@ -1,16 +1,24 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { History, type HistoryEnding, type HistoryEntry, isRemoval } from '../../../core/history.ts';
-import { checkSingleId, plainId } from '../../../core/names/cluster-id.ts';
+import { plainId } from '../../../core/names/cluster-id.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { createReadError } from '../../../files/text.ts';
 import { resolveJournalFile, resolveSweepJournalFile } from '../../../journal/location.ts';
 import { JournalReader, type Source } from '../../../journal/read.ts';
+import { checkSingleId } from '../../../operations/input.ts';
 import { hasCode, parseDuration, UsageError } from '../../../plugin/index.ts';
 import { HISTORY_FORMATS, MAX_JSON_PROTECTION_CHANGES } from '../../../report/history.ts';
+import type { OutputFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
-import type { Flags } from './command.ts';
+
+export interface Flags extends OutputFlags<'text' | 'json' | 'csv'> {
+  since?: string;
+  clusterId?: string;
+  config?: string;
+  journal?: string[];
+}
 
 export async function run(context: Context, flags: Flags, [resource]: string[]): Promise<number> {
   if (resource === '' || flags.clusterId === '') throw new UsageError('an id is empty; is a shell variable unset?');

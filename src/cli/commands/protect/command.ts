@@ -1,13 +1,7 @@
 // `extend`, `keep` and `unkeep`, which differ only in the mark.
 import type { Command } from 'commander';
-import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
-
-export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'> {
-  for?: string;
-  until?: string;
-  mark?: string[];
-  timeout: string;
-}
+import { collect, type CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 const common = {
   define: (command: Command): Command =>

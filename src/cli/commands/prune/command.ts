@@ -1,24 +1,6 @@
 import { FORMATS } from '../../../report/format-names.ts';
-import {
-  addOrphanFlags,
-  collect,
-  type CommandSpec,
-  type OrphanFlags,
-  type OutputFlags,
-  type TargetFlags,
-} from '../../command.ts';
-
-export interface Flags extends TargetFlags, OutputFlags, OrphanFlags {
-  clusterId?: string;
-  alias?: string[];
-  kind?: string[];
-  data?: boolean;
-  unowned?: boolean;
-  dryRun?: boolean;
-  savePlan?: string;
-  yes?: boolean;
-  timeout: string;
-}
+import { addOrphanFlags, collect, type CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const prune: CommandSpec<Flags> = {
   name: 'prune',

@@ -1,12 +1,5 @@
-import { collect, type CommandSpec, type OutputFlags, type TargetFlags } from '../../command.ts';
-
-export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'> {
-  clusterId?: string;
-  alias?: string[];
-  dryRun?: boolean;
-  yes?: boolean;
-  timeout: string;
-}
+import { collect, type CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const repair: CommandSpec<Flags> = {
   name: 'repair',

@@ -1,9 +1,5 @@
-import type { CommandSpec, OutputFlags, TargetFlags } from '../../command.ts';
-
-export interface Flags extends TargetFlags, OutputFlags<'text' | 'json' | 'html'> {
-  dryRun?: boolean;
-  metricsFile?: string;
-}
+import type { CommandSpec } from '../../command.ts';
+import type { Flags } from './run.ts';
 
 export const sweep: CommandSpec<Flags> = {
   name: 'sweep',

@@ -4,10 +4,15 @@ import { writeAtomically } from '../../../files/write-atomically.ts';
 import { toJson } from '../../../report/plain.ts';
 import { sweepText } from '../../../report/sweep/text.ts';
 import type { TargetPass } from '../../../sweeper/sweeper.ts';
+import type { OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { checkWritable } from '../../report-files.ts';
-import type { Flags } from './command.ts';
 import { openSweeper, sweptTargets } from './open-sweeper.ts';
+
+export interface Flags extends TargetFlags, OutputFlags<'text' | 'json' | 'html'> {
+  dryRun?: boolean;
+  metricsFile?: string;
+}
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const { dryRun = false } = flags;

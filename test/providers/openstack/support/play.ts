@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Exchange, Middleware } from '../../../../simulators/shared/server.ts';
 import type { AuditReport } from '../../../../src/core/audit/types.ts';
-import type { ClusterReport } from '../../../../src/core/report/describe.ts';
+import type { ClusterReport } from '../../../../src/index.ts';
 import { cli } from '../../../support/cli.ts';
 import { pause } from '../../../support/virtual-clock.ts';
 import type { Backend } from './backend.ts';

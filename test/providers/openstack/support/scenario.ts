@@ -2,7 +2,7 @@ import type { Settings, SimulatedOpenStack } from '../../../../simulators/openst
 import type { Exchange, Middleware } from '../../../../simulators/shared/server.ts';
 import type { ClusterState } from '../../../../src/core/audit/summary.ts';
 import type { Verdict } from '../../../../src/core/ownership/verdict.ts';
-import type { ClusterReport } from '../../../../src/core/report/describe.ts';
+import type { ClusterReport } from '../../../../src/index.ts';
 import type { Driver } from './backend.ts';
 import type { ClusterBuilder } from './cluster-builder.ts';
 import type { Item } from './inventory.ts';

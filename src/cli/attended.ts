@@ -1,0 +1,69 @@
+// What a person at a terminal, or a log, sees of a run: the prompt, the warnings and the progress.
+import type { Report } from '../core/reports/model.ts';
+import type { Operation } from '../engine/operation.ts';
+import { type Run, runOperation, type RunOptions } from '../engine/run.ts';
+import { Target } from '../engine/target.ts';
+import { UsageError } from '../plugin/index.ts';
+import { suspectsIn, suspectText } from '../report/plan/entries.ts';
+import { promptText } from '../report/plan/text.ts';
+import { findWords } from '../report/plan/words.ts';
+import type { Context } from './context.ts';
+import { type ProgressView, showProgress } from './progress.ts';
+
+/** Fails early, before any login, where nobody could be asked. */
+export function checkConsentPossible(context: Context, yes: boolean | undefined): void {
+  if (!yes && !context.interactive) {
+    throw new UsageError('there is no terminal to ask for consent; pass --yes to delete, or --dry-run to see the plan');
+  }
+}
+
+/** Runs an operation with its progress on stderr. With `asks`, a person has to approve the plan first. */
+export async function runAttended<Request>(
+  context: Context,
+  target: Target,
+  operation: Operation<Request>,
+  request: Request,
+  { asks, ...options }: RunOptions & { asks: boolean },
+): Promise<Run<Request>> {
+  let progress: ProgressView | undefined;
+  const start = (preview: Report): void => {
+    if (!findWords(preview).tagHeadings) progress = showProgress(context);
+  };
+  async function confirm(preview: Report): Promise<void> {
+    await askForConsent(context, preview);
+    start(preview);
+  }
+  function announce(preview: Report, warnings: readonly string[]): void {
+    // No plan is shown, and the result comes too late to interrupt the run. A run that is killed prints none at all.
+    for (const warning of warnings) context.say(warning);
+    for (const suspect of suspectsIn(preview)) context.say(`staying: ${suspectText(suspect)}`);
+    start(preview);
+  }
+  try {
+    return await runOperation(target, operation, request, {
+      ...options,
+      signal: context.io.signal,
+      confirm: asks ? confirm : undefined,
+      announce,
+      onEvent: (event) => progress?.onEvent(event),
+    });
+  } finally {
+    progress?.end();
+  }
+}
+
+async function askForConsent(context: Context, preview: Report): Promise<void> {
+  const { what, wanted } = chooseAnswer(preview);
+  context.io.stderr.write(`${promptText(preview)}\n`);
+  const answer = await context.ask(`Type ${what === wanted ? what : `${what} (${wanted})`} to go ahead: `);
+  if (answer.trim() !== wanted) throw new UsageError(`that is not ${what}; nothing was changed`);
+}
+
+/** To delete, a person has to type something that shows which plan they have read. */
+function chooseAnswer(preview: Report): { what: string; wanted: string } {
+  const { command, clusters, tags, cluster } = preview;
+  if (findWords(preview).tagHeadings) return { what: 'yes', wanted: 'yes' };
+  if (clusters) return { what: 'the number of clusters', wanted: `${clusters.length}` };
+  if (tags) return { what: tags.length > 1 ? 'the tags' : 'the tag', wanted: tags.join(' ').trim() };
+  return cluster ? { what: 'the cluster id', wanted: cluster } : { what: 'the word', wanted: command };
+}

@@ -1,0 +1,49 @@
+// One report for several clusters.
+import type { Entry, Report } from './model.ts';
+import { concludeWith } from './outcome.ts';
+
+/** What the scan showed, whichever clusters were picked. */
+export type SharedFacts = Pick<
+  Report,
+  'type' | 'command' | 'target' | 'scanned' | 'skipped' | 'gaps' | 'notes' | 'passedOver'
+>;
+
+export function combineReports(shared: SharedFacts, parts: readonly Report[], isIncomplete: boolean): Report {
+  const { type, command, target, scanned, skipped, notes, passedOver } = shared;
+  const allGaps = [...shared.gaps, ...parts.flatMap((part) => part.gaps)];
+  const gaps = [...new Map(allGaps.map((gap) => [`${gap.scope} ${gap.message}`, gap])).values()];
+  return {
+    schemaVersion: 1,
+    type,
+    command,
+    target,
+    ...concludeWith(gaps.length || isIncomplete ? 'incomplete' : findWorstOutcome(parts)),
+    scanned,
+    skipped,
+    gaps,
+    notes,
+    clusters: parts.map((part) => ({ ...part, notes: part.notes.filter((note) => !notes.includes(note)) })),
+    passedOver,
+    resources: listOnce(parts),
+  };
+}
+
+function findWorstOutcome(parts: readonly Report[]): Report['outcome'] {
+  const worst =
+    parts.find(({ outcome }) => outcome === 'incomplete') ??
+    parts.find(({ outcome }) => outcome === 'blocked') ??
+    parts.find(({ outcome }) => outcome !== 'nothing-found');
+  return worst?.outcome ?? 'nothing-found';
+}
+
+/** One cluster's resource may also be listed as what blocks another's. Its owner's entry counts. */
+function listOnce(parts: readonly Report[]): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const { cluster, resources } of parts) {
+    for (const entry of resources) {
+      const isOwn = entry.state !== 'stays' || entry.verdict === 'kept';
+      if (isOwn || !entries.has(entry.key)) entries.set(entry.key, { ...entry, cluster });
+    }
+  }
+  return [...entries.values()];
+}

@@ -1,0 +1,85 @@
+// The fields that reports share. The types come from these schemas, and so do the files in schemas/.
+import { z } from 'zod';
+
+export const texts = z.array(z.string());
+export const count = z.number().int().min(0);
+export const time = z.string().describe('ISO 8601');
+export const verdict = z.enum(['marked', 'inherited', 'borrowed', 'suspected', 'kept', 'foreign']);
+
+export const clusterState = z.enum(['running', 'stopped', 'remains', 'unknown']);
+
+export const standing = z.object({
+  state: clusterState.describe('Before the run'),
+  ageSeconds: count.optional(),
+  caution: z.string().optional().describe('Why it may be alive, although it has no machine'),
+  extendedUntil: time.optional().describe('Its owner has put sweeps off until then'),
+});
+
+export const reference = {
+  key: z.string().describe('Unique within a target, and the same in every scan'),
+  kind: z.string(),
+  id: z.string(),
+  name: z.string(),
+};
+
+export const gap = z.object({
+  service: z.string().describe('What --skip takes, or kubernetes, or * for a whole target'),
+  scope: z.string().describe('What could not be read'),
+  message: z.string(),
+  lasting: z.boolean().optional().describe('The read was refused, so running again does not help'),
+});
+
+export const target = z.object({
+  provider: z.string(),
+  name: z.string().optional().describe('Its name in the config, and which of several places it is'),
+  id: z.string().describe('The project, subscription or vCenter'),
+  label: z.string(),
+});
+
+export const coverage = {
+  scanned: texts.describe('The scopes that were read in full'),
+  skipped: texts.describe('The services that --skip left unread'),
+};
+
+export const holdFacts = {
+  host: z.string().optional().describe('For a tie, such as a tag or route: the key of the resource that it is in'),
+  reason: z.string().optional().describe('Why it stays'),
+  remedy: z.string().optional().describe('What would let it go'),
+  spared: z.boolean().optional().describe("It was planned, and has ceased to be the cluster's during the run"),
+};
+
+export const resource = z.object({
+  ...reference,
+  cluster: z.string().optional().describe('In a report on several clusters: which one it concerns'),
+  verdict,
+  evidence: texts,
+  /**
+   * - `planned`: a dry run would remove it.
+   * - `deleted`, `detached`: a scan has shown that it is gone.
+   * - `stays`: it is not the cluster's, or the user keeps it.
+   * - `blocked`: a person has to decide.
+   * - `held`: a failed listing, a dependency cycle or a saved plan holds it back.
+   * - `failed`: the cloud would not remove it.
+   * - `left`: it waits for something that failed, or the run was stopped.
+   * - `unconfirmed`: its delete was sent and the end was not seen, so it may be gone.
+   */
+  state: z.enum(['planned', 'deleted', 'detached', 'stays', 'blocked', 'held', 'failed', 'left', 'unconfirmed']),
+  action: z.enum(['delete', 'detach', 'none']),
+  createdAt: time.optional(),
+  holdsData: z.boolean().optional(),
+  dataGb: z.number().optional().describe('The size of that data, if the cloud tells it'),
+  goesWith: z.string().optional().describe('The key of the resource whose removal takes it along'),
+  waitsFor: texts.optional().describe('Keys of what must be gone first'),
+  waitsForMachines: z.boolean().optional().describe('It deletes data, so it also waits for the machines in the plan'),
+  heldBy: texts.optional().describe('Keys of what holds it directly'),
+  ...holdFacts,
+});
+
+/** A resource in a plan that has not run, as an audit or an explanation lists it. */
+export const plannedResource = resource
+  .omit({ cluster: true, spared: true })
+  .extend({ state: resource.shape.state.extract(['planned', 'stays', 'blocked', 'held']) });
+
+export type ResourceReport = z.infer<typeof resource>;
+export type State = ResourceReport['state'];
+export type TargetReport = z.infer<typeof target>;

@@ -1,0 +1,51 @@
+// The report of every operation. The engine builds it, and report/ has one renderer for each format.
+import { z } from 'zod';
+import { coverage, gap, resource, standing, target, texts, time } from './fields.ts';
+
+/** Beside deleting and detaching, an operation can write a tag. `tagged` means that a fresh scan shows the change. */
+export const entrySchema = resource.extend({
+  state: z.enum([...resource.shape.state.options, 'tagged']),
+  action: z.enum([...resource.shape.action.options, 'tag']),
+  mark: z.string().optional().describe('The tag or metadata entry, as key=value'),
+});
+
+/** What happened, or would happen, to one cluster or to the resources that an operation picked. */
+export const groupReportSchema = z.object({
+  schemaVersion: z.literal(1),
+  type: z.enum(['plan', 'result']),
+  command: z.string(),
+  cluster: z.string().optional(),
+  tags: texts.optional().describe('With --tag; then cluster is an id that stands for them'),
+  target,
+  outcome: z.enum([
+    'planned',
+    'destroyed',
+    'pruned',
+    'repaired',
+    'done',
+    'unchanged',
+    'nothing-found',
+    'incomplete',
+    'blocked',
+  ]),
+  exitCode: z.literal([0, 1, 3]),
+  ...coverage,
+  gaps: z.array(gap),
+  notes: texts,
+  id: z.string().optional().describe('Among several clusters: the same as cluster'),
+  ...standing.partial().shape,
+  kept: z.string().optional().describe('Why no sweep takes it at all'),
+  notBefore: time.optional().describe('No sweep takes it before then'),
+  resources: z.array(entrySchema),
+});
+
+export const passedOverSchema = standing.extend({ id: z.string(), reason: z.string() });
+
+export const reportSchema = groupReportSchema.extend({
+  clusters: z.array(groupReportSchema).optional().describe("Each cluster's own plan or result"),
+  passedOver: z.array(passedOverSchema).optional().describe('A pattern fits them, and they were not picked'),
+});
+
+export type Report = z.infer<typeof reportSchema>;
+export type Entry = z.infer<typeof entrySchema>;
+export type PassedOver = z.infer<typeof passedOverSchema>;

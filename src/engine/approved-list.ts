@@ -1,0 +1,96 @@
+import { nameOf } from '../core/inventory.ts';
+import type { Wording } from '../core/phrase.ts';
+import { describeSubject, isTeardown, type Plan } from '../core/plan/plan.ts';
+import type { Step } from '../core/plan/step.ts';
+import { describeResource } from '../core/reports/describe.ts';
+import type { TargetReport } from '../core/reports/fields.ts';
+import type { Entry, Report } from '../core/reports/model.ts';
+import { concludeWith } from '../core/reports/outcome.ts';
+import { groupBy, type Resource, UsageError } from '../plugin/index.ts';
+import { Target } from './target.ts';
+
+/** The part of a saved plan that limits a run. */
+export interface SavedList {
+  createdAt: string;
+  target: TargetReport;
+  /** Those whose state is `planned` are approved. In a plan for several clusters, each says whose it is. */
+  resources: readonly Entry[];
+}
+
+/** What a saved plan approves, and how the cloud has drifted from it since. */
+export class ApprovedList {
+  readonly #saved: SavedList;
+  readonly #listed: ReadonlySet<string>;
+  readonly #planned: readonly Entry[];
+  readonly #plannedByCluster: ReadonlyMap<string | undefined, Entry[]>;
+  readonly #plannedKeys: ReadonlySet<string>;
+
+  constructor(saved: SavedList) {
+    this.#saved = saved;
+    this.#listed = new Set(saved.resources.map(({ key }) => key));
+    this.#planned = saved.resources.filter(({ state }) => state === 'planned');
+    this.#plannedByCluster = groupBy(this.#planned, ({ cluster }) => cluster);
+    this.#plannedKeys = new Set(this.#planned.map(({ key }) => key));
+  }
+
+  /** The keys that may be removed as this cluster's, or as anybody's if none is named. */
+  listKeys(cluster?: string): Set<string> {
+    return new Set(this.#listPlanned(cluster).map(({ key }) => key));
+  }
+
+  checkTarget({ description: reached }: Target): void {
+    const planned = this.#saved.target;
+    if (reached.provider === planned.provider && reached.id === planned.id) return;
+    throw new UsageError(
+      `the plan is for ${planned.label} (${planned.id}), but this login reached ${reached.label} (${reached.id}); nothing was changed`,
+    );
+  }
+
+  /** Each planner obeys the list itself, so that it can say what else has to wait. This catches one that does not. */
+  checkPlans(plans: readonly Plan[]): void {
+    const isUnapproved = ({ action, resource }: Step): boolean =>
+      action === 'remove' && !resource.automatic && !this.#plannedKeys.has(resource.key);
+    const step = plans.flatMap(({ steps }) => steps).find(isUnapproved);
+    if (step) throw new Error(`${nameOf(step.resource)} is not in the saved plan, and must not be removed`);
+  }
+
+  /** Adds to a group's report what the saved plan lists and is now skipped, and what it lacks. `plan` is for the first scan. */
+  addDrift(report: Report, plan: Plan, wording: Wording): Report {
+    if (plan.refusal) return report;
+    const { inventory } = plan.ownership;
+    const entries = new Map(report.resources.map((entry) => [entry.key, entry]));
+    const notes = [...report.notes];
+    for (const { key } of this.#listPlanned(plan.cluster)) {
+      const resource = inventory.get(key);
+      const reason = resource && explainSkip(plan, resource, entries.get(key));
+      if (!resource || reason === undefined) continue;
+      notes.push(`skipped ${nameOf(resource)}, which the plan lists: ${reason}`);
+      if (!entries.has(key) && isTeardown(plan)) entries.set(key, describeResource(plan, resource, wording));
+    }
+    const resources = [...entries.values()];
+    // A teardown is only complete if it takes everything, whereas a plan for single resources leaves the rest for the next.
+    const isNew = ({ key, state }: Entry): boolean =>
+      !this.#listed.has(key) && (state === 'held' || (state === 'blocked' && !inventory.get(key)?.automatic));
+    const grown = isTeardown(plan) ? report.resources.filter(isNew).length : 0;
+    if (!grown) return { ...report, notes, resources };
+    notes.push(
+      `the cluster has grown by ${grown} since the plan was saved on ${this.#saved.createdAt}; make a new plan`,
+    );
+    return { ...report, ...concludeWith('incomplete'), notes, resources };
+  }
+
+  #listPlanned(cluster: string | undefined): readonly Entry[] {
+    if (!cluster) return this.#planned;
+    return [...(this.#plannedByCluster.get(undefined) ?? []), ...(this.#plannedByCluster.get(cluster) ?? [])];
+  }
+}
+
+/** Why a resource that the saved plan lists is no longer meant to be deleted, or undefined if it still is. */
+function explainSkip(plan: Plan, resource: Resource, entry: Entry | undefined): string | undefined {
+  const { ownership, cluster } = plan;
+  const changed = `it is no longer ${describeSubject(plan)}`;
+  if (!isTeardown(plan)) return !entry || entry.state === 'stays' ? (entry?.reason ?? changed) : undefined;
+  if (!ownership.owns(cluster, resource)) return changed;
+  const keep = ownership.keepOf(resource);
+  return keep && `it ${keep.reason}`;
+}

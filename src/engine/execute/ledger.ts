@@ -1,0 +1,211 @@
+import { nameOf } from '../../core/inventory.ts';
+import { findLiveNeighbour } from '../../core/ownership/suggestions.ts';
+import { passOption, phrase, type Wording } from '../../core/phrase.ts';
+import { clusterFor, describeSubject, type Plan } from '../../core/plan/plan.ts';
+import { omitSteps, type Step } from '../../core/plan/step.ts';
+import { isDecided } from '../../core/plan/suspected-data.ts';
+import { describePlan, describeResource } from '../../core/reports/describe.ts';
+import type { ResourceReport } from '../../core/reports/fields.ts';
+import type { Entry } from '../../core/reports/model.ts';
+import { KEEP_KEY, type Resource } from '../../plugin/index.ts';
+import { Attempts } from './attempts.ts';
+import { OpenDeletes } from './open-deletes.ts';
+import { findRemedy } from './step-runner.ts';
+import { TagLedger } from './tag-ledger.ts';
+
+/**
+ * Remembers what each plan of one group has listed, and in the end says what became of every resource. It lives in
+ * memory only, because the cloud holds all that a rerun needs.
+ */
+export class Ledger {
+  readonly #attempts: Attempts;
+  readonly #openDeletes: OpenDeletes;
+  readonly #wording: Wording;
+  readonly #tags: TagLedger;
+  readonly #planned = new Map<string, ResourceReport>();
+  readonly #cloudMade = new Set<string>();
+  readonly #borrowed = new Map<string, ResourceReport>();
+  readonly #suspected = new Map<string, ResourceReport>();
+  readonly #undecided = new Map<string, ResourceReport>();
+
+  constructor(attempts: Attempts, openDeletes: OpenDeletes, wording: Wording) {
+    this.#attempts = attempts;
+    this.#openDeletes = openDeletes;
+    this.#wording = wording;
+    this.#tags = new TagLedger(attempts, wording);
+  }
+
+  remember(plan: Plan): void {
+    if (plan.tags) return this.#tags.remember(plan);
+    for (const { key, automatic } of plan.going.keys()) if (automatic) this.#cloudMade.add(key);
+    for (const entry of describePlan(plan, this.#wording)) {
+      // The first evidence says why it is the cluster's; a later scan may show only our own stamp.
+      if (entry.state === 'planned' && !this.#planned.has(entry.key)) this.#planned.set(entry.key, entry);
+      if (entry.verdict === 'borrowed') this.#borrowed.set(entry.key, entry);
+      if (entry.verdict === 'suspected' && entry.state === 'stays') this.#suspected.set(entry.key, entry);
+    }
+    for (const resource of plan.undecided?.keys() ?? [])
+      this.#undecided.set(resource.key, describeResource(plan, resource, this.#wording));
+  }
+
+  findPlanned(key: string): ResourceReport | undefined {
+    return this.#planned.get(key);
+  }
+
+  /** Whether something that should have died with its carrier is still listed. It may only be lagging. */
+  hasSurvivors(plan: Plan): boolean {
+    return [...this.#planned.values()].some((entry) => this.#hasOutlivedParent(entry, plan));
+  }
+
+  /** Every resource's state. `stop` says why the run ended before a scan could verify it, if it did. */
+  settle(plan: Plan, stop: string | undefined): Entry[] {
+    if (plan.tags) return this.#tags.settle(plan, stop);
+    const { inventory } = plan.ownership;
+    const steps = omitSteps(plan.steps, ({ isOptional }) => isOptional === true);
+    const now = new Map(describePlan(plan, this.#wording).map((entry) => [entry.key, entry]));
+    const failures = this.#findFailuresAhead(steps);
+    const entries = new Map(this.#borrowed);
+    for (const [key, entry] of this.#planned) {
+      const seen = now.get(key);
+      if (seen?.state === 'planned') entries.set(key, this.#describeUnfinished(entry, seen, failures, stop));
+      else if (!inventory.get(key)) entries.set(key, this.#describeVanished(entry, plan));
+      else if (this.#hasOutlivedParent(entry, plan)) entries.set(key, this.#describeDisowned(entry, plan));
+      else if (seen && (seen.state !== 'stays' || seen.verdict === 'kept')) entries.set(key, seen);
+      else if (this.#attempts.wasSent(key)) entries.set(key, this.#describeDisowned(entry, plan));
+      else entries.set(key, this.#describeReleased(entry, plan, seen));
+    }
+    for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
+    // What made it suspected, such as the machine that carried it, may have gone with the cluster.
+    for (const [key, entry] of this.#suspected) {
+      const mayExist = inventory.get(key) !== undefined || inventory.gaps.length > 0;
+      if (mayExist && !this.#planned.has(key) && !now.has(key)) entries.set(key, entry);
+    }
+    // Its tag may have failed, or may not be listed yet.
+    for (const [key, entry] of this.#undecided) if (isStillUndecided(plan, key)) entries.set(key, entry);
+    for (const step of steps) {
+      const entry = step.label?.key === KEEP_KEY && !step.after.length ? entries.get(step.resource.key) : undefined;
+      if (entry) entries.set(entry.key, this.#describeUntagged(entry, step));
+    }
+    return [...entries.values()];
+  }
+
+  /** A retained resource is safe from later runs only once a scan shows its keep tag. */
+  #describeUntagged(entry: ResourceReport, { id }: Step): ResourceReport {
+    const last = this.#attempts.findLastEnd(id);
+    if (last?.type !== 'failed')
+      return { ...entry, state: 'held', reason: `no scan has shown its ${KEEP_KEY} tag yet`, remedy: undefined };
+    const remedy = `tag it ${KEEP_KEY} by hand${findRemedy(last) === undefined ? ', or run again' : ''}`;
+    return { ...entry, state: 'held', reason: `it is retained, and could not be tagged: ${last.message}`, remedy };
+  }
+
+  /** What we took for the cloud's work, and turns out to be an ordinary resource, was only lent; so are its ties. */
+  #hasOutlivedParent({ key, goesWith, host }: ResourceReport, plan: Plan): boolean {
+    const { ownership } = plan;
+    const resource = ownership.inventory.get(key);
+    if (!resource || goesWith === undefined || host !== undefined || ownership.inventory.get(goesWith)) return false;
+    // It served several carriers, and one of them stays.
+    if (resource.automatic && ownership.inventory.carriers(resource).length) return false;
+    const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
+    return (
+      !wasOnlyLent && !ownership.owns(clusterFor(plan, resource), resource) && ownership.keepOf(resource) === undefined
+    );
+  }
+
+  /** For each step, a failed step that it waits for. */
+  #findFailuresAhead(steps: readonly Step[]): Map<string, Step> {
+    const failures = new Map<string, Step>();
+    for (const step of steps) {
+      const ahead = step.after.map((id) => failures.get(id)).find(Boolean);
+      const failure = ahead ?? (this.#attempts.wasTried(step) ? step : undefined);
+      if (failure) failures.set(step.id, failure);
+    }
+    return failures;
+  }
+
+  #describeUnfinished(
+    first: ResourceReport,
+    entry: ResourceReport,
+    failures: Map<string, Step>,
+    stop?: string,
+  ): ResourceReport {
+    const stepId = entry.goesWith ?? entry.key;
+    const last = this.#attempts.findLastEnd(stepId);
+    // Where only a person can end the failure, that is what the reader needs to know.
+    const needsPerson = last?.type === 'failed' && last.remedy !== undefined && !entry.goesWith;
+    if (stop !== undefined && this.#openDeletes.has(entry.key) && !needsPerson) return asUnconfirmed(first, stop);
+    if (stop !== undefined && last?.type === 'done') return asGone(first);
+    const failure = failures.get(stepId);
+    // A step that was put off once, and has waited for another ever since, did not fail by itself.
+    const onlyWaits =
+      last?.type === 'spared' && failure !== undefined && failure.id !== stepId && this.#attempts.wasSent(failure.id);
+    if (last && !entry.goesWith && !onlyWaits) {
+      const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
+      return { ...entry, state: 'failed', reason, remedy: findRemedy(last) };
+    }
+    const ending = failure && this.#attempts.findLastEnd(failure.id);
+    if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
+      return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
+    }
+    const reason = `waits for ${nameOf(failure.resource)}`;
+    if (failure.action === 'remove' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
+    // A tag that could not be written has no entry of its own, so this one tells why and what to do.
+    const remedy = findRemedy(ending);
+    return {
+      ...entry,
+      state: 'left',
+      reason: `${reason} to be ${failure.label ? 'tagged' : 'stamped'}: ${ending.message}`,
+      remedy,
+    };
+  }
+
+  /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */
+  #describeVanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
+    const sawItGo = this.#attempts.findLastEnd(entry.goesWith ?? entry.key)?.type === 'done';
+    if (sawItGo || !ownership.inventory.gaps.length) return asGone(entry);
+    if (this.#openDeletes.has(entry.key)) return asUnconfirmed(entry, 'the last scan could not list everything');
+    return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
+  }
+
+  /** It was planned, and is no longer the cluster's. Nothing was sent for it. */
+  #describeReleased({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
+    const now = seen ?? describeResource(plan, plan.ownership.inventory.get(key) as Resource, this.#wording);
+    const last = this.#attempts.findLastEnd(key);
+    const lapse = `a later scan no longer shows it to be ${describeSubject(plan)}`;
+    const reason = last?.type === 'spared' ? last.message : ((plan.picked && now.reason) ?? lapse);
+    return { ...now, spared: true, reason };
+  }
+
+  /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
+  #describeDisowned(entry: ResourceReport, { picked, ownership, cluster }: Plan): ResourceReport {
+    const last = this.#attempts.findLastEnd(entry.key);
+    const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
+    if (picked) return { ...entry, state: 'failed', reason };
+    const resource = ownership.inventory.get(entry.key) as Resource;
+    const neighbour = findLiveNeighbour(ownership, cluster, resource);
+    const advice =
+      neighbour === undefined
+        ? phrase`if it is the cluster's, ${passOption('include', entry.id)}`
+        : `check that, since ${neighbour} may own it`;
+    return {
+      ...entry,
+      state: 'failed',
+      reason,
+      remedy: this.#wording.say(phrase`it no longer shows whose it is; ${advice}`),
+    };
+  }
+}
+
+function isStillUndecided({ ownership, cluster }: Plan, key: string): boolean {
+  const { inventory } = ownership;
+  const resource = inventory.get(key);
+  if (!resource) return inventory.gaps.length > 0;
+  return !isDecided(ownership, cluster, resource) && !inventory.machinesHolding(resource).length;
+}
+
+function asUnconfirmed(entry: ResourceReport, why: string): ResourceReport {
+  return { ...entry, state: 'unconfirmed', reason: `the delete was sent, but its end was not seen: ${why}` };
+}
+
+export function asGone(entry: ResourceReport): ResourceReport {
+  return { ...entry, state: entry.action === 'detach' ? 'detached' : 'deleted' };
+}

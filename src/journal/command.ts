@@ -1,0 +1,20 @@
+import type { Journal } from '../engine/journal.ts';
+import { messageOf } from '../plugin/index.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import { appendToJournal } from './append.ts';
+
+/** The journal of a command that a person or a program runs. Unlike a sweep, it goes on when a line cannot be written, since its caller gets the result. */
+export function openCommandJournal({ log, env }: Pick<Runtime, 'log' | 'env'>, command: string, file: string): Journal {
+  let hasFailed = false;
+  return {
+    origin: { command },
+    write(entry): void {
+      try {
+        appendToJournal(file, { ...entry, user: env.USER || undefined });
+      } catch (error) {
+        if (!hasFailed) log.warn({ error: messageOf(error) }, 'history will lack some or all of this run');
+        hasFailed = true;
+      }
+    },
+  };
+}

@@ -1,0 +1,104 @@
+// Decides which clusters a destroy takes, and reads what the guards need to know about them.
+import type { GuardFacts } from '../../core/guards/facts.ts';
+import { checkGuards, type Choice, isChoice, isPassing, type Objection } from '../../core/guards/guards.ts';
+import { describePassedOver, listChosen, listUndecided, selectClusters } from '../../core/guards/select.ts';
+import { plainId } from '../../core/names/cluster-id.ts';
+import { Ownership } from '../../core/ownership/ownership.ts';
+import { option, phrase, type Wording } from '../../core/phrase.ts';
+import type { PassedOver } from '../../core/reports/model.ts';
+import { unmatchedPatterns } from '../../core/sweep/rules.ts';
+import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../../engine/guards/facts.ts';
+import type { ClusterSelection, Snapshot } from '../../engine/operation.ts';
+import { type ClusterRequest, judgeCloud } from './cluster-plan.ts';
+import { listUnchangedInclusions } from './inclusions.ts';
+import type { DestroyRequest, RequestedCluster } from './request.ts';
+
+type Verdicts = Map<string, Choice | Objection>;
+
+export interface Chosen {
+  requests: ClusterRequest[];
+  /** Absent for a destroy of one cluster. */
+  selection?: ClusterSelection;
+}
+
+export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest): Promise<Chosen> {
+  const { target, inventory } = snapshot;
+  const { selector, keep, keepData, deleteRetained, isList } = request;
+  const policy = { keep, keepData, deleteRetained };
+  const listed = request.clusters.map((one) => ({ ...toClusterRequest(snapshot, one), ...policy }));
+  const [first] = listed;
+  const ownership = first && !isList ? judgeCloud(target, inventory, first) : new Ownership(inventory, policy);
+  const named = new Set(listed.flatMap(({ cluster, criteria }) => (criteria ? [] : plainId(cluster))));
+
+  // A saved plan's patterns are not read again, since it approves a list. The guards judge each picked cluster again.
+  const judge = (facts: GuardFacts): Verdicts => {
+    const verdicts: Verdicts = selector ? selectClusters(facts, selector) : new Map();
+    for (const { cluster, criteria } of listed)
+      if (criteria) verdicts.set(cluster, checkGuards(facts, cluster, criteria));
+    return verdicts;
+  };
+  const outside = await readOutside(snapshot, ownership, [...named], judge);
+  const facts = gatherFacts(target, ownership, outside);
+  const verdicts = judge(facts);
+  for (const cluster of named) verdicts.delete(cluster);
+
+  const requests: ClusterRequest[] = listed.map((one) => ({ ...one, outside, verdict: verdicts.get(one.cluster) }));
+  const selection = { inventory, passedOver: [], gaps: [], isIncomplete: false, notes: [] };
+  if (!selector) return { requests, selection: isList ? selection : undefined };
+
+  const undecided = listUndecided(ownership, selector.patterns).filter((cluster) => !named.has(cluster));
+  // Such a cluster's plan only names its suspected data. The objection spares whatever a later scan finds under the id.
+  const nothingLeft: Objection = { guard: 'too-young', reason: 'nothing of it was left when the run began' };
+  for (const cluster of [...listChosen(verdicts), ...undecided])
+    requests.push({ cluster, ...policy, outside, verdict: verdicts.get(cluster) ?? nothingLeft, criteria: selector });
+  const unmatched = unmatchedPatterns(selector.patterns, [...ownership.clusters(), ...undecided]);
+  return { requests, selection: describeSelection(facts, verdicts, unmatched, target.wording) };
+}
+
+function toClusterRequest({ inventory, approved }: Snapshot, requested: RequestedCluster): ClusterRequest {
+  const { id: cluster, aliases, include = [], criteria } = requested;
+  const unchanged = listUnchangedInclusions(inventory, requested);
+  return {
+    cluster,
+    aliases,
+    include: [...include, ...unchanged],
+    criteria,
+    approved: approved?.listKeys(plainId(cluster)),
+  };
+}
+
+/** The other targets and the kubeconfigs are costly, so they are read only for what the cheaper guards allow. */
+async function readOutside(
+  { target, sources, signal }: Snapshot,
+  ownership: Ownership,
+  named: readonly string[],
+  judge: (facts: GuardFacts) => Verdicts,
+): Promise<OutsideFacts> {
+  if (!sources) return NO_OUTSIDE_FACTS;
+  const cheap = await sources.read(ownership, signal);
+  const chosen = listChosen(judge(gatherFacts(target, ownership, cheap)));
+  // Of a named cluster, only a keep tag elsewhere in the same target matters.
+  const withOthers = await (chosen.length
+    ? sources.addOthers(cheap, ownership, chosen, signal)
+    : sources.addOthers(cheap, ownership, named, signal, { scope: 'target' }));
+  return sources.addKubernetes(withOthers, ownership, [...named, ...chosen], signal);
+}
+
+function describeSelection(
+  facts: GuardFacts,
+  verdicts: Verdicts,
+  unmatched: readonly string[],
+  wording: Wording,
+): ClusterSelection {
+  const { inventory } = facts.ownership;
+  const passedOver: PassedOver[] = [];
+  const troubles = new Set<string>(facts.live.errors);
+  for (const [cluster, verdict] of verdicts) {
+    if (isChoice(verdict)) continue;
+    passedOver.push(describePassedOver(facts, cluster, verdict, wording));
+    if (isPassing(verdict) && !inventory.gaps.length && !facts.live.errors.length)
+      troubles.add(`a cluster was passed over, because ${verdict.reason}`);
+  }
+  const notes = [...troubles, ...unmatched.map((pattern) => phrase`${option('select')} ${pattern} matches no cluster`)];
+  return { inventory, passedOver, gaps: [...inventory.gaps], isIncomplete: troubles.size > 0, notes };
+}

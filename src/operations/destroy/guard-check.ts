@@ -1,0 +1,144 @@
+import { holdDataInUse } from '../../core/guards/data-in-use.ts';
+import { checkGuards, checkUnseenKeep, type Choice, isChoice, type Objection } from '../../core/guards/guards.ts';
+import { readProtections } from '../../core/guards/protection.ts';
+import { InventoryIndex, nameOf } from '../../core/inventory.ts';
+import { plainId } from '../../core/names/cluster-id.ts';
+import { Ownership } from '../../core/ownership/ownership.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { Recheck } from '../../engine/execute/fresh-check.ts';
+import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../../engine/guards/facts.ts';
+import { GuardSources } from '../../engine/guards/sources.ts';
+import { Target } from '../../engine/target.ts';
+import { type FreshFacts, messageOf } from '../../plugin/index.ts';
+import { type Checkpoint, Checkpoints } from './checkpoints.ts';
+import { applyAnswer, type ClusterRequest, judgeCloud } from './cluster-plan.ts';
+import { listStillIncluded } from './inclusions.ts';
+
+/** Repeats the guards while one cluster's teardown runs, and keeps what Kubernetes has said up to date. */
+export class GuardCheck {
+  readonly #target: Target;
+  readonly #request: ClusterRequest;
+  /** Absent for a cluster that a person named. */
+  readonly #choice: Choice | undefined;
+  readonly #sources: GuardSources | undefined;
+  readonly #passed = new Set<Checkpoint>();
+  #outside: OutsideFacts;
+  #hasBegun = false;
+  #wasCalledOff = false;
+
+  constructor(target: Target, request: ClusterRequest, sources: GuardSources | undefined) {
+    const { verdict } = request;
+    this.#target = target;
+    this.#request = request;
+    this.#choice = verdict && isChoice(verdict) ? verdict : undefined;
+    this.#sources = sources;
+    this.#outside = request.outside ?? NO_OUTSIDE_FACTS;
+  }
+
+  /** The request as it applies to a later scan than that of `first`, with the latest that Kubernetes has said. */
+  updateRequest(first: Plan, inventory: InventoryIndex): ClusterRequest {
+    const isId = first.ownership.names.isId(first.cluster);
+    return { ...this.#request, include: listStillIncluded(first, inventory), isId, outside: this.#outside };
+  }
+
+  async readKubernetes(ownership: Ownership, signal: AbortSignal): Promise<void> {
+    const clusters = [plainId(this.#request.cluster)];
+    if (this.#sources) this.#outside = await this.#sources.addKubernetes(this.#outside, ownership, clusters, signal);
+  }
+
+  /** With nothing left to delete, the guards matter only to say why the teardown stopped. */
+  matters({ steps, holds }: Plan): boolean {
+    return steps.length > 0 || (holds.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
+  }
+
+  async findObjection(ownership: Ownership, signal: AbortSignal): Promise<Objection | undefined> {
+    const choice = this.#choice;
+    const cluster = plainId(this.#request.cluster);
+    const hasBegun = this.#hasBegun;
+    let outside = NO_OUTSIDE_FACTS;
+    if (this.#sources) {
+      // Machines in other targets matter only until a chosen teardown begins. Protection in this target always does.
+      const request = choice && !hasBegun ? { isFresh: true } : ({ isFresh: true, scope: 'target' } as const);
+      outside = await this.#sources.read(ownership, signal);
+      outside = await this.#sources.addOthers(outside, ownership, [cluster], signal, request);
+    }
+    const facts = gatherFacts(this.#target, ownership, outside);
+    if (!choice) return checkUnseenKeep(facts, cluster);
+    const verdict = checkGuards(facts, cluster, choice.criteria, { choice, hasBegun });
+    return isChoice(verdict) ? undefined : verdict;
+  }
+
+  /** The check for one round. Once it finds a reason to stop, no further step starts until the next scan. */
+  createRecheck(plan: Plan, signal: AbortSignal): Recheck {
+    let stopped: string | undefined;
+    const stop = (reason: string | undefined): string | undefined => {
+      stopped ??= reason;
+      this.#wasCalledOff ||= stopped !== undefined;
+      return stopped;
+    };
+    const check = async (): Promise<string | undefined> => stop(await this.#check(plan, signal));
+    const checkpoints = new Checkpoints(plan, this.#passed, check);
+    return {
+      ready: (step) => void (stopped ?? checkpoints.reach(step)),
+      judge: async (step) => {
+        if ((stopped ?? (await checkpoints.reach(step))) !== undefined) return stopped;
+        this.#hasBegun = true;
+        this.#sources?.inquiry.noteBegun(plan.cluster);
+        return stopped;
+      },
+      observe: (read) => stop(this.#findProtectionIn(plan, read)),
+    };
+  }
+
+  /** It never rejects: what cannot be read is a reason to stop. */
+  async #check(plan: Plan, signal: AbortSignal): Promise<string | undefined> {
+    try {
+      const inventory = await this.#target.scan(signal);
+      const known = new Set(plan.ownership.inventory.gaps.map(({ scope }) => scope));
+      const gap = inventory.gaps.find(({ scope }) => !known.has(scope));
+      if (gap) return `${gap.scope} could not be listed again: ${gap.message}`;
+      const ownership = judgeCloud(this.#target, inventory, this.updateRequest(plan, inventory));
+      const objection = await this.findObjection(ownership, signal);
+      if (objection) return `the guards spare the cluster: ${objection.reason}`;
+      await this.readKubernetes(ownership, signal);
+      return this.#findNewHold(
+        plan,
+        applyAnswer(this.#target, ownership, { ...this.#request, outside: this.#outside }),
+      );
+    } catch (error) {
+      return `the guards could not be checked again: ${messageOf(error)}`;
+    }
+  }
+
+  /** Keep tags and rules, and other clusters' use of data, hold even for a cluster that a person named. */
+  #findNewHold({ going, cluster, ownership: planned }: Plan, ownership: Ownership): string | undefined {
+    // What the cluster has come to retain or refer to needs its tag before the API server goes.
+    for (const list of ['retained', 'referred'] as const) {
+      const keys = [...(ownership.policy[list]?.keys() ?? [])];
+      const isNew = (key: string): boolean =>
+        !planned.policy[list]?.has(key) && (list === 'retained' || !planned.inventory.get(key));
+      const added = ownership.inventory.get(keys.find(isNew) ?? '');
+      if (added) return `the cluster has come to ${list === 'retained' ? 'retain' : 'refer to'} ${nameOf(added)}`;
+    }
+    const inUse = holdDataInUse(ownership, cluster, this.#outside.dataInUse);
+    for (const { key } of going.keys()) {
+      const resource = ownership.inventory.get(key);
+      const keep = resource && ownership.keepOf(resource);
+      if (resource && keep && keep.type !== 'protection') return `${nameOf(resource)} now ${keep.reason}`;
+      if (inUse.has(key)) return inUse.get(key)?.reason;
+    }
+    return undefined;
+  }
+
+  /** Deleting a resource would take its tag along, so protection that a step's own read shows has to count at once. */
+  #findProtectionIn({ ownership, going }: Plan, read: readonly FreshFacts[]): string | undefined {
+    for (const { key, labels, keepMark } of read) {
+      const resource = ownership.inventory.get(key);
+      if (!resource || !going.has(resource) || resource.host !== undefined || resource.automatic) continue;
+      const protections = readProtections({ ...resource, labels, keepMark }, this.#target.cloudTime());
+      const binding = protections.find(({ type }) => this.#choice !== undefined || type === 'whole-cluster');
+      if (binding) return `the cluster has become protected: ${binding.reason}`;
+    }
+    return undefined;
+  }
+}

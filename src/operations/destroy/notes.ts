@@ -1,0 +1,55 @@
+// What a teardown's report says beside its resources.
+import { describeUnknownPolicies } from '../../core/ask/answer.ts';
+import { DEFAULT_MIN_AGE_MS } from '../../core/audit/summary.ts';
+import { type Criteria, KNOWN_STATES, listObjections } from '../../core/guards/guards.ts';
+import { nearMissNotes, nearTagNotes } from '../../core/names/near-miss.ts';
+import { includeNotes } from '../../core/ownership/verdict.ts';
+import { option, phrase, type Phrase } from '../../core/phrase.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { warnOfRebuild } from '../../core/plan/rebuild.ts';
+import { gatherFacts } from '../../engine/guards/facts.ts';
+import { Target } from '../../engine/target.ts';
+import { type ClusterRequest, findAnswer } from './cluster-plan.ts';
+
+/** What a destroy that names its cluster warns of, if the guards would spare it. */
+const WARNING_CRITERIA: Criteria = { states: KNOWN_STATES, minAgeMs: DEFAULT_MIN_AGE_MS };
+
+/** An included name that fits nothing is no error, since a run that was killed may have removed it already. */
+export function listPlanNotes(target: Target, plan: Plan, request: ClusterRequest): Phrase[] {
+  const { ownership, cluster } = plan;
+  const unmatched = (request.include ?? []).filter((reference) => !ownership.inventory.find(reference).length);
+  return [
+    ...warnOfGuards(target, plan, request),
+    ...warnOfRebuild(plan),
+    ...includeNotes(ownership, cluster),
+    ...unmatched.map((reference) => phrase`${option('include')} ${reference} matches nothing`),
+  ];
+}
+
+/** A person who names a cluster has decided, so the guards only warn. The rest of the report shows the other doubts. */
+export function warnOfGuards(target: Target, { ownership, cluster, steps }: Plan, request: ClusterRequest): string[] {
+  const unknown = steps.length && !request.deleteRetained ? describeUnknownPolicies(findAnswer(request)) : undefined;
+  const policies = unknown === undefined ? [] : [`warning: ${unknown}`];
+  if (request.verdict || !steps.length) return policies;
+  const facts = gatherFacts(target, ownership, request.outside);
+  const objections = listObjections(facts, cluster, WARNING_CRITERIA).filter(
+    ({ guard }) => guard !== 'incomplete' && guard !== 'undated' && guard !== 'ambiguous',
+  );
+  const warnings = [
+    ...policies,
+    ...objections.map(({ reason }) => `warning: a sweep would spare this, because ${reason}`),
+  ];
+  return facts.live.errors.length
+    ? [...warnings, 'warning: a live source that may list it could not be read']
+    : warnings;
+}
+
+/** Whether the scan shows nothing at all under the id or the tags that were asked for. */
+export function isNotFound({ ownership, cluster, refusal, undecided }: Plan): boolean {
+  return !refusal && !ownership.membersOf(cluster).length && !undecided?.size;
+}
+
+/** The ids or tags that a person may have meant. */
+export function suggestNames({ userMarks: { tags } }: Target, { ownership, cluster }: Plan): Phrase[] {
+  return tags ? nearTagNotes(ownership.inventory, tags) : nearMissNotes(ownership, cluster);
+}

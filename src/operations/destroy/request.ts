@@ -1,0 +1,99 @@
+import type { SavedAnswer } from '../../core/ask/answer.ts';
+import { type ClusterState, DEFAULT_MIN_AGE_MS } from '../../core/audit/summary.ts';
+import type { Criteria } from '../../core/guards/guards.ts';
+import { DEFAULT_STATES, type Selector } from '../../core/guards/select.ts';
+import type { KeepRule } from '../../core/keep.ts';
+import { plainId } from '../../core/names/cluster-id.ts';
+import { taggedId } from '../../core/names/user-marks.ts';
+import { option, passAnyOf, phrase, type Phrase, type Wording } from '../../core/phrase.ts';
+import { checkSingleId, checkTag, refuse } from '../input.ts';
+
+/** What a person asks a destroy for, with flags or through the library. */
+export interface DestroyOptions {
+  /** One id, or a list of ids. For a list, the report has a part for each cluster. */
+  cluster?: string | readonly string[];
+  /** Patterns for cluster ids, with `*` and `?` as wildcards. */
+  select?: readonly string[];
+  /** With `select`: the states that a cluster may be in. By default only `remains`. */
+  states?: readonly ClusterState[];
+  /** With `select`: the least age of a cluster. By default one hour. */
+  olderThanMs?: number;
+  /** In place of a cluster: whatever has all of these tags. Each is `key` or `key=value`. */
+  tags?: readonly string[];
+  aliases?: readonly string[];
+  include?: readonly string[];
+  keep?: readonly KeepRule[];
+  keepData?: boolean;
+  deleteRetained?: boolean;
+  failIfNotFound?: boolean;
+}
+
+export interface DestroyRequest
+  extends Pick<DestroyOptions, 'keep' | 'keepData' | 'deleteRetained' | 'failIfNotFound'> {
+  clusters: readonly RequestedCluster[];
+  selector?: Selector;
+  /** Whether the report lists each cluster by itself. Otherwise there is exactly one, and no selector. */
+  isList: boolean;
+}
+
+/** A cluster that a person has named, or that a saved plan lists. */
+export interface RequestedCluster {
+  id: string;
+  aliases?: readonly string[];
+  /** The ids, keys or names of resources that a person declares to be the cluster's. */
+  include?: readonly string[];
+  /** The same in a saved plan, which records what each resource was when the person named it. */
+  included?: readonly Inclusion[];
+  /** For a cluster that a pattern picked for a saved plan: what the guards have to check again. */
+  criteria?: Criteria;
+  /** What the cluster's own Kubernetes API said when the plan was saved. */
+  answer?: SavedAnswer;
+}
+
+export interface Inclusion {
+  key: string;
+  /** The other clusters that owned the resource then. */
+  owners: readonly string[];
+}
+
+/** Refuses options that contradict each other. With `tags`, the caller also has to open its target with them. */
+export function parseDestroyOptions(options: DestroyOptions, wording: Wording): DestroyRequest {
+  const { select, tags, aliases, include, keep, keepData, deleteRetained, failIfNotFound } = options;
+  const policy = { keep, keepData, deleteRetained, failIfNotFound };
+  const ids = [...new Set([options.cluster ?? []].flat())].map((id) => checkSingleId(id, wording));
+  function refuseGiven(names: readonly (keyof DestroyOptions)[], why: Phrase): void {
+    const given = names.find((name) => [options[name] ?? []].flat().length > 0);
+    if (given !== undefined) refuse(wording, phrase`${option(given)} ${why}`);
+  }
+
+  if (!select) refuseGiven(['states', 'olderThanMs'], phrase`narrows ${option('select')}; pass that too`);
+  if (tags) {
+    refuseGiven(['cluster', 'select', 'aliases'], phrase`is for clusters, and does not go with ${option('tags')}`);
+    for (const tag of tags) checkTag(tag, wording);
+    return { clusters: [{ id: taggedId(tags), include }], isList: false, ...policy };
+  }
+  if (select || Array.isArray(options.cluster)) {
+    refuseGiven(['aliases', 'include'], 'is for one cluster; destroy that one by itself');
+    const clusters = [...new Set(ids.map(plainId))].map((id) => ({ id }));
+    return { clusters, selector: select && parseSelector(select, options, wording), isList: true, ...policy };
+  }
+  const [id] = ids;
+  if (id === undefined)
+    refuse(
+      wording,
+      phrase`name the cluster with ${option('cluster')}, or ${passAnyOf([option('select'), option('tags')])}`,
+    );
+  return { clusters: [{ id, aliases, include }], isList: false, ...policy };
+}
+
+function parseSelector(patterns: readonly string[], options: DestroyOptions, wording: Wording): Selector {
+  const odd = patterns.find((pattern) => /[,;|\s[{^$]/.test(pattern));
+  if (odd !== undefined) {
+    const select = option('select');
+    refuse(
+      wording,
+      phrase`${select} ${JSON.stringify(odd)}: only * and ? are wildcards; repeat ${select} for each pattern`,
+    );
+  }
+  return { patterns, states: options.states ?? DEFAULT_STATES, minAgeMs: options.olderThanMs ?? DEFAULT_MIN_AGE_MS };
+}

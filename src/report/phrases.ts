@@ -1,0 +1,76 @@
+// Turns the core's remedies into words. This is the only place that knows which flag or setting an option has.
+import type { CommandUse, OptionUse, Phrase, Wording } from '../core/phrase.ts';
+import { quoteArgument, shellLine } from '../plugin/index.ts';
+
+/** The flags that are not simply their option's name in kebab case. */
+const FLAGS: Readonly<Record<string, string>> = {
+  aliases: '--alias',
+  cluster: '--cluster-id',
+  forMs: '--for',
+  kinds: '--kind',
+  kubeconfigs: '--kubeconfig',
+  marks: '--mark',
+  olderThanMs: '--older-than',
+  states: '--state',
+  tags: '--tag',
+};
+
+/** The options that Hive's settings ConfigMap has under the same name. */
+const HIVE_SETTINGS = ['include', 'keepData', 'deleteRetained'];
+
+export function formatFlag(name: string): string {
+  return FLAGS[name] ?? `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+function listValues({ value = [] }: OptionUse): string[] {
+  return [value].flat();
+}
+
+/** `quote` is applied to each value. */
+function listFlagWords(use: OptionUse, quote = (value: string): string => value): string[] {
+  const flag = formatFlag(use.option);
+  return use.value === undefined ? [flag] : listValues(use).flatMap((value) => [flag, quote(value)]);
+}
+
+function listCommandWords({ command, args }: CommandUse, quote = (value: string): string => value): string[] {
+  return [
+    'cloudreap',
+    command,
+    ...args.flatMap((arg) => (typeof arg === 'string' ? quote(arg) : listFlagWords(arg, quote))),
+  ];
+}
+
+function sayFlag(use: OptionUse): string {
+  return [...(use.isInstruction ? ['pass'] : []), ...listFlagWords(use, quoteArgument)].join(' ');
+}
+
+function sayHiveSetting(use: OptionUse): string {
+  const key = use.option === 'aliases' ? 'alias' : use.option;
+  if (key !== 'alias' && !HIVE_SETTINGS.includes(key)) return sayFlag(use);
+  const isList = key === 'alias' || key === 'include';
+  const value = isList ? `[${listValues(use).map(quoteArgument).join(', ')}]` : 'true';
+  const setting = isList && use.value === undefined ? `"${key}"` : `"${key}: ${value}"`;
+  return use.isInstruction ? `set ${setting}` : setting;
+}
+
+function sayProperty({ option, value, isInstruction }: OptionUse): string {
+  const property = value === undefined ? `"${option}"` : `"${option}": ${JSON.stringify(value)}`;
+  return isInstruction ? `pass ${property}` : property;
+}
+
+function createWording(sayOption: (use: OptionUse) => string): Wording {
+  function say(phrase: Phrase): string {
+    if (typeof phrase === 'string') return phrase;
+    if ('parts' in phrase) return phrase.parts.map(say).join('');
+    return 'option' in phrase ? sayOption(phrase) : listCommandWords(phrase, quoteArgument).join(' ');
+  }
+  return { say, formatCommandLine: (use) => shellLine(listCommandWords(use)) };
+}
+
+export const COMMAND_LINE_WORDING = createWording(sayFlag);
+
+/** Hive fixes its Job's arguments, so a remedy there has to name the setting. */
+export const HIVE_WORDING = createWording(sayHiveSetting);
+
+/** For the library's usage errors. Its reports are those of the command line, flags included. */
+export const LIBRARY_WORDING = createWording(sayProperty);

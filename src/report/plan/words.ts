@@ -1,0 +1,146 @@
+// The sentences in which the commands' reports differ. A command that is not listed here gets general ones.
+import type { Entry, Report } from '../../core/reports/model.ts';
+import { adviseOnIncomplete } from '../advice.ts';
+import { plural } from '../plain.ts';
+import { scannedText } from '../wording.ts';
+import { fatesOf, fateText, inState, suspectsIn } from './entries.ts';
+
+interface CommandWords {
+  /** What the run is about, as it reads before "in" and the name of the target. */
+  title(report: Report): string;
+  /** The last line. */
+  summary(report: Report): string;
+  /** For a command that writes tags and deletes nothing: the heading for the entries in each state. */
+  tagHeadings?: readonly (readonly [heading: string, ...states: Entry['state'][]])[];
+  /** It picks single resources, so a person approves its data piece by piece, and each that it skips has a reason. */
+  picksResources?: boolean;
+}
+
+const BLOCKED = 'Blocked. A person has to decide.';
+
+const DESTROY: CommandWords = {
+  title({ clusters, tags, cluster }) {
+    if (clusters) return plural(clusters.length, 'cluster');
+    return tags ? `What is tagged ${tags.join(' and ')}` : `Cluster ${cluster}`;
+  },
+  summary(report) {
+    const staying = inState(report, 'stays');
+    const kept = staying.filter(({ verdict }) => verdict === 'kept');
+    const spared = staying.filter(({ spared: wasSpared, verdict }) => wasSpared && verdict !== 'suspected');
+    const done = `Destroyed: ${fateText(report)}. A fresh scan finds nothing more to remove.`;
+    return (
+      describeRemoval(report, `Nothing of ${describeScope(report)}`, done) +
+      countStaying('kept resource', kept) +
+      countStaying('planned resource', spared, ", as no longer the cluster's") +
+      countStaying('suspected resource', suspectsIn(report))
+    );
+  },
+};
+
+const PRUNE: CommandWords = {
+  title: ({ cluster }) => (cluster === undefined ? 'Orphans' : `Orphans of cluster ${cluster}`),
+  summary(report) {
+    const { length } = inState(report, 'stays');
+    const done = `Pruned: ${fateText(report)}. A fresh scan shows that they are gone.`;
+    const skipped = length ? ` ${length} ${length > 1 ? 'near misses stay' : 'near miss stays'}.` : '';
+    return describeRemoval(report, 'Nothing to prune', done) + skipped;
+  },
+  picksResources: true,
+};
+
+const GENERAL: CommandWords = {
+  title: ({ command }) => `Resources to ${command}`,
+  summary(report) {
+    const done = `Done: ${fateText(report)}. A fresh scan shows that they are gone.`;
+    return (
+      describeRemoval(report, `Nothing to ${report.command}`, done) + countStaying('resource', inState(report, 'stays'))
+    );
+  },
+  picksResources: true,
+};
+
+const REPAIR: CommandWords = {
+  title: ({ cluster }) => (cluster === undefined ? 'Missing marks' : `Missing marks of cluster ${cluster}`),
+  summary(report) {
+    const isPlan = report.type === 'plan';
+    const marks = plural(inState(report, isPlan ? 'planned' : 'tagged').length, 'mark');
+    if (report.outcome === 'planned') return `Plan: ${marks} to put back. Nothing has been changed.`;
+    if (report.outcome === 'nothing-found') return 'No mark can be put back.';
+    if (report.outcome === 'blocked') return BLOCKED;
+    if (report.outcome === 'incomplete')
+      return `Incomplete: ${marks} ${isPlan ? 'to ' : ''}put back. ${adviseOnIncomplete(report)}`;
+    return `Repaired: ${marks} put back, as a fresh scan shows.`;
+  },
+  tagHeadings: [
+    ['To mark', 'planned'],
+    ['Marked', 'tagged'],
+    ['Left unmarked', 'stays'],
+    ['Failed', 'failed', 'unconfirmed', 'left'],
+    ['Held back', 'held'],
+  ],
+};
+
+const WORDS: Readonly<Record<string, CommandWords>> = {
+  destroy: DESTROY,
+  prune: PRUNE,
+  repair: REPAIR,
+  extend: createProtectionWords('Mark written on'),
+  keep: createProtectionWords('Mark written on'),
+  unkeep: createProtectionWords('Mark lifted from'),
+};
+
+export function findWords({ command }: Report): CommandWords {
+  return WORDS[command] ?? GENERAL;
+}
+
+export function formatTitle(report: Report): string {
+  return `${findWords(report).title(report)} in ${report.target.label}`;
+}
+
+export function formatSummary(report: Report): string {
+  return findWords(report).summary(report);
+}
+
+/** As in "nothing of …". */
+export function describeScope({ clusters, tags, cluster = 'every cluster' }: Report): string {
+  if (clusters) return clusters.length ? 'these clusters' : 'a selected cluster';
+  return tags ? `what is tagged ${tags.join(' and ')}` : cluster;
+}
+
+function describeRemoval(report: Report, nothing: string, done: string): string {
+  const { type, outcome, scanned, gaps } = report;
+  if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${scannedText(scanned)}.`;
+  if (outcome === 'planned') return `Plan: ${fateText(report)}. Nothing has been changed.`;
+  const counts = `${fateText(report)}, ${fatesOf(report).remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
+  if (outcome === 'blocked') return `Blocked: ${counts}. A person has to decide.`;
+  if (outcome !== 'incomplete') return done;
+  return `Incomplete: ${counts}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;
+}
+
+function countStaying(noun: string, { length }: readonly Entry[], why = ''): string {
+  return length ? ` ${plural(length, noun)} ${length > 1 ? 'stay' : 'stays'}${why}.` : '';
+}
+
+function createProtectionWords(written: string): CommandWords {
+  return {
+    title: ({ cluster }) => `Cluster ${cluster}`,
+    summary: (report) => `${describeProtectionOutcome(report)} ${describeProtectionInForce(report)}`,
+    tagHeadings: [
+      [written, 'tagged', 'unconfirmed'],
+      ['Refused', 'failed', 'stays', 'left'],
+    ],
+  };
+}
+
+function describeProtectionOutcome(report: Report): string {
+  if (report.outcome === 'unchanged') return 'Nothing had to change.';
+  if (report.outcome === 'incomplete')
+    return `Incomplete: no scan shows what you asked for. ${adviseOnIncomplete(report)}`;
+  return report.outcome === 'blocked' ? BLOCKED : 'Done.';
+}
+
+function describeProtectionInForce({ cluster, kept, notBefore }: Report): string {
+  if (kept !== undefined) return `${cluster} is kept, and no sweep takes it: ${kept}.`;
+  if (notBefore !== undefined) return `No sweep takes ${cluster} before ${notBefore}.`;
+  return `Nothing that was seen keeps a sweep from taking ${cluster}.`;
+}

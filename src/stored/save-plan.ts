@@ -1,0 +1,43 @@
+import type { KeepPolicy } from '../core/keep.ts';
+import { isoTime } from '../core/time.ts';
+import type { Run } from '../engine/run.ts';
+import { resolvePath } from '../files/paths.ts';
+import type { TargetSpec } from '../targets/open.ts';
+import type { Runtime } from '../targets/runtime.ts';
+import { shareableSettings } from '../targets/shareable.ts';
+import type { SavedConnection, SavedPlan } from './saved-plan.ts';
+
+/** The files that a run was given, beside its target's settings. */
+export type PlanInputs = Pick<SavedConnection, 'metadataFile' | 'config'> & { kubeconfigs?: readonly string[] };
+
+/** A dry run as `apply` reads it. `request` is the one that was planned. */
+export function toSavedPlan<Request extends KeepPolicy>(
+  { report, plan }: Run<Request>,
+  request: Request,
+  { spec, runtime, inputs }: { spec: TargetSpec; runtime: Runtime; inputs: PlanInputs },
+): SavedPlan {
+  const { command, cluster, tags, target, skipped, outcome, gaps, resources } = report;
+  const connection = {
+    settings: shareableSettings(runtime, spec) as SavedConnection['settings'],
+    skip: skipped,
+    marks: spec.marks?.slice(),
+    rate: spec.rate,
+    concurrency: spec.concurrency,
+    ...inputs,
+    kubeconfigs: inputs.kubeconfigs?.map((file) => resolvePath(file, runtime)),
+  };
+  return {
+    schemaVersion: 2,
+    type: 'saved-plan',
+    createdAt: isoTime(Date.now()),
+    command,
+    cluster,
+    tags,
+    target,
+    connection,
+    request: plan.save?.() ?? request,
+    outcome,
+    gaps,
+    resources,
+  };
+}
