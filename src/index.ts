@@ -26,7 +26,7 @@ export type {
   ExtendOptions,
   Limit,
   ProtectOptions,
-  PruneCallOptions as PruneOptions,
+  PruneOptions,
   RepairOptions,
   TagOptions,
 } from './library/options.ts';

@@ -107,7 +107,9 @@ export class RunJournal<Request = never> {
     else this.#recordRemoval(group, event.resource);
   }
 
-  recordEnd(result: Report): void {
+  recordEnd(result: Report, wasStopped: boolean): void {
+    // Nobody knows whether a stopped request took effect, and history shows one without an end as unconfirmed.
+    if (wasStopped && this.#events?.describeRequest) return;
     for (const { cluster = '', resources, outcome } of result.clusters ?? [result]) {
       const group = this.#groups.get(cluster);
       if (!group) continue;

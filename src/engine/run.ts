@@ -87,7 +87,10 @@ export async function runOperation<Request>(
             life,
           ));
       const result = reporter.describeResult(endings);
-      journal.recordEnd(result);
+      journal.recordEnd(
+        result,
+        endings.some(({ run }) => run.stopped !== undefined),
+      );
       return { report: reporter.conclude(result), plan, lastPlans: endings.map((ending) => ending.plan) };
     }),
   );

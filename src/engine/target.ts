@@ -3,7 +3,7 @@ import { InventoryIndex } from '../core/inventory.ts';
 import { type UserMarks, withUserClaims } from '../core/names/user-marks.ts';
 import type { Wording } from '../core/phrase.ts';
 import type { TargetReport } from '../core/reports/fields.ts';
-import { checkScopes } from '../core/scopes.ts';
+import { checkClaims, checkScopes } from '../core/provider-checks.ts';
 import {
   CloudError,
   type Kind,
@@ -156,6 +156,7 @@ export class Target {
   async #scan(): Promise<InventoryIndex> {
     const found = await this.#options.session.scan(this.request(this.#life.signal));
     checkScopes(this.description.provider, found, this.skipped.length > 0);
+    checkClaims(this.description.provider, found);
     const gaps = found.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));
     const warnings = found.warnings?.map((warning) => this.redact(warning));
     const resources = found.resources.map((one) => withUserClaims(this.userMarks, one, one.userTags));

@@ -41,7 +41,7 @@ import type {
   KubeconfigOptions,
   Limit,
   ProtectOptions,
-  PruneCallOptions,
+  PruneOptions,
   RepairOptions,
   SaveOptions,
   TagOptions,
@@ -59,7 +59,7 @@ export interface Connection {
   plan(options: BatchOptions & SaveOptions): Promise<BatchReport>;
   destroy(options: (ClusterOptions | TagOptions) & EventOptions): Promise<ClusterReport>;
   destroy(options: BatchOptions & EventOptions): Promise<BatchReport>;
-  prune(options?: PruneCallOptions): Promise<PruneReport>;
+  prune(options?: PruneOptions): Promise<PruneReport>;
   repair(options?: RepairOptions): Promise<RepairReport>;
   keep(options: ProtectOptions): Promise<ProtectionReport>;
   unkeep(options: ProtectOptions): Promise<ProtectionReport>;

@@ -2,7 +2,7 @@
 import type { KeepRule } from '../core/keep.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import type { DestroyOptions } from '../operations/destroy/request.ts';
-import type { PruneOptions } from '../operations/prune/request.ts';
+import type { OrphanOptions } from '../operations/prune/request.ts';
 import type { Host, Log, ProviderEntry, Settings } from '../plugin/index.ts';
 
 export interface Limit {
@@ -69,16 +69,16 @@ export type BatchOptions = TeardownOptions &
 export interface AuditOptions
   extends Limit,
     KubeconfigOptions,
-    Pick<PruneOptions, 'cluster' | 'aliases' | 'olderThanMs' | 'keep'> {
+    Pick<OrphanOptions, 'cluster' | 'aliases' | 'olderThanMs' | 'keep'> {
   /** A cluster with no machine that is younger than this may be an install. By default one hour. */
   minAgeMs?: number;
 }
 
-export interface PruneCallOptions extends Limit, KubeconfigOptions, EventOptions, SaveOptions, PruneOptions {
+export interface PruneOptions extends Limit, KubeconfigOptions, EventOptions, SaveOptions, OrphanOptions {
   dryRun?: boolean;
 }
 
-export interface RepairOptions extends Limit, Pick<PruneOptions, 'cluster' | 'aliases' | 'keep'> {
+export interface RepairOptions extends Limit, Pick<OrphanOptions, 'cluster' | 'aliases' | 'keep'> {
   dryRun?: boolean;
 }
 

@@ -46,7 +46,9 @@ export class ApiServer {
     this.cluster = new SimulatedKubernetes(objects);
     this.front = new Front(this.cluster);
     servers.set(this.url, this);
-    const spy = vi.spyOn(HttpClient, 'alone').mockReturnValue({ request: send, close: async () => {} } as any);
+    const spy = vi
+      .spyOn(HttpClient, 'createStandalone')
+      .mockReturnValue({ request: send, close: async () => {} } as any);
     onTestFinished(() => {
       servers.clear();
       spy.mockRestore();

@@ -57,6 +57,11 @@ const PLUGINS: [string, Faults, RegExp | undefined][] = [
   ['no fault', {}, undefined],
   ['no fresh read, as in 0.1.0', { kind: () => ({ reread: undefined }) }, undefined],
   ['a misspelt scope', { facts: { needs: ['disk'] } }, /needs "disk", which is none of its scopes/],
+  [
+    'a claim with the controllerName of 0.2.0',
+    { facts: { claims: [{ cluster: 'demo', strength: 'mark', evidence: 'tag', controllerName: true }] } },
+    /has controllerName\. Set nameKind/,
+  ],
   ['a time without a zone', { facts: { createdAt: '2026-01-01T00:00:00' } }, /createdAt/],
   ['a failed listing that counts as empty', { swallowsErrors: true }, /api is down, and the scan has no gap/],
   ['a fresh read from a cache', { kind: () => ({ reread: async (one) => [one] }) }, /although it bore a keep mark/],

@@ -79,7 +79,7 @@ describe('a suspected or foreign resource', () => {
 
   it('goes when a person names it, and only it', () => {
     const { going, entry } = decide(resources, { include: new Set(['volume/plain']) });
-    expect([going, entry('volume/plain')?.evidence]).toEqual([['volume/plain'], ['named with --include']]);
+    expect([going, entry('volume/plain')?.evidence]).toEqual([['volume/plain'], ['included by the user']]);
   });
 
   it('stays when named if it is kept', () => {

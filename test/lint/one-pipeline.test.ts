@@ -46,7 +46,7 @@ it('only the callers in which a person names the cluster may destroy it without 
 });
 
 it('the core, the engine and the operations spell no flag', () => {
-  const withFlags = listFilesWith(/['"` (]--[a-z]+/);
+  const withFlags = listFilesWith(/['"` (]--(?!this\.)[a-z]+/);
   expect(withFlags).toContain('report/phrases.ts');
   // The descriptions in a schema are for the readers of the files in schemas/.
   const schemas = ['core/reports/fields.ts', 'core/reports/model.ts', 'operations/saved-fields.ts'];

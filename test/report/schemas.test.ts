@@ -17,8 +17,8 @@ import { expectSchema } from './schemas.ts';
 const SHAPES = {
   audit: auditSchema,
   plan: planSchema,
-  'saved-plan': savedPlanSchema,
-  'saved-plan-1': savedPlan1Schema,
+  // A file that an earlier release saved still fits the schema of that name.
+  'saved-plan': z.union([savedPlanSchema, savedPlan1Schema]).meta({ title: 'cloudreap saved plan' }),
   batch: batchSchema,
   'saved-batch': savedBatch1Schema,
   prune: pruneSchema,

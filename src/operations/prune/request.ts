@@ -4,7 +4,7 @@ import { DEFAULT_OLDER_THAN_MS } from '../../core/prune/plan.ts';
 import { parseNaming, refuse } from '../input.ts';
 
 /** What a person asks a prune for, with flags or through the library. */
-export interface PruneOptions {
+export interface OrphanOptions {
   /** Only this cluster's orphans. */
   cluster?: string;
   aliases?: readonly string[];
@@ -19,7 +19,7 @@ export interface PruneOptions {
   keep?: readonly KeepRule[];
 }
 
-export interface PruneRequest extends PruneOptions {
+export interface PruneRequest extends OrphanOptions {
   olderThanMs: number;
   keepData?: boolean;
   /** For a sweep: the clusters to look at, and the only orphans that may be deleted. */
@@ -36,7 +36,7 @@ export interface PruneCircumstances {
 }
 
 export function parsePruneOptions(
-  options: PruneOptions,
+  options: OrphanOptions,
   { hasKubeconfig, isUnseen, skipsPrompt }: PruneCircumstances,
   wording: Wording,
 ): PruneRequest {

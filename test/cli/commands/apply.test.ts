@@ -105,7 +105,7 @@ describe('a saved plan', () => {
   });
 
   it.each([
-    ['a newer version', { schemaVersion: 2 }, 'has version 2'],
+    ['a newer version', { schemaVersion: 3 }, 'has version 3'],
     ['a printed plan', { type: 'plan' }, 'make one with destroy --dry-run --save-plan'],
     ['a damaged list', { resources: [{}] }, 'is damaged at resources.0.key'],
     ['a keep rule that it cannot honour', { keep: [{ olderThan: '1d' }] }, 'is damaged at keep.0'],

@@ -18,3 +18,15 @@ export function checkScopes(provider: string, inventory: Inventory, skipsAny: bo
     for (const scope of resource.needs ?? []) if (!known.has(scope)) refuse(`${nameOf(resource)} needs`, scope);
   }
 }
+
+/**
+ * A provider that is written in JavaScript gets no type error for a field that the contract has lost. Read as an id,
+ * the name of a controller could pass for a cluster, and its resources would be deleted.
+ */
+export function checkClaims(provider: string, { resources }: Inventory): void {
+  const outdated = resources.find(({ claims }) => claims.some((claim) => 'controllerName' in claim));
+  if (!outdated) return;
+  throw new UsageError(
+    `the provider ${provider} has a bug: a claim on ${nameOf(outdated)} has controllerName. Set nameKind: 'controller' in its place`,
+  );
+}
