@@ -4,8 +4,8 @@ import type { Operation } from '../engine/operation.ts';
 import { type Run, runOperation, type RunOptions } from '../engine/run.ts';
 import { Target } from '../engine/target.ts';
 import { UsageError } from '../plugin/index.ts';
-import { suspectsIn, suspectText } from '../report/plan/entries.ts';
-import { promptText } from '../report/plan/text.ts';
+import { listSuspects, formatSuspect } from '../report/plan/entries.ts';
+import { formatPrompt } from '../report/plan/text.ts';
 import { findWords } from '../report/plan/words.ts';
 import type { Context } from './context.ts';
 import { type ProgressView, showProgress } from './progress.ts';
@@ -36,7 +36,7 @@ export async function runAttended<Request>(
   function announce(preview: Report, warnings: readonly string[]): void {
     // No plan is shown, and the result comes too late to interrupt the run. A run that is killed prints none at all.
     for (const warning of warnings) context.say(warning);
-    for (const suspect of suspectsIn(preview)) context.say(`staying: ${suspectText(suspect)}`);
+    for (const suspect of listSuspects(preview)) context.say(`staying: ${formatSuspect(suspect)}`);
     start(preview);
   }
   try {
@@ -54,7 +54,7 @@ export async function runAttended<Request>(
 
 async function askForConsent(context: Context, preview: Report): Promise<void> {
   const { what, wanted } = chooseAnswer(preview);
-  context.io.stderr.write(`${promptText(preview)}\n`);
+  context.io.stderr.write(`${formatPrompt(preview)}\n`);
   const answer = await context.ask(`Type ${what === wanted ? what : `${what} (${wanted})`} to go ahead: `);
   if (answer.trim() !== wanted) throw new UsageError(`that is not ${what}; nothing was changed`);
 }

@@ -28,7 +28,7 @@ export function collect(value: string, earlier: string[] = []): string[] {
 }
 
 /** For a flag that takes words from a list, separated by commas or one at a time. */
-export function someOf<Word extends string>(words: readonly Word[]): (list: string, earlier?: Word[]) => Word[] {
+export function parseWordList<Word extends string>(words: readonly Word[]): (list: string, earlier?: Word[]) => Word[] {
   return (list, earlier = []) => {
     const named = list.split(',').map((given) => words.find((word) => word === given.trim()));
     if (!named.every((word) => word !== undefined)) throw new InvalidArgumentError(`Choose from ${words.join(', ')}.`);

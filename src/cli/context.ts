@@ -8,7 +8,7 @@ import { plain } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { Secrets } from '../targets/secrets.ts';
 import type { Io } from './io.ts';
-import { asLogLine, type LogFormat, logLineAsText } from './log-format.ts';
+import { toLogLine, type LogFormat, formatLogLine } from './log-format.ts';
 
 const READER_LEFT = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 const CHUNK_LENGTH = 65_536;
@@ -40,7 +40,7 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
   const interactive = io.stderr.isTTY === true && io.stdin.isTTY === true;
   const writeLine = (line: string): void => void io.stderr.write(`${plain(line)}\n`);
   const write = (line: string): void =>
-    writeLine(logFormat === 'text' ? secrets.redact(logLineAsText(line)) : secrets.redact(line).trimEnd());
+    writeLine(logFormat === 'text' ? secrets.redact(formatLogLine(line)) : secrets.redact(line).trimEnd());
   let hasPrinted = false;
   const log = pino(
     {
@@ -64,7 +64,7 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
     promptSecret: interactive ? (question) => ask(io, question, true) : undefined,
     logFormat,
     say: (line, level = 'info') =>
-      writeLine(logFormat === 'json' ? asLogLine(level, secrets.redact(line)) : secrets.redact(line)),
+      writeLine(logFormat === 'json' ? toLogLine(level, secrets.redact(line)) : secrets.redact(line)),
     hasPrinted: () => hasPrinted,
     ask: (question) => ask(io, question, false),
     async emit(text, file): Promise<void> {

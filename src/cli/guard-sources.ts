@@ -3,7 +3,7 @@ import type { GuardSources } from '../engine/guards/sources.ts';
 import type { Target } from '../engine/target.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import type { Context } from './context.ts';
-import { type Selection, using } from './targets.ts';
+import { type Selection, useAndClose } from './targets.ts';
 
 /** Gives undefined without a config, when the guards know only what the cloud shows. */
 export type OpenSources = (spec: TargetSpec, target: Target, signal: AbortSignal) => Promise<GuardSources | undefined>;
@@ -21,7 +21,8 @@ export async function withGuardSources<Result>(
   // Other targets log in side by side, so nobody is asked for their passwords, and they are not announced.
   const runtime = { ...context, promptSecret: undefined, say: (): void => {} };
   const store = openStoreLazily({ runtime, config });
-  const use = (target: Target, look: (target: Target) => Promise<void>): Promise<void> => using(runtime, target, look);
+  const use = (target: Target, look: (target: Target) => Promise<void>): Promise<void> =>
+    useAndClose(runtime, target, look);
   const guards = new ConfigGuards({ runtime, config, specs: specs as TargetConfig[], use, timeoutMs }, store);
   try {
     return await work((spec, target, signal) => guards.openSources(spec as TargetConfig, target, signal));

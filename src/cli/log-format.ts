@@ -4,11 +4,11 @@ export const LOG_FORMATS = ['json', 'text'] as const;
 export type LogFormat = (typeof LOG_FORMATS)[number];
 
 /** A sentence for a person, in the shape of a log line. */
-export function asLogLine(level: 'info' | 'error', msg: string): string {
+export function toLogLine(level: 'info' | 'error', msg: string): string {
   return JSON.stringify({ level, time: new Date().toISOString(), msg });
 }
 
-export function logLineAsText(line: string): string {
+export function formatLogLine(line: string): string {
   const { level, time, msg, ...fields } = JSON.parse(line) as Record<string, unknown>;
   const pairs = Object.entries(fields).map(([name, value]) => {
     return `${name}=${typeof value === 'string' && /^[^\s"]+$/.test(value) ? value : JSON.stringify(value)}`;
@@ -17,6 +17,6 @@ export function logLineAsText(line: string): string {
 }
 
 /** What `--format json` prints for a command that has no result. */
-export function errorJson(exitCode: number, message: string): object {
+export function formatErrorJson(exitCode: number, message: string): object {
   return { schemaVersion: 1, type: 'error', outcome: 'error', exitCode, message };
 }

@@ -5,7 +5,7 @@ import { narrowToSite } from '../targets/survey.ts';
 import { flagOf } from './command.ts';
 
 /** `--project` replaces a config's `allProjects`, and the other way round. */
-export function overridden(configured: Settings, given: Settings, { settings }: ProviderEntry): Settings {
+export function overrideSettings(configured: Settings, given: Settings, { settings }: ProviderEntry): Settings {
   const merged = { ...configured, ...given };
   for (const { key, every } of settings) {
     if (every === undefined) continue;
@@ -17,7 +17,11 @@ export function overridden(configured: Settings, given: Settings, { settings }: 
   return merged;
 }
 
-export function placesOf<Spec extends TargetSpec>(spec: Spec, given: Settings, { settings }: ProviderEntry): Spec[] {
+export function expandTargets<Spec extends TargetSpec>(
+  spec: Spec,
+  given: Settings,
+  { settings }: ProviderEntry,
+): Spec[] {
   let specs = [spec];
   for (const { key } of settings.filter((setting) => setting.picksPlace && given[setting.key] !== undefined)) {
     const values = [...new Set([given[key]].flat() as string[])];

@@ -8,7 +8,7 @@ import { addExamples, addOutputFlags, addTargetFlags, collect, type CommandSpec 
 import { commands } from './commands/index.ts';
 import type { LogFlags } from './context.ts';
 import type { Io } from './io.ts';
-import { asLogLine, errorJson, LOG_FORMATS } from './log-format.ts';
+import { toLogLine, formatErrorJson, LOG_FORMATS } from './log-format.ts';
 
 /** Help is wrapped to this, or to a narrower terminal. */
 const HELP_WIDTH = 100;
@@ -70,7 +70,7 @@ export async function runCli(
     }
     if (error.exitCode === 0) return 0;
     if (valueIn(argv, '--format') === 'json')
-      io.stdout.write(toJson(errorJson(2, hideFileContent(error.message, argv).replace(/^error: /, ''))));
+      io.stdout.write(toJson(formatErrorJson(2, hideFileContent(error.message, argv).replace(/^error: /, ''))));
     return 2;
   }
 }
@@ -90,7 +90,7 @@ function hideFileContent(message: string, argv: readonly string[]): string {
 function defineProgram(io: Io, argv: readonly string[]): Command {
   const logsJson = valueIn(argv, '--log-format') === 'json';
   const writeErr = (text: string): void =>
-    void io.stderr.write(logsJson ? `${plain(asLogLine('error', text.trim()))}\n` : text);
+    void io.stderr.write(logsJson ? `${plain(toLogLine('error', text.trim()))}\n` : text);
   const program = new Command('cloudreap')
     .description('Removes everything that a cluster left in OpenStack, Azure or vSphere, and nothing else.')
     .exitOverride()
@@ -164,7 +164,7 @@ async function runCommand(
     report(error);
     const exitCode = error instanceof UsageError ? 2 : 1;
     if (flags.format === 'json' && !context.hasPrinted())
-      io.stdout.write(toJson(errorJson(exitCode, context.secrets.redact(messageOf(error)))));
+      io.stdout.write(toJson(formatErrorJson(exitCode, context.secrets.redact(messageOf(error)))));
     return exitCode;
   }
 }

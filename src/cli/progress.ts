@@ -1,4 +1,4 @@
-import { nameOf } from '../core/inventory.ts';
+import { formatName } from '../core/inventory.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import { formatDuration } from '../plugin/index.ts';
 import { plain } from '../report/plain.ts';
@@ -16,8 +16,8 @@ function sentence(event: DestroyEvent): string {
   if (event.cluster !== undefined) return `${event.cluster}: ${sentence({ ...event, cluster: undefined })}`;
   if (event.type === 'round') return `Round ${event.round}: ${event.resources} to remove`;
   if (event.type === 'verifying') return 'Scanning again to verify';
-  if (event.type === 'failed') return `could not remove ${nameOf(event.resource)}: ${event.message}`;
-  return `${event.type === 'stamped' ? 'stamped' : event.resource.state} ${nameOf(event.resource)}`;
+  if (event.type === 'failed') return `could not remove ${formatName(event.resource)}: ${event.message}`;
+  return `${event.type === 'stamped' ? 'stamped' : event.resource.state} ${formatName(event.resource)}`;
 }
 
 /** A terminal gets one line that is redrawn, with no escape code; a pipe gets a plain line for each event. */

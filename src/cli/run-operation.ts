@@ -18,7 +18,7 @@ import type { Context } from './context.ts';
 import { withGuardSources } from './guard-sources.ts';
 import { listKubeconfigInputs } from './kubeconfigs.ts';
 import { checkResultFiles } from './report-files.ts';
-import { onlyTarget, parseTimeout, resolveTargets, type Selection, withTargetInTime } from './targets.ts';
+import { requireOneTarget, parseTimeout, resolveTargets, type Selection, withTargetInTime } from './targets.ts';
 
 /** The flags that the operations share. Each command defines those that apply to it. */
 export interface OperationFlags extends TargetFlags, OutputFlags {
@@ -58,7 +58,7 @@ export async function runJob<Request extends KeepPolicy>(
   await checkFlags(context, flags, job);
   const selection = await resolveTargets(context, flags, install?.metadata);
   const { config } = selection;
-  const spec = saved?.reach(selection) ?? addScope(onlyTarget(selection), job.scope);
+  const spec = saved?.reach(selection) ?? addScope(requireOneTarget(selection), job.scope);
   const withKeeps = addKeeps(job.request, selection);
   const request = job.configure?.(withKeeps, spec, config) ?? withKeeps;
   const files = { given: flags.kubeconfig, install: install && { ...install, cluster: install.metadata.cluster } };

@@ -8,7 +8,12 @@ import { flagOf } from './command.ts';
  * The flags with which another command reaches the same target. For a target of the config at `configPath`,
  * `given` holds the flags that overrode it.
  */
-export function flagsForTarget(runtime: Runtime, spec: TargetSpec, configPath?: string, given: object = {}): string[] {
+export function formatTargetFlags(
+  runtime: Runtime,
+  spec: TargetSpec,
+  configPath?: string,
+  given: object = {},
+): string[] {
   const named = configPath !== undefined && spec.name !== undefined;
   const where = named
     ? ['--config', resolvePath(configPath, runtime), '--target', spec.name ?? '']

@@ -17,7 +17,7 @@ import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../tar
 import type { DiscoveredTarget } from '../targets/survey.ts';
 import { flagOf, type TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
-import { overridden, placesOf, refuseRepeats } from './places.ts';
+import { overrideSettings, expandTargets, refuseRepeats } from './places.ts';
 
 export interface Selection {
   /** With a config and no `--target`, every target in it. */
@@ -80,17 +80,17 @@ function withFlags<Spec extends TargetSpec>(
   const given = settingsFrom(flags, entry, providers);
   const flagged = {
     ...spec,
-    settings: overridden(spec.settings, given, entry),
+    settings: overrideSettings(spec.settings, given, entry),
     skip: [...(spec.skip ?? []), ...(flags.skip ?? [])],
     rate: limits('rate'),
     concurrency: limits('concurrency'),
     metadata: metadata?.section,
   };
-  return placesOf(flagged, given, entry);
+  return expandTargets(flagged, given, entry);
 }
 
 /** For commands that change a cloud, which never guess among targets. */
-export function onlyTarget({ specs }: Selection): TargetSpec {
+export function requireOneTarget({ specs }: Selection): TargetSpec {
   const [spec, ...others] = specs;
   refuseRepeats(specs);
   if (spec && !others.length) return spec;
@@ -106,10 +106,10 @@ export async function withTarget<Result>(
   signal: AbortSignal,
   work: (target: Target) => Promise<Result>,
 ): Promise<Result> {
-  return using(context, await openTarget(spec, context, signal), work);
+  return useAndClose(context, await openTarget(spec, context, signal), work);
 }
 
-export async function using<Result>(
+export async function useAndClose<Result>(
   context: Context,
   target: Target,
   work: (target: Target) => Promise<Result>,
@@ -188,18 +188,24 @@ export function withTargetInTime<Result>(
 }
 
 /** The same for one place of a survey. */
-export function withLookInTime<Result>(
+export function withDiscoveredTargetInTime<Result>(
   context: Context,
   { open }: DiscoveredTarget<TargetSpec>,
   timeoutMs: number,
   work: (target: Target, signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   return withLifetime(context.io.signal, timeoutMs, async (signal) =>
-    using(context, await open(signal), (target) => work(target, signal)),
+    useAndClose(context, await open(signal), (target) => work(target, signal)),
   );
 }
 
 /** For commands that may name a cluster, and need not. */
-export function namingFrom({ clusterId: cluster, alias: aliases }: { clusterId?: string; alias?: string[] }): Naming {
+export function readNamingFlags({
+  clusterId: cluster,
+  alias: aliases,
+}: {
+  clusterId?: string;
+  alias?: string[];
+}): Naming {
   return parseNaming({ cluster, aliases });
 }

@@ -45,7 +45,7 @@ export const FACT_CHECKS: Record<string, Check> = {
       await Promise.all(
         plan.steps.map(async (step) => {
           const ready = check.begin(step);
-          await check.grounds(step, ready);
+          await check.checkEvidence(step, ready);
           // A later step may count on what the earlier ones have taken away.
           if (step.after.length) return;
           assert.ok(await check.own(step, ready), `${step.resource.key} exists, and a fresh read does not show it`);
@@ -60,15 +60,15 @@ export const FACT_CHECKS: Record<string, Check> = {
       const healthy = await rig.plan();
       const services = [...rig.outage.called];
       assert.ok(services.length, 'no request passes host.http or host.send');
-      const planned = new Set([...healthy.going.keys()].map(({ key }) => key));
+      const planned = new Set([...healthy.removals.keys()].map(({ key }) => key));
       for (const service of services) {
         rig.outage.service = service;
-        const { going, ownership } = await rig.plan();
+        const { removals, ownership } = await rig.plan();
         const { inventory } = ownership;
         const hides = [...healthy.ownership.inventory.resources()].some(({ key }) => !inventory.get(key));
-        const isTold = inventory.gaps.length > 0 || (!hides && inventory.warningNotes().length > 0);
+        const isTold = inventory.gaps.length > 0 || (!hides && inventory.listWarningNotes().length > 0);
         assert.ok(isTold, `${service} is down, and the scan has no gap`);
-        const added = [...going.keys()].map(({ key }) => key).filter((key) => !planned.has(key));
+        const added = [...removals.keys()].map(({ key }) => key).filter((key) => !planned.has(key));
         assert.deepEqual(added, [], `more is planned while ${service} is down`);
       }
     }),

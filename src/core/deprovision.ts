@@ -15,12 +15,15 @@ import { concludeWith } from './reports/outcome.ts';
  * The keys of what only this cluster suspects. `earlier` holds those of an earlier try, since what made them suspected
  * may have gone by now. The ownership must have no `include`, or whatever sits on a suspect would be one too.
  */
-export function suspectsToTake(ownership: Ownership, cluster: string, earlier: readonly string[]): string[] {
+export function listSuspectsToTake(ownership: Ownership, cluster: string, earlier: readonly string[]): string[] {
   const isNobodyElses = (resource: Resource): boolean =>
-    !ownership.attributionOf(resource) &&
-    !ownership.keepOf(resource) &&
-    ownership.suspicionsOf(resource).every((suspicion) => suspicion.cluster === cluster);
-  const suspects = [...ownership.suspectsOf(cluster), ...earlier.flatMap((key) => ownership.inventory.get(key) ?? [])];
+    !ownership.getAttribution(resource) &&
+    !ownership.findKeep(resource) &&
+    ownership.listSuspicions(resource).every((suspicion) => suspicion.cluster === cluster);
+  const suspects = [
+    ...ownership.listSuspects(cluster),
+    ...earlier.flatMap((key) => ownership.inventory.get(key) ?? []),
+  ];
   return [...new Set(suspects)].filter(isNobodyElses).map(({ key }) => key);
 }
 
@@ -31,11 +34,11 @@ export function suspectsToTake(ownership: Ownership, cluster: string, earlier: r
 export function findSuspectedMachines({ ownership, cluster }: Plan, earlier: readonly string[]): Resource[] {
   const { inventory, policy } = ownership;
   const clearing = (policy.keep ?? []).filter(({ id }) => id !== undefined);
-  const suspects = [...ownership.suspectsOf(cluster), ...earlier.flatMap((key) => inventory.get(key) ?? [])];
+  const suspects = [...ownership.listSuspects(cluster), ...earlier.flatMap((key) => inventory.get(key) ?? [])];
   return [...new Set(suspects)].filter(
     (resource) =>
       isMachine(resource) &&
-      !ownership.attributionOf(resource) &&
+      !ownership.getAttribution(resource) &&
       !clearing.some((rule) => matchesRule(rule, resource, [])),
   );
 }

@@ -1,6 +1,6 @@
 import { append, type Gap, type Resource } from '../plugin/index.ts';
 import type { Ownership } from './ownership/ownership.ts';
-import { borrowedBy } from './ownership/verdict.ts';
+import { findBorrowed } from './ownership/verdict.ts';
 import type { Wording } from './phrase.ts';
 import { type Plan, planCluster } from './plan/plan.ts';
 import { describeResource } from './reports/describe.ts';
@@ -72,7 +72,7 @@ export class Explainer {
     // The empty id names nobody, so its plan is empty, and everything is foreign to it.
     const { plan, borrowed, waiters, held } = this.#view(cluster ?? '');
     const entry = describeResource(plan, resource, this.#wording, borrowed);
-    const step = plan.going.get(resource);
+    const step = plan.removals.get(resource);
     const keysOf = (resources: readonly Resource[] = []): string[] => resources.map(({ key }) => key);
     const ties = {
       waitedForBy: keysOf(waiters.get(resource.key)),
@@ -80,14 +80,14 @@ export class Explainer {
       holds: keysOf(held.get(resource)),
     };
     const keys = [entry.host, entry.goesWith, entry.waitsFor, entry.heldBy, ...Object.values(ties)].flat();
-    const keep = entry.verdict === 'kept' ? undefined : ownership.keepOf(resource);
+    const keep = entry.verdict === 'kept' ? undefined : ownership.findKeep(resource);
     return {
       ...entry,
       evidence: keep ? [...entry.evidence, keep.reason] : entry.evidence,
       cluster,
-      owners: [...(ownership.attributionOf(resource)?.owners ?? [])],
+      owners: [...(ownership.getAttribution(resource)?.owners ?? [])],
       producer: resource.producer,
-      missingMark: ownership.attributionOf(resource) && resource.missingMark,
+      missingMark: ownership.getAttribution(resource) && resource.missingMark,
       idle: resource.idle,
       orphan: this.#asOrphan(resource),
       chain: this.#chainOf(resource),
@@ -107,8 +107,8 @@ export class Explainer {
     const ownership = this.#ownership;
     return (
       ownership.policy.cluster ??
-      ownership.attributionOf(resource)?.owners[0] ??
-      ownership.suspicionsOf(resource)[0]?.cluster ??
+      ownership.getAttribution(resource)?.owners[0] ??
+      ownership.listSuspicions(resource)[0]?.cluster ??
       ownership.clusters().find((id) => this.#view(id).held.has(resource)) ??
       ownership.clusters().find((id) => this.#view(id).borrowed.has(resource))
     );
@@ -116,10 +116,10 @@ export class Explainer {
 
   #chainOf(resource: Resource): Explanation['chain'] {
     const ownership = this.#ownership;
-    if (!ownership.attributionOf(resource)) return [];
+    if (!ownership.getAttribution(resource)) return [];
     const chain = new Set([resource]);
-    for (const link of chain) for (const parent of ownership.attributionOf(link)?.parents ?? []) chain.add(parent);
-    return [...chain].map((link) => ({ ...referenceTo(link), evidence: ownership.evidenceOf(link) }));
+    for (const link of chain) for (const parent of ownership.getAttribution(link)?.parents ?? []) chain.add(parent);
+    return [...chain].map((link) => ({ ...referenceTo(link), evidence: ownership.listEvidence(link) }));
   }
 
   #view(cluster: string): View {
@@ -130,12 +130,12 @@ export class Explainer {
     for (const { action, resource, after } of plan.steps) {
       if (action === 'remove') for (const id of after) append(waiters, id, resource);
     }
-    for (const [resource, { holders, cause }] of plan.holds) {
+    for (const [resource, { holders, cause }] of plan.blocks) {
       for (const holder of new Set([...holders, cause.resource])) {
         if (holder && holder !== resource) append(held, holder, resource);
       }
     }
-    const view = { plan, borrowed: borrowedBy(this.#ownership, cluster), waiters, held };
+    const view = { plan, borrowed: findBorrowed(this.#ownership, cluster), waiters, held };
     this.#views.set(cluster, view);
     return view;
   }

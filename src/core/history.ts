@@ -110,7 +110,7 @@ export class History {
   }
 
   /** A power loss can take the last lines of a run. Earlier releases also wrote nothing until a delete had ended. */
-  unfinishedNotes(): string[] {
+  listUnfinishedNotes(): string[] {
     return [...this.#openRuns.values()]
       .filter((start) => this.#covers(start))
       .slice(-MAX_NAMED_RUNS)

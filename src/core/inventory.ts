@@ -50,7 +50,7 @@ export class InventoryIndex {
   }
 
   /** The same scan as a prune sees it. */
-  withShares(): InventoryIndex {
+  addServiceParts(): InventoryIndex {
     return this.#shares.length ? this.with([...this.resources(), ...this.#shares]) : this;
   }
 
@@ -67,7 +67,7 @@ export class InventoryIndex {
     });
   }
 
-  warningNotes(): string[] {
+  listWarningNotes(): string[] {
     return this.#warnings.map((warning) => `warning: ${warning}`);
   }
 
@@ -92,12 +92,12 @@ export class InventoryIndex {
   }
 
   /** What it dies with. */
-  carriers(resource: Resource): Resource[] {
+  listParents(resource: Resource): Resource[] {
     return this.#linkedTo(resource, 'dies-with');
   }
 
   /** What stays as long as it does, as a machine's ports do. */
-  keptBy(resource: Resource): Resource[] {
+  listKeptWith(resource: Resource): Resource[] {
     return this.#linkedTo(resource, 'keeps');
   }
 
@@ -108,7 +108,7 @@ export class InventoryIndex {
   }
 
   /** What it needs, is needed by, or sends traffic to. A tie stands for its host, and mere order does not count. */
-  neighbours(resource: Resource): Resource[] {
+  listNeighbours(resource: Resource): Resource[] {
     const edges = [...this.incoming(resource), ...this.outgoing(resource)];
     const ends = edges
       .filter(({ link }) => link.relation !== 'precedes' && !link.sameCluster)
@@ -119,13 +119,13 @@ export class InventoryIndex {
   }
 
   /** The load balancers that it is a backend of. */
-  loadBalancersOver({ key }: Resource): readonly Resource[] {
+  listLoadBalancersFor({ key }: Resource): readonly Resource[] {
     return this.#loadBalancers.get(key) ?? [];
   }
 
   /** The machines that it is attached to. */
-  machinesHolding(resource: Resource): Resource[] {
-    return this.neighbours(resource).filter(({ role }) => role === 'machine');
+  listAttachedMachines(resource: Resource): Resource[] {
+    return this.listNeighbours(resource).filter(({ role }) => role === 'machine');
   }
 
   /** Resources with this key or id, or else with this name. */
@@ -140,7 +140,7 @@ export class InventoryIndex {
 }
 
 /** How a resource is named in a sentence. */
-export function nameOf({ kind, name, id }: Pick<Resource, 'kind' | 'name' | 'id'>): string {
+export function formatName({ kind, name, id }: Pick<Resource, 'kind' | 'name' | 'id'>): string {
   return `${kind} ${name || id}`;
 }
 
@@ -150,7 +150,7 @@ export function listSome(words: readonly string[], most: number): string {
 }
 
 export function listNames(resources: readonly Pick<Resource, 'kind' | 'name' | 'id'>[], most = 3): string {
-  return listSome(resources.map(nameOf), most);
+  return listSome(resources.map(formatName), most);
 }
 
 export function isMachine({ role }: Resource): boolean {

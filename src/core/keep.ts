@@ -41,7 +41,7 @@ export function matchesGlob(pattern: string, text: string): boolean {
   return at === pattern.length;
 }
 
-export function labelValues(labels: readonly string[] | undefined, key: string): string[] {
+export function listLabelValues(labels: readonly string[] | undefined, key: string): string[] {
   return labelsUnder(labels, key).map(({ value }) => value);
 }
 
@@ -49,7 +49,7 @@ export function labelValues(labels: readonly string[] | undefined, key: string):
 export const WHOLE_CLUSTER = 'whole-cluster';
 
 export function keepsWholeCluster({ labels }: Resource): boolean {
-  return labelValues(labels, KEEP_KEY).includes(WHOLE_CLUSTER);
+  return listLabelValues(labels, KEEP_KEY).includes(WHOLE_CLUSTER);
 }
 
 /** `keep` writes it beside the keep tag of a cluster that the user's own tag names. Its value is that tag's key. */
@@ -59,21 +59,21 @@ export const MARK_KEY_SEPARATOR = '+';
 
 /** The whole value counts too, since a key may itself hold the separator. */
 export function readKeptMarkKeys({ labels }: Resource): string[] {
-  return labelValues(labels, KEPT_MARK_KEY).flatMap((value) => [
+  return listLabelValues(labels, KEPT_MARK_KEY).flatMap((value) => [
     ...new Set([value, ...value.split(MARK_KEY_SEPARATOR)]),
   ]);
 }
 
-export function bearsKeepMark(labels: readonly string[] | undefined): boolean {
-  return labelValues(labels, KEEP_KEY).some((value) => value !== 'false');
+export function hasKeepTag(labels: readonly string[] | undefined): boolean {
+  return listLabelValues(labels, KEEP_KEY).some((value) => value !== 'false');
 }
 
 /** Backup tools copy our marks onto what they make, which exists to outlive the cluster. */
 const BACKUP_MARK = /^(velero\.io[/-][^=]+|janitor:keep)(?==|$)/i;
 
 /** Our keep mark or a backup tool's, if the labels hold one. */
-export function keepMarkIn(labels: readonly string[] | undefined): string | undefined {
-  if (bearsKeepMark(labels)) return KEEP_KEY;
+export function findKeepTag(labels: readonly string[] | undefined): string | undefined {
+  if (hasKeepTag(labels)) return KEEP_KEY;
   return labels?.map((label) => BACKUP_MARK.exec(label)?.[0]).find(Boolean);
 }
 
@@ -102,8 +102,8 @@ export function coversWholeCluster({ cluster: pattern, id, name, kind, tag }: Ke
 
 const wish = (reason: string, remedy: Phrase): Keep => ({ type: 'wish', reason, remedy });
 
-export function keepOf(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {
-  const mark = keepMarkIn(resource.labels);
+export function findKeep(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {
+  const mark = findKeepTag(resource.labels);
   const retention = policy.retained?.get(resource.key);
   if (retention)
     return wish(retention, phrase`${mark ? `remove its ${mark} tag and ` : ''}${passOption('deleteRetained')}`);

@@ -1,5 +1,5 @@
 import { type Inventory, UsageError } from '../plugin/index.ts';
-import { nameOf } from './inventory.ts';
+import { formatName } from './inventory.ts';
 
 /** A scope that no read of the scan has could never be a gap, so the check that it stands for would be off. */
 export function checkScopes(provider: string, inventory: Inventory, skipsAny: boolean): void {
@@ -15,7 +15,7 @@ export function checkScopes(provider: string, inventory: Inventory, skipsAny: bo
   };
   for (const scope of machineScopes) if (!known.has(scope)) refuse('machineScopes names', scope);
   for (const resource of resources) {
-    for (const scope of resource.needs ?? []) if (!known.has(scope)) refuse(`${nameOf(resource)} needs`, scope);
+    for (const scope of resource.needs ?? []) if (!known.has(scope)) refuse(`${formatName(resource)} needs`, scope);
   }
 }
 
@@ -27,6 +27,6 @@ export function checkClaims(provider: string, { resources }: Inventory): void {
   const outdated = resources.find(({ claims }) => claims.some((claim) => 'controllerName' in claim));
   if (!outdated) return;
   throw new UsageError(
-    `the provider ${provider} has a bug: a claim on ${nameOf(outdated)} has controllerName. Set nameKind: 'controller' in its place`,
+    `the provider ${provider} has a bug: a claim on ${formatName(outdated)} has controllerName. Set nameKind: 'controller' in its place`,
   );
 }

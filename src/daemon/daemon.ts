@@ -3,7 +3,7 @@ import { Cron } from 'croner';
 import type { Config } from '../config/config.ts';
 import type { Schedule } from '../config/schema.ts';
 import type { TargetStatus } from '../core/sweep/status.ts';
-import { unsweptTarget } from '../sweeper/pass/pass.ts';
+import { describeUnsweptTarget } from '../sweeper/pass/pass.ts';
 import type { SweepOptions } from '../sweeper/pass/ports.ts';
 import { type Log, LONGEST_TIMER_MS, startLifetime } from '../plugin/index.ts';
 import { Metrics } from '../sweeper/metrics.ts';
@@ -117,7 +117,7 @@ export class Daemon implements Status {
         : {
             sites: [],
             own: {
-              ...unsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configError}`]),
+              ...describeUnsweptTarget(spec, [`the config is invalid, so nothing is swept: ${configError}`]),
               requests: {},
             },
           };

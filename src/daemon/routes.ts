@@ -1,11 +1,11 @@
 import { assembleAudit } from '../core/audit/report.ts';
 import { assembleSweep, type SweepReport } from '../core/sweep/result.ts';
 import type { TargetStatus } from '../core/sweep/status.ts';
-import { unreachedTarget } from '../engine/audit.ts';
-import { auditHtml } from '../report/audit/html.ts';
+import { describeUnreachedTarget } from '../engine/audit.ts';
+import { renderAuditHtml } from '../report/audit/html.ts';
 import { Markup } from '../report/html/markup.ts';
 import { toJson } from '../report/plain.ts';
-import { sweepHtml } from '../report/sweep/html.ts';
+import { renderSweepHtml } from '../report/sweep/html.ts';
 import { statusSections } from '../report/sweep/status.ts';
 import type { Metrics } from '../sweeper/metrics.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
@@ -44,13 +44,13 @@ export function createRoutes(status: Status): Routes {
     const waiting = status.listTargets().filter(({ state }) => state === 'waiting');
     const parts = [
       ...passes.flatMap((pass) => pass.audit ?? []),
-      ...waiting.map((target) => unreachedTarget(target, 'its first pass has not ended')),
+      ...waiting.map((target) => describeUnreachedTarget(target, 'its first pass has not ended')),
     ];
-    return auditHtml(assembleAudit(parts, { now: Date.parse(report.generatedAt) }), new Markup(STATUS_SLOT));
+    return renderAuditHtml(assembleAudit(parts, { now: Date.parse(report.generatedAt) }), new Markup(STATUS_SLOT));
   });
   const renderSweepPage = (): Reply => {
     const report = status.getSnapshot()?.report ?? assembleSweep([], true, Date.now());
-    return { type: HTML, body: sweepHtml(report, status.listTargets()) };
+    return { type: HTML, body: renderSweepHtml(report, status.listTargets()) };
   };
   const renderAuditPage = (): Reply => {
     const snapshot = status.getSnapshot();

@@ -5,7 +5,7 @@ import { digest } from '../core/digest.ts';
 import type { Report } from '../core/reports/model.ts';
 import type { ConfigMap } from '../kubernetes/config-map.ts';
 import { hasCode, messageOf, withLifetime } from '../plugin/index.ts';
-import { verdictText } from '../report/deprovision.ts';
+import { formatVerdict } from '../report/deprovision.ts';
 import { plain } from '../report/plain.ts';
 import { renderText } from '../report/plan/text.ts';
 import type { Runtime } from '../targets/runtime.ts';
@@ -78,7 +78,7 @@ export class JobRecord {
   writeResult(report: Report & { cluster: string }, exitCode: number): Promise<void> {
     const outcome = report.type === 'plan' ? 'shadow' : report.outcome;
     const text = this.#redactAndTruncate(renderText(report), MAX_TEXT_BYTES);
-    return this.#writeOutcome(outcome, exitCode, verdictText(report), (earlier) => ({
+    return this.#writeOutcome(outcome, exitCode, formatVerdict(report), (earlier) => ({
       ...resetIfOtherCluster(report.cluster, earlier),
       report: text,
     }));

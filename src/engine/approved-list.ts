@@ -1,4 +1,4 @@
-import { nameOf } from '../core/inventory.ts';
+import { formatName } from '../core/inventory.ts';
 import type { Wording } from '../core/phrase.ts';
 import { describeSubject, isTeardown, type Plan } from '../core/plan/plan.ts';
 import type { Step } from '../core/plan/step.ts';
@@ -51,7 +51,7 @@ export class ApprovedList {
     const isUnapproved = ({ action, resource }: Step): boolean =>
       action === 'remove' && !resource.automatic && !this.#plannedKeys.has(resource.key);
     const step = plans.flatMap(({ steps }) => steps).find(isUnapproved);
-    if (step) throw new Error(`${nameOf(step.resource)} is not in the saved plan, and must not be removed`);
+    if (step) throw new Error(`${formatName(step.resource)} is not in the saved plan, and must not be removed`);
   }
 
   /** Adds to a group's report what the saved plan lists and is now skipped, and what it lacks. `plan` is for the first scan. */
@@ -64,7 +64,7 @@ export class ApprovedList {
       const resource = inventory.get(key);
       const reason = resource && explainSkip(plan, resource, entries.get(key));
       if (!resource || reason === undefined) continue;
-      notes.push(`skipped ${nameOf(resource)}, which the plan lists: ${reason}`);
+      notes.push(`skipped ${formatName(resource)}, which the plan lists: ${reason}`);
       if (!entries.has(key) && isTeardown(plan)) entries.set(key, describeResource(plan, resource, wording));
     }
     const resources = [...entries.values()];
@@ -91,6 +91,6 @@ function explainSkip(plan: Plan, resource: Resource, entry: Entry | undefined): 
   const changed = `it is no longer ${describeSubject(plan)}`;
   if (!isTeardown(plan)) return !entry || entry.state === 'stays' ? (entry?.reason ?? changed) : undefined;
   if (!ownership.owns(cluster, resource)) return changed;
-  const keep = ownership.keepOf(resource);
+  const keep = ownership.findKeep(resource);
   return keep && `it ${keep.reason}`;
 }

@@ -20,7 +20,10 @@ export function auditScan(
 }
 
 /** A target that could not be logged in to, or scanned in time, is one large gap. */
-export function unreachedTarget({ name, provider }: { name?: string; provider: string }, message: string): AuditPart {
+export function describeUnreachedTarget(
+  { name, provider }: { name?: string; provider: string },
+  message: string,
+): AuditPart {
   const key = name ?? provider;
   const label = `${provider}, not reached`;
   return {

@@ -23,7 +23,7 @@ const ADVICE: readonly [RegExp, Phrase][] = [
   [/\b5\d\d\b/, "the service is failing; try again later, or tell the cloud's operator"],
 ];
 
-export function adviceFor(message: string, otherwise: Phrase): Phrase {
+export function chooseAdvice(message: string, otherwise: Phrase): Phrase {
   return ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? otherwise;
 }
 
@@ -48,7 +48,7 @@ export function checkServices(target: Target, inventory: InventoryIndex, service
 }
 
 function describeGap({ service, scope, message }: Gap, wording: Wording): Check {
-  const advice = adviceFor(message, phrase`run again with ${option('logLevel', 'debug')} to see the requests`);
+  const advice = chooseAdvice(message, phrase`run again with ${option('logLevel', 'debug')} to see the requests`);
   const remedy = wording.say(phrase`${advice}; or accept the gap with ${option('skip', service)}`);
   return { name: service, status: 'failed', detail: `${scope} could not be read: ${message}`, remedy };
 }

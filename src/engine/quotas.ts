@@ -8,7 +8,7 @@ import type { Target } from './target.ts';
 const PATIENCE_MS = 30_000;
 
 /** It never rejects. With `onlyIfLeaking`, a service is asked only if a leak or an orphan is of one of its kinds. */
-export async function withQuotas(
+export async function addQuotas(
   target: Target,
   inventory: InventoryIndex,
   part: AuditPart,

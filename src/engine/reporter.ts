@@ -59,7 +59,7 @@ export class Reporter {
       ...(plan.refusal ? [describeRefusal(plan.refusal)] : []),
       ...(group.listNotes?.(plan) ?? []),
       ...(stopped === undefined ? [] : [`stopped before it was verified: ${stopped}`]),
-      ...inventory.warningNotes(),
+      ...inventory.listWarningNotes(),
     ];
     const report: Report = {
       schemaVersion: 1,
@@ -84,7 +84,7 @@ export class Reporter {
     if (!selection) return parts[0] as Report;
     const { description, skipped, wording } = this.#target;
     const { inventory, passedOver, gaps, isIncomplete } = selection;
-    const notes = [...selection.notes.map((note) => wording.say(note)), ...inventory.warningNotes()];
+    const notes = [...selection.notes.map((note) => wording.say(note)), ...inventory.listWarningNotes()];
     const coverage = { scanned: [...inventory.scanned], skipped: [...skipped], gaps };
     const shared = { type, command: this.#operation.name, target: description, ...coverage, notes, passedOver };
     return combineReports(shared, parts, isIncomplete);

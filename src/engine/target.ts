@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { InventoryIndex } from '../core/inventory.ts';
-import { type UserMarks, withUserClaims } from '../core/names/user-marks.ts';
+import { type UserMarks, addUserClaims } from '../core/names/user-marks.ts';
 import type { Wording } from '../core/phrase.ts';
 import type { TargetReport } from '../core/reports/fields.ts';
 import { checkClaims, checkScopes } from '../core/provider-checks.ts';
@@ -159,7 +159,7 @@ export class Target {
     checkClaims(this.description.provider, found);
     const gaps = found.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));
     const warnings = found.warnings?.map((warning) => this.redact(warning));
-    const resources = found.resources.map((one) => withUserClaims(this.userMarks, one, one.userTags));
+    const resources = found.resources.map((one) => addUserClaims(this.userMarks, one, one.userTags));
     return new InventoryIndex({ ...found, resources, gaps, warnings });
   }
 }

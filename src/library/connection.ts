@@ -13,7 +13,7 @@ import type {
   RepairReport,
 } from '../core/reports/released.ts';
 import { auditScan } from '../engine/audit.ts';
-import { withQuotas } from '../engine/quotas.ts';
+import { addQuotas } from '../engine/quotas.ts';
 import { resolvePath } from '../files/paths.ts';
 import { withReferences } from '../kubernetes/readers.ts';
 import { destroy } from '../operations/destroy/operation.ts';
@@ -156,7 +156,7 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
         orphans,
         pruneFlags,
       });
-      return assembleAudit([await withQuotas(target, inventory, part, signal)], { now, cluster: request.cluster });
+      return assembleAudit([await addQuotas(target, inventory, part, signal)], { now, cluster: request.cluster });
     }),
   );
 }

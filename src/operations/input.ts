@@ -1,5 +1,5 @@
 // Checks of the ids and tags that a person types. The command line and the library share them.
-import { checkClusterId, isList, isPattern, plainId } from '../core/names/cluster-id.ts';
+import { checkClusterId, isList, isPattern, stripNamespace } from '../core/names/cluster-id.ts';
 import type { Naming } from '../core/names/names.ts';
 import { splitTag } from '../core/names/user-marks.ts';
 import { option, passOption, phrase, type Phrase, type Wording } from '../core/phrase.ts';
@@ -32,7 +32,7 @@ export function parseNaming(
   if (cluster === undefined && aliases?.length)
     refuse(wording, phrase`${option('aliases')} is another name for one cluster; ${passOption('cluster')} too`);
   checkNaming({ cluster: cluster === undefined ? undefined : checkSingleId(cluster, wording), aliases });
-  return { cluster: cluster && plainId(cluster), aliases: aliases && [...aliases] };
+  return { cluster: cluster && stripNamespace(cluster), aliases: aliases && [...aliases] };
 }
 
 export function checkTag(tag: string, wording: Wording): void {

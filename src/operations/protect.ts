@@ -2,8 +2,8 @@
 import { assessLife } from '../core/guards/life.ts';
 import { InventoryIndex } from '../core/inventory.ts';
 import type { KeepRule } from '../core/keep.ts';
-import { plainId } from '../core/names/cluster-id.ts';
-import { nearMissNotes } from '../core/names/near-miss.ts';
+import { stripNamespace } from '../core/names/cluster-id.ts';
+import { suggestClusterIds } from '../core/names/suggestions.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
 import { option, phrase, type Phrase, type Wording } from '../core/phrase.ts';
 import type { Plan } from '../core/plan/plan.ts';
@@ -78,7 +78,7 @@ function defineProtection<Request extends ProtectRequest>(
       describeRequest(request) {
         const change = toChange(request);
         return {
-          cluster: plainId(request.cluster),
+          cluster: stripNamespace(request.cluster),
           until: change.command === 'extend' ? isoTime(change.until) : undefined,
         };
       },
@@ -97,12 +97,15 @@ class ProtectionGroup implements Group {
   readonly #before: Subject;
 
   constructor(target: Target, inventory: InventoryIndex, request: ProtectRequest, change: Change) {
-    const cluster = plainId(request.cluster);
+    const cluster = stripNamespace(request.cluster);
     // No cluster is named, so that the scan is read as a sweep reads it.
     const ownership = new Ownership(inventory, { keep: request.keep });
     // Exit 0 would tell the owner of a mistyped id that the cluster is safe.
-    if (!ownership.membersOf(cluster).length && !inventory.gaps.length) {
-      const lines = [`nothing of ${cluster} is in ${target.description.label}`, ...nearMissNotes(ownership, cluster)];
+    if (!ownership.listMembers(cluster).length && !inventory.gaps.length) {
+      const lines = [
+        `nothing of ${cluster} is in ${target.description.label}`,
+        ...suggestClusterIds(ownership, cluster),
+      ];
       throw new UsageError(lines.join('; '));
     }
     const isDead = assessLife(gatherFacts(target, ownership), cluster).state === 'remains';

@@ -1,6 +1,6 @@
 import type { KeepRule } from '../core/keep.ts';
 import type { Naming } from '../core/names/names.ts';
-import { nearMissNotes } from '../core/names/near-miss.ts';
+import { suggestClusterIds } from '../core/names/suggestions.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
 import { planRepair } from '../core/repair/plan.ts';
 import type { Group, Operation } from '../engine/operation.ts';
@@ -27,8 +27,8 @@ export const repair: Operation<RepairRequest> = {
       },
       listNotes() {
         const { cluster, ownership, refusal } = plan;
-        if (!cluster || refusal || ownership.membersOf(cluster).length) return [];
-        return [`nothing of ${cluster} was found`, ...nearMissNotes(ownership, cluster)];
+        if (!cluster || refusal || ownership.listMembers(cluster).length) return [];
+        return [`nothing of ${cluster} was found`, ...suggestClusterIds(ownership, cluster)];
       },
     };
     return { groups: [group] };

@@ -5,7 +5,7 @@ import type { Gap } from '../plugin/index.ts';
 import { plain } from './plain.ts';
 import { formatSummary } from './plan/words.ts';
 import { changeRows, clusterRows, leakRow, orphanRow, type Row, standingRows, unownedRow } from './rows.ts';
-import { auditSummary, countsText, gapText, MAYBE_INSTALLING, quotaText } from './wording.ts';
+import { formatAuditSummary, formatCounts, formatGap, MAYBE_INSTALLING, formatQuota } from './wording.ts';
 
 const FACTS = [
   'record',
@@ -25,7 +25,7 @@ const QUOTAS = ['cores', 'ramMb', 'diskGb', 'floatingIps', 'loadBalancers'] as c
 /** Where a spreadsheet could start a cell: it may trim spaces, and in many countries it splits at semicolons. */
 const FORMULA = /(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])/g;
 
-export function auditCsv(report: AuditReport): string {
+export function renderAuditCsv(report: AuditReport): string {
   return csv([
     ...report.clusters.map(
       (cluster): Row => ({
@@ -34,7 +34,7 @@ export function auditCsv(report: AuditReport): string {
         cluster: cluster.id,
         kind: 'cluster',
         name: cluster.id,
-        evidence: [countsText(cluster.counts)],
+        evidence: [formatCounts(cluster.counts)],
         note: cluster.maybeInstalling ? MAYBE_INSTALLING : undefined,
       }),
     ),
@@ -42,10 +42,10 @@ export function auditCsv(report: AuditReport): string {
     ...report.orphans.map(orphanRow),
     ...report.unowned.map(unownedRow),
     ...report.quotas.map(
-      (quota): Row => ({ record: 'quota', target: quota.target, name: quota.name, note: quotaText(quota) }),
+      (quota): Row => ({ record: 'quota', target: quota.target, name: quota.name, note: formatQuota(quota) }),
     ),
     ...changeRows(report.comparison),
-    ...closingRows(report, auditSummary(report)),
+    ...closingRows(report, formatAuditSummary(report)),
   ]);
 }
 
@@ -57,7 +57,7 @@ export function renderCsv(report: Report): string {
 function closingRows(report: AuditReport | Report, summary: string): Row[] {
   const gaps: readonly (Gap & { target?: string })[] = report.gaps;
   return [
-    ...gaps.map((gap): Row => ({ record: 'gap', target: gap.target, name: gap.scope, note: gapText(gap) })),
+    ...gaps.map((gap): Row => ({ record: 'gap', target: gap.target, name: gap.scope, note: formatGap(gap) })),
     ...report.notes.map((note): Row => ({ record: 'note', note })),
     { record: 'summary', cluster: report.cluster, state: report.outcome, note: summary },
   ];
@@ -72,7 +72,7 @@ function csv(rows: readonly Row[]): string {
     row.caution,
     row.command,
   ]);
-  return withMarkIfNeeded(csvLines([[...FACTS, ...QUOTAS, 'evidence', 'note', 'caution', 'command'], ...records]));
+  return addByteOrderMark(csvLines([[...FACTS, ...QUOTAS, 'evidence', 'note', 'caution', 'command'], ...records]));
 }
 
 export function csvLines(records: unknown[][]): string {
@@ -80,6 +80,6 @@ export function csvLines(records: unknown[][]): string {
 }
 
 /** Excel reads UTF-8 only after a byte order mark. Plain ASCII needs none, and some scripts trip over it. */
-export function withMarkIfNeeded(text: string): string {
+export function addByteOrderMark(text: string): string {
   return /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text;
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../plugin/index.ts';
 import { columns, plural } from './plain.ts';
 import { page } from './text-layout.ts';
 
-export function doctorText({ checks }: DoctorReport): string {
+export function renderDoctorText({ checks }: DoctorReport): string {
   const failed = checks.filter(({ status }) => status === 'failed').length;
   const groups = [...groupBy(checks, ({ target }) => target)];
   return page([

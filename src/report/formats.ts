@@ -1,6 +1,6 @@
 import type { AuditReport } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
-import { auditText } from './audit/text.ts';
+import { renderAuditText } from './audit/text.ts';
 import type { Format } from './format-names.ts';
 import { toReleasedJson } from './json.ts';
 import { jsonPieces, toJson } from './plain.ts';
@@ -9,11 +9,11 @@ import { renderText } from './plan/text.ts';
 type Renderers<Report> = Readonly<Record<Format, (report: Report) => string | Promise<string>>>;
 
 const AUDIT: Renderers<AuditReport> = {
-  text: auditText,
+  text: renderAuditText,
   json: toJson,
-  csv: async (report) => (await import('./csv.ts')).auditCsv(report),
-  markdown: async (report) => (await import('./markdown.ts')).auditMarkdown(report),
-  html: async (report) => (await import('./audit/html.ts')).auditHtml(report),
+  csv: async (report) => (await import('./csv.ts')).renderAuditCsv(report),
+  markdown: async (report) => (await import('./markdown.ts')).renderAuditMarkdown(report),
+  html: async (report) => (await import('./audit/html.ts')).renderAuditHtml(report),
 };
 
 const RUN: Renderers<Report> = {

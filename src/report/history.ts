@@ -6,7 +6,7 @@ import {
   type ProtectionChange,
   type Removal,
 } from '../core/history.ts';
-import { csvLines, withMarkIfNeeded } from './csv.ts';
+import { csvLines, addByteOrderMark } from './csv.ts';
 import { moment, plain, plainLines, plural } from './plain.ts';
 import { noteLines, page } from './text-layout.ts';
 
@@ -83,7 +83,7 @@ const json: Render = async function* (entries, ending) {
 
 const csv: Render = async function* (entries) {
   let batch: unknown[][] = [COLUMNS];
-  const flush = (): string => (batch[0] === COLUMNS ? withMarkIfNeeded(csvLines(batch)) : csvLines(batch));
+  const flush = (): string => (batch[0] === COLUMNS ? addByteOrderMark(csvLines(batch)) : csvLines(batch));
   for await (const entry of entries) {
     const cells: Record<string, unknown> = {
       ...entry,

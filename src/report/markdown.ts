@@ -2,7 +2,7 @@ import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
 import { groupBy } from '../plugin/index.ts';
 import { plain } from './plain.ts';
-import { stakesOf } from './plan/stakes.ts';
+import { describeStakes } from './plan/stakes.ts';
 import { formatSummary, formatTitle } from './plan/words.ts';
 import {
   auditTables,
@@ -16,7 +16,7 @@ import {
   type Table,
   unownedRow,
 } from './rows.ts';
-import { ageText, auditSummary, auditTitle } from './wording.ts';
+import { formatAge, formatAuditSummary, formatAuditTitle } from './wording.ts';
 
 /** A pull request or ticket has a size limit, and nobody reads more. */
 const MOST_ROWS = 200;
@@ -36,17 +36,17 @@ const COLUMNS = {
   Action: (row) => row.action,
   State: (row) => row.state,
   Producer: (row) => row.producer,
-  Age: (row) => ageText(row.ageSeconds),
+  Age: (row) => formatAge(row.ageSeconds),
   Evidence: (row) => row.evidence?.join('; '),
   Note: (row) => row.note,
 } satisfies Record<string, (row: Row) => string | undefined>;
 
-export function auditMarkdown(report: AuditReport): string {
+export function renderAuditMarkdown(report: AuditReport): string {
   const tables = auditTables(report);
   const target = report.targets.length > 1 ? (['Target'] as const) : [];
   const named = ['Kind', 'Name', 'Id'] as const;
   const leaks = report.leaks.map(leakRow);
-  return documentOf(auditTitle(report), auditSummary(report), report.notes, [
+  return documentOf(formatAuditTitle(report), formatAuditSummary(report), report.notes, [
     [`As of ${report.generatedAt}.`],
     table(tables.gaps),
     table(tables.totals),
@@ -71,7 +71,7 @@ export function renderMarkdown(report: Report): string {
   const stays = rows.filter((row) => !going(row) && row.state !== 'unconfirmed');
   const whose = report.clusters ? (['Cluster'] as const) : [];
   const title = report.type === 'plan' ? 'To remove' : 'Removed';
-  return documentOf(formatTitle(report), [...stakesOf(report), formatSummary(report)].join(' '), report.notes, [
+  return documentOf(formatTitle(report), [...describeStakes(report), formatSummary(report)].join(' '), report.notes, [
     table(gapTable(report.gaps)),
     table(standingTable(report)),
     table(pick('Unconfirmed, and possibly gone', unconfirmed, [...whose, 'Kind', 'Name', 'Id', 'Evidence', 'Note'])),

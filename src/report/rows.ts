@@ -5,17 +5,17 @@ import { listSome } from '../core/inventory.ts';
 import type { Standing } from '../core/plan/standing.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
-import { fateText } from './plan/entries.ts';
+import { formatFate } from './plan/entries.ts';
 import {
-  ageText,
-  countsText,
-  gapText,
-  holdText,
+  formatAge,
+  formatCounts,
+  formatGap,
+  formatBlock,
   LEAK_WORDS,
   MAYBE_INSTALLING,
-  scannedText,
-  tellingQuotas,
-  usageText,
+  formatScanned,
+  selectRelevantQuotas,
+  formatUsage,
 } from './wording.ts';
 
 export interface Row {
@@ -62,21 +62,25 @@ function joinNotes(...notes: (string | false | undefined)[]): string {
 
 export function leakRow(leak: Leak): Row {
   const { maybeInstalling, holdsData } = leak;
-  const note = joinNotes(maybeInstalling && MAYBE_INSTALLING, holdsData && 'holds data', holdText(leak));
+  const note = joinNotes(maybeInstalling && MAYBE_INSTALLING, holdsData && 'holds data', formatBlock(leak));
   return { ...leak, record: 'leak', state: LEAK_WORDS[leak.type], note };
 }
 
 export function orphanRow(orphan: Orphan): Row {
-  const note = joinNotes(usageText(orphan.usage), orphan.holdsData && 'holds data', orphan.reason);
+  const note = joinNotes(formatUsage(orphan.usage), orphan.holdsData && 'holds data', orphan.reason);
   return { ...orphan, record: 'orphan', state: 'orphan', note };
 }
 
 export function unownedRow(resource: AuditedResource): Row {
-  return { ...resource, record: 'unowned', state: 'idle', note: usageText(resource.usage) };
+  return { ...resource, record: 'unowned', state: 'idle', note: formatUsage(resource.usage) };
 }
 
 export function resourceRow(entry: Entry, target: string, cluster: string | undefined, now?: number): Row {
-  const note = joinNotes(entry.holdsData && 'holds data', entry.host && `an entry in ${entry.host}`, holdText(entry));
+  const note = joinNotes(
+    entry.holdsData && 'holds data',
+    entry.host && `an entry in ${entry.host}`,
+    formatBlock(entry),
+  );
   const age = now === undefined ? undefined : ageSeconds(entry.createdAt, now);
   return { ...entry, record: 'resource', target, cluster, ageSeconds: age, note };
 }
@@ -102,7 +106,7 @@ export function standingRows(report: Report): Row[] {
     caution,
   });
   return [
-    ...report.clusters.map((part) => row(part, part.outcome, joinNotes(fateText(part), ...part.notes))),
+    ...report.clusters.map((part) => row(part, part.outcome, joinNotes(formatFate(part), ...part.notes))),
     ...(report.passedOver ?? []).map((one) => row({ ...one, caution: undefined }, 'passed over', one.reason)),
   ];
 }
@@ -111,7 +115,7 @@ export function standingTable(report: Report): Table {
   const rows = standingRows(report).map(({ id = '', state = '', ageSeconds: age, action = '', note, caution }) => [
     id,
     state,
-    ageText(age),
+    formatAge(age),
     action,
     joinNotes(note, report.type === 'plan' && caution && `careful: ${caution}`),
   ]);
@@ -128,7 +132,7 @@ export function gapTable(gaps: readonly (Gap & { target?: string })[], several =
   // One refusal may come from hundreds of projects.
   const rows = [...groupBy(gaps, ({ scope, message }) => `${scope} ${message}`).values()].map((alike) => {
     const [gap, targets] = [alike[0] as Gap, alike.map(({ target = '' }) => target)];
-    return [several ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, gapText(gap)];
+    return [several ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, formatGap(gap)];
   });
   return { title: 'Could not see', head: ['What', 'Why'], rows };
 }
@@ -155,7 +159,7 @@ export function auditTables(
     quotas: {
       title: 'Quota',
       head: [...onlyIfSeveral('Target'), 'Quota', 'Used', 'Limit', 'Can be freed'],
-      rows: tellingQuotas(report).map(({ target, name, region, used, limit, freeable }) => [
+      rows: selectRelevantQuotas(report).map(({ target, name, region, used, limit, freeable }) => [
         ...onlyIfSeveral(target),
         region ? `${name} in ${region}` : name,
         ...[used, limit, freeable].map(String),
@@ -169,11 +173,11 @@ export function auditTables(
           id,
           ...onlyIfSeveral(target),
           joinNotes(state, maybeInstalling && MAYBE_INSTALLING),
-          ageText(age),
+          formatAge(age),
           `${leaks}`,
           `${orphans}`,
-          countsText(counts),
-          usageText(usage),
+          formatCounts(counts),
+          formatUsage(usage),
         ],
       ),
     },
@@ -181,7 +185,7 @@ export function auditTables(
       title: 'Leaks by likely producer',
       head: ['Producer', 'Leaks', 'Missing marks', 'Clusters', 'Kinds'],
       rows: report.producers.map(({ producer, leaks, missingMarks, clusters, counts }) =>
-        [producer, leaks, missingMarks, clusters, countsText(counts)].map(String),
+        [producer, leaks, missingMarks, clusters, formatCounts(counts)].map(String),
       ),
     },
     changes: {
@@ -200,7 +204,7 @@ export function scannedTable(
 ): Table {
   const rows = targets.map(({ name, label, scanned, skipped }) => [
     name === undefined ? label : `${name}: ${label}`,
-    scannedText(scanned),
+    formatScanned(scanned),
     skipped.join(', '),
   ]);
   return { title: 'What was scanned', head: ['Target', 'Read in full', 'Skipped on purpose'], rows };

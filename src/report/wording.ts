@@ -14,11 +14,11 @@ export const LEAK_WORDS: Readonly<Record<Leak['type'], string>> = {
   suspected: 'suspected',
 };
 
-export function ageText(seconds: number | undefined): string {
+export function formatAge(seconds: number | undefined): string {
   return seconds === undefined ? '-' : formatDuration(seconds * 1000);
 }
 
-export function usageText({ cores, ramMb, diskGb, floatingIps, loadBalancers }: Usage = {}): string {
+export function formatUsage({ cores, ramMb, diskGb, floatingIps, loadBalancers }: Usage = {}): string {
   const rounded = (amount: number): number => Math.round(amount * 10) / 10;
   const parts = [
     cores && plural(cores, 'core'),
@@ -30,54 +30,54 @@ export function usageText({ cores, ramMb, diskGb, floatingIps, loadBalancers }: 
   return parts.filter(Boolean).join(', ');
 }
 
-export function sizeText(holders: readonly { usage?: Usage }[]): string {
+export function formatSize(holders: readonly { usage?: Usage }[]): string {
   const { diskGb } = sumUsage(holders);
-  return diskGb ? ` (${usageText({ diskGb })})` : '';
+  return diskGb ? ` (${formatUsage({ diskGb })})` : '';
 }
 
-export function countsText(counts: Readonly<Record<string, number>>): string {
+export function formatCounts(counts: Readonly<Record<string, number>>): string {
   return Object.entries(counts)
     .map(([kind, count]) => `${count} ${kind}`)
     .join(', ');
 }
 
 /** A subscription has a listing for every zone and gallery, named "THINGS of PARENT". Those are counted. */
-export function scannedText(scanned: readonly string[]): string {
+export function formatScanned(scanned: readonly string[]): string {
   const sorts = [...groupBy(scanned, (scope) => scope.replace(/ of .*/s, ''))];
   return sorts
     .map(([sort, scopes]) => (scopes.length > 1 ? `${sort} (${scopes.length} listings)` : scopes[0]))
     .join(', ');
 }
 
-export function quotaText({ name, region, used, limit, freeable }: QuotaUse): string {
+export function formatQuota({ name, region, used, limit, freeable }: QuotaUse): string {
   const freed = freeable ? `, of which ${freeable} can be freed` : '';
   return `${name}${region ? ` in ${region}` : ''}: ${used} of ${limit ?? 'unlimited'}${freed}`;
 }
 
 /** Those that a person could care about, the fullest first. */
-export function tellingQuotas({ quotas }: AuditReport): QuotaUse[] {
+export function selectRelevantQuotas({ quotas }: AuditReport): QuotaUse[] {
   const share = ({ used, limit }: QuotaUse): number => used / (limit || 1);
   return quotas.filter(({ used, limit }) => used > 0 && limit !== undefined).sort((a, b) => share(b) - share(a));
 }
 
-export function gapText({ service, message }: Gap): string {
+export function formatGap({ service, message }: Gap): string {
   return service === '*' || service === KUBERNETES
     ? message
     : `${message} (--skip ${quoteArgument(service)} accepts this)`;
 }
 
 /** Why something stays, and what would let it go. */
-export function holdText({ reason, remedy }: Pick<Entry, 'reason' | 'remedy'>): string | undefined {
+export function formatBlock({ reason, remedy }: Pick<Entry, 'reason' | 'remedy'>): string | undefined {
   return reason && remedy ? `${reason}; to lift it, ${remedy}` : (reason ?? remedy);
 }
 
-export function auditTitle({ cluster, targets }: AuditReport): string {
+export function formatAuditTitle({ cluster, targets }: AuditReport): string {
   const [only] = targets;
   const where = only && targets.length === 1 ? only.label : plural(targets.length, 'target');
   return cluster === undefined ? `Audit of ${where}` : `Audit of cluster ${cluster} in ${where}`;
 }
 
-export function auditSummary({
+export function formatAuditSummary({
   outcome,
   cluster,
   clusters,
@@ -87,7 +87,7 @@ export function auditSummary({
   gaps,
   targets,
 }: AuditReport): string {
-  const orphaned = orphans.length ? `${plural(orphans.length, 'orphan')}${sizeText(orphans)}, ` : '';
+  const orphaned = orphans.length ? `${plural(orphans.length, 'orphan')}${formatSize(orphans)}, ` : '';
   const found = `${plural(clusters.length, 'cluster')}, ${plural(leaks.length, 'leak')}, ${orphaned}${plural(unowned.length, 'unowned resource')}`;
   const skipped = [...new Set(targets.flatMap((target) => target.skipped))].join(', ');
   const unread = skipped && ` Skipped on purpose: ${skipped}.`;

@@ -1,7 +1,7 @@
 import type { SweptCluster } from '../core/sweep/result.ts';
 import type { Notice } from './pass/ports.ts';
 import { moment, plain, plural } from '../report/plain.ts';
-import { dataText } from '../report/plan/stakes.ts';
+import { formatDataAtStake } from '../report/plan/stakes.ts';
 
 const MAX_LINE_LENGTH = 600;
 const EMAIL = /^\w+([.+-]\w+)*@[\w-]+(\.[\w-]+)+[,;]?$/;
@@ -31,7 +31,7 @@ function preventAutoLinks(text: string): string {
 
 function formatClusterLine(event: Notice['event'], cluster: SweptCluster): string {
   const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data } = cluster;
-  const contents = `${plural(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${dataText(data)}` : ' and no data'}`;
+  const contents = `${plural(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${formatDataAtStake(data)}` : ' and no data'}`;
   const deadline = event === 'marked' ? `; it goes after ${moment(destroyAfter)}, with ${contents}` : '';
   return `- ${id}: ${obstacle ?? reason}${deadline}${owner ? `; owner: ${owner}` : ''}`;
 }

@@ -4,12 +4,12 @@ import { guardSuggestions, listSuggested } from '../core/audit/suggestions.ts';
 import type { AuditPart } from '../core/audit/types.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { assembleSweep, type SweepReport, type TargetSweep } from '../core/sweep/result.ts';
-import { unmatchedRules } from '../core/sweep/rules.ts';
-import { auditScan, unreachedTarget } from '../engine/audit.ts';
+import { findUnmatchedRules } from '../core/sweep/rules.ts';
+import { auditScan, describeUnreachedTarget } from '../engine/audit.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
 import type { JournalEntry } from '../engine/journal.ts';
-import { withQuotas } from '../engine/quotas.ts';
-import { type SweepRequest, sweepTarget, unsweptTarget } from './pass/pass.ts';
+import { addQuotas } from '../engine/quotas.ts';
+import { type SweepRequest, sweepTarget, describeUnsweptTarget } from './pass/pass.ts';
 import type { SweepOptions, SweepPorts } from './pass/ports.ts';
 import type { Documents } from '../engine/guards/sweep-state.ts';
 import type { Target } from '../engine/target.ts';
@@ -154,7 +154,7 @@ export class Sweeper {
     return {
       ...result,
       ...details,
-      ...(isUnreached && { audit: unreachedTarget(toSweepRequest(spec), errors.join('; ')) }),
+      ...(isUnreached && { audit: describeUnreachedTarget(toSweepRequest(spec), errors.join('; ')) }),
     };
   }
 
@@ -185,7 +185,7 @@ export class Sweeper {
       if (dryRun) return await work(this.#store.peek(getStateName(spec), signal), signal);
       const lock = await this.#store.take(getStateName(spec), signal);
       if (typeof lock === 'string') {
-        const busy = unsweptTarget(toSweepRequest(spec), [lock]);
+        const busy = describeUnsweptTarget(toSweepRequest(spec), [lock]);
         return { ...busy, target: { ...busy.target, outcome: 'busy' } };
       }
       const lost = (): void => lifetime.end(lock.signal.reason as Error);
@@ -193,7 +193,9 @@ export class Sweeper {
       lock.signal.addEventListener('abort', lost, { signal: lifetime.signal });
       return await work(lock.documents, lifetime.signal).finally(() => lock.release().catch(() => {}));
     } catch (error) {
-      const failed = unsweptTarget(toSweepRequest(spec), [this.#setup.runtime.secrets.redact(messageOf(error))]);
+      const failed = describeUnsweptTarget(toSweepRequest(spec), [
+        this.#setup.runtime.secrets.redact(messageOf(error)),
+      ]);
       return { ...failed, target: { ...failed.target, exitCode: error instanceof UsageError ? 2 : 1 } };
     } finally {
       lifetime.end();
@@ -224,7 +226,7 @@ export class Sweeper {
       journal: (entry) => this.#writeJournal(entry),
       flushJournal: () => this.#setup.stderrJournal.flush(),
       onScan(ownership): void {
-        if (!ownership.inventory.gaps.length) details.idleRules = unmatchedRules(keep, ownership);
+        if (!ownership.inventory.gaps.length) details.idleRules = findUnmatchedRules(keep, ownership);
       },
       async onJudged({ target, ownership, sources, outside }, result): Promise<AuditPart | undefined> {
         if (!setup.audits) return undefined;
@@ -233,7 +235,7 @@ export class Sweeper {
         const audit = omitDeleted(auditScan(target, ownership, request, outside), result);
         const all = await sources.addOthers(outside, ownership, listSuggested(audit), lifetime).catch(() => outside);
         guardSuggestions(audit, gatherFacts(target, ownership, all), minAgeMs);
-        details.audit = await withQuotas(target, ownership.inventory, audit, lifetime);
+        details.audit = await addQuotas(target, ownership.inventory, audit, lifetime);
         return details.audit;
       },
       ownerFlags: ({ address }) =>

@@ -1,4 +1,4 @@
-import { userClaims, type UserMarks } from '../core/names/user-marks.ts';
+import { readUserClaims, type UserMarks } from '../core/names/user-marks.ts';
 import { Target, type TargetOptions } from '../engine/target.ts';
 import { decodeDocument, loadDocument, locate } from '../files/document.ts';
 import { resolvePath } from '../files/paths.ts';
@@ -80,7 +80,13 @@ export async function prepareProvider(
   const userMarks = { marks, tags };
   return {
     provider,
-    request: { settings, clusterId, metadata, signal, userClaims: (resource) => userClaims(userMarks, resource) },
+    request: {
+      settings,
+      clusterId,
+      metadata,
+      signal,
+      userClaims: (resource) => readUserClaims(userMarks, resource),
+    },
     host: createHost(runtime, transport, clients),
     toTarget: (session, more) =>
       new Target({

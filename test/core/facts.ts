@@ -1,7 +1,7 @@
 // Shorthand for the facts that the core decides on.
 import { InventoryIndex } from '../../src/core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../src/core/ownership/ownership.ts';
-import type { HoldOptions } from '../../src/core/plan/holds.ts';
+import type { BlockOptions } from '../../src/core/plan/blocks.ts';
 import { planCluster } from '../../src/core/plan/plan.ts';
 import { describeRefusal } from '../../src/core/plan/refusal.ts';
 import { describePlan } from '../../src/core/reports/describe.ts';
@@ -24,7 +24,7 @@ export const heirOf = (from: string[], rest: Partial<Inheritance> = {}): Inherit
   { from, evidence: 'part of', ...rest },
 ];
 
-export type Conditions = OwnershipPolicy & HoldOptions & { gaps?: string[] };
+export type Conditions = OwnershipPolicy & BlockOptions & { gaps?: string[] };
 
 /** Plans the destroy of cluster A, unless another is named. */
 export function planOf(resources: Resource[], { gaps = [], cluster = A, ...options }: Conditions = {}) {
@@ -39,7 +39,7 @@ export function decide(resources: Resource[], conditions: Conditions = {}) {
   return {
     plan,
     refusal: plan.refusal && COMMAND_LINE_WORDING.say(describeRefusal(plan.refusal)),
-    going: [...plan.going.keys()].map(({ key }) => key).sort(),
+    going: [...plan.removals.keys()].map(({ key }) => key).sort(),
     states: Object.fromEntries(entries.map(({ key, state }) => [key, state])),
     entry: (key: string) => entries.find((entry) => entry.key === key),
     exitCode: concludeRun(plan, entries, { success: 'planned', isUnfinished: false }).exitCode,

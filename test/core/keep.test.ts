@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { bearsKeepMark, type KeepRule, matchesGlob, matchesRule } from '../../src/core/keep.ts';
+import { hasKeepTag, type KeepRule, matchesGlob, matchesRule } from '../../src/core/keep.ts';
 import { labelsOf } from '../../src/plugin/index.ts';
 import { thing } from '../support/memory-cloud.ts';
 import { A } from './facts.ts';
@@ -17,13 +17,13 @@ describe('the keep mark', () => {
     [['cloudreap-keep=false'], false],
     [['cloudreap-keeper', 'x=cloudreap-keep', 'not-cloudreap-keep'], false],
   ])('in %j: %s', (labels, kept) => {
-    expect(bearsKeepMark(labels)).toBe(kept);
+    expect(hasKeepTag(labels)).toBe(kept);
   });
 
   it('keeps with any value but false, among any other labels', () => {
     const values = fc.jsonValue().filter((value) => value !== false && value !== 'false');
     const property = fc.property(fc.dictionary(fc.string(), fc.string()), values, (others, value) =>
-      bearsKeepMark(labelsOf({ ...others, 'cloudreap-keep': value })),
+      hasKeepTag(labelsOf({ ...others, 'cloudreap-keep': value })),
     );
     fc.assert(property, { seed: 1, numRuns: 500 });
   });

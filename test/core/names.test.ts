@@ -296,7 +296,7 @@ describe('a gap', () => {
     const ownership = new Ownership(
       new InventoryIndex({ resources: rest, gaps, scanned: [], machineScopes: ['server'] }),
     );
-    expect([...planCluster(ownership, A).going.keys()].map(({ key }) => key)).toEqual(['image/i']);
+    expect([...planCluster(ownership, A).removals.keys()].map(({ key }) => key)).toEqual(['image/i']);
   });
 });
 

@@ -60,7 +60,7 @@ function provenKeys(resources: Resource[]) {
   return proven;
 }
 
-const goingKeys = ({ going }: Plan) => [...going.keys()].map(({ key }) => key).sort();
+const goingKeys = ({ removals }: Plan) => [...removals.keys()].map(({ key }) => key).sort();
 const options = { seed: 1, numRuns: 1000 };
 const holdsFor = (check: (resources: Resource[], plan: Plan) => void) =>
   fc.property(inventories, (resources) => check(resources, planOf(resources)));
@@ -69,7 +69,7 @@ describe('on any inventory, a plan', () => {
   it('removes only what is proven and not kept, and gives its evidence', () => {
     const property = holdsFor((resources, plan) => {
       const proven = provenKeys(resources);
-      const wrong = [...plan.going.keys()].filter(
+      const wrong = [...plan.removals.keys()].filter(
         (one) => !proven.has(one.key) || one.labels?.length || one.protection,
       );
       const unexplained = describePlan(plan, COMMAND_LINE_WORDING).filter(
@@ -100,11 +100,11 @@ describe('on any inventory, a plan', () => {
   });
 
   it('has each step after those that it waits for, and stamps only what goes', () => {
-    const property = holdsFor((_resources, { steps, going }) => {
+    const property = holdsFor((_resources, { steps, removals }) => {
       const early = steps.filter(({ after }, at) =>
         after.some((id) => !steps.slice(0, at).some((one) => one.id === id)),
       );
-      expect([early, steps.filter(({ resource }) => !going.has(resource))]).toEqual([[], []]);
+      expect([early, steps.filter(({ resource }) => !removals.has(resource))]).toEqual([[], []]);
     });
     fc.assert(property, options);
   });
@@ -121,7 +121,7 @@ describe('on any inventory, a plan', () => {
       const all = goingKeys(planOf(resources));
       const approved = new Set(all.filter((key) => !unlisted.some((at) => key === `r/${at}`)));
       expect(goingKeys(planOf(resources, { approved })).filter((key) => !approved.has(key))).toEqual([]);
-      const despiteGap = [...planOf(resources, { gaps: ['volumes'] }).going.keys()];
+      const despiteGap = [...planOf(resources, { gaps: ['volumes'] }).removals.keys()];
       expect(despiteGap.filter(({ key, needs }) => needs?.length || !all.includes(key))).toEqual([]);
     });
     fc.assert(property, options);

@@ -146,6 +146,6 @@ describe('steps', () => {
     );
     const { steps } = planOf(chain);
     expect([steps.length, steps[0].id, steps.at(-1)?.id]).toEqual([100_000, 'port/99999', 'port/0']);
-    expect(planOf([...chain, thing('port/theirs', { links: uses('port/99999') })]).holds.size).toBe(100_000);
+    expect(planOf([...chain, thing('port/theirs', { links: uses('port/99999') })]).blocks.size).toBe(100_000);
   });
 });

@@ -33,13 +33,13 @@ const facts = fc.record({
 
 function describeAll(owners: Owners, cluster: string) {
   const resources = [...owners.inventory.resources()].map((resource) => ({
-    attribution: owners.attributionOf(resource),
+    attribution: owners.getAttribution(resource),
     suspicions: owners
-      .suspicionsOf(resource)
+      .listSuspicions(resource)
       .map((one) => JSON.stringify(one))
       .sort(),
   }));
-  return { resources, strays: owners.strayMachinesOf(cluster), users: owners.names.bearersOf(cluster) };
+  return { resources, strays: owners.listStrayMachines(cluster), users: owners.names.listClustersNamed(cluster) };
 }
 
 it('gives a named cluster the shared owners only where naming it changes nothing', () => {
@@ -48,7 +48,7 @@ it('gives a named cluster the shared owners only where naming it changes nothing
     const resources = all.map((one, index) => ({ ...thing(`thing/${index}`), ...one }));
     const inventory = new InventoryIndex({ resources, gaps: [], scanned: [] });
     const owners = findOwners(inventory, { cluster, isId });
-    if (owners === findOwners(inventory, {}) && owners.membersOf(cluster).length) shared++;
+    if (owners === findOwners(inventory, {}) && owners.listMembers(cluster).length) shared++;
     expect(describeAll(owners, cluster)).toEqual(describeAll(new Owners(inventory, { cluster, isId }), cluster));
   });
   fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_CASES ?? 3000) });

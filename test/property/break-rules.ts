@@ -47,7 +47,7 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'gap handling: a gap holds steps back',
-    file: 'src/core/plan/holds.ts',
+    file: 'src/core/plan/blocks.ts',
     edits: [['resource.needs?.includes(scope)', 'false']],
   },
   {
@@ -114,7 +114,7 @@ const BREAKAGES: Breakage[] = [
   },
   {
     rule: 'transitive blocks',
-    file: 'src/core/plan/holds.ts',
+    file: 'src/core/plan/blocks.ts',
     edits: [['queue.push([resource, value]);', '']],
   },
 ];

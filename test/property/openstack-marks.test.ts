@@ -2,14 +2,14 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readClaims, readDescription, readTags } from '../../providers/openstack/marks/claims.ts';
 import { parseTime } from '../../providers/openstack/marks/facts.ts';
-import { plainId } from '../../src/core/names/cluster-id.ts';
+import { stripNamespace } from '../../src/core/names/cluster-id.ts';
 import type { Claim } from '../../src/plugin/index.ts';
 
 const options = { seed: 1, numRuns: 300 };
 const described = (description: string) => readDescription('security-group', { id: '1', description });
 const tagged = (tag: string) => readTags([tag]);
 const named = (name: string) => readClaims('load-balancer', { id: '1', name });
-const clusters = (claims: Claim[]) => [...new Set(claims.map(({ cluster }) => plainId(cluster)))];
+const clusters = (claims: Claim[]) => [...new Set(claims.map(({ cluster }) => stripNamespace(cluster)))];
 
 /** As each producer writes it, with ID for the cluster. */
 const MARKS: [string, (text: string) => Claim[]][] = [

@@ -36,7 +36,7 @@ it("looks for keep tags a few times for each node, and not for each node at ever
   const nodes = Array.from({ length: 40 }, (_, index) => site.leakServer(`n${index}`, 'ACTIVE').port);
   for (const port of nodes) port.security_groups = [...ports[0].security_groups];
   const group = addGroup('gone', { under: 'kubernetes', on: nodes });
-  const keepOf = vi.spyOn(Ownership.prototype, 'keepOf');
+  const keepOf = vi.spyOn(Ownership.prototype, 'findKeep');
   onTestFinished(() => keepOf.mockRestore());
   expectExit(await site.prune('--kind', 'security-group'), 0);
   expect(site.exists(group)).toBe(false);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { graphOf } from '../../src/report/html/graph-model.ts';
-import { scannedText } from '../../src/report/wording.ts';
+import { buildGraph } from '../../src/report/html/graph-model.ts';
+import { formatScanned } from '../../src/report/wording.ts';
 import { DEAD, json, put, tenant, text } from '../cli/commands/scenes.ts';
 import { MemoryCloud, thing, uses } from '../support/memory-cloud.ts';
 import { CLUSTER, hostileCloud, NAMES } from './hostile.ts';
@@ -96,7 +96,7 @@ describe('the graph', () => {
         thing(`port/${n}`, { of: DEAD, links: uses('server/s', 'network/n') }),
       ),
     ]);
-    return graphOf((await json(cloud, ['destroy', '--cluster-id', DEAD, '--dry-run'])).resources, new Set());
+    return buildGraph((await json(cloud, ['destroy', '--cluster-id', DEAD, '--dry-run'])).resources, new Set());
   };
 
   it('leads from left to right, marks the blocker, and drops what a longer path says', async () => {
@@ -120,7 +120,7 @@ describe('the graph', () => {
 
 it('counts the listings of single parents, and names one that stands alone', () => {
   const scanned = ['disks', 'records of a/x.test', 'records of b/y.test', 'tags of vc.test'];
-  expect(scannedText(scanned)).toBe('disks, records (2 listings), tags of vc.test');
+  expect(formatScanned(scanned)).toBe('disks, records (2 listings), tags of vc.test');
 });
 
 it('names a suspected resource, however much the cluster borrows', async () => {

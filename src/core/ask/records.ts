@@ -2,8 +2,8 @@
 import { KEEP_KEY, type Resource, STAMP_KEY } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
 import type { InventoryIndex } from '../inventory.ts';
-import { labelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
-import { kindOf } from '../names/claims.ts';
+import { listLabelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
+import { getNameKind } from '../names/claims.ts';
 
 /** The value of the keep tag on what the cluster asked to retain. */
 export const RETAINED = 'retained';
@@ -16,11 +16,11 @@ export const RETAINED_LIST_KEY = 'cloudreap-retained';
 export const CONTROLLER_KEY = 'cloudreap-controller';
 
 export function hasRetainedTag({ labels }: Resource): boolean {
-  return labelValues(labels, KEEP_KEY).includes(RETAINED);
+  return listLabelValues(labels, KEEP_KEY).includes(RETAINED);
 }
 
 export function isStamped({ labels }: Resource, cluster: string): boolean {
-  return labelValues(labels, STAMP_KEY).includes(cluster);
+  return listLabelValues(labels, STAMP_KEY).includes(cluster);
 }
 
 export function isServiceAddress({ purpose, usage }: Resource): boolean {
@@ -46,17 +46,17 @@ export function findTagHolder(
 }
 
 export function readRetainedList({ labels }: Resource): string[] {
-  return labelValues(labels, RETAINED_LIST_KEY).flatMap((value) => value.split(MARK_KEY_SEPARATOR));
+  return listLabelValues(labels, RETAINED_LIST_KEY).flatMap((value) => value.split(MARK_KEY_SEPARATOR));
 }
 
 /** The names that controllers have written on it. */
 export function listControllerNames({ claims }: Resource): string[] {
-  const marks = claims.filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'controller');
+  const marks = claims.filter((claim) => claim.strength === 'mark' && getNameKind(claim) === 'controller');
   return [...new Set(marks.map(({ cluster }) => cluster))];
 }
 
 export function isRecordedController(resource: Resource, name: string): boolean {
-  return labelValues(resource.labels, CONTROLLER_KEY).includes(digest(name));
+  return listLabelValues(resource.labels, CONTROLLER_KEY).includes(digest(name));
 }
 
 /** A tag has little room, so the list holds digests. A collision keeps a resource too many. */

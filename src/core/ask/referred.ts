@@ -1,7 +1,7 @@
 // What a proved cluster's objects refer to, and a controller made, is the cluster's, whatever controller name it has.
 import { append, looksGenerated, type Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
-import { kindOf } from '../names/claims.ts';
+import { formatName } from '../inventory.ts';
+import { getNameKind } from '../names/claims.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Referrer } from './answer.ts';
 import { isServiceAddress, listControllerNames } from './records.ts';
@@ -41,9 +41,9 @@ export function findReferred(
 /** Whether it has another cluster's id, as opposed to a name that was only given to controllers. */
 function isAnothers(ownership: Ownership, cluster: string, resource: Resource): boolean {
   const { names } = ownership;
-  const { owners = [], claims = [] } = ownership.attributionOf(resource) ?? {};
+  const { owners = [], claims = [] } = ownership.getAttribution(resource) ?? {};
   const isOnlyControllerName = (owner: string): boolean =>
-    !names.isId(owner) && claims.every((claim) => kindOf(claim) === 'controller');
+    !names.isId(owner) && claims.every((claim) => getNameKind(claim) === 'controller');
   const hasOtherId = resource.claims.some(({ cluster: name, strength }) => {
     const id = names.resolve(name);
     return strength === 'mark' && id !== cluster && names.isId(id);
@@ -75,10 +75,10 @@ function matchVolumes(
 /** Whether another cluster's machines use the controller name on it, or it is an installer's id. */
 function mayBeImported(ownership: Ownership, cluster: string, resource: Resource): boolean {
   const { names } = ownership;
-  const others = (ownership.attributionOf(resource)?.owners ?? []).filter((owner) => owner !== cluster);
-  const suspects = ownership.suspicionsOf(resource).map((suspicion) => suspicion.cluster);
+  const others = (ownership.getAttribution(resource)?.owners ?? []).filter((owner) => owner !== cluster);
+  const suspects = ownership.listSuspicions(resource).map((suspicion) => suspicion.cluster);
   return (
-    others.some((name) => looksGenerated(name) || ownership.strayMachinesOf(name).length > 0) ||
+    others.some((name) => looksGenerated(name) || ownership.listStrayMachines(name).length > 0) ||
     (!suspects.includes(cluster) && suspects.some((name) => names.isId(name)))
   );
 }
@@ -92,10 +92,10 @@ function matchCopies(candidates: readonly Resource[], volumes: ReadonlyMap<Resou
     const hasSameController = copy.claims.some(
       (claim) =>
         claim.strength === 'mark' &&
-        kindOf(claim) === 'controller' &&
+        getNameKind(claim) === 'controller' &&
         volume?.claims.some(({ cluster }) => cluster === claim.cluster),
     );
-    if (volume && hasSameController) matches.set(copy, `the same controller made it from ${nameOf(volume)}`);
+    if (volume && hasSameController) matches.set(copy, `the same controller made it from ${formatName(volume)}`);
   }
   return matches;
 }

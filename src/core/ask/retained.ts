@@ -1,6 +1,6 @@
 // Which resources a cluster asks to keep. Keeping is the safe side, so any word that fits counts.
 import type { Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
+import { formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Referrer } from './answer.ts';
 import {
@@ -30,7 +30,7 @@ export function findRetained(
   referred: Iterable<string>,
   canLabel: (resource: Resource) => boolean,
 ): Map<string, string> {
-  const members = ownership.membersOf(cluster);
+  const members = ownership.listMembers(cluster);
   const listed = new Set(members.filter(({ last }) => last).flatMap(readRetainedList));
   const byWord = new Map<string, Referrer>();
   for (const referrer of referrers.filter(({ retains }) => retains)) {
@@ -40,7 +40,7 @@ export function findRetained(
   const retained = new Map<string, string>();
   if (!byWord.size && !listed.size) return retained;
 
-  const suspects = ownership.suspectsOf(cluster).filter((suspect) => !ownership.attributionOf(suspect));
+  const suspects = ownership.listSuspects(cluster).filter((suspect) => !ownership.getAttribution(suspect));
   const taken = [...referred].flatMap((key) => ownership.inventory.get(key) ?? []);
   const candidates = new Set([...members, ...suspects, ...taken]);
   const findBackup = createBackupFinder(referrers);
@@ -57,7 +57,7 @@ export function findRetained(
     const reason = retained.get(resource.key);
     const holder = reason === undefined ? resource : findTagHolder(ownership.inventory, resource, canLabel);
     if (holder !== resource && candidates.has(holder) && !retained.has(holder.key))
-      retained.set(holder.key, `holds ${nameOf(resource)}, which ${reason}`);
+      retained.set(holder.key, `holds ${formatName(resource)}, which ${reason}`);
   }
   return retained;
 }

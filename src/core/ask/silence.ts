@@ -3,7 +3,7 @@
 import type { Resource } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import type { Cause } from '../plan/holds.ts';
+import type { Cause } from '../plan/blocks.ts';
 import { type Answer, describeUnknownPolicies } from './answer.ts';
 import { findTagHolder, hasRetainedTag, isRetainable, isStamped } from './records.ts';
 
@@ -23,7 +23,7 @@ export function judgeSilence(
 ): Silence | undefined {
   const reason = describeUnknownPolicies(answer);
   if (!answer || reason === undefined || answer.origin === 'found') return undefined;
-  const members = ownership.membersOf(cluster);
+  const members = ownership.listMembers(cluster);
   const undecided = members.filter((resource) => {
     const holder = findTagHolder(ownership.inventory, resource, canLabel);
     return needsRecord(ownership, resource) && canLabel(holder) && !isStamped(holder, cluster);
@@ -40,8 +40,8 @@ export function needsRecord(ownership: Ownership, resource: Resource): boolean {
   return (
     isRetainable(resource) &&
     !resource.automatic &&
-    !ownership.keepOf(resource) &&
-    ownership.attributionOf(resource)?.basis !== 'included'
+    !ownership.findKeep(resource) &&
+    ownership.getAttribution(resource)?.basis !== 'included'
   );
 }
 

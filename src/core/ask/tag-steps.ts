@@ -1,8 +1,8 @@
 // A teardown deletes the API server, so before its first deletion it writes the cluster's answer into the cloud.
 import { type History, KEEP_KEY, type Resource, STAMP_KEY } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
-import { isMachine, nameOf } from '../inventory.ts';
-import { bearsKeepMark, MARK_KEY_SEPARATOR } from '../keep.ts';
+import { isMachine, formatName } from '../inventory.ts';
+import { hasKeepTag, MARK_KEY_SEPARATOR } from '../keep.ts';
 import { option, phrase, type Phrase } from '../phrase.ts';
 import type { Plan } from '../plan/plan.ts';
 import { createLabelStep, type Step } from '../plan/step.ts';
@@ -37,7 +37,7 @@ export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
   if (plan.refusal !== undefined) return plan;
   const kept = listToKeep(plan, options);
   const removals = plan.steps.filter(({ action }) => action === 'remove');
-  const keepTags = kept.filter(({ labels }) => !bearsKeepMark(labels)).map(toKeepStep);
+  const keepTags = kept.filter(({ labels }) => !hasKeepTag(labels)).map(toKeepStep);
   const stamps = removals.length ? listToStamp(plan, options).flatMap((one) => toStampSteps(plan, one, options)) : [];
   const erasable = removals.some(deletesMachine) ? kept.filter(({ tagHazard }) => tagHazard) : [];
   const optional = [...stamps, ...listOnIndex(plan, erasable, options)].filter(({ id }) => !options.failed?.has(id));
@@ -70,10 +70,10 @@ function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Res
 export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: History['failed']): Phrase[] {
   return [...(ownership.policy.referred?.keys() ?? [])].flatMap((key) => {
     const resource = ownership.inventory.get(key);
-    if (!resource || !hasFailedStamp(resource, failed) || isStamped(resource, cluster) || ownership.keepOf(resource))
+    if (!resource || !hasFailedStamp(resource, failed) || isStamped(resource, cluster) || ownership.findKeep(resource))
       return [];
     const include = option('include', resource.id);
-    return phrase`warning: ${nameOf(resource)} could not be tagged ${STAMP_KEY}, so a rerun finds it only with ${include}`;
+    return phrase`warning: ${formatName(resource)} could not be tagged ${STAMP_KEY}, so a rerun finds it only with ${include}`;
   });
 }
 
@@ -83,7 +83,7 @@ function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Re
   if (!answer) return [];
   const withBlockedCopy = findOriginalsOfBlockedCopies(plan);
   const members = ownership
-    .membersOf(cluster)
+    .listMembers(cluster)
     .filter((member) => canLabel(member) && isMeantToGo(plan, member) && !withBlockedCopy.has(member.key))
     .filter(({ key }) => approved?.has(key) ?? true);
   const isRequired = answer.isComplete && answer.origin !== 'found';
@@ -110,21 +110,21 @@ function hasFailedStamp({ key }: Resource, failed: History['failed'] | undefined
 }
 
 /** A volume's tag also tells a rerun that no other cluster uses its snapshots, so it is left out if one may. */
-function findOriginalsOfBlockedCopies({ holds }: Plan): Set<string> {
-  const blocked = [...holds].filter(([, { state, holders }]) => state === 'blocked' && !holders.length);
+function findOriginalsOfBlockedCopies({ blocks }: Plan): Set<string> {
+  const blocked = [...blocks].filter(([, { state, holders }]) => state === 'blocked' && !holders.length);
   return new Set(blocked.flatMap(([{ purpose }]) => purpose?.copyOf ?? []));
 }
 
 /** What has to wait for a later run needs its tag now, unless it is kept or somebody else uses it. */
-function isMeantToGo({ ownership, cluster, holds }: Plan, resource: Resource): boolean {
-  const hold = holds.get(resource);
+function isMeantToGo({ ownership, cluster, blocks }: Plan, resource: Resource): boolean {
+  const hold = blocks.get(resource);
   if (!hold || hold.state === 'held') return true;
   return hold.holders.length > 0 && hold.holders.every((holder) => ownership.owns(cluster, holder));
 }
 
 /** A controller may erase a keep tag just before its machine goes, so the resource that is deleted last lists them too. */
 function listOnIndex({ ownership, cluster }: Plan, erasable: readonly Resource[], { canLabel }: TagOptions): Step[] {
-  const index = erasable.length ? ownership.membersOf(cluster).find((one) => one.last && canLabel(one)) : undefined;
+  const index = erasable.length ? ownership.listMembers(cluster).find((one) => one.last && canLabel(one)) : undefined;
   if (!index) return [];
   const listed = new Set(readRetainedList(index));
   const entries = new Set([...listed, ...erasable.map(toListEntry)]);

@@ -1,9 +1,9 @@
 import { groupBy, type Resource } from '../../plugin/index.ts';
 import type { GuardFacts } from '../guards/facts.ts';
-import { stateOf } from '../guards/guards.ts';
+import { assessState } from '../guards/guards.ts';
 import { listSome } from '../inventory.ts';
-import { bearsId } from '../names/claims.ts';
-import { nearMissNotes } from '../names/near-miss.ts';
+import { namesClusterId } from '../names/claims.ts';
+import { suggestClusterIds } from '../names/suggestions.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findLiveNeighbour, findObjection, isKnownCluster } from '../ownership/suggestions.ts';
 import { option, type OptionUse, phrase, type Wording } from '../phrase.ts';
@@ -12,7 +12,7 @@ import { describeRefusal } from '../plan/refusal.ts';
 import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
 import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.ts';
 import { References } from '../prune/references.ts';
-import { type Markers, marksFor } from '../repair/plan.ts';
+import { type Markers, chooseOwnershipTags } from '../repair/plan.ts';
 import { describePlan } from '../reports/describe.ts';
 import type { ResourceReport, TargetReport } from '../reports/fields.ts';
 import { SuggestedCommands } from './removal.ts';
@@ -79,7 +79,7 @@ class ScanAudit {
     this.#part = {
       target,
       gaps,
-      notes: [...inventory.warningNotes(), ...guards.live.errors.map((error) => `warning: ${error}`)],
+      notes: [...inventory.listWarningNotes(), ...guards.live.errors.map((error) => `warning: ${error}`)],
       clusters: [],
       leaks: [],
       orphans: [],
@@ -96,8 +96,8 @@ class ScanAudit {
     const ids = new Set(ownership.clusters());
     const idle: Resource[] = [];
     for (const resource of ownership.inventory.resources()) {
-      if (ownership.attributionOf(resource)) continue;
-      for (const suspicion of ownership.suspicionsOf(resource)) ids.add(suspicion.cluster);
+      if (ownership.getAttribution(resource)) continue;
+      for (const suspicion of ownership.listSuspicions(resource)) ids.add(suspicion.cluster);
       if (isIdleUnowned(ownership, resource)) idle.push(resource);
     }
     part.orphans = this.#describeOrphans(this.#request.orphans ?? this.#orphansByCloud());
@@ -106,7 +106,7 @@ class ScanAudit {
       if (cluster === undefined || id === cluster) this.#addCluster(id, orphans.get(id)?.length ?? 0);
     if (cluster !== undefined && !part.clusters.length) {
       const { refusal } = planCluster(ownership, cluster);
-      const notes = refusal ? [wording.say(describeRefusal(refusal))] : nearMissNotes(ownership, cluster);
+      const notes = refusal ? [wording.say(describeRefusal(refusal))] : suggestClusterIds(ownership, cluster);
       part.notes = [...new Set([...part.notes, ...notes])];
     }
     const unproved = part.clusters
@@ -133,16 +133,16 @@ class ScanAudit {
     return planPrune(this.#ownership, { olderThanMs }, { ...this.#facts, machinesHidden, now, references, findings });
   }
 
-  #describeOrphans({ ownership, picked, findings, going, reported }: PrunePlan): Orphan[] {
+  #describeOrphans({ ownership, picked, findings, removals, reported }: PrunePlan): Orphan[] {
     const { flags = [], pruneFlags = [] } = this.#request;
     return [...picked.evidence].flatMap(([resource, evidence]): Orphan[] => {
       const finding = findings.get(resource);
-      if (!finding || !resource.purpose || resource.automatic || !(going.has(resource) || reported.has(resource)))
+      if (!finding || !resource.purpose || resource.automatic || !(removals.has(resource) || reported.has(resource)))
         return [];
       const { cluster, type, cause } = finding;
       const words = [...pruneFlags, ...(type === 'data' ? [option('data')] : []), ...flags];
       const fate = cause ? { reason: cause.reason } : { command: this.#commands.format('prune', cluster, words) };
-      const facts = this.#describe(resource, [...evidence, ...ownership.evidenceOf(resource)]);
+      const facts = this.#describe(resource, [...evidence, ...ownership.listEvidence(resource)]);
       return [{ ...facts, cluster, type: resource.purpose.type, ...fate }];
     });
   }
@@ -152,7 +152,7 @@ class ScanAudit {
     const part = this.#part;
     const { now, flags = [] } = this.#request;
     const { wording } = this.#facts;
-    const life = stateOf(this.#guards, id);
+    const life = assessState(this.#guards, id);
     const summary = summariseCluster(ownership, id, { now, state: life.state });
     // Whoever names a cluster asks what is left of it, so there a doubt about its death hides no leak.
     const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden' && life.doubt?.type !== 'active';
@@ -165,7 +165,7 @@ class ScanAudit {
     const maybeInstalling = this.#maybeInstalling(summary, summary.newestAt);
     const removal = this.#commands.prepareDestroy(summary, flags, this.#request.minAgeMs);
     // A cluster that lives needs its marks back, not a destroy.
-    const marks = isAbandoned ? undefined : marksFor(plan, this.#facts.kinds ?? []);
+    const marks = isAbandoned ? undefined : chooseOwnershipTags(plan, this.#facts.kinds ?? []);
     const repair = { command: marks?.size ? this.#commands.format('repair', id, flags) : undefined };
     // If only controllers have marked a cluster that may be alive, whatever looks like its own is what it runs on.
     const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllersMarks(id);
@@ -186,7 +186,7 @@ class ScanAudit {
       part.notes.push(`warning: these are leaks only if ${id} is dead, which is not proved: ${life.doubt?.reason}`);
     if (plan.refusal) part.notes.push(wording.say(describeRefusal(plan.refusal)));
     // Suspicion alone makes a leak, but no cluster.
-    if (!ownership.membersOf(id).length && !summary.machines) return;
+    if (!ownership.listMembers(id).length && !summary.machines) return;
     part.clusters.push({
       target: part.target.key,
       ...summary,
@@ -201,7 +201,7 @@ class ScanAudit {
 
   #leakType(id: string, isAbandoned: boolean, resource: Resource, entry: ResourceReport): LeakType | undefined {
     const ownership = this.#ownership;
-    if (resource.automatic || ownership.keepOf(resource)?.type === 'wish') return undefined;
+    if (resource.automatic || ownership.findKeep(resource)?.type === 'wish') return undefined;
     if (!ownership.owns(id, resource))
       return this.#isSuspectedLeak(id, isAbandoned, resource, entry) ? 'suspected' : undefined;
     const host = resource.host === undefined ? undefined : ownership.inventory.get(resource.host);
@@ -214,12 +214,12 @@ class ScanAudit {
   /** What a cluster with machines has under another name, or runs on without proof, is in use and no leak. */
   #isSuspectedLeak(id: string, isAbandoned: boolean, resource: Resource, { verdict }: ResourceReport): boolean {
     const ownership = this.#ownership;
-    if (verdict !== 'suspected' || ownership.attributionOf(resource)) return false;
+    if (verdict !== 'suspected' || ownership.getAttribution(resource)) return false;
     // With a mistyped id, what a live cluster may own is nobody's leak.
     if (!isKnownCluster(ownership, id, resource) && findLiveNeighbour(ownership, id, resource)) return false;
     if (isAbandoned) return true;
-    const hasLocalName = resource.claims.some((claim) => !bearsId(claim));
-    return !hasLocalName && !ownership.probableMachinesOf(id).length;
+    const hasLocalName = resource.claims.some((claim) => !namesClusterId(claim));
+    return !hasLocalName && !ownership.listProbableMachines(id).length;
   }
 
   #describeLeak(
@@ -249,7 +249,7 @@ class ScanAudit {
   }
 
   #describeIdle(resource: Resource): AuditedResource {
-    const keep = this.#ownership.keepOf(resource);
+    const keep = this.#ownership.findKeep(resource);
     return this.#describe(resource, [resource.idle ?? '', ...(keep ? [keep.reason] : [])]);
   }
 

@@ -40,8 +40,8 @@ export function standsAlone({ host, automatic }: Resource): boolean {
 
 /** Its own machines, and those that are probably its own. */
 export function listMachines(ownership: Ownership, cluster: string): Resource[] {
-  const probable = ownership.probableMachinesOf(cluster).map(({ machine }) => machine);
-  return [...ownership.membersOf(cluster).filter(isMachine), ...probable];
+  const probable = ownership.listProbableMachines(cluster).map(({ machine }) => machine);
+  return [...ownership.listMembers(cluster).filter(isMachine), ...probable];
 }
 
 export function ageSeconds(createdAt: string | undefined, now: number): number | undefined {
@@ -65,7 +65,7 @@ export function tally(names: Iterable<string>): Record<string, number> {
 
 /** A cluster's age, state, size and quota. It costs that cluster's size. */
 export function summariseCluster(ownership: Ownership, cluster: string, options: SummaryOptions): ClusterSummary {
-  const members = ownership.membersOf(cluster);
+  const members = ownership.listMembers(cluster);
   const counted = members.filter(standsAlone);
   const dates = counted.map(({ createdAt }) => Date.parse(createdAt ?? '')).filter((date) => !Number.isNaN(date));
   dates.sort((a, b) => a - b);

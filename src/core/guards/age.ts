@@ -1,6 +1,6 @@
-import { isNewerThan, withLeastAge } from '../sweep/age.ts';
-import { type ClusterFacts, factsOf } from '../sweep/facts.ts';
-import { markFits, withRemembered } from '../sweep/marks.ts';
+import { isNewerThan, addMinimumAge } from '../sweep/age.ts';
+import { type ClusterFacts, gatherClusterFacts } from '../sweep/facts.ts';
+import { markFits, addRememberedFacts } from '../sweep/notices.ts';
 import type { SweepMark } from '../sweep/types.ts';
 import type { GuardFacts } from './facts.ts';
 
@@ -13,13 +13,13 @@ export interface Dates {
 
 /** Dates a cluster by the scan, and by what sweeps remember where the scan does not tell. */
 export function dateCluster({ ownership, memory, now }: GuardFacts, cluster: string): Dates {
-  const seen = factsOf(ownership, cluster);
-  const members = ownership.membersOf(cluster);
+  const seen = gatherClusterFacts(ownership, cluster);
+  const members = ownership.listMembers(cluster);
   const sighting = memory.sightings.get(cluster);
   const stored = memory.marks.get(cluster);
   const fits = stored && markFits(stored, members, seen, now) && !isNewerThan(stored, sighting);
   // An owner who has extended the cluster gets a new notice, even if no pass ran during the extension.
   const isOvertaken = fits && stored.startedAt === undefined && (seen.extendedTo ?? 0) > Date.parse(stored.markedAt);
   const mark = fits && !isOvertaken ? stored : undefined;
-  return { facts: withRemembered(withLeastAge(seen, members, sighting), mark), mark };
+  return { facts: addRememberedFacts(addMinimumAge(seen, members, sighting), mark), mark };
 }

@@ -2,12 +2,12 @@
 // a tag on the resource that it will delete last, and the same command run again finds that tag and finishes the job.
 import { DELETING_KEY, type History, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { CLUSTER_STATES, type ClusterState, standsAlone } from '../audit/summary.ts';
-import { labelValues } from '../keep.ts';
+import { listLabelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { dependentsOf, sortTopologically, withDependents } from '../plan/graph.ts';
+import { indexDependents, sortTopologically, addDependents } from '../plan/graph.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type Step, takenBy } from '../plan/step.ts';
-import { datesOf, parseExpiry } from '../sweep/facts.ts';
+import { type Step, indexStepsByResource } from '../plan/step.ts';
+import { listCreationTimes, parseExpiry } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
 
 export interface Begun {
@@ -23,7 +23,7 @@ export function formatBegun({ state, at }: Begun): string {
 
 /** The teardown that the cluster's tags tell of, if a command that chooses these states could have begun it. */
 export function findBegun(ownership: Ownership, cluster: string, states: readonly ClusterState[]): Begun | undefined {
-  const members = ownership.membersOf(cluster);
+  const members = ownership.listMembers(cluster);
   const own = members.filter(standsAlone);
   // The tag names no cluster, so on a resource that two clusters claim it may tell of the other's teardown.
   const begun = members
@@ -33,16 +33,16 @@ export function findBegun(ownership: Ownership, cluster: string, states: readonl
   if (!begun.length) return undefined;
   // A machine or network that was made since shows that the cluster has come back to life. Under an id that can be used
   // again, anything that was made since may be a new cluster's.
-  const newest = datesOf(looksGenerated(cluster) ? own.filter(({ role }) => role) : own).at(-1) ?? 0;
+  const newest = listCreationTimes(looksGenerated(cluster) ? own.filter(({ role }) => role) : own).at(-1) ?? 0;
   return begun.find(({ at }) => newest <= at);
 }
 
 function hasOneOwner(ownership: Ownership, resource: Resource): boolean {
-  return ownership.attributionOf(resource)?.owners.length === 1;
+  return ownership.getAttribution(resource)?.owners.length === 1;
 }
 
 export function readBegun({ labels }: Resource): Begun[] {
-  return labelValues(labels, DELETING_KEY).flatMap((value) => {
+  return listLabelValues(labels, DELETING_KEY).flatMap((value) => {
     const state = CLUSTER_STATES.find((candidate) => value.startsWith(`${candidate}-`));
     const at = state && parseExpiry(value.slice(state.length + 1));
     return state && at !== undefined ? { state, at } : [];
@@ -68,7 +68,7 @@ export function findAnchors(
   const indexes = wholes.filter(({ resource }) => resource.last);
   const last = indexes.length ? indexes : pickLastStep(plan, wholes, failed);
   // The cluster's tag on a borrowed resource can have to wait even for that.
-  const later = last.length ? withDependents(last, dependentsOf(steps)) : new Set(steps);
+  const later = last.length ? addDependents(last, indexDependents(steps)) : new Set(steps);
   const ties = candidates.filter((step) => step.resource.host !== undefined && later.has(step));
   return [...last, ...pickLastStep(plan, ties, failed)].map(({ resource }) => resource).concat(blocked);
 }
@@ -84,7 +84,7 @@ function pickLastStep({ steps, ownership }: Plan, candidates: readonly Step[], f
   const ends = preferSafeToTag(candidates.filter(({ id }) => !awaited.has(id)));
   // The cloud may delete a machine's disk with the machine, and may already be deleting whatever an earlier run left.
   const isTagged = ({ resource }: Step): boolean => readBegun(resource).length > 0;
-  const isLoose = ({ resource }: Step): boolean => !ownership.inventory.machinesHolding(resource).length;
+  const isLoose = ({ resource }: Step): boolean => !ownership.inventory.listAttachedMachines(resource).length;
   const last =
     candidates.findLast((step) => stuck.has(step)) ??
     ends.findLast(isTagged) ??
@@ -102,10 +102,10 @@ function preferSafeToTag(steps: readonly Step[]): readonly Step[] {
 }
 
 /** What is blocked outlasts the run, and the same command has to take it once it is free. */
-function findBlockedAnchor({ holds, ownership }: Plan, canTag: (resource: Resource) => boolean): Resource[] {
+function findBlockedAnchor({ blocks, ownership }: Plan, canTag: (resource: Resource) => boolean): Resource[] {
   const isOnlyOurs = (resource: Resource): boolean =>
-    standsAlone(resource) && !ownership.keepOf(resource) && hasOneOwner(ownership, resource);
-  const candidates = [...holds]
+    standsAlone(resource) && !ownership.findKeep(resource) && hasOneOwner(ownership, resource);
+  const candidates = [...blocks]
     .flatMap(([resource, { state }]) => (state === 'blocked' ? resource : []))
     .filter((resource) => isOnlyOurs(resource) && canTag(resource));
   const anchor =
@@ -118,20 +118,20 @@ function findBlockedAnchor({ holds, ownership }: Plan, canTag: (resource: Resour
 }
 
 /** The same plan, in which the anchor waits for every step that can come before it and has not failed. */
-export function withAnchorLast(plan: Plan, resource: Resource, failed: History['failed']): Plan {
+export function moveAnchorLast(plan: Plan, resource: Resource, failed: History['failed']): Plan {
   const anchor = plan.steps.find((step) => step.action === 'remove' && step.resource === resource);
   if (!anchor || anchor.resource.last) return plan;
-  const later = withDependents([anchor], dependentsOf(plan.steps));
+  const later = addDependents([anchor], indexDependents(plan.steps));
   const stuck = findStuck(plan.steps, failed);
   const earlier = plan.steps.filter((step) => !later.has(step) && !stuck.has(step) && !step.resource.last);
   // A step that another of them waits for needs no edge of its own.
   const implied = new Set(earlier.flatMap(({ after }) => after));
   const after = [...new Set([...anchor.after, ...earlier.flatMap(({ id }) => (implied.has(id) ? [] : id))])];
   const steps = sortTopologically(plan.steps.map((step) => (step === anchor ? { ...step, after } : step)));
-  return { ...plan, steps, going: takenBy(steps) };
+  return { ...plan, steps, removals: indexStepsByResource(steps) };
 }
 
 function findStuck(steps: readonly Step[], failed: History['failed']): Set<Step> {
   const failures = steps.filter(({ id }) => failed.has(id));
-  return failures.length ? withDependents(failures, dependentsOf(steps)) : new Set();
+  return failures.length ? addDependents(failures, indexDependents(steps)) : new Set();
 }

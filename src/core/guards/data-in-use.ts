@@ -1,9 +1,9 @@
 // Data that another cluster's Kubernetes objects refer to is never deleted with this one.
 import type { Resource } from '../../plugin/index.ts';
 import { isStamped } from '../ask/records.ts';
-import { nameOf } from '../inventory.ts';
+import { formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import type { Cause } from '../plan/holds.ts';
+import type { Cause } from '../plan/blocks.ts';
 import type { DataUse } from '../prune/data-in-use.ts';
 
 /** One reading of all the kubeconfigs that a command knows. */
@@ -15,7 +15,11 @@ export interface DataInUse {
 }
 
 /** By resource key, why each piece of the cluster's data has to stay. */
-export function holdDataInUse(ownership: Ownership, cluster: string, inUse: DataInUse | undefined): Map<string, Cause> {
+export function blockDataInUse(
+  ownership: Ownership,
+  cluster: string,
+  inUse: DataInUse | undefined,
+): Map<string, Cause> {
   const causes = new Map<string, Cause>();
   if (!inUse) return causes;
   const others = inUse.unread.filter((one) => one.cluster !== cluster);
@@ -25,10 +29,10 @@ export function holdDataInUse(ownership: Ownership, cluster: string, inUse: Data
   const mayBeOwnAndAnswered = (kubeconfig: DataInUse['unread'][number], resource: Resource): boolean =>
     kubeconfig.cluster === undefined &&
     [resource, ownership.inventory.get(resource.purpose?.copyOf ?? '')].some((one) => one && isStamped(one, cluster));
-  for (const resource of ownership.membersOf(cluster).filter(({ holdsData }) => holdsData)) {
+  for (const resource of ownership.listMembers(cluster).filter(({ holdsData }) => holdsData)) {
     const use = inUse.uses.get(resource.key)?.find((one) => one.cluster !== cluster);
     if (use) {
-      const reason = `${nameOf(resource)} is used by another cluster: ${use.reason}`;
+      const reason = `${formatName(resource)} is used by another cluster: ${use.reason}`;
       causes.set(resource.key, {
         state: 'blocked',
         reason,

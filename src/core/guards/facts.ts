@@ -1,6 +1,6 @@
 // What the guards may consult. The engine gathers it, so that the guards themselves read nothing.
 import type { Ownership } from '../ownership/ownership.ts';
-import type { Sighting, SweepMark } from '../sweep/types.ts';
+import type { FirstSeen, SweepMark } from '../sweep/types.ts';
 
 /** What the config's live sources say. */
 export interface Liveness {
@@ -32,7 +32,7 @@ export interface RememberedCluster {
 /** A sweep's state for one project, subscription or vCenter. Each map is by cluster id. */
 export interface Memory {
   marks: ReadonlyMap<string, SweepMark>;
-  sightings: ReadonlyMap<string, Sighting>;
+  sightings: ReadonlyMap<string, FirstSeen>;
   clusters: ReadonlyMap<string, RememberedCluster>;
 }
 

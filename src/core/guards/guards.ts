@@ -1,17 +1,17 @@
 // The one place that decides whether a cluster may be chosen for deletion without a person having named it.
 import { EXPIRES_KEY, formatDuration, looksGenerated } from '../../plugin/index.ts';
 import type { ClusterState } from '../audit/summary.ts';
-import { type InventoryIndex, nameOf } from '../inventory.ts';
-import { labelValues } from '../keep.ts';
-import { whyNoClusterId } from '../names/cluster-id.ts';
-import { whyMaybeElsewhere } from '../sweep/age.ts';
+import { type InventoryIndex, formatName } from '../inventory.ts';
+import { listLabelValues } from '../keep.ts';
+import { validateClusterId } from '../names/cluster-id.ts';
+import { explainMaybeElsewhere } from '../sweep/age.ts';
 import { CLOCK_SLACK_MS } from '../sweep/facts.ts';
 import { dateCluster } from './age.ts';
 import { findBegun } from './begun.ts';
 import { type GuardFacts, NO_MEMORY } from './facts.ts';
 import { assessLife, type Life } from './life.ts';
 import { recallProtections } from './memory.ts';
-import { viewIn } from './other-places.ts';
+import { findOwnershipIn } from './other-places.ts';
 import { findProtections, findStrongest, isKeep, type Protection } from './protection.ts';
 
 /** Every state in which something proves what the cluster is. */
@@ -82,7 +82,7 @@ export function listObjections(facts: GuardFacts, cluster: string, criteria: Cri
 }
 
 /** The cluster's state, in which a teardown that an earlier run began stands in for the proof of death. */
-export function stateOf(facts: GuardFacts, cluster: string): Life {
+export function assessState(facts: GuardFacts, cluster: string): Life {
   return assessLife(facts, cluster, findStartState(facts, cluster, KNOWN_STATES));
 }
 
@@ -94,7 +94,7 @@ function inspect(
 ): { objections: Objection[]; state: ClusterState } {
   const startState = earlier?.hasBegun ? earlier.choice.state : findStartState(facts, cluster, criteria.states);
   const hasBegun = startState !== undefined;
-  const life = hasBegun ? assessLife(facts, cluster, startState) : stateOf(facts, cluster);
+  const life = hasBegun ? assessLife(facts, cluster, startState) : assessState(facts, cluster);
   const protection = checkProtection(facts, cluster);
   // Protection that never ends is a complete answer. One that ends matters only if the cluster can be judged at all.
   const isKept = protection !== undefined && isKeep(protection.protection);
@@ -131,9 +131,9 @@ function checkWanted({ live }: GuardFacts, cluster: string): Objection | undefin
 
 /** A pattern such as `*` is written for the clusters that installers make, and must not take a managed one by surprise. */
 function checkManaged({ ownership }: GuardFacts, cluster: string): Objection | undefined {
-  for (const { claims, labels } of ownership.membersOf(cluster)) {
+  for (const { claims, labels } of ownership.listMembers(cluster)) {
     const claim = claims.find((one) => one.managedBy !== undefined && !one.byUser);
-    if (!claim || labelValues(labels, EXPIRES_KEY).length) continue;
+    if (!claim || listLabelValues(labels, EXPIRES_KEY).length) continue;
     const reason = `${claim.managedBy} runs it, and a pattern chooses such a cluster only if it has a ${EXPIRES_KEY} tag`;
     return { guard: 'wanted', reason };
   }
@@ -148,7 +148,7 @@ function listProtections(facts: GuardFacts, cluster: string): Protection[] {
     ...recallProtections(ownership, memory, cluster, now),
   ];
   for (const place of facts.others) {
-    const view = place.isSameTarget && viewIn(place, cluster);
+    const view = place.isSameTarget && findOwnershipIn(place, cluster);
     if (!view) continue;
     const remembered = recallProtections(view, place.memory ?? NO_MEMORY, cluster, now);
     for (const { type, until, reason } of [...findProtections(view, cluster, now), ...remembered])
@@ -203,13 +203,14 @@ function checkCompleteness(facts: GuardFacts, life: Life, earlier?: Earlier): Ob
 function checkIdentity({ ownership }: GuardFacts, cluster: string, hasBegun: boolean): Objection | undefined {
   const ambiguous = (reason: string): Objection => ({ guard: 'ambiguous', reason });
   const isId = ownership.names.isId(cluster);
-  const [other] = isId ? [] : ownership.names.bearersOf(cluster);
+  const [other] = isId ? [] : ownership.names.listClustersNamed(cluster);
   if (other) return ambiguous(`it may be the name that the controllers of ${other} use`);
-  const [stray] = ownership.probableMachinesOf(cluster);
-  if (stray) return ambiguous(`${nameOf(stray.machine)} is probably its own, but nothing proves it`);
+  const [stray] = ownership.listProbableMachines(cluster);
+  if (stray) return ambiguous(`${formatName(stray.machine)} is probably its own, but nothing proves it`);
   if (!isId && !ownership.hasOnlyControllersMarks(cluster))
     return ambiguous('it is known only by a name that several clusters can share');
-  const reason = whyNoClusterId(cluster) ?? (hasBegun ? undefined : whyMaybeElsewhere(ownership.membersOf(cluster)));
+  const reason =
+    validateClusterId(cluster) ?? (hasBegun ? undefined : explainMaybeElsewhere(ownership.listMembers(cluster)));
   return reason === undefined ? undefined : ambiguous(reason);
 }
 
@@ -238,11 +239,11 @@ function checkAge(facts: GuardFacts, cluster: string, { minAgeMs }: Criteria): O
 /** What appears under a generated id is the dying cluster's own work. An id that a person chose may be in use again. */
 function checkNewcomers({ ownership }: GuardFacts, { cluster, state, inventory }: Choice): Objection | undefined {
   if (looksGenerated(cluster)) return undefined;
-  const newcomer = ownership.membersOf(cluster).find(({ role, holdsData, key, createdAt }) => {
+  const newcomer = ownership.listMembers(cluster).find(({ role, holdsData, key, createdAt }) => {
     const before = inventory.get(key);
     // Only a cluster that was running has controllers that could still be making volumes.
     const showsLife = role !== undefined || (holdsData && state !== 'running');
     return showsLife && (!before || Date.parse(createdAt ?? '') > Date.parse(before.createdAt ?? ''));
   });
-  return newcomer && { guard: 'too-young', reason: `${nameOf(newcomer)} is new, so the id may be in use again` };
+  return newcomer && { guard: 'too-young', reason: `${formatName(newcomer)} is new, so the id may be in use again` };
 }

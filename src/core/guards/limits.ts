@@ -3,9 +3,9 @@ import type { Plan } from '../plan/plan.ts';
 import type { SweepLimits, SweepMark } from '../sweep/types.ts';
 
 /** As a plan's summary counts: a tie whose host goes too is no resource of its own. */
-export function sizeOf({ going }: Plan): number {
-  const keys = new Set([...going.keys()].map(({ key }) => key));
-  return [...going.keys()].filter(({ host }) => host === undefined || !keys.has(host)).length;
+export function countDeletions({ removals }: Plan): number {
+  const keys = new Set([...removals.keys()].map(({ key }) => key));
+  return [...removals.keys()].filter(({ host }) => host === undefined || !keys.has(host)).length;
 }
 
 /**
@@ -19,7 +19,7 @@ export function checkLimits(
 ): string | undefined {
   const due = all.filter(({ mark }) => mark.startedAt === undefined || Date.parse(mark.startedAt) > startedAt);
   const clusters = due.filter(({ plan }) => plan.steps.length).length;
-  const resources = due.reduce((sum, { plan }) => sum + sizeOf(plan), 0);
+  const resources = due.reduce((sum, { plan }) => sum + countDeletions(plan), 0);
   if (clusters > limits.clusters) return `${clusters} clusters would go, and limits.clusters is ${limits.clusters}`;
   if (resources <= limits.resources) return undefined;
   return `${resources} resources would go, and limits.resources is ${limits.resources}`;

@@ -1,9 +1,9 @@
 // A tag is lost when its machine is replaced, or when a controller resets the tags. So a sweep remembers what it saw.
 import { EXPIRES_KEY, groupBy, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
-import { labelValues } from '../keep.ts';
+import { listLabelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { MAX_WITNESSES, witness } from '../sweep/marks.ts';
+import { MAX_FINGERPRINTS, fingerprint } from '../sweep/notices.ts';
 import { isoSeconds, isoTime } from '../time.ts';
 import type { Memory, RememberedCluster, RememberedProtection } from './facts.ts';
 import { findProtections, findStrongest, type Protection } from './protection.ts';
@@ -12,7 +12,7 @@ const REMEMBERED_TYPES = ['whole-cluster', 'keep', 'extension', 'expiry'] as con
 
 /** `unkeep` leaves this tag, which tells a sweep that a keep tag was removed on purpose. */
 export function isUnkept({ labels }: Resource): boolean {
-  return labelValues(labels, KEEP_KEY).includes('false');
+  return listLabelValues(labels, KEEP_KEY).includes('false');
 }
 
 /** The protection that a sweep has seen and that nobody has ended, whether or not this scan still shows its tag. */
@@ -38,7 +38,7 @@ export function rememberClusters(
     const old = isWhole ? listUnended(ownership, before, now) : (before?.protections ?? []);
     const byType = groupBy([...describeSeen(ownership, cluster, now), ...old], ({ type }) => type);
     const protections = [...byType.values()].map(findLongest);
-    const fingerprints = ownership.membersOf(cluster).filter(isMachine).slice(0, MAX_WITNESSES).map(witness);
+    const fingerprints = ownership.listMembers(cluster).filter(isMachine).slice(0, MAX_FINGERPRINTS).map(fingerprint);
     const machines = fingerprints.length ? { seenAt: isoTime(now), resources: fingerprints } : before?.machines;
     if (machines || protections.length)
       remembered.set(cluster, { cluster, machines, protections: protections.length ? protections : undefined });
@@ -58,10 +58,10 @@ function describeSeen(ownership: Ownership, cluster: string, now: number): Remem
     if (!protections) return [];
     const until = findStrongest(protections)?.until;
     const resources = protections
-      .flatMap(({ resource }) => (resource ? witness(resource) : []))
-      .slice(0, MAX_WITNESSES);
+      .flatMap(({ resource }) => (resource ? fingerprint(resource) : []))
+      .slice(0, MAX_FINGERPRINTS);
     if (until !== undefined) return { type, until: isoTime(until), resources };
-    return { type, resources, unkept: ownership.membersOf(cluster).filter(isUnkept).map(witness) };
+    return { type, resources, unkept: ownership.listMembers(cluster).filter(isUnkept).map(fingerprint) };
   });
 }
 
@@ -72,8 +72,8 @@ function listUnended(
 ): RememberedProtection[] {
   if (!remembered?.protections) return [];
   const { cluster, protections } = remembered;
-  const present = [...ownership.membersOf(cluster), ...ownership.suspectsOf(cluster)];
-  const byFingerprint = new Map(present.map((resource) => [witness(resource), resource]));
+  const present = [...ownership.listMembers(cluster), ...ownership.listSuspects(cluster)];
+  const byFingerprint = new Map(present.map((resource) => [fingerprint(resource), resource]));
   return protections.filter((protection) => !hasEnded(protection, byFingerprint, now));
 }
 
@@ -83,6 +83,8 @@ function hasEnded(protection: RememberedProtection, present: ReadonlyMap<string,
     return [...present].some(([fingerprint, resource]) => isUnkept(resource) && !unkept.includes(fingerprint));
   // A tag that is still on all its resources, whatever its time is now, has been edited and not lost.
   const key = type === 'extension' ? NOT_BEFORE_KEY : EXPIRES_KEY;
-  const isStillTagged = resources.every((fingerprint) => labelValues(present.get(fingerprint)?.labels, key).length > 0);
+  const isStillTagged = resources.every(
+    (fingerprint) => listLabelValues(present.get(fingerprint)?.labels, key).length > 0,
+  );
   return isStillTagged || Date.parse(until) <= now;
 }

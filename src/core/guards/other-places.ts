@@ -6,7 +6,7 @@ import type { OtherPlace } from './facts.ts';
 const mentionedIds = new WeakMap<InventoryIndex, Set<string>>();
 
 /** The scan of that place as it is judged for this cluster. It is undefined if nothing there can be the cluster's. */
-export function viewIn({ ownership }: OtherPlace, cluster: string): Ownership | undefined {
+export function findOwnershipIn({ ownership }: OtherPlace, cluster: string): Ownership | undefined {
   if (!ownership || ownership.names.isId(cluster)) return ownership;
   // A name pattern counts only for an id that is known, so an id from elsewhere has to be asked for by name.
   const isMentioned = listMentionedIds(ownership).has(cluster);

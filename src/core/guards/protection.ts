@@ -1,8 +1,8 @@
 // What an owner has done to protect a cluster: a keep tag or rule, an extension, or an expiry in the future.
 import { EXPIRES_KEY, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
-import { nameOf } from '../inventory.ts';
-import { coversWholeCluster, keepOf, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from '../keep.ts';
+import { formatName } from '../inventory.ts';
+import { coversWholeCluster, findKeep, keepsWholeCluster, listLabelValues, WHOLE_CLUSTER } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { parseExpiry } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
@@ -21,15 +21,15 @@ export interface Protection {
 
 /** All the protection that one scan shows for a cluster. */
 export function findProtections(ownership: Ownership, cluster: string, now: number): Protection[] {
-  const members = ownership.membersOf(cluster);
+  const members = ownership.listMembers(cluster);
   // A suspected machine or network may be the cluster's, so a keep tag on it counts too.
-  const suspects = ownership.suspectsOf(cluster).filter(({ role }) => role);
+  const suspects = ownership.listSuspects(cluster).filter(({ role }) => role);
   // The labels of a route or binding are those of the borrowed resource that it is in.
   const tags = [...members.filter(standsAlone), ...suspects].flatMap((resource) => readProtections(resource, now));
   for (const resource of [...members, ...suspects]) {
-    const keep = resource.role && ownership.keepOf(resource);
+    const keep = resource.role && ownership.findKeep(resource);
     if (keep?.type === 'wish')
-      return [...tags, { type: 'rule', reason: `${nameOf(resource)} ${keep.reason}`, resource }];
+      return [...tags, { type: 'rule', reason: `${formatName(resource)} ${keep.reason}`, resource }];
   }
   // Leftovers may have no machine or network for a rule to match.
   const rule = members.length ? ownership.policy.keep?.find((one) => coversWholeCluster(one, cluster)) : undefined;
@@ -45,14 +45,14 @@ export function readProtections(resource: Resource, now: number): Protection[] {
 
 function readKeepTag(resource: Resource): Protection[] {
   if (keepsWholeCluster(resource))
-    return [{ type: 'whole-cluster', reason: `${nameOf(resource)} has the tag ${KEEP_KEY}=${WHOLE_CLUSTER}` }];
+    return [{ type: 'whole-cluster', reason: `${formatName(resource)} has the tag ${KEEP_KEY}=${WHOLE_CLUSTER}` }];
   // A keep tag on anything else, such as a volume, is there for the sake of that resource alone.
-  const keep = resource.role && keepOf(resource, [], {});
-  return keep?.type === 'wish' ? [{ type: 'keep', reason: `${nameOf(resource)} ${keep.reason}` }] : [];
+  const keep = resource.role && findKeep(resource, [], {});
+  return keep?.type === 'wish' ? [{ type: 'keep', reason: `${formatName(resource)} ${keep.reason}` }] : [];
 }
 
 function readExtensions({ labels }: Resource): Protection[] {
-  return labelValues(labels, NOT_BEFORE_KEY).map((value) => {
+  return listLabelValues(labels, NOT_BEFORE_KEY).map((value) => {
     const until = parseExpiry(value);
     return until === undefined
       ? { type: 'unreadable', reason: `it has the tag ${NOT_BEFORE_KEY}=${value}, which is not a time` }
@@ -61,7 +61,7 @@ function readExtensions({ labels }: Resource): Protection[] {
 }
 
 function readExpiries({ labels }: Resource): Protection[] {
-  return labelValues(labels, EXPIRES_KEY)
+  return listLabelValues(labels, EXPIRES_KEY)
     .flatMap((value) => parseExpiry(value) ?? [])
     .map((until) => ({
       type: 'expiry',

@@ -3,7 +3,7 @@ import { matchesGlob } from '../keep.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { option, phrase, type Phrase, type Wording } from '../phrase.ts';
-import { standingOf } from '../plan/standing.ts';
+import { describeStanding } from '../plan/standing.ts';
 import { findUndecidedData } from '../plan/suspected-data.ts';
 import type { PassedOver } from '../reports/model.ts';
 import type { GuardFacts } from './facts.ts';
@@ -32,7 +32,7 @@ export function listUndecided(ownership: Ownership, patterns: readonly string[])
   return [...named].filter(
     (id) =>
       patterns.some((pattern) => matchesGlob(pattern, id)) &&
-      !ownership.membersOf(id).length &&
+      !ownership.listMembers(id).length &&
       findUndecidedData(ownership, id, new Set()).size > 0,
   );
 }
@@ -42,7 +42,7 @@ export function listChosen(verdicts: ReadonlyMap<string, Choice | Objection>): s
 }
 
 export function describePassedOver(facts: GuardFacts, id: string, objection: Objection, wording: Wording): PassedOver {
-  return { ...standingOf(facts, id), reason: wording.say(explainObjection(objection)) };
+  return { ...describeStanding(facts, id), reason: wording.say(explainObjection(objection)) };
 }
 
 /** Adds the option that would choose the cluster, where one would. */

@@ -1,14 +1,14 @@
 import type { Claim, NameKind, Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
-import { namesNobody, plainId } from './cluster-id.ts';
+import { namesNobody, stripNamespace } from './cluster-id.ts';
 
-export function kindOf({ cluster, nameKind = 'id' }: Claim): NameKind {
-  return plainId(cluster) === cluster ? nameKind : 'id';
+export function getNameKind({ cluster, nameKind = 'id' }: Claim): NameKind {
+  return stripNamespace(cluster) === cluster ? nameKind : 'id';
 }
 
 /** Whether the name is one that a single cluster has, as opposed to a local name. */
-export function bearsId(claim: Claim): boolean {
-  const kind = kindOf(claim);
+export function namesClusterId(claim: Claim): boolean {
+  const kind = getNameKind(claim);
   return kind === 'id' || kind === 'namespaced';
 }
 
@@ -38,7 +38,7 @@ export class ClaimReader {
     // What one name pattern shows must not make another count, so all are weighed before any is learnt.
     const named: Claim[] = [];
     for (const resource of inventory.resources()) {
-      for (const claim of this.decisive(resource)) if (claim.strength === 'name') named.push(claim);
+      for (const claim of this.listDecisive(resource)) if (claim.strength === 'name') named.push(claim);
       for (const claim of resource.claims)
         if (claim.onlyIfKnown && !this.#counts(claim)) this.#unconfirmed.add(claim.cluster);
     }
@@ -56,16 +56,18 @@ export class ClaimReader {
   }
 
   /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */
-  decisive({ claims, automatic }: Resource): readonly Claim[] {
+  listDecisive({ claims, automatic }: Resource): readonly Claim[] {
     if (automatic) return [];
     if (claims.every(this.#isMark)) return claims;
     const marks = claims.filter(this.#isMark);
-    return marks.length ? marks : longest(claims.filter((claim) => claim.strength === 'name' && this.#counts(claim)));
+    return marks.length
+      ? marks
+      : pickLongest(claims.filter((claim) => claim.strength === 'name' && this.#counts(claim)));
   }
 
   /** The known name that it looks like, by a provider's hint or by the start of its own name. */
   hint({ claims, name, host }: Resource): Claim | undefined {
-    const [hint] = longest(claims.filter((claim) => claim.strength === 'hint' && this.#counts(claim)));
+    const [hint] = pickLongest(claims.filter((claim) => claim.strength === 'hint' && this.#counts(claim)));
     if (hint || host) return hint;
     const cluster = listPrefixes(name).find((prefix) => this.#known.has(prefix));
     return cluster === undefined
@@ -76,15 +78,15 @@ export class ClaimReader {
   readonly #isMark = (claim: Claim): boolean => claim.strength === 'mark' && this.#counts(claim);
 
   #learn(claim: Claim): void {
-    const name = plainId(claim.cluster);
+    const name = stripNamespace(claim.cluster);
     if (namesNobody(name)) return;
     this.#known.add(name);
-    if (bearsId(claim)) this.#knownIds.add(name);
+    if (namesClusterId(claim)) this.#knownIds.add(name);
   }
 
   #counts({ cluster, onlyIfKnown, nameKind }: Claim): boolean {
     if (onlyIfKnown) return (nameKind === 'id' ? this.#knownIds : this.#known).has(cluster);
-    return !namesNobody(plainId(cluster));
+    return !namesNobody(stripNamespace(cluster));
   }
 }
 
@@ -95,7 +97,7 @@ function listPrefixes(name: string): string[] {
   return prefixes;
 }
 
-export function longest(claims: Claim[]): Claim[] {
+export function pickLongest(claims: Claim[]): Claim[] {
   if (claims.length < 2) return claims;
   const length = Math.max(...claims.map(({ cluster }) => cluster.length));
   return claims.filter(({ cluster }) => cluster.length === length);

@@ -8,18 +8,18 @@ export function namesNobody(name: string): boolean {
 }
 
 /** OpenShift's controllers put their namespace before the id. */
-export function plainId(name: string): string {
+export function stripNamespace(name: string): string {
   if (!name.startsWith('openshift-')) return name;
   return name.replace(/^openshift-(?:machine-api|cluster-api-guests)-(?=.)/s, '');
 }
 
 /** Whether `id` could be `<namespace>-<name>`. */
-export function endsIn(id: string, name: string): boolean {
+export function isNamespacedFormOf(id: string, name: string): boolean {
   return id.endsWith(`-${name}`);
 }
 
 /** Every name that `id` ends in. */
-export function endingsOf(id: string): string[] {
+export function listNameSuffixes(id: string): string[] {
   return [...id.matchAll(/-(?=.)/gs)].map(({ index }) => id.slice(index + 1));
 }
 
@@ -33,13 +33,13 @@ export function isList(id: string): boolean {
 
 /** Whether a command accepts this as one cluster's id. */
 export function isSingleId(id: string): boolean {
-  return !isPattern(id) && !isList(id) && whyNoClusterId(id) === undefined;
+  return !isPattern(id) && !isList(id) && validateClusterId(id) === undefined;
 }
 
 /** For an id that could match the wrong things, or that is a swallowed flag. */
-export function whyNoClusterId(id: string, what = 'cluster id'): string | undefined {
+export function validateClusterId(id: string, what = 'cluster id'): string | undefined {
   if (id.trim() === '') return `the ${what} is empty`;
-  if (namesNobody(plainId(id)))
+  if (namesNobody(stripNamespace(id)))
     return `"${id}" is the default name of every cluster's controllers, so it cannot be a ${what}`;
   if (id.startsWith('-')) return `the ${what} "${id}" starts with "-"; is its value missing?`;
   if (/[\s\p{Cc}]/u.test(id)) return `the ${what} ${JSON.stringify(id)} holds a space or a control character`;
@@ -47,7 +47,7 @@ export function whyNoClusterId(id: string, what = 'cluster id'): string | undefi
 }
 
 export function checkClusterId(id: string, what?: string): string {
-  const fault = whyNoClusterId(id, what);
+  const fault = validateClusterId(id, what);
   if (fault !== undefined) throw new UsageError(fault);
   return id;
 }

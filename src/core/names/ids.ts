@@ -1,7 +1,7 @@
 import { append, type Claim, type Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
-import { bearsId, type ClaimReader, kindOf } from './claims.ts';
-import { endingsOf, endsIn, plainId } from './cluster-id.ts';
+import { namesClusterId, type ClaimReader, getNameKind } from './claims.ts';
+import { listNameSuffixes, isNamespacedFormOf, stripNamespace } from './cluster-id.ts';
 
 /** A cluster, and the resource that shows a name to mean it. */
 export interface Resolution {
@@ -24,15 +24,16 @@ export class Ids {
     for (const resource of inventory.resources()) this.#join(resource);
     const namespaced = new Set<string>();
     for (const resource of inventory.resources()) {
-      for (const claim of claims.decisive(resource)) {
-        if (claim.onlyIfKnown || !bearsId(claim)) continue;
+      for (const claim of claims.listDecisive(resource)) {
+        if (claim.onlyIfKnown || !namesClusterId(claim)) continue;
         const id = this.resolve(claim.cluster);
         this.#bearers.set(id, resource);
         if (resource.role || (claim.nameKind && !this.#certain.has(id))) this.#certain.set(id, resource);
-        if (kindOf(claim) === 'namespaced' && id === claim.cluster) namespaced.add(id);
+        if (getNameKind(claim) === 'namespaced' && id === claim.cluster) namespaced.add(id);
       }
     }
-    for (const id of namespaced) for (const ending of endingsOf(id)) append(this.#namespacedByEnding, ending, id);
+    for (const id of namespaced)
+      for (const ending of listNameSuffixes(id)) append(this.#namespacedByEnding, ending, id);
   }
 
   has(name: string): boolean {
@@ -40,7 +41,7 @@ export class Ids {
   }
 
   /** What shows beyond doubt that this name is a cluster's id. */
-  proofOf(name: string): Resource | undefined {
+  findProofOfId(name: string): Resource | undefined {
     return this.#certain.get(name);
   }
 
@@ -50,31 +51,33 @@ export class Ids {
   }
 
   /** For the Cluster API name of a cluster that an installer has also given an id: that id. */
-  secondName(name: string): Resolution | undefined {
+  resolveSecondName(name: string): Resolution | undefined {
     return this.#secondNames.get(name);
   }
 
   resolve(name: string): string {
-    return this.#secondNames.get(name)?.cluster ?? plainId(name);
+    return this.#secondNames.get(name)?.cluster ?? stripNamespace(name);
   }
 
   /** The ids that a resource itself bears. */
   on(resource: Resource): string[] {
     return this.#claims
-      .decisive(resource)
-      .filter(bearsId)
+      .listDecisive(resource)
+      .filter(namesClusterId)
       .map(({ cluster }) => this.resolve(cluster));
   }
 
   #join(resource: Resource): void {
     const { claims, role } = resource;
     if (claims.length < 2) return;
-    const isClusterApis = (claim: Claim): boolean => ['namespaced', 'local'].includes(kindOf(claim));
+    const isClusterApis = (claim: Claim): boolean => ['namespaced', 'local'].includes(getNameKind(claim));
     const marks = this.#claims
-      .decisive(resource)
-      .filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'id');
+      .listDecisive(resource)
+      .filter((claim) => claim.strength === 'mark' && getNameKind(claim) === 'id');
     for (const { cluster: name } of claims.filter((claim) => claim.strength !== 'hint' && isClusterApis(claim))) {
-      for (const cluster of marks.map((mark) => plainId(mark.cluster)).filter((id) => endsIn(name, id))) {
+      for (const cluster of marks
+        .map((mark) => stripNamespace(mark.cluster))
+        .filter((id) => isNamespacedFormOf(name, id))) {
         const earlier = this.#secondNames.get(name);
         // A name that stands beside two ids is a second name for neither.
         if (this.#secondNames.has(name) && earlier?.cluster !== cluster) this.#secondNames.set(name, undefined);

@@ -1,9 +1,9 @@
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { isRecordedController, isStamped } from '../ask/records.ts';
-import { type InventoryIndex, nameOf } from '../inventory.ts';
-import { ClaimReader, kindOf } from './claims.ts';
-import { endingsOf, endsIn, namesNobody, plainId } from './cluster-id.ts';
-import { Homes } from './homes.ts';
+import { type InventoryIndex, formatName } from '../inventory.ts';
+import { ClaimReader, getNameKind } from './claims.ts';
+import { listNameSuffixes, isNamespacedFormOf, namesNobody, stripNamespace } from './cluster-id.ts';
+import { LocalNames } from './local-names.ts';
 import { Ids, type Resolution } from './ids.ts';
 import { readSuspectedTag, SUSPECTED_KEY } from './suspected-tag.ts';
 
@@ -41,7 +41,7 @@ export class Names {
   readonly #ids: Ids;
   /** Every name in a mark, by each of its endings. */
   readonly #byEnding = new Map<string, string[]>();
-  readonly #homes: Homes;
+  readonly #homes: LocalNames;
   /** For each name on ports, and each name from a controller: the other clusters that the scan shows to use it. */
   readonly #portUsers = new Map<string, Set<string>>();
   readonly #controllerUsers = new Map<string, Set<string>>();
@@ -53,21 +53,21 @@ export class Names {
     this.#naming = naming;
     this.#claims = new ClaimReader(inventory, naming.cluster, naming.aliases);
     this.#ids = new Ids(inventory, this.#claims);
-    this.#homes = new Homes(inventory, this.#ids);
+    this.#homes = new LocalNames(inventory, this.#ids);
     const names = new Set(naming.cluster === undefined ? [] : [naming.cluster]);
     const fromControllers: [Resource, string][] = [];
     for (const resource of inventory.resources()) {
-      for (const claim of this.#claims.decisive(resource)) {
-        const [name, kind] = [claim.cluster, kindOf(claim)];
+      for (const claim of this.#claims.listDecisive(resource)) {
+        const [name, kind] = [claim.cluster, getNameKind(claim)];
         if (!claim.onlyIfKnown) names.add(this.#ids.resolve(name));
         if (kind === 'controller') fromControllers.push([resource, name]);
         if (kind !== 'local') continue;
-        const homes = this.#homes.of(resource, name).map(clusterOf);
+        const homes = this.#homes.resolveLocalName(resource, name).map(clusterOf);
         addUsers(this.#portUsers, name, homes);
-        if (!homes.length) addUsers(this.#claimants, name, this.#homes.claimants(resource, name));
+        if (!homes.length) addUsers(this.#claimants, name, this.#homes.listLinkedClusters(resource, name));
       }
     }
-    for (const name of names) for (const ending of endingsOf(name)) append(this.#byEnding, ending, name);
+    for (const name of names) for (const ending of listNameSuffixes(name)) append(this.#byEnding, ending, name);
     // Their ties lead through ports, so they come last.
     for (const [resource, name] of fromControllers)
       addUsers(this.#controllerUsers, name, this.#tiesOf(resource).map(clusterOf));
@@ -81,7 +81,7 @@ export class Names {
     if (this.#claims.isChangedByNaming(cluster)) return true;
     if (hasLostItsId && (this.#portUsers.has(cluster) || this.#controllerUsers.has(cluster))) return true;
     // A port or a controller that has the last part of the id as its name could be this cluster's.
-    return endingsOf(cluster).some(
+    return listNameSuffixes(cluster).some(
       (name) =>
         (this.#portUsers.has(name) && !this.#byEnding.get(name)?.includes(cluster)) ||
         (this.#controllerUsers.has(name) && !this.#controlledBy(name).includes(cluster)),
@@ -90,13 +90,13 @@ export class Names {
 
   /** What each of its deciding marks means. */
   read(resource: Resource): Meaning[] {
-    return this.#dropOverruled(resource, this.#claims.decisive(resource)).map((claim) => {
-      const second = this.#ids.secondName(claim.cluster);
+    return this.#dropOverruled(resource, this.#claims.listDecisive(resource)).map((claim) => {
+      const second = this.#ids.resolveSecondName(claim.cluster);
       if (second) return resolvedBy(claim, [second]);
-      const kind = kindOf(claim);
+      const kind = getNameKind(claim);
       if (kind === 'local') return this.#readLocal(resource, claim);
       if (kind === 'controller') return this.#withSuspectedTag(resource, this.#readControllers(resource, claim));
-      return { claim, owners: [claim.nameKind ? plainId(claim.cluster) : this.resolve(claim.cluster)] };
+      return { claim, owners: [claim.nameKind ? stripNamespace(claim.cluster) : this.resolve(claim.cluster)] };
     });
   }
 
@@ -107,7 +107,7 @@ export class Names {
 
   /** Whether a mark that the scan gives to nobody lets its resource be inherited by this cluster. */
   allows({ claim, candidates = [] }: Meaning, cluster: string): boolean {
-    return candidates.includes(cluster) && (kindOf(claim) === 'local' || this.resolve(claim.cluster) === cluster);
+    return candidates.includes(cluster) && (getNameKind(claim) === 'local' || this.resolve(claim.cluster) === cluster);
   }
 
   /** Whether the name is one cluster's own, and not only a local name. */
@@ -117,19 +117,19 @@ export class Names {
   }
 
   /** What shows that a name, given as an alias, is another cluster's id. */
-  proofAgainst(alias: string): Resource | undefined {
+  findProofAgainstAlias(alias: string): Resource | undefined {
     const id = this.#ids.resolve(alias);
-    return id === this.#naming.cluster ? undefined : this.#ids.proofOf(id);
+    return id === this.#naming.cluster ? undefined : this.#ids.findProofOfId(id);
   }
 
   /** The name in a mark, if passing it as an alias could change anything. */
-  aliasFor({ cluster: name }: Claim): string | undefined {
+  suggestAlias({ cluster: name }: Claim): string | undefined {
     return namesNobody(name) || this.#naming.aliases?.includes(name) ? undefined : name;
   }
 
   /** The other clusters that this name stands for, or would if it were no id. */
-  bearersOf(name: string): string[] {
-    const second = this.#ids.secondName(name);
+  listClustersNamed(name: string): string[] {
+    const second = this.#ids.resolveSecondName(name);
     if (second) return [second.cluster];
     const byPorts = this.#portUsers.has(name) ? (this.#byEnding.get(name) ?? []) : [];
     const byControllers = this.#controllerUsers.has(name) ? this.#controlledBy(name) : [];
@@ -137,7 +137,7 @@ export class Names {
   }
 
   /** The controllers' names that stand for other clusters, and so are none themselves. */
-  borrowedNames(): string[] {
+  listBorrowedNames(): string[] {
     return [...this.#controllerUsers.keys()].filter((name) => !this.isId(name) && this.#controlledBy(name).length);
   }
 
@@ -149,7 +149,7 @@ export class Names {
     const hint = isOwned ? undefined : this.#claims.hint(resource);
     if (!hint) return suspicions;
     const name = this.resolve(hint.cluster);
-    const bearers = this.isId(name) ? [] : this.bearersOf(name);
+    const bearers = this.isId(name) ? [] : this.listClustersNamed(name);
     // A bare name starts the names of several clusters' things, so only a provider's own hint is passed on to them.
     if (bearers.length && !resource.claims.includes(hint)) return suspicions;
     return [
@@ -165,7 +165,7 @@ export class Names {
   #dropOverruled(resource: Resource, claims: readonly Claim[]): readonly Claim[] {
     if (claims.length < 2 || !claims.some(({ cluster }) => isStamped(resource, cluster))) return claims;
     const isOverruled = (claim: Claim): boolean =>
-      kindOf(claim) === 'controller' &&
+      getNameKind(claim) === 'controller' &&
       isRecordedController(resource, claim.cluster) &&
       !this.isId(this.#ids.resolve(claim.cluster));
     return claims.filter((claim) => !isOverruled(claim));
@@ -173,9 +173,9 @@ export class Names {
 
   #readRecordedSuspicions(resource: Resource): Suspicion[] {
     return readSuspectedTag(this.#inventory, resource).map((cluster) => {
-      const name = resource.claims.find((claim) => claim.strength !== 'hint' && kindOf(claim) === 'controller');
+      const name = resource.claims.find((claim) => claim.strength !== 'hint' && getNameKind(claim) === 'controller');
       const evidence = `the tag ${SUSPECTED_KEY}=${cluster} says that it was attached to a machine of that cluster`;
-      return { cluster, evidence, alias: name && this.aliasFor(name) };
+      return { cluster, evidence, alias: name && this.suggestAlias(name) };
     });
   }
 
@@ -197,18 +197,18 @@ export class Names {
     const suspicion = (claim: Claim, cluster: string, why: string): Suspicion => ({
       cluster,
       evidence: `${claim.evidence}, ${why}`,
-      alias: this.aliasFor(claim),
+      alias: this.suggestAlias(claim),
     });
     // A name that no cluster has as its id is probably what the controllers of the cluster beside it were given.
     const unowned = resource.claims.filter(
       (claim) =>
         claim.strength === 'mark' &&
-        kindOf(claim) === 'controller' &&
+        getNameKind(claim) === 'controller' &&
         (namesNobody(claim.cluster) ? !isOwned : !this.isId(this.resolve(claim.cluster))),
     );
     const tied = unowned.flatMap((claim) =>
       this.#tiesOf(resource).map(({ cluster, shownBy }) =>
-        suspicion(claim, cluster, `and it is tied to ${nameOf(shownBy)}`),
+        suspicion(claim, cluster, `and it is tied to ${formatName(shownBy)}`),
       ),
     );
     const open = this.read(resource).flatMap(({ claim, candidates = [] }) =>
@@ -219,18 +219,18 @@ export class Names {
 
   #aliased(name: string): string | undefined {
     const { cluster, aliases } = this.#naming;
-    return aliases?.includes(name) && !this.proofAgainst(name) ? cluster : undefined;
+    return aliases?.includes(name) && !this.findProofAgainstAlias(name) ? cluster : undefined;
   }
 
   #readLocal(resource: Resource, claim: Claim): Meaning {
     const name = claim.cluster;
-    const homes = this.#homes.of(resource, name);
+    const homes = this.#homes.resolveLocalName(resource, name);
     if (homes.length) return resolvedBy(claim, homes);
     const aliased = this.#aliased(name);
     if (aliased !== undefined) {
       const others = [...(this.#claimants.get(name) ?? [])].filter((cluster) => cluster !== aliased);
       if (!others.length) return { claim, owners: [aliased] };
-      const claimants = this.#homes.claimants(resource, name);
+      const claimants = this.#homes.listLinkedClusters(resource, name);
       return { claim, owners: [], candidates: [...new Set(claimants.length ? claimants : [aliased, ...others])] };
     }
     // Older releases of Cluster API wrote the whole id here.
@@ -247,7 +247,7 @@ export class Names {
     // An id stays on a volume that another cluster has adopted, so there a tie alone does not make the name shared.
     const others = (
       home === undefined ? this.#controlledBy(name) : [...(this.#controllerUsers.get(name) ?? [])]
-    ).filter((cluster) => cluster !== home && (!isOwnName || endsIn(cluster, name)));
+    ).filter((cluster) => cluster !== home && (!isOwnName || isNamespacedFormOf(cluster, name)));
     if (!others.length) return { claim, owners: [home ?? name] };
     if (home !== undefined && this.#ids.on(resource).includes(home)) return { claim, owners: [home] };
     const ties = this.#tiesOf(resource);
@@ -267,19 +267,19 @@ export class Names {
     const users = [
       ...(this.#portUsers.get(name) ?? []),
       ...(this.#controllerUsers.get(name) ?? []),
-      ...(endsIn(asked, name) ? [asked] : []),
+      ...(isNamespacedFormOf(asked, name) ? [asked] : []),
     ];
     return [...new Set([...namesakes, ...users])];
   }
 
   /** The clusters of the machines that carry it, of what it is on, and of what is behind it. */
   #tiesOf(resource: Resource): Resolution[] {
-    return this.#inventory.neighbours(resource).flatMap((shownBy) => {
-      const parts = shownBy.role === 'machine' ? this.#inventory.keptBy(shownBy) : [shownBy];
+    return this.#inventory.listNeighbours(resource).flatMap((shownBy) => {
+      const parts = shownBy.role === 'machine' ? this.#inventory.listKeptWith(shownBy) : [shownBy];
       const byLocalName = parts.flatMap((part) =>
         this.#claims
-          .decisive(part)
-          .flatMap((claim) => (kindOf(claim) === 'local' ? this.#readLocal(part, claim).owners : [])),
+          .listDecisive(part)
+          .flatMap((claim) => (getNameKind(claim) === 'local' ? this.#readLocal(part, claim).owners : [])),
       );
       const ids = this.#ids.on(shownBy);
       const clusters = (ids.length ? ids : byLocalName).map((name) => this.resolve(name));

@@ -32,7 +32,7 @@ export function isRivalId(id: string): boolean {
 }
 
 /** As in "it belongs to …". */
-export function ownersText(owners: readonly string[]): string {
+export function formatOwners(owners: readonly string[]): string {
   const clusters = owners.filter((owner) => !isRivalId(owner));
   if (clusters.length) return `cluster ${clusters.join(' and ')}`;
   return `what is tagged ${owners.map((owner) => owner.slice(RIVAL.length)).join(' and ')}`;
@@ -43,7 +43,7 @@ export function splitTag(label: string): { key: string; value?: string } {
   return equals === -1 ? { key: label } : { key: label.slice(0, equals), value: label.slice(equals + 1) };
 }
 
-export function userClaims(
+export function readUserClaims(
   { marks = [], tags = [] }: UserMarks,
   { labels = [], userTags }: Pick<Resource, 'labels' | 'userTags'>,
 ): Claim[] {
@@ -76,12 +76,13 @@ export function userClaims(
 }
 
 /** `userTags` comes from the scan, since a fresh read does not repeat it. */
-export function withUserClaims<Facts extends Pick<Resource, 'claims' | 'labels'>>(
+export function addUserClaims<Facts extends Pick<Resource, 'claims' | 'labels'>>(
   marks: UserMarks,
   facts: Facts,
   userTags: Resource['userTags'],
 ): Facts {
-  const found = marks.marks?.length || marks.tags?.length ? userClaims(marks, { labels: facts.labels, userTags }) : [];
+  const found =
+    marks.marks?.length || marks.tags?.length ? readUserClaims(marks, { labels: facts.labels, userTags }) : [];
   const added = found.filter(({ evidence }) => !facts.claims.some((one) => one.byUser && one.evidence === evidence));
   return added.length ? { ...facts, claims: [...facts.claims, ...added] } : facts;
 }

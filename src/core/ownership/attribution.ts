@@ -22,6 +22,6 @@ export interface Attribution {
 export interface Attributions {
   readonly inventory: InventoryIndex;
   readonly names: Names;
-  attributionOf(resource: Resource): Attribution | undefined;
-  membersOf(cluster: string): readonly Resource[];
+  getAttribution(resource: Resource): Attribution | undefined;
+  listMembers(cluster: string): readonly Resource[];
 }

@@ -1,7 +1,7 @@
 import type { Resource } from '../../plugin/index.ts';
 import { hasRetainedTag } from '../ask/records.ts';
-import { type InventoryIndex, nameOf } from '../inventory.ts';
-import { type Keep, keepOf, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
+import { type InventoryIndex, formatName } from '../inventory.ts';
+import { type Keep, findKeep, type KeepPolicy, keepsWholeCluster, readKeptMarkKeys } from '../keep.ts';
 import { isTaggedId } from '../names/user-marks.ts';
 import { command, option, phrase } from '../phrase.ts';
 import type { Attributions } from './attribution.ts';
@@ -29,9 +29,9 @@ export class Keeps {
   }
 
   #decide(resource: Resource): Keep | undefined {
-    const attribution = this.#owners.attributionOf(resource);
+    const attribution = this.#owners.getAttribution(resource);
     const clusters = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
-    const own = keepOf(resource, clusters, this.#policy);
+    const own = findKeep(resource, clusters, this.#policy);
     if (own?.type === 'wish') return own;
     const wider = clusters.some(isTaggedId) ? this.#loadWiderKeeps() : undefined;
     const wanted = this.#findRetainedOriginal(resource) ?? this.#findKeptCluster(clusters) ?? wider?.findKeep(resource);
@@ -44,15 +44,15 @@ export class Keeps {
   #findRetainedOriginal({ purpose }: Resource): Keep | undefined {
     const original = purpose?.copyOf === undefined ? undefined : this.#owners.inventory.get(purpose.copyOf);
     if (!original || !(this.#policy.retained?.has(original.key) || hasRetainedTag(original))) return undefined;
-    const keep = keepOf(original, [], this.#policy) as Keep;
-    return { ...keep, reason: `is a copy of ${nameOf(original)}, which ${keep.reason}` };
+    const keep = findKeep(original, [], this.#policy) as Keep;
+    return { ...keep, reason: `is a copy of ${formatName(original)}, which ${keep.reason}` };
   }
 
   #findKeptCluster(clusters: readonly string[]): Keep | undefined {
     for (const cluster of clusters) {
       const tagged = this.#findWholeClusterTag(cluster);
       if (!tagged) continue;
-      const reason = `is kept with all of ${cluster}, by the mark on ${nameOf(tagged)}`;
+      const reason = `is kept with all of ${cluster}, by the mark on ${formatName(tagged)}`;
       const unkeep = command('unkeep', cluster, option('marks', readKeptMarkKeys(tagged)));
       return { type: 'wish', reason, remedy: phrase`run ${unkeep}` };
     }
@@ -64,14 +64,14 @@ export class Keeps {
     const owners = this.#owners;
     const container = findContainer(owners, resource);
     let doubt: Keep | undefined;
-    for (const parent of [...(container ? [container] : []), ...(owners.attributionOf(resource)?.parents ?? [])]) {
+    for (const parent of [...(container ? [container] : []), ...(owners.getAttribution(resource)?.parents ?? [])]) {
       // A container may inherit from its contents, so only its own tags and rules count.
       const keep =
         parent === container
-          ? keepOf(parent, owners.attributionOf(parent)?.owners ?? [], this.#policy)
+          ? findKeep(parent, owners.getAttribution(parent)?.owners ?? [], this.#policy)
           : this.find(parent);
       if (!keep || keep.type === 'protection') continue;
-      const inherited = { ...keep, reason: `is part of ${nameOf(parent)}, which ${keep.reason}` };
+      const inherited = { ...keep, reason: `is part of ${formatName(parent)}, which ${keep.reason}` };
       if (keep.type === 'wish') return inherited;
       doubt ??= inherited;
     }
@@ -81,7 +81,7 @@ export class Keeps {
   #findWholeClusterTag(cluster: string): Resource | undefined {
     if (!this.#wholeClusterTags.has(cluster)) {
       // An attachment shows the tags of the borrowed resource that it is in, and those are not the cluster's.
-      const tagged = this.#owners.membersOf(cluster).find((one) => one.host === undefined && keepsWholeCluster(one));
+      const tagged = this.#owners.listMembers(cluster).find((one) => one.host === undefined && keepsWholeCluster(one));
       this.#wholeClusterTags.set(cluster, tagged);
     }
     return this.#wholeClusterTags.get(cluster);
@@ -100,5 +100,5 @@ export class Keeps {
 /** What the resource lies in, if that is a cluster's. A tag on anybody else's container is about that container alone. */
 export function findContainer(owners: Attributions, { container: key }: Resource): Resource | undefined {
   const container = key === undefined ? undefined : owners.inventory.get(key);
-  return container && owners.attributionOf(container) ? container : undefined;
+  return container && owners.getAttribution(container) ? container : undefined;
 }

@@ -1,6 +1,6 @@
 import { append, type Inheritance, type Resource } from '../../plugin/index.ts';
-import { type InventoryIndex, listNames, nameOf } from '../inventory.ts';
-import { kindOf } from '../names/claims.ts';
+import { type InventoryIndex, listNames, formatName } from '../inventory.ts';
+import { getNameKind } from '../names/claims.ts';
 import { type Meaning, Names, type Naming, type Suspicion } from '../names/names.ts';
 import type { Attribution, Attributions } from './attribution.ts';
 import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
@@ -60,17 +60,17 @@ export class Owners implements Attributions {
     }
     this.#suspicions.clear();
     for (const resource of inventory.resources()) {
-      for (const owner of this.attributionOf(resource)?.owners ?? []) append(this.#members, owner, resource);
+      for (const owner of this.getAttribution(resource)?.owners ?? []) append(this.#members, owner, resource);
     }
     this.#strays = findStrayMachines(this);
     for (const cluster of this.#strays.keys()) {
-      for (const { machine, evidence, alias } of this.probableMachinesOf(cluster)) {
+      for (const { machine, evidence, alias } of this.listProbableMachines(cluster)) {
         append(this.#suspicions, machine, { cluster, evidence, alias });
       }
     }
     for (const resource of inventory.resources()) {
-      for (const { cluster } of this.suspicionsOf(resource)) {
-        if (this.suspectsOf(cluster).at(-1) !== resource) append(this.#suspects, cluster, resource);
+      for (const { cluster } of this.listSuspicions(resource)) {
+        if (this.listSuspects(cluster).at(-1) !== resource) append(this.#suspects, cluster, resource);
       }
     }
   }
@@ -87,15 +87,15 @@ export class Owners implements Attributions {
     return [...this.#members.keys()].sort();
   }
 
-  membersOf(cluster: string): readonly Resource[] {
+  listMembers(cluster: string): readonly Resource[] {
     return this.#members.get(cluster) ?? [];
   }
 
-  suspectsOf(cluster: string): readonly Resource[] {
+  listSuspects(cluster: string): readonly Resource[] {
     return this.#suspects.get(cluster) ?? [];
   }
 
-  attributionOf(resource: Resource): Attribution | undefined {
+  getAttribution(resource: Resource): Attribution | undefined {
     const known = this.#attributions.get(resource);
     if (known || this.#attributions.has(resource)) return known;
     // A resource that is asked about while it is being decided has no owner, so no loop can prove itself.
@@ -106,8 +106,8 @@ export class Owners implements Attributions {
   }
 
   /** The clusters that it looks like, and that nothing proves it to belong to. */
-  suspicionsOf(resource: Resource): Suspicion[] {
-    const attribution = this.attributionOf(resource);
+  listSuspicions(resource: Resource): Suspicion[] {
+    const attribution = this.getAttribution(resource);
     const isProven = attribution !== undefined && attribution.basis !== 'included';
     const all = [
       ...(isProven ? [] : (this.#suspicions.get(resource) ?? [])),
@@ -117,33 +117,33 @@ export class Owners implements Attributions {
   }
 
   /** Machines that no cluster owns, with some sign that they are this one's. */
-  strayMachinesOf(cluster: string): readonly StrayMachine[] {
+  listStrayMachines(cluster: string): readonly StrayMachine[] {
     return this.#strays.get(cluster) ?? [];
   }
 
   /** Those of them that make a destroy a half teardown. An installer marks its machines, so there weak signs do not. */
-  probableMachinesOf(cluster: string): StrayMachine[] {
-    const strays = this.strayMachinesOf(cluster);
+  listProbableMachines(cluster: string): StrayMachine[] {
+    const strays = this.listStrayMachines(cluster);
     // An index is what a teardown removes last, so with nothing else there is no half left to take.
     const weakSignsCount =
-      strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.membersOf(cluster).some(({ last }) => !last);
+      strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.listMembers(cluster).some(({ last }) => !last);
     return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
   }
 
   hasOnlyControllersMarks(cluster: string): boolean {
-    const claims = this.membersOf(cluster).flatMap((member) => this.attributionOf(member)?.claims ?? []);
-    return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => kindOf(claim) === 'local');
+    const claims = this.listMembers(cluster).flatMap((member) => this.getAttribution(member)?.claims ?? []);
+    return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => getNameKind(claim) === 'local');
   }
 
   /** Its own evidence, in words. `parents` in its attribution lead on to the rest of the chain. */
-  evidenceOf(resource: Resource): string[] {
-    const attribution = this.attributionOf(resource);
+  listEvidence(resource: Resource): string[] {
+    const attribution = this.getAttribution(resource);
     if (!attribution) return [];
     if (attribution.basis === 'included') return ['included by the user'];
     if (attribution.reference) return [attribution.reference];
     if (attribution.claims) {
       const shown = attribution.shownBy
-        ? [`${nameOf(attribution.shownBy)} shows which cluster that name means`]
+        ? [`${formatName(attribution.shownBy)} shows which cluster that name means`]
         : (this.#hints.assigned?.get(resource.key)?.evidence ?? []);
       return [...new Set(attribution.claims.map(({ evidence }) => evidence))].concat(shown);
     }
@@ -169,7 +169,7 @@ export class Owners implements Attributions {
       return { owners: [assignment.cluster], basis: 'marked', claims, overruled };
     }
     if (resource.automatic) {
-      const parents = this.inventory.carriers(resource);
+      const parents = this.inventory.listParents(resource);
       const owner = this.#commonOwner(parents);
       for (const { byUser, cluster, evidence } of resource.claims)
         if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud made it` });
@@ -192,11 +192,11 @@ export class Owners implements Attributions {
     producersOwnersByScan.set(this.inventory, plain);
     const twin = plain.inventory.get(key) as Resource;
     const isProbable = (cluster: string): boolean =>
-      plain.strayMachinesOf(cluster).some(({ machine, isWeak }) => machine === twin && !isWeak);
+      plain.listStrayMachines(cluster).some(({ machine, isWeak }) => machine === twin && !isWeak);
     const others =
-      plain.attributionOf(twin)?.owners ??
+      plain.getAttribution(twin)?.owners ??
       plain
-        .suspicionsOf(twin)
+        .listSuspicions(twin)
         .map(({ cluster }) => cluster)
         .filter(isProbable);
     return {
@@ -227,15 +227,15 @@ export class Owners implements Attributions {
 
   #doubtAbout([container]: readonly Resource[]): string | undefined {
     if (!container) return undefined;
-    if (this.attributionOf(container)?.basis === 'included') return 'which only the user has included';
+    if (this.getAttribution(container)?.basis === 'included') return 'which only the user has included';
     const sharer = this.#sharers?.get(container);
-    return sharer && `but ${nameOf(sharer)} is there too`;
+    return sharer && `but ${formatName(sharer)} is there too`;
   }
 
   #commonOwner(parents: readonly Resource[]): string | undefined {
     let common: string | undefined;
     for (const parent of parents) {
-      const owners = this.attributionOf(parent)?.owners;
+      const owners = this.getAttribution(parent)?.owners;
       if (owners?.length !== 1 || (common !== undefined && common !== owners[0])) return undefined;
       common = owners[0];
     }
@@ -252,10 +252,10 @@ export class Owners implements Attributions {
     for (const key of containers) {
       const container = key === undefined ? undefined : this.inventory.get(key);
       if (!container) continue;
-      const owner = this.attributionOf(container)?.owners[0];
+      const owner = this.getAttribution(container)?.owners[0];
       const sharer = this.inventory.incoming(container).find(({ from, link }) => {
         if (link.relation === 'precedes' || link.sameCluster) return false;
-        const owners = this.attributionOf(from)?.owners;
+        const owners = this.getAttribution(from)?.owners;
         if (owners) return owners.some((other) => other !== owner);
         return from.occupant || this.names.read(from).length > 0;
       });

@@ -33,51 +33,51 @@ export class Ownership {
     return this.owners.clusters();
   }
 
-  membersOf(cluster: string): readonly Resource[] {
-    return this.owners.membersOf(cluster);
+  listMembers(cluster: string): readonly Resource[] {
+    return this.owners.listMembers(cluster);
   }
 
-  suspectsOf(cluster: string): readonly Resource[] {
-    return this.owners.suspectsOf(cluster);
+  listSuspects(cluster: string): readonly Resource[] {
+    return this.owners.listSuspects(cluster);
   }
 
   owns(cluster: string, resource: Resource): boolean {
-    return this.attributionOf(resource)?.owners.includes(cluster) ?? false;
+    return this.getAttribution(resource)?.owners.includes(cluster) ?? false;
   }
 
-  attributionOf(resource: Resource): Attribution | undefined {
-    return this.owners.attributionOf(resource);
+  getAttribution(resource: Resource): Attribution | undefined {
+    return this.owners.getAttribution(resource);
   }
 
-  evidenceOf(resource: Resource): string[] {
-    return this.owners.evidenceOf(resource);
+  listEvidence(resource: Resource): string[] {
+    return this.owners.listEvidence(resource);
   }
 
-  suspicionsOf(resource: Resource): Suspicion[] {
-    return this.owners.suspicionsOf(resource);
+  listSuspicions(resource: Resource): Suspicion[] {
+    return this.owners.listSuspicions(resource);
   }
 
-  suspicionOf(resource: Resource, cluster: string): Suspicion | undefined {
-    return this.suspicionsOf(resource).find((suspicion) => suspicion.cluster === cluster);
+  findSuspicion(resource: Resource, cluster: string): Suspicion | undefined {
+    return this.listSuspicions(resource).find((suspicion) => suspicion.cluster === cluster);
   }
 
-  strayMachinesOf(cluster: string): readonly StrayMachine[] {
-    return this.owners.strayMachinesOf(cluster);
+  listStrayMachines(cluster: string): readonly StrayMachine[] {
+    return this.owners.listStrayMachines(cluster);
   }
 
-  probableMachinesOf(cluster: string): StrayMachine[] {
-    return this.owners.probableMachinesOf(cluster);
+  listProbableMachines(cluster: string): StrayMachine[] {
+    return this.owners.listProbableMachines(cluster);
   }
 
   hasOnlyControllersMarks(cluster: string): boolean {
     return this.owners.hasOnlyControllersMarks(cluster);
   }
 
-  containerOf(resource: Resource): Resource | undefined {
+  findContainer(resource: Resource): Resource | undefined {
     return findContainer(this.owners, resource);
   }
 
-  keepOf(resource: Resource): Keep | undefined {
+  findKeep(resource: Resource): Keep | undefined {
     return this.#keeps.find(resource);
   }
 }

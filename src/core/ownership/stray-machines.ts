@@ -1,7 +1,7 @@
 import { append, type Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
-import { isSureOfCluster, kindOf, longest } from '../names/claims.ts';
-import { endsIn, namesNobody } from '../names/cluster-id.ts';
+import { formatName } from '../inventory.ts';
+import { isSureOfCluster, getNameKind, pickLongest } from '../names/claims.ts';
+import { isNamespacedFormOf, namesNobody } from '../names/cluster-id.ts';
 import type { Suspicion } from '../names/names.ts';
 import type { Attributions } from './attribution.ts';
 
@@ -19,9 +19,9 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
   const { inventory } = ownership;
   const strays = new Map<string, StrayMachine[]>();
   for (const machine of inventory.resources()) {
-    if (machine.role !== 'machine' || ownership.attributionOf(machine)) continue;
-    const ports = inventory.keptBy(machine).filter(({ role }) => !role);
-    const loadBalancers = [machine, ...ports].flatMap((backend) => inventory.loadBalancersOver(backend));
+    if (machine.role !== 'machine' || ownership.getAttribution(machine)) continue;
+    const ports = inventory.listKeptWith(machine).filter(({ role }) => !role);
+    const loadBalancers = [machine, ...ports].flatMap((backend) => inventory.listLoadBalancersFor(backend));
     const signs = [
       ...producersMarks(ownership, machine),
       ...ports.flatMap((port) => localNames(ownership, port)),
@@ -39,8 +39,8 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
 function producersMarks(ownership: Attributions, { claims }: Resource): Sign[] {
   const { names } = ownership;
   const hints = claims.filter(({ probable, cluster }) => probable && !namesNobody(cluster));
-  const guesses = hints.filter((hint) => hint.onlyIfKnown && ownership.membersOf(names.resolve(hint.cluster)).length);
-  return [...hints.filter(isSureOfCluster), ...longest(guesses)].map(({ cluster, evidence, onlyIfKnown }) => ({
+  const guesses = hints.filter((hint) => hint.onlyIfKnown && ownership.listMembers(names.resolve(hint.cluster)).length);
+  return [...hints.filter(isSureOfCluster), ...pickLongest(guesses)].map(({ cluster, evidence, onlyIfKnown }) => ({
     cluster: names.resolve(cluster),
     evidence,
     isWeak: onlyIfKnown,
@@ -49,11 +49,11 @@ function producersMarks(ownership: Attributions, { claims }: Resource): Sign[] {
 
 function localNames({ names }: Attributions, port: Resource): Sign[] {
   return names.read(port).flatMap(({ claim, owners, candidates = [] }) => {
-    if (kindOf(claim) !== 'local') return [];
-    const evidence = `its ${nameOf(port)} has the ${claim.evidence}`;
+    if (getNameKind(claim) !== 'local') return [];
+    const evidence = `its ${formatName(port)} has the ${claim.evidence}`;
     return [
-      ...candidates.map((cluster) => ({ cluster, evidence, alias: names.aliasFor(claim) })),
-      ...owners.flatMap((cluster) => (endsIn(cluster, claim.cluster) ? [{ cluster, evidence }] : [])),
+      ...candidates.map((cluster) => ({ cluster, evidence, alias: names.suggestAlias(claim) })),
+      ...owners.flatMap((cluster) => (isNamespacedFormOf(cluster, claim.cluster) ? [{ cluster, evidence }] : [])),
     ];
   });
 }
@@ -62,12 +62,12 @@ function localNames({ names }: Attributions, port: Resource): Sign[] {
 function dataOn({ inventory }: Attributions, machine: Resource): Resource[] {
   const edges = [...inventory.incoming(machine), ...inventory.outgoing(machine)];
   const ties = edges.flatMap(({ from, to }) => [from, to].filter(({ host }) => host === machine.key));
-  return [machine, ...ties].flatMap((end) => inventory.neighbours(end)).filter(({ holdsData }) => holdsData);
+  return [machine, ...ties].flatMap((end) => inventory.listNeighbours(end)).filter(({ holdsData }) => holdsData);
 }
 
 function tiedTo(ownership: Attributions, resource: Resource, how: string): Sign[] {
-  const owners = ownership.attributionOf(resource)?.owners ?? [];
-  return owners.map((cluster) => ({ cluster, evidence: `${how} ${nameOf(resource)}`, isWeak: true }));
+  const owners = ownership.getAttribution(resource)?.owners ?? [];
+  return owners.map((cluster) => ({ cluster, evidence: `${how} ${formatName(resource)}`, isWeak: true }));
 }
 
 /** The clusters whose id is the label's value, or the end of its key. */
@@ -76,6 +76,6 @@ function namedIn(ownership: Attributions, label: string): Sign[] {
   const ends = [...key.matchAll(/^|[^A-Za-z\d]/g)].map((match) => key.slice(match.index + match[0].length));
   return [value.join('='), ...ends]
     .map((name) => ownership.names.resolve(name))
-    .filter((cluster) => ownership.membersOf(cluster).length)
+    .filter((cluster) => ownership.listMembers(cluster).length)
     .map((cluster) => ({ cluster, evidence: `it bears ${label}`, isWeak: true }));
 }

@@ -3,7 +3,7 @@
 import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { listMachines } from '../audit/summary.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
-import { isTaggedId, ownersText } from '../names/user-marks.ts';
+import { isTaggedId, formatOwners } from '../names/user-marks.ts';
 import { option, type OptionUse, type Phrase } from '../phrase.ts';
 import type { Owners } from './owners.ts';
 import type { Ownership } from './ownership.ts';
@@ -26,19 +26,19 @@ export function mayBeAlive(ownership: Ownership, cluster: string): boolean {
 /** For a producer whose machines are not recognised. A sign on what a known cluster's machine uses is that cluster's. */
 function showsLife(ownership: Ownership, cluster: string): boolean {
   const isOnKnownMachine = (member: Resource): boolean =>
-    ownership.inventory.machinesHolding(member).some((machine) => ownership.attributionOf(machine));
-  return ownership.membersOf(cluster).some((member) => member.signOfLife?.isCurrent && !isOnKnownMachine(member));
+    ownership.inventory.listAttachedMachines(member).some((machine) => ownership.getAttribution(machine));
+  return ownership.listMembers(cluster).some((member) => member.signOfLife?.isCurrent && !isOnKnownMachine(member));
 }
 
 /** A cluster that may be alive, and that owns the resource, uses it or is suspected to own it. */
 export function findLiveNeighbour(ownership: Ownership, cluster: string, resource: Resource): string | undefined {
   const { inventory } = ownership;
-  const owners = [resource, ...inventory.machinesHolding(resource)].flatMap(
-    (one) => ownership.attributionOf(one)?.owners ?? [],
+  const owners = [resource, ...inventory.listAttachedMachines(resource)].flatMap(
+    (one) => ownership.getAttribution(one)?.owners ?? [],
   );
   // Our tag stands in for an attachment to this cluster's machine, which outweighs a name that others use too.
   const tagged = readSuspectedTag(inventory, resource);
-  const suspected = tagged.includes(cluster) ? tagged : ownership.suspicionsOf(resource).map((one) => one.cluster);
+  const suspected = tagged.includes(cluster) ? tagged : ownership.listSuspicions(resource).map((one) => one.cluster);
   const claimants = new Set([...owners, ...suspected]);
   // In a report that names no cluster, a flag for what several may own could be pasted into the destroy of any of them.
   if (ownership.policy.cluster === cluster || claimants.size === 1) claimants.delete(cluster);
@@ -48,7 +48,7 @@ export function findLiveNeighbour(ownership: Ownership, cluster: string, resourc
 /** A mistyped id also attracts suspects, by the start of their names or by the end of its own. They prove nothing. */
 export function isKnownCluster(ownership: Ownership, cluster: string, suspect: Resource): boolean {
   const { inventory, names } = ownership;
-  if (ownership.membersOf(cluster).length || names.isId(cluster) || isTaggedId(cluster)) return true;
+  if (ownership.listMembers(cluster).length || names.isId(cluster) || isTaggedId(cluster)) return true;
   if (readSuspectedTag(inventory, suspect).includes(cluster)) return true;
   // Only an installer makes up such an id, so a name or tag that holds it shows that the cluster existed.
   const texts = [suspect.name, ...suspect.claims.map((claim) => claim.cluster)];
@@ -58,13 +58,13 @@ export function isKnownCluster(ownership: Ownership, cluster: string, suspect: R
 /** Why no flag is suggested that would make the resource the cluster's, or undefined if one may be. */
 export function findObjection(ownership: Ownership, cluster: string, resource: Resource): string | undefined {
   const neighbour = findLiveNeighbour(ownership, cluster, resource);
-  if (neighbour !== undefined) return `${ownersText([neighbour])} may be alive and may own it`;
+  if (neighbour !== undefined) return `${formatOwners([neighbour])} may be alive and may own it`;
   return isKnownCluster(ownership, cluster, resource) ? undefined : `nothing shows that a cluster ${cluster} exists`;
 }
 
 /** An alias takes everything under that name, so it is offered only if no live neighbour may use the name too. */
 export function isSafeAlias(ownership: Ownership, cluster: string, alias: string): boolean {
-  const users = [alias, ...ownership.names.bearersOf(alias)];
+  const users = [alias, ...ownership.names.listClustersNamed(alias)];
   return !users.some((other) => other !== cluster && mayBeAlive(ownership, other));
 }
 
@@ -73,7 +73,7 @@ export function listOptionsToTake(
   ownership: Ownership,
   cluster: string,
   resource: Resource,
-  alias = ownership.suspicionOf(resource, cluster)?.alias,
+  alias = ownership.findSuspicion(resource, cluster)?.alias,
 ): OptionUse[] {
   if (findObjection(ownership, cluster, resource) !== undefined) return [];
   const include = option('include', resource.id);

@@ -1,6 +1,6 @@
 import type { Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
-import { ownersText } from '../names/user-marks.ts';
+import { formatName } from '../inventory.ts';
+import { formatOwners } from '../names/user-marks.ts';
 import { option, phrase, type Phrase } from '../phrase.ts';
 import { Ownership } from './ownership.ts';
 
@@ -12,10 +12,10 @@ export interface Judgement {
 }
 
 /** What a cluster uses and does not own, each with one of the cluster's resources that shows it. */
-export function borrowedBy(ownership: Ownership, cluster: string): Map<Resource, Resource> {
+export function findBorrowed(ownership: Ownership, cluster: string): Map<Resource, Resource> {
   const { inventory } = ownership;
   const borrowed = new Map<Resource, Resource>();
-  for (const member of ownership.membersOf(cluster)) {
+  for (const member of ownership.listMembers(cluster)) {
     const used = inventory
       .outgoing(member)
       .filter(({ link }) => link.relation === 'uses' || link.relation === 'dies-with');
@@ -28,42 +28,42 @@ export function borrowedBy(ownership: Ownership, cluster: string): Map<Resource,
   return borrowed;
 }
 
-/** The verdict on a resource as one cluster sees it. `borrowed` comes from `borrowedBy`. */
+/** The verdict on a resource as one cluster sees it. `borrowed` comes from `findBorrowed`. */
 export function judge(
   ownership: Ownership,
   cluster: string,
   resource: Resource,
   borrowed: ReadonlyMap<Resource, Resource>,
 ): Judgement {
-  const attribution = ownership.attributionOf(resource);
-  const evidence = ownership.evidenceOf(resource);
+  const attribution = ownership.getAttribution(resource);
+  const evidence = ownership.listEvidence(resource);
   const basis = attribution?.owners.includes(cluster) ? attribution.basis : undefined;
-  const keep = basis && ownership.keepOf(resource);
+  const keep = basis && ownership.findKeep(resource);
   if (keep) return { verdict: 'kept', evidence: [...evidence, keep.reason] };
   if (basis && basis !== 'included') return { verdict: basis, evidence };
-  const suspicion = ownership.suspicionOf(resource, cluster);
+  const suspicion = ownership.findSuspicion(resource, cluster);
   const suspected = suspicion ? [suspicion.evidence] : [];
   if (basis) return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
   if (suspected.length) return { verdict: 'suspected', evidence: suspected };
-  const others = attribution ? [`belongs to ${ownersText(attribution.owners)}`] : [];
+  const others = attribution ? [`belongs to ${formatOwners(attribution.owners)}`] : [];
   const user = borrowed.get(resource);
-  if (user) return { verdict: 'borrowed', evidence: [`used by ${nameOf(user)}`, ...others] };
+  if (user) return { verdict: 'borrowed', evidence: [`used by ${formatName(user)}`, ...others] };
   return { verdict: 'foreign', evidence: attribution ? [...others, ...evidence] : ['no cluster claims it'] };
 }
 
 /** Whose each resource that `--include` names would be without it. */
-export function includeNotes({ inventory, policy }: Ownership, cluster: string): Phrase[] {
+export function listIncludeNotes({ inventory, policy }: Ownership, cluster: string): Phrase[] {
   const included = [...(policy.include ?? [])].flatMap((key) => inventory.get(key) ?? []);
   if (!included.length) return [];
   const unaided = new Ownership(inventory, { ...policy, include: undefined });
   return included.map((resource) => {
-    const owners = unaided.attributionOf(resource)?.owners;
-    const suspected = [...new Set(unaided.suspicionsOf(resource).map((suspicion) => suspicion.cluster))];
+    const owners = unaided.getAttribution(resource)?.owners;
+    const suspected = [...new Set(unaided.listSuspicions(resource).map((suspicion) => suspicion.cluster))];
     const whose = owners
-      ? `belongs to ${owners.join() === cluster ? 'this cluster anyway' : ownersText(owners)}`
+      ? `belongs to ${owners.join() === cluster ? 'this cluster anyway' : formatOwners(owners)}`
       : suspected.length
-        ? `is only suspected to belong to ${ownersText(suspected)}`
+        ? `is only suspected to belong to ${formatOwners(suspected)}`
         : 'no cluster claims';
-    return phrase`${option('include')} names ${nameOf(resource)}, which ${whose}`;
+    return phrase`${option('include')} names ${formatName(resource)}, which ${whose}`;
   });
 }

@@ -1,8 +1,8 @@
 // `destroy --tag` can select a part of a kept cluster, where no resource that it selects has the keep tag itself.
 import { KEEP_KEY, quoteArgument, type Resource } from '../../plugin/index.ts';
-import { type InventoryIndex, nameOf } from '../inventory.ts';
+import { type InventoryIndex, formatName } from '../inventory.ts';
 import { type Keep, keepsWholeCluster, readKeptMarkKeys, WHOLE_CLUSTER } from '../keep.ts';
-import { isFromTagFlag, withUserClaims } from '../names/user-marks.ts';
+import { isFromTagFlag, addUserClaims } from '../names/user-marks.ts';
 import { command, option, phrase } from '../phrase.ts';
 import type { Attributions } from './attribution.ts';
 
@@ -22,10 +22,10 @@ export class WiderKeeps {
     const marks = [...new Set(resources.filter(isKeeper).flatMap(readKeptMarkKeys))];
     const withoutTags = resources.map((resource) => {
       const claims = resource.claims.filter((claim) => !isFromTagFlag(claim));
-      return withUserClaims({ marks }, { ...resource, claims }, resource.userTags);
+      return addUserClaims({ marks }, { ...resource, claims }, resource.userTags);
     });
     this.#scan = judge(inventory.with(withoutTags));
-    for (const keeper of withoutTags.filter((one) => isKeeper(one) && !this.#scan.owners.attributionOf(one)))
+    for (const keeper of withoutTags.filter((one) => isKeeper(one) && !this.#scan.owners.getAttribution(one)))
       for (const tag of listUserTags(keeper)) this.#unexplained.set(tag, keeper);
   }
 
@@ -42,7 +42,7 @@ export class WiderKeeps {
     if (!keeper) return undefined;
     return {
       type: 'doubt',
-      reason: `may be part of a kept cluster: it shares the tag ${shared} with ${nameOf(keeper)}, which has ${KEEP_KEY}=${WHOLE_CLUSTER}`,
+      reason: `may be part of a kept cluster: it shares the tag ${shared} with ${formatName(keeper)}, which has ${KEEP_KEY}=${WHOLE_CLUSTER}`,
       remedy: phrase`run ${command('keep', 'ID', option('marks', 'KEY'))} again for the cluster of ${quoteArgument(keeper.id)}, which records the key that names it`,
     };
   }

@@ -1,7 +1,7 @@
 // Data is deleted after the machines, so that a run which is interrupted or fails has lost as little as possible.
 import type { Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, isMachine } from '../inventory.ts';
-import { dependentsOf, findReachable } from './graph.ts';
+import { indexDependents, findReachable } from './graph.ts';
 import type { Step } from './step.ts';
 
 /** The two steps that stand for many machines, so that the graph needs no edge from each machine to each volume. */
@@ -24,7 +24,7 @@ export function putDataLast(inventory: InventoryIndex, steps: readonly Step[]): 
   const dataSteps = machineSteps.length ? removals.filter((step) => deletesData(inventory, step)) : [];
   if (!dataSteps.length) return [];
 
-  const dependents = dependentsOf(steps);
+  const dependents = indexDependents(steps);
   const stepsById = new Map(steps.map((step) => [step.id, step]));
   const afterData = findReachable(dataSteps, ({ id }) => dependents.get(id) ?? []);
   const beforeMachines = findReachable(machineSteps, ({ after }) => after.flatMap((id) => stepsById.get(id) ?? []));

@@ -16,7 +16,7 @@ export function listUnread(gaps: readonly Gap[], skipped: readonly string[]): st
   return unread.length ? unread : undefined;
 }
 
-export function dataIn(entries: readonly { holdsData?: boolean; dataGb?: number }[]): DataAtStake {
+export function sumData(entries: readonly { holdsData?: boolean; dataGb?: number }[]): DataAtStake {
   const sizes = entries.flatMap(({ holdsData, dataGb }) => (holdsData ? [dataGb] : []));
   const gb = sizes.reduce<number>((sum, size = 0) => sum + size, 0);
   return { count: sizes.length, gb, unsized: sizes.filter((size) => size === undefined).length };

@@ -1,8 +1,8 @@
 // Judging a step again, on a read that is newer than the plan. Any doubt leaves the step to the next scan.
 import type { Claim, FreshFacts, Link, Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
-import { keepOf } from '../keep.ts';
-import { clusterFor, type Plan } from './plan.ts';
+import { formatName } from '../inventory.ts';
+import { findKeep } from '../keep.ts';
+import { getClusterFor, type Plan } from './plan.ts';
 import type { Step } from './step.ts';
 
 /** How a resource has changed, so that the plan no longer holds for it. */
@@ -13,14 +13,14 @@ export interface Change {
 }
 
 /** The first change that a fresh read of `subject` shows, in it or in anything else that the plan removes. */
-export function changeIn(plan: Plan, subject: Resource, read: readonly FreshFacts[]): Change | undefined {
+export function findChange(plan: Plan, subject: Resource, read: readonly FreshFacts[]): Change | undefined {
   const { inventory } = plan.ownership;
   for (const fresh of read) {
     const resource = inventory.get(fresh.key);
-    if (resource && (resource === subject || plan.going.has(resource))) {
+    if (resource && (resource === subject || plan.removals.has(resource))) {
       const started = plan.picked && fresh.running && !resource.running ? 'has been started' : undefined;
       const how = started ?? newKeep(plan, resource, fresh) ?? newOwner(plan, resource, fresh, resource === subject);
-      if (how) return { resource, reason: `${nameOf(resource)} ${how}` };
+      if (how) return { resource, reason: `${formatName(resource)} ${how}` };
     }
     for (const link of fresh.links) {
       const change = newLink(plan, { ...link, from: link.from ?? fresh.key }, resource === undefined);
@@ -31,7 +31,7 @@ export function changeIn(plan: Plan, subject: Resource, read: readonly FreshFact
 }
 
 /** A mark that a resource did not bear before. One for the cluster itself, such as our stamp, is no news. */
-export function gainedMark(before: Resource, claims: readonly Claim[], cluster: string): Claim | undefined {
+export function findNewTag(before: Resource, claims: readonly Claim[], cluster: string): Claim | undefined {
   return claims.find((claim) => claim.strength === 'mark' && claim.cluster !== cluster && !bears(before.claims, claim));
 }
 
@@ -40,11 +40,11 @@ function bears(claims: readonly Claim[], { evidence, strength }: Claim): boolean
 }
 
 function newKeep(plan: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
-  const [{ ownership }, cluster] = [plan, clusterFor(plan, resource)];
+  const [{ ownership }, cluster] = [plan, getClusterFor(plan, resource)];
   const { name = resource.name, labels, keepMark, protection } = fresh;
-  const owners = [cluster, ...(ownership.attributionOf(resource)?.overruled ?? [])];
-  const keep = keepOf({ ...resource, name, labels, keepMark, protection }, owners, ownership.policy);
-  return keep && keep.type !== keepOf(resource, owners, ownership.policy)?.type ? `now ${keep.reason}` : undefined;
+  const owners = [cluster, ...(ownership.getAttribution(resource)?.overruled ?? [])];
+  const keep = findKeep({ ...resource, name, labels, keepMark, protection }, owners, ownership.policy);
+  return keep && keep.type !== findKeep(resource, owners, ownership.policy)?.type ? `now ${keep.reason}` : undefined;
 }
 
 function newOwner(
@@ -53,14 +53,14 @@ function newOwner(
   { name = resource.name, claims, inherits }: FreshFacts,
   hasNamePatterns: boolean,
 ): string | undefined {
-  const [{ ownership }, cluster] = [plan, clusterFor(plan, resource)];
+  const [{ ownership }, cluster] = [plan, getClusterFor(plan, resource)];
   if (resource.automatic) return undefined;
   if (name !== resource.name) return `has been renamed to ${name}`;
-  const gained = gainedMark(resource, claims, cluster);
+  const gained = findNewTag(resource, claims, cluster);
   if (gained) return `now bears ${gained.evidence}`;
   if (claims.some((claim) => claim.strength === 'mark' && claim.cluster === cluster && !bears(resource.claims, claim)))
     return undefined;
-  const { claims: proof = [], rule } = ownership.attributionOf(resource) ?? {};
+  const { claims: proof = [], rule } = ownership.getAttribution(resource) ?? {};
   const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !bears(claims, claim));
   if (lost) return `no longer has its ${lost.evidence}`;
   // Some rules only confirm a name that the resource itself bears.
@@ -77,9 +77,9 @@ function newOwner(
 function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: boolean): Change | undefined {
   const { inventory } = plan.ownership;
   const [from, to] = [inventory.get(link.from), inventory.get(link.to)];
-  const going = [from, to].filter((end) => end !== undefined && plan.going.has(end));
-  const [resource] = going;
-  if (!resource || going.length > 1 || link.sameCluster) return undefined;
+  const removals = [from, to].filter((end) => end !== undefined && plan.removals.has(end));
+  const [resource] = removals;
+  if (!resource || removals.length > 1 || link.sameCluster) return undefined;
   const declares = (end: Resource | undefined): boolean =>
     end?.links.some(
       (one) => one.relation === link.relation && one.to === link.to && (one.from ?? end.key) === link.from,
@@ -89,36 +89,41 @@ function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: bool
   if (!isFromNewcomer && (isEdge || declares(from) || declares(to))) return undefined;
   const [other, key] = resource === to ? [from, link.from] : [to, link.to];
   const how = resource === from ? 'is now tied to' : link.relation === 'dies-with' ? 'would take' : 'is now needed by';
-  return { resource, reason: `${nameOf(resource)} ${how} ${other ? nameOf(other) : key}, which is not in the plan` };
+  return {
+    resource,
+    reason: `${formatName(resource)} ${how} ${other ? formatName(other) : key}, which is not in the plan`,
+  };
 }
 
 /**
  * What a step's right to go rests on, beside its own resources: whatever keeps them without having to go first, such as
  * a port's machine, and whatever shows whose they are or holds them inside it.
  */
-export function groundsOf(plan: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
-  const { ownership, going, picked } = plan;
+export function listEvidenceSources(plan: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
+  const { ownership, removals, picked } = plan;
   const { inventory } = ownership;
   const own = new Set([step.resource, ...step.carries]);
   const found = new Set(own);
   for (const resource of found) {
-    const { parents = [], shownBy } = ownership.attributionOf(resource) ?? {};
+    const { parents = [], shownBy } = ownership.getAttribution(resource) ?? {};
     const keepers = inventory
       .incoming(resource)
-      .flatMap(({ from, link }) => (link.relation === 'keeps' && going.has(from) && going.has(resource) ? from : []));
+      .flatMap(({ from, link }) =>
+        link.relation === 'keeps' && removals.has(from) && removals.has(resource) ? from : [],
+      );
     const whole = picked && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
-    for (const ground of [...keepers, ...parents, shownBy, whole, ownership.containerOf(resource)])
+    for (const ground of [...keepers, ...parents, shownBy, whole, ownership.findContainer(resource)])
       if (ground && !isPast(ground)) found.add(ground);
   }
   return [...found].filter((resource) => !own.has(resource) && !resource.automatic);
 }
 
 /** What has to stay while this does, as far as the plan would remove it. */
-export function heldBy({ ownership, going }: Plan, holder: Resource): Set<Resource> {
+export function findBlockedBy({ ownership, removals }: Plan, holder: Resource): Set<Resource> {
   const held = new Set([holder]);
   for (const resource of held) {
     for (const { to, link } of ownership.inventory.outgoing(resource))
-      if (link.relation !== 'precedes' && going.has(to)) held.add(to);
+      if (link.relation !== 'precedes' && removals.has(to)) held.add(to);
   }
   return held;
 }

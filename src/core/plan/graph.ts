@@ -6,7 +6,7 @@ export interface Node {
   after: readonly string[];
 }
 
-export function dependentsOf<Item extends Node>(nodes: Iterable<Item>): Map<string, Item[]> {
+export function indexDependents<Item extends Node>(nodes: Iterable<Item>): Map<string, Item[]> {
   const dependents = new Map<string, Item[]>();
   for (const node of nodes) for (const id of node.after) append(dependents, id, node);
   return dependents;
@@ -20,7 +20,7 @@ export function findReachable<Item>(start: Iterable<Item>, next: (node: Item) =>
 }
 
 /** These nodes, and all that wait for them. */
-export function withDependents<Item extends Node>(
+export function addDependents<Item extends Node>(
   nodes: readonly Item[],
   dependents: ReadonlyMap<string, Item[]>,
 ): Set<Item> {
@@ -29,7 +29,7 @@ export function withDependents<Item extends Node>(
 
 /** The nodes in an order that respects every edge. What is in or behind a cycle, or waits for an absent node, is left out. */
 export function sortTopologically<Item extends Node>(nodes: readonly Item[]): Item[] {
-  const dependents = dependentsOf(nodes);
+  const dependents = indexDependents(nodes);
   const waiting = new Map(nodes.map((node) => [node, node.after.length]));
   const sorted = nodes.filter((node) => !node.after.length);
   for (const { id } of sorted) {

@@ -1,9 +1,9 @@
 import type { History, Resource } from '../../plugin/index.ts';
 import { type Edge, type InventoryIndex, isMachine } from '../inventory.ts';
-import { bearsId } from '../names/claims.ts';
+import { namesClusterId } from '../names/claims.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { putDataLast } from './data-last.ts';
-import { linkApplies } from './holds.ts';
+import { linkApplies } from './blocks.ts';
 import type { Step } from './step.ts';
 
 export interface StepOptions {
@@ -16,7 +16,7 @@ export interface StepOptions {
 /** Orders the removal of the resources that go. Edges join single resources, and only data waits for all the machines. */
 export function buildSteps(
   ownership: Ownership,
-  going: ReadonlySet<Resource>,
+  removals: ReadonlySet<Resource>,
   { quirks, failed, separate }: StepOptions,
 ): Step[] {
   const { inventory } = ownership;
@@ -32,13 +32,14 @@ export function buildSteps(
     if (first && second && first !== second) second.after.push(first.id);
   };
 
-  const deletesData = [...going].some(({ holdsData }) => holdsData);
+  const deletesData = [...removals].some(({ holdsData }) => holdsData);
   // A container deletes its contents in any order, so its machines go before it. One that the cloud removes with
   // something else, such as a managed cluster's node group, is left whole.
   const leavesContainer = ({ from, to }: Edge): boolean =>
-    separate?.has(from) || (deletesData && isMachine(from) && !inventory.carriers(to).some((one) => going.has(one)));
+    separate?.has(from) ||
+    (deletesData && isMachine(from) && !inventory.listParents(to).some((one) => removals.has(one)));
   const carries = (edge: Edge): boolean =>
-    edge.link.relation === 'dies-with' && going.has(edge.to) && !(edge.link.optional && leavesContainer(edge));
+    edge.link.relation === 'dies-with' && removals.has(edge.to) && !(edge.link.optional && leavesContainer(edge));
   const orders = (edge: Edge): boolean => {
     const { relation, optional } = edge.link;
     // What the cloud made for several carriers says nothing about the order among them.
@@ -46,7 +47,7 @@ export function buildSteps(
     return linkApplies(edge, quirks) && !(relation === 'precedes' && optional && failed?.has(edge.from.key));
   };
 
-  for (const resource of going) {
+  for (const resource of removals) {
     const chain = new Set([resource]);
     for (const link of chain) {
       const carrier = inventory.outgoing(link).find(carries);
@@ -59,7 +60,7 @@ export function buildSteps(
 
   for (const [resource, step] of stepOf) {
     for (const edge of inventory.outgoing(resource)) if (orders(edge)) order(step, stepOf.get(edge.to));
-    const { rule, shownBy, parents = [] } = ownership.attributionOf(resource) ?? {};
+    const { rule, shownBy, parents = [] } = ownership.getAttribution(resource) ?? {};
     const evidence = shownBy ? [shownBy] : rule ? parents : [];
     const others = evidence.flatMap((parent) => stepOf.get(parent) ?? []).filter((other) => other !== step);
     if (!others.length) continue;
@@ -90,7 +91,8 @@ function goesBefore(
  * so no cycle forms.
  */
 export function keepIdToTheEnd(ownership: Ownership, steps: readonly Step[]): Step | undefined {
-  const showsId = ({ resource }: Step): boolean => ownership.attributionOf(resource)?.claims?.some(bearsId) ?? false;
+  const showsId = ({ resource }: Step): boolean =>
+    ownership.getAttribution(resource)?.claims?.some(namesClusterId) ?? false;
   const removals = steps.filter(({ action, resource }) => action === 'remove' && !resource.last);
   const awaited = new Set(steps.flatMap(({ after }) => after));
   const final = removals.find((step) => showsId(step) && !awaited.has(step.id));

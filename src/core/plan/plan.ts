@@ -1,12 +1,12 @@
 import type { Gap, Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
+import { formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findSeparate } from './containers.ts';
 import { findCycles, sortTopologically } from './graph.ts';
-import { type Cause, findHolds, type Hold, type HoldOptions } from './holds.ts';
+import { type Cause, findBlocks, type Block, type BlockOptions } from './blocks.ts';
 import { buildSteps, keepIdToTheEnd, type StepOptions } from './order.ts';
-import { type Refusal, refusalOf, restsOnItsId } from './refusal.ts';
-import { type Step, takenBy } from './step.ts';
+import { type Refusal, findRefusal, restsOnItsId } from './refusal.ts';
+import { type Step, indexStepsByResource } from './step.ts';
 import { addSuspectedTags, findUndecidedData } from './suspected-data.ts';
 
 /** What is to be done, as of one scan. It is data: only the executor acts on it. */
@@ -17,9 +17,9 @@ export interface Plan {
   /** In an order that respects every edge. */
   steps: Step[];
   /** Each resource that goes, with the step that takes it. */
-  going: Map<Resource, Step>;
+  removals: Map<Resource, Step>;
   /** Each of the cluster's resources that stays. */
-  holds: Map<Resource, Hold>;
+  blocks: Map<Resource, Block>;
   /** Suspected data that was attached to the cluster's machine. It is kept, and counts as blocked. */
   undecided?: ReadonlyMap<Resource, Cause>;
   /** Why nothing at all may be done, if so. */
@@ -50,58 +50,59 @@ export function describeSubject({ picked }: Plan): string {
 }
 
 /** The cluster as whose a resource is judged. */
-export function clusterFor({ cluster, ownership }: Plan, resource: Resource): string {
-  return cluster || (ownership.attributionOf(resource)?.owners[0] ?? '');
+export function getClusterFor({ cluster, ownership }: Plan, resource: Resource): string {
+  return cluster || (ownership.getAttribution(resource)?.owners[0] ?? '');
 }
 
 /** With the state `held`, the refusal may pass by itself. */
-export function refusedPlan(
+export function createRefusedPlan(
   ownership: Ownership,
   cluster: string,
   refusal: Refusal,
   state: 'blocked' | 'held' = 'blocked',
 ): Plan {
-  const hold: Hold = { state, holders: [], cause: { state, ...refusal } };
-  const holds = new Map(ownership.membersOf(cluster).map((resource) => [resource, hold]));
-  return { cluster, ownership, steps: [], going: new Map(), holds, refusal };
+  const hold: Block = { state, holders: [], cause: { state, ...refusal } };
+  const blocks = new Map(ownership.listMembers(cluster).map((resource) => [resource, hold]));
+  return { cluster, ownership, steps: [], removals: new Map(), blocks, refusal };
 }
 
 export function planCluster(
   ownership: Ownership,
   cluster: string,
-  options: HoldOptions & Pick<StepOptions, 'failed'> = {},
+  options: BlockOptions & Pick<StepOptions, 'failed'> = {},
 ): Plan {
-  const members = ownership.membersOf(cluster);
-  const refusal = refusalOf(ownership, cluster);
-  if (refusal) return refusedPlan(ownership, cluster, refusal);
+  const members = ownership.listMembers(cluster);
+  const refusal = findRefusal(ownership, cluster);
+  if (refusal) return createRefusedPlan(ownership, cluster, refusal);
 
   let proofOfId: Resource | undefined;
   // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
   for (const cycles = new Map<Resource, string>(); ; ) {
-    const holds = findHolds(ownership, cluster, { ...options, cycles, proofOfId });
-    const going = new Set(members.filter((resource) => !holds.has(resource)));
-    const quickest = buildSteps(ownership, going, options);
+    const blocks = findBlocks(ownership, cluster, { ...options, cycles, proofOfId });
+    const toRemove = new Set(members.filter((resource) => !blocks.has(resource)));
+    const quickest = buildSteps(ownership, toRemove, options);
     const separate = findSeparate(ownership.inventory, quickest, options.failed);
-    const removals = separate.size ? buildSteps(ownership, going, { ...options, separate }) : quickest;
+    const removals = separate.size ? buildSteps(ownership, toRemove, { ...options, separate }) : quickest;
     const final = restsOnItsId(ownership, cluster) && !proofOfId ? keepIdToTheEnd(ownership, removals) : undefined;
     // The last resource with the id cannot wait for what a gap hides, so the plan is made again with it held back.
     if (final && ownership.inventory.gaps.length) {
       proofOfId = final.resource;
       continue;
     }
-    const undecided = findUndecidedData(ownership, cluster, going, options.failed);
+    const undecided = findUndecidedData(ownership, cluster, toRemove, options.failed);
     const all = [...addSuspectedTags(ownership, cluster, undecided.keys(), removals, options.failed), ...removals];
     const steps = sortTopologically(all);
-    if (steps.length === all.length) return { cluster, ownership, steps, going: takenBy(steps), holds, undecided };
+    if (steps.length === all.length)
+      return { cluster, ownership, steps, removals: indexStepsByResource(steps), blocks, undecided };
     const sorted = new Set(steps);
     for (const cycle of new Set(findCycles(all.filter((step) => !sorted.has(step))).values())) {
-      const reason = `dependency cycle: ${cycle.map(({ resource }) => nameOf(resource)).join(', ')}`;
-      for (const resource of takenBy(cycle).keys()) cycles.set(resource, reason);
+      const reason = `dependency cycle: ${cycle.map(({ resource }) => formatName(resource)).join(', ')}`;
+      for (const resource of indexStepsByResource(cycle).keys()) cycles.set(resource, reason);
     }
   }
 }
 
 /** Whether another cluster's removal could let more of this plan's resources be deleted. */
-export function mayBeFreed({ refusal, holds }: Plan): boolean {
-  return refusal === undefined && [...holds.values()].some(({ state }) => state === 'blocked');
+export function mayBeFreed({ refusal, blocks }: Plan): boolean {
+  return refusal === undefined && [...blocks.values()].some(({ state }) => state === 'blocked');
 }

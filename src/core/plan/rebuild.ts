@@ -6,10 +6,10 @@ export const REBUILD_REMEDY =
   'delete or pause the object that manages the cluster, such as its Cluster in the Cluster API management cluster, and then run this command again';
 
 /** Cluster API notices a deletion only at its next sync, which may be minutes after a clean last scan. */
-export function warnOfRebuild({ cluster, going }: Plan): string[] {
+export function warnOfRebuild({ cluster, removals }: Plan): string[] {
   // OpenShift's installer uses Cluster API only while it installs.
   if (looksGenerated(cluster)) return [];
-  const isManaged = [...going.keys()].some(({ role, producer }) => role === 'network' && producer === 'cluster-api');
+  const isManaged = [...removals.keys()].some(({ role, producer }) => role === 'network' && producer === 'cluster-api');
   if (!isManaged) return [];
   return [
     'warning: Cluster API created this cluster, and will create it again within minutes unless its Cluster object in the management cluster is deleted or paused',

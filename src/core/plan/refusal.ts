@@ -1,7 +1,7 @@
 // When a name does not pick out one whole cluster, nothing at all is done.
 import { groupBy, quoteArgument } from '../../plugin/index.ts';
-import { listNames, nameOf } from '../inventory.ts';
-import { plainId } from '../names/cluster-id.ts';
+import { listNames, formatName } from '../inventory.ts';
+import { stripNamespace } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, listOptionsToTake, mayBeAlive } from '../ownership/suggestions.ts';
 import { joinPhrases, option, phrase, type Phrase } from '../phrase.ts';
@@ -18,11 +18,11 @@ export function describeRefusal({ reason, remedy }: Refusal): Phrase {
   return phrase`${reason}; ${remedy}`;
 }
 
-export function refusalOf(ownership: Ownership, cluster: string): Refusal | undefined {
-  return ambiguityOf(ownership, cluster) ?? halfTeardown(ownership, cluster);
+export function findRefusal(ownership: Ownership, cluster: string): Refusal | undefined {
+  return findAmbiguity(ownership, cluster) ?? halfTeardown(ownership, cluster);
 }
 
-export function ambiguityOf(ownership: Ownership, cluster: string): Refusal | undefined {
+export function findAmbiguity(ownership: Ownership, cluster: string): Refusal | undefined {
   return (
     foreignAlias(ownership, cluster) ??
     localName(ownership, cluster) ??
@@ -33,14 +33,14 @@ export function ambiguityOf(ownership: Ownership, cluster: string): Refusal | un
 
 /** Whether a later run would be refused if it found nothing with the id on it. */
 export function restsOnItsId(ownership: Ownership, cluster: string): boolean {
-  return ownership.strayMachinesOf(cluster).length > 0 || ownership.names.bearersOf(cluster).length > 0;
+  return ownership.listStrayMachines(cluster).length > 0 || ownership.names.listClustersNamed(cluster).length > 0;
 }
 
 function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | undefined {
   for (const alias of policy.cluster === cluster ? (policy.aliases ?? []) : []) {
-    const proof = names.proofAgainst(alias);
+    const proof = names.findProofAgainstAlias(alias);
     if (!proof) continue;
-    const reason = `the alias ${quoteArgument(alias)} is refused: it is the id of another cluster, which has ${nameOf(proof)}`;
+    const reason = `the alias ${quoteArgument(alias)} is refused: it is the id of another cluster, which has ${formatName(proof)}`;
     return { reason, remedy: phrase`leave the alias out; ${option('cluster', alias)} names that cluster` };
   }
   return undefined;
@@ -48,7 +48,7 @@ function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | 
 
 function localName(ownership: Ownership, cluster: string): Refusal | undefined {
   const { names } = ownership;
-  const bearers = names.isId(cluster) ? [] : names.bearersOf(cluster);
+  const bearers = names.isId(cluster) ? [] : names.listClustersNamed(cluster);
   if (!bearers.length) return undefined;
   const which = bearers.length > 1 ? 'one of them' : quoteArgument(bearers[0] as string);
   // Whichever of them is meant, the alias must not reach a live one of the others.
@@ -61,7 +61,7 @@ function localName(ownership: Ownership, cluster: string): Refusal | undefined {
 }
 
 function findReportedAmbiguity(ownership: Ownership, cluster: string): Refusal | undefined {
-  for (const { claims } of ownership.membersOf(cluster)) {
+  for (const { claims } of ownership.listMembers(cluster)) {
     const claim = claims.find((one) => one.ambiguity !== undefined && one.cluster === cluster);
     if (claim)
       return { reason: `the id ${cluster} is ambiguous: ${claim.ambiguity}`, remedy: claim.ifAmbiguous ?? RENAME };
@@ -72,15 +72,16 @@ function findReportedAmbiguity(ownership: Ownership, cluster: string): Refusal |
 /** Namespace and name run together in an upstream id, so two clusters can share one. An infra id is one cluster's. */
 function sharedId(ownership: Ownership, cluster: string): Refusal | undefined {
   const bearers = ownership
-    .membersOf(cluster)
+    .listMembers(cluster)
     .filter(({ claims }) =>
       claims.some(
-        ({ unique, cluster: name }) => unique && plainId(name) === name && ownership.names.resolve(name) === cluster,
+        ({ unique, cluster: name }) =>
+          unique && stripNamespace(name) === name && ownership.names.resolve(name) === cluster,
       ),
     );
   const group = [...groupBy(bearers, ({ kind }) => kind).values()].find(({ length }) => length > 1);
   if (!group) return undefined;
-  const names = group.map((resource) => `${nameOf(resource)} (${resource.id})`).join(' and ');
+  const names = group.map((resource) => `${formatName(resource)} (${resource.id})`).join(' and ');
   return {
     reason: `the id ${cluster} is ambiguous: ${names} each bear it, so it may name two clusters`,
     remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? RENAME,
@@ -88,9 +89,9 @@ function sharedId(ownership: Ownership, cluster: string): Refusal | undefined {
 }
 
 function halfTeardown(ownership: Ownership, cluster: string): Refusal | undefined {
-  const strays = ownership.probableMachinesOf(cluster);
+  const strays = ownership.listProbableMachines(cluster);
   if (!strays.length) return undefined;
-  const isAllKept = ownership.membersOf(cluster).every((member) => ownership.keepOf(member)?.type === 'wish');
+  const isAllKept = ownership.listMembers(cluster).every((member) => ownership.findKeep(member)?.type === 'wish');
   if (isAllKept && strays.every(({ isWeak }) => isWeak)) return undefined;
   const machines = strays.map(({ machine }) => machine);
   const widest = strays.flatMap(({ alias, machine }) => listOptionsToTake(ownership, cluster, machine, alias)[0] ?? []);

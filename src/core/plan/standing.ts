@@ -1,8 +1,8 @@
 import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from '../audit/summary.ts';
 import type { GuardFacts } from '../guards/facts.ts';
-import { stateOf } from '../guards/guards.ts';
-import { whyMaybeElsewhere } from '../sweep/age.ts';
-import { factsOf } from '../sweep/facts.ts';
+import { assessState } from '../guards/guards.ts';
+import { explainMaybeElsewhere } from '../sweep/age.ts';
+import { gatherClusterFacts } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
 
 /** What a person has to know of a cluster before approving its end. */
@@ -13,13 +13,13 @@ export interface Standing extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeco
   extendedUntil?: string;
 }
 
-export function standingOf(facts: GuardFacts, id: string): Standing {
+export function describeStanding(facts: GuardFacts, id: string): Standing {
   const { ownership, now } = facts;
-  const { state, doubt } = stateOf(facts, id);
+  const { state, doubt } = assessState(facts, id);
   const summary = summariseCluster(ownership, id, { now, state });
-  const hasLeftoversOnly = state === 'remains' && ownership.membersOf(id).length > 0;
+  const hasLeftoversOnly = state === 'remains' && ownership.listMembers(id).length > 0;
   const caution = doubt?.reason ?? (hasLeftoversOnly ? findCaution(facts, summary) : undefined);
-  const { extendedTo = 0 } = factsOf(ownership, id);
+  const { extendedTo = 0 } = gatherClusterFacts(ownership, id);
   const extendedUntil = extendedTo > now ? isoSeconds(extendedTo) : undefined;
   return { id, state, ageSeconds: summary.ageSeconds, caution, extendedUntil };
 }
@@ -30,7 +30,7 @@ export function findCaution(
   { id, newestAt }: ClusterSummary,
   minAgeMs = DEFAULT_MIN_AGE_MS,
 ): string | undefined {
-  const elsewhere = whyMaybeElsewhere(ownership.membersOf(id));
+  const elsewhere = explainMaybeElsewhere(ownership.listMembers(id));
   if (elsewhere) return elsewhere;
   if ((ageSeconds(newestAt, now) ?? Infinity) * 1000 < minAgeMs)
     return 'part of it is new, so its machines may be yet to come';

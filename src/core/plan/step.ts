@@ -1,6 +1,6 @@
 // One step of a plan, and the helpers that any planner needs for its steps.
 import type { Resource } from '../../plugin/index.ts';
-import { labelValues } from '../keep.ts';
+import { listLabelValues } from '../keep.ts';
 
 export interface Step {
   /** A removal's id is its resource's key. */
@@ -23,12 +23,12 @@ export interface Step {
   carries: Resource[];
 }
 
-export function takenBy(steps: readonly Step[]): Map<Resource, Step> {
-  const going = new Map<Resource, Step>();
+export function indexStepsByResource(steps: readonly Step[]): Map<Resource, Step> {
+  const removals = new Map<Resource, Step>();
   for (const step of steps) {
-    if (step.action === 'remove') for (const resource of [step.resource, ...step.carries]) going.set(resource, step);
+    if (step.action === 'remove') for (const resource of [step.resource, ...step.carries]) removals.set(resource, step);
   }
-  return going;
+  return removals;
 }
 
 export function createLabelStep(id: string, resource: Resource, label: NonNullable<Step['label']>): Step {
@@ -44,7 +44,7 @@ export function formatTag({ label }: Step): string | undefined {
 export function showsTagChange(step: Step, { labels = [] }: Resource): boolean {
   // A cloud that cannot remove a key gives it the value `false`.
   if (step.action === 'label' && step.label?.value === undefined)
-    return labelValues(labels, step.label?.key ?? '').every((value) => value === 'false');
+    return listLabelValues(labels, step.label?.key ?? '').every((value) => value === 'false');
   return labels.some((label) => label.toLowerCase() === formatTag(step)?.toLowerCase());
 }
 

@@ -1,13 +1,13 @@
 // Data that was attached to the cluster's machine and is only suspected is kept, and a person has to decide about it.
 import type { History, Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
-import { keepOf, labelValues } from '../keep.ts';
+import { formatName } from '../inventory.ts';
+import { findKeep, listLabelValues } from '../keep.ts';
 import { readSuspectedTag, SUSPECTED_KEY } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { suggestTaking } from '../ownership/suggestions.ts';
 import { option, passAnyOf, phrase } from '../phrase.ts';
-import type { Cause } from './holds.ts';
-import { createLabelStep, type Step, takenBy } from './step.ts';
+import type { Cause } from './blocks.ts';
+import { createLabelStep, type Step, indexStepsByResource } from './step.ts';
 
 const labelStepId = ({ key }: Resource): string => `label:${key}`;
 
@@ -15,14 +15,14 @@ const labelStepId = ({ key }: Resource): string => `label:${key}`;
 export function findUndecidedData(
   ownership: Ownership,
   cluster: string,
-  going: ReadonlySet<Resource>,
+  removals: ReadonlySet<Resource>,
   failed?: History['failed'],
 ): Map<Resource, Cause> {
   const { inventory } = ownership;
-  const undecided = ownership.suspectsOf(cluster).filter((resource) => {
+  const undecided = ownership.listSuspects(cluster).filter((resource) => {
     if (!resource.holdsData || isDecided(ownership, cluster, resource)) return false;
-    const machines = inventory.machinesHolding(resource);
-    if (machines.length) return machines.every((machine) => going.has(machine));
+    const machines = inventory.listAttachedMachines(resource);
+    if (machines.length) return machines.every((machine) => removals.has(machine));
     return readSuspectedTag(inventory, resource).includes(cluster);
   });
   return new Map(undecided.map((resource) => [resource, describeCause(ownership, cluster, resource, failed)]));
@@ -30,19 +30,19 @@ export function findUndecidedData(
 
 /** Whether a person has said that it is the cluster's, or that it is to be kept. */
 export function isDecided(ownership: Ownership, cluster: string, resource: Resource): boolean {
-  const keeps = [ownership.keepOf(resource), keepOf(resource, [cluster], ownership.policy)];
+  const keeps = [ownership.findKeep(resource), findKeep(resource, [cluster], ownership.policy)];
   return ownership.owns(cluster, resource) || keeps.some((keep) => keep?.type === 'wish');
 }
 
 function describeCause(ownership: Ownership, cluster: string, resource: Resource, failed?: History['failed']): Cause {
-  const suspicion = ownership.suspicionOf(resource, cluster);
+  const suspicion = ownership.findSuspicion(resource, cluster);
   const untagged = failed?.has(labelStepId(resource)) ? '; it could not be tagged, so a later run may not name it' : '';
   const toDelete =
     resource.protection?.remedy ??
     suggestTaking(ownership, cluster, resource, (options) => phrase`${passAnyOf(options)} to delete it`);
   return {
     state: 'blocked',
-    reason: `${nameOf(resource)} holds data and is only suspected: ${suspicion?.evidence}${untagged}`,
+    reason: `${formatName(resource)} holds data and is only suspected: ${suspicion?.evidence}${untagged}`,
     remedy: phrase`${toDelete}, or keep it with ${option('keepData')} or a cloudreap-keep tag`,
   };
 }
@@ -59,14 +59,15 @@ export function addSuspectedTags(
   failed?: History['failed'],
 ): Step[] {
   const untagged = [...undecided].filter(
-    (resource) => !labelValues(resource.labels, SUSPECTED_KEY).includes(cluster) && !failed?.has(labelStepId(resource)),
+    (resource) =>
+      !listLabelValues(resource.labels, SUSPECTED_KEY).includes(cluster) && !failed?.has(labelStepId(resource)),
   );
   if (!untagged.length) return [];
-  const stepOf = takenBy(steps);
+  const stepOf = indexStepsByResource(steps);
   return untagged.map((resource): Step => {
     const id = labelStepId(resource);
     const attachments = inventory.incoming(resource).flatMap(({ from }) => (from.host === resource.key ? from : []));
-    const detaching = [...inventory.machinesHolding(resource), ...attachments].map((one) => stepOf.get(one));
+    const detaching = [...inventory.listAttachedMachines(resource), ...attachments].map((one) => stepOf.get(one));
     for (const step of new Set(detaching)) step?.after.push(id);
     return createLabelStep(id, resource, { key: SUSPECTED_KEY, value: cluster });
   });

@@ -4,7 +4,7 @@ import { standsAlone } from '../audit/summary.ts';
 import { isUnkept } from '../guards/memory.ts';
 import { findProtections, findStrongest, isKeep } from '../guards/protection.ts';
 import { isMachine, listNames } from '../inventory.ts';
-import { bearsKeepMark, keepsWholeCluster, labelValues, WHOLE_CLUSTER } from '../keep.ts';
+import { hasKeepTag, keepsWholeCluster, listLabelValues, WHOLE_CLUSTER } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Report } from '../reports/model.ts';
 import { parseExpiry } from '../sweep/facts.ts';
@@ -40,14 +40,15 @@ export function toLabel(change: Change): { key: string; value?: string } {
   return { key: KEEP_KEY, value: change.command === 'keep' ? WHOLE_CLUSTER : undefined };
 }
 
-const listOwn = (ownership: Ownership, cluster: string): Resource[] => ownership.membersOf(cluster).filter(standsAlone);
+const listOwn = (ownership: Ownership, cluster: string): Resource[] =>
+  ownership.listMembers(cluster).filter(standsAlone);
 
 /** A mark on one volume is there for the sake of that data, so it is not the cluster's. */
-const sparesCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!!one.role && bearsKeepMark(one.labels));
+const sparesCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!!one.role && hasKeepTag(one.labels));
 
 export function hasChange(one: Resource, change: Change): boolean {
   if (change.command !== 'extend') return change.command === 'keep' ? keepsWholeCluster(one) : !sparesCluster(one);
-  return labelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= change.until);
+  return listLabelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= change.until);
 }
 
 /** Whether a tag of ours on this resource would last, and would not upset its producer. */
@@ -87,16 +88,16 @@ export function chooseCandidates(subject: Subject, change: Change): Candidates {
   if (change.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
   // `unkeep` would lift a mark that somebody has put on one resource, if this took its place.
   const isTaken = (one: Resource): boolean =>
-    change.command === 'keep' && bearsKeepMark(one.labels) && !sparesCluster(one);
+    change.command === 'keep' && hasKeepTag(one.labels) && !sparesCluster(one);
   const rank = (one: Resource): number => {
-    if (labelValues(one.labels, toLabel(change).key).length) return 0;
+    if (listLabelValues(one.labels, toLabel(change).key).length) return 0;
     if (one.role === 'network') return 1;
     // Under a gap that hides its parent, it is nobody's, and its mark with it.
-    if (ownership.attributionOf(one)?.parents?.length) return 4;
+    if (ownership.getAttribution(one)?.parents?.length) return 4;
     return one.urgent || one.holdsData ? 2 : 3;
   };
   const free = own
-    .filter((one) => ownership.attributionOf(one)?.owners.length === 1 && !isTaken(one) && isSafeToTag(one, subject))
+    .filter((one) => ownership.getAttribution(one)?.owners.length === 1 && !isTaken(one) && isSafeToTag(one, subject))
     .sort((a, b) => rank(a) - rank(b));
   const services = new Map(kinds.map(({ name, service }) => [name, service]));
   const machines = free.filter(isMachine);

@@ -29,8 +29,8 @@ export function concludeProtection(
     const notes = isUnkeep ? ['what keeps it is not a mark that unkeep can lift'] : explainNoSafeResource(subject);
     return { ...concludeWith('blocked'), notes };
   }
-  const members = ownership.membersOf(cluster);
-  const kept = isUnkeep ? members.filter((one) => ownership.keepOf(one)?.type === 'wish') : [];
+  const members = ownership.listMembers(cluster);
+  const kept = isUnkeep ? members.filter((one) => ownership.findKeep(one)?.type === 'wish') : [];
   const notes = kept.length ? [`these are kept for their own sake, and stay so: ${listNames(kept)}`] : [];
   if (isUnkeep && !members.some(isUnkept))
     notes.push(`nothing of it shows ${KEEP_KEY}=false, so a sweep that has seen it kept will go on sparing it`);

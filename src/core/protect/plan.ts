@@ -2,8 +2,8 @@
 // plan tries another resource.
 import { KEEP_KEY, type Resource } from '../../plugin/index.ts';
 import { isUnkept } from '../guards/memory.ts';
-import { KEPT_MARK_KEY, labelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
-import { userClaims } from '../names/user-marks.ts';
+import { KEPT_MARK_KEY, listLabelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
+import { readUserClaims } from '../names/user-marks.ts';
 import type { Plan } from '../plan/plan.ts';
 import { createLabelStep, type Step } from '../plan/step.ts';
 import {
@@ -42,7 +42,7 @@ export function planProtection(subject: Subject, change: Change, run: Protection
   const tags = new Map(chosen.map((one) => [one, createLabelStep(formatStepId(one), one, toLabel(change))]));
   const others =
     change.command === 'unkeep' ? planAfterUnkeep(subject, chosen, run) : planHelpers(subject, change, run);
-  return { cluster, ownership, steps: [...tags.values(), ...others], going: new Map(), holds: new Map(), tags };
+  return { cluster, ownership, steps: [...tags.values(), ...others], removals: new Map(), blocks: new Map(), tags };
 }
 
 function chooseResources(subject: Subject, change: Change, { hasFailed }: ProtectionRun): Resource[] {
@@ -77,12 +77,12 @@ function planKeptMarks(subject: Subject, change: Change, marks: readonly string[
   const { ownership, cluster } = subject;
   const namesCluster = (key: string): boolean =>
     ownership
-      .membersOf(cluster)
-      .some((member) => userClaims({ marks: [key] }, member).some((claim) => claim.cluster === cluster));
+      .listMembers(cluster)
+      .some((member) => readUserClaims({ marks: [key] }, member).some((claim) => claim.cluster === cluster));
   const value = [...new Set(marks)].filter(namesCluster).join(MARK_KEY_SEPARATOR);
   return (value ? listTaggable(subject) : [])
     .filter((one) => hasChange(one, change) && isSafeToTag(one, subject))
-    .filter(({ labels }) => !labelValues(labels, KEPT_MARK_KEY).includes(value))
+    .filter(({ labels }) => !listLabelValues(labels, KEPT_MARK_KEY).includes(value))
     .map((one) => createKeptMarkStep(one, value));
 }
 
@@ -91,7 +91,7 @@ function planAfterUnkeep(subject: Subject, chosen: readonly Resource[], run: Pro
   if (chosen.length) return [];
   const erasures = listTaggable(subject)
     .filter((one) => hasChange(one, { command: 'unkeep' }))
-    .filter(({ labels }) => labelValues(labels, KEPT_MARK_KEY).some((value) => value !== 'false'))
+    .filter(({ labels }) => listLabelValues(labels, KEPT_MARK_KEY).some((value) => value !== 'false'))
     .map((one) => createKeptMarkStep(one, undefined));
   const candidates = listRecordCandidates(run.before).flatMap(({ key }) => subject.ownership.inventory.get(key) ?? []);
   const next = candidates.find((one) => !run.hasFailed(formatRecordStepId(one)));

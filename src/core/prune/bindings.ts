@@ -2,7 +2,7 @@
 // created again has its predecessor's name, and a controller that retries can make two resources under one name.
 import type { Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, isMachine } from '../inventory.ts';
-import { type Binding, wordsFor } from './roots.ts';
+import { type Binding, listReferenceWords } from './roots.ts';
 
 export class BindingCheck {
   readonly #inventory: InventoryIndex;
@@ -32,7 +32,9 @@ export class BindingCheck {
     if (!(purpose.recordedAs === 'id' ? ids : addresses).length) return true;
     // A Service records the load balancer, and not its own listeners on it.
     const loadBalancer = host === undefined ? undefined : this.#inventory.get(host);
-    return !!loadBalancer && wordsFor(loadBalancer).some((word) => ids.includes(word) || addresses.includes(word));
+    return (
+      !!loadBalancer && listReferenceWords(loadBalancer).some((word) => ids.includes(word) || addresses.includes(word))
+    );
   }
 
   #listIds(): Set<string> {

@@ -1,14 +1,14 @@
 // A cluster's controllers write the name that they were given, such as `shop` or the default `kubernetes`. Other clusters
 // can have the same name, so it takes a kubeconfig and the resource's attachments to tell whose a resource is.
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
-import { isMachine, listSome, nameOf } from '../inventory.ts';
-import { bearsId, kindOf } from '../names/claims.ts';
-import { endsIn, namesNobody } from '../names/cluster-id.ts';
+import { isMachine, listSome, formatName } from '../inventory.ts';
+import { namesClusterId, getNameKind } from '../names/claims.ts';
+import { isNamespacedFormOf, namesNobody } from '../names/cluster-id.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Assignment } from '../ownership/owners.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { passOption, phrase } from '../phrase.ts';
-import { type Obstacle, type References, stays } from './references.ts';
+import { type Obstacle, type References, keptBecause } from './references.ts';
 
 const MAX_NAMED = 3;
 
@@ -41,7 +41,7 @@ export interface Assignments {
 }
 
 function listControllerClaims({ claims, purpose }: Resource): Pick<Claim, 'cluster' | 'evidence'>[] {
-  const marks = claims.filter((claim) => claim.strength === 'mark' && kindOf(claim) === 'controller');
+  const marks = claims.filter((claim) => claim.strength === 'mark' && getNameKind(claim) === 'controller');
   const name = purpose?.controllerName;
   return name === undefined ? marks : [...marks, { cluster: name, evidence: `controller's setting "${name}"` }];
 }
@@ -86,7 +86,7 @@ export class ControllerNames {
       }
       for (const [cluster, left] of skipped) {
         const others = listSome(this.#listOtherUsers(name, cluster), MAX_NAMED);
-        const what = listSome(left.map(nameOf), MAX_NAMED);
+        const what = listSome(left.map(formatName), MAX_NAMED);
         notes.push(`did not judge ${what} for ${cluster}, because ${others} may use the controller name "${name}" too`);
       }
     }
@@ -110,27 +110,30 @@ export class ControllerNames {
   findDoubt(resource: Resource, cluster: string): Obstacle | undefined {
     const names = this.#listSharedNames(resource);
     const claim = listControllerClaims(resource).find((one) => names.includes(one.cluster));
-    if (!claim || resource.claims.some((one) => one.strength === 'mark' && bearsId(one) && one.cluster === cluster))
+    if (
+      !claim ||
+      resource.claims.some((one) => one.strength === 'mark' && namesClusterId(one) && one.cluster === cluster)
+    )
       return undefined;
     const reason = `its ${claim.evidence} holds a name that other clusters can have too`;
     if (!cluster)
-      return namesNobody(claim.cluster) || this.#ownership.names.bearersOf(claim.cluster).length
-        ? stays(reason)
+      return namesNobody(claim.cluster) || this.#ownership.names.listClustersNamed(claim.cluster).length
+        ? keptBecause(reason)
         : undefined;
     const { users } = this.#findAttachments(resource);
     const outsider = users.find((user) => !this.#ownership.owns(cluster, user));
-    if (outsider) return stays(`${reason}, and it serves ${nameOf(outsider)}`);
+    if (outsider) return keptBecause(`${reason}, and it serves ${formatName(outsider)}`);
     // A controller that is given the id later renames its load balancers, and leaves the default in their descriptions.
     const isRenamed = names.every(namesNobody) && listControllerClaims(resource).some((one) => one.cluster === cluster);
     if (users.length || isRenamed) return undefined;
     const rivals = [...new Set(this.listRivals(resource, cluster))];
     const unasked = rivals.filter((rival) => rival && !this.#references.isAsked(rival));
     if (unasked.length)
-      return stays(reason, phrase`${passOption('kubeconfigs')} for ${listSome(unasked, MAX_NAMED)} too`);
+      return keptBecause(reason, phrase`${passOption('kubeconfigs')} for ${listSome(unasked, MAX_NAMED)} too`);
     const unread = this.#references.findUnreadServices(rivals);
     if (unread) return unread;
     const [stranger] = names.flatMap((name) => this.#listStrangers(name).slice(0, 1));
-    return stranger && stays(`${reason}, and ${nameOf(stranger)} may belong to one of them`);
+    return stranger && keptBecause(`${reason}, and ${formatName(stranger)} may belong to one of them`);
   }
 
   /** Without `--data` no PersistentVolume is read, so nothing shows whether a volume is in use. */
@@ -138,7 +141,7 @@ export class ControllerNames {
     const references = this.#references;
     const subject = findController(resource) === 'storage' ? 'data' : 'services';
     const isRead = references.proofs.some((proof) => proof.cluster === cluster && proof.roots.read.has(subject));
-    return isRead && references.referrerOf(resource, '') === undefined;
+    return isRead && references.findReferrer(resource, '') === undefined;
   }
 
   /** A cluster's id is its own, unless it is also another cluster's bare name. */
@@ -147,7 +150,7 @@ export class ControllerNames {
     const { names } = this.#ownership;
     const isShared = (name: string): boolean => {
       const id = names.resolve(name);
-      return namesNobody(name) || !names.isId(id) || names.bearersOf(name).some((other) => other !== id);
+      return namesNobody(name) || !names.isId(id) || names.listClustersNamed(name).some((other) => other !== id);
     };
     return [...new Set(listControllerClaims(resource).map(({ cluster }) => cluster))].filter(isShared);
   }
@@ -166,7 +169,7 @@ export class ControllerNames {
     for (const cluster of this.#listOwners([...users, ...places])) usage.clusters.add(cluster);
     // An earlier teardown saw this name on a volume of that cluster's machine.
     for (const cluster of readSuspectedTag(this.#ownership.inventory, resource)) usage.clusters.add(cluster);
-    for (const user of users) if (!this.#ownership.attributionOf(user)) usage.strangers.add(user);
+    for (const user of users) if (!this.#ownership.getAttribution(user)) usage.strangers.add(user);
     // A volume can be attached to a cluster that did not make it, but a load balancer's members are its maker's nodes.
     const served = controller === 'cloud' ? this.#findSoleOwner(users) : undefined;
     for (const cluster of [...this.#references.listMakers(resource), ...(served === undefined ? [] : [served])]) {
@@ -179,13 +182,13 @@ export class ControllerNames {
   #isUnclaimed(resource: Resource): boolean {
     const names = new Set(listControllerClaims(resource).map(({ cluster }) => cluster));
     const named = [...names].filter((name) => !namesNobody(name));
-    const owners = this.#ownership.attributionOf(resource)?.owners ?? [];
+    const owners = this.#ownership.getAttribution(resource)?.owners ?? [];
     const { clustersWithMachines } = this.#references;
     return (
       resource.purpose?.controllerName === undefined &&
       named.length <= 1 &&
       !readSuspectedTag(this.#ownership.inventory, resource).length &&
-      !resource.claims.some((claim) => claim.strength !== 'hint' && bearsId(claim)) &&
+      !resource.claims.some((claim) => claim.strength !== 'hint' && namesClusterId(claim)) &&
       owners.every(
         (owner) =>
           names.has(owner) &&
@@ -206,9 +209,9 @@ export class ControllerNames {
     const place = places.find((one) => this.#listOwners([one]).length);
     const cluster = this.#findSoleOwner(user ? users : places.filter((one) => this.#listOwners([one]).length));
     if (cluster === undefined || !asked.includes(cluster)) return undefined;
-    if (user) return { cluster, evidence: `it serves only ${cluster}, as ${nameOf(user)} shows` };
+    if (user) return { cluster, evidence: `it serves only ${cluster}, as ${formatName(user)} shows` };
     if (!place || !(namesNobody(name) || this.#hasName(cluster, name, resource))) return undefined;
-    return { cluster, evidence: `it is on ${nameOf(place)} of ${cluster}` };
+    return { cluster, evidence: `it is on ${formatName(place)} of ${cluster}` };
   }
 
   #isAttached({ users, places }: Attachments): boolean {
@@ -220,8 +223,9 @@ export class ControllerNames {
     const isUser = (one: Resource): boolean => !one.automatic && one.host === undefined && !findController(one);
     // A node's second port can lack its cluster's marks, so a port stands for its machine.
     const findMachine = (part: Resource): Resource =>
-      [inventory.get(part.purpose?.partOf ?? ''), ...inventory.carriers(part)].find((one) => one && isMachine(one)) ??
-      part;
+      [inventory.get(part.purpose?.partOf ?? ''), ...inventory.listParents(part)].find(
+        (one) => one && isMachine(one),
+      ) ?? part;
     const parent = inventory.get(resource.host ?? resource.purpose?.partOf ?? '');
     if (parent) {
       const { users, places } = this.#findAttachments(parent);
@@ -238,12 +242,12 @@ export class ControllerNames {
   }
 
   #listOwners(resources: readonly Resource[]): string[] {
-    return [...new Set(resources.flatMap((one) => this.#ownership.attributionOf(one)?.owners ?? []))];
+    return [...new Set(resources.flatMap((one) => this.#ownership.getAttribution(one)?.owners ?? []))];
   }
 
   #findSoleOwner(resources: readonly Resource[]): string | undefined {
     const [owner, other] = this.#listOwners(resources);
-    return other === undefined && resources.every((one) => this.#ownership.attributionOf(one)) ? owner : undefined;
+    return other === undefined && resources.every((one) => this.#ownership.getAttribution(one)) ? owner : undefined;
   }
 
   /** Whether the cluster has this name in Cluster API, or has given it to the controller that makes such resources. */
@@ -254,13 +258,14 @@ export class ControllerNames {
 
   /** Every cluster without a kubeconfig may have the default name. */
   #mayUse(cluster: string, name: string): boolean {
-    if (cluster === name || endsIn(cluster, name) || this.#usages.get(name)?.clusters.has(cluster)) return true;
+    if (cluster === name || isNamespacedFormOf(cluster, name) || this.#usages.get(name)?.clusters.has(cluster))
+      return true;
     return namesNobody(name) && !this.#references.isAsked(cluster);
   }
 
   #listRunningUsers(name: string, cluster: string): string[] {
     return this.#remember(`running ${name} ${cluster}`, () => {
-      const bearers = this.#ownership.names.bearersOf(name);
+      const bearers = this.#ownership.names.listClustersNamed(name);
       return [...this.#references.clustersWithMachines].filter(
         (other) => other !== cluster && (this.#mayUse(other, name) || bearers.includes(other)),
       );
@@ -283,11 +288,11 @@ export class ControllerNames {
         ...this.#listRunningUsers(name, cluster),
         ...this.#ownership.clusters().filter((other) => names.isId(other) && this.#mayUse(other, name)),
         ...(this.#usages.get(name)?.clusters ?? []),
-        ...names.bearersOf(name),
+        ...names.listClustersNamed(name),
       ];
       // Many installers put no tag on their machines, and leave the default name.
       const machines = [...this.#listStrangers(name), ...(namesNobody(name) ? this.#references.unknownMachines : [])];
-      return [...new Set([...clusters.filter((other) => other !== cluster), ...machines.map(nameOf)])];
+      return [...new Set([...clusters.filter((other) => other !== cluster), ...machines.map(formatName)])];
     });
   }
 

@@ -1,6 +1,6 @@
 import { append } from '../../plugin/index.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { prove } from './proof.ts';
+import { proveKubeconfigs } from './proof.ts';
 import type { Roots } from './roots.ts';
 
 /** A Kubernetes object that refers to a data resource. */
@@ -22,7 +22,7 @@ export function findDataInUse(ownership: Ownership, roots: readonly Roots[]): Ma
     if (holdsData) for (const word of [id, ...handles]) append(keysById, word.toLowerCase(), key);
   }
   const uses = new Map<string, DataUse[]>();
-  for (const proof of prove(ownership, roots)) {
+  for (const proof of proveKubeconfigs(ownership, roots)) {
     const { source, references } = proof.roots;
     const objectsByKey = new Map<string, string>();
     for (const [word, object] of references) for (const key of keysById.get(word) ?? []) objectsByKey.set(key, object);

@@ -1,14 +1,14 @@
 // Finds what seems an orphan, by the cloud's links and Kubernetes' references. plan.ts decides what goes.
 import { append, findChangeBeforePrune, type Purpose, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
-import { isMachine, nameOf } from '../inventory.ts';
+import { isMachine, formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { borrowedBy } from '../ownership/verdict.ts';
+import { findBorrowed } from '../ownership/verdict.ts';
 import { option, passOption, phrase } from '../phrase.ts';
-import type { Cause } from '../plan/holds.ts';
-import { ambiguityOf } from '../plan/refusal.ts';
+import type { Cause } from '../plan/blocks.ts';
+import { findAmbiguity } from '../plan/refusal.ts';
 import { ControllerNames } from './controller-names.ts';
-import { isMadeForClaim, type Obstacle, type References, stays } from './references.ts';
+import { isMadeForClaim, type Obstacle, type References, keptBecause } from './references.ts';
 
 export interface Selection {
   /** The clusters to look at. By default every one that has a machine. */
@@ -67,7 +67,9 @@ export class Orphans {
   /** What has no machine left is for a destroy, and may be an install that has only begun. */
   liveClusters(): string[] {
     const ownership = this.#ownership;
-    return ownership.clusters().filter((id) => ownership.membersOf(id).some(isMachine) && !ambiguityOf(ownership, id));
+    return ownership
+      .clusters()
+      .filter((id) => ownership.listMembers(id).some(isMachine) && !findAmbiguity(ownership, id));
   }
 
   find(references: References, selection: Selection): Finding[] {
@@ -78,7 +80,7 @@ export class Orphans {
     const wanted = new Set(selection.clusters ?? live);
     const isHead = (resource: Resource): boolean =>
       !resource.automatic && (resource.purpose ? !resource.purpose.partOf : isLeftByPrune(resource));
-    return live.flatMap((id) => (wanted.has(id) ? judged(this.#ownership.membersOf(id).filter(isHead), id) : []));
+    return live.flatMap((id) => (wanted.has(id) ? judged(this.#ownership.listMembers(id).filter(isHead), id) : []));
   }
 
   /** Undefined for what is plainly in use. */
@@ -92,22 +94,23 @@ export class Orphans {
       isListed ? { resource, cluster, type, parts, evidence: looksOf(resource), cause } : undefined;
 
     const user = this.#userOf(resource, parts, cluster, references);
-    if (user !== undefined) return nearMiss(stays(user));
+    if (user !== undefined) return nearMiss(keptBecause(user));
     const renamed = looksIdle ? [resource, ...parts].find((one) => one.purpose?.renamed) : undefined;
     if (renamed) {
-      const subject = renamed === resource ? 'it' : nameOf(renamed);
+      const subject = renamed === resource ? 'it' : formatName(renamed);
       return nearMiss(
-        stays(`${subject} does not have the name that its producer gives, so someone may want it`, BY_HAND),
+        keptBecause(`${subject} does not have the name that its producer gives, so someone may want it`, BY_HAND),
       );
     }
     const mayGo = type !== 'copy' && !(type === 'machine' && running) && purpose?.inUse === undefined;
-    const obstacle = references.obstacleTo(type, cluster);
+    const obstacle = references.findObstacle(type, cluster);
     if (obstacle) return nearMiss(obstacle, mayGo && (looksIdle || obstacle.state === 'held'));
     if (cluster && this.#needsManager(resource) && !references.isManaged(cluster))
-      return nearMiss(stays(MAY_BE_WAITING, phrase`pass its management cluster's ${option('kubeconfigs')}`));
-    if (isData({ type, cluster }) && !data) return nearMiss(stays('it holds data', passOption('data')));
+      return nearMiss(keptBecause(MAY_BE_WAITING, phrase`pass its management cluster's ${option('kubeconfigs')}`));
+    if (isData({ type, cluster }) && !data) return nearMiss(keptBecause('it holds data', passOption('data')));
     const used = [resource, ...parts].find((one) => one.purpose?.inUse !== undefined);
-    if (used) return nearMiss(stays(`${used === resource ? 'it' : nameOf(used)} ${used.purpose?.inUse}`), true);
+    if (used)
+      return nearMiss(keptBecause(`${used === resource ? 'it' : formatName(used)} ${used.purpose?.inUse}`), true);
     const nameDoubt = this.#doubtAboutName(resource, cluster, references);
     if (nameDoubt) return nearMiss(nameDoubt, true);
 
@@ -115,8 +118,8 @@ export class Orphans {
     const silence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : SILENCE[type];
     const cause =
       this.#whyOnlyReported(resource, type, parts, references) ??
-      (type === 'address' ? references.doubtAboutAddress(cluster) : undefined) ??
-      (!cluster && isMadeForClaim(resource) ? references.doubtAboutUnownedClaims() : undefined);
+      (type === 'address' ? references.checkAddress(cluster) : undefined) ??
+      (!cluster && isMadeForClaim(resource) ? references.checkUnownedClaims() : undefined);
     const isUnasked = type === 'address' && !references.isAsked(cluster);
     const evidence = cluster && !isUnasked ? silence : looksOf(resource);
     return { resource, cluster, type, parts, evidence, cause, isReported: cause !== undefined };
@@ -136,13 +139,13 @@ export class Orphans {
     );
     const machine = machines.find((one) => !this.#isOrphanWaitingFor(one, whole, cluster, references));
     const isReplaced = machines.some(
-      (one) => this.#hasReplacement(one, whole) && references.referrerOf(one, cluster) !== undefined,
+      (one) => this.#hasReplacement(one, whole) && references.findReferrer(one, cluster) !== undefined,
     );
-    if (machine && !isReplaced) return `it may be for ${nameOf(machine)}, which exists`;
+    if (machine && !isReplaced) return `it may be for ${formatName(machine)}, which exists`;
     const rivals = references.proofs.length > 1 ? this.#getControllerNames(references).listRivals(whole, cluster) : [];
     for (const resource of [whole, ...parts]) {
-      const referrer = references.referrerOf(resource, cluster, { isReplaced, rivals });
-      if (referrer !== undefined) return `${referrer} refers to ${resource === whole ? 'it' : nameOf(resource)}`;
+      const referrer = references.findReferrer(resource, cluster, { isReplaced, rivals });
+      if (referrer !== undefined) return `${referrer} refers to ${resource === whole ? 'it' : formatName(resource)}`;
     }
     return undefined;
   }
@@ -150,7 +153,7 @@ export class Orphans {
   /** A server that failed to boot never bound its ports. If it stays after all, the plan keeps them for it. */
   #isOrphanWaitingFor(machine: Resource, part: Resource, cluster: string, references: References): boolean {
     const ownership = this.#ownership;
-    if (!ownership.owns(cluster, machine) || !ownership.inventory.keptBy(machine).includes(part)) return false;
+    if (!ownership.owns(cluster, machine) || !ownership.inventory.listKeptWith(machine).includes(part)) return false;
     const finding = this.judge(machine, cluster, references, {});
     return finding !== undefined && !finding.cause;
   }
@@ -167,8 +170,8 @@ export class Orphans {
   }
 
   #doubtAboutName(resource: Resource, cluster: string, references: References): Obstacle | undefined {
-    const owners = this.#ownership.attributionOf(resource)?.owners ?? [];
-    if (owners.length > 1) return stays(`it is claimed by ${owners.join(' and ')}`);
+    const owners = this.#ownership.getAttribution(resource)?.owners ?? [];
+    if (owners.length > 1) return keptBecause(`it is claimed by ${owners.join(' and ')}`);
     return this.#getControllerNames(references).findDoubt(resource, cluster);
   }
 
@@ -184,19 +187,20 @@ export class Orphans {
     parts: Resource[],
     references: References,
   ): Cause | undefined {
-    if (type === 'copy') return stays('a backup tool may need it, so snapshots and backups are only reported');
-    if (type === 'machine' && whole.running) return stays('it is running, and such a machine is only reported');
+    if (type === 'copy') return keptBecause('a backup tool may need it, so snapshots and backups are only reported');
+    if (type === 'machine' && whole.running) return keptBecause('it is running, and such a machine is only reported');
     for (const resource of [whole, ...parts]) {
       const [doubt, copy] = [resource.purpose?.doubt, this.#copies.get(resource.key)];
-      if (doubt !== undefined) return stays(doubt, BY_HAND);
-      if (copy) return stays(`${nameOf(copy)} was made from ${resource === whole ? 'it' : nameOf(resource)}`);
+      if (doubt !== undefined) return keptBecause(doubt, BY_HAND);
+      if (copy)
+        return keptBecause(`${formatName(copy)} was made from ${resource === whole ? 'it' : formatName(resource)}`);
     }
-    return references.doubtAboutRestore(whole) ?? (type === 'data' ? references.doubtAboutData() : undefined);
+    return references.checkRestore(whole) ?? (type === 'data' ? references.checkData() : undefined);
   }
 
   #idleUnowned(): Resource[] {
     const ownership = this.#ownership;
-    const borrowed = new Set(ownership.clusters().flatMap((id) => [...borrowedBy(ownership, id).keys()]));
+    const borrowed = new Set(ownership.clusters().flatMap((id) => [...findBorrowed(ownership, id).keys()]));
     // An occupant that is no machine stands for one that we cannot see.
     return [...ownership.inventory.resources()].filter(
       (resource) =>
@@ -207,7 +211,7 @@ export class Orphans {
 
 export function isIdleUnowned(ownership: Ownership, resource: Resource): boolean {
   if (resource.idle === undefined || !standsAlone(resource)) return false;
-  return !ownership.attributionOf(resource) && !ownership.suspicionsOf(resource).length;
+  return !ownership.getAttribution(resource) && !ownership.listSuspicions(resource).length;
 }
 
 /** A machine that no cluster owns is someone's data, with its disks. */

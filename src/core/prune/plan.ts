@@ -8,16 +8,16 @@ import {
   type Inspection,
   type Resource,
 } from '../../plugin/index.ts';
-import { type Edge, isMachine, nameOf } from '../inventory.ts';
+import { type Edge, isMachine, formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { option, phrase } from '../phrase.ts';
 import { sortTopologically } from '../plan/graph.ts';
-import { type Cause, gapCause, type Hold } from '../plan/holds.ts';
+import { type Cause, describeGap, type Block } from '../plan/blocks.ts';
 import { buildSteps, type StepOptions } from '../plan/order.ts';
 import type { Picked, Plan } from '../plan/plan.ts';
-import { type Step, takenBy } from '../plan/step.ts';
+import { type Step, indexStepsByResource } from '../plan/step.ts';
 import { type Finding, isAttachment, isData, type Selection } from './orphans.ts';
-import { type References, stays } from './references.ts';
+import { type References, keptBecause } from './references.ts';
 import { addStampSteps, addTagSteps, type Tagging } from './resume.ts';
 
 export const DEFAULT_OLDER_THAN_MS = 24 * 3_600_000;
@@ -63,7 +63,7 @@ export interface PrunePlan extends Plan {
 export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: PruneFacts): PrunePlan {
   const isWanted = (resource: Resource): boolean => isOfWantedKind(ownership, policy, resource);
   const [orphans, findings] = [new Map<Resource, string[]>(), new Map<Resource, Finding>()];
-  const [holds, going, reported] = [new Map<Resource, Hold>(), new Set<Resource>(), new Set<Resource>()];
+  const [blocks, removals, reported] = [new Map<Resource, Block>(), new Set<Resource>(), new Set<Resource>()];
   const entryOf = (gap: Gap): [string, Gap] => [`${gap.scope} ${gap.message}`, gap];
   const gaps = new Map([...ownership.inventory.gaps, ...facts.references.gaps].map(entryOf));
   for (const finding of facts.findings) {
@@ -77,31 +77,31 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
     const cause = finding.cause ?? guard;
     if (finding.isReported && !guard) reported.add(whole);
     for (const resource of wanted) {
-      orphans.set(resource, [resource === whole ? evidence : `it is part of ${nameOf(whole)}`]);
+      orphans.set(resource, [resource === whole ? evidence : `it is part of ${formatName(whole)}`]);
       findings.set(resource, finding);
-      if (cause) holds.set(resource, { state: cause.state, holders: [], cause });
-      else going.add(resource);
+      if (cause) blocks.set(resource, { state: cause.state, holders: [], cause });
+      else removals.add(resource);
     }
   }
-  holdWhatServes(facts.findings, going, holds);
-  const cargo = addCargo(ownership, going, findings);
-  holdWhatIsNeeded(ownership, going, holds, findings, isWanted);
+  holdWhatServes(facts.findings, removals, blocks);
+  const cargo = addCargo(ownership, removals, findings);
+  holdWhatIsNeeded(ownership, removals, blocks, findings, isWanted);
   for (const [resource, carrier] of cargo) {
-    holds.delete(resource);
-    if (going.has(resource)) orphans.set(resource, [`it goes with ${nameOf(carrier)}`]);
+    blocks.delete(resource);
+    if (removals.has(resource)) orphans.set(resource, [`it goes with ${formatName(carrier)}`]);
   }
   const picked = { noun: 'an orphan', evidence: orphans };
-  const plan = { cluster: policy.cluster ?? '', ownership, holds, picked, findings, reported, tagging: facts.tagging };
-  return { ...plan, ...order(plan, going, facts), references: facts.references, gaps: [...gaps.values()] };
+  const plan = { cluster: policy.cluster ?? '', ownership, blocks, picked, findings, reported, tagging: facts.tagging };
+  return { ...plan, ...orderPrune(plan, removals, facts), references: facts.references, gaps: [...gaps.values()] };
 }
 
 /** The same removals, in the order that the cloud turns out to need. */
-export function order(
+export function orderPrune(
   { ownership, findings, tagging }: Pick<PrunePlan, 'ownership' | 'findings' | 'tagging'>,
-  going: ReadonlySet<Resource>,
+  toRemove: ReadonlySet<Resource>,
   options: StepOptions,
-): Pick<Plan, 'steps' | 'going'> {
-  const removals = buildSteps(ownership, going, options);
+): Pick<Plan, 'steps' | 'removals'> {
+  const removals = buildSteps(ownership, toRemove, options);
   const stamped = addStampSteps(removals, findings);
   const all = tagging ? addTagSteps(ownership.inventory, stamped, findings, tagging) : stamped;
   const byId = new Map(all.map((step): [string, Step] => [step.id, step]));
@@ -111,7 +111,7 @@ export function order(
   }
   // A step in a cycle stays in the list, so that it is reported as left.
   const steps = [...new Set([...sortTopologically(all), ...all])];
-  return { steps, going: takenBy(steps) };
+  return { steps, removals: indexStepsByResource(steps) };
 }
 
 /** A resource cannot be deleted without its attachments, so they count as its kind too. */
@@ -122,18 +122,18 @@ function isOfWantedKind({ inventory }: Ownership, { kinds }: PrunePolicy, resour
 }
 
 /** A load balancer that stays, for example with healthy members after a restore of etcd, needs its group on the nodes. */
-function holdWhatServes(findings: readonly Finding[], going: Set<Resource>, holds: Map<Resource, Hold>): void {
+function holdWhatServes(findings: readonly Finding[], removals: Set<Resource>, blocks: Map<Resource, Block>): void {
   const staying = new Map<string, Resource>();
   for (const { resource, cluster } of findings) {
-    if (going.has(resource) || !(resource.endpoint || resource.host)) continue;
+    if (removals.has(resource) || !(resource.endpoint || resource.host)) continue;
     for (const object of resource.purpose?.objects ?? []) staying.set(`${cluster} ${object}`, resource);
   }
   for (const { resource, cluster, parts } of findings) {
     const [holder] = (resource.purpose?.serves ?? []).flatMap((object) => staying.get(`${cluster} ${object}`) ?? []);
     if (!holder || !parts.length) continue;
-    const cause = stays(`it lets in the traffic of ${nameOf(holder)}, which stays`);
+    const cause = keptBecause(`it lets in the traffic of ${formatName(holder)}, which stays`);
     for (const member of [resource, ...parts])
-      if (going.delete(member)) holds.set(member, { state: cause.state, holders: [holder], cause });
+      if (removals.delete(member)) blocks.set(member, { state: cause.state, holders: [holder], cause });
   }
 }
 
@@ -145,10 +145,10 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   const { inventory } = ownership;
   const { resource: whole, parts, type } = finding;
   const inspection = facts.inspections?.get(whole);
-  if (isGap(inspection)) return gapCause(inspection);
-  if (inspection?.inUse !== undefined) return stays(`it ${inspection.inUse}`);
+  if (isGap(inspection)) return describeGap(inspection);
+  if (inspection?.inUse !== undefined) return keptBecause(`it ${inspection.inUse}`);
   if (type === 'machine' && isData(finding) && inspection?.poweredOffAt === undefined)
-    return stays('nothing shows when it was powered off', 'if it is not needed, remove it by hand');
+    return keptBecause('nothing shows when it was powered off', 'if it is not needed, remove it by hand');
   const members = [whole, ...parts];
   // A server is not tagged, since a failed one takes no metadata. The tags on its parts speak for it.
   const labels = members.flatMap((member) => member.labels ?? []);
@@ -157,15 +157,15 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   for (const resource of members) {
     const youth = policy.aged?.has(resource.key) ? undefined : youthOf(resource, labels, inspection, policy, facts.now);
     if (youth !== undefined)
-      return stays(
-        `${resource === whole ? 'it' : nameOf(resource)} ${youth}`,
+      return keptBecause(
+        `${resource === whole ? 'it' : formatName(resource)} ${youth}`,
         phrase`wait, or lower ${option('olderThanMs')}`,
       );
   }
   // Any listing may hide a disk's snapshot or its user.
   const isOnDisk = isData(finding) || members.some(({ usage }) => usage?.diskGb);
   const gap = inventory.gaps.find(({ scope }) => isOnDisk || members.some(({ needs }) => needs?.includes(scope)));
-  if (gap) return gapCause(gap);
+  if (gap) return describeGap(gap);
   if (facts.machinesHidden)
     return {
       state: 'held',
@@ -175,19 +175,19 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
     };
   const locked = members.find(({ protection }) => protection);
   if (locked?.protection)
-    return { state: 'blocked', ...locked.protection, reason: `${nameOf(locked)} ${locked.protection.reason}` };
+    return { state: 'blocked', ...locked.protection, reason: `${formatName(locked)} ${locked.protection.reason}` };
   const isApproved = members.every(
     (member) => (policy.approved?.has(member.key) ?? true) || !isOfWantedKind(ownership, policy, member),
   );
-  return isApproved ? undefined : stays('it is not among the orphans that were approved', 'make a new plan');
+  return isApproved ? undefined : keptBecause('it is not among the orphans that were approved', 'make a new plan');
 }
 
 /** A keep tag or rule that covers one of these resources in `ownership`, which may be from a later scan. */
 export function findKeep(ownership: Ownership, resources: readonly Resource[]): Cause | undefined {
   for (const key of resources.flatMap((resource) => [resource.key, resource.host ?? ''])) {
     const resource = ownership.inventory.get(key);
-    const keep = resource && ownership.keepOf(resource);
-    if (resource && keep?.type === 'wish') return stays(`${nameOf(resource)} ${keep.reason}`, keep.remedy);
+    const keep = resource && ownership.findKeep(resource);
+    if (resource && keep?.type === 'wish') return keptBecause(`${formatName(resource)} ${keep.reason}`, keep.remedy);
   }
   return undefined;
 }
@@ -218,18 +218,19 @@ function youthOf(
 /** Adds what the cloud removes with an orphan and is nothing by itself. Gives each with its carrier. */
 function addCargo(
   ownership: Ownership,
-  going: Set<Resource>,
+  removals: Set<Resource>,
   findings: Map<Resource, Finding>,
 ): Map<Resource, Resource> {
   const { inventory } = ownership;
   const cargo = new Map<Resource, Resource>();
-  for (const carrier of going) {
+  for (const carrier of removals) {
     for (const { from, link } of inventory.incoming(carrier)) {
-      if (link.relation !== 'dies-with' || findings.has(from) || ownership.keepOf(from)) continue;
-      const isHeir = ownership.attributionOf(from)?.parents?.includes(carrier) && !from.holdsData && !from.purpose;
+      if (link.relation !== 'dies-with' || findings.has(from) || ownership.findKeep(from)) continue;
+      const isHeir = ownership.getAttribution(from)?.parents?.includes(carrier) && !from.holdsData && !from.purpose;
       const isOwnTie = from.host !== undefined && ownership.owns(findings.get(carrier)?.cluster ?? '', from);
-      if (!(from.automatic ? inventory.carriers(from).every((one) => going.has(one)) : isHeir || isOwnTie)) continue;
-      going.add(from);
+      if (!(from.automatic ? inventory.listParents(from).every((one) => removals.has(one)) : isHeir || isOwnTie))
+        continue;
+      removals.add(from);
       cargo.set(from, carrier);
       findings.set(from, findings.get(carrier) as Finding);
     }
@@ -240,73 +241,76 @@ function addCargo(
 /** Takes out of `going` whatever something that stays needs, with all that shares its fate. */
 function holdWhatIsNeeded(
   ownership: Ownership,
-  going: Set<Resource>,
-  holds: Map<Resource, Hold>,
+  removals: Set<Resource>,
+  blocks: Map<Resource, Block>,
   findings: ReadonlyMap<Resource, Finding>,
   isWanted: (resource: Resource) => boolean,
 ): void {
-  const heirs = heirsOf(ownership, going);
-  const groups = groupBy([...going], (resource) => findings.get(resource));
-  for (let size = -1; size !== going.size; ) {
-    size = going.size;
-    for (const resource of going) {
-      const need = needFor(ownership, resource, going, heirs);
+  const heirs = heirsOf(ownership, removals);
+  const groups = groupBy([...removals], (resource) => findings.get(resource));
+  for (let size = -1; size !== removals.size; ) {
+    size = removals.size;
+    for (const resource of removals) {
+      const need = needFor(ownership, resource, removals, heirs);
       if (!need) continue;
       const [holder, how] = need;
-      const earlier = holds.get(holder)?.cause;
+      const earlier = blocks.get(holder)?.cause;
       const remedy =
         isWanted(holder) || !holder.purpose
           ? undefined
           : phrase`if that is an orphan too, add ${option('kinds', holder.kind)}`;
-      const cause = earlier?.isGap ? earlier : stays(`${nameOf(holder)} ${how} ${nameOf(resource)}, and stays`, remedy);
+      const cause = earlier?.isGap
+        ? earlier
+        : keptBecause(`${formatName(holder)} ${how} ${formatName(resource)}, and stays`, remedy);
       for (const member of groups.get(findings.get(resource)) ?? []) {
-        going.delete(member);
-        holds.set(member, { state: cause.state, holders: [holder], cause });
+        removals.delete(member);
+        blocks.set(member, { state: cause.state, holders: [holder], cause });
       }
     }
   }
 }
 
 /** For each resource that goes, those whose owner it shows. */
-function heirsOf(ownership: Ownership, going: ReadonlySet<Resource>): Map<Resource, Resource[]> {
+function heirsOf(ownership: Ownership, removals: ReadonlySet<Resource>): Map<Resource, Resource[]> {
   const heirs = new Map<Resource, Resource[]>();
-  for (const resource of going.size ? ownership.inventory.resources() : [])
-    for (const parent of evidenceFor(ownership, resource)) if (going.has(parent)) append(heirs, parent, resource);
+  for (const resource of removals.size ? ownership.inventory.resources() : [])
+    for (const parent of evidenceFor(ownership, resource)) if (removals.has(parent)) append(heirs, parent, resource);
   return heirs;
 }
 
 function evidenceFor(ownership: Ownership, resource: Resource): readonly Resource[] {
-  const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.attributionOf(resource) ?? {};
+  const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.getAttribution(resource) ?? {};
   return parents;
 }
 
 function needFor(
   ownership: Ownership,
   resource: Resource,
-  going: ReadonlySet<Resource>,
+  removals: ReadonlySet<Resource>,
   heirs: ReadonlyMap<Resource, Resource[]>,
 ): [holder: Resource, how: string] | undefined {
   const { inventory } = ownership;
   const edges = inventory.incoming(resource);
-  const detached = new Set(edges.flatMap(({ from }) => (going.has(from) ? from.host : [])));
-  const holds = ({ from, link }: Edge): boolean => {
-    if (going.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
+  const detached = new Set(edges.flatMap(({ from }) => (removals.has(from) ? from.host : [])));
+  const blocks = ({ from, link }: Edge): boolean => {
+    if (removals.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
     // A managed group keeps its contents only so that no teardown takes them one by one.
     if (link.relation === 'keeps' && from.key === resource.container) return false;
     // Its whole is an orphan too, and stays only for --kind.
     if (link.sameCluster && from.key === resource.purpose?.partOf) return false;
     // What the cloud made for several carriers stays with the others.
-    if (link.relation === 'dies-with' && from.automatic && !ownership.keepOf(from))
-      return inventory.carriers(from).length === 1;
+    if (link.relation === 'dies-with' && from.automatic && !ownership.findKeep(from))
+      return inventory.listParents(from).length === 1;
     // A tie that goes was its host's only use of it.
     return !detached.has(from.key);
   };
-  const user = edges.find(holds)?.from;
+  const user = edges.find(blocks)?.from;
   if (user) return [user, 'needs'];
-  const disk = isMachine(resource) && inventory.neighbours(resource).find((one) => one.holdsData && !going.has(one));
+  const disk =
+    isMachine(resource) && inventory.listNeighbours(resource).find((one) => one.holdsData && !removals.has(one));
   if (disk) return [disk, 'is attached to'];
   const heir = heirs
     .get(resource)
-    ?.find((one) => !going.has(one) && evidenceFor(ownership, one).every((parent) => going.has(parent)));
+    ?.find((one) => !removals.has(one) && evidenceFor(ownership, one).every((parent) => removals.has(parent)));
   return heir && [heir, "is known as the cluster's only by"];
 }

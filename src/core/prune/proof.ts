@@ -1,9 +1,9 @@
 // Whose each kubeconfig is. A name can be copied or overwritten, so the machines behind its Nodes decide.
 import type { Resource } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
-import { endsIn } from '../names/cluster-id.ts';
+import { isNamespacedFormOf } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { type ClusterName, idsIn, type Member, type Roots } from './roots.ts';
+import { type ClusterName, parseProviderId, type Member, type Roots } from './roots.ts';
 
 export interface Proof {
   roots: Roots;
@@ -25,17 +25,17 @@ export function isNamed(id: string, { namespace, name }: ClusterName): boolean {
   return id === `${namespace}-${name}` || id === name;
 }
 
-export function prove(ownership: Ownership, readings: readonly Roots[]): Proof[] {
+export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[]): Proof[] {
   const byId = new Map<string, Resource>();
   for (const resource of readings.length ? ownership.inventory.resources() : []) {
     if (!isMachine(resource)) continue;
     for (const id of [resource.id, ...(resource.purpose?.names ?? [])]) byId.set(id.toLowerCase(), resource);
   }
   const findMachine = ({ providerId = '' }: Member): Resource | undefined =>
-    idsIn(providerId).flatMap((id) => byId.get(id) ?? [])[0];
+    parseProviderId(providerId).flatMap((id) => byId.get(id) ?? [])[0];
   const ownersOf = (member: Member): readonly string[] => {
     const machine = findMachine(member);
-    return (machine && ownership.attributionOf(machine)?.owners) ?? [];
+    return (machine && ownership.getAttribution(machine)?.owners) ?? [];
   };
   return readings.map((roots) => {
     const manages: Proof['manages'] = new Map();
@@ -61,7 +61,7 @@ function whyNot(roots: Roots, owners: readonly string[], upstream: ClusterName |
   const agrees = (id: string | undefined): boolean => id === undefined || id.toLowerCase() === owner.toLowerCase();
   const isItsName =
     roots.infraId === undefined && upstream
-      ? endsIn(owner, upstream.name) || owner === upstream.name
+      ? isNamespacedFormOf(owner, upstream.name) || owner === upstream.name
       : agrees(roots.infraId);
   if (!isItsName) return `has the machines of ${owner} as its Nodes`;
   return agrees(roots.expected) ? undefined : `is not for ${roots.expected}`;
@@ -74,7 +74,7 @@ function managesAny(ownership: Ownership, { roots, manages }: Pick<Proof, 'roots
 }
 
 /** Why these kubeconfigs cannot serve a run, which may be for one cluster. */
-export function refusalAmong(proofs: readonly Proof[], cluster: string | undefined): string | undefined {
+export function validateProofs(proofs: readonly Proof[], cluster: string | undefined): string | undefined {
   const refusal = proofs.find((proof) => proof.refusal)?.refusal;
   if (refusal !== undefined || cluster === undefined || !proofs.length) return refusal;
   const mayServe = ({ cluster: owner, manages, roots }: Proof): boolean =>

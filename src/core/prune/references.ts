@@ -3,10 +3,18 @@ import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
 import { isMachine, listNames, listSome } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { option, passOption, phrase, type Phrase } from '../phrase.ts';
-import type { Cause } from '../plan/holds.ts';
+import type { Cause } from '../plan/blocks.ts';
 import { BindingCheck } from './bindings.ts';
-import { isNamed, type Proof, prove } from './proof.ts';
-import { type Binding, gapsIn, idsIn, KUBERNETES, type Roots, type Subject, wordsFor } from './roots.ts';
+import { isNamed, type Proof, proveKubeconfigs } from './proof.ts';
+import {
+  type Binding,
+  listGaps,
+  parseProviderId,
+  KUBERNETES,
+  type Roots,
+  type Subject,
+  listReferenceWords,
+} from './roots.ts';
 
 /** Why no verdict can be given. */
 export interface Obstacle extends Cause {
@@ -21,7 +29,7 @@ export interface ReferrerOptions {
   rivals?: readonly string[];
 }
 
-export const stays = (reason: string, remedy?: Phrase): Cause => ({ state: 'kept', reason, remedy });
+export const keptBecause = (reason: string, remedy?: Phrase): Cause => ({ state: 'kept', reason, remedy });
 
 /** Tags that AKS, Karpenter, Rancher and other installers put on their nodes, and the names of those producers. */
 const NODE_TAG = /^(aks-managed-|karpenter|kubernetes|k8s|rancher)/i;
@@ -48,11 +56,11 @@ export class References {
   constructor(ownership: Ownership, readings: readonly Roots[] = []) {
     this.#ownership = ownership;
     this.#bindings = new BindingCheck(ownership.inventory);
-    this.proofs = prove(ownership, readings);
+    this.proofs = proveKubeconfigs(ownership, readings);
   }
 
   get gaps(): Gap[] {
-    return this.proofs.flatMap(({ roots }) => gapsIn(roots));
+    return this.proofs.flatMap(({ roots }) => listGaps(roots));
   }
 
   isAsked(cluster: string): boolean {
@@ -65,8 +73,8 @@ export class References {
   }
 
   /** An object that refers to it. Ids count in every cluster, since a volume or an address can move. */
-  referrerOf(resource: Resource, cluster: string, { isReplaced, rivals }: ReferrerOptions = {}): string | undefined {
-    const words = this.proofs.length ? wordsFor(resource) : [];
+  findReferrer(resource: Resource, cluster: string, { isReplaced, rivals }: ReferrerOptions = {}): string | undefined {
+    const words = this.proofs.length ? listReferenceWords(resource) : [];
     const objects = listObjects(resource);
     const protects = (binding: Binding): boolean => !isReplaced && this.#bindings.protects(binding, resource);
     for (const { roots, cluster: owner, name = roots.source } of this.proofs) {
@@ -81,7 +89,7 @@ export class References {
 
   /** The clusters with an object that records the resource's id and that the resource was made for. */
   listMakers(resource: Resource): string[] {
-    const names = [...wordsFor(resource), ...listObjects(resource)];
+    const names = [...listReferenceWords(resource), ...listObjects(resource)];
     const id = resource.id.toLowerCase();
     return this.proofs.flatMap(({ cluster, roots: { bindings } }) => {
       const isMaker = names.some((name) =>
@@ -92,20 +100,20 @@ export class References {
   }
 
   /** A machine or volume that was restored from a backup has the old name and a new id, which its object has yet to get. */
-  doubtAboutRestore(resource: Resource): Cause | undefined {
-    const words = wordsFor(resource);
+  checkRestore(resource: Resource): Cause | undefined {
+    const words = listReferenceWords(resource);
     const binding = this.proofs
       .flatMap(({ roots }) => words.flatMap((word) => roots.bindings.get(word) ?? []))
       .find((one) => one.type === resource.purpose?.type && this.#bindings.isDangling(one));
     if (!binding) return undefined;
-    return stays(
+    return keptBecause(
       `${binding.object} has its name and records an id that was not found, so it may be a restored copy`,
       'correct or delete that object',
     );
   }
 
   /** An empty `cluster` stands for what no cluster claims. */
-  obstacleTo(type: Purpose['type'], cluster: string): Obstacle | undefined {
+  findObstacle(type: Purpose['type'], cluster: string): Obstacle | undefined {
     const key = `${type} ${cluster}`;
     if (!this.#obstacles.has(key)) {
       // What no cluster claims may be any cluster's, so a kubeconfig need not prove whose it is.
@@ -125,34 +133,37 @@ export class References {
   }
 
   /** A volume can be restored or moved to another cluster and keep its mark, so every cluster here has a say. */
-  doubtAboutData(): Cause | undefined {
+  checkData(): Cause | undefined {
     this.#withoutKubeconfig ??= [...this.clustersWithMachines].filter((cluster) => !this.isAsked(cluster));
     if (!this.#withoutKubeconfig.length) return undefined;
     const reason = `${listSome(this.#withoutKubeconfig, 3)} may use it, and no kubeconfig tells`;
-    return stays(reason, phrase`${passOption('kubeconfigs')} for every cluster here`);
+    return keptBecause(reason, phrase`${passOption('kubeconfigs')} for every cluster here`);
   }
 
   /** A Service may ask for an idle address, and so may a Machine or an OpenStackCluster in the management cluster. */
-  doubtAboutAddress(cluster: string): Cause | undefined {
+  checkAddress(cluster: string): Cause | undefined {
     if (!this.isAsked(cluster))
-      return stays(
+      return keptBecause(
         'only Kubernetes can tell whether it is needed',
         phrase`${passOption('kubeconfigs')} for ${cluster}`,
       );
     if (this.isManaged(cluster)) return undefined;
-    return stays(
+    return keptBecause(
       `no kubeconfig lists a Machine of ${cluster}`,
       phrase`pass its management cluster's ${option('kubeconfigs')} too`,
     );
   }
 
   /** A detached volume that Kubernetes made may serve a cluster that cloudreap does not recognise. */
-  doubtAboutUnownedClaims(): Cause | undefined {
+  checkUnownedClaims(): Cause | undefined {
     const remedy = phrase`${passOption('kubeconfigs')} for every cluster that may use it`;
     if (!this.proofs.some(({ roots }) => roots.read.has('data')))
-      return stays('Kubernetes made it, and no kubeconfig shows that it is unused', remedy);
+      return keptBecause('Kubernetes made it, and no kubeconfig shows that it is unused', remedy);
     if (!this.unknownNodes.length) return undefined;
-    return stays(`it may be used by the cluster of ${listNames(this.unknownNodes)}, which no kubeconfig lists`, remedy);
+    return keptBecause(
+      `it may be used by the cluster of ${listNames(this.unknownNodes)}, which no kubeconfig lists`,
+      remedy,
+    );
   }
 
   /** The clusters that own a machine, or are suspected to. */
@@ -162,7 +173,7 @@ export class References {
       [...ownership.inventory.resources()]
         .filter(isMachine)
         .flatMap(
-          (one) => ownership.attributionOf(one)?.owners ?? ownership.suspicionsOf(one).map(({ cluster }) => cluster),
+          (one) => ownership.getAttribution(one)?.owners ?? ownership.listSuspicions(one).map(({ cluster }) => cluster),
         ),
     );
     return this.#clustersWithMachines;
@@ -181,7 +192,7 @@ export class References {
       (machine) =>
         NODE_TAG.test(machine.producer ?? '') ||
         machine.labels?.some((label) => NODE_TAG.test(label)) ||
-        inventory.neighbours(machine).some(isMadeForClaim),
+        inventory.listNeighbours(machine).some(isMadeForClaim),
     );
     return this.#unknownNodes;
   }
@@ -190,12 +201,12 @@ export class References {
     const ownership = this.#ownership;
     const listed = new Set(
       this.proofs.flatMap(({ roots }) =>
-        roots.nodes.flatMap(({ providerId }) => (providerId ? idsIn(providerId) : [])),
+        roots.nodes.flatMap(({ providerId }) => (providerId ? parseProviderId(providerId) : [])),
       ),
     );
     return [...ownership.inventory.resources()]
-      .filter((resource) => isMachine(resource) && !ownership.attributionOf(resource))
-      .filter((machine) => !listed.has(machine.id.toLowerCase()) && this.referrerOf(machine, '') === undefined);
+      .filter((resource) => isMachine(resource) && !ownership.getAttribution(resource))
+      .filter((machine) => !listed.has(machine.id.toLowerCase()) && this.findReferrer(machine, '') === undefined);
   }
 
   #findObstacle(type: Purpose['type'], cluster: string): Obstacle | undefined {
@@ -210,7 +221,7 @@ export class References {
       (type === 'copy' ? failureIn(own, 'copies') : undefined);
     if (unread) return unread;
     if (!own.length && type !== 'machine-part' && type !== 'address')
-      return stays(
+      return keptBecause(
         'only Kubernetes can tell whether it is needed',
         phrase`${passOption('kubeconfigs')} for ${cluster}`,
       );
@@ -220,13 +231,13 @@ export class References {
         (one) => isNamed(cluster, one) || (one.namespace === namespace && one.name === name),
       );
     });
-    if (objects.some(({ paused }) => paused)) return stays('its Cluster is paused, and may be on the move');
+    if (objects.some(({ paused }) => paused)) return keptBecause('its Cluster is paused, and may be on the move');
     if (type === 'data') return unreadIn(this.proofs, type);
     if (type === 'copy' && !own.some(({ roots }) => roots.read.has('copies')))
-      return stays('the cluster has no VolumeSnapshotContent definition to judge it by');
+      return keptBecause('the cluster has no VolumeSnapshotContent definition to judge it by');
     if (!isOfMachines) return undefined;
     if (objects.some(({ installing }) => installing) || this.#isInstalling(cluster, own))
-      return stays('the install of its cluster is under way');
+      return keptBecause('the install of its cluster is under way');
     return own.length && !managers.length && type !== 'address' ? noMachines(cluster) : undefined;
   }
 
@@ -245,7 +256,7 @@ export class References {
   #isInstalling(cluster: string, own: readonly Proof[]): boolean {
     const said = own.map(({ roots }) => roots.installing).find((installing) => installing !== undefined);
     const isBootstrap = (one: Resource): boolean => isMachine(one) && !!one.running && one.name.endsWith('-bootstrap');
-    return said ?? this.#ownership.membersOf(cluster).some(isBootstrap);
+    return said ?? this.#ownership.listMembers(cluster).some(isBootstrap);
   }
 }
 

@@ -59,7 +59,7 @@ export interface Roots {
 export const KUBERNETES = 'kubernetes';
 export const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
-export function gapsIn({ source, failures }: Roots): Gap[] {
+export function listGaps({ source, failures }: Roots): Gap[] {
   return [...failures].map(([subject, message]) => ({
     service: KUBERNETES,
     scope: `${subject} of ${source}`,
@@ -67,30 +67,30 @@ export function gapsIn({ source, failures }: Roots): Gap[] {
   }));
 }
 
-export function machineWord(name: string): string {
+export function toMachineWord(name: string): string {
   return `machine ${name.toLowerCase()}`;
 }
 
 /** A provisioner may drop the dashes of a claim's uid and cut it, so its start stands for it. */
-export function claimWord(uid: string): string {
+export function toClaimWord(uid: string): string {
   return `claim ${uid.toLowerCase().slice(0, 8)}`;
 }
 
 /** The words by which any cluster's objects would refer to a resource. */
-export function wordsFor({ id, name, purpose, role }: Resource): string[] {
+export function listReferenceWords({ id, name, purpose, role }: Resource): string[] {
   const { type, names = [], machines = [] } = purpose ?? {};
   const own = [id, name, ...names].map((word) => word.toLowerCase()).filter(Boolean);
   const cutUid = type === 'data' ? /-([0-9a-f]{8,32})$/.exec(name)?.[1] : undefined;
   return [
     ...own,
     ...(name.toLowerCase().match(UUID) ?? []),
-    ...(cutUid === undefined ? [] : [claimWord(cutUid)]),
-    ...[...machines, ...(role === 'machine' ? [name] : [])].map(machineWord),
+    ...(cutUid === undefined ? [] : [toClaimWord(cutUid)]),
+    ...[...machines, ...(role === 'machine' ? [name] : [])].map(toMachineWord),
   ];
 }
 
 /** The ids that a `providerID` may stand for. A scale set's machine stands for its set. */
-export function idsIn(providerId: string): string[] {
+export function parseProviderId(providerId: string): string[] {
   const path = providerId.toLowerCase().replace(/^[a-z]+:\/\//, '');
   return [path, path.replace(/\/virtualmachines\/\d+$/, ''), path.slice(path.lastIndexOf('/') + 1)];
 }

@@ -3,23 +3,26 @@ import type { Kind, Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { splitTag } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import type { Hold } from '../plan/holds.ts';
+import type { Block } from '../plan/blocks.ts';
 import { type Plan, planCluster } from '../plan/plan.ts';
 import type { Refusal } from '../plan/refusal.ts';
 import type { Step } from '../plan/step.ts';
-import { stays } from '../prune/references.ts';
+import { keptBecause } from '../prune/references.ts';
 
 export type Markers = readonly Pick<Kind, 'name' | 'mark'>[];
 
 /** From the plan of a cluster's destroy: each resource that lacks a mark, with that mark or why it gets none. */
-export function marksFor({ ownership, cluster, holds }: Plan, kinds: Markers): Map<Resource, string | Hold> {
-  const members = ownership.membersOf(cluster);
+export function chooseOwnershipTags(
+  { ownership, cluster, blocks }: Plan,
+  kinds: Markers,
+): Map<Resource, string | Block> {
+  const members = ownership.listMembers(cluster);
   const unmarked = members.filter((one) => one.missingMark !== undefined && standsAlone(one));
   const borne = new Set(
     unmarked.length ? members.flatMap(({ labels = [] }) => labels.map((label) => label.toLowerCase())) : [],
   );
-  const markOf = (resource: Resource): string | Hold => {
-    const hold = holds.get(resource);
+  const markOf = (resource: Resource): string | Block => {
+    const hold = blocks.get(resource);
     if (hold) return hold.state === 'held' ? hold : skip(`a destroy would leave it: ${hold.cause.reason}`);
     const label = kinds.find(({ name }) => name === resource.kind)?.mark?.label(cluster);
     if (label === undefined) return skip(`a ${resource.kind} cannot be marked`);
@@ -34,15 +37,15 @@ export function marksFor({ ownership, cluster, holds }: Plan, kinds: Markers): M
 export function planRepair(ownership: Ownership, kinds: Markers, approved?: ReadonlySet<string>): Plan {
   const { cluster = '' } = ownership.policy;
   const tags = new Map<Resource, Step>();
-  const holds = new Map<Resource, Hold>();
+  const blocks = new Map<Resource, Block>();
   let refusal: Refusal | undefined;
   for (const id of cluster ? [cluster] : ownership.clusters()) {
     const teardown = planCluster(ownership, id);
     if (cluster) refusal = teardown.refusal;
-    for (const [resource, mark] of marksFor(teardown, kinds)) {
-      if (typeof mark !== 'string') holds.set(resource, mark);
+    for (const [resource, mark] of chooseOwnershipTags(teardown, kinds)) {
+      if (typeof mark !== 'string') blocks.set(resource, mark);
       else if (approved && !approved.has(resource.key))
-        holds.set(resource, skip('it is not in the plan that this run began with'));
+        blocks.set(resource, skip('it is not in the plan that this run began with'));
       else
         tags.set(resource, {
           id: resource.key,
@@ -55,9 +58,9 @@ export function planRepair(ownership: Ownership, kinds: Markers, approved?: Read
     }
   }
   // The tag lets other tools delete the resource, so it gets the same fresh check as one that is about to be deleted.
-  return { cluster, ownership, steps: [...tags.values()], going: tags, holds, tags, refusal };
+  return { cluster, ownership, steps: [...tags.values()], removals: tags, blocks, tags, refusal };
 }
 
-function skip(reason: string): Hold {
-  return { state: 'kept', holders: [], cause: stays(reason) };
+function skip(reason: string): Block {
+  return { state: 'kept', holders: [], cause: keptBecause(reason) };
 }

@@ -1,12 +1,12 @@
 // Lists a plan's resources for a report, each with its evidence and with what the plan does about it.
 import type { Resource } from '../../plugin/index.ts';
-import { nameOf } from '../inventory.ts';
+import { formatName } from '../inventory.ts';
 import { suggestTaking } from '../ownership/suggestions.ts';
-import { borrowedBy, judge, type Verdict } from '../ownership/verdict.ts';
+import { findBorrowed, judge, type Verdict } from '../ownership/verdict.ts';
 import { joinPhrases, phrase, type Wording } from '../phrase.ts';
 import { waitsForMachines } from '../plan/data-last.ts';
-import type { Cause } from '../plan/holds.ts';
-import { clusterFor, type Plan } from '../plan/plan.ts';
+import type { Cause } from '../plan/blocks.ts';
+import { getClusterFor, type Plan } from '../plan/plan.ts';
 import { formatTag } from '../plan/step.ts';
 import type { ResourceReport } from './fields.ts';
 import type { Entry } from './model.ts';
@@ -16,20 +16,20 @@ const NOTHING_BORROWED: ReadonlyMap<Resource, Resource> = new Map();
 /** The entries of any plan, as its dry run lists them. */
 export function listEntries(plan: Plan, wording: Wording): Entry[] {
   if (!plan.tags) return describePlan(plan, wording);
-  return [...plan.tags.keys(), ...plan.holds.keys()].map((resource) => describeTagEntry(plan, resource, wording));
+  return [...plan.tags.keys(), ...plan.blocks.keys()].map((resource) => describeTagEntry(plan, resource, wording));
 }
 
 /** A teardown lists the cluster's resources, then what it borrows, what is suspected, and whatever else blocks it. */
 export function describePlan(plan: Plan, wording: Wording): ResourceReport[] {
-  const { ownership, cluster, holds, picked } = plan;
+  const { ownership, cluster, blocks, picked } = plan;
   if (picked) return [...picked.evidence.keys()].map((resource) => describeResource(plan, resource, wording));
-  const borrowed = borrowedBy(ownership, cluster);
+  const borrowed = findBorrowed(ownership, cluster);
   const listed = new Set([
-    ...plan.going.keys(),
-    ...holds.keys(),
+    ...plan.removals.keys(),
+    ...blocks.keys(),
     ...borrowed.keys(),
-    ...ownership.suspectsOf(cluster),
-    ...[...holds.values()].flatMap((hold) => [...hold.holders, ...(hold.cause.resource ? [hold.cause.resource] : [])]),
+    ...ownership.listSuspects(cluster),
+    ...[...blocks.values()].flatMap((hold) => [...hold.holders, ...(hold.cause.resource ? [hold.cause.resource] : [])]),
   ]);
   return [...listed].map((resource) => describeResource(plan, resource, wording, borrowed));
 }
@@ -41,7 +41,7 @@ export function describeResource(
   borrowed = NOTHING_BORROWED,
 ): ResourceReport {
   const { key, kind, id, name, createdAt, host, usage } = resource;
-  const cluster = clusterFor(plan, resource);
+  const cluster = getClusterFor(plan, resource);
   const whyPicked = plan.picked?.evidence.get(resource);
   // A machine or disk that no cluster owns is somebody's data.
   const holdsData = resource.holdsData || (!cluster && whyPicked !== undefined && usage?.diskGb !== undefined);
@@ -68,7 +68,7 @@ type Fate = Pick<
 >;
 
 function describeFate(plan: Plan, resource: Resource, verdict: Verdict, wording: Wording): Fate {
-  const step = plan.going.get(resource);
+  const step = plan.removals.get(resource);
   if (step) {
     const action = resource.host ? 'detach' : 'delete';
     if (step.resource !== resource) return { state: 'planned', action, goesWith: step.id };
@@ -76,7 +76,7 @@ function describeFate(plan: Plan, resource: Resource, verdict: Verdict, wording:
     return { state: 'planned', action, waitsFor, waitsForMachines: waitsForMachines(step) || undefined };
   }
   const undecided = plan.undecided?.get(resource);
-  const hold = undecided ? { state: undecided.state, holders: [], cause: undecided } : plan.holds.get(resource);
+  const hold = undecided ? { state: undecided.state, holders: [], cause: undecided } : plan.blocks.get(resource);
   const cause = hold?.cause ?? (verdict === 'suspected' ? explainSuspect(plan, resource) : undefined);
   return {
     state: !hold || hold.state === 'kept' ? 'stays' : hold.state,
@@ -89,8 +89,8 @@ function describeFate(plan: Plan, resource: Resource, verdict: Verdict, wording:
 
 /** A keep tag or rule outranks the options that take a resource, so a reader must not be promised that they are enough. */
 function explainSuspect({ ownership, cluster }: Plan, resource: Resource): Partial<Cause> {
-  const keep = ownership.keepOf(resource);
-  if (keep) return { reason: `${nameOf(resource)} ${keep.reason}`, remedy: keep.remedy };
+  const keep = ownership.findKeep(resource);
+  if (keep) return { reason: `${formatName(resource)} ${keep.reason}`, remedy: keep.remedy };
   return {
     remedy: suggestTaking(
       ownership,
@@ -104,7 +104,7 @@ function explainSuspect({ ownership, cluster }: Plan, resource: Resource): Parti
 /** A resource in a plan that writes tags and deletes nothing. */
 export function describeTagEntry(plan: Plan, resource: Resource, wording: Wording): Entry {
   const { key, kind, id, name, verdict, evidence, state, reason, remedy } = describeResource(plan, resource, wording);
-  const facts = { key, kind, id, name, cluster: clusterFor(plan, resource), verdict, evidence };
+  const facts = { key, kind, id, name, cluster: getClusterFor(plan, resource), verdict, evidence };
   const step = plan.tags?.get(resource);
   if (step) return { ...facts, mark: formatTag(step), state: 'planned', action: 'tag' };
   return { ...facts, reason, remedy, state: state === 'held' ? 'held' : 'stays', action: 'none' };

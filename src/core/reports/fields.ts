@@ -41,7 +41,7 @@ export const coverage = {
   skipped: texts.describe('The services that --skip left unread'),
 };
 
-export const holdFacts = {
+export const blockFacts = {
   host: z.string().optional().describe('For a tie, such as a tag or route: the key of the resource that it is in'),
   reason: z.string().optional().describe('Why it stays'),
   remedy: z.string().optional().describe('What would let it go'),
@@ -72,7 +72,7 @@ export const resource = z.object({
   waitsFor: texts.optional().describe('Keys of what must be gone first'),
   waitsForMachines: z.boolean().optional().describe('It deletes data, so it also waits for the machines in the plan'),
   heldBy: texts.optional().describe('Keys of what holds it directly'),
-  ...holdFacts,
+  ...blockFacts,
 });
 
 /** A resource in a plan that has not run, as an audit or an explanation lists it. */

@@ -4,37 +4,37 @@ import { standsAlone } from '../audit/summary.ts';
 import { digest } from '../digest.ts';
 import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { type ClusterFacts, datesOf } from './facts.ts';
-import { firstNewcomer, MAX_WITNESSES, witness } from './marks.ts';
-import type { Sighting, SweepMark } from './types.ts';
+import { type ClusterFacts, listCreationTimes } from './facts.ts';
+import { findFirstRebuildTime, MAX_FINGERPRINTS, fingerprint } from './notices.ts';
+import type { FirstSeen, SweepMark } from './types.ts';
 
 const isDoubtful = ({ dating }: Resource): boolean => dating === 'doubtful';
 
 function foundingDateOf(members: readonly Resource[]): number | undefined {
-  return datesOf(members.filter(({ dating }) => dating === 'founding')).at(-1);
+  return listCreationTimes(members.filter(({ dating }) => dating === 'founding')).at(-1);
 }
 
 /** Why the cluster may live in a place that the scan does not cover, if nothing shows that it was ever here. */
-export function whyMaybeElsewhere(members: readonly Resource[]): string | undefined {
+export function explainMaybeElsewhere(members: readonly Resource[]): string | undefined {
   return members.every(({ mirrored }) => mirrored !== undefined) ? members[0]?.mirrored : undefined;
 }
 
 /** The sightings after this scan. One with a gap may hide a cluster or a part of it, and changes none. */
-export function sightClusters(
+export function recordFirstSeen(
   ownership: Ownership,
-  earlier: ReadonlyMap<string, Sighting>,
+  earlier: ReadonlyMap<string, FirstSeen>,
   now: number,
   marks: ReadonlyMap<string, SweepMark>,
-): ReadonlyMap<string, Sighting> {
+): ReadonlyMap<string, FirstSeen> {
   if (ownership.inventory.gaps.length) return earlier;
-  const sightings = new Map<string, Sighting>();
+  const sightings = new Map<string, FirstSeen>();
   for (const cluster of ownership.clusters()) {
-    const own = ownership.membersOf(cluster).filter((one) => standsAlone(one) && one.mirrored === undefined);
+    const own = ownership.listMembers(cluster).filter((one) => standsAlone(one) && one.mirrored === undefined);
     const stored = earlier.get(cluster);
     const known = stored && Date.parse(stored.seenAt) <= now ? stored : undefined;
-    const first: Sighting = { cluster, seenAt: new Date(now).toISOString(), witnesses: [] };
+    const first: FirstSeen = { cluster, seenAt: new Date(now).toISOString(), witnesses: [] };
     const mark = marks.get(cluster);
-    const rebornAt = mark && firstNewcomer(mark, own);
+    const rebornAt = mark && findFirstRebuildTime(mark, own);
     if (rebornAt !== undefined) {
       // What the old cluster left stuck must not date the new one, in this pass or in any later.
       const seenAt = new Date(Math.min(rebornAt, now)).toISOString();
@@ -50,25 +50,25 @@ export function sightClusters(
 
 function lacksDate(own: readonly Resource[]): boolean {
   if (own.some(isDoubtful)) return foundingDateOf(own) === undefined;
-  return own.length > 0 && !datesOf(own).length && !own.some(isMachine);
+  return own.length > 0 && !listCreationTimes(own).length && !own.some(isMachine);
 }
 
 /** It is the same cluster while one of its machines lasts or, with none, while nothing about it changes. */
-function underChosenId(own: readonly Resource[], first: Sighting, known: Sighting | undefined): Sighting {
+function underChosenId(own: readonly Resource[], first: FirstSeen, known: FirstSeen | undefined): FirstSeen {
   const machines = own.filter(isMachine);
-  const all = machines.length ? machines.map(witness).sort() : [digest(own.map(witness).sort().join())];
-  const witnesses = all.slice(0, MAX_WITNESSES);
+  const all = machines.length ? machines.map(fingerprint).sort() : [digest(own.map(fingerprint).sort().join())];
+  const witnesses = all.slice(0, MAX_FINGERPRINTS);
   if (known?.witnesses.some((one) => all.includes(one))) return { ...known, witnesses };
   return { ...first, witnesses, reused: (known && machines.length > 0) || undefined };
 }
 
 /** Whether the id has been taken by new machines since the mark was made. */
-export function isNewerThan({ markedAt }: SweepMark, sighting: Sighting | undefined): boolean {
+export function isNewerThan({ markedAt }: SweepMark, sighting: FirstSeen | undefined): boolean {
   return sighting?.reused === true && Date.parse(sighting.seenAt) > Date.parse(markedAt);
 }
 
 /** A cluster is no older than what founded it or, failing that, than its first sighting. */
-export function withLeastAge(facts: ClusterFacts, members: readonly Resource[], sighting?: Sighting): ClusterFacts {
+export function addMinimumAge(facts: ClusterFacts, members: readonly Resource[], sighting?: FirstSeen): ClusterFacts {
   const founded = foundingDateOf(members);
   const doubtful = members.some(isDoubtful);
   const isUndated = facts.createdAt === undefined && looksGenerated(sighting?.cluster ?? '');

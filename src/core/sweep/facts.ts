@@ -1,7 +1,7 @@
 import { EXPIRES_KEY, looksGenerated, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
-import { isMachine, nameOf } from '../inventory.ts';
-import { labelValues } from '../keep.ts';
+import { isMachine, formatName } from '../inventory.ts';
+import { listLabelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
 /** Clocks may differ by this much before a time counts as being in the future. */
@@ -23,17 +23,17 @@ export interface ClusterFacts {
   machinesSince?: number;
 }
 
-export function factsOf(ownership: Ownership, cluster: string): ClusterFacts {
+export function gatherClusterFacts(ownership: Ownership, cluster: string): ClusterFacts {
   // A tie's date and labels are those of the borrowed resource that holds it.
-  const own = ownership.membersOf(cluster).filter(standsAlone);
-  const machines = [...own, ...ownership.suspectsOf(cluster)].filter(isMachine);
-  const extensions = own.flatMap(({ labels }) => labelValues(labels, NOT_BEFORE_KEY));
+  const own = ownership.listMembers(cluster).filter(standsAlone);
+  const machines = [...own, ...ownership.listSuspects(cluster)].filter(isMachine);
+  const extensions = own.flatMap(({ labels }) => listLabelValues(labels, NOT_BEFORE_KEY));
   return {
     createdAt: birthOf(cluster, own),
     ...expiryOf(own),
     extendedTo: latestOf(extensions),
     machines,
-    machinesSince: datesOf(machines)[0],
+    machinesSince: listCreationTimes(machines)[0],
   };
 }
 
@@ -45,7 +45,7 @@ function latestOf(values: readonly string[]): number | undefined {
 }
 
 /** Oldest first. */
-export function datesOf(resources: readonly Resource[]): number[] {
+export function listCreationTimes(resources: readonly Resource[]): number[] {
   const dates = resources.map(({ createdAt }) => Date.parse(createdAt ?? ''));
   return dates.filter((date) => date >= EARLIEST_MS).sort((a, b) => a - b);
 }
@@ -57,9 +57,11 @@ export function datesOf(resources: readonly Resource[]): number[] {
  */
 function birthOf(cluster: string, own: readonly Resource[]): number | undefined {
   const inRole = (wanted: Resource['role']): Resource[] => own.filter(({ role }) => role === wanted);
-  if (inRole('machine').length) return datesOf(inRole('machine'))[0];
-  if (!looksGenerated(cluster)) return datesOf(own).at(-1);
-  const firsts = [inRole('network'), inRole(undefined)].flatMap((resources) => datesOf(resources).slice(0, 1));
+  if (inRole('machine').length) return listCreationTimes(inRole('machine'))[0];
+  if (!looksGenerated(cluster)) return listCreationTimes(own).at(-1);
+  const firsts = [inRole('network'), inRole(undefined)].flatMap((resources) =>
+    listCreationTimes(resources).slice(0, 1),
+  );
   return firsts.length ? Math.max(...firsts) : undefined;
 }
 
@@ -76,9 +78,9 @@ export function parseExpiry(text: string): number | undefined {
 function expiryOf(own: readonly Resource[]): Pick<ClusterFacts, 'expiresAt' | 'oddExpiry'> {
   let expiresAt: number | undefined;
   for (const resource of own.filter(({ holdsData }) => !holdsData)) {
-    for (const value of labelValues(resource.labels, EXPIRES_KEY)) {
+    for (const value of listLabelValues(resource.labels, EXPIRES_KEY)) {
       const moment = parseExpiry(value);
-      if (moment === undefined) return { oddExpiry: `${EXPIRES_KEY}=${value} on ${nameOf(resource)}` };
+      if (moment === undefined) return { oddExpiry: `${EXPIRES_KEY}=${value} on ${formatName(resource)}` };
       expiresAt = Math.max(expiresAt ?? moment, moment);
     }
   }

@@ -1,10 +1,10 @@
 // What a cluster's owner needs to know when it is due.
 import { standsAlone } from '../audit/summary.ts';
 import { listSome } from '../inventory.ts';
-import { labelValues } from '../keep.ts';
+import { listLabelValues } from '../keep.ts';
 import { isSingleId } from '../names/cluster-id.ts';
 import { command, option, type Wording } from '../phrase.ts';
-import { type DataAtStake, dataIn, listUnread } from '../plan/data.ts';
+import { type DataAtStake, sumData, listUnread } from '../plan/data.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { SweepPolicy } from './types.ts';
 
@@ -21,13 +21,13 @@ export interface OwnersView {
 
 /** `flags` say where to connect, and `skipped` has the services that the sweep leaves unread. */
 export function describeForOwner(
-  { ownership, cluster, going }: Plan,
+  { ownership, cluster, removals }: Plan,
   policy: SweepPolicy,
   flags: readonly string[],
   { skipped, wording }: { skipped: readonly string[]; wording: Wording },
 ): OwnersView {
-  const own = ownership.membersOf(cluster).filter(standsAlone);
-  const valuesOf = (key: string): string[] => own.flatMap(({ labels }) => labelValues(labels, key.toLowerCase()));
+  const own = ownership.listMembers(cluster).filter(standsAlone);
+  const valuesOf = (key: string): string[] => own.flatMap(({ labels }) => listLabelValues(labels, key.toLowerCase()));
   const owners = [...new Set(policy.ownerTags?.flatMap(valuesOf))].filter(Boolean);
   // The owner has no config, so the command has to say which key makes this a cluster.
   const marks = policy.marks?.filter((key) => valuesOf(key).includes(cluster)) ?? [];
@@ -35,7 +35,7 @@ export function describeForOwner(
   return {
     owner: owners.length ? listSome(owners, MOST_OWNERS) : undefined,
     data: {
-      ...dataIn([...going.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
+      ...sumData([...removals.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
       unlisted: listUnread(ownership.inventory.gaps, skipped),
     },
     command: isSingleId(cluster)

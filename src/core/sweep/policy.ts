@@ -1,7 +1,7 @@
 // A sweep's rules say when a cluster is due. Whether it may be chosen at all is for the guards to say.
 import { formatDuration } from '../../plugin/index.ts';
 import { dateCluster } from '../guards/age.ts';
-import { type DataInUse, holdDataInUse } from '../guards/data-in-use.ts';
+import { type DataInUse, blockDataInUse } from '../guards/data-in-use.ts';
 import type { GuardFacts } from '../guards/facts.ts';
 import {
   type Choice,
@@ -12,7 +12,7 @@ import {
   KNOWN_STATES,
   listObjections,
   type Objection,
-  stateOf,
+  assessState,
 } from '../guards/guards.ts';
 import type { Life } from '../guards/life.ts';
 import { isKeep } from '../guards/protection.ts';
@@ -20,7 +20,7 @@ import { matchesGlob } from '../keep.ts';
 import { type Plan, planCluster } from '../plan/plan.ts';
 import { isoSeconds, isoTime } from '../time.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts } from './facts.ts';
-import { witnessesOf } from './marks.ts';
+import { listFingerprints } from './notices.ts';
 import type { DueRule, SweepMark, SweepPolicy } from './types.ts';
 
 /** All that the policy may know. */
@@ -68,7 +68,7 @@ type Deadline = Pick<Due, 'rule' | 'dueAt' | 'reason'> & Criteria;
 /** What one pass does about each cluster in a scan. */
 export function decideSweep(situation: Situation): Decision[] {
   const { ownership } = situation.guards;
-  const names = new Set([...ownership.clusters(), ...ownership.names.borrowedNames()]);
+  const names = new Set([...ownership.clusters(), ...ownership.names.listBorrowedNames()]);
   return [...names].sort().map((cluster) => decideCluster(situation, cluster));
 }
 
@@ -81,7 +81,7 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
     return spare({ state: 'not-selected', reason: 'select does not name it' });
 
   const { createdAt, expiresAt } = facts;
-  const life = stateOf(guards, cluster);
+  const life = assessState(guards, cluster);
   const deadline = createdAt === undefined ? undefined : findFirstDeadline(policy, life, createdAt, expiresAt);
   const verdict = checkGuards(guards, cluster, deadline ?? { states: KNOWN_STATES, minAgeMs: 0 });
   const sparing = isChoice(verdict) ? undefined : describeObjection(verdict, deadline, now);
@@ -89,8 +89,8 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
   if (createdAt === undefined) return spare({ state: 'unknown', reason: 'the cloud does not tell its age' });
   if (createdAt > now + CLOCK_SLACK_MS)
     return spare({ state: 'unknown', reason: 'it is dated in the future, so a clock is wrong' });
-  const plan = planCluster(ownership, cluster, { inUse: holdDataInUse(ownership, cluster, dataInUse) });
-  if (!plan.steps.length && [...plan.holds.values()].every(({ state }) => state === 'kept'))
+  const plan = planCluster(ownership, cluster, { inUse: blockDataInUse(ownership, cluster, dataInUse) });
+  if (!plan.steps.length && [...plan.blocks.values()].every(({ state }) => state === 'kept'))
     return spare({ state: 'kept', reason: 'all that is left of it is kept' });
   if (!deadline || deadline.dueAt >= now || !isChoice(verdict)) {
     const byRules = deadline ? `not yet ${deadline.reason}` : 'no rule applies to it';
@@ -105,7 +105,7 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
     ...earlier,
     createdAt: isoTime(createdAt),
     expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
-    witnesses: witnessesOf(plan),
+    witnesses: listFingerprints(plan),
   };
   const destroyAfter = Date.parse(mark.markedAt) + policy.graceMs;
   const step = !earlier ? 'mark' : startedAt < destroyAfter ? 'wait' : 'destroy';

@@ -46,19 +46,19 @@ export interface SweptOrphan extends Pick<ResourceReport, 'key' | 'kind' | 'id' 
 }
 
 /** By cluster, what a prune would remove, without what merely goes along. */
-export function orphansByCluster({ going, findings }: PrunePlan): Map<string, Resource[]> {
-  const own = [...going.keys()].filter(({ purpose, automatic }) => purpose && !automatic);
+export function groupOrphansByCluster({ removals, findings }: PrunePlan): Map<string, Resource[]> {
+  const own = [...removals.keys()].filter(({ purpose, automatic }) => purpose && !automatic);
   return groupBy(own, (resource) => findings.get(resource)?.cluster ?? '');
 }
 
 /** After a restore of etcd, all that is newer than the backup looks like an orphan at once. */
-export function overPruneLimit(
+export function checkPruneLimit(
   { ownership }: PrunePlan,
   cluster: string,
   count: number,
   { limits }: PruneRules,
 ): string | undefined {
-  const total = ownership.membersOf(cluster).filter(standsAlone).length;
+  const total = ownership.listMembers(cluster).filter(standsAlone).length;
   if (count > limits.resources) return `${cluster} has ${count} orphans, and the limit is ${limits.resources}`;
   if (count * 100 <= total * limits.percent) return undefined;
   return `${count} of the ${total} resources of ${cluster} are orphans, and the limit is ${limits.percent}%`;

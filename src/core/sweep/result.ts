@@ -1,5 +1,5 @@
 import type { Gap } from '../../plugin/index.ts';
-import { sizeOf } from '../guards/limits.ts';
+import { countDeletions } from '../guards/limits.ts';
 import type { ClusterReport } from '../reports/released.ts';
 import { isoTime } from '../time.ts';
 import type { OwnersView } from './owner.ts';
@@ -98,12 +98,12 @@ export function describeDecision(target: string, decision: Decision, graceMs: nu
     ...times,
     markedAt: step === 'mark' ? undefined : mark.markedAt,
     destroyAfter: time(destroyAfter),
-    resourceCount: sizeOf(plan),
+    resourceCount: countDeletions(plan),
   };
 }
 
 /** The first reason why a teardown leaves something, with what to do about it. */
-export function obstacleIn({ resources, gaps, notes, exitCode }: ClusterReport): string | undefined {
+export function findObstacle({ resources, gaps, notes, exitCode }: ClusterReport): string | undefined {
   if (exitCode === 0) return undefined;
   const culprit = ['failed', 'unconfirmed', 'held', 'left', 'blocked']
     .map((wanted) => resources.find(({ state }) => state === wanted))

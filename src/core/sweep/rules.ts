@@ -2,14 +2,14 @@ import { type KeepRule, matchesGlob, matchesRule } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
 /** The keep rules that match nothing in a scan, which is how a typo in one shows. */
-export function unmatchedRules(keep: readonly KeepRule[], ownership: Ownership): KeepRule[] {
+export function findUnmatchedRules(keep: readonly KeepRule[], ownership: Ownership): KeepRule[] {
   const resources = [...ownership.inventory.resources()];
   return keep.filter(
     (rule) =>
-      !resources.some((resource) => matchesRule(rule, resource, ownership.attributionOf(resource)?.owners ?? [])),
+      !resources.some((resource) => matchesRule(rule, resource, ownership.getAttribution(resource)?.owners ?? [])),
   );
 }
 
-export function unmatchedPatterns(select: readonly string[], clusters: readonly string[]): string[] {
+export function findUnmatchedPatterns(select: readonly string[], clusters: readonly string[]): string[] {
   return select.filter((pattern) => !clusters.some((cluster) => matchesGlob(pattern, cluster)));
 }

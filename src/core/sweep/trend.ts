@@ -11,7 +11,7 @@ export interface TrendPoint {
 const [LATEST_PASSES, EARLIER_DAYS] = [96, 180];
 
 /** Keeps the latest passes, and before them the last of each day. */
-export function withPoint(
+export function addTrendPoint(
   trend: readonly TrendPoint[],
   { leaks, orphans }: Pick<AuditPart, 'leaks' | 'orphans'>,
   now: number,

@@ -52,7 +52,7 @@ export interface SweepMark {
 }
 
 /** When sweeps first saw a cluster whose age the cloud does not tell. */
-export interface Sighting {
+export interface FirstSeen {
   cluster: string;
   /** ISO 8601. */
   seenAt: string;

@@ -13,7 +13,7 @@ export function findMarkedElsewhere(situation: Situation): Due[] {
       guards: { ...situation.guards, ownership, memory, others: [] },
       dataInUse: undefined,
     };
-    const marked = [...memory.marks.keys()].filter((cluster) => ownership.membersOf(cluster).length);
+    const marked = [...memory.marks.keys()].filter((cluster) => ownership.listMembers(cluster).length);
     return marked.map((cluster) => decideCluster(there, cluster)).filter((decision) => decision.step !== 'spare');
   });
 }

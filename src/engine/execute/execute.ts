@@ -1,10 +1,10 @@
-import { dependentsOf, sortTopologically } from '../../core/plan/graph.ts';
-import { clusterFor, type Plan } from '../../core/plan/plan.ts';
+import { indexDependents, sortTopologically } from '../../core/plan/graph.ts';
+import { getClusterFor, type Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/step.ts';
 import { CloudError, type StepContext, untilAborted } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
 import { FreshCheck, type Recheck } from './fresh-check.ts';
-import { prioritiesOf } from './priority.ts';
+import { computePriorities } from './priority.ts';
 import type { DeleteObserver } from './send-delete.ts';
 import { runStep, type StepEnd } from './step-runner.ts';
 
@@ -48,8 +48,8 @@ function walk(
   const isCurrent = (): boolean => target.quirks.size === quirks;
   const steps = sortTopologically(select(plan));
   const plannedQuirks = new Set(target.quirks);
-  const dependents = dependentsOf(steps);
-  const priorityOf = prioritiesOf(steps, dependents, target.kinds);
+  const dependents = indexDependents(steps);
+  const priorityOf = computePriorities(steps, dependents, target.kinds);
   const waiting = new Map(steps.map((step) => [step, step.after.length]));
   const sending = new Set<Promise<unknown>>();
 
@@ -102,14 +102,14 @@ function contextFor(
   quirks: ReadonlySet<string>,
   signal: AbortSignal,
 ): StepContext {
-  const { going, ownership } = plan;
+  const { removals, ownership } = plan;
   return {
-    cluster: clusterFor(plan, step.resource),
+    cluster: getClusterFor(plan, step.resource),
     quirks,
     signal,
     goes(key: string): boolean {
       const resource = ownership.inventory.get(key);
-      return resource !== undefined && going.has(resource);
+      return resource !== undefined && removals.has(resource);
     },
     judge: (read) => check.judge(step.resource, read),
     async wait(operation): Promise<void> {

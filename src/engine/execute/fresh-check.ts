@@ -1,6 +1,6 @@
 import type { InventoryIndex } from '../../core/inventory.ts';
-import { withUserClaims } from '../../core/names/user-marks.ts';
-import { changeIn, groundsOf, heldBy } from '../../core/plan/fresh.ts';
+import { addUserClaims } from '../../core/names/user-marks.ts';
+import { findChange, listEvidenceSources, findBlockedBy } from '../../core/plan/fresh.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/step.ts';
 import { CloudError, type FreshFacts, type Resource } from '../../plugin/index.ts';
@@ -67,7 +67,7 @@ export class FreshCheck {
   }
 
   /** Judges what the step rests on. */
-  async grounds(step: Step, ready: number): Promise<void> {
+  async checkEvidence(step: Step, ready: number): Promise<void> {
     this.confirm(step);
     const reason = this.#recheck && (await this.#recheck.judge(step));
     if (reason !== undefined) throw new Spared(reason);
@@ -96,12 +96,12 @@ export class FreshCheck {
     const reason = this.#recheck?.observe?.(read);
     if (reason !== undefined) throw new Spared(reason);
     const { inventory } = this.#plan.ownership;
-    const marked = read.map((one) => withUserClaims(this.#target.userMarks, one, inventory.get(one.key)?.userTags));
-    const change = changeIn(this.#plan, subject, marked);
+    const marked = read.map((one) => addUserClaims(this.#target.userMarks, one, inventory.get(one.key)?.userTags));
+    const change = findChange(this.#plan, subject, marked);
     if (!change) return;
     for (const holder of [subject, change.resource]) {
       if (this.#spared.has(holder)) continue;
-      for (const resource of heldBy(this.#plan, holder)) this.#spared.set(resource, change.reason);
+      for (const resource of findBlockedBy(this.#plan, holder)) this.#spared.set(resource, change.reason);
     }
     throw new Spared(change.reason);
   }
@@ -118,15 +118,15 @@ export class FreshCheck {
   }
 
   #groundsOf(step: Step): Resource[] {
-    return groundsOf(this.#plan, step, (resource) => this.#sent.has(resource));
+    return listEvidenceSources(this.#plan, step, (resource) => this.#sent.has(resource));
   }
 
   async #reread(resource: Resource, ready: number, cascade: boolean): Promise<Resource | undefined> {
     const kind = this.#target.kinds.find(({ name }) => name === resource.kind);
     // Such a kind is an entry in something else, with no marks of its own to read.
     if (kind?.isConditional && !kind.reread) return resource;
-    const { ownership, going } = this.#plan;
-    const goes = (key: string): boolean => going.has(ownership.inventory.get(key) as Resource);
+    const { ownership, removals } = this.#plan;
+    const goes = (key: string): boolean => removals.has(ownership.inventory.get(key) as Resource);
     const read = kind?.reread
       ? await kind.reread(resource, { ...this.#target.request(this.#signal), cascade, goes })
       : await this.#fromScan(resource, ready, cascade);
@@ -144,7 +144,7 @@ export class FreshCheck {
   async #fromScan(resource: Resource, ready: number, cascade: boolean): Promise<FreshFacts[]> {
     const inventory = await this.#scan.since(ready, this.#moment, () => this.#target.scan(this.#signal));
     const known = new Set(this.#plan.ownership.inventory.gaps.map(({ scope }) => scope));
-    const carries = cascade ? (this.#plan.going.get(resource)?.carries ?? []) : [];
+    const carries = cascade ? (this.#plan.removals.get(resource)?.carries ?? []) : [];
     return [resource, ...carries].flatMap(({ key, needs }) => {
       const fresh = inventory.get(key);
       const gap = inventory.gaps.find(({ scope }) => !known.has(scope) && (!fresh || needs?.includes(scope)));

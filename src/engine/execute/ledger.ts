@@ -1,7 +1,7 @@
-import { nameOf } from '../../core/inventory.ts';
+import { formatName } from '../../core/inventory.ts';
 import { findLiveNeighbour } from '../../core/ownership/suggestions.ts';
 import { passOption, phrase, type Wording } from '../../core/phrase.ts';
-import { clusterFor, describeSubject, type Plan } from '../../core/plan/plan.ts';
+import { getClusterFor, describeSubject, type Plan } from '../../core/plan/plan.ts';
 import { omitSteps, type Step } from '../../core/plan/step.ts';
 import { isDecided } from '../../core/plan/suspected-data.ts';
 import { describePlan, describeResource } from '../../core/reports/describe.ts';
@@ -37,7 +37,7 @@ export class Ledger {
 
   remember(plan: Plan): void {
     if (plan.tags) return this.#tags.remember(plan);
-    for (const { key, automatic } of plan.going.keys()) if (automatic) this.#cloudMade.add(key);
+    for (const { key, automatic } of plan.removals.keys()) if (automatic) this.#cloudMade.add(key);
     for (const entry of describePlan(plan, this.#wording)) {
       // The first evidence says why it is the cluster's; a later scan may show only our own stamp.
       if (entry.state === 'planned' && !this.#planned.has(entry.key)) this.#planned.set(entry.key, entry);
@@ -104,10 +104,12 @@ export class Ledger {
     const resource = ownership.inventory.get(key);
     if (!resource || goesWith === undefined || host !== undefined || ownership.inventory.get(goesWith)) return false;
     // It served several carriers, and one of them stays.
-    if (resource.automatic && ownership.inventory.carriers(resource).length) return false;
+    if (resource.automatic && ownership.inventory.listParents(resource).length) return false;
     const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
     return (
-      !wasOnlyLent && !ownership.owns(clusterFor(plan, resource), resource) && ownership.keepOf(resource) === undefined
+      !wasOnlyLent &&
+      !ownership.owns(getClusterFor(plan, resource), resource) &&
+      ownership.findKeep(resource) === undefined
     );
   }
 
@@ -133,7 +135,7 @@ export class Ledger {
     // Where only a person can end the failure, that is what the reader needs to know.
     const needsPerson = last?.type === 'failed' && last.remedy !== undefined && !entry.goesWith;
     if (stop !== undefined && this.#openDeletes.has(entry.key) && !needsPerson) return asUnconfirmed(first, stop);
-    if (stop !== undefined && last?.type === 'done') return asGone(first);
+    if (stop !== undefined && last?.type === 'done') return markAsGone(first);
     const failure = failures.get(stepId);
     // A step that was put off once, and has waited for another ever since, did not fail by itself.
     const onlyWaits =
@@ -146,7 +148,7 @@ export class Ledger {
     if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
       return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
     }
-    const reason = `waits for ${nameOf(failure.resource)}`;
+    const reason = `waits for ${formatName(failure.resource)}`;
     if (failure.action === 'remove' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
     // A tag that could not be written has no entry of its own, so this one tells why and what to do.
     const remedy = findRemedy(ending);
@@ -161,7 +163,7 @@ export class Ledger {
   /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */
   #describeVanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
     const sawItGo = this.#attempts.findLastEnd(entry.goesWith ?? entry.key)?.type === 'done';
-    if (sawItGo || !ownership.inventory.gaps.length) return asGone(entry);
+    if (sawItGo || !ownership.inventory.gaps.length) return markAsGone(entry);
     if (this.#openDeletes.has(entry.key)) return asUnconfirmed(entry, 'the last scan could not list everything');
     return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
   }
@@ -199,13 +201,13 @@ function isStillUndecided({ ownership, cluster }: Plan, key: string): boolean {
   const { inventory } = ownership;
   const resource = inventory.get(key);
   if (!resource) return inventory.gaps.length > 0;
-  return !isDecided(ownership, cluster, resource) && !inventory.machinesHolding(resource).length;
+  return !isDecided(ownership, cluster, resource) && !inventory.listAttachedMachines(resource).length;
 }
 
 function asUnconfirmed(entry: ResourceReport, why: string): ResourceReport {
   return { ...entry, state: 'unconfirmed', reason: `the delete was sent, but its end was not seen: ${why}` };
 }
 
-export function asGone(entry: ResourceReport): ResourceReport {
+export function markAsGone(entry: ResourceReport): ResourceReport {
   return { ...entry, state: entry.action === 'detach' ? 'detached' : 'deleted' };
 }

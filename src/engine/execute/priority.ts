@@ -10,7 +10,7 @@ const URGENT = 2 ** 40;
  * Control-plane machines come first, and then whatever heads the longest chain of waiting, so that the cloud does its
  * slow work while the quick steps are sent. `steps` must be in topological order.
  */
-export function prioritiesOf(
+export function computePriorities(
   steps: readonly Step[],
   dependents: ReadonlyMap<string, readonly Step[]>,
   kinds: readonly Kind[],

@@ -56,7 +56,7 @@ export class Rebuilds {
   inspect(plan: Plan): Refusal | undefined {
     // Any other operation leaves the cluster and its controllers running.
     if (!isTeardown(plan)) return undefined;
-    const created = plan.ownership.membersOf(plan.cluster).filter((one) => standsAlone(one) && this.#isNew(one));
+    const created = plan.ownership.listMembers(plan.cluster).filter((one) => standsAlone(one) && this.#isNew(one));
     const returned = created.filter((one) => this.#hasReturned(one));
     if (created.length && !this.#machines.size) this.#lateScans++;
     this.#remember(plan);
@@ -83,7 +83,7 @@ export class Rebuilds {
   }
 
   #remember({ ownership, cluster }: Plan): void {
-    const members = ownership.membersOf(cluster);
+    const members = ownership.listMembers(cluster);
     for (const { key } of members) this.#known.add(key);
     this.#machines = new Set(members.filter(isMachine).map(({ key }) => key));
     this.#previous = ownership.inventory;

@@ -10,7 +10,7 @@ import type { Target } from '../target.ts';
 import { Attempts } from './attempts.ts';
 import type { RunEvent } from './events.ts';
 import { execute } from './execute.ts';
-import { asGone, Ledger } from './ledger.ts';
+import { markAsGone, Ledger } from './ledger.ts';
 import { type DeleteListener, OpenDeletes } from './open-deletes.ts';
 import { Rebuilds } from './rebuilds.ts';
 import type { StepEnd } from './step-runner.ts';
@@ -145,7 +145,7 @@ export class Rounds {
       const resource = this.#ledger.findPlanned(key);
       if (!resource) continue;
       if (end.type === 'failed') onEvent({ type: 'failed', resource, message: end.message });
-      else onEvent(isRemoved ? { type: 'removed', resource: asGone(resource) } : { type: 'stamped', resource });
+      else onEvent(isRemoved ? { type: 'removed', resource: markAsGone(resource) } : { type: 'stamped', resource });
     }
   }
 }
@@ -159,8 +159,8 @@ function blockRemaining(entries: Entry[], { reason, remedy }: Refusal, wording: 
 }
 
 /** What the cloud made for a parent that has just been deleted may outlast that parent by a moment. */
-function awaitsCascadeDelete({ holds, ownership }: Plan): boolean {
-  return [...holds.values()].some(
-    ({ cause: { resource } }) => resource?.automatic && !ownership.inventory.carriers(resource).length,
+function awaitsCascadeDelete({ blocks, ownership }: Plan): boolean {
+  return [...blocks.values()].some(
+    ({ cause: { resource } }) => resource?.automatic && !ownership.inventory.listParents(resource).length,
   );
 }

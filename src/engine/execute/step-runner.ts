@@ -155,7 +155,7 @@ async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promi
   const work = async (): Promise<Answer> => {
     if (!isLive()) return 'dropped';
     const isGuarded = step.action === 'remove' && isConditional(known);
-    await check.grounds(step, ready);
+    await check.checkEvidence(step, ready);
     const resource = isGuarded ? known : await check.own(step, ready);
     if (!resource) return 'done';
     check.confirm(step);

@@ -26,7 +26,7 @@ export function gatherFacts(target: Target, ownership: Ownership, outside = NO_O
     // Whichever clock is wrong, the earlier time makes no cluster look older, and ends no protection early.
     now: Math.min(Date.now(), target.cloudTime()),
     clockAheadMs: target.clockAheadMs,
-    machinesHidden: machinesHidden(target, ownership.inventory),
+    machinesHidden: areMachinesHidden(target, ownership.inventory),
     skippedVitalService: target.skippedVitalService,
     live,
     memory,
@@ -38,7 +38,7 @@ export function gatherFacts(target: Target, ownership: Ownership, outside = NO_O
 export function describePlace(target: Target, ownership: Ownership, memory?: Memory): Omit<OtherPlace, 'isSameTarget'> {
   const { name, provider, id, label } = target.description;
   const [gap] = ownership.inventory.gaps;
-  const hidesMachines = machinesHidden(target, ownership.inventory)
+  const hidesMachines = areMachinesHidden(target, ownership.inventory)
     ? 'a gap or a skipped service could hide them'
     : undefined;
   const hidesProtection = gap && `${gap.scope} could not be listed`;
@@ -53,7 +53,7 @@ export function describeUnreached(name: string, provider: string, message: strin
  * Whether a gap or a skipped service could hide a machine, or whose it is. A sweep trusts the answer, so a service is
  * cleared only when it is known to serve something else.
  */
-export function machinesHidden({ kinds, skipped }: Target, inventory: InventoryIndex): boolean {
+export function areMachinesHidden({ kinds, skipped }: Target, inventory: InventoryIndex): boolean {
   const failed = inventory.gaps.map(({ service }) => service);
   if (!failed.length && !skipped.length) return false;
   const seen = inventory.machineKinds;

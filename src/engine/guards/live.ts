@@ -2,7 +2,7 @@ import type { Liveness } from '../../core/guards/facts.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { messageOf } from '../../plugin/index.ts';
 import { SweepState } from './sweep-state.ts';
-import { type GuardPorts, type LiveReading, unreadSource } from './ports.ts';
+import { type GuardPorts, type LiveReading, describeUnreadSource } from './ports.ts';
 
 /**
  * Reads the live sources, adds the clusters that Hive was told to preserve, and notes both in `state`. Without
@@ -15,7 +15,7 @@ export async function readLiveness(
   ownership?: Ownership,
 ): Promise<Liveness> {
   const { wanted, preserve, oddLists, hubs, errors } = await ports.readLive(signal);
-  errors.push(...hubs.flatMap((hub) => state.refuseHub(hub) ?? []).map(unreadSource));
+  errors.push(...hubs.flatMap((hub) => state.refuseHub(hub) ?? []).map(describeUnreadSource));
   // A source that was not read may hold the same id with the flag set.
   state.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
   const shared =
@@ -27,7 +27,7 @@ export async function readLiveness(
     if (doubt) errors.push(doubt);
   }
   // A project that is new has met no hub yet.
-  if (shared) errors.push(...hubs.flatMap((hub) => shared.refuseHub(hub) ?? []).map(unreadSource));
+  if (shared) errors.push(...hubs.flatMap((hub) => shared.refuseHub(hub) ?? []).map(describeUnreadSource));
   if (ownership) errors.push(...(await validateLiveLists(ports, oddLists, ownership, signal)));
   return { wanted, errors: errors.map((error) => ports.redact(error)) };
 }
@@ -43,11 +43,11 @@ async function validateLiveLists(
     const known = new Set(clusters.map((cluster) => cluster.toLowerCase()));
     return among.filter(({ entries }) => !entries.some((entry) => known.has(entry)));
   };
-  const here = lacking([...ownership.clusters(), ...ownership.names.borrowedNames()], lists);
+  const here = lacking([...ownership.clusters(), ...ownership.names.listBorrowedNames()], lists);
   const others = here.length ? await ports.readOthers({ scope: 'config' }, signal) : [];
   const elsewhere = others.flatMap((place) => place.ownership?.clusters() ?? []);
   return lacking(elsewhere, here).map(({ name }) =>
-    unreadSource(
+    describeUnreadSource(
       `${name} names no cluster that was found, and holds no infra id; to say that none is live, put [] in it`,
     ),
   );

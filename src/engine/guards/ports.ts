@@ -69,7 +69,7 @@ export const NO_CONFIG: GuardPorts = {
   withKubeconfigs: (_request, _signal, work) => work([]),
 };
 
-export function unreadSource(why: string): string {
+export function describeUnreadSource(why: string): string {
   return `a live source could not be read, so nothing is destroyed: ${why}`;
 }
 

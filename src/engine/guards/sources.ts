@@ -4,7 +4,7 @@ import type { Ownership } from '../../core/ownership/ownership.ts';
 import { shareRead } from '../shared-read.ts';
 import type { Target } from '../target.ts';
 import type { OutsideFacts } from './facts.ts';
-import { type CommandKubeconfigs, Inquiry } from './inquiry.ts';
+import { type CommandKubeconfigs, KubeconfigReader } from './kubeconfig-reader.ts';
 import { readLiveness } from './live.ts';
 import { type GuardPorts, NO_CONFIG, type OtherPlacesRequest } from './ports.ts';
 import { SweepState } from './sweep-state.ts';
@@ -14,7 +14,7 @@ import { SweepState } from './sweep-state.ts';
  * the other places and the kubeconfigs. Teardowns that go side by side share the reads.
  */
 export class GuardSources {
-  readonly inquiry: Inquiry;
+  readonly inquiry: KubeconfigReader;
   readonly #target: Target;
   readonly #ports: GuardPorts;
   readonly #state: SweepState;
@@ -25,7 +25,7 @@ export class GuardSources {
     this.#ports = ports;
     this.#state = state;
     this.#readLive = shareRead((signal, ownership) => readLiveness(ports, state, signal, ownership));
-    this.inquiry = new Inquiry(ports);
+    this.inquiry = new KubeconfigReader(ports);
   }
 
   /** What is cheap to read, and so is read before anything is known about which clusters may be chosen. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Memory, RememberedCluster } from '../../core/guards/facts.ts';
 import type { ApiServer } from '../../core/sweep/prune.ts';
 import type { TrendPoint } from '../../core/sweep/trend.ts';
-import type { Hub, Sighting, SweepMark } from '../../core/sweep/types.ts';
+import type { Hub, FirstSeen, SweepMark } from '../../core/sweep/types.ts';
 import { isRecord, parseJson } from '../../plugin/index.ts';
 
 /** The ids that must outlive Hive's objects have a document of their own, so that one loss cannot forget them. */
@@ -91,7 +91,7 @@ async function readStored<Value>(
 /** What a target remembers between passes. Losing it starts every grace period again, and forgets what no scan still shows. */
 export class SweepState {
   readonly marks = new Map<string, SweepMark>();
-  sightings: ReadonlyMap<string, Sighting> = new Map();
+  sightings: ReadonlyMap<string, FirstSeen> = new Map();
   clusters: ReadonlyMap<string, RememberedCluster> = new Map();
   /** For each cluster whose "marked" notice failed somewhere, the webhooks that have it. */
   readonly told = new Map<string, string[]>();

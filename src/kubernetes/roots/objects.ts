@@ -1,6 +1,6 @@
 // Extracts from each kind of Kubernetes object the ids and names of the cloud resources that it refers to.
 import { createHash } from 'node:crypto';
-import { claimWord, idsIn, machineWord } from '../../core/prune/roots.ts';
+import { toClaimWord, parseProviderId, toMachineWord } from '../../core/prune/roots.ts';
 import type { ObjectNames } from './names.ts';
 import { getAt, isId, getListAt, getTextAt, extractWords } from './words.ts';
 
@@ -60,19 +60,19 @@ function splitMachineWords(words: string[], ids: string[]): Mentions {
 function readServerIds(object: KubernetesObject): string[] {
   const providerId = getTextAt(object, 'spec', 'providerID') ?? '';
   return [
-    ...(CLOUD_PROVIDER_ID.test(providerId) ? idsIn(providerId).filter(isId) : []),
+    ...(CLOUD_PROVIDER_ID.test(providerId) ? parseProviderId(providerId).filter(isId) : []),
     ...toLowerCase([getTextAt(object, 'status', 'instanceID'), getTextAt(object, 'spec', 'biosUUID')]),
   ];
 }
 
 export function readMachine(object: KubernetesObject): Mentions {
-  const words = [machineWord(object.metadata.name), ...listWords(object), ...extractWords(getAnnotations(object))];
+  const words = [toMachineWord(object.metadata.name), ...listWords(object), ...extractWords(getAnnotations(object))];
   return splitMachineWords(words, readServerIds(object));
 }
 
 export function readNode(object: KubernetesObject): Mentions {
   const { name } = object.metadata;
-  const names = [name, name.replace(/\..*/, '')].map(machineWord);
+  const names = [name, name.replace(/\..*/, '')].map(toMachineWord);
   return splitMachineWords([...names, ...extractWords(getAt(object, 'spec', 'providerID'))], readServerIds(object));
 }
 
@@ -153,7 +153,7 @@ export function readClaim(object: KubernetesObject): Mentions {
   // A volume that was provisioned for this claim has the claim's uid in its name, whatever its driver.
   const isProvisioned = uid !== '' && volumeName?.includes(uid);
   // A move to another cluster keeps the names of the claim and of its PersistentVolume, but not the uid.
-  const madeAs = [claimWord(uid), ...extractWords(uid)];
+  const madeAs = [toClaimWord(uid), ...extractWords(uid)];
   const words = [...madeAs, ...extractWords(volumeName)];
   return {
     names: {

@@ -2,11 +2,11 @@
 import type { GuardFacts } from '../../core/guards/facts.ts';
 import { checkGuards, type Choice, isChoice, isPassing, type Objection } from '../../core/guards/guards.ts';
 import { describePassedOver, listChosen, listUndecided, selectClusters } from '../../core/guards/select.ts';
-import { plainId } from '../../core/names/cluster-id.ts';
+import { stripNamespace } from '../../core/names/cluster-id.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { option, phrase, type Wording } from '../../core/phrase.ts';
 import type { PassedOver } from '../../core/reports/model.ts';
-import { unmatchedPatterns } from '../../core/sweep/rules.ts';
+import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
 import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../../engine/guards/facts.ts';
 import type { ClusterSelection, Snapshot } from '../../engine/operation.ts';
 import { type ClusterRequest, judgeCloud } from './cluster-plan.ts';
@@ -28,7 +28,7 @@ export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest
   const listed = request.clusters.map((one) => ({ ...toClusterRequest(snapshot, one), ...policy }));
   const [first] = listed;
   const ownership = first && !isList ? judgeCloud(target, inventory, first) : new Ownership(inventory, policy);
-  const named = new Set(listed.flatMap(({ cluster, criteria }) => (criteria ? [] : plainId(cluster))));
+  const named = new Set(listed.flatMap(({ cluster, criteria }) => (criteria ? [] : stripNamespace(cluster))));
 
   // A saved plan's patterns are not read again, since it approves a list. The guards judge each picked cluster again.
   const judge = (facts: GuardFacts): Verdicts => {
@@ -51,7 +51,7 @@ export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest
   const nothingLeft: Objection = { guard: 'too-young', reason: 'nothing of it was left when the run began' };
   for (const cluster of [...listChosen(verdicts), ...undecided])
     requests.push({ cluster, ...policy, outside, verdict: verdicts.get(cluster) ?? nothingLeft, criteria: selector });
-  const unmatched = unmatchedPatterns(selector.patterns, [...ownership.clusters(), ...undecided]);
+  const unmatched = findUnmatchedPatterns(selector.patterns, [...ownership.clusters(), ...undecided]);
   return { requests, selection: describeSelection(facts, verdicts, unmatched, target.wording) };
 }
 
@@ -63,7 +63,7 @@ function toClusterRequest({ inventory, approved }: Snapshot, requested: Requeste
     aliases,
     include: [...include, ...unchanged],
     criteria,
-    approved: approved?.listKeys(plainId(cluster)),
+    approved: approved?.listKeys(stripNamespace(cluster)),
   };
 }
 

@@ -3,7 +3,7 @@ import { findReferred } from '../../core/ask/referred.ts';
 import { findRetained } from '../../core/ask/retained.ts';
 import { judgeSilence } from '../../core/ask/silence.ts';
 import { addAnswerTags } from '../../core/ask/tag-steps.ts';
-import { holdDataInUse } from '../../core/guards/data-in-use.ts';
+import { blockDataInUse } from '../../core/guards/data-in-use.ts';
 import {
   checkUnseenKeep,
   type Choice,
@@ -14,12 +14,12 @@ import {
 } from '../../core/guards/guards.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { KeepPolicy } from '../../core/keep.ts';
-import { plainId } from '../../core/names/cluster-id.ts';
+import { stripNamespace } from '../../core/names/cluster-id.ts';
 import type { Naming } from '../../core/names/names.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { command, phrase } from '../../core/phrase.ts';
 import type { StepOptions } from '../../core/plan/order.ts';
-import { type Plan, planCluster, refusedPlan } from '../../core/plan/plan.ts';
+import { type Plan, planCluster, createRefusedPlan } from '../../core/plan/plan.ts';
 import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
 import type { Target } from '../../engine/target.ts';
 import type { Resource } from '../../plugin/index.ts';
@@ -49,12 +49,12 @@ export function planFrom(target: Target, inventory: InventoryIndex, request: Clu
 export function judgeCloud({ wording }: Target, inventory: InventoryIndex, request: ClusterRequest): Ownership {
   const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(inventory, reference, wording)));
   const { aliases, isId, keep, keepData } = request;
-  return new Ownership(inventory, { cluster: plainId(request.cluster), aliases, isId, include, keep, keepData });
+  return new Ownership(inventory, { cluster: stripNamespace(request.cluster), aliases, isId, include, keep, keepData });
 }
 
 /** Adds what the cluster refers to and retains. It gives `ownership` itself if that changes nothing. */
 export function applyAnswer(target: Target, ownership: Ownership, request: ClusterRequest): Ownership {
-  const cluster = plainId(request.cluster);
+  const cluster = stripNamespace(request.cluster);
   const referrers = findAnswer(request)?.referrers ?? [];
   const referred = findReferred(ownership, cluster, referrers);
   const retained = request.deleteRetained
@@ -65,35 +65,36 @@ export function applyAnswer(target: Target, ownership: Ownership, request: Clust
 }
 
 export function findAnswer({ cluster, outside }: Pick<ClusterRequest, 'cluster' | 'outside'>): Answer | undefined {
-  return outside?.answers?.get(plainId(cluster));
+  return outside?.answers?.get(stripNamespace(cluster));
 }
 
 /** `ownership` comes from `applyAnswer`, with the same request. */
 export function planOwned(target: Target, ownership: Ownership, request: ClusterRequest): Plan {
-  const cluster = plainId(request.cluster);
+  const cluster = stripNamespace(request.cluster);
   const verdict =
     request.verdict ?? (request.outside && checkUnseenKeep(gatherFacts(target, ownership, request.outside), cluster));
-  if (!verdict || isChoice(verdict) || !ownership.membersOf(cluster).length) {
+  if (!verdict || isChoice(verdict) || !ownership.listMembers(cluster).length) {
     return planSteps(target, ownership, request, { quirks: target.quirks, failed: target.history.failed });
   }
   const reason = `the teardown of ${cluster} was called off: ${verdict.reason}`;
   if (isPassing(verdict))
-    return refusedPlan(ownership, cluster, { reason, remedy: 'run again once that is resolved' }, 'held');
+    return createRefusedPlan(ownership, cluster, { reason, remedy: 'run again once that is resolved' }, 'held');
   const isKept = verdict.guard === 'protected' && verdict.protection.type === 'whole-cluster';
   const way = isKept ? phrase`run ${command('unkeep')} where it was kept` : 'destroy it by its id';
-  return refusedPlan(ownership, cluster, { reason, remedy: phrase`if it is not wanted after all, ${way}` });
+  return createRefusedPlan(ownership, cluster, { reason, remedy: phrase`if it is not wanted after all, ${way}` });
 }
 
 /** Plans a teardown that the guards allow. */
 export function planSteps(target: Target, ownership: Ownership, request: ClusterRequest, options: StepOptions): Plan {
   const { approved, outside, deleteRetained } = request;
-  const cluster = plainId(request.cluster);
+  const cluster = stripNamespace(request.cluster);
   const answer = findAnswer(request);
   const isLabellable = (resource: Resource): boolean => target.canLabel(resource);
   const silence = deleteRetained ? undefined : judgeSilence(ownership, cluster, answer, isLabellable);
-  const inUse = holdDataInUse(ownership, cluster, outside?.dataInUse);
+  const inUse = blockDataInUse(ownership, cluster, outside?.dataInUse);
   if (silence) for (const { key } of silence.undecided) if (!inUse.has(key)) inUse.set(key, silence.cause);
   const plan = planCluster(ownership, cluster, { ...options, approved, inUse });
-  if (silence?.holdsEverything && plan.steps.length) return refusedPlan(ownership, cluster, silence.cause, 'held');
+  if (silence?.holdsEverything && plan.steps.length)
+    return createRefusedPlan(ownership, cluster, silence.cause, 'held');
   return addAnswerTags(plan, { answer, canLabel: isLabellable, failed: options.failed, approved });
 }

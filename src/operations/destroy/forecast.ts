@@ -16,7 +16,8 @@ export function forecastTeardowns(inventory: InventoryIndex, teardowns: readonly
 
   for (let changed = teardowns; changed.length; ) {
     const before = removers.size;
-    for (const teardown of changed) for (const { key } of teardown.forecast.going.keys()) removers.set(key, teardown);
+    for (const teardown of changed)
+      for (const { key } of teardown.forecast.removals.keys()) removers.set(key, teardown);
     changed = removers.size > before ? teardowns.filter(isFreed) : [];
     for (const teardown of changed)
       teardown.predictFrom(
@@ -25,6 +26,9 @@ export function forecastTeardowns(inventory: InventoryIndex, teardowns: readonly
   }
 }
 
-function listBlockers({ holds }: Plan): Resource[] {
-  return [...holds.values()].flatMap(({ holders, cause }) => [...holders, ...(cause.resource ? [cause.resource] : [])]);
+function listBlockers({ blocks }: Plan): Resource[] {
+  return [...blocks.values()].flatMap(({ holders, cause }) => [
+    ...holders,
+    ...(cause.resource ? [cause.resource] : []),
+  ]);
 }

@@ -1,8 +1,8 @@
-import { holdDataInUse } from '../../core/guards/data-in-use.ts';
+import { blockDataInUse } from '../../core/guards/data-in-use.ts';
 import { checkGuards, checkUnseenKeep, type Choice, isChoice, type Objection } from '../../core/guards/guards.ts';
 import { readProtections } from '../../core/guards/protection.ts';
-import { InventoryIndex, nameOf } from '../../core/inventory.ts';
-import { plainId } from '../../core/names/cluster-id.ts';
+import { InventoryIndex, formatName } from '../../core/inventory.ts';
+import { stripNamespace } from '../../core/names/cluster-id.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Recheck } from '../../engine/execute/fresh-check.ts';
@@ -42,18 +42,18 @@ export class GuardCheck {
   }
 
   async readKubernetes(ownership: Ownership, signal: AbortSignal): Promise<void> {
-    const clusters = [plainId(this.#request.cluster)];
+    const clusters = [stripNamespace(this.#request.cluster)];
     if (this.#sources) this.#outside = await this.#sources.addKubernetes(this.#outside, ownership, clusters, signal);
   }
 
   /** With nothing left to delete, the guards matter only to say why the teardown stopped. */
-  matters({ steps, holds }: Plan): boolean {
-    return steps.length > 0 || (holds.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
+  matters({ steps, blocks }: Plan): boolean {
+    return steps.length > 0 || (blocks.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
   }
 
   async findObjection(ownership: Ownership, signal: AbortSignal): Promise<Objection | undefined> {
     const choice = this.#choice;
-    const cluster = plainId(this.#request.cluster);
+    const cluster = stripNamespace(this.#request.cluster);
     const hasBegun = this.#hasBegun;
     let outside = NO_OUTSIDE_FACTS;
     if (this.#sources) {
@@ -111,30 +111,30 @@ export class GuardCheck {
   }
 
   /** Keep tags and rules, and other clusters' use of data, hold even for a cluster that a person named. */
-  #findNewHold({ going, cluster, ownership: planned }: Plan, ownership: Ownership): string | undefined {
+  #findNewHold({ removals, cluster, ownership: planned }: Plan, ownership: Ownership): string | undefined {
     // What the cluster has come to retain or refer to needs its tag before the API server goes.
     for (const list of ['retained', 'referred'] as const) {
       const keys = [...(ownership.policy[list]?.keys() ?? [])];
       const isNew = (key: string): boolean =>
         !planned.policy[list]?.has(key) && (list === 'retained' || !planned.inventory.get(key));
       const added = ownership.inventory.get(keys.find(isNew) ?? '');
-      if (added) return `the cluster has come to ${list === 'retained' ? 'retain' : 'refer to'} ${nameOf(added)}`;
+      if (added) return `the cluster has come to ${list === 'retained' ? 'retain' : 'refer to'} ${formatName(added)}`;
     }
-    const inUse = holdDataInUse(ownership, cluster, this.#outside.dataInUse);
-    for (const { key } of going.keys()) {
+    const inUse = blockDataInUse(ownership, cluster, this.#outside.dataInUse);
+    for (const { key } of removals.keys()) {
       const resource = ownership.inventory.get(key);
-      const keep = resource && ownership.keepOf(resource);
-      if (resource && keep && keep.type !== 'protection') return `${nameOf(resource)} now ${keep.reason}`;
+      const keep = resource && ownership.findKeep(resource);
+      if (resource && keep && keep.type !== 'protection') return `${formatName(resource)} now ${keep.reason}`;
       if (inUse.has(key)) return inUse.get(key)?.reason;
     }
     return undefined;
   }
 
   /** Deleting a resource would take its tag along, so protection that a step's own read shows has to count at once. */
-  #findProtectionIn({ ownership, going }: Plan, read: readonly FreshFacts[]): string | undefined {
+  #findProtectionIn({ ownership, removals }: Plan, read: readonly FreshFacts[]): string | undefined {
     for (const { key, labels, keepMark } of read) {
       const resource = ownership.inventory.get(key);
-      if (!resource || !going.has(resource) || resource.host !== undefined || resource.automatic) continue;
+      if (!resource || !removals.has(resource) || resource.host !== undefined || resource.automatic) continue;
       const protections = readProtections({ ...resource, labels, keepMark }, this.#target.cloudTime());
       const binding = protections.find(({ type }) => this.#choice !== undefined || type === 'whole-cluster');
       if (binding) return `the cluster has become protected: ${binding.reason}`;

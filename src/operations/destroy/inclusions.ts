@@ -1,9 +1,9 @@
 // A person includes a resource for what it is at that moment. Once it has another owner, the inclusion no longer counts.
-import { InventoryIndex, nameOf } from '../../core/inventory.ts';
+import { InventoryIndex, formatName } from '../../core/inventory.ts';
 import type { Naming } from '../../core/names/names.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { option, phrase, type Wording } from '../../core/phrase.ts';
-import { gainedMark } from '../../core/plan/fresh.ts';
+import { findNewTag } from '../../core/plan/fresh.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { quoteArgument, type Resource } from '../../plugin/index.ts';
 import { refuse } from '../input.ts';
@@ -16,7 +16,7 @@ export function describeInclusions(inventory: InventoryIndex, naming: Naming, ke
   const ownership = new Ownership(inventory, naming);
   return resources.map((resource) => ({
     key: resource.key,
-    owners: (ownership.attributionOf(resource)?.owners ?? []).filter((owner) => owner !== naming.cluster).sort(),
+    owners: (ownership.getAttribution(resource)?.owners ?? []).filter((owner) => owner !== naming.cluster).sort(),
   }));
 }
 
@@ -35,7 +35,7 @@ export function listUnchangedInclusions(
 export function listStillIncluded({ cluster, ownership }: Plan, later: InventoryIndex): string[] {
   return [...(ownership.policy.include ?? [])].filter((key) => {
     const now = later.get(key);
-    return !now || !gainedMark(ownership.inventory.get(key) as Resource, now.claims, cluster);
+    return !now || !findNewTag(ownership.inventory.get(key) as Resource, now.claims, cluster);
   });
 }
 
@@ -43,7 +43,7 @@ export function listStillIncluded({ cluster, ownership }: Plan, later: Inventory
 export function findIncluded(inventory: InventoryIndex, reference: string, wording: Wording): string[] {
   const found = inventory.find(reference);
   if (found.length < 2) return found.map(({ key }) => key);
-  const choices = found.map((resource) => `${nameOf(resource)} (${quoteArgument(resource.key)})`).join(', ');
+  const choices = found.map((resource) => `${formatName(resource)} (${quoteArgument(resource.key)})`).join(', ');
   refuse(
     wording,
     phrase`${option('include')} ${reference} fits ${String(found.length)} resources; name one by its key: ${choices}`,

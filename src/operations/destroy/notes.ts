@@ -2,8 +2,8 @@
 import { describeUnknownPolicies } from '../../core/ask/answer.ts';
 import { DEFAULT_MIN_AGE_MS } from '../../core/audit/summary.ts';
 import { type Criteria, KNOWN_STATES, listObjections } from '../../core/guards/guards.ts';
-import { nearMissNotes, nearTagNotes } from '../../core/names/near-miss.ts';
-import { includeNotes } from '../../core/ownership/verdict.ts';
+import { suggestClusterIds, suggestTags } from '../../core/names/suggestions.ts';
+import { listIncludeNotes } from '../../core/ownership/verdict.ts';
 import { option, phrase, type Phrase } from '../../core/phrase.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { warnOfRebuild } from '../../core/plan/rebuild.ts';
@@ -21,7 +21,7 @@ export function listPlanNotes(target: Target, plan: Plan, request: ClusterReques
   return [
     ...warnOfGuards(target, plan, request),
     ...warnOfRebuild(plan),
-    ...includeNotes(ownership, cluster),
+    ...listIncludeNotes(ownership, cluster),
     ...unmatched.map((reference) => phrase`${option('include')} ${reference} matches nothing`),
   ];
 }
@@ -46,10 +46,10 @@ export function warnOfGuards(target: Target, { ownership, cluster, steps }: Plan
 
 /** Whether the scan shows nothing at all under the id or the tags that were asked for. */
 export function isNotFound({ ownership, cluster, refusal, undecided }: Plan): boolean {
-  return !refusal && !ownership.membersOf(cluster).length && !undecided?.size;
+  return !refusal && !ownership.listMembers(cluster).length && !undecided?.size;
 }
 
 /** The ids or tags that a person may have meant. */
 export function suggestNames({ userMarks: { tags } }: Target, { ownership, cluster }: Plan): Phrase[] {
-  return tags ? nearTagNotes(ownership.inventory, tags) : nearMissNotes(ownership, cluster);
+  return tags ? suggestTags(ownership.inventory, tags) : suggestClusterIds(ownership, cluster);
 }

@@ -1,8 +1,8 @@
 import type { Choice } from '../../core/guards/guards.ts';
-import { plainId } from '../../core/names/cluster-id.ts';
+import { stripNamespace } from '../../core/names/cluster-id.ts';
 import { option, phrase, type Wording } from '../../core/phrase.ts';
 import type { Report } from '../../core/reports/model.ts';
-import { unmatchedPatterns } from '../../core/sweep/rules.ts';
+import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
 import { addKubeconfigs } from '../../engine/guards/sources.ts';
 import type { Operation } from '../../engine/operation.ts';
 import { checkNaming } from '../input.ts';
@@ -36,7 +36,7 @@ export const destroy: Operation<DestroyRequest> = {
   },
   async plan(snapshot, request) {
     const { target, inventory, kubeconfigs = [] } = snapshot;
-    const saved = new Map(request.clusters.flatMap(({ id, answer }) => (answer ? [[plainId(id), answer]] : [])));
+    const saved = new Map(request.clusters.flatMap(({ id, answer }) => (answer ? [[stripNamespace(id), answer]] : [])));
     const sources = addKubeconfigs(target, snapshot.sources, { kubeconfigs, saved });
     const { requests, selection } = await chooseClusters({ ...snapshot, sources }, request);
     const options = { sources, isListed: request.isList, suggestsIds: !snapshot.approved };
@@ -70,7 +70,7 @@ function failIfMissing(
   const ids = groups.map(({ plan }) => plan.cluster);
   const missing = [
     ...groups.filter(isMissing).map(({ plan }) => report.tags?.join(' and ') ?? plan.cluster),
-    ...unmatchedPatterns(selector?.patterns ?? [], ids),
+    ...findUnmatchedPatterns(selector?.patterns ?? [], ids),
   ];
   if (!missing.length || report.exitCode === 1) return report;
   const note = wording.say(phrase`${option('failIfNotFound')}: nothing to remove for ${missing.join(', ')}`);

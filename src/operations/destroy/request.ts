@@ -3,7 +3,7 @@ import { type ClusterState, DEFAULT_MIN_AGE_MS } from '../../core/audit/summary.
 import type { Criteria } from '../../core/guards/guards.ts';
 import { DEFAULT_STATES, type Selector } from '../../core/guards/select.ts';
 import type { KeepRule } from '../../core/keep.ts';
-import { plainId } from '../../core/names/cluster-id.ts';
+import { stripNamespace } from '../../core/names/cluster-id.ts';
 import { taggedId } from '../../core/names/user-marks.ts';
 import { option, passAnyOf, phrase, type Phrase, type Wording } from '../../core/phrase.ts';
 import { checkSingleId, checkTag, refuse } from '../input.ts';
@@ -74,7 +74,7 @@ export function parseDestroyOptions(options: DestroyOptions, wording: Wording): 
   }
   if (select || Array.isArray(options.cluster)) {
     refuseGiven(['aliases', 'include'], 'is for one cluster; destroy that one by itself');
-    const clusters = [...new Set(ids.map(plainId))].map((id) => ({ id }));
+    const clusters = [...new Set(ids.map(stripNamespace))].map((id) => ({ id }));
     return { clusters, selector: select && parseSelector(select, options, wording), isList: true, ...policy };
   }
   const [id] = ids;

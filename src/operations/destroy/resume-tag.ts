@@ -1,9 +1,9 @@
 import type { ClusterState } from '../../core/audit/summary.ts';
-import { findAnchors, formatBegun, readBegun, withAnchorLast } from '../../core/guards/begun.ts';
+import { findAnchors, formatBegun, readBegun, moveAnchorLast } from '../../core/guards/begun.ts';
 import type { Choice } from '../../core/guards/guards.ts';
-import { nameOf } from '../../core/inventory.ts';
+import { formatName } from '../../core/inventory.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { createLabelStep, type Step, takenBy } from '../../core/plan/step.ts';
+import { createLabelStep, type Step, indexStepsByResource } from '../../core/plan/step.ts';
 import type { RunSoFar } from '../../engine/operation.ts';
 import { Target } from '../../engine/target.ts';
 import { DELETING_KEY, type Resource } from '../../plugin/index.ts';
@@ -37,20 +37,20 @@ export class ResumeTag {
   /** The same plan, in which the tags are written first and the tagged resources are deleted last. */
   addTo(plan: Plan): Plan {
     const { failed } = this.#target.history;
-    const ordered = this.#anchors.reduce((sofar, anchor) => withAnchorLast(sofar, anchor, failed), plan);
+    const ordered = this.#anchors.reduce((sofar, anchor) => moveAnchorLast(sofar, anchor, failed), plan);
     const untagged = this.#anchors.filter((anchor) => !readBegun(anchor).some(({ state }) => state === this.#state));
     if (!untagged.length || !plan.steps.length) return ordered;
     const tags = untagged.map((anchor) => this.#createStep(anchor));
     const ids = tags.map(({ id }) => id);
     const steps = ordered.steps.map((step) => ({ ...step, after: [...step.after, ...ids] }));
-    return { ...ordered, steps: [...tags, ...steps], going: takenBy(steps) };
+    return { ...ordered, steps: [...tags, ...steps], removals: indexStepsByResource(steps) };
   }
 
   /** A note if a tag was refused. The teardown goes on without it, but the same command may not choose what is left. */
   describeFailure(run: RunSoFar): string[] {
     const failures = [...this.#everChosen.values()].flatMap((anchor) => {
       const failure = run.findFailure(formatStepId(anchor));
-      return failure ? `${nameOf(anchor)} could not be tagged ${DELETING_KEY}: ${failure.reason}` : [];
+      return failure ? `${formatName(anchor)} could not be tagged ${DELETING_KEY}: ${failure.reason}` : [];
     });
     return failures.slice(-1).map((failure) => `${failure}; if a rerun passes the cluster over, name it by its id`);
   }

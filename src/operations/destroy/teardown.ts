@@ -1,12 +1,12 @@
 import { warnOfMissingStamps } from '../../core/ask/tag-steps.ts';
 import { isChoice } from '../../core/guards/guards.ts';
 import { InventoryIndex } from '../../core/inventory.ts';
-import { plainId } from '../../core/names/cluster-id.ts';
+import { stripNamespace } from '../../core/names/cluster-id.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import type { Phrase } from '../../core/phrase.ts';
 import type { StepOptions } from '../../core/plan/order.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { standingOf } from '../../core/plan/standing.ts';
+import { describeStanding } from '../../core/plan/standing.ts';
 import type { Report } from '../../core/reports/model.ts';
 import type { Recheck } from '../../engine/execute/fresh-check.ts';
 import { gatherFacts } from '../../engine/guards/facts.ts';
@@ -47,7 +47,7 @@ export class Teardown implements Group {
     this.#options = options;
     this.#guards = new GuardCheck(target, request, options.sources);
     this.#resumeTag = verdict && isChoice(verdict) && !options.keepsState ? new ResumeTag(target, verdict) : undefined;
-    this.#unlistedDisks = new UnlistedDisks(target, plainId(request.cluster));
+    this.#unlistedDisks = new UnlistedDisks(target, stripNamespace(request.cluster));
     this.forecast = planFrom(target, inventory, request);
     this.plan = this.#adopt(this.forecast);
   }
@@ -106,8 +106,8 @@ export class Teardown implements Group {
     ].map((note) => this.#target.wording.say(note));
     const { ownership, cluster } = this.plan;
     // A lone result does not repeat how the cluster stood before, but a list of clusters is a table of that.
-    if (!isListed && (run || !ownership.membersOf(cluster).length)) return { ...report, notes, resources };
-    const { id, ...standing } = standingOf(gatherFacts(this.#target, ownership, this.request.outside), cluster);
+    if (!isListed && (run || !ownership.listMembers(cluster).length)) return { ...report, notes, resources };
+    const { id, ...standing } = describeStanding(gatherFacts(this.#target, ownership, this.request.outside), cluster);
     return { ...report, notes, id: isListed ? id : undefined, ...standing, resources };
   }
 

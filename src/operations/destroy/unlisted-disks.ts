@@ -1,7 +1,7 @@
 // A machine can be deleted while its volumes cannot be listed. Those that would have been suspected and tagged before it
 // went are then tagged once a later scan shows them, so that the run does not end as a success without naming them.
 import { type InventoryIndex, isMachine } from '../../core/inventory.ts';
-import { labelValues } from '../../core/keep.ts';
+import { listLabelValues } from '../../core/keep.ts';
 import { SUSPECTED_KEY } from '../../core/names/suspected-tag.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { Plan } from '../../core/plan/plan.ts';
@@ -20,9 +20,9 @@ export class UnlistedDisks {
   }
 
   /** Remembers what the plan's machines refer to and its scan does not show. */
-  note({ going, ownership: { inventory } }: Plan): void {
+  note({ removals, ownership: { inventory } }: Plan): void {
     if (!inventory.gaps.length) return;
-    for (const machine of [...going.keys()].filter(isMachine))
+    for (const machine of [...removals.keys()].filter(isMachine))
       for (const { to } of machine.links) if (!inventory.get(to)) this.#keys.add(to);
   }
 
@@ -30,8 +30,8 @@ export class UnlistedDisks {
   restore(inventory: InventoryIndex, judge: () => Ownership): InventoryIndex {
     const detached = [...this.#keys]
       .flatMap((key) => inventory.get(key) ?? [])
-      .filter((one) => one.purpose?.type === 'data' && !inventory.machinesHolding(one).length)
-      .filter(({ labels }) => !labelValues(labels, SUSPECTED_KEY).includes(this.#cluster));
+      .filter((one) => one.purpose?.type === 'data' && !inventory.listAttachedMachines(one).length)
+      .filter(({ labels }) => !listLabelValues(labels, SUSPECTED_KEY).includes(this.#cluster));
     const ownership = detached.length ? judge() : undefined;
     const late = new Set(detached.filter((one) => !ownership?.owns(this.#cluster, one)));
     if (!late.size) return inventory;

@@ -1,8 +1,8 @@
 import { isMachine } from '../../core/inventory.ts';
-import { nearMissNotes } from '../../core/names/near-miss.ts';
+import { suggestClusterIds } from '../../core/names/suggestions.ts';
 import { command, option, phrase, type Phrase } from '../../core/phrase.ts';
-import { ambiguityOf } from '../../core/plan/refusal.ts';
-import { order, type PrunePlan } from '../../core/prune/plan.ts';
+import { findAmbiguity } from '../../core/plan/refusal.ts';
+import { orderPrune, type PrunePlan } from '../../core/prune/plan.ts';
 import type { Group, Operation } from '../../engine/operation.ts';
 import { checkNaming } from '../input.ts';
 import { checkKinds, checkKubeconfigs, checkUnownedKinds, planOrphans } from './plan.ts';
@@ -29,10 +29,13 @@ export const prune: Operation<PruneRequest> = {
     const group: Group<PrunePlan> = {
       plan,
       replan(later, life, run) {
-        const keys = new Set([...(run?.first ?? plan).going.keys()].map(({ key }) => key));
+        const keys = new Set([...(run?.first ?? plan).removals.keys()].map(({ key }) => key));
         return planOrphans(target, later, { ...query, approved: keys, aged: run && keys }, life);
       },
-      reorder: (current, options) => ({ ...current, ...order(current, new Set(current.going.keys()), options) }),
+      reorder: (current, options) => ({
+        ...current,
+        ...orderPrune(current, new Set(current.removals.keys()), options),
+      }),
       recheck: (current, life) => new OrphanCheck(target, current, query, life),
       listNotes,
     };
@@ -42,12 +45,12 @@ export const prune: Operation<PruneRequest> = {
 
 function listNotes({ cluster, ownership, refusal, references, notes = [] }: PrunePlan): Phrase[] {
   if (refusal) return [];
-  const members = ownership.membersOf(cluster);
-  if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...nearMissNotes(ownership, cluster)];
+  const members = ownership.listMembers(cluster);
+  if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...suggestClusterIds(ownership, cluster)];
   if (cluster && !members.some(isMachine))
     return [phrase`${cluster} has no machine, so it has no orphans; ${command('destroy')} removes its remains`];
   const skipped = (cluster ? [] : ownership.clusters()).flatMap((id) => {
-    const ambiguity = ownership.membersOf(id).some(isMachine) && ambiguityOf(ownership, id);
+    const ambiguity = ownership.listMembers(id).some(isMachine) && findAmbiguity(ownership, id);
     if (!ambiguity) return [];
     return phrase`${id} was skipped, because ${ambiguity.reason}; name it with ${option('cluster')}, and ${ambiguity.remedy}`;
   });

@@ -3,15 +3,15 @@ import type { KeepPolicy } from '../../core/keep.ts';
 import type { Naming } from '../../core/names/names.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { option, phrase } from '../../core/phrase.ts';
-import { ambiguityOf } from '../../core/plan/refusal.ts';
+import { findAmbiguity } from '../../core/plan/refusal.ts';
 import { ControllerNames } from '../../core/prune/controller-names.ts';
 import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
 import { planPrune, type PrunePlan, type PrunePolicy } from '../../core/prune/plan.ts';
-import { refusalAmong } from '../../core/prune/proof.ts';
+import { validateProofs } from '../../core/prune/proof.ts';
 import { References } from '../../core/prune/references.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import { CLOCK_SLACK_MS } from '../../core/sweep/facts.ts';
-import { machinesHidden } from '../../engine/guards/facts.ts';
+import { areMachinesHidden } from '../../engine/guards/facts.ts';
 import type { ReadRoots } from '../../engine/guards/ports.ts';
 import type { Target } from '../../engine/target.ts';
 import { type Gap, type Inspection, messageOf, type Resource, UsageError } from '../../plugin/index.ts';
@@ -29,7 +29,7 @@ export async function planOrphans(
   signal: AbortSignal,
 ): Promise<PrunePlan> {
   const { cluster, aliases, keep, keepData, readRoots } = request;
-  const inventory = readRoots ? scan.withShares() : scan;
+  const inventory = readRoots ? scan.addServiceParts() : scan;
   const selection = { ...request, clusters: cluster === undefined ? request.clusters : [cluster] };
   const byCloud = new Ownership(inventory, { cluster, aliases, keep, keepData });
   const { ownership, references, notes } = joinControllerNames(byCloud, await readRoots?.(request, signal), selection);
@@ -41,8 +41,11 @@ export async function planOrphans(
   // Only the first round writes tags, so a cloud that refuses them still lets the second round delete.
   const tagging = request.olderThanMs > 0 && !request.aged ? { now, kinds } : undefined;
   const facts = { references, findings, inspections, now, tagging, quirks: target.quirks };
-  const plan = { ...planPrune(ownership, request, { ...facts, machinesHidden: machinesHidden(target, scan) }), notes };
-  const ambiguity = cluster === undefined ? undefined : ambiguityOf(ownership, cluster);
+  const plan = {
+    ...planPrune(ownership, request, { ...facts, machinesHidden: areMachinesHidden(target, scan) }),
+    notes,
+  };
+  const ambiguity = cluster === undefined ? undefined : findAmbiguity(ownership, cluster);
   return { ...plan, refusal: ambiguity };
 }
 
@@ -114,7 +117,7 @@ export function checkKubeconfigs(
   { references, ownership, cluster, refusal }: PrunePlan,
   { unowned }: Selection = {},
 ): void {
-  if (unowned || refusal !== undefined || machinesHidden(target, ownership.inventory)) return;
-  const reason = refusalAmong(references.proofs, cluster || undefined);
+  if (unowned || refusal !== undefined || areMachinesHidden(target, ownership.inventory)) return;
+  const reason = validateProofs(references.proofs, cluster || undefined);
   if (reason !== undefined) throw new UsageError(`${reason}; nothing was changed`);
 }

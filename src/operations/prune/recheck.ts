@@ -1,4 +1,4 @@
-import { isMachine, nameOf } from '../../core/inventory.ts';
+import { isMachine, formatName } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import type { Step } from '../../core/plan/step.ts';
 import { type Finding, Orphans, type Selection } from '../../core/prune/orphans.ts';
@@ -48,7 +48,7 @@ export class OrphanCheck implements Recheck {
         (await this.#protectionOf(finding, step)) ??
         (await this.#activityOf(finding)) ??
         (await this.#referenceTo(finding, step));
-      if (reason !== undefined) return `${nameOf(finding.resource)} is no longer an orphan: ${reason}`;
+      if (reason !== undefined) return `${formatName(finding.resource)} is no longer an orphan: ${reason}`;
     }
     return undefined;
   }
@@ -78,7 +78,7 @@ export class OrphanCheck implements Recheck {
     const scan = await this.#target.scan(this.#signal);
     const gap = scan.gaps.find(({ scope }) => !inventory.gaps.some((known) => known.scope === scope));
     if (gap) throw new CloudError('transient', `${gap.scope} could not be read again: ${gap.message}`);
-    return new Ownership(scan.withShares(), policy);
+    return new Ownership(scan.addServiceParts(), policy);
   }
 
   #getReading(readRoots: ReadRoots, data: boolean): SharedReading<References> {
@@ -110,7 +110,7 @@ export class OrphanCheck implements Recheck {
     const now = this.#orphans.judge(resource, cluster, references, this.#request);
     if (now?.cause?.isGap) throw new CloudError('transient', now.cause.reason);
     if (now) return now.cause?.reason;
-    const referrer = references.referrerOf(resource, cluster);
+    const referrer = references.findReferrer(resource, cluster);
     return `${referrer ?? 'Kubernetes'} refers to it`;
   }
 }

@@ -3,11 +3,11 @@ import { listSome } from '../../core/inventory.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { graphSection, type Picture } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { pageHtml, tableSection, type Total } from '../html/page.ts';
+import { renderPage, tableSection, type Total } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
 import { plural } from '../plain.ts';
 import { auditTables, leakRow, orphanRow, resourceRow, type Row, unownedRow } from '../rows.ts';
-import { auditSummary, auditTitle, MAYBE_INSTALLING } from '../wording.ts';
+import { formatAuditSummary, formatAuditTitle, MAYBE_INSTALLING } from '../wording.ts';
 import { toDoSection } from './to-do.ts';
 
 /** More graphs than this would push the table out of reach, so they go below it. */
@@ -17,7 +17,7 @@ const MOST_GRAPHS_FIRST = 8;
 type LeakKeys = ReadonlyMap<string, ReadonlySet<string>>;
 
 /** One file that needs nothing else: what to do, totals, clusters, and every resource with its evidence. */
-export function auditHtml(report: AuditReport, status?: Content): string {
+export function renderAuditHtml(report: AuditReport, status?: Content): string {
   const { clusters, outcome } = report;
   const tables = auditTables(report);
   const several = report.targets.length > 1;
@@ -40,8 +40,8 @@ export function auditHtml(report: AuditReport, status?: Content): string {
     if (column === 'Resources' || column === 'Quota held') return unbroken(text);
     return column === 'State' ? stateBadge(clusters[row] as AuditedCluster) : text;
   };
-  return pageHtml({
-    title: auditTitle(report),
+  return renderPage({
+    title: formatAuditTitle(report),
     heading: report.cluster === undefined ? 'cloudreap audit' : `cloudreap audit of ${report.cluster}`,
     byline: [
       listSome(
@@ -50,7 +50,7 @@ export function auditHtml(report: AuditReport, status?: Content): string {
       ),
       report.generatedAt,
     ].join(' · '),
-    summary: auditSummary(report),
+    summary: formatAuditSummary(report),
     mood: outcome === 'incomplete' ? 'bad' : outcome === 'leaks-found' ? 'warn' : 'good',
     notes: report.notes,
     lead: toDoSection(report),

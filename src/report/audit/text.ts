@@ -5,17 +5,17 @@ import { columns, plural } from '../plain.ts';
 import { auditTables } from '../rows.ts';
 import { capped, names, noteLines, page, section } from '../text-layout.ts';
 import {
-  ageText,
-  auditSummary,
-  auditTitle,
-  countsText,
-  holdText,
+  formatAge,
+  formatAuditSummary,
+  formatAuditTitle,
+  formatCounts,
+  formatBlock,
   MAYBE_INSTALLING,
-  quotaText,
-  scannedText,
-  sizeText,
-  tellingQuotas,
-  usageText,
+  formatQuota,
+  formatScanned,
+  formatSize,
+  selectRelevantQuotas,
+  formatUsage,
 } from '../wording.ts';
 
 /** A cluster with up to this many leaks gets a row for each. */
@@ -24,7 +24,7 @@ const MOST_SINGLE_ROWS = 24;
 /** Names an entry's target, where there is more than one. */
 type Where = (entry: { target: string }) => string;
 
-export function auditText(report: AuditReport): string {
+export function renderAuditText(report: AuditReport): string {
   const { targets, comparison } = report;
   const where: Where = ({ target }) => (targets.length > 1 ? `${target}: ` : '');
   const { totals, gaps } = auditTables(report);
@@ -32,7 +32,7 @@ export function auditText(report: AuditReport): string {
   const changes = (list: readonly Change[]): string[] =>
     capped(columns(list.map((one) => [`${where(one)}${one.kind}`, one.name || one.id, findingOf(one)])));
   return page([
-    auditTitle(report),
+    formatAuditTitle(report),
     ...section('Clusters', report.clusters, (clusters) => clusterLines(clusters, where)),
     ...section('Leaks', report.leaks, (leaks) => byCluster(leaks).flatMap((group) => leakLines(group, where))),
     ...section('Leaks by likely producer', report.producers, (producers) =>
@@ -40,7 +40,7 @@ export function auditText(report: AuditReport): string {
         producers.map(({ producer, leaks, missingMarks, clusters, counts }) => [
           producer,
           `${plural(leaks, 'leak')} in ${plural(clusters, 'cluster')}${missingMarks ? `, ${missingMarks} unmarked` : ''}`,
-          countsText(counts),
+          formatCounts(counts),
         ]),
       ),
     ),
@@ -51,8 +51,8 @@ export function auditText(report: AuditReport): string {
     ...section(`New since ${since}`, comparison?.new ?? [], changes),
     ...section(`Gone since ${since}`, comparison?.gone ?? [], changes),
     ...section(`Listed on ${since}, and out of sight now`, comparison?.unseen ?? [], changes),
-    ...section('Quota', tellingQuotas(report), (quotas) =>
-      capped(quotas.map((one) => `  ${where(one)}${quotaText(one)}`)),
+    ...section('Quota', selectRelevantQuotas(report), (quotas) =>
+      capped(quotas.map((one) => `  ${where(one)}${formatQuota(one)}`)),
     ),
     ...(totals.rows.length ? ['', 'Totals:', ...columns([totals.head, ...totals.rows])] : []),
     ...section('Could not see', report.gaps, () => columns(gaps.rows)),
@@ -62,13 +62,13 @@ export function auditText(report: AuditReport): string {
         .filter(({ reached }) => reached)
         .map(({ key, label, resources, scanned }) => {
           const place = targets.length > 1 ? ` in ${key} (${label})` : '';
-          return `Scanned ${plural(resources, 'resource')}${place}: ${scannedText(scanned) || 'nothing'}.`;
+          return `Scanned ${plural(resources, 'resource')}${place}: ${formatScanned(scanned) || 'nothing'}.`;
         }),
       '',
     ),
     ...noteLines(report.notes),
     ...(comparison ? [`Since ${since}: ${comparison.new.length} new, ${comparison.gone.length} gone.`] : []),
-    auditSummary(report),
+    formatAuditSummary(report),
   ]);
 }
 
@@ -81,7 +81,7 @@ function clusterLines(clusters: readonly AuditedCluster[], where: Where): string
     clusters.map((cluster) => [
       `${where(cluster)}${cluster.id}`,
       cluster.state,
-      `age ${ageText(cluster.ageSeconds)}`,
+      `age ${formatAge(cluster.ageSeconds)}`,
       plural(cluster.total, 'resource'),
       plural(cluster.leaks, 'leak'),
       [
@@ -94,8 +94,8 @@ function clusterLines(clusters: readonly AuditedCluster[], where: Where): string
     ]),
   );
   return clusters.flatMap(({ counts, usage }, index) => {
-    const held = usageText(usage);
-    const details = [countsText(counts), held && `holds ${held}`].filter(Boolean);
+    const held = formatUsage(usage);
+    const details = [formatCounts(counts), held && `holds ${held}`].filter(Boolean);
     return [heads[index] ?? '', ...details.map((detail) => `    ${detail}`)];
   });
 }
@@ -109,9 +109,9 @@ function leakLines(leaks: readonly Leak[], where: Where): string[] {
     const { type, kind, producer, ageSeconds, evidence, missingMark, maybeInstalling } = group[0] as Leak;
     const finding = missingMark ? `lacks ${missingMark}; evidence: ${evidence[0]}` : `${type}: ${evidence[0]}`;
     const why = [finding, maybeInstalling && MAYBE_INSTALLING];
-    return [kind, names(group, 1), ageText(ageSeconds), producer, why.filter(Boolean).join('; ')];
+    return [kind, names(group, 1), formatAge(ageSeconds), producer, why.filter(Boolean).join('; ')];
   });
-  const holds = new Set(leaks.flatMap((leak) => holdText(leak) ?? []));
+  const holds = new Set(leaks.flatMap((leak) => formatBlock(leak) ?? []));
   const commands = [...groupBy(leaks, ({ command }) => command)].flatMap(([command, group]) => {
     const { type, caution } = group[0] as Leak;
     const removal = type === 'suspected' ? `To remove ${names(group, 1)} with the cluster` : 'To remove';
@@ -140,8 +140,8 @@ function orphanLines(orphans: readonly Orphan[], where: Where): string[] {
       const { kind, ageSeconds, evidence, reason } = group[0] as Orphan;
       return [
         kind,
-        names(group, 1) + sizeText(group),
-        ageText(ageSeconds),
+        names(group, 1) + formatSize(group),
+        formatAge(ageSeconds),
         [evidence[0], reason].filter(Boolean).join('; '),
       ];
     });
@@ -159,8 +159,8 @@ function unownedLines(resources: readonly AuditedResource[], where: Where): stri
   const rows = resources.map((one) => [
     `${where(one)}${one.kind}`,
     one.name || one.id,
-    ageText(one.ageSeconds),
-    [...one.evidence, usageText(one.usage)].filter(Boolean).join('; '),
+    formatAge(one.ageSeconds),
+    [...one.evidence, formatUsage(one.usage)].filter(Boolean).join('; '),
   ]);
   return capped(columns(rows));
 }

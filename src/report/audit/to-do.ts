@@ -5,7 +5,7 @@ import { groupBy } from '../../plugin/index.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { plural } from '../plain.ts';
 import { names } from '../text-layout.ts';
-import { countsText, quotaText, tellingQuotas, usageText } from '../wording.ts';
+import { formatCounts, formatQuota, selectRelevantQuotas, formatUsage } from '../wording.ts';
 
 const [JOBS_SHOWN, MOST_JOBS, MOST_QUOTAS] = [5, 200, 4];
 
@@ -28,7 +28,7 @@ export interface Job {
   caution?: string;
 }
 
-export function jobsOf({ clusters, leaks, orphans }: AuditReport): Job[] {
+export function listJobs({ clusters, leaks, orphans }: AuditReport): Job[] {
   const dead = new Map(
     clusters.filter(({ state }) => state === 'remains').map((one) => [`${one.target} ${one.id}`, one]),
   );
@@ -69,11 +69,13 @@ function sizeOf(findings: readonly Finding[]): number {
 }
 
 export function toDoSection(report: AuditReport): Content {
-  const jobs = jobsOf(report);
+  const jobs = listJobs(report);
   if (!jobs.length) return undefined;
   const several = report.targets.length > 1;
   const item = ({ sort, target, cluster, findings, command, caution }: Job): Content => {
-    const held = [usageText(sumUsage(findings)), countsText(tally(findings.map(({ kind }) => kind)))].filter(Boolean);
+    const held = [formatUsage(sumUsage(findings)), formatCounts(tally(findings.map(({ kind }) => kind)))].filter(
+      Boolean,
+    );
     const data = findings.filter(({ holdsData }) => holdsData).length;
     return markup`<li><b>${SORTS[sort]} ${cluster}</b>${several && ` in ${target}`}
 <p>${sort === 'remains' || sort === 'orphans' ? 'Holds ' : ''}${held.join('; ')}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
@@ -84,11 +86,11 @@ ${caution && markup`<p class="careful">Careful: ${caution}.</p>`}${
 }</li>\n`;
   };
   const [shown, rest] = [jobs.slice(0, JOBS_SHOWN), jobs.slice(JOBS_SHOWN, MOST_JOBS)];
-  const quotas = tellingQuotas(report)
+  const quotas = selectRelevantQuotas(report)
     .filter(({ freeable }) => freeable)
     .slice(0, MOST_QUOTAS);
   const freed = quotas.map(
-    (quota) => markup`<span class="quota">${several && `${quota.target}, `}${quotaText(quota)}</span> `,
+    (quota) => markup`<span class="quota">${several && `${quota.target}, `}${formatQuota(quota)}</span> `,
   );
   const more = `${plural(rest.length, 'smaller job')}${jobs.length > MOST_JOBS ? `, of ${jobs.length - JOBS_SHOWN}` : ''}`;
   return markup`<section id="to-do"><h2>What to do</h2>${freed.length > 0 && markup`<p>${freed}</p>`}<ol>${shown.map(item)}</ol>${

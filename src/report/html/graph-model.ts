@@ -28,7 +28,7 @@ export interface Graph {
 }
 
 /** The dependency graph of a plan's entries, laid out in columns. `leaks` holds the keys to mark as such. */
-export function graphOf(resources: readonly Entry[], leaks: ReadonlySet<string>): Graph {
+export function buildGraph(resources: readonly Entry[], leaks: ReadonlySet<string>): Graph {
   const holders = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
   const toneOf = ({ key, state, heldBy }: Entry): Tone => {
     if (state === 'failed' || (!heldBy && (holders.has(key) || state === 'blocked'))) return 'blocker';

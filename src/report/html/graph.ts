@@ -1,6 +1,6 @@
 import type { Entry } from '../../core/reports/model.ts';
 import { names } from '../text-layout.ts';
-import { type GraphEdge, type GraphNode, graphOf, type Tone } from './graph-model.ts';
+import { type GraphEdge, type GraphNode, buildGraph, type Tone } from './graph-model.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
 const [WIDTH, HEIGHT, COLUMN, ROW, MARGIN] = [184, 42, 232, 52, 4];
@@ -40,7 +40,7 @@ function arrowhead(type: string): Markup {
 }
 
 function picture({ anchor, cluster, caption, footer, resources, leaks = new Set(), open }: Picture): Markup {
-  const { nodes, edges, collapsed } = graphOf(resources, leaks);
+  const { nodes, edges, collapsed } = buildGraph(resources, leaks);
   const width = Math.max(0, ...nodes.map(left)) + WIDTH + MARGIN;
   const height = Math.max(0, ...nodes.map(top)) + HEIGHT + MARGIN;
   return markup`<details id="${anchor}" data-cluster="${cluster}"${open && markup` open`}><summary><b>${cluster}</b> ${caption}${collapsed && markup` <span class="hint">· collapsed by kind</span>`}</summary>

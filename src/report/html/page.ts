@@ -44,7 +44,7 @@ export interface Page {
   sections: Content;
 }
 
-export function pageHtml({
+export function renderPage({
   title,
   heading,
   byline,

@@ -1,6 +1,6 @@
 import { plain } from '../plain.ts';
 import type { Row } from '../rows.ts';
-import { ageText } from '../wording.ts';
+import { formatAge } from '../wording.ts';
 import { embeddedJson, type Markup, markup } from './markup.ts';
 
 const FIELDS = [
@@ -30,7 +30,7 @@ function pack(rows: Iterable<Row>): object {
   const packed = Array.from(rows, (row) => [
     row.ageSeconds ?? -1,
     ...FIELDS.map((field) => numberOf(row[field])),
-    numberOf(ageText(row.ageSeconds)),
+    numberOf(formatAge(row.ageSeconds)),
     numberOf(row.evidence?.join('; ')),
   ]);
   return { fields: [...FIELDS, 'age', 'evidence'], texts: Array.from(numbers.keys(), plain), rows: packed };

@@ -1,14 +1,14 @@
 // Sorts a report's entries by what becomes of them.
-import { nameOf } from '../../core/inventory.ts';
+import { formatName } from '../../core/inventory.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
-import { holdText } from '../wording.ts';
+import { formatBlock } from '../wording.ts';
 
 export function inState({ resources }: Pick<Report, 'resources'>, ...states: Entry['state'][]): Entry[] {
   return resources.filter(({ state }) => states.includes(state));
 }
 
 /** A plan's or result's entries by what becomes of them. */
-export function fatesOf(report: Pick<Report, 'resources'>): Record<'deleted' | 'detached' | 'remaining', Entry[]> {
+export function groupByFate(report: Pick<Report, 'resources'>): Record<'deleted' | 'detached' | 'remaining', Entry[]> {
   const going = inState(report, 'planned', 'deleted', 'detached');
   const deleted = going.filter(({ action }) => action === 'delete');
   const keys = new Set(deleted.map(({ key }) => key));
@@ -18,17 +18,17 @@ export function fatesOf(report: Pick<Report, 'resources'>): Record<'deleted' | '
 }
 
 /** What is probably the cluster's, and stays for want of proof. */
-export function suspectsIn(report: Pick<Report, 'resources'>): Entry[] {
+export function listSuspects(report: Pick<Report, 'resources'>): Entry[] {
   return inState(report, 'stays', 'blocked').filter(({ verdict }) => verdict === 'suspected');
 }
 
-export function suspectText(entry: Entry): string {
-  if (entry.state === 'blocked') return holdText(entry) ?? nameOf(entry);
-  return `${nameOf(entry)} is suspected: ${entry.evidence[0]} (${holdText(entry)})`;
+export function formatSuspect(entry: Entry): string {
+  if (entry.state === 'blocked') return formatBlock(entry) ?? formatName(entry);
+  return `${formatName(entry)} is suspected: ${entry.evidence[0]} (${formatBlock(entry)})`;
 }
 
-export function fateText(report: Report): string {
-  const { deleted, detached } = fatesOf(report);
+export function formatFate(report: Report): string {
+  const { deleted, detached } = groupByFate(report);
   const unconfirmed = inState(report, 'unconfirmed').length;
   return report.type === 'plan'
     ? `${deleted.length} to delete, ${detached.length} to detach`

@@ -1,16 +1,16 @@
 import type { Report } from '../../core/reports/model.ts';
 import { graphSection } from '../html/graph.ts';
-import { pageHtml, tableSection } from '../html/page.ts';
+import { renderPage, tableSection } from '../html/page.ts';
 import { resourceTable } from '../html/resource-table.ts';
 import { clusterRows, gapTable, scannedTable, standingTable } from '../rows.ts';
-import { fatesOf, inState, listParts } from './entries.ts';
-import { stakesOf } from './stakes.ts';
+import { groupByFate, inState, listParts } from './entries.ts';
+import { describeStakes } from './stakes.ts';
 import { describeScope, formatSummary, formatTitle } from './words.ts';
 
 /** A plan or result as one file that needs nothing else. */
 export function renderHtml(report: Report): string {
   const { type, gaps, exitCode } = report;
-  const { deleted, detached, remaining } = fatesOf(report);
+  const { deleted, detached, remaining } = groupByFate(report);
   const unconfirmed = inState(report, 'unconfirmed').length;
   const pictures = listParts(report)
     .filter(({ resources }) => resources.length)
@@ -21,11 +21,11 @@ export function renderHtml(report: Report): string {
       resources: part.resources,
       open: index === 0,
     }));
-  return pageHtml({
+  return renderPage({
     title: formatTitle(report),
     heading: `cloudreap ${report.command === 'destroy' ? '' : `${report.command} `}${type} for ${describeScope(report)}`,
     byline: report.target.label,
-    summary: [...stakesOf(report), formatSummary(report)].join(' '),
+    summary: [...describeStakes(report), formatSummary(report)].join(' '),
     mood: exitCode === 0 ? 'good' : 'bad',
     notes: report.notes,
     totals: [

@@ -1,11 +1,11 @@
 // What a person has to know before anything else in a plan.
 import { type ClusterState, tally } from '../../core/audit/summary.ts';
 import { listSome } from '../../core/inventory.ts';
-import { type DataAtStake, dataIn, listUnread } from '../../core/plan/data.ts';
+import { type DataAtStake, sumData, listUnread } from '../../core/plan/data.ts';
 import type { Report } from '../../core/reports/model.ts';
 import { plural } from '../plain.ts';
-import { ageText, countsText } from '../wording.ts';
-import { fatesOf } from './entries.ts';
+import { formatAge, formatCounts } from '../wording.ts';
+import { groupByFate } from './entries.ts';
 import { findWords } from './words.ts';
 
 const STATES: Readonly<Record<ClusterState, string>> = {
@@ -17,7 +17,7 @@ const STATES: Readonly<Record<ClusterState, string>> = {
 
 const MAX_UNLISTED_NAMED = 3;
 
-export function dataText({ count, gb, unsized, unlisted }: DataAtStake): string {
+export function formatDataAtStake({ count, gb, unsized, unlisted }: DataAtStake): string {
   const unread = unlisted && `not listed: ${listSome(unlisted, MAX_UNLISTED_NAMED)}`;
   if (!count) return unread ? `unknown (${unread})` : 'no data';
   const parts = [
@@ -30,7 +30,7 @@ export function dataText({ count, gb, unsized, unlisted }: DataAtStake): string 
 function standingLines({ state, ageSeconds, caution, extendedUntil }: Report): string[] {
   if (state === undefined) return [];
   return [
-    `It ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is not known' : `is ${ageText(ageSeconds)} old`}.`,
+    `It ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is not known' : `is ${formatAge(ageSeconds)} old`}.`,
     ...(caution ? [`Careful: ${caution}.`] : []),
     ...(extendedUntil ? [`Careful: it has been extended until ${extendedUntil}.`] : []),
   ];
@@ -38,19 +38,19 @@ function standingLines({ state, ageSeconds, caution, extendedUntil }: Report): s
 
 function batchLines(clusters: readonly Report[]): string[] {
   const ages = clusters.flatMap(({ ageSeconds }) => ageSeconds ?? []);
-  const states = countsText(tally(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])));
+  const states = formatCounts(tally(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])));
   return states
-    ? [`By state: ${states}.${ages.length ? ` The youngest is ${ageText(Math.min(...ages))} old.` : ''}`]
+    ? [`By state: ${states}.${ages.length ? ` The youngest is ${formatAge(Math.min(...ages))} old.` : ''}`]
     : [];
 }
 
-export function stakesOf(report: Report): string[] {
+export function describeStakes(report: Report): string[] {
   if (report.type !== 'plan' || report.outcome === 'nothing-found' || findWords(report).tagHeadings) return [];
-  const data = { ...dataIn(fatesOf(report).deleted), unlisted: listUnread(report.gaps, report.skipped) };
+  const data = { ...sumData(groupByFate(report).deleted), unlisted: listUnread(report.gaps, report.skipped) };
   return [
     ...(report.clusters ? batchLines(report.clusters) : standingLines(report)),
     data.count || data.unlisted
-      ? `Data that would be lost: ${dataText(data)}.`
+      ? `Data that would be lost: ${formatDataAtStake(data)}.`
       : 'No data would be lost, beyond what is on root disks.',
   ];
 }

@@ -1,13 +1,13 @@
-import { nameOf } from '../../core/inventory.ts';
-import { dataIn } from '../../core/plan/data.ts';
+import { formatName } from '../../core/inventory.ts';
+import { sumData } from '../../core/plan/data.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { columns } from '../plain.ts';
 import { standingTable } from '../rows.ts';
 import { allNames, capped, names, noteLines, page, section } from '../text-layout.ts';
-import { gapText, holdText } from '../wording.ts';
-import { fatesOf, inState } from './entries.ts';
-import { dataText, stakesOf } from './stakes.ts';
+import { formatGap, formatBlock } from '../wording.ts';
+import { groupByFate, inState } from './entries.ts';
+import { formatDataAtStake, describeStakes } from './stakes.ts';
 import { findWords, formatSummary, formatTitle } from './words.ts';
 
 /** A list of up to this many gets a row for each entry. */
@@ -19,12 +19,12 @@ export function renderText(report: Report): string {
   const parts = report.clusters ?? [];
   return page([
     formatTitle(report),
-    ...stakesOf(report),
+    ...describeStakes(report),
     ...(report.clusters ? [] : resourceLines(report)),
     ...parts.flatMap((part) => (part.resources.length ? ['', `== ${part.cluster} ==`, ...resourceLines(part)] : [])),
     // It comes last and is never cut, since it is what a person approves.
     ...section('Clusters', standingTable(report).rows, (rows) => columns(rows)),
-    ...section('Could not see', report.gaps, (gaps) => columns(gaps.map((gap) => [gap.scope, gapText(gap)]))),
+    ...section('Could not see', report.gaps, (gaps) => columns(gaps.map((gap) => [gap.scope, formatGap(gap)]))),
     '',
     ...noteLines(report.notes),
     ...(report.skipped.length ? [`Skipped on purpose: ${report.skipped.join(', ')}`] : []),
@@ -33,16 +33,16 @@ export function renderText(report: Report): string {
 }
 
 /** The same, and if its start may have left the screen, that again. */
-export function promptText(report: Report): string {
+export function formatPrompt(report: Report): string {
   const text = renderText(report);
-  return text.split('\n').length > SCREEN_LINES ? text + page(stakesOf(report)) : text;
+  return text.split('\n').length > SCREEN_LINES ? text + page(describeStakes(report)) : text;
 }
 
 function resourceLines(report: Report): string[] {
   const { tagHeadings, picksResources = false } = findWords(report);
   if (tagHeadings)
     return tagHeadings.flatMap(([heading, ...states]) => section(heading, inState(report, ...states), tagLines));
-  const { deleted, detached } = fatesOf(report);
+  const { deleted, detached } = groupByFate(report);
   const deletes = report.type === 'plan' ? 'To delete' : 'Deleted';
   const detaches = report.type === 'plan' ? 'To detach' : 'Detached';
   const withData = deleted.filter((one) => one.holdsData);
@@ -61,7 +61,8 @@ function resourceLines(report: Report): string[] {
 }
 
 function tagLines(entries: readonly Entry[]): string[] {
-  const describe = (entry: Entry): string => holdText(entry) ?? `${entry.mark}; ${entry.verdict}: ${entry.evidence[0]}`;
+  const describe = (entry: Entry): string =>
+    formatBlock(entry) ?? `${entry.mark}; ${entry.verdict}: ${entry.evidence[0]}`;
   return capped(columns(entries.map((entry) => [entry.kind, entry.name || entry.id, describe(entry)])));
 }
 
@@ -95,7 +96,7 @@ function dataLines(entries: readonly Entry[], singly: boolean): string[] {
     return columns(sorted.map((entry) => [entry.kind, entry.name || entry.id, size(entry), why(entry)]));
   }
   return [...groupBy(sorted, (entry) => `${entry.kind}, ${why(entry)}`)].flatMap(([sort, group]) => [
-    `  ${sort}; ${dataText(dataIn(group))}`,
+    `  ${sort}; ${formatDataAtStake(sumData(group))}`,
     ...allNames(group, '    '),
   ]);
 }
@@ -105,7 +106,7 @@ function detachments(entries: readonly Entry[], { resources }: Report): string[]
   const rows = [...groupBy(entries, ({ host = '' }) => host)].flatMap(([key, ties]) => {
     const host = byKey.get(key);
     return [...groupBy(ties, ({ kind }) => kind)].map(([kind, ofKind]) => [
-      host ? nameOf(host) : key,
+      host ? formatName(host) : key,
       `loses ${kind} ${names(ofKind, 3)}`,
     ]);
   });
@@ -120,15 +121,15 @@ function staying(entries: readonly Entry[]): string[] {
     .map((entry) => {
       const hint = entry.verdict === 'suspected' && !entry.reason ? ` (${entry.remedy})` : '';
       const why = entry.verdict === 'kept' ? entry.evidence.at(-1) : (entry.reason ?? entry.evidence[0]);
-      return [nameOf(entry), `${entry.verdict}: ${why}${hint}`];
+      return [formatName(entry), `${entry.verdict}: ${why}${hint}`];
     });
   return capped(columns(rows));
 }
 
 function nearMisses(entries: readonly Entry[]): string[] {
-  const rows = [...groupBy(entries, (entry) => `${entry.kind} ${holdText(entry)}`).values()].map((group) => {
+  const rows = [...groupBy(entries, (entry) => `${entry.kind} ${formatBlock(entry)}`).values()].map((group) => {
     const first = group[0] as Entry;
-    return [first.kind, names(group, 1), holdText(first) ?? ''];
+    return [first.kind, names(group, 1), formatBlock(first) ?? ''];
   });
   return capped(columns(rows));
 }

@@ -2,8 +2,8 @@
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { adviseOnIncomplete } from '../advice.ts';
 import { plural } from '../plain.ts';
-import { scannedText } from '../wording.ts';
-import { fatesOf, fateText, inState, suspectsIn } from './entries.ts';
+import { formatScanned } from '../wording.ts';
+import { groupByFate, formatFate, inState, listSuspects } from './entries.ts';
 
 interface CommandWords {
   /** What the run is about, as it reads before "in" and the name of the target. */
@@ -27,12 +27,12 @@ const DESTROY: CommandWords = {
     const staying = inState(report, 'stays');
     const kept = staying.filter(({ verdict }) => verdict === 'kept');
     const spared = staying.filter(({ spared: wasSpared, verdict }) => wasSpared && verdict !== 'suspected');
-    const done = `Destroyed: ${fateText(report)}. A fresh scan finds nothing more to remove.`;
+    const done = `Destroyed: ${formatFate(report)}. A fresh scan finds nothing more to remove.`;
     return (
       describeRemoval(report, `Nothing of ${describeScope(report)}`, done) +
       countStaying('kept resource', kept) +
       countStaying('planned resource', spared, ", as no longer the cluster's") +
-      countStaying('suspected resource', suspectsIn(report))
+      countStaying('suspected resource', listSuspects(report))
     );
   },
 };
@@ -41,7 +41,7 @@ const PRUNE: CommandWords = {
   title: ({ cluster }) => (cluster === undefined ? 'Orphans' : `Orphans of cluster ${cluster}`),
   summary(report) {
     const { length } = inState(report, 'stays');
-    const done = `Pruned: ${fateText(report)}. A fresh scan shows that they are gone.`;
+    const done = `Pruned: ${formatFate(report)}. A fresh scan shows that they are gone.`;
     const skipped = length ? ` ${length} ${length > 1 ? 'near misses stay' : 'near miss stays'}.` : '';
     return describeRemoval(report, 'Nothing to prune', done) + skipped;
   },
@@ -51,7 +51,7 @@ const PRUNE: CommandWords = {
 const GENERAL: CommandWords = {
   title: ({ command }) => `Resources to ${command}`,
   summary(report) {
-    const done = `Done: ${fateText(report)}. A fresh scan shows that they are gone.`;
+    const done = `Done: ${formatFate(report)}. A fresh scan shows that they are gone.`;
     return (
       describeRemoval(report, `Nothing to ${report.command}`, done) + countStaying('resource', inState(report, 'stays'))
     );
@@ -109,9 +109,9 @@ export function describeScope({ clusters, tags, cluster = 'every cluster' }: Rep
 
 function describeRemoval(report: Report, nothing: string, done: string): string {
   const { type, outcome, scanned, gaps } = report;
-  if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${scannedText(scanned)}.`;
-  if (outcome === 'planned') return `Plan: ${fateText(report)}. Nothing has been changed.`;
-  const counts = `${fateText(report)}, ${fatesOf(report).remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
+  if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${formatScanned(scanned)}.`;
+  if (outcome === 'planned') return `Plan: ${formatFate(report)}. Nothing has been changed.`;
+  const counts = `${formatFate(report)}, ${groupByFate(report).remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
   if (outcome === 'blocked') return `Blocked: ${counts}. A person has to decide.`;
   if (outcome !== 'incomplete') return done;
   return `Incomplete: ${counts}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;

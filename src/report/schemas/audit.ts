@@ -6,7 +6,7 @@ import {
   count,
   coverage,
   gap,
-  holdFacts,
+  blockFacts,
   plannedResource,
   reference,
   target,
@@ -61,7 +61,7 @@ const leak = audited.extend({
   producer: z.string(),
   missingMark: z.string().optional(),
   maybeInstalling,
-  ...z.object(holdFacts).omit({ spared: true }).shape,
+  ...z.object(blockFacts).omit({ spared: true }).shape,
   ...removal,
 });
 

@@ -3,7 +3,7 @@ import type { SweepReport } from '../../core/sweep/result.ts';
 import type { TargetStatus } from '../../core/sweep/status.ts';
 import type { SweptState } from '../../core/sweep/types.ts';
 import { markup } from '../html/markup.ts';
-import { pageHtml, tableSection } from '../html/page.ts';
+import { renderPage, tableSection } from '../html/page.ts';
 import { statusSections } from './status.ts';
 import {
   CLUSTER_COLUMNS,
@@ -11,18 +11,18 @@ import {
   dueTable,
   ORPHAN_COLUMNS,
   orphanRows,
-  sweepSummary,
-  targetProblems,
-  targetTitle,
+  formatSweepSummary,
+  listTargetProblems,
+  formatTargetTitle,
 } from './wording.ts';
 
 /** What a pass made of each cluster. A daemon also gives the `status` of its targets. */
-export function sweepHtml(report: SweepReport, status?: readonly TargetStatus[]): string {
+export function renderSweepHtml(report: SweepReport, status?: readonly TargetStatus[]): string {
   const { targets, clusters, exitCode } = report;
   const count = (...states: SweptState[]): number => clusters.filter(({ state }) => states.includes(state)).length;
-  const problems = targets.flatMap((target) => targetProblems(report, target).map((text) => [target.name, text]));
+  const problems = targets.flatMap((target) => listTargetProblems(report, target).map((text) => [target.name, text]));
   const tables = targets.map((target, index) => {
-    const table = { title: targetTitle(target), head: CLUSTER_COLUMNS, rows: clusterRows(report, target.name) };
+    const table = { title: formatTargetTitle(target), head: CLUSTER_COLUMNS, rows: clusterRows(report, target.name) };
     const orphans = { title: `Orphans in ${target.name}`, head: ORPHAN_COLUMNS, rows: orphanRows(report, target.name) };
     return [tableSection(`target-${index}`, table), tableSection(`orphans-${index}`, orphans)];
   });
@@ -30,9 +30,9 @@ export function sweepHtml(report: SweepReport, status?: readonly TargetStatus[])
   const waiting = status?.flatMap(({ name, state }) => (state === 'waiting' ? name : [])) ?? [];
   const summary = [
     waiting.length && `No pass has ended yet in ${listSome(waiting, 5)}.`,
-    targets.length && sweepSummary(report),
+    targets.length && formatSweepSummary(report),
   ];
-  return pageHtml({
+  return renderPage({
     title: `${heading}: ${(status ?? targets).map(({ name }) => name).join(', ')}`,
     heading,
     byline: report.generatedAt,

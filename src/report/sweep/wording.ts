@@ -3,11 +3,11 @@ import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/re
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { moment, plural } from '../plain.ts';
-import { suspectsIn } from '../plan/entries.ts';
-import { dataText } from '../plan/stakes.ts';
+import { listSuspects } from '../plan/entries.ts';
+import { formatDataAtStake } from '../plan/stakes.ts';
 import type { Table } from '../rows.ts';
 import { names } from '../text-layout.ts';
-import { countsText, gapText } from '../wording.ts';
+import { formatCounts, formatGap } from '../wording.ts';
 
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
 
@@ -22,7 +22,7 @@ function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle, repo
     refused: `${size} held back by the limit`,
     destroyed: `${size} seen to be gone`,
   };
-  const suspects = report ? suspectsIn(report) : [];
+  const suspects = report ? listSuspects(report) : [];
   const left = suspects.length
     ? `${plural(suspects.length, 'suspected resource')} left: ${names(suspects, 3)}`
     : undefined;
@@ -50,7 +50,7 @@ export function dueTable({ clusters }: SweepReport): Table {
       id,
       owner,
       moment(destroyAfter),
-      data ? dataText(data) : '',
+      data ? formatDataAtStake(data) : '',
       command,
     ]);
   return { title: 'About to go', head: ['Cluster', 'Owner', 'Goes after', 'Data', 'To postpone it'], rows };
@@ -67,28 +67,28 @@ export function orphanRows({ orphans }: SweepReport, target: string): string[][]
     });
 }
 
-export function targetTitle({ name, label }: SweptTarget): string {
+export function formatTargetTitle({ name, label }: SweptTarget): string {
   return label ? `Target ${name}: ${label}` : `Target ${name}`;
 }
 
-export function targetProblems(
+export function listTargetProblems(
   { gaps }: SweepReport,
   { name, outcome, errors, refusal, pruneRefusal }: SweptTarget,
 ): string[] {
   return [
     ...errors.map((error) => `${outcome === 'busy' ? 'Not swept' : 'Error'}: ${error}`),
-    ...gaps.filter(({ target }) => target === name).map((gap) => `Gap in ${gap.scope}: ${gapText(gap)}`),
+    ...gaps.filter(({ target }) => target === name).map((gap) => `Gap in ${gap.scope}: ${formatGap(gap)}`),
     ...(refusal ? [`Over the limit, so nothing is destroyed here: ${refusal}. Check them, then raise it.`] : []),
     ...(pruneRefusal ? [`Over the limit, so not pruned: ${pruneRefusal}. Prune by hand, or raise it.`] : []),
   ];
 }
 
-export function sweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport): string {
+export function formatSweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport): string {
   const counts = SWEEP_STATES.toReversed().flatMap((wanted) => {
     const { length } = clusters.filter(({ state }) => state === wanted);
     return length ? [`${length} ${wanted}`] : [];
   });
-  const orphaned = orphans.length ? `; orphans: ${countsText(countStates(orphans.map(({ state }) => state)))}` : '';
+  const orphaned = orphans.length ? `; orphans: ${formatCounts(countStates(orphans.map(({ state }) => state)))}` : '';
   const tally = (counts.join(', ') || 'no cluster was judged') + orphaned;
   const sentence = {
     done: `Done: ${tally}.`,

@@ -1,5 +1,5 @@
 import type { LiveSourceConfig } from '../../config/schema.ts';
-import { type LiveReading, unreadSource } from '../../engine/guards/ports.ts';
+import { type LiveReading, describeUnreadSource } from '../../engine/guards/ports.ts';
 import { decodeText } from '../../files/text.ts';
 import { looksGenerated, messageOf } from '../../plugin/index.ts';
 import { callEndpoint, openKubernetes, type Setup } from '../endpoint.ts';
@@ -14,7 +14,7 @@ export async function readLive(setup: Setup, signal: AbortSignal): Promise<LiveR
     try {
       await readSource(source, setup, reading, signal);
     } catch (error) {
-      reading.errors.push(unreadSource(messageOf(error)));
+      reading.errors.push(describeUnreadSource(messageOf(error)));
     }
   }
   return reading;

@@ -1,6 +1,6 @@
 import { digest } from '../../core/digest.ts';
 import type { Due } from '../../core/sweep/policy.ts';
-import { obstacleIn, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
+import { findObstacle, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { isoTime } from '../../core/time.ts';
 import type { SweepState } from '../../engine/guards/sweep-state.ts';
@@ -31,7 +31,7 @@ export interface Pass {
 export type Candidate = Due & { entry: SweptCluster };
 
 /** Gives the reason if the notice did not arrive. */
-export async function tell(
+export async function notify(
   pass: Pass,
   notice: Omit<Notice, 'target'>,
   told = new Set<string>(),
@@ -55,7 +55,7 @@ export async function tell(
 }
 
 /** The 2nd, 4th, 8th... failure in a row: one may be chance, and a notice each pass would be ignored. */
-export function isWorthTelling(failures: number): boolean {
+export function isWorthNotifying(failures: number): boolean {
   return failures > 1 && Number.isInteger(Math.log2(failures));
 }
 
@@ -74,7 +74,7 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
     // While one webhook is dead, the others are told of each cluster once, not on every pass.
     const earlier = batch.map(({ cluster }) => sweepState.told.get(cluster) ?? []);
     const told = new Set(earlier[0]?.filter((webhook) => earlier.every((webhooks) => webhooks.includes(webhook))));
-    const failure = await tell(pass, { event: 'marked', clusters }, told);
+    const failure = await notify(pass, { event: 'marked', clusters }, told);
     if (failure) {
       for (const { cluster } of batch) sweepState.told.set(cluster, [...told]);
       for (const { entry } of candidates.slice(start)) entry.obstacle = failure;
@@ -94,7 +94,7 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
 
 /** Whoever was told that a cluster will go is told when it will not. */
 export async function announceSpared(pass: Pass, clusters: readonly SweptCluster[]): Promise<void> {
-  for (const batch of chunks(clusters, CLUSTERS_IN_A_NOTICE)) await tell(pass, { event: 'spared', clusters: batch });
+  for (const batch of chunks(clusters, CLUSTERS_IN_A_NOTICE)) await notify(pass, { event: 'spared', clusters: batch });
 }
 
 export async function announceRefusal(pass: Pass, refused: readonly Candidate[]): Promise<void> {
@@ -103,7 +103,7 @@ export async function announceRefusal(pass: Pass, refused: readonly Candidate[])
   const summary = digest(refused.map(({ cluster }) => cluster).join(' '));
   if (sweepState.announced === summary) return;
   const clusters = refused.slice(0, CLUSTERS_IN_A_NOTICE).map(({ entry }) => entry);
-  const failure = await tell(pass, { event: 'blocked', message: `nothing was destroyed: ${refusal}`, clusters });
+  const failure = await notify(pass, { event: 'blocked', message: `nothing was destroyed: ${refusal}`, clusters });
   if (!failure) sweepState.announced = summary;
 }
 
@@ -114,7 +114,7 @@ export async function destroyCandidate(pass: Pass, scan: JudgedScan, candidate: 
   try {
     const report = await tearDown(pass, scan, candidate);
     const state = ({ 0: 'destroyed', 1: 'failed', 3: 'blocked' } as const)[report.exitCode];
-    Object.assign(entry, { state, report, obstacle: obstacleIn(report) });
+    Object.assign(entry, { state, report, obstacle: findObstacle(report) });
   } catch (error) {
     Object.assign(entry, { state: 'failed', obstacle: ports.redact(messageOf(error)) });
   }
@@ -127,13 +127,13 @@ export async function destroyCandidate(pass: Pass, scan: JudgedScan, candidate: 
   const clusters = [entry];
   if (state === 'destroyed') {
     sweepState.marks.delete(cluster);
-    await tell(pass, { event: 'destroyed', clusters });
+    await notify(pass, { event: 'destroyed', clusters });
   } else if (state === 'blocked') {
     const causes = entry.report?.resources.filter((resource) => resource.state === 'blocked').map(({ key }) => key);
     const summary = digest(causes?.sort().join(' ') ?? '');
-    if (mark.announced !== summary && !(await tell(pass, { event: 'blocked', clusters }))) mark.announced = summary;
-  } else if (isWorthTelling(mark.failures ?? 0)) {
-    await tell(pass, { event: 'failing', message: `${mark.failures} teardowns in a row were incomplete`, clusters });
+    if (mark.announced !== summary && !(await notify(pass, { event: 'blocked', clusters }))) mark.announced = summary;
+  } else if (isWorthNotifying(mark.failures ?? 0)) {
+    await notify(pass, { event: 'failing', message: `${mark.failures} teardowns in a row were incomplete`, clusters });
   }
 }
 

@@ -4,12 +4,12 @@ import { rememberClusters } from '../../core/guards/memory.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import type { ClusterReport } from '../../core/reports/released.ts';
-import { sightClusters } from '../../core/sweep/age.ts';
+import { recordFirstSeen } from '../../core/sweep/age.ts';
 import { describeForOwner } from '../../core/sweep/owner.ts';
 import { decideSweep, type Decision, type Due, type Situation } from '../../core/sweep/policy.ts';
-import { concludeTarget, describeDecision, obstacleIn, type TargetSweep } from '../../core/sweep/result.ts';
-import { unmatchedPatterns } from '../../core/sweep/rules.ts';
-import { withPoint } from '../../core/sweep/trend.ts';
+import { concludeTarget, describeDecision, findObstacle, type TargetSweep } from '../../core/sweep/result.ts';
+import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
+import { addTrendPoint } from '../../core/sweep/trend.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
 import { isoTime } from '../../core/time.ts';
@@ -24,10 +24,10 @@ import {
   announceSpared,
   type Candidate,
   destroyCandidate,
-  isWorthTelling,
+  isWorthNotifying,
   markClusters,
   type Pass,
-  tell,
+  notify,
 } from './actions.ts';
 import type { JudgedScan, SweepOptions, SweepPorts } from './ports.ts';
 import { pruneInPass } from './prune.ts';
@@ -42,7 +42,7 @@ export interface SweepRequest {
 }
 
 /** The result for a target in which nothing could be done. */
-export function unsweptTarget({ name, provider }: SweepRequest, errors: string[]): TargetSweep {
+export function describeUnsweptTarget({ name, provider }: SweepRequest, errors: string[]): TargetSweep {
   return {
     target: { name, provider, outcome: 'incomplete', exitCode: 1, errors },
     clusters: [],
@@ -59,7 +59,7 @@ export async function sweepTarget(
   ports: SweepPorts,
   options: SweepOptions,
 ): Promise<TargetSweep> {
-  const result = unsweptTarget(request, []);
+  const result = describeUnsweptTarget(request, []);
   const fail = (error: unknown): void => void result.target.errors.push(ports.redact(messageOf(error)));
   const sweepState = await SweepState.load(ports.documents).catch(fail);
   if (!sweepState) return result;
@@ -96,7 +96,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   // The time is taken before the scan and the sources are read after it, so that neither can make a cluster due early.
   const now = Date.now();
   const inventory = await target.scan(reading);
-  result.warnings.push(...inventory.warningNotes());
+  result.warnings.push(...inventory.listWarningNotes());
   const ownership = new Ownership(inventory, policy);
   ports.onScan?.(ownership);
   const sources = new GuardSources(target, ports, sweepState);
@@ -114,7 +114,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   } finally {
     const audit = await ports.onJudged?.(scan, result);
     // A gap would show as a fall.
-    if (audit && !inventory.gaps.length) sweepState.trend = withPoint(sweepState.trend, audit, Date.now());
+    if (audit && !inventory.gaps.length) sweepState.trend = addTrendPoint(sweepState.trend, audit, Date.now());
   }
 }
 
@@ -201,7 +201,7 @@ async function decide(
   const { policy, sweepState, result, startedAt = scannedAt } = pass;
   const now = Math.min(scannedAt, target.cloudTime());
   const clock = checkClock(target);
-  if (!clock) sweepState.sightings = sightClusters(ownership, sweepState.sightings, now, sweepState.marks);
+  if (!clock) sweepState.sightings = recordFirstSeen(ownership, sweepState.sightings, now, sweepState.marks);
   sweepState.clusters = rememberClusters(ownership, sweepState.clusters, now);
   const judge = (outside: OutsideFacts): { situation: Situation; decisions: Decision[]; outside: OutsideFacts } => {
     const guards = { ...gatherFacts(target, ownership, outside), now };
@@ -243,7 +243,7 @@ function record(
   // Among many projects, most have no such cluster.
   for (const pattern of gaps.length || ports.sharedDocuments
     ? []
-    : unmatchedPatterns(policy.select, ownership.clusters())) {
+    : findUnmatchedPatterns(policy.select, ownership.clusters())) {
     result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
   }
   const ownerFlags = ports.ownerFlags(target);
@@ -264,7 +264,7 @@ async function preview(scan: JudgedScan, due: readonly Candidate[], policy: Swee
   for (const candidate of due) {
     const { plan, entry } = candidate;
     const report = await runTeardown(scan, candidate, policy, { dryRun: true });
-    entry.obstacle = obstacleIn(report);
+    entry.obstacle = findObstacle(report);
     if (entry.state !== 'would-destroy') continue;
     entry.report = report;
     if (!plan.steps.length) entry.state = report.exitCode === 3 ? 'blocked' : 'failed';
@@ -296,8 +296,8 @@ async function finishPass(pass: Pass): Promise<void> {
     ),
   ];
   if (!options.signal.aborted) sweepState.failures = problem === undefined ? undefined : (sweepState.failures ?? 0) + 1;
-  if (!options.signal.aborted && isWorthTelling(sweepState.failures ?? 0)) {
-    await tell(pass, {
+  if (!options.signal.aborted && isWorthNotifying(sweepState.failures ?? 0)) {
+    await notify(pass, {
       event: 'failing',
       message: `${sweepState.failures} passes in a row failed: ${problem}`,
       clusters: [],

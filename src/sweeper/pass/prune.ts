@@ -8,8 +8,8 @@ import type { PrunePlan } from '../../core/prune/plan.ts';
 import { describeResource } from '../../core/reports/describe.ts';
 import {
   findRestored,
-  orphansByCluster,
-  overPruneLimit,
+  groupOrphansByCluster,
+  checkPruneLimit,
   type PruneRules,
   type SweptOrphan,
 } from '../../core/sweep/prune.ts';
@@ -22,7 +22,7 @@ import { prune } from '../../operations/prune/operation.ts';
 import { checkKinds, planOrphans } from '../../operations/prune/plan.ts';
 import type { PruneRequest } from '../../operations/prune/request.ts';
 import { findLastChange, messageOf, withLifetime } from '../../plugin/index.ts';
-import { type Pass, tell } from './actions.ts';
+import { type Pass, notify } from './actions.ts';
 import { recordInJournal } from './journal.ts';
 import type { JudgedScan } from './ports.ts';
 
@@ -53,7 +53,7 @@ export async function pruneInPass(
   const isDue = (cluster: string): boolean =>
     result.clusters.some(({ id, rule }) => id === cluster && rule !== undefined);
   const isRunning = (cluster: string): boolean =>
-    ownership.membersOf(cluster).some((one) => isMachine(one) && one.running !== false);
+    ownership.listMembers(cluster).some((one) => isMachine(one) && one.running !== false);
   const isSelected = (cluster: string): boolean => rules.select.some((pattern) => matchesGlob(pattern, cluster));
   const candidates = ownership.clusters().filter((id) => isSelected(id) && isRunning(id) && !isDue(id));
   const wholeTarget = await sources.addOthers(outside, ownership, candidates, options.signal, { scope: 'target' });
@@ -78,7 +78,7 @@ export async function pruneInPass(
       if (entry.state === 'pruned' || entry.state === 'spared') sweepState.orphans.delete(gone);
     }
     const pruned = ripe.filter(({ state }) => state === 'pruned');
-    if (pruned.length) await tell(pass, noticeOf('pruned', pruned));
+    if (pruned.length) await notify(pass, noticeOf('pruned', pruned));
   });
 }
 
@@ -97,9 +97,9 @@ function sight(
   const restored = findRestored(proofs, sweepState.apiServers);
   errors.push(...[...restored].map(([cluster, why]) => `${cluster} is not pruned, since ${why}`));
   const refusals: string[] = [];
-  const sighted = [...orphansByCluster(plan)].flatMap(([cluster, orphans]) => {
+  const sighted = [...groupOrphansByCluster(plan)].flatMap(([cluster, orphans]) => {
     if (restored.has(cluster)) return [];
-    const refusal = overPruneLimit(plan, cluster, orphans.filter((one) => !isAttachment(one)).length, rules);
+    const refusal = checkPruneLimit(plan, cluster, orphans.filter((one) => !isAttachment(one)).length, rules);
     if (refusal) refusals.push(refusal);
     return orphans.map((resource): Sighted => {
       const { key, kind, id, name, evidence } = describeResource(plan, resource, wording);
@@ -121,7 +121,7 @@ function sight(
   return sighted;
 }
 
-function noticeOf(event: 'orphaned' | 'pruned', orphans: readonly SweptOrphan[]): Parameters<typeof tell>[1] {
+function noticeOf(event: 'orphaned' | 'pruned', orphans: readonly SweptOrphan[]): Parameters<typeof notify>[1] {
   const more = orphans.length - ORPHANS_IN_A_NOTICE;
   const message = more > 0 ? `and ${more} more, which the sweep's report lists` : undefined;
   return { event, message, clusters: [], orphans: orphans.slice(0, ORPHANS_IN_A_NOTICE) };
@@ -134,13 +134,14 @@ async function announce(pass: Pass, sighted: readonly Sighted[]): Promise<void> 
   const summary = refused.size ? digest([...refused].join(' ')) : undefined;
   const message = `nothing of theirs was pruned: ${result.target.pruneRefusal}`;
   const isNews = summary !== undefined && summary !== sweepState.pruneAnnounced;
-  if (!isNews || !(await tell(pass, { event: 'blocked', message, clusters: [] }))) sweepState.pruneAnnounced = summary;
+  if (!isNews || !(await notify(pass, { event: 'blocked', message, clusters: [] })))
+    sweepState.pruneAnnounced = summary;
 
   const fresh = sighted.filter(({ entry }) => entry.state === 'would-mark');
   if (!fresh.length) return;
   const pruneAfter = isoTime(Date.now() + policy.graceMs);
   const entries = fresh.map(({ entry }) => Object.assign(entry, { state: 'seen', pruneAfter }));
-  const failure = await tell(pass, noticeOf('orphaned', entries));
+  const failure = await notify(pass, noticeOf('orphaned', entries));
   for (const { digest: mark, entry } of fresh) {
     if (failure) Object.assign(entry, { state: 'unannounced', pruneAfter: undefined, reason: failure });
     else sweepState.orphans.set(mark, isoTime(Date.now()));

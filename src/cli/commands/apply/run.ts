@@ -8,7 +8,7 @@ import { readMetadata } from '../../../targets/metadata.ts';
 import { listWildcardSettings, type TargetSpec } from '../../../targets/open.ts';
 import type { Context } from '../../context.ts';
 import { type Job, type OperationFlags, runJob } from '../../run-operation.ts';
-import { onlyTarget, type Selection } from '../../targets.ts';
+import { requireOneTarget, type Selection } from '../../targets.ts';
 
 export interface Flags extends OperationFlags {
   keepData?: boolean;
@@ -83,7 +83,7 @@ function chooseTarget(
   flags: Flags,
 ): TargetSpec {
   const sameName = flags.target ? undefined : selection.specs.find(({ name }) => name === target.name);
-  const spec = sameName ?? onlyTarget(selection);
+  const spec = sameName ?? requireOneTarget(selection);
   if (flags.config === undefined) {
     const limits = (key: 'rate' | 'concurrency'): TargetSpec['rate'] => (flags[key] ? spec[key] : connection[key]);
     const settings = { ...connection.settings, ...spec.settings };

@@ -7,11 +7,11 @@ import type { GuardFacts, OtherPlace } from '../../../core/guards/facts.ts';
 import type { InventoryIndex } from '../../../core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../../core/ownership/ownership.ts';
 import type { PrunePlan } from '../../../core/prune/plan.ts';
-import { prove } from '../../../core/prune/proof.ts';
-import { auditScan, unreachedTarget } from '../../../engine/audit.ts';
+import { proveKubeconfigs } from '../../../core/prune/proof.ts';
+import { auditScan, describeUnreachedTarget } from '../../../engine/audit.ts';
 import { describePlace, describeUnreached, gatherFacts } from '../../../engine/guards/facts.ts';
 import type { ReadRoots } from '../../../engine/guards/ports.ts';
-import { withQuotas } from '../../../engine/quotas.ts';
+import { addQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { checkKubeconfigs, planOrphans } from '../../../operations/prune/plan.ts';
@@ -20,8 +20,8 @@ import { formatTargetName, type TargetSpec, listWildcardSettings } from '../../.
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
 import type { Context } from '../../context.ts';
 import type { OpenSources } from '../../guard-sources.ts';
-import { flagsForTarget } from '../../target-flags.ts';
-import { withLookInTime } from '../../targets.ts';
+import { formatTargetFlags } from '../../target-flags.ts';
+import { withDiscoveredTargetInTime } from '../../targets.ts';
 import type { Flags } from './flags.ts';
 
 const TARGETS_AT_ONCE = 4;
@@ -95,7 +95,7 @@ export class Auditor {
   async #audit(look: DiscoveredTarget<TargetSpec>, among: number, openSources: OpenSources): Promise<AuditPart[]> {
     const { context, flags, request, timeoutMs } = this.#job;
     try {
-      return await withLookInTime(context, look, timeoutMs, async (target, signal) => {
+      return await withDiscoveredTargetInTime(context, look, timeoutMs, async (target, signal) => {
         const place = JSON.stringify([look.spec.name, target.description.id]);
         if (this.#reached.has(place)) return [];
         this.#reached.add(place);
@@ -103,7 +103,7 @@ export class Auditor {
         const orphans = await this.#askKubernetes(target, inventory, signal);
         const kubeconfigs = (orphans?.references.proofs ?? []).map(({ roots }) => resolvePath(roots.source, context));
         const pruneFlags = listPruneOptions(kubeconfigs, request.olderThanMs);
-        const targetFlags = flagsForTarget(context, look.spec, flags.config, flags);
+        const targetFlags = formatTargetFlags(context, look.spec, flags.config, flags);
         const ownership = new Ownership(inventory, request);
         const sources = await openSources(look.spec, target, signal);
         let outside = await sources?.read(ownership, signal);
@@ -116,7 +116,7 @@ export class Auditor {
         const audited = { part, facts: gatherFacts(target, ownership, outside) };
         if (!this.#isAlone)
           this.#places.push({ spec: look.spec, place: describePlace(target, ownership, outside?.memory), audited });
-        return [await withQuotas(target, inventory, part, signal, among > MOST_SITES_WITH_EVERY_QUOTA)];
+        return [await addQuotas(target, inventory, part, signal, among > MOST_SITES_WITH_EVERY_QUOTA)];
       });
     } catch (error) {
       if (this.#isAlone) throw error;
@@ -129,7 +129,7 @@ export class Auditor {
     const { request, readRoots } = this.#job;
     if (!readRoots) return undefined;
     const all = await readRoots({ data: true }, signal);
-    const proofs = prove(new Ownership(inventory, request), all);
+    const proofs = proveKubeconfigs(new Ownership(inventory, request), all);
     const roots = this.#isAlone ? all : proofs.flatMap((proof) => (proof.refusal ? [] : proof.roots));
     for (const { source } of roots) this.served.add(source);
     const plan = await planOrphans(target, inventory, { ...request, data: true, readRoots: async () => roots }, signal);
@@ -142,6 +142,6 @@ export class Auditor {
     const { provider } = spec;
     const name = formatTargetName(spec);
     this.#places.push({ spec, place: describeUnreached(name ?? provider, provider, message) });
-    return unreachedTarget({ name, provider }, message);
+    return describeUnreachedTarget({ name, provider }, message);
   }
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../core/audit/report.ts';
 import { FORMATS } from '../../../report/format-names.ts';
-import { addOrphanFlags, collect, type CommandSpec, someOf } from '../../command.ts';
+import { addOrphanFlags, collect, type CommandSpec, parseWordList } from '../../command.ts';
 import type { Flags } from './flags.ts';
 
 const FINDINGS: readonly Finding[] = ['leaks', 'orphans', 'unowned'];
@@ -12,7 +12,11 @@ export const audit: CommandSpec<Flags> = {
     addOrphanFlags(command.option('--cluster-id <id>', 'only this cluster'))
       .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
       .option('--fail-on-leaks', 'exit with 4 if there is a leak')
-      .option('--fail-on <lists>', 'exit with 4 if there are any of these: leaks,orphans,unowned', someOf(FINDINGS))
+      .option(
+        '--fail-on <lists>',
+        'exit with 4 if there are any of these: leaks,orphans,unowned',
+        parseWordList(FINDINGS),
+      )
       .option('--min-age <duration>', 'label younger remains as a possible install under way', '1h')
       .option('--compare <file>', 'an earlier audit in JSON: show what is new and what has gone')
       .option('--timeout <duration>', 'give up on a target after this long', '30m'),

@@ -5,17 +5,17 @@ import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { renderPieces } from '../../../report/formats.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
-import { kubeconfigFiles } from '../../kubeconfigs.ts';
+import { listKubeconfigFiles } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
-import { namingFrom, parseTimeout, resolveTargets } from '../../targets.ts';
+import { readNamingFlags, parseTimeout, resolveTargets } from '../../targets.ts';
 import { Auditor } from './auditor.ts';
 import type { Flags } from './flags.ts';
 
 export async function run(context: Context, flags: Flags): Promise<number> {
-  const naming = namingFrom(flags);
+  const naming = readNamingFlags(flags);
   const [minAgeMs, timeoutMs] = [parseDuration(flags.minAge, '--min-age'), parseTimeout(flags.timeout)];
   const [olderThanMs, files] = [parseDuration(flags.olderThan, '--older-than'), flags.kubeconfig ?? []];
-  await checkResultFiles(context, flags, kubeconfigFiles(files));
+  await checkResultFiles(context, flags, listKubeconfigFiles(files));
   const earlier = flags.compare === undefined ? undefined : await readEarlier(context, flags.compare);
   const selection = await resolveTargets(context, flags);
   const { specs, keep } = selection;

@@ -2,7 +2,7 @@ import { Daemon } from '../../../daemon/daemon.ts';
 import { messageOf, UsageError } from '../../../plugin/index.ts';
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { openSweeper, sweptTargets } from '../sweep/open-sweeper.ts';
+import { openSweeper, selectSweptTargets } from '../sweep/open-sweeper.ts';
 
 export interface Flags extends TargetFlags {
   dryRun?: boolean;
@@ -11,14 +11,14 @@ export interface Flags extends TargetFlags {
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const { dryRun = false } = flags;
-  const swept = await sweptTargets(context, flags);
+  const swept = await selectSweptTargets(context, flags);
   const { schedule, daemon, path } = swept.config;
   if (!schedule) throw new UsageError(`${path} has no schedule; add one such as schedule: "*/15 * * * *"`);
   const settings = { ...daemon, ...addressFrom(flags) };
 
   const sweeper = await openSweeper(context, flags, swept, { resident: !dryRun, audits: true });
   const reload = (): Promise<string | undefined> =>
-    sweptTargets(context, flags)
+    selectSweptTargets(context, flags)
       .then(({ config, specs }) => sweeper.reconfigure(config, specs))
       .then(
         () => undefined,

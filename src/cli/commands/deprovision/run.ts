@@ -1,5 +1,5 @@
-import { blockUnlessGone, findSuspectedMachines, suspectsToTake } from '../../../core/deprovision.ts';
-import { plainId } from '../../../core/names/cluster-id.ts';
+import { blockUnlessGone, findSuspectedMachines, listSuspectsToTake } from '../../../core/deprovision.ts';
+import { stripNamespace } from '../../../core/names/cluster-id.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
 import type { Report } from '../../../core/reports/model.ts';
 import {
@@ -59,7 +59,7 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
     const report = await deprovision({ context, record, metadata, settings, kubeconfigs }, namespace);
     // Hive reads nothing but the exit code, and takes 0 to mean that the cluster is gone.
     const exitCode = settings.shadow ? report.exitCode || 3 : report.exitCode;
-    await record.writeResult({ ...report, cluster: plainId(metadata.cluster) }, exitCode);
+    await record.writeResult({ ...report, cluster: stripNamespace(metadata.cluster) }, exitCode);
     await context.emit(context.secrets.redact(renderText(report)));
     return exitCode;
   } catch (error) {
@@ -109,7 +109,7 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
   const earlier = await record.loadSuspects(cluster, deadline);
   const inventory = await target.scan(deadline);
   const unaided = settings.takeSuspected && judgeCloud(target, inventory, { cluster, aliases, keep, keepData });
-  const taken = unaided ? suspectsToTake(unaided, plainId(cluster), earlier.taken) : [];
+  const taken = unaided ? listSuspectsToTake(unaided, stripNamespace(cluster), earlier.taken) : [];
   // A failed listing may hide whose they are, so they wait for the next try.
   const include = [...settings.include, ...(inventory.gaps.length ? [] : taken)];
   const request = { clusters: [{ id: cluster, aliases, include }], isList: false, keep, keepData, deleteRetained };
@@ -117,7 +117,7 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
   let suspected = earlier.machines;
   async function review({ groups }: RunPlan): Promise<void> {
     const { plan } = groups[0] as Group;
-    const misnamed = settings.unknownClusters.find((id) => !plan.ownership.membersOf(id).length);
+    const misnamed = settings.unknownClusters.find((id) => !plan.ownership.listMembers(id).length);
     if (misnamed !== undefined) throw createWrongKeyError(misnamed, cluster);
     suspected = findSuspectedMachines(plan, suspected).map(({ key }) => key);
     if (!shadow) await record.saveSuspects(cluster, { taken, machines: suspected });

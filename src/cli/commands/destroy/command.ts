@@ -1,7 +1,7 @@
 import { Argument, InvalidArgumentError } from 'commander';
 import type { ClusterState } from '../../../core/audit/summary.ts';
 import { FORMATS } from '../../../report/format-names.ts';
-import { collect, type CommandSpec, someOf } from '../../command.ts';
+import { collect, type CommandSpec, parseWordList } from '../../command.ts';
 import type { Flags } from './run.ts';
 
 const STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
@@ -26,7 +26,7 @@ export const destroy: CommandSpec<Flags> = {
       .option(
         '--state <states>',
         'with --select: any of running,stopped,remains,unknown; by default remains',
-        someOf(STATES),
+        parseWordList(STATES),
       )
       .option('--older-than <duration>', 'with --select: only clusters older than this; by default 1h')
       .option('--tag <key[=value]>', 'in place of a cluster: whatever bears all of these tags; repeatable', collect)

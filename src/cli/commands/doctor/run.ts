@@ -2,10 +2,10 @@ import type { Config } from '../../../config/config.ts';
 import type { Check, DoctorReport } from '../../../core/doctor.ts';
 import type { KeepRule } from '../../../core/keep.ts';
 import { Ownership } from '../../../core/ownership/ownership.ts';
-import { unmatchedRules } from '../../../core/sweep/rules.ts';
-import { adviceFor, checkServices } from '../../../engine/doctor.ts';
+import { findUnmatchedRules } from '../../../core/sweep/rules.ts';
+import { chooseAdvice, checkServices } from '../../../engine/doctor.ts';
 import { messageOf, UsageError, withLifetime } from '../../../plugin/index.ts';
-import { doctorText } from '../../../report/doctor.ts';
+import { renderDoctorText } from '../../../report/doctor.ts';
 import { COMMAND_LINE_WORDING } from '../../../report/phrases.ts';
 import { plural, toJson } from '../../../report/plain.ts';
 import { findProvider, formatTargetName, type TargetSpec } from '../../../targets/open.ts';
@@ -13,7 +13,7 @@ import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts
 import type { OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { checkResultFiles } from '../../report-files.ts';
-import { parseTimeout, resolveTargets, type Selection, withLookInTime } from '../../targets.ts';
+import { parseTimeout, resolveTargets, type Selection, withDiscoveredTargetInTime } from '../../targets.ts';
 
 export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'> {
   timeout: string;
@@ -23,7 +23,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const examination = new Examination(context, parseTimeout(flags.timeout));
   await checkResultFiles(context, flags);
   const report = await examination.run(flags);
-  await context.emit(flags.format === 'json' ? toJson(report) : doctorText(report), flags.out);
+  await context.emit(flags.format === 'json' ? toJson(report) : renderDoctorText(report), flags.out);
   return report.exitCode;
 }
 
@@ -94,7 +94,7 @@ class Examination {
     const name = formatTargetName(spec) ?? spec.provider;
     let step = 'login';
     try {
-      await withLookInTime(this.#context, look, this.#timeoutMs, async (target, signal) => {
+      await withDiscoveredTargetInTime(this.#context, look, this.#timeoutMs, async (target, signal) => {
         this.#checks.push({ target: name, name: step, status: 'ok', detail: target.description.label });
         step = 'scan';
         const { services } = await findProvider(this.#context.providers, spec.provider).load();
@@ -104,7 +104,7 @@ class Examination {
         const scan: Check = { name: step, status: inventory.gaps.length ? 'warning' : 'ok', detail };
         const checks = [...checkServices(target, inventory, Object.keys(services)), scan];
         this.#checks.push(...checks.map((check) => ({ target: name, ...check })));
-        this.#unmatched = unmatchedRules(this.#unmatched, ownership);
+        this.#unmatched = findUnmatchedRules(this.#unmatched, ownership);
       });
     } catch (error) {
       this.#failAt(spec, step, error);
@@ -113,7 +113,7 @@ class Examination {
 
   #failAt(spec: TargetSpec, step: string, error: unknown): void {
     const remedy = COMMAND_LINE_WORDING.say(
-      adviceFor(messageOf(error), 'correct what the message names; --log-level debug shows the requests'),
+      chooseAdvice(messageOf(error), 'correct what the message names; --log-level debug shows the requests'),
     );
     this.#fail({ target: formatTargetName(spec) ?? spec.provider, name: step, remedy }, error);
   }
@@ -123,7 +123,7 @@ class Examination {
     for (const { name, ok, detail } of await checkSweepSetup(this.#context, config, this.#context.io.signal)) {
       const remedy = ok
         ? undefined
-        : COMMAND_LINE_WORDING.say(adviceFor(detail, 'correct what the message names; a sweep needs it'));
+        : COMMAND_LINE_WORDING.say(chooseAdvice(detail, 'correct what the message names; a sweep needs it'));
       this.#checks.push({ name, status: ok ? 'ok' : 'failed', detail, remedy });
     }
   }

@@ -1,18 +1,18 @@
 import { Explainer, type ExplainReport } from '../../../core/explain.ts';
-import { missingResourceNotes } from '../../../core/names/near-miss.ts';
+import { suggestResources } from '../../../core/names/suggestions.ts';
 import { Ownership } from '../../../core/ownership/ownership.ts';
 import type { ReadRoots } from '../../../engine/guards/ports.ts';
 import type { Target } from '../../../engine/target.ts';
 import { withReferences } from '../../../kubernetes/readers.ts';
 import { checkKubeconfigs, planOrphans } from '../../../operations/prune/plan.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
-import { explainText } from '../../../report/explain.ts';
+import { renderExplainText } from '../../../report/explain.ts';
 import { toJson } from '../../../report/plain.ts';
 import type { OrphanFlags, OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { kubeconfigFiles } from '../../kubeconfigs.ts';
+import { listKubeconfigFiles } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
-import { namingFrom, onlyTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
+import { readNamingFlags, requireOneTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 
 export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'>, OrphanFlags {
   clusterId?: string;
@@ -23,12 +23,12 @@ export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'>, Orphan
 
 export async function run(context: Context, flags: Flags, [query = '']: string[]): Promise<number> {
   if (query.trim() === '') throw new UsageError('the resource is empty; give its id or name');
-  const naming = namingFrom(flags);
+  const naming = readNamingFlags(flags);
   const timeoutMs = parseTimeout(flags.timeout);
   const [olderThanMs, files] = [parseDuration(flags.olderThan, '--older-than'), flags.kubeconfig ?? []];
-  await checkResultFiles(context, flags, kubeconfigFiles(files));
+  await checkResultFiles(context, flags, listKubeconfigFiles(files));
   const selection = await resolveTargets(context, flags);
-  const spec = { ...onlyTarget(selection), clusterId: naming.cluster };
+  const spec = { ...requireOneTarget(selection), clusterId: naming.cluster };
 
   const explain = async (
     target: Target,
@@ -61,8 +61,8 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
       skipped: [...target.skipped],
       gaps,
       notes: [
-        ...(resources.length ? [] : missingResourceNotes(ownership, query).map(target.wording.say)),
-        ...inventory.warningNotes(),
+        ...(resources.length ? [] : suggestResources(ownership, query).map(target.wording.say)),
+        ...inventory.listWarningNotes(),
       ],
       resources,
     };
@@ -70,6 +70,6 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
   const report = await withReferences(files, context, context.io.signal, (readRoots) =>
     withTargetInTime(context, spec, timeoutMs, (target, signal) => explain(target, readRoots, signal)),
   );
-  await context.emit(flags.format === 'json' ? toJson(report) : explainText(report), flags.out);
+  await context.emit(flags.format === 'json' ? toJson(report) : renderExplainText(report), flags.out);
   return report.exitCode;
 }

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { History, type HistoryEnding, type HistoryEntry, isRemoval } from '../../../core/history.ts';
-import { plainId } from '../../../core/names/cluster-id.ts';
+import { stripNamespace } from '../../../core/names/cluster-id.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { createReadError } from '../../../files/text.ts';
 import { resolveJournalFile, resolveSweepJournalFile } from '../../../journal/location.ts';
@@ -22,7 +22,7 @@ export interface Flags extends OutputFlags<'text' | 'json' | 'csv'> {
 
 export async function run(context: Context, flags: Flags, [resource]: string[]): Promise<number> {
   if (resource === '' || flags.clusterId === '') throw new UsageError('an id is empty; is a shell variable unset?');
-  const cluster = flags.clusterId && plainId(checkSingleId(flags.clusterId));
+  const cluster = flags.clusterId && stripNamespace(checkSingleId(flags.clusterId));
   const history = new History({
     cluster,
     resource,
@@ -57,7 +57,7 @@ export async function run(context: Context, flags: Flags, [resource]: string[]):
     outcome: reader.isIncomplete ? 'incomplete' : counts.removals ? 'found' : 'nothing-found',
     exitCode: reader.isIncomplete ? 1 : 0,
     journals,
-    notes: [...reader.notes, ...history.unfinishedNotes()],
+    notes: [...reader.notes, ...history.listUnfinishedNotes()],
   });
   await context.emit(HISTORY_FORMATS[flags.format](readEntries(), ending), flags.out);
   const { notes, exitCode } = ending();

@@ -1,7 +1,7 @@
 import { repair, type RepairRequest } from '../../../operations/repair.ts';
 import type { Context } from '../../context.ts';
 import { type OperationFlags, runJob } from '../../run-operation.ts';
-import { namingFrom } from '../../targets.ts';
+import { readNamingFlags } from '../../targets.ts';
 
 export interface Flags extends OperationFlags {
   clusterId?: string;
@@ -9,7 +9,7 @@ export interface Flags extends OperationFlags {
 }
 
 export async function run(context: Context, flags: Flags): Promise<number> {
-  const request: RepairRequest = namingFrom(flags);
+  const request: RepairRequest = readNamingFlags(flags);
   return runJob(context, flags, {
     operation: repair,
     request,

@@ -5,16 +5,16 @@ import { Sweeper, type SweeperSetup, type SweptSpec } from '../../../sweeper/swe
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { refuseRepeats } from '../../places.ts';
-import { flagsForTarget } from '../../target-flags.ts';
-import { selectFromConfig, using } from '../../targets.ts';
+import { formatTargetFlags } from '../../target-flags.ts';
+import { selectFromConfig, useAndClose } from '../../targets.ts';
 
-export interface Swept {
+export interface SweptTargets {
   config: Config;
   specs: SweptSpec[];
 }
 
 /** The config is the consent, so nothing is swept without a `sweep` block. */
-export async function sweptTargets(context: Context, flags: TargetFlags): Promise<Swept> {
+export async function selectSweptTargets(context: Context, flags: TargetFlags): Promise<SweptTargets> {
   if (flags.config === undefined) throw new UsageError('a sweep takes its policy from a config file; pass --config');
   const { config, specs: chosen } = await selectFromConfig(context, flags.config, flags);
   refuseRepeats(chosen);
@@ -29,7 +29,7 @@ export async function sweptTargets(context: Context, flags: TargetFlags): Promis
 export function openSweeper(
   context: Context,
   flags: TargetFlags,
-  { config, specs }: Swept,
+  { config, specs }: SweptTargets,
   manner: Pick<SweeperSetup, 'resident' | 'audits'>,
 ): Promise<Sweeper> {
   // Targets log in side by side and unattended, so nobody is asked for a password.
@@ -39,9 +39,9 @@ export function openSweeper(
     runtime,
     config,
     specs,
-    use: (target, work) => using(runtime, target, work),
-    flagsFor: (spec) => flagsForTarget(runtime, spec, config.path, flags),
-    publicFlagsFor: (spec) => flagsForTarget({ ...runtime, env: {} }, spec),
+    use: (target, work) => useAndClose(runtime, target, work),
+    flagsFor: (spec) => formatTargetFlags(runtime, spec, config.path, flags),
+    publicFlagsFor: (spec) => formatTargetFlags({ ...runtime, env: {} }, spec),
     stderrJournal: new StderrJournal(context.io.stderr),
   });
 }

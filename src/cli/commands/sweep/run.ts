@@ -2,12 +2,12 @@ import type { SweepReport } from '../../../core/sweep/result.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { writeAtomically } from '../../../files/write-atomically.ts';
 import { toJson } from '../../../report/plain.ts';
-import { sweepText } from '../../../report/sweep/text.ts';
+import { renderSweepText } from '../../../report/sweep/text.ts';
 import type { TargetPass } from '../../../sweeper/sweeper.ts';
 import type { OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { checkWritable } from '../../report-files.ts';
-import { openSweeper, sweptTargets } from './open-sweeper.ts';
+import { openSweeper, selectSweptTargets } from './open-sweeper.ts';
 
 export interface Flags extends TargetFlags, OutputFlags<'text' | 'json' | 'html'> {
   dryRun?: boolean;
@@ -17,7 +17,7 @@ export interface Flags extends TargetFlags, OutputFlags<'text' | 'json' | 'html'
 export async function run(context: Context, flags: Flags): Promise<number> {
   const { dryRun = false } = flags;
   const metricsFile = flags.metricsFile === undefined ? undefined : resolvePath(flags.metricsFile, context);
-  const swept = await sweptTargets(context, flags);
+  const swept = await selectSweptTargets(context, flags);
   for (const file of [flags.out, metricsFile]) await checkWritable(file, context.io);
 
   const sweeper = await openSweeper(context, flags, swept, { resident: false, audits: metricsFile !== undefined });
@@ -39,8 +39,8 @@ export async function run(context: Context, flags: Flags): Promise<number> {
 }
 
 async function render(report: SweepReport, format: string): Promise<string> {
-  if (format === 'html') return (await import('../../../report/sweep/html.ts')).sweepHtml(report);
-  return format === 'json' ? toJson(report) : sweepText(report);
+  if (format === 'html') return (await import('../../../report/sweep/html.ts')).renderSweepHtml(report);
+  return format === 'json' ? toJson(report) : renderSweepText(report);
 }
 
 async function writeMetrics(path: string, passes: readonly TargetPass[], dryRun: boolean): Promise<void> {

@@ -1,11 +1,11 @@
 import type { Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
-import { kindOf } from './claims.ts';
-import { endsIn } from './cluster-id.ts';
+import { getNameKind } from './claims.ts';
+import { isNamespacedFormOf } from './cluster-id.ts';
 import type { Ids, Resolution } from './ids.ts';
 
 /** Which cluster the bare name on a port or trunk means, as far as the things around it show. */
-export class Homes {
+export class LocalNames {
   readonly #inventory: InventoryIndex;
   readonly #ids: Ids;
   readonly #found = new Map<Resource, readonly Resolution[]>();
@@ -16,7 +16,7 @@ export class Homes {
   }
 
   /** By its own id, or else by what it is on, by its port or by its machine. */
-  of(resource: Resource, name: string): readonly Resolution[] {
+  resolveLocalName(resource: Resource, name: string): readonly Resolution[] {
     const known = this.#found.get(resource);
     if (known) return known;
     // Parts that lead to each other prove nothing.
@@ -29,11 +29,14 @@ export class Homes {
   }
 
   /** The clusters whose address or load balancer leads to it or its machine. That proves nothing, but is a warning. */
-  claimants(resource: Resource, name: string): string[] {
+  listLinkedClusters(resource: Resource, name: string): string[] {
     const inventory = this.#inventory;
-    const ports = [resource, ...inventory.machinesHolding(resource).flatMap((machine) => inventory.keptBy(machine))];
+    const ports = [
+      resource,
+      ...inventory.listAttachedMachines(resource).flatMap((machine) => inventory.listKeptWith(machine)),
+    ];
     const leading = ports.flatMap((port) =>
-      bearsLocalName(port, name) ? [...inventory.keptBy(port), ...inventory.loadBalancersOver(port)] : [],
+      bearsLocalName(port, name) ? [...inventory.listKeptWith(port), ...inventory.listLoadBalancersFor(port)] : [],
     );
     return leading.flatMap((shownBy) => this.#fitting(shownBy, name)).map(({ cluster }) => cluster);
   }
@@ -46,12 +49,12 @@ export class Homes {
   #throughPort(resource: Resource, name: string): Resolution[] {
     return this.#used(resource)
       .filter((port) => bearsLocalName(port, name))
-      .flatMap((shownBy) => this.of(shownBy, name).map(({ cluster }) => ({ cluster, shownBy })));
+      .flatMap((shownBy) => this.resolveLocalName(shownBy, name).map(({ cluster }) => ({ cluster, shownBy })));
   }
 
   #throughMachine(resource: Resource, name: string): Resolution[] {
-    return this.#inventory.machinesHolding(resource).flatMap((shownBy) => {
-      const siblings = this.#inventory.keptBy(shownBy).filter((port) => bearsLocalName(port, name));
+    return this.#inventory.listAttachedMachines(resource).flatMap((shownBy) => {
+      const siblings = this.#inventory.listKeptWith(shownBy).filter((port) => bearsLocalName(port, name));
       const homes = [...this.#fitting(shownBy, name), ...siblings.flatMap((port) => this.#anchors(port, name))];
       return homes.map(({ cluster }) => ({ cluster, shownBy }));
     });
@@ -60,7 +63,7 @@ export class Homes {
   #fitting(shownBy: Resource, name: string): Resolution[] {
     return this.#ids
       .on(shownBy)
-      .flatMap((cluster) => (cluster === name || endsIn(cluster, name) ? [{ cluster, shownBy }] : []));
+      .flatMap((cluster) => (cluster === name || isNamespacedFormOf(cluster, name) ? [{ cluster, shownBy }] : []));
   }
 
   #used(resource: Resource): Resource[] {
@@ -71,5 +74,5 @@ export class Homes {
 }
 
 function bearsLocalName({ claims }: Resource, name: string): boolean {
-  return claims.some((claim) => claim.cluster === name && kindOf(claim) === 'local');
+  return claims.some((claim) => claim.cluster === name && getNameKind(claim) === 'local');
 }

@@ -8,7 +8,7 @@ import { isMachine } from '../../core/inventory.ts';
 import { isTaggedId } from '../../core/names/user-marks.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { findDataInUse } from '../../core/prune/data-in-use.ts';
-import { isNamed, type Proof, prove } from '../../core/prune/proof.ts';
+import { isNamed, type Proof, proveKubeconfigs } from '../../core/prune/proof.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import { messageOf, untilAborted, UsageError, withLifetime } from '../../plugin/index.ts';
 import { shareRead } from '../shared-read.ts';
@@ -50,7 +50,7 @@ interface Reading {
   isFinal?: boolean;
 }
 
-export class Inquiry {
+export class KubeconfigReader {
   readonly #ports: Pick<GuardPorts, 'withKubeconfigs' | 'redact'>;
   readonly #read: (ownership: Ownership, signal: AbortSignal) => Promise<KubernetesFacts>;
   readonly #readings = new Map<string, Reading>();
@@ -89,7 +89,7 @@ export class Inquiry {
     }
     const hasStake = (cluster: string): boolean =>
       this.#answers.has(cluster) ||
-      ownership.membersOf(cluster).some((one) => isMachine(one) || (isRetainable(one) && !ownership.keepOf(one)));
+      ownership.listMembers(cluster).some((one) => isMachine(one) || (isRetainable(one) && !ownership.findKeep(one)));
     if (!clusters.some(hasStake)) return undefined;
     const facts = await untilAborted(this.#read(ownership, signal), signal);
     if (!this.#isChecked) this.#refuseWrongKubeconfigs(ownership);
@@ -173,7 +173,7 @@ export class Inquiry {
     earlier: Reading | undefined,
     isSole: boolean,
   ): Pick<Reading, 'cluster' | 'isProved' | 'doubt'> {
-    const [proof] = prove(ownership, [roots]) as [Proof];
+    const [proof] = proveKubeconfigs(ownership, [roots]) as [Proof];
     const { source } = roots;
     if (proof.cluster !== undefined)
       return { cluster: proof.cluster, isProved: true, doubt: `${source} is for ${proof.cluster}` };
@@ -258,7 +258,7 @@ export class Inquiry {
 }
 
 function hasMachines(ownership: Ownership, cluster: string): boolean {
-  return ownership.membersOf(cluster).some(isMachine);
+  return ownership.listMembers(cluster).some(isMachine);
 }
 
 function isSilent({ failure }: Reading): boolean {

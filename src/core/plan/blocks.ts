@@ -1,7 +1,7 @@
 import type { Gap, Resource } from '../../plugin/index.ts';
-import { type Edge, isMachine, nameOf } from '../inventory.ts';
-import { bearsId } from '../names/claims.ts';
-import { isRivalId, isTaggedId, ownersText } from '../names/user-marks.ts';
+import { type Edge, isMachine, formatName } from '../inventory.ts';
+import { namesClusterId } from '../names/claims.ts';
+import { isRivalId, isTaggedId, formatOwners } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, isSafeAlias, suggestTaking } from '../ownership/suggestions.ts';
 import { option, passAnyOf, passOption, phrase, type Phrase } from '../phrase.ts';
@@ -19,14 +19,14 @@ export interface Cause {
 }
 
 /** Why one of a cluster's resources stays. */
-export interface Hold {
+export interface Block {
   state: Cause['state'];
   /** What holds it directly. Empty when the cause lies in the resource itself. */
   holders: Resource[];
   cause: Cause;
 }
 
-export interface HoldOptions {
+export interface BlockOptions {
   /** It shows a later run that the cluster's name is an id, so any gap holds it back. */
   proofOfId?: Resource;
   quirks?: ReadonlySet<string>;
@@ -44,14 +44,14 @@ export function linkApplies({ link }: Edge, quirks?: ReadonlySet<string>): boole
 }
 
 /** Works out which of a cluster's resources have to stay, and what holds each. */
-export function findHolds(ownership: Ownership, cluster: string, options: HoldOptions): Map<Resource, Hold> {
-  const members = ownership.membersOf(cluster);
-  const holds = new Map<Resource, Hold>();
-  const spread = (seeds: [Resource, Hold][]): void => spreadHolds(ownership, cluster, holds, seeds, options);
-  const seedsFrom = (holdOf: (resource: Resource) => Hold | undefined): [Resource, Hold][] =>
+export function findBlocks(ownership: Ownership, cluster: string, options: BlockOptions): Map<Resource, Block> {
+  const members = ownership.listMembers(cluster);
+  const blocks = new Map<Resource, Block>();
+  const spread = (seeds: [Resource, Block][]): void => spreadHolds(ownership, cluster, blocks, seeds, options);
+  const seedsFrom = (holdOf: (resource: Resource) => Block | undefined): [Resource, Block][] =>
     members
-      .map((resource) => [resource, holds.has(resource) ? undefined : holdOf(resource)])
-      .filter((seed): seed is [Resource, Hold] => seed[1] !== undefined);
+      .map((resource) => [resource, blocks.has(resource) ? undefined : holdOf(resource)])
+      .filter((seed): seed is [Resource, Block] => seed[1] !== undefined);
 
   spread(
     seedsFrom(
@@ -61,43 +61,43 @@ export function findHolds(ownership: Ownership, cluster: string, options: HoldOp
   spread(seedsFrom(({ key }) => (options.inUse?.has(key) ? itself(options.inUse.get(key) as Cause) : undefined)));
   spread(seedsFrom((resource) => doubt(ownership, resource, options)));
   // Machines that have to run on are not left without their data and their way in.
-  const delay = gapOverMachines(ownership, holds);
+  const delay = gapOverMachines(ownership, blocks);
   if (delay) spread(seedsFrom(({ holdsData, endpoint }) => (holdsData || endpoint ? itself(delay) : undefined)));
-  const survivor = findSurvivingMachine(ownership, holds);
+  const survivor = findSurvivingMachine(ownership, blocks);
   if (survivor) {
     const [machine, { state, cause }] = survivor;
     spread(seedsFrom(({ holdsData }) => (holdsData ? { state, holders: [machine], cause } : undefined)));
   }
-  const unfinished = [...holds].find(([resource, { state }]) => state !== 'kept' && !resource.last);
+  const unfinished = [...blocks].find(([resource, { state }]) => state !== 'kept' && !resource.last);
   if (unfinished) {
     const [holder, { state, cause }] = unfinished;
     spread(seedsFrom((resource) => (resource.last ? { state, holders: [holder], cause } : undefined)));
   }
-  return holds;
+  return blocks;
 }
 
-const itself = (cause: Cause): Hold => ({ state: cause.state, holders: [], cause });
+const itself = (cause: Cause): Block => ({ state: cause.state, holders: [], cause });
 
-function ownBlock(ownership: Ownership, cluster: string, resource: Resource): Hold | undefined {
-  const keep = ownership.keepOf(resource);
+function ownBlock(ownership: Ownership, cluster: string, resource: Resource): Block | undefined {
+  const keep = ownership.findKeep(resource);
   if (keep) {
     const state = keep.type === 'wish' ? 'kept' : 'blocked';
-    return itself({ state, reason: `${nameOf(resource)} ${keep.reason}`, remedy: keep.remedy, resource });
+    return itself({ state, reason: `${formatName(resource)} ${keep.reason}`, remedy: keep.remedy, resource });
   }
-  const owners = ownership.attributionOf(resource)?.owners ?? [];
+  const owners = ownership.getAttribution(resource)?.owners ?? [];
   if (owners.length < 2) return undefined;
   const mayTake = findObjection(ownership, cluster, resource) === undefined;
   const orInclude = mayTake ? phrase`, or ${passOption('include', resource.id)}` : '';
   if (owners.some(isTaggedId)) {
-    const others = ownersText(owners.filter((owner) => !isTaggedId(owner)));
+    const others = formatOwners(owners.filter((owner) => !isTaggedId(owner)));
     const first = owners.some(isRivalId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
     const remedy = phrase`${first}${orInclude}`;
-    return itself({ state: 'blocked', reason: `${nameOf(resource)} also belongs to ${others}`, remedy, resource });
+    return itself({ state: 'blocked', reason: `${formatName(resource)} also belongs to ${others}`, remedy, resource });
   }
   const remedy = phrase`remove the wrong mark${orInclude}${aliasHint(ownership, cluster, resource)}`;
   return itself({
     state: 'blocked',
-    reason: `${nameOf(resource)} is claimed by ${owners.join(' and ')}`,
+    reason: `${formatName(resource)} is claimed by ${owners.join(' and ')}`,
     remedy,
     resource,
   });
@@ -107,13 +107,13 @@ function outsideBlock(
   ownership: Ownership,
   cluster: string,
   resource: Resource,
-  options: HoldOptions,
-): Hold | undefined {
+  options: BlockOptions,
+): Block | undefined {
   const holders = new Set<Resource>();
   for (const edge of ownership.inventory.incoming(resource)) {
     const { from, link } = edge;
     if (link.relation === 'precedes' || link.sameCluster || !linkApplies(edge, options.quirks)) continue;
-    if (link.relation === 'dies-with' && from.automatic && !ownership.keepOf(from)) continue;
+    if (link.relation === 'dies-with' && from.automatic && !ownership.findKeep(from)) continue;
     if (!ownership.owns(cluster, from)) holders.add(from);
   }
   if (!holders.size) return undefined;
@@ -127,19 +127,19 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
   const resource = principalOf(ownership, holder);
   const cause = (reason: string, remedy: Phrase): Cause => ({
     state: 'blocked',
-    reason: `${nameOf(resource)} ${reason}`,
+    reason: `${formatName(resource)} ${reason}`,
     remedy,
     resource,
   });
-  const owners = ownership.attributionOf(resource)?.owners;
+  const owners = ownership.getAttribution(resource)?.owners;
   if (owners)
     return cause(
-      `belongs to ${ownersText(owners)}`,
+      `belongs to ${formatOwners(owners)}`,
       phrase`move or remove it first${aliasHint(ownership, cluster, resource)}`,
     );
-  const keep = ownership.keepOf(resource);
+  const keep = ownership.findKeep(resource);
   if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
-  const suspicion = ownership.suspicionOf(resource, cluster);
+  const suspicion = ownership.findSuspicion(resource, cluster);
   const remedy = suggestTaking(
     ownership,
     cluster,
@@ -152,12 +152,12 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
 /** What a person would have to deal with: the server rather than its port, the load balancer rather than its VIP. */
 function principalOf(ownership: Ownership, holder: Resource): Resource {
   const { inventory } = ownership;
-  const owner = (resource: Resource): string | undefined => ownership.attributionOf(resource)?.owners[0];
+  const owner = (resource: Resource): string | undefined => ownership.getAttribution(resource)?.owners[0];
   const chain = new Set([holder]);
   for (const part of chain) {
     const keepers = inventory.incoming(part).filter(({ link }) => link.relation === 'keeps' && !link.sameCluster);
     const whole = part.automatic
-      ? inventory.carriers(part)[0]
+      ? inventory.listParents(part)[0]
       : keepers.find(({ from }) => part.host !== undefined || from.role === 'machine')?.from;
     if (whole && part.role !== 'machine' && owner(whole) === owner(part)) chain.add(whole);
   }
@@ -165,10 +165,13 @@ function principalOf(ownership: Ownership, holder: Resource): Resource {
 }
 
 function aliasHint(ownership: Ownership, cluster: string, resource: Resource): Phrase {
-  const { claims, parents, owners } = ownership.attributionOf(resource) ?? {};
+  const { claims, parents, owners } = ownership.getAttribution(resource) ?? {};
   const { names, policy } = ownership;
   const name = claims?.find(
-    (claim) => !bearsId(claim) && names.resolve(claim.cluster) !== policy.cluster && !names.proofAgainst(claim.cluster),
+    (claim) =>
+      !namesClusterId(claim) &&
+      names.resolve(claim.cluster) !== policy.cluster &&
+      !names.findProofAgainstAlias(claim.cluster),
   )?.cluster;
   // A local name that the scan gives to another cluster is out of an alias's reach.
   if (name !== undefined && owners?.includes(name) && isSafeAlias(ownership, cluster, name))
@@ -179,43 +182,46 @@ function aliasHint(ownership: Ownership, cluster: string, resource: Resource): P
 function doubt(
   ownership: Ownership,
   resource: Resource,
-  { approved, cycles, proofOfId }: HoldOptions,
-): Hold | undefined {
+  { approved, cycles, proofOfId }: BlockOptions,
+): Block | undefined {
   const cycle = cycles?.get(resource);
   if (cycle) return itself({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
   const gap = ownership.inventory.gaps.find(
     ({ scope }) => resource.last || resource === proofOfId || resource.needs?.includes(scope),
   );
-  if (gap) return itself(gapCause(gap));
+  if (gap) return itself(describeGap(gap));
   if (!approved || approved.has(resource.key) || resource.automatic) return undefined;
   return itself({
     state: 'held',
-    reason: `${nameOf(resource)} is not in the saved plan`,
+    reason: `${formatName(resource)} is not in the saved plan`,
     remedy: 'make a new plan',
     resource,
   });
 }
 
-export function gapCause({ service, scope }: Gap): Cause {
+export function describeGap({ service, scope }: Gap): Cause {
   const remedy = phrase`run again when it can be read, or accept the gap with ${option('skip', service)}`;
   return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
 }
 
 /** A gap that hides machines, or that holds back one of those that were seen. */
-function gapOverMachines({ inventory }: Ownership, holds: ReadonlyMap<Resource, Hold>): Cause | undefined {
+function gapOverMachines({ inventory }: Ownership, blocks: ReadonlyMap<Resource, Block>): Cause | undefined {
   const hiding = inventory.gaps.find(({ scope }) => inventory.machineScopes.includes(scope));
-  if (hiding) return gapCause(hiding);
-  return [...holds].find(([{ role }, { cause }]) => role === 'machine' && cause.isGap)?.[1].cause;
+  if (hiding) return describeGap(hiding);
+  return [...blocks].find(([{ role }, { cause }]) => role === 'machine' && cause.isGap)?.[1].cause;
 }
 
 /**
  * A machine that should be deleted, cannot be, and still runs. Its workloads may need any of the cluster's data, so that
  * waits too. A machine that the user keeps, or that a teardown by tags shares with another owner, is not meant to go.
  */
-function findSurvivingMachine(ownership: Ownership, holds: ReadonlyMap<Resource, Hold>): [Resource, Hold] | undefined {
-  return [...holds].find(([resource, { state }]) => {
+function findSurvivingMachine(
+  ownership: Ownership,
+  blocks: ReadonlyMap<Resource, Block>,
+): [Resource, Block] | undefined {
+  return [...blocks].find(([resource, { state }]) => {
     if (!isMachine(resource) || resource.running === false || state === 'kept') return false;
-    const owners = ownership.attributionOf(resource)?.owners ?? [];
+    const owners = ownership.getAttribution(resource)?.owners ?? [];
     return owners.length < 2 || !owners.some(isTaggedId);
   });
 }
@@ -223,23 +229,23 @@ function findSurvivingMachine(ownership: Ownership, holds: ReadonlyMap<Resource,
 function spreadHolds(
   ownership: Ownership,
   cluster: string,
-  holds: Map<Resource, Hold>,
-  seeds: [Resource, Hold][],
-  { quirks }: HoldOptions,
+  blocks: Map<Resource, Block>,
+  seeds: [Resource, Block][],
+  { quirks }: BlockOptions,
 ): void {
   const { inventory } = ownership;
-  const queue: [Resource, Hold][] = [];
-  const hold = (resource: Resource, value: Hold): void => {
-    if (holds.has(resource) || !ownership.owns(cluster, resource)) return;
-    holds.set(resource, value);
+  const queue: [Resource, Block][] = [];
+  const hold = (resource: Resource, value: Block): void => {
+    if (blocks.has(resource) || !ownership.owns(cluster, resource)) return;
+    blocks.set(resource, value);
     queue.push([resource, value]);
   };
   for (const [resource, value] of seeds) hold(resource, value);
   for (const [holder, { state, cause, holders }] of queue) {
-    const passed: Hold = { state: state === 'held' ? 'held' : 'blocked', holders: [holder], cause };
+    const passed: Block = { state: state === 'held' ? 'held' : 'blocked', holders: [holder], cause };
     const staysWithACarrier =
       holder.automatic &&
-      inventory.carriers(holder).some((carrier) => carrier === holders[0] || ownership.keepOf(carrier));
+      inventory.listParents(holder).some((carrier) => carrier === holders[0] || ownership.findKeep(carrier));
     for (const edge of inventory.outgoing(holder)) {
       const { relation } = edge.link;
       if (relation === 'precedes' && !cause.isGap) continue;
@@ -251,7 +257,7 @@ function spreadHolds(
       if (link.relation === 'dies-with' && from.automatic) hold(from, passed);
     }
     // What waits for a later run keeps one parent, so that the later run still knows whose it is.
-    const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.attributionOf(holder) ?? {};
-    if (state !== 'kept' && parents[0] && !parents.some((parent) => holds.has(parent))) hold(parents[0], passed);
+    const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.getAttribution(holder) ?? {};
+    if (state !== 'kept' && parents[0] && !parents.some((parent) => blocks.has(parent))) hold(parents[0], passed);
   }
 }

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { type InventoryIndex, listNames, listSome, nameOf } from '../inventory.ts';
+import { type InventoryIndex, listNames, listSome, formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { option, phrase, type Phrase } from '../phrase.ts';
 
@@ -11,15 +11,15 @@ const NAME_IN_ID = 21;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** For an id that owns nothing: the ids in the scan that a person may have meant. They are never acted on. */
-export function nearMissNotes(ownership: Ownership, wanted: string): string[] {
+export function suggestClusterIds(ownership: Ownership, wanted: string): string[] {
   const ids = ownership.clusters().filter((id) => id !== wanted);
   for (const resource of ownership.inventory.find(wanted)) {
-    const owners = ownership.attributionOf(resource)?.owners.filter((owner) => owner !== wanted) ?? [];
-    if (owners.length) return [`${wanted} is ${nameOf(resource)}, of cluster ${listSome(owners, MOST_IDS)}`];
+    const owners = ownership.getAttribution(resource)?.owners.filter((owner) => owner !== wanted) ?? [];
+    if (owners.length) return [`${wanted} is ${formatName(resource)}, of cluster ${listSome(owners, MOST_IDS)}`];
   }
   const close = ids.filter((id) => isClose(id.toLowerCase(), wanted.toLowerCase()));
   // A provider that has named one of them knows more than a likeness of names does.
-  const named = new Set(ownership.inventory.warningNotes().flatMap((note) => note.split(' ')));
+  const named = new Set(ownership.inventory.listWarningNotes().flatMap((note) => note.split(' ')));
   if (close.some((id) => named.has(id))) return [];
   if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listSome(close, MOST_IDS)}`];
   if (!ids.length || !UUID.test(wanted)) return [];
@@ -29,7 +29,7 @@ export function nearMissNotes(ownership: Ownership, wanted: string): string[] {
 }
 
 /** For tags that nothing bears: the labels that a person may have meant. */
-export function nearTagNotes(inventory: InventoryIndex, tags: readonly string[]): Phrase[] {
+export function suggestTags(inventory: InventoryIndex, tags: readonly string[]): Phrase[] {
   const labels = [...new Set([...inventory.resources()].flatMap((resource) => resource.labels ?? []))];
   return tags.flatMap((tag) => {
     if (labels.some((label) => label === tag || label.startsWith(`${tag}=`))) return [];
@@ -45,7 +45,7 @@ export function nearTagNotes(inventory: InventoryIndex, tags: readonly string[])
 }
 
 /** For a word that is no resource's id or name: what a person may have meant. */
-export function missingResourceNotes(ownership: Ownership, wanted: string): Phrase[] {
+export function suggestResources(ownership: Ownership, wanted: string): Phrase[] {
   if (ownership.clusters().includes(wanted)) {
     return [
       phrase`${wanted} is a cluster; destroy ${option('cluster', wanted)} ${option('dryRun')} lists its resources, with the evidence`,
