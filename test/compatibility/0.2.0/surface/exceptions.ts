@@ -19,4 +19,29 @@ export const EXCEPTIONS: Exception[] = [
   { changelog: '`StepContext.isKept`', facts: ['cloudreap/plugin StepContext.isKept'] },
   { changelog: '`Host.redact`', facts: ['cloudreap/plugin Host.redact is optional'] },
   { changelog: '`cloud_service`', facts: ['cloudreap_*requests_total label service'] },
+  {
+    // The schemas of 0.2.0 shared their parts, and so listed fields and values that these commands never printed.
+    changelog: 'Each schema lists only what its command can print',
+    facts: [
+      ...['deleted', 'detached', 'failed', 'left'].flatMap((state) => [
+        `audit.schema.json clusters[].resources[].state = ${state}`,
+        `explain.schema.json resources[].state = ${state}`,
+        `explain.schema.json resources[].orphan.state = ${state}`,
+      ]),
+      'audit.schema.json clusters[].resources[].cluster',
+      'audit.schema.json clusters[].resources[].spared',
+      'audit.schema.json leaks[].spared',
+      'explain.schema.json resources[].spared',
+      'plan.schema.json resources[].cluster',
+      'batch.schema.json clusters[].resources[].cluster',
+      'batch.schema.json clusters[].tags',
+      'sweep.schema.json clusters[].report.resources[].cluster',
+      'sweep.schema.json clusters[].report.tags',
+      'prune.schema.json resources[].verdict = borrowed',
+      'prune.schema.json tags',
+      'saved-prune.schema.json tags',
+      ...['borrowed', 'foreign', 'suspected'].map((verdict) => `repair.schema.json resources[].verdict = ${verdict}`),
+      ...['ageSeconds', 'caution', 'extendedUntil', 'state', 'tags'].map((field) => `repair.schema.json ${field}`),
+    ],
+  },
 ];
