@@ -4,13 +4,13 @@ import { Writable } from 'node:stream';
 import { pino } from 'pino';
 import { resolvePath } from '../files/paths.ts';
 import { Endpoints } from '../net/endpoints.ts';
-import { plain } from '../report/plain.ts';
+import { sanitizeLine } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { Secrets } from '../targets/secrets.ts';
 import type { Io } from './io.ts';
 import { toLogLine, type LogFormat, formatLogLine } from './log-format.ts';
 
-const READER_LEFT = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
+const CLOSED_PIPE_CODES = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 const CHUNK_LENGTH = 65_536;
 
 /** What every command gets. */
@@ -38,7 +38,7 @@ export interface LogFlags {
 export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli: Context['runCli']): Context {
   const secrets = new Secrets();
   const interactive = io.stderr.isTTY === true && io.stdin.isTTY === true;
-  const writeLine = (line: string): void => void io.stderr.write(`${plain(line)}\n`);
+  const writeLine = (line: string): void => void io.stderr.write(`${sanitizeLine(line)}\n`);
   const write = (line: string): void =>
     writeLine(logFormat === 'text' ? secrets.redact(formatLogLine(line)) : secrets.redact(line).trimEnd());
   let hasPrinted = false;
@@ -68,7 +68,7 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
     hasPrinted: () => hasPrinted,
     ask: (question) => ask(io, question, false),
     async emit(text, file): Promise<void> {
-      const chunks = typeof text === 'string' ? [text] : joinSmall(text);
+      const chunks = typeof text === 'string' ? [text] : joinSmallChunks(text);
       if (file !== undefined && file !== '-') return writeFile(resolvePath(file, io), chunks);
       for await (const chunk of chunks) {
         hasPrinted = true;
@@ -78,7 +78,7 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
   };
 }
 
-async function* joinSmall(pieces: Iterable<string> | AsyncIterable<string>): AsyncIterable<string> {
+async function* joinSmallChunks(pieces: Iterable<string> | AsyncIterable<string>): AsyncIterable<string> {
   let chunk = '';
   for await (const piece of pieces) {
     chunk += piece;
@@ -93,7 +93,7 @@ async function* joinSmall(pieces: Iterable<string> | AsyncIterable<string>): Asy
 function print({ stdout }: Io, text: string): Promise<boolean> {
   return new Promise((resolve, reject) => {
     stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
-      if (!error || READER_LEFT.includes(error.code ?? '')) resolve(!error);
+      if (!error || CLOSED_PIPE_CODES.includes(error.code ?? '')) resolve(!error);
       else reject(new Error(`cannot write the result: ${error.message}`));
     });
   });
@@ -104,11 +104,11 @@ async function ask(io: Io, question: string, hidden: boolean): Promise<string> {
   const plainOnly = Boolean(io.env.NO_COLOR) || io.env.TERM === 'dumb';
   const lines = createInterface({ input: io.stdin, output, terminal: hidden || !plainOnly });
   // Only now is the echo off.
-  if (hidden) io.stderr.write(plain(question));
+  if (hidden) io.stderr.write(sanitizeLine(question));
   try {
     const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
     // Ctrl-C and Ctrl-D are answers too: they say no.
-    const answer = lines.question(hidden ? '' : plain(question), { signal: io.signal }).catch(() => '');
+    const answer = lines.question(hidden ? '' : sanitizeLine(question), { signal: io.signal }).catch(() => '');
     return await Promise.race([answer, closed]);
   } finally {
     lines.close();

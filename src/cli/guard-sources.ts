@@ -21,8 +21,8 @@ export async function withGuardSources<Result>(
   // Other targets log in side by side, so nobody is asked for their passwords, and they are not announced.
   const runtime = { ...context, promptSecret: undefined, say: (): void => {} };
   const store = openStoreLazily({ runtime, config });
-  const use = (target: Target, look: (target: Target) => Promise<void>): Promise<void> =>
-    useAndClose(runtime, target, look);
+  const use = (target: Target, read: (target: Target) => Promise<void>): Promise<void> =>
+    useAndClose(runtime, target, read);
   const guards = new ConfigGuards({ runtime, config, specs: specs as TargetConfig[], use, timeoutMs }, store);
   try {
     return await work((spec, target, signal) => guards.openSources(spec as TargetConfig, target, signal));

@@ -3,7 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { resolvePath } from '../files/paths.ts';
 import { messageOf, UsageError } from '../plugin/errors.ts';
 import { isFileContent } from '../plugin/kit/paths.ts';
-import { plain, toJson } from '../report/plain.ts';
+import { sanitizeLine, toJson } from '../report/plain.ts';
 import { addExamples, addOutputFlags, addTargetFlags, collect, type CommandSpec } from './command.ts';
 import { commands } from './commands/index.ts';
 import type { LogFlags } from './context.ts';
@@ -14,9 +14,9 @@ import { toLogLine, formatErrorJson, LOG_FORMATS } from './log-format.ts';
 const HELP_WIDTH = 100;
 const LOG_LEVELS = ['silent', 'error', 'warn', 'info', 'debug'];
 /** These name what is deleted, so the last of two must not quietly win. */
-const NAMES_A_CLUSTER = ['cluster-id', 'dir', 'metadata'];
+const CLUSTER_FLAGS = ['cluster-id', 'dir', 'metadata'];
 /** The rules for a cluster's names have their own words for an empty one. */
-const CHECKED_LATER = ['cluster-id', 'alias'];
+const FLAGS_VALIDATED_LATER = ['cluster-id', 'alias'];
 const EXAMPLES = [
   'cloudreap demo                                                    try it on a simulated cloud',
   'cloudreap audit --cloud ci                                        list the clusters and leaks',
@@ -69,14 +69,14 @@ export async function runCli(
       return 1;
     }
     if (error.exitCode === 0) return 0;
-    if (valueIn(argv, '--format') === 'json')
+    if (findFlagValue(argv, '--format') === 'json')
       io.stdout.write(toJson(formatErrorJson(2, hideFileContent(error.message, argv).replace(/^error: /, ''))));
     return 2;
   }
 }
 
 /** For a command line that cannot be parsed, and still says how it wants to hear of that. */
-function valueIn(argv: readonly string[], flag: string): string | undefined {
+function findFlagValue(argv: readonly string[], flag: string): string | undefined {
   const words = argv.flatMap((word) => (word.startsWith(`${flag}=`) ? [flag, word.slice(flag.length + 1)] : word));
   return words.includes(flag) ? words[words.lastIndexOf(flag) + 1] : undefined;
 }
@@ -88,9 +88,9 @@ function hideFileContent(message: string, argv: readonly string[]): string {
 }
 
 function defineProgram(io: Io, argv: readonly string[]): Command {
-  const logsJson = valueIn(argv, '--log-format') === 'json';
+  const logsJson = findFlagValue(argv, '--log-format') === 'json';
   const writeErr = (text: string): void =>
-    void io.stderr.write(logsJson ? `${plain(toLogLine('error', text.trim()))}\n` : text);
+    void io.stderr.write(logsJson ? `${sanitizeLine(toLogLine('error', text.trim()))}\n` : text);
   const program = new Command('cloudreap')
     .description('Removes everything that a cluster left in OpenStack, Azure or vSphere, and nothing else.')
     .exitOverride()
@@ -122,7 +122,7 @@ function addLogFlags(command: Command): void {
 }
 
 function refuseSecondCluster(command: Command): void {
-  for (const name of NAMES_A_CLUSTER) {
+  for (const name of CLUSTER_FLAGS) {
     if (command.options.some((option) => option.name() === name && option.parseArg === collect)) continue;
     let first: unknown;
     command.on(`option:${name}`, (value: unknown) => {
@@ -192,7 +192,7 @@ function refuseMissingValues(command: Command, { takesEmptyValues }: CommandSpec
         `the value "${mayBeSecret ? '[hidden]' : swallowed}" of ${option.long} starts with "-"; is its value missing?`,
       );
     }
-    if (values.includes('') && !takesEmptyValues && !CHECKED_LATER.includes(option.name())) {
+    if (values.includes('') && !takesEmptyValues && !FLAGS_VALIDATED_LATER.includes(option.name())) {
       throw new UsageError(`the value of ${option.long} is empty; is a shell variable unset?`);
     }
   }

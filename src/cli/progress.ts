@@ -1,7 +1,7 @@
 import { formatName } from '../core/inventory.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import { formatDuration } from '../plugin/index.ts';
-import { plain } from '../report/plain.ts';
+import { sanitizeLine } from '../report/plain.ts';
 import type { Context } from './context.ts';
 
 const REDRAW_MS = 100;
@@ -12,8 +12,8 @@ export interface ProgressView {
   end(): void;
 }
 
-function sentence(event: DestroyEvent): string {
-  if (event.cluster !== undefined) return `${event.cluster}: ${sentence({ ...event, cluster: undefined })}`;
+function describeEvent(event: DestroyEvent): string {
+  if (event.cluster !== undefined) return `${event.cluster}: ${describeEvent({ ...event, cluster: undefined })}`;
   if (event.type === 'round') return `Round ${event.round}: ${event.resources} to remove`;
   if (event.type === 'verifying') return 'Scanning again to verify';
   if (event.type === 'failed') return `could not remove ${formatName(event.resource)}: ${event.message}`;
@@ -24,33 +24,33 @@ function sentence(event: DestroyEvent): string {
 export function showProgress(context: Context): ProgressView {
   const { stderr, env } = context.io;
   if (!stderr.isTTY || env.TERM === 'dumb' || context.logFormat === 'json')
-    return { onEvent: (event) => context.say(sentence(event)), end: () => {} };
+    return { onEvent: (event) => context.say(describeEvent(event)), end: () => {} };
 
   const started = performance.now();
   let [done, latest] = [0, ''];
   /** By cluster, what its round has yet to remove. */
-  const ahead = new Map<string | undefined, number>();
+  const remainingByCluster = new Map<string | undefined, number>();
   const draw = (line: string): void => {
     const width = (stderr.columns || 80) - 1;
     stderr.write(`\r${line.slice(0, width).padEnd(width)}\r`);
   };
   const timer = setInterval(() => {
-    const total = [...ahead.values()].reduce((sum, left) => sum + left, done);
+    const total = [...remainingByCluster.values()].reduce((sum, left) => sum + left, done);
     const bar = '#'.repeat(Math.round((BAR_WIDTH * done) / Math.max(1, total))).padEnd(BAR_WIDTH, '.');
-    draw(plain(`[${bar}] ${done}/${total} ${formatDuration(performance.now() - started)}  ${latest}`));
+    draw(sanitizeLine(`[${bar}] ${done}/${total} ${formatDuration(performance.now() - started)}  ${latest}`));
   }, REDRAW_MS);
   return {
     onEvent(event): void {
-      if (event.type === 'round') ahead.set(event.cluster, event.resources);
+      if (event.type === 'round') remainingByCluster.set(event.cluster, event.resources);
       if (event.type === 'removed') {
         done++;
-        ahead.set(event.cluster, Math.max(0, (ahead.get(event.cluster) ?? 0) - 1));
+        remainingByCluster.set(event.cluster, Math.max(0, (remainingByCluster.get(event.cluster) ?? 0) - 1));
       }
       if (event.type === 'failed') {
         draw('');
-        context.say(sentence(event));
+        context.say(describeEvent(event));
       } else {
-        latest = sentence(event);
+        latest = describeEvent(event);
       }
     },
     end(): void {

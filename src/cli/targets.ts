@@ -17,7 +17,7 @@ import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../tar
 import type { DiscoveredTarget } from '../targets/survey.ts';
 import { flagOf, type TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
-import { overrideSettings, expandTargets, refuseRepeats } from './places.ts';
+import { overrideSettings, expandTargets, refuseRepeatedSiteFlags } from './site-flags.ts';
 
 export interface Selection {
   /** With a config and no `--target`, every target in it. */
@@ -34,7 +34,7 @@ export async function resolveTargets(
   if (flags.config !== undefined) return selectFromConfig(context, flags.config, flags, metadata);
   if (flags.target) throw new UsageError('--target names a target of a config file; pass --config too');
   const { name } = chooseProvider(context, flags, metadata);
-  return { specs: withFlags<TargetSpec>({ provider: name, settings: {} }, context, flags, metadata), keep: [] };
+  return { specs: applyFlags<TargetSpec>({ provider: name, settings: {} }, context, flags, metadata), keep: [] };
 }
 
 /** Loads the config, whose own providers join the context's. Flags override what it says of each target. */
@@ -48,8 +48,8 @@ export async function selectFromConfig(
   const { loadConfig } = await import('../config/config.ts');
   const config = await loadConfig(file, context);
   context.providers = config.providers;
-  const specs = chooseTargets(config, flags.target, namedProvider(flags, metadata));
-  return { specs: specs.flatMap((spec) => withFlags(spec, context, flags, metadata)), keep: config.keep, config };
+  const specs = chooseTargets(config, flags.target, findNamedProvider(flags, metadata));
+  return { specs: specs.flatMap((spec) => applyFlags(spec, context, flags, metadata)), keep: config.keep, config };
 }
 
 function chooseTargets({ targets, path }: Config, names: string[] | undefined, provider?: string): TargetConfig[] {
@@ -66,24 +66,24 @@ function chooseTargets({ targets, path }: Config, names: string[] | undefined, p
 }
 
 /** Gives one for each combination of the flags that pick a place. */
-function withFlags<Spec extends TargetSpec>(
+function applyFlags<Spec extends TargetSpec>(
   spec: Spec,
   { providers }: Context,
   flags: TargetFlags,
   metadata?: ClusterMetadata,
 ): Spec[] {
   const entry = findProvider(providers, spec.provider);
-  const limits = (flag: 'rate' | 'concurrency'): Record<string, number> => {
+  const mergeLimits = (flag: 'rate' | 'concurrency'): Record<string, number> => {
     const given = parseLimits(`--${flag}`, flags[flag]);
     return EVERY_SERVICE in given ? given : { ...spec[flag], ...given };
   };
-  const given = settingsFrom(flags, entry, providers);
+  const given = readSettingFlags(flags, entry, providers);
   const flagged = {
     ...spec,
     settings: overrideSettings(spec.settings, given, entry),
     skip: [...(spec.skip ?? []), ...(flags.skip ?? [])],
-    rate: limits('rate'),
-    concurrency: limits('concurrency'),
+    rate: mergeLimits('rate'),
+    concurrency: mergeLimits('concurrency'),
     metadata: metadata?.section,
   };
   return expandTargets(flagged, given, entry);
@@ -92,7 +92,7 @@ function withFlags<Spec extends TargetSpec>(
 /** For commands that change a cloud, which never guess among targets. */
 export function requireOneTarget({ specs }: Selection): TargetSpec {
   const [spec, ...others] = specs;
-  refuseRepeats(specs);
+  refuseRepeatedSiteFlags(specs);
   if (spec && !others.length) return spec;
   throw new UsageError(
     `name one target with --target: ${specs.map(({ name = '' }) => quoteArgument(name)).join(', ')}`,
@@ -122,11 +122,11 @@ export async function useAndClose<Result>(
   }
 }
 
-function valueOf(flags: TargetFlags, key: string): Settings[string] {
+function getFlagValue(flags: TargetFlags, key: string): Settings[string] {
   return (flags as Settings)[key];
 }
 
-function namedProvider(flags: TargetFlags, metadata?: ClusterMetadata): string | undefined {
+function findNamedProvider(flags: TargetFlags, metadata?: ClusterMetadata): string | undefined {
   if (metadata && flags.provider !== undefined && flags.provider !== metadata.provider) {
     throw new UsageError(`--provider is ${flags.provider}, but metadata.json is for ${metadata.provider}`);
   }
@@ -134,9 +134,11 @@ function namedProvider(flags: TargetFlags, metadata?: ClusterMetadata): string |
 }
 
 function chooseProvider({ providers, env }: Context, flags: TargetFlags, metadata?: ClusterMetadata): ProviderEntry {
-  const name = namedProvider(flags, metadata);
+  const name = findNamedProvider(flags, metadata);
   if (name !== undefined) return findProvider(providers, name);
-  const byFlags = providers.filter(({ settings }) => settings.some(({ key }) => valueOf(flags, key) !== undefined));
+  const byFlags = providers.filter(({ settings }) =>
+    settings.some(({ key }) => getFlagValue(flags, key) !== undefined),
+  );
   const [entry, ...others] = byFlags.length === 1 ? byFlags : providers.filter((provider) => provider.detect(env));
   if (entry && !others.length) return entry;
   const advice = `pass --provider (${providers.map((one) => one.name).join(', ')})`;
@@ -146,14 +148,14 @@ function chooseProvider({ providers, env }: Context, flags: TargetFlags, metadat
   throw new UsageError(`the environment names ${found}`);
 }
 
-function settingsFrom(flags: TargetFlags, entry: ProviderEntry, providers: readonly ProviderEntry[]): Settings {
+function readSettingFlags(flags: TargetFlags, entry: ProviderEntry, providers: readonly ProviderEntry[]): Settings {
   const given = (provider: ProviderEntry): ProviderEntry['settings'] =>
-    provider.settings.filter(({ key }) => valueOf(flags, key) !== undefined);
+    provider.settings.filter(({ key }) => getFlagValue(flags, key) !== undefined);
   for (const other of providers) {
     const stray = given(other).find(({ key }) => !entry.settings.some((own) => own.key === key));
     if (stray) throw new UsageError(`${flagOf(stray)} is a flag for ${other.name}, not for ${entry.name}`);
   }
-  return Object.fromEntries(given(entry).map(({ key }) => [key, valueOf(flags, key)]));
+  return Object.fromEntries(given(entry).map(({ key }) => [key, getFlagValue(flags, key)]));
 }
 
 function parseLimits(flag: '--rate' | '--concurrency', values: readonly string[] = []): Record<string, number> {

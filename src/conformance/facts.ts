@@ -65,9 +65,9 @@ export const FACT_CHECKS: Record<string, Check> = {
         rig.outage.service = service;
         const { removals, ownership } = await rig.plan();
         const { inventory } = ownership;
-        const hides = [...healthy.ownership.inventory.resources()].some(({ key }) => !inventory.get(key));
-        const isTold = inventory.gaps.length > 0 || (!hides && inventory.listWarningNotes().length > 0);
-        assert.ok(isTold, `${service} is down, and the scan has no gap`);
+        const hidesResources = [...healthy.ownership.inventory.resources()].some(({ key }) => !inventory.get(key));
+        const isReported = inventory.gaps.length > 0 || (!hidesResources && inventory.listWarningNotes().length > 0);
+        assert.ok(isReported, `${service} is down, and the scan has no gap`);
         const added = [...removals.keys()].map(({ key }) => key).filter((key) => !planned.has(key));
         assert.deepEqual(added, [], `more is planned while ${service} is down`);
       }

@@ -6,7 +6,7 @@ import type { ResourceReport } from '../core/reports/fields.ts';
 import { COMMAND_LINE_WORDING } from '../report/phrases.ts';
 import type { Check } from './rig.ts';
 
-function deletions(plan: Plan): ResourceReport[] {
+function listDeletions(plan: Plan): ResourceReport[] {
   return describePlan(plan, COMMAND_LINE_WORDING).filter(
     ({ state, host }) => state === 'planned' && host === undefined,
   );
@@ -57,12 +57,12 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
     }),
 
   async 'a keep mark that comes after the scan spares a resource of any kind'(withRig) {
-    const kinds = await withRig(async (rig) => new Set(deletions(await rig.plan()).map(({ kind }) => kind)));
+    const kinds = await withRig(async (rig) => new Set(listDeletions(await rig.plan()).map(({ kind }) => kind)));
     let marked = 0;
     for (const kind of kinds) {
       await withRig(async (rig) => {
         const plan = await rig.plan();
-        const resource = deletions(plan).find((entry) => entry.kind === kind && entry.goesWith === undefined);
+        const resource = listDeletions(plan).find((entry) => entry.kind === kind && entry.goesWith === undefined);
         const key = resource && (await rig.cloud.keep(resource));
         if (key === undefined) return;
         marked++;

@@ -33,17 +33,17 @@ class Outage {
   readonly called = new Set<string>();
   service: string | undefined;
 
-  around(entry: ProviderEntry): ProviderEntry {
+  wrap(entry: ProviderEntry): ProviderEntry {
     return {
       ...entry,
       load: async () => {
         const provider = await entry.load();
-        return { ...provider, connect: (request, host) => provider.connect(request, this.#guarded(host)) };
+        return { ...provider, connect: (request, host) => provider.connect(request, this.#intercept(host)) };
       },
     };
   }
 
-  #guarded(host: Host): Host {
+  #intercept(host: Host): Host {
     const pass = async <Reply>(service: string, send: () => Promise<Reply>): Promise<Reply> => {
       this.called.add(service);
       if (service === this.service) throw new CloudError('transient', `${service} is down`);
@@ -81,7 +81,7 @@ export class Rig {
     const runtime = {
       env,
       cwd: process.cwd(),
-      providers: [outage.around(provider)],
+      providers: [outage.wrap(provider)],
       secrets: new Secrets(),
       log: SILENT,
     };

@@ -6,7 +6,7 @@ import { renderAuditHtml } from '../report/audit/html.ts';
 import { Markup } from '../report/html/markup.ts';
 import { toJson } from '../report/plain.ts';
 import { renderSweepHtml } from '../report/sweep/html.ts';
-import { statusSections } from '../report/sweep/status.ts';
+import { renderStatusSections } from '../report/sweep/status.ts';
 import type { Metrics } from '../sweeper/metrics.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
 import type { Reply, Routes } from './server.ts';
@@ -56,7 +56,10 @@ export function createRoutes(status: Status): Routes {
     const snapshot = status.getSnapshot();
     // An audit page without any target would look as if nothing had leaked.
     if (!snapshot?.passes.some((pass) => pass.audit)) return renderSweepPage();
-    return { type: HTML, body: audit(snapshot).replace(STATUS_SLOT, () => statusSections(status.listTargets()).text) };
+    return {
+      type: HTML,
+      body: audit(snapshot).replace(STATUS_SLOT, () => renderStatusSections(status.listTargets()).text),
+    };
   };
   const renderSweepJson = (): Reply => {
     const snapshot = status.getSnapshot();

@@ -6,7 +6,7 @@ import type { Report } from '../core/reports/model.ts';
 import type { ConfigMap } from '../kubernetes/config-map.ts';
 import { hasCode, messageOf, withLifetime } from '../plugin/index.ts';
 import { formatVerdict } from '../report/deprovision.ts';
-import { plain } from '../report/plain.ts';
+import { sanitizeLine } from '../report/plain.ts';
 import { renderText } from '../report/plan/text.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { type Arguments, getDeploymentName } from './arguments.ts';
@@ -92,7 +92,7 @@ export class JobRecord {
     return this.#writeOutcome(
       'error',
       exitCode,
-      `${plain(this.#runtime.secrets.redact(messageOf(error)))}\n`,
+      `${sanitizeLine(this.#runtime.secrets.redact(messageOf(error)))}\n`,
       (earlier) => earlier,
     );
   }

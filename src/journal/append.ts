@@ -2,10 +2,10 @@ import { appendFileSync, closeSync, fstatSync, fsyncSync, mkdirSync, openSync, r
 import { dirname } from 'node:path';
 import type { JournalEntry } from '../engine/journal.ts';
 import { messageOf } from '../plugin/index.ts';
-import { plain } from '../report/plain.ts';
+import { sanitizeLine } from '../report/plain.ts';
 
 export function formatJournalLine(entry: JournalEntry): string {
-  return `${plain(JSON.stringify({ version: 1, type: 'journal', time: new Date().toISOString(), ...entry }))}\n`;
+  return `${sanitizeLine(JSON.stringify({ version: 1, type: 'journal', time: new Date().toISOString(), ...entry }))}\n`;
 }
 
 /**

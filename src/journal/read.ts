@@ -4,7 +4,7 @@ import type { JournalLine } from '../core/history.ts';
 import { target, texts } from '../core/reports/fields.ts';
 import { MB } from '../files/text.ts';
 import { isRecord, messageOf, parseJson } from '../plugin/index.ts';
-import { plural } from '../report/plain.ts';
+import { pluralize } from '../report/plain.ts';
 
 /** The longest lines list a teardown's planned keys. */
 const MAX_LINE_MB = 64;
@@ -72,15 +72,15 @@ export class JournalReader {
           if (typeof line !== 'string') yield line;
         }
       }
-      if (seen.later) throw new Error(`it has ${plural(seen.later, 'line')} from a later cloudreap`);
-      if (seen.corrupt) throw new Error(`it has ${plural(seen.corrupt, 'corrupt line')}`);
+      if (seen.later) throw new Error(`it has ${pluralize(seen.later, 'line')} from a later cloudreap`);
+      if (seen.corrupt) throw new Error(`it has ${pluralize(seen.corrupt, 'corrupt line')}`);
       if (isPipe && !Object.values(seen).some(Boolean)) throw new Error('it is empty; did the command before it fail?');
       if (seen.others && !seen.ours) throw new Error('it holds no journal line; unpack it if it is compressed');
     } catch (error) {
       this.isIncomplete = true;
       this.notes.push(`cannot read all of ${name}: ${messageOf(error)}`);
     }
-    if (seen.cut) this.notes.push(`${name} has ${plural(seen.cut, 'damaged line')}`);
+    if (seen.cut) this.notes.push(`${name} has ${pluralize(seen.cut, 'damaged line')}`);
   }
 }
 

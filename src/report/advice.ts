@@ -11,8 +11,8 @@ export function adviseOnIncomplete({ gaps, resources }: IncompleteRun): string {
   if (hasFailure) return 'A person has to act on what failed.';
   if (gaps.some(({ lasting }) => lasting)) return 'A person has to act on what could not be read.';
   // What a failed read holds back has the remedy "run again ...". A cycle or an outdated plan has another.
-  const isHeldForGood = resources.some(
+  const isBlockedPermanently = resources.some(
     ({ state, remedy }) => state === 'held' && remedy && !remedy.startsWith('run again'),
   );
-  return isHeldForGood ? 'A person has to act on what was held back.' : 'Running again may help.';
+  return isBlockedPermanently ? 'A person has to act on what was held back.' : 'Running again may help.';
 }

@@ -2,12 +2,20 @@ import { stringify } from 'csv-stringify/sync';
 import type { AuditReport } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
 import type { Gap } from '../plugin/index.ts';
-import { plain } from './plain.ts';
+import { sanitizeLine } from './plain.ts';
 import { formatSummary } from './plan/words.ts';
-import { changeRows, clusterRows, leakRow, orphanRow, type Row, standingRows, unownedRow } from './rows.ts';
-import { formatAuditSummary, formatCounts, formatGap, MAYBE_INSTALLING, formatQuota } from './wording.ts';
+import {
+  buildChangeRows,
+  buildResourceRows,
+  toLeakRow,
+  toOrphanRow,
+  type Row,
+  buildClusterRows,
+  toUnownedRow,
+} from './rows.ts';
+import { formatAuditSummary, formatCounts, formatFailedListing, MAYBE_INSTALLING, formatQuota } from './wording.ts';
 
-const FACTS = [
+const FIELD_COLUMNS = [
   'record',
   'target',
   'cluster',
@@ -21,12 +29,12 @@ const FACTS = [
   'createdAt',
   'ageSeconds',
 ] as const;
-const QUOTAS = ['cores', 'ramMb', 'diskGb', 'floatingIps', 'loadBalancers'] as const;
+const USAGE_COLUMNS = ['cores', 'ramMb', 'diskGb', 'floatingIps', 'loadBalancers'] as const;
 /** Where a spreadsheet could start a cell: it may trim spaces, and in many countries it splits at semicolons. */
-const FORMULA = /(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])/g;
+const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])/g;
 
 export function renderAuditCsv(report: AuditReport): string {
-  return csv([
+  return renderRows([
     ...report.clusters.map(
       (cluster): Row => ({
         ...cluster,
@@ -38,45 +46,54 @@ export function renderAuditCsv(report: AuditReport): string {
         note: cluster.maybeInstalling ? MAYBE_INSTALLING : undefined,
       }),
     ),
-    ...report.leaks.map(leakRow),
-    ...report.orphans.map(orphanRow),
-    ...report.unowned.map(unownedRow),
+    ...report.leaks.map(toLeakRow),
+    ...report.orphans.map(toOrphanRow),
+    ...report.unowned.map(toUnownedRow),
     ...report.quotas.map(
       (quota): Row => ({ record: 'quota', target: quota.target, name: quota.name, note: formatQuota(quota) }),
     ),
-    ...changeRows(report.comparison),
-    ...closingRows(report, formatAuditSummary(report)),
+    ...buildChangeRows(report.comparison),
+    ...buildClosingRows(report, formatAuditSummary(report)),
   ]);
 }
 
 export function renderCsv(report: Report): string {
-  return csv([...standingRows(report), ...clusterRows(report), ...closingRows(report, formatSummary(report))]);
+  return renderRows([
+    ...buildClusterRows(report),
+    ...buildResourceRows(report),
+    ...buildClosingRows(report, formatSummary(report)),
+  ]);
 }
 
 /** Gaps and the outcome are rows too, so that a partial list never passes for a whole one. */
-function closingRows(report: AuditReport | Report, summary: string): Row[] {
+function buildClosingRows(report: AuditReport | Report, summary: string): Row[] {
   const gaps: readonly (Gap & { target?: string })[] = report.gaps;
   return [
-    ...gaps.map((gap): Row => ({ record: 'gap', target: gap.target, name: gap.scope, note: formatGap(gap) })),
+    ...gaps.map((gap): Row => ({ record: 'gap', target: gap.target, name: gap.scope, note: formatFailedListing(gap) })),
     ...report.notes.map((note): Row => ({ record: 'note', note })),
     { record: 'summary', cluster: report.cluster, state: report.outcome, note: summary },
   ];
 }
 
-function csv(rows: readonly Row[]): string {
+function renderRows(rows: readonly Row[]): string {
   const records = rows.map((row) => [
-    ...FACTS.map((fact) => row[fact]),
-    ...QUOTAS.map((quota) => row.usage?.[quota]),
+    ...FIELD_COLUMNS.map((field) => row[field]),
+    ...USAGE_COLUMNS.map((quota) => row.usage?.[quota]),
     row.evidence?.join('; '),
     row.note,
     row.caution,
     row.command,
   ]);
-  return addByteOrderMark(csvLines([[...FACTS, ...QUOTAS, 'evidence', 'note', 'caution', 'command'], ...records]));
+  return addByteOrderMark(
+    formatCsvLines([[...FIELD_COLUMNS, ...USAGE_COLUMNS, 'evidence', 'note', 'caution', 'command'], ...records]),
+  );
 }
 
-export function csvLines(records: unknown[][]): string {
-  return stringify(records, { quoted_match: /;/, cast: { string: (cell) => plain(cell).replace(FORMULA, "$1'") } });
+export function formatCsvLines(records: unknown[][]): string {
+  return stringify(records, {
+    quoted_match: /;/,
+    cast: { string: (cell) => sanitizeLine(cell).replace(FORMULA_START, "$1'") },
+  });
 }
 
 /** Excel reads UTF-8 only after a byte order mark. Plain ASCII needs none, and some scripts trip over it. */

@@ -1,21 +1,25 @@
 import type { Check, DoctorReport } from '../core/doctor.ts';
 import { groupBy } from '../plugin/index.ts';
-import { columns, plural } from './plain.ts';
-import { page } from './text-layout.ts';
+import { alignColumns, pluralize } from './plain.ts';
+import { joinLines } from './text-layout.ts';
 
 export function renderDoctorText({ checks }: DoctorReport): string {
   const failed = checks.filter(({ status }) => status === 'failed').length;
   const groups = [...groupBy(checks, ({ target }) => target)];
-  return page([
-    ...groups.flatMap(([target, group]) => [target === undefined ? 'Setup' : `Target ${target}`, ...lines(group), '']),
+  return joinLines([
+    ...groups.flatMap(([target, group]) => [
+      target === undefined ? 'Setup' : `Target ${target}`,
+      ...renderChecks(group),
+      '',
+    ]),
     failed
-      ? `${plural(failed, 'check')} failed.`
+      ? `${pluralize(failed, 'check')} failed.`
       : 'Nothing failed. The right to delete is not tested, since doctor changes nothing.',
   ]);
 }
 
-function lines(checks: readonly Check[]): string[] {
-  return columns(
+function renderChecks(checks: readonly Check[]): string[] {
+  return alignColumns(
     checks.flatMap(({ status, name, detail, remedy }) => [
       ...detail.split('\n').map((line, index) => (index ? ['', '', line] : [status, name, line])),
       ...(remedy ? [['', '', `To fix it: ${remedy}.`]] : []),

@@ -1,29 +1,31 @@
 import type { ExplainReport, Explanation } from '../core/explain.ts';
 import { formatName } from '../core/inventory.ts';
-import { columns, plural } from './plain.ts';
-import { capped, noteLines, page, section } from './text-layout.ts';
-import { formatGap, formatBlock, formatScanned } from './wording.ts';
+import { alignColumns, pluralize } from './plain.ts';
+import { truncateLines, renderNotes, joinLines, renderSection } from './text-layout.ts';
+import { formatFailedListing, formatBlock, formatScanned } from './wording.ts';
 
 export function renderExplainText({ query, target, resources, gaps, scanned, skipped, notes }: ExplainReport): string {
   const nothing = gaps.length
     ? `Nothing that could be read in ${target.label} has the id or name ${query}.`
     : `Nothing in ${target.label} has the id or name ${query}. Looked at: ${formatScanned(scanned)}.`;
   const count = resources.length > 1 ? `${resources.length} resources fit ${query} in` : 'In';
-  return page([
+  return joinLines([
     resources.length ? `${count} ${target.label}:` : nothing,
-    ...noteLines(notes),
-    ...resources.flatMap(explanationLines),
-    ...section('Could not see', gaps, () => columns(gaps.map((gap) => [gap.scope, formatGap(gap)]))),
+    ...renderNotes(notes),
+    ...resources.flatMap(renderExplanation),
+    ...renderSection('Could not see', gaps, () =>
+      alignColumns(gaps.map((gap) => [gap.scope, formatFailedListing(gap)])),
+    ),
     ...(skipped.length ? ['', `Skipped on purpose: ${skipped.join(', ')}`] : []),
-    ...(gaps.length ? ['', `Incomplete: ${plural(gaps.length, 'gap')} may hide part of the answer.`] : []),
+    ...(gaps.length ? ['', `Incomplete: ${pluralize(gaps.length, 'gap')} may hide part of the answer.`] : []),
   ]);
 }
 
-function explanationLines(entry: Explanation): string[] {
+function renderExplanation(entry: Explanation): string[] {
   const { cluster, verdict, chain, related } = entry;
   const byKey = new Map(related.map((other) => [other.key, formatName(other)]));
-  const named = (keys: readonly string[] | string = []): string[] =>
-    capped(
+  const listNames = (keys: readonly string[] | string = []): string[] =>
+    truncateLines(
       [keys].flat().map((key) => byKey.get(key) ?? key),
       '',
     );
@@ -35,21 +37,25 @@ function explanationLines(entry: Explanation): string[] {
     ['Producer', entry.producer],
     ['Created', entry.createdAt],
     ['Idle', entry.idle],
-    ['Entry in', named(entry.host)],
-    ['A destroy', fateOf(entry)],
-    ['A prune', entry.orphan && pruneFateOf(entry.orphan)],
-    ['Goes with', named(entry.goesWith)],
-    ['Waits for', [...named(entry.waitsFor), ...(entry.waitsForMachines ? ['the machines in the plan'] : [])]],
-    ['Waiting for it', named(entry.waitedForBy)],
-    ['Takes along', named(entry.carries)],
-    ['Held by', named(entry.heldBy)],
-    ['Holds', named(entry.holds)],
+    ['Entry in', listNames(entry.host)],
+    ['A destroy', describeDestroyAction(entry)],
+    ['A prune', entry.orphan && describePruneAction(entry.orphan)],
+    ['Goes with', listNames(entry.goesWith)],
+    ['Waits for', [...listNames(entry.waitsFor), ...(entry.waitsForMachines ? ['the machines in the plan'] : [])]],
+    ['Waiting for it', listNames(entry.waitedForBy)],
+    ['Takes along', listNames(entry.carries)],
+    ['Held by', listNames(entry.heldBy)],
+    ['Holds', listNames(entry.holds)],
   ];
   const rows = facts.flatMap(([label, value = []]) => [value].flat().map((line, index) => [index ? '' : label, line]));
-  return ['', `${formatName(entry)}${entry.name && entry.name !== entry.id ? ` (${entry.id})` : ''}`, ...columns(rows)];
+  return [
+    '',
+    `${formatName(entry)}${entry.name && entry.name !== entry.id ? ` (${entry.id})` : ''}`,
+    ...alignColumns(rows),
+  ];
 }
 
-function fateOf(entry: Explanation): string {
+function describeDestroyAction(entry: Explanation): string {
   if (entry.action === 'detach') return 'removes this entry, and deletes nothing by it';
   if (entry.action === 'delete') return entry.holdsData ? 'deletes it, with the data in it' : 'deletes it';
   if (entry.verdict === 'suspected' && !entry.reason) return `leaves it; ${entry.remedy}`;
@@ -57,6 +63,6 @@ function fateOf(entry: Explanation): string {
   return `leaves it${entry.state === 'stays' ? '' : `, ${entry.state}`}${hold ? `: ${hold}` : ''}`;
 }
 
-function pruneFateOf({ state, evidence, ...hold }: NonNullable<Explanation['orphan']>): string {
+function describePruneAction({ state, evidence, ...hold }: NonNullable<Explanation['orphan']>): string {
   return state === 'planned' ? `removes it: ${evidence[0]}` : `leaves it: ${formatBlock(hold)}`;
 }

@@ -3,12 +3,12 @@ import type { Report } from '../core/reports/model.ts';
 import { renderAuditText } from './audit/text.ts';
 import type { Format } from './format-names.ts';
 import { toReleasedJson } from './json.ts';
-import { jsonPieces, toJson } from './plain.ts';
+import { toJsonChunks, toJson } from './plain.ts';
 import { renderText } from './plan/text.ts';
 
 type Renderers<Report> = Readonly<Record<Format, (report: Report) => string | Promise<string>>>;
 
-const AUDIT: Renderers<AuditReport> = {
+const AUDIT_RENDERERS: Renderers<AuditReport> = {
   text: renderAuditText,
   json: toJson,
   csv: async (report) => (await import('./csv.ts')).renderAuditCsv(report),
@@ -16,7 +16,7 @@ const AUDIT: Renderers<AuditReport> = {
   html: async (report) => (await import('./audit/html.ts')).renderAuditHtml(report),
 };
 
-const RUN: Renderers<Report> = {
+const RUN_RENDERERS: Renderers<Report> = {
   text: renderText,
   json: (report) => toJson(toReleasedJson(report)),
   csv: async (report) => (await import('./csv.ts')).renderCsv(report),
@@ -25,11 +25,11 @@ const RUN: Renderers<Report> = {
 };
 
 /** The same as `render`, in pieces where the format allows it: an audit's JSON can be larger than its scan. */
-export async function renderPieces(report: AuditReport, format: Format): Promise<Iterable<string>> {
-  return format === 'json' ? jsonPieces(report) : [await render(report, format)];
+export async function renderChunks(report: AuditReport, format: Format): Promise<Iterable<string>> {
+  return format === 'json' ? toJsonChunks(report) : [await render(report, format)];
 }
 
 /** An audit, plan or result in any format. */
 export async function render(report: AuditReport | Report, format: Format): Promise<string> {
-  return report.type === 'audit' ? AUDIT[format](report) : RUN[format](report);
+  return report.type === 'audit' ? AUDIT_RENDERERS[format](report) : RUN_RENDERERS[format](report);
 }

@@ -6,9 +6,9 @@ import {
   type ProtectionChange,
   type Removal,
 } from '../core/history.ts';
-import { csvLines, addByteOrderMark } from './csv.ts';
-import { moment, plain, plainLines, plural } from './plain.ts';
-import { noteLines, page } from './text-layout.ts';
+import { formatCsvLines, addByteOrderMark } from './csv.ts';
+import { formatTime, sanitizeLine, sanitizeLines, pluralize } from './plain.ts';
+import { renderNotes, joinLines } from './text-layout.ts';
 
 type Render = (entries: AsyncIterable<HistoryEntry>, ending: () => HistoryEnding) => AsyncIterable<string>;
 
@@ -20,7 +20,7 @@ const COLUMNS = 'time state target cluster kind id name command rule reason user
   ' ',
 );
 
-function headingOf(entry: HistoryEntry): string {
+function formatHeading(entry: HistoryEntry): string {
   const { command, user, cluster, target } = entry;
   const { rule, reason, tags }: Partial<Removal> = entry;
   const subject = tags ? `What was tagged ${tags.join(' and ')}` : cluster ? `Cluster ${cluster}` : 'Unowned';
@@ -42,24 +42,24 @@ const text: Render = async function* (entries, ending) {
   const counts = { removed: 0, unconfirmed: 0, changes: 0 };
   let heading = '';
   for await (const entry of entries) {
-    const next = headingOf(entry);
-    if (next !== heading) yield `${heading && '\n'}${plain(next)}\n`;
+    const next = formatHeading(entry);
+    if (next !== heading) yield `${heading && '\n'}${sanitizeLine(next)}\n`;
     heading = next;
     if (isRemoval(entry)) counts[entry.state === 'unconfirmed' ? 'unconfirmed' : 'removed']++;
     else counts.changes++;
-    yield `${plain(`  ${moment(entry.time)}  ${isRemoval(entry) ? describeRemoval(entry) : describeChange(entry)}`)}\n`;
+    yield `${sanitizeLine(`  ${formatTime(entry.time)}  ${isRemoval(entry) ? describeRemoval(entry) : describeChange(entry)}`)}\n`;
   }
   const { outcome, journals, notes } = ending();
   const places = journals.map((path) => (path === '-' ? 'stdin' : path));
   const totals = [
-    counts.removed && plural(counts.removed, 'removal'),
-    counts.unconfirmed && plural(counts.unconfirmed, 'unconfirmed delete'),
-    counts.changes && `${plural(counts.changes, 'run')} of keep, unkeep or extend`,
+    counts.removed && pluralize(counts.removed, 'removal'),
+    counts.unconfirmed && pluralize(counts.unconfirmed, 'unconfirmed delete'),
+    counts.changes && `${pluralize(counts.changes, 'run')} of keep, unkeep or extend`,
   ];
   const summary = `${totals.filter(Boolean).join(', ') || 'No such removal'} in ${places.join(' and ')}.`;
-  yield page([
+  yield joinLines([
     ...(heading ? [''] : []),
-    ...noteLines(notes),
+    ...renderNotes(notes),
     outcome === 'incomplete' ? `Incomplete: ${summary}` : summary,
   ]);
 };
@@ -69,7 +69,7 @@ const json: Render = async function* (entries, ending) {
   let separator = '';
   yield '{\n  "schemaVersion": 1,\n  "type": "history",\n  "resources": [';
   for await (const entry of entries) {
-    const item = `\n    ${plain(JSON.stringify(entry))}`;
+    const item = `\n    ${sanitizeLine(JSON.stringify(entry))}`;
     if (isRemoval(entry)) {
       yield separator + item;
       separator = ',';
@@ -78,12 +78,12 @@ const json: Render = async function* (entries, ending) {
     }
   }
   yield `\n  ],\n  "protectionChanges": [${changes.join(',')}`;
-  yield `\n  ],${plainLines(JSON.stringify(ending(), null, 2)).slice(1)}\n`;
+  yield `\n  ],${sanitizeLines(JSON.stringify(ending(), null, 2)).slice(1)}\n`;
 };
 
 const csv: Render = async function* (entries) {
   let batch: unknown[][] = [COLUMNS];
-  const flush = (): string => (batch[0] === COLUMNS ? addByteOrderMark(csvLines(batch)) : csvLines(batch));
+  const flush = (): string => (batch[0] === COLUMNS ? addByteOrderMark(formatCsvLines(batch)) : formatCsvLines(batch));
   for await (const entry of entries) {
     const cells: Record<string, unknown> = {
       ...entry,

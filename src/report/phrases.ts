@@ -40,37 +40,37 @@ function listCommandWords({ command, args }: CommandUse, quote = (value: string)
   ];
 }
 
-function sayFlag(use: OptionUse): string {
+function formatAsFlag(use: OptionUse): string {
   return [...(use.isInstruction ? ['pass'] : []), ...listFlagWords(use, quoteArgument)].join(' ');
 }
 
-function sayHiveSetting(use: OptionUse): string {
+function formatAsHiveSetting(use: OptionUse): string {
   const key = use.option === 'aliases' ? 'alias' : use.option;
-  if (key !== 'alias' && !HIVE_SETTINGS.includes(key)) return sayFlag(use);
+  if (key !== 'alias' && !HIVE_SETTINGS.includes(key)) return formatAsFlag(use);
   const isList = key === 'alias' || key === 'include';
   const value = isList ? `[${listValues(use).map(quoteArgument).join(', ')}]` : 'true';
   const setting = isList && use.value === undefined ? `"${key}"` : `"${key}: ${value}"`;
   return use.isInstruction ? `set ${setting}` : setting;
 }
 
-function sayProperty({ option, value, isInstruction }: OptionUse): string {
+function formatAsProperty({ option, value, isInstruction }: OptionUse): string {
   const property = value === undefined ? `"${option}"` : `"${option}": ${JSON.stringify(value)}`;
   return isInstruction ? `pass ${property}` : property;
 }
 
-function createWording(sayOption: (use: OptionUse) => string): Wording {
+function createWording(formatOption: (use: OptionUse) => string): Wording {
   function say(phrase: Phrase): string {
     if (typeof phrase === 'string') return phrase;
     if ('parts' in phrase) return phrase.parts.map(say).join('');
-    return 'option' in phrase ? sayOption(phrase) : listCommandWords(phrase, quoteArgument).join(' ');
+    return 'option' in phrase ? formatOption(phrase) : listCommandWords(phrase, quoteArgument).join(' ');
   }
   return { say, formatCommandLine: (use) => shellLine(listCommandWords(use)) };
 }
 
-export const COMMAND_LINE_WORDING = createWording(sayFlag);
+export const COMMAND_LINE_WORDING = createWording(formatAsFlag);
 
 /** Hive fixes its Job's arguments, so a remedy there has to name the setting. */
-export const HIVE_WORDING = createWording(sayHiveSetting);
+export const HIVE_WORDING = createWording(formatAsHiveSetting);
 
 /** For the library's usage errors. Its reports are those of the command line, flags included. */
-export const LIBRARY_WORDING = createWording(sayProperty);
+export const LIBRARY_WORDING = createWording(formatAsProperty);

@@ -5,11 +5,11 @@ import { listSome } from '../core/inventory.ts';
 import type { Standing } from '../core/plan/standing.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
-import { formatFate } from './plan/entries.ts';
+import { formatActionCounts } from './plan/entries.ts';
 import {
   formatAge,
   formatCounts,
-  formatGap,
+  formatFailedListing,
   formatBlock,
   LEAK_WORDS,
   MAYBE_INSTALLING,
@@ -60,22 +60,22 @@ function joinNotes(...notes: (string | false | undefined)[]): string {
   return notes.filter(Boolean).join('; ');
 }
 
-export function leakRow(leak: Leak): Row {
+export function toLeakRow(leak: Leak): Row {
   const { maybeInstalling, holdsData } = leak;
   const note = joinNotes(maybeInstalling && MAYBE_INSTALLING, holdsData && 'holds data', formatBlock(leak));
   return { ...leak, record: 'leak', state: LEAK_WORDS[leak.type], note };
 }
 
-export function orphanRow(orphan: Orphan): Row {
+export function toOrphanRow(orphan: Orphan): Row {
   const note = joinNotes(formatUsage(orphan.usage), orphan.holdsData && 'holds data', orphan.reason);
   return { ...orphan, record: 'orphan', state: 'orphan', note };
 }
 
-export function unownedRow(resource: AuditedResource): Row {
+export function toUnownedRow(resource: AuditedResource): Row {
   return { ...resource, record: 'unowned', state: 'idle', note: formatUsage(resource.usage) };
 }
 
-export function resourceRow(entry: Entry, target: string, cluster: string | undefined, now?: number): Row {
+export function toResourceRow(entry: Entry, target: string, cluster: string | undefined, now?: number): Row {
   const note = joinNotes(
     entry.holdsData && 'holds data',
     entry.host && `an entry in ${entry.host}`,
@@ -85,14 +85,14 @@ export function resourceRow(entry: Entry, target: string, cluster: string | unde
   return { ...entry, record: 'resource', target, cluster, ageSeconds: age, note };
 }
 
-export function clusterRows({ resources, target, cluster }: Report): Row[] {
-  return resources.map((entry) => resourceRow(entry, target.name ?? target.id, entry.cluster ?? cluster));
+export function buildResourceRows({ resources, target, cluster }: Report): Row[] {
+  return resources.map((entry) => toResourceRow(entry, target.name ?? target.id, entry.cluster ?? cluster));
 }
 
 /** For several clusters: how each stood, and what becomes of it. */
-export function standingRows(report: Report): Row[] {
+export function buildClusterRows(report: Report): Row[] {
   if (!report.clusters) return [];
-  const row = ({ id, state, ageSeconds: age, caution }: Partial<Standing>, action: string, note: string): Row => ({
+  const toRow = ({ id, state, ageSeconds: age, caution }: Partial<Standing>, action: string, note: string): Row => ({
     record: 'cluster',
     target: report.target.name ?? report.target.id,
     cluster: id,
@@ -106,13 +106,13 @@ export function standingRows(report: Report): Row[] {
     caution,
   });
   return [
-    ...report.clusters.map((part) => row(part, part.outcome, joinNotes(formatFate(part), ...part.notes))),
-    ...(report.passedOver ?? []).map((one) => row({ ...one, caution: undefined }, 'passed over', one.reason)),
+    ...report.clusters.map((part) => toRow(part, part.outcome, joinNotes(formatActionCounts(part), ...part.notes))),
+    ...(report.passedOver ?? []).map((one) => toRow({ ...one, caution: undefined }, 'passed over', one.reason)),
   ];
 }
 
-export function standingTable(report: Report): Table {
-  const rows = standingRows(report).map(({ id = '', state = '', ageSeconds: age, action = '', note, caution }) => [
+export function buildClusterTable(report: Report): Table {
+  const rows = buildClusterRows(report).map(({ id = '', state = '', ageSeconds: age, action = '', note, caution }) => [
     id,
     state,
     formatAge(age),
@@ -122,29 +122,29 @@ export function standingTable(report: Report): Table {
   return { title: 'Clusters', head: ['Cluster', 'State', 'Age', 'Outcome', 'Note'], rows };
 }
 
-export function changeRows(comparison: Comparison | undefined): Row[] {
+export function buildChangeRows(comparison: Comparison | undefined): Row[] {
   return (['new', 'gone', 'unseen'] as const).flatMap((record) =>
     (comparison?.[record] ?? []).map((change) => ({ ...change, record, state: change.list })),
   );
 }
 
-export function gapTable(gaps: readonly (Gap & { target?: string })[], several = false): Table {
+export function buildFailedListingTable(gaps: readonly (Gap & { target?: string })[], several = false): Table {
   // One refusal may come from hundreds of projects.
   const rows = [...groupBy(gaps, ({ scope, message }) => `${scope} ${message}`).values()].map((alike) => {
     const [gap, targets] = [alike[0] as Gap, alike.map(({ target = '' }) => target)];
-    return [several ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, formatGap(gap)];
+    return [several ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, formatFailedListing(gap)];
   });
   return { title: 'Could not see', head: ['What', 'Why'], rows };
 }
 
 /** The tables that sum an audit up. */
-export function auditTables(
+export function buildAuditTables(
   report: AuditReport,
 ): Record<'gaps' | 'totals' | 'quotas' | 'clusters' | 'producers' | 'changes' | 'targets', Table> {
   const several = report.targets.length > 1;
   const onlyIfSeveral = (cell = ''): string[] => (several ? [cell] : []);
   return {
-    gaps: gapTable(report.gaps, several),
+    gaps: buildFailedListingTable(report.gaps, several),
     totals: {
       title: 'Totals',
       head: ['Target', 'Clusters', 'Leaks', 'Orphans', 'Unowned', 'Gaps'],
@@ -191,15 +191,15 @@ export function auditTables(
     changes: {
       title: `Changes since ${report.comparison?.since}`,
       head: ['Change', 'List', ...onlyIfSeveral('Target'), 'Kind', 'Name', 'Cluster'],
-      rows: changeRows(report.comparison).map(({ record, state, target, kind, name, id, cluster }) =>
+      rows: buildChangeRows(report.comparison).map(({ record, state, target, kind, name, id, cluster }) =>
         [record, state, ...onlyIfSeveral(target), kind, name || id, cluster].map((cell) => cell ?? ''),
       ),
     },
-    targets: scannedTable(report.targets),
+    targets: buildScannedTable(report.targets),
   };
 }
 
-export function scannedTable(
+export function buildScannedTable(
   targets: readonly { name?: string; label: string; scanned: string[]; skipped: string[] }[],
 ): Table {
   const rows = targets.map(({ name, label, scanned, skipped }) => [

@@ -1,10 +1,10 @@
 import { listSome } from '../core/inventory.ts';
-import { plain } from './plain.ts';
+import { sanitizeLine } from './plain.ts';
 
-const MOST_ROWS = 40;
-const LONGEST_LIST_LINE = 96;
+const MAX_ROWS = 40;
+const MAX_LIST_WIDTH = 96;
 
-export function section<Item>(
+export function renderSection<Item>(
   title: string,
   items: readonly Item[],
   render: (items: readonly Item[]) => string[],
@@ -12,35 +12,35 @@ export function section<Item>(
   return items.length ? ['', `${title} (${items.length}):`, ...render(items)] : [];
 }
 
-export function capped(lines: string[], indent = '  '): string[] {
-  if (lines.length <= MOST_ROWS) return lines;
-  const rest = `${indent}and ${lines.length - MOST_ROWS} more lines; --format json lists everything`;
-  return [...lines.slice(0, MOST_ROWS), rest];
+export function truncateLines(lines: string[], indent = '  '): string[] {
+  if (lines.length <= MAX_ROWS) return lines;
+  const rest = `${indent}and ${lines.length - MAX_ROWS} more lines; --format json lists everything`;
+  return [...lines.slice(0, MAX_ROWS), rest];
 }
 
-export function names(entries: readonly { name: string; id: string }[], most: number): string {
+export function formatSomeNames(entries: readonly { name: string; id: string }[], limit: number): string {
   return listSome(
     entries.map(({ name, id }) => name || id),
-    most,
+    limit,
   );
 }
 
 /** As many to a line as fit. */
-export function allNames(entries: readonly { name: string; id: string }[], indent: string): string[] {
+export function wrapAllNames(entries: readonly { name: string; id: string }[], indent: string): string[] {
   const lines: string[] = [];
   for (const [index, { name, id }] of entries.entries()) {
     const word = `${name || id}${index < entries.length - 1 ? ',' : ''}`;
-    const fits = lines.length > 0 && `${lines.at(-1)} ${word}`.length <= LONGEST_LIST_LINE;
+    const fits = lines.length > 0 && `${lines.at(-1)} ${word}`.length <= MAX_LIST_WIDTH;
     lines.push(fits ? `${lines.pop()} ${word}` : indent + word);
   }
   return lines;
 }
 
-export function noteLines(notes: readonly string[]): string[] {
-  return notes.map((note) => plain(`Note: ${note}`));
+export function renderNotes(notes: readonly string[]): string[] {
+  return notes.map((note) => sanitizeLine(`Note: ${note}`));
 }
 
 /** Whatever built the lines, none of them can move the cursor. */
-export function page(lines: readonly string[]): string {
-  return `${lines.map(plain).join('\n')}\n`;
+export function joinLines(lines: readonly string[]): string {
+  return `${lines.map(sanitizeLine).join('\n')}\n`;
 }

@@ -4,7 +4,7 @@ import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import type { Entry } from '../core/reports/model.ts';
 import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
-import { plural } from './plain.ts';
+import { pluralize } from './plain.ts';
 
 export const MAYBE_INSTALLING = 'may be an install under way';
 
@@ -19,19 +19,19 @@ export function formatAge(seconds: number | undefined): string {
 }
 
 export function formatUsage({ cores, ramMb, diskGb, floatingIps, loadBalancers }: Usage = {}): string {
-  const rounded = (amount: number): number => Math.round(amount * 10) / 10;
+  const round = (amount: number): number => Math.round(amount * 10) / 10;
   const parts = [
-    cores && plural(cores, 'core'),
-    ramMb && `${rounded(ramMb / 1024)} GB RAM`,
-    diskGb && `${rounded(diskGb)} GB disk`,
-    floatingIps && plural(floatingIps, 'floating IP'),
-    loadBalancers && plural(loadBalancers, 'load balancer'),
+    cores && pluralize(cores, 'core'),
+    ramMb && `${round(ramMb / 1024)} GB RAM`,
+    diskGb && `${round(diskGb)} GB disk`,
+    floatingIps && pluralize(floatingIps, 'floating IP'),
+    loadBalancers && pluralize(loadBalancers, 'load balancer'),
   ];
   return parts.filter(Boolean).join(', ');
 }
 
-export function formatSize(holders: readonly { usage?: Usage }[]): string {
-  const { diskGb } = sumUsage(holders);
+export function formatSize(resources: readonly { usage?: Usage }[]): string {
+  const { diskGb } = sumUsage(resources);
   return diskGb ? ` (${formatUsage({ diskGb })})` : '';
 }
 
@@ -56,11 +56,13 @@ export function formatQuota({ name, region, used, limit, freeable }: QuotaUse): 
 
 /** Those that a person could care about, the fullest first. */
 export function selectRelevantQuotas({ quotas }: AuditReport): QuotaUse[] {
-  const share = ({ used, limit }: QuotaUse): number => used / (limit || 1);
-  return quotas.filter(({ used, limit }) => used > 0 && limit !== undefined).sort((a, b) => share(b) - share(a));
+  const getUtilization = ({ used, limit }: QuotaUse): number => used / (limit || 1);
+  return quotas
+    .filter(({ used, limit }) => used > 0 && limit !== undefined)
+    .sort((a, b) => getUtilization(b) - getUtilization(a));
 }
 
-export function formatGap({ service, message }: Gap): string {
+export function formatFailedListing({ service, message }: Gap): string {
   return service === '*' || service === KUBERNETES
     ? message
     : `${message} (--skip ${quoteArgument(service)} accepts this)`;
@@ -73,7 +75,7 @@ export function formatBlock({ reason, remedy }: Pick<Entry, 'reason' | 'remedy'>
 
 export function formatAuditTitle({ cluster, targets }: AuditReport): string {
   const [only] = targets;
-  const where = only && targets.length === 1 ? only.label : plural(targets.length, 'target');
+  const where = only && targets.length === 1 ? only.label : pluralize(targets.length, 'target');
   return cluster === undefined ? `Audit of ${where}` : `Audit of cluster ${cluster} in ${where}`;
 }
 
@@ -87,12 +89,12 @@ export function formatAuditSummary({
   gaps,
   targets,
 }: AuditReport): string {
-  const orphaned = orphans.length ? `${plural(orphans.length, 'orphan')}${formatSize(orphans)}, ` : '';
-  const found = `${plural(clusters.length, 'cluster')}, ${plural(leaks.length, 'leak')}, ${orphaned}${plural(unowned.length, 'unowned resource')}`;
+  const orphaned = orphans.length ? `${pluralize(orphans.length, 'orphan')}${formatSize(orphans)}, ` : '';
+  const found = `${pluralize(clusters.length, 'cluster')}, ${pluralize(leaks.length, 'leak')}, ${orphaned}${pluralize(unowned.length, 'unowned resource')}`;
   const skipped = [...new Set(targets.flatMap((target) => target.skipped))].join(', ');
   const unread = skipped && ` Skipped on purpose: ${skipped}.`;
   if (outcome === 'incomplete') {
-    return `Incomplete: ${found} in what could be read. With ${plural(gaps.length, 'gap')}, there may be more.${unread}`;
+    return `Incomplete: ${found} in what could be read. With ${pluralize(gaps.length, 'gap')}, there may be more.${unread}`;
   }
   if (outcome === 'leaks-found') return `${leaks.length ? 'Leaks' : 'Orphans'} found: ${found}.${unread}`;
   if (outcome === 'nothing-found') return `Nothing of ${cluster ?? 'any cluster'} was found.${unread}`;

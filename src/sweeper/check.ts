@@ -4,7 +4,7 @@ import type { Config } from '../config/config.ts';
 import { SweepState } from '../engine/guards/sweep-state.ts';
 import { resolveStateDir, resolveSweepJournalFile } from '../journal/location.ts';
 import { hasCode, messageOf, startLifetime } from '../plugin/index.ts';
-import { plural } from '../report/plain.ts';
+import { pluralize } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { readLive } from './live/sources.ts';
@@ -37,7 +37,7 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
       check(`live[${index}]`, async () => {
         const { wanted, errors } = await readLive({ runtime, config: { ...config, live: [source] } }, signal);
         if (errors.length) throw new Error(errors.join('; '));
-        return plural(wanted.size, 'live cluster');
+        return pluralize(wanted.size, 'live cluster');
       }),
     ),
     ...config.notify.map((webhook, index) =>
@@ -53,7 +53,7 @@ async function checkState(setup: Setup, target: string, signal: AbortSignal): Pr
   const documents = store.peek(target, signal);
   const { marks, warnings, doubt } = await SweepState.load(documents).finally(() => store.close());
   if (doubt ?? warnings[0]) throw new Error(doubt ?? warnings[0]);
-  return `${plural(marks.size, 'mark')} in ${documents.where('state')}`;
+  return `${pluralize(marks.size, 'mark')} in ${documents.where('state')}`;
 }
 
 /** A path that does not exist yet can be made if the nearest folder above it can be written. */

@@ -1,6 +1,6 @@
 import type { SweptCluster } from '../core/sweep/result.ts';
 import type { Notice } from './pass/ports.ts';
-import { moment, plain, plural } from '../report/plain.ts';
+import { formatTime, sanitizeLine, pluralize } from '../report/plain.ts';
 import { formatDataAtStake } from '../report/plan/stakes.ts';
 
 const MAX_LINE_LENGTH = 600;
@@ -31,14 +31,14 @@ function preventAutoLinks(text: string): string {
 
 function formatClusterLine(event: Notice['event'], cluster: SweptCluster): string {
   const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data } = cluster;
-  const contents = `${plural(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${formatDataAtStake(data)}` : ' and no data'}`;
-  const deadline = event === 'marked' ? `; it goes after ${moment(destroyAfter)}, with ${contents}` : '';
+  const contents = `${pluralize(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${formatDataAtStake(data)}` : ' and no data'}`;
+  const deadline = event === 'marked' ? `; it goes after ${formatTime(destroyAfter)}, with ${contents}` : '';
   return `- ${id}: ${obstacle ?? reason}${deadline}${owner ? `; owner: ${owner}` : ''}`;
 }
 
 /** Any of these lines may contain untrusted text from the cloud. */
 function formatEventLines({ event, target, message, clusters, orphans }: Notice): string[] {
-  const subject = orphans ? 'orphans' : clusters.length ? plural(clusters.length, 'cluster') : 'the sweep is';
+  const subject = orphans ? 'orphans' : clusters.length ? pluralize(clusters.length, 'cluster') : 'the sweep is';
   const place = target.label ? `${target.name} (${target.label})` : target.name;
   const orphanLines = (orphans ?? []).map(({ cluster, kind, name, id, evidence, pruneAfter }) => {
     return `- ${cluster}: ${kind} ${name || id}: ${evidence[0]}${event === 'orphaned' ? `; it goes after ${pruneAfter}` : ''}`;
@@ -49,7 +49,7 @@ function formatEventLines({ event, target, message, clusters, orphans }: Notice)
     ...(message ? [message] : []),
     ...clusters.map((cluster) => formatClusterLine(event, cluster)),
     ...(event === 'orphaned' ? ['To spare one, put cloudreap-keep on it.'] : []),
-  ].map((line) => plain(line).slice(0, MAX_LINE_LENGTH));
+  ].map((line) => sanitizeLine(line).slice(0, MAX_LINE_LENGTH));
 }
 
 export function formatNotice(

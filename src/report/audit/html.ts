@@ -1,17 +1,17 @@
 import type { AuditedCluster, AuditReport } from '../../core/audit/types.ts';
 import { listSome } from '../../core/inventory.ts';
 import { groupBy } from '../../plugin/index.ts';
-import { graphSection, type Picture } from '../html/graph.ts';
+import { renderGraphSection, type ClusterGraph } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { renderPage, tableSection, type Total } from '../html/page.ts';
-import { resourceTable } from '../html/resource-table.ts';
-import { plural } from '../plain.ts';
-import { auditTables, leakRow, orphanRow, resourceRow, type Row, unownedRow } from '../rows.ts';
+import { renderPage, renderTableSection, type Total } from '../html/page.ts';
+import { renderResourceTable } from '../html/resource-table.ts';
+import { pluralize } from '../plain.ts';
+import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, type Row, toUnownedRow } from '../rows.ts';
 import { formatAuditSummary, formatAuditTitle, MAYBE_INSTALLING } from '../wording.ts';
-import { toDoSection } from './to-do.ts';
+import { renderToDoSection } from './to-do.ts';
 
 /** More graphs than this would push the table out of reach, so they go below it. */
-const MOST_GRAPHS_FIRST = 8;
+const MAX_GRAPHS_ABOVE_TABLE = 8;
 
 /** The keys of each target's leaks. */
 type LeakKeys = ReadonlyMap<string, ReadonlySet<string>>;
@@ -19,33 +19,33 @@ type LeakKeys = ReadonlyMap<string, ReadonlySet<string>>;
 /** One file that needs nothing else: what to do, totals, clusters, and every resource with its evidence. */
 export function renderAuditHtml(report: AuditReport, status?: Content): string {
   const { clusters, outcome } = report;
-  const tables = auditTables(report);
-  const several = report.targets.length > 1;
+  const tables = buildAuditTables(report);
+  const hasSeveralTargets = report.targets.length > 1;
   const byTarget = [...groupBy(report.leaks, ({ target }) => target)];
   const leaks: LeakKeys = new Map(byTarget.map(([target, group]) => [target, new Set(group.map(({ key }) => key))]));
   const worst = clusters.toSorted((a, b) => b.blocked - a.blocked || b.leaks - a.leaks)[0];
-  const pictures = clusters.map(
-    (cluster, index): Picture => ({
+  const graphs = clusters.map(
+    (cluster, index): ClusterGraph => ({
       anchor: `graph-${index}`,
       cluster: cluster.id,
-      caption: markup`${several && `in ${cluster.target} `}${stateBadge(cluster)} <span class="hint">${sizeOf(cluster)}</span>`,
-      footer: cluster.leaks > 0 && cluster.state === 'remains' && removal(cluster),
+      caption: markup`${hasSeveralTargets && `in ${cluster.target} `}${renderStateBadge(cluster)} <span class="hint">${formatClusterSize(cluster)}</span>`,
+      footer: cluster.leaks > 0 && cluster.state === 'remains' && renderRemovalCommand(cluster),
       resources: cluster.resources,
       leaks: leaks.get(cluster.target),
       open: cluster === worst,
     }),
   );
-  const clusterCell = (text: string, column: string, row: number): Content => {
+  const renderClusterCell = (text: string, column: string, row: number): Content => {
     if (column === 'Cluster') return markup`<a class="to-graph" href="#graph-${row}">${text}</a>`;
-    if (column === 'Resources' || column === 'Quota held') return unbroken(text);
-    return column === 'State' ? stateBadge(clusters[row] as AuditedCluster) : text;
+    if (column === 'Resources' || column === 'Quota held') return renderUnbrokenItems(text);
+    return column === 'State' ? renderStateBadge(clusters[row] as AuditedCluster) : text;
   };
   return renderPage({
     title: formatAuditTitle(report),
     heading: report.cluster === undefined ? 'cloudreap audit' : `cloudreap audit of ${report.cluster}`,
     byline: [
       listSome(
-        report.targets.map(({ key, label }) => (several ? key : label)),
+        report.targets.map(({ key, label }) => (hasSeveralTargets ? key : label)),
         5,
       ),
       report.generatedAt,
@@ -53,20 +53,20 @@ export function renderAuditHtml(report: AuditReport, status?: Content): string {
     summary: formatAuditSummary(report),
     mood: outcome === 'incomplete' ? 'bad' : outcome === 'leaks-found' ? 'warn' : 'good',
     notes: report.notes,
-    lead: toDoSection(report),
-    totals: totalsOf(report),
+    lead: renderToDoSection(report),
+    totals: listTotals(report),
     sections: [
-      tableSection('gaps', tables.gaps),
+      renderTableSection('gaps', tables.gaps),
       status,
-      tableSection('by-target', tables.totals),
-      tableSection('clusters', tables.clusters, clusterCell),
-      tableSection('quota', tables.quotas),
-      tableSection('producers', tables.producers),
-      tableSection('changes', tables.changes),
-      clusters.length <= MOST_GRAPHS_FIRST && graphSection(pictures),
-      resourceTable(rowsOf(report, leaks), {
+      renderTableSection('by-target', tables.totals),
+      renderTableSection('clusters', tables.clusters, renderClusterCell),
+      renderTableSection('quota', tables.quotas),
+      renderTableSection('producers', tables.producers),
+      renderTableSection('changes', tables.changes),
+      clusters.length <= MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs),
+      renderResourceTable(listRows(report, leaks), {
         state: 'Finding',
-        ...(several ? { target: 'Target' } : {}),
+        ...(hasSeveralTargets ? { target: 'Target' } : {}),
         cluster: 'Cluster',
         kind: 'Kind',
         name: 'Name',
@@ -75,30 +75,30 @@ export function renderAuditHtml(report: AuditReport, status?: Content): string {
         age: 'Age',
         evidence: 'Evidence',
       }),
-      clusters.length > MOST_GRAPHS_FIRST && graphSection(pictures),
-      tableSection('scanned', tables.targets),
+      clusters.length > MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs),
+      renderTableSection('scanned', tables.targets),
     ],
   });
 }
 
 /** A line may end between the items of a list, but not between a number and its noun. */
-function unbroken(list: string): Content {
+function renderUnbrokenItems(list: string): Content {
   return list.split(/(?<=,) /).map((item) => markup`<span class="item">${item}</span> `);
 }
 
-function stateBadge({ state, maybeInstalling }: AuditedCluster): Content {
+function renderStateBadge({ state, maybeInstalling }: AuditedCluster): Content {
   return markup`<span class="badge ${state}">${state}</span>${maybeInstalling && markup` <span class="hint">${MAYBE_INSTALLING}</span>`}`;
 }
 
-function sizeOf({ total, leaks, blocked }: AuditedCluster): string {
-  return `${plural(total, 'resource')}, ${plural(leaks, 'leak')}${blocked ? `, ${blocked} blocked` : ''}`;
+function formatClusterSize({ total, leaks, blocked }: AuditedCluster): string {
+  return `${pluralize(total, 'resource')}, ${pluralize(leaks, 'leak')}${blocked ? `, ${blocked} blocked` : ''}`;
 }
 
-function removal({ command, caution }: AuditedCluster): Content {
+function renderRemovalCommand({ command, caution }: AuditedCluster): Content {
   return [caution && markup`<p class="careful">Careful: ${caution}.</p>`, command && markup`<code>${command}</code>`];
 }
 
-function totalsOf({ totals: { usage: held }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
+function listTotals({ totals: { usage: held }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
   return [
     { label: 'Clusters', value: clusters.length },
     { label: 'Leaks', value: leaks.length, alarming: true },
@@ -113,16 +113,16 @@ function totalsOf({ totals: { usage: held }, clusters, leaks, orphans, unowned, 
   ];
 }
 
-function* rowsOf(report: AuditReport, leaks: LeakKeys): Generator<Row> {
+function* listRows(report: AuditReport, leaks: LeakKeys): Generator<Row> {
   const now = Date.parse(report.generatedAt);
-  for (const leak of report.leaks) yield leakRow(leak);
-  for (const orphan of report.orphans) yield orphanRow(orphan);
+  for (const leak of report.leaks) yield toLeakRow(leak);
+  for (const orphan of report.orphans) yield toOrphanRow(orphan);
   const orphans = new Set(report.orphans.map(({ target, key }) => `${target} ${key}`));
-  for (const resource of report.unowned) yield unownedRow(resource);
+  for (const resource of report.unowned) yield toUnownedRow(resource);
   for (const { id, target, resources } of report.clusters) {
     for (const entry of resources) {
       if (leaks.get(target)?.has(entry.key) || orphans.has(`${target} ${entry.key}`)) continue;
-      const row = resourceRow(entry, target, id, now);
+      const row = toResourceRow(entry, target, id, now);
       // An audit plans nothing, and the word would alarm the owner of a live cluster.
       yield entry.state === 'planned' ? { ...row, state: 'owned' } : row;
     }

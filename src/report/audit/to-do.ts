@@ -3,16 +3,16 @@ import { sumUsage, tally } from '../../core/audit/summary.ts';
 import type { AuditReport, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { plural } from '../plain.ts';
-import { names } from '../text-layout.ts';
+import { pluralize } from '../plain.ts';
+import { formatSomeNames } from '../text-layout.ts';
 import { formatCounts, formatQuota, selectRelevantQuotas, formatUsage } from '../wording.ts';
 
-const [JOBS_SHOWN, MOST_JOBS, MOST_QUOTAS] = [5, 200, 4];
+const [JOBS_SHOWN, MAX_JOBS, MAX_QUOTAS] = [5, 200, 4];
 
 type Finding = Leak | Orphan;
 
 /** In this order. The first two free quota. */
-const SORTS = {
+const JOB_TITLES = {
   remains: 'Destroy the remains of',
   orphans: 'Prune the orphans of',
   repair: 'Put the missing marks back on',
@@ -20,7 +20,7 @@ const SORTS = {
 } as const;
 
 export interface Job {
-  sort: keyof typeof SORTS;
+  type: keyof typeof JOB_TITLES;
   target: string;
   cluster: string;
   findings: Finding[];
@@ -34,67 +34,67 @@ export function listJobs({ clusters, leaks, orphans }: AuditReport): Job[] {
   );
   const pruned = orphans.filter(({ command }) => command);
   const prunedKeys = new Set(pruned.map(({ target, key }) => `${target} ${key}`));
-  const jobFor = (leak: Leak): Pick<Job, 'sort' | 'command' | 'caution'> => {
+  const chooseJob = (leak: Leak): Pick<Job, 'type' | 'command' | 'caution'> => {
     const { command, caution } = dead.get(`${leak.target} ${leak.cluster}`) ?? {};
-    if (command && leak.type !== 'suspected') return { sort: 'remains', command, caution };
+    if (command && leak.type !== 'suspected') return { type: 'remains', command, caution };
     // Any other command of a leak destroys a cluster that may be alive, or takes what is only suspected.
     return leak.command?.startsWith('cloudreap repair ')
-      ? { sort: 'repair', command: leak.command }
-      : { sort: 'review' };
+      ? { type: 'repair', command: leak.command }
+      : { type: 'review' };
   };
   const entries = [
-    ...pruned.map((finding) => ({ finding, sort: 'orphans' as const, command: finding.command })),
+    ...pruned.map((finding) => ({ finding, type: 'orphans' as const, command: finding.command })),
     ...leaks
       .filter(({ target, key }) => !prunedKeys.has(`${target} ${key}`))
-      .map((finding) => ({ finding, ...jobFor(finding) })),
+      .map((finding) => ({ finding, ...chooseJob(finding) })),
   ];
   const jobs = [
     ...groupBy(
       entries,
-      ({ finding, sort, command }) => `${finding.target} ${finding.cluster} ${sort} ${command}`,
+      ({ finding, type, command }) => `${finding.target} ${finding.cluster} ${type} ${command}`,
     ).values(),
   ].map((group) => {
     const { finding, ...job } = group[0] as (typeof entries)[number];
     const findings = group.map((entry) => entry.finding);
-    return { ...job, target: finding.target, cluster: finding.cluster, findings, size: sizeOf(findings) };
+    return { ...job, target: finding.target, cluster: finding.cluster, findings, size: estimateCost(findings) };
   });
-  const rank = ({ sort }: Job): number => Math.max(1, Object.keys(SORTS).indexOf(sort));
+  const rank = ({ type }: Job): number => Math.max(1, Object.keys(JOB_TITLES).indexOf(type));
   return jobs.sort((a, b) => rank(a) - rank(b) || b.size - a.size);
 }
 
 /** Roughly what it costs to keep, in gigabytes of disk. */
-function sizeOf(findings: readonly Finding[]): number {
+function estimateCost(findings: readonly Finding[]): number {
   const { cores, diskGb, floatingIps, loadBalancers } = sumUsage(findings);
   return findings.length + diskGb + 50 * floatingIps + 200 * (cores + loadBalancers);
 }
 
-export function toDoSection(report: AuditReport): Content {
+export function renderToDoSection(report: AuditReport): Content {
   const jobs = listJobs(report);
   if (!jobs.length) return undefined;
-  const several = report.targets.length > 1;
-  const item = ({ sort, target, cluster, findings, command, caution }: Job): Content => {
+  const hasSeveralTargets = report.targets.length > 1;
+  const renderJob = ({ type, target, cluster, findings, command, caution }: Job): Content => {
     const held = [formatUsage(sumUsage(findings)), formatCounts(tally(findings.map(({ kind }) => kind)))].filter(
       Boolean,
     );
     const data = findings.filter(({ holdsData }) => holdsData).length;
-    return markup`<li><b>${SORTS[sort]} ${cluster}</b>${several && ` in ${target}`}
-<p>${sort === 'remains' || sort === 'orphans' ? 'Holds ' : ''}${held.join('; ')}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
+    return markup`<li><b>${JOB_TITLES[type]} ${cluster}</b>${hasSeveralTargets && ` in ${target}`}
+<p>${type === 'remains' || type === 'orphans' ? 'Holds ' : ''}${held.join('; ')}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
 ${caution && markup`<p class="careful">Careful: ${caution}.</p>`}${
   command
     ? markup`<code>${command}</code>`
-    : markup`<p class="hint">No command is safe without a look at <a href="#resources">the evidence</a>: ${names(findings, 3)}.</p>`
+    : markup`<p class="hint">No command is safe without a look at <a href="#resources">the evidence</a>: ${formatSomeNames(findings, 3)}.</p>`
 }</li>\n`;
   };
-  const [shown, rest] = [jobs.slice(0, JOBS_SHOWN), jobs.slice(JOBS_SHOWN, MOST_JOBS)];
+  const [shown, rest] = [jobs.slice(0, JOBS_SHOWN), jobs.slice(JOBS_SHOWN, MAX_JOBS)];
   const quotas = selectRelevantQuotas(report)
     .filter(({ freeable }) => freeable)
-    .slice(0, MOST_QUOTAS);
+    .slice(0, MAX_QUOTAS);
   const freed = quotas.map(
-    (quota) => markup`<span class="quota">${several && `${quota.target}, `}${formatQuota(quota)}</span> `,
+    (quota) => markup`<span class="quota">${hasSeveralTargets && `${quota.target}, `}${formatQuota(quota)}</span> `,
   );
-  const more = `${plural(rest.length, 'smaller job')}${jobs.length > MOST_JOBS ? `, of ${jobs.length - JOBS_SHOWN}` : ''}`;
-  return markup`<section id="to-do"><h2>What to do</h2>${freed.length > 0 && markup`<p>${freed}</p>`}<ol>${shown.map(item)}</ol>${
+  const more = `${pluralize(rest.length, 'smaller job')}${jobs.length > MAX_JOBS ? `, of ${jobs.length - JOBS_SHOWN}` : ''}`;
+  return markup`<section id="to-do"><h2>What to do</h2>${freed.length > 0 && markup`<p>${freed}</p>`}<ol>${shown.map(renderJob)}</ol>${
     rest.length > 0 &&
-    markup`<details><summary>${more}</summary><ol start="${JOBS_SHOWN + 1}">${rest.map(item)}</ol></details>`
+    markup`<details><summary>${more}</summary><ol start="${JOBS_SHOWN + 1}">${rest.map(renderJob)}</ol></details>`
   }<p class="hint">Each command shows its plan, and asks before it changes anything.</p></section>\n`;
 }

@@ -2,7 +2,7 @@ import type { Entry } from '../../core/reports/model.ts';
 import { append, groupBy } from '../../plugin/index.ts';
 
 /** A cluster with more resources than this is drawn with one box for each kind. */
-const MOST_SINGLE_NODES = 30;
+const MAX_UNGROUPED_NODES = 30;
 
 /** A `blocker` is a first cause of what is `blocked`. */
 export type Tone = 'blocker' | 'blocked' | 'leak' | 'owned' | 'stays';
@@ -29,28 +29,28 @@ export interface Graph {
 
 /** The dependency graph of a plan's entries, laid out in columns. `leaks` holds the keys to mark as such. */
 export function buildGraph(resources: readonly Entry[], leaks: ReadonlySet<string>): Graph {
-  const holders = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
-  const toneOf = ({ key, state, heldBy }: Entry): Tone => {
-    if (state === 'failed' || (!heldBy && (holders.has(key) || state === 'blocked'))) return 'blocker';
+  const blockers = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
+  const chooseTone = ({ key, state, heldBy }: Entry): Tone => {
+    if (state === 'failed' || (!heldBy && (blockers.has(key) || state === 'blocked'))) return 'blocker';
     if (state === 'blocked' || state === 'held' || state === 'left' || state === 'unconfirmed') return 'blocked';
     return leaks.has(key) ? 'leak' : state === 'stays' ? 'stays' : 'owned';
   };
-  const collapsed = resources.length > MOST_SINGLE_NODES;
-  const groups = groupBy(resources, (entry) => (collapsed ? `${entry.kind} ${toneOf(entry)}` : entry.key));
+  const collapsed = resources.length > MAX_UNGROUPED_NODES;
+  const groups = groupBy(resources, (entry) => (collapsed ? `${entry.kind} ${chooseTone(entry)}` : entry.key));
   const nodes = [...groups.values()].map((members) => ({
-    tone: toneOf(members[0] as Entry),
+    tone: chooseTone(members[0] as Entry),
     members,
     column: 0,
     row: 0,
   }));
-  const edges = edgesAmong(nodes);
+  const edges = buildEdges(nodes);
   const forward = placeInColumns(nodes, edges);
   const drawn = edges.filter((edge) => edge.type !== 'order' || !isImplied(edge, forward));
   placeInRows(nodes, drawn);
   return { nodes, edges: drawn, collapsed };
 }
 
-function edgesAmong(nodes: readonly GraphNode[]): GraphEdge[] {
+function buildEdges(nodes: readonly GraphNode[]): GraphEdge[] {
   const indexOf = new Map(nodes.flatMap(({ members }, index) => members.map(({ key }) => [key, index] as const)));
   const edges = new Map<string, GraphEdge>();
   for (const [index, to] of nodes.entries()) {
@@ -98,26 +98,28 @@ function isImplied({ from, to }: GraphEdge, forward: ReadonlyMap<GraphNode, Grap
 /** Each box goes near what leads to it. An edge that skips columns keeps a row free in them, and runs along it. */
 function placeInRows(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): void {
   const [incoming, outgoing] = [groupBy(edges, ({ to }) => to), groupBy(edges, ({ from }) => from)];
-  const lastColumn = (node: GraphNode): number =>
+  const findLastColumn = (node: GraphNode): number =>
     Math.max(node.column, ...(outgoing.get(node) ?? []).map(({ to }) => to.column));
-  const wish = (node: GraphNode): number => {
+  const findPreferredRow = (node: GraphNode): number => {
     const rows = (incoming.get(node) ?? []).flatMap(({ from }) => (from.column < node.column ? [from.row] : []));
     return rows.length ? Math.min(...rows) : 0;
   };
   const taken = new Set<string>();
-  const loose = (node: GraphNode): boolean => !incoming.has(node) && !outgoing.has(node);
-  const linked = nodes.filter((node) => !loose(node));
+  const isIsolated = (node: GraphNode): boolean => !incoming.has(node) && !outgoing.has(node);
+  const linked = nodes.filter((node) => !isIsolated(node));
   const columns = [...groupBy(linked, ({ column }) => column)].sort(([a], [b]) => a - b);
   for (const [column, members] of columns) {
-    for (const node of members.sort((a, b) => wish(a) - wish(b) || lastColumn(a) - lastColumn(b))) {
-      for (node.row = wish(node); taken.has(`${column} ${node.row}`); ) node.row++;
+    for (const node of members.sort(
+      (a, b) => findPreferredRow(a) - findPreferredRow(b) || findLastColumn(a) - findLastColumn(b),
+    )) {
+      for (node.row = findPreferredRow(node); taken.has(`${column} ${node.row}`); ) node.row++;
       taken.add(`${column} ${node.row}`);
-      for (let lane = column + 1; lane < lastColumn(node); lane++) taken.add(`${lane} ${node.row}`);
+      for (let lane = column + 1; lane < findLastColumn(node); lane++) taken.add(`${lane} ${node.row}`);
     }
   }
   // What waits for nothing and holds nothing fills rows of its own below.
   const [width, top] = [Math.max(4, columns.length), Math.max(-1, ...linked.map(({ row }) => row)) + 1];
-  for (const [index, node] of nodes.filter(loose).entries()) {
+  for (const [index, node] of nodes.filter(isIsolated).entries()) {
     [node.column, node.row] = [index % width, top + Math.floor(index / width)];
   }
 }

@@ -1,10 +1,10 @@
 import type { Entry } from '../../core/reports/model.ts';
-import { names } from '../text-layout.ts';
+import { formatSomeNames } from '../text-layout.ts';
 import { type GraphEdge, type GraphNode, buildGraph, type Tone } from './graph-model.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
-const [WIDTH, HEIGHT, COLUMN, ROW, MARGIN] = [184, 42, 232, 52, 4];
-const LONGEST_LABEL = 24;
+const [NODE_WIDTH, NODE_HEIGHT, COLUMN_WIDTH, ROW_HEIGHT, MARGIN] = [184, 42, 232, 52, 4];
+const MAX_LABEL_LENGTH = 24;
 /** Colour alone does not mark a box. */
 const TONE_WORDS: Readonly<Record<Tone, string>> = {
   blocker: 'blocker',
@@ -14,7 +14,7 @@ const TONE_WORDS: Readonly<Record<Tone, string>> = {
   stays: 'stays',
 };
 
-export interface Picture {
+export interface ClusterGraph {
   /** The element's id. */
   anchor: string;
   cluster: string;
@@ -27,57 +27,57 @@ export interface Picture {
   open: boolean;
 }
 
-export function graphSection(pictures: readonly Picture[]): Content {
-  if (!pictures.length) return undefined;
-  return markup`<section id="graphs"><h2>Dependency graph${pictures.length > 1 && 's'}</h2>
+export function renderGraphSection(graphs: readonly ClusterGraph[]): Content {
+  if (!graphs.length) return undefined;
+  return markup`<section id="graphs"><h2>Dependency graph${graphs.length > 1 && 's'}</h2>
 <p class="hint">A destroy goes from left to right. A dashed arrow leads to what goes with its carrier, and a red one to what is held. Choose a box to list its resources.</p>
-<svg class="defs" aria-hidden="true"><defs>${['order', 'holds'].map(arrowhead)}</defs></svg>
-${pictures.map(picture)}</section>`;
+<svg class="defs" aria-hidden="true"><defs>${['order', 'holds'].map(renderArrowhead)}</defs></svg>
+${graphs.map(renderGraph)}</section>`;
 }
 
-function arrowhead(type: string): Markup {
+function renderArrowhead(type: string): Markup {
   return markup`<marker id="to-${type}" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>`;
 }
 
-function picture({ anchor, cluster, caption, footer, resources, leaks = new Set(), open }: Picture): Markup {
+function renderGraph({ anchor, cluster, caption, footer, resources, leaks = new Set(), open }: ClusterGraph): Markup {
   const { nodes, edges, collapsed } = buildGraph(resources, leaks);
-  const width = Math.max(0, ...nodes.map(left)) + WIDTH + MARGIN;
-  const height = Math.max(0, ...nodes.map(top)) + HEIGHT + MARGIN;
+  const width = Math.max(0, ...nodes.map(getLeft)) + NODE_WIDTH + MARGIN;
+  const height = Math.max(0, ...nodes.map(getTop)) + NODE_HEIGHT + MARGIN;
   return markup`<details id="${anchor}" data-cluster="${cluster}"${open && markup` open`}><summary><b>${cluster}</b> ${caption}${collapsed && markup` <span class="hint">· collapsed by kind</span>`}</summary>
-<div class="scroll"><svg class="graph" role="group" aria-label="Dependencies of ${cluster}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">${edges.map(arrow)}${nodes.map((node) => box(node, cluster))}</svg></div>${footer}</details>
+<div class="scroll"><svg class="graph" role="group" aria-label="Dependencies of ${cluster}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">${edges.map(renderEdge)}${nodes.map((node) => renderNode(node, cluster))}</svg></div>${footer}</details>
 `;
 }
 
-function left({ column }: GraphNode): number {
-  return MARGIN + column * COLUMN;
+function getLeft({ column }: GraphNode): number {
+  return MARGIN + column * COLUMN_WIDTH;
 }
 
-function top({ row }: GraphNode): number {
-  return MARGIN + row * ROW;
+function getTop({ row }: GraphNode): number {
+  return MARGIN + row * ROW_HEIGHT;
 }
 
-function arrow({ from, to, type }: GraphEdge): Markup {
-  const [startY, endY] = [top(from) + HEIGHT / 2, top(to) + HEIGHT / 2];
+function renderEdge({ from, to, type }: GraphEdge): Markup {
+  const [startY, endY] = [getTop(from) + NODE_HEIGHT / 2, getTop(to) + NODE_HEIGHT / 2];
   if (to.column <= from.column) {
-    const [startX, endX] = [left(from), left(to) + WIDTH];
+    const [startX, endX] = [getLeft(from), getLeft(to) + NODE_WIDTH];
     return markup`<path class="edge ${type}" d="M${startX} ${startY + 10}L${endX} ${endY + 10}"/>`;
   }
-  const [endX, gap] = [left(to), COLUMN - WIDTH];
-  return markup`<path class="edge ${type}" d="M${left(from) + WIDTH} ${startY}H${endX - gap}C${endX - gap / 2} ${startY} ${endX - gap / 2} ${endY} ${endX} ${endY}"/>`;
+  const [endX, gap] = [getLeft(to), COLUMN_WIDTH - NODE_WIDTH];
+  return markup`<path class="edge ${type}" d="M${getLeft(from) + NODE_WIDTH} ${startY}H${endX - gap}C${endX - gap / 2} ${startY} ${endX - gap / 2} ${endY} ${endX} ${endY}"/>`;
 }
 
-function box(node: GraphNode, cluster: string): Markup {
+function renderNode(node: GraphNode, cluster: string): Markup {
   const { tone, members } = node;
   const { kind, id, name } = members[0] as Entry;
   const single = members.length === 1;
-  const [x, y] = [left(node), top(node)];
-  return markup`<a href="#resources" class="node ${tone}" data-kind="${kind}" data-id="${single && id}"><title>${kind} ${names(members, 5)}</title><rect x="${x}" y="${y}" width="${WIDTH}" height="${HEIGHT}" rx="6"/><text x="${x + 8}" y="${y + 17}" class="kind">${single ? '' : `${members.length} × `}${kind}${TONE_WORDS[tone] && markup`<tspan class="tone" dx="6">${TONE_WORDS[tone]}</tspan>`}</text><text x="${x + 8}" y="${y + 33}">${shorten(`${name || id}${single ? '' : ', …'}`, cluster)}</text></a>`;
+  const [x, y] = [getLeft(node), getTop(node)];
+  return markup`<a href="#resources" class="node ${tone}" data-kind="${kind}" data-id="${single && id}"><title>${kind} ${formatSomeNames(members, 5)}</title><rect x="${x}" y="${y}" width="${NODE_WIDTH}" height="${NODE_HEIGHT}" rx="6"/><text x="${x + 8}" y="${y + 17}" class="kind">${single ? '' : `${members.length} × `}${kind}${TONE_WORDS[tone] && markup`<tspan class="tone" dx="6">${TONE_WORDS[tone]}</tspan>`}</text><text x="${x + 8}" y="${y + 33}">${shorten(`${name || id}${single ? '' : ', …'}`, cluster)}</text></a>`;
 }
 
 /** Most names hold the cluster's id, which tells them apart least. */
 function shorten(label: string, cluster: string): string {
   const characters = Array.from(label.replace(cluster, '…'));
-  return characters.length > LONGEST_LABEL
-    ? `${characters.slice(0, LONGEST_LABEL - 1).join('')}…`
+  return characters.length > MAX_LABEL_LENGTH
+    ? `${characters.slice(0, MAX_LABEL_LENGTH - 1).join('')}…`
     : characters.join('');
 }

@@ -1,4 +1,4 @@
-import { plain } from '../plain.ts';
+import { sanitizeLine } from '../plain.ts';
 
 /** Text that is already HTML. Anything else is escaped on its way into a page. */
 export class Markup {
@@ -15,7 +15,7 @@ function serialise(content: Content): string {
   if (content instanceof Markup) return content.text;
   if (content === false || content === undefined) return '';
   if (typeof content === 'object') return content.map(serialise).join('');
-  return plain(String(content)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? '');
+  return sanitizeLine(String(content)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? '');
 }
 
 const ENTITIES: Readonly<Record<string, string>> = {
@@ -31,6 +31,6 @@ export function markup(parts: TemplateStringsArray, ...values: Content[]): Marku
 }
 
 /** JSON that cannot end the element that holds it. */
-export function embeddedJson(value: unknown): Markup {
+export function embedJson(value: unknown): Markup {
   return new Markup(JSON.stringify(value).replaceAll('<', '\\u003c'));
 }

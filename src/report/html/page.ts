@@ -5,17 +5,17 @@ import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
 
 /** A cell of up to this many characters, such as a time, stays on one line. */
-const LONGEST_UNBROKEN = 22;
+const MAX_UNWRAPPED_LENGTH = 22;
 /** More rows than this scroll, so the heading says how many there are. */
 const ROWS_IN_VIEW = 8;
 
-const digest = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+const formatHashSource = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
 /** The page may run its own script and style, and load nothing. A server can send this as a header too. */
 export const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
-  `script-src ${digest(SCRIPT)}`,
-  `style-src ${digest(STYLE)}`,
+  `script-src ${formatHashSource(SCRIPT)}`,
+  `style-src ${formatHashSource(STYLE)}`,
   'img-src data:',
   "base-uri 'none'",
   "form-action 'none'",
@@ -85,15 +85,15 @@ ${!isStatic && markup`<script>${new Markup(SCRIPT)}</script>`}
 }
 
 /** A small table, or nothing if it has no rows. `cell` may dress a cell up. */
-export function tableSection(
+export function renderTableSection(
   id: string,
   { title, head, rows }: Table,
-  cell: (text: string, column: string, row: number) => Content = (text) => text,
+  renderCell: (text: string, column: string, row: number) => Content = (text) => text,
 ): Content {
   if (!rows.length) return undefined;
   const lines = rows.map(
     (cells, row) =>
-      markup`<tr>${cells.map((text, index) => markup`<td data-label="${head[index]}"${text.length <= LONGEST_UNBROKEN && markup` class="brief"`}>${cell(text, head[index] ?? '', row)}</td>`)}</tr>\n`,
+      markup`<tr>${cells.map((text, index) => markup`<td data-label="${head[index]}"${text.length <= MAX_UNWRAPPED_LENGTH && markup` class="brief"`}>${renderCell(text, head[index] ?? '', row)}</td>`)}</tr>\n`,
   );
   return markup`<section id="${id}"><h2>${title}${rows.length > ROWS_IN_VIEW && markup` <span class="hint">${rows.length} rows</span>`}</h2><div class="scroll short" tabindex="0" role="group" aria-label="${title}"><table><thead><tr>${head.map((name) => markup`<th scope="col">${name}</th>`)}</tr></thead><tbody>${lines}</tbody></table></div></section>\n`;
 }

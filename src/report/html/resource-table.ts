@@ -1,7 +1,7 @@
-import { plain } from '../plain.ts';
+import { sanitizeLine } from '../plain.ts';
 import type { Row } from '../rows.ts';
 import { formatAge } from '../wording.ts';
-import { embeddedJson, type Markup, markup } from './markup.ts';
+import { embedJson, type Markup, markup } from './markup.ts';
 
 const FIELDS = [
   'record',
@@ -21,23 +21,23 @@ const FIELDS = [
 export type Column = (typeof FIELDS)[number] | 'age' | 'evidence';
 
 /** Texts repeat a great deal, so the page holds each once, and a row is a list of their numbers. */
-function pack(rows: Iterable<Row>): object {
+function packRows(rows: Iterable<Row>): object {
   const numbers = new Map<string, number>();
-  const numberOf = (text = ''): number => {
+  const intern = (text = ''): number => {
     if (!numbers.has(text)) numbers.set(text, numbers.size);
     return numbers.get(text) ?? 0;
   };
   const packed = Array.from(rows, (row) => [
     row.ageSeconds ?? -1,
-    ...FIELDS.map((field) => numberOf(row[field])),
-    numberOf(formatAge(row.ageSeconds)),
-    numberOf(row.evidence?.join('; ')),
+    ...FIELDS.map((field) => intern(row[field])),
+    intern(formatAge(row.ageSeconds)),
+    intern(row.evidence?.join('; ')),
   ]);
-  return { fields: [...FIELDS, 'age', 'evidence'], texts: Array.from(numbers.keys(), plain), rows: packed };
+  return { fields: [...FIELDS, 'age', 'evidence'], texts: Array.from(numbers.keys(), sanitizeLine), rows: packed };
 }
 
 /** The table that the page's script fills, a page at a time. `columns` gives each column's heading. */
-export function resourceTable(rows: Iterable<Row>, columns: Partial<Record<Column, string>>): Markup {
+export function renderResourceTable(rows: Iterable<Row>, columns: Partial<Record<Column, string>>): Markup {
   const headings = Object.entries(columns).map(
     ([field, heading]) => markup`<th scope="col" data-field="${field}"><button type="button">${heading}</button></th>`,
   );
@@ -48,6 +48,6 @@ export function resourceTable(rows: Iterable<Row>, columns: Partial<Record<Colum
 <button id="previous" type="button">Previous</button><button id="next" type="button">Next</button></div>
 <noscript><p class="note">This table needs JavaScript. The same report can be had as CSV or JSON.</p></noscript>
 <div class="scroll"><table><thead><tr>${headings}</tr></thead><tbody id="rows"></tbody></table></div>
-<script id="data" type="application/json">${embeddedJson(pack(rows))}</script></section>
+<script id="data" type="application/json">${embedJson(packRows(rows))}</script></section>
 `;
 }

@@ -3,23 +3,25 @@ import { formatName } from '../../core/inventory.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { formatBlock } from '../wording.ts';
 
-export function inState({ resources }: Pick<Report, 'resources'>, ...states: Entry['state'][]): Entry[] {
+export function filterByState({ resources }: Pick<Report, 'resources'>, ...states: Entry['state'][]): Entry[] {
   return resources.filter(({ state }) => states.includes(state));
 }
 
 /** A plan's or result's entries by what becomes of them. */
-export function groupByFate(report: Pick<Report, 'resources'>): Record<'deleted' | 'detached' | 'remaining', Entry[]> {
-  const going = inState(report, 'planned', 'deleted', 'detached');
-  const deleted = going.filter(({ action }) => action === 'delete');
+export function groupByAction(
+  report: Pick<Report, 'resources'>,
+): Record<'deleted' | 'detached' | 'remaining', Entry[]> {
+  const removed = filterByState(report, 'planned', 'deleted', 'detached');
+  const deleted = removed.filter(({ action }) => action === 'delete');
   const keys = new Set(deleted.map(({ key }) => key));
   // An entry in something that goes anyway is no news.
-  const detached = going.filter(({ action, host = '' }) => action === 'detach' && !keys.has(host));
-  return { deleted, detached, remaining: inState(report, 'blocked', 'held', 'failed', 'left') };
+  const detached = removed.filter(({ action, host = '' }) => action === 'detach' && !keys.has(host));
+  return { deleted, detached, remaining: filterByState(report, 'blocked', 'held', 'failed', 'left') };
 }
 
 /** What is probably the cluster's, and stays for want of proof. */
 export function listSuspects(report: Pick<Report, 'resources'>): Entry[] {
-  return inState(report, 'stays', 'blocked').filter(({ verdict }) => verdict === 'suspected');
+  return filterByState(report, 'stays', 'blocked').filter(({ verdict }) => verdict === 'suspected');
 }
 
 export function formatSuspect(entry: Entry): string {
@@ -27,15 +29,15 @@ export function formatSuspect(entry: Entry): string {
   return `${formatName(entry)} is suspected: ${entry.evidence[0]} (${formatBlock(entry)})`;
 }
 
-export function formatFate(report: Report): string {
-  const { deleted, detached } = groupByFate(report);
-  const unconfirmed = inState(report, 'unconfirmed').length;
+export function formatActionCounts(report: Report): string {
+  const { deleted, detached } = groupByAction(report);
+  const unconfirmed = filterByState(report, 'unconfirmed').length;
   return report.type === 'plan'
     ? `${deleted.length} to delete, ${detached.length} to detach`
     : `${deleted.length} deleted, ${detached.length} detached${unconfirmed ? `, ${unconfirmed} unconfirmed` : ''}`;
 }
 
 /** Each cluster's report in a run for several, or else the report itself. */
-export function listParts(report: Report): readonly Report[] {
+export function listClusterReports(report: Report): readonly Report[] {
   return report.clusters ?? [report];
 }

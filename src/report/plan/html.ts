@@ -1,18 +1,18 @@
 import type { Report } from '../../core/reports/model.ts';
-import { graphSection } from '../html/graph.ts';
-import { renderPage, tableSection } from '../html/page.ts';
-import { resourceTable } from '../html/resource-table.ts';
-import { clusterRows, gapTable, scannedTable, standingTable } from '../rows.ts';
-import { groupByFate, inState, listParts } from './entries.ts';
+import { renderGraphSection } from '../html/graph.ts';
+import { renderPage, renderTableSection } from '../html/page.ts';
+import { renderResourceTable } from '../html/resource-table.ts';
+import { buildResourceRows, buildFailedListingTable, buildScannedTable, buildClusterTable } from '../rows.ts';
+import { groupByAction, filterByState, listClusterReports } from './entries.ts';
 import { describeStakes } from './stakes.ts';
 import { describeScope, formatSummary, formatTitle } from './words.ts';
 
 /** A plan or result as one file that needs nothing else. */
 export function renderHtml(report: Report): string {
   const { type, gaps, exitCode } = report;
-  const { deleted, detached, remaining } = groupByFate(report);
-  const unconfirmed = inState(report, 'unconfirmed').length;
-  const pictures = listParts(report)
+  const { deleted, detached, remaining } = groupByAction(report);
+  const unconfirmed = filterByState(report, 'unconfirmed').length;
+  const graphs = listClusterReports(report)
     .filter(({ resources }) => resources.length)
     .map((part, index) => ({
       anchor: `graph-${index}`,
@@ -33,15 +33,15 @@ export function renderHtml(report: Report): string {
       { label: 'Of those, with data', value: deleted.filter(({ holdsData }) => holdsData).length, alarming: true },
       { label: type === 'plan' ? 'To detach' : 'Detached', value: detached.length },
       ...(unconfirmed ? [{ label: 'Delete sent, end not seen', value: unconfirmed, alarming: true }] : []),
-      { label: 'Staying', value: inState(report, 'stays').length },
+      { label: 'Staying', value: filterByState(report, 'stays').length },
       { label: 'Blocked, held or failed', value: remaining.length, alarming: true },
       { label: 'Gaps', value: gaps.length, alarming: true },
     ],
     sections: [
-      tableSection('gaps', gapTable(gaps)),
-      tableSection('clusters', standingTable(report)),
-      graphSection(pictures),
-      resourceTable(clusterRows(report), {
+      renderTableSection('gaps', buildFailedListingTable(gaps)),
+      renderTableSection('clusters', buildClusterTable(report)),
+      renderGraphSection(graphs),
+      renderResourceTable(buildResourceRows(report), {
         state: 'State',
         ...(report.clusters ? { cluster: 'Cluster' } : {}),
         kind: 'Kind',
@@ -49,7 +49,7 @@ export function renderHtml(report: Report): string {
         verdict: 'Verdict',
         evidence: 'Evidence',
       }),
-      tableSection('scanned', scannedTable([{ ...report, ...report.target }])),
+      renderTableSection('scanned', buildScannedTable([{ ...report, ...report.target }])),
     ],
   });
 }

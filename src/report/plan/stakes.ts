@@ -3,9 +3,9 @@ import { type ClusterState, tally } from '../../core/audit/summary.ts';
 import { listSome } from '../../core/inventory.ts';
 import { type DataAtStake, sumData, listUnread } from '../../core/plan/data.ts';
 import type { Report } from '../../core/reports/model.ts';
-import { plural } from '../plain.ts';
+import { pluralize } from '../plain.ts';
 import { formatAge, formatCounts } from '../wording.ts';
-import { groupByFate } from './entries.ts';
+import { groupByAction } from './entries.ts';
 import { findWords } from './words.ts';
 
 const STATES: Readonly<Record<ClusterState, string>> = {
@@ -21,13 +21,13 @@ export function formatDataAtStake({ count, gb, unsized, unlisted }: DataAtStake)
   const unread = unlisted && `not listed: ${listSome(unlisted, MAX_UNLISTED_NAMED)}`;
   if (!count) return unread ? `unknown (${unread})` : 'no data';
   const parts = [
-    count > unsized && `${Math.round(gb * 10) / 10} GB in ${plural(count - unsized, 'resource')}`,
-    unsized && `${plural(unsized, 'resource')} of unknown size`,
+    count > unsized && `${Math.round(gb * 10) / 10} GB in ${pluralize(count - unsized, 'resource')}`,
+    unsized && `${pluralize(unsized, 'resource')} of unknown size`,
   ];
   return parts.filter(Boolean).join(', and ') + (unread ? `, and possibly more (${unread})` : '');
 }
 
-function standingLines({ state, ageSeconds, caution, extendedUntil }: Report): string[] {
+function describeCluster({ state, ageSeconds, caution, extendedUntil }: Report): string[] {
   if (state === undefined) return [];
   return [
     `It ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is not known' : `is ${formatAge(ageSeconds)} old`}.`,
@@ -36,7 +36,7 @@ function standingLines({ state, ageSeconds, caution, extendedUntil }: Report): s
   ];
 }
 
-function batchLines(clusters: readonly Report[]): string[] {
+function describeClusters(clusters: readonly Report[]): string[] {
   const ages = clusters.flatMap(({ ageSeconds }) => ageSeconds ?? []);
   const states = formatCounts(tally(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])));
   return states
@@ -46,9 +46,9 @@ function batchLines(clusters: readonly Report[]): string[] {
 
 export function describeStakes(report: Report): string[] {
   if (report.type !== 'plan' || report.outcome === 'nothing-found' || findWords(report).tagHeadings) return [];
-  const data = { ...sumData(groupByFate(report).deleted), unlisted: listUnread(report.gaps, report.skipped) };
+  const data = { ...sumData(groupByAction(report).deleted), unlisted: listUnread(report.gaps, report.skipped) };
   return [
-    ...(report.clusters ? batchLines(report.clusters) : standingLines(report)),
+    ...(report.clusters ? describeClusters(report.clusters) : describeCluster(report)),
     data.count || data.unlisted
       ? `Data that would be lost: ${formatDataAtStake(data)}.`
       : 'No data would be lost, beyond what is on root disks.',

@@ -2,31 +2,33 @@ import { formatName } from '../../core/inventory.ts';
 import { sumData } from '../../core/plan/data.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { groupBy } from '../../plugin/index.ts';
-import { columns } from '../plain.ts';
-import { standingTable } from '../rows.ts';
-import { allNames, capped, names, noteLines, page, section } from '../text-layout.ts';
-import { formatGap, formatBlock } from '../wording.ts';
-import { groupByFate, inState } from './entries.ts';
+import { alignColumns } from '../plain.ts';
+import { buildClusterTable } from '../rows.ts';
+import { wrapAllNames, truncateLines, formatSomeNames, renderNotes, joinLines, renderSection } from '../text-layout.ts';
+import { formatFailedListing, formatBlock } from '../wording.ts';
+import { groupByAction, filterByState } from './entries.ts';
 import { formatDataAtStake, describeStakes } from './stakes.ts';
 import { findWords, formatSummary, formatTitle } from './words.ts';
 
 /** A list of up to this many gets a row for each entry. */
-const MOST_SINGLE_ROWS = 16;
+const MAX_UNGROUPED_ROWS = 16;
 const SCREEN_LINES = 24;
 
 /** A plan or result for a person: what goes and why, the data apart, what is detached, what stays and what holds it. */
 export function renderText(report: Report): string {
   const parts = report.clusters ?? [];
-  return page([
+  return joinLines([
     formatTitle(report),
     ...describeStakes(report),
-    ...(report.clusters ? [] : resourceLines(report)),
-    ...parts.flatMap((part) => (part.resources.length ? ['', `== ${part.cluster} ==`, ...resourceLines(part)] : [])),
+    ...(report.clusters ? [] : renderResources(report)),
+    ...parts.flatMap((part) => (part.resources.length ? ['', `== ${part.cluster} ==`, ...renderResources(part)] : [])),
     // It comes last and is never cut, since it is what a person approves.
-    ...section('Clusters', standingTable(report).rows, (rows) => columns(rows)),
-    ...section('Could not see', report.gaps, (gaps) => columns(gaps.map((gap) => [gap.scope, formatGap(gap)]))),
+    ...renderSection('Clusters', buildClusterTable(report).rows, (rows) => alignColumns(rows)),
+    ...renderSection('Could not see', report.gaps, (gaps) =>
+      alignColumns(gaps.map((gap) => [gap.scope, formatFailedListing(gap)])),
+    ),
     '',
-    ...noteLines(report.notes),
+    ...renderNotes(report.notes),
     ...(report.skipped.length ? [`Skipped on purpose: ${report.skipped.join(', ')}`] : []),
     formatSummary(report),
   ]);
@@ -35,40 +37,44 @@ export function renderText(report: Report): string {
 /** The same, and if its start may have left the screen, that again. */
 export function formatPrompt(report: Report): string {
   const text = renderText(report);
-  return text.split('\n').length > SCREEN_LINES ? text + page(describeStakes(report)) : text;
+  return text.split('\n').length > SCREEN_LINES ? text + joinLines(describeStakes(report)) : text;
 }
 
-function resourceLines(report: Report): string[] {
+function renderResources(report: Report): string[] {
   const { tagHeadings, picksResources = false } = findWords(report);
   if (tagHeadings)
-    return tagHeadings.flatMap(([heading, ...states]) => section(heading, inState(report, ...states), tagLines));
-  const { deleted, detached } = groupByFate(report);
+    return tagHeadings.flatMap(([heading, ...states]) =>
+      renderSection(heading, filterByState(report, ...states), renderTagChanges),
+    );
+  const { deleted, detached } = groupByAction(report);
   const deletes = report.type === 'plan' ? 'To delete' : 'Deleted';
   const detaches = report.type === 'plan' ? 'To detach' : 'Detached';
   const withData = deleted.filter((one) => one.holdsData);
   const others = deleted.filter((one) => !one.holdsData);
   return [
-    ...section(deletes, others, byEvidence),
-    ...section(`${deletes}, with the data in them`, withData, (entries) => dataLines(entries, picksResources)),
-    ...section(`${detaches}; these stay`, detached, (entries) => detachments(entries, report)),
-    ...section('Staying', inState(report, 'stays'), picksResources ? nearMisses : staying),
-    ...section('Unconfirmed, and possibly gone', inState(report, 'unconfirmed'), byReason),
-    ...section('Failed', inState(report, 'failed'), byReason),
-    ...section('Blocked', inState(report, 'blocked'), byReason),
-    ...section('Held back', inState(report, 'held'), byReason),
-    ...section('Left', inState(report, 'left'), byReason),
+    ...renderSection(deletes, others, renderByEvidence),
+    ...renderSection(`${deletes}, with the data in them`, withData, (entries) =>
+      renderDataDeletions(entries, picksResources),
+    ),
+    ...renderSection(`${detaches}; these stay`, detached, (entries) => renderDetachments(entries, report)),
+    ...renderSection('Staying', filterByState(report, 'stays'), picksResources ? renderSkipped : renderKept),
+    ...renderSection('Unconfirmed, and possibly gone', filterByState(report, 'unconfirmed'), renderByReason),
+    ...renderSection('Failed', filterByState(report, 'failed'), renderByReason),
+    ...renderSection('Blocked', filterByState(report, 'blocked'), renderByReason),
+    ...renderSection('Held back', filterByState(report, 'held'), renderByReason),
+    ...renderSection('Left', filterByState(report, 'left'), renderByReason),
   ];
 }
 
-function tagLines(entries: readonly Entry[]): string[] {
+function renderTagChanges(entries: readonly Entry[]): string[] {
   const describe = (entry: Entry): string =>
     formatBlock(entry) ?? `${entry.mark}; ${entry.verdict}: ${entry.evidence[0]}`;
-  return capped(columns(entries.map((entry) => [entry.kind, entry.name || entry.id, describe(entry)])));
+  return truncateLines(alignColumns(entries.map((entry) => [entry.kind, entry.name || entry.id, describe(entry)])));
 }
 
 /** A long list gets one row for each kind and sort of evidence, so that a typical cluster fits on a screen. */
-function byEvidence(entries: readonly Entry[]): string[] {
-  const single = entries.length <= MOST_SINGLE_ROWS;
+function renderByEvidence(entries: readonly Entry[]): string[] {
+  const single = entries.length <= MAX_UNGROUPED_ROWS;
   const exactly = ({ kind, evidence }: Entry): string => `${kind} ${evidence[0]}`;
   const sharers = groupBy(entries, exactly);
   // A mark that many bear gets its own row. Evidence that names each resource anew is sorted by its first word.
@@ -82,39 +88,39 @@ function byEvidence(entries: readonly Entry[]): string[] {
     const { kind, verdict, evidence } = group[0] as Entry;
     const alike = group.every((entry) => entry.evidence[0] === evidence[0]) ? '' : ', and the like';
     const count = single ? [] : [`${group.length}`.padStart(3)];
-    return [...count, kind, names(group, 1), `${verdict}: ${evidence[0] ?? ''}${alike}`];
+    return [...count, kind, formatSomeNames(group, 1), `${verdict}: ${evidence[0] ?? ''}${alike}`];
   });
-  return capped(columns(rows));
+  return truncateLines(alignColumns(rows));
 }
 
 /** However long the list, each is named. */
-function dataLines(entries: readonly Entry[], singly: boolean): string[] {
+function renderDataDeletions(entries: readonly Entry[], listsEach: boolean): string[] {
   const why = ({ verdict, evidence }: Entry): string => `${verdict}: ${evidence[0] ?? ''}`;
   const sorted = entries.toSorted((a, b) => a.kind.localeCompare(b.kind) || a.name.localeCompare(b.name));
-  if (singly || entries.length <= MOST_SINGLE_ROWS) {
+  if (listsEach || entries.length <= MAX_UNGROUPED_ROWS) {
     const size = ({ dataGb }: Entry): string => (dataGb === undefined ? 'size unknown' : `${dataGb} GB`);
-    return columns(sorted.map((entry) => [entry.kind, entry.name || entry.id, size(entry), why(entry)]));
+    return alignColumns(sorted.map((entry) => [entry.kind, entry.name || entry.id, size(entry), why(entry)]));
   }
   return [...groupBy(sorted, (entry) => `${entry.kind}, ${why(entry)}`)].flatMap(([sort, group]) => [
     `  ${sort}; ${formatDataAtStake(sumData(group))}`,
-    ...allNames(group, '    '),
+    ...wrapAllNames(group, '    '),
   ]);
 }
 
-function detachments(entries: readonly Entry[], { resources }: Report): string[] {
+function renderDetachments(entries: readonly Entry[], { resources }: Report): string[] {
   const byKey = new Map(resources.map((entry) => [entry.key, entry]));
-  const rows = [...groupBy(entries, ({ host = '' }) => host)].flatMap(([key, ties]) => {
+  const rows = [...groupBy(entries, ({ host = '' }) => host)].flatMap(([key, attachments]) => {
     const host = byKey.get(key);
-    return [...groupBy(ties, ({ kind }) => kind)].map(([kind, ofKind]) => [
+    return [...groupBy(attachments, ({ kind }) => kind)].map(([kind, ofKind]) => [
       host ? formatName(host) : key,
-      `loses ${kind} ${names(ofKind, 3)}`,
+      `loses ${kind} ${formatSomeNames(ofKind, 3)}`,
     ]);
   });
-  return capped(columns(rows));
+  return truncateLines(alignColumns(rows));
 }
 
 /** The list may be cut short, so what a person could want to act on comes first. */
-function staying(entries: readonly Entry[]): string[] {
+function renderKept(entries: readonly Entry[]): string[] {
   const rank = ({ verdict }: Entry): number => (verdict === 'suspected' ? 0 : verdict === 'borrowed' ? 2 : 1);
   const rows = entries
     .toSorted((a, b) => rank(a) - rank(b))
@@ -123,23 +129,23 @@ function staying(entries: readonly Entry[]): string[] {
       const why = entry.verdict === 'kept' ? entry.evidence.at(-1) : (entry.reason ?? entry.evidence[0]);
       return [formatName(entry), `${entry.verdict}: ${why}${hint}`];
     });
-  return capped(columns(rows));
+  return truncateLines(alignColumns(rows));
 }
 
-function nearMisses(entries: readonly Entry[]): string[] {
+function renderSkipped(entries: readonly Entry[]): string[] {
   const rows = [...groupBy(entries, (entry) => `${entry.kind} ${formatBlock(entry)}`).values()].map((group) => {
     const first = group[0] as Entry;
-    return [first.kind, names(group, 1), formatBlock(first) ?? ''];
+    return [first.kind, formatSomeNames(group, 1), formatBlock(first) ?? ''];
   });
-  return capped(columns(rows));
+  return truncateLines(alignColumns(rows));
 }
 
-function byReason(entries: readonly Entry[]): string[] {
+function renderByReason(entries: readonly Entry[]): string[] {
   return [...groupBy(entries, ({ reason }) => reason)].flatMap(([reason = '', group]) => {
     const remedy = group[0]?.remedy;
     const rows = [...groupBy(group, ({ kind }) => kind)].flatMap(([kind, ofKind]) =>
-      allNames(ofKind, '').map((line, index) => [index ? '' : kind, line]),
+      wrapAllNames(ofKind, '').map((line, index) => [index ? '' : kind, line]),
     );
-    return [`  ${reason}`, ...columns(rows, '    '), ...(remedy ? [`    To lift it: ${remedy}.`] : [])];
+    return [`  ${reason}`, ...alignColumns(rows, '    '), ...(remedy ? [`    To lift it: ${remedy}.`] : [])];
   });
 }

@@ -1,9 +1,9 @@
 // The sentences in which the commands' reports differ. A command that is not listed here gets general ones.
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { adviseOnIncomplete } from '../advice.ts';
-import { plural } from '../plain.ts';
+import { pluralize } from '../plain.ts';
 import { formatScanned } from '../wording.ts';
-import { groupByFate, formatFate, inState, listSuspects } from './entries.ts';
+import { groupByAction, formatActionCounts, filterByState, listSuspects } from './entries.ts';
 
 interface CommandWords {
   /** What the run is about, as it reads before "in" and the name of the target. */
@@ -20,19 +20,19 @@ const BLOCKED = 'Blocked. A person has to decide.';
 
 const DESTROY: CommandWords = {
   title({ clusters, tags, cluster }) {
-    if (clusters) return plural(clusters.length, 'cluster');
+    if (clusters) return pluralize(clusters.length, 'cluster');
     return tags ? `What is tagged ${tags.join(' and ')}` : `Cluster ${cluster}`;
   },
   summary(report) {
-    const staying = inState(report, 'stays');
+    const staying = filterByState(report, 'stays');
     const kept = staying.filter(({ verdict }) => verdict === 'kept');
     const spared = staying.filter(({ spared: wasSpared, verdict }) => wasSpared && verdict !== 'suspected');
-    const done = `Destroyed: ${formatFate(report)}. A fresh scan finds nothing more to remove.`;
+    const done = `Destroyed: ${formatActionCounts(report)}. A fresh scan finds nothing more to remove.`;
     return (
       describeRemoval(report, `Nothing of ${describeScope(report)}`, done) +
-      countStaying('kept resource', kept) +
-      countStaying('planned resource', spared, ", as no longer the cluster's") +
-      countStaying('suspected resource', listSuspects(report))
+      formatKeptCount('kept resource', kept) +
+      formatKeptCount('planned resource', spared, ", as no longer the cluster's") +
+      formatKeptCount('suspected resource', listSuspects(report))
     );
   },
 };
@@ -40,8 +40,8 @@ const DESTROY: CommandWords = {
 const PRUNE: CommandWords = {
   title: ({ cluster }) => (cluster === undefined ? 'Orphans' : `Orphans of cluster ${cluster}`),
   summary(report) {
-    const { length } = inState(report, 'stays');
-    const done = `Pruned: ${formatFate(report)}. A fresh scan shows that they are gone.`;
+    const { length } = filterByState(report, 'stays');
+    const done = `Pruned: ${formatActionCounts(report)}. A fresh scan shows that they are gone.`;
     const skipped = length ? ` ${length} ${length > 1 ? 'near misses stay' : 'near miss stays'}.` : '';
     return describeRemoval(report, 'Nothing to prune', done) + skipped;
   },
@@ -51,9 +51,10 @@ const PRUNE: CommandWords = {
 const GENERAL: CommandWords = {
   title: ({ command }) => `Resources to ${command}`,
   summary(report) {
-    const done = `Done: ${formatFate(report)}. A fresh scan shows that they are gone.`;
+    const done = `Done: ${formatActionCounts(report)}. A fresh scan shows that they are gone.`;
     return (
-      describeRemoval(report, `Nothing to ${report.command}`, done) + countStaying('resource', inState(report, 'stays'))
+      describeRemoval(report, `Nothing to ${report.command}`, done) +
+      formatKeptCount('resource', filterByState(report, 'stays'))
     );
   },
   picksResources: true,
@@ -63,7 +64,7 @@ const REPAIR: CommandWords = {
   title: ({ cluster }) => (cluster === undefined ? 'Missing marks' : `Missing marks of cluster ${cluster}`),
   summary(report) {
     const isPlan = report.type === 'plan';
-    const marks = plural(inState(report, isPlan ? 'planned' : 'tagged').length, 'mark');
+    const marks = pluralize(filterByState(report, isPlan ? 'planned' : 'tagged').length, 'mark');
     if (report.outcome === 'planned') return `Plan: ${marks} to put back. Nothing has been changed.`;
     if (report.outcome === 'nothing-found') return 'No mark can be put back.';
     if (report.outcome === 'blocked') return BLOCKED;
@@ -110,15 +111,15 @@ export function describeScope({ clusters, tags, cluster = 'every cluster' }: Rep
 function describeRemoval(report: Report, nothing: string, done: string): string {
   const { type, outcome, scanned, gaps } = report;
   if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${formatScanned(scanned)}.`;
-  if (outcome === 'planned') return `Plan: ${formatFate(report)}. Nothing has been changed.`;
-  const counts = `${formatFate(report)}, ${groupByFate(report).remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
+  if (outcome === 'planned') return `Plan: ${formatActionCounts(report)}. Nothing has been changed.`;
+  const counts = `${formatActionCounts(report)}, ${groupByAction(report).remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
   if (outcome === 'blocked') return `Blocked: ${counts}. A person has to decide.`;
   if (outcome !== 'incomplete') return done;
-  return `Incomplete: ${counts}${gaps.length ? `, ${plural(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;
+  return `Incomplete: ${counts}${gaps.length ? `, ${pluralize(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;
 }
 
-function countStaying(noun: string, { length }: readonly Entry[], why = ''): string {
-  return length ? ` ${plural(length, noun)} ${length > 1 ? 'stay' : 'stays'}${why}.` : '';
+function formatKeptCount(noun: string, { length }: readonly Entry[], suffix = ''): string {
+  return length ? ` ${pluralize(length, noun)} ${length > 1 ? 'stay' : 'stays'}${suffix}.` : '';
 }
 
 function createProtectionWords(written: string): CommandWords {

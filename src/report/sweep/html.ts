@@ -3,14 +3,14 @@ import type { SweepReport } from '../../core/sweep/result.ts';
 import type { TargetStatus } from '../../core/sweep/status.ts';
 import type { SweptState } from '../../core/sweep/types.ts';
 import { markup } from '../html/markup.ts';
-import { renderPage, tableSection } from '../html/page.ts';
-import { statusSections } from './status.ts';
+import { renderPage, renderTableSection } from '../html/page.ts';
+import { renderStatusSections } from './status.ts';
 import {
   CLUSTER_COLUMNS,
-  clusterRows,
-  dueTable,
+  buildSweptClusterRows,
+  buildDueTable,
   ORPHAN_COLUMNS,
-  orphanRows,
+  buildSweptOrphanRows,
   formatSweepSummary,
   listTargetProblems,
   formatTargetTitle,
@@ -22,9 +22,17 @@ export function renderSweepHtml(report: SweepReport, status?: readonly TargetSta
   const count = (...states: SweptState[]): number => clusters.filter(({ state }) => states.includes(state)).length;
   const problems = targets.flatMap((target) => listTargetProblems(report, target).map((text) => [target.name, text]));
   const tables = targets.map((target, index) => {
-    const table = { title: formatTargetTitle(target), head: CLUSTER_COLUMNS, rows: clusterRows(report, target.name) };
-    const orphans = { title: `Orphans in ${target.name}`, head: ORPHAN_COLUMNS, rows: orphanRows(report, target.name) };
-    return [tableSection(`target-${index}`, table), tableSection(`orphans-${index}`, orphans)];
+    const table = {
+      title: formatTargetTitle(target),
+      head: CLUSTER_COLUMNS,
+      rows: buildSweptClusterRows(report, target.name),
+    };
+    const orphans = {
+      title: `Orphans in ${target.name}`,
+      head: ORPHAN_COLUMNS,
+      rows: buildSweptOrphanRows(report, target.name),
+    };
+    return [renderTableSection(`target-${index}`, table), renderTableSection(`orphans-${index}`, orphans)];
   });
   const heading = report.dryRun && targets.length ? 'Sweep, as a dry run' : 'Sweep';
   const waiting = status?.flatMap(({ name, state }) => (state === 'waiting' ? name : [])) ?? [];
@@ -54,11 +62,11 @@ export function renderSweepHtml(report: SweepReport, status?: readonly TargetSta
     ],
     sections: [
       status && markup`<nav><a href="report">The audit: leaks, evidence and graphs</a></nav>`,
-      tableSection('due', dueTable(report), (text, column) =>
+      renderTableSection('due', buildDueTable(report), (text, column) =>
         column === 'To postpone it' ? markup`<code>${text}</code>` : text,
       ),
-      status && statusSections(status),
-      tableSection('problems', { title: 'Problems', head: ['Target', 'Problem'], rows: problems }),
+      status && renderStatusSections(status),
+      renderTableSection('problems', { title: 'Problems', head: ['Target', 'Problem'], rows: problems }),
       markup`<div id="resources">${tables}</div>`,
     ],
   });

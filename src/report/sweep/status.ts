@@ -3,49 +3,55 @@ import type { TargetStatus } from '../../core/sweep/status.ts';
 import type { TrendPoint } from '../../core/sweep/trend.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { type Content, type Markup, markup } from '../html/markup.ts';
-import { tableSection } from '../html/page.ts';
-import { moment, plural } from '../plain.ts';
+import { renderTableSection } from '../html/page.ts';
+import { formatTime, pluralize } from '../plain.ts';
 
 const [WIDTH, HEIGHT] = [600, 100];
 /** What needs attention comes first. */
 const ORDER: readonly TargetStatus['state'][] = ['failing', 'waiting', 'blocked', 'busy', 'ok', 'not-swept'];
 
-export function statusSections(targets: readonly TargetStatus[], now = Date.now()): Markup {
-  const ago = (time: string): string => formatDuration(now - Date.parse(time));
+export function renderStatusSections(targets: readonly TargetStatus[], now = Date.now()): Markup {
+  const formatTimeSince = (time: string): string => formatDuration(now - Date.parse(time));
   const rows = targets
     .toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state))
     .map(({ name, state, since, passStartedAt, lastSuccessAt, problem }) => {
       const notes = [
         state === 'waiting' && 'no pass has ended yet',
         state === 'not-swept' && 'it has no sweep block, or --target leaves it out',
-        passStartedAt && `a pass has been running for ${ago(passStartedAt)}`,
+        passStartedAt && `a pass has been running for ${formatTimeSince(passStartedAt)}`,
         problem,
       ];
-      const lastSuccess = lastSuccessAt ? `${ago(lastSuccessAt)} ago` : '';
-      return [name, state, state === 'not-swept' ? '' : ago(since), lastSuccess, notes.filter(Boolean).join('; ')];
+      const lastSuccess = lastSuccessAt ? `${formatTimeSince(lastSuccessAt)} ago` : '';
+      return [
+        name,
+        state,
+        state === 'not-swept' ? '' : formatTimeSince(since),
+        lastSuccess,
+        notes.filter(Boolean).join('; '),
+      ];
     });
   const table = { title: 'Targets', head: ['Target', 'State', 'For', 'Last success', 'Note'], rows };
-  const charts = targets.filter(({ trend }) => trend.length).map(chart);
-  return markup`${tableSection('status', table, (text, column) => (column === 'State' ? markup`<span class="badge ${text}">${text}</span>` : text))}${
+  const charts = targets.filter(({ trend }) => trend.length).map(renderChart);
+  return markup`${renderTableSection('status', table, (text, column) => (column === 'State' ? markup`<span class="badge ${text}">${text}</span>` : text))}${
     charts.length > 0 &&
     markup`<section id="trend"><h2>Leaks over time</h2><p class="hint">The solid line is leaks, and the dashed one orphans.</p><div class="charts">${charts}</div></section>`
   }`;
 }
 
-function chart({ name, trend }: TargetStatus): Content {
+function renderChart({ name, trend }: TargetStatus): Content {
   const [first, last] = [trend[0], trend.at(-1)] as [TrendPoint, TrendPoint];
   const [start, span] = [Date.parse(first.time), Date.parse(last.time) - Date.parse(first.time)];
-  const most = Math.max(...trend.flatMap(({ leaks, orphans }) => [leaks, orphans]));
-  const line = (series: 'leaks' | 'orphans'): Markup => {
-    const y = (point: TrendPoint): number => Math.round(HEIGHT - (HEIGHT * point[series]) / (most || 1));
+  const maxCount = Math.max(...trend.flatMap(({ leaks, orphans }) => [leaks, orphans]));
+  const renderLine = (series: 'leaks' | 'orphans'): Markup => {
+    const y = (point: TrendPoint): number => Math.round(HEIGHT - (HEIGHT * point[series]) / (maxCount || 1));
     const points = trend.map(
       (point) => `${span ? Math.round((WIDTH * (Date.parse(point.time) - start)) / span) : WIDTH},${y(point)}`,
     );
     return markup`<polyline class="${series}" points="0,${y(first)} ${points.join(' ')}"/>`;
   };
   const change = span ? `; ${first.leaks} and ${first.orphans} at the start` : '';
-  const words = `${plural(last.leaks, 'leak')} and ${plural(last.orphans, 'orphan')} now${change}`;
+  const words = `${pluralize(last.leaks, 'leak')} and ${pluralize(last.orphans, 'orphan')} now${change}`;
   return markup`<figure><figcaption><b>${name}</b> ${words}</figcaption>
-<svg class="chart" role="img" aria-label="${words}" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none">${line('orphans')}${line('leaks')}</svg>
-<p class="axis hint"><span>${moment(first.time)}</span><span>0 to ${most}</span><span>${moment(last.time)}</span></p></figure>`;
+<svg class="chart" role="img" aria-label="${words}" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none">${renderLine('orphans')}${renderLine('leaks')}</svg>
+<p class="axis hint"><span>${formatTime(first.time)}</span><span>0 to ${maxCount}</span><span>${formatTime(last.time)}</span></p></figure>`;
 }

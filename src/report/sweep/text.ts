@@ -1,11 +1,11 @@
 import type { SweepReport } from '../../core/sweep/result.ts';
-import { columns } from '../plain.ts';
-import { page } from '../text-layout.ts';
+import { alignColumns } from '../plain.ts';
+import { joinLines } from '../text-layout.ts';
 import {
   CLUSTER_COLUMNS,
-  clusterRows,
+  buildSweptClusterRows,
   ORPHAN_COLUMNS,
-  orphanRows,
+  buildSweptOrphanRows,
   formatSweepSummary,
   listTargetProblems,
   formatTargetTitle,
@@ -14,15 +14,19 @@ import {
 /** Every cluster gets a line, however many there are: this is the record of why each was taken or spared. */
 export function renderSweepText(report: SweepReport): string {
   const targets = report.targets.flatMap((target) => {
-    const rows = clusterRows(report, target.name);
-    const orphans = orphanRows(report, target.name);
+    const rows = buildSweptClusterRows(report, target.name);
+    const orphans = buildSweptOrphanRows(report, target.name);
     return [
       formatTargetTitle(target),
-      ...(rows.length ? columns([CLUSTER_COLUMNS, ...rows]) : []),
-      ...(orphans.length ? ['', ...columns([ORPHAN_COLUMNS, ...orphans])] : []),
+      ...(rows.length ? alignColumns([CLUSTER_COLUMNS, ...rows]) : []),
+      ...(orphans.length ? ['', ...alignColumns([ORPHAN_COLUMNS, ...orphans])] : []),
       ...listTargetProblems(report, target).map((problem) => `  ${problem}`),
       '',
     ];
   });
-  return page([...targets, ...report.warnings.map((warning) => `Warning: ${warning}`), formatSweepSummary(report)]);
+  return joinLines([
+    ...targets,
+    ...report.warnings.map((warning) => `Warning: ${warning}`),
+    formatSweepSummary(report),
+  ]);
 }

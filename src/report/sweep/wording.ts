@@ -2,35 +2,42 @@ import { tally as countStates } from '../../core/audit/summary.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
-import { moment, plural } from '../plain.ts';
+import { formatTime, pluralize } from '../plain.ts';
 import { listSuspects } from '../plan/entries.ts';
 import { formatDataAtStake } from '../plan/stakes.ts';
 import type { Table } from '../rows.ts';
-import { names } from '../text-layout.ts';
-import { formatCounts, formatGap } from '../wording.ts';
+import { formatSomeNames } from '../text-layout.ts';
+import { formatCounts, formatFailedListing } from '../wording.ts';
 
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
 
-function outlook({ state, dueAt, destroyAfter, resourceCount = 0, obstacle, report }: SweptCluster): string[] {
-  const size = plural(resourceCount, 'resource');
+function describeNextSteps({
+  state,
+  dueAt,
+  destroyAfter,
+  resourceCount = 0,
+  obstacle,
+  report,
+}: SweptCluster): string[] {
+  const size = pluralize(resourceCount, 'resource');
   const next: Partial<Record<SweptCluster['state'], string>> = {
-    'not-due': dueAt && `due at ${moment(dueAt)}, and could go after ${moment(destroyAfter)}`,
-    'would-mark': `${size} would go in a later pass, after ${moment(destroyAfter)}`,
-    marked: `${size} will go in a later pass, after ${moment(destroyAfter)}`,
-    waiting: `${size} will go after ${moment(destroyAfter)}`,
+    'not-due': dueAt && `due at ${formatTime(dueAt)}, and could go after ${formatTime(destroyAfter)}`,
+    'would-mark': `${size} would go in a later pass, after ${formatTime(destroyAfter)}`,
+    marked: `${size} will go in a later pass, after ${formatTime(destroyAfter)}`,
+    waiting: `${size} will go after ${formatTime(destroyAfter)}`,
     'would-destroy': `${size} would go now`,
     refused: `${size} held back by the limit`,
     destroyed: `${size} seen to be gone`,
   };
   const suspects = report ? listSuspects(report) : [];
   const left = suspects.length
-    ? `${plural(suspects.length, 'suspected resource')} left: ${names(suspects, 3)}`
+    ? `${pluralize(suspects.length, 'suspected resource')} left: ${formatSomeNames(suspects, 3)}`
     : undefined;
   return [next[state], obstacle, left].filter((words) => words !== undefined);
 }
 
 /** What needs attention comes first. */
-export function clusterRows({ clusters, generatedAt }: SweepReport, target: string): string[][] {
+export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, target: string): string[][] {
   const rank = ({ state }: SweptCluster): number => SWEEP_STATES.indexOf(state);
   return clusters
     .filter((cluster) => cluster.target === target)
@@ -38,18 +45,18 @@ export function clusterRows({ clusters, generatedAt }: SweepReport, target: stri
     .map((cluster) => {
       const { id, state, createdAt, reason } = cluster;
       const age = createdAt ? formatDuration(Date.parse(generatedAt) - Date.parse(createdAt)) : '-';
-      return [id, state, age, [reason, ...outlook(cluster)].join('; ')];
+      return [id, state, age, [reason, ...describeNextSteps(cluster)].join('; ')];
     });
 }
 
 /** For the owners whom a notice has led here. */
-export function dueTable({ clusters }: SweepReport): Table {
+export function buildDueTable({ clusters }: SweepReport): Table {
   const rows = clusters
     .filter(({ state }) => ['marked', 'waiting', 'would-destroy', 'refused'].includes(state))
     .map(({ id, owner = '', destroyAfter, data, command = '' }) => [
       id,
       owner,
-      moment(destroyAfter),
+      formatTime(destroyAfter),
       data ? formatDataAtStake(data) : '',
       command,
     ]);
@@ -58,11 +65,11 @@ export function dueTable({ clusters }: SweepReport): Table {
 
 export const ORPHAN_COLUMNS = ['Orphan of', 'State', 'Kind', 'Name', 'Why, and what next'];
 
-export function orphanRows({ orphans }: SweepReport, target: string): string[][] {
+export function buildSweptOrphanRows({ orphans }: SweepReport, target: string): string[][] {
   return orphans
     .filter((orphan) => orphan.target === target)
     .map(({ cluster, state, kind, name, id, evidence, reason, pruneAfter }) => {
-      const next = state === 'seen' ? `it will go after ${moment(pruneAfter)}` : reason;
+      const next = state === 'seen' ? `it will go after ${formatTime(pruneAfter)}` : reason;
       return [cluster, state, kind, name || id, [evidence[0], next].filter(Boolean).join('; ')];
     });
 }
@@ -77,7 +84,7 @@ export function listTargetProblems(
 ): string[] {
   return [
     ...errors.map((error) => `${outcome === 'busy' ? 'Not swept' : 'Error'}: ${error}`),
-    ...gaps.filter(({ target }) => target === name).map((gap) => `Gap in ${gap.scope}: ${formatGap(gap)}`),
+    ...gaps.filter(({ target }) => target === name).map((gap) => `Gap in ${gap.scope}: ${formatFailedListing(gap)}`),
     ...(refusal ? [`Over the limit, so nothing is destroyed here: ${refusal}. Check them, then raise it.`] : []),
     ...(pruneRefusal ? [`Over the limit, so not pruned: ${pruneRefusal}. Prune by hand, or raise it.`] : []),
   ];

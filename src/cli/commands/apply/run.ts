@@ -85,9 +85,16 @@ function chooseTarget(
   const sameName = flags.target ? undefined : selection.specs.find(({ name }) => name === target.name);
   const spec = sameName ?? requireOneTarget(selection);
   if (flags.config === undefined) {
-    const limits = (key: 'rate' | 'concurrency'): TargetSpec['rate'] => (flags[key] ? spec[key] : connection[key]);
+    const chooseLimits = (key: 'rate' | 'concurrency'): TargetSpec['rate'] =>
+      flags[key] ? spec[key] : connection[key];
     const settings = { ...connection.settings, ...spec.settings };
-    return { ...spec, name: target.name, settings, rate: limits('rate'), concurrency: limits('concurrency') };
+    return {
+      ...spec,
+      name: target.name,
+      settings,
+      rate: chooseLimits('rate'),
+      concurrency: chooseLimits('concurrency'),
+    };
   }
   // Where the target stands for many projects or subscriptions, the plan says which one.
   const settings = { ...spec.settings };

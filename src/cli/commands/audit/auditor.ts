@@ -26,7 +26,7 @@ import type { Flags } from './flags.ts';
 
 const TARGETS_AT_ONCE = 4;
 /** A quota costs a request for each project and service, so a larger survey asks only where there is something to free. */
-const MOST_SITES_WITH_EVERY_QUOTA = 20;
+const MAX_SITES_WITH_ALL_QUOTAS = 20;
 
 interface Job {
   context: Context;
@@ -38,7 +38,7 @@ interface Job {
 }
 
 /** What the guards need of one place, once all are scanned. */
-interface AuditedPlace {
+interface AuditedSite {
   spec: TargetSpec;
   place: Omit<OtherPlace, 'isSameTarget'>;
   /** Absent if it was not reached. */
@@ -48,16 +48,16 @@ interface AuditedPlace {
 /** Audits every place that the targets stand for. Among several, one that cannot be read is a gap. */
 export class Auditor {
   /** The kubeconfigs that have been used. */
-  readonly served = new Set<string>();
+  readonly usedKubeconfigs = new Set<string>();
   readonly #job: Job;
-  readonly #isAlone: boolean;
+  readonly #isSingleSite: boolean;
   /** The places that flags have led to, which two clouds of clouds.yaml may share. */
   readonly #reached = new Set<string>();
-  readonly #places: AuditedPlace[] = [];
+  readonly #sites: AuditedSite[] = [];
 
   constructor(job: Job) {
     this.#job = job;
-    this.#isAlone =
+    this.#isSingleSite =
       job.specs.length === 1 && job.specs.every((spec) => !listWildcardSettings(spec, job.context).length);
   }
 
@@ -69,79 +69,79 @@ export class Auditor {
     ) as [PQueue, PQueue];
     const auditAll = (spec: TargetSpec): Promise<AuditPart[][]> =>
       withLifetime(context.io.signal, timeoutMs, (signal) =>
-        withDiscovery({ ...spec, clusterId: request.cluster }, context, signal, (looks) =>
-          scans.addAll(looks.map((look) => () => this.#audit(look, looks.length, openSources))),
+        withDiscovery({ ...spec, clusterId: request.cluster }, context, signal, (sites) =>
+          scans.addAll(sites.map((site) => () => this.#audit(site, sites.length, openSources))),
         ),
       ).catch((error: unknown) => {
         if (specs.length === 1) throw error;
-        return [[this.#unreached(spec, error)]];
+        return [[this.#recordUnreached(spec, error)]];
       });
     const parts = (await surveys.addAll(specs.map((spec) => () => auditAll(spec)))).flat(2);
-    if (!this.#isAlone) this.#guardAcrossPlaces();
+    if (!this.#isSingleSite) this.#guardAcrossSites();
     return parts;
   }
 
   /** A cluster may have its machines or its protection in another of the audited places. */
-  #guardAcrossPlaces(): void {
-    for (const here of this.#places) {
+  #guardAcrossSites(): void {
+    for (const here of this.#sites) {
       if (!here.audited) continue;
-      const others = this.#places.flatMap((there) =>
+      const others = this.#sites.flatMap((there) =>
         there === here ? [] : { ...there.place, isSameTarget: there.spec.name === here.spec.name },
       );
       guardSuggestions(here.audited.part, { ...here.audited.facts, others }, this.#job.request.minAgeMs);
     }
   }
 
-  async #audit(look: DiscoveredTarget<TargetSpec>, among: number, openSources: OpenSources): Promise<AuditPart[]> {
+  async #audit(site: DiscoveredTarget<TargetSpec>, siteCount: number, openSources: OpenSources): Promise<AuditPart[]> {
     const { context, flags, request, timeoutMs } = this.#job;
     try {
-      return await withDiscoveredTargetInTime(context, look, timeoutMs, async (target, signal) => {
-        const place = JSON.stringify([look.spec.name, target.description.id]);
+      return await withDiscoveredTargetInTime(context, site, timeoutMs, async (target, signal) => {
+        const place = JSON.stringify([site.spec.name, target.description.id]);
         if (this.#reached.has(place)) return [];
         this.#reached.add(place);
         const inventory = await target.scan(signal);
-        const orphans = await this.#askKubernetes(target, inventory, signal);
+        const orphans = await this.#planOrphans(target, inventory, signal);
         const kubeconfigs = (orphans?.references.proofs ?? []).map(({ roots }) => resolvePath(roots.source, context));
         const pruneFlags = listPruneOptions(kubeconfigs, request.olderThanMs);
-        const targetFlags = formatTargetFlags(context, look.spec, flags.config, flags);
+        const targetFlags = formatTargetFlags(context, site.spec, flags.config, flags);
         const ownership = new Ownership(inventory, request);
-        const sources = await openSources(look.spec, target, signal);
+        const sources = await openSources(site.spec, target, signal);
         let outside = await sources?.read(ownership, signal);
         const audit = { ...request, now: Date.now(), flags: targetFlags, orphans, pruneFlags };
         const part = auditScan(target, ownership, audit, outside);
-        if (this.#isAlone && outside) {
+        if (this.#isSingleSite && outside) {
           outside = await sources?.addOthers(outside, ownership, listSuggested(part), signal);
           guardSuggestions(part, gatherFacts(target, ownership, outside), request.minAgeMs);
         }
         const audited = { part, facts: gatherFacts(target, ownership, outside) };
-        if (!this.#isAlone)
-          this.#places.push({ spec: look.spec, place: describePlace(target, ownership, outside?.memory), audited });
-        return [await addQuotas(target, inventory, part, signal, among > MOST_SITES_WITH_EVERY_QUOTA)];
+        if (!this.#isSingleSite)
+          this.#sites.push({ spec: site.spec, place: describePlace(target, ownership, outside?.memory), audited });
+        return [await addQuotas(target, inventory, part, signal, siteCount > MAX_SITES_WITH_ALL_QUOTAS)];
       });
     } catch (error) {
-      if (this.#isAlone) throw error;
-      return [this.#unreached(look.spec, error)];
+      if (this.#isSingleSite) throw error;
+      return [this.#recordUnreached(site.spec, error)];
     }
   }
 
   /** Among several targets, a kubeconfig serves those whose machines it shows. */
-  async #askKubernetes(target: Target, inventory: InventoryIndex, signal: AbortSignal): Promise<PrunePlan | undefined> {
+  async #planOrphans(target: Target, inventory: InventoryIndex, signal: AbortSignal): Promise<PrunePlan | undefined> {
     const { request, readRoots } = this.#job;
     if (!readRoots) return undefined;
     const all = await readRoots({ data: true }, signal);
     const proofs = proveKubeconfigs(new Ownership(inventory, request), all);
-    const roots = this.#isAlone ? all : proofs.flatMap((proof) => (proof.refusal ? [] : proof.roots));
-    for (const { source } of roots) this.served.add(source);
+    const roots = this.#isSingleSite ? all : proofs.flatMap((proof) => (proof.refusal ? [] : proof.roots));
+    for (const { source } of roots) this.usedKubeconfigs.add(source);
     const plan = await planOrphans(target, inventory, { ...request, data: true, readRoots: async () => roots }, signal);
-    if (this.#isAlone) checkKubeconfigs(target, plan);
+    if (this.#isSingleSite) checkKubeconfigs(target, plan);
     return plan;
   }
 
-  #unreached(spec: TargetSpec, error: unknown): AuditPart {
+  #recordUnreached(spec: TargetSpec, error: unknown): AuditPart {
     const message = this.#job.context.secrets.redact(messageOf(error));
     const { provider } = spec;
     const name = formatTargetName(spec);
-    this.#places.push({ spec, place: describeUnreached(name ?? provider, provider, message) });
+    this.#sites.push({ spec, place: describeUnreached(name ?? provider, provider, message) });
     return describeUnreachedTarget({ name, provider }, message);
   }
 }

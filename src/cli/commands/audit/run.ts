@@ -2,7 +2,7 @@ import { type Comparable, compareAudits } from '../../../core/audit/compare.ts';
 import { assembleAudit } from '../../../core/audit/report.ts';
 import { withReferences } from '../../../kubernetes/readers.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
-import { renderPieces } from '../../../report/formats.ts';
+import { renderChunks } from '../../../report/formats.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
 import { listKubeconfigFiles } from '../../kubeconfigs.ts';
@@ -16,7 +16,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const [minAgeMs, timeoutMs] = [parseDuration(flags.minAge, '--min-age'), parseTimeout(flags.timeout)];
   const [olderThanMs, files] = [parseDuration(flags.olderThan, '--older-than'), flags.kubeconfig ?? []];
   await checkResultFiles(context, flags, listKubeconfigFiles(files));
-  const earlier = flags.compare === undefined ? undefined : await readEarlier(context, flags.compare);
+  const earlier = flags.compare === undefined ? undefined : await readEarlierAudit(context, flags.compare);
   const selection = await resolveTargets(context, flags);
   const { specs, keep } = selection;
   const request = { ...naming, keep, minAgeMs, olderThanMs };
@@ -24,18 +24,20 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const parts = await withReferences(files, context, context.io.signal, async (readRoots) => {
     const auditor = new Auditor({ context, flags, specs, request, timeoutMs, readRoots });
     const found = await withGuardSources(context, selection, timeoutMs, (openSources) => auditor.run(openSources));
-    const stray = found.some(({ gaps }) => gaps.length) ? undefined : files.find((file) => !auditor.served.has(file));
-    if (stray !== undefined) throw new UsageError(`${stray} is for no cluster in these targets`);
+    const unused = found.some(({ gaps }) => gaps.length)
+      ? undefined
+      : files.find((file) => !auditor.usedKubeconfigs.has(file));
+    if (unused !== undefined) throw new UsageError(`${unused} is for no cluster in these targets`);
     return found;
   });
 
   const failOn = [...(flags.failOn ?? []), ...(flags.failOnLeaks ? (['leaks'] as const) : [])];
   const audit = assembleAudit(parts, { now: Date.now(), cluster: naming.cluster, failOn });
-  await context.emit(await renderPieces(earlier ? compareAudits(audit, earlier) : audit, flags.format), flags.out);
+  await context.emit(await renderChunks(earlier ? compareAudits(audit, earlier) : audit, flags.format), flags.out);
   return audit.exitCode;
 }
 
-async function readEarlier(context: Context, file: string): Promise<Comparable> {
+async function readEarlierAudit(context: Context, file: string): Promise<Comparable> {
   const { comparableSchema: schema } = await import('../../../report/schemas/audit.ts');
   const { readStored } = await import('../../../stored/read.ts');
   return readStored(context, file, {

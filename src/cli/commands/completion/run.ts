@@ -25,7 +25,7 @@ const SHELLS: Readonly<Record<string, (entries: Entry[]) => string[]>> = { bash,
 export async function run(context: Context, _flags: object, [shell = '']: string[], command: Command): Promise<number> {
   const program = command.parent ?? command;
   const providers = context.providers.map(({ name }) => name);
-  const valuesOf = (option: Option): Values | undefined => {
+  const listValues = (option: Option): Values | undefined => {
     if (!option.required) return undefined;
     if (option.long === '--provider') return providers;
     return (
@@ -46,7 +46,7 @@ export async function run(context: Context, _flags: object, [shell = '']: string
       flags: options.map((option) => ({
         long: option.long ?? '',
         description: option.description,
-        values: valuesOf(option),
+        values: listValues(option),
       })),
       operands: one === program ? commands.map((sub) => sub.name()) : (operand?.argChoices ?? (isFile ? 'file' : [])),
     };
@@ -56,7 +56,7 @@ export async function run(context: Context, _flags: object, [shell = '']: string
 }
 
 /** The part that bash and zsh share. It reads `$command`, `$previous` and `$current`. */
-function cases(entries: Entry[], offer: (values: Values) => string): string[] {
+function renderCases(entries: Entry[], offer: (values: Values) => string): string[] {
   const afterFlags = entries.flatMap(({ name, flags }) =>
     flags.flatMap(({ long, values }) => (values ? [`    ${name}:${long}:*) ${offer(values)} ;;`] : [])),
   );
@@ -67,14 +67,14 @@ function cases(entries: Entry[], offer: (values: Values) => string): string[] {
   return ['  case "$command:$previous:$current" in', ...afterFlags, ...otherwise, '  esac'];
 }
 
-function namesOf(entries: Entry[]): string[] {
+function listCommandNames(entries: Entry[]): string[] {
   return entries.map(({ name }) => name).filter(Boolean);
 }
 
-function findCommand(entries: Entry[], words: string): string[] {
+function renderCommandSearch(entries: Entry[], words: string): string[] {
   return [
     `  for word in ${words}; do`,
-    `    case "$word" in ${namesOf(entries).join('|')}) command=$word; break ;; esac`,
+    `    case "$word" in ${listCommandNames(entries).join('|')}) command=$word; break ;; esac`,
     '  done',
   ];
 }
@@ -88,8 +88,8 @@ function bash(entries: Entry[]): string[] {
     '_cloudreap() {',
     '  local word command= offer current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]}',
     '  if [[ $current == = ]]; then current=; elif [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD-2]}; fi',
-    ...findCommand(entries, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"'),
-    ...cases(entries, offer),
+    ...renderCommandSearch(entries, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"'),
+    ...renderCases(entries, offer),
     '  COMPREPLY=()',
     '  while IFS= read -r word; do COMPREPLY+=("$word"); done < <(compgen "${offer[@]}" -- "$current")',
     '}',
@@ -104,8 +104,8 @@ function zsh(entries: Entry[]): string[] {
     '#compdef cloudreap',
     '_cloudreap() {',
     '  local word command= current=${words[CURRENT]} previous=${words[CURRENT-1]}',
-    ...findCommand(entries, '${words[2,CURRENT-1]}'),
-    ...cases(entries, offer),
+    ...renderCommandSearch(entries, '${words[2,CURRENT-1]}'),
+    ...renderCases(entries, offer),
     '}',
     // The first branch is for a copy in $fpath, which zsh runs as the function itself.
     'if [[ $funcstack[1] == _cloudreap ]]; then _cloudreap "$@"; else compdef _cloudreap cloudreap; fi',
@@ -118,15 +118,17 @@ function fish(entries: Entry[]): string[] {
     if (values === 'file') return '-F';
     return `-f -a ${quote(values === 'dir' ? '(__fish_complete_directories)' : values.join(' '))}`;
   };
-  const when = (name: string): string => {
-    const seen = `__fish_seen_subcommand_from ${name || namesOf(entries).join(' ')}`;
+  const renderCondition = (name: string): string => {
+    const seen = `__fish_seen_subcommand_from ${name || listCommandNames(entries).join(' ')}`;
     return `complete -c cloudreap -n ${quote(name ? seen : `not ${seen}`)}`;
   };
   return entries.flatMap(({ name, description, flags, operands }) => [
-    ...(name ? [`${when('')} -f -a ${name} -d ${quote(description)}`, `${when(name)} ${offer(operands)}`] : []),
+    ...(name
+      ? [`${renderCondition('')} -f -a ${name} -d ${quote(description)}`, `${renderCondition(name)} ${offer(operands)}`]
+      : []),
     ...flags.map(
       (flag) =>
-        `${when(name)} -l ${flag.long.slice(2)}${flag.values ? ` -r ${offer(flag.values)}` : ''} -d ${quote(flag.description)}`,
+        `${renderCondition(name)} -l ${flag.long.slice(2)}${flag.values ? ` -r ${offer(flag.values)}` : ''} -d ${quote(flag.description)}`,
     ),
   ]);
 }

@@ -14,7 +14,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const swept = await selectSweptTargets(context, flags);
   const { schedule, daemon, path } = swept.config;
   if (!schedule) throw new UsageError(`${path} has no schedule; add one such as schedule: "*/15 * * * *"`);
-  const settings = { ...daemon, ...addressFrom(flags) };
+  const settings = { ...daemon, ...parseListenAddress(flags) };
 
   const sweeper = await openSweeper(context, flags, swept, { resident: !dryRun, audits: true });
   const reload = (): Promise<string | undefined> =>
@@ -29,7 +29,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   return drained ? 0 : 1;
 }
 
-function addressFrom({ listen }: Flags): { host?: string; port?: number } {
+function parseListenAddress({ listen }: Flags): { host?: string; port?: number } {
   if (listen === undefined) return {};
   const [, host, port] = /^(?:\[?([^\s[\]]+?)\]?:)?(\d{1,5})$/.exec(listen) ?? [];
   if (!(Number(port) <= 65_535)) throw new UsageError(`--listen ${listen}: give PORT or HOST:PORT`);

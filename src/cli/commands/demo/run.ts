@@ -43,7 +43,7 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
     };
     stdout.write(`${demo.story}\nThe cloud is simulated in this process. The commands are the real ones.\n`);
     const report = flags.out === undefined ? undefined : resolvePath(flags.out, io);
-    for (const { caption, words } of scenes(demo, report)) {
+    for (const { caption, words } of listScenes(demo, report)) {
       stdout.write(`\n# ${caption}\n$ ${shellLine(['cloudreap', ...words]) ?? 'cloudreap audit'}\n`);
       const exitCode = await runCli(
         [
@@ -67,12 +67,12 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
   }
 }
 
-function scenes({ cluster, running }: Demo, report: string | undefined): Scene[] {
+function listScenes({ cluster, running }: Demo, report: string | undefined): Scene[] {
   const destroy = ['destroy', '--cluster-id', cluster];
-  const asking = running?.kubeconfig === undefined ? [] : ['--kubeconfig', running.kubeconfig];
+  const kubeconfigFlags = running?.kubeconfig === undefined ? [] : ['--kubeconfig', running.kubeconfig];
   const prunes = (running ? [running.cluster] : []).map((id) => ({
     caption: `${id} runs on. Remove only what it no longer refers to.`,
-    words: ['prune', '--cluster-id', id, ...asking, '--yes'],
+    words: ['prune', '--cluster-id', id, ...kubeconfigFlags, '--yes'],
   }));
   return [
     { caption: 'What is here, and what has leaked?', words: ['audit'] },

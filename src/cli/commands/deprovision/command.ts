@@ -15,13 +15,13 @@ const LOG_LEVELS: Readonly<Record<string, string>> = {
 };
 
 /** Another cloud's Job has flags of its own, and should hear that the cloud is the trouble. `readArguments` refuses them. */
-const takeAnything = (command: Command): Command => command.allowUnknownOption().allowExcessArguments();
+const allowAnyArguments = (command: Command): Command => command.allowUnknownOption().allowExcessArguments();
 
 export const deprovision: CommandSpec<Flags> = {
   name: 'deprovision',
   description: "destroy a cluster as Hive's uninstall Job, with hiveutil's arguments",
   define: (command) =>
-    takeAnything(command)
+    allowAnyArguments(command)
       .addArgument(new Argument('[cloud]', 'for the legacy form: openstack, azure or vsphere'))
       .addArgument(new Argument('[id]', "for the legacy form: the cluster's infra id"))
       .option('--metadata-json-secret-name <name>', 'the Secret that holds metadata.json')
@@ -47,7 +47,7 @@ export const deprovision: CommandSpec<Flags> = {
 export const awsTagDeprovision: CommandSpec<Flags> = {
   name: 'aws-tag-deprovision',
   description: 'says that AWS is not supported',
-  define: takeAnything,
+  define: allowAnyArguments,
   hidden: true,
   examples: [],
   async load() {

@@ -51,7 +51,7 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
     const args = readArguments(flags, words);
     namespace = await Namespace.open(context, signal);
     record.useConfigMap(namespace, args);
-    const metadata = await metadataOf(args, namespace, context);
+    const metadata = await loadMetadata(args, namespace, context);
     const subject = { cluster: metadata.cluster, deployment: getDeploymentName(args) };
     settings = await readSettings(namespace, metadata.provider, subject, context, signal);
     settings.shadow ||= flags.dryRun === true;
@@ -71,11 +71,15 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
   }
 }
 
-async function metadataOf(args: Arguments, namespace: Namespace, { io, providers }: Context): Promise<ClusterMetadata> {
+async function loadMetadata(
+  args: Arguments,
+  namespace: Namespace,
+  { io, providers }: Context,
+): Promise<ClusterMetadata> {
   if (args.form === 'legacy') return args.metadata;
   const secret = await namespace.secret(args.secret, io.signal);
-  const served = providers.filter(({ name }) => CLOUDS.includes(name));
-  const metadata = parseMetadata(await secret.document(METADATA_KEY), secret.nameOf(METADATA_KEY), served);
+  const supported = providers.filter(({ name }) => CLOUDS.includes(name));
+  const metadata = parseMetadata(await secret.document(METADATA_KEY), secret.nameOf(METADATA_KEY), supported);
   checkSingleId(metadata.cluster);
   return metadata;
 }
@@ -96,7 +100,7 @@ async function deprovision(job: HiveJob, namespace: Namespace): Promise<Report> 
   const report = await withTargetInTime(asJob, spec, settings.timeoutMs, (target, deadline) =>
     destroyIn(target, job, deadline),
   );
-  return { ...report, notes: [...report.notes, ...notesForHive(report, cluster)] };
+  return { ...report, notes: [...report.notes, ...listHiveNotes(report, cluster)] };
 }
 
 async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): Promise<Report> {
@@ -108,8 +112,8 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
     throw new UsageError(`a deprovision cannot skip ${vital}: Hive would be told that unseen machines are gone`);
   const earlier = await record.loadSuspects(cluster, deadline);
   const inventory = await target.scan(deadline);
-  const unaided = settings.takeSuspected && judgeCloud(target, inventory, { cluster, aliases, keep, keepData });
-  const taken = unaided ? listSuspectsToTake(unaided, stripNamespace(cluster), earlier.taken) : [];
+  const ownership = settings.takeSuspected && judgeCloud(target, inventory, { cluster, aliases, keep, keepData });
+  const taken = ownership ? listSuspectsToTake(ownership, stripNamespace(cluster), earlier.taken) : [];
   // A failed listing may hide whose they are, so they wait for the next try.
   const include = [...settings.include, ...(inventory.gaps.length ? [] : taken)];
   const request = { clusters: [{ id: cluster, aliases, include }], isList: false, keep, keepData, deleteRetained };
@@ -134,7 +138,7 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
   return blockUnlessGone(report, last, machines, target.wording);
 }
 
-function notesForHive({ type, exitCode }: Report, cluster: string): string[] {
+function listHiveNotes({ type, exitCode }: Report, cluster: string): string[] {
   const where = `the ConfigMap ${SETTINGS_MAP}, key ${formatClusterKey(cluster)}`;
   return [
     ...(type === 'plan' ? ['a shadow run never exits with 0, so that Hive does not take the cluster for gone'] : []),

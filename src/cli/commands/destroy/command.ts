@@ -6,7 +6,7 @@ import type { Flags } from './run.ts';
 
 const STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
 
-function onlyTheWord(word: string): string {
+function parseClusterWord(word: string): string {
   if (word === 'cluster') return word;
   throw new InvalidArgumentError('Only the word "cluster" can stand there; name a cluster with --cluster-id ID.');
 }
@@ -19,7 +19,7 @@ export const destroy: CommandSpec<Flags> = {
       .addArgument(
         new Argument('[cluster]', 'the word "cluster", as openshift-install takes it')
           .choices(['cluster'])
-          .argParser(onlyTheWord),
+          .argParser(parseClusterWord),
       )
       .option('--cluster-id <id>', "the cluster's infra id; repeatable", collect)
       .option('--select <pattern>', 'the clusters whose ids fit it, with * and ? as wildcards; repeatable', collect)

@@ -79,20 +79,20 @@ async function readInstall(
   context: Context,
   flags: Flags,
   ids: readonly string[],
-  saidCluster: boolean,
+  hasClusterWord: boolean,
 ): Promise<Job<never>['install']> {
   const given = (['dir', 'metadata'] as const).find((flag) => flags[flag] !== undefined);
   if (flags.tag || flags.select || ids.length > 1) {
-    const why = flags.tag
+    const problem = flags.tag
       ? 'is for clusters, and does not go with --tag'
       : 'is for one cluster; destroy that one by itself';
-    if (given) throw new UsageError(`--${given} ${why}`);
+    if (given) throw new UsageError(`--${given} ${problem}`);
     return undefined;
   }
   if (flags.dir !== undefined && flags.metadata !== undefined)
     throw new UsageError('pass --dir or --metadata, not both');
   // `destroy cluster` with nothing else means the current folder, as it does to openshift-install.
-  const dir = flags.dir ?? (saidCluster && !ids.length ? '.' : undefined);
+  const dir = flags.dir ?? (hasClusterWord && !ids.length ? '.' : undefined);
   const path = flags.metadata ?? (dir === undefined ? undefined : join(dir, 'metadata.json'));
   if (path === undefined) return undefined;
   const metadataFile = resolvePath(path, context);

@@ -7,7 +7,7 @@ import { chooseAdvice, checkServices } from '../../../engine/doctor.ts';
 import { messageOf, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { renderDoctorText } from '../../../report/doctor.ts';
 import { COMMAND_LINE_WORDING } from '../../../report/phrases.ts';
-import { plural, toJson } from '../../../report/plain.ts';
+import { pluralize, toJson } from '../../../report/plain.ts';
 import { findProvider, formatTargetName, type TargetSpec } from '../../../targets/open.ts';
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
 import type { OutputFlags, TargetFlags } from '../../command.ts';
@@ -32,7 +32,7 @@ class Examination {
   readonly #context: Context;
   readonly #timeoutMs: number;
   readonly #checks: Check[] = [];
-  #badSetup = false;
+  #hasUsageError = false;
   /** The keep rules that nothing has matched so far. */
   #unmatched: KeepRule[] = [];
 
@@ -44,20 +44,20 @@ class Examination {
   async run(flags: Flags): Promise<DoctorReport> {
     const selection = await this.#checkConfig(flags);
     this.#unmatched = selection?.keep ?? [];
-    for (const spec of selection?.specs ?? []) await this.#checkSurvey(spec);
-    if (!this.#failed) this.#checks.push(...this.#unmatched.map(unmatchedCheck));
+    for (const spec of selection?.specs ?? []) await this.#checkSites(spec);
+    if (!this.#hasFailed) this.#checks.push(...this.#unmatched.map(describeUnmatchedRule));
     if (selection?.config) await this.#checkSweeps(selection.config);
     const { secrets } = this.#context;
     return {
       schemaVersion: 1,
       type: 'doctor',
-      outcome: this.#failed ? 'problems' : 'healthy',
-      exitCode: this.#badSetup ? 2 : this.#failed ? 1 : 0,
+      outcome: this.#hasFailed ? 'problems' : 'healthy',
+      exitCode: this.#hasUsageError ? 2 : this.#hasFailed ? 1 : 0,
       checks: this.#checks.map((check) => ({ ...check, detail: secrets.redact(check.detail) })),
     };
   }
 
-  get #failed(): boolean {
+  get #hasFailed(): boolean {
     return this.#checks.some(({ status }) => status === 'failed');
   }
 
@@ -66,7 +66,7 @@ class Examination {
       const selection = await resolveTargets(this.#context, flags);
       const { config, keep } = selection;
       const detail = config
-        ? `${config.path}: ${plural(config.targets.length, 'target')}, ${plural(keep.length, 'keep rule')}`
+        ? `${config.path}: ${pluralize(config.targets.length, 'target')}, ${pluralize(keep.length, 'keep rule')}`
         : 'no config file; the flags and the environment name the target';
       this.#checks.push({ name: 'config', status: 'ok', detail });
       return selection;
@@ -80,27 +80,27 @@ class Examination {
     }
   }
 
-  async #checkSurvey(spec: TargetSpec): Promise<void> {
+  async #checkSites(spec: TargetSpec): Promise<void> {
     const context = this.#context;
     await withLifetime(context.io.signal, this.#timeoutMs, (signal) =>
-      withDiscovery(spec, context, signal, async (looks) => {
-        for (const look of looks) await this.#checkTarget(look);
+      withDiscovery(spec, context, signal, async (sites) => {
+        for (const site of sites) await this.#checkTarget(site);
       }),
     ).catch((error: unknown) => this.#failAt(spec, 'login', error));
   }
 
-  async #checkTarget(look: DiscoveredTarget<TargetSpec>): Promise<void> {
-    const { spec } = look;
+  async #checkTarget(site: DiscoveredTarget<TargetSpec>): Promise<void> {
+    const { spec } = site;
     const name = formatTargetName(spec) ?? spec.provider;
     let step = 'login';
     try {
-      await withDiscoveredTargetInTime(this.#context, look, this.#timeoutMs, async (target, signal) => {
+      await withDiscoveredTargetInTime(this.#context, site, this.#timeoutMs, async (target, signal) => {
         this.#checks.push({ target: name, name: step, status: 'ok', detail: target.description.label });
         step = 'scan';
         const { services } = await findProvider(this.#context.providers, spec.provider).load();
         const inventory = await target.scan(signal);
         const ownership = new Ownership(inventory);
-        const detail = `${plural(inventory.size, 'resource')} seen, and ${plural(ownership.clusters().length, 'cluster')}`;
+        const detail = `${pluralize(inventory.size, 'resource')} seen, and ${pluralize(ownership.clusters().length, 'cluster')}`;
         const scan: Check = { name: step, status: inventory.gaps.length ? 'warning' : 'ok', detail };
         const checks = [...checkServices(target, inventory, Object.keys(services)), scan];
         this.#checks.push(...checks.map((check) => ({ target: name, ...check })));
@@ -129,12 +129,12 @@ class Examination {
   }
 
   #fail(check: Omit<Check, 'status' | 'detail'>, error: unknown): void {
-    this.#badSetup ||= error instanceof UsageError;
+    this.#hasUsageError ||= error instanceof UsageError;
     this.#checks.push({ ...check, status: 'failed', detail: messageOf(error) });
   }
 }
 
-function unmatchedCheck(rule: KeepRule): Check {
+function describeUnmatchedRule(rule: KeepRule): Check {
   const remedy = 'check its spelling, since a rule that matches nothing protects nothing';
   return { name: 'keep rule', status: 'warning', detail: `${JSON.stringify(rule)} matches nothing`, remedy };
 }

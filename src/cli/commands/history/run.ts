@@ -26,7 +26,7 @@ export async function run(context: Context, flags: Flags, [resource]: string[]):
   const history = new History({
     cluster,
     resource,
-    since: flags.since === undefined ? undefined : startOf(flags.since),
+    since: flags.since === undefined ? undefined : parseSince(flags.since),
   });
   const reader = new JournalReader();
   const journals = await findJournals(context, flags, reader);
@@ -65,7 +65,7 @@ export async function run(context: Context, flags: Flags, [resource]: string[]):
   return exitCode;
 }
 
-function startOf(since: string): number {
+function parseSince(since: string): number {
   if (!/^\d{4}-\d\d-\d\d/.test(since)) return Date.now() - parseDuration(since, '--since');
   const start = Date.parse(since);
   if (Number.isNaN(start)) throw new UsageError(`--since ${since} is neither a duration nor a date`);
@@ -89,14 +89,16 @@ async function findJournals(
     ...(named ? [] : [resolveJournalFile(context)]),
   ];
   const paths = [
-    ...(named ?? []).map((path) => (path === '-' ? Promise.resolve(path) : checked(resolvePath(path, context), false))),
-    ...usual.map((path) => checked(path, true)),
+    ...(named ?? []).map((path) =>
+      path === '-' ? Promise.resolve(path) : resolveJournalPath(resolvePath(path, context), false),
+    ),
+    ...usual.map((path) => resolveJournalPath(path, true)),
   ];
   return [...new Set(await Promise.all(paths))];
 }
 
 /** Two names of one file would list everything twice. */
-async function checked(path: string, mayBeAbsent: boolean): Promise<string> {
+async function resolveJournalPath(path: string, mayBeAbsent: boolean): Promise<string> {
   try {
     const stats = await stat(path);
     if (stats.isDirectory()) throw new Error('it is a folder, not a file');

@@ -4,7 +4,7 @@ import { UsageError } from '../../../plugin/index.ts';
 import { Sweeper, type SweeperSetup, type SweptSpec } from '../../../sweeper/sweeper.ts';
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { refuseRepeats } from '../../places.ts';
+import { refuseRepeatedSiteFlags } from '../../site-flags.ts';
 import { formatTargetFlags } from '../../target-flags.ts';
 import { selectFromConfig, useAndClose } from '../../targets.ts';
 
@@ -17,7 +17,7 @@ export interface SweptTargets {
 export async function selectSweptTargets(context: Context, flags: TargetFlags): Promise<SweptTargets> {
   if (flags.config === undefined) throw new UsageError('a sweep takes its policy from a config file; pass --config');
   const { config, specs: chosen } = await selectFromConfig(context, flags.config, flags);
-  refuseRepeats(chosen);
+  refuseRepeatedSiteFlags(chosen);
   const specs = chosen.filter((spec): spec is SweptSpec => spec.sweep !== undefined);
   const idle = chosen.filter(({ sweep }) => !sweep).map(({ name }) => name);
   if (!specs.length || (flags.target && idle.length)) {
@@ -30,12 +30,12 @@ export function openSweeper(
   context: Context,
   flags: TargetFlags,
   { config, specs }: SweptTargets,
-  manner: Pick<SweeperSetup, 'resident' | 'audits'>,
+  mode: Pick<SweeperSetup, 'resident' | 'audits'>,
 ): Promise<Sweeper> {
   // Targets log in side by side and unattended, so nobody is asked for a password.
   const runtime = { ...context, promptSecret: undefined };
   return Sweeper.open({
-    ...manner,
+    ...mode,
     runtime,
     config,
     specs,

@@ -37,7 +37,7 @@ export function expandTargets<Spec extends TargetSpec>(
 }
 
 /** The last of two values must not quietly win where something may be deleted. */
-export function refuseRepeats(specs: readonly TargetSpec[]): void {
+export function refuseRepeatedSiteFlags(specs: readonly TargetSpec[]): void {
   const [key] = specs.flatMap(({ site }) => Object.keys(site?.settings ?? {}));
   if (key !== undefined)
     throw new UsageError(`${flagOf({ key })} is given twice, with different values; only an audit takes several`);
