@@ -44,9 +44,7 @@ export class Attempts {
 
   /** The steps that can still lead somewhere. A resource that has to go last waits for a plan with nothing else in it. */
   listRunnable(plan: Plan): Step[] {
-    const isOver = ({ id, isOptional }: Step): boolean =>
-      isOptional === true && (this.wasSent(id) || isGivenUp(this.#tries.get(id)));
-    const steps = omitSteps(plan.steps, isOver);
+    const steps = omitSteps(plan.steps, ({ id, isOptional }) => isOptional === true && this.#hasHadItsTurn(id));
     const onlyLastRemain = steps.every(({ resource, isOptional }) => resource.last || isOptional);
     const mayRun = ({ id, action, resource }: Step): boolean =>
       !isGivenUp(this.#tries.get(id)) && (onlyLastRemain || !resource.last || action !== 'remove');
@@ -60,6 +58,13 @@ export class Attempts {
       const isRefused = last?.type === 'failed' && last.isBadRequest;
       return Math.max(longest, (isRefused ? BAD_REQUEST_PAUSES_MS[tries - 1] : undefined) ?? 0);
     }, 0);
+  }
+
+  /** Whether the other steps may go ahead without this optional step. One that was called off never got its try. */
+  #hasHadItsTurn(stepId: string): boolean {
+    if (this.wasSent(stepId)) return true;
+    const last = this.findLastEnd(stepId);
+    return last?.type === 'spared' && !last.isCalledOff && isGivenUp(this.#tries.get(stepId));
   }
 }
 

@@ -85,13 +85,21 @@ function walk(
     };
     const finish = (step: Step, end: StepEnd): void => {
       running--;
-      const letsOthersStart = end.type === 'done' || (end.type === 'failed' && step.isOptional);
-      const freed = letsOthersStart && isCurrent() ? (dependents.get(step.id) ?? []) : [];
+      const freed = letsOthersStart(step, end) && isCurrent() ? (dependents.get(step.id) ?? []) : [];
       for (const next of freed) waiting.set(next, (waiting.get(next) ?? 0) - 1);
       start(freed.filter((next) => waiting.get(next) === 0));
     };
     start(steps.filter((step) => !step.after.length));
   });
+}
+
+/**
+ * If an optional step is called off, the steps that wait for it start too. The same check then stops them, so they use
+ * up their tries together with it, and the report gives the reason for each.
+ */
+function letsOthersStart({ isOptional = false }: Step, end: StepEnd): boolean {
+  if (end.type === 'done') return true;
+  return isOptional && (end.type === 'failed' || (end.type === 'spared' && end.isCalledOff));
 }
 
 function contextFor(

@@ -16,6 +16,9 @@ export class Spared extends CloudError {
   }
 }
 
+/** The operation's own `Recheck` has stopped the step, as opposed to a change in the step's resources. */
+export class CalledOff extends Spared {}
+
 /** A further test before each step. It gives the reason why the step is no longer right, if there is one. */
 export interface Recheck {
   /** Tells it that a step is ready. No read that began earlier should serve that step. */
@@ -70,7 +73,7 @@ export class FreshCheck {
   async checkEvidence(step: Step, ready: number): Promise<void> {
     this.confirm(step);
     const reason = this.#recheck && (await this.#recheck.judge(step));
-    if (reason !== undefined) throw new Spared(reason);
+    if (reason !== undefined) throw new CalledOff(reason);
     const check = (ground: Resource): Promise<unknown> => {
       const shared = this.#grounds.get(ground) ?? new SharedRead();
       this.#grounds.set(ground, shared);
@@ -94,7 +97,7 @@ export class FreshCheck {
 
   judge(subject: Resource, read: readonly FreshFacts[]): void {
     const reason = this.#recheck?.observe?.(read);
-    if (reason !== undefined) throw new Spared(reason);
+    if (reason !== undefined) throw new CalledOff(reason);
     const { inventory } = this.#plan.ownership;
     const marked = read.map((one) => addUserClaims(this.#target.userMarks, one, inventory.get(one.key)?.userTags));
     const change = findChange(this.#plan, subject, marked);

@@ -12,7 +12,7 @@ import {
   startLifetime,
   type StepContext,
 } from '../../plugin/index.ts';
-import { type FreshCheck, Spared } from './fresh-check.ts';
+import { CalledOff, type FreshCheck, Spared } from './fresh-check.ts';
 import { type DeleteRun, sendDelete } from './send-delete.ts';
 
 const CONFLICT_TRIES = 3;
@@ -24,7 +24,7 @@ export type StepEnd =
   /** Not started, because the run stopped or the order changed. */
   | { type: 'dropped' }
   /** Not taken, because a fresh read differs from the scan. */
-  | { type: 'spared'; message: string }
+  | { type: 'spared'; message: string; isCalledOff: boolean }
   | Failure;
 
 export interface Failure {
@@ -69,7 +69,8 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
       return end;
     } catch (error) {
       if (context.signal.aborted) return { type: 'dropped' };
-      if (error instanceof Spared) return { type: 'spared', message: target.redact(error.message) };
+      if (error instanceof Spared)
+        return { type: 'spared', message: target.redact(error.message), isCalledOff: error instanceof CalledOff };
       if (error instanceof QuirkFound && !(run.isCurrent() && target.quirks.has(error.quirk))) {
         target.quirks.add(error.quirk);
         return { type: 'dropped' };
