@@ -2,7 +2,10 @@
 import { describe, expect, it } from 'vitest';
 import { seedCluster } from '../../simulators/openstack/producers.ts';
 import { json } from '../../simulators/shared/server.ts';
+import type { Resource } from '../../src/plugin/index.ts';
 import { expectExit } from '../prune/support.ts';
+import { cli } from '../support/cli.ts';
+import { MemoryCloud, thing, uses } from '../support/memory-cloud.ts';
 import { onVirtualClock } from '../support/virtual-clock.ts';
 import { ID, openProject, SMALL } from './openstack-project.ts';
 
@@ -22,4 +25,34 @@ describe('the tag that lets a rerun of --select resume', () => {
       expectExit(result, 1);
       expect(JSON.stringify(result.report.resources)).toContain('could not be listed again');
     }));
+});
+
+describe('the tag on suspected data that was listed late', () => {
+  it('is written although the same scan shows that the cluster is being rebuilt', async () => {
+    // As on Azure, the name is the id, so only its date shows that the network has been created again.
+    const network = thing('network/net', { of: ID, role: 'network', createdAt: '2026-01-01T00:00:00Z' });
+    const server = thing('server/worker', { of: ID, role: 'machine', links: uses(network.key, 'volume/pvc') });
+    const cloud = new MemoryCloud([
+      network,
+      server,
+      thing('volume/pvc', { holdsData: true, purpose: { type: 'data' } }),
+    ]);
+    cloud.unreadable.add('volume');
+    cloud.behaviour.network = {
+      async remove() {
+        cloud.resources.set(network.key, { ...network, createdAt: '2026-01-15T11:00:00Z' });
+        cloud.unreadable.clear();
+        return 'gone';
+      },
+    };
+    const written: string[] = [];
+    const write = async ({ key }: Resource, tag: string, value: string) => void written.push(`${key} ${tag}=${value}`);
+    cloud.behaviour.volume = { labeller: { write, erase: async () => {} } };
+
+    const { code, stdout } = await onVirtualClock(() =>
+      cli(['destroy', '--cluster-id', ID, '--yes'], { providers: [cloud.entry] }),
+    );
+    expect([code, stdout]).toEqual([3, expect.stringContaining('is rebuilding it')]);
+    expect(written).toEqual([`volume/pvc cloudreap-suspected=${ID}`]);
+  });
 });

@@ -91,8 +91,20 @@ export class Rounds {
       this.#plan = await this.#group.replan(await this.#target.scan(signal), signal, this.#run);
       this.#ledger.remember(this.#plan);
       const rebuild = this.#rebuilds.inspect(this.#plan);
-      if (rebuild) return rebuild;
+      if (rebuild) {
+        await this.#writeTagsForLaterRuns();
+        return rebuild;
+      }
     }
+  }
+
+  /** Runs the optional steps that nothing waits for, such as the tag that makes a rerun name suspected data. */
+  async #writeTagsForLaterRuns(): Promise<void> {
+    const awaited = new Set(this.#plan.steps.flatMap(({ after }) => after));
+    const steps = this.#attempts
+      .listRunnable(this.#plan)
+      .filter(({ id, isOptional }) => isOptional && !awaited.has(id));
+    if (steps.length) await this.#execute(steps);
   }
 
   async #runRound(round: number, steps: readonly Step[]): Promise<void> {
