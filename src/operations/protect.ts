@@ -17,7 +17,7 @@ import { isoTime } from '../core/time.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
 import type { Group, Operation, RunSoFar } from '../engine/operation.ts';
 import { Target } from '../engine/target.ts';
-import { KEEP_KEY, UsageError } from '../plugin/index.ts';
+import { KEEP_KEY, type Resource, UsageError } from '../plugin/index.ts';
 import { checkNaming, refuse } from './input.ts';
 
 /** No command takes an extension back, so a slip of the finger must not last for ever. */
@@ -123,7 +123,7 @@ class ProtectionGroup implements Group {
   annotate(report: Report, { ownership, cluster }: Plan, run?: RunSoFar): Report {
     const protection = describeProtection(ownership, cluster, this.#target.cloudTime());
     if (!run || run.stopped !== undefined) return { ...report, ...protection };
-    const refused = this.#findRefusedRecord(run);
+    const refused = this.#findRefusedRecord(ownership.inventory, run);
     if (refused) {
       const note = `a sweep that has seen the keep tag will go on sparing the cluster, because ${KEEP_KEY}=false could not be written: ${refused.reason}`;
       const resources = [...report.resources, refused];
@@ -147,16 +147,20 @@ class ProtectionGroup implements Group {
   }
 
   /** The last of the refusals, if no resource took the `cloudreap-keep=false` of an `unkeep`. */
-  #findRefusedRecord(run: RunSoFar): Entry | undefined {
+  #findRefusedRecord(lastScan: InventoryIndex, run: RunSoFar): Entry | undefined {
     const candidates = this.#change.command === 'unkeep' ? listRecordCandidates(this.#before) : [];
-    const failures = candidates.map((resource) => run.findFailure(formatRecordStepId(resource)));
-    const last = candidates.at(-1);
-    if (!last || failures.includes(undefined)) return undefined;
+    const findFailure = (resource: Resource): ReturnType<RunSoFar['findFailure']> =>
+      run.findFailure(formatRecordStepId(resource));
+    const last = candidates.findLast(findFailure);
+    // A candidate that has been deleted meanwhile did not refuse the tag, but it does not have the tag either.
+    const mayHaveTag = (resource: Resource): boolean =>
+      !findFailure(resource) && lastScan.get(resource.key) !== undefined;
+    if (!last || candidates.some(mayHaveTag)) return undefined;
     return {
       ...describeTagEntry(this.plan, last, this.#target.wording),
       state: 'failed',
       action: 'tag',
-      ...failures.at(-1),
+      ...findFailure(last),
     };
   }
 }

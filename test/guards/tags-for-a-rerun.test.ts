@@ -56,3 +56,20 @@ describe('the tag on suspected data that was listed late', () => {
     expect(written).toEqual([`volume/pvc cloudreap-suspected=${ID}`]);
   });
 });
+
+describe('the record of an unkeep', () => {
+  it('is missed with exit 1 if one resource refuses it and the others are deleted meanwhile', async () => {
+    const { seed, front, cloud, runJson } = openProject();
+    const metadata = { openshiftClusterID: ID };
+    const [first, second] = ['a', 'b'].map((name) =>
+      seed.server({ name: `${ID}-master-${name}`, metadata: { ...metadata } }),
+    );
+    first.metadata['cloudreap-keep'] = 'whole-cluster';
+    front.middleware.push(async ({ write, body }, next) => {
+      if (!write || !String(body).includes('false')) return next();
+      if (cloud.snapshot().has(second.id)) cloud.tables.server.delete(second);
+      return json(403, {});
+    });
+    expectExit(await runJson(['unkeep', ID]), 1);
+  });
+});
