@@ -74,8 +74,9 @@ export async function runOperation<Request>(
       if (dryRun)
         return { report: reporter.conclude(preview), plan, lastPlans: plan.groups.map((group) => group.plan) };
 
-      const execution = { target, plan, preview, journal, approved, onEvent: options.onEvent };
       const wasAsked = await approve(target, plan, preview, options);
+      const hasConsent = wasAsked || !options.confirm;
+      const execution = { target, plan, preview, journal, approved, hasConsent, onEvent: options.onEvent };
       // A person may take long to answer, so the scan and the time limit start afresh after one has.
       const endings = await (wasAsked
         ? withTimeLimit(signal, async (afresh) =>
@@ -126,11 +127,12 @@ interface Execution extends Pick<RunOptions, 'approved' | 'onEvent'> {
   plan: RunPlan;
   preview: Report;
   journal: RunJournal<never>;
+  hasConsent: boolean;
 }
 
 /** Runs the groups side by side, each in rounds until a fresh scan verifies it. `firstPlans` has a plan for each group. */
 function executeGroups(execution: Execution, firstPlans: readonly Plan[], signal: AbortSignal): Promise<Ending[]> {
-  const { target, plan, preview, journal, approved, onEvent } = execution;
+  const { target, plan, preview, journal, approved, hasConsent, onEvent } = execution;
   journal.recordStart(preview);
   const rendezvous = new Rendezvous(plan.groups.length);
 
@@ -139,6 +141,7 @@ function executeGroups(execution: Execution, firstPlans: readonly Plan[], signal
     const rounds = new Rounds(target, group, firstPlans[index] as Plan, {
       signal,
       approved,
+      hasConsent,
       awaitJournal: () => journal.flush(signal),
       awaitOthers: async (latest) => mayBeFreed(latest) && rendezvous.wait(index),
       onEvent(event): void {

@@ -24,6 +24,8 @@ const MAX_CASCADE_SCANS = 2;
 export interface RoundOptions extends DeleteListener {
   signal: AbortSignal;
   approved?: ApprovedList;
+  /** False if a person should have been asked and was not, because the first plans had nothing to ask about. */
+  hasConsent: boolean;
   onEvent(event: RunEvent): void;
   /** Is asked when nothing more can be done. True means that other groups have changed something since. */
   awaitOthers(plan: Plan): Promise<boolean>;
@@ -77,7 +79,9 @@ export class Rounds {
 
   /** Gives the reason if it stops because the cluster is being rebuilt. */
   async #repeatRounds(): Promise<Refusal | undefined> {
-    const { signal, approved, onEvent, awaitOthers } = this.#options;
+    const { signal, approved, hasConsent, onEvent, awaitOthers } = this.#options;
+    // A later scan could free something, which nobody has agreed to delete.
+    if (!hasConsent) return undefined;
     let cascadeScans = 0;
     for (let round = 1; ; round++) {
       approved?.checkPlans([this.#plan]);
