@@ -1,4 +1,4 @@
-// What a person at a terminal, or a log, sees of a run: the prompt, the warnings and the progress.
+// Shows a run to the user: the approval prompt, the warnings and the progress.
 import type { Report } from '../core/reports/model.ts';
 import type { Operation } from '../engine/operation.ts';
 import { type Run, runOperation, type RunOptions } from '../engine/run.ts';
@@ -10,7 +10,7 @@ import { findWords } from '../report/plan/words.ts';
 import type { Context } from './context.ts';
 import { type ProgressView, showProgress } from './progress.ts';
 
-/** Fails early, before any login, where nobody could be asked. */
+/** Fails before any login if the run needs approval and there is no terminal to ask on. */
 export function checkConsentPossible(context: Context, yes: boolean | undefined): void {
   if (!yes && !context.interactive) {
     throw new UsageError('there is no terminal to ask for consent; pass --yes to delete, or --dry-run to see the plan');
@@ -26,18 +26,19 @@ export async function runAttended<Request>(
   { asks, ...options }: RunOptions & { asks: boolean },
 ): Promise<Run<Request>> {
   let progress: ProgressView | undefined;
-  const start = (preview: Report): void => {
+  const startProgress = (preview: Report): void => {
     if (!findWords(preview).tagHeadings) progress = showProgress(context);
   };
   async function confirm(preview: Report): Promise<void> {
     await askForConsent(context, preview);
-    start(preview);
+    startProgress(preview);
   }
   function announce(preview: Report, warnings: readonly string[]): void {
-    // No plan is shown, and the result comes too late to interrupt the run. A run that is killed prints none at all.
+    // Without a prompt no plan is shown, so the warnings are printed now. The result would come too late for anyone to
+    // interrupt the run, and a run that is killed prints no result at all.
     for (const warning of warnings) context.say(warning);
     for (const suspect of listSuspects(preview)) context.say(`staying: ${formatSuspect(suspect)}`);
-    start(preview);
+    startProgress(preview);
   }
   try {
     return await runOperation(target, operation, request, {
@@ -59,7 +60,7 @@ async function askForConsent(context: Context, preview: Report): Promise<void> {
   if (answer.trim() !== wanted) throw new UsageError(`that is not ${what}; nothing was changed`);
 }
 
-/** To delete, a person has to type something that shows which plan they have read. */
+/** To approve a deletion, a person must type something that shows which plan they have read. */
 function chooseAnswer(preview: Report): { what: string; wanted: string } {
   const { command, clusters, tags, cluster } = preview;
   if (findWords(preview).tagHeadings) return { what: 'yes', wanted: 'yes' };

@@ -1,33 +1,40 @@
+// How a command is declared, and the flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
 import type { Format } from '../report/format-names.ts';
 import type { Context } from './context.ts';
 import type { Io } from './io.ts';
 
-/** A command's code loads only when it runs, so that `--help` stays quick. It resolves to the exit code. */
+/** Runs a command, and resolves to its exit code. */
 export type Handler<Flags> = (context: Context, flags: Flags, args: string[], command: Command) => Promise<number>;
 
 export interface CommandSpec<Flags> {
   name: string;
   description: string;
-  /** Adds its own arguments and flags. */
+  /** Adds the command's own arguments and flags. */
   define(command: Command, io: Io): Command;
-  /** Whether it takes `TargetFlags`, and whether they may stand for many places. */
+  /**
+   * Whether the command takes `TargetFlags`. With `many`, they may cover several projects, subscriptions or vCenters.
+   */
   connects?: boolean | 'many';
-  /** With these, it takes `OutputFlags`. */
+  /** The output formats. A command that has some takes `OutputFlags`. */
   formats?: readonly string[];
-  /** Whether an empty value is as good as none, and so no sign of an unset shell variable. */
+  /**
+   * Whether a flag may have an empty value. By default that is refused, because it suggests an unset shell variable.
+   */
   takesEmptyValues?: boolean;
   hidden?: boolean;
   examples: readonly string[];
+  /** Imports the command's code. That happens only when the command runs, so that `--help` stays fast. */
   load(): Promise<{ run: Handler<Flags> }>;
 }
 
+/** Parses a repeatable flag into a list. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** For a flag that takes words from a list, separated by commas or one at a time. */
+/** Returns a parser for a flag that takes some of these words, separated by commas or by repeating the flag. */
 export function parseWordList<Word extends string>(words: readonly Word[]): (list: string, earlier?: Word[]) => Word[] {
   return (list, earlier = []) => {
     const named = list.split(',').map((given) => words.find((word) => word === given.trim()));
@@ -40,7 +47,7 @@ export function flagOf({ key }: Pick<SettingSpec, 'key'>): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-/** What `addTargetFlags` defines, with the providers' own settings beside them. */
+/** The flags that `addTargetFlags` defines. At run time, the object also holds the providers' own settings. */
 export interface TargetFlags {
   provider?: string;
   config?: string;
@@ -50,7 +57,7 @@ export interface TargetFlags {
   concurrency?: string[];
 }
 
-/** The flags that say where to connect. `resolveTargets` reads them. */
+/** Adds the flags that say where to connect. `resolveTargets` reads them. */
 export function addTargetFlags(command: Command, providers: readonly ProviderEntry[], takesMany: boolean): Command {
   command
     .optionsGroup('Where:')

@@ -13,12 +13,12 @@ import { toLogLine, type LogFormat, formatLogLine } from './log-format.ts';
 const CLOSED_PIPE_CODES = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 const CHUNK_LENGTH = 65_536;
 
-/** What every command gets. */
+/** The logger, input and output that every command is given. */
 export interface Context extends Runtime {
   io: Io;
   /** Runs another command line in this process, as the demo does. */
   runCli(argv: readonly string[], io: Io): Promise<number>;
-  /** Whether a person can be asked. */
+  /** Whether there is a terminal on which to ask a question. */
   interactive: boolean;
   /** Writes a line for a person to stderr. */
   say(line: string, level?: 'info' | 'error'): void;
@@ -72,7 +72,8 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
       if (file !== undefined && file !== '-') return writeFile(resolvePath(file, io), chunks);
       for await (const chunk of chunks) {
         hasPrinted = true;
-        if (!(await print(io, chunk))) return;
+        const isPipeOpen = await print(io, chunk);
+        if (!isPipeOpen) return;
       }
     },
   };
@@ -89,7 +90,10 @@ async function* joinSmallChunks(pieces: Iterable<string> | AsyncIterable<string>
   if (chunk) yield chunk;
 }
 
-/** False if the reader has left, as `head` does, and wanted no more. Any other failure loses the result. */
+/**
+ * Resolves to false if the reader has closed the pipe, as `head` does when it has read enough. Any other failure
+ * rejects, because the result is lost.
+ */
 function print({ stdout }: Io, text: string): Promise<boolean> {
   return new Promise((resolve, reject) => {
     stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
@@ -103,11 +107,11 @@ async function ask(io: Io, question: string, hidden: boolean): Promise<string> {
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done): void => done() }) : io.stderr;
   const plainOnly = Boolean(io.env.NO_COLOR) || io.env.TERM === 'dumb';
   const lines = createInterface({ input: io.stdin, output, terminal: hidden || !plainOnly });
-  // Only now is the echo off.
+  // The question is written only now that echo is off, so that a quickly typed secret does not show.
   if (hidden) io.stderr.write(sanitizeLine(question));
   try {
     const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
-    // Ctrl-C and Ctrl-D are answers too: they say no.
+    // Ctrl-C and Ctrl-D give an empty answer, which means no.
     const answer = lines.question(hidden ? '' : sanitizeLine(question), { signal: io.signal }).catch(() => '');
     return await Promise.race([answer, closed]);
   } finally {

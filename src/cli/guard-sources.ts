@@ -5,10 +5,10 @@ import type { TargetSpec } from '../targets/open.ts';
 import type { Context } from './context.ts';
 import { type Selection, useAndClose } from './targets.ts';
 
-/** Gives undefined without a config, when the guards know only what the cloud shows. */
+/** Resolves to undefined if there is no config. The guards then know only what the cloud shows. */
 export type OpenSources = (spec: TargetSpec, target: Target, signal: AbortSignal) => Promise<GuardSources | undefined>;
 
-/** Lets a command's guards read all that the config's sweeps read, so that both spare the same clusters. */
+/** Lets a command's guards read the same sources as the config's sweeps, so that both protect the same clusters. */
 export async function withGuardSources<Result>(
   context: Context,
   { config, specs }: Pick<Selection, 'config' | 'specs'>,
@@ -18,7 +18,7 @@ export async function withGuardSources<Result>(
   if (!config) return work(async () => undefined);
   const { ConfigGuards } = await import('../sweeper/config-guards.ts');
   const { openStoreLazily } = await import('../sweeper/state/store.ts');
-  // Other targets log in side by side, so nobody is asked for their passwords, and they are not announced.
+  // The other targets log in concurrently, so they do not prompt for a password or print that they have connected.
   const runtime = { ...context, promptSecret: undefined, say: (): void => {} };
   const store = openStoreLazily({ runtime, config });
   const use = (target: Target, read: (target: Target) => Promise<void>): Promise<void> =>

@@ -16,14 +16,14 @@ export interface Io {
   demos: Readonly<Record<string, () => Promise<Demo>>>;
 }
 
-/** A running simulated cloud that holds a dead cluster beside a live one. */
+/** A running simulated cloud that holds the leftovers of a deleted cluster beside a running cluster. */
 export interface Demo {
-  /** One sentence that sets the scene. */
+  /** One sentence that introduces the demo. */
   story: string;
   cluster: string;
-  /** The live one, which has orphans. */
+  /** The running cluster, which has orphans. */
   running?: { cluster: string; kubeconfig?: string };
-  /** The whole environment, and the flags, that point a command at it. */
+  /** The complete environment that points a command at the simulator, together with `flags`. */
   env: Record<string, string>;
   flags: string[];
   close(): Promise<void>;

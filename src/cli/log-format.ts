@@ -1,13 +1,14 @@
 export const LOG_FORMATS = ['json', 'text'] as const;
 
-/** Without one, logs are JSON and progress is text. */
+/** Without `--log-format`, logs are JSON and progress is text. */
 export type LogFormat = (typeof LOG_FORMATS)[number];
 
-/** A sentence for a person, in the shape of a log line. */
+/** Wraps a message for the user in a JSON log line. */
 export function toLogLine(level: 'info' | 'error', msg: string): string {
   return JSON.stringify({ level, time: new Date().toISOString(), msg });
 }
 
+/** Converts a JSON log line to text. */
 export function formatLogLine(line: string): string {
   const { level, time, msg, ...fields } = JSON.parse(line) as Record<string, unknown>;
   const pairs = Object.entries(fields).map(([name, value]) => {

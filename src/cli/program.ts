@@ -1,3 +1,4 @@
+// Parses the command line, runs the chosen command, and turns any error into a message and an exit code.
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { resolvePath } from '../files/paths.ts';
@@ -10,12 +11,14 @@ import type { LogFlags } from './context.ts';
 import type { Io } from './io.ts';
 import { toLogLine, formatErrorJson, LOG_FORMATS } from './log-format.ts';
 
-/** Help is wrapped to this, or to a narrower terminal. */
+/** Help is wrapped at this width, or at the terminal's if that is smaller. */
 const HELP_WIDTH = 100;
 const LOG_LEVELS = ['silent', 'error', 'warn', 'info', 'debug'];
-/** These name what is deleted, so the last of two must not quietly win. */
+/** These flags name the cluster to delete, so two different values are refused instead of the last one being used. */
 const CLUSTER_FLAGS = ['cluster-id', 'dir', 'metadata'];
-/** The rules for a cluster's names have their own words for an empty one. */
+/**
+ * An empty value of these flags is refused later, with a more specific message, when the cluster's names are checked.
+ */
 const FLAGS_VALIDATED_LATER = ['cluster-id', 'alias'];
 const EXAMPLES = [
   'cloudreap demo                                                    try it on a simulated cloud',
@@ -34,8 +37,8 @@ Exit codes:
 export type FailureReporter = (error: unknown) => void;
 
 /**
- * Runs one command line and resolves to its exit code. It never rejects. `onReporter` is handed the way that this run
- * prints a failure, with its secrets blanked, for errors that only the process sees.
+ * Runs one command line and resolves to its exit code. It never rejects. `onReporter` receives the function with which
+ * this run prints a failure and redacts its secrets, so that the process can use it for uncaught errors.
  */
 export async function runCli(
   argv: readonly string[],
@@ -75,13 +78,16 @@ export async function runCli(
   }
 }
 
-/** For a command line that cannot be parsed, and still says how it wants to hear of that. */
+/** Reads a flag without Commander, so that a parse error can still be printed in the requested format. */
 function findFlagValue(argv: readonly string[], flag: string): string | undefined {
   const words = argv.flatMap((word) => (word.startsWith(`${flag}=`) ? [flag, word.slice(flag.length + 1)] : word));
   return words.includes(flag) ? words[words.lastIndexOf(flag) + 1] : undefined;
 }
 
-/** Commander quotes a word that it does not know, such as `--kubeconfig=TEXT` for a command without that flag. */
+/**
+ * Hides a file's content that was passed in place of its path. Commander's errors quote any unknown argument, such as
+ * `--kubeconfig=TEXT` for a command without that flag.
+ */
 function hideFileContent(message: string, argv: readonly string[]): string {
   const values = argv.map((word) => word.replace(/^--[a-z-]+=/, ''));
   return values.filter(isFileContent).reduce((text, value) => text.replaceAll(value, '[hidden]'), message);
@@ -103,7 +109,7 @@ function defineProgram(io: Io, argv: readonly string[]): Command {
       outputError: (text, write) => write(hideFileContent(text, argv)),
     })
     .option('-V, --version', 'print the version')
-    // openshift-install takes it before the command too.
+    // openshift-install also accepts `--dir` before the command's name.
     .addOption(new Option('--dir <dir>').hideHelp())
     .on('option:version', () => {
       const { version } = createRequire(import.meta.url)('cloudreap/package.json') as { version: string };
@@ -132,7 +138,7 @@ function refuseSecondCluster(command: Command): void {
   }
 }
 
-/** Hands the command what was written before its name. */
+/** Passes on to the command the flags that were written before its name. */
 function inheritFlags(program: Command, command: Command): void {
   const { dir } = program.opts<{ dir?: string }>();
   for (const name of ['logLevel', 'logFormat'])
@@ -169,17 +175,23 @@ async function runCommand(
   }
 }
 
-/** Comes before every message that quotes a path, and can still say which flag is wrong. */
+/**
+ * Refuses a file's content that was passed in place of its path. This runs before any message can quote the value, and
+ * while the error can still name the flag.
+ */
 function refuseFileContent(command: Command, io: Io): void {
   for (const option of command.options.filter(({ flags }) => /<(file|dir)>$/.test(flags))) {
     const values: unknown[] = [command.getOptionValue(option.attributeName())].flat();
-    for (const value of values) if (typeof value === 'string') resolvePath(value, io, `the value of ${option.long}`);
+    for (const value of values) {
+      if (typeof value === 'string') resolvePath(value, io, `the value of ${option.long}`);
+    }
   }
 }
 
 /**
- * An unset shell variable leaves one of two traces. Commander reads `--include --dry-run` as a value, which would turn
- * a dry run into a real one, and `--dir ""` would mean whichever cluster the current folder holds.
+ * Catches the two effects of an unset shell variable. Without quotes, the flag takes the next one as its value, so
+ * `--include --dry-run` would turn a dry run into a real one. With quotes, the value is empty, and `--dir ""` would
+ * select whichever cluster the current folder holds.
  */
 function refuseMissingValues(command: Command, { takesEmptyValues }: CommandSpec<never>): void {
   for (const option of command.options) {

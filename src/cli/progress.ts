@@ -20,15 +20,16 @@ function describeEvent(event: DestroyEvent): string {
   return `${event.type === 'stamped' ? 'stamped' : event.resource.state} ${formatName(event.resource)}`;
 }
 
-/** A terminal gets one line that is redrawn, with no escape code; a pipe gets a plain line for each event. */
+/** A terminal gets one line that is redrawn without escape codes. A pipe gets a plain line for each event. */
 export function showProgress(context: Context): ProgressView {
   const { stderr, env } = context.io;
   if (!stderr.isTTY || env.TERM === 'dumb' || context.logFormat === 'json')
     return { onEvent: (event) => context.say(describeEvent(event)), end: () => {} };
 
   const started = performance.now();
-  let [done, latest] = [0, ''];
-  /** By cluster, what its round has yet to remove. */
+  let done = 0;
+  let latest = '';
+  /** How many resources each cluster's current round has yet to remove. */
   const remainingByCluster = new Map<string | undefined, number>();
   const draw = (line: string): void => {
     const width = (stderr.columns || 80) - 1;

@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../plugin/index.ts';
 import type { Context } from './context.ts';
 import type { Io } from './io.ts';
 
-/** Finds out before any change whether a result can be written, without touching what the file holds. */
+/** Checks that a result can be written, before the run changes anything. It leaves the file's content alone. */
 export async function checkWritable(file: string | undefined, io: Io): Promise<void> {
   if (file === undefined || file === '-') return;
   const path = resolvePath(file, io);
@@ -21,7 +21,10 @@ export async function checkWritable(file: string | undefined, io: Io): Promise<v
 
 type Files = Record<string, string | undefined>;
 
-/** Refuses a result that cannot be written, or that would overwrite an input or another result. Keys name the files. */
+/**
+ * Refuses a result file that cannot be written, or that would overwrite an input or another result. The keys of
+ * `inputs` and `results` are the names that the error message uses for the files.
+ */
 export async function checkResultFiles(
   context: Context,
   flags: { config?: string; out?: string },

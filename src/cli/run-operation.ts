@@ -35,14 +35,19 @@ export interface Job<Request> {
   request: Request;
   /** By default a person has to approve, or pass `--yes`. With `at-terminal`, a script needs no `--yes`. */
   consent?: 'at-terminal' | 'never';
-  /** What the login has to know about the run. */
+  /** The parts of the request that the provider needs when it connects. */
   scope?: Pick<TargetSpec, 'clusterId' | 'tags' | 'marks'>;
   install?: { metadata: ClusterMetadata; metadataFile: string };
-  /** For `apply`. `reach` says where to connect, given the targets that the flags name. */
+  /**
+   * The saved plan that `apply` carries out. `reach` chooses where to connect, given the targets that the flags name.
+   */
   saved?: { file: string; approved: ApprovedList; reach(selection: Selection): TargetSpec };
   /** Completes the request once the target and its config are known. */
   configure?(request: Request, spec: TargetSpec, config?: Config): Request;
-  /** Whether the config's live sources took part in choosing, so that `apply` has to read them again. */
+  /**
+   * Whether the config's live sources helped to select the clusters. If so, a saved plan names the config, so that
+   * `apply` reads them again.
+   */
   savesConfig?: boolean;
 }
 
@@ -73,7 +78,7 @@ export async function runJob<Request extends KeepPolicy>(
   const run = await withKubernetes(operation, files, context, context.io.signal, (readers) =>
     withGuardSources(context, operation.reads === 'guards' ? selection : { specs: [] }, timeoutMs, (openSources) =>
       withTargetInTime(context, spec, timeoutMs, async (target, deadline) => {
-        // The time limit starts afresh after a prompt, so the sources have to outlive it.
+        // The time limit restarts after a prompt, so the sources must not be tied to the first deadline.
         const sources = await openSources(spec, target, context.io.signal);
         return runAttended(context, target, operation, request, { ...options, ...readers, sources, deadline });
       }),

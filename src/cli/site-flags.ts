@@ -1,10 +1,14 @@
-// The flags that pick a place, which an audit takes several times, and those that stand for all places.
+// Handles the flags that select a site, which is a project, subscription or vCenter. An audit accepts a flag such as
+// `--project` several times, and a wildcard such as `--all-projects` selects every site.
 import { type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import { narrowToSite } from '../targets/survey.ts';
 import { flagOf } from './command.ts';
 
-/** `--project` replaces a config's `allProjects`, and the other way round. */
+/**
+ * Applies the flags to a config's settings. `--project` replaces `allProjects`, and `--all-projects` replaces
+ * `project`.
+ */
 export function overrideSettings(configured: Settings, given: Settings, { settings }: ProviderEntry): Settings {
   const merged = { ...configured, ...given };
   for (const { key, every } of settings) {
@@ -17,13 +21,15 @@ export function overrideSettings(configured: Settings, given: Settings, { settin
   return merged;
 }
 
+/** Returns one spec for each combination of the values of the flags that select a site. */
 export function expandTargets<Spec extends TargetSpec>(
   spec: Spec,
   given: Settings,
   { settings }: ProviderEntry,
 ): Spec[] {
   let specs = [spec];
-  for (const { key } of settings.filter((setting) => setting.picksPlace && given[setting.key] !== undefined)) {
+  for (const { key, picksPlace } of settings) {
+    if (!picksPlace || given[key] === undefined) continue;
     const values = [...new Set([given[key]].flat() as string[])];
     specs = specs.flatMap((one) =>
       values.map((value) =>
@@ -36,7 +42,7 @@ export function expandTargets<Spec extends TargetSpec>(
   return specs;
 }
 
-/** The last of two values must not quietly win where something may be deleted. */
+/** A command that may delete refuses two values for such a flag, instead of silently using the last one. */
 export function refuseRepeatedSiteFlags(specs: readonly TargetSpec[]): void {
   const [key] = specs.flatMap(({ site }) => Object.keys(site?.settings ?? {}));
   if (key !== undefined)

@@ -5,8 +5,8 @@ import { shareableSettings } from '../targets/shareable.ts';
 import { flagOf } from './command.ts';
 
 /**
- * The flags with which another command reaches the same target. For a target of the config at `configPath`,
- * `given` holds the flags that overrode it.
+ * Returns the flags with which another command reaches the same target. For a target from the config at `configPath`,
+ * `given` holds the flags that overrode its settings.
  */
 export function formatTargetFlags(
   runtime: Runtime,
@@ -19,14 +19,18 @@ export function formatTargetFlags(
     ? ['--config', resolvePath(configPath, runtime), '--target', spec.name ?? '']
     : ['--provider', spec.provider];
   const known = findProvider(runtime.providers, spec.provider).settings;
-  // The command may be pasted in a shell whose variables name another target.
+  // Settings that came from the environment become flags, because the command may be pasted into a shell whose
+  // variables name another target.
   const implied = known.map(({ key, env = '' }) => [
     key,
     spec.settings[key] ?? (named ? undefined : runtime.env[env] || undefined),
   ]);
   const settings = shareableSettings(runtime, { ...spec, settings: Object.fromEntries(implied) });
+  const overrides = { ...given, ...spec.site?.settings };
   const own = known.flatMap((setting) => {
-    const value = named && !(setting.key in { ...given, ...spec.site?.settings }) ? undefined : settings[setting.key];
+    // The config supplies every setting that was not overridden.
+    if (named && !(setting.key in overrides)) return [];
+    const value = settings[setting.key];
     if (typeof value === 'boolean') return value ? [flagOf(setting)] : [];
     return [value ?? []].flat().flatMap((one) => [flagOf(setting), one]);
   });

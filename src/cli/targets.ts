@@ -1,3 +1,4 @@
+// Works out a command's targets from its flags, the config and the environment, and logs in to them.
 import type { Config, TargetConfig } from '../config/config.ts';
 import type { KeepRule } from '../core/keep.ts';
 import type { Naming } from '../core/names/names.ts';
@@ -20,7 +21,7 @@ import type { Context } from './context.ts';
 import { overrideSettings, expandTargets, refuseRepeatedSiteFlags } from './site-flags.ts';
 
 export interface Selection {
-  /** With a config and no `--target`, every target in it. */
+  /** With a config and no `--target`, this holds every target of the config. */
   specs: TargetSpec[];
   keep: KeepRule[];
   config?: Config;
@@ -37,7 +38,7 @@ export async function resolveTargets(
   return { specs: applyFlags<TargetSpec>({ provider: name, settings: {} }, context, flags, metadata), keep: [] };
 }
 
-/** Loads the config, whose own providers join the context's. Flags override what it says of each target. */
+/** Loads the config, and adds its provider plugins to the context. Flags override the settings of each target. */
 export async function selectFromConfig(
   context: Context,
   file: string,
@@ -65,7 +66,7 @@ function chooseTargets({ targets, path }: Config, names: string[] | undefined, p
   return chosen;
 }
 
-/** Gives one for each combination of the flags that pick a place. */
+/** Applies the flags to a target. It returns one spec for each combination of the flags that select a site. */
 function applyFlags<Spec extends TargetSpec>(
   spec: Spec,
   { providers }: Context,
@@ -89,7 +90,7 @@ function applyFlags<Spec extends TargetSpec>(
   return expandTargets(flagged, given, entry);
 }
 
-/** For commands that change a cloud, which never guess among targets. */
+/** Returns the only target, or throws. A command that changes a cloud never guesses among several. */
 export function requireOneTarget({ specs }: Selection): TargetSpec {
   const [spec, ...others] = specs;
   refuseRepeatedSiteFlags(specs);
@@ -99,7 +100,7 @@ export function requireOneTarget({ specs }: Selection): TargetSpec {
   );
 }
 
-/** Logs in, says which place was reached, and logs out whatever happens. */
+/** Logs in, prints which project, subscription or vCenter was reached, and always logs out after `work`. */
 export async function withTarget<Result>(
   context: Context,
   spec: TargetSpec,
@@ -159,11 +160,12 @@ function readSettingFlags(flags: TargetFlags, entry: ProviderEntry, providers: r
 }
 
 function parseLimits(flag: '--rate' | '--concurrency', values: readonly string[] = []): Record<string, number> {
-  const [number, wanted] = flag === '--rate' ? [/^\d+(\.\d+)?$/, 'a number'] : [/^\d+$/, 'a whole number'];
+  const pattern = flag === '--rate' ? /^\d+(\.\d+)?$/ : /^\d+$/;
+  const wanted = flag === '--rate' ? 'a number' : 'a whole number';
   const pairs = values.map((value): [string, number] => {
     const equals = value.indexOf('=');
     const amount = value.slice(equals + 1);
-    if (!number.test(amount) || !(Number(amount) > 0)) {
+    if (!pattern.test(amount) || !(Number(amount) > 0)) {
       throw new UsageError(`${flag} ${value}: give ${wanted} above 0, alone or as SERVICE=N`);
     }
     return [equals === -1 ? EVERY_SERVICE : value.slice(0, equals), Number(amount)];
@@ -189,7 +191,7 @@ export function withTargetInTime<Result>(
   );
 }
 
-/** The same for one place of a survey. */
+/** Like `withTargetInTime`, for a project, subscription or vCenter that discovery has found. */
 export function withDiscoveredTargetInTime<Result>(
   context: Context,
   { open }: DiscoveredTarget<TargetSpec>,
@@ -201,7 +203,7 @@ export function withDiscoveredTargetInTime<Result>(
   );
 }
 
-/** For commands that may name a cluster, and need not. */
+/** Reads `--cluster-id` and `--alias` for a command in which the cluster is optional. */
 export function readNamingFlags({
   clusterId: cluster,
   alias: aliases,

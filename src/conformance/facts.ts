@@ -1,4 +1,4 @@
-// What a provider's reads must be like.
+// The conformance checks of a provider's scans and fresh reads.
 import assert from 'node:assert/strict';
 import { describePlan } from '../core/reports/describe.ts';
 import { FreshCheck } from '../engine/execute/fresh-check.ts';
@@ -46,7 +46,7 @@ export const FACT_CHECKS: Record<string, Check> = {
         plan.steps.map(async (step) => {
           const ready = check.begin(step);
           await check.checkEvidence(step, ready);
-          // A later step may count on what the earlier ones have taken away.
+          // A step that waits for others may pass its check only after they have run, so it is not checked here.
           if (step.after.length) return;
           assert.ok(await check.own(step, ready), `${step.resource.key} exists, and a fresh read does not show it`);
         }),

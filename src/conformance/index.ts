@@ -1,4 +1,5 @@
-// `cloudreap/conformance`: what every provider must do, as checks that any test runner can run on its own simulator.
+// The entry point `cloudreap/conformance`. It gives the rules that every provider must follow as checks, which a
+// plugin's author can run against their own simulator with any test runner.
 import { FACT_CHECKS } from './facts.ts';
 import { REMOVAL_CHECKS } from './removal.ts';
 import { Rig, type SimulatedCloud } from './rig.ts';
@@ -11,7 +12,9 @@ export interface ConformanceCheck {
   run(): Promise<void>;
 }
 
-/** The checks delete, so `start` has to make a new simulated cloud each time. Never point it at a real one. */
+/**
+ * The checks delete resources, so `start` must create a new simulated cloud each time. Never point it at a real one.
+ */
 export function conformanceChecks(start: () => SimulatedCloud | Promise<SimulatedCloud>): ConformanceCheck[] {
   return Object.entries({ ...FACT_CHECKS, ...REMOVAL_CHECKS }).map(([name, check]) => ({
     name,

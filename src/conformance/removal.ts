@@ -1,4 +1,4 @@
-// What a provider's removals must be like.
+// The conformance checks of a provider's deletions.
 import assert from 'node:assert/strict';
 import type { Plan } from '../core/plan/plan.ts';
 import { describePlan } from '../core/reports/describe.ts';
@@ -15,9 +15,12 @@ function listDeletions(plan: Plan): ResourceReport[] {
 export const REMOVAL_CHECKS: Record<string, Check> = {
   "a destroy removes what is the cluster's, and changes nothing else": (withRig) =>
     withRig(async (rig) => {
-      const goes = new Set(rig.cloud.goes);
-      const others = new Map([...(await rig.cloud.snapshot())].filter(([key]) => !goes.has(key)));
-      assert.ok(goes.size && others.size, "the simulated cloud needs both the cluster's things and other people's");
+      const clusterKeys = new Set(rig.cloud.goes);
+      const others = new Map([...(await rig.cloud.snapshot())].filter(([key]) => !clusterKeys.has(key)));
+      assert.ok(
+        clusterKeys.size && others.size,
+        "the simulated cloud needs both the cluster's things and other people's",
+      );
       const { exitCode, resources } = await rig.destroy(await rig.plan());
       assert.deepEqual(new Map(await rig.cloud.snapshot()), others);
       assert.equal(exitCode, 0, JSON.stringify(resources.filter(({ reason }) => reason)));
@@ -66,7 +69,7 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
         const key = resource && (await rig.cloud.keep(resource));
         if (key === undefined) return;
         marked++;
-        // For a kind that offers neither, a scan is the fresh read.
+        // A kind without a fresh read or a conditional delete relies on a new scan, so its scans must not be stale.
         const { reread, isConditional } = rig.target.kind(kind);
         await (reread || isConditional ? rig.destroyWithStaleScans(plan) : rig.destroy(plan));
         assert.ok((await rig.cloud.snapshot()).has(key), `the ${kind} ${key} was deleted although it bore a keep mark`);

@@ -9,26 +9,29 @@ import { CloudError, type Host, type ProviderEntry, type Settings, startLifetime
 import { openTarget } from '../targets/open.ts';
 import { Secrets } from '../targets/secrets.ts';
 
-/** A simulator that holds a cluster which can be removed whole, beside things that are not the cluster's. */
+/** A simulator that holds one cluster that can be deleted completely, and some resources that are not the cluster's. */
 export interface SimulatedCloud {
   provider: ProviderEntry;
   settings?: Settings;
   /** The whole environment. By default it is empty, so that no real login is found. */
   env?: Host['env'];
   cluster: string;
-  /** A copy of all that exists now, read from the simulator and not through the provider. The keys are yours to choose. */
+  /**
+   * Returns a copy of everything that exists now, read from the simulator and not through the provider. You can choose
+   * any keys.
+   */
   snapshot(): ReadonlyMap<string, unknown> | Promise<ReadonlyMap<string, unknown>>;
-  /** The snapshot's keys of what is the cluster's. All else must stay as it is. */
+  /** The snapshot keys of the cluster's resources. A destroy must leave everything else unchanged. */
   goes: Iterable<string>;
-  /** Puts `cloudreap-keep` on a resource, and gives its key in the snapshot, or undefined if it can bear no mark. */
+  /** Puts the `cloudreap-keep` tag on a resource, and returns its snapshot key, or undefined if it cannot be tagged. */
   keep(resource: ResourceReport): string | undefined | Promise<string | undefined>;
   close?(): void | Promise<void>;
 }
 
-/** A check gets as many fresh clouds as it asks for. */
+/** Each call of `withRig` starts a new simulated cloud, and a check may call it as often as it needs. */
 export type Check = (withRig: <Result>(work: (rig: Rig) => Promise<Result>) => Promise<Result>) => Promise<void>;
 
-/** Stands between a provider and its host, to see which services it calls and to make one fail. */
+/** Intercepts a provider's requests, to record which services it calls and to make one of them fail. */
 class Outage {
   readonly called = new Set<string>();
   service: string | undefined;
@@ -98,7 +101,7 @@ export class Rig {
     return planFrom(this.target, await this.target.scan(this.signal), { cluster: this.cloud.cluster });
   }
 
-  /** Starts from this plan, however old it is. */
+  /** Destroys the cluster, starting from this plan's scan however old it is. */
   async destroy({ ownership: { inventory } }: Plan, onEvent?: RunOptions['onEvent']): Promise<Report> {
     const request = { clusters: [{ id: this.cloud.cluster }], isList: false };
     return (await runOperation(this.target, destroy, request, { inventory, onEvent })).report;

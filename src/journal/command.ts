@@ -3,7 +3,10 @@ import { messageOf } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { appendToJournal } from './append.ts';
 
-/** The journal of a command that a person or a program runs. Unlike a sweep, it goes on when a line cannot be written, since its caller gets the result. */
+/**
+ * Opens the journal for a command or a library call. Unlike a sweep, such a run continues when a line cannot be
+ * written, because its caller still gets the result.
+ */
 export function openCommandJournal({ log, env }: Pick<Runtime, 'log' | 'env'>, command: string, file: string): Journal {
   let hasFailed = false;
   return {

@@ -63,37 +63,43 @@ export class JournalReader {
   }
 
   async *#read({ name, bytes, isPipe }: Source): AsyncGenerator<JournalLine, undefined> {
-    const seen = { ours: 0, others: 0, cut: 0, corrupt: 0, later: 0 };
+    const seen = { valid: 0, unrelated: 0, truncated: 0, corrupt: 0, newerVersion: 0 };
     try {
       for await (const texts of splitLines(bytes)) {
         for (const text of texts) {
           const line = parseLine(text);
-          seen[typeof line === 'string' ? line : 'ours']++;
-          if (typeof line !== 'string') yield line;
+          if (typeof line === 'string') {
+            seen[line]++;
+          } else {
+            seen.valid++;
+            yield line;
+          }
         }
       }
-      if (seen.later) throw new Error(`it has ${pluralize(seen.later, 'line')} from a later cloudreap`);
+      if (seen.newerVersion) throw new Error(`it has ${pluralize(seen.newerVersion, 'line')} from a later cloudreap`);
       if (seen.corrupt) throw new Error(`it has ${pluralize(seen.corrupt, 'corrupt line')}`);
       if (isPipe && !Object.values(seen).some(Boolean)) throw new Error('it is empty; did the command before it fail?');
-      if (seen.others && !seen.ours) throw new Error('it holds no journal line; unpack it if it is compressed');
+      if (seen.unrelated && !seen.valid) throw new Error('it holds no journal line; unpack it if it is compressed');
     } catch (error) {
       this.isIncomplete = true;
       this.notes.push(`cannot read all of ${name}: ${messageOf(error)}`);
     }
-    if (seen.cut) this.notes.push(`${name} has ${pluralize(seen.cut, 'damaged line')}`);
+    if (seen.truncated) this.notes.push(`${name} has ${pluralize(seen.truncated, 'damaged line')}`);
   }
 }
 
-function parseLine(text: string): JournalLine | 'others' | 'cut' | 'corrupt' | 'later' {
+/** Returns the journal entry, or the reason why the line is not one. */
+function parseLine(text: string): JournalLine | 'unrelated' | 'truncated' | 'corrupt' | 'newerVersion' {
   // `kubectl logs` can put a time or a pod's name in front.
   const value = parseJson(text.slice(Math.max(0, text.indexOf('{'))));
   if (!isRecord(value)) {
-    if (!text.includes('{"version"')) return 'others';
+    if (!text.includes('{"version"')) return 'unrelated';
     // If a crash cuts a line short, its delete was never sent. Any other damage may hide a delete that was sent.
-    return text.trimEnd().endsWith('}') ? 'corrupt' : 'cut';
+    return text.trimEnd().endsWith('}') ? 'corrupt' : 'truncated';
   }
-  if (value.type !== 'journal') return 'others';
-  return value.version === 1 ? (journalLine.safeParse(value).data ?? 'corrupt') : 'later';
+  if (value.type !== 'journal') return 'unrelated';
+  if (value.version !== 1) return 'newerVersion';
+  return journalLine.safeParse(value).data ?? 'corrupt';
 }
 
 /** Yields the lines that are not blank, in one batch for each chunk of input. */

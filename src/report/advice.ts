@@ -5,12 +5,16 @@ export interface IncompleteRun {
   resources: readonly { state: string; remedy?: string }[];
 }
 
-/** The last sentence of an incomplete run. It advises another run only if one can succeed with nothing else changed. */
+/**
+ * Returns the last sentence of an incomplete run's report. It advises another run only if that run can succeed without
+ * anyone changing anything first.
+ */
 export function adviseOnIncomplete({ gaps, resources }: IncompleteRun): string {
   const hasFailure = resources.some(({ state, remedy }) => (state === 'failed' || state === 'left') && remedy);
   if (hasFailure) return 'A person has to act on what failed.';
   if (gaps.some(({ lasting }) => lasting)) return 'A person has to act on what could not be read.';
-  // What a failed read holds back has the remedy "run again ...". A cycle or an outdated plan has another.
+  // A resource that is blocked by a failed listing has the remedy "run again ...". One that is blocked by a dependency
+  // cycle or an outdated plan has another remedy.
   const isBlockedPermanently = resources.some(
     ({ state, remedy }) => state === 'held' && remedy && !remedy.startsWith('run again'),
   );

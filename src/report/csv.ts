@@ -30,7 +30,10 @@ const FIELD_COLUMNS = [
   'ageSeconds',
 ] as const;
 const USAGE_COLUMNS = ['cores', 'ramMb', 'diskGb', 'floatingIps', 'loadBalancers'] as const;
-/** Where a spreadsheet could start a cell: it may trim spaces, and in many countries it splits at semicolons. */
+/**
+ * Matches each position where a spreadsheet could read a formula, so that an apostrophe can be put there. A spreadsheet
+ * may trim leading spaces, and in many locales it starts a new cell at a semicolon.
+ */
 const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])/g;
 
 export function renderAuditCsv(report: AuditReport): string {
@@ -65,7 +68,7 @@ export function renderCsv(report: Report): string {
   ]);
 }
 
-/** Gaps and the outcome are rows too, so that a partial list never passes for a whole one. */
+/** Failed listings and the outcome get rows too, so that nobody mistakes a partial list for a complete one. */
 function buildClosingRows(report: AuditReport | Report, summary: string): Row[] {
   const gaps: readonly (Gap & { target?: string })[] = report.gaps;
   return [

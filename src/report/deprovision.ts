@@ -6,7 +6,10 @@ import { formatSummary } from './plan/words.ts';
 import { renderNotes, joinLines } from './text-layout.ts';
 import { formatFailedListing, formatBlock } from './wording.ts';
 
-/** What an operator needs first comes first, since a termination log is cut short. */
+/**
+ * Summarises the result of a Hive deprovision. The most important lines come first, because the text is truncated to
+ * fit the container's termination log.
+ */
 export function formatVerdict(report: Report): string {
   const stuck = filterByState(report, 'blocked', 'failed', 'held', 'unconfirmed');
   const causes = [...groupBy(stuck, formatBlock)].map(([block, group]) => `${formatStateAndNames(group)}: ${block}`);

@@ -47,22 +47,20 @@ function renderExplanation(entry: Explanation): string[] {
     ['Held by', listNames(entry.heldBy)],
     ['Holds', listNames(entry.holds)],
   ];
+  // A fact with several values takes several rows, and only the first shows the label.
   const rows = facts.flatMap(([label, value = []]) => [value].flat().map((line, index) => [index ? '' : label, line]));
-  return [
-    '',
-    `${formatName(entry)}${entry.name && entry.name !== entry.id ? ` (${entry.id})` : ''}`,
-    ...alignColumns(rows),
-  ];
+  const idSuffix = entry.name && entry.name !== entry.id ? ` (${entry.id})` : '';
+  return ['', `${formatName(entry)}${idSuffix}`, ...alignColumns(rows)];
 }
 
 function describeDestroyAction(entry: Explanation): string {
   if (entry.action === 'detach') return 'removes this entry, and deletes nothing by it';
   if (entry.action === 'delete') return entry.holdsData ? 'deletes it, with the data in it' : 'deletes it';
   if (entry.verdict === 'suspected' && !entry.reason) return `leaves it; ${entry.remedy}`;
-  const hold = formatBlock(entry);
-  return `leaves it${entry.state === 'stays' ? '' : `, ${entry.state}`}${hold ? `: ${hold}` : ''}`;
+  const block = formatBlock(entry);
+  return `leaves it${entry.state === 'stays' ? '' : `, ${entry.state}`}${block ? `: ${block}` : ''}`;
 }
 
-function describePruneAction({ state, evidence, ...hold }: NonNullable<Explanation['orphan']>): string {
-  return state === 'planned' ? `removes it: ${evidence[0]}` : `leaves it: ${formatBlock(hold)}`;
+function describePruneAction({ state, evidence, ...block }: NonNullable<Explanation['orphan']>): string {
+  return state === 'planned' ? `removes it: ${evidence[0]}` : `leaves it: ${formatBlock(block)}`;
 }

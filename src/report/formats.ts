@@ -1,3 +1,4 @@
+// Chooses the renderer for a report and a format. The CSV, Markdown and HTML renderers are loaded only when needed.
 import type { AuditReport } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
 import { renderAuditText } from './audit/text.ts';
@@ -24,12 +25,12 @@ const RUN_RENDERERS: Renderers<Report> = {
   html: async (report) => (await import('./plan/html.ts')).renderHtml(report),
 };
 
-/** The same as `render`, in pieces where the format allows it: an audit's JSON can be larger than its scan. */
+/** Like `render`, but returns JSON in chunks, because an audit's JSON can take more memory than the scan itself. */
 export async function renderChunks(report: AuditReport, format: Format): Promise<Iterable<string>> {
   return format === 'json' ? toJsonChunks(report) : [await render(report, format)];
 }
 
-/** An audit, plan or result in any format. */
+/** Renders an audit, a plan or a result in the given format. */
 export async function render(report: AuditReport | Report, format: Format): Promise<string> {
   return report.type === 'audit' ? AUDIT_RENDERERS[format](report) : RUN_RENDERERS[format](report);
 }

@@ -1,4 +1,5 @@
-// Each format is written as the entries come, so that a journal of any length fits in memory.
+// Renders the output of `cloudreap history`. Each format streams its entries, so that a long journal does not have to
+// fit in memory.
 import {
   type HistoryEnding,
   type HistoryEntry,
@@ -10,22 +11,42 @@ import { formatCsvLines, addByteOrderMark } from './csv.ts';
 import { formatTime, sanitizeLine, sanitizeLines, pluralize } from './plain.ts';
 import { renderNotes, joinLines } from './text-layout.ts';
 
-type Render = (entries: AsyncIterable<HistoryEntry>, ending: () => HistoryEnding) => AsyncIterable<string>;
+/** `getEnding` gives the outcome and the notes, which are known only after the last entry has been read. */
+type Render = (entries: AsyncIterable<HistoryEntry>, getEnding: () => HistoryEnding) => AsyncIterable<string>;
 
-/** In JSON they follow the removals, and so wait in memory. */
+/** JSON lists the protection changes after the removals, so they have to be buffered. This limits that buffer. */
 export const MAX_JSON_PROTECTION_CHANGES = 20_000;
-/** The first batch decides whether the file gets a byte order mark. */
+/** The number of rows that are written at once. The first batch decides whether the file gets a byte order mark. */
 const CSV_BATCH = 5000;
-const COLUMNS = 'time state target cluster kind id name command rule reason user verdict evidence until outcome'.split(
-  ' ',
-);
+const COLUMNS = [
+  'time',
+  'state',
+  'target',
+  'cluster',
+  'kind',
+  'id',
+  'name',
+  'command',
+  'rule',
+  'reason',
+  'user',
+  'verdict',
+  'evidence',
+  'until',
+  'outcome',
+];
 
 function formatHeading(entry: HistoryEntry): string {
   const { command, user, cluster, target } = entry;
   const { rule, reason, tags }: Partial<Removal> = entry;
-  const subject = tags ? `What was tagged ${tags.join(' and ')}` : cluster ? `Cluster ${cluster}` : 'Unowned';
-  const why = rule && `, by the rule ${rule}${reason ? `: ${reason}` : ''}`;
-  return `${subject} in ${target.label}; ${command}${user ? `, run by ${user}` : ''}${why ?? ''}`;
+  const byUser = user ? `, run by ${user}` : '';
+  const byRule = rule && `, by the rule ${rule}${reason ? `: ${reason}` : ''}`;
+  return `${describeSubject(cluster, tags)} in ${target.label}; ${command}${byUser}${byRule ?? ''}`;
+}
+
+function describeSubject(cluster: string, tags: Removal['tags']): string {
+  if (tags) return `What was tagged ${tags.join(' and ')}`;
+  return cluster ? `Cluster ${cluster}` : 'Unowned';
 }
 
 function describeRemoval({ state, kind, id, name, verdict, evidence }: Removal): string {
@@ -38,7 +59,7 @@ function describeChange({ command, until, outcome }: ProtectionChange): string {
   return `${command}${until ? ` until ${until}` : ''}: ${outcome}`;
 }
 
-const text: Render = async function* (entries, ending) {
+const renderText: Render = async function* (entries, getEnding) {
   const counts = { removed: 0, unconfirmed: 0, changes: 0 };
   let heading = '';
   for await (const entry of entries) {
@@ -47,16 +68,17 @@ const text: Render = async function* (entries, ending) {
     heading = next;
     if (isRemoval(entry)) counts[entry.state === 'unconfirmed' ? 'unconfirmed' : 'removed']++;
     else counts.changes++;
-    yield `${sanitizeLine(`  ${formatTime(entry.time)}  ${isRemoval(entry) ? describeRemoval(entry) : describeChange(entry)}`)}\n`;
+    const description = isRemoval(entry) ? describeRemoval(entry) : describeChange(entry);
+    yield `${sanitizeLine(`  ${formatTime(entry.time)}  ${description}`)}\n`;
   }
-  const { outcome, journals, notes } = ending();
-  const places = journals.map((path) => (path === '-' ? 'stdin' : path));
+  const { outcome, journals, notes } = getEnding();
+  const sources = journals.map((path) => (path === '-' ? 'stdin' : path));
   const totals = [
     counts.removed && pluralize(counts.removed, 'removal'),
     counts.unconfirmed && pluralize(counts.unconfirmed, 'unconfirmed delete'),
     counts.changes && `${pluralize(counts.changes, 'run')} of keep, unkeep or extend`,
   ];
-  const summary = `${totals.filter(Boolean).join(', ') || 'No such removal'} in ${places.join(' and ')}.`;
+  const summary = `${totals.filter(Boolean).join(', ') || 'No such removal'} in ${sources.join(' and ')}.`;
   yield joinLines([
     ...(heading ? [''] : []),
     ...renderNotes(notes),
@@ -64,7 +86,7 @@ const text: Render = async function* (entries, ending) {
   ]);
 };
 
-const json: Render = async function* (entries, ending) {
+const renderJson: Render = async function* (entries, getEnding) {
   const changes: string[] = [];
   let separator = '';
   yield '{\n  "schemaVersion": 1,\n  "type": "history",\n  "resources": [';
@@ -78,10 +100,11 @@ const json: Render = async function* (entries, ending) {
     }
   }
   yield `\n  ],\n  "protectionChanges": [${changes.join(',')}`;
-  yield `\n  ],${sanitizeLines(JSON.stringify(ending(), null, 2)).slice(1)}\n`;
+  // Dropping the ending's opening brace makes its fields continue the same object.
+  yield `\n  ],${sanitizeLines(JSON.stringify(getEnding(), null, 2)).slice(1)}\n`;
 };
 
-const csv: Render = async function* (entries) {
+const renderCsv: Render = async function* (entries) {
   let batch: unknown[][] = [COLUMNS];
   const flush = (): string => (batch[0] === COLUMNS ? addByteOrderMark(formatCsvLines(batch)) : formatCsvLines(batch));
   for await (const entry of entries) {
@@ -90,11 +113,12 @@ const csv: Render = async function* (entries) {
       target: entry.target.name ?? entry.target.id,
       ...(isRemoval(entry) ? { evidence: entry.evidence.join('; ') } : { kind: 'cluster', id: entry.cluster }),
     };
-    if (batch.push(COLUMNS.map((column) => cells[column])) < CSV_BATCH) continue;
+    batch.push(COLUMNS.map((column) => cells[column]));
+    if (batch.length < CSV_BATCH) continue;
     yield flush();
     batch = [];
   }
   yield flush();
 };
 
-export const HISTORY_FORMATS = { text, json, csv };
+export const HISTORY_FORMATS = { text: renderText, json: renderJson, csv: renderCsv };

@@ -1,4 +1,5 @@
-// Converts the one report model to the JSON that each command was released with. core/report/released.ts has the shapes.
+// Converts the shared report model to the JSON that each command was released with. The types of that JSON are in
+// core/reports/released.ts.
 import type { Entry, Report } from '../core/reports/model.ts';
 import type { BatchReport, ClusterReport, ProtectionReport, RepairReport } from '../core/reports/released.ts';
 
@@ -21,7 +22,7 @@ export function toReleasedJson(report: Report): object {
   return CONVERSIONS[report.command]?.(report) ?? report;
 }
 
-/** A destroy's JSON names no command. */
+/** The released JSON of a destroy has no `command` field. */
 export function toDestroyJson({ command: _command, ...report }: Report): ClusterReport | BatchReport {
   const json = report.clusters ? { ...report, clusters: report.clusters.map(toDestroyJson) } : report;
   return json as ClusterReport | BatchReport;

@@ -18,10 +18,13 @@ import {
 } from './rows.ts';
 import { formatAge, formatAuditSummary, formatAuditTitle } from './wording.ts';
 
-/** A pull request or ticket has a size limit, and nobody reads more. */
+/** Tables are cut at this many rows, because a pull request or a ticket has a size limit. */
 const MAX_ROWS = 200;
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
-/** Markup, maths, emoji codes and bare links. An underscore inside a word means nothing. */
+/**
+ * Matches what would start formatting, maths, an emoji code or an automatic link. An underscore inside a word has no
+ * effect, so it is left alone.
+ */
 const MARKUP = /[\\`*[\]|~#$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/|[\w+-]+:)|(?<=www)\./gi;
 const MENTIONS = /((?:@[a-z\d][a-z\d/-]*)+)/gi;
 
@@ -127,10 +130,11 @@ function renderDocument(title: string, summary: string, notes: readonly string[]
   return `${[...head, ...sections.flat()].join('\n\n')}\n`;
 }
 
-/** A name such as `@team` goes in a code span, where it notifies nobody. */
+/** Escapes text for Markdown. A name such as `@team` is put in a code span, so that it notifies nobody. */
 function escapeText(raw: string): string {
   const escapeMarkup = (part: string): string =>
     part.replace(MARKUP, '\\$&').replace(/[&<>]/g, (character) => ENTITIES[character] ?? '');
+  // The pattern has a capturing group, so `split` puts the mentions at the odd indexes.
   return sanitizeLine(raw)
     .split(MENTIONS)
     .map((part, index) => (index % 2 ? `\`${part}\`` : escapeMarkup(part)))
@@ -155,7 +159,7 @@ function renderLeakCommands(leaks: readonly Leak[]): string[] {
     const { type, cluster, name, id, command, caution } = group[0] as Leak;
     const what = type === 'suspected' ? `Cluster ${cluster} and the suspected ${name || id}` : `Cluster ${cluster}`;
     const intro = `${escapeText(what)}${caution ? ` (**careful:** ${escapeText(caution)})` : ''}`;
-    // A command is one line that starts with a word, so nothing in it can close the fence.
+    // A command is a single line that starts with a word, so nothing in it can close the code fence.
     return command === undefined ? [intro] : [`${intro}:`, `\`\`\`sh\n${sanitizeLine(command)}\n\`\`\``];
   });
   return blocks.length ? ['## To remove the leaks', ...blocks] : [];

@@ -1,8 +1,9 @@
-// Turns the core's remedies into words. This is the only place that knows which flag or setting an option has.
+// Turns the core's remedies into text. The core only names an option, and this file knows which flag, Hive setting or
+// library property stands for it.
 import type { CommandUse, OptionUse, Phrase, Wording } from '../core/phrase.ts';
 import { quoteArgument, shellLine } from '../plugin/index.ts';
 
-/** The flags that are not simply their option's name in kebab case. */
+/** The options whose flag is not simply their name in kebab case. */
 const FLAGS: Readonly<Record<string, string>> = {
   aliases: '--alias',
   cluster: '--cluster-id',
@@ -69,8 +70,8 @@ function createWording(formatOption: (use: OptionUse) => string): Wording {
 
 export const COMMAND_LINE_WORDING = createWording(formatAsFlag);
 
-/** Hive fixes its Job's arguments, so a remedy there has to name the setting. */
+/** A user cannot change the arguments of Hive's Job, so a remedy there names the setting and not the flag. */
 export const HIVE_WORDING = createWording(formatAsHiveSetting);
 
-/** For the library's usage errors. Its reports are those of the command line, flags included. */
+/** Used only for the library's usage errors. Its reports are the same as the command line's, and so name flags. */
 export const LIBRARY_WORDING = createWording(formatAsProperty);

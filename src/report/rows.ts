@@ -1,4 +1,4 @@
-// A report as flat rows and small tables, which CSV, Markdown and HTML lay out each in its own way.
+// Converts a report to flat rows and small tables, which each format then lays out in its own way.
 import { ageSeconds } from '../core/audit/summary.ts';
 import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
 import { listSome } from '../core/inventory.ts';
@@ -89,7 +89,7 @@ export function buildResourceRows({ resources, target, cluster }: Report): Row[]
   return resources.map((entry) => toResourceRow(entry, target.name ?? target.id, entry.cluster ?? cluster));
 }
 
-/** For several clusters: how each stood, and what becomes of it. */
+/** For a run over several clusters, returns a row for each with its state, its age and its outcome. */
 export function buildClusterRows(report: Report): Row[] {
   if (!report.clusters) return [];
   const toRow = ({ id, state, ageSeconds: age, caution }: Partial<Standing>, action: string, note: string): Row => ({
@@ -128,33 +128,37 @@ export function buildChangeRows(comparison: Comparison | undefined): Row[] {
   );
 }
 
-export function buildFailedListingTable(gaps: readonly (Gap & { target?: string })[], several = false): Table {
-  // One refusal may come from hundreds of projects.
+export function buildFailedListingTable(
+  gaps: readonly (Gap & { target?: string })[],
+  hasSeveralTargets = false,
+): Table {
+  // Hundreds of projects may fail with the same error, so identical failures share a row.
   const rows = [...groupBy(gaps, ({ scope, message }) => `${scope} ${message}`).values()].map((alike) => {
-    const [gap, targets] = [alike[0] as Gap, alike.map(({ target = '' }) => target)];
-    return [several ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, formatFailedListing(gap)];
+    const gap = alike[0] as Gap;
+    const targets = alike.map(({ target = '' }) => target);
+    return [hasSeveralTargets ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, formatFailedListing(gap)];
   });
   return { title: 'Could not see', head: ['What', 'Why'], rows };
 }
 
-/** The tables that sum an audit up. */
+/** Builds the tables that summarise an audit. */
 export function buildAuditTables(
   report: AuditReport,
 ): Record<'gaps' | 'totals' | 'quotas' | 'clusters' | 'producers' | 'changes' | 'targets', Table> {
-  const several = report.targets.length > 1;
-  const onlyIfSeveral = (cell = ''): string[] => (several ? [cell] : []);
+  const hasSeveralTargets = report.targets.length > 1;
+  const onlyIfSeveral = (cell = ''): string[] => (hasSeveralTargets ? [cell] : []);
+  const allTargets = { key: 'all targets', reached: true, totals: report.totals };
+  const totalsByTarget = hasSeveralTargets ? [...report.targets, allTargets] : [];
   return {
-    gaps: buildFailedListingTable(report.gaps, several),
+    gaps: buildFailedListingTable(report.gaps, hasSeveralTargets),
     totals: {
       title: 'Totals',
       head: ['Target', 'Clusters', 'Leaks', 'Orphans', 'Unowned', 'Gaps'],
-      rows: (several ? [...report.targets, { key: 'all targets', reached: true, totals: report.totals }] : []).map(
-        ({ key, reached, totals: { clusters, leaks, orphans, unowned, gaps } }) => [
-          key,
-          ...[clusters, leaks, orphans, unowned].map((count) => (reached ? `${count}` : '-')),
-          `${gaps}`,
-        ],
-      ),
+      rows: totalsByTarget.map(({ key, reached, totals: { clusters, leaks, orphans, unowned, gaps } }) => [
+        key,
+        ...[clusters, leaks, orphans, unowned].map((count) => (reached ? `${count}` : '-')),
+        `${gaps}`,
+      ]),
     },
     quotas: {
       title: 'Quota',

@@ -1,3 +1,4 @@
+// Lays out the reports that are printed as plain text: sections, columns and lists of names.
 import { listSome } from '../core/inventory.ts';
 import { sanitizeLine } from './plain.ts';
 
@@ -25,7 +26,7 @@ export function formatSomeNames(entries: readonly { name: string; id: string }[]
   );
 }
 
-/** As many to a line as fit. */
+/** Lists every name, with as many on each line as fit. */
 export function wrapAllNames(entries: readonly { name: string; id: string }[], indent: string): string[] {
   const lines: string[] = [];
   for (const [index, { name, id }] of entries.entries()) {
@@ -40,7 +41,7 @@ export function renderNotes(notes: readonly string[]): string[] {
   return notes.map((note) => sanitizeLine(`Note: ${note}`));
 }
 
-/** Whatever built the lines, none of them can move the cursor. */
+/** Joins the lines of a report. It sanitises each one, so that no caller can let a control character through. */
 export function joinLines(lines: readonly string[]): string {
   return `${lines.map(sanitizeLine).join('\n')}\n`;
 }

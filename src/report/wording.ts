@@ -1,4 +1,4 @@
-// The sentences and figures that every format shares. They are raw text: each format makes them safe in its own way.
+// The sentences and figures that every format shares. They are not escaped, because each format has its own rules.
 import { sumUsage } from '../core/audit/summary.ts';
 import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
@@ -41,11 +41,14 @@ export function formatCounts(counts: Readonly<Record<string, number>>): string {
     .join(', ');
 }
 
-/** A subscription has a listing for every zone and gallery, named "THINGS of PARENT". Those are counted. */
+/**
+ * Lists what was scanned. An Azure subscription has a listing named "THINGS of PARENT" for every zone and gallery, so
+ * such listings are counted and not named.
+ */
 export function formatScanned(scanned: readonly string[]): string {
-  const sorts = [...groupBy(scanned, (scope) => scope.replace(/ of .*/s, ''))];
-  return sorts
-    .map(([sort, scopes]) => (scopes.length > 1 ? `${sort} (${scopes.length} listings)` : scopes[0]))
+  const groups = [...groupBy(scanned, (scope) => scope.replace(/ of .*/s, ''))];
+  return groups
+    .map(([things, scopes]) => (scopes.length > 1 ? `${things} (${scopes.length} listings)` : scopes[0]))
     .join(', ');
 }
 
@@ -54,7 +57,7 @@ export function formatQuota({ name, region, used, limit, freeable }: QuotaUse): 
   return `${name}${region ? ` in ${region}` : ''}: ${used} of ${limit ?? 'unlimited'}${freed}`;
 }
 
-/** Those that a person could care about, the fullest first. */
+/** Returns the quotas that have a limit and are in use, the fullest first. */
 export function selectRelevantQuotas({ quotas }: AuditReport): QuotaUse[] {
   const getUtilization = ({ used, limit }: QuotaUse): number => used / (limit || 1);
   return quotas
@@ -68,7 +71,7 @@ export function formatFailedListing({ service, message }: Gap): string {
     : `${message} (--skip ${quoteArgument(service)} accepts this)`;
 }
 
-/** Why something stays, and what would let it go. */
+/** Says why a resource is not deleted, and how to resolve that. */
 export function formatBlock({ reason, remedy }: Pick<Entry, 'reason' | 'remedy'>): string | undefined {
   return reason && remedy ? `${reason}; to lift it, ${remedy}` : (reason ?? remedy);
 }

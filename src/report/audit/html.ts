@@ -3,26 +3,34 @@ import { listSome } from '../../core/inventory.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { renderGraphSection, type ClusterGraph } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { renderPage, renderTableSection, type Total } from '../html/page.ts';
+import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
 import { renderResourceTable } from '../html/resource-table.ts';
 import { pluralize } from '../plain.ts';
 import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, type Row, toUnownedRow } from '../rows.ts';
 import { formatAuditSummary, formatAuditTitle, MAYBE_INSTALLING } from '../wording.ts';
 import { renderToDoSection } from './to-do.ts';
 
-/** More graphs than this would push the table out of reach, so they go below it. */
+/** With more graphs than this, the resource table would be too far down the page, so the graphs come after it. */
 const MAX_GRAPHS_ABOVE_TABLE = 8;
 
-/** The keys of each target's leaks. */
+/** The keys of the leaked resources, by target. */
 type LeakKeys = ReadonlyMap<string, ReadonlySet<string>>;
 
-/** One file that needs nothing else: what to do, totals, clusters, and every resource with its evidence. */
+const MOODS: Readonly<Record<AuditReport['outcome'], Page['mood']>> = {
+  clean: 'good',
+  'nothing-found': 'good',
+  'leaks-found': 'warn',
+  incomplete: 'bad',
+};
+
+/** Renders an audit as a self-contained page: what to do, totals, clusters, and every resource with its evidence. */
 export function renderAuditHtml(report: AuditReport, status?: Content): string {
   const { clusters, outcome } = report;
   const tables = buildAuditTables(report);
   const hasSeveralTargets = report.targets.length > 1;
   const byTarget = [...groupBy(report.leaks, ({ target }) => target)];
   const leaks: LeakKeys = new Map(byTarget.map(([target, group]) => [target, new Set(group.map(({ key }) => key))]));
+  // Only one graph starts expanded: that of the cluster with the most blocked resources, or else the most leaks.
   const worst = clusters.toSorted((a, b) => b.blocked - a.blocked || b.leaks - a.leaks)[0];
   const graphs = clusters.map(
     (cluster, index): ClusterGraph => ({
@@ -51,7 +59,7 @@ export function renderAuditHtml(report: AuditReport, status?: Content): string {
       report.generatedAt,
     ].join(' · '),
     summary: formatAuditSummary(report),
-    mood: outcome === 'incomplete' ? 'bad' : outcome === 'leaks-found' ? 'warn' : 'good',
+    mood: MOODS[outcome],
     notes: report.notes,
     lead: renderToDoSection(report),
     totals: listTotals(report),
@@ -81,7 +89,7 @@ export function renderAuditHtml(report: AuditReport, status?: Content): string {
   });
 }
 
-/** A line may end between the items of a list, but not between a number and its noun. */
+/** Lets the browser wrap a list between its items, but not between a number and its noun. */
 function renderUnbrokenItems(list: string): Content {
   return list.split(/(?<=,) /).map((item) => markup`<span class="item">${item}</span> `);
 }
@@ -98,18 +106,18 @@ function renderRemovalCommand({ command, caution }: AuditedCluster): Content {
   return [caution && markup`<p class="careful">Careful: ${caution}.</p>`, command && markup`<code>${command}</code>`];
 }
 
-function listTotals({ totals: { usage: held }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
+function listTotals({ totals: { usage }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
   return [
     { label: 'Clusters', value: clusters.length },
     { label: 'Leaks', value: leaks.length, alarming: true },
     { label: 'Orphans', value: orphans.length, alarming: true },
     { label: 'Unowned', value: unowned.length },
     { label: 'Gaps', value: gaps.length, alarming: true },
-    { label: 'Cores', value: held.cores },
-    { label: 'RAM, GB', value: Math.round(held.ramMb / 1024) },
-    { label: 'Disk, GB', value: Math.round(held.diskGb) },
-    { label: 'Floating IPs', value: held.floatingIps },
-    { label: 'Load balancers', value: held.loadBalancers },
+    { label: 'Cores', value: usage.cores },
+    { label: 'RAM, GB', value: Math.round(usage.ramMb / 1024) },
+    { label: 'Disk, GB', value: Math.round(usage.diskGb) },
+    { label: 'Floating IPs', value: usage.floatingIps },
+    { label: 'Load balancers', value: usage.loadBalancers },
   ];
 }
 
@@ -123,7 +131,7 @@ function* listRows(report: AuditReport, leaks: LeakKeys): Generator<Row> {
     for (const entry of resources) {
       if (leaks.get(target)?.has(entry.key) || orphans.has(`${target} ${entry.key}`)) continue;
       const row = toResourceRow(entry, target, id, now);
-      // An audit plans nothing, and the word would alarm the owner of a live cluster.
+      // An audit deletes nothing, and the word "planned" would alarm the owner of a running cluster.
       yield entry.state === 'planned' ? { ...row, state: 'owned' } : row;
     }
   }

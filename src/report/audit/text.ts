@@ -18,10 +18,10 @@ import {
   formatUsage,
 } from '../wording.ts';
 
-/** A cluster with up to this many leaks gets a row for each. */
+/** A cluster with up to this many leaks or orphans gets a row for each. Above that, similar ones share a row. */
 const MAX_UNGROUPED_ROWS = 24;
 
-/** Names an entry's target, where there is more than one. */
+/** Returns the prefix "TARGET: " for an entry, or nothing if the audit has only one target. */
 type FormatTargetPrefix = (entry: { target: string }) => string;
 
 export function renderAuditText(report: AuditReport): string {
@@ -67,8 +67,8 @@ export function renderAuditText(report: AuditReport): string {
       targets
         .filter(({ reached }) => reached)
         .map(({ key, label, resources, scanned }) => {
-          const place = targets.length > 1 ? ` in ${key} (${label})` : '';
-          return `Scanned ${pluralize(resources, 'resource')}${place}: ${formatScanned(scanned) || 'nothing'}.`;
+          const location = targets.length > 1 ? ` in ${key} (${label})` : '';
+          return `Scanned ${pluralize(resources, 'resource')}${location}: ${formatScanned(scanned) || 'nothing'}.`;
         }),
       '',
     ),
@@ -100,30 +100,30 @@ function renderClusters(clusters: readonly AuditedCluster[], formatPrefix: Forma
     ]),
   );
   return clusters.flatMap(({ counts, usage }, index) => {
-    const held = formatUsage(usage);
-    const details = [formatCounts(counts), held && `holds ${held}`].filter(Boolean);
+    const quotaUsed = formatUsage(usage);
+    const details = [formatCounts(counts), quotaUsed && `holds ${quotaUsed}`].filter(Boolean);
     return [heads[index] ?? '', ...details.map((detail) => `    ${detail}`)];
   });
 }
 
 function renderLeaks(leaks: readonly Leak[], formatPrefix: FormatTargetPrefix): string[] {
   const first = leaks[0] as Leak;
-  const sort = ({ key, name, type, kind, producer, maybeInstalling }: Leak): string =>
+  const getGroupKey = ({ key, name, type, kind, producer, maybeInstalling }: Leak): string =>
     `${type} ${kind} ${producer} ${maybeInstalling} ${leaks.length <= MAX_UNGROUPED_ROWS ? name + key : ''}`;
-  const groups = [...groupBy(leaks, sort)].sort(([a], [b]) => a.localeCompare(b));
+  const groups = [...groupBy(leaks, getGroupKey)].sort(([a], [b]) => a.localeCompare(b));
   const rows = groups.map(([, group]) => {
     const { type, kind, producer, ageSeconds, evidence, missingMark, maybeInstalling } = group[0] as Leak;
     const finding = missingMark ? `lacks ${missingMark}; evidence: ${evidence[0]}` : `${type}: ${evidence[0]}`;
-    const why = [finding, maybeInstalling && MAYBE_INSTALLING];
-    return [kind, formatSomeNames(group, 1), formatAge(ageSeconds), producer, why.filter(Boolean).join('; ')];
+    const details = [finding, maybeInstalling && MAYBE_INSTALLING];
+    return [kind, formatSomeNames(group, 1), formatAge(ageSeconds), producer, details.filter(Boolean).join('; ')];
   });
   const blocks = new Set(leaks.flatMap((leak) => formatBlock(leak) ?? []));
   const commands = [...groupBy(leaks, ({ command }) => command)].flatMap(([command, group]) => {
     const { type, caution } = group[0] as Leak;
     const removal = type === 'suspected' ? `To remove ${formatSomeNames(group, 1)} with the cluster` : 'To remove';
-    const what = command?.startsWith('cloudreap repair') ? 'To put the marks back' : removal;
+    const purpose = command?.startsWith('cloudreap repair') ? 'To put the marks back' : removal;
     if (command === undefined) return [`    ${formatSomeNames(group, 1)}: ${caution}`];
-    return [`    ${what}${caution ? ` (careful: ${caution})` : ''}:`, `      ${command}`];
+    return [`    ${purpose}${caution ? ` (careful: ${caution})` : ''}:`, `      ${command}`];
   });
   return [
     `  ${formatPrefix(first)}${first.cluster}`,
@@ -138,9 +138,9 @@ function renderLeaks(leaks: readonly Leak[], formatPrefix: FormatTargetPrefix): 
 
 function renderOrphans(orphans: readonly Orphan[], formatPrefix: FormatTargetPrefix): string[] {
   const first = orphans[0] as Orphan;
-  const sort = ({ key, name, kind, reason }: Orphan): string =>
+  const getGroupKey = ({ key, name, kind, reason }: Orphan): string =>
     `${kind} ${reason} ${orphans.length <= MAX_UNGROUPED_ROWS ? name + key : ''}`;
-  const rows = [...groupBy(orphans, sort)]
+  const rows = [...groupBy(orphans, getGroupKey)]
     .sort(([a], [b]) => a.localeCompare(b))
     .map(([, group]) => {
       const { kind, ageSeconds, evidence, reason } = group[0] as Orphan;

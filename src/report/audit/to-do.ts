@@ -1,4 +1,4 @@
-// An audit's findings as jobs, one for each command, the largest first.
+// The "What to do" section of an audit's HTML page. It groups the findings into jobs, one for each command to run.
 import { sumUsage, tally } from '../../core/audit/summary.ts';
 import type { AuditReport, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
@@ -7,11 +7,14 @@ import { pluralize } from '../plain.ts';
 import { formatSomeNames } from '../text-layout.ts';
 import { formatCounts, formatQuota, selectRelevantQuotas, formatUsage } from '../wording.ts';
 
-const [JOBS_SHOWN, MAX_JOBS, MAX_QUOTAS] = [5, 200, 4];
+/** Any further jobs are collapsed. */
+const JOBS_SHOWN = 5;
+const MAX_JOBS = 200;
+const MAX_QUOTAS = 4;
 
 type Finding = Leak | Orphan;
 
-/** In this order. The first two free quota. */
+/** Jobs are listed in this order, except that the first two types rank equally, because both free quota. */
 const JOB_TITLES = {
   remains: 'Destroy the remains of',
   orphans: 'Prune the orphans of',
@@ -28,16 +31,18 @@ export interface Job {
   caution?: string;
 }
 
+/** Within each rank, the job whose resources cost the most comes first. */
 export function listJobs({ clusters, leaks, orphans }: AuditReport): Job[] {
-  const dead = new Map(
+  const deletedClusters = new Map(
     clusters.filter(({ state }) => state === 'remains').map((one) => [`${one.target} ${one.id}`, one]),
   );
   const pruned = orphans.filter(({ command }) => command);
   const prunedKeys = new Set(pruned.map(({ target, key }) => `${target} ${key}`));
   const chooseJob = (leak: Leak): Pick<Job, 'type' | 'command' | 'caution'> => {
-    const { command, caution } = dead.get(`${leak.target} ${leak.cluster}`) ?? {};
+    const { command, caution } = deletedClusters.get(`${leak.target} ${leak.cluster}`) ?? {};
     if (command && leak.type !== 'suspected') return { type: 'remains', command, caution };
-    // Any other command of a leak destroys a cluster that may be alive, or takes what is only suspected.
+    // Only a repair is safe to suggest here. Any other command would destroy a cluster that may still be running, or
+    // delete a resource that is only suspected to be the cluster's.
     return leak.command?.startsWith('cloudreap repair ')
       ? { type: 'repair', command: leak.command }
       : { type: 'review' };
@@ -48,12 +53,11 @@ export function listJobs({ clusters, leaks, orphans }: AuditReport): Job[] {
       .filter(({ target, key }) => !prunedKeys.has(`${target} ${key}`))
       .map((finding) => ({ finding, ...chooseJob(finding) })),
   ];
-  const jobs = [
-    ...groupBy(
-      entries,
-      ({ finding, type, command }) => `${finding.target} ${finding.cluster} ${type} ${command}`,
-    ).values(),
-  ].map((group) => {
+  const groups = groupBy(
+    entries,
+    ({ finding, type, command }) => `${finding.target} ${finding.cluster} ${type} ${command}`,
+  );
+  const jobs = [...groups.values()].map((group) => {
     const { finding, ...job } = group[0] as (typeof entries)[number];
     const findings = group.map((entry) => entry.finding);
     return { ...job, target: finding.target, cluster: finding.cluster, findings, size: estimateCost(findings) };
@@ -62,7 +66,7 @@ export function listJobs({ clusters, leaks, orphans }: AuditReport): Job[] {
   return jobs.sort((a, b) => rank(a) - rank(b) || b.size - a.size);
 }
 
-/** Roughly what it costs to keep, in gigabytes of disk. */
+/** Estimates what it costs to keep these resources. The unit is the price of one gigabyte of disk. */
 function estimateCost(findings: readonly Finding[]): number {
   const { cores, diskGb, floatingIps, loadBalancers } = sumUsage(findings);
   return findings.length + diskGb + 50 * floatingIps + 200 * (cores + loadBalancers);
@@ -73,19 +77,20 @@ export function renderToDoSection(report: AuditReport): Content {
   if (!jobs.length) return undefined;
   const hasSeveralTargets = report.targets.length > 1;
   const renderJob = ({ type, target, cluster, findings, command, caution }: Job): Content => {
-    const held = [formatUsage(sumUsage(findings)), formatCounts(tally(findings.map(({ kind }) => kind)))].filter(
-      Boolean,
-    );
+    const usage = formatUsage(sumUsage(findings));
+    const counts = formatCounts(tally(findings.map(({ kind }) => kind)));
+    const contents = [usage, counts].filter(Boolean).join('; ');
     const data = findings.filter(({ holdsData }) => holdsData).length;
     return markup`<li><b>${JOB_TITLES[type]} ${cluster}</b>${hasSeveralTargets && ` in ${target}`}
-<p>${type === 'remains' || type === 'orphans' ? 'Holds ' : ''}${held.join('; ')}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
+<p>${type === 'remains' || type === 'orphans' ? 'Holds ' : ''}${contents}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
 ${caution && markup`<p class="careful">Careful: ${caution}.</p>`}${
   command
     ? markup`<code>${command}</code>`
     : markup`<p class="hint">No command is safe without a look at <a href="#resources">the evidence</a>: ${formatSomeNames(findings, 3)}.</p>`
 }</li>\n`;
   };
-  const [shown, rest] = [jobs.slice(0, JOBS_SHOWN), jobs.slice(JOBS_SHOWN, MAX_JOBS)];
+  const shown = jobs.slice(0, JOBS_SHOWN);
+  const rest = jobs.slice(JOBS_SHOWN, MAX_JOBS);
   const quotas = selectRelevantQuotas(report)
     .filter(({ freeable }) => freeable)
     .slice(0, MAX_QUOTAS);

@@ -1,16 +1,17 @@
+// Builds the dependency graph of a cluster's resources, and places its nodes on a grid. graph.ts draws it.
 import type { Entry } from '../../core/reports/model.ts';
 import { append, groupBy } from '../../plugin/index.ts';
 
 /** A cluster with more resources than this is drawn with one box for each kind. */
 const MAX_UNGROUPED_NODES = 30;
 
-/** A `blocker` is a first cause of what is `blocked`. */
+/** Decides a node's colour. A `blocker` is the root cause of the nodes that are `blocked`. */
 export type Tone = 'blocker' | 'blocked' | 'leak' | 'owned' | 'stays';
 
 export interface GraphNode {
   tone: Tone;
   members: Entry[];
-  /** Edges lead to higher columns, but for those that close a loop. */
+  /** Every edge leads to a higher column, except an edge that closes a cycle. */
   column: number;
   row: number;
 }
@@ -18,6 +19,13 @@ export interface GraphNode {
 export interface GraphEdge {
   from: GraphNode;
   to: GraphNode;
+  /**
+   * - `order`: `to` is deleted after `from`.
+   * - `carries`: deleting `from` also deletes `to`.
+   * - `holds`: `from` blocks the deletion of `to`.
+   *
+   * The page's CSS uses these values as class names.
+   */
   type: 'order' | 'carries' | 'holds';
 }
 
@@ -27,13 +35,14 @@ export interface Graph {
   collapsed: boolean;
 }
 
-/** The dependency graph of a plan's entries, laid out in columns. `leaks` holds the keys to mark as such. */
+/** Builds and lays out the graph of a plan's entries. `leaks` holds the keys of the entries to show as leaks. */
 export function buildGraph(resources: readonly Entry[], leaks: ReadonlySet<string>): Graph {
   const blockers = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
   const chooseTone = ({ key, state, heldBy }: Entry): Tone => {
     if (state === 'failed' || (!heldBy && (blockers.has(key) || state === 'blocked'))) return 'blocker';
     if (state === 'blocked' || state === 'held' || state === 'left' || state === 'unconfirmed') return 'blocked';
-    return leaks.has(key) ? 'leak' : state === 'stays' ? 'stays' : 'owned';
+    if (leaks.has(key)) return 'leak';
+    return state === 'stays' ? 'stays' : 'owned';
   };
   const collapsed = resources.length > MAX_UNGROUPED_NODES;
   const groups = groupBy(resources, (entry) => (collapsed ? `${entry.kind} ${chooseTone(entry)}` : entry.key));
@@ -68,7 +77,10 @@ function buildEdges(nodes: readonly GraphNode[]): GraphEdge[] {
   return [...edges.values()];
 }
 
-/** Collapsing by kind can make loops. Gives each node's successors, leaving out the edges that close one. */
+/**
+ * Sets each node's column, and returns each node's successors. Grouping by kind can create cycles, so an edge that
+ * would close one is left out.
+ */
 function placeInColumns(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): Map<GraphNode, GraphNode[]> {
   const incoming = groupBy(edges, ({ to }) => to);
   const forward = new Map<GraphNode, GraphNode[]>();
@@ -88,16 +100,23 @@ function placeInColumns(nodes: readonly GraphNode[], edges: readonly GraphEdge[]
   return forward;
 }
 
-/** Whether a longer path says the same. */
+/** Whether a longer path joins the same two nodes, which makes the edge redundant. */
 function isImplied({ from, to }: GraphEdge, forward: ReadonlyMap<GraphNode, GraphNode[]>): boolean {
   const reached = new Set(forward.get(from)?.filter((next) => next !== to));
-  for (const node of reached) for (const next of forward.get(node) ?? []) reached.add(next);
+  // A Set's iterator also visits the items that are added on the way.
+  for (const node of reached) {
+    for (const next of forward.get(node) ?? []) reached.add(next);
+  }
   return reached.has(to);
 }
 
-/** Each box goes near what leads to it. An edge that skips columns keeps a row free in them, and runs along it. */
+/**
+ * Sets each node's row, as close as possible to its predecessors. An edge that skips columns reserves its row in them,
+ * so that it crosses no node.
+ */
 function placeInRows(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): void {
-  const [incoming, outgoing] = [groupBy(edges, ({ to }) => to), groupBy(edges, ({ from }) => from)];
+  const incoming = groupBy(edges, ({ to }) => to);
+  const outgoing = groupBy(edges, ({ from }) => from);
   const findLastColumn = (node: GraphNode): number =>
     Math.max(node.column, ...(outgoing.get(node) ?? []).map(({ to }) => to.column));
   const findPreferredRow = (node: GraphNode): number => {
@@ -109,17 +128,19 @@ function placeInRows(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): 
   const linked = nodes.filter((node) => !isIsolated(node));
   const columns = [...groupBy(linked, ({ column }) => column)].sort(([a], [b]) => a - b);
   for (const [column, members] of columns) {
-    for (const node of members.sort(
-      (a, b) => findPreferredRow(a) - findPreferredRow(b) || findLastColumn(a) - findLastColumn(b),
-    )) {
-      for (node.row = findPreferredRow(node); taken.has(`${column} ${node.row}`); ) node.row++;
+    members.sort((a, b) => findPreferredRow(a) - findPreferredRow(b) || findLastColumn(a) - findLastColumn(b));
+    for (const node of members) {
+      node.row = findPreferredRow(node);
+      while (taken.has(`${column} ${node.row}`)) node.row++;
       taken.add(`${column} ${node.row}`);
       for (let lane = column + 1; lane < findLastColumn(node); lane++) taken.add(`${lane} ${node.row}`);
     }
   }
-  // What waits for nothing and holds nothing fills rows of its own below.
-  const [width, top] = [Math.max(4, columns.length), Math.max(-1, ...linked.map(({ row }) => row)) + 1];
+  // Nodes without any edge fill rows of their own below the rest.
+  const nodesPerRow = Math.max(4, columns.length);
+  const firstFreeRow = Math.max(-1, ...linked.map(({ row }) => row)) + 1;
   for (const [index, node] of nodes.filter(isIsolated).entries()) {
-    [node.column, node.row] = [index % width, top + Math.floor(index / width)];
+    node.column = index % nodesPerRow;
+    node.row = firstFreeRow + Math.floor(index / nodesPerRow);
   }
 }

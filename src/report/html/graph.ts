@@ -1,11 +1,18 @@
+// Draws the dependency graphs of the HTML reports as inline SVG.
 import type { Entry } from '../../core/reports/model.ts';
 import { formatSomeNames } from '../text-layout.ts';
 import { type GraphEdge, type GraphNode, buildGraph, type Tone } from './graph-model.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
-const [NODE_WIDTH, NODE_HEIGHT, COLUMN_WIDTH, ROW_HEIGHT, MARGIN] = [184, 42, 232, 52, 4];
+// These sizes are in pixels.
+const NODE_WIDTH = 184;
+const NODE_HEIGHT = 42;
+const COLUMN_WIDTH = 232;
+const ROW_HEIGHT = 52;
+const MARGIN = 4;
+
 const MAX_LABEL_LENGTH = 24;
-/** Colour alone does not mark a box. */
+/** A node shows its tone as a word too, so that a reader does not have to rely on colour. */
 const TONE_WORDS: Readonly<Record<Tone, string>> = {
   blocker: 'blocker',
   blocked: 'blocked',
@@ -15,12 +22,12 @@ const TONE_WORDS: Readonly<Record<Tone, string>> = {
 };
 
 export interface ClusterGraph {
-  /** The element's id. */
+  /** The id of the HTML element, which links can point to. */
   anchor: string;
   cluster: string;
-  /** What stands beside its name while it is closed. */
+  /** Shown beside the cluster's name, even while the graph is collapsed. */
   caption: Content;
-  /** What stands below the graph. */
+  /** Shown below the graph. */
   footer?: Content;
   resources: readonly Entry[];
   leaks?: ReadonlySet<string>;
@@ -57,12 +64,16 @@ function getTop({ row }: GraphNode): number {
 }
 
 function renderEdge({ from, to, type }: GraphEdge): Markup {
-  const [startY, endY] = [getTop(from) + NODE_HEIGHT / 2, getTop(to) + NODE_HEIGHT / 2];
+  const startY = getTop(from) + NODE_HEIGHT / 2;
+  const endY = getTop(to) + NODE_HEIGHT / 2;
   if (to.column <= from.column) {
-    const [startX, endX] = [getLeft(from), getLeft(to) + NODE_WIDTH];
+    // An edge that closes a cycle is a straight line back, drawn below the forward edges.
+    const startX = getLeft(from);
+    const endX = getLeft(to) + NODE_WIDTH;
     return markup`<path class="edge ${type}" d="M${startX} ${startY + 10}L${endX} ${endY + 10}"/>`;
   }
-  const [endX, gap] = [getLeft(to), COLUMN_WIDTH - NODE_WIDTH];
+  const endX = getLeft(to);
+  const gap = COLUMN_WIDTH - NODE_WIDTH;
   return markup`<path class="edge ${type}" d="M${getLeft(from) + NODE_WIDTH} ${startY}H${endX - gap}C${endX - gap / 2} ${startY} ${endX - gap / 2} ${endY} ${endX} ${endY}"/>`;
 }
 
@@ -70,11 +81,15 @@ function renderNode(node: GraphNode, cluster: string): Markup {
   const { tone, members } = node;
   const { kind, id, name } = members[0] as Entry;
   const single = members.length === 1;
-  const [x, y] = [getLeft(node), getTop(node)];
-  return markup`<a href="#resources" class="node ${tone}" data-kind="${kind}" data-id="${single && id}"><title>${kind} ${formatSomeNames(members, 5)}</title><rect x="${x}" y="${y}" width="${NODE_WIDTH}" height="${NODE_HEIGHT}" rx="6"/><text x="${x + 8}" y="${y + 17}" class="kind">${single ? '' : `${members.length} × `}${kind}${TONE_WORDS[tone] && markup`<tspan class="tone" dx="6">${TONE_WORDS[tone]}</tspan>`}</text><text x="${x + 8}" y="${y + 33}">${shorten(`${name || id}${single ? '' : ', …'}`, cluster)}</text></a>`;
+  const x = getLeft(node);
+  const y = getTop(node);
+  const count = single ? '' : `${members.length} × `;
+  const toneWord = TONE_WORDS[tone] && markup`<tspan class="tone" dx="6">${TONE_WORDS[tone]}</tspan>`;
+  const label = shorten(`${name || id}${single ? '' : ', …'}`, cluster);
+  return markup`<a href="#resources" class="node ${tone}" data-kind="${kind}" data-id="${single && id}"><title>${kind} ${formatSomeNames(members, 5)}</title><rect x="${x}" y="${y}" width="${NODE_WIDTH}" height="${NODE_HEIGHT}" rx="6"/><text x="${x + 8}" y="${y + 17}" class="kind">${count}${kind}${toneWord}</text><text x="${x + 8}" y="${y + 33}">${label}</text></a>`;
 }
 
-/** Most names hold the cluster's id, which tells them apart least. */
+/** Drops the cluster's id first, because most names contain it and it does not help to tell them apart. */
 function shorten(label: string, cluster: string): string {
   const characters = Array.from(label.replace(cluster, '…'));
   return characters.length > MAX_LABEL_LENGTH

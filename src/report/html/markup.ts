@@ -1,6 +1,6 @@
 import { sanitizeLine } from '../plain.ts';
 
-/** Text that is already HTML. Anything else is escaped on its way into a page. */
+/** Text that is already HTML. Any other value is escaped when it is put in a page. */
 export class Markup {
   readonly text: string;
 
@@ -26,11 +26,12 @@ const ENTITIES: Readonly<Record<string, string>> = {
   "'": '&#39;',
 };
 
+/** A template tag that escapes each value, unless it is `Markup`. `false` and `undefined` print nothing. */
 export function markup(parts: TemplateStringsArray, ...values: Content[]): Markup {
   return new Markup(parts.map((part, index) => part + serialise(values[index])).join(''));
 }
 
-/** JSON that cannot end the element that holds it. */
+/** Serialises a value for a script element. It escapes `<`, so that the data cannot close that element. */
 export function embedJson(value: unknown): Markup {
   return new Markup(JSON.stringify(value).replaceAll('<', '\\u003c'));
 }

@@ -1,3 +1,4 @@
+// The frame that all HTML reports share, and their small tables.
 import { createHash } from 'node:crypto';
 import type { Table } from '../rows.ts';
 import { type Content, Markup, markup } from './markup.ts';
@@ -6,7 +7,7 @@ import { STYLE } from './style.ts';
 
 /** A cell of up to this many characters, such as a time, stays on one line. */
 const MAX_UNWRAPPED_LENGTH = 22;
-/** More rows than this scroll, so the heading says how many there are. */
+/** A table with more rows than this scrolls, so its heading gives the number of rows. */
 const ROWS_IN_VIEW = 8;
 
 const formatHashSource = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
@@ -24,22 +25,22 @@ export const CONTENT_SECURITY_POLICY = [
 export interface Total {
   label: string;
   value: number | string;
-  /** Draws the eye when the value is not zero. */
+  /** Highlights the value when it is not zero. */
   alarming?: boolean;
 }
 
 export interface Page {
   title: string;
-  /** The title without its place, which `byline` gives. */
+  /** The title without the target, which `byline` names. */
   heading: string;
   byline: string;
   summary: string;
   mood: 'good' | 'warn' | 'bad';
   notes: readonly string[];
-  /** What comes before the totals. */
+  /** Shown above the totals. */
   lead?: Content;
   totals: readonly Total[];
-  /** It has no table of resources, and so no script. */
+  /** Set for a page without a resource table, which needs no script. */
   isStatic?: boolean;
   sections: Content;
 }
@@ -84,16 +85,21 @@ ${!isStatic && markup`<script>${new Markup(SCRIPT)}</script>`}
 `.text;
 }
 
-/** A small table, or nothing if it has no rows. `cell` may dress a cell up. */
+/** Renders a small table, or nothing if it has no rows. `renderCell` can add markup to a cell. */
 export function renderTableSection(
   id: string,
   { title, head, rows }: Table,
   renderCell: (text: string, column: string, row: number) => Content = (text) => text,
 ): Content {
   if (!rows.length) return undefined;
-  const lines = rows.map(
-    (cells, row) =>
-      markup`<tr>${cells.map((text, index) => markup`<td data-label="${head[index]}"${text.length <= MAX_UNWRAPPED_LENGTH && markup` class="brief"`}>${renderCell(text, head[index] ?? '', row)}</td>`)}</tr>\n`,
-  );
-  return markup`<section id="${id}"><h2>${title}${rows.length > ROWS_IN_VIEW && markup` <span class="hint">${rows.length} rows</span>`}</h2><div class="scroll short" tabindex="0" role="group" aria-label="${title}"><table><thead><tr>${head.map((name) => markup`<th scope="col">${name}</th>`)}</tr></thead><tbody>${lines}</tbody></table></div></section>\n`;
+  const lines = rows.map((cells, row) => {
+    const rendered = cells.map((text, index) => {
+      const brief = text.length <= MAX_UNWRAPPED_LENGTH && markup` class="brief"`;
+      return markup`<td data-label="${head[index]}"${brief}>${renderCell(text, head[index] ?? '', row)}</td>`;
+    });
+    return markup`<tr>${rendered}</tr>\n`;
+  });
+  const rowCount = rows.length > ROWS_IN_VIEW && markup` <span class="hint">${rows.length} rows</span>`;
+  const headings = head.map((name) => markup`<th scope="col">${name}</th>`);
+  return markup`<section id="${id}"><h2>${title}${rowCount}</h2><div class="scroll short" tabindex="0" role="group" aria-label="${title}"><table><thead><tr>${headings}</tr></thead><tbody>${lines}</tbody></table></div></section>\n`;
 }

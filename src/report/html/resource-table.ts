@@ -20,7 +20,10 @@ const FIELDS = [
 
 export type Column = (typeof FIELDS)[number] | 'age' | 'evidence';
 
-/** Texts repeat a great deal, so the page holds each once, and a row is a list of their numbers. */
+/**
+ * Many cells have the same text, so the page stores each text once, and a row is a list of indexes into those texts. A
+ * row starts with its age in seconds, for sorting.
+ */
 function packRows(rows: Iterable<Row>): object {
   const numbers = new Map<string, number>();
   const intern = (text = ''): number => {
@@ -36,7 +39,10 @@ function packRows(rows: Iterable<Row>): object {
   return { fields: [...FIELDS, 'age', 'evidence'], texts: Array.from(numbers.keys(), sanitizeLine), rows: packed };
 }
 
-/** The table that the page's script fills, a page at a time. `columns` gives each column's heading. */
+/**
+ * Renders the empty table and its data, which the script in script.ts shows a page at a time. `columns` gives each
+ * column's heading.
+ */
 export function renderResourceTable(rows: Iterable<Row>, columns: Partial<Record<Column, string>>): Markup {
   const headings = Object.entries(columns).map(
     ([field, heading]) => markup`<th scope="col" data-field="${field}"><button type="button">${heading}</button></th>`,

@@ -1,4 +1,4 @@
-/** Runs in the browser: search, sort and paging of the resource table. Data only ever becomes text nodes. */
+/** Runs in the browser to search, sort and page the resource table. It inserts data only as text, never as HTML. */
 export const SCRIPT = String.raw`
 'use strict';
 const PAGE_SIZE = 100;

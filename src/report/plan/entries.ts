@@ -1,4 +1,4 @@
-// Sorts a report's entries by what becomes of them.
+// Selects and groups a report's entries by what the run does with them.
 import { formatName } from '../../core/inventory.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { formatBlock } from '../wording.ts';
@@ -7,19 +7,21 @@ export function filterByState({ resources }: Pick<Report, 'resources'>, ...state
   return resources.filter(({ state }) => states.includes(state));
 }
 
-/** A plan's or result's entries by what becomes of them. */
+/**
+ * Groups the entries into those that are deleted, those that are detached, and those that should be removed but remain.
+ */
 export function groupByAction(
   report: Pick<Report, 'resources'>,
 ): Record<'deleted' | 'detached' | 'remaining', Entry[]> {
   const removed = filterByState(report, 'planned', 'deleted', 'detached');
   const deleted = removed.filter(({ action }) => action === 'delete');
   const keys = new Set(deleted.map(({ key }) => key));
-  // An entry in something that goes anyway is no news.
+  // An attachment is not worth reporting if the resource that holds it is deleted too.
   const detached = removed.filter(({ action, host = '' }) => action === 'detach' && !keys.has(host));
   return { deleted, detached, remaining: filterByState(report, 'blocked', 'held', 'failed', 'left') };
 }
 
-/** What is probably the cluster's, and stays for want of proof. */
+/** Lists the resources that probably belong to the cluster, but are kept because nothing proves it. */
 export function listSuspects(report: Pick<Report, 'resources'>): Entry[] {
   return filterByState(report, 'stays', 'blocked').filter(({ verdict }) => verdict === 'suspected');
 }
@@ -37,7 +39,7 @@ export function formatActionCounts(report: Report): string {
     : `${deleted.length} deleted, ${detached.length} detached${unconfirmed ? `, ${unconfirmed} unconfirmed` : ''}`;
 }
 
-/** Each cluster's report in a run for several, or else the report itself. */
+/** Returns each cluster's report if the run covers several clusters, and otherwise the report itself. */
 export function listClusterReports(report: Report): readonly Report[] {
   return report.clusters ?? [report];
 }

@@ -7,7 +7,7 @@ import { groupByAction, filterByState, listClusterReports } from './entries.ts';
 import { describeStakes } from './stakes.ts';
 import { describeScope, formatSummary, formatTitle } from './words.ts';
 
-/** A plan or result as one file that needs nothing else. */
+/** Renders a plan or a result as a self-contained page. */
 export function renderHtml(report: Report): string {
   const { type, gaps, exitCode } = report;
   const { deleted, detached, remaining } = groupByAction(report);

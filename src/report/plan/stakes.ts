@@ -1,4 +1,5 @@
-// What a person has to know before anything else in a plan.
+// The first lines of a plan, which a person must read before approving it: the cluster's state and age, and the data
+// that would be lost.
 import { type ClusterState, tally } from '../../core/audit/summary.ts';
 import { listSome } from '../../core/inventory.ts';
 import { type DataAtStake, sumData, listUnread } from '../../core/plan/data.ts';

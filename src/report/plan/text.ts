@@ -10,11 +10,14 @@ import { groupByAction, filterByState } from './entries.ts';
 import { formatDataAtStake, describeStakes } from './stakes.ts';
 import { findWords, formatSummary, formatTitle } from './words.ts';
 
-/** A list of up to this many gets a row for each entry. */
+/** A list of up to this many entries gets a row for each. In a longer list, similar entries share a row. */
 const MAX_UNGROUPED_ROWS = 16;
 const SCREEN_LINES = 24;
 
-/** A plan or result for a person: what goes and why, the data apart, what is detached, what stays and what holds it. */
+/**
+ * Renders a plan or a result for a terminal. It lists what is deleted and why, with the resources that hold data in a
+ * section of their own, then what is detached, and then what is kept or blocked and why.
+ */
 export function renderText(report: Report): string {
   const parts = report.clusters ?? [];
   return joinLines([
@@ -22,7 +25,7 @@ export function renderText(report: Report): string {
     ...describeStakes(report),
     ...(report.clusters ? [] : renderResources(report)),
     ...parts.flatMap((part) => (part.resources.length ? ['', `== ${part.cluster} ==`, ...renderResources(part)] : [])),
-    // It comes last and is never cut, since it is what a person approves.
+    // The list of clusters follows the resources and is never truncated, because it is what a person approves.
     ...renderSection('Clusters', buildClusterTable(report).rows, (rows) => alignColumns(rows)),
     ...renderSection('Could not see', report.gaps, (gaps) =>
       alignColumns(gaps.map((gap) => [gap.scope, formatFailedListing(gap)])),
@@ -34,7 +37,7 @@ export function renderText(report: Report): string {
   ]);
 }
 
-/** The same, and if its start may have left the screen, that again. */
+/** Renders a plan for the approval prompt. If its first lines may have scrolled off the screen, they are repeated. */
 export function formatPrompt(report: Report): string {
   const text = renderText(report);
   return text.split('\n').length > SCREEN_LINES ? text + joinLines(describeStakes(report)) : text;
@@ -72,37 +75,42 @@ function renderTagChanges(entries: readonly Entry[]): string[] {
   return truncateLines(alignColumns(entries.map((entry) => [entry.kind, entry.name || entry.id, describe(entry)])));
 }
 
-/** A long list gets one row for each kind and sort of evidence, so that a typical cluster fits on a screen. */
+/** A long list gets one row for each kind and type of evidence, so that a typical cluster fits on a screen. */
 function renderByEvidence(entries: readonly Entry[]): string[] {
-  const single = entries.length <= MAX_UNGROUPED_ROWS;
-  const exactly = ({ kind, evidence }: Entry): string => `${kind} ${evidence[0]}`;
-  const sharers = groupBy(entries, exactly);
-  // A mark that many bear gets its own row. Evidence that names each resource anew is sorted by its first word.
-  const sort = (entry: Entry): string => {
-    const [first = ''] = entry.evidence;
-    const common = entry.verdict === 'marked' && (sharers.get(exactly(entry))?.length ?? 0) > 1;
-    return `${entry.kind} ${entry.verdict} ${single ? entry.name + entry.key : common ? first : first.split(' ', 1).join('')}`;
+  const listsEach = entries.length <= MAX_UNGROUPED_ROWS;
+  const getEvidenceKey = ({ kind, evidence }: Entry): string => `${kind} ${evidence[0]}`;
+  const byEvidence = groupBy(entries, getEvidenceKey);
+  const getRowKey = (entry: Entry): string => {
+    const prefix = `${entry.kind} ${entry.verdict}`;
+    if (listsEach) return `${prefix} ${entry.name}${entry.key}`;
+    // An ownership tag that several resources share gets a row of its own. Other evidence may differ for each resource,
+    // so it is grouped by its first word.
+    const [evidence = ''] = entry.evidence;
+    const isSharedTag = entry.verdict === 'marked' && (byEvidence.get(getEvidenceKey(entry))?.length ?? 0) > 1;
+    return `${prefix} ${isSharedTag ? evidence : evidence.split(' ', 1)[0]}`;
   };
-  const groups = [...groupBy(entries, sort)].sort(([a], [b]) => a.localeCompare(b));
+  const groups = [...groupBy(entries, getRowKey)].sort(([a], [b]) => a.localeCompare(b));
   const rows = groups.map(([, group]) => {
     const { kind, verdict, evidence } = group[0] as Entry;
     const alike = group.every((entry) => entry.evidence[0] === evidence[0]) ? '' : ', and the like';
-    const count = single ? [] : [`${group.length}`.padStart(3)];
+    const count = listsEach ? [] : [`${group.length}`.padStart(3)];
     return [...count, kind, formatSomeNames(group, 1), `${verdict}: ${evidence[0] ?? ''}${alike}`];
   });
   return truncateLines(alignColumns(rows));
 }
 
-/** However long the list, each is named. */
+/** Names every resource whose data is deleted, however long the list is. */
 function renderDataDeletions(entries: readonly Entry[], listsEach: boolean): string[] {
-  const why = ({ verdict, evidence }: Entry): string => `${verdict}: ${evidence[0] ?? ''}`;
+  const formatEvidence = ({ verdict, evidence }: Entry): string => `${verdict}: ${evidence[0] ?? ''}`;
   const sorted = entries.toSorted((a, b) => a.kind.localeCompare(b.kind) || a.name.localeCompare(b.name));
   if (listsEach || entries.length <= MAX_UNGROUPED_ROWS) {
-    const size = ({ dataGb }: Entry): string => (dataGb === undefined ? 'size unknown' : `${dataGb} GB`);
-    return alignColumns(sorted.map((entry) => [entry.kind, entry.name || entry.id, size(entry), why(entry)]));
+    const formatSize = ({ dataGb }: Entry): string => (dataGb === undefined ? 'size unknown' : `${dataGb} GB`);
+    return alignColumns(
+      sorted.map((entry) => [entry.kind, entry.name || entry.id, formatSize(entry), formatEvidence(entry)]),
+    );
   }
-  return [...groupBy(sorted, (entry) => `${entry.kind}, ${why(entry)}`)].flatMap(([sort, group]) => [
-    `  ${sort}; ${formatDataAtStake(sumData(group))}`,
+  return [...groupBy(sorted, (entry) => `${entry.kind}, ${formatEvidence(entry)}`)].flatMap(([heading, group]) => [
+    `  ${heading}; ${formatDataAtStake(sumData(group))}`,
     ...wrapAllNames(group, '    '),
   ]);
 }
@@ -119,15 +127,18 @@ function renderDetachments(entries: readonly Entry[], { resources }: Report): st
   return truncateLines(alignColumns(rows));
 }
 
-/** The list may be cut short, so what a person could want to act on comes first. */
+/** The list may be truncated, so the resources that a person might want to act on come first. */
 function renderKept(entries: readonly Entry[]): string[] {
-  const rank = ({ verdict }: Entry): number => (verdict === 'suspected' ? 0 : verdict === 'borrowed' ? 2 : 1);
+  const rank = ({ verdict }: Entry): number => {
+    if (verdict === 'suspected') return 0;
+    return verdict === 'borrowed' ? 2 : 1;
+  };
   const rows = entries
     .toSorted((a, b) => rank(a) - rank(b))
     .map((entry) => {
       const hint = entry.verdict === 'suspected' && !entry.reason ? ` (${entry.remedy})` : '';
-      const why = entry.verdict === 'kept' ? entry.evidence.at(-1) : (entry.reason ?? entry.evidence[0]);
-      return [formatName(entry), `${entry.verdict}: ${why}${hint}`];
+      const reason = entry.verdict === 'kept' ? entry.evidence.at(-1) : (entry.reason ?? entry.evidence[0]);
+      return [formatName(entry), `${entry.verdict}: ${reason}${hint}`];
     });
   return truncateLines(alignColumns(rows));
 }

@@ -1,4 +1,4 @@
-// The sentences in which the commands' reports differ. A command that is not listed here gets general ones.
+// The title and summary of each command's report. A command that is not listed here gets generic ones.
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { adviseOnIncomplete } from '../advice.ts';
 import { pluralize } from '../plain.ts';
@@ -6,13 +6,18 @@ import { formatScanned } from '../wording.ts';
 import { groupByAction, formatActionCounts, filterByState, listSuspects } from './entries.ts';
 
 interface CommandWords {
-  /** What the run is about, as it reads before "in" and the name of the target. */
+  /** Names what the run is about. The word "in" and the target's name follow it. */
   title(report: Report): string;
-  /** The last line. */
+  /** Returns the report's last line. */
   summary(report: Report): string;
-  /** For a command that writes tags and deletes nothing: the heading for the entries in each state. */
+  /**
+   * Set for a command that only writes tags. It gives each section's heading, and the states that the section lists.
+   */
   tagHeadings?: readonly (readonly [heading: string, ...states: Entry['state'][]])[];
-  /** It picks single resources, so a person approves its data piece by piece, and each that it skips has a reason. */
+  /**
+   * Set for a command that selects individual resources. Its report gives each resource with data a row of its own for
+   * approval, and gives the reason for each resource that is skipped.
+   */
   picksResources?: boolean;
 }
 
@@ -24,9 +29,9 @@ const DESTROY: CommandWords = {
     return tags ? `What is tagged ${tags.join(' and ')}` : `Cluster ${cluster}`;
   },
   summary(report) {
-    const staying = filterByState(report, 'stays');
-    const kept = staying.filter(({ verdict }) => verdict === 'kept');
-    const spared = staying.filter(({ spared: wasSpared, verdict }) => wasSpared && verdict !== 'suspected');
+    const notRemoved = filterByState(report, 'stays');
+    const kept = notRemoved.filter(({ verdict }) => verdict === 'kept');
+    const spared = notRemoved.filter(({ spared: wasSpared, verdict }) => wasSpared && verdict !== 'suspected');
     const done = `Destroyed: ${formatActionCounts(report)}. A fresh scan finds nothing more to remove.`;
     return (
       describeRemoval(report, `Nothing of ${describeScope(report)}`, done) +
@@ -102,7 +107,7 @@ export function formatSummary(report: Report): string {
   return findWords(report).summary(report);
 }
 
-/** As in "nothing of …". */
+/** Names what the run covers, in a form that can follow "Nothing of". */
 export function describeScope({ clusters, tags, cluster = 'every cluster' }: Report): string {
   if (clusters) return clusters.length ? 'these clusters' : 'a selected cluster';
   return tags ? `what is tagged ${tags.join(' and ')}` : cluster;
@@ -112,7 +117,8 @@ function describeRemoval(report: Report, nothing: string, done: string): string 
   const { type, outcome, scanned, gaps } = report;
   if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${formatScanned(scanned)}.`;
   if (outcome === 'planned') return `Plan: ${formatActionCounts(report)}. Nothing has been changed.`;
-  const counts = `${formatActionCounts(report)}, ${groupByAction(report).remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
+  const { remaining } = groupByAction(report);
+  const counts = `${formatActionCounts(report)}, ${remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
   if (outcome === 'blocked') return `Blocked: ${counts}. A person has to decide.`;
   if (outcome !== 'incomplete') return done;
   return `Incomplete: ${counts}${gaps.length ? `, ${pluralize(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;

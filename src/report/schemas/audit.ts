@@ -1,3 +1,4 @@
+// The schema of the JSON that `audit` prints.
 import { z } from 'zod';
 import type { Comparable } from '../../core/audit/compare.ts';
 import type { AuditReport } from '../../core/audit/types.ts';
@@ -123,7 +124,7 @@ export const auditSchema = z
   })
   .meta({ title: 'cloudreap audit' }) satisfies z.ZodType<AuditReport>;
 
-/** What `--compare` keeps of an earlier audit, which may be large. */
+/** The parts of an earlier audit that `--compare` needs. The rest is dropped, because an audit can be large. */
 export const comparableSchema = auditSchema
   .pick({ schemaVersion: true, generatedAt: true, cluster: true, gaps: true })
   .extend({

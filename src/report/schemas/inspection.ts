@@ -1,3 +1,4 @@
+// The schemas of the JSON that `explain` and `doctor` print.
 import { z } from 'zod';
 import type { DoctorReport } from '../../core/doctor.ts';
 import type { ExplainReport } from '../../core/explain.ts';

@@ -1,3 +1,4 @@
+// The schemas of the JSON that `history` prints, and that any command prints when it fails without a result.
 import { z } from 'zod';
 import { reference, target, texts, time } from '../../core/reports/fields.ts';
 

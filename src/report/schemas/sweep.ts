@@ -1,3 +1,4 @@
+// The schema of the JSON that `sweep` prints.
 import { z } from 'zod';
 import { count, gap, reference, texts, time } from '../../core/reports/fields.ts';
 import { planSchema } from '../../core/reports/released.ts';

@@ -3,7 +3,7 @@ import type { SweepReport } from '../../core/sweep/result.ts';
 import type { TargetStatus } from '../../core/sweep/status.ts';
 import type { SweptState } from '../../core/sweep/types.ts';
 import { markup } from '../html/markup.ts';
-import { renderPage, renderTableSection } from '../html/page.ts';
+import { type Page, renderPage, renderTableSection } from '../html/page.ts';
 import { renderStatusSections } from './status.ts';
 import {
   CLUSTER_COLUMNS,
@@ -16,9 +16,14 @@ import {
   formatTargetTitle,
 } from './wording.ts';
 
-/** What a pass made of each cluster. A daemon also gives the `status` of its targets. */
+function chooseMood({ exitCode, outcome }: SweepReport, isAnyTargetWaiting: boolean): Page['mood'] {
+  if (exitCode === 0) return isAnyTargetWaiting ? 'warn' : 'good';
+  return exitCode === 3 || outcome === 'busy' ? 'warn' : 'bad';
+}
+
+/** Renders what a sweep decided for each cluster. The daemon also passes the `status` of its targets. */
 export function renderSweepHtml(report: SweepReport, status?: readonly TargetStatus[]): string {
-  const { targets, clusters, exitCode } = report;
+  const { targets, clusters } = report;
   const count = (...states: SweptState[]): number => clusters.filter(({ state }) => states.includes(state)).length;
   const problems = targets.flatMap((target) => listTargetProblems(report, target).map((text) => [target.name, text]));
   const tables = targets.map((target, index) => {
@@ -45,12 +50,7 @@ export function renderSweepHtml(report: SweepReport, status?: readonly TargetSta
     heading,
     byline: report.generatedAt,
     summary: summary.filter(Boolean).join(' '),
-    mood:
-      exitCode === 0 && !waiting.length
-        ? 'good'
-        : [0, 3].includes(exitCode) || report.outcome === 'busy'
-          ? 'warn'
-          : 'bad',
+    mood: chooseMood(report, waiting.length > 0),
     notes: report.warnings,
     isStatic: true,
     totals: [

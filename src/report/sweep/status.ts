@@ -1,4 +1,4 @@
-// What only a daemon knows: how each target is doing, and its leaks over time.
+// The HTML sections that only the daemon can fill: each target's health, and its leaks over time.
 import type { TargetStatus } from '../../core/sweep/status.ts';
 import type { TrendPoint } from '../../core/sweep/trend.ts';
 import { formatDuration } from '../../plugin/index.ts';
@@ -6,8 +6,9 @@ import { type Content, type Markup, markup } from '../html/markup.ts';
 import { renderTableSection } from '../html/page.ts';
 import { formatTime, pluralize } from '../plain.ts';
 
-const [WIDTH, HEIGHT] = [600, 100];
-/** What needs attention comes first. */
+const WIDTH = 600;
+const HEIGHT = 100;
+/** The targets that need attention come first. */
 const ORDER: readonly TargetStatus['state'][] = ['failing', 'waiting', 'blocked', 'busy', 'ok', 'not-swept'];
 
 export function renderStatusSections(targets: readonly TargetStatus[], now = Date.now()): Markup {
@@ -32,22 +33,26 @@ export function renderStatusSections(targets: readonly TargetStatus[], now = Dat
     });
   const table = { title: 'Targets', head: ['Target', 'State', 'For', 'Last success', 'Note'], rows };
   const charts = targets.filter(({ trend }) => trend.length).map(renderChart);
-  return markup`${renderTableSection('status', table, (text, column) => (column === 'State' ? markup`<span class="badge ${text}">${text}</span>` : text))}${
+  const renderCell = (text: string, column: string): Content =>
+    column === 'State' ? markup`<span class="badge ${text}">${text}</span>` : text;
+  const trendSection =
     charts.length > 0 &&
-    markup`<section id="trend"><h2>Leaks over time</h2><p class="hint">The solid line is leaks, and the dashed one orphans.</p><div class="charts">${charts}</div></section>`
-  }`;
+    markup`<section id="trend"><h2>Leaks over time</h2><p class="hint">The solid line is leaks, and the dashed one orphans.</p><div class="charts">${charts}</div></section>`;
+  return markup`${renderTableSection('status', table, renderCell)}${trendSection}`;
 }
 
 function renderChart({ name, trend }: TargetStatus): Content {
-  const [first, last] = [trend[0], trend.at(-1)] as [TrendPoint, TrendPoint];
-  const [start, span] = [Date.parse(first.time), Date.parse(last.time) - Date.parse(first.time)];
+  const first = trend[0] as TrendPoint;
+  const last = trend.at(-1) as TrendPoint;
+  const start = Date.parse(first.time);
+  const span = Date.parse(last.time) - start;
   const maxCount = Math.max(...trend.flatMap(({ leaks, orphans }) => [leaks, orphans]));
   const renderLine = (series: 'leaks' | 'orphans'): Markup => {
-    const y = (point: TrendPoint): number => Math.round(HEIGHT - (HEIGHT * point[series]) / (maxCount || 1));
-    const points = trend.map(
-      (point) => `${span ? Math.round((WIDTH * (Date.parse(point.time) - start)) / span) : WIDTH},${y(point)}`,
-    );
-    return markup`<polyline class="${series}" points="0,${y(first)} ${points.join(' ')}"/>`;
+    const getX = (point: TrendPoint): number =>
+      span ? Math.round((WIDTH * (Date.parse(point.time) - start)) / span) : WIDTH;
+    const getY = (point: TrendPoint): number => Math.round(HEIGHT - (HEIGHT * point[series]) / (maxCount || 1));
+    const points = trend.map((point) => `${getX(point)},${getY(point)}`);
+    return markup`<polyline class="${series}" points="0,${getY(first)} ${points.join(' ')}"/>`;
   };
   const change = span ? `; ${first.leaks} and ${first.orphans} at the start` : '';
   const words = `${pluralize(last.leaks, 'leak')} and ${pluralize(last.orphans, 'orphan')} now${change}`;

@@ -11,7 +11,7 @@ import {
   formatTargetTitle,
 } from './wording.ts';
 
-/** Every cluster gets a line, however many there are: this is the record of why each was taken or spared. */
+/** Lists every cluster, however many there are, because this output records why each was destroyed or kept. */
 export function renderSweepText(report: SweepReport): string {
   const targets = report.targets.flatMap((target) => {
     const rows = buildSweptClusterRows(report, target.name);

@@ -1,3 +1,4 @@
+// The rows and sentences that a sweep's text and HTML reports share.
 import { tally as countStates } from '../../core/audit/summary.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
@@ -36,7 +37,7 @@ function describeNextSteps({
   return [next[state], obstacle, left].filter((words) => words !== undefined);
 }
 
-/** What needs attention comes first. */
+/** The clusters that need attention come first. */
 export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, target: string): string[][] {
   const rank = ({ state }: SweptCluster): number => SWEEP_STATES.indexOf(state);
   return clusters
@@ -49,7 +50,7 @@ export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, ta
     });
 }
 
-/** For the owners whom a notice has led here. */
+/** Lists the clusters that are about to be destroyed, for owners who open the page from a deletion notice. */
 export function buildDueTable({ clusters }: SweepReport): Table {
   const rows = clusters
     .filter(({ state }) => ['marked', 'waiting', 'would-destroy', 'refused'].includes(state))

@@ -49,7 +49,10 @@ function findKubeconfigs(context: Context, opened: OpenedPlan): string[] {
   return present;
 }
 
-/** A cluster may have become wanted since the plan was saved, and only the config's live sources can tell. */
+/**
+ * Uses the config that the plan was made with, unless the flags name one. A cluster may have come into use since the
+ * plan was saved, and only the config's live sources can show that.
+ */
 function addSavedConfig(flags: Flags, { connection: { config } }: SavedPlan): Flags {
   if (!config || flags.config !== undefined) return flags;
   if (!existsSync(config.path))
@@ -59,7 +62,10 @@ function addSavedConfig(flags: Flags, { connection: { config } }: SavedPlan): Fl
   return { ...flags, config: config.path, target: [config.target] };
 }
 
-/** The file that the plan was made from may have gone, or serve a newer install. The login is checked either way. */
+/**
+ * Reads the metadata.json that the plan was made from. The file may have been deleted, or may now describe a newer
+ * install, and is then ignored. The login is checked against the plan either way.
+ */
 async function readInstall(context: Context, saved: SavedPlan, given?: string): Promise<Job<never>['install']> {
   const file = given ?? saved.connection.metadataFile;
   if (file === undefined) return undefined;
@@ -75,7 +81,7 @@ async function readInstall(context: Context, saved: SavedPlan, given?: string): 
   return undefined;
 }
 
-/** A config that is given now says where to connect. Otherwise the plan does, and flags override it. */
+/** If there is a config, it says where to connect. Otherwise the plan does, and flags override it. */
 function chooseTarget(
   context: Context,
   { target, connection }: SavedPlan,
@@ -96,11 +102,12 @@ function chooseTarget(
       concurrency: chooseLimits('concurrency'),
     };
   }
-  // Where the target stands for many projects or subscriptions, the plan says which one.
+  // If the config's target covers many projects or subscriptions, the plan says which one to use.
   const settings = { ...spec.settings };
   for (const { key, every = '' } of listWildcardSettings(spec, context)) {
-    if (connection.settings[every] !== undefined)
-      Object.assign(settings, { [key]: false, [every]: connection.settings[every] });
+    if (connection.settings[every] === undefined) continue;
+    settings[key] = false;
+    settings[every] = connection.settings[every];
   }
   return { ...spec, settings };
 }

@@ -25,7 +25,10 @@ import { withDiscoveredTargetInTime } from '../../targets.ts';
 import type { Flags } from './flags.ts';
 
 const TARGETS_AT_ONCE = 4;
-/** A quota costs a request for each project and service, so a larger survey asks only where there is something to free. */
+/**
+ * Reading quotas costs a request for each project and service. With more sites than this, a service is asked only if it
+ * has leaks or orphans.
+ */
 const MAX_SITES_WITH_ALL_QUOTAS = 20;
 
 interface Job {
@@ -37,21 +40,26 @@ interface Job {
   readRoots?: ReadRoots;
 }
 
-/** What the guards need of one place, once all are scanned. */
+/** What the guards need to know about one site, after all sites have been scanned. */
 interface AuditedSite {
   spec: TargetSpec;
   place: Omit<OtherPlace, 'isSameTarget'>;
-  /** Absent if it was not reached. */
+  /** This is absent if the site could not be reached. */
   audited?: { part: AuditPart; facts: GuardFacts };
 }
 
-/** Audits every place that the targets stand for. Among several, one that cannot be read is a gap. */
+/**
+ * Audits every site (project, subscription or vCenter) that the targets cover. If there are several, one that cannot be
+ * read is reported as a failed listing, and the audit goes on.
+ */
 export class Auditor {
-  /** The kubeconfigs that have been used. */
+  /** The kubeconfigs that turned out to belong to an audited site. */
   readonly usedKubeconfigs = new Set<string>();
   readonly #job: Job;
   readonly #isSingleSite: boolean;
-  /** The places that flags have led to, which two clouds of clouds.yaml may share. */
+  /**
+   * The sites that have been reached. Two entries of clouds.yaml may lead to the same one, which is audited only once.
+   */
   readonly #reached = new Set<string>();
   readonly #sites: AuditedSite[] = [];
 
@@ -64,9 +72,8 @@ export class Auditor {
   async run(openSources: OpenSources): Promise<AuditPart[]> {
     const { context, specs, request, timeoutMs } = this.#job;
     // Two password prompts cannot share a terminal.
-    const [surveys, scans] = [context.interactive ? 1 : TARGETS_AT_ONCE, TARGETS_AT_ONCE].map(
-      (concurrency) => new PQueue({ concurrency }),
-    ) as [PQueue, PQueue];
+    const discoveries = new PQueue({ concurrency: context.interactive ? 1 : TARGETS_AT_ONCE });
+    const scans = new PQueue({ concurrency: TARGETS_AT_ONCE });
     const auditAll = (spec: TargetSpec): Promise<AuditPart[][]> =>
       withLifetime(context.io.signal, timeoutMs, (signal) =>
         withDiscovery({ ...spec, clusterId: request.cluster }, context, signal, (sites) =>
@@ -76,12 +83,12 @@ export class Auditor {
         if (specs.length === 1) throw error;
         return [[this.#recordUnreached(spec, error)]];
       });
-    const parts = (await surveys.addAll(specs.map((spec) => () => auditAll(spec)))).flat(2);
+    const parts = (await discoveries.addAll(specs.map((spec) => () => auditAll(spec)))).flat(2);
     if (!this.#isSingleSite) this.#guardAcrossSites();
     return parts;
   }
 
-  /** A cluster may have its machines or its protection in another of the audited places. */
+  /** Checks the suggested commands against the other sites, where a cluster may have its machines or its protection. */
   #guardAcrossSites(): void {
     for (const here of this.#sites) {
       if (!here.audited) continue;
@@ -96,9 +103,9 @@ export class Auditor {
     const { context, flags, request, timeoutMs } = this.#job;
     try {
       return await withDiscoveredTargetInTime(context, site, timeoutMs, async (target, signal) => {
-        const place = JSON.stringify([site.spec.name, target.description.id]);
-        if (this.#reached.has(place)) return [];
-        this.#reached.add(place);
+        const siteKey = JSON.stringify([site.spec.name, target.description.id]);
+        if (this.#reached.has(siteKey)) return [];
+        this.#reached.add(siteKey);
         const inventory = await target.scan(signal);
         const orphans = await this.#planOrphans(target, inventory, signal);
         const kubeconfigs = (orphans?.references.proofs ?? []).map(({ roots }) => resolvePath(roots.source, context));
@@ -124,7 +131,10 @@ export class Auditor {
     }
   }
 
-  /** Among several targets, a kubeconfig serves those whose machines it shows. */
+  /**
+   * Finds the orphans with the help of the kubeconfigs. With several sites, each uses only the kubeconfigs that are
+   * shown to belong to its clusters.
+   */
   async #planOrphans(target: Target, inventory: InventoryIndex, signal: AbortSignal): Promise<PrunePlan | undefined> {
     const { request, readRoots } = this.#job;
     if (!readRoots) return undefined;

@@ -13,8 +13,10 @@ import type { Flags } from './flags.ts';
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const naming = readNamingFlags(flags);
-  const [minAgeMs, timeoutMs] = [parseDuration(flags.minAge, '--min-age'), parseTimeout(flags.timeout)];
-  const [olderThanMs, files] = [parseDuration(flags.olderThan, '--older-than'), flags.kubeconfig ?? []];
+  const minAgeMs = parseDuration(flags.minAge, '--min-age');
+  const timeoutMs = parseTimeout(flags.timeout);
+  const olderThanMs = parseDuration(flags.olderThan, '--older-than');
+  const files = flags.kubeconfig ?? [];
   await checkResultFiles(context, flags, listKubeconfigFiles(files));
   const earlier = flags.compare === undefined ? undefined : await readEarlierAudit(context, flags.compare);
   const selection = await resolveTargets(context, flags);
@@ -24,6 +26,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const parts = await withReferences(files, context, context.io.signal, async (readRoots) => {
     const auditor = new Auditor({ context, flags, specs, request, timeoutMs, readRoots });
     const found = await withGuardSources(context, selection, timeoutMs, (openSources) => auditor.run(openSources));
+    // A failed listing may hide a kubeconfig's cluster, so an unused kubeconfig is an error only after complete scans.
     const unused = found.some(({ gaps }) => gaps.length)
       ? undefined
       : files.find((file) => !auditor.usedKubeconfigs.has(file));

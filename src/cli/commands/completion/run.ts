@@ -1,17 +1,17 @@
 import type { Command, Option } from 'commander';
 import type { Context } from '../../context.ts';
 
-/** What may follow: one of some words, a path, or anything. */
+/** What the shell offers for a value: one of some words, or a path. An empty list offers nothing. */
 type Values = readonly string[] | 'file' | 'dir';
 
 interface Flag {
   long: string;
   description: string;
-  /** Absent for a switch. */
+  /** This is absent for a flag that takes no value. */
   values?: Values;
 }
 
-/** A command, or under the empty name the program itself. */
+/** A command. The entry with the empty name stands for the program itself. */
 interface Entry {
   name: string;
   description: string;
@@ -19,18 +19,22 @@ interface Entry {
   operands: Values;
 }
 
-const SHELLS: Readonly<Record<string, (entries: Entry[]) => string[]>> = { bash, zsh, fish };
+const SHELLS: Readonly<Record<string, (entries: Entry[]) => string[]>> = {
+  bash: renderBash,
+  zsh: renderZsh,
+  fish: renderFish,
+};
 
-/** The script is written from the commands' own definitions, so it cannot fall behind them. */
+/** The script is generated from the commands' definitions, so it is always up to date. */
 export async function run(context: Context, _flags: object, [shell = '']: string[], command: Command): Promise<number> {
   const program = command.parent ?? command;
   const providers = context.providers.map(({ name }) => name);
   const listValues = (option: Option): Values | undefined => {
     if (!option.required) return undefined;
     if (option.long === '--provider') return providers;
-    return (
-      option.argChoices ?? (option.flags.endsWith('<dir>') ? 'dir' : option.flags.endsWith('<file>') ? 'file' : [])
-    );
+    if (option.argChoices) return option.argChoices;
+    if (option.flags.endsWith('<dir>')) return 'dir';
+    return option.flags.endsWith('<file>') ? 'file' : [];
   };
   const commands = program
     .createHelp()
@@ -39,6 +43,7 @@ export async function run(context: Context, _flags: object, [shell = '']: string
   const entries = [program, ...commands].map((one): Entry => {
     const [operand] = one.registeredArguments;
     const isFile = /^(plan|file)$/i.test(operand?.name() ?? '');
+    const operands = operand?.argChoices ?? (isFile ? 'file' : []);
     const options = one.createHelp().visibleOptions(one);
     return {
       name: one === program ? '' : one.name(),
@@ -48,14 +53,14 @@ export async function run(context: Context, _flags: object, [shell = '']: string
         description: option.description,
         values: listValues(option),
       })),
-      operands: one === program ? commands.map((sub) => sub.name()) : (operand?.argChoices ?? (isFile ? 'file' : [])),
+      operands: one === program ? commands.map((sub) => sub.name()) : operands,
     };
   });
   await context.emit(`${SHELLS[shell]?.(entries).join('\n')}\n`);
   return 0;
 }
 
-/** The part that bash and zsh share. It reads `$command`, `$previous` and `$current`. */
+/** Renders the `case` statement that bash and zsh share. It reads `$command`, `$previous` and `$current`. */
 function renderCases(entries: Entry[], offer: (values: Values) => string): string[] {
   const afterFlags = entries.flatMap(({ name, flags }) =>
     flags.flatMap(({ long, values }) => (values ? [`    ${name}:${long}:*) ${offer(values)} ;;`] : [])),
@@ -79,7 +84,7 @@ function renderCommandSearch(entries: Entry[], words: string): string[] {
   ];
 }
 
-function bash(entries: Entry[]): string[] {
+function renderBash(entries: Entry[]): string[] {
   const offer = (values: Values): string => {
     if (typeof values !== 'string') return `offer=(-W '${values.join(' ')}')`;
     return `offer=(-${values === 'dir' ? 'd' : 'f'}); compopt -o filenames 2>/dev/null`;
@@ -97,7 +102,7 @@ function bash(entries: Entry[]): string[] {
   ];
 }
 
-function zsh(entries: Entry[]): string[] {
+function renderZsh(entries: Entry[]): string[] {
   const offer = (values: Values): string =>
     typeof values === 'string' ? `_files${values === 'dir' ? ' -/' : ''}` : `compadd -- ${values.join(' ')}`;
   return [
@@ -112,7 +117,7 @@ function zsh(entries: Entry[]): string[] {
   ];
 }
 
-function fish(entries: Entry[]): string[] {
+function renderFish(entries: Entry[]): string[] {
   const quote = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
   const offer = (values: Values): string => {
     if (values === 'file') return '-F';

@@ -17,6 +17,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const settings = { ...daemon, ...parseListenAddress(flags) };
 
   const sweeper = await openSweeper(context, flags, swept, { resident: !dryRun, audits: true });
+  // Resolves to an error message if the new config cannot be used.
   const reload = (): Promise<string | undefined> =>
     selectSweptTargets(context, flags)
       .then(({ config, specs }) => sweeper.reconfigure(config, specs))

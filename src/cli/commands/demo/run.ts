@@ -27,7 +27,7 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
   }
   await checkWritable(flags.out, io);
   const demo = await start();
-  // What goes here must not enter the user's own history.
+  // The demo has a state folder of its own, so that its deletions do not appear in the user's history.
   const state = await mkdtemp(join(tmpdir(), 'cloudreap-demo-'));
   try {
     const { stdin, stdout, stderr, cwd, signal, providers } = io;
@@ -45,16 +45,8 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
     const report = flags.out === undefined ? undefined : resolvePath(flags.out, io);
     for (const { caption, words } of listScenes(demo, report)) {
       stdout.write(`\n# ${caption}\n$ ${shellLine(['cloudreap', ...words]) ?? 'cloudreap audit'}\n`);
-      const exitCode = await runCli(
-        [
-          ...words,
-          ...demo.flags,
-          '--log-level',
-          flags.logLevel,
-          ...(flags.logFormat ? ['--log-format', flags.logFormat] : []),
-        ],
-        inner,
-      );
+      const logFlags = ['--log-level', flags.logLevel, ...(flags.logFormat ? ['--log-format', flags.logFormat] : [])];
+      const exitCode = await runCli([...words, ...demo.flags, ...logFlags], inner);
       if (exitCode !== 0) return exitCode;
     }
     stdout.write(
@@ -70,16 +62,16 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
 function listScenes({ cluster, running }: Demo, report: string | undefined): Scene[] {
   const destroy = ['destroy', '--cluster-id', cluster];
   const kubeconfigFlags = running?.kubeconfig === undefined ? [] : ['--kubeconfig', running.kubeconfig];
-  const prunes = (running ? [running.cluster] : []).map((id) => ({
-    caption: `${id} runs on. Remove only what it no longer refers to.`,
-    words: ['prune', '--cluster-id', id, ...kubeconfigFlags, '--yes'],
-  }));
+  const prune = running && {
+    caption: `${running.cluster} runs on. Remove only what it no longer refers to.`,
+    words: ['prune', '--cluster-id', running.cluster, ...kubeconfigFlags, '--yes'],
+  };
   return [
     { caption: 'What is here, and what has leaked?', words: ['audit'] },
     ...(report ? [{ caption: 'The same as a page.', words: ['audit', '--format', 'html', '--out', report] }] : []),
     { caption: `What would a destroy of ${cluster} do?`, words: [...destroy, '--dry-run'] },
     { caption: 'Do it.', words: [...destroy, '--yes'] },
-    ...prunes,
+    ...(prune ? [prune] : []),
     { caption: 'What is left?', words: ['audit'] },
   ];
 }

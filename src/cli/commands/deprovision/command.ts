@@ -2,7 +2,7 @@ import { Argument, type Command, Option } from 'commander';
 import { collect, type CommandSpec } from '../../command.ts';
 import type { Flags } from './run.ts';
 
-/** hiveutil's levels, and ours for each. */
+/** Maps hiveutil's log levels to cloudreap's. */
 const LOG_LEVELS: Readonly<Record<string, string>> = {
   trace: 'debug',
   debug: 'debug',
@@ -14,7 +14,10 @@ const LOG_LEVELS: Readonly<Record<string, string>> = {
   panic: 'error',
 };
 
-/** Another cloud's Job has flags of its own, and should hear that the cloud is the trouble. `readArguments` refuses them. */
+/**
+ * Hive's Job for an unsupported cloud passes flags of its own. They are accepted here, so that the error can name the
+ * cloud and not an unknown flag. `readArguments` refuses them later.
+ */
 const allowAnyArguments = (command: Command): Command => command.allowUnknownOption().allowExcessArguments();
 
 export const deprovision: CommandSpec<Flags> = {
@@ -43,7 +46,7 @@ export const deprovision: CommandSpec<Flags> = {
   load: () => import('./run.ts'),
 };
 
-/** hiveutil's legacy form for AWS is a command by itself. */
+/** In hiveutil's legacy form, AWS has a command of its own. */
 export const awsTagDeprovision: CommandSpec<Flags> = {
   name: 'aws-tag-deprovision',
   description: 'says that AWS is not supported',

@@ -1,3 +1,4 @@
+// Runs a destroy as Hive's uninstall Job, with the metadata, credentials and settings from the Job's namespace.
 import { blockUnlessGone, findSuspectedMachines, listSuspectsToTake } from '../../../core/deprovision.ts';
 import { stripNamespace } from '../../../core/names/cluster-id.ts';
 import type { Plan } from '../../../core/plan/plan.ts';
@@ -114,13 +115,14 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
   const inventory = await target.scan(deadline);
   const ownership = settings.takeSuspected && judgeCloud(target, inventory, { cluster, aliases, keep, keepData });
   const taken = ownership ? listSuspectsToTake(ownership, stripNamespace(cluster), earlier.taken) : [];
-  // A failed listing may hide whose they are, so they wait for the next try.
+  // A failed listing may hide the real owner of a suspected resource, so those are left for the next try.
   const include = [...settings.include, ...(inventory.gaps.length ? [] : taken)];
   const request = { clusters: [{ id: cluster, aliases, include }], isList: false, keep, keepData, deleteRetained };
 
   let suspected = earlier.machines;
   async function review({ groups }: RunPlan): Promise<void> {
     const { plan } = groups[0] as Group;
+    // A key of the ConfigMap that names no cluster in the scan may be a misspelling of this cluster's key.
     const misnamed = settings.unknownClusters.find((id) => !plan.ownership.listMembers(id).length);
     if (misnamed !== undefined) throw createWrongKeyError(misnamed, cluster);
     suspected = findSuspectedMachines(plan, suspected).map(({ key }) => key);
@@ -146,7 +148,10 @@ function listHiveNotes({ type, exitCode }: Report, cluster: string): string[] {
   ];
 }
 
-/** The container is restarted at once, with the same password. A signal ends the wait. */
+/**
+ * Waits after a refused login, because Kubernetes restarts the container at once with the same password, which could
+ * lock the account. A signal ends the wait.
+ */
 async function waitAfterRefusal(context: Context, error: LoginRefused, waitMs: number): Promise<void> {
   if (!waitMs) return;
   context.say(`Waiting ${formatDuration(waitMs)}, so that the account is not locked: ${messageOf(error)}`, 'error');

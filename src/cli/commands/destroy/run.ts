@@ -62,7 +62,10 @@ export async function run(context: Context, flags: Flags, args: string[]): Promi
   });
 }
 
-/** A pattern spares what the target's sweep would spare, unless the command gives an age of its own. */
+/**
+ * Applies the minimum age and `keepData` of the target's sweep to `--select`, so that it keeps what a sweep would keep.
+ * `--older-than` overrides that age.
+ */
 function applySweepPolicy(
   request: DestroyRequest,
   sweep: SweepPolicy | undefined,

@@ -27,7 +27,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   return report.exitCode;
 }
 
-/** Goes on after a failure, so that one run names every problem. */
+/** Runs the checks. It continues after a failure, so that one run reports every problem. */
 class Examination {
   readonly #context: Context;
   readonly #timeoutMs: number;
@@ -52,9 +52,14 @@ class Examination {
       schemaVersion: 1,
       type: 'doctor',
       outcome: this.#hasFailed ? 'problems' : 'healthy',
-      exitCode: this.#hasUsageError ? 2 : this.#hasFailed ? 1 : 0,
+      exitCode: this.#exitCode,
       checks: this.#checks.map((check) => ({ ...check, detail: secrets.redact(check.detail) })),
     };
+  }
+
+  get #exitCode(): DoctorReport['exitCode'] {
+    if (this.#hasUsageError) return 2;
+    return this.#hasFailed ? 1 : 0;
   }
 
   get #hasFailed(): boolean {

@@ -25,7 +25,8 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
   if (query.trim() === '') throw new UsageError('the resource is empty; give its id or name');
   const naming = readNamingFlags(flags);
   const timeoutMs = parseTimeout(flags.timeout);
-  const [olderThanMs, files] = [parseDuration(flags.olderThan, '--older-than'), flags.kubeconfig ?? []];
+  const olderThanMs = parseDuration(flags.olderThan, '--older-than');
+  const files = flags.kubeconfig ?? [];
   await checkResultFiles(context, flags, listKubeconfigFiles(files));
   const selection = await resolveTargets(context, flags);
   const spec = { ...requireOneTarget(selection), clusterId: naming.cluster };
@@ -42,7 +43,7 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
     const isSameView = prune.ownership.inventory === inventory && !prune.ownership.policy.assigned;
     const ownership = isSameView ? prune.ownership : new Ownership(inventory, policy);
     const found = prune.ownership.inventory.find(query);
-    // Only a prune sees a Service's share of a load balancer.
+    // A Service's listeners or front end on a load balancer exist as a resource only in the prune's inventory.
     const explainer = new Explainer(
       found.every(({ key }) => inventory.get(key)) ? ownership : prune.ownership,
       target.wording,
@@ -50,12 +51,13 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
     );
     const resources = found.map((resource) => explainer.explain(resource));
     const { gaps } = prune;
+    const outcomeIfComplete = resources.length ? 'found' : 'nothing-found';
     return {
       schemaVersion: 1,
       type: 'explanation',
       query,
       target: target.description,
-      outcome: gaps.length ? 'incomplete' : resources.length ? 'found' : 'nothing-found',
+      outcome: gaps.length ? 'incomplete' : outcomeIfComplete,
       exitCode: gaps.length ? 1 : 0,
       scanned: [...inventory.scanned],
       skipped: [...target.skipped],

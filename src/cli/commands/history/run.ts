@@ -1,5 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
+import type { Config } from '../../../config/config.ts';
 import { History, type HistoryEnding, type HistoryEntry, isRemoval } from '../../../core/history.ts';
 import { stripNamespace } from '../../../core/names/cluster-id.ts';
 import { resolvePath } from '../../../files/paths.ts';
@@ -46,22 +47,33 @@ export async function run(context: Context, flags: Flags, [resource]: string[]):
   async function* readEntries(): AsyncIterable<HistoryEntry> {
     for await (const line of reader.merge(sources)) {
       context.io.signal.throwIfAborted();
-      for (const entry of history.read(line)) if (countAndAdmit(entry)) yield entry;
+      for (const entry of history.read(line)) {
+        if (countAndAdmit(entry)) yield entry;
+      }
     }
-    for (const entry of history.finish()) if (countAndAdmit(entry)) yield entry;
+    for (const entry of history.finish()) {
+      if (countAndAdmit(entry)) yield entry;
+    }
     if (counts.protectionChanges <= maxChanges) return;
     reader.notes.push(`JSON lists only the first ${maxChanges} changes of protection; pass --since, or --format csv`);
     reader.isIncomplete = true;
   }
-  const ending = (): HistoryEnding => ({
-    outcome: reader.isIncomplete ? 'incomplete' : counts.removals ? 'found' : 'nothing-found',
+  function chooseOutcome(): HistoryEnding['outcome'] {
+    if (reader.isIncomplete) return 'incomplete';
+    return counts.removals ? 'found' : 'nothing-found';
+  }
+  const getEnding = (): HistoryEnding => ({
+    outcome: chooseOutcome(),
     exitCode: reader.isIncomplete ? 1 : 0,
     journals,
     notes: [...reader.notes, ...history.listUnfinishedNotes()],
   });
-  await context.emit(HISTORY_FORMATS[flags.format](readEntries(), ending), flags.out);
-  const { notes, exitCode } = ending();
-  if (flags.format === 'csv') for (const note of notes) context.say(`Note: ${note}`);
+  await context.emit(HISTORY_FORMATS[flags.format](readEntries(), getEnding), flags.out);
+  const { notes, exitCode } = getEnding();
+  // CSV has no room for notes, so they go to stderr.
+  if (flags.format === 'csv') {
+    for (const note of notes) context.say(`Note: ${note}`);
+  }
   return exitCode;
 }
 
@@ -72,14 +84,20 @@ function parseSince(since: string): number {
   return start;
 }
 
-/** Commands that were run without the config wrote to the usual journal, so that is read beside the config's. */
+/**
+ * Lists the journals to read. Commands that ran without the config wrote to the default journal, so that one is read as
+ * well as the config's.
+ */
 async function findJournals(
   context: Context,
   { journal: named, config: file }: Flags,
   reader: JournalReader,
 ): Promise<string[]> {
-  const config =
-    file === undefined ? undefined : await (await import('../../../config/config.ts')).loadConfig(file, context);
+  let config: Config | undefined;
+  if (file !== undefined) {
+    const { loadConfig } = await import('../../../config/config.ts');
+    config = await loadConfig(file, context);
+  }
   if (config && resolveSweepJournalFile(context, config) === undefined && !named) {
     reader.notes.push("the sweeps of this config write their journal to the pod's log; pass that with --journal");
     reader.isIncomplete = true;
@@ -97,7 +115,7 @@ async function findJournals(
   return [...new Set(await Promise.all(paths))];
 }
 
-/** Two names of one file would list everything twice. */
+/** Checks that the path is not a folder, and resolves symlinks, so that a file with two names is read only once. */
 async function resolveJournalPath(path: string, mayBeAbsent: boolean): Promise<string> {
   try {
     const stats = await stat(path);

@@ -1,4 +1,4 @@
-// `extend`, `keep` and `unkeep`, which differ only in the mark.
+// Declares `extend`, `keep` and `unkeep`, which differ only in the tag that they write or remove.
 import type { Command } from 'commander';
 import { collect, type CommandSpec } from '../../command.ts';
 import type { Flags } from './run.ts';

@@ -29,7 +29,7 @@ export async function run(context: Context, flags: Flags, [id = '']: string[], c
   return runJob(context, flags, { ...job, operation: command.name() === 'keep' ? keep : unkeep, request });
 }
 
-/** Refuses a bad end before any login. The operation works the end out again by the cloud's clock. */
+/** Refuses an invalid end time before any login. The operation computes the end again with the cloud's clock. */
 function parseExtension(cluster: string, flags: Flags): ExtendRequest {
   const given = flags.for === undefined ? `--until ${flags.until}` : `--for ${flags.for}`;
   const forMs = flags.for === undefined ? undefined : parseDuration(flags.for, '--for');

@@ -1,3 +1,4 @@
+// The setup that `sweep` and `daemon` share.
 import type { Config } from '../../../config/config.ts';
 import { StderrJournal } from '../../../journal/stderr.ts';
 import { UsageError } from '../../../plugin/index.ts';
@@ -13,15 +14,15 @@ export interface SweptTargets {
   specs: SweptSpec[];
 }
 
-/** The config is the consent, so nothing is swept without a `sweep` block. */
+/** A sweep never prompts, so a target's `sweep` block is the consent to delete. A target without one is not swept. */
 export async function selectSweptTargets(context: Context, flags: TargetFlags): Promise<SweptTargets> {
   if (flags.config === undefined) throw new UsageError('a sweep takes its policy from a config file; pass --config');
   const { config, specs: chosen } = await selectFromConfig(context, flags.config, flags);
   refuseRepeatedSiteFlags(chosen);
   const specs = chosen.filter((spec): spec is SweptSpec => spec.sweep !== undefined);
-  const idle = chosen.filter(({ sweep }) => !sweep).map(({ name }) => name);
-  if (!specs.length || (flags.target && idle.length)) {
-    throw new UsageError(`${config.path} has no sweep block for ${idle.join(', ')}`);
+  const unswept = chosen.filter(({ sweep }) => !sweep).map(({ name }) => name);
+  if (!specs.length || (flags.target && unswept.length)) {
+    throw new UsageError(`${config.path} has no sweep block for ${unswept.join(', ')}`);
   }
   return { config, specs };
 }
@@ -32,7 +33,7 @@ export function openSweeper(
   { config, specs }: SweptTargets,
   mode: Pick<SweeperSetup, 'resident' | 'audits'>,
 ): Promise<Sweeper> {
-  // Targets log in side by side and unattended, so nobody is asked for a password.
+  // Targets log in concurrently and unattended, so nobody is asked for a password.
   const runtime = { ...context, promptSecret: undefined };
   return Sweeper.open({
     ...mode,

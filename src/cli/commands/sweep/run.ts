@@ -31,7 +31,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   await context.emit(await render(report, flags.format), flags.out);
   const [problem] = report.targets.flatMap(({ errors }) => errors);
   if (problem) context.say(`cloudreap: ${problem}`);
-  // The sweep that holds every target writes the file.
+  // If another sweep holds the lock of every target, that sweep writes the metrics file.
   if (metricsFile && passes.some(({ target }) => target.outcome !== 'busy')) {
     await writeMetrics(metricsFile, passes, dryRun);
   }
