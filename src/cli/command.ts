@@ -1,7 +1,8 @@
 // How a command is declared, and the flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
+import type { ProviderEntry } from '../plugin/index.ts';
 import type { Format } from '../report/format-names.ts';
+import { formatFlag } from '../report/phrases.ts';
 import type { Context } from './context.ts';
 import type { Io } from './io.ts';
 
@@ -43,10 +44,6 @@ export function parseWordList<Word extends string>(words: readonly Word[]): (lis
   };
 }
 
-export function flagOf({ key }: Pick<SettingSpec, 'key'>): string {
-  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
-
 /** The flags that `addTargetFlags` defines. At run time, the object also holds the providers' own settings. */
 export interface TargetFlags {
   provider?: string;
@@ -76,7 +73,7 @@ export function addTargetFlags(command: Command, providers: readonly ProviderEnt
     for (const setting of settings.filter(({ key }) => !added.has(key))) {
       added.add(setting.key);
       const value = setting.type === 'boolean' ? '' : ` <${setting.placeholder ?? 'value'}>`;
-      const option = new Option(`${flagOf(setting)}${value}`, setting.description);
+      const option = new Option(`${formatFlag(setting.key)}${value}`, setting.description);
       option.hideHelp(setting.every !== undefined && !takesMany);
       command.addOption(setting.type === 'strings' || setting.picksPlace ? option.argParser(collect) : option);
     }

@@ -1,9 +1,9 @@
 // Handles the flags that select a site, which is a project, subscription or vCenter. An audit accepts a flag such as
 // `--project` several times, and a wildcard such as `--all-projects` selects every site.
 import { type ProviderEntry, type Settings, UsageError } from '../plugin/index.ts';
+import { formatFlag } from '../report/phrases.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import { narrowToSite } from '../targets/survey.ts';
-import { flagOf } from './command.ts';
 
 /**
  * Applies the flags to a config's settings. `--project` replaces `allProjects`, and `--all-projects` replaces
@@ -13,8 +13,7 @@ export function overrideSettings(configured: Settings, given: Settings, { settin
   const merged = { ...configured, ...given };
   for (const { key, every } of settings) {
     if (every === undefined) continue;
-    if (given[key] && given[every])
-      throw new UsageError(`pass ${flagOf({ key: every })} or ${flagOf({ key })}, not both`);
+    if (given[key] && given[every]) throw new UsageError(`pass ${formatFlag(every)} or ${formatFlag(key)}, not both`);
     if (given[key]) delete merged[every];
     if (given[every]) delete merged[key];
   }
@@ -46,5 +45,5 @@ export function expandTargets<Spec extends TargetSpec>(
 export function refuseRepeatedSiteFlags(specs: readonly TargetSpec[]): void {
   const [key] = specs.flatMap(({ site }) => Object.keys(site?.settings ?? {}));
   if (key !== undefined)
-    throw new UsageError(`${flagOf({ key })} is given twice, with different values; only an audit takes several`);
+    throw new UsageError(`${formatFlag(key)} is given twice, with different values; only an audit takes several`);
 }

@@ -1,8 +1,8 @@
 import { resolvePath } from '../files/paths.ts';
+import { formatFlag } from '../report/phrases.ts';
 import { findProvider, type TargetSpec } from '../targets/open.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { shareableSettings } from '../targets/shareable.ts';
-import { flagOf } from './command.ts';
 
 /**
  * Returns the flags with which another command reaches the same target. For a target from the config at `configPath`,
@@ -31,8 +31,8 @@ export function formatTargetFlags(
     // The config supplies every setting that was not overridden.
     if (named && !(setting.key in overrides)) return [];
     const value = settings[setting.key];
-    if (typeof value === 'boolean') return value ? [flagOf(setting)] : [];
-    return [value ?? []].flat().flatMap((one) => [flagOf(setting), one]);
+    if (typeof value === 'boolean') return value ? [formatFlag(setting.key)] : [];
+    return [value ?? []].flat().flatMap((one) => [formatFlag(setting.key), one]);
   });
   return [...where, ...own, ...[...new Set(spec.skip)].flatMap((service) => ['--skip', service])];
 }

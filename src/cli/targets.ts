@@ -13,10 +13,11 @@ import {
   UsageError,
   withLifetime,
 } from '../plugin/index.ts';
+import { formatFlag } from '../report/phrases.ts';
 import type { ClusterMetadata } from '../targets/metadata.ts';
 import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../targets/open.ts';
 import type { DiscoveredTarget } from '../targets/survey.ts';
-import { flagOf, type TargetFlags } from './command.ts';
+import type { TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
 import { overrideSettings, expandTargets, refuseRepeatedSiteFlags } from './site-flags.ts';
 
@@ -154,7 +155,7 @@ function readSettingFlags(flags: TargetFlags, entry: ProviderEntry, providers: r
     provider.settings.filter(({ key }) => getFlagValue(flags, key) !== undefined);
   for (const other of providers) {
     const stray = given(other).find(({ key }) => !entry.settings.some((own) => own.key === key));
-    if (stray) throw new UsageError(`${flagOf(stray)} is a flag for ${other.name}, not for ${entry.name}`);
+    if (stray) throw new UsageError(`${formatFlag(stray.key)} is a flag for ${other.name}, not for ${entry.name}`);
   }
   return Object.fromEntries(given(entry).map(({ key }) => [key, getFlagValue(flags, key)]));
 }

@@ -1,10 +1,11 @@
 // Turns the core's remedies into text. The core only names an option, and this file knows which flag, Hive setting or
 // library property stands for it.
 import type { CommandUse, OptionUse, Phrase, Wording } from '../core/phrase.ts';
-import { quoteArgument, shellLine } from '../plugin/index.ts';
+// `--help` loads this file, so it imports only the helpers that it needs and not the whole plugin module.
+import { quoteArgument, shellLine } from '../plugin/kit/shell.ts';
 
 /** The options whose flag is not simply their name in kebab case. */
-const FLAGS: Readonly<Record<string, string>> = {
+const IRREGULAR_FLAGS: Readonly<Record<string, string>> = {
   aliases: '--alias',
   cluster: '--cluster-id',
   forMs: '--for',
@@ -19,8 +20,9 @@ const FLAGS: Readonly<Record<string, string>> = {
 /** The options that Hive's settings ConfigMap has under the same name. */
 const HIVE_SETTINGS = ['include', 'keepData', 'deleteRetained'];
 
+/** Turns the camel-case name of an option or a provider's setting into a flag: `keepData` becomes `--keep-data`. */
 export function formatFlag(name: string): string {
-  return FLAGS[name] ?? `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 function listValues({ value = [] }: OptionUse): string[] {
@@ -29,7 +31,7 @@ function listValues({ value = [] }: OptionUse): string[] {
 
 /** `quote` is applied to each value. */
 function listFlagWords(use: OptionUse, quote = (value: string): string => value): string[] {
-  const flag = formatFlag(use.option);
+  const flag = IRREGULAR_FLAGS[use.option] ?? formatFlag(use.option);
   return use.value === undefined ? [flag] : listValues(use).flatMap((value) => [flag, quote(value)]);
 }
 
