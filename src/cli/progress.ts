@@ -2,6 +2,7 @@ import { formatName } from '../core/inventory.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import { formatDuration } from '../plugin/index.ts';
 import { sanitizeLine } from '../report/plain.ts';
+import { fitToWidth } from '../report/text-width.ts';
 import type { Context } from './context.ts';
 
 const REDRAW_MS = 100;
@@ -33,7 +34,7 @@ export function showProgress(context: Context): ProgressView {
   const remainingByCluster = new Map<string | undefined, number>();
   const draw = (line: string): void => {
     const width = (stderr.columns || 80) - 1;
-    stderr.write(`\r${line.slice(0, width).padEnd(width)}\r`);
+    stderr.write(`\r${fitToWidth(line, width)}\r`);
   };
   const timer = setInterval(() => {
     const total = [...remainingByCluster.values()].reduce((sum, left) => sum + left, done);

@@ -1,7 +1,7 @@
 import type { Check, DoctorReport } from '../core/doctor.ts';
 import { groupBy } from '../plugin/index.ts';
-import { alignColumns, pluralize } from './plain.ts';
-import { joinLines } from './text-layout.ts';
+import { pluralize } from './plain.ts';
+import { alignColumns, joinLines } from './text-layout.ts';
 
 export function renderDoctorText({ checks }: DoctorReport): string {
   const failed = checks.filter(({ status }) => status === 'failed').length;

@@ -1,7 +1,7 @@
 import type { ExplainReport, Explanation } from '../core/explain.ts';
 import { formatName } from '../core/inventory.ts';
-import { alignColumns, pluralize } from './plain.ts';
-import { truncateLines, renderNotes, joinLines, renderSection } from './text-layout.ts';
+import { pluralize } from './plain.ts';
+import { alignColumns, truncateLines, renderNotes, joinLines, renderSection } from './text-layout.ts';
 import { formatFailedListing, formatBlock, formatScanned } from './wording.ts';
 
 export function renderExplainText({ query, target, resources, gaps, scanned, skipped, notes }: ExplainReport): string {

@@ -1,4 +1,5 @@
-// Small text helpers that every format uses, chiefly to make text from a cloud safe to print.
+// Small text helpers that every format uses, chiefly to make text from a cloud safe to print. `--help` loads this file,
+// so it must not import any package.
 /** Matches control characters, line separators and the bidirectional marks that reorder text. */
 const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 /**
@@ -44,19 +45,6 @@ export function* toJsonChunks(report: object): Iterable<string> {
     }
   }
   yield separator === '{' ? '{}\n' : '\n}\n';
-}
-
-/** Pads each column but the last. A very long cell pushes its own row aside, not the whole table. */
-export function alignColumns(rows: readonly (readonly string[])[], indent = '  ', maxWidth = 48): string[] {
-  const safe = rows.map((row) => row.map(sanitizeLine));
-  const widths: number[] = [];
-  for (const row of safe) {
-    for (const [index, { length }] of row.entries())
-      widths[index] = Math.max(widths[index] ?? 0, Math.min(length, maxWidth));
-  }
-  return safe.map((row) =>
-    `${indent}${row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join('  ')}`.trimEnd(),
-  );
 }
 
 export function pluralize(count: number, noun: string): string {

@@ -1,9 +1,34 @@
 // Lays out the reports that are printed as plain text: sections, columns and lists of names.
 import { listSome } from '../core/inventory.ts';
 import { sanitizeLine } from './plain.ts';
+import { createWidthMeasurer } from './text-width.ts';
 
 const MAX_ROWS = 40;
 const MAX_LIST_WIDTH = 96;
+/** A cell that is wider than this shifts the rest of its own row, and does not widen the whole column. */
+const MAX_COLUMN_WIDTH = 48;
+
+/** Returns a line for each row, with the cells padded so that the columns line up in a terminal. */
+export function alignColumns(rows: readonly (readonly string[])[], indent = '  '): string[] {
+  const measure = createWidthMeasurer();
+  const lastColumn = rows.reduce((last, row) => Math.max(last, row.length - 1), 0);
+  const columnWidths: number[] = [];
+  const measuredRows = rows.map((row) =>
+    row.map((cell, column) => {
+      const text = sanitizeLine(cell);
+      // Nothing follows the last column, so it needs no padding.
+      const width = column === lastColumn ? 0 : measure(text);
+      columnWidths[column] = Math.max(columnWidths[column] ?? 0, Math.min(width, MAX_COLUMN_WIDTH));
+      return { text, width };
+    }),
+  );
+  return measuredRows.map((row) => {
+    const cells = row.map(
+      ({ text, width }, column) => text + ' '.repeat(Math.max(0, (columnWidths[column] ?? 0) - width)),
+    );
+    return `${indent}${cells.join('  ')}`.trimEnd();
+  });
+}
 
 export function renderSection<Item>(
   title: string,
@@ -28,11 +53,19 @@ export function formatSomeNames(entries: readonly { name: string; id: string }[]
 
 /** Lists every name, with as many on each line as fit. */
 export function wrapAllNames(entries: readonly { name: string; id: string }[], indent: string): string[] {
+  const measure = createWidthMeasurer();
   const lines: string[] = [];
+  let lineWidth = 0;
   for (const [index, { name, id }] of entries.entries()) {
-    const word = `${name || id}${index < entries.length - 1 ? ',' : ''}`;
-    const fits = lines.length > 0 && `${lines.at(-1)} ${word}`.length <= MAX_LIST_WIDTH;
-    lines.push(fits ? `${lines.pop()} ${word}` : indent + word);
+    const word = sanitizeLine(`${name || id}${index < entries.length - 1 ? ',' : ''}`);
+    const widthWithWord = lineWidth + 1 + measure(word);
+    if (lines.length > 0 && widthWithWord <= MAX_LIST_WIDTH) {
+      lines.push(`${lines.pop()} ${word}`);
+      lineWidth = widthWithWord;
+    } else {
+      lines.push(indent + word);
+      lineWidth = measure(indent + word);
+    }
   }
   return lines;
 }

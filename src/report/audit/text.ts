@@ -1,9 +1,9 @@
 import { byCluster } from '../../core/audit/report.ts';
 import type { AuditedCluster, AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
-import { alignColumns, pluralize } from '../plain.ts';
+import { pluralize } from '../plain.ts';
 import { buildAuditTables } from '../rows.ts';
-import { truncateLines, formatSomeNames, renderNotes, joinLines, renderSection } from '../text-layout.ts';
+import { alignColumns, truncateLines, formatSomeNames, renderNotes, joinLines, renderSection } from '../text-layout.ts';
 import {
   formatAge,
   formatAuditSummary,

@@ -2,9 +2,16 @@ import { formatName } from '../../core/inventory.ts';
 import { sumData } from '../../core/plan/data.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { groupBy } from '../../plugin/index.ts';
-import { alignColumns } from '../plain.ts';
 import { buildClusterTable } from '../rows.ts';
-import { wrapAllNames, truncateLines, formatSomeNames, renderNotes, joinLines, renderSection } from '../text-layout.ts';
+import {
+  alignColumns,
+  wrapAllNames,
+  truncateLines,
+  formatSomeNames,
+  renderNotes,
+  joinLines,
+  renderSection,
+} from '../text-layout.ts';
 import { formatFailedListing, formatBlock } from '../wording.ts';
 import { groupByAction, filterByState } from './entries.ts';
 import { formatDataAtStake, describeStakes } from './stakes.ts';

@@ -1,6 +1,5 @@
 import type { SweepReport } from '../../core/sweep/result.ts';
-import { alignColumns } from '../plain.ts';
-import { joinLines } from '../text-layout.ts';
+import { alignColumns, joinLines } from '../text-layout.ts';
 import {
   CLUSTER_COLUMNS,
   buildSweptClusterRows,
