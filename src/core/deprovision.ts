@@ -16,7 +16,7 @@ import { concludeWith } from './reports/outcome.ts';
  * may have gone by now. The ownership must have no `include`, or whatever sits on a suspect would be one too.
  */
 export function listSuspectsToTake(ownership: Ownership, cluster: string, earlier: readonly string[]): string[] {
-  const isNobodyElses = (resource: Resource): boolean =>
+  const isUnclaimedByOthers = (resource: Resource): boolean =>
     !ownership.getAttribution(resource) &&
     !ownership.findKeep(resource) &&
     ownership.listSuspicions(resource).every((suspicion) => suspicion.cluster === cluster);
@@ -24,7 +24,7 @@ export function listSuspectsToTake(ownership: Ownership, cluster: string, earlie
     ...ownership.listSuspects(cluster),
     ...earlier.flatMap((key) => ownership.inventory.get(key) ?? []),
   ];
-  return [...new Set(suspects)].filter(isNobodyElses).map(({ key }) => key);
+  return [...new Set(suspects)].filter(isUnclaimedByOthers).map(({ key }) => key);
 }
 
 /**
@@ -33,13 +33,13 @@ export function listSuspectsToTake(ownership: Ownership, cluster: string, earlie
  */
 export function findSuspectedMachines({ ownership, cluster }: Plan, earlier: readonly string[]): Resource[] {
   const { inventory, policy } = ownership;
-  const clearing = (policy.keep ?? []).filter(({ id }) => id !== undefined);
+  const rulesById = (policy.keep ?? []).filter(({ id }) => id !== undefined);
   const suspects = [...ownership.listSuspects(cluster), ...earlier.flatMap((key) => inventory.get(key) ?? [])];
   return [...new Set(suspects)].filter(
     (resource) =>
       isMachine(resource) &&
       !ownership.getAttribution(resource) &&
-      !clearing.some((rule) => matchesRule(rule, resource, [])),
+      !rulesById.some((rule) => matchesRule(rule, resource, [])),
   );
 }
 

@@ -48,8 +48,8 @@ export interface ExplainReport {
 interface View {
   plan: Plan;
   borrowed: ReadonlyMap<Resource, Resource>;
-  waiters: ReadonlyMap<string, Resource[]>;
-  held: ReadonlyMap<Resource, Resource[]>;
+  dependents: ReadonlyMap<string, Resource[]>;
+  blocked: ReadonlyMap<Resource, Resource[]>;
 }
 
 /** Explains resources by the plans that a destroy would follow. Each cluster is planned once at most. */
@@ -68,18 +68,18 @@ export class Explainer {
 
   explain(resource: Resource): Explanation {
     const ownership = this.#ownership;
-    const cluster = this.#clusterFor(resource);
+    const cluster = this.#chooseCluster(resource);
     // The empty id names nobody, so its plan is empty, and everything is foreign to it.
-    const { plan, borrowed, waiters, held } = this.#view(cluster ?? '');
+    const { plan, borrowed, dependents, blocked } = this.#getView(cluster ?? '');
     const entry = describeResource(plan, resource, this.#wording, borrowed);
     const step = plan.removals.get(resource);
-    const keysOf = (resources: readonly Resource[] = []): string[] => resources.map(({ key }) => key);
-    const ties = {
-      waitedForBy: keysOf(waiters.get(resource.key)),
-      carries: keysOf(step?.resource === resource ? step.carries : []),
-      holds: keysOf(held.get(resource)),
+    const listKeys = (resources: readonly Resource[] = []): string[] => resources.map(({ key }) => key);
+    const relations = {
+      waitedForBy: listKeys(dependents.get(resource.key)),
+      carries: listKeys(step?.resource === resource ? step.carries : []),
+      holds: listKeys(blocked.get(resource)),
     };
-    const keys = [entry.host, entry.goesWith, entry.waitsFor, entry.heldBy, ...Object.values(ties)].flat();
+    const keys = [entry.host, entry.goesWith, entry.waitsFor, entry.heldBy, ...Object.values(relations)].flat();
     const keep = entry.verdict === 'kept' ? undefined : ownership.findKeep(resource);
     return {
       ...entry,
@@ -89,58 +89,58 @@ export class Explainer {
       producer: resource.producer,
       missingMark: ownership.getAttribution(resource) && resource.missingMark,
       idle: resource.idle,
-      orphan: this.#asOrphan(resource),
-      chain: this.#chainOf(resource),
-      ...ties,
-      related: [...new Set(keys)].flatMap((key) => ownership.inventory.get(key ?? '') ?? []).map(referenceTo),
+      orphan: this.#describeOrphan(resource),
+      chain: this.#buildChain(resource),
+      ...relations,
+      related: [...new Set(keys)].flatMap((key) => ownership.inventory.get(key ?? '') ?? []).map(toReference),
     };
   }
 
-  #asOrphan(resource: Resource): Explanation['orphan'] {
+  #describeOrphan(resource: Resource): Explanation['orphan'] {
     const evidence = this.#prune?.picked?.evidence.get(resource);
     if (!this.#prune || !evidence) return undefined;
     const { state, reason, remedy } = describeResource(this.#prune, resource, this.#wording);
     return { evidence: [...evidence], state, reason, remedy };
   }
 
-  #clusterFor(resource: Resource): string | undefined {
+  #chooseCluster(resource: Resource): string | undefined {
     const ownership = this.#ownership;
     return (
       ownership.policy.cluster ??
       ownership.getAttribution(resource)?.owners[0] ??
       ownership.listSuspicions(resource)[0]?.cluster ??
-      ownership.clusters().find((id) => this.#view(id).held.has(resource)) ??
-      ownership.clusters().find((id) => this.#view(id).borrowed.has(resource))
+      ownership.clusters().find((id) => this.#getView(id).blocked.has(resource)) ??
+      ownership.clusters().find((id) => this.#getView(id).borrowed.has(resource))
     );
   }
 
-  #chainOf(resource: Resource): Explanation['chain'] {
+  #buildChain(resource: Resource): Explanation['chain'] {
     const ownership = this.#ownership;
     if (!ownership.getAttribution(resource)) return [];
     const chain = new Set([resource]);
-    for (const link of chain) for (const parent of ownership.getAttribution(link)?.parents ?? []) chain.add(parent);
-    return [...chain].map((link) => ({ ...referenceTo(link), evidence: ownership.listEvidence(link) }));
+    for (const member of chain) for (const parent of ownership.getAttribution(member)?.parents ?? []) chain.add(parent);
+    return [...chain].map((member) => ({ ...toReference(member), evidence: ownership.listEvidence(member) }));
   }
 
-  #view(cluster: string): View {
+  #getView(cluster: string): View {
     const known = this.#views.get(cluster);
     if (known) return known;
     const plan = planCluster(this.#ownership, cluster);
-    const [waiters, held] = [new Map<string, Resource[]>(), new Map<Resource, Resource[]>()];
+    const [dependents, blocked] = [new Map<string, Resource[]>(), new Map<Resource, Resource[]>()];
     for (const { action, resource, after } of plan.steps) {
-      if (action === 'remove') for (const id of after) append(waiters, id, resource);
+      if (action === 'remove') for (const id of after) append(dependents, id, resource);
     }
     for (const [resource, { holders, cause }] of plan.blocks) {
-      for (const holder of new Set([...holders, cause.resource])) {
-        if (holder && holder !== resource) append(held, holder, resource);
+      for (const blocker of new Set([...holders, cause.resource])) {
+        if (blocker && blocker !== resource) append(blocked, blocker, resource);
       }
     }
-    const view = { plan, borrowed: findBorrowed(this.#ownership, cluster), waiters, held };
+    const view = { plan, borrowed: findBorrowed(this.#ownership, cluster), dependents, blocked };
     this.#views.set(cluster, view);
     return view;
   }
 }
 
-function referenceTo({ key, kind, id, name }: Resource): Reference {
+function toReference({ key, kind, id, name }: Resource): Reference {
   return { key, kind, id, name };
 }

@@ -19,7 +19,7 @@ export class InventoryIndex {
   /** The kinds of the machines that the scan shows. */
   readonly machineKinds = new Set<string>();
   readonly #warnings: string[];
-  readonly #shares: readonly Resource[];
+  readonly #serviceParts: readonly Resource[];
   readonly #byKey = new Map<string, Resource>();
   readonly #outgoing = new Map<Resource, Edge[]>();
   readonly #incoming = new Map<Resource, Edge[]>();
@@ -29,7 +29,7 @@ export class InventoryIndex {
     const { resources, shares = [], gaps, scanned, machineScopes = [], installerKinds = [], warnings = [] } = inventory;
     this.installerKinds = installerKinds;
     this.multiRegionKinds = inventory.multiRegionKinds ?? [];
-    this.#shares = shares;
+    this.#serviceParts = shares;
     this.gaps = gaps;
     this.scanned = scanned;
     this.machineScopes = machineScopes;
@@ -51,7 +51,7 @@ export class InventoryIndex {
 
   /** The same scan as a prune sees it. */
   addServiceParts(): InventoryIndex {
-    return this.#shares.length ? this.with([...this.resources(), ...this.#shares]) : this;
+    return this.#serviceParts.length ? this.with([...this.resources(), ...this.#serviceParts]) : this;
   }
 
   /** The same scan with other resources. */
@@ -93,15 +93,15 @@ export class InventoryIndex {
 
   /** What it dies with. */
   listParents(resource: Resource): Resource[] {
-    return this.#linkedTo(resource, 'dies-with');
+    return this.#listLinked(resource, 'dies-with');
   }
 
   /** What stays as long as it does, as a machine's ports do. */
   listKeptWith(resource: Resource): Resource[] {
-    return this.#linkedTo(resource, 'keeps');
+    return this.#listLinked(resource, 'keeps');
   }
 
-  #linkedTo(resource: Resource, relation: Link['relation']): Resource[] {
+  #listLinked(resource: Resource, relation: Link['relation']): Resource[] {
     return this.outgoing(resource)
       .filter(({ link }) => link.relation === relation)
       .map(({ to }) => to);
@@ -145,12 +145,12 @@ export function formatName({ kind, name, id }: Pick<Resource, 'kind' | 'name' | 
 }
 
 /** For messages: the first few of many. */
-export function listSome(words: readonly string[], most: number): string {
-  return `${words.slice(0, most).join(', ')}${words.length > most ? ` and ${words.length - most} more` : ''}`;
+export function listSome(words: readonly string[], max: number): string {
+  return `${words.slice(0, max).join(', ')}${words.length > max ? ` and ${words.length - max} more` : ''}`;
 }
 
-export function listNames(resources: readonly Pick<Resource, 'kind' | 'name' | 'id'>[], most = 3): string {
-  return listSome(resources.map(formatName), most);
+export function listNames(resources: readonly Pick<Resource, 'kind' | 'name' | 'id'>[], max = 3): string {
+  return listSome(resources.map(formatName), max);
 }
 
 export function isMachine({ role }: Resource): boolean {

@@ -30,15 +30,16 @@ export interface Keep {
 
 /** Matches the whole text, in time bounded by the product of the two lengths. */
 export function matchesGlob(pattern: string, text: string): boolean {
-  let [at, read, star, retry] = [0, 0, -1, 0];
-  while (read < text.length) {
-    if (pattern[at] === '*') [star, retry, at] = [at, read, at + 1];
-    else if (pattern[at] === '?' || pattern[at] === text[read]) [at, read] = [at + 1, read + 1];
-    else if (star === -1) return false;
-    else [at, read] = [star + 1, ++retry];
+  let [patternIndex, textIndex, starIndex, starEnd] = [0, 0, -1, 0];
+  while (textIndex < text.length) {
+    if (pattern[patternIndex] === '*') [starIndex, starEnd, patternIndex] = [patternIndex, textIndex, patternIndex + 1];
+    else if (pattern[patternIndex] === '?' || pattern[patternIndex] === text[textIndex])
+      [patternIndex, textIndex] = [patternIndex + 1, textIndex + 1];
+    else if (starIndex === -1) return false;
+    else [patternIndex, textIndex] = [starIndex + 1, ++starEnd];
   }
-  while (pattern[at] === '*') at++;
-  return at === pattern.length;
+  while (pattern[patternIndex] === '*') patternIndex++;
+  return patternIndex === pattern.length;
 }
 
 export function listLabelValues(labels: readonly string[] | undefined, key: string): string[] {
@@ -69,12 +70,12 @@ export function hasKeepTag(labels: readonly string[] | undefined): boolean {
 }
 
 /** Backup tools copy our marks onto what they make, which exists to outlive the cluster. */
-const BACKUP_MARK = /^(velero\.io[/-][^=]+|janitor:keep)(?==|$)/i;
+const BACKUP_TAG = /^(velero\.io[/-][^=]+|janitor:keep)(?==|$)/i;
 
 /** Our keep mark or a backup tool's, if the labels hold one. */
 export function findKeepTag(labels: readonly string[] | undefined): string | undefined {
   if (hasKeepTag(labels)) return KEEP_KEY;
-  return labels?.map((label) => BACKUP_MARK.exec(label)?.[0]).find(Boolean);
+  return labels?.map((label) => BACKUP_TAG.exec(label)?.[0]).find(Boolean);
 }
 
 function matchesTag(pattern: string, labels: readonly string[] = []): boolean {
@@ -100,19 +101,22 @@ export function coversWholeCluster({ cluster: pattern, id, name, kind, tag }: Ke
   return pattern !== undefined && (id ?? name ?? kind ?? tag) === undefined && matchesGlob(pattern, cluster);
 }
 
-const wish = (reason: string, remedy: Phrase): Keep => ({ type: 'wish', reason, remedy });
+const createUserKeep = (reason: string, remedy: Phrase): Keep => ({ type: 'wish', reason, remedy });
 
 export function findKeep(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {
-  const mark = findKeepTag(resource.labels);
+  const keepTag = findKeepTag(resource.labels);
   const retention = policy.retained?.get(resource.key);
   if (retention)
-    return wish(retention, phrase`${mark ? `remove its ${mark} tag and ` : ''}${passOption('deleteRetained')}`);
-  if (mark) return wish(`bears ${mark}`, `remove its ${mark} mark`);
-  if (resource.keepMark) return wish(`bears ${resource.keepMark}`, 'remove that mark');
+    return createUserKeep(
+      retention,
+      phrase`${keepTag ? `remove its ${keepTag} tag and ` : ''}${passOption('deleteRetained')}`,
+    );
+  if (keepTag) return createUserKeep(`bears ${keepTag}`, `remove its ${keepTag} mark`);
+  if (resource.keepMark) return createUserKeep(`bears ${resource.keepMark}`, 'remove that mark');
   const rule = policy.keep?.find((candidate) => matchesRule(candidate, resource, owners));
-  if (rule) return wish(`matches the keep rule ${JSON.stringify(rule)}`, 'remove that rule from the config');
+  if (rule) return createUserKeep(`matches the keep rule ${JSON.stringify(rule)}`, 'remove that rule from the config');
   if (policy.keepData && resource.holdsData)
-    return wish('holds data, and this run keeps all data', phrase`run without ${option('keepData')}`);
+    return createUserKeep('holds data, and this run keeps all data', phrase`run without ${option('keepData')}`);
   return resource.protection && { type: 'protection', ...resource.protection };
 }
 

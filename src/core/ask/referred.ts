@@ -27,19 +27,19 @@ export function findReferred(
   ];
   const referred = new Map<string, string>();
   for (const [resource, evidence] of matches) {
-    if (!isAnothers(ownership, cluster, resource)) referred.set(resource.key, evidence);
+    if (!belongsToAnother(ownership, cluster, resource)) referred.set(resource.key, evidence);
   }
   // A copy or a bound address follows its whole, which may have turned out to be somebody else's.
   for (const [{ key, purpose }] of matches) {
-    const whole = ownership.inventory.get(purpose?.copyOf ?? purpose?.partOf ?? '');
-    if (whole && !referred.has(whole.key) && !ownership.owns(cluster, whole)) referred.delete(key);
+    const parent = ownership.inventory.get(purpose?.copyOf ?? purpose?.partOf ?? '');
+    if (parent && !referred.has(parent.key) && !ownership.owns(cluster, parent)) referred.delete(key);
   }
   for (const [resource] of matches) if (ownership.owns(cluster, resource)) referred.delete(resource.key);
   return referred;
 }
 
 /** Whether it has another cluster's id, as opposed to a name that was only given to controllers. */
-function isAnothers(ownership: Ownership, cluster: string, resource: Resource): boolean {
+function belongsToAnother(ownership: Ownership, cluster: string, resource: Resource): boolean {
   const { names } = ownership;
   const { owners = [], claims = [] } = ownership.getAttribution(resource) ?? {};
   const isOnlyControllerName = (owner: string): boolean =>

@@ -40,7 +40,9 @@ export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
   const keepTags = kept.filter(({ labels }) => !hasKeepTag(labels)).map(toKeepStep);
   const stamps = removals.length ? listToStamp(plan, options).flatMap((one) => toStampSteps(plan, one, options)) : [];
   const erasable = removals.some(deletesMachine) ? kept.filter(({ tagHazard }) => tagHazard) : [];
-  const optional = [...stamps, ...listOnIndex(plan, erasable, options)].filter(({ id }) => !options.failed?.has(id));
+  const optional = [...stamps, ...recordOnLastResource(plan, erasable, options)].filter(
+    ({ id }) => !options.failed?.has(id),
+  );
   const tags = [...keepTags, ...optional];
 
   const barrier = tags[0] && removals.length ? [toBarrier(tags[0].resource, tags)] : [];
@@ -60,8 +62,8 @@ function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Res
   const { inventory, policy } = ownership;
   const retained = new Set([...(policy.retained?.keys() ?? [])].flatMap((key) => inventory.get(key) ?? []));
   return [...retained].filter((resource) => {
-    const holder = findTagHolder(inventory, resource, canLabel);
-    if (holder !== resource && retained.has(holder)) return false;
+    const tagHolder = findTagHolder(inventory, resource, canLabel);
+    if (tagHolder !== resource && retained.has(tagHolder)) return false;
     return canLabel(resource) || (ownership.owns(cluster, resource) && !resource.protection);
   });
 }
@@ -84,7 +86,7 @@ function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Re
   const withBlockedCopy = findOriginalsOfBlockedCopies(plan);
   const members = ownership
     .listMembers(cluster)
-    .filter((member) => canLabel(member) && isMeantToGo(plan, member) && !withBlockedCopy.has(member.key))
+    .filter((member) => canLabel(member) && isMeantToBeDeleted(plan, member) && !withBlockedCopy.has(member.key))
     .filter(({ key }) => approved?.has(key) ?? true);
   const isRequired = answer.isComplete && answer.origin !== 'found';
   const recorded = members.filter(
@@ -116,20 +118,26 @@ function findOriginalsOfBlockedCopies({ blocks }: Plan): Set<string> {
 }
 
 /** What has to wait for a later run needs its tag now, unless it is kept or somebody else uses it. */
-function isMeantToGo({ ownership, cluster, blocks }: Plan, resource: Resource): boolean {
-  const hold = blocks.get(resource);
-  if (!hold || hold.state === 'held') return true;
-  return hold.holders.length > 0 && hold.holders.every((holder) => ownership.owns(cluster, holder));
+function isMeantToBeDeleted({ ownership, cluster, blocks }: Plan, resource: Resource): boolean {
+  const block = blocks.get(resource);
+  if (!block || block.state === 'held') return true;
+  return block.holders.length > 0 && block.holders.every((blocker) => ownership.owns(cluster, blocker));
 }
 
 /** A controller may erase a keep tag just before its machine goes, so the resource that is deleted last lists them too. */
-function listOnIndex({ ownership, cluster }: Plan, erasable: readonly Resource[], { canLabel }: TagOptions): Step[] {
-  const index = erasable.length ? ownership.listMembers(cluster).find((one) => one.last && canLabel(one)) : undefined;
-  if (!index) return [];
-  const listed = new Set(readRetainedList(index));
+function recordOnLastResource(
+  { ownership, cluster }: Plan,
+  erasable: readonly Resource[],
+  { canLabel }: TagOptions,
+): Step[] {
+  const lastResource = erasable.length
+    ? ownership.listMembers(cluster).find((one) => one.last && canLabel(one))
+    : undefined;
+  if (!lastResource) return [];
+  const listed = new Set(readRetainedList(lastResource));
   const entries = new Set([...listed, ...erasable.map(toListEntry)]);
   return entries.size > listed.size
-    ? [toLabelStep(index, RETAINED_LIST_KEY, [...entries].join(MARK_KEY_SEPARATOR))]
+    ? [toLabelStep(lastResource, RETAINED_LIST_KEY, [...entries].join(MARK_KEY_SEPARATOR))]
     : [];
 }
 

@@ -58,15 +58,15 @@ export class ClaimReader {
   /** Its marks or, where it has none, the name pattern with the longest id. What the cloud made has none of its own. */
   listDecisive({ claims, automatic }: Resource): readonly Claim[] {
     if (automatic) return [];
-    if (claims.every(this.#isMark)) return claims;
-    const marks = claims.filter(this.#isMark);
+    if (claims.every(this.#isOwnershipTag)) return claims;
+    const marks = claims.filter(this.#isOwnershipTag);
     return marks.length
       ? marks
       : pickLongest(claims.filter((claim) => claim.strength === 'name' && this.#counts(claim)));
   }
 
   /** The known name that it looks like, by a provider's hint or by the start of its own name. */
-  hint({ claims, name, host }: Resource): Claim | undefined {
+  findHint({ claims, name, host }: Resource): Claim | undefined {
     const [hint] = pickLongest(claims.filter((claim) => claim.strength === 'hint' && this.#counts(claim)));
     if (hint || host) return hint;
     const cluster = listPrefixes(name).find((prefix) => this.#known.has(prefix));
@@ -75,7 +75,7 @@ export class ClaimReader {
       : { cluster, strength: 'hint', evidence: `its name starts with ${cluster}` };
   }
 
-  readonly #isMark = (claim: Claim): boolean => claim.strength === 'mark' && this.#counts(claim);
+  readonly #isOwnershipTag = (claim: Claim): boolean => claim.strength === 'mark' && this.#counts(claim);
 
   #learn(claim: Claim): void {
     const name = stripNamespace(claim.cluster);

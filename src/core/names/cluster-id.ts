@@ -1,6 +1,6 @@
 import { UsageError } from '../../plugin/index.ts';
 
-const LONGEST_ID = 230;
+const MAX_ID_LENGTH = 230;
 
 /** Controllers that were given no cluster name write one of these. */
 export function namesNobody(name: string): boolean {
@@ -43,7 +43,7 @@ export function validateClusterId(id: string, what = 'cluster id'): string | und
     return `"${id}" is the default name of every cluster's controllers, so it cannot be a ${what}`;
   if (id.startsWith('-')) return `the ${what} "${id}" starts with "-"; is its value missing?`;
   if (/[\s\p{Cc}]/u.test(id)) return `the ${what} ${JSON.stringify(id)} holds a space or a control character`;
-  return id.length > LONGEST_ID ? `the ${what} is longer than ${LONGEST_ID} characters` : undefined;
+  return id.length > MAX_ID_LENGTH ? `the ${what} is longer than ${MAX_ID_LENGTH} characters` : undefined;
 }
 
 export function checkClusterId(id: string, what?: string): string {

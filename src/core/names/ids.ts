@@ -14,40 +14,40 @@ export class Ids {
   readonly #claims: ClaimReader;
   readonly #secondNames = new Map<string, Resolution | undefined>();
   /** Each id, with a resource that bears it. */
-  readonly #bearers = new Map<string, Resource>();
+  readonly #ids = new Map<string, Resource>();
   /** The same for ids that a provider has called so, or that are on a machine or network. */
-  readonly #certain = new Map<string, Resource>();
-  readonly #namespacedByEnding = new Map<string, string[]>();
+  readonly #proofs = new Map<string, Resource>();
+  readonly #namespacedBySuffix = new Map<string, string[]>();
 
   constructor(inventory: InventoryIndex, claims: ClaimReader) {
     this.#claims = claims;
-    for (const resource of inventory.resources()) this.#join(resource);
+    for (const resource of inventory.resources()) this.#learnSecondNames(resource);
     const namespaced = new Set<string>();
     for (const resource of inventory.resources()) {
       for (const claim of claims.listDecisive(resource)) {
         if (claim.onlyIfKnown || !namesClusterId(claim)) continue;
         const id = this.resolve(claim.cluster);
-        this.#bearers.set(id, resource);
-        if (resource.role || (claim.nameKind && !this.#certain.has(id))) this.#certain.set(id, resource);
+        this.#ids.set(id, resource);
+        if (resource.role || (claim.nameKind && !this.#proofs.has(id))) this.#proofs.set(id, resource);
         if (getNameKind(claim) === 'namespaced' && id === claim.cluster) namespaced.add(id);
       }
     }
     for (const id of namespaced)
-      for (const ending of listNameSuffixes(id)) append(this.#namespacedByEnding, ending, id);
+      for (const suffix of listNameSuffixes(id)) append(this.#namespacedBySuffix, suffix, id);
   }
 
   has(name: string): boolean {
-    return this.#bearers.has(name);
+    return this.#ids.has(name);
   }
 
   /** What shows beyond doubt that this name is a cluster's id. */
   findProofOfId(name: string): Resource | undefined {
-    return this.#certain.get(name);
+    return this.#proofs.get(name);
   }
 
   /** The Cluster API clusters whose bare name this could be. */
-  namespacing(name: string): readonly string[] {
-    return this.#namespacedByEnding.get(name) ?? [];
+  listNamespacedIds(name: string): readonly string[] {
+    return this.#namespacedBySuffix.get(name) ?? [];
   }
 
   /** For the Cluster API name of a cluster that an installer has also given an id: that id. */
@@ -60,21 +60,21 @@ export class Ids {
   }
 
   /** The ids that a resource itself bears. */
-  on(resource: Resource): string[] {
+  listIdsOn(resource: Resource): string[] {
     return this.#claims
       .listDecisive(resource)
       .filter(namesClusterId)
       .map(({ cluster }) => this.resolve(cluster));
   }
 
-  #join(resource: Resource): void {
+  #learnSecondNames(resource: Resource): void {
     const { claims, role } = resource;
     if (claims.length < 2) return;
-    const isClusterApis = (claim: Claim): boolean => ['namespaced', 'local'].includes(getNameKind(claim));
+    const isClusterApiName = (claim: Claim): boolean => ['namespaced', 'local'].includes(getNameKind(claim));
     const marks = this.#claims
       .listDecisive(resource)
       .filter((claim) => claim.strength === 'mark' && getNameKind(claim) === 'id');
-    for (const { cluster: name } of claims.filter((claim) => claim.strength !== 'hint' && isClusterApis(claim))) {
+    for (const { cluster: name } of claims.filter((claim) => claim.strength !== 'hint' && isClusterApiName(claim))) {
       for (const cluster of marks
         .map((mark) => stripNamespace(mark.cluster))
         .filter((id) => isNamespacedFormOf(name, id))) {

@@ -8,7 +8,7 @@ import type { Ids, Resolution } from './ids.ts';
 export class LocalNames {
   readonly #inventory: InventoryIndex;
   readonly #ids: Ids;
-  readonly #found = new Map<Resource, readonly Resolution[]>();
+  readonly #cache = new Map<Resource, readonly Resolution[]>();
 
   constructor(inventory: InventoryIndex, ids: Ids) {
     this.#inventory = inventory;
@@ -17,15 +17,15 @@ export class LocalNames {
 
   /** By its own id, or else by what it is on, by its port or by its machine. */
   resolveLocalName(resource: Resource, name: string): readonly Resolution[] {
-    const known = this.#found.get(resource);
+    const known = this.#cache.get(resource);
     if (known) return known;
     // Parts that lead to each other prove nothing.
-    this.#found.set(resource, []);
-    let homes = this.#anchors(resource, name);
-    if (!homes.length) homes = this.#throughPort(resource, name);
-    if (!homes.length) homes = this.#throughMachine(resource, name);
-    this.#found.set(resource, homes);
-    return homes;
+    this.#cache.set(resource, []);
+    let resolutions = this.#resolveDirectly(resource, name);
+    if (!resolutions.length) resolutions = this.#resolveThroughPort(resource, name);
+    if (!resolutions.length) resolutions = this.#resolveThroughMachine(resource, name);
+    this.#cache.set(resource, resolutions);
+    return resolutions;
   }
 
   /** The clusters whose address or load balancer leads to it or its machine. That proves nothing, but is a warning. */
@@ -35,44 +35,47 @@ export class LocalNames {
       resource,
       ...inventory.listAttachedMachines(resource).flatMap((machine) => inventory.listKeptWith(machine)),
     ];
-    const leading = ports.flatMap((port) =>
-      bearsLocalName(port, name) ? [...inventory.listKeptWith(port), ...inventory.listLoadBalancersFor(port)] : [],
+    const linked = ports.flatMap((port) =>
+      hasLocalName(port, name) ? [...inventory.listKeptWith(port), ...inventory.listLoadBalancersFor(port)] : [],
     );
-    return leading.flatMap((shownBy) => this.#fitting(shownBy, name)).map(({ cluster }) => cluster);
+    return linked.flatMap((shownBy) => this.#listMatchingIds(shownBy, name)).map(({ cluster }) => cluster);
   }
 
-  #anchors(resource: Resource, name: string): Resolution[] {
-    const own = this.#fitting(resource, name);
-    return own.length ? own : this.#used(resource).flatMap((used) => this.#fitting(used, name));
+  #resolveDirectly(resource: Resource, name: string): Resolution[] {
+    const own = this.#listMatchingIds(resource, name);
+    return own.length ? own : this.#listUsed(resource).flatMap((used) => this.#listMatchingIds(used, name));
   }
 
-  #throughPort(resource: Resource, name: string): Resolution[] {
-    return this.#used(resource)
-      .filter((port) => bearsLocalName(port, name))
+  #resolveThroughPort(resource: Resource, name: string): Resolution[] {
+    return this.#listUsed(resource)
+      .filter((port) => hasLocalName(port, name))
       .flatMap((shownBy) => this.resolveLocalName(shownBy, name).map(({ cluster }) => ({ cluster, shownBy })));
   }
 
-  #throughMachine(resource: Resource, name: string): Resolution[] {
+  #resolveThroughMachine(resource: Resource, name: string): Resolution[] {
     return this.#inventory.listAttachedMachines(resource).flatMap((shownBy) => {
-      const siblings = this.#inventory.listKeptWith(shownBy).filter((port) => bearsLocalName(port, name));
-      const homes = [...this.#fitting(shownBy, name), ...siblings.flatMap((port) => this.#anchors(port, name))];
-      return homes.map(({ cluster }) => ({ cluster, shownBy }));
+      const siblings = this.#inventory.listKeptWith(shownBy).filter((port) => hasLocalName(port, name));
+      const resolutions = [
+        ...this.#listMatchingIds(shownBy, name),
+        ...siblings.flatMap((port) => this.#resolveDirectly(port, name)),
+      ];
+      return resolutions.map(({ cluster }) => ({ cluster, shownBy }));
     });
   }
 
-  #fitting(shownBy: Resource, name: string): Resolution[] {
+  #listMatchingIds(shownBy: Resource, name: string): Resolution[] {
     return this.#ids
-      .on(shownBy)
+      .listIdsOn(shownBy)
       .flatMap((cluster) => (cluster === name || isNamespacedFormOf(cluster, name) ? [{ cluster, shownBy }] : []));
   }
 
-  #used(resource: Resource): Resource[] {
+  #listUsed(resource: Resource): Resource[] {
     return this.#inventory
       .outgoing(resource)
       .flatMap(({ to, link }) => (link.relation === 'uses' && !link.sameCluster && !to.host ? [to] : []));
   }
 }
 
-function bearsLocalName({ claims }: Resource, name: string): boolean {
+function hasLocalName({ claims }: Resource, name: string): boolean {
   return claims.some((claim) => claim.cluster === name && getNameKind(claim) === 'local');
 }

@@ -40,20 +40,20 @@ export class Names {
   readonly #claims: ClaimReader;
   readonly #ids: Ids;
   /** Every name in a mark, by each of its endings. */
-  readonly #byEnding = new Map<string, string[]>();
-  readonly #homes: LocalNames;
+  readonly #namesBySuffix = new Map<string, string[]>();
+  readonly #localNames: LocalNames;
   /** For each name on ports, and each name from a controller: the other clusters that the scan shows to use it. */
   readonly #portUsers = new Map<string, Set<string>>();
   readonly #controllerUsers = new Map<string, Set<string>>();
   /** For each name on ports: the clusters that seem to have such a port where nothing proves it theirs. */
-  readonly #claimants = new Map<string, Set<string>>();
+  readonly #linkedClusters = new Map<string, Set<string>>();
 
   constructor(inventory: InventoryIndex, naming: Naming) {
     this.#inventory = inventory;
     this.#naming = naming;
     this.#claims = new ClaimReader(inventory, naming.cluster, naming.aliases);
     this.#ids = new Ids(inventory, this.#claims);
-    this.#homes = new LocalNames(inventory, this.#ids);
+    this.#localNames = new LocalNames(inventory, this.#ids);
     const names = new Set(naming.cluster === undefined ? [] : [naming.cluster]);
     const fromControllers: [Resource, string][] = [];
     for (const resource of inventory.resources()) {
@@ -62,15 +62,15 @@ export class Names {
         if (!claim.onlyIfKnown) names.add(this.#ids.resolve(name));
         if (kind === 'controller') fromControllers.push([resource, name]);
         if (kind !== 'local') continue;
-        const homes = this.#homes.resolveLocalName(resource, name).map(clusterOf);
-        addUsers(this.#portUsers, name, homes);
-        if (!homes.length) addUsers(this.#claimants, name, this.#homes.listLinkedClusters(resource, name));
+        const resolved = this.#localNames.resolveLocalName(resource, name).map(getCluster);
+        addUsers(this.#portUsers, name, resolved);
+        if (!resolved.length) addUsers(this.#linkedClusters, name, this.#localNames.listLinkedClusters(resource, name));
       }
     }
-    for (const name of names) for (const ending of listNameSuffixes(name)) append(this.#byEnding, ending, name);
+    for (const name of names) for (const suffix of listNameSuffixes(name)) append(this.#namesBySuffix, suffix, name);
     // Their ties lead through ports, so they come last.
     for (const [resource, name] of fromControllers)
-      addUsers(this.#controllerUsers, name, this.#tiesOf(resource).map(clusterOf));
+      addUsers(this.#controllerUsers, name, this.#listNeighbourClusters(resource).map(getCluster));
   }
 
   /**
@@ -83,8 +83,8 @@ export class Names {
     // A port or a controller that has the last part of the id as its name could be this cluster's.
     return listNameSuffixes(cluster).some(
       (name) =>
-        (this.#portUsers.has(name) && !this.#byEnding.get(name)?.includes(cluster)) ||
-        (this.#controllerUsers.has(name) && !this.#controlledBy(name).includes(cluster)),
+        (this.#portUsers.has(name) && !this.#namesBySuffix.get(name)?.includes(cluster)) ||
+        (this.#controllerUsers.has(name) && !this.#listControllerClusters(name).includes(cluster)),
     );
   }
 
@@ -92,17 +92,17 @@ export class Names {
   read(resource: Resource): Meaning[] {
     return this.#dropOverruled(resource, this.#claims.listDecisive(resource)).map((claim) => {
       const second = this.#ids.resolveSecondName(claim.cluster);
-      if (second) return resolvedBy(claim, [second]);
+      if (second) return toMeaning(claim, [second]);
       const kind = getNameKind(claim);
-      if (kind === 'local') return this.#readLocal(resource, claim);
-      if (kind === 'controller') return this.#withSuspectedTag(resource, this.#readControllers(resource, claim));
+      if (kind === 'local') return this.#readLocalName(resource, claim);
+      if (kind === 'controller') return this.#applySuspectedTag(resource, this.#readControllerName(resource, claim));
       return { claim, owners: [claim.nameKind ? stripNamespace(claim.cluster) : this.resolve(claim.cluster)] };
     });
   }
 
   /** The cluster that a name stands for where no resource says more. */
   resolve(name: string): string {
-    return this.#aliased(name) ?? this.#ids.resolve(name);
+    return this.#resolveAlias(name) ?? this.#ids.resolve(name);
   }
 
   /** Whether a mark that the scan gives to nobody lets its resource be inherited by this cluster. */
@@ -131,30 +131,32 @@ export class Names {
   listClustersNamed(name: string): string[] {
     const second = this.#ids.resolveSecondName(name);
     if (second) return [second.cluster];
-    const byPorts = this.#portUsers.has(name) ? (this.#byEnding.get(name) ?? []) : [];
-    const byControllers = this.#controllerUsers.has(name) ? this.#controlledBy(name) : [];
+    const byPorts = this.#portUsers.has(name) ? (this.#namesBySuffix.get(name) ?? []) : [];
+    const byControllers = this.#controllerUsers.has(name) ? this.#listControllerClusters(name) : [];
     return [...new Set([...byPorts, ...byControllers])].sort();
   }
 
   /** The controllers' names that stand for other clusters, and so are none themselves. */
   listBorrowedNames(): string[] {
-    return [...this.#controllerUsers.keys()].filter((name) => !this.isId(name) && this.#controlledBy(name).length);
+    return [...this.#controllerUsers.keys()].filter(
+      (name) => !this.isId(name) && this.#listControllerClusters(name).length,
+    );
   }
 
   /** The clusters that it looks like by its names, where they prove nothing. */
-  suspicions(resource: Resource, isOwned: boolean): Suspicion[] {
+  listSuspicions(resource: Resource, isOwned: boolean): Suspicion[] {
     if (resource.automatic) return [];
-    const suspicions = resource.claims.length ? this.#doubts(resource, isOwned) : [];
+    const suspicions = resource.claims.length ? this.#listNameSuspicions(resource, isOwned) : [];
     if (!isOwned) suspicions.unshift(...this.#readRecordedSuspicions(resource));
-    const hint = isOwned ? undefined : this.#claims.hint(resource);
+    const hint = isOwned ? undefined : this.#claims.findHint(resource);
     if (!hint) return suspicions;
     const name = this.resolve(hint.cluster);
-    const bearers = this.isId(name) ? [] : this.listClustersNamed(name);
+    const namedClusters = this.isId(name) ? [] : this.listClustersNamed(name);
     // A bare name starts the names of several clusters' things, so only a provider's own hint is passed on to them.
-    if (bearers.length && !resource.claims.includes(hint)) return suspicions;
+    if (namedClusters.length && !resource.claims.includes(hint)) return suspicions;
     return [
       ...suspicions,
-      ...(bearers.length ? bearers : [name]).map((cluster) => ({ cluster, evidence: hint.evidence })),
+      ...(namedClusters.length ? namedClusters : [name]).map((cluster) => ({ cluster, evidence: hint.evidence })),
     ];
   }
 
@@ -183,20 +185,20 @@ export class Names {
    * Once its machine has gone, the controller's name on a suspected volume would pass for a dead cluster of its own,
    * which a sweep would delete. The tag stands in for the attachment, so the name stays open until `--alias` takes it.
    */
-  #withSuspectedTag(resource: Resource, meaning: Meaning): Meaning {
+  #applySuspectedTag(resource: Resource, meaning: Meaning): Meaning {
     const { claim, owners } = meaning;
     const suspects = readSuspectedTag(this.#inventory, resource);
     if (!suspects.length) return meaning;
-    const aliased = this.#aliased(claim.cluster);
+    const aliased = this.#resolveAlias(claim.cluster);
     if (aliased !== undefined) return suspects.includes(aliased) ? { claim, owners: [aliased] } : meaning;
     if (!owners.length || this.isId(claim.cluster)) return meaning;
     return { claim, owners: [], candidates: [...suspects, ...owners] };
   }
 
-  #doubts(resource: Resource, isOwned: boolean): Suspicion[] {
-    const suspicion = (claim: Claim, cluster: string, why: string): Suspicion => ({
+  #listNameSuspicions(resource: Resource, isOwned: boolean): Suspicion[] {
+    const createSuspicion = (claim: Claim, cluster: string, reason: string): Suspicion => ({
       cluster,
-      evidence: `${claim.evidence}, ${why}`,
+      evidence: `${claim.evidence}, ${reason}`,
       alias: this.suggestAlias(claim),
     });
     // A name that no cluster has as its id is probably what the controllers of the cluster beside it were given.
@@ -206,89 +208,90 @@ export class Names {
         getNameKind(claim) === 'controller' &&
         (namesNobody(claim.cluster) ? !isOwned : !this.isId(this.resolve(claim.cluster))),
     );
-    const tied = unowned.flatMap((claim) =>
-      this.#tiesOf(resource).map(({ cluster, shownBy }) =>
-        suspicion(claim, cluster, `and it is tied to ${formatName(shownBy)}`),
+    const byNeighbour = unowned.flatMap((claim) =>
+      this.#listNeighbourClusters(resource).map(({ cluster, shownBy }) =>
+        createSuspicion(claim, cluster, `and it is tied to ${formatName(shownBy)}`),
       ),
     );
-    const open = this.read(resource).flatMap(({ claim, candidates = [] }) =>
-      candidates.map((cluster) => suspicion(claim, cluster, 'a name that other clusters can have too')),
+    const byCandidate = this.read(resource).flatMap(({ claim, candidates = [] }) =>
+      candidates.map((cluster) => createSuspicion(claim, cluster, 'a name that other clusters can have too')),
     );
-    return [...tied, ...open];
+    return [...byNeighbour, ...byCandidate];
   }
 
-  #aliased(name: string): string | undefined {
+  #resolveAlias(name: string): string | undefined {
     const { cluster, aliases } = this.#naming;
     return aliases?.includes(name) && !this.findProofAgainstAlias(name) ? cluster : undefined;
   }
 
-  #readLocal(resource: Resource, claim: Claim): Meaning {
+  #readLocalName(resource: Resource, claim: Claim): Meaning {
     const name = claim.cluster;
-    const homes = this.#homes.resolveLocalName(resource, name);
-    if (homes.length) return resolvedBy(claim, homes);
-    const aliased = this.#aliased(name);
+    const resolved = this.#localNames.resolveLocalName(resource, name);
+    if (resolved.length) return toMeaning(claim, resolved);
+    const aliased = this.#resolveAlias(name);
     if (aliased !== undefined) {
-      const others = [...(this.#claimants.get(name) ?? [])].filter((cluster) => cluster !== aliased);
+      const others = [...(this.#linkedClusters.get(name) ?? [])].filter((cluster) => cluster !== aliased);
       if (!others.length) return { claim, owners: [aliased] };
-      const claimants = this.#homes.listLinkedClusters(resource, name);
-      return { claim, owners: [], candidates: [...new Set(claimants.length ? claimants : [aliased, ...others])] };
+      const linked = this.#localNames.listLinkedClusters(resource, name);
+      return { claim, owners: [], candidates: [...new Set(linked.length ? linked : [aliased, ...others])] };
     }
     // Older releases of Cluster API wrote the whole id here.
-    const rivals = this.isId(name) ? this.#ids.namespacing(name) : (this.#byEnding.get(name) ?? []);
-    if (!rivals.length) return { claim, owners: [name] };
-    return { claim, owners: [], candidates: this.isId(name) ? [name, ...rivals] : rivals };
+    const matchingIds = this.isId(name) ? this.#ids.listNamespacedIds(name) : (this.#namesBySuffix.get(name) ?? []);
+    if (!matchingIds.length) return { claim, owners: [name] };
+    return { claim, owners: [], candidates: this.isId(name) ? [name, ...matchingIds] : matchingIds };
   }
 
-  #readControllers(resource: Resource, claim: Claim): Meaning {
+  #readControllerName(resource: Resource, claim: Claim): Meaning {
     const name = claim.cluster;
-    const aliased = this.#aliased(name);
+    const aliased = this.#resolveAlias(name);
     const isOwnName = aliased === undefined && this.isId(name);
-    const home = aliased ?? (isOwnName ? name : undefined);
+    const presumedOwner = aliased ?? (isOwnName ? name : undefined);
     // An id stays on a volume that another cluster has adopted, so there a tie alone does not make the name shared.
     const others = (
-      home === undefined ? this.#controlledBy(name) : [...(this.#controllerUsers.get(name) ?? [])]
-    ).filter((cluster) => cluster !== home && (!isOwnName || isNamespacedFormOf(cluster, name)));
-    if (!others.length) return { claim, owners: [home ?? name] };
-    if (home !== undefined && this.#ids.on(resource).includes(home)) return { claim, owners: [home] };
-    const ties = this.#tiesOf(resource);
-    const atHome = ties.filter(({ cluster }) => cluster === home);
-    if (atHome.length) return resolvedBy(claim, atHome);
-    const candidates = ties.length
-      ? ties.map(({ cluster }) => cluster)
-      : [...(home === undefined ? [] : [home]), ...others];
+      presumedOwner === undefined ? this.#listControllerClusters(name) : [...(this.#controllerUsers.get(name) ?? [])]
+    ).filter((cluster) => cluster !== presumedOwner && (!isOwnName || isNamespacedFormOf(cluster, name)));
+    if (!others.length) return { claim, owners: [presumedOwner ?? name] };
+    if (presumedOwner !== undefined && this.#ids.listIdsOn(resource).includes(presumedOwner))
+      return { claim, owners: [presumedOwner] };
+    const neighbours = this.#listNeighbourClusters(resource);
+    const confirming = neighbours.filter(({ cluster }) => cluster === presumedOwner);
+    if (confirming.length) return toMeaning(claim, confirming);
+    const candidates = neighbours.length
+      ? neighbours.map(({ cluster }) => cluster)
+      : [...(presumedOwner === undefined ? [] : [presumedOwner]), ...others];
     return { claim, owners: [], candidates: [...new Set(candidates)] };
   }
 
   /** The clusters whose controllers may have been given this name. An infra id is far more likely a dead cluster's. */
-  #controlledBy(name: string): string[] {
-    const namesakes = this.#ids.namespacing(name);
-    if (looksGenerated(name)) return [...namesakes];
+  #listControllerClusters(name: string): string[] {
+    const namespacedIds = this.#ids.listNamespacedIds(name);
+    if (looksGenerated(name)) return [...namespacedIds];
     const asked = this.#naming.cluster ?? '';
     const users = [
       ...(this.#portUsers.get(name) ?? []),
       ...(this.#controllerUsers.get(name) ?? []),
       ...(isNamespacedFormOf(asked, name) ? [asked] : []),
     ];
-    return [...new Set([...namesakes, ...users])];
+    return [...new Set([...namespacedIds, ...users])];
   }
 
   /** The clusters of the machines that carry it, of what it is on, and of what is behind it. */
-  #tiesOf(resource: Resource): Resolution[] {
+  #listNeighbourClusters(resource: Resource): Resolution[] {
     return this.#inventory.listNeighbours(resource).flatMap((shownBy) => {
       const parts = shownBy.role === 'machine' ? this.#inventory.listKeptWith(shownBy) : [shownBy];
       const byLocalName = parts.flatMap((part) =>
         this.#claims
           .listDecisive(part)
-          .flatMap((claim) => (getNameKind(claim) === 'local' ? this.#readLocal(part, claim).owners : [])),
+          .flatMap((claim) => (getNameKind(claim) === 'local' ? this.#readLocalName(part, claim).owners : [])),
       );
-      const ids = this.#ids.on(shownBy);
+      const ids = this.#ids.listIdsOn(shownBy);
       const clusters = (ids.length ? ids : byLocalName).map((name) => this.resolve(name));
       return [...new Set(clusters)].map((cluster) => ({ cluster, shownBy }));
     });
   }
 }
 
-const clusterOf = ({ cluster }: Resolution): string => cluster;
+const getCluster = ({ cluster }: Resolution): string => cluster;
 
 function addUsers(users: Map<string, Set<string>>, name: string, clusters: readonly string[]): void {
   const known = users.get(name) ?? new Set();
@@ -296,6 +299,6 @@ function addUsers(users: Map<string, Set<string>>, name: string, clusters: reado
   users.set(name, known);
 }
 
-function resolvedBy(claim: Claim, resolutions: readonly Resolution[]): Meaning {
-  return { claim, owners: [...new Set(resolutions.map(clusterOf))], shownBy: resolutions[0]?.shownBy };
+function toMeaning(claim: Claim, resolutions: readonly Resolution[]): Meaning {
+  return { claim, owners: [...new Set(resolutions.map(getCluster))], shownBy: resolutions[0]?.shownBy };
 }

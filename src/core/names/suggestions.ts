@@ -3,11 +3,11 @@ import { type InventoryIndex, listNames, listSome, formatName } from '../invento
 import type { Ownership } from '../ownership/ownership.ts';
 import { option, phrase, type Phrase } from '../phrase.ts';
 
-const MOST_IDS = 5;
-const MOST_TYPOS = 2;
-const SHORTEST_PART = 3;
+const MAX_SUGGESTIONS = 5;
+const MAX_TYPOS = 2;
+const MIN_PART_LENGTH = 3;
 /** The installer keeps this much of a cluster's name in its infra id. */
-const NAME_IN_ID = 21;
+const MAX_NAME_LENGTH_IN_ID = 21;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** For an id that owns nothing: the ids in the scan that a person may have meant. They are never acted on. */
@@ -15,16 +15,16 @@ export function suggestClusterIds(ownership: Ownership, wanted: string): string[
   const ids = ownership.clusters().filter((id) => id !== wanted);
   for (const resource of ownership.inventory.find(wanted)) {
     const owners = ownership.getAttribution(resource)?.owners.filter((owner) => owner !== wanted) ?? [];
-    if (owners.length) return [`${wanted} is ${formatName(resource)}, of cluster ${listSome(owners, MOST_IDS)}`];
+    if (owners.length) return [`${wanted} is ${formatName(resource)}, of cluster ${listSome(owners, MAX_SUGGESTIONS)}`];
   }
   const close = ids.filter((id) => isClose(id.toLowerCase(), wanted.toLowerCase()));
   // A provider that has named one of them knows more than a likeness of names does.
   const named = new Set(ownership.inventory.listWarningNotes().flatMap((note) => note.split(' ')));
   if (close.some((id) => named.has(id))) return [];
-  if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listSome(close, MOST_IDS)}`];
+  if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listSome(close, MAX_SUGGESTIONS)}`];
   if (!ids.length || !UUID.test(wanted)) return [];
   return [
-    `${wanted} is a UUID, but clouds know a cluster by its infraID in metadata.json; found here: ${listSome(ids, MOST_IDS)}`,
+    `${wanted} is a UUID, but clouds know a cluster by its infraID in metadata.json; found here: ${listSome(ids, MAX_SUGGESTIONS)}`,
   ];
 }
 
@@ -38,7 +38,7 @@ export function suggestTags(inventory: InventoryIndex, tags: readonly string[]):
     const hint = tag.includes(',')
       ? phrase`; repeat ${option('tags')} for each tag`
       : close.length
-        ? `; close to it: ${listSome(close, MOST_IDS)}`
+        ? `; close to it: ${listSome(close, MAX_SUGGESTIONS)}`
         : '';
     return phrase`nothing bears ${tag}${hint}`;
   });
@@ -52,19 +52,19 @@ export function suggestResources(ownership: Ownership, wanted: string): Phrase[]
     ];
   }
   const part = wanted.trim().toLowerCase();
-  if (part.length < SHORTEST_PART) return [];
+  if (part.length < MIN_PART_LENGTH) return [];
   const close = [...ownership.inventory.resources()].filter(
     ({ id, name, host }) => !host && (name.toLowerCase().includes(part) || id.toLowerCase().startsWith(part)),
   );
-  return close.length ? [`close to it: ${listNames(close, MOST_IDS)}`] : [];
+  return close.length ? [`close to it: ${listNames(close, MAX_SUGGESTIONS)}`] : [];
 }
 
 function isClose(id: string, wanted: string): boolean {
-  if (wanted.length >= SHORTEST_PART && id.includes(wanted)) return true;
+  if (wanted.length >= MIN_PART_LENGTH && id.includes(wanted)) return true;
   const name = id.replace(/-[^-]*$/, '');
   const dashed = wanted.replace(/[^a-z\d]+/g, '-');
   // The name itself, cut short or with a domain after it; or the id of another install under that name.
-  if (name === dashed.slice(0, NAME_IN_ID).replace(/-$/, '') || wanted.startsWith(`${name}.`)) return true;
+  if (name === dashed.slice(0, MAX_NAME_LENGTH_IN_ID).replace(/-$/, '') || wanted.startsWith(`${name}.`)) return true;
   if (name === wanted.replace(/-[^-]*$/, '') || wanted.startsWith(`${id}-`)) return true;
-  return wanted.length > 2 * SHORTEST_PART && distance(id, wanted) <= MOST_TYPOS;
+  return wanted.length > 2 * MIN_PART_LENGTH && distance(id, wanted) <= MAX_TYPOS;
 }

@@ -11,7 +11,7 @@ export interface UserMarks {
 
 const TAGGED_ID = /^tagged-[\da-f]{8}$/;
 /** The owner of what bears one of the keys with another value. */
-const RIVAL = 'tag:';
+const OTHER_VALUE_PREFIX = 'tag:';
 
 /** It is the same for the same tags in every run, since a stamp holds it. */
 export function taggedId(tags: readonly string[]): string {
@@ -24,18 +24,18 @@ export function isTaggedId(id: string): boolean {
 
 /** Whether `--tag` gave rise to this claim, now or through the ownership tag that an earlier run wrote. */
 export function isFromTagFlag({ cluster, byUser }: Claim): boolean {
-  return isTaggedId(cluster) || (byUser === true && isRivalId(cluster));
+  return isTaggedId(cluster) || (byUser === true && isOtherValueId(cluster));
 }
 
-export function isRivalId(id: string): boolean {
-  return id.startsWith(RIVAL);
+export function isOtherValueId(id: string): boolean {
+  return id.startsWith(OTHER_VALUE_PREFIX);
 }
 
 /** As in "it belongs to …". */
 export function formatOwners(owners: readonly string[]): string {
-  const clusters = owners.filter((owner) => !isRivalId(owner));
+  const clusters = owners.filter((owner) => !isOtherValueId(owner));
   if (clusters.length) return `cluster ${clusters.join(' and ')}`;
-  return `what is tagged ${owners.map((owner) => owner.slice(RIVAL.length)).join(' and ')}`;
+  return `what is tagged ${owners.map((owner) => owner.slice(OTHER_VALUE_PREFIX.length)).join(' and ')}`;
 }
 
 export function splitTag(label: string): { key: string; value?: string } {
@@ -48,31 +48,32 @@ export function readUserClaims(
   { labels = [], userTags }: Pick<Resource, 'labels' | 'userTags'>,
 ): Claim[] {
   if (userTags === 'ignored' || !labels.length) return [];
-  const fold = (key: string): string => (userTags === 'caseless' ? key.toLowerCase() : key);
-  const under = (key: string): string[] => labels.filter((label) => fold(splitTag(label).key) === fold(key));
+  const normaliseKey = (key: string): string => (userTags === 'caseless' ? key.toLowerCase() : key);
+  const listLabelsWithKey = (key: string): string[] =>
+    labels.filter((label) => normaliseKey(splitTag(label).key) === normaliseKey(key));
   const claim = (cluster: string, shown: readonly string[]): Claim => {
     const evidence = `tag ${shown.join(' and ')}`;
     return userTags === 'copied'
       ? { cluster, strength: 'hint', evidence: `${evidence}, but it was copied from a backup`, byUser: true }
       : { cluster, strength: 'mark', evidence, nameKind: 'id', byUser: true };
   };
-  const claims = marks.flatMap(under).flatMap((label) => {
+  const claims = marks.flatMap(listLabelsWithKey).flatMap((label) => {
     const { value } = splitTag(label);
     return value ? claim(value, [label]) : [];
   });
   if (!tags.length) return claims;
 
   const wanted = tags.map(splitTag);
-  const borne = wanted.map(({ key, value }) =>
-    under(key).find((label) => value === undefined || splitTag(label).value === value),
+  const matched = wanted.map(({ key, value }) =>
+    listLabelsWithKey(key).find((label) => value === undefined || splitTag(label).value === value),
   );
-  if (borne.every((label) => label !== undefined)) claims.push(claim(taggedId(tags), borne));
+  if (matched.every((label) => label !== undefined)) claims.push(claim(taggedId(tags), matched));
   // Another value under the same key says that it is somebody else's, wherever it lies. Where tags are a list, it can
   // have both values, and then it has two owners.
-  const rival = wanted
-    .flatMap(({ key, value }) => (value === undefined ? [] : under(key)))
-    .find((label) => splitTag(label).value && !borne.includes(label));
-  return rival === undefined ? claims : [...claims, claim(RIVAL + rival, [rival])];
+  const otherValue = wanted
+    .flatMap(({ key, value }) => (value === undefined ? [] : listLabelsWithKey(key)))
+    .find((label) => splitTag(label).value && !matched.includes(label));
+  return otherValue === undefined ? claims : [...claims, claim(OTHER_VALUE_PREFIX + otherValue, [otherValue])];
 }
 
 /** `userTags` comes from the scan, since a fresh read does not repeat it. */

@@ -34,8 +34,9 @@ export class Keeps {
     const own = findKeep(resource, clusters, this.#policy);
     if (own?.type === 'wish') return own;
     const wider = clusters.some(isTaggedId) ? this.#loadWiderKeeps() : undefined;
-    const wanted = this.#findRetainedOriginal(resource) ?? this.#findKeptCluster(clusters) ?? wider?.findKeep(resource);
-    if (wanted) return wanted;
+    const userKeep =
+      this.#findRetainedOriginal(resource) ?? this.#findKeptCluster(clusters) ?? wider?.findKeep(resource);
+    if (userKeep) return userKeep;
     const inherited = this.#findKeptParent(resource);
     return inherited?.type === 'wish' ? inherited : (own ?? wider?.findDoubt(resource) ?? inherited);
   }

@@ -23,7 +23,7 @@ export interface OwnerHints extends Naming {
 
 const ownersByScan = new WeakMap<InventoryIndex, Owners>();
 /** Each scan as it would be judged if the user's own tags meant nothing. */
-const producersOwnersByScan = new WeakMap<InventoryIndex, Owners>();
+const ownersWithoutUserTagsByScan = new WeakMap<InventoryIndex, Owners>();
 
 /**
  * Works out the owners once for each scan, and shares the result among all the clusters of a run. Only hints that change
@@ -111,7 +111,7 @@ export class Owners implements Attributions {
     const isProven = attribution !== undefined && attribution.basis !== 'included';
     const all = [
       ...(isProven ? [] : (this.#suspicions.get(resource) ?? [])),
-      ...this.names.suspicions(resource, isProven),
+      ...this.names.listSuspicions(resource, isProven),
     ];
     return all.filter(({ cluster }) => !isProven || !attribution.owners.includes(cluster));
   }
@@ -170,14 +170,14 @@ export class Owners implements Attributions {
     }
     if (resource.automatic) {
       const parents = this.inventory.listParents(resource);
-      const owner = this.#commonOwner(parents);
+      const owner = this.#findCommonOwner(parents);
       for (const { byUser, cluster, evidence } of resource.claims)
         if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud made it` });
       return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
     }
     const meanings = this.names.read(resource);
     if (meanings.some(({ owners }) => owners.length))
-      return this.#withProducersOwners(resource, markedBy(resource, meanings));
+      return this.#addProducerOwners(resource, attributeByClaims(resource, meanings));
     for (const rule of resource.inherits ?? []) {
       const attribution = this.#inherit(resource, rule, meanings);
       if (attribution) return attribution;
@@ -186,17 +186,17 @@ export class Owners implements Attributions {
   }
 
   /** A producer's cluster also owns by names and by inheritance, which a user's tag must not outrank. */
-  #withProducersOwners({ key }: Resource, attribution: Attribution): Attribution {
+  #addProducerOwners({ key }: Resource, attribution: Attribution): Attribution {
     if (!attribution.claims?.every(({ byUser }) => byUser)) return attribution;
-    const plain = producersOwnersByScan.get(this.inventory) ?? new Owners(withoutUserClaims(this.inventory));
-    producersOwnersByScan.set(this.inventory, plain);
-    const twin = plain.inventory.get(key) as Resource;
+    const plain = ownersWithoutUserTagsByScan.get(this.inventory) ?? new Owners(withoutUserClaims(this.inventory));
+    ownersWithoutUserTagsByScan.set(this.inventory, plain);
+    const plainResource = plain.inventory.get(key) as Resource;
     const isProbable = (cluster: string): boolean =>
-      plain.listStrayMachines(cluster).some(({ machine, isWeak }) => machine === twin && !isWeak);
+      plain.listStrayMachines(cluster).some(({ machine, isWeak }) => machine === plainResource && !isWeak);
     const others =
-      plain.getAttribution(twin)?.owners ??
+      plain.getAttribution(plainResource)?.owners ??
       plain
-        .listSuspicions(twin)
+        .listSuspicions(plainResource)
         .map(({ cluster }) => cluster)
         .filter(isProbable);
     return {
@@ -209,11 +209,11 @@ export class Owners implements Attributions {
     if (rule.unlessShared && !this.#sharers) return undefined;
     const seen = rule.from.flatMap((key) => this.inventory.get(key) ?? []);
     const parents = rule.anyMarked ? seen.filter((parent) => this.#isNamed(parent)) : seen;
-    const owner = seen.length === rule.from.length ? this.#commonOwner(parents) : undefined;
+    const owner = seen.length === rule.from.length ? this.#findCommonOwner(parents) : undefined;
     if (owner === undefined || (rule.only !== undefined && this.names.resolve(rule.only) !== owner)) return undefined;
     // A name that may be somebody else's outweighs the place where it is found.
     if (!meanings.every((meaning) => this.names.allows(meaning, owner))) return undefined;
-    const doubt = rule.unlessShared ? this.#doubtAbout(parents) : undefined;
+    const doubt = rule.unlessShared ? this.#findInheritanceDoubt(parents) : undefined;
     if (doubt === undefined && !rule.onlySuspects) return { owners: [owner], basis: 'inherited', rule, parents };
     const evidence = `${rule.evidence} ${listNames(parents)}${doubt === undefined ? '' : `, ${doubt}`}`;
     append(this.#suspicions, resource, { cluster: owner, evidence });
@@ -225,14 +225,14 @@ export class Owners implements Attributions {
     return this.#hints.include?.has(resource.key) || this.names.read(resource).some(({ owners }) => owners.length);
   }
 
-  #doubtAbout([container]: readonly Resource[]): string | undefined {
+  #findInheritanceDoubt([container]: readonly Resource[]): string | undefined {
     if (!container) return undefined;
     if (this.getAttribution(container)?.basis === 'included') return 'which only the user has included';
     const sharer = this.#sharers?.get(container);
     return sharer && `but ${formatName(sharer)} is there too`;
   }
 
-  #commonOwner(parents: readonly Resource[]): string | undefined {
+  #findCommonOwner(parents: readonly Resource[]): string | undefined {
     let common: string | undefined;
     for (const parent of parents) {
       const owners = this.getAttribution(parent)?.owners;
@@ -275,12 +275,12 @@ function withoutUserClaims(inventory: InventoryIndex): InventoryIndex {
 }
 
 /** A name that the scan gives to nobody still contests the other marks. */
-function markedBy(resource: Resource, meanings: readonly Meaning[]): Attribution {
+function attributeByClaims(resource: Resource, meanings: readonly Meaning[]): Attribution {
   const all = new Set<string>();
   for (const { owners, claim } of meanings)
     for (const owner of owners.length ? owners : [claim.cluster]) all.add(owner);
-  const speaksForItself = meanings.some(({ shownBy = resource }) => shownBy === resource);
-  const shownBy = speaksForItself ? undefined : meanings[0]?.shownBy;
+  const isSelfEvident = meanings.some(({ shownBy = resource }) => shownBy === resource);
+  const shownBy = isSelfEvident ? undefined : meanings[0]?.shownBy;
   const claims = meanings.length === resource.claims.length ? resource.claims : meanings.map(({ claim }) => claim);
   return { owners: [...all], basis: 'marked', claims, shownBy };
 }

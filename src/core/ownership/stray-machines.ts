@@ -23,11 +23,11 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
     const ports = inventory.listKeptWith(machine).filter(({ role }) => !role);
     const loadBalancers = [machine, ...ports].flatMap((backend) => inventory.listLoadBalancersFor(backend));
     const signs = [
-      ...producersMarks(ownership, machine),
-      ...ports.flatMap((port) => localNames(ownership, port)),
-      ...dataOn(ownership, machine).flatMap((volume) => tiedTo(ownership, volume, 'it carries')),
-      ...loadBalancers.flatMap((loadBalancer) => tiedTo(ownership, loadBalancer, 'it is a member of')),
-      ...[machine, ...ports].flatMap(({ labels = [] }) => labels.flatMap((label) => namedIn(ownership, label))),
+      ...findHintSigns(ownership, machine),
+      ...ports.flatMap((port) => findLocalNameSigns(ownership, port)),
+      ...listAttachedData(ownership, machine).flatMap((volume) => findOwnerSigns(ownership, volume, 'it carries')),
+      ...loadBalancers.flatMap((loadBalancer) => findOwnerSigns(ownership, loadBalancer, 'it is a member of')),
+      ...[machine, ...ports].flatMap(({ labels = [] }) => labels.flatMap((label) => findLabelSigns(ownership, label))),
     ];
     for (const cluster of new Set(signs.map((sign) => sign.cluster))) {
       append(strays, cluster, { ...(signs.find((sign) => sign.cluster === cluster) as Sign), machine });
@@ -36,7 +36,7 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
   return strays;
 }
 
-function producersMarks(ownership: Attributions, { claims }: Resource): Sign[] {
+function findHintSigns(ownership: Attributions, { claims }: Resource): Sign[] {
   const { names } = ownership;
   const hints = claims.filter(({ probable, cluster }) => probable && !namesNobody(cluster));
   const guesses = hints.filter((hint) => hint.onlyIfKnown && ownership.listMembers(names.resolve(hint.cluster)).length);
@@ -47,7 +47,7 @@ function producersMarks(ownership: Attributions, { claims }: Resource): Sign[] {
   }));
 }
 
-function localNames({ names }: Attributions, port: Resource): Sign[] {
+function findLocalNameSigns({ names }: Attributions, port: Resource): Sign[] {
   return names.read(port).flatMap(({ claim, owners, candidates = [] }) => {
     if (getNameKind(claim) !== 'local') return [];
     const evidence = `its ${formatName(port)} has the ${claim.evidence}`;
@@ -59,22 +59,22 @@ function localNames({ names }: Attributions, port: Resource): Sign[] {
 }
 
 /** Its volumes, also where a tie in the machine stands for the attachment. */
-function dataOn({ inventory }: Attributions, machine: Resource): Resource[] {
+function listAttachedData({ inventory }: Attributions, machine: Resource): Resource[] {
   const edges = [...inventory.incoming(machine), ...inventory.outgoing(machine)];
-  const ties = edges.flatMap(({ from, to }) => [from, to].filter(({ host }) => host === machine.key));
-  return [machine, ...ties].flatMap((end) => inventory.listNeighbours(end)).filter(({ holdsData }) => holdsData);
+  const attachments = edges.flatMap(({ from, to }) => [from, to].filter(({ host }) => host === machine.key));
+  return [machine, ...attachments].flatMap((end) => inventory.listNeighbours(end)).filter(({ holdsData }) => holdsData);
 }
 
-function tiedTo(ownership: Attributions, resource: Resource, how: string): Sign[] {
+function findOwnerSigns(ownership: Attributions, resource: Resource, relation: string): Sign[] {
   const owners = ownership.getAttribution(resource)?.owners ?? [];
-  return owners.map((cluster) => ({ cluster, evidence: `${how} ${formatName(resource)}`, isWeak: true }));
+  return owners.map((cluster) => ({ cluster, evidence: `${relation} ${formatName(resource)}`, isWeak: true }));
 }
 
 /** The clusters whose id is the label's value, or the end of its key. */
-function namedIn(ownership: Attributions, label: string): Sign[] {
+function findLabelSigns(ownership: Attributions, label: string): Sign[] {
   const [key = '', ...value] = label.split('=');
-  const ends = [...key.matchAll(/^|[^A-Za-z\d]/g)].map((match) => key.slice(match.index + match[0].length));
-  return [value.join('='), ...ends]
+  const suffixes = [...key.matchAll(/^|[^A-Za-z\d]/g)].map((match) => key.slice(match.index + match[0].length));
+  return [value.join('='), ...suffixes]
     .map((name) => ownership.names.resolve(name))
     .filter((cluster) => ownership.listMembers(cluster).length)
     .map((cluster) => ({ cluster, evidence: `it bears ${label}`, isWeak: true }));

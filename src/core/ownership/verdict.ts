@@ -21,8 +21,9 @@ export function findBorrowed(ownership: Ownership, cluster: string): Map<Resourc
       .filter(({ link }) => link.relation === 'uses' || link.relation === 'dies-with');
     const host = member.host === undefined ? undefined : inventory.get(member.host);
     for (const resource of [...(host ? [host] : []), ...used.map(({ to }) => to)]) {
-      const isTie = resource.host !== undefined;
-      if (!isTie && !ownership.owns(cluster, resource) && !borrowed.has(resource)) borrowed.set(resource, member);
+      const isAttachment = resource.host !== undefined;
+      if (!isAttachment && !ownership.owns(cluster, resource) && !borrowed.has(resource))
+        borrowed.set(resource, member);
     }
   }
   return borrowed;
@@ -55,10 +56,10 @@ export function judge(
 export function listIncludeNotes({ inventory, policy }: Ownership, cluster: string): Phrase[] {
   const included = [...(policy.include ?? [])].flatMap((key) => inventory.get(key) ?? []);
   if (!included.length) return [];
-  const unaided = new Ownership(inventory, { ...policy, include: undefined });
+  const withoutInclude = new Ownership(inventory, { ...policy, include: undefined });
   return included.map((resource) => {
-    const owners = unaided.getAttribution(resource)?.owners;
-    const suspected = [...new Set(unaided.listSuspicions(resource).map((suspicion) => suspicion.cluster))];
+    const owners = withoutInclude.getAttribution(resource)?.owners;
+    const suspected = [...new Set(withoutInclude.listSuspicions(resource).map((suspicion) => suspicion.cluster))];
     const whose = owners
       ? `belongs to ${owners.join() === cluster ? 'this cluster anyway' : formatOwners(owners)}`
       : suspected.length

@@ -15,18 +15,18 @@ interface JudgedScan {
 export class WiderKeeps {
   readonly #scan: JudgedScan;
   /** By each of their tags, the resources with a whole-cluster keep tag whose cluster nothing identifies. */
-  readonly #unexplained = new Map<string, Resource>();
+  readonly #unattributed = new Map<string, Resource>();
 
   constructor(inventory: InventoryIndex, judge: (inventory: InventoryIndex) => JudgedScan) {
     const resources = [...inventory.resources()];
-    const marks = [...new Set(resources.filter(isKeeper).flatMap(readKeptMarkKeys))];
+    const marks = [...new Set(resources.filter(hasWholeClusterTag).flatMap(readKeptMarkKeys))];
     const withoutTags = resources.map((resource) => {
       const claims = resource.claims.filter((claim) => !isFromTagFlag(claim));
       return addUserClaims({ marks }, { ...resource, claims }, resource.userTags);
     });
     this.#scan = judge(inventory.with(withoutTags));
-    for (const keeper of withoutTags.filter((one) => isKeeper(one) && !this.#scan.owners.getAttribution(one)))
-      for (const tag of listUserTags(keeper)) this.#unexplained.set(tag, keeper);
+    for (const tagged of withoutTags.filter((one) => hasWholeClusterTag(one) && !this.#scan.owners.getAttribution(one)))
+      for (const tag of listUserTags(tagged)) this.#unattributed.set(tag, tagged);
   }
 
   findKeep({ key }: Resource): Keep | undefined {
@@ -37,19 +37,19 @@ export class WiderKeeps {
 
   /** A keep tag that was written by hand does not say which key names its cluster, so any tag that it shares may. */
   findDoubt(resource: Resource): Keep | undefined {
-    const shared = listUserTags(resource).find((tag) => this.#unexplained.has(tag));
-    const keeper = shared === undefined ? undefined : this.#unexplained.get(shared);
-    if (!keeper) return undefined;
+    const shared = listUserTags(resource).find((tag) => this.#unattributed.has(tag));
+    const tagged = shared === undefined ? undefined : this.#unattributed.get(shared);
+    if (!tagged) return undefined;
     return {
       type: 'doubt',
-      reason: `may be part of a kept cluster: it shares the tag ${shared} with ${formatName(keeper)}, which has ${KEEP_KEY}=${WHOLE_CLUSTER}`,
-      remedy: phrase`run ${command('keep', 'ID', option('marks', 'KEY'))} again for the cluster of ${quoteArgument(keeper.id)}, which records the key that names it`,
+      reason: `may be part of a kept cluster: it shares the tag ${shared} with ${formatName(tagged)}, which has ${KEEP_KEY}=${WHOLE_CLUSTER}`,
+      remedy: phrase`run ${command('keep', 'ID', option('marks', 'KEY'))} again for the cluster of ${quoteArgument(tagged.id)}, which records the key that names it`,
     };
   }
 }
 
 /** A tie's labels are those of the borrowed resource that holds it. */
-function isKeeper(resource: Resource): boolean {
+function hasWholeClusterTag(resource: Resource): boolean {
   return resource.host === undefined && keepsWholeCluster(resource);
 }
 

@@ -1,7 +1,7 @@
 import type { Gap, Resource } from '../../plugin/index.ts';
 import { type Edge, isMachine, formatName } from '../inventory.ts';
 import { namesClusterId } from '../names/claims.ts';
-import { isRivalId, isTaggedId, formatOwners } from '../names/user-marks.ts';
+import { isOtherValueId, isTaggedId, formatOwners } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, isSafeAlias, suggestTaking } from '../ownership/suggestions.ts';
 import { option, passAnyOf, passOption, phrase, type Phrase } from '../phrase.ts';
@@ -47,7 +47,7 @@ export function linkApplies({ link }: Edge, quirks?: ReadonlySet<string>): boole
 export function findBlocks(ownership: Ownership, cluster: string, options: BlockOptions): Map<Resource, Block> {
   const members = ownership.listMembers(cluster);
   const blocks = new Map<Resource, Block>();
-  const spread = (seeds: [Resource, Block][]): void => spreadHolds(ownership, cluster, blocks, seeds, options);
+  const spread = (seeds: [Resource, Block][]): void => propagateBlocks(ownership, cluster, blocks, seeds, options);
   const seedsFrom = (holdOf: (resource: Resource) => Block | undefined): [Resource, Block][] =>
     members
       .map((resource) => [resource, blocks.has(resource) ? undefined : holdOf(resource)])
@@ -55,14 +55,18 @@ export function findBlocks(ownership: Ownership, cluster: string, options: Block
 
   spread(
     seedsFrom(
-      (resource) => ownBlock(ownership, cluster, resource) ?? outsideBlock(ownership, cluster, resource, options),
+      (resource) =>
+        findOwnBlock(ownership, cluster, resource) ?? findOutsideBlock(ownership, cluster, resource, options),
     ),
   );
-  spread(seedsFrom(({ key }) => (options.inUse?.has(key) ? itself(options.inUse.get(key) as Cause) : undefined)));
-  spread(seedsFrom((resource) => doubt(ownership, resource, options)));
+  spread(
+    seedsFrom(({ key }) => (options.inUse?.has(key) ? toDirectBlock(options.inUse.get(key) as Cause) : undefined)),
+  );
+  spread(seedsFrom((resource) => findTemporaryBlock(ownership, resource, options)));
   // Machines that have to run on are not left without their data and their way in.
-  const delay = gapOverMachines(ownership, blocks);
-  if (delay) spread(seedsFrom(({ holdsData, endpoint }) => (holdsData || endpoint ? itself(delay) : undefined)));
+  const machineGap = findMachineGap(ownership, blocks);
+  if (machineGap)
+    spread(seedsFrom(({ holdsData, endpoint }) => (holdsData || endpoint ? toDirectBlock(machineGap) : undefined)));
   const survivor = findSurvivingMachine(ownership, blocks);
   if (survivor) {
     const [machine, { state, cause }] = survivor;
@@ -70,32 +74,37 @@ export function findBlocks(ownership: Ownership, cluster: string, options: Block
   }
   const unfinished = [...blocks].find(([resource, { state }]) => state !== 'kept' && !resource.last);
   if (unfinished) {
-    const [holder, { state, cause }] = unfinished;
-    spread(seedsFrom((resource) => (resource.last ? { state, holders: [holder], cause } : undefined)));
+    const [blocker, { state, cause }] = unfinished;
+    spread(seedsFrom((resource) => (resource.last ? { state, holders: [blocker], cause } : undefined)));
   }
   return blocks;
 }
 
-const itself = (cause: Cause): Block => ({ state: cause.state, holders: [], cause });
+const toDirectBlock = (cause: Cause): Block => ({ state: cause.state, holders: [], cause });
 
-function ownBlock(ownership: Ownership, cluster: string, resource: Resource): Block | undefined {
+function findOwnBlock(ownership: Ownership, cluster: string, resource: Resource): Block | undefined {
   const keep = ownership.findKeep(resource);
   if (keep) {
     const state = keep.type === 'wish' ? 'kept' : 'blocked';
-    return itself({ state, reason: `${formatName(resource)} ${keep.reason}`, remedy: keep.remedy, resource });
+    return toDirectBlock({ state, reason: `${formatName(resource)} ${keep.reason}`, remedy: keep.remedy, resource });
   }
   const owners = ownership.getAttribution(resource)?.owners ?? [];
   if (owners.length < 2) return undefined;
-  const mayTake = findObjection(ownership, cluster, resource) === undefined;
-  const orInclude = mayTake ? phrase`, or ${passOption('include', resource.id)}` : '';
+  const mayInclude = findObjection(ownership, cluster, resource) === undefined;
+  const orInclude = mayInclude ? phrase`, or ${passOption('include', resource.id)}` : '';
   if (owners.some(isTaggedId)) {
-    const others = formatOwners(owners.filter((owner) => !isTaggedId(owner)));
-    const first = owners.some(isRivalId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
+    const others = formatOwners(owners.filter((getOwner) => !isTaggedId(getOwner)));
+    const first = owners.some(isOtherValueId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
     const remedy = phrase`${first}${orInclude}`;
-    return itself({ state: 'blocked', reason: `${formatName(resource)} also belongs to ${others}`, remedy, resource });
+    return toDirectBlock({
+      state: 'blocked',
+      reason: `${formatName(resource)} also belongs to ${others}`,
+      remedy,
+      resource,
+    });
   }
-  const remedy = phrase`remove the wrong mark${orInclude}${aliasHint(ownership, cluster, resource)}`;
-  return itself({
+  const remedy = phrase`remove the wrong mark${orInclude}${suggestAlias(ownership, cluster, resource)}`;
+  return toDirectBlock({
     state: 'blocked',
     reason: `${formatName(resource)} is claimed by ${owners.join(' and ')}`,
     remedy,
@@ -103,7 +112,7 @@ function ownBlock(ownership: Ownership, cluster: string, resource: Resource): Bl
   });
 }
 
-function outsideBlock(
+function findOutsideBlock(
   ownership: Ownership,
   cluster: string,
   resource: Resource,
@@ -118,13 +127,18 @@ function outsideBlock(
   }
   if (!holders.size) return undefined;
   // People know a machine by its name, and its ports and ties hardly at all.
-  const rank = (holder: Resource): number => (holder.role === 'machine' ? 0 : holder.automatic || holder.host ? 2 : 1);
-  const sorted = [...holders].sort((a, b) => rank(a) - rank(b));
-  return { state: 'blocked', holders: sorted, cause: outsiderCause(ownership, cluster, sorted[0] as Resource) };
+  const getRank = (blocker: Resource): number =>
+    blocker.role === 'machine' ? 0 : blocker.automatic || blocker.host ? 2 : 1;
+  const sorted = [...holders].sort((a, b) => getRank(a) - getRank(b));
+  return {
+    state: 'blocked',
+    holders: sorted,
+    cause: describeOutsideBlocker(ownership, cluster, sorted[0] as Resource),
+  };
 }
 
-function outsiderCause(ownership: Ownership, cluster: string, holder: Resource): Cause {
-  const resource = principalOf(ownership, holder);
+function describeOutsideBlocker(ownership: Ownership, cluster: string, blocker: Resource): Cause {
+  const resource = findMainResource(ownership, blocker);
   const cause = (reason: string, remedy: Phrase): Cause => ({
     state: 'blocked',
     reason: `${formatName(resource)} ${reason}`,
@@ -135,7 +149,7 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
   if (owners)
     return cause(
       `belongs to ${formatOwners(owners)}`,
-      phrase`move or remove it first${aliasHint(ownership, cluster, resource)}`,
+      phrase`move or remove it first${suggestAlias(ownership, cluster, resource)}`,
     );
   const keep = ownership.findKeep(resource);
   if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
@@ -150,21 +164,21 @@ function outsiderCause(ownership: Ownership, cluster: string, holder: Resource):
 }
 
 /** What a person would have to deal with: the server rather than its port, the load balancer rather than its VIP. */
-function principalOf(ownership: Ownership, holder: Resource): Resource {
+function findMainResource(ownership: Ownership, blocker: Resource): Resource {
   const { inventory } = ownership;
-  const owner = (resource: Resource): string | undefined => ownership.getAttribution(resource)?.owners[0];
-  const chain = new Set([holder]);
+  const getOwner = (resource: Resource): string | undefined => ownership.getAttribution(resource)?.owners[0];
+  const chain = new Set([blocker]);
   for (const part of chain) {
-    const keepers = inventory.incoming(part).filter(({ link }) => link.relation === 'keeps' && !link.sameCluster);
+    const keepEdges = inventory.incoming(part).filter(({ link }) => link.relation === 'keeps' && !link.sameCluster);
     const whole = part.automatic
       ? inventory.listParents(part)[0]
-      : keepers.find(({ from }) => part.host !== undefined || from.role === 'machine')?.from;
-    if (whole && part.role !== 'machine' && owner(whole) === owner(part)) chain.add(whole);
+      : keepEdges.find(({ from }) => part.host !== undefined || from.role === 'machine')?.from;
+    if (whole && part.role !== 'machine' && getOwner(whole) === getOwner(part)) chain.add(whole);
   }
-  return [...chain].at(-1) ?? holder;
+  return [...chain].at(-1) ?? blocker;
 }
 
-function aliasHint(ownership: Ownership, cluster: string, resource: Resource): Phrase {
+function suggestAlias(ownership: Ownership, cluster: string, resource: Resource): Phrase {
   const { claims, parents, owners } = ownership.getAttribution(resource) ?? {};
   const { names, policy } = ownership;
   const name = claims?.find(
@@ -176,22 +190,22 @@ function aliasHint(ownership: Ownership, cluster: string, resource: Resource): P
   // A local name that the scan gives to another cluster is out of an alias's reach.
   if (name !== undefined && owners?.includes(name) && isSafeAlias(ownership, cluster, name))
     return phrase`; if this cluster's controllers use the name ${name}, ${passOption('aliases', name)}`;
-  return parents?.[0] ? aliasHint(ownership, cluster, parents[0]) : '';
+  return parents?.[0] ? suggestAlias(ownership, cluster, parents[0]) : '';
 }
 
-function doubt(
+function findTemporaryBlock(
   ownership: Ownership,
   resource: Resource,
   { approved, cycles, proofOfId }: BlockOptions,
 ): Block | undefined {
   const cycle = cycles?.get(resource);
-  if (cycle) return itself({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
+  if (cycle) return toDirectBlock({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
   const gap = ownership.inventory.gaps.find(
     ({ scope }) => resource.last || resource === proofOfId || resource.needs?.includes(scope),
   );
-  if (gap) return itself(describeGap(gap));
+  if (gap) return toDirectBlock(describeGap(gap));
   if (!approved || approved.has(resource.key) || resource.automatic) return undefined;
-  return itself({
+  return toDirectBlock({
     state: 'held',
     reason: `${formatName(resource)} is not in the saved plan`,
     remedy: 'make a new plan',
@@ -205,7 +219,7 @@ export function describeGap({ service, scope }: Gap): Cause {
 }
 
 /** A gap that hides machines, or that holds back one of those that were seen. */
-function gapOverMachines({ inventory }: Ownership, blocks: ReadonlyMap<Resource, Block>): Cause | undefined {
+function findMachineGap({ inventory }: Ownership, blocks: ReadonlyMap<Resource, Block>): Cause | undefined {
   const hiding = inventory.gaps.find(({ scope }) => inventory.machineScopes.includes(scope));
   if (hiding) return describeGap(hiding);
   return [...blocks].find(([{ role }, { cause }]) => role === 'machine' && cause.isGap)?.[1].cause;
@@ -226,7 +240,7 @@ function findSurvivingMachine(
   });
 }
 
-function spreadHolds(
+function propagateBlocks(
   ownership: Ownership,
   cluster: string,
   blocks: Map<Resource, Block>,
@@ -235,29 +249,30 @@ function spreadHolds(
 ): void {
   const { inventory } = ownership;
   const queue: [Resource, Block][] = [];
-  const hold = (resource: Resource, value: Block): void => {
+  const addBlock = (resource: Resource, value: Block): void => {
     if (blocks.has(resource) || !ownership.owns(cluster, resource)) return;
     blocks.set(resource, value);
     queue.push([resource, value]);
   };
-  for (const [resource, value] of seeds) hold(resource, value);
-  for (const [holder, { state, cause, holders }] of queue) {
-    const passed: Block = { state: state === 'held' ? 'held' : 'blocked', holders: [holder], cause };
-    const staysWithACarrier =
-      holder.automatic &&
-      inventory.listParents(holder).some((carrier) => carrier === holders[0] || ownership.findKeep(carrier));
-    for (const edge of inventory.outgoing(holder)) {
+  for (const [resource, value] of seeds) addBlock(resource, value);
+  for (const [blocker, { state, cause, holders }] of queue) {
+    const propagated: Block = { state: state === 'held' ? 'held' : 'blocked', holders: [blocker], cause };
+    const isKeptByParent =
+      blocker.automatic &&
+      inventory.listParents(blocker).some((parent) => parent === holders[0] || ownership.findKeep(parent));
+    for (const edge of inventory.outgoing(blocker)) {
       const { relation } = edge.link;
       if (relation === 'precedes' && !cause.isGap) continue;
       // What the cloud made for one of several carriers does not tie them to each other.
-      if (relation === 'dies-with' && staysWithACarrier) continue;
-      if (linkApplies(edge, quirks)) hold(edge.to, passed);
+      if (relation === 'dies-with' && isKeptByParent) continue;
+      if (linkApplies(edge, quirks)) addBlock(edge.to, propagated);
     }
-    for (const { from, link } of inventory.incoming(holder)) {
-      if (link.relation === 'dies-with' && from.automatic) hold(from, passed);
+    for (const { from, link } of inventory.incoming(blocker)) {
+      if (link.relation === 'dies-with' && from.automatic) addBlock(from, propagated);
     }
     // What waits for a later run keeps one parent, so that the later run still knows whose it is.
-    const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.getAttribution(holder) ?? {};
-    if (state !== 'kept' && parents[0] && !parents.some((parent) => blocks.has(parent))) hold(parents[0], passed);
+    const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.getAttribution(blocker) ?? {};
+    if (state !== 'kept' && parents[0] && !parents.some((parent) => blocks.has(parent)))
+      addBlock(parents[0], propagated);
   }
 }

@@ -15,28 +15,32 @@ export function findSeparate(
   const stuck = failed?.size ? [...addDependents(steps.filter(hasFailed), indexDependents(steps))] : [];
   const sorted = new Set(sortTopologically(steps));
   const unsorted = steps.filter((step) => !sorted.has(step));
-  return new Set([...stuck.flatMap(({ carries }) => carries), ...closingCycles(inventory, unsorted)]);
+  return new Set([...stuck.flatMap(({ carries }) => carries), ...findCycleCausers(inventory, unsorted)]);
 }
 
 /** An interface may use a network elsewhere that uses the security group beside it. No one step can go both before and after. */
-function closingCycles(inventory: InventoryIndex, steps: readonly Step[]): Set<Resource> {
+function findCycleCausers(inventory: InventoryIndex, steps: readonly Step[]): Set<Resource> {
   const dependents = indexDependents(steps);
-  const stepOf = indexStepsByResource(steps);
+  const stepsByResource = indexStepsByResource(steps);
   const leadsBack = ({ from, to, link }: Edge): boolean => {
-    const [home, next] = [stepOf.get(from), stepOf.get(to)];
+    const [ownStep, otherStep] = [stepsByResource.get(from), stepsByResource.get(to)];
     return (
-      link.relation !== 'keeps' && !!home && !!next && next !== home && addDependents([next], dependents).has(home)
+      link.relation !== 'keeps' &&
+      !!ownStep &&
+      !!otherStep &&
+      otherStep !== ownStep &&
+      addDependents([otherStep], dependents).has(ownStep)
     );
   };
-  const leavers = new Set(
+  const separate = new Set(
     steps.flatMap(({ carries }) => carries).filter((one) => inventory.outgoing(one).some(leadsBack)),
   );
   // Whatever in the same container has to go before them, or carries them, leaves too.
-  for (const leaver of leavers) {
-    const earlier = inventory.incoming(leaver).flatMap(({ from, link }) => (link.relation === 'keeps' ? [] : from));
-    const step = stepOf.get(leaver);
-    for (const other of [...earlier, ...inventory.listParents(leaver)])
-      if (stepOf.get(other) === step && other !== step?.resource) leavers.add(other);
+  for (const resource of separate) {
+    const earlier = inventory.incoming(resource).flatMap(({ from, link }) => (link.relation === 'keeps' ? [] : from));
+    const step = stepsByResource.get(resource);
+    for (const other of [...earlier, ...inventory.listParents(resource)])
+      if (stepsByResource.get(other) === step && other !== step?.resource) separate.add(other);
   }
-  return leavers;
+  return separate;
 }

@@ -19,11 +19,14 @@ export function findChange(plan: Plan, subject: Resource, read: readonly FreshFa
     const resource = inventory.get(fresh.key);
     if (resource && (resource === subject || plan.removals.has(resource))) {
       const started = plan.picked && fresh.running && !resource.running ? 'has been started' : undefined;
-      const how = started ?? newKeep(plan, resource, fresh) ?? newOwner(plan, resource, fresh, resource === subject);
-      if (how) return { resource, reason: `${formatName(resource)} ${how}` };
+      const description =
+        started ??
+        describeNewKeep(plan, resource, fresh) ??
+        describeOwnerChange(plan, resource, fresh, resource === subject);
+      if (description) return { resource, reason: `${formatName(resource)} ${description}` };
     }
     for (const link of fresh.links) {
-      const change = newLink(plan, { ...link, from: link.from ?? fresh.key }, resource === undefined);
+      const change = findNewLink(plan, { ...link, from: link.from ?? fresh.key }, resource === undefined);
       if (change) return change;
     }
   }
@@ -32,14 +35,16 @@ export function findChange(plan: Plan, subject: Resource, read: readonly FreshFa
 
 /** A mark that a resource did not bear before. One for the cluster itself, such as our stamp, is no news. */
 export function findNewTag(before: Resource, claims: readonly Claim[], cluster: string): Claim | undefined {
-  return claims.find((claim) => claim.strength === 'mark' && claim.cluster !== cluster && !bears(before.claims, claim));
+  return claims.find(
+    (claim) => claim.strength === 'mark' && claim.cluster !== cluster && !hasClaim(before.claims, claim),
+  );
 }
 
-function bears(claims: readonly Claim[], { evidence, strength }: Claim): boolean {
+function hasClaim(claims: readonly Claim[], { evidence, strength }: Claim): boolean {
   return claims.some((claim) => claim.evidence === evidence && claim.strength === strength);
 }
 
-function newKeep(plan: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
+function describeNewKeep(plan: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
   const [{ ownership }, cluster] = [plan, getClusterFor(plan, resource)];
   const { name = resource.name, labels, keepMark, protection } = fresh;
   const owners = [cluster, ...(ownership.getAttribution(resource)?.overruled ?? [])];
@@ -47,7 +52,7 @@ function newKeep(plan: Plan, resource: Resource, fresh: FreshFacts): string | un
   return keep && keep.type !== findKeep(resource, owners, ownership.policy)?.type ? `now ${keep.reason}` : undefined;
 }
 
-function newOwner(
+function describeOwnerChange(
   plan: Plan,
   resource: Resource,
   { name = resource.name, claims, inherits }: FreshFacts,
@@ -58,10 +63,12 @@ function newOwner(
   if (name !== resource.name) return `has been renamed to ${name}`;
   const gained = findNewTag(resource, claims, cluster);
   if (gained) return `now bears ${gained.evidence}`;
-  if (claims.some((claim) => claim.strength === 'mark' && claim.cluster === cluster && !bears(resource.claims, claim)))
+  if (
+    claims.some((claim) => claim.strength === 'mark' && claim.cluster === cluster && !hasClaim(resource.claims, claim))
+  )
     return undefined;
   const { claims: proof = [], rule } = ownership.getAttribution(resource) ?? {};
-  const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !bears(claims, claim));
+  const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !hasClaim(claims, claim));
   if (lost) return `no longer has its ${lost.evidence}`;
   // Some rules only confirm a name that the resource itself bears.
   const isConfirmed = (claim: Claim): boolean => claim.nameKind === 'controller' && claim.cluster === rule?.only;
@@ -74,7 +81,7 @@ function newOwner(
 }
 
 /** A link between what goes and what does not, which the scan did not show. */
-function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: boolean): Change | undefined {
+function findNewLink(plan: Plan, link: Link & { from: string }, isFromNewResource: boolean): Change | undefined {
   const { inventory } = plan.ownership;
   const [from, to] = [inventory.get(link.from), inventory.get(link.to)];
   const removals = [from, to].filter((end) => end !== undefined && plan.removals.has(end));
@@ -86,12 +93,13 @@ function newLink(plan: Plan, link: Link & { from: string }, isFromNewcomer: bool
     ) ?? false;
   const isEdge =
     from && inventory.outgoing(from).some((edge) => edge.to === to && edge.link.relation === link.relation);
-  if (!isFromNewcomer && (isEdge || declares(from) || declares(to))) return undefined;
+  if (!isFromNewResource && (isEdge || declares(from) || declares(to))) return undefined;
   const [other, key] = resource === to ? [from, link.from] : [to, link.to];
-  const how = resource === from ? 'is now tied to' : link.relation === 'dies-with' ? 'would take' : 'is now needed by';
+  const description =
+    resource === from ? 'is now tied to' : link.relation === 'dies-with' ? 'would take' : 'is now needed by';
   return {
     resource,
-    reason: `${formatName(resource)} ${how} ${other ? formatName(other) : key}, which is not in the plan`,
+    reason: `${formatName(resource)} ${description} ${other ? formatName(other) : key}, which is not in the plan`,
   };
 }
 
@@ -106,24 +114,24 @@ export function listEvidenceSources(plan: Plan, step: Step, isPast: (resource: R
   const found = new Set(own);
   for (const resource of found) {
     const { parents = [], shownBy } = ownership.getAttribution(resource) ?? {};
-    const keepers = inventory
+    const dependents = inventory
       .incoming(resource)
       .flatMap(({ from, link }) =>
         link.relation === 'keeps' && removals.has(from) && removals.has(resource) ? from : [],
       );
-    const whole = picked && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
-    for (const ground of [...keepers, ...parents, shownBy, whole, ownership.findContainer(resource)])
-      if (ground && !isPast(ground)) found.add(ground);
+    const parent = picked && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
+    for (const source of [...dependents, ...parents, shownBy, parent, ownership.findContainer(resource)])
+      if (source && !isPast(source)) found.add(source);
   }
   return [...found].filter((resource) => !own.has(resource) && !resource.automatic);
 }
 
 /** What has to stay while this does, as far as the plan would remove it. */
-export function findBlockedBy({ ownership, removals }: Plan, holder: Resource): Set<Resource> {
-  const held = new Set([holder]);
-  for (const resource of held) {
+export function findBlockedBy({ ownership, removals }: Plan, blocker: Resource): Set<Resource> {
+  const blocked = new Set([blocker]);
+  for (const resource of blocked) {
     for (const { to, link } of ownership.inventory.outgoing(resource))
-      if (link.relation !== 'precedes' && removals.has(to)) held.add(to);
+      if (link.relation !== 'precedes' && removals.has(to)) blocked.add(to);
   }
-  return held;
+  return blocked;
 }

@@ -21,14 +21,14 @@ export function buildSteps(
 ): Step[] {
   const { inventory } = ownership;
   const steps = new Map<string, Step>();
-  const stepOf = new Map<Resource, Step>();
-  const stepFor = (action: Step['action'], resource: Resource): Step => {
+  const stepsByResource = new Map<Resource, Step>();
+  const getStep = (action: Step['action'], resource: Resource): Step => {
     const id = action === 'stamp' ? `stamp:${resource.key}` : resource.key;
     const step = steps.get(id) ?? { id, action, resource, after: [], carries: [] };
     steps.set(id, step);
     return step;
   };
-  const order = (first: Step | undefined, second: Step | undefined): void => {
+  const addEdge = (first: Step | undefined, second: Step | undefined): void => {
     if (first && second && first !== second) second.after.push(first.id);
   };
 
@@ -38,9 +38,9 @@ export function buildSteps(
   const leavesContainer = ({ from, to }: Edge): boolean =>
     separate?.has(from) ||
     (deletesData && isMachine(from) && !inventory.listParents(to).some((one) => removals.has(one)));
-  const carries = (edge: Edge): boolean =>
+  const cascades = (edge: Edge): boolean =>
     edge.link.relation === 'dies-with' && removals.has(edge.to) && !(edge.link.optional && leavesContainer(edge));
-  const orders = (edge: Edge): boolean => {
+  const setsOrder = (edge: Edge): boolean => {
     const { relation, optional } = edge.link;
     // What the cloud made for several carriers says nothing about the order among them.
     if (relation === 'keeps' || (relation === 'dies-with' && edge.from.automatic)) return false;
@@ -50,24 +50,24 @@ export function buildSteps(
   for (const resource of removals) {
     const chain = new Set([resource]);
     for (const link of chain) {
-      const carrier = inventory.outgoing(link).find(carries);
-      if (carrier) chain.add(carrier.to);
+      const parentEdge = inventory.outgoing(link).find(cascades);
+      if (parentEdge) chain.add(parentEdge.to);
     }
-    const step = stepFor('remove', [...chain].at(-1) ?? resource);
+    const step = getStep('remove', [...chain].at(-1) ?? resource);
     if (step.resource !== resource) step.carries.push(resource);
-    stepOf.set(resource, step);
+    stepsByResource.set(resource, step);
   }
 
-  for (const [resource, step] of stepOf) {
-    for (const edge of inventory.outgoing(resource)) if (orders(edge)) order(step, stepOf.get(edge.to));
+  for (const [resource, step] of stepsByResource) {
+    for (const edge of inventory.outgoing(resource)) if (setsOrder(edge)) addEdge(step, stepsByResource.get(edge.to));
     const { rule, shownBy, parents = [] } = ownership.getAttribution(resource) ?? {};
     const evidence = shownBy ? [shownBy] : rule ? parents : [];
-    const others = evidence.flatMap((parent) => stepOf.get(parent) ?? []).filter((other) => other !== step);
+    const others = evidence.flatMap((parent) => stepsByResource.get(parent) ?? []).filter((other) => other !== step);
     if (!others.length) continue;
     // Evidence is never destroyed: the heir goes before its parents, or is stamped before they go.
-    const outlives = shownBy ? !goesBefore(inventory, resource, shownBy, quirks) : rule?.outlives;
-    const proof = outlives ? stepFor('stamp', resource) : step;
-    for (const other of [...others, step]) order(proof, other);
+    const outlives = shownBy ? !isDeletedBefore(inventory, resource, shownBy, quirks) : rule?.outlives;
+    const proof = outlives ? getStep('stamp', resource) : step;
+    for (const other of [...others, step]) addEdge(proof, other);
   }
 
   for (const step of steps.values()) step.after = [...new Set(step.after)];
@@ -75,7 +75,7 @@ export function buildSteps(
   return [...all, ...putDataLast(inventory, all)];
 }
 
-function goesBefore(
+function isDeletedBefore(
   inventory: InventoryIndex,
   resource: Resource,
   other: Resource,
@@ -90,7 +90,7 @@ function goesBefore(
  * Has one resource with the id on it wait for all that have only a local name, and gives its step. Nothing waits for it,
  * so no cycle forms.
  */
-export function keepIdToTheEnd(ownership: Ownership, steps: readonly Step[]): Step | undefined {
+export function deleteIdLast(ownership: Ownership, steps: readonly Step[]): Step | undefined {
   const showsId = ({ resource }: Step): boolean =>
     ownership.getAttribution(resource)?.claims?.some(namesClusterId) ?? false;
   const removals = steps.filter(({ action, resource }) => action === 'remove' && !resource.last);

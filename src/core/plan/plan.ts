@@ -4,8 +4,8 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { findSeparate } from './containers.ts';
 import { findCycles, sortTopologically } from './graph.ts';
 import { type Cause, findBlocks, type Block, type BlockOptions } from './blocks.ts';
-import { buildSteps, keepIdToTheEnd, type StepOptions } from './order.ts';
-import { type Refusal, findRefusal, restsOnItsId } from './refusal.ts';
+import { buildSteps, deleteIdLast, type StepOptions } from './order.ts';
+import { type Refusal, findRefusal, needsProofOfId } from './refusal.ts';
 import { type Step, indexStepsByResource } from './step.ts';
 import { addSuspectedTags, findUndecidedData } from './suspected-data.ts';
 
@@ -61,8 +61,8 @@ export function createRefusedPlan(
   refusal: Refusal,
   state: 'blocked' | 'held' = 'blocked',
 ): Plan {
-  const hold: Block = { state, holders: [], cause: { state, ...refusal } };
-  const blocks = new Map(ownership.listMembers(cluster).map((resource) => [resource, hold]));
+  const block: Block = { state, holders: [], cause: { state, ...refusal } };
+  const blocks = new Map(ownership.listMembers(cluster).map((resource) => [resource, block]));
   return { cluster, ownership, steps: [], removals: new Map(), blocks, refusal };
 }
 
@@ -83,7 +83,7 @@ export function planCluster(
     const quickest = buildSteps(ownership, toRemove, options);
     const separate = findSeparate(ownership.inventory, quickest, options.failed);
     const removals = separate.size ? buildSteps(ownership, toRemove, { ...options, separate }) : quickest;
-    const final = restsOnItsId(ownership, cluster) && !proofOfId ? keepIdToTheEnd(ownership, removals) : undefined;
+    const final = needsProofOfId(ownership, cluster) && !proofOfId ? deleteIdLast(ownership, removals) : undefined;
     // The last resource with the id cannot wait for what a gap hides, so the plan is made again with it held back.
     if (final && ownership.inventory.gaps.length) {
       proofOfId = final.resource;

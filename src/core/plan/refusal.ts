@@ -6,8 +6,8 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, listOptionsToTake, mayBeAlive } from '../ownership/suggestions.ts';
 import { joinPhrases, option, phrase, type Phrase } from '../phrase.ts';
 
-const MOST_MACHINES_NAMED = 10;
-const RENAME = 'rename or remove the one that is not meant';
+const MAX_MACHINES_NAMED = 10;
+const RENAME_REMEDY = 'rename or remove the one that is not meant';
 
 export interface Refusal {
   reason: string;
@@ -19,24 +19,24 @@ export function describeRefusal({ reason, remedy }: Refusal): Phrase {
 }
 
 export function findRefusal(ownership: Ownership, cluster: string): Refusal | undefined {
-  return findAmbiguity(ownership, cluster) ?? halfTeardown(ownership, cluster);
+  return findAmbiguity(ownership, cluster) ?? findHalfTeardown(ownership, cluster);
 }
 
 export function findAmbiguity(ownership: Ownership, cluster: string): Refusal | undefined {
   return (
-    foreignAlias(ownership, cluster) ??
-    localName(ownership, cluster) ??
+    findForeignAlias(ownership, cluster) ??
+    findLocalNameAmbiguity(ownership, cluster) ??
     findReportedAmbiguity(ownership, cluster) ??
-    sharedId(ownership, cluster)
+    findSharedId(ownership, cluster)
   );
 }
 
 /** Whether a later run would be refused if it found nothing with the id on it. */
-export function restsOnItsId(ownership: Ownership, cluster: string): boolean {
+export function needsProofOfId(ownership: Ownership, cluster: string): boolean {
   return ownership.listStrayMachines(cluster).length > 0 || ownership.names.listClustersNamed(cluster).length > 0;
 }
 
-function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | undefined {
+function findForeignAlias({ names, policy }: Ownership, cluster: string): Refusal | undefined {
   for (const alias of policy.cluster === cluster ? (policy.aliases ?? []) : []) {
     const proof = names.findProofAgainstAlias(alias);
     if (!proof) continue;
@@ -46,16 +46,16 @@ function foreignAlias({ names, policy }: Ownership, cluster: string): Refusal | 
   return undefined;
 }
 
-function localName(ownership: Ownership, cluster: string): Refusal | undefined {
+function findLocalNameAmbiguity(ownership: Ownership, cluster: string): Refusal | undefined {
   const { names } = ownership;
-  const bearers = names.isId(cluster) ? [] : names.listClustersNamed(cluster);
-  if (!bearers.length) return undefined;
-  const which = bearers.length > 1 ? 'one of them' : quoteArgument(bearers[0] as string);
+  const matches = names.isId(cluster) ? [] : names.listClustersNamed(cluster);
+  if (!matches.length) return undefined;
+  const which = matches.length > 1 ? 'one of them' : quoteArgument(matches[0] as string);
   // Whichever of them is meant, the alias must not reach a live one of the others.
-  const isAliasSafe = bearers.length === 1 || !bearers.some((bearer) => mayBeAlive(ownership, bearer));
+  const isAliasSafe = matches.length === 1 || !matches.some((match) => mayBeAlive(ownership, match));
   const addAlias = isAliasSafe ? phrase`, and add ${option('aliases', cluster)} for what has only that name` : '';
   return {
-    reason: `the id ${cluster} is ambiguous: here it is another name for ${bearers.join(' and ')}`,
+    reason: `the id ${cluster} is ambiguous: here it is another name for ${matches.join(' and ')}`,
     remedy: phrase`pass ${which} as ${option('cluster')}${addAlias}`,
   };
 }
@@ -64,14 +64,17 @@ function findReportedAmbiguity(ownership: Ownership, cluster: string): Refusal |
   for (const { claims } of ownership.listMembers(cluster)) {
     const claim = claims.find((one) => one.ambiguity !== undefined && one.cluster === cluster);
     if (claim)
-      return { reason: `the id ${cluster} is ambiguous: ${claim.ambiguity}`, remedy: claim.ifAmbiguous ?? RENAME };
+      return {
+        reason: `the id ${cluster} is ambiguous: ${claim.ambiguity}`,
+        remedy: claim.ifAmbiguous ?? RENAME_REMEDY,
+      };
   }
   return undefined;
 }
 
 /** Namespace and name run together in an upstream id, so two clusters can share one. An infra id is one cluster's. */
-function sharedId(ownership: Ownership, cluster: string): Refusal | undefined {
-  const bearers = ownership
+function findSharedId(ownership: Ownership, cluster: string): Refusal | undefined {
+  const matches = ownership
     .listMembers(cluster)
     .filter(({ claims }) =>
       claims.some(
@@ -79,16 +82,16 @@ function sharedId(ownership: Ownership, cluster: string): Refusal | undefined {
           unique && stripNamespace(name) === name && ownership.names.resolve(name) === cluster,
       ),
     );
-  const group = [...groupBy(bearers, ({ kind }) => kind).values()].find(({ length }) => length > 1);
+  const group = [...groupBy(matches, ({ kind }) => kind).values()].find(({ length }) => length > 1);
   if (!group) return undefined;
   const names = group.map((resource) => `${formatName(resource)} (${resource.id})`).join(' and ');
   return {
     reason: `the id ${cluster} is ambiguous: ${names} each bear it, so it may name two clusters`,
-    remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? RENAME,
+    remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? RENAME_REMEDY,
   };
 }
 
-function halfTeardown(ownership: Ownership, cluster: string): Refusal | undefined {
+function findHalfTeardown(ownership: Ownership, cluster: string): Refusal | undefined {
   const strays = ownership.listProbableMachines(cluster);
   if (!strays.length) return undefined;
   const isAllKept = ownership.listMembers(cluster).every((member) => ownership.findKeep(member)?.type === 'wish');
@@ -102,7 +105,7 @@ function halfTeardown(ownership: Ownership, cluster: string): Refusal | undefine
   const is = strays.length > 1 ? 'are' : 'is';
   const it = strays.length > 1 ? 'them' : 'it';
   return {
-    reason: `${listNames(machines, MOST_MACHINES_NAMED)} ${is} probably the cluster's, but nothing proves it, and no cluster is torn down by half`,
+    reason: `${listNames(machines, MAX_MACHINES_NAMED)} ${is} probably the cluster's, but nothing proves it, and no cluster is torn down by half`,
     remedy: objection
       ? `check whose each machine is, since ${objection}`
       : phrase`remove ${it} first, or take ${it} too with ${joinPhrases(options, ' ')}`,

@@ -9,7 +9,7 @@ import { option, passAnyOf, phrase } from '../phrase.ts';
 import type { Cause } from './blocks.ts';
 import { createLabelStep, type Step, indexStepsByResource } from './step.ts';
 
-const labelStepId = ({ key }: Resource): string => `label:${key}`;
+const getLabelStepId = ({ key }: Resource): string => `label:${key}`;
 
 /** The suspected data that loses its last machine in this plan, or whose tag says that it did in an earlier run. */
 export function findUndecidedData(
@@ -36,7 +36,9 @@ export function isDecided(ownership: Ownership, cluster: string, resource: Resou
 
 function describeCause(ownership: Ownership, cluster: string, resource: Resource, failed?: History['failed']): Cause {
   const suspicion = ownership.findSuspicion(resource, cluster);
-  const untagged = failed?.has(labelStepId(resource)) ? '; it could not be tagged, so a later run may not name it' : '';
+  const untagged = failed?.has(getLabelStepId(resource))
+    ? '; it could not be tagged, so a later run may not name it'
+    : '';
   const toDelete =
     resource.protection?.remedy ??
     suggestTaking(ownership, cluster, resource, (options) => phrase`${passAnyOf(options)} to delete it`);
@@ -60,14 +62,16 @@ export function addSuspectedTags(
 ): Step[] {
   const untagged = [...undecided].filter(
     (resource) =>
-      !listLabelValues(resource.labels, SUSPECTED_KEY).includes(cluster) && !failed?.has(labelStepId(resource)),
+      !listLabelValues(resource.labels, SUSPECTED_KEY).includes(cluster) && !failed?.has(getLabelStepId(resource)),
   );
   if (!untagged.length) return [];
-  const stepOf = indexStepsByResource(steps);
+  const stepsByResource = indexStepsByResource(steps);
   return untagged.map((resource): Step => {
-    const id = labelStepId(resource);
+    const id = getLabelStepId(resource);
     const attachments = inventory.incoming(resource).flatMap(({ from }) => (from.host === resource.key ? from : []));
-    const detaching = [...inventory.listAttachedMachines(resource), ...attachments].map((one) => stepOf.get(one));
+    const detaching = [...inventory.listAttachedMachines(resource), ...attachments].map((one) =>
+      stepsByResource.get(one),
+    );
     for (const step of new Set(detaching)) step?.after.push(id);
     return createLabelStep(id, resource, { key: SUSPECTED_KEY, value: cluster });
   });

@@ -17,20 +17,20 @@ export function chooseOwnershipTags(
   kinds: Markers,
 ): Map<Resource, string | Block> {
   const members = ownership.listMembers(cluster);
-  const unmarked = members.filter((one) => one.missingMark !== undefined && standsAlone(one));
-  const borne = new Set(
-    unmarked.length ? members.flatMap(({ labels = [] }) => labels.map((label) => label.toLowerCase())) : [],
+  const untagged = members.filter((one) => one.missingMark !== undefined && standsAlone(one));
+  const existingTags = new Set(
+    untagged.length ? members.flatMap(({ labels = [] }) => labels.map((label) => label.toLowerCase())) : [],
   );
-  const markOf = (resource: Resource): string | Block => {
-    const hold = blocks.get(resource);
-    if (hold) return hold.state === 'held' ? hold : skip(`a destroy would leave it: ${hold.cause.reason}`);
+  const chooseTag = (resource: Resource): string | Block => {
+    const block = blocks.get(resource);
+    if (block) return block.state === 'held' ? block : skip(`a destroy would leave it: ${block.cause.reason}`);
     const label = kinds.find(({ name }) => name === resource.kind)?.mark?.label(cluster);
     if (label === undefined) return skip(`a ${resource.kind} cannot be marked`);
-    return borne.has(label.toLowerCase())
+    return existingTags.has(label.toLowerCase())
       ? label
       : skip(`nothing of ${cluster} bears ${label}, so no tool looks for it`);
   };
-  return new Map(unmarked.map((resource) => [resource, markOf(resource)]));
+  return new Map(untagged.map((resource) => [resource, chooseTag(resource)]));
 }
 
 /** With `approved`, only the resources with those keys are tagged. */
