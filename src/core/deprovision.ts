@@ -1,4 +1,4 @@
-// What a teardown decides differently when Hive, and no person, reads its exit code.
+// The decisions that differ when a teardown runs as Hive's deprovision Job, where no person reads the result.
 import type { Resource } from '../plugin/index.ts';
 import { isMachine, listNames } from './inventory.ts';
 import { keepsWholeCluster, matchesRule } from './keep.ts';
@@ -12,8 +12,9 @@ import type { Report } from './reports/model.ts';
 import { concludeWith } from './reports/outcome.ts';
 
 /**
- * The keys of what only this cluster suspects. `earlier` holds those of an earlier try, since what made them suspected
- * may have gone by now. The ownership must have no `include`, or whatever sits on a suspect would be one too.
+ * Lists the keys of the resources that are suspected to belong to this cluster and to no other. `earlier` holds the
+ * keys from earlier attempts, because the evidence for a suspicion may have been deleted since. Build `ownership`
+ * without `include`, or everything that depends on an included suspect would become a suspect too.
  */
 export function listSuspectsToTake(ownership: Ownership, cluster: string, earlier: readonly string[]): string[] {
   const isUnclaimedByOthers = (resource: Resource): boolean =>
@@ -28,8 +29,9 @@ export function listSuspectsToTake(ownership: Ownership, cluster: string, earlie
 }
 
 /**
- * The machines that may be the cluster's, and that no rule gives to it or to another. `earlier` holds the keys from earlier tries.
- * Only a keep rule with a machine's id says that a person has looked at it and found it not to be the cluster's.
+ * Finds the machines that may belong to the cluster, but that no rule attributes to any cluster. `earlier` holds the
+ * keys from earlier attempts. Only a keep rule with a machine's id clears that machine, because only such a rule shows
+ * that a person has checked it.
  */
 export function findSuspectedMachines({ ownership, cluster }: Plan, earlier: readonly string[]): Resource[] {
   const { inventory, policy } = ownership;
@@ -44,13 +46,15 @@ export function findSuspectedMachines({ ownership, cluster }: Plan, earlier: rea
 }
 
 /**
- * On exit 0 Hive gives the cluster's name and addresses to the next one, so the cluster is not gone while it is kept, or while a
- * machine that may be its own exists. `plan` is from a scan that is at least as new as the report.
+ * Marks the report as blocked while the cluster is kept, or while a machine that may belong to it exists. After exit
+ * code 0, Hive would give the cluster's name and addresses to the next cluster. `plan` must come from a scan that is at
+ * least as new as the report.
  */
 export function blockUnlessGone(report: Report, plan: Plan, machines: readonly Resource[], wording: Wording): Report {
   const { inventory } = plan.ownership;
   const kept = report.resources
-    .flatMap(({ key, verdict }) => (verdict === 'kept' && inventory.get(key)) || [])
+    .filter(({ verdict }) => verdict === 'kept')
+    .flatMap(({ key }) => inventory.get(key) ?? [])
     .filter((resource) => isMachine(resource) || keepsWholeCluster(resource));
   const isKept = report.exitCode === 0 && kept.length > 0;
   if (!isKept && !machines.length) return report;

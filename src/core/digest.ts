@@ -1,4 +1,7 @@
-/** FNV-1a. It keeps the state small enough for a ConfigMap, and guards against accidents only. */
+/**
+ * Returns the 32-bit FNV-1a hash of the text. It is short enough to keep stored state within a ConfigMap. It is not
+ * cryptographic, so it detects only accidental changes.
+ */
 export function digest(text: string): string {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);

@@ -1,14 +1,15 @@
+// The result types of `cloudreap doctor`.
 export interface Check {
-  /** The target's name in the config, or its provider's. Absent for what concerns them all. */
+  /** The name of the target in the config, or else of its provider. A check that concerns all targets has none. */
   target?: string;
   name: string;
   status: 'ok' | 'warning' | 'skipped' | 'failed';
   detail: string;
-  /** What to do about it. */
+  /** What the user can do to fix the problem. */
   remedy?: string;
 }
 
-/** `doctor --format json` prints it as it is. */
+/** The object that `doctor --format json` prints. */
 export interface DoctorReport {
   schemaVersion: 1;
   type: 'doctor';

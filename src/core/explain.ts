@@ -1,3 +1,4 @@
+// Builds the answer of `cloudreap explain`: who owns a resource, why, and what a destroy would do with it.
 import { append, type Gap, type Resource } from '../plugin/index.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import { findBorrowed } from './ownership/verdict.ts';
@@ -9,27 +10,29 @@ import type { ResourceReport, TargetReport } from './reports/fields.ts';
 export type Reference = Pick<Resource, 'key' | 'kind' | 'id' | 'name'>;
 
 export interface Explanation extends ResourceReport {
-  /** The cluster whose destroy the verdict and state describe. Absent when it matters to none. */
+  /** The cluster whose destroy the verdict and the state refer to. It is absent if the resource concerns no cluster. */
   cluster?: string;
   owners: string[];
   producer?: string;
   missingMark?: string;
   idle?: string;
-  /** What a prune makes of it, if it seems an orphan. */
+  /** What a prune would do with the resource, if it looks like an orphan. */
   orphan?: Pick<ResourceReport, 'evidence' | 'state' | 'reason' | 'remedy'>;
-  /** From the resource up to the mark that proves whose it is. Empty when no cluster owns it. */
+  /**
+   * The resource and its ancestors, up to the one with the ownership tag. It is empty if no cluster owns the resource.
+   */
   chain: (Reference & { evidence: string[] })[];
-  /** Keys of what goes only once it is gone. */
+  /** The keys of the resources that can be deleted only after this one. */
   waitedForBy: string[];
-  /** Keys of what its removal takes along. */
+  /** The keys of the resources that the cloud deletes along with this one. */
   carries: string[];
-  /** Keys of what has to stay because it does. */
+  /** The keys of the resources that are blocked because this one is kept. */
   holds: string[];
-  /** What all those keys stand for. */
+  /** The kind, id and name for each key that this explanation mentions. */
   related: Reference[];
 }
 
-/** `explain --format json` prints it as it is. */
+/** The object that `explain --format json` prints. */
 export interface ExplainReport {
   schemaVersion: 1;
   type: 'explanation';
@@ -44,7 +47,7 @@ export interface ExplainReport {
   resources: Explanation[];
 }
 
-/** One cluster's plan, indexed the other way round. */
+/** One cluster's plan, with reverse indexes of its dependencies and its blocks. */
 interface View {
   plan: Plan;
   borrowed: ReadonlyMap<Resource, Resource>;
@@ -69,7 +72,7 @@ export class Explainer {
   explain(resource: Resource): Explanation {
     const ownership = this.#ownership;
     const cluster = this.#chooseCluster(resource);
-    // The empty id names nobody, so its plan is empty, and everything is foreign to it.
+    // The empty id matches no cluster, so its plan is empty and every resource is foreign to it.
     const { plan, borrowed, dependents, blocked } = this.#getView(cluster ?? '');
     const entry = describeResource(plan, resource, this.#wording, borrowed);
     const step = plan.removals.get(resource);
@@ -118,7 +121,9 @@ export class Explainer {
     const ownership = this.#ownership;
     if (!ownership.getAttribution(resource)) return [];
     const chain = new Set([resource]);
-    for (const member of chain) for (const parent of ownership.getAttribution(member)?.parents ?? []) chain.add(parent);
+    for (const member of chain) {
+      for (const parent of ownership.getAttribution(member)?.parents ?? []) chain.add(parent);
+    }
     return [...chain].map((member) => ({ ...toReference(member), evidence: ownership.listEvidence(member) }));
   }
 
@@ -126,9 +131,11 @@ export class Explainer {
     const known = this.#views.get(cluster);
     if (known) return known;
     const plan = planCluster(this.#ownership, cluster);
-    const [dependents, blocked] = [new Map<string, Resource[]>(), new Map<Resource, Resource[]>()];
+    const dependents = new Map<string, Resource[]>();
+    const blocked = new Map<Resource, Resource[]>();
     for (const { action, resource, after } of plan.steps) {
-      if (action === 'remove') for (const id of after) append(dependents, id, resource);
+      if (action !== 'remove') continue;
+      for (const id of after) append(dependents, id, resource);
     }
     for (const [resource, { holders, cause }] of plan.blocks) {
       for (const blocker of new Set([...holders, cause.resource])) {

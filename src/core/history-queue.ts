@@ -1,9 +1,11 @@
-// The journal says that something begins before it says how that ended, and a killed run never says how.
+// The journal records the start and the end of a request on separate lines, and a killed run never writes the second.
+// This queue delays entries until their outcome is known, so that the history stays in order.
 
-/** No run follows one request for this long, so its end will not come. */
+/** No run waits this long for one request, so the outcome of an older request will never be recorded. */
 const MAX_WAIT_MS = 24 * 3_600_000;
-/** These two bound the memory. Past the first, an open entry is listed late. Past the second, it is listed as it is. */
+/** Limits memory use. If more entries are waiting, they are listed ahead of the open entry that delays them. */
 export const MAX_HELD = 2000;
+/** Limits memory use. If more entries are open, the oldest is listed without waiting for its outcome. */
 export const MAX_OPEN = 50_000;
 
 interface Queued<Entry> {
@@ -16,7 +18,7 @@ interface Queued<Entry> {
 /** Keeps entries in the journal's order while some of them wait for the line that says how they ended. */
 export class HistoryQueue<Entry extends { time: string }> {
   readonly #open = new Map<string, Queued<Entry>>();
-  /** These wait only because an older entry is open. */
+  /** Finished entries, which wait only because an older entry is still open. */
   readonly #held: Omit<Queued<Entry>, 'time'>[] = [];
   #position = 0;
 
@@ -24,7 +26,7 @@ export class HistoryQueue<Entry extends { time: string }> {
     this.#held.push({ entry, position: this.#position++ });
   }
 
-  /** Adds an entry that is listed unless it is withdrawn. */
+  /** Adds an entry whose outcome is not known yet. It is listed later, unless `withdraw` removes it first. */
   addOpen(id: string, entry: Entry): void {
     if (!this.#open.has(id)) this.#open.set(id, { entry, position: this.#position++, time: Date.parse(entry.time) });
   }
@@ -33,7 +35,9 @@ export class HistoryQueue<Entry extends { time: string }> {
     this.#open.delete(id);
   }
 
-  /** Takes out what can be listed once the journal has been read up to `now`. Infinity takes everything. */
+  /**
+   * Removes and yields the entries that are ready once the journal has been read up to `now`. `Infinity` yields all.
+   */
   *release(now: number): Iterable<Entry> {
     for (const [id, { entry, position, time }] of this.#open) {
       yield* this.#releaseHeld(position);
@@ -45,13 +49,11 @@ export class HistoryQueue<Entry extends { time: string }> {
   }
 
   *#releaseHeld(before: number): Iterable<Entry> {
-    for (
-      let [first] = this.#held;
-      first && (first.position < before || this.#held.length > MAX_HELD);
-      [first] = this.#held
-    ) {
+    let first = this.#held[0];
+    while (first && (first.position < before || this.#held.length > MAX_HELD)) {
       this.#held.shift();
       yield first.entry;
+      first = this.#held[0];
     }
   }
 }

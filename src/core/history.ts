@@ -3,8 +3,8 @@ import { HistoryQueue } from './history-queue.ts';
 import type { TargetReport } from './reports/fields.ts';
 
 /**
- * The fields of a line that matter here. 0.1.0 wrote no `command`, and the `rule` only when a teardown started.
- * Neither it nor 0.2.0 wrote a `run`.
+ * The fields of a journal line that the history uses. Version 0.1.0 wrote no `command`, and wrote `rule` only at the
+ * start of a teardown. Neither 0.1.0 nor 0.2.0 wrote `run`.
  */
 export interface JournalLine {
   time: string;
@@ -34,7 +34,7 @@ interface EntryFacts extends Pick<JournalLine, 'time' | 'target' | 'cluster' | '
 export interface Removal
   extends EntryFacts,
     Required<Pick<JournalLine, 'key' | 'kind' | 'id' | 'name' | 'verdict' | 'evidence'>> {
-  /** `unconfirmed`: the delete was sent, and its end was not seen. */
+  /** `unconfirmed` means that the delete request was sent, but its outcome was not recorded. */
   state: 'deleted' | 'detached' | 'unconfirmed';
   /** For a sweep: why the cluster was due, or `orphan`. */
   rule?: string;
@@ -44,7 +44,7 @@ export interface Removal
 
 /** One run of `keep`, `unkeep` or `extend`. */
 export interface ProtectionChange extends EntryFacts {
-  /** What `extend` was asked for. */
+  /** The time until which `extend` was asked to postpone sweeps. */
   until?: string;
   /** The command's own outcome, `refused` for bad usage, or `unconfirmed` if it was stopped. */
   outcome: string;
@@ -64,16 +64,16 @@ export interface HistoryQuery {
   resource?: string;
 }
 
-/** What is known only once every line has been read. */
+/** The part of the result that is known only after every line has been read. */
 export interface HistoryEnding {
-  /** `found` and `nothing-found` speak of removals only. */
+  /** `found` and `nothing-found` refer to removals only, not to changes of protection. */
   outcome: 'found' | 'nothing-found' | 'incomplete';
   exitCode: 0 | 1;
   journals: string[];
   notes: string[];
 }
 
-/** A run that is killed never ends, so this bounds the memory. */
+/** Limits memory use, because a killed run never records its end. */
 const MAX_OPEN_RUNS = 1000;
 const MAX_NAMED_RUNS = 5;
 
@@ -86,9 +86,10 @@ export class History {
     this.#query = { ...query, resource: query.resource?.toLowerCase() };
   }
 
-  /** Takes every line, oldest first, and gives the entries that are asked for as soon as their end is known. */
+  /** Call this with every line, oldest first. It returns the matching entries as soon as their outcome is known. */
   read(line: JournalLine): Iterable<HistoryEntry> {
-    const { time, event, target, cluster, command = 'sweep', run = `${command} ${target.id} ${cluster}`, key } = line;
+    const { time, event, target, cluster, command = 'sweep', key } = line;
+    const { run = `${command} ${target.id} ${cluster}` } = line;
     if (/-(started|ended)$/.test(event)) this.#openRuns.delete(run);
     if (event.endsWith('-started')) this.#openRuns.set(run, line);
     if (this.#openRuns.size > MAX_OPEN_RUNS) this.#openRuns.delete(this.#openRuns.keys().next().value as string);
@@ -104,12 +105,15 @@ export class History {
     return this.#queue.release(Date.parse(time));
   }
 
-  /** Gives the remaining entries after the last line. */
+  /** Returns the remaining entries. Call it after the last line. */
   finish(): Iterable<HistoryEntry> {
     return this.#queue.release(Number.POSITIVE_INFINITY);
   }
 
-  /** A power loss can take the last lines of a run. Earlier releases also wrote nothing until a delete had ended. */
+  /**
+   * Returns a note for each of the latest runs that never ended. Their history may be incomplete: a power loss can lose
+   * the last lines of a run, and earlier releases recorded a delete only after it had finished.
+   */
   listUnfinishedNotes(): string[] {
     return [...this.#openRuns.values()]
       .filter((start) => this.#covers(start))
@@ -120,7 +124,7 @@ export class History {
       });
   }
 
-  /** Gives undefined for a line that lists nothing, or that is about another resource than the one asked for. */
+  /** Returns undefined if the line records no removal or change of protection, or is about another resource. */
   #toEntry(line: JournalLine, start: JournalLine | undefined): HistoryEntry | undefined {
     const { time, event, target, cluster, command = 'sweep', user, tags, until, outcome = 'unconfirmed' } = line;
     if (event === 'protection-requested' || event === 'protection-result')
@@ -130,8 +134,8 @@ export class History {
     const isAboutDelete = event === 'deleting' || event === 'deleted' || event === 'detached';
     if (!isAboutDelete || !this.#isNamed([key, id, name])) return undefined;
     const state = event === 'deleting' ? 'unconfirmed' : event;
-    const rule =
-      line.rule ?? start?.rule ?? (command === 'sweep' && start?.event === 'prune-started' ? 'orphan' : undefined);
+    const isSweepPrune = command === 'sweep' && start?.event === 'prune-started';
+    const rule = line.rule ?? start?.rule ?? (isSweepPrune ? 'orphan' : undefined);
     const origin = { command, rule, reason: start?.reason, user, tags };
     return { time, state, target, cluster, key, kind, id, name, ...origin, verdict, evidence };
   }

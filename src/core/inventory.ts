@@ -1,6 +1,6 @@
 import { append, type Gap, type Inventory, type Link, type Resource } from '../plugin/index.ts';
 
-/** A link with both of its ends looked up. */
+/** A link whose two keys have been resolved to resources. */
 export interface Edge {
   from: Resource;
   to: Resource;
@@ -9,7 +9,7 @@ export interface Edge {
 
 const NO_EDGES: readonly Edge[] = [];
 
-/** An inventory, indexed so that work on one cluster costs that cluster's size, not the project's. */
+/** An indexed inventory. The cost of working on one cluster depends on that cluster's size, not on the project's. */
 export class InventoryIndex {
   readonly gaps: readonly Gap[];
   readonly scanned: readonly string[];
@@ -49,12 +49,12 @@ export class InventoryIndex {
     }
   }
 
-  /** The same scan as a prune sees it. */
+  /** Returns the scan with the attachments that only a prune removes, such as one Service's listeners. */
   addServiceParts(): InventoryIndex {
     return this.#serviceParts.length ? this.with([...this.resources(), ...this.#serviceParts]) : this;
   }
 
-  /** The same scan with other resources. */
+  /** Returns a copy of the scan that has these resources instead. */
   with(resources: Resource[]): InventoryIndex {
     return new InventoryIndex({
       resources,
@@ -91,12 +91,12 @@ export class InventoryIndex {
     return this.#incoming.get(resource) ?? NO_EDGES;
   }
 
-  /** What it dies with. */
+  /** Lists the parents whose deletion also deletes this resource. */
   listParents(resource: Resource): Resource[] {
     return this.#listLinked(resource, 'dies-with');
   }
 
-  /** What stays as long as it does, as a machine's ports do. */
+  /** Lists the resources that must be kept for as long as this one is, such as a machine's ports. */
   listKeptWith(resource: Resource): Resource[] {
     return this.#listLinked(resource, 'keeps');
   }
@@ -107,7 +107,11 @@ export class InventoryIndex {
       .map(({ to }) => to);
   }
 
-  /** What it needs, is needed by, or sends traffic to. A tie stands for its host, and mere order does not count. */
+  /**
+   * Lists the resources that this one depends on, that depend on it, or that it sends traffic to. An attachment is
+   * replaced by the resource that contains it. Links that only set an order or that apply only within one cluster are
+   * ignored.
+   */
   listNeighbours(resource: Resource): Resource[] {
     const edges = [...this.incoming(resource), ...this.outgoing(resource)];
     const ends = edges
@@ -118,17 +122,17 @@ export class InventoryIndex {
     return [...keys].map((key) => this.get(key)).filter((neighbour) => neighbour !== undefined);
   }
 
-  /** The load balancers that it is a backend of. */
+  /** Lists the load balancers that have this resource as a backend. */
   listLoadBalancersFor({ key }: Resource): readonly Resource[] {
     return this.#loadBalancers.get(key) ?? [];
   }
 
-  /** The machines that it is attached to. */
+  /** Lists the machines that this resource is attached to. */
   listAttachedMachines(resource: Resource): Resource[] {
     return this.listNeighbours(resource).filter(({ role }) => role === 'machine');
   }
 
-  /** Resources with this key or id, or else with this name. */
+  /** Finds the resources with this key or id. If there are none, it finds those with this name. */
   find(reference: string): Resource[] {
     const all = [...this.#byKey.values()];
     const lower = reference.toLowerCase();
@@ -139,14 +143,15 @@ export class InventoryIndex {
   }
 }
 
-/** How a resource is named in a sentence. */
+/** Formats a resource for use in a sentence, such as "volume data-0". */
 export function formatName({ kind, name, id }: Pick<Resource, 'kind' | 'name' | 'id'>): string {
   return `${kind} ${name || id}`;
 }
 
-/** For messages: the first few of many. */
+/** Joins the first `max` words for a message and counts the rest, as in "a, b and 3 more". */
 export function listSome(words: readonly string[], max: number): string {
-  return `${words.slice(0, max).join(', ')}${words.length > max ? ` and ${words.length - max} more` : ''}`;
+  const shown = words.slice(0, max).join(', ');
+  return words.length > max ? `${shown} and ${words.length - max} more` : shown;
 }
 
 export function listNames(resources: readonly Pick<Resource, 'kind' | 'name' | 'id'>[], max = 3): string {

@@ -1,7 +1,8 @@
+// Keep tags and keep rules: the ways in which a user protects resources from deletion.
 import { KEEP_KEY, labelsUnder, type Resource } from '../plugin/index.ts';
 import { option, passOption, phrase, type Phrase } from './phrase.ts';
 
-/** Every field that is given must match. All but `id` may use `*` and `?`. */
+/** A rule matches if all the fields that it sets match. Every field except `id` may use the wildcards `*` and `?`. */
 export interface KeepRule {
   cluster?: string;
   id?: string;
@@ -14,29 +15,45 @@ export interface KeepRule {
 export interface KeepPolicy {
   keep?: readonly KeepRule[];
   keepData?: boolean;
-  /** By resource key, why the cluster's own Kubernetes objects keep it. */
+  /** The resources that the cluster's Kubernetes objects ask to retain. It maps each key to the reason. */
   retained?: ReadonlyMap<string, string>;
 }
 
+/** Why a resource is kept. */
 export interface Keep {
   /**
-   * A lock or protected flag stands in the way; a mark or rule is the user's wish. With `doubt`, a keep tag elsewhere may
-   * cover it, and a person has to say.
+   * - `wish`: the user asked to keep the resource, for example with a keep tag or a keep rule.
+   * - `protection`: a lock or a protected flag in the cloud prevents the deletion.
+   * - `doubt`: a keep tag on another resource may cover this one, so a person has to decide.
    */
   type: 'wish' | 'protection' | 'doubt';
   reason: string;
   remedy: Phrase;
 }
 
-/** Matches the whole text, in time bounded by the product of the two lengths. */
+/** Matches a pattern with `*` and `?` against the whole text. Its time is bounded by the product of the two lengths. */
 export function matchesGlob(pattern: string, text: string): boolean {
-  let [patternIndex, textIndex, starIndex, starEnd] = [0, 0, -1, 0];
+  let patternIndex = 0;
+  let textIndex = 0;
+  // The position of the latest `*` in the pattern, and the end of the text that it matches so far.
+  let starIndex = -1;
+  let starEnd = 0;
   while (textIndex < text.length) {
-    if (pattern[patternIndex] === '*') [starIndex, starEnd, patternIndex] = [patternIndex, textIndex, patternIndex + 1];
-    else if (pattern[patternIndex] === '?' || pattern[patternIndex] === text[textIndex])
-      [patternIndex, textIndex] = [patternIndex + 1, textIndex + 1];
-    else if (starIndex === -1) return false;
-    else [patternIndex, textIndex] = [starIndex + 1, ++starEnd];
+    if (pattern[patternIndex] === '*') {
+      starIndex = patternIndex;
+      starEnd = textIndex;
+      patternIndex++;
+    } else if (pattern[patternIndex] === '?' || pattern[patternIndex] === text[textIndex]) {
+      patternIndex++;
+      textIndex++;
+    } else if (starIndex === -1) {
+      return false;
+    } else {
+      // Let the latest `*` match one more character, and try the rest of the pattern again.
+      starEnd++;
+      patternIndex = starIndex + 1;
+      textIndex = starEnd;
+    }
   }
   while (pattern[patternIndex] === '*') patternIndex++;
   return patternIndex === pattern.length;
@@ -46,19 +63,22 @@ export function listLabelValues(labels: readonly string[] | undefined, key: stri
   return labelsUnder(labels, key).map(({ value }) => value);
 }
 
-/** The keep mark with this value, on any of a cluster's resources, keeps them all. */
+/** A keep tag with this value, on any resource of a cluster, keeps all of that cluster's resources. */
 export const WHOLE_CLUSTER = 'whole-cluster';
 
 export function keepsWholeCluster({ labels }: Resource): boolean {
   return listLabelValues(labels, KEEP_KEY).includes(WHOLE_CLUSTER);
 }
 
-/** `keep` writes it beside the keep tag of a cluster that the user's own tag names. Its value is that tag's key. */
+/**
+ * If a cluster is identified by one of the user's own tags, `keep` writes this tag next to the keep tag. Its value is
+ * the key of the user's tag.
+ */
 export const KEPT_MARK_KEY = 'cloudreap-kept-mark';
-/** Between several keys. Neutron allows no comma in a tag. */
+/** Separates several entries in one tag value. Neutron does not allow a comma in a tag. */
 export const MARK_KEY_SEPARATOR = '+';
 
-/** The whole value counts too, since a key may itself hold the separator. */
+/** Reads the tag keys that `keep` recorded. The unsplit value is included, because a key may contain the separator. */
 export function readKeptMarkKeys({ labels }: Resource): string[] {
   return listLabelValues(labels, KEPT_MARK_KEY).flatMap((value) => [
     ...new Set([value, ...value.split(MARK_KEY_SEPARATOR)]),
@@ -69,10 +89,10 @@ export function hasKeepTag(labels: readonly string[] | undefined): boolean {
   return listLabelValues(labels, KEEP_KEY).some((value) => value !== 'false');
 }
 
-/** Backup tools copy our marks onto what they make, which exists to outlive the cluster. */
+/** Matches the tags of backup tools. They copy ownership tags onto backups, which are meant to outlive the cluster. */
 const BACKUP_TAG = /^(velero\.io[/-][^=]+|janitor:keep)(?==|$)/i;
 
-/** Our keep mark or a backup tool's, if the labels hold one. */
+/** Returns the key of cloudreap's keep tag or of a backup tool's tag, if the labels include one. */
 export function findKeepTag(labels: readonly string[] | undefined): string | undefined {
   if (hasKeepTag(labels)) return KEEP_KEY;
   return labels?.map((label) => BACKUP_TAG.exec(label)?.[0]).find(Boolean);
@@ -103,14 +123,16 @@ export function coversWholeCluster({ cluster: pattern, id, name, kind, tag }: Ke
 
 const createUserKeep = (reason: string, remedy: Phrase): Keep => ({ type: 'wish', reason, remedy });
 
+/**
+ * Returns why the resource is kept by its tags, the policy or a lock. `Keeps` also considers its parents and cluster.
+ */
 export function findKeep(resource: Resource, owners: readonly string[], policy: KeepPolicy): Keep | undefined {
   const keepTag = findKeepTag(resource.labels);
   const retention = policy.retained?.get(resource.key);
-  if (retention)
-    return createUserKeep(
-      retention,
-      phrase`${keepTag ? `remove its ${keepTag} tag and ` : ''}${passOption('deleteRetained')}`,
-    );
+  if (retention) {
+    const removeTag = keepTag ? `remove its ${keepTag} tag and ` : '';
+    return createUserKeep(retention, phrase`${removeTag}${passOption('deleteRetained')}`);
+  }
   if (keepTag) return createUserKeep(`bears ${keepTag}`, `remove its ${keepTag} mark`);
   if (resource.keepMark) return createUserKeep(`bears ${resource.keepMark}`, 'remove that mark');
   const rule = policy.keep?.find((candidate) => matchesRule(candidate, resource, owners));
@@ -120,7 +142,7 @@ export function findKeep(resource: Resource, owners: readonly string[], policy: 
   return resource.protection && { type: 'protection', ...resource.protection };
 }
 
-/** Adds keep rules to a request, as from a config. Those that it has go on holding. */
+/** Adds keep rules, such as those of a config, to a request. The request's own rules still apply. */
 export function addKeeps<Request extends KeepPolicy>(request: Request, { keep = [], keepData }: KeepPolicy): Request {
   return { ...request, keep: [...(request.keep ?? []), ...keep], ...(keepData && { keepData }) };
 }

@@ -1,12 +1,12 @@
-// The core says what a person can do, and does not know how that person gives options. A command line has flags, Hive's
-// Job has settings, and the library has properties. So a remedy is data, and report/phrases.ts turns it into words.
+// The core suggests remedies without knowing how the user passes options: the command line has flags, Hive's Job has
+// settings, and the library has properties. A remedy is therefore data, which report/phrases.ts turns into words.
 
 /** One of a command's options, by its name in the library, such as `keepData`. */
 export interface OptionUse {
   option: string;
   /** With a list, the option is given once for each value. */
   value?: string | readonly string[];
-  /** It reads as an instruction, such as "pass --keep-data". */
+  /** Set this to word the option as an instruction, such as "pass --keep-data". */
   isInstruction?: boolean;
 }
 
@@ -19,10 +19,10 @@ export interface CommandUse {
 /** Text that may mention options and commands. */
 export type Phrase = string | OptionUse | CommandUse | { parts: readonly Phrase[] };
 
-/** How one kind of reader is told about options and commands. */
+/** Turns phrases into words for one interface, such as the command line or the library. */
 export interface Wording {
   say(phrase: Phrase): string;
-  /** A line for a POSIX shell, or undefined if one of its words cannot be quoted safely. */
+  /** Returns a command line for a POSIX shell, or undefined if one of its words cannot be quoted safely. */
   formatCommandLine(use: CommandUse): string | undefined;
 }
 
@@ -47,7 +47,7 @@ export function command(name: string, ...args: readonly (string | OptionUse)[]):
   return { command: name, args };
 }
 
-/** As in "pass --alias demo or --include 42". */
+/** Offers a choice of options, as in "pass --alias demo or --include 42". */
 export function passAnyOf(options: readonly OptionUse[]): Phrase {
   return joinPhrases(
     options.map((use, index) => ({ ...use, isInstruction: index === 0 })),

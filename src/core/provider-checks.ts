@@ -1,7 +1,11 @@
+// Detects mistakes in a provider's inventory that would otherwise switch off a safety check unnoticed.
 import { type Inventory, UsageError } from '../plugin/index.ts';
 import { formatName } from './inventory.ts';
 
-/** A scope that no read of the scan has could never be a gap, so the check that it stands for would be off. */
+/**
+ * Throws if the inventory refers to a scope that the scan does not have. Such a scope could never be reported as a
+ * failed listing, so nothing that depends on it would ever be postponed.
+ */
 export function checkScopes(provider: string, inventory: Inventory, skipsAny: boolean): void {
   const { resources, gaps, scanned, unread, machineScopes = [] } = inventory;
   // An inventory that was made without ScanLog does not say which scopes a skipped service has.
@@ -13,15 +17,19 @@ export function checkScopes(provider: string, inventory: Inventory, skipsAny: bo
       `the provider ${provider} has a bug: ${where} "${scope}", which is none of its scopes (${some})`,
     );
   };
-  for (const scope of machineScopes) if (!known.has(scope)) refuse('machineScopes names', scope);
+  for (const scope of machineScopes) {
+    if (!known.has(scope)) refuse('machineScopes names', scope);
+  }
   for (const resource of resources) {
-    for (const scope of resource.needs ?? []) if (!known.has(scope)) refuse(`${formatName(resource)} needs`, scope);
+    for (const scope of resource.needs ?? []) {
+      if (!known.has(scope)) refuse(`${formatName(resource)} needs`, scope);
+    }
   }
 }
 
 /**
- * A provider that is written in JavaScript gets no type error for a field that the contract has lost. Read as an id,
- * the name of a controller could pass for a cluster, and its resources would be deleted.
+ * Throws if a claim has the removed field `controllerName`, for which a JavaScript provider gets no type error. The
+ * controller's name would be read as a cluster id, and the resources with that name could be deleted.
  */
 export function checkClaims(provider: string, { resources }: Inventory): void {
   const outdated = resources.find(({ claims }) => claims.some((claim) => 'controllerName' in claim));

@@ -1,23 +1,32 @@
-// What a cluster's own Kubernetes API says before its teardown.
+// Before a teardown, cloudreap asks the cluster's own Kubernetes API which cloud resources it refers to, and which of
+// them it wants to retain. The files in this folder call the result the cluster's "answer".
 
-/** A PersistentVolume, a VolumeSnapshotContent, a Velero Backup, a Service or an Ingress. */
+/**
+ * A Kubernetes object that refers to a cloud resource: a PersistentVolume, a VolumeSnapshotContent, a Velero Backup, a
+ * Service or an Ingress.
+ */
 export interface Referrer {
   type: 'volume' | 'snapshot' | 'backup' | 'service';
   /** Its kind and name, such as `Service shop/front`. */
   object: string;
-  /** In lower case, what identifies a resource beyond doubt: a volume's handle, a load balancer's id, the object's uid. */
+  /** Exact identifiers, in lower case, such as a volume's handle, a load balancer's id or the object's uid. */
   ids: string[];
-  /** In lower case, a Service's addresses, or every word in a volume's source or a snapshot's handle. */
+  /**
+   * Looser matches, in lower case: a Service's addresses, or every word in a volume's source or a snapshot's handle.
+   */
   words: string[];
-  /** Its volume, snapshot or address is meant to outlive it. */
+  /** The object's volume, snapshot or address is meant to outlive the object. */
   retains: boolean;
-  /** A controller of this cluster created the volume or snapshot for it. */
+  /** A controller of this cluster created the object's volume or snapshot, as opposed to importing it. */
   isProvisioned?: boolean;
-  /** Its API server was proved to be the cluster's. Without that it can keep a resource, and never cause a deletion. */
+  /**
+   * The object comes from an API server that was proved to be the cluster's. Without that proof, the object can keep a
+   * resource but can never cause a deletion.
+   */
   isProved?: boolean;
 }
 
-/** What a saved plan stores, so that `apply` knows it after the API server is gone. */
+/** The part of an answer that a saved plan stores, so that `apply` still has it after the API server is deleted. */
 export interface SavedAnswer {
   referrers: Referrer[];
   /** Whether the cluster has listed all of these objects at least once. */
@@ -26,10 +35,10 @@ export interface SavedAnswer {
 
 export interface Answer extends SavedAnswer {
   /**
-   * What kind of kubeconfig was, or may have been, the cluster's.
-   * - `found`: cloudreap came across it. If it does not answer, the teardown goes on.
-   * - `listed`: a person gave it among others, or in a config.
-   * - `sole`: a person gave it, and no other, for this one cluster.
+   * Where the kubeconfig that is, or may be, the cluster's came from.
+   * - `found`: cloudreap found it by itself. If its API server does not answer, the teardown continues.
+   * - `listed`: the user gave it among others, or in a config.
+   * - `sole`: the user gave it, and no other, for this one cluster.
    */
   origin: 'found' | 'listed' | 'sole';
   /** Why the answer is not complete. */
@@ -37,8 +46,8 @@ export interface Answer extends SavedAnswer {
 }
 
 /**
- * Takes in a later reading. An object that retained something still counts after it is gone, since deleting a
- * PersistentVolume with the policy `Retain` does not give up its volume.
+ * Merges a later answer into an earlier one. An object that retained a resource still counts after the object is
+ * deleted, because deleting a PersistentVolume with the policy `Retain` does not give up its volume.
  */
 export function mergeAnswers(earlier: SavedAnswer | undefined, later: SavedAnswer): SavedAnswer {
   const listed = new Set(later.referrers.map(({ object }) => object));

@@ -5,13 +5,15 @@ import type { InventoryIndex } from '../inventory.ts';
 import { listLabelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
 import { getNameKind } from '../names/claims.ts';
 
-/** The value of the keep tag on what the cluster asked to retain. */
+/** The value of the keep tag on a resource that the cluster asked to retain. */
 export const RETAINED = 'retained';
-/** On the resource that is deleted last, it lists the retained resources whose own tag a controller may erase. */
+/**
+ * A tag on the resource that is deleted last. It lists the retained resources whose keep tag a controller may erase.
+ */
 export const RETAINED_LIST_KEY = 'cloudreap-retained';
 /**
- * Beside an ownership tag, it holds the controller's name that the answer showed to be the cluster's. It is a digest,
- * since a name can be too long for a tag.
+ * A tag that is written next to cloudreap's ownership tag. It records the controller name that the answer showed to be
+ * the cluster's. Its value is a digest, because a name can be too long for a tag.
  */
 export const CONTROLLER_KEY = 'cloudreap-controller';
 
@@ -19,6 +21,7 @@ export function hasRetainedTag({ labels }: Resource): boolean {
   return listLabelValues(labels, KEEP_KEY).includes(RETAINED);
 }
 
+/** Whether the resource has the ownership tag that cloudreap writes for this cluster. */
 export function isStamped({ labels }: Resource, cluster: string): boolean {
   return listLabelValues(labels, STAMP_KEY).includes(cluster);
 }
@@ -27,14 +30,14 @@ export function isServiceAddress({ purpose, usage }: Resource): boolean {
   return purpose?.type === 'service' && Boolean(usage?.floatingIps);
 }
 
-/** Whether a PersistentVolume, a VolumeSnapshotContent or a Service could ask for it to be kept. */
+/** Whether a PersistentVolume, a VolumeSnapshotContent or a Service could ask to retain this resource. */
 export function isRetainable(resource: Resource): boolean {
   return Boolean(resource.holdsData) || isServiceAddress(resource);
 }
 
 /**
- * The resource whose tags record the answer for this one. Some snapshots take no tags, as on vSphere. They cannot
- * exist without their volume, so its tags stand for them.
+ * Finds the resource whose tags record the answer for this one, which is usually the resource itself. Some snapshots
+ * cannot be tagged, as on vSphere. They cannot exist without their volume, so the volume's tags are used instead.
  */
 export function findTagHolder(
   inventory: InventoryIndex,
@@ -49,7 +52,7 @@ export function readRetainedList({ labels }: Resource): string[] {
   return listLabelValues(labels, RETAINED_LIST_KEY).flatMap((value) => value.split(MARK_KEY_SEPARATOR));
 }
 
-/** The names that controllers have written on it. */
+/** Lists the cluster names that controllers have written on the resource. */
 export function listControllerNames({ claims }: Resource): string[] {
   const marks = claims.filter((claim) => claim.strength === 'mark' && getNameKind(claim) === 'controller');
   return [...new Set(marks.map(({ cluster }) => cluster))];
@@ -59,7 +62,7 @@ export function isRecordedController(resource: Resource, name: string): boolean 
   return listLabelValues(resource.labels, CONTROLLER_KEY).includes(digest(name));
 }
 
-/** A tag has little room, so the list holds digests. A collision keeps a resource too many. */
+/** A tag has little room, so the retained list holds digests. At worst, a collision keeps one resource too many. */
 export function toListEntry({ id }: Resource): string {
   return digest(id);
 }

@@ -1,4 +1,5 @@
-// What a proved cluster's objects refer to, and a controller made, is the cluster's, whatever controller name it has.
+// A resource belongs to a cluster if a controller created it and the cluster's Kubernetes objects refer to it,
+// whichever controller name it has. Only an API server that was proved to be the cluster's counts.
 import { append, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { formatName } from '../inventory.ts';
 import { getNameKind } from '../names/claims.ts';
@@ -6,18 +7,17 @@ import type { Ownership } from '../ownership/ownership.ts';
 import type { Referrer } from './answer.ts';
 import { isServiceAddress, listControllerNames } from './records.ts';
 
-/** By resource key, the evidence for each that `ownership` does not already give to the cluster. */
+/** Finds such resources that the cluster does not already own, and maps their keys to the evidence. */
 export function findReferred(
   ownership: Ownership,
   cluster: string,
   referrers: readonly Referrer[],
 ): Map<string, string> {
   const proved = referrers.filter(({ isProved }) => isProved);
-  const candidates = proved.length
-    ? [...ownership.inventory.resources()].filter(
-        (resource) => resource.purpose && !resource.automatic && resource.host === undefined,
-      )
-    : [];
+  if (!proved.length) return new Map();
+  const candidates = [...ownership.inventory.resources()].filter(
+    (resource) => resource.purpose && !resource.automatic && resource.host === undefined,
+  );
   const volumes = matchVolumes(ownership, cluster, candidates, proved);
   const matches = [
     ...volumes,
@@ -29,16 +29,18 @@ export function findReferred(
   for (const [resource, evidence] of matches) {
     if (!belongsToAnother(ownership, cluster, resource)) referred.set(resource.key, evidence);
   }
-  // A copy or a bound address follows its whole, which may have turned out to be somebody else's.
+  // A snapshot or a bound address follows its parent, which may have turned out to belong to someone else.
   for (const [{ key, purpose }] of matches) {
     const parent = ownership.inventory.get(purpose?.copyOf ?? purpose?.partOf ?? '');
     if (parent && !referred.has(parent.key) && !ownership.owns(cluster, parent)) referred.delete(key);
   }
-  for (const [resource] of matches) if (ownership.owns(cluster, resource)) referred.delete(resource.key);
+  for (const [resource] of matches) {
+    if (ownership.owns(cluster, resource)) referred.delete(resource.key);
+  }
   return referred;
 }
 
-/** Whether it has another cluster's id, as opposed to a name that was only given to controllers. */
+/** Whether the resource has another cluster's id, as opposed to a name that only controllers were configured with. */
 function belongsToAnother(ownership: Ownership, cluster: string, resource: Resource): boolean {
   const { names } = ownership;
   const { owners = [], claims = [] } = ownership.getAttribution(resource) ?? {};
@@ -62,7 +64,7 @@ function matchVolumes(
   const byId = indexBy(referrers, 'volume', ({ ids }) => ids);
   const matches = new Map<Resource, string>();
   for (const resource of candidates) {
-    // A machine's own disk was made for no claim.
+    // A machine's own disk was not created for a PersistentVolumeClaim.
     if (resource.purpose?.type !== 'data' || resource.purpose.machines) continue;
     const [referrer] = byId.get(resource.id.toLowerCase()) ?? [];
     if (!referrer) continue;
@@ -72,7 +74,9 @@ function matchVolumes(
   return matches;
 }
 
-/** Whether another cluster's machines use the controller name on it, or it is an installer's id. */
+/**
+ * Whether the volume may be imported: another cluster's machines use its controller name, or that name is an infra id.
+ */
 function mayBeImported(ownership: Ownership, cluster: string, resource: Resource): boolean {
   const { names } = ownership;
   const others = (ownership.getAttribution(resource)?.owners ?? []).filter((owner) => owner !== cluster);
@@ -83,7 +87,7 @@ function mayBeImported(ownership: Ownership, cluster: string, resource: Resource
   );
 }
 
-/** A snapshot that the volume's own controller made. */
+/** Matches the snapshots of these volumes that have the same controller name as their volume. */
 function matchCopies(candidates: readonly Resource[], volumes: ReadonlyMap<Resource, string>): Map<Resource, string> {
   const byKey = new Map([...volumes.keys()].map((volume) => [volume.key, volume]));
   const matches = new Map<Resource, string>();
@@ -100,14 +104,17 @@ function matchCopies(candidates: readonly Resource[], volumes: ReadonlyMap<Resou
   return matches;
 }
 
-/** An imported snapshot is not among them: Velero imports other clusters' backups into each cluster that can read them. */
+/**
+ * Matches the snapshots that the cluster's own controller created. Imported snapshots do not count, because Velero
+ * imports other clusters' backups into every cluster that can read them.
+ */
 function matchSnapshots(candidates: readonly Resource[], referrers: readonly Referrer[]): Map<Resource, string> {
   const byId = indexBy(referrers, 'snapshot', ({ ids, isProvisioned }) => (isProvisioned ? ids : []));
   const matches = new Map<Resource, string>();
   for (const resource of candidates) {
     const [referrer] = byId.get(resource.id.toLowerCase()) ?? [];
     const { purpose, inherits = [] } = resource;
-    // What inherits from its volume needs no reference, and is then kept whenever that volume is.
+    // A snapshot that inherits from its volume needs no reference, and is then kept whenever that volume is.
     const followsVolume = inherits.some(({ from }) => from[0] === purpose?.copyOf);
     if (referrer && purpose?.type === 'copy' && !followsVolume) matches.set(resource, describeReference(referrer));
   }
@@ -142,7 +149,10 @@ function matchServices(
   return matches;
 }
 
-/** A neighbour with the same controller name takes over the load balancer of a Service that both have. */
+/**
+ * Whether the load balancer has a backend outside the cluster. If two clusters have the same controller name and a
+ * Service of the same name, one can take over the other's load balancer.
+ */
 function servesOthers(ownership: Ownership, cluster: string, { backends = [] }: Resource): boolean {
   return backends.some((key) => {
     const backend = ownership.inventory.get(key);
@@ -161,7 +171,8 @@ function indexBy(
 ): Map<string, Referrer[]> {
   const index = new Map<string, Referrer[]>();
   for (const referrer of referrers) {
-    if (referrer.type === type) for (const key of listKeys(referrer)) append(index, key, referrer);
+    if (referrer.type !== type) continue;
+    for (const key of listKeys(referrer)) append(index, key, referrer);
   }
   return index;
 }

@@ -1,4 +1,4 @@
-// Which resources a cluster asks to keep. Keeping is the safe side, so any word that fits counts.
+// Finds the resources that a cluster asks to retain. Keeping is the safe choice, so even a loose match counts.
 import type { Resource } from '../../plugin/index.ts';
 import { formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -20,8 +20,8 @@ const RETAINING_SETTINGS: Readonly<Record<Referrer['type'], string>> = {
 };
 
 /**
- * By resource key, why each is kept. It covers what the teardown could delete or would tag anyway: the cluster's own,
- * what it suspects, and the keys in `referred`. Anything else stays as it is.
+ * Maps the key of each retained resource to the reason. It considers only what the teardown could delete or would tag
+ * anyway: the cluster's own resources, its suspects, and the keys in `referred`. Other resources are left untouched.
  */
 export function findRetained(
   ownership: Ownership,
@@ -46,13 +46,13 @@ export function findRetained(
   const findBackup = createBackupFinder(referrers);
   for (const resource of candidates) {
     if (!isRetainable(resource) || resource.host !== undefined) continue;
-    const [referrer = findBackup(resource)] = listWords(resource).flatMap(
-      (word) => byWord.get(word.toLowerCase()) ?? [],
-    );
+    const matches = listWords(resource).flatMap((word) => byWord.get(word.toLowerCase()) ?? []);
+    const referrer = matches[0] ?? findBackup(resource);
     if (referrer) retained.set(resource.key, describeRetention(referrer));
     else if (listed.has(toListEntry(resource)))
       retained.set(resource.key, `was retained by an earlier run, as the tag ${RETAINED_LIST_KEY} records`);
   }
+  // A retained snapshot that cannot be tagged is protected by retaining its volume.
   for (const resource of candidates) {
     const reason = retained.get(resource.key);
     const holder = reason === undefined ? resource : findTagHolder(ownership.inventory, resource, canLabel);
@@ -77,7 +77,8 @@ function listWords(resource: Resource): string[] {
   const { id, name, handles = [], purpose: { names = [], objects = [] } = {} } = resource;
   // The address of a Service that has become internal is unbound, and then only its description names the Service.
   if (isServiceAddress(resource)) return [name, ...names, ...objects].map((word) => `service ${word}`);
-  // A snapshot's handle can have its volume's id in it too, and a share's snapshot on Azure lies in a storage account.
+  // A snapshot's handle may also contain its volume's id or, for an Azure share, its storage account. So a snapshot is
+  // matched only by its own id and name.
   const asSnapshot = resource.purpose?.type === 'copy' ? [id, name] : handles;
   return [
     ...[id, ...handles, ...names].map((word) => `volume ${word}`),

@@ -1,5 +1,6 @@
-// What waits while a kubeconfig that a person gave does not answer. The same command has to finish a teardown that
-// has deleted the API server, so only what has no record of an earlier answer waits.
+// Decides which deletions are postponed when the API server of a kubeconfig that the user gave does not answer. The
+// same command must be able to finish a teardown that has already deleted the API server. So only the resources with no
+// record of an earlier answer are postponed.
 import type { Resource } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -11,7 +12,7 @@ export interface Silence {
   cause: Cause & { remedy: string };
   /** The data and addresses that the cluster may want to keep. */
   undecided: Resource[];
-  /** Deleting the machines would end the chance to ask, so nothing at all is deleted. */
+  /** If this is set, nothing is deleted, because the cluster could never be asked again once its machines were gone. */
   holdsEverything: boolean;
 }
 
@@ -35,7 +36,9 @@ export function judgeSilence(
   return { cause: { state: 'held', reason, remedy, isGap: true }, undecided, holdsEverything };
 }
 
-/** Whether only the cluster's answer says that it may be deleted. */
+/**
+ * Whether the resource may be deleted only after the cluster has answered, so that the answer must be recorded on it.
+ */
 export function needsRecord(ownership: Ownership, resource: Resource): boolean {
   return (
     isRetainable(resource) &&

@@ -1,4 +1,4 @@
-// A teardown deletes the API server, so before its first deletion it writes the cluster's answer into the cloud.
+// A teardown deletes the API server, so it records the cluster's answer in tags before its first deletion.
 import { type History, KEEP_KEY, type Resource, STAMP_KEY } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
 import { isMachine, formatName } from '../inventory.ts';
@@ -46,17 +46,22 @@ export function addAnswerTags(plan: Plan, options: TagOptions): Plan {
   const tags = [...keepTags, ...optional];
 
   const barrier = tags[0] && removals.length ? [toBarrier(tags[0].resource, tags)] : [];
-  const ids = new Set(tags.map(({ id }) => id));
-  for (const step of barrier.length ? removals : []) {
-    // The direct edge tells a conditional delete that its resource has changed since the scan.
-    step.after.push(AFTER_TAGS, ...(ids.has(`label:${step.id}`) ? [`label:${step.id}`] : []));
-  }
+  if (barrier.length) waitForTags(removals, tags);
   return { ...plan, steps: [...tags, ...barrier, ...plan.steps, ...tagAgainAfterMachines(erasable, removals)] };
 }
 
+function waitForTags(removals: readonly Step[], tags: readonly Step[]): void {
+  const tagIds = new Set(tags.map(({ id }) => id));
+  for (const step of removals) {
+    step.after.push(AFTER_TAGS);
+    // A direct edge from the resource's own tag tells a conditional delete that it has changed since the scan.
+    if (tagIds.has(`label:${step.id}`)) step.after.push(`label:${step.id}`);
+  }
+}
+
 /**
- * The retained resources that need a keep tag. One that takes no tags needs none if its volume gets the tag, or if no
- * run would delete it, as with vSphere's plain disk files.
+ * Lists the retained resources that need a keep tag. A resource that cannot be tagged needs none if its volume gets the
+ * tag, or if no run would delete it, as with vSphere's plain disk files.
  */
 function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Resource[] {
   const { inventory, policy } = ownership;
@@ -68,7 +73,7 @@ function listToKeep({ ownership, cluster }: Plan, { canLabel }: TagOptions): Res
   });
 }
 
-/** For a run that has ended unfinished: what is left, and a rerun would not know to be the cluster's. */
+/** After an unfinished run, warns about leftovers that could not be tagged, which a rerun would not recognise. */
 export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: History['failed']): Phrase[] {
   return [...(ownership.policy.referred?.keys() ?? [])].flatMap((key) => {
     const resource = ownership.inventory.get(key);
@@ -79,7 +84,10 @@ export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: Histor
   });
 }
 
-/** What only the answer shows to be the cluster's and, for a given kubeconfig, what a rerun would otherwise hold back. */
+/**
+ * Lists the resources that get cloudreap's ownership tag. These are the ones that only the answer shows to be the
+ * cluster's and, if the user gave the kubeconfig, the ones that a rerun would otherwise postpone.
+ */
 function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Resource[] {
   const { ownership, cluster } = plan;
   if (!answer) return [];
@@ -92,12 +100,13 @@ function listToStamp(plan: Plan, { answer, canLabel, approved }: TagOptions): Re
   const recorded = members.filter(
     (member) => ownership.policy.referred?.has(member.key) || (isRequired && needsRecord(ownership, member)),
   );
-  // Data outlasts the machines. Where there is none, the machines have to show that the cluster was asked.
+  // Data is deleted after the machines, so its tags normally show that the cluster was asked. If there is no data, the
+  // machines are tagged instead.
   const needsMachines = isRequired && answer.origin === 'sole' && !recorded.some(({ holdsData }) => holdsData);
   return [...recorded, ...(needsMachines ? members.filter(isMachine) : [])].filter((one) => !isStamped(one, cluster));
 }
 
-/** The controller's name is recorded first, or a later scan would take it for a second owner beside the ownership tag. */
+/** Records the controller name before the ownership tag, or a later scan would read that name as a second owner. */
 function toStampSteps({ ownership, cluster }: Plan, resource: Resource, { failed }: TagOptions): Step[] {
   if (hasFailedStamp(resource, failed)) return [];
   const stamp = toLabelStep(resource, STAMP_KEY, cluster);
@@ -111,20 +120,26 @@ function hasFailedStamp({ key }: Resource, failed: History['failed'] | undefined
   return [`label:${key}`, `label-name:${key}`].some((id) => failed?.has(id));
 }
 
-/** A volume's tag also tells a rerun that no other cluster uses its snapshots, so it is left out if one may. */
+/**
+ * Finds the volumes with a snapshot that another cluster may use. They get no ownership tag, because the tag also tells
+ * a rerun that no other cluster uses the volume's snapshots.
+ */
 function findOriginalsOfBlockedCopies({ blocks }: Plan): Set<string> {
   const blocked = [...blocks].filter(([, { state, holders }]) => state === 'blocked' && !holders.length);
   return new Set(blocked.flatMap(([{ purpose }]) => purpose?.copyOf ?? []));
 }
 
-/** What has to wait for a later run needs its tag now, unless it is kept or somebody else uses it. */
+/** A resource that is left for a later run needs its tag now, unless it is kept or someone else uses it. */
 function isMeantToBeDeleted({ ownership, cluster, blocks }: Plan, resource: Resource): boolean {
   const block = blocks.get(resource);
   if (!block || block.state === 'held') return true;
   return block.holders.length > 0 && block.holders.every((blocker) => ownership.owns(cluster, blocker));
 }
 
-/** A controller may erase a keep tag just before its machine goes, so the resource that is deleted last lists them too. */
+/**
+ * A controller may erase a keep tag just before its machine is deleted. So the retained resources are also listed in a
+ * tag on the resource that is deleted last.
+ */
 function recordOnLastResource(
   { ownership, cluster }: Plan,
   erasable: readonly Resource[],
@@ -141,7 +156,10 @@ function recordOnLastResource(
     : [];
 }
 
-/** The scan that ends the round checks these tags too, but that may be long after the last machine is gone. */
+/**
+ * Writes the keep tags again once the machines, and with them the controllers, are gone. The scan at the end of the
+ * round checks these tags too, but that may be much later.
+ */
 function tagAgainAfterMachines(erasable: readonly Resource[], removals: readonly Step[]): Step[] {
   const [first] = erasable;
   if (!first) return [];

@@ -1,13 +1,14 @@
+// The syntax of cluster ids: how to validate one, and how namespaces appear in it.
 import { UsageError } from '../../plugin/index.ts';
 
 const MAX_ID_LENGTH = 230;
 
-/** Controllers that were given no cluster name write one of these. */
+/** Whether this is a default that controllers write when they are configured with no cluster name. */
 export function namesNobody(name: string): boolean {
   return name === '' || name === 'kubernetes';
 }
 
-/** OpenShift's controllers put their namespace before the id. */
+/** Removes the namespace that OpenShift's controllers put before the id, as in `openshift-machine-api-<id>`. */
 export function stripNamespace(name: string): string {
   if (!name.startsWith('openshift-')) return name;
   return name.replace(/^openshift-(?:machine-api|cluster-api-guests)-(?=.)/s, '');
@@ -18,7 +19,7 @@ export function isNamespacedFormOf(id: string, name: string): boolean {
   return id.endsWith(`-${name}`);
 }
 
-/** Every name that `id` ends in. */
+/** Lists each suffix of the id that follows a dash. For `team-a-demo`, these are `a-demo` and `demo`. */
 export function listNameSuffixes(id: string): string[] {
   return [...id.matchAll(/-(?=.)/gs)].map(({ index }) => id.slice(index + 1));
 }
@@ -36,7 +37,10 @@ export function isSingleId(id: string): boolean {
   return !isPattern(id) && !isList(id) && validateClusterId(id) === undefined;
 }
 
-/** For an id that could match the wrong things, or that is a swallowed flag. */
+/**
+ * Returns what is wrong with the id, if anything. It refuses ids that could match the wrong resources, and ids that
+ * look like the next flag because the value was left out.
+ */
 export function validateClusterId(id: string, what = 'cluster id'): string | undefined {
   if (id.trim() === '') return `the ${what} is empty`;
   if (namesNobody(stripNamespace(id)))

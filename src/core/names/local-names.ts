@@ -4,7 +4,10 @@ import { getNameKind } from './claims.ts';
 import { isNamespacedFormOf } from './cluster-id.ts';
 import type { Ids, Resolution } from './ids.ts';
 
-/** Which cluster the bare name on a port or trunk means, as far as the things around it show. */
+/**
+ * Resolves the local name on a port or trunk to a cluster, using the ids on the resources around it. For example,
+ * `demo` means `team1-demo` on a port in that cluster's network.
+ */
 export class LocalNames {
   readonly #inventory: InventoryIndex;
   readonly #ids: Ids;
@@ -15,11 +18,11 @@ export class LocalNames {
     this.#ids = ids;
   }
 
-  /** By its own id, or else by what it is on, by its port or by its machine. */
+  /** Tries the ids on the resource and on what it uses, then the port that it uses, and then its machine. */
   resolveLocalName(resource: Resource, name: string): readonly Resolution[] {
     const known = this.#cache.get(resource);
     if (known) return known;
-    // Parts that lead to each other prove nothing.
+    // This placeholder ends the recursion, so resources that link to each other cannot prove each other's owner.
     this.#cache.set(resource, []);
     let resolutions = this.#resolveDirectly(resource, name);
     if (!resolutions.length) resolutions = this.#resolveThroughPort(resource, name);
@@ -28,7 +31,10 @@ export class LocalNames {
     return resolutions;
   }
 
-  /** The clusters whose address or load balancer leads to it or its machine. That proves nothing, but is a warning. */
+  /**
+   * Lists the clusters whose floating IP or load balancer leads to this port, or to another port of its machine. That
+   * does not prove ownership, but it warns that the port may be theirs.
+   */
   listLinkedClusters(resource: Resource, name: string): string[] {
     const inventory = this.#inventory;
     const ports = [

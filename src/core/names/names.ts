@@ -7,45 +7,51 @@ import { LocalNames } from './local-names.ts';
 import { Ids, type Resolution } from './ids.ts';
 import { readSuspectedTag, SUSPECTED_KEY } from './suspected-tag.ts';
 
+/** The names that a command gives, which affect how a scan is read. */
 export interface Naming {
-  /** The cluster that a command names. It counts as seen. */
+  /** The cluster that the command names. It counts as known even if the scan does not show it. */
   cluster?: string;
   aliases?: readonly string[];
-  /** An earlier scan of this run showed `cluster` to be an id, by marks that may have gone since. */
+  /** An earlier scan of this run showed that `cluster` is an id. The resources that showed it may be deleted by now. */
   isId?: boolean;
 }
 
-/** Which cluster one mark means. */
+/** The cluster that one claim refers to. */
 export interface Meaning {
   claim: Claim;
-  /** Empty if the scan does not tell. */
+  /** This is empty if the scan does not show which cluster is meant. */
   owners: readonly string[];
-  /** The resource that tells, if the mark alone does not. */
+  /** The resource that shows which cluster is meant, if the claim alone does not. */
   shownBy?: Resource;
-  /** Where the scan does not tell: the clusters that it may mean. */
+  /** If `owners` is empty, the clusters that may be meant. */
   candidates?: readonly string[];
 }
 
+/** Evidence that suggests, but does not prove, that a resource belongs to a cluster. */
 export interface Suspicion {
   cluster: string;
   evidence: string;
-  /** The name that `--alias` would have to add. */
+  /** The name to pass to `--alias` so that the resource counts as the cluster's. */
   alias?: string;
 }
 
-/** Joins the names in one scan into clusters, before any resource is judged. It is the only place that does. */
+/**
+ * Works out which cluster each name in a scan refers to, before any resource is judged. One cluster can have several
+ * names, and several clusters can share a local name. No other code joins names into clusters.
+ */
 export class Names {
   readonly #inventory: InventoryIndex;
   readonly #naming: Naming;
   readonly #claims: ClaimReader;
   readonly #ids: Ids;
-  /** Every name in a mark, by each of its endings. */
+  /** Indexes the cluster names in the scan by each of their suffixes. */
   readonly #namesBySuffix = new Map<string, string[]>();
   readonly #localNames: LocalNames;
-  /** For each name on ports, and each name from a controller: the other clusters that the scan shows to use it. */
+  /** Maps each local name on ports to the clusters that use it, apart from a cluster whose id is that very name. */
   readonly #portUsers = new Map<string, Set<string>>();
+  /** Like `#portUsers`, for the names that controllers write. */
   readonly #controllerUsers = new Map<string, Set<string>>();
-  /** For each name on ports: the clusters that seem to have such a port where nothing proves it theirs. */
+  /** Maps each local name on ports to the clusters that seem to have such a port, although nothing proves it. */
   readonly #linkedClusters = new Map<string, Set<string>>();
 
   constructor(inventory: InventoryIndex, naming: Naming) {
@@ -58,7 +64,8 @@ export class Names {
     const fromControllers: [Resource, string][] = [];
     for (const resource of inventory.resources()) {
       for (const claim of this.#claims.listDecisive(resource)) {
-        const [name, kind] = [claim.cluster, getNameKind(claim)];
+        const name = claim.cluster;
+        const kind = getNameKind(claim);
         if (!claim.onlyIfKnown) names.add(this.#ids.resolve(name));
         if (kind === 'controller') fromControllers.push([resource, name]);
         if (kind !== 'local') continue;
@@ -67,8 +74,10 @@ export class Names {
         if (!resolved.length) addUsers(this.#linkedClusters, name, this.#localNames.listLinkedClusters(resource, name));
       }
     }
-    for (const name of names) for (const suffix of listNameSuffixes(name)) append(this.#namesBySuffix, suffix, name);
-    // Their ties lead through ports, so they come last.
+    for (const name of names) {
+      for (const suffix of listNameSuffixes(name)) append(this.#namesBySuffix, suffix, name);
+    }
+    // Resolve controller names last: they depend on port names.
     for (const [resource, name] of fromControllers)
       addUsers(this.#controllerUsers, name, this.#listNeighbourClusters(resource).map(getCluster));
   }
@@ -88,7 +97,7 @@ export class Names {
     );
   }
 
-  /** What each of its deciding marks means. */
+  /** Resolves each of the claims that decide who owns the resource. */
   read(resource: Resource): Meaning[] {
     return this.#dropOverruled(resource, this.#claims.listDecisive(resource)).map((claim) => {
       const second = this.#ids.resolveSecondName(claim.cluster);
@@ -100,34 +109,34 @@ export class Names {
     });
   }
 
-  /** The cluster that a name stands for where no resource says more. */
+  /** Resolves a name by itself, without evidence from the resource that has it. */
   resolve(name: string): string {
     return this.#resolveAlias(name) ?? this.#ids.resolve(name);
   }
 
-  /** Whether a mark that the scan gives to nobody lets its resource be inherited by this cluster. */
+  /** Whether a resource with this unresolved claim may still inherit this cluster as its owner. */
   allows({ claim, candidates = [] }: Meaning, cluster: string): boolean {
     return candidates.includes(cluster) && (getNameKind(claim) === 'local' || this.resolve(claim.cluster) === cluster);
   }
 
-  /** Whether the name is one cluster's own, and not only a local name. */
+  /** Whether the name is a cluster's id, and not only a local name. */
   isId(name: string): boolean {
     const { cluster, isId, aliases } = this.#naming;
     return this.#ids.has(name) || (name === cluster && Boolean(isId || aliases?.includes(name)));
   }
 
-  /** What shows that a name, given as an alias, is another cluster's id. */
+  /** Finds a resource which proves that the alias is another cluster's id. */
   findProofAgainstAlias(alias: string): Resource | undefined {
     const id = this.#ids.resolve(alias);
     return id === this.#naming.cluster ? undefined : this.#ids.findProofOfId(id);
   }
 
-  /** The name in a mark, if passing it as an alias could change anything. */
+  /** Returns the claim's name, unless passing it as an alias would change nothing. */
   suggestAlias({ cluster: name }: Claim): string | undefined {
     return namesNobody(name) || this.#naming.aliases?.includes(name) ? undefined : name;
   }
 
-  /** The other clusters that this name stands for, or would if it were no id. */
+  /** Lists the other clusters that this name refers to, or would refer to if it were not an id itself. */
   listClustersNamed(name: string): string[] {
     const second = this.#ids.resolveSecondName(name);
     if (second) return [second.cluster];
@@ -136,14 +145,14 @@ export class Names {
     return [...new Set([...byPorts, ...byControllers])].sort();
   }
 
-  /** The controllers' names that stand for other clusters, and so are none themselves. */
+  /** Lists the controller names that refer to other clusters, and so are not clusters themselves. */
   listBorrowedNames(): string[] {
     return [...this.#controllerUsers.keys()].filter(
       (name) => !this.isId(name) && this.#listControllerClusters(name).length,
     );
   }
 
-  /** The clusters that it looks like by its names, where they prove nothing. */
+  /** Lists the clusters that the resource's names and tags suggest but do not prove. */
   listSuspicions(resource: Resource, isOwned: boolean): Suspicion[] {
     if (resource.automatic) return [];
     const suspicions = resource.claims.length ? this.#listNameSuspicions(resource, isOwned) : [];
@@ -152,17 +161,17 @@ export class Names {
     if (!hint) return suspicions;
     const name = this.resolve(hint.cluster);
     const namedClusters = this.isId(name) ? [] : this.listClustersNamed(name);
-    // A bare name starts the names of several clusters' things, so only a provider's own hint is passed on to them.
+    // Several clusters may have resources whose names start with the same local name. So a name prefix points to none
+    // of those clusters, and only a provider's own hint does.
     if (namedClusters.length && !resource.claims.includes(hint)) return suspicions;
-    return [
-      ...suspicions,
-      ...(namedClusters.length ? namedClusters : [name]).map((cluster) => ({ cluster, evidence: hint.evidence })),
-    ];
+    const clusters = namedClusters.length ? namedClusters : [name];
+    return [...suspicions, ...clusters.map((cluster) => ({ cluster, evidence: hint.evidence }))];
   }
 
   /**
-   * A controller's name that the cluster's own answer accounted for is no second owner, unless that name is an id. Any
-   * other name may have been added since, by a cluster that has imported the resource.
+   * Drops a controller name that cloudreap recorded as the cluster's own after asking its Kubernetes API, so that the
+   * name does not count as a second owner. A name that is an id is never dropped. Neither is an unrecorded name,
+   * because a cluster that imported the resource may have added it since.
    */
   #dropOverruled(resource: Resource, claims: readonly Claim[]): readonly Claim[] {
     if (claims.length < 2 || !claims.some(({ cluster }) => isStamped(resource, cluster))) return claims;
@@ -182,8 +191,9 @@ export class Names {
   }
 
   /**
-   * Once its machine has gone, the controller's name on a suspected volume would pass for a dead cluster of its own,
-   * which a sweep would delete. The tag stands in for the attachment, so the name stays open until `--alias` takes it.
+   * After a suspected volume's machine is deleted, the controller name on the volume would look like a dead cluster of
+   * its own, which a sweep would delete. The `cloudreap-suspected` tag replaces the attachment as evidence, so the name
+   * stays unresolved until the user passes it to `--alias`.
    */
   #applySuspectedTag(resource: Resource, meaning: Meaning): Meaning {
     const { claim, owners } = meaning;
@@ -201,7 +211,7 @@ export class Names {
       evidence: `${claim.evidence}, ${reason}`,
       alias: this.suggestAlias(claim),
     });
-    // A name that no cluster has as its id is probably what the controllers of the cluster beside it were given.
+    // A controller name that is no cluster's id was probably configured in the cluster that the resource is linked to.
     const unowned = resource.claims.filter(
       (claim) =>
         claim.strength === 'mark' &&
@@ -245,24 +255,29 @@ export class Names {
     const name = claim.cluster;
     const aliased = this.#resolveAlias(name);
     const isOwnName = aliased === undefined && this.isId(name);
-    const presumedOwner = aliased ?? (isOwnName ? name : undefined);
-    // An id stays on a volume that another cluster has adopted, so there a tie alone does not make the name shared.
-    const others = (
-      presumedOwner === undefined ? this.#listControllerClusters(name) : [...(this.#controllerUsers.get(name) ?? [])]
-    ).filter((cluster) => cluster !== presumedOwner && (!isOwnName || isNamespacedFormOf(cluster, name)));
+    const presumedOwner = isOwnName ? name : aliased;
+    const users =
+      presumedOwner === undefined ? this.#listControllerClusters(name) : [...(this.#controllerUsers.get(name) ?? [])];
+    // A volume keeps its original id when another cluster adopts it. So if the name is an id, an attachment alone does
+    // not show that the other cluster shares the name: that cluster's id must also end in it.
+    const others = users.filter(
+      (cluster) => cluster !== presumedOwner && (!isOwnName || isNamespacedFormOf(cluster, name)),
+    );
     if (!others.length) return { claim, owners: [presumedOwner ?? name] };
     if (presumedOwner !== undefined && this.#ids.listIdsOn(resource).includes(presumedOwner))
       return { claim, owners: [presumedOwner] };
     const neighbours = this.#listNeighbourClusters(resource);
     const confirming = neighbours.filter(({ cluster }) => cluster === presumedOwner);
     if (confirming.length) return toMeaning(claim, confirming);
-    const candidates = neighbours.length
-      ? neighbours.map(({ cluster }) => cluster)
-      : [...(presumedOwner === undefined ? [] : [presumedOwner]), ...others];
+    const possibleOwners = presumedOwner === undefined ? others : [presumedOwner, ...others];
+    const candidates = neighbours.length ? neighbours.map(getCluster) : possibleOwners;
     return { claim, owners: [], candidates: [...new Set(candidates)] };
   }
 
-  /** The clusters whose controllers may have been given this name. An infra id is far more likely a dead cluster's. */
+  /**
+   * Lists the clusters whose controllers may be configured with this name. A name that looks like an infra id far more
+   * likely belongs to a dead cluster, so the clusters that merely use such a name are left out.
+   */
   #listControllerClusters(name: string): string[] {
     const namespacedIds = this.#ids.listNamespacedIds(name);
     if (looksGenerated(name)) return [...namespacedIds];
@@ -275,7 +290,7 @@ export class Names {
     return [...new Set([...namespacedIds, ...users])];
   }
 
-  /** The clusters of the machines that carry it, of what it is on, and of what is behind it. */
+  /** Lists the clusters of the resource's neighbours: its machines, what it uses, and its backends. */
   #listNeighbourClusters(resource: Resource): Resolution[] {
     return this.#inventory.listNeighbours(resource).flatMap((shownBy) => {
       const parts = shownBy.role === 'machine' ? this.#inventory.listKeptWith(shownBy) : [shownBy];
@@ -295,7 +310,9 @@ const getCluster = ({ cluster }: Resolution): string => cluster;
 
 function addUsers(users: Map<string, Set<string>>, name: string, clusters: readonly string[]): void {
   const known = users.get(name) ?? new Set();
-  for (const cluster of clusters) if (cluster !== name) known.add(cluster);
+  for (const cluster of clusters) {
+    if (cluster !== name) known.add(cluster);
+  }
   users.set(name, known);
 }
 

@@ -1,3 +1,4 @@
+// The "did you mean" notes for a cluster id, tag or resource name that matches nothing.
 import { distance } from 'fastest-levenshtein';
 import { type InventoryIndex, listNames, listSome, formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -10,7 +11,7 @@ const MIN_PART_LENGTH = 3;
 const MAX_NAME_LENGTH_IN_ID = 21;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-/** For an id that owns nothing: the ids in the scan that a person may have meant. They are never acted on. */
+/** Suggests what the user may have meant by an id that owns nothing. cloudreap never acts on a suggestion. */
 export function suggestClusterIds(ownership: Ownership, wanted: string): string[] {
   const ids = ownership.clusters().filter((id) => id !== wanted);
   for (const resource of ownership.inventory.find(wanted)) {
@@ -18,7 +19,7 @@ export function suggestClusterIds(ownership: Ownership, wanted: string): string[
     if (owners.length) return [`${wanted} is ${formatName(resource)}, of cluster ${listSome(owners, MAX_SUGGESTIONS)}`];
   }
   const close = ids.filter((id) => isClose(id.toLowerCase(), wanted.toLowerCase()));
-  // A provider that has named one of them knows more than a likeness of names does.
+  // If a provider's warning already names one of these ids, that warning is better than a guess from similar names.
   const named = new Set(ownership.inventory.listWarningNotes().flatMap((note) => note.split(' ')));
   if (close.some((id) => named.has(id))) return [];
   if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listSome(close, MAX_SUGGESTIONS)}`];
@@ -28,23 +29,21 @@ export function suggestClusterIds(ownership: Ownership, wanted: string): string[
   ];
 }
 
-/** For tags that nothing bears: the labels that a person may have meant. */
+/** Suggests what the user may have meant by tags that no resource has. */
 export function suggestTags(inventory: InventoryIndex, tags: readonly string[]): Phrase[] {
   const labels = [...new Set([...inventory.resources()].flatMap((resource) => resource.labels ?? []))];
   return tags.flatMap((tag) => {
     if (labels.some((label) => label === tag || label.startsWith(`${tag}=`))) return [];
     const [key = ''] = tag.toLowerCase().split(/[=:]/);
     const close = labels.filter((label) => label.toLowerCase().startsWith(key)).sort();
-    const hint = tag.includes(',')
-      ? phrase`; repeat ${option('tags')} for each tag`
-      : close.length
-        ? `; close to it: ${listSome(close, MAX_SUGGESTIONS)}`
-        : '';
+    let hint: Phrase = '';
+    if (tag.includes(',')) hint = phrase`; repeat ${option('tags')} for each tag`;
+    else if (close.length) hint = `; close to it: ${listSome(close, MAX_SUGGESTIONS)}`;
     return phrase`nothing bears ${tag}${hint}`;
   });
 }
 
-/** For a word that is no resource's id or name: what a person may have meant. */
+/** Suggests what the user may have meant by a word that is no resource's id or name. */
 export function suggestResources(ownership: Ownership, wanted: string): Phrase[] {
   if (ownership.clusters().includes(wanted)) {
     return [
@@ -63,8 +62,9 @@ function isClose(id: string, wanted: string): boolean {
   if (wanted.length >= MIN_PART_LENGTH && id.includes(wanted)) return true;
   const name = id.replace(/-[^-]*$/, '');
   const dashed = wanted.replace(/[^a-z\d]+/g, '-');
-  // The name itself, cut short or with a domain after it; or the id of another install under that name.
+  // The user may have given the cluster's name, which the id truncates, or that name followed by a domain.
   if (name === dashed.slice(0, MAX_NAME_LENGTH_IN_ID).replace(/-$/, '') || wanted.startsWith(`${name}.`)) return true;
+  // They may also have given the id of another installation with the same name, or this id with a suffix.
   if (name === wanted.replace(/-[^-]*$/, '') || wanted.startsWith(`${id}-`)) return true;
   return wanted.length > 2 * MIN_PART_LENGTH && distance(id, wanted) <= MAX_TYPOS;
 }

@@ -1,4 +1,4 @@
-// The tag that records a suspicion after the attachment that caused it has gone. It never proves ownership.
+// This tag records a suspicion, so that it outlasts the attachment that caused it. It never proves ownership.
 import type { Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
@@ -6,7 +6,7 @@ import { namesNobody } from './cluster-id.ts';
 
 export const SUSPECTED_KEY = 'cloudreap-suspected';
 
-/** The clusters that the tag on this data names. It counts for nothing while a machine uses the data. */
+/** Lists the clusters that the tag on this data names. The tag is ignored while the data is attached to a machine. */
 export function readSuspectedTag(inventory: InventoryIndex, resource: Resource): string[] {
   if (!resource.holdsData) return [];
   const clusters = listLabelValues(resource.labels, SUSPECTED_KEY).filter((cluster) => !namesNobody(cluster));

@@ -1,4 +1,5 @@
-// The user's own tags, read as marks. What bears all the tags of `destroy --tag` is torn down as one cluster.
+// Reads the user's own tags as ownership tags. The resources that have all the tags given to `destroy --tag` are torn
+// down as if they were one cluster.
 import type { Claim, Resource } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
 
@@ -10,10 +11,16 @@ export interface UserMarks {
 }
 
 const TAGGED_ID = /^tagged-[\da-f]{8}$/;
-/** The owner of what bears one of the keys with another value. */
+/**
+ * Starts the id of a stand-in owner for resources that have a selected key with a different value. With `--tag
+ * stack=a`, a resource that is tagged `stack=b` is owned by `tag:stack=b`.
+ */
 const OTHER_VALUE_PREFIX = 'tag:';
 
-/** It is the same for the same tags in every run, since a stamp holds it. */
+/**
+ * Returns the cluster id that stands for these tags. It must be the same in every run, because cloudreap writes it into
+ * ownership tags.
+ */
 export function taggedId(tags: readonly string[]): string {
   return `tagged-${digest(JSON.stringify([...new Set(tags)].sort()))}`;
 }
@@ -31,7 +38,7 @@ export function isOtherValueId(id: string): boolean {
   return id.startsWith(OTHER_VALUE_PREFIX);
 }
 
-/** As in "it belongs to …". */
+/** Formats owners to complete the sentence "it belongs to …". */
 export function formatOwners(owners: readonly string[]): string {
   const clusters = owners.filter((owner) => !isOtherValueId(owner));
   if (clusters.length) return `cluster ${clusters.join(' and ')}`;
@@ -51,7 +58,7 @@ export function readUserClaims(
   const normaliseKey = (key: string): string => (userTags === 'caseless' ? key.toLowerCase() : key);
   const listLabelsWithKey = (key: string): string[] =>
     labels.filter((label) => normaliseKey(splitTag(label).key) === normaliseKey(key));
-  const claim = (cluster: string, shown: readonly string[]): Claim => {
+  const createClaim = (cluster: string, shown: readonly string[]): Claim => {
     const evidence = `tag ${shown.join(' and ')}`;
     return userTags === 'copied'
       ? { cluster, strength: 'hint', evidence: `${evidence}, but it was copied from a backup`, byUser: true }
@@ -59,7 +66,7 @@ export function readUserClaims(
   };
   const claims = marks.flatMap(listLabelsWithKey).flatMap((label) => {
     const { value } = splitTag(label);
-    return value ? claim(value, [label]) : [];
+    return value ? createClaim(value, [label]) : [];
   });
   if (!tags.length) return claims;
 
@@ -67,23 +74,24 @@ export function readUserClaims(
   const matched = wanted.map(({ key, value }) =>
     listLabelsWithKey(key).find((label) => value === undefined || splitTag(label).value === value),
   );
-  if (matched.every((label) => label !== undefined)) claims.push(claim(taggedId(tags), matched));
-  // Another value under the same key says that it is somebody else's, wherever it lies. Where tags are a list, it can
-  // have both values, and then it has two owners.
+  if (matched.every((label) => label !== undefined)) claims.push(createClaim(taggedId(tags), matched));
+  // A different value under the same key means that the resource belongs to someone else, whatever contains it. In a
+  // cloud whose tags are a list, a resource can have both values, and then it has two owners.
   const otherValue = wanted
     .flatMap(({ key, value }) => (value === undefined ? [] : listLabelsWithKey(key)))
     .find((label) => splitTag(label).value && !matched.includes(label));
-  return otherValue === undefined ? claims : [...claims, claim(OTHER_VALUE_PREFIX + otherValue, [otherValue])];
+  if (otherValue !== undefined) claims.push(createClaim(OTHER_VALUE_PREFIX + otherValue, [otherValue]));
+  return claims;
 }
 
-/** `userTags` comes from the scan, since a fresh read does not repeat it. */
+/** Adds the claims from the user's own tags. `userTags` must come from the scan, because a fresh read omits it. */
 export function addUserClaims<Facts extends Pick<Resource, 'claims' | 'labels'>>(
   marks: UserMarks,
   facts: Facts,
   userTags: Resource['userTags'],
 ): Facts {
-  const found =
-    marks.marks?.length || marks.tags?.length ? readUserClaims(marks, { labels: facts.labels, userTags }) : [];
+  if (!marks.marks?.length && !marks.tags?.length) return facts;
+  const found = readUserClaims(marks, { labels: facts.labels, userTags });
   const added = found.filter(({ evidence }) => !facts.claims.some((one) => one.byUser && one.evidence === evidence));
   return added.length ? { ...facts, claims: [...facts.claims, ...added] } : facts;
 }

@@ -2,17 +2,17 @@ import type { Claim, Inheritance, Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import type { Names } from '../names/names.ts';
 
-/** Why a resource is a cluster's. */
+/** Which cluster owns a resource, and on what evidence. */
 export interface Attribution {
-  /** More than one means that it is contested. */
+  /** If there is more than one owner, the resource is contested. */
   owners: readonly string[];
   basis: 'marked' | 'inherited' | 'included';
-  /** The clusters that `--include` took it from. Their keep rules still hold. */
+  /** The clusters that would own the resource without `--include` or a kubeconfig. Their keep rules still apply. */
   overruled?: readonly string[];
   claims?: readonly Claim[];
   rule?: Inheritance;
   parents?: readonly Resource[];
-  /** What shows which cluster its mark means, if the mark alone does not. */
+  /** The resource that shows which cluster the claim refers to, if the claim alone does not. */
   shownBy?: Resource;
   /** The evidence, if it is in Kubernetes and not in the cloud. */
   reference?: string;

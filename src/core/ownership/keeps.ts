@@ -8,12 +8,12 @@ import type { Attributions } from './attribution.ts';
 import { findOwners } from './owners.ts';
 import { WiderKeeps } from './wider-keeps.ts';
 
-/** Which resources of one scan are kept: by their own tags, by a rule, or together with their parent or their cluster. */
+/** Decides which resources of a scan are kept: by their own tags, by a rule, or along with their parent or cluster. */
 export class Keeps {
   readonly #owners: Attributions;
   readonly #policy: KeepPolicy;
   readonly #keeps = new Map<Resource, Keep | undefined>();
-  /** By cluster, a resource whose keep tag covers the whole cluster. */
+  /** Maps each cluster to a resource whose keep tag covers the whole cluster. */
   readonly #wholeClusterTags = new Map<string, Resource | undefined>();
   #widerKeeps: WiderKeeps | undefined;
 
@@ -60,12 +60,14 @@ export class Keeps {
     return undefined;
   }
 
-  /** A resource is kept with a parent that it inherits its owner from, and with the container that it lies in. */
+  /** A resource is kept if a parent that it inherits its owner from is kept, or if its container is. */
   #findKeptParent(resource: Resource): Keep | undefined {
     const owners = this.#owners;
     const container = findContainer(owners, resource);
     let doubt: Keep | undefined;
-    for (const parent of [...(container ? [container] : []), ...(owners.getAttribution(resource)?.parents ?? [])]) {
+    const parents = owners.getAttribution(resource)?.parents ?? [];
+    const containerAndParents = container ? [container, ...parents] : parents;
+    for (const parent of containerAndParents) {
       // A container may inherit from its contents, so only its own tags and rules count.
       const keep =
         parent === container
@@ -98,7 +100,7 @@ export class Keeps {
   }
 }
 
-/** What the resource lies in, if that is a cluster's. A tag on anybody else's container is about that container alone. */
+/** Finds the resource's container, if a cluster owns it. A keep tag on any other container covers only that one. */
 export function findContainer(owners: Attributions, { container: key }: Resource): Resource | undefined {
   const container = key === undefined ? undefined : owners.inventory.get(key);
   return container && owners.getAttribution(container) ? container : undefined;

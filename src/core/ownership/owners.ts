@@ -5,29 +5,29 @@ import { type Meaning, Names, type Naming, type Suspicion } from '../names/names
 import type { Attribution, Attributions } from './attribution.ts';
 import { findStrayMachines, type StrayMachine } from './stray-machines.ts';
 
-/** Whose a resource is, where a prune has worked that out with a kubeconfig. */
+/** The owner of a resource, as a prune has worked it out with a kubeconfig. */
 export interface Assignment {
   cluster: string;
   evidence: string;
 }
 
-/** What a command knows about ownership beside the scan itself. */
+/** What a command knows about ownership in addition to the scan. */
 export interface OwnerHints extends Naming {
-  /** By resource key. */
+  /** The owners that a prune has worked out, by resource key. */
   assigned?: ReadonlyMap<string, Assignment>;
-  /** Keys of resources that a person has named as the cluster's. */
+  /** The keys of the resources that the user has declared to be the cluster's, with `--include`. */
   include?: ReadonlySet<string>;
-  /** By resource key, the evidence for what the cluster's own Kubernetes objects show to be its own. */
+  /** The resources that the cluster's Kubernetes objects show to be its own. It maps each key to the evidence. */
   referred?: ReadonlyMap<string, string>;
 }
 
 const ownersByScan = new WeakMap<InventoryIndex, Owners>();
-/** Each scan as it would be judged if the user's own tags meant nothing. */
+/** Caches the owners of each scan as they would be if the user's own tags were ignored. */
 const ownersWithoutUserTagsByScan = new WeakMap<InventoryIndex, Owners>();
 
 /**
- * Works out the owners once for each scan, and shares the result among all the clusters of a run. Only hints that change
- * how the scan is read, such as an alias, cost a second pass.
+ * Works out the owners once for each scan, and shares the result among all the clusters of a run. Only hints that
+ * change how the scan is read, such as an alias, cost a second pass.
  */
 export function findOwners(inventory: InventoryIndex, hints: OwnerHints): Owners {
   const { cluster, isId, aliases, include, referred, assigned } = hints;
@@ -37,7 +37,7 @@ export function findOwners(inventory: InventoryIndex, hints: OwnerHints): Owners
   return cluster !== undefined && shared.isChangedByNaming(cluster, isId) ? new Owners(inventory, hints) : shared;
 }
 
-/** Which cluster owns, or is suspected to own, each resource of one scan. It costs time linear in the resources and links. */
+/** Decides which cluster owns, or may own, each resource of a scan. It takes linear time in the resources and links. */
 export class Owners implements Attributions {
   readonly inventory: InventoryIndex;
   readonly names: Names;
@@ -47,7 +47,10 @@ export class Owners implements Attributions {
   readonly #members = new Map<string, Resource[]>();
   readonly #suspects = new Map<string, Resource[]>();
   readonly #strays: ReadonlyMap<string, readonly StrayMachine[]>;
-  /** Who shares each parent. It is undefined during the first pass, which finds that out. */
+  /**
+   * Maps each parent of an `unlessShared` rule to an outside resource that also uses it. This is undefined during the
+   * first pass, which computes it.
+   */
   #sharers: Map<Resource, Resource> | undefined;
 
   constructor(inventory: InventoryIndex, hints: OwnerHints = {}) {
@@ -55,6 +58,7 @@ export class Owners implements Attributions {
     this.#hints = hints;
     this.names = new Names(inventory, hints);
     this.#sharers = this.#findSharers();
+    // The first pass skipped the `unlessShared` rules, so every result that could depend on them is computed again.
     for (const [resource, attribution] of this.#attributions) {
       if (attribution?.basis !== 'marked') this.#attributions.delete(resource);
     }
@@ -98,14 +102,14 @@ export class Owners implements Attributions {
   getAttribution(resource: Resource): Attribution | undefined {
     const known = this.#attributions.get(resource);
     if (known || this.#attributions.has(resource)) return known;
-    // A resource that is asked about while it is being decided has no owner, so no loop can prove itself.
+    // While a resource is being decided it has no owner, so a cycle of inheritance cannot prove itself.
     this.#attributions.set(resource, undefined);
     const attribution = this.#decide(resource);
     this.#attributions.set(resource, attribution);
     return attribution;
   }
 
-  /** The clusters that it looks like, and that nothing proves it to belong to. */
+  /** Lists the clusters that the resource may belong to, although nothing proves it. */
   listSuspicions(resource: Resource): Suspicion[] {
     const attribution = this.getAttribution(resource);
     const isProven = attribution !== undefined && attribution.basis !== 'included';
@@ -116,26 +120,30 @@ export class Owners implements Attributions {
     return all.filter(({ cluster }) => !isProven || !attribution.owners.includes(cluster));
   }
 
-  /** Machines that no cluster owns, with some sign that they are this one's. */
+  /** Lists the machines that no cluster owns, but that show some sign of belonging to this one. */
   listStrayMachines(cluster: string): readonly StrayMachine[] {
     return this.#strays.get(cluster) ?? [];
   }
 
-  /** Those of them that make a destroy a half teardown. An installer marks its machines, so there weak signs do not. */
+  /**
+   * Lists the stray machines that are probably the cluster's, so that a destroy without them would be a half teardown.
+   * An installer tags its machines, so weak signs do not count for a cluster that an installer has tagged.
+   */
   listProbableMachines(cluster: string): StrayMachine[] {
     const strays = this.listStrayMachines(cluster);
-    // An index is what a teardown removes last, so with nothing else there is no half left to take.
+    // A `last` resource is deleted at the end of a teardown. If only those are left, a half teardown is not possible.
     const weakSignsCount =
       strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.listMembers(cluster).some(({ last }) => !last);
     return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
   }
 
+  /** Whether the cluster is known only from names that its controllers wrote, such as on volumes and load balancers. */
   hasOnlyControllersMarks(cluster: string): boolean {
     const claims = this.listMembers(cluster).flatMap((member) => this.getAttribution(member)?.claims ?? []);
     return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => getNameKind(claim) === 'local');
   }
 
-  /** Its own evidence, in words. `parents` in its attribution lead on to the rest of the chain. */
+  /** Describes the evidence on the resource itself. For the rest of the chain, follow `parents` in its attribution. */
   listEvidence(resource: Resource): string[] {
     const attribution = this.getAttribution(resource);
     if (!attribution) return [];
@@ -171,8 +179,9 @@ export class Owners implements Attributions {
     if (resource.automatic) {
       const parents = this.inventory.listParents(resource);
       const owner = this.#findCommonOwner(parents);
-      for (const { byUser, cluster, evidence } of resource.claims)
+      for (const { byUser, cluster, evidence } of resource.claims) {
         if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud made it` });
+      }
       return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
     }
     const meanings = this.names.read(resource);
@@ -185,7 +194,10 @@ export class Owners implements Attributions {
     return undefined;
   }
 
-  /** A producer's cluster also owns by names and by inheritance, which a user's tag must not outrank. */
+  /**
+   * If only the user's own tags claim a resource, adds the clusters that would own it without them. A cluster also owns
+   * resources through name patterns and inheritance, and a user's tag must not override that.
+   */
   #addProducerOwners({ key }: Resource, attribution: Attribution): Attribution {
     if (!attribution.claims?.every(({ byUser }) => byUser)) return attribution;
     const plain = ownersWithoutUserTagsByScan.get(this.inventory) ?? new Owners(withoutUserClaims(this.inventory));
@@ -211,7 +223,7 @@ export class Owners implements Attributions {
     const parents = rule.anyMarked ? seen.filter((parent) => this.#isNamed(parent)) : seen;
     const owner = seen.length === rule.from.length ? this.#findCommonOwner(parents) : undefined;
     if (owner === undefined || (rule.only !== undefined && this.names.resolve(rule.only) !== owner)) return undefined;
-    // A name that may be somebody else's outweighs the place where it is found.
+    // A name that may be another cluster's outweighs the parent that the resource is found on.
     if (!meanings.every((meaning) => this.names.allows(meaning, owner))) return undefined;
     const doubt = rule.unlessShared ? this.#findInheritanceDoubt(parents) : undefined;
     if (doubt === undefined && !rule.onlySuspects) return { owners: [owner], basis: 'inherited', rule, parents };
@@ -220,7 +232,7 @@ export class Owners implements Attributions {
     return undefined;
   }
 
-  /** Whether a mark or a person says whose it is. It asks about no other resource's owner, so it cannot loop. */
+  /** Whether a claim or `--include` gives the resource an owner. This looks up no other owner, so it cannot recurse. */
   #isNamed(resource: Resource): boolean {
     return this.#hints.include?.has(resource.key) || this.names.read(resource).some(({ owners }) => owners.length);
   }
@@ -242,11 +254,13 @@ export class Owners implements Attributions {
     return common;
   }
 
-  /** For each parent of a conditional rule, something that holds it and is another cluster's or a foreign occupant. */
+  /** For each parent of an `unlessShared` rule, finds a user of it that is another cluster's or a foreign occupant. */
   #findSharers(): Map<Resource, Resource> {
     const containers = new Set<string | undefined>();
     for (const { inherits = [] } of this.inventory.resources()) {
-      for (const rule of inherits) if (rule.unlessShared) containers.add(rule.from[0]);
+      for (const rule of inherits) {
+        if (rule.unlessShared) containers.add(rule.from[0]);
+      }
     }
     const sharers = new Map<Resource, Resource>();
     for (const key of containers) {
@@ -274,11 +288,13 @@ function withoutUserClaims(inventory: InventoryIndex): InventoryIndex {
   );
 }
 
-/** A name that the scan gives to nobody still contests the other marks. */
+/** An unresolved name counts as an owner of its own, so it still contests the resource's other claims. */
 function attributeByClaims(resource: Resource, meanings: readonly Meaning[]): Attribution {
   const all = new Set<string>();
-  for (const { owners, claim } of meanings)
-    for (const owner of owners.length ? owners : [claim.cluster]) all.add(owner);
+  for (const { owners, claim } of meanings) {
+    if (!owners.length) all.add(claim.cluster);
+    for (const owner of owners) all.add(owner);
+  }
   const isSelfEvident = meanings.some(({ shownBy = resource }) => shownBy === resource);
   const shownBy = isSelfEvident ? undefined : meanings[0]?.shownBy;
   const claims = meanings.length === resource.claims.length ? resource.claims : meanings.map(({ claim }) => claim);

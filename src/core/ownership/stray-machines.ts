@@ -1,3 +1,4 @@
+// Finds machines that no cluster owns but that may belong to one. A teardown that missed them would be only half done.
 import { append, type Resource } from '../../plugin/index.ts';
 import { formatName } from '../inventory.ts';
 import { isSureOfCluster, getNameKind, pickLongest } from '../names/claims.ts';
@@ -5,16 +6,16 @@ import { isNamespacedFormOf, namesNobody } from '../names/cluster-id.ts';
 import type { Suspicion } from '../names/names.ts';
 import type { Attributions } from './attribution.ts';
 
-/** A machine that no cluster owns, with a sign that it is one's. */
+/** A machine that no cluster owns, with a sign that it belongs to one. */
 export interface StrayMachine extends Suspicion {
   machine: Resource;
-  /** Anybody's machine can show this sign, so it counts only for a cluster that no installer has marked. */
+  /** An unrelated machine could show this sign too, so it counts only for a cluster that no installer has tagged. */
   isWeak?: boolean;
 }
 
 type Sign = Omit<StrayMachine, 'machine'>;
 
-/** By cluster, each machine with its strongest sign. */
+/** Maps each cluster to its stray machines, each with its strongest sign. */
 export function findStrayMachines(ownership: Attributions): Map<string, StrayMachine[]> {
   const { inventory } = ownership;
   const strays = new Map<string, StrayMachine[]>();
@@ -30,7 +31,8 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
       ...[machine, ...ports].flatMap(({ labels = [] }) => labels.flatMap((label) => findLabelSigns(ownership, label))),
     ];
     for (const cluster of new Set(signs.map((sign) => sign.cluster))) {
-      append(strays, cluster, { ...(signs.find((sign) => sign.cluster === cluster) as Sign), machine });
+      const first = signs.find((sign) => sign.cluster === cluster) as Sign;
+      append(strays, cluster, { ...first, machine });
     }
   }
   return strays;
@@ -58,7 +60,7 @@ function findLocalNameSigns({ names }: Attributions, port: Resource): Sign[] {
   });
 }
 
-/** Its volumes, also where a tie in the machine stands for the attachment. */
+/** Lists the machine's data, whether it is linked to the machine directly or through an attachment in the machine. */
 function listAttachedData({ inventory }: Attributions, machine: Resource): Resource[] {
   const edges = [...inventory.incoming(machine), ...inventory.outgoing(machine)];
   const attachments = edges.flatMap(({ from, to }) => [from, to].filter(({ host }) => host === machine.key));
@@ -70,7 +72,7 @@ function findOwnerSigns(ownership: Attributions, resource: Resource, relation: s
   return owners.map((cluster) => ({ cluster, evidence: `${relation} ${formatName(resource)}`, isWeak: true }));
 }
 
-/** The clusters whose id is the label's value, or the end of its key. */
+/** Returns a weak sign for each cluster whose id is the label's value, or the end of its key. */
 function findLabelSigns(ownership: Attributions, label: string): Sign[] {
   const [key = '', ...value] = label.split('=');
   const suffixes = [...key.matchAll(/^|[^A-Za-z\d]/g)].map((match) => key.slice(match.index + match[0].length));

@@ -1,5 +1,5 @@
-// The one place that suggests `--include` and `--alias`. People paste what a report suggests, so no flag is offered for
-// what a live neighbour may own, or for a cluster that does not exist.
+// Only this file decides when a report may suggest `--include` or `--alias`. People paste what a report suggests, so
+// neither flag is offered for a resource that another live cluster may own, or for a cluster that does not exist.
 import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { listMachines } from '../audit/summary.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
@@ -8,7 +8,7 @@ import { option, type OptionUse, type Phrase } from '../phrase.ts';
 import type { Owners } from './owners.ts';
 import type { Ownership } from './ownership.ts';
 
-/** For each scan, whether each cluster that was asked about may be alive. */
+/** Caches the answers of `mayBeAlive` for each scan. */
 const livenessByScan = new WeakMap<Owners, Map<string, boolean>>();
 
 /** A stopped cluster may be hibernating, so any machine counts, and so does a failed listing that could hide one. */
@@ -23,52 +23,62 @@ export function mayBeAlive(ownership: Ownership, cluster: string): boolean {
   return liveness.get(cluster) === true;
 }
 
-/** For a producer whose machines are not recognised. A sign on what a known cluster's machine uses is that cluster's. */
+/**
+ * Looks for a sign of life, which matters for installers whose machines cloudreap cannot recognise. A sign on a
+ * resource that is attached to a known cluster's machine says something only about that cluster.
+ */
 function showsLife(ownership: Ownership, cluster: string): boolean {
   const isOnKnownMachine = (member: Resource): boolean =>
     ownership.inventory.listAttachedMachines(member).some((machine) => ownership.getAttribution(machine));
   return ownership.listMembers(cluster).some((member) => member.signOfLife?.isCurrent && !isOnKnownMachine(member));
 }
 
-/** A cluster that may be alive, and that owns the resource, uses it or is suspected to own it. */
+/** Finds another cluster that may be alive, and that owns the resource, uses it or is suspected to own it. */
 export function findLiveNeighbour(ownership: Ownership, cluster: string, resource: Resource): string | undefined {
   const { inventory } = ownership;
   const owners = [resource, ...inventory.listAttachedMachines(resource)].flatMap(
     (one) => ownership.getAttribution(one)?.owners ?? [],
   );
-  // Our tag stands in for an attachment to this cluster's machine, which outweighs a name that others use too.
+  // The `cloudreap-suspected` tag records an attachment to this cluster's machine, which outweighs a shared name.
   const tagged = readSuspectedTag(inventory, resource);
   const suspected = tagged.includes(cluster) ? tagged : ownership.listSuspicions(resource).map((one) => one.cluster);
   const claimants = new Set([...owners, ...suspected]);
-  // In a report that names no cluster, a flag for what several may own could be pasted into the destroy of any of them.
+  // If the command names no cluster and several may own the resource, this cluster counts as a neighbour too. The user
+  // could paste the suggested flag into the destroy of any of them.
   if (ownership.policy.cluster === cluster || claimants.size === 1) claimants.delete(cluster);
   return [...claimants].find((claimant) => mayBeAlive(ownership, claimant));
 }
 
-/** A mistyped id also attracts suspects, by the start of their names or by the end of its own. They prove nothing. */
+/**
+ * Whether anything shows that the cluster exists or existed. Having suspects is not enough: a mistyped id has them too,
+ * if their names start with it or if it ends in their local name.
+ */
 export function isKnownCluster(ownership: Ownership, cluster: string, suspect: Resource): boolean {
   const { inventory, names } = ownership;
   if (ownership.listMembers(cluster).length || names.isId(cluster) || isTaggedId(cluster)) return true;
   if (readSuspectedTag(inventory, suspect).includes(cluster)) return true;
-  // Only an installer makes up such an id, so a name or tag that holds it shows that the cluster existed.
+  // Only an installer generates such an id, so a name or tag that contains it shows that the cluster existed.
   const texts = [suspect.name, ...suspect.claims.map((claim) => claim.cluster)];
   return looksGenerated(cluster) && texts.some((text) => text.includes(cluster));
 }
 
-/** Why no flag is suggested that would make the resource the cluster's, or undefined if one may be. */
+/** Returns why a report must not suggest adding the resource to the cluster, or undefined if it may. */
 export function findObjection(ownership: Ownership, cluster: string, resource: Resource): string | undefined {
   const neighbour = findLiveNeighbour(ownership, cluster, resource);
   if (neighbour !== undefined) return `${formatOwners([neighbour])} may be alive and may own it`;
   return isKnownCluster(ownership, cluster, resource) ? undefined : `nothing shows that a cluster ${cluster} exists`;
 }
 
-/** An alias takes everything under that name, so it is offered only if no live neighbour may use the name too. */
+/** An alias adds every resource with that name, so it is safe only if no other live cluster may use the name too. */
 export function isSafeAlias(ownership: Ownership, cluster: string, alias: string): boolean {
   const users = [alias, ...ownership.names.listClustersNamed(alias)];
   return !users.some((other) => other !== cluster && mayBeAlive(ownership, other));
 }
 
-/** The options that would each make the resource the cluster's, the widest first. There are none if there is an objection. */
+/**
+ * Lists the options that would each add the resource to the cluster, broadest first. The list is empty if
+ * `findObjection` objects.
+ */
 export function listOptionsToTake(
   ownership: Ownership,
   cluster: string,
@@ -82,7 +92,7 @@ export function listOptionsToTake(
     : [include];
 }
 
-/** The remedy that `suggest` builds around those options or, if there are none, one that says why. */
+/** Builds a remedy by passing those options to `suggest`. If there are none, the remedy explains why. */
 export function suggestTaking(
   ownership: Ownership,
   cluster: string,

@@ -1,3 +1,4 @@
+// Gives each resource the verdict that a report shows for it, with the evidence.
 import type { Resource } from '../../plugin/index.ts';
 import { formatName } from '../inventory.ts';
 import { formatOwners } from '../names/user-marks.ts';
@@ -11,16 +12,18 @@ export interface Judgement {
   evidence: string[];
 }
 
-/** What a cluster uses and does not own, each with one of the cluster's resources that shows it. */
+/** Maps each resource that the cluster uses but does not own to one of the cluster's resources that uses it. */
 export function findBorrowed(ownership: Ownership, cluster: string): Map<Resource, Resource> {
   const { inventory } = ownership;
   const borrowed = new Map<Resource, Resource>();
   for (const member of ownership.listMembers(cluster)) {
     const used = inventory
       .outgoing(member)
-      .filter(({ link }) => link.relation === 'uses' || link.relation === 'dies-with');
+      .filter(({ link }) => link.relation === 'uses' || link.relation === 'dies-with')
+      .map(({ to }) => to);
     const host = member.host === undefined ? undefined : inventory.get(member.host);
-    for (const resource of [...(host ? [host] : []), ...used.map(({ to }) => to)]) {
+    if (host) used.unshift(host);
+    for (const resource of used) {
       const isAttachment = resource.host !== undefined;
       if (!isAttachment && !ownership.owns(cluster, resource) && !borrowed.has(resource))
         borrowed.set(resource, member);
@@ -52,19 +55,20 @@ export function judge(
   return { verdict: 'foreign', evidence: attribution ? [...others, ...evidence] : ['no cluster claims it'] };
 }
 
-/** Whose each resource that `--include` names would be without it. */
+/** Returns a note for each resource that `--include` names, saying who would own it without that flag. */
 export function listIncludeNotes({ inventory, policy }: Ownership, cluster: string): Phrase[] {
   const included = [...(policy.include ?? [])].flatMap((key) => inventory.get(key) ?? []);
   if (!included.length) return [];
   const withoutInclude = new Ownership(inventory, { ...policy, include: undefined });
   return included.map((resource) => {
-    const owners = withoutInclude.getAttribution(resource)?.owners;
-    const suspected = [...new Set(withoutInclude.listSuspicions(resource).map((suspicion) => suspicion.cluster))];
-    const whose = owners
-      ? `belongs to ${owners.join() === cluster ? 'this cluster anyway' : formatOwners(owners)}`
-      : suspected.length
-        ? `is only suspected to belong to ${formatOwners(suspected)}`
-        : 'no cluster claims';
+    const whose = describeOwners(withoutInclude, cluster, resource);
     return phrase`${option('include')} names ${formatName(resource)}, which ${whose}`;
   });
+}
+
+function describeOwners(ownership: Ownership, cluster: string, resource: Resource): string {
+  const owners = ownership.getAttribution(resource)?.owners;
+  if (owners) return `belongs to ${owners.join() === cluster ? 'this cluster anyway' : formatOwners(owners)}`;
+  const suspected = [...new Set(ownership.listSuspicions(resource).map((suspicion) => suspicion.cluster))];
+  return suspected.length ? `is only suspected to belong to ${formatOwners(suspected)}` : 'no cluster claims';
 }

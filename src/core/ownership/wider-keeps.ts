@@ -11,10 +11,10 @@ interface JudgedScan {
   findKeep(resource: Resource): Keep | undefined;
 }
 
-/** Judges a scan as it looks without `--tag`, to find what protects the clusters that the selected resources are in. */
+/** Judges the scan as it would look without `--tag`, to find what protects the clusters of the selected resources. */
 export class WiderKeeps {
   readonly #scan: JudgedScan;
-  /** By each of their tags, the resources with a whole-cluster keep tag whose cluster nothing identifies. */
+  /** The resources that have a whole-cluster keep tag but no known cluster, indexed by each of their other tags. */
   readonly #unattributed = new Map<string, Resource>();
 
   constructor(inventory: InventoryIndex, judge: (inventory: InventoryIndex) => JudgedScan) {
@@ -25,8 +25,10 @@ export class WiderKeeps {
       return addUserClaims({ marks }, { ...resource, claims }, resource.userTags);
     });
     this.#scan = judge(inventory.with(withoutTags));
-    for (const tagged of withoutTags.filter((one) => hasWholeClusterTag(one) && !this.#scan.owners.getAttribution(one)))
-      for (const tag of listUserTags(tagged)) this.#unattributed.set(tag, tagged);
+    for (const resource of withoutTags) {
+      if (!hasWholeClusterTag(resource) || this.#scan.owners.getAttribution(resource)) continue;
+      for (const tag of listUserTags(resource)) this.#unattributed.set(tag, resource);
+    }
   }
 
   findKeep({ key }: Resource): Keep | undefined {
@@ -35,7 +37,10 @@ export class WiderKeeps {
     return keep?.type === 'wish' ? keep : undefined;
   }
 
-  /** A keep tag that was written by hand does not say which key names its cluster, so any tag that it shares may. */
+  /**
+   * A keep tag that was written by hand does not record which tag key identifies its cluster. So any resource that
+   * shares a tag with the kept one may be part of the same cluster.
+   */
   findDoubt(resource: Resource): Keep | undefined {
     const shared = listUserTags(resource).find((tag) => this.#unattributed.has(tag));
     const tagged = shared === undefined ? undefined : this.#unattributed.get(shared);
@@ -48,12 +53,12 @@ export class WiderKeeps {
   }
 }
 
-/** A tie's labels are those of the borrowed resource that holds it. */
+/** An attachment does not count, because its labels are those of the borrowed resource that contains it. */
 function hasWholeClusterTag(resource: Resource): boolean {
   return resource.host === undefined && keepsWholeCluster(resource);
 }
 
-/** The tags whose value could be a cluster's id. Keys are in lower case, since Azure does not preserve theirs. */
+/** Lists the tags whose value could be a cluster's id. Keys are lowercased, as Azure does not preserve their case. */
 function listUserTags({ labels = [] }: Resource): string[] {
   return labels
     .map((label) => label.replace(/^[^=]*/, (key) => key.toLowerCase()))

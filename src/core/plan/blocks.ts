@@ -1,3 +1,5 @@
+// Works out which of a cluster's resources cannot be deleted, and why. Blocks are transitive: a server that is kept
+// also blocks its ports, and they block their network.
 import type { Gap, Resource } from '../../plugin/index.ts';
 import { type Edge, isMachine, formatName } from '../inventory.ts';
 import { namesClusterId } from '../names/claims.ts';
@@ -6,82 +8,90 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, isSafeAlias, suggestTaking } from '../ownership/suggestions.ts';
 import { option, passAnyOf, passOption, phrase, type Phrase } from '../phrase.ts';
 
-/** The first cause of a chain of things that stay. */
+/** The root cause of a chain of blocked resources. */
 export interface Cause {
-  /** `kept` is the user's wish, `blocked` needs a person's decision, and `held` may clear on another run. */
+  /** `kept` is what the user asked for, `blocked` needs a person's decision, and `held` may clear on another run. */
   state: 'kept' | 'blocked' | 'held';
   /** A sentence that names the cause. */
   reason: string;
   remedy?: Phrase;
   resource?: Resource;
-  /** It is a gap, so what it holds is only put off, and keeps its place in the order. */
+  /** The cause is a failed read. The deletions that it blocks are only postponed, and keep their place in the order. */
   isGap?: boolean;
 }
 
-/** Why one of a cluster's resources stays. */
+/** Why one of a cluster's resources is not deleted. */
 export interface Block {
   state: Cause['state'];
-  /** What holds it directly. Empty when the cause lies in the resource itself. */
+  /** The resources that block it directly. This is empty if the cause lies in the resource itself. */
   holders: Resource[];
   cause: Cause;
 }
 
 export interface BlockOptions {
-  /** It shows a later run that the cluster's name is an id, so any gap holds it back. */
+  /** The resource that proves to a later run that the cluster's name is an id. Any failed listing postpones it. */
   proofOfId?: Resource;
   quirks?: ReadonlySet<string>;
-  /** The keys that a saved plan lists. Anything else stays. */
+  /** The keys that a saved plan lists. No other resource is deleted. */
   approved?: ReadonlySet<string>;
   /** The members of dependency cycles, each with the sentence that names its cycle. */
   cycles?: ReadonlyMap<Resource, string>;
-  /** By resource key, what Kubernetes shows to need it, which no link in the scan does. */
+  /** Blocks that come from Kubernetes, by resource key. No link in the scan shows them. */
   inUse?: ReadonlyMap<string, Cause>;
 }
 
+/** Whether a link applies, given the quirks that this cloud has shown so far. */
 export function linkApplies({ link }: Edge, quirks?: ReadonlySet<string>): boolean {
   if (link.when !== undefined && !quirks?.has(link.when)) return false;
   return link.unless === undefined || !quirks?.has(link.unless);
 }
 
-/** Works out which of a cluster's resources have to stay, and what holds each. */
+/** Finds the blocked resources of a cluster. If several causes apply to a resource, the first one below is reported. */
 export function findBlocks(ownership: Ownership, cluster: string, options: BlockOptions): Map<Resource, Block> {
   const members = ownership.listMembers(cluster);
   const blocks = new Map<Resource, Block>();
-  const spread = (seeds: [Resource, Block][]): void => propagateBlocks(ownership, cluster, blocks, seeds, options);
-  const seedsFrom = (holdOf: (resource: Resource) => Block | undefined): [Resource, Block][] =>
-    members
-      .map((resource) => [resource, blocks.has(resource) ? undefined : holdOf(resource)])
-      .filter((seed): seed is [Resource, Block] => seed[1] !== undefined);
+  /** Checks each member that is not blocked yet, and then propagates the new blocks. */
+  const applyBlocks = (findBlock: (resource: Resource) => Block | undefined): void => {
+    const seeds: [Resource, Block][] = [];
+    for (const resource of members) {
+      const block = blocks.has(resource) ? undefined : findBlock(resource);
+      if (block) seeds.push([resource, block]);
+    }
+    propagateBlocks(ownership, cluster, blocks, seeds, options);
+  };
 
-  spread(
-    seedsFrom(
-      (resource) =>
-        findOwnBlock(ownership, cluster, resource) ?? findOutsideBlock(ownership, cluster, resource, options),
-    ),
+  applyBlocks(
+    (resource) => findOwnBlock(ownership, cluster, resource) ?? findOutsideBlock(ownership, cluster, resource, options),
   );
-  spread(
-    seedsFrom(({ key }) => (options.inUse?.has(key) ? toDirectBlock(options.inUse.get(key) as Cause) : undefined)),
-  );
-  spread(seedsFrom((resource) => findTemporaryBlock(ownership, resource, options)));
-  // Machines that have to run on are not left without their data and their way in.
+  applyBlocks(({ key }) => {
+    const cause = options.inUse?.get(key);
+    return cause && toDirectBlock(cause);
+  });
+  applyBlocks((resource) => findTemporaryBlock(ownership, resource, options));
+
+  // If a failed listing leaves machines running, they must keep their data, load balancers and DNS records.
   const machineGap = findMachineGap(ownership, blocks);
   if (machineGap)
-    spread(seedsFrom(({ holdsData, endpoint }) => (holdsData || endpoint ? toDirectBlock(machineGap) : undefined)));
+    applyBlocks(({ holdsData, endpoint }) => (holdsData || endpoint ? toDirectBlock(machineGap) : undefined));
+
   const survivor = findSurvivingMachine(ownership, blocks);
   if (survivor) {
     const [machine, { state, cause }] = survivor;
-    spread(seedsFrom(({ holdsData }) => (holdsData ? { state, holders: [machine], cause } : undefined)));
+    applyBlocks(({ holdsData }) => (holdsData ? { state, holders: [machine], cause } : undefined));
   }
+
+  // A later run finds the cluster through its `last` resources, so they remain while there is anything left to delete.
   const unfinished = [...blocks].find(([resource, { state }]) => state !== 'kept' && !resource.last);
   if (unfinished) {
     const [blocker, { state, cause }] = unfinished;
-    spread(seedsFrom((resource) => (resource.last ? { state, holders: [blocker], cause } : undefined)));
+    applyBlocks((resource) => (resource.last ? { state, holders: [blocker], cause } : undefined));
   }
   return blocks;
 }
 
 const toDirectBlock = (cause: Cause): Block => ({ state: cause.state, holders: [], cause });
 
+/** Blocks a resource that is kept or locked, or that has more than one owner. */
 function findOwnBlock(ownership: Ownership, cluster: string, resource: Resource): Block | undefined {
   const keep = ownership.findKeep(resource);
   if (keep) {
@@ -93,7 +103,7 @@ function findOwnBlock(ownership: Ownership, cluster: string, resource: Resource)
   const mayInclude = findObjection(ownership, cluster, resource) === undefined;
   const orInclude = mayInclude ? phrase`, or ${passOption('include', resource.id)}` : '';
   if (owners.some(isTaggedId)) {
-    const others = formatOwners(owners.filter((getOwner) => !isTaggedId(getOwner)));
+    const others = formatOwners(owners.filter((owner) => !isTaggedId(owner)));
     const first = owners.some(isOtherValueId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
     const remedy = phrase`${first}${orInclude}`;
     return toDirectBlock({
@@ -112,6 +122,7 @@ function findOwnBlock(ownership: Ownership, cluster: string, resource: Resource)
   });
 }
 
+/** Blocks a resource that something outside the cluster depends on. */
 function findOutsideBlock(
   ownership: Ownership,
   cluster: string,
@@ -126,15 +137,18 @@ function findOutsideBlock(
     if (!ownership.owns(cluster, from)) holders.add(from);
   }
   if (!holders.size) return undefined;
-  // People know a machine by its name, and its ports and ties hardly at all.
-  const getRank = (blocker: Resource): number =>
-    blocker.role === 'machine' ? 0 : blocker.automatic || blocker.host ? 2 : 1;
-  const sorted = [...holders].sort((a, b) => getRank(a) - getRank(b));
+  const sorted = [...holders].sort((a, b) => rankBlocker(a) - rankBlocker(b));
   return {
     state: 'blocked',
     holders: sorted,
     cause: describeOutsideBlocker(ownership, cluster, sorted[0] as Resource),
   };
+}
+
+/** The blocker with the lowest rank is reported. People know a machine by name, but hardly its ports or attachments. */
+function rankBlocker({ role, automatic, host }: Resource): number {
+  if (role === 'machine') return 0;
+  return automatic || host ? 2 : 1;
 }
 
 function describeOutsideBlocker(ownership: Ownership, cluster: string, blocker: Resource): Cause {
@@ -163,7 +177,10 @@ function describeOutsideBlocker(ownership: Ownership, cluster: string, blocker: 
   return cause(suspicion ? `is only suspected: ${suspicion.evidence}` : "is not the cluster's", remedy);
 }
 
-/** What a person would have to deal with: the server rather than its port, the load balancer rather than its VIP. */
+/**
+ * Finds the resource that a person would act on: the server instead of its port, or the load balancer instead of its
+ * VIP.
+ */
 function findMainResource(ownership: Ownership, blocker: Resource): Resource {
   const { inventory } = ownership;
   const getOwner = (resource: Resource): string | undefined => ownership.getAttribution(resource)?.owners[0];
@@ -187,12 +204,13 @@ function suggestAlias(ownership: Ownership, cluster: string, resource: Resource)
       names.resolve(claim.cluster) !== policy.cluster &&
       !names.findProofAgainstAlias(claim.cluster),
   )?.cluster;
-  // A local name that the scan gives to another cluster is out of an alias's reach.
+  // An alias cannot claim a local name that the scan resolves to another cluster.
   if (name !== undefined && owners?.includes(name) && isSafeAlias(ownership, cluster, name))
     return phrase`; if this cluster's controllers use the name ${name}, ${passOption('aliases', name)}`;
   return parents?.[0] ? suggestAlias(ownership, cluster, parents[0]) : '';
 }
 
+/** Postpones a resource that is in a dependency cycle, depends on a failed listing, or is not in the saved plan. */
 function findTemporaryBlock(
   ownership: Ownership,
   resource: Resource,
@@ -218,7 +236,7 @@ export function describeGap({ service, scope }: Gap): Cause {
   return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
 }
 
-/** A gap that hides machines, or that holds back one of those that were seen. */
+/** Finds a failed listing that may hide machines, or that postpones the deletion of a known machine. */
 function findMachineGap({ inventory }: Ownership, blocks: ReadonlyMap<Resource, Block>): Cause | undefined {
   const hiding = inventory.gaps.find(({ scope }) => inventory.machineScopes.includes(scope));
   if (hiding) return describeGap(hiding);
@@ -226,8 +244,9 @@ function findMachineGap({ inventory }: Ownership, blocks: ReadonlyMap<Resource, 
 }
 
 /**
- * A machine that should be deleted, cannot be, and still runs. Its workloads may need any of the cluster's data, so that
- * waits too. A machine that the user keeps, or that a teardown by tags shares with another owner, is not meant to go.
+ * Finds a running machine that should be deleted but cannot be. Its workloads may need any of the cluster's data, so
+ * the data is blocked too. This leaves out machines that are not meant to be deleted: those that the user keeps, and
+ * those that a teardown by tags shares with another owner.
  */
 function findSurvivingMachine(
   ownership: Ownership,
@@ -240,6 +259,7 @@ function findSurvivingMachine(
   });
 }
 
+/** Adds the seeds to `blocks`, and then every resource of the cluster that a blocked resource needs. */
 function propagateBlocks(
   ownership: Ownership,
   cluster: string,
@@ -263,16 +283,17 @@ function propagateBlocks(
     for (const edge of inventory.outgoing(blocker)) {
       const { relation } = edge.link;
       if (relation === 'precedes' && !cause.isGap) continue;
-      // What the cloud made for one of several carriers does not tie them to each other.
+      // The cloud may have created one resource for several parents. Keeping one parent does not block the others.
       if (relation === 'dies-with' && isKeptByParent) continue;
       if (linkApplies(edge, quirks)) addBlock(edge.to, propagated);
     }
     for (const { from, link } of inventory.incoming(blocker)) {
       if (link.relation === 'dies-with' && from.automatic) addBlock(from, propagated);
     }
-    // What waits for a later run keeps one parent, so that the later run still knows whose it is.
-    const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.getAttribution(blocker) ?? {};
-    if (state !== 'kept' && parents[0] && !parents.some((parent) => blocks.has(parent)))
-      addBlock(parents[0], propagated);
+    // If a resource is left for a later run, one of its parents is left too, so that the run can still find its owner.
+    const attribution = ownership.getAttribution(blocker);
+    const evidence = attribution?.parents ?? (attribution?.shownBy ? [attribution.shownBy] : []);
+    if (state !== 'kept' && evidence[0] && !evidence.some((parent) => blocks.has(parent)))
+      addBlock(evidence[0], propagated);
   }
 }

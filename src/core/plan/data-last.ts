@@ -4,7 +4,7 @@ import { type InventoryIndex, isMachine } from '../inventory.ts';
 import { indexDependents, findReachable } from './graph.ts';
 import type { Step } from './step.ts';
 
-/** The two steps that stand for many machines, so that the graph needs no edge from each machine to each volume. */
+/** The ids of two `wait` steps. Each stands for many machines, which saves an edge from each machine to each volume. */
 const AFTER_ALL_MACHINES = 'wait:machines';
 const AFTER_FREE_MACHINES = 'wait:free-machines';
 
@@ -43,10 +43,10 @@ function findMachineIn({ resource, carries }: Step): Resource | undefined {
 
 function deletesData(inventory: InventoryIndex, { resource, carries }: Step): boolean {
   if (resource.holdsData) return true;
-  // A control plane that waited for its workers would replace them, so it goes first, with its own disks.
+  // If the control plane outlived its workers, it would replace them. So it is deleted first, with its own disks.
   if (resource.urgent) return false;
   if (carries.some(({ holdsData }) => holdsData)) return true;
-  // A disk that keeps its machine is one that the cloud would delete with that machine.
+  // A `keeps` link from a disk to its machine means that the cloud would delete the disk along with the machine.
   return (
     isMachine(resource) &&
     inventory.incoming(resource).some(({ from, link }) => link.relation === 'keeps' && from.holdsData)

@@ -1,6 +1,6 @@
 import type { Gap } from '../../plugin/index.ts';
 
-/** The volumes, shares, containers and the like that a removal takes. */
+/** The total of the data that a plan deletes: volumes, shares, containers and the like. */
 export interface DataAtStake {
   count: number;
   gb: number;
@@ -10,7 +10,7 @@ export interface DataAtStake {
   unlisted?: string[];
 }
 
-/** Each one counts, since a listing of any kind can hide data or what shows whose it is. */
+/** Lists every failed listing and skipped service, since any of them can hide data or the evidence of its owner. */
 export function listUnread(gaps: readonly Gap[], skipped: readonly string[]): string[] | undefined {
   const unread = [...new Set([...gaps.map(({ scope }) => scope), ...skipped])];
   return unread.length ? unread : undefined;

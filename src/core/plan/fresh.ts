@@ -1,18 +1,21 @@
-// Judging a step again, on a read that is newer than the plan. Any doubt leaves the step to the next scan.
+// Judges a step again just before it runs, using a read that is newer than the plan. If there is any doubt, the step is
+// left to the next scan.
 import type { Claim, FreshFacts, Link, Resource } from '../../plugin/index.ts';
 import { formatName } from '../inventory.ts';
 import { findKeep } from '../keep.ts';
 import { getClusterFor, type Plan } from './plan.ts';
 import type { Step } from './step.ts';
 
-/** How a resource has changed, so that the plan no longer holds for it. */
+/** A change to a resource that makes the plan invalid for it. */
 export interface Change {
   resource: Resource;
   /** A sentence that names the resource. */
   reason: string;
 }
 
-/** The first change that a fresh read of `subject` shows, in it or in anything else that the plan removes. */
+/**
+ * Finds the first change that a fresh read of `subject` shows, in it or in any other resource that the plan removes.
+ */
 export function findChange(plan: Plan, subject: Resource, read: readonly FreshFacts[]): Change | undefined {
   const { inventory } = plan.ownership;
   for (const fresh of read) {
@@ -33,7 +36,10 @@ export function findChange(plan: Plan, subject: Resource, read: readonly FreshFa
   return undefined;
 }
 
-/** A mark that a resource did not bear before. One for the cluster itself, such as our stamp, is no news. */
+/**
+ * Finds an ownership tag that the resource did not have before. A tag for the cluster itself, such as the one that
+ * cloudreap writes, is ignored.
+ */
 export function findNewTag(before: Resource, claims: readonly Claim[], cluster: string): Claim | undefined {
   return claims.find(
     (claim) => claim.strength === 'mark' && claim.cluster !== cluster && !hasClaim(before.claims, claim),
@@ -45,7 +51,8 @@ function hasClaim(claims: readonly Claim[], { evidence, strength }: Claim): bool
 }
 
 function describeNewKeep(plan: Plan, resource: Resource, fresh: FreshFacts): string | undefined {
-  const [{ ownership }, cluster] = [plan, getClusterFor(plan, resource)];
+  const { ownership } = plan;
+  const cluster = getClusterFor(plan, resource);
   const { name = resource.name, labels, keepMark, protection } = fresh;
   const owners = [cluster, ...(ownership.getAttribution(resource)?.overruled ?? [])];
   const keep = findKeep({ ...resource, name, labels, keepMark, protection }, owners, ownership.policy);
@@ -58,19 +65,21 @@ function describeOwnerChange(
   { name = resource.name, claims, inherits }: FreshFacts,
   hasNamePatterns: boolean,
 ): string | undefined {
-  const [{ ownership }, cluster] = [plan, getClusterFor(plan, resource)];
+  const { ownership } = plan;
+  const cluster = getClusterFor(plan, resource);
   if (resource.automatic) return undefined;
   if (name !== resource.name) return `has been renamed to ${name}`;
   const gained = findNewTag(resource, claims, cluster);
   if (gained) return `now bears ${gained.evidence}`;
-  if (
-    claims.some((claim) => claim.strength === 'mark' && claim.cluster === cluster && !hasClaim(resource.claims, claim))
-  )
-    return undefined;
+  // A new ownership tag for this cluster is proof enough, whatever has become of the earlier evidence.
+  const isNewlyTagged = claims.some(
+    (claim) => claim.strength === 'mark' && claim.cluster === cluster && !hasClaim(resource.claims, claim),
+  );
+  if (isNewlyTagged) return undefined;
   const { claims: proof = [], rule } = ownership.getAttribution(resource) ?? {};
   const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !hasClaim(claims, claim));
   if (lost) return `no longer has its ${lost.evidence}`;
-  // Some rules only confirm a name that the resource itself bears.
+  // Some inheritance rules only confirm a name on the resource itself, so that name must still be there.
   const isConfirmed = (claim: Claim): boolean => claim.nameKind === 'controller' && claim.cluster === rule?.only;
   const confirmed = resource.claims.find(isConfirmed);
   if (confirmed && !claims.some(isConfirmed)) return `no longer has its ${confirmed.evidence}`;
@@ -80,10 +89,11 @@ function describeOwnerChange(
   return rule && stillInherits === false ? "is no longer part of what showed it to be the cluster's" : undefined;
 }
 
-/** A link between what goes and what does not, which the scan did not show. */
+/** Reports a link that the scan did not show, between a resource that the plan removes and one that it does not. */
 function findNewLink(plan: Plan, link: Link & { from: string }, isFromNewResource: boolean): Change | undefined {
   const { inventory } = plan.ownership;
-  const [from, to] = [inventory.get(link.from), inventory.get(link.to)];
+  const from = inventory.get(link.from);
+  const to = inventory.get(link.to);
   const removals = [from, to].filter((end) => end !== undefined && plan.removals.has(end));
   const [resource] = removals;
   if (!resource || removals.length > 1 || link.sameCluster) return undefined;
@@ -94,9 +104,10 @@ function findNewLink(plan: Plan, link: Link & { from: string }, isFromNewResourc
   const isEdge =
     from && inventory.outgoing(from).some((edge) => edge.to === to && edge.link.relation === link.relation);
   if (!isFromNewResource && (isEdge || declares(from) || declares(to))) return undefined;
-  const [other, key] = resource === to ? [from, link.from] : [to, link.to];
-  const description =
-    resource === from ? 'is now tied to' : link.relation === 'dies-with' ? 'would take' : 'is now needed by';
+  const other = resource === to ? from : to;
+  const key = resource === to ? link.from : link.to;
+  const asTarget = link.relation === 'dies-with' ? 'would take' : 'is now needed by';
+  const description = resource === from ? 'is now tied to' : asTarget;
   return {
     resource,
     reason: `${formatName(resource)} ${description} ${other ? formatName(other) : key}, which is not in the plan`,
@@ -104,8 +115,11 @@ function findNewLink(plan: Plan, link: Link & { from: string }, isFromNewResourc
 }
 
 /**
- * What a step's right to go rests on, beside its own resources: whatever keeps them without having to go first, such as
- * a port's machine, and whatever shows whose they are or holds them inside it.
+ * Lists the other resources that the decision to run this step depends on, and that must be checked with it:
+ * - those that would block its resources if they were kept, but need not be deleted first, such as a port's machine;
+ * - those that prove who owns its resources, or that contain them.
+ *
+ * Resources for which `isPast` is true are left out, such as those whose deletion has already been sent.
  */
 export function listEvidenceSources(plan: Plan, step: Step, isPast: (resource: Resource) => boolean): Resource[] {
   const { ownership, removals, picked } = plan;
@@ -120,18 +134,20 @@ export function listEvidenceSources(plan: Plan, step: Step, isPast: (resource: R
         link.relation === 'keeps' && removals.has(from) && removals.has(resource) ? from : [],
       );
     const parent = picked && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
-    for (const source of [...dependents, ...parents, shownBy, parent, ownership.findContainer(resource)])
+    for (const source of [...dependents, ...parents, shownBy, parent, ownership.findContainer(resource)]) {
       if (source && !isPast(source)) found.add(source);
+    }
   }
   return [...found].filter((resource) => !own.has(resource) && !resource.automatic);
 }
 
-/** What has to stay while this does, as far as the plan would remove it. */
+/** Returns the blocker, together with the resources in the plan that cannot be deleted while it exists. */
 export function findBlockedBy({ ownership, removals }: Plan, blocker: Resource): Set<Resource> {
   const blocked = new Set([blocker]);
   for (const resource of blocked) {
-    for (const { to, link } of ownership.inventory.outgoing(resource))
+    for (const { to, link } of ownership.inventory.outgoing(resource)) {
       if (link.relation !== 'precedes' && removals.has(to)) blocked.add(to);
+    }
   }
   return blocked;
 }

@@ -1,3 +1,4 @@
+// Algorithms on a dependency graph. They know nothing about clouds or resources.
 import { append } from '../../plugin/index.ts';
 
 export interface Node {
@@ -8,18 +9,22 @@ export interface Node {
 
 export function indexDependents<Item extends Node>(nodes: Iterable<Item>): Map<string, Item[]> {
   const dependents = new Map<string, Item[]>();
-  for (const node of nodes) for (const id of node.after) append(dependents, id, node);
+  for (const node of nodes) {
+    for (const id of node.after) append(dependents, id, node);
+  }
   return dependents;
 }
 
-/** These nodes, and all that `next` leads to from them. */
+/** Returns the start nodes and every node that can be reached from them through `next`. */
 export function findReachable<Item>(start: Iterable<Item>, next: (node: Item) => Iterable<Item>): Set<Item> {
   const reached = new Set(start);
-  for (const node of reached) for (const other of next(node)) reached.add(other);
+  for (const node of reached) {
+    for (const other of next(node)) reached.add(other);
+  }
   return reached;
 }
 
-/** These nodes, and all that wait for them. */
+/** Returns these nodes and every node that waits for them, directly or indirectly. */
 export function addDependents<Item extends Node>(
   nodes: readonly Item[],
   dependents: ReadonlyMap<string, Item[]>,
@@ -27,7 +32,10 @@ export function addDependents<Item extends Node>(
   return findReachable(nodes, ({ id }) => dependents.get(id) ?? []);
 }
 
-/** The nodes in an order that respects every edge. What is in or behind a cycle, or waits for an absent node, is left out. */
+/**
+ * Sorts the nodes so that each comes after those that it waits for. A node is left out if it is in a cycle, waits for a
+ * cycle, or waits for a node that does not exist.
+ */
 export function sortTopologically<Item extends Node>(nodes: readonly Item[]): Item[] {
   const dependents = indexDependents(nodes);
   const waiting = new Map(nodes.map((node) => [node, node.after.length]));
@@ -43,8 +51,9 @@ export function sortTopologically<Item extends Node>(nodes: readonly Item[]): It
 }
 
 /**
- * Given the nodes that could not be sorted, finds for each the cycle that it is in or waits for. Each of them waits
- * for another, so walking backwards must come round. No recursion, since a chain may be very long.
+ * Maps each node that could not be sorted to the cycle that it is in or waits for. Each such node waits for another, so
+ * following `after` must return to a node that was already visited. This uses no recursion, because a chain may be very
+ * long.
  */
 export function findCycles<Item extends Node>(unsorted: readonly Item[]): Map<Item, Item[]> {
   const byId = new Map(unsorted.map((node) => [node.id, node]));

@@ -1,3 +1,4 @@
+// Turns the resources to delete into steps, and works out which steps must wait for which.
 import type { History, Resource } from '../../plugin/index.ts';
 import { type Edge, type InventoryIndex, isMachine } from '../inventory.ts';
 import { namesClusterId } from '../names/claims.ts';
@@ -9,11 +10,13 @@ import type { Step } from './step.ts';
 export interface StepOptions {
   quirks?: ReadonlySet<string>;
   failed?: History['failed'];
-  /** What goes by itself, although a container could take it along. */
+  /** The resources that get a step of their own, although deleting their container would delete them too. */
   separate?: ReadonlySet<Resource>;
 }
 
-/** Orders the removal of the resources that go. Edges join single resources, and only data waits for all the machines. */
+/**
+ * Builds and orders the steps for these removals. Edges join single resources. Only data waits for all the machines.
+ */
 export function buildSteps(
   ownership: Ownership,
   removals: ReadonlySet<Resource>,
@@ -33,8 +36,9 @@ export function buildSteps(
   };
 
   const deletesData = [...removals].some(({ holdsData }) => holdsData);
-  // A container deletes its contents in any order, so its machines go before it. One that the cloud removes with
-  // something else, such as a managed cluster's node group, is left whole.
+  // A container deletes its contents in any order, so if the plan deletes data, the machines are deleted before their
+  // container. The exception is a container that the cloud deletes along with a parent, such as a managed cluster's
+  // node resource group.
   const leavesContainer = ({ from, to }: Edge): boolean =>
     separate?.has(from) ||
     (deletesData && isMachine(from) && !inventory.listParents(to).some((one) => removals.has(one)));
@@ -42,15 +46,16 @@ export function buildSteps(
     edge.link.relation === 'dies-with' && removals.has(edge.to) && !(edge.link.optional && leavesContainer(edge));
   const setsOrder = (edge: Edge): boolean => {
     const { relation, optional } = edge.link;
-    // What the cloud made for several carriers says nothing about the order among them.
+    // A resource that the cloud created for several parents implies no order among those parents.
     if (relation === 'keeps' || (relation === 'dies-with' && edge.from.automatic)) return false;
     return linkApplies(edge, quirks) && !(relation === 'precedes' && optional && failed?.has(edge.from.key));
   };
 
+  // A resource that the cloud deletes along with a parent joins the step of its topmost such parent.
   for (const resource of removals) {
     const chain = new Set([resource]);
-    for (const link of chain) {
-      const parentEdge = inventory.outgoing(link).find(cascades);
+    for (const child of chain) {
+      const parentEdge = inventory.outgoing(child).find(cascades);
       if (parentEdge) chain.add(parentEdge.to);
     }
     const step = getStep('remove', [...chain].at(-1) ?? resource);
@@ -59,12 +64,16 @@ export function buildSteps(
   }
 
   for (const [resource, step] of stepsByResource) {
-    for (const edge of inventory.outgoing(resource)) if (setsOrder(edge)) addEdge(step, stepsByResource.get(edge.to));
+    for (const edge of inventory.outgoing(resource)) {
+      if (setsOrder(edge)) addEdge(step, stepsByResource.get(edge.to));
+    }
     const { rule, shownBy, parents = [] } = ownership.getAttribution(resource) ?? {};
-    const evidence = shownBy ? [shownBy] : rule ? parents : [];
+    const inheritedFrom = rule ? parents : [];
+    const evidence = shownBy ? [shownBy] : inheritedFrom;
     const others = evidence.flatMap((parent) => stepsByResource.get(parent) ?? []).filter((other) => other !== step);
     if (!others.length) continue;
-    // Evidence is never destroyed: the heir goes before its parents, or is stamped before they go.
+    // A resource that is known only through its parent is deleted first. If the cloud requires the opposite order,
+    // cloudreap tags it first, so that a rerun still finds it.
     const outlives = shownBy ? !isDeletedBefore(inventory, resource, shownBy, quirks) : rule?.outlives;
     const proof = outlives ? getStep('stamp', resource) : step;
     for (const other of [...others, step]) addEdge(proof, other);
@@ -87,8 +96,8 @@ function isDeletedBefore(
 }
 
 /**
- * Has one resource with the id on it wait for all that have only a local name, and gives its step. Nothing waits for it,
- * so no cycle forms.
+ * Makes one resource that has the cluster's id wait for all the resources that do not have it, and returns its step. A
+ * rerun can then still tell that the name is an id. No other step waits for the chosen one, so no cycle forms.
  */
 export function deleteIdLast(ownership: Ownership, steps: readonly Step[]): Step | undefined {
   const showsId = ({ resource }: Step): boolean =>
@@ -96,7 +105,8 @@ export function deleteIdLast(ownership: Ownership, steps: readonly Step[]): Step
   const removals = steps.filter(({ action, resource }) => action === 'remove' && !resource.last);
   const awaited = new Set(steps.flatMap(({ after }) => after));
   const final = removals.find((step) => showsId(step) && !awaited.has(step.id));
-  if (final)
-    final.after = [...new Set([...final.after, ...removals.flatMap((step) => (showsId(step) ? [] : step.id))])];
+  if (!final) return undefined;
+  const withoutId = removals.filter((step) => !showsId(step)).map(({ id }) => id);
+  final.after = [...new Set([...final.after, ...withoutId])];
   return final;
 }

@@ -9,22 +9,22 @@ import { type Refusal, findRefusal, needsProofOfId } from './refusal.ts';
 import { type Step, indexStepsByResource } from './step.ts';
 import { addSuspectedTags, findUndecidedData } from './suspected-data.ts';
 
-/** What is to be done, as of one scan. It is data: only the executor acts on it. */
+/** The changes to make, based on one scan. A plan is only data, and only the executor acts on it. */
 export interface Plan {
-  /** Empty in a prune or repair that names none. */
+  /** The cluster's id. It is empty in a prune or repair that names no cluster. */
   cluster: string;
   ownership: Ownership;
-  /** In an order that respects every edge. */
+  /** The steps, sorted so that each comes after those that it waits for. */
   steps: Step[];
-  /** Each resource that goes, with the step that takes it. */
+  /** Maps each resource that is removed to the step that removes it. */
   removals: Map<Resource, Step>;
-  /** Each of the cluster's resources that stays. */
+  /** Maps each of the cluster's resources that is not removed to the reason. */
   blocks: Map<Resource, Block>;
   /** Suspected data that was attached to the cluster's machine. It is kept, and counts as blocked. */
   undecided?: ReadonlyMap<Resource, Cause>;
-  /** Why nothing at all may be done, if so. */
+  /** If this is set, the whole plan is refused and nothing may be changed. */
   refusal?: Refusal;
-  /** For a plan that deletes single resources, and not a whole cluster. */
+  /** This is set if the plan deletes single resources, and not a whole cluster. */
   picked?: Picked;
   /** For a plan whose purpose is to write tags: the step that tags each resource. */
   tags?: ReadonlyMap<Resource, Step>;
@@ -44,17 +44,19 @@ export function isTeardown({ picked, tags }: Plan): boolean {
   return !picked && !tags;
 }
 
-/** What a resource has to be for the plan to delete it, as in "it is no longer …". */
+/** Describes what the plan deletes, to complete the sentence "it is no longer …". */
 export function describeSubject({ picked }: Plan): string {
   return picked?.noun ?? "the cluster's";
 }
 
-/** The cluster as whose a resource is judged. */
+/**
+ * Returns the cluster that the resource is judged for: the plan's cluster or, if it names none, the resource's owner.
+ */
 export function getClusterFor({ cluster, ownership }: Plan, resource: Resource): string {
   return cluster || (ownership.getAttribution(resource)?.owners[0] ?? '');
 }
 
-/** With the state `held`, the refusal may pass by itself. */
+/** Creates a plan with no steps, in which every resource is blocked. Use `held` if the refusal may clear by itself. */
 export function createRefusedPlan(
   ownership: Ownership,
   cluster: string,
@@ -66,6 +68,7 @@ export function createRefusedPlan(
   return { cluster, ownership, steps: [], removals: new Map(), blocks, refusal };
 }
 
+/** Plans the teardown of one cluster. */
 export function planCluster(
   ownership: Ownership,
   cluster: string,
@@ -76,15 +79,18 @@ export function planCluster(
   if (refusal) return createRefusedPlan(ownership, cluster, refusal);
 
   let proofOfId: Resource | undefined;
-  // A cycle's members stay, and that holds other things in turn, so the plan is made again without them.
-  for (const cycles = new Map<Resource, string>(); ; ) {
+  const cycles = new Map<Resource, string>();
+  // The members of a dependency cycle cannot be deleted, and they block other resources in turn. So the plan is made
+  // again until it has no cycle.
+  while (true) {
     const blocks = findBlocks(ownership, cluster, { ...options, cycles, proofOfId });
     const toRemove = new Set(members.filter((resource) => !blocks.has(resource)));
     const quickest = buildSteps(ownership, toRemove, options);
     const separate = findSeparate(ownership.inventory, quickest, options.failed);
     const removals = separate.size ? buildSteps(ownership, toRemove, { ...options, separate }) : quickest;
     const final = needsProofOfId(ownership, cluster) && !proofOfId ? deleteIdLast(ownership, removals) : undefined;
-    // The last resource with the id cannot wait for what a gap hides, so the plan is made again with it held back.
+    // The last resource with the id cannot wait for resources that a failed listing hides. So the plan is made again
+    // with its deletion postponed.
     if (final && ownership.inventory.gaps.length) {
       proofOfId = final.resource;
       continue;

@@ -5,7 +5,10 @@ import type { Plan } from './plan.ts';
 export const REBUILD_REMEDY =
   'delete or pause the object that manages the cluster, such as its Cluster in the Cluster API management cluster, and then run this command again';
 
-/** Cluster API notices a deletion only at its next sync, which may be minutes after a clean last scan. */
+/**
+ * Returns a warning if Cluster API may rebuild the cluster. It notices a deletion only at its next sync, which may be
+ * minutes after the final scan has found nothing.
+ */
 export function warnOfRebuild({ cluster, removals }: Plan): string[] {
   // OpenShift's installer uses Cluster API only while it installs.
   if (looksGenerated(cluster)) return [];

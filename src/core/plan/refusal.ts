@@ -1,4 +1,4 @@
-// When a name does not pick out one whole cluster, nothing at all is done.
+// Refuses a teardown whose id does not identify exactly one whole cluster. A refused teardown changes nothing.
 import { groupBy, quoteArgument } from '../../plugin/index.ts';
 import { listNames, formatName } from '../inventory.ts';
 import { stripNamespace } from '../names/cluster-id.ts';
@@ -31,13 +31,14 @@ export function findAmbiguity(ownership: Ownership, cluster: string): Refusal | 
   );
 }
 
-/** Whether a later run would be refused if it found nothing with the id on it. */
+/** Whether a later run would be refused if no resource with the cluster's id were left. */
 export function needsProofOfId(ownership: Ownership, cluster: string): boolean {
   return ownership.listStrayMachines(cluster).length > 0 || ownership.names.listClustersNamed(cluster).length > 0;
 }
 
 function findForeignAlias({ names, policy }: Ownership, cluster: string): Refusal | undefined {
-  for (const alias of policy.cluster === cluster ? (policy.aliases ?? []) : []) {
+  if (policy.cluster !== cluster) return undefined;
+  for (const alias of policy.aliases ?? []) {
     const proof = names.findProofAgainstAlias(alias);
     if (!proof) continue;
     const reason = `the alias ${quoteArgument(alias)} is refused: it is the id of another cluster, which has ${formatName(proof)}`;
@@ -51,7 +52,7 @@ function findLocalNameAmbiguity(ownership: Ownership, cluster: string): Refusal 
   const matches = names.isId(cluster) ? [] : names.listClustersNamed(cluster);
   if (!matches.length) return undefined;
   const which = matches.length > 1 ? 'one of them' : quoteArgument(matches[0] as string);
-  // Whichever of them is meant, the alias must not reach a live one of the others.
+  // The user may mean any of these clusters, and the alias must not claim resources of another one that is alive.
   const isAliasSafe = matches.length === 1 || !matches.some((match) => mayBeAlive(ownership, match));
   const addAlias = isAliasSafe ? phrase`, and add ${option('aliases', cluster)} for what has only that name` : '';
   return {
@@ -72,7 +73,10 @@ function findReportedAmbiguity(ownership: Ownership, cluster: string): Refusal |
   return undefined;
 }
 
-/** Namespace and name run together in an upstream id, so two clusters can share one. An infra id is one cluster's. */
+/**
+ * An upstream Cluster API id joins the namespace and the name with a dash, so two clusters can have the same id. An
+ * OpenShift infra id always belongs to one cluster.
+ */
 function findSharedId(ownership: Ownership, cluster: string): Refusal | undefined {
   const matches = ownership
     .listMembers(cluster)
@@ -91,6 +95,7 @@ function findSharedId(ownership: Ownership, cluster: string): Refusal | undefine
   };
 }
 
+/** Refuses a teardown that would leave behind machines which are probably the cluster's. */
 function findHalfTeardown(ownership: Ownership, cluster: string): Refusal | undefined {
   const strays = ownership.listProbableMachines(cluster);
   if (!strays.length) return undefined;

@@ -5,11 +5,11 @@ import { explainMaybeElsewhere } from '../sweep/age.ts';
 import { gatherClusterFacts } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
 
-/** What a person has to know of a cluster before approving its end. */
+/** What a person has to know about a cluster before approving its teardown. */
 export interface Standing extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeconds'> {
-  /** Why it may be alive, although it has no machine. */
+  /** A reason why the cluster may be alive, although it has no machine. */
   caution?: string;
-  /** Its owner has put sweeps off until then. */
+  /** The time until which the cluster's owner has postponed sweeps. */
   extendedUntil?: string;
 }
 
@@ -24,7 +24,7 @@ export function describeStanding(facts: GuardFacts, id: string): Standing {
   return { id, state, ageSeconds: summary.ageSeconds, caution, extendedUntil };
 }
 
-/** For a cluster that is proved dead: what a person should still check. */
+/** Returns what a person should still check about a cluster that is proved dead. */
 export function findCaution(
   { ownership, now }: GuardFacts,
   { id, newestAt }: ClusterSummary,

@@ -7,10 +7,12 @@ export interface Step {
   id: string;
   /**
    * - `remove` deletes or detaches the resource.
-   * - `stamp` writes cloudreap's ownership tag, and `mark` puts back the tag that its producer should have written.
-   * - `label` writes or removes any other of cloudreap's tags, and `note-teardown` writes one beside a borrowed tag.
-   * - `create-tag-holder` creates a resource beside this one, whose only job is to hold such tags.
-   * - `wait` sends nothing. It ends when the steps before it have, and its resource is one of theirs.
+   * - `stamp` writes cloudreap's ownership tag.
+   * - `mark` restores the ownership tag that the resource's creator should have written.
+   * - `label` writes or removes any other of cloudreap's tags.
+   * - `note-teardown` records that a teardown has begun, next to the cluster's tag on a borrowed resource.
+   * - `create-tag-holder` creates a resource next to this one, whose only job is to hold cloudreap's tags.
+   * - `wait` sends no request. It finishes when the steps that it waits for do, and its resource is one of theirs.
    */
   action: 'remove' | 'stamp' | 'mark' | 'label' | 'note-teardown' | 'create-tag-holder' | 'wait';
   resource: Resource;
@@ -18,15 +20,17 @@ export interface Step {
   label?: { key: string; value?: string };
   /** An optional step is tried once in a run, and the steps that wait for it go ahead even if it fails. */
   isOptional?: boolean;
+  /** The ids of the steps that must finish first. */
   after: string[];
-  /** What goes with it and has no step of its own. */
+  /** The resources that the cloud deletes along with this one. They have no step of their own. */
   carries: Resource[];
 }
 
 export function indexStepsByResource(steps: readonly Step[]): Map<Resource, Step> {
   const removals = new Map<Resource, Step>();
   for (const step of steps) {
-    if (step.action === 'remove') for (const resource of [step.resource, ...step.carries]) removals.set(resource, step);
+    if (step.action !== 'remove') continue;
+    for (const resource of [step.resource, ...step.carries]) removals.set(resource, step);
   }
   return removals;
 }
@@ -35,7 +39,7 @@ export function createLabelStep(id: string, resource: Resource, label: NonNullab
   return { id, action: 'label', resource, label, after: [], carries: [] };
 }
 
-/** The step's tag as `Resource.labels` shows it. */
+/** Formats the step's tag as it appears in `Resource.labels`. */
 export function formatTag({ label }: Step): string | undefined {
   return label?.value === undefined ? label?.key : `${label.key}=${label.value}`;
 }
@@ -48,7 +52,7 @@ export function showsTagChange(step: Step, { labels = [] }: Resource): boolean {
   return labels.some((label) => label.toLowerCase() === formatTag(step)?.toLowerCase());
 }
 
-/** The other steps, which no longer wait for the omitted ones. */
+/** Returns the steps without the omitted ones, and without any dependency on them. */
 export function omitSteps(steps: readonly Step[], isOmitted: (step: Step) => boolean): readonly Step[] {
   const omitted = new Set(steps.filter(isOmitted).map(({ id }) => id));
   if (!omitted.size) return steps;

@@ -11,7 +11,7 @@ import { createLabelStep, type Step, indexStepsByResource } from './step.ts';
 
 const getLabelStepId = ({ key }: Resource): string => `label:${key}`;
 
-/** The suspected data that loses its last machine in this plan, or whose tag says that it did in an earlier run. */
+/** Finds the suspected data whose last machine this plan deletes, or whose tag says that an earlier run did. */
 export function findUndecidedData(
   ownership: Ownership,
   cluster: string,
@@ -50,8 +50,8 @@ function describeCause(ownership: Ownership, cluster: string, resource: Resource
 }
 
 /**
- * Returns the steps that tag this data, and makes whatever detaches it wait for them. A tag that has failed is not
- * tried again, so that it cannot hold up the teardown.
+ * Returns the steps that tag this data, and makes the steps that detach it wait for them. A tag that has failed is not
+ * tried again, so that it cannot delay the teardown.
  */
 export function addSuspectedTags(
   { inventory }: Ownership,

@@ -1,4 +1,5 @@
-// Which missing marks may be put back. A mark makes other tools delete, so whatever a destroy would leave gets none.
+// Plans `cloudreap repair`, which restores missing ownership tags. Such a tag makes other tools delete the resource, so
+// a resource that a destroy would keep is never tagged.
 import type { Kind, Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { splitTag } from '../names/user-marks.ts';
@@ -11,16 +12,17 @@ import { keptBecause } from '../prune/references.ts';
 
 export type Markers = readonly Pick<Kind, 'name' | 'mark'>[];
 
-/** From the plan of a cluster's destroy: each resource that lacks a mark, with that mark or why it gets none. */
+/**
+ * Takes the plan of a cluster's destroy, and maps each untagged resource to its tag or to the reason why it gets none.
+ */
 export function chooseOwnershipTags(
   { ownership, cluster, blocks }: Plan,
   kinds: Markers,
 ): Map<Resource, string | Block> {
   const members = ownership.listMembers(cluster);
   const untagged = members.filter((one) => one.missingMark !== undefined && standsAlone(one));
-  const existingTags = new Set(
-    untagged.length ? members.flatMap(({ labels = [] }) => labels.map((label) => label.toLowerCase())) : [],
-  );
+  if (!untagged.length) return new Map();
+  const existingTags = new Set(members.flatMap(({ labels = [] }) => labels.map((label) => label.toLowerCase())));
   const chooseTag = (resource: Resource): string | Block => {
     const block = blocks.get(resource);
     if (block) return block.state === 'held' ? block : skip(`a destroy would leave it: ${block.cause.reason}`);
