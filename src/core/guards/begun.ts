@@ -1,5 +1,7 @@
-// A teardown deletes the very things that showed its cluster to be old and dead. So before the first deletion, it writes
-// a tag on the resource that it will delete last, and the same command run again finds that tag and finishes the job.
+// Lets an interrupted teardown be resumed. A teardown deletes the resources that showed its cluster to be old and dead,
+// so the guards might not choose that cluster again. Before its first deletion, a teardown therefore writes a
+// `cloudreap-deleting` tag on the resource that it will delete last, called the anchor. A rerun of the same command
+// finds the tag and finishes the job.
 import { DELETING_KEY, type History, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { CLUSTER_STATES, type ClusterState, standsAlone } from '../audit/summary.ts';
 import { listLabelValues } from '../keep.ts';
@@ -10,10 +12,11 @@ import { type Step, indexStepsByResource } from '../plan/step.ts';
 import { listCreationTimes, parseExpiry } from '../sweep/facts.ts';
 import { isoSeconds } from '../time.ts';
 
+/** The value of a `cloudreap-deleting` tag. */
 export interface Begun {
   /** The state that the cluster was in when it was chosen. */
   state: ClusterState;
-  /** In milliseconds since 1970. */
+  /** When the teardown began, in milliseconds since 1970. */
   at: number;
 }
 
@@ -21,18 +24,21 @@ export function formatBegun({ state, at }: Begun): string {
   return `${state}-${isoSeconds(at)}`;
 }
 
-/** The teardown that the cluster's tags tell of, if a command that chooses these states could have begun it. */
+/**
+ * Finds an interrupted teardown in the cluster's tags. It counts only if it began in one of `states`, so that a command
+ * resumes only what it could have started.
+ */
 export function findBegun(ownership: Ownership, cluster: string, states: readonly ClusterState[]): Begun | undefined {
   const members = ownership.listMembers(cluster);
   const own = members.filter(standsAlone);
-  // The tag names no cluster, so on a resource that two clusters claim it may tell of the other's teardown.
+  // The tag does not name a cluster. On a resource that two clusters claim, it may refer to the other one's teardown.
   const begun = members
     .filter((member) => hasOneOwner(ownership, member))
     .flatMap(readBegun)
     .filter(({ state }) => states.includes(state));
   if (!begun.length) return undefined;
-  // A machine or network that was made since shows that the cluster has come back to life. Under an id that can be used
-  // again, anything that was made since may be a new cluster's.
+  // A machine or network that was created after the tag shows that the cluster is alive again. If the id can be reused,
+  // any newer resource may belong to a new cluster.
   const newest = listCreationTimes(looksGenerated(cluster) ? own.filter(({ role }) => role) : own).at(-1) ?? 0;
   return begun.find(({ at }) => newest <= at);
 }
@@ -50,8 +56,8 @@ export function readBegun({ labels }: Resource): Begun[] {
 }
 
 /**
- * The resources that get the tag, such that one of them is there for as long as anything of the cluster is. Those that
- * are deleted come in the order in which they have to go.
+ * Chooses the resources to tag, so that at least one of them exists for as long as any part of the cluster does. Those
+ * that the plan deletes are listed in the order in which they must be deleted.
  */
 export function findAnchors(
   plan: Plan,
@@ -64,25 +70,27 @@ export function findAnchors(
   if (steps.length === 1 && !steps[0]?.resource.running) return blocked;
   const candidates = steps.filter(({ action, resource }) => action === 'remove' && canTag(resource));
   const wholes = candidates.filter(({ resource }) => resource.host === undefined);
-  // An index, such as a tag category, goes last anyway. Each vCenter can have one, and any of them may be left.
+  // A resource through which the others are found, such as a tag category, is deleted last anyway. Each vCenter can
+  // have one, and any of them may be the one that is left, so all are tagged.
   const indexes = wholes.filter(({ resource }) => resource.last);
   const last = indexes.length ? indexes : pickLastStep(plan, wholes, failed);
-  // The cluster's tag on a borrowed resource can have to wait even for that.
+  // An attachment, such as the cluster's tag on a borrowed resource, may have to be removed even later than that.
   const later = last.length ? addDependents(last, indexDependents(steps)) : new Set(steps);
   const ties = candidates.filter((step) => step.resource.host !== undefined && later.has(step));
   return [...last, ...pickLastStep(plan, ties, failed)].map(({ resource }) => resource).concat(blocked);
 }
 
 /**
- * Gives at most one of the candidates. Once something has failed, it is a step that has to wait for that failure, since
- * everything else is deleted anyway.
+ * Picks the candidate that is best deleted last, as a list of at most one step. If a step has failed, it prefers a
+ * candidate that waits for that step, because all the others are deleted anyway.
  */
 function pickLastStep({ steps, ownership }: Plan, candidates: readonly Step[], failed: History['failed']): Step[] {
   if (!candidates.length) return [];
   const stuck = findStuck(steps, failed);
   const awaited = new Set(steps.flatMap(({ after }) => after));
   const ends = preferSafeToTag(candidates.filter(({ id }) => !awaited.has(id)));
-  // The cloud may delete a machine's disk with the machine, and may already be deleting whatever an earlier run left.
+  // A resource that an earlier run tagged is preferred, because the cloud may already be deleting any of the others. An
+  // attached disk is avoided, because the cloud may delete it along with its machine.
   const isTagged = ({ resource }: Step): boolean => readBegun(resource).length > 0;
   const isLoose = ({ resource }: Step): boolean => !ownership.inventory.listAttachedMachines(resource).length;
   const last =
@@ -95,13 +103,16 @@ function pickLastStep({ steps, ownership }: Plan, candidates: readonly Step[], f
   return last ? [last] : [];
 }
 
-/** A producer that still runs may erase the tag, or stop working because of it. */
+/** Avoids resources whose creator, if it is still running, may erase the tag or stop working because of it. */
 function preferSafeToTag(steps: readonly Step[]): readonly Step[] {
   const safe = steps.filter(({ resource }) => !resource.tagHazard);
   return safe.length ? safe : steps;
 }
 
-/** What is blocked outlasts the run, and the same command has to take it once it is free. */
+/**
+ * Picks one blocked resource to tag. It outlasts this run, and a rerun of the same command must still delete it once
+ * the block is resolved.
+ */
 function findBlockedAnchor({ blocks, ownership }: Plan, canTag: (resource: Resource) => boolean): Resource[] {
   const isOnlyOurs = (resource: Resource): boolean =>
     standsAlone(resource) && !ownership.findKeep(resource) && hasOneOwner(ownership, resource);
@@ -117,20 +128,24 @@ function findBlockedAnchor({ blocks, ownership }: Plan, canTag: (resource: Resou
   return anchor ? [anchor] : [];
 }
 
-/** The same plan, in which the anchor waits for every step that can come before it and has not failed. */
+/**
+ * Returns a copy of the plan in which the anchor is deleted as late as possible. It waits for every step except those
+ * that depend on it, have failed, wait for a failure, or must come last themselves.
+ */
 export function moveAnchorLast(plan: Plan, resource: Resource, failed: History['failed']): Plan {
   const anchor = plan.steps.find((step) => step.action === 'remove' && step.resource === resource);
   if (!anchor || anchor.resource.last) return plan;
   const later = addDependents([anchor], indexDependents(plan.steps));
   const stuck = findStuck(plan.steps, failed);
   const earlier = plan.steps.filter((step) => !later.has(step) && !stuck.has(step) && !step.resource.last);
-  // A step that another of them waits for needs no edge of its own.
+  // The anchor needs no direct dependency on a step that one of the other earlier steps already waits for.
   const implied = new Set(earlier.flatMap(({ after }) => after));
   const after = [...new Set([...anchor.after, ...earlier.flatMap(({ id }) => (implied.has(id) ? [] : id))])];
   const steps = sortTopologically(plan.steps.map((step) => (step === anchor ? { ...step, after } : step)));
   return { ...plan, steps, removals: indexStepsByResource(steps) };
 }
 
+/** Finds the steps that have failed, and all the steps that wait for them. */
 function findStuck(steps: readonly Step[], failed: History['failed']): Set<Step> {
   const failures = steps.filter(({ id }) => failed.has(id));
   return failures.length ? addDependents(failures, indexDependents(steps)) : new Set();

@@ -1,4 +1,4 @@
-// Data that another cluster's Kubernetes objects refer to is never deleted with this one.
+// Stops a teardown from deleting data that another cluster's Kubernetes objects refer to.
 import type { Resource } from '../../plugin/index.ts';
 import { isStamped } from '../ask/records.ts';
 import { formatName } from '../inventory.ts';
@@ -6,15 +6,15 @@ import type { Ownership } from '../ownership/ownership.ts';
 import type { Cause } from '../plan/blocks.ts';
 import type { DataUse } from '../prune/data-in-use.ts';
 
-/** One reading of all the kubeconfigs that a command knows. */
+/** What was read from all the kubeconfigs that a command knows. */
 export interface DataInUse {
-  /** By resource key. */
+  /** The objects that refer to each data resource, by the resource's key. */
   uses: ReadonlyMap<string, readonly DataUse[]>;
   /** The kubeconfigs that could not be read, with the cluster that each has been proved to be, if any. */
   unread: readonly { source: string; cluster?: string; message: string }[];
 }
 
-/** By resource key, why each piece of the cluster's data has to stay. */
+/** Returns the reason why each of the cluster's data resources must be kept, if it must, by the resource's key. */
 export function blockDataInUse(
   ownership: Ownership,
   cluster: string,
@@ -24,8 +24,9 @@ export function blockDataInUse(
   if (!inUse) return causes;
   const others = inUse.unread.filter((one) => one.cluster !== cluster);
   const unread = others.find((one) => one.cluster !== undefined) ?? others[0];
-  // A teardown ends the cluster's own API server, so a rerun cannot tell whose a silent kubeconfig is. The ownership
-  // tag shows that an earlier run has read them all. Some snapshots take no tags, so their volume's tag counts too.
+  // A teardown deletes the cluster's own API server, so on a rerun an unreachable kubeconfig may simply be this
+  // cluster's. If cloudreap has written its ownership tag on the data, an earlier run has already read every
+  // kubeconfig. Some snapshots cannot be tagged, so the tag on their volume counts too.
   const mayBeOwnAndAnswered = (kubeconfig: DataInUse['unread'][number], resource: Resource): boolean =>
     kubeconfig.cluster === undefined &&
     [resource, ownership.inventory.get(resource.purpose?.copyOf ?? '')].some((one) => one && isStamped(one, cluster));

@@ -1,8 +1,8 @@
-// What the guards may consult. The engine gathers it, so that the guards themselves read nothing.
+// The input of the guards. The engine gathers it, so that the guards themselves do no I/O.
 import type { Ownership } from '../ownership/ownership.ts';
 import type { FirstSeen, SweepMark } from '../sweep/types.ts';
 
-/** What the config's live sources say. */
+/** Which clusters the config's live sources list as wanted. */
 export interface Liveness {
   /** Why each cluster is wanted, by its id in lower case. */
   wanted: ReadonlyMap<string, string>;
@@ -17,20 +17,21 @@ export interface RememberedProtection {
   until?: string;
   /** Fingerprints of some of the resources that had the tag. */
   resources: string[];
-  /** Fingerprints of the resources that already had `cloudreap-keep=false` then. */
+  /** Fingerprints of the resources that already had `cloudreap-keep=false` when the keep tag was seen. */
   unkept?: string[];
 }
 
 /** What earlier passes of a sweep saw of one cluster. */
 export interface RememberedCluster {
   cluster: string;
-  /** The latest pass that recognised machines of it, with fingerprints of some. */
+  /** When a pass last recognised machines of the cluster, and the fingerprints of some of those machines. */
   machines?: { seenAt: string; resources: string[] };
   protections?: RememberedProtection[];
 }
 
-/** A sweep's state for one project, subscription or vCenter. Each map is by cluster id. */
+/** A sweep's state for one project, subscription or vCenter. Each map is keyed by cluster id. */
 export interface Memory {
+  /** The deletion notices. */
   marks: ReadonlyMap<string, SweepMark>;
   sightings: ReadonlyMap<string, FirstSeen>;
   clusters: ReadonlyMap<string, RememberedCluster>;
@@ -42,9 +43,9 @@ export const NO_MEMORY: Memory = { marks: new Map(), sightings: new Map(), clust
 export interface OtherPlace {
   name: string;
   provider: string;
-  /** Whether the same target of the config stands for it, so that protection there counts here. */
+  /** Whether it belongs to the same target in the config. If so, protection that is found there applies here too. */
   isSameTarget: boolean;
-  /** The id and the scan are absent if it was not reached. */
+  /** `id` and `ownership` are absent if it could not be reached. */
   id?: string;
   ownership?: Ownership;
   memory?: Memory;
@@ -55,7 +56,7 @@ export interface OtherPlace {
 }
 
 export interface GuardFacts {
-  /** One scan, judged with the keep rules. */
+  /** Who owns what in one scan, with the keep rules applied. */
   ownership: Ownership;
   provider: string;
   /** In milliseconds since 1970. It is never later than the cloud's own time. */
@@ -64,7 +65,7 @@ export interface GuardFacts {
   clockAheadMs?: number;
   /** Whether a failed listing or a skipped service could hide a machine. */
   machinesHidden: boolean;
-  /** A skipped service that shows machines, networks or their keep tags. */
+  /** The name of a skipped service that lists machines, networks or their keep tags, if there is one. */
   skippedVitalService?: string;
   live: Liveness;
   memory: Memory;

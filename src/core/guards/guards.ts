@@ -14,16 +14,16 @@ import { recallProtections } from './memory.ts';
 import { findOwnershipIn } from './other-places.ts';
 import { findProtections, findStrongest, isKeep, type Protection } from './protection.ts';
 
-/** Every state in which something proves what the cluster is. */
+/** Every state except `unknown`. */
 export const KNOWN_STATES: readonly ClusterState[] = ['running', 'stopped', 'remains'];
 
-/** A teardown takes a cluster through these states, from the one in which it was chosen. */
+/** The order of the states that a cluster passes through during a teardown, starting from the one it was chosen in. */
 const DECLINE: readonly ClusterState[] = ['running', 'unknown', 'stopped', 'remains'];
 
-/** What a command or a sweep's rule asks of a cluster. */
+/** The conditions that a cluster must meet for a command, or a sweep's rule, to choose it. */
 export interface Criteria {
   states: readonly ClusterState[];
-  /** With 0, the age need not be known. */
+  /** If this is 0, a cluster whose age is unknown can be chosen too. */
   minAgeMs: number;
 }
 
@@ -39,18 +39,24 @@ export type Objection = {
 
 const ALLOWED = Symbol('allowed by the guards');
 
-/** The guards' permission to destroy a cluster. Only `checkGuards` makes one, and no chosen teardown runs without it. */
+/**
+ * The guards' permission to destroy a cluster. Only `checkGuards` can create one, and a cluster that no person has
+ * named cannot be destroyed without it.
+ */
 export interface Choice {
   readonly [ALLOWED]: true;
   readonly cluster: string;
   readonly criteria: Criteria;
-  /** Its state when it was chosen, or when an earlier run began its teardown. */
+  /** The cluster's state when it was chosen, or when an earlier run began its teardown. */
   readonly state: ClusterState;
   /** The scan that it was chosen in. */
   readonly inventory: InventoryIndex;
 }
 
-/** For a check during the run: the first choice, and whether the run has begun to delete. */
+/**
+ * What the guards need in order to check a cluster again during a run: the original choice, and whether the run has
+ * started deleting.
+ */
 export interface Earlier {
   choice: Choice;
   hasBegun: boolean;
@@ -60,12 +66,12 @@ export function isChoice(verdict: Choice | Objection): verdict is Choice {
   return ALLOWED in verdict;
 }
 
-/** Whether the objection may pass by itself, so that running the command again can help. */
+/** Whether the objection may be temporary, so that running the command again can help. */
 export function isPassing({ guard }: Objection): boolean {
   return guard === 'incomplete' || guard === 'clock';
 }
 
-/** Gives permission to destroy the cluster, or the first reason to spare it. */
+/** Returns permission to destroy the cluster, or the first reason to spare it. */
 export function checkGuards(
   facts: GuardFacts,
   cluster: string,
@@ -76,12 +82,12 @@ export function checkGuards(
   return objections[0] ?? { [ALLOWED]: true, cluster, criteria, state, inventory: facts.ownership.inventory };
 }
 
-/** Every guard's reason to spare the cluster, for a command that names it and so only warns. */
+/** Lists every guard's reason to spare the cluster. A command that names the cluster shows them as warnings. */
 export function listObjections(facts: GuardFacts, cluster: string, criteria: Criteria): Objection[] {
   return inspect(facts, cluster, criteria).objections;
 }
 
-/** The cluster's state, in which a teardown that an earlier run began stands in for the proof of death. */
+/** Works out the cluster's state. If an earlier run began its teardown, no further proof of death is required. */
 export function assessState(facts: GuardFacts, cluster: string): Life {
   return assessLife(facts, cluster, findStartState(facts, cluster, KNOWN_STATES));
 }
@@ -96,8 +102,13 @@ function inspect(
   const hasBegun = startState !== undefined;
   const life = hasBegun ? assessLife(facts, cluster, startState) : assessState(facts, cluster);
   const protection = checkProtection(facts, cluster);
-  // Protection that never ends is a complete answer. One that ends matters only if the cluster can be judged at all.
+  // A keep tag or rule settles the matter, so it is reported early. Temporary protection is reported only if the
+  // cluster can be judged at all.
   const isKept = protection !== undefined && isKeep(protection.protection);
+  const checkTooYoung = (): Objection | undefined => {
+    if (earlier) return checkNewcomers(facts, earlier.choice);
+    return hasBegun ? undefined : checkAge(facts, cluster, criteria);
+  };
   const objections = [
     checkWanted(facts, cluster),
     isKept ? protection : undefined,
@@ -107,7 +118,7 @@ function inspect(
     earlier?.hasBegun ? undefined : checkIdentity(facts, cluster, hasBegun),
     isKept ? undefined : protection,
     checkState(life, criteria, startState),
-    earlier ? checkNewcomers(facts, earlier.choice) : hasBegun ? undefined : checkAge(facts, cluster, criteria),
+    checkTooYoung(),
   ];
   return {
     objections: objections.filter((objection) => objection !== undefined),
@@ -115,12 +126,12 @@ function inspect(
   };
 }
 
-/** The state in which an earlier run chose the cluster, if that run began to delete it. */
+/** Returns the state in which an earlier run chose the cluster, if that run began to delete it. */
 function findStartState(facts: GuardFacts, cluster: string, states: readonly ClusterState[]): ClusterState | undefined {
   const tagged = findBegun(facts.ownership, cluster, states);
   if (tagged || facts.memory.marks.get(cluster)?.startedAt === undefined) return tagged?.state;
   const { mark } = dateCluster(facts, cluster);
-  // Without a recorded state, the one that allows least is assumed.
+  // If the notice does not record the state, assume the one that allows the least to be deleted.
   return mark?.startedAt === undefined ? undefined : (mark.startedIn ?? 'remains');
 }
 
@@ -129,7 +140,10 @@ function checkWanted({ live }: GuardFacts, cluster: string): Objection | undefin
   return reason === undefined ? undefined : { guard: 'wanted', reason };
 }
 
-/** A pattern such as `*` is written for the clusters that installers make, and must not take a managed one by surprise. */
+/**
+ * Spares a managed cluster, such as an AKS cluster, that has no expiry tag. A pattern such as `*` is usually meant for
+ * the clusters that installers create, and must not delete a managed one by surprise.
+ */
 function checkManaged({ ownership }: GuardFacts, cluster: string): Objection | undefined {
   for (const { claims, labels } of ownership.listMembers(cluster)) {
     const claim = claims.find((one) => one.managedBy !== undefined && !one.byUser);
@@ -140,7 +154,7 @@ function checkManaged({ ownership }: GuardFacts, cluster: string): Objection | u
   return undefined;
 }
 
-/** All the cluster's protection: in this scan, in the target's other projects, and in what sweeps remember. */
+/** Lists all the cluster's protection: from this scan, from the target's other projects, and from a sweep's state. */
 function listProtections(facts: GuardFacts, cluster: string): Protection[] {
   const { ownership, memory, now } = facts;
   const protections = [
@@ -164,8 +178,8 @@ function checkProtection(facts: GuardFacts, cluster: string): (Objection & { gua
 }
 
 /**
- * `cloudreap keep` binds even a command that names the cluster. This finds one that the scan itself does not show,
- * because its tag is in another project of the target or is only remembered.
+ * `cloudreap keep` stops even a command that names the cluster. This finds such protection if the scan itself does not
+ * show it, because the tag is in another project of the target or is only remembered.
  */
 export function checkUnseenKeep(facts: GuardFacts, cluster: string): Objection | undefined {
   const keeps = listProtections(facts, cluster).filter(({ type }) => type === 'whole-cluster');
@@ -179,7 +193,10 @@ export function checkClock({ clockAheadMs = 0 }: Pick<GuardFacts, 'clockAheadMs'
   return { guard: 'clock', reason: `this host's clock is ${difference} the cloud's` };
 }
 
-/** Any resource can have an extension or an expiry, so any failed listing could hide protection. */
+/**
+ * Spares the cluster if anything could not be read. Any resource can have an extension or an expiry tag, so any failed
+ * listing could hide protection.
+ */
 function checkCompleteness(facts: GuardFacts, life: Life, earlier?: Earlier): Objection | undefined {
   const { ownership, live, skippedVitalService, provider, others } = facts;
   const incomplete = (reason: string): Objection => ({ guard: 'incomplete', reason });
@@ -188,7 +205,7 @@ function checkCompleteness(facts: GuardFacts, life: Life, earlier?: Earlier): Ob
   if (skippedVitalService !== undefined)
     return incomplete(`skipping ${skippedVitalService} could hide its machines or its protection`);
   if (live.errors.length) return incomplete('a live source could not be read');
-  // Where a cluster has machines here, it does not matter whether it has more elsewhere.
+  // If a cluster has machines here, it does not matter whether it has more elsewhere.
   const needsAllMachines = !earlier?.hasBegun && life.state === 'remains';
   for (const { name, isSameTarget, hidesMachines, hidesProtection, provider: theirs } of others) {
     if (needsAllMachines && hidesMachines !== undefined && theirs === provider)
@@ -199,7 +216,7 @@ function checkCompleteness(facts: GuardFacts, life: Life, earlier?: Earlier): Ob
   return undefined;
 }
 
-/** Whether the name stands for one whole cluster that lives here. */
+/** Spares the cluster unless its name identifies exactly one whole cluster that belongs in this project. */
 function checkIdentity({ ownership }: GuardFacts, cluster: string, hasBegun: boolean): Objection | undefined {
   const ambiguous = (reason: string): Objection => ({ guard: 'ambiguous', reason });
   const isId = ownership.names.isId(cluster);
@@ -218,14 +235,18 @@ function checkState(life: Life, { states }: Criteria, startState: ClusterState |
   const { state, doubt } = life;
   const hasDeclined =
     startState !== undefined && states.includes(startState) && DECLINE.indexOf(state) >= DECLINE.indexOf(startState);
-  // A command that takes clusters with machines also takes one that a neighbour uses, and that use then blocks its parts.
+  // Leftovers that another cluster's machine uses are spared if the command chooses only leftovers. A command that also
+  // chooses clusters with machines accepts them, and the plan then blocks the resources that are in use.
   const isUsed = state === 'remains' && doubt !== undefined && states.every((one) => one === 'remains');
   if ((states.includes(state) || hasDeclined) && !isUsed) return undefined;
   const reason = doubt ? `it may be alive: ${doubt.reason}` : `its state is ${state}`;
   return { guard: 'state', reason, life };
 }
 
-/** The oldest resource may be an adopted volume or have a template's date, so the least possible age counts. */
+/**
+ * Compares the lowest possible age with the minimum. The age of the oldest resource is not used, because that resource
+ * may be an adopted volume or have the date of a template.
+ */
 function checkAge(facts: GuardFacts, cluster: string, { minAgeMs }: Criteria): Objection | undefined {
   if (minAgeMs === 0) return undefined;
   const { createdAt } = dateCluster(facts, cluster).facts;
@@ -236,7 +257,11 @@ function checkAge(facts: GuardFacts, cluster: string, { minAgeMs }: Criteria): O
   return { guard: 'too-young', reason };
 }
 
-/** What appears under a generated id is the dying cluster's own work. An id that a person chose may be in use again. */
+/**
+ * Spares the cluster if a machine, network or data resource has appeared since it was chosen, because an id that a
+ * person picked may have been reused. Under a generated id, new resources can only come from the cluster that is being
+ * deleted.
+ */
 function checkNewcomers({ ownership }: GuardFacts, { cluster, state, inventory }: Choice): Objection | undefined {
   if (looksGenerated(cluster)) return undefined;
   const newcomer = ownership.listMembers(cluster).find(({ role, holdsData, key, createdAt }) => {

@@ -1,4 +1,5 @@
-// Whether a cluster is alive. Finding no machine proves it dead only if its machines would have been recognised.
+// Decides whether a cluster is alive. Finding no machine proves that a cluster is dead only if cloudreap would have
+// recognised its machines.
 import { looksGenerated, type Resource, type SignOfLife } from '../../plugin/index.ts';
 import { type ClusterState, listMachines } from '../audit/summary.ts';
 import { isMachine, formatName } from '../inventory.ts';
@@ -14,13 +15,17 @@ import { findOwnershipIn } from './other-places.ts';
 
 export interface Life {
   state: ClusterState;
-  /** Why it may be alive although no machine of its own is seen. With the state `remains`, a neighbour uses it. */
+  /**
+   * Why the cluster may be alive, although none of its machines was seen running. Together with the state `remains`, it
+   * means that another cluster's machine uses its resources.
+   */
   doubt?: {
     /**
      * - `hidden`: a failed listing or a skipped service could hide a machine.
-     * - `active`: one of its resources has a current sign of life.
-     * - `in-use`: a machine uses its resources, or is in another project.
-     * - `unproved`: its machines could be among those that no cluster owns, or it has a sign of life that may be stale.
+     * - `active`: one of the cluster's resources has a current sign of life.
+     * - `in-use`: a machine uses the cluster's resources, or the cluster has a machine in another project.
+     * - `unproved`: its machines could be among those that no cluster owns or in another region, or it has a sign of
+     *   life that may be stale.
      */
     type: 'hidden' | 'active' | 'in-use' | 'unproved';
     reason: string;
@@ -28,30 +33,34 @@ export interface Life {
 }
 
 interface UnknownMachines {
-  /** One that runs and belongs to no known cluster. */
+  /** A running machine that belongs to no known cluster. */
   unowned?: Resource;
-  /** One that runs, and that only the user's own tags give to a cluster. */
+  /** A running machine that belongs to a cluster only because of the user's own tags. */
   userTagged?: Resource;
-  /** Of every machine that no cluster owns. */
+  /** The fingerprints of all the machines that no cluster owns. */
   fingerprints: ReadonlySet<string>;
 }
 
 const unknownMachines = new WeakMap<Owners, UnknownMachines>();
 
-/** `startState` is given once a teardown has begun, which may have deleted the machines and the proof of death by now. */
+/**
+ * Works out the cluster's state. If a teardown has begun, pass the state that it began in as `startState`. No proof of
+ * death is then required, because the teardown may have deleted that proof along with the machines.
+ */
 export function assessLife(facts: GuardFacts, cluster: string, startState?: ClusterState): Life {
   const { ownership } = facts;
   const machines = listMachines(ownership, cluster);
   // A machine whose power state is not known counts as running.
   if (machines.some(({ running }) => running !== false)) return { state: 'running' };
-  // The proof that a suspected machine is the cluster's may lie in what could not be read.
+  // A failed listing may hide the proof that a suspected machine belongs to the cluster.
   const hidesOwner = ownership.inventory.gaps.length > 0 && ownership.listSuspects(cluster).some(isMachine);
   if (facts.machinesHidden || hidesOwner)
     return { state: 'unknown', doubt: { type: 'hidden', reason: 'not every machine was seen' } };
 
   const around = findMachinesAround(ownership, cluster);
   const unowned = around.filter((machine) => !ownership.getAttribution(machine));
-  // Beside its own stopped machines, only one that runs makes a difference, also once the teardown has deleted them.
+  // For a stopped cluster, an unowned machine matters only if it is running. That still holds after the teardown has
+  // deleted the cluster's own machines.
   const isStopped = machines.length > 0 || startState === 'stopped';
   const user = isStopped ? unowned.find(({ running }) => running !== false) : unowned[0];
   if (machines.length && !user) return { state: 'stopped' };
@@ -94,43 +103,53 @@ function findMachineElsewhere({ others }: GuardFacts, cluster: string): string |
   return undefined;
 }
 
-/** Whether finding no machine proves it dead, whatever else runs beside it. */
+/** Whether finding none of the cluster's machines proves it dead, even if unrecognised machines run beside it. */
 function wouldRecogniseMachines(facts: GuardFacts, cluster: string): boolean {
   const { ownership } = facts;
-  // Tags that a person selects by are no cluster, so there are no machines to look for.
+  // A selection by the user's own tags is not a cluster, so there are no machines to look for.
   if (isTaggedId(cluster) || wereMachinesSeenToGo(facts, cluster)) return true;
   return ownership.listMembers(cluster).some((member) => isMadeByInstaller(ownership, member));
 }
 
-/** The strongest sign on any of its resources, with a reason that names the resource. */
+/** Finds a sign of life on the cluster's resources, preferring a current one. Its reason names the resource. */
 function findSignOfLife(ownership: Ownership, cluster: string): SignOfLife | undefined {
   const members = ownership.listMembers(cluster).filter(({ signOfLife }) => signOfLife);
   const member = members.find(({ signOfLife }) => signOfLife?.isCurrent) ?? members[0];
   return member?.signOfLife && { ...member.signOfLife, reason: `${formatName(member)} ${member.signOfLife.reason}` };
 }
 
-/** A running machine that could be the cluster's without anything showing it. With none, the cluster is proved dead. */
+/**
+ * Finds a running machine that could belong to the cluster although nothing links the two. If there is none, the
+ * cluster is proved dead.
+ */
 function findPossibleMachine(ownership: Ownership, cluster: string): Resource | undefined {
   const members = ownership.listMembers(cluster);
   const { unowned, userTagged } = findUnknownMachines(ownership);
-  // The user's tag on a machine says nothing about the name that the controllers on it use.
+  // A user's tag on a machine does not show which cluster name its controllers use. So such a machine could belong to
+  // any cluster that is not itself known by the user's tags.
   return unowned ?? (members.some((member) => isOwnedByUserTags(ownership, member)) ? undefined : userTagged);
 }
 
-/** Whether an earlier pass recognised this very cluster's machines, and they have gone since and not just lost their tags. */
+/**
+ * Whether an earlier pass recognised this cluster's machines, and they have since been deleted. A machine that has only
+ * lost its tags does not count as deleted.
+ */
 function wereMachinesSeenToGo({ ownership, memory }: GuardFacts, cluster: string): boolean {
   const seen = memory.clusters.get(cluster)?.machines;
   if (!seen) return false;
   const { fingerprints } = findUnknownMachines(ownership);
   if (seen.resources.some((fingerprint) => fingerprints.has(fingerprint))) return false;
-  // Under an id that can be used again, what is newer than that pass may be another producer's cluster.
+  // If the id can be reused, a resource that is newer than that pass may belong to a cluster from another installer.
   return (
     looksGenerated(cluster) ||
     (listCreationTimes(ownership.listMembers(cluster)).at(-1) ?? 0) <= Date.parse(seen.seenAt)
   );
 }
 
-/** The installers that cloudreap knows tag or name every machine. A controller inside a cluster shows nothing of the kind. */
+/**
+ * Whether an installer that cloudreap knows created the resource. Those installers tag or name every machine, so the
+ * cluster's machines would be recognised. A resource that a controller inside the cluster created proves no such thing.
+ */
 function isMadeByInstaller(ownership: Ownership, resource: Resource): boolean {
   const isInstallersKind = resource.role === 'network' || ownership.inventory.installerKinds.includes(resource.kind);
   const claims = ownership.getAttribution(resource)?.claims ?? [];

@@ -1,16 +1,16 @@
-// The guard against a wrong config or a wrong live list: one pass may destroy only so much in a target.
+// Limits how much one pass of a sweep may destroy in a target, in case the config or a live list is wrong.
 import type { Plan } from '../plan/plan.ts';
 import type { SweepLimits, SweepMark } from '../sweep/types.ts';
 
-/** As a plan's summary counts: a tie whose host goes too is no resource of its own. */
+/** Counts deletions as a plan's summary does: an attachment is not counted if its host is deleted too. */
 export function countDeletions({ removals }: Plan): number {
   const keys = new Set([...removals.keys()].map(({ key }) => key));
   return [...removals.keys()].filter(({ host }) => host === undefined || !keys.has(host)).length;
 }
 
 /**
- * Why these clusters may not be destroyed in one pass, if so. One that is wholly blocked does not count, nor does one
- * whose teardown began before this pass did, at `startedAt`.
+ * Returns the reason why these clusters may not be destroyed in one pass, or undefined if they may. A cluster is not
+ * counted if all of it is blocked, or if its teardown began before this pass. `startedAt` is when the pass began.
  */
 export function checkLimits(
   all: readonly { plan: Plan; mark: SweepMark }[],

@@ -1,14 +1,17 @@
-// A cluster with no machine of its own may still serve machines that cloudreap does not recognise as its.
+// Finds the machines that depend on a cluster. A cluster in which cloudreap recognises no machine may still have some.
 import type { Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { type InventoryIndex, isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
-/** The machines that are or may be the cluster's, are on its network or in its groups, have its data or are behind it. */
+/**
+ * Finds the machines that belong to the cluster or are suspected to, and those that use its network, security groups,
+ * data or load balancers. A machine may be listed more than once.
+ */
 export function findMachinesAround(ownership: Ownership, cluster: string): Resource[] {
   const { inventory } = ownership;
   const members = ownership.listMembers(cluster);
-  // Azure makes and removes a network's subnets with it, and a machine is on the network through one of them.
+  // Azure's subnets are `automatic`, but they must be included, because a machine joins a network through a subnet.
   const own = members.filter(
     (member) => standsAlone(member) || (member.automatic && isPartOfNetwork(inventory, member)),
   );

@@ -1,4 +1,5 @@
-// A tag is lost when its machine is replaced, or when a controller resets the tags. So a sweep remembers what it saw.
+// What a sweep remembers about each cluster between passes: its protection and its machines. Reading the tags again is
+// not enough, because a tag is lost when its machine is replaced or when a controller resets the tags.
 import { EXPIRES_KEY, groupBy, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
@@ -10,12 +11,15 @@ import { findProtections, findStrongest, type Protection } from './protection.ts
 
 const REMEMBERED_TYPES = ['whole-cluster', 'keep', 'extension', 'expiry'] as const;
 
-/** `unkeep` leaves this tag, which tells a sweep that a keep tag was removed on purpose. */
+/**
+ * Whether the resource has `cloudreap-keep=false`. `unkeep` writes this tag to tell a sweep that the keep tag was
+ * removed on purpose.
+ */
 export function isUnkept({ labels }: Resource): boolean {
   return listLabelValues(labels, KEEP_KEY).includes('false');
 }
 
-/** The protection that a sweep has seen and that nobody has ended, whether or not this scan still shows its tag. */
+/** Lists the protection that an earlier sweep saw and that has not ended, even if this scan no longer shows its tag. */
 export function recallProtections(ownership: Ownership, memory: Memory, cluster: string, now: number): Protection[] {
   return listUnended(ownership, memory.clusters.get(cluster), now).map(({ type, until }) => {
     if (until === undefined)
@@ -25,7 +29,10 @@ export function recallProtections(ownership: Ownership, memory: Memory, cluster:
   });
 }
 
-/** The memory after this scan. A failed listing may hide a cluster or a tag, so with one nothing is forgotten. */
+/**
+ * Returns what to remember after this scan. If a listing failed, nothing is forgotten, because the failure may hide a
+ * cluster or a tag.
+ */
 export function rememberClusters(
   ownership: Ownership,
   earlier: Memory['clusters'],
@@ -46,7 +53,9 @@ export function rememberClusters(
   return remembered;
 }
 
-/** The first wins a tie, so what this scan shows replaces what was remembered. */
+/**
+ * If two protections end at the same time the first is chosen, so what this scan shows replaces what was remembered.
+ */
 function findLongest(protections: RememberedProtection[]): RememberedProtection {
   return protections.reduce((best, one) => ((one.until ?? '') > (best.until ?? '') ? one : best));
 }
@@ -79,9 +88,11 @@ function listUnended(
 
 function hasEnded(protection: RememberedProtection, present: ReadonlyMap<string, Resource>, now: number): boolean {
   const { type, until, resources, unkept = [] } = protection;
+  // A keep tag ends only when a resource has newly been given `cloudreap-keep=false`.
   if (until === undefined)
     return [...present].some(([fingerprint, resource]) => isUnkept(resource) && !unkept.includes(fingerprint));
-  // A tag that is still on all its resources, whatever its time is now, has been edited and not lost.
+  // If all the resources still have the tag, it was not lost. Its owner may have changed the time, so the tag's current
+  // value counts instead of the remembered one.
   const key = type === 'extension' ? NOT_BEFORE_KEY : EXPIRES_KEY;
   const isStillTagged = resources.every(
     (fingerprint) => listLabelValues(present.get(fingerprint)?.labels, key).length > 0,

@@ -1,19 +1,23 @@
-// Looking a cluster up in the scan of another project, region or subscription.
+// Looks a cluster up in the scan of another project, region or subscription.
 import { type InventoryIndex, isMachine } from '../inventory.ts';
 import { Ownership } from '../ownership/ownership.ts';
 import type { OtherPlace } from './facts.ts';
 
 const mentionedIds = new WeakMap<InventoryIndex, Set<string>>();
 
-/** The scan of that place as it is judged for this cluster. It is undefined if nothing there can be the cluster's. */
+/**
+ * Returns who owns what in the other scan, given that `cluster` is a cluster id. Returns undefined if that project was
+ * not reached, or if nothing in it can belong to the cluster.
+ */
 export function findOwnershipIn({ ownership }: OtherPlace, cluster: string): Ownership | undefined {
   if (!ownership || ownership.names.isId(cluster)) return ownership;
-  // A name pattern counts only for an id that is known, so an id from elsewhere has to be asked for by name.
+  // A name pattern counts only for a known id. The other scan does not know this one, so its ownership is worked out
+  // again with the id supplied.
   const isMentioned = listMentionedIds(ownership).has(cluster);
   return isMentioned ? new Ownership(ownership.inventory, { ...ownership.policy, cluster }) : undefined;
 }
 
-/** Every id that a claim names or that a machine's name starts with. */
+/** Lists every id that a claim names or that a machine's name starts with. The result is cached for each scan. */
 function listMentionedIds(ownership: Ownership): Set<string> {
   const { inventory } = ownership;
   const known = mentionedIds.get(inventory);

@@ -1,4 +1,4 @@
-// What an owner has done to protect a cluster: a keep tag or rule, an extension, or an expiry in the future.
+// Finds what protects a cluster from being chosen: a keep tag or rule, an extension, or an expiry time in the future.
 import { EXPIRES_KEY, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { formatName } from '../inventory.ts';
@@ -9,34 +9,38 @@ import { isoSeconds } from '../time.ts';
 import type { RememberedProtection } from './facts.ts';
 
 export interface Protection {
-  /** `unreadable` is an extension whose time cannot be read, and so may be any time. */
+  /** `unreadable` is an extension whose time cannot be parsed. It is treated as if it had no end. */
   type: RememberedProtection['type'] | 'rule' | 'unreadable';
-  /** A sentence about the cluster. */
+  /** A sentence that says why the cluster is protected. */
   reason: string;
-  /** In milliseconds since 1970. Without it, the protection lasts until somebody ends it. */
+  /** When it ends, in milliseconds since 1970. If this is absent, it lasts until someone removes it. */
   until?: number;
-  /** Where the tag is. It is absent for protection that is only remembered, or is in another project. */
+  /**
+   * The resource that has the tag or matches the rule. It is absent if the protection is only remembered, is in another
+   * project, or comes from a rule for the whole cluster.
+   */
   resource?: Resource;
 }
 
-/** All the protection that one scan shows for a cluster. */
+/** Lists the protection that one scan shows for a cluster. */
 export function findProtections(ownership: Ownership, cluster: string, now: number): Protection[] {
   const members = ownership.listMembers(cluster);
   // A suspected machine or network may be the cluster's, so a keep tag on it counts too.
   const suspects = ownership.listSuspects(cluster).filter(({ role }) => role);
-  // The labels of a route or binding are those of the borrowed resource that it is in.
+  // Attachments are skipped, because a route or binding reports the labels of the borrowed resource that contains it.
   const tags = [...members.filter(standsAlone), ...suspects].flatMap((resource) => readProtections(resource, now));
   for (const resource of [...members, ...suspects]) {
     const keep = resource.role && ownership.findKeep(resource);
     if (keep?.type === 'wish')
       return [...tags, { type: 'rule', reason: `${formatName(resource)} ${keep.reason}`, resource }];
   }
-  // Leftovers may have no machine or network for a rule to match.
+  // The leftovers of a deleted cluster may have no machine or network to match, so also look for a rule that covers the
+  // whole cluster.
   const rule = members.length ? ownership.policy.keep?.find((one) => coversWholeCluster(one, cluster)) : undefined;
   return rule ? [...tags, { type: 'rule', reason: `it matches the keep rule ${JSON.stringify(rule)}` }] : tags;
 }
 
-/** The protection that one resource's own tags give to its whole cluster. */
+/** Lists the protection that one resource's tags give to its whole cluster. Protection that has expired is left out. */
 export function readProtections(resource: Resource, now: number): Protection[] {
   if (!resource.labels?.length && resource.keepMark === undefined) return [];
   const found = [...readKeepTag(resource), ...readExtensions(resource), ...readExpiries(resource)];
@@ -46,7 +50,8 @@ export function readProtections(resource: Resource, now: number): Protection[] {
 function readKeepTag(resource: Resource): Protection[] {
   if (keepsWholeCluster(resource))
     return [{ type: 'whole-cluster', reason: `${formatName(resource)} has the tag ${KEEP_KEY}=${WHOLE_CLUSTER}` }];
-  // A keep tag on anything else, such as a volume, is there for the sake of that resource alone.
+  // Only a keep tag on a machine or network protects the cluster. On anything else, such as a volume, it protects that
+  // resource alone.
   const keep = resource.role && findKeep(resource, [], {});
   return keep?.type === 'wish' ? [{ type: 'keep', reason: `${formatName(resource)} ${keep.reason}` }] : [];
 }
@@ -70,12 +75,12 @@ function readExpiries({ labels }: Resource): Protection[] {
     }));
 }
 
-/** Whether it is a keep tag or rule, as opposed to a postponement. */
+/** Whether the protection is a keep tag or rule, as opposed to an extension or an expiry time. */
 export function isKeep({ type, until }: Protection): boolean {
   return until === undefined && type !== 'unreadable';
 }
 
-/** The one that lasts longest. */
+/** Returns the protection that lasts longest. */
 export function findStrongest<Item extends Pick<Protection, 'until'>>(protections: readonly Item[]): Item | undefined {
   const endOf = ({ until = Infinity }: Item): number => until;
   return protections.reduce<Item | undefined>(

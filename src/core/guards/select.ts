@@ -1,3 +1,4 @@
+// Chooses the clusters for `destroy --select`, and explains why the others that match a pattern were skipped.
 import type { ClusterState } from '../audit/summary.ts';
 import { matchesGlob } from '../keep.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
@@ -16,7 +17,7 @@ export interface Selector extends Criteria {
   patterns: readonly string[];
 }
 
-/** The guards' verdict on each cluster that a pattern fits, by its id. */
+/** Runs the guards on each cluster that matches a pattern. Returns the verdicts by cluster id. */
 export function selectClusters(
   facts: GuardFacts,
   { patterns, ...criteria }: Selector,
@@ -25,7 +26,10 @@ export function selectClusters(
   return new Map(fitting.map((id) => [id, checkGuards(facts, id, criteria)]));
 }
 
-/** The clusters that a pattern fits, of which an earlier teardown has left only suspected data for a person to decide. */
+/**
+ * Lists the matching clusters of which an earlier teardown left nothing but suspected data. A person still has to
+ * decide whether to delete that data.
+ */
 export function listUndecided(ownership: Ownership, patterns: readonly string[]): string[] {
   const { inventory } = ownership;
   const named = new Set([...inventory.resources()].flatMap((resource) => readSuspectedTag(inventory, resource)));
@@ -45,7 +49,7 @@ export function describePassedOver(facts: GuardFacts, id: string, objection: Obj
   return { ...describeStanding(facts, id), reason: wording.say(explainObjection(objection)) };
 }
 
-/** Adds the option that would choose the cluster, where one would. */
+/** Explains an objection, and names the option that overrides it, if there is one. */
 function explainObjection(objection: Objection): Phrase {
   const { guard, reason } = objection;
   if (guard === 'state' && !objection.life.doubt)
