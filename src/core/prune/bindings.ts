@@ -1,5 +1,6 @@
-// An object's name protects a resource only until the object records another id. A claim, Service or Machine that is
-// created again has its predecessor's name, and a controller that retries can make two resources under one name.
+// Decides whether a Kubernetes object protects a resource that has its name. It does so only until it records the id of
+// another resource. Names are not unique: a recreated PersistentVolumeClaim, Service or Machine has the name of its
+// predecessor, and a controller that retries can create two resources with one name.
 import type { Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, isMachine } from '../inventory.ts';
 import { type Binding, listReferenceWords } from './roots.ts';
@@ -15,7 +16,8 @@ export class BindingCheck {
   /** Whether the object's name still protects a resource whose own id it does not record. */
   protects(binding: Binding, resource: Resource): boolean {
     const { type, machines, partOf } = resource.purpose ?? {};
-    // A machine records no id for most of its parts. A part that is attached shares the fate of its parent.
+    // A Machine does not record the ids of most of its parts, so its name protects an unattached part. An attached part
+    // is kept or deleted with its parent.
     if (type === 'machine-part' && binding.type === 'machine') return partOf === undefined;
     if (type !== binding.type || machines !== undefined) return true;
     return type === 'service' && this.#mayServe(binding, resource);
@@ -30,7 +32,7 @@ export class BindingCheck {
   #mayServe({ ids, addresses }: Binding, { purpose, host }: Resource): boolean {
     if (purpose?.recordedAs === undefined) return true;
     if (!(purpose.recordedAs === 'id' ? ids : addresses).length) return true;
-    // A Service records the load balancer, and not its own listeners on it.
+    // A Service records the id or address of the load balancer, and not those of its own listeners on it.
     const loadBalancer = host === undefined ? undefined : this.#inventory.get(host);
     return (
       !!loadBalancer && listReferenceWords(loadBalancer).some((word) => ids.includes(word) || addresses.includes(word))

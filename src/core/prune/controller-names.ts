@@ -1,5 +1,6 @@
-// A cluster's controllers write the name that they were given, such as `shop` or the default `kubernetes`. Other clusters
-// can have the same name, so it takes a kubeconfig and the resource's attachments to tell whose a resource is.
+// Works out which cluster a controller's resource belongs to. A controller tags its resources with the cluster name
+// that it is configured with, such as `shop` or the default `kubernetes`. Several clusters can use the same name, so
+// the owner has to be derived from the kubeconfigs and from what the resource is attached to.
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { isMachine, listSome, formatName } from '../inventory.ts';
 import { namesClusterId, getNameKind } from '../names/claims.ts';
@@ -12,31 +13,31 @@ import { type Obstacle, type References, keptBecause } from './references.ts';
 
 const MAX_NAMED = 3;
 
-/** The cloud controller and the storage drivers are configured apart, so their names can differ. */
+/** The cloud controller and the storage drivers are configured separately, so they may use different cluster names. */
 type Controller = 'cloud' | 'storage';
 
 interface Attachments {
-  /** The machines, and the ports of no machine, that use it or are behind it. */
+  /** The machines that use the resource or are its backends. A port that has no machine is listed itself. */
   users: Resource[];
-  /** Its networks, and the load balancer that it is an entry in. */
+  /** The networks that the resource is on, and the load balancer that it is part of. */
   places: Resource[];
 }
 
-/** Who uses one name. */
+/** Who uses one controller name. */
 interface Usage {
   resources: Resource[];
-  /** The clusters that such resources are attached to, or were made by. */
+  /** The clusters that created resources with this name, or that such resources are attached to. */
   clusters: Set<string>;
   /** `<controller> <cluster>` for each controller that is proved to have the name. */
   proved: Set<string>;
-  /** Users of such resources that belong to no cluster. */
+  /** The machines and ports that use such resources and belong to no cluster. */
   strangers: Set<Resource>;
 }
 
 export interface Assignments {
-  /** By resource key. */
+  /** The cluster that each resource was assigned to, by the resource's key. */
   assigned: Map<string, Assignment>;
-  /** What was left out because it may be another cluster's. */
+  /** Notes about the resources that were skipped because they may belong to another cluster. */
   notes: string[];
 }
 
@@ -60,17 +61,18 @@ export class ControllerNames {
   constructor(ownership: Ownership, references: References) {
     this.#ownership = ownership;
     this.#references = references;
-    for (const resource of references.proofs.length ? ownership.inventory.resources() : [])
+    if (!references.proofs.length) return;
+    for (const resource of ownership.inventory.resources())
       for (const name of this.#listSharedNames(resource)) this.#addUsage(name, resource);
   }
 
-  /** Gives these clusters what their controllers made, where the cloud alone could not tell whose it is. */
+  /** Assigns to these clusters the resources that their controllers created, where the scan alone shows no owner. */
   assign(clusters: readonly string[]): Assignments {
     const asked = clusters.filter((cluster) => this.#references.isAsked(cluster));
     const assigned = new Map<string, Assignment>();
     const notes: string[] = [];
     for (const [name, { resources }] of this.#usages) {
-      // An infra id stays on a volume that another cluster has adopted.
+      // Ids are skipped, because a volume keeps its original infra id after another cluster has adopted it.
       if (looksGenerated(name) || this.#ownership.names.isId(name)) continue;
       const skipped = new Map<string, Resource[]>();
       for (const resource of resources.filter((one) => this.#isUnclaimed(one))) {
@@ -94,8 +96,9 @@ export class ControllerNames {
   }
 
   /**
-   * The other running clusters whose controllers may have made it, or may find it by its name. Any kubeconfig's cluster
-   * may have the default name. The empty string stands for one that is no cluster of this scan, such as a management cluster.
+   * Lists the other running clusters whose controllers may have created the resource, or may look it up by name. The
+   * cluster of any kubeconfig may use the default name. The empty string stands for a cluster that is not in this scan,
+   * such as a management cluster.
    */
   listRivals(resource: Resource, cluster: string): string[] {
     const names = this.#listSharedNames(resource);
@@ -106,24 +109,28 @@ export class ControllerNames {
     ];
   }
 
-  /** Why this cluster's silence about the resource is not enough, if another cluster may be using it. */
+  /**
+   * Returns a reason to keep a resource that `cluster` does not refer to, if another cluster with the same controller
+   * name may be using it. `cluster` is empty for a resource that no cluster claims.
+   */
   findDoubt(resource: Resource, cluster: string): Obstacle | undefined {
     const names = this.#listSharedNames(resource);
     const claim = listControllerClaims(resource).find((one) => names.includes(one.cluster));
-    if (
-      !claim ||
-      resource.claims.some((one) => one.strength === 'mark' && namesClusterId(one) && one.cluster === cluster)
-    )
-      return undefined;
+    if (!claim) return undefined;
+    const isTaggedWithId = resource.claims.some(
+      (one) => one.strength === 'mark' && namesClusterId(one) && one.cluster === cluster,
+    );
+    if (isTaggedWithId) return undefined;
     const reason = `its ${claim.evidence} holds a name that other clusters can have too`;
-    if (!cluster)
-      return namesNobody(claim.cluster) || this.#ownership.names.listClustersNamed(claim.cluster).length
-        ? keptBecause(reason)
-        : undefined;
+    if (!cluster) {
+      const isShared = namesNobody(claim.cluster) || this.#ownership.names.listClustersNamed(claim.cluster).length > 0;
+      return isShared ? keptBecause(reason) : undefined;
+    }
     const { users } = this.#findAttachments(resource);
     const outsider = users.find((user) => !this.#ownership.owns(cluster, user));
     if (outsider) return keptBecause(`${reason}, and it serves ${formatName(outsider)}`);
-    // A controller that is given the id later renames its load balancers, and leaves the default in their descriptions.
+    // If a controller is later configured with the cluster's id, it renames its load balancers but leaves the default
+    // name in their descriptions.
     const isRenamed = names.every(namesNobody) && listControllerClaims(resource).some((one) => one.cluster === cluster);
     if (users.length || isRenamed) return undefined;
     const rivals = [...new Set(this.listRivals(resource, cluster))];
@@ -136,7 +143,10 @@ export class ControllerNames {
     return stranger && keptBecause(`${reason}, and ${formatName(stranger)} may belong to one of them`);
   }
 
-  /** Without `--data` no PersistentVolume is read, so nothing shows whether a volume is in use. */
+  /**
+   * Whether the cluster's objects were read and none refers to the resource. Without `--data` no PersistentVolume is
+   * read, so a volume never seems unused.
+   */
   #seemsUnused(resource: Resource, cluster: string): boolean {
     const references = this.#references;
     const subject = findController(resource) === 'storage' ? 'data' : 'services';
@@ -144,7 +154,10 @@ export class ControllerNames {
     return isRead && references.findReferrer(resource, '') === undefined;
   }
 
-  /** A cluster's id is its own, unless it is also another cluster's bare name. */
+  /**
+   * Lists the controller names on the resource that several clusters could share. A cluster id is not shared, unless it
+   * is also another cluster's bare name.
+   */
   #listSharedNames(resource: Resource): string[] {
     if (!resource.claims.length && resource.purpose?.controllerName === undefined) return [];
     const { names } = this.#ownership;
@@ -167,18 +180,24 @@ export class ControllerNames {
     if (controller) usage.resources.push(resource);
     const { users, places } = this.#findAttachments(resource);
     for (const cluster of this.#listOwners([...users, ...places])) usage.clusters.add(cluster);
-    // An earlier teardown saw this name on a volume of that cluster's machine.
+    // This tag shows that an earlier teardown found the volume attached to one of that cluster's machines.
     for (const cluster of readSuspectedTag(this.#ownership.inventory, resource)) usage.clusters.add(cluster);
     for (const user of users) if (!this.#ownership.getAttribution(user)) usage.strangers.add(user);
-    // A volume can be attached to a cluster that did not make it, but a load balancer's members are its maker's nodes.
+    // A load balancer's members are the nodes of the cluster that created it, so they prove who uses the name. A
+    // volume's machine does not, because a volume can be attached to a cluster that did not create it.
     const served = controller === 'cloud' ? this.#findSoleOwner(users) : undefined;
-    for (const cluster of [...this.#references.listMakers(resource), ...(served === undefined ? [] : [served])]) {
+    const creators = this.#references.listMakers(resource);
+    if (served !== undefined) creators.push(served);
+    for (const cluster of creators) {
       usage.clusters.add(cluster);
       usage.proved.add(`${controller} ${cluster}`);
     }
   }
 
-  /** Whether nothing but its controller's name says whose it is. Such a name alone passes for a cluster of its own. */
+  /**
+   * Whether the controller name is the only evidence of the resource's owner. The scan treats such a name as a cluster
+   * of its own, so an owner with that name does not count.
+   */
   #isUnclaimed(resource: Resource): boolean {
     const names = new Set(listControllerClaims(resource).map(({ cluster }) => cluster));
     const named = [...names].filter((name) => !namesNobody(name));
@@ -221,7 +240,7 @@ export class ControllerNames {
   #findAttachments(resource: Resource): Attachments {
     const { inventory } = this.#ownership;
     const isUser = (one: Resource): boolean => !one.automatic && one.host === undefined && !findController(one);
-    // A node's second port can lack its cluster's marks, so a port stands for its machine.
+    // A node's second port may lack the cluster's tags, so a port is replaced by its machine where it has one.
     const findMachine = (part: Resource): Resource =>
       [inventory.get(part.purpose?.partOf ?? ''), ...inventory.listParents(part)].find(
         (one) => one && isMachine(one),
@@ -256,7 +275,7 @@ export class ControllerNames {
     return this.#references.proofs.some((proof) => proof.cluster === cluster && proof.upstream?.name === name);
   }
 
-  /** Every cluster without a kubeconfig may have the default name. */
+  /** Whether the cluster's controllers may use this name. Any cluster without a kubeconfig may use the default name. */
   #mayUse(cluster: string, name: string): boolean {
     if (cluster === name || isNamespacedFormOf(cluster, name) || this.#usages.get(name)?.clusters.has(cluster))
       return true;
@@ -278,8 +297,8 @@ export class ControllerNames {
   }
 
   /**
-   * Whoever else may have made a resource that has this name and is attached to nothing. A cluster with no machine counts,
-   * since it may be scaled to zero or may have left its data on purpose.
+   * Lists the other clusters and machines that may have created an unattached resource with this name. A cluster
+   * without machines counts too, because it may be scaled to zero or may have left its data on purpose.
    */
   #listOtherUsers(name: string, cluster: string): string[] {
     return this.#remember(`all ${name} ${cluster}`, () => {
@@ -290,7 +309,7 @@ export class ControllerNames {
         ...(this.#usages.get(name)?.clusters ?? []),
         ...names.listClustersNamed(name),
       ];
-      // Many installers put no tag on their machines, and leave the default name.
+      // Many installers do not tag their machines and keep the default name, so any unknown machine may use that name.
       const machines = [...this.#listStrangers(name), ...(namesNobody(name) ? this.#references.unknownMachines : [])];
       return [...new Set([...clusters.filter((other) => other !== cluster), ...machines.map(formatName)])];
     });

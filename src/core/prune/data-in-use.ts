@@ -7,18 +7,20 @@ import type { Roots } from './roots.ts';
 export interface DataUse {
   /** The kubeconfig that lists the object. */
   source: string;
-  /** The cluster that the kubeconfig is proved to be. It is undefined if that is no cluster of this scan. */
+  /** The cluster that the kubeconfig is proved to belong to. It is undefined if that cluster is not in this scan. */
   cluster?: string;
   reason: string;
 }
 
 /**
- * By resource key, the kubeconfigs whose objects refer to each data resource. Only ids count, because a restored
- * cluster has PersistentVolumes with the old names and new volumes. A list that failed is in `Roots.failures`.
+ * Finds the Kubernetes objects that refer to each data resource, by the resource's key. Only ids count, because a
+ * restored cluster has PersistentVolumes with the old names and new volumes. The caller must check `Roots.failures` for
+ * lists that could not be read.
  */
 export function findDataInUse(ownership: Ownership, roots: readonly Roots[]): Map<string, DataUse[]> {
+  if (!roots.length) return new Map();
   const keysById = new Map<string, string[]>();
-  for (const { key, id, handles = [], holdsData } of roots.length ? ownership.inventory.resources() : []) {
+  for (const { key, id, handles = [], holdsData } of ownership.inventory.resources()) {
     if (holdsData) for (const word of [id, ...handles]) append(keysById, word.toLowerCase(), key);
   }
   const uses = new Map<string, DataUse[]>();

@@ -1,4 +1,5 @@
-// Finds what seems an orphan, by the cloud's links and Kubernetes' references. plan.ts decides what goes.
+// Finds the resources that look like orphans, from the links in the cloud and the references in Kubernetes. plan.ts
+// decides which of them are deleted.
 import { append, findChangeBeforePrune, type Purpose, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isMachine, formatName } from '../inventory.ts';
@@ -11,31 +12,34 @@ import { ControllerNames } from './controller-names.ts';
 import { isMadeForClaim, type Obstacle, type References, keptBecause } from './references.ts';
 
 export interface Selection {
-  /** The clusters to look at. By default every one that has a machine. */
+  /** The clusters to look at. The default is every cluster that has a machine. */
   clusters?: readonly string[];
-  /** Looks at what is idle and no cluster claims, in their place. */
+  /** Look at the idle resources that no cluster claims, instead of at clusters. */
   unowned?: boolean;
-  /** Whether data may go. */
+  /** Whether data may be deleted. */
   data?: boolean;
 }
 
-/** An orphan or a near miss, with the parts that share its fate. */
+/**
+ * An orphan, or a resource that looks like one and is skipped, with the parts that are deleted or kept along with it.
+ */
 export interface Finding {
   resource: Resource;
-  /** Empty if no cluster claims it. */
+  /** The owner's id. It is empty if no cluster claims the resource. */
   cluster: string;
   type: Purpose['type'];
   parts: Resource[];
   evidence: string;
-  /** Why it stays, if it does. */
+  /** Why the resource is kept, if it is. */
   cause?: Obstacle;
-  /** Nothing refers to it, so an audit lists it although it stays. */
+  /** Nothing refers to the resource, so an audit lists it as an orphan although a prune keeps it. */
   isReported?: boolean;
 }
 
 const BY_HAND = 'if it is not needed, remove it by hand';
 const MAY_BE_WAITING = 'its machine may be waiting to be created, which only the management cluster can tell';
 
+/** The evidence that a report gives for an orphan of each type. */
 const SILENCE: Readonly<Record<Purpose['type'], string>> = {
   machine: 'no Machine or Node refers to it',
   'machine-part': 'it is unbound, and its machine is neither in the cloud nor in Kubernetes',
@@ -64,7 +68,10 @@ export class Orphans {
     }
   }
 
-  /** What has no machine left is for a destroy, and may be an install that has only begun. */
+  /**
+   * Lists the clusters that can be pruned. A cluster without machines is left out: it either needs a destroy, or its
+   * install has only just begun.
+   */
   liveClusters(): string[] {
     const ownership = this.#ownership;
     return ownership
@@ -83,7 +90,7 @@ export class Orphans {
     return live.flatMap((id) => (wanted.has(id) ? judged(this.#ownership.listMembers(id).filter(isHead), id) : []));
   }
 
-  /** Undefined for what is plainly in use. */
+  /** Judges one resource. Returns undefined if it is so clearly in use that the plan need not mention it. */
   judge(resource: Resource, cluster: string, references: References, { data }: Selection): Finding | undefined {
     const { purpose, idle, running } = resource;
     const type = cluster ? (purpose?.type ?? 'machine-part') : typeOfUnowned(resource);
@@ -125,14 +132,19 @@ export class Orphans {
     return { resource, cluster, type, parts, evidence, cause, isReported: cause !== undefined };
   }
 
-  /** A part that is not the cluster's is no part of this, and may hold it. */
+  /**
+   * Lists the resource's parts, and their parts in turn. A part that the cluster does not own is left out, and may then
+   * block the deletion.
+   */
   #partsOf(whole: Resource, cluster: string): Resource[] {
+    if (!cluster) return [];
     const found = new Set([whole]);
-    for (const { key } of cluster ? found : [])
+    for (const { key } of found)
       for (const part of this.#parts.get(key) ?? []) if (this.#ownership.owns(cluster, part)) found.add(part);
     return [...found].slice(1);
   }
 
+  /** Describes the machine or Kubernetes object that still uses the resource or one of its parts, if there is one. */
   #userOf(whole: Resource, parts: readonly Resource[], cluster: string, references: References): string | undefined {
     const machines = (whole.purpose?.machines ?? []).flatMap(
       (name) => this.#machinesByName.get(name.toLowerCase()) ?? [],
@@ -150,7 +162,10 @@ export class Orphans {
     return undefined;
   }
 
-  /** A server that failed to boot never bound its ports. If it stays after all, the plan keeps them for it. */
+  /**
+   * Whether the machine is itself an orphan and the part was created for it. A server that failed to boot never bound
+   * its ports. If the server is kept after all, the plan keeps its ports too.
+   */
   #isOrphanWaitingFor(machine: Resource, part: Resource, cluster: string, references: References): boolean {
     const ownership = this.#ownership;
     if (!ownership.owns(cluster, machine) || !ownership.inventory.listKeptWith(machine).includes(part)) return false;
@@ -158,13 +173,19 @@ export class Orphans {
     return finding !== undefined && !finding.cause;
   }
 
-  /** A controller that retries can make a port twice. A second disk may instead be the original, set aside for a rescue. */
+  /**
+   * Whether the machine uses another part with the same name, as when a controller retries and creates a port twice.
+   * Disks never count, because the unattached one may be the original, set aside during a rescue.
+   */
   #hasReplacement(machine: Resource, part: Resource): boolean {
     if (part.holdsData || part.usage?.diskGb) return false;
     return this.#parts.get(machine.key)?.some(({ kind, name }) => kind === part.kind && name === part.name) ?? false;
   }
 
-  /** A root disk does not show its producer, so the other parts of its machine speak for it. */
+  /**
+   * Whether only the management cluster can tell if the part is needed. A root disk does not show which tool created
+   * it, so the other parts of its machine decide.
+   */
   #needsManager({ purpose }: Resource): boolean {
     return !!purpose?.needsManager || this.#managedMachines.has(purpose?.machines?.[0] ?? '');
   }
@@ -190,7 +211,8 @@ export class Orphans {
     if (type === 'copy') return keptBecause('a backup tool may need it, so snapshots and backups are only reported');
     if (type === 'machine' && whole.running) return keptBecause('it is running, and such a machine is only reported');
     for (const resource of [whole, ...parts]) {
-      const [doubt, copy] = [resource.purpose?.doubt, this.#copies.get(resource.key)];
+      const doubt = resource.purpose?.doubt;
+      const copy = this.#copies.get(resource.key);
       if (doubt !== undefined) return keptBecause(doubt, BY_HAND);
       if (copy)
         return keptBecause(`${formatName(copy)} was made from ${resource === whole ? 'it' : formatName(resource)}`);
@@ -201,7 +223,7 @@ export class Orphans {
   #idleUnowned(): Resource[] {
     const ownership = this.#ownership;
     const borrowed = new Set(ownership.clusters().flatMap((id) => [...findBorrowed(ownership, id).keys()]));
-    // An occupant that is no machine stands for one that we cannot see.
+    // An `occupant` that is not a machine stands for a machine that the login cannot see, so it is not idle.
     return [...ownership.inventory.resources()].filter(
       (resource) =>
         isIdleUnowned(ownership, resource) && !borrowed.has(resource) && (isMachine(resource) || !resource.occupant),
@@ -214,24 +236,27 @@ export function isIdleUnowned(ownership: Ownership, resource: Resource): boolean
   return !ownership.getAttribution(resource) && !ownership.listSuspicions(resource).length;
 }
 
-/** A machine that no cluster owns is someone's data, with its disks. */
+/** Whether deleting the finding loses data. A machine that no cluster owns counts as data, together with its disks. */
 export function isData({ type, cluster }: Pick<Finding, 'type' | 'cluster'>): boolean {
   return type === 'data' || (type === 'machine' && !cluster);
 }
 
-/** A part that is only an entry in another resource, such as a security group's place on a port. */
+/** Whether the part is only an entry in another resource, such as a security group's attachment to a port. */
 export function isAttachment({ host, purpose }: Resource): boolean {
   return host !== undefined && purpose?.partOf !== undefined;
 }
 
-/** A part whose name does not tell its machine, which an interrupted prune has deleted. */
+/**
+ * Whether an interrupted prune left this part behind. Its machine is already deleted, and its name does not show which
+ * machine that was, so only the prune tag identifies it.
+ */
 function isLeftByPrune(resource: Resource): boolean {
   return resource.idle !== undefined && !resource.holdsData && findChangeBeforePrune(resource) !== undefined;
 }
 
-/** Whatever is on a disk that no cluster claims is somebody's data, even on a root disk. */
+/** Classifies a resource that no cluster claims. Every such disk counts as data, even a root disk. */
 function typeOfUnowned(resource: Resource): Purpose['type'] {
-  // A stopped VM with an image's name has no role, but it has a power state.
+  // A stopped VM that is named like an image has no `role`, but it does have a power state.
   if (isMachine(resource) || resource.running !== undefined) return 'machine';
   return resource.holdsData || resource.usage?.diskGb ? 'data' : 'service';
 }

@@ -1,4 +1,5 @@
-// Decides which findings go: by their age, their keep marks and whatever still needs them.
+// Plans a prune. It decides which of the findings from orphans.ts are deleted, by their age, their keep tags and
+// whatever still needs them.
 import {
   append,
   findChangeBeforePrune,
@@ -27,9 +28,12 @@ export interface PrunePolicy extends Selection {
   olderThanMs: number;
   /** Only these kinds are deleted. */
   kinds?: readonly string[];
-  /** The keys that a person or an earlier pass has seen. Nothing else goes. */
+  /** The keys of the orphans that a person approved or an earlier pass announced. Nothing else is deleted. */
   approved?: ReadonlySet<string>;
-  /** The keys that were old enough when this run began. Our own steps have changed some since. */
+  /**
+   * The keys of the resources that were old enough when this run began. Their age is not checked again, because the
+   * run's own steps may have changed them since.
+   */
   aged?: ReadonlySet<string>;
 }
 
@@ -38,11 +42,11 @@ export interface PruneFacts extends StepOptions {
   now: number;
   references: References;
   findings: readonly Finding[];
-  /** What a closer look showed, or the gap that it left. */
+  /** The result of each resource's inspection, or the failure if it could not be inspected. */
   inspections?: ReadonlyMap<Resource, Inspection | Gap>;
-  /** Whether a gap or a skipped service could hide a machine. */
+  /** Whether a failed listing or a skipped service could hide a machine. */
   machinesHidden: boolean;
-  /** Without it, the plan writes no tags for a rerun. */
+  /** If this is absent, the plan writes no prune tags for a rerun. */
   tagging?: Tagging;
 }
 
@@ -50,20 +54,23 @@ export interface PrunePlan extends Plan {
   picked: Picked;
   /** For each resource in the plan, the finding that it belongs to. */
   findings: ReadonlyMap<Resource, Finding>;
-  /** Those that stay, although they are orphans by every test. */
+  /** The resources that pass every test for an orphan, but are only reported and not deleted. */
   reported: ReadonlySet<Resource>;
   references: References;
-  /** The cloud's and Kubernetes'. */
+  /** The failed listings, from both the cloud and Kubernetes. */
   gaps: Gap[];
-  /** What was not judged, because it may be another cluster's. */
+  /** Notes about the resources that were not judged, because they may belong to another cluster. */
   notes?: readonly string[];
   tagging?: Tagging;
 }
 
 export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: PruneFacts): PrunePlan {
   const isWanted = (resource: Resource): boolean => isOfWantedKind(ownership, policy, resource);
-  const [orphans, findings] = [new Map<Resource, string[]>(), new Map<Resource, Finding>()];
-  const [blocks, removals, reported] = [new Map<Resource, Block>(), new Set<Resource>(), new Set<Resource>()];
+  const orphans = new Map<Resource, string[]>();
+  const findings = new Map<Resource, Finding>();
+  const blocks = new Map<Resource, Block>();
+  const removals = new Set<Resource>();
+  const reported = new Set<Resource>();
   const entryOf = (gap: Gap): [string, Gap] => [`${gap.scope} ${gap.message}`, gap];
   const gaps = new Map([...ownership.inventory.gaps, ...facts.references.gaps].map(entryOf));
   for (const finding of facts.findings) {
@@ -71,8 +78,8 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
     const wanted = [whole, ...parts].filter(isWanted);
     if (!wanted.length) continue;
     const inspection = facts.inspections?.get(whole);
-    for (const gap of [finding.cause?.gap, isGap(inspection) ? inspection : undefined])
-      if (gap) gaps.set(...entryOf(gap));
+    if (finding.cause?.gap) gaps.set(...entryOf(finding.cause.gap));
+    if (isGap(inspection)) gaps.set(...entryOf(inspection));
     const guard = finding.cause && !finding.isReported ? undefined : guardOver(ownership, finding, policy, facts);
     const cause = finding.cause ?? guard;
     if (finding.isReported && !guard) reported.add(whole);
@@ -95,7 +102,7 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
   return { ...plan, ...orderPrune(plan, removals, facts), references: facts.references, gaps: [...gaps.values()] };
 }
 
-/** The same removals, in the order that the cloud turns out to need. */
+/** Builds the ordered steps for these removals. It is called again if the cloud turns out to need a different order. */
 export function orderPrune(
   { ownership, findings, tagging }: Pick<PrunePlan, 'ownership' | 'findings' | 'tagging'>,
   toRemove: ReadonlySet<Resource>,
@@ -109,19 +116,25 @@ export function orderPrune(
     const whole = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
     if (whole && !whole.after.includes(id)) whole.after.push(id);
   }
-  // A step in a cycle stays in the list, so that it is reported as left.
+  // The sort drops the steps of a cycle. They are added back, so that the report lists them as left.
   const steps = [...new Set([...sortTopologically(all), ...all])];
   return { steps, removals: indexStepsByResource(steps) };
 }
 
-/** A resource cannot be deleted without its attachments, so they count as its kind too. */
+/**
+ * Whether the resource is of a kind that the user asked for. A resource cannot be deleted without its attachments, so
+ * they count as its kind too.
+ */
 function isOfWantedKind({ inventory }: Ownership, { kinds }: PrunePolicy, resource: Resource): boolean {
   if (!kinds || kinds.includes(resource.kind)) return true;
   const whole = isAttachment(resource) ? inventory.get(resource.purpose?.partOf ?? '') : undefined;
   return whole !== undefined && whole.host === undefined && kinds.includes(whole.kind);
 }
 
-/** A load balancer that stays, for example with healthy members after a restore of etcd, needs its group on the nodes. */
+/**
+ * Keeps a security group on the nodes while the load balancer whose traffic it admits is kept. That happens, for
+ * example, if the load balancer has healthy members after a restore of etcd.
+ */
 function holdWhatServes(findings: readonly Finding[], removals: Set<Resource>, blocks: Map<Resource, Block>): void {
   const staying = new Map<string, Resource>();
   for (const { resource, cluster } of findings) {
@@ -141,6 +154,7 @@ function isGap(inspection: Inspection | Gap | undefined): inspection is Gap {
   return inspection !== undefined && 'scope' in inspection;
 }
 
+/** Returns the first reason to keep an orphan, or undefined if it may be deleted. */
 function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, facts: PruneFacts): Cause | undefined {
   const { inventory } = ownership;
   const { resource: whole, parts, type } = finding;
@@ -150,7 +164,7 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   if (type === 'machine' && isData(finding) && inspection?.poweredOffAt === undefined)
     return keptBecause('nothing shows when it was powered off', 'if it is not needed, remove it by hand');
   const members = [whole, ...parts];
-  // A server is not tagged, since a failed one takes no metadata. The tags on its parts speak for it.
+  // A prune does not tag a server, because a failed one accepts no metadata. The tags on its parts are used instead.
   const labels = members.flatMap((member) => member.labels ?? []);
   const keep = findKeep(ownership, members);
   if (keep) return keep;
@@ -162,7 +176,8 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
         phrase`wait, or lower ${option('olderThanMs')}`,
       );
   }
-  // Any listing may hide a disk's snapshot or its user.
+  // Any failed listing could hide a disk's snapshot or its user. For other resources, only the listings in `needs`
+  // matter.
   const isOnDisk = isData(finding) || members.some(({ usage }) => usage?.diskGb);
   const gap = inventory.gaps.find(({ scope }) => isOnDisk || members.some(({ needs }) => needs?.includes(scope)));
   if (gap) return describeGap(gap);
@@ -182,7 +197,7 @@ function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, 
   return isApproved ? undefined : keptBecause('it is not among the orphans that were approved', 'make a new plan');
 }
 
-/** A keep tag or rule that covers one of these resources in `ownership`, which may be from a later scan. */
+/** Finds a keep tag or rule that covers one of these resources, or its host. `ownership` may be from a later scan. */
 export function findKeep(ownership: Ownership, resources: readonly Resource[]): Cause | undefined {
   for (const key of resources.flatMap((resource) => [resource.key, resource.host ?? ''])) {
     const resource = ownership.inventory.get(key);
@@ -192,6 +207,7 @@ export function findKeep(ownership: Ownership, resources: readonly Resource[]): 
   return undefined;
 }
 
+/** Returns the reason why the resource is not known to be old enough, or undefined if it is. */
 function youthOf(
   resource: Resource,
   labels: string[],
@@ -207,7 +223,7 @@ function youthOf(
   const times = [resource.createdAt, changedAt, inspection?.changedAt, inspection?.poweredOffAt].flatMap((time) =>
     time ? Date.parse(time) : [],
   );
-  // A part goes by the age of its whole.
+  // A part without a date is judged by the age of its parent.
   if (!times.length) return resource.purpose?.partOf ? undefined : 'has no date, so its age is unknown';
   const ageMs = Math.max(0, now - Math.max(...times));
   return ageMs >= olderThanMs
@@ -215,7 +231,10 @@ function youthOf(
     : `was last changed ${formatDuration(ageMs)} ago, which is less than ${formatDuration(olderThanMs)}`;
 }
 
-/** Adds what the cloud removes with an orphan and is nothing by itself. Gives each with its carrier. */
+/**
+ * Adds to `removals` the children that the cloud deletes along with an orphan and that have no use without it. Returns
+ * a map from each of them to its parent.
+ */
 function addCargo(
   ownership: Ownership,
   removals: Set<Resource>,
@@ -228,8 +247,10 @@ function addCargo(
       if (link.relation !== 'dies-with' || findings.has(from) || ownership.findKeep(from)) continue;
       const isHeir = ownership.getAttribution(from)?.parents?.includes(carrier) && !from.holdsData && !from.purpose;
       const isOwnTie = from.host !== undefined && ownership.owns(findings.get(carrier)?.cluster ?? '', from);
-      if (!(from.automatic ? inventory.listParents(from).every((one) => removals.has(one)) : isHeir || isOwnTie))
-        continue;
+      const isDeletedToo = from.automatic
+        ? inventory.listParents(from).every((one) => removals.has(one))
+        : isHeir || isOwnTie;
+      if (!isDeletedToo) continue;
       removals.add(from);
       cargo.set(from, carrier);
       findings.set(from, findings.get(carrier) as Finding);
@@ -238,7 +259,10 @@ function addCargo(
   return cargo;
 }
 
-/** Takes out of `going` whatever something that stays needs, with all that shares its fate. */
+/**
+ * Takes out of `removals` every resource that a kept resource needs, together with the rest of its finding. A resource
+ * that is kept this way may need others in turn, so this repeats until nothing changes.
+ */
 function holdWhatIsNeeded(
   ownership: Ownership,
   removals: Set<Resource>,
@@ -248,12 +272,13 @@ function holdWhatIsNeeded(
 ): void {
   const heirs = heirsOf(ownership, removals);
   const groups = groupBy([...removals], (resource) => findings.get(resource));
-  for (let size = -1; size !== removals.size; ) {
-    size = removals.size;
+  let previousSize = -1;
+  while (previousSize !== removals.size) {
+    previousSize = removals.size;
     for (const resource of removals) {
       const need = needFor(ownership, resource, removals, heirs);
       if (!need) continue;
-      const [holder, how] = need;
+      const { holder, how } = need;
       const earlier = blocks.get(holder)?.cause;
       const remedy =
         isWanted(holder) || !holder.purpose
@@ -270,47 +295,51 @@ function holdWhatIsNeeded(
   }
 }
 
-/** For each resource that goes, those whose owner it shows. */
+/** Maps each resource in `removals` to the resources whose owner is known through it. */
 function heirsOf(ownership: Ownership, removals: ReadonlySet<Resource>): Map<Resource, Resource[]> {
   const heirs = new Map<Resource, Resource[]>();
-  for (const resource of removals.size ? ownership.inventory.resources() : [])
+  if (!removals.size) return heirs;
+  for (const resource of ownership.inventory.resources())
     for (const parent of evidenceFor(ownership, resource)) if (removals.has(parent)) append(heirs, parent, resource);
   return heirs;
 }
 
+/** Lists the resources that show which cluster this one belongs to. */
 function evidenceFor(ownership: Ownership, resource: Resource): readonly Resource[] {
-  const { shownBy, parents = shownBy ? [shownBy] : [] } = ownership.getAttribution(resource) ?? {};
-  return parents;
+  const { shownBy, parents } = ownership.getAttribution(resource) ?? {};
+  return parents ?? (shownBy ? [shownBy] : []);
 }
 
+/** Finds a kept resource that needs this one. `how` describes the dependency, for the message. */
 function needFor(
   ownership: Ownership,
   resource: Resource,
   removals: ReadonlySet<Resource>,
   heirs: ReadonlyMap<Resource, Resource[]>,
-): [holder: Resource, how: string] | undefined {
+): { holder: Resource; how: string } | undefined {
   const { inventory } = ownership;
   const edges = inventory.incoming(resource);
   const detached = new Set(edges.flatMap(({ from }) => (removals.has(from) ? from.host : [])));
   const blocks = ({ from, link }: Edge): boolean => {
     if (removals.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
-    // A managed group keeps its contents only so that no teardown takes them one by one.
+    // A managed resource group has `keeps` links to its contents only to stop a teardown from deleting them one by one.
     if (link.relation === 'keeps' && from.key === resource.container) return false;
-    // Its whole is an orphan too, and stays only for --kind.
+    // The part's parent is an orphan too, and is kept only because `--kind` excludes it.
     if (link.sameCluster && from.key === resource.purpose?.partOf) return false;
-    // What the cloud made for several carriers stays with the others.
+    // A child that the cloud created for several parents survives with the other parents, so it does not block this
+    // one.
     if (link.relation === 'dies-with' && from.automatic && !ownership.findKeep(from))
       return inventory.listParents(from).length === 1;
-    // A tie that goes was its host's only use of it.
+    // If the user's attachment to this resource is removed too, it no longer uses the resource.
     return !detached.has(from.key);
   };
   const user = edges.find(blocks)?.from;
-  if (user) return [user, 'needs'];
+  if (user) return { holder: user, how: 'needs' };
   const disk =
     isMachine(resource) && inventory.listNeighbours(resource).find((one) => one.holdsData && !removals.has(one));
-  if (disk) return [disk, 'is attached to'];
+  if (disk) return { holder: disk, how: 'is attached to' };
   const heir = heirs
     .get(resource)
     ?.find((one) => !removals.has(one) && evidenceFor(ownership, one).every((parent) => removals.has(parent)));
-  return heir && [heir, "is known as the cluster's only by"];
+  return heir && { holder: heir, how: "is known as the cluster's only by" };
 }

@@ -1,4 +1,5 @@
-// Whose each kubeconfig is. A name can be copied or overwritten, so the machines behind its Nodes decide.
+// Proves which cluster each kubeconfig belongs to. A cluster's name can be copied or overwritten, so the proof rests on
+// who owns the machines behind its Nodes.
 import type { Resource } from '../../plugin/index.ts';
 import { isMachine } from '../inventory.ts';
 import { isNamespacedFormOf } from '../names/cluster-id.ts';
@@ -7,17 +8,20 @@ import { type ClusterName, parseProviderId, type Member, type Roots } from './ro
 
 export interface Proof {
   roots: Roots;
-  /** The cluster of this scan whose API server it is. */
+  /** The cluster in this scan that the API server belongs to. */
   cluster?: string;
-  /** For each cluster of this scan that has Machines in it, their Cluster API cluster if they have one. */
+  /**
+   * The clusters in this scan whose Machine objects are on this API server. Each maps to its Cluster API cluster, if it
+   * has one.
+   */
   manages: Map<string, ClusterName | undefined>;
-  /** The machines of this scan that are its Nodes. */
+  /** The machines in this scan that are Nodes of this API server. */
   nodeMachines: Resource[];
-  /** What it calls itself. */
+  /** The proved cluster id, or else the name that the API server reports for itself. */
   name?: string;
   /** The Cluster API cluster that its Nodes name. */
   upstream?: ClusterName;
-  /** Why it is of no use here. It is absent too where a gap leaves that open. */
+  /** Why the kubeconfig cannot be used here. It is also absent if a failed listing leaves that undecided. */
   refusal?: string;
 }
 
@@ -26,8 +30,9 @@ export function isNamed(id: string, { namespace, name }: ClusterName): boolean {
 }
 
 export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[]): Proof[] {
+  if (!readings.length) return [];
   const byId = new Map<string, Resource>();
-  for (const resource of readings.length ? ownership.inventory.resources() : []) {
+  for (const resource of ownership.inventory.resources()) {
     if (!isMachine(resource)) continue;
     for (const id of [resource.id, ...(resource.purpose?.names ?? [])]) byId.set(id.toLowerCase(), resource);
   }
@@ -49,10 +54,13 @@ export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[
     const refusal = whyNot(roots, owners, upstream);
     if (refusal === undefined) return { ...proof, cluster: owners[0], name: owners[0] };
     const mayManage = roots.expected === undefined && !owners.length && managesAny(ownership, proof);
-    return mayManage ? proof : { ...proof, refusal: `${roots.source} ${name ? `is for ${name}, and ` : ''}${refusal}` };
+    if (mayManage) return proof;
+    const identity = name ? `is for ${name}, and ` : '';
+    return { ...proof, refusal: `${roots.source} ${identity}${refusal}` };
   });
 }
 
+/** Returns the reason why the kubeconfig is not proved to belong to one cluster. `owners` own its Nodes' machines. */
 function whyNot(roots: Roots, owners: readonly string[], upstream: ClusterName | undefined): string | undefined {
   const [owner, other] = owners;
   if (!roots.nodes.length) return 'has no Node to prove whose it is';
@@ -67,13 +75,17 @@ function whyNot(roots: Roots, owners: readonly string[], upstream: ClusterName |
   return agrees(roots.expected) ? undefined : `is not for ${roots.expected}`;
 }
 
+/** Whether the API server is, or may be, the management cluster of a cluster in this scan. */
 function managesAny(ownership: Ownership, { roots, manages }: Pick<Proof, 'roots' | 'manages'>): boolean {
   const ids = ownership.clusters();
   const hasCluster = roots.clusters.some((cluster) => ids.some((id) => isNamed(id, cluster)));
   return [...manages.values()].some(Boolean) || hasCluster || roots.failures.has('machines');
 }
 
-/** Why these kubeconfigs cannot serve a run, which may be for one cluster. */
+/**
+ * Returns the reason why a run cannot use these kubeconfigs, or undefined if it can. If the run is for one `cluster`,
+ * at least one of them must belong to it or manage it.
+ */
 export function validateProofs(proofs: readonly Proof[], cluster: string | undefined): string | undefined {
   const refusal = proofs.find((proof) => proof.refusal)?.refusal;
   if (refusal !== undefined || cluster === undefined || !proofs.length) return refusal;

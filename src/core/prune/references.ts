@@ -1,4 +1,5 @@
-// Whether Kubernetes refers to a resource, and whether its silence counts.
+// Answers two questions for a prune: does a Kubernetes object refer to this resource, and if none does, was enough read
+// to be sure that it is unused?
 import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
 import { isMachine, listNames, listSome } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -16,16 +17,18 @@ import {
   listReferenceWords,
 } from './roots.ts';
 
-/** Why no verdict can be given. */
+/** The reason why a resource cannot be declared an orphan. */
 export interface Obstacle extends Cause {
-  /** A gap that only shows because something depends on it. */
+  /** Missing information that is reported as a failed listing only because this resource depends on it. */
   gap?: Gap;
 }
 
 export interface ReferrerOptions {
-  /** Its machine runs on another part of the same name, so only a Machine that is still being created can want it. */
+  /**
+   * The part's machine uses another part with the same name, so only a Machine that is still being created can need it.
+   */
   isReplaced?: boolean;
-  /** The other clusters whose controllers use the name on it, and so may find it by their own objects' names. */
+  /** The other clusters that use the resource's controller name. Their objects' names count as references too. */
   rivals?: readonly string[];
 }
 
@@ -34,7 +37,10 @@ export const keptBecause = (reason: string, remedy?: Phrase): Cause => ({ state:
 /** Tags that AKS, Karpenter, Rancher and other installers put on their nodes, and the names of those producers. */
 const NODE_TAG = /^(aks-managed-|karpenter|kubernetes|k8s|rancher)/i;
 
-/** Whether a CSI driver or an in-tree plugin made it. Other data has no purpose, or names its machine. */
+/**
+ * Whether a CSI driver or an in-tree plugin created the resource for a PersistentVolumeClaim. Other data either has no
+ * `purpose` or names its machine there.
+ */
 export function isMadeForClaim({ purpose, holdsData, name }: Resource): boolean {
   return (purpose?.type === 'data' && !purpose.machines) || (!!holdsData && /(^|-)pvc-[0-9a-f]{8}/.test(name));
 }
@@ -63,6 +69,7 @@ export class References {
     return this.proofs.flatMap(({ roots }) => listGaps(roots));
   }
 
+  /** Whether one of the kubeconfigs is proved to belong to the cluster. */
   isAsked(cluster: string): boolean {
     return this.proofs.some((proof) => proof.cluster === cluster);
   }
@@ -72,13 +79,17 @@ export class References {
     return this.#findManagers(cluster).length > 0;
   }
 
-  /** An object that refers to it. Ids count in every cluster, since a volume or an address can move. */
+  /**
+   * Finds an object that refers to the resource. An id counts in every cluster, because a volume or an address can move
+   * between clusters.
+   */
   findReferrer(resource: Resource, cluster: string, { isReplaced, rivals }: ReferrerOptions = {}): string | undefined {
     const words = this.proofs.length ? listReferenceWords(resource) : [];
     const objects = listObjects(resource);
     const protects = (binding: Binding): boolean => !isReplaced && this.#bindings.protects(binding, resource);
     for (const { roots, cluster: owner, name = roots.source } of this.proofs) {
-      const wanted = owner === cluster || !cluster || rivals?.includes(owner ?? '') ? [...words, ...objects] : words;
+      const countsObjectNames = owner === cluster || !cluster || rivals?.includes(owner ?? '');
+      const wanted = countsObjectNames ? [...words, ...objects] : words;
       const [object] = wanted.flatMap(
         (word) => roots.references.get(word) ?? roots.bindings.get(word)?.find(protects)?.object ?? [],
       );
@@ -87,7 +98,10 @@ export class References {
     return undefined;
   }
 
-  /** The clusters with an object that records the resource's id and that the resource was made for. */
+  /**
+   * Lists the clusters that created the resource: one of their objects records its id, and it was created for that
+   * object.
+   */
   listMakers(resource: Resource): string[] {
     const names = [...listReferenceWords(resource), ...listObjects(resource)];
     const id = resource.id.toLowerCase();
@@ -99,7 +113,10 @@ export class References {
     });
   }
 
-  /** A machine or volume that was restored from a backup has the old name and a new id, which its object has yet to get. */
+  /**
+   * Keeps a machine or volume that may have been restored from a backup. Such a resource has the old name and a new id,
+   * which its object does not record yet.
+   */
   checkRestore(resource: Resource): Cause | undefined {
     const words = listReferenceWords(resource);
     const binding = this.proofs
@@ -112,18 +129,25 @@ export class References {
     );
   }
 
-  /** An empty `cluster` stands for what no cluster claims. */
+  /**
+   * Returns the reason why the cluster's resources of this type cannot be judged, if there is one. An empty `cluster`
+   * stands for the resources that no cluster claims.
+   */
   findObstacle(type: Purpose['type'], cluster: string): Obstacle | undefined {
     const key = `${type} ${cluster}`;
     if (!this.#obstacles.has(key)) {
-      // What no cluster claims may be any cluster's, so a kubeconfig need not prove whose it is.
+      // An unclaimed resource may belong to any cluster, so it does not matter here whether a kubeconfig's owner is
+      // proved.
       const unproved = this.proofs.map(({ roots }) => ({ roots }));
       this.#obstacles.set(key, cluster ? this.#findObstacle(type, cluster) : unreadIn(unproved, type));
     }
     return this.#obstacles.get(key);
   }
 
-  /** The failure to list the Services of one of these clusters. The empty string stands for an unproved kubeconfig. */
+  /**
+   * Returns an obstacle if the Services of one of these clusters could not be listed. The empty string stands for a
+   * kubeconfig whose cluster is not proved.
+   */
   findUnreadServices(clusters: readonly string[]): Obstacle | undefined {
     return failureIn(
       this.proofs.filter(({ cluster = '' }) => clusters.includes(cluster)),
@@ -132,7 +156,10 @@ export class References {
     );
   }
 
-  /** A volume can be restored or moved to another cluster and keep its mark, so every cluster here has a say. */
+  /**
+   * Keeps data unless there is a kubeconfig for every cluster with machines. A volume keeps its ownership tag when it
+   * is restored or moved to another cluster, so any of them may use it.
+   */
   checkData(): Cause | undefined {
     this.#withoutKubeconfig ??= [...this.clustersWithMachines].filter((cluster) => !this.isAsked(cluster));
     if (!this.#withoutKubeconfig.length) return undefined;
@@ -140,7 +167,10 @@ export class References {
     return keptBecause(reason, phrase`${passOption('kubeconfigs')} for every cluster here`);
   }
 
-  /** A Service may ask for an idle address, and so may a Machine or an OpenStackCluster in the management cluster. */
+  /**
+   * Keeps an idle address unless both the cluster and its management cluster were read. A Service may request the
+   * address, and so may a Machine or an OpenStackCluster in the management cluster.
+   */
   checkAddress(cluster: string): Cause | undefined {
     if (!this.isAsked(cluster))
       return keptBecause(
@@ -154,7 +184,10 @@ export class References {
     );
   }
 
-  /** A detached volume that Kubernetes made may serve a cluster that cloudreap does not recognise. */
+  /**
+   * Keeps an unclaimed, detached volume that Kubernetes created, if a cluster that cloudreap does not recognise may use
+   * it.
+   */
   checkUnownedClaims(): Cause | undefined {
     const remedy = phrase`${passOption('kubeconfigs')} for every cluster that may use it`;
     if (!this.proofs.some(({ roots }) => roots.read.has('data')))
@@ -179,13 +212,13 @@ export class References {
     return this.#clustersWithMachines;
   }
 
-  /** Machines of no known cluster that are in no kubeconfig. */
+  /** The machines that belong to no known cluster and that no kubeconfig refers to. */
   get unknownMachines(): readonly Resource[] {
     this.#unknownMachines ??= this.#findUnknownMachines();
     return this.#unknownMachines;
   }
 
-  /** Those of them that look like Kubernetes nodes. */
+  /** The unknown machines that look like Kubernetes nodes. */
   get unknownNodes(): readonly Resource[] {
     const { inventory } = this.#ownership;
     this.#unknownNodes ??= this.unknownMachines.filter(
@@ -245,7 +278,7 @@ export class References {
     return this.proofs.filter(({ manages, refusal }) => manages.has(cluster) && !refusal);
   }
 
-  /** The kubeconfigs that could not show whose they are. */
+  /** Lists the kubeconfigs whose cluster is not proved, and that may belong to this one. */
   #mayBeFor(cluster: string): Proof[] {
     return this.proofs.filter(
       ({ cluster: owner, roots: { expected = cluster } }) =>
@@ -275,7 +308,10 @@ function failureIn(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle
   return undefined;
 }
 
-/** A Machine has no Node until it joins, so Nodes alone are not enough. */
+/**
+ * The obstacle for a cluster whose Machines no kubeconfig lists. Nodes alone are not enough, because a Machine has no
+ * Node until it joins the cluster.
+ */
 function noMachines(cluster: string): Obstacle {
   const message = `no kubeconfig lists a Machine of ${cluster}`;
   const remedy = phrase`pass its management cluster's ${option('kubeconfigs')} too, or leave machines and their parts out with ${option('kinds')}`;

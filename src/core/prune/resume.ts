@@ -1,4 +1,4 @@
-// The tags that let a second run finish an interrupted prune. See plugin/kit/prune-tag.ts for what they say.
+// Adds the tagging steps that let a second run finish an interrupted prune. plugin/kit/prune-tag.ts describes the tag.
 import { append, formatPruneTag, PRUNE_KEY, type Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import { createLabelStep, type Step } from '../plan/step.ts';
@@ -11,7 +11,10 @@ export interface Tagging {
   kinds: ReadonlySet<string>;
 }
 
-/** Writes the ownership tag on a resource before its attachments go, if only they show which cluster it belongs to. */
+/**
+ * Adds a step that writes an ownership tag on a resource before its attachments are removed, if they are the only
+ * evidence of its owner.
+ */
 export function addStampSteps(steps: readonly Step[], findings: ReadonlyMap<Resource, Finding>): Step[] {
   const removed = new Set(steps.flatMap(({ action, resource }) => (action === 'remove' ? resource : [])));
   const stamps = new Map<Finding | undefined, Step>();
@@ -31,7 +34,10 @@ export function addStampSteps(steps: readonly Step[], findings: ReadonlyMap<Reso
   return [...[...stamps.values()].filter(({ id }) => !planned.has(id)), ...waiting];
 }
 
-/** Tags each resource that another step will change, before any step of the same orphan. */
+/**
+ * Adds a step that writes the prune tag on each resource that another step will change. All other steps for the same
+ * orphan wait for it.
+ */
 export function addTagSteps(
   inventory: InventoryIndex,
   steps: readonly Step[],

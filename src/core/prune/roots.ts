@@ -1,7 +1,10 @@
-// What Kubernetes says, as plain facts. Its objects are the roots of the garbage collection.
+// What was read from a Kubernetes API server, as plain data. Its objects are the roots of the garbage collection: a
+// cloud resource that one of them refers to is never an orphan.
 import type { Gap, Purpose, Resource } from '../../plugin/index.ts';
 
-/** The lists that are read together. `identity`, `infrastructure` and `services` are needed for any verdict. */
+/**
+ * A group of Kubernetes lists that are read together. Every verdict needs `identity`, `infrastructure` and `services`.
+ */
 export type Subject = 'identity' | 'machines' | 'infrastructure' | 'services' | 'data' | 'copies';
 
 /** A Cluster API cluster. */
@@ -22,37 +25,40 @@ export interface Binding {
   object: string;
   /** The type of that resource. */
   type: Purpose['type'];
-  /** In lower case. */
+  /** The recorded ids, in lower case. */
   ids: readonly string[];
   addresses: readonly string[];
-  /** Those of its names that show that a resource was made for this very object, and not moved to it. */
+  /** The names that show that a resource was created for this object, and not moved to it from another. */
   madeAs: readonly string[];
 }
 
-/** One reading of one API server. */
+/** What was read from one API server at one time. */
 export interface Roots {
-  /** The kubeconfig, for messages. */
+  /** The name of the kubeconfig, for use in messages. */
   source: string;
-  /** The cluster that Hive says it is for. */
+  /** The cluster that the kubeconfig belongs to, according to Hive. */
   expected?: string;
   /** OpenShift's `infrastructureName`. */
   infraId?: string;
-  /** Of the namespace kube-system. */
+  /** The uid of the namespace kube-system. */
   uid?: string;
-  /** Of the list of Services. */
+  /** The `resourceVersion` of the list of Services. */
   resourceVersion?: string;
   nodes: Member[];
   machines: Member[];
   clusters: (ClusterName & { paused: boolean; installing: boolean })[];
-  /** Whether OpenShift has yet to finish its first rollout. Undefined where nothing tells. */
+  /** Whether OpenShift has yet to finish its first rollout. It is undefined if the cluster does not report that. */
   installing?: boolean;
-  /** For each id, name and address in lower case, an object that holds it. */
+  /** Maps each id, name and address, in lower case, to an object that mentions it. */
   references: Map<string, string>;
-  /** By their names in lower case, the objects that have recorded an id. Those names are not in `references`. */
+  /** The objects that have recorded an id, keyed by their names in lower case. Those names are not in `references`. */
   bindings: Map<string, Binding[]>;
   /** The subjects that were read in full. */
   read: Set<Subject>;
-  /** Why others were not. One that is in neither was not asked for, or the cluster has no such objects. */
+  /**
+   * The error for each subject that could not be read. A subject that is neither here nor in `read` was not requested,
+   * or the cluster has no such objects.
+   */
   failures: Map<Subject, string>;
 }
 
@@ -71,12 +77,15 @@ export function toMachineWord(name: string): string {
   return `machine ${name.toLowerCase()}`;
 }
 
-/** A provisioner may drop the dashes of a claim's uid and cut it, so its start stands for it. */
+/**
+ * Returns the lookup key for a PersistentVolumeClaim. Only the start of the uid is used, because a provisioner may drop
+ * the dashes and truncate it.
+ */
 export function toClaimWord(uid: string): string {
   return `claim ${uid.toLowerCase().slice(0, 8)}`;
 }
 
-/** The words by which any cluster's objects would refer to a resource. */
+/** Lists the ids and names by which an object in any cluster could refer to a resource. */
 export function listReferenceWords({ id, name, purpose, role }: Resource): string[] {
   const { type, names = [], machines = [] } = purpose ?? {};
   const own = [id, name, ...names].map((word) => word.toLowerCase()).filter(Boolean);
@@ -89,7 +98,7 @@ export function listReferenceWords({ id, name, purpose, role }: Resource): strin
   ];
 }
 
-/** The ids that a `providerID` may stand for. A scale set's machine stands for its set. */
+/** Lists the resource ids that a `providerID` may refer to. For a machine in a scale set, they include the set's id. */
 export function parseProviderId(providerId: string): string[] {
   const path = providerId.toLowerCase().replace(/^[a-z]+:\/\//, '');
   return [path, path.replace(/\/virtualmachines\/\d+$/, ''), path.slice(path.lastIndexOf('/') + 1)];
