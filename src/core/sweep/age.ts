@@ -1,4 +1,5 @@
-// A cluster's age where the cloud's dates are missing or cannot be trusted.
+// Works out a cluster's age when the cloud's dates are missing or cannot be trusted, from the time when a sweep first
+// saw the cluster.
 import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { digest } from '../digest.ts';
@@ -14,12 +15,18 @@ function foundingDateOf(members: readonly Resource[]): number | undefined {
   return listCreationTimes(members.filter(({ dating }) => dating === 'founding')).at(-1);
 }
 
-/** Why the cluster may live in a place that the scan does not cover, if nothing shows that it was ever here. */
+/**
+ * Returns a warning if all the cluster's resources are `mirrored`. The cluster may then run in a project, subscription
+ * or vCenter that this scan does not cover.
+ */
 export function explainMaybeElsewhere(members: readonly Resource[]): string | undefined {
   return members.every(({ mirrored }) => mirrored !== undefined) ? members[0]?.mirrored : undefined;
 }
 
-/** The sightings after this scan. One with a gap may hide a cluster or a part of it, and changes none. */
+/**
+ * Returns the first-seen records after this scan. If a listing failed they are left unchanged, because the failure may
+ * hide a cluster or a part of one.
+ */
 export function recordFirstSeen(
   ownership: Ownership,
   earlier: ReadonlyMap<string, FirstSeen>,
@@ -36,7 +43,8 @@ export function recordFirstSeen(
     const mark = marks.get(cluster);
     const rebornAt = mark && findFirstRebuildTime(mark, own);
     if (rebornAt !== undefined) {
-      // What the old cluster left stuck must not date the new one, in this pass or in any later.
+      // The id has been reused. The old cluster's leftovers must not make the new one look old, in this pass or a later
+      // one.
       const seenAt = new Date(Math.min(rebornAt, now)).toISOString();
       sightings.set(cluster, { ...underChosenId(own, first, undefined), seenAt, reused: true });
     } else if (looksGenerated(cluster)) {
@@ -53,21 +61,28 @@ function lacksDate(own: readonly Resource[]): boolean {
   return own.length > 0 && !listCreationTimes(own).length && !own.some(isMachine);
 }
 
-/** It is the same cluster while one of its machines lasts or, with none, while nothing about it changes. */
+/**
+ * Returns the record for an id that can be reused. The cluster counts as the same one while any of its recorded
+ * machines exists or, if it has no machines, while its set of resources is unchanged.
+ */
 function underChosenId(own: readonly Resource[], first: FirstSeen, known: FirstSeen | undefined): FirstSeen {
   const machines = own.filter(isMachine);
   const all = machines.length ? machines.map(fingerprint).sort() : [digest(own.map(fingerprint).sort().join())];
   const witnesses = all.slice(0, MAX_FINGERPRINTS);
   if (known?.witnesses.some((one) => all.includes(one))) return { ...known, witnesses };
-  return { ...first, witnesses, reused: (known && machines.length > 0) || undefined };
+  const isReused = known !== undefined && machines.length > 0;
+  return { ...first, witnesses, reused: isReused || undefined };
 }
 
-/** Whether the id has been taken by new machines since the mark was made. */
+/** Whether new machines have reused the cluster's id since the deletion notice was given. */
 export function isNewerThan({ markedAt }: SweepMark, sighting: FirstSeen | undefined): boolean {
   return sighting?.reused === true && Date.parse(sighting.seenAt) > Date.parse(markedAt);
 }
 
-/** A cluster is no older than what founded it or, failing that, than its first sighting. */
+/**
+ * Moves `createdAt` forward where the cloud's dates could make the cluster look too old. A cluster is no older than its
+ * `founding` resource or, if it has none, than the time when a sweep first saw it.
+ */
 export function addMinimumAge(facts: ClusterFacts, members: readonly Resource[], sighting?: FirstSeen): ClusterFacts {
   const founded = foundingDateOf(members);
   const doubtful = members.some(isDoubtful);

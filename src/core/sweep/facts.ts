@@ -1,3 +1,4 @@
+// Reads a cluster's creation time, expiry time and extension from one scan.
 import { EXPIRES_KEY, looksGenerated, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isMachine, formatName } from '../inventory.ts';
@@ -10,21 +11,21 @@ export const CLOCK_SLACK_MS = 5 * 60_000;
 const EARLIEST_MS = Date.UTC(2000, 0, 2);
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/i;
 
-/** What one scan says about a cluster's life. Times are in milliseconds since 1970. */
+/** A cluster's dates and machines, according to one scan. Times are in milliseconds since 1970. */
 export interface ClusterFacts {
   createdAt?: number;
   expiresAt?: number;
   extendedTo?: number;
   /** An expiry tag that could not be read. */
   oddExpiry?: string;
-  /** Its own, and those only suspected to be. */
+  /** The machines that belong to the cluster or are suspected to. */
   machines: Resource[];
-  /** When the oldest of those was made. */
+  /** When the oldest of those machines was created. */
   machinesSince?: number;
 }
 
 export function gatherClusterFacts(ownership: Ownership, cluster: string): ClusterFacts {
-  // A tie's date and labels are those of the borrowed resource that holds it.
+  // Attachments are skipped, because they report the date and labels of the borrowed resource that contains them.
   const own = ownership.listMembers(cluster).filter(standsAlone);
   const machines = [...own, ...ownership.listSuspects(cluster)].filter(isMachine);
   const extensions = own.flatMap(({ labels }) => listLabelValues(labels, NOT_BEFORE_KEY));
@@ -44,16 +45,18 @@ function latestOf(values: readonly string[]): number | undefined {
     .at(-1);
 }
 
-/** Oldest first. */
+/** Lists the creation times that are known, oldest first. */
 export function listCreationTimes(resources: readonly Resource[]): number[] {
   const dates = resources.map(({ createdAt }) => Date.parse(createdAt ?? ''));
   return dates.filter((date) => date >= EARLIEST_MS).sort((a, b) => a - b);
 }
 
 /**
- * An adopted volume or a group that was made in advance can be far older than its cluster, so servers date it. With
- * none, its networks and the rest must both be old. An id that a person chose may be used again on top of its old
- * remains, so there the newest resource counts.
+ * Estimates when the cluster was created. An adopted volume, or a group that was created in advance, can be far older
+ * than its cluster, so the oldest machine decides. If there is no machine:
+ * - For a generated id, the later of the oldest network and the oldest other resource counts.
+ * - For an id that a person chose, the newest resource counts, because the id may have been reused while old leftovers
+ *   still exist.
  */
 function birthOf(cluster: string, own: readonly Resource[]): number | undefined {
   const inRole = (wanted: Resource['role']): Resource[] => own.filter(({ role }) => role === wanted);
@@ -65,16 +68,23 @@ function birthOf(cluster: string, own: readonly Resource[]): number | undefined 
   return firsts.length ? Math.max(...firsts) : undefined;
 }
 
-/** A date alone lasts through that day in UTC. A time with no zone is the latest that it could mean. */
+/**
+ * Parses the time in an expiry or extension tag, and errs on the late side. A date without a time means the end of that
+ * day in UTC. A time without a zone is read as UTC-12, the latest that it could mean.
+ */
 export function parseExpiry(text: string): number | undefined {
-  const [, day, time = '23:59:59.999', zone = text.includes(':') ? '-12:00' : 'Z'] = TIMESTAMP.exec(text.trim()) ?? [];
+  const defaultZone = text.includes(':') ? '-12:00' : 'Z';
+  const [, day, time = '23:59:59.999', zone = defaultZone] = TIMESTAMP.exec(text.trim()) ?? [];
   const moment = Date.parse(`${day}T${time}${zone.toUpperCase()}`);
   // Date.parse would carry 30 February over into March.
   const isRealDay = moment >= EARLIEST_MS && new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}`);
   return isRealDay ? moment : undefined;
 }
 
-/** The latest tag counts. One on a volume or snapshot does not make the whole cluster due. */
+/**
+ * Reads the cluster's expiry tags, of which the latest counts. Tags on data are ignored, so that an expired volume or
+ * snapshot does not make the whole cluster due.
+ */
 function expiryOf(own: readonly Resource[]): Pick<ClusterFacts, 'expiresAt' | 'oddExpiry'> {
   let expiresAt: number | undefined;
   for (const resource of own.filter(({ holdsData }) => !holdsData)) {

@@ -1,3 +1,5 @@
+// Matches a stored deletion notice to the cluster that it was given for. A cluster id can be reused, so a notice also
+// records the fingerprints of some of the cluster's resources.
 import { looksGenerated, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { digest } from '../digest.ts';
@@ -7,32 +9,46 @@ import type { SweepMark } from './types.ts';
 
 export const MAX_FINGERPRINTS = 8;
 
-/** Some clouds make a key from a name, so the date is part of what a resource is. */
+/**
+ * Identifies a resource across scans. It includes the creation time, because some clouds derive the key from the name,
+ * which a later resource can reuse.
+ */
 export const fingerprint = ({ key, createdAt }: Resource): string => digest(`${key} ${createdAt}`);
 
-/** What stays or goes last, so that a teardown that was cut short leaves one of them. */
+/**
+ * Lists the fingerprints to store in a notice. It picks resources that are kept or deleted last, so that one of them
+ * still exists after an interrupted teardown.
+ */
 export function listFingerprints({ steps, blocks }: Plan): string[] {
   const lastFirst = [...steps.map(({ resource }) => resource).reverse(), ...blocks.keys()];
   const held = [...blocks.keys()].filter(standsAlone).slice(0, MAX_FINGERPRINTS / 2);
   return [...new Set([...held, ...lastFirst])].slice(0, MAX_FINGERPRINTS).map(fingerprint);
 }
 
-/** Whether the mark was made for this very cluster, and not for an earlier one with its id or by a wrong clock. */
+/**
+ * Whether the deletion notice applies to this cluster. It does not if it was given for an earlier cluster with the same
+ * id, or if a wrong clock dated it in the future.
+ */
 export function markFits(mark: SweepMark, members: readonly Resource[], facts: ClusterFacts, now: number): boolean {
   const markedAt = Date.parse(mark.markedAt);
   const bornLater = [facts.createdAt, facts.machinesSince].some((date) => date !== undefined && date > markedAt);
   if (markedAt > now + CLOCK_SLACK_MS) return false;
   if (mark.startedAt !== undefined) {
-    // The witnesses may all have gone by now. An infra id is never used again, and undated remains are no new cluster.
+    // The teardown may have deleted every fingerprinted resource by now. The notice still applies if the id is an infra
+    // id, which is never reused, or if only undated leftovers exist, which cannot be a new cluster.
     if (looksGenerated(mark.cluster)) return true;
     if (findFirstRebuildTime(mark, members) !== undefined) return false;
-    if (!members.some((resource) => resource.role || (standsAlone(resource) && listCreationTimes([resource]).length)))
-      return true;
+    const mayBeNew = (resource: Resource): boolean =>
+      resource.role !== undefined || (standsAlone(resource) && listCreationTimes([resource]).length > 0);
+    if (!members.some(mayBeNew)) return true;
   }
   return !bornLater && members.some((resource) => mark.witnesses.includes(fingerprint(resource)));
 }
 
-/** When the first machine or network was made after the teardown began, under an id that can be used again. */
+/**
+ * Returns the creation time of the first machine or network that is newer than the start of the teardown. Returns
+ * undefined for a generated id, which cannot be reused.
+ */
 export function findFirstRebuildTime(
   { cluster, startedAt }: SweepMark,
   members: readonly Resource[],
@@ -43,9 +59,12 @@ export function findFirstRebuildTime(
   return listCreationTimes(members.filter(({ role }) => role)).find((date) => date >= start);
 }
 
-/** A teardown destroys the dates and tags that made the cluster due, so the mark stands in for them. */
+/**
+ * A teardown deletes the dates and tags that made the cluster due. Once it has begun, this takes them from the deletion
+ * notice instead.
+ */
 export function addRememberedFacts(facts: ClusterFacts, mark: SweepMark | undefined): ClusterFacts {
-  // A server with no date may be newer than the mark.
+  // A machine without a date may be newer than the notice.
   if (mark?.startedAt === undefined || (facts.machines.length && facts.machinesSince === undefined)) return facts;
   const expiresAt = mark.expiresAt === undefined || facts.oddExpiry ? undefined : Date.parse(mark.expiresAt);
   return { ...facts, createdAt: Date.parse(mark.createdAt), expiresAt: facts.expiresAt ?? expiresAt };

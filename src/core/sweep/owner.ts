@@ -1,4 +1,4 @@
-// What a cluster's owner needs to know when it is due.
+// Collects what a cluster's owner needs to know when the cluster is due for deletion.
 import { standsAlone } from '../audit/summary.ts';
 import { listSome } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
@@ -12,14 +12,14 @@ const DAY_MS = 86_400_000;
 const MOST_OWNERS = 3;
 
 export interface OwnersView {
-  /** The values of the owner's tags. */
+  /** The values of the tags that the config lists in `ownerTags`. */
   owner?: string;
   data?: DataAtStake;
-  /** The command line that postpones it. Absent if none can safely name it. */
+  /** The command line that postpones the deletion. It is absent if the id cannot be passed safely on a command line. */
   command?: string;
 }
 
-/** `flags` say where to connect, and `skipped` has the services that the sweep leaves unread. */
+/** `flags` are the flags that connect to the target, and `skipped` lists the services that the sweep does not read. */
 export function describeForOwner(
   { ownership, cluster, removals }: Plan,
   policy: SweepPolicy,
@@ -29,7 +29,7 @@ export function describeForOwner(
   const own = ownership.listMembers(cluster).filter(standsAlone);
   const valuesOf = (key: string): string[] => own.flatMap(({ labels }) => listLabelValues(labels, key.toLowerCase()));
   const owners = [...new Set(policy.ownerTags?.flatMap(valuesOf))].filter(Boolean);
-  // The owner has no config, so the command has to say which key makes this a cluster.
+  // The owner does not have the sweep's config, so the command must name the tag keys that identify the cluster.
   const marks = policy.marks?.filter((key) => valuesOf(key).includes(cluster)) ?? [];
   const days = Math.ceil(policy.graceMs / DAY_MS) + 1;
   return {

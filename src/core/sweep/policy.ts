@@ -1,4 +1,5 @@
-// A sweep's rules say when a cluster is due. Whether it may be chosen at all is for the guards to say.
+// Decides what one pass of a sweep does with each cluster. The sweep's rules say when a cluster is due, and the guards
+// say whether it may be chosen at all.
 import { formatDuration } from '../../plugin/index.ts';
 import { dateCluster } from '../guards/age.ts';
 import { type DataInUse, blockDataInUse } from '../guards/data-in-use.ts';
@@ -23,12 +24,12 @@ import { CLOCK_SLACK_MS, type ClusterFacts } from './facts.ts';
 import { listFingerprints } from './notices.ts';
 import type { DueRule, SweepMark, SweepPolicy } from './types.ts';
 
-/** All that the policy may know. */
+/** Everything that a sweep's decisions are based on. */
 export interface Situation {
-  /** Its scan is judged with the policy's keep rules. */
+  /** The ownership in these facts must be worked out with the keep rules of `policy`. */
   guards: GuardFacts;
   policy: SweepPolicy;
-  /** When the pass over the whole target began. A grace period has to be over by then. */
+  /** When the pass over the whole target began. A cluster is destroyed only if its grace period was over by then. */
   startedAt: number;
   dataInUse?: DataInUse;
 }
@@ -43,9 +44,14 @@ export interface Spared extends Judged {
   step: 'spare';
   state: 'not-selected' | 'live' | 'kept' | 'not-due' | 'unknown';
   dueAt?: number;
-  /** A pass that is partly blind neither acts on a mark nor drops it. */
+  /**
+   * The objection may be temporary, as after a failed listing. The pass then neither acts on the cluster's deletion
+   * notice nor drops it.
+   */
   keepsMark?: boolean;
-  /** Nothing uses it, and only the proof of its death is missing. No later pass is likely to know more. */
+  /**
+   * Nothing uses the cluster, and only the proof of its death is missing. A later pass is unlikely to find that proof.
+   */
   lacksOnlyProof?: boolean;
 }
 
@@ -56,7 +62,7 @@ export interface Due extends Judged {
   dueAt: number;
   destroyAfter: number;
   plan: Plan;
-  /** For the step `mark`, it is recorded only once the notice is out. */
+  /** The deletion notice. For the step `mark`, it is stored only after it has been sent. */
   mark: SweepMark;
 }
 
@@ -65,7 +71,7 @@ export type Decision = Spared | Due;
 type Sparing = Pick<Spared, 'state' | 'reason' | 'dueAt' | 'keepsMark' | 'lacksOnlyProof'>;
 type Deadline = Pick<Due, 'rule' | 'dueAt' | 'reason'> & Criteria;
 
-/** What one pass does about each cluster in a scan. */
+/** Decides what this pass does with each cluster in the scan. */
 export function decideSweep(situation: Situation): Decision[] {
   const { ownership } = situation.guards;
   const names = new Set([...ownership.clusters(), ...ownership.names.listBorrowedNames()]);
@@ -108,18 +114,22 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
     witnesses: listFingerprints(plan),
   };
   const destroyAfter = Date.parse(mark.markedAt) + policy.graceMs;
-  const step = !earlier ? 'mark' : startedAt < destroyAfter ? 'wait' : 'destroy';
+  let step: Due['step'] = 'mark';
+  if (earlier) step = startedAt < destroyAfter ? 'wait' : 'destroy';
   return { step, cluster, facts, reason, choice: verdict, rule, dueAt, destroyAfter, plan, mark };
 }
 
-/** Whether the rule `no-servers` would take the cluster if its death were proved. */
+/** Whether the rule `no-servers` would delete the cluster if its death were proved. */
 function lacksOnlyProof({ guards, policy }: Situation, cluster: string, { doubt }: Life): boolean {
   if (doubt?.type !== 'unproved') return false;
   const objections = listObjections(guards, cluster, { states: ['unknown'], minAgeMs: policy.minAgeMs });
   return !objections.length && planCluster(guards.ownership, cluster).steps.length > 0;
 }
 
-/** An objection in a sweep's words. It is undefined where "not due yet" says it better. */
+/**
+ * Converts a guard's objection to a sweep's state and reason. Returns undefined if "not due yet" is the better
+ * explanation.
+ */
 function describeObjection(objection: Objection, deadline: Deadline | undefined, now: number): Sparing | undefined {
   const { guard, reason } = objection;
   if (guard === 'wanted') return { state: 'live', reason };
@@ -136,7 +146,7 @@ function describeObjection(objection: Objection, deadline: Deadline | undefined,
   return { state: 'not-due', reason: isPlainExtension ? `extended until ${isoSeconds(until)}` : reason, dueAt: until };
 }
 
-/** Of the rules that apply to a cluster, the one that makes it due first. */
+/** Finds the rule that makes the cluster due first. */
 function findFirstDeadline(
   { ttlMs, minAgeMs, dueIfUnknownToHive }: SweepPolicy,
   life: Life,

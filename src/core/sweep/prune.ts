@@ -1,4 +1,5 @@
-// What a sweep needs before it prunes: a second sighting, a count within bounds, and a cluster that was not restored.
+// The conditions under which a sweep prunes. It must see an orphan in a second pass, the number of orphans must be
+// within the limits, and the cluster must not have been restored from a backup.
 import { groupBy, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import type { PrunePlan } from '../prune/plan.ts';
@@ -11,7 +12,7 @@ export interface PruneRules {
   kinds?: readonly string[];
   kubeconfigs: readonly { kubeconfig: string; context?: string }[];
   hiveKubeconfigs: boolean;
-  /** For each cluster. */
+  /** The limits apply to each cluster separately. */
   limits: { resources: number; percent: number };
 }
 
@@ -23,8 +24,10 @@ export interface ApiServer {
 }
 
 /**
- * - `seen`: announced, and waiting for a later pass. `unannounced`: its notice failed.
- * - `refused`: its cluster is over a limit. `spared`: a fresh look showed it to be needed.
+ * - `seen`: the orphan was announced, and waits for a later pass.
+ * - `unannounced`: its notice could not be sent.
+ * - `refused`: its cluster is over a limit.
+ * - `spared`: the check just before the deletion showed that it is needed.
  */
 export const ORPHAN_STATES = [
   'would-mark',
@@ -41,17 +44,22 @@ export interface SweptOrphan extends Pick<ResourceReport, 'key' | 'kind' | 'id' 
   target: string;
   cluster: string;
   state: (typeof ORPHAN_STATES)[number];
-  /** The earliest that a pass may remove it. */
+  /** The earliest time at which a pass may delete it. */
   pruneAfter?: string;
 }
 
-/** By cluster, what a prune would remove, without what merely goes along. */
+/**
+ * Groups the orphans that a prune would delete by cluster. Children that are only deleted along with them are left out.
+ */
 export function groupOrphansByCluster({ removals, findings }: PrunePlan): Map<string, Resource[]> {
   const own = [...removals.keys()].filter(({ purpose, automatic }) => purpose && !automatic);
   return groupBy(own, (resource) => findings.get(resource)?.cluster ?? '');
 }
 
-/** After a restore of etcd, all that is newer than the backup looks like an orphan at once. */
+/**
+ * Returns a refusal if the cluster has too many orphans. After a restore of etcd, every resource that is newer than the
+ * backup suddenly looks like an orphan.
+ */
 export function checkPruneLimit(
   { ownership }: PrunePlan,
   cluster: string,
@@ -64,14 +72,15 @@ export function checkPruneLimit(
   return `${count} of the ${total} resources of ${cluster} are orphans, and the limit is ${limits.percent}%`;
 }
 
-/** Notes each API server in `known`, and gives the clusters whose own has gone back in time or been replaced. */
+/**
+ * Finds the clusters whose API server has been replaced or has gone back in time, and returns the reason for each. It
+ * also updates `known`, except for a server that has gone back in time.
+ */
 export function findRestored(proofs: readonly Proof[], known: Map<string, ApiServer>): Map<string, string> {
   const restored = new Map<string, string>();
-  for (const {
-    cluster,
-    roots: { uid, resourceVersion },
-  } of proofs) {
+  for (const { cluster, roots } of proofs) {
     if (cluster === undefined) continue;
+    const { uid, resourceVersion } = roots;
     const before = known.get(cluster);
     const isAnother = uid !== undefined && before?.uid !== undefined && uid !== before.uid;
     const isBehind = !isAnother && Number(resourceVersion) < Number(before?.resourceVersion);

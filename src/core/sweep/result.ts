@@ -1,3 +1,4 @@
+// The report of a sweep, and how its outcome and exit code are derived.
 import type { Gap } from '../../plugin/index.ts';
 import { countDeletions } from '../guards/limits.ts';
 import type { ClusterReport } from '../reports/released.ts';
@@ -8,7 +9,7 @@ import type { SweptOrphan } from './prune.ts';
 import type { TrendPoint } from './trend.ts';
 import type { DueRule, SweptState } from './types.ts';
 
-/** Only one that is due has the owner's view. */
+/** One cluster in a sweep's report. The fields of `OwnersView` are set only if the cluster is due. */
 export interface SweptCluster extends OwnersView {
   target: string;
   id: string;
@@ -16,12 +17,12 @@ export interface SweptCluster extends OwnersView {
   /** Why it is due, or why it is not. */
   reason: string;
   rule?: DueRule;
-  /** What keeps a due cluster from being marked or from being gone. */
+  /** What prevents a due cluster from being announced or from being deleted completely. */
   obstacle?: string;
   createdAt?: string;
   dueAt?: string;
   markedAt?: string;
-  /** The earliest that a pass may destroy it. */
+  /** The earliest time at which a pass may destroy it. */
   destroyAfter?: string;
   /** How many resources its teardown removes. */
   resourceCount?: number;
@@ -29,7 +30,7 @@ export interface SweptCluster extends OwnersView {
   report?: ClusterReport;
 }
 
-/** `busy`: another process holds the target. `refused`: it is over a limit. */
+/** `busy` means that another process has locked the target, and `refused` that the pass is over a limit. */
 export type SweepOutcome = 'done' | 'nothing-found' | 'busy' | 'incomplete' | 'refused' | 'blocked';
 export type SweepExit = 0 | 1 | 2 | 3;
 
@@ -41,7 +42,7 @@ export interface SweptTarget {
   label?: string;
   outcome: SweepOutcome;
   exitCode: SweepExit;
-  /** What made the pass incomplete, but for gaps and single clusters. */
+  /** What made the pass incomplete, apart from failed listings and the failures of single clusters. */
   errors: string[];
   /** The limit that the pass is over. */
   refusal?: string;
@@ -61,7 +62,7 @@ export interface TargetSweep {
   trend?: readonly TrendPoint[];
 }
 
-/** `--format json` prints it as it is. */
+/** The report of a sweep, exactly as `--format json` prints it. */
 export interface SweepReport extends Omit<TargetSweep, 'target' | 'failedNotices' | 'trend'> {
   schemaVersion: 1;
   type: 'sweep';
@@ -74,11 +75,12 @@ export interface SweepReport extends Omit<TargetSweep, 'target' | 'failedNotices
 
 const WORST_FIRST: readonly SweepOutcome[] = ['incomplete', 'busy', 'refused', 'blocked', 'done'];
 const EXITS = { incomplete: 1, busy: 1, refused: 3, blocked: 3, done: 0, 'nothing-found': 0 } as const;
+const DRY_RUN_STATES = { mark: 'would-mark', wait: 'waiting', destroy: 'would-destroy' } as const;
 
 const NEEDS_DECISION =
   'a person has to decide: destroy it by its id, or spare it with `cloudreap keep` or a live source';
 
-/** A decision as a dry run shows it. */
+/** Converts a decision to the report entry of a dry run. A real run then updates the entry as it acts. */
 export function describeDecision(target: string, decision: Decision, graceMs: number): SweptCluster {
   const time = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
   const { cluster: id, reason, facts, dueAt } = decision;
@@ -92,7 +94,7 @@ export function describeDecision(target: string, decision: Decision, graceMs: nu
   return {
     target,
     id,
-    state: ({ mark: 'would-mark', wait: 'waiting', destroy: 'would-destroy' } as const)[step],
+    state: DRY_RUN_STATES[step],
     reason,
     rule,
     ...times,
@@ -102,7 +104,7 @@ export function describeDecision(target: string, decision: Decision, graceMs: nu
   };
 }
 
-/** The first reason why a teardown leaves something, with what to do about it. */
+/** Returns the main reason why a teardown leaves resources behind, and what to do about it. */
 export function findObstacle({ resources, gaps, notes, exitCode }: ClusterReport): string | undefined {
   if (exitCode === 0) return undefined;
   const culprit = ['failed', 'unconfirmed', 'held', 'left', 'blocked']
@@ -136,7 +138,10 @@ function worstOf(outcomes: readonly SweepOutcome[]): Pick<SweptTarget, 'outcome'
   return { outcome, exitCode: EXITS[outcome] };
 }
 
-/** Exit 2 promises that nothing was changed, so a pass gives it only when every target does. */
+/**
+ * Combines the results of all targets. Exit code 2 promises that nothing was changed, so it is used only if every
+ * target has it.
+ */
 export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, now: number): SweepReport {
   const targets = parts.map(({ target }) => target);
   const { outcome, exitCode } = worstOf(targets.map((target) => target.outcome));

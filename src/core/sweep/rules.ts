@@ -1,7 +1,7 @@
 import { type KeepRule, matchesGlob, matchesRule } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 
-/** The keep rules that match nothing in a scan, which is how a typo in one shows. */
+/** Finds the keep rules that match nothing in a scan. Such a rule may contain a typo. */
 export function findUnmatchedRules(keep: readonly KeepRule[], ownership: Ownership): KeepRule[] {
   const resources = [...ownership.inventory.resources()];
   return keep.filter(

@@ -4,11 +4,15 @@ import type { TrendPoint } from './trend.ts';
 export interface TargetStatus {
   name: string;
   provider: string;
-  /** `waiting`: no pass has ended. `busy`: another process sweeps it. `not-swept`: this daemon is not told to. */
+  /**
+   * - `waiting`: no pass has ended yet.
+   * - `busy`: another process is sweeping the target.
+   * - `not-swept`: this daemon was not told to sweep it.
+   */
   state: 'waiting' | 'ok' | 'blocked' | 'failing' | 'busy' | 'not-swept';
-  /** When it came into that state, or when the daemon started. */
+  /** When the target entered that state, or else when the daemon started. */
   since: string;
-  /** For a pass that is under way. */
+  /** When the current pass started, if one is running. */
   passStartedAt?: string;
   lastSuccessAt?: string;
   problem?: string;

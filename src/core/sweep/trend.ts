@@ -1,6 +1,6 @@
 import type { AuditPart } from '../audit/types.ts';
 
-/** What one pass left. */
+/** How many leaks and orphans were left after one pass. */
 export interface TrendPoint {
   /** ISO 8601. */
   time: string;
@@ -8,9 +8,10 @@ export interface TrendPoint {
   orphans: number;
 }
 
-const [LATEST_PASSES, EARLIER_DAYS] = [96, 180];
+const LATEST_PASSES = 96;
+const EARLIER_DAYS = 180;
 
-/** Keeps the latest passes, and before them the last of each day. */
+/** Adds a point to the trend. It keeps every point of the latest passes, and the last point of each day before them. */
 export function addTrendPoint(
   trend: readonly TrendPoint[],
   { leaks, orphans }: Pick<AuditPart, 'leaks' | 'orphans'>,

@@ -20,8 +20,9 @@ export interface SweepPolicy extends KeepPolicy {
   deleteRetained?: boolean;
   limits: SweepLimits;
   prune?: PruneRules;
-  /** The config's tag keys whose value is a cluster id, and those whose value is its owner. */
+  /** The tag keys whose value is a cluster id. */
   marks?: readonly string[];
+  /** The tag keys whose value names the cluster's owner. */
   ownerTags?: readonly string[];
 }
 
@@ -33,42 +34,46 @@ export interface Hub {
   uid?: string;
 }
 
-/** A due cluster that has been announced. Times are ISO 8601. */
+/** A deletion notice: the stored record that a due cluster has been announced. Times are ISO 8601. */
 export interface SweepMark {
   cluster: string;
   markedAt: string;
   createdAt: string;
   expiresAt?: string;
-  /** Digests of the resources that go last. A later cluster under the same id has none of them. */
+  /** Fingerprints of the resources that are deleted last. A later cluster with the same id has none of them. */
   witnesses: string[];
   /** When its teardown first began. */
   startedAt?: string;
-  /** The state that it was in then. */
+  /** The cluster's state when its teardown began. */
   startedIn?: ClusterState;
-  /** Teardowns in a row that ended incomplete. */
+  /** How many teardowns in a row have ended incomplete. */
   failures?: number;
-  /** A digest of the block that was last announced. */
+  /** A digest of the blocked resources that were last announced, so that the same block is announced only once. */
   announced?: string;
 }
 
-/** When sweeps first saw a cluster whose age the cloud does not tell. */
+/** When a sweep first saw a cluster whose age the cloud does not report reliably. */
 export interface FirstSeen {
   cluster: string;
   /** ISO 8601. */
   seenAt: string;
-  /** For an id that can be used again: digests that a later cluster under it does not have. */
+  /** For an id that can be reused: fingerprints that a later cluster with the same id does not have. */
   witnesses: string[];
-  /** Its machines came after others had borne the id, so older remains do not date it. */
+  /**
+   * The id was used before the current machines were created, so older leftovers do not count towards the cluster's
+   * age.
+   */
   reused?: boolean;
 }
 
 export type DueRule = 'ttl' | 'expired' | 'no-servers' | 'unknown-to-hive';
 
 /**
- * - `unknown`: it cannot be judged, as with a failed listing, an unread live source, a missing age or no proof of death.
- * - `unannounced`: due, but its notice failed, so the grace period has not begun.
- * - `refused`: past its grace period, in a pass that is over a limit.
- * - `would-mark`, `would-destroy`: only in a dry run.
+ * - `unknown`: the cluster cannot be judged, for example because of a failed listing, an unreadable live source, an
+ *   unknown age or a missing proof of death.
+ * - `unannounced`: it is due, but its notice could not be sent, so the grace period has not begun.
+ * - `refused`: its grace period is over, but the pass is over a limit.
+ * - `would-mark`, `would-destroy`: these appear only in a dry run.
  */
 export const SWEEP_STATES = [
   'not-selected',

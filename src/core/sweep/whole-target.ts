@@ -2,8 +2,9 @@ import { NO_MEMORY } from '../guards/facts.ts';
 import { type Due, decideCluster, type Situation } from './policy.ts';
 
 /**
- * The marked clusters that are still due in the target's other projects and regions. Every cluster is marked a pass
- * before it is destroyed, so each project can work out the whole target's total before any of them starts.
+ * Finds the clusters in the target's other projects and regions that have a deletion notice and are still due. Every
+ * cluster gets its notice at least one pass before it is destroyed, so each project can check the limits of the whole
+ * target before any teardown starts.
  */
 export function findMarkedElsewhere(situation: Situation): Due[] {
   return situation.guards.others.flatMap(({ isSameTarget, ownership, memory = NO_MEMORY }) => {

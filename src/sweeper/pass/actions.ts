@@ -1,3 +1,4 @@
+// The actions of a pass: sending notices and destroying the clusters that are due.
 import { digest } from '../../core/digest.ts';
 import type { Due } from '../../core/sweep/policy.ts';
 import { findObstacle, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
@@ -13,10 +14,12 @@ import { runTeardown } from './teardown.ts';
 /** A chat message holds about this many lines. */
 const CLUSTERS_IN_A_NOTICE = 25;
 const NOTICE_TIMEOUT_MS = 30_000;
-/** After a signal, the news of what was done is worth a short wait. */
+/** After a signal, the process still waits briefly to report what it has done. */
 const LAST_NOTICE_TIMEOUT_MS = 3000;
 
-/** One pass over one target, as its steps share it. */
+const STATE_BY_EXIT_CODE = { 0: 'destroyed', 1: 'failed', 3: 'blocked' } as const;
+
+/** The state that the steps of one pass over one target share. */
 export interface Pass {
   policy: SweepPolicy;
   ports: SweepPorts;
@@ -30,7 +33,7 @@ export interface Pass {
 /** A due cluster, with its entry in the result. */
 export type Candidate = Due & { entry: SweptCluster };
 
-/** Gives the reason if the notice did not arrive. */
+/** Sends a notice. Returns the reason if it did not arrive, and undefined if it did. */
 export async function notify(
   pass: Pass,
   notice: Omit<Notice, 'target'>,
@@ -38,9 +41,9 @@ export async function notify(
 ): Promise<string | undefined> {
   const { ports, options, result } = pass;
   const { name, provider, id, label } = result.target;
-  const [parent, timeoutMs] = options.signal.aborted
-    ? [undefined, LAST_NOTICE_TIMEOUT_MS]
-    : [options.signal, NOTICE_TIMEOUT_MS];
+  const { aborted } = options.signal;
+  const parent = aborted ? undefined : options.signal;
+  const timeoutMs = aborted ? LAST_NOTICE_TIMEOUT_MS : NOTICE_TIMEOUT_MS;
   try {
     await withLifetime(parent, timeoutMs, (signal) =>
       ports.notify({ ...notice, target: { name, provider, id, label } }, signal, told),
@@ -54,12 +57,18 @@ export async function notify(
   }
 }
 
-/** The 2nd, 4th, 8th... failure in a row: one may be chance, and a notice each pass would be ignored. */
+/**
+ * Whether this is the 2nd, 4th, 8th... failure in a row. A single failure may be chance, and people would ignore a
+ * notice that came on every pass.
+ */
 export function isWorthNotifying(failures: number): boolean {
   return failures > 1 && Number.isInteger(Math.log2(failures));
 }
 
-/** The grace period starts when the notice is out, so a crash in between can only repeat the notice. */
+/**
+ * Sends the deletion notices for these clusters, and then stores them. The grace period starts only after the notice is
+ * sent, so a crash in between can at worst repeat the notice.
+ */
 export async function markClusters(pass: Pass, target: Target, candidates: readonly Candidate[]): Promise<void> {
   const { policy, ports, sweepState, options } = pass;
   const timesFromNow = (): { markedAt: string; destroyAfter: string } => {
@@ -71,7 +80,8 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
     options.signal.throwIfAborted();
     const batch = candidates.slice(start, start + CLUSTERS_IN_A_NOTICE);
     const clusters = batch.map(({ entry }): SweptCluster => ({ ...entry, state: 'marked', ...timesFromNow() }));
-    // While one webhook is dead, the others are told of each cluster once, not on every pass.
+    // Skip the webhooks that already have the notice, so that one broken webhook does not make the others receive it on
+    // every pass.
     const earlier = batch.map(({ cluster }) => sweepState.told.get(cluster) ?? []);
     const told = new Set(earlier[0]?.filter((webhook) => earlier.every((webhooks) => webhooks.includes(webhook))));
     const failure = await notify(pass, { event: 'marked', clusters }, told);
@@ -92,7 +102,7 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
   }
 }
 
-/** Whoever was told that a cluster will go is told when it will not. */
+/** Announces that these clusters, which had a deletion notice, will not be deleted after all. */
 export async function announceSpared(pass: Pass, clusters: readonly SweptCluster[]): Promise<void> {
   for (const batch of chunks(clusters, CLUSTERS_IN_A_NOTICE)) await notify(pass, { event: 'spared', clusters: batch });
 }
@@ -107,13 +117,16 @@ export async function announceRefusal(pass: Pass, refused: readonly Candidate[])
   if (!failure) sweepState.announced = summary;
 }
 
-/** Never rejects, so that one cluster cannot stop another. */
+/**
+ * Destroys one cluster and announces the result. It never rejects, so that one cluster's failure cannot stop another's
+ * teardown.
+ */
 export async function destroyCandidate(pass: Pass, scan: JudgedScan, candidate: Candidate): Promise<void> {
   const { ports, sweepState, options } = pass;
   const { cluster, mark, entry } = candidate;
   try {
     const report = await tearDown(pass, scan, candidate);
-    const state = ({ 0: 'destroyed', 1: 'failed', 3: 'blocked' } as const)[report.exitCode];
+    const state = STATE_BY_EXIT_CODE[report.exitCode];
     Object.assign(entry, { state, report, obstacle: findObstacle(report) });
   } catch (error) {
     Object.assign(entry, { state: 'failed', obstacle: ports.redact(messageOf(error)) });
@@ -121,7 +134,7 @@ export async function destroyCandidate(pass: Pass, scan: JudgedScan, candidate: 
   const { state, obstacle } = entry;
   ports.log[obstacle ? 'warn' : 'info']({ target: entry.target, cluster, obstacle }, state);
 
-  // Being told to stop is not the teardown's failure.
+  // A teardown that was interrupted by a shutdown does not count as a failure.
   if (state === 'failed' && (options.signal.aborted || options.draining?.aborted)) return;
   mark.failures = state === 'failed' ? (mark.failures ?? 0) + 1 : undefined;
   const clusters = [entry];
@@ -131,7 +144,9 @@ export async function destroyCandidate(pass: Pass, scan: JudgedScan, candidate: 
   } else if (state === 'blocked') {
     const causes = entry.report?.resources.filter((resource) => resource.state === 'blocked').map(({ key }) => key);
     const summary = digest(causes?.sort().join(' ') ?? '');
-    if (mark.announced !== summary && !(await notify(pass, { event: 'blocked', clusters }))) mark.announced = summary;
+    if (mark.announced === summary) return;
+    const failure = await notify(pass, { event: 'blocked', clusters });
+    if (!failure) mark.announced = summary;
   } else if (isWorthNotifying(mark.failures ?? 0)) {
     await notify(pass, { event: 'failing', message: `${mark.failures} teardowns in a row were incomplete`, clusters });
   }

@@ -3,7 +3,10 @@ import type { RunOptions } from '../../engine/run.ts';
 import { messageOf } from '../../plugin/index.ts';
 import type { SweepPorts } from './ports.ts';
 
-/** The options with which a sweep records a run. A line that cannot be written stops the run, and goes into `errors`. */
+/**
+ * Returns the run options that record a sweep's run in the journal. If an entry cannot be written, the run stops and
+ * the error is added to `errors`.
+ */
 export function recordInJournal(
   ports: Pick<SweepPorts, 'journal' | 'flushJournal' | 'log'>,
   origin: Omit<Journal['origin'], 'command'>,

@@ -1,3 +1,5 @@
+// One pass of a sweep over one target. It scans, decides which clusters are due, checks the limits, announces or
+// destroys those clusters, prunes, and saves its state. The decisions themselves are made in core/sweep.
 import { checkClock } from '../../core/guards/guards.ts';
 import { checkLimits } from '../../core/guards/limits.ts';
 import { rememberClusters } from '../../core/guards/memory.ts';
@@ -37,11 +39,13 @@ export interface SweepRequest {
   name: string;
   provider: string;
   sweep: SweepPolicy;
-  /** For one project of a target that stands for many: when the pass over them all began. */
+  /**
+   * If the target covers several projects and this request is for one of them: when the pass over all of them began.
+   */
   startedAt?: number;
 }
 
-/** The result for a target in which nothing could be done. */
+/** Returns the result for a target in which nothing could be done. */
 export function describeUnsweptTarget({ name, provider }: SweepRequest, errors: string[]): TargetSweep {
   return {
     target: { name, provider, outcome: 'incomplete', exitCode: 1, errors },
@@ -53,14 +57,16 @@ export function describeUnsweptTarget({ name, provider }: SweepRequest, errors: 
   };
 }
 
-/** One pass over one target, which the caller has locked. It never rejects: what goes wrong is in the result. */
+/** Runs one pass over a target that the caller has locked. It never rejects: errors are reported in the result. */
 export async function sweepTarget(
   request: SweepRequest,
   ports: SweepPorts,
   options: SweepOptions,
 ): Promise<TargetSweep> {
   const result = describeUnsweptTarget(request, []);
-  const fail = (error: unknown): void => void result.target.errors.push(ports.redact(messageOf(error)));
+  const fail = (error: unknown): undefined => {
+    result.target.errors.push(ports.redact(messageOf(error)));
+  };
   const sweepState = await SweepState.load(ports.documents).catch(fail);
   if (!sweepState) return result;
   const pass: Pass = { policy: request.sweep, ports, options, sweepState, result, startedAt: request.startedAt };
@@ -73,10 +79,13 @@ export async function sweepTarget(
     fail(error);
     refusedLogin = error instanceof UsageError && result.target.id === undefined;
   }
-  // Hive may drop a preserved cluster's object while the cloud is out of reach.
+  // Read the live sources even if the cloud could not be reached. Hive may delete a preserved cluster's object in the
+  // meantime, and the sweep must have recorded that cluster by then.
   const isUnjudged = result.target.id === undefined || (result.target.errors.length > 0 && !result.clusters.length);
-  if (isUnjudged && !reading.signal.aborted)
-    result.target.errors.push(...(await readLiveness(ports, sweepState, reading.signal)).errors);
+  if (isUnjudged && !reading.signal.aborted) {
+    const { errors } = await readLiveness(ports, sweepState, reading.signal);
+    result.target.errors.push(...errors);
+  }
   reading.end();
   if (!options.dryRun) await finishPass(pass).catch(fail);
   result.trend = sweepState.trend;
@@ -93,7 +102,8 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const { provider, id, label } = target.description;
   Object.assign(result.target, { id, label });
   sweepState.arriveAt(`${provider} ${id}`);
-  // The time is taken before the scan and the sources are read after it, so that neither can make a cluster due early.
+  // The time is taken before the scan, and the live sources are read after it, so that a slow scan cannot make a
+  // cluster due too early.
   const now = Date.now();
   const inventory = await target.scan(reading);
   result.warnings.push(...inventory.listWarningNotes());
@@ -108,26 +118,30 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   try {
     if (options.dryRun) await preview(scan, due, policy);
     else await act(pass, scan, { decisions, due, refused, scannedAt: now, isWhole });
-    // A sweep that may destroy nothing prunes nothing either.
+    // An unreadable live source or a wrong clock stops pruning, just as it stops teardowns.
     if (policy.prune && isWhole && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
     else sweepState.orphans.clear();
   } finally {
     const audit = await ports.onJudged?.(scan, result);
-    // A gap would show as a fall.
+    // A scan with a failed listing is left out of the trend, where it would look like a drop in leaks.
     if (audit && !inventory.gaps.length) sweepState.trend = addTrendPoint(sweepState.trend, audit, Date.now());
   }
 }
 
-/** Gives the clusters that may not start, because the whole target is over a limit. */
+/**
+ * Checks the limits of the whole target. Returns the clusters whose teardown may not start because a limit is exceeded.
+ */
 function applyLimits(
   { policy, result, startedAt }: Pass,
   situation: Situation,
   due: readonly Candidate[],
 ): Candidate[] {
-  // A pass that is narrowed to one project destroys nothing in the others.
-  const all = [...due, ...(startedAt === undefined || !due.length ? [] : findMarkedElsewhere(situation))];
+  // `startedAt` is absent if the pass covers only this project. It then destroys nothing in the others, so their clusters
+  // do not count.
+  const elsewhere = startedAt === undefined || !due.length ? [] : findMarkedElsewhere(situation);
+  const all = [...due, ...elsewhere];
   const isRipe = ({ step }: Due): boolean => step === 'destroy';
-  // A teardown that has begun was allowed then, and is finished whatever else is due.
+  // A teardown that has already begun was within the limits at the time, so it is finished whatever else is due.
   const starting = due.filter((candidate) => isRipe(candidate) && candidate.mark.startedAt === undefined);
   const refusal = starting.length ? checkLimits(all.filter(isRipe), policy.limits, situation.startedAt) : undefined;
   const looming = !refusal && checkLimits(all, policy.limits, situation.startedAt);
@@ -163,7 +177,7 @@ async function act(
   for (const { mark, choice } of starting)
     Object.assign(mark, { startedAt: isoTime(scannedAt), startedIn: choice.state });
   try {
-    // This write also proves that the lock is still ours.
+    // This write also proves that this process still holds the lock.
     await sweepState.save();
   } catch (error) {
     for (const { entry } of going) entry.state = 'failed';
@@ -181,7 +195,8 @@ async function act(
     refusal ? announceRefusal(pass, refused) : undefined,
     ...going.map((candidate) => destroyCandidate(pass, scan, candidate)),
   ]);
-  // A teardown that has begun is exempt from the limits and from the proof of death, so one that deleted nothing has not.
+  // A teardown that has begun is exempt from the limits and from the proof of death. So if it sent no delete request,
+  // it must not be recorded as begun.
   for (const { mark, entry } of starting)
     if (entry.report && !hasSentDeletes(entry.report))
       Object.assign(mark, { startedAt: undefined, startedIn: undefined });
@@ -212,7 +227,7 @@ async function decide(
   result.target.errors.push(...first.outside.live.errors);
   if (clock) result.target.errors.push(`${clock.reason}, so nothing is marked or destroyed`);
 
-  // Other places and kubeconfigs are read only if a decision rests on them.
+  // The other projects and the kubeconfigs are read only if a cluster is due. All clusters are then judged again.
   const due = first.decisions.flatMap(({ step, cluster }) => (step === 'spare' ? [] : cluster));
   if (!due.length) return first;
   const withOthers = await sources.addOthers(first.outside, ownership, due, signal);
@@ -225,12 +240,15 @@ async function decide(
   return final;
 }
 
-/** Unseen servers make a cluster look dead, and an unseen keep mark spares nothing. */
+/**
+ * Refuses to skip a service that lists machines, networks or keep tags. A cluster would look dead without its machines,
+ * and unprotected without its keep tags.
+ */
 function refuseBlindSkips({ skippedVitalService: vital }: Target): void {
   if (vital) throw new UsageError(`a sweep cannot skip ${vital}: it has to see every server, network and keep mark`);
 }
 
-/** Enters the decisions in the result, and gives the clusters that are due. */
+/** Adds the decisions to the result, and returns the clusters that are due. */
 function record(
   { policy, ports, result }: Pass,
   target: Target,
@@ -240,11 +258,10 @@ function record(
   const { name } = result.target;
   const { gaps } = ownership.inventory;
   result.gaps = gaps.map((gap) => ({ target: name, ...gap }));
-  // Among many projects, most have no such cluster.
-  for (const pattern of gaps.length || ports.sharedDocuments
-    ? []
-    : findUnmatchedPatterns(policy.select, ownership.clusters())) {
-    result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
+  // In a target with many projects, most projects have no cluster that matches, so a warning would only be noise.
+  if (!gaps.length && !ports.sharedDocuments) {
+    for (const pattern of findUnmatchedPatterns(policy.select, ownership.clusters()))
+      result.warnings.push(`the select pattern "${pattern}" matches no cluster`);
   }
   const ownerFlags = ports.ownerFlags(target);
   return decisions.flatMap((decision) => {
@@ -271,10 +288,15 @@ async function preview(scan: JudgedScan, due: readonly Candidate[], policy: Swee
   }
 }
 
-/** A mark lasts only while its cluster is due, so a cluster that was spared once gets a whole new grace period. */
+/**
+ * Updates the stored deletion notices. A notice lasts only while its cluster is due, so a cluster that was spared once
+ * gets a whole new grace period.
+ */
 function updateMarks({ marks, told }: SweepState, inventory: InventoryIndex, decisions: readonly Decision[]): void {
   const seen = new Set(decisions.map(({ cluster }) => cluster));
-  if (!inventory.gaps.length) for (const cluster of marks.keys()) if (!seen.has(cluster)) marks.delete(cluster);
+  if (!inventory.gaps.length) {
+    for (const cluster of marks.keys()) if (!seen.has(cluster)) marks.delete(cluster);
+  }
   const stillDue = decisions.filter((one) => one.step === 'mark' || (one.step === 'spare' && one.keepsMark));
   for (const cluster of told.keys()) if (!stillDue.some((one) => one.cluster === cluster)) told.delete(cluster);
   for (const decision of decisions) {

@@ -1,4 +1,5 @@
-// What a sweep needs from the world around it. src/sweeper supplies each.
+// The interface through which a pass reaches the cloud, its stored state, the journal and the webhooks. The rest of
+// src/sweeper implements it.
 import type { AuditPart } from '../../core/audit/types.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { TargetReport } from '../../core/reports/fields.ts';
@@ -15,7 +16,7 @@ import type { Log } from '../../plugin/index.ts';
 export interface Notice {
   event: 'marked' | 'spared' | 'destroyed' | 'blocked' | 'failing' | 'orphaned' | 'pruned';
   target: { name: string } & Partial<TargetReport>;
-  /** What concerns the whole target. */
+  /** A message about the target as a whole. */
   message?: string;
   clusters: SweptCluster[];
   orphans?: SweptOrphan[];
@@ -33,21 +34,30 @@ export interface SweepPorts extends GuardPorts {
   log: Log;
   /** Logs in, and logs out when the work is done. */
   connect(signal: AbortSignal, work: (target: Target) => Promise<void>): Promise<void>;
-  /** Logs in to the Kubernetes clusters that the `prune` block names, among them Hive's of these ids, for the work. */
+  /**
+   * Runs `work` with access to the Kubernetes clusters that the `prune` block names. If that block uses Hive's
+   * kubeconfigs, those of `clusters` are included.
+   */
   withRoots(
     clusters: readonly string[],
     signal: AbortSignal,
     work: (readRoots?: ReadRoots) => Promise<void>,
   ): Promise<void>;
-  /** Rejects unless everyone who asked for the event has it. It skips the webhooks in `told`, and adds those it reaches. */
+  /**
+   * Sends a notice, and rejects unless every webhook that subscribes to the event has received it. It skips the
+   * webhooks in `told`, and adds to that set the ones that it reaches.
+   */
   notify(notice: Notice, signal: AbortSignal, told: Set<string>): Promise<void>;
-  /** Throws if the entry was not written. On stderr, only `flushJournal` can tell. */
+  /** Throws if the entry was not written. If the journal is stderr, a failure shows only in `flushJournal`. */
   journal(entry: JournalEntry): void;
-  /** Resolves once every entry has left this process, and rejects if the last could not. */
+  /** Resolves once every entry has left this process, and rejects if the last one could not be written. */
   flushJournal(): Promise<void>;
-  /** Lets it see which keep rules match. */
+  /** Called after the scan, so that the caller can see which keep rules match. */
   onScan?(ownership: Ownership): void;
-  /** Lets an audit share the scan, and gives that audit as the pass has left the cloud, if there is one. It never rejects. */
+  /**
+   * Called at the end of the pass, so that an audit can reuse its scan. Returns that audit, if there is one, as of
+   * after the pass's deletions. It never rejects.
+   */
   onJudged?(scan: JudgedScan, result: TargetSweep): Promise<AuditPart | undefined>;
   /** The flags with which a cluster's owner reaches the target. */
   ownerFlags(target: Target): string[];
@@ -55,8 +65,8 @@ export interface SweepPorts extends GuardPorts {
 
 export interface SweepOptions {
   dryRun: boolean;
-  /** Aborts at a signal, and when the lock or lease is lost. */
+  /** Aborts when the process receives a signal, and when the lock or lease is lost. */
   signal: AbortSignal;
-  /** Once it aborts, no teardown starts. */
+  /** Once this aborts, no new teardown starts. */
   draining?: AbortSignal;
 }

@@ -1,3 +1,4 @@
+// The pruning step of a sweep's pass.
 import { digest } from '../../core/digest.ts';
 import { checkUnseenKeep } from '../../core/guards/guards.ts';
 import { isMachine } from '../../core/inventory.ts';
@@ -6,6 +7,7 @@ import type { Wording } from '../../core/phrase.ts';
 import { isAttachment } from '../../core/prune/orphans.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
 import { describeResource } from '../../core/reports/describe.ts';
+import type { Entry } from '../../core/reports/model.ts';
 import {
   findRestored,
   groupOrphansByCluster,
@@ -30,14 +32,17 @@ import type { JudgedScan } from './ports.ts';
 const ORPHANS_IN_A_NOTICE = 25;
 
 interface Sighted {
-  /** A resource that was used in between has changed, and so counts as another. */
+  /**
+   * A digest of the resource's key and the time of its last change. A resource that was used between two passes
+   * therefore counts as a new orphan.
+   */
   digest: string;
   entry: SweptOrphan;
 }
 
 /**
- * Announces the orphans of the selected clusters, and removes those that every pass since their notice has seen.
- * `scannedAt` is from before the scan. No request here allows data.
+ * Announces the orphans of the selected clusters, and deletes those that every pass has seen from their notice to the
+ * end of the grace period. A sweep never prunes data. `scannedAt` is the time just before the scan.
  */
 export async function pruneInPass(
   pass: Pass,
@@ -47,7 +52,7 @@ export async function pruneInPass(
 ): Promise<void> {
   const { policy, ports, options, sweepState, result } = pass;
   const earlier = sweepState.orphans;
-  // Whatever this pass does not see again has to be announced again.
+  // Start from an empty map, so that an orphan which this pass does not see has to be announced again.
   sweepState.orphans = new Map();
   checkKinds(target, rules.kinds);
   const isDue = (cluster: string): boolean =>
@@ -82,6 +87,10 @@ export async function pruneInPass(
   });
 }
 
+/**
+ * Matches this pass's orphans with those that `earlier` passes announced, and records them in the result and in the
+ * sweep's state.
+ */
 function sight(
   { policy, sweepState, result }: Pass,
   plan: PrunePlan,
@@ -127,15 +136,15 @@ function noticeOf(event: 'orphaned' | 'pruned', orphans: readonly SweptOrphan[])
   return { event, message, clusters: [], orphans: orphans.slice(0, ORPHANS_IN_A_NOTICE) };
 }
 
-/** The wait starts when the notice is out. */
+/** Announces refusals and new orphans. An orphan's grace period starts only after its notice is sent. */
 async function announce(pass: Pass, sighted: readonly Sighted[]): Promise<void> {
   const { policy, sweepState, result } = pass;
   const refused = new Set(result.orphans.flatMap(({ state, cluster }) => (state === 'refused' ? cluster : [])));
   const summary = refused.size ? digest([...refused].join(' ')) : undefined;
   const message = `nothing of theirs was pruned: ${result.target.pruneRefusal}`;
   const isNews = summary !== undefined && summary !== sweepState.pruneAnnounced;
-  if (!isNews || !(await notify(pass, { event: 'blocked', message, clusters: [] })))
-    sweepState.pruneAnnounced = summary;
+  const refusalFailure = isNews ? await notify(pass, { event: 'blocked', message, clusters: [] }) : undefined;
+  if (!refusalFailure) sweepState.pruneAnnounced = summary;
 
   const fresh = sighted.filter(({ entry }) => entry.state === 'would-mark');
   if (!fresh.length) return;
@@ -148,7 +157,10 @@ async function announce(pass: Pass, sighted: readonly Sighted[]): Promise<void> 
   }
 }
 
-/** One run prunes for all the clusters, so that they share its scans and its readings of Kubernetes. It never rejects. */
+/**
+ * Deletes the orphans of all the clusters in one run, so that they share its scans and its reads of Kubernetes. It
+ * never rejects.
+ */
 async function remove(
   pass: Pass,
   target: Target,
@@ -170,10 +182,14 @@ async function remove(
     const ends = new Map(report.resources.map((one) => [one.key, one]));
     for (const entry of entries) {
       const { state = 'stays', reason } = ends.get(entry.key) ?? {};
-      const isGone = state === 'deleted' || state === 'detached';
-      Object.assign(entry, { state: isGone ? 'pruned' : state === 'stays' ? 'spared' : 'failed', reason });
+      Object.assign(entry, { state: toOrphanState(state), reason });
     }
   } catch (error) {
     for (const entry of entries) Object.assign(entry, { state: 'failed', reason: ports.redact(messageOf(error)) });
   }
+}
+
+function toOrphanState(state: Entry['state']): SweptOrphan['state'] {
+  if (state === 'deleted' || state === 'detached') return 'pruned';
+  return state === 'stays' ? 'spared' : 'failed';
 }

@@ -1,3 +1,4 @@
+// Plans and runs the teardown of a due cluster, with the same operation as `destroy`.
 import type { Choice } from '../../core/guards/guards.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { ClusterReport } from '../../core/reports/released.ts';
@@ -19,7 +20,10 @@ export function toRequest(
   return { cluster, keep, keepData, deleteRetained, verdict: choice, outside };
 }
 
-/** The policy's plan knows only the cloud. This one also has what the cluster's own Kubernetes API says. */
+/**
+ * Plans a due cluster's teardown again. The plan in `due` is based on the scan, and this one also uses what the
+ * cluster's own Kubernetes API reports.
+ */
 export function planDue(target: Target, due: Due, policy: SweepPolicy, outside: OutsideFacts): Plan {
   return planFrom(target, due.plan.ownership.inventory, toRequest(due, policy, outside));
 }
