@@ -1,8 +1,9 @@
+// Compares an audit with an earlier one.
 import type { AuditedTarget, AuditReport, Change } from './types.ts';
 
 type Named = Pick<Change, 'target' | 'kind' | 'id' | 'name'>;
 
-/** The little that a comparison reads of an audit. */
+/** The fields of an audit that a comparison reads. */
 export interface Comparable {
   generatedAt: string;
   cluster?: string;
@@ -13,10 +14,15 @@ export interface Comparable {
   unowned: Named[];
 }
 
-/** Adds what is new and what has gone. Unknown is not absent: nothing has gone from where this audit could not look. */
+/**
+ * Adds to the report what is new and what is gone. A missing entry counts as gone only if this audit had no failed
+ * listing in its target and skipped no further service. Otherwise it is listed as unseen.
+ */
 export function compareAudits(report: AuditReport, earlier: Comparable): AuditReport {
-  const [placesNow, placesThen] = [placesOf(report), placesOf(earlier)];
-  const [now, then] = [entriesOf(report, placesNow), entriesOf(earlier, placesThen)];
+  const placesNow = placesOf(report);
+  const placesThen = placesOf(earlier);
+  const now = entriesOf(report, placesNow);
+  const then = entriesOf(earlier, placesThen);
   const seenThen = new Set(placesThen.values());
   const seenInFull = new Set(
     report.targets.flatMap(({ key, skipped }) => {
@@ -41,10 +47,14 @@ export function compareAudits(report: AuditReport, earlier: Comparable): AuditRe
     (earlier.cluster !== undefined && earlier.cluster !== report.cluster) ||
     [...placesNow.values()].some((place) => !seenThen.has(place));
   const caveat = 'the earlier audit did not see all that this one does, so what is listed as new may be older';
-  return { ...report, notes: [...report.notes, ...(sawLess && comparison.new.length ? [caveat] : [])], comparison };
+  const notes = [...report.notes];
+  if (sawLess && comparison.new.length) notes.push(caveat);
+  return { ...report, notes, comparison };
 }
 
-/** A target is known by where it leads, since its name in the config may change. */
+/**
+ * Maps each target's key to its provider and id. Targets are matched by these, because a name in the config may change.
+ */
 function placesOf({ targets }: Comparable): Map<string, string> {
   return new Map(targets.flatMap(({ key, provider, id }) => (id === undefined ? [] : [[key, `${provider} ${id}`]])));
 }

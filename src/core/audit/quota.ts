@@ -1,30 +1,31 @@
-import type { Quota } from '../../plugin/index.ts';
+import type { Quota, Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import type { AuditPart, QuotaUse } from './types.ts';
 
-/** Sets each quota against what the audit has found. */
+/** Works out how much of each quota the audit's leaks and orphans use, and how much of it could be freed. */
 export function describeQuotas(
   { target, clusters, leaks, orphans }: AuditPart,
   inventory: InventoryIndex,
   quotas: readonly (Quota & { service: string })[],
 ): QuotaUse[] {
-  // A running cluster's port that lacks its tag is a leak, but it is in use.
+  // Not every leak can be freed. A running cluster's untagged port is listed as a leak, but it is in use.
   const freeable = [
     ...clusters.flatMap(({ state, resources }) =>
       state === 'remains' ? resources.filter((one) => one.state === 'planned') : [],
     ),
     ...orphans.filter(({ command }) => command !== undefined),
   ];
-  const [leaked, orphaned, freed] = [leaks, orphans, freeable].map((entries) =>
-    [...new Set(entries.map(({ key }) => key))].flatMap((key) => inventory.get(key) ?? []),
-  );
+  const findResources = (entries: readonly { key: string }[]): Resource[] =>
+    [...new Set(entries.map(({ key }) => key))].flatMap((key) => inventory.get(key) ?? []);
+  const leaked = findResources(leaks);
+  const orphaned = findResources(orphans);
+  const freed = findResources(freeable);
   return quotas.map(({ service, name, region, used, limit, heldBy }) => {
-    // The cloud's own count may be newer than the scan.
-    const held = (resources: typeof freed = []): number =>
-      Math.min(
-        used,
-        resources.reduce((sum, one) => sum + heldBy(one), 0),
-      );
+    const held = (resources: readonly Resource[]): number => {
+      const amount = resources.reduce((sum, one) => sum + heldBy(one), 0);
+      // The cloud's own count may be newer than the scan, so never report more than it.
+      return Math.min(used, amount);
+    };
     return {
       target: target.key,
       service,

@@ -8,7 +8,10 @@ import type { Removal } from './types.ts';
 
 const UNNAMEABLE = "no command line can safely name it; remove it with the cloud's own tools";
 
-/** Builds the commands that an audit suggests. None skips the prompt, so whoever pastes one sees the plan and is asked. */
+/**
+ * Builds the commands that an audit suggests. None of them skips the prompt, so whoever pastes one sees the plan and
+ * has to confirm it.
+ */
 export class SuggestedCommands {
   readonly #facts: GuardFacts;
   readonly #wording: Wording;
@@ -18,7 +21,10 @@ export class SuggestedCommands {
     this.#wording = wording;
   }
 
-  /** Gives undefined if no command line can name the cluster. `args` include those that say where to connect. */
+  /**
+   * Returns undefined if the cluster's id cannot be passed on a command line. `args` must include the flags that
+   * connect to the target.
+   */
   format(name: string, cluster: string, args: CommandUse['args']): string | undefined {
     if (!isSingleId(cluster)) return undefined;
     const { aliases = [] } = this.#facts.ownership.policy;
@@ -27,7 +33,10 @@ export class SuggestedCommands {
     );
   }
 
-  /** Gives the cluster's destroy, which can also take one resource that is only suspected. */
+  /**
+   * Returns a function that builds the cluster's destroy command. Its argument is the key of a suspected resource to
+   * delete as well.
+   */
   prepareDestroy(cluster: ClusterSummary, args: readonly string[], minAgeMs?: number): (include?: string) => Removal {
     const caution =
       cluster.state === 'remains'
@@ -42,18 +51,17 @@ export class SuggestedCommands {
   }
 }
 
-/** The options with which a suggested prune finds the same orphans as the audit. */
+/** Lists the options that make a suggested prune find the same orphans as the audit. */
 export function listPruneOptions(kubeconfigs: readonly string[], olderThanMs: number): OptionUse[] {
   const age = olderThanMs === DEFAULT_OLDER_THAN_MS ? [] : [option('olderThanMs', formatExactDuration(olderThanMs))];
   return [option('kubeconfigs', kubeconfigs), ...age];
 }
 
-/** In the largest unit that loses nothing, as a person would type it. */
+/** Formats a duration as a person would type it, in the largest unit that needs no rounding. */
 function formatExactDuration(ms: number): string {
   const seconds = Math.ceil(ms / 1000);
-  const [unit, size] = Object.entries({ d: 86_400, h: 3600, m: 60 }).find(([, length]) => seconds % length === 0) ?? [
-    's',
-    1,
-  ];
-  return seconds ? `${seconds / size}${unit}` : '0';
+  if (!seconds) return '0';
+  for (const [unit, size] of Object.entries({ d: 86_400, h: 3600, m: 60 }))
+    if (seconds % size === 0) return `${seconds / size}${unit}`;
+  return `${seconds}s`;
 }

@@ -12,7 +12,7 @@ export interface AuditOptions {
 
 export type Finding = 'leaks' | 'orphans' | 'unowned';
 
-/** Joins the audits of several targets. A gap outranks whatever was found. */
+/** Combines the audits of several targets. A failed listing makes the outcome `incomplete`, whatever was found. */
 export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failOn = [] }: AuditOptions): AuditReport {
   const gaps = parts.flatMap((part) => part.gaps);
   const clusters = parts.flatMap((part) => part.clusters);
@@ -28,14 +28,7 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
     type: 'audit',
     generatedAt: new Date(now).toISOString(),
     cluster,
-    outcome: gaps.length
-      ? 'incomplete'
-      : leaks.length || orphans.length
-        ? 'leaks-found'
-        : found
-          ? 'clean'
-          : 'nothing-found',
-    exitCode: gaps.length ? 1 : failOn.some((list) => ({ leaks, orphans, unowned })[list].length) ? 4 : 0,
+    ...concludeAudit({ gaps, leaks, orphans, unowned }, found, failOn),
     totals: { ...totalsOf({ clusters, leaks, orphans, unowned, gaps }), usage: sumUsage(clusters) },
     targets: parts.map((part) => ({ ...part.target, totals: totalsOf(part) })),
     gaps,
@@ -49,6 +42,17 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
   };
 }
 
+function concludeAudit(
+  lists: Pick<AuditPart, 'gaps' | Finding>,
+  hasFoundAnything: boolean,
+  failOn: readonly Finding[],
+): Pick<AuditReport, 'outcome' | 'exitCode'> {
+  if (lists.gaps.length) return { outcome: 'incomplete', exitCode: 1 };
+  const exitCode = failOn.some((list) => lists[list].length) ? 4 : 0;
+  if (lists.leaks.length || lists.orphans.length) return { outcome: 'leaks-found', exitCode };
+  return { outcome: hasFoundAnything ? 'clean' : 'nothing-found', exitCode };
+}
+
 function totalsOf({ clusters, leaks, orphans, unowned, gaps }: Pick<AuditPart, keyof Totals>): Totals {
   return {
     clusters: clusters.length,
@@ -59,7 +63,7 @@ function totalsOf({ clusters, leaks, orphans, unowned, gaps }: Pick<AuditPart, k
   };
 }
 
-/** By target and cluster, in the order in which they are listed. */
+/** Groups entries by target and cluster, in the order in which they are listed. */
 export function byCluster<Entry extends Pick<Leak, 'target' | 'cluster'>>(entries: readonly Entry[]): Entry[][] {
   return [...groupBy(entries, ({ target, cluster }) => JSON.stringify([target, cluster])).values()];
 }
@@ -72,7 +76,7 @@ function byProducer(leaks: readonly Leak[]): ProducerLeaks[] {
     clusters: byCluster(group).length,
     counts: tally(group.map(({ kind }) => kind)),
   }));
-  // A missing mark is the producer's own fault, so it ranks above what a teardown left.
+  // A missing ownership tag is the producer's own fault, so it ranks above the leftovers of a teardown.
   return groups.sort(
     (a, b) => b.missingMarks - a.missingMarks || b.leaks - a.leaks || (a.producer < b.producer ? -1 : 1),
   );

@@ -1,3 +1,4 @@
+// Audits one target: lists the clusters, leaks, orphans and idle resources in one scan, and suggests commands for them.
 import { groupBy, type Resource } from '../../plugin/index.ts';
 import type { GuardFacts } from '../guards/facts.ts';
 import { assessState } from '../guards/guards.ts';
@@ -31,7 +32,7 @@ export interface AuditRequest {
   /** The flags with which a printed command reaches the same target. */
   flags?: readonly string[];
   olderThanMs?: number;
-  /** The plan of a prune that has asked Kubernetes. Without it, only what the cloud shows counts as an orphan. */
+  /** The plan of a prune that has read Kubernetes. If it is absent, orphans are found from the scan alone. */
   orphans?: PrunePlan;
   /** The further flags with which a printed prune finds the same orphans. */
   pruneFlags?: readonly OptionUse[];
@@ -45,7 +46,7 @@ export interface ScanFacts {
   wording: Wording;
 }
 
-/** Audits one scan with the verdicts and plans of a destroy, in time linear in its size. */
+/** Audits one scan, using the same verdicts and plans as a destroy. It takes time linear in the size of the scan. */
 export function auditInventory(guards: GuardFacts, facts: ScanFacts, request: AuditRequest): AuditPart {
   const part = new ScanAudit(guards, facts, request).run();
   guardSuggestions(part, guards, request.minAgeMs);
@@ -59,9 +60,9 @@ class ScanAudit {
   readonly #request: AuditRequest;
   readonly #commands: SuggestedCommands;
   readonly #part: AuditPart;
-  /** What two clusters claim is one leak. */
+  /** The resources that are already listed as leaks. A resource that two clusters claim is listed only once. */
   readonly #leaked = new Set<Resource>();
-  /** Keys of what a cluster with machines borrows, which is not idle. */
+  /** The keys of the resources that a cluster with machines borrows. They are not listed as idle. */
   readonly #inUse = new Set<string>();
 
   constructor(guards: GuardFacts, facts: ScanFacts, request: AuditRequest) {
@@ -154,7 +155,8 @@ class ScanAudit {
     const { wording } = this.#facts;
     const life = assessState(this.#guards, id);
     const summary = summariseCluster(ownership, id, { now, state: life.state });
-    // Whoever names a cluster asks what is left of it, so there a doubt about its death hides no leak.
+    // A user who names a cluster wants to know what is left of it. Its leaks are then listed without a proof of death,
+    // unless machines may be hidden or it has a current sign of life.
     const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden' && life.doubt?.type !== 'active';
     if (this.#request.cluster === id && life.doubt?.type === 'active')
       part.notes.push(`${id} seems to be alive, so its resources do not count as leaks: ${life.doubt.reason}`);
@@ -164,17 +166,19 @@ class ScanAudit {
     const resources = describePlan(plan, wording);
     const maybeInstalling = this.#maybeInstalling(summary, summary.newestAt);
     const removal = this.#commands.prepareDestroy(summary, flags, this.#request.minAgeMs);
-    // A cluster that lives needs its marks back, not a destroy.
+    // For a cluster that may be alive, suggest a repair that restores its ownership tags instead of a destroy.
     const marks = isAbandoned ? undefined : chooseOwnershipTags(plan, this.#facts.kinds ?? []);
     const repair = { command: marks?.size ? this.#commands.format('repair', id, flags) : undefined };
-    // If only controllers have marked a cluster that may be alive, whatever looks like its own is what it runs on.
+    // If a cluster may be alive and is known only from its controllers' tags, its suspected resources are what it runs
+    // on. They are not leaks.
     const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllersMarks(id);
     const leaksBefore = part.leaks.length;
     for (const entry of resources) {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
       const resource = ownership.inventory.get(entry.key);
-      const type = resource && !this.#leaked.has(resource) && this.#leakType(id, isAbandoned, resource, entry);
-      if (!resource || !type || (type === 'suspected' && hasUnknownInstaller)) continue;
+      if (!resource || this.#leaked.has(resource)) continue;
+      const type = this.#leakType(id, isAbandoned, resource, entry);
+      if (!type || (type === 'suspected' && hasUnknownInstaller)) continue;
       this.#leaked.add(resource);
       const include = type === 'suspected' ? resource.key : undefined;
       const objection = include === undefined ? undefined : findObjection(ownership, id, resource);
@@ -185,7 +189,7 @@ class ScanAudit {
     if (isPresumedDead && part.leaks.length > leaksBefore)
       part.notes.push(`warning: these are leaks only if ${id} is dead, which is not proved: ${life.doubt?.reason}`);
     if (plan.refusal) part.notes.push(wording.say(describeRefusal(plan.refusal)));
-    // Suspicion alone makes a leak, but no cluster.
+    // An id that has only suspected resources can have leaks, but is not listed as a cluster.
     if (!ownership.listMembers(id).length && !summary.machines) return;
     part.clusters.push({
       target: part.target.key,
@@ -205,17 +209,20 @@ class ScanAudit {
     if (!ownership.owns(id, resource))
       return this.#isSuspectedLeak(id, isAbandoned, resource, entry) ? 'suspected' : undefined;
     const host = resource.host === undefined ? undefined : ownership.inventory.get(resource.host);
-    // An entry in the cluster's own resource goes with it. One that is left in a borrowed resource is a leak.
+    // An attachment in one of the cluster's own resources is deleted with it. Only one in a borrowed resource can leak.
     if (host && ownership.owns(id, host)) return undefined;
     if (resource.missingMark !== undefined) return 'missing-mark';
     return isAbandoned ? 'remains' : undefined;
   }
 
-  /** What a cluster with machines has under another name, or runs on without proof, is in use and no leak. */
+  /**
+   * Whether a suspected resource counts as a leak. In a cluster that may be alive, a resource is taken to be in use if
+   * it is tagged with a local name, or if the cluster has machines that are only probably its own.
+   */
   #isSuspectedLeak(id: string, isAbandoned: boolean, resource: Resource, { verdict }: ResourceReport): boolean {
     const ownership = this.#ownership;
     if (verdict !== 'suspected' || ownership.getAttribution(resource)) return false;
-    // With a mistyped id, what a live cluster may own is nobody's leak.
+    // The id may be mistyped. A resource that may belong to another, live cluster is then not a leak.
     if (!isKnownCluster(ownership, id, resource) && findLiveNeighbour(ownership, id, resource)) return false;
     if (isAbandoned) return true;
     const hasLocalName = resource.claims.some((claim) => !namesClusterId(claim));

@@ -7,7 +7,7 @@ function isDestroy({ command }: Removal): boolean {
   return command?.startsWith('cloudreap destroy ') ?? false;
 }
 
-/** The clusters that the audit suggests destroying. */
+/** Lists the clusters that the audit suggests destroying. */
 export function listSuggested({ clusters, leaks }: AuditPart): string[] {
   return [
     ...new Set([
@@ -17,7 +17,10 @@ export function listSuggested({ clusters, leaks }: AuditPart): string[] {
   ];
 }
 
-/** People paste what a report suggests, so this takes back the command for each cluster that the guards spare. */
+/**
+ * Removes the suggested destroy command of each cluster that the guards spare, because people paste what a report
+ * suggests.
+ */
 export function guardSuggestions(part: AuditPart, facts: GuardFacts, minAgeMs = DEFAULT_MIN_AGE_MS): void {
   const cautions = new Map<string, string>();
   for (const cluster of listSuggested(part)) {

@@ -4,7 +4,7 @@ import type { ResourceReport } from '../reports/fields.ts';
 import type { ClusterSummary } from './summary.ts';
 
 export interface AuditedTarget {
-  /** What every entry's `target` holds: the name in the config, or else the id. */
+  /** The value of `target` in this target's entries: its name in the config, or else its id. */
   key: string;
   provider: string;
   name?: string;
@@ -35,7 +35,7 @@ export interface AuditedCluster extends ClusterSummary, Removal {
   orphans: number;
   /** How many of its resources a destroy would have to leave for a person to decide. */
   blocked: number;
-  /** It has no machine, and something of it is younger than the minimum age. */
+  /** The cluster has no machine, and one of its resources is younger than the minimum age. */
   maybeInstalling: boolean;
   /** What a dry run of its destroy would list. */
   resources: ResourceReport[];
@@ -60,13 +60,13 @@ export interface Leak extends AuditedResource, Removal {
   cluster: string;
   type: LeakType;
   verdict: Verdict;
-  /** `unknown` when nothing tells. */
+  /** The tool that probably created the resource, or `unknown`. */
   producer: string;
   missingMark?: string;
   maybeInstalling: boolean;
-  /** For a tie: the key of the borrowed resource that it is an entry in. */
+  /** For an attachment: the key of the borrowed resource that contains it. */
   host?: string;
-  /** Why the command would leave it, and what would let it go. */
+  /** Why the suggested command would keep the resource. `remedy` says how to have it deleted. */
   reason?: string;
   remedy?: string;
 }
@@ -75,33 +75,33 @@ export interface Leak extends AuditedResource, Removal {
 export interface Orphan extends AuditedResource {
   cluster: string;
   type: Purpose['type'];
-  /** Why it is only reported. */
+  /** Why a prune would only report it, and not delete it. */
   reason?: string;
-  /** The prune that takes it. */
+  /** The prune command that deletes it. */
   command?: string;
 }
 
 export interface ProducerLeaks {
   producer: string;
   leaks: number;
-  /** How many of them lack a mark that it should have set. */
+  /** How many of the leaks lack an ownership tag that the producer should have set. */
   missingMarks: number;
   clusters: number;
   counts: Record<string, number>;
 }
 
-/** Use against a quota. The last three are amounts of it too. */
+/** The use of one quota. `leaks`, `orphans` and `freeable` are amounts of that quota, in the same unit as `used`. */
 export interface QuotaUse {
   target: string;
   service: string;
   name: string;
   region?: string;
   used: number;
-  /** Absent if there is none. */
+  /** Absent if the quota is unlimited. */
   limit?: number;
   leaks: number;
   orphans: number;
-  /** What the printed commands would remove of dead clusters and of orphans. */
+  /** How much the suggested commands would free by deleting leftovers and orphans. */
   freeable: number;
 }
 
@@ -126,7 +126,7 @@ export interface Comparison {
   since: string;
   new: Change[];
   gone: Change[];
-  /** Listed then and not now, where this audit did not see everything. */
+  /** Entries of the earlier audit that are missing now, in a target that this audit could not read completely. */
   unseen: Change[];
 }
 
@@ -142,7 +142,7 @@ export interface AuditPart {
   quotas: QuotaUse[];
 }
 
-/** `--format json` prints it as it is. */
+/** The report of an audit, exactly as `--format json` prints it. */
 export interface AuditReport extends Omit<AuditPart, 'target'> {
   schemaVersion: 1;
   type: 'audit';
@@ -152,7 +152,7 @@ export interface AuditReport extends Omit<AuditPart, 'target'> {
   /** Orphans count as leaks here. */
   outcome: 'clean' | 'nothing-found' | 'leaks-found' | 'incomplete';
   exitCode: 0 | 1 | 4;
-  /** `usage` is what the clusters hold. */
+  /** `usage` is the quota that the clusters use. */
   totals: Totals & { usage: Required<Usage> };
   targets: (AuditedTarget & { totals: Totals })[];
   producers: ProducerLeaks[];

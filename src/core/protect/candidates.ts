@@ -1,4 +1,4 @@
-// Which of a cluster's resources get the tag of `keep` or `extend`, and whether a scan shows the cluster protected.
+// Chooses the resources that `keep` and `extend` write their tag on, and checks whether a scan shows that tag.
 import { groupBy, KEEP_KEY, type Kind, NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isUnkept } from '../guards/memory.ts';
@@ -18,7 +18,10 @@ export interface Subject {
   ownership: Ownership;
   cluster: string;
   kinds: readonly Kind[];
-  /** Its death is proved, so no controller runs inside it. A stopped cluster may be started again. */
+  /**
+   * The cluster is proved dead, so no controller runs inside it. A stopped cluster does not count, because it may be
+   * started again.
+   */
   isDead: boolean;
 }
 
@@ -29,12 +32,13 @@ export interface CandidateList {
 }
 
 export interface Candidates {
+  /** The first choice: one long-lived resource and two machines. */
   usual: CandidateList[];
-  /** For when one of the usual choices gets no tag. */
+  /** The fallback, with one list for each kind. It is used if no resource in one of the usual lists gets the tag. */
   byKind: CandidateList[];
 }
 
-/** Without a value, the key comes off. */
+/** Returns the tag that the command writes. If it has no value, the tag is removed instead. */
 export function toLabel(change: Change): { key: string; value?: string } {
   if (change.command === 'extend') return { key: NOT_BEFORE_KEY, value: isoSeconds(change.until) };
   return { key: KEEP_KEY, value: change.command === 'keep' ? WHOLE_CLUSTER : undefined };
@@ -43,56 +47,69 @@ export function toLabel(change: Change): { key: string; value?: string } {
 const listOwn = (ownership: Ownership, cluster: string): Resource[] =>
   ownership.listMembers(cluster).filter(standsAlone);
 
-/** A mark on one volume is there for the sake of that data, so it is not the cluster's. */
+/**
+ * Whether the resource's keep tag protects the whole cluster. An ordinary keep tag on a volume protects only that data.
+ */
 const sparesCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!!one.role && hasKeepTag(one.labels));
 
+/** Whether the resource's tags already are as the command wants them. */
 export function hasChange(one: Resource, change: Change): boolean {
-  if (change.command !== 'extend') return change.command === 'keep' ? keepsWholeCluster(one) : !sparesCluster(one);
+  if (change.command === 'keep') return keepsWholeCluster(one);
+  if (change.command !== 'extend') return !sparesCluster(one);
   return listLabelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= change.until);
 }
 
-/** Whether a tag of ours on this resource would last, and would not upset its producer. */
+/** Whether a cloudreap tag on this resource would last, and would not disturb the tool that created the resource. */
 export function isSafeToTag({ tagHazard }: Resource, { isDead }: Subject): boolean {
   return !tagHazard || (isDead && tagHazard.endsWithCluster === true);
 }
 
-/** A tag that its producer is going to erase protects nothing, so it does not count. */
+/**
+ * Whether the scan shows that the change has taken effect. A tag that the resource's creator will erase protects
+ * nothing, so it does not count.
+ */
 export function isGranted(subject: Subject, change: Change): boolean {
   const own = listOwn(subject.ownership, subject.cluster);
   if (change.command === 'unkeep') return own.every((one) => hasChange(one, change));
   return own.some((one) => hasChange(one, change) && isSafeToTag(one, subject));
 }
 
-/** A rollout replaces a machine together with its ports and disks, and a Service's resources go with the Service. */
+/**
+ * Whether the resource may be replaced while the cluster lives. A rollout replaces a machine together with its ports
+ * and disks, and a Service's resources are deleted with the Service.
+ */
 function isShortLived(one: Resource): boolean {
   // The resource that stands for a managed cluster counts as a machine, and lasts as long as the cluster.
   if (one.claims.some(({ managedBy }) => managedBy !== undefined)) return false;
   return isMachine(one) || one.purpose?.type === 'machine-part' || one.purpose?.type === 'service';
 }
 
-/** The cluster's resources of the kinds that have tags. */
+/** Lists the cluster's resources of the kinds that can be tagged. */
 export function listTaggable({ ownership, cluster, kinds }: Subject): Resource[] {
   const names = new Set(kinds.filter(({ labeller }) => labeller).map(({ name }) => name));
   return listOwn(ownership, cluster).filter(({ kind }) => names.has(kind));
 }
 
 /**
- * No one failed listing or `--skip` may hide every tag. So two machines get it, since machines are replaced, and something
- * in another service that outlives them. Failing either, one resource of each kind does, so that a run sees a tag wherever
- * it sees more to remove. Only then does data get it: backups carry a volume's tags to other clusters.
+ * Chooses where to write the tag, so that no single failed listing or `--skip` can hide every copy of it.
+ *
+ * Two machines get the tag, because machines are replaced, and so does one long-lived resource in another service. If
+ * either is impossible, one resource of each kind gets it, so that a run sees a tag in any listing that shows it
+ * something to delete. Only then is data tagged, because backups copy a volume's tags to other clusters.
  */
 export function chooseCandidates(subject: Subject, change: Change): Candidates {
   const { ownership, kinds } = subject;
   const own = listTaggable(subject);
   // An earlier release may have written the tag where it is not safe, so `unkeep` looks everywhere.
   if (change.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
-  // `unkeep` would lift a mark that somebody has put on one resource, if this took its place.
+  // Do not overwrite a keep tag that someone has put on a single resource, because a later `unkeep` would remove it.
   const isTaken = (one: Resource): boolean =>
     change.command === 'keep' && hasKeepTag(one.labels) && !sparesCluster(one);
+  // Resources with a lower rank are tried first.
   const rank = (one: Resource): number => {
     if (listLabelValues(one.labels, toLabel(change).key).length) return 0;
     if (one.role === 'network') return 1;
-    // Under a gap that hides its parent, it is nobody's, and its mark with it.
+    // If a failed listing hides its parent, this resource has no owner, and its tag then protects no cluster.
     if (ownership.getAttribution(one)?.parents?.length) return 4;
     return one.urgent || one.holdsData ? 2 : 3;
   };
@@ -102,7 +119,7 @@ export function chooseCandidates(subject: Subject, change: Change): Candidates {
   const services = new Map(kinds.map(({ name, service }) => [name, service]));
   const machines = free.filter(isMachine);
   const theirs = new Set(machines.map(({ kind }) => services.get(kind)));
-  // An index, such as vSphere's tag category, is no substitute for the resources that it points to.
+  // A resource through which the others are found, such as vSphere's tag category, is no substitute for tagging them.
   const apart = free.filter(
     (one) => !one.holdsData && !one.last && !isShortLived(one) && !theirs.has(services.get(one.kind)),
   );
@@ -116,7 +133,10 @@ export function chooseCandidates(subject: Subject, change: Change): Candidates {
   };
 }
 
-/** The resource beside which to create a holder for the tag, if the cluster has no safe resource and the cloud can. */
+/**
+ * If no resource of the cluster is safe to tag, some clouds can create a new one just to hold the tag. Returns the
+ * resource next to which to create it.
+ */
 export function findPlaceForHolder(subject: Subject): Resource | undefined {
   const { ownership, kinds } = subject;
   const own = listTaggable(subject);
@@ -125,7 +145,7 @@ export function findPlaceForHolder(subject: Subject): Resource | undefined {
   return own.find(({ kind }) => kinds.some(({ name, createTagHolder }) => name === kind && createTagHolder));
 }
 
-/** Why no resource of the cluster can take the tag, and what its owner can do instead. */
+/** Explains why no resource of the cluster can be tagged, and what its owner can do instead. */
 export function explainNoSafeResource(subject: Subject): string[] {
   const { cluster } = subject;
   const unsafe = listTaggable(subject).filter((one) => !isSafeToTag(one, subject));
@@ -141,7 +161,7 @@ export function explainNoSafeResource(subject: Subject): string[] {
   ];
 }
 
-/** Whether every tag that is safe is on a resource that the cluster replaces in the ordinary course of its life. */
+/** Whether a rollout could remove the protection, because every safe tag is on a short-lived resource. */
 export function isLostInRollout(subject: Subject, change: Change): boolean {
   if (subject.isDead || change.command === 'unkeep') return false;
   return listOwn(subject.ownership, subject.cluster)
@@ -149,13 +169,16 @@ export function isLostInRollout(subject: Subject, change: Change): boolean {
     .every(isShortLived);
 }
 
-/** The kinds of which one resource still needs the tag. */
+/**
+ * Lists the kinds of which one resource still needs the tag. There are none if each of the usual lists has a tagged
+ * resource.
+ */
 export function listUncoveredKinds({ usual, byKind }: Candidates, hasTag: (one: Resource) => boolean): CandidateList[] {
   const isUncovered = ({ candidates }: CandidateList): boolean => !candidates.some(hasTag);
   return usual.some(isUncovered) ? byKind.filter(isUncovered) : [];
 }
 
-/** What a sweep would make of the cluster's marks. */
+/** Describes the protection that a sweep would find in this scan. */
 export function describeProtection(
   ownership: Ownership,
   cluster: string,
@@ -167,14 +190,15 @@ export function describeProtection(
 }
 
 /**
- * A sweep remembers a keep tag that has vanished, so `unkeep` leaves `cloudreap-keep=false` on one resource. These are the
- * candidates for it, best first. There are none if no keep tag is being removed and the cluster has that value already.
+ * A sweep remembers a keep tag that has vanished, so `unkeep` writes `cloudreap-keep=false` on one resource. This lists
+ * the candidates for that tag, best first. There are none if no keep tag is being removed and the cluster already has
+ * that value.
  */
 export function listUnkeepCandidates(subject: Subject): Resource[] {
   const own = listOwn(subject.ownership, subject.cluster);
   if (!own.some(sparesCluster) && own.some(isUnkept)) return [];
   const { usual, byKind } = chooseCandidates(subject, { command: 'keep' });
   const candidates = new Set([...usual, ...byKind].flatMap((choice) => choice.candidates));
-  // A sweep heeds only a value that is new to it.
+  // A sweep ignores the value on a resource that already had it.
   return [...candidates].filter((one) => !isUnkept(one));
 }

@@ -13,7 +13,10 @@ import {
   type Subject,
 } from './candidates.ts';
 
-/** How `keep`, `unkeep` or `extend` ended, going by the last scan. `hasTried` says whether the run had anything to write. */
+/**
+ * Works out the outcome of `keep`, `unkeep` or `extend` from the last scan. `hasTried` says whether the run had
+ * anything to write.
+ */
 export function concludeProtection(
   subject: Subject,
   change: Change,
@@ -23,8 +26,10 @@ export function concludeProtection(
   const hasGaps = ownership.inventory.gaps.length > 0;
   const isUnkeep = change.command === 'unkeep';
   const granted = isGranted(subject, change);
-  // One tag that is seen is enough to protect a cluster, and one that a failed listing hides still protects it.
-  if (granted ? isUnkeep && hasGaps : hasTried || hasGaps) return { ...concludeWith('incomplete'), notes: [] };
+  // One visible tag is enough to protect a cluster, so a failed listing does not matter once `keep` or `extend` sees its
+  // tag. It does matter for `unkeep`, because a tag that the failure hides still protects the cluster.
+  const isIncomplete = granted ? isUnkeep && hasGaps : hasTried || hasGaps;
+  if (isIncomplete) return { ...concludeWith('incomplete'), notes: [] };
   if (!granted || (isUnkeep && isKept)) {
     const notes = isUnkeep ? ['what keeps it is not a mark that unkeep can lift'] : explainNoSafeResource(subject);
     return { ...concludeWith('blocked'), notes };

@@ -20,7 +20,10 @@ import {
   toLabel,
 } from './candidates.ts';
 
-/** For each list of candidates. A login that may not write is refused by them all. */
+/**
+ * How many refusals are accepted in each list of candidates before giving up. A login that may not write would be
+ * refused by every one of them.
+ */
 const MAX_REFUSALS = 5;
 
 export const HOLDER_STEP = 'create-tag-holder';
@@ -61,7 +64,10 @@ function chooseResources(subject: Subject, change: Change, { hasFailed }: Protec
   return [...chosen];
 }
 
-/** The steps that prepare for the tag of `keep` or `extend`, or that follow it. */
+/**
+ * Plans the extra steps of `keep` and `extend`: creating a resource to hold the tag, or else recording the user's tag
+ * keys beside a keep tag.
+ */
 function planHelpers(subject: Subject, change: Change, { marks }: ProtectionRun): Step[] {
   const resource = findPlaceForHolder(subject);
   if (resource)
@@ -80,13 +86,17 @@ function planKeptMarks(subject: Subject, change: Change, marks: readonly string[
       .listMembers(cluster)
       .some((member) => readUserClaims({ marks: [key] }, member).some((claim) => claim.cluster === cluster));
   const value = [...new Set(marks)].filter(namesCluster).join(MARK_KEY_SEPARATOR);
-  return (value ? listTaggable(subject) : [])
+  if (!value) return [];
+  return listTaggable(subject)
     .filter((one) => hasChange(one, change) && isSafeToTag(one, subject))
     .filter(({ labels }) => !listLabelValues(labels, KEPT_MARK_KEY).includes(value))
     .map((one) => createKeptMarkStep(one, value));
 }
 
-/** Once the keep tags are gone, this removes what was recorded beside them and tells the sweep. */
+/**
+ * Once the keep tags are gone, this removes the tag keys that were recorded beside them, and writes
+ * `cloudreap-keep=false` so that a sweep forgets the protection.
+ */
 function planAfterUnkeep(subject: Subject, chosen: readonly Resource[], run: ProtectionRun): Step[] {
   if (chosen.length) return [];
   const erasures = listTaggable(subject)
@@ -101,7 +111,7 @@ function planAfterUnkeep(subject: Subject, chosen: readonly Resource[], run: Pro
   return [...erasures, { ...record, after: erasures.map(({ id }) => id) }];
 }
 
-/** The resources on which `unkeep` tries to leave `cloudreap-keep=false`, in order. */
+/** Lists the resources on which `unkeep` tries to write `cloudreap-keep=false`, in order. */
 export function listRecordCandidates(before: Subject): Resource[] {
   return listUnkeepCandidates(before).slice(0, MAX_REFUSALS);
 }

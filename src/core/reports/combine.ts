@@ -1,8 +1,8 @@
-// One report for several clusters.
+// Combines the reports of several clusters into one.
 import type { Entry, Report } from './model.ts';
 import { concludeWith } from './outcome.ts';
 
-/** What the scan showed, whichever clusters were picked. */
+/** The fields that describe the run as a whole, whichever clusters were chosen. */
 export type SharedFacts = Pick<
   Report,
   'type' | 'command' | 'target' | 'scanned' | 'skipped' | 'gaps' | 'notes' | 'passedOver'
@@ -36,7 +36,10 @@ function findWorstOutcome(parts: readonly Report[]): Report['outcome'] {
   return worst?.outcome ?? 'nothing-found';
 }
 
-/** One cluster's resource may also be listed as what blocks another's. Its owner's entry counts. */
+/**
+ * Lists each resource once. One cluster's resource may also appear in another's report because it blocks a deletion
+ * there. The entry from its owner's report is preferred.
+ */
 function listOnce(parts: readonly Report[]): Entry[] {
   const entries = new Map<string, Entry>();
   for (const { cluster, resources } of parts) {

@@ -13,13 +13,16 @@ import type { Entry } from './model.ts';
 
 const NOTHING_BORROWED: ReadonlyMap<Resource, Resource> = new Map();
 
-/** The entries of any plan, as its dry run lists them. */
+/** Lists the entries of any plan, as its dry run shows them. */
 export function listEntries(plan: Plan, wording: Wording): Entry[] {
   if (!plan.tags) return describePlan(plan, wording);
   return [...plan.tags.keys(), ...plan.blocks.keys()].map((resource) => describeTagEntry(plan, resource, wording));
 }
 
-/** A teardown lists the cluster's resources, then what it borrows, what is suspected, and whatever else blocks it. */
+/**
+ * Lists the resources that a plan picked. For a teardown, it lists the cluster's resources, then what the cluster
+ * borrows, then what is suspected, and then whatever else blocks it.
+ */
 export function describePlan(plan: Plan, wording: Wording): ResourceReport[] {
   const { ownership, cluster, blocks, picked } = plan;
   if (picked) return [...picked.evidence.keys()].map((resource) => describeResource(plan, resource, wording));
@@ -29,7 +32,7 @@ export function describePlan(plan: Plan, wording: Wording): ResourceReport[] {
     ...blocks.keys(),
     ...borrowed.keys(),
     ...ownership.listSuspects(cluster),
-    ...[...blocks.values()].flatMap((hold) => [...hold.holders, ...(hold.cause.resource ? [hold.cause.resource] : [])]),
+    ...[...blocks.values()].flatMap(({ holders, cause }) => (cause.resource ? [...holders, cause.resource] : holders)),
   ]);
   return [...listed].map((resource) => describeResource(plan, resource, wording, borrowed));
 }
@@ -43,7 +46,7 @@ export function describeResource(
   const { key, kind, id, name, createdAt, host, usage } = resource;
   const cluster = getClusterFor(plan, resource);
   const whyPicked = plan.picked?.evidence.get(resource);
-  // A machine or disk that no cluster owns is somebody's data.
+  // A machine or disk that no cluster owns counts as data.
   const holdsData = resource.holdsData || (!cluster && whyPicked !== undefined && usage?.diskGb !== undefined);
   const { verdict, evidence } = judge(plan.ownership, cluster, resource, borrowed);
   return {
@@ -87,7 +90,10 @@ function describeFate(plan: Plan, resource: Resource, verdict: Verdict, wording:
   };
 }
 
-/** A keep tag or rule outranks the options that take a resource, so a reader must not be promised that they are enough. */
+/**
+ * Explains how to delete a suspected resource. A keep tag or rule outranks the options that would include it, so those
+ * options are suggested only if there is none.
+ */
 function explainSuspect({ ownership, cluster }: Plan, resource: Resource): Partial<Cause> {
   const keep = ownership.findKeep(resource);
   if (keep) return { reason: `${formatName(resource)} ${keep.reason}`, remedy: keep.remedy };
@@ -101,7 +107,7 @@ function explainSuspect({ ownership, cluster }: Plan, resource: Resource): Parti
   };
 }
 
-/** A resource in a plan that writes tags and deletes nothing. */
+/** Describes a resource in a plan that writes tags and deletes nothing. */
 export function describeTagEntry(plan: Plan, resource: Resource, wording: Wording): Entry {
   const { key, kind, id, name, verdict, evidence, state, reason, remedy } = describeResource(plan, resource, wording);
   const facts = { key, kind, id, name, cluster: getClusterFor(plan, resource), verdict, evidence };

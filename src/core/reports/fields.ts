@@ -54,14 +54,14 @@ export const resource = z.object({
   verdict,
   evidence: texts,
   /**
-   * - `planned`: a dry run would remove it.
+   * - `planned`: in a dry run, the resource would be deleted or detached.
    * - `deleted`, `detached`: a scan has shown that it is gone.
-   * - `stays`: it is not the cluster's, or the user keeps it.
+   * - `stays`: it does not belong to the cluster, or the user keeps it.
    * - `blocked`: a person has to decide.
-   * - `held`: a failed listing, a dependency cycle or a saved plan holds it back.
-   * - `failed`: the cloud would not remove it.
-   * - `left`: it waits for something that failed, or the run was stopped.
-   * - `unconfirmed`: its delete was sent and the end was not seen, so it may be gone.
+   * - `held`: it is postponed by a failed listing or a dependency cycle, or because the saved plan does not list it.
+   * - `failed`: the cloud did not delete it.
+   * - `left`: it waits for a step that failed, or the run was stopped.
+   * - `unconfirmed`: the delete request was sent but its result was not seen, so the resource may be gone.
    */
   state: z.enum(['planned', 'deleted', 'detached', 'stays', 'blocked', 'held', 'failed', 'left', 'unconfirmed']),
   action: z.enum(['delete', 'detach', 'none']),

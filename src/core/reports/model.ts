@@ -2,7 +2,10 @@
 import { z } from 'zod';
 import { coverage, gap, resource, standing, target, texts, time } from './fields.ts';
 
-/** Beside deleting and detaching, an operation can write a tag. `tagged` means that a fresh scan shows the change. */
+/**
+ * One resource in a report. Besides deleting and detaching, an operation can write a tag. `tagged` means that a fresh
+ * scan shows the change.
+ */
 export const entrySchema = resource.extend({
   state: z.enum([...resource.shape.state.options, 'tagged']),
   action: z.enum([...resource.shape.action.options, 'tag']),

@@ -5,12 +5,17 @@ const UNFINISHED_STATES: readonly Entry['state'][] = ['held', 'failed', 'left', 
 
 export type Conclusion = Pick<Report, 'outcome' | 'exitCode'>;
 
-/** Gives an outcome its exit code. */
+/** Pairs an outcome with its exit code. */
 export function concludeWith(outcome: Report['outcome']): Conclusion {
-  return { outcome, exitCode: outcome === 'incomplete' ? 1 : outcome === 'blocked' ? 3 : 0 };
+  if (outcome === 'incomplete') return { outcome, exitCode: 1 };
+  if (outcome === 'blocked') return { outcome, exitCode: 3 };
+  return { outcome, exitCode: 0 };
 }
 
-/** `success` is the outcome if all went well. An incomplete run outranks a blocked one. */
+/**
+ * Works out a run's outcome from its entries. `success` is the outcome if all went well. `incomplete` outranks
+ * `blocked`.
+ */
 export function concludeRun(
   plan: Plan,
   entries: readonly Entry[],
@@ -18,7 +23,7 @@ export function concludeRun(
 ): Conclusion {
   if (isUnfinished || entries.some(({ state }) => UNFINISHED_STATES.includes(state))) return concludeWith('incomplete');
   if (plan.refusal || entries.some(({ state }) => state === 'blocked')) return concludeWith('blocked');
-  // A cluster of which only kept resources are left has still been found.
+  // A cluster counts as found even if only kept resources are left of it.
   const isFound = ({ action, verdict, spared }: Entry): boolean =>
     action !== 'none' || (isTeardown(plan) && (verdict === 'kept' || spared === true));
   return concludeWith(entries.some(isFound) ? success : 'nothing-found');

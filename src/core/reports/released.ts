@@ -1,5 +1,6 @@
-// What each command prints with `--format json`, and the library returns. Each is the part of the one model that its
-// command can emit, under the names that it was released with. report/json.ts converts the model to them.
+// The schemas of what each command prints with `--format json`, and of what the library returns. Each is the subset of
+// model.ts that its command can emit, with the names that it was released with. report/json.ts converts the model to
+// these shapes.
 import { z } from 'zod';
 import { resource, standing } from './fields.ts';
 import { entrySchema, groupReportSchema, passedOverSchema } from './model.ts';
