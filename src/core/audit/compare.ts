@@ -19,33 +19,33 @@ export interface Comparable {
  * listing in its target and skipped no further service. Otherwise it is listed as unseen.
  */
 export function compareAudits(report: AuditReport, earlier: Comparable): AuditReport {
-  const placesNow = placesOf(report);
-  const placesThen = placesOf(earlier);
-  const now = entriesOf(report, placesNow);
-  const then = entriesOf(earlier, placesThen);
-  const seenThen = new Set(placesThen.values());
+  const idsNow = indexTargetIds(report);
+  const idsThen = indexTargetIds(earlier);
+  const now = indexEntries(report, idsNow);
+  const then = indexEntries(earlier, idsThen);
+  const seenThen = new Set(idsThen.values());
   const seenInFull = new Set(
     report.targets.flatMap(({ key, skipped }) => {
-      const before = earlier.targets.find((target) => placesThen.get(target.key) === placesNow.get(key));
+      const before = earlier.targets.find((target) => idsThen.get(target.key) === idsNow.get(key));
       const skipsMore = skipped.some((service) => !before?.skipped.includes(service));
-      return skipsMore || report.gaps.some(({ target }) => target === key) ? [] : [placesNow.get(key)];
+      return skipsMore || report.gaps.some(({ target }) => target === key) ? [] : [idsNow.get(key)];
     }),
   );
   const inScope = ({ cluster }: Change): boolean =>
     report.cluster === undefined || cluster === undefined || cluster === report.cluster;
-  const missing = onlyIn(then, now).filter(inScope);
-  const hasGone = ({ target }: Change): boolean => seenInFull.has(placesThen.get(target));
+  const missing = listOnlyIn(then, now).filter(inScope);
+  const isGone = ({ target }: Change): boolean => seenInFull.has(idsThen.get(target));
   const comparison = {
     since: earlier.generatedAt,
-    new: onlyIn(now, then),
-    gone: missing.filter(hasGone),
-    unseen: missing.filter((change) => !hasGone(change)),
+    new: listOnlyIn(now, then),
+    gone: missing.filter(isGone),
+    unseen: missing.filter((change) => !isGone(change)),
   };
   const sawLess =
     earlier.gaps.length > 0 ||
     earlier.targets.some(({ skipped }) => skipped.length > 0) ||
     (earlier.cluster !== undefined && earlier.cluster !== report.cluster) ||
-    [...placesNow.values()].some((place) => !seenThen.has(place));
+    [...idsNow.values()].some((targetId) => !seenThen.has(targetId));
   const caveat = 'the earlier audit did not see all that this one does, so what is listed as new may be older';
   const notes = [...report.notes];
   if (sawLess && comparison.new.length) notes.push(caveat);
@@ -55,14 +55,14 @@ export function compareAudits(report: AuditReport, earlier: Comparable): AuditRe
 /**
  * Maps each target's key to its provider and id. Targets are matched by these, because a name in the config may change.
  */
-function placesOf({ targets }: Comparable): Map<string, string> {
+function indexTargetIds({ targets }: Comparable): Map<string, string> {
   return new Map(targets.flatMap(({ key, provider, id }) => (id === undefined ? [] : [[key, `${provider} ${id}`]])));
 }
 
-function entriesOf(audit: Comparable, places: ReadonlyMap<string, string>): Map<string, Change> {
+function indexEntries(audit: Comparable, targetIds: ReadonlyMap<string, string>): Map<string, Change> {
   const entries = new Map<string, Change>();
   const add = (list: Change['list'], { target, kind, id, name }: Named, cluster?: string): void => {
-    entries.set(JSON.stringify([list, places.get(target), kind, id]), { list, target, kind, id, name, cluster });
+    entries.set(JSON.stringify([list, targetIds.get(target), kind, id]), { list, target, kind, id, name, cluster });
   };
   for (const { target, id } of audit.clusters) add('clusters', { target, kind: 'cluster', id, name: id }, id);
   for (const leak of audit.leaks) add('leaks', leak, leak.cluster);
@@ -70,6 +70,6 @@ function entriesOf(audit: Comparable, places: ReadonlyMap<string, string>): Map<
   return entries;
 }
 
-function onlyIn(these: ReadonlyMap<string, Change>, those: ReadonlyMap<string, Change>): Change[] {
+function listOnlyIn(these: ReadonlyMap<string, Change>, those: ReadonlyMap<string, Change>): Change[] {
   return [...these].flatMap(([identity, change]) => (those.has(identity) ? [] : [change]));
 }

@@ -21,7 +21,7 @@ export function describeQuotas(
   const orphaned = findResources(orphans);
   const freed = findResources(freeable);
   return quotas.map(({ service, name, region, used, limit, heldBy }) => {
-    const held = (resources: readonly Resource[]): number => {
+    const sumUse = (resources: readonly Resource[]): number => {
       const amount = resources.reduce((sum, one) => sum + heldBy(one), 0);
       // The cloud's own count may be newer than the scan, so never report more than it.
       return Math.min(used, amount);
@@ -33,9 +33,9 @@ export function describeQuotas(
       region,
       used,
       limit,
-      leaks: held(leaked),
-      orphans: held(orphaned),
-      freeable: held(freed),
+      leaks: sumUse(leaked),
+      orphans: sumUse(orphaned),
+      freeable: sumUse(freed),
     };
   });
 }

@@ -29,11 +29,11 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
     generatedAt: new Date(now).toISOString(),
     cluster,
     ...concludeAudit({ gaps, leaks, orphans, unowned }, found, failOn),
-    totals: { ...totalsOf({ clusters, leaks, orphans, unowned, gaps }), usage: sumUsage(clusters) },
-    targets: parts.map((part) => ({ ...part.target, totals: totalsOf(part) })),
+    totals: { ...countTotals({ clusters, leaks, orphans, unowned, gaps }), usage: sumUsage(clusters) },
+    targets: parts.map((part) => ({ ...part.target, totals: countTotals(part) })),
     gaps,
     notes,
-    producers: byProducer(leaks),
+    producers: groupByProducer(leaks),
     clusters,
     leaks,
     orphans,
@@ -53,7 +53,7 @@ function concludeAudit(
   return { outcome: hasFoundAnything ? 'clean' : 'nothing-found', exitCode };
 }
 
-function totalsOf({ clusters, leaks, orphans, unowned, gaps }: Pick<AuditPart, keyof Totals>): Totals {
+function countTotals({ clusters, leaks, orphans, unowned, gaps }: Pick<AuditPart, keyof Totals>): Totals {
   return {
     clusters: clusters.length,
     leaks: leaks.length,
@@ -68,7 +68,7 @@ export function byCluster<Entry extends Pick<Leak, 'target' | 'cluster'>>(entrie
   return [...groupBy(entries, ({ target, cluster }) => JSON.stringify([target, cluster])).values()];
 }
 
-function byProducer(leaks: readonly Leak[]): ProducerLeaks[] {
+function groupByProducer(leaks: readonly Leak[]): ProducerLeaks[] {
   const groups = [...groupBy(leaks, ({ producer }) => producer)].map(([producer, group]) => ({
     producer,
     leaks: group.length,

@@ -101,7 +101,7 @@ class ScanAudit {
       for (const suspicion of ownership.listSuspicions(resource)) ids.add(suspicion.cluster);
       if (isIdleUnowned(ownership, resource)) idle.push(resource);
     }
-    part.orphans = this.#describeOrphans(this.#request.orphans ?? this.#orphansByCloud());
+    part.orphans = this.#describeOrphans(this.#request.orphans ?? this.#findOrphansFromScan());
     const orphans = groupBy(part.orphans, (orphan) => orphan.cluster);
     for (const id of ids)
       if (cluster === undefined || id === cluster) this.#addCluster(id, orphans.get(id)?.length ?? 0);
@@ -124,7 +124,7 @@ class ScanAudit {
     return part;
   }
 
-  #orphansByCloud(): PrunePlan {
+  #findOrphansFromScan(): PrunePlan {
     const { cluster, now, olderThanMs = DEFAULT_OLDER_THAN_MS } = this.#request;
     const references = new References(this.#ownership);
     const findings = new Orphans(this.#ownership).find(references, {
@@ -142,9 +142,9 @@ class ScanAudit {
         return [];
       const { cluster, type, cause } = finding;
       const words = [...pruneFlags, ...(type === 'data' ? [option('data')] : []), ...flags];
-      const fate = cause ? { reason: cause.reason } : { command: this.#commands.format('prune', cluster, words) };
+      const advice = cause ? { reason: cause.reason } : { command: this.#commands.format('prune', cluster, words) };
       const facts = this.#describe(resource, [...evidence, ...ownership.listEvidence(resource)]);
-      return [{ ...facts, cluster, type: resource.purpose.type, ...fate }];
+      return [{ ...facts, cluster, type: resource.purpose.type, ...advice }];
     });
   }
 
@@ -167,8 +167,8 @@ class ScanAudit {
     const maybeInstalling = this.#maybeInstalling(summary, summary.newestAt);
     const removal = this.#commands.prepareDestroy(summary, flags, this.#request.minAgeMs);
     // For a cluster that may be alive, suggest a repair that restores its ownership tags instead of a destroy.
-    const marks = isAbandoned ? undefined : chooseOwnershipTags(plan, this.#facts.kinds ?? []);
-    const repair = { command: marks?.size ? this.#commands.format('repair', id, flags) : undefined };
+    const missingTags = isAbandoned ? undefined : chooseOwnershipTags(plan, this.#facts.kinds ?? []);
+    const repair = { command: missingTags?.size ? this.#commands.format('repair', id, flags) : undefined };
     // If a cluster may be alive and is known only from its controllers' tags, its suspected resources are what it runs
     // on. They are not leaks.
     const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllersMarks(id);
@@ -177,13 +177,13 @@ class ScanAudit {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
       const resource = ownership.inventory.get(entry.key);
       if (!resource || this.#leaked.has(resource)) continue;
-      const type = this.#leakType(id, isAbandoned, resource, entry);
+      const type = this.#classifyLeak(id, isAbandoned, resource, entry);
       if (!type || (type === 'suspected' && hasUnknownInstaller)) continue;
       this.#leaked.add(resource);
       const include = type === 'suspected' ? resource.key : undefined;
       const objection = include === undefined ? undefined : findObjection(ownership, id, resource);
       const destroy = objection ? { caution: `no command is suggested, because ${objection}` } : removal(include);
-      const remedy = typeof marks?.get(resource) === 'string' ? repair : destroy;
+      const remedy = typeof missingTags?.get(resource) === 'string' ? repair : destroy;
       part.leaks.push({ ...this.#describeLeak(summary, isAbandoned, resource, entry, type), ...remedy });
     }
     if (isPresumedDead && part.leaks.length > leaksBefore)
@@ -203,7 +203,7 @@ class ScanAudit {
     });
   }
 
-  #leakType(id: string, isAbandoned: boolean, resource: Resource, entry: ResourceReport): LeakType | undefined {
+  #classifyLeak(id: string, isAbandoned: boolean, resource: Resource, entry: ResourceReport): LeakType | undefined {
     const ownership = this.#ownership;
     if (resource.automatic || ownership.findKeep(resource)?.type === 'wish') return undefined;
     if (!ownership.owns(id, resource))
@@ -238,9 +238,9 @@ class ScanAudit {
   ): Leak {
     const { missingMark, producer = 'unknown', host, createdAt = cluster.newestAt } = resource;
     const lack = type === 'missing-mark' ? [`lacks ${missingMark}`] : [];
-    const death =
+    const deathEvidence =
       cluster.state === 'remains' ? 'its cluster has no machine left' : 'no machine of its cluster was found';
-    const abandoned = isAbandoned && type !== 'suspected' ? [death] : [];
+    const abandoned = isAbandoned && type !== 'suspected' ? [deathEvidence] : [];
     return {
       ...this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]),
       cluster: cluster.id,

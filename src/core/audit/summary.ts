@@ -52,10 +52,10 @@ export function ageSeconds(createdAt: string | undefined, now: number): number |
   return Number.isNaN(made) ? undefined : Math.max(0, Math.floor((now - made) / 1000));
 }
 
-export function sumUsage(holders: Iterable<{ usage?: Usage }>): Required<Usage> {
+export function sumUsage(items: Iterable<{ usage?: Usage }>): Required<Usage> {
   const sum = { cores: 0, ramMb: 0, diskGb: 0, floatingIps: 0, loadBalancers: 0 };
   const quotas = Object.keys(sum) as (keyof Usage)[];
-  for (const { usage } of holders) {
+  for (const { usage } of items) {
     if (!usage) continue;
     for (const quota of quotas) sum[quota] += usage[quota] || 0;
   }

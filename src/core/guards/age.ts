@@ -1,6 +1,6 @@
 import { isNewerThan, addMinimumAge } from '../sweep/age.ts';
 import { type ClusterFacts, gatherClusterFacts } from '../sweep/facts.ts';
-import { markFits, addRememberedFacts } from '../sweep/notices.ts';
+import { noticeApplies, addRememberedFacts } from '../sweep/notices.ts';
 import type { SweepMark } from '../sweep/types.ts';
 import type { GuardFacts } from './facts.ts';
 
@@ -15,11 +15,11 @@ export interface Dates {
 export function dateCluster({ ownership, memory, now }: GuardFacts, cluster: string): Dates {
   const seen = gatherClusterFacts(ownership, cluster);
   const members = ownership.listMembers(cluster);
-  const sighting = memory.sightings.get(cluster);
+  const firstSeen = memory.sightings.get(cluster);
   const stored = memory.marks.get(cluster);
-  const fits = stored && markFits(stored, members, seen, now) && !isNewerThan(stored, sighting);
+  const applies = stored && noticeApplies(stored, members, seen, now) && !isNewerThan(stored, firstSeen);
   // An extension cancels the notice, so that the owner gets a new one even if no pass ran during the extension.
-  const isOvertaken = fits && stored.startedAt === undefined && (seen.extendedTo ?? 0) > Date.parse(stored.markedAt);
-  const mark = fits && !isOvertaken ? stored : undefined;
-  return { facts: addRememberedFacts(addMinimumAge(seen, members, sighting), mark), mark };
+  const isCancelled = applies && stored.startedAt === undefined && (seen.extendedTo ?? 0) > Date.parse(stored.markedAt);
+  const mark = applies && !isCancelled ? stored : undefined;
+  return { facts: addRememberedFacts(addMinimumAge(seen, members, firstSeen), mark), mark };
 }

@@ -69,15 +69,15 @@ export function findAnchors(
   // A single deletion cannot be interrupted halfway.
   if (steps.length === 1 && !steps[0]?.resource.running) return blocked;
   const candidates = steps.filter(({ action, resource }) => action === 'remove' && canTag(resource));
-  const wholes = candidates.filter(({ resource }) => resource.host === undefined);
+  const standalone = candidates.filter(({ resource }) => resource.host === undefined);
   // A resource through which the others are found, such as a tag category, is deleted last anyway. Each vCenter can
   // have one, and any of them may be the one that is left, so all are tagged.
-  const indexes = wholes.filter(({ resource }) => resource.last);
-  const last = indexes.length ? indexes : pickLastStep(plan, wholes, failed);
+  const alwaysLast = standalone.filter(({ resource }) => resource.last);
+  const last = alwaysLast.length ? alwaysLast : pickLastStep(plan, standalone, failed);
   // An attachment, such as the cluster's tag on a borrowed resource, may have to be removed even later than that.
   const later = last.length ? addDependents(last, indexDependents(steps)) : new Set(steps);
-  const ties = candidates.filter((step) => step.resource.host !== undefined && later.has(step));
-  return [...last, ...pickLastStep(plan, ties, failed)].map(({ resource }) => resource).concat(blocked);
+  const attachments = candidates.filter((step) => step.resource.host !== undefined && later.has(step));
+  return [...last, ...pickLastStep(plan, attachments, failed)].map(({ resource }) => resource).concat(blocked);
 }
 
 /**
@@ -88,16 +88,16 @@ function pickLastStep({ steps, ownership }: Plan, candidates: readonly Step[], f
   if (!candidates.length) return [];
   const stuck = findStuck(steps, failed);
   const awaited = new Set(steps.flatMap(({ after }) => after));
-  const ends = preferSafeToTag(candidates.filter(({ id }) => !awaited.has(id)));
+  const finalSteps = preferSafeToTag(candidates.filter(({ id }) => !awaited.has(id)));
   // A resource that an earlier run tagged is preferred, because the cloud may already be deleting any of the others. An
   // attached disk is avoided, because the cloud may delete it along with its machine.
   const isTagged = ({ resource }: Step): boolean => readBegun(resource).length > 0;
-  const isLoose = ({ resource }: Step): boolean => !ownership.inventory.listAttachedMachines(resource).length;
+  const isUnattached = ({ resource }: Step): boolean => !ownership.inventory.listAttachedMachines(resource).length;
   const last =
     candidates.findLast((step) => stuck.has(step)) ??
-    ends.findLast(isTagged) ??
-    ends.findLast((step) => isLoose(step) && !step.resource.holdsData) ??
-    ends.findLast(isLoose) ??
+    finalSteps.findLast(isTagged) ??
+    finalSteps.findLast((step) => isUnattached(step) && !step.resource.holdsData) ??
+    finalSteps.findLast(isUnattached) ??
     candidates.findLast(isTagged) ??
     candidates.at(-1);
   return last ? [last] : [];
@@ -114,11 +114,11 @@ function preferSafeToTag(steps: readonly Step[]): readonly Step[] {
  * the block is resolved.
  */
 function findBlockedAnchor({ blocks, ownership }: Plan, canTag: (resource: Resource) => boolean): Resource[] {
-  const isOnlyOurs = (resource: Resource): boolean =>
+  const isOwnedExclusively = (resource: Resource): boolean =>
     standsAlone(resource) && !ownership.findKeep(resource) && hasOneOwner(ownership, resource);
   const candidates = [...blocks]
     .flatMap(([resource, { state }]) => (state === 'blocked' ? resource : []))
-    .filter((resource) => isOnlyOurs(resource) && canTag(resource));
+    .filter((resource) => isOwnedExclusively(resource) && canTag(resource));
   const anchor =
     candidates.find((resource) => readBegun(resource).length > 0) ??
     candidates.find(({ last }) => last) ??

@@ -27,7 +27,7 @@ export function blockDataInUse(
   // A teardown deletes the cluster's own API server, so on a rerun an unreachable kubeconfig may simply be this
   // cluster's. If cloudreap has written its ownership tag on the data, an earlier run has already read every
   // kubeconfig. Some snapshots cannot be tagged, so the tag on their volume counts too.
-  const mayBeOwnAndAnswered = (kubeconfig: DataInUse['unread'][number], resource: Resource): boolean =>
+  const mayBeOwnAndAlreadyRead = (kubeconfig: DataInUse['unread'][number], resource: Resource): boolean =>
     kubeconfig.cluster === undefined &&
     [resource, ownership.inventory.get(resource.purpose?.copyOf ?? '')].some((one) => one && isStamped(one, cluster));
   for (const resource of ownership.listMembers(cluster).filter(({ holdsData }) => holdsData)) {
@@ -40,7 +40,7 @@ export function blockDataInUse(
         remedy: 'delete that object, or keep the resource',
         resource,
       });
-    } else if (unread && !mayBeOwnAndAnswered(unread, resource)) {
+    } else if (unread && !mayBeOwnAndAlreadyRead(unread, resource)) {
       const reason = `${unread.source} could not be read, and its cluster may use this data: ${unread.message}`;
       const remedy = 'run again when it can be read, or leave that kubeconfig out';
       causes.set(resource.key, { state: 'held', reason, remedy, isGap: true });

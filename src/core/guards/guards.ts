@@ -18,7 +18,7 @@ import { findProtections, findStrongest, isKeep, type Protection } from './prote
 export const KNOWN_STATES: readonly ClusterState[] = ['running', 'stopped', 'remains'];
 
 /** The order of the states that a cluster passes through during a teardown, starting from the one it was chosen in. */
-const DECLINE: readonly ClusterState[] = ['running', 'unknown', 'stopped', 'remains'];
+const TEARDOWN_ORDER: readonly ClusterState[] = ['running', 'unknown', 'stopped', 'remains'];
 
 /** The conditions that a cluster must meet for a command, or a sweep's rule, to choose it. */
 export interface Criteria {
@@ -78,13 +78,13 @@ export function checkGuards(
   criteria: Criteria,
   earlier?: Earlier,
 ): Choice | Objection {
-  const { objections, state } = inspect(facts, cluster, criteria, earlier);
+  const { objections, state } = runGuards(facts, cluster, criteria, earlier);
   return objections[0] ?? { [ALLOWED]: true, cluster, criteria, state, inventory: facts.ownership.inventory };
 }
 
 /** Lists every guard's reason to spare the cluster. A command that names the cluster shows them as warnings. */
 export function listObjections(facts: GuardFacts, cluster: string, criteria: Criteria): Objection[] {
-  return inspect(facts, cluster, criteria).objections;
+  return runGuards(facts, cluster, criteria).objections;
 }
 
 /** Works out the cluster's state. If an earlier run began its teardown, no further proof of death is required. */
@@ -92,7 +92,7 @@ export function assessState(facts: GuardFacts, cluster: string): Life {
   return assessLife(facts, cluster, findStartState(facts, cluster, KNOWN_STATES));
 }
 
-function inspect(
+function runGuards(
   facts: GuardFacts,
   cluster: string,
   criteria: Criteria,
@@ -106,7 +106,7 @@ function inspect(
   // cluster can be judged at all.
   const isKept = protection !== undefined && isKeep(protection.protection);
   const checkTooYoung = (): Objection | undefined => {
-    if (earlier) return checkNewcomers(facts, earlier.choice);
+    if (earlier) return checkNewResources(facts, earlier.choice);
     return hasBegun ? undefined : checkAge(facts, cluster, criteria);
   };
   const objections = [
@@ -161,12 +161,12 @@ function listProtections(facts: GuardFacts, cluster: string): Protection[] {
     ...findProtections(ownership, cluster, now),
     ...recallProtections(ownership, memory, cluster, now),
   ];
-  for (const place of facts.others) {
-    const view = place.isSameTarget && findOwnershipIn(place, cluster);
+  for (const project of facts.others) {
+    const view = project.isSameTarget && findOwnershipIn(project, cluster);
     if (!view) continue;
-    const remembered = recallProtections(view, place.memory ?? NO_MEMORY, cluster, now);
+    const remembered = recallProtections(view, project.memory ?? NO_MEMORY, cluster, now);
     for (const { type, until, reason } of [...findProtections(view, cluster, now), ...remembered])
-      protections.push({ type, until, reason: `in ${place.name}, ${reason}` });
+      protections.push({ type, until, reason: `in ${project.name}, ${reason}` });
   }
   return protections;
 }
@@ -207,8 +207,8 @@ function checkCompleteness(facts: GuardFacts, life: Life, earlier?: Earlier): Ob
   if (live.errors.length) return incomplete('a live source could not be read');
   // If a cluster has machines here, it does not matter whether it has more elsewhere.
   const needsAllMachines = !earlier?.hasBegun && life.state === 'remains';
-  for (const { name, isSameTarget, hidesMachines, hidesProtection, provider: theirs } of others) {
-    if (needsAllMachines && hidesMachines !== undefined && theirs === provider)
+  for (const { name, isSameTarget, hidesMachines, hidesProtection, provider: otherProvider } of others) {
+    if (needsAllMachines && hidesMachines !== undefined && otherProvider === provider)
       return incomplete(`the target ${name} may have its servers: ${hidesMachines}`);
     if (isSameTarget && hidesProtection !== undefined)
       return incomplete(`it may be protected in the target ${name}: ${hidesProtection}`);
@@ -222,8 +222,8 @@ function checkIdentity({ ownership }: GuardFacts, cluster: string, hasBegun: boo
   const isId = ownership.names.isId(cluster);
   const [other] = isId ? [] : ownership.names.listClustersNamed(cluster);
   if (other) return ambiguous(`it may be the name that the controllers of ${other} use`);
-  const [stray] = ownership.listProbableMachines(cluster);
-  if (stray) return ambiguous(`${formatName(stray.machine)} is probably its own, but nothing proves it`);
+  const [probable] = ownership.listProbableMachines(cluster);
+  if (probable) return ambiguous(`${formatName(probable.machine)} is probably its own, but nothing proves it`);
   if (!isId && !ownership.hasOnlyControllersMarks(cluster))
     return ambiguous('it is known only by a name that several clusters can share');
   const reason =
@@ -234,7 +234,9 @@ function checkIdentity({ ownership }: GuardFacts, cluster: string, hasBegun: boo
 function checkState(life: Life, { states }: Criteria, startState: ClusterState | undefined): Objection | undefined {
   const { state, doubt } = life;
   const hasDeclined =
-    startState !== undefined && states.includes(startState) && DECLINE.indexOf(state) >= DECLINE.indexOf(startState);
+    startState !== undefined &&
+    states.includes(startState) &&
+    TEARDOWN_ORDER.indexOf(state) >= TEARDOWN_ORDER.indexOf(startState);
   // Leftovers that another cluster's machine uses are spared if the command chooses only leftovers. A command that also
   // chooses clusters with machines accepts them, and the plan then blocks the resources that are in use.
   const isUsed = state === 'remains' && doubt !== undefined && states.every((one) => one === 'remains');
@@ -262,13 +264,15 @@ function checkAge(facts: GuardFacts, cluster: string, { minAgeMs }: Criteria): O
  * person picked may have been reused. Under a generated id, new resources can only come from the cluster that is being
  * deleted.
  */
-function checkNewcomers({ ownership }: GuardFacts, { cluster, state, inventory }: Choice): Objection | undefined {
+function checkNewResources({ ownership }: GuardFacts, { cluster, state, inventory }: Choice): Objection | undefined {
   if (looksGenerated(cluster)) return undefined;
-  const newcomer = ownership.listMembers(cluster).find(({ role, holdsData, key, createdAt }) => {
+  const newResource = ownership.listMembers(cluster).find(({ role, holdsData, key, createdAt }) => {
     const before = inventory.get(key);
     // Only a cluster that was running has controllers that could still be making volumes.
     const showsLife = role !== undefined || (holdsData && state !== 'running');
     return showsLife && (!before || Date.parse(createdAt ?? '') > Date.parse(before.createdAt ?? ''));
   });
-  return newcomer && { guard: 'too-young', reason: `${formatName(newcomer)} is new, so the id may be in use again` };
+  return (
+    newResource && { guard: 'too-young', reason: `${formatName(newResource)} is new, so the id may be in use again` }
+  );
 }

@@ -87,7 +87,7 @@ function mayRunInAnotherRegion(facts: GuardFacts, cluster: string): boolean {
   const { multiRegionKinds } = facts.ownership.inventory;
   const members = facts.ownership.listMembers(cluster);
   if (!members.length || isTaggedId(cluster)) return false;
-  return members.every(({ kind }) => multiRegionKinds.includes(kind)) && !wereMachinesSeenToGo(facts, cluster);
+  return members.every(({ kind }) => multiRegionKinds.includes(kind)) && !wereMachinesSeenAndDeleted(facts, cluster);
 }
 
 function describeUser(ownership: Ownership, cluster: string, machine: Resource): string {
@@ -95,10 +95,10 @@ function describeUser(ownership: Ownership, cluster: string, machine: Resource):
 }
 
 function findMachineElsewhere({ others }: GuardFacts, cluster: string): string | undefined {
-  for (const place of others) {
-    const view = findOwnershipIn(place, cluster);
+  for (const other of others) {
+    const view = findOwnershipIn(other, cluster);
     const [machine] = view ? findMachinesAround(view, cluster) : [];
-    if (machine) return `${formatName(machine)} is in the target ${place.name}`;
+    if (machine) return `${formatName(machine)} is in the target ${other.name}`;
   }
   return undefined;
 }
@@ -107,7 +107,7 @@ function findMachineElsewhere({ others }: GuardFacts, cluster: string): string |
 function wouldRecogniseMachines(facts: GuardFacts, cluster: string): boolean {
   const { ownership } = facts;
   // A selection by the user's own tags is not a cluster, so there are no machines to look for.
-  if (isTaggedId(cluster) || wereMachinesSeenToGo(facts, cluster)) return true;
+  if (isTaggedId(cluster) || wereMachinesSeenAndDeleted(facts, cluster)) return true;
   return ownership.listMembers(cluster).some((member) => isMadeByInstaller(ownership, member));
 }
 
@@ -134,7 +134,7 @@ function findPossibleMachine(ownership: Ownership, cluster: string): Resource | 
  * Whether an earlier pass recognised this cluster's machines, and they have since been deleted. A machine that has only
  * lost its tags does not count as deleted.
  */
-function wereMachinesSeenToGo({ ownership, memory }: GuardFacts, cluster: string): boolean {
+function wereMachinesSeenAndDeleted({ ownership, memory }: GuardFacts, cluster: string): boolean {
   const seen = memory.clusters.get(cluster)?.machines;
   if (!seen) return false;
   const { fingerprints } = findUnknownMachines(ownership);

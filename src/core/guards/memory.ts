@@ -21,7 +21,7 @@ export function isUnkept({ labels }: Resource): boolean {
 
 /** Lists the protection that an earlier sweep saw and that has not ended, even if this scan no longer shows its tag. */
 export function recallProtections(ownership: Ownership, memory: Memory, cluster: string, now: number): Protection[] {
-  return listUnended(ownership, memory.clusters.get(cluster), now).map(({ type, until }) => {
+  return listActiveProtections(ownership, memory.clusters.get(cluster), now).map(({ type, until }) => {
     if (until === undefined)
       return { type, reason: 'an earlier sweep saw its keep tag, and `cloudreap unkeep` has not ended that' };
     const end = Date.parse(until);
@@ -38,11 +38,11 @@ export function rememberClusters(
   earlier: Memory['clusters'],
   now: number,
 ): Map<string, RememberedCluster> {
-  const isWhole = !ownership.inventory.gaps.length;
-  const remembered = new Map(isWhole ? [] : earlier);
+  const isComplete = !ownership.inventory.gaps.length;
+  const remembered = new Map(isComplete ? [] : earlier);
   for (const cluster of ownership.clusters()) {
     const before = earlier.get(cluster);
-    const old = isWhole ? listUnended(ownership, before, now) : (before?.protections ?? []);
+    const old = isComplete ? listActiveProtections(ownership, before, now) : (before?.protections ?? []);
     const byType = groupBy([...describeSeen(ownership, cluster, now), ...old], ({ type }) => type);
     const protections = [...byType.values()].map(findLongest);
     const fingerprints = ownership.listMembers(cluster).filter(isMachine).slice(0, MAX_FINGERPRINTS).map(fingerprint);
@@ -74,7 +74,7 @@ function describeSeen(ownership: Ownership, cluster: string, now: number): Remem
   });
 }
 
-function listUnended(
+function listActiveProtections(
   ownership: Ownership,
   remembered: RememberedCluster | undefined,
   now: number,

@@ -82,9 +82,9 @@ export function isKeep({ type, until }: Protection): boolean {
 
 /** Returns the protection that lasts longest. */
 export function findStrongest<Item extends Pick<Protection, 'until'>>(protections: readonly Item[]): Item | undefined {
-  const endOf = ({ until = Infinity }: Item): number => until;
+  const getEnd = ({ until = Infinity }: Item): number => until;
   return protections.reduce<Item | undefined>(
-    (best, one) => (best && endOf(best) >= endOf(one) ? best : one),
+    (best, one) => (best && getEnd(best) >= getEnd(one) ? best : one),
     undefined,
   );
 }

@@ -50,12 +50,12 @@ const listOwn = (ownership: Ownership, cluster: string): Resource[] =>
 /**
  * Whether the resource's keep tag protects the whole cluster. An ordinary keep tag on a volume protects only that data.
  */
-const sparesCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!!one.role && hasKeepTag(one.labels));
+const protectsCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!!one.role && hasKeepTag(one.labels));
 
 /** Whether the resource's tags already are as the command wants them. */
 export function hasChange(one: Resource, change: Change): boolean {
   if (change.command === 'keep') return keepsWholeCluster(one);
-  if (change.command !== 'extend') return !sparesCluster(one);
+  if (change.command !== 'extend') return !protectsCluster(one);
   return listLabelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= change.until);
 }
 
@@ -104,7 +104,7 @@ export function chooseCandidates(subject: Subject, change: Change): Candidates {
   if (change.command === 'unkeep') return { usual: [{ candidates: own, wanted: own.length }], byKind: [] };
   // Do not overwrite a keep tag that someone has put on a single resource, because a later `unkeep` would remove it.
   const isTaken = (one: Resource): boolean =>
-    change.command === 'keep' && hasKeepTag(one.labels) && !sparesCluster(one);
+    change.command === 'keep' && hasKeepTag(one.labels) && !protectsCluster(one);
   // Resources with a lower rank are tried first.
   const rank = (one: Resource): number => {
     if (listLabelValues(one.labels, toLabel(change).key).length) return 0;
@@ -113,20 +113,20 @@ export function chooseCandidates(subject: Subject, change: Change): Candidates {
     if (ownership.getAttribution(one)?.parents?.length) return 4;
     return one.urgent || one.holdsData ? 2 : 3;
   };
-  const free = own
+  const eligible = own
     .filter((one) => ownership.getAttribution(one)?.owners.length === 1 && !isTaken(one) && isSafeToTag(one, subject))
     .sort((a, b) => rank(a) - rank(b));
   const services = new Map(kinds.map(({ name, service }) => [name, service]));
-  const machines = free.filter(isMachine);
-  const theirs = new Set(machines.map(({ kind }) => services.get(kind)));
+  const machines = eligible.filter(isMachine);
+  const machineServices = new Set(machines.map(({ kind }) => services.get(kind)));
   // A resource through which the others are found, such as vSphere's tag category, is no substitute for tagging them.
-  const apart = free.filter(
-    (one) => !one.holdsData && !one.last && !isShortLived(one) && !theirs.has(services.get(one.kind)),
+  const longLived = eligible.filter(
+    (one) => !one.holdsData && !one.last && !isShortLived(one) && !machineServices.has(services.get(one.kind)),
   );
-  const lastingFirst = free.toSorted((a, b) => Number(isShortLived(a)) - Number(isShortLived(b)));
+  const lastingFirst = eligible.toSorted((a, b) => Number(isShortLived(a)) - Number(isShortLived(b)));
   return {
     usual: [
-      { candidates: apart, wanted: 1 },
+      { candidates: longLived, wanted: 1 },
       { candidates: machines, wanted: 2 },
     ],
     byKind: [...groupBy(lastingFirst, ({ kind }) => kind).values()].map((candidates) => ({ candidates, wanted: 1 })),
@@ -137,7 +137,7 @@ export function chooseCandidates(subject: Subject, change: Change): Candidates {
  * If no resource of the cluster is safe to tag, some clouds can create a new one just to hold the tag. Returns the
  * resource next to which to create it.
  */
-export function findPlaceForHolder(subject: Subject): Resource | undefined {
+export function findNeighbourForHolder(subject: Subject): Resource | undefined {
   const { ownership, kinds } = subject;
   const own = listTaggable(subject);
   // A failed listing may hide a safe resource, such as the holder from an earlier run.
@@ -196,7 +196,7 @@ export function describeProtection(
  */
 export function listUnkeepCandidates(subject: Subject): Resource[] {
   const own = listOwn(subject.ownership, subject.cluster);
-  if (!own.some(sparesCluster) && own.some(isUnkept)) return [];
+  if (!own.some(protectsCluster) && own.some(isUnkept)) return [];
   const { usual, byKind } = chooseCandidates(subject, { command: 'keep' });
   const candidates = new Set([...usual, ...byKind].flatMap((choice) => choice.candidates));
   // A sweep ignores the value on a resource that already had it.

@@ -10,7 +10,7 @@ import {
   type CandidateList,
   type Change,
   chooseCandidates,
-  findPlaceForHolder,
+  findNeighbourForHolder,
   hasChange,
   isSafeToTag,
   listTaggable,
@@ -69,7 +69,7 @@ function chooseResources(subject: Subject, change: Change, { hasFailed }: Protec
  * keys beside a keep tag.
  */
 function planHelpers(subject: Subject, change: Change, { marks }: ProtectionRun): Step[] {
-  const resource = findPlaceForHolder(subject);
+  const resource = findNeighbourForHolder(subject);
   if (resource)
     return [{ id: HOLDER_STEP, action: 'create-tag-holder', resource, isOptional: true, after: [], carries: [] }];
   return change.command === 'keep' ? planKeptMarks(subject, change, marks) : [];

@@ -20,7 +20,7 @@ interface Attachments {
   /** The machines that use the resource or are its backends. A port that has no machine is listed itself. */
   users: Resource[];
   /** The networks that the resource is on, and the load balancer that it is part of. */
-  places: Resource[];
+  locations: Resource[];
 }
 
 /** Who uses one controller name. */
@@ -31,7 +31,7 @@ interface Usage {
   /** `<controller> <cluster>` for each controller that is proved to have the name. */
   proved: Set<string>;
   /** The machines and ports that use such resources and belong to no cluster. */
-  strangers: Set<Resource>;
+  unownedUsers: Set<Resource>;
 }
 
 export interface Assignments {
@@ -139,8 +139,8 @@ export class ControllerNames {
       return keptBecause(reason, phrase`${passOption('kubeconfigs')} for ${listSome(unasked, MAX_NAMED)} too`);
     const unread = this.#references.findUnreadServices(rivals);
     if (unread) return unread;
-    const [stranger] = names.flatMap((name) => this.#listStrangers(name).slice(0, 1));
-    return stranger && keptBecause(`${reason}, and ${formatName(stranger)} may belong to one of them`);
+    const [unownedUser] = names.flatMap((name) => this.#listUnownedUsers(name).slice(0, 1));
+    return unownedUser && keptBecause(`${reason}, and ${formatName(unownedUser)} may belong to one of them`);
   }
 
   /**
@@ -173,20 +173,20 @@ export class ControllerNames {
       resources: [],
       clusters: new Set(),
       proved: new Set(),
-      strangers: new Set(),
+      unownedUsers: new Set(),
     };
     this.#usages.set(name, usage);
     const controller = findController(resource);
     if (controller) usage.resources.push(resource);
-    const { users, places } = this.#findAttachments(resource);
-    for (const cluster of this.#listOwners([...users, ...places])) usage.clusters.add(cluster);
+    const { users, locations } = this.#findAttachments(resource);
+    for (const cluster of this.#listOwners([...users, ...locations])) usage.clusters.add(cluster);
     // This tag shows that an earlier teardown found the volume attached to one of that cluster's machines.
     for (const cluster of readSuspectedTag(this.#ownership.inventory, resource)) usage.clusters.add(cluster);
-    for (const user of users) if (!this.#ownership.getAttribution(user)) usage.strangers.add(user);
+    for (const user of users) if (!this.#ownership.getAttribution(user)) usage.unownedUsers.add(user);
     // A load balancer's members are the nodes of the cluster that created it, so they prove who uses the name. A
     // volume's machine does not, because a volume can be attached to a cluster that did not create it.
     const served = controller === 'cloud' ? this.#findSoleOwner(users) : undefined;
-    const creators = this.#references.listMakers(resource);
+    const creators = this.#references.listCreators(resource);
     if (served !== undefined) creators.push(served);
     for (const cluster of creators) {
       usage.clusters.add(cluster);
@@ -221,20 +221,20 @@ export class ControllerNames {
   #assignAttached(
     resource: Resource,
     name: string,
-    { users, places }: Attachments,
+    { users, locations }: Attachments,
     asked: readonly string[],
   ): Assignment | undefined {
     const [user] = users;
-    const place = places.find((one) => this.#listOwners([one]).length);
-    const cluster = this.#findSoleOwner(user ? users : places.filter((one) => this.#listOwners([one]).length));
+    const location = locations.find((one) => this.#listOwners([one]).length);
+    const cluster = this.#findSoleOwner(user ? users : locations.filter((one) => this.#listOwners([one]).length));
     if (cluster === undefined || !asked.includes(cluster)) return undefined;
     if (user) return { cluster, evidence: `it serves only ${cluster}, as ${formatName(user)} shows` };
-    if (!place || !(namesNobody(name) || this.#hasName(cluster, name, resource))) return undefined;
-    return { cluster, evidence: `it is on ${formatName(place)} of ${cluster}` };
+    if (!location || !(namesNobody(name) || this.#hasName(cluster, name, resource))) return undefined;
+    return { cluster, evidence: `it is on ${formatName(location)} of ${cluster}` };
   }
 
-  #isAttached({ users, places }: Attachments): boolean {
-    return users.length > 0 || this.#listOwners(places).length > 0;
+  #isAttached({ users, locations }: Attachments): boolean {
+    return users.length > 0 || this.#listOwners(locations).length > 0;
   }
 
   #findAttachments(resource: Resource): Attachments {
@@ -247,14 +247,14 @@ export class ControllerNames {
       ) ?? part;
     const parent = inventory.get(resource.host ?? resource.purpose?.partOf ?? '');
     if (parent) {
-      const { users, places } = this.#findAttachments(parent);
-      return { users, places: findController(parent) ? places : [...places, parent] };
+      const { users, locations } = this.#findAttachments(parent);
+      return { users, locations: findController(parent) ? locations : [...locations, parent] };
     }
     const incoming = inventory.incoming(resource).flatMap(({ from, link }) => (link.relation === 'uses' ? from : []));
     const backends = (resource.backends ?? []).flatMap((key) => inventory.get(key) ?? []);
     return {
       users: [...backends.map(findMachine), ...incoming.map(findMachine).filter(isUser)],
-      places: inventory
+      locations: inventory
         .outgoing(resource)
         .flatMap(({ to, link }) => (link.relation === 'uses' && to.role === 'network' ? to : [])),
     };
@@ -284,15 +284,15 @@ export class ControllerNames {
 
   #listRunningUsers(name: string, cluster: string): string[] {
     return this.#remember(`running ${name} ${cluster}`, () => {
-      const bearers = this.#ownership.names.listClustersNamed(name);
+      const clustersWithName = this.#ownership.names.listClustersNamed(name);
       return [...this.#references.clustersWithMachines].filter(
-        (other) => other !== cluster && (this.#mayUse(other, name) || bearers.includes(other)),
+        (other) => other !== cluster && (this.#mayUse(other, name) || clustersWithName.includes(other)),
       );
     });
   }
 
-  #listStrangers(name: string): readonly Resource[] {
-    const [user] = this.#usages.get(name)?.strangers ?? [];
+  #listUnownedUsers(name: string): readonly Resource[] {
+    const [user] = this.#usages.get(name)?.unownedUsers ?? [];
     return user ? [user] : this.#references.unknownNodes;
   }
 
@@ -310,7 +310,10 @@ export class ControllerNames {
         ...names.listClustersNamed(name),
       ];
       // Many installers do not tag their machines and keep the default name, so any unknown machine may use that name.
-      const machines = [...this.#listStrangers(name), ...(namesNobody(name) ? this.#references.unknownMachines : [])];
+      const machines = [
+        ...this.#listUnownedUsers(name),
+        ...(namesNobody(name) ? this.#references.unknownMachines : []),
+      ];
       return [...new Set([...clusters.filter((other) => other !== cluster), ...machines.map(formatName)])];
     });
   }

@@ -40,7 +40,7 @@ const BY_HAND = 'if it is not needed, remove it by hand';
 const MAY_BE_WAITING = 'its machine may be waiting to be created, which only the management cluster can tell';
 
 /** The evidence that a report gives for an orphan of each type. */
-const SILENCE: Readonly<Record<Purpose['type'], string>> = {
+const ORPHAN_EVIDENCE: Readonly<Record<Purpose['type'], string>> = {
   machine: 'no Machine or Node refers to it',
   'machine-part': 'it is unbound, and its machine is neither in the cloud nor in Kubernetes',
   service: 'no Service or Ingress refers to it',
@@ -72,7 +72,7 @@ export class Orphans {
    * Lists the clusters that can be pruned. A cluster without machines is left out: it either needs a destroy, or its
    * install has only just begun.
    */
-  liveClusters(): string[] {
+  listLiveClusters(): string[] {
     const ownership = this.#ownership;
     return ownership
       .clusters()
@@ -80,55 +80,56 @@ export class Orphans {
   }
 
   find(references: References, selection: Selection): Finding[] {
-    const live = this.liveClusters();
-    const judged = (resources: readonly Resource[], cluster: string): Finding[] =>
+    const live = this.listLiveClusters();
+    const judgeAll = (resources: readonly Resource[], cluster: string): Finding[] =>
       resources.flatMap((resource) => this.judge(resource, cluster, references, selection) ?? []);
-    if (selection.unowned) return judged(this.#idleUnowned(), '');
+    if (selection.unowned) return judgeAll(this.#listIdleUnowned(), '');
     const wanted = new Set(selection.clusters ?? live);
-    const isHead = (resource: Resource): boolean =>
+    const isTopLevel = (resource: Resource): boolean =>
       !resource.automatic && (resource.purpose ? !resource.purpose.partOf : isLeftByPrune(resource));
-    return live.flatMap((id) => (wanted.has(id) ? judged(this.#ownership.listMembers(id).filter(isHead), id) : []));
+    return live.flatMap((id) =>
+      wanted.has(id) ? judgeAll(this.#ownership.listMembers(id).filter(isTopLevel), id) : [],
+    );
   }
 
   /** Judges one resource. Returns undefined if it is so clearly in use that the plan need not mention it. */
   judge(resource: Resource, cluster: string, references: References, { data }: Selection): Finding | undefined {
     const { purpose, idle, running } = resource;
-    const type = cluster ? (purpose?.type ?? 'machine-part') : typeOfUnowned(resource);
+    const type = cluster ? (purpose?.type ?? 'machine-part') : classifyUnowned(resource);
     const looksIdle = type === 'machine' ? !running : type === 'machine-part' || idle !== undefined;
     if (!looksIdle && !references.proofs.length) return undefined;
-    const parts = this.#partsOf(resource, cluster);
-    const nearMiss = (cause: Obstacle, isListed = looksIdle): Finding | undefined =>
-      isListed ? { resource, cluster, type, parts, evidence: looksOf(resource), cause } : undefined;
+    const parts = this.#listParts(resource, cluster);
+    const skip = (cause: Obstacle, isListed = looksIdle): Finding | undefined =>
+      isListed ? { resource, cluster, type, parts, evidence: describeSymptom(resource), cause } : undefined;
 
-    const user = this.#userOf(resource, parts, cluster, references);
-    if (user !== undefined) return nearMiss(keptBecause(user));
+    const user = this.#describeUser(resource, parts, cluster, references);
+    if (user !== undefined) return skip(keptBecause(user));
     const renamed = looksIdle ? [resource, ...parts].find((one) => one.purpose?.renamed) : undefined;
     if (renamed) {
       const subject = renamed === resource ? 'it' : formatName(renamed);
-      return nearMiss(
+      return skip(
         keptBecause(`${subject} does not have the name that its producer gives, so someone may want it`, BY_HAND),
       );
     }
-    const mayGo = type !== 'copy' && !(type === 'machine' && running) && purpose?.inUse === undefined;
+    const isDeletable = type !== 'copy' && !(type === 'machine' && running) && purpose?.inUse === undefined;
     const obstacle = references.findObstacle(type, cluster);
-    if (obstacle) return nearMiss(obstacle, mayGo && (looksIdle || obstacle.state === 'held'));
+    if (obstacle) return skip(obstacle, isDeletable && (looksIdle || obstacle.state === 'held'));
     if (cluster && this.#needsManager(resource) && !references.isManaged(cluster))
-      return nearMiss(keptBecause(MAY_BE_WAITING, phrase`pass its management cluster's ${option('kubeconfigs')}`));
-    if (isData({ type, cluster }) && !data) return nearMiss(keptBecause('it holds data', passOption('data')));
+      return skip(keptBecause(MAY_BE_WAITING, phrase`pass its management cluster's ${option('kubeconfigs')}`));
+    if (isData({ type, cluster }) && !data) return skip(keptBecause('it holds data', passOption('data')));
     const used = [resource, ...parts].find((one) => one.purpose?.inUse !== undefined);
-    if (used)
-      return nearMiss(keptBecause(`${used === resource ? 'it' : formatName(used)} ${used.purpose?.inUse}`), true);
-    const nameDoubt = this.#doubtAboutName(resource, cluster, references);
-    if (nameDoubt) return nearMiss(nameDoubt, true);
+    if (used) return skip(keptBecause(`${used === resource ? 'it' : formatName(used)} ${used.purpose?.inUse}`), true);
+    const nameDoubt = this.#findDoubtAboutOwner(resource, cluster, references);
+    if (nameDoubt) return skip(nameDoubt, true);
 
     const isCloudOnly = type === 'machine-part' && !references.isAsked(cluster) && !references.isManaged(cluster);
-    const silence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : SILENCE[type];
+    const orphanEvidence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : ORPHAN_EVIDENCE[type];
     const cause =
-      this.#whyOnlyReported(resource, type, parts, references) ??
+      this.#findReasonToOnlyReport(resource, type, parts, references) ??
       (type === 'address' ? references.checkAddress(cluster) : undefined) ??
       (!cluster && isMadeForClaim(resource) ? references.checkUnownedClaims() : undefined);
     const isUnasked = type === 'address' && !references.isAsked(cluster);
-    const evidence = cluster && !isUnasked ? silence : looksOf(resource);
+    const evidence = cluster && !isUnasked ? orphanEvidence : describeSymptom(resource);
     return { resource, cluster, type, parts, evidence, cause, isReported: cause !== undefined };
   }
 
@@ -136,28 +137,33 @@ export class Orphans {
    * Lists the resource's parts, and their parts in turn. A part that the cluster does not own is left out, and may then
    * block the deletion.
    */
-  #partsOf(whole: Resource, cluster: string): Resource[] {
+  #listParts(parent: Resource, cluster: string): Resource[] {
     if (!cluster) return [];
-    const found = new Set([whole]);
+    const found = new Set([parent]);
     for (const { key } of found)
       for (const part of this.#parts.get(key) ?? []) if (this.#ownership.owns(cluster, part)) found.add(part);
     return [...found].slice(1);
   }
 
   /** Describes the machine or Kubernetes object that still uses the resource or one of its parts, if there is one. */
-  #userOf(whole: Resource, parts: readonly Resource[], cluster: string, references: References): string | undefined {
-    const machines = (whole.purpose?.machines ?? []).flatMap(
+  #describeUser(
+    parent: Resource,
+    parts: readonly Resource[],
+    cluster: string,
+    references: References,
+  ): string | undefined {
+    const machines = (parent.purpose?.machines ?? []).flatMap(
       (name) => this.#machinesByName.get(name.toLowerCase()) ?? [],
     );
-    const machine = machines.find((one) => !this.#isOrphanWaitingFor(one, whole, cluster, references));
+    const machine = machines.find((one) => !this.#isOrphanWaitingFor(one, parent, cluster, references));
     const isReplaced = machines.some(
-      (one) => this.#hasReplacement(one, whole) && references.findReferrer(one, cluster) !== undefined,
+      (one) => this.#hasReplacement(one, parent) && references.findReferrer(one, cluster) !== undefined,
     );
     if (machine && !isReplaced) return `it may be for ${formatName(machine)}, which exists`;
-    const rivals = references.proofs.length > 1 ? this.#getControllerNames(references).listRivals(whole, cluster) : [];
-    for (const resource of [whole, ...parts]) {
+    const rivals = references.proofs.length > 1 ? this.#getControllerNames(references).listRivals(parent, cluster) : [];
+    for (const resource of [parent, ...parts]) {
       const referrer = references.findReferrer(resource, cluster, { isReplaced, rivals });
-      if (referrer !== undefined) return `${referrer} refers to ${resource === whole ? 'it' : formatName(resource)}`;
+      if (referrer !== undefined) return `${referrer} refers to ${resource === parent ? 'it' : formatName(resource)}`;
     }
     return undefined;
   }
@@ -190,7 +196,7 @@ export class Orphans {
     return !!purpose?.needsManager || this.#managedMachines.has(purpose?.machines?.[0] ?? '');
   }
 
-  #doubtAboutName(resource: Resource, cluster: string, references: References): Obstacle | undefined {
+  #findDoubtAboutOwner(resource: Resource, cluster: string, references: References): Obstacle | undefined {
     const owners = this.#ownership.getAttribution(resource)?.owners ?? [];
     if (owners.length > 1) return keptBecause(`it is claimed by ${owners.join(' and ')}`);
     return this.#getControllerNames(references).findDoubt(resource, cluster);
@@ -202,25 +208,25 @@ export class Orphans {
     return names;
   }
 
-  #whyOnlyReported(
-    whole: Resource,
+  #findReasonToOnlyReport(
+    parent: Resource,
     type: Purpose['type'],
     parts: Resource[],
     references: References,
   ): Cause | undefined {
     if (type === 'copy') return keptBecause('a backup tool may need it, so snapshots and backups are only reported');
-    if (type === 'machine' && whole.running) return keptBecause('it is running, and such a machine is only reported');
-    for (const resource of [whole, ...parts]) {
+    if (type === 'machine' && parent.running) return keptBecause('it is running, and such a machine is only reported');
+    for (const resource of [parent, ...parts]) {
       const doubt = resource.purpose?.doubt;
       const copy = this.#copies.get(resource.key);
       if (doubt !== undefined) return keptBecause(doubt, BY_HAND);
       if (copy)
-        return keptBecause(`${formatName(copy)} was made from ${resource === whole ? 'it' : formatName(resource)}`);
+        return keptBecause(`${formatName(copy)} was made from ${resource === parent ? 'it' : formatName(resource)}`);
     }
-    return references.checkRestore(whole) ?? (type === 'data' ? references.checkData() : undefined);
+    return references.checkRestore(parent) ?? (type === 'data' ? references.checkData() : undefined);
   }
 
-  #idleUnowned(): Resource[] {
+  #listIdleUnowned(): Resource[] {
     const ownership = this.#ownership;
     const borrowed = new Set(ownership.clusters().flatMap((id) => [...findBorrowed(ownership, id).keys()]));
     // An `occupant` that is not a machine stands for a machine that the login cannot see, so it is not idle.
@@ -255,13 +261,13 @@ function isLeftByPrune(resource: Resource): boolean {
 }
 
 /** Classifies a resource that no cluster claims. Every such disk counts as data, even a root disk. */
-function typeOfUnowned(resource: Resource): Purpose['type'] {
+function classifyUnowned(resource: Resource): Purpose['type'] {
   // A stopped VM that is named like an image has no `role`, but it does have a power state.
   if (isMachine(resource) || resource.running !== undefined) return 'machine';
   return resource.holdsData || resource.usage?.diskGb ? 'data' : 'service';
 }
 
-function looksOf({ idle, purpose, role }: Resource): string {
+function describeSymptom({ idle, purpose, role }: Resource): string {
   if (role === 'machine') return 'it is off or has failed';
   if (idle !== undefined) return `idle: ${idle}`;
   return purpose?.type === 'machine-part' ? 'it is unbound' : "a cluster's controller made it";

@@ -71,31 +71,31 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
   const blocks = new Map<Resource, Block>();
   const removals = new Set<Resource>();
   const reported = new Set<Resource>();
-  const entryOf = (gap: Gap): [string, Gap] => [`${gap.scope} ${gap.message}`, gap];
-  const gaps = new Map([...ownership.inventory.gaps, ...facts.references.gaps].map(entryOf));
+  const toEntry = (gap: Gap): [string, Gap] => [`${gap.scope} ${gap.message}`, gap];
+  const gaps = new Map([...ownership.inventory.gaps, ...facts.references.gaps].map(toEntry));
   for (const finding of facts.findings) {
-    const { resource: whole, parts, evidence } = finding;
-    const wanted = [whole, ...parts].filter(isWanted);
+    const { resource: parent, parts, evidence } = finding;
+    const wanted = [parent, ...parts].filter(isWanted);
     if (!wanted.length) continue;
-    const inspection = facts.inspections?.get(whole);
-    if (finding.cause?.gap) gaps.set(...entryOf(finding.cause.gap));
-    if (isGap(inspection)) gaps.set(...entryOf(inspection));
-    const guard = finding.cause && !finding.isReported ? undefined : guardOver(ownership, finding, policy, facts);
+    const inspection = facts.inspections?.get(parent);
+    if (finding.cause?.gap) gaps.set(...toEntry(finding.cause.gap));
+    if (isGap(inspection)) gaps.set(...toEntry(inspection));
+    const guard = finding.cause && !finding.isReported ? undefined : checkOrphan(ownership, finding, policy, facts);
     const cause = finding.cause ?? guard;
-    if (finding.isReported && !guard) reported.add(whole);
+    if (finding.isReported && !guard) reported.add(parent);
     for (const resource of wanted) {
-      orphans.set(resource, [resource === whole ? evidence : `it is part of ${formatName(whole)}`]);
+      orphans.set(resource, [resource === parent ? evidence : `it is part of ${formatName(parent)}`]);
       findings.set(resource, finding);
       if (cause) blocks.set(resource, { state: cause.state, holders: [], cause });
       else removals.add(resource);
     }
   }
-  holdWhatServes(facts.findings, removals, blocks);
-  const cargo = addCargo(ownership, removals, findings);
-  holdWhatIsNeeded(ownership, removals, blocks, findings, isWanted);
-  for (const [resource, carrier] of cargo) {
+  keepServingGroups(facts.findings, removals, blocks);
+  const children = addChildren(ownership, removals, findings);
+  keepWhatIsNeeded(ownership, removals, blocks, findings, isWanted);
+  for (const [resource, parent] of children) {
     blocks.delete(resource);
-    if (removals.has(resource)) orphans.set(resource, [`it goes with ${formatName(carrier)}`]);
+    if (removals.has(resource)) orphans.set(resource, [`it goes with ${formatName(parent)}`]);
   }
   const picked = { noun: 'an orphan', evidence: orphans };
   const plan = { cluster: policy.cluster ?? '', ownership, blocks, picked, findings, reported, tagging: facts.tagging };
@@ -113,8 +113,8 @@ export function orderPrune(
   const all = tagging ? addTagSteps(ownership.inventory, stamped, findings, tagging) : stamped;
   const byId = new Map(all.map((step): [string, Step] => [step.id, step]));
   for (const { id, action, resource } of all) {
-    const whole = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
-    if (whole && !whole.after.includes(id)) whole.after.push(id);
+    const parent = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
+    if (parent && !parent.after.includes(id)) parent.after.push(id);
   }
   // The sort drops the steps of a cycle. They are added back, so that the report lists them as left.
   const steps = [...new Set([...sortTopologically(all), ...all])];
@@ -127,26 +127,28 @@ export function orderPrune(
  */
 function isOfWantedKind({ inventory }: Ownership, { kinds }: PrunePolicy, resource: Resource): boolean {
   if (!kinds || kinds.includes(resource.kind)) return true;
-  const whole = isAttachment(resource) ? inventory.get(resource.purpose?.partOf ?? '') : undefined;
-  return whole !== undefined && whole.host === undefined && kinds.includes(whole.kind);
+  const parent = isAttachment(resource) ? inventory.get(resource.purpose?.partOf ?? '') : undefined;
+  return parent !== undefined && parent.host === undefined && kinds.includes(parent.kind);
 }
 
 /**
  * Keeps a security group on the nodes while the load balancer whose traffic it admits is kept. That happens, for
  * example, if the load balancer has healthy members after a restore of etcd.
  */
-function holdWhatServes(findings: readonly Finding[], removals: Set<Resource>, blocks: Map<Resource, Block>): void {
-  const staying = new Map<string, Resource>();
+function keepServingGroups(findings: readonly Finding[], removals: Set<Resource>, blocks: Map<Resource, Block>): void {
+  const keptByObject = new Map<string, Resource>();
   for (const { resource, cluster } of findings) {
     if (removals.has(resource) || !(resource.endpoint || resource.host)) continue;
-    for (const object of resource.purpose?.objects ?? []) staying.set(`${cluster} ${object}`, resource);
+    for (const object of resource.purpose?.objects ?? []) keptByObject.set(`${cluster} ${object}`, resource);
   }
   for (const { resource, cluster, parts } of findings) {
-    const [holder] = (resource.purpose?.serves ?? []).flatMap((object) => staying.get(`${cluster} ${object}`) ?? []);
-    if (!holder || !parts.length) continue;
-    const cause = keptBecause(`it lets in the traffic of ${formatName(holder)}, which stays`);
+    const [blocker] = (resource.purpose?.serves ?? []).flatMap(
+      (object) => keptByObject.get(`${cluster} ${object}`) ?? [],
+    );
+    if (!blocker || !parts.length) continue;
+    const cause = keptBecause(`it lets in the traffic of ${formatName(blocker)}, which stays`);
     for (const member of [resource, ...parts])
-      if (removals.delete(member)) blocks.set(member, { state: cause.state, holders: [holder], cause });
+      if (removals.delete(member)) blocks.set(member, { state: cause.state, holders: [blocker], cause });
   }
 }
 
@@ -155,24 +157,31 @@ function isGap(inspection: Inspection | Gap | undefined): inspection is Gap {
 }
 
 /** Returns the first reason to keep an orphan, or undefined if it may be deleted. */
-function guardOver(ownership: Ownership, finding: Finding, policy: PrunePolicy, facts: PruneFacts): Cause | undefined {
+function checkOrphan(
+  ownership: Ownership,
+  finding: Finding,
+  policy: PrunePolicy,
+  facts: PruneFacts,
+): Cause | undefined {
   const { inventory } = ownership;
-  const { resource: whole, parts, type } = finding;
-  const inspection = facts.inspections?.get(whole);
+  const { resource: parent, parts, type } = finding;
+  const inspection = facts.inspections?.get(parent);
   if (isGap(inspection)) return describeGap(inspection);
   if (inspection?.inUse !== undefined) return keptBecause(`it ${inspection.inUse}`);
   if (type === 'machine' && isData(finding) && inspection?.poweredOffAt === undefined)
     return keptBecause('nothing shows when it was powered off', 'if it is not needed, remove it by hand');
-  const members = [whole, ...parts];
+  const members = [parent, ...parts];
   // A prune does not tag a server, because a failed one accepts no metadata. The tags on its parts are used instead.
   const labels = members.flatMap((member) => member.labels ?? []);
   const keep = findKeep(ownership, members);
   if (keep) return keep;
   for (const resource of members) {
-    const youth = policy.aged?.has(resource.key) ? undefined : youthOf(resource, labels, inspection, policy, facts.now);
-    if (youth !== undefined)
+    const tooYoung = policy.aged?.has(resource.key)
+      ? undefined
+      : explainTooYoung(resource, labels, inspection, policy, facts.now);
+    if (tooYoung !== undefined)
       return keptBecause(
-        `${resource === whole ? 'it' : formatName(resource)} ${youth}`,
+        `${resource === parent ? 'it' : formatName(resource)} ${tooYoung}`,
         phrase`wait, or lower ${option('olderThanMs')}`,
       );
   }
@@ -208,7 +217,7 @@ export function findKeep(ownership: Ownership, resources: readonly Resource[]): 
 }
 
 /** Returns the reason why the resource is not known to be old enough, or undefined if it is. */
-function youthOf(
+function explainTooYoung(
   resource: Resource,
   labels: string[],
   inspection: Inspection | undefined,
@@ -235,88 +244,90 @@ function youthOf(
  * Adds to `removals` the children that the cloud deletes along with an orphan and that have no use without it. Returns
  * a map from each of them to its parent.
  */
-function addCargo(
+function addChildren(
   ownership: Ownership,
   removals: Set<Resource>,
   findings: Map<Resource, Finding>,
 ): Map<Resource, Resource> {
   const { inventory } = ownership;
-  const cargo = new Map<Resource, Resource>();
-  for (const carrier of removals) {
-    for (const { from, link } of inventory.incoming(carrier)) {
+  const children = new Map<Resource, Resource>();
+  for (const parent of removals) {
+    for (const { from, link } of inventory.incoming(parent)) {
       if (link.relation !== 'dies-with' || findings.has(from) || ownership.findKeep(from)) continue;
-      const isHeir = ownership.getAttribution(from)?.parents?.includes(carrier) && !from.holdsData && !from.purpose;
-      const isOwnTie = from.host !== undefined && ownership.owns(findings.get(carrier)?.cluster ?? '', from);
+      const inheritsOwner =
+        ownership.getAttribution(from)?.parents?.includes(parent) && !from.holdsData && !from.purpose;
+      const isOwnAttachment = from.host !== undefined && ownership.owns(findings.get(parent)?.cluster ?? '', from);
       const isDeletedToo = from.automatic
         ? inventory.listParents(from).every((one) => removals.has(one))
-        : isHeir || isOwnTie;
+        : inheritsOwner || isOwnAttachment;
       if (!isDeletedToo) continue;
       removals.add(from);
-      cargo.set(from, carrier);
-      findings.set(from, findings.get(carrier) as Finding);
+      children.set(from, parent);
+      findings.set(from, findings.get(parent) as Finding);
     }
   }
-  return cargo;
+  return children;
 }
 
 /**
  * Takes out of `removals` every resource that a kept resource needs, together with the rest of its finding. A resource
  * that is kept this way may need others in turn, so this repeats until nothing changes.
  */
-function holdWhatIsNeeded(
+function keepWhatIsNeeded(
   ownership: Ownership,
   removals: Set<Resource>,
   blocks: Map<Resource, Block>,
   findings: ReadonlyMap<Resource, Finding>,
   isWanted: (resource: Resource) => boolean,
 ): void {
-  const heirs = heirsOf(ownership, removals);
+  const children = indexChildren(ownership, removals);
   const groups = groupBy([...removals], (resource) => findings.get(resource));
   let previousSize = -1;
   while (previousSize !== removals.size) {
     previousSize = removals.size;
     for (const resource of removals) {
-      const need = needFor(ownership, resource, removals, heirs);
+      const need = findBlocker(ownership, resource, removals, children);
       if (!need) continue;
-      const { holder, how } = need;
-      const earlier = blocks.get(holder)?.cause;
+      const { blocker, how } = need;
+      const earlier = blocks.get(blocker)?.cause;
       const remedy =
-        isWanted(holder) || !holder.purpose
+        isWanted(blocker) || !blocker.purpose
           ? undefined
-          : phrase`if that is an orphan too, add ${option('kinds', holder.kind)}`;
+          : phrase`if that is an orphan too, add ${option('kinds', blocker.kind)}`;
       const cause = earlier?.isGap
         ? earlier
-        : keptBecause(`${formatName(holder)} ${how} ${formatName(resource)}, and stays`, remedy);
+        : keptBecause(`${formatName(blocker)} ${how} ${formatName(resource)}, and stays`, remedy);
       for (const member of groups.get(findings.get(resource)) ?? []) {
         removals.delete(member);
-        blocks.set(member, { state: cause.state, holders: [holder], cause });
+        blocks.set(member, { state: cause.state, holders: [blocker], cause });
       }
     }
   }
 }
 
 /** Maps each resource in `removals` to the resources whose owner is known through it. */
-function heirsOf(ownership: Ownership, removals: ReadonlySet<Resource>): Map<Resource, Resource[]> {
-  const heirs = new Map<Resource, Resource[]>();
-  if (!removals.size) return heirs;
+function indexChildren(ownership: Ownership, removals: ReadonlySet<Resource>): Map<Resource, Resource[]> {
+  const children = new Map<Resource, Resource[]>();
+  if (!removals.size) return children;
   for (const resource of ownership.inventory.resources())
-    for (const parent of evidenceFor(ownership, resource)) if (removals.has(parent)) append(heirs, parent, resource);
-  return heirs;
+    for (const parent of listOwnerEvidence(ownership, resource))
+      if (removals.has(parent)) append(children, parent, resource);
+  return children;
 }
 
 /** Lists the resources that show which cluster this one belongs to. */
-function evidenceFor(ownership: Ownership, resource: Resource): readonly Resource[] {
+function listOwnerEvidence(ownership: Ownership, resource: Resource): readonly Resource[] {
   const { shownBy, parents } = ownership.getAttribution(resource) ?? {};
   return parents ?? (shownBy ? [shownBy] : []);
 }
 
 /** Finds a kept resource that needs this one. `how` describes the dependency, for the message. */
-function needFor(
+function findBlocker(
   ownership: Ownership,
   resource: Resource,
   removals: ReadonlySet<Resource>,
-  heirs: ReadonlyMap<Resource, Resource[]>,
-): { holder: Resource; how: string } | undefined {
+  children: ReadonlyMap<Resource, Resource[]>,
+): { blocker: Resource; how: string } | undefined {
   const { inventory } = ownership;
   const edges = inventory.incoming(resource);
   const detached = new Set(edges.flatMap(({ from }) => (removals.has(from) ? from.host : [])));
@@ -334,12 +345,12 @@ function needFor(
     return !detached.has(from.key);
   };
   const user = edges.find(blocks)?.from;
-  if (user) return { holder: user, how: 'needs' };
+  if (user) return { blocker: user, how: 'needs' };
   const disk =
     isMachine(resource) && inventory.listNeighbours(resource).find((one) => one.holdsData && !removals.has(one));
-  if (disk) return { holder: disk, how: 'is attached to' };
-  const heir = heirs
+  if (disk) return { blocker: disk, how: 'is attached to' };
+  const child = children
     .get(resource)
-    ?.find((one) => !removals.has(one) && evidenceFor(ownership, one).every((parent) => removals.has(parent)));
-  return heir && { holder: heir, how: "is known as the cluster's only by" };
+    ?.find((one) => !removals.has(one) && listOwnerEvidence(ownership, one).every((parent) => removals.has(parent)));
+  return child && { blocker: child, how: "is known as the cluster's only by" };
 }

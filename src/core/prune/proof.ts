@@ -38,20 +38,20 @@ export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[
   }
   const findMachine = ({ providerId = '' }: Member): Resource | undefined =>
     parseProviderId(providerId).flatMap((id) => byId.get(id) ?? [])[0];
-  const ownersOf = (member: Member): readonly string[] => {
+  const listOwners = (member: Member): readonly string[] => {
     const machine = findMachine(member);
     return (machine && ownership.getAttribution(machine)?.owners) ?? [];
   };
   return readings.map((roots) => {
     const manages: Proof['manages'] = new Map();
-    for (const machine of roots.machines) for (const owner of ownersOf(machine)) manages.set(owner, machine.cluster);
+    for (const machine of roots.machines) for (const owner of listOwners(machine)) manages.set(owner, machine.cluster);
     const upstream = roots.nodes.find(({ cluster }) => cluster)?.cluster;
     const name = roots.infraId ?? (upstream && `${upstream.namespace}-${upstream.name}`);
     const nodeMachines = roots.nodes.flatMap((node) => findMachine(node) ?? []);
     const proof = { roots, manages, upstream, name, nodeMachines };
     if (!roots.read.has('identity')) return proof;
-    const owners = [...new Set(roots.nodes.flatMap(ownersOf))];
-    const refusal = whyNot(roots, owners, upstream);
+    const owners = [...new Set(roots.nodes.flatMap(listOwners))];
+    const refusal = findRefusal(roots, owners, upstream);
     if (refusal === undefined) return { ...proof, cluster: owners[0], name: owners[0] };
     const mayManage = roots.expected === undefined && !owners.length && managesAny(ownership, proof);
     if (mayManage) return proof;
@@ -61,7 +61,7 @@ export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[
 }
 
 /** Returns the reason why the kubeconfig is not proved to belong to one cluster. `owners` own its Nodes' machines. */
-function whyNot(roots: Roots, owners: readonly string[], upstream: ClusterName | undefined): string | undefined {
+function findRefusal(roots: Roots, owners: readonly string[], upstream: ClusterName | undefined): string | undefined {
   const [owner, other] = owners;
   if (!roots.nodes.length) return 'has no Node to prove whose it is';
   if (owner === undefined) return "has no Node that is a cluster's machine here";
@@ -92,6 +92,6 @@ export function validateProofs(proofs: readonly Proof[], cluster: string | undef
   const mayServe = ({ cluster: owner, manages, roots }: Proof): boolean =>
     owner === cluster || manages.has(cluster) || !roots.read.has('identity');
   if (proofs.some(mayServe)) return undefined;
-  const whose = proofs.map(({ roots, name = 'a management cluster' }) => `${roots.source} is for ${name}`);
-  return `no kubeconfig is for ${cluster}: ${whose.join(', ')}`;
+  const descriptions = proofs.map(({ roots, name = 'a management cluster' }) => `${roots.source} is for ${name}`);
+  return `no kubeconfig is for ${cluster}: ${descriptions.join(', ')}`;
 }

@@ -102,14 +102,14 @@ export class References {
    * Lists the clusters that created the resource: one of their objects records its id, and it was created for that
    * object.
    */
-  listMakers(resource: Resource): string[] {
+  listCreators(resource: Resource): string[] {
     const names = [...listReferenceWords(resource), ...listObjects(resource)];
     const id = resource.id.toLowerCase();
     return this.proofs.flatMap(({ cluster, roots: { bindings } }) => {
-      const isMaker = names.some((name) =>
+      const isCreator = names.some((name) =>
         bindings.get(name)?.some(({ ids, madeAs }) => madeAs.includes(name) && ids.includes(id)),
       );
-      return isMaker && cluster !== undefined ? cluster : [];
+      return isCreator && cluster !== undefined ? cluster : [];
     });
   }
 
@@ -139,7 +139,7 @@ export class References {
       // An unclaimed resource may belong to any cluster, so it does not matter here whether a kubeconfig's owner is
       // proved.
       const unproved = this.proofs.map(({ roots }) => ({ roots }));
-      this.#obstacles.set(key, cluster ? this.#findObstacle(type, cluster) : unreadIn(unproved, type));
+      this.#obstacles.set(key, cluster ? this.#findObstacle(type, cluster) : findFailureForType(unproved, type));
     }
     return this.#obstacles.get(key);
   }
@@ -149,7 +149,7 @@ export class References {
    * kubeconfig whose cluster is not proved.
    */
   findUnreadServices(clusters: readonly string[]): Obstacle | undefined {
-    return failureIn(
+    return findFailure(
       this.proofs.filter(({ cluster = '' }) => clusters.includes(cluster)),
       'identity',
       'services',
@@ -246,12 +246,12 @@ export class References {
     const own = this.proofs.filter((proof) => proof.cluster === cluster);
     const managers = this.#findManagers(cluster);
     const isOfMachines = type === 'machine' || type === 'machine-part' || type === 'address';
-    const asked = own.length ? own : this.#mayBeFor(cluster);
+    const asked = own.length ? own : this.#listUnprovedKubeconfigs(cluster);
     const unread =
-      failureIn(asked, 'identity', 'services') ??
-      failureIn([...asked, ...managers], 'infrastructure') ??
-      (isOfMachines ? failureIn([...asked, ...managers], 'machines') : undefined) ??
-      (type === 'copy' ? failureIn(own, 'copies') : undefined);
+      findFailure(asked, 'identity', 'services') ??
+      findFailure([...asked, ...managers], 'infrastructure') ??
+      (isOfMachines ? findFailure([...asked, ...managers], 'machines') : undefined) ??
+      (type === 'copy' ? findFailure(own, 'copies') : undefined);
     if (unread) return unread;
     if (!own.length && type !== 'machine-part' && type !== 'address')
       return keptBecause(
@@ -265,13 +265,13 @@ export class References {
       );
     });
     if (objects.some(({ paused }) => paused)) return keptBecause('its Cluster is paused, and may be on the move');
-    if (type === 'data') return unreadIn(this.proofs, type);
+    if (type === 'data') return findFailureForType(this.proofs, type);
     if (type === 'copy' && !own.some(({ roots }) => roots.read.has('copies')))
       return keptBecause('the cluster has no VolumeSnapshotContent definition to judge it by');
     if (!isOfMachines) return undefined;
     if (objects.some(({ installing }) => installing) || this.#isInstalling(cluster, own))
       return keptBecause('the install of its cluster is under way');
-    return own.length && !managers.length && type !== 'address' ? noMachines(cluster) : undefined;
+    return own.length && !managers.length && type !== 'address' ? describeMissingMachines(cluster) : undefined;
   }
 
   #findManagers(cluster: string): Proof[] {
@@ -279,7 +279,7 @@ export class References {
   }
 
   /** Lists the kubeconfigs whose cluster is not proved, and that may belong to this one. */
-  #mayBeFor(cluster: string): Proof[] {
+  #listUnprovedKubeconfigs(cluster: string): Proof[] {
     return this.proofs.filter(
       ({ cluster: owner, roots: { expected = cluster } }) =>
         owner === undefined && expected.toLowerCase() === cluster.toLowerCase(),
@@ -287,19 +287,19 @@ export class References {
   }
 
   #isInstalling(cluster: string, own: readonly Proof[]): boolean {
-    const said = own.map(({ roots }) => roots.installing).find((installing) => installing !== undefined);
+    const reported = own.map(({ roots }) => roots.installing).find((installing) => installing !== undefined);
     const isBootstrap = (one: Resource): boolean => isMachine(one) && !!one.running && one.name.endsWith('-bootstrap');
-    return said ?? this.#ownership.listMembers(cluster).some(isBootstrap);
+    return reported ?? this.#ownership.listMembers(cluster).some(isBootstrap);
   }
 }
 
 type Reading = Pick<Proof, 'roots' | 'refusal'>;
 
-function unreadIn(proofs: readonly Reading[], type: Purpose['type']): Obstacle | undefined {
-  return failureIn(proofs, 'identity', 'infrastructure', 'services', type === 'data' ? 'data' : 'machines');
+function findFailureForType(proofs: readonly Reading[], type: Purpose['type']): Obstacle | undefined {
+  return findFailure(proofs, 'identity', 'infrastructure', 'services', type === 'data' ? 'data' : 'machines');
 }
 
-function failureIn(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle | undefined {
+function findFailure(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle | undefined {
   for (const { roots, refusal } of proofs) {
     const subject = subjects.find((one) => roots.failures.has(one));
     const reason = subject ? `${subject} of ${roots.source} could not be read` : refusal;
@@ -312,7 +312,7 @@ function failureIn(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle
  * The obstacle for a cluster whose Machines no kubeconfig lists. Nodes alone are not enough, because a Machine has no
  * Node until it joins the cluster.
  */
-function noMachines(cluster: string): Obstacle {
+function describeMissingMachines(cluster: string): Obstacle {
   const message = `no kubeconfig lists a Machine of ${cluster}`;
   const remedy = phrase`pass its management cluster's ${option('kubeconfigs')} too, or leave machines and their parts out with ${option('kinds')}`;
   const gap = { service: KUBERNETES, scope: `Machines of ${cluster}`, message };

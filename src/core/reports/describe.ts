@@ -45,9 +45,9 @@ export function describeResource(
 ): ResourceReport {
   const { key, kind, id, name, createdAt, host, usage } = resource;
   const cluster = getClusterFor(plan, resource);
-  const whyPicked = plan.picked?.evidence.get(resource);
+  const pickEvidence = plan.picked?.evidence.get(resource);
   // A machine or disk that no cluster owns counts as data.
-  const holdsData = resource.holdsData || (!cluster && whyPicked !== undefined && usage?.diskGb !== undefined);
+  const holdsData = resource.holdsData || (!cluster && pickEvidence !== undefined && usage?.diskGb !== undefined);
   const { verdict, evidence } = judge(plan.ownership, cluster, resource, borrowed);
   return {
     key,
@@ -55,22 +55,22 @@ export function describeResource(
     id,
     name,
     verdict,
-    evidence: whyPicked ? [...whyPicked, ...evidence] : evidence,
+    evidence: pickEvidence ? [...pickEvidence, ...evidence] : evidence,
     createdAt,
     holdsData: holdsData || undefined,
     host,
     ...(holdsData && { dataGb: usage?.diskGb }),
-    ...(whyPicked && { cluster: cluster || undefined }),
-    ...describeFate(plan, resource, verdict, wording),
+    ...(pickEvidence && { cluster: cluster || undefined }),
+    ...describePlannedState(plan, resource, verdict, wording),
   };
 }
 
-type Fate = Pick<
+type PlannedState = Pick<
   ResourceReport,
   'state' | 'action' | 'waitsFor' | 'waitsForMachines' | 'goesWith' | 'heldBy' | 'reason' | 'remedy'
 >;
 
-function describeFate(plan: Plan, resource: Resource, verdict: Verdict, wording: Wording): Fate {
+function describePlannedState(plan: Plan, resource: Resource, verdict: Verdict, wording: Wording): PlannedState {
   const step = plan.removals.get(resource);
   if (step) {
     const action = resource.host ? 'detach' : 'delete';
@@ -79,12 +79,12 @@ function describeFate(plan: Plan, resource: Resource, verdict: Verdict, wording:
     return { state: 'planned', action, waitsFor, waitsForMachines: waitsForMachines(step) || undefined };
   }
   const undecided = plan.undecided?.get(resource);
-  const hold = undecided ? { state: undecided.state, holders: [], cause: undecided } : plan.blocks.get(resource);
-  const cause = hold?.cause ?? (verdict === 'suspected' ? explainSuspect(plan, resource) : undefined);
+  const block = undecided ? { state: undecided.state, holders: [], cause: undecided } : plan.blocks.get(resource);
+  const cause = block?.cause ?? (verdict === 'suspected' ? explainSuspect(plan, resource) : undefined);
   return {
-    state: !hold || hold.state === 'kept' ? 'stays' : hold.state,
+    state: !block || block.state === 'kept' ? 'stays' : block.state,
     action: 'none',
-    heldBy: hold?.holders.length ? hold.holders.map((holder) => holder.key) : undefined,
+    heldBy: block?.holders.length ? block.holders.map((holder) => holder.key) : undefined,
     reason: cause?.reason,
     remedy: cause?.remedy && wording.say(cause.remedy),
   };

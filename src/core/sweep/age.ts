@@ -11,7 +11,7 @@ import type { FirstSeen, SweepMark } from './types.ts';
 
 const isDoubtful = ({ dating }: Resource): boolean => dating === 'doubtful';
 
-function foundingDateOf(members: readonly Resource[]): number | undefined {
+function findFoundingTime(members: readonly Resource[]): number | undefined {
   return listCreationTimes(members.filter(({ dating }) => dating === 'founding')).at(-1);
 }
 
@@ -34,30 +34,30 @@ export function recordFirstSeen(
   marks: ReadonlyMap<string, SweepMark>,
 ): ReadonlyMap<string, FirstSeen> {
   if (ownership.inventory.gaps.length) return earlier;
-  const sightings = new Map<string, FirstSeen>();
+  const records = new Map<string, FirstSeen>();
   for (const cluster of ownership.clusters()) {
     const own = ownership.listMembers(cluster).filter((one) => standsAlone(one) && one.mirrored === undefined);
     const stored = earlier.get(cluster);
     const known = stored && Date.parse(stored.seenAt) <= now ? stored : undefined;
     const first: FirstSeen = { cluster, seenAt: new Date(now).toISOString(), witnesses: [] };
     const mark = marks.get(cluster);
-    const rebornAt = mark && findFirstRebuildTime(mark, own);
-    if (rebornAt !== undefined) {
+    const rebuiltAt = mark && findFirstRebuildTime(mark, own);
+    if (rebuiltAt !== undefined) {
       // The id has been reused. The old cluster's leftovers must not make the new one look old, in this pass or a later
       // one.
-      const seenAt = new Date(Math.min(rebornAt, now)).toISOString();
-      sightings.set(cluster, { ...underChosenId(own, first, undefined), seenAt, reused: true });
+      const seenAt = new Date(Math.min(rebuiltAt, now)).toISOString();
+      records.set(cluster, { ...recordReusableId(own, first, undefined), seenAt, reused: true });
     } else if (looksGenerated(cluster)) {
-      if (lacksDate(own)) sightings.set(cluster, known ?? first);
+      if (lacksDate(own)) records.set(cluster, known ?? first);
     } else if (own.some(isDoubtful) || (known && own.length)) {
-      sightings.set(cluster, underChosenId(own, first, known));
+      records.set(cluster, recordReusableId(own, first, known));
     }
   }
-  return sightings;
+  return records;
 }
 
 function lacksDate(own: readonly Resource[]): boolean {
-  if (own.some(isDoubtful)) return foundingDateOf(own) === undefined;
+  if (own.some(isDoubtful)) return findFoundingTime(own) === undefined;
   return own.length > 0 && !listCreationTimes(own).length && !own.some(isMachine);
 }
 
@@ -65,7 +65,7 @@ function lacksDate(own: readonly Resource[]): boolean {
  * Returns the record for an id that can be reused. The cluster counts as the same one while any of its recorded
  * machines exists or, if it has no machines, while its set of resources is unchanged.
  */
-function underChosenId(own: readonly Resource[], first: FirstSeen, known: FirstSeen | undefined): FirstSeen {
+function recordReusableId(own: readonly Resource[], first: FirstSeen, known: FirstSeen | undefined): FirstSeen {
   const machines = own.filter(isMachine);
   const all = machines.length ? machines.map(fingerprint).sort() : [digest(own.map(fingerprint).sort().join())];
   const witnesses = all.slice(0, MAX_FINGERPRINTS);
@@ -75,20 +75,20 @@ function underChosenId(own: readonly Resource[], first: FirstSeen, known: FirstS
 }
 
 /** Whether new machines have reused the cluster's id since the deletion notice was given. */
-export function isNewerThan({ markedAt }: SweepMark, sighting: FirstSeen | undefined): boolean {
-  return sighting?.reused === true && Date.parse(sighting.seenAt) > Date.parse(markedAt);
+export function isNewerThan({ markedAt }: SweepMark, firstSeen: FirstSeen | undefined): boolean {
+  return firstSeen?.reused === true && Date.parse(firstSeen.seenAt) > Date.parse(markedAt);
 }
 
 /**
  * Moves `createdAt` forward where the cloud's dates could make the cluster look too old. A cluster is no older than its
  * `founding` resource or, if it has none, than the time when a sweep first saw it.
  */
-export function addMinimumAge(facts: ClusterFacts, members: readonly Resource[], sighting?: FirstSeen): ClusterFacts {
-  const founded = foundingDateOf(members);
+export function addMinimumAge(facts: ClusterFacts, members: readonly Resource[], firstSeen?: FirstSeen): ClusterFacts {
+  const founded = findFoundingTime(members);
   const doubtful = members.some(isDoubtful);
-  const isUndated = facts.createdAt === undefined && looksGenerated(sighting?.cluster ?? '');
-  const needsSighting = sighting?.reused || (founded === undefined && (doubtful || isUndated));
-  const floor = needsSighting ? sighting && Date.parse(sighting.seenAt) : founded;
+  const isUndated = facts.createdAt === undefined && looksGenerated(firstSeen?.cluster ?? '');
+  const needsFirstSeen = firstSeen?.reused || (founded === undefined && (doubtful || isUndated));
+  const floor = needsFirstSeen ? firstSeen && Date.parse(firstSeen.seenAt) : founded;
   if (floor === undefined) return doubtful ? { ...facts, createdAt: undefined } : facts;
   return { ...facts, createdAt: Math.max(floor, founded ?? floor, facts.createdAt ?? floor) };
 }

@@ -17,7 +17,7 @@ export interface ClusterFacts {
   expiresAt?: number;
   extendedTo?: number;
   /** An expiry tag that could not be read. */
-  oddExpiry?: string;
+  unreadableExpiry?: string;
   /** The machines that belong to the cluster or are suspected to. */
   machines: Resource[];
   /** When the oldest of those machines was created. */
@@ -30,15 +30,15 @@ export function gatherClusterFacts(ownership: Ownership, cluster: string): Clust
   const machines = [...own, ...ownership.listSuspects(cluster)].filter(isMachine);
   const extensions = own.flatMap(({ labels }) => listLabelValues(labels, NOT_BEFORE_KEY));
   return {
-    createdAt: birthOf(cluster, own),
-    ...expiryOf(own),
-    extendedTo: latestOf(extensions),
+    createdAt: estimateCreationTime(cluster, own),
+    ...readExpiry(own),
+    extendedTo: findLatestTime(extensions),
     machines,
     machinesSince: listCreationTimes(machines)[0],
   };
 }
 
-function latestOf(values: readonly string[]): number | undefined {
+function findLatestTime(values: readonly string[]): number | undefined {
   return values
     .flatMap((value) => parseExpiry(value) ?? [])
     .sort((a, b) => a - b)
@@ -58,7 +58,7 @@ export function listCreationTimes(resources: readonly Resource[]): number[] {
  * - For an id that a person chose, the newest resource counts, because the id may have been reused while old leftovers
  *   still exist.
  */
-function birthOf(cluster: string, own: readonly Resource[]): number | undefined {
+function estimateCreationTime(cluster: string, own: readonly Resource[]): number | undefined {
   const inRole = (wanted: Resource['role']): Resource[] => own.filter(({ role }) => role === wanted);
   if (inRole('machine').length) return listCreationTimes(inRole('machine'))[0];
   if (!looksGenerated(cluster)) return listCreationTimes(own).at(-1);
@@ -85,12 +85,12 @@ export function parseExpiry(text: string): number | undefined {
  * Reads the cluster's expiry tags, of which the latest counts. Tags on data are ignored, so that an expired volume or
  * snapshot does not make the whole cluster due.
  */
-function expiryOf(own: readonly Resource[]): Pick<ClusterFacts, 'expiresAt' | 'oddExpiry'> {
+function readExpiry(own: readonly Resource[]): Pick<ClusterFacts, 'expiresAt' | 'unreadableExpiry'> {
   let expiresAt: number | undefined;
   for (const resource of own.filter(({ holdsData }) => !holdsData)) {
     for (const value of listLabelValues(resource.labels, EXPIRES_KEY)) {
       const moment = parseExpiry(value);
-      if (moment === undefined) return { oddExpiry: `${EXPIRES_KEY}=${value} on ${formatName(resource)}` };
+      if (moment === undefined) return { unreadableExpiry: `${EXPIRES_KEY}=${value} on ${formatName(resource)}` };
       expiresAt = Math.max(expiresAt ?? moment, moment);
     }
   }

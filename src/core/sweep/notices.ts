@@ -21,17 +21,22 @@ export const fingerprint = ({ key, createdAt }: Resource): string => digest(`${k
  */
 export function listFingerprints({ steps, blocks }: Plan): string[] {
   const lastFirst = [...steps.map(({ resource }) => resource).reverse(), ...blocks.keys()];
-  const held = [...blocks.keys()].filter(standsAlone).slice(0, MAX_FINGERPRINTS / 2);
-  return [...new Set([...held, ...lastFirst])].slice(0, MAX_FINGERPRINTS).map(fingerprint);
+  const kept = [...blocks.keys()].filter(standsAlone).slice(0, MAX_FINGERPRINTS / 2);
+  return [...new Set([...kept, ...lastFirst])].slice(0, MAX_FINGERPRINTS).map(fingerprint);
 }
 
 /**
  * Whether the deletion notice applies to this cluster. It does not if it was given for an earlier cluster with the same
  * id, or if a wrong clock dated it in the future.
  */
-export function markFits(mark: SweepMark, members: readonly Resource[], facts: ClusterFacts, now: number): boolean {
+export function noticeApplies(
+  mark: SweepMark,
+  members: readonly Resource[],
+  facts: ClusterFacts,
+  now: number,
+): boolean {
   const markedAt = Date.parse(mark.markedAt);
-  const bornLater = [facts.createdAt, facts.machinesSince].some((date) => date !== undefined && date > markedAt);
+  const isCreatedLater = [facts.createdAt, facts.machinesSince].some((date) => date !== undefined && date > markedAt);
   if (markedAt > now + CLOCK_SLACK_MS) return false;
   if (mark.startedAt !== undefined) {
     // The teardown may have deleted every fingerprinted resource by now. The notice still applies if the id is an infra
@@ -42,7 +47,7 @@ export function markFits(mark: SweepMark, members: readonly Resource[], facts: C
       resource.role !== undefined || (standsAlone(resource) && listCreationTimes([resource]).length > 0);
     if (!members.some(mayBeNew)) return true;
   }
-  return !bornLater && members.some((resource) => mark.witnesses.includes(fingerprint(resource)));
+  return !isCreatedLater && members.some((resource) => mark.witnesses.includes(fingerprint(resource)));
 }
 
 /**
@@ -66,6 +71,6 @@ export function findFirstRebuildTime(
 export function addRememberedFacts(facts: ClusterFacts, mark: SweepMark | undefined): ClusterFacts {
   // A machine without a date may be newer than the notice.
   if (mark?.startedAt === undefined || (facts.machines.length && facts.machinesSince === undefined)) return facts;
-  const expiresAt = mark.expiresAt === undefined || facts.oddExpiry ? undefined : Date.parse(mark.expiresAt);
+  const expiresAt = mark.expiresAt === undefined || facts.unreadableExpiry ? undefined : Date.parse(mark.expiresAt);
   return { ...facts, createdAt: Date.parse(mark.createdAt), expiresAt: facts.expiresAt ?? expiresAt };
 }

@@ -9,7 +9,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { SweepPolicy } from './types.ts';
 
 const DAY_MS = 86_400_000;
-const MOST_OWNERS = 3;
+const MAX_OWNERS = 3;
 
 export interface OwnersView {
   /** The values of the tags that the config lists in `ownerTags`. */
@@ -27,13 +27,13 @@ export function describeForOwner(
   { skipped, wording }: { skipped: readonly string[]; wording: Wording },
 ): OwnersView {
   const own = ownership.listMembers(cluster).filter(standsAlone);
-  const valuesOf = (key: string): string[] => own.flatMap(({ labels }) => listLabelValues(labels, key.toLowerCase()));
-  const owners = [...new Set(policy.ownerTags?.flatMap(valuesOf))].filter(Boolean);
+  const listValues = (key: string): string[] => own.flatMap(({ labels }) => listLabelValues(labels, key.toLowerCase()));
+  const owners = [...new Set(policy.ownerTags?.flatMap(listValues))].filter(Boolean);
   // The owner does not have the sweep's config, so the command must name the tag keys that identify the cluster.
-  const marks = policy.marks?.filter((key) => valuesOf(key).includes(cluster)) ?? [];
+  const marks = policy.marks?.filter((key) => listValues(key).includes(cluster)) ?? [];
   const days = Math.ceil(policy.graceMs / DAY_MS) + 1;
   return {
-    owner: owners.length ? listSome(owners, MOST_OWNERS) : undefined,
+    owner: owners.length ? listSome(owners, MAX_OWNERS) : undefined,
     data: {
       ...sumData([...removals.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
       unlisted: listUnread(ownership.inventory.gaps, skipped),

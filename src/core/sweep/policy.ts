@@ -48,7 +48,7 @@ export interface Spared extends Judged {
    * The objection may be temporary, as after a failed listing. The pass then neither acts on the cluster's deletion
    * notice nor drops it.
    */
-  keepsMark?: boolean;
+  keepsNotice?: boolean;
   /**
    * Nothing uses the cluster, and only the proof of its death is missing. A later pass is unlikely to find that proof.
    */
@@ -68,7 +68,7 @@ export interface Due extends Judged {
 
 export type Decision = Spared | Due;
 
-type Sparing = Pick<Spared, 'state' | 'reason' | 'dueAt' | 'keepsMark' | 'lacksOnlyProof'>;
+type Sparing = Pick<Spared, 'state' | 'reason' | 'dueAt' | 'keepsNotice' | 'lacksOnlyProof'>;
 type Deadline = Pick<Due, 'rule' | 'dueAt' | 'reason'> & Criteria;
 
 /** Decides what this pass does with each cluster in the scan. */
@@ -82,7 +82,7 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
   const { guards, policy, startedAt, dataInUse } = situation;
   const { ownership, now } = guards;
   const { facts, mark: earlier } = dateCluster(guards, cluster);
-  const spare = (why: Sparing): Spared => ({ step: 'spare', cluster, facts, ...why });
+  const spare = (details: Sparing): Spared => ({ step: 'spare', cluster, facts, ...details });
   if (!policy.select.some((pattern) => matchesGlob(pattern, cluster)))
     return spare({ state: 'not-selected', reason: 'select does not name it' });
 
@@ -136,7 +136,7 @@ function describeObjection(objection: Objection, deadline: Deadline | undefined,
   if (guard === 'too-young') return undefined;
   if (guard === 'state' && objection.life.doubt?.type !== 'unproved' && (deadline?.dueAt ?? now) >= now)
     return undefined;
-  if (guard !== 'protected') return { state: 'unknown', reason, keepsMark: isPassing(objection) };
+  if (guard !== 'protected') return { state: 'unknown', reason, keepsNotice: isPassing(objection) };
   const { protection } = objection;
   if (isKeep(protection)) return { state: 'kept', reason };
   const { type, until, resource } = protection;

@@ -82,13 +82,13 @@ const NEEDS_DECISION =
 
 /** Converts a decision to the report entry of a dry run. A real run then updates the entry as it acts. */
 export function describeDecision(target: string, decision: Decision, graceMs: number): SweptCluster {
-  const time = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
+  const formatTime = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
   const { cluster: id, reason, facts, dueAt } = decision;
-  const times = { createdAt: time(facts.createdAt), dueAt: time(dueAt) };
+  const times = { createdAt: formatTime(facts.createdAt), dueAt: formatTime(dueAt) };
   if (decision.step === 'spare') {
     const { state, lacksOnlyProof } = decision;
     const obstacle = lacksOnlyProof ? NEEDS_DECISION : undefined;
-    return { target, id, state, reason, obstacle, ...times, destroyAfter: time(dueAt && dueAt + graceMs) };
+    return { target, id, state, reason, obstacle, ...times, destroyAfter: formatTime(dueAt && dueAt + graceMs) };
   }
   const { step, rule, mark, destroyAfter, plan } = decision;
   return {
@@ -99,7 +99,7 @@ export function describeDecision(target: string, decision: Decision, graceMs: nu
     rule,
     ...times,
     markedAt: step === 'mark' ? undefined : mark.markedAt,
-    destroyAfter: time(destroyAfter),
+    destroyAfter: formatTime(destroyAfter),
     resourceCount: countDeletions(plan),
   };
 }
@@ -130,10 +130,10 @@ export function concludeTarget({
   if (target.errors.length || gaps.length) outcomes.push('incomplete');
   if (orphans.some(({ state }) => state === 'failed' || state === 'unannounced')) outcomes.push('incomplete');
   if (target.refusal ?? target.pruneRefusal) outcomes.push('refused');
-  return worstOf(outcomes);
+  return findWorstOutcome(outcomes);
 }
 
-function worstOf(outcomes: readonly SweepOutcome[]): Pick<SweptTarget, 'outcome' | 'exitCode'> {
+function findWorstOutcome(outcomes: readonly SweepOutcome[]): Pick<SweptTarget, 'outcome' | 'exitCode'> {
   const outcome = WORST_FIRST.find((candidate) => outcomes.includes(candidate)) ?? 'nothing-found';
   return { outcome, exitCode: EXITS[outcome] };
 }
@@ -144,7 +144,7 @@ function worstOf(outcomes: readonly SweepOutcome[]): Pick<SweptTarget, 'outcome'
  */
 export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, now: number): SweepReport {
   const targets = parts.map(({ target }) => target);
-  const { outcome, exitCode } = worstOf(targets.map((target) => target.outcome));
+  const { outcome, exitCode } = findWorstOutcome(targets.map((target) => target.outcome));
   return {
     schemaVersion: 1,
     type: 'sweep',

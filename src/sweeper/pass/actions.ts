@@ -37,7 +37,7 @@ export type Candidate = Due & { entry: SweptCluster };
 export async function notify(
   pass: Pass,
   notice: Omit<Notice, 'target'>,
-  told = new Set<string>(),
+  notified = new Set<string>(),
 ): Promise<string | undefined> {
   const { ports, options, result } = pass;
   const { name, provider, id, label } = result.target;
@@ -46,7 +46,7 @@ export async function notify(
   const timeoutMs = aborted ? LAST_NOTICE_TIMEOUT_MS : NOTICE_TIMEOUT_MS;
   try {
     await withLifetime(parent, timeoutMs, (signal) =>
-      ports.notify({ ...notice, target: { name, provider, id, label } }, signal, told),
+      ports.notify({ ...notice, target: { name, provider, id, label } }, signal, notified),
     );
     return undefined;
   } catch (error) {
@@ -83,10 +83,10 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
     // Skip the webhooks that already have the notice, so that one broken webhook does not make the others receive it on
     // every pass.
     const earlier = batch.map(({ cluster }) => sweepState.told.get(cluster) ?? []);
-    const told = new Set(earlier[0]?.filter((webhook) => earlier.every((webhooks) => webhooks.includes(webhook))));
-    const failure = await notify(pass, { event: 'marked', clusters }, told);
+    const notified = new Set(earlier[0]?.filter((webhook) => earlier.every((webhooks) => webhooks.includes(webhook))));
+    const failure = await notify(pass, { event: 'marked', clusters }, notified);
     if (failure) {
-      for (const { cluster } of batch) sweepState.told.set(cluster, [...told]);
+      for (const { cluster } of batch) sweepState.told.set(cluster, [...notified]);
       for (const { entry } of candidates.slice(start)) entry.obstacle = failure;
       return;
     }

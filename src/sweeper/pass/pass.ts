@@ -98,7 +98,7 @@ export async function sweepTarget(
 
 async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal): Promise<void> {
   const { policy, ports, options, sweepState, result } = pass;
-  refuseBlindSkips(target);
+  refuseVitalSkips(target);
   const { provider, id, label } = target.description;
   Object.assign(result.target, { id, label });
   sweepState.arriveAt(`${provider} ${id}`);
@@ -112,14 +112,14 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const sources = new GuardSources(target, ports, sweepState);
   const { situation, decisions, outside } = await decide(pass, { target, ownership, sources }, now, reading);
   const scan = { target, ownership, sources, outside };
-  const due = record(pass, target, ownership, decisions);
+  const due = recordDecisions(pass, target, ownership, decisions);
   const refused = applyLimits(pass, situation, due);
-  const isWhole = !outside.live.errors.length;
+  const areLiveSourcesRead = !outside.live.errors.length;
   try {
     if (options.dryRun) await preview(scan, due, policy);
-    else await act(pass, scan, { decisions, due, refused, scannedAt: now, isWhole });
+    else await act(pass, scan, { decisions, due, refused, scannedAt: now, areLiveSourcesRead });
     // An unreadable live source or a wrong clock stops pruning, just as it stops teardowns.
-    if (policy.prune && isWhole && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
+    if (policy.prune && areLiveSourcesRead && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
     else sweepState.orphans.clear();
   } finally {
     const audit = await ports.onJudged?.(scan, result);
@@ -140,12 +140,12 @@ function applyLimits(
   // do not count.
   const elsewhere = startedAt === undefined || !due.length ? [] : findMarkedElsewhere(situation);
   const all = [...due, ...elsewhere];
-  const isRipe = ({ step }: Due): boolean => step === 'destroy';
+  const isReady = ({ step }: Due): boolean => step === 'destroy';
   // A teardown that has already begun was within the limits at the time, so it is finished whatever else is due.
-  const starting = due.filter((candidate) => isRipe(candidate) && candidate.mark.startedAt === undefined);
-  const refusal = starting.length ? checkLimits(all.filter(isRipe), policy.limits, situation.startedAt) : undefined;
-  const looming = !refusal && checkLimits(all, policy.limits, situation.startedAt);
-  if (looming) result.warnings.push(`a later pass may be refused: ${looming}`);
+  const starting = due.filter((candidate) => isReady(candidate) && candidate.mark.startedAt === undefined);
+  const refusal = starting.length ? checkLimits(all.filter(isReady), policy.limits, situation.startedAt) : undefined;
+  const futureRefusal = !refusal && checkLimits(all, policy.limits, situation.startedAt);
+  if (futureRefusal) result.warnings.push(`a later pass may be refused: ${futureRefusal}`);
   if (!refusal) return [];
   result.target.refusal = refusal;
   for (const { entry } of starting) entry.state = 'refused';
@@ -158,42 +158,42 @@ interface Judged {
   refused: readonly Candidate[];
   scannedAt: number;
   /** Whether every live source was read. */
-  isWhole: boolean;
+  areLiveSourcesRead: boolean;
 }
 
 async function act(
   pass: Pass,
   scan: JudgedScan,
-  { decisions, due, refused, scannedAt, isWhole }: Judged,
+  { decisions, due, refused, scannedAt, areLiveSourcesRead }: Judged,
 ): Promise<void> {
   const { inventory } = scan.ownership;
   const { sweepState, result } = pass;
   const { refusal } = result.target;
-  const going = due.filter((candidate) => candidate.step === 'destroy' && !refused.includes(candidate));
+  const toDestroy = due.filter((candidate) => candidate.step === 'destroy' && !refused.includes(candidate));
   const announced = new Set(sweepState.marks.keys());
-  const lifted = new Set(decisions.flatMap((one) => (one.step === 'spare' && !one.keepsMark ? one.cluster : [])));
+  const spared = new Set(decisions.flatMap((one) => (one.step === 'spare' && !one.keepsNotice ? one.cluster : [])));
   updateMarks(sweepState, inventory, decisions);
-  const starting = going.filter(({ mark, plan }) => mark.startedAt === undefined && plan.steps.length > 0);
+  const starting = toDestroy.filter(({ mark, plan }) => mark.startedAt === undefined && plan.steps.length > 0);
   for (const { mark, choice } of starting)
     Object.assign(mark, { startedAt: isoTime(scannedAt), startedIn: choice.state });
   try {
     // This write also proves that this process still holds the lock.
     await sweepState.save();
   } catch (error) {
-    for (const { entry } of going) entry.state = 'failed';
+    for (const { entry } of toDestroy) entry.state = 'failed';
     for (const { entry, step } of due) if (step === 'mark') entry.state = 'unannounced';
     throw error;
   }
-  if (!refusal && isWhole && !inventory.gaps.length) sweepState.announced = undefined;
+  if (!refusal && areLiveSourcesRead && !inventory.gaps.length) sweepState.announced = undefined;
   const fresh = due.filter(({ step }) => step === 'mark');
   const work = await Promise.allSettled([
     markClusters(pass, scan.target, fresh),
     announceSpared(
       pass,
-      result.clusters.filter(({ id }) => announced.has(id) && lifted.has(id)),
+      result.clusters.filter(({ id }) => announced.has(id) && spared.has(id)),
     ),
     refusal ? announceRefusal(pass, refused) : undefined,
-    ...going.map((candidate) => destroyCandidate(pass, scan, candidate)),
+    ...toDestroy.map((candidate) => destroyCandidate(pass, scan, candidate)),
   ]);
   // A teardown that has begun is exempt from the limits and from the proof of death. So if it sent no delete request,
   // it must not be recorded as begun.
@@ -234,7 +234,7 @@ async function decide(
   const final = judge(await sources.addKubernetes(withOthers, ownership, due, signal));
   for (const decision of final.decisions) {
     if (decision.step !== 'spare') decision.plan = planDue(target, decision, policy, final.outside);
-    if (decision.step === 'spare' && decision.keepsMark)
+    if (decision.step === 'spare' && decision.keepsNotice)
       result.target.errors.push(`${decision.cluster} is spared, since ${decision.reason}`);
   }
   return final;
@@ -244,12 +244,12 @@ async function decide(
  * Refuses to skip a service that lists machines, networks or keep tags. A cluster would look dead without its machines,
  * and unprotected without its keep tags.
  */
-function refuseBlindSkips({ skippedVitalService: vital }: Target): void {
+function refuseVitalSkips({ skippedVitalService: vital }: Target): void {
   if (vital) throw new UsageError(`a sweep cannot skip ${vital}: it has to see every server, network and keep mark`);
 }
 
 /** Adds the decisions to the result, and returns the clusters that are due. */
-function record(
+function recordDecisions(
   { policy, ports, result }: Pass,
   target: Target,
   ownership: Ownership,
@@ -267,9 +267,11 @@ function record(
   return decisions.flatMap((decision) => {
     const entry = describeDecision(name, decision, policy.graceMs);
     result.clusters.push(entry);
-    const { oddExpiry } = decision.facts;
-    if (oddExpiry && entry.state !== 'not-selected') {
-      result.warnings.push(`${oddExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`);
+    const { unreadableExpiry } = decision.facts;
+    if (unreadableExpiry && entry.state !== 'not-selected') {
+      result.warnings.push(
+        `${unreadableExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`,
+      );
     }
     if (decision.step === 'spare') return [];
     Object.assign(entry, describeForOwner(decision.plan, policy, ownerFlags, target));
@@ -297,11 +299,11 @@ function updateMarks({ marks, told }: SweepState, inventory: InventoryIndex, dec
   if (!inventory.gaps.length) {
     for (const cluster of marks.keys()) if (!seen.has(cluster)) marks.delete(cluster);
   }
-  const stillDue = decisions.filter((one) => one.step === 'mark' || (one.step === 'spare' && one.keepsMark));
+  const stillDue = decisions.filter((one) => one.step === 'mark' || (one.step === 'spare' && one.keepsNotice));
   for (const cluster of told.keys()) if (!stillDue.some((one) => one.cluster === cluster)) told.delete(cluster);
   for (const decision of decisions) {
     if (decision.step === 'wait' || decision.step === 'destroy') marks.set(decision.cluster, decision.mark);
-    else if (decision.step !== 'spare' || !decision.keepsMark) marks.delete(decision.cluster);
+    else if (decision.step !== 'spare' || !decision.keepsNotice) marks.delete(decision.cluster);
   }
 }
 

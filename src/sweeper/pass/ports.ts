@@ -45,9 +45,9 @@ export interface SweepPorts extends GuardPorts {
   ): Promise<void>;
   /**
    * Sends a notice, and rejects unless every webhook that subscribes to the event has received it. It skips the
-   * webhooks in `told`, and adds to that set the ones that it reaches.
+   * webhooks in `notified`, and adds to that set the ones that it reaches.
    */
-  notify(notice: Notice, signal: AbortSignal, told: Set<string>): Promise<void>;
+  notify(notice: Notice, signal: AbortSignal, notified: Set<string>): Promise<void>;
   /** Throws if the entry was not written. If the journal is stderr, a failure shows only in `flushJournal`. */
   journal(entry: JournalEntry): void;
   /** Resolves once every entry has left this process, and rejects if the last one could not be written. */

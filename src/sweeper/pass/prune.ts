@@ -31,7 +31,7 @@ import type { JudgedScan } from './ports.ts';
 /** A chat message holds about this many lines. */
 const ORPHANS_IN_A_NOTICE = 25;
 
-interface Sighted {
+interface SeenOrphan {
   /**
    * A digest of the resource's key and the time of its last change. A resource that was used between two passes
    * therefore counts as a new orphan.
@@ -71,19 +71,19 @@ export async function pruneInPass(
     const plan = await withLifetime(options.signal, policy.timeoutMs, (signal) =>
       planOrphans(target, ownership.inventory, { ...request, readRoots }, signal),
     );
-    const sighted = sight(pass, plan, target.wording, rules, earlier, scannedAt);
+    const seen = recordOrphans(pass, plan, target.wording, rules, earlier, scannedAt);
     if (options.dryRun) return;
-    await announce(pass, sighted);
+    await announce(pass, seen);
     await sweepState.save();
-    const ripe = sighted.map(({ entry }) => entry).filter(({ state }) => state === 'would-prune');
-    if (ripe.length && !options.signal.aborted && !options.draining?.aborted)
-      await remove(pass, target, request, ripe, readRoots);
-    for (const { digest: gone, entry } of sighted) {
+    const ready = seen.map(({ entry }) => entry).filter(({ state }) => state === 'would-prune');
+    if (ready.length && !options.signal.aborted && !options.draining?.aborted)
+      await remove(pass, target, request, ready, readRoots);
+    for (const { digest: fingerprint, entry } of seen) {
       if (entry.state === 'would-prune') entry.state = 'seen';
-      if (entry.state === 'pruned' || entry.state === 'spared') sweepState.orphans.delete(gone);
+      if (entry.state === 'pruned' || entry.state === 'spared') sweepState.orphans.delete(fingerprint);
     }
-    const pruned = ripe.filter(({ state }) => state === 'pruned');
-    if (pruned.length) await notify(pass, noticeOf('pruned', pruned));
+    const pruned = ready.filter(({ state }) => state === 'pruned');
+    if (pruned.length) await notify(pass, buildNotice('pruned', pruned));
   });
 }
 
@@ -91,53 +91,53 @@ export async function pruneInPass(
  * Matches this pass's orphans with those that `earlier` passes announced, and records them in the result and in the
  * sweep's state.
  */
-function sight(
+function recordOrphans(
   { policy, sweepState, result }: Pass,
   plan: PrunePlan,
   wording: Wording,
   rules: PruneRules,
   earlier: ReadonlyMap<string, string>,
   now: number,
-): Sighted[] {
+): SeenOrphan[] {
   const { name: target, errors } = result.target;
   const { proofs } = plan.references;
   result.gaps = plan.gaps.map((gap) => ({ target, ...gap }));
   errors.push(...proofs.flatMap(({ refusal }) => refusal ?? []));
   const restored = findRestored(proofs, sweepState.apiServers);
-  errors.push(...[...restored].map(([cluster, why]) => `${cluster} is not pruned, since ${why}`));
+  errors.push(...[...restored].map(([cluster, cause]) => `${cluster} is not pruned, since ${cause}`));
   const refusals: string[] = [];
-  const sighted = [...groupOrphansByCluster(plan)].flatMap(([cluster, orphans]) => {
+  const seen = [...groupOrphansByCluster(plan)].flatMap(([cluster, orphans]) => {
     if (restored.has(cluster)) return [];
     const refusal = checkPruneLimit(plan, cluster, orphans.filter((one) => !isAttachment(one)).length, rules);
     if (refusal) refusals.push(refusal);
-    return orphans.map((resource): Sighted => {
+    return orphans.map((resource): SeenOrphan => {
       const { key, kind, id, name, evidence } = describeResource(plan, resource, wording);
       const facts = { target, cluster, key, kind, id, name, evidence };
-      const mark = digest(`${key} ${findLastChange(resource)}`);
-      const seenAt = refusal ? undefined : earlier.get(mark);
+      const fingerprint = digest(`${key} ${findLastChange(resource)}`);
+      const seenAt = refusal ? undefined : earlier.get(fingerprint);
       if (seenAt === undefined)
-        return { digest: mark, entry: { ...facts, state: refusal ? 'refused' : 'would-mark', reason: refusal } };
-      sweepState.orphans.set(mark, seenAt);
+        return { digest: fingerprint, entry: { ...facts, state: refusal ? 'refused' : 'would-mark', reason: refusal } };
+      sweepState.orphans.set(fingerprint, seenAt);
       const after = Date.parse(seenAt) + policy.graceMs;
       return {
-        digest: mark,
+        digest: fingerprint,
         entry: { ...facts, state: after <= now ? 'would-prune' : 'seen', pruneAfter: isoTime(after) },
       };
     });
   });
   result.target.pruneRefusal = refusals.join('; ') || undefined;
-  result.orphans = sighted.map(({ entry }) => entry);
-  return sighted;
+  result.orphans = seen.map(({ entry }) => entry);
+  return seen;
 }
 
-function noticeOf(event: 'orphaned' | 'pruned', orphans: readonly SweptOrphan[]): Parameters<typeof notify>[1] {
+function buildNotice(event: 'orphaned' | 'pruned', orphans: readonly SweptOrphan[]): Parameters<typeof notify>[1] {
   const more = orphans.length - ORPHANS_IN_A_NOTICE;
   const message = more > 0 ? `and ${more} more, which the sweep's report lists` : undefined;
   return { event, message, clusters: [], orphans: orphans.slice(0, ORPHANS_IN_A_NOTICE) };
 }
 
 /** Announces refusals and new orphans. An orphan's grace period starts only after its notice is sent. */
-async function announce(pass: Pass, sighted: readonly Sighted[]): Promise<void> {
+async function announce(pass: Pass, seen: readonly SeenOrphan[]): Promise<void> {
   const { policy, sweepState, result } = pass;
   const refused = new Set(result.orphans.flatMap(({ state, cluster }) => (state === 'refused' ? cluster : [])));
   const summary = refused.size ? digest([...refused].join(' ')) : undefined;
@@ -146,14 +146,14 @@ async function announce(pass: Pass, sighted: readonly Sighted[]): Promise<void> 
   const refusalFailure = isNews ? await notify(pass, { event: 'blocked', message, clusters: [] }) : undefined;
   if (!refusalFailure) sweepState.pruneAnnounced = summary;
 
-  const fresh = sighted.filter(({ entry }) => entry.state === 'would-mark');
+  const fresh = seen.filter(({ entry }) => entry.state === 'would-mark');
   if (!fresh.length) return;
   const pruneAfter = isoTime(Date.now() + policy.graceMs);
   const entries = fresh.map(({ entry }) => Object.assign(entry, { state: 'seen', pruneAfter }));
-  const failure = await notify(pass, noticeOf('orphaned', entries));
-  for (const { digest: mark, entry } of fresh) {
+  const failure = await notify(pass, buildNotice('orphaned', entries));
+  for (const { digest: fingerprint, entry } of fresh) {
     if (failure) Object.assign(entry, { state: 'unannounced', pruneAfter: undefined, reason: failure });
-    else sweepState.orphans.set(mark, isoTime(Date.now()));
+    else sweepState.orphans.set(fingerprint, isoTime(Date.now()));
   }
 }
 
@@ -179,9 +179,9 @@ async function remove(
       signal: options.signal,
       timeoutMs: policy.timeoutMs,
     });
-    const ends = new Map(report.resources.map((one) => [one.key, one]));
+    const results = new Map(report.resources.map((one) => [one.key, one]));
     for (const entry of entries) {
-      const { state = 'stays', reason } = ends.get(entry.key) ?? {};
+      const { state = 'stays', reason } = results.get(entry.key) ?? {};
       Object.assign(entry, { state: toOrphanState(state), reason });
     }
   } catch (error) {
