@@ -144,7 +144,7 @@ describe("a prune's saved plan", () => {
     const [lost, rescued, file] = [site.leakVolume(), site.leakVolume(), site.file('plan.json')];
     await site.plan('--data', '--save-plan', file);
     expect(readFileSync(file, 'utf8')).not.toContain('simulated-kubernetes-token');
-    expectSchema('saved-prune', JSON.parse(readFileSync(file, 'utf8')));
+    expectSchema('saved-plan', JSON.parse(readFileSync(file, 'utf8')));
     const later = site.leakVolume();
     site.kube.put([persistentVolume('rescued', csi('cinder', rescued.id))]);
     expect((await site.run(['apply', file, '--dry-run', '--keep-data'])).report.outcome).toBe('nothing-found');

@@ -117,7 +117,7 @@ describe('--select', () => {
     const { run, dead, seed, exist, dir } = tenant();
     const [gone, revived] = [dead(A), dead(B)];
     await run(['destroy', ...SELECT, '--dry-run', '--save-plan', 'plan.json']);
-    expectSchema('saved-batch', JSON.parse(readFileSync(join(dir, 'plan.json'), 'utf8')));
+    expectSchema('saved-plan', JSON.parse(readFileSync(join(dir, 'plan.json'), 'utf8')));
     seed.server({ name: `${B}-master-0`, tags: [clusterTag(B)] });
     const later = dead(C);
     const result = await run(['apply', 'plan.json', '--yes']);
