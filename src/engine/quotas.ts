@@ -5,7 +5,7 @@ import { messageOf, withLifetime } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
 /** The audit is whole without them, so it does not wait long. */
-const PATIENCE_MS = 30_000;
+const QUOTA_TIMEOUT_MS = 30_000;
 
 /** It never rejects. With `onlyIfLeaking`, a service is asked only if a leak or an orphan is of one of its kinds. */
 export async function addQuotas(
@@ -21,7 +21,7 @@ export async function addQuotas(
   const warnings = new Set<string>();
   const reads = sources.map(async ({ service, read }) => {
     try {
-      return (await withLifetime(signal, PATIENCE_MS, read)).map((quota) => ({ ...quota, service }));
+      return (await withLifetime(signal, QUOTA_TIMEOUT_MS, read)).map((quota) => ({ ...quota, service }));
     } catch (error) {
       warnings.add(`warning: the ${service} quota could not be read: ${target.redact(messageOf(error))}`);
       return [];

@@ -13,7 +13,7 @@ import {
 const DEFAULT_POLL_MS = 500;
 const DEFAULT_SETTLE_MS = 600_000;
 /** Each operation costs a request, so it is asked at its own pace: by this share of its age, unless the cloud names a time. */
-const OPERATION_SHARE = 0.04;
+const OPERATION_POLL_FRACTION = 0.04;
 
 export type Ending = Exclude<Awaited<ReturnType<Operation['poll']>>, 'pending'>;
 
@@ -35,7 +35,7 @@ export class Deletions {
     this.#kind = kind;
     this.#signal = signal;
     const pace = { shortestMs: kind.pollMs ?? DEFAULT_POLL_MS, longestMs: 15_000, share: 0.06 };
-    this.#poller = new Poller({ ...pace, look: (deletions) => this.#look(deletions) }, signal);
+    this.#poller = new Poller({ ...pace, look: (deletions) => this.#pollAll(deletions) }, signal);
   }
 
   watch(resource: Resource, signal: AbortSignal, operation?: Operation): Promise<Ending> {
@@ -44,7 +44,7 @@ export class Deletions {
     return this.#poller.watch({ resource, operation, since, dueAt, failedPolls: 0 }, signal);
   }
 
-  async #look(deletions: Deletion[]): Promise<(Ending | undefined)[]> {
+  async #pollAll(deletions: Deletion[]): Promise<(Ending | undefined)[]> {
     const kind = this.#kind;
     if (!kind.poll && deletions.some(({ operation }) => !operation))
       throw new CloudError('fatal', `the provider cannot poll a ${kind.name}`);
@@ -60,16 +60,17 @@ export class Deletions {
 
   async #judge(deletion: Deletion, answer: Progress | undefined): Promise<Ending | undefined> {
     const { resource, operation, since } = deletion;
-    const progress = answer ?? (await this.#ask(deletion));
+    const progress = answer ?? (await this.#pollOperation(deletion));
     if (progress !== 'pending') return progress;
     const waited = performance.now() - since;
     if (operation)
-      deletion.dueAt = since + waited + (operation.retryAfterMs || Math.max(DEFAULT_POLL_MS, waited * OPERATION_SHARE));
+      deletion.dueAt =
+        since + waited + (operation.retryAfterMs || Math.max(DEFAULT_POLL_MS, waited * OPERATION_POLL_FRACTION));
     const isOverdue = waited >= (this.#kind.settleMs?.(resource) ?? DEFAULT_SETTLE_MS);
     return isOverdue ? { stuck: `still being deleted after ${formatDuration(waited)}` } : undefined;
   }
 
-  async #ask(deletion: Deletion): Promise<Ending | 'pending'> {
+  async #pollOperation(deletion: Deletion): Promise<Ending | 'pending'> {
     try {
       return (await deletion.operation?.poll(this.#signal)) ?? 'pending';
     } catch (error) {

@@ -49,7 +49,7 @@ function walk(
   const steps = sortTopologically(select(plan));
   const plannedQuirks = new Set(target.quirks);
   const dependents = indexDependents(steps);
-  const priorityOf = computePriorities(steps, dependents, target.kinds);
+  const getPriority = computePriorities(steps, dependents, target.kinds);
   const waiting = new Map(steps.map((step) => [step, step.after.length]));
   const sending = new Set<Promise<unknown>>();
 
@@ -57,7 +57,7 @@ function walk(
     if (step.action === 'wait') return { type: 'done' };
     const earlier = await started.get(step.id);
     if (earlier && earlier.type !== 'dropped') return earlier;
-    const context = contextFor(target, plan, step, check, plannedQuirks, signal);
+    const context = createStepContext(target, plan, step, check, plannedQuirks, signal);
     const end = await runStep({
       target,
       step,
@@ -65,7 +65,7 @@ function walk(
       check,
       observer,
       sending,
-      priority: priorityOf(step),
+      priority: getPriority(step),
       isCurrent,
     });
     onStepEnd(step, end);
@@ -75,7 +75,7 @@ function walk(
   return new Promise((resolve, reject) => {
     let running = 0;
     const start = (ready: Step[]): void => {
-      for (const step of ready.sort((a, b) => priorityOf(b) - priorityOf(a))) {
+      for (const step of ready.sort((a, b) => getPriority(b) - getPriority(a))) {
         running++;
         const end = run(step);
         started.set(step.id, end);
@@ -102,7 +102,7 @@ function letsOthersStart({ isOptional = false }: Step, end: StepEnd): boolean {
   return isOptional && (end.type === 'failed' || (end.type === 'spared' && end.isCalledOff));
 }
 
-function contextFor(
+function createStepContext(
   target: Target,
   plan: Plan,
   step: Step,

@@ -7,7 +7,7 @@ import { CloudError, type FreshFacts, type Resource } from '../../plugin/index.t
 import type { Target } from '../target.ts';
 
 /** One read serves the steps that were ready before it began, until this long after its end. */
-export const SHELF_LIFE_MS = 2000;
+export const MAX_READ_AGE_MS = 2000;
 
 /** The step is left to the next scan, and nothing more is sent for it. */
 export class Spared extends CloudError {
@@ -32,9 +32,9 @@ export interface Recheck {
 class SharedRead<Value> {
   #latest: { moment: number; value: Promise<Value>; endedAt?: number } | undefined;
 
-  since(ready: number, now: number, read: () => Promise<Value>): Promise<Value> {
+  readSince(ready: number, now: number, read: () => Promise<Value>): Promise<Value> {
     const { moment = -1, endedAt = performance.now(), value } = this.#latest ?? {};
-    if (value && moment >= ready && performance.now() - endedAt < SHELF_LIFE_MS) return value;
+    if (value && moment >= ready && performance.now() - endedAt < MAX_READ_AGE_MS) return value;
     const latest = { moment: now, value: read(), endedAt: undefined as number | undefined };
     this.#latest = latest;
     return latest.value.finally(() => {
@@ -48,7 +48,7 @@ export class FreshCheck {
   readonly #target: Target;
   readonly #plan: Plan;
   readonly #signal: AbortSignal;
-  readonly #grounds = new Map<Resource, SharedRead<unknown>>();
+  readonly #evidenceReads = new Map<Resource, SharedRead<unknown>>();
   readonly #scan = new SharedRead<InventoryIndex>();
   /** What the cloud has been asked to remove. */
   readonly #sent = new Set<Resource>();
@@ -74,12 +74,12 @@ export class FreshCheck {
     this.confirm(step);
     const reason = this.#recheck && (await this.#recheck.judge(step));
     if (reason !== undefined) throw new CalledOff(reason);
-    const check = (ground: Resource): Promise<unknown> => {
-      const shared = this.#grounds.get(ground) ?? new SharedRead();
-      this.#grounds.set(ground, shared);
-      return shared.since(ready, this.#moment, () => this.#reread(ground, ready, false));
+    const check = (source: Resource): Promise<unknown> => {
+      const shared = this.#evidenceReads.get(source) ?? new SharedRead();
+      this.#evidenceReads.set(source, shared);
+      return shared.readSince(ready, this.#moment, () => this.#reread(source, ready, false));
     };
-    await Promise.all(this.#groundsOf(step).map(check));
+    await Promise.all(this.#listEvidence(step).map(check));
   }
 
   /** Judges the step's own resources. Gives its resource with the provider's fresh data, or undefined if it has gone. */
@@ -89,7 +89,7 @@ export class FreshCheck {
 
   /** Another step's read may have spared something that this one rests on. */
   confirm(step: Step): void {
-    for (const resource of this.#spared.size ? [step.resource, ...step.carries, ...this.#groundsOf(step)] : []) {
+    for (const resource of this.#spared.size ? [step.resource, ...step.carries, ...this.#listEvidence(step)] : []) {
       const reason = this.#spared.get(resource);
       if (reason !== undefined) throw new Spared(reason);
     }
@@ -99,18 +99,18 @@ export class FreshCheck {
     const reason = this.#recheck?.observe?.(read);
     if (reason !== undefined) throw new CalledOff(reason);
     const { inventory } = this.#plan.ownership;
-    const marked = read.map((one) => addUserClaims(this.#target.userMarks, one, inventory.get(one.key)?.userTags));
-    const change = findChange(this.#plan, subject, marked);
+    const withClaims = read.map((one) => addUserClaims(this.#target.userMarks, one, inventory.get(one.key)?.userTags));
+    const change = findChange(this.#plan, subject, withClaims);
     if (!change) return;
-    for (const holder of [subject, change.resource]) {
-      if (this.#spared.has(holder)) continue;
-      for (const resource of findBlockedBy(this.#plan, holder)) this.#spared.set(resource, change.reason);
+    for (const changed of [subject, change.resource]) {
+      if (this.#spared.has(changed)) continue;
+      for (const resource of findBlockedBy(this.#plan, changed)) this.#spared.set(resource, change.reason);
     }
     throw new Spared(change.reason);
   }
 
   /** Once its removal is asked for, a resource is no ground for any other step. */
-  async removing<Answer>({ resource, carries }: Step, remove: () => Promise<Answer>): Promise<Answer> {
+  async trackRemoval<Answer>({ resource, carries }: Step, remove: () => Promise<Answer>): Promise<Answer> {
     for (const one of [resource, ...carries]) this.#sent.add(one);
     try {
       return await remove();
@@ -120,7 +120,7 @@ export class FreshCheck {
     }
   }
 
-  #groundsOf(step: Step): Resource[] {
+  #listEvidence(step: Step): Resource[] {
     return listEvidenceSources(this.#plan, step, (resource) => this.#sent.has(resource));
   }
 
@@ -132,7 +132,7 @@ export class FreshCheck {
     const goes = (key: string): boolean => removals.has(ownership.inventory.get(key) as Resource);
     const read = kind?.reread
       ? await kind.reread(resource, { ...this.#target.request(this.#signal), cascade, goes })
-      : await this.#fromScan(resource, ready, cascade);
+      : await this.#rereadByScan(resource, ready, cascade);
     const fresh = read.find(({ key }) => key === resource.key);
     if (!fresh) {
       this.#target.history.removed.add(resource.key);
@@ -144,8 +144,8 @@ export class FreshCheck {
   }
 
   /** For a kind that cannot read one resource again, a whole scan does. */
-  async #fromScan(resource: Resource, ready: number, cascade: boolean): Promise<FreshFacts[]> {
-    const inventory = await this.#scan.since(ready, this.#moment, () => this.#target.scan(this.#signal));
+  async #rereadByScan(resource: Resource, ready: number, cascade: boolean): Promise<FreshFacts[]> {
+    const inventory = await this.#scan.readSince(ready, this.#moment, () => this.#target.scan(this.#signal));
     const known = new Set(this.#plan.ownership.inventory.gaps.map(({ scope }) => scope));
     const carries = cascade ? (this.#plan.removals.get(resource)?.carries ?? []) : [];
     return [resource, ...carries].flatMap(({ key, needs }) => {

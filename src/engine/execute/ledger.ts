@@ -69,10 +69,10 @@ export class Ledger {
       const seen = now.get(key);
       if (seen?.state === 'planned') entries.set(key, this.#describeUnfinished(entry, seen, failures, stop));
       else if (!inventory.get(key)) entries.set(key, this.#describeVanished(entry, plan));
-      else if (this.#hasOutlivedParent(entry, plan)) entries.set(key, this.#describeDisowned(entry, plan));
+      else if (this.#hasOutlivedParent(entry, plan)) entries.set(key, this.#describeStillListed(entry, plan));
       else if (seen && (seen.state !== 'stays' || seen.verdict === 'kept')) entries.set(key, seen);
-      else if (this.#attempts.wasSent(key)) entries.set(key, this.#describeDisowned(entry, plan));
-      else entries.set(key, this.#describeReleased(entry, plan, seen));
+      else if (this.#attempts.wasSent(key)) entries.set(key, this.#describeStillListed(entry, plan));
+      else entries.set(key, this.#describeNoLongerOwned(entry, plan, seen));
     }
     for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
     // What made it suspected, such as the machine that carried it, may have gone with the cluster.
@@ -105,9 +105,9 @@ export class Ledger {
     if (!resource || goesWith === undefined || host !== undefined || ownership.inventory.get(goesWith)) return false;
     // It served several carriers, and one of them stays.
     if (resource.automatic && ownership.inventory.listParents(resource).length) return false;
-    const wasOnlyLent = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
+    const wasOnlyBorrowed = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
     return (
-      !wasOnlyLent &&
+      !wasOnlyBorrowed &&
       !ownership.owns(getClusterFor(plan, resource), resource) &&
       ownership.findKeep(resource) === undefined
     );
@@ -134,7 +134,7 @@ export class Ledger {
     const last = this.#attempts.findLastEnd(stepId);
     // Where only a person can end the failure, that is what the reader needs to know.
     const needsPerson = last?.type === 'failed' && last.remedy !== undefined && !entry.goesWith;
-    if (stop !== undefined && this.#openDeletes.has(entry.key) && !needsPerson) return asUnconfirmed(first, stop);
+    if (stop !== undefined && this.#openDeletes.has(entry.key) && !needsPerson) return markAsUnconfirmed(first, stop);
     if (stop !== undefined && last?.type === 'done') return markAsGone(first);
     const failure = failures.get(stepId);
     // A step that was put off once, and has waited for another ever since, did not fail by itself.
@@ -164,21 +164,21 @@ export class Ledger {
   #describeVanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
     const sawItGo = this.#attempts.findLastEnd(entry.goesWith ?? entry.key)?.type === 'done';
     if (sawItGo || !ownership.inventory.gaps.length) return markAsGone(entry);
-    if (this.#openDeletes.has(entry.key)) return asUnconfirmed(entry, 'the last scan could not list everything');
+    if (this.#openDeletes.has(entry.key)) return markAsUnconfirmed(entry, 'the last scan could not list everything');
     return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
   }
 
   /** It was planned, and is no longer the cluster's. Nothing was sent for it. */
-  #describeReleased({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
+  #describeNoLongerOwned({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
     const now = seen ?? describeResource(plan, plan.ownership.inventory.get(key) as Resource, this.#wording);
     const last = this.#attempts.findLastEnd(key);
-    const lapse = `a later scan no longer shows it to be ${describeSubject(plan)}`;
-    const reason = last?.type === 'spared' ? last.message : ((plan.picked && now.reason) ?? lapse);
+    const usualReason = `a later scan no longer shows it to be ${describeSubject(plan)}`;
+    const reason = last?.type === 'spared' ? last.message : ((plan.picked && now.reason) ?? usualReason);
     return { ...now, spared: true, reason };
   }
 
   /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
-  #describeDisowned(entry: ResourceReport, { picked, ownership, cluster }: Plan): ResourceReport {
+  #describeStillListed(entry: ResourceReport, { picked, ownership, cluster }: Plan): ResourceReport {
     const last = this.#attempts.findLastEnd(entry.key);
     const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
     if (picked) return { ...entry, state: 'failed', reason };
@@ -204,8 +204,8 @@ function isStillUndecided({ ownership, cluster }: Plan, key: string): boolean {
   return !isDecided(ownership, cluster, resource) && !inventory.listAttachedMachines(resource).length;
 }
 
-function asUnconfirmed(entry: ResourceReport, why: string): ResourceReport {
-  return { ...entry, state: 'unconfirmed', reason: `the delete was sent, but its end was not seen: ${why}` };
+function markAsUnconfirmed(entry: ResourceReport, cause: string): ResourceReport {
+  return { ...entry, state: 'unconfirmed', reason: `the delete was sent, but its end was not seen: ${cause}` };
 }
 
 export function markAsGone(entry: ResourceReport): ResourceReport {

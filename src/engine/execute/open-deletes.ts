@@ -26,7 +26,7 @@ export class OpenDeletes implements DeleteObserver {
   }
 
   async beforeDelete(step: Step): Promise<void> {
-    for (const key of keysOf(step)) {
+    for (const key of listKeys(step)) {
       const earlier = this.#counts.get(key) ?? 0;
       this.#counts.set(key, earlier + 1);
       if (!earlier) this.#notify('deleting', key);
@@ -35,7 +35,7 @@ export class OpenDeletes implements DeleteObserver {
   }
 
   onNotDeleted(step: Step): void {
-    for (const key of keysOf(step)) {
+    for (const key of listKeys(step)) {
       const count = this.#counts.get(key) ?? 0;
       if (count > 1) this.#counts.set(key, count - 1);
       else if (this.#counts.delete(key)) this.#notify('not-deleted', key);
@@ -43,7 +43,7 @@ export class OpenDeletes implements DeleteObserver {
   }
 
   onDeleted(step: Step): void {
-    for (const key of keysOf(step)) this.#counts.delete(key);
+    for (const key of listKeys(step)) this.#counts.delete(key);
   }
 
   #notify(type: DeleteEvent['type'], key: string): void {
@@ -52,6 +52,6 @@ export class OpenDeletes implements DeleteObserver {
   }
 }
 
-function keysOf({ resource, carries }: Step): string[] {
+function listKeys({ resource, carries }: Step): string[] {
   return [resource, ...carries].map(({ key }) => key);
 }

@@ -12,7 +12,7 @@ const MAX_NAMED = 3;
 /** How far a resource's date may lag behind our estimate of the cloud's time. */
 const CLOCK_MARGIN_MS = 10_000;
 
-const identify = ({ kind, name }: Resource): string => `${kind} ${name}`;
+const formatKindAndName = ({ kind, name }: Resource): string => `${kind} ${name}`;
 
 /**
  * Notices when a controller outside the cluster undoes a teardown. The cluster's own controllers also create things
@@ -49,7 +49,7 @@ export class Rebuilds {
     const isLate = this.#sentLate.has(id) || (hadMachine && !this.#machines.size);
     for (const one of deleted)
       if (one.name && (isLate || one.role === 'network'))
-        this.#deletedForGood.set(identify(one), { resource: one, sentAt: this.#sentAt.get(id) });
+        this.#deletedForGood.set(formatKindAndName(one), { resource: one, sentAt: this.#sentAt.get(id) });
   }
 
   /** Takes each later scan's plan. Gives the reason to stop if the scan shows that the cluster is being rebuilt. */
@@ -67,7 +67,7 @@ export class Rebuilds {
 
   /** A controller that retries can leave several resources of one name. One that is older than the delete replaced nothing. */
   #hasReturned(resource: Resource): boolean {
-    const deleted = this.#deletedForGood.get(identify(resource));
+    const deleted = this.#deletedForGood.get(formatKindAndName(resource));
     if (!deleted) return false;
     if (deleted.resource.key === resource.key) return true;
     const { sentAt = 0 } = deleted;
@@ -78,7 +78,7 @@ export class Rebuilds {
   #isNew(resource: Resource): boolean {
     if (!this.#known.has(resource.key)) return !this.#previous.gaps.length && !this.#previous.get(resource.key);
     // Where a name is an id, as on Azure, only the date tells a new resource from a stale listing of the deleted one.
-    const deleted = this.#deletedForGood.get(identify(resource))?.resource;
+    const deleted = this.#deletedForGood.get(formatKindAndName(resource))?.resource;
     return deleted?.key === resource.key && Date.parse(resource.createdAt ?? '') > Date.parse(deleted.createdAt ?? '');
   }
 

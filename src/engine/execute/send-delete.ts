@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Step } from '../../core/plan/step.ts';
 import { CloudError, type Kind, QuirkFound, type Resource, type StepContext } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
-import { SHELF_LIFE_MS } from './fresh-check.ts';
+import { MAX_READ_AGE_MS } from './fresh-check.ts';
 
 /** Is told of each delete before it is sent. */
 export interface DeleteObserver {
@@ -40,7 +40,7 @@ async function announceDelete({ step, context, observer }: DeleteRun): Promise<v
   try {
     await recorded;
     context.signal.throwIfAborted();
-    if (performance.now() - started > SHELF_LIFE_MS)
+    if (performance.now() - started > MAX_READ_AGE_MS)
       throw new CloudError('conflict', 'the journal took so long to write that the resource has to be read again');
   } catch (error) {
     observer?.onNotDeleted(step);

@@ -17,7 +17,7 @@ import { type DeleteRun, sendDelete } from './send-delete.ts';
 
 const CONFLICT_TRIES = 3;
 const FIRST_CONFLICT_BACKOFF_MS = 500;
-const LONGEST_GIVING_WAY_MS = 2000;
+const MAX_YIELD_MS = 2000;
 
 export type StepEnd =
   | { type: 'done' }
@@ -77,8 +77,8 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
       }
       const failure: Partial<CloudError> = error instanceof CloudError ? error : {};
       const { kind = 'fatal', status, code, patienceMs } = failure;
-      const isPatient = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
-      if ((kind !== 'conflict' && status !== 412) || !isPatient) {
+      const mayRetry = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
+      if ((kind !== 'conflict' && status !== 412) || !mayRetry) {
         // The next plan goes on without a label that has failed.
         if (isRemoval || step.action === 'label') failed.set(step.id, code);
         return describeFailure(run, error);
@@ -119,7 +119,7 @@ function explainDenial({ action }: Step): string {
 async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
   const { target, step, context, sending } = run;
   const kind = target.kind(step.resource.kind);
-  if (kind.unguarded) await giveWay(run);
+  if (kind.unguarded) await yieldToOtherSteps(run);
   const sent = readAndSend(kind, run, isOutdated);
   sending.add(sent);
   const answer = await sent.finally(() => sending.delete(sent));
@@ -138,10 +138,10 @@ async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
 }
 
 /** Lets the steps that are ready beside it go first, so that nothing of theirs comes between its read and its delete. */
-async function giveWay({ sending, context }: StepRun): Promise<void> {
+async function yieldToOtherSteps({ sending, context }: StepRun): Promise<void> {
   await sleep(0, context.signal);
   const { signal, end } = startLifetime(context.signal);
-  await Promise.race([Promise.allSettled(sending), sleep(LONGEST_GIVING_WAY_MS, signal)]).finally(end);
+  await Promise.race([Promise.allSettled(sending), sleep(MAX_YIELD_MS, signal)]).finally(end);
 }
 
 async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promise<Answer> {
@@ -168,7 +168,7 @@ async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promi
 async function send(kind: Kind, resource: Resource, run: StepRun): Promise<Answer> {
   const { step, context, check } = run;
   if (step.action === 'remove') {
-    const answer = await check.removing(step, () => sendDelete(kind, resource, run));
+    const answer = await check.trackRemoval(step, () => sendDelete(kind, resource, run));
     return answer === 'gone' ? 'done' : answer;
   }
   const written = writeTag(kind, resource, step, context);

@@ -17,7 +17,7 @@ import type { GuardPorts, Kubeconfig } from './ports.ts';
 const FOUND_TIMEOUT_MS = 10_000;
 /** Once deletions have begun, the API server is likely to be gone, and each step waits for the read. */
 const BEGUN_TIMEOUT_MS = 2000;
-const SERVERS_AT_ONCE = 8;
+const MAX_CONCURRENT_SERVERS = 8;
 
 /** What a command knows beside its config. */
 export interface CommandKubeconfigs {
@@ -56,7 +56,7 @@ export class KubeconfigReader {
   readonly #readings = new Map<string, Reading>();
   readonly #answers = new Map<string, SavedAnswer>();
   /** The clusters whose teardown is planned, those of them that a live source lists, and those whose teardown has begun. */
-  readonly #leaving = new Set<string>();
+  readonly #toDestroy = new Set<string>();
   readonly #wanted = new Set<string>();
   readonly #begun = new Set<string>();
   #own: readonly Kubeconfig[] = [];
@@ -77,20 +77,20 @@ export class KubeconfigReader {
   }
 
   /** Gives undefined where no answer could change a plan. The first call rejects if the given kubeconfigs are wrong. */
-  async ask(
+  async readFacts(
     ownership: Ownership,
     clusters: readonly string[],
     isWanted: (cluster: string) => boolean,
     signal: AbortSignal,
   ): Promise<KubernetesFacts | undefined> {
     for (const cluster of clusters) {
-      this.#leaving.add(cluster);
+      this.#toDestroy.add(cluster);
       if (isWanted(cluster)) this.#wanted.add(cluster);
     }
-    const hasStake = (cluster: string): boolean =>
+    const needsAnswer = (cluster: string): boolean =>
       this.#answers.has(cluster) ||
       ownership.listMembers(cluster).some((one) => isMachine(one) || (isRetainable(one) && !ownership.findKeep(one)));
-    if (!clusters.some(hasStake)) return undefined;
+    if (!clusters.some(needsAnswer)) return undefined;
     const facts = await untilAborted(this.#read(ownership, signal), signal);
     if (!this.#isChecked) this.#refuseWrongKubeconfigs(ownership);
     this.#isChecked = true;
@@ -102,7 +102,7 @@ export class KubeconfigReader {
     const isRunning = (cluster: string): boolean =>
       listMachines(ownership, cluster).some((one) => one.running !== false);
     const readEach = (kubeconfigs: readonly Kubeconfig[]): Promise<Reading[]> =>
-      new PQueue({ concurrency: SERVERS_AT_ONCE }).addAll(
+      new PQueue({ concurrency: MAX_CONCURRENT_SERVERS }).addAll(
         kubeconfigs.map((kubeconfig) => () => this.#readOne(kubeconfig, ownership, signal)),
       );
     const request = { running: ownership.clusters().filter(isRunning), wanted: [...this.#wanted] };
@@ -117,7 +117,7 @@ export class KubeconfigReader {
     });
     const readings = (await Promise.all([readEach(this.#own), fromConfig])).flat();
     const answers = new Map<string, Answer>();
-    for (const cluster of this.#leaving) {
+    for (const cluster of this.#toDestroy) {
       const answer = this.#collectAnswer(ownership, cluster, readings);
       if (answer) answers.set(cluster, answer);
     }
@@ -131,9 +131,10 @@ export class KubeconfigReader {
     if (earlier?.isFinal) return earlier;
     const hasBegun = this.#begun.has(earlier?.cluster ?? '');
     const isFound = this.#isFound(kubeconfig);
-    const isSole = this.#isSole(kubeconfig);
+    const isOnlyGiven = this.#isOnlyGiven(kubeconfig);
     // Another cluster's pods and claims can refer to the data too, and listing them takes much longer.
-    const isOwn = hasBegun || isFound || (isSole && [...this.#leaving].some((one) => hasMachines(ownership, one)));
+    const isOwn =
+      hasBegun || isFound || (isOnlyGiven && [...this.#toDestroy].some((one) => hasMachines(ownership, one)));
     const referrers: Referrer[] = [];
     const read = (life: AbortSignal): ReturnType<Kubeconfig['read']> =>
       untilAborted(
@@ -152,17 +153,17 @@ export class KubeconfigReader {
         referrers,
         dataFailure,
         failure,
-        ...this.#identify(ownership, roots, earlier, isSole),
+        ...this.#identify(ownership, roots, earlier, isOnlyGiven),
       };
     } catch (error) {
       const failure = this.#ports.redact(messageOf(error));
-      const cluster = earlier?.cluster ?? this.#findLeaving(kubeconfig.expected) ?? kubeconfig.expected;
+      const cluster = earlier?.cluster ?? this.#findToDestroy(kubeconfig.expected) ?? kubeconfig.expected;
       const retaining = referrers.filter(({ retains }) => retains);
       reading = { kubeconfig, referrers: retaining, failure, dataFailure: failure, cluster };
     }
     // A cluster's own API server is waited for only once, since a teardown, or an earlier run of it, ends that server.
     if (reading.failure !== undefined && hasBegun && earlier) reading = { ...earlier, isFinal: true };
-    else if (reading.failure !== undefined && (isFound || isSole)) reading.isFinal = true;
+    else if (reading.failure !== undefined && (isFound || isOnlyGiven)) reading.isFinal = true;
     this.#readings.set(id, reading);
     return reading;
   }
@@ -171,7 +172,7 @@ export class KubeconfigReader {
     ownership: Ownership,
     roots: Roots,
     earlier: Reading | undefined,
-    isSole: boolean,
+    isOnlyGiven: boolean,
   ): Pick<Reading, 'cluster' | 'isProved' | 'doubt'> {
     const [proof] = proveKubeconfigs(ownership, [roots]) as [Proof];
     const { source } = roots;
@@ -185,8 +186,8 @@ export class KubeconfigReader {
       if (isSameServer)
         return { cluster: earlier.cluster, isProved: earlier.isProved && roots.uid !== undefined, doubt };
     }
-    const meant = isSole ? [...this.#leaving][0] : this.#findLeaving(roots.expected);
-    const presumed = [...this.#leaving].find((cluster) => isPresumed(ownership, cluster, proof, meant));
+    const meant = isOnlyGiven ? [...this.#toDestroy][0] : this.#findToDestroy(roots.expected);
+    const presumed = [...this.#toDestroy].find((cluster) => isPresumed(ownership, cluster, proof, meant));
     const isOthersFromHive = roots.expected !== undefined && meant === undefined;
     return { cluster: presumed ?? (isOthersFromHive ? roots.expected : undefined), doubt };
   }
@@ -198,17 +199,18 @@ export class KubeconfigReader {
       failure === undefined && (isProved === true || !hasMachines(ownership, cluster));
     const referrers = own.flatMap(({ referrers: listed, isProved }) => listed.map((one) => ({ ...one, isProved })));
     const merged = mergeAnswers(this.#answers.get(cluster), { referrers, isComplete: own.some(isAnswer) });
-    const silent = readings.filter((reading) => reading.cluster === undefined && reading.failure !== undefined);
-    const candidates = [...own, ...silent.filter(({ kubeconfig }) => !this.#isFound(kubeconfig))];
+    const unreadable = readings.filter((reading) => reading.cluster === undefined && reading.failure !== undefined);
+    const candidates = [...own, ...unreadable.filter(({ kubeconfig }) => !this.#isFound(kubeconfig))];
     // A config's kubeconfigs are there for other clusters too, so only the command's own are worth a note.
     const others = readings.filter(
-      ({ kubeconfig }) => this.#own.includes(kubeconfig) || this.#findLeaving(kubeconfig.expected) === cluster,
+      ({ kubeconfig }) => this.#own.includes(kubeconfig) || this.#findToDestroy(kubeconfig.expected) === cluster,
     );
     const required = candidates.find(({ kubeconfig }) => !this.#isFound(kubeconfig));
-    const reading = required ?? candidates[0] ?? (hasMachines(ownership, cluster) ? others[0] : others.find(isSilent));
+    const reading =
+      required ?? candidates[0] ?? (hasMachines(ownership, cluster) ? others[0] : others.find(isUnreadable));
     if (!reading && !this.#answers.has(cluster)) return undefined;
     this.#answers.set(cluster, merged);
-    const origin = required ? (this.#isSole(required.kubeconfig) ? 'sole' : 'listed') : 'found';
+    const origin = required ? (this.#isOnlyGiven(required.kubeconfig) ? 'sole' : 'listed') : 'found';
     return { ...merged, origin, failure: reading ? describeFailure(reading) : 'the saved plan does not have them' };
   }
 
@@ -222,7 +224,7 @@ export class KubeconfigReader {
       [...found].map(([key, all]) => [key, all.map((use) => ({ ...use, cluster: clusters.get(use.source) }))]),
     );
     const unread = readings.flatMap(({ kubeconfig, cluster, dataFailure: message }) =>
-      message === undefined || this.#isFound(kubeconfig) || this.#isSole(kubeconfig)
+      message === undefined || this.#isFound(kubeconfig) || this.#isOnlyGiven(kubeconfig)
         ? []
         : { source: kubeconfig.name, cluster, message },
     );
@@ -232,27 +234,27 @@ export class KubeconfigReader {
   /** A person who passes the wrong file would believe that the retained volumes are safe. */
   #refuseWrongKubeconfigs(ownership: Ownership): void {
     const given = [...this.#readings.values()].filter(({ kubeconfig }) => kubeconfig.origin === 'given');
-    const alive = [...this.#leaving].filter((cluster) => hasMachines(ownership, cluster) && !isTaggedId(cluster));
+    const alive = [...this.#toDestroy].filter((cluster) => hasMachines(ownership, cluster) && !isTaggedId(cluster));
     const mayBeRight = (reading: Reading): boolean =>
-      reading.cluster === undefined ? isSilent(reading) : this.#leaving.has(reading.cluster);
+      reading.cluster === undefined ? isUnreadable(reading) : this.#toDestroy.has(reading.cluster);
     const isAnswered = alive.some((cluster) => this.#answers.get(cluster)?.isComplete);
     if (!given.length || !alive.length || isAnswered || given.some(mayBeRight)) return;
     const whose = given.map(describeFailure).join('; ');
     throw new UsageError(`no kubeconfig is for ${alive.join(' or ')}: ${whose}; nothing was changed`);
   }
 
-  #findLeaving(id: string | undefined): string | undefined {
-    return id === undefined ? undefined : [...this.#leaving].find((one) => one.toLowerCase() === id.toLowerCase());
+  #findToDestroy(id: string | undefined): string | undefined {
+    return id === undefined ? undefined : [...this.#toDestroy].find((one) => one.toLowerCase() === id.toLowerCase());
   }
 
   /** Hive's Secret of a cluster that is leaving counts as found, and that of any other is part of the config. */
   #isFound({ origin, expected }: Kubeconfig): boolean {
-    return origin === 'found' || this.#findLeaving(expected) !== undefined;
+    return origin === 'found' || this.#findToDestroy(expected) !== undefined;
   }
 
-  #isSole({ origin }: Kubeconfig): boolean {
+  #isOnlyGiven({ origin }: Kubeconfig): boolean {
     return (
-      origin === 'given' && this.#leaving.size === 1 && this.#own.filter((one) => one.origin === origin).length === 1
+      origin === 'given' && this.#toDestroy.size === 1 && this.#own.filter((one) => one.origin === origin).length === 1
     );
   }
 }
@@ -261,7 +263,7 @@ function hasMachines(ownership: Ownership, cluster: string): boolean {
   return ownership.listMembers(cluster).some(isMachine);
 }
 
-function isSilent({ failure }: Reading): boolean {
+function isUnreadable({ failure }: Reading): boolean {
   return failure !== undefined;
 }
 

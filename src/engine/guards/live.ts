@@ -39,14 +39,14 @@ async function validateLiveLists(
   ownership: Ownership,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const lacking = (clusters: readonly string[], among: typeof lists): typeof lists => {
+  const filterUnmatched = (clusters: readonly string[], among: typeof lists): typeof lists => {
     const known = new Set(clusters.map((cluster) => cluster.toLowerCase()));
     return among.filter(({ entries }) => !entries.some((entry) => known.has(entry)));
   };
-  const here = lacking([...ownership.clusters(), ...ownership.names.listBorrowedNames()], lists);
+  const here = filterUnmatched([...ownership.clusters(), ...ownership.names.listBorrowedNames()], lists);
   const others = here.length ? await ports.readOthers({ scope: 'config' }, signal) : [];
   const elsewhere = others.flatMap((place) => place.ownership?.clusters() ?? []);
-  return lacking(elsewhere, here).map(({ name }) =>
+  return filterUnmatched(elsewhere, here).map(({ name }) =>
     describeUnreadSource(
       `${name} names no cluster that was found, and holds no infra id; to say that none is live, put [] in it`,
     ),

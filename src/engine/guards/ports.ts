@@ -69,8 +69,8 @@ export const NO_CONFIG: GuardPorts = {
   withKubeconfigs: (_request, _signal, work) => work([]),
 };
 
-export function describeUnreadSource(why: string): string {
-  return `a live source could not be read, so nothing is destroyed: ${why}`;
+export function describeUnreadSource(cause: string): string {
+  return `a live source could not be read, so nothing is destroyed: ${cause}`;
 }
 
 /**

@@ -14,7 +14,7 @@ import { SweepState } from './sweep-state.ts';
  * the other places and the kubeconfigs. Teardowns that go side by side share the reads.
  */
 export class GuardSources {
-  readonly inquiry: KubeconfigReader;
+  readonly kubeconfigReader: KubeconfigReader;
   readonly #target: Target;
   readonly #ports: GuardPorts;
   readonly #state: SweepState;
@@ -25,7 +25,7 @@ export class GuardSources {
     this.#ports = ports;
     this.#state = state;
     this.#readLive = shareRead((signal, ownership) => readLiveness(ports, state, signal, ownership));
-    this.inquiry = new KubeconfigReader(ports);
+    this.kubeconfigReader = new KubeconfigReader(ports);
   }
 
   /** What is cheap to read, and so is read before anything is known about which clusters may be chosen. */
@@ -59,7 +59,7 @@ export class GuardSources {
     signal: AbortSignal,
   ): Promise<OutsideFacts> {
     const isWanted = (cluster: string): boolean => outside.live.wanted.has(cluster.toLowerCase());
-    return { ...outside, ...(await this.inquiry.ask(ownership, clusters, isWanted, signal)) };
+    return { ...outside, ...(await this.kubeconfigReader.readFacts(ownership, clusters, isWanted, signal)) };
   }
 }
 
@@ -72,7 +72,7 @@ export function addKubeconfigs(
   if (!own.kubeconfigs.length && !own.saved?.size) return sources;
   const ports = { ...NO_CONFIG, redact: (text: string) => target.redact(text) };
   const all = sources ?? new GuardSources(target, ports, SweepState.unread());
-  all.inquiry.add(own);
+  all.kubeconfigReader.add(own);
   return all;
 }
 

@@ -92,13 +92,13 @@ function describeSelection(
 ): ClusterSelection {
   const { inventory } = facts.ownership;
   const passedOver: PassedOver[] = [];
-  const troubles = new Set<string>(facts.live.errors);
+  const problems = new Set<string>(facts.live.errors);
   for (const [cluster, verdict] of verdicts) {
     if (isChoice(verdict)) continue;
     passedOver.push(describePassedOver(facts, cluster, verdict, wording));
     if (isPassing(verdict) && !inventory.gaps.length && !facts.live.errors.length)
-      troubles.add(`a cluster was passed over, because ${verdict.reason}`);
+      problems.add(`a cluster was passed over, because ${verdict.reason}`);
   }
-  const notes = [...troubles, ...unmatched.map((pattern) => phrase`${option('select')} ${pattern} matches no cluster`)];
-  return { inventory, passedOver, gaps: [...inventory.gaps], isIncomplete: troubles.size > 0, notes };
+  const notes = [...problems, ...unmatched.map((pattern) => phrase`${option('select')} ${pattern} matches no cluster`)];
+  return { inventory, passedOver, gaps: [...inventory.gaps], isIncomplete: problems.size > 0, notes };
 }

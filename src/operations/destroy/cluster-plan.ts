@@ -42,7 +42,11 @@ export interface ClusterRequest extends Omit<KeepPolicy, 'retained'>, Naming {
 
 /** Plans one cluster's teardown from one scan. A dry run, the real run and every verifying scan use the same steps. */
 export function planFrom(target: Target, inventory: InventoryIndex, request: ClusterRequest): Plan {
-  return planOwned(target, applyAnswer(target, judgeCloud(target, inventory, request), request), request);
+  return planFromOwnership(
+    target,
+    applyKubernetesAnswer(target, judgeCloud(target, inventory, request), request),
+    request,
+  );
 }
 
 /** Works out who owns what by the cloud alone, without what the cluster's own Kubernetes API says. */
@@ -53,7 +57,7 @@ export function judgeCloud({ wording }: Target, inventory: InventoryIndex, reque
 }
 
 /** Adds what the cluster refers to and retains. It gives `ownership` itself if that changes nothing. */
-export function applyAnswer(target: Target, ownership: Ownership, request: ClusterRequest): Ownership {
+export function applyKubernetesAnswer(target: Target, ownership: Ownership, request: ClusterRequest): Ownership {
   const cluster = stripNamespace(request.cluster);
   const referrers = findAnswer(request)?.referrers ?? [];
   const referred = findReferred(ownership, cluster, referrers);
@@ -68,8 +72,8 @@ export function findAnswer({ cluster, outside }: Pick<ClusterRequest, 'cluster' 
   return outside?.answers?.get(stripNamespace(cluster));
 }
 
-/** `ownership` comes from `applyAnswer`, with the same request. */
-export function planOwned(target: Target, ownership: Ownership, request: ClusterRequest): Plan {
+/** `ownership` comes from `applyKubernetesAnswer`, with the same request. */
+export function planFromOwnership(target: Target, ownership: Ownership, request: ClusterRequest): Plan {
   const cluster = stripNamespace(request.cluster);
   const verdict =
     request.verdict ?? (request.outside && checkUnseenKeep(gatherFacts(target, ownership, request.outside), cluster));

@@ -11,7 +11,7 @@ import { GuardSources } from '../../engine/guards/sources.ts';
 import { Target } from '../../engine/target.ts';
 import { type FreshFacts, messageOf } from '../../plugin/index.ts';
 import { type Checkpoint, Checkpoints } from './checkpoints.ts';
-import { applyAnswer, type ClusterRequest, judgeCloud } from './cluster-plan.ts';
+import { applyKubernetesAnswer, type ClusterRequest, judgeCloud } from './cluster-plan.ts';
 import { listStillIncluded } from './inclusions.ts';
 
 /** Repeats the guards while one cluster's teardown runs, and keeps what Kubernetes has said up to date. */
@@ -47,7 +47,7 @@ export class GuardCheck {
   }
 
   /** With nothing left to delete, the guards matter only to say why the teardown stopped. */
-  matters({ steps, blocks }: Plan): boolean {
+  isNeededFor({ steps, blocks }: Plan): boolean {
     return steps.length > 0 || (blocks.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
   }
 
@@ -83,7 +83,7 @@ export class GuardCheck {
       judge: async (step) => {
         if ((stopped ?? (await checkpoints.reach(step))) !== undefined) return stopped;
         this.#hasBegun = true;
-        this.#sources?.inquiry.noteBegun(plan.cluster);
+        this.#sources?.kubeconfigReader.noteBegun(plan.cluster);
         return stopped;
       },
       observe: (read) => stop(this.#findProtectionIn(plan, read)),
@@ -101,9 +101,9 @@ export class GuardCheck {
       const objection = await this.findObjection(ownership, signal);
       if (objection) return `the guards spare the cluster: ${objection.reason}`;
       await this.readKubernetes(ownership, signal);
-      return this.#findNewHold(
+      return this.#findNewBlock(
         plan,
-        applyAnswer(this.#target, ownership, { ...this.#request, outside: this.#outside }),
+        applyKubernetesAnswer(this.#target, ownership, { ...this.#request, outside: this.#outside }),
       );
     } catch (error) {
       return `the guards could not be checked again: ${messageOf(error)}`;
@@ -111,7 +111,7 @@ export class GuardCheck {
   }
 
   /** Keep tags and rules, and other clusters' use of data, hold even for a cluster that a person named. */
-  #findNewHold({ removals, cluster, ownership: planned }: Plan, ownership: Ownership): string | undefined {
+  #findNewBlock({ removals, cluster, ownership: planned }: Plan, ownership: Ownership): string | undefined {
     // What the cluster has come to retain or refer to needs its tag before the API server goes.
     for (const list of ['retained', 'referred'] as const) {
       const keys = [...(ownership.policy[list]?.keys() ?? [])];

@@ -61,9 +61,9 @@ export function parseDestroyOptions(options: DestroyOptions, wording: Wording): 
   const { select, tags, aliases, include, keep, keepData, deleteRetained, failIfNotFound } = options;
   const policy = { keep, keepData, deleteRetained, failIfNotFound };
   const ids = [...new Set([options.cluster ?? []].flat())].map((id) => checkSingleId(id, wording));
-  function refuseGiven(names: readonly (keyof DestroyOptions)[], why: Phrase): void {
+  function refuseGiven(names: readonly (keyof DestroyOptions)[], problem: Phrase): void {
     const given = names.find((name) => [options[name] ?? []].flat().length > 0);
-    if (given !== undefined) refuse(wording, phrase`${option(given)} ${why}`);
+    if (given !== undefined) refuse(wording, phrase`${option(given)} ${problem}`);
   }
 
   if (!select) refuseGiven(['states', 'olderThanMs'], phrase`narrows ${option('select')}; pass that too`);

@@ -13,7 +13,14 @@ import { gatherFacts } from '../../engine/guards/facts.ts';
 import { GuardSources } from '../../engine/guards/sources.ts';
 import type { Group, RunSoFar } from '../../engine/operation.ts';
 import { Target } from '../../engine/target.ts';
-import { applyAnswer, type ClusterRequest, judgeCloud, planFrom, planOwned, planSteps } from './cluster-plan.ts';
+import {
+  applyKubernetesAnswer,
+  type ClusterRequest,
+  judgeCloud,
+  planFrom,
+  planFromOwnership,
+  planSteps,
+} from './cluster-plan.ts';
 import { GuardCheck } from './guard-check.ts';
 import { isNotFound, listPlanNotes, suggestNames, warnOfGuards } from './notes.ts';
 import { ResumeTag } from './resume-tag.ts';
@@ -61,14 +68,14 @@ export class Teardown implements Group {
   async replan(scan: InventoryIndex, signal: AbortSignal): Promise<Plan> {
     const target = this.#target;
     const earlier = this.#guards.updateRequest(this.plan, scan);
-    const judge = (): Ownership => applyAnswer(target, judgeCloud(target, scan, earlier), earlier);
+    const judge = (): Ownership => applyKubernetesAnswer(target, judgeCloud(target, scan, earlier), earlier);
     const inCloud = judgeCloud(target, this.#unlistedDisks.restore(scan, judge), earlier);
     await this.#guards.readKubernetes(inCloud, signal);
     const request = this.#guards.updateRequest(this.plan, scan);
-    const ownership = applyAnswer(target, inCloud, request);
-    const plan = planOwned(target, ownership, request);
-    const verdict = this.#guards.matters(plan) ? await this.#guards.findObjection(inCloud, signal) : undefined;
-    const allowed = verdict ? planOwned(target, ownership, { ...request, verdict }) : this.#adopt(plan);
+    const ownership = applyKubernetesAnswer(target, inCloud, request);
+    const plan = planFromOwnership(target, ownership, request);
+    const verdict = this.#guards.isNeededFor(plan) ? await this.#guards.findObjection(inCloud, signal) : undefined;
+    const allowed = verdict ? planFromOwnership(target, ownership, { ...request, verdict }) : this.#adopt(plan);
     return { ...allowed, steps: [...this.#unlistedDisks.planTags(plan), ...allowed.steps] };
   }
 

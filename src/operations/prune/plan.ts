@@ -34,9 +34,9 @@ export async function planOrphans(
   const byCloud = new Ownership(inventory, { cluster, aliases, keep, keepData });
   const { ownership, references, notes } = joinControllerNames(byCloud, await readRoots?.(request, signal), selection);
   const findings = new Orphans(ownership).find(references, selection);
-  const mayGo = findings.filter(({ cause }) => !cause);
-  const inspections = new Map(await Promise.all(mayGo.map((finding) => inspect(target, finding, signal))));
-  const now = cloudTime(target);
+  const candidates = findings.filter(({ cause }) => !cause);
+  const inspections = new Map(await Promise.all(candidates.map((finding) => inspect(target, finding, signal))));
+  const now = readTimeForAges(target);
   const kinds = new Set(target.kinds.flatMap(({ name, labeller }) => (labeller ? name : [])));
   // Only the first round writes tags, so a cloud that refuses them still lets the second round delete.
   const tagging = request.olderThanMs > 0 && !request.aged ? { now, kinds } : undefined;
@@ -79,7 +79,7 @@ async function inspect(
 }
 
 /** A clock that runs ahead would make everything old. */
-export function cloudTime({ clockAheadMs = 0 }: Target): number {
+export function readTimeForAges({ clockAheadMs = 0 }: Target): number {
   return Date.now() - (clockAheadMs > CLOCK_SLACK_MS ? clockAheadMs : 0);
 }
 

@@ -45,9 +45,9 @@ export class OrphanCheck implements Recheck {
     const findings = new Set([step.resource, ...step.carries].flatMap((one) => this.#plan.findings.get(one) ?? []));
     for (const finding of findings) {
       const reason =
-        (await this.#protectionOf(finding, step)) ??
-        (await this.#activityOf(finding)) ??
-        (await this.#referenceTo(finding, step));
+        (await this.#findProtection(finding, step)) ??
+        (await this.#findActivity(finding)) ??
+        (await this.#findReference(finding, step));
       if (reason !== undefined) return `${formatName(finding.resource)} is no longer an orphan: ${reason}`;
     }
     return undefined;
@@ -57,7 +57,7 @@ export class OrphanCheck implements Recheck {
    * A tag that keeps the whole cluster can be on any of its resources, so only a scan shows it. One is made before the
    * first step, and again before a machine or a disk is deleted.
    */
-  async #protectionOf(finding: Finding, { id, action, resource }: Step): Promise<string | undefined> {
+  async #findProtection(finding: Finding, { id, action, resource }: Step): Promise<string | undefined> {
     if (!finding.cluster) return undefined;
     const isIrreplaceable = isMachine(resource) || resource.holdsData || resource.usage?.diskGb;
     if (!this.#latestScan || (action === 'remove' && isIrreplaceable))
@@ -89,12 +89,12 @@ export class OrphanCheck implements Recheck {
     return reading;
   }
 
-  async #activityOf({ resource }: Finding): Promise<string | undefined> {
+  async #findActivity({ resource }: Finding): Promise<string | undefined> {
     const { inUse } = (await this.#target.kind(resource.kind).inspect?.(resource, this.#signal)) ?? {};
     return inUse && `it ${inUse}`;
   }
 
-  async #referenceTo(finding: Finding, { id }: Step): Promise<string | undefined> {
+  async #findReference(finding: Finding, { id }: Step): Promise<string | undefined> {
     const { readRoots } = this.#request;
     if (!readRoots) return undefined;
     const references = await this.#getReading(readRoots, finding.type === 'data').get(this.#readyAt.get(id) ?? 0);

@@ -1,8 +1,8 @@
-import { SHELF_LIFE_MS } from '../../engine/execute/fresh-check.ts';
+import { MAX_READ_AGE_MS } from '../../engine/execute/fresh-check.ts';
 
 /** Beyond this, a reading serves later steps too, so that listing takes a bounded share of the run. */
 const SLOW_READING_MS = 1000;
-const USES_OF_A_SLOW_READING = 4;
+const SLOW_READING_REUSE_FACTOR = 4;
 
 interface Reading<Value> {
   /** The last step that was ready when it began. */
@@ -36,8 +36,8 @@ export class SharedReading<Value> {
     const started = performance.now();
     const value = this.#read().finally(() => {
       const ended = performance.now();
-      const any = ended + USES_OF_A_SLOW_READING * (ended - started - SLOW_READING_MS);
-      reading.goodUntil = { ready: Math.max(any, ended + SHELF_LIFE_MS), any };
+      const any = ended + SLOW_READING_REUSE_FACTOR * (ended - started - SLOW_READING_MS);
+      reading.goodUntil = { ready: Math.max(any, ended + MAX_READ_AGE_MS), any };
     });
     const reading: Reading<Value> = { moment: this.#getMoment(), value };
     this.#latest = reading;
