@@ -13,7 +13,9 @@ import { Target } from './target.ts';
 export interface SavedList {
   createdAt: string;
   target: TargetReport;
-  /** Those whose state is `planned` are approved. In a plan for several clusters, each says whose it is. */
+  /**
+   * The entries whose state is `planned` are approved. In a plan for several clusters, each entry names its cluster.
+   */
   resources: readonly Entry[];
 }
 
@@ -33,11 +35,12 @@ export class ApprovedList {
     this.#plannedKeys = new Set(this.#planned.map(({ key }) => key));
   }
 
-  /** The keys that may be removed as this cluster's, or as anybody's if none is named. */
+  /** Lists the keys that may be removed for this cluster. Without a cluster, it lists all approved keys. */
   listKeys(cluster?: string): Set<string> {
     return new Set(this.#listPlanned(cluster).map(({ key }) => key));
   }
 
+  /** Throws if the login reached another project, subscription or vCenter than the plan was made for. */
   checkTarget({ description: reached }: Target): void {
     const planned = this.#saved.target;
     if (reached.provider === planned.provider && reached.id === planned.id) return;
@@ -46,7 +49,10 @@ export class ApprovedList {
     );
   }
 
-  /** Each planner obeys the list itself, so that it can say what else has to wait. This catches one that does not. */
+  /**
+   * Throws if a plan removes an unapproved resource. Each planner obeys the list itself, so that it can say what else
+   * has to wait. This is a safety net for a planner that does not.
+   */
   checkPlans(plans: readonly Plan[]): void {
     const isUnapproved = ({ action, resource }: Step): boolean =>
       action === 'remove' && !resource.automatic && !this.#plannedKeys.has(resource.key);
@@ -54,7 +60,10 @@ export class ApprovedList {
     if (step) throw new Error(`${formatName(step.resource)} is not in the saved plan, and must not be removed`);
   }
 
-  /** Adds to a group's report what the saved plan lists and is now skipped, and what it lacks. `plan` is for the first scan. */
+  /**
+   * Adds the drift to a group's report: approved resources that are now skipped, and new resources that the saved plan
+   * lacks. `plan` is the plan for the first scan.
+   */
   addDrift(report: Report, plan: Plan, wording: Wording): Report {
     if (plan.refusal) return report;
     const { inventory } = plan.ownership;
@@ -68,7 +77,7 @@ export class ApprovedList {
       if (!entries.has(key) && isTeardown(plan)) entries.set(key, describeResource(plan, resource, wording));
     }
     const resources = [...entries.values()];
-    // A teardown is only complete if it takes everything, whereas a plan for single resources leaves the rest for the next.
+    // A teardown is complete only if it deletes everything. A prune may leave new resources to the next prune.
     const isNew = ({ key, state }: Entry): boolean =>
       !this.#listed.has(key) && (state === 'held' || (state === 'blocked' && !inventory.get(key)?.automatic));
     const grown = isTeardown(plan) ? report.resources.filter(isNew).length : 0;
@@ -85,11 +94,14 @@ export class ApprovedList {
   }
 }
 
-/** Why a resource that the saved plan lists is no longer meant to be deleted, or undefined if it still is. */
+/** Explains why an approved resource is no longer to be deleted. Returns undefined if it still is. */
 function explainSkip(plan: Plan, resource: Resource, entry: Entry | undefined): string | undefined {
   const { ownership, cluster } = plan;
   const changed = `it is no longer ${describeSubject(plan)}`;
-  if (!isTeardown(plan)) return !entry || entry.state === 'stays' ? (entry?.reason ?? changed) : undefined;
+  if (!isTeardown(plan)) {
+    const isSkipped = !entry || entry.state === 'stays';
+    return isSkipped ? (entry?.reason ?? changed) : undefined;
+  }
   if (!ownership.owns(cluster, resource)) return changed;
   const keep = ownership.findKeep(resource);
   return keep && `it ${keep.reason}`;

@@ -4,7 +4,7 @@ import type { Ownership } from '../core/ownership/ownership.ts';
 import { gatherFacts, type OutsideFacts } from './guards/facts.ts';
 import type { Target } from './target.ts';
 
-/** Audits a scan that the caller has made and judged, so that a sweep can share its own. */
+/** Audits a scan whose ownership the caller has already worked out, so that a sweep can reuse its own scan. */
 export function auditScan(
   target: Target,
   ownership: Ownership,
@@ -19,7 +19,7 @@ export function auditScan(
   );
 }
 
-/** A target that could not be logged in to, or scanned in time, is one large gap. */
+/** Describes a target whose login or scan failed. It is reported as one failed listing that covers everything. */
 export function describeUnreachedTarget(
   { name, provider }: { name?: string; provider: string },
   message: string,

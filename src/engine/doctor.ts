@@ -1,10 +1,14 @@
+// Builds the checks that `doctor` shows for each of a cloud's services.
 import type { Check } from '../core/doctor.ts';
 import type { InventoryIndex } from '../core/inventory.ts';
 import { option, phrase, type Phrase, type Wording } from '../core/phrase.ts';
 import type { Gap } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
-/** Gaps and login errors reach us as text, from any provider. The first pattern that fits gives the advice. */
+/**
+ * Failed listings and login errors arrive as text, from any provider. The first pattern that matches selects the
+ * advice.
+ */
 const ADVICE: readonly [RegExp, Phrase][] = [
   [
     /certificate|\bTLS\b|\bSSL\b|thumbprint/i,
@@ -27,7 +31,9 @@ export function chooseAdvice(message: string, otherwise: Phrase): Phrase {
   return ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? otherwise;
 }
 
-/** A check for each service, from one scan: whatever an audit or destroy reads, this has read. */
+/**
+ * Returns a check for each service. One scan is enough for this, because an audit or a destroy reads the same listings.
+ */
 export function checkServices(target: Target, inventory: InventoryIndex, services: readonly string[]): Check[] {
   const counts = target.counts();
   const metered = Object.keys(counts).length > 0;

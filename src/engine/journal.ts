@@ -1,3 +1,4 @@
+// Turns the events of a run into the lines of the journal, from which `history` is built.
 import { randomUUID } from 'node:crypto';
 import type { TargetReport } from '../core/reports/fields.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
@@ -5,10 +6,13 @@ import { untilAborted, UsageError } from '../plugin/index.ts';
 import { isDeleteEvent, type RunEvent } from './execute/events.ts';
 import { Target } from './target.ts';
 
-/** Who or what removes things. Every line of a run repeats it, since a journal may be rotated between two. */
+/**
+ * Identifies who runs the command, and on what. Every line of a run repeats it, because the journal may be rotated
+ * between two lines.
+ */
 export interface Origin {
   target: TargetReport;
-  /** Empty for a prune that names none. */
+  /** This is empty for a prune that names no cluster. */
   cluster: string;
   command: string;
   rule?: string;
@@ -31,9 +35,9 @@ export interface JournalEntry extends Origin {
 
 /** Where a caller wants its run recorded. */
 export interface Journal {
-  /** What every line says about who runs it. By default, `cluster` is the one that each report names. */
+  /** The fields that every line repeats. By default, `cluster` is the one that each group's report names. */
   origin: Pick<Origin, 'command' | 'rule'> & Partial<Pick<Origin, 'cluster'>>;
-  /** What only the line for the start says. */
+  /** The fields that appear only in the line that starts a group. */
   details?: Record<string, unknown>;
   /** If it throws, the run stops before its next delete. */
   write(entry: JournalEntry): void;
@@ -44,11 +48,14 @@ export interface Journal {
 export interface JournalEvents<Request> {
   start: JournalEntry['event'];
   end: JournalEntry['event'];
-  /** With this, the request itself is recorded before the scan, even if it is then refused or changes nothing. */
+  /** If this is set, the request itself is recorded before the scan, even if it is then refused or changes nothing. */
   describeRequest?(request: Request): Pick<Origin, 'cluster'> & Record<string, unknown>;
 }
 
-/** The lines of one group, which the random `run` pairs up, also where two runs delete the same resource. */
+/**
+ * The state of one group's lines. The random `run` id pairs each delete with its outcome, even if two runs delete the
+ * same resource.
+ */
 interface GroupLines {
   origin: Origin & { run: string };
   /** The keys whose removal has been written since their last delete was sent. */
@@ -60,23 +67,25 @@ export class RunJournal<Request = never> {
   readonly #target: Target;
   readonly #events: JournalEvents<Request> | undefined;
   readonly #journal: Journal | undefined;
-  /** By cluster. */
+  /** The groups that have started, by cluster id. */
   readonly #groups = new Map<string, GroupLines>();
   readonly #failure = new AbortController();
 
-  /** Without events or a journal, it writes nothing. */
+  /** Without `events` or `journal`, nothing is written. */
   constructor(target: Target, events: JournalEvents<Request> | undefined, journal: Journal | undefined) {
     this.#target = target;
     this.#events = events;
     this.#journal = events && journal;
   }
 
-  /** A signal that also aborts when a line cannot be written. */
+  /** Returns a signal that aborts with `signal`, and also when a line cannot be written. */
   guard(signal: AbortSignal | undefined): AbortSignal {
     return AbortSignal.any([this.#failure.signal, ...(signal ? [signal] : [])]);
   }
 
-  /** For an operation whose request is recorded, this does so around the whole run. */
+  /**
+   * Calls `run`. If the operation has `describeRequest`, this first records the request, and later its refusal if any.
+   */
   async recordRequest<Result>(request: Request, run: () => Promise<Result>): Promise<Result> {
     const described = this.#events?.describeRequest?.(request);
     const group = described && this.#startGroup(described.cluster, described, {});
@@ -89,7 +98,10 @@ export class RunJournal<Request = never> {
     }
   }
 
-  /** Throws if a line could not be written, since nothing has been changed yet. */
+  /**
+   * Writes the start of each group that has planned resources. It throws if a line could not be written, because
+   * nothing has been changed yet.
+   */
   recordStart(preview: Report): void {
     for (const { cluster = '', resources } of preview.clusters ?? [preview]) {
       const planned = resources.flatMap(({ key, state }) => (state === 'planned' ? key : []));
@@ -108,7 +120,7 @@ export class RunJournal<Request = never> {
   }
 
   recordEnd(result: Report, wasStopped: boolean): void {
-    // Nobody knows whether a stopped request took effect, and history shows one without an end as unconfirmed.
+    // Nobody knows whether a stopped request took effect. It gets no end line, so `history` shows it as unconfirmed.
     if (wasStopped && this.#events?.describeRequest) return;
     for (const { cluster = '', resources, outcome } of result.clusters ?? [result]) {
       const group = this.#groups.get(cluster);

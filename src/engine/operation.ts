@@ -27,7 +27,7 @@ export interface Operation<Request> {
   reads?: 'guards' | 'references';
   /** Throws a `UsageError` if the request is wrong whatever the cloud holds. Callers use it before they log in. */
   check?(request: Request): void;
-  /** Runs after the login and before the first scan. It gives the request, completed with what the target knows. */
+  /** Runs after the login and before the first scan. It returns the request, completed with what the target knows. */
   prepare?(target: Target, request: Request): Request;
   /** Decides what to do about the first scan. It sends no write. */
   plan(snapshot: Snapshot, request: Request): Promise<RunPlan<Request>>;
@@ -35,7 +35,7 @@ export interface Operation<Request> {
 
 /** What the caller has opened for an operation's `reads`. */
 export interface Readers {
-  /** Without them, the guards know only what the cloud shows. */
+  /** The config's sources of facts. Without them, the guards know only what the cloud shows. */
   sources?: GuardSources;
   /** The kubeconfigs that a teardown asks what to keep. */
   kubeconfigs?: readonly Kubeconfig[];
@@ -52,24 +52,26 @@ export interface Snapshot extends Readers {
 }
 
 export interface RunPlan<Request = unknown> {
-  /** They run side by side. A run for one cluster has one group. */
+  /** The groups run concurrently. A run for one cluster has one group. */
   groups: readonly Group[];
-  /** With this, the report lists each group by itself. Without it, there must be exactly one group. */
+  /** If this is set, the report lists each group separately. Otherwise there must be exactly one group. */
   selection?: ClusterSelection;
-  /** Gives the request that a saved plan stores, if that differs from the one that was planned. */
+  /** Returns the request that a saved plan stores, if that differs from the one that was planned. */
   save?(): Request;
-  /** Has the last word on the report of the whole run. */
+  /** Makes the final changes to the report of the whole run. */
   conclude?(report: Report): Report;
 }
 
-/** How a run came to its clusters. */
+/** Describes how a run selected its clusters. */
 export interface ClusterSelection {
-  /** The scan that they were picked from. */
+  /** The scan that the clusters were selected from. */
   inventory: InventoryIndex;
   passedOver: PassedOver[];
   /** The failed listings that may have hidden a whole cluster. No later scan makes up for them. */
   gaps: Gap[];
-  /** Whether a guard that may pass by itself, such as an unread live source, kept a cluster from being picked. */
+  /**
+   * Whether a temporary objection, such as a live source that could not be read, kept a cluster from being selected.
+   */
   isIncomplete: boolean;
   notes: Phrase[];
 }
@@ -87,9 +89,9 @@ export interface Group<Current extends Plan = Plan> {
   replan(inventory: InventoryIndex, signal: AbortSignal, run?: RunSoFar<Current>): Promise<Current>;
   /** Plans the same scan again, when the cloud turns out to need another order. */
   reorder?(plan: Current, options: StepOptions): Plan;
-  /** A check before each step of one round, beside the fresh read that every step gets. */
+  /** Creates a check that runs before each step of one round, in addition to the fresh read that every step gets. */
   recheck?(plan: Current, signal: AbortSignal): Recheck;
-  /** What a person should hear before the first change, even without a prompt. The notes include it. */
+  /** Lists the warnings to show before the first change, even without a prompt. The notes include them too. */
   listWarnings?(): Phrase[];
   listNotes?(plan: Current): Phrase[];
   /** Adds to the group's report what only this operation knows. A dry run has no `run`. */
@@ -101,6 +103,6 @@ export interface RunSoFar<Current extends Plan = Plan> {
   first: Current;
   /** Why the run ended before a scan could verify it, if it did. */
   stopped?: string;
-  /** How the latest try of this step failed, if it did. */
+  /** Returns how the latest try of this step failed, if it did. */
   findFailure(stepId: string): { reason: string; remedy?: string } | undefined;
 }

@@ -4,10 +4,13 @@ import type { InventoryIndex } from '../core/inventory.ts';
 import { messageOf, withLifetime } from '../plugin/index.ts';
 import type { Target } from './target.ts';
 
-/** The audit is whole without them, so it does not wait long. */
+/** An audit is complete without quotas, so it does not wait long for them. */
 const QUOTA_TIMEOUT_MS = 30_000;
 
-/** It never rejects. With `onlyIfLeaking`, a service is asked only if a leak or an orphan is of one of its kinds. */
+/**
+ * Adds the quotas to an audit, and never rejects. With `onlyIfLeaking`, a service's quotas are read only if the audit
+ * found a leak or an orphan among that service's kinds.
+ */
 export async function addQuotas(
   target: Target,
   inventory: InventoryIndex,

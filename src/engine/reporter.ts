@@ -34,7 +34,7 @@ export class Reporter {
     );
   }
 
-  /** `endings` has one for each group. */
+  /** Builds the report of a run that was carried out. `endings` has one entry for each group. */
   describeResult(endings: readonly Ending[]): Report {
     return this.#combine(
       'result',

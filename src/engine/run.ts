@@ -18,7 +18,7 @@ export interface RunOptions extends Readers {
   /** Stops the run. */
   signal?: AbortSignal;
   timeoutMs?: number;
-  /** Follows `signal`, for a caller whose time limit already began with the login. */
+  /** Use this if the time limit already began with the login. It must also abort when `signal` does. */
   deadline?: AbortSignal;
   dryRun?: boolean;
   /** A scan that the caller has just made, which saves the first one. */
@@ -26,11 +26,11 @@ export interface RunOptions extends Readers {
   /** The saved plan that is being applied. */
   approved?: ApprovedList;
   journal?: Journal;
-  /** Sees every plan, also that of a dry run. If it rejects, nothing is changed. */
+  /** Is called with the first plan, also in a dry run. If it rejects, nothing is changed. */
   review?(plan: RunPlan): Promise<void>;
   /** Asks a person, and rejects unless they agree. It is called only if there is something to do. */
   confirm?(preview: Report): Promise<void>;
-  /** Is told what is about to be done when nobody is asked. */
+  /** Is called instead of `confirm` when nobody is asked, to say what is about to be done. */
   announce?(preview: Report, warnings: string[]): void;
   onEvent?(event: DestroyEvent): void;
 }
@@ -42,7 +42,7 @@ export interface Run<Request> {
   lastPlans: Plan[];
 }
 
-/** It rejects only before the first change. After that, whatever goes wrong is in the report. */
+/** Runs an operation. It rejects only before the first change. After that, whatever goes wrong is in the report. */
 export async function runOperation<Request>(
   target: Target,
   operation: Operation<Request>,
@@ -97,7 +97,7 @@ export async function runOperation<Request>(
   );
 }
 
-/** Resolves to whether a person was asked. */
+/** Asks for consent or announces the plan, if the plan has any step. Resolves to whether a person was asked. */
 async function approve(
   target: Target,
   { groups, selection }: RunPlan,
@@ -130,7 +130,9 @@ interface Execution extends Pick<RunOptions, 'approved' | 'onEvent'> {
   hasConsent: boolean;
 }
 
-/** Runs the groups side by side, each in rounds until a fresh scan verifies it. `firstPlans` has a plan for each group. */
+/**
+ * Runs the groups concurrently, each in rounds until a fresh scan verifies it. `firstPlans` has a plan for each group.
+ */
 function executeGroups(execution: Execution, firstPlans: readonly Plan[], signal: AbortSignal): Promise<Ending[]> {
   const { target, plan, preview, journal, approved, hasConsent, onEvent } = execution;
   journal.recordStart(preview);

@@ -1,6 +1,7 @@
 /**
- * Makes a read that many callers can share. Each call gets the result of a read that starts after the call, so nobody
- * is served stale facts, and reads take turns, so that callers who arrive during one share the next.
+ * Wraps a read so that many callers can share it. Each call gets the result of a read that starts after the call, so no
+ * caller gets stale data. Only one read runs at a time, and the callers that arrive during it share the next one, which
+ * uses the arguments of the first of them.
  */
 export function shareRead<Args extends unknown[], Value>(
   read: (...args: Args) => Promise<Value>,

@@ -18,21 +18,23 @@ import {
 import { Deletions } from './execute/deletions.ts';
 import { shareRead } from './shared-read.ts';
 
-/** A `Date` header has whole seconds and takes time to arrive, so a smaller difference means nothing. */
+/**
+ * A `Date` header has whole seconds and takes time to arrive, so a smaller difference between the clocks is ignored.
+ */
 const CLOCK_NOISE_MS = 5000;
 
 export interface TargetOptions {
   provider: string;
-  /** Its name in the config. */
+  /** The target's name in the config. */
   name?: string;
   session: Session;
   limits(service: string): ServiceLimits;
   skip?: readonly string[];
   userMarks?: UserMarks;
-  /** Blanks secrets in text that came from a cloud. */
+  /** Redacts secrets in text that came from a cloud. */
   redact(text: string): string;
   wording: Wording;
-  /** Requests sent so far, and how many of them were throttled, by service. */
+  /** Counts, for each service, the requests sent so far and how many of them were throttled. */
   counts?(): Record<string, { requests: number; throttled: number }>;
   /** How far this host's clock is ahead of the cloud's, if a reply has shown it. */
   clockAheadMs?(): number | undefined;
@@ -41,11 +43,11 @@ export interface TargetOptions {
   onClose?(): Promise<void>;
 }
 
-/** One logged-in project, subscription or vCenter. Clusters that go side by side share its scans, queues and polls. */
+/** One logged-in project, subscription or vCenter. Concurrent teardowns share its scans, request queues and polling. */
 export class Target {
   readonly description: TargetReport;
   readonly skipped: readonly string[];
-  /** What this cloud has shown about the order that it needs. */
+  /** The ordering constraints that this cloud has revealed so far. See `QuirkFound`. */
   readonly quirks = new Set<string>();
   readonly history = { removed: new Set<string>(), failed: new Map<string, string | undefined>() };
   readonly userMarks: UserMarks;
@@ -70,12 +72,12 @@ export class Target {
     this.#kinds = new Map(session.kinds.map((kind) => [kind.name, kind]));
   }
 
-  /** A scan that starts after this call. Callers that wait at the same time share one. */
+  /** Returns a scan that starts after this call. Callers that wait at the same time share one scan. */
   scan(signal: AbortSignal): Promise<InventoryIndex> {
     return untilAborted(this.#sharedScan(), signal);
   }
 
-  /** What every read is told. */
+  /** Builds the request that is passed to every scan and every fresh read. */
   request(signal: AbortSignal): ScanRequest {
     return { skip: new Set(this.skipped), signal, history: this.history, clusters: this.clusters };
   }
@@ -88,7 +90,7 @@ export class Target {
     return this.#options.session.address;
   }
 
-  /** A skipped service without which a machine, a network or a mark on one could go unseen. */
+  /** Returns a skipped service without which a machine, a network or a tag on one of them could go unseen. */
   get skippedVitalService(): string | undefined {
     const { kinds, vitalServices = [] } = this.#options.session;
     const vital = [...kinds.flatMap(({ role, service }) => (role ? [service] : [])), ...vitalServices];
@@ -138,7 +140,7 @@ export class Target {
     return this.#options.hasLostReply?.(signal) ?? false;
   }
 
-  /** The time by the cloud's clock, in milliseconds since 1970, as far as its replies have shown it. */
+  /** Returns the time by the cloud's clock, in milliseconds since 1970, as far as its replies have shown it. */
   cloudTime(): number {
     const { clockAheadMs = 0 } = this;
     return Date.now() - (Math.abs(clockAheadMs) > CLOCK_NOISE_MS ? clockAheadMs : 0);

@@ -11,7 +11,7 @@ export function refuse(wording: Wording, problem: Phrase): never {
   throw new UsageError(wording.say(problem));
 }
 
-/** A list or a pattern would find nothing, which a script reads as success. */
+/** Refuses a list or a pattern in place of an id. Either would find nothing, which a script reads as success. */
 export function checkSingleId(id: string, wording = COMMAND_LINE_WORDING): string {
   const subject = `the cluster id ${JSON.stringify(id)}`;
   if (isPattern(id)) refuse(wording, phrase`${subject} is a pattern; destroy takes one with ${option('select')}`);
@@ -24,7 +24,7 @@ export function checkNaming({ cluster, aliases = [] }: Naming): void {
   for (const alias of aliases) checkClusterId(alias, 'cluster alias');
 }
 
-/** For a command that may name a cluster, and need not. */
+/** Checks the cluster id and its aliases, for a command in which the id is optional. */
 export function parseNaming(
   { cluster, aliases }: Naming,
   wording = COMMAND_LINE_WORDING,

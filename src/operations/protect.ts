@@ -20,7 +20,7 @@ import { Target } from '../engine/target.ts';
 import { KEEP_KEY, type Resource, UsageError } from '../plugin/index.ts';
 import { checkNaming, refuse } from './input.ts';
 
-/** No command takes an extension back, so a slip of the finger must not last for ever. */
+/** No command can shorten an extension, so a typing mistake must not protect a cluster for ever. */
 const MAX_EXTENSION_YEARS = 10;
 const MAX_YEAR_MS = 366 * 86_400_000;
 
@@ -30,7 +30,7 @@ export interface ProtectRequest {
 }
 
 export interface ExtendRequest extends ProtectRequest {
-  /** Exactly one of the two. `until` is in milliseconds since 1970. */
+  /** Give exactly one of `forMs` and `until`. `until` is in milliseconds since 1970. */
   forMs?: number;
   until?: number;
 }
@@ -41,7 +41,7 @@ export const unkeep = defineProtection<ProtectRequest>('unkeep', () => ({ comman
 
 export const extend: Operation<ExtendRequest> = {
   ...defineProtection<ExtendRequest>('extend', ({ until = 0 }) => ({ command: 'extend', until })),
-  // A sweep goes by the cloud's clock, so an extension that counted from a slow local one could be over already.
+  // A sweep uses the cloud's clock, so an extension that counted from a slow local clock could be over already.
   prepare: (target, request) => ({
     ...request,
     forMs: undefined,
@@ -49,7 +49,10 @@ export const extend: Operation<ExtendRequest> = {
   }),
 };
 
-/** When the extension ends, as a whole second. `given` is how the person wrote it. */
+/**
+ * Returns when the extension ends, rounded up to a whole second. `given` is how the person wrote it, for error
+ * messages.
+ */
 export function findExtensionEnd(
   { forMs, until }: ExtendRequest,
   now: number,
@@ -146,7 +149,7 @@ class ProtectionGroup implements Group {
     });
   }
 
-  /** The last of the refusals, if no resource took the `cloudreap-keep=false` of an `unkeep`. */
+  /** Describes the last refusal, if no resource accepted the `cloudreap-keep=false` of an `unkeep`. */
   #findRefusedRecord(lastScan: InventoryIndex, run: RunSoFar): Entry | undefined {
     const candidates = this.#change.command === 'unkeep' ? listRecordCandidates(this.#before) : [];
     const findFailure = (resource: Resource): ReturnType<RunSoFar['findFailure']> =>

@@ -10,7 +10,10 @@ export interface RepairRequest extends Naming {
   keep?: readonly KeepRule[];
 }
 
-/** Puts an installer's missing tag back on what is proved to be a cluster's. It deletes nothing. */
+/**
+ * Restores an installer's missing ownership tag on resources that are proved to belong to a cluster. It deletes
+ * nothing.
+ */
 export const repair: Operation<RepairRequest> = {
   name: 'repair',
   success: 'repaired',

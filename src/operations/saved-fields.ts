@@ -5,7 +5,7 @@ import { texts } from '../core/reports/fields.ts';
 const limits = z.record(z.string(), z.number().positive()).optional();
 const pattern = z.string().optional();
 
-/** A condition that this release does not know must not be dropped in silence. */
+/** The schema is strict, because a condition that this release does not know must not be silently ignored. */
 export const keepRules = z.array(
   z.strictObject({ cluster: pattern, id: pattern, name: pattern, kind: pattern, tag: pattern }),
 );

@@ -13,10 +13,10 @@ interface Tries {
   last: Exclude<StepEnd, { type: 'dropped' }>;
 }
 
-/** How each step of one group has ended so far, and so which steps are worth another try. */
+/** Records how each step of one group has ended so far, and decides from that which steps are worth another try. */
 export class Attempts {
   readonly #tries = new Map<string, Tries>();
-  /** The steps that were not merely spared, so that the cloud may have been asked. */
+  /** The ids of the steps that may have sent a request, as opposed to those that a fresh check skipped. */
   readonly #sent = new Set<string>();
 
   record(step: Step, end: StepEnd): void {
@@ -42,7 +42,10 @@ export class Attempts {
     return this.#sent.has(stepId);
   }
 
-  /** The steps that can still lead somewhere. A resource that has to go last waits for a plan with nothing else in it. */
+  /**
+   * Lists the steps that are worth a try, in dependency order. A resource that must be deleted last is left out until
+   * the plan has nothing else in it.
+   */
   listRunnable(plan: Plan): Step[] {
     const steps = omitSteps(plan.steps, ({ id, isOptional }) => isOptional === true && this.#hasHadItsTurn(id));
     const onlyLastRemain = steps.every(({ resource, isOptional }) => resource.last || isOptional);
@@ -51,13 +54,15 @@ export class Attempts {
     return sortTopologically(steps.filter(mayRun));
   }
 
-  /** How long to leave the cloud alone after a round in which it refused some of these deletes with 400. */
+  /** Returns how long to pause after a round in which the cloud refused some of these deletes with HTTP 400. */
   computePauseMs(steps: readonly Step[]): number {
-    return steps.reduce((longest, { id }) => {
+    let pauseMs = 0;
+    for (const { id } of steps) {
       const { tries = 0, last } = this.#tries.get(id) ?? {};
       const isRefused = last?.type === 'failed' && last.isBadRequest;
-      return Math.max(longest, (isRefused ? BAD_REQUEST_PAUSES_MS[tries - 1] : undefined) ?? 0);
-    }, 0);
+      if (isRefused) pauseMs = Math.max(pauseMs, BAD_REQUEST_PAUSES_MS[tries - 1] ?? 0);
+    }
+    return pauseMs;
   }
 
   /** Whether the other steps may go ahead without this optional step. One that was called off never got its try. */
@@ -72,5 +77,6 @@ function isGivenUp(record: Tries | undefined): boolean {
   if (!record) return false;
   const { tries, last } = record;
   if (last.type !== 'failed') return tries >= MAX_TRIES;
-  return last.final || (last.isBadRequest ? tries > BAD_REQUEST_PAUSES_MS.length : tries >= MAX_TRIES);
+  if (last.final) return true;
+  return last.isBadRequest ? tries > BAD_REQUEST_PAUSES_MS.length : tries >= MAX_TRIES;
 }

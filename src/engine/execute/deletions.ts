@@ -12,7 +12,10 @@ import {
 
 const DEFAULT_POLL_MS = 500;
 const DEFAULT_SETTLE_MS = 600_000;
-/** Each operation costs a request, so it is asked at its own pace: by this share of its age, unless the cloud names a time. */
+/**
+ * Polling an asynchronous operation costs a request, so each has its own interval. That is this fraction of the
+ * operation's age, unless the cloud names an interval.
+ */
 const OPERATION_POLL_FRACTION = 0.04;
 
 export type Ending = Exclude<Awaited<ReturnType<Operation['poll']>>, 'pending'>;
@@ -25,7 +28,7 @@ interface Deletion {
   failedPolls: number;
 }
 
-/** Follows all accepted deletions of one kind, whichever cluster they belong to. */
+/** Polls all accepted deletions of one kind until they end, whichever cluster they belong to. */
 export class Deletions {
   readonly #kind: Kind;
   readonly #signal: AbortSignal;
@@ -63,9 +66,10 @@ export class Deletions {
     const progress = answer ?? (await this.#pollOperation(deletion));
     if (progress !== 'pending') return progress;
     const waited = performance.now() - since;
-    if (operation)
-      deletion.dueAt =
-        since + waited + (operation.retryAfterMs || Math.max(DEFAULT_POLL_MS, waited * OPERATION_POLL_FRACTION));
+    if (operation) {
+      const intervalMs = operation.retryAfterMs || Math.max(DEFAULT_POLL_MS, waited * OPERATION_POLL_FRACTION);
+      deletion.dueAt = since + waited + intervalMs;
+    }
     const isOverdue = waited >= (this.#kind.settleMs?.(resource) ?? DEFAULT_SETTLE_MS);
     return isOverdue ? { stuck: `still being deleted after ${formatDuration(waited)}` } : undefined;
   }
@@ -74,7 +78,8 @@ export class Deletions {
     try {
       return (await deletion.operation?.poll(this.#signal)) ?? 'pending';
     } catch (error) {
-      if (isWorthPollingAgain(error, ++deletion.failedPolls)) return 'pending';
+      deletion.failedPolls++;
+      if (isWorthPollingAgain(error, deletion.failedPolls)) return 'pending';
       return { stuck: `its deletion could not be followed: ${messageOf(error)}` };
     }
   }

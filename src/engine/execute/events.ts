@@ -2,7 +2,7 @@ import type { ResourceReport } from '../../core/reports/fields.ts';
 
 /** What a run reports while it works. */
 export type DestroyEvent = {
-  /** Only where several clusters are destroyed side by side. */
+  /** This is set only if the run destroys a list of clusters. */
   cluster?: string;
 } & (
   | { type: 'round'; round: number; resources: number }
@@ -12,9 +12,11 @@ export type DestroyEvent = {
   | { type: 'verifying' }
 );
 
-/** These are for the journal. Neither the progress display nor a library's `onEvent` gets them. */
+/** An event that only the journal gets. It is not passed to the progress display or to a library's `onEvent`. */
 export interface DeleteEvent {
-  /** `deleting` comes before the request. `not-deleted` takes that back. */
+  /**
+   * `deleting` comes before the request is sent. `not-deleted` follows if the request is known to have deleted nothing.
+   */
   type: 'deleting' | 'not-deleted';
   resource: ResourceReport;
 }

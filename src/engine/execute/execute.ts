@@ -1,3 +1,4 @@
+// Runs the steps of one round in dependency order.
 import { indexDependents, sortTopologically } from '../../core/plan/graph.ts';
 import { getClusterFor, type Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/step.ts';
@@ -12,7 +13,7 @@ export interface Execution {
   target: Target;
   /** Plans the same scan again, for when the cloud turns out to need another order. */
   plan(): Plan;
-  /** The steps of a plan that may run now. What waits for any other step does not run either. */
+  /** Selects the steps of a plan that may run now. A step that depends on an unselected step does not run either. */
   select(plan: Plan): Step[];
   recheck?: Recheck;
   observer?: DeleteObserver;
@@ -21,23 +22,29 @@ export interface Execution {
 }
 
 /**
- * The one place that changes a cloud. Each step starts the moment its own dependencies are seen to be gone, and a
- * failure stops only what waits for it. It rejects as soon as the signal aborts.
+ * Runs the selected steps. Every change to a cloud goes through this function. Each step starts as soon as its own
+ * dependencies are confirmed done, and a failure stops only the steps that depend on it. It rejects as soon as the
+ * signal aborts.
  */
 export async function execute(execution: Execution): Promise<void> {
   const { target, signal } = execution;
-  // A graph is never edited while it is walked. A new walk takes over, and joins the steps that are under way.
+  // A graph is never edited while it is walked. If the cloud reveals a quirk, a new walk takes over with a new plan,
+  // and waits for the steps that are already running.
   const started = new Map<string, Promise<StepEnd>>();
   let check: FreshCheck | undefined;
-  for (let quirks = -1; quirks !== target.quirks.size; ) {
-    quirks = target.quirks.size;
+  let knownQuirks: number;
+  do {
+    knownQuirks = target.quirks.size;
     const plan = execution.plan();
     check ??= new FreshCheck(target, plan, signal, execution.recheck);
     await untilAborted(walk(execution, plan, check, started), signal);
-  }
+  } while (knownQuirks !== target.quirks.size);
   await untilAborted(Promise.all(started.values()), signal);
 }
 
+/**
+ * Resolves when no step is running any more, or as soon as a step ends after a new quirk has made the plan outdated.
+ */
 function walk(
   { target, select, observer, signal, onStepEnd }: Execution,
   plan: Plan,

@@ -1,3 +1,4 @@
+// Reads resources again just before a step, so that a change since the scan cannot lead to a wrong deletion.
 import type { InventoryIndex } from '../../core/inventory.ts';
 import { addUserClaims } from '../../core/names/user-marks.ts';
 import { findChange, listEvidenceSources, findBlockedBy } from '../../core/plan/fresh.ts';
@@ -6,10 +7,10 @@ import type { Step } from '../../core/plan/step.ts';
 import { CloudError, type FreshFacts, type Resource } from '../../plugin/index.ts';
 import type { Target } from '../target.ts';
 
-/** One read serves the steps that were ready before it began, until this long after its end. */
+/** A shared read can be used for this long after it ends, by the steps that were ready before it began. */
 export const MAX_READ_AGE_MS = 2000;
 
-/** The step is left to the next scan, and nothing more is sent for it. */
+/** Thrown to skip a step. Nothing more is sent for the step, and the next scan decides about it again. */
 export class Spared extends CloudError {
   constructor(reason: string) {
     super('changed', `since the scan, ${reason}`);
@@ -19,12 +20,12 @@ export class Spared extends CloudError {
 /** The operation's own `Recheck` has stopped the step, as opposed to a change in the step's resources. */
 export class CalledOff extends Spared {}
 
-/** A further test before each step. It gives the reason why the step is no longer right, if there is one. */
+/** An operation's own check before each step. `judge` and `observe` return the reason if the step must be skipped. */
 export interface Recheck {
-  /** Tells it that a step is ready. No read that began earlier should serve that step. */
+  /** Is called when a step is ready. A read that began earlier should not be used for that step. */
   ready(step: Step): void;
   judge(step: Step): Promise<string | undefined>;
-  /** Sees each step's own fresh read. */
+  /** Is called with the result of each fresh read. */
   observe?(read: readonly FreshFacts[]): string | undefined;
 }
 
@@ -32,6 +33,10 @@ export interface Recheck {
 class SharedRead<Value> {
   #latest: { moment: number; value: Promise<Value>; endedAt?: number } | undefined;
 
+  /**
+   * Reuses the latest read if it began after the step was ready and is still fresh. `ready` and `now` are sequence
+   * numbers from `FreshCheck.begin`.
+   */
   readSince(ready: number, now: number, read: () => Promise<Value>): Promise<Value> {
     const { moment = -1, endedAt = performance.now(), value } = this.#latest ?? {};
     if (value && moment >= ready && performance.now() - endedAt < MAX_READ_AGE_MS) return value;
@@ -43,17 +48,22 @@ class SharedRead<Value> {
   }
 }
 
-/** Has the provider read again, and the core judge again, for every step of one round. Each method throws `Spared`. */
+/**
+ * Checks every step of one round: the provider reads the resources again, and the core compares them with the plan. The
+ * methods throw `Spared` if the step must be skipped.
+ */
 export class FreshCheck {
   readonly #target: Target;
   readonly #plan: Plan;
   readonly #signal: AbortSignal;
   readonly #evidenceReads = new Map<Resource, SharedRead<unknown>>();
   readonly #scan = new SharedRead<InventoryIndex>();
-  /** What the cloud has been asked to remove. */
+  /** The resources whose delete has been sent. */
   readonly #sent = new Set<Resource>();
+  /** The resources that must not be deleted in this round after all, each with the reason. */
   readonly #spared = new Map<Resource, string>();
   readonly #recheck: Recheck | undefined;
+  /** The sequence number of the last step that became ready. */
   #moment = 0;
 
   constructor(target: Target, plan: Plan, signal: AbortSignal, recheck?: Recheck) {
@@ -63,13 +73,16 @@ export class FreshCheck {
     this.#signal = signal;
   }
 
-  /** The moment at which a step is ready. No earlier read serves it. */
+  /**
+   * Notes that a step is ready, and returns its sequence number. A read that began earlier is not used for the step.
+   */
   begin(step: Step): number {
     this.#recheck?.ready(step);
-    return ++this.#moment;
+    this.#moment++;
+    return this.#moment;
   }
 
-  /** Judges what the step rests on. */
+  /** Runs the operation's own check. Then reads the other resources that justify the step, such as a port's machine. */
   async checkEvidence(step: Step, ready: number): Promise<void> {
     this.confirm(step);
     const reason = this.#recheck && (await this.#recheck.judge(step));
@@ -82,19 +95,24 @@ export class FreshCheck {
     await Promise.all(this.#listEvidence(step).map(check));
   }
 
-  /** Judges the step's own resources. Gives its resource with the provider's fresh data, or undefined if it has gone. */
+  /**
+   * Reads and checks the step's own resources. Returns its resource with the provider's fresh data, or undefined if the
+   * resource no longer exists.
+   */
   own({ resource, action }: Step, ready: number): Promise<Resource | undefined> {
     return this.#reread(resource, ready, action === 'remove');
   }
 
-  /** Another step's read may have spared something that this one rests on. */
+  /** Throws if another step's read has shown a change in a resource that this step depends on. */
   confirm(step: Step): void {
-    for (const resource of this.#spared.size ? [step.resource, ...step.carries, ...this.#listEvidence(step)] : []) {
+    if (!this.#spared.size) return;
+    for (const resource of [step.resource, ...step.carries, ...this.#listEvidence(step)]) {
       const reason = this.#spared.get(resource);
       if (reason !== undefined) throw new Spared(reason);
     }
   }
 
+  /** Compares a fresh read with the plan. If something has changed, the resources that it blocks are skipped too. */
   judge(subject: Resource, read: readonly FreshFacts[]): void {
     const reason = this.#recheck?.observe?.(read);
     if (reason !== undefined) throw new CalledOff(reason);
@@ -109,7 +127,7 @@ export class FreshCheck {
     throw new Spared(change.reason);
   }
 
-  /** Once its removal is asked for, a resource is no ground for any other step. */
+  /** Calls `remove`. Once a resource's delete has been sent, other steps no longer read it as evidence. */
   async trackRemoval<Answer>({ resource, carries }: Step, remove: () => Promise<Answer>): Promise<Answer> {
     for (const one of [resource, ...carries]) this.#sent.add(one);
     try {
@@ -126,7 +144,7 @@ export class FreshCheck {
 
   async #reread(resource: Resource, ready: number, cascade: boolean): Promise<Resource | undefined> {
     const kind = this.#target.kinds.find(({ name }) => name === resource.kind);
-    // Such a kind is an entry in something else, with no marks of its own to read.
+    // Such a kind is an entry in another resource, and has no tags of its own to read.
     if (kind?.isConditional && !kind.reread) return resource;
     const { ownership, removals } = this.#plan;
     const goes = (key: string): boolean => removals.has(ownership.inventory.get(key) as Resource);
@@ -138,12 +156,12 @@ export class FreshCheck {
       this.#target.history.removed.add(resource.key);
       return undefined;
     }
-    // What is being removed meanwhile may show anything.
+    // A resource that another step is already deleting can be in any state, so it is not compared with the plan.
     if (cascade || !this.#sent.has(resource)) this.judge(resource, read);
     return fresh.data === undefined ? resource : { ...resource, data: fresh.data };
   }
 
-  /** For a kind that cannot read one resource again, a whole scan does. */
+  /** Uses a whole scan as the fresh read, for a kind that cannot read a single resource. */
   async #rereadByScan(resource: Resource, ready: number, cascade: boolean): Promise<FreshFacts[]> {
     const inventory = await this.#scan.readSince(ready, this.#moment, () => this.#target.scan(this.#signal));
     const known = new Set(this.#plan.ownership.inventory.gaps.map(({ scope }) => scope));

@@ -14,8 +14,8 @@ import { findRemedy } from './step-runner.ts';
 import { TagLedger } from './tag-ledger.ts';
 
 /**
- * Remembers what each plan of one group has listed, and in the end says what became of every resource. It lives in
- * memory only, because the cloud holds all that a rerun needs.
+ * Remembers what each plan of one group has listed, and in the end reports what became of every resource. It is kept
+ * only in memory, because everything that a rerun needs is in the cloud.
  */
 export class Ledger {
   readonly #attempts: Attempts;
@@ -39,7 +39,8 @@ export class Ledger {
     if (plan.tags) return this.#tags.remember(plan);
     for (const { key, automatic } of plan.removals.keys()) if (automatic) this.#cloudMade.add(key);
     for (const entry of describePlan(plan, this.#wording)) {
-      // The first evidence says why it is the cluster's; a later scan may show only our own stamp.
+      // Keep the first evidence of ownership, because a later scan may show only the ownership tag that cloudreap
+      // wrote.
       if (entry.state === 'planned' && !this.#planned.has(entry.key)) this.#planned.set(entry.key, entry);
       if (entry.verdict === 'borrowed') this.#borrowed.set(entry.key, entry);
       if (entry.verdict === 'suspected' && entry.state === 'stays') this.#suspected.set(entry.key, entry);
@@ -52,12 +53,16 @@ export class Ledger {
     return this.#planned.get(key);
   }
 
-  /** Whether something that should have died with its carrier is still listed. It may only be lagging. */
+  /**
+   * Whether a resource that should have been deleted with its parent is still listed. The listing may only be lagging.
+   */
   hasSurvivors(plan: Plan): boolean {
     return [...this.#planned.values()].some((entry) => this.#hasOutlivedParent(entry, plan));
   }
 
-  /** Every resource's state. `stop` says why the run ended before a scan could verify it, if it did. */
+  /**
+   * Returns the final state of every resource. `stop` says why the run ended before a scan could verify it, if it did.
+   */
   settle(plan: Plan, stop: string | undefined): Entry[] {
     if (plan.tags) return this.#tags.settle(plan, stop);
     const { inventory } = plan.ownership;
@@ -75,12 +80,13 @@ export class Ledger {
       else entries.set(key, this.#describeNoLongerOwned(entry, plan, seen));
     }
     for (const [key, entry] of now) if (!entries.has(key)) entries.set(key, entry);
-    // What made it suspected, such as the machine that carried it, may have gone with the cluster.
+    // The reason for suspecting a resource, such as the machine it was attached to, may have been deleted with the
+    // cluster.
     for (const [key, entry] of this.#suspected) {
       const mayExist = inventory.get(key) !== undefined || inventory.gaps.length > 0;
       if (mayExist && !this.#planned.has(key) && !now.has(key)) entries.set(key, entry);
     }
-    // Its tag may have failed, or may not be listed yet.
+    // Suspected data is reported even if its tag could not be written, or is not listed yet.
     for (const [key, entry] of this.#undecided) if (isStillUndecided(plan, key)) entries.set(key, entry);
     for (const step of steps) {
       const entry = step.label?.key === KEEP_KEY && !step.after.length ? entries.get(step.resource.key) : undefined;
@@ -98,12 +104,16 @@ export class Ledger {
     return { ...entry, state: 'held', reason: `it is retained, and could not be tagged: ${last.message}`, remedy };
   }
 
-  /** What we took for the cloud's work, and turns out to be an ordinary resource, was only lent; so are its ties. */
+  /**
+   * Whether a resource should have been deleted with its parent, still exists, and is no longer recognised as the
+   * cluster's. A resource that seemed to be created by the cloud and turns out to be an ordinary one was only borrowed,
+   * so neither it nor its attachments count.
+   */
   #hasOutlivedParent({ key, goesWith, host }: ResourceReport, plan: Plan): boolean {
     const { ownership } = plan;
     const resource = ownership.inventory.get(key);
     if (!resource || goesWith === undefined || host !== undefined || ownership.inventory.get(goesWith)) return false;
-    // It served several carriers, and one of them stays.
+    // The cloud created it for several parents, and one of them still exists.
     if (resource.automatic && ownership.inventory.listParents(resource).length) return false;
     const wasOnlyBorrowed = this.#cloudMade.has(key) && !resource.automatic && resource.producer === undefined;
     return (
@@ -113,7 +123,10 @@ export class Ledger {
     );
   }
 
-  /** For each step, a failed step that it waits for. */
+  /**
+   * Maps each step's id to a step that has already been tried and holds it up: one of its dependencies, or else the
+   * step itself.
+   */
   #findFailuresAhead(steps: readonly Step[]): Map<string, Step> {
     const failures = new Map<string, Step>();
     for (const step of steps) {
@@ -124,6 +137,7 @@ export class Ledger {
     return failures;
   }
 
+  /** Describes a resource that the last plan would still delete. `first` is its entry in the first plan that had it. */
   #describeUnfinished(
     first: ResourceReport,
     entry: ResourceReport,
@@ -132,12 +146,12 @@ export class Ledger {
   ): ResourceReport {
     const stepId = entry.goesWith ?? entry.key;
     const last = this.#attempts.findLastEnd(stepId);
-    // Where only a person can end the failure, that is what the reader needs to know.
+    // If only a person can resolve the failure, the report must show that failure and its remedy.
     const needsPerson = last?.type === 'failed' && last.remedy !== undefined && !entry.goesWith;
     if (stop !== undefined && this.#openDeletes.has(entry.key) && !needsPerson) return markAsUnconfirmed(first, stop);
     if (stop !== undefined && last?.type === 'done') return markAsGone(first);
     const failure = failures.get(stepId);
-    // A step that was put off once, and has waited for another ever since, did not fail by itself.
+    // A step that was skipped once, and has waited for another step ever since, did not fail by itself.
     const onlyWaits =
       last?.type === 'spared' && failure !== undefined && failure.id !== stepId && this.#attempts.wasSent(failure.id);
     if (last && !entry.goesWith && !onlyWaits) {
@@ -150,7 +164,7 @@ export class Ledger {
     }
     const reason = `waits for ${formatName(failure.resource)}`;
     if (failure.action === 'remove' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
-    // A tag that could not be written has no entry of its own, so this one tells why and what to do.
+    // A tag that could not be written has no entry of its own, so this entry gives the cause and the remedy.
     const remedy = findRemedy(ending);
     return {
       ...entry,
@@ -160,7 +174,10 @@ export class Ledger {
     };
   }
 
-  /** Absence proves nothing while the scan has a gap, unless the step itself saw it go. */
+  /**
+   * Describes a resource that the last scan does not show. If a listing failed, that proves nothing, unless the step
+   * itself confirmed the deletion.
+   */
   #describeVanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
     const sawItGo = this.#attempts.findLastEnd(entry.goesWith ?? entry.key)?.type === 'done';
     if (sawItGo || !ownership.inventory.gaps.length) return markAsGone(entry);
@@ -168,16 +185,19 @@ export class Ledger {
     return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
   }
 
-  /** It was planned, and is no longer the cluster's. Nothing was sent for it. */
+  /** Describes a resource that was planned and no longer belongs to the cluster. No delete was sent for it. */
   #describeNoLongerOwned({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
     const now = seen ?? describeResource(plan, plan.ownership.inventory.get(key) as Resource, this.#wording);
     const last = this.#attempts.findLastEnd(key);
     const usualReason = `a later scan no longer shows it to be ${describeSubject(plan)}`;
-    const reason = last?.type === 'spared' ? last.message : ((plan.picked && now.reason) ?? usualReason);
-    return { ...now, spared: true, reason };
+    if (last?.type === 'spared') return { ...now, spared: true, reason: last.message };
+    const ownReason = plan.picked ? now.reason : undefined;
+    return { ...now, spared: true, reason: ownReason ?? usualReason };
   }
 
-  /** We asked for its removal, it is still there, and nothing proves it the cluster's any more. */
+  /**
+   * Describes a resource that still exists after its delete, although nothing shows any more that it is the cluster's.
+   */
   #describeStillListed(entry: ResourceReport, { picked, ownership, cluster }: Plan): ResourceReport {
     const last = this.#attempts.findLastEnd(entry.key);
     const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';

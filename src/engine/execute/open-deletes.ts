@@ -9,9 +9,15 @@ export interface DeleteListener {
   awaitJournal(): Promise<void>;
 }
 
-/** The resources whose delete was sent and whose end has not been seen, with those that are deleted along with them. */
+/**
+ * Tracks the resources whose delete was sent and whose outcome is not known yet, including the children that are
+ * deleted with them.
+ */
 export class OpenDeletes implements DeleteObserver {
-  /** By key. They are counted, since the refusal of a retry says nothing about an earlier try whose reply was lost. */
+  /**
+   * The number of open deletes for each key. A count is needed because the refusal of a retry says nothing about an
+   * earlier try whose reply was lost.
+   */
   readonly #counts = new Map<string, number>();
   readonly #describe: (key: string) => ResourceReport | undefined;
   readonly #listener: DeleteListener;

@@ -6,7 +6,10 @@ import type { Refusal } from '../../core/plan/refusal.ts';
 import type { Step } from '../../core/plan/step.ts';
 import type { Resource } from '../../plugin/index.ts';
 
-/** A listing that lags can show something late once or twice. More often than this, something is still creating. */
+/**
+ * A lagging listing can reveal a resource late once or twice. If more scans than this do so, something is still
+ * creating resources.
+ */
 const MAX_LATE_SCANS = 4;
 const MAX_NAMED = 3;
 /** How far a resource's date may lag behind our estimate of the cloud's time. */
@@ -15,19 +18,19 @@ const CLOCK_MARGIN_MS = 10_000;
 const formatKindAndName = ({ kind, name }: Resource): string => `${kind} ${name}`;
 
 /**
- * Notices when a controller outside the cluster undoes a teardown. The cluster's own controllers also create things
- * again, but only until its last machine is gone, and never its network.
+ * Detects that a controller outside the cluster is undoing a teardown. The cluster's own controllers also recreate
+ * resources, but only until its last machine is deleted, and they never recreate its network.
  */
 export class Rebuilds {
-  /** The keys of the cluster's machines that have not been seen to go. */
+  /** The keys of the cluster's machines whose deletion has not been confirmed. */
   #machines = new Set<string>();
-  /** The ids of the steps whose delete was sent after the last machine had gone. */
+  /** The ids of the steps whose delete was sent after the last machine had been deleted. */
   readonly #sentLate = new Set<string>();
   /** By step id, the cloud's time when its delete was first sent. */
   readonly #sentAt = new Map<string, number>();
-  /** By kind and name: what was deleted, and what none of the cluster's own controllers can have created again. */
+  /** The deleted resources that the cluster's own controllers cannot have recreated, by kind and name. */
   readonly #deletedForGood = new Map<string, { resource: Resource; sentAt?: number }>();
-  /** The keys of all that any scan so far has given to the cluster. */
+  /** The keys of all resources that any scan so far has attributed to the cluster. */
   readonly #known = new Set<string>();
   #previous: InventoryIndex;
   #lateScans = 0;
@@ -44,15 +47,16 @@ export class Rebuilds {
 
   onDeleted({ id, resource, carries }: Step): void {
     const deleted = [resource, ...carries];
-    const hadMachine = deleted.filter(({ key }) => this.#machines.delete(key)).length > 0;
-    // A slow deletion is seen to end later than it does, so only the moment of sending proves that no machine was left.
+    const hadMachine = deleted.some(({ key }) => this.#machines.has(key));
+    for (const { key } of deleted) this.#machines.delete(key);
+    // A deletion is confirmed some time after it happens, so only the time of sending proves that no machine was left.
     const isLate = this.#sentLate.has(id) || (hadMachine && !this.#machines.size);
     for (const one of deleted)
       if (one.name && (isLate || one.role === 'network'))
         this.#deletedForGood.set(formatKindAndName(one), { resource: one, sentAt: this.#sentAt.get(id) });
   }
 
-  /** Takes each later scan's plan. Gives the reason to stop if the scan shows that the cluster is being rebuilt. */
+  /** Is called with the plan for each later scan. Returns the reason to stop if the cluster is being rebuilt. */
   inspect(plan: Plan): Refusal | undefined {
     // Any other operation leaves the cluster and its controllers running.
     if (!isTeardown(plan)) return undefined;
@@ -65,7 +69,10 @@ export class Rebuilds {
     return describeRebuild(`new resources such as ${listNames(created, MAX_NAMED)} keep appearing`);
   }
 
-  /** A controller that retries can leave several resources of one name. One that is older than the delete replaced nothing. */
+  /**
+   * Whether the resource replaces a deleted one. A controller that retries can leave several resources with one name,
+   * so one that is older than the delete does not count.
+   */
   #hasReturned(resource: Resource): boolean {
     const deleted = this.#deletedForGood.get(formatKindAndName(resource));
     if (!deleted) return false;
@@ -77,7 +84,8 @@ export class Rebuilds {
 
   #isNew(resource: Resource): boolean {
     if (!this.#known.has(resource.key)) return !this.#previous.gaps.length && !this.#previous.get(resource.key);
-    // Where a name is an id, as on Azure, only the date tells a new resource from a stale listing of the deleted one.
+    // Where the name is the id, as on Azure, only the date distinguishes a new resource from a stale listing of the old
+    // one.
     const deleted = this.#deletedForGood.get(formatKindAndName(resource))?.resource;
     return deleted?.key === resource.key && Date.parse(resource.createdAt ?? '') > Date.parse(deleted.createdAt ?? '');
   }

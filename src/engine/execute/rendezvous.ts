@@ -1,6 +1,11 @@
-/** Where a blocked group waits for those that run beside it, which may yet remove what blocks it. Groups are numbered from 0. */
+/**
+ * Lets a blocked group wait for the other groups of the run, which may still delete what blocks it. Groups are numbered
+ * from 0.
+ */
 export class Rendezvous {
-  /** For each group, how many of all the removals are its own or were made before its latest scan. */
+  /**
+   * For each group, the number of removals that it knows of: its own, and those made before it last stopped waiting.
+   */
   readonly #known: number[];
   readonly #waiting = new Map<number, (scansAgain: boolean) => void>();
   #removals = 0;
@@ -16,7 +21,7 @@ export class Rendezvous {
     this.#known[group] = (this.#known[group] ?? 0) + 1;
   }
 
-  /** Resolves once no other group is at work, to whether another scan could show more. */
+  /** Resolves once no other group is working. The result says whether another scan could show a change. */
   wait(group: number): Promise<boolean> {
     return new Promise((resolve) => {
       this.#waiting.set(group, resolve);
@@ -24,11 +29,14 @@ export class Rendezvous {
     });
   }
 
+  /** Is called when a group stops working, because it has finished or has begun to wait. */
   leave(): void {
-    if (--this.#working > 0) return;
+    this.#working--;
+    if (this.#working > 0) return;
     const outdated = [...this.#waiting].filter(([group]) => this.#known[group] !== this.#removals);
-    // While some scan again, the rest go on waiting, since what those remove may free them in turn.
-    for (const [group, wake] of outdated.length ? outdated : [...this.#waiting]) {
+    // While some groups scan again, the others keep waiting, because what those groups delete may unblock them in turn.
+    const toWake = outdated.length ? outdated : [...this.#waiting];
+    for (const [group, wake] of toWake) {
       this.#waiting.delete(group);
       this.#known[group] = this.#removals;
       this.#working++;

@@ -18,6 +18,7 @@ import type { StepEnd } from './step-runner.ts';
 const MAX_ROUNDS = 20;
 /** The pause after a round that only repeated earlier steps, so that a stale listing can catch up. */
 const REPEAT_PAUSE_MS = 1000;
+/** How long to wait, and how often to scan again, for children that the cloud deletes some time after their parent. */
 const CASCADE_PAUSE_MS = 2000;
 const MAX_CASCADE_SCANS = 2;
 
@@ -27,7 +28,7 @@ export interface RoundOptions extends DeleteListener {
   /** False if a person should have been asked and was not, because the first plans had nothing to ask about. */
   hasConsent: boolean;
   onEvent(event: RunEvent): void;
-  /** Is asked when nothing more can be done. True means that other groups have changed something since. */
+  /** Is called when the group can do nothing more. It resolves to true if other groups have removed something since. */
   awaitOthers(plan: Plan): Promise<boolean>;
 }
 
@@ -63,7 +64,7 @@ export class Rounds {
     for (const plan of new Set([group.plan, first])) this.#ledger.remember(plan);
   }
 
-  /** It never rejects. */
+  /** Runs all rounds, and never rejects. If an error or the signal stops them, `run.stopped` in the result says why. */
   async run(): Promise<Ending> {
     const { signal } = this.#options;
     let rebuild: Refusal | undefined;
@@ -77,7 +78,7 @@ export class Rounds {
     return { plan: this.#plan, resources, run: this.#run };
   }
 
-  /** Gives the reason if it stops because the cluster is being rebuilt. */
+  /** Resolves to the reason if it stops because the cluster is being rebuilt. */
   async #repeatRounds(): Promise<Refusal | undefined> {
     const { signal, approved, hasConsent, onEvent, awaitOthers } = this.#options;
     // A later scan could free something, which nobody has agreed to delete.
@@ -87,9 +88,14 @@ export class Rounds {
       approved?.checkPlans([this.#plan]);
       const steps = this.#attempts.listRunnable(this.#plan);
       const mayBeLagging = (): boolean => awaitsCascadeDelete(this.#plan) || this.#ledger.hasSurvivors(this.#plan);
-      if (steps.length) await this.#runRound(round, steps);
-      else if (mayBeLagging() && cascadeScans++ < MAX_CASCADE_SCANS) await sleep(CASCADE_PAUSE_MS, signal);
-      else if (!(await awaitOthers(this.#plan))) return undefined;
+      if (steps.length) {
+        await this.#runRound(round, steps);
+      } else if (cascadeScans < MAX_CASCADE_SCANS && mayBeLagging()) {
+        cascadeScans++;
+        await sleep(CASCADE_PAUSE_MS, signal);
+      } else if (!(await awaitOthers(this.#plan))) {
+        return undefined;
+      }
 
       onEvent({ type: 'verifying' });
       this.#plan = await this.#group.replan(await this.#target.scan(signal), signal, this.#run);
@@ -157,16 +163,18 @@ export class Rounds {
       this.#rebuilds.onDeleted(step);
     }
     const { onEvent } = this.#options;
-    for (const { key } of isRemoved ? [step.resource, ...step.carries] : [step.resource]) {
+    const affected = isRemoved ? [step.resource, ...step.carries] : [step.resource];
+    for (const { key } of affected) {
       const resource = this.#ledger.findPlanned(key);
       if (!resource) continue;
       if (end.type === 'failed') onEvent({ type: 'failed', resource, message: end.message });
-      else onEvent(isRemoved ? { type: 'removed', resource: markAsGone(resource) } : { type: 'stamped', resource });
+      else if (isRemoved) onEvent({ type: 'removed', resource: markAsGone(resource) });
+      else onEvent({ type: 'stamped', resource });
     }
   }
 }
 
-/** While a controller rebuilds the cluster, that is why anything is left, unless a person has to clear another cause. */
+/** Reports the remaining resources as blocked by the rebuild, except for failures that have a remedy of their own. */
 function blockRemaining(entries: Entry[], { reason, remedy }: Refusal, wording: Wording): Entry[] {
   return entries.map((entry) => {
     const isRemaining = ['left', 'held'].includes(entry.state) || (entry.state === 'failed' && !entry.remedy);
@@ -174,7 +182,10 @@ function blockRemaining(entries: Entry[], { reason, remedy }: Refusal, wording: 
   });
 }
 
-/** What the cloud made for a parent that has just been deleted may outlast that parent by a moment. */
+/**
+ * Whether the plan is blocked by a resource that the cloud created for a parent that is now deleted. Such a resource
+ * may outlast its parent by a moment.
+ */
 function awaitsCascadeDelete({ blocks, ownership }: Plan): boolean {
   return [...blocks.values()].some(
     ({ cause: { resource } }) => resource?.automatic && !ownership.inventory.listParents(resource).length,

@@ -4,11 +4,14 @@ import { CloudError, type Kind, QuirkFound, type Resource, type StepContext } fr
 import type { Target } from '../target.ts';
 import { MAX_READ_AGE_MS } from './fresh-check.ts';
 
-/** Is told of each delete before it is sent. */
+/** Is notified of each delete before it is sent. */
 export interface DeleteObserver {
-  /** The delete waits for this. It is not sent if this rejects or stops the run. */
+  /** The delete waits for this call. It is not sent if the call rejects or stops the run. */
   beforeDelete(step: Step): Promise<void>;
-  /** The step's latest delete is known to have deleted nothing: it was not sent, was refused, or was undone. */
+  /**
+   * Is called if the step's latest delete is known to have deleted nothing: it was not sent, was refused, or was
+   * undone.
+   */
   onNotDeleted(step: Step): void;
 }
 
@@ -19,7 +22,9 @@ export interface DeleteRun {
   observer?: DeleteObserver;
 }
 
-/** The only caller of `Kind.remove`, so that no delete is sent unrecorded. */
+/**
+ * Records a delete and then sends it. This is the only caller of `Kind.remove`, so that no delete is sent unrecorded.
+ */
 export async function sendDelete(kind: Kind, resource: Resource, run: DeleteRun): ReturnType<Kind['remove']> {
   const { target, step, context, observer } = run;
   await announceDelete(run);
@@ -48,7 +53,10 @@ async function announceDelete({ step, context, observer }: DeleteRun): Promise<v
   }
 }
 
-/** After any other error, such as a timeout or a server's fault, the cloud may have acted. */
+/**
+ * Whether the cloud certainly did nothing. After any other error, such as a timeout or a server error, it may have
+ * acted.
+ */
 function isRefusal(error: unknown): boolean {
   if (error instanceof QuirkFound) return true;
   return error instanceof CloudError && error.kind !== 'transient' && error.code !== 'Timeout';

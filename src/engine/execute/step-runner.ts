@@ -1,3 +1,4 @@
+// Runs one step: reads its resource again, sends the request, retries conflicts, and waits for the outcome.
 import type { Step } from '../../core/plan/step.ts';
 import {
   backoffMs,
@@ -17,22 +18,23 @@ import { type DeleteRun, sendDelete } from './send-delete.ts';
 
 const CONFLICT_TRIES = 3;
 const FIRST_CONFLICT_BACKOFF_MS = 500;
+const MAX_CONFLICT_BACKOFF_MS = 5000;
 const MAX_YIELD_MS = 2000;
 
 export type StepEnd =
   | { type: 'done' }
-  /** Not started, because the run stopped or the order changed. */
+  /** The step was not started, because the run stopped or the order changed. */
   | { type: 'dropped' }
-  /** Not taken, because a fresh read differs from the scan. */
+  /** The step was skipped, because a fresh read differs from the scan or the operation's own check called it off. */
   | { type: 'spared'; message: string; isCalledOff: boolean }
   | Failure;
 
 export interface Failure {
   type: 'failed';
   message: string;
-  /** No later round tries the step again. */
+  /** If this is true, no later round tries the step again. */
   final: boolean;
-  /** What to do, if only a person can end the failure. */
+  /** What to do, if only a person can resolve the failure. */
   remedy?: string;
   /** The cloud would give the same answer to another run. */
   isLasting?: boolean;
@@ -44,15 +46,15 @@ export interface StepRun extends DeleteRun {
   check: FreshCheck;
   /** The steps of this round that have requests to send now. */
   sending: Set<Promise<unknown>>;
-  /** Among the steps that wait for a worker, the highest goes first. */
+  /** Among the steps that wait for a worker, the one with the highest priority runs first. */
   priority: number;
-  /** Whether the plan that this step belongs to still holds. */
+  /** Whether the step's plan is still valid. It is not once the cloud has revealed another quirk. */
   isCurrent(): boolean;
 }
 
 type Answer = 'done' | 'accepted' | 'dropped' | Operation;
 
-/** Takes one step to its end. It holds a worker only while it sends requests, never while it waits. */
+/** Runs one step until it ends. It occupies a worker only while it sends requests, and never while it waits. */
 export async function runStep(run: StepRun): Promise<StepEnd> {
   const { target, step, context } = run;
   const { key } = step.resource;
@@ -78,19 +80,23 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
       const failure: Partial<CloudError> = error instanceof CloudError ? error : {};
       const { kind = 'fatal', status, code, patienceMs } = failure;
       const mayRetry = patienceMs === undefined ? tries < CONFLICT_TRIES : performance.now() - started < patienceMs;
-      if ((kind !== 'conflict' && status !== 412) || !mayRetry) {
-        // The next plan goes on without a label that has failed.
+      const isConflict = kind === 'conflict' || status === 412;
+      if (!isConflict || !mayRetry) {
+        // The next plan reads this record, and goes ahead without a tag that could not be written.
         if (isRemoval || step.action === 'label') failed.set(step.id, code);
         return describeFailure(run, error);
       }
+      // A first 412 only means that the scan's version is outdated, so the step reads again without a pause.
       if (status !== 412 || isOutdated)
-        await sleep(backoffMs(tries - 1, FIRST_CONFLICT_BACKOFF_MS, 5000), context.signal).catch(() => {});
+        await sleep(backoffMs(tries - 1, FIRST_CONFLICT_BACKOFF_MS, MAX_CONFLICT_BACKOFF_MS), context.signal).catch(
+          () => {},
+        );
       isOutdated ||= status === 412;
     }
   }
 }
 
-/** What a person has to do about the way a step ended, or undefined if another run may succeed as things are. */
+/** Returns what a person has to do about a failed step, or undefined if another run may succeed without any change. */
 export function findRemedy(end: StepEnd): string | undefined {
   if (end.type !== 'failed') return undefined;
   return end.remedy ?? (end.isLasting ? "resolve what the cloud's answer names, or do this step by hand" : undefined);
@@ -137,7 +143,7 @@ async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
   throw new CloudError('fatal', stuck, remedy === undefined ? { code: 'Timeout' } : { remedy });
 }
 
-/** Lets the steps that are ready beside it go first, so that nothing of theirs comes between its read and its delete. */
+/** Lets the other ready steps send their requests first, so that none comes between this step's read and its delete. */
 async function yieldToOtherSteps({ sending, context }: StepRun): Promise<void> {
   await sleep(0, context.signal);
   const { signal, end } = startLifetime(context.signal);
@@ -149,7 +155,8 @@ async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promi
   const ready = check.begin(step);
   const isConditional = (resource: Resource): boolean => kind.isConditional?.(resource) ?? false;
   const isLive = (): boolean => !context.signal.aborted && isCurrent();
-  // The read for a conditional delete cannot go stale, so it need not wait for a worker, and joins many others.
+  // A conditional delete fails if its read is stale. So that read need not wait for a worker, and can be batched with
+  // many others.
   const readsAhead = step.action === 'remove' && kind.isConditional && (isOutdated || !isConditional(step.resource));
   const known = readsAhead ? await check.own(step, ready) : step.resource;
   if (!known) return 'done';
@@ -177,7 +184,7 @@ async function send(kind: Kind, resource: Resource, run: StepRun): Promise<Answe
   return 'done';
 }
 
-/** Gives undefined if the kind cannot write that tag. */
+/** Returns undefined if the kind cannot write that tag. */
 function writeTag(
   kind: Kind,
   resource: Resource,

@@ -5,7 +5,7 @@ import { describeTagEntry, listEntries } from '../../core/reports/describe.ts';
 import type { Entry } from '../../core/reports/model.ts';
 import { Attempts } from './attempts.ts';
 
-/** For an operation that writes tags: remembers each tag that was planned, and checks it against the last scan. */
+/** Remembers each tag that a tagging operation has planned, and checks it against the last scan. */
 export class TagLedger {
   readonly #attempts: Attempts;
   readonly #wording: Wording;
@@ -23,7 +23,7 @@ export class TagLedger {
     }
   }
 
-  /** `stop` says why the run ended before a scan could verify it, if it did. */
+  /** Returns the final state of every tag. `stop` says why the run ended before a scan could verify it, if it did. */
   settle(plan: Plan, stop: string | undefined): Entry[] {
     const latest = new Map(listEntries(plan, this.#wording).map((entry) => [entry.key, entry]));
     const planned = [...this.#planned.values()].map(({ entry, step }) => ({

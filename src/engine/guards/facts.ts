@@ -1,3 +1,4 @@
+// Collects the facts that the guards in the core decide on.
 import type { Answer } from '../../core/ask/answer.ts';
 import type { DataInUse } from '../../core/guards/data-in-use.ts';
 import { type GuardFacts, type Memory, NO_MEMORY, type OtherPlace } from '../../core/guards/facts.ts';
@@ -5,10 +6,10 @@ import type { InventoryIndex } from '../../core/inventory.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { Target } from '../target.ts';
 
-/** What a config tells the guards beyond one scan. */
+/** The facts that come from outside the scan: live sources, the sweep's state, other targets and kubeconfigs. */
 export interface OutsideFacts extends Pick<GuardFacts, 'live' | 'memory' | 'others'> {
   dataInUse?: DataInUse;
-  /** By cluster, what its own Kubernetes API says. */
+  /** What each cluster's own Kubernetes API says, by cluster id. */
   answers?: ReadonlyMap<string, Answer>;
 }
 
@@ -23,7 +24,7 @@ export function gatherFacts(target: Target, ownership: Ownership, outside = NO_O
   return {
     ownership,
     provider: target.description.provider,
-    // Whichever clock is wrong, the earlier time makes no cluster look older, and ends no protection early.
+    // Use the earlier of the two clocks. Whichever is wrong, no cluster then looks older and no protection ends early.
     now: Math.min(Date.now(), target.cloudTime()),
     clockAheadMs: target.clockAheadMs,
     machinesHidden: areMachinesHidden(target, ownership.inventory),
@@ -34,7 +35,7 @@ export function gatherFacts(target: Target, ownership: Ownership, outside = NO_O
   };
 }
 
-/** One scan as the guards of another place see it. */
+/** Describes one scan for the guards of another project, subscription or vCenter. */
 export function describePlace(target: Target, ownership: Ownership, memory?: Memory): Omit<OtherPlace, 'isSameTarget'> {
   const { name, provider, id, label } = target.description;
   const [gap] = ownership.inventory.gaps;
@@ -50,8 +51,8 @@ export function describeUnreached(name: string, provider: string, message: strin
 }
 
 /**
- * Whether a gap or a skipped service could hide a machine, or whose it is. A sweep trusts the answer, so a service is
- * cleared only when it is known to serve something else.
+ * Whether a failed listing or a skipped service could hide a machine or its owner. A sweep trusts the answer, so a
+ * service counts as harmless only if it is known to serve other resources.
  */
 export function areMachinesHidden({ kinds, skipped }: Target, inventory: InventoryIndex): boolean {
   const failed = inventory.gaps.map(({ service }) => service);
@@ -59,7 +60,7 @@ export function areMachinesHidden({ kinds, skipped }: Target, inventory: Invento
   const seen = inventory.machineKinds;
   if (!seen.size && !kinds.some(({ role }) => role === 'machine')) return true;
   const vital = new Set(kinds.filter(({ name, role }) => role ?? seen.has(name)).map(({ service }) => service));
-  // A service that removes nothing may be the one that lists everything, as a vCenter's inventory does.
+  // A service that has no kinds of its own may be the one that lists everything, as a vCenter's inventory does.
   const mayList = (name: string): boolean => vital.has(name) || !kinds.some(({ service }) => service === name);
   return failed.some(mayList) || skipped.some((name) => (seen.size ? vital.has(name) : mayList(name)));
 }

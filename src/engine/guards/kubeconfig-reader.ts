@@ -1,4 +1,5 @@
-// Reads the kubeconfigs that a teardown knows: each cluster's own for its answer, and the others for data in use.
+// Reads the kubeconfigs that a teardown knows of. A cluster's own API says what it retains and refers to, which is
+// called its answer. The other clusters' APIs say which data they still use.
 import PQueue from 'p-queue';
 import { type Answer, mergeAnswers, type Referrer, type SavedAnswer } from '../../core/ask/answer.ts';
 import { isRetainable } from '../../core/ask/records.ts';
@@ -14,39 +15,43 @@ import { messageOf, untilAborted, UsageError, withLifetime } from '../../plugin/
 import { shareRead } from '../shared-read.ts';
 import type { GuardPorts, Kubeconfig } from './ports.ts';
 
+/** The time limit for a kubeconfig that nobody named, such as the one beside metadata.json. */
 const FOUND_TIMEOUT_MS = 10_000;
 /** Once deletions have begun, the API server is likely to be gone, and each step waits for the read. */
 const BEGUN_TIMEOUT_MS = 2000;
 const MAX_CONCURRENT_SERVERS = 8;
 
-/** What a command knows beside its config. */
+/** The kubeconfigs and answers that a command has in addition to those of its config. */
 export interface CommandKubeconfigs {
   kubeconfigs: readonly Kubeconfig[];
-  /** By cluster, the answers in a saved plan. */
+  /** The answers in a saved plan, by cluster id. */
   saved?: ReadonlyMap<string, SavedAnswer>;
 }
 
 export interface KubernetesFacts {
   dataInUse: DataInUse;
-  /** By cluster. */
+  /** The answers, by cluster id. */
   answers: ReadonlyMap<string, Answer>;
 }
 
-/** The latest that is known of one kubeconfig. */
+/** The result of the latest read of one kubeconfig. */
 interface Reading {
   kubeconfig: Kubeconfig;
   roots?: Roots;
   referrers: Referrer[];
   /** Why its volumes could not be listed. */
   dataFailure?: string;
-  /** The same for its volumes or its Services. */
+  /** Why its volumes or its Services could not be listed. */
   failure?: string;
-  /** Whose it is proved or presumed to be. The proof is lost when a teardown deletes the machines, so it is remembered. */
+  /**
+   * The cluster that it is proved or presumed to be for. This is remembered, because the proof is lost when a teardown
+   * deletes the machines.
+   */
   cluster?: string;
   isProved?: boolean;
-  /** Why it is not proved to be that cluster's, or whose it is instead. */
+  /** Why it is not proved to be for that cluster, or which cluster it is for instead. */
   doubt?: string;
-  /** It is not read again. */
+  /** If this is true, the kubeconfig is not read again in this run. */
   isFinal?: boolean;
 }
 
@@ -55,9 +60,11 @@ export class KubeconfigReader {
   readonly #read: (ownership: Ownership, signal: AbortSignal) => Promise<KubernetesFacts>;
   readonly #readings = new Map<string, Reading>();
   readonly #answers = new Map<string, SavedAnswer>();
-  /** The clusters whose teardown is planned, those of them that a live source lists, and those whose teardown has begun. */
+  /** The clusters whose teardown is planned. */
   readonly #toDestroy = new Set<string>();
+  /** The clusters to destroy that a live source still lists. */
   readonly #wanted = new Set<string>();
+  /** The clusters whose teardown has begun. */
   readonly #begun = new Set<string>();
   #own: readonly Kubeconfig[] = [];
   #isChecked = false;
@@ -76,7 +83,10 @@ export class KubeconfigReader {
     this.#begun.add(cluster);
   }
 
-  /** Gives undefined where no answer could change a plan. The first call rejects if the given kubeconfigs are wrong. */
+  /**
+   * Reads the kubeconfigs, or returns undefined if no answer could change a plan. The first read rejects if the
+   * kubeconfigs that the user gave are for other clusters.
+   */
   async readFacts(
     ownership: Ownership,
     clusters: readonly string[],
@@ -98,7 +108,7 @@ export class KubeconfigReader {
   }
 
   async #readAll(ownership: Ownership, signal: AbortSignal): Promise<KubernetesFacts> {
-    // The API server of a cluster that is off cannot answer.
+    // The API server of a cluster whose machines are powered off cannot answer.
     const isRunning = (cluster: string): boolean =>
       listMachines(ownership, cluster).some((one) => one.running !== false);
     const readEach = (kubeconfigs: readonly Kubeconfig[]): Promise<Reading[]> =>
@@ -124,7 +134,7 @@ export class KubeconfigReader {
     return { answers, dataInUse: this.#collectDataInUse(ownership, readings) };
   }
 
-  /** It never rejects. */
+  /** Reads one kubeconfig, and never rejects. A failure is recorded in the result. */
   async #readOne(kubeconfig: Kubeconfig, ownership: Ownership, signal: AbortSignal): Promise<Reading> {
     const id = `${kubeconfig.origin} ${kubeconfig.name}`;
     const earlier = this.#readings.get(id);
@@ -132,7 +142,8 @@ export class KubeconfigReader {
     const hasBegun = this.#begun.has(earlier?.cluster ?? '');
     const isFound = this.#isFound(kubeconfig);
     const isOnlyGiven = this.#isOnlyGiven(kubeconfig);
-    // Another cluster's pods and claims can refer to the data too, and listing them takes much longer.
+    // A kubeconfig that may be another cluster's is read in full, because its pods and claims can refer to the data
+    // too. That takes much longer.
     const isOwn =
       hasBegun || isFound || (isOnlyGiven && [...this.#toDestroy].some((one) => hasMachines(ownership, one)));
     const referrers: Referrer[] = [];
@@ -141,7 +152,9 @@ export class KubeconfigReader {
         kubeconfig.read(isOwn ? 'own' : 'all', (referrer) => referrers.push(referrer), life),
         life,
       );
-    const timeoutMs = hasBegun ? BEGUN_TIMEOUT_MS : isFound ? FOUND_TIMEOUT_MS : undefined;
+    let timeoutMs: number | undefined;
+    if (hasBegun) timeoutMs = BEGUN_TIMEOUT_MS;
+    else if (isFound) timeoutMs = FOUND_TIMEOUT_MS;
     let reading: Reading;
     try {
       const roots = await (timeoutMs ? withLifetime(signal, timeoutMs, read) : read(signal));
@@ -161,7 +174,8 @@ export class KubeconfigReader {
       const retaining = referrers.filter(({ retains }) => retains);
       reading = { kubeconfig, referrers: retaining, failure, dataFailure: failure, cluster };
     }
-    // A cluster's own API server is waited for only once, since a teardown, or an earlier run of it, ends that server.
+    // A cluster's own API server is not tried again after a failure, because this teardown or an earlier one shuts it
+    // down.
     if (reading.failure !== undefined && hasBegun && earlier) reading = { ...earlier, isFinal: true };
     else if (reading.failure !== undefined && (isFound || isOnlyGiven)) reading.isFinal = true;
     this.#readings.set(id, reading);
@@ -194,7 +208,8 @@ export class KubeconfigReader {
 
   #collectAnswer(ownership: Ownership, cluster: string, readings: readonly Reading[]): Answer | undefined {
     const own = readings.filter((reading) => reading.cluster === cluster);
-    // While the machines exist, a name alone could be that of a cluster in another project.
+    // While the machines exist, proof is required, because a matching name could belong to a cluster in another
+    // project.
     const isAnswer = ({ failure, isProved }: Reading): boolean =>
       failure === undefined && (isProved === true || !hasMachines(ownership, cluster));
     const referrers = own.flatMap(({ referrers: listed, isProved }) => listed.map((one) => ({ ...one, isProved })));
@@ -210,7 +225,8 @@ export class KubeconfigReader {
       required ?? candidates[0] ?? (hasMachines(ownership, cluster) ? others[0] : others.find(isUnreadable));
     if (!reading && !this.#answers.has(cluster)) return undefined;
     this.#answers.set(cluster, merged);
-    const origin = required ? (this.#isOnlyGiven(required.kubeconfig) ? 'sole' : 'listed') : 'found';
+    let origin: Answer['origin'] = 'found';
+    if (required) origin = this.#isOnlyGiven(required.kubeconfig) ? 'sole' : 'listed';
     return { ...merged, origin, failure: reading ? describeFailure(reading) : 'the saved plan does not have them' };
   }
 
@@ -231,7 +247,10 @@ export class KubeconfigReader {
     return { uses, unread };
   }
 
-  /** A person who passes the wrong file would believe that the retained volumes are safe. */
+  /**
+   * Throws if no given kubeconfig can be the right one. Otherwise the user would believe that retained volumes are
+   * safe.
+   */
   #refuseWrongKubeconfigs(ownership: Ownership): void {
     const given = [...this.#readings.values()].filter(({ kubeconfig }) => kubeconfig.origin === 'given');
     const alive = [...this.#toDestroy].filter((cluster) => hasMachines(ownership, cluster) && !isTaggedId(cluster));
@@ -239,19 +258,23 @@ export class KubeconfigReader {
       reading.cluster === undefined ? isUnreadable(reading) : this.#toDestroy.has(reading.cluster);
     const isAnswered = alive.some((cluster) => this.#answers.get(cluster)?.isComplete);
     if (!given.length || !alive.length || isAnswered || given.some(mayBeRight)) return;
-    const whose = given.map(describeFailure).join('; ');
-    throw new UsageError(`no kubeconfig is for ${alive.join(' or ')}: ${whose}; nothing was changed`);
+    const reasons = given.map(describeFailure).join('; ');
+    throw new UsageError(`no kubeconfig is for ${alive.join(' or ')}: ${reasons}; nothing was changed`);
   }
 
   #findToDestroy(id: string | undefined): string | undefined {
     return id === undefined ? undefined : [...this.#toDestroy].find((one) => one.toLowerCase() === id.toLowerCase());
   }
 
-  /** Hive's Secret of a cluster that is leaving counts as found, and that of any other is part of the config. */
+  /**
+   * Hive's Secret for a cluster that is being destroyed counts as found. Its Secret for any other cluster counts as
+   * part of the config.
+   */
   #isFound({ origin, expected }: Kubeconfig): boolean {
     return origin === 'found' || this.#findToDestroy(expected) !== undefined;
   }
 
+  /** Whether this is the only kubeconfig that the user gave, for a destroy of one cluster. */
   #isOnlyGiven({ origin }: Kubeconfig): boolean {
     return (
       origin === 'given' && this.#toDestroy.size === 1 && this.#own.filter((one) => one.origin === origin).length === 1
@@ -276,8 +299,8 @@ function describeFailure({ kubeconfig, failure, doubt }: Reading): string {
 }
 
 /**
- * Whether an API server without proof is taken for the cluster's, as a hosted control plane is once its machines are
- * gone. Its objects then keep what they retain, and do not count as another cluster's. They never cause a deletion.
+ * Whether an API server is presumed to be the cluster's without proof, as a hosted control plane is once its machines
+ * are gone. Its objects then keep what they retain, and do not count as another cluster's. They never cause a deletion.
  */
 function isPresumed(ownership: Ownership, cluster: string, proof: Proof, meant: string | undefined): boolean {
   const { roots, nodeMachines, upstream } = proof;

@@ -5,8 +5,8 @@ import { SweepState } from './sweep-state.ts';
 import { type GuardPorts, type LiveReading, describeUnreadSource } from './ports.ts';
 
 /**
- * Reads the live sources, adds the clusters that Hive was told to preserve, and notes both in `state`. Without
- * `ownership` nothing is judged, and only the ids to preserve matter.
+ * Reads the live sources, and adds the clusters that Hive was told to preserve. It records those clusters and Hive's
+ * hubs in `state`. Without `ownership` the lists are not validated, which suits a caller that only needs that record.
  */
 export async function readLiveness(
   ports: GuardPorts,
@@ -16,23 +16,30 @@ export async function readLiveness(
 ): Promise<Liveness> {
   const { wanted, preserve, oddLists, hubs, errors } = await ports.readLive(signal);
   errors.push(...hubs.flatMap((hub) => state.refuseHub(hub) ?? []).map(describeUnreadSource));
-  // A source that was not read may hold the same id with the flag set.
+  // A source that could not be read may list the same id as preserved, so no id is forgotten after an error.
   state.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
-  const shared =
-    ports.sharedDocuments &&
-    (await SweepState.load(ports.sharedDocuments).catch((error: unknown) => void errors.push(messageOf(error))));
-  for (const { preserved, doubt } of shared ? [state, shared] : [state]) {
+  let shared: SweepState | undefined;
+  try {
+    if (ports.sharedDocuments) shared = await SweepState.load(ports.sharedDocuments);
+  } catch (error) {
+    errors.push(messageOf(error));
+  }
+  const states = shared ? [state, shared] : [state];
+  for (const { preserved, doubt } of states) {
     for (const id of preserved)
       if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
     if (doubt) errors.push(doubt);
   }
-  // A project that is new has met no hub yet.
+  // A new project's own state knows no hub yet, so the hubs are checked against the shared state too.
   if (shared) errors.push(...hubs.flatMap((hub) => shared.refuseHub(hub) ?? []).map(describeUnreadSource));
   if (ownership) errors.push(...(await validateLiveLists(ports, oddLists, ownership, signal)));
   return { wanted, errors: errors.map((error) => ports.redact(error)) };
 }
 
-/** An error message, a heading or names in place of ids would read as a list that holds none of the clusters. */
+/**
+ * Returns an error for each list that has neither an infra id nor the name of a known cluster. Such a list may hold an
+ * error message, a heading or display names, and would make every cluster look unwanted.
+ */
 async function validateLiveLists(
   ports: GuardPorts,
   lists: LiveReading['oddLists'],

@@ -9,17 +9,17 @@ import type { Documents } from './sweep-state.ts';
 export interface LiveReading {
   /** Why each cluster is wanted, by its id in lower case. */
   wanted: Map<string, string>;
-  /** For each id that a ClusterDeployment holds, whether the cluster is meant to outlive that object. */
+  /** For the infra id of each ClusterDeployment, whether the cluster is meant to outlive that object. */
   preserve: Map<string, boolean>;
   /** The lists that have entries, none of which looks like an infra id. */
   oddLists: { name: string; entries: string[] }[];
   hubs: Hub[];
-  /** One for each source that could not be read. */
+  /** One message for each source that could not be read. */
   errors: string[];
 }
 
 export interface OtherPlacesRequest {
-  /** `target` is the other projects and regions of the same target, and `config` adds every other target. */
+  /** `target` reads the other projects and regions of the same target. `config` reads every other target too. */
   scope: 'target' | 'config';
   /** Whether the scans must start after this request. Otherwise recent ones will do. */
   isFresh?: boolean;
@@ -27,33 +27,37 @@ export interface OtherPlacesRequest {
 
 export interface Kubeconfig {
   name: string;
-  /** It was given on the command line, is in the config, or was found without anybody naming it. */
+  /** Whether it was given on the command line, is in the config, or was found without anybody naming it. */
   origin: 'given' | 'config' | 'found';
   /** The cluster that it is said to be for. */
   expected?: string;
   /**
-   * `own` lists only what the cluster's own teardown needs. A list that fails is in the result. Each referrer is passed
-   * on as it is read, so that a read that runs out of time does not lose it.
+   * Reads the cluster. `own` lists only what the cluster's own teardown needs. A list that fails is reported in the
+   * result. Each referrer is passed to `onReferrer` as soon as it is read, so that a timeout does not lose it.
    */
   read(depth: 'own' | 'all', onReferrer: (referrer: Referrer) => void, signal: AbortSignal): Promise<Roots>;
 }
 
 export interface HiveRequest {
-  /** They may use another cluster's data. Their Secrets are read if the config says so. */
+  /** The running clusters, which may use another cluster's data. Their Secrets are read if the config says so. */
   running: readonly string[];
-  /** They are to be destroyed although a live source lists them. Their Secrets are always read. */
+  /** The clusters that are to be destroyed although a live source lists them. Their Secrets are always read. */
   wanted: readonly string[];
 }
 
 export interface GuardPorts {
-  /** For one project of a target that stands for many: that target's own, which remember Hive for them all. */
+  /**
+   * If the target covers many projects: the target's own documents, which record what Hive preserves for all of them.
+   */
   sharedDocuments?: Documents;
   redact(text: string): string;
-  /** It never rejects. */
+  /** Reads the live sources. It never rejects. */
   readLive(signal: AbortSignal): Promise<LiveReading>;
-  /** A place that cannot be read is in the result, with the reason. */
+  /**
+   * Scans the other projects, subscriptions and vCenters. One that cannot be read is in the result, with the reason.
+   */
   readOthers(request: OtherPlacesRequest, signal: AbortSignal): Promise<OtherPlace[]>;
-  /** Lends every kubeconfig of the config, and Hive's for the clusters in the request. */
+  /** Calls `work` with every kubeconfig of the config, and with Hive's kubeconfigs for the clusters in the request. */
   withKubeconfigs<Result>(
     request: HiveRequest,
     signal: AbortSignal,
@@ -61,7 +65,7 @@ export interface GuardPorts {
   ): Promise<Result>;
 }
 
-/** For a command without a config. */
+/** The ports for a command that has no config. */
 export const NO_CONFIG: GuardPorts = {
   redact: (text) => text,
   readLive: async () => ({ wanted: new Map(), preserve: new Map(), oddLists: [], hubs: [], errors: [] }),

@@ -11,7 +11,7 @@ import { SweepState } from './sweep-state.ts';
 
 /**
  * Reads what a config tells the guards about one project, subscription or vCenter: its live sources, the sweep's state,
- * the other places and the kubeconfigs. Teardowns that go side by side share the reads.
+ * the other targets and the kubeconfigs. Concurrent teardowns share the reads.
  */
 export class GuardSources {
   readonly kubeconfigReader: KubeconfigReader;
@@ -28,12 +28,14 @@ export class GuardSources {
     this.kubeconfigReader = new KubeconfigReader(ports);
   }
 
-  /** What is cheap to read, and so is read before anything is known about which clusters may be chosen. */
+  /** Reads the live sources and the sweep's state. These are cheap, so they are read before any cluster is selected. */
   async read(ownership: Ownership, signal: AbortSignal): Promise<OutsideFacts> {
     return { live: await this.#readLive(signal, ownership), memory: this.#state.memory, others: [] };
   }
 
-  /** Adds the other places, as far as a choice of these clusters rests on them. */
+  /**
+   * Adds the scans of other projects, subscriptions and vCenters, as far as the guards need them for these clusters.
+   */
   async addOthers(
     outside: OutsideFacts,
     ownership: Ownership,
@@ -63,7 +65,7 @@ export class GuardSources {
   }
 }
 
-/** Adds a command's own kubeconfigs to the sources of its config, if it has either. */
+/** Adds a command's own kubeconfigs to the sources of its config. Returns undefined if the command has neither. */
 export function addKubeconfigs(
   target: Target,
   sources: GuardSources | undefined,

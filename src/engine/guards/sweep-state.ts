@@ -1,3 +1,4 @@
+// Loads and saves what a sweep remembers about one target between passes.
 import { z } from 'zod';
 import type { Memory, RememberedCluster } from '../../core/guards/facts.ts';
 import type { ApiServer } from '../../core/sweep/prune.ts';
@@ -5,14 +6,17 @@ import type { TrendPoint } from '../../core/sweep/trend.ts';
 import type { Hub, FirstSeen, SweepMark } from '../../core/sweep/types.ts';
 import { isRecord, parseJson } from '../../plugin/index.ts';
 
-/** The ids that must outlive Hive's objects have a document of their own, so that one loss cannot forget them. */
+/**
+ * The ids that Hive was told to preserve also have a document of their own, so that losing one document cannot lose
+ * them.
+ */
 export type DocumentName = 'state' | 'preserved';
 
 /** One target's stored documents. */
 export interface Documents {
-  /** For messages. */
+  /** Names the document's location, for messages. */
   where(name: DocumentName): string;
-  /** Undefined if there is none. */
+  /** Resolves to undefined if the document does not exist. */
   read(name: DocumentName): Promise<string | undefined>;
   write(name: DocumentName, text: string): Promise<void>;
 }
@@ -88,16 +92,21 @@ async function readStored<Value>(
   return schema.safeParse(value).data ?? 'damaged';
 }
 
-/** What a target remembers between passes. Losing it starts every grace period again, and forgets what no scan still shows. */
+/**
+ * What a sweep remembers about a target between passes. If it is lost, every grace period starts again, and whatever no
+ * scan shows any more is forgotten.
+ */
 export class SweepState {
+  /** The deletion notices, by cluster id. */
   readonly marks = new Map<string, SweepMark>();
+  /** When each cluster was first seen, by cluster id. */
   sightings: ReadonlyMap<string, FirstSeen> = new Map();
   clusters: ReadonlyMap<string, RememberedCluster> = new Map();
-  /** For each cluster whose "marked" notice failed somewhere, the webhooks that have it. */
+  /** For each cluster whose "marked" notice failed on some webhook, the webhooks that have already received it. */
   readonly told = new Map<string, string[]>();
   /** Ids, in lower case, that Hive was told to leave in the cloud. */
   readonly preserved = new Set<string>();
-  /** When each orphan was announced, by a digest of what it is. */
+  /** When each orphan was announced, by a digest of its key and its last change. */
   orphans = new Map<string, string>();
   readonly apiServers = new Map<string, ApiServer>();
   /** A digest of the clusters that were last announced as over a prune's limit. */
@@ -107,7 +116,7 @@ export class SweepState {
   /** Why `preserved` may lack ids, if so. */
   doubt?: string;
   lastSuccessAt?: string;
-  /** Passes in a row that could not judge the target. */
+  /** The number of consecutive passes that could not check the target. */
   failures?: number;
   /** The limit that was last announced. */
   announced?: string;
@@ -121,7 +130,10 @@ export class SweepState {
     this.#documents = documents;
   }
 
-  /** For a command that has no sweep's state to read. `doubt` says why, if there should have been one. */
+  /**
+   * Returns an empty state, for a command that has none to read. If there should have been one, `doubt` says why it is
+   * missing.
+   */
   static unread(doubt?: string): SweepState {
     const nowhere: Documents = { where: (name) => name, read: async () => undefined, write: async () => {} };
     return Object.assign(new SweepState(nowhere), { doubt });
@@ -162,7 +174,7 @@ export class SweepState {
     return { marks: this.marks, sightings: this.sightings, clusters: this.clusters };
   }
 
-  /** Marks and sightings hold only in the project where they were made. */
+  /** Records which project is being swept. Deletion notices and first-seen times from another project are discarded. */
   arriveAt(place: string): void {
     if (this.#place !== place && this.marks.size) {
       this.warnings.push(
@@ -179,7 +191,10 @@ export class SweepState {
     this.#place = place;
   }
 
-  /** Ties a Hive source to the hub that first answered. Another hub knows none of its clusters, so this says why not. */
+  /**
+   * Binds a Hive source to the hub that first answered, and returns an error message for any other hub. Another hub
+   * would know none of the clusters, so they would all look unwanted.
+   */
   refuseHub(hub: Hub): string | undefined {
     const first = this.#hubs.get(hub.source) ?? hub;
     const isSame =
@@ -192,7 +207,7 @@ export class SweepState {
     return `the hub at ${hub.server} is not the one that first answered, at ${first.server}; ${remedy}`;
   }
 
-  /** An id is forgotten only when Hive shows it again without the flag. */
+  /** Records which clusters Hive preserves. An id is forgotten only when Hive shows it again without the flag. */
   notePreserved(seen: ReadonlyMap<string, boolean>): void {
     for (const [id, preserve] of seen) {
       if (preserve) this.preserved.add(id);
@@ -200,7 +215,7 @@ export class SweepState {
     }
   }
 
-  /** Writes take turns, and each stores what is known by then. */
+  /** Saves the state. Writes run one at a time, and each stores the state as it is when that write starts. */
   save(): Promise<void> {
     const write = this.#writing.then(() => this.#write());
     this.#writing = write.catch(() => {});
@@ -234,7 +249,8 @@ export class SweepState {
     };
     const orphans = this.orphans.size ? [...this.orphans].map(([orphan, seenAt]) => ({ orphan, seenAt })) : undefined;
     const apiServers = this.apiServers.size ? [...this.apiServers.values()] : undefined;
-    const [{ pruneAnnounced }, trend] = [this, this.trend.length ? this.trend : undefined];
+    const { pruneAnnounced } = this;
+    const trend = this.trend.length ? this.trend : undefined;
     await this.#documents.write('state', json({ ...state, orphans, apiServers, pruneAnnounced, trend }));
   }
 }

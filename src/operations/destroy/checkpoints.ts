@@ -3,12 +3,13 @@ import type { Plan } from '../../core/plan/plan.ts';
 import type { Step } from '../../core/plan/step.ts';
 
 /**
- * The moments of a teardown at which the guards are checked again. `detaching` comes before the first thing is taken off
- * a machine, and `machines-with-data` before the first machine that takes data along.
+ * The points in a teardown at which the guards are checked again: before the first step of each sort. `detaching` comes
+ * before the first resource is detached from a machine, and `machines-with-data` before the first machine whose
+ * deletion also deletes data.
  */
 export type Checkpoint = 'start' | 'detaching' | 'machines' | 'data' | 'machines-with-data';
 
-/** Gives the reason if the teardown must not go on. */
+/** Resolves to the reason if the teardown must stop. */
 export type Check = () => Promise<string | undefined>;
 
 /** Makes each step of one round wait for the checks that come before it. Steps that are ready together share one. */
@@ -53,21 +54,23 @@ export class Checkpoints {
   }
 
   #listPoints({ id, action, resource, carries, isOptional }: Step): Checkpoint[] {
-    if (isOptional)
-      return [...new Set(['start' as const, ...this.#listNextSteps(id).flatMap((next) => this.#listPoints(next))])];
+    if (isOptional) {
+      const nextPoints = this.#listNextSteps(id).flatMap((next) => this.#listPoints(next));
+      return [...new Set<Checkpoint>(['start', ...nextPoints])];
+    }
     if (action !== 'remove') return ['start'];
     const removed = [resource, ...carries];
     const deletesData = removed.some(({ holdsData }) => holdsData);
     if (removed.some(isMachine))
       return deletesData ? ['start', 'machines', 'machines-with-data'] : ['start', 'machines'];
     const points: Checkpoint[] = deletesData ? ['start', 'data'] : ['start'];
-    // Taking a disk off a machine can mean powering that machine off.
+    // Detaching a disk from a machine can require powering that machine off.
     const used = resource.host === undefined ? [] : this.#plan.ownership.inventory.outgoing(resource);
     if (used.some(({ to, link }) => link.relation === 'uses' && isMachine(to))) points.push('detaching');
     return points;
   }
 
-  /** The steps that start as soon as this optional one has ended. Sharing their check with it saves a scan. */
+  /** Lists the steps that start as soon as this optional one has ended. Sharing their check with it saves a scan. */
   #listNextSteps(id: string): Step[] {
     const { steps } = this.#plan;
     const optional = new Set(steps.flatMap((step) => (step.isOptional ? step.id : [])));

@@ -1,4 +1,4 @@
-// Decides which clusters a destroy takes, and reads what the guards need to know about them.
+// Decides which clusters a destroy deletes, and reads what the guards need to know about them.
 import type { GuardFacts } from '../../core/guards/facts.ts';
 import { checkGuards, type Choice, isChoice, isPassing, type Objection } from '../../core/guards/guards.ts';
 import { describePassedOver, listChosen, listUndecided, selectClusters } from '../../core/guards/select.ts';
@@ -17,7 +17,7 @@ type Verdicts = Map<string, Choice | Objection>;
 
 export interface Chosen {
   requests: ClusterRequest[];
-  /** Absent for a destroy of one cluster. */
+  /** This is absent for a destroy of one cluster. */
   selection?: ClusterSelection;
 }
 
@@ -30,7 +30,8 @@ export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest
   const ownership = first && !isList ? judgeCloud(target, inventory, first) : new Ownership(inventory, policy);
   const named = new Set(listed.flatMap(({ cluster, criteria }) => (criteria ? [] : stripNamespace(cluster))));
 
-  // A saved plan's patterns are not read again, since it approves a list. The guards judge each picked cluster again.
+  // A saved plan approves a list, so its patterns are not matched again. The guards do check each selected cluster
+  // again.
   const judge = (facts: GuardFacts): Verdicts => {
     const verdicts: Verdicts = selector ? selectClusters(facts, selector) : new Map();
     for (const { cluster, criteria } of listed)
@@ -47,7 +48,8 @@ export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest
   if (!selector) return { requests, selection: isList ? selection : undefined };
 
   const undecided = listUndecided(ownership, selector.patterns).filter((cluster) => !named.has(cluster));
-  // Such a cluster's plan only names its suspected data. The objection spares whatever a later scan finds under the id.
+  // Such a cluster's plan only reports its suspected data. The objection protects whatever a later scan finds under its
+  // id.
   const nothingLeft: Objection = { guard: 'too-young', reason: 'nothing of it was left when the run began' };
   for (const cluster of [...listChosen(verdicts), ...undecided])
     requests.push({ cluster, ...policy, outside, verdict: verdicts.get(cluster) ?? nothingLeft, criteria: selector });
@@ -67,7 +69,10 @@ function toClusterRequest({ inventory, approved }: Snapshot, requested: Requeste
   };
 }
 
-/** The other targets and the kubeconfigs are costly, so they are read only for what the cheaper guards allow. */
+/**
+ * Reads the facts from outside the scan. Other targets and kubeconfigs are costly, so they are read only for the
+ * clusters that the cheaper guards allow.
+ */
 async function readOutside(
   { target, sources, signal }: Snapshot,
   ownership: Ownership,
@@ -77,7 +82,7 @@ async function readOutside(
   if (!sources) return NO_OUTSIDE_FACTS;
   const cheap = await sources.read(ownership, signal);
   const chosen = listChosen(judge(gatherFacts(target, ownership, cheap)));
-  // Of a named cluster, only a keep tag elsewhere in the same target matters.
+  // For a named cluster, the only thing that matters elsewhere is a keep tag in another project of the same target.
   const withOthers = await (chosen.length
     ? sources.addOthers(cheap, ownership, chosen, signal)
     : sources.addOthers(cheap, ownership, named, signal, { scope: 'target' }));

@@ -1,3 +1,4 @@
+// Plans one cluster's teardown from a scan, the cluster's own Kubernetes API and the verdict of the guards.
 import type { Answer } from '../../core/ask/answer.ts';
 import { findReferred } from '../../core/ask/referred.ts';
 import { findRetained } from '../../core/ask/retained.ts';
@@ -33,14 +34,14 @@ export interface ClusterRequest extends Omit<KeepPolicy, 'retained'>, Naming {
   approved?: ReadonlySet<string>;
   /** What the guards said, if cloudreap chose the cluster and no person named it. */
   verdict?: Choice | Objection;
-  /** For a cluster that a pattern picked: what the command asked of it. */
+  /** For a cluster that a pattern selected: the states and the minimum age that the command requires. */
   criteria?: Criteria;
   outside?: OutsideFacts;
   /** Also deletes what a `Retain` policy or `keep-floatingip` would keep. */
   deleteRetained?: boolean;
 }
 
-/** Plans one cluster's teardown from one scan. A dry run, the real run and every verifying scan use the same steps. */
+/** Makes the plan for one scan. A dry run, the real run and every verifying scan are planned in the same way. */
 export function planFrom(target: Target, inventory: InventoryIndex, request: ClusterRequest): Plan {
   return planFromOwnership(
     target,
@@ -56,7 +57,10 @@ export function judgeCloud({ wording }: Target, inventory: InventoryIndex, reque
   return new Ownership(inventory, { cluster: stripNamespace(request.cluster), aliases, isId, include, keep, keepData });
 }
 
-/** Adds what the cluster refers to and retains. It gives `ownership` itself if that changes nothing. */
+/**
+ * Adds what the cluster's Kubernetes objects refer to and retain. It returns `ownership` itself if there is nothing to
+ * add.
+ */
 export function applyKubernetesAnswer(target: Target, ownership: Ownership, request: ClusterRequest): Ownership {
   const cluster = stripNamespace(request.cluster);
   const referrers = findAnswer(request)?.referrers ?? [];
@@ -72,7 +76,10 @@ export function findAnswer({ cluster, outside }: Pick<ClusterRequest, 'cluster' 
   return outside?.answers?.get(stripNamespace(cluster));
 }
 
-/** `ownership` comes from `applyKubernetesAnswer`, with the same request. */
+/**
+ * Plans the teardown, or refuses it if the guards object. `ownership` must come from `applyKubernetesAnswer`, with the
+ * same request.
+ */
 export function planFromOwnership(target: Target, ownership: Ownership, request: ClusterRequest): Plan {
   const cluster = stripNamespace(request.cluster);
   const verdict =
@@ -96,7 +103,9 @@ export function planSteps(target: Target, ownership: Ownership, request: Cluster
   const isLabellable = (resource: Resource): boolean => target.canLabel(resource);
   const silence = deleteRetained ? undefined : judgeSilence(ownership, cluster, answer, isLabellable);
   const inUse = blockDataInUse(ownership, cluster, outside?.dataInUse);
-  if (silence) for (const { key } of silence.undecided) if (!inUse.has(key)) inUse.set(key, silence.cause);
+  if (silence) {
+    for (const { key } of silence.undecided) if (!inUse.has(key)) inUse.set(key, silence.cause);
+  }
   const plan = planCluster(ownership, cluster, { ...options, approved, inUse });
   if (silence?.holdsEverything && plan.steps.length)
     return createRefusedPlan(ownership, cluster, silence.cause, 'held');

@@ -4,8 +4,9 @@ import type { Resource } from '../../plugin/index.ts';
 import { Teardown } from './teardown.ts';
 
 /**
- * What only another of the run's clusters blocks is deleted too, once that cluster is gone. A dry run has to say so, and
- * a saved plan has to approve it. So this plans each such teardown again on a scan without what the others delete.
+ * Predicts what the teardowns of one run unblock for each other. If only cluster A blocks a resource of cluster B, that
+ * resource is deleted once A is gone. A dry run has to say so, and a saved plan has to approve it. So this plans B
+ * again on a scan without the resources that A deletes.
  */
 export function forecastTeardowns(inventory: InventoryIndex, teardowns: readonly Teardown[]): void {
   const removers = new Map<string, Teardown>();
@@ -14,7 +15,8 @@ export function forecastTeardowns(inventory: InventoryIndex, teardowns: readonly
   const isFreed = (teardown: Teardown): boolean =>
     mayBeFreed(teardown.forecast) && listBlockers(teardown.forecast).some((one) => isRemovedByOther(one, teardown));
 
-  for (let changed = teardowns; changed.length; ) {
+  let changed = teardowns;
+  while (changed.length) {
     const before = removers.size;
     for (const teardown of changed)
       for (const { key } of teardown.forecast.removals.keys()) removers.set(key, teardown);

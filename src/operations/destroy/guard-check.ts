@@ -18,7 +18,7 @@ import { listStillIncluded } from './inclusions.ts';
 export class GuardCheck {
   readonly #target: Target;
   readonly #request: ClusterRequest;
-  /** Absent for a cluster that a person named. */
+  /** This is absent for a cluster that a person named. */
   readonly #choice: Choice | undefined;
   readonly #sources: GuardSources | undefined;
   readonly #passed = new Set<Checkpoint>();
@@ -35,7 +35,7 @@ export class GuardCheck {
     this.#outside = request.outside ?? NO_OUTSIDE_FACTS;
   }
 
-  /** The request as it applies to a later scan than that of `first`, with the latest that Kubernetes has said. */
+  /** Returns the request for a scan that is later than that of `first`, with the latest that Kubernetes has said. */
   updateRequest(first: Plan, inventory: InventoryIndex): ClusterRequest {
     const isId = first.ownership.names.isId(first.cluster);
     return { ...this.#request, include: listStillIncluded(first, inventory), isId, outside: this.#outside };
@@ -46,7 +46,10 @@ export class GuardCheck {
     if (this.#sources) this.#outside = await this.#sources.addKubernetes(this.#outside, ownership, clusters, signal);
   }
 
-  /** With nothing left to delete, the guards matter only to say why the teardown stopped. */
+  /**
+   * Whether the guards have to be checked for this plan. With nothing left to delete, they are needed only to explain
+   * why the teardown stopped.
+   */
   isNeededFor({ steps, blocks }: Plan): boolean {
     return steps.length > 0 || (blocks.size > 0 && (this.#wasCalledOff || !this.#hasBegun));
   }
@@ -57,7 +60,8 @@ export class GuardCheck {
     const hasBegun = this.#hasBegun;
     let outside = NO_OUTSIDE_FACTS;
     if (this.#sources) {
-      // Machines in other targets matter only until a chosen teardown begins. Protection in this target always does.
+      // Machines in other targets matter only until a selected teardown begins. Protection in this target always
+      // matters.
       const request = choice && !hasBegun ? { isFresh: true } : ({ isFresh: true, scope: 'target' } as const);
       outside = await this.#sources.read(ownership, signal);
       outside = await this.#sources.addOthers(outside, ownership, [cluster], signal, request);
@@ -68,7 +72,7 @@ export class GuardCheck {
     return isChoice(verdict) ? undefined : verdict;
   }
 
-  /** The check for one round. Once it finds a reason to stop, no further step starts until the next scan. */
+  /** Creates the check for one round. Once it finds a reason to stop, no further step starts until the next scan. */
   createRecheck(plan: Plan, signal: AbortSignal): Recheck {
     let stopped: string | undefined;
     const stop = (reason: string | undefined): string | undefined => {
@@ -79,9 +83,13 @@ export class GuardCheck {
     const check = async (): Promise<string | undefined> => stop(await this.#check(plan, signal));
     const checkpoints = new Checkpoints(plan, this.#passed, check);
     return {
-      ready: (step) => void (stopped ?? checkpoints.reach(step)),
+      ready: (step) => {
+        // The check starts early, so that all steps that are ready together share it.
+        if (stopped === undefined) void checkpoints.reach(step);
+      },
       judge: async (step) => {
-        if ((stopped ?? (await checkpoints.reach(step))) !== undefined) return stopped;
+        const reason = stopped ?? (await checkpoints.reach(step));
+        if (reason !== undefined) return stopped;
         this.#hasBegun = true;
         this.#sources?.kubeconfigReader.noteBegun(plan.cluster);
         return stopped;
@@ -90,7 +98,10 @@ export class GuardCheck {
     };
   }
 
-  /** It never rejects: what cannot be read is a reason to stop. */
+  /**
+   * Scans again and returns the reason to stop, if there is one. It never rejects, because a failed read is such a
+   * reason.
+   */
   async #check(plan: Plan, signal: AbortSignal): Promise<string | undefined> {
     try {
       const inventory = await this.#target.scan(signal);
@@ -110,9 +121,12 @@ export class GuardCheck {
     }
   }
 
-  /** Keep tags and rules, and other clusters' use of data, hold even for a cluster that a person named. */
+  /**
+   * Finds a keep tag, a keep rule or another cluster's use of data that the plan does not know of. These apply even to
+   * a cluster that a person named.
+   */
   #findNewBlock({ removals, cluster, ownership: planned }: Plan, ownership: Ownership): string | undefined {
-    // What the cluster has come to retain or refer to needs its tag before the API server goes.
+    // A resource that the cluster has begun to retain or refer to must be tagged before the API server is deleted.
     for (const list of ['retained', 'referred'] as const) {
       const keys = [...(ownership.policy[list]?.keys() ?? [])];
       const isNew = (key: string): boolean =>
@@ -130,7 +144,10 @@ export class GuardCheck {
     return undefined;
   }
 
-  /** Deleting a resource would take its tag along, so protection that a step's own read shows has to count at once. */
+  /**
+   * Finds protection in a step's own fresh read. It has to count at once, because the tag would be deleted with the
+   * resource.
+   */
   #findProtectionIn({ ownership, removals }: Plan, read: readonly FreshFacts[]): string | undefined {
     for (const { key, labels, keepMark } of read) {
       const resource = ownership.inventory.get(key);

@@ -1,4 +1,5 @@
-// A person includes a resource for what it is at that moment. Once it has another owner, the inclusion no longer counts.
+// Handles the resources that a person includes in a teardown by hand. An inclusion applies to the resource as it was at
+// that moment, and no longer counts once the resource has another owner.
 import { InventoryIndex, formatName } from '../../core/inventory.ts';
 import type { Naming } from '../../core/names/names.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
@@ -9,7 +10,9 @@ import { quoteArgument, type Resource } from '../../plugin/index.ts';
 import { refuse } from '../input.ts';
 import type { Inclusion, RequestedCluster } from './request.ts';
 
-/** Records whose these resources are when nobody includes them. What the scan lacks is left out. */
+/**
+ * Records which other clusters own these resources when they are not included. Keys that the scan lacks are left out.
+ */
 export function describeInclusions(inventory: InventoryIndex, naming: Naming, keys: Iterable<string>): Inclusion[] {
   const resources = [...keys].flatMap((key) => inventory.get(key) ?? []);
   if (!resources.length) return [];
@@ -20,7 +23,7 @@ export function describeInclusions(inventory: InventoryIndex, naming: Naming, ke
   }));
 }
 
-/** The keys that a saved plan includes, and that still have the owners that they had then. */
+/** Lists the keys that a saved plan includes, and that still have the owners that they had then. */
 export function listUnchangedInclusions(
   inventory: InventoryIndex,
   { id, aliases, included = [] }: RequestedCluster,
@@ -31,7 +34,10 @@ export function listUnchangedInclusions(
   );
 }
 
-/** A name stands for the resource that had it in the first scan, so later scans get that resource's key. */
+/**
+ * Lists the included keys for a later scan, without those that another cluster has tagged since. Keys are used because
+ * a name means the resource that had it in the first scan.
+ */
 export function listStillIncluded({ cluster, ownership }: Plan, later: InventoryIndex): string[] {
   return [...(ownership.policy.include ?? [])].filter((key) => {
     const now = later.get(key);
@@ -39,7 +45,7 @@ export function listStillIncluded({ cluster, ownership }: Plan, later: Inventory
   });
 }
 
-/** Gives the key of the resource that a person means, or none. */
+/** Returns the key of the resource that a person means, or an empty list. It throws if several resources match. */
 export function findIncluded(inventory: InventoryIndex, reference: string, wording: Wording): string[] {
   const found = inventory.find(reference);
   if (found.length < 2) return found.map(({ key }) => key);

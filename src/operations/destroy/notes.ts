@@ -1,4 +1,4 @@
-// What a teardown's report says beside its resources.
+// Builds the notes and warnings of a teardown's report.
 import { describeUnknownPolicies } from '../../core/ask/answer.ts';
 import { DEFAULT_MIN_AGE_MS } from '../../core/audit/summary.ts';
 import { type Criteria, KNOWN_STATES, listObjections } from '../../core/guards/guards.ts';
@@ -11,10 +11,12 @@ import { gatherFacts } from '../../engine/guards/facts.ts';
 import { Target } from '../../engine/target.ts';
 import { type ClusterRequest, findAnswer } from './cluster-plan.ts';
 
-/** What a destroy that names its cluster warns of, if the guards would spare it. */
+/** A destroy that names its cluster warns if the guards would object under these criteria. */
 const WARNING_CRITERIA: Criteria = { states: KNOWN_STATES, minAgeMs: DEFAULT_MIN_AGE_MS };
 
-/** An included name that fits nothing is no error, since a run that was killed may have removed it already. */
+/**
+ * An included name that matches nothing gets only a note, because a run that was killed may have deleted it already.
+ */
 export function listPlanNotes(target: Target, plan: Plan, request: ClusterRequest): Phrase[] {
   const { ownership, cluster } = plan;
   const unmatched = (request.include ?? []).filter((reference) => !ownership.inventory.find(reference).length);
@@ -26,7 +28,10 @@ export function listPlanNotes(target: Target, plan: Plan, request: ClusterReques
   ];
 }
 
-/** A person who names a cluster has decided, so the guards only warn. The rest of the report shows the other doubts. */
+/**
+ * A person who names a cluster has decided, so the guards only warn. The objections that are left out here already show
+ * elsewhere in the report.
+ */
 export function warnOfGuards(target: Target, { ownership, cluster, steps }: Plan, request: ClusterRequest): string[] {
   const unknown = steps.length && !request.deleteRetained ? describeUnknownPolicies(findAnswer(request)) : undefined;
   const policies = unknown === undefined ? [] : [`warning: ${unknown}`];
@@ -49,7 +54,7 @@ export function isNotFound({ ownership, cluster, refusal, undecided }: Plan): bo
   return !refusal && !ownership.listMembers(cluster).length && !undecided?.size;
 }
 
-/** The ids or tags that a person may have meant. */
+/** Suggests the ids or tags that a person may have meant. */
 export function suggestNames({ userMarks: { tags } }: Target, { ownership, cluster }: Plan): Phrase[] {
   return tags ? suggestTags(ownership.inventory, tags) : suggestClusterIds(ownership, cluster);
 }

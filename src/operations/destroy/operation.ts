@@ -22,8 +22,8 @@ const TEARDOWN = {
 } as const;
 
 /**
- * Destroys the clusters that a person names by id or by tags, and those that the guards allow among the ones that fit
- * a pattern. For a named cluster it obeys keep tags and rules, and only warns of the other guards.
+ * Destroys the clusters that a person names by id or by tags, and the clusters that match a pattern if the guards allow
+ * it. For a named cluster it obeys keep tags and keep rules, and the other guards only produce warnings.
  */
 export const destroy: Operation<DestroyRequest> = {
   ...TEARDOWN,
@@ -59,7 +59,9 @@ export const destroyDue: Operation<ClusterRequest & { verdict: Choice }> = {
   }),
 };
 
-/** A failed listing outranks this, since then nothing is known to be absent. */
+/**
+ * Applies `failIfNotFound`. Exit code 1 takes precedence, because after a failed listing nothing is known to be absent.
+ */
 function failIfMissing(
   report: Report,
   { selector }: DestroyRequest,

@@ -16,9 +16,9 @@ export interface DestroyOptions {
   select?: readonly string[];
   /** With `select`: the states that a cluster may be in. By default only `remains`. */
   states?: readonly ClusterState[];
-  /** With `select`: the least age of a cluster. By default one hour. */
+  /** With `select`: the minimum age of a cluster. By default one hour. */
   olderThanMs?: number;
-  /** In place of a cluster: whatever has all of these tags. Each is `key` or `key=value`. */
+  /** Instead of a cluster, destroys the resources that have all of these tags. Each is `key` or `key=value`. */
   tags?: readonly string[];
   aliases?: readonly string[];
   include?: readonly string[];
@@ -42,9 +42,9 @@ export interface RequestedCluster {
   aliases?: readonly string[];
   /** The ids, keys or names of resources that a person declares to be the cluster's. */
   include?: readonly string[];
-  /** The same in a saved plan, which records what each resource was when the person named it. */
+  /** The included resources of a saved plan, which records who owned each when the person named it. */
   included?: readonly Inclusion[];
-  /** For a cluster that a pattern picked for a saved plan: what the guards have to check again. */
+  /** For a cluster that a pattern selected for a saved plan: the criteria that the guards have to check again. */
   criteria?: Criteria;
   /** What the cluster's own Kubernetes API said when the plan was saved. */
   answer?: SavedAnswer;

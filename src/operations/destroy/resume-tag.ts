@@ -10,7 +10,10 @@ import { DELETING_KEY, type Resource } from '../../plugin/index.ts';
 
 const formatStepId = ({ key }: Resource): string => `resume:${key}`;
 
-/** Plans the tag that lets a rerun finish a chosen teardown, on whatever of the cluster lasts longest. */
+/**
+ * Plans the `cloudreap-deleting` tag, which lets a rerun finish the teardown of a cluster that a pattern selected. The
+ * tag is written on the resources that outlast the rest of the cluster, which are called anchors.
+ */
 export class ResumeTag {
   readonly #target: Target;
   readonly #state: ClusterState;
@@ -34,7 +37,7 @@ export class ResumeTag {
     this.#value = formatBegun({ state: this.#state, at: Math.ceil(target.cloudTime() / 1000) * 1000 });
   }
 
-  /** The same plan, in which the tags are written first and the tagged resources are deleted last. */
+  /** Returns the plan with the tags written first and the anchors deleted last. */
   addTo(plan: Plan): Plan {
     const { failed } = this.#target.history;
     const ordered = this.#anchors.reduce((sofar, anchor) => moveAnchorLast(sofar, anchor, failed), plan);
@@ -46,7 +49,10 @@ export class ResumeTag {
     return { ...ordered, steps: [...tags, ...steps], removals: indexStepsByResource(steps) };
   }
 
-  /** A note if a tag was refused. The teardown goes on without it, but the same command may not choose what is left. */
+  /**
+   * Returns a note if a tag was refused. The teardown continues without it, but a rerun may then not select what is
+   * left.
+   */
   describeFailure(run: RunSoFar): string[] {
     const failures = [...this.#everChosen.values()].flatMap((anchor) => {
       const failure = run.findFailure(formatStepId(anchor));

@@ -3,7 +3,7 @@ import { describeInclusions } from './inclusions.ts';
 import type { DestroyRequest, RequestedCluster } from './request.ts';
 import { Teardown } from './teardown.ts';
 
-/** The request that a saved plan stores. It lists the clusters that were picked, and has no pattern. */
+/** Builds the request that a saved plan stores. It lists the clusters that were selected, and has no pattern. */
 export function toSavedRequest(request: DestroyRequest, groups: readonly Teardown[]): DestroyRequest {
   const { isList, keep = [], keepData = false, deleteRetained } = request;
   return { clusters: groups.map(describeCluster), isList, keep, keepData, deleteRetained };

@@ -30,13 +30,13 @@ export interface TeardownOptions {
   sources?: GuardSources;
   /** Whether the caller records by itself that the teardown has begun, as a sweep does. */
   keepsState?: boolean;
-  /** Whether it is reported as one of several clusters. */
+  /** Whether the cluster is reported as one of several. */
   isListed?: boolean;
   /** Whether a report that finds nothing names the ids or tags that may have been meant. */
   suggestsIds?: boolean;
 }
 
-/** One cluster's part of a destroy. It plans each scan of the run, and has the guards checked again. */
+/** One cluster's part of a destroy. It makes a plan from each scan of the run, and repeats the guards while it runs. */
 export class Teardown implements Group {
   readonly request: ClusterRequest;
   readonly plan: Plan;
@@ -64,7 +64,7 @@ export class Teardown implements Group {
     this.forecast = planFrom(this.#target, inventory, this.#guards.updateRequest(this.plan, inventory));
   }
 
-  /** A cluster that the guards now spare gets no step that deletes. */
+  /** Plans from a later scan. If the guards now object, the plan has no step that deletes. */
   async replan(scan: InventoryIndex, signal: AbortSignal): Promise<Plan> {
     const target = this.#target;
     const earlier = this.#guards.updateRequest(this.plan, scan);
@@ -105,19 +105,22 @@ export class Teardown implements Group {
   annotate({ resources, ...report }: Report, plan: Plan, run?: RunSoFar): Report {
     const { isListed, suggestsIds } = this.#options;
     const hasFailed = run !== undefined && report.exitCode !== 0;
+    const resumeFailure = hasFailed ? this.#resumeTag?.describeFailure(run) : undefined;
     const notes = [
-      ...(hasFailed ? (this.#resumeTag?.describeFailure(run) ?? []) : []),
+      ...(resumeFailure ?? []),
       ...report.notes,
       ...(hasFailed ? warnOfMissingStamps(plan, this.#target.history.failed) : []),
       ...(suggestsIds && isNotFound(this.plan) ? suggestNames(this.#target, this.plan) : []),
     ].map((note) => this.#target.wording.say(note));
     const { ownership, cluster } = this.plan;
-    // A lone result does not repeat how the cluster stood before, but a list of clusters is a table of that.
+    // The result for a single cluster does not repeat its earlier state and age. A list of clusters shows them in a
+    // table.
     if (!isListed && (run || !ownership.listMembers(cluster).length)) return { ...report, notes, resources };
     const { id, ...standing } = describeStanding(gatherFacts(this.#target, ownership, this.request.outside), cluster);
     return { ...report, notes, id: isListed ? id : undefined, ...standing, resources };
   }
 
+  /** Accepts a plan that may be carried out: remembers its unlisted disks, and adds the steps for the resume tag. */
   #adopt(plan: Plan): Plan {
     this.#unlistedDisks.note(plan);
     this.#resumeTag?.chooseResources(plan);

@@ -1,5 +1,6 @@
-// A machine can be deleted while its volumes cannot be listed. Those that would have been suspected and tagged before it
-// went are then tagged once a later scan shows them, so that the run does not end as a success without naming them.
+// Suspected volumes are normally tagged before their machine is deleted, but a machine can be deleted while its volumes
+// cannot be listed. Such volumes are tagged once a later scan shows them, so that the run does not end as a success
+// without naming them.
 import { type InventoryIndex, isMachine } from '../../core/inventory.ts';
 import { listLabelValues } from '../../core/keep.ts';
 import { SUSPECTED_KEY } from '../../core/names/suspected-tag.ts';
@@ -19,14 +20,17 @@ export class UnlistedDisks {
     this.#cluster = cluster;
   }
 
-  /** Remembers what the plan's machines refer to and its scan does not show. */
+  /** Remembers the keys that the plan's machines refer to and that its scan does not show. */
   note({ removals, ownership: { inventory } }: Plan): void {
     if (!inventory.gaps.length) return;
     for (const machine of [...removals.keys()].filter(isMachine))
       for (const { to } of machine.links) if (!inventory.get(to)) this.#keys.add(to);
   }
 
-  /** The same scan, as it would be if the CSI volumes among them that are not proved the cluster's had been tagged in time. */
+  /**
+   * Returns the scan as it would be if those volumes had been tagged in time. That applies to each CSI volume that is
+   * now detached and is not proved to be the cluster's.
+   */
   restore(inventory: InventoryIndex, judge: () => Ownership): InventoryIndex {
     const detached = [...this.#keys]
       .flatMap((key) => inventory.get(key) ?? [])
@@ -42,7 +46,10 @@ export class UnlistedDisks {
     return inventory.with([...inventory.resources()].map((one) => (late.has(one) ? withTag(one) : one)));
   }
 
-  /** The steps that tag those that the plan leaves for a person to decide. This run names them even if a step fails. */
+  /**
+   * Plans the tags for the volumes that a person has to decide about. This run names them even if a tag cannot be
+   * written.
+   */
   planTags({ undecided }: Plan): Step[] {
     const label = { key: SUSPECTED_KEY, value: this.#cluster };
     return [...(undecided?.keys() ?? [])]

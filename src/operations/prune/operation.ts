@@ -9,7 +9,10 @@ import { checkKinds, checkKubeconfigs, checkUnownedKinds, planOrphans } from './
 import { OrphanCheck } from './recheck.ts';
 import type { PruneRequest } from './request.ts';
 
-/** Removes what running clusters no longer refer to. They live on, so it takes nothing that appears during the run. */
+/**
+ * Deletes the resources that running clusters no longer refer to. Those clusters keep creating resources, so a prune
+ * never deletes one that appears during the run.
+ */
 export const prune: Operation<PruneRequest> = {
   name: 'prune',
   success: 'pruned',
@@ -24,7 +27,7 @@ export const prune: Operation<PruneRequest> = {
     const query = { ...request, readRoots, approved: approved?.listKeys() ?? request.approved };
     if (request.unowned && !approved) checkUnownedKinds(target, inventory, request.kinds);
     const plan = await planOrphans(target, inventory, query, signal);
-    // A sweep has many clusters' kubeconfigs. It reports a wrong one by itself, and goes on with the others.
+    // A sweep has many clusters' kubeconfigs. It reports a wrong one itself, and continues with the others.
     if (!request.clusters) checkKubeconfigs(target, plan, request);
     const group: Group<PrunePlan> = {
       plan,
@@ -49,7 +52,8 @@ function listNotes({ cluster, ownership, refusal, references, notes = [] }: Prun
   if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...suggestClusterIds(ownership, cluster)];
   if (cluster && !members.some(isMachine))
     return [phrase`${cluster} has no machine, so it has no orphans; ${command('destroy')} removes its remains`];
-  const skipped = (cluster ? [] : ownership.clusters()).flatMap((id) => {
+  const unnamed = cluster ? [] : ownership.clusters();
+  const skipped = unnamed.flatMap((id) => {
     const ambiguity = ownership.listMembers(id).some(isMachine) && findAmbiguity(ownership, id);
     if (!ambiguity) return [];
     return phrase`${id} was skipped, because ${ambiguity.reason}; name it with ${option('cluster')}, and ${ambiguity.remedy}`;

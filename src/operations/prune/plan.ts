@@ -21,7 +21,10 @@ export interface OrphanQuery extends PrunePolicy, KeepPolicy, Naming {
   readRoots?: ReadRoots;
 }
 
-/** Plans from one scan. Kubernetes is read after it, since a resource is made before its reference is written. */
+/**
+ * Plans a prune from one scan. Kubernetes is read after the scan, because a controller creates a resource before it
+ * writes the reference to it.
+ */
 export async function planOrphans(
   target: Target,
   scan: InventoryIndex,
@@ -49,7 +52,10 @@ export async function planOrphans(
   return { ...plan, refusal: ambiguity };
 }
 
-/** The scan as the kubeconfigs show it, with what each cluster's controllers made under their own name. */
+/**
+ * Uses the kubeconfigs to attribute to each cluster the resources that its controllers created under a name of their
+ * own.
+ */
 function joinControllerNames(
   byCloud: Ownership,
   readings: readonly Roots[] | undefined,
@@ -78,7 +84,10 @@ async function inspect(
   }
 }
 
-/** A clock that runs ahead would make everything old. */
+/**
+ * Returns the current time, corrected if this host's clock is ahead of the cloud's. Such a clock would make everything
+ * look old.
+ */
 export function readTimeForAges({ clockAheadMs = 0 }: Target): number {
   return Date.now() - (clockAheadMs > CLOCK_SLACK_MS ? clockAheadMs : 0);
 }
@@ -97,7 +106,7 @@ export function checkUnownedKinds(
   wanted: readonly string[] = [],
 ): void {
   const judged = new Set(kinds.flatMap(({ name, reportsIdle }) => (reportsIdle ? name : [])));
-  // A plugin need not declare it.
+  // A plugin does not have to declare `reportsIdle`, so the scan counts too.
   for (const { kind, idle } of scan.resources()) if (idle !== undefined) judged.add(kind);
   const unjudged = wanted.find((kind) => !judged.has(kind));
   if (unjudged === undefined) return;
@@ -109,8 +118,9 @@ export function checkUnownedKinds(
 }
 
 /**
- * Refuses a kubeconfig that is another cluster's, except for `--unowned`, which takes references from any cluster. With
- * machines unseen, none can prove anything, which is a gap.
+ * Refuses a kubeconfig that belongs to another cluster, except with `--unowned`, which accepts references from any
+ * cluster. If machines could not be listed, no kubeconfig can be proved right or wrong, and the plan reports a failed
+ * listing instead.
  */
 export function checkKubeconfigs(
   target: Target,

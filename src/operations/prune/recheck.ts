@@ -10,21 +10,28 @@ import type { Target } from '../../engine/target.ts';
 import { CloudError } from '../../plugin/index.ts';
 import { SharedReading } from './shared-reading.ts';
 
-/** Looks for new protection, asks Kubernetes again, and takes the closer look again, before each step of a prune. */
+/**
+ * Checks before each step of a prune that its resources are still orphans. It looks for new protection, inspects each
+ * resource for activity, and reads Kubernetes again.
+ */
 export class OrphanCheck implements Recheck {
   readonly #target: Target;
   readonly #plan: PrunePlan;
   readonly #request: Selection & { readRoots?: ReadRoots };
   readonly #signal: AbortSignal;
   readonly #orphans: Orphans;
+  /** The sequence number at which each step became ready, by step id. */
   readonly #readyAt = new Map<string, number>();
-  /** By whether it is for data. */
+  /** The readings of Kubernetes: under `true` with the lists that only data needs, and under `false` without them. */
   readonly #readings = new Map<boolean, SharedReading<References>>();
   readonly #scans = new SharedReading(
     () => this.#scan(),
     () => this.#moment,
   );
-  /** By scan or reading. A security group has a step for each node, and each step asks about all of its parts. */
+  /**
+   * Caches the answers for each scan or reading. A security group has a step for each node, and each of those steps
+   * asks about all of the group's parts.
+   */
   readonly #answers = new WeakMap<Ownership | References, Map<Finding, string | undefined>>();
   #latestScan: Promise<Ownership> | undefined;
   #moment = 0;
@@ -38,7 +45,8 @@ export class OrphanCheck implements Recheck {
   }
 
   ready({ id }: Step): void {
-    this.#readyAt.set(id, ++this.#moment);
+    this.#moment++;
+    this.#readyAt.set(id, this.#moment);
   }
 
   async judge(step: Step): Promise<string | undefined> {
@@ -54,8 +62,8 @@ export class OrphanCheck implements Recheck {
   }
 
   /**
-   * A tag that keeps the whole cluster can be on any of its resources, so only a scan shows it. One is made before the
-   * first step, and again before a machine or a disk is deleted.
+   * A tag that keeps the whole cluster can be on any of its resources, so only a scan shows it. A scan is made before
+   * the first step, and again before a machine or a disk is deleted.
    */
   async #findProtection(finding: Finding, { id, action, resource }: Step): Promise<string | undefined> {
     if (!finding.cluster) return undefined;

@@ -5,16 +5,16 @@ import { parseNaming, refuse } from '../input.ts';
 
 /** What a person asks a prune for, with flags or through the library. */
 export interface OrphanOptions {
-  /** Only this cluster's orphans. */
+  /** Deletes only this cluster's orphans. */
   cluster?: string;
   aliases?: readonly string[];
   /** An orphan must have been unchanged for this long. By default 24 hours. */
   olderThanMs?: number;
-  /** Only these kinds, as a plan prints them. */
+  /** Deletes only these kinds, named as a plan prints them. */
   kinds?: readonly string[];
-  /** Also volumes, shares, disks and unowned VMs. A person has to see the plan first. */
+  /** Also deletes volumes, Manila shares, disks and unowned VMs. A person has to see the plan first. */
   data?: boolean;
-  /** With `kinds`: what is idle and no cluster claims, in place of orphans. */
+  /** With `kinds`: deletes idle resources that no cluster claims, instead of orphans. */
   unowned?: boolean;
   keep?: readonly KeepRule[];
 }

@@ -1,37 +1,50 @@
 import { MAX_READ_AGE_MS } from '../../engine/execute/fresh-check.ts';
 
-/** Beyond this, a reading serves later steps too, so that listing takes a bounded share of the run. */
+/**
+ * A reading that takes longer than this is also used by steps that become ready later. For each further second, it
+ * stays valid for `SLOW_READING_REUSE_FACTOR` seconds, so that listing takes a bounded fraction of the run.
+ */
 const SLOW_READING_MS = 1000;
 const SLOW_READING_REUSE_FACTOR = 4;
 
 interface Reading<Value> {
-  /** The last step that was ready when it began. */
+  /** The sequence number of the last step that was ready when the reading began. */
   moment: number;
   value: Promise<Value>;
-  /** Until when it serves the steps that were ready, and until when any other. Absent while it is under way. */
+  /**
+   * When the reading expires: `ready` for the steps that were ready when it began, and `any` for all others. This is
+   * absent while the reading is in progress.
+   */
   goodUntil?: { ready: number; any: number };
 }
 
-/** A costly listing. One reading is under way at a time, and serves every step that was ready before it began. */
+/**
+ * Shares a costly listing between steps. Only one reading runs at a time, and every step that was ready before it began
+ * uses it.
+ */
 export class SharedReading<Value> {
   readonly #read: () => Promise<Value>;
   readonly #getMoment: () => number;
   #latest: Reading<Value> | undefined;
 
-  /** `getMoment` gives the number of the last step that became ready. */
+  /** `getMoment` returns the sequence number of the last step that became ready. */
   constructor(read: () => Promise<Value>, getMoment: () => number) {
     this.#read = read;
     this.#getMoment = getMoment;
   }
 
-  /** Gives a reading for the step with this number. */
+  /** Returns a reading that is fresh enough for the step with this sequence number. */
   async get(ready: number): Promise<Value> {
-    for (let latest = this.#latest; latest; latest = this.#latest) {
-      const { moment, value, goodUntil } = latest;
-      if (!goodUntil && moment >= ready) return value;
-      if (!goodUntil) await value;
-      else if (performance.now() < (moment >= ready ? goodUntil.ready : goodUntil.any)) return value;
-      else break;
+    while (this.#latest) {
+      const { moment, value, goodUntil } = this.#latest;
+      const beganAfterStep = moment >= ready;
+      if (goodUntil) {
+        const expiry = beganAfterStep ? goodUntil.ready : goodUntil.any;
+        if (performance.now() < expiry) return value;
+        break;
+      }
+      if (beganAfterStep) return value;
+      await value;
     }
     const started = performance.now();
     const value = this.#read().finally(() => {
