@@ -97,6 +97,21 @@ describe('on OpenStack', () => {
     expect(site.exists(port)).toBe(false);
   });
 
+  it('a rerun takes the root volume that Cinder still shows as attached to the deleted server', async () => {
+    const site = await runningCluster();
+    const [interrupted, untouched] = ['d4c8z', 'c5v9m'].map((suffix) => {
+      const name = `${ID}-worker-0-${suffix}`;
+      const volume = site.seed.volume({ name: `${name}-root`, description: `Root volume for ${name}` });
+      const server = site.seed.server({ name, metadata: { openshiftClusterID: ID } });
+      site.seed.attach(volume, server);
+      site.cloud.tables.server.delete(server);
+      return volume;
+    });
+    interrupted.metadata['cloudreap-prune'] = `${Date.now() - 3 * DAY}-${Date.now()}`;
+    expectExit(await site.prune(), 0);
+    expect([interrupted, untouched].map(site.exists)).toEqual([false, true]);
+  });
+
   it('an old tag does not hide a later change', async () => {
     const site = await runningCluster();
     const { port } = site.leakPort();

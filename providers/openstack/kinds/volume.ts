@@ -2,6 +2,7 @@ import {
   type Claim,
   type FreshFacts,
   type Inheritance,
+  PRUNE_KEY,
   type Purpose,
   type Resource,
   resourceKey,
@@ -221,10 +222,13 @@ function describePurpose(
 ): Purpose | undefined {
   if (isRoot && server) return { type: 'machine-part', partOf: resourceKey('server', server.id), renamed };
   if (!isRoot && machine === undefined) return undefined;
+  // Cinder shows a volume as attached for a moment after its server has been deleted. The tag shows that an interrupted
+  // prune deleted that server, so the rerun has to finish the job.
+  const isLeftByPrune = isRoot && ATTACHED.test(record.status ?? '') && record.metadata?.[PRUNE_KEY] !== undefined;
   return {
     type: isRoot ? 'machine-part' : 'data',
     machines: [machine ?? record.name ?? ''],
-    inUse: describeUse(record),
+    inUse: isLeftByPrune ? undefined : describeUse(record),
     renamed,
   };
 }
