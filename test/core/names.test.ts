@@ -309,3 +309,13 @@ it.each([
 ])('the label %s is a keep mark: %s', (label, kept) => {
   expect(decide([thing('snapshot/s', { of: A, labels: [label] })]).going).toHaveLength(kept ? 0 : 1);
 });
+
+it("a weak sign on a stray machine does not hide its port's strong one", () => {
+  const [server, port] = machine('1', [['network/lent']]);
+  const guess = claim(ONE, 'hint', { probable: true, onlyIfKnown: true });
+  const listProbable = (claims) =>
+    scan([network(ONE), network(TWO), lent, port, { ...server, claims }])
+      .listProbableMachines(ONE)
+      .map(({ machine: { key } }) => key);
+  expect([listProbable([]), listProbable([guess])]).toEqual([['server/1'], ['server/1']]);
+});

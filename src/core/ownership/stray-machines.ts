@@ -31,8 +31,9 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
       ...[machine, ...ports].flatMap(({ labels = [] }) => labels.flatMap((label) => findLabelSigns(ownership, label))),
     ];
     for (const cluster of new Set(signs.map((sign) => sign.cluster))) {
-      const first = signs.find((sign) => sign.cluster === cluster) as Sign;
-      append(strays, cluster, { ...first, machine });
+      const own = signs.filter((sign) => sign.cluster === cluster);
+      const strongest = own.find(({ isWeak }) => !isWeak) ?? (own[0] as Sign);
+      append(strays, cluster, { ...strongest, machine });
     }
   }
   return strays;
