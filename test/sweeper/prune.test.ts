@@ -159,3 +159,13 @@ describe("Hive's admin kubeconfigs", () => {
     ]);
   });
 });
+
+it.each([
+  [['--out', 'config.yaml'], '--out would overwrite the config'],
+  [['--metrics-file', 'config.yaml'], '--metrics-file would overwrite the config'],
+  [['--metrics-file', 'result', '--out', 'result'], '--out would overwrite --metrics-file'],
+])('a sweep refuses %j', async (flags, message) => {
+  const site = await swept();
+  const { code, stderr } = await site.run(['sweep', '--config', 'config.yaml', ...flags]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+});

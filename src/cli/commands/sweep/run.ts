@@ -6,7 +6,7 @@ import { renderSweepText } from '../../../report/sweep/text.ts';
 import type { TargetPass } from '../../../sweeper/sweeper.ts';
 import type { OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { checkWritable } from '../../report-files.ts';
+import { checkResultFiles } from '../../report-files.ts';
 import { openSweeper, selectSweptTargets } from './open-sweeper.ts';
 
 export interface Flags extends TargetFlags, OutputFlags<'text' | 'json' | 'html'> {
@@ -18,7 +18,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const { dryRun = false } = flags;
   const metricsFile = flags.metricsFile === undefined ? undefined : resolvePath(flags.metricsFile, context);
   const swept = await selectSweptTargets(context, flags);
-  for (const file of [flags.out, metricsFile]) await checkWritable(file, context.io);
+  await checkResultFiles(context, flags, {}, { '--metrics-file': metricsFile });
 
   const sweeper = await openSweeper(context, flags, swept, { resident: false, audits: metricsFile !== undefined });
   const options = { dryRun, signal: context.io.signal };
