@@ -28,6 +28,7 @@ import { type ProviderEntry, UsageError } from '../plugin/index.ts';
 import { LIBRARY_WORDING } from '../report/phrases.ts';
 import { addSavedScope, listSavedKubeconfigs, readSavedPlan } from '../stored/plan-file.ts';
 import { refuseClusterSettings } from '../targets/cluster-settings.ts';
+import { formatTargetFlags } from '../targets/flags.ts';
 import { type CallName, checkOptions } from './check-options.ts';
 import { Login, type Scope } from './login.ts';
 import type {
@@ -152,7 +153,7 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
       const part = auditScan(target, new Ownership(inventory, request), {
         ...request,
         now,
-        flags: [],
+        flags: formatTargetFlags(runtime, login.spec),
         orphans,
         pruneFlags,
       });

@@ -1,8 +1,8 @@
 import { resolvePath } from '../files/paths.ts';
 import { formatFlag } from '../report/phrases.ts';
-import { findProvider, type TargetSpec } from '../targets/open.ts';
-import type { Runtime } from '../targets/runtime.ts';
-import { shareableSettings } from '../targets/shareable.ts';
+import { findProvider, type TargetSpec } from './open.ts';
+import type { Runtime } from './runtime.ts';
+import { shareableSettings } from './shareable.ts';
 
 /**
  * Returns the flags with which another command reaches the same target. For a target from the config at `configPath`,

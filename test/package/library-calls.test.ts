@@ -65,8 +65,8 @@ describe('destroy', () => {
     const { library, dead, text } = await openTenant({ journal: 'library.jsonl' });
     const { network } = dead(A);
     await library.destroy({ cluster: A });
-    const { removals } = (await text(['history', 'library.jsonl', '--format', 'json'])).json();
-    expect(removals).toContainEqual(expect.objectContaining({ id: network.id, cluster: A, state: 'deleted' }));
+    const { resources } = (await text(['history', '--journal', 'library.jsonl', '--format', 'json'])).json();
+    expect(resources).toContainEqual(expect.objectContaining({ id: network.id, cluster: A, state: 'deleted' }));
   });
 });
 

@@ -20,7 +20,7 @@ import { formatTargetName, type TargetSpec, listWildcardSettings } from '../../.
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
 import type { Context } from '../../context.ts';
 import type { OpenSources } from '../../guard-sources.ts';
-import { formatTargetFlags } from '../../target-flags.ts';
+import { formatTargetFlags } from '../../../targets/flags.ts';
 import { withDiscoveredTargetInTime } from '../../targets.ts';
 import type { Flags } from './flags.ts';
 

@@ -6,7 +6,7 @@ import { Sweeper, type SweeperSetup, type SweptSpec } from '../../../sweeper/swe
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { refuseRepeatedSiteFlags } from '../../site-flags.ts';
-import { formatTargetFlags } from '../../target-flags.ts';
+import { formatTargetFlags } from '../../../targets/flags.ts';
 import { selectFromConfig, useAndClose } from '../../targets.ts';
 
 export interface SweptTargets {
