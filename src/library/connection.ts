@@ -114,7 +114,9 @@ async function tearDown<Json>(login: Login, call: 'plan' | 'destroy', options: T
   const request = parseDestroyOptions(options, LIBRARY_WORDING);
   const tags = options.tags && [...new Set(options.tags)];
   if (request.isList || tags) refuseClusterSettings(login.runtime.providers, login.spec, LIBRARY_WORDING);
-  const scope: Scope | undefined = tags && ((spec) => ({ ...spec, tags, clusterId: request.clusters[0]?.id }));
+  // A target names a list's clusters in each of its scans, so a list cannot share one with other calls.
+  const listScope: Scope | undefined = request.isList ? (spec) => ({ ...spec }) : undefined;
+  const scope: Scope | undefined = tags ? (spec) => ({ ...spec, tags, clusterId: request.clusters[0]?.id }) : listScope;
   return login.run(destroy, request, { ...options, dryRun: call === 'plan', scope });
 }
 

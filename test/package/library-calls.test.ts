@@ -5,6 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { connect, UsageError } from '../../src/index.ts';
 import { expectExit, runningCluster } from '../prune/support.ts';
 import { expectSchema } from '../report/schemas.ts';
+import { MemoryCloud, thing } from '../support/memory-cloud.ts';
 import { A, B, C, tenant } from '../tenant/support.ts';
 
 const HOUR = 3_600_000;
@@ -50,6 +51,21 @@ describe('destroy', () => {
     await library.destroy({ cluster: [A, B], onEvent: (event) => events.push(event) });
     expect(exist(...networks)).toEqual([false, false, true]);
     expect(new Set(events.map(({ cluster }) => cluster))).toEqual(new Set([A, B]));
+  });
+
+  it('names a list of ids in each of its scans, whatever else runs on the connection', async () => {
+    const { entry } = new MemoryCloud([thing('server/s', { of: A })]);
+    const provider = await entry.load();
+    const named = [];
+    async function connectAndWatch(request, host) {
+      const session = await provider.connect(request, host);
+      return { ...session, scan: (one) => (named.push(one.clusters), session.scan(one)) };
+    }
+    const library = await open({
+      providers: [{ ...entry, load: async () => ({ ...provider, connect: connectAndWatch }) }],
+    });
+    await Promise.all([library.destroy({ cluster: [A, B] }), library.plan({ cluster: C })]);
+    expect(named.at(-1)).toEqual([A, B]);
   });
 
   it('takes what has a tag, and leaves the connection as it was', async () => {
