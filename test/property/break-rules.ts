@@ -5,119 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-
-interface Breakage {
-  rule: string;
-  file: string;
-  edits: [from: string | RegExp, to: string][];
-}
-
-const READ_MARK = 'return this.#claims.decisive(resource).map((claim) => {';
-const WANTED = 'this.#naming.cluster';
-const AS_WANTED = `{ ...claim, cluster: ${WANTED} }`;
-
-const BREAKAGES: Breakage[] = [
-  {
-    rule: 'stamping',
-    file: 'src/engine/execute/step-runner.ts',
-    edits: [['kind.stamp?.(resource, context)', 'Promise.resolve()']],
-  },
-  {
-    rule: 'the project check',
-    file: 'providers/openstack/client/project-lister.ts',
-    edits: [
-      ['{ [filter]: this.#projectId }', '{}'],
-      ['(readOwner(item) ?? defaultOwner) === this.#projectId', 'true'],
-    ],
-  },
-  {
-    rule: 'whole-id matching',
-    file: 'src/core/names/names.ts',
-    edits: [[READ_MARK, `$&claim = claim.cluster.startsWith(${WANTED}) ? ${AS_WANTED} : claim;`]],
-  },
-  {
-    rule: 'letter case in ids',
-    file: 'src/core/names/names.ts',
-    edits: [[READ_MARK, `$&claim = claim.cluster.toLowerCase() === ${WANTED}?.toLowerCase() ? ${AS_WANTED} : claim;`]],
-  },
-  {
-    rule: 'gap handling: a gap is recorded',
-    file: 'src/plugin/kit/scan-log.ts',
-    edits: [[/this\.addGap\(.*\);/, '']],
-  },
-  {
-    rule: 'gap handling: a gap holds steps back',
-    file: 'src/core/plan/blocks.ts',
-    edits: [['resource.needs?.includes(scope)', 'false']],
-  },
-  {
-    rule: 'the verifying scan',
-    file: 'src/engine/execute/rounds.ts',
-    edits: [
-      ['this.#plan = await this.#work.planAfresh();', 'this.#plan = { ...this.#plan, steps: [], going: new Map() };'],
-    ],
-  },
-  {
-    rule: 'the fresh judgement',
-    file: 'src/engine/execute/fresh-check.ts',
-    edits: [['if (!change) return;', 'return;']],
-  },
-  {
-    rule: 'asking Kubernetes again',
-    file: 'src/engine/prune/recheck.ts',
-    edits: [['if (!readRoots) return undefined;', 'return undefined;']],
-  },
-  {
-    rule: "a sweep's grace period",
-    file: 'src/core/sweep/policy.ts',
-    edits: [["startedAt < destroyAfter ? 'wait' : 'destroy'", "'destroy'"]],
-  },
-  {
-    rule: 'keep marks',
-    file: 'src/core/keep.ts',
-    edits: [["value !== 'false'", "value === 'true'"]],
-  },
-  {
-    rule: 'whole tag values',
-    file: 'src/core/names/user-marks.ts',
-    edits: [['split(label).value === value', 'split(label).value?.startsWith(value)']],
-  },
-  {
-    rule: "a selection's states",
-    file: 'src/core/guards/guards.ts',
-    edits: [['(states.includes(state) || hasDeclined)', 'true']],
-  },
-  {
-    rule: 'sparing hibernating clusters',
-    file: 'src/core/batch/select.ts',
-    edits: [["= ['remains'];", "= ['stopped', 'remains'];"]],
-  },
-  {
-    rule: 'proof of death',
-    file: 'src/core/guards/life.ts',
-    edits: [['if (stranger) {', 'if (false) {']],
-  },
-  {
-    rule: 'the guards during a run',
-    file: 'src/engine/guards/checkpoints.ts',
-    edits: [['await this.#check()', 'undefined']],
-  },
-  {
-    rule: 'finishing a killed selection',
-    file: 'src/core/guards/begun.ts',
-    edits: [['if (!begun.length) return undefined;', 'return undefined;']],
-  },
-  {
-    rule: 'data goes last',
-    file: 'src/core/plan/data-last.ts',
-    edits: [['if (!dataSteps.length) return [];', 'return [];']],
-  },
-  {
-    rule: 'transitive blocks',
-    file: 'src/core/plan/blocks.ts',
-    edits: [['queue.push([resource, value]);', '']],
-  },
-];
+import { applyBreakage, BREAKAGES } from './breakages.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const COPIED = ['src', 'providers', 'simulators', 'test', 'package.json', 'tsconfig.json', 'vitest.config.ts'];
@@ -128,7 +16,7 @@ const SUITES = [
 ];
 
 /** The first test of each suite that fails. One that cannot even load has caught nothing, so that is an error. */
-function failures(scratch: string): string[] {
+function listFailures(scratch: string): string[] {
   return SUITES.flatMap((suite) => {
     const output = join(scratch, 'result.json');
     rmSync(output, { force: true });
@@ -150,14 +38,6 @@ function failures(scratch: string): string[] {
   });
 }
 
-function broken(source: string, { file, edits }: Breakage) {
-  return edits.reduce((text, [from, to]) => {
-    const edited = text.replace(from, to);
-    if (edited === text) throw new Error(`${file} no longer holds ${from}; update this script`);
-    return edited;
-  }, source);
-}
-
 const wanted = process.argv.slice(2);
 const chosen = BREAKAGES.filter(({ rule }) => !wanted.length || wanted.some((part) => rule.includes(part)));
 if (!chosen.length) throw new Error(`no such rule; choose from: ${BREAKAGES.map(({ rule }) => rule).join(', ')}`);
@@ -166,13 +46,13 @@ const scratch = mkdtempSync(join(tmpdir(), 'cloudreap-broken-'));
 try {
   for (const path of COPIED) cpSync(join(ROOT, path), join(scratch, path), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(scratch, 'node_modules'));
-  const [already] = failures(scratch);
+  const [already] = listFailures(scratch);
   if (already) throw new Error(`a test fails with no rule broken: ${already}`);
   for (const breakage of chosen) {
     const path = join(scratch, breakage.file);
     const source = readFileSync(path, 'utf8');
-    writeFileSync(path, broken(source, breakage));
-    const caught = failures(scratch);
+    writeFileSync(path, applyBreakage(source, breakage));
+    const caught = listFailures(scratch);
     writeFileSync(path, source);
     console.log([`${breakage.rule}: ${caught.length ? 'caught' : 'NOT CAUGHT'}`, ...caught].join('\n  '));
     if (!caught.length) process.exitCode = 1;
