@@ -48,7 +48,10 @@ export const FACT_CHECKS: Record<string, Check> = {
           await check.checkEvidence(step, ready);
           // A step that waits for others may pass its check only after they have run, so it is not checked here.
           if (step.after.length) return;
-          assert.ok(await check.own(step, ready), `${step.resource.key} exists, and a fresh read does not show it`);
+          assert.ok(
+            await check.checkResource(step, ready),
+            `${step.resource.key} exists, and a fresh read does not show it`,
+          );
         }),
       );
       assert.deepEqual(await rig.cloud.snapshot(), before, 'reading changed the cloud');

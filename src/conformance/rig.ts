@@ -3,7 +3,7 @@ import type { ResourceReport } from '../core/reports/fields.ts';
 import type { Report } from '../core/reports/model.ts';
 import { runOperation, type RunOptions } from '../engine/run.ts';
 import type { Target } from '../engine/target.ts';
-import { planFrom } from '../operations/destroy/cluster-plan.ts';
+import { planFromScan } from '../operations/destroy/cluster-plan.ts';
 import { destroy } from '../operations/destroy/operation.ts';
 import { CloudError, type Host, type ProviderEntry, type Settings, startLifetime } from '../plugin/index.ts';
 import { openTarget } from '../targets/open.ts';
@@ -98,7 +98,7 @@ export class Rig {
   }
 
   async plan(): Promise<Plan> {
-    return planFrom(this.target, await this.target.scan(this.signal), { cluster: this.cloud.cluster });
+    return planFromScan(this.target, await this.target.scan(this.signal), { cluster: this.cloud.cluster });
   }
 
   /** Destroys the cluster, starting from this plan's scan however old it is. */

@@ -137,8 +137,8 @@ export class Explainer {
       if (action !== 'remove') continue;
       for (const id of after) append(dependents, id, resource);
     }
-    for (const [resource, { holders, cause }] of plan.blocks) {
-      for (const blocker of new Set([...holders, cause.resource])) {
+    for (const [resource, { blockers, cause }] of plan.blocks) {
+      for (const blocker of new Set([...blockers, cause.resource])) {
         if (blocker && blocker !== resource) append(blocked, blocker, resource);
       }
     }

@@ -4,7 +4,7 @@
 /** No run waits this long for one request, so the outcome of an older request will never be recorded. */
 const MAX_WAIT_MS = 24 * 3_600_000;
 /** Limits memory use. If more entries are waiting, they are listed ahead of the open entry that delays them. */
-export const MAX_HELD = 2000;
+export const MAX_BUFFERED = 2000;
 /** Limits memory use. If more entries are open, the oldest is listed without waiting for its outcome. */
 export const MAX_OPEN = 50_000;
 
@@ -50,7 +50,7 @@ export class HistoryQueue<Entry extends { time: string }> {
 
   *#releaseHeld(before: number): Iterable<Entry> {
     let first = this.#held[0];
-    while (first && (first.position < before || this.#held.length > MAX_HELD)) {
+    while (first && (first.position < before || this.#held.length > MAX_BUFFERED)) {
       this.#held.shift();
       yield first.entry;
       first = this.#held[0];

@@ -22,11 +22,11 @@ export interface KeepPolicy {
 /** Why a resource is kept. */
 export interface Keep {
   /**
-   * - `wish`: the user asked to keep the resource, for example with a keep tag or a keep rule.
+   * - `user`: the user asked to keep the resource, for example with a keep tag or a keep rule.
    * - `protection`: a lock or a protected flag in the cloud prevents the deletion.
    * - `doubt`: a keep tag on another resource may cover this one, so a person has to decide.
    */
-  type: 'wish' | 'protection' | 'doubt';
+  type: 'user' | 'protection' | 'doubt';
   reason: string;
   remedy: Phrase;
 }
@@ -121,7 +121,7 @@ export function coversWholeCluster({ cluster: pattern, id, name, kind, tag }: Ke
   return pattern !== undefined && (id ?? name ?? kind ?? tag) === undefined && matchesGlob(pattern, cluster);
 }
 
-const createUserKeep = (reason: string, remedy: Phrase): Keep => ({ type: 'wish', reason, remedy });
+const createUserKeep = (reason: string, remedy: Phrase): Keep => ({ type: 'user', reason, remedy });
 
 /**
  * Returns why the resource is kept by its tags, the policy or a lock. `Keeps` also considers its parents and cluster.

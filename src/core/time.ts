@@ -1,9 +1,9 @@
 /** Formats milliseconds since 1970 as ISO 8601 in UTC. */
-export function isoTime(ms: number): string {
+export function formatIsoTime(ms: number): string {
   return new Date(ms).toISOString();
 }
 
 /** Like `isoTime`, but without fractions of a second. Tags and messages use this form. */
-export function isoSeconds(ms: number): string {
-  return isoTime(ms).replace(/\.\d+Z$/, 'Z');
+export function formatIsoSeconds(ms: number): string {
+  return formatIsoTime(ms).replace(/\.\d+Z$/, 'Z');
 }

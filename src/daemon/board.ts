@@ -1,6 +1,6 @@
 import type { TargetConfig } from '../config/config.ts';
 import type { TargetStatus } from '../core/sweep/status.ts';
-import { isoTime } from '../core/time.ts';
+import { formatIsoTime } from '../core/time.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
 
 interface Row extends Pick<TargetStatus, 'state' | 'since' | 'passStartedAt'> {
@@ -21,7 +21,7 @@ function findProblem({ target, gaps, clusters }: TargetPass): string | undefined
 
 /** Tracks the latest pass of each project, subscription or vCenter, and since when it has been in its current state. */
 export class StatusBoard {
-  readonly #startedAt = isoTime(Date.now());
+  readonly #startedAt = formatIsoTime(Date.now());
   /** For each target in the config, the names of its rows. A wildcard target has a row for each discovered site. */
   readonly #sites = new Map<string, string[]>();
   readonly #rows = new Map<string, Row>();
@@ -40,13 +40,13 @@ export class StatusBoard {
   }
 
   begin(name: string): void {
-    this.#ensureRow(name).passStartedAt = isoTime(Date.now());
+    this.#ensureRow(name).passStartedAt = formatIsoTime(Date.now());
   }
 
   end(pass: TargetPass): void {
     const row = this.#ensureRow(pass.target.name);
     const state = getStateAfter(pass);
-    const since = state === row.state ? row.since : isoTime(Date.now());
+    const since = state === row.state ? row.since : formatIsoTime(Date.now());
     this.#rows.set(pass.target.name, { state, since, pass });
   }
 
@@ -69,7 +69,7 @@ export class StatusBoard {
   }
 
   #ensureRow(name: string): Row {
-    const row = this.#rows.get(name) ?? { state: 'waiting', since: isoTime(Date.now()) };
+    const row = this.#rows.get(name) ?? { state: 'waiting', since: formatIsoTime(Date.now()) };
     this.#rows.set(name, row);
     return row;
   }

@@ -13,7 +13,7 @@ import { formatRecordStepId, HOLDER_STEP, listRecordCandidates, planProtection }
 import { describeTagEntry } from '../core/reports/describe.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeWith } from '../core/reports/outcome.ts';
-import { isoTime } from '../core/time.ts';
+import { formatIsoTime } from '../core/time.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
 import type { Group, Operation, RunSoFar } from '../engine/operation.ts';
 import { Target } from '../engine/target.ts';
@@ -82,7 +82,7 @@ function defineProtection<Request extends ProtectRequest>(
         const change = toChange(request);
         return {
           cluster: stripNamespace(request.cluster),
-          until: change.command === 'extend' ? isoTime(change.until) : undefined,
+          until: change.command === 'extend' ? formatIsoTime(change.until) : undefined,
         };
       },
     },

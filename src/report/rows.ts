@@ -2,7 +2,7 @@
 import { ageSeconds } from '../core/audit/summary.ts';
 import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
 import { listSome } from '../core/inventory.ts';
-import type { Standing } from '../core/plan/standing.ts';
+import type { ClusterStatus } from '../core/plan/standing.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import { formatActionCounts } from './plan/entries.ts';
@@ -92,7 +92,11 @@ export function buildResourceRows({ resources, target, cluster }: Report): Row[]
 /** For a run over several clusters, returns a row for each with its state, its age and its outcome. */
 export function buildClusterRows(report: Report): Row[] {
   if (!report.clusters) return [];
-  const toRow = ({ id, state, ageSeconds: age, caution }: Partial<Standing>, action: string, note: string): Row => ({
+  const toRow = (
+    { id, state, ageSeconds: age, caution }: Partial<ClusterStatus>,
+    action: string,
+    note: string,
+  ): Row => ({
     record: 'cluster',
     target: report.target.name ?? report.target.id,
     cluster: id,

@@ -1,7 +1,7 @@
 // Reads a saved plan of any version, for `apply`.
 import { existsSync } from 'node:fs';
 import type { KeepPolicy } from '../core/keep.ts';
-import { taggedId } from '../core/names/user-marks.ts';
+import { getTaggedId } from '../core/names/user-marks.ts';
 import { ApprovedList } from '../engine/approved-list.ts';
 import type { Operation } from '../engine/operation.ts';
 import type { Surroundings } from '../files/paths.ts';
@@ -42,7 +42,7 @@ export async function readSavedPlan(surroundings: Surroundings, file: string): P
   const { operation } = SAVABLE.find((one) => one.operation.name === saved.command) as Savable;
   operation.check?.(saved.request);
   if (saved.cluster !== undefined) checkSingleId(saved.cluster);
-  if (saved.tags && taggedId(saved.tags) !== saved.cluster)
+  if (saved.tags && getTaggedId(saved.tags) !== saved.cluster)
     throw new UsageError('the tags in the plan are not those that it was made for');
   return { saved, operation, approved: new ApprovedList(saved) };
 }

@@ -1,5 +1,5 @@
 import type { KeepPolicy } from '../core/keep.ts';
-import { isoTime } from '../core/time.ts';
+import { formatIsoTime } from '../core/time.ts';
 import type { Run } from '../engine/run.ts';
 import { resolvePath } from '../files/paths.ts';
 import type { TargetSpec } from '../targets/open.ts';
@@ -29,7 +29,7 @@ export function toSavedPlan<Request extends KeepPolicy>(
   return {
     schemaVersion: 2,
     type: 'saved-plan',
-    createdAt: isoTime(Date.now()),
+    createdAt: formatIsoTime(Date.now()),
     command,
     cluster,
     tags,

@@ -2,7 +2,7 @@
 // state.
 import type { TargetConfig } from '../config/config.ts';
 import { digest } from '../core/digest.ts';
-import type { OtherPlace } from '../core/guards/facts.ts';
+import type { OtherTarget } from '../core/guards/facts.ts';
 import type { GuardPorts, HiveRequest, Kubeconfig, OtherPlacesRequest } from '../engine/guards/ports.ts';
 import { GuardSources } from '../engine/guards/sources.ts';
 import { SweepState } from '../engine/guards/sweep-state.ts';
@@ -79,7 +79,7 @@ export class ConfigGuards {
     spec: TargetConfig,
     { scope, isFresh }: OtherPlacesRequest,
     signal: AbortSignal,
-  ): Promise<OtherPlace[]> {
+  ): Promise<OtherTarget[]> {
     // Include the other projects of the same wildcard target. Use the target as it is being swept or, if --project has
     // narrowed it, as the config defines it.
     const own = [...specs, ...config.targets].find(
@@ -91,7 +91,7 @@ export class ConfigGuards {
       timeoutMs: (timeoutMs ?? spec.sweep?.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 2,
       isFresh,
     };
-    const read = async (target: TargetConfig): Promise<OtherPlace[]> => {
+    const read = async (target: TargetConfig): Promise<OtherTarget[]> => {
       const places = await this.#places.read(target, request, signal);
       return places.map((place) => ({ ...place, isSameTarget: target === own }));
     };

@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import type { TargetConfig } from '../config/config.ts';
-import type { Memory, OtherPlace } from '../core/guards/facts.ts';
+import type { Memory, OtherTarget } from '../core/guards/facts.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
-import { describePlace, describeUnreached } from '../engine/guards/facts.ts';
+import { describeOtherTarget, describeUnreached } from '../engine/guards/facts.ts';
 import { shareRead } from '../engine/shared-read.ts';
 import type { Target } from '../engine/target.ts';
 import { messageOf, untilAborted, withLifetime } from '../plugin/index.ts';
@@ -29,7 +29,7 @@ export interface PlacesRequest {
   isFresh?: boolean;
 }
 
-type Places = Omit<OtherPlace, 'isSameTarget'>[];
+type Places = Omit<OtherTarget, 'isSameTarget'>[];
 
 interface Reader {
   read(request: PlacesRequest, signal: AbortSignal): Promise<Places>;
@@ -87,7 +87,7 @@ export class OtherPlaces {
       await this.#access.use(await open(signal), async (target) => {
         // Only the projects of one target share their protection and their limits.
         const memory = spec.site && (await this.#readMemory(spec, target.description.id, signal));
-        place = describePlace(target, new Ownership(await target.scan(signal), { keep }), memory);
+        place = describeOtherTarget(target, new Ownership(await target.scan(signal), { keep }), memory);
       });
       return place as Places[number];
     } catch (error) {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { MAX_HELD, MAX_OPEN } from '../../src/core/history-queue.ts';
+import { MAX_BUFFERED, MAX_OPEN } from '../../src/core/history-queue.ts';
 import { History, type JournalLine, type Removal } from '../../src/core/history.ts';
 
 const target = { provider: 'memory', id: 'memory-1', label: 'memory' };
@@ -38,10 +38,10 @@ describe('a delete with no end in the journal', () => {
   });
 
   it('holds back only so many removals, and can still be taken back after them', () => {
-    const lines = [line('deleting', 'a'), ...many('deleted', MAX_HELD + 10)];
+    const lines = [line('deleting', 'a'), ...many('deleted', MAX_BUFFERED + 10)];
     expect(read(lines).early).toHaveLength(10);
     expect(read([...lines, line('not-deleted', 'a')])).toEqual({
-      early: many('deleted', MAX_HELD + 10).map(({ key }) => `deleted ${key}`),
+      early: many('deleted', MAX_BUFFERED + 10).map(({ key }) => `deleted ${key}`),
       late: [],
     });
   });

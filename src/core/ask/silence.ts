@@ -13,7 +13,7 @@ export interface Silence {
   /** The data and addresses that the cluster may want to keep. */
   undecided: Resource[];
   /** If this is set, nothing is deleted, because the cluster could never be asked again once its machines were gone. */
-  holdsEverything: boolean;
+  blocksEverything: boolean;
 }
 
 export function judgeSilence(
@@ -31,9 +31,9 @@ export function judgeSilence(
   });
   // A cluster with no known data may still have some under the default controller name.
   const isUnasked = answer.origin === 'sole' && !wasAsked(members, cluster);
-  const holdsEverything = members.some(isMachine) && (undecided.length > 0 || isUnasked);
+  const blocksEverything = members.some(isMachine) && (undecided.length > 0 || isUnasked);
   const remedy = 'run again when it answers, or leave that kubeconfig out to go on without the reclaim policies';
-  return { cause: { state: 'held', reason, remedy, isGap: true }, undecided, holdsEverything };
+  return { cause: { state: 'held', reason, remedy, isGap: true }, undecided, blocksEverything };
 }
 
 /**

@@ -125,7 +125,7 @@ function hasFailedStamp({ key }: Resource, failed: History['failed'] | undefined
  * a rerun that no other cluster uses the volume's snapshots.
  */
 function findOriginalsOfBlockedCopies({ blocks }: Plan): Set<string> {
-  const blocked = [...blocks].filter(([, { state, holders }]) => state === 'blocked' && !holders.length);
+  const blocked = [...blocks].filter(([, { state, blockers }]) => state === 'blocked' && !blockers.length);
   return new Set(blocked.flatMap(([{ purpose }]) => purpose?.copyOf ?? []));
 }
 
@@ -133,7 +133,7 @@ function findOriginalsOfBlockedCopies({ blocks }: Plan): Set<string> {
 function isMeantToBeDeleted({ ownership, cluster, blocks }: Plan, resource: Resource): boolean {
   const block = blocks.get(resource);
   if (!block || block.state === 'held') return true;
-  return block.holders.length > 0 && block.holders.every((blocker) => ownership.owns(cluster, blocker));
+  return block.blockers.length > 0 && block.blockers.every((blocker) => ownership.owns(cluster, blocker));
 }
 
 /**

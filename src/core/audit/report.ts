@@ -1,5 +1,5 @@
 import { groupBy } from '../../plugin/index.ts';
-import { sumUsage, tally } from './summary.ts';
+import { sumUsage, countOccurrences } from './summary.ts';
 import type { AuditPart, AuditReport, Leak, ProducerLeaks, Totals } from './types.ts';
 
 export interface AuditOptions {
@@ -74,7 +74,7 @@ function groupByProducer(leaks: readonly Leak[]): ProducerLeaks[] {
     leaks: group.length,
     missingMarks: group.filter(({ type }) => type === 'missing-mark').length,
     clusters: byCluster(group).length,
-    counts: tally(group.map(({ kind }) => kind)),
+    counts: countOccurrences(group.map(({ kind }) => kind)),
   }));
   // A missing ownership tag is the producer's own fault, so it ranks above the leftovers of a teardown.
   return groups.sort(

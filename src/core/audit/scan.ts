@@ -171,7 +171,7 @@ class ScanAudit {
     const repair = { command: missingTags?.size ? this.#commands.format('repair', id, flags) : undefined };
     // If a cluster may be alive and is known only from its controllers' tags, its suspected resources are what it runs
     // on. They are not leaks.
-    const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllersMarks(id);
+    const hasUnknownInstaller = !isAbandoned && ownership.hasOnlyControllerTags(id);
     const leaksBefore = part.leaks.length;
     for (const entry of resources) {
       if (entry.verdict === 'borrowed' && summary.machines) this.#inUse.add(entry.key);
@@ -205,7 +205,7 @@ class ScanAudit {
 
   #classifyLeak(id: string, isAbandoned: boolean, resource: Resource, entry: ResourceReport): LeakType | undefined {
     const ownership = this.#ownership;
-    if (resource.automatic || ownership.findKeep(resource)?.type === 'wish') return undefined;
+    if (resource.automatic || ownership.findKeep(resource)?.type === 'user') return undefined;
     if (!ownership.owns(id, resource))
       return this.#isSuspectedLeak(id, isAbandoned, resource, entry) ? 'suspected' : undefined;
     const host = resource.host === undefined ? undefined : ownership.inventory.get(resource.host);

@@ -63,7 +63,7 @@ export function sumUsage(items: Iterable<{ usage?: Usage }>): Required<Usage> {
 }
 
 /** Counts how often each name occurs. The result is sorted by name. */
-export function tally(names: Iterable<string>): Record<string, number> {
+export function countOccurrences(names: Iterable<string>): Record<string, number> {
   const counts = new Map<string, number>();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
   return Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -87,7 +87,7 @@ export function summariseCluster(ownership: Ownership, cluster: string, options:
     ageSeconds: ageSeconds(createdAt, options.now),
     machines: listMachines(ownership, cluster).length,
     total: counted.length,
-    counts: tally(counted.map(({ kind }) => kind)),
+    counts: countOccurrences(counted.map(({ kind }) => kind)),
     usage: sumUsage(members),
   };
 }

@@ -15,7 +15,7 @@ export interface Dates {
 export function dateCluster({ ownership, memory, now }: GuardFacts, cluster: string): Dates {
   const seen = gatherClusterFacts(ownership, cluster);
   const members = ownership.listMembers(cluster);
-  const firstSeen = memory.sightings.get(cluster);
+  const firstSeen = memory.firstSeen.get(cluster);
   const stored = memory.marks.get(cluster);
   const applies = stored && noticeApplies(stored, members, seen, now) && !isNewerThan(stored, firstSeen);
   // An extension cancels the notice, so that the owner gets a new one even if no pass ran during the extension.

@@ -10,7 +10,7 @@ import { indexDependents, sortTopologically, addDependents } from '../plan/graph
 import type { Plan } from '../plan/plan.ts';
 import { type Step, indexStepsByResource } from '../plan/step.ts';
 import { listCreationTimes, parseExpiry } from '../sweep/facts.ts';
-import { isoSeconds } from '../time.ts';
+import { formatIsoSeconds } from '../time.ts';
 
 /** The value of a `cloudreap-deleting` tag. */
 export interface Begun {
@@ -21,7 +21,7 @@ export interface Begun {
 }
 
 export function formatBegun({ state, at }: Begun): string {
-  return `${state}-${isoSeconds(at)}`;
+  return `${state}-${formatIsoSeconds(at)}`;
 }
 
 /**

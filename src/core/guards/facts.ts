@@ -33,14 +33,14 @@ export interface RememberedCluster {
 export interface Memory {
   /** The deletion notices. */
   marks: ReadonlyMap<string, SweepMark>;
-  sightings: ReadonlyMap<string, FirstSeen>;
+  firstSeen: ReadonlyMap<string, FirstSeen>;
   clusters: ReadonlyMap<string, RememberedCluster>;
 }
 
-export const NO_MEMORY: Memory = { marks: new Map(), sightings: new Map(), clusters: new Map() };
+export const NO_MEMORY: Memory = { marks: new Map(), firstSeen: new Map(), clusters: new Map() };
 
 /** Another project, region, subscription or vCenter of the config. */
-export interface OtherPlace {
+export interface OtherTarget {
   name: string;
   provider: string;
   /** Whether it belongs to the same target in the config. If so, protection that is found there applies here too. */
@@ -69,5 +69,5 @@ export interface GuardFacts {
   skippedVitalService?: string;
   live: Liveness;
   memory: Memory;
-  others: readonly OtherPlace[];
+  others: readonly OtherTarget[];
 }

@@ -67,7 +67,7 @@ export function isChoice(verdict: Choice | Objection): verdict is Choice {
 }
 
 /** Whether the objection may be temporary, so that running the command again can help. */
-export function isPassing({ guard }: Objection): boolean {
+export function isTemporary({ guard }: Objection): boolean {
   return guard === 'incomplete' || guard === 'clock';
 }
 
@@ -224,7 +224,7 @@ function checkIdentity({ ownership }: GuardFacts, cluster: string, hasBegun: boo
   if (other) return ambiguous(`it may be the name that the controllers of ${other} use`);
   const [probable] = ownership.listProbableMachines(cluster);
   if (probable) return ambiguous(`${formatName(probable.machine)} is probably its own, but nothing proves it`);
-  if (!isId && !ownership.hasOnlyControllersMarks(cluster))
+  if (!isId && !ownership.hasOnlyControllerTags(cluster))
     return ambiguous('it is known only by a name that several clusters can share');
   const reason =
     validateClusterId(cluster) ?? (hasBegun ? undefined : explainMaybeElsewhere(ownership.listMembers(cluster)));

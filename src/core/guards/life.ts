@@ -70,9 +70,9 @@ export function assessLife(facts: GuardFacts, cluster: string, startState?: Clus
   const inUse = user ? describeUser(ownership, cluster, user) : findMachineElsewhere(facts, cluster);
   if (inUse !== undefined) return { state: 'unknown', doubt: { type: 'in-use', reason: inUse } };
   if (sign) return { state: 'unknown', doubt: { type: 'unproved', reason: sign.reason } };
-  const stranger = needsProof ? findPossibleMachine(ownership, cluster) : undefined;
-  if (stranger) {
-    const reason = `cloudreap would not recognise its machines, and the running ${formatName(stranger)} could be one of them`;
+  const possibleMachine = needsProof ? findPossibleMachine(ownership, cluster) : undefined;
+  if (possibleMachine) {
+    const reason = `cloudreap would not recognise its machines, and the running ${formatName(possibleMachine)} could be one of them`;
     return { state: 'unknown', doubt: { type: 'unproved', reason } };
   }
   if (!startState && mayRunInAnotherRegion(facts, cluster)) {

@@ -5,7 +5,7 @@ import { isMachine } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { MAX_FINGERPRINTS, fingerprint } from '../sweep/notices.ts';
-import { isoSeconds, isoTime } from '../time.ts';
+import { formatIsoSeconds, formatIsoTime } from '../time.ts';
 import type { Memory, RememberedCluster, RememberedProtection } from './facts.ts';
 import { findProtections, findStrongest, type Protection } from './protection.ts';
 
@@ -25,7 +25,7 @@ export function recallProtections(ownership: Ownership, memory: Memory, cluster:
     if (until === undefined)
       return { type, reason: 'an earlier sweep saw its keep tag, and `cloudreap unkeep` has not ended that' };
     const end = Date.parse(until);
-    return { type, until: end, reason: `an earlier sweep saw a tag that protects it until ${isoSeconds(end)}` };
+    return { type, until: end, reason: `an earlier sweep saw a tag that protects it until ${formatIsoSeconds(end)}` };
   });
 }
 
@@ -46,7 +46,7 @@ export function rememberClusters(
     const byType = groupBy([...describeSeen(ownership, cluster, now), ...old], ({ type }) => type);
     const protections = [...byType.values()].map(findLongest);
     const fingerprints = ownership.listMembers(cluster).filter(isMachine).slice(0, MAX_FINGERPRINTS).map(fingerprint);
-    const machines = fingerprints.length ? { seenAt: isoTime(now), resources: fingerprints } : before?.machines;
+    const machines = fingerprints.length ? { seenAt: formatIsoTime(now), resources: fingerprints } : before?.machines;
     if (machines || protections.length)
       remembered.set(cluster, { cluster, machines, protections: protections.length ? protections : undefined });
   }
@@ -69,7 +69,7 @@ function describeSeen(ownership: Ownership, cluster: string, now: number): Remem
     const resources = protections
       .flatMap(({ resource }) => (resource ? fingerprint(resource) : []))
       .slice(0, MAX_FINGERPRINTS);
-    if (until !== undefined) return { type, until: isoTime(until), resources };
+    if (until !== undefined) return { type, until: formatIsoTime(until), resources };
     return { type, resources, unkept: ownership.listMembers(cluster).filter(isUnkept).map(fingerprint) };
   });
 }

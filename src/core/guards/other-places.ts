@@ -1,7 +1,7 @@
 // Looks a cluster up in the scan of another project, region or subscription.
 import { type InventoryIndex, isMachine } from '../inventory.ts';
 import { Ownership } from '../ownership/ownership.ts';
-import type { OtherPlace } from './facts.ts';
+import type { OtherTarget } from './facts.ts';
 
 const mentionedIds = new WeakMap<InventoryIndex, Set<string>>();
 
@@ -9,7 +9,7 @@ const mentionedIds = new WeakMap<InventoryIndex, Set<string>>();
  * Returns who owns what in the other scan, given that `cluster` is a cluster id. Returns undefined if that project was
  * not reached, or if nothing in it can belong to the cluster.
  */
-export function findOwnershipIn({ ownership }: OtherPlace, cluster: string): Ownership | undefined {
+export function findOwnershipIn({ ownership }: OtherTarget, cluster: string): Ownership | undefined {
   if (!ownership || ownership.names.isId(cluster)) return ownership;
   // A name pattern counts only for a known id. The other scan does not know this one, so its ownership is worked out
   // again with the id supplied.

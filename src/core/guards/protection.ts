@@ -5,7 +5,7 @@ import { formatName } from '../inventory.ts';
 import { coversWholeCluster, findKeep, keepsWholeCluster, listLabelValues, WHOLE_CLUSTER } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { parseExpiry } from '../sweep/facts.ts';
-import { isoSeconds } from '../time.ts';
+import { formatIsoSeconds } from '../time.ts';
 import type { RememberedProtection } from './facts.ts';
 
 export interface Protection {
@@ -31,7 +31,7 @@ export function findProtections(ownership: Ownership, cluster: string, now: numb
   const tags = [...members.filter(standsAlone), ...suspects].flatMap((resource) => readProtections(resource, now));
   for (const resource of [...members, ...suspects]) {
     const keep = resource.role && ownership.findKeep(resource);
-    if (keep?.type === 'wish')
+    if (keep?.type === 'user')
       return [...tags, { type: 'rule', reason: `${formatName(resource)} ${keep.reason}`, resource }];
   }
   // The leftovers of a deleted cluster may have no machine or network to match, so also look for a rule that covers the
@@ -53,7 +53,7 @@ function readKeepTag(resource: Resource): Protection[] {
   // Only a keep tag on a machine or network protects the cluster. On anything else, such as a volume, it protects that
   // resource alone.
   const keep = resource.role && findKeep(resource, [], {});
-  return keep?.type === 'wish' ? [{ type: 'keep', reason: `${formatName(resource)} ${keep.reason}` }] : [];
+  return keep?.type === 'user' ? [{ type: 'keep', reason: `${formatName(resource)} ${keep.reason}` }] : [];
 }
 
 function readExtensions({ labels }: Resource): Protection[] {
@@ -61,7 +61,7 @@ function readExtensions({ labels }: Resource): Protection[] {
     const until = parseExpiry(value);
     return until === undefined
       ? { type: 'unreadable', reason: `it has the tag ${NOT_BEFORE_KEY}=${value}, which is not a time` }
-      : { type: 'extension', until, reason: `it is extended until ${isoSeconds(until)}` };
+      : { type: 'extension', until, reason: `it is extended until ${formatIsoSeconds(until)}` };
   });
 }
 
@@ -71,7 +71,7 @@ function readExpiries({ labels }: Resource): Protection[] {
     .map((until) => ({
       type: 'expiry',
       until,
-      reason: `its ${EXPIRES_KEY} tag protects it until ${isoSeconds(until)}`,
+      reason: `its ${EXPIRES_KEY} tag protects it until ${formatIsoSeconds(until)}`,
     }));
 }
 

@@ -4,7 +4,7 @@ import { matchesGlob } from '../keep.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { option, phrase, type Phrase, type Wording } from '../phrase.ts';
-import { describeStanding } from '../plan/standing.ts';
+import { describeClusterStatus } from '../plan/standing.ts';
 import { findUndecidedData } from '../plan/suspected-data.ts';
 import type { PassedOver } from '../reports/model.ts';
 import type { GuardFacts } from './facts.ts';
@@ -46,7 +46,7 @@ export function listChosen(verdicts: ReadonlyMap<string, Choice | Objection>): s
 }
 
 export function describePassedOver(facts: GuardFacts, id: string, objection: Objection, wording: Wording): PassedOver {
-  return { ...describeStanding(facts, id), reason: wording.say(explainObjection(objection)) };
+  return { ...describeClusterStatus(facts, id), reason: wording.say(explainObjection(objection)) };
 }
 
 /** Explains an objection, and names the option that overrides it, if there is one. */

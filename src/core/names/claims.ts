@@ -1,7 +1,7 @@
 // Chooses which of a resource's claims count: ownership tags first, then name patterns, and hints last.
 import type { Claim, NameKind, Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
-import { namesNobody, stripNamespace } from './cluster-id.ts';
+import { isDefaultName, stripNamespace } from './cluster-id.ts';
 
 /** A name that starts with the namespace of an OpenShift controller is always an id, whatever the provider reports. */
 export function getNameKind({ cluster, nameKind = 'id' }: Claim): NameKind {
@@ -94,14 +94,14 @@ export class ClaimReader {
 
   #learn(claim: Claim): void {
     const name = stripNamespace(claim.cluster);
-    if (namesNobody(name)) return;
+    if (isDefaultName(name)) return;
     this.#known.add(name);
     if (namesClusterId(claim)) this.#knownIds.add(name);
   }
 
   #counts({ cluster, onlyIfKnown, nameKind }: Claim): boolean {
     if (onlyIfKnown) return (nameKind === 'id' ? this.#knownIds : this.#known).has(cluster);
-    return !namesNobody(stripNamespace(cluster));
+    return !isDefaultName(stripNamespace(cluster));
   }
 }
 

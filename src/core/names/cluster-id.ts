@@ -4,7 +4,7 @@ import { UsageError } from '../../plugin/index.ts';
 const MAX_ID_LENGTH = 230;
 
 /** Whether this is a default that controllers write when they are configured with no cluster name. */
-export function namesNobody(name: string): boolean {
+export function isDefaultName(name: string): boolean {
   return name === '' || name === 'kubernetes';
 }
 
@@ -43,7 +43,7 @@ export function isSingleId(id: string): boolean {
  */
 export function validateClusterId(id: string, what = 'cluster id'): string | undefined {
   if (id.trim() === '') return `the ${what} is empty`;
-  if (namesNobody(stripNamespace(id)))
+  if (isDefaultName(stripNamespace(id)))
     return `"${id}" is the default name of every cluster's controllers, so it cannot be a ${what}`;
   if (id.startsWith('-')) return `the ${what} "${id}" starts with "-"; is its value missing?`;
   if (/[\s\p{Cc}]/u.test(id)) return `the ${what} ${JSON.stringify(id)} holds a space or a control character`;

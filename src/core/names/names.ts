@@ -2,7 +2,7 @@ import { append, type Claim, looksGenerated, type Resource } from '../../plugin/
 import { isRecordedController, isStamped } from '../ask/records.ts';
 import { type InventoryIndex, formatName } from '../inventory.ts';
 import { ClaimReader, getNameKind } from './claims.ts';
-import { listNameSuffixes, isNamespacedFormOf, namesNobody, stripNamespace } from './cluster-id.ts';
+import { listNameSuffixes, isNamespacedFormOf, isDefaultName, stripNamespace } from './cluster-id.ts';
 import { LocalNames } from './local-names.ts';
 import { Ids, type Resolution } from './ids.ts';
 import { readSuspectedTag, SUSPECTED_KEY } from './suspected-tag.ts';
@@ -133,7 +133,7 @@ export class Names {
 
   /** Returns the claim's name, unless passing it as an alias would change nothing. */
   suggestAlias({ cluster: name }: Claim): string | undefined {
-    return namesNobody(name) || this.#naming.aliases?.includes(name) ? undefined : name;
+    return isDefaultName(name) || this.#naming.aliases?.includes(name) ? undefined : name;
   }
 
   /** Lists the other clusters that this name refers to, or would refer to if it were not an id itself. */
@@ -146,7 +146,7 @@ export class Names {
   }
 
   /** Lists the controller names that refer to other clusters, and so are not clusters themselves. */
-  listBorrowedNames(): string[] {
+  listControllerAliases(): string[] {
     return [...this.#controllerUsers.keys()].filter(
       (name) => !this.isId(name) && this.#listControllerClusters(name).length,
     );
@@ -216,7 +216,7 @@ export class Names {
       (claim) =>
         claim.strength === 'mark' &&
         getNameKind(claim) === 'controller' &&
-        (namesNobody(claim.cluster) ? !isOwned : !this.isId(this.resolve(claim.cluster))),
+        (isDefaultName(claim.cluster) ? !isOwned : !this.isId(this.resolve(claim.cluster))),
     );
     const byNeighbour = unowned.flatMap((claim) =>
       this.#listNeighbourClusters(resource).map(({ cluster, shownBy }) =>

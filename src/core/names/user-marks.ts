@@ -21,7 +21,7 @@ const OTHER_VALUE_PREFIX = 'tag:';
  * Returns the cluster id that stands for these tags. It must be the same in every run, because cloudreap writes it into
  * ownership tags.
  */
-export function taggedId(tags: readonly string[]): string {
+export function getTaggedId(tags: readonly string[]): string {
   return `tagged-${digest(JSON.stringify([...new Set(tags)].sort()))}`;
 }
 
@@ -74,7 +74,7 @@ export function readUserClaims(
   const matched = wanted.map(({ key, value }) =>
     listLabelsWithKey(key).find((label) => value === undefined || splitTag(label).value === value),
   );
-  if (matched.every((label) => label !== undefined)) claims.push(createClaim(taggedId(tags), matched));
+  if (matched.every((label) => label !== undefined)) claims.push(createClaim(getTaggedId(tags), matched));
   // A different value under the same key means that the resource belongs to someone else, whatever contains it. In a
   // cloud whose tags are a list, a resource can have both values, and then it has two owners.
   const otherValue = wanted

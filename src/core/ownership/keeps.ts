@@ -32,13 +32,13 @@ export class Keeps {
     const attribution = this.#owners.getAttribution(resource);
     const clusters = [...(attribution?.owners ?? []), ...(attribution?.overruled ?? [])];
     const own = findKeep(resource, clusters, this.#policy);
-    if (own?.type === 'wish') return own;
+    if (own?.type === 'user') return own;
     const wider = clusters.some(isTaggedId) ? this.#loadWiderKeeps() : undefined;
     const userKeep =
       this.#findRetainedOriginal(resource) ?? this.#findKeptCluster(clusters) ?? wider?.findKeep(resource);
     if (userKeep) return userKeep;
     const inherited = this.#findKeptParent(resource);
-    return inherited?.type === 'wish' ? inherited : (own ?? wider?.findDoubt(resource) ?? inherited);
+    return inherited?.type === 'user' ? inherited : (own ?? wider?.findDoubt(resource) ?? inherited);
   }
 
   /** A snapshot or backup is kept for as long as its volume is retained. */
@@ -55,7 +55,7 @@ export class Keeps {
       if (!tagged) continue;
       const reason = `is kept with all of ${cluster}, by the mark on ${formatName(tagged)}`;
       const unkeep = command('unkeep', cluster, option('marks', readKeptMarkKeys(tagged)));
-      return { type: 'wish', reason, remedy: phrase`run ${unkeep}` };
+      return { type: 'user', reason, remedy: phrase`run ${unkeep}` };
     }
     return undefined;
   }
@@ -75,7 +75,7 @@ export class Keeps {
           : this.find(parent);
       if (!keep || keep.type === 'protection') continue;
       const inherited = { ...keep, reason: `is part of ${formatName(parent)}, which ${keep.reason}` };
-      if (keep.type === 'wish') return inherited;
+      if (keep.type === 'user') return inherited;
       doubt ??= inherited;
     }
     return doubt;

@@ -133,12 +133,12 @@ export class Owners implements Attributions {
     const strays = this.listStrayMachines(cluster);
     // A `last` resource is deleted at the end of a teardown. If only those are left, a half teardown is not possible.
     const weakSignsCount =
-      strays.length > 0 && this.hasOnlyControllersMarks(cluster) && this.listMembers(cluster).some(({ last }) => !last);
+      strays.length > 0 && this.hasOnlyControllerTags(cluster) && this.listMembers(cluster).some(({ last }) => !last);
     return strays.filter(({ isWeak }) => !isWeak || weakSignsCount);
   }
 
   /** Whether the cluster is known only from names that its controllers wrote, such as on volumes and load balancers. */
-  hasOnlyControllersMarks(cluster: string): boolean {
+  hasOnlyControllerTags(cluster: string): boolean {
     const claims = this.listMembers(cluster).flatMap((member) => this.getAttribution(member)?.claims ?? []);
     return !this.names.isId(cluster) && claims.length > 0 && !claims.some((claim) => getNameKind(claim) === 'local');
   }

@@ -69,8 +69,8 @@ export class Ownership {
     return this.owners.listProbableMachines(cluster);
   }
 
-  hasOnlyControllersMarks(cluster: string): boolean {
-    return this.owners.hasOnlyControllersMarks(cluster);
+  hasOnlyControllerTags(cluster: string): boolean {
+    return this.owners.hasOnlyControllerTags(cluster);
   }
 
   findContainer(resource: Resource): Resource | undefined {

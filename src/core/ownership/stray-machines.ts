@@ -2,7 +2,7 @@
 import { append, type Resource } from '../../plugin/index.ts';
 import { formatName } from '../inventory.ts';
 import { isSureOfCluster, getNameKind, pickLongest } from '../names/claims.ts';
-import { isNamespacedFormOf, namesNobody } from '../names/cluster-id.ts';
+import { isNamespacedFormOf, isDefaultName } from '../names/cluster-id.ts';
 import type { Suspicion } from '../names/names.ts';
 import type { Attributions } from './attribution.ts';
 
@@ -41,7 +41,7 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
 
 function findHintSigns(ownership: Attributions, { claims }: Resource): Sign[] {
   const { names } = ownership;
-  const hints = claims.filter(({ probable, cluster }) => probable && !namesNobody(cluster));
+  const hints = claims.filter(({ probable, cluster }) => probable && !isDefaultName(cluster));
   const guesses = hints.filter((hint) => hint.onlyIfKnown && ownership.listMembers(names.resolve(hint.cluster)).length);
   return [...hints.filter(isSureOfCluster), ...pickLongest(guesses)].map(({ cluster, evidence, onlyIfKnown }) => ({
     cluster: names.resolve(cluster),

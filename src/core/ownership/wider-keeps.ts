@@ -34,7 +34,7 @@ export class WiderKeeps {
   findKeep({ key }: Resource): Keep | undefined {
     const resource = this.#scan.owners.inventory.get(key);
     const keep = resource && this.#scan.findKeep(resource);
-    return keep?.type === 'wish' ? keep : undefined;
+    return keep?.type === 'user' ? keep : undefined;
   }
 
   /**

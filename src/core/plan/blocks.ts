@@ -24,7 +24,7 @@ export interface Cause {
 export interface Block {
   state: Cause['state'];
   /** The resources that block it directly. This is empty if the cause lies in the resource itself. */
-  holders: Resource[];
+  blockers: Resource[];
   cause: Cause;
 }
 
@@ -77,25 +77,25 @@ export function findBlocks(ownership: Ownership, cluster: string, options: Block
   const survivor = findSurvivingMachine(ownership, blocks);
   if (survivor) {
     const [machine, { state, cause }] = survivor;
-    applyBlocks(({ holdsData }) => (holdsData ? { state, holders: [machine], cause } : undefined));
+    applyBlocks(({ holdsData }) => (holdsData ? { state, blockers: [machine], cause } : undefined));
   }
 
   // A later run finds the cluster through its `last` resources, so they remain while there is anything left to delete.
   const unfinished = [...blocks].find(([resource, { state }]) => state !== 'kept' && !resource.last);
   if (unfinished) {
     const [blocker, { state, cause }] = unfinished;
-    applyBlocks((resource) => (resource.last ? { state, holders: [blocker], cause } : undefined));
+    applyBlocks((resource) => (resource.last ? { state, blockers: [blocker], cause } : undefined));
   }
   return blocks;
 }
 
-const toDirectBlock = (cause: Cause): Block => ({ state: cause.state, holders: [], cause });
+const toDirectBlock = (cause: Cause): Block => ({ state: cause.state, blockers: [], cause });
 
 /** Blocks a resource that is kept or locked, or that has more than one owner. */
 function findOwnBlock(ownership: Ownership, cluster: string, resource: Resource): Block | undefined {
   const keep = ownership.findKeep(resource);
   if (keep) {
-    const state = keep.type === 'wish' ? 'kept' : 'blocked';
+    const state = keep.type === 'user' ? 'kept' : 'blocked';
     return toDirectBlock({ state, reason: `${formatName(resource)} ${keep.reason}`, remedy: keep.remedy, resource });
   }
   const owners = ownership.getAttribution(resource)?.owners ?? [];
@@ -129,18 +129,18 @@ function findOutsideBlock(
   resource: Resource,
   options: BlockOptions,
 ): Block | undefined {
-  const holders = new Set<Resource>();
+  const blockers = new Set<Resource>();
   for (const edge of ownership.inventory.incoming(resource)) {
     const { from, link } = edge;
     if (link.relation === 'precedes' || link.sameCluster || !linkApplies(edge, options.quirks)) continue;
     if (link.relation === 'dies-with' && from.automatic && !ownership.findKeep(from)) continue;
-    if (!ownership.owns(cluster, from)) holders.add(from);
+    if (!ownership.owns(cluster, from)) blockers.add(from);
   }
-  if (!holders.size) return undefined;
-  const sorted = [...holders].sort((a, b) => rankBlocker(a) - rankBlocker(b));
+  if (!blockers.size) return undefined;
+  const sorted = [...blockers].sort((a, b) => rankBlocker(a) - rankBlocker(b));
   return {
     state: 'blocked',
-    holders: sorted,
+    blockers: sorted,
     cause: describeOutsideBlocker(ownership, cluster, sorted[0] as Resource),
   };
 }
@@ -275,11 +275,11 @@ function propagateBlocks(
     queue.push([resource, value]);
   };
   for (const [resource, value] of seeds) addBlock(resource, value);
-  for (const [blocker, { state, cause, holders }] of queue) {
-    const propagated: Block = { state: state === 'held' ? 'held' : 'blocked', holders: [blocker], cause };
+  for (const [blocker, { state, cause, blockers }] of queue) {
+    const propagated: Block = { state: state === 'held' ? 'held' : 'blocked', blockers: [blocker], cause };
     const isKeptByParent =
       blocker.automatic &&
-      inventory.listParents(blocker).some((parent) => parent === holders[0] || ownership.findKeep(parent));
+      inventory.listParents(blocker).some((parent) => parent === blockers[0] || ownership.findKeep(parent));
     for (const edge of inventory.outgoing(blocker)) {
       const { relation } = edge.link;
       if (relation === 'precedes' && !cause.isGap) continue;

@@ -1,7 +1,7 @@
 import type { Gap } from '../../plugin/index.ts';
 
 /** The total of the data that a plan deletes: volumes, shares, containers and the like. */
-export interface DataAtStake {
+export interface DataTotal {
   count: number;
   gb: number;
   /** How many of them the cloud gives no size for. */
@@ -16,7 +16,7 @@ export function listUnread(gaps: readonly Gap[], skipped: readonly string[]): st
   return unread.length ? unread : undefined;
 }
 
-export function sumData(entries: readonly { holdsData?: boolean; dataGb?: number }[]): DataAtStake {
+export function sumData(entries: readonly { holdsData?: boolean; dataGb?: number }[]): DataTotal {
   const sizes = entries.flatMap(({ holdsData, dataGb }) => (holdsData ? [dataGb] : []));
   const gb = sizes.reduce<number>((sum, size = 0) => sum + size, 0);
   return { count: sizes.length, gb, unsized: sizes.filter((size) => size === undefined).length };

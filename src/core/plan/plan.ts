@@ -63,7 +63,7 @@ export function createRefusedPlan(
   refusal: Refusal,
   state: 'blocked' | 'held' = 'blocked',
 ): Plan {
-  const block: Block = { state, holders: [], cause: { state, ...refusal } };
+  const block: Block = { state, blockers: [], cause: { state, ...refusal } };
   const blocks = new Map(ownership.listMembers(cluster).map((resource) => [resource, block]));
   return { cluster, ownership, steps: [], removals: new Map(), blocks, refusal };
 }

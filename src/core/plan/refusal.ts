@@ -99,7 +99,7 @@ function findSharedId(ownership: Ownership, cluster: string): Refusal | undefine
 function findHalfTeardown(ownership: Ownership, cluster: string): Refusal | undefined {
   const strays = ownership.listProbableMachines(cluster);
   if (!strays.length) return undefined;
-  const isAllKept = ownership.listMembers(cluster).every((member) => ownership.findKeep(member)?.type === 'wish');
+  const isAllKept = ownership.listMembers(cluster).every((member) => ownership.findKeep(member)?.type === 'user');
   if (isAllKept && strays.every(({ isWeak }) => isWeak)) return undefined;
   const machines = strays.map(({ machine }) => machine);
   const widest = strays.flatMap(({ alias, machine }) => listOptionsToTake(ownership, cluster, machine, alias)[0] ?? []);

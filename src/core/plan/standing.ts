@@ -3,24 +3,24 @@ import type { GuardFacts } from '../guards/facts.ts';
 import { assessState } from '../guards/guards.ts';
 import { explainMaybeElsewhere } from '../sweep/age.ts';
 import { gatherClusterFacts } from '../sweep/facts.ts';
-import { isoSeconds } from '../time.ts';
+import { formatIsoSeconds } from '../time.ts';
 
 /** What a person has to know about a cluster before approving its teardown. */
-export interface Standing extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeconds'> {
+export interface ClusterStatus extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeconds'> {
   /** A reason why the cluster may be alive, although it has no machine. */
   caution?: string;
   /** The time until which the cluster's owner has postponed sweeps. */
   extendedUntil?: string;
 }
 
-export function describeStanding(facts: GuardFacts, id: string): Standing {
+export function describeClusterStatus(facts: GuardFacts, id: string): ClusterStatus {
   const { ownership, now } = facts;
   const { state, doubt } = assessState(facts, id);
   const summary = summariseCluster(ownership, id, { now, state });
   const hasLeftoversOnly = state === 'remains' && ownership.listMembers(id).length > 0;
   const caution = doubt?.reason ?? (hasLeftoversOnly ? findCaution(facts, summary) : undefined);
   const { extendedTo = 0 } = gatherClusterFacts(ownership, id);
-  const extendedUntil = extendedTo > now ? isoSeconds(extendedTo) : undefined;
+  const extendedUntil = extendedTo > now ? formatIsoSeconds(extendedTo) : undefined;
   return { id, state, ageSeconds: summary.ageSeconds, caution, extendedUntil };
 }
 
@@ -34,6 +34,6 @@ export function findCaution(
   if (elsewhere) return elsewhere;
   if ((ageSeconds(newestAt, now) ?? Infinity) * 1000 < minAgeMs)
     return 'part of it is new, so its machines may be yet to come';
-  if (!ownership.hasOnlyControllersMarks(id)) return undefined;
+  if (!ownership.hasOnlyControllerTags(id)) return undefined;
   return "only controllers use this name, so check that it is not a live cluster's alias";
 }

@@ -31,7 +31,7 @@ export function findUndecidedData(
 /** Whether a person has said that it is the cluster's, or that it is to be kept. */
 export function isDecided(ownership: Ownership, cluster: string, resource: Resource): boolean {
   const keeps = [ownership.findKeep(resource), findKeep(resource, [cluster], ownership.policy)];
-  return ownership.owns(cluster, resource) || keeps.some((keep) => keep?.type === 'wish');
+  return ownership.owns(cluster, resource) || keeps.some((keep) => keep?.type === 'user');
 }
 
 function describeCause(ownership: Ownership, cluster: string, resource: Resource, failed?: History['failed']): Cause {

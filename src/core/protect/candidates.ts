@@ -8,7 +8,7 @@ import { hasKeepTag, keepsWholeCluster, listLabelValues, WHOLE_CLUSTER } from '.
 import type { Ownership } from '../ownership/ownership.ts';
 import type { Report } from '../reports/model.ts';
 import { parseExpiry } from '../sweep/facts.ts';
-import { isoSeconds } from '../time.ts';
+import { formatIsoSeconds } from '../time.ts';
 
 /** What a cluster's owner asks for. `until` is in milliseconds since 1970, and is a whole second. */
 export type Change = { command: 'extend'; until: number } | { command: 'keep' | 'unkeep' };
@@ -40,7 +40,7 @@ export interface Candidates {
 
 /** Returns the tag that the command writes. If it has no value, the tag is removed instead. */
 export function toLabel(change: Change): { key: string; value?: string } {
-  if (change.command === 'extend') return { key: NOT_BEFORE_KEY, value: isoSeconds(change.until) };
+  if (change.command === 'extend') return { key: NOT_BEFORE_KEY, value: formatIsoSeconds(change.until) };
   return { key: KEEP_KEY, value: change.command === 'keep' ? WHOLE_CLUSTER : undefined };
 }
 
@@ -186,7 +186,10 @@ export function describeProtection(
 ): Pick<Report, 'kept' | 'notBefore'> {
   const protections = findProtections(ownership, cluster, now);
   const until = findStrongest(protections.filter((protection) => protection.until !== undefined))?.until;
-  return { kept: protections.find(isKeep)?.reason, notBefore: until === undefined ? undefined : isoSeconds(until) };
+  return {
+    kept: protections.find(isKeep)?.reason,
+    notBefore: until === undefined ? undefined : formatIsoSeconds(until),
+  };
 }
 
 /**

@@ -35,7 +35,7 @@ export function concludeProtection(
     return { ...concludeWith('blocked'), notes };
   }
   const members = ownership.listMembers(cluster);
-  const kept = isUnkeep ? members.filter((one) => ownership.findKeep(one)?.type === 'wish') : [];
+  const kept = isUnkeep ? members.filter((one) => ownership.findKeep(one)?.type === 'user') : [];
   const notes = kept.length ? [`these are kept for their own sake, and stay so: ${listNames(kept)}`] : [];
   if (isUnkeep && !members.some(isUnkept))
     notes.push(`nothing of it shows ${KEEP_KEY}=false, so a sweep that has seen it kept will go on sparing it`);

@@ -4,7 +4,7 @@
 import { append, type Claim, looksGenerated, type Resource } from '../../plugin/index.ts';
 import { isMachine, listSome, formatName } from '../inventory.ts';
 import { namesClusterId, getNameKind } from '../names/claims.ts';
-import { isNamespacedFormOf, namesNobody } from '../names/cluster-id.ts';
+import { isNamespacedFormOf, isDefaultName } from '../names/cluster-id.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Assignment } from '../ownership/owners.ts';
 import type { Ownership } from '../ownership/ownership.ts';
@@ -102,7 +102,7 @@ export class ControllerNames {
    */
   listRivals(resource: Resource, cluster: string): string[] {
     const names = this.#listSharedNames(resource);
-    const asked = names.some(namesNobody) ? this.#references.proofs.map((proof) => proof.cluster ?? '') : [];
+    const asked = names.some(isDefaultName) ? this.#references.proofs.map((proof) => proof.cluster ?? '') : [];
     return [
       ...names.flatMap((name) => this.#listRunningUsers(name, cluster)),
       ...asked.filter((one) => one !== cluster),
@@ -123,7 +123,8 @@ export class ControllerNames {
     if (isTaggedWithId) return undefined;
     const reason = `its ${claim.evidence} holds a name that other clusters can have too`;
     if (!cluster) {
-      const isShared = namesNobody(claim.cluster) || this.#ownership.names.listClustersNamed(claim.cluster).length > 0;
+      const isShared =
+        isDefaultName(claim.cluster) || this.#ownership.names.listClustersNamed(claim.cluster).length > 0;
       return isShared ? keptBecause(reason) : undefined;
     }
     const { users } = this.#findAttachments(resource);
@@ -131,7 +132,8 @@ export class ControllerNames {
     if (outsider) return keptBecause(`${reason}, and it serves ${formatName(outsider)}`);
     // If a controller is later configured with the cluster's id, it renames its load balancers but leaves the default
     // name in their descriptions.
-    const isRenamed = names.every(namesNobody) && listControllerClaims(resource).some((one) => one.cluster === cluster);
+    const isRenamed =
+      names.every(isDefaultName) && listControllerClaims(resource).some((one) => one.cluster === cluster);
     if (users.length || isRenamed) return undefined;
     const rivals = [...new Set(this.listRivals(resource, cluster))];
     const unasked = rivals.filter((rival) => rival && !this.#references.isAsked(rival));
@@ -163,7 +165,7 @@ export class ControllerNames {
     const { names } = this.#ownership;
     const isShared = (name: string): boolean => {
       const id = names.resolve(name);
-      return namesNobody(name) || !names.isId(id) || names.listClustersNamed(name).some((other) => other !== id);
+      return isDefaultName(name) || !names.isId(id) || names.listClustersNamed(name).some((other) => other !== id);
     };
     return [...new Set(listControllerClaims(resource).map(({ cluster }) => cluster))].filter(isShared);
   }
@@ -200,7 +202,7 @@ export class ControllerNames {
    */
   #isUnclaimed(resource: Resource): boolean {
     const names = new Set(listControllerClaims(resource).map(({ cluster }) => cluster));
-    const named = [...names].filter((name) => !namesNobody(name));
+    const named = [...names].filter((name) => !isDefaultName(name));
     const owners = this.#ownership.getAttribution(resource)?.owners ?? [];
     const { clustersWithMachines } = this.#references;
     return (
@@ -229,7 +231,7 @@ export class ControllerNames {
     const cluster = this.#findSoleOwner(user ? users : locations.filter((one) => this.#listOwners([one]).length));
     if (cluster === undefined || !asked.includes(cluster)) return undefined;
     if (user) return { cluster, evidence: `it serves only ${cluster}, as ${formatName(user)} shows` };
-    if (!location || !(namesNobody(name) || this.#hasName(cluster, name, resource))) return undefined;
+    if (!location || !(isDefaultName(name) || this.#hasName(cluster, name, resource))) return undefined;
     return { cluster, evidence: `it is on ${formatName(location)} of ${cluster}` };
   }
 
@@ -279,7 +281,7 @@ export class ControllerNames {
   #mayUse(cluster: string, name: string): boolean {
     if (cluster === name || isNamespacedFormOf(cluster, name) || this.#usages.get(name)?.clusters.has(cluster))
       return true;
-    return namesNobody(name) && !this.#references.isAsked(cluster);
+    return isDefaultName(name) && !this.#references.isAsked(cluster);
   }
 
   #listRunningUsers(name: string, cluster: string): string[] {
@@ -312,7 +314,7 @@ export class ControllerNames {
       // Many installers do not tag their machines and keep the default name, so any unknown machine may use that name.
       const machines = [
         ...this.#listUnownedUsers(name),
-        ...(namesNobody(name) ? this.#references.unknownMachines : []),
+        ...(isDefaultName(name) ? this.#references.unknownMachines : []),
       ];
       return [...new Set([...clusters.filter((other) => other !== cluster), ...machines.map(formatName)])];
     });

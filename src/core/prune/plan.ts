@@ -86,7 +86,7 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
     for (const resource of wanted) {
       orphans.set(resource, [resource === parent ? evidence : `it is part of ${formatName(parent)}`]);
       findings.set(resource, finding);
-      if (cause) blocks.set(resource, { state: cause.state, holders: [], cause });
+      if (cause) blocks.set(resource, { state: cause.state, blockers: [], cause });
       else removals.add(resource);
     }
   }
@@ -148,7 +148,7 @@ function keepServingGroups(findings: readonly Finding[], removals: Set<Resource>
     if (!blocker || !parts.length) continue;
     const cause = keptBecause(`it lets in the traffic of ${formatName(blocker)}, which stays`);
     for (const member of [resource, ...parts])
-      if (removals.delete(member)) blocks.set(member, { state: cause.state, holders: [blocker], cause });
+      if (removals.delete(member)) blocks.set(member, { state: cause.state, blockers: [blocker], cause });
   }
 }
 
@@ -211,7 +211,7 @@ export function findKeep(ownership: Ownership, resources: readonly Resource[]): 
   for (const key of resources.flatMap((resource) => [resource.key, resource.host ?? ''])) {
     const resource = ownership.inventory.get(key);
     const keep = resource && ownership.findKeep(resource);
-    if (resource && keep?.type === 'wish') return keptBecause(`${formatName(resource)} ${keep.reason}`, keep.remedy);
+    if (resource && keep?.type === 'user') return keptBecause(`${formatName(resource)} ${keep.reason}`, keep.remedy);
   }
   return undefined;
 }
@@ -299,7 +299,7 @@ function keepWhatIsNeeded(
         : keptBecause(`${formatName(blocker)} ${how} ${formatName(resource)}, and stays`, remedy);
       for (const member of groups.get(findings.get(resource)) ?? []) {
         removals.delete(member);
-        blocks.set(member, { state: cause.state, holders: [blocker], cause });
+        blocks.set(member, { state: cause.state, blockers: [blocker], cause });
       }
     }
   }

@@ -64,5 +64,5 @@ export function planRepair(ownership: Ownership, kinds: Markers, approved?: Read
 }
 
 function skip(reason: string): Block {
-  return { state: 'kept', holders: [], cause: keptBecause(reason) };
+  return { state: 'kept', blockers: [], cause: keptBecause(reason) };
 }

@@ -32,7 +32,9 @@ export function describePlan(plan: Plan, wording: Wording): ResourceReport[] {
     ...blocks.keys(),
     ...borrowed.keys(),
     ...ownership.listSuspects(cluster),
-    ...[...blocks.values()].flatMap(({ holders, cause }) => (cause.resource ? [...holders, cause.resource] : holders)),
+    ...[...blocks.values()].flatMap(({ blockers, cause }) =>
+      cause.resource ? [...blockers, cause.resource] : blockers,
+    ),
   ]);
   return [...listed].map((resource) => describeResource(plan, resource, wording, borrowed));
 }
@@ -79,12 +81,12 @@ function describePlannedState(plan: Plan, resource: Resource, verdict: Verdict, 
     return { state: 'planned', action, waitsFor, waitsForMachines: waitsForMachines(step) || undefined };
   }
   const undecided = plan.undecided?.get(resource);
-  const block = undecided ? { state: undecided.state, holders: [], cause: undecided } : plan.blocks.get(resource);
+  const block = undecided ? { state: undecided.state, blockers: [], cause: undecided } : plan.blocks.get(resource);
   const cause = block?.cause ?? (verdict === 'suspected' ? explainSuspect(plan, resource) : undefined);
   return {
     state: !block || block.state === 'kept' ? 'stays' : block.state,
     action: 'none',
-    heldBy: block?.holders.length ? block.holders.map((holder) => holder.key) : undefined,
+    heldBy: block?.blockers.length ? block.blockers.map((blocker) => blocker.key) : undefined,
     reason: cause?.reason,
     remedy: cause?.remedy && wording.say(cause.remedy),
   };

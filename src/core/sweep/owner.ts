@@ -4,7 +4,7 @@ import { listSome } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
 import { isSingleId } from '../names/cluster-id.ts';
 import { command, option, type Wording } from '../phrase.ts';
-import { type DataAtStake, sumData, listUnread } from '../plan/data.ts';
+import { type DataTotal, sumData, listUnread } from '../plan/data.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { SweepPolicy } from './types.ts';
 
@@ -14,7 +14,7 @@ const MAX_OWNERS = 3;
 export interface OwnersView {
   /** The values of the tags that the config lists in `ownerTags`. */
   owner?: string;
-  data?: DataAtStake;
+  data?: DataTotal;
   /** The command line that postpones the deletion. It is absent if the id cannot be passed safely on a command line. */
   command?: string;
 }

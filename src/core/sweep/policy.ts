@@ -9,7 +9,7 @@ import {
   type Criteria,
   checkGuards,
   isChoice,
-  isPassing,
+  isTemporary,
   KNOWN_STATES,
   listObjections,
   type Objection,
@@ -19,7 +19,7 @@ import type { Life } from '../guards/life.ts';
 import { isKeep } from '../guards/protection.ts';
 import { matchesGlob } from '../keep.ts';
 import { type Plan, planCluster } from '../plan/plan.ts';
-import { isoSeconds, isoTime } from '../time.ts';
+import { formatIsoSeconds, formatIsoTime } from '../time.ts';
 import { CLOCK_SLACK_MS, type ClusterFacts } from './facts.ts';
 import { listFingerprints } from './notices.ts';
 import type { DueRule, SweepMark, SweepPolicy } from './types.ts';
@@ -74,7 +74,7 @@ type Deadline = Pick<Due, 'rule' | 'dueAt' | 'reason'> & Criteria;
 /** Decides what this pass does with each cluster in the scan. */
 export function decideSweep(situation: Situation): Decision[] {
   const { ownership } = situation.guards;
-  const names = new Set([...ownership.clusters(), ...ownership.names.listBorrowedNames()]);
+  const names = new Set([...ownership.clusters(), ...ownership.names.listControllerAliases()]);
   return [...names].sort().map((cluster) => decideCluster(situation, cluster));
 }
 
@@ -107,10 +107,10 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
   const { rule, dueAt, reason } = deadline;
   const mark: SweepMark = {
     cluster,
-    markedAt: isoTime(now),
+    markedAt: formatIsoTime(now),
     ...earlier,
-    createdAt: isoTime(createdAt),
-    expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
+    createdAt: formatIsoTime(createdAt),
+    expiresAt: expiresAt === undefined ? undefined : formatIsoTime(expiresAt),
     witnesses: listFingerprints(plan),
   };
   const destroyAfter = Date.parse(mark.markedAt) + policy.graceMs;
@@ -136,14 +136,18 @@ function describeObjection(objection: Objection, deadline: Deadline | undefined,
   if (guard === 'too-young') return undefined;
   if (guard === 'state' && objection.life.doubt?.type !== 'unproved' && (deadline?.dueAt ?? now) >= now)
     return undefined;
-  if (guard !== 'protected') return { state: 'unknown', reason, keepsNotice: isPassing(objection) };
+  if (guard !== 'protected') return { state: 'unknown', reason, keepsNotice: isTemporary(objection) };
   const { protection } = objection;
   if (isKeep(protection)) return { state: 'kept', reason };
   const { type, until, resource } = protection;
   if (until === undefined) return { state: 'unknown', reason };
   if (!deadline || deadline.dueAt > until) return undefined;
   const isPlainExtension = type === 'extension' && resource !== undefined;
-  return { state: 'not-due', reason: isPlainExtension ? `extended until ${isoSeconds(until)}` : reason, dueAt: until };
+  return {
+    state: 'not-due',
+    reason: isPlainExtension ? `extended until ${formatIsoSeconds(until)}` : reason,
+    dueAt: until,
+  };
 }
 
 /** Finds the rule that makes the cluster due first. */

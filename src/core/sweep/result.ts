@@ -2,7 +2,7 @@
 import type { Gap } from '../../plugin/index.ts';
 import { countDeletions } from '../guards/limits.ts';
 import type { ClusterReport } from '../reports/released.ts';
-import { isoTime } from '../time.ts';
+import { formatIsoTime } from '../time.ts';
 import type { OwnersView } from './owner.ts';
 import type { Decision } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
@@ -82,7 +82,7 @@ const NEEDS_DECISION =
 
 /** Converts a decision to the report entry of a dry run. A real run then updates the entry as it acts. */
 export function describeDecision(target: string, decision: Decision, graceMs: number): SweptCluster {
-  const formatTime = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
+  const formatTime = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : formatIsoTime(ms));
   const { cluster: id, reason, facts, dueAt } = decision;
   const times = { createdAt: formatTime(facts.createdAt), dueAt: formatTime(dueAt) };
   if (decision.step === 'spare') {
@@ -149,7 +149,7 @@ export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, no
     schemaVersion: 1,
     type: 'sweep',
     dryRun,
-    generatedAt: isoTime(now),
+    generatedAt: formatIsoTime(now),
     outcome,
     exitCode: targets.length && targets.every((target) => target.exitCode === 2) ? 2 : exitCode,
     targets,

@@ -99,7 +99,7 @@ export class FreshCheck {
    * Reads and checks the step's own resources. Returns its resource with the provider's fresh data, or undefined if the
    * resource no longer exists.
    */
-  own({ resource, action }: Step, ready: number): Promise<Resource | undefined> {
+  checkResource({ resource, action }: Step, ready: number): Promise<Resource | undefined> {
     return this.#reread(resource, ready, action === 'remove');
   }
 

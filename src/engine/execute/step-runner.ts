@@ -158,13 +158,13 @@ async function readAndSend(kind: Kind, run: StepRun, isOutdated: boolean): Promi
   // A conditional delete fails if its read is stale. So that read need not wait for a worker, and can be batched with
   // many others.
   const readsAhead = step.action === 'remove' && kind.isConditional && (isOutdated || !isConditional(step.resource));
-  const known = readsAhead ? await check.own(step, ready) : step.resource;
+  const known = readsAhead ? await check.checkResource(step, ready) : step.resource;
   if (!known) return 'done';
   const work = async (): Promise<Answer> => {
     if (!isLive()) return 'dropped';
     const isGuarded = step.action === 'remove' && isConditional(known);
     await check.checkEvidence(step, ready);
-    const resource = isGuarded ? known : await check.own(step, ready);
+    const resource = isGuarded ? known : await check.checkResource(step, ready);
     if (!resource) return 'done';
     check.confirm(step);
     return isLive() ? send(kind, resource, run) : 'dropped';

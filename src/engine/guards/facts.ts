@@ -1,7 +1,7 @@
 // Collects the facts that the guards in the core decide on.
 import type { Answer } from '../../core/ask/answer.ts';
 import type { DataInUse } from '../../core/guards/data-in-use.ts';
-import { type GuardFacts, type Memory, NO_MEMORY, type OtherPlace } from '../../core/guards/facts.ts';
+import { type GuardFacts, type Memory, NO_MEMORY, type OtherTarget } from '../../core/guards/facts.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { Target } from '../target.ts';
@@ -36,7 +36,11 @@ export function gatherFacts(target: Target, ownership: Ownership, outside = NO_O
 }
 
 /** Describes one scan for the guards of another project, subscription or vCenter. */
-export function describePlace(target: Target, ownership: Ownership, memory?: Memory): Omit<OtherPlace, 'isSameTarget'> {
+export function describeOtherTarget(
+  target: Target,
+  ownership: Ownership,
+  memory?: Memory,
+): Omit<OtherTarget, 'isSameTarget'> {
   const { name, provider, id, label } = target.description;
   const [gap] = ownership.inventory.gaps;
   const hidesMachines = areMachinesHidden(target, ownership.inventory)
@@ -46,7 +50,7 @@ export function describePlace(target: Target, ownership: Ownership, memory?: Mem
   return { name: name ?? label, provider, id, ownership, memory, hidesMachines, hidesProtection };
 }
 
-export function describeUnreached(name: string, provider: string, message: string): Omit<OtherPlace, 'isSameTarget'> {
+export function describeUnreached(name: string, provider: string, message: string): Omit<OtherTarget, 'isSameTarget'> {
   return { name, provider, hidesMachines: message, hidesProtection: message };
 }
 

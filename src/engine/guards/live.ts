@@ -50,7 +50,7 @@ async function validateLiveLists(
     const known = new Set(clusters.map((cluster) => cluster.toLowerCase()));
     return among.filter(({ entries }) => !entries.some((entry) => known.has(entry)));
   };
-  const here = filterUnmatched([...ownership.clusters(), ...ownership.names.listBorrowedNames()], lists);
+  const here = filterUnmatched([...ownership.clusters(), ...ownership.names.listControllerAliases()], lists);
   const others = here.length ? await ports.readOthers({ scope: 'config' }, signal) : [];
   const elsewhere = others.flatMap((place) => place.ownership?.clusters() ?? []);
   return filterUnmatched(elsewhere, here).map(({ name }) =>

@@ -1,6 +1,6 @@
 // What the guards need from the world outside the cloud. src/sweeper supplies each from the config.
 import type { Referrer } from '../../core/ask/answer.ts';
-import type { OtherPlace } from '../../core/guards/facts.ts';
+import type { OtherTarget } from '../../core/guards/facts.ts';
 import type { Selection } from '../../core/prune/orphans.ts';
 import type { Roots } from '../../core/prune/roots.ts';
 import type { Hub } from '../../core/sweep/types.ts';
@@ -56,7 +56,7 @@ export interface GuardPorts {
   /**
    * Scans the other projects, subscriptions and vCenters. One that cannot be read is in the result, with the reason.
    */
-  readOthers(request: OtherPlacesRequest, signal: AbortSignal): Promise<OtherPlace[]>;
+  readOthers(request: OtherPlacesRequest, signal: AbortSignal): Promise<OtherTarget[]>;
   /** Calls `work` with every kubeconfig of the config, and with Hive's kubeconfigs for the clusters in the request. */
   withKubeconfigs<Result>(
     request: HiveRequest,

@@ -1,5 +1,5 @@
 import { listMachines } from '../../core/audit/summary.ts';
-import type { Liveness, Memory, OtherPlace } from '../../core/guards/facts.ts';
+import type { Liveness, Memory, OtherTarget } from '../../core/guards/facts.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
 import { shareRead } from '../shared-read.ts';
 import type { Target } from '../target.ts';
@@ -47,7 +47,7 @@ export class GuardSources {
     // A cluster with no machine here may have them in any other target.
     const scope = clusters.some((cluster) => !listMachines(ownership, cluster).length) ? 'config' : 'target';
     const places = await this.#ports.readOthers({ scope, ...request }, signal);
-    const isHere = ({ isSameTarget, id }: OtherPlace): boolean => isSameTarget && id === this.#target.description.id;
+    const isHere = ({ isSameTarget, id }: OtherTarget): boolean => isSameTarget && id === this.#target.description.id;
     // A command that is narrowed to one project has another state file than the target's sweeps of that project.
     const memory = mergeMemories(outside.memory, places.find(isHere)?.memory);
     return { ...outside, memory, others: places.filter((place) => !isHere(place)) };
@@ -86,5 +86,5 @@ function mergeMemories(own: Memory, other: Memory | undefined): Memory {
     const all = [...(known?.protections ?? []), ...protections];
     clusters.set(cluster, { cluster, machines: machines ?? known?.machines, protections: all });
   }
-  return { ...own, sightings: new Map([...other.sightings, ...own.sightings]), clusters };
+  return { ...own, firstSeen: new Map([...other.firstSeen, ...own.firstSeen]), clusters };
 }

@@ -171,7 +171,7 @@ export class SweepState {
   }
 
   get memory(): Memory {
-    return { marks: this.marks, sightings: this.sightings, clusters: this.clusters };
+    return { marks: this.marks, firstSeen: this.sightings, clusters: this.clusters };
   }
 
   /** Records which project is being swept. Deletion notices and first-seen times from another project are discarded. */

@@ -1,6 +1,6 @@
 // Decides which clusters a destroy deletes, and reads what the guards need to know about them.
 import type { GuardFacts } from '../../core/guards/facts.ts';
-import { checkGuards, type Choice, isChoice, isPassing, type Objection } from '../../core/guards/guards.ts';
+import { checkGuards, type Choice, isChoice, isTemporary, type Objection } from '../../core/guards/guards.ts';
 import { describePassedOver, listChosen, listUndecided, selectClusters } from '../../core/guards/select.ts';
 import { stripNamespace } from '../../core/names/cluster-id.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
@@ -9,7 +9,7 @@ import type { PassedOver } from '../../core/reports/model.ts';
 import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
 import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../../engine/guards/facts.ts';
 import type { ClusterSelection, Snapshot } from '../../engine/operation.ts';
-import { type ClusterRequest, judgeCloud } from './cluster-plan.ts';
+import { type ClusterRequest, findCloudOwnership } from './cluster-plan.ts';
 import { listUnchangedInclusions } from './inclusions.ts';
 import type { DestroyRequest, RequestedCluster } from './request.ts';
 
@@ -27,7 +27,7 @@ export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest
   const policy = { keep, keepData, deleteRetained };
   const listed = request.clusters.map((one) => ({ ...toClusterRequest(snapshot, one), ...policy }));
   const [first] = listed;
-  const ownership = first && !isList ? judgeCloud(target, inventory, first) : new Ownership(inventory, policy);
+  const ownership = first && !isList ? findCloudOwnership(target, inventory, first) : new Ownership(inventory, policy);
   const named = new Set(listed.flatMap(({ cluster, criteria }) => (criteria ? [] : stripNamespace(cluster))));
 
   // A saved plan approves a list, so its patterns are not matched again. The guards do check each selected cluster
@@ -101,7 +101,7 @@ function describeSelection(
   for (const [cluster, verdict] of verdicts) {
     if (isChoice(verdict)) continue;
     passedOver.push(describePassedOver(facts, cluster, verdict, wording));
-    if (isPassing(verdict) && !inventory.gaps.length && !facts.live.errors.length)
+    if (isTemporary(verdict) && !inventory.gaps.length && !facts.live.errors.length)
       problems.add(`a cluster was passed over, because ${verdict.reason}`);
   }
   const notes = [...problems, ...unmatched.map((pattern) => phrase`${option('select')} ${pattern} matches no cluster`)];

@@ -10,7 +10,7 @@ import {
   type Choice,
   type Criteria,
   isChoice,
-  isPassing,
+  isTemporary,
   type Objection,
 } from '../../core/guards/guards.ts';
 import type { InventoryIndex } from '../../core/inventory.ts';
@@ -42,16 +42,16 @@ export interface ClusterRequest extends Omit<KeepPolicy, 'retained'>, Naming {
 }
 
 /** Makes the plan for one scan. A dry run, the real run and every verifying scan are planned in the same way. */
-export function planFrom(target: Target, inventory: InventoryIndex, request: ClusterRequest): Plan {
+export function planFromScan(target: Target, inventory: InventoryIndex, request: ClusterRequest): Plan {
   return planFromOwnership(
     target,
-    applyKubernetesAnswer(target, judgeCloud(target, inventory, request), request),
+    applyKubernetesAnswer(target, findCloudOwnership(target, inventory, request), request),
     request,
   );
 }
 
 /** Works out who owns what by the cloud alone, without what the cluster's own Kubernetes API says. */
-export function judgeCloud({ wording }: Target, inventory: InventoryIndex, request: ClusterRequest): Ownership {
+export function findCloudOwnership({ wording }: Target, inventory: InventoryIndex, request: ClusterRequest): Ownership {
   const include = new Set((request.include ?? []).flatMap((reference) => findIncluded(inventory, reference, wording)));
   const { aliases, isId, keep, keepData } = request;
   return new Ownership(inventory, { cluster: stripNamespace(request.cluster), aliases, isId, include, keep, keepData });
@@ -88,7 +88,7 @@ export function planFromOwnership(target: Target, ownership: Ownership, request:
     return planSteps(target, ownership, request, { quirks: target.quirks, failed: target.history.failed });
   }
   const reason = `the teardown of ${cluster} was called off: ${verdict.reason}`;
-  if (isPassing(verdict))
+  if (isTemporary(verdict))
     return createRefusedPlan(ownership, cluster, { reason, remedy: 'run again once that is resolved' }, 'held');
   const isKept = verdict.guard === 'protected' && verdict.protection.type === 'whole-cluster';
   const way = isKept ? phrase`run ${command('unkeep')} where it was kept` : 'destroy it by its id';
@@ -107,7 +107,7 @@ export function planSteps(target: Target, ownership: Ownership, request: Cluster
     for (const { key } of silence.undecided) if (!inUse.has(key)) inUse.set(key, silence.cause);
   }
   const plan = planCluster(ownership, cluster, { ...options, approved, inUse });
-  if (silence?.holdsEverything && plan.steps.length)
+  if (silence?.blocksEverything && plan.steps.length)
     return createRefusedPlan(ownership, cluster, silence.cause, 'held');
   return addAnswerTags(plan, { answer, canLabel: isLabellable, failed: options.failed, approved });
 }

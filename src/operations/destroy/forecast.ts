@@ -29,8 +29,8 @@ export function forecastTeardowns(inventory: InventoryIndex, teardowns: readonly
 }
 
 function listBlockers({ blocks }: Plan): Resource[] {
-  return [...blocks.values()].flatMap(({ holders, cause }) => [
-    ...holders,
+  return [...blocks.values()].flatMap(({ blockers, cause }) => [
+    ...blockers,
     ...(cause.resource ? [cause.resource] : []),
   ]);
 }

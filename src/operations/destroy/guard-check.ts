@@ -11,7 +11,7 @@ import { GuardSources } from '../../engine/guards/sources.ts';
 import { Target } from '../../engine/target.ts';
 import { type FreshFacts, messageOf } from '../../plugin/index.ts';
 import { type Checkpoint, Checkpoints } from './checkpoints.ts';
-import { applyKubernetesAnswer, type ClusterRequest, judgeCloud } from './cluster-plan.ts';
+import { applyKubernetesAnswer, type ClusterRequest, findCloudOwnership } from './cluster-plan.ts';
 import { listStillIncluded } from './inclusions.ts';
 
 /** Repeats the guards while one cluster's teardown runs, and keeps what Kubernetes has said up to date. */
@@ -108,7 +108,7 @@ export class GuardCheck {
       const known = new Set(plan.ownership.inventory.gaps.map(({ scope }) => scope));
       const gap = inventory.gaps.find(({ scope }) => !known.has(scope));
       if (gap) return `${gap.scope} could not be listed again: ${gap.message}`;
-      const ownership = judgeCloud(this.#target, inventory, this.updateRequest(plan, inventory));
+      const ownership = findCloudOwnership(this.#target, inventory, this.updateRequest(plan, inventory));
       const objection = await this.findObjection(ownership, signal);
       if (objection) return `the guards spare the cluster: ${objection.reason}`;
       await this.readKubernetes(ownership, signal);

@@ -4,7 +4,7 @@ import type { Criteria } from '../../core/guards/guards.ts';
 import { DEFAULT_STATES, type Selector } from '../../core/guards/select.ts';
 import type { KeepRule } from '../../core/keep.ts';
 import { stripNamespace } from '../../core/names/cluster-id.ts';
-import { taggedId } from '../../core/names/user-marks.ts';
+import { getTaggedId } from '../../core/names/user-marks.ts';
 import { option, passAnyOf, phrase, type Phrase, type Wording } from '../../core/phrase.ts';
 import { checkSingleId, checkTag, refuse } from '../input.ts';
 
@@ -70,7 +70,7 @@ export function parseDestroyOptions(options: DestroyOptions, wording: Wording): 
   if (tags) {
     refuseGiven(['cluster', 'select', 'aliases'], phrase`is for clusters, and does not go with ${option('tags')}`);
     for (const tag of tags) checkTag(tag, wording);
-    return { clusters: [{ id: taggedId(tags), include }], isList: false, ...policy };
+    return { clusters: [{ id: getTaggedId(tags), include }], isList: false, ...policy };
   }
   if (select || Array.isArray(options.cluster)) {
     refuseGiven(['aliases', 'include'], 'is for one cluster; destroy that one by itself');

@@ -6,7 +6,7 @@ import { Ownership } from '../../core/ownership/ownership.ts';
 import type { Phrase } from '../../core/phrase.ts';
 import type { StepOptions } from '../../core/plan/order.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { describeStanding } from '../../core/plan/standing.ts';
+import { describeClusterStatus } from '../../core/plan/standing.ts';
 import type { Report } from '../../core/reports/model.ts';
 import type { Recheck } from '../../engine/execute/fresh-check.ts';
 import { gatherFacts } from '../../engine/guards/facts.ts';
@@ -16,8 +16,8 @@ import { Target } from '../../engine/target.ts';
 import {
   applyKubernetesAnswer,
   type ClusterRequest,
-  judgeCloud,
-  planFrom,
+  findCloudOwnership,
+  planFromScan,
   planFromOwnership,
   planSteps,
 } from './cluster-plan.ts';
@@ -55,21 +55,21 @@ export class Teardown implements Group {
     this.#guards = new GuardCheck(target, request, options.sources);
     this.#resumeTag = verdict && isChoice(verdict) && !options.keepsState ? new ResumeTag(target, verdict) : undefined;
     this.#unlistedDisks = new UnlistedDisks(target, stripNamespace(request.cluster));
-    this.forecast = planFrom(target, inventory, request);
+    this.forecast = planFromScan(target, inventory, request);
     this.plan = this.#adopt(this.forecast);
   }
 
   /** Sets the forecast from the scan as it will be once other teardowns have ended. */
   predictFrom(inventory: InventoryIndex): void {
-    this.forecast = planFrom(this.#target, inventory, this.#guards.updateRequest(this.plan, inventory));
+    this.forecast = planFromScan(this.#target, inventory, this.#guards.updateRequest(this.plan, inventory));
   }
 
   /** Plans from a later scan. If the guards now object, the plan has no step that deletes. */
   async replan(scan: InventoryIndex, signal: AbortSignal): Promise<Plan> {
     const target = this.#target;
     const earlier = this.#guards.updateRequest(this.plan, scan);
-    const judge = (): Ownership => applyKubernetesAnswer(target, judgeCloud(target, scan, earlier), earlier);
-    const inCloud = judgeCloud(target, this.#unlistedDisks.restore(scan, judge), earlier);
+    const judge = (): Ownership => applyKubernetesAnswer(target, findCloudOwnership(target, scan, earlier), earlier);
+    const inCloud = findCloudOwnership(target, this.#unlistedDisks.restore(scan, judge), earlier);
     await this.#guards.readKubernetes(inCloud, signal);
     const request = this.#guards.updateRequest(this.plan, scan);
     const ownership = applyKubernetesAnswer(target, inCloud, request);
@@ -116,7 +116,10 @@ export class Teardown implements Group {
     // The result for a single cluster does not repeat its earlier state and age. A list of clusters shows them in a
     // table.
     if (!isListed && (run || !ownership.listMembers(cluster).length)) return { ...report, notes, resources };
-    const { id, ...standing } = describeStanding(gatherFacts(this.#target, ownership, this.request.outside), cluster);
+    const { id, ...standing } = describeClusterStatus(
+      gatherFacts(this.#target, ownership, this.request.outside),
+      cluster,
+    );
     return { ...report, notes, id: isListed ? id : undefined, ...standing, resources };
   }
 

@@ -1,5 +1,5 @@
 // The "What to do" section of an audit's HTML page. It groups the findings into jobs, one for each command to run.
-import { sumUsage, tally } from '../../core/audit/summary.ts';
+import { sumUsage, countOccurrences } from '../../core/audit/summary.ts';
 import type { AuditReport, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { type Content, markup } from '../html/markup.ts';
@@ -78,7 +78,7 @@ export function renderToDoSection(report: AuditReport): Content {
   const hasSeveralTargets = report.targets.length > 1;
   const renderJob = ({ type, target, cluster, findings, command, caution }: Job): Content => {
     const usage = formatUsage(sumUsage(findings));
-    const counts = formatCounts(tally(findings.map(({ kind }) => kind)));
+    const counts = formatCounts(countOccurrences(findings.map(({ kind }) => kind)));
     const contents = [usage, counts].filter(Boolean).join('; ');
     const data = findings.filter(({ holdsData }) => holdsData).length;
     return markup`<li><b>${JOB_TITLES[type]} ${cluster}</b>${hasSeveralTargets && ` in ${target}`}

@@ -3,7 +3,8 @@ export const SCRIPT = String.raw`
 'use strict';
 const PAGE_SIZE = 100;
 const byId = (id) => document.getElementById(id);
-const [search, state] = [byId('search'), byId('state')];
+const search = byId('search');
+const state = byId('state');
 const headings = [...document.querySelectorAll('#resources th')];
 const collator = new Intl.Collator(undefined, { numeric: true });
 const data = JSON.parse(byId('data').textContent);

@@ -1,8 +1,8 @@
 // The first lines of a plan, which a person must read before approving it: the cluster's state and age, and the data
 // that would be lost.
-import { type ClusterState, tally } from '../../core/audit/summary.ts';
+import { type ClusterState, countOccurrences } from '../../core/audit/summary.ts';
 import { listSome } from '../../core/inventory.ts';
-import { type DataAtStake, sumData, listUnread } from '../../core/plan/data.ts';
+import { type DataTotal, sumData, listUnread } from '../../core/plan/data.ts';
 import type { Report } from '../../core/reports/model.ts';
 import { pluralize } from '../plain.ts';
 import { formatAge, formatCounts } from '../wording.ts';
@@ -18,7 +18,7 @@ const STATES: Readonly<Record<ClusterState, string>> = {
 
 const MAX_UNLISTED_NAMED = 3;
 
-export function formatDataAtStake({ count, gb, unsized, unlisted }: DataAtStake): string {
+export function formatDataAtStake({ count, gb, unsized, unlisted }: DataTotal): string {
   const unread = unlisted && `not listed: ${listSome(unlisted, MAX_UNLISTED_NAMED)}`;
   if (!count) return unread ? `unknown (${unread})` : 'no data';
   const parts = [
@@ -39,7 +39,9 @@ function describeCluster({ state, ageSeconds, caution, extendedUntil }: Report):
 
 function describeClusters(clusters: readonly Report[]): string[] {
   const ages = clusters.flatMap(({ ageSeconds }) => ageSeconds ?? []);
-  const states = formatCounts(tally(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])));
+  const states = formatCounts(
+    countOccurrences(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])),
+  );
   return states
     ? [`By state: ${states}.${ages.length ? ` The youngest is ${formatAge(Math.min(...ages))} old.` : ''}`]
     : [];

@@ -1,5 +1,5 @@
 // The rows and sentences that a sweep's text and HTML reports share.
-import { tally as countStates } from '../../core/audit/summary.ts';
+import { countOccurrences as countStates } from '../../core/audit/summary.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';

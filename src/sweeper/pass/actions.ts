@@ -3,7 +3,7 @@ import { digest } from '../../core/digest.ts';
 import type { Due } from '../../core/sweep/policy.ts';
 import { findObstacle, type SweptCluster, type TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
-import { isoTime } from '../../core/time.ts';
+import { formatIsoTime } from '../../core/time.ts';
 import type { SweepState } from '../../engine/guards/sweep-state.ts';
 import type { Target } from '../../engine/target.ts';
 import { chunks, messageOf, withLifetime } from '../../plugin/index.ts';
@@ -73,7 +73,7 @@ export async function markClusters(pass: Pass, target: Target, candidates: reado
   const { policy, ports, sweepState, options } = pass;
   const timesFromNow = (): { markedAt: string; destroyAfter: string } => {
     const now = Date.now();
-    return { markedAt: isoTime(now), destroyAfter: isoTime(now + policy.graceMs) };
+    return { markedAt: formatIsoTime(now), destroyAfter: formatIsoTime(now + policy.graceMs) };
   };
   for (const { entry } of candidates) Object.assign(entry, { state: 'unannounced', destroyAfter: undefined });
   for (let start = 0; start < candidates.length; start += CLUSTERS_IN_A_NOTICE) {

@@ -14,7 +14,7 @@ import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
 import { addTrendPoint } from '../../core/sweep/trend.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
-import { isoTime } from '../../core/time.ts';
+import { formatIsoTime } from '../../core/time.ts';
 import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
 import { readLiveness } from '../../engine/guards/live.ts';
 import { GuardSources } from '../../engine/guards/sources.ts';
@@ -175,7 +175,7 @@ async function act(
   updateMarks(sweepState, inventory, decisions);
   const starting = toDestroy.filter(({ mark, plan }) => mark.startedAt === undefined && plan.steps.length > 0);
   for (const { mark, choice } of starting)
-    Object.assign(mark, { startedAt: isoTime(scannedAt), startedIn: choice.state });
+    Object.assign(mark, { startedAt: formatIsoTime(scannedAt), startedIn: choice.state });
   try {
     // This write also proves that this process still holds the lock.
     await sweepState.save();
@@ -328,7 +328,7 @@ async function finishPass(pass: Pass): Promise<void> {
     });
   }
   const earlier = sweepState.lastSuccessAt;
-  if (concludeTarget(result).exitCode !== 1) sweepState.lastSuccessAt = isoTime(Date.now());
+  if (concludeTarget(result).exitCode !== 1) sweepState.lastSuccessAt = formatIsoTime(Date.now());
   await sweepState.save().catch((error: unknown) => {
     sweepState.lastSuccessAt = earlier;
     throw error;

@@ -15,7 +15,7 @@ import {
   type PruneRules,
   type SweptOrphan,
 } from '../../core/sweep/prune.ts';
-import { isoTime } from '../../core/time.ts';
+import { formatIsoTime } from '../../core/time.ts';
 import { gatherFacts } from '../../engine/guards/facts.ts';
 import type { ReadRoots } from '../../engine/guards/ports.ts';
 import { runOperation } from '../../engine/run.ts';
@@ -121,7 +121,7 @@ function recordOrphans(
       const after = Date.parse(seenAt) + policy.graceMs;
       return {
         digest: fingerprint,
-        entry: { ...facts, state: after <= now ? 'would-prune' : 'seen', pruneAfter: isoTime(after) },
+        entry: { ...facts, state: after <= now ? 'would-prune' : 'seen', pruneAfter: formatIsoTime(after) },
       };
     });
   });
@@ -148,12 +148,12 @@ async function announce(pass: Pass, seen: readonly SeenOrphan[]): Promise<void> 
 
   const fresh = seen.filter(({ entry }) => entry.state === 'would-mark');
   if (!fresh.length) return;
-  const pruneAfter = isoTime(Date.now() + policy.graceMs);
+  const pruneAfter = formatIsoTime(Date.now() + policy.graceMs);
   const entries = fresh.map(({ entry }) => Object.assign(entry, { state: 'seen', pruneAfter }));
   const failure = await notify(pass, buildNotice('orphaned', entries));
   for (const { digest: fingerprint, entry } of fresh) {
     if (failure) Object.assign(entry, { state: 'unannounced', pruneAfter: undefined, reason: failure });
-    else sweepState.orphans.set(fingerprint, isoTime(Date.now()));
+    else sweepState.orphans.set(fingerprint, formatIsoTime(Date.now()));
   }
 }
 

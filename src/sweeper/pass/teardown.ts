@@ -7,7 +7,7 @@ import type { SweepPolicy } from '../../core/sweep/types.ts';
 import type { OutsideFacts } from '../../engine/guards/facts.ts';
 import { runOperation, type RunOptions } from '../../engine/run.ts';
 import { Target } from '../../engine/target.ts';
-import { type ClusterRequest, planFrom } from '../../operations/destroy/cluster-plan.ts';
+import { type ClusterRequest, planFromScan } from '../../operations/destroy/cluster-plan.ts';
 import { destroyDue } from '../../operations/destroy/operation.ts';
 import { toDestroyJson } from '../../report/json.ts';
 import type { JudgedScan } from './ports.ts';
@@ -25,7 +25,7 @@ export function toRequest(
  * cluster's own Kubernetes API reports.
  */
 export function planDue(target: Target, due: Due, policy: SweepPolicy, outside: OutsideFacts): Plan {
-  return planFrom(target, due.plan.ownership.inventory, toRequest(due, policy, outside));
+  return planFromScan(target, due.plan.ownership.inventory, toRequest(due, policy, outside));
 }
 
 /** Runs a due cluster's teardown, or its dry run, from the pass's own scan. */

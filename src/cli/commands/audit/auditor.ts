@@ -3,13 +3,13 @@ import { listPruneOptions } from '../../../core/audit/removal.ts';
 import type { AuditRequest } from '../../../core/audit/scan.ts';
 import { guardSuggestions, listSuggested } from '../../../core/audit/suggestions.ts';
 import type { AuditPart } from '../../../core/audit/types.ts';
-import type { GuardFacts, OtherPlace } from '../../../core/guards/facts.ts';
+import type { GuardFacts, OtherTarget } from '../../../core/guards/facts.ts';
 import type { InventoryIndex } from '../../../core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../../core/ownership/ownership.ts';
 import type { PrunePlan } from '../../../core/prune/plan.ts';
 import { proveKubeconfigs } from '../../../core/prune/proof.ts';
 import { auditScan, describeUnreachedTarget } from '../../../engine/audit.ts';
-import { describePlace, describeUnreached, gatherFacts } from '../../../engine/guards/facts.ts';
+import { describeOtherTarget, describeUnreached, gatherFacts } from '../../../engine/guards/facts.ts';
 import type { ReadRoots } from '../../../engine/guards/ports.ts';
 import { addQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
@@ -43,7 +43,7 @@ interface Job {
 /** What the guards need to know about one site, after all sites have been scanned. */
 interface AuditedSite {
   spec: TargetSpec;
-  place: Omit<OtherPlace, 'isSameTarget'>;
+  place: Omit<OtherTarget, 'isSameTarget'>;
   /** This is absent if the site could not be reached. */
   audited?: { part: AuditPart; facts: GuardFacts };
 }
@@ -122,7 +122,11 @@ export class Auditor {
         }
         const audited = { part, facts: gatherFacts(target, ownership, outside) };
         if (!this.#isSingleSite)
-          this.#sites.push({ spec: site.spec, place: describePlace(target, ownership, outside?.memory), audited });
+          this.#sites.push({
+            spec: site.spec,
+            place: describeOtherTarget(target, ownership, outside?.memory),
+            audited,
+          });
         return [await addQuotas(target, inventory, part, signal, siteCount > MAX_SITES_WITH_ALL_QUOTAS)];
       });
     } catch (error) {

@@ -20,7 +20,7 @@ import { type JobSettings, readSettings } from '../../../deprovision/settings.ts
 import type { Kubeconfig } from '../../../engine/guards/ports.ts';
 import type { Group, RunPlan } from '../../../engine/operation.ts';
 import type { Target } from '../../../engine/target.ts';
-import { judgeCloud } from '../../../operations/destroy/cluster-plan.ts';
+import { findCloudOwnership } from '../../../operations/destroy/cluster-plan.ts';
 import { destroy } from '../../../operations/destroy/operation.ts';
 import { checkNaming, checkSingleId } from '../../../operations/input.ts';
 import { formatDuration, LoginRefused, messageOf, sleep, UsageError } from '../../../plugin/index.ts';
@@ -113,7 +113,8 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
     throw new UsageError(`a deprovision cannot skip ${vital}: Hive would be told that unseen machines are gone`);
   const earlier = await record.loadSuspects(cluster, deadline);
   const inventory = await target.scan(deadline);
-  const ownership = settings.takeSuspected && judgeCloud(target, inventory, { cluster, aliases, keep, keepData });
+  const ownership =
+    settings.takeSuspected && findCloudOwnership(target, inventory, { cluster, aliases, keep, keepData });
   const taken = ownership ? listSuspectsToTake(ownership, stripNamespace(cluster), earlier.taken) : [];
   // A failed listing may hide the real owner of a suspected resource, so those are left for the next try.
   const include = [...settings.include, ...(inventory.gaps.length ? [] : taken)];
