@@ -99,13 +99,15 @@ export function addOrphanFlags(command: Command): Command {
 export interface OutputFlags<Name = Format> {
   format: Name;
   out?: string;
+  verbose?: boolean;
 }
 
 export function addOutputFlags(command: Command, formats: readonly string[]): Command {
   return command
     .optionsGroup('Output:')
     .addOption(new Option('--format <format>', 'how to print the result').choices(formats).default('text'))
-    .option('--out <file>', 'write the result to a file');
+    .option('--out <file>', 'write the result to a file')
+    .option('-v, --verbose', 'list everything in the text format, without grouping or shortening');
 }
 
 export function addExamples(command: Command, examples: readonly string[]): Command {

@@ -4,10 +4,11 @@ import { Writable } from 'node:stream';
 import { pino } from 'pino';
 import { resolvePath } from '../files/paths.ts';
 import { Endpoints } from '../net/endpoints.ts';
+import type { Layout } from '../report/layout.ts';
 import { sanitizeLine } from '../report/plain.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { Secrets } from '../targets/secrets.ts';
-import type { Io } from './io.ts';
+import type { Io, Output } from './io.ts';
 import { toLogLine, type LogFormat, formatLogLine } from './log-format.ts';
 
 const CLOSED_PIPE_CODES = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
@@ -26,6 +27,8 @@ export interface Context extends Runtime {
   /** Whether a result, or a part of one, has gone to stdout. */
   hasPrinted(): boolean;
   ask(question: string): Promise<string>;
+  /** Says how to lay out a text result for the place that these flags send it to. */
+  chooseLayout(flags: { out?: string; verbose?: boolean }): Layout;
   /** Writes a result to the file, or to stdout if none is named or the name is `-`. */
   emit(text: string | Iterable<string> | AsyncIterable<string>, file?: string): Promise<void>;
 }
@@ -67,6 +70,10 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
       writeLine(logFormat === 'json' ? toLogLine(level, secrets.redact(line)) : secrets.redact(line)),
     hasPrinted: () => hasPrinted,
     ask: (question) => ask(io, question, false),
+    chooseLayout: ({ out = '-', verbose }) => ({
+      verbose,
+      width: out === '-' ? findWidth(io.stdout, io.env) : undefined,
+    }),
     async emit(text, file): Promise<void> {
       const chunks = typeof text === 'string' ? [text] : joinSmallChunks(text);
       if (file !== undefined && file !== '-') return writeFile(resolvePath(file, io), chunks);
@@ -77,6 +84,11 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
       }
     },
   };
+}
+
+/** Text is wrapped only for a terminal, or to the width that `COLUMNS` asks for. */
+export function findWidth({ isTTY, columns }: Output, env: Io['env']): number | undefined {
+  return (isTTY && columns) || Math.max(0, Math.floor(Number(env.COLUMNS))) || undefined;
 }
 
 async function* joinSmallChunks(pieces: Iterable<string> | AsyncIterable<string>): AsyncIterable<string> {

@@ -1,4 +1,5 @@
 import { append, type Gap, type Inventory, type Link, type Resource } from '../plugin/index.ts';
+import { formatKind } from './words.ts';
 
 /** A link whose two keys have been resolved to resources. */
 export interface Edge {
@@ -145,7 +146,7 @@ export class InventoryIndex {
 
 /** Formats a resource for use in a sentence, such as "volume data-0". */
 export function formatName({ kind, name, id }: Pick<Resource, 'kind' | 'name' | 'id'>): string {
-  return `${kind} ${name || id}`;
+  return `${formatKind(kind)} ${name || id}`;
 }
 
 /** Joins the first `max` words for a message and counts the rest, as in "a, b and 3 more". */

@@ -4,7 +4,7 @@ import type { JournalLine } from '../core/history.ts';
 import { target, texts } from '../core/reports/fields.ts';
 import { MB } from '../files/text.ts';
 import { isRecord, messageOf, parseJson } from '../plugin/index.ts';
-import { pluralize } from '../report/plain.ts';
+import { pluralize } from '../core/words.ts';
 
 /** The longest lines list a teardown's planned keys. */
 const MAX_LINE_MB = 64;

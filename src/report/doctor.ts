@@ -1,6 +1,6 @@
 import type { Check, DoctorReport } from '../core/doctor.ts';
 import { groupBy } from '../plugin/index.ts';
-import { pluralize } from './plain.ts';
+import { pluralize } from '../core/words.ts';
 import { alignColumns, joinLines } from './text-layout.ts';
 
 export function renderDoctorText({ checks }: DoctorReport): string {

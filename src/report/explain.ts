@@ -1,6 +1,6 @@
 import type { ExplainReport, Explanation } from '../core/explain.ts';
 import { formatName } from '../core/inventory.ts';
-import { pluralize } from './plain.ts';
+import { pluralize } from '../core/words.ts';
 import { alignColumns, truncateLines, renderNotes, joinLines, renderSection } from './text-layout.ts';
 import { formatFailedListing, formatBlock, formatScanned } from './wording.ts';
 

@@ -8,7 +8,8 @@ import {
   type Removal,
 } from '../core/history.ts';
 import { formatCsvLines, addByteOrderMark } from './csv.ts';
-import { formatTime, sanitizeLine, sanitizeLines, pluralize } from './plain.ts';
+import { pluralize } from '../core/words.ts';
+import { formatTime, sanitizeLine, sanitizeLines } from './plain.ts';
 import { renderNotes, joinLines } from './text-layout.ts';
 
 /** `getEnding` gives the outcome and the notes, which are known only after the last entry has been read. */

@@ -47,10 +47,6 @@ export function* toJsonChunks(report: object): Iterable<string> {
   yield separator === '{' ? '{}\n' : '\n}\n';
 }
 
-export function pluralize(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** Drops the fraction of a second from an ISO 8601 time. */
 export function formatTime(time: string | undefined): string {
   return time?.replace(/\.\d+Z$/, 'Z') ?? '';

@@ -4,7 +4,7 @@ import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import type { Entry } from '../core/reports/model.ts';
 import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
-import { pluralize } from './plain.ts';
+import { pluralize, toSentence } from '../core/words.ts';
 
 export const MAYBE_INSTALLING = 'may be an install under way';
 
@@ -73,7 +73,7 @@ export function formatFailedListing({ service, message }: Gap): string {
 
 /** Says why a resource is not deleted, and how to resolve that. */
 export function formatBlock({ reason, remedy }: Pick<Entry, 'reason' | 'remedy'>): string | undefined {
-  return reason && remedy ? `${reason}; to lift it, ${remedy}` : (reason ?? remedy);
+  return [reason, remedy].flatMap((clause) => (clause ? toSentence(clause) : [])).join(' ') || undefined;
 }
 
 export function formatAuditTitle({ cluster, targets }: AuditReport): string {

@@ -4,7 +4,7 @@ import type { Config } from '../config/config.ts';
 import { SweepState } from '../engine/guards/sweep-state.ts';
 import { resolveStateDir, resolveSweepJournalFile } from '../journal/location.ts';
 import { hasCode, messageOf, startLifetime } from '../plugin/index.ts';
-import { pluralize } from '../report/plain.ts';
+import { pluralize } from '../core/words.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { resolveEndpoint, type Setup } from './endpoint.ts';
 import { readLive } from './live/sources.ts';

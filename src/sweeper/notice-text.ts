@@ -1,6 +1,7 @@
 import type { SweptCluster } from '../core/sweep/result.ts';
 import type { Notice } from './pass/ports.ts';
-import { formatTime, sanitizeLine, pluralize } from '../report/plain.ts';
+import { pluralize } from '../core/words.ts';
+import { formatTime, sanitizeLine } from '../report/plain.ts';
 import { formatDataAtStake } from '../report/plan/stakes.ts';
 
 const MAX_LINE_LENGTH = 600;

@@ -5,7 +5,7 @@ import { renderGraphSection, type ClusterGraph } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
 import { renderResourceTable } from '../html/resource-table.ts';
-import { pluralize } from '../plain.ts';
+import { pluralize } from '../../core/words.ts';
 import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, type Row, toUnownedRow } from '../rows.ts';
 import { formatAuditSummary, formatAuditTitle, MAYBE_INSTALLING } from '../wording.ts';
 import { renderToDoSection } from './to-do.ts';

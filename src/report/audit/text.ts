@@ -1,7 +1,7 @@
 import { byCluster } from '../../core/audit/report.ts';
 import type { AuditedCluster, AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
-import { pluralize } from '../plain.ts';
+import { pluralize } from '../../core/words.ts';
 import { buildAuditTables } from '../rows.ts';
 import { alignColumns, truncateLines, formatSomeNames, renderNotes, joinLines, renderSection } from '../text-layout.ts';
 import {

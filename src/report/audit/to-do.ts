@@ -3,7 +3,7 @@ import { sumUsage, countOccurrences } from '../../core/audit/summary.ts';
 import type { AuditReport, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { pluralize } from '../plain.ts';
+import { pluralize } from '../../core/words.ts';
 import { formatSomeNames } from '../text-layout.ts';
 import { formatCounts, formatQuota, selectRelevantQuotas, formatUsage } from '../wording.ts';
 

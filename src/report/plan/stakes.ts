@@ -4,7 +4,7 @@ import { type ClusterState, countOccurrences } from '../../core/audit/summary.ts
 import { listSome } from '../../core/inventory.ts';
 import { type DataTotal, sumData, listUnread } from '../../core/plan/data.ts';
 import type { Report } from '../../core/reports/model.ts';
-import { pluralize } from '../plain.ts';
+import { pluralize } from '../../core/words.ts';
 import { formatAge, formatCounts } from '../wording.ts';
 import { groupByAction } from './entries.ts';
 import { findWords } from './words.ts';

@@ -1,7 +1,7 @@
 // The title and summary of each command's report. A command that is not listed here gets generic ones.
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { adviseOnIncomplete } from '../advice.ts';
-import { pluralize } from '../plain.ts';
+import { pluralize } from '../../core/words.ts';
 import { formatScanned } from '../wording.ts';
 import { groupByAction, formatActionCounts, filterByState, listSuspects } from './entries.ts';
 

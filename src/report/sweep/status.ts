@@ -4,7 +4,8 @@ import type { TrendPoint } from '../../core/sweep/trend.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { type Content, type Markup, markup } from '../html/markup.ts';
 import { renderTableSection } from '../html/page.ts';
-import { formatTime, pluralize } from '../plain.ts';
+import { pluralize } from '../../core/words.ts';
+import { formatTime } from '../plain.ts';
 
 const WIDTH = 600;
 const HEIGHT = 100;
