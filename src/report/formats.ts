@@ -4,10 +4,11 @@ import type { Report } from '../core/reports/model.ts';
 import { renderAuditText } from './audit/text.ts';
 import type { Format } from './format-names.ts';
 import { toReleasedJson } from './json.ts';
+import type { Layout } from './layout.ts';
 import { toJsonChunks, toJson } from './plain.ts';
 import { renderText } from './plan/text.ts';
 
-type Renderers<Report> = Readonly<Record<Format, (report: Report) => string | Promise<string>>>;
+type Renderers<Report> = Readonly<Record<Format, (report: Report, layout: Layout) => string | Promise<string>>>;
 
 const AUDIT_RENDERERS: Renderers<AuditReport> = {
   text: renderAuditText,
@@ -26,11 +27,11 @@ const RUN_RENDERERS: Renderers<Report> = {
 };
 
 /** Like `render`, but returns JSON in chunks, because an audit's JSON can take more memory than the scan itself. */
-export async function renderChunks(report: AuditReport, format: Format): Promise<Iterable<string>> {
-  return format === 'json' ? toJsonChunks(report) : [await render(report, format)];
+export async function renderChunks(report: AuditReport, format: Format, layout?: Layout): Promise<Iterable<string>> {
+  return format === 'json' ? toJsonChunks(report) : [await render(report, format, layout)];
 }
 
 /** Renders an audit, a plan or a result in the given format. */
-export async function render(report: AuditReport | Report, format: Format): Promise<string> {
-  return report.type === 'audit' ? AUDIT_RENDERERS[format](report) : RUN_RENDERERS[format](report);
+export async function render(report: AuditReport | Report, format: Format, layout: Layout = {}): Promise<string> {
+  return report.type === 'audit' ? AUDIT_RENDERERS[format](report, layout) : RUN_RENDERERS[format](report, layout);
 }
