@@ -219,6 +219,7 @@ function toSweepPolicy(
     ttlMs: sweep.ttl,
     minAgeMs: sweep.minAge,
     graceMs: sweep.grace,
+    maxExtensionMs: sweep.maxExtension,
     timeoutMs: sweep.timeout,
     dueIfUnknownToHive: sweep.dueIfUnknownToHive,
     keepData: sweep.keepData,

@@ -47,6 +47,11 @@ const sweep = z.strictObject({
   ttl: duration('1ms').optional().describe('A cluster older than this is due. Without it, age alone makes none due.'),
   minAge: duration().prefault('1h').describe('A cluster older than this is due when it has no server left.'),
   grace: duration().prefault('30m').describe('The wait between marking a cluster and destroying it.'),
+  maxExtension: duration('1ms')
+    .optional()
+    .describe(
+      'The longest time by which extend may postpone a cluster, counted from now. By default there is no limit.',
+    ),
   timeout: duration('1ms').prefault('30m').describe("The time limit for the scan, and for each cluster's teardown."),
   dueIfUnknownToHive: flag.default(false).describe('A cluster that Hive does not know is due after minAge.'),
   keepData: flag

@@ -15,6 +15,8 @@ export interface SweepPolicy extends KeepPolicy {
   ttlMs?: number;
   minAgeMs: number;
   graceMs: number;
+  /** The longest time by which `extend` may postpone a cluster, counted from now. */
+  maxExtensionMs?: number;
   timeoutMs: number;
   dueIfUnknownToHive: boolean;
   deleteRetained?: boolean;
