@@ -14,22 +14,14 @@ import { repair } from './repair/command.ts';
 import { extend, keep, unkeep } from './protect/command.ts';
 import { sweep } from './sweep/command.ts';
 
-export const commands: readonly CommandSpec<never>[] = [
-  destroy,
-  prune,
-  apply,
-  repair,
-  audit,
-  explain,
-  sweep,
-  daemon,
-  extend,
-  keep,
-  unkeep,
-  history,
-  deprovision,
-  awsTagDeprovision,
-  doctor,
-  demo,
-  completion,
-];
+/** The commands under their headings, in the order of `--help`. */
+export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec<never>[]>> = {
+  'Get started': [demo, doctor],
+  'Inspect (changes nothing)': [audit, explain, history],
+  'Clean up': [destroy, prune, apply, repair],
+  'Clean up on a schedule': [sweep, daemon],
+  'Protect a cluster': [keep, unkeep, extend],
+  Other: [deprovision, awsTagDeprovision, completion],
+};
+
+export const commands: readonly CommandSpec<never>[] = Object.values(COMMAND_GROUPS).flat();
