@@ -1,6 +1,7 @@
 // Parses the command line, runs the chosen command, and turns any error into a message and an exit code.
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
+import { listErrorLines } from '../config/config-error.ts';
 import { resolvePath } from '../files/paths.ts';
 import { messageOf, UsageError } from '../plugin/errors.ts';
 import { isFileContent } from '../plugin/kit/paths.ts';
@@ -158,7 +159,7 @@ async function runCommand(
   const [{ createContext }, { run }] = await Promise.all([import('./context.ts'), spec.load()]);
   const context = createContext(io, flags, runCli);
   const report: FailureReporter = (error) => {
-    context.say(`cloudreap: ${messageOf(error)}`, 'error');
+    for (const line of listErrorLines(error)) context.say(`cloudreap: ${line}`, 'error');
     if (error instanceof Error) context.log.debug({ stack: error.stack }, 'the command failed');
   };
   onReporter?.(report);
