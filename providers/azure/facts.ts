@@ -5,7 +5,7 @@ import type { Resource } from 'cloudreap/plugin';
  * The `Purpose.inUse` of a Service's public IP that is bound to something. The scan clears it if that turns out to be a
  * Service's front end.
  */
-export const BOUND_ELSEWHERE = "is bound to something that is no Service's front end";
+export const BOUND_ELSEWHERE = 'is attached to something other than the front end of a Service';
 
 export type Traits = Pick<
   Resource,

@@ -27,7 +27,7 @@ function readGroupSetting(request: ConnectRequest, key: string, metadataKey: str
   if (name === undefined || /^[\p{L}\p{N}_().-]{0,89}[\p{L}\p{N}_()-]$/u.test(name)) return name;
   // No group can have this name. If it came from metadata.json, which the user did not write, it is ignored.
   if (request.settings[key] === undefined) return undefined;
-  throw new UsageError(`${JSON.stringify(name)} is not a name that a resource group can have`);
+  throw new UsageError(`${JSON.stringify(name)} is not a valid resource group name`);
 }
 
 export function readScanOptions(request: ConnectRequest): ScanOptions {

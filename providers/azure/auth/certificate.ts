@@ -17,11 +17,11 @@ export async function readCertificate(name: string, passphrase: string, host: Ho
   const pem = await host.readText(path);
   const certificates = pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
   if (!certificates || !pem.includes('PRIVATE KEY'))
-    throw new UsageError(`${path} must hold a certificate and its private key, as PEM or PKCS#12`);
+    throw new UsageError(`${path} must contain a certificate and its private key, in PEM or PKCS#12 format`);
   try {
     return `${certificates.join('\n')}\n${createPrivateKey({ key: pem, passphrase }).export({ type: 'pkcs8', format: 'pem' }).toString()}`;
   } catch {
-    throw new UsageError(`the private key in ${path} cannot be read; check the certificate's password`);
+    throw new UsageError(`cannot read the private key in ${path}. Check the certificate's password`);
   }
 }
 
@@ -40,8 +40,8 @@ async function convertPkcs12(path: string, bytes: Buffer, passphrase: string): P
     return pki.certificateToPem(own?.cert as forge.pki.Certificate) + pki.privateKeyToPem(key);
   } catch {
     throw new UsageError(
-      `${path} cannot be opened as PKCS#12; check the certificate's password, ` +
-        'or convert it with: openssl pkcs12 -nodes -in FILE -out FILE.pem',
+      `cannot open ${path} as PKCS#12. Check the certificate's password, ` +
+        'or convert the file with: openssl pkcs12 -nodes -in FILE -out FILE.pem',
     );
   }
 }

@@ -39,7 +39,7 @@ function parseHttpsUrl(text: string | undefined, what: string): string | undefin
   if (!text) return undefined;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'https:' || url.username || url.password || url.search || url.hash) {
-    throw new UsageError(`${what} must be an https:// URL with no user, password or query`);
+    throw new UsageError(`${what} must be an https:// URL without a user name, password or query`);
   }
   return url.href.replace(/\/+$/, '');
 }
@@ -55,13 +55,13 @@ export function resolveEndpoints(request: ConnectRequest, env: Host['env']): End
   const known = [...CLOUDS.values()].find((cloud) => (arm ? cloud.arm === arm : cloud.login === login));
   if (arm && !known) {
     if (login) return { arm, login, graph, custom: true };
-    throw new UsageError(`the Resource Manager at ${arm} needs AZURE_AUTHORITY_HOST, to say where to log in`);
+    throw new UsageError(`the login endpoint for the Resource Manager at ${arm} is unknown. Set AZURE_AUTHORITY_HOST`);
   }
   const name = arm ? undefined : (readTextSetting(request, 'azureCloud', 'cloudname') ?? env.AZURE_ENVIRONMENT);
   const cloud = name ? CLOUDS.get(name.toLowerCase()) : (known ?? PUBLIC);
   if (!cloud) {
     const choices = 'AzurePublicCloud, AzureUSGovernmentCloud or AzureChinaCloud';
-    throw new UsageError(`the Azure cloud "${name}" is not supported; choose ${choices}, or pass --arm-endpoint`);
+    throw new UsageError(`the Azure cloud "${name}" is not supported. Choose ${choices}, or use --arm-endpoint`);
   }
   return { arm: cloud.arm, login: login ?? cloud.login, graph: graph ?? cloud.graph };
 }

@@ -30,7 +30,7 @@ export async function createCredentialFactory(
       // The kubelet replaces the file as its token ages, so every login reads it again.
       const readToken = async (): Promise<string> => {
         const token = (await host.readText(method.tokenFile)).trim();
-        if (!token) throw new UsageError(`${method.tokenFile} is empty`);
+        if (!token) throw new UsageError(`the token file ${method.tokenFile} is empty`);
         host.hide(token);
         return token;
       };

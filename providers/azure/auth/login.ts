@@ -16,7 +16,7 @@ import { createCredentialFactory } from './credential.ts';
 import { findLogin } from './methods.ts';
 import { createTokens } from './tokens.ts';
 
-const CLI_HINT = '. No other credentials were found: set AZURE_AUTH_LOCATION or the AZURE_* variables, or run az login';
+const CLI_HINT = '. No other credentials were found. Set AZURE_AUTH_LOCATION or the AZURE_* variables, or run az login';
 
 /** Logs in, and returns the clients for Resource Manager and Graph. Tokens are renewed until `life` aborts. */
 export async function logIn(

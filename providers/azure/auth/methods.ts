@@ -60,7 +60,7 @@ export async function findLogin(request: ConnectRequest, host: Host): Promise<Lo
       };
     }
     default:
-      throw new UsageError(`there is no Azure login method "${chosen}"; choose from ${METHODS.join(', ')}`);
+      throw new UsageError(`the Azure login method "${chosen}" is unknown. Choose one of: ${METHODS.join(', ')}`);
   }
 }
 
@@ -94,8 +94,8 @@ function readEnvironmentMethod(env: Host['env']): Method {
   if (path)
     return { type: 'certificate', ...readPrincipal(env), path, password: env.AZURE_CLIENT_CERTIFICATE_PASSWORD };
   throw new UsageError(
-    'the Azure login needs AZURE_CLIENT_SECRET, AZURE_CLIENT_CERTIFICATE_PATH or AZURE_FEDERATED_TOKEN_FILE; ' +
-      'for a managed identity, pass --azure-login managed-identity',
+    'the Azure login needs AZURE_CLIENT_SECRET, AZURE_CLIENT_CERTIFICATE_PATH or AZURE_FEDERATED_TOKEN_FILE. ' +
+      'To log in with a managed identity, use --azure-login managed-identity',
   );
 }
 
@@ -116,16 +116,17 @@ interface AuthFile {
 async function readAuthFile(name: string, host: Host): Promise<AuthFile> {
   const path = host.resolvePath(name);
   const document = await host.readDocument(path);
-  if (!isRecord(document)) throw new UsageError(`${path} is not an osServicePrincipal.json: it holds no object`);
+  if (!isRecord(document))
+    throw new UsageError(`${path} is not a valid osServicePrincipal.json. It must contain a JSON object`);
   const spellings = groupBy(Object.keys(document), (key) => key.trim().toLowerCase());
   return {
     path,
     get(key: string): string | undefined {
       const [spelt = key, second] = spellings.get(key.toLowerCase()) ?? [];
       const where = host.locate(document, [second ?? spelt]) ?? path;
-      if (second !== undefined) throw new UsageError(`${where}: ${key} is given twice`);
+      if (second !== undefined) throw new UsageError(`${where}: ${key} is set twice. Remove one of them`);
       const value = document[spelt] ?? '';
-      if (typeof value !== 'string') throw new UsageError(`${where}: ${key} must be text`);
+      if (typeof value !== 'string') throw new UsageError(`${where}: ${key} must be a string`);
       return (/secret|password/i.test(key) ? value : value.trim()) || undefined;
     },
   };
@@ -135,7 +136,7 @@ function readFileMethod(file: AuthFile): Method {
   const get = (key: keyof typeof AZ_KEYS): string | undefined => file.get(key) ?? file.get(AZ_KEYS[key]);
   const required = (key: keyof typeof AZ_KEYS): string => {
     const value = get(key);
-    if (value === undefined) throw new UsageError(`${file.path} has no ${key}, and no ${AZ_KEYS[key]} in its place`);
+    if (value === undefined) throw new UsageError(`${file.path} must set either ${key} or ${AZ_KEYS[key]}`);
     return value;
   };
   const path = get('clientCertificate');
@@ -144,7 +145,8 @@ function readFileMethod(file: AuthFile): Method {
   if (path) return { type: 'certificate', ...principal(), path, password: file.get('clientCertificatePassword') };
   if (secret) return { type: 'secret', ...principal(), secret };
   throw new UsageError(
-    `${file.path} has neither clientSecret nor clientCertificate, nor the password that az prints; check how its keys are spelt. ` +
-      'For a managed identity, pass --azure-login managed-identity',
+    `${file.path} must set clientSecret, clientCertificate or password (as az prints it). ` +
+      'Check the spelling of its keys. ' +
+      'To log in with a managed identity, use --azure-login managed-identity',
   );
 }

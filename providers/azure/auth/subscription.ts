@@ -2,7 +2,7 @@ import { CloudError, messageOf, UsageError } from 'cloudreap/plugin';
 import { getText } from '../client/records.ts';
 import type { Call, Rest } from '../client/rest.ts';
 
-const HOW_TO_NAME = 'pass --subscription or set AZURE_SUBSCRIPTION_ID';
+const HOW_TO_NAME = 'Choose a subscription with --subscription or AZURE_SUBSCRIPTION_ID';
 
 export interface Subscription {
   id: string;
@@ -32,7 +32,7 @@ export async function listSubscriptions(
     signal.throwIfAborted();
     return {
       subscriptions,
-      error: new UsageError(`cannot list the subscriptions (${messageOf(error)}); ${HOW_TO_NAME}`),
+      error: new UsageError(`cannot list the subscriptions (${messageOf(error)}). ${HOW_TO_NAME}`),
     };
   }
 }
@@ -48,9 +48,9 @@ export async function findSubscription(
     if (error) throw error;
     const [only, ...others] = visible;
     if (only && !others.length) return only;
-    throw new UsageError(`the login sees ${visible.length} subscriptions; ${HOW_TO_NAME}`);
+    throw new UsageError(`this login has access to ${visible.length} subscriptions. ${HOW_TO_NAME}`);
   }
-  if (!/^\w[\w-]*$/.test(named)) throw new UsageError(`${JSON.stringify(named)} is not a subscription id`);
+  if (!/^\w[\w-]*$/.test(named)) throw new UsageError(`${JSON.stringify(named)} is not a valid subscription id`);
   try {
     return {
       id: named,

@@ -7,7 +7,7 @@ export function createTokens(makeCredential: CredentialFactory, audience: string
   return new Renewable(async () => {
     try {
       const token = await makeCredential().getToken(`${audience}/.default`);
-      if (!token) throw new Error('no token was issued');
+      if (!token) throw new Error('Azure did not issue an access token');
       host.hide(token.token);
       return token;
     } catch (error) {

@@ -14,12 +14,15 @@ const CONFLICT_TIMEOUTS_MS = new Map([
 ]);
 const REMEDIES = new Map([
   ['AuthorizationFailed', 'give the login a role that allows this action, or use another login'],
-  ['LinkedAuthorizationFailed', 'give the login a role on the linked resource too'],
-  ['DenyAssignmentAuthorizationFailed', 'have the deny assignment removed by whatever made it'],
-  ['RequestDisallowedByPolicy', 'have the policy that the message names changed, or the resource exempted from it'],
-  ['ReadOnlyDisabledSubscription', 'have the subscription enabled again'],
-  ['AccountProtectedFromDeletion', 'clear the legal hold or the immutability policy on its containers'],
-  ['Authorization_RequestDenied', 'give the login Application.ReadWrite.All in Graph, or pass --skip graph'],
+  ['LinkedAuthorizationFailed', 'give the login a role on the linked resource as well'],
+  ['DenyAssignmentAuthorizationFailed', 'remove the deny assignment through the service that created it'],
+  ['RequestDisallowedByPolicy', 'ask an administrator to change the policy or to exempt the resource from it'],
+  ['ReadOnlyDisabledSubscription', 'ask an administrator to re-enable the subscription'],
+  [
+    'AccountProtectedFromDeletion',
+    'remove the legal hold or immutability policy from the containers of the storage account',
+  ],
+  ['Authorization_RequestDenied', 'grant the login Application.ReadWrite.All in Microsoft Graph, or use --skip graph'],
 ]);
 /** Azure refuses an exported disk with the code that it also uses for an attached one. */
 const EXPORTED = /shared access signature/i;

@@ -12,7 +12,7 @@ export interface Lock {
 }
 
 export function describeInnerLock({ protection }: Lock): Protection {
-  return { ...protection, reason: `holds something that ${protection.reason}` };
+  return { ...protection, reason: `contains a resource that ${protection.reason}` };
 }
 
 export function listLocks(arm: Arm, signal: AbortSignal): Promise<Lock[] | undefined> {
@@ -21,11 +21,11 @@ export function listLocks(arm: Arm, signal: AbortSignal): Promise<Lock[] | undef
     .list('locks', path, { 'api-version': '2020-05-01' }, signal, (record): Lock => {
       const scope = record.id.replace(/\/+/g, '/').replace(/\/providers\/Microsoft\.Authorization\/locks\/[^/]+$/i, '');
       const level = getText(record, 'properties.level') ?? 'management';
-      const reason = `is under the ${level} lock ${record.name}`;
+      const reason = `is protected by the ${level} lock ${record.name}`;
       return {
         scope: scope.toLowerCase(),
         readOnly: level === 'ReadOnly',
-        protection: { reason, remedy: `have the lock ${record.name} on ${scope} removed` },
+        protection: { reason, remedy: `remove the lock ${record.name} from ${scope}, or ask its owner to remove it` },
       };
     })
     .catch(orNothing(isUnsupported));

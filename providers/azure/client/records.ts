@@ -11,7 +11,8 @@ export interface ArmRecord extends Record<string, unknown> {
 
 export function toRecord(raw: Record<string, unknown>): ArmRecord {
   const { id } = raw;
-  if (typeof id !== 'string' || !id.startsWith('/')) throw new CloudError('transient', 'a listed resource has no id');
+  if (typeof id !== 'string' || !id.startsWith('/'))
+    throw new CloudError('transient', 'Azure listed a resource without an id');
   const isDnsRecord = /\/(private)?dnszones\/[^/]+\/[a-z]{1,5}\/[^/]+$/i.test(id);
   const pairs = isDnsRecord && isRecord(raw.properties) ? raw.properties.metadata : raw.tags;
   return { ...raw, id, name: parseName(id), tags: stringifyValues(isRecord(pairs) ? pairs : {}) };

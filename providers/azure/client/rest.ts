@@ -38,7 +38,10 @@ export async function sendJson(http: Http, request: HttpRequest): Promise<Reply>
     validate({ status, body }): void {
       json = parseJson(body);
       if (status < 300 && json === undefined && body.trim())
-        throw new CloudError('transient', `${label}: the reply is not JSON; is a proxy in the way?`);
+        throw new CloudError(
+          'transient',
+          `${label}: the response is not JSON. Check whether a proxy is intercepting requests`,
+        );
     },
     isFinal: ({ status }) => status === 429 && isBusy(),
   });
@@ -51,7 +54,7 @@ export class PageGuard {
 
   follow(link: string): void {
     if (this.#links.has(link) || this.#links.size >= MAX_PAGES)
-      throw new CloudError('fatal', 'the pages of a listing never end');
+      throw new CloudError('fatal', 'Azure kept returning more pages, so the listing could not be completed');
     this.#links.add(link);
   }
 }
@@ -75,7 +78,7 @@ export class Rest {
   url(path: string, query: Record<string, string> = {}): string {
     const segments = path.split('/').slice(1);
     if (segments.some((segment) => ['', '.', '..'].includes(segment)))
-      throw new CloudError('fatal', `${path} is not a valid id`);
+      throw new CloudError('fatal', `${path} is not a valid resource id`);
     const encoded = segments.map((segment) => encodeURIComponent(segment).replaceAll('%40', '@'));
     const pairs = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
     return `${this.endpoint}/${encoded.join('/')}${pairs.length ? '?' : ''}${pairs.join('&')}`;
@@ -88,7 +91,10 @@ export class Rest {
   /** Throws a classified `CloudError` for anything but a 2xx. */
   async send({ service, signal, url: link, method = 'GET', body, etag }: Call): Promise<Reply> {
     if (!this.isOurs(link))
-      throw new CloudError('fatal', `a link from ${this.#origin} leads to another origin, and was not followed`);
+      throw new CloudError(
+        'fatal',
+        `${this.#origin} returned a link to another origin, which cloudreap did not follow`,
+      );
     const wanted = new URL(link, this.endpoint).href;
     let url = this.#versions.apply(wanted);
     for (let tries = 1; ; tries++) {
@@ -120,7 +126,7 @@ export class Rest {
     if (isRecord(json)) return json;
     throw new CloudError(
       'transient',
-      `${describeRequest({ method: 'GET', url: call.url })}: the reply holds no object`,
+      `${describeRequest({ method: 'GET', url: call.url })}: the response does not contain a JSON object`,
     );
   }
 
@@ -134,7 +140,7 @@ export class Rest {
       if (!Array.isArray(page.value) || !page.value.every(isRecord)) {
         throw new CloudError(
           'transient',
-          `${describeRequest({ method: 'GET', url: call.url })}: the reply holds no list`,
+          `${describeRequest({ method: 'GET', url: call.url })}: the response does not contain a list`,
         );
       }
       for (const record of page.value) values.push(map(record));

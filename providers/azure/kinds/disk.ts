@@ -24,7 +24,7 @@ export const disk: AzureKind = {
     return {
       traits: {
         holdsData: !isOsDisk || (renamed && !usedBy.length),
-        idle: inUse ? undefined : 'attached to no machine',
+        idle: inUse ? undefined : 'it is not attached to a virtual machine',
         protection: findExport(record),
         usage: { diskGb: getNumber(record, 'properties.diskSizeGB') },
         // A machine's data disk gets no `purpose`, and so is never an orphan, because it may be meant to outlive the
@@ -45,5 +45,5 @@ function isCopy(record: ArmRecord): boolean {
 /** A detached disk can be in use too, as Site Recovery's replicas are. */
 function describeUse(record: ArmRecord): string | undefined {
   const state = getText(record, 'properties.diskState') ?? 'Unattached';
-  return state === 'Unattached' ? undefined : `has the state ${state}`;
+  return state === 'Unattached' ? undefined : `is in the state ${state}`;
 }

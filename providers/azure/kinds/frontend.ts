@@ -48,13 +48,13 @@ export function readFrontends(record: ArmRecord): Frontend[] {
     const services = [one, ...findRules(record, name)].map(findService);
     const isShared = services.includes(undefined) || OTHER_RULES.some((list) => findRules(record, name, list).length);
     const isOnly =
-      all.length === 1 ? "is its load balancer's only front end, which Azure does not take off" : undefined;
+      all.length === 1 ? 'is the only front end of its load balancer, so Azure does not allow removing it' : undefined;
     return {
       name,
       services: [...new Set(services)].flatMap((service) => service ?? []),
       publicIp: getIds(one, 'properties.publicIPAddress')[0],
       privateAddress: getText(one, 'properties.privateIPAddress'),
-      inUse: isShared ? 'has a rule that no Service made' : isOnly,
+      inUse: isShared ? 'has a rule that was not created for a Service' : isOnly,
     };
   });
 }
@@ -110,7 +110,8 @@ async function detach(arm: Arm, attachment: Resource<Data>, context: StepContext
   const { hostId = '', record } = attachment.data;
   const name = attachment.data.frontend?.name ?? '';
   const etag = getText(record, 'etag');
-  if (!record || etag === undefined) throw new CloudError('fatal', 'its load balancer has no ETag to guard the write');
+  if (!record || etag === undefined)
+    throw new CloudError('fatal', 'its load balancer has no ETag, so cloudreap cannot update it safely');
   const call = await arm.call(hostId, signal);
   const reply = await arm.rest.send({
     ...call,

@@ -18,7 +18,7 @@ export const loadBalancer: AzureKind = {
     const serves =
       usedBy.length || getValues(record, `${POOLS}.loadBalancerBackendAddresses`).length || !record.properties;
     return {
-      traits: { endpoint: true, idle: serves ? undefined : 'has no back end', usage: { loadBalancers: 1 } },
+      traits: { endpoint: true, idle: serves ? undefined : 'it has no back ends', usage: { loadBalancers: 1 } },
       uses: getIds(record, `${FRONTENDS}.publicIPAddress`, `${FRONTENDS}.publicIPPrefix`, `${FRONTENDS}.subnet`),
       usedBy,
       poolAddresses: readPoolAddresses(record),

@@ -29,7 +29,10 @@ export const networkInterface: AzureKind = {
     ];
     // A service such as NetApp Files uses its interfaces without a machine.
     const hasWorkload = getValues(record, 'properties.hostedWorkloads').length > 0;
-    const idle = usedBy.length || madeFor || hasWorkload || !record.properties ? undefined : 'attached to no machine';
+    const idle =
+      usedBy.length || madeFor || hasWorkload || !record.properties
+        ? undefined
+        : 'it is not attached to a virtual machine';
     const machine = findMachineIn(networkInterface.name, record.name);
     return {
       traits: { idle, purpose: idle && machine ? { type: 'machine-part', machines: [machine] } : undefined },

@@ -14,7 +14,7 @@ export const publicIp: AzureKind = {
     const diesWithUser = getText(record, 'properties.deleteOption')?.toLowerCase() === 'delete';
     return {
       traits: {
-        idle: usedBy.length || !record.properties ? undefined : 'bound to nothing',
+        idle: usedBy.length || !record.properties ? undefined : 'it is not attached to anything',
         usage: { floatingIps: 1 },
       },
       usedBy,

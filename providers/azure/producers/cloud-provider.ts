@@ -25,7 +25,10 @@ export const cloudProvider: Producer = {
     'public-ip': describeAddress,
     'load-balancer': ({ record }) =>
       isLoadBalancerOf(record.name, DEFAULT_NAME)
-        ? { groupEvidence: 'Service balancer under the name kubernetes in', controllerName: DEFAULT_NAME }
+        ? {
+            groupEvidence: 'Service load balancer with the default cluster name "kubernetes" in',
+            controllerName: DEFAULT_NAME,
+          }
         : undefined,
   },
   isNamedFor: { 'load-balancer': isLoadBalancerOf },
@@ -64,7 +67,7 @@ function describeAddress({ record, tags }: Subject, { usedBy = [] }: Facts): Fac
         controllerName: isUnnamed ? DEFAULT_NAME : undefined,
       }),
     },
-    groupEvidence: isUnnamed ? 'Service address under the name kubernetes in' : undefined,
+    groupEvidence: isUnnamed ? 'Service public IP with the default cluster name "kubernetes" in' : undefined,
   };
 }
 

@@ -9,13 +9,13 @@ const PREFIX = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
 const MACHINE_PREFIX = 'kubernetes.io_cluster_';
 const ROLE = 'sigs.k8s.io_cluster-api-provider-azure_role';
 
-const REMEDY = 'add the tag to spec.additionalTags of its AzureCluster or AzureManagedControlPlane';
+const REMEDY = 'add the tag to spec.additionalTags of the AzureCluster or AzureManagedControlPlane';
 const RECONCILED: TagHazard = {
-  reason: 'Cluster API has Azure Service Operator write its tags again and again, which erases all others',
+  reason: 'Cluster API keeps rewriting its tags through Azure Service Operator, which erases any other tag',
   remedy: REMEDY,
 };
 const REWRITTEN: TagHazard = {
-  reason: 'Cluster API replaces all its tags whenever it changes one of its rules',
+  reason: 'Cluster API replaces all tags of the resource whenever it changes one of the rules',
   remedy: REMEDY,
 };
 

@@ -10,7 +10,8 @@ export const fileCsi: Producer = {
   source: 'https://github.com/kubernetes-sigs/azurefile-csi-driver/tree/master/pkg/azurefile',
   hasMade: isDriversAccount,
   describe: {
-    'storage-account': (subject) => (isDriversAccount(subject) ? { groupEvidence: 'CSI file account in' } : undefined),
+    'storage-account': (subject) =>
+      isDriversAccount(subject) ? { groupEvidence: 'storage account of the Azure File CSI driver in' } : undefined,
   },
   relate: relatePrivateShares,
 };
@@ -51,7 +52,11 @@ function relatePrivateShares(scan: ScanView): void {
     // suspected.
     for (const { resource, group } of endpoints) {
       if (group === zone.group)
-        inherit(zone, { from: [resource.key], evidence: 'the CSI driver makes such a zone for', onlySuspects: true });
+        inherit(zone, {
+          from: [resource.key],
+          evidence: 'the CSI driver creates a zone with this name for',
+          onlySuspects: true,
+        });
     }
   }
 }
@@ -66,9 +71,14 @@ function isDriversEndpoint(candidate: ScannedResource): boolean {
 function inheritEndpoint(scan: ScanView, endpoint: ScannedResource): void {
   const account = scan.find(endpoint.facts.source);
   const subnet = scan.find(endpoint.facts.uses?.[0]);
-  if (account) inherit(endpoint, { from: [account.resource.key], evidence: "the CSI driver's endpoint for" });
+  if (account)
+    inherit(endpoint, { from: [account.resource.key], evidence: 'private endpoint that the CSI driver created for' });
   if (subnet && subnet !== account && (!account || account.facts.groupEvidence))
-    inherit(endpoint, { from: [subnet.resource.key], evidence: "the CSI driver's endpoint on", unlessShared: true });
+    inherit(endpoint, {
+      from: [subnet.resource.key],
+      evidence: 'private endpoint that the CSI driver created on',
+      unlessShared: true,
+    });
 }
 
 /** A zone belongs to the cluster if it is in the cluster's group and serves nobody else. */
@@ -81,7 +91,7 @@ function inheritZone(scan: ScanView, zone: ScannedResource, links: ScannedResour
   }
   inherit(zone, {
     from: [zone.group, ...links.map(({ resource }) => resource.key), ...endpoints],
-    evidence: "the CSI driver's zone for",
+    evidence: 'DNS zone that the CSI driver created for',
     unlessShared: true,
     outlives: true,
   });

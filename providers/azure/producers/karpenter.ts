@@ -6,7 +6,7 @@ const CLUSTER_KEY = 'karpenter.azure.com_cluster';
 
 /** See pkg/controllers/nodeclaim/inplaceupdate. */
 const HAZARD: TagHazard = {
-  reason: 'Karpenter replaces the tags of its nodes, and the nodes themselves whenever the load changes',
+  reason: 'Karpenter replaces the tags of its nodes, and replaces the nodes themselves whenever the load changes',
   endsWithCluster: true,
 };
 

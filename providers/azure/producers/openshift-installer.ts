@@ -23,7 +23,7 @@ export const openshiftInstaller: Producer = {
 
 /** How much of a cluster's name an infra id keeps. */
 const MAX_STEM_LENGTH = 21;
-const EVIDENCE = 'named by the installer for the cluster, in';
+const EVIDENCE = 'it has a name that the installer uses for this cluster, and is in';
 /** A storage account's name has room for this many characters before its five random ones. */
 const ACCOUNT_STEM = 19;
 
@@ -91,7 +91,7 @@ function inheritZone(zone: ScannedResource, contents: ScannedResource[], group: 
     link(zone.resource, 'keeps', api.resource);
     zone.owners = [id];
   } else if (network) {
-    inherit(zone, { from: [network.resource.key], evidence: 'zone of', outlives: true });
+    inherit(zone, { from: [network.resource.key], evidence: 'DNS zone of', outlives: true });
     zone.owners = [id];
   }
 }
@@ -109,14 +109,18 @@ function inheritAccounts(contents: ScannedResource[], group: string, id: string)
   for (const candidates of [registries, installers]) {
     for (const account of candidates) {
       if (identity === undefined || candidates.length > 1) {
-        inherit(account, { from: [group], evidence: "named as the installer's accounts are, in", onlySuspects: true });
+        inherit(account, {
+          from: [group],
+          evidence: "it is named like the installer's storage accounts, and is in",
+          onlySuspects: true,
+        });
         continue;
       }
       // If a failed listing delays the account's deletion, the identity must be kept too, because it is the evidence.
       link(account.resource, 'precedes', identity.resource);
       inherit(account, {
         from: [group, identity.resource.key],
-        evidence: "named as the installer's accounts are, with",
+        evidence: "it is named like the installer's storage accounts, and was found with",
         unlessShared: true,
       });
     }

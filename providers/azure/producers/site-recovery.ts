@@ -7,7 +7,7 @@ const DISK_TAGS = ['asr-replicadisk', 'asrseeddisk'];
 /** Revoking its access, as for any other exported disk, would break the replication. */
 const PROTECTION = {
   reason: 'is a replica that Site Recovery writes to',
-  remedy: 'disable the replication in its Recovery Services vault, or delete the disk by hand if that has been done',
+  remedy: 'disable replication in the Recovery Services vault. If it is already disabled, delete the disk manually',
 };
 
 /**

@@ -112,7 +112,7 @@ function addHints(drafts: Drafts, recordSet: Draft, { targets, zones }: Surround
   const isTaken = targets.some(({ owners }) => owners.length);
   for (const target of isTaken ? targets : zones) {
     const { owners, resource } = target;
-    const evidence = `it bears no mark, but ${isTaken ? 'points at' : 'has a twin in'} ${resource.kind} ${resource.name}`;
+    const evidence = `it has no ownership tag, but ${isTaken ? 'points to' : 'has a matching record in'} ${resource.kind} ${resource.name}`;
     // The user creates the DNS records of a managed cluster, so no tag is missing from them. A local name keeps an
     // audit from reporting them as leaks while the cluster runs.
     const naming = isInManagedGroup(drafts, target) ? ({ nameKind: 'local' } as const) : undefined;
@@ -120,7 +120,9 @@ function addHints(drafts: Drafts, recordSet: Draft, { targets, zones }: Surround
   }
   const cluster = findHostLabel(recordSet);
   if (cluster === undefined || isTaken) return;
-  const evidence = `it bears no mark, but points at ${getAddresses(recordSet)[0]}, a name that anybody can take once it is free`;
+  const evidence =
+    `it has no ownership tag, but points to ${getAddresses(recordSet)[0]}, ` +
+    'which anyone can register after it is released';
   claims.push({ cluster, strength: 'hint', evidence, onlyIfKnown: true });
 }
 
@@ -132,7 +134,7 @@ function claimByLabel(recordSet: Draft, { targets }: Surroundings): boolean {
   const cluster = findHostLabel(recordSet);
   if (cluster === undefined || !isApiHostOf(getName(recordSet), cluster)) return false;
   if (!targets.every(({ owners }) => owners.includes(cluster))) return false;
-  const evidence = `it has the name of the cluster's API, and points at ${getAddresses(recordSet)[0]}`;
+  const evidence = `it has the name of the cluster's API, and points to ${getAddresses(recordSet)[0]}`;
   recordSet.resource.claims.push({ cluster, strength: 'name', nameKind: 'id', evidence, onlyIfKnown: true });
   recordSet.resource.missingMark = MISSING_TAG;
   return true;
@@ -151,7 +153,10 @@ function inheritFromCounterparts(
   const isKnown = (value: string): boolean =>
     addresses.has(value) || counterparts.some((counterpart) => getAddresses(counterpart).includes(value));
   if (!zones.length || !fitsType || !values.length || !values.every(isKnown)) return;
-  inherit(recordSet, { from: listKeys([...counterparts, ...zones, ...targets]), evidence: 'public twin of' });
+  inherit(recordSet, {
+    from: listKeys([...counterparts, ...zones, ...targets]),
+    evidence: 'public DNS record that matches',
+  });
   for (const counterpart of counterparts)
     link(recordSet.resource, 'keeps', counterpart.resource, { sameCluster: true });
   addNeeds(recordSet, [toListingScope(privateDnsZone.name)]);

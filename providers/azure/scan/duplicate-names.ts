@@ -15,7 +15,7 @@ import { findManager } from './managers.ts';
 import type { Taggers } from './producers.ts';
 
 const REUSING_NAMES = producers.filter(({ clusterIds }) => clusterIds === 'reusable');
-const HOW_TO_PICK = 'pass --resource-group with the group that holds the machines of the one that is meant';
+const HOW_TO_PICK = 'use --resource-group to name the group that contains the machines of the cluster you mean';
 
 /**
  * Tells apart clusters that have the same name. This happens because Cluster API's tags contain no namespace, and
@@ -66,10 +66,10 @@ function refuseIfNameIsShared(groups: GroupIndex, name: string, cluster: Draft, 
   if (!other) return;
   const canPick = groups.getGroupName(other) !== groups.getGroupName(cluster);
   updateClaims(cluster, name, () => ({
-    ambiguity: `${cluster.resource.id} and ${other.resource.id} each have that name, so it may mean two clusters`,
+    ambiguity: `${cluster.resource.id} and ${other.resource.id} both have that name, so it may refer to two clusters`,
     ifAmbiguous: canPick
-      ? `pass --resource-group ${groups.getGroupName(cluster)} or --resource-group ${groups.getGroupName(other)}`
-      : 'delete the managed cluster with its own tools, or remove the tag that is wrong',
+      ? `choose one with --resource-group ${groups.getGroupName(cluster)} or --resource-group ${groups.getGroupName(other)}`
+      : 'delete the managed cluster with its own tools, or remove the incorrect tag',
   }));
 }
 
@@ -207,7 +207,7 @@ function pickCluster(
   if (members.some((draft) => groups.getGroupName(draft) === picked && isNamedByService(draft)))
     pickedManagedClusters.add(name);
   for (const clusterGroup of otherClusters)
-    log.warn(`another cluster named ${name} lives in the group ${clusterGroup}, and is left alone`);
+    log.warn(`the resource group ${clusterGroup} contains another cluster named ${name}, which is not affected`);
   for (const [groupName, inGroup] of groupBy(members, (draft) => groups.getGroupName(draft))) {
     if (groupName === picked) continue;
     const networks = inGroup.filter(({ kind }) => kind === virtualNetwork);
@@ -246,12 +246,12 @@ function reassign(draft: Draft, name: string, otherCluster: string): void {
 function downgradeToHint(draft: Draft, name: string, picked: string, anchor: Draft | undefined): void {
   updateClaims(draft, name, ({ evidence }) => ({
     strength: 'hint',
-    evidence: `${evidence}, but it is outside the group ${picked}, and another cluster may have that name`,
+    evidence: `${evidence}, but it is outside the resource group ${picked}, and another cluster may have the same name`,
   }));
   if (anchor)
     inherit(draft, {
       from: [anchor.resource.key],
-      evidence: "bears the cluster's name, and serves",
+      evidence: "it is tagged with the cluster's name, and serves",
       only: name,
       outlives: true,
     });

@@ -35,13 +35,16 @@ export function findExternalUsers(drafts: Drafts, arm: Arm): Resource<Data>[] {
     for (const reference of facts.usedBy ?? []) {
       if (arm.contains(reference)) continue;
       const id = resolveReference(reference);
-      const protection = { reason: `is in another subscription, as ${id}`, remedy: 'have its owner remove it' };
+      const protection = {
+        reason: `is in another subscription (${id})`,
+        remedy: 'ask the owner of that subscription to remove it',
+      };
       link(getOrAddUser(id, protection), 'uses', resource);
     }
     for (const { id, user } of facts.serviceLinks ?? []) {
       const protection = {
         reason: `links subnet ${resource.name} to ${user ?? 'a service'}`,
-        remedy: 'take that service out of the subnet',
+        remedy: 'remove that service from the subnet',
       };
       link(findReferenced(drafts, user)?.resource ?? getOrAddUser(id, protection), 'uses', resource);
     }

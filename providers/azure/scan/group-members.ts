@@ -37,8 +37,8 @@ function usesVolume(drafts: Drafts, { facts: { uses = [], cascadesTo = [] } }: D
 function addHints(drafts: Drafts, { resource, facts }: Draft, clusters: string[]): void {
   const user = findReferenced(drafts, facts.usedBy?.[0]);
   const evidence = user
-    ? `names no cluster, and is used by ${user.resource.name}`
-    : "names no cluster, and lies in the group of the cluster's machines";
+    ? `it has no ownership tag, but is used by ${user.resource.name}`
+    : "it has no ownership tag, but is in the same resource group as the cluster's machines";
   // No tag is missing from a volume that a managed cluster uses from outside its node group. A local name keeps an
   // audit from reporting it as a leak.
   const naming = user && isInManagedGroup(drafts, user) ? ({ nameKind: 'local' } as const) : undefined;

@@ -22,7 +22,7 @@ export function placeInGroups(drafts: Drafts): void {
   }
   for (const draft of drafts.values())
     if (draft.kind === resourceGroup && !occupied.has(draft) && !draft.resource.inherits)
-      draft.resource.idle = 'holds nothing';
+      draft.resource.idle = 'it is empty';
   orderControlPlaneFirst(drafts);
   noteUseByOtherClusters(drafts);
 }

@@ -21,7 +21,7 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
   const isServiceAddress = (frontend: Draft | undefined): boolean =>
     frontend?.resource.claims.some(({ nameKind }) => nameKind === 'controller') ?? false;
   if (group && frontends.length && frontends.every(isServiceAddress))
-    inherit(loadBalancer, { from: [group, ...keys], evidence: 'Service balancer of', unlessShared: true });
+    inherit(loadBalancer, { from: [group, ...keys], evidence: 'Service load balancer of', unlessShared: true });
 
   // A managed cluster's own load balancers are in its node group, so one elsewhere that has its name is the user's.
   const findNamedOwner = (neighbours: (Draft | undefined)[]): string | undefined =>
@@ -35,13 +35,22 @@ export function relateLoadBalancer(drafts: Drafts, loadBalancer: Draft): void {
   // If it has backend members, a subnet in its front ends proves nothing: another cluster with the same name may be on
   // this cluster's network.
   if (byFrontends && (!members.length || frontends.every(isServiceAddress)))
-    inherit(loadBalancer, { from: keys, evidence: 'Service balancer, named for the cluster, on', only: byFrontends });
+    inherit(loadBalancer, {
+      from: keys,
+      evidence: 'Service load balancer that is named after the cluster and uses',
+      only: byFrontends,
+    });
   if (members.length && !facts.hasDoubtfulMembers && (byMembers || facts.groupEvidence))
-    inherit(loadBalancer, { from: members, evidence: 'Service balancer in front of', only: byMembers, outlives: true });
+    inherit(loadBalancer, {
+      from: members,
+      evidence: 'Service load balancer in front of',
+      only: byMembers,
+      outlives: true,
+    });
   if (!facts.groupEvidence) return;
   for (const frontend of frontends) {
     if (frontend?.kind === publicIp && frontend.facts.groupEvidence)
-      inherit(frontend, { from: [resource.key], evidence: 'Service address of', outlives: true });
+      inherit(frontend, { from: [resource.key], evidence: 'Service public IP of', outlives: true });
   }
 }
 

@@ -7,8 +7,8 @@ import type { Scan } from './context.ts';
 import type { Drafts } from './drafts.ts';
 
 const UNREAD_LOCK: Protection = {
-  reason: 'is under a lock that this login may not read, or holds something that is',
-  remedy: 'have the lock removed',
+  reason: 'is locked or contains a locked resource, and this login is not allowed to read the lock',
+  remedy: 'ask an owner of the subscription to remove the lock',
 };
 
 /** What a scan knows about management locks. */
@@ -23,7 +23,9 @@ export async function scanLocks({ arm, log, history, signal }: Scan): Promise<Sc
   let failedSteps: History['failed'] | undefined;
   const fallBackOnRefusals = (error: unknown): undefined => {
     if (!isForbidden(error)) throw error;
-    log.warn('this login may not read locks, so a plan cannot show them; Azure still refuses to delete what is locked');
+    log.warn(
+      'this login is not allowed to read locks, so a plan cannot show them. Azure still refuses to delete locked resources',
+    );
     failedSteps = history.failed;
     return undefined;
   };

@@ -53,12 +53,12 @@ function claimByName(draft: Draft, clusterResourceId: string, contents: readonly
   const repeatsName = (claim: Claim): boolean => isWrittenByCloudreap(claim) && claim.cluster === cluster;
   const tagClaims = resource.claims.filter((claim) => claim.strength === 'mark' && !repeatsName(claim));
   if (tagClaims.some(({ byUser }) => !byUser)) return;
-  const what = resource.id === clusterResourceId ? 'the cluster' : 'the group of the cluster';
+  const what = resource.id === clusterResourceId ? 'the' : 'the resource group of the';
   const claim: Claim = {
     cluster,
     strength: 'name',
     nameKind: 'id',
-    evidence: `it is ${what} ${parseName(clusterResourceId)} of ${service.title}`,
+    evidence: `it is ${what} ${service.title} cluster ${parseName(clusterResourceId)}`,
     managedBy: service.title,
     // The user's own tag on the cluster's resource selects the whole cluster, so the name must not contest it.
     ...(tagClaims.length > 0 && { byUser: true }),

@@ -35,7 +35,7 @@ function adoptContents({ resource: group }: Draft, contents: readonly Draft[]): 
 }
 
 function bindToManager({ resource: group }: Draft, { resource: manager }: Draft): void {
-  group.inherits = [{ from: [manager.key], evidence: 'managed by, and deleted with,' }];
+  group.inherits = [{ from: [manager.key], evidence: 'managed by and deleted together with' }];
   link(group, 'dies-with', manager);
   link(manager, 'keeps', group);
   // Any failed listing could hide a resource in the group that has to be kept.
@@ -48,10 +48,15 @@ function protectWithoutManager(drafts: Drafts, group: Draft, contents: readonly 
   if (isManagerGone && group.resource.status === 'Deleting') return;
   const protection: Protection = isManagerGone
     ? {
-        reason: `belongs to a group that ${manager} managed, which no longer exists`,
-        remedy: `check that nothing in the group ${group.resource.name} is needed, and delete it with az group delete`,
+        reason: `belongs to a managed resource group whose manager, ${manager}, no longer exists`,
+        remedy:
+          `check that nothing in the resource group ${group.resource.name} is needed, ` +
+          'then delete the group with az group delete',
       }
-    : { reason: `belongs to a group that ${manager} manages`, remedy: 'delete it through that service' };
+    : {
+        reason: `belongs to a resource group that is managed by ${manager}`,
+        remedy: 'delete it through the service that manages the group',
+      };
   for (const { resource } of [group, ...contents]) resource.protection = protection;
   if (isManagerGone) return;
   // The group counts as the control plane, so that a cluster without nodes is not taken for leftovers.
@@ -81,15 +86,18 @@ function leaveToService(draft: Draft, group: Draft, manager: Draft | undefined):
 
   const name = producer?.service?.title ?? parseName(group.facts.manager ?? '');
   if (manager?.facts.deniesChanges)
-    resource.tagHazard = { reason: `${name} has a deny assignment on its group, which refuses nearly every change` };
+    resource.tagHazard = {
+      reason: `${name} has a deny assignment on the resource group, which blocks almost all changes`,
+    };
   if (producer) resolveControllerName(draft);
   if (manager && producer?.service?.allowsPruning && !manager.facts.deniesChanges) {
     // The service's own tag on a Service's address does not make it needed.
-    if (resource.purpose?.type === 'service') resource.idle = facts.usedBy?.length ? undefined : 'bound to nothing';
+    if (resource.purpose?.type === 'service')
+      resource.idle = facts.usedBy?.length ? undefined : 'it is not attached to anything';
     else if (!resource.purpose) resource.idle = undefined;
     return;
   }
-  facts.pruneDoubt = `${name} manages its group, and only that service may change what is there`;
+  facts.pruneDoubt = `its resource group is managed by ${name}, and only that service may change resources in it`;
   if (resource.purpose) resource.purpose = { ...resource.purpose, doubt: facts.pruneDoubt };
   resource.idle = undefined;
 }

@@ -60,7 +60,7 @@ function assign(drafts: Drafts, draft: Draft, principal: Principal): void {
   const { resource } = draft;
   const scope = resource.id.split('/').slice(0, -4).join('/');
   resource.name = `${principal.resource.name} on ${parseName(scope)}`;
-  inherit(draft, { from: [principal.resource.key], evidence: 'assigns a role to' });
+  inherit(draft, { from: [principal.resource.key], evidence: 'role assignment of' });
   link(resource, 'uses', principal.resource);
   link(principal.resource, 'keeps', resource, { sameCluster: true });
   // Deleting a group deletes the role assignments in it, even if the login may not delete them directly. The link is

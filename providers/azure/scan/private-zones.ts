@@ -48,7 +48,7 @@ export class ZoneSelection {
     this.forLinksOnly = linked.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit);
     if (linked.length > limit)
       request.log.warn(
-        "there are too many private DNS zones to read; an untagged link from one to a cluster's network may stay",
+        "there are too many private DNS zones to read, so an untagged link to a cluster's network may be left behind",
       );
   }
 

@@ -114,7 +114,7 @@ function inheritFromGroup(drafts: Drafts, draft: Draft): void {
   const { resource, kind, facts } = draft;
   const from = [group.resource.key];
   const only = group.owners.find((cluster) => isNamedFor(kind.name, resource.name, stripGroupSuffix(cluster)));
-  const evidence = facts.groupEvidence ?? (only === undefined ? undefined : 'named for the cluster, in');
+  const evidence = facts.groupEvidence ?? (only === undefined ? undefined : 'it is named after the cluster, and is in');
   if (evidence) inherit(draft, { from, evidence, only, unlessShared: true });
   // The CSI drivers and the cloud provider never tag these, so a healthy cluster has them too.
   if (only !== undefined && kind !== loadBalancer && !draft.owners.length) resource.missingMark = CLUSTER_TAG;
@@ -131,7 +131,7 @@ function inheritFromSource(drafts: Drafts, topic: Draft): void {
     link(resource, 'uses', source.resource);
     if (source.kind !== resourceGroup) link(source.resource, 'keeps', resource, { sameCluster: true });
   } else if (group && isSameId(parseGroupId(facts.source), parseGroupId(resource.id))) {
-    inherit(topic, { from: [group], evidence: 'event topic of something that has gone from', unlessShared: true });
+    inherit(topic, { from: [group], evidence: 'event topic of a deleted resource in', unlessShared: true });
   }
 }
 
@@ -156,12 +156,12 @@ function hintAtGroup({ resource }: Draft, { clusterId, resourceGroup: named }: S
     resource.claims.push({
       cluster: clusterId,
       strength: 'hint',
-      evidence: "it was named as the cluster's group, but lacks the cluster's tag",
+      evidence: "it was specified as the cluster's resource group, but does not have the cluster's ownership tag",
     });
   }
   const cluster = findClusterInGroupName(resource.name);
   if (cluster === undefined) return;
-  const evidence = "it is named like the cluster's group, but lacks the cluster's tag";
+  const evidence = "it is named like the cluster's resource group, but does not have the cluster's ownership tag";
   resource.claims.push({ cluster, strength: 'hint', evidence, onlyIfKnown: !looksGenerated(cluster) });
 }
 
@@ -179,7 +179,7 @@ function inheritWholeGroups(drafts: Drafts, clusterId: string | undefined): void
     if (group)
       inherit(draft, {
         from: [group],
-        evidence: 'with --whole-group, all that is in',
+        evidence: '--whole-group includes everything in',
         unlessShared: hostsOthers.has(group) || Boolean(drafts.get(group)?.owners.length),
       });
   }

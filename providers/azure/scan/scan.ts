@@ -56,7 +56,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   const listings = new Listings(context);
   const ignoreGraphDenial = (error: unknown): undefined => {
     if (!(error instanceof CloudError) || error.kind !== 'denied') throw error;
-    log.warn('this login may not read Microsoft Graph, so app registrations were not looked for');
+    log.warn('this login is not allowed to read Microsoft Graph, so cloudreap did not look for app registrations');
     return undefined;
   };
   const [locks, inTenant] = await Promise.all([

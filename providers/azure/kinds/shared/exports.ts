@@ -11,7 +11,7 @@ export function findExport(record: ArmRecord): Protection | undefined {
   if (!EXPORTED_STATES.test(state)) return undefined;
   const command = parseType(record.id).endsWith('/snapshots') ? 'snapshot' : 'disk';
   return {
-    reason: `is exported by a shared access signature (${state}), so Azure does not delete it`,
-    remedy: `wait for the copy to end, or run az ${command} revoke-access --ids ${quoteArgument(record.id)}`,
+    reason: `is being exported through a shared access signature (${state}), so Azure refuses to delete it`,
+    remedy: `wait for the export to end, or run az ${command} revoke-access --ids ${quoteArgument(record.id)}`,
   };
 }

@@ -14,7 +14,7 @@ function describe(record: ArmRecord): Facts {
   const usedBy = getIds(record, 'properties.networkInterfaces');
   const unused = record.properties && !usedBy.length && !getIds(record, 'properties.subnets').length;
   return {
-    traits: { idle: unused ? 'attached to nothing' : undefined },
+    traits: { idle: unused ? 'it is not attached to a subnet or network interface' : undefined },
     usedBy,
     uses: getIds(record, 'properties.publicIpAddresses', 'properties.publicIpPrefixes'),
   };
