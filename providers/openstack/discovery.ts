@@ -151,6 +151,8 @@ async function findAllProjects(
     .sort((a, b) => a.name.localeCompare(b.name, 'en'));
   const error = every?.error ?? usable?.error;
   if (!error) return { sites, unreached: [] };
-  const message = `${describeListingFailure(account, error)}; to cover only some projects, name each with --project or in a target of its own`;
+  const message =
+    `${describeListingFailure(account, error)}. ` +
+    'To cover only some projects, name each one with --project or give it its own target';
   return { sites, unreached: [{ name: 'unlisted projects', error: new CloudError(error.kind, message) }] };
 }

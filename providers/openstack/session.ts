@@ -73,7 +73,7 @@ function useSwiftAccount(project: Project, login: Login): Login {
       if (url === undefined || url.includes(login.projectId)) return url?.replace(login.projectId, project.id);
       throw new CloudError(
         'fatal',
-        "the object store's URL names no project, so only a role in the project can reach it",
+        "the object store's URL does not include a project, so the login needs a role in the project to access it",
       );
     },
   };

@@ -73,22 +73,26 @@ export class Catalog {
     this.region = chosen ?? regions[0];
     if (regions.length > 1) {
       throw new UsageError(
-        `${source}: the cloud has several regions; choose one with --region: ${regions.map(quoteArgument).join(', ')}`,
+        `${source}: the cloud has several regions. Choose one with --region: ${regions.map(quoteArgument).join(', ')}`,
       );
     }
     const overrides = options.keys().filter((key) => OVERRIDE.test(key) && !OIDC_URLS.includes(key));
     if (!services.length && overrides.length) return;
-    if (!services.length) throw new UsageError(`${source}: the login succeeded, but its catalog lists no service`);
+    if (!services.length) throw new UsageError(`${source}: the login succeeded, but the service catalog is empty`);
     if (!local.length) {
       const known = dedupe(services.map(({ region }) => region))
         .map(quoteArgument)
         .join(', ');
-      throw new UsageError(`${source}: the catalog has no region "${chosen}"; choose one with --region: ${known}`);
+      throw new UsageError(
+        `${source}: the region "${chosen}" is not in the service catalog. Choose one with --region: ${known}`,
+      );
     }
     const wanted = readInterfaces(options);
     const offered = dedupe(local.map((endpoint) => endpoint.interface));
     if (!overrides.length && !wanted.some((name) => offered.includes(name))) {
-      throw new UsageError(`${source}: the catalog has no ${wanted[0]} interface; it has ${offered.join(', ')}`);
+      throw new UsageError(
+        `${source}: the service catalog has no ${wanted[0]} interface. Set interface to one of: ${offered.join(', ')}`,
+      );
     }
   }
 
@@ -124,7 +128,7 @@ export class Catalog {
     const findKey = (...suffixes: string[]): string =>
       suffixes.flatMap((suffix) => prefixes.map((prefix) => prefix + suffix)).find((key) => options.raw(key)) ?? '';
     if (types.some((type) => options.flag(`has_${normaliseKey(type)}`) === false)) {
-      this.#log.warn({ service: types[0] }, 'the configuration says that the cloud lacks this service; it is not read');
+      this.#log.warn({ service: types[0] }, 'skipping this service, because the cloud configuration disables it');
       return undefined;
     }
     const override = options.url(findKey('endpoint_override', 'endpoint'));
@@ -139,28 +143,29 @@ export class Catalog {
     const offered = filterByRegion(everywhere, ownRegion ?? options.text('region_name'));
     if (!offered.length && everywhere.length && ownRegion !== undefined) {
       const known = dedupe(everywhere.map(({ region }) => region)).join(', ');
-      throw options.createError(
-        regionKey,
-        `names a region in which the catalog has no ${types[0]}; it has one in ${known}`,
-      );
+      throw options.createError(regionKey, `names a region that has no ${types[0]} service. Choose one of: ${known}`);
     }
     if (!offered.length) return undefined;
     const interfaces = readInterfaces(options, prefixes);
-    const overrideAdvice = `set ${prefixes[0]}endpoint_override`;
+    const overrideKey = `${prefixes[0]}endpoint_override`;
     for (const [type, wanted] of wantedTypes.flatMap((one) => interfaces.map((other) => [one, other]))) {
       const fitting = offered.filter(
         (one) => one.type === type && one.interface === wanted && (!name || one.name === name),
       );
       const nearest = fitting.filter(({ region }) => region === (ownRegion ?? this.region));
       const [url, ...others] = dedupe((nearest.length ? nearest : fitting).map((endpoint) => endpoint.url));
-      if (others.length) throw new CloudError('fatal', `the catalog has several ${type} endpoints; ${overrideAdvice}`);
+      if (others.length)
+        throw new CloudError(
+          'fatal',
+          `the service catalog has several ${type} endpoints. Set ${overrideKey} to choose one`,
+        );
       if (url !== undefined) return url;
     }
     const known = dedupe(offered.map((endpoint) => endpoint.interface)).join(', ');
     const lacking = `${interfaces[0]} endpoint for ${types[0]}${name ? ` named ${name}` : ''}`;
     throw new CloudError(
       'fatal',
-      `the catalog has no ${lacking} (it has ${known}); set interface, or ${overrideAdvice}`,
+      `the service catalog has no ${lacking} (available interfaces: ${known}). Set interface or ${overrideKey}`,
     );
   }
 }

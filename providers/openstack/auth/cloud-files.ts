@@ -8,13 +8,13 @@ const LOOKALIKES = [
   {
     pattern: /^[ \t]*\[[ \t]*global[ \t]*\]/im,
     message:
-      "is a cloud.conf, the INI file of Kubernetes' OpenStack cloud controller and CSI drivers, and not a clouds.yaml; " +
-      'name the file that its clouds-file setting points to, or copy the login from its [Global] section into a ' +
+      "is a cloud.conf, the INI file of Kubernetes' OpenStack cloud controller and CSI drivers, not a clouds.yaml. " +
+      'Use the file that its clouds-file setting points to, or copy the login from its [Global] section into a ' +
       'clouds.yaml or the OS_* variables',
   },
   {
     pattern: /^[ \t]*(export[ \t]+)?OS_AUTH_URL=/m,
-    message: 'is an openrc shell script, and not a clouds.yaml; source it in your shell instead of naming it',
+    message: 'is an openrc shell script, not a clouds.yaml. Source it in your shell instead',
   },
 ];
 
@@ -49,7 +49,7 @@ export async function findCloudFiles(host: Host): Promise<CloudFiles> {
   const folders = [...new Set([...(chosen ? [dirname(chosen)] : []), ...usual].map((path) => host.resolvePath(path)))];
   const read = async (stem: string, section: string, variable: string): Promise<CloudFile | undefined> => {
     const named = readPath(variable);
-    if (named && !findsFile(named, host)) throw new UsageError(`${variable} names ${named}, which does not exist`);
+    if (named && !findsFile(named, host)) throw new UsageError(`${variable} points to ${named}, which does not exist`);
     const candidates = folders.flatMap((folder) => SUFFIXES.map((suffix) => join(folder, `${stem}.${suffix}`)));
     const path = named || candidates.find((candidate) => findsFile(candidate, host));
     return path === undefined ? undefined : readCloudFile(path, section, host);
@@ -67,7 +67,8 @@ async function readCloudFile(path: string, section: string, host: Host): Promise
   const locate: Locate = (keys) => host.locate(document, keys) ?? path;
   if (!isRecord(document)) throw new UsageError(`${path}: expected a "${section}:" section`);
   const [key = section, second] = Object.keys(document).filter((written) => normaliseKey(written) === section);
-  if (second !== undefined) throw new UsageError(`${locate([second])}: ${section} is given twice, in two spellings`);
+  if (second !== undefined)
+    throw new UsageError(`${locate([second])}: ${section} is set twice with different spellings. Remove one of them`);
   const entries = document[key] ?? {};
   if (!isRecord(entries)) throw new UsageError(`${locate([key])}: ${key} must map each cloud's name to its settings`);
   return {
@@ -103,7 +104,7 @@ function parseEntry(entry: unknown, locate: Locate): CloudEntry {
     const within: Locate = (keys) => locate(['regions', String(index), ...keys]);
     const fields = Options.fromEntry(region, within);
     const name = fields.text('name');
-    if (name === undefined) throw new UsageError(`${within([])}: a region needs a name`);
+    if (name === undefined) throw new UsageError(`${within([])}: each region must have a name`);
     return [name, Options.fromEntry(fields.raw('values'), (keys) => within(['values', ...keys]))];
   });
   return { options, regions: regions.length ? new Map(regions) : undefined };

@@ -35,12 +35,18 @@ export async function resolveCloud({ settings, metadata }: ConnectRequest, host:
   const files = await findCloudFiles(host);
   const byMetadata = flagged === undefined && installed !== undefined;
   if (byMetadata && hasVariables && !files.clouds) {
-    host.log.warn({ cloud: name }, "there is no clouds.yaml for metadata.json's cloud; using the OS_* variables");
+    host.log.warn(
+      { cloud: name },
+      'using the OS_* variables, because no clouds.yaml was found for the cloud in metadata.json',
+    );
     return useVariables();
   }
   const chosen = chooseName(name, files, byMetadata);
   if (byMetadata && (env.text('cloud') ?? chosen) !== chosen) {
-    host.log.warn({ cloud: chosen }, "using metadata.json's cloud and not OS_CLOUD; --cloud overrides both");
+    host.log.warn(
+      { cloud: chosen },
+      'using the cloud in metadata.json instead of OS_CLOUD. Use --cloud to override both',
+    );
   }
   const source = `cloud "${chosen}" in ${(files.clouds?.names.includes(chosen) ? files.clouds : files.secure)?.path}`;
   const entry = await mergeEntry(chosen, files, host);
@@ -77,7 +83,7 @@ function listFillableKeys(options: Options): string[] {
 
 function parseName(value: unknown): string | undefined {
   if (value === undefined || (typeof value === 'string' && value !== '')) return value;
-  throw new UsageError('the name of an OpenStack cloud or region must be text, and not empty');
+  throw new UsageError('the name of an OpenStack cloud or region must be a non-empty string');
 }
 
 function isSameHost(...urls: (string | undefined)[]): boolean {
@@ -87,20 +93,22 @@ function isSameHost(...urls: (string | undefined)[]): boolean {
 
 function chooseName(name: string | undefined, { clouds, secure, folders }: CloudFiles, byMetadata: boolean): string {
   if (name !== undefined && (clouds?.names.includes(name) || secure?.names.includes(name))) return name;
-  const wanted = `cloud "${name}"${byMetadata ? ', which metadata.json names' : ''}`;
+  const wanted = `cloud "${name}"${byMetadata ? ' (named in metadata.json)' : ''}`;
   if (!clouds) {
     const lacking =
-      name === undefined ? 'no OpenStack login: OS_AUTH_URL is not set, and there' : `no ${wanted}: there`;
+      name === undefined
+        ? 'no OpenStack credentials were found: OS_AUTH_URL is not set, and there'
+        : `cannot find the ${wanted}: there`;
     throw new UsageError(
-      `${lacking} is no clouds.yaml in ${folders.join(', ')}; set OS_CLIENT_CONFIG_FILE, or source an openrc file`,
+      `${lacking} is no clouds.yaml in ${folders.join(', ')}. Set OS_CLIENT_CONFIG_FILE, or source an openrc file`,
     );
   }
   const [only, ...others] = clouds.names;
-  if (only === undefined) throw new UsageError(`${clouds.path} lists no cloud under "clouds:"`);
+  if (only === undefined) throw new UsageError(`${clouds.path} does not list any clouds under "clouds:"`);
   if (name === undefined && !others.length) return only;
-  const problem = name === undefined ? 'has several clouds' : `has no ${wanted}`;
+  const problem = name === undefined ? 'lists several clouds' : `does not list the ${wanted}`;
   throw new UsageError(
-    `${clouds.path} ${problem}; choose one with --cloud: ${clouds.names.map(quoteArgument).join(', ')}`,
+    `${clouds.path} ${problem}. Choose one with --cloud: ${clouds.names.map(quoteArgument).join(', ')}`,
   );
 }
 
@@ -118,10 +126,10 @@ async function mergeEntry(name: string, files: CloudFiles, host: Host): Promise<
   if (own.options.raw('auth_url') === undefined) {
     throw own.options.createError(
       key,
-      `"${profileName}" is in no clouds-public.yaml; add it there, or give auth.auth_url`,
+      `"${profileName}" was not found in clouds-public.yaml. Add it there, or set auth.auth_url`,
     );
   }
-  host.log.warn({ profile: profileName }, 'the profile is in no clouds-public.yaml; going on without it');
+  host.log.warn({ profile: profileName }, 'ignoring the profile, because it was not found in clouds-public.yaml');
   return own;
 }
 
@@ -130,6 +138,7 @@ function applyRegion(options: Options, { regions }: CloudEntry, flagged: string 
   const region = flagged ?? options.text('region_name') ?? names[0];
   if (region === undefined) return options;
   const values = regions?.get(region);
-  if (regions && !values) throw new UsageError(`${source} has no region "${region}"; it has ${names.join(', ')}`);
+  if (regions && !values)
+    throw new UsageError(`${source} has no region "${region}". Choose one of: ${names.join(', ')}`);
   return options.overrideWith(values ?? new Options()).with('region_name', region, source);
 }

@@ -32,7 +32,7 @@ const TYPES = [
   'oidcaccesstoken',
 ];
 const SECRETS = ['password', 'token', 'application_credential_secret', 'client_secret', 'access_token'];
-const NO_V2 = 'asks for Identity v2, which is not supported; use the v3 auth_url, with a user domain';
+const NO_V2 = 'selects Identity v2, which is not supported. Use the v3 auth_url and set a user domain';
 
 /** Turns the settings into credentials, and prompts at a terminal for a missing secret. It sends no request. */
 export async function resolveCredentials(cloud: LoginSettings, host: Host): Promise<Credentials> {
@@ -92,9 +92,11 @@ export async function resolveCredentials(cloud: LoginSettings, host: Host): Prom
 }
 
 function throwMissing({ source, fromEnv }: LoginSettings, key: string): never {
-  if (fromEnv) throw new UsageError(`${source} lack OS_${key.toUpperCase()}`);
-  const advice = SECRETS.includes(key) ? '; add it there or in secure.yaml, or run at a terminal to be asked' : '';
-  throw new UsageError(`${source} has no auth.${key}${advice}`);
+  if (fromEnv) throw new UsageError(`OS_${key.toUpperCase()} is not set. Set it, or source an openrc file`);
+  const advice = SECRETS.includes(key)
+    ? '. Add it there or in secure.yaml, or run in a terminal to be prompted for it'
+    : '';
+  throw new UsageError(`${source} does not set auth.${key}${advice}`);
 }
 
 function readAuthType(options: Options): string {
@@ -109,7 +111,7 @@ function readAuthType(options: Options): string {
   const type = written.toLowerCase().replace(/^v3|_/g, '');
   if (TYPES.includes(type)) return type;
   const known = TYPES.map((one) => (one === 'password' || one === 'token' ? one : `v3${one}`));
-  throw options.createError('auth_type', `"${written}" is not supported; use one of ${known.join(', ')}`);
+  throw options.createError('auth_type', `"${written}" is not supported. Choose one of: ${known.join(', ')}`);
 }
 
 /** Keystone has served v3 at `/v3` in every release, so no discovery request is spent on it. */
@@ -147,6 +149,6 @@ function readScope(options: Options): TokenScope | undefined {
   if (options.raw('system_scope') === undefined) return undefined;
   throw options.createError(
     'system_scope',
-    "names no project; give the project_id or project_name of the cluster's project",
+    "does not select a project. Set the project_id or project_name of the cluster's project",
   );
 }

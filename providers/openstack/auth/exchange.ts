@@ -48,7 +48,10 @@ export async function exchange({ http, timeoutMs, signal }: Channel, request: Ex
     timeoutMs,
     validate(tried) {
       if (!succeeded(tried) || isComplete(parseBody(tried), tried.headers)) return;
-      throw new CloudError('transient', `${where} answered ${tried.status}, but not as a login service does`);
+      throw new CloudError(
+        'transient',
+        `${where} returned HTTP ${tried.status}, but the response is not from a login service`,
+      );
     },
   });
   const json = parseBody(reply);
@@ -57,6 +60,6 @@ export async function exchange({ http, timeoutMs, signal }: Channel, request: Ex
   // A long reason is dropped, not truncated: truncation could leave half of an echoed secret, which redaction misses.
   const detail = typeof reason === 'string' && reason.length <= MAX_REASON_LENGTH ? ` (${reason})` : '';
   const moved = reply.status < 400 && reply.headers.location?.split(/[?#]/)[0];
-  const message = `${where} answered ${reply.status}${moved ? `, a redirect to ${moved}, which is not followed` : detail}`;
+  const message = `${where} returned HTTP ${reply.status}${moved ? `, a redirect to ${moved} that cloudreap does not follow` : detail}`;
   throw new CloudError(failureKindOf(reply.status), message, { status: reply.status });
 }

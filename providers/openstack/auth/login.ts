@@ -11,11 +11,11 @@ import type { Login, Project } from './types.ts';
 
 const MAX_TIMEOUT_S = 86_400;
 const ADVICE_WHEN_REFUSED: Record<Credentials['method'], string> = {
-  password: 'check the user name, the password, the project and their domains, and that the user has a role there',
+  password: 'Check the user name, password, project and domains, and that the user has a role in the project',
   application_credential:
-    "check the application credential's id and secret, and that it has not expired or been deleted",
-  token: 'check that the token has not expired, and that its user has a role in the project',
-  oidc: "check the identity provider's settings and secrets, and that the user has a role in the project",
+    "Check the application credential's id and secret, and that it has not expired or been deleted",
+  token: 'Check that the token has not expired, and that its user has a role in the project',
+  oidc: "Check the identity provider's settings and secrets, and that the user has a role in the project",
 };
 
 /** A user who has logged in as configured. The token may not be scoped to any project. */
@@ -60,7 +60,10 @@ export async function logIn(request: ConnectRequest, host: Host): Promise<Login>
   const { options } = account.cloud;
   const wanted = options.text('project_id') ?? options.text('project_name');
   if (wanted !== undefined && !matchesProject({ id: login.projectId, name: login.projectName }, wanted)) {
-    host.log.warn({ configured: wanted, reached: login.projectName }, 'the login is bound to another project');
+    host.log.warn(
+      { configured: wanted, reached: login.projectName },
+      'the login is scoped to a different project than the configured one',
+    );
   }
   return login;
 }
@@ -72,7 +75,7 @@ export function matchesProject({ id, name }: Project, word: string): boolean {
 export function createLogin({ cloud, credentials, token: first, channel }: Account, { log }: Host): Login {
   const { project } = first;
   if (!project)
-    throw new UsageError(`the login with ${cloud.source} reached no project; give project_id or project_name`);
+    throw new UsageError(`the login with ${cloud.source} is not scoped to a project. Set project_id or project_name`);
   const catalog = new Catalog(first.endpoints, cloud, log);
   const issue = (signal: AbortSignal): Promise<Token> => issueToken(credentials, { ...channel, signal });
   const keeper = new TokenKeeper(first, issue, credentials.method === 'token');
@@ -95,7 +98,7 @@ export function createLogin({ cloud, credentials, token: first, channel }: Accou
 function readTimeout(options: Options): number | undefined {
   const text = options.text('api_timeout');
   if (text === undefined) return undefined;
-  if (!(Number(text) > 0)) throw options.createError('api_timeout', 'must be a number of seconds above 0');
+  if (!(Number(text) > 0)) throw options.createError('api_timeout', 'must be a number of seconds greater than 0');
   return Math.min(Number(text), MAX_TIMEOUT_S) * 1000;
 }
 
@@ -108,16 +111,17 @@ function isRefusal({ kind, status, message }: CloudError): boolean {
 function explain(error: CloudError, { source, fromEnv }: LoginSettings, { method }: Credentials): UsageError {
   const advice = chooseAdvice(error, method, (key) => (fromEnv ? `OS_${key.toUpperCase()}` : key));
   const Failure = isRefusal(error) ? LoginRefused : UsageError;
-  return new Failure(`cannot log in to OpenStack with ${source}: ${error.message}${advice ? `; ${advice}` : ''}`);
+  return new Failure(`cannot log in to OpenStack with ${source}: ${error.message}${advice ? `. ${advice}` : ''}`);
 }
 
 function chooseAdvice(error: CloudError, method: Credentials['method'], setting: (key: string) => string): string {
   const { kind, status, code = '' } = error;
   if (isRefusal(error)) return ADVICE_WHEN_REFUSED[method];
-  if (/SELF_SIGNED|UNABLE_TO_/.test(code)) return `name its file in ${setting('cacert')}`;
-  if (kind === 'throttled' || (status ?? 0) >= 500) return 'the identity service is in trouble, so try again later';
-  if (status !== undefined) return `check that ${setting('auth_url')} is the cloud's Identity v3 URL`;
+  if (/SELF_SIGNED|UNABLE_TO_/.test(code)) return `Set ${setting('cacert')} to the path of the CA certificate`;
+  if (kind === 'throttled' || (status ?? 0) >= 500)
+    return 'The identity service is overloaded or failing. Try again later';
+  if (status !== undefined) return `Check that ${setting('auth_url')} is the cloud's Identity v3 URL`;
   return kind === 'fatal'
     ? ''
-    : `check ${setting('auth_url')}, the network, the proxy variables and any client certificate`;
+    : `Check ${setting('auth_url')}, the network, the proxy variables and any client certificate`;
 }

@@ -15,7 +15,10 @@ export async function fetchAccessToken(grant: Grant, channel: Channel): Promise<
   });
   const token = json[tokenField];
   if (typeof token !== 'string') {
-    throw new CloudError('fatal', `the identity provider's reply has no "${tokenField}"; check access_token_type`);
+    throw new CloudError(
+      'fatal',
+      `the identity provider's response has no "${tokenField}" field. Check access_token_type`,
+    );
   }
   channel.hide(token);
   return token;
@@ -31,7 +34,7 @@ async function discoverTokenUrl(url: string, channel: Channel): Promise<string> 
   if (found.origin === new URL(url).origin) return found.href;
   throw new CloudError(
     'fatal',
-    `the discovery document sends logins to ${found.origin}, which the configuration does not name; ` +
-      `if that is right, set access_token_endpoint to ${found.origin}${found.pathname}`,
+    `the discovery document sends logins to ${found.origin}, which is not in the cloud configuration. ` +
+      `If that address is correct, set access_token_endpoint to ${found.origin}${found.pathname}`,
   );
 }

@@ -37,7 +37,8 @@ export class Options {
     for (const [written, value] of Object.entries(entry)) {
       const key = normaliseKey(written);
       if (value === null || value === '') continue;
-      if (byKey.has(key)) throw new UsageError(`${locate([written])}: ${key} is given twice, in two spellings`);
+      if (byKey.has(key))
+        throw new UsageError(`${locate([written])}: ${key} is set twice with different spellings. Remove one of them`);
       byKey.set(key, { value, where: () => locate([written]) });
     }
     for (const [older, key] of OLDER_NAMES) {
@@ -93,7 +94,7 @@ export class Options {
     const value = this.raw(key);
     if (value === undefined) return undefined;
     if (typeof value === 'string') return /(password|secret)$/.test(key) ? value : value.trim();
-    throw this.createError(key, 'must be text; put it in quotes if it starts with "{" or "["');
+    throw this.createError(key, 'must be a string. Put it in quotes if it starts with "{" or "["');
   }
 
   flag(key: string): boolean | undefined {
@@ -114,7 +115,7 @@ export class Options {
     if (text === undefined) return undefined;
     const url = /^https?:\/\/\S+$/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
     if (!url) throw this.createError(key, 'must be a URL that starts with https:// or http://');
-    if (url.username || url.password) throw this.createError(key, 'must not hold a user name or password');
+    if (url.username || url.password) throw this.createError(key, 'must not contain a user name or password');
     return text;
   }
 }

@@ -44,7 +44,7 @@ async function* readPages(
     if (marker) query.set('marker', marker);
     else if (!json.truncated && !next) return;
   }
-  throw new CloudError('fatal', 'Keystone gives only a part of the list of projects; its list_limit may be too low');
+  throw new CloudError('fatal', 'Keystone returned an incomplete list of projects. Its list_limit may be too low');
 }
 
 async function collect(
@@ -124,11 +124,13 @@ export async function logInToProject(
   if (!project) {
     const names = known.map(({ name }) => name).sort();
     const some = `${names.slice(0, MAX_PROJECTS_IN_MESSAGE).join(', ')}${names.length > MAX_PROJECTS_IN_MESSAGE ? ' and more' : ''}`;
-    throw new UsageError(`${account.cloud.source} can reach no project "${word}"; it can reach ${some || 'none'}`);
+    throw new UsageError(
+      `${account.cloud.source} cannot access a project "${word}". Accessible projects: ${some || 'none'}`,
+    );
   }
   if (namesakes.length) {
     const ids = [project, ...namesakes].map(({ id }) => id).join(', ');
-    throw new UsageError(`several domains have a project "${word}"; pass one of their ids to --project: ${ids}`);
+    throw new UsageError(`several domains have a project "${word}". Pass one of their ids to --project: ${ids}`);
   }
   const hasRole = usable.projects.some(({ id }) => id === project.id);
   return { login: createLogin(hasRole ? await scopeToProject(account, project, signal) : account, host), project };

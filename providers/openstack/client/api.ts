@@ -33,7 +33,7 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
 }
 
 export function encodeSegment(value: string): string {
-  if (/^\.{0,2}$/.test(value)) throw new CloudError('fatal', `"${value}" cannot be written in a URL`);
+  if (/^\.{0,2}$/.test(value)) throw new CloudError('fatal', `the name "${value}" cannot be used in a URL`);
   return encodeURIComponent(value);
 }
 
@@ -108,7 +108,7 @@ export class Api {
 
   async #discover(signal: AbortSignal): Promise<Endpoint> {
     const url = this.#findCatalogUrl();
-    if (url === undefined) throw new CloudError('fatal', `the catalog has no ${this.service} service`);
+    if (url === undefined) throw new CloudError('fatal', `the service catalog has no ${this.service} service`);
     return discover(SERVICES[this.service], url, this.#login.projectId, async (versionUrl) => {
       try {
         return (await this.#send(versionUrl, { path: '/', expect: isRecord }, signal)).json;
@@ -149,7 +149,7 @@ export class Api {
           if (isPage || (expect && !expect(json, candidate))) {
             throw new CloudError(
               'transient',
-              `${label}: HTTP ${candidate.status}, but the reply is cut off or is not the expected JSON`,
+              `${label}: HTTP ${candidate.status}, but the response is truncated or is not the expected JSON`,
             );
           }
         },

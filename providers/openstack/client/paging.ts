@@ -60,7 +60,7 @@ async function readWithRestarts<Item>(
   }
   throw new CloudError(
     'transient',
-    `GET ${api.service} ${path}: its pages did not join up in ${MAX_RESTARTS + 1} tries`,
+    `GET ${api.service} ${path}: the pages of the listing were inconsistent in all ${MAX_RESTARTS + 1} attempts`,
   );
 }
 

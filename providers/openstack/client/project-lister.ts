@@ -61,7 +61,7 @@ function checkOwners<Item extends BaseRecord>(api: Api, { path }: Listing, items
     items.every((item) => readOwner(item) !== undefined)
   )
     return items;
-  throw new CloudError('fatal', `GET ${api.service} ${path} does not say whose each item is`);
+  throw new CloudError('fatal', `GET ${api.service} ${path} does not say which project each item belongs to`);
 }
 
 /** An admin's listings of all projects. Each listing is requested once, and serves one scan of each project. */

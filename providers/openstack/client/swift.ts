@@ -33,7 +33,7 @@ export async function* listNamePages(api: Api, path: string, signal: AbortSignal
     const { json = [], headers } = await api.call({ path, query: { format: 'json', marker }, expect }, signal);
     const names = (json as { name: string }[]).map(({ name }) => name);
     if (names.length && names.at(-1) === marker)
-      throw new CloudError('transient', `GET object-store ${path}: the same page came twice`);
+      throw new CloudError('transient', `GET object-store ${path}: Swift returned the same page twice`);
     yield { names, headers };
     const total = headers[path ? 'x-container-object-count' : 'x-account-container-count'];
     const isComplete = marker === undefined && names.length < SHORT_PAGE && total === `${names.length}`;
@@ -130,6 +130,6 @@ function parseCounts(result: Record<string, unknown>, status: string): { deleted
   const [first] = Array.isArray(result.Errors) ? (result.Errors as unknown[]) : [];
   throw new CloudError(
     'conflict',
-    `the bulk delete failed: ${status}${Array.isArray(first) ? `, first ${first.join(': ')}` : ''}`,
+    `the bulk delete failed: ${status}${Array.isArray(first) ? ` (first error: ${first.join(': ')})` : ''}`,
   );
 }

@@ -46,8 +46,8 @@ export async function discover(
   if (findHighestVersion(entries, wanted) === undefined) entries.push(...readEntries(await read(`${root}/`)));
   const highest = findHighestVersion(entries, wanted);
   if (needed !== undefined && !isAtLeast(highest, needed)) {
-    const offered = highest === undefined ? 'shows no microversions' : `goes up to microversion ${highest}`;
-    throw new CloudError('fatal', `${root} ${offered}; below ${needed} it hides tags, keep marks among them`);
+    const offered = highest === undefined ? 'reports no microversions' : `supports microversions only up to ${highest}`;
+    throw new CloudError('fatal', `${root} ${offered}. cloudreap needs ${needed} to read tags, including keep tags`);
   }
   if (highest === undefined) return entries.length ? listed : { ...listed, versionsUnread: true };
   const microversion = isAtLeast(highest, wanted) ? wanted : highest;

@@ -47,9 +47,9 @@ function describe(listings: Listings, address: FloatingIp, portId: string): Reso
   return {
     ...facts,
     inherits: [
-      { from: [resourceKey('port', portId)], evidence: 'binds an address to' },
-      { from: vipTags, evidence: 'binds an address to the port with' },
-      ...addressAndLoadBalancerKeys.map((from) => ({ from, evidence: 'joins, through a lent VIP port,' })),
+      { from: [resourceKey('port', portId)], evidence: 'attaches a floating IP to' },
+      { from: vipTags, evidence: 'attaches a floating IP to the port that has' },
+      ...addressAndLoadBalancerKeys.map((from) => ({ from, evidence: 'uses a borrowed VIP port to connect' })),
     ],
     links: [
       ...linkTo('dies-with', 'floating-ip', [address.id]),

@@ -100,7 +100,11 @@ function createLabeller(api: Api): Labeller {
 /** Before microversion 3.43 backups have no metadata, so none can name a cluster. A cloud may also turn backups off. */
 async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined> {
   const { microversion, versionsUnread } = await api.endpoint(signal);
-  if (versionsUnread) throw new CloudError('fatal', 'its version document cannot be read, and backups need 3.43');
+  if (versionsUnread)
+    throw new CloudError(
+      'fatal',
+      'cannot read the API versions of Cinder, and listing backups requires microversion 3.43',
+    );
   return isAtLeast(microversion, '3.43') ? ignoreNotFound(listStored<Backup>(api, cloud, STORE, signal)) : undefined;
 }
 

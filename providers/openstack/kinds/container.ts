@@ -108,7 +108,7 @@ async function remove(api: Api, remover: ObjectRemover, resource: Resource, cont
     await api.delete({ path: target }, signal);
   } catch (error) {
     if (hasStatus(error, 409))
-      throw new CloudError('conflict', 'it is still not empty', { patienceMs: LAG_PATIENCE_MS });
+      throw new CloudError('conflict', 'the container is still not empty', { patienceMs: LAG_PATIENCE_MS });
     if (!hasStatus(error, 404)) throw error;
   }
   return 'gone';

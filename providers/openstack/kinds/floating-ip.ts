@@ -102,7 +102,7 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
     claims,
     inherits: loadBalancers.map(({ id }) => ({
       from: [resourceKey('load-balancer', id)],
-      evidence: 'made by the controller for',
+      evidence: 'created by the controller for',
     })),
     // An address that another cluster took over still names the old cluster, so its port keeps it. On a VIP port that
     // the user provided, it is the load balancer that uses the address.
@@ -119,7 +119,7 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
     ],
     needs: requireListings({ port: record.port_id, 'port-forwarding': forwards }),
     missingMark: findMissingTag('floating-ip', record),
-    idle: isUsed ? undefined : 'is bound to nothing',
+    idle: isUsed ? undefined : 'it is not attached to anything',
     usage: { floatingIps: 1 },
     purpose:
       describeServicePurpose([description], { recordedAs: 'address', ...describeBinding(record, loadBalancers[0]) }) ??
@@ -136,13 +136,13 @@ function describeIdle(record: FloatingIp): Purpose {
   if (isAllocatedByProducer(record)) return { type: 'address' };
   return {
     type: 'address',
-    doubt: 'nothing shows that an installer or a controller allocated it, so it is only reported',
+    doubt: 'there is no evidence that an installer or a controller allocated it, so cloudreap only reports it',
   };
 }
 
 /** The `keep-floatingip` annotation leaves an address unassociated on purpose, which looks exactly like a leak. */
 function describeBinding(record: FloatingIp, loadBalancer: LoadBalancer | undefined): Partial<Purpose> {
   if (loadBalancer) return { partOf: resourceKey('load-balancer', loadBalancer.id), goesFirst: true };
-  if (record.port_id || record.router_id) return { inUse: 'is bound to something that is no load balancer' };
-  return { doubt: 'an unbound address may have been kept on purpose, so it is only reported' };
+  if (record.port_id || record.router_id) return { inUse: 'is attached to something other than a load balancer' };
+  return { doubt: 'an unattached floating IP may have been kept on purpose, so cloudreap only reports it' };
 }

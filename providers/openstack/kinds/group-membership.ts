@@ -61,10 +61,10 @@ function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Dat
     );
     const inUse = hasOtherGroup
       ? undefined
-      : `cannot be removed, because port ${port.name || port.id} has no other group`;
+      : `cannot be removed, because port ${port.name || port.id} has no other security group`;
     return {
       ...buildAttachmentFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host),
-      inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'joins' }],
+      inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'connects' }],
       links: linkTo('uses', 'security-group', [group.id]),
       // The Service's load balancer may still depend on this group, so the load balancers must have been listed.
       needs: requireListings({ 'load-balancer': true }),
@@ -81,7 +81,7 @@ function describe(listings: Listings, port: Port): Resource<Data>[] {
     const from = [resourceKey('security-group', groupId)];
     return {
       ...buildAttachmentFacts('group-membership', `${port.id}:${groupId}`, name, resourceKey('port', port.id)),
-      inherits: tags.map(({ cluster }) => ({ from, only: cluster, evidence: 'puts a borrowed VIP port in' })),
+      inherits: tags.map(({ cluster }) => ({ from, only: cluster, evidence: 'adds a borrowed VIP port to' })),
       links: [
         ...linkTo('uses', 'security-group', [groupId]),
         ...linkTo(

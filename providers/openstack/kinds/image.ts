@@ -71,7 +71,7 @@ function describeRecord(record: Image): Omit<Resource, 'data'> {
     ...readCommonFacts('image', { ...record, metadata: Object.fromEntries(properties) }),
     claims: readClaims('image', record),
     links: [],
-    protection: record.protected ? { reason: 'is protected', remedy } : undefined,
+    protection: record.protected ? { reason: 'is protected from deletion', remedy } : undefined,
   };
 }
 

@@ -110,12 +110,12 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
   const backends = [...new Set(ports.flatMap((port) => (port ? resourceKey('port', port.id) : [])))];
   const byNetwork: Inheritance = {
     from: record.vip_network_id ? [resourceKey('network', record.vip_network_id)] : [],
-    evidence: "a Service's balancer with its VIP on",
+    evidence: 'Service load balancer with its VIP on',
     unlessShared: true,
   };
   const byMembers: Inheritance = {
     from: ports.every(Boolean) ? backends : [],
-    evidence: "a Service's balancer whose members are",
+    evidence: 'Service load balancer whose members are',
   };
   // Members are better evidence of ownership than the network is, but their ports then cannot be deleted until the load
   // balancer is. So the network is tried first if all members are on it.

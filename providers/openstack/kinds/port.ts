@@ -118,7 +118,8 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
   const isEgress = findReservingServer(record) !== undefined;
   const vanished = findDeletedParent(listings, record);
   const hasUnseenServer = isServerPort(record) && !server;
-  const unboundReason = isOrdinary && !inTrunk && isIdle(listings, record) ? 'is bound to nothing' : undefined;
+  const unboundReason =
+    isOrdinary && !inTrunk && isIdle(listings, record) ? 'it is not attached to anything' : undefined;
   const hasLocalName = isLocal(claims);
   // After a failed boot, this port is the only evidence of which cluster owns the server and its root volume.
   const isOwnershipEvidence = mayProveOwnership(record);
@@ -177,7 +178,7 @@ function describePurpose(listings: Listings, record: Port): Purpose | undefined 
   if (!machines.length) return undefined;
   const hasLostServer = findDeletedParent(listings, record) === 'server' && !mayBeInUse(record);
   if (!hasLostServer && (record.device_id || record.device_owner))
-    return { type: 'machine-part', machines, inUse: 'is bound to something that this project does not show' };
+    return { type: 'machine-part', machines, inUse: 'is attached to something that is not visible in this project' };
   const inUse = isReachable(listings, record) ? 'has a floating IP, or an address that something else uses' : undefined;
   return {
     type: 'machine-part',
@@ -215,7 +216,7 @@ function listInheritances(listings: Listings, record: Port): Inheritance[] {
     return [{ from: [network], evidence, unlessShared: true, onlySuspects: mayBeInUse(record) }];
   }
   const egressFor = findReservingServer(record);
-  if (egressFor) return [{ from: [resourceKey('server', egressFor)], evidence: 'reserves an egress address for' }];
+  if (egressFor) return [{ from: [resourceKey('server', egressFor)], evidence: 'reserves an egress IP for' }];
   const server = findServerOfPort(listings, record);
   if (server) {
     // If the port has a trunk, the cloud may require the server to be deleted before the port.
@@ -225,12 +226,12 @@ function listInheritances(listings: Listings, record: Port): Inheritance[] {
     // A port with an unrelated name also has to be on the cluster's network. There, a rerun still finds it as an
     // unbound port after its server has been deleted.
     return isNamedAfter
-      ? [{ from: [from], evidence: 'named after, and attached to,', outlives }]
-      : [{ from: [network, from], evidence: 'joins', unlessShared: true, outlives }];
+      ? [{ from: [from], evidence: 'named after and attached to', outlives }]
+      : [{ from: [network, from], evidence: 'connects', unlessShared: true, outlives }];
   }
   return record.device_id || record.device_owner
     ? []
-    : [{ from: [network], evidence: 'unbound on', unlessShared: true }];
+    : [{ from: [network], evidence: 'unattached port on', unlessShared: true }];
 }
 
 function listLinks(listings: Listings, record: Port, key: string, isBorrowed: boolean): Link[] {

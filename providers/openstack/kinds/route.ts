@@ -36,7 +36,7 @@ function describe(listings: Listings, router: Router, { destination, nexthop }: 
   const parent = behind ? resourceKey('router-interface', behind.id) : host;
   return {
     ...facts,
-    inherits: [{ from: [parent], evidence: behind ? 'leads through' : 'route of' }],
+    inherits: [{ from: [parent], evidence: behind ? 'route through' : 'route of' }],
     links: [
       { relation: 'uses', to: parent },
       { relation: 'keeps', from: parent, to: facts.key, sameCluster: true },

@@ -40,6 +40,6 @@ function readClaimsAndHints(record: Router): Claim[] {
 function listInheritances(listings: Listings, record: Router): Inheritance[] {
   const interfaces = findPortsOfDevice(listings, record.id).filter(isRouterInterface);
   const from = interfaces.map(({ id }) => resourceKey('router-interface', id));
-  const evidence = 'named after the cluster, and has only';
+  const evidence = 'it is named after the cluster, and has no interfaces other than';
   return from.length ? listRouterClusters(record).map((only) => ({ from, only, evidence, outlives: true })) : [];
 }

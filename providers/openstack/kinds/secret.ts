@@ -26,7 +26,8 @@ import { linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts'
 /** The fields of a secret that never change. */
 type Data = Pick<Secret, 'secret_type'>;
 
-const UNLISTED_SECRETS_ADVICE = "so an Ingress's private keys may be left there; --skip key-manager accepts that";
+const UNLISTED_SECRETS_ADVICE =
+  "so an Ingress's private keys may be left behind. Use --skip key-manager to accept that";
 
 const findContainers = indexBy('secret-container', listSecretIds);
 const findLoadBalancersByName = indexBy('load-balancer', ({ name }) => [name]);
@@ -67,13 +68,13 @@ export const secret: OpenStackKind<Data> = {
  */
 async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<Secret[] | undefined> {
   if (cloud.lister.isAdminInOtherProject) {
-    reportRefusal(`Barbican shows no other project's secrets to an admin, ${UNLISTED_SECRETS_ADVICE}`);
+    reportRefusal(`Barbican does not show another project's secrets to an admin, ${UNLISTED_SECRETS_ADVICE}`);
     return undefined;
   }
   const listing = { path: '/secrets', key: 'secrets', ref: 'secret_ref' };
   const secrets = await listByTotal<Secret>(api, listing, signal).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
-    reportRefusal(`Barbican refuses this login, which may lack the creator role, ${UNLISTED_SECRETS_ADVICE}`);
+    reportRefusal(`Barbican refused this login (it may not have the creator role), ${UNLISTED_SECRETS_ADVICE}`);
     return undefined;
   });
   return secrets && Promise.all(secrets.map(async (one) => (readTlsSecret(one) ? addMetadata(api, one, signal) : one)));
@@ -107,11 +108,14 @@ function listSecretIds({ secret_refs: entries }: SecretContainer): string[] {
 /** The controller creates no Barbican containers, so a secret that is in one is used by somebody else. */
 function findProtection(record: Secret, [container]: readonly SecretContainer[]): Protection | undefined {
   if (record.isPrivate)
-    return { reason: 'is private to another user', remedy: 'have that user delete it, or open its ACL to the project' };
+    return {
+      reason: 'is private to another user',
+      remedy: 'ask that user to delete it, or open its ACL to the project',
+    };
   return (
     container && {
       reason: `is in the Barbican container ${container.name || container.id}`,
-      remedy: 'delete that container',
+      remedy: 'delete that Barbican container first',
     }
   );
 }
@@ -143,7 +147,7 @@ function listInheritances(listings: Listings, record: Secret): Inheritance[] {
   const toKeys = (ids: string[]): string[] => ids.map((id) => resourceKey('load-balancer', id));
   const proven = tls?.isControllerMade ? named.filter((id) => using.includes(id)) : [];
   return [
-    { from: toKeys(proven), evidence: 'TLS key that the ingress controller made for', outlives: true },
+    { from: toKeys(proven), evidence: 'TLS key that the ingress controller created for', outlives: true },
     { from: toKeys(named), evidence: 'named after', onlySuspects: true },
   ].filter(({ from }) => from.length);
 }

@@ -50,14 +50,14 @@ function describe(listings: Listings, record: SecurityGroup): Resource<NeutronDa
     // The default group belongs to the project, whatever tags it has.
     claims: isDefault ? [] : readClaimsAndHints(record),
     userTags: isDefault ? 'ignored' : undefined,
-    inherits: [{ from, evidence: "a Service's group, used only by", outlives: true }],
+    inherits: [{ from, evidence: 'Service security group that is used only by', outlives: true }],
     // Deleting a group silently deletes other groups' rules that refer to it, so a kept group keeps those it refers to.
     links: linkTo('keeps', 'security-group', [
       ...new Set(record.security_group_rules?.map((rule) => rule.remote_group_id)),
     ]),
     needs: requireListings({ port: true }),
     missingMark: findMissingTag('security-group', record),
-    idle: ports.length || isDefault || !listings.has('port') ? undefined : 'is on no port',
+    idle: ports.length || isDefault || !listings.has('port') ? undefined : 'it is not used by any port',
     purpose: describeGroupPurpose(record),
     data: { revision: record.revision_number },
   };

@@ -88,11 +88,11 @@ function describe(listings: Listings, record: ServerGroup): Resource {
     inherits: possible.map(({ cluster }) => ({
       from,
       only: cluster,
-      evidence: 'named after the cluster, and holds only',
+      evidence: 'it is named after the cluster, and has no members other than',
     })),
     links: linkFrom('server', members, 'keeps', facts.key),
     needs: requireListings({ server: members.some((id) => !listings.get('server', id)) }),
-    idle: members.length ? undefined : 'has no members',
+    idle: members.length ? undefined : 'it has no members',
     data: undefined,
   };
 }

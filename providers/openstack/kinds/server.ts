@@ -47,7 +47,7 @@ const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'cha
 const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
 const SOFT_DELETED = {
   stuck: 'it is SOFT_DELETED, so the cloud keeps it until it is reclaimed',
-  remedy: 'run `openstack server delete --force` on it',
+  remedy: 'delete it with `openstack server delete --force`',
 };
 
 export const server: OpenStackKind<Data> = {
@@ -109,9 +109,10 @@ async function list({ api, cloud, signal, awaitListing, reportIncomplete }: Scan
   const late = await Promise.all([...unseen].map((id) => show(api, id, signal)));
   const all = [...servers.values(), ...late.flatMap((item) => item ?? [])];
   const partial = all.filter(isPartial).length;
-  if (partial) reportIncomplete(`${partial} of the servers are in a cell that is down, so their marks cannot be read`);
+  if (partial)
+    reportIncomplete(`a Nova cell is down, so the tags and metadata of ${partial} of the servers cannot be read`);
   if (cloud.lister.isAdminInOtherProject && !cloud.lister.sharedListings && (await hasDownCell(api, signal)))
-    reportIncomplete('a cell is down, and it may hold servers of this project');
+    reportIncomplete('a Nova cell is down, and it may contain servers of this project');
   return all.filter((item) => !isPartial(item) && item.status !== 'DELETED');
 }
 
@@ -167,7 +168,7 @@ function describe(listings: Listings, record: Server): Resource<Data> {
   const waiting = isOurs && unbound.isCertain ? unbound.ports.map((port) => port.id) : [];
   const inherits = [
     ...bound.map((vouching) => inheritFromPorts(vouching, vouching.evidence)),
-    inheritFromPorts(unbound, 'it has no port, and its name is on the unbound'),
+    inheritFromPorts(unbound, 'it has no port, and its name matches the unattached'),
   ];
   const facts = readCommonFacts('server', record);
   return {
@@ -237,7 +238,8 @@ async function describeFresh(
   signal: AbortSignal,
 ): Promise<FreshFacts<Data>[]> {
   if (!fresh || fresh.status === 'DELETED') return [];
-  if (isPartial(fresh)) throw new CloudError('changed', 'its cell is down, so its marks cannot be read');
+  if (isPartial(fresh))
+    throw new CloudError('changed', 'its Nova cell is down, so its tags and metadata cannot be read');
   const claims = (readProjectId(fresh) ?? cloud.projectId) === cloud.projectId ? readClaims('server', fresh) : [];
   const facts = readFreshFacts('server', fresh, claims, listDiskLinks(fresh, key));
   const volumes = (volumesReadable ? listVolumesDeletedWithServer(fresh) : []).map((volume) =>

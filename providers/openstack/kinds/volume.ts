@@ -175,24 +175,24 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     inherits: [
       ...diesWith
         .filter((server) => bootsFrom(server, record))
-        .map((server) => inheritFromServer(server, 'root volume that dies with')),
+        .map((server) => inheritFromServer(server, 'root volume that is deleted together with')),
       ...servers
         .filter(({ name }) => name === machine)
-        .map((server) => inheritFromServer(server, 'made by Cluster API as a disk of')),
+        .map((server) => inheritFromServer(server, 'created by Cluster API as a disk of')),
       ...(ports.length && !servers.length
         ? [
             inheritFromPorts(
               { ports, isCertain: machinePorts.isCertain && !isRestored(record) },
-              'made by Cluster API for the machine of',
+              'created by Cluster API for the same machine as',
             ),
           ]
         : []),
       ...servers.flatMap((server) => [
         ...copied.map(({ cluster }) => ({
-          ...inheritFromServer(server, 'restored with its mark, and carried by'),
+          ...inheritFromServer(server, 'it was restored from a backup with its ownership tag, and is attached to'),
           only: cluster,
         })),
-        ...(driver === 'csi' ? [{ ...inheritFromServer(server, 'a CSI volume on'), onlySuspects: true }] : []),
+        ...(driver === 'csi' ? [{ ...inheritFromServer(server, 'CSI volume attached to'), onlySuspects: true }] : []),
       ]),
     ],
     links: [
@@ -208,7 +208,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     }),
     // A user who detaches and renames a root volume wants to keep its data.
     holdsData: !isRoot || (renamed && !booting),
-    idle: record.status === 'available' ? 'is attached to nothing' : undefined,
+    idle: record.status === 'available' ? 'it is not attached to a server' : undefined,
     usage: { diskGb: record.size },
     purpose: driver ? describePersistentVolume(record) : describePurpose(record, servers, { machine, isRoot, renamed }),
     data: { serversReadable: listings.has('server') },

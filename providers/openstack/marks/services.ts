@@ -94,7 +94,7 @@ export function describeServicePurpose(
     type: 'service',
     objects,
     ...more,
-    ...(isCut && { inUse: 'has a name that was cut, so its Service is unknown' }),
+    ...(isCut && { inUse: 'has a truncated name, so its Service is unknown' }),
   };
 }
 

@@ -26,11 +26,11 @@ const KUBERNETES_NAME = /^[a-z0-9.-]+$/;
  * other kinds only once.
  */
 const GROUP_HAZARD: TagHazard = {
-  reason: 'Cluster API removes other tags from its security groups, or stops reconciling a cluster with no spec.tags.',
-  remedy: 'Add the tag to spec.tags of the OpenStackCluster, and Cluster API writes it there itself.',
+  reason: 'Cluster API removes other tags from its security groups, or stops reconciling a cluster without spec.tags',
+  remedy: 'add the tag to spec.tags of the OpenStackCluster, so that Cluster API writes the tag itself',
 };
 const PORT_HAZARD: TagHazard = {
-  reason: 'Cluster API replaces the tags of its ports and trunks with those in its spec.',
+  reason: 'Cluster API replaces the tags of its ports and trunks with those in its spec',
 };
 
 export const clusterApi: Producer = {
@@ -58,7 +58,7 @@ export const clusterApi: Producer = {
     isPortRenamed,
     // CAPO records a port's id before the server exists, and the machine fails permanently if that port is deleted.
     isRecordedByManager: isReconciled,
-    portEvidence: { text: 'its name and the Cluster API description are on', isPortOf, readPortName },
+    portEvidence: { text: 'its name and the Cluster API description appear on', isPortOf, readPortName },
     readDisk,
     nameRootVolume,
   },

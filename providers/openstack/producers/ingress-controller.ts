@@ -56,6 +56,6 @@ function readSecret({ name, secret_type: type }: Secret): TlsSecret | undefined 
 function readSecretName(secret: Secret): Claim[] {
   const claims = claimOwnership(SECRET_NAME.exec(secret.name ?? '')?.[2], `name ${secret.name}`, 'controller');
   if (readSecret(secret)?.isControllerMade) return claims;
-  const doubt = `but the controller makes no secret of the type ${secret.secret_type}`;
+  const doubt = `but the controller does not create secrets of the type ${secret.secret_type}`;
   return claims.map((claim) => ({ ...claim, strength: 'hint', evidence: `${claim.evidence}, ${doubt}` }));
 }

@@ -14,5 +14,5 @@ export const kubermatic: Producer = {
 
 function readName({ name }: BaseRecord): Hint[] {
   const cluster = /^kubernetes-(.+)$/s.exec(name ?? '')?.[1];
-  return cluster === undefined ? [] : [{ cluster, evidence: 'it has the name that Kubermatic gives' }];
+  return cluster === undefined ? [] : [{ cluster, evidence: 'its name matches the naming pattern of Kubermatic' }];
 }

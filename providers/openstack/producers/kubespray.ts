@@ -22,6 +22,6 @@ function hasGroups({ metadata }: Server): boolean {
 
 /** The controllers are given their cluster name separately, so it may not be the one in the node's name. */
 function guessClusters(server: Server): Hint[] {
-  const evidence = `it has the metadata ${GROUPS_KEY}, and Kubespray's name for a node of that cluster`;
+  const evidence = `it has the metadata ${GROUPS_KEY}, and is named like a Kubespray node of that cluster`;
   return matchName(server, NODE_NAME).map(({ cluster }) => ({ cluster, evidence, isGuess: true }));
 }

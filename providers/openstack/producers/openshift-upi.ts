@@ -13,7 +13,7 @@ export const openshiftUpi: Producer = {
   // The playbooks delete their trunks by name, so their teardown does not leak an untagged trunk.
   sign: /-(master|worker)-trunk-\d+$/,
   routerName: /^external-router$/,
-  machines: { portEvidence: { text: "its name and the cluster's tag are on", isPortOf } },
+  machines: { portEvidence: { text: "its name and the cluster's tag appear on", isPortOf } },
 };
 
 /** The installer's own ports can have the same names, but those have a description, and their servers are tagged. */

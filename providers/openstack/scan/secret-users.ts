@@ -41,6 +41,6 @@ export function protectIfSecretsAreHidden(listings: Listings, record: LoadBalanc
   if (!ids.size) return undefined;
   return {
     reason: `uses private keys that Barbican does not show to this login (${[...ids].join(', ')})`,
-    remedy: "use a login with Barbican's creator role in this project, or leave them with --skip key-manager",
+    remedy: "log in with Barbican's creator role in this project, or use --skip key-manager to leave the keys behind",
   };
 }

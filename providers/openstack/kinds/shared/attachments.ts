@@ -33,7 +33,7 @@ export async function deleteStaleAttachments(
   );
   if (!attachments.length && status === 'reserved') {
     const remedy = `ask the cloud's admin to run \`openstack volume set --state available ${quoteArgument(id)}\``;
-    throw new CloudError('conflict', 'it is reserved, and has no attachment that could be removed', { remedy });
+    throw new CloudError('conflict', 'it is reserved, but has no attachment that cloudreap could remove', { remedy });
   }
   for (const { instance } of attachments) {
     if (!instance || (await cloud.api('compute').show<Server>(path`/servers/${instance}`, 'server', signal)))

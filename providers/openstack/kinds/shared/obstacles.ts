@@ -7,9 +7,9 @@ export function findObstacle(record: Stored): CloudError | undefined {
   const group = record.group_id ?? record.consistencygroup_id ?? record.share_group_id;
   if (group)
     return new CloudError('fatal', `it is in the group ${group}`, {
-      remedy: 'delete it together with that group, or take it out of the group',
+      remedy: 'delete it together with that group, or remove it from the group',
     });
-  if (record.has_replicas) return new CloudError('fatal', 'it has replicas', { remedy: 'delete its replicas' });
+  if (record.has_replicas) return new CloudError('fatal', 'it has replicas', { remedy: 'delete its replicas first' });
   // This matches Manila's states, such as extending_error. Cinder's start with "error", and do not prevent a delete.
   if (record.status?.endsWith('_error'))
     return new CloudError('fatal', `its status is ${record.status}`, {

@@ -21,7 +21,9 @@ export function createBusyError(message: string): CloudError {
 /** Throws while the load balancer is in a `PENDING_` state, in which Octavia refuses changes to it and its children. */
 export function checkSettled({ provisioning_status: status = '' }: LoadBalancer): void {
   if (status.startsWith('PENDING_'))
-    throw createBusyError(`the load balancer stays in ${status}; if that lasts, the cloud's admin has to reset it`);
+    throw createBusyError(
+      `the load balancer is still in the state ${status}. If this continues, ask the cloud's admin to reset it`,
+    );
 }
 
 /** Sends a change, and returns false if its subject had already been deleted. */

@@ -88,7 +88,9 @@ function checkDeletable(fresh: Volume | undefined): 'gone' | 'accepted' | undefi
   if (DELETABLE.test(status) || status.endsWith('_error')) return undefined;
   const servers = (fresh?.attachments ?? []).map(({ server_id }) => `, attached to server ${server_id}`).join('');
   if (/^awaiting[-_]transfer$/.test(status))
-    throw new CloudError('fatal', 'it is offered to another project', { remedy: 'cancel its transfer request' });
+    throw new CloudError('fatal', 'it has a pending transfer to another project', {
+      remedy: 'cancel its transfer request',
+    });
   throw new CloudError('conflict', `its status is ${status}${servers}`, {
     patienceMs: TRANSITIONAL.test(status) ? BUSY_PATIENCE_MS : undefined,
   });
