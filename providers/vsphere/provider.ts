@@ -40,7 +40,7 @@ async function connect(request: ConnectRequest, host: Host): Promise<Session> {
     await selection?.check(up, up.length === vcenters.length, request.signal);
     // vCenters are identified by address, because one that is down cannot report its own identity.
     const names = vcenters.map(({ name }) => name).sort();
-    const label = (name: string): string => (up.some((one) => one.name === name) ? name : `${name} (not answering)`);
+    const label = (name: string): string => (up.some((one) => one.name === name) ? name : `${name} (not responding)`);
     const { clusterId } = request;
     const cloud = { vcenters, clusterId, selection, clones: new CloneWatch(clusterId, host.log) };
     return {
@@ -62,6 +62,6 @@ function readVmSelection({ settings, clusterId }: ConnectRequest, { log }: Host)
   const folders = listSetting(settings, 'vmFolder');
   if (!tags.length && !folders.length) return undefined;
   if (clusterId !== undefined) return new VmSelection(clusterId, tags, folders);
-  log.warn({}, '--vm-tag and --vm-folder count only together with --cluster-id');
+  log.warn({}, '--vm-tag and --vm-folder have no effect without --cluster-id');
   return undefined;
 }

@@ -32,13 +32,19 @@ export async function resolveLogins({ settings, metadata }: ConnectRequest, host
   const govc = env.GOVC_URL ? [parseAddress(env.GOVC_URL, 'GOVC_URL')] : [];
   for (const { password } of [...named, ...recorded, ...govc]) host.hide(password);
   if (named.some(({ password }) => password)) {
-    throw new UsageError('--vcenter must not hold a password; use --vcenter-password-env or --vcenter-password-file');
+    throw new UsageError(
+      '--vcenter must not contain a password. Use --vcenter-password-env or --vcenter-password-file',
+    );
   }
   const chosen = [named, recorded, govc].find((addresses) => addresses.length);
-  if (!chosen) throw new UsageError('name a vCenter with GOVC_URL, --vcenter, or --dir for a metadata.json');
+  if (!chosen)
+    throw new UsageError('no vCenter was specified. Set GOVC_URL, use --vcenter, or use --dir to read a metadata.json');
   const urls = new Map(chosen.map(({ url }) => [url.host, url]));
   const left = recorded.find(({ url }) => !urls.has(url.host));
-  if (left) throw new UsageError(`metadata.json names the vCenter ${left.url.host}, which --vcenter leaves out`);
+  if (left)
+    throw new UsageError(
+      `metadata.json names the vCenter ${left.url.host}, but --vcenter does not. Add it with another --vcenter`,
+    );
 
   // The variables are for the vCenter that GOVC_URL names, and must not be sent to an unrelated one.
   const govcApplies = govc.every(({ url }) => urls.has(url.host));
@@ -68,11 +74,11 @@ export async function resolveLogins({ settings, metadata }: ConnectRequest, host
     if (!username || !password) {
       const placeholder = PLACEHOLDERS.find((word) => sources.some((source) => Object.values(source).includes(word)));
       const explanation =
-        (placeholder ? ` (${placeholder} is never sent)` : '') +
+        (placeholder ? ` (${placeholder} is a placeholder, and is never sent)` : '') +
         (govcApplies ? '' : ' (GOVC_URL names another vCenter)');
       throw new UsageError(
-        `there is no ${username ? 'password' : 'user'} for the vCenter ${url.host}${explanation}; ` +
-          'set GOVC_USERNAME and GOVC_PASSWORD, or pass --vcenter-user and --vcenter-password-file',
+        `no ${username ? 'password' : 'user name'} was found for the vCenter ${url.host}${explanation}. ` +
+          'Set GOVC_USERNAME and GOVC_PASSWORD, or use --vcenter-user and --vcenter-password-file',
       );
     }
     host.hide(password);
@@ -89,7 +95,8 @@ export async function resolveLogins({ settings, metadata }: ConnectRequest, host
 function parseAddress(text: string, source: string): Address {
   const [, scheme = 'https', user, rest = ''] = /^(?:([a-z]+):\/\/)?(?:(.*)@)?(.*)$/is.exec(text.trim()) ?? [];
   const address = `${scheme}://${rest}`;
-  if (!/^https?$/i.test(scheme) || !URL.canParse(address)) throw new UsageError(`${source} is not a host or a URL`);
+  if (!/^https?$/i.test(scheme) || !URL.canParse(address))
+    throw new UsageError(`${source} is not a valid host name or URL`);
   const [, username, password] = /^([^:]*)(?::(.*))?$/s.exec(user ?? '') ?? [];
   return { url: new URL(address), username: percentDecode(username), password: percentDecode(password) };
 }
@@ -135,7 +142,7 @@ async function readPasswordFile(settings: Settings, host: Host): Promise<string 
   const text = await host.readText(file).catch((error: unknown) => {
     // The path is not shown, because a user may have passed the password itself, which cannot be told from a file name.
     const cause = messageOf(error).replace(/^.*: /s, '');
-    throw new UsageError(`cannot read the file that --vcenter-password-file names: ${cause}`);
+    throw new UsageError(`cannot read the file named by --vcenter-password-file: ${cause}`);
   });
   const password = text.replace(/\r?\n$/, '');
   if (!password) throw new UsageError(`the password file ${file} is empty`);
@@ -145,8 +152,8 @@ async function readPasswordFile(settings: Settings, host: Host): Promise<string 
 function readVariable(variable: string | undefined, { env }: Host): string | undefined {
   if (variable === undefined || env[variable]) return variable && env[variable];
   // The name is shown only if it looks like a variable, because a user may have passed the password itself.
-  const shown = /^[A-Z][A-Z\d_]*$/.test(variable) ? variable : 'that --vcenter-password-env names';
-  throw new UsageError(`the variable ${shown} is not set`);
+  const shown = /^[A-Z][A-Z\d_]*$/.test(variable) ? variable : 'named by --vcenter-password-env';
+  throw new UsageError(`the environment variable ${shown} is not set`);
 }
 
 function readPaths(variable: string, { env }: Host): string[] {
@@ -172,7 +179,9 @@ async function readKnownHosts(host: Host): Promise<Map<string, string | undefine
 function checkThumbprint(thumbprint: string | undefined): string | undefined {
   if (thumbprint === undefined || /^([\da-f]{40}|[\da-f]{64})$/i.test(thumbprint.replaceAll(':', '')))
     return thumbprint;
-  throw new UsageError(`the thumbprint "${thumbprint}" is neither SHA-256 nor SHA-1 in hex`);
+  throw new UsageError(
+    `the thumbprint "${thumbprint}" is not valid. It must be a SHA-256 or SHA-1 hash in hexadecimal`,
+  );
 }
 
 function isTrue(value: Settings[string]): boolean {

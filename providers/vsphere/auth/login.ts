@@ -24,6 +24,6 @@ export async function logIn(vcenters: readonly VCenter[], signal: AbortSignal): 
 }
 
 function chooseAdvice({ kind, message }: CloudError): string {
-  if (kind === 'denied') return '; check the user and the password';
-  return message.includes('not trusted') ? '; set GOVC_TLS_CA_CERTS, or pass --vcenter-ca or --vcenter-thumbprint' : '';
+  if (kind === 'denied') return '. Check the user name and password';
+  return message.includes('not trusted') ? '. Set GOVC_TLS_CA_CERTS, or use --vcenter-ca or --vcenter-thumbprint' : '';
 }

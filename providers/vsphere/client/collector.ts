@@ -63,7 +63,8 @@ export function retrieve<Item>(
       }
       const token = page?.textAt('token');
       if (!token) return items;
-      if (seen.size === seenBefore) throw new CloudError('transient', 'the listing goes on without adding anything');
+      if (seen.size === seenBefore)
+        throw new CloudError('transient', 'the vCenter kept returning pages without any new objects');
       call = { method: 'ContinueRetrievePropertiesEx', args: [leaf('token', token)] };
     }
   });

@@ -16,14 +16,14 @@ function findRemedy(code: string, fault: Xml | undefined): string | undefined {
   if (code === 'QuestionPending') return ANSWER_THE_QUESTION;
   if (code !== 'MethodDisabled') return undefined;
   const source = fault?.textAt('source') || 'a vCenter extension';
-  return `${source} has disabled this operation, so release the object there, for example by ending its backup or replication`;
+  return `release the object in ${source}, which has disabled this operation. For example, end its backup or replication`;
 }
 
 function toCloudError(what: string, fault: Xml | undefined, message = ''): CloudError {
   const code = fault?.type || fault?.name.replace(/Fault$/, '') || '';
   const kind = KINDS.find(([pattern]) => pattern.test(code))?.[1] ?? 'fatal';
   const privilege = code === 'NoPermission' ? fault?.textAt('privilegeId') : undefined;
-  const words = [what, code, message, privilege && `it needs the privilege ${privilege}`].filter(Boolean);
+  const words = [what, code, message, privilege && `the login needs the privilege ${privilege}`].filter(Boolean);
   const patienceMs = code === 'TaskInProgress' ? BUSY_PATIENCE_MS : undefined;
   return new CloudError(kind, words.join(': '), { code, patienceMs, remedy: findRemedy(code, fault) });
 }

@@ -8,7 +8,8 @@ import { reference } from './xml.ts';
 
 async function buildDiskCall(soap: Soap, method: string, disk: Disk, signal: AbortSignal): Promise<Call> {
   const { volumeId, datastore, file } = disk;
-  if (!volumeId || !datastore) throw new CloudError('fatal', `the vCenter does not say which datastore holds ${file}`);
+  if (!volumeId || !datastore)
+    throw new CloudError('fatal', `the vCenter did not report which datastore contains ${file}`);
   const on = (await soap.session.get(signal)).content.need('vStorageObjectManager').ref;
   return { method, on, args: [buildIdElement('id', volumeId), reference('datastore', datastore)], signal };
 }

@@ -139,7 +139,7 @@ export async function readInventory(soap: Soap, signal: AbortSignal): Promise<Tr
     // A missing child was deleted meanwhile, is still being created, or was wrongly omitted from the listing.
     const { exist, pendingVms } = await recheckChildren(soap, absent, signal);
     if (tree.entities.size + tree.faults.size && !exist) return { ...tree, pendingVms };
-    if (tries === 3) throw new CloudError('transient', 'the listing leaves out objects that exist');
+    if (tries === 3) throw new CloudError('transient', 'the vCenter returned an incomplete inventory');
   }
 }
 

@@ -50,13 +50,14 @@ export class Rest {
     const headers = { authorization: `Basic ${basic}` };
     try {
       const id = await this.#send({ flavour, headers }, SESSION_PATHS[flavour], { method: 'POST', signal });
-      if (typeof id !== 'string') throw new CloudError('transient', 'the tagging login gave no session');
+      if (typeof id !== 'string')
+        throw new CloudError('transient', 'the tagging service did not return a session after the login');
       this.#endpoint.hide(id);
       return { flavour, headers: { 'vmware-api-session-id': id } };
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       if (flavour === 'rest') return this.#logIn(signal, 'api');
-      throw new CloudError('fatal', `${this.#endpoint.name} serves tags at neither /rest nor /api`);
+      throw new CloudError('fatal', `the vCenter ${this.#endpoint.name} has no tagging API at /rest or /api`);
     }
   }
 
@@ -81,7 +82,7 @@ export class Rest {
         // `/rest` wraps an answer in `value`, and `/api` does not.
         if (flavour === 'api' || !hasAnswer) value = json;
         else value = isRecord(json) ? json.value : undefined;
-        if (value === undefined) throw new CloudError('transient', `${label}: the reply is not the expected JSON`);
+        if (value === undefined) throw new CloudError('transient', `${label}: the response is not the expected JSON`);
       },
     });
     if (reply.status < 300) return value;

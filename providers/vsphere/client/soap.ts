@@ -75,7 +75,7 @@ export class Soap {
     const args = [leaf('userName', username), leaf('password', password)];
     const { reply } = await this.#post({ method: 'Login', on: content.need('sessionManager').ref, args, signal }, '');
     const cookie = /vmware_soap_session=("[^"]*"|[^;,\s]+)/.exec(reply.headers['set-cookie'] ?? '')?.[1];
-    if (!cookie) throw new CloudError('transient', 'Login: the reply has no session cookie');
+    if (!cookie) throw new CloudError('transient', 'Login: the response has no session cookie');
     this.#endpoint.hide(cookie.replaceAll('"', ''));
     return { content, cookie };
   }

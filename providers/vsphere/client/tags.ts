@@ -204,13 +204,13 @@ function toTransientError(error: unknown): unknown {
 function expectList(value: unknown): unknown[] {
   if (value === null) return [];
   if (Array.isArray(value)) return value;
-  throw new CloudError('transient', 'the tagging service did not answer with a list');
+  throw new CloudError('transient', 'the tagging service did not return a list');
 }
 
 function expectText(value: unknown, name: string): string {
   const text = isRecord(value) ? value[name] : undefined;
   if (typeof text === 'string') return text;
-  throw new CloudError('transient', `the tagging service answered without ${name}`);
+  throw new CloudError('transient', `the response of the tagging service has no ${name}`);
 }
 
 function parseRef(value: unknown): Ref {

@@ -59,7 +59,7 @@ export class Tasks {
     return tasks.map(({ ref, on, method, since }) => {
       const { properties, fault } = found.get(ref.id) ?? {};
       const info = properties?.get('info');
-      if (!info) return fault ?? new CloudError('transient', `${method}: its task is lost`);
+      if (!info) return fault ?? new CloudError('transient', `${method}: the vCenter no longer reports its task`);
       const state = info.textAt('state');
       if (state === 'success') return info;
       if (state === 'error') return parseEmbeddedFault(method, info.at('error'));
@@ -70,7 +70,7 @@ export class Tasks {
       }
       const isOverdue = performance.now() - since > SETTLE_MS;
       if (!isOverdue) return undefined;
-      return new CloudError('fatal', `${method}: ${ref.id} is still ${state} after 10m`, { code: 'Timeout' });
+      return new CloudError('fatal', `${method}: ${ref.id} is still ${state} after 10 minutes`, { code: 'Timeout' });
     });
   }
 

@@ -67,7 +67,7 @@ export async function labelVolume(
     signal,
   );
   const volume = (await soap.call(query)).at('returnval.volumes');
-  if (!volume) throw new CloudError('fatal', 'CNS does not list it');
+  if (!volume) throw new CloudError('fatal', 'the volume is not listed in Cloud Native Storage (CNS)');
   const metadata = volume.need('metadata');
   const entities = metadata.all('entityMetadata');
   const added = value === undefined ? '' : element('labels', leaf('key', key), leaf('value', value));
@@ -130,7 +130,8 @@ async function readPages<Item>(
     const page = await readPage(element('cursor', leaf('offset', offset), leaf('limit', PAGE_SIZE)));
     const total = Number(page.textAt('cursor.totalRecords') ?? 0);
     if (offset && total < previousTotal) {
-      if (++restarts > MAX_RESTARTS) throw new CloudError('transient', 'the listing keeps changing between its pages');
+      if (++restarts > MAX_RESTARTS)
+        throw new CloudError('transient', 'the listing kept changing while its pages were being read');
       items = [];
       offset = 0;
       continue;
@@ -140,7 +141,7 @@ async function readPages<Item>(
     previousTotal = total;
     offset += found.length;
     if (offset >= total) return items;
-    if (!found.length) throw new CloudError('transient', `the listing ends after ${offset} of ${total} records`);
+    if (!found.length) throw new CloudError('transient', `the listing ended after ${offset} of ${total} records`);
   }
 }
 

@@ -43,7 +43,7 @@ export class Xml {
   /** Like `at`, but throws a transient error if the element is missing. */
   need(path: string): Xml {
     const found = this.at(path);
-    if (!found) throw new CloudError('transient', `the reply's ${this.name} has no ${path}`);
+    if (!found) throw new CloudError('transient', `the ${this.name} element in the response has no ${path}`);
     return found;
   }
 }
@@ -61,7 +61,7 @@ export function parseXml(text: string): Xml {
     return parseRoot(decodeControlReferences(text));
   } catch {
     // The parser's own message would quote the reply.
-    throw new CloudError('transient', 'the reply is not whole XML');
+    throw new CloudError('transient', 'the response is truncated or is not valid XML');
   }
 }
 

@@ -52,7 +52,7 @@ export function describeLooseDisks(listings: Listings): Resource[] {
   for (const { file, volumeId } of listings.detached) if (!volumeId && !byFile.has(file)) byFile.set(file, []);
   const suspect = (file: string, mounts: readonly Mount[]): Resource['inherits'] => {
     const maker = findMakerOfFile(file);
-    return maker === undefined ? undefined : inheritSuspicion(mounts, `${maker} Kubernetes volume on`);
+    return maker === undefined ? undefined : inheritSuspicion(mounts, `${maker} Kubernetes volume attached to`);
   };
   return [...byFile].map(([file, mounts]) => ({
     key: listings.vcenter.key('disk', file),
@@ -63,7 +63,10 @@ export function describeLooseDisks(listings: Listings): Resource[] {
     inherits: suspect(file, mounts),
     links: [],
     holdsData: true,
-    protection: { reason: 'is a plain disk file, which is never deleted', remedy: 'delete it by hand' },
+    protection: {
+      reason: 'is a plain disk file, which cloudreap never deletes',
+      remedy: 'delete the disk file manually',
+    },
     data: undefined,
   }));
 }
@@ -105,7 +108,8 @@ export const diskAttachment: VsphereKind<Attachment> = {
     isConditional: () => true,
     async remove({ host = '', data: { vm, disk, isUnlisted } }, context) {
       const { vcenter, ref } = vm;
-      if (!context.goes(toKey(vcenter, ref))) throw new CloudError('fatal', `${vm.name} stays, so it keeps its disks`);
+      if (!context.goes(toKey(vcenter, ref)))
+        throw new CloudError('fatal', `the VM ${vm.name} is kept, so its disks are not detached`);
       if (isUnlisted) vcenter.detached.set(disk.file, { ...disk, goes: context.goes(host) });
       return vcenter.runExclusively(ref.id, async () => {
         // Not every disk can be detached from a running VM, and the VM is about to be deleted anyway.

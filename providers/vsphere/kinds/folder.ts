@@ -20,8 +20,8 @@ export function describeInfrastructure(listings: Listings): Resource[] {
       claims: [],
       userTags: 'ignored',
       protection: {
-        reason: 'is part of the vCenter itself, and is never deleted',
-        remedy: 'move or remove it by hand',
+        reason: 'is part of the vCenter itself, so cloudreap never deletes it',
+        remedy: 'move or remove it manually',
       },
     }));
 }
@@ -49,7 +49,8 @@ export const folder: VsphereKind<EntityData> = {
       if (!entity || !facts) return [];
       if (!cascade) return [facts];
       // Destroying a folder destroys everything in it, so the folder has to be empty by now.
-      if (!entity.children) throw new CloudError('transient', `the vCenter does not say what ${data.name} holds`);
+      if (!entity.children)
+        throw new CloudError('transient', `the vCenter did not report the contents of the folder ${data.name}`);
       const children = entity.children.map(
         ({ type, id }): Link => ({ relation: 'dies-with', from: `${type} ${id}`, to: facts.key }),
       );

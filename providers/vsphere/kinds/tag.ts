@@ -6,7 +6,8 @@ import { readCategoryName } from '../producers/registry.ts';
 import { filterExisting, toKey } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
 
-const MIRRORED = 'only its tag is here, and linked vCenters share their tags, so it may be running in another vCenter';
+const MIRRORED =
+  'only its tag was found in this vCenter. Linked vCenters share tags, so the cluster may be running in another one';
 
 export function buildTagFacts(
   vcenter: VCenter,

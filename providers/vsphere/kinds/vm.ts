@@ -55,8 +55,11 @@ function findProtection(machine: Machine): Protection | undefined {
   const [disk] = listAttachedDisks(machine);
   if (!disk || !(machine.isTemplate || machine.hasSnapshots)) return undefined;
   return machine.isTemplate
-    ? { reason: `is a template, from which ${disk.file} cannot be detached`, remedy: 'convert it to a VM' }
-    : { reason: `has snapshots that would take ${disk.file} with them`, remedy: 'delete its snapshots' };
+    ? { reason: `is a template, from which ${disk.file} cannot be detached`, remedy: 'convert the template to a VM' }
+    : {
+        reason: `has snapshots, so deleting it would also delete ${disk.file}`,
+        remedy: "delete the VM's snapshots first",
+      };
 }
 
 function describePurpose({ name }: Entity, { uuids, managedBy, vmx }: Machine): Purpose {
@@ -88,7 +91,7 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     role: isNoNode ? undefined : 'machine',
     running: powerState === 'poweredOn',
     urgent: isControlPlane,
-    idle: !isTemplate && powerState === 'poweredOff' && !machine.managedBy ? 'powered off' : undefined,
+    idle: !isTemplate && powerState === 'poweredOff' && !machine.managedBy ? 'it is powered off' : undefined,
     missingMark: onlyByName && !nodeHint && listings.tagging ? "the cluster's tag" : undefined,
     producer,
     purpose: isImage ? undefined : describePurpose(entity, machine),
@@ -126,12 +129,13 @@ export async function powerOff(seen: EntityData, context: StepContext, cascade: 
     const machine = (stopped ? undefined : seen.machine) ?? (await rereadAndJudge());
     if (!machine) return undefined;
     if (!machine.disks) {
-      const message = `the disks of ${seen.name} cannot be read yet; it may be a clone that is under way`;
+      const message = `the disks of the VM ${seen.name} cannot be read yet. Cloning may still be in progress`;
       throw new CloudError('conflict', message, { patienceMs: CLONE_PATIENCE_MS });
     }
     if (machine.powerState === 'poweredOff') return machine;
     if (stopped && machine.powerState === 'suspended') return machine;
-    if (stopped) throw new CloudError('conflict', `${seen.name} is on again after it was powered off`);
+    if (stopped)
+      throw new CloudError('conflict', `the VM ${seen.name} was powered on again after cloudreap powered it off`);
     try {
       await seen.vcenter.tasks.run({ method: 'PowerOffVM_Task', on: seen.ref, signal: context.signal });
     } catch (error) {

@@ -44,7 +44,7 @@ function describeUnlisted(
     id,
     name,
     claims: [],
-    inherits: inheritSuspicion(mounts, 'first-class disk that CNS does not list, on'),
+    inherits: inheritSuspicion(mounts, 'first-class disk that is not listed in CNS and is attached to'),
     links: [],
     needs: [...listRequiredScopes(vcenter), vcenter.scope('volumes')],
     holdsData: true,
@@ -90,7 +90,7 @@ export const volume: VsphereKind<VolumeData> = {
         id: one.id,
         name: one.name,
         claims: readClaims(one),
-        inherits: inheritSuspicion(attached.get(one.id) ?? [], 'volume that names no cluster, on'),
+        inherits: inheritSuspicion(attached.get(one.id) ?? [], 'volume that has no cluster id and is attached to'),
         links: [
           ...link('uses', one.policyId),
           ...one.clusters.flatMap((cluster) => link('precedes', policyIds.get(cluster))),
@@ -102,7 +102,9 @@ export const volume: VsphereKind<VolumeData> = {
         holdsData: true,
         // Pods mount a file volume over the network, so it is never attached.
         idle:
-          entities.size && !attached.has(one.id) && !(one.isFileVolume && one.pod) ? 'attached to no VM' : undefined,
+          entities.size && !attached.has(one.id) && !(one.isFileVolume && one.pod)
+            ? 'it is not attached to a VM'
+            : undefined,
         producer: VOLUME_TRAITS.producer,
         usage: { diskGb: Math.round(one.capacityMb / 1024) },
         purpose: { type: 'data', names: one.volumeNames, inUse: attached.has(one.id) ? 'is attached' : undefined },

@@ -25,13 +25,13 @@ export class VmSelection {
   claimVm(vm: Entity, tags: readonly Tag[], tree: Tree, own: readonly Claim[]): Claim[] {
     const { cluster } = this;
     const tag = this.#tags.find((name) => tags.some((candidate) => matchesName(candidate, name)));
-    if (tag) return [...own, claimById(cluster, 'mark', `tag ${tag}, named with --vm-tag`)];
+    if (tag) return [...own, claimById(cluster, 'mark', `tag ${tag} (selected with --vm-tag)`)];
     const folder = this.findEnclosingFolder(vm, tree);
     if (!folder) return own.map((claim) => this.#downgradeIfOutside(claim));
     if (own.some((claim) => !claim.onlyIfKnown)) return [...own];
     // Cluster API clones from templates that it does not own.
     const strength = vm.machine?.isTemplate ? 'hint' : 'mark';
-    return [...own, claimById(cluster, strength, `in folder ${folder}, named with --vm-folder`)];
+    return [...own, claimById(cluster, strength, `in folder ${folder} (selected with --vm-folder)`)];
   }
 
   /** Finds the selected folder that is, or contains, this object. */
@@ -44,7 +44,7 @@ export class VmSelection {
   #downgradeIfOutside(claim: Claim): Claim {
     if (claim.strength !== 'name' || claim.cluster !== this.cluster) return claim;
     const flag = this.#folders.length ? '--vm-folder' : '--vm-tag';
-    return { ...claim, strength: 'hint', evidence: `${claim.evidence}, but ${flag} does not cover it` };
+    return { ...claim, strength: 'hint', evidence: `${claim.evidence}, but ${flag} does not select it` };
   }
 
   /** Refuses a tag or folder that matches nothing or too much, because a typo must not look like a deleted cluster. */
@@ -57,8 +57,9 @@ export class VmSelection {
       const found = new Set(
         taggings.flatMap(({ tags }) => tags.filter((tag) => matchesName(tag, name)).map(formatFullName)),
       );
-      if (found.size > 1) throw new UsageError(`--vm-tag ${name} fits ${[...found].join(' and ')}; name one of them`);
-      if (!found.size && allAreUp) throw new UsageError(`--vm-tag ${name}: there is no such tag`);
+      if (found.size > 1)
+        throw new UsageError(`--vm-tag ${name} matches ${[...found].join(' and ')}. Pass one of these names`);
+      if (!found.size && allAreUp) throw new UsageError(`--vm-tag ${name}: the tag does not exist`);
     }
     for (const path of this.#folders) {
       const within = trees.flatMap(({ entities }) =>
@@ -70,11 +71,12 @@ export class VmSelection {
       const found = within.filter(({ names }) => names.length === parsePath(path).length).map(({ entity }) => entity);
       const containsDatacenter = within.some(({ entity }) => entity.ref.type === 'Datacenter');
       if (path === '/' || containsDatacenter || !found.every(isUsersFolder)) {
-        throw new UsageError(`--vm-folder ${path} would take every VM of a datacenter; name the cluster's own folder`);
+        throw new UsageError(`--vm-folder ${path} would select every VM in a datacenter. Use the cluster's own folder`);
       }
       if (!found.length && allAreUp) {
         throw new UsageError(
-          `--vm-folder ${path}: there is no such folder; give its whole path, as /datacenter/vm/name, with %2f for a slash in a name`,
+          `--vm-folder ${path}: the folder does not exist. Use its full path, such as /datacenter/vm/name, ` +
+            'and write a slash inside a name as %2f',
         );
       }
     }

@@ -38,7 +38,7 @@ function listSigns({ name, parent }: Entity, machine: Machine, scan: ScanView): 
   for (const { volumeId = '' } of machine.disks ?? []) {
     const volume = scan.volumes.get(volumeId);
     if (!volume?.pod) continue;
-    for (const id of volume.clusters) signs.push([id, `it has the volume of the pod ${volume.pod} attached`]);
+    for (const id of volume.clusters) signs.push([id, `a volume of the pod ${volume.pod} is attached to it`]);
   }
   return signs;
 }

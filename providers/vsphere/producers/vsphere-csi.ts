@@ -43,9 +43,9 @@ export const vsphereCsi: Producer = {
 
   tagHazard: {
     volume: {
-      reason: "The vSphere CSI driver resets a volume's labels to those of its PersistentVolume every 30 minutes.",
+      reason: "the vSphere CSI driver resets a volume's labels to those of its PersistentVolume every 30 minutes",
       endsWithCluster: true,
-      remedy: 'Label a PersistentVolume with cloudreap-keep=whole-cluster, which the driver copies to its volume.',
+      remedy: 'label a PersistentVolume with cloudreap-keep=whole-cluster. The driver copies the label to its volume',
     },
   },
 };

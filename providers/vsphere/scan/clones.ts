@@ -71,7 +71,7 @@ export class CloneWatch {
 
   #report({ vcenter, pendingVms, entities }: Listings, log: ScanLog): void {
     for (const { ref, folder } of pendingVms) {
-      const message = `${ref.id} in the folder ${entities.get(folder.id)?.name} is still being created, so its owner is not known`;
+      const message = `the VM ${ref.id} in the folder ${entities.get(folder.id)?.name} is still being created, so its owner is not known`;
       const wasAwaited = this.#deadlines.has(vcenter.key('vm', ref.id));
       if (wasAwaited) log.addGap({ service: TASK_SERVICE, scope: vcenter.scope('new VMs'), message });
       else log.warn(`${vcenter.name}: ${message}`);

@@ -64,7 +64,7 @@ export async function readListings(
   ]);
   const [fault, ...more] = tree?.faults.values() ?? [];
   if (fault) {
-    const message = fault.message + (more.length ? `; and ${more.length} more objects` : '');
+    const message = fault.message + (more.length ? ` (and ${more.length} more)` : '');
     log.addGap({ service: 'inventory', scope: vcenter.scope('inventory'), message });
   }
   const listed = new Map(volumes?.map((volume) => [volume.id, volume]));

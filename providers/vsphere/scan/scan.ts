@@ -43,7 +43,8 @@ export async function scan(
     ? []
     : perVCenter.flatMap((found) => findPossibleClusterIds(clusterId, found))) {
     log.warn(
-      `volumes with the CNS cluster id ${name} may be this cluster's or a live one's, and are kept; audit --cluster-id ${quoteArgument(name)} shows them`,
+      `volumes with the CNS cluster id ${name} are kept, because they may belong to this cluster or to a running one. ` +
+        `To list them, run cloudreap audit --cluster-id ${quoteArgument(name)}`,
     );
   }
   const resources = perVCenter.flatMap(describe);

@@ -62,7 +62,7 @@ function describe(listings: Listings, view: ScanView, hostCluster: Entity, entry
       ...groups.map((group): Link => ({ relation: 'uses', to: vcenter.key('vm-group', `${ref.id}:${group}`) })),
     ],
     needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
-    idle: members.length ? undefined : 'covers no VM',
+    idle: members.length ? undefined : 'it does not apply to any VM',
     data: { vcenter, hostCluster: ref, name, ruleKey: rule?.key },
   };
 }

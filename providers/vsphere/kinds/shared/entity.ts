@@ -102,7 +102,7 @@ export const CLUSTER_TAG: Marker<EntityData> = {
   label: (cluster) => `${nameCategory(cluster)}=${cluster}`,
   async write({ data: { vcenter, ref } }, { cluster, signal }): Promise<void> {
     const id = vcenter.tags.findTagId(nameCategory(cluster), cluster);
-    if (id === undefined) throw new CloudError('fatal', `${vcenter.name} has no tag ${cluster}`);
+    if (id === undefined) throw new CloudError('fatal', `the vCenter ${vcenter.name} has no tag named ${cluster}`);
     const body = { object_id: ref };
     await vcenter.rest.call({ method: 'POST', collection: 'tag-association', id, action: 'attach', body, signal });
   },

@@ -20,7 +20,7 @@ async function setAttribute(
       .then((reply) => reply.need('returnval.key').text)
       .catch(orNothing((error) => hasCode(error, 'DuplicateName')));
   const key = (await findKey()) ?? (await define()) ?? (await define(ref.type)) ?? (await findKey());
-  if (key === undefined) throw new CloudError('fatal', `the custom attribute ${name} cannot be defined`);
+  if (key === undefined) throw new CloudError('fatal', `cannot create the custom attribute ${name}`);
   await soap.call({
     method: 'SetField',
     on,
