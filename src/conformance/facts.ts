@@ -8,15 +8,15 @@ import type { Check } from './rig.ts';
 const ZONED_TIME = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/;
 
 export const FACT_CHECKS: Record<string, Check> = {
-  'a scan has no gap, gives well-formed facts, and gives the same again': (withRig) =>
+  'a scan has no failed listings, and returns the same well-formed facts every time': (withRig) =>
     withRig(async (rig) => {
       const plan = await rig.plan();
       const { inventory } = plan.ownership;
-      assert.deepEqual(inventory.gaps, [], 'a healthy cloud has no gap');
-      assert.ok(plan.steps.length, `nothing of the cluster ${plan.cluster} is found`);
+      assert.deepEqual(inventory.gaps, [], 'a listing failed although the cloud is healthy');
+      assert.ok(plan.steps.length, `no resources of the cluster ${plan.cluster} were found`);
       for (const { key, createdAt, claims } of inventory.resources()) {
         const isTime = createdAt === undefined || (ZONED_TIME.test(createdAt) && !Number.isNaN(Date.parse(createdAt)));
-        assert.ok(isTime, `${key}: createdAt is no ISO 8601 time with a zone`);
+        assert.ok(isTime, `${key}: createdAt is not an ISO 8601 time with a time zone`);
         assert.ok(
           claims.every(({ evidence }) => evidence),
           `${key}: a claim has no evidence`,
@@ -27,13 +27,13 @@ export const FACT_CHECKS: Record<string, Check> = {
         const kind = rig.target.kind(resource.kind);
         assert.ok(
           action === 'remove' || kind.stamp,
-          `${resource.key} outlives its evidence, and its kind has no stamp`,
+          `${resource.key} is deleted after its parents, but its kind does not implement stamp()`,
         );
       }
       assert.deepEqual(
         describePlan(await rig.plan(), COMMAND_LINE_WORDING),
         describePlan(plan, COMMAND_LINE_WORDING),
-        'a second scan gives another plan',
+        'a second scan produced a different plan',
       );
     }),
 
@@ -50,19 +50,19 @@ export const FACT_CHECKS: Record<string, Check> = {
           if (step.after.length) return;
           assert.ok(
             await check.checkResource(step, ready),
-            `${step.resource.key} exists, and a fresh read does not show it`,
+            `${step.resource.key} exists, but a fresh read did not return it`,
           );
         }),
       );
-      assert.deepEqual(await rig.cloud.snapshot(), before, 'reading changed the cloud');
+      assert.deepEqual(await rig.cloud.snapshot(), before, 'a scan or a fresh read changed the cloud');
     }),
 
-  'a service that fails is a gap, and never adds to the plan': (withRig) =>
+  'a failing service is reported as a failed listing, and never adds to the plan': (withRig) =>
     withRig(async (rig) => {
       rig.outage.called.clear();
       const healthy = await rig.plan();
       const services = [...rig.outage.called];
-      assert.ok(services.length, 'no request passes host.http or host.send');
+      assert.ok(services.length, 'the provider sent no requests through host.http or host.send');
       const planned = new Set([...healthy.removals.keys()].map(({ key }) => key));
       for (const service of services) {
         rig.outage.service = service;
@@ -70,9 +70,9 @@ export const FACT_CHECKS: Record<string, Check> = {
         const { inventory } = ownership;
         const hidesResources = [...healthy.ownership.inventory.resources()].some(({ key }) => !inventory.get(key));
         const isReported = inventory.gaps.length > 0 || (!hidesResources && inventory.listWarningNotes().length > 0);
-        assert.ok(isReported, `${service} is down, and the scan has no gap`);
+        assert.ok(isReported, `${service} is down, but the scan reported no failed listing`);
         const added = [...removals.keys()].map(({ key }) => key).filter((key) => !planned.has(key));
-        assert.deepEqual(added, [], `more is planned while ${service} is down`);
+        assert.deepEqual(added, [], `the plan has additional steps while ${service} is down`);
       }
     }),
 };

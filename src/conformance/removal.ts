@@ -13,20 +13,20 @@ function listDeletions(plan: Plan): ResourceReport[] {
 }
 
 export const REMOVAL_CHECKS: Record<string, Check> = {
-  "a destroy removes what is the cluster's, and changes nothing else": (withRig) =>
+  "a destroy removes the cluster's resources, and changes nothing else": (withRig) =>
     withRig(async (rig) => {
       const clusterKeys = new Set(rig.cloud.goes);
       const others = new Map([...(await rig.cloud.snapshot())].filter(([key]) => !clusterKeys.has(key)));
       assert.ok(
         clusterKeys.size && others.size,
-        "the simulated cloud needs both the cluster's things and other people's",
+        'the simulated cloud must contain both resources of the cluster and resources that do not belong to it',
       );
       const { exitCode, resources } = await rig.destroy(await rig.plan());
       assert.deepEqual(new Map(await rig.cloud.snapshot()), others);
       assert.equal(exitCode, 0, JSON.stringify(resources.filter(({ reason }) => reason)));
     }),
 
-  'removing what has already gone is no failure': (withRig) =>
+  'removing a resource that is already deleted succeeds': (withRig) =>
     withRig(async (rig) => {
       const plan = await rig.plan();
       await rig.destroy(plan);
@@ -46,20 +46,20 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
           (await kind.reread?.(resource, { ...target.request(signal), cascade: true, goes: context.goes })) ?? [];
         assert.ok(
           !fresh.some(({ key }) => key === resource.key),
-          `${resource.key} has gone, and a fresh read shows it`,
+          `${resource.key} was deleted, but a fresh read still returned it`,
         );
         const answer = await kind.remove(resource, context);
         if (answer === 'gone') continue;
         assert.equal(
           await target.deletions(kind).watch(resource, signal, answer === 'accepted' ? undefined : answer),
           'gone',
-          `${resource.key} is not seen to be gone`,
+          `${resource.key} was deleted, but the provider did not report it as gone`,
         );
       }
       assert.deepEqual(await rig.cloud.snapshot(), before, 'a repeated removal changed the cloud');
     }),
 
-  async 'a keep mark that comes after the scan spares a resource of any kind'(withRig) {
+  async 'a keep tag that is added after the scan protects a resource of any kind'(withRig) {
     const kinds = await withRig(async (rig) => new Set(listDeletions(await rig.plan()).map(({ kind }) => kind)));
     let marked = 0;
     for (const kind of kinds) {
@@ -72,9 +72,9 @@ export const REMOVAL_CHECKS: Record<string, Check> = {
         // A kind without a fresh read or a conditional delete relies on a new scan, so its scans must not be stale.
         const { reread, isConditional } = rig.target.kind(kind);
         await (reread || isConditional ? rig.destroyWithStaleScans(plan) : rig.destroy(plan));
-        assert.ok((await rig.cloud.snapshot()).has(key), `the ${kind} ${key} was deleted although it bore a keep mark`);
+        assert.ok((await rig.cloud.snapshot()).has(key), `the ${kind} ${key} was deleted although it had a keep tag`);
       });
     }
-    assert.ok(marked, 'nothing could be given a keep mark');
+    assert.ok(marked, 'a keep tag could not be added to any resource');
   },
 };

@@ -45,15 +45,18 @@ export function readArguments(flags: HiveFlags, words: readonly string[]): Argum
   if (provider !== undefined && !provider.startsWith('-') && !LEGACY_FORMS.has(provider))
     throw new UsageError(describeUnsupportedCloud(provider, CLOUDS));
   const unknown = words.find((word) => word.startsWith('-'));
-  if (unknown !== undefined) throw new UsageError(`deprovision has no flag ${unknown.replace(/=.*/s, '')}`);
+  if (unknown !== undefined)
+    throw new UsageError(`deprovision does not support the flag ${unknown.replace(/=.*/s, '')}`);
 
   const secret = flags.metadataJsonSecretName;
   const [owner] = [...LEGACY_FORMS].find(([name, form]) => name !== provider && isGiven(form(flags))) ?? [];
-  if (owner) throw new UsageError(`the flags for ${owner} go only with "deprovision ${owner} ID"`);
+  if (owner) throw new UsageError(`the flags for ${owner} can only be used with "deprovision ${owner} ID"`);
   if (secret && provider === undefined) return { form: 'metadata', secret };
   const form = LEGACY_FORMS.get(provider ?? '');
   if (secret || !form || provider === undefined || cluster === undefined || rest.length) {
-    throw new UsageError(`pass either --metadata-json-secret-name, or one of ${CLOUDS.join(', ')} and one infra id`);
+    throw new UsageError(
+      `deprovision needs either --metadata-json-secret-name, or a cloud (${CLOUDS.join(', ')}) followed by one infra id`,
+    );
   }
   return { form: 'legacy', metadata: { provider, cluster: checkSingleId(cluster), section: form(flags) } };
 }

@@ -27,7 +27,11 @@ export async function findAdminKubeconfigs(
     toFoundKubeconfig({ name, expected: cluster, where: 'a Secret' }, load, runtime);
   const secrets = await namespace.listSecrets(signal);
   if (!secrets)
-    return [toKubeconfig('the admin kubeconfig', () => Promise.reject(new Error('this login may not list Secrets')))];
+    return [
+      toKubeconfig('the admin kubeconfig', () =>
+        Promise.reject(new Error('this login is not allowed to list Secrets')),
+      ),
+    ];
   const admin = secrets.filter(
     ({ data, labels }) => data.has(KEY) && (labels[TYPE_LABEL] === 'kubeconfig' || DEPLOYMENT_LABEL in labels),
   );

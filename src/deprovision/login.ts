@@ -97,7 +97,7 @@ async function readVcenterLogins(
   const hosts = listHosts(recorded).filter((host) => !includesHost(retired, host));
   if (!secret.data.get(VCENTERS_KEY)?.length) {
     if (!hosts.length)
-      throw new UsageError(`no vCenter in use is named, and ${secret.where} has no key ${VCENTERS_KEY}`);
+      throw new UsageError(`no active vCenter is specified, and ${secret.where} has no key ${VCENTERS_KEY}`);
     const readValue = (key: string): string => decodeText(secret.requireValue(key), secret.nameOf(key)).trim();
     const username = readValue('username');
     const password = readValue('password');
@@ -106,7 +106,9 @@ async function readVcenterLogins(
   const document = await secret.document(VCENTERS_KEY);
   const listed = lowercaseKeys(document.value, [], document);
   if (!Array.isArray(listed) || !listed.length)
-    throw new UsageError(`${secret.nameOf(VCENTERS_KEY)}: expected a list of vCenter, username and password`);
+    throw new UsageError(
+      `${secret.nameOf(VCENTERS_KEY)}: expected a list of entries that each have vCenter, username and password`,
+    );
   for (const [index, entry] of listed.entries()) {
     const missingKey = ['vCenter', 'username', 'password'].find((key) => !getTextAt(entry, key.toLowerCase()));
     if (missingKey) throw new UsageError(`${document.where([index])}: this entry has no ${missingKey}`);
@@ -116,8 +118,8 @@ async function readVcenterLogins(
   const unread = hosts.find((host) => !includesHost(listHosts(listed), host));
   if (unread === undefined) return { vcenters: listed };
   throw new UsageError(
-    `the cluster's vCenter ${unread} cannot be read, since ${secret.nameOf(VCENTERS_KEY)} does not list it; add it there or, ` +
-      `if it no longer exists under that name, set "retiredVcenters: [${unread}]" in the ConfigMap ${SETTINGS_MAP}`,
+    `cannot read the cluster's vCenter ${unread}, because ${secret.nameOf(VCENTERS_KEY)} does not list it. Add it there. ` +
+      `If it no longer exists under that name, set "retiredVcenters: [${unread}]" in the ConfigMap ${SETTINGS_MAP}`,
   );
 }
 

@@ -41,7 +41,10 @@ export function refuseMisplacedVariables(env: Runtime['env'], settingNames: read
     return /^CLOUDREAP(SHADOW|KEEP|DRY)/.test(letters) || guesses.some(isMisspelt);
   });
   if (misplaced)
-    throw new UsageError(`${misplaced} is not read; use ${SHADOW_VARIABLE}, or YAML in ${SETTINGS_VARIABLE}`);
+    throw new UsageError(
+      `cloudreap does not read the variable ${misplaced}. ` +
+        `Use ${SHADOW_VARIABLE}, or put YAML settings in ${SETTINGS_VARIABLE}`,
+    );
 }
 
 /**
@@ -52,7 +55,7 @@ export async function refuseMisplacedObjects(
   configMaps: readonly ListedConfigMap[],
   signal: AbortSignal,
 ): Promise<void> {
-  const advice = `is not read; settings go in the ConfigMap ${SETTINGS_MAP}, so move them there or delete it`;
+  const advice = `is not read by cloudreap. Move its settings to the ConfigMap ${SETTINGS_MAP}, or delete it`;
   const misplaced = configMaps.find(({ name, keys }) => {
     if (name === SETTINGS_MAP) return false;
     const hasSettings = keys.some((key) => key === SHARED_KEY || parseClusterKey(key) !== undefined);
@@ -69,7 +72,7 @@ export function refuseMisnamedRules(rules: readonly KeepRule[], subject: Subject
     if (pattern === undefined || matchesGlob(pattern, subject.cluster)) continue;
     if (!listClusterNames(subject).some((name) => matchesGlob(pattern.toLowerCase(), name))) continue;
     throw new UsageError(
-      `the keep rule for the cluster "${pattern}" would keep nothing; use the infra id, ${subject.cluster}`,
+      `the keep rule for the cluster "${pattern}" would not match anything. Use the infra id ${subject.cluster} instead`,
     );
   }
 }
@@ -105,8 +108,8 @@ export async function findUnknownClusters(
 
 export function createWrongKeyError(named: string, cluster: string): UsageError {
   return new UsageError(
-    `the ConfigMap ${SETTINGS_MAP} has the key ${formatClusterKey(named)}, which names neither this cluster's infra id nor another ` +
-      `known cluster's; rename it to ${formatClusterKey(cluster)}, or remove it`,
+    `the ConfigMap ${SETTINGS_MAP} has the key ${formatClusterKey(named)}, which does not match the infra id ` +
+      `of this cluster or of any other known cluster. Rename it to ${formatClusterKey(cluster)}, or remove it`,
   );
 }
 

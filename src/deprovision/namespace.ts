@@ -36,8 +36,10 @@ export class Secret {
   requireValue(key: string): Buffer {
     const bytes = this.data.get(key);
     if (bytes?.length) return bytes;
-    if (bytes) throw new UsageError(`${this.nameOf(key)}: it is empty`);
-    throw new UsageError(`${this.where} has no key ${key}; it has ${[...this.data.keys()].join(', ') || 'none'}`);
+    if (bytes) throw new UsageError(`${this.nameOf(key)}: the value is empty`);
+    throw new UsageError(
+      `${this.where} has no key ${key}. Available keys: ${[...this.data.keys()].join(', ') || 'none'}`,
+    );
   }
 
   document(key: string): Promise<Document> {
@@ -114,10 +116,13 @@ function ignoreForbidden<Value>(reading: Promise<Value>): Promise<Value | undefi
 export function requireJobVariable({ env }: Runtime, name: string): string {
   const value = env[name];
   if (value) return value;
-  throw new UsageError(`${name} is not set, as it is in Hive's Job; for a login of your own, use cloudreap destroy`);
+  throw new UsageError(
+    `${name} is not set. This command expects to run in a Hive Job, which sets it. ` +
+      'To use your own credentials, run cloudreap destroy instead',
+  );
 }
 
 function checkName(name: string): string {
   if (OBJECT_NAME.test(name)) return name;
-  throw new UsageError(`${JSON.stringify(name)} is not a name that a Kubernetes object can have`);
+  throw new UsageError(`${JSON.stringify(name)} is not a valid name for a Kubernetes object`);
 }

@@ -139,7 +139,7 @@ export class JobRecord {
 
   #redactAndTruncate(text: string, maxBytes: number): string {
     const bytes = Buffer.from(this.#runtime.secrets.redact(text));
-    return bytes.length <= maxBytes ? bytes.toString() : `${bytes.toString('utf8', 0, maxBytes)}\n[cut short]\n`;
+    return bytes.length <= maxBytes ? bytes.toString() : `${bytes.toString('utf8', 0, maxBytes)}\n[truncated]\n`;
   }
 }
 

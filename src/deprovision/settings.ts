@@ -133,13 +133,14 @@ async function readStored(configMap: ConfigMap, cluster: string, signal: AbortSi
   const [binary] = configMap.binaryKeys;
   if (binary !== undefined) {
     throw new UsageError(
-      `${configMap.where} has ${binary} under binaryData, which is not read; save the file as UTF-8 and create the ConfigMap again`,
+      `${configMap.where} has ${binary} under binaryData, which cloudreap does not read. ` +
+        'Save the file as UTF-8 and create the ConfigMap again',
     );
   }
   const unknownKey = Object.keys(stored).find((key) => key !== SHARED_KEY && parseClusterKey(key) === undefined);
   if (unknownKey === undefined) return stored;
   throw new UsageError(
-    `${configMap.where} has the key ${unknownKey}; settings go in ${SHARED_KEY} or ${formatClusterKey(cluster)}`,
+    `${configMap.where} has the unknown key ${unknownKey}. Put settings in ${SHARED_KEY} or ${formatClusterKey(cluster)}`,
   );
 }
 

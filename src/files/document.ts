@@ -31,7 +31,12 @@ export async function parseDocument(text: string, name: string): Promise<Documen
   if (fence) throw createErrorAt(name, text, fence[0].length, 'remove the Markdown code fence (```) around the text');
   const pasted = /^[ -]*(?:[\w-]+:)?\u00a0/m.exec(text);
   if (pasted)
-    throw createErrorAt(name, text, pasted.index, 'a no-break space, as from a web page, stands for a plain one');
+    throw createErrorAt(
+      name,
+      text,
+      pasted.index,
+      'this line has a no-break space, perhaps copied from a web page. Replace it with a normal space',
+    );
   // YAML would take a comment or a missing comma in JSON as a part of the next key, and so lose that key.
   if (/\.json$/i.test(name) || (/^\s*\{\s*["/]/.test(text) && !/\.ya?ml$/i.test(name))) checkJson(text, name);
   const { parseYaml } = await import('./yaml.ts');

@@ -5,13 +5,13 @@ import { MAX_NESTING, createErrorAt, MB, readText, TOO_DEEP } from './text.ts';
 const MAX_JSON_BYTES = 256 * MB;
 
 const CAUSES: Readonly<Record<string, string>> = {
-  InvalidCommentToken: 'JSON has no comments',
-  InvalidSymbol: 'this is no value; text needs straight double quotes',
-  InvalidEscapeCharacter: 'write a backslash as \\\\',
+  InvalidCommentToken: 'comments are not allowed',
+  InvalidSymbol: 'this is not a valid value. Put strings in straight double quotes',
+  InvalidEscapeCharacter: 'an escape sequence is invalid. Write a backslash as \\\\',
   UnexpectedEndOfString: 'a closing quote is missing',
-  PropertyNameExpected: 'expected a key in double quotes; is there a comma too many?',
-  ValueExpected: 'expected a value; is there a comma too many?',
-  EndOfFileExpected: 'more text follows its end',
+  PropertyNameExpected: 'expected a key in double quotes. Check for an extra comma',
+  ValueExpected: 'expected a value. Check for an extra comma',
+  EndOfFileExpected: 'there is extra text after the end of the document',
 };
 
 /**
@@ -63,14 +63,14 @@ export function checkJson(text: string, name: string, screen?: Screen): void {
     },
     onObjectProperty(key, offset): void {
       const object = open.at(-1) ?? { keys: undefined };
-      if (object.keys?.has(key)) throw createErrorAt(name, text, offset, 'a key is given twice; remove one');
+      if (object.keys?.has(key)) throw createErrorAt(name, text, offset, 'a key appears twice. Remove one of them');
       object.keys = (object.keys ?? new Set<string>()).add(key);
     },
     onError(error, offset, length): void {
       const code = printParseErrorCode(error);
       const last = text.trimEnd().length;
       const isCut = offset >= last || (code === 'UnexpectedEndOfString' && offset + length >= last);
-      const cause = isCut ? 'it ends too early; was it cut short?' : CAUSES[code];
+      const cause = isCut ? 'the document ends unexpectedly. Check whether it was truncated' : CAUSES[code];
       const words = cause ?? code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
       throw createErrorAt(name, text, Math.min(offset, last), `not valid JSON: ${words}`);
     },

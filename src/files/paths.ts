@@ -9,7 +9,7 @@ export interface Surroundings {
 }
 
 /** Every path that a user gives passes through here, so that no later message quotes a file's content in its place. */
-export function resolvePath(path: string, { env, cwd }: Surroundings, source = 'a path that was given'): string {
+export function resolvePath(path: string, { env, cwd }: Surroundings, source = 'one of the specified paths'): string {
   const resolved = resolve(
     cwd,
     path.replace(/^~(?=$|[/\\])/, () => env.HOME || findHomeDir()),

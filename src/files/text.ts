@@ -7,7 +7,7 @@ import { isRecord, messageOf, UsageError } from '../plugin/index.ts';
 export const MB = 2 ** 20;
 export const MAX_TEXT_BYTES = 16 * MB;
 export const MAX_NESTING = 64;
-export const TOO_DEEP = `it is nested deeper than the limit of ${MAX_NESTING}`;
+export const TOO_DEEP = `the document is nested deeper than the limit of ${MAX_NESTING} levels`;
 
 const NOT_TEXT = /[\0\cZ]/u;
 /**
@@ -17,7 +17,7 @@ const NOT_TEXT = /[\0\cZ]/u;
 const UNDECODED = new RegExp(`${NOT_TEXT.source}|^(?![ \\t]*#).*\\ufffd`, 'mu');
 
 const CAUSES: Readonly<Record<string, string>> = {
-  ENOENT: 'there is no such file',
+  ENOENT: 'the file does not exist',
   ENOTDIR: 'a part of its path is a file, not a folder',
   EISDIR: 'it is a folder, not a file',
   EACCES: 'permission denied',
@@ -51,7 +51,7 @@ export function decodeText(bytes: Buffer, name: string): string {
   const text = legacyHookDecode(bytes).replace(/\r\r?\n|\r/g, '\n');
   const damage = text.search(isUtf8(bytes) ? NOT_TEXT : UNDECODED);
   if (damage === -1) return text;
-  const cause = 'it is not UTF-8 or UTF-16 text; unpack it if it is compressed, or else save the file as UTF-8';
+  const cause = 'the content is not UTF-8 or UTF-16 text. Unpack the file if it is compressed, or save it as UTF-8';
   throw createErrorAt(name, text, damage, cause);
 }
 

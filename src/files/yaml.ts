@@ -35,18 +35,18 @@ const OPTIONS = {
 const QUOTE_IT = 'put the value in single quotes';
 /** The parser's own messages can quote the text, which may be a password. */
 const CAUSES: Readonly<Record<string, string>> = {
-  TAB_AS_INDENT: 'it is indented with a tab; use spaces',
+  TAB_AS_INDENT: 'this line is indented with a tab. Use spaces instead',
   BAD_INDENT: 'the indentation is wrong, or a bracket is not closed',
-  BLOCK_AS_IMPLICIT_KEY: 'the indentation is wrong, or a value that holds ": " needs quotes',
-  MULTILINE_IMPLICIT_KEY: 'the indentation is wrong, or a key lacks ": " after it',
+  BLOCK_AS_IMPLICIT_KEY: 'the indentation is wrong, or a value that contains ": " needs quotes',
+  MULTILINE_IMPLICIT_KEY: 'the indentation is wrong, or a key is not followed by ": "',
   MISSING_CHAR: 'a quote, bracket, comma, colon or space is missing',
-  BAD_DQ_ESCAPE: `a backslash in double quotes starts an escape; ${QUOTE_IT}`,
-  BAD_SCALAR_START: `a value starts with a reserved character; ${QUOTE_IT}`,
-  NON_STRING_KEY: 'a key must be text; is a {{ template }} left unfilled?',
-  TAG_RESOLVE_FAILED: `a value starts with "!"; ${QUOTE_IT}`,
+  BAD_DQ_ESCAPE: `a backslash in double quotes starts an escape sequence. To avoid that, ${QUOTE_IT}`,
+  BAD_SCALAR_START: `a value starts with a reserved character. To use it as text, ${QUOTE_IT}`,
+  NON_STRING_KEY: 'a key must be a string. Check for a {{ template }} that was not filled in',
+  TAG_RESOLVE_FAILED: `a value starts with "!". To use it as text, ${QUOTE_IT}`,
 };
-const NO_ANCHOR = `an alias has no anchor above it; if "*" starts a value, ${QUOTE_IT}`;
-const INVISIBLE = 'a key holds a no-break or invisible space, as from a web page; type it again';
+const NO_ANCHOR = `an alias has no anchor above it. If the "*" is part of the value, ${QUOTE_IT}`;
+const INVISIBLE = 'a key contains a no-break or invisible space, perhaps copied from a web page. Retype the key';
 const KNOWN_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|merge|timestamp)$|^!unsafe$/;
 
 type CreateError = (offset: number, cause: string) => UsageError;
@@ -63,11 +63,15 @@ export function parseYaml(text: string, name: string): Yaml {
   const documents = withoutStackTraces(() => [...new Composer(OPTIONS).compose(tokenize(text, createError))]);
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) {
-    const cause = CAUSES[error.code] ?? `check the indentation, and if a value has punctuation, ${QUOTE_IT}`;
+    const cause = CAUSES[error.code] ?? `check the indentation. If a value contains punctuation, ${QUOTE_IT}`;
     throw createError(error.pos[0], `not valid YAML: ${cause}`);
   }
   const [document, second] = documents.filter(({ contents }) => !(isScalar(contents) && contents.source === ''));
-  if (second) throw createError(second.contents?.range[0] ?? 0, 'a second YAML document starts here; keep one');
+  if (second)
+    throw createError(
+      second.contents?.range[0] ?? 0,
+      'a second YAML document starts here. Only one document is allowed',
+    );
   if (!document) return { value: null, offsetOf: () => undefined };
   checkNodes(document, createError);
   return {
@@ -82,9 +86,13 @@ function* tokenize(text: string, createError: CreateError): Generator<CST.Token>
   let tokens = 0;
   let references = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    if (++tokens > MAX_TOKENS) throw createError(parser.offset, `it has more than the limit of ${MAX_TOKENS} tokens`);
+    if (++tokens > MAX_TOKENS)
+      throw createError(parser.offset, `the document exceeds the limit of ${MAX_TOKENS} tokens`);
     if (/^[&*]/.test(lexeme) && ++references > MAX_ANCHORS_AND_ALIASES)
-      throw createError(parser.offset, `it has more than the limit of ${MAX_ANCHORS_AND_ALIASES} anchors and aliases`);
+      throw createError(
+        parser.offset,
+        `the document exceeds the limit of ${MAX_ANCHORS_AND_ALIASES} anchors and aliases`,
+      );
     yield* parser.next(lexeme);
     // The stack also holds the document and the current scalar.
     if (parser.stack.length > MAX_NESTING + 2) throw createError(parser.offset, TOO_DEEP);
@@ -129,12 +137,12 @@ function checkNodes(document: Document, createError: CreateError): void {
       if (!isScalar(key)) continue;
       const merged = key.source === '<<' ? listMergeSources(document, value) : undefined;
       if (merged && !merged.every(isMap)) throw createError(getStart(key), '"<<" must merge a map, or a list of maps');
-      if (!merged && keys.has(key.source)) throw createError(getStart(key), 'a key is given twice; remove one');
+      if (!merged && keys.has(key.source)) throw createError(getStart(key), 'a key appears twice. Remove one of them');
       if (/^[^\S ]|[^\S ]$|[\u200b-\u200d\u2060]/.test(key.source ?? '')) throw createError(getStart(key), INVISIBLE);
       keys.add(key.source);
     }
     if (size > MAX_VALUES)
-      throw createError(getStart(node), `it expands to more than the limit of ${MAX_VALUES} values`);
+      throw createError(getStart(node), `the document expands to more than the limit of ${MAX_VALUES} values`);
     if (node.anchor) sizes.set(node.anchor, size);
     return size;
   };
@@ -142,9 +150,10 @@ function checkNodes(document: Document, createError: CreateError): void {
 }
 
 function findMistake(node: Node): string | undefined {
-  if (node.tag && !KNOWN_TAG.test(node.tag)) return `YAML tags are not supported; if "!" starts a value, ${QUOTE_IT}`;
+  if (node.tag && !KNOWN_TAG.test(node.tag))
+    return `YAML tags are not supported. If the "!" is part of the value, ${QUOTE_IT}`;
   const isBare = node.anchor && isScalar(node) && node.value === null && node.source === '';
-  return isBare ? `an anchor has no value; if "&" starts a value, ${QUOTE_IT}` : undefined;
+  return isBare ? `an anchor has no value. If the "&" is part of the value, ${QUOTE_IT}` : undefined;
 }
 
 const getStart = (node: Node): number => node.range?.[0] ?? 0;

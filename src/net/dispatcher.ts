@@ -61,7 +61,7 @@ function explainProxyErrors(connect: Connector, proxy: URL): Connector {
       if (!status) return callback(error, null);
       const advice =
         status === 407 ? 'the user and password in the proxy variable' : 'the proxy variables and NO_PROXY';
-      const message = `the proxy ${proxy.host} answered ${status} for ${target.host}; check ${advice}`;
+      const message = `the proxy ${proxy.host} returned HTTP ${status} for ${target.host}. Check ${advice}`;
       callback(new CloudError(status >= 500 || status === 429 ? 'transient' : 'fatal', message), null);
     });
   };
@@ -79,7 +79,9 @@ function pinCertificate(connect: Connector, thumbprint: string): Connector {
         return callback(null, socket);
       socket.destroy();
       const seen = certificate?.fingerprint256 ?? 'none';
-      const message = `the certificate of ${target.hostname} does not match the pinned thumbprint; its SHA-256 is ${seen}`;
+      const message =
+        `the certificate of ${target.hostname} does not match the pinned thumbprint. ` +
+        `Its SHA-256 thumbprint is ${seen}`;
       callback(new CloudError('fatal', message, { code: 'ThumbprintMismatch' }), null);
     });
   };

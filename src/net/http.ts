@@ -71,7 +71,10 @@ async function readBody(body: AsyncIterable<Buffer>, label: string): Promise<str
   for await (const chunk of body) {
     size += chunk.length;
     if (size > MAX_REPLY_BYTES) {
-      throw new CloudError('fatal', `${label}: the reply is larger than ${MAX_REPLY_BYTES / 2 ** 20} MB`);
+      throw new CloudError(
+        'fatal',
+        `${label}: the response is larger than the limit of ${MAX_REPLY_BYTES / 2 ** 20} MB`,
+      );
     }
     chunks.push(chunk);
   }

@@ -3,23 +3,23 @@ import { CloudError, isRecord, messageOf } from '../plugin/index.ts';
 const ADVICE: readonly [RegExp, string][] = [
   [
     /SELF_SIGNED|UNABLE_TO_(GET|VERIFY)|CERT_UNTRUSTED|CERT_SIGNATURE/,
-    "its certificate is not trusted; check that the cloud's CA certificate is configured",
+    "the server's certificate is not trusted. Check that the cloud's CA certificate is configured",
   ],
   [
     /CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/,
-    "its certificate is out of date; check the certificate and this machine's clock",
+    "the server's certificate has expired or is not valid yet. Check the certificate and this machine's clock",
   ],
-  [/ALTNAME_INVALID/, 'its certificate is for another name; check the host name in the URL'],
+  [/ALTNAME_INVALID/, "the server's certificate is for a different host name. Check the host name in the URL"],
   [
     /CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE/,
-    'it refused the TLS handshake; check the client certificate and key',
+    'the server refused the TLS handshake. Check the client certificate and key',
   ],
   [
     /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/,
-    'it does not speak TLS on that port; check http against https in the URL',
+    'the server does not use TLS on that port. Check whether the URL should start with http or https',
   ],
-  [/^ERR_OSSL_/, 'a certificate or key could not be used; check that the files are PEM and belong together'],
-  [/^ENOTFOUND$/, 'its name was not found; check the URL, DNS and the proxy variables'],
+  [/^ERR_OSSL_/, 'a certificate or key could not be used. Check that the files are in PEM format and belong together'],
+  [/^ENOTFOUND$/, 'the host name was not found. Check the URL, DNS and the proxy variables'],
 ];
 
 /** Classifies a DNS, TCP or TLS failure. The ones in `ADVICE` do not clear by themselves, so they are not retried. */

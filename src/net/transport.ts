@@ -107,7 +107,9 @@ async function attemptWithTimeout<Reply>(
   const forward = (): void => controller.abort(signal.reason);
   const onTimeout = (): void => {
     controller.abort(
-      new CloudError('transient', `${label}: no whole reply within ${timeoutMs / 1000}s`, { code: 'Timeout' }),
+      new CloudError('transient', `${label}: the server did not send a complete response within ${timeoutMs / 1000}s`, {
+        code: 'Timeout',
+      }),
     );
   };
   signal.throwIfAborted();

@@ -31,7 +31,7 @@ export function extractCertificates(pem: string | undefined): string[] {
  */
 export function listTrustedCertificates(env: Host['env'], own: readonly string[] = []): string[] {
   if (own.some((pem) => !extractCertificates(pem).length))
-    throw new CloudError('fatal', 'a CA file holds no whole PEM certificate');
+    throw new CloudError('fatal', 'a CA file does not contain a complete PEM certificate');
   const named = BUNDLE_VARIABLES.flatMap((variable) => env[variable] || []).map(readIfPossible);
   const system = SYSTEM_BUNDLES.reduce<string | undefined>((found, path) => found ?? readIfPossible(path), undefined);
   const all = [...own, ...named, system, ...rootCertificates].flatMap(extractCertificates);

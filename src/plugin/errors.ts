@@ -58,7 +58,7 @@ export class QuirkFound extends Error {
   readonly quirk: string;
 
   constructor(quirk: string) {
-    super(`the cloud needs another order: ${quirk}`);
+    super(`the cloud requires a different order of deletion: ${quirk}`);
     this.quirk = quirk;
   }
 }

@@ -13,5 +13,8 @@ export function refuseClusterSettings(
     ({ key, describesCluster }) => describesCluster && settings[key] !== undefined,
   );
   if (given)
-    refuse(wording, phrase`${option(given.key)} describes one cluster, and narrows neither tags nor several clusters`);
+    refuse(
+      wording,
+      phrase`${option(given.key)} applies to a single cluster, so it cannot be used with tags or several clusters`,
+    );
 }

@@ -42,7 +42,8 @@ export function parseMetadata(
   fallback?: string,
 ): ClusterMetadata {
   const root = lowercaseKeys(document.value, [], document);
-  if (!isRecord(root)) throw new UsageError(`${path} is not openshift-install's metadata.json: expected a JSON object`);
+  if (!isRecord(root))
+    throw new UsageError(`${path} is not a valid metadata.json from openshift-install. It must contain a JSON object`);
   const where = (key: string): string =>
     document.where(Object.keys(document.value ?? {}).filter((written) => written.toLowerCase() === key));
   const served = providers.map(({ name }) => name);
@@ -52,21 +53,27 @@ export function parseMetadata(
   );
 
   if (provider !== undefined && another !== undefined) {
-    throw new UsageError(`${where(another)}: it names two clouds, ${provider} and ${another}; remove one`);
+    throw new UsageError(
+      `${where(another)}: the file names two clouds, ${provider} and ${another}. Remove one of them`,
+    );
   }
   if (provider !== undefined && !served.includes(provider)) {
     throw new UsageError(`${where(provider)}: ${describeUnsupportedCloud(provider, served)}`);
   }
   const cluster = root.infraid;
   if (typeof cluster !== 'string' || !cluster) {
-    const cause = cluster === undefined ? 'it has no infraID' : 'infraID must be text, and not empty';
-    throw new UsageError(`${where('infraid')}: ${cause}; pass the infra id with --cluster-id in place of this file`);
+    const cause = cluster === undefined ? 'the file has no infraID' : 'infraID must be a non-empty string';
+    throw new UsageError(
+      `${where('infraid')}: ${cause}. Pass the infra id with --cluster-id instead of using this file`,
+    );
   }
   if (provider === undefined) {
     const others = Object.keys(root).filter((key) => isRecord(root[key]) && key !== 'customfeatureset');
     if (!others.length && fallback !== undefined) return { cluster, provider: fallback, section: {} };
-    const found = others.length ? ` (it has ${others.join(', ')})` : "; name the cluster's cloud with --provider";
-    throw new UsageError(`${path} names none of the clouds ${served.join(', ')}${found}`);
+    const found = others.length
+      ? `. It has these sections: ${others.join(', ')}`
+      : ". Specify the cluster's cloud with --provider";
+    throw new UsageError(`${path} does not name a supported cloud (${served.join(', ')})${found}`);
   }
   const section = root[provider];
   if (!isRecord(section)) throw new UsageError(`${where(provider)}: ${provider} must be a JSON object`);
@@ -74,7 +81,8 @@ export function parseMetadata(
   const tagged = isRecord(section.identifier) ? section.identifier.openshiftclusterid : undefined;
   if (typeof tagged === 'string' && tagged && tagged !== cluster) {
     throw new UsageError(
-      `${where('infraid')}: infraID is "${cluster}", but openshiftClusterID is "${tagged}"; correct one`,
+      `${where('infraid')}: infraID is "${cluster}", but openshiftClusterID is "${tagged}". ` +
+        'Correct the file so that they match',
     );
   }
   return { cluster, provider, section };
@@ -82,7 +90,7 @@ export function parseMetadata(
 
 export function describeUnsupportedCloud(platform: string, served: readonly string[]): string {
   const cloud = PLATFORMS.has(platform) ? `${PLATFORMS.get(platform)} ("${platform}")` : JSON.stringify(platform);
-  return `the cluster is on ${cloud}; cloudreap supports ${served.join(', ')}`;
+  return `the cluster is on ${cloud}, but cloudreap supports only ${served.join(', ')}`;
 }
 
 /** Go, which writes and reads this file, ignores the case of keys. */
@@ -94,7 +102,9 @@ export function lowercaseKeys(value: unknown, keys: readonly (string | number)[]
     const key = written.toLowerCase();
     const read = lowercaseKeys(inner, [...keys, written], document);
     if (lowered.has(key) && JSON.stringify(lowered.get(key)) !== JSON.stringify(read)) {
-      throw new UsageError(`${document.where([...keys, written])}: ${written} is given twice, in two spellings`);
+      throw new UsageError(
+        `${document.where([...keys, written])}: ${written} is set twice with different spellings. Remove one of them`,
+      );
     }
     lowered.set(key, read);
   }

@@ -48,7 +48,7 @@ export function findProvider(providers: readonly ProviderEntry[], name: string):
   const entry = providers.find((candidate) => candidate.name === name);
   if (entry) return entry;
   throw new UsageError(
-    `there is no provider "${name}"; choose from ${providers.map((known) => known.name).join(', ')}`,
+    `the provider "${name}" is unknown. Choose one of: ${providers.map((known) => known.name).join(', ')}`,
   );
 }
 
@@ -113,7 +113,7 @@ export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: Abo
   const [wildcard] = listWildcardSettings(spec, runtime);
   if (wildcard)
     throw new UsageError(
-      `${wildcard.key} is for audits and sweeps; name one ${wildcard.every} with --${wildcard.every}`,
+      `${wildcard.key} can only be used for audits and sweeps. Choose one ${wildcard.every} with --${wildcard.every}`,
     );
   const { provider, request, host, toTarget, close } = await prepareProvider(spec, runtime, signal);
   try {
@@ -167,7 +167,9 @@ function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[
 function resolveServiceName({ name: provider, services, serviceAliases = {} }: Provider, name: string): string {
   const service = Object.hasOwn(serviceAliases, name) ? serviceAliases[name] : name;
   if (service !== undefined && Object.hasOwn(services, service)) return service;
-  throw new UsageError(`${provider} has no service "${name}"; it has ${Object.keys(services).join(', ')}`);
+  throw new UsageError(
+    `the provider ${provider} has no service "${name}". Choose one of: ${Object.keys(services).join(', ')}`,
+  );
 }
 
 function resolveLimits(provider: Provider, spec: TargetSpec): (service: string) => ServiceLimits {
@@ -181,7 +183,7 @@ function resolveLimits(provider: Provider, spec: TargetSpec): (service: string) 
   const rate = toServiceMap(spec.rate);
   const concurrency = toServiceMap(spec.concurrency);
   if ([...rate.values()].some((value) => !(value >= MIN_RATE))) {
-    throw new UsageError(`a rate is in requests a second, and must be at least ${MIN_RATE}`);
+    throw new UsageError(`a rate must be at least ${MIN_RATE} requests per second`);
   }
   return (service) => {
     const defaults = provider.services[service] ?? FALLBACK_LIMITS;

@@ -43,7 +43,9 @@ export async function withDiscovery<Spec extends TargetSpec, Result>(
   };
   try {
     if (!provider.survey)
-      throw new UsageError(`the provider ${provider.name} has a bug: ${wildcards[0]} needs a survey`);
+      throw new UsageError(
+        `the provider ${provider.name} has a bug: it offers ${wildcards[0]}, but does not implement survey()`,
+      );
     const survey = await provider.survey(request, host);
     try {
       const unreached = (survey.unreached ?? []).map(({ name, error }) => ({
@@ -53,7 +55,7 @@ export async function withDiscovery<Spec extends TargetSpec, Result>(
       }));
       const targets = [...survey.sites.map(toDiscoveredTarget), ...unreached];
       if (!targets.length)
-        throw new UsageError(`the login sees nothing that ${wildcards.join(' and ')} could stand for`);
+        throw new UsageError(`discovery with ${wildcards.join(' and ')} found no targets that this login can access`);
       return await work(targets);
     } finally {
       await survey.close?.();
@@ -79,7 +81,8 @@ export function narrowToSite<Spec extends TargetSpec>(
  * can still tell what each kind supports.
  */
 function makeReadOnly(session: Session): Session {
-  const refuse = (): Promise<never> => Promise.reject(new CloudError('fatal', 'a survey changes nothing'));
+  const refuse = (): Promise<never> =>
+    Promise.reject(new CloudError('fatal', 'a target that was opened by discovery is read-only'));
   const disableWrites = (kind: Kind): Kind => ({
     ...kind,
     remove: refuse,

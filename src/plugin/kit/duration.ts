@@ -9,7 +9,7 @@ export function parseDuration(text: string, what = 'duration'): number {
   if (text === '0') return 0;
   if (text === '' || text.length > MAX_TEXT_LENGTH || text.replace(PART, '') !== '') {
     const shown = JSON.stringify(text.slice(0, MAX_TEXT_LENGTH));
-    throw new UsageError(`${what} ${shown} is not a duration; write it like 90s, 30m, 1h30m or 7d`);
+    throw new UsageError(`${what} ${shown} is not a valid duration. Use a value such as 90s, 30m, 1h30m or 7d`);
   }
   const parts = [...text.matchAll(PART)].map(([, count, unit = '']) => Number(count) * (UNIT_MS[unit] ?? 0));
   return Math.round(parts.reduce((sum, part) => sum + part));

@@ -36,6 +36,7 @@ export function isFileContent(text: string): boolean {
 export function checkPath(path: string, source: string): string {
   if (!isFileContent(path) || existsSync(path)) return path;
   throw new UsageError(
-    `${source} looks like a file's content, which is not shown since it may be secret; save it to a file and give that file's path`,
+    `${source} looks like the content of a file instead of a path. It is not shown, because it may be secret. ` +
+      "Save it to a file and use that file's path",
   );
 }
